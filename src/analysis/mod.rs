@@ -1,0 +1,1 @@
+//! Pure functions of experiments: views, statistics, filters, comparison, wait states.

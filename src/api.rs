@@ -1,0 +1,170 @@
+//! The published view of an experiment. It wraps the model, so that the model stays free to change.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use crate::bytes::Access;
+use crate::error::{Error, Result};
+use crate::formats::{self, Request};
+use crate::model::{self, Content, ContextId, Measure, Scope};
+use crate::progress::Progress;
+
+/// One run of a program, in any format that rankscope reads. Values stay in the files until asked for.
+///
+/// ```no_run
+/// let run = rankscope::Experiment::open("hpctoolkit-app-database")?;
+/// let time = run.metrics().next().expect("a metric").name();
+/// for context in run.root().children() {
+///     println!("{}: {:?}", context.name(), context.inclusive(time)?);
+///     println!("by rank: {:?}", context.inclusive_by_rank(time)?);
+/// }
+/// # Ok::<(), rankscope::Error>(())
+/// ```
+pub struct Experiment(pub(crate) model::Experiment);
+
+impl Experiment {
+    /// Opens an experiment's folder or one of its main files. Nothing is ever written there.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let progress = Progress::default();
+        formats::open(&Request { path: path.as_ref(), run: None, access: Access::Auto, progress: &progress }).map(Self)
+    }
+
+    /// `hpctoolkit-xml`, `hpctoolkit-sparse`, `cubex`, `otf2` or `kamping`.
+    pub fn format(&self) -> &str {
+        self.0.origin.format
+    }
+
+    /// What is missing or damaged but did not stop the run from opening.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.0.warnings.iter().map(String::as_str)
+    }
+
+    /// The main metric comes first.
+    pub fn metrics(&self) -> impl Iterator<Item = Metric<'_>> {
+        self.0.metrics.iter().map(Metric)
+    }
+
+    /// A label for each measured thread or GPU stream. There is none where the run has only summaries.
+    pub fn ranks(&self) -> impl Iterator<Item = String> {
+        self.0.ranks.ids().map(|rank| self.0.ranks.label(rank))
+    }
+
+    /// The whole program.
+    pub fn root(&self) -> Context<'_> {
+        Context { run: &self.0, id: ContextId::ROOT }
+    }
+
+    /// Every row of the calling-context tree in pre-order, beginning with the root.
+    pub fn contexts(&self) -> impl Iterator<Item = Context<'_>> {
+        self.0.tree.ids().map(|id| Context { run: &self.0, id })
+    }
+}
+
+/// Something that was measured, or that the file computes from measurements.
+#[derive(Clone, Copy)]
+pub struct Metric<'a>(&'a model::Metric);
+
+impl<'a> Metric<'a> {
+    /// Unique within the experiment.
+    pub fn name(self) -> &'a str {
+        &self.0.name
+    }
+
+    /// As the file spells it; empty where it has none.
+    pub fn unit(self) -> &'a str {
+        &self.0.unit
+    }
+}
+
+/// A row of the calling-context tree. Its values are `None` where they are unknown.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    run: &'a model::Experiment,
+    id: ContextId,
+}
+
+impl<'a> Context<'a> {
+    /// The id that the file gives it.
+    pub fn id(self) -> Option<u64> {
+        self.run.tree.stored_id(self.id).map(|id| id.0.into())
+    }
+
+    /// A function's name as stored, or a label such as `loop at cg.f90: 88`.
+    pub fn name(self) -> Cow<'a, str> {
+        self.run.tree.name(self.id)
+    }
+
+    /// `root`, `entry`, `function`, `inlined`, `instruction`, `loop` or `line`.
+    pub fn kind(self) -> &'static str {
+        self.run.tree.kind(self.id).name()
+    }
+
+    /// The source file, as recorded.
+    pub fn file(self) -> Option<&'a str> {
+        Some(self.run.tree.symbols().file(self.run.tree.site(self.id).file)).filter(|file| !file.is_empty())
+    }
+
+    /// The line; for a function, its first.
+    pub fn line(self) -> Option<u32> {
+        Some(self.run.tree.site(self.id).line).filter(|&line| line > 0)
+    }
+
+    /// The line of the call, in the caller.
+    pub fn call_line(self) -> Option<u32> {
+        Some(self.run.tree.site(self.id).call_line).filter(|&line| line > 0)
+    }
+
+    /// The row above; the root has none.
+    pub fn parent(self) -> Option<Self> {
+        self.run.tree.parent(self.id).map(|id| Self { id, ..self })
+    }
+
+    /// The rows directly below.
+    pub fn children(self) -> impl Iterator<Item = Context<'a>> {
+        self.run.tree.children(self.id).map(move |id| Self { id, ..self })
+    }
+
+    /// The cost of this context and all below it, over all ranks.
+    pub fn inclusive(self, metric: &str) -> Result<Option<f64>> {
+        self.value(metric, Scope::Inclusive)
+    }
+
+    /// The cost of this context without what it calls, over all ranks.
+    pub fn exclusive(self, metric: &str) -> Result<Option<f64>> {
+        self.value(metric, Scope::Exclusive)
+    }
+
+    /// The inclusive cost on each rank, in the order of [`Experiment::ranks`].
+    pub fn inclusive_by_rank(self, metric: &str) -> Result<Vec<Option<f64>>> {
+        self.series(metric, Scope::Inclusive)
+    }
+
+    /// The exclusive cost on each rank, in the order of [`Experiment::ranks`].
+    pub fn exclusive_by_rank(self, metric: &str) -> Result<Vec<Option<f64>>> {
+        self.series(metric, Scope::Exclusive)
+    }
+
+    fn measure(self, metric: &str, scope: Scope) -> Result<Measure> {
+        let metric = self.run.metric_named(metric).ok_or_else(|| Error::new(format!("there is no metric {metric}")))?;
+        Ok(Measure { metric, scope })
+    }
+
+    fn value(self, metric: &str, scope: Scope) -> Result<Option<f64>> {
+        let measure = self.measure(metric, scope)?;
+        let value = match self.run.metric(measure.metric).content {
+            Content::Stored => self.run.values.column(measure, None, &Progress::default())?[self.id.index()],
+            Content::Empty => 0.0,
+            _ => f64::NAN,
+        };
+        Ok(known(value))
+    }
+
+    fn series(self, metric: &str, scope: Scope) -> Result<Vec<Option<f64>>> {
+        let series = self.run.values.series(self.measure(metric, scope)?, &[self.id], &Progress::default())?;
+        Ok(series.into_iter().map(known).collect())
+    }
+}
+
+fn known(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
+}

@@ -1,0 +1,1 @@
+//! Arguments to queries, and answers to text, CSV or JSON.

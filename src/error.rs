@@ -1,0 +1,83 @@
+//! The one error type: which file, what is wrong with it, and what to do.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// A result whose error is [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why an experiment could not be read or a question not be answered.
+///
+/// It displays as `file: cause. Advice.`
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    path: Option<PathBuf>,
+    cause: String,
+    advice: Option<String>,
+    cancelled: bool,
+}
+
+impl Error {
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
+        Self(Box::new(Details { path: None, cause: cause.into(), advice: None, cancelled: false }))
+    }
+
+    pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
+        Self::new(cause.to_string()).about(path)
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        let mut error = Self::new("cancelled");
+        error.0.cancelled = true;
+        error
+    }
+
+    /// Names the file, unless a deeper layer already named a more exact one.
+    pub(crate) fn about(mut self, path: &Path) -> Self {
+        self.0.path.get_or_insert_with(|| path.to_owned());
+        self
+    }
+
+    /// Says what to do, as a sentence, unless a deeper layer already did.
+    pub(crate) fn advise(mut self, advice: impl Into<String>) -> Self {
+        self.0.advice.get_or_insert_with(|| advice.into());
+        self
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.0.cancelled
+    }
+
+    /// The file or folder at fault, if there is one.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.path.as_deref()
+    }
+
+    /// What is wrong.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// What the user can do about it.
+    pub fn advice(&self) -> Option<&str> {
+        self.0.advice.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(path) = self.path() {
+            write!(out, "{}: ", path.display())?;
+        }
+        out.write_str(self.cause())?;
+        match self.advice() {
+            Some(advice) => write!(out, ". {advice}"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,61 @@
+//! A folder per format. Each is a leaf that fills the model; `FORMATS` is the only list of them.
+
+use std::path::Path;
+
+use crate::bytes::Access;
+use crate::error::{Error, Result};
+use crate::model::Experiment;
+use crate::progress::Progress;
+
+/// What to open, and how.
+pub struct Request<'a> {
+    /// An experiment's folder or one of its files.
+    pub path: &'a Path,
+    /// Which run, counting from 0, where the path holds several. `None` leaves the choice to the reader.
+    pub run: Option<usize>,
+    pub access: Access,
+    pub progress: &'a Progress,
+}
+
+struct Format {
+    /// A quick look at the content, which also claims damaged files so that `open` can explain them.
+    recognises: fn(&Path) -> bool,
+    open: fn(&Request<'_>) -> Result<Experiment>,
+}
+
+/// The first that recognises a path opens it, so a trace comes before the reports beside it.
+const FORMATS: &[Format] = &[
+    // hpctoolkit_sparse
+
+    // hpctoolkit_xml
+
+    // otf2
+
+    // cubex
+
+    // kamping
+];
+
+pub fn open(request: &Request<'_>) -> Result<Experiment> {
+    let path = request.path;
+    let readable = if path.is_dir() { path.read_dir().map(drop) } else { path.metadata().map(drop) };
+    readable.map_err(|cause| Error::in_file(path, cause).advise("Check the path and its permissions."))?;
+    let format = FORMATS.iter().find(|format| (format.recognises)(path)).ok_or_else(|| {
+        Error::in_file(path, "no experiment found").advise(
+            "Give an HPCToolkit database (with meta.db or experiment.xml), a Score-P folder, \
+             a .cubex or .otf2 file, or the output of KaMPIng's timer.",
+        )
+    })?;
+    let experiment = (format.open)(request).map_err(|error| error.about(path))?;
+    let run_count = experiment.origin.runs.len().max(1);
+    match request.run {
+        Some(run) if run >= run_count => Err(Error::in_file(path, format!("there is no run {run}"))
+            .advise(format!("Choose a run from 0 to {}; `rankscope info` lists them.", run_count - 1))),
+        _ => Ok(experiment),
+    }
+}
+
+/// Whether `open` would take the path for an experiment.
+pub fn recognises(path: &Path) -> bool {
+    FORMATS.iter().any(|format| (format.recognises)(path))
+}

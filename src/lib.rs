@@ -1,0 +1,29 @@
+//! Reads the performance data of parallel programs: HPCToolkit databases, Score-P and Scalasca
+//! profiles, OTF2 traces and KaMPIng timers.
+//!
+//! Start with [`Experiment::open`].
+
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
+
+mod analysis;
+mod api;
+#[cfg(feature = "gui")]
+mod app;
+mod bytes;
+mod cli;
+mod demo;
+mod error;
+mod figure;
+mod formats;
+mod model;
+mod progress;
+mod query;
+mod settings;
+
+pub use api::{Context, Experiment, Metric};
+pub use error::{Error, Result};
+
+/// What the binary, the tests and the benchmarks need. None of it is promised.
+#[doc(hidden)]
+pub mod internal {}

@@ -1,0 +1,110 @@
+//! What was measured, and how its values may be combined.
+
+use super::MetricId;
+use super::formula::Expression;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Scope {
+    /// A context and everything below it.
+    #[default]
+    Inclusive,
+    /// A frame's own lines and loops, a loop's own lines, a line itself.
+    Exclusive,
+}
+
+impl Scope {
+    pub const BOTH: [Self; 2] = [Self::Inclusive, Self::Exclusive];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Inclusive => "inclusive",
+            Self::Exclusive => "exclusive",
+        }
+    }
+}
+
+/// How several values of a metric become one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Combine {
+    #[default]
+    Sum,
+    Min,
+    Max,
+    /// Several values have no joint one.
+    Never,
+}
+
+impl Combine {
+    /// An unknown (NaN) makes a sum unknown, while an extreme is that of the known values.
+    #[inline]
+    pub fn fold(self, mut values: impl Iterator<Item = f64>) -> f64 {
+        match self {
+            Self::Sum => values.fold(0.0, |sum, value| sum + value),
+            Self::Min => values.fold(f64::NAN, f64::min),
+            Self::Max => values.fold(f64::NAN, f64::max),
+            Self::Never => match (values.next(), values.next()) {
+                (Some(only), None) => only,
+                _ => f64::NAN,
+            },
+        }
+    }
+}
+
+/// Where a metric's numbers come from.
+#[derive(Clone, Debug, Default)]
+pub enum Content {
+    /// From the experiment's `Values`.
+    #[default]
+    Stored,
+    /// Declared, but zero everywhere. `Values` is never asked.
+    Empty,
+    /// Evaluated on each row's combined values. A scope without an expression is unknown.
+    Formula { inclusive: Option<Expression>, exclusive: Option<Expression> },
+    /// It cannot be computed, for the reason given.
+    Unavailable(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Metric {
+    /// Unique in its experiment; the name on the command line.
+    pub name: String,
+    /// A friendlier name, where the file has one.
+    pub title: Option<String>,
+    /// As the file spells it; empty where it has none.
+    pub unit: String,
+    pub description: String,
+    pub content: Content,
+    pub over_contexts: Combine,
+    pub over_ranks: Combine,
+    /// Only its values over all ranks are known, even if the run has a rank table.
+    pub summary_only: bool,
+    /// The metric whose value includes this one.
+    pub parent: Option<MetricId>,
+    /// A heading in the metric chooser, such as "GPU kernels".
+    pub group: Option<String>,
+    /// An input to formulas, or hidden by the file: the window does not show it unasked.
+    pub hidden: bool,
+    /// The window offers only this scope.
+    pub only_scope: Option<Scope>,
+    /// It measures GPU work, so GPU streams count in its statistics.
+    pub on_gpu: bool,
+    /// It is time spent waiting for another rank.
+    pub is_wait: bool,
+    /// It takes a long pass over the data, so the window and text output compute it only when asked.
+    pub costly: bool,
+}
+
+impl Metric {
+    pub fn title(&self) -> &str {
+        self.title.as_deref().unwrap_or(&self.name)
+    }
+
+    pub fn has_values(&self) -> bool {
+        matches!(self.content, Content::Stored | Content::Formula { .. })
+    }
+
+    /// Whether a value is a share of the total.
+    pub fn is_additive(&self) -> bool {
+        self.over_contexts == Combine::Sum && !matches!(self.content, Content::Formula { .. })
+    }
+}

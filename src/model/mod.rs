@@ -1,0 +1,74 @@
+//! What every format is read into: contexts × metrics × ranks, and perhaps a trace.
+
+#[cfg(test)]
+pub mod fixture;
+pub mod formula;
+mod index;
+mod metric;
+mod ranks;
+mod symbols;
+mod trace;
+mod tree;
+pub mod unit;
+mod values;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use index::*;
+pub use metric::*;
+pub use ranks::*;
+pub use symbols::*;
+pub use trace::*;
+pub use tree::*;
+pub use values::*;
+
+/// One run of a program. Its large parts are shared, so a variant of it is cheap to make.
+#[derive(Clone)]
+pub struct Experiment {
+    pub origin: Origin,
+    pub tree: Arc<Tree>,
+    /// In display order. The main metric comes first.
+    pub metrics: Vec<Metric>,
+    /// Empty where the run has no per-rank values.
+    pub ranks: Arc<RankTable>,
+    pub values: Arc<dyn Values>,
+    pub trace: Option<Arc<dyn Trace>>,
+    /// What is missing or damaged but did not stop the run from opening.
+    pub warnings: Vec<String>,
+}
+
+/// Where an experiment came from.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    /// The name that `info` reports, such as `hpctoolkit-xml`.
+    pub format: &'static str,
+    /// The profiler's name, for people: `HPCToolkit`.
+    pub tool: &'static str,
+    /// The program or the experiment, as the file names it.
+    pub title: String,
+    /// Relative source paths start here.
+    pub folder: PathBuf,
+    /// A label for each run that the opened path holds. Empty where it holds just this one.
+    pub runs: Vec<String>,
+    /// Which of `runs` this is.
+    pub run: usize,
+    /// How many threads ran, where the file says so but has no values for each.
+    pub declared_workers: Option<u32>,
+    /// Further things worth showing, as (label, text): a creator, a configuration.
+    pub facts: Vec<(String, String)>,
+}
+
+impl Experiment {
+    pub fn metric(&self, id: MetricId) -> &Metric {
+        &self.metrics[id.index()]
+    }
+
+    pub fn metric_ids(&self) -> impl Iterator<Item = MetricId> + use<> {
+        (0..self.metrics.len()).map(MetricId::new)
+    }
+
+    pub fn metric_named(&self, name: &str) -> Option<MetricId> {
+        self.metrics.iter().position(|metric| metric.name == name).map(MetricId::new)
+    }
+}

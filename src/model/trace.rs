@@ -1,0 +1,48 @@
+//! What each rank was doing at each moment. The events stay in the file.
+
+use std::ops::{ControlFlow, Range};
+
+use super::{ContextId, RankId, RankTable};
+use crate::error::Result;
+
+/// A moment, in ticks of the trace's clock since the trace's start.
+pub type Ticks = i64;
+
+super::index_type! {
+    /// Position in a trace's own row table, which need not match the experiment's ranks.
+    TraceRowId
+}
+
+/// From `time` until the row's next step, it is in `context`; `None` is no activity.
+/// A row's last step has no length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub time: Ticks,
+    pub context: Option<ContextId>,
+}
+
+pub trait Trace: Send + Sync {
+    /// The coordinates and labels of the rows: row `n` is entry `n`.
+    fn rows(&self) -> &RankTable;
+
+    /// The rank of the experiment that has the row's coordinates.
+    fn rank_of(&self, row: TraceRowId) -> Option<RankId>;
+
+    fn ticks_per_second(&self) -> u64;
+
+    /// The clock's own reading at time 0.
+    fn epoch(&self) -> u64;
+
+    /// From the earliest to the latest moment of the run.
+    fn span(&self) -> Range<Ticks>;
+
+    /// Whether the steps are samples of the call stack, which give no exact durations or counts.
+    fn is_sampled(&self) -> bool;
+
+    /// About how many steps the row has in `range`, found without reading them.
+    fn estimate_steps(&self, row: TraceRowId, range: Range<Ticks>) -> Result<u64>;
+
+    /// Visits the row's steps in order until `visit` breaks, starting with the last one at or before
+    /// `from`, or else the first. Reaching that step costs a search and not a pass over the row.
+    fn steps(&self, row: TraceRowId, from: Ticks, visit: &mut dyn FnMut(Step) -> ControlFlow<()>) -> Result<()>;
+}

@@ -1,0 +1,78 @@
+//! The one interface to measured values. A file, a filter, a time range and a computed metric all
+//! implement it, so no view knows which it has.
+
+use super::{ContextId, MetricId, RankId, Scope};
+use crate::error::Result;
+use crate::progress::Progress;
+
+/// One column of numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Measure {
+    pub metric: MetricId,
+    pub scope: Scope,
+}
+
+impl Measure {
+    pub fn inclusive(metric: MetricId) -> Self {
+        Self { metric, scope: Scope::Inclusive }
+    }
+
+    pub fn exclusive(metric: MetricId) -> Self {
+        Self { metric, scope: Scope::Exclusive }
+    }
+}
+
+/// Statistics over ranks that the profiler computed itself. NaN marks those it did not.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StoredStatistics {
+    pub min: f64,
+    pub mean: f64,
+    pub max: f64,
+    pub stddev: f64,
+}
+
+/// Values of the contexts of the *shown* tree, for metrics whose content is `Stored`.
+///
+/// NaN means unknown. The root's exclusive value is its own cost, which is zero in most files.
+/// `ranks` is ascending, and `None` means the whole run. Nothing is asked per rank unless the run
+/// has a rank table and the metric is not `summary_only`.
+pub trait Values: Send + Sync {
+    /// A value per context, combined over `ranks` as the metric's `over_ranks` says.
+    fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>>;
+
+    /// The same for a few contexts, in their order, where that is cheaper than the whole column.
+    /// `None` makes the caller read the column, and keep it.
+    fn cells(
+        &self,
+        _measure: Measure,
+        _contexts: &[ContextId],
+        _ranks: Option<&[RankId]>,
+        _progress: &Progress,
+    ) -> Result<Option<Vec<f64>>> {
+        Ok(None)
+    }
+
+    /// A value per rank of the table: `contexts` combined as the metric's `over_contexts` says.
+    fn series(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>>;
+
+    /// Whether `rank_column` for every rank is cheaper than `series` for every context.
+    fn is_rank_major(&self) -> bool {
+        false
+    }
+
+    /// Overwrites `column` with one rank's value of every context. Called from many threads at once.
+    fn rank_column(&self, measure: Measure, rank: RankId, column: &mut [f64]) -> Result<()> {
+        column.copy_from_slice(&self.column(measure, Some(&[rank]), &Progress::default())?);
+        Ok(())
+    }
+
+    /// What is known of a context's spread where there are no per-rank values.
+    fn stored_statistics(&self, _measure: Measure, _context: ContextId) -> Option<StoredStatistics> {
+        None
+    }
+
+    /// A context's inclusive value in each iteration, where the program recorded them apart.
+    fn iterations(&self, _metric: MetricId, _context: ContextId) -> Option<Vec<f64>> {
+        None
+    }
+}
