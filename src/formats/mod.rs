@@ -1,5 +1,8 @@
 //! A folder per format. Each is a leaf that fills the model; `FORMATS` is the only list of them.
 
+mod hpctoolkit;
+mod hpctoolkit_samples;
+
 use std::path::Path;
 
 use crate::bytes::Access;
