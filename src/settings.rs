@@ -1,1 +1,200 @@
-//! What the user keeps between runs.
+//! What the user keeps between runs: one JSON file in the platform's configuration folder.
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+
+/// Names a folder to use in place of the platform's.
+const FOLDER_VARIABLE: &str = "RANKSCOPE_CONFIG_DIR";
+const FILE_NAME: &str = "settings.json";
+/// Raised only when a field changes its meaning; a new field needs just a default.
+const VERSION: u64 = 1;
+const MAX_FILE_SIZE: u64 = 4 << 20;
+const MAX_RECENT: usize = 12;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ThemeChoice {
+    #[default]
+    System,
+    Light,
+    Dark,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SavedFormula {
+    pub name: String,
+    pub text: String,
+}
+
+/// The default belongs to no file and is never saved, which is what tests want.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    version: u64,
+    /// Newest first. Add to it with `remember`.
+    pub recent: Vec<PathBuf>,
+    pub theme: ThemeChoice,
+    /// Width and height in the desktop's logical pixels.
+    pub window_size: [f32; 2],
+    pub text_zoom: f32,
+    pub formulas: Vec<SavedFormula>,
+    /// Where to look for source files that are not where the profile says.
+    pub source_folders: Vec<PathBuf>,
+    /// Fields of a later release of the same format, which saving must not lose.
+    #[serde(flatten)]
+    unknown: serde_json::Map<String, serde_json::Value>,
+    #[serde(skip)]
+    file: Option<PathBuf>,
+    /// Why the file was not used, for showing to the user.
+    #[serde(skip)]
+    pub problem: Option<Error>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            recent: Vec::new(),
+            theme: ThemeChoice::default(),
+            window_size: [1440.0, 900.0],
+            text_zoom: 1.0,
+            formulas: Vec::new(),
+            source_folders: Vec::new(),
+            unknown: serde_json::Map::new(),
+            file: None,
+            problem: None,
+        }
+    }
+}
+
+impl Settings {
+    /// The user's settings, or the defaults where there are none that can be used.
+    pub fn load() -> Self {
+        let named = std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let folder = named.or_else(|| Some(dirs::config_dir()?.join("rankscope")));
+        folder.map_or_else(Self::default, |folder| Self::load_from(&folder))
+    }
+
+    pub fn load_from(folder: &Path) -> Self {
+        let file = folder.join(FILE_NAME);
+        match read(&file) {
+            Ok(settings) => Self { file: Some(file), ..settings },
+            Err(problem) => Self { problem: Some(problem), ..Self::default() },
+        }
+    }
+
+    pub fn parse(text: &[u8]) -> Result<Self> {
+        let damaged = |cause: serde_json::Error| Error::new(format!("the settings are damaged: {cause}"));
+        let document: serde_json::Value = serde_json::from_slice(text).map_err(damaged)?;
+        match document["version"].as_u64() {
+            None => return Err(Error::new("the settings have no format version")),
+            Some(version) if version > VERSION => {
+                return Err(Error::new(format!("the settings are from a newer rankscope (format {version})")));
+            }
+            Some(_) => {}
+        }
+        let mut settings: Self = serde_json::from_value(document).map_err(damaged)?;
+        settings.window_size = settings.window_size.map(|side| side.clamp(320.0, 8192.0));
+        settings.text_zoom = settings.text_zoom.clamp(0.2, 5.0);
+        settings.recent.truncate(MAX_RECENT);
+        Ok(settings)
+    }
+
+    /// Puts the path first among the recent ones. JSON cannot hold a path that is not Unicode.
+    pub fn remember(&mut self, path: &Path) {
+        if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
+            self.recent.retain(|recent| *recent != path);
+            self.recent.insert(0, path);
+            self.recent.truncate(MAX_RECENT);
+        }
+    }
+
+    /// Replaces the file in one step, so a failure leaves the old one whole.
+    pub fn save(&self) -> Result<()> {
+        let Some(file) = &self.file else { return Ok(()) };
+        // Another release may have written the file since it was loaded.
+        read(file)?;
+        self.write(file).map_err(|cause| {
+            Error::in_file(file, format!("cannot save the settings: {cause}"))
+                .advise(format!("Everything else works; set {FOLDER_VARIABLE} to keep them in another folder."))
+        })
+    }
+
+    fn write(&self, file: &Path) -> io::Result<()> {
+        let folder = file.parent().unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(&serde_json::to_vec_pretty(self)?)?;
+        draft.as_file().sync_all()?;
+        draft.persist(file)?;
+        Ok(())
+    }
+}
+
+fn read(file: &Path) -> Result<Settings> {
+    if !file.is_file() {
+        return Ok(Settings::default());
+    }
+    let mut text = Vec::new();
+    std::fs::File::open(file)
+        .and_then(|opened| opened.take(MAX_FILE_SIZE).read_to_end(&mut text))
+        .map_err(|cause| Error::new(format!("cannot read the settings: {cause}")))
+        .and_then(|_| Settings::parse(&text))
+        .map_err(|error| error.about(file).advise("The file is left as it is, and nothing is saved until it is gone."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saved_settings_come_back_with_the_fields_of_later_releases() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join(FILE_NAME);
+        std::fs::write(&file, r#"{"version": 1, "later": [7], "text_zoom": 1e9}"#).unwrap();
+        let mut settings = Settings::load_from(folder.path());
+        assert_eq!(settings.text_zoom, 5.0);
+        settings.theme = ThemeChoice::Dark;
+        settings.formulas.push(SavedFormula { name: "waste".into(), text: "4 * cycles - flops".into() });
+        settings.save().unwrap();
+        assert_eq!(Settings::load_from(folder.path()), settings);
+        assert!(std::fs::read_to_string(&file).unwrap().contains("later"));
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_damaged_or_newer_file_is_kept_even_if_it_appears_after_loading() {
+        for text in ["{\"version\": 1, \"rec", "[]", r#"{"version": 1, "theme": 3}"#, r#"{"version": 2}"#] {
+            let folder = tempfile::tempdir().unwrap();
+            let file = folder.path().join(FILE_NAME);
+            let earlier = Settings::load_from(folder.path());
+            std::fs::write(&file, text).unwrap();
+            let later = Settings::load_from(folder.path());
+            assert_eq!(later.problem.as_ref().and_then(Error::path), Some(&*file));
+            later.save().unwrap();
+            assert!(earlier.save().is_err());
+            assert_eq!(std::fs::read_to_string(&file).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn a_folder_that_cannot_be_written_costs_only_the_saving() {
+        let not_a_folder = tempfile::NamedTempFile::new().unwrap();
+        let settings = Settings::load_from(&not_a_folder.path().join("rankscope"));
+        assert_eq!(settings.problem, None);
+        assert!(settings.save().unwrap_err().cause().starts_with("cannot save the settings"));
+    }
+
+    #[test]
+    fn recent_paths_are_absolute_unique_and_few() {
+        let mut settings = Settings::default();
+        (0..20).chain([15]).for_each(|run| settings.remember(Path::new(&format!("run{run}"))));
+        assert_eq!(settings.recent.len(), MAX_RECENT);
+        assert!(settings.recent[0].is_absolute() && settings.recent[0].ends_with("run15"));
+        assert_eq!(settings.recent.iter().filter(|path| path.ends_with("run15")).count(), 1);
+    }
+}
