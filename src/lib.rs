@@ -26,4 +26,11 @@ pub use error::{Error, Result};
 
 /// What the binary, the tests and the benchmarks need. None of it is promised.
 #[doc(hidden)]
-pub mod internal {}
+pub mod internal {
+    #[cfg(feature = "gui")]
+    pub use crate::app::{
+        App,
+        startup::{Launch, Rasteriser},
+    };
+    pub use crate::settings::{Settings, ThemeChoice};
+}
