@@ -1,6 +1,8 @@
 //! The window.
 
 pub mod startup;
+mod theme;
+mod widgets;
 
 use eframe::egui::{CentralPanel, Context, Ui};
 

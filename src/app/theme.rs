@@ -1,0 +1,303 @@
+//! Every size, font and colour of the window's frame. The colours of data are in `figure`.
+
+use std::sync::Arc;
+
+use eframe::egui::style::{ScrollStyle, WidgetVisuals};
+use eframe::egui::{
+    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Shadow, Stroke, Style,
+    TextStyle, Theme, ThemePreference, Ui, vec2,
+};
+
+use super::widgets::Icon;
+use crate::settings::ThemeChoice;
+
+/// A row of a dense table.
+pub const ROW: f32 = 20.0;
+/// A row of a list, and the height of every control.
+pub const CONTROL: f32 = 24.0;
+/// A strip of tabs or tools.
+pub const BAR: f32 = 34.0;
+/// From an icon to its text.
+pub const TIGHT: f32 = 4.0;
+/// Between items, and inside cells.
+pub const GAP: f32 = 8.0;
+/// Inside a pane.
+pub const PADDING: f32 = 12.0;
+pub const INDENT: f32 = 14.0;
+pub const RADIUS: u8 = 5;
+pub const SCROLL_BAR: f32 = 6.0;
+
+const REGULAR: &str = "Inter";
+const SEMIBOLD: &str = "Inter SemiBold";
+const ICONS: &str = "Icons";
+
+/// Its digits are equally wide, so it also sets numbers.
+pub fn body() -> FontId {
+    FontId::proportional(12.0)
+}
+
+pub fn small() -> FontId {
+    FontId::proportional(11.0)
+}
+
+pub fn strong() -> FontId {
+    semibold(12.0)
+}
+
+pub fn heading() -> FontId {
+    semibold(15.0)
+}
+
+/// For the one number that a pane is about.
+pub fn display() -> FontId {
+    semibold(22.0)
+}
+
+pub fn code() -> FontId {
+    FontId::monospace(11.5)
+}
+
+pub fn icons(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name(ICONS.into()))
+}
+
+fn semibold(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name(SEMIBOLD.into()))
+}
+
+pub struct Palette {
+    pub is_dark: bool,
+    /// Behind a pane's content.
+    pub panel: Color32,
+    /// Behind bars, table headers and cards.
+    pub header: Color32,
+    /// Behind menus, tooltips and dialogs.
+    pub raised: Color32,
+    /// Behind a button at rest.
+    pub control: Color32,
+    /// Laid over whatever the pointer is on.
+    pub hover: Color32,
+    pub hairline: Color32,
+    /// Around fields and floating surfaces.
+    pub border: Color32,
+    /// Marks and placeholders. Too weak for text that must be read.
+    pub faint: Color32,
+    pub subdued: Color32,
+    pub text: Color32,
+    pub emphasis: Color32,
+    pub accent: Color32,
+    pub on_accent: Color32,
+    /// Behind the selected row. All text colours stay readable on it.
+    pub selection: Color32,
+    /// Behind a number, as long as its share.
+    pub bar: Color32,
+    /// Behind what a search found.
+    pub found: Color32,
+    /// More cost than the baseline, as text. With a lower alpha, as a bar.
+    pub worse: Color32,
+    pub better: Color32,
+    pub warning: Color32,
+    pub error: Color32,
+}
+
+const fn rgb(hex: u32) -> Color32 {
+    Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
+}
+
+const fn rgba(hex: u32, alpha: u8) -> Color32 {
+    Color32::from_rgba_unmultiplied_const((hex >> 16) as u8, (hex >> 8) as u8, hex as u8, alpha)
+}
+
+const DARK: Palette = Palette {
+    is_dark: true,
+    panel: rgb(0x111214),
+    header: rgb(0x18191c),
+    raised: rgb(0x1f2024),
+    control: rgb(0x282a2f),
+    hover: rgba(0xffffff, 14),
+    hairline: rgb(0x27292d),
+    border: rgb(0x383b41),
+    faint: rgb(0x5b5f67),
+    subdued: rgb(0x969aa3),
+    text: rgb(0xcfd2d8),
+    emphasis: rgb(0xf7f8fa),
+    accent: rgb(0x5b9dff),
+    on_accent: rgb(0x08111f),
+    selection: rgb(0x1a3157),
+    bar: rgba(0x8fb4f0, 34),
+    found: rgba(0xe8c547, 64),
+    worse: rgb(0xf5a05a),
+    better: rgb(0x6cb4f5),
+    warning: rgb(0xe8c547),
+    error: rgb(0xff7b72),
+};
+
+const LIGHT: Palette = Palette {
+    is_dark: false,
+    panel: rgb(0xffffff),
+    header: rgb(0xf6f7f9),
+    raised: rgb(0xffffff),
+    control: rgb(0xe9ebef),
+    hover: rgba(0x101828, 12),
+    hairline: rgb(0xe3e5e9),
+    border: rgb(0xcfd3da),
+    faint: rgb(0xa9aeb7),
+    subdued: rgb(0x636974),
+    text: rgb(0x30343b),
+    emphasis: rgb(0x0d0f12),
+    accent: rgb(0x1f66d6),
+    on_accent: rgb(0xffffff),
+    selection: rgb(0xdbe9ff),
+    bar: rgba(0x3d6fc0, 30),
+    found: rgba(0xffd43b, 120),
+    worse: rgb(0xb04e00),
+    better: rgb(0x1565b5),
+    warning: rgb(0x8f6400),
+    error: rgb(0xc62f2a),
+};
+
+impl Palette {
+    pub fn of(ui: &Ui) -> &'static Self {
+        if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+    }
+
+    pub fn hairline_stroke(&self) -> Stroke {
+        Stroke::new(1.0, self.hairline)
+    }
+}
+
+/// The fonts take effect in the next frame.
+pub fn install(context: &Context, choice: ThemeChoice) {
+    context.set_fonts(fonts());
+    context.style_mut_of(Theme::Dark, |style| dress(style, &DARK));
+    context.style_mut_of(Theme::Light, |style| dress(style, &LIGHT));
+    choose(context, choice);
+}
+
+pub fn is_installed(context: &Context) -> bool {
+    context.fonts(|fonts| fonts.definitions().font_data.contains_key(SEMIBOLD))
+}
+
+pub fn choose(context: &Context, choice: ThemeChoice) {
+    context.set_theme(match choice {
+        ThemeChoice::System => ThemePreference::System,
+        ThemeChoice::Light => ThemePreference::Light,
+        ThemeChoice::Dark => ThemePreference::Dark,
+    });
+}
+
+fn fonts() -> FontDefinitions {
+    let mut fonts = FontDefinitions::default();
+    let files: [(&str, &'static [u8]); 3] = [
+        (REGULAR, include_bytes!("../../assets/fonts/Inter-Regular.otf")),
+        (SEMIBOLD, include_bytes!("../../assets/fonts/Inter-SemiBold.otf")),
+        (ICONS, Icon::font()),
+    ];
+    let fallbacks = fonts.families[&FontFamily::Proportional].clone();
+    for (name, bytes) in files {
+        fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
+        let family = if name == REGULAR { FontFamily::Proportional } else { FontFamily::Name(name.into()) };
+        fonts.families.insert(family, [name, ICONS].map(String::from).into_iter().chain(fallbacks.clone()).collect());
+    }
+    fonts.families.entry(FontFamily::Monospace).or_default().insert(1, REGULAR.into());
+    fonts
+}
+
+fn dress(style: &mut Style, palette: &Palette) {
+    style.text_styles = [
+        (TextStyle::Small, small()),
+        (TextStyle::Body, body()),
+        (TextStyle::Button, body()),
+        (TextStyle::Heading, heading()),
+        (TextStyle::Monospace, code()),
+    ]
+    .into();
+    // Over a forwarded display every frame of an animation costs a round trip.
+    style.animation_time = 0.0;
+    style.interaction.selectable_labels = false;
+    style.interaction.tooltip_delay = 0.4;
+
+    let spacing = &mut style.spacing;
+    spacing.item_spacing = vec2(GAP, 6.0);
+    spacing.button_padding = vec2(GAP, 3.0);
+    spacing.interact_size = vec2(CONTROL, CONTROL);
+    spacing.window_margin = Margin::same(16);
+    spacing.menu_margin = Margin::same(6);
+    spacing.indent = INDENT;
+    spacing.icon_spacing = 6.0;
+    spacing.tooltip_width = 460.0;
+    spacing.scroll = ScrollStyle {
+        bar_width: SCROLL_BAR + 2.0,
+        floating_width: SCROLL_BAR,
+        foreground_color: true,
+        dormant_handle_opacity: 0.2,
+        active_handle_opacity: 0.3,
+        interact_handle_opacity: 0.5,
+        active_background_opacity: 0.0,
+        interact_background_opacity: 0.0,
+        ..ScrollStyle::floating()
+    };
+    colour(style, palette);
+}
+
+fn colour(style: &mut Style, palette: &Palette) {
+    let visuals = &mut style.visuals;
+    let widget = |fill, border, text| WidgetVisuals {
+        bg_fill: fill,
+        weak_bg_fill: fill,
+        bg_stroke: Stroke::new(1.0, border),
+        corner_radius: CornerRadius::same(RADIUS),
+        fg_stroke: Stroke::new(1.0, text),
+        expansion: 0.0,
+    };
+    let lit = palette.control.blend(palette.hover);
+    visuals.widgets.noninteractive = widget(palette.panel, palette.hairline, palette.text);
+    visuals.widgets.inactive = widget(palette.control, palette.border, palette.text);
+    visuals.widgets.hovered = widget(lit, palette.faint, palette.emphasis);
+    visuals.widgets.active = widget(lit, palette.accent, palette.emphasis);
+    visuals.widgets.open = widget(lit, palette.border, palette.emphasis);
+    visuals.selection.bg_fill = palette.selection;
+    visuals.selection.stroke = Stroke::new(1.0, palette.accent);
+    visuals.weak_text_color = Some(palette.subdued);
+    visuals.hyperlink_color = palette.accent;
+    visuals.warn_fg_color = palette.warning;
+    visuals.error_fg_color = palette.error;
+    visuals.panel_fill = palette.panel;
+    visuals.faint_bg_color = palette.header;
+    visuals.extreme_bg_color = palette.panel;
+    visuals.window_fill = palette.raised;
+    visuals.window_stroke = Stroke::new(1.0, palette.border);
+    visuals.window_corner_radius = CornerRadius::same(10);
+    visuals.menu_corner_radius = CornerRadius::same(8);
+    let color = Color32::from_black_alpha(if palette.is_dark { 110 } else { 30 });
+    visuals.popup_shadow = Shadow { offset: [0, 4], blur: 14, spread: 0, color };
+    visuals.window_shadow = Shadow { offset: [0, 10], blur: 32, spread: 0, color };
+    visuals.text_cursor.stroke = Stroke::new(1.5, palette.accent);
+    // A blinking cursor would repaint an idle window.
+    visuals.text_cursor.blink = false;
+    visuals.slider_trailing_fill = true;
+}
+
+#[cfg(test)]
+mod tests {
+    use eframe::egui::Rgba;
+
+    use super::*;
+
+    fn contrast(a: Color32, b: Color32) -> f32 {
+        let luminance = |colour: Rgba| 0.2126 * colour.r() + 0.7152 * colour.g() + 0.0722 * colour.b() + 0.05;
+        let ratio = luminance(a.into()) / luminance(b.into());
+        ratio.max(1.0 / ratio)
+    }
+
+    #[test]
+    fn text_is_readable_on_every_surface() {
+        for palette in [&DARK, &LIGHT] {
+            for surface in [palette.panel, palette.header, palette.raised, palette.selection] {
+                for text in [palette.subdued, palette.text, palette.worse, palette.better, palette.error] {
+                    assert!(contrast(text, surface) >= 4.2, "{text:?} on {surface:?}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! The controls that every pane is built from, so that all of them look and behave alike.
+
+mod button;
+mod choice;
+mod dialog;
+mod field;
+mod icon;
+mod layout;
+mod states;
+mod text;
+
+pub use button::*;
+pub use choice::*;
+pub use dialog::*;
+pub use field::*;
+pub use icon::*;
+pub use layout::*;
+pub use states::*;
+pub use text::*;
