@@ -1,0 +1,93 @@
+//! The typeface of the window and of figures, and how wide text is in it.
+
+use std::sync::LazyLock;
+
+use ttf_parser::Face;
+
+pub const FAMILY: &str = "Inter";
+pub static REGULAR: &[u8] = include_bytes!("../../assets/fonts/Inter-Regular.otf");
+pub static SEMI_BOLD: &[u8] = include_bytes!("../../assets/fonts/Inter-SemiBold.otf");
+
+/// The height of capitals and digits, as a share of the font size.
+pub const CAP_HEIGHT: f32 = 0.727;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Weight {
+    #[default]
+    Regular,
+    SemiBold,
+}
+
+static FACES: LazyLock<[Face<'static>; 2]> =
+    LazyLock::new(|| [REGULAR, SEMI_BOLD].map(|data| Face::parse(data, 0).expect("the built-in font is valid")));
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Font {
+    pub size: f32,
+    pub weight: Weight,
+}
+
+impl Font {
+    pub fn regular(size: f32) -> Self {
+        Self { size, weight: Weight::Regular }
+    }
+
+    pub fn semi_bold(size: f32) -> Self {
+        Self { size, weight: Weight::SemiBold }
+    }
+
+    /// Without kerning, which nearly always makes text a little narrower.
+    pub fn width(self, text: &str) -> f32 {
+        text.chars().map(|letter| self.advance(letter)).sum()
+    }
+
+    /// The text if it fits in `room`, else its two ends around an ellipsis, else nothing.
+    pub fn fit(self, text: &str, room: f32) -> String {
+        if self.fitting_bytes(text.chars(), room) == text.len() {
+            return text.to_owned();
+        }
+        let room = room - self.advance('…');
+        // A few letters tell more at the start than split between both ends.
+        let tail_room = if room > 8.0 * self.size { room * 0.4 } else { 0.0 };
+        let tail = &text[text.len() - self.fitting_bytes(text.chars().rev(), tail_room)..];
+        let head = &text[..self.fitting_bytes(text.chars(), room - self.width(tail))];
+        if head.chars().count() < 2 { String::new() } else { format!("{}…{}", head.trim_end(), tail.trim_start()) }
+    }
+
+    fn fitting_bytes(self, letters: impl Iterator<Item = char>, mut room: f32) -> usize {
+        let fits = |letter: &char| {
+            room -= self.advance(*letter);
+            room >= -0.01
+        };
+        letters.take_while(fits).map(char::len_utf8).sum()
+    }
+
+    fn advance(self, letter: char) -> f32 {
+        let face = &FACES[self.weight as usize];
+        let units = face.glyph_hor_advance(face.glyph_index(letter).unwrap_or_default()).unwrap_or(0);
+        f32::from(units) * self.size / f32::from(face.units_per_em())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn digits_are_equally_wide_and_the_signs_of_numbers_exist() {
+        assert_eq!(Font::regular(10.0).width("111"), Font::regular(10.0).width("808"));
+        for letter in "\u{2009}−–×µ…·Δ⁻⁰¹²³⁴⁵⁶⁷⁸⁹".chars() {
+            assert!(FACES.iter().all(|face| face.glyph_index(letter).is_some()), "{letter}");
+        }
+    }
+
+    #[test]
+    fn fitted_text_never_exceeds_its_room() {
+        let (font, name) = (Font::regular(8.0), "Domain::exchange_halo_régions(int, double)");
+        for room in 0..200 {
+            assert!(font.width(&font.fit(name, room as f32)) <= room as f32 + 0.05);
+        }
+        assert_eq!(font.fit(name, font.width(name)), name);
+        assert!(font.fit(name, 100.0).starts_with("Domain::") && font.fit(name, 100.0).ends_with("double)"));
+    }
+}

@@ -1,0 +1,301 @@
+//! Numbers as people read them: one unit and precision per column, grouped digits and a true minus.
+
+use crate::model::unit::{self, Dimension};
+
+/// What stands for a value that is not known.
+pub const UNKNOWN: &str = "?";
+
+const TIME_UNITS: &[(&str, f64)] = &[("ns", 1e-9), ("µs", 1e-6), ("ms", 1e-3), ("s", 1.0)];
+const BYTE_UNITS: &[(&str, f64)] = &[("B", 1.0), ("kB", 1e3), ("MB", 1e6), ("GB", 1e9), ("TB", 1e12), ("PB", 1e15)];
+
+/// The characters that numbers are set in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Style {
+    /// Thin spaces and a true minus, for the window and for figures.
+    #[default]
+    Typeset,
+    /// Commas and a hyphen, for terminals: a number stays one word.
+    Plain,
+}
+
+impl Style {
+    /// `−1 204.5`
+    pub fn fixed(self, value: f64, decimals: usize) -> String {
+        if !value.is_finite() {
+            return UNKNOWN.to_owned();
+        }
+        let digits = format!("{:.decimals$}", value.abs());
+        let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
+        let is_negative = value < 0.0 && digits.contains(|digit| matches!(digit, '1'..='9'));
+        let mut text = if is_negative { self.minus().to_owned() } else { String::new() };
+        for (position, digit) in whole.chars().enumerate() {
+            if position > 0 && (whole.len() - position).is_multiple_of(3) {
+                text.push(self.pick('\u{2009}', ','));
+            }
+            text.push(digit);
+        }
+        text + fraction
+    }
+
+    /// `10 096`
+    pub fn count(self, count: usize) -> String {
+        self.fixed(count as f64, 0)
+    }
+
+    /// `1 rank`, `4 096 ranks`, `2 processes`
+    pub fn counted(self, count: usize, noun: &str) -> String {
+        let ending = match count {
+            1 => "",
+            _ if noun.ends_with('s') => "es",
+            _ => "s",
+        };
+        format!("{} {noun}{ending}", self.count(count))
+    }
+
+    /// `81.4 %` for 0.814.
+    pub fn percent(self, fraction: f64) -> String {
+        match fraction.is_finite() {
+            true => self.fixed(fraction * 100.0, 1) + self.pick("\u{2009}%", "%"),
+            false => UNKNOWN.to_owned(),
+        }
+    }
+
+    /// `+1.0 %` for 0.01.
+    pub fn signed_percent(self, fraction: f64) -> String {
+        let sign = if fraction.is_finite() && fraction >= 0.0005 { "+" } else { "" };
+        format!("{sign}{}", self.percent(fraction))
+    }
+
+    /// `1.01`, with fewer decimals from 100 on.
+    pub fn ratio(self, ratio: f64) -> String {
+        match ratio.abs() {
+            size if size > 0.0 && size < 0.005 => self.scientific(ratio, 0),
+            size if size < 100.0 => self.fixed(ratio, 2),
+            size if size < 1e6 => self.fixed(ratio, 0),
+            _ => self.scientific(ratio, 1),
+        }
+    }
+
+    /// One value in the unit that suits it: `12.3 ms`.
+    pub fn quantity(self, value: f64, unit: &str) -> String {
+        NumberFormat::brief(unit, value).styled(self).with_unit(value)
+    }
+
+    /// `+12.3 ms`
+    pub fn signed_quantity(self, value: f64, unit: &str) -> String {
+        let sign = if value.is_finite() && value > 0.0 { "+" } else { "" };
+        format!("{sign}{}", self.quantity(value, unit))
+    }
+
+    /// Every digit of a value, in the file's own unit, for hovers.
+    pub fn exact(self, value: f64, unit: &str) -> String {
+        if !value.is_finite() {
+            return "unknown".to_owned();
+        }
+        let digits = match value.abs() {
+            size if size == 0.0 || (1e-9..1e18).contains(&size) => {
+                self.fixed(value, value.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len()))
+            }
+            _ => format!("{value:e}").replace('-', self.minus()),
+        };
+        format!("{digits} {unit}").trim_end().to_owned()
+    }
+
+    /// `1.2e−7`
+    pub fn scientific(self, value: f64, decimals: usize) -> String {
+        if value.is_finite() { format!("{value:.decimals$e}").replace('-', self.minus()) } else { UNKNOWN.to_owned() }
+    }
+
+    /// `10⁹`
+    pub fn power_of_ten(self, exponent: i32) -> String {
+        const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+        let raise = |letter: char| letter.to_digit(10).map_or('⁻', |digit| RAISED[digit as usize]);
+        match self {
+            Self::Typeset => "10".chars().chain(exponent.to_string().chars().map(raise)).collect(),
+            Self::Plain => format!("1e{exponent}"),
+        }
+    }
+
+    fn minus(self) -> &'static str {
+        self.pick("−", "-")
+    }
+
+    fn pick<T>(self, typeset: T, plain: T) -> T {
+        if self == Self::Typeset { typeset } else { plain }
+    }
+}
+
+/// The unit and precision that all values of a column or an axis share.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NumberFormat {
+    /// How many of the file's units make a shown one.
+    divisor: f64,
+    unit: String,
+    /// The power of ten taken out of values whose unit has no larger or smaller sibling.
+    exponent: i32,
+    decimals: usize,
+    /// The values count things, so whole ones need no decimals.
+    counts: bool,
+    style: Style,
+}
+
+impl NumberFormat {
+    /// For values in the file's `unit` whose largest magnitude is `largest`.
+    pub fn new(unit: &str, largest: f64) -> Self {
+        Self::with_digits(unit, largest, 5)
+    }
+
+    /// The same with three significant digits, for sentences and labels.
+    pub fn brief(unit: &str, largest: f64) -> Self {
+        Self::with_digits(unit, largest, 3)
+    }
+
+    fn with_digits(stored_unit: &str, largest: f64, digits: i32) -> Self {
+        let largest = if largest.is_finite() { largest.abs() } else { 0.0 };
+        let parsed = unit::parse(stored_unit);
+        let (unit, divisor, exponent) = match parsed {
+            Some((dimension, size)) => {
+                let units = if dimension == Dimension::Time { TIME_UNITS } else { BYTE_UNITS };
+                let amount = if largest == 0.0 { 1.0 } else { largest * size };
+                let &(name, shown_size) = units.iter().rfind(|(_, shown)| amount >= *shown).unwrap_or(&units[0]);
+                (name, shown_size / size, 0)
+            }
+            None => {
+                let exponent = match magnitude(largest) {
+                    large @ 9.. => (large / 3 - i32::from(digits > 3)) * 3,
+                    small @ ..-3 => (small.div_euclid(3) * 3).max(-300),
+                    _ => 0,
+                };
+                // Score-P's unit for a plain count.
+                (if stored_unit == "occ" { "" } else { stored_unit }, 10f64.powi(exponent), exponent)
+            }
+        };
+        let shown = magnitude(largest / divisor);
+        let decimals = (digits - 1 - shown).clamp(0, if shown < 0 { 5 } else { 3 }) as usize;
+        let is_time = matches!(parsed, Some((Dimension::Time, _)));
+        let counts = !is_time && divisor == 1.0 && largest.fract() == 0.0;
+        Self { divisor, unit: unit.to_owned(), exponent, decimals, counts, style: Style::Typeset }
+    }
+
+    pub fn styled(self, style: Style) -> Self {
+        Self { style, ..self }
+    }
+
+    /// Keeps the decimals of whole values too, for a column of means or ratios.
+    pub fn fractional(self) -> Self {
+        Self { counts: false, ..self }
+    }
+
+    /// The unit that values are shown in: `ms`, `×10⁹`, or nothing.
+    pub fn unit(&self) -> String {
+        if self.exponent == 0 {
+            return self.unit.clone();
+        }
+        let power = self.style.power_of_ten(self.exponent);
+        format!("{}{power} {}", self.style.pick("×", "x"), self.unit).trim_end().to_owned()
+    }
+
+    /// `Time (ms)`. A unit that the metric's name ends in gives way to the one shown.
+    pub fn header(&self, title: &str) -> String {
+        match self.unit() {
+            shown if shown.is_empty() => title.to_owned(),
+            shown => format!("{} ({shown})", unit::split_suffix(title).0),
+        }
+    }
+
+    /// A value of the file in the unit that is shown.
+    pub fn scale(&self, value: f64) -> f64 {
+        value / self.divisor
+    }
+
+    /// `1 204.5`. What is too small for the precision reads `<0.1`, never as zero.
+    pub fn value(&self, value: f64) -> String {
+        let shown = self.scale(value);
+        let decimals = if self.counts && shown.fract() == 0.0 { 0 } else { self.decimals };
+        let step = 10f64.powi(-(decimals as i32));
+        match shown.abs() {
+            size if size > 0.0 && size <= step / 2.0 => {
+                let sign = if shown < 0.0 { self.style.minus() } else { "" };
+                format!("{sign}<{}", self.style.fixed(step, decimals))
+            }
+            size if size >= 1e15 => self.style.scientific(shown, 2),
+            _ => self.style.fixed(shown, decimals),
+        }
+    }
+
+    /// `+12.1` or `−2.8`
+    pub fn signed(&self, change: f64) -> String {
+        let sign = if change.is_finite() && change > 0.0 { "+" } else { "" };
+        format!("{sign}{}", self.value(change))
+    }
+
+    /// `1 204.5 s`
+    pub fn with_unit(&self, value: f64) -> String {
+        match self.unit() {
+            unit if unit.is_empty() || !value.is_finite() => self.value(value),
+            unit => format!("{} {unit}", self.value(value)),
+        }
+    }
+}
+
+/// The largest magnitude among the known values; 0 where there is none.
+pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().filter(|value| value.is_finite()).fold(0.0, |largest, value| value.abs().max(largest))
+}
+
+/// The exponent of a positive number's first digit; 0 for zero.
+fn magnitude(size: f64) -> i32 {
+    if size > 0.0 { size.log10().floor() as i32 } else { 0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Style::{Plain, Typeset};
+    use super::*;
+
+    #[test]
+    fn a_column_has_one_unit_and_precision() {
+        let format = NumberFormat::new("usec", 1_204_500_000.0);
+        assert_eq!(format.header("CPUTIME (usec)"), "CPUTIME (s)");
+        assert_eq!([1_204_500_000.0, 981e6, 0.0].map(|value| format.value(value)), ["1\u{2009}204.5", "981.0", "0.0"]);
+        assert_eq!([12.1e6, -2.8e6].map(|change| format.signed(change)), ["+12.1", "−2.8"]);
+        assert_eq!(format.styled(Plain).value(-1_204_500_000.0), "-1,204.5");
+    }
+
+    #[test]
+    fn tiny_and_unknown_values_never_read_as_zero() {
+        let format = NumberFormat::new("s", 1204.5);
+        assert_eq!([1e-4, -1e-4, f64::NAN].map(|value| format.value(value)), ["<0.1", "−<0.1", UNKNOWN]);
+        assert_eq!([0.001, f64::INFINITY].map(|ratio| Plain.ratio(ratio)), ["1e-3", UNKNOWN]);
+    }
+
+    #[test]
+    fn a_quantity_takes_the_unit_that_suits_it() {
+        for (value, unit, text) in [
+            (0.01234, "sec", "12.3 ms"),
+            (0.0, "usec", "0.00 s"),
+            (2_500_000.0, "bytes", "2.50 MB"),
+            (512.0, "B", "512 B"),
+            (17.0, "occ", "17"),
+            (0.25, "", "0.250"),
+            (3.2e13, "", "32.0 ×10¹²"),
+            (4.5e-7, "", "450 ×10⁻⁹"),
+        ] {
+            assert_eq!(Typeset.quantity(value, unit), text);
+        }
+    }
+
+    #[test]
+    fn a_fraction_among_counts_keeps_its_decimals() {
+        let format = NumberFormat::new("", 8.0);
+        assert_eq!([8.0, 0.5].map(|value| format.value(value)), ["8", "0.500"]);
+    }
+
+    #[test]
+    fn shares_and_exact_values() {
+        assert_eq!([0.814, -0.0001].map(|share| Plain.percent(share)), ["81.4%", "0.0%"]);
+        assert_eq!([0.01, -0.01].map(|share| Plain.signed_percent(share)), ["+1.0%", "-1.0%"]);
+        assert_eq!(Plain.exact(16_777_217.125, "s"), "16,777,217.125 s");
+        assert_eq!([Plain.counted(1, "rank"), Plain.counted(2, "process")], ["1 rank", "2 processes"]);
+    }
+}
