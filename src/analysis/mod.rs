@@ -1,1 +1,2 @@
 //! Pure functions of experiments: views, statistics, filters, comparison, wait states.
+pub mod waits;

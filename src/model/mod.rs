@@ -1,9 +1,11 @@
 //! What every format is read into: contexts × metrics × ranks, and perhaps a trace.
 
+pub mod communication;
 #[cfg(test)]
 pub mod fixture;
 pub mod formula;
 mod index;
+mod lazy;
 mod metric;
 mod ranks;
 mod symbols;
@@ -16,6 +18,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use index::*;
+pub use lazy::Lazy;
 pub use metric::*;
 pub use ranks::*;
 pub use symbols::*;

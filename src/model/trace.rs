@@ -1,9 +1,12 @@
 //! What each rank was doing at each moment. The events stay in the file.
 
 use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
 
-use super::{ContextId, RankId, RankTable};
+use super::communication::Communication;
+use super::{ContextId, RankId, RankTable, Values};
 use crate::error::Result;
+use crate::progress::Progress;
 
 /// A moment, in ticks of the trace's clock since the trace's start.
 pub type Ticks = i64;
@@ -45,4 +48,19 @@ pub trait Trace: Send + Sync {
     /// Visits the row's steps in order until `visit` breaks, starting with the last one at or before
     /// `from`, or else the first. Reaching that step costs a search and not a pass over the row.
     fn steps(&self, row: TraceRowId, from: Ticks, visit: &mut dyn FnMut(Step) -> ControlFlow<()>) -> Result<()>;
+
+    /// Whether the trace is of a kind that records communication.
+    fn has_communication(&self) -> bool {
+        false
+    }
+
+    /// Messages, collectives, one-sided accesses and counters. The first call reads every event.
+    fn communication(&self, _progress: &Progress) -> Result<Option<&Communication>> {
+        Ok(None)
+    }
+
+    /// The experiment's own metrics over a part of the run, where the events give them.
+    fn values_in(&self, _range: Range<Ticks>, _progress: &Progress) -> Result<Option<Arc<dyn Values>>> {
+        Ok(None)
+    }
 }

@@ -1,0 +1,105 @@
+//! One-sided accesses, and the epochs in which a window is open for them.
+
+use std::ops::Range;
+
+use super::{Call, Communication, Thinned, WindowId, positions_in, thin};
+use crate::model::{Ticks, TraceRowId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RmaKind {
+    Put,
+    Get,
+    Atomic,
+}
+
+impl RmaKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Put => "put",
+            Self::Get => "get",
+            Self::Atomic => "atomic",
+        }
+    }
+}
+
+/// Only the origin records an access. Data moves from (origin, start) to (target, completion), and
+/// the other way for a get.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RmaAccess {
+    pub kind: RmaKind,
+    pub origin: TraceRowId,
+    pub target: TraceRowId,
+    pub window: WindowId,
+    /// Unique for its process and window while the access is open.
+    pub id: u64,
+    pub bytes_put: u64,
+    pub bytes_got: u64,
+    pub start: Ticks,
+    /// The last completion that was recorded.
+    pub completion: Option<Ticks>,
+    /// Position among the origin's calls.
+    pub call: u32,
+}
+
+impl RmaAccess {
+    pub fn span(&self) -> Range<Ticks> {
+        self.start..self.completion.unwrap_or(self.start)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum EpochKind {
+    /// From one fence to the next.
+    Fence,
+    /// From `MPI_Win_start` to `MPI_Win_complete`.
+    Access,
+    /// From `MPI_Win_post` to `MPI_Win_wait`, or to a successful `MPI_Win_test`.
+    Exposure,
+    SharedLock,
+    ExclusiveLock,
+}
+
+impl EpochKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fence => "fence epoch",
+            Self::Access => "access epoch",
+            Self::Exposure => "exposure epoch",
+            Self::SharedLock => "shared lock",
+            Self::ExclusiveLock => "exclusive lock",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Epoch {
+    pub kind: EpochKind,
+    pub row: TraceRowId,
+    pub window: WindowId,
+    /// The targets of an access epoch or a lock, the origins of an exposure. Empty stands for all.
+    pub peers: Box<[TraceRowId]>,
+    /// Positions among the row's calls of those that open and close it.
+    pub opening_call: u32,
+    pub closing_call: u32,
+    /// The times of the records that open and close it.
+    pub span: Range<Ticks>,
+}
+
+impl Communication {
+    /// The accesses in the window whose origin or target is among the rows.
+    pub fn accesses(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<RmaAccess> {
+        let lists: Vec<_> = self.rows.iter().map(|log| positions_in(&log.accesses, &window, RmaAccess::span)).collect();
+        thin(&lists, limit, |origin, position| {
+            let access = self.rows[origin].accesses[position];
+            let is_shown = [access.origin, access.target].iter().any(|row| rows.binary_search(row).is_ok());
+            (is_shown && access.span().end >= window.start).then_some(access)
+        })
+    }
+
+    pub fn epochs(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<&Epoch> {
+        let of_row = |&row| positions_in(&self.row(row).epochs, &window, |epoch| epoch.span.clone());
+        thin(&rows.iter().map(of_row).collect::<Vec<_>>(), limit, |list, position| {
+            Some(&self.row(rows[list]).epochs[position]).filter(|epoch| epoch.span.end >= window.start)
+        })
+    }
+}
