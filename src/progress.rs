@@ -9,7 +9,10 @@ use crate::error::{Error, Result};
 
 /// A handle shared by the work and by whoever watches it.
 #[derive(Clone, Debug, Default)]
-pub struct Progress(Arc<State>);
+pub struct Progress {
+    state: Arc<State>,
+    is_quiet: bool,
+}
 
 #[derive(Debug, Default)]
 struct State {
@@ -17,37 +20,62 @@ struct State {
     done: AtomicU64,
     total: AtomicU64,
     cancelled: AtomicBool,
+    /// Other work that waits for this one's result, and so keeps it from being cancelled.
+    followers: AtomicU64,
 }
 
 impl Progress {
+    /// For the parts of a stage: it is cancelled with this one, but reports nothing.
+    pub fn quiet(&self) -> Self {
+        Self { state: self.state.clone(), is_quiet: true }
+    }
+
     /// Starts a stage such as "Reading ranks", of `total` steps; 0 where the number is not known.
     pub fn begin(&self, stage: &'static str, total: u64) {
-        *self.0.stage.lock() = stage;
-        self.0.done.store(0, Relaxed);
-        self.0.total.store(total, Relaxed);
+        if self.is_quiet {
+            return;
+        }
+        *self.state.stage.lock() = stage;
+        self.state.done.store(0, Relaxed);
+        self.state.total.store(total, Relaxed);
     }
 
     /// Counts finished steps, and fails once the work is cancelled. Call it every few milliseconds.
     pub fn advance(&self, steps: u64) -> Result<()> {
-        self.0.done.fetch_add(steps, Relaxed);
+        if !self.is_quiet {
+            self.state.done.fetch_add(steps, Relaxed);
+        }
         self.check()
     }
 
     pub fn check(&self) -> Result<()> {
-        if self.0.cancelled.load(Relaxed) { Err(Error::cancelled()) } else { Ok(()) }
+        let is_unwanted = self.state.cancelled.load(Relaxed) && self.state.followers.load(Relaxed) == 0;
+        if is_unwanted { Err(Error::cancelled()) } else { Ok(()) }
+    }
+
+    /// Keeps `leader` going and reports its state as this one's, until `wait` says that it is done.
+    pub fn follow(&self, leader: &Self, mut wait: impl FnMut() -> bool) -> Result<()> {
+        leader.state.followers.fetch_add(1, Relaxed);
+        let mut outcome = Ok(());
+        while outcome.is_ok() && !wait() {
+            self.begin(leader.stage(), leader.state.total.load(Relaxed));
+            outcome = self.advance(leader.state.done.load(Relaxed));
+        }
+        leader.state.followers.fetch_sub(1, Relaxed);
+        outcome
     }
 
     pub fn cancel(&self) {
-        self.0.cancelled.store(true, Relaxed);
+        self.state.cancelled.store(true, Relaxed);
     }
 
     /// Empty before the first stage.
     pub fn stage(&self) -> &'static str {
-        *self.0.stage.lock()
+        *self.state.stage.lock()
     }
 
     pub fn fraction(&self) -> Option<f32> {
-        let total = self.0.total.load(Relaxed);
-        (total > 0).then(|| (self.0.done.load(Relaxed) as f32 / total as f32).min(1.0))
+        let total = self.state.total.load(Relaxed);
+        (total > 0).then(|| (self.state.done.load(Relaxed) as f32 / total as f32).min(1.0))
     }
 }

@@ -1,2 +1,16 @@
-//! Pure functions of experiments: views, statistics, filters, comparison, wait states.
+//! Pure functions over experiments: views, statistics, formulas, filters, comparison and wait states.
+
+pub mod derived;
+mod evaluate;
+pub mod filter;
+pub mod metrics;
+pub mod names;
+pub mod outline;
+pub mod rank_set;
+mod row_sets;
+pub mod run;
+pub mod search;
+pub mod statistics;
+pub mod table;
+pub mod view;
 pub mod waits;

@@ -1,1 +1,20 @@
-//! Questions in, answers out. The window and the command line ask the same ones.
+//! Questions about runs, and their answers. The window and the command line ask the same ones.
+
+mod cache;
+mod cached_values;
+pub mod engine;
+pub mod formula;
+pub mod jobs;
+pub mod label;
+pub mod listing;
+pub mod navigate;
+pub mod page;
+pub mod run;
+pub mod search;
+pub mod sink;
+pub mod study;
+pub mod summary;
+pub mod table_export;
+
+pub use engine::{Engine, Keep, Query};
+pub use study::{Source, Study};

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use unicode_width::UnicodeWidthStr;
+
 use super::{Expression, Operand, Operator};
 
 /// Bounds the depth of every expression, so that evaluating one may recurse.
@@ -35,6 +37,15 @@ pub struct SyntaxError {
     /// Bytes of the text; empty where something is missing.
     pub span: Range<usize>,
     pub message: String,
+}
+
+impl SyntaxError {
+    /// The message, then the text with the place marked beneath it.
+    pub fn marked(&self, text: &str) -> String {
+        let width = |bytes: Range<usize>| text.get(bytes).map_or(0, UnicodeWidthStr::width);
+        let (indent, marker) = (" ".repeat(width(0..self.span.start)), "^".repeat(width(self.span.clone()).max(1)));
+        format!("{}\n  {text}\n  {indent}{marker}", self.message)
+    }
 }
 
 type Parsed<T> = Result<T, SyntaxError>;

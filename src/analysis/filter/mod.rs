@@ -1,0 +1,79 @@
+//! Hiding rows. A hidden row's cost moves to the nearest row that remains, so no total changes.
+
+mod exclusive;
+mod reshape;
+mod values;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use wildmatch::WildMatch;
+
+use super::names::demangle;
+use crate::error::{Error, Result};
+use crate::model::{Experiment, FunctionId, Kind, Site, Tree};
+use crate::progress::Progress;
+
+pub use reshape::ContextMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Hide {
+    /// Its children move up to its parent.
+    Row,
+    /// Everything below it becomes its exclusive cost.
+    Callees,
+    RowAndCallees,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Filter {
+    /// Matched against a row's whole name, stored or demangled. Only `*` and `?` are special.
+    pub pattern: String,
+    pub hide: Hide,
+    /// `*` and `?` are ordinary letters, as they must be for `operator*` or `f(char*)`.
+    pub literal: bool,
+}
+
+/// The experiment without the hidden rows, and where each context went. It has no trace.
+pub fn apply(
+    experiment: &Experiment,
+    filters: &[Filter],
+    progress: &Progress,
+) -> Result<(Experiment, Arc<ContextMap>)> {
+    if filters.iter().any(|filter| filter.pattern.trim().is_empty()) {
+        return Err(Error::new("a filter's pattern is empty")
+            .advise("Give a name such as MPI_Wait or a pattern such as MPI_*."));
+    }
+    progress.begin("Filtering", 0);
+    let hidden = matches(&experiment.tree, filters);
+    let (tree, map) = reshape::reshape(&experiment.tree, &hidden, progress)?;
+    let map = Arc::new(map);
+    let exclusive = exclusive::terms(&experiment.tree, &tree, &map, &hidden);
+    let values = Arc::new(values::Filtered { source: experiment.clone(), map: map.clone(), exclusive });
+    Ok((Experiment { tree: Arc::new(tree), values, trace: None, ..experiment.clone() }, map))
+}
+
+/// What to hide of each context.
+fn matches(tree: &Tree, filters: &[Filter]) -> Vec<Option<Hide>> {
+    let patterns: Vec<WildMatch> = filters.iter().map(|filter| WildMatch::new(&filter.pattern)).collect();
+    let judge = |name: &str| {
+        let readable = demangle(name);
+        let matching = filters.iter().zip(&patterns).filter(|(filter, pattern)| {
+            [name, &readable]
+                .iter()
+                .any(|name| if filter.literal { **name == filter.pattern } else { pattern.matches(name) })
+        });
+        matching.map(|(filter, _)| filter.hide).reduce(|a, b| if a == b { a } else { Hide::RowAndCallees })
+    };
+    let mut judged: FxHashMap<Site, Option<Hide>> = FxHashMap::default();
+    let judge_context = |context| {
+        let Site { kind, function, file, line, .. } = *tree.site(context);
+        let named_by = match kind {
+            Kind::Root => return None,
+            Kind::Loop | Kind::Line => Site { kind, function: FunctionId(0), file, line, ..Site::default() },
+            _ => Site { kind, function, ..Site::default() },
+        };
+        *judged.entry(named_by).or_insert_with(|| judge(&tree.name(context)))
+    };
+    tree.ids().map(judge_context).collect()
+}

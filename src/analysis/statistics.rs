@@ -1,0 +1,220 @@
+//! Statistics of rows over ranks, by Welford's method. A rank whose value is unknown does not count.
+
+use crate::model::{RankId, StoredStatistics};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Statistic {
+    Min,
+    Mean,
+    Max,
+    /// The standard deviation, dividing by n.
+    Deviation,
+    /// max / mean
+    Imbalance,
+    /// max − mean: what perfect balance would save.
+    Lost,
+}
+
+impl Statistic {
+    /// The word for it in CSV and JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Min => "min",
+            Self::Mean => "mean",
+            Self::Max => "max",
+            Self::Deviation => "stddev",
+            Self::Imbalance => "imbalance",
+            Self::Lost => "lost",
+        }
+    }
+}
+
+/// NaN marks what is unknown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Statistics {
+    pub min: f64,
+    pub mean: f64,
+    pub max: f64,
+    pub deviation: f64,
+    /// The first rank with the largest value.
+    pub slowest: Option<RankId>,
+}
+
+impl Statistics {
+    pub const UNKNOWN: Self = Self { min: f64::NAN, mean: f64::NAN, max: f64::NAN, deviation: f64::NAN, slowest: None };
+
+    /// Of the values that `series`, which has one for every rank, holds for `ranks`.
+    pub fn of(series: &[f64], ranks: &[RankId]) -> Self {
+        let known = || ranks.iter().map(|&rank| (rank, series[rank.index()])).filter(|(_, value)| !value.is_nan());
+        let Some((mut slowest, first)) = known().next() else { return Self::UNKNOWN };
+        let (mut min, mut max, mut count, mut offsets) = (first, first, 0.0, 0.0);
+        for (rank, value) in known() {
+            min = min.min(value);
+            if value > max {
+                (slowest, max) = (rank, value);
+            }
+            count += 1.0;
+            offsets += value - first;
+        }
+        // With the whole series at hand, two passes are as stable as Welford's one, and faster.
+        let mean = first + offsets / count;
+        let squares: f64 = known().map(|(_, value)| (value - mean).powi(2)).sum();
+        Self { min, mean, max, deviation: (squares / count).sqrt(), slowest: Some(slowest) }
+    }
+
+    pub fn get(&self, statistic: Statistic) -> f64 {
+        match statistic {
+            Statistic::Min => self.min,
+            Statistic::Mean => self.mean,
+            Statistic::Max => self.max,
+            Statistic::Deviation => self.deviation,
+            Statistic::Imbalance if self.mean > 0.0 => self.max / self.mean,
+            Statistic::Imbalance => f64::NAN,
+            // Rounded summaries can put the mean a little above the maximum.
+            Statistic::Lost if self.mean > self.max => 0.0,
+            Statistic::Lost => self.max - self.mean,
+        }
+    }
+
+    pub fn scaled(self, factor: f64) -> Self {
+        let Self { min, mean, max, deviation, slowest } = self;
+        Self { min: min * factor, mean: mean * factor, max: max * factor, deviation: deviation * factor, slowest }
+    }
+}
+
+impl From<StoredStatistics> for Statistics {
+    fn from(StoredStatistics { min, mean, max, stddev }: StoredStatistics) -> Self {
+        Self { min, mean, max, deviation: stddev, slowest: None }
+    }
+}
+
+/// The statistics of many rows, taking one rank at a time. Columns and no branches let it vectorise.
+pub struct Accumulator {
+    counts: Vec<f64>,
+    means: Vec<f64>,
+    squares: Vec<f64>,
+    minima: Vec<f64>,
+    maxima: Vec<f64>,
+    /// Ranks as `f64`, to share the width of the other columns.
+    slowest: Vec<f64>,
+}
+
+impl Accumulator {
+    pub fn new(rows: usize) -> Self {
+        Self {
+            counts: vec![0.0; rows],
+            means: vec![0.0; rows],
+            squares: vec![0.0; rows],
+            minima: vec![f64::INFINITY; rows],
+            maxima: vec![f64::NEG_INFINITY; rows],
+            slowest: vec![0.0; rows],
+        }
+    }
+
+    /// `values` has the rank's value for each row.
+    pub fn add(&mut self, rank: RankId, values: &[f64]) {
+        let moments = self.counts.iter_mut().zip(&mut self.means).zip(&mut self.squares);
+        for (((count, mean), squares), &value) in moments.zip(values) {
+            let (value, weight) = if value.is_nan() { (*mean, 0.0) } else { (value, 1.0) };
+            *count += weight;
+            let offset = value - *mean;
+            *mean += offset / if *count > 1.0 { *count } else { 1.0 };
+            *squares += offset * (value - *mean);
+        }
+        let rank = f64::from(rank.0);
+        let extremes = self.minima.iter_mut().zip(&mut self.maxima).zip(&mut self.slowest);
+        for (((min, max), slowest), &value) in extremes.zip(values) {
+            *slowest = if value > *max { rank } else { *slowest };
+            *max = if value > *max { value } else { *max };
+            *min = if value < *min { value } else { *min };
+        }
+    }
+
+    /// Joins the statistics of later ranks, by Chan's formula.
+    pub fn join(mut self, later: Self) -> Self {
+        for row in (0..self.counts.len()).filter(|&row| later.counts[row] > 0.0) {
+            let count = self.counts[row] + later.counts[row];
+            let (offset, later_share) = (later.means[row] - self.means[row], later.counts[row] / count);
+            self.squares[row] += later.squares[row] + offset * offset * self.counts[row] * later_share;
+            self.means[row] += offset * later_share;
+            self.counts[row] = count;
+            self.minima[row] = self.minima[row].min(later.minima[row]);
+            if later.maxima[row] > self.maxima[row] {
+                (self.maxima[row], self.slowest[row]) = (later.maxima[row], later.slowest[row]);
+            }
+        }
+        self
+    }
+
+    pub fn finish(self) -> Vec<Statistics> {
+        let of_row = |row: usize| Statistics {
+            min: self.minima[row],
+            mean: self.means[row],
+            max: self.maxima[row],
+            deviation: (self.squares[row] / self.counts[row]).sqrt(),
+            slowest: Some(RankId(self.slowest[row] as u32)),
+        };
+        (0..self.counts.len())
+            .map(|row| if self.counts[row] > 0.0 { of_row(row) } else { Statistics::UNKNOWN })
+            .collect()
+    }
+}
+
+/// How many ranks lie in each of some equal steps from zero, or a negative minimum, to the maximum.
+/// Starting at zero makes a balanced row one narrow peak at the right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spread(pub [u32; Self::STEPS]);
+
+impl Spread {
+    pub const STEPS: usize = 16;
+
+    /// `None` where no rank has a value other than zero.
+    pub fn of(series: &[f64], ranks: &[RankId]) -> Option<Self> {
+        let known = || ranks.iter().map(|rank| series[rank.index()]).filter(|value| value.is_finite());
+        let (low, high) = known().fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+        let mut counts = [0; Self::STEPS];
+        for value in known() {
+            counts[(((value - low) / (high - low) * Self::STEPS as f64) as usize).min(Self::STEPS - 1)] += 1;
+        }
+        (high > low).then_some(Self(counts))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn both_ways(series: &[f64]) -> [Statistics; 2] {
+        let ranks: Vec<RankId> = (0..series.len()).map(RankId::new).collect();
+        let halves = ranks.chunks(2).map(|half| {
+            let mut accumulator = Accumulator::new(1);
+            half.iter().for_each(|&rank| accumulator.add(rank, &[series[rank.index()]]));
+            accumulator
+        });
+        [Statistics::of(series, &ranks), halves.reduce(Accumulator::join).unwrap().finish()[0]]
+    }
+
+    #[test]
+    fn one_slow_rank_loses_what_it_is_above_the_mean() {
+        for statistics in both_ways(&[1.0, 1.0, 5.0, 1.0]) {
+            let found = [Statistic::Mean, Statistic::Lost, Statistic::Imbalance].map(|which| statistics.get(which));
+            assert_eq!(found, [2.0, 3.0, 2.5]);
+            assert_eq!((statistics.deviation, statistics.slowest), (3f64.sqrt(), Some(RankId(2))));
+        }
+    }
+
+    #[test]
+    fn a_small_spread_around_a_large_mean_is_kept() {
+        for statistics in both_ways(&[1e15, 1e15 + 2.0, 1e15, 1e15 + 2.0]) {
+            assert_eq!(statistics.deviation, 1.0);
+        }
+    }
+
+    #[test]
+    fn unknown_values_are_not_zeros() {
+        for statistics in both_ways(&[f64::NAN, f64::NAN, 4.0, 2.0]) {
+            assert_eq!((statistics.min, statistics.mean), (2.0, 3.0));
+        }
+        assert!(both_ways(&[f64::NAN]).iter().all(|statistics| statistics.max.is_nan()));
+    }
+}

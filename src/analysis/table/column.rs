@@ -1,0 +1,91 @@
+//! What a table's column shows, and what its cells can hold.
+
+use crate::analysis::statistics::{Spread, Statistic};
+use crate::model::Scope;
+
+/// It names its metric, so that it means the same after runs or formulas are added.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Column {
+    pub metric: String,
+    pub scope: Scope,
+    pub quantity: Quantity,
+}
+
+impl Column {
+    pub fn new(metric: &str, scope: Scope, quantity: Quantity) -> Self {
+        Self { metric: metric.to_owned(), scope, quantity }
+    }
+}
+
+/// The numbers are positions of runs; run 0 is the baseline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Quantity {
+    Value(usize),
+    /// The run's value minus the baseline's. A row that one of them lacks has no cost there.
+    Change(usize),
+    /// The run's value over the baseline's.
+    Ratio(usize),
+    /// The scaling loss of the largest run against the smallest, as a fraction of the largest.
+    Loss,
+    Statistic(usize, Statistic),
+    /// The rank with the largest value.
+    Slowest(usize),
+    Spread(usize),
+}
+
+impl Quantity {
+    /// The one run that it describes.
+    pub fn run(self) -> Option<usize> {
+        match self {
+            Self::Value(run) | Self::Statistic(run, _) | Self::Slowest(run) | Self::Spread(run) => Some(run),
+            Self::Change(_) | Self::Ratio(_) | Self::Loss => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell {
+    /// Finite, and possibly zero.
+    Number(f64),
+    /// The file does not tell, or the result is undefined.
+    Unknown,
+    /// The run lacks the row or the metric.
+    Absent,
+    /// A rank's short label.
+    Rank(String),
+    Spread(Spread),
+}
+
+impl Cell {
+    pub fn of(number: f64) -> Self {
+        if number.is_finite() { Self::Number(number) } else { Self::Unknown }
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Number(number) = self { Some(*number) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ScalingKind {
+    /// The same total problem: the cost summed over workers should stay equal.
+    Strong,
+    /// The same problem per worker: the cost per worker should stay equal.
+    Weak,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scaling {
+    pub kind: ScalingKind,
+    /// For each run.
+    pub workers: Vec<usize>,
+}
+
+impl Scaling {
+    /// The runs with the fewest and the most workers. Of equal ones, the first and the last.
+    pub fn extremes(&self) -> (usize, usize) {
+        let runs = || 0..self.workers.len();
+        let workers = |&run: &usize| self.workers[run];
+        (runs().min_by_key(workers).unwrap_or(0), runs().max_by_key(workers).unwrap_or(0))
+    }
+}

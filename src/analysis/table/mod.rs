@@ -1,0 +1,126 @@
+//! One view of one or more runs: its rows, and any column of numbers for them.
+
+mod column;
+mod numbers;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+pub use column::*;
+pub use rows::*;
+
+use super::metrics::SharedMetrics;
+use super::run::{Run, RunId};
+use super::view::{Anchor, Role, RowSite, View, ViewKind, ViewRow};
+use crate::error::Result;
+use crate::model::{ContextId, StoredId, Symbols};
+
+/// The runs under study, with what they share.
+pub struct Runs {
+    /// The first is the baseline.
+    pub runs: Vec<Run>,
+    pub metrics: SharedMetrics,
+    pub scaling: Option<Scaling>,
+}
+
+/// Names a row by a run and one of its unfiltered contexts, and so survives sorting, filtering and
+/// comparing. Several keys can name one row: ask the table, rather than comparing keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct RowKey {
+    pub run: RunId,
+    pub anchor: Anchor,
+}
+
+impl RowKey {
+    /// The context's row in the top-down view, and that of its code in the others.
+    pub fn of_context(run: &Run, shown: ContextId) -> Self {
+        Self { run: run.id, anchor: Anchor { context: run.unfiltered(shown), ..Anchor::default() } }
+    }
+
+    /// The default key names the root of any table.
+    pub fn is_root(&self) -> bool {
+        self.anchor.context == ContextId::ROOT
+    }
+}
+
+pub struct Table {
+    pub study: Arc<Runs>,
+    pub kind: ViewKind,
+    /// Each run's own view.
+    pub views: Vec<Arc<dyn View>>,
+    pub rows: Arc<dyn Rows>,
+    remembered: numbers::Remembered,
+}
+
+impl Table {
+    pub fn new(study: Arc<Runs>, kind: ViewKind, views: Vec<Arc<dyn View>>, rows: Arc<dyn Rows>) -> Self {
+        Self { study, kind, views, rows, remembered: numbers::Remembered::default() }
+    }
+
+    pub fn runs(&self) -> &[Run] {
+        &self.study.runs
+    }
+
+    /// The first run that has the row, and its row there.
+    pub fn first_side(&self, row: RowId) -> (usize, ViewRow) {
+        (0..self.views.len()).find_map(|run| Some((run, self.rows.side(row, run)?))).unwrap_or((0, ViewRow::ROOT))
+    }
+
+    /// The row's site in the first run that has it, and the symbols that it refers to.
+    pub fn site(&self, row: RowId) -> (RowSite, &Symbols) {
+        let (run, side) = self.first_side(row);
+        (self.views[run].site(side), self.runs()[run].experiment.tree.symbols())
+    }
+
+    /// As stored in the first run that has the row.
+    pub fn name(&self, row: RowId) -> Cow<'_, str> {
+        let (site, symbols) = self.site(row);
+        site.name(symbols)
+    }
+
+    /// The text that tells the row from siblings of the same name.
+    pub fn detail(&self, row: RowId) -> Option<&str> {
+        let (run, side) = self.first_side(row);
+        let view = &self.views[run];
+        let is_context = self.kind == ViewKind::TopDown && view.site(side).role == Role::Code;
+        self.runs()[run].experiment.tree.detail(view.anchor(side).context).filter(|_| is_context)
+    }
+
+    /// The file's own id, which only rows of the top-down view have.
+    pub fn stored_id(&self, row: RowId, run: usize) -> Option<StoredId> {
+        let side = self.rows.side(row, run).filter(|_| self.kind == ViewKind::TopDown)?;
+        self.runs()[run].experiment.tree.stored_id(ContextId(side.0))
+    }
+
+    /// From the parent up to the root.
+    pub fn ancestors(&self, row: RowId) -> impl Iterator<Item = RowId> {
+        std::iter::successors(self.rows.parent(row), |&above| self.rows.parent(above))
+    }
+
+    pub fn key(&self, row: RowId) -> RowKey {
+        if row == RowId::ROOT {
+            return RowKey::default();
+        }
+        let (position, side) = self.first_side(row);
+        let (run, anchor) = (&self.runs()[position], self.views[position].anchor(side));
+        RowKey { run: run.id, anchor: Anchor { context: run.unfiltered(anchor.context), ..anchor } }
+    }
+
+    /// `None` where the key's run is closed, or this view has no row for it. A key to a context that
+    /// a filter hides leads to the row that took its cost.
+    pub fn locate(&self, key: RowKey) -> Result<Option<RowId>> {
+        if key.is_root() {
+            return Ok(Some(RowId::ROOT));
+        }
+        let has_context = |run: &Run| run.id == key.run && key.anchor.context.index() < run.whole.tree.count();
+        let Some(position) = self.runs().iter().position(has_context) else { return Ok(None) };
+        let anchor = Anchor { context: self.runs()[position].shown(key.anchor.context), ..key.anchor };
+        match self.views[position].locate(anchor)? {
+            Some(side) => self.rows.row_of(position, side),
+            None => Ok(None),
+        }
+    }
+}

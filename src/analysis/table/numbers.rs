@@ -1,0 +1,220 @@
+//! The numbers of a table's rows, in the unit that the runs share.
+
+use parking_lot::Mutex;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Cell, Column, Quantity, RowId, ScalingKind, Table};
+use crate::analysis::statistics::{Spread, Statistic, Statistics};
+use crate::analysis::view::ViewRow;
+use crate::error::{Error, Result};
+use crate::model::{Combine, Measure, Scope};
+use crate::progress::Progress;
+
+/// What took a pass over the ranks, kept so that scrolling and sibling columns do not repeat it.
+#[derive(Default)]
+pub struct Remembered {
+    statistics: Memory<Statistics>,
+    spreads: Memory<Option<Spread>>,
+}
+
+struct Memory<T>(Mutex<FxHashMap<(usize, Measure, ViewRow), T>>);
+
+impl<T> Default for Memory<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Copy> Memory<T> {
+    const MOST_ROWS: usize = 1 << 21;
+
+    /// An entry for each row that is not `None`. `compute` is asked for those that are not yet known.
+    fn recall(
+        &self,
+        (run, measure): (usize, Measure),
+        rows: &[Option<ViewRow>],
+        compute: impl FnOnce(&[ViewRow]) -> Result<Vec<T>>,
+    ) -> Result<Vec<Option<T>>> {
+        let mut found: Vec<Option<T>> = {
+            let known = self.0.lock();
+            rows.iter().map(|row| known.get(&(run, measure, (*row)?)).copied()).collect()
+        };
+        let (gaps, missing): (Vec<usize>, Vec<ViewRow>) =
+            (0..rows.len()).filter_map(|index| Some((index, rows[index].filter(|_| found[index].is_none())?))).unzip();
+        if missing.is_empty() {
+            return Ok(found);
+        }
+        let computed = compute(&missing)?;
+        let mut known = self.0.lock();
+        if known.len() > Self::MOST_ROWS {
+            known.clear();
+        }
+        for ((gap, row), value) in gaps.into_iter().zip(missing).zip(computed) {
+            known.insert((run, measure, row), value);
+            found[gap] = Some(value);
+        }
+        Ok(found)
+    }
+}
+
+impl Table {
+    /// How a run measures a shared metric, and the factor to the shared unit. `None` where it lacks the metric.
+    pub fn measure(&self, run: usize, metric: &str, scope: Scope) -> Result<Option<(Measure, f64)>> {
+        let own = self.study.metrics.named(metric)?.runs.get(run).copied().flatten();
+        Ok(own.map(|own| (Measure { metric: own.id, scope }, own.factor)))
+    }
+
+    fn sides(&self, rows: &[RowId], run: usize) -> Vec<Option<ViewRow>> {
+        rows.iter().map(|&row| self.rows.side(row, run)).collect()
+    }
+
+    /// One run's value of each row: no cost where it lacks the row, NaN where unknown or it lacks the metric.
+    pub fn values(
+        &self,
+        rows: &[RowId],
+        run: usize,
+        metric: &str,
+        scope: Scope,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
+        let Some((measure, factor)) = self.measure(run, metric, scope)? else { return Ok(vec![f64::NAN; rows.len()]) };
+        let mut values = self.runs()[run].values(&*self.views[run], &self.sides(rows, run), measure, progress)?;
+        values.iter_mut().for_each(|value| *value *= factor);
+        Ok(values)
+    }
+
+    pub fn total(&self, run: usize, metric: &str, progress: &Progress) -> Result<f64> {
+        Ok(self.values(&[RowId::ROOT], run, metric, Scope::Inclusive, progress)?[0])
+    }
+
+    /// The row's value on every rank of the run, chosen or not; NaN where unknown. `None` where the
+    /// run lacks the row, the metric or per-rank values. The root gives its inclusive values in both scopes.
+    pub fn series(
+        &self,
+        row: RowId,
+        run: usize,
+        metric: &str,
+        scope: Scope,
+        progress: &Progress,
+    ) -> Result<Option<Vec<f64>>> {
+        let scope = if row == RowId::ROOT { Scope::Inclusive } else { scope };
+        let Some((measure, factor)) = self.measure(run, metric, scope)? else { return Ok(None) };
+        let Some(side) = self.rows.side(row, run).filter(|_| self.runs()[run].has_series(measure.metric)) else {
+            return Ok(None);
+        };
+        let mut series = self.runs()[run].series(&*self.views[run], side, measure, progress)?;
+        series.iter_mut().for_each(|value| *value *= factor);
+        Ok(Some(series))
+    }
+
+    /// Each row's statistics over the run's ranks that count, or the stored ones where it has no per-rank values.
+    pub fn statistics(
+        &self,
+        rows: &[RowId],
+        run: usize,
+        metric: &str,
+        scope: Scope,
+        progress: &Progress,
+    ) -> Result<Vec<Statistics>> {
+        let Some((measure, factor)) = self.measure(run, metric, scope)? else {
+            return Ok(vec![Statistics::UNKNOWN; rows.len()]);
+        };
+        let compute = |missing: &[ViewRow]| self.runs()[run].statistics(&*self.views[run], missing, measure, progress);
+        let found = self.remembered.statistics.recall((run, measure), &self.sides(rows, run), compute)?;
+        Ok(found.into_iter().map(|found| found.map_or(Statistics::UNKNOWN, |found| found.scaled(factor))).collect())
+    }
+
+    /// A number per row, by which the column sorts; NaN where there is none.
+    pub fn numbers(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<f64>> {
+        let values = |run| self.values(rows, run, &column.metric, column.scope, progress);
+        let against_baseline = |run, relate: fn(f64, f64) -> f64| {
+            Ok(values(0)?.into_iter().zip(values(run)?).map(|(a, b)| relate(a, b)).collect())
+        };
+        let of_statistics = |run, pick: &dyn Fn(&Statistics) -> f64| {
+            Ok(self.statistics(rows, run, &column.metric, column.scope, progress)?.iter().map(pick).collect())
+        };
+        match column.quantity {
+            Quantity::Value(run) => values(run),
+            Quantity::Change(run) => against_baseline(run, |a, b| b - a),
+            Quantity::Ratio(run) => against_baseline(run, |a, b| if a == 0.0 { f64::NAN } else { b / a }),
+            Quantity::Loss => self.loss(rows, column, progress),
+            Quantity::Statistic(run, statistic) => of_statistics(run, &|found| found.get(statistic)),
+            Quantity::Spread(run) => of_statistics(run, &|found| found.get(Statistic::Imbalance)),
+            Quantity::Slowest(run) => of_statistics(run, &|found| found.slowest.map_or(f64::NAN, |rank| rank.0.into())),
+        }
+    }
+
+    pub fn cells(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<Cell>> {
+        let (smallest, largest) = self.study.scaling.as_ref().map_or((0, 0), |scaling| scaling.extremes());
+        let (runs, needs_both) = match column.quantity {
+            Quantity::Change(run) => ([0, run], false),
+            Quantity::Ratio(run) => ([0, run], true),
+            Quantity::Loss => ([smallest, largest], false),
+            of_one_run => ([of_one_run.run().unwrap_or(0); 2], true),
+        };
+        for run in runs {
+            if self.measure(run, &column.metric, column.scope)?.is_none() {
+                return Ok(vec![Cell::Absent; rows.len()]);
+            }
+        }
+        let mut cells = match column.quantity {
+            Quantity::Slowest(run) => self.slowest_cells(rows, run, column, progress)?,
+            Quantity::Spread(run) => self.spread_cells(rows, run, column, progress)?,
+            _ => self.numbers(rows, column, progress)?.into_iter().map(Cell::of).collect(),
+        };
+        for (cell, &row) in cells.iter_mut().zip(rows) {
+            let [first, second] = runs.map(|run| self.rows.side(row, run).is_some());
+            if !(first && second || !needs_both && (first || second)) {
+                *cell = Cell::Absent;
+            }
+        }
+        Ok(cells)
+    }
+
+    fn slowest_cells(&self, rows: &[RowId], run: usize, column: &Column, progress: &Progress) -> Result<Vec<Cell>> {
+        let cell = |found: Statistics| match found.slowest {
+            None => Cell::Unknown,
+            Some(_) if found.min == 0.0 && found.max == 0.0 => Cell::Number(0.0),
+            Some(rank) => Cell::Rank(self.runs()[run].experiment.ranks.short_label(rank)),
+        };
+        Ok(self.statistics(rows, run, &column.metric, column.scope, progress)?.into_iter().map(cell).collect())
+    }
+
+    fn spread_cells(&self, rows: &[RowId], position: usize, column: &Column, progress: &Progress) -> Result<Vec<Cell>> {
+        let run = &self.runs()[position];
+        let Some((measure, _)) =
+            self.measure(position, &column.metric, column.scope)?.filter(|(own, _)| run.has_series(own.metric))
+        else {
+            return Ok(vec![Cell::Unknown; rows.len()]);
+        };
+        let compute = |missing: &[ViewRow]| {
+            let (ranks, quiet) = (run.counted_ranks(measure.metric, progress)?, progress.quiet());
+            let spread = |&row: &ViewRow| {
+                progress.check()?;
+                Ok(Spread::of(&run.series(&*self.views[position], row, measure, &quiet)?, &ranks))
+            };
+            missing.par_iter().map(spread).collect()
+        };
+        let spreads = self.remembered.spreads.recall((position, measure), &self.sides(rows, position), compute)?;
+        Ok(spreads.into_iter().map(|spread| spread.flatten().map_or(Cell::Number(0.0), Cell::Spread)).collect())
+    }
+
+    fn loss(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<f64>> {
+        let scaling =
+            self.study.scaling.as_ref().ok_or_else(|| Error::new("loss needs a strong or weak scaling study"))?;
+        // An extreme over ranks, such as KaMPIng's time.max, is a cost per worker already.
+        let is_sum = self.study.metrics.named(&column.metric)?.metric.over_ranks == Combine::Sum;
+        let weight = |run: usize| match (scaling.kind, is_sum) {
+            (ScalingKind::Strong, true) | (ScalingKind::Weak, false) => 1.0,
+            (ScalingKind::Strong, false) => scaling.workers[run] as f64,
+            (ScalingKind::Weak, true) => 1.0 / scaling.workers[run] as f64,
+        };
+        let (smallest, largest) = scaling.extremes();
+        let whole = self.total(largest, &column.metric, progress)? * weight(largest);
+        let small = self.values(rows, smallest, &column.metric, column.scope, progress)?;
+        let large = self.values(rows, largest, &column.metric, column.scope, progress)?;
+        let loss = |(small, large): (f64, f64)| (large * weight(largest) - small * weight(smallest)) / whole;
+        Ok(small.into_iter().zip(large).map(loss).collect())
+    }
+}

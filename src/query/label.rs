@@ -1,0 +1,66 @@
+//! All that can be said of a row without reading a value.
+
+use crate::analysis::names::{demangle, shorten};
+use crate::analysis::table::{RowId, RowKey, Table};
+use crate::analysis::view::Role;
+use crate::model::{Category, FunctionId, Kind};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Label {
+    pub key: RowKey,
+    pub kind: Kind,
+    pub role: Role,
+    pub category: Category,
+    /// As the file stores it: what a literal filter takes.
+    pub stored_name: String,
+    /// Demangled.
+    pub full_name: String,
+    /// With templates and parameters folded.
+    pub short_name: String,
+    /// What tells it from siblings of the same name: parameters, or the function of a loop in the flat view.
+    pub detail: Option<String>,
+    /// Paths are empty and lines are 0 where unknown.
+    pub file: String,
+    pub line: u32,
+    pub call_file: String,
+    pub call_line: u32,
+    pub module: String,
+    /// For each run, whether it has the row.
+    pub in_runs: Vec<bool>,
+}
+
+impl Label {
+    pub fn of(table: &Table, row: RowId) -> Self {
+        let (row_site, symbols) = table.site(row);
+        let (site, function) = (row_site.site, symbols.function(row_site.site.function));
+        let stored_name = table.name(row).into_owned();
+        let full_name = demangle(&stored_name).into_owned();
+        let has_host = row_site.is_named_by_place() && site.function != FunctionId::default();
+        let host = has_host.then(|| format!("in {}", shorten(&demangle(&function.name))));
+        Self {
+            key: table.key(row),
+            kind: site.kind,
+            role: row_site.role,
+            category: function.category,
+            short_name: shorten(&full_name).into_owned(),
+            stored_name,
+            full_name,
+            detail: table.detail(row).map(str::to_owned).or(host),
+            file: symbols.file(site.file).to_owned(),
+            line: site.line,
+            call_file: symbols.file(site.call_file).to_owned(),
+            call_line: site.call_line,
+            module: symbols.module(function.module).to_owned(),
+            in_runs: (0..table.views.len()).map(|run| table.rows.side(row, run).is_some()).collect(),
+        }
+    }
+}
+
+/// `both`; `new` where the baseline lacks the row; `gone` where a later run does.
+pub fn status(table: &Table, row: RowId) -> &'static str {
+    match (0..table.views.len()).position(|run| table.rows.side(row, run).is_none()) {
+        None => "both",
+        Some(0) => "new",
+        Some(_) => "gone",
+    }
+}

@@ -1,0 +1,211 @@
+//! From a study to its table, in steps that are each kept:
+//!
+//! ```text
+//! Opened → Shaped (time range, filters) → Prepared (ranks, metrics, formulas) → TableOf
+//!                                       ↘ ViewOf ↗
+//! ```
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::cached_values::with_cached_values;
+use super::study::{ScalingChoice, TimeRange};
+use super::{Engine, Keep, Query, Source, Study};
+use crate::analysis::derived::add_formulas;
+use crate::analysis::filter::{self, ContextMap, Filter};
+use crate::analysis::metrics::SharedMetrics;
+use crate::analysis::run::Run;
+use crate::analysis::table::{OneRun, Rows, Runs, Scaling, Table};
+use crate::analysis::view::{self, View, ViewKind};
+use crate::error::{Error, Result};
+use crate::formats::{self, Request};
+use crate::model::Experiment;
+use crate::progress::Progress;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Opened(pub Source);
+
+impl Query for Opened {
+    type Answer = Experiment;
+
+    const KEEP: Keep = Keep::WhileOpen;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Experiment> {
+        let Source { path, run, .. } = &self.0;
+        progress.begin("Opening", 0);
+        let experiment = formats::open(&Request { path, run: *run, access: engine.access, progress })?;
+        Ok(with_cached_values(engine, experiment))
+    }
+}
+
+/// A run with the tree that its views show.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Shaped {
+    source: Source,
+    time: Option<TimeRange>,
+    filters: Vec<Filter>,
+}
+
+pub struct Shape {
+    pub experiment: Experiment,
+    pub whole: Arc<Experiment>,
+    pub filtered: Option<Arc<ContextMap>>,
+}
+
+impl Shaped {
+    pub fn runs_of(study: &Study) -> Vec<Self> {
+        let shaped =
+            |source: &Source| Self { source: source.clone(), time: study.time, filters: study.filters.clone() };
+        study.runs.iter().map(shaped).collect()
+    }
+}
+
+impl Query for Shaped {
+    type Answer = Shape;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Shape> {
+        if !self.filters.is_empty() {
+            let unfiltered = engine.get(&Self { filters: Vec::new(), ..self.clone() }, progress)?;
+            let (experiment, map) = filter::apply(&unfiltered.experiment, &self.filters, progress)?;
+            return Ok(Shape { experiment, whole: unfiltered.whole.clone(), filtered: Some(map) });
+        }
+        let whole = engine.get(&Opened(self.source.clone()), progress)?;
+        if self.time.is_some() {
+            return Err(Error::in_file(&self.source.path, "a time range needs a trace"));
+        }
+        Ok(Shape { experiment: (*whole).clone(), whole, filtered: None })
+    }
+
+    fn weight(shape: &Shape) -> usize {
+        if shape.filtered.is_some() { shape.experiment.tree.count() * 72 } else { 0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ViewOf(pub Shaped, pub ViewKind);
+
+impl Query for ViewOf {
+    type Answer = Arc<dyn View>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Arc<dyn View>> {
+        Ok(view::build(engine.get(&self.0, progress)?.experiment.tree.clone(), self.1))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Prepared(pub Study);
+
+impl Query for Prepared {
+    type Answer = Runs;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Runs> {
+        let study = &self.0;
+        let shapes = shapes(engine, study, progress)?;
+        let mut experiments: Vec<Experiment> = shapes.iter().map(|shape| shape.experiment.clone()).collect();
+        let mut metrics = SharedMetrics::pair(&experiments.iter().collect::<Vec<_>>(), &study.metric_pairs)?;
+        add_formulas(&study.formulas, &mut metrics, &mut experiments)?;
+
+        let most_ranks = experiments.iter().map(|run| run.ranks.len()).max().unwrap_or(0);
+        let labels = labels(&study.runs, &shapes);
+        let mut runs = Vec::new();
+        for (((source, shape), experiment), label) in study.runs.iter().zip(&shapes).zip(experiments).zip(labels) {
+            let run = Run {
+                id: source.id(),
+                label,
+                chosen: study.ranks.apply(&experiment.ranks, most_ranks).map_err(|error| error.about(&source.path))?,
+                experiment,
+                whole: shape.whole.clone(),
+                filtered: shape.filtered.clone(),
+                counting: study.counting,
+                // Loss accounts for the number of workers itself.
+                per_process: study.per_process && study.scaling.is_none(),
+            };
+            if run.per_process && run.processes().is_none() {
+                return Err(Error::in_file(
+                    &source.path,
+                    "values per process need the number of processes, which this run does not record",
+                ));
+            }
+            runs.push(run);
+        }
+        let scaling = study.scaling.as_ref().map(|choice| scaling(choice, &study.runs, &runs, progress)).transpose()?;
+        Ok(Runs { runs, metrics, scaling })
+    }
+}
+
+fn shapes(engine: &Engine, study: &Study, progress: &Progress) -> Result<Vec<Arc<Shape>>> {
+    let quiet = progress.quiet();
+    match &Shaped::runs_of(study)[..] {
+        [] => Err(Error::new("no run is open")),
+        [only] => Ok(vec![engine.get(only, progress)?]),
+        several => {
+            let get = |(position, run)| engine.get(run, if position == 0 { progress } else { &quiet });
+            // Collected twice, so that the first run's error wins whichever comes sooner.
+            several.par_iter().enumerate().map(get).collect::<Vec<_>>().into_iter().collect()
+        }
+    }
+}
+
+fn scaling(choice: &ScalingChoice, sources: &[Source], runs: &[Run], progress: &Progress) -> Result<Scaling> {
+    let workers = |(source, run): (&Source, &Run)| {
+        let corrected = choice.workers.iter().find(|(id, _)| *id == run.id).map(|&(_, count)| count);
+        let count = if corrected.is_some() { corrected } else { run.workers(progress)? };
+        count.filter(|&count| count > 0).ok_or_else(|| {
+            Error::in_file(&source.path, "the number of workers is not known").advise("Give the count for each run.")
+        })
+    };
+    Ok(Scaling { kind: choice.kind, workers: sources.iter().zip(runs).map(workers).collect::<Result<_>>()? })
+}
+
+/// The names of the runs' folders or files, with the nearest folders above that tell them apart.
+fn labels(sources: &[Source], shapes: &[Arc<Shape>]) -> Vec<String> {
+    let paths: Vec<Vec<String>> = sources.iter().map(|source| names_upwards(&source.path)).collect();
+    let label = |(names, shape): (&Vec<String>, &Arc<Shape>)| {
+        let shared = |other: &Vec<String>| names.iter().zip(other).take_while(|(a, b)| a == b).count();
+        let level = paths.iter().filter(|other| *other != names).map(shared).max().unwrap_or(0);
+        let name = names.get(level).or(names.first()).cloned().unwrap_or_default();
+        let origin = &shape.whole.origin;
+        let is_repeated = paths.iter().filter(|other| *other == names).count() > 1;
+        origin.runs.get(origin.run).filter(|_| is_repeated).map_or(name.clone(), |run| format!("{name}: {run}"))
+    };
+    paths.iter().zip(shapes).map(label).collect()
+}
+
+/// A file that every experiment of its kind has says nothing, so its folder stands for it.
+fn names_upwards(path: &Path) -> Vec<String> {
+    const STANDARD_STEMS: [&str; 8] = ["experiment", "meta", "profile", "cct", "trace", "traces", "summary", "scout"];
+    let absolute = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let is_standard = absolute.is_file()
+        && absolute.file_stem().is_some_and(|stem| STANDARD_STEMS.iter().any(|known| stem == *known));
+    let mut names: Vec<String> = absolute.iter().rev().map(|name| name.to_string_lossy().into_owned()).collect();
+    if is_standard && names.len() > 2 {
+        names.swap(0, 1);
+    }
+    names
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TableOf(pub Study, pub ViewKind);
+
+impl Query for TableOf {
+    type Answer = Table;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Table> {
+        let Self(study, kind) = self;
+        let runs = engine.get(&Prepared(study.clone()), progress)?;
+        let view_of = |run| Ok(Arc::clone(&*engine.get(&ViewOf(run, *kind), progress)?));
+        let views: Vec<Arc<dyn View>> = Shaped::runs_of(study).into_iter().map(view_of).collect::<Result<_>>()?;
+        let rows: Arc<dyn Rows> = match &views[..] {
+            [only] => Arc::new(OneRun(only.clone())),
+            _ => return Err(Error::new("runs cannot be compared")),
+        };
+        Ok(Table::new(runs, *kind, views, rows))
+    }
+
+    /// A table grows as its rows are opened and their statistics are read.
+    fn weight(table: &Table) -> usize {
+        table.runs().iter().map(|run| run.experiment.tree.count() * 16).sum()
+    }
+}

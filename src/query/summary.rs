@@ -1,0 +1,87 @@
+//! What a study holds, before any value is read, and how many of its ranks count.
+
+use super::run::Prepared;
+use super::{Engine, Query, Study};
+use crate::analysis::metrics::SharedMetrics;
+use crate::analysis::run::{Run, RunId};
+use crate::error::Result;
+use crate::model::{Origin, RankAxis};
+use crate::progress::Progress;
+
+/// It fails if anything about the study is wrong, so it also tries out a change before that is made.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SummaryOf(pub Study);
+
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub runs: Vec<RunSummary>,
+    pub metrics: SharedMetrics,
+}
+
+#[derive(Clone, Debug)]
+pub struct RunSummary {
+    pub id: RunId,
+    pub label: String,
+    pub origin: Origin,
+    pub contexts: usize,
+    /// 0 where the run has no per-rank values.
+    pub ranks: usize,
+    pub chosen_ranks: usize,
+    pub axis: RankAxis,
+    /// In a scaling study.
+    pub workers: Option<usize>,
+    pub trace: Option<TraceSummary>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TraceSummary {
+    pub seconds: f64,
+    pub is_sampled: bool,
+}
+
+impl Query for SummaryOf {
+    type Answer = Summary;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Summary> {
+        let study = engine.get(&Prepared(self.0.clone()), progress)?;
+        let summarise = |(position, run): (usize, &Run)| RunSummary {
+            id: run.id,
+            label: run.label.clone(),
+            origin: run.experiment.origin.clone(),
+            contexts: run.experiment.tree.count(),
+            ranks: run.experiment.ranks.len(),
+            chosen_ranks: run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len),
+            axis: run.experiment.ranks.axis(),
+            workers: study.scaling.as_ref().map(|scaling| scaling.workers[position]),
+            trace: run.whole.trace.as_ref().map(|trace| TraceSummary {
+                seconds: trace.span().end as f64 / trace.ticks_per_second() as f64,
+                is_sampled: trace.is_sampled(),
+            }),
+            warnings: run.experiment.warnings.clone(),
+        };
+        Ok(Summary { runs: study.runs.iter().enumerate().map(summarise).collect(), metrics: study.metrics.clone() })
+    }
+}
+
+/// For each run, how many of the chosen ranks count in the metric's statistics and plots.
+/// `None` where the run lacks the metric or its per-rank values.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CountedRanks {
+    pub study: Study,
+    pub metric: String,
+}
+
+impl Query for CountedRanks {
+    type Answer = Vec<Option<usize>>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        let study = engine.get(&Prepared(self.study.clone()), progress)?;
+        let owns = study.runs.iter().zip(&study.metrics.named(&self.metric)?.runs);
+        owns.map(|(run, own)| {
+            let own = own.filter(|own| run.has_series(own.id));
+            own.map(|own| Ok(run.counted_ranks(own.id, progress)?.len())).transpose()
+        })
+        .collect()
+    }
+}
