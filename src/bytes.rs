@@ -60,12 +60,24 @@ impl Bytes {
         self.len
     }
 
+    /// Whether a range costs nothing until its bytes are touched.
+    pub fn is_mapped(&self) -> bool {
+        matches!(self.source, Source::Map(_))
+    }
+
+    /// Fails as `range` would, without reading.
+    #[inline]
+    pub fn check_range(&self, offset: u64, len: u64, what: &str) -> Result<()> {
+        match offset.checked_add(len) {
+            Some(end) if end <= self.len => Ok(()),
+            _ => Err(self.out_of_range(offset, len, what)),
+        }
+    }
+
     /// `len` bytes from `offset`. `what` names them in the error.
     #[inline]
     pub fn range(&self, offset: u64, len: u64, what: &str) -> Result<Cow<'_, [u8]>> {
-        if offset.checked_add(len).is_none_or(|end| end > self.len) {
-            return Err(self.out_of_range(offset, len, what));
-        }
+        self.check_range(offset, len, what)?;
         match &self.source {
             Source::Map(map) => map
                 .get(offset as usize..(offset + len) as usize)

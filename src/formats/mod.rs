@@ -2,6 +2,7 @@
 
 mod hpctoolkit;
 mod hpctoolkit_samples;
+mod hpctoolkit_sparse;
 
 use std::path::Path;
 
@@ -28,8 +29,7 @@ struct Format {
 
 /// The first that recognises a path opens it, so a trace comes before the reports beside it.
 const FORMATS: &[Format] = &[
-    // hpctoolkit_sparse
-
+    Format { recognises: hpctoolkit_sparse::recognises, open: hpctoolkit_sparse::open },
     // hpctoolkit_xml
 
     // otf2

@@ -1,0 +1,128 @@
+//! One profile's values in `profile.db`: an index sorted by context id, and runs of (metric id, value).
+
+use std::borrow::Cow;
+
+use super::file::{DbFile, Record, partition_point};
+use crate::error::Result;
+
+const INDEX_ENTRY: usize = 12;
+const VALUE: usize = 10;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BlockPlace {
+    values: u64,
+    value_count: u64,
+    index: u64,
+    context_count: u32,
+}
+
+impl BlockPlace {
+    pub fn of(profile: Record<'_>) -> Self {
+        Self {
+            value_count: profile.u64(0),
+            values: profile.u64(8),
+            context_count: profile.u32(16),
+            index: profile.u64(24),
+        }
+    }
+
+    pub fn check(self, file: &DbFile) -> Result<()> {
+        file.bytes.check_range(self.index, u64::from(self.context_count) * INDEX_ENTRY as u64, "a profile's index")?;
+        file.bytes.check_range(self.values, self.value_count.saturating_mul(VALUE as u64), "a profile")
+    }
+
+    pub fn load(self, file: &DbFile) -> Result<Block<'_>> {
+        let index = file.bytes.array(self.index, self.context_count.into(), INDEX_ENTRY as u64, "a profile's index")?;
+        let values = file.bytes.array(self.values, self.value_count, VALUE as u64, "a profile")?;
+        let mut block = Block { index, values, gaps: 0 };
+        if let Some(last) = block.count().checked_sub(1) {
+            block.gaps = (block.id_at(last) as usize).saturating_sub(last);
+        }
+        Ok(block)
+    }
+
+    /// Loads the block and makes sure that its index is in order, which every search relies on.
+    pub fn load_verified(self, file: &DbFile) -> Result<Block<'_>> {
+        let block = self.load(file)?;
+        let entries = block.index.as_chunks::<INDEX_ENTRY>().0;
+        let mut earlier = (-1, 0);
+        let is_in_order = entries.iter().all(|entry| {
+            let (id, start) = (i64::from(Record(entry).u32(0)), Record(entry).u64(4));
+            let follows = id > earlier.0 && start >= earlier.1 && start <= self.value_count;
+            earlier = (id, start);
+            follows
+        });
+        if is_in_order {
+            Ok(block)
+        } else {
+            Err(file.damaged(format!("the index at byte {} is not in order", self.index)))
+        }
+    }
+}
+
+pub struct Block<'a> {
+    index: Cow<'a, [u8]>,
+    values: Cow<'a, [u8]>,
+    /// How many ids below the last have no entry.
+    gaps: usize,
+}
+
+impl Block<'_> {
+    fn count(&self) -> usize {
+        self.index.len() / INDEX_ENTRY
+    }
+
+    #[inline]
+    fn entry(&self, position: usize) -> Record<'_> {
+        Record(&self.index.as_chunks::<INDEX_ENTRY>().0[position])
+    }
+
+    #[inline]
+    fn id_at(&self, position: usize) -> u32 {
+        self.entry(position).u32(0)
+    }
+
+    #[inline]
+    fn values_at(&self, position: usize) -> ContextValues<'_> {
+        let values = self.values.as_chunks::<VALUE>().0;
+        let end = if position + 1 < self.count() { self.entry(position + 1).u64(4) as usize } else { values.len() };
+        ContextValues(values.get(self.entry(position).u64(4) as usize..end).unwrap_or_default())
+    }
+
+    /// An id lies at most `gaps` places before the position that equals it, so a dense index needs no search.
+    #[inline]
+    pub fn context(&self, id: u32) -> ContextValues<'_> {
+        let high = (id as usize).min(self.count());
+        let position =
+            partition_point((id as usize).saturating_sub(self.gaps).min(high), high, |at| self.id_at(at) < id);
+        if position < self.count() && self.id_at(position) == id {
+            self.values_at(position)
+        } else {
+            ContextValues(&[])
+        }
+    }
+
+    pub fn contexts(&self) -> impl Iterator<Item = (u32, ContextValues<'_>)> {
+        (0..self.count()).map(|position| (self.id_at(position), self.values_at(position)))
+    }
+}
+
+/// The values of one context, sorted by metric id. What is absent is zero.
+#[derive(Clone, Copy)]
+pub struct ContextValues<'a>(&'a [[u8; VALUE]]);
+
+impl ContextValues<'_> {
+    #[inline]
+    pub fn get(self, metric: u16) -> f64 {
+        // Ids are distinct, so none lies beyond the position that equals it.
+        let candidates = &self.0[..self.0.len().min(usize::from(metric) + 1)];
+        let found = candidates.binary_search_by_key(&metric, |value| Record(value).u16(0));
+        found.map_or(0.0, |position| Record(&candidates[position]).value(2))
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = (u16, f64)> {
+        let values = self.0.iter().take(1 << 16).map(|value| (Record(value).u16(0), Record(value).value(2)));
+        values.filter(|&(_, value)| value != 0.0)
+    }
+}
