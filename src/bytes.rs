@@ -32,6 +32,7 @@ pub struct Bytes {
 enum Source {
     Map(Mmap),
     File(File),
+    Memory(Vec<u8>),
 }
 
 impl Bytes {
@@ -50,6 +51,11 @@ impl Bytes {
         };
         let source = if mapped { Source::Map(map(&file).map_err(failed)?) } else { Source::File(file) };
         Ok(Self { path: path.to_owned(), len, source })
+    }
+
+    /// The inflated content of the file at `path`.
+    pub fn in_memory(path: &Path, content: Vec<u8>) -> Self {
+        Self { path: path.to_owned(), len: content.len() as u64, source: Source::Memory(content) }
     }
 
     pub fn path(&self) -> &Path {
@@ -83,6 +89,7 @@ impl Bytes {
                 .get(offset as usize..(offset + len) as usize)
                 .map(Cow::Borrowed)
                 .ok_or_else(|| self.out_of_range(offset, len, what)),
+            Source::Memory(content) => Ok(Cow::Borrowed(&content[offset as usize..(offset + len) as usize])),
             Source::File(file) => self.read(file, offset, len, what).map(Cow::Owned),
         }
     }

@@ -1,8 +1,10 @@
 //! A folder per format. Each is a leaf that fills the model; `FORMATS` is the only list of them.
 
+mod cubex;
 mod hpctoolkit;
 mod hpctoolkit_samples;
 mod hpctoolkit_sparse;
+mod kamping;
 
 use std::path::Path;
 
@@ -33,10 +35,8 @@ const FORMATS: &[Format] = &[
     // hpctoolkit_xml
 
     // otf2
-
-    // cubex
-
-    // kamping
+    Format { recognises: cubex::recognises, open: cubex::open },
+    Format { recognises: kamping::recognises, open: kamping::open },
 ];
 
 pub fn open(request: &Request<'_>) -> Result<Experiment> {
@@ -44,7 +44,8 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
     let readable = if path.is_dir() { path.read_dir().map(drop) } else { path.metadata().map(drop) };
     readable.map_err(|cause| Error::in_file(path, cause).advise("Check the path and its permissions."))?;
     let format = FORMATS.iter().find(|format| (format.recognises)(path)).ok_or_else(|| {
-        Error::in_file(path, "no experiment found").advise(
+        let cause = if path.is_dir() { "no experiment found" } else { "no experiment and no KaMPIng timers found" };
+        Error::in_file(path, cause).advise(
             "Give an HPCToolkit database (with meta.db or experiment.xml), a Score-P folder, \
              a .cubex or .otf2 file, or the output of KaMPIng's timer.",
         )

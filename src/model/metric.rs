@@ -90,6 +90,8 @@ pub struct Metric {
     pub on_gpu: bool,
     /// It is time spent waiting for another rank.
     pub is_wait: bool,
+    /// It is time in which threads had no work, charged to the contexts that their master was in.
+    pub is_idle: bool,
     /// It takes a long pass over the data, so the window and text output compute it only when asked.
     pub costly: bool,
 }

@@ -1,5 +1,9 @@
 //! Holds every experiment of a corpus against the values that the reference tools compute for it.
 
+mod cells;
+mod cubex;
+mod kamping;
+
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -11,11 +15,8 @@ const FAMILIES: &[(&str, Check)] = &[
     // hpctoolkit-xml
 
     // hpctoolkit-sparse
-
-    // cubex
-
-    // kamping
-
+    ("cubex", cubex::check),
+    ("kamping", kamping::check),
     // otf2
 ];
 

@@ -1,0 +1,189 @@
+//! The report's metrics: what each means, and whether it has values.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::anchor::{Anchor, MetricDefinition};
+use super::archive::Archive;
+use super::contexts::RowOrder;
+use super::rows::{Rows, Shape};
+use super::value_type::ValueType;
+use super::values::{CubeValues, Source};
+use crate::bytes::Bytes;
+use crate::model::{Combine, Content, Metric, MetricId, Scope, Tree, unit};
+
+/// Up to this size, inflating a report takes a moment, and finds its damaged metrics before they are asked for.
+const VERIFIED_BYTES: u64 = 32 << 20;
+
+enum Stored {
+    Rows(Rows, ValueType),
+    Nothing,
+    Unsupported(String),
+    Damaged(String),
+}
+
+/// The main metric first, then the others in document order. Ghosts, which only feed CubePL, are left out.
+pub fn read(
+    file: &Arc<Bytes>,
+    archive: &Archive,
+    anchor: &Anchor,
+    tree: &Arc<Tree>,
+    warnings: &mut Vec<String>,
+) -> (Vec<Metric>, CubeValues) {
+    let shown = anchor.metrics.iter().enumerate().filter(|(_, definition)| !definition.is_ghost);
+    let mut found: Vec<(usize, Stored)> =
+        shown.map(|(at, definition)| (at, locate(file, archive, anchor, definition))).collect();
+    verify_if_small(&mut found);
+    if let Some(main) = main_position(anchor, &found) {
+        found[..=main].rotate_right(1);
+    }
+
+    let mut ids = vec![None; anchor.metrics.len()];
+    found.iter().enumerate().for_each(|(id, (at, _))| ids[*at] = Some(MetricId::new(id)));
+    let [inclusive, exclusive] = Scope::BOTH.map(|scope| Arc::new(RowOrder::new(tree, scope)));
+    let (mut metrics, mut sources, mut names) = (Vec::new(), Vec::new(), FxHashSet::default());
+    for (at, stored) in found {
+        let definition = &anchor.metrics[at];
+        let mut metric = describe(definition, definition.parent.and_then(|parent| ids[parent]));
+        if metric.name.is_empty() || !names.insert(&definition.name) {
+            metric.name = format!("{}#{at}", metric.name);
+        }
+        if let Stored::Damaged(cause) = &stored {
+            warnings.push(format!("The metric {} cannot be read: {cause}.", metric.name));
+        }
+        metric.hidden |= matches!(&stored, Stored::Rows(rows, _) if rows.count() == 0);
+        let order = if definition.storage == "INCLUSIVE" { &inclusive } else { &exclusive };
+        let (content, source) = match stored {
+            Stored::Rows(rows, value_type) => (Content::Stored, Source::new(tree, rows, order, value_type.meaning)),
+            Stored::Nothing => (Content::Empty, Source::Constant(0.0)),
+            Stored::Unsupported(reason) | Stored::Damaged(reason) => {
+                (Content::Unavailable(reason), Source::Constant(f64::NAN))
+            }
+        };
+        metrics.push(Metric { content, ..metric });
+        sources.push(source);
+    }
+    let visits = metrics.iter().position(|metric| metric.name == "visits").map(MetricId::new);
+    (metrics, CubeValues { tree: tree.clone(), locations: anchor.locations.len(), sources, visits })
+}
+
+fn locate(file: &Arc<Bytes>, archive: &Archive, anchor: &Anchor, definition: &MetricDefinition) -> Stored {
+    if definition.is_void {
+        return Stored::Nothing;
+    }
+    if definition.storage.contains("DERIVED") {
+        return Stored::Unsupported(
+            "it is a CubePL formula, which rankscope does not evaluate (cube_remap2 -d stores its values)".into(),
+        );
+    }
+    let Some(value_type) = ValueType::named(&definition.value_type) else {
+        return Stored::Unsupported(format!(
+            "its values are of type {}, which is not a single number",
+            definition.value_type
+        ));
+    };
+    let shape =
+        Shape { call_paths: anchor.call_paths.len(), locations: anchor.locations.len(), cell_size: value_type.size };
+    match Rows::open(file, archive, definition.id, shape) {
+        Ok(rows) if rows.count() == 0 && value_type.combine() == Combine::Sum => Stored::Nothing,
+        Ok(rows) => Stored::Rows(rows, value_type),
+        Err(error) => Stored::Damaged(error.cause().into()),
+    }
+}
+
+fn verify_if_small(found: &mut [(usize, Stored)]) {
+    let size_of = |stored: &Stored| if let Stored::Rows(rows, _) = stored { rows.inflated_size() } else { 0 };
+    let size = found.iter().fold(0, |size: u64, (_, stored)| size.saturating_add(size_of(stored)));
+    if (1..=VERIFIED_BYTES).contains(&size) {
+        found.par_iter_mut().for_each(|(_, stored)| {
+            if let Stored::Rows(rows, _) = stored
+                && let Err(error) = rows.verify()
+            {
+                *stored = Stored::Damaged(error.cause().into());
+            }
+        });
+    }
+}
+
+/// `time`, or else the first metric that has values.
+fn main_position(anchor: &Anchor, found: &[(usize, Stored)]) -> Option<usize> {
+    let usable = || found.iter().enumerate().filter(|(_, (_, stored))| matches!(stored, Stored::Rows(..)));
+    let time = usable().find(|(_, (at, _))| anchor.metrics[*at].name == "time");
+    time.or_else(|| usable().next()).map(|(position, _)| position)
+}
+
+fn describe(definition: &MetricDefinition, parent: Option<MetricId>) -> Metric {
+    let name = &definition.name;
+    let combine = ValueType::named(&definition.value_type).map_or(Combine::Never, ValueType::combine);
+    let is_time = unit::conversion(&definition.unit, "s").is_some();
+    let on_gpu = KERNEL_METRICS.contains(&&**name);
+    let is_wait = is_time && is_wait(name);
+    Metric {
+        name: name.clone(),
+        title: Some(definition.title.clone()).filter(|title| !title.is_empty() && title != name),
+        unit: definition.unit.clone(),
+        description: definition.description.clone(),
+        over_contexts: combine,
+        over_ranks: combine,
+        parent,
+        group: if on_gpu { Some("GPU kernels") } else { heading(name, is_wait) }
+            .filter(|_| parent.is_none())
+            .map(Into::into),
+        hidden: definition.is_void,
+        only_scope: matches!(combine, Combine::Min | Combine::Max).then_some(Scope::Inclusive),
+        on_gpu,
+        is_wait,
+        is_idle: name == "omp_idle_threads",
+        ..Metric::default()
+    }
+}
+
+const KERNEL_METRICS: [&str; 7] = [
+    "blocks_per_grid",
+    "threads_per_block",
+    "threads_per_kernel",
+    "static_shared_mem",
+    "dynamic_shared_mem",
+    "local_mem_total",
+    "registers_per_thread",
+];
+
+/// Scalasca's wait states. Its `mpi_wait_direct` and their like only divide the same waits by cause.
+fn is_wait(name: &str) -> bool {
+    const PATTERNS: [&str; 11] = [
+        "late",
+        "early",
+        "lswo",
+        "barrier_wait",
+        "finalize_wait",
+        "wait_nxn",
+        "wait_at_",
+        "wait_for_",
+        "_completion",
+        "lock_competition",
+        "lock_contention",
+    ];
+    ["mpi_", "omp_", "pthread_"].iter().any(|paradigm| name.starts_with(paradigm))
+        && PATTERNS.iter().any(|pattern| name.contains(pattern))
+        && !["direct", "propagating", "terminal", "_comm_completion", "request_completion"]
+            .iter()
+            .any(|part| name.contains(part))
+}
+
+/// Gives the 80 metrics of an analysis that was not remapped some order.
+fn heading(name: &str, is_wait: bool) -> Option<&'static str> {
+    const HEADINGS: [(&[&str], &str); 6] = [
+        (&["omp_management"], "Threads"),
+        (&["delay_", "mpi_wait_"], "Causes of waiting"),
+        (&["critical_", "non_critical_"], "Critical path"),
+        (&["syncs_", "comms_", "mpi_rma_pairsync"], "Communication counts"),
+        (&["bytes_", "io_bytes_"], "Bytes transferred"),
+        (&["PAPI_"], "Hardware counters"),
+    ];
+    if is_wait {
+        return Some(if name.starts_with("mpi_") { "MPI wait states" } else { "Threads" });
+    }
+    HEADINGS.iter().find(|(starts, _)| starts.iter().any(|start| name.starts_with(start))).map(|&(_, heading)| heading)
+}

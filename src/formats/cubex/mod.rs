@@ -1,0 +1,146 @@
+//! Cube4 reports (`.cubex`), the profiles of Score-P and the analyses of Scalasca, read in place.
+
+mod anchor;
+mod archive;
+mod contexts;
+mod locations;
+mod metrics;
+mod rows;
+mod sums;
+mod value_type;
+mod values;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use flate2::read::GzDecoder;
+
+use self::anchor::Anchor;
+use self::archive::{Archive, COPY_AGAIN, GZIP_MAGIC};
+use super::Request;
+use crate::bytes::{Access, Bytes};
+use crate::error::{Error, Result};
+use crate::model::{ContextId, Experiment, Origin, Tree};
+
+/// From the most informative to the least.
+const USUAL_NAMES: [&str; 4] = ["trace.cubex", "scout.cubex", "summary.cubex", "profile.cubex"];
+
+pub fn recognises(path: &Path) -> bool {
+    if path.is_dir() {
+        return !reports(path).is_empty();
+    }
+    has_report_name(path) || head(path).is_some_and(|head| archive::starts_report(&head) || is_cube3(&head))
+}
+
+pub fn open(request: &Request<'_>) -> Result<Experiment> {
+    let reports = if request.path.is_dir() { reports(request.path) } else { vec![request.path.to_owned()] };
+    // A run that does not exist is refused by the caller, which then knows how many there are.
+    let run = request.run.filter(|&run| run < reports.len()).unwrap_or(0);
+    let path = reports.get(run).ok_or_else(|| Error::new("no .cubex file found"))?;
+    let mut experiment = open_report(path, request).map_err(|error| error.about(path))?;
+    if reports.len() > 1 {
+        experiment.origin.runs = reports.iter().map(|report| file_name(report)).collect();
+        experiment.origin.run = run;
+    }
+    Ok(experiment)
+}
+
+fn open_report(path: &Path, request: &Request<'_>) -> Result<Experiment> {
+    request.progress.begin("Reading definitions", 0);
+    if head(path).is_some_and(|head| is_cube3(&head)) {
+        return Err(Error::new("this is XML, as in a Cube3 report or an unpacked anchor.xml, and not a Cube4 archive")
+            .advise("Open the .cubex file, or make one with cube3to4."));
+    }
+    let mut file = Bytes::open(path, request.access)?;
+    if *file.range(0, file.size().min(2), "the first bytes")? == *GZIP_MAGIC {
+        file = Bytes::in_memory(path, archive::gunzip(&file.all()?, "the file")?);
+    }
+    let file = Arc::new(file);
+    let archive = Archive::walk(&file)?;
+    let anchor = read_anchor(&file, &archive, request)?;
+    let tree = Arc::new(contexts::build_tree(&anchor)?);
+    let ranks = Arc::new(locations::rank_table(&anchor)?);
+    let mut warnings: Vec<String> =
+        archive.damage.iter().map(|damage| format!("The report is incomplete: {damage}.")).collect();
+    let (metrics, values) = metrics::read(&file, &archive, &anchor, &tree, &mut warnings);
+    let origin = origin(path, &anchor, &tree);
+    Ok(Experiment { origin, tree, metrics, ranks, values: Arc::new(values), trace: None, warnings })
+}
+
+fn read_anchor(file: &Bytes, archive: &Archive, request: &Request<'_>) -> Result<Anchor> {
+    let member = archive.member("anchor.xml").ok_or_else(|| match &archive.damage {
+        Some(damage) => Error::new(format!("anchor.xml is missing, and {damage}")).advise(COPY_AGAIN),
+        None => {
+            Error::new("the archive has no anchor.xml").advise("Give a report that Score-P, Scalasca or Cube wrote.")
+        }
+    })?;
+    let mut text = file.range(member.offset, member.size, "anchor.xml")?;
+    if text.starts_with(GZIP_MAGIC) {
+        text = archive::gunzip(&text, "anchor.xml")?.into();
+    }
+    anchor::parse(&String::from_utf8_lossy(&text), request.progress)
+}
+
+fn origin(path: &Path, anchor: &Anchor, tree: &Tree) -> Origin {
+    let attribute =
+        |key: &str| anchor.attributes.iter().find(|(found, _)| found == key).map(|(_, value)| value.clone());
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().unwrap_or(&path).to_owned();
+    let program =
+        tree.children(ContextId::ROOT).map(|root| tree.function(root)).find(|function| function.names_program);
+    let is_analysis =
+        anchor.metrics.iter().any(|metric| metric.name == "mpi_latesender" || metric.name == "omp_ibarrier_wait");
+    let mut facts = vec![("Report".to_owned(), file_name(&path))];
+    facts.extend(attribute("Creator").map(|creator| ("Written by".to_owned(), creator)));
+    if attribute("CLUSTERING").is_some_and(|state| state == "ON") {
+        let iterations = attribute("CLUSTER ITERATION COUNT").unwrap_or_else(|| "the".into());
+        facts.push(("Clustering".into(), format!("{iterations} iterations are folded into the rows named instance=N")));
+    }
+    Origin {
+        format: "cubex",
+        tool: if is_analysis { "Scalasca" } else { "Score-P" },
+        title: program.map_or_else(|| file_name(&folder), |program| program.name.to_string()),
+        folder,
+        facts,
+        ..Origin::default()
+    }
+}
+
+/// The folder's reports, the most informative first.
+pub fn reports(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut reports: Vec<PathBuf> =
+        entries.map(|entry| entry.path()).filter(|path| has_report_name(path) && path.is_file()).collect();
+    reports.sort_by_cached_key(|path| {
+        let name = file_name(path);
+        (USUAL_NAMES.iter().position(|usual| *usual == name.trim_end_matches(".gz")).unwrap_or(USUAL_NAMES.len()), name)
+    });
+    reports
+}
+
+/// macOS leaves a `._NAME` beside each file that it copies.
+fn has_report_name(path: &Path) -> bool {
+    let name = file_name(path).to_lowercase();
+    name.trim_end_matches(".gz").ends_with(".cubex") && !name.starts_with("._")
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The first block of the file, inflated if it is gzipped.
+fn head(path: &Path) -> Option<Vec<u8>> {
+    let file = Bytes::open(path, Access::Read).ok()?;
+    let start = file.range(0, file.size().min(4096), "the first bytes").ok()?;
+    if !start.starts_with(GZIP_MAGIC) {
+        return Some(start[..start.len().min(512)].to_vec());
+    }
+    let mut head = Vec::new();
+    GzDecoder::new(&*start).take(512).read_to_end(&mut head).ok()?;
+    Some(head)
+}
+
+fn is_cube3(head: &[u8]) -> bool {
+    head.starts_with(b"<") && memchr::memmem::find(head, b"<cube ").is_some()
+}

@@ -1,0 +1,185 @@
+//! One field of a metric's cells, summed over locations or over call paths, in either scope.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+
+use super::contexts::RowOrder;
+use super::rows::Rows;
+use super::value_type::{Field, Number};
+use crate::error::Result;
+use crate::model::{ContextId, RankId, Scope, Tree};
+use crate::progress::Progress;
+
+/// A difference below this share of the inclusive value is rounding, not cost.
+const RESIDUE: f64 = 1e-12;
+
+pub struct Sums {
+    tree: Arc<Tree>,
+    pub rows: Arc<Rows>,
+    pub order: Arc<RowOrder>,
+    pub field: Field,
+    /// By context, over all locations, in the stored scope. Both scopes follow from this one pass.
+    totals: OnceLock<Vec<f64>>,
+    /// Sums of `block_size` rows each, so that the rows of a large subtree are not read for each of its ancestors.
+    blocks: Vec<OnceLock<Vec<f64>>>,
+    block_size: usize,
+}
+
+impl Sums {
+    pub fn new(tree: Arc<Tree>, rows: Arc<Rows>, order: Arc<RowOrder>, field: Field) -> Self {
+        let block_size = rows.count().isqrt().max(16);
+        let blocks = vec![OnceLock::new(); rows.count() / block_size];
+        Self { tree, rows, order, field, totals: OnceLock::new(), blocks, block_size }
+    }
+
+    pub fn slot(&self, context: ContextId) -> Option<usize> {
+        self.rows.slot(self.order.row_of(context)?)
+    }
+
+    pub fn column(&self, scope: Scope, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
+        let mut column = match (ranks, self.totals.get()) {
+            (None, Some(totals)) => totals.clone(),
+            _ => self.stored_column(ranks, progress)?,
+        };
+        if ranks.is_none() {
+            self.totals.get_or_init(|| column.clone());
+        }
+        let below =
+            |column: &[f64], context| self.tree.children(context).fold(0.0, |sum, child| sum + column[child.index()]);
+        match (self.order.scope, scope) {
+            (Scope::Exclusive, Scope::Exclusive) => {}
+            (Scope::Exclusive, Scope::Inclusive) => self.tree.accumulate(&mut column),
+            (Scope::Inclusive, Scope::Inclusive) => column[0] = below(&column, ContextId::ROOT),
+            (Scope::Inclusive, Scope::Exclusive) => {
+                // In pre-order, a context's children still hold their inclusive values.
+                for context in self.tree.ids().skip(1) {
+                    column[context.index()] = self.difference(column[context.index()], below(&column, context));
+                }
+            }
+        }
+        Ok(column)
+    }
+
+    /// The few rows that make up these cells, unless the whole column is at hand or about as cheap.
+    pub fn cells(
+        &self,
+        scope: Scope,
+        contexts: &[ContextId],
+        ranks: Option<&[RankId]>,
+        progress: &Progress,
+    ) -> Result<Option<Vec<f64>>> {
+        let is_at_hand = ranks.is_none() && self.totals.get().is_some();
+        let is_direct = (self.order.scope, scope) == (Scope::Inclusive, Scope::Inclusive);
+        if is_at_hand || !is_direct || contexts.len() * 8 > self.rows.count() {
+            return Ok(None);
+        }
+        let mut reader = self.rows.reader();
+        let mut stored = |context| {
+            self.slot(context).map_or(Ok(0.0), |slot| reader.read(slot, self.field).map(|row| sum_of(row, ranks)))
+        };
+        let mut cell = |&context: &ContextId| match context {
+            ContextId::ROOT => self.tree.children(context).try_fold(0.0, |sum, root| Ok(sum + stored(root)?)),
+            _ => progress.check().and_then(|()| stored(context)),
+        };
+        contexts.iter().map(&mut cell).collect::<Result<_>>().map(Some)
+    }
+
+    pub fn series(&self, scope: Scope, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+        let own = contexts.iter().copied().filter(|&context| context != ContextId::ROOT);
+        match (self.order.scope, scope) {
+            (Scope::Exclusive, Scope::Exclusive) => self.sum_contexts(own, progress),
+            (Scope::Exclusive, Scope::Inclusive) => self.sum_subtrees(contexts, progress),
+            (Scope::Inclusive, Scope::Inclusive) => {
+                let roots = contexts
+                    .iter()
+                    .filter(|&&context| context == ContextId::ROOT)
+                    .flat_map(|&root| self.tree.children(root));
+                self.sum_contexts(own.chain(roots), progress)
+            }
+            (Scope::Inclusive, Scope::Exclusive) => {
+                let below = self.sum_contexts(own.clone().flat_map(|context| self.tree.children(context)), progress)?;
+                let whole = self.sum_contexts(own, progress)?;
+                Ok(whole.into_iter().zip(below).map(|(whole, below)| self.difference(whole, below)).collect())
+            }
+        }
+    }
+
+    fn difference(&self, whole: f64, below: f64) -> f64 {
+        // Counters are exact as long as an `f64` holds every integer.
+        let is_exact = self.field.number != Number::Float && whole.abs() < 9e15;
+        if !is_exact && (whole - below).abs() < RESIDUE * whole.abs() { 0.0 } else { whole - below }
+    }
+
+    fn stored_column(&self, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
+        progress.begin("Reading values", self.rows.count() as u64);
+        let slots = (0..self.rows.count()).into_par_iter().with_min_len(16);
+        let sums = slots.map_init(
+            || self.rows.reader(),
+            |reader, slot| {
+                progress.advance(1)?;
+                Ok(sum_of(reader.read(slot, self.field)?, ranks))
+            },
+        );
+        let mut column = vec![0.0; self.tree.count()];
+        for (slot, sum) in sums.collect::<Result<Vec<f64>>>()?.into_iter().enumerate() {
+            column[self.order.context_of(self.rows.number(slot)).index()] = sum;
+        }
+        Ok(column)
+    }
+
+    fn sum_contexts(&self, contexts: impl Iterator<Item = ContextId>, progress: &Progress) -> Result<Vec<f64>> {
+        self.sum_slots(contexts.filter_map(|context| self.slot(context)), progress)
+    }
+
+    /// Exclusive rows are in pre-order, so a subtree's are consecutive.
+    fn sum_subtrees(&self, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+        let (mut loose, mut blocks): (Vec<Range<usize>>, Vec<usize>) = Default::default();
+        for &context in contexts {
+            let subtree = self.tree.subtree(context);
+            let slots = self.rows.slots(subtree.start.saturating_sub(1)..subtree.end - 1);
+            let whole = slots.start.div_ceil(self.block_size)..slots.end / self.block_size;
+            if whole.is_empty() {
+                loose.push(slots);
+            } else {
+                loose.extend([slots.start..whole.start * self.block_size, whole.end * self.block_size..slots.end]);
+                blocks.extend(whole);
+            }
+        }
+        let missing: Vec<usize> = blocks.iter().copied().filter(|&block| self.blocks[block].get().is_none()).collect();
+        missing.into_par_iter().try_for_each(|block| {
+            let sums = self.sum_slots(block * self.block_size..(block + 1) * self.block_size, progress)?;
+            self.blocks[block].get_or_init(|| sums);
+            progress.check()
+        })?;
+        let mut sums = self.sum_slots(loose.into_iter().flatten(), progress)?;
+        blocks.iter().filter_map(|&block| self.blocks[block].get()).for_each(|block| add(&mut sums, block));
+        Ok(sums)
+    }
+
+    fn sum_slots(&self, slots: impl Iterator<Item = usize>, progress: &Progress) -> Result<Vec<f64>> {
+        let mut sums = vec![0.0; self.rows.width()];
+        let mut reader = self.rows.reader();
+        for slot in slots {
+            progress.check()?;
+            add(&mut sums, reader.read(slot, self.field)?);
+        }
+        Ok(sums)
+    }
+}
+
+fn add(sums: &mut [f64], row: &[f64]) {
+    sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+}
+
+fn sum_of(row: &[f64], ranks: Option<&[RankId]>) -> f64 {
+    if let Some(ranks) = ranks {
+        return ranks.iter().fold(0.0, |sum, rank| sum + row[rank.index()]);
+    }
+    // Separate sums do not wait for each other, and fit in vector registers.
+    let (groups, rest) = row.as_chunks::<8>();
+    let mut lanes = [0.0; 8];
+    groups.iter().for_each(|group| add(&mut lanes, group));
+    lanes.iter().chain(rest).sum()
+}

@@ -1,0 +1,122 @@
+//! Answers for a report's values, reading only the rows of the metric that is asked for.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::contexts::RowOrder;
+use super::rows::Rows;
+use super::sums::Sums;
+use super::value_type::Meaning;
+use crate::error::Result;
+use crate::model::{Combine, ContextId, Measure, MetricId, RankId, Scope, Tree, Values};
+use crate::progress::Progress;
+
+pub enum Source {
+    /// The same value everywhere: zero, or unknown.
+    Constant(f64),
+    Sum(Sums),
+    /// The shortest or longest visit, say: it covers the callees already, and is never added up.
+    Extreme(Sums, Combine),
+    Pair(Box<[Sums; 2]>, fn(f64, f64) -> f64),
+}
+
+impl Source {
+    pub fn new(tree: &Arc<Tree>, rows: Rows, order: &Arc<RowOrder>, meaning: Meaning) -> Self {
+        let rows = Arc::new(rows);
+        let sums = |field| Sums::new(tree.clone(), rows.clone(), order.clone(), field);
+        match meaning {
+            Meaning::Sum(field) => Self::Sum(sums(field)),
+            Meaning::Extreme(field, how) => Self::Extreme(sums(field), how),
+            Meaning::Pair(fields, join) => Self::Pair(Box::new(fields.map(sums)), join),
+        }
+    }
+}
+
+pub struct CubeValues {
+    pub tree: Arc<Tree>,
+    pub locations: usize,
+    /// By metric.
+    pub sources: Vec<Source>,
+    pub visits: Option<MetricId>,
+}
+
+impl CubeValues {
+    /// A context's extreme on each location; unknown where it was never visited, which the file stores as 0.
+    fn visited(&self, extremes: &Sums, context: ContextId, progress: &Progress) -> Result<Vec<f64>> {
+        let mut row = vec![0.0; self.locations];
+        if let Some(slot) = extremes.slot(context) {
+            row.copy_from_slice(extremes.rows.reader().read(slot, extremes.field)?);
+        }
+        let visits = match self.visits.map(|visits| &self.sources[visits.index()]) {
+            Some(Source::Sum(visits)) => visits.series(Scope::Exclusive, &[context], progress)?,
+            _ => row.clone(),
+        };
+        row.iter_mut().zip(visits).filter(|(_, visits)| *visits == 0.0).for_each(|(value, _)| *value = f64::NAN);
+        Ok(row)
+    }
+}
+
+impl Values for CubeValues {
+    fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
+        match &self.sources[measure.metric.index()] {
+            Source::Constant(value) => Ok(vec![*value; self.tree.count()]),
+            Source::Sum(sums) => sums.column(measure.scope, ranks, progress),
+            Source::Extreme(extremes, how) => {
+                progress.begin("Reading values", self.tree.count() as u64);
+                let of_context = |context: usize| {
+                    progress.advance(1)?;
+                    let row = self.visited(extremes, ContextId::new(context), progress)?;
+                    Ok(match ranks {
+                        Some(ranks) => how.fold(ranks.iter().map(|rank| row[rank.index()])),
+                        None => how.fold(row.into_iter()),
+                    })
+                };
+                (0..self.tree.count()).into_par_iter().map(of_context).collect()
+            }
+            Source::Pair(fields, join) => {
+                let mut column = joined(fields, *join, |sums| sums.column(measure.scope, ranks, progress))?;
+                column[0] = f64::NAN;
+                Ok(column)
+            }
+        }
+    }
+
+    fn cells(
+        &self,
+        measure: Measure,
+        contexts: &[ContextId],
+        ranks: Option<&[RankId]>,
+        progress: &Progress,
+    ) -> Result<Option<Vec<f64>>> {
+        match &self.sources[measure.metric.index()] {
+            Source::Sum(sums) => sums.cells(measure.scope, contexts, ranks, progress),
+            Source::Extreme(..) | Source::Pair(..) if contexts == [ContextId::ROOT] => Ok(Some(vec![f64::NAN])),
+            _ => Ok(None),
+        }
+    }
+
+    fn series(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+        match &self.sources[measure.metric.index()] {
+            Source::Constant(value) => Ok(vec![*value; self.locations]),
+            Source::Sum(sums) => sums.series(measure.scope, contexts, progress),
+            Source::Extreme(extremes, how) => {
+                let mut series = vec![f64::NAN; self.locations];
+                for &context in contexts {
+                    let row = self.visited(extremes, context, progress)?;
+                    series
+                        .iter_mut()
+                        .zip(row)
+                        .for_each(|(so_far, value)| *so_far = how.fold([*so_far, value].into_iter()));
+                }
+                Ok(series)
+            }
+            Source::Pair(..) if contexts == [ContextId::ROOT] => Ok(vec![f64::NAN; self.locations]),
+            Source::Pair(fields, join) => joined(fields, *join, |sums| sums.series(measure.scope, contexts, progress)),
+        }
+    }
+}
+
+fn joined(fields: &[Sums; 2], join: fn(f64, f64) -> f64, read: impl Fn(&Sums) -> Result<Vec<f64>>) -> Result<Vec<f64>> {
+    Ok(read(&fields[0])?.into_iter().zip(read(&fields[1])?).map(|(first, second)| join(first, second)).collect())
+}

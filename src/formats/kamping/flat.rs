@@ -1,0 +1,71 @@
+//! The output of `FlatPrinter`: items such as ` root.solve.assemble:max=[0.120094]`, all on one line.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::document::{Damage, Document, Found, MODES, Samples};
+
+const ITEM: &str = " root.";
+
+pub fn find(text: &str) -> Found {
+    let mut found = Found::default();
+    for (line, number) in text.lines().zip(1..).filter(|(line, _)| has_item(line)) {
+        // An editor may have trimmed the space before the first item.
+        match read_line(&format!(" {line}"), number) {
+            Ok(documents) => found.documents.extend(documents),
+            Err(cause) => found.damage.push(Damage { line: number, cause }),
+        }
+    }
+    found
+}
+
+pub fn has_item(line: &str) -> bool {
+    line.contains("=[") && line.split_once("root.").is_some_and(|(_, rest)| split_item(rest).is_some())
+}
+
+/// The path, the mode, and the text from the list on. A name can look like an item, so the last mode counts.
+fn split_item(item: &str) -> Option<(&str, &str, &str)> {
+    item.rmatch_indices("=[").find_map(|(at, _)| {
+        let mode = MODES.into_iter().find(|mode| item[..at].ends_with(mode))?;
+        Some((item[..at - mode.len()].strip_suffix(':')?, mode, &item[at + 1..]))
+    })
+}
+
+fn read_line(line: &str, number: usize) -> Result<Vec<Document>, String> {
+    let mut pieces = line.split(ITEM);
+    let words = pieces.next().unwrap_or_default().split_whitespace();
+    let config: Vec<_> =
+        words.filter_map(|word| word.split_once('=')).map(|(key, value)| (key.into(), value.into())).collect();
+    let blank = Document { config, line: number, ..Document::default() };
+    let mut documents = Vec::new();
+    let (mut nodes, mut seen, mut fractions) = (FxHashMap::default(), FxHashSet::default(), None);
+    for piece in pieces {
+        let (path, mode, list) = split_item(piece).ok_or_else(|| format!("`root.{piece:.40}` has no values"))?;
+        let mut alone = Samples::default();
+        alone.read(mode, list)?;
+        // The printer ends no line, so the counters or the next repetition can follow directly.
+        let has_fractions = alone.numbers().next().map_or(fractions, |_| Some(alone.has_fractions));
+        if documents.is_empty() || seen.contains(&(path, mode)) || fractions.is_some() && fractions != has_fractions {
+            documents.push(blank.clone());
+            nodes.clear();
+            seen.clear();
+        }
+        fractions = has_fractions;
+        seen.insert((path, mode));
+        let last = documents.len() - 1;
+        let node = node_at(path, &mut nodes, &mut documents[last]);
+        documents[last].nodes[node].samples.read(mode, list)?;
+    }
+    Ok(documents)
+}
+
+/// Names may hold dots, so the parent is the longest known path that the new one continues.
+fn node_at<'a>(path: &'a str, nodes: &mut FxHashMap<&'a str, usize>, document: &mut Document) -> usize {
+    if let Some(&node) = nodes.get(path) {
+        return node;
+    }
+    let below = path.rmatch_indices('.').find_map(|(dot, _)| Some((Some(*nodes.get(&path[..dot])?), &path[dot + 1..])));
+    let (parent, name) = below.unwrap_or((None, path));
+    let node = document.add(parent, name);
+    nodes.insert(path, node);
+    node
+}

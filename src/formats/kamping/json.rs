@@ -1,0 +1,149 @@
+//! Documents that are real JSON: those of `NLohmannJsonPrinter`, and any that another tool has reformatted.
+
+use super::document::{Damage, Document, Found, Samples};
+use super::json_value::Json;
+
+pub fn find(text: &str) -> Found {
+    let mut found = Found::default();
+    let (mut at, mut line) = (0, 1);
+    // Where the last value that went past `at` broke off.
+    let mut broken: Option<(usize, Damage)> = None;
+    while let Some(skipped) = text[at..].find(['{', '[', '"']) {
+        line += count_lines(&text[at..at + skipped]);
+        at += skipped;
+        let rest = &text[at..];
+        if is_root_key(rest) {
+            // Its object would have been parsed if it were whole. What follows may be a mere part of it.
+            let cause = "\"root\" is not inside a whole JSON object".into();
+            found
+                .damage
+                .push(broken.filter(|(until, _)| *until >= line).map_or(Damage { line, cause }, |(_, damage)| damage));
+            break;
+        }
+        let mut length = 1;
+        match (!rest.starts_with('"')).then(|| Json::at_start_of(rest)) {
+            Some(Ok((value, parsed))) => {
+                collect(&value, line, &mut found);
+                length = parsed;
+            }
+            Some(Err(error)) => {
+                let line = line + error.line().saturating_sub(1);
+                let cause = if error.is_eof() { "the text ends inside the timers" } else { "the JSON is damaged" };
+                broken = Some((line, Damage { line, cause: cause.into() }));
+            }
+            None => {}
+        }
+        line += count_lines(&rest[..length]);
+        at += length;
+    }
+    found
+}
+
+/// Whether `text` starts with `"root":` and a node.
+pub fn is_root_key(text: &str) -> bool {
+    let value = text.strip_prefix("\"root\"").and_then(|rest| rest.trim_start().strip_prefix(':'));
+    value.is_some_and(|value| value.trim_start().starts_with('{') || value.trim_start().starts_with("null"))
+}
+
+/// The settings in the JSON object that `text` starts with.
+pub fn settings_at(text: &str) -> Vec<(String, String)> {
+    Json::at_start_of(text).map_or_else(|_| Vec::new(), |(value, _)| settings(&value))
+}
+
+fn count_lines(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+/// Every outermost object with a `root` is a document. It takes the settings of the objects around it.
+fn collect(value: &Json, line: usize, found: &mut Found) {
+    let mut pending: Vec<(&Json, Vec<&Json>)> = vec![(value, Vec::new())];
+    while let Some((value, mut around)) = pending.pop() {
+        around.splice(..0, ["config", "info"].into_iter().filter_map(|key| value.get(key)));
+        match (value, value.get("root")) {
+            (_, Some(root @ (Json::Object(_) | Json::Null))) => match read_nodes(root) {
+                Ok(document) => {
+                    found.documents.push(Document {
+                        config: around.into_iter().flat_map(settings).collect(),
+                        line,
+                        ..document
+                    });
+                }
+                Err(cause) => found.damage.push(Damage { line, cause }),
+            },
+            (Json::List(items), _) => pending.extend(items.iter().rev().map(|item| (item, around.clone()))),
+            _ => {
+                let members = value.members().iter().rev().filter(|(key, _)| key != "config" && key != "info");
+                pending.extend(members.map(|(_, member)| (member, around.clone())));
+            }
+        }
+    }
+}
+
+fn read_nodes(root: &Json) -> Result<Document, String> {
+    let is_simple = matches!(root.get("statistics"), Some(Json::Object(modes)) if modes.is_empty());
+    let mut document = Document::default();
+    let mut pending = vec![(None, root)];
+    while let Some((node, value)) = pending.pop() {
+        let statistics = value.get("statistics").filter(|_| is_simple);
+        let mut modes: Vec<&(String, Json)> = statistics.map_or(&[][..], Json::members).iter().collect();
+        for member in
+            value.members().iter().filter(|(_, value)| !statistics.is_some_and(|own| std::ptr::eq(own, value)))
+        {
+            match &member.1 {
+                Json::List(_) if !is_simple => modes.push(member),
+                child @ (Json::Object(_) | Json::Null) => pending.push((Some(document.add(node, &member.0)), child)),
+                _ => return Err(format!("{:?} is neither a timer nor a list of values", member.0)),
+            }
+        }
+        for (mode, list) in modes {
+            let node = &mut document.nodes[node.ok_or("\"root\" has values of its own, so it is no timer's")?];
+            read_mode(&mut node.samples, mode, list).ok_or_else(|| {
+                format!("{mode:?} of {:?} is no list of minima, maxima, sums or gathered values", node.name)
+            })?;
+        }
+    }
+    Ok(document)
+}
+
+fn read_mode(samples: &mut Samples, mode: &str, list: &Json) -> Option<()> {
+    let mut has_fractions = false;
+    let mut numbers = |list: &Json| -> Option<Vec<f64>> {
+        let Json::List(items) = list else { return None };
+        has_fractions |= items.iter().any(|item| !matches!(item, Json::Integer(_)));
+        let number = |item: &Json| match *item {
+            Json::Integer(number) => Some(number as f64),
+            Json::Float(number) => Some(number),
+            Json::Null => Some(f64::NAN),
+            _ => None,
+        };
+        items.iter().map(number).collect()
+    };
+    match (mode, list) {
+        ("gather", Json::List(rows)) => samples.gather = rows.iter().map(numbers).collect::<Option<_>>()?,
+        _ => *samples.list(mode)? = numbers(list)?,
+    }
+    samples.has_fractions |= has_fractions;
+    Some(())
+}
+
+/// Nested settings get names such as `graph.type`.
+fn settings(object: &Json) -> Vec<(String, String)> {
+    let mut found = Vec::new();
+    let mut pending: Vec<(String, &Json)> =
+        object.members().iter().rev().map(|(key, value)| (key.clone(), value)).collect();
+    while let Some((key, value)) = pending.pop() {
+        match value {
+            Json::Null => {}
+            Json::Integer(number) => found.push((key, number.to_string())),
+            Json::Float(number) => found.push((key, number.to_string())),
+            Json::Text(text) => found.push((key, text.clone())),
+            Json::List(items) => {
+                pending.extend(items.iter().enumerate().rev().map(|(at, item)| (format!("{key}.{at}"), item)))
+            }
+            Json::Object(members) => {
+                pending.extend(members.iter().rev().map(|(name, item)| (format!("{key}.{name}"), item)))
+            }
+        }
+    }
+    found
+}
