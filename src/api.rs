@@ -2,12 +2,16 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
+use crate::analysis::run::Run;
+use crate::analysis::view::{self, View, ViewKind, ViewRow};
 use crate::bytes::Access;
 use crate::error::{Error, Result};
-use crate::formats::{self, Request};
-use crate::model::{self, Content, ContextId, Measure, Scope};
+use crate::model::{self, ContextId, Measure, Scope};
 use crate::progress::Progress;
+use crate::query::run::Opened;
+use crate::query::{Engine, Source};
 
 /// One run of a program, in any format that rankscope reads. Values stay in the files until asked for.
 ///
@@ -20,13 +24,23 @@ use crate::progress::Progress;
 /// }
 /// # Ok::<(), rankscope::Error>(())
 /// ```
-pub struct Experiment(pub(crate) model::Experiment);
+pub struct Experiment(pub(crate) model::Experiment, Reader);
+
+/// Its engine keeps the columns that were read, so that a walk over all contexts reads each once.
+struct Reader {
+    run: Run,
+    view: Arc<dyn View>,
+    _engine: Engine,
+}
 
 impl Experiment {
     /// Opens an experiment's folder or one of its main files. Nothing is ever written there.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let progress = Progress::default();
-        formats::open(&Request { path: path.as_ref(), run: None, access: Access::Auto, progress: &progress }).map(Self)
+        let engine = Engine::new(Access::from_environment()?);
+        let experiment =
+            model::Experiment::clone(&*engine.get(&Opened(Source::new(path.as_ref())), &Progress::default())?);
+        let view = view::build(experiment.tree.clone(), ViewKind::TopDown);
+        Ok(Self(experiment.clone(), Reader { run: Run::plain(experiment), view, _engine: engine }))
     }
 
     /// `hpctoolkit-xml`, `hpctoolkit-sparse`, `cubex`, `otf2` or `kamping`.
@@ -51,12 +65,12 @@ impl Experiment {
 
     /// The whole program.
     pub fn root(&self) -> Context<'_> {
-        Context { run: &self.0, id: ContextId::ROOT }
+        Context { run: &self.0, reader: &self.1, id: ContextId::ROOT }
     }
 
     /// Every row of the calling-context tree in pre-order, beginning with the root.
     pub fn contexts(&self) -> impl Iterator<Item = Context<'_>> {
-        self.0.tree.ids().map(|id| Context { run: &self.0, id })
+        self.0.tree.ids().map(|id| Context { run: &self.0, reader: &self.1, id })
     }
 }
 
@@ -80,6 +94,7 @@ impl<'a> Metric<'a> {
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     run: &'a model::Experiment,
+    reader: &'a Reader,
     id: ContextId,
 }
 
@@ -150,17 +165,13 @@ impl<'a> Context<'a> {
     }
 
     fn value(self, metric: &str, scope: Scope) -> Result<Option<f64>> {
-        let measure = self.measure(metric, scope)?;
-        let value = match self.run.metric(measure.metric).content {
-            Content::Stored => self.run.values.column(measure, None, &Progress::default())?[self.id.index()],
-            Content::Empty => 0.0,
-            _ => f64::NAN,
-        };
-        Ok(known(value))
+        let values = self.reader.run.context_values(self.measure(metric, scope)?, &[self.id], &Progress::default())?;
+        Ok(known(values[0]))
     }
 
     fn series(self, metric: &str, scope: Scope) -> Result<Vec<Option<f64>>> {
-        let series = self.run.values.series(self.measure(metric, scope)?, &[self.id], &Progress::default())?;
+        let Reader { run, view, .. } = self.reader;
+        let series = run.series(&**view, ViewRow(self.id.0), self.measure(metric, scope)?, &Progress::default())?;
         Ok(series.into_iter().map(known).collect())
     }
 }

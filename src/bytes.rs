@@ -5,19 +5,35 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use clap::ValueEnum;
 use memmap2::Mmap;
 
 use crate::error::{Error, Result};
 
 /// How a file's bytes are reached.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum)]
 pub enum Access {
     /// A map for a local file, and reads on a network file system.
     #[default]
     Auto,
+    /// A memory map, wherever the file is.
+    #[value(name = "mapped")]
     Map,
     /// Slower, but a file that shrinks gives an error where a map would kill the process.
+    #[value(name = "positioned")]
     Read,
+}
+
+impl Access {
+    /// What `RANKSCOPE_READ` asks for.
+    pub fn from_environment() -> Result<Self> {
+        match std::env::var("RANKSCOPE_READ") {
+            Ok(word) if !word.is_empty() => Self::from_str(&word, true).map_err(|_| {
+                Error::new(format!("RANKSCOPE_READ is {word}")).advise("Set it to auto, mapped or positioned.")
+            }),
+            _ => Ok(Self::Auto),
+        }
+    }
 }
 
 /// An open, read-only file. A mapped one holds no descriptor; one that is read holds one.

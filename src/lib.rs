@@ -32,5 +32,6 @@ pub mod internal {
         App,
         startup::{Launch, Rasteriser},
     };
+    pub use crate::cli::main;
     pub use crate::settings::{Settings, ThemeChoice};
 }

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `rankscope` program.
+
+fn main() -> std::process::ExitCode {
+    rankscope::internal::main()
+}

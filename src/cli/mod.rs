@@ -1,1 +1,91 @@
-//! Arguments to queries, and answers to text, CSV or JSON.
+//! Arguments to queries, and answers to text, CSV or JSON. A subcommand is a file and two lines here.
+
+mod info;
+mod options;
+mod ranks;
+mod rows;
+mod session;
+mod text_table;
+mod tree;
+mod window;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::bytes::Access;
+use crate::error::{Error, Result};
+use session::Session;
+
+/// Shows where a parallel program's time went and on which ranks, and what changed between runs.
+///
+/// A PATH is an experiment's folder or one of its main files: an HPCToolkit database, a Score-P or
+/// Scalasca profile, an OTF2 trace, or the output of KaMPIng's timer. Without a subcommand, the window opens.
+#[derive(Parser)]
+#[command(version, after_help = "Exit codes: 0 done, 1 the gate found a regression, 2 wrong usage or unusable input.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    #[command(flatten)]
+    window: window::Arguments,
+
+    /// Use at most N worker threads
+    #[arg(long, global = true, value_name = "N", help_heading = "Machine")]
+    threads: Option<NonZeroUsize>,
+
+    /// How files are read [default: RANKSCOPE_READ, or else auto]
+    #[arg(long, global = true, value_name = "HOW", help_heading = "Machine")]
+    read: Option<Access>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Info(info::Arguments),
+
+    Tree(tree::Arguments),
+
+    Ranks(ranks::Arguments),
+}
+
+impl Command {
+    fn run(self, session: &Session) -> Result<ExitCode> {
+        match self {
+            Self::Info(arguments) => info::run(&arguments, session)?,
+
+            Self::Tree(arguments) => tree::run(&arguments, session)?,
+
+            Self::Ranks(arguments) => ranks::run(&arguments, session)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Runs the program on its arguments.
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(code) => code,
+        // Whoever read the output has seen enough.
+        Err(error) if error.is_cancelled() => ExitCode::SUCCESS,
+        Err(error) => {
+            session::tell("error", &error.to_string());
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<ExitCode> {
+    if let Some(threads) = cli.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
+        pool.map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")))?;
+    }
+    let access = cli.read.map_or_else(Access::from_environment, Ok)?;
+    match cli.command {
+        Some(_) if cli.window.is_given() => {
+            Err(Error::new("the window's arguments cannot precede a subcommand").advise("Put the subcommand first."))
+        }
+        Some(command) => command.run(&Session::new(access)),
+        None => window::run(cli.window, access),
+    }
+}

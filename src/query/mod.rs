@@ -3,6 +3,7 @@
 mod cache;
 mod cached_values;
 pub mod engine;
+pub mod find;
 pub mod formula;
 pub mod jobs;
 pub mod label;

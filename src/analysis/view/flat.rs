@@ -1,5 +1,7 @@
 //! The program's code summed over all contexts: module > file > function > loops, lines and calls.
 
+use std::hash::Hash;
+
 use super::grown::{Group, Grouping, Groups};
 use super::{Anchor, Aspect, FlatLevel, Role, RowSite};
 use crate::model::{ContextId, FileId, FunctionId, Kind, Site, Tree};
@@ -12,7 +14,8 @@ impl Grouping for Flat {
         match self.0 {
             FlatLevel::Module => by_module(tree, procedures),
             FlatLevel::File => by_file(tree, procedures),
-            FlatLevel::Function => by_function(tree, procedures),
+            FlatLevel::Function => by_function(tree, procedures, |site| site.function),
+            FlatLevel::Name => by_function(tree, procedures, |site| &tree.symbols().function(site.function).name),
             FlatLevel::Loop => all_loops(tree),
         }
     }
@@ -20,7 +23,7 @@ impl Grouping for Flat {
     fn groups_below(&self, tree: &Tree, group: &Group) -> Vec<Group> {
         match group.site.role {
             Role::Module => by_file(tree, group.instances.iter().copied()),
-            Role::File => by_function(tree, group.instances.iter().copied()),
+            Role::File => by_function(tree, group.instances.iter().copied(), |site| site.function),
             Role::Code => parts(tree, group),
             Role::Call | Role::Caller => Vec::new(),
         }
@@ -38,7 +41,7 @@ impl Grouping for Flat {
         let levels_above_functions: usize = match self.0 {
             FlatLevel::Module => 2,
             FlatLevel::File => 1,
-            FlatLevel::Function | FlatLevel::Loop => 0,
+            FlatLevel::Function | FlatLevel::Loop | FlatLevel::Name => 0,
         };
         let (least_steps, levels) = match anchor.aspect {
             Aspect::Module => (0, levels_above_functions.checked_sub(2)?),
@@ -85,12 +88,16 @@ fn by_file(tree: &Tree, procedures: impl Iterator<Item = ContextId>) -> Vec<Grou
     groups.finish()
 }
 
-fn by_function(tree: &Tree, procedures: impl Iterator<Item = ContextId>) -> Vec<Group> {
+fn by_function<K: Eq + Hash>(
+    tree: &Tree,
+    procedures: impl Iterator<Item = ContextId>,
+    identity: impl Fn(&Site) -> K,
+) -> Vec<Group> {
     let mut groups = Groups::new();
     for procedure in procedures {
         let site = tree.site(procedure);
         let make = || Group::new(RowSite::code(Site { call_file: FileId(0), call_line: 0, ..*site }), Aspect::Itself);
-        let group = groups.entry(site.function, make);
+        let group = groups.entry(identity(site), make);
         group.instances.push(procedure);
         // A function that is only sometimes inlined is a function.
         if site.kind == Kind::Function {

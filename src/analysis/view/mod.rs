@@ -38,6 +38,9 @@ pub enum FlatLevel {
     #[default]
     Function,
     Loop,
+    /// Functions that share a name, as static ones in different files do, share a row.
+    #[value(skip)]
+    Name,
 }
 
 /// What a row says about its site.

@@ -1,0 +1,107 @@
+//! What a subcommand works with: the engine, standard output, and a progress bar on a terminal.
+
+use std::io::{self, IsTerminal, Write};
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::analysis::table::Runs;
+use crate::bytes::Access;
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::query::run::Prepared;
+use crate::query::sink::{Sink, printable};
+use crate::query::{Engine, Query, Study};
+
+/// Quicker commands show no bar.
+const BAR_DELAY: Duration = Duration::from_millis(400);
+
+pub struct Session {
+    /// The process ends with the session, which frees a large run faster than dropping it does.
+    pub engine: ManuallyDrop<Engine>,
+    pub progress: Progress,
+    bar: ProgressBar,
+}
+
+impl Session {
+    pub fn new(access: Access) -> Self {
+        let (progress, bar) = (Progress::default(), ProgressBar::hidden());
+        if io::stderr().is_terminal() {
+            let (progress, bar) = (progress.clone(), bar.clone());
+            // Without the thread there is merely no bar.
+            drop(std::thread::Builder::new().spawn(move || animate(&bar, &progress)));
+        }
+        Self { engine: ManuallyDrop::new(Engine::new(access)), progress, bar }
+    }
+
+    pub fn get<Q: Query>(&self, query: &Q) -> Result<Arc<Q::Answer>> {
+        self.engine.get(query, &self.progress)
+    }
+
+    /// Opens the runs and prints their warnings.
+    pub fn open(&self, study: &Study) -> Result<Arc<Runs>> {
+        let runs = self.get(&Prepared(study.clone()))?;
+        runs.runs.iter().flat_map(|run| &run.experiment.warnings).for_each(|warning| self.warn(warning));
+        Ok(runs)
+    }
+
+    pub fn warn(&self, warning: &str) {
+        self.bar.suspend(|| tell("warning", warning));
+    }
+
+    /// Lends standard output to `fill`.
+    pub fn print<T>(&self, fill: impl FnOnce(&mut Sink<'_>) -> Result<T>) -> Result<T> {
+        Sink::over(&mut Output { stdout: io::stdout().lock(), bar: &self.bar }, fill)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+/// Says something on standard error, which may well be closed.
+pub fn tell(kind: &str, message: &str) {
+    let lines: Vec<_> = message.split('\n').map(printable).collect();
+    drop(writeln!(io::stderr(), "{kind}: {}", lines.join("\n")));
+}
+
+fn animate(bar: &ProgressBar, progress: &Progress) {
+    const STEPS: u64 = 1000;
+    std::thread::sleep(BAR_DELAY);
+    bar.set_length(STEPS);
+    while !bar.is_finished() {
+        let fraction = progress.fraction();
+        let template = if fraction.is_some() { "{msg} [{bar:30}] {percent} %" } else { "{msg} {spinner}" };
+        bar.set_style(ProgressStyle::with_template(template).expect("the template is valid").progress_chars("=> "));
+        if bar.is_hidden() {
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        bar.set_message(progress.stage());
+        bar.set_position((fraction.unwrap_or(0.0) * STEPS as f32) as u64);
+        bar.tick();
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+/// Takes the bar away before the first byte appears beside it.
+struct Output<'a> {
+    stdout: io::StdoutLock<'static>,
+    bar: &'a ProgressBar,
+}
+
+impl Write for Output<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if !self.bar.is_finished() && self.stdout.is_terminal() {
+            self.bar.finish_and_clear();
+        }
+        self.stdout.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stdout.flush()
+    }
+}

@@ -1,0 +1,59 @@
+//! The forms without a subcommand: they open the window, or else print what it would have shown.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser};
+
+use super::Cli;
+use super::session::{Session, tell};
+use crate::bytes::Access;
+use crate::error::{Error, Result};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Experiments to open in the window; several are compared, with the first as the baseline
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Open a simulated pair of runs
+    #[arg(long, conflicts_with = "paths")]
+    demo: bool,
+
+    /// Draw the window without OpenGL
+    #[arg(long)]
+    cpu_renderer: bool,
+}
+
+impl Arguments {
+    pub fn is_given(&self) -> bool {
+        !self.paths.is_empty() || self.demo || self.cpu_renderer
+    }
+}
+
+pub fn run(arguments: Arguments, access: Access) -> Result<ExitCode> {
+    let Err(obstacle) = open_window(&arguments, access) else { return Ok(ExitCode::SUCCESS) };
+    if arguments.paths.is_empty() {
+        return Err(obstacle);
+    }
+    tell("note", &obstacle.to_string());
+    print_summary(&arguments.paths, access)
+}
+
+fn print_summary(paths: &[PathBuf], access: Access) -> Result<ExitCode> {
+    let words = ["rankscope", if paths.len() == 1 { "info" } else { "diff" }, "--"].map(OsStr::new);
+    let cli = Cli::parse_from(words.into_iter().chain(paths.iter().map(|path| path.as_os_str())));
+    cli.command.ok_or_else(|| Error::new("a subcommand is missing"))?.run(&Session::new(access))
+}
+
+#[cfg(feature = "gui")]
+fn open_window(Arguments { paths, demo, cpu_renderer }: &Arguments, access: Access) -> Result<()> {
+    use crate::app::startup::{Launch, run};
+    run(Launch { paths: paths.clone(), demo: *demo, access, cpu_renderer: *cpu_renderer })
+}
+
+#[cfg(not(feature = "gui"))]
+fn open_window(_: &Arguments, _: Access) -> Result<()> {
+    Err(Error::new("this rankscope was built without the window").advise("`rankscope --help` lists the subcommands."))
+}
