@@ -23,6 +23,7 @@ mod settings;
 
 pub use api::{Context, Experiment, Metric};
 pub use error::{Error, Result};
+pub use formats::hpctoolkit_xml::FileDb2;
 
 /// What the binary, the tests and the benchmarks need. None of it is promised.
 #[doc(hidden)]

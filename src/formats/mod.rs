@@ -4,6 +4,7 @@ mod cubex;
 mod hpctoolkit;
 mod hpctoolkit_samples;
 mod hpctoolkit_sparse;
+pub mod hpctoolkit_xml;
 mod kamping;
 
 use std::path::Path;
@@ -32,8 +33,7 @@ struct Format {
 /// The first that recognises a path opens it, so a trace comes before the reports beside it.
 const FORMATS: &[Format] = &[
     Format { recognises: hpctoolkit_sparse::recognises, open: hpctoolkit_sparse::open },
-    // hpctoolkit_xml
-
+    Format { recognises: hpctoolkit_xml::recognises, open: hpctoolkit_xml::open },
     // otf2
     Format { recognises: cubex::recognises, open: cubex::open },
     Format { recognises: kamping::recognises, open: kamping::open },

@@ -1,0 +1,91 @@
+//! The ids of the name tables, turned into the model's symbols as the tree first uses them.
+
+use rustc_hash::FxHashMap;
+
+use super::chunk::{ABSENT, Node};
+use super::header::{Names, Procedure};
+use crate::formats::hpctoolkit;
+use crate::model::{FileId, Function, FunctionId, ModuleId, Symbols, base_name};
+
+/// What a `PF` or `Pr` element stands for.
+#[derive(Clone, Copy)]
+pub struct Callee {
+    pub function: FunctionId,
+    pub file: FileId,
+    pub is_entry: bool,
+    pub is_nameless: bool,
+    /// A trace sample below it means that the thread did nothing.
+    pub is_idle: bool,
+}
+
+pub struct Functions<'a> {
+    procedures: &'a FxHashMap<u32, Procedure>,
+    files: FxHashMap<u32, FileId>,
+    modules: FxHashMap<u32, ModuleId>,
+    by_attributes: FxHashMap<[u32; 4], Callee>,
+    /// The tables list one function under several ids.
+    by_content: FxHashMap<Function, FunctionId>,
+    pub symbols: Symbols,
+    pub has_undeclared_names: bool,
+}
+
+impl<'a> Functions<'a> {
+    pub fn new(names: &'a Names) -> Self {
+        let mut symbols = Symbols::default();
+        Self {
+            procedures: &names.procedures,
+            files: intern(&names.files, |path| symbols.add_file(path)),
+            modules: intern(&names.modules, |path| symbols.add_module(path)),
+            by_attributes: FxHashMap::default(),
+            by_content: FxHashMap::default(),
+            symbols,
+            has_undeclared_names: false,
+        }
+    }
+
+    #[inline]
+    pub fn file(&self, id: u32) -> Option<FileId> {
+        if id == ABSENT { None } else { self.files.get(&id).copied() }
+    }
+
+    #[inline]
+    pub fn callee(&mut self, node: &Node) -> Callee {
+        let key = [node.procedure, node.file, node.module, node.line];
+        self.by_attributes.get(&key).copied().unwrap_or_else(|| {
+            let callee = self.new_callee(node);
+            self.by_attributes.insert(key, callee);
+            callee
+        })
+    }
+
+    fn new_callee(&mut self, node: &Node) -> Callee {
+        let procedure = self.procedures.get(&node.procedure);
+        self.has_undeclared_names |= procedure.is_none();
+        let stored_name = procedure.map_or("<unknown procedure>", |procedure| &procedure.name);
+        let file = self.file(node.file).unwrap_or_default();
+        let module = self.modules.get(&node.module).copied().unwrap_or_default();
+        let name = match stored_name {
+            "<inline>" => format!("inlined from {}: {}", base_name(self.symbols.file(file)), node.line).into(),
+            "" => "<unknown procedure>".into(),
+            name => name.into(),
+        };
+        let category = hpctoolkit::category(stored_name, self.symbols.module(module));
+        let function = Function { name, file, line: node.line, module, category, ..Function::default() };
+        let symbols = &mut self.symbols;
+        Callee {
+            function: *self.by_content.entry(function).or_insert_with_key(|new| symbols.add_function(new.clone())),
+            file,
+            is_entry: procedure.is_some_and(|procedure| procedure.is_entry),
+            is_nameless: stored_name.is_empty(),
+            is_idle: matches!(stored_name, "<no activity>" | "<no thread>"),
+        }
+    }
+}
+
+/// Gives each distinct path one id, in the order of the table's own ids.
+fn intern<Id: Copy>(table: &FxHashMap<u32, String>, mut add: impl FnMut(&str) -> Id) -> FxHashMap<u32, Id> {
+    let mut entries: Vec<_> = table.iter().collect();
+    entries.sort_unstable_by_key(|&(&id, _)| id);
+    let mut known = FxHashMap::default();
+    entries.into_iter().map(|(&id, path)| (id, *known.entry(path).or_insert_with(|| add(path)))).collect()
+}

@@ -1,0 +1,243 @@
+//! The per-thread files of one kind, whether they lie loose or in a container.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use wildmatch::WildMatch;
+
+use super::FileDb2;
+use crate::bytes::{Access, Bytes};
+use crate::error::{Error, Result};
+use crate::model::{Coordinates, RankId, RankKind, RankTable};
+use crate::progress::Progress;
+
+const FIRST_GPU_STREAM: u32 = 500;
+/// How many loose files stay open. A run can have more than the system allows.
+const POOL_SIZE: usize = 32;
+
+/// A database's folder.
+pub struct Folder<'a> {
+    pub path: &'a Path,
+    pub file_names: Vec<String>,
+    pub access: Access,
+    pub progress: &'a Progress,
+}
+
+/// Which thread a file belongs to. Forked processes can repeat a process and thread; `repeat` counts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Thread {
+    pub process: u32,
+    pub thread: u32,
+    repeat: u32,
+}
+
+struct Member {
+    thread: Thread,
+    host: Option<u32>,
+    /// Its position in the container, or among the paths.
+    index: usize,
+}
+
+enum Store {
+    Container(FileDb2),
+    Loose { paths: Vec<PathBuf>, access: Access, pool: Vec<Mutex<Option<(usize, Arc<Bytes>)>>> },
+}
+
+/// Sorted by process and thread.
+pub struct Members {
+    store: Store,
+    members: Vec<Member>,
+}
+
+impl Members {
+    /// The sound files among those that the first of `containers` holds, or else that match `pattern`, with what
+    /// `inspect` found in each. Those that it refuses are left out, with a warning.
+    pub fn find<T: Send>(
+        folder: &Folder<'_>,
+        containers: &[&str],
+        pattern: &str,
+        warnings: &mut Vec<String>,
+        inspect: impl Fn(&Bytes, Range<u64>) -> Result<T> + Sync,
+    ) -> Result<(Self, Vec<T>)> {
+        let container = containers.iter().find(|name| folder.file_names.iter().any(|file| file == *name));
+        let container = container.and_then(|name| {
+            let opened = FileDb2::open_with(&folder.path.join(name), folder.access);
+            opened.map_err(|error| warnings.push(format!("Per-thread data is left out: {error}"))).ok()
+        });
+        let mut all = container.map_or_else(|| Self::loose(folder, pattern, warnings), Self::contained);
+        all.members.sort_by_key(|member| member.thread);
+        for index in 1..all.members.len() {
+            let previous = all.members[index - 1].thread;
+            if (Thread { repeat: 0, ..previous }) == all.members[index].thread {
+                all.members[index].thread.repeat = previous.repeat + 1;
+            }
+        }
+
+        folder.progress.begin("Checking per-thread files", all.len() as u64);
+        let check = |member| folder.progress.advance(1).and_then(|()| all.peek(member, &inspect));
+        let results: Vec<Result<T>> = (0..all.len()).into_par_iter().map(check).collect();
+        folder.progress.check()?;
+        let faults: Vec<_> = results.iter().zip(&all.members).filter(|(result, _)| result.is_err()).collect();
+        if let Some((Err(error), member)) = faults.first() {
+            warnings.push(left_out(faults.len(), all.len(), member.thread, error));
+        }
+        let mut is_sound = results.iter().map(Result::is_ok);
+        all.members.retain(|_| is_sound.next() == Some(true));
+        Ok((all, results.into_iter().flatten().collect()))
+    }
+
+    fn contained(container: FileDb2) -> Self {
+        let member = |(index, &(process, thread))| Member { thread: Thread::new(process, thread), host: None, index };
+        let members = container.processes_and_threads().iter().enumerate().map(member).collect();
+        Self { store: Store::Container(container), members }
+    }
+
+    fn loose(folder: &Folder<'_>, pattern: &str, warnings: &mut Vec<String>) -> Self {
+        let pattern = WildMatch::new(pattern);
+        let (mut members, mut paths, mut unplaced) = (Vec::new(), Vec::new(), Vec::new());
+        // macOS adds a `._` file for each one that it copies.
+        for name in folder.file_names.iter().filter(|name| pattern.matches(name) && !name.starts_with("._")) {
+            match parse_name(name) {
+                Some((thread, host)) => {
+                    members.push(Member { thread, host, index: paths.len() });
+                    paths.push(folder.path.join(name));
+                }
+                None => unplaced.push(name),
+            }
+        }
+        if let Some(name) = unplaced.first() {
+            let count = unplaced.len();
+            warnings.push(format!("Per-thread files whose names give no rank are left out: {count}, such as {name}."));
+        }
+        let pool = (0..POOL_SIZE).map(|_| Mutex::default()).collect();
+        Self { store: Store::Loose { paths, access: folder.access, pool }, members }
+    }
+
+    pub fn len(&self) -> usize {
+        self.members.len()
+    }
+
+    /// Each member's thread, and the id of its host where the file's name gives one.
+    pub fn threads(&self) -> impl Iterator<Item = (Thread, Option<u32>)> {
+        self.members.iter().map(|member| (member.thread, member.host))
+    }
+
+    /// Hands a member's file and its bytes there to `read`, which reads much of it or comes back often.
+    pub fn visit<T>(&self, member: usize, read: impl FnOnce(&Bytes, Range<u64>) -> Result<T>) -> Result<T> {
+        let index = self.members[member].index;
+        match &self.store {
+            Store::Container(container) => read(container.file(), container.member_bytes(index)),
+            Store::Loose { paths, access, pool } => {
+                let slot = &pool[member % POOL_SIZE];
+                let pooled = slot.lock().clone().filter(|(held, _)| *held == member);
+                let file = match pooled {
+                    Some((_, file)) => file,
+                    None => Arc::new(Bytes::open(&paths[index], *access)?),
+                };
+                *slot.lock() = Some((member, file.clone()));
+                read(&file, 0..file.size())
+            }
+        }
+    }
+
+    /// The same for a few bytes, for which a map costs more than it saves.
+    pub fn peek<T>(&self, member: usize, read: impl FnOnce(&Bytes, Range<u64>) -> Result<T>) -> Result<T> {
+        match &self.store {
+            Store::Container(_) => self.visit(member, read),
+            Store::Loose { paths, .. } => {
+                let file = Bytes::open(&paths[self.members[member].index], Access::Read)?;
+                read(&file, 0..file.size())
+            }
+        }
+    }
+}
+
+impl Thread {
+    fn new(process: u32, thread: u32) -> Self {
+        Self { process, thread, repeat: 0 }
+    }
+}
+
+/// Ranks with hpcviewer's labels, in which a GPU stream keeps its number from 500 up.
+pub fn rank_table(threads: &[(Thread, Option<u32>)]) -> RankTable {
+    let mut node_of_host = FxHashMap::default();
+    let mut node_names = Vec::new();
+    let mut ranks = Vec::with_capacity(threads.len());
+    for (index, &(Thread { process, thread, .. }, host)) in threads.iter().enumerate() {
+        let node = host.map(|host| {
+            *node_of_host.entry(host).or_insert_with(|| {
+                node_names.push(format!("{host:08x}"));
+                node_names.len() as u32 - 1
+            })
+        });
+        // A process with more than 500 threads counts through that number.
+        let continues_cpu = index > 0 && {
+            let (previous, before): (&Coordinates, _) = (&ranks[index - 1], threads[index - 1].0);
+            previous.kind == RankKind::Cpu && before.process == process && thread - before.thread <= 1
+        };
+        let kind = if thread >= FIRST_GPU_STREAM && !continues_cpu { RankKind::Gpu } else { RankKind::Cpu };
+        ranks.push(Coordinates { node, process, thread, kind });
+    }
+    let has_processes = ranks.iter().any(|rank| rank.process != 0);
+    let has_threads = ranks.iter().any(|rank| rank.thread != 0);
+    let numbers: Vec<_> = ranks.iter().map(|rank| (rank.process, rank.thread)).collect();
+    RankTable::new(ranks, node_names).labelled(move |rank: RankId| {
+        let (process, thread) = numbers[rank.index()];
+        match (has_processes, has_threads) {
+            (true, true) => format!("{process}.{thread}"),
+            (true, false) => process.to_string(),
+            (false, true) => thread.to_string(),
+            (false, false) => rank.0.to_string(),
+        }
+    })
+}
+
+/// `program-000002-000-a8c00270-160445-0.suffix` is rank, thread, host, pid and generation; the last can be missing.
+fn parse_name(name: &str) -> Option<(Thread, Option<u32>)> {
+    let fields: Vec<&str> = name.rsplit_once('.')?.0.rsplit('-').collect();
+    let from = |rank: usize| {
+        let thread = Thread::new(fields.get(rank)?.parse().ok()?, fields[rank - 1].parse().ok()?);
+        Some((thread, u32::from_str_radix(fields[rank - 2], 16).ok()))
+    };
+    // A program's name can end in a number too, but a rank has six digits.
+    let has_generation = fields.get(4).is_some_and(|rank| rank.len() >= 6) || fields.get(3)?.len() < 6;
+    from(4).filter(|_| has_generation).or_else(|| from(3))
+}
+
+fn left_out(count: usize, of: usize, first: Thread, error: &Error) -> String {
+    let path = error.path().map(Path::to_string_lossy).unwrap_or_default();
+    format!(
+        "The data of {count} of {of} threads cannot be used and is left out. The first is rank {}, thread {}, \
+         in {path}: {}. Copy the database again, or run hpcprof again.",
+        first.process,
+        first.thread,
+        error.cause()
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_read_from_its_end() {
+        let placed = Some((Thread::new(12, 3), Some(0xa8c0_0270)));
+        assert_eq!(parse_name("1.my-app.x-000012-003-a8c00270-160445-0.metric-db"), placed);
+        assert_eq!(parse_name("app-000012-003-a8c00270-160445.hpctrace"), placed);
+        assert_eq!(parse_name("app-2-000012-003-a8c00270-160445.hpctrace"), placed);
+        assert_eq!(parse_name("copy.metric-db"), None);
+    }
+
+    #[test]
+    fn threads_from_500_are_streams_unless_the_cpu_threads_count_up_to_them() {
+        let threads = [(0, 0), (0, 500), (0, 501), (1, 499), (1, 500)];
+        let table = rank_table(&threads.map(|(process, thread)| (Thread::new(process, thread), None)));
+        let is_stream: Vec<_> = table.ids().map(|rank| table.coordinates(rank).kind == RankKind::Gpu).collect();
+        assert_eq!(is_stream, [false, true, true, false, false]);
+        assert_eq!(table.label(RankId(2)), "0.501");
+    }
+}

@@ -1,0 +1,117 @@
+//! The databases that HPCToolkit wrote until 2022: `experiment.xml`, and perhaps values and a trace for each thread.
+
+mod chunk;
+mod file_db2;
+mod functions;
+mod header;
+mod matrix;
+mod members;
+mod metric_db;
+mod metrics;
+mod summary;
+mod tags;
+mod trace;
+mod tree;
+mod values;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use file_db2::{END_MARKER, FileDb2, MULTI_PROCESS, MULTI_THREADING};
+pub use matrix::MAGIC as METRIC_DB_MAGIC;
+pub use trace::MAGIC as TRACE_MAGIC;
+
+use self::header::Header;
+use self::members::Folder;
+use self::metric_db::ThreadValues;
+use self::metrics::Metrics;
+use self::trace::SampledTrace;
+use self::values::DatabaseValues;
+use super::Request;
+use crate::bytes::{Access, Bytes};
+use crate::error::{Error, Result};
+use crate::model::{Experiment, Origin, Trace};
+
+const MAIN_FILE: &str = "experiment.xml";
+
+pub fn recognises(path: &Path) -> bool {
+    main_file(path).is_some()
+}
+
+/// Where the XML is, or where it should be beside the per-thread files.
+fn main_file(path: &Path) -> Option<PathBuf> {
+    if path.is_dir() {
+        let is_database = [MAIN_FILE, "experiment-1.mdb", "experiment.mt"].iter().any(|name| path.join(name).exists());
+        return is_database.then(|| path.join(MAIN_FILE));
+    }
+    if path.extension().is_some_and(|end| ["mdb", "mt", "metric-db", "hpctrace"].iter().any(|known| end == *known)) {
+        return Some(path.with_file_name(MAIN_FILE));
+    }
+    let has_doctype = || {
+        let file = Bytes::open(path, Access::Read).ok()?;
+        let start = file.range(0, file.size().min(1024), "the start").ok()?;
+        [&b"<!DOCTYPE HPCToolkitExperiment"[..], b"<!DOCTYPE hpc-experiment", b"<HPCToolkitExperiment"]
+            .into_iter()
+            .find_map(|mark| memchr::memmem::find(&start, mark))
+    };
+    (path.ends_with(MAIN_FILE) || has_doctype().is_some()).then(|| path.to_owned())
+}
+
+pub fn open(request: &Request<'_>) -> Result<Experiment> {
+    let path = main_file(request.path).filter(|path| path.exists()).ok_or_else(|| {
+        Error::new("experiment.xml is missing, and per-thread files mean nothing without it")
+            .advise("Give the whole database folder that hpcprof wrote.")
+    })?;
+    let file = Bytes::open(&path, request.access)?;
+    let header = Header::read(&file)?;
+    let profile = tree::read(&file, &header, request.progress)?;
+    let (tree, columns, mut warnings) = (Arc::new(profile.tree), profile.columns, profile.warnings);
+
+    let folder_path = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let file_names = file_names(folder_path, &mut warnings);
+    let folder = Folder { path: folder_path, file_names, access: request.access, progress: request.progress };
+    let threads = ThreadValues::open(&folder, &header.thread_columns, &tree, profile.last_id, &mut warnings)?;
+    let table = header.trace.unwrap_or_default();
+    let trace = SampledTrace::open(&folder, &table, profile.trace_ids, &threads.threads, &mut warnings)?;
+
+    let Metrics { metrics, sources, warnings: more, .. } = Metrics::new(&header.metrics, &columns, &threads);
+    warnings.extend(more);
+    if !metrics.iter().any(|metric| metric.has_values()) {
+        warnings.push("The database holds no values: no samples were taken. Measure a longer run.".into());
+    }
+    let thread_count = sources.iter().find_map(|source| source.summary[0].thread_count(&columns));
+    let version = ("Database".to_owned(), format!("experiment.xml {}", header.version).trim().to_owned());
+    let origin = Origin {
+        format: "hpctoolkit-xml",
+        tool: "HPCToolkit",
+        title: header.title,
+        folder: folder_path.to_owned(),
+        declared_workers: thread_count
+            .map(|count| count as u32)
+            .filter(|&count| count as usize > threads.threads.len()),
+        facts: header.facts.into_iter().chain([version]).collect(),
+        ..Origin::default()
+    };
+    let sources = sources.into_iter().zip(metrics.iter().map(|metric| metric.over_contexts)).collect();
+    Ok(Experiment {
+        origin,
+        metrics,
+        ranks: Arc::new(members::rank_table(&threads.threads)),
+        values: Arc::new(DatabaseValues { tree: tree.clone(), columns, sources, threads }),
+        tree,
+        trace: trace.map(|trace| Arc::new(trace) as Arc<dyn Trace>),
+        warnings,
+    })
+}
+
+fn file_names(folder: &Path, warnings: &mut Vec<String>) -> Vec<String> {
+    let listed: std::io::Result<Vec<_>> = folder
+        .read_dir()
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect());
+    let mut names = listed.unwrap_or_else(|cause| {
+        warnings.push(format!("Per-thread data is left out, since {} cannot be listed: {cause}.", folder.display()));
+        Vec::new()
+    });
+    names.sort_unstable();
+    names
+}
