@@ -1,5 +1,6 @@
 //! The window.
 
+pub mod browse;
 pub mod startup;
 mod theme;
 mod widgets;

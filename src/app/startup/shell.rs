@@ -9,7 +9,7 @@ use eframe::egui::{Context, IconData, Ui, ViewportBuilder};
 use resvg::{tiny_skia, usvg};
 
 use super::{Launch, STARTED};
-use crate::app::App;
+use crate::app::{App, browse};
 use crate::settings::Settings;
 
 pub const NAME: &str = "rankscope";
@@ -42,6 +42,7 @@ pub struct Shell {
 impl Shell {
     pub fn new(context: &Context, launch: Launch, settings: Settings) -> Self {
         STARTED.store(true, Relaxed);
+        browse::allow_desktop_dialogs();
         if let Some(problem) = &settings.problem {
             eprintln!("warning: {problem}");
         }

@@ -1,0 +1,115 @@
+//! Asks for a path with the desktop's dialog, or with our browser where the desktop has none.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::time::{Duration, Instant};
+
+use eframe::egui::{Context, Id, Ui};
+
+use super::Purpose;
+use super::browser::{Browser, Outcome};
+use crate::app::widgets::{self, Button};
+
+/// rfd reports a missing dialog exactly like Cancel, but sooner than anybody can press that.
+const FASTEST_CANCEL: Duration = Duration::from_millis(700);
+
+static DESKTOP_DIALOGS: AtomicBool = AtomicBool::new(false);
+
+/// For a real window. Over SSH a portal would show its dialog on the other machine's screen.
+pub fn allow_desktop_dialogs() {
+    DESKTOP_DIALOGS.store(std::env::var_os("SSH_CONNECTION").is_none(), Relaxed);
+}
+
+pub struct Chooser {
+    purpose: Purpose,
+    start: PathBuf,
+    dialog: Option<Dialog>,
+}
+
+enum Dialog {
+    /// The sender is dropped without an answer if the desktop has no dialog.
+    Desktop(Receiver<Outcome>),
+    BuiltIn(Box<Browser>),
+}
+
+impl Chooser {
+    pub fn new(purpose: Purpose) -> Self {
+        Self { purpose, start: PathBuf::new(), dialog: None }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.dialog.is_some()
+    }
+
+    /// Shows the folder that holds `start`, or else the working folder.
+    pub fn open(&mut self, context: &Context, start: Option<&Path>) {
+        if !self.is_open() {
+            let folder = std::env::current_dir().unwrap_or_default();
+            self.start = folder.join(start.unwrap_or(Path::new("")));
+            let on_desktop = DESKTOP_DIALOGS.load(Relaxed);
+            self.dialog = Some(if on_desktop { self.desktop_dialog(context) } else { self.browser() });
+        }
+    }
+
+    /// Call it in every frame. Returns the path once, when it is chosen.
+    pub fn show(&mut self, ui: &Ui) -> Option<PathBuf> {
+        let outcome = match self.dialog.as_mut()? {
+            Dialog::BuiltIn(browser) => browser.show(ui)?,
+            Dialog::Desktop(answer) => match answer.try_recv() {
+                Ok(outcome) => outcome,
+                Err(TryRecvError::Empty) if !gives_up_on_desktop(ui) => return None,
+                Err(_) => {
+                    DESKTOP_DIALOGS.store(false, Relaxed);
+                    self.dialog = Some(self.browser());
+                    ui.request_repaint();
+                    return None;
+                }
+            },
+        };
+        self.dialog = None;
+        match outcome {
+            Outcome::Chosen(path) => Some(path),
+            Outcome::Cancelled => None,
+        }
+    }
+
+    fn browser(&self) -> Dialog {
+        Dialog::BuiltIn(Box::new(Browser::new(self.purpose, &self.start)))
+    }
+
+    fn desktop_dialog(&self, context: &Context) -> Dialog {
+        let (sender, answer) = mpsc::channel();
+        let (purpose, start, context) = (self.purpose, self.start.clone(), context.clone());
+        std::thread::spawn(move || {
+            if let Some(outcome) = ask_desktop(purpose, &start) {
+                // Nobody listens if the user has turned to the browser.
+                let _ = sender.send(outcome);
+            }
+            drop(sender);
+            context.request_repaint();
+        });
+        Dialog::Desktop(answer)
+    }
+}
+
+fn ask_desktop(purpose: Purpose, start: &Path) -> Option<Outcome> {
+    let folder = start.ancestors().find(|path| path.is_dir()).unwrap_or(start);
+    let name = start.file_name().filter(|_| folder != start).unwrap_or_default().to_string_lossy();
+    let dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(folder);
+    let asked = Instant::now();
+    let path = match purpose {
+        Purpose::Open | Purpose::Folder => dialog.pick_folder(),
+        Purpose::Save => dialog.set_file_name(name).save_file(),
+    };
+    path.map(Outcome::Chosen).or((asked.elapsed() > FASTEST_CANCEL).then_some(Outcome::Cancelled))
+}
+
+/// A portal can hang without showing anything, and a desktop's dialog picks folders or files but never both.
+fn gives_up_on_desktop(ui: &Ui) -> bool {
+    let modal = widgets::modal(ui, Id::unique("desktop dialog")).show(ui, |ui| {
+        ui.label("Waiting for the desktop's file dialog…");
+        ui.add(Button::new("Use the built-in browser")).on_hover_text("It can pick single files too").clicked()
+    });
+    modal.inner
+}

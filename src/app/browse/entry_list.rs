@@ -1,0 +1,43 @@
+//! The entries of a folder as a list, with the experiments marked.
+
+use eframe::egui::{ScrollArea, Ui};
+
+use super::listing::Entry;
+use super::typed::TypedPath;
+use crate::app::theme::CONTROL;
+use crate::app::widgets::{Icon, Item};
+
+pub struct Click {
+    pub name: String,
+    pub is_double: bool,
+}
+
+/// With `reveal`, scrolls to the entry that the text names.
+pub fn show(ui: &mut Ui, typed: &TypedPath, height: f32, reveal: bool) -> Option<Click> {
+    let matches = typed.matches();
+    let picked = matches.iter().position(|entry| entry.name == typed.name());
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let mut area = ScrollArea::vertical().id_salt(typed.folder()).auto_shrink(false);
+    if let Some(picked) = picked.filter(|_| reveal) {
+        area = area.vertical_scroll_offset(((picked as f32 + 0.5) * CONTROL - height / 2.0).max(0.0));
+    }
+    let mut click = None;
+    area.min_scrolled_height(height).max_height(height).show_rows(ui, CONTROL, matches.len(), |ui, rows| {
+        for index in rows {
+            let response = ui.add(row(matches[index]).highlighted(picked == Some(index)));
+            if response.clicked() {
+                click = Some(Click { name: matches[index].name.clone(), is_double: response.double_clicked() });
+            }
+        }
+    });
+    click
+}
+
+fn row(entry: &Entry) -> Item<'_> {
+    let item = Item::new(&entry.name);
+    match (entry.is_experiment(), entry.is_folder) {
+        (true, _) => item.icon(Icon("chart-bar")).note("Experiment"),
+        (false, true) => item.icon(Icon("folder")),
+        (false, false) => item.icon(Icon("file")),
+    }
+}

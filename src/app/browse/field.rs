@@ -1,0 +1,83 @@
+//! A path field with completion, and its Browse… button.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui::{Align, Key, Layout, Modifiers, Popup, Response, Ui, vec2};
+
+use super::entry_list;
+use super::typed::{TypedPath, was_submitted};
+use super::{Chooser, Purpose};
+use crate::app::theme::CONTROL;
+use crate::app::widgets::Button;
+
+const SUGGESTION_ROWS: usize = 8;
+
+pub struct PathField {
+    typed: TypedPath,
+    chooser: Chooser,
+    /// From the first typed letter until the user turns away.
+    is_completing: bool,
+}
+
+impl PathField {
+    pub fn new(purpose: Purpose) -> Self {
+        Self { typed: TypedPath::new(purpose), chooser: Chooser::new(purpose), is_completing: false }
+    }
+
+    /// `None` while the field is empty.
+    pub fn path(&self) -> Option<PathBuf> {
+        self.typed.path()
+    }
+
+    pub fn set_path(&mut self, path: &Path) {
+        self.typed.set_path(path);
+    }
+
+    pub fn focus(&mut self) {
+        self.typed.wants_focus = true;
+    }
+
+    /// Takes the available width. Returns the path on Enter, or when it is picked in a dialog.
+    pub fn show(&mut self, ui: &mut Ui, label: &str) -> Option<PathBuf> {
+        let size = vec2(ui.available_width(), CONTROL);
+        let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+            if ui.add(Button::new("Browse…")).clicked() {
+                self.chooser.open(ui, self.path().as_deref());
+            }
+            self.typed.edit(ui, label, ui.available_width(), self.is_completing)
+        });
+        let is_submitted = was_submitted(ui, &row.inner);
+        self.suggest(ui, &row.inner);
+        let picked = self.chooser.show(ui).inspect(|path| self.set_path(path));
+        picked.or_else(|| self.path().filter(|_| is_submitted))
+    }
+
+    fn suggest(&mut self, ui: &Ui, field: &Response) {
+        self.is_completing |= field.changed();
+        if !self.is_completing {
+            self.typed.listing = None;
+            return;
+        }
+        self.typed.follow_folder(ui);
+        let matches = self.typed.matches();
+        let is_whole = matches!(matches[..], [only] if !only.is_folder && only.name == self.typed.name());
+        let height = matches.len().min(SUGGESTION_ROWS) as f32 * CONTROL;
+        let by_key = ui.input(|input| input.key_down(Key::ArrowDown) || input.key_down(Key::ArrowUp));
+        let is_open = height > 0.0 && !is_whole;
+        let is_dismissed = ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
+        let popup = Popup::from_response(field).open(is_open).width(field.rect.width()).accessible_name("Suggestions");
+        let shown = popup.show(|ui| entry_list::show(ui, &self.typed, height, by_key));
+        // Pressing on a suggestion takes the focus before the click is complete.
+        let is_pressed_on = |position| shown.as_ref().is_some_and(|shown| shown.response.rect.contains(position));
+        let is_in_use = ui.input(|input| {
+            (input.pointer.any_down() || input.pointer.any_released())
+                && input.pointer.interact_pos().is_some_and(is_pressed_on)
+        });
+        self.is_completing = !is_dismissed && (field.has_focus() || is_in_use);
+        if let Some(click) = shown.and_then(|shown| shown.inner) {
+            self.typed.set_name(&click.name);
+            self.typed.complete();
+            field.request_focus();
+        }
+    }
+}

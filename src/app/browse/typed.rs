@@ -1,0 +1,208 @@
+//! A path as it is being typed, with the entries of its folder that could complete it.
+
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf, is_separator};
+
+use eframe::egui::text::{CCursor, CCursorRange};
+use eframe::egui::{Context, EventFilter, Id, Key, Modifiers, Response, TextEdit, Ui};
+
+use super::Purpose;
+use super::listing::{Entry, Listing};
+use crate::app::widgets;
+
+pub struct TypedPath {
+    pub purpose: Purpose,
+    text: String,
+    /// The start of a name as the user typed it. Picking an entry leaves it, so the list stays still.
+    pub prefix: String,
+    pub listing: Option<Listing>,
+    /// The cursor goes to the end of the text in the next frame.
+    replaced: bool,
+    pub wants_focus: bool,
+}
+
+impl TypedPath {
+    pub fn new(purpose: Purpose) -> Self {
+        Self { purpose, text: String::new(), prefix: String::new(), listing: None, replaced: false, wants_focus: false }
+    }
+
+    pub fn path(&self) -> Option<PathBuf> {
+        Some(self.text.trim()).filter(|text| !text.is_empty()).map(expand_home)
+    }
+
+    pub fn set_path(&mut self, path: &Path) {
+        self.text = path.to_string_lossy().into_owned();
+        self.prefix.clear();
+        self.replaced = true;
+    }
+
+    /// All after the last separator.
+    pub fn name(&self) -> &str {
+        self.text.rsplit(is_separator).next().unwrap_or_default()
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        match self.text[..self.text.len() - self.name().len()].trim_start() {
+            "" => ".".into(),
+            folder => expand_home(folder),
+        }
+    }
+
+    pub fn set_name(&mut self, name: &str) {
+        self.text.replace_range(self.text.len() - self.name().len().., name);
+        self.replaced = true;
+    }
+
+    /// Starts to read the folder if the text now names another.
+    pub fn follow_folder(&mut self, context: &Context) {
+        let folder = self.folder();
+        if self.listing.as_ref().is_none_or(|listing| listing.folder != folder) {
+            self.listing = Some(Listing::read(context, folder));
+        }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        self.listing.as_ref().map_or(&[], Listing::known_entries)
+    }
+
+    pub fn named_entry(&self) -> Option<&Entry> {
+        let name = self.name();
+        self.entries().iter().find(|entry| entry.name == name)
+    }
+
+    /// Hidden entries show only once their dot is typed.
+    pub fn matches(&self) -> Vec<&Entry> {
+        let fits = |entry: &&Entry| {
+            entry.name.starts_with(&self.prefix)
+                && entry.name.starts_with('.') == self.prefix.starts_with('.')
+                && (entry.is_folder || self.purpose != Purpose::Folder)
+        };
+        self.entries().iter().filter(fits).collect()
+    }
+
+    /// Goes as far as all matches agree, and into a folder that is the only one or was picked.
+    pub fn complete(&mut self) -> bool {
+        let picked = self.named_entry().filter(|entry| entry.name != self.prefix);
+        let completed = match picked.map_or_else(|| self.matches(), |entry| vec![entry])[..] {
+            [] => return false,
+            [only] if only.is_folder => only.name.clone() + MAIN_SEPARATOR_STR,
+            ref several => common_start(several.iter().map(|entry| &*entry.name)).to_owned(),
+        };
+        let grows = completed.len() > self.name().len() && completed.starts_with(self.name());
+        if grows {
+            self.set_name(&completed);
+            self.prefix = self.name().to_owned();
+        }
+        grows
+    }
+
+    /// Picks the match after or before the one that the text names.
+    fn step(&mut self, forwards: bool) {
+        let matches = self.matches();
+        let next = match matches.iter().position(|entry| entry.name == self.name()) {
+            Some(current) if forwards => matches.get(current + 1),
+            Some(current) => matches.get(current.wrapping_sub(1)),
+            None if forwards => matches.first(),
+            None => matches.last(),
+        };
+        if let Some(name) = next.map(|entry| entry.name.clone()) {
+            self.set_name(&name);
+        }
+    }
+
+    /// The text field. With `completing`, Tab completes, the arrows pick a match and Esc keeps the focus.
+    pub fn edit(&mut self, ui: &mut Ui, label: &str, width: f32, completing: bool) -> Response {
+        let id = ui.scope_id().with(label);
+        if completing && ui.memory(|memory| memory.has_focus(id)) {
+            let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+            if pressed(Key::Tab) {
+                self.complete();
+            }
+            for (key, forwards) in [(Key::ArrowDown, true), (Key::ArrowUp, false)] {
+                if pressed(key) {
+                    self.step(forwards);
+                }
+            }
+        }
+        if std::mem::take(&mut self.replaced) {
+            self.move_cursor_to_end(ui, id);
+        }
+        let kept = EventFilter { tab: completing, escape: completing, horizontal_arrows: true, vertical_arrows: true };
+        let edit = widgets::field(&mut self.text, label, width).id(id).event_filter(kept);
+        let response = ui.add(edit).accessible_name(label);
+        if response.changed() {
+            self.prefix = self.name().to_owned();
+        }
+        if std::mem::take(&mut self.wants_focus) {
+            response.request_focus();
+        }
+        response
+    }
+
+    fn move_cursor_to_end(&self, context: &Context, id: Id) {
+        let mut state = TextEdit::load_state(context, id).unwrap_or_default();
+        state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(self.text.chars().count()))));
+        state.store(context, id);
+    }
+}
+
+pub fn was_submitted(ui: &Ui, field: &Response) -> bool {
+    field.lost_focus() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter))
+}
+
+fn expand_home(text: &str) -> PathBuf {
+    match (Path::new(text).strip_prefix("~"), dirs::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => text.into(),
+    }
+}
+
+fn common_start<'a>(names: impl Iterator<Item = &'a str>) -> &'a str {
+    let shared = |common: &'a str, name: &'a str| {
+        let same = common.chars().zip(name.chars()).take_while(|(a, b)| a == b);
+        &common[..same.map(|(letter, _)| letter.len_utf8()).sum()]
+    };
+    names.reduce(shared).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn typed(folder: &Path, name: &str) -> TypedPath {
+        let mut typed = TypedPath::new(Purpose::Open);
+        typed.set_path(&folder.join(name));
+        typed.prefix = name.into();
+        typed.follow_folder(&Context::default());
+        while typed.listing.as_ref().unwrap().entries().is_none() {
+            std::thread::yield_now();
+        }
+        typed
+    }
+
+    #[test]
+    fn completion_goes_as_far_as_the_matches_agree() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["größe-1", "größe-2", "other", ".hidden"] {
+            std::fs::create_dir(folder.path().join(name)).unwrap();
+        }
+        assert_eq!(typed(folder.path(), "").matches().len(), 3);
+        assert!(!typed(folder.path(), "x").complete());
+
+        let mut several = typed(folder.path(), "g");
+        assert!(several.complete() && !several.complete());
+        assert_eq!(several.name(), "größe-");
+        several.step(false);
+        assert!(several.complete());
+        assert_eq!((several.folder(), several.name()), (folder.path().join("größe-2"), ""));
+
+        let mut hidden = typed(folder.path(), ".");
+        assert!(hidden.complete());
+        assert_eq!(hidden.folder(), folder.path().join(".hidden"));
+    }
+
+    #[test]
+    fn only_a_leading_tilde_is_the_home_folder() {
+        assert_eq!(expand_home("~/runs"), dirs::home_dir().unwrap().join("runs"));
+        assert_eq!(expand_home("~runs/~"), Path::new("~runs/~"));
+    }
+}
