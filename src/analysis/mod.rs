@@ -1,5 +1,6 @@
 //! Pure functions over experiments: views, statistics, formulas, filters, comparison and wait states.
 
+pub mod compare;
 pub mod derived;
 mod evaluate;
 pub mod filter;

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! Opened → Shaped (time range, filters) → Prepared (ranks, metrics, formulas) → TableOf
-//!                                       ↘ ViewOf ↗
+//!                                       ↘ ViewOf, Paired ↗
 //! ```
 
 use std::path::Path;
@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::cached_values::with_cached_values;
 use super::study::{ScalingChoice, TimeRange};
 use super::{Engine, Keep, Query, Source, Study};
+use crate::analysis::compare::Comparison;
 use crate::analysis::derived::add_formulas;
 use crate::analysis::filter::{self, ContextMap, Filter};
 use crate::analysis::metrics::SharedMetrics;
@@ -91,6 +92,23 @@ impl Query for ViewOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Arc<dyn View>> {
         Ok(view::build(engine.get(&self.0, progress)?.experiment.tree.clone(), self.1))
+    }
+}
+
+/// It depends on the trees alone, so choosing ranks or metrics does not pair them again.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Paired(pub Vec<Shaped>);
+
+impl Query for Paired {
+    type Answer = Comparison;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Comparison> {
+        let trees = self.0.iter().map(|run| Ok(engine.get(run, progress)?.experiment.tree.clone()));
+        Comparison::new(&trees.collect::<Result<Vec<_>>>()?, progress)
+    }
+
+    fn weight(comparison: &Comparison) -> usize {
+        comparison.bytes()
     }
 }
 
@@ -199,7 +217,7 @@ impl Query for TableOf {
         let views: Vec<Arc<dyn View>> = Shaped::runs_of(study).into_iter().map(view_of).collect::<Result<_>>()?;
         let rows: Arc<dyn Rows> = match &views[..] {
             [only] => Arc::new(OneRun(only.clone())),
-            _ => return Err(Error::new("runs cannot be compared")),
+            several => engine.get(&Paired(Shaped::runs_of(study)), progress)?.rows(*kind, several),
         };
         Ok(Table::new(runs, *kind, views, rows))
     }

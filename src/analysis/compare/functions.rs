@@ -1,0 +1,189 @@
+//! Which functions of two runs are the same function.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::lines::{Landmarks, Mark, Tags, align, by_line};
+use super::spelling::{Bare, canonical, split_line};
+use crate::model::{FileId, Function, FunctionId, Tree, base_name, index_type};
+
+index_type! {
+    /// A function of either run or both, with all the copies that the compiler made of it.
+    Class
+}
+
+pub struct Functions {
+    /// For each run, by `FunctionId`.
+    pub classes: [Vec<Class>; 2],
+    /// For each class, one of its functions in each run that has any.
+    pub members: Vec<[Option<FunctionId>; 2]>,
+    pub landmarks: Landmarks,
+}
+
+/// The functions of each run that go by one name.
+type Namesakes = [Vec<FunctionId>; 2];
+
+/// No stored name holds a NUL, so this one is free for the frame that is named after the executable.
+const PROGRAM: &str = "\0";
+
+pub fn pair(trees: [&Tree; 2]) -> Functions {
+    let names: [_; 2] = rayon::join(|| used_names(trees[0]), || used_names(trees[1])).into();
+    let mut positions = FxHashMap::default();
+    let mut groups: Vec<(&str, Namesakes)> = Vec::new();
+    for (side, names) in names.iter().enumerate() {
+        for (function, name) in names {
+            let position = *positions.entry(&**name).or_insert(groups.len());
+            if position == groups.len() {
+                groups.push((name, Namesakes::default()));
+            }
+            groups[position].1[side].push(*function);
+        }
+    }
+    let (with_line, mut plain): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| split_line(group.0).is_some());
+    join_spellings(&mut plain);
+
+    let mut classes: Vec<Namesakes> = plain.into_iter().flat_map(|group| split_by_file(trees, group.1)).collect();
+    let landmarks = Landmarks::new(classes.iter().filter_map(|class| landmark(trees, class)));
+    classes.extend(join_shifted(trees, with_line, &landmarks));
+
+    // Class 0 is that of rows without a function.
+    let mut functions = Functions {
+        classes: trees.map(|tree| vec![Class(0); tree.symbols().functions().len()]),
+        members: vec![[Some(FunctionId(0)); 2]],
+        landmarks,
+    };
+    for class in classes {
+        for (side, members) in class.iter().enumerate() {
+            members.iter().for_each(|id| functions.classes[side][id.index()] = Class::new(functions.members.len()));
+        }
+        functions.members.push(class.map(|members| members.first().copied()));
+    }
+    functions
+}
+
+/// A file may define far more functions than ran.
+fn used_names(tree: &Tree) -> Vec<(FunctionId, Cow<'_, str>)> {
+    let symbols = tree.symbols();
+    let mut is_used = vec![false; symbols.functions().len()];
+    tree.ids().for_each(|context| is_used[tree.site(context).function.index()] = true);
+    let used = symbols.functions().iter().enumerate().skip(1).filter(|&(index, _)| is_used[index]);
+    used.map(|(index, function)| {
+        let has_module = !symbols.module(function.module).is_empty();
+        (
+            FunctionId::new(index),
+            if function.names_program { PROGRAM.into() } else { canonical(&function.name, has_module) },
+        )
+    })
+    .collect()
+}
+
+/// Joins two names that one run each has, where they can only be two spellings of one function.
+fn join_spellings(groups: &mut [(&str, Namesakes)]) {
+    let mut lonely: FxHashMap<String, [Vec<(usize, Bare)>; 2]> = FxHashMap::default();
+    for (position, (name, members)) in groups.iter().enumerate() {
+        if let Some(lacking) = members.iter().position(Vec::is_empty) {
+            let bare = Bare::of(name);
+            lonely.entry(bare.name.clone()).or_default()[1 - lacking].push((position, bare));
+        }
+    }
+    /// Overloads are compared each with each.
+    const MOST_OVERLOADS: usize = 64;
+    for [a, b] in lonely.values().filter(|sides| sides.iter().all(|side| side.len() <= MOST_OVERLOADS)) {
+        let only_match = |bare: &Bare, others: &[(usize, Bare)]| {
+            let mut matches = (0..others.len()).filter(|&index| bare.agrees_with(&others[index].1));
+            matches.next().filter(|_| matches.next().is_none())
+        };
+        for (position, bare) in a {
+            if let Some(index) = only_match(bare, b).filter(|&index| only_match(&b[index].1, a).is_some()) {
+                groups[*position].1[1] = std::mem::take(&mut groups[b[index].0].1[1]);
+            }
+        }
+    }
+}
+
+/// Static functions of one name are told apart by their files. A lone one may have moved to another file.
+fn split_by_file(trees: [&Tree; 2], namesakes: Namesakes) -> Vec<Namesakes> {
+    if namesakes.iter().all(|members| members.len() <= 1) {
+        return vec![namesakes];
+    }
+    let mut by_file: BTreeMap<&str, Namesakes> = BTreeMap::new();
+    for (side, members) in namesakes.iter().enumerate() {
+        let symbols = trees[side].symbols();
+        for &id in members {
+            by_file.entry(base_name(symbols.file(symbols.function(id).file))).or_default()[side].push(id);
+        }
+    }
+    let known =
+        [0, 1].map(|side| by_file.iter().filter(|(file, ids)| !file.is_empty() && !ids[side].is_empty()).count());
+    if known.contains(&0) || known == [1, 1] {
+        return vec![namesakes];
+    }
+    let (mut lonely, mut classes): (Vec<_>, Vec<_>) =
+        by_file.into_values().partition(|ids| ids.iter().any(Vec::is_empty));
+    if let [one, other] = &mut lonely[..]
+        && one[0].is_empty() != other[0].is_empty()
+    {
+        (0..2).for_each(|side| one[side].append(&mut other[side]));
+    }
+    classes.extend(lonely);
+    classes
+}
+
+/// The first line of a function in both runs, where each run gives it exactly one.
+fn landmark(trees: [&Tree; 2], class: &Namesakes) -> Option<([FileId; 2], [u32; 2])> {
+    let start = |side: usize| {
+        let functions = class[side].iter().map(|&id| trees[side].symbols().function(id));
+        let mut starts =
+            functions.filter(|function| function.line > 0).map(|&Function { file, line, .. }| (file, line));
+        starts.next().filter(|&first| starts.all(|other| other == first))
+    };
+    let (a, b) = (start(0)?, start(1)?);
+    Some(([a.0, b.0], [a.1, b.1]))
+}
+
+/// A name that holds a line, in one run.
+struct Construct<'a> {
+    line: u32,
+    stem: &'a str,
+    members: Vec<FunctionId>,
+}
+
+/// Pairs the names that hold their own line, which changes when code above them is edited.
+fn join_shifted(trees: [&Tree; 2], groups: Vec<(&str, Namesakes)>, landmarks: &Landmarks) -> Vec<Namesakes> {
+    let mut files: BTreeMap<&str, [Vec<Construct<'_>>; 2]> = BTreeMap::new();
+    for (name, namesakes) in groups {
+        let Some((stem, line)) = split_line(name) else { continue };
+        let file = stem.rsplit([' ', '@']).next().unwrap_or(stem);
+        for (side, members) in namesakes.into_iter().enumerate().filter(|(_, members)| !members.is_empty()) {
+            files.entry(file).or_default()[side].push(Construct { line, stem, members });
+        }
+    }
+    let mut classes = Vec::new();
+    for mut sides in files.into_values() {
+        sides.iter_mut().for_each(|constructs| constructs.sort_by_key(|construct| construct.line));
+        let lines_in_first = align_constructs(trees, &sides, landmarks);
+        let mut joined: BTreeMap<(Result<u32, u32>, &str), Namesakes> = BTreeMap::new();
+        for (side, constructs) in sides.into_iter().enumerate() {
+            for Construct { line, stem, members } in constructs {
+                let place = if side == 0 { Ok(line) } else { lines_in_first.get(&line).copied().ok_or(line) };
+                joined.entry((place, stem)).or_default()[side].extend(members);
+            }
+        }
+        classes.extend(joined.into_values());
+    }
+    classes
+}
+
+/// For lines of the second run, the same lines in the first.
+fn align_constructs(trees: [&Tree; 2], sides: &[Vec<Construct<'_>>; 2], landmarks: &Landmarks) -> FxHashMap<u32, u32> {
+    let ([first, ..], [other, ..], Some(last)) = (&sides[0][..], &sides[1][..], sides[0].last()) else {
+        return FxHashMap::default();
+    };
+    let file = |side: usize, construct: &Construct<'_>| trees[side].symbols().function(construct.members[0]).file;
+    let mark = |construct: &Construct<'_>| Mark { line: construct.line, tags: Tags::named(construct.stem) };
+    let [a, b] = sides.each_ref().map(|constructs| by_line(constructs.iter().map(mark)));
+    let around = landmarks.around([file(0, first), file(1, other)], first.line, last.line);
+    align(&a, &b, around).into_iter().map(|(i, j)| (b[j].line, a[i].line)).collect()
+}

@@ -1,0 +1,152 @@
+//! The parts of a function's name that two builds, or two profilers, agree on.
+
+use std::borrow::Cow;
+
+use crate::analysis::names::demangle;
+
+/// What compilers append to the copies that they make of a function.
+const CLONE_MARKS: &[&str] = &[
+    "isra",
+    "constprop",
+    "part",
+    "cold",
+    "clone",
+    "lto_priv",
+    "localalias",
+    "llvm",
+    "__uniq",
+    "specialized",
+    "argprom",
+];
+
+/// Whether the name is a stand-in, made where the code had no symbol.
+pub fn is_anonymous(name: &str) -> bool {
+    name.starts_with("<unknown procedure>") || name.starts_with("~unknown-proc~") || name.contains("@0x")
+}
+
+/// Demangled, and without what a rebuild changes. `has_module` says that ` [libfoo.so]` may follow the name.
+pub fn canonical(name: &str, has_module: bool) -> Cow<'_, str> {
+    let drops_module = has_module && !is_anonymous(name);
+    let mut name = name;
+    while let Some(shorter) = without_clone_mark(name).or_else(|| without_tail(name, drops_module)) {
+        name = shorter;
+    }
+    let name = name.split_once("@@").or_else(|| name.split_once("@GLIBC")).map_or(name, |(symbol, _version)| symbol);
+    match demangle(name) {
+        // Demanglers differ in how they close nested templates.
+        readable if readable.contains(" >") => readable.replace(" >", ">").into(),
+        readable => readable,
+    }
+}
+
+fn without_clone_mark(name: &str) -> Option<&str> {
+    let (mut stem, mut mark) = name.rsplit_once('.')?;
+    if mark.bytes().all(|letter| letter.is_ascii_digit()) {
+        (stem, mark) = stem.rsplit_once('.')?;
+    }
+    (CLONE_MARKS.contains(&mark) && !stem.is_empty()).then_some(stem)
+}
+
+fn without_tail(name: &str, drops_module: bool) -> Option<&str> {
+    let (stem, tail) = name.strip_suffix(']')?.rsplit_once(" [")?;
+    let is_module = drops_module && !tail.is_empty() && !tail.contains([' ', ':']);
+    (is_module || tail.starts_with("clone .") && without_clone_mark(tail).is_some()).then_some(stem)
+}
+
+/// Splits a name that holds its own line, such as `!$omp do @cg.f90:88`, into the rest and that line.
+pub fn split_line(name: &str) -> Option<(&str, u32)> {
+    let (stem, line) = if let Some(kernel) = name.strip_prefix("__omp_offloading_") {
+        // Two numbers that identify the source file on its disk come first.
+        kernel.splitn(3, '_').nth(2)?.rsplit_once("_l")?
+    } else if name.contains(" @") || name.starts_with("inlined from ") {
+        name.rsplit_once(':')?
+    } else {
+        return None;
+    };
+    Some((stem, line.trim_start().parse().ok()?))
+}
+
+/// A canonical name as far as different profilers agree on it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Bare {
+    /// Without return type, parameters, Fortran's underscore or the P of `PMPI_`.
+    pub name: String,
+    /// `None` where the profiler leaves them out.
+    pub parameters: Option<String>,
+}
+
+impl Bare {
+    pub fn of(canonical: &str) -> Self {
+        let declaration = canonical.strip_suffix(" const").unwrap_or(canonical);
+        let Some(opening) = declaration.ends_with(')').then(|| last_outside_brackets(declaration, b'(')).flatten()
+        else {
+            return Self { name: plain_symbol(canonical), parameters: None };
+        };
+        let (head, parameters) = declaration.split_at(opening);
+        let before_operator = &head[..head.find("operator").unwrap_or(head.len())];
+        let start = last_outside_brackets(before_operator, b' ').map_or(0, |space| space + 1);
+        let parameters = parameters.replace("const", "").replace(' ', "").replace("(void)", "()");
+        Self { name: head[start..].replace(' ', ""), parameters: Some(parameters) }
+    }
+
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        self.name == other.name && self.parameters.iter().zip(&other.parameters).all(|(a, b)| a == b)
+    }
+}
+
+fn plain_symbol(symbol: &str) -> String {
+    let symbol = if symbol.starts_with("PMPI_") { &symbol[1..] } else { symbol };
+    match symbol.strip_suffix('_') {
+        Some(fortran) => fortran.replace('.', "::"),
+        None => symbol.replace(", ", ","),
+    }
+}
+
+fn last_outside_brackets(text: &str, wanted: u8) -> Option<usize> {
+    let mut depth = 0;
+    text.bytes().rposition(|letter| {
+        depth += i32::from(matches!(letter, b')' | b'>')) - i32::from(matches!(letter, b'(' | b'<'));
+        depth == 0 && letter == wanted
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_rebuild_changes_is_dropped() {
+        for (stored, expected) in [
+            ("solve.isra.0", "solve"),
+            ("solve.constprop.1.isra.0.cold [app]", "solve"),
+            ("_ZN6Domain5solveEi.part.3", "Domain::solve(int)"),
+            ("Domain::solve(int) [clone .isra.0] [clone .cold]", "Domain::solve(int)"),
+            ("f(std::vector<std::vector<int> >)", "f(std::vector<std::vector<int>>)"),
+            ("memcpy@@GLIBC_2.14", "memcpy"),
+            ("solve._omp_fn.1", "solve._omp_fn.1"),
+            ("solve(int) [clone ._omp_fn.1]", "solve(int) [clone ._omp_fn.1]"),
+            ("operator new []", "operator new []"),
+            ("<unknown procedure> 0x4c [libc.so]", "<unknown procedure> 0x4c [libc.so]"),
+        ] {
+            assert_eq!(canonical(stored, true), expected);
+        }
+        assert_eq!(canonical("phase [2]", false), "phase [2]");
+    }
+
+    #[test]
+    fn profilers_agree_on_bare_names_but_overloads_stay_apart() {
+        let agree = |a, b| Bare::of(a).agrees_with(&Bare::of(b));
+        assert!(agree("int main(int, char**)", "main"));
+        assert!(agree("void Mesh<int, 3>::cut(const Edge&)", "Mesh<int, 3>::cut(Edge const&)"));
+        assert!(agree("PMPI_Wait", "MPI_Wait") && agree("solver.pcg_", "solver::pcg"));
+        assert!(!agree("cut(int)", "cut(double)") && !agree("MAIN__", "main") && !agree("A::f()", "B::f()"));
+    }
+
+    #[test]
+    fn a_line_in_a_name_is_found() {
+        assert_eq!(split_line("!$omp do @cg.f90:88"), Some(("!$omp do @cg.f90", 88)));
+        assert_eq!(split_line("inlined from vector.h: 12"), Some(("inlined from vector.h", 12)));
+        assert_eq!(split_line("__omp_offloading_2b_a1f3_cg_solve_l40"), Some(("cg_solve", 40)));
+        assert_eq!(split_line("step:3"), None);
+    }
+}
