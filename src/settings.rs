@@ -1,5 +1,6 @@
 //! What the user keeps between runs: one JSON file in the platform's configuration folder.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -30,6 +31,73 @@ pub struct SavedFormula {
     pub text: String,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Layout {
+    pub shows_ranks: bool,
+    pub shows_source: bool,
+    pub side_by_side: bool,
+    /// The tree's share of the width.
+    pub tree_width: f32,
+    /// The trees' share of the height, when they are side by side.
+    pub tree_height: f32,
+    /// The rank plot's share of what it divides with the source.
+    pub ranks_share: f32,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self {
+            shows_ranks: true,
+            shows_source: true,
+            side_by_side: false,
+            tree_width: 0.66,
+            tree_height: 0.55,
+            ranks_share: 0.5,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ColumnPart {
+    Inclusive,
+    Exclusive,
+    Min,
+    Mean,
+    Max,
+    Deviation,
+    Imbalance,
+    Lost,
+    Slowest,
+    Spread,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ColumnChoice {
+    /// `None` follows the metric chooser.
+    pub metric: Option<String>,
+    pub part: ColumnPart,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Columns {
+    /// From left to right. Those of metrics that a run lacks are skipped.
+    pub single: Vec<ColumnChoice>,
+    pub compared: Vec<ColumnChoice>,
+    /// Only those that the user has dragged.
+    pub widths: BTreeMap<String, f32>,
+}
+
+impl Default for Columns {
+    fn default() -> Self {
+        let parts = [ColumnPart::Inclusive, ColumnPart::Exclusive, ColumnPart::Lost, ColumnPart::Spread];
+        let choices = parts.map(|part| ColumnChoice { metric: None, part });
+        Self { single: choices.to_vec(), compared: choices[..2].to_vec(), widths: BTreeMap::new() }
+    }
+}
+
 /// The default belongs to no file and is never saved, which is what tests want.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -41,6 +109,8 @@ pub struct Settings {
     /// Width and height in the desktop's logical pixels.
     pub window_size: [f32; 2],
     pub text_zoom: f32,
+    pub layout: Layout,
+    pub columns: Columns,
     pub formulas: Vec<SavedFormula>,
     /// Where to look for source files that are not where the profile says.
     pub source_folders: Vec<PathBuf>,
@@ -62,6 +132,8 @@ impl Default for Settings {
             theme: ThemeChoice::default(),
             window_size: [1440.0, 900.0],
             text_zoom: 1.0,
+            layout: Layout::default(),
+            columns: Columns::default(),
             formulas: Vec::new(),
             source_folders: Vec::new(),
             unknown: serde_json::Map::new(),

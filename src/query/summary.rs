@@ -5,7 +5,7 @@ use super::{Engine, Query, Study};
 use crate::analysis::metrics::SharedMetrics;
 use crate::analysis::run::{Run, RunId};
 use crate::error::Result;
-use crate::model::{Origin, RankAxis};
+use crate::model::{Experiment, Measure, MetricId, Origin, RankAxis};
 use crate::progress::Progress;
 
 /// It fails if anything about the study is wrong, so it also tries out a change before that is made.
@@ -27,6 +27,8 @@ pub struct RunSummary {
     /// 0 where the run has no per-rank values.
     pub ranks: usize,
     pub chosen_ranks: usize,
+    /// The file has statistics over ranks of its own, for the top-down view.
+    pub has_stored_statistics: bool,
     pub axis: RankAxis,
     /// In a scaling study.
     pub workers: Option<usize>,
@@ -52,6 +54,7 @@ impl Query for SummaryOf {
             contexts: run.experiment.tree.count(),
             ranks: run.experiment.ranks.len(),
             chosen_ranks: run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len),
+            has_stored_statistics: has_stored_statistics(&run.experiment),
             axis: run.experiment.ranks.axis(),
             workers: study.scaling.as_ref().map(|scaling| scaling.workers[position]),
             trace: run.whole.trace.as_ref().map(|trace| TraceSummary {
@@ -62,6 +65,12 @@ impl Query for SummaryOf {
         };
         Ok(Summary { runs: study.runs.iter().enumerate().map(summarise).collect(), metrics: study.metrics.clone() })
     }
+}
+
+fn has_stored_statistics(experiment: &Experiment) -> bool {
+    let stored = |context| experiment.values.stored_statistics(Measure::inclusive(MetricId::MAIN), context).is_some();
+    // The root of a timer tree has none of its own.
+    !experiment.metrics.is_empty() && experiment.tree.ids().take(2).any(stored)
 }
 
 /// For each run, how many of the chosen ranks count in the metric's statistics and plots.

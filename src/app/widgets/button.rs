@@ -1,8 +1,8 @@
 //! Buttons, menu items and links.
 
 use eframe::egui::{
-    Align2, Color32, CursorIcon, Popup, PopupCloseBehavior, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui,
-    Widget, WidgetInfo, pos2, vec2,
+    Align2, Color32, CursorIcon, Popup, PopupCloseBehavior, Response, Role, Sense, Stroke, StrokeKind, Ui, Widget,
+    WidgetInfo, pos2, vec2,
 };
 
 use super::{ICON_SIZE, Icon, one_line};
@@ -18,8 +18,10 @@ enum Weight {
 /// Show it with `ui.add` or `ui.add_enabled`.
 pub struct Button<'a> {
     label: &'a str,
+    keys: &'a str,
     weight: Weight,
     icon: Option<Icon>,
+    dot: Option<Color32>,
     shows_label: bool,
     has_caret: bool,
     selected: bool,
@@ -29,7 +31,17 @@ pub struct Button<'a> {
 impl<'a> Button<'a> {
     pub fn new(label: &'a str) -> Self {
         let weight = Weight::Normal;
-        Self { label, weight, icon: None, shows_label: true, has_caret: false, selected: false, max_width: 320.0 }
+        Self {
+            label,
+            keys: "",
+            weight,
+            icon: None,
+            dot: None,
+            shows_label: true,
+            has_caret: false,
+            selected: false,
+            max_width: 320.0,
+        }
     }
 
     /// The one action that a screen or dialog leads to.
@@ -51,8 +63,18 @@ impl<'a> Button<'a> {
         Self { icon: Some(icon), ..self }
     }
 
+    /// In place of an icon: the colour of what it stands for.
+    pub fn dot(self, colour: Color32) -> Self {
+        Self { dot: Some(colour), ..self }
+    }
+
     pub fn labelled(self, shows_label: bool) -> Self {
         Self { shows_label, ..self }
+    }
+
+    /// Named in its tooltip.
+    pub fn keys(self, keys: &'a str) -> Self {
+        Self { keys, ..self }
     }
 
     /// Marks it as opening a list.
@@ -83,7 +105,7 @@ impl<'a> Button<'a> {
 impl Widget for Button<'_> {
     fn ui(self, ui: &mut Ui) -> Response {
         let palette = Palette::of(ui);
-        let before = if self.icon.is_some() { ICON_SIZE + TIGHT + 1.0 } else { 0.0 };
+        let before = self.icon.map(|_| ICON_SIZE + TIGHT + 1.0).or(self.dot.map(|_| ICON_SIZE)).unwrap_or(0.0);
         let after = if self.has_caret { ICON_SIZE } else { 0.0 };
         let padding = if self.weight == Weight::Quiet { GAP - 1.0 } else { GAP + 2.0 };
         let room = self.max_width - before - after - 2.0 * padding;
@@ -102,6 +124,9 @@ impl Widget for Button<'_> {
             let x = if self.shows_label { rect.left() + padding + ICON_SIZE / 2.0 } else { rect.center().x };
             icon.paint(painter, pos2(x, middle), ICON_SIZE, colour);
         }
+        if let Some(dot) = self.dot {
+            painter.circle_filled(pos2(rect.left() + padding + 4.0, middle), 4.0, dot);
+        }
         if self.has_caret {
             Icon::OPENED.paint(painter, pos2(rect.right() - padding - 4.0, middle), 10.0, palette.subdued);
         }
@@ -109,7 +134,11 @@ impl Widget for Button<'_> {
         if self.shows_label {
             painter.galley(pos2(rect.left() + padding + before, middle - text.size().y / 2.0), text, colour);
         }
-        if is_whole { response } else { response.on_hover_text(self.label) }
+        match self.keys {
+            "" if is_whole => response,
+            "" => response.on_hover_text(self.label),
+            keys => response.on_hover_text(format!("{} ({keys})", self.label)),
+        }
     }
 }
 
@@ -137,12 +166,13 @@ pub struct Item<'a> {
     icon: Option<Icon>,
     checked: Option<bool>,
     highlighted: bool,
+    dimmed: bool,
     indent: f32,
 }
 
 impl<'a> Item<'a> {
     pub fn new(label: &'a str) -> Self {
-        Self { label, note: "", icon: None, checked: None, highlighted: false, indent: 0.0 }
+        Self { label, note: "", icon: None, checked: None, highlighted: false, dimmed: false, indent: 0.0 }
     }
 
     /// Subdued text at the right, such as a key or a unit.
@@ -160,6 +190,10 @@ impl<'a> Item<'a> {
 
     pub fn highlighted(self, highlighted: bool) -> Self {
         Self { highlighted, ..self }
+    }
+
+    pub fn dimmed(self, dimmed: bool) -> Self {
+        Self { dimmed, ..self }
     }
 
     pub fn depth(self, depth: usize) -> Self {
@@ -191,17 +225,13 @@ impl Widget for Item<'_> {
             icon.paint(painter, mark, ICON_SIZE, palette.subdued);
         }
         inner.min.x += self.indent + if self.checked.is_some() || self.icon.is_some() { ICON_SIZE + GAP } else { 0.0 };
-        let label = one_line(ui, self.label, theme::body(), palette.emphasis, inner.width() - self.note_room(inner));
+        let note_room = (self.note.chars().count() as f32 * 7.0 + GAP).min(inner.width() * 0.35);
+        let colour = if self.dimmed { palette.subdued } else { palette.emphasis };
+        let label = one_line(ui, self.label, theme::body(), colour, inner.width() - note_room);
         let note = one_line(ui, self.note, theme::small(), palette.subdued, inner.width() - label.size().x - GAP);
         painter.galley(Align2::RIGHT_CENTER.align_size_within_rect(note.size(), inner).min, note, palette.subdued);
         painter.galley(Align2::LEFT_CENTER.align_size_within_rect(label.size(), inner).min, label, palette.text);
         response
-    }
-}
-
-impl Item<'_> {
-    fn note_room(&self, inner: Rect) -> f32 {
-        (self.note.chars().count() as f32 * 7.0 + GAP).min(inner.width() * 0.35)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Strips, cards and titles.
 
-use eframe::egui::{Align, Frame, Layout, Rect, Response, RichText, Sense, Ui, UiBuilder, vec2};
+use eframe::egui::{Align, Frame, Label, Layout, Rect, Response, RichText, Sense, Ui, UiBuilder, vec2};
 
 use crate::app::theme::{self, BAR, GAP, PADDING, Palette, TIGHT};
 
@@ -69,6 +69,13 @@ pub fn group_title(ui: &mut Ui, title: &str) {
     ui.horizontal(|ui| {
         ui.add_space(GAP);
         ui.label(RichText::new(title).font(theme::small()).color(Palette::of(ui).subdued));
+    });
+}
+
+/// Subdued, wrapped text among menu items.
+pub fn note(ui: &mut Ui, text: &str) {
+    Frame::new().inner_margin(vec2(GAP, TIGHT)).show(ui, |ui| {
+        ui.add(Label::new(RichText::new(text).font(theme::small()).color(Palette::of(ui).subdued)).wrap());
     });
 }
 

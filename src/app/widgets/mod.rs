@@ -6,6 +6,7 @@ mod dialog;
 mod field;
 mod icon;
 mod layout;
+mod list;
 mod states;
 mod text;
 
@@ -15,5 +16,6 @@ pub use dialog::*;
 pub use field::*;
 pub use icon::*;
 pub use layout::*;
+pub use list::*;
 pub use states::*;
 pub use text::*;

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align, Color32, Frame, Label, Layout, Rect, RichText, Sense, Ui, UiBuilder, vec2};
 
-use super::{ICON_SIZE, Icon, section_title, subdued};
+use super::{ICON_SIZE, Icon, capitalised, section_title, subdued};
 use crate::app::theme::{GAP, PADDING, Palette, RADIUS};
 use crate::error::Error;
 use crate::progress::Progress;
@@ -32,6 +32,9 @@ pub fn pending(ui: &mut Ui, progress: &Progress) {
 }
 
 pub fn failed(ui: &mut Ui, error: &Error) {
+    if error.is_cancelled() {
+        return empty(ui, Icon("pause-circle"), "Cancelled", "Resume, in the status bar, takes the work up again.");
+    }
     centred(ui, |ui| {
         Icon::ERROR.show(ui, 26.0, Palette::of(ui).error);
         explain(ui, error);
@@ -41,8 +44,7 @@ pub fn failed(ui: &mut Ui, error: &Error) {
 /// The cause, the file and what to do.
 pub fn explain(ui: &mut Ui, error: &Error) {
     let palette = Palette::of(ui);
-    let mut letters = error.cause().chars();
-    let cause: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let cause = capitalised(error.cause());
     ui.add(Label::new(RichText::new(cause).color(palette.emphasis)).wrap().selectable(true));
     if let Some(path) = error.path() {
         ui.add(Label::new(RichText::new(path.to_string_lossy()).color(palette.subdued)).wrap().selectable(true));

@@ -25,3 +25,9 @@ pub fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, font: FontId, 
     ui.painter().galley(place.min, text, colour);
     place
 }
+
+/// Messages start in lower case, so that they can follow a path.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

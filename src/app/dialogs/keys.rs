@@ -1,0 +1,71 @@
+//! The list of keys and mouse gestures.
+
+use eframe::egui::{Align2, Rect, ScrollArea, Sense, Ui, vec2};
+
+use crate::app::command::{Binding, Command};
+use crate::app::session::Tab;
+use crate::app::theme::{self, GAP, PADDING, Palette};
+use crate::app::widgets::{dialog, one_line, paint_text, section_title, subdued};
+
+type Entry = (&'static str, &'static str);
+
+const EVERYWHERE: [Entry; 3] = [
+    ("Next, previous match while searching", "Enter, Shift+Enter"),
+    ("Clear the search; close a dialog", "Esc"),
+    ("Go to a tab", "Ctrl+1 to 8"),
+];
+const TREES: [Entry; 6] = [
+    ("Move; close, open", "↑ ↓ ← →"),
+    ("Sort", "Click a header"),
+    ("Move, resize a column", "Drag it, or its edge"),
+    ("Source of the function", "Click its name"),
+    ("Source of the call", "Click its line"),
+    ("Actions of a row", "Right click"),
+];
+const PLOTS: [Entry; 5] = [
+    ("Choose ranks; zoom to a box", "Drag"),
+    ("Measure", "Shift+drag"),
+    ("Zoom at the pointer", "Ctrl+wheel"),
+    ("Pan", "Shift+wheel"),
+    ("Zoom; pan", "W S; A D"),
+];
+
+pub fn show(ui: &Ui) -> bool {
+    let in_tree =
+        |command: &Command| matches!(command.binding(), Some(Binding::InTree(_))) || *command == Command::CopyRows;
+    let bound = Command::all().into_iter().filter(|command| command.binding().is_some());
+    let (tree, general): (Vec<_>, Vec<_>) =
+        bound.filter(|command| !Tab::ALL.map(Command::Show).contains(command)).partition(in_tree);
+    dialog(ui, "Keys and mouse", 720.0, |ui| {
+        ScrollArea::vertical().max_height(ui.content_rect().height() - 160.0).show(ui, |ui| {
+            ui.spacing_mut().item_spacing = vec2(3.0 * PADDING, 0.0);
+            ui.columns(2, |columns| {
+                group(&mut columns[0], "Everywhere", &general, &EVERYWHERE);
+                group(&mut columns[1], "In a tree", &tree, &TREES);
+                group(&mut columns[1], "In plots and the timeline", &[], &PLOTS);
+            });
+        });
+        subdued(ui, concat!("rankscope ", env!("CARGO_PKG_VERSION")));
+    })
+}
+
+fn group(ui: &mut Ui, title: &str, commands: &[Command], others: &[Entry]) {
+    section_title(ui, title);
+    ui.add_space(GAP / 2.0);
+    for command in commands {
+        let keys = command.keys(ui);
+        entry(ui, command.label().trim_end_matches('…'), &keys);
+    }
+    others.iter().for_each(|(what, keys)| entry(ui, what, keys));
+    ui.add_space(PADDING);
+}
+
+fn entry(ui: &mut Ui, what: &str, keys: &str) {
+    let palette = Palette::of(ui);
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 23.0), Sense::hover());
+    let keys = one_line(ui, keys, theme::small(), palette.text, rect.width());
+    let cap: Rect = Align2::RIGHT_CENTER.align_size_within_rect(keys.size() + vec2(12.0, 4.0), rect);
+    ui.painter().rect_filled(cap, 4, palette.control);
+    ui.painter().galley(cap.center() - keys.size() / 2.0, keys, palette.text);
+    paint_text(ui, rect.with_max_x(cap.left() - GAP), Align2::LEFT_CENTER, what, theme::body(), palette.text);
+}

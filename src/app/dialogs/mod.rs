@@ -1,0 +1,56 @@
+//! The dialog that is open, if any. A new one takes a variant and two lines here.
+
+mod keys;
+mod open;
+mod palette;
+mod warnings;
+
+use eframe::egui::Ui;
+
+pub use open::recent;
+
+use super::command::Command;
+use super::session::Session;
+
+enum Dialog {
+    Open(open::OpenDialog),
+    Palette(palette::PaletteDialog),
+    Keys,
+    Warnings,
+}
+
+#[derive(Default)]
+pub struct Dialogs(Option<Dialog>);
+
+impl Dialogs {
+    pub fn show(&mut self, ui: &Ui, session: &mut Session) {
+        if let Some(dialog) = session.just_run().iter().find_map(|&command| Dialog::of(command, session)) {
+            self.0 = Some(dialog);
+        }
+        if self.0.take_if(|dialog| !dialog.show(ui, session)).is_some() {
+            ui.request_repaint();
+        }
+    }
+}
+
+impl Dialog {
+    fn of(command: Command, session: &Session) -> Option<Self> {
+        Some(match command {
+            Command::Open | Command::AddRun => Self::Open(open::OpenDialog::new(command == Command::AddRun)),
+            Command::Palette => Self::Palette(Default::default()),
+            Command::Keys => Self::Keys,
+            Command::Warnings => Self::Warnings,
+            _ => return None,
+        })
+    }
+
+    /// False once it is closed.
+    fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
+        match self {
+            Self::Open(dialog) => dialog.show(ui, session),
+            Self::Palette(dialog) => dialog.show(ui, session),
+            Self::Keys => keys::show(ui),
+            Self::Warnings => warnings::show(ui, session),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Opening a run, in place of the open ones or beside them.
+
+use std::path::PathBuf;
+
+use eframe::egui::Ui;
+
+use crate::app::browse::{PathField, Purpose};
+use crate::app::session::{Action, Session};
+use crate::app::theme::GAP;
+use crate::app::widgets::{Button, Icon, Item, dialog, dialog_buttons, group_title, subdued};
+use crate::query::Source;
+
+const MOST_RECENT_SHOWN: usize = 6;
+
+pub struct OpenDialog {
+    path: PathField,
+    compares: bool,
+}
+
+impl OpenDialog {
+    pub fn new(compares: bool) -> Self {
+        let mut path = PathField::new(Purpose::Open);
+        path.focus();
+        Self { path, compares }
+    }
+
+    pub fn show(&mut self, ui: &Ui, session: &Session) -> bool {
+        let (title, verb, hint) = match self.compares {
+            true => ("Compare with another run", "Compare", "The first run is the baseline. You can swap them later."),
+            false => ("Open a run", "Open", "The folder of an experiment, or one of its files."),
+        };
+        dialog(ui, title, 560.0, |ui| {
+            subdued(ui, hint);
+            let mut chosen = self.path.show(ui, "Path of the run").or(recent(ui, session, MOST_RECENT_SHOWN));
+            dialog_buttons(ui, |ui| {
+                if ui.add_enabled(self.path.path().is_some(), Button::primary(verb)).clicked() {
+                    chosen = self.path.path();
+                }
+            });
+            let Some(path) = chosen else { return };
+            if self.compares {
+                session.change_study(|study| study.runs.push(Source::new(path)));
+            } else {
+                session.act(Action::Open(vec![path]));
+            }
+            ui.close();
+        })
+    }
+}
+
+/// The paths that were opened last and are not open now. Gives the one that is clicked.
+pub fn recent(ui: &mut Ui, session: &Session, most: usize) -> Option<PathBuf> {
+    let is_open = |path: &PathBuf| session.study().runs.iter().any(|source| source.path == *path);
+    let mut paths = session.settings.recent.iter().filter(|path| !is_open(path)).take(most).peekable();
+    paths.peek()?;
+    ui.add_space(GAP / 2.0);
+    let shown = ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        group_title(ui, "Recent");
+        paths
+            .filter(|path| {
+                let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+                let folder = path.parent().unwrap_or(path).to_string_lossy();
+                ui.add(Item::new(&name).icon(Icon("clock-counter-clockwise")).note(&folder)).clicked()
+            })
+            .last()
+    });
+    shown.inner.cloned()
+}

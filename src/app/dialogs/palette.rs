@@ -1,0 +1,56 @@
+//! The command palette: every action, found by typing part of its name.
+
+use eframe::egui::{Align2, Frame, Id, Modal, ScrollArea, Ui, vec2};
+
+use crate::app::command::Command;
+use crate::app::session::{Action, Session};
+use crate::app::theme::{CONTROL, GAP};
+use crate::app::widgets::{Item, ListCursor, contains_words, group_title, modal, search_field};
+
+#[derive(Default)]
+pub struct PaletteDialog {
+    typed: String,
+    cursor: ListCursor,
+}
+
+impl PaletteDialog {
+    pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
+        let id = Id::unique("palette");
+        let area = Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, 80.0));
+        let frame = Frame::window(ui.style()).inner_margin(GAP);
+        !modal(ui, id).area(area).frame(frame).show(ui, |ui| self.content(ui, session)).should_close()
+    }
+
+    fn content(&mut self, ui: &mut Ui, session: &mut Session) {
+        ui.set_width(440.0);
+        let mut commands = Command::all();
+        commands.retain(|&command| {
+            command != Command::Palette && session.allows(command) && contains_words(&command.label(), &self.typed)
+        });
+        commands.sort_by_key(|command| !command.label().to_lowercase().starts_with(&self.typed.to_lowercase()));
+        let mut chosen = self.cursor.listen(ui, commands.len());
+        let field = search_field(ui, &mut self.typed, "Type a command", f32::INFINITY);
+        field.request_focus();
+        if field.changed() {
+            self.cursor = ListCursor::default();
+            ui.request_repaint();
+        }
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let height = 12.0 * CONTROL;
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            for (position, command) in commands.iter().enumerate() {
+                let (label, keys) = (command.label(), command.keys(ui));
+                if self.cursor.add(ui, position, Item::new(&label).icon(command.icon()).note(&keys)).clicked() {
+                    chosen = Some(position);
+                }
+            }
+            if commands.is_empty() {
+                group_title(ui, "No command has that name");
+            }
+        });
+        if let Some(position) = chosen {
+            session.act(Action::Run(commands[position]));
+            ui.close();
+        }
+    }
+}

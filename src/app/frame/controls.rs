@@ -1,0 +1,37 @@
+//! Commands as buttons and as menu items.
+
+use eframe::egui::{Response, Ui};
+
+use crate::app::command::Command;
+use crate::app::session::{Action, Session};
+use crate::app::widgets::{Button, Item, rule};
+
+pub fn command_button(ui: &mut Ui, session: &Session, command: Command, labelled: bool) -> Response {
+    let (label, keys) = (command.label(), command.keys(ui));
+    let button = Button::quiet(&label).icon(command.icon()).labelled(labelled).keys(&keys);
+    let response = ui.add_enabled(session.allows(command), button.selected(session.is_on(command) == Some(true)));
+    if response.clicked() {
+        session.act(Action::Run(command));
+    }
+    response
+}
+
+/// Groups of items with hairlines between them.
+pub fn command_items(ui: &mut Ui, session: &Session, groups: &[&[Command]]) {
+    ui.set_width(248.0);
+    ui.spacing_mut().item_spacing.y = 0.0;
+    for (position, group) in groups.iter().enumerate() {
+        if position > 0 {
+            rule(ui);
+        }
+        for &command in *group {
+            let (label, keys) = (command.label(), command.keys(ui));
+            let item = Item::new(&label).icon(command.icon()).note(&keys);
+            let item = if let Some(is_on) = session.is_on(command) { item.checked(is_on) } else { item };
+            if ui.add_enabled(session.allows(command), item).clicked() {
+                session.act(Action::Run(command));
+                ui.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! What is around the panes: the top bar, the tabs, the restrictions in force and the status bar.
+
+mod controls;
+mod metric_chooser;
+mod panes;
+mod rank_chooser;
+mod restrictions;
+mod runs;
+mod search;
+mod split;
+mod status;
+mod top_bar;
+
+use eframe::egui::{Frame as Surface, Panel, Ui};
+
+pub use controls::{command_button, command_items};
+pub use metric_chooser::{Entry, MetricList};
+pub use restrictions::describe_filter;
+pub use runs::{colour as run_colour, letter as run_letter};
+
+use super::command::Typing;
+use super::session::Session;
+use super::start::StartScreen;
+use super::theme::{BAR, Palette};
+use super::widgets::{Button, ICON_SIZE, Icon, explain, padded};
+use panes::Panes;
+use top_bar::TopBar;
+
+#[derive(Default)]
+pub struct Frame {
+    top_bar: TopBar,
+    panes: Panes,
+}
+
+impl Frame {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, typing: Typing, start: &mut StartScreen) {
+        let edge = |panel: Panel, height| {
+            panel.frame(Surface::NONE).show_separator_line(false).resizable(false).exact_size(height)
+        };
+        edge(Panel::top("top bar"), BAR).show(ui, |ui| self.top_bar.show(ui, session));
+        if session.is_empty() {
+            // Panes hold answers, and with them the files of closed runs.
+            self.panes = Panes::default();
+            return start.show(ui, session);
+        }
+        edge(Panel::bottom("status bar"), status::HEIGHT).show(ui, |ui| status::show(ui, session));
+        let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, 0.0);
+        problem(ui, session);
+        restrictions::show(ui, session);
+        ui.spacing_mut().item_spacing.y = spacing;
+        self.panes.show(ui, session, typing);
+    }
+}
+
+/// Why the last opening or change was refused.
+pub fn problem(ui: &mut Ui, session: &mut Session) {
+    let Some(error) = session.problem.clone() else { return };
+    let palette = Palette::of(ui);
+    Surface::new().fill(palette.error.gamma_multiply(0.12)).show(ui, |ui| {
+        padded(ui, |ui| {
+            ui.horizontal_top(|ui| {
+                Icon::ERROR.show(ui, ICON_SIZE + 2.0, palette.error);
+                ui.vertical(|ui| {
+                    ui.set_width(ui.available_width() - BAR);
+                    explain(ui, &error);
+                });
+                if ui.add(Button::icon_only(Icon::CLOSE, "Dismiss")).clicked() {
+                    session.problem = None;
+                }
+            });
+        });
+    });
+}

@@ -1,0 +1,66 @@
+//! Whatever changes the numbers is always on the screen: filters, chosen ranks, a time range.
+
+use eframe::egui::{Frame, Ui, vec2};
+
+use super::rank_chooser;
+use crate::analysis::filter::{Filter, Hide};
+use crate::analysis::names::{demangle, shorten};
+use crate::analysis::rank_set::RankChoice;
+use crate::app::command::Command;
+use crate::app::session::Session;
+use crate::app::theme::{GAP, Palette, ROW, TIGHT};
+use crate::app::widgets::{Icon, chip};
+use crate::figure::number::NumberFormat;
+
+pub fn show(ui: &mut Ui, session: &Session) {
+    let study = session.study();
+    let is_per_process = study.per_process && !session.is_comparison();
+    if study.filters.is_empty() && study.ranks.is_everything() && study.time.is_none() && !is_per_process {
+        return;
+    }
+    let strip = Frame::new().inner_margin(vec2(GAP, 6.0)).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.spacing_mut().item_spacing = vec2(6.0, TIGHT);
+        ui.spacing_mut().interact_size.y = ROW;
+        ui.horizontal_wrapped(|ui| {
+            if !study.ranks.is_everything() && chip(ui, Command::ChooseRanks.icon(), &describe_ranks(session)).clicked()
+            {
+                session.change_study(|study| study.ranks = RankChoice::default());
+            }
+            if let Some(range) = study.time {
+                let format = NumberFormat::new("s", if range.to.is_finite() { range.to } else { range.from });
+                let end = if range.to.is_finite() { format.with_unit(range.to) } else { "the end".into() };
+                if chip(ui, Icon("clock"), &format!("{} to {end}", format.with_unit(range.from))).clicked() {
+                    session.change_study(|study| study.time = None);
+                }
+            }
+            if is_per_process && chip(ui, Command::PerProcess.icon(), "Per process").clicked() {
+                session.change_study(|study| study.per_process = false);
+            }
+            for filter in &study.filters {
+                if chip(ui, Command::Filter.icon(), &describe_filter(filter)).clicked() {
+                    session.change_study(|study| study.filters.retain(|other| other != filter));
+                }
+            }
+        });
+    });
+    let rect = strip.response.rect;
+    ui.painter().hline(rect.x_range(), rect.bottom() - 0.5, Palette::of(ui).hairline_stroke());
+}
+
+fn describe_ranks(session: &Session) -> String {
+    let choice = &session.study().ranks;
+    let sets = [("process", &choice.processes), ("thread", &choice.threads)];
+    let named: Vec<String> = sets.iter().filter_map(|(noun, set)| Some(format!("{noun} {}", set.as_ref()?))).collect();
+    let count = rank_chooser::describe(session.summary());
+    if named.is_empty() { count } else { format!("{count}: {}", named.join("; ")) }
+}
+
+pub fn describe_filter(filter: &Filter) -> String {
+    let name = if filter.literal { shorten(&demangle(&filter.pattern)).into_owned() } else { filter.pattern.clone() };
+    match filter.hide {
+        Hide::Row => format!("Merged into caller: {name}"),
+        Hide::Callees => format!("Callees hidden: {name}"),
+        Hide::RowAndCallees => format!("Hidden with callees: {name}"),
+    }
+}

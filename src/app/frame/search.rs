@@ -1,0 +1,41 @@
+//! The search field, with its count and its steps.
+
+use eframe::egui::{Key, Modifiers, RichText, Ui};
+
+use super::command_button;
+use crate::app::command::Command;
+use crate::app::session::{Action, Session};
+use crate::app::theme::Palette;
+use crate::app::widgets::{entered, search_field, subdued};
+use crate::figure::number::Style::Typeset;
+
+/// Laid out from right to left.
+pub fn show(ui: &mut Ui, session: &Session) {
+    let mut text = session.search().to_owned();
+    let width = (ui.available_width() - 130.0).clamp(90.0, 220.0);
+    let field = ui.push_id("search", |ui| search_field(ui, &mut text, "Search", width)).inner;
+    if session.was_run(Command::Find) {
+        field.request_focus();
+    }
+    if field.changed() {
+        session.act(Action::Search(text));
+    }
+    let backwards = (field.has_focus() || field.lost_focus())
+        && ui.input_mut(|input| input.consume_key(Modifiers::SHIFT, Key::Enter));
+    if backwards || entered(&field) {
+        session.act(Action::Run(if backwards { Command::FindPrevious } else { Command::FindNext }));
+        field.request_focus();
+    }
+    if session.search().is_empty() || ui.available_width() < 110.0 {
+        return;
+    }
+    command_button(ui, session, Command::FindNext, false);
+    command_button(ui, session, Command::FindPrevious, false);
+    match session.found() {
+        Some(Some(found)) => {
+            drop(subdued(ui, &format!("{} of {}", Typeset.count(found.index + 1), Typeset.count(found.count))))
+        }
+        Some(None) => drop(ui.label(RichText::new("No match").color(Palette::of(ui).warning))),
+        None => {}
+    }
+}

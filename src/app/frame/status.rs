@@ -1,0 +1,82 @@
+//! The status bar: what is open on the left, what is going on at the right.
+
+use std::time::Duration;
+
+use eframe::egui::{Align, Label, Layout, RichText, Ui, UiBuilder, vec2};
+
+use super::rank_chooser::describe_counted;
+use crate::app::command::Command;
+use crate::app::session::{Action, Session};
+use crate::app::theme::{self, GAP, PADDING, Palette};
+use crate::app::widgets::{Button, Icon, describe_progress, progress_bar};
+use crate::figure::number::Style::Typeset;
+use crate::query::summary::RunSummary;
+
+pub const HEIGHT: f32 = 26.0;
+
+/// Work that ends sooner is not worth a flicker.
+const NOTICEABLE: Duration = Duration::from_millis(250);
+
+pub fn show(ui: &mut Ui, session: &mut Session) {
+    let (rect, palette) = (ui.max_rect(), Palette::of(ui));
+    ui.painter().rect_filled(rect, 0, palette.header);
+    ui.painter().hline(rect.x_range(), rect.top() + 0.5, palette.hairline_stroke());
+    let inner =
+        UiBuilder::new().max_rect(rect.shrink2(vec2(PADDING, 1.0))).layout(Layout::right_to_left(Align::Center));
+    let ui = &mut ui.new_child(inner);
+    ui.spacing_mut().item_spacing.x = GAP;
+    activity(ui, session);
+    warnings(ui, session);
+    ui.with_layout(Layout::left_to_right(Align::Center), |ui| text(ui, &facts(session).join("  ·  ")));
+}
+
+fn text(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(RichText::new(text).font(theme::small()).color(Palette::of(ui).subdued)).truncate());
+}
+
+fn facts(session: &Session) -> Vec<String> {
+    let runs = &session.summary().runs;
+    let of_each = |fact: &dyn Fn(&RunSummary) -> String| {
+        let mut facts: Vec<String> = runs.iter().map(fact).collect();
+        if facts.iter().all(|fact| *fact == facts[0]) {
+            facts.truncate(1);
+        }
+        facts.join(" / ")
+    };
+    let mut facts =
+        vec![of_each(&|run| run.origin.tool.to_owned()), of_each(&|run| Typeset.counted(run.contexts, "context"))];
+    facts.push(of_each(&|run| {
+        if run.ranks > 0 { Typeset.counted(run.ranks, "rank") } else { "no per-rank values".into() }
+    }));
+    facts.extend(describe_counted(session));
+    if session.study().runs.iter().any(|source| session.is_simulated(source)) {
+        facts.push("simulated data".into());
+    }
+    facts
+}
+
+fn activity(ui: &mut Ui, session: &mut Session) {
+    if let Some((progress, _)) = session.jobs.activity().filter(|&(_, elapsed)| elapsed > NOTICEABLE) {
+        if ui.add(Button::quiet("Cancel")).clicked() {
+            session.cancel();
+        }
+        progress_bar(ui, progress.fraction(), 90.0);
+        text(ui, &describe_progress(&progress));
+    } else if session.was_cancelled() {
+        if ui.add(Button::quiet("Resume").icon(Icon("play"))).clicked() {
+            session.resume();
+        }
+    } else if let Some(remark) = &session.remark {
+        ui.add(Label::new(RichText::new(remark).font(theme::small()).color(Palette::of(ui).emphasis)).truncate());
+    }
+}
+
+fn warnings(ui: &mut Ui, session: &Session) {
+    let count: usize = session.summary().runs.iter().map(|run| run.warnings.len()).sum();
+    if count > 0 {
+        let label = Typeset.counted(count, "warning");
+        if ui.add(Button::quiet(&label).dot(Palette::of(ui).warning)).clicked() {
+            session.act(Action::Run(Command::Warnings));
+        }
+    }
+}

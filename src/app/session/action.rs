@@ -1,0 +1,164 @@
+//! Every way in which the shared state changes.
+
+use std::path::PathBuf;
+
+use super::errand::Errand;
+use super::place::{Order, SortBy};
+use super::{Selection, Session, Tab};
+use crate::analysis::derived::Formula;
+use crate::analysis::table::{Column, RowKey};
+use crate::analysis::view::{FlatLevel, ViewKind};
+use crate::app::command::Command;
+use crate::model::Scope;
+use crate::query::Study;
+use crate::query::listing::Expansion;
+use crate::query::navigate::{Counterpart, RowAt};
+use crate::query::search::Direction;
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Run(Command),
+    /// In place of the open runs.
+    Open(Vec<PathBuf>),
+    /// `Session::change_study` makes this.
+    Study(Study),
+    /// Adds it, or replaces the one of its name, and sorts by it.
+    Formula(Formula),
+    /// Selects a row of that view, and opens the way to it. The tab stays.
+    Select(ViewKind, RowKey),
+    /// The same, and goes to that view's tab.
+    Show(ViewKind, RowKey),
+    /// Selects a row that the tree shows already.
+    Pick {
+        row: RowKey,
+        at_call: bool,
+    },
+    /// The same by its position in the listing.
+    PickAt(usize),
+    Expand(Expansion),
+    /// Makes the row the top of that view.
+    Zoom(ViewKind, RowKey),
+    Flatten(FlatLevel),
+    Metric(String),
+    Scope(Scope),
+    /// By a column, whose metric and scope become the current ones, or else by name.
+    Sort {
+        column: Option<Column>,
+        reversed: bool,
+    },
+    Search(String),
+}
+
+impl Session {
+    pub(super) fn apply(&mut self, action: Action) {
+        self.remark = None;
+        match action {
+            Action::Run(command) => self.run(command),
+            Action::Open(paths) => self.open(paths),
+            Action::Study(study) => self.propose(study, None),
+            Action::Formula(formula) => self.use_formula(formula),
+            Action::Select(view, row) => self.select(view, row),
+            Action::Show(view, row) => {
+                self.record();
+                self.place.tab = Tab::of(view);
+                self.select(view, row);
+            }
+            Action::Pick { row, at_call } => {
+                self.errand = None;
+                self.place.pick(row, at_call);
+            }
+            Action::PickAt(position) => self.errand = Some(Errand::PickAt(RowAt(self.listing(), position))),
+            Action::Expand(step) => self.place.tree_mut().expand(step),
+            Action::Zoom(view, row) => {
+                self.record();
+                self.place.tree_of_mut(view).zoom_to(row);
+                self.scrolls_to_selection = true;
+            }
+            Action::Flatten(level) => self.flatten(level),
+            Action::Metric(name) => {
+                self.record();
+                self.choose_metric(name);
+            }
+            Action::Scope(scope) => self.place.tree_mut().scope = scope,
+            Action::Sort { column, reversed } => self.sort(column, reversed),
+            Action::Search(text) => {
+                self.search = text;
+                self.find(Direction::Here);
+            }
+        }
+    }
+
+    /// Makes the present state one that undo returns to.
+    pub(super) fn record(&mut self) {
+        self.history.record(self.place.clone());
+    }
+
+    /// While another tree is shown, it is that tree's row for the same code that gets selected.
+    pub(super) fn select(&mut self, view: ViewKind, row: RowKey) {
+        self.errand = None;
+        if self.tab().is_tree() && self.tab() != Tab::of(view) {
+            return self.carry(Selection { view, row, at_call: false });
+        }
+        self.place.enter(view);
+        self.place.pick(row, false);
+        self.reveal_selection();
+    }
+
+    pub(super) fn reveal_selection(&mut self) {
+        let tree = self.place.tree_mut();
+        tree.expand(Expansion::Reveal(tree.selected));
+        self.scrolls_to_selection = true;
+    }
+
+    pub(super) fn go_to(&mut self, tab: Tab) {
+        self.place.tab = tab;
+        let from = self.selection();
+        let Some(view) = tab.view(self.place.flat_level).filter(|&view| view != from.view) else { return };
+        self.place.enter(view);
+        (self.errand, self.found) = (None, None);
+        if self.place.tree().lags {
+            self.carry(from);
+        }
+    }
+
+    fn carry(&mut self, from: Selection) {
+        let (study, metric) = (self.study().clone(), self.metric().to_owned());
+        self.errand =
+            Some(Errand::Carry(Counterpart { study, from: from.view, row: from.row, to: self.view(), metric }));
+    }
+
+    pub(super) fn flatten(&mut self, level: FlatLevel) {
+        self.record();
+        self.place.enter(ViewKind::Flat(level));
+        self.place.tree_mut().zooms.clear();
+        self.errand = Some(Errand::PickAt(RowAt(self.listing(), 1)));
+    }
+
+    pub(super) fn choose_metric(&mut self, name: String) {
+        if !self.has_own_columns(&name) {
+            self.place.leading_metric.clone_from(&name);
+        }
+        self.place.metric = name;
+        if !self.place.order.is_by_statistic() {
+            self.place.order = Order::default();
+        }
+        self.follow_new_order();
+    }
+
+    pub(super) fn sort(&mut self, column: Option<Column>, reversed: bool) {
+        self.record();
+        let by = column.map_or(SortBy::Name, |Column { metric, scope, quantity }| {
+            self.place.metric = metric;
+            self.place.tree_mut().scope = scope;
+            SortBy::Quantity(quantity)
+        });
+        self.place.order = Order { by, reversed };
+    }
+
+    /// A selection that the user did not make moves to where the cost now is.
+    pub(super) fn follow_new_order(&mut self) {
+        if !self.place.is_users_choice {
+            self.start_hot_path(self.zoom(self.view()), false);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! From the user's choice of columns, which fits any study, to the columns of this one.
+
+use super::Session;
+use super::place::Order;
+use crate::analysis::metrics::SharedMetric;
+use crate::analysis::statistics::Statistic;
+use crate::analysis::table::{Column, Quantity};
+use crate::analysis::view::ViewKind;
+use crate::model::Scope;
+use crate::settings::{ColumnChoice, ColumnPart, Columns};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ShownColumn {
+    pub column: Column,
+    /// The position of the choice that it comes from. In a comparison one choice gives several columns.
+    pub choice: usize,
+}
+
+impl Session {
+    pub fn columns(&self) -> Vec<ShownColumn> {
+        let mut shown: Vec<ShownColumn> = Vec::new();
+        for (choice, chosen) in self.choices().iter().enumerate() {
+            for column in self.columns_of(chosen) {
+                if shown.iter().all(|earlier| earlier.column != column) {
+                    shown.push(ShownColumn { column, choice });
+                }
+            }
+        }
+        // Loss is what a scaling study is about, so it must not be scrolled out of sight.
+        shown.sort_by_key(|shown| shown.column.quantity != Quantity::Loss);
+        shown
+    }
+
+    fn choices(&self) -> &[ColumnChoice] {
+        if self.is_comparison() { &self.settings.columns.compared } else { &self.settings.columns.single }
+    }
+
+    fn choices_mut(&mut self) -> &mut Vec<ColumnChoice> {
+        if self.is_comparison() { &mut self.settings.columns.compared } else { &mut self.settings.columns.single }
+    }
+
+    fn columns_of(&self, choice: &ColumnChoice) -> Vec<Column> {
+        let (name, scope) = match scope_of(choice.part) {
+            Some(scope) => (self.metric_of(choice), scope),
+            None => (self.metric(), self.scope()),
+        };
+        let is_shown = |shared: &&SharedMetric| shared.metric.only_scope.is_none_or(|only| only == scope);
+        let Some(shared) = self.shared_metric(name).filter(is_shown).filter(|_| self.offers(choice.part)) else {
+            return Vec::new();
+        };
+        let runs = (0..shared.runs.len()).filter(|&run| shared.runs[run].is_some());
+        let mut quantities: Vec<Quantity> = runs.clone().map(|run| quantity(choice.part, run)).collect();
+        if scope_of(choice.part).is_some() && shared.runs[0].is_some() {
+            if self.study().scaling.is_none() {
+                quantities.extend(runs.clone().skip(1).map(Quantity::Change).chain(runs.skip(1).map(Quantity::Ratio)));
+            } else if shared.is_common() {
+                quantities.push(Quantity::Loss);
+            }
+        }
+        quantities.into_iter().map(|quantity| Column::new(name, scope, quantity)).collect()
+    }
+
+    fn metric_of<'a>(&'a self, choice: &'a ColumnChoice) -> &'a str {
+        choice.metric.as_deref().unwrap_or(&self.place.leading_metric)
+    }
+
+    /// Whether the runs have what it takes to fill such a column.
+    pub fn offers(&self, part: ColumnPart) -> bool {
+        let mut runs = self.summary().runs.iter();
+        let has_series = self.shared_metric(self.metric()).is_some_and(|shared| !shared.metric.summary_only);
+        match part {
+            ColumnPart::Inclusive | ColumnPart::Exclusive => true,
+            _ if has_series && runs.clone().any(|run| run.ranks > 1) => true,
+            ColumnPart::Slowest | ColumnPart::Spread => false,
+            _ => self.view() == ViewKind::TopDown && runs.any(|run| run.has_stored_statistics),
+        }
+    }
+
+    pub(super) fn has_own_columns(&self, metric: &str) -> bool {
+        self.choices().iter().any(|choice| choice.metric.as_deref() == Some(metric))
+    }
+
+    pub fn shows_column(&self, metric: &str, scope: Scope) -> bool {
+        self.choices().iter().any(|choice| scope_of(choice.part) == Some(scope) && self.metric_of(choice) == metric)
+    }
+
+    pub fn show_column(&mut self, metric: &str, scope: Scope, shown: bool) {
+        let leading = self.place.leading_metric.clone();
+        let is_of_metric = |choice: &ColumnChoice| {
+            scope_of(choice.part).is_some() && choice.metric.as_ref().unwrap_or(&leading) == metric
+        };
+        let choices = self.choices_mut();
+        choices.retain(|choice| !(is_of_metric(choice) && scope_of(choice.part) == Some(scope)));
+        if shown {
+            let part = if scope == Scope::Inclusive { ColumnPart::Inclusive } else { ColumnPart::Exclusive };
+            let last_value =
+                choices.iter().rposition(|choice| scope_of(choice.part).is_some()).map_or(0, |last| last + 1);
+            let beside =
+                choices.iter().position(is_of_metric).map(|other| other + usize::from(scope == Scope::Exclusive));
+            let metric = (metric != leading).then(|| metric.to_owned());
+            choices.insert(beside.unwrap_or(last_value), ColumnChoice { metric, part });
+        } else if metric == self.metric() && !Scope::BOTH.iter().any(|&scope| self.shows_column(metric, scope)) {
+            (self.place.metric, self.place.order) = (leading, Order::default());
+        }
+    }
+
+    pub fn shows_statistic(&self, part: ColumnPart) -> bool {
+        self.choices().iter().any(|choice| choice.part == part)
+    }
+
+    pub fn show_statistic(&mut self, part: ColumnPart, shown: bool) {
+        if !shown {
+            self.choices_mut().retain(|choice| choice.part != part);
+        } else if !self.shows_statistic(part) {
+            let choices = self.choices_mut();
+            let later = choices.iter().position(|choice| choice.part > part).unwrap_or(choices.len());
+            choices.insert(later, ColumnChoice { metric: None, part });
+        }
+    }
+
+    pub fn hide_column(&mut self, shown: &ShownColumn) {
+        match self.choices().get(shown.choice).map(|choice| choice.part) {
+            Some(part) if scope_of(part).is_none() => self.show_statistic(part, false),
+            _ => self.show_column(&shown.column.metric, shown.column.scope, false),
+        }
+    }
+
+    /// Both are positions of choices.
+    pub fn move_column(&mut self, from: usize, to: usize) {
+        let choices = self.choices_mut();
+        if from.max(to) < choices.len() {
+            let moved = choices.remove(from);
+            choices.insert(to, moved);
+        }
+    }
+
+    pub fn reset_columns(&mut self) {
+        self.settings.columns = Columns::default();
+        self.place.leading_metric = self.place.metric.clone();
+    }
+}
+
+fn scope_of(part: ColumnPart) -> Option<Scope> {
+    match part {
+        ColumnPart::Inclusive => Some(Scope::Inclusive),
+        ColumnPart::Exclusive => Some(Scope::Exclusive),
+        _ => None,
+    }
+}
+
+pub fn quantity(part: ColumnPart, run: usize) -> Quantity {
+    match part {
+        ColumnPart::Inclusive | ColumnPart::Exclusive => Quantity::Value(run),
+        ColumnPart::Min => Quantity::Statistic(run, Statistic::Min),
+        ColumnPart::Mean => Quantity::Statistic(run, Statistic::Mean),
+        ColumnPart::Max => Quantity::Statistic(run, Statistic::Max),
+        ColumnPart::Deviation => Quantity::Statistic(run, Statistic::Deviation),
+        ColumnPart::Imbalance => Quantity::Statistic(run, Statistic::Imbalance),
+        ColumnPart::Lost => Quantity::Statistic(run, Statistic::Lost),
+        ColumnPart::Slowest => Quantity::Slowest(run),
+        ColumnPart::Spread => Quantity::Spread(run),
+    }
+}

@@ -1,0 +1,173 @@
+//! When a named command applies, and what it does to the shared state.
+
+use super::errand::Errand;
+use super::place::TreeState;
+use super::{Session, Tab};
+use crate::analysis::filter::Hide;
+use crate::analysis::statistics::Statistic;
+use crate::analysis::table::{Column, Quantity, ScalingKind};
+use crate::analysis::view::{Aspect, FlatLevel, ViewKind};
+use crate::app::command::Command;
+use crate::query::Study;
+use crate::query::listing::Expansion;
+use crate::query::search::Direction;
+use crate::query::study::ScalingChoice;
+use crate::query::table_export::CopyRows;
+use crate::settings::ColumnPart;
+
+const FLAT_LEVELS: [FlatLevel; 4] = [FlatLevel::Module, FlatLevel::File, FlatLevel::Function, FlatLevel::Loop];
+
+impl Session {
+    pub fn allows(&self, command: Command) -> bool {
+        use Command::*;
+        let (in_tree, row) = (self.tab().is_tree(), self.selection().row);
+        match command {
+            Open | OpenDemo | Quit | Theme(_) | LargerText | SmallerText | NormalText | Palette | Keys => true,
+            _ if self.is_empty() => false,
+            Undo => !self.history.past.is_empty(),
+            Redo => !self.history.future.is_empty(),
+            Show(tab) => tab.is_offered(self.summary()),
+            ShowIn(tab) => tab != self.tab(),
+            FindNext | FindPrevious => !self.search.is_empty(),
+            ZoomIn => !row.is_root() && row != self.zoom(self.view()),
+            ZoomOut => !self.zoom(self.view()).is_root(),
+            Flatten => self.flattened(1).is_some(),
+            Unflatten => self.flattened(-1).is_some(),
+            ExpandSubtree | CollapseAll | CopyRows | Columns => in_tree,
+            MergeIntoCaller | CollapseCallees | HideSubtree => {
+                !row.is_root() && !matches!(row.anchor.aspect, Aspect::Module | Aspect::File)
+            }
+            ClearFilters => !self.study().filters.is_empty(),
+            ChooseRanks => self.summary().runs.iter().all(|run| run.ranks > 0),
+            SortByLostTime => self.offers(ColumnPart::Lost),
+            SwapRuns | PairMetrics | Scaling(_) => self.is_comparison(),
+            SideBySide => self.study().runs.len() == 2 && self.study().scaling.is_none(),
+            Warnings => self.summary().runs.iter().any(|run| !run.warnings.is_empty()),
+            _ => true,
+        }
+    }
+
+    /// `None` for a command that is no switch.
+    pub fn is_on(&self, command: Command) -> Option<bool> {
+        Some(match command {
+            Command::ToggleRanks => self.settings.layout.shows_ranks,
+            Command::ToggleSource => self.settings.layout.shows_source,
+            Command::SideBySide => self.is_side_by_side(),
+            Command::PerProcess => self.study().per_process,
+            Command::Theme(choice) => self.settings.theme == choice,
+            Command::Scaling(kind) => self.study().scaling.as_ref().is_some_and(|scaling| scaling.kind == kind),
+            _ => return None,
+        })
+    }
+
+    /// What opens a dialog or concerns the window is left to whoever sees `was_run`.
+    pub(super) fn run(&mut self, command: Command) {
+        if !self.allows(command) {
+            return;
+        }
+        self.just_run.push(command);
+        let layout = &mut self.settings.layout;
+        match command {
+            Command::ToggleRanks => layout.shows_ranks ^= true,
+            Command::ToggleSource => layout.shows_source ^= true,
+            Command::SideBySide => layout.side_by_side ^= true,
+            Command::ExportPlot if self.place.tab.is_tree() => layout.shows_ranks = true,
+            Command::Theme(choice) => self.settings.theme = choice,
+            Command::OpenDemo => self.open_demo(),
+            Command::CloseAll => self.propose(Study::default(), None),
+            Command::Undo | Command::Redo => self.travel(command == Command::Undo),
+            Command::Show(tab) => self.go_to(tab),
+            Command::FindNext => self.find(Direction::Next),
+            Command::FindPrevious => self.find(Direction::Previous),
+            Command::ClearFilters => self.change_study(|study| study.filters.clear()),
+            Command::PerProcess => self.change_study(|study| study.per_process ^= true),
+            Command::SwapRuns => self.change_study(|study| study.runs.swap(0, 1)),
+            Command::Scaling(kind) => self.change_study(|study| toggle_scaling(study, kind)),
+            _ => self.run_on_tree(command),
+        }
+    }
+
+    fn run_on_tree(&mut self, command: Command) {
+        let row = self.selection().row;
+        match command {
+            Command::ShowIn(tab) => {
+                self.record();
+                self.go_to(tab);
+                self.reveal_selection();
+            }
+            Command::HotPath => {
+                self.record();
+                self.leave_overview();
+                self.start_hot_path(row, true);
+            }
+            Command::ZoomIn => self.change_tree(|tree| tree.zoom_to(row)),
+            Command::ZoomOut => {
+                self.change_tree(|tree| drop(tree.zooms.pop()));
+                self.reveal_selection();
+            }
+            Command::ExpandSubtree => self.change_tree(|tree| tree.expand(Expansion::OpenSubtree(row))),
+            Command::CollapseAll => {
+                self.change_tree(|tree| tree.expansion.clear());
+                self.place.pick(self.zoom(self.view()), false);
+            }
+            Command::Flatten | Command::Unflatten => {
+                let step = if command == Command::Flatten { 1 } else { -1 };
+                self.flattened(step).into_iter().for_each(|level| self.flatten(level));
+            }
+            Command::MergeIntoCaller => self.errand = Some(Errand::Hide(self.selected_label(), Hide::Row)),
+            Command::CollapseCallees => self.errand = Some(Errand::Hide(self.selected_label(), Hide::Callees)),
+            Command::HideSubtree => self.errand = Some(Errand::Hide(self.selected_label(), Hide::RowAndCallees)),
+            Command::CopyName => self.errand = Some(Errand::CopyName(self.selected_label())),
+            Command::CopyRows => {
+                let columns = self.columns().into_iter().map(|shown| shown.column).collect();
+                self.errand = Some(Errand::CopyRows(CopyRows { listing: self.listing(), columns, row }));
+            }
+            Command::SortByLostTime => self.sort_by_lost_time(),
+            _ => {}
+        }
+    }
+
+    fn change_tree(&mut self, change: impl FnOnce(&mut TreeState)) {
+        self.record();
+        change(self.place.tree_mut());
+        self.scrolls_to_selection = true;
+    }
+
+    fn leave_overview(&mut self) {
+        if self.tab() != Tab::Flame {
+            self.place.tab = Tab::of(self.view());
+        }
+    }
+
+    fn sort_by_lost_time(&mut self) {
+        self.show_statistic(ColumnPart::Lost, true);
+        let quantity = Quantity::Statistic(self.study().runs.len() - 1, Statistic::Lost);
+        self.sort(Some(Column::new(self.metric(), self.scope(), quantity)), false);
+        self.place.tab = Tab::of(self.view());
+    }
+
+    fn travel(&mut self, backwards: bool) {
+        if backwards {
+            self.history.undo(&mut self.place)
+        } else {
+            self.history.redo(&mut self.place)
+        }
+        (self.errand, self.proposal, self.found) = (None, None, None);
+        self.scrolls_to_selection = true;
+    }
+
+    fn flattened(&self, steps: isize) -> Option<FlatLevel> {
+        let ViewKind::Flat(level) = self.view() else { return None };
+        let position = FLAT_LEVELS.iter().position(|&other| other == level)?.checked_add_signed(steps)?;
+        FLAT_LEVELS.get(position).copied().filter(|_| self.tab() == Tab::Flat)
+    }
+}
+
+/// The user's counts of workers survive a change of kind.
+fn toggle_scaling(study: &mut Study, kind: ScalingKind) {
+    study.scaling = match study.scaling.take() {
+        Some(scaling) if scaling.kind == kind => None,
+        Some(scaling) => Some(ScalingChoice { kind, ..scaling }),
+        None => Some(ScalingChoice { kind, workers: Vec::new() }),
+    };
+}

@@ -1,0 +1,190 @@
+//! What all panes share. A pane reads it, asks `jobs` for its data, and changes it only through `act`.
+
+mod action;
+mod columns;
+mod commands;
+mod errand;
+mod opening;
+mod place;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+pub use action::Action;
+pub use columns::{ShownColumn, quantity};
+pub use place::{Selection, Tab};
+
+use super::command::Command;
+use crate::analysis::metrics::SharedMetric;
+use crate::analysis::table::RowKey;
+use crate::analysis::view::ViewKind;
+use crate::error::Error;
+use crate::model::Scope;
+use crate::query::Study;
+use crate::query::jobs::Jobs;
+use crate::query::listing::Listing;
+use crate::query::search::Found;
+use crate::query::summary::Summary;
+use crate::settings::Settings;
+use errand::Errand;
+use opening::{Demo, Proposal};
+use place::{History, Place};
+
+pub struct Session {
+    pub jobs: Jobs,
+    pub settings: Settings,
+    /// Why the last opening or change was refused. It stays until it is dismissed.
+    pub problem: Option<Error>,
+    /// A remark for the status bar, until the next action.
+    pub remark: Option<String>,
+    /// Set by the frame while it draws a pane for one run.
+    pub(super) side: Option<usize>,
+    /// The tree is to scroll to the selection.
+    pub(super) scrolls_to_selection: bool,
+    pub(super) clipboard: Option<String>,
+    place: Place,
+    history: History,
+    search: String,
+    /// `Some(None)` where the search found nothing.
+    found: Option<Option<Found>>,
+    proposal: Option<Proposal>,
+    errand: Option<Errand>,
+    was_cancelled: bool,
+    demo: Demo,
+    actions: RefCell<Vec<Action>>,
+    just_run: Vec<Command>,
+}
+
+impl Session {
+    pub fn new(jobs: Jobs, settings: Settings) -> Self {
+        Self {
+            jobs,
+            settings,
+            problem: None,
+            remark: None,
+            side: None,
+            scrolls_to_selection: false,
+            clipboard: None,
+            place: Place::default(),
+            history: History::default(),
+            search: String::new(),
+            found: None,
+            proposal: None,
+            errand: None,
+            was_cancelled: false,
+            demo: Demo::default(),
+            actions: RefCell::default(),
+            just_run: Vec::new(),
+        }
+    }
+
+    /// It takes effect after this frame, so all panes of one frame see one state.
+    pub fn act(&self, action: Action) {
+        self.actions.borrow_mut().push(action);
+    }
+
+    /// Tries the changed study and then adopts it, undoably. If it fails, the user is told and nothing changes.
+    pub fn change_study(&self, change: impl FnOnce(&mut Study)) {
+        let mut study = self.proposal.as_ref().map_or(self.study(), |proposal| &proposal.study).clone();
+        change(&mut study);
+        self.act(Action::Study(study));
+    }
+
+    /// True for one frame, for the commands that a pane carries out itself.
+    pub fn was_run(&self, command: Command) -> bool {
+        self.just_run.contains(&command)
+    }
+
+    pub(super) fn just_run(&self) -> &[Command] {
+        &self.just_run
+    }
+
+    /// It has at least one run whenever a pane is shown.
+    pub fn study(&self) -> &Study {
+        &self.place.study
+    }
+
+    /// The runs and metrics of `study`.
+    pub fn summary(&self) -> &Arc<Summary> {
+        &self.place.summary
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.study().runs.is_empty()
+    }
+
+    pub fn is_comparison(&self) -> bool {
+        self.study().runs.len() > 1
+    }
+
+    /// The name of the metric that sorts the trees and that plots show.
+    pub fn metric(&self) -> &str {
+        &self.place.metric
+    }
+
+    pub fn shared_metric(&self, name: &str) -> Option<&SharedMetric> {
+        self.place.shared_metric(name)
+    }
+
+    pub fn scope(&self) -> Scope {
+        self.place.scope()
+    }
+
+    pub fn tab(&self) -> Tab {
+        self.place.tab
+    }
+
+    /// The view that the selection is a row of: the tree that is shown, or was last.
+    pub fn view(&self) -> ViewKind {
+        self.place.view()
+    }
+
+    pub fn selection(&self) -> Selection {
+        Selection { view: self.view(), row: self.place.tree().selected, at_call: self.place.at_call }
+    }
+
+    /// The top row of a view. The default key is the root.
+    pub fn zoom(&self, view: ViewKind) -> RowKey {
+        self.place.tree_of(view).top()
+    }
+
+    /// The rows of `view` as the user has sorted, zoomed and opened them.
+    pub fn listing(&self) -> Listing {
+        self.place.listing()
+    }
+
+    /// Empty where nothing is searched.
+    pub fn search(&self) -> &str {
+        &self.search
+    }
+
+    pub fn found(&self) -> Option<Option<Found>> {
+        self.found
+    }
+
+    pub fn is_side_by_side(&self) -> bool {
+        self.settings.layout.side_by_side && self.study().runs.len() == 2 && self.study().scaling.is_none()
+    }
+
+    /// Side by side, the position of the one run that the pane being drawn is for.
+    pub fn side(&self) -> Option<usize> {
+        self.side
+    }
+
+    /// Carries out the frame's actions and takes in answers. True if anything changed.
+    pub(super) fn end_frame(&mut self) -> bool {
+        self.just_run.clear();
+        let mut changed = false;
+        while !self.actions.get_mut().is_empty() {
+            changed = true;
+            self.actions.take().into_iter().for_each(|action| self.apply(action));
+        }
+        changed |= self.follow_demo() | self.follow_proposal() | self.follow_errand();
+        self.jobs.end_frame();
+        changed
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.proposal.is_some() || self.errand.is_some() || self.is_opening() || self.jobs.activity().is_some()
+    }
+}

@@ -1,0 +1,193 @@
+//! Opening runs and changing the study. A change is tried first, so a failure leaves everything as it was.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use super::place::{History, Order, Place};
+use super::{Session, Tab};
+use crate::analysis::derived::Formula;
+use crate::error::{Error, Result};
+use crate::model::Scope;
+use crate::progress::Progress;
+use crate::query::jobs::Asked;
+use crate::query::summary::{Summary, SummaryOf};
+use crate::query::{Engine, Keep, Query, Source, Study};
+
+pub struct Proposal {
+    pub study: Study,
+    /// To sort by, once it exists.
+    new_metric: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Demo {
+    is_wanted: bool,
+    written: Option<Arc<(TempDir, Vec<PathBuf>)>>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct WriteDemo;
+
+impl Query for WriteDemo {
+    type Answer = (TempDir, Vec<PathBuf>);
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, _: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        progress.begin("Simulating the demo", 0);
+        let folder = tempfile::Builder::new().prefix("rankscope-demo-").tempdir().map_err(|cause| {
+            Error::new(format!("cannot make a folder for the demo: {cause}")).advise("Set TMPDIR to one with room.")
+        })?;
+        let paths = Err(Error::new("the demo is not in this build"))?;
+        Ok((folder, paths))
+    }
+}
+
+impl Session {
+    /// Whether files are being read for runs that are not open yet.
+    pub fn is_opening(&self) -> bool {
+        let is_new = |source| !self.study().runs.contains(source);
+        self.demo.is_wanted || self.proposal.as_ref().is_some_and(|proposal| proposal.study.runs.iter().any(is_new))
+    }
+
+    pub fn is_simulated(&self, source: &Source) -> bool {
+        self.demo.written.as_ref().is_some_and(|demo| demo.1.contains(&source.path))
+    }
+
+    /// Stops all work. What was being opened or changed is forgotten.
+    pub fn cancel(&mut self) {
+        if self.is_opening() {
+            (self.proposal, self.demo.is_wanted) = (None, false);
+        } else {
+            self.jobs.cancel();
+            self.was_cancelled = true;
+        }
+    }
+
+    pub fn was_cancelled(&self) -> bool {
+        self.was_cancelled
+    }
+
+    pub fn resume(&mut self) {
+        self.jobs.retry();
+        self.was_cancelled = false;
+    }
+
+    /// A path that is open already is read anew, since its files may have changed.
+    pub(super) fn open(&mut self, paths: Vec<PathBuf>) {
+        let generation = self.study().runs.iter().map(|source| source.generation + 1).max().unwrap_or(0);
+        let runs = paths.into_iter().map(|path| Source { generation, ..Source::new(path) }).collect();
+        self.propose(Study { runs, counting: self.study().counting, ..Study::default() }, None);
+    }
+
+    pub(super) fn open_demo(&mut self) {
+        self.demo.is_wanted = true;
+    }
+
+    pub(super) fn use_formula(&mut self, formula: Formula) {
+        let (mut study, name) = (self.study().clone(), formula.name.clone());
+        match study.formulas.iter_mut().find(|known| known.name == name) {
+            Some(known) => *known = formula,
+            None => study.formulas.push(formula),
+        }
+        self.propose(study, Some(name));
+    }
+
+    pub(super) fn propose(&mut self, mut study: Study, new_metric: Option<String>) {
+        (self.problem, self.proposal) = (None, None);
+        if study.runs.len() < 2 {
+            (study.scaling, study.metric_pairs) = (None, Vec::new());
+        }
+        if study.runs.is_empty() {
+            (self.place, self.history, self.errand) = (Place::default(), History::default(), None);
+            self.jobs.close_all_but(&[]);
+        } else if study != *self.study() || new_metric.is_some() {
+            self.proposal = Some(Proposal { study, new_metric });
+        }
+    }
+
+    pub(super) fn follow_demo(&mut self) -> bool {
+        if !self.demo.is_wanted {
+            return false;
+        }
+        match self.demo.written.clone().map_or_else(|| self.jobs.ask("demo", WriteDemo), Asked::Ready) {
+            Asked::Pending { .. } => return false,
+            Asked::Failed(error) => self.problem = Some(error),
+            Asked::Ready(demo) => {
+                self.open(demo.1.clone());
+                self.demo.written = Some(demo);
+            }
+        }
+        self.demo.is_wanted = false;
+        true
+    }
+
+    pub(super) fn follow_proposal(&mut self) -> bool {
+        let Some(proposal) = self.proposal.take() else { return false };
+        match self.jobs.ask("proposal", SummaryOf(proposal.study.clone())) {
+            Asked::Pending { .. } => self.proposal = Some(proposal),
+            Asked::Ready(summary) => self.adopt(proposal, summary),
+            Asked::Failed(error) => {
+                self.problem = Some(error).filter(|error| !error.is_cancelled());
+                if proposal.study.runs != self.study().runs {
+                    self.jobs.close_all_but(&self.place.study.runs);
+                }
+            }
+        }
+        self.proposal.is_none()
+    }
+
+    fn adopt(&mut self, Proposal { study, new_metric }: Proposal, summary: Arc<Summary>) {
+        let before = self.study().clone();
+        let kept = before.runs.iter().filter(|source| study.runs.contains(source)).count();
+        if kept == before.runs.len() && kept > 0 {
+            self.record();
+        } else {
+            // Undo must not hold on to closed runs.
+            self.history = History::default();
+            self.jobs.close_all_but(&study.runs);
+        }
+        if kept == 0 {
+            (self.place, self.search) = (Place::default(), String::new());
+        }
+        for source in study.runs.iter().filter(|source| !before.runs.contains(source)) {
+            if !self.is_simulated(source) {
+                self.settings.remember(&source.path);
+            }
+        }
+        let kind = |study: &Study| study.scaling.as_ref().map(|scaling| scaling.kind);
+        let has_new_subject = kept == 0
+            || study.runs.len() != before.runs.len()
+            || kind(&study) != kind(&before)
+            || study.metric_pairs != before.metric_pairs;
+        (self.place.study, self.place.summary, self.found) = (study, summary, None);
+        (self.errand, self.was_cancelled) = (None, false);
+        self.keep_metric_valid(has_new_subject);
+        if !self.tab().is_offered(self.summary()) {
+            self.place.tab = Tab::of(self.view());
+        }
+        if let Some(name) = new_metric {
+            Scope::BOTH.into_iter().for_each(|scope| self.show_column(&name, scope, true));
+            self.choose_metric(name);
+        } else if has_new_subject {
+            self.place.order = Order::default();
+            self.follow_new_order();
+        }
+        self.scrolls_to_selection = true;
+    }
+
+    fn keep_metric_valid(&mut self, must_be_common: bool) {
+        let place = &mut self.place;
+        let is_valid = |name| place.shared_metric(name).is_some_and(|shared| shared.is_common() || !must_be_common);
+        let (leads, sorts) = (is_valid(&place.leading_metric), is_valid(&place.metric));
+        if !leads {
+            place.leading_metric =
+                place.summary.metrics.main().map(|main| main.metric.name.clone()).unwrap_or_default();
+        }
+        if !sorts {
+            (place.metric, place.order) = (place.leading_metric.clone(), Order::default());
+        }
+    }
+}

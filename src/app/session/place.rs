@@ -1,0 +1,280 @@
+//! Where the user is: all that undo brings back.
+
+use std::sync::Arc;
+
+use crate::analysis::metrics::{SharedMetric, SharedMetrics};
+use crate::analysis::outline::Sort;
+use crate::analysis::table::{Column, Quantity, RowKey};
+use crate::analysis::view::{FlatLevel, ViewKind};
+use crate::model::Scope;
+use crate::query::Study;
+use crate::query::listing::{Expansion, Listing};
+use crate::query::summary::Summary;
+
+const MOST_UNDO_STEPS: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tab {
+    Overview,
+    TopDown,
+    BottomUp,
+    Flat,
+    Flame,
+    Timeline,
+    Waits,
+    Communication,
+}
+
+impl Tab {
+    pub const ALL: [Self; 8] = [
+        Self::Overview,
+        Self::TopDown,
+        Self::BottomUp,
+        Self::Flat,
+        Self::Flame,
+        Self::Timeline,
+        Self::Waits,
+        Self::Communication,
+    ];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Overview => "Overview",
+            Self::TopDown => "Top-down",
+            Self::BottomUp => "Bottom-up",
+            Self::Flat => "Flat",
+            Self::Flame => "Flame",
+            Self::Timeline => "Timeline",
+            Self::Waits => "Waits",
+            Self::Communication => "Communication",
+        }
+    }
+
+    pub fn of(view: ViewKind) -> Self {
+        match view {
+            ViewKind::TopDown => Self::TopDown,
+            ViewKind::BottomUp => Self::BottomUp,
+            ViewKind::Flat(_) => Self::Flat,
+        }
+    }
+
+    pub(super) fn view(self, level: FlatLevel) -> Option<ViewKind> {
+        [ViewKind::TopDown, ViewKind::BottomUp, ViewKind::Flat(level)].into_iter().find(|&view| Self::of(view) == self)
+    }
+
+    pub fn is_tree(self) -> bool {
+        self.view(FlatLevel::default()).is_some()
+    }
+
+    pub fn is_offered(self, summary: &Summary) -> bool {
+        let mut traces = summary.runs.iter().filter_map(|run| run.trace);
+        match self {
+            Self::Timeline => traces.next().is_some(),
+            Self::Waits | Self::Communication => traces.any(|trace| !trace.is_sampled),
+            _ => !summary.runs.is_empty(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Selection {
+    pub view: ViewKind,
+    /// The root where nothing else is selected.
+    pub row: RowKey,
+    /// The user asked for the place of the call rather than the code that is called.
+    pub at_call: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub enum SortBy {
+    /// The value, the change or the loss, whichever the study is about.
+    #[default]
+    Subject,
+    Name,
+    Quantity(Quantity),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Order {
+    pub by: SortBy,
+    pub reversed: bool,
+}
+
+impl Order {
+    pub fn is_by_statistic(self) -> bool {
+        matches!(self.by, SortBy::Quantity(Quantity::Statistic(..) | Quantity::Spread(_)))
+    }
+}
+
+/// What each of the three trees has of its own.
+#[derive(Clone, Default)]
+pub struct TreeState {
+    pub scope: Scope,
+    pub zooms: Vec<RowKey>,
+    pub expansion: Vec<Expansion>,
+    pub selected: RowKey,
+    /// Something else was selected in another tree since.
+    pub lags: bool,
+}
+
+impl TreeState {
+    pub fn top(&self) -> RowKey {
+        self.zooms.last().copied().unwrap_or_default()
+    }
+
+    pub fn zoom_to(&mut self, row: RowKey) {
+        match self.zooms.iter().position(|&earlier| earlier == row) {
+            _ if row.is_root() => self.zooms.clear(),
+            Some(position) => self.zooms.truncate(position + 1),
+            None => self.zooms.push(row),
+        }
+        self.expand(Expansion::Open(row));
+    }
+
+    pub fn expand(&mut self, step: Expansion) {
+        self.expansion.retain(|&earlier| earlier != step);
+        self.expansion.push(step);
+    }
+}
+
+#[derive(Clone)]
+pub struct Place {
+    pub study: Study,
+    pub summary: Arc<Summary>,
+    pub metric: String,
+    /// The metric of the columns that name none. It differs from `metric` while another column sorts.
+    pub leading_metric: String,
+    pub order: Order,
+    pub tab: Tab,
+    pub flat_level: FlatLevel,
+    pub at_call: bool,
+    /// The selection is not just the hot path that opening followed.
+    pub is_users_choice: bool,
+    current_tree: usize,
+    trees: [TreeState; 3],
+}
+
+impl Default for Place {
+    fn default() -> Self {
+        // Callers and functions are read for their own cost; inclusively, `main` and its like would lead.
+        let scopes = [Scope::Inclusive, Scope::Exclusive, Scope::Exclusive];
+        Self {
+            study: Study::default(),
+            summary: Arc::new(Summary { runs: Vec::new(), metrics: SharedMetrics::default() }),
+            metric: String::new(),
+            leading_metric: String::new(),
+            order: Order::default(),
+            tab: Tab::TopDown,
+            flat_level: FlatLevel::default(),
+            at_call: false,
+            is_users_choice: false,
+            current_tree: 0,
+            trees: scopes.map(|scope| TreeState { scope, ..TreeState::default() }),
+        }
+    }
+}
+
+fn tree_index(view: ViewKind) -> usize {
+    match view {
+        ViewKind::TopDown => 0,
+        ViewKind::BottomUp => 1,
+        ViewKind::Flat(_) => 2,
+    }
+}
+
+impl Place {
+    pub fn view(&self) -> ViewKind {
+        [ViewKind::TopDown, ViewKind::BottomUp, ViewKind::Flat(self.flat_level)][self.current_tree]
+    }
+
+    pub fn enter(&mut self, view: ViewKind) {
+        self.current_tree = tree_index(view);
+        if let ViewKind::Flat(level) = view {
+            self.flat_level = level;
+        }
+    }
+
+    pub fn tree(&self) -> &TreeState {
+        &self.trees[self.current_tree]
+    }
+
+    pub fn tree_mut(&mut self) -> &mut TreeState {
+        &mut self.trees[self.current_tree]
+    }
+
+    pub fn tree_of(&self, view: ViewKind) -> &TreeState {
+        &self.trees[tree_index(view)]
+    }
+
+    pub fn tree_of_mut(&mut self, view: ViewKind) -> &mut TreeState {
+        &mut self.trees[tree_index(view)]
+    }
+
+    pub fn pick(&mut self, row: RowKey, at_call: bool) {
+        self.trees.iter_mut().for_each(|tree| tree.lags = true);
+        self.settle(row);
+        (self.at_call, self.is_users_choice) = (at_call, true);
+    }
+
+    /// Selects in the current tree what the others have selected already.
+    pub fn settle(&mut self, row: RowKey) {
+        let tree = self.tree_mut();
+        (tree.selected, tree.lags) = (row, false);
+    }
+
+    pub fn shared_metric(&self, name: &str) -> Option<&SharedMetric> {
+        self.summary.metrics.0.iter().find(|shared| shared.metric.name == name)
+    }
+
+    pub fn scope(&self) -> Scope {
+        self.shared_metric(&self.metric).and_then(|shared| shared.metric.only_scope).unwrap_or(self.tree().scope)
+    }
+
+    /// The column that sorts, or would if the rows were not sorted by name. `None` in a run without metrics.
+    pub fn sorting_column(&self) -> Option<Column> {
+        let shared = self.shared_metric(&self.metric)?;
+        let quantity = match self.order.by {
+            SortBy::Quantity(quantity) => quantity,
+            _ if !shared.is_common() => Quantity::Value(shared.runs.iter().position(Option::is_some)?),
+            _ if self.study.scaling.is_some() => Quantity::Loss,
+            _ if self.study.runs.len() > 1 => Quantity::Change(self.study.runs.len() - 1),
+            _ => Quantity::Value(0),
+        };
+        Some(Column::new(&self.metric, self.scope(), quantity))
+    }
+
+    pub fn listing(&self) -> Listing {
+        let column = self.sorting_column().filter(|_| !matches!(self.order.by, SortBy::Name));
+        Listing {
+            study: self.study.clone(),
+            view: self.view(),
+            sort: Sort { column, reversed: self.order.reversed },
+            zoom: self.tree().top(),
+            expansion: self.tree().expansion.clone(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct History {
+    pub past: Vec<Place>,
+    pub future: Vec<Place>,
+}
+
+impl History {
+    pub fn record(&mut self, place: Place) {
+        if self.past.len() == MOST_UNDO_STEPS {
+            self.past.remove(0);
+        }
+        self.past.push(place);
+        self.future.clear();
+    }
+
+    pub fn undo(&mut self, present: &mut Place) {
+        self.future.extend(self.past.pop().map(|earlier| std::mem::replace(present, earlier)));
+    }
+
+    pub fn redo(&mut self, present: &mut Place) {
+        self.past.extend(self.future.pop().map(|later| std::mem::replace(present, later)));
+    }
+}

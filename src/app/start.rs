@@ -1,0 +1,106 @@
+//! The screen while nothing is open.
+
+use eframe::egui::{Align, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, Vec2, pos2, vec2};
+
+use super::browse::{PathField, Purpose};
+use super::command::Command;
+use super::dialogs::recent;
+use super::frame;
+use super::session::{Action, Session};
+use super::theme::{self, GAP, PADDING, Palette};
+use super::widgets::{Button, at_right, card, centred, describe_progress, progress_bar, section_title, subdued};
+use crate::progress::Progress;
+
+const WIDTH: f32 = 560.0;
+const MOST_RECENT_SHOWN: usize = 7;
+
+pub struct StartScreen {
+    path: PathField,
+}
+
+impl Default for StartScreen {
+    fn default() -> Self {
+        let mut path = PathField::new(Purpose::Open);
+        path.focus();
+        Self { path }
+    }
+}
+
+impl StartScreen {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+        if session.is_opening() {
+            return opening(ui, session);
+        }
+        let room = ui.available_rect_before_wrap();
+        let column = room.shrink2(vec2(((room.width() - WIDTH) / 2.0).max(PADDING), 0.0));
+        let ui = &mut ui.new_child(UiBuilder::new().max_rect(column).layout(Layout::top_down(Align::Min)));
+        ScrollArea::vertical().show(ui, |ui| {
+            ui.add_space((room.height() * 0.5 - 280.0).max(2.0 * PADDING));
+            masthead(ui);
+            ui.add_space(2.0 * PADDING);
+            card(ui, |ui| self.open(ui, session));
+            frame::problem(ui, session);
+            card(ui, |ui| demo(ui, session));
+            if let Some(path) = recent(ui, session, MOST_RECENT_SHOWN) {
+                session.act(Action::Open(vec![path]));
+            }
+        });
+    }
+
+    fn open(&mut self, ui: &mut Ui, session: &Session) {
+        section_title(ui, "Open a run");
+        subdued(
+            ui,
+            "An HPCToolkit database, a Score-P or Scalasca profile, an OTF2 trace or KaMPIng timers. Type its path, or drop it on this window; drop two to compare them.",
+        );
+        ui.add_space(GAP / 2.0);
+        if let Some(path) = self.path.show(ui, "Path") {
+            session.act(Action::Open(vec![path]));
+        }
+    }
+}
+
+fn masthead(ui: &mut Ui) {
+    let palette = Palette::of(ui);
+    ui.horizontal(|ui| {
+        // Four ranks, of which one is late.
+        let (logo, _) = ui.allocate_exact_size(Vec2::splat(44.0), Sense::hover());
+        for (rank, length) in [22.0, 26.0, 42.0, 20.0].into_iter().enumerate() {
+            let bar = Rect::from_min_size(pos2(logo.left(), logo.top() + 2.0 + rank as f32 * 11.0), vec2(length, 7.0));
+            ui.painter().rect_filled(bar, 2, frame::run_colour(usize::from(length > 40.0)));
+        }
+        ui.add_space(GAP / 2.0);
+        ui.vertical(|ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            ui.label(RichText::new("rankscope").font(theme::display()).color(palette.emphasis));
+            subdued(ui, "Where the time went, on which ranks, and what changed");
+        });
+    });
+}
+
+fn demo(ui: &mut Ui, session: &Session) {
+    ui.horizontal(|ui| {
+        ui.vertical(|ui| {
+            section_title(ui, "No data at hand?");
+            subdued(ui, "A simulated MPI + OpenMP solver, before and after a change.");
+        });
+        at_right(ui, |ui| {
+            if ui.add(Button::primary(&Command::OpenDemo.label()).icon(Command::OpenDemo.icon())).clicked() {
+                session.act(Action::Run(Command::OpenDemo));
+            }
+        });
+    });
+}
+
+fn opening(ui: &mut Ui, session: &mut Session) {
+    let progress = session.jobs.activity().map_or_else(Progress::default, |(progress, _)| progress);
+    centred(ui, |ui| {
+        section_title(ui, "Opening");
+        subdued(ui, &describe_progress(&progress));
+        progress_bar(ui, progress.fraction(), 240.0);
+        ui.add_space(GAP);
+        if ui.add(Button::new("Cancel")).clicked() {
+            session.cancel();
+        }
+    });
+}

@@ -1,0 +1,37 @@
+//! Choosing from a list with the keyboard while typing in a field above it.
+
+use eframe::egui::{Key, Modifiers, Response, Ui};
+
+use super::Item;
+
+#[derive(Clone, Copy, Default)]
+pub struct ListCursor {
+    pub position: usize,
+    moved: bool,
+}
+
+impl ListCursor {
+    /// Takes the arrows and Enter, so call it before the field. Gives the position that Enter chose.
+    pub fn listen(&mut self, ui: &Ui, count: usize) -> Option<usize> {
+        let last = count.checked_sub(1)?;
+        let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
+        let (down, up) = (presses(Key::ArrowDown), presses(Key::ArrowUp));
+        self.moved = down != up;
+        self.position = (self.position + down).saturating_sub(up).min(last);
+        (presses(Key::Enter) > 0).then_some(self.position)
+    }
+
+    pub fn add(&self, ui: &mut Ui, position: usize, item: Item<'_>) -> Response {
+        let response = ui.add(item.highlighted(position == self.position));
+        if self.moved && position == self.position {
+            response.scroll_to_me(None);
+        }
+        response
+    }
+}
+
+/// Whether every typed word is somewhere in the text, in any case.
+pub fn contains_words(text: &str, typed: &str) -> bool {
+    let text = text.to_lowercase();
+    typed.to_lowercase().split_whitespace().all(|word| text.contains(word))
+}
