@@ -16,6 +16,8 @@ mod demo;
 mod error;
 mod figure;
 mod formats;
+#[cfg(test)]
+mod layers;
 mod model;
 mod progress;
 mod query;

@@ -203,17 +203,24 @@ fn add_statistics(
 ) -> Result<String> {
     let (metric, run) = (&shared.metric, &table.runs()[0]);
     let cells = |quantity| table.cells(rows, &Column::new(&metric.name, Scope::Inclusive, quantity), progress);
-    let format = number_format(&metric.unit, &cells(Quantity::Statistic(0, Statistic::Max))?).fractional();
+    let maxima = cells(Quantity::Statistic(0, Statistic::Max))?;
+    let format = number_format(&metric.unit, &maxima).fractional();
     for statistic in STATISTICS {
         let (heading, number): (String, &dyn Fn(f64) -> String) = match statistic {
             Statistic::Imbalance => ("max/mean".to_owned(), &|ratio| Style::Plain.ratio(ratio)),
             Statistic::Min => (format.header(statistic.name()), &|value| format.value(value)),
             _ => (statistic.name().to_owned(), &|value| format.value(value)),
         };
+        // Beside a row's other statistics, a blank would look like a gap.
+        let cell = |(cell, max): (Cell, &Cell)| match cell {
+            Cell::Number(0.0) if *max != cell => "0".to_owned(),
+            Cell::Unknown if *max == Cell::Number(0.0) => String::new(),
+            _ => cell_text(&cell, number),
+        };
         text.column(
             heading,
             Align::Right,
-            cells(Quantity::Statistic(0, statistic))?.iter().map(|cell| cell_text(cell, number)),
+            cells(Quantity::Statistic(0, statistic))?.into_iter().zip(&maxima).map(cell),
         );
     }
     text.column(

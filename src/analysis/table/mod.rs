@@ -1,6 +1,8 @@
 //! One view of one or more runs: its rows, and any column of numbers for them.
 
 mod column;
+#[cfg(test)]
+mod naive;
 mod numbers;
 mod rows;
 #[cfg(test)]
