@@ -6,6 +6,7 @@ mod hpctoolkit_samples;
 mod hpctoolkit_sparse;
 pub mod hpctoolkit_xml;
 mod kamping;
+mod otf2;
 
 use std::path::Path;
 
@@ -34,7 +35,7 @@ struct Format {
 const FORMATS: &[Format] = &[
     Format { recognises: hpctoolkit_sparse::recognises, open: hpctoolkit_sparse::open },
     Format { recognises: hpctoolkit_xml::recognises, open: hpctoolkit_xml::open },
-    // otf2
+    Format { recognises: otf2::recognises, open: otf2::open },
     Format { recognises: cubex::recognises, open: cubex::open },
     Format { recognises: kamping::recognises, open: kamping::open },
 ];

@@ -57,7 +57,7 @@ pub struct Sent {
     pub bytes: u64,
     /// Position among the row's channels.
     pub channel: u32,
-    /// Position among the row's calls of the one that completed the send, where that is known.
+    /// Position among the row's calls of the one that completed the send.
     pub call: u32,
     pub partner: Partner,
 }
@@ -72,6 +72,11 @@ pub struct Received {
     /// Position among the row's calls of the one that completed the receive.
     pub call: u32,
     pub partner: Partner,
+}
+
+impl Sent {
+    /// In place of a call: the row did not record the completion.
+    pub const NEVER_COMPLETED: u32 = u32::MAX;
 }
 
 impl Message {

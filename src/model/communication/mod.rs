@@ -48,6 +48,8 @@ pub struct Communication {
     pub communicator_names: FxHashMap<CommunicatorId, String>,
     pub window_names: FxHashMap<WindowId, String>,
     pub counters: Vec<CounterTrack>,
+    /// Records that are left out because they are damaged or name a peer that is not defined.
+    pub unattributed: u64,
 }
 
 /// What one row recorded. Every list is in the order of time.
@@ -59,6 +61,8 @@ pub struct RowLog {
     pub calls: Vec<Call>,
     pub channels: Vec<Channel>,
     pub sends: Vec<Sent>,
+    /// Sends that other threads of the process started, each with the call that completed it here.
+    pub sends_of_others: Vec<(Partner, u32)>,
     pub receives: Vec<Received>,
     pub accesses: Vec<RmaAccess>,
     pub epochs: Vec<Epoch>,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Call, Communication, Thinned, WindowId, positions_in, thin};
+use super::{Communication, Thinned, WindowId, positions_in, thin};
 use crate::model::{Ticks, TraceRowId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -76,7 +76,7 @@ pub struct Epoch {
     pub kind: EpochKind,
     pub row: TraceRowId,
     pub window: WindowId,
-    /// The targets of an access epoch or a lock, the origins of an exposure. Empty stands for all.
+    /// The targets of an access epoch or a lock, the origins of an exposure. None for a fence or a lock on all.
     pub peers: Box<[TraceRowId]>,
     /// Positions among the row's calls of those that open and close it.
     pub opening_call: u32,

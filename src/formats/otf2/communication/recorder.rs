@@ -1,0 +1,232 @@
+//! Follows one location's calls and hands each communication record to its topic.
+
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHashMap;
+
+use super::collectives::{Part, TeamBarrierId};
+use super::messages::Requests;
+use super::rma::OpenRma;
+use super::tracks::Tracks;
+use crate::error::Result;
+use crate::formats::otf2::Archive;
+use crate::formats::otf2::fields::Fields;
+use crate::formats::otf2::local::IdKind;
+use crate::formats::otf2::location::{Listener, Location};
+use crate::formats::otf2::records::id;
+use crate::formats::otf2::regions::Role;
+use crate::formats::otf2::stacks::StackId;
+use crate::model::communication::{Call, RowLog, Series, TeamArrival};
+use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::progress::Progress;
+
+const NOT_LOGGED: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Frame {
+    enter: Ticks,
+    context: ContextId,
+    /// Its position among the row's calls, once a record needs it.
+    call: u32,
+    role: Role,
+}
+
+/// An OpenMP barrier that the thread is in.
+struct OpenBarrier {
+    id: Option<TeamBarrierId>,
+    in_tasks: Ticks,
+}
+
+pub struct Recorder<'a> {
+    pub archive: &'a Archive,
+    pub location: &'a Location,
+    progress: &'a Progress,
+    pub log: RowLog,
+    /// Records whose fields are damaged or whose peer the definitions do not give.
+    pub unattributed: u64,
+    pub requests: Requests,
+    pub rma: OpenRma,
+    pub tracks: Tracks,
+    pub parts: FxHashMap<Series, Vec<Part>>,
+    pub arrivals: Vec<(TeamBarrierId, TeamArrival)>,
+    /// The latest begin of a collective, and of a window's collective.
+    pub collective_begin: Option<Ticks>,
+    pub rma_collective_begin: Option<Ticks>,
+    frames: Vec<Frame>,
+    /// For each open team, outermost first, the barrier that comes next in it.
+    teams: Vec<TeamBarrierId>,
+    team_runs: FxHashMap<u32, u32>,
+    barriers: Vec<OpenBarrier>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(archive: &'a Archive, location: &'a Location, progress: &'a Progress) -> Self {
+        let process = archive.system.processes.get(location.row.index()).copied().unwrap_or_default();
+        Self {
+            archive,
+            location,
+            progress,
+            log: RowLog { process, ..RowLog::default() },
+            unattributed: 0,
+            requests: Requests::default(),
+            rma: OpenRma::default(),
+            tracks: Tracks::default(),
+            parts: FxHashMap::default(),
+            arrivals: Vec::new(),
+            collective_begin: None,
+            rma_collective_begin: None,
+            frames: Vec::new(),
+            teams: Vec::new(),
+            team_runs: FxHashMap::default(),
+            barriers: Vec::new(),
+        }
+    }
+
+    pub fn finish(mut self) -> Self {
+        self.log.epochs.sort_by_key(|epoch| epoch.span.start);
+        self.log.calls.shrink_to_fit();
+        self.log.sends.shrink_to_fit();
+        self.log.receives.shrink_to_fit();
+        self.parts.values_mut().for_each(Vec::shrink_to_fit);
+        self
+    }
+
+    pub fn row(&self) -> TraceRowId {
+        self.location.row
+    }
+
+    #[inline(always)]
+    pub fn global(&self, kind: IdKind, fields: &mut Fields<'_>) -> Option<u32> {
+        Some(self.location.local.global(kind, fields.c32()?))
+    }
+
+    pub fn peer(&self, communicator: u32, rank: u32) -> Option<TraceRowId> {
+        self.archive.system.peer(&self.archive.definitions, communicator, rank, self.row())
+    }
+
+    /// When the innermost call was entered.
+    pub fn entered(&self, now: Ticks) -> Ticks {
+        self.frames.last().map_or(now, |frame| frame.enter)
+    }
+
+    pub fn context(&self) -> ContextId {
+        self.frames.last().map_or(ContextId::ROOT, |frame| frame.context)
+    }
+
+    pub fn role(&self) -> Role {
+        self.frames.last().map_or(Role::Plain, |frame| frame.role)
+    }
+
+    /// The innermost call's position in the log. A record outside any call gets one without length.
+    pub fn call(&mut self, now: Ticks) -> u32 {
+        if let Some(frame) = self.frames.last().filter(|frame| frame.call != NOT_LOGGED) {
+            return frame.call;
+        }
+        let position = self.log.calls.len() as u32;
+        self.log.calls.push(Call { enter: self.entered(now), leave: now, context: self.context() });
+        if let Some(frame) = self.frames.last_mut() {
+            frame.call = position;
+        }
+        position
+    }
+
+    #[inline(always)]
+    fn open(&mut self, enter: Ticks, stack: StackId) {
+        let stack = self.location.stacks.get(stack);
+        let role = self.archive.regions.role(stack.function);
+        self.frames.push(Frame { enter, context: stack.context, call: NOT_LOGGED, role });
+        if matches!(role, Role::ExplicitBarrier | Role::ImplicitBarrier) {
+            self.barriers.push(OpenBarrier { id: self.teams.last().copied(), in_tasks: 0 });
+            self.teams.last_mut().into_iter().for_each(|next| next.barrier += 1);
+        }
+    }
+
+    #[inline(never)]
+    fn open_several(&mut self, enter: Ticks, top: StackId, count: usize) {
+        let stacks = &self.location.stacks;
+        let new: Vec<StackId> =
+            std::iter::successors(Some(top), |&id| Some(stacks.get(id).below)).take(count).collect();
+        new.into_iter().rev().for_each(|stack| self.open(enter, stack));
+    }
+
+    #[inline(never)]
+    fn close_special(&mut self, frame: Frame, leave: Ticks) {
+        let call = Call { enter: frame.enter, leave, context: frame.context };
+        match frame.role {
+            Role::Init => self.log.init = Some(call),
+            Role::Finalize => self.log.finalize = Some(call),
+            Role::Task if matches!(self.role(), Role::ExplicitBarrier | Role::ImplicitBarrier) => {
+                self.barriers.last_mut().into_iter().for_each(|barrier| barrier.in_tasks += leave - frame.enter);
+            }
+            Role::ExplicitBarrier | Role::ImplicitBarrier => {
+                if let Some(OpenBarrier { id: Some(id), in_tasks }) = self.barriers.pop() {
+                    let is_implicit = frame.role == Role::ImplicitBarrier;
+                    self.arrivals.push((id, TeamArrival { row: self.row(), call, in_tasks, is_implicit }));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn record(&mut self, now: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {
+        if kind != id::METRIC && self.row().index() >= self.archive.system.processes.len() {
+            return Some(());
+        }
+        match kind {
+            id::SEND..=id::REQUEST_CANCELLED | id::PROBE..=id::IMRECV => self.record_message(now, kind, fields)?,
+            id::COLLECTIVE_BEGIN
+            | id::COLLECTIVE_END
+            | id::COLLECTIVE_REQUEST
+            | id::COLLECTIVE_COMPLETE
+            | id::RMA_COLLECTIVE_BEGIN
+            | id::RMA_COLLECTIVE_END => self.record_collective(now, kind, fields)?,
+            id::RMA_GROUP_SYNC..=id::RMA_COMPLETE_REMOTE => self.record_rma(now, kind, fields)?,
+            id::METRIC => self.tracks.record(self.archive, self.location, now, fields)?,
+            id::BUFFER_FLUSH => self.log.flushes.push(now..self.location.local.corrected(fields.u64()?).max(now)),
+            id::TEAM_BEGIN => {
+                let team = self.global(IdKind::Communicator, fields)?;
+                let runs = self.team_runs.entry(team).or_default();
+                self.teams.push(TeamBarrierId { process: self.log.process, team, run: *runs, barrier: 0 });
+                *runs += 1;
+            }
+            id::TEAM_END => _ = self.teams.pop(),
+            _ => {}
+        }
+        Some(())
+    }
+}
+
+impl Listener for Recorder<'_> {
+    #[inline(always)]
+    fn moved(&mut self, time: Ticks, stack: StackId, new_calls: u32) -> ControlFlow<()> {
+        let depth = self.location.stacks.get(stack).depth as usize;
+        let kept = depth.saturating_sub(new_calls as usize);
+        while self.frames.len() > kept
+            && let Some(frame) = self.frames.pop()
+        {
+            if let Some(call) = self.log.calls.get_mut(frame.call as usize) {
+                call.leave = time;
+            }
+            if frame.role != Role::Plain {
+                self.close_special(frame, time);
+            }
+        }
+        match depth - self.frames.len() {
+            0 => {}
+            1 => self.open(time, stack),
+            count => self.open_several(time, stack, count),
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(never)]
+    fn event(&mut self, time: Ticks, kind: u8, mut fields: Fields<'_>) {
+        if self.record(time, kind, &mut fields).is_none() {
+            self.unattributed += 1;
+        }
+    }
+
+    fn advanced(&mut self, bytes: u64) -> Result<()> {
+        self.progress.advance(bytes)
+    }
+}

@@ -1,0 +1,137 @@
+//! A location's own definitions: what its ids mean globally, and how far off its clock is.
+
+use rustc_hash::FxHashMap;
+
+use super::fields::{Fields, read_definitions};
+use crate::bytes::Bytes;
+use crate::error::Result;
+use crate::model::Ticks;
+
+/// The kinds of id that this reader follows, numbered as in the file.
+#[derive(Clone, Copy)]
+pub enum IdKind {
+    String = 0,
+    Region = 3,
+    Group = 4,
+    Metric = 5,
+    Communicator = 6,
+    Window = 8,
+    CallingContext = 10,
+}
+
+/// A map that is an array for the ids that count up from zero.
+#[derive(Default)]
+pub struct IdMap {
+    dense: Vec<u32>,
+    sparse: FxHashMap<u32, u32>,
+}
+
+impl IdMap {
+    pub fn insert(&mut self, id: u32, value: u32) {
+        if id as usize == self.dense.len() {
+            self.dense.push(value);
+        } else {
+            self.sparse.insert(id, value);
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: u32) -> Option<u32> {
+        self.dense.get(id as usize).or_else(|| self.sparse.get(&id)).copied()
+    }
+}
+
+/// The correction that holds for raw times up to `until`.
+#[derive(Clone, Copy)]
+struct Stretch {
+    until: u64,
+    from: u64,
+    /// The offset at `from`, less the trace's epoch.
+    shift: u64,
+    slope: f64,
+}
+
+pub struct LocalDefinitions {
+    mappings: [IdMap; 11],
+    /// Never empty; the last reaches to the end of time.
+    stretches: Vec<Stretch>,
+}
+
+impl LocalDefinitions {
+    /// Also returns the offset at which the file is cut or damaged.
+    pub fn read(file: Option<&Bytes>, chunk_size: u64, epoch: u64) -> Result<(Self, Option<u64>)> {
+        let (mut mappings, mut offsets) = (<[IdMap; 11]>::default(), Vec::new());
+        let mut add = |kind: u8, mut fields: Fields<'_>| match kind {
+            5 => read_mapping(&mut fields, &mut mappings),
+            6 => fields.u64().zip(fields.c64()).map(|(time, offset)| offsets.push((time, offset as i64))),
+            _ => Some(()),
+        };
+        let damage = file.map(|file| read_definitions(file, chunk_size, &mut add)).transpose()?.flatten();
+        Ok((Self { mappings, stretches: stretches(offsets, epoch) }, damage))
+    }
+
+    #[inline(always)]
+    pub fn global(&self, kind: IdKind, local: u32) -> u32 {
+        self.mappings[kind as usize].get(local).unwrap_or(local)
+    }
+
+    /// A raw timestamp on the common clock, counted from the trace's epoch.
+    #[inline(always)]
+    pub fn corrected(&self, raw: u64) -> Ticks {
+        let stretch = match &self.stretches[..] {
+            [only] => only,
+            several => &several[several.partition_point(|stretch| stretch.until < raw)],
+        };
+        // Adding and taking away 1.5 × 2^52 rounds to even without a call into the maths library.
+        const ROUNDER: f64 = 6_755_399_441_055_744.0;
+        let drift = stretch.slope * raw.wrapping_sub(stretch.from) as i64 as f64 + ROUNDER;
+        raw.wrapping_add(stretch.shift).wrapping_add(drift.to_bits().wrapping_sub(ROUNDER.to_bits())) as Ticks
+    }
+}
+
+fn read_mapping(fields: &mut Fields<'_>, mappings: &mut [IdMap]) -> Option<()> {
+    let (kind, count, is_sparse) = (fields.u8()?, fields.c64()?, fields.u8()? != 0);
+    let Some(map) = mappings.get_mut(usize::from(kind)) else { return Some(()) };
+    for position in 0..count {
+        let local = if is_sparse { fields.c64()? } else { position };
+        map.insert(local as u32, fields.c64()? as u32);
+    }
+    Some(())
+}
+
+/// A single offset corrects nothing, and both ends extrapolate.
+fn stretches(mut offsets: Vec<(u64, i64)>, epoch: u64) -> Vec<Stretch> {
+    offsets.sort_by_key(|&(time, _)| time);
+    offsets.dedup_by_key(|&mut (time, _)| time);
+    let between = |&[(from, first), (until, second)]: &[(u64, i64); 2]| Stretch {
+        until,
+        from,
+        shift: (first as u64).wrapping_sub(epoch),
+        slope: second.wrapping_sub(first) as f64 / (until - from) as f64,
+    };
+    let mut stretches: Vec<Stretch> = offsets.array_windows().map(between).collect();
+    let last = stretches.pop().unwrap_or(Stretch { until: 0, from: 0, shift: epoch.wrapping_neg(), slope: 0.0 });
+    stretches.push(Stretch { until: u64::MAX, ..last });
+    stretches
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn clock(offsets: &[(u64, i64)], epoch: u64) -> LocalDefinitions {
+        LocalDefinitions { mappings: Default::default(), stretches: stretches(offsets.to_vec(), epoch) }
+    }
+
+    #[test]
+    fn offsets_are_interpolated_and_extrapolated() {
+        let local = clock(&[(1000, 500), (3000, 520)], 0);
+        assert_eq!([2000, 0, 4000].map(|raw| local.corrected(raw)), [2510, 490, 4530]);
+        assert_eq!([1050, 1150].map(|raw| local.corrected(raw)), [1550, 1652], "halves round to even");
+    }
+
+    #[test]
+    fn one_offset_is_ignored_and_large_times_stay_exact() {
+        assert_eq!(clock(&[(5, 900)], 1 << 60).corrected((1 << 60) + 1), 1);
+    }
+}

@@ -1,0 +1,164 @@
+//! Open Trace Format 2, as Score-P, EZTrace and others write it.
+//!
+//! Opening makes one parallel pass over the events (`scan`), which yields the profile and a sparse
+//! index. All else is replayed from that index when it is asked for (`location`).
+
+mod anchor;
+mod communication;
+mod definitions;
+mod fields;
+mod local;
+mod location;
+mod records;
+mod regions;
+mod scan;
+mod stacks;
+mod system;
+mod tally;
+mod trace;
+mod warnings;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use self::anchor::Anchor;
+use self::definitions::Definitions;
+use self::regions::Regions;
+use self::scan::{Forks, Scan, Shared, State};
+use self::stacks::SharedPaths;
+use self::system::System;
+use self::tally::ProfileCounters;
+use self::trace::EventTrace;
+use super::Request;
+use crate::bytes::{Access, Bytes};
+use crate::error::{Error, Result};
+use crate::model::{Experiment, Lazy, Metric, Origin, base_name};
+use crate::progress::Progress;
+
+/// What is known of a trace before its events are read.
+struct Archive {
+    anchor: Anchor,
+    access: Access,
+    definitions: Definitions,
+    system: System,
+    regions: Regions,
+    counters: ProfileCounters,
+}
+
+impl Archive {
+    /// Linux allows 65 530 maps and often just 1024 descriptors, and several runs may be open.
+    fn may_keep_open(&self, file: &Bytes) -> bool {
+        self.system.locations.len() <= if file.is_mapped() { 8192 } else { 128 }
+    }
+}
+
+pub fn recognises(path: &Path) -> bool {
+    !anchor::find(path).is_empty()
+}
+
+pub fn open(request: &Request<'_>) -> Result<Experiment> {
+    let anchors = anchor::find(request.path);
+    let run = request.run.filter(|&run| run < anchors.len()).unwrap_or(0);
+    let anchor = Anchor::read(anchors.get(run).ok_or_else(|| Error::new("the trace's anchor is gone"))?)?;
+    let mut warnings = Vec::new();
+    let definitions = Definitions::read(&anchor, request.access, &mut warnings)?;
+    let archive = Archive {
+        anchor,
+        access: request.access,
+        system: System::new(&definitions),
+        regions: Regions::new(&definitions),
+        counters: ProfileCounters::new(&definitions),
+        definitions,
+    };
+    let paths = SharedPaths::default();
+    let mut scans = scan_all(&archive, &paths, request.progress)?;
+    if scans.iter().all(|scan| scan.state == State::Missing) {
+        return Err(Error::in_file(&archive.anchor.location_folder, "none of the trace's event files is there")
+            .advise("Copy this folder too; it holds a .evt file for each thread."));
+    }
+    let (tree, contexts) = paths.finish(&archive.regions);
+    warnings.extend(warnings::of_locations(&archive, &scans, &tree));
+    scans.par_iter_mut().for_each(|scan| scan.location.stacks.renumber(&contexts));
+
+    let (origin, metrics) = (origin(&archive, &scans, &anchors, run), metrics(&archive, &scans));
+    let (tree, ranks) = (Arc::new(tree), Arc::new(archive.system.rank_table(&archive.definitions)));
+    let costs = scans[..ranks.len()].par_iter().map(|scan| scan.tally.finish(&scan.location.stacks)).collect();
+    let spans = scans.iter().filter_map(|scan| scan.location.span.clone());
+    let trace = EventTrace {
+        span: spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0),
+        has_samples: scans.iter().any(|scan| scan.has_samples),
+        locations: scans.into_iter().map(|scan| scan.location).collect(),
+        communication: Lazy::default(),
+        tree: tree.clone(),
+        ranks: ranks.clone(),
+        archive,
+    };
+    Ok(Experiment { origin, tree, metrics, ranks, values: trace.values(costs), trace: Some(Arc::new(trace)), warnings })
+}
+
+/// A worker thread continues its master's call path, so it is read in a later round than its master.
+fn scan_all(archive: &Archive, paths: &SharedPaths, progress: &Progress) -> Result<Vec<Scan>> {
+    let count = archive.system.locations.len();
+    progress.begin("Reading events", count as u64);
+    let mut scans: Vec<Scan> = (0..count).into_par_iter().map(|at| Scan::new(archive, at)).collect::<Result<_>>()?;
+    let (mut forks, mut events_read) = (Forks::default(), None);
+    let is_unfinished = |scan: &Scan| scan.state == State::Unfinished;
+    while scans.iter().any(is_unfinished) {
+        // Only a damaged trace has teams that wait for each other.
+        let events = Some(scans.iter().map(|scan| scan.event_count).sum::<u64>());
+        let is_stuck = std::mem::replace(&mut events_read, events) == events;
+        forks.is_final = scans.iter().map(|scan| is_stuck || !is_unfinished(scan)).collect();
+        let shared = Shared { archive, paths, forks: &forks, progress };
+        let unfinished = scans.par_iter_mut().with_max_len(1).filter(|scan| is_unfinished(scan));
+        unfinished.try_for_each(|scan| scan.resume(&shared))?;
+        for (team, path) in scans.iter_mut().flat_map(|scan| std::mem::take(&mut scan.forked)) {
+            forks.paths.entry(team).or_default().push(path);
+        }
+    }
+    Ok(scans)
+}
+
+fn metrics(archive: &Archive, scans: &[Scan]) -> Vec<Metric> {
+    let (time, visits) = if scans.iter().any(|scan| scan.has_samples) {
+        ("Time, where each sample lasts until the next event.", "Calls that the samples show to be new.")
+    } else {
+        ("Time between entering and leaving.", "Number of calls.")
+    };
+    let metric = |name: &str, title: &str, unit: &str, description: &str| Metric {
+        name: name.into(),
+        title: Some(title.into()),
+        unit: unit.into(),
+        description: description.into(),
+        ..Metric::default()
+    };
+    let own = [metric("time", "Time", "s", time), metric("visits", "Visits", "", visits)];
+    own.into_iter().chain(archive.counters.metrics.iter().cloned()).collect()
+}
+
+fn origin(archive: &Archive, scans: &[Scan], anchors: &[PathBuf], run: usize) -> Origin {
+    let (anchor, folder) = (&archive.anchor, anchor::folder_of(&anchors[run]));
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let program = scans.iter().find_map(|scan| scan.program).map_or("", |name| archive.definitions.text(name));
+    let facts = [
+        ("Creator", anchor.creator.clone()),
+        ("OTF2 version", anchor.version.clone()),
+        ("Machine", anchor.machine.clone()),
+        ("Description", anchor.description.clone()),
+        ("Events", scans.iter().map(|scan| scan.event_count).sum::<u64>().to_string()),
+    ];
+    Origin {
+        format: "otf2",
+        tool: if anchor.creator.starts_with("Score-P") { "Score-P trace" } else { "OTF2 trace" },
+        title: match base_name(program) {
+            "" => name(&folder.canonicalize().unwrap_or_else(|_| folder.to_owned())),
+            program => program.to_owned(),
+        },
+        folder: folder.to_owned(),
+        runs: if anchors.len() > 1 { anchors.iter().map(|path| name(path)).collect() } else { Vec::new() },
+        run,
+        facts: facts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key.into(), text)).collect(),
+        ..Origin::default()
+    }
+}

@@ -1,0 +1,114 @@
+//! The records of an event file.
+
+use super::fields::{END_OF_CHUNK, END_OF_FILE, Fields};
+
+/// The ids of the event records that this reader understands.
+pub mod id {
+    pub const BUFFER_FLUSH: u8 = 10;
+    pub const SEND: u8 = 14;
+    pub const ISEND: u8 = 15;
+    pub const ISEND_COMPLETE: u8 = 16;
+    pub const IRECV_REQUEST: u8 = 17;
+    pub const RECV: u8 = 18;
+    pub const IRECV: u8 = 19;
+    pub const REQUEST_CANCELLED: u8 = 21;
+    pub const COLLECTIVE_BEGIN: u8 = 22;
+    pub const COLLECTIVE_END: u8 = 23;
+    pub const METRIC: u8 = 31;
+    pub const RMA_COLLECTIVE_BEGIN: u8 = 37;
+    pub const RMA_COLLECTIVE_END: u8 = 38;
+    pub const RMA_GROUP_SYNC: u8 = 39;
+    pub const RMA_REQUEST_LOCK: u8 = 40;
+    pub const RMA_ACQUIRE_LOCK: u8 = 41;
+    pub const RMA_RELEASE_LOCK: u8 = 43;
+    pub const RMA_PUT: u8 = 46;
+    pub const RMA_GET: u8 = 47;
+    pub const RMA_ATOMIC: u8 = 48;
+    pub const RMA_COMPLETE_BLOCKING: u8 = 49;
+    pub const RMA_COMPLETE_NON_BLOCKING: u8 = 50;
+    pub const RMA_COMPLETE_REMOTE: u8 = 52;
+    pub const TEAM_BEGIN: u8 = 55;
+    pub const TEAM_END: u8 = 56;
+    pub const CONTEXT_ENTER: u8 = 66;
+    pub const CONTEXT_LEAVE: u8 = 67;
+    pub const CONTEXT_SAMPLE: u8 = 68;
+    pub const PROGRAM_BEGIN: u8 = 83;
+    pub const COLLECTIVE_REQUEST: u8 = 85;
+    pub const COLLECTIVE_COMPLETE: u8 = 86;
+    pub const PROBE: u8 = 89;
+    pub const MRECV: u8 = 90;
+    pub const IMRECV_REQUEST: u8 = 91;
+    pub const IMRECV: u8 = 92;
+}
+
+pub enum Record<'a> {
+    /// Holds for the events that follow.
+    Time(u64),
+    Enter(u32),
+    Leave(u32),
+    /// Any other event: its id and its fields.
+    Event(u8, Fields<'a>),
+    Attributes,
+    EndOfChunk,
+    EndOfFile,
+}
+
+/// `None` for a record that is cut or damaged.
+#[inline(always)]
+pub fn next<'a>(fields: &mut Fields<'a>) -> Option<Record<'a>> {
+    let Some(kind) = fields.u8() else { return Some(Record::EndOfChunk) };
+    // Tested in the order of how often they occur, which a jump table predicts worse.
+    if kind == 5 {
+        return fields.u64().map(Record::Time);
+    }
+    if kind == 12 {
+        return fields.c32().map(Record::Enter);
+    }
+    if kind == 13 {
+        return fields.c32().map(Record::Leave);
+    }
+    Some(match kind {
+        END_OF_CHUNK => Record::EndOfChunk,
+        END_OF_FILE => Record::EndOfFile,
+        6 => fields.sized().map(|_| Record::Attributes)?,
+        // These have no length: just one compressed integer.
+        16 | 17 | 20 | 21 | 24 | 28 | 29 | 30 => {
+            let only_field = *fields;
+            fields.c64()?;
+            Record::Event(kind, only_field)
+        }
+        _ => Record::Event(kind, fields.sized()?),
+    })
+}
+
+/// A value of a metric event.
+#[derive(Clone, Copy)]
+pub struct MetricValue {
+    kind: u8,
+    bits: u64,
+}
+
+impl MetricValue {
+    const SIGNED: u8 = 8;
+    const DOUBLE: u8 = 10;
+
+    pub fn read(fields: &mut Fields<'_>) -> Option<Self> {
+        Some(Self { kind: fields.u8()?, bits: fields.c64()? })
+    }
+
+    pub fn number(self) -> f64 {
+        match self.kind {
+            Self::DOUBLE => f64::from_bits(self.bits),
+            Self::SIGNED => self.bits as i64 as f64,
+            _ => self.bits as f64,
+        }
+    }
+
+    /// Integers are subtracted as such, since counters pass 2^53.
+    pub fn since(self, earlier: Self) -> f64 {
+        match self.kind {
+            Self::DOUBLE => self.number() - earlier.number(),
+            _ => self.bits.wrapping_sub(earlier.bits) as i64 as f64,
+        }
+    }
+}

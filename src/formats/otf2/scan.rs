@@ -1,0 +1,338 @@
+//! The one pass over a location's events that opening needs. It finds the stacks, sums the profile,
+//! lays the index and notices damage.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use rustc_hash::FxHashMap;
+
+use super::Archive;
+use super::fields::{CHUNK_HEADER_SIZE, Fields, UNDEFINED};
+use super::local::{IdKind, LocalDefinitions};
+use super::location::{Checkpoint, Location, new_calls};
+use super::records::{self, Record, id};
+use super::stacks::{SharedPaths, StackId, Stacks};
+use super::tally::Tally;
+use crate::bytes::Bytes;
+use crate::error::Result;
+use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::progress::Progress;
+
+/// A search decodes half this many bytes on average, and the index takes 2 % of the file's size.
+const CHECKPOINT_SPACING: u64 = 1024;
+/// Times beyond this are damage. Differences of the others cannot overflow.
+const LATEST_TIME: Ticks = 1 << 61;
+
+/// Where the master of each team was each time that it began the team.
+#[derive(Default)]
+pub struct Forks {
+    pub paths: FxHashMap<u32, Vec<ContextId>>,
+    /// By row: it will begin no more teams.
+    pub is_final: Vec<bool>,
+}
+
+/// What the scans of all locations share.
+pub struct Shared<'a> {
+    pub archive: &'a Archive,
+    pub paths: &'a SharedPaths,
+    pub forks: &'a Forks,
+    pub progress: &'a Progress,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    /// It has not started, or waits for the master of a team.
+    Unfinished,
+    Complete,
+    Missing,
+    /// The file ends early or makes no sense from some point on.
+    Damaged,
+}
+
+/// What was wrong with a location, short of its events.
+#[derive(Default)]
+pub struct Flaws {
+    pub lacks_definitions: bool,
+    pub has_damaged_definitions: bool,
+    /// Leaves without an enter.
+    pub stray_leaves: u64,
+    /// Calls without a leave.
+    pub unclosed_calls: u64,
+}
+
+pub struct Scan {
+    pub location: Location,
+    pub tally: Tally,
+    pub state: State,
+    pub flaws: Flaws,
+    pub event_count: u64,
+    pub has_samples: bool,
+    pub program: Option<u32>,
+    /// The teams that it began as their master, not yet in `Forks`.
+    pub forked: Vec<(u32, ContextId)>,
+    teams_joined: FxHashMap<u32, usize>,
+    events_before_chunk: u64,
+    cursor: Cursor,
+}
+
+/// The part of the state that changes with every event.
+#[derive(Clone, Copy)]
+struct Cursor {
+    now: Ticks,
+    since: Ticks,
+    stack: StackId,
+    steps: u32,
+}
+
+impl Cursor {
+    #[inline(always)]
+    fn move_to(&mut self, stack: StackId, tally: &mut Tally) {
+        tally.spend(self.stack, self.now - self.since);
+        *self = Self { since: self.now, stack, steps: self.steps.wrapping_add(1), ..*self };
+    }
+}
+
+impl Scan {
+    pub fn new(archive: &Archive, position: usize) -> Result<Self> {
+        let path = |ending: &str| {
+            archive.anchor.location_folder.join(format!("{}.{ending}", archive.system.locations[position]))
+        };
+        let (events, definitions) = (path("evt"), path("def"));
+        let is_absent = |path: &std::path::Path| matches!(path.try_exists(), Ok(false));
+        let file =
+            (!is_absent(&definitions)).then(|| Bytes::open(&definitions, crate::bytes::Access::Read)).transpose()?;
+        let epoch = archive.definitions.clock().epoch;
+        let (local, damage) = LocalDefinitions::read(file.as_ref(), archive.anchor.definition_chunk_size, epoch)?;
+        Ok(Self {
+            state: if is_absent(&events) { State::Missing } else { State::Unfinished },
+            location: Location {
+                row: TraceRowId::new(position),
+                path: events,
+                file: None,
+                big_endian: false,
+                local,
+                stacks: Stacks::default(),
+                checkpoints: Vec::new(),
+                team_joins: Vec::new(),
+                end_offset: 0,
+                span: None,
+            },
+            tally: Tally::new(&archive.counters),
+            flaws: Flaws {
+                lacks_definitions: file.is_none(),
+                has_damaged_definitions: damage.is_some(),
+                ..Flaws::default()
+            },
+            event_count: 0,
+            has_samples: false,
+            program: None,
+            forked: Vec::new(),
+            teams_joined: FxHashMap::default(),
+            events_before_chunk: 0,
+            cursor: Cursor { now: -LATEST_TIME, since: -LATEST_TIME, stack: StackId::default(), steps: 0 },
+        })
+    }
+
+    /// Reads on to the end, or to a team whose master has not been read that far.
+    pub fn resume(&mut self, shared: &Shared<'_>) -> Result<()> {
+        let archive = shared.archive;
+        let file = self.location.file.take().map_or_else(|| Bytes::open(&self.location.path, archive.access), Ok)?;
+        let chunk_size = archive.anchor.event_chunk_size;
+        self.state = loop {
+            let start = self.location.end_offset / chunk_size * chunk_size;
+            let chunk = file.range(start, chunk_size.min(file.size() - start), "a chunk of events")?;
+            if let Break(state) = self.read_chunk(shared, &chunk, start) {
+                break state;
+            }
+            if start + chunk_size >= file.size() {
+                break State::Damaged;
+            }
+            self.location.end_offset = start + chunk_size;
+            shared.progress.check()?;
+        };
+        self.location.file = archive.may_keep_open(&file).then_some(file);
+        if self.state != State::Unfinished {
+            self.close();
+            shared.progress.advance(1)?;
+        }
+        Ok(())
+    }
+
+    fn close(&mut self) {
+        let location = &mut self.location;
+        if let Some(span) = &mut location.span {
+            span.end = self.cursor.now;
+        }
+        self.flaws.unclosed_calls += location.stacks.calls_from(self.cursor.stack).count() as u64;
+        self.cursor.move_to(StackId::default(), &mut self.tally);
+        location.checkpoints.shrink_to_fit();
+    }
+
+    fn read_chunk(&mut self, shared: &Shared<'_>, chunk: &[u8], start: u64) -> ControlFlow<State> {
+        let Some(mut header) = Fields::after_mark(chunk) else { return Break(State::Damaged) };
+        let Some((first, last)) = header.u64().zip(header.u64()) else { return Break(State::Damaged) };
+        if start == 0 {
+            self.location.big_endian = header.big_endian;
+        }
+        if self.location.end_offset == start {
+            self.events_before_chunk = self.event_count;
+        }
+        let position = ((self.location.end_offset - start) as usize).max(CHUNK_HEADER_SIZE);
+        let ending = self.read_records(shared, &chunk[position..], start + chunk.len() as u64);
+        // Zeros in place of lost data look like a chunk's regular end. Its header tells them apart.
+        let is_short = self.event_count - self.events_before_chunk < last.wrapping_sub(first).wrapping_add(1);
+        match ending {
+            Continue(()) | Break(State::Complete) if is_short => Break(State::Damaged),
+            _ => ending,
+        }
+    }
+
+    fn read_records(&mut self, shared: &Shared<'_>, bytes: &[u8], end_offset: u64) -> ControlFlow<State> {
+        let archive = shared.archive;
+        let mut fields = Fields::new(bytes, self.location.big_endian);
+        let (mut cursor, mut count, mut next_checkpoint) = (self.cursor, 0, 0);
+        let mut offset = end_offset - bytes.len() as u64;
+        let opens_chunk = offset % archive.anchor.event_chunk_size == CHUNK_HEADER_SIZE as u64;
+        if opens_chunk
+            && !matches!(
+                records::next(&mut fields.clone()),
+                Some(Record::Time(_) | Record::EndOfChunk | Record::EndOfFile)
+            )
+        {
+            return Break(State::Damaged);
+        }
+        let ending = loop {
+            offset = end_offset - fields.remaining() as u64;
+            match records::next(&mut fields) {
+                Some(Record::Time(raw)) => {
+                    let now = self.location.local.corrected(raw);
+                    if now < cursor.now || now > LATEST_TIME {
+                        break Break(State::Damaged);
+                    }
+                    cursor.now = now;
+                    if offset >= next_checkpoint {
+                        self.add_checkpoint(offset, cursor);
+                        next_checkpoint = offset + CHECKPOINT_SPACING;
+                    }
+                    continue;
+                }
+                Some(Record::Enter(region)) => {
+                    let function = self.location.function(archive, region);
+                    let stack = self.location.stacks.enter(cursor.stack, function, shared.paths);
+                    cursor.move_to(stack, &mut self.tally);
+                    self.tally.visit(stack);
+                }
+                Some(Record::Leave(region)) => {
+                    let (stacks, function) = (&self.location.stacks, self.location.function(archive, region));
+                    let top = stacks.get(cursor.stack);
+                    if top.function == function {
+                        cursor.move_to(top.below, &mut self.tally);
+                    } else if let Some(stack) = stacks.left(cursor.stack, function) {
+                        self.flaws.unclosed_calls += u64::from(top.depth - stacks.get(stack).depth - 1);
+                        cursor.move_to(stack, &mut self.tally);
+                    } else {
+                        self.flaws.stray_leaves += 1;
+                    }
+                }
+                Some(Record::Event(kind @ (id::METRIC | id::TEAM_BEGIN..=id::PROGRAM_BEGIN), event)) => {
+                    self.cursor = cursor;
+                    match self.read_event(shared, kind, event, end_offset - fields.remaining() as u64) {
+                        Some(Continue(())) => cursor = self.cursor,
+                        Some(Break(())) => break Break(State::Unfinished),
+                        None => break Break(State::Damaged),
+                    }
+                }
+                Some(Record::Event(..)) => {}
+                Some(Record::Attributes) => continue,
+                Some(Record::EndOfChunk) => break Continue(()),
+                Some(Record::EndOfFile) => break Break(State::Complete),
+                None => break Break(State::Damaged),
+            }
+            count += 1;
+        };
+        (self.cursor, self.location.end_offset) = (cursor, offset);
+        self.event_count += count;
+        ending
+    }
+
+    #[inline(never)]
+    fn add_checkpoint(&mut self, offset: u64, Cursor { now, since, stack, steps }: Cursor) {
+        self.location.span.get_or_insert(now..now);
+        self.location.checkpoints.push(Checkpoint { offset, since, stack, steps });
+    }
+
+    /// Breaks where the event must wait for another location.
+    #[inline(never)]
+    fn read_event(
+        &mut self,
+        shared: &Shared<'_>,
+        kind: u8,
+        mut event: Fields<'_>,
+        end: u64,
+    ) -> Option<ControlFlow<()>> {
+        let (archive, stack, local) = (shared.archive, self.cursor.stack, &self.location.local);
+        match kind {
+            id::METRIC => self.tally.read_counters(event, stack, &archive.counters, local)?,
+            id::PROGRAM_BEGIN => self.program = Some(local.global(IdKind::String, event.c32()?)),
+            id::TEAM_BEGIN => {
+                return Some(self.begin_team(shared, local.global(IdKind::Communicator, event.c32()?), end));
+            }
+            id::TEAM_END if self.location.is_worker_in(archive, event.c32()?) => {
+                self.cursor.move_to(self.location.stacks.left_team(stack), &mut self.tally);
+            }
+            id::CONTEXT_ENTER | id::CONTEXT_SAMPLE => {
+                let (stack, new_calls) = (self.unwind(shared, event.c32()?)?, new_calls(&mut event)?);
+                self.cursor.move_to(stack, &mut self.tally);
+                self.location.stacks.calls_from(stack).take(new_calls as usize).for_each(|call| self.tally.visit(call));
+                self.has_samples |= kind == id::CONTEXT_SAMPLE;
+            }
+            id::CONTEXT_LEAVE => {
+                let left = self.unwind(shared, event.c32()?)?;
+                self.cursor.move_to(self.location.stacks.caller(left), &mut self.tally);
+            }
+            _ => {}
+        }
+        Some(Continue(()))
+    }
+
+    fn begin_team(&mut self, shared: &Shared<'_>, team: u32, end_offset: u64) -> ControlFlow<()> {
+        let (archive, location) = (shared.archive, &mut self.location);
+        let own_path = location.stacks.get(self.cursor.stack).context;
+        let Some(master) = archive.system.team_master(&archive.definitions, team, location.row) else {
+            self.forked.push((team, own_path));
+            return Continue(());
+        };
+        let ordinal = self.teams_joined.entry(team).or_default();
+        let path = match shared.forks.paths.get(&team).and_then(|paths| paths.get(*ordinal)) {
+            Some(&path) => path,
+            None if shared.forks.is_final[master.index()] => own_path,
+            None => return Break(()),
+        };
+        *ordinal += 1;
+        let stack = location.stacks.join_team(self.cursor.stack, path);
+        location.team_joins.push((end_offset, stack));
+        self.cursor.move_to(stack, &mut self.tally);
+        Continue(())
+    }
+
+    /// The stack that a calling context stands for. `None` if its chain of parents is a circle.
+    fn unwind(&mut self, shared: &Shared<'_>, local_id: u32) -> Option<StackId> {
+        let (archive, Location { stacks, local, .. }) = (shared.archive, &mut self.location);
+        let floor = stacks.get(self.cursor.stack).floor;
+        if let Some(known) = stacks.unwound(floor, local_id) {
+            return Some(known);
+        }
+        let definitions = &archive.definitions.calling_contexts;
+        let (mut next, mut functions) = (local.global(IdKind::CallingContext, local_id), Vec::new());
+        while next != UNDEFINED {
+            let definition = definitions.get(&next);
+            functions.push(definition.map_or(archive.regions.undefined, |it| archive.regions.function(it.region)));
+            next = definition.map_or(UNDEFINED, |it| it.parent);
+            if functions.len() > definitions.len() + 1 {
+                return None;
+            }
+        }
+        let stack = functions.iter().rfold(floor, |caller, &function| stacks.enter(caller, function, shared.paths));
+        stacks.set_unwound(floor, local_id, stack);
+        Some(stack)
+    }
+}

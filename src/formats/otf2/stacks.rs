@@ -1,0 +1,162 @@
+//! Call stacks. Each location numbers the stacks that it has had, so its whole state at any moment is
+//! one small id, which an index can store.
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::regions::Regions;
+use crate::model::{ContextId, FunctionId, Kind, Site, Tree, TreeBuilder};
+
+crate::model::index_type! {
+    /// Position in a location's `Stacks`. The default is the empty stack.
+    StackId
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Stack {
+    /// The stack without its top.
+    pub below: StackId,
+    /// The function on top; the default where the top is no call.
+    pub function: FunctionId,
+    pub context: ContextId,
+    /// The nearest stack, this one included, whose top is no call: the empty one, or that of a worker
+    /// which has joined a team and continues its master's path. No leave pops it.
+    pub floor: StackId,
+    pub depth: u32,
+}
+
+impl Stack {
+    #[inline(always)]
+    pub fn is_call(&self) -> bool {
+        self.function != FunctionId::default()
+    }
+}
+
+pub struct Stacks {
+    all: Vec<Stack>,
+    calls: FxHashMap<u64, StackId>,
+    teams: FxHashMap<(StackId, ContextId), StackId>,
+    /// By floor and calling-context definition.
+    unwound: FxHashMap<(StackId, u32), StackId>,
+}
+
+impl Default for Stacks {
+    fn default() -> Self {
+        Self {
+            all: vec![Stack::default()],
+            calls: FxHashMap::default(),
+            teams: FxHashMap::default(),
+            unwound: FxHashMap::default(),
+        }
+    }
+}
+
+#[inline(always)]
+fn call_key(caller: StackId, function: FunctionId) -> u64 {
+    u64::from(caller.0) << 32 | u64::from(function.0)
+}
+
+impl Stacks {
+    pub fn all(&self) -> &[Stack] {
+        &self.all
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: StackId) -> &Stack {
+        &self.all[id.index()]
+    }
+
+    #[inline(always)]
+    pub fn entered(&self, caller: StackId, function: FunctionId) -> Option<StackId> {
+        self.calls.get(&call_key(caller, function)).copied()
+    }
+
+    #[inline(always)]
+    pub fn enter(&mut self, caller: StackId, function: FunctionId, paths: &SharedPaths) -> StackId {
+        self.entered(caller, function).unwrap_or_else(|| self.add_call(caller, function, paths))
+    }
+
+    #[cold]
+    fn add_call(&mut self, below: StackId, function: FunctionId, paths: &SharedPaths) -> StackId {
+        let (id, caller) = (StackId::new(self.all.len()), *self.get(below));
+        let context = paths.child(caller.context, function);
+        self.all.push(Stack { below, function, context, floor: caller.floor, depth: caller.depth + 1 });
+        self.calls.insert(call_key(below, function), id);
+        id
+    }
+
+    /// Pops down to and including the innermost call of the function, if there is one.
+    #[inline(always)]
+    pub fn left(&self, from: StackId, function: FunctionId) -> Option<StackId> {
+        self.calls_from(from).map(|id| self.get(id)).find(|top| top.function == function).map(|top| top.below)
+    }
+
+    /// The stack and those below it, for as long as their tops are calls.
+    #[inline(always)]
+    pub fn calls_from(&self, top: StackId) -> impl Iterator<Item = StackId> {
+        std::iter::successors(Some(top), |&id| Some(self.get(id).below)).take_while(|&id| self.get(id).is_call())
+    }
+
+    /// The stack without its top, if that is a call.
+    pub fn caller(&self, id: StackId) -> StackId {
+        if self.get(id).is_call() { self.get(id).below } else { id }
+    }
+
+    pub fn join_team(&mut self, below: StackId, context: ContextId) -> StackId {
+        *self.teams.entry((below, context)).or_insert_with(|| {
+            let (floor, depth) = (StackId::new(self.all.len()), self.all[below.index()].depth + 1);
+            self.all.push(Stack { below, function: FunctionId::default(), context, floor, depth });
+            floor
+        })
+    }
+
+    pub fn left_team(&self, from: StackId) -> StackId {
+        self.get(self.get(from).floor).below
+    }
+
+    pub fn unwound(&self, floor: StackId, definition: u32) -> Option<StackId> {
+        self.unwound.get(&(floor, definition)).copied()
+    }
+
+    pub fn set_unwound(&mut self, floor: StackId, definition: u32, stack: StackId) {
+        self.unwound.insert((floor, definition), stack);
+    }
+
+    /// Replaces the provisional contexts by those of the finished tree.
+    pub fn renumber(&mut self, contexts: &[ContextId]) {
+        self.all.iter_mut().for_each(|stack| stack.context = contexts[stack.context.index()]);
+        self.all.shrink_to_fit();
+    }
+}
+
+/// The call paths of all locations, numbered provisionally in the order in which they are met.
+#[derive(Default)]
+pub struct SharedPaths(Mutex<FxHashMap<(ContextId, FunctionId), ContextId>>);
+
+impl SharedPaths {
+    fn child(&self, parent: ContextId, function: FunctionId) -> ContextId {
+        let mut paths = self.0.lock();
+        let next = ContextId::new(paths.len() + 1);
+        *paths.entry((parent, function)).or_insert(next)
+    }
+
+    /// The tree, whose order depends on the data alone, and its context for each provisional one.
+    pub fn finish(self, regions: &Regions) -> (Tree, Vec<ContextId>) {
+        let mut paths: Vec<((ContextId, FunctionId), ContextId)> = self.0.into_inner().into_iter().collect();
+        paths.sort_unstable();
+        let children = |parent: ContextId| {
+            let first = paths.partition_point(|((above, _), _)| *above < parent);
+            paths[first..paths.partition_point(|((above, _), _)| *above <= parent)].iter().rev()
+        };
+        let mut builder = TreeBuilder::new(None, paths.len() + 1);
+        let mut contexts = vec![ContextId::ROOT; paths.len() + 1];
+        let mut waiting: Vec<_> = children(ContextId::ROOT).collect();
+        while let Some(&((parent, function), provisional)) = waiting.pop() {
+            let code = regions.symbols.function(function);
+            let site = Site { kind: Kind::Function, function, file: code.file, line: code.line, ..Site::default() };
+            contexts[provisional.index()] = builder.push(contexts[parent.index()], site, None);
+            waiting.extend(children(provisional));
+        }
+        (builder.finish(regions.symbols.clone()), contexts)
+    }
+}

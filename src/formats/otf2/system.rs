@@ -1,0 +1,127 @@
+//! Who ran where: the order of the locations, their coordinates, and the ranks of communicators.
+
+use rustc_hash::FxHashMap;
+
+use super::definitions::{Definitions, Group, LocationKind, PARADIGM_MPI};
+use crate::model::{Coordinates, RankKind, RankTable, TraceRowId};
+
+pub struct System {
+    /// The ids of the rows, by group and id, and then those of the metric sources.
+    pub locations: Vec<u64>,
+    /// Each row's location group.
+    pub processes: Vec<u32>,
+    /// Each paradigm's locations.
+    lists: FxHashMap<u8, Vec<Option<TraceRowId>>>,
+}
+
+impl System {
+    pub fn new(definitions: &Definitions) -> Self {
+        let mut sorted: Vec<(bool, u32, u64)> = (definitions.locations.iter())
+            .map(|(&id, location)| (location.kind == LocationKind::MetricSource, location.group, id))
+            .collect();
+        sorted.sort_unstable();
+        let rows = &sorted[..sorted.partition_point(|&(is_source, ..)| !is_source)];
+        let numbered = || rows.iter().enumerate().map(|(row, &(_, group, id))| (group, id, TraceRowId::new(row)));
+        let by_id: FxHashMap<u64, TraceRowId> = numbered().map(|(_, id, row)| (id, row)).collect();
+        let first_of_group: FxHashMap<u64, TraceRowId> =
+            numbered().rev().map(|(group, _, row)| (group.into(), row)).collect();
+        let lists = definitions.paradigm_lists.iter().map(|(&paradigm, list)| {
+            let rows = if list.names_groups { &first_of_group } else { &by_id };
+            (paradigm, list.members.iter().map(|member| rows.get(member).copied()).collect())
+        });
+        Self {
+            lists: lists.collect(),
+            processes: rows.iter().map(|&(_, group, _)| group).collect(),
+            locations: sorted.iter().map(|&(.., id)| id).collect(),
+        }
+    }
+
+    pub fn world(&self) -> &[Option<TraceRowId>] {
+        self.lists.get(&PARADIGM_MPI).map_or(&[], Vec::as_slice)
+    }
+
+    fn listed(&self, group: &Group, position: u64) -> Option<TraceRowId> {
+        *self.lists.get(&group.paradigm)?.get(usize::try_from(position).ok()?)?
+    }
+
+    /// By rank. A self group lists nobody.
+    pub fn members<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = Option<TraceRowId>> + 'a {
+        group.members.iter().map(|&position| self.listed(group, position))
+    }
+
+    /// The row that `rank` means in an event of `own` on the communicator.
+    pub fn peer(&self, definitions: &Definitions, communicator: u32, rank: u32, own: TraceRowId) -> Option<TraceRowId> {
+        let communicator = definitions.communicators.get(&communicator)?;
+        let mut group = definitions.groups.get(&communicator.group)?;
+        let is_own = |row: Option<TraceRowId>| row.is_some_and(|row| self.process(row) == self.process(own));
+        if let Some(other) = communicator.other_group
+            && (group.is_self || self.members(group).any(is_own))
+        {
+            group = definitions.groups.get(&other)?;
+        }
+        if group.is_self {
+            return Some(self.main_row(own));
+        }
+        let position = if group.has_global_ranks { rank.into() } else { *group.members.get(rank as usize)? };
+        self.listed(group, position)
+    }
+
+    /// The thread that forks the team, unless that is `own` or not known.
+    pub fn team_master(&self, definitions: &Definitions, team: u32, own: TraceRowId) -> Option<TraceRowId> {
+        let group = definitions.groups.get(&definitions.communicators.get(&team)?.group)?;
+        self.members(group).next().flatten().filter(|&master| master != own)
+    }
+
+    pub fn process(&self, row: TraceRowId) -> u32 {
+        self.processes[row.index()]
+    }
+
+    /// The first row of the same process.
+    pub fn main_row(&self, row: TraceRowId) -> TraceRowId {
+        TraceRowId::new(self.processes.partition_point(|&process| process < self.process(row)))
+    }
+
+    pub fn rank_table(&self, definitions: &Definitions) -> RankTable {
+        let ids = &self.locations[..self.processes.len()];
+        let world = self.world().iter().zip(0..).filter_map(|(row, rank)| Some((self.process((*row)?), rank)));
+        let mut numbers: FxHashMap<u32, u32> = world.collect();
+        let mut next_number = self.world().len() as u32..;
+        let mut thread_counts: FxHashMap<(u32, RankKind), u32> = FxHashMap::default();
+        let (mut node_numbers, mut node_names) = (FxHashMap::default(), Vec::new());
+        let mut coordinates = Vec::with_capacity(ids.len());
+        for location in ids.iter().map(|id| &definitions.locations[id]) {
+            // An accelerator's streams belong to the process that made its context.
+            let creator = definitions.location_groups.get(&location.group).map(|group| group.creator);
+            let group = creator.filter(|id| definitions.location_groups.contains_key(id)).unwrap_or(location.group);
+            let process = *numbers.entry(group).or_insert_with(|| next_number.next().unwrap_or(0));
+            let kind = if location.kind == LocationKind::Stream { RankKind::Gpu } else { RankKind::Cpu };
+            let count = thread_counts.entry((process, kind)).or_default();
+            let node = node_name(definitions, group).map(|name| {
+                *node_numbers.entry(name).or_insert_with(|| {
+                    node_names.push(name.to_owned());
+                    node_names.len() as u32 - 1
+                })
+            });
+            coordinates.push(Coordinates { node, process, thread: *count, kind });
+            *count += 1;
+        }
+        let labels: Vec<String> = ids.iter().map(|&id| label(definitions, id)).collect();
+        RankTable::new(coordinates, node_names).labelled(move |rank| labels[rank.index()].clone())
+    }
+}
+
+/// `MPI Rank 3 / Master thread`.
+pub fn label(definitions: &Definitions, location: u64) -> String {
+    let Some(location) = definitions.locations.get(&location) else { return format!("location {location}") };
+    let group = definitions.location_groups.get(&location.group).map_or("", |group| definitions.text(group.name));
+    format!("{group} / {}", definitions.text(location.name))
+}
+
+/// The nearest system node of the class `node` above a process, or else the one that holds it.
+fn node_name(definitions: &Definitions, group: u32) -> Option<&str> {
+    const DEEPEST_SYSTEM_TREE: usize = 32;
+    let holder = definitions.nodes.get(&definitions.location_groups.get(&group)?.node)?;
+    let above = std::iter::successors(Some(holder), |node| definitions.nodes.get(&node.parent));
+    let node = above.take(DEEPEST_SYSTEM_TREE).find(|node| definitions.text(node.class) == "node");
+    Some(definitions.text(node.unwrap_or(holder).name))
+}

@@ -1,0 +1,129 @@
+//! The profile of one location: time, visits and counters for each of its stacks.
+
+use rustc_hash::FxHashMap;
+
+use super::definitions::Definitions;
+use super::fields::Fields;
+use super::local::{IdKind, LocalDefinitions};
+use super::records::MetricValue;
+use super::stacks::{StackId, Stacks};
+use crate::model::{CostList, Metric, Ticks, cost_list};
+
+/// The counters that are read at every enter and leave, and so make metrics of the profile.
+#[derive(Default)]
+pub struct ProfileCounters {
+    pub metrics: Vec<Metric>,
+    /// For a metric event's id, each value's position in `metrics` and its scale.
+    by_event: FxHashMap<u32, Vec<Option<(usize, f64)>>>,
+}
+
+impl ProfileCounters {
+    pub fn new(definitions: &Definitions) -> Self {
+        let mut counters = Self::default();
+        let mut ids: Vec<u32> = definitions.metric_classes.keys().copied().collect();
+        ids.extend(definitions.metric_instances.keys());
+        ids.sort_unstable();
+        for id in ids {
+            if let Some(class) = definitions.metric_class(id).filter(|class| class.is_read_at_every_step) {
+                let values = class.members.iter().map(|&member| counters.add(definitions, member)).collect();
+                counters.by_event.insert(id, values);
+            }
+        }
+        counters
+    }
+
+    fn add(&mut self, definitions: &Definitions, member: u32) -> Option<(usize, f64)> {
+        let member = definitions.metric_members.get(&member).filter(|member| member.counts_from_start)?;
+        let name = match definitions.text(member.name) {
+            taken @ ("time" | "visits" | "") => format!("{taken} (counter)"),
+            name => name.to_owned(),
+        };
+        let position = self.metrics.iter().position(|metric| metric.name == name).unwrap_or_else(|| {
+            let (unit, description) = (unit(definitions, member.unit), definitions.text(member.description).into());
+            self.metrics.push(Metric { name, unit, description, ..Metric::default() });
+            self.metrics.len() - 1
+        });
+        Some((position, member.scale))
+    }
+}
+
+/// Score-P writes `#` for a plain count.
+pub fn unit(definitions: &Definitions, unit: u32) -> String {
+    Some(definitions.text(unit)).filter(|&unit| unit != "#").unwrap_or("").to_owned()
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    ticks: Ticks,
+    visits: u64,
+}
+
+pub struct Tally {
+    costs: Vec<Cost>,
+    /// By counter, then by stack.
+    counts: Vec<Vec<f64>>,
+    last_readings: Vec<Option<MetricValue>>,
+}
+
+#[inline(always)]
+fn entry<T: Clone + Default>(table: &mut Vec<T>, stack: StackId) -> &mut T {
+    if stack.index() >= table.len() {
+        grow(table, stack);
+    }
+    &mut table[stack.index()]
+}
+
+#[cold]
+fn grow<T: Clone + Default>(table: &mut Vec<T>, stack: StackId) {
+    table.resize(stack.index() + 1, T::default());
+}
+
+impl Tally {
+    pub fn new(counters: &ProfileCounters) -> Self {
+        let count = counters.metrics.len();
+        Self { costs: Vec::new(), counts: vec![Vec::new(); count], last_readings: vec![None; count] }
+    }
+
+    #[inline(always)]
+    pub fn spend(&mut self, stack: StackId, ticks: Ticks) {
+        entry(&mut self.costs, stack).ticks += ticks;
+    }
+
+    #[inline(always)]
+    pub fn visit(&mut self, stack: StackId) {
+        entry(&mut self.costs, stack).visits += 1;
+    }
+
+    /// Charges what the counters of a metric event gained since their last reading to the stack.
+    pub fn read_counters(
+        &mut self,
+        mut fields: Fields<'_>,
+        stack: StackId,
+        counters: &ProfileCounters,
+        local: &LocalDefinitions,
+    ) -> Option<()> {
+        let Some(targets) = counters.by_event.get(&local.global(IdKind::Metric, fields.c32()?)) else {
+            return Some(());
+        };
+        for target in targets.iter().take(fields.u8()?.into()) {
+            let value = MetricValue::read(&mut fields)?;
+            if let &Some((counter, scale)) = target
+                && let Some(earlier) = self.last_readings[counter].replace(value)
+            {
+                *entry(&mut self.counts[counter], stack) += value.since(earlier) * scale;
+            }
+        }
+        Some(())
+    }
+
+    /// By metric: time in ticks, visits, then the counters. What is spent outside any call is dropped.
+    pub fn finish(&self, stacks: &Stacks) -> Vec<CostList> {
+        let list = |costs: &mut dyn Iterator<Item = f64>| {
+            let calls = stacks.all().iter().zip(costs).filter(|(stack, _)| stack.is_call());
+            cost_list(calls.map(|(stack, cost)| (stack.context, cost)))
+        };
+        let time = list(&mut self.costs.iter().map(|cost| cost.ticks as f64));
+        let visits = list(&mut self.costs.iter().map(|cost| cost.visits as f64));
+        [time, visits].into_iter().chain(self.counts.iter().map(|counts| list(&mut counts.iter().copied()))).collect()
+    }
+}

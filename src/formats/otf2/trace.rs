@@ -1,0 +1,193 @@
+//! The opened trace: steps, time ranges and communication, each replayed from the event files.
+
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::fields::Fields;
+use super::location::{Listener, Location};
+use super::records::id;
+use super::stacks::StackId;
+use super::tally::Tally;
+use super::{Archive, communication};
+use crate::error::Result;
+use crate::model::communication::Communication;
+use crate::model::{
+    CostColumn, CostList, Lazy, RankCosts, RankId, RankTable, Step, Ticks, Trace, TraceRowId, Tree, Values,
+};
+use crate::progress::Progress;
+
+pub struct EventTrace {
+    pub archive: Archive,
+    /// The rows, then the metric sources.
+    pub locations: Vec<Location>,
+    pub tree: Arc<Tree>,
+    pub ranks: Arc<RankTable>,
+    pub span: Range<Ticks>,
+    pub has_samples: bool,
+    pub communication: Lazy<Communication>,
+}
+
+impl EventTrace {
+    /// Turns each row's costs by metric into each metric's costs by rank.
+    pub fn values(&self, rows: Vec<Vec<CostList>>) -> Arc<dyn Values> {
+        let empty = CostColumn { by_rank: Vec::new(), per_unit: 1.0 };
+        let mut columns = vec![empty; 2 + self.archive.counters.metrics.len()];
+        columns[0].per_unit = self.ticks_per_second() as f64;
+        for lists in rows {
+            columns.iter_mut().zip(lists).for_each(|(column, list)| column.by_rank.push(list));
+        }
+        Arc::new(RankCosts { tree: self.tree.clone(), columns })
+    }
+
+    fn costs_in(&self, location: &Location, range: Range<Ticks>, progress: &Progress) -> Result<Vec<CostList>> {
+        // The step before the range may lie one checkpoint further back, with the counters' last reading.
+        let before = |time: Ticks| location.seek(time.saturating_sub(1));
+        let first = location.checkpoints.get(before(range.start)).map_or(0, |checkpoint| before(checkpoint.since));
+        let (since, stack) = location.checkpoints.get(first).map_or_else(Default::default, |at| (at.since, at.stack));
+        let tally = Tally::new(&self.archive.counters);
+        let mut clipper = Clipper { archive: &self.archive, location, progress, range, tally, since, stack };
+        location.replay(&self.archive, first, &mut clipper)?;
+        progress.advance(1)?;
+        Ok(clipper.tally.finish(&location.stacks))
+    }
+}
+
+impl Trace for EventTrace {
+    fn rows(&self) -> &RankTable {
+        &self.ranks
+    }
+
+    fn rank_of(&self, row: TraceRowId) -> Option<RankId> {
+        Some(RankId(row.0))
+    }
+
+    fn ticks_per_second(&self) -> u64 {
+        self.archive.definitions.clock().ticks_per_second
+    }
+
+    fn epoch(&self) -> u64 {
+        self.archive.definitions.clock().epoch
+    }
+
+    fn span(&self) -> Range<Ticks> {
+        self.span.clone()
+    }
+
+    fn is_sampled(&self) -> bool {
+        self.has_samples
+    }
+
+    fn estimate_steps(&self, row: TraceRowId, range: Range<Ticks>) -> Result<u64> {
+        const STEPS_IN_LAST_PART: u64 = 64;
+        let location = &self.locations[row.index()];
+        let (first, end) = (location.seek(range.start), location.seek(range.end) + 1);
+        let Some(from) = location.checkpoints.get(first) else { return Ok(0) };
+        let until = |index: usize| u64::from(location.checkpoints[index].steps.wrapping_sub(from.steps));
+        Ok(if end < location.checkpoints.len() { until(end.max(first)) } else { until(end - 1) + STEPS_IN_LAST_PART })
+    }
+
+    fn steps(&self, row: TraceRowId, from: Ticks, visit: &mut dyn FnMut(Step) -> ControlFlow<()>) -> Result<()> {
+        let location = &self.locations[row.index()];
+        let first = location.seek(from);
+        let Some(checkpoint) = location.checkpoints.get(first) else { return Ok(()) };
+        let has_moved = location.span.as_ref().is_some_and(|span| checkpoint.since >= span.start);
+        let held = has_moved.then_some((checkpoint.since, checkpoint.stack));
+        let mut stepper = Stepper { location, from, held, visit };
+        location.replay(&self.archive, first, &mut stepper)?;
+        let _ = stepper.release();
+        Ok(())
+    }
+
+    fn has_communication(&self) -> bool {
+        true
+    }
+
+    fn communication(&self, progress: &Progress) -> Result<Option<&Communication>> {
+        self.communication.get(progress, || communication::read(&self.archive, &self.locations, progress)).map(Some)
+    }
+
+    fn values_in(&self, mut range: Range<Ticks>, progress: &Progress) -> Result<Option<Arc<dyn Values>>> {
+        if range.end >= self.span.end {
+            // What happens at the very last moment belongs to the range that reaches it.
+            range.end = Ticks::MAX;
+        }
+        progress.begin("Reading the time range", self.ranks.len() as u64);
+        let rows = self.locations[..self.ranks.len()].par_iter();
+        let costs = rows.map(|location| self.costs_in(location, range.clone(), progress)).collect::<Result<_>>()?;
+        Ok(Some(self.values(costs)))
+    }
+}
+
+/// Holds each step back until the next shows that it is the last one at or before `from`.
+struct Stepper<'a> {
+    location: &'a Location,
+    from: Ticks,
+    held: Option<(Ticks, StackId)>,
+    visit: &'a mut dyn FnMut(Step) -> ControlFlow<()>,
+}
+
+impl Stepper<'_> {
+    #[inline(always)]
+    fn emit(&mut self, time: Ticks, stack: StackId) -> ControlFlow<()> {
+        let stack = self.location.stacks.get(stack);
+        (self.visit)(Step { time, context: stack.is_call().then_some(stack.context) })
+    }
+
+    #[inline(always)]
+    fn release(&mut self) -> ControlFlow<()> {
+        self.held.take().map_or(ControlFlow::Continue(()), |(time, stack)| self.emit(time, stack))
+    }
+}
+
+impl Listener for Stepper<'_> {
+    #[inline(always)]
+    fn moved(&mut self, time: Ticks, stack: StackId, _: u32) -> ControlFlow<()> {
+        if time <= self.from {
+            self.held = Some((time, stack));
+            return ControlFlow::Continue(());
+        }
+        self.release()?;
+        self.emit(time, stack)
+    }
+}
+
+/// Sums the time within a range, and the calls and counter readings that happen in it.
+struct Clipper<'a> {
+    archive: &'a Archive,
+    location: &'a Location,
+    progress: &'a Progress,
+    range: Range<Ticks>,
+    tally: Tally,
+    since: Ticks,
+    stack: StackId,
+}
+
+impl Listener for Clipper<'_> {
+    #[inline(always)]
+    fn moved(&mut self, time: Ticks, stack: StackId, new_calls: u32) -> ControlFlow<()> {
+        let ticks = time.min(self.range.end).saturating_sub(self.since.max(self.range.start));
+        self.tally.spend(self.stack, ticks.max(0));
+        (self.since, self.stack) = (time, stack);
+        if time >= self.range.end {
+            return ControlFlow::Break(());
+        }
+        if time >= self.range.start {
+            self.location.stacks.calls_from(stack).take(new_calls as usize).for_each(|call| self.tally.visit(call));
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn event(&mut self, time: Ticks, kind: u8, fields: Fields<'_>) {
+        if kind == id::METRIC {
+            let charged = if self.range.contains(&time) { self.stack } else { StackId::default() };
+            self.tally.read_counters(fields, charged, &self.archive.counters, &self.location.local);
+        }
+    }
+
+    fn advanced(&mut self, _: u64) -> Result<()> {
+        self.progress.check()
+    }
+}
