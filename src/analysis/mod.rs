@@ -13,5 +13,6 @@ pub mod run;
 pub mod search;
 pub mod statistics;
 pub mod table;
+pub mod timeline;
 pub mod view;
 pub mod waits;

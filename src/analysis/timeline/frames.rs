@@ -1,0 +1,65 @@
+//! The call stack of any context, without walking up the tree. Loops and lines are no frames.
+
+use super::IDLE;
+use crate::model::{ContextId, Tree};
+
+pub struct Frames {
+    /// For each context, its innermost frame and how many frames its stack has.
+    innermost: Vec<(ContextId, u32)>,
+    /// The frames of each depth, ascending. In pre-order, the last one not after a context is its ancestor.
+    levels: Vec<Vec<ContextId>>,
+}
+
+impl Frames {
+    pub fn of(tree: &Tree) -> Self {
+        let mut frames = Self { innermost: Vec::with_capacity(tree.count()), levels: Vec::new() };
+        for context in tree.ids() {
+            let (above, height) = tree.parent(context).map_or((IDLE, 0), |parent| frames.innermost[parent.index()]);
+            if tree.kind(context).is_frame() {
+                frames.levels.resize_with(frames.levels.len().max(height as usize + 1), Vec::new);
+                frames.levels[height as usize].push(context);
+                frames.innermost.push((context, height + 1));
+            } else {
+                frames.innermost.push((above, height));
+            }
+        }
+        frames
+    }
+
+    /// The depth of the deepest frame; the outermost has 0.
+    pub fn deepest(&self) -> usize {
+        self.levels.len().saturating_sub(1)
+    }
+
+    /// How many frames the context's stack has.
+    pub fn height(&self, context: ContextId) -> usize {
+        self.innermost[context.index()].1 as usize
+    }
+
+    pub fn innermost(&self, context: ContextId) -> ContextId {
+        self.innermost[context.index()].0
+    }
+
+    /// The frame at `depth`, or the innermost one of a shorter stack.
+    #[inline]
+    pub fn down_to(&self, context: ContextId, depth: usize) -> ContextId {
+        let (innermost, height) = self.innermost[context.index()];
+        if height as usize <= depth.saturating_add(1) {
+            return innermost;
+        }
+        let level = &self.levels[depth];
+        level[level.partition_point(|&frame| frame <= context) - 1]
+    }
+
+    /// The frame at `depth`, or `IDLE` for a shorter stack.
+    #[inline]
+    pub fn exactly_at(&self, context: ContextId, depth: usize) -> ContextId {
+        if self.height(context) > depth { self.down_to(context, depth) } else { IDLE }
+    }
+}
+
+/// Whether `context` is `outer` or lies below it.
+#[inline]
+pub fn is_within(tree: &Tree, context: ContextId, outer: ContextId) -> bool {
+    tree.subtree(outer).contains(&context.index())
+}

@@ -1,0 +1,75 @@
+//! What is kept of a stretch of time that is too short to draw in full.
+
+use rustc_hash::FxHashMap;
+
+use super::{IDLE, is_within};
+use crate::model::{ContextId, Ticks, Tree};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cell {
+    /// What took most of the time.
+    pub main: ContextId,
+    /// The rarest of the rest, or `IDLE`.
+    pub brief: ContextId,
+}
+
+struct Record {
+    context: ContextId,
+    /// Since the row's beginning.
+    occurrences: u32,
+    /// These two count in the open cell.
+    hits: u32,
+    time: Ticks,
+}
+
+/// Follows one row from cell to cell, and learns on the way what is rare in it.
+pub struct Tally<'a> {
+    tree: &'a Tree,
+    positions: FxHashMap<ContextId, u32>,
+    records: Vec<Record>,
+    /// The records that the open cell has touched.
+    open: Vec<u32>,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(tree: &'a Tree) -> Self {
+        Self { tree, positions: FxHashMap::default(), records: Vec::new(), open: Vec::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    #[inline]
+    pub fn add(&mut self, context: ContextId, time: Ticks) {
+        let position = *self.positions.entry(context).or_insert_with(|| {
+            self.records.push(Record { context, occurrences: 0, hits: 0, time: 0 });
+            self.records.len() as u32 - 1
+        });
+        let record = &mut self.records[position as usize];
+        if record.hits == 0 {
+            self.open.push(position);
+        }
+        record.occurrences = record.occurrences.saturating_add(1);
+        record.hits = record.hits.saturating_add(1);
+        record.time += time;
+    }
+
+    /// Closes the open cell. `neighbours` reach into it from cells that show them, so they are not brief.
+    pub fn close(&mut self, neighbours: [ContextId; 2]) -> Cell {
+        let open = || self.open.iter().map(|&position| &self.records[position as usize]);
+        let main = open().max_by_key(|record| record.time).map_or(IDLE, |record| record.context);
+        // A caller of `main` needs no mark: it is running whenever `main` is.
+        let is_hidden = |record: &&Record| {
+            !is_within(self.tree, main, record.context) && (record.hits > 1 || !neighbours.contains(&record.context))
+        };
+        // Only clear differences in rarity count, or equally common calls would take turns from cell to cell.
+        let rarest = open().filter(is_hidden).min_by_key(|record| (record.occurrences.ilog2() / 2, !record.context.0));
+        let cell = Cell { main, brief: rarest.map_or(IDLE, |record| record.context) };
+        for position in self.open.drain(..) {
+            let record = &mut self.records[position as usize];
+            (record.hits, record.time) = (0, 0);
+        }
+        cell
+    }
+}
