@@ -4,6 +4,7 @@ pub mod compare;
 pub mod derived;
 mod evaluate;
 pub mod filter;
+pub mod groups;
 pub mod metrics;
 pub mod names;
 pub mod outline;

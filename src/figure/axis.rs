@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::number::NumberFormat;
 
 /// Labels are made only for the ticks that are shown.
-pub(super) type Labeller = Arc<dyn Fn(usize) -> String + Send + Sync>;
+pub type Labeller = Arc<dyn Fn(usize) -> String + Send + Sync>;
 
 #[derive(Clone)]
 pub(super) enum Marking {
@@ -78,6 +78,12 @@ impl Axis {
         Self { log: self.low > 0.0, ..self }
     }
 
+    /// Wider by a share of the range at both ends, so that marks there stay clear of the edge.
+    pub fn padded(self, share: f64) -> Self {
+        let room = (self.high - self.low) * share;
+        Self { low: self.low - room, high: self.high + room, ..self }
+    }
+
     /// From the top down, or from the right.
     pub fn reversed(self) -> Self {
         Self { reversed: true, ..self }
@@ -108,7 +114,6 @@ impl Axis {
     }
 
     pub(super) fn format(&self, unit: &str) -> NumberFormat {
-        // Ticks of 0, 500 and 1 000 ms read worse than 0, 0.5 and 1 s, and so the end of the range decides.
         NumberFormat::brief(unit, self.low.abs().max(self.high.abs()))
     }
 
@@ -155,7 +160,8 @@ impl Scale {
         (self.end - self.start).abs()
     }
 
-    fn fraction(&self, value: f64) -> f64 {
+    #[inline]
+    pub(super) fn fraction(&self, value: f64) -> f64 {
         let fraction = match self.log {
             true => (value / self.low).ln() / (self.high / self.low).ln(),
             false => (value - self.low) / (self.high - self.low),

@@ -43,10 +43,7 @@ impl Canvas<'_> {
             Layer::Guide(points, color) => self.broken_line(frame, points, Stroke::dashed(*color, self.guide_line())),
             Layer::Bars(bars, paint) => {
                 for &[one, other] in bars {
-                    self.rect(
-                        frame.rect_between(one, other).at_least(1.0 / self.look.density, self.hairline()),
-                        *paint,
-                    );
+                    self.rect(frame.rect_between(one, other).at_least(self.hairline(), self.hairline()), *paint);
                 }
             }
         }
@@ -60,7 +57,7 @@ impl Canvas<'_> {
 
     /// Dots shrink as they crowd.
     pub fn dot_radius(&self, frame: &Frame, count: usize) -> f32 {
-        (0.6 * frame.x.length() / count.max(1) as f32).clamp(0.13 * self.em(), 0.28 * self.em())
+        (0.6 * frame.x.length() / count.max(1) as f32).clamp(self.look.smallest_dot(), 0.28 * self.em())
     }
 
     pub fn data_line(&self) -> f32 {

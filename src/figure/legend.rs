@@ -12,6 +12,8 @@ pub enum Key {
     Dot(Rgb, Symbol),
     Line(Rgb),
     Dashed(Rgb),
+    /// A remark among the entries.
+    None,
 }
 
 impl Key {
@@ -21,7 +23,11 @@ impl Key {
 
     /// With the gap before its text, in units of the font size.
     fn width(self) -> f32 {
-        if matches!(self, Self::Fill(_) | Self::Dot(..)) { 1.2 } else { 2.0 }
+        match self {
+            Self::None => 0.0,
+            Self::Fill(_) | Self::Dot(..) => 1.2,
+            Self::Line(_) | Self::Dashed(_) => 2.0,
+        }
     }
 }
 
@@ -59,6 +65,7 @@ impl Canvas<'_> {
             Key::Dot(color, symbol) => {
                 self.mark(Mark::Dots { centers: vec![[x + 0.4 * em, y]], radius: 0.28 * em, symbol, color })
             }
+            Key::None => {}
             Key::Line(color) => self.line([[x, y], [x + 1.6 * em, y]], Stroke::solid(color, self.data_line())),
             Key::Dashed(color) => self.line([[x, y], [x + 1.6 * em, y]], Stroke::dashed(color, self.guide_line())),
         }

@@ -96,6 +96,11 @@ impl Look {
         }
     }
 
+    /// The radius of dots in a crowd.
+    pub fn smallest_dot(&self) -> f32 {
+        0.13 * self.font_size
+    }
+
     /// How many steps of data are worth drawing along a length. The bound keeps files small.
     pub fn pixels(&self, length: f32) -> usize {
         ((length * self.density) as usize).clamp(1, 4096)

@@ -7,15 +7,23 @@
 //! ```
 
 mod axis;
+pub mod band;
 mod canvas;
 mod chart;
 pub mod color;
+pub mod distribution;
 pub mod file;
+pub mod flame;
 pub mod font;
 mod frame;
+pub mod histogram;
+pub mod iterations;
 mod legend;
 mod look;
+pub mod map;
 pub mod number;
+pub mod ranks;
+mod reduce;
 mod scene;
 mod svg;
 mod ticks;

@@ -10,6 +10,7 @@ pub mod label;
 pub mod listing;
 pub mod navigate;
 pub mod page;
+pub mod plot;
 pub mod run;
 pub mod search;
 pub mod sink;

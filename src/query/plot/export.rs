@@ -1,0 +1,85 @@
+//! A plot laid out for the screen, as pixels, or written to a file.
+
+use std::path::PathBuf;
+
+use super::Plot;
+use crate::error::Result;
+use crate::figure::file::{self, Format, Picture};
+use crate::figure::{Data, Datum, Look, Scene};
+use crate::progress::Progress;
+use crate::query::sink::{Sink, write_file};
+use crate::query::{Engine, Keep, Query};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Preview {
+    pub plot: Plot,
+    pub look: Look,
+}
+
+impl Query for Preview {
+    type Answer = Scene;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Scene> {
+        Ok(Scene::of(&*self.plot.figure(&self.look, engine, progress)?, &self.look))
+    }
+}
+
+/// At so many dots per inch.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rendered(pub Preview, pub u32);
+
+impl Query for Rendered {
+    type Answer = Picture;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Picture> {
+        file::picture(&self.0.run(engine, progress)?, self.1)
+    }
+}
+
+/// The path's extension names the format. A file that is there stays as it is unless all goes well.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Export {
+    pub plot: Plot,
+    pub look: Look,
+    pub dpi: u32,
+    pub path: PathBuf,
+}
+
+impl Query for Export {
+    type Answer = ();
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<()> {
+        let format = Format::of(&self.path)?;
+        let figure = self.plot.figure(&self.look, engine, progress)?;
+        progress.begin("Writing the figure", 0);
+        let scene = || Scene::of(&*figure, &self.look);
+        write_file(&self.path, |out| match format {
+            Format::Svg => out.put(file::svg(&scene())),
+            Format::Pdf => out.put(file::pdf(&scene())?),
+            Format::Png => out.put(file::png(&scene(), self.dpi)?),
+            Format::Csv => write_data(figure.data(), out, progress),
+        })
+    }
+}
+
+fn write_data(data: Data<'_>, out: &mut Sink<'_>, progress: &Progress) -> Result<()> {
+    let mut csv = out.csv(b',');
+    csv.header(&data.header)?;
+    for row in data.rows {
+        progress.check()?;
+        for datum in row {
+            match datum {
+                Datum::Text(text) => csv.text(&text)?,
+                Datum::Number(number) => csv.number(number)?,
+            }
+        }
+        csv.end_record()?;
+    }
+    csv.finish()
+}

@@ -1,0 +1,194 @@
+//! The bars of a flame graph, read level by level down to those too thin to see.
+
+use super::{Plot, row_name};
+use crate::analysis::search::Matcher;
+use crate::analysis::table::{RowId, RowKey, Table};
+use crate::analysis::view::ViewKind;
+use crate::error::{Error, Result};
+use crate::figure::color;
+use crate::figure::distribution::{Side, Subject};
+use crate::figure::flame::{Bar, Flame};
+use crate::model::{Kind, Scope, base_name};
+use crate::progress::Progress;
+use crate::query::label::Label;
+use crate::query::run::TableOf;
+use crate::query::{Engine, Query, Study};
+
+/// Of the top bar's width. Zooming shows what is thinner.
+const THINNEST: f64 = 1.0 / 2500.0;
+
+/// Zooming shows what is deeper. Each level of callers costs as much as the one above, so they stop sooner.
+const MOST_LEVELS: usize = 256;
+const MOST_CALLER_LEVELS: usize = 48;
+
+/// The plot's row is the top bar.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FlameOf(pub Plot);
+
+/// A bar before it has a name.
+#[derive(Clone, Copy)]
+struct Span {
+    row: RowId,
+    start: f64,
+    width: f64,
+    values: [f64; 2],
+}
+
+struct Reader<'a> {
+    table: &'a Table,
+    sides: &'a [Side],
+    metric: &'a str,
+    /// An inverted graph splits each function's own cost by its callers.
+    scope: Scope,
+    progress: &'a Progress,
+}
+
+impl Query for FlameOf {
+    type Answer = Flame;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Flame> {
+        let is_inverted = self.0.view == ViewKind::BottomUp;
+        let plot = &Plot { view: if is_inverted { ViewKind::BottomUp } else { ViewKind::TopDown }, ..self.0.clone() };
+        let (table, top) = plot.locate(engine, progress)?;
+        let sides = sides(plot, &table)?;
+        let scope = if is_inverted { Scope::Exclusive } else { Scope::Inclusive };
+        let reader = Reader { table: &table, sides: &sides, metric: &plot.metric, scope, progress };
+        let totals = Reader { scope: Scope::Inclusive, ..reader }.spans(&[RowId::ROOT])?[0];
+        let mut level = vec![reader.top_span(top, totals)?];
+        let least = level[0].width * THINNEST;
+
+        let matcher = Matcher::new(&plot.highlight);
+        let (mut bars, mut is_found, mut is_squeezed) = (Vec::new(), matcher.for_rows(&table), false);
+        for depth in 0..if is_inverted { MOST_CALLER_LEVELS } else { MOST_LEVELS } {
+            bars.extend(
+                level.iter().map(|span| reader.bar(span, depth, span.row != RowId::ROOT && is_found(span.row))),
+            );
+            level = reader.below(&level, least, &mut is_squeezed)?;
+            if level.is_empty() {
+                break;
+            }
+        }
+        let subject = plot.subject(&table, top, scope)?;
+        let per_process = if table.runs()[0].per_process { ", per process" } else { "" };
+        let row = if is_inverted { format!("{}, inverted", subject.row) } else { subject.row };
+        let subject = Subject { row, quantity: subject.quantity + per_process, ..subject };
+        let (is_searching, is_cut) = (!plot.highlight.trim().is_empty(), !level.is_empty());
+        Ok(Flame { subject, bars, totals: totals.values, is_searching, is_cut, is_squeezed, sides })
+    }
+
+    fn weight(flame: &Flame) -> usize {
+        flame.bars.iter().map(|bar| size_of::<Bar>() + 2 * bar.full_name.len()).sum()
+    }
+}
+
+/// The first and the last run that have the metric.
+fn sides(plot: &Plot, table: &Table) -> Result<Vec<Side>> {
+    let shared = table.study.metrics.named(&plot.metric)?;
+    if !shared.metric.is_additive() {
+        return Err(Error::new(format!("{} does not add up over callees, so it has no flame graph", plot.metric))
+            .advise("Choose a measured metric, such as time."));
+    }
+    let mut sides = plot.sides(table);
+    sides.retain(|side| shared.runs[side.run].is_some());
+    if sides.len() > 2 {
+        sides.drain(1..sides.len() - 1);
+    }
+    if sides.is_empty() { Err(Error::new(format!("this run lacks the metric {}", plot.metric))) } else { Ok(sides) }
+}
+
+impl Reader<'_> {
+    /// Two runs share the width equally, so that new rows and gone ones both show.
+    fn spans(&self, rows: &[RowId]) -> Result<Vec<Span>> {
+        let of_side = |side: &Side| self.table.values(rows, side.run, self.metric, self.scope, self.progress);
+        let columns: Vec<Vec<f64>> = self.sides.iter().map(of_side).collect::<Result<_>>()?;
+        let span = |(index, &row): (usize, &RowId)| {
+            let values = [columns[0][index], columns[columns.len() - 1][index]];
+            Span { row, start: 0.0, width: values[0].max(0.0).midpoint(values[1].max(0.0)), values }
+        };
+        Ok(rows.iter().enumerate().map(span).collect())
+    }
+
+    fn top_span(&self, top: RowId, root: Span) -> Result<Span> {
+        let mut span = if top == RowId::ROOT { root } else { self.spans(&[top])?[0] };
+        if span.values.iter().any(|value| value.is_nan()) {
+            span.width = self.spans(&self.children(top)?)?.iter().map(|child| child.width).sum();
+        }
+        if span.width > 0.0 && span.width.is_finite() {
+            return Ok(span);
+        }
+        Err(Error::new(format!("{} has no {} {} to draw", row_name(self.table, top), self.scope.name(), self.metric)))
+    }
+
+    /// Lines would double every level, and their cost shows as the room that the callees leave.
+    fn children(&self, row: RowId) -> Result<Vec<RowId>> {
+        let mut children = self.table.rows.children(row)?;
+        children.retain(|&child| {
+            !matches!(self.table.site(child).0.site.kind, Kind::Line | Kind::Address)
+                || self.table.rows.has_children(child)
+        });
+        Ok(children)
+    }
+
+    fn below(&self, level: &[Span], least: f64, is_squeezed: &mut bool) -> Result<Vec<Span>> {
+        let families: Vec<Vec<RowId>> = level.iter().map(|parent| self.children(parent.row)).collect::<Result<_>>()?;
+        let (mut spans, mut below) = (self.spans(&families.concat())?.into_iter(), Vec::new());
+        for (parent, family) in level.iter().zip(families) {
+            let mut children: Vec<Span> = spans.by_ref().take(family.len()).collect();
+            let total: f64 = children.iter().map(|child| child.width).sum();
+            let fit = (parent.width / total).min(1.0);
+            // Files round their values, so children often exceed their parent by a little.
+            *is_squeezed |= fit < 0.98;
+            children.retain(|child| child.width * fit >= least);
+            children.sort_by(|a, b| b.width.total_cmp(&a.width));
+            let mut start = parent.start;
+            for child in children {
+                below.push(Span { start, width: child.width * fit, ..child });
+                start += child.width * fit;
+            }
+        }
+        Ok(below)
+    }
+
+    fn bar(&self, span: &Span, depth: usize, is_found: bool) -> Bar {
+        let label = Label::of(self.table, span.row);
+        let value =
+            |end: usize| label.in_runs[self.sides[end.min(self.sides.len() - 1)].run].then_some(span.values[end]);
+        let is_function = !matches!(label.kind, Kind::Root | Kind::Loop | Kind::Line);
+        let short_name = row_name(self.table, span.row);
+        Bar {
+            key: label.key,
+            full_name: if span.row == RowId::ROOT { short_name.clone() } else { label.full_name.clone() },
+            short_name,
+            place: if is_function && label.line > 0 {
+                format!("{}:{}", base_name(&label.file), label.line)
+            } else {
+                String::new()
+            },
+            function: is_function.then(|| (color::function(&label.stored_name, label.category), label.category)),
+            depth,
+            start: span.start,
+            width: span.width,
+            values: [value(0), value(1)],
+            is_found,
+        }
+    }
+}
+
+/// The keys and names of a row and of the nearest rows above it, from the row upwards.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Upwards {
+    pub study: Study,
+    pub view: ViewKind,
+    pub row: RowKey,
+}
+
+impl Query for Upwards {
+    type Answer = Vec<(RowKey, String)>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
+        let row = table.locate(self.row)?.unwrap_or(RowId::ROOT);
+        let rows = std::iter::once(row).chain(table.ancestors(row)).take(MOST_LEVELS);
+        Ok(rows.map(|row| (table.key(row), row_name(&table, row))).collect())
+    }
+}

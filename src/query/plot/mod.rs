@@ -1,0 +1,129 @@
+//! From a description of a plot to its figure. Each kind has a line in `Plot::figure`.
+
+mod export;
+pub mod flame;
+pub mod map;
+pub mod ranks;
+mod summaries;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub use export::{Export, Preview, Rendered};
+
+use super::label::Label;
+use super::run::TableOf;
+use super::{Engine, Study};
+use crate::analysis::groups::Grouping;
+use crate::analysis::table::{RowId, RowKey, Table};
+use crate::analysis::view::ViewKind;
+use crate::error::{Error, Result};
+use crate::figure::distribution::{Side, Subject};
+use crate::figure::map::MapLayout;
+use crate::figure::{Figure, Look};
+use crate::model::{Scope, unit};
+use crate::progress::Progress;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub enum PlotKind {
+    /// One row's value on every rank
+    #[default]
+    Ranks,
+    /// The same values, smallest first
+    Sorted,
+    /// How many ranks have which value
+    Histogram,
+    /// A heat map of processes and threads, or of rows and ranks
+    Map,
+    /// A flame graph; of two runs, coloured by the change
+    Flame,
+    /// The minimum, mean and maximum over ranks of a row and those below it
+    Band,
+    /// One row's value in each recorded iteration
+    Iterations,
+}
+
+/// All that decides what a figure shows. A kind ignores the fields that do not concern it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Plot {
+    pub kind: PlotKind,
+    pub study: Study,
+    /// The view that `row` belongs to. A flame graph of the bottom-up view is the inverted one.
+    pub view: ViewKind,
+    pub row: RowKey,
+    pub metric: String,
+    pub scope: Scope,
+    /// How many rows a figure of rows shows.
+    pub top: Option<usize>,
+    /// The position of the one run of a comparison to draw.
+    pub only_run: Option<usize>,
+    pub grouping: Grouping,
+    pub bins: Option<usize>,
+    /// `None` takes threads where a run has several processes with several threads.
+    pub map: Option<MapLayout>,
+    /// A search, whose matches stand out in a flame graph.
+    pub highlight: String,
+}
+
+impl Plot {
+    /// `look` tells how many pixels there are to fill.
+    pub fn figure(&self, _look: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
+        Ok(match self.kind {
+            PlotKind::Ranks | PlotKind::Sorted | PlotKind::Histogram => ranks::figure(self, engine, progress)?,
+            PlotKind::Map => engine.get(&map::MapOf(self.clone()), progress)?,
+            PlotKind::Flame => engine.get(&flame::FlameOf(self.clone()), progress)?,
+            PlotKind::Band => Arc::new(summaries::band(self, engine, progress)?),
+            PlotKind::Iterations => Arc::new(summaries::iterations(self, engine, progress)?),
+        })
+    }
+
+    /// The view's table, and the row in it: the root where it has none for the key.
+    pub fn locate(&self, engine: &Engine, progress: &Progress) -> Result<(Arc<Table>, RowId)> {
+        let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
+        if self.only_run.is_some_and(|run| run >= table.runs().len()) {
+            return Err(Error::new("the run to draw is not among those given"));
+        }
+        let row = table.locate(self.row)?.unwrap_or(RowId::ROOT);
+        Ok((table, row))
+    }
+
+    /// The runs to draw.
+    fn sides(&self, table: &Table) -> Vec<Side> {
+        (0..table.runs().len())
+            .filter(|&run| self.only_run.is_none_or(|only| only == run))
+            .map(|run| side(table, run))
+            .collect()
+    }
+
+    pub fn subject(&self, table: &Table, row: RowId, scope: Scope) -> Result<Subject> {
+        let metric = &table.study.metrics.named(&self.metric)?.metric;
+        let quantity = format!("{}, {}", unit::split_suffix(metric.title()).0, scope.name());
+        Ok(Subject { row: row_name(table, row), quantity, unit: metric.unit.clone() })
+    }
+
+    /// The root has no cost of its own, so it is plotted with all that is below it.
+    fn scope_of(&self, row: RowId) -> Scope {
+        if row == RowId::ROOT { Scope::Inclusive } else { self.scope }
+    }
+}
+
+fn side(table: &Table, run: usize) -> Side {
+    Side { run, label: table.runs()[run].label.clone() }
+}
+
+fn row_name(table: &Table, row: RowId) -> String {
+    if row == RowId::ROOT {
+        return "Whole program".to_owned();
+    }
+    let Label { short_name, detail, .. } = Label::of(table, row);
+    detail.map_or(short_name.clone(), |detail| format!("{short_name} {detail}"))
+}
+
+/// The rows with the largest size in any run, largest first. Those that are zero in every run are left out.
+fn largest_rows(rows: Vec<RowId>, sizes_by_run: &[Vec<f64>], most: usize) -> Vec<RowId> {
+    let size = |index: usize| sizes_by_run.iter().map(|sizes| sizes[index].abs()).fold(f64::NAN, f64::max);
+    let mut sized: Vec<(RowId, f64)> = rows.into_iter().zip((0..).map(size)).filter(|&(_, size)| size > 0.0).collect();
+    sized.sort_by(|a, b| b.1.total_cmp(&a.1));
+    sized.into_iter().take(most).map(|(row, _)| row).collect()
+}
