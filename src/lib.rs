@@ -30,11 +30,22 @@ pub use formats::hpctoolkit_xml::FileDb2;
 /// What the binary, the tests and the benchmarks need. None of it is promised.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::analysis::table::{RowId, Table};
+    pub use crate::analysis::view::{FlatLevel, ViewKind};
     #[cfg(feature = "gui")]
     pub use crate::app::{
         App,
         startup::{Launch, Rasteriser},
     };
+    pub use crate::bytes::Access;
     pub use crate::cli::main;
+    pub use crate::model::{ContextId, Experiment, Kind, RankKind, Scope, Step, Ticks, TraceRowId};
+    pub use crate::progress::Progress;
+    pub use crate::query::{Engine, Study, run::TableOf};
     pub use crate::settings::{Settings, ThemeChoice};
+
+    /// The writers of the demo, of fixtures and of large inputs.
+    pub mod demo {
+        pub use crate::demo::*;
+    }
 }

@@ -1,5 +1,6 @@
 //! Arguments to queries, and answers to text, CSV or JSON. A subcommand is a file and two lines here.
 
+mod demo;
 mod info;
 mod options;
 mod ranks;
@@ -47,6 +48,8 @@ enum Command {
     Tree(tree::Arguments),
 
     Ranks(ranks::Arguments),
+
+    Demo(demo::Arguments),
 }
 
 impl Command {
@@ -57,6 +60,8 @@ impl Command {
             Self::Tree(arguments) => tree::run(&arguments, session)?,
 
             Self::Ranks(arguments) => ranks::run(&arguments, session)?,
+
+            Self::Demo(arguments) => demo::run(&arguments, session)?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -34,10 +34,14 @@ impl Arguments {
 
 pub fn run(arguments: Arguments, access: Access) -> Result<ExitCode> {
     let Err(obstacle) = open_window(&arguments, access) else { return Ok(ExitCode::SUCCESS) };
-    if arguments.paths.is_empty() {
+    if arguments.paths.is_empty() && !arguments.demo {
         return Err(obstacle);
     }
     tell("note", &obstacle.to_string());
+    if arguments.demo {
+        let folder = tempfile::tempdir().map_err(|cause| Error::new(format!("cannot write the demo: {cause}")))?;
+        return print_summary(&crate::demo::write(folder.path())?, access);
+    }
     print_summary(&arguments.paths, access)
 }
 

@@ -1,1 +1,13 @@
 //! A simulated pair of runs, and the writers that store it and the tests' fixtures.
+
+mod code;
+pub mod hpctoolkit_xml;
+mod machine;
+mod pair;
+mod plume;
+pub mod random;
+pub mod recording;
+mod sources;
+pub mod synthetic;
+
+pub use pair::write;

@@ -40,7 +40,7 @@ impl Query for WriteDemo {
         let folder = tempfile::Builder::new().prefix("rankscope-demo-").tempdir().map_err(|cause| {
             Error::new(format!("cannot make a folder for the demo: {cause}")).advise("Set TMPDIR to one with room.")
         })?;
-        let paths = Err(Error::new("the demo is not in this build"))?;
+        let paths = crate::demo::write(folder.path())?.into();
         Ok((folder, paths))
     }
 }

@@ -16,7 +16,7 @@ const OVERLAP: u64 = 4096;
 /// In place of an attribute that an element does not have.
 pub const ABSENT: u32 = u32::MAX;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Element {
     Root,
     Frame,

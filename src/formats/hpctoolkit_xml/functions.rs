@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::chunk::{ABSENT, Node};
+use super::chunk::{ABSENT, Element, Node};
 use super::header::{Names, Procedure};
 use crate::formats::hpctoolkit;
 use crate::model::{FileId, Function, FunctionId, ModuleId, Symbols, base_name};
@@ -22,9 +22,9 @@ pub struct Functions<'a> {
     procedures: &'a FxHashMap<u32, Procedure>,
     files: FxHashMap<u32, FileId>,
     modules: FxHashMap<u32, ModuleId>,
-    by_attributes: FxHashMap<[u32; 4], Callee>,
-    /// The tables list one function under several ids.
-    by_content: FxHashMap<Function, FunctionId>,
+    by_attributes: FxHashMap<[u32; 5], Callee>,
+    /// The tables list one function under several ids. Its inlined copies stay apart, as in hpcviewer.
+    by_content: FxHashMap<(Function, Element), FunctionId>,
     pub symbols: Symbols,
     pub has_undeclared_names: bool,
 }
@@ -50,7 +50,7 @@ impl<'a> Functions<'a> {
 
     #[inline]
     pub fn callee(&mut self, node: &Node) -> Callee {
-        let key = [node.procedure, node.file, node.module, node.line];
+        let key = [node.procedure, node.file, node.module, node.line, node.element as u32];
         self.by_attributes.get(&key).copied().unwrap_or_else(|| {
             let callee = self.new_callee(node);
             self.by_attributes.insert(key, callee);
@@ -73,7 +73,10 @@ impl<'a> Functions<'a> {
         let function = Function { name, file, line: node.line, module, category, ..Function::default() };
         let symbols = &mut self.symbols;
         Callee {
-            function: *self.by_content.entry(function).or_insert_with_key(|new| symbols.add_function(new.clone())),
+            function: *self
+                .by_content
+                .entry((function, node.element))
+                .or_insert_with_key(|new| symbols.add_function(new.0.clone())),
             file,
             is_entry: procedure.is_some_and(|procedure| procedure.is_entry),
             is_nameless: stored_name.is_empty(),

@@ -70,9 +70,9 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
     let folder_path = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let file_names = file_names(folder_path, &mut warnings);
     let folder = Folder { path: folder_path, file_names, access: request.access, progress: request.progress };
-    let threads = ThreadValues::open(&folder, &header.thread_columns, &tree, profile.last_id, &mut warnings)?;
+    let mut threads = ThreadValues::open(&folder, &header.thread_columns, &tree, profile.last_id, &mut warnings)?;
     let table = header.trace.unwrap_or_default();
-    let trace = SampledTrace::open(&folder, &table, profile.trace_ids, &threads.threads, &mut warnings)?;
+    let trace = SampledTrace::open(&folder, &table, profile.trace_ids, &mut threads.threads, &mut warnings)?;
 
     let Metrics { metrics, sources, warnings: more, .. } = Metrics::new(&header.metrics, &columns, &threads);
     warnings.extend(more);

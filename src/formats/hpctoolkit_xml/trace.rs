@@ -36,12 +36,13 @@ struct Layout {
 }
 
 impl SampledTrace {
-    /// `None` where the folder has no trace. `ranks` are the threads that have per-thread values, in order.
+    /// `None` where the folder has no trace. `ranks` are the threads that have per-thread values, in order. A
+    /// container loses their hosts, so they take those that loose traces have in their names.
     pub fn open(
         folder: &Folder<'_>,
         table: &TraceTable,
         trace_ids: Vec<(u32, Option<ContextId>)>,
-        ranks: &[(Thread, Option<u32>)],
+        ranks: &mut [(Thread, Option<u32>)],
         warnings: &mut Vec<String>,
     ) -> Result<Option<Self>> {
         let (members, layouts) = Members::find(folder, &["experiment.mt"], "*.hpctrace", warnings, Layout::read)?;
@@ -63,7 +64,11 @@ impl SampledTrace {
         let last = declared(table.last_time).map_or(last, |time| last.max(time as Ticks));
 
         let threads: Vec<_> = members.threads().collect();
-        let rank_of = |(thread, _): &_| ranks.binary_search_by_key(thread, |rank| rank.0).ok().map(RankId::new);
+        let rank_of = |&(thread, host): &(Thread, Option<u32>)| {
+            let index = ranks.binary_search_by_key(&thread, |rank| rank.0).ok()?;
+            ranks[index].1 = ranks[index].1.or(host);
+            Some(RankId::new(index))
+        };
         Ok(Some(Self {
             rows: members::rank_table(&threads),
             ranks: threads.iter().map(rank_of).collect(),

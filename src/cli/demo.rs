@@ -1,0 +1,32 @@
+//! `rankscope demo FOLDER`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::session::Session;
+use crate::demo;
+use crate::error::Result;
+use crate::query::sink::printable;
+
+/// Write the simulated pair of runs that --demo opens
+#[derive(Args)]
+pub struct Arguments {
+    /// Where the folders `before` and `after` are made; nothing in it is replaced
+    folder: PathBuf,
+}
+
+pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
+    let [before, after] = demo::write(&arguments.folder)?.map(|path| {
+        let path = path.to_string_lossy();
+        let path = if path.starts_with('-') { format!("./{path}") } else { path.into_owned() };
+        printable(&shlex::try_quote(&path).unwrap_or_default()).into_owned()
+    });
+    session.print(|out| {
+        writeln!(out, "Wrote two simulated runs of an MPI + OpenMP solver, as HPCToolkit databases. Try:\n")?;
+        writeln!(out, "  rankscope info {before}")?;
+        writeln!(out, "  rankscope diff {before} {after}")?;
+        writeln!(out, "  rankscope plot ranks {before} --function burn_cell -o imbalance.svg")?;
+        writeln!(out, "  rankscope {before} {after}")
+    })
+}
