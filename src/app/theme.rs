@@ -9,6 +9,7 @@ use eframe::egui::{
 };
 
 use super::widgets::Icon;
+use crate::figure::color::Rgb;
 use crate::settings::ThemeChoice;
 
 /// A row of a dense table.
@@ -106,6 +107,11 @@ const fn rgb(hex: u32) -> Color32 {
 
 const fn rgba(hex: u32, alpha: u8) -> Color32 {
     Color32::from_rgba_unmultiplied_const((hex >> 16) as u8, (hex >> 8) as u8, hex as u8, alpha)
+}
+
+/// A colour of data, from `figure`.
+pub fn colour_of(Rgb(red, green, blue): Rgb) -> Color32 {
+    Color32::from_rgb(red, green, blue)
 }
 
 const DARK: Palette = Palette {

@@ -31,9 +31,15 @@ pub struct Label {
 
 impl Label {
     pub fn of(table: &Table, row: RowId) -> Self {
-        let (row_site, symbols) = table.site(row);
+        Self::in_run(table, row, 0)
+    }
+
+    /// With that run's name and lines, or if it lacks the row, those of the first run that has it.
+    pub fn in_run(table: &Table, row: RowId, run: usize) -> Self {
+        let (run, side) = table.rows.side(row, run).map_or_else(|| table.first_side(row), |side| (run, side));
+        let (row_site, symbols) = (table.views[run].site(side), table.runs()[run].experiment.tree.symbols());
         let (site, function) = (row_site.site, symbols.function(row_site.site.function));
-        let stored_name = table.name(row).into_owned();
+        let stored_name = row_site.name(symbols).into_owned();
         let full_name = demangle(&stored_name).into_owned();
         let has_host = row_site.is_named_by_place() && site.function != FunctionId::default();
         let host = has_host.then(|| format!("in {}", shorten(&demangle(&function.name))));

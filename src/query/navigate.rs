@@ -25,7 +25,9 @@ impl Query for HotPath {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<RowKey> {
         let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
-        let from = table.locate(self.from)?.unwrap_or(RowId::ROOT);
+        // From a leaf there is no way down, so the path from the top is the only one that can be meant.
+        let leads_on = |&row: &RowId| self.view != ViewKind::TopDown || table.rows.has_children(row);
+        let from = table.locate(self.from)?.filter(leads_on).unwrap_or(RowId::ROOT);
         Ok(table.key(hot_path(&table, from, &self.column, progress)?))
     }
 }

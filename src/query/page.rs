@@ -44,6 +44,8 @@ pub struct Page {
 #[derive(Clone, Debug)]
 pub struct PageRow {
     pub label: Label,
+    /// As the second of two runs has it.
+    pub second_label: Option<Label>,
     pub depth: u32,
     pub has_children: bool,
     pub is_open: bool,
@@ -83,6 +85,7 @@ impl Query for PageOf {
         let row = |index: usize| {
             let label = Label::of(table, lines[index].row);
             PageRow {
+                second_label: (table.runs().len() == 2).then(|| Label::in_run(table, lines[index].row, 1)),
                 depth: lines[index].depth,
                 has_children: table.rows.has_children(lines[index].row),
                 is_open: listed.is_open(index),

@@ -7,7 +7,7 @@ use crate::app::command::Command;
 use crate::app::session::Session;
 use crate::app::theme::{self, Palette};
 use crate::app::widgets::{Button, Icon, Item, badge, dropdown, group_title, note, rule};
-use crate::figure::color::{self, Rgb};
+use crate::figure::color;
 use crate::query::Source;
 use crate::query::table_export::run_letter;
 
@@ -20,8 +20,7 @@ pub fn letter(run: usize) -> String {
 }
 
 pub fn colour(run: usize) -> Color32 {
-    let Rgb(red, green, blue) = color::run(run);
-    Color32::from_rgb(red, green, blue)
+    theme::colour_of(color::run(run))
 }
 
 pub fn show(ui: &mut Ui, session: &Session, room: f32) {

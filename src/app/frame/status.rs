@@ -1,7 +1,5 @@
 //! The status bar: what is open on the left, what is going on at the right.
 
-use std::time::Duration;
-
 use eframe::egui::{Align, Label, Layout, RichText, Ui, UiBuilder, vec2};
 
 use super::rank_chooser::describe_counted;
@@ -13,9 +11,6 @@ use crate::figure::number::Style::Typeset;
 use crate::query::summary::RunSummary;
 
 pub const HEIGHT: f32 = 26.0;
-
-/// Work that ends sooner is not worth a flicker.
-const NOTICEABLE: Duration = Duration::from_millis(250);
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
     let (rect, palette) = (ui.max_rect(), Palette::of(ui));
@@ -56,7 +51,7 @@ fn facts(session: &Session) -> Vec<String> {
 }
 
 fn activity(ui: &mut Ui, session: &mut Session) {
-    if let Some((progress, _)) = session.jobs.activity().filter(|&(_, elapsed)| elapsed > NOTICEABLE) {
+    if let Some((progress, _)) = session.jobs.activity().filter(|_| session.has_waited()) {
         if ui.add(Button::quiet("Cancel")).clicked() {
             session.cancel();
         }

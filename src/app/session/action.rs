@@ -67,7 +67,7 @@ impl Session {
                 self.errand = None;
                 self.place.pick(row, at_call);
             }
-            Action::PickAt(position) => self.errand = Some(Errand::PickAt(RowAt(self.listing(), position))),
+            Action::PickAt(position) => self.pick_at(position, true),
             Action::Expand(step) => self.place.tree_mut().expand(step),
             Action::Zoom(view, row) => {
                 self.record();
@@ -80,7 +80,7 @@ impl Session {
                 self.choose_metric(name);
             }
             Action::Scope(scope) => self.place.tree_mut().scope = scope,
-            Action::Sort { column, reversed } => self.sort(column, reversed),
+            Action::Sort { column, reversed } => self.sort_by(column, reversed),
             Action::Search(text) => {
                 self.search = text;
                 self.find(Direction::Here);
@@ -107,7 +107,13 @@ impl Session {
     pub(super) fn reveal_selection(&mut self) {
         let tree = self.place.tree_mut();
         tree.expand(Expansion::Reveal(tree.selected));
-        self.scrolls_to_selection = true;
+        (self.scrolls_to_selection, self.was_revealed) = (true, true);
+    }
+
+    /// The tree tells where the selection is listed. A revealed row that is not must lie outside the zoom.
+    pub(in crate::app) fn arrive_at_selection(&mut self, is_listed: bool) {
+        let leaves_zoom = self.was_revealed && !is_listed && self.place.tree_mut().zooms.pop().is_some();
+        (self.scrolls_to_selection, self.was_revealed) = (leaves_zoom, leaves_zoom);
     }
 
     pub(super) fn go_to(&mut self, tab: Tab) {
@@ -118,6 +124,7 @@ impl Session {
         (self.errand, self.found) = (None, None);
         if self.place.tree().lags {
             self.carry(from);
+            self.follow_new_order();
         }
     }
 
@@ -129,9 +136,15 @@ impl Session {
 
     pub(super) fn flatten(&mut self, level: FlatLevel) {
         self.record();
+        let from = self.selection();
         self.place.enter(ViewKind::Flat(level));
         self.place.tree_mut().zooms.clear();
-        self.errand = Some(Errand::PickAt(RowAt(self.listing(), 1)));
+        self.carry(from);
+        self.follow_new_order();
+    }
+
+    fn pick_at(&mut self, position: usize, was_asked_for: bool) {
+        self.errand = Some(Errand::PickAt { query: RowAt(self.listing(), position), was_asked_for });
     }
 
     pub(super) fn choose_metric(&mut self, name: String) {
@@ -145,7 +158,7 @@ impl Session {
         self.follow_new_order();
     }
 
-    pub(super) fn sort(&mut self, column: Option<Column>, reversed: bool) {
+    pub(super) fn sort_by(&mut self, column: Option<Column>, reversed: bool) {
         self.record();
         let by = column.map_or(SortBy::Name, |Column { metric, scope, quantity }| {
             self.place.metric = metric;
@@ -157,8 +170,10 @@ impl Session {
 
     /// A selection that the user did not make moves to where the cost now is.
     pub(super) fn follow_new_order(&mut self) {
-        if !self.place.is_users_choice {
-            self.start_hot_path(self.zoom(self.view()), false);
+        match self.view() {
+            _ if self.place.is_users_choice => {}
+            ViewKind::TopDown => self.start_hot_path(self.zoom(ViewKind::TopDown), false),
+            _ => self.pick_at(1, false),
         }
     }
 }

@@ -92,13 +92,15 @@ impl Session {
         match command {
             Command::ShowIn(tab) => {
                 self.record();
+                self.place.is_users_choice = true;
                 self.go_to(tab);
                 self.reveal_selection();
             }
             Command::HotPath => {
                 self.record();
                 self.leave_overview();
-                self.start_hot_path(row, true);
+                let is_followed = self.place.is_users_choice || self.view() != ViewKind::TopDown;
+                self.start_hot_path(if is_followed { row } else { self.zoom(self.view()) }, true);
             }
             Command::ZoomIn => self.change_tree(|tree| tree.zoom_to(row)),
             Command::ZoomOut => {
@@ -142,7 +144,7 @@ impl Session {
     fn sort_by_lost_time(&mut self) {
         self.show_statistic(ColumnPart::Lost, true);
         let quantity = Quantity::Statistic(self.study().runs.len() - 1, Statistic::Lost);
-        self.sort(Some(Column::new(self.metric(), self.scope(), quantity)), false);
+        self.sort_by(Some(Column::new(self.metric(), self.scope(), quantity)), false);
         self.place.tab = Tab::of(self.view());
     }
 
@@ -158,6 +160,7 @@ impl Session {
 
     fn flattened(&self, steps: isize) -> Option<FlatLevel> {
         let ViewKind::Flat(level) = self.view() else { return None };
+        let level = if level == FlatLevel::Name { FlatLevel::Function } else { level };
         let position = FLAT_LEVELS.iter().position(|&other| other == level)?.checked_add_signed(steps)?;
         FLAT_LEVELS.get(position).copied().filter(|_| self.tab() == Tab::Flat)
     }

@@ -17,7 +17,7 @@ use crate::query::table_export::CopyRows;
 pub enum Errand {
     HotPath { query: HotPath, was_asked_for: bool },
     Carry(Counterpart),
-    PickAt(RowAt),
+    PickAt { query: RowAt, was_asked_for: bool },
     Find(Search),
     CopyRows(CopyRows),
     CopyName(LabelOf),
@@ -30,15 +30,15 @@ impl Session {
         let Some(errand) = self.errand.clone() else { return false };
         match errand {
             Errand::HotPath { query, was_asked_for } => {
-                let from = query.from;
-                self.finish(query, |session, &end| session.end_hot_path(from, end, was_asked_for))
+                self.finish(query, |session, &end| session.end_hot_path(end, was_asked_for))
             }
             Errand::Carry(query) => self.finish(query, |session, &row| {
                 session.place.settle(row);
                 session.reveal_selection();
             }),
-            Errand::PickAt(query) => self.finish(query, |session, &row| {
+            Errand::PickAt { query, was_asked_for } => self.finish(query, |session, &row| {
                 session.place.pick(row, false);
+                session.place.is_users_choice = was_asked_for;
                 session.scrolls_to_selection = true;
             }),
             Errand::Find(query) => {
@@ -71,12 +71,7 @@ impl Session {
         self.errand = Some(Errand::HotPath { query, was_asked_for });
     }
 
-    fn end_hot_path(&mut self, from: RowKey, end: RowKey, was_asked_for: bool) {
-        let top = self.zoom(self.view());
-        if was_asked_for && end == from && from != top {
-            // There is no way down from here, so the user can only mean the path from the top.
-            return self.start_hot_path(top, true);
-        }
+    fn end_hot_path(&mut self, end: RowKey, was_asked_for: bool) {
         if was_asked_for && end == self.selection().row {
             self.remark = Some("The hot path ends here: no row below holds half of this one's cost".into());
         }

@@ -9,6 +9,7 @@ mod place;
 
 use std::cell::RefCell;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use action::Action;
 pub use columns::{ShownColumn, quantity};
@@ -16,6 +17,7 @@ pub use place::{Selection, Tab};
 
 use super::command::Command;
 use crate::analysis::metrics::SharedMetric;
+use crate::analysis::outline::Sort;
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::error::Error;
@@ -30,6 +32,8 @@ use errand::Errand;
 use opening::{Demo, Proposal};
 use place::{History, Place};
 
+const NOTICEABLE: Duration = Duration::from_millis(250);
+
 pub struct Session {
     pub jobs: Jobs,
     pub settings: Settings,
@@ -42,6 +46,7 @@ pub struct Session {
     /// The tree is to scroll to the selection.
     pub(super) scrolls_to_selection: bool,
     pub(super) clipboard: Option<String>,
+    was_revealed: bool,
     place: Place,
     history: History,
     search: String,
@@ -65,6 +70,7 @@ impl Session {
             side: None,
             scrolls_to_selection: false,
             clipboard: None,
+            was_revealed: false,
             place: Place::default(),
             history: History::default(),
             search: String::new(),
@@ -151,6 +157,15 @@ impl Session {
     /// The rows of `view` as the user has sorted, zoomed and opened them.
     pub fn listing(&self) -> Listing {
         self.place.listing()
+    }
+
+    pub fn sort(&self) -> Sort {
+        self.place.sort()
+    }
+
+    /// Whether work has gone on for so long that showing its progress is no mere flicker.
+    pub fn has_waited(&self) -> bool {
+        self.jobs.activity().is_some_and(|(_, elapsed)| elapsed > NOTICEABLE)
     }
 
     /// Empty where nothing is searched.

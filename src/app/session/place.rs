@@ -243,12 +243,16 @@ impl Place {
         Some(Column::new(&self.metric, self.scope(), quantity))
     }
 
-    pub fn listing(&self) -> Listing {
+    pub fn sort(&self) -> Sort {
         let column = self.sorting_column().filter(|_| !matches!(self.order.by, SortBy::Name));
+        Sort { column, reversed: self.order.reversed }
+    }
+
+    pub fn listing(&self) -> Listing {
         Listing {
             study: self.study.clone(),
             view: self.view(),
-            sort: Sort { column, reversed: self.order.reversed },
+            sort: self.sort(),
             zoom: self.tree().top(),
             expansion: self.tree().expansion.clone(),
         }

@@ -1,16 +1,140 @@
-//! The tree-table.
+//! The tree-table of all three views. Only the visible cells are painted, from a page of the listing.
 
-use eframe::egui::{Id, Ui};
+mod body;
+mod cell;
+mod grid;
+mod header;
+pub mod heading;
+mod hover;
+mod keyboard;
+mod name;
+mod scroll;
+mod sheet;
+mod tools;
 
-use super::session::Session;
+use eframe::egui::{Id, Rect, Ui, UiBuilder, vec2};
 
+use super::session::{Session, Tab};
+use super::theme::{Palette, ROW};
+use super::widgets::{failed, pending};
+use crate::analysis::outline::Sort;
+use crate::analysis::view::ViewKind;
+use crate::progress::Progress;
+use crate::query::Study;
+use crate::query::jobs::Asked;
+use grid::Grid;
+use scroll::{Scroll, scroll_bar};
+use sheet::Sheet;
+
+/// How near to a scroll bar the pointer has to be.
+const BAR_REACH: f32 = 12.0;
+
+/// The id that has the keyboard's focus for the tree.
 pub fn id() -> Id {
     Id::unique("tree")
 }
 
 #[derive(Default)]
-pub struct TreePane;
+pub struct TreePane {
+    /// For top-down, bottom-up and flat.
+    scrolls: [Scroll; 3],
+    /// How far the columns are scrolled.
+    offset: f32,
+    /// What the rows on the screen were last up to date for.
+    settled: Option<(Study, ViewKind, Sort)>,
+}
 
 impl TreePane {
-    pub fn show(&mut self, _ui: &mut Ui, _session: &mut Session, _has_keys: bool) {}
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, has_keys: bool) {
+        let tree = [Tab::BottomUp, Tab::Flat].iter().position(|&tab| tab == session.tab()).map_or(0, |index| index + 1);
+        let asked = sheet::ask_page(session, self.scrolls[tree].first_row, (ui.available_height() / ROW) as usize);
+        tools::show(ui, session, asked.latest().as_deref());
+        let (page, is_current) = match asked {
+            Asked::Ready(page) => (page, true),
+            Asked::Pending { last: Some(page), .. } => (page, false),
+            Asked::Pending { progress, .. } => return wait(ui, session, &progress),
+            Asked::Failed(error) => return failed(ui, &error),
+        };
+        let rect = ui.available_rect_before_wrap();
+        let visible = ((rect.height() - header::HEIGHT) / ROW).max(1.0);
+        let sheet = Sheet::new(session, page, is_current);
+        let mut scroll = self.scrolls[tree];
+        let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect));
+        if self.follow_changes(ui, session, is_current) && tree > 0 && !session.scrolls_to_selection {
+            scroll = Scroll::default();
+        }
+        if is_current && session.scrolls_to_selection {
+            scroll = sheet.selected.map_or(scroll, |row| scroll.showing(row, visible));
+            session.arrive_at_selection(sheet.selected.is_some());
+            ui.request_repaint();
+        }
+        keyboard::keep_focus(ui, rect);
+        if has_keys {
+            keyboard::listen(ui, session, &sheet, &mut scroll, visible);
+        }
+        if ui.rect_contains_pointer(rect) {
+            let wheel = ui.input(|input| input.smooth_scroll_delta());
+            (scroll, self.offset) = (scroll.moved(-wheel.y), self.offset - wheel.x);
+        }
+        scroll = self.paint(ui, session, &sheet, rect, scroll.clamped(sheet.page.row_count, visible));
+        if scroll != self.scrolls[tree] {
+            self.scrolls[tree] = scroll;
+            ui.request_repaint();
+        }
+    }
+
+    /// Dims numbers that have been out of date for a while. True when rows in a new order have arrived.
+    fn follow_changes(&mut self, ui: &mut Ui, session: &Session, is_current: bool) -> bool {
+        let now = (session.study().clone(), session.view(), session.sort());
+        if is_current {
+            let before = self.settled.replace(now);
+            return before.is_some_and(|(_, view, sort)| view == session.view() && sort != session.sort());
+        }
+        if self.settled != Some(now) && session.has_waited() {
+            ui.multiply_opacity(0.45);
+        }
+        false
+    }
+
+    /// Gives the position to which a scroll bar was dragged.
+    fn paint(&mut self, ui: &mut Ui, session: &mut Session, sheet: &Sheet, rect: Rect, mut scroll: Scroll) -> Scroll {
+        let mut grids = if session.is_side_by_side() {
+            let (left, right) = rect.split_left_right_at_x((rect.left() + rect.width() / 2.0).round());
+            vec![
+                Grid::new(session, sheet, left, Some(0)),
+                Grid::new(session, sheet, right.with_min_x(right.left() + 1.0), Some(1)),
+            ]
+        } else {
+            vec![Grid::new(session, sheet, rect, None)]
+        };
+        self.offset = self.offset.clamp(0.0, grids.iter().map(Grid::overflow).fold(0.0, f32::max));
+        for grid in &mut grids {
+            grid.offset = self.offset.min(grid.overflow());
+            let ui = &mut ui.new_child(UiBuilder::new().id_salt(grid.side).max_rect(grid.rect));
+            ui.shrink_clip_rect(grid.rect);
+            body::show(ui, session, sheet, grid, scroll);
+            header::show(ui, session, sheet, grid);
+            let (cells, id) = (grid.cells(), ui.scope_id().with("across"));
+            let track = cells.with_min_y(cells.bottom() - BAR_REACH);
+            let (visible, whole) = (cells.width().into(), (cells.width() + grid.overflow()).into());
+            self.offset =
+                scroll_bar(ui, id, track, grid.offset.into(), visible, whole).map_or(self.offset, |to| to as f32);
+        }
+        if let [left, _] = &grids[..] {
+            ui.painter().vline(left.rect.right() + 0.5, rect.y_range(), (1.0, Palette::of(ui).border));
+        }
+        let track = Rect::from_min_max(rect.right_top() + vec2(-BAR_REACH, header::HEIGHT), rect.max);
+        let (visible, whole) = (f64::from(track.height() / ROW), sheet.page.row_count as f64 + 0.5);
+        if let Some(rows) = scroll_bar(ui, id().with("down"), track, scroll.rows(), visible, whole) {
+            scroll = Scroll::at(rows);
+        }
+        scroll
+    }
+}
+
+/// An answer that comes at once is not worth a flash of "Working".
+fn wait(ui: &mut Ui, session: &Session, progress: &Progress) {
+    if session.has_waited() {
+        pending(ui, progress);
+    }
 }

@@ -1,0 +1,98 @@
+//! The visible rows, and what the pointer does on them.
+
+use eframe::egui::{Popup, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, pos2, vec2};
+
+use super::grid::Grid;
+use super::name::{self, Indent, NameCell};
+use super::scroll::Scroll;
+use super::sheet::Sheet;
+use super::{cell, hover};
+use crate::app::command::ROW_MENU;
+use crate::app::frame::command_items;
+use crate::app::session::{Action, Session};
+use crate::app::theme::{Palette, ROW};
+use crate::query::label::Label;
+use crate::query::listing::Expansion;
+use crate::query::page::PageRow;
+
+pub fn show(ui: &mut Ui, session: &Session, sheet: &Sheet, grid: &Grid, scroll: Scroll) {
+    let body = grid.body();
+    let ui = &mut ui.new_child(UiBuilder::new().max_rect(body));
+    ui.shrink_clip_rect(body);
+    let count = ((body.height() + scroll.hidden) / ROW).ceil() as usize;
+    let positions = scroll.first_row..(scroll.first_row + count).min(sheet.page.row_count);
+    let indent =
+        Indent::fitting(positions.clone().filter_map(|position| Some(sheet.row(position)?.depth)), grid.name_width);
+    let scrolled = &mut ui.new_child(UiBuilder::new().max_rect(body));
+    scrolled.shrink_clip_rect(grid.cells());
+    for position in positions {
+        let top = body.top() + (position - scroll.first_row) as f32 * ROW - scroll.hidden.round();
+        let rect = Rect::from_min_size(pos2(body.left(), top), vec2(body.width(), ROW));
+        let names = rect.with_max_x(grid.cells().left());
+        let Some(row) = sheet.row(position) else {
+            name::paint_placeholder(ui, names);
+            continue;
+        };
+        let label = row.second_label.as_ref().filter(|_| grid.side == Some(1)).unwrap_or(&row.label);
+        let response = ui.interact(rect, ui.scope_id().with(label.key), Sense::CLICK);
+        let is_selected = sheet.selected == Some(position);
+        paint_background(ui, rect, is_selected, response.hovered() || response.context_menu_opened());
+        let at_call = is_selected && session.selection().at_call;
+        let parts = NameCell { row, label, side: grid.side, at_call }.paint(ui, names, &indent, response.hover_pos());
+        for (column, span) in grid.visible(sheet) {
+            cell::paint(scrolled, Rect::from_x_y_ranges(span, rect.y_range()), sheet.cell(position, column), column);
+        }
+        describe(&response, sheet, grid, position, label);
+        respond(session, &response, row, &parts);
+        response.on_hover_ui_at_pointer(|ui| {
+            let pointer = ui.pointer_latest_pos().map_or(0.0, |pointer| pointer.x);
+            match grid.visible(sheet).find(|(_, span)| pointer > names.right() && span.contains(pointer)) {
+                Some((column, _)) => hover::cell(ui, sheet.cell(position, column), column),
+                None => hover::name(ui, label),
+            }
+        });
+    }
+}
+
+fn paint_background(ui: &Ui, rect: Rect, is_selected: bool, is_lit: bool) {
+    let palette = Palette::of(ui);
+    if is_selected {
+        ui.painter().rect_filled(rect, 0, palette.selection);
+        ui.painter().rect_filled(rect.with_max_x(rect.left() + 2.0), 0, palette.accent);
+    } else if is_lit {
+        ui.painter().rect_filled(rect, 0, palette.hover);
+    }
+}
+
+/// For screen readers and tests: the name, and the cells as its value.
+fn describe(response: &Response, sheet: &Sheet, grid: &Grid, position: usize, label: &Label) {
+    response.widget_info(|| WidgetInfo::labeled(Role::TreeItem, true, &label.short_name));
+    response.ctx.accesskit_node_builder(response.id, |node| {
+        let texts = grid.visible(sheet).map(|(column, _)| cell::text(sheet.cell(position, column), column));
+        node.set_value(texts.collect::<Vec<_>>().join(" | "));
+        node.set_selected(sheet.selected == Some(position));
+        if let Some(row) = sheet.row(position) {
+            node.set_level(row.depth as usize);
+            if row.has_children {
+                node.set_expanded(row.is_open);
+            }
+        }
+    });
+}
+
+fn respond(session: &Session, response: &Response, row: &PageRow, parts: &name::Parts) {
+    let key = row.label.key;
+    let is_on = |part: Option<Rect>| {
+        part.zip(response.interact_pointer_pos()).is_some_and(|(part, pointer)| part.contains(pointer))
+    };
+    let toggle = || session.act(Action::Expand(if row.is_open { Expansion::Close(key) } else { Expansion::Open(key) }));
+    if response.clicked() && is_on(parts.caret) {
+        toggle();
+    } else if response.double_clicked() && row.has_children && session.selection().row == key {
+        toggle();
+    } else if response.clicked() || response.secondary_clicked() {
+        session.act(Action::Pick { row: key, at_call: is_on(parts.call_site) });
+        response.ctx.memory_mut(|memory| memory.request_focus(super::id()));
+    }
+    Popup::context_menu(response).show(|ui| command_items(ui, session, ROW_MENU));
+}

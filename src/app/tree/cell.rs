@@ -1,0 +1,106 @@
+//! A cell: its number, its share and its bar. Zero is blank, unknown is `?`, absent is `–`, and loading is a stub.
+
+use eframe::egui::{Align2, Color32, Rect, Ui, vec2};
+
+use super::sheet::SheetColumn;
+use crate::analysis::statistics::{Spread, Statistic};
+use crate::analysis::table::{Cell, Quantity};
+use crate::app::theme::{self, GAP, Palette};
+use crate::app::widgets::paint_text;
+use crate::figure::number::{Style::Typeset, UNKNOWN};
+
+const PERCENT_WIDTH: f32 = 52.0;
+/// A column narrower than this has no room for percentages.
+const WITH_PERCENT: f32 = 118.0;
+/// A change below this share of the column's largest is not coloured.
+const NEGLIGIBLE: f64 = 0.01;
+
+pub fn text(cell: Option<&Cell>, column: &SheetColumn) -> String {
+    match (cell, column.quantity()) {
+        (None | Some(Cell::Spread(_)), _) => String::new(),
+        (Some(Cell::Absent), _) => "–".into(),
+        (Some(Cell::Rank(label)), _) => label.clone(),
+        // A division by zero is blank, so there it is zero that needs a sign of its own.
+        (Some(Cell::Unknown), Quantity::Ratio(_)) => String::new(),
+        (Some(Cell::Unknown), _) if column.is_formula => String::new(),
+        (Some(Cell::Unknown), Quantity::Statistic(_, Statistic::Imbalance)) => String::new(),
+        (Some(Cell::Unknown), _) => UNKNOWN.into(),
+        (Some(&Cell::Number(ratio)), Quantity::Ratio(_) | Quantity::Statistic(_, Statistic::Imbalance)) => {
+            Typeset.ratio(ratio)
+        }
+        (Some(Cell::Number(0.0)), Quantity::Value(_)) if column.is_formula => "0".into(),
+        (Some(Cell::Number(0.0)), _) => String::new(),
+        (Some(&Cell::Number(change)), Quantity::Change(_)) => column.format.signed(change),
+        (Some(&Cell::Number(loss)), Quantity::Loss) => Typeset.percent(loss),
+        (Some(&Cell::Number(value)), _) => column.format.value(value),
+    }
+}
+
+pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
+    let palette = Palette::of(ui);
+    let mut inner = rect.shrink2(vec2(GAP, 0.0)).with_min_x(rect.left() + 2.0);
+    let share_place = column.total.filter(|_| rect.width() >= WITH_PERCENT).map(|_| inner);
+    inner.max.x -= share_place.map_or(0.0, |_| PERCENT_WIDTH);
+    let colour = match cell {
+        None => {
+            return drop(ui.painter().rect_filled(
+                Align2::RIGHT_CENTER.align_size_within_rect(vec2(22.0, 4.0), inner),
+                2,
+                palette.hairline,
+            ));
+        }
+        Some(Cell::Spread(spread)) => return paint_spread(ui, rect.shrink2(vec2(GAP, 3.0)), spread),
+        Some(Cell::Number(number)) => paint_bar(ui, rect.shrink2(vec2(3.0, 2.0)), *number, column),
+        Some(Cell::Rank(_)) => palette.text,
+        Some(Cell::Unknown | Cell::Absent) => palette.subdued,
+    };
+    paint_text(ui, inner, Align2::RIGHT_CENTER, &text(cell, column), theme::body(), colour);
+    let share = cell.and_then(Cell::number).filter(|&value| value != 0.0).zip(column.total);
+    if let Some(((value, total), place)) = share.zip(share_place) {
+        paint_text(ui, place, Align2::RIGHT_CENTER, &Typeset.percent(value / total), theme::small(), palette.subdued);
+    }
+}
+
+/// Gives the colour of the number on it.
+fn paint_bar(ui: &Ui, track: Rect, number: f64, column: &SheetColumn) -> Color32 {
+    let palette = Palette::of(ui);
+    let fill = |from: f32, share: f64, colour| {
+        let to = from + (share.clamp(-1.0, 1.0) as f32) * (track.right() - from);
+        if (to - from).abs() >= 0.5 {
+            ui.painter().rect_filled(Rect::from_x_y_ranges(from.min(to)..=from.max(to), track.y_range()), 2, colour);
+        }
+    };
+    let of_largest = if column.largest > 0.0 { number / column.largest } else { number.signum() };
+    match column.quantity() {
+        Quantity::Change(_) | Quantity::Loss if number != 0.0 && of_largest.abs() >= NEGLIGIBLE => {
+            let colour = if number > 0.0 { palette.worse } else { palette.better };
+            fill(track.center().x, of_largest, colour.gamma_multiply(0.2));
+            return colour;
+        }
+        Quantity::Change(_) | Quantity::Loss => return palette.subdued,
+        Quantity::Ratio(_) if (number - 1.0).abs() < 0.005 => return palette.subdued,
+        Quantity::Statistic(_, Statistic::Lost) if number > 0.0 => {
+            fill(track.left(), of_largest, palette.worse.gamma_multiply(0.14))
+        }
+        Quantity::Value(_) if number > 0.0 => {
+            column.total.into_iter().for_each(|total| fill(track.left(), number / total, palette.bar))
+        }
+        _ => {}
+    }
+    palette.text
+}
+
+fn paint_spread(ui: &Ui, rect: Rect, Spread(counts): &Spread) {
+    let palette = Palette::of(ui);
+    let (most, step) =
+        (counts.iter().copied().max().unwrap_or(1) as f32, (rect.width() / counts.len() as f32).floor().max(1.0));
+    let left = rect.right() - step * counts.len() as f32;
+    ui.painter().hline(left..=rect.right(), rect.bottom() - 0.5, (1.0, palette.border));
+    for (index, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
+        // A single outlier among thousands is the very thing to see.
+        let height = (rect.height() * (count as f32 / most).sqrt()).max(3.0).round();
+        let x = left + index as f32 * step;
+        let bar = Rect::from_x_y_ranges(x..=x + (step - 1.0).max(1.0), rect.bottom() - height..=rect.bottom());
+        ui.painter().rect_filled(bar, 0, palette.accent.gamma_multiply(0.7));
+    }
+}

@@ -1,0 +1,58 @@
+//! What the pointer reveals: a row's full name and places, a cell's exact value.
+
+use eframe::egui::{Label as Text, RichText, Ui};
+
+use super::heading::meaning;
+use super::sheet::{SheetColumn, is_amount};
+use crate::analysis::table::{Cell, Quantity};
+use crate::app::theme::Palette;
+use crate::app::widgets::{section_title, subdued};
+use crate::figure::number::Style::Typeset;
+use crate::model::Kind;
+use crate::query::label::Label;
+
+/// Some template instances have names of many thousand letters. "Copy full name" gives them whole.
+const MOST_LETTERS: usize = 1200;
+
+pub fn name(ui: &mut Ui, label: &Label) {
+    let palette = Palette::of(ui);
+    ui.set_max_width(ui.spacing().tooltip_width);
+    ui.spacing_mut().item_spacing.y = 3.0;
+    let mut name: String = label.full_name.chars().take(MOST_LETTERS).collect();
+    if name.len() < label.full_name.len() {
+        name.push('…');
+    }
+    ui.add(Text::new(RichText::new(name).color(palette.emphasis)).wrap());
+    let place = |file: &str, line| if line > 0 { format!("{file}:{line}") } else { file.to_owned() };
+    let call = if matches!(label.kind, Kind::Inlined | Kind::Macro) { "Inlined at" } else { "Call at" };
+    let facts = [
+        (label.detail.is_some(), label.detail.clone().unwrap_or_default()),
+        (!label.file.is_empty(), place(&label.file, label.line)),
+        (label.call_line > 0, format!("{call} {}", place(&label.call_file, label.call_line))),
+        (!label.module.is_empty(), format!("In {}", label.module)),
+    ];
+    for (_, fact) in facts.iter().filter(|(is_known, _)| *is_known) {
+        ui.add(Text::new(RichText::new(fact).color(palette.subdued)).wrap());
+    }
+}
+
+pub fn cell(ui: &mut Ui, cell: Option<&Cell>, column: &SheetColumn) {
+    ui.set_max_width(ui.spacing().tooltip_width);
+    ui.spacing_mut().item_spacing.y = 3.0;
+    let value = match cell {
+        None => "Still being read".into(),
+        Some(Cell::Absent) => "Not in this run".into(),
+        Some(Cell::Unknown) => "Not recorded, or undefined".into(),
+        Some(Cell::Rank(label)) => format!("Rank {label}"),
+        Some(Cell::Spread(spread)) => Typeset.counted(spread.0.iter().map(|&count| count as usize).sum(), "rank"),
+        Some(&Cell::Number(loss)) if column.quantity() == Quantity::Loss => Typeset.exact(loss * 100.0, "%"),
+        Some(&Cell::Number(number)) => {
+            Typeset.exact(number, if is_amount(column.quantity()) { &column.unit } else { "" })
+        }
+    };
+    section_title(ui, &value);
+    if let Some((value, total)) = cell.and_then(Cell::number).zip(column.total) {
+        ui.label(format!("{} of the whole run", Typeset.percent(value / total)));
+    }
+    subdued(ui, meaning(column.quantity(), column.shown.column.scope));
+}

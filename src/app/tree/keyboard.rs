@@ -1,0 +1,52 @@
+//! Moving through the rows with the keyboard.
+
+use eframe::egui::{EventFilter, Key, Modifiers, Rect, Role, Sense, Ui, WidgetInfo};
+
+use super::scroll::Scroll;
+use super::sheet::Sheet;
+use crate::app::session::{Action, Session};
+use crate::query::listing::Expansion;
+
+/// Lets Tab reach the tree, and keeps the arrows from moving the focus on.
+pub fn keep_focus(ui: &Ui, rect: Rect) {
+    let response = ui.interact(rect, super::id(), Sense::focusable_noninteractive());
+    response.widget_info(|| WidgetInfo::labeled(Role::Tree, true, "Rows"));
+    let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() };
+    ui.memory_mut(|memory| memory.set_focus_lock_filter(super::id(), arrows));
+}
+
+pub fn listen(ui: &Ui, session: &Session, sheet: &Sheet, scroll: &mut Scroll, visible: f32) {
+    let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
+    let (from, last, page) = (sheet.selected.unwrap_or(scroll.first_row), sheet.page.row_count - 1, visible as usize);
+    let forwards = presses(Key::ArrowDown) + presses(Key::PageDown) * page + presses(Key::End) * last;
+    let backwards = presses(Key::ArrowUp) + presses(Key::PageUp) * page + presses(Key::Home) * last;
+    let mut target = (forwards != backwards).then(|| (from + forwards).saturating_sub(backwards).min(last));
+
+    let (opens, closes, toggles) = (presses(Key::ArrowRight) > 0, presses(Key::ArrowLeft) > 0, presses(Key::Enter) > 0);
+    if let Some(row) = sheet.row(from).filter(|_| target.is_none()) {
+        if row.is_open && (closes || toggles) {
+            session.act(Action::Expand(Expansion::Close(row.label.key)));
+        } else if row.has_children && !row.is_open && (opens || toggles) {
+            session.act(Action::Expand(Expansion::Open(row.label.key)));
+        } else if opens && row.is_open {
+            target = Some(from + 1);
+        } else if closes && row.depth > 0 {
+            target =
+                (sheet.page.first..from).rfind(|&above| sheet.row(above).is_some_and(|above| above.depth < row.depth));
+            if let Some(parent) =
+                sheet.page.selected.as_ref().and_then(|selected| selected.parent).filter(|_| target.is_none())
+            {
+                session.act(Action::Select(session.view(), parent));
+            }
+        }
+    } else if opens || closes {
+        target = target.or(Some(from));
+    }
+
+    if let Some(target) = target {
+        *scroll = scroll.showing(target, visible);
+        session.act(
+            sheet.row(target).map_or(Action::PickAt(target), |row| Action::Pick { row: row.label.key, at_call: false }),
+        );
+    }
+}

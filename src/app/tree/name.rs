@@ -1,0 +1,200 @@
+//! The first column: indentation, caret, mark, name and place.
+
+use eframe::egui::{Align2, Color32, CursorIcon, Pos2, Rect, StrokeKind, Ui, Vec2, pos2, vec2};
+
+use crate::analysis::view::Role;
+use crate::app::theme::{self, GAP, INDENT, Palette, TIGHT};
+use crate::app::widgets::{Icon, one_line, paint_badge, paint_text};
+use crate::figure::color;
+use crate::model::{Kind, base_name};
+use crate::query::label::Label;
+use crate::query::page::PageRow;
+
+const CARET: f32 = 16.0;
+const MARK: f32 = 16.0;
+/// What indentation leaves for a name.
+const NAME_ROOM: f32 = 210.0;
+const BADGE_ROOM: f32 = 44.0;
+
+/// Deep trees are indented in smaller steps and then moved left, so that their names stay in sight.
+pub struct Indent {
+    step: f32,
+    skipped_levels: u32,
+    furthest: f32,
+}
+
+impl Indent {
+    pub fn fitting(depths: impl Iterator<Item = u32>, width: f32) -> Self {
+        let (shallowest, deepest) = depths.fold((u32::MAX, 0), |(low, high), depth| (depth.min(low), depth.max(high)));
+        let room = (width - NAME_ROOM).max(width * 0.35);
+        let levels = deepest.saturating_sub(shallowest) as f32;
+        let step = [INDENT, 10.0, 7.0].into_iter().find(|step| levels * step <= room).unwrap_or(5.0);
+        Self {
+            step,
+            skipped_levels: deepest.saturating_sub((room / step) as u32).min(shallowest),
+            furthest: room + 40.0,
+        }
+    }
+
+    fn of(&self, depth: u32) -> f32 {
+        (depth.saturating_sub(self.skipped_levels) as f32 * self.step).min(self.furthest)
+    }
+}
+
+/// Where a click means something other than the row.
+#[derive(Default)]
+pub struct Parts {
+    pub caret: Option<Rect>,
+    pub call_site: Option<Rect>,
+}
+
+pub struct NameCell<'a> {
+    pub row: &'a PageRow,
+    pub label: &'a Label,
+    pub side: Option<usize>,
+    pub at_call: bool,
+}
+
+impl NameCell<'_> {
+    pub fn paint(&self, ui: &Ui, cell: Rect, indent: &Indent, pointer: Option<Pos2>) -> Parts {
+        let (palette, mut parts) = (Palette::of(ui), Parts::default());
+        let (left, middle) = (cell.left() + TIGHT + indent.of(self.row.depth), cell.center().y);
+        if self.row.has_children {
+            let caret = Rect::from_x_y_ranges(left - TIGHT..=left + CARET + TIGHT, cell.y_range());
+            let is_lit = pointer.is_some_and(|pointer| caret.contains(pointer));
+            let icon = if self.row.is_open { Icon::OPENED } else { Icon::CLOSED };
+            icon.paint(ui.painter(), caret.center(), 11.0, if is_lit { palette.emphasis } else { palette.subdued });
+            parts.caret = Some(caret);
+        }
+        let is_absent = self.side.is_some_and(|run| self.label.in_runs.get(run) == Some(&false));
+        paint_mark(ui, self.label, pos2(left + CARET + 6.0, middle), is_absent);
+
+        let mut rest = Rect::from_x_y_ranges(left + CARET + MARK..=cell.right() - TIGHT, cell.y_range());
+        let status = self.status(palette).filter(|_| !is_absent);
+        let name = self.paint_name(ui, rest.with_max_x(rest.right() - status.map_or(0.0, |_| BADGE_ROOM)), is_absent);
+        rest.min.x = name.right() + GAP - 2.0;
+        if let Some((word, colour)) = status {
+            rest.min.x = paint_badge(ui, rest.left_center(), word, colour).right() + GAP - 2.0;
+        }
+        if !is_absent {
+            parts.call_site = self.paint_place(ui, rest, pointer);
+        }
+        parts
+    }
+
+    fn status(&self, palette: &Palette) -> Option<(&'static str, Color32)> {
+        match self.label.in_runs[..] {
+            [false, ..] => Some(("new", palette.worse)),
+            [.., false] => Some(("gone", palette.better)),
+            _ => None,
+        }
+    }
+
+    fn paint_name(&self, ui: &Ui, room: Rect, is_absent: bool) -> Rect {
+        let palette = Palette::of(ui);
+        let colour = match self.label.kind {
+            _ if is_absent => palette.faint,
+            Kind::Loop | Kind::Line | Kind::Address => palette.text,
+            _ => palette.emphasis,
+        };
+        let mut fitting =
+            shorter_names(&self.label.short_name).map(|name| one_line(ui, &name, theme::body(), colour, room.width()));
+        let mut text = one_line(ui, "", theme::body(), colour, 0.0);
+        while let Some(next) = fitting.next().filter(|_| text.is_empty() || text.elided) {
+            text = next;
+        }
+        let place = Align2::LEFT_CENTER.align_size_within_rect(text.size(), room);
+        if self.row.matches_search {
+            ui.painter().rect_filled(place.expand2(vec2(2.0, 1.0)), 3, palette.found);
+        }
+        ui.painter().galley(place.min, text, colour);
+        place
+    }
+
+    /// The subdued text after the name. Gives the place of the call site, which can be clicked.
+    fn paint_place(&self, ui: &Ui, mut rest: Rect, pointer: Option<Pos2>) -> Option<Rect> {
+        let (palette, label) = (Palette::of(ui), self.label);
+        let mut paint = |text: &str, colour| {
+            let text = (rest.width() > 36.0)
+                .then(|| paint_text(ui, rest, Align2::LEFT_CENTER, text, theme::small(), colour))?;
+            rest.min.x = text.right() + GAP - 2.0;
+            Some(Rect::from_x_y_ranges(text.x_range(), rest.y_range()))
+        };
+        if let Some(detail) = &label.detail {
+            paint(detail, palette.subdued);
+        }
+        if label.call_line == 0 {
+            if label.kind.is_procedure() && matches!(label.role, Role::Code | Role::Caller) && !label.file.is_empty() {
+                paint(base_name(&label.file), palette.subdued);
+            }
+            return None;
+        }
+        let colour = if self.at_call { palette.accent } else { palette.subdued };
+        let place = paint(&format!("{}:{}", base_name(&label.call_file), label.call_line), colour)?;
+        if pointer.is_some_and(|pointer| place.contains(pointer)) {
+            ui.painter().hline(place.x_range(), place.bottom() - 3.0, (1.0, colour));
+            ui.set_cursor_icon(CursorIcon::PointingHand);
+        }
+        Some(place)
+    }
+}
+
+/// The name, and then the name without more and more of its namespaces and classes.
+fn shorter_names(name: &str) -> impl Iterator<Item = String> {
+    let before_parameters = name.find('(').map_or(name, |end| &name[..end]);
+    let cuts = before_parameters.match_indices("::").map(|(start, _)| format!("…{}", &name[start..]));
+    std::iter::once(name.to_owned()).chain(cuts)
+}
+
+/// A function's own colour, hollow where it is inlined; an icon for all else.
+fn paint_mark(ui: &Ui, label: &Label, centre: Pos2, is_absent: bool) {
+    let palette = Palette::of(ui);
+    let icon = match (label.role, label.kind) {
+        (Role::Module, _) => "cube",
+        (Role::File, _) => "file-code",
+        (_, Kind::Root) => "sigma",
+        (_, Kind::Entry) => "sign-in",
+        (_, Kind::Loop) => "repeat",
+        (_, Kind::Line | Kind::Address) => "minus",
+        (_, kind) => {
+            let colour = if is_absent {
+                palette.border
+            } else {
+                theme::colour_of(color::function(&label.stored_name, label.category))
+            };
+            let square = Rect::from_center_size(centre, Vec2::splat(8.0));
+            if matches!(kind, Kind::Inlined | Kind::Macro) {
+                ui.painter().rect_stroke(square, 2, (1.5, colour), StrokeKind::Inside);
+            } else {
+                ui.painter().rect_filled(square, 2, colour);
+            }
+            return;
+        }
+    };
+    Icon(icon).paint(ui.painter(), centre, 12.0, if is_absent { palette.border } else { palette.subdued });
+}
+
+/// For a row that is on the screen before its page.
+pub fn paint_placeholder(ui: &Ui, cell: Rect) {
+    let bar = Rect::from_min_size(cell.left_center() + vec2(CARET + MARK, -3.0), vec2(cell.width() * 0.4, 6.0));
+    ui.painter().rect_filled(bar, 3, Palette::of(ui).hairline);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_name_loses_its_namespaces_before_its_own_letters() {
+        let names: Vec<String> = shorter_names("a::Grid<…>::solve(std::string)").collect();
+        assert_eq!(names[1..], ["…::Grid<…>::solve(std::string)", "…::solve(std::string)"]);
+    }
+
+    #[test]
+    fn rows_a_hundred_thousand_calls_deep_stay_in_sight_and_in_steps() {
+        let indent = Indent::fitting(100_000..100_040, 450.0);
+        assert!(indent.of(100_039) <= 450.0 - NAME_ROOM);
+        assert!(indent.of(100_000) < indent.of(100_001));
+        assert_eq!(Indent::fitting(0..5, 450.0).of(4), 4.0 * INDENT);
+    }
+}

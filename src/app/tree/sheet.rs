@@ -1,0 +1,151 @@
+//! The rows and cells at hand, with each column's unit and precision.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::heading::{self, is_statistic};
+use crate::analysis::statistics::Statistic;
+use crate::analysis::table::{Cell, Column, Quantity, RowKey};
+use crate::app::session::{Session, ShownColumn};
+use crate::error::Error;
+use crate::figure::number::{NumberFormat, largest};
+use crate::model::Content;
+use crate::query::jobs::Asked;
+use crate::query::page::{Page, PageColumn, PageOf, PageRow};
+
+/// Pages begin at multiples of this and reach as far beyond the screen, so most scrolling needs no new one.
+const MARGIN: usize = 24;
+
+pub struct SheetColumn {
+    pub shown: ShownColumn,
+    /// The file's own unit.
+    pub unit: String,
+    pub format: NumberFormat,
+    pub total: Option<f64>,
+    pub largest: f64,
+    pub is_formula: bool,
+    pub group: String,
+    pub title: String,
+    /// Its position in the page that has it.
+    position: Option<usize>,
+}
+
+impl SheetColumn {
+    pub fn quantity(&self) -> Quantity {
+        self.shown.column.quantity
+    }
+}
+
+pub struct Sheet {
+    pub page: Arc<Page>,
+    pub columns: Vec<SheetColumn>,
+    /// The position of the selected row in the listing.
+    pub selected: Option<usize>,
+    /// Why there are no statistics.
+    pub failure: Option<Error>,
+    /// Statistics read every rank, so they come in a page of their own, which may be of other rows.
+    statistics: Option<Arc<Page>>,
+    statistics_rows: FxHashMap<RowKey, usize>,
+}
+
+fn columns(session: &Session, statistics: bool) -> Vec<Column> {
+    let all = session.columns().into_iter().map(|shown| shown.column);
+    all.filter(|column| is_statistic(column.quantity) == statistics).collect()
+}
+
+pub fn ask_page(session: &Session, first_row: usize, visible: usize) -> Asked<Page> {
+    let start = (first_row / MARGIN).saturating_sub(1) * MARGIN;
+    let query = PageOf {
+        listing: session.listing(),
+        rows: start..start + (visible / MARGIN + 4) * MARGIN,
+        columns: columns(session, false),
+        selected: Some(session.selection().row),
+        search: session.search().to_owned(),
+    };
+    session.jobs.ask(("rows", session.view(), &session.study().runs), query)
+}
+
+fn ask_statistics(session: &Session, rows: Range<usize>) -> Option<Asked<Page>> {
+    let columns = Some(columns(session, true)).filter(|columns| !columns.is_empty())?;
+    let query = PageOf { listing: session.listing(), rows, columns, selected: None, search: String::new() };
+    Some(session.jobs.ask(("statistics", session.view(), session.study()), query))
+}
+
+impl Sheet {
+    pub fn new(session: &Session, page: Arc<Page>, is_current: bool) -> Self {
+        let asked = ask_statistics(session, page.first..page.first + page.rows.len());
+        let statistics = asked.as_ref().and_then(Asked::latest);
+        let failure = if let Some(Asked::Failed(error)) = asked { Some(error) } else { None };
+        let rows = statistics.iter().flat_map(|page| page.rows.iter().enumerate());
+        let statistics_rows = rows.map(|(index, row)| (row.label.key, index)).collect();
+
+        // A click shows at once, without waiting for the page that knows of it.
+        let by_key = page.rows.iter().position(|row| row.label.key == session.selection().row);
+        let answered = page.selected.as_ref().and_then(|selected| selected.position);
+        let selected = if is_current { answered } else { by_key.map(|index| page.first + index).or(answered) };
+
+        let mut sheet = Self { page, columns: Vec::new(), selected, failure, statistics, statistics_rows };
+        let shown = session.columns();
+        sheet.columns = shown.iter().map(|column| sheet.describe(session, column, &shown)).collect();
+        sheet
+    }
+
+    fn find(&self, column: &Column) -> Option<(usize, &PageColumn)> {
+        let page = if is_statistic(column.quantity) { self.statistics.as_ref()? } else { &self.page };
+        page.columns.iter().enumerate().find(|(_, known)| known.column == *column)
+    }
+
+    fn describe(&self, session: &Session, shown: &ShownColumn, all: &[ShownColumn]) -> SheetColumn {
+        let column = &shown.column;
+        let metric = session.shared_metric(&column.metric).map(|shared| &shared.metric);
+        let unit = metric.map(|metric| metric.unit.clone()).unwrap_or_default();
+        let of_ranks = is_statistic(column.quantity);
+        // Neighbours are read against each other, so the amounts of one metric share a unit and a precision.
+        let peers = all.iter().map(|other| &other.column).filter(|other| {
+            other.metric == column.metric && is_statistic(other.quantity) == of_ranks && is_amount(other.quantity)
+        });
+        let format = NumberFormat::new(&unit, largest(peers.filter_map(|peer| Some(self.find(peer)?.1.largest))));
+        let is_formula = metric.is_some_and(|metric| matches!(metric.content, Content::Formula { .. }));
+        let format = if of_ranks || is_formula { format.fractional() } else { format };
+        let found = self.find(column);
+        SheetColumn {
+            shown: shown.clone(),
+            group: heading::group(session, column, &format),
+            title: heading::title(session, column),
+            total: found.and_then(|(_, found)| found.total),
+            largest: found.map_or(0.0, |(_, found)| found.largest),
+            position: found.map(|(position, _)| position),
+            unit,
+            format,
+            is_formula,
+        }
+    }
+
+    /// By its position in the listing.
+    pub fn row(&self, position: usize) -> Option<&PageRow> {
+        self.page.rows.get(position.checked_sub(self.page.first)?)
+    }
+
+    /// `None` while it is being read.
+    pub fn cell(&self, position: usize, column: &SheetColumn) -> Option<&Cell> {
+        if !is_statistic(column.quantity()) {
+            return self.page.columns[column.position?].cells.get(position.checked_sub(self.page.first)?);
+        }
+        if self.failure.is_some() {
+            return Some(&Cell::Unknown);
+        }
+        let index = self.statistics_rows.get(&self.row(position)?.label.key)?;
+        self.statistics.as_ref()?.columns[column.position?].cells.get(*index)
+    }
+}
+
+/// Whether the numbers are in the metric's unit.
+pub fn is_amount(quantity: Quantity) -> bool {
+    match quantity {
+        Quantity::Statistic(_, statistic) => statistic != Statistic::Imbalance,
+        Quantity::Value(_) | Quantity::Change(_) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,103 @@
+//! The strips above a tree: its tools, how runs are compared, and the way back out of a zoom.
+
+use eframe::egui::Ui;
+
+use crate::analysis::table::ScalingKind;
+use crate::analysis::view::{FlatLevel, ViewKind};
+use crate::app::command::Command;
+use crate::app::frame::command_button;
+use crate::app::session::{Action, Session};
+use crate::app::theme::{GAP, Palette};
+use crate::app::widgets::{Button, Icon, at_right, divider, section_title, segmented, tool_bar};
+use crate::query::page::Page;
+
+const LEVELS: [(FlatLevel, &str); 4] = [
+    (FlatLevel::Module, "Modules"),
+    (FlatLevel::File, "Files"),
+    (FlatLevel::Function, "Functions"),
+    (FlatLevel::Loop, "Loops"),
+];
+/// What a crumb takes at most, with its arrow.
+const CRUMB: f32 = 190.0;
+
+pub fn show(ui: &mut Ui, session: &Session, page: Option<&Page>) {
+    let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, 0.0);
+    tool_bar(ui, |ui| tools(ui, session));
+    if session.is_comparison() {
+        tool_bar(ui, |ui| comparison(ui, session));
+    }
+    if let Some(page) = page.filter(|page| page.breadcrumbs.len() > 1) {
+        tool_bar(ui, |ui| breadcrumbs(ui, session, page));
+    }
+    ui.spacing_mut().item_spacing.y = spacing;
+}
+
+fn tools(ui: &mut Ui, session: &Session) {
+    let level = if let ViewKind::Flat(level) = session.view() { Some(level) } else { None };
+    let spare = ui.available_width() - level.map_or(0.0, |_| 330.0);
+    ui.spacing_mut().item_spacing.x = 2.0;
+    command_button(ui, session, Command::HotPath, spare > 290.0);
+    command_button(ui, session, Command::ZoomIn, spare > 560.0);
+    command_button(ui, session, Command::ZoomOut, false);
+    divider(ui);
+    for command in [Command::Filter, Command::Formula, Command::Columns] {
+        command_button(ui, session, command, spare > 480.0);
+    }
+    if let Some(mut level) = level {
+        divider(ui);
+        command_button(ui, session, Command::Unflatten, false);
+        command_button(ui, session, Command::Flatten, false);
+        if ui.available_width() > 250.0 && segmented(ui, &mut level, &LEVELS) {
+            session.act(Action::Flatten(level));
+        }
+    }
+    if ui.available_width() > 28.0 {
+        at_right(ui, |ui| command_button(ui, session, Command::ExportTable, ui.available_width() > 130.0));
+    }
+}
+
+fn comparison(ui: &mut Ui, session: &Session) {
+    let run = |command| session.act(Action::Run(command));
+    ui.spacing_mut().item_spacing.x = GAP;
+    ui.add_enabled_ui(session.allows(Command::SideBySide), |ui| {
+        if segmented(ui, &mut session.is_side_by_side(), &[(false, "Merged"), (true, "Side by side")]) {
+            run(Command::SideBySide);
+        }
+    });
+    let mut per_process = session.study().per_process;
+    if segmented(ui, &mut per_process, &[(false, "Sums"), (true, "Per process")]) {
+        run(Command::PerProcess);
+    }
+    let before = session.study().scaling.as_ref().map(|scaling| scaling.kind);
+    let kinds =
+        [(None, "Change"), (Some(ScalingKind::Strong), "Strong scaling"), (Some(ScalingKind::Weak), "Weak scaling")];
+    let mut kind = before;
+    if segmented(ui, &mut kind, &kinds) {
+        kind.or(before).into_iter().for_each(|kind| run(Command::Scaling(kind)));
+    }
+    if ui.available_width() > 28.0 {
+        at_right(ui, |ui| command_button(ui, session, Command::PairMetrics, ui.available_width() > 130.0));
+    }
+}
+
+fn breadcrumbs(ui: &mut Ui, session: &Session, page: &Page) {
+    let Some((top, above)) = page.breadcrumbs.split_last() else { return };
+    ui.spacing_mut().item_spacing.x = 0.0;
+    let zoom = |ui: &mut Ui, name: &str, row| {
+        if ui.add(Button::quiet(name).max_width(CRUMB - 12.0)).clicked() {
+            session.act(Action::Zoom(session.view(), row));
+        }
+        Icon::CLOSED.show(ui, 10.0, Palette::of(ui).faint);
+    };
+    zoom(ui, "Whole program", Default::default());
+    let above: Vec<_> = above.iter().filter(|label| !label.key.is_root()).collect();
+    let skipped = above.len().saturating_sub((ui.available_width() / CRUMB - 1.0) as usize);
+    if let Some(nearest_skipped) = skipped.checked_sub(1) {
+        zoom(ui, "…", above[nearest_skipped].key);
+    }
+    for label in &above[skipped..] {
+        zoom(ui, &label.short_name, label.key);
+    }
+    ui.add_space(GAP);
+    section_title(ui, &top.short_name);
+}
