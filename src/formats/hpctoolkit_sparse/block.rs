@@ -68,7 +68,7 @@ pub struct Block<'a> {
 }
 
 impl Block<'_> {
-    fn count(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.index.len() / INDEX_ENTRY
     }
 
@@ -83,7 +83,7 @@ impl Block<'_> {
     }
 
     #[inline]
-    fn values_at(&self, position: usize) -> ContextValues<'_> {
+    pub fn values_at(&self, position: usize) -> ContextValues<'_> {
         let values = self.values.as_chunks::<VALUE>().0;
         let end = if position + 1 < self.count() { self.entry(position + 1).u64(4) as usize } else { values.len() };
         ContextValues(values.get(self.entry(position).u64(4) as usize..end).unwrap_or_default())
@@ -91,15 +91,16 @@ impl Block<'_> {
 
     /// An id lies at most `gaps` places before the position that equals it, so a dense index needs no search.
     #[inline]
-    pub fn context(&self, id: u32) -> ContextValues<'_> {
+    pub fn position(&self, id: u32) -> Option<usize> {
         let high = (id as usize).min(self.count());
-        let position =
-            partition_point((id as usize).saturating_sub(self.gaps).min(high), high, |at| self.id_at(at) < id);
-        if position < self.count() && self.id_at(position) == id {
-            self.values_at(position)
-        } else {
-            ContextValues(&[])
-        }
+        let low = (id as usize).saturating_sub(self.gaps).min(high);
+        let position = partition_point(low, high, |at| self.id_at(at) < id);
+        (position < self.count() && self.id_at(position) == id).then_some(position)
+    }
+
+    #[inline]
+    pub fn context(&self, id: u32) -> ContextValues<'_> {
+        self.position(id).map_or(ContextValues(&[]), |position| self.values_at(position))
     }
 
     pub fn contexts(&self) -> impl Iterator<Item = (u32, ContextValues<'_>)> {

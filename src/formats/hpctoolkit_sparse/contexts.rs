@@ -9,9 +9,10 @@
 //! ```
 
 use super::block::Block;
-use super::deductions::{Deductions, remainder};
+use super::deductions::Deductions;
 use super::file::{Record, Table};
 use super::ids::IdMap;
+use super::line_costs::LineCosts;
 use super::meta::{Meta, StoredMetric};
 use super::symbols::SymbolReader;
 use crate::error::Result;
@@ -100,22 +101,9 @@ struct Pending<'a> {
     call_site: (FileId, u32),
 }
 
-/// What a value in the summary says of the line that holds it.
-#[derive(Clone, Copy, PartialEq)]
-enum Evidence {
-    None,
-    OwnCost,
-    /// An inclusive value. `has_own` tells whether own cost would show under another id.
-    Inclusive {
-        has_own: bool,
-    },
-}
-
 struct Walk<'a> {
     meta: &'a Meta<'a>,
-    summary: &'a Block<'a>,
-    /// By summary id. Empty if the summary cannot tell which lines have cost.
-    evidence: Vec<Evidence>,
+    lines: LineCosts<'a>,
     symbols: SymbolReader<'a>,
     builder: TreeBuilder,
     ids: IdMap,
@@ -133,11 +121,11 @@ pub fn read<'a>(
     if meta.file.bytes.size() / FIXED_SIZE as u64 >= IdMap::MOST_CONTEXTS {
         return Err(meta.file.bytes.error("it is larger than the 64 GiB that can be read"));
     }
+    let (lines, symbols) = rayon::join(|| LineCosts::new(metrics, summary), || SymbolReader::new(meta));
     let mut walk = Walk {
         meta,
-        summary,
-        evidence: evidence(metrics),
-        symbols: SymbolReader::new(meta)?,
+        lines,
+        symbols: symbols?,
         builder: TreeBuilder::new(Some(StoredId(0)), most_contexts as usize + 1),
         ids: IdMap::new(most_contexts as usize),
         calls: Vec::new(),
@@ -154,23 +142,6 @@ pub fn read<'a>(
     }
     let tree = walk.builder.finish(walk.symbols.finish());
     Ok(ShownTree { tree, ids: walk.ids, calls: Deductions::new(walk.calls) })
-}
-
-fn evidence(metrics: &[StoredMetric]) -> Vec<Evidence> {
-    let mut evidence = vec![Evidence::None; 1 << 16];
-    for StoredMetric { in_summary, in_threads, .. } in metrics {
-        let own = in_summary.exclusive();
-        if in_summary.execution.or(own).is_none() && in_threads.execution.or(in_threads.exclusive()).is_some() {
-            return Vec::new();
-        }
-        if let Some(id) = in_summary.execution {
-            evidence[usize::from(id)] = Evidence::Inclusive { has_own: own.is_some() };
-        }
-        for id in [in_summary.function, in_summary.lexical].into_iter().flatten() {
-            evidence[usize::from(id)] = Evidence::OwnCost;
-        }
-    }
-    evidence
 }
 
 impl<'a> Walk<'a> {
@@ -240,10 +211,8 @@ impl<'a> Walk<'a> {
         match site.kind {
             Kind::Loop | Kind::Line => return Ok(site),
             Kind::Instruction | Kind::Address => site.function = self.symbols.instruction(module, offset)?,
-            _ => site.function = self.symbols.function(function)?,
-        }
-        if file == 0 {
-            (site.file, site.line) = self.symbols.place_of(site.function);
+            _ if file == 0 => (site.function, site.file, site.line) = self.symbols.function(function)?,
+            _ => site.function = self.symbols.function(function)?.0,
         }
         if site.kind != Kind::Address {
             (site.call_file, site.call_line) = call_site;
@@ -251,20 +220,10 @@ impl<'a> Walk<'a> {
         Ok(site)
     }
 
-    /// Whether any metric has a value on the line once its calls have moved out.
     #[inline]
     fn keeps_cost(&self, line: Stored<'_>, children: &[u8]) -> bool {
-        let only_calls = Stored::all(children).all(Stored::moves_up);
-        let is_left = |id: u16, value: f64| {
-            let calls = Stored::all(children).filter(|child| child.moves_up());
-            remainder(value, calls.map(|call| self.summary.context(call.id()).get(id)).sum()) != 0.0
-        };
-        self.evidence.is_empty()
-            || self.summary.context(line.id()).iter().any(|(id, value)| match self.evidence[usize::from(id)] {
-                Evidence::None => false,
-                Evidence::OwnCost => true,
-                Evidence::Inclusive { has_own } => !(has_own && only_calls) && is_left(id, value),
-            })
+        let calls = || Stored::all(children).filter(|child| child.moves_up()).map(Stored::id);
+        self.lines.keeps_cost(line.id(), || Stored::all(children).all(Stored::moves_up), calls)
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! `meta.db` in memory, and its small sections: title, kinds of identifier and metrics.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::file::{DbFile, Record, Table};
 use crate::error::Result;
@@ -17,7 +17,7 @@ pub struct Meta<'a> {
     pub file: &'a DbFile,
     content: Cow<'a, [u8]>,
     /// Any number of records can point at one long string, so the text read is bounded by the file's size.
-    text_allowance: Cell<usize>,
+    text_allowance: AtomicUsize,
 }
 
 /// The ids under which one metric's scopes are stored.
@@ -60,12 +60,16 @@ impl ScopeIds {
     pub fn exclusive(self) -> Option<u16> {
         self.lexical.or(self.function)
     }
+
+    pub fn is_empty(self) -> bool {
+        self.execution.or(self.exclusive()).is_none()
+    }
 }
 
 impl<'a> Meta<'a> {
     pub fn new(file: &'a DbFile) -> Result<Self> {
         let content = file.bytes.all()?;
-        let text_allowance = Cell::new(content.len().saturating_mul(8).saturating_add(64 << 20));
+        let text_allowance = AtomicUsize::new(content.len().saturating_mul(8).saturating_add(64 << 20));
         Ok(Self { file, content, text_allowance })
     }
 
@@ -97,8 +101,9 @@ impl<'a> Meta<'a> {
         let rest = self.range(pointer, (self.content.len() as u64).saturating_sub(pointer), "a name")?;
         let length = memchr::memchr(0, rest)
             .ok_or_else(|| self.file.damaged(format!("the name at byte {pointer} has no end")))?;
-        let left = self.text_allowance.get().checked_sub(length);
-        self.text_allowance.set(left.ok_or_else(|| self.file.damaged("its names are many times its own size"))?);
+        if self.text_allowance.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(length)).is_err() {
+            return Err(self.file.damaged("its names are many times its own size"));
+        }
         Ok(String::from_utf8_lossy(&rest[..length]))
     }
 

@@ -85,7 +85,7 @@ fn draft<'a>(stored: &StoredMetric, present: &FxHashSet<u16>) -> Draft<'a> {
         (None, Some(_)) => Some(Scope::Exclusive),
         _ => None,
     };
-    let summary_only = threads.execution.or(threads.exclusive()).is_none();
+    let summary_only = threads.is_empty();
     let metric = Metric { content, only_scope, summary_only, ..metric(&stored.name) };
     Draft { metric, stored: stored.clone(), derived_by: None }
 }

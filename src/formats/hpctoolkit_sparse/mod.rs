@@ -9,6 +9,7 @@ mod contexts;
 mod deductions;
 mod file;
 mod ids;
+mod line_costs;
 mod meta;
 mod metrics;
 mod presentation;

@@ -17,14 +17,17 @@ const FUNCTIONS: u64 = 7;
 /// What file systems allow. Every instruction's name repeats its module's.
 const LONGEST_FILE_NAME: usize = 255;
 
+/// A function with its file and first line.
+pub type FunctionPlace = (FunctionId, FileId, u32);
+
 pub struct SymbolReader<'a> {
     meta: &'a Meta<'a>,
     symbols: Symbols,
     modules: Table,
     files: Table,
     functions: Table,
-    /// For each record of `functions`.
-    function_ids: Vec<FunctionId>,
+    /// For each record of `functions`. Small, since every frame reads one at random.
+    places: Vec<FunctionPlace>,
     instructions: FxHashMap<(ModuleId, u64), FunctionId>,
     placeholders: FxHashMap<String, FunctionId>,
 }
@@ -41,7 +44,7 @@ impl<'a> SymbolReader<'a> {
             modules: table(MODULES, "the section of load modules")?,
             files: table(FILES, "the section of source files")?,
             functions: table(FUNCTIONS, "the section of functions")?,
-            function_ids: Vec::new(),
+            places: Vec::new(),
             instructions: FxHashMap::default(),
             placeholders: FxHashMap::default(),
         };
@@ -72,7 +75,8 @@ impl<'a> SymbolReader<'a> {
                     *entry.insert(self.symbols.add_function(function))
                 }
             };
-            self.function_ids.push(id);
+            let function = self.symbols.function(id);
+            self.places.push((id, function.file, function.line));
         }
         Ok(())
     }
@@ -103,17 +107,11 @@ impl<'a> SymbolReader<'a> {
     }
 
     #[inline]
-    pub fn function(&mut self, pointer: u64) -> Result<FunctionId> {
+    pub fn function(&mut self, pointer: u64) -> Result<FunctionPlace> {
         Ok(match self.id_in(self.functions, pointer, "function")?.checked_sub(1) {
-            Some(position) => self.function_ids[position],
-            None => self.placeholder("<unknown>"),
+            Some(position) => self.places[position],
+            None => (self.placeholder("<unknown>"), FileId::default(), 0),
         })
-    }
-
-    #[inline]
-    pub fn place_of(&self, function: FunctionId) -> (FileId, u32) {
-        let function = self.symbols.function(function);
-        (function.file, function.line)
     }
 
     /// Code without symbols, named by its module and offset.
