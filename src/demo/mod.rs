@@ -1,6 +1,7 @@
 //! A simulated pair of runs, and the writers that store it and the tests' fixtures.
 
 mod code;
+pub mod hpctoolkit_sparse;
 pub mod hpctoolkit_xml;
 mod machine;
 mod pair;

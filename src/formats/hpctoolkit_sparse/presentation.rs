@@ -47,9 +47,12 @@ pub fn read(path: &Path) -> Result<Vec<Column>> {
     parse(&String::from_utf8_lossy(&file.all()?)).map_err(|error| error.about(path))
 }
 
-pub fn parse(text: &str) -> Result<Vec<Column>> {
+fn parse(text: &str) -> Result<Vec<Column>> {
+    // With its aliases expanded, a real file has a node for every five bytes.
+    let most_nodes = (text.len() + 4096).min(MOST_NODES);
     let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! { max_nodes: MOST_NODES, max_events: 2 * MOST_NODES },
+        budget: serde_saphyr::budget! { max_nodes: most_nodes, max_events: 2 * most_nodes },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 2 * most_nodes },
         with_snippet: false,
     };
     let document: Value =
