@@ -190,7 +190,14 @@ pub fn hot_path(table: &Table, from: RowId, column: &Column, progress: &Progress
     let most_steps = if table.kind == ViewKind::BottomUp { MOST_CALLER_LEVELS } else { u32::MAX };
     let (mut row, mut held) = (from, size(table.numbers(&[from], &column, progress)?[0]));
     for _ in 0..most_steps {
-        let children = table.rows.children(row)?;
+        let mut children = table.rows.children(row)?;
+        // A wrapper's whole cost reads as a change, though it only moved.
+        while let Some(wrapper) =
+            children.iter().position(|&child| quantity.run().is_none() && table.rows.is_wrapper(child))
+        {
+            let wrapper = children.remove(wrapper);
+            children.extend(table.rows.children(wrapper)?);
+        }
         let sizes = table.numbers(&children, &column, progress)?.into_iter().map(size);
         let candidates =
             children.iter().zip(sizes).filter(|&(_, size)| size > 0.0 && (held.is_nan() || size >= held / 2.0));

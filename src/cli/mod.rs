@@ -1,10 +1,12 @@
 //! Arguments to queries, and answers to text, CSV or JSON. A subcommand is a file and two lines here.
 
 mod demo;
+mod diff;
 mod info;
 mod options;
 mod ranks;
 mod rows;
+mod scaling;
 mod session;
 mod text_table;
 mod tree;
@@ -50,6 +52,9 @@ enum Command {
     Ranks(ranks::Arguments),
 
     Demo(demo::Arguments),
+    Diff(diff::Arguments),
+
+    Scaling(scaling::Arguments),
 }
 
 impl Command {
@@ -62,6 +67,9 @@ impl Command {
             Self::Ranks(arguments) => ranks::run(&arguments, session)?,
 
             Self::Demo(arguments) => demo::run(&arguments, session)?,
+            Self::Diff(arguments) => return diff::run(&arguments, session),
+
+            Self::Scaling(arguments) => scaling::run(&arguments, session)?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -80,6 +80,10 @@ impl ViewOptions {
         }
     }
 
+    pub fn has_min_share(&self) -> bool {
+        self.min_share.is_some()
+    }
+
     /// `whole` is what the sorted column's numbers are shares of, if anything.
     pub fn list(
         &self,

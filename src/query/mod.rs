@@ -2,9 +2,11 @@
 
 mod cache;
 mod cached_values;
+pub mod comparison;
 pub mod engine;
 pub mod find;
 pub mod formula;
+pub mod gate;
 pub mod jobs;
 pub mod label;
 pub mod listing;
@@ -12,6 +14,7 @@ pub mod navigate;
 pub mod page;
 pub mod plot;
 pub mod run;
+pub mod scaling;
 pub mod search;
 pub mod sink;
 pub mod study;

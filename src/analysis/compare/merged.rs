@@ -222,6 +222,10 @@ impl Rows for Merged {
         side.filter(|&side| side != ABSENT)
     }
 
+    fn is_wrapper(&self, row: RowId) -> bool {
+        self.grown.read().guests.contains_key(&row)
+    }
+
     fn row_of(&self, run: usize, side: ViewRow) -> Result<Option<RowId>> {
         let path = std::iter::successors(Some(side), |&below| self.views[run].parent(below));
         let unmade: Vec<ViewRow> = path.take_while(|&step| self.made_row(run, step).is_none()).collect();

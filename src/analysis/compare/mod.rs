@@ -4,7 +4,9 @@
 //! `keys` aligns the lines of each function once for the whole run, and `contexts` walks both trees. None of
 //! them sees a cost, since cost is what is being compared.
 
+pub mod changes;
 mod contexts;
+pub mod coverage;
 mod functions;
 mod groups;
 mod keys;

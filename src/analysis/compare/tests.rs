@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Comparison;
 use crate::analysis::metrics::SharedMetrics;
+use crate::analysis::outline::hot_path;
 use crate::analysis::run::Run;
 use crate::analysis::table::{Column, OneRun, Quantity, RowId, Runs, Table};
 use crate::analysis::view::{self, FlatLevel, ViewKind};
@@ -95,6 +96,14 @@ fn a_wrapper_is_looked_through_and_is_no_caller_in_the_other_run() {
     assert_eq!(top_down(a, b), "main 5 6 | .MAIN__ 5 - | ..solve 4 6");
     let callers = "main 5 6 | MAIN__ 5 - | .main 5 - | solve 4 6 | .MAIN__ 4 - | ..main 4 - | .main - 6";
     assert_eq!(merged(&[a, b], ViewKind::BottomUp), callers);
+}
+
+#[test]
+fn the_hot_path_on_a_change_passes_through_a_wrapper() {
+    let (a, b) = (experiment("main\n w@3\n  f@8 50\n  g@9 1"), experiment("main\n f@3 50\n g@4 7"));
+    let table = compared(&[&a, &b], ViewKind::TopDown).0;
+    let column = Column::new("time", Scope::Inclusive, Quantity::Change(1));
+    assert_eq!(table.name(hot_path(&table, RowId::ROOT, &column, &Progress::default()).unwrap()), "g");
 }
 
 #[test]

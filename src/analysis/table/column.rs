@@ -74,6 +74,22 @@ pub enum ScalingKind {
     Weak,
 }
 
+impl ScalingKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Strong => "strong",
+            Self::Weak => "weak",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Strong => "Strong",
+            Self::Weak => "Weak",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scaling {
     pub kind: ScalingKind,
@@ -82,6 +98,14 @@ pub struct Scaling {
 }
 
 impl Scaling {
+    /// What a cost per worker of the smallest run would be on so many workers, were nothing lost.
+    pub fn ideal(&self, in_smallest: f64, workers: f64) -> f64 {
+        match self.kind {
+            ScalingKind::Strong => in_smallest * self.workers[self.extremes().0] as f64 / workers,
+            ScalingKind::Weak => in_smallest,
+        }
+    }
+
     /// The runs with the fewest and the most workers. Of equal ones, the first and the last.
     pub fn extremes(&self) -> (usize, usize) {
         let runs = || 0..self.workers.len();

@@ -27,6 +27,11 @@ pub trait Rows: Send + Sync {
 
     /// The inverse of `side`.
     fn row_of(&self, run: usize, side: ViewRow) -> Result<Option<RowId>>;
+
+    /// Whether some run lacks the row but has rows below it.
+    fn is_wrapper(&self, _row: RowId) -> bool {
+        false
+    }
 }
 
 /// The rows of a single run are those of its view.
