@@ -136,6 +136,18 @@ impl Run {
         })
     }
 
+    /// A value per group of contexts, for what is no row of a view.
+    pub fn group_values(&self, measure: Measure, groups: &[&[ContextId]], progress: &Progress) -> Result<Vec<f64>> {
+        self.evaluate_sums(measure, groups.len(), progress, |stored| {
+            let mut cells = self.read(stored, &groups.concat(), progress)?.into_iter();
+            let how = self.experiment.metric(stored.metric).over_contexts;
+            Ok(groups
+                .iter()
+                .map(|group| how.fold(cells.by_ref().take(group.len()).collect::<Vec<_>>().into_iter()))
+                .collect())
+        })
+    }
+
     fn evaluate_sums(
         &self,
         measure: Measure,

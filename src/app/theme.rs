@@ -99,6 +99,8 @@ pub struct Palette {
     pub better: Color32,
     pub warning: Color32,
     pub error: Color32,
+    /// Source code: strings, numbers, keywords and functions.
+    pub syntax: [Color32; 4],
 }
 
 const fn rgb(hex: u32) -> Color32 {
@@ -136,6 +138,7 @@ const DARK: Palette = Palette {
     better: rgb(0x6cb4f5),
     warning: rgb(0xe8c547),
     error: rgb(0xff7b72),
+    syntax: [rgb(0x9fd09a), rgb(0xf0b27a), rgb(0xc9a5f0), rgb(0x8dbbe8)],
 };
 
 const LIGHT: Palette = Palette {
@@ -160,6 +163,7 @@ const LIGHT: Palette = Palette {
     better: rgb(0x1565b5),
     warning: rgb(0x8f6400),
     error: rgb(0xc62f2a),
+    syntax: [rgb(0x1a7f37), rgb(0xa04a00), rgb(0x8238c4), rgb(0x0a5fb4)],
 };
 
 impl Palette {

@@ -49,7 +49,19 @@ pub fn run(position: usize) -> Rgb {
 /// A fill that depends on the stored name alone, so a function keeps it in every view and run.
 /// MPI is orange, OpenMP yellow, GPU code violet, and the program's own code blue to green.
 pub fn function(name: &str, category: Category) -> Rgb {
-    let shades: &[u32] = match category {
+    let shades = shades(category);
+    // FNV-1a, since the standard hashers may change between releases and exported figures must not.
+    let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    Rgb::hex(shades[(hash >> 8) as usize % shades.len()])
+}
+
+/// The colour that stands for all functions of a category.
+pub fn category(category: Category) -> Rgb {
+    Rgb::hex(shades(category)[1])
+}
+
+fn shades(category: Category) -> &'static [u32] {
+    match category {
         Category::Mpi => &[0xf0a070, 0xe88a5a, 0xf5b58f, 0xe27d62, 0xf2a988, 0xeb964f],
         Category::OpenMp => &[0xeed57a, 0xe3c55c, 0xf3e09c, 0xd9c36f],
         Category::Gpu => &[0xc3a3e0, 0xb08fd6, 0xd4b8e8, 0xd29fd0],
@@ -57,10 +69,7 @@ pub fn function(name: &str, category: Category) -> Rgb {
             0x8dbbe8, 0x6fa8dc, 0xaed0f0, 0x7fc8d8, 0x5fb6c9, 0xa5dbe3, 0x86cdb5, 0x66bda0, 0xb0dfcb, 0x9db1e3,
             0xbac7ee, 0x94b4c4, 0x9fd09a,
         ],
-    };
-    // FNV-1a, since the standard hashers may change between releases and exported figures must not.
-    let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    Rgb::hex(shades[(hash >> 8) as usize % shades.len()])
+    }
 }
 
 /// A perceptual ramp for magnitudes, from dark at 0 to light at 1.

@@ -5,7 +5,9 @@ use eframe::egui::{Rect, Ui};
 use super::command_button;
 use super::split::{Axis, Split, pane};
 use crate::app::command::{Command, Typing};
+use crate::app::overview;
 use crate::app::session::{Action, Session, Tab};
+use crate::app::source::SourcePane;
 use crate::app::tree::TreePane;
 use crate::app::widgets::{at_right, bar, tabs};
 
@@ -22,14 +24,13 @@ struct Details {
     // Rank plot
 
     // Scaling
-
-    // Source
+    source: SourcePane,
 }
 
 impl Panes {
     fn show_tab(&mut self, ui: &mut Ui, session: &mut Session, typing: Typing) {
         match session.tab() {
-            Tab::Overview => {}
+            Tab::Overview => overview::show(ui, session),
 
             Tab::TopDown | Tab::BottomUp | Tab::Flat => self.tree.show(ui, session, typing == Typing::InTree),
 
@@ -81,7 +82,9 @@ impl Panes {
 impl Details {
     fn show_plot(&mut self, _ui: &mut Ui, _session: &mut Session) {}
 
-    fn show_source(&mut self, _ui: &mut Ui, _session: &mut Session) {}
+    fn show_source(&mut self, ui: &mut Ui, session: &mut Session) {
+        self.source.show(ui, session);
+    }
 
     fn show(&mut self, ui: &mut Ui, session: &mut Session, whole: Rect, axis: Axis) {
         let layout = &session.settings.layout;

@@ -1,0 +1,122 @@
+//! Whose time it is: the program's own, or that of MPI, OpenMP or a GPU.
+
+use super::{Place, costliest};
+use crate::analysis::run::Run;
+use crate::error::Result;
+use crate::model::{Category, Content, ContextId, Measure, MetricId, Tree, base_name};
+use crate::progress::Progress;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activity {
+    Computation,
+    Mpi,
+    OpenMp,
+    Gpu,
+    Idle,
+}
+
+impl Activity {
+    const ALL: [Self; 5] = [Self::Computation, Self::Mpi, Self::OpenMp, Self::Gpu, Self::Idle];
+
+    /// Its key in CSV and JSON.
+    pub fn name(self) -> &'static str {
+        ["computation", "mpi", "openmp", "gpu", "idle"][self as usize]
+    }
+
+    pub fn category(self) -> Option<Category> {
+        [Some(Category::Other), Some(Category::Mpi), Some(Category::OpenMp), Some(Category::Gpu), None][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Computation", "MPI", "OpenMP runtime", "GPU", "Idle threads"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Share {
+    pub activity: Activity,
+    pub value: f64,
+    pub share: f64,
+    /// The most costly context through which the program enters it.
+    pub largest: Option<Place>,
+}
+
+/// By context. What MPI and a GPU's runtime call is theirs too. OpenMP's runtime calls back into the
+/// program, so it keeps only its calls into the system.
+pub fn activities(tree: &Tree) -> Vec<Activity> {
+    const SYSTEM: [&str; 6] = ["libc.", "libc-", "libpthread", "librt", "[vdso]", "vmlinux"];
+    let symbols = tree.symbols();
+    let is_system = |module| SYSTEM.iter().any(|start| base_name(symbols.module(module)).starts_with(start));
+    let mut activities = vec![Activity::Computation; tree.count()];
+    for context in tree.ids().skip(1) {
+        let above = tree.parent(context).map_or(Activity::Computation, |parent| activities[parent.index()]);
+        let function = tree.function(context);
+        activities[context.index()] = match (above, function.category) {
+            _ if !tree.kind(context).is_frame() => above,
+            (Activity::Mpi, _) | (Activity::Computation | Activity::OpenMp, Category::Mpi) => Activity::Mpi,
+            (Activity::Gpu, _) | (_, Category::Gpu) => Activity::Gpu,
+            (_, Category::OpenMp) => Activity::OpenMp,
+            (Activity::OpenMp, _) if is_system(function.module) => Activity::OpenMp,
+            _ => Activity::Computation,
+        };
+    }
+    activities
+}
+
+/// The contexts at which an activity begins.
+pub fn entries<'a>(
+    tree: &'a Tree,
+    activities: &'a [Activity],
+    activity: Activity,
+) -> impl Iterator<Item = ContextId> + 'a {
+    let is_in = move |context: ContextId| activities[context.index()] == activity;
+    tree.ids().filter(move |&context| is_in(context) && tree.parent(context).is_some_and(|parent| !is_in(parent)))
+}
+
+/// The activities that have any cost. There are none where all of it is computation.
+pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Vec<Share>> {
+    let tree = &run.experiment.tree;
+    let activities = activities(tree);
+    let total = run.total(metric, progress)?;
+    let is_idle_part = |&id: &MetricId| {
+        let part = run.experiment.metric(id);
+        part.is_idle && part.parent == Some(metric) && matches!(part.content, Content::Stored)
+    };
+    let idle = run.experiment.metric_ids().find(is_idle_part);
+    // A resting thread is charged to the context of its master, but is not in MPI when that is.
+    let busy = |measure: Measure, contexts: &[ContextId]| -> Result<Vec<f64>> {
+        let values = run.context_values(measure, contexts, progress)?;
+        let Some(metric) = idle else { return Ok(values) };
+        let idle = run.context_values(Measure { metric, ..measure }, contexts, progress)?;
+        Ok(values.iter().zip(idle).map(|(value, idle)| value - idle).collect())
+    };
+    let mut shares = Vec::new();
+    for &activity in &Activity::ALL[1..] {
+        let is_part = |&context: &ContextId| activities[context.index()] == activity && tree.kind(context).is_frame();
+        let frames: Vec<ContextId> = tree.ids().filter(is_part).collect();
+        let own = busy(Measure::exclusive(metric), &frames)?;
+        let value = match idle {
+            Some(idle) if activity == Activity::Idle => run.total(idle, progress)?,
+            _ => own.iter().sum(),
+        };
+        let largest = if activity == Activity::OpenMp {
+            costliest(frames.into_iter().zip(own))
+        } else {
+            let entries: Vec<ContextId> = entries(tree, &activities, activity).collect();
+            costliest(entries.iter().copied().zip(busy(Measure::inclusive(metric), &entries)?))
+        };
+        if value > 0.0 && total > 0.0 {
+            shares.push(Share {
+                activity,
+                value,
+                share: value / total,
+                largest: largest.map(|(context, _)| Place::of(run, context)),
+            });
+        }
+    }
+    if !shares.is_empty() {
+        let value = (total - shares.iter().map(|share| share.value).sum::<f64>()).max(0.0);
+        shares.insert(0, Share { activity: Activity::Computation, value, share: value / total, largest: None });
+    }
+    Ok(shares)
+}

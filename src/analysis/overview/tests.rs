@@ -1,0 +1,85 @@
+use std::sync::Arc;
+
+use super::ranks::Peers;
+use super::*;
+use crate::analysis::statistics::Statistic;
+use crate::analysis::view::{self, FlatLevel, ViewKind};
+use crate::model::fixture::experiment;
+use crate::model::{Coordinates, RankId, RankTable};
+use crate::progress::Progress;
+
+const MPI_RUN: &str = "
+    main              1 1 1 1
+      solve           1 1 1 5
+      MPI_Allreduce   2 2 2 0
+        poll          4 4 4 2
+";
+
+fn findings(run: &Run) -> Functions {
+    let flat = view::build(run.experiment.tree.clone(), ViewKind::Flat(FlatLevel::Function));
+    functions(run, &*flat, MetricId::MAIN, &Progress::default()).unwrap()
+}
+
+/// Two threads in each process.
+fn hybrid(drawing: &str) -> Run {
+    let ranks = (0..4).map(|rank| Coordinates { process: rank / 2, thread: rank % 2, ..Coordinates::default() });
+    Run::plain(Experiment { ranks: Arc::new(RankTable::new(ranks, Vec::new())), ..experiment(drawing) })
+}
+
+#[test]
+fn the_hottest_functions_are_summed_over_their_contexts() {
+    let found = findings(&Run::plain(experiment("main 1\n a 3\n  dot 2\n b 0\n  dot 4")));
+    let hottest: Vec<_> = found.hottest.iter().map(|hot| (&*hot.place.name, hot.value, hot.share)).collect();
+    assert_eq!(hottest, [("dot", 6.0, 0.6), ("a", 3.0, 0.3), ("main", 1.0, 0.1)]);
+    assert_eq!(found.hottest[0].place.key.anchor.context, ContextId(5));
+    assert!(found.imbalances.is_none());
+}
+
+#[test]
+fn the_imbalance_names_the_rank_that_computes_longest_and_not_those_that_wait() {
+    let imbalances = findings(&Run::plain(experiment(MPI_RUN))).imbalances.unwrap();
+    assert_eq!(imbalances.len(), 1);
+    assert_eq!((&*imbalances[0].place.name, imbalances[0].statistics.get(Statistic::Lost)), ("solve", 3.0));
+    assert_eq!(imbalances[0].slow_ranks, [("3".to_owned(), None)]);
+}
+
+#[test]
+fn what_only_master_threads_run_is_compared_among_them() {
+    let imbalances =
+        findings(&hybrid("main 0 0 0 0\n setup 9 0 9 0\n output 2 0 4 0\n solve 5 5 5 5")).imbalances.unwrap();
+    let found: Vec<_> =
+        imbalances.iter().map(|found| (&*found.place.name, found.peers, found.statistics.mean)).collect();
+    assert_eq!(found, [("output", Peers::MasterThreads, 3.0)]);
+}
+
+#[test]
+fn what_mpi_calls_counts_as_mpi() {
+    let shares = shares(&Run::plain(experiment(MPI_RUN)), MetricId::MAIN, &Progress::default()).unwrap();
+    let found: Vec<_> = shares.iter().map(|share| (share.activity, share.value, share.share)).collect();
+    assert_eq!(found, [(Activity::Computation, 12.0, 0.375), (Activity::Mpi, 20.0, 0.625)]);
+    assert_eq!(shares[1].largest.as_ref().unwrap().name, "MPI_Allreduce");
+}
+
+#[test]
+fn the_efficiencies_follow_from_the_time_outside_mpi() {
+    let mut run = Run::plain(experiment(MPI_RUN));
+    let found = efficiency(&run, MetricId::MAIN, &Progress::default()).unwrap().unwrap();
+    assert_eq!((found.load_balance, found.communication, found.parallel), (0.5, 0.75, 0.375));
+    assert_eq!((&*found.busiest, found.is_hybrid), ("3", false));
+    run.chosen = Some(vec![RankId(0), RankId(1)]);
+    assert_eq!(efficiency(&run, MetricId::MAIN, &Progress::default()).unwrap().unwrap().load_balance, 1.0);
+}
+
+#[test]
+fn a_hybrid_run_is_judged_by_its_master_threads() {
+    let run = hybrid("main 2 9 6 9\n MPI_Recv 6 0 2 0");
+    let found = efficiency(&run, MetricId::MAIN, &Progress::default()).unwrap().unwrap();
+    assert_eq!((found.parallel, found.run_time, found.processes, found.is_hybrid), (0.5, 8.0, 2, true));
+}
+
+#[test]
+fn a_run_without_mpi_has_no_efficiencies_and_no_shares() {
+    let run = Run::plain(experiment("main 1 2"));
+    assert_eq!(efficiency(&run, MetricId::MAIN, &Progress::default()).unwrap(), None);
+    assert!(shares(&run, MetricId::MAIN, &Progress::default()).unwrap().is_empty());
+}

@@ -1,0 +1,102 @@
+//! Findings that are whole metrics: the kinds of waiting, and of GPU work.
+
+use super::{Place, costliest, is_summed_time, time_metric};
+use crate::analysis::run::Run;
+use crate::error::Result;
+use crate::model::{ContextId, Measure, Metric, MetricId, unit};
+use crate::progress::Progress;
+
+const LARGEST: usize = 5;
+
+#[derive(Clone, Debug)]
+pub struct MetricTotal {
+    pub name: String,
+    pub title: String,
+    pub description: String,
+    pub seconds: f64,
+    /// Of the run's time; NaN where it is no part of that.
+    pub share: f64,
+    /// The frame that has the most of it.
+    pub largest: Place,
+    /// The stored name of that frame's caller.
+    pub caller: Option<String>,
+    /// How much of the metric that frame has.
+    pub concentration: f64,
+}
+
+/// The largest kinds of waiting. None is part of another, and a metric that only sums kinds gives way to them.
+pub fn waits(run: &Run, progress: &Progress) -> Result<Vec<MetricTotal>> {
+    let experiment = &run.experiment;
+    let is_wait = |id: MetricId| experiment.metric(id).is_wait && is_summed_time(experiment.metric(id));
+    let parts_of = |whole: Option<MetricId>| -> Vec<MetricId> {
+        experiment
+            .metric_ids()
+            .filter(|&id| is_wait(id) && experiment.metric(id).parent.filter(|&parent| is_wait(parent)) == whole)
+            .collect()
+    };
+    let kinds = match parts_of(None)[..] {
+        [only] if parts_of(Some(only)).len() > 1 => parts_of(Some(only)),
+        ref several => several.to_vec(),
+    };
+    let seconds = time_metric(experiment).map(|time| seconds_of(run, time, progress)).transpose()?;
+    largest(run, &kinds, seconds.unwrap_or(f64::NAN), progress)
+}
+
+/// The largest times that were measured on GPUs, which run beside the CPU threads.
+pub fn gpu_times(run: &Run, progress: &Progress) -> Result<Vec<MetricTotal>> {
+    let is_gpu_time = |&id: &MetricId| run.experiment.metric(id).on_gpu && is_summed_time(run.experiment.metric(id));
+    largest(run, &run.experiment.metric_ids().filter(is_gpu_time).collect::<Vec<_>>(), f64::NAN, progress)
+}
+
+/// The first few that are not zero, as far as they can be had by reading `READ_VALUES`.
+pub fn other_totals(run: &Run, progress: &Progress) -> Result<Vec<(Metric, f64)>> {
+    const READ_VALUES: usize = 50_000_000;
+    const LISTED: usize = 10;
+    let experiment = &run.experiment;
+    let is_other = |&id: &MetricId| {
+        let metric = experiment.metric(id);
+        metric.has_values() && metric.parent.is_none() && !(metric.hidden || metric.costly || metric.is_wait)
+    };
+    let affordable = READ_VALUES / (experiment.tree.count() * experiment.ranks.len().max(1));
+    let mut totals = Vec::new();
+    for id in experiment.metric_ids().filter(is_other).take(affordable) {
+        let total = run.total(id, progress)?;
+        if total.abs() > 0.0 {
+            totals.push((experiment.metric(id).clone(), total));
+        }
+        if totals.len() == LISTED {
+            break;
+        }
+    }
+    Ok(totals)
+}
+
+fn seconds_of(run: &Run, metric: MetricId, progress: &Progress) -> Result<f64> {
+    Ok(run.total(metric, progress)? * unit::conversion(&run.experiment.metric(metric).unit, "s").unwrap_or(f64::NAN))
+}
+
+fn largest(run: &Run, metrics: &[MetricId], whole: f64, progress: &Progress) -> Result<Vec<MetricTotal>> {
+    let mut totals: Vec<(MetricId, f64)> =
+        metrics.iter().map(|&id| Ok((id, seconds_of(run, id, progress)?))).collect::<Result<_>>()?;
+    totals.retain(|&(_, seconds)| seconds > 0.0);
+    totals.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let tree = &run.experiment.tree;
+    let describe = |(id, seconds): (MetricId, f64)| {
+        let frames: Vec<ContextId> = tree.ids().filter(|&context| tree.kind(context).is_frame()).collect();
+        let costs = run.context_values(Measure::exclusive(id), &frames, progress)?;
+        let (context, cost) = costliest(frames.into_iter().zip(costs)).unwrap_or((ContextId::ROOT, f64::NAN));
+        let caller = tree.ancestors(context).find(|&above| tree.kind(above).is_procedure());
+        let metric = run.experiment.metric(id);
+        Ok(MetricTotal {
+            name: metric.name.clone(),
+            title: unit::split_suffix(metric.title()).0.to_owned(),
+            description: metric.description.clone(),
+            seconds,
+            share: seconds / whole,
+            largest: Place::of(run, context),
+            caller: caller.map(|caller| tree.name(caller).into_owned()),
+            concentration: cost / run.total(id, progress)?,
+        })
+    };
+    totals.into_iter().take(LARGEST).map(describe).collect()
+}

@@ -1,0 +1,203 @@
+//! The Overview's cards. One that has nothing to say is left out.
+
+use eframe::egui::{Color32, Label, RichText, Sense, Ui, vec2};
+
+use super::STYLE;
+use super::line::{Line, meter};
+use crate::analysis::names::demangle;
+use crate::analysis::overview::{Activity, Functions, MetricTotal, Place};
+use crate::analysis::statistics::Statistic;
+use crate::analysis::table::RowKey;
+use crate::analysis::view::ViewKind;
+use crate::app::session::{Action, Session};
+use crate::app::theme::{self, GAP, Palette, TIGHT};
+use crate::app::widgets::{Icon, at_right, card, notice, section_title, subdued};
+use crate::figure::color::{self, Rgb};
+use crate::figure::number::{NumberFormat, largest};
+use crate::model::{Metric, Scope, unit};
+use crate::query::overview::{self, FUNCTIONS_VIEW, Times, short_name};
+
+fn titled(ui: &mut Ui, title: &str, subject: &str, content: impl FnOnce(&mut Ui)) {
+    card(ui, |ui| {
+        ui.spacing_mut().item_spacing = vec2(GAP, 0.0);
+        ui.horizontal(|ui| {
+            section_title(ui, title);
+            at_right(ui, |ui| ui.add(Label::new(RichText::new(subject).color(Palette::of(ui).subdued)).truncate()));
+        });
+        ui.add_space(TIGHT);
+        content(ui);
+    });
+}
+
+fn footnote(ui: &mut Ui, note: Option<String>) {
+    if let Some(note) = note {
+        ui.add_space(TIGHT);
+        ui.add(Label::new(RichText::new(note).font(theme::small()).color(Palette::of(ui).subdued)).wrap());
+    }
+}
+
+/// Shows the row sorted by the very number that the finding gives.
+fn go_to(session: &Session, view: ViewKind, row: RowKey, metric: &str, scope: Scope) {
+    if metric != session.metric() {
+        session.act(Action::Metric(metric.to_owned()));
+    }
+    session.act(Action::Show(view, row));
+    session.act(Action::Scope(scope));
+}
+
+fn colour(Rgb(red, green, blue): Rgb) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+fn colour_of(place: &Place) -> Option<Color32> {
+    Some(colour(color::function(&place.name, place.category)))
+}
+
+fn title_of(metric: &Metric) -> &str {
+    unit::split_suffix(metric.title()).0
+}
+
+pub fn hottest(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Functions) {
+    titled(ui, "Hottest functions", &format!("{}, exclusive", title_of(metric)), |ui| {
+        let format = NumberFormat::new(&metric.unit, largest(functions.hottest.iter().map(|hot| hot.value)));
+        for hot in &functions.hottest {
+            let (name, value) = (&short_name(&hot.place.name), &format.with_unit(hot.value));
+            let line = Line { name, value, share: Some(hot.share), colour: colour_of(&hot.place), ..Line::default() };
+            if line.show(ui).on_hover_text(demangle(&hot.place.name)).clicked() {
+                go_to(session, FUNCTIONS_VIEW, hot.place.key, session.metric(), Scope::Exclusive);
+            }
+        }
+        footnote(ui, overview::hottest_note(functions, STYLE));
+    });
+}
+
+pub fn imbalance(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Functions) {
+    titled(ui, "Worst imbalance", "Outside MPI and OpenMP's runtime", |ui| {
+        for found in functions.imbalances.iter().flatten() {
+            let lost = found.statistics.get(Statistic::Lost);
+            let value =
+                &if lost.is_nan() { String::new() } else { format!("loses {}", STYLE.quantity(lost, &metric.unit)) };
+            let (name, note) =
+                (&short_name(&found.place.name), &overview::describe_imbalance(found, &metric.unit, STYLE));
+            let line = Line { name, note, value, colour: colour_of(&found.place), ..Line::default() };
+            if line.show(ui).on_hover_text(format!("{}\n{note}", demangle(&found.place.name))).clicked() {
+                go_to(session, FUNCTIONS_VIEW, found.place.key, session.metric(), Scope::Exclusive);
+            }
+        }
+        footnote(ui, overview::imbalance_note(functions, STYLE));
+    });
+}
+
+pub fn efficiency(ui: &mut Ui, times: &Times) {
+    let Some(efficiency) = &times.efficiency else { return };
+    titled(ui, "Efficiency", "", |ui| {
+        ui.spacing_mut().item_spacing = vec2(2.0 * GAP, 2.0);
+        ui.columns(3, |columns| {
+            for (ui, (title, definition, value)) in columns.iter_mut().zip(overview::efficiencies(efficiency)) {
+                let palette = Palette::of(ui);
+                let shown = ui.vertical(|ui| {
+                    ui.label(RichText::new(STYLE.percent(value)).font(theme::display()).color(palette.emphasis));
+                    let (track, _) = ui.allocate_exact_size(vec2(ui.available_width(), 6.0), Sense::hover());
+                    // Below 80 %, the usual advice is to look for the cause.
+                    meter(ui, track, value, if value < 0.8 { palette.worse } else { palette.accent });
+                    ui.add_space(2.0);
+                    subdued(ui, title);
+                });
+                shown.response.on_hover_text(definition);
+            }
+        });
+        footnote(ui, Some(overview::describe_efficiency(efficiency, &times.metric.unit, STYLE)));
+    });
+}
+
+pub fn shares(ui: &mut Ui, session: &Session, Times { metric, shares, .. }: &Times) {
+    if shares.is_empty() {
+        return;
+    }
+    titled(ui, "Where it goes", title_of(metric), |ui| {
+        let format = NumberFormat::new(&metric.unit, largest(shares.iter().map(|share| share.value)));
+        for share in shares {
+            let aside = &share
+                .largest
+                .as_ref()
+                .map_or(String::new(), |place| format!("largest is {}", short_name(&place.name)));
+            let shade =
+                share.activity.category().map_or(Palette::of(ui).faint, |category| colour(color::category(category)));
+            let line = Line {
+                name: share.activity.title(),
+                aside,
+                value: &format.with_unit(share.value),
+                share: Some(share.share),
+                colour: Some(shade),
+                is_plain: share.largest.is_none(),
+                ..Line::default()
+            };
+            if let (true, Some(place)) = (line.show(ui).clicked(), &share.largest) {
+                let scope = if share.activity == Activity::OpenMp { Scope::Exclusive } else { Scope::Inclusive };
+                go_to(session, ViewKind::TopDown, place.key, &metric.name, scope);
+            }
+        }
+    });
+}
+
+pub fn metric_totals(ui: &mut Ui, session: &Session, title: &str, totals: &[MetricTotal]) {
+    if totals.is_empty() {
+        return;
+    }
+    titled(ui, title, "", |ui| {
+        let format = NumberFormat::new("s", largest(totals.iter().map(|total| total.seconds)));
+        for total in totals {
+            let (note, value) = (&overview::describe_largest(total, STYLE), &format.with_unit(total.seconds));
+            let colour = colour_of(&total.largest);
+            let line = Line { name: &total.title, note, value, share: Some(total.share), colour, ..Line::default() };
+            if line.show(ui).on_hover_text(format!("{}\n{}", total.name, total.description).trim_end()).clicked() {
+                go_to(session, ViewKind::TopDown, total.largest.key, &total.name, Scope::Inclusive);
+            }
+        }
+    });
+}
+
+pub fn other_totals(ui: &mut Ui, session: &Session, totals: &[(Metric, f64)]) {
+    if totals.is_empty() {
+        return;
+    }
+    titled(ui, "Totals", "", |ui| {
+        for (metric, total) in totals {
+            let line = Line { name: title_of(metric), value: &STYLE.quantity(*total, &metric.unit), ..Line::default() };
+            let hover = format!("{}\n{}", STYLE.exact(*total, &metric.unit), metric.description);
+            if line.show(ui).on_hover_text(hover.trim_end()).clicked() {
+                go_to(session, ViewKind::TopDown, RowKey::default(), &metric.name, Scope::Inclusive);
+            }
+        }
+    });
+}
+
+/// What the file says about the run, what is wrong with it, and which other runs its path holds.
+pub fn about(ui: &mut Ui, session: &Session) {
+    let run = &session.summary().runs[0];
+    if !run.origin.runs.is_empty() {
+        titled(ui, "Runs at this path", "", |ui| {
+            for (position, name) in run.origin.runs.iter().enumerate() {
+                let is_plain = position == run.origin.run;
+                if (Line { name, value: if is_plain { "shown" } else { "" }, is_plain, ..Line::default() })
+                    .show(ui)
+                    .clicked()
+                {
+                    session.change_study(|study| study.runs[0].run = Some(position));
+                }
+            }
+        });
+    }
+    if run.origin.facts.is_empty() && run.warnings.is_empty() {
+        return;
+    }
+    titled(ui, "About this run", "", |ui| {
+        for (name, aside) in &run.origin.facts {
+            Line { name, aside, is_plain: true, ..Line::default() }.show(ui).on_hover_text(aside);
+        }
+        for warning in &run.warnings {
+            ui.add_space(TIGHT);
+            notice(ui, Icon::WARNING, Palette::of(ui).warning, warning);
+        }
+    });
+}

@@ -1,0 +1,93 @@
+//! The Overview of one run: its shape, and a card per finding. Every finding leads to its row.
+
+mod cards;
+mod line;
+
+use std::sync::Arc;
+
+use eframe::egui::{Label, RichText, ScrollArea, Ui};
+
+use super::session::Session;
+use super::theme::{self, PADDING, Palette, TIGHT};
+use super::widgets::{card, describe_progress, explain, padded, subdued};
+use crate::figure::number::Style;
+use crate::query::Query;
+use crate::query::jobs::Asked;
+use crate::query::overview::{FunctionFindings, OtherTotals, TimeFindings, Times, WaitFindings, describe_shape};
+
+const STYLE: Style = Style::Typeset;
+/// Below this width the cards stand in one column.
+const TWO_COLUMNS: f32 = 860.0;
+const WIDEST: f32 = 1500.0;
+
+pub fn show(ui: &mut Ui, session: &Session) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        padded(ui, |ui| {
+            ui.set_max_width(ui.available_width().min(WIDEST));
+            let times = session.jobs.ask("overview", TimeFindings(session.study().clone()));
+            heading(ui, session, times.latest().as_deref());
+            ui.spacing_mut().item_spacing = [PADDING; 2].into();
+            if ui.available_width() < TWO_COLUMNS {
+                function_cards(ui, session);
+                run_cards(ui, session, &times);
+                return cards::about(ui, session);
+            }
+            ui.columns_const(|[left, right]| {
+                left.vertical(|ui| {
+                    function_cards(ui, session);
+                    cards::about(ui, session);
+                });
+                right.vertical(|ui| run_cards(ui, session, &times));
+            });
+        });
+    });
+}
+
+fn heading(ui: &mut Ui, session: &Session, times: Option<&Times>) {
+    let run = &session.summary().runs[0];
+    let title = if run.origin.title.is_empty() { &run.label } else { &run.origin.title };
+    ui.spacing_mut().item_spacing.y = TIGHT;
+    ui.add(Label::new(RichText::new(title).font(theme::heading()).color(Palette::of(ui).emphasis)).truncate());
+    let mut parts = vec![run.origin.tool.to_owned(), STYLE.counted(run.contexts, "context")];
+    parts.extend(run.trace.map(|trace| format!("a trace of {}", STYLE.quantity(trace.seconds, "s"))));
+    parts.extend(times.into_iter().flat_map(|times| describe_shape(times.shape, STYLE)));
+    subdued(ui, &parts.join(" · "));
+    ui.add_space(PADDING - TIGHT);
+}
+
+fn function_cards(ui: &mut Ui, session: &Session) {
+    if session.shared_metric(session.metric()).is_none() {
+        return;
+    }
+    let query = FunctionFindings { study: session.study().clone(), metric: session.metric().to_owned() };
+    if let Some(answer) = ask(ui, session, query) {
+        cards::hottest(ui, session, &answer.0, &answer.1);
+        cards::imbalance(ui, session, &answer.0, &answer.1);
+    }
+}
+
+fn run_cards(ui: &mut Ui, session: &Session, times: &Asked<Times>) {
+    let Some(times) = answer_or_state(ui, times) else { return };
+    cards::efficiency(ui, &times);
+    cards::shares(ui, session, &times);
+    cards::metric_totals(ui, session, "GPU work", &times.gpu);
+    let Some(waits) = ask(ui, session, WaitFindings(session.study().clone())) else { return };
+    cards::metric_totals(ui, session, "Largest causes of waiting", &waits);
+    if let Some(totals) = ask(ui, session, OtherTotals(session.study().clone())) {
+        cards::other_totals(ui, session, &totals);
+    }
+}
+
+fn ask<Q: Query>(ui: &mut Ui, session: &Session, query: Q) -> Option<Arc<Q::Answer>> {
+    answer_or_state(ui, &session.jobs.ask("overview", query))
+}
+
+/// Without an answer, a card says how far it is or why it failed.
+fn answer_or_state<A>(ui: &mut Ui, asked: &Asked<A>) -> Option<Arc<A>> {
+    match asked {
+        Asked::Pending { progress, last: None } => drop(card(ui, |ui| subdued(ui, &describe_progress(progress)))),
+        Asked::Failed(error) => card(ui, |ui| explain(ui, error)),
+        _ => {}
+    }
+    asked.latest()
+}

@@ -1,0 +1,84 @@
+//! The report as one JSON object.
+
+use serde_json::{Map, Value, json};
+
+use super::{Report, Total};
+use crate::analysis::overview::{Efficiency, HotFunction, Imbalance, MetricTotal, Share};
+use crate::analysis::statistics::Statistic;
+
+pub fn document(report: &Report<'_>) -> Value {
+    let experiment = &report.run.experiment;
+    let origin = &experiment.origin;
+    let facts: Map<String, Value> =
+        origin.facts.iter().map(|(label, text)| (label.clone(), text.as_str().into())).collect();
+    json!({
+        "format": origin.format,
+        "title": origin.title,
+        "contexts": experiment.tree.count(),
+        "ranks": experiment.ranks.ids().map(|rank| experiment.ranks.label(rank)).collect::<Vec<_>>(),
+        "runs": origin.runs,
+        "run": origin.run,
+        "facts": facts,
+        "metrics": list(&report.totals, |total| metric(report, total)),
+        "overview": overview(report),
+        "warnings": report.warnings,
+    })
+}
+
+fn list<T>(items: &[T], each: impl Fn(&T) -> Value) -> Value {
+    items.iter().map(each).collect()
+}
+
+fn metric(report: &Report<'_>, total: &Total<'_>) -> Value {
+    let mut entry = json!({"name": total.metric.name, "unit": total.metric.unit, "total": total.value});
+    if let Some(parent) = total.metric.parent {
+        entry["parent"] = report.run.experiment.metric(parent).name.as_str().into();
+    }
+    if let Some(reason) = &total.unavailable {
+        entry["unavailable"] = reason.as_str().into();
+    }
+    entry
+}
+
+fn overview(report: &Report<'_>) -> Value {
+    let (functions, times) = (report.functions.as_deref(), report.times.as_deref());
+    let hot = |hot: &HotFunction| json!({"name": hot.place.name, "exclusive": hot.value, "share": hot.share});
+    let share = |share: &Share| (share.activity.name().to_owned(), json!(share.share));
+    json!({
+        "metric": functions.map(|(metric, _)| &metric.name),
+        "processes": report.run.processes(),
+        "hottest": functions.map(|(_, found)| list(&found.hottest, hot)),
+        "imbalance": functions.and_then(|(_, found)| Some(list(found.imbalances.as_ref()?, imbalance))),
+        "shares": times.map(|times| times.shares.iter().map(share).collect::<Map<_, _>>()),
+        "efficiency": times.and_then(|times| times.efficiency.as_ref().map(efficiency)),
+        "gpu": times.map(|times| list(&times.gpu, metric_total)),
+        "waits": report.waits.as_ref().map(|waits| list(waits, metric_total)),
+    })
+}
+
+fn imbalance(found: &Imbalance) -> Value {
+    let statistics = found.statistics;
+    json!({
+        "name": found.place.name,
+        "min": statistics.min,
+        "mean": statistics.mean,
+        "max": statistics.max,
+        "lost": statistics.get(Statistic::Lost),
+        "ranks_compared": (found.peer_count > 0).then_some(found.peer_count),
+        "slowest": list(&found.slow_ranks, |(label, _)| json!(label)),
+    })
+}
+
+fn efficiency(found: &Efficiency) -> Value {
+    json!({
+        "load_balance": found.load_balance,
+        "communication": found.communication,
+        "parallel": found.parallel,
+        "run_time": found.run_time,
+        "master_threads_only": found.is_hybrid,
+    })
+}
+
+fn metric_total(found: &MetricTotal) -> Value {
+    json!({"metric": found.name, "seconds": found.seconds, "share": found.share, "largest": found.largest.name, "caller": found.caller})
+}

@@ -1,0 +1,139 @@
+//! A row's source: where it is in each run, the file's text, and what each of its lines costs.
+
+#[cfg(feature = "gui")]
+pub mod colours;
+mod locate;
+pub mod text;
+
+use std::path::PathBuf;
+
+use super::run::{Prepared, TableOf};
+use super::{Engine, Query, Study};
+use crate::analysis::line_costs::{LineCost, line_costs};
+use crate::analysis::table::{RowId, RowKey};
+use crate::analysis::view::{Role, RowSite, ViewKind};
+use crate::error::Result;
+use crate::model::{Experiment, FileId, unit};
+use crate::progress::Progress;
+
+/// Where a row is in the source, for each run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct PlacesOf {
+    pub study: Study,
+    pub view: ViewKind,
+    pub row: RowKey,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Places {
+    pub has_row: bool,
+    /// Relative paths start here.
+    pub folder: PathBuf,
+    /// The row's own code; for a call, the callee.
+    pub code: Option<SourcePlace>,
+    pub call: Option<SourcePlace>,
+    /// The row is about the call rather than the callee.
+    pub is_call: bool,
+    /// The row has no source, and these are the places of the nearest row above it that has.
+    pub is_above: bool,
+}
+
+impl Places {
+    fn of(run: &Experiment, RowSite { role, site }: RowSite, is_above: bool) -> Self {
+        let place = |file: FileId, line| {
+            let file = run.tree.symbols().file(file);
+            // Profilers write `<unknown file>` and the like.
+            (!file.is_empty() && !file.starts_with('<')).then(|| SourcePlace { file: file.to_owned(), line })
+        };
+        Self {
+            has_row: true,
+            folder: run.origin.folder.clone(),
+            code: place(site.file, site.line),
+            call: place(site.call_file, site.call_line).filter(|call| call.line > 0),
+            is_call: matches!(role, Role::Call | Role::Caller),
+            is_above,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SourcePlace {
+    /// As recorded.
+    pub file: String,
+    /// 0 where unknown.
+    pub line: u32,
+}
+
+impl Query for PlacesOf {
+    type Answer = Vec<Places>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Vec<Places>> {
+        let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
+        let row = table.locate(self.row)?.unwrap_or(RowId::ROOT);
+        let in_run = |position: usize| {
+            let Some(side) = table.rows.side(row, position) else { return Places::default() };
+            let (run, view) = (&table.runs()[position].experiment, &table.views[position]);
+            // A library's function has no source, but the code that calls it does.
+            let above = std::iter::successors(Some(side), |&below| {
+                view.parent(below).filter(|_| self.view == ViewKind::TopDown)
+            });
+            let mut found = above.map(|row| Places::of(run, view.site(row), row != side));
+            found
+                .find(|places| places.code.is_some() || places.call.is_some())
+                .unwrap_or(Places { has_row: true, ..Places::default() })
+        };
+        Ok((0..table.runs().len()).map(in_run).collect())
+    }
+}
+
+/// What the lines of one file cost in one run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MarginOf {
+    pub study: Study,
+    /// A position among the study's runs.
+    pub run: usize,
+    /// As recorded.
+    pub file: String,
+    pub metric: String,
+}
+
+/// In the unit that the study's runs share.
+#[derive(Clone, Debug, Default)]
+pub struct Margin {
+    pub file: String,
+    pub lines: Vec<LineCost>,
+    /// The whole program's value; NaN for a metric whose values are no parts of it.
+    pub total: f64,
+    pub title: String,
+    pub unit: String,
+}
+
+impl Margin {
+    pub fn at(&self, line: u32) -> Option<&LineCost> {
+        self.lines.binary_search_by_key(&line, |cost| cost.line).ok().map(|at| &self.lines[at])
+    }
+}
+
+impl Query for MarginOf {
+    type Answer = Margin;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Margin> {
+        let runs = engine.get(&Prepared(self.study.clone()), progress)?;
+        let shared = runs.metrics.named(&self.metric)?;
+        let (Some(run), Some(&Some(own))) = (runs.runs.get(self.run), shared.runs.get(self.run)) else {
+            return Ok(Margin::default());
+        };
+        let mut lines = line_costs(run, &self.file, own.id, progress)?;
+        lines
+            .iter_mut()
+            .flat_map(|line| line.own.iter_mut().chain(&mut line.calls))
+            .for_each(|cost| *cost *= own.factor);
+        let total = if shared.metric.is_additive() { run.total(own.id, progress)? * own.factor } else { f64::NAN };
+        let title = unit::split_suffix(shared.metric.title()).0.to_owned();
+        Ok(Margin { file: self.file.clone(), lines, total, title, unit: shared.metric.unit.clone() })
+    }
+
+    fn weight(margin: &Margin) -> usize {
+        size_of_val(&margin.lines[..])
+    }
+}
