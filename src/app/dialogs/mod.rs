@@ -1,5 +1,9 @@
 //! The dialog that is open, if any. A new one takes a variant and two lines here.
 
+mod columns;
+mod export_table;
+mod filter;
+mod formula;
 mod keys;
 mod open;
 mod palette;
@@ -15,6 +19,10 @@ use super::session::Session;
 enum Dialog {
     Open(open::OpenDialog),
     Palette(palette::PaletteDialog),
+    Columns(columns::ColumnsDialog),
+    Filter(filter::FilterDialog),
+    Formula(formula::FormulaDialog),
+    ExportTable(export_table::ExportTableDialog),
     Keys,
     Warnings,
 }
@@ -38,6 +46,10 @@ impl Dialog {
         Some(match command {
             Command::Open | Command::AddRun => Self::Open(open::OpenDialog::new(command == Command::AddRun)),
             Command::Palette => Self::Palette(Default::default()),
+            Command::Columns => Self::Columns(Default::default()),
+            Command::Filter => Self::Filter(Default::default()),
+            Command::Formula => Self::Formula(Default::default()),
+            Command::ExportTable => Self::ExportTable(export_table::ExportTableDialog::new(session)),
             Command::Keys => Self::Keys,
             Command::Warnings => Self::Warnings,
             _ => return None,
@@ -49,6 +61,10 @@ impl Dialog {
         match self {
             Self::Open(dialog) => dialog.show(ui, session),
             Self::Palette(dialog) => dialog.show(ui, session),
+            Self::Columns(dialog) => dialog.show(ui, session),
+            Self::Filter(dialog) => dialog.show(ui, session),
+            Self::Formula(dialog) => dialog.show(ui, session),
+            Self::ExportTable(dialog) => dialog.show(ui, session),
             Self::Keys => keys::show(ui),
             Self::Warnings => warnings::show(ui, session),
         }

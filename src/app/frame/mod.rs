@@ -56,18 +56,21 @@ impl Frame {
 pub fn problem(ui: &mut Ui, session: &mut Session) {
     let Some(error) = session.problem.clone() else { return };
     let palette = Palette::of(ui);
-    Surface::new().fill(palette.error.gamma_multiply(0.12)).show(ui, |ui| {
-        padded(ui, |ui| {
-            ui.horizontal_top(|ui| {
-                Icon::ERROR.show(ui, ICON_SIZE + 2.0, palette.error);
-                ui.vertical(|ui| {
-                    ui.set_width(ui.available_width() - BAR);
-                    explain(ui, &error);
+    Surface::new().fill(palette.error.gamma_multiply(0.12)).corner_radius(if session.is_empty() { 8 } else { 0 }).show(
+        ui,
+        |ui| {
+            padded(ui, |ui| {
+                ui.horizontal_top(|ui| {
+                    Icon::ERROR.show(ui, ICON_SIZE + 2.0, palette.error);
+                    ui.vertical(|ui| {
+                        ui.set_width(ui.available_width() - BAR);
+                        explain(ui, &error);
+                    });
+                    if ui.add(Button::icon_only(Icon::CLOSE, "Dismiss")).clicked() {
+                        session.problem = None;
+                    }
                 });
-                if ui.add(Button::icon_only(Icon::CLOSE, "Dismiss")).clicked() {
-                    session.problem = None;
-                }
             });
-        });
-    });
+        },
+    );
 }

@@ -64,9 +64,9 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
 /// Gives the colour of the number on it.
 fn paint_bar(ui: &Ui, track: Rect, number: f64, column: &SheetColumn) -> Color32 {
     let palette = Palette::of(ui);
-    let fill = |from: f32, share: f64, colour| {
+    let fill = |track: Rect, from: f32, share: f64, colour| {
         let to = from + (share.clamp(-1.0, 1.0) as f32) * (track.right() - from);
-        if (to - from).abs() >= 0.5 {
+        if (to - from).abs() >= 2.0 {
             ui.painter().rect_filled(Rect::from_x_y_ranges(from.min(to)..=from.max(to), track.y_range()), 2, colour);
         }
     };
@@ -74,16 +74,18 @@ fn paint_bar(ui: &Ui, track: Rect, number: f64, column: &SheetColumn) -> Color32
     match column.quantity() {
         Quantity::Change(_) | Quantity::Loss if number != 0.0 && of_largest.abs() >= NEGLIGIBLE => {
             let colour = if number > 0.0 { palette.worse } else { palette.better };
-            fill(track.center().x, of_largest, colour.gamma_multiply(0.2));
+            // Beneath the digits, since a bar that starts among them would cut through them.
+            let under = Rect::from_x_y_ranges(track.x_range(), track.bottom() - 1.0..=track.bottom() + 1.5);
+            fill(under, track.center().x, of_largest, colour.gamma_multiply(0.75));
             return colour;
         }
         Quantity::Change(_) | Quantity::Loss => return palette.subdued,
         Quantity::Ratio(_) if (number - 1.0).abs() < 0.005 => return palette.subdued,
         Quantity::Statistic(_, Statistic::Lost) if number > 0.0 => {
-            fill(track.left(), of_largest, palette.worse.gamma_multiply(0.14))
+            fill(track, track.left(), of_largest, palette.worse.gamma_multiply(0.14))
         }
         Quantity::Value(_) if number > 0.0 => {
-            column.total.into_iter().for_each(|total| fill(track.left(), number / total, palette.bar))
+            column.total.into_iter().for_each(|total| fill(track, track.left(), number / total, palette.bar))
         }
         _ => {}
     }

@@ -97,12 +97,10 @@ impl NameCell<'_> {
             Kind::Loop | Kind::Line | Kind::Address => palette.text,
             _ => palette.emphasis,
         };
-        let mut fitting =
-            shorter_names(&self.label.short_name).map(|name| one_line(ui, &name, theme::body(), colour, room.width()));
-        let mut text = one_line(ui, "", theme::body(), colour, 0.0);
-        while let Some(next) = fitting.next().filter(|_| text.is_empty() || text.elided) {
-            text = next;
-        }
+        let set = |name: &str| one_line(ui, name, theme::body(), colour, room.width());
+        let whole = set(&self.label.short_name);
+        let text = shorter_names(&self.label.short_name)
+            .fold(whole, |text, shorter| if text.elided { set(&shorter) } else { text });
         let place = Align2::LEFT_CENTER.align_size_within_rect(text.size(), room);
         if self.row.matches_search {
             ui.painter().rect_filled(place.expand2(vec2(2.0, 1.0)), 3, palette.found);
@@ -139,11 +137,10 @@ impl NameCell<'_> {
     }
 }
 
-/// The name, and then the name without more and more of its namespaces and classes.
+/// The name without more and more of its namespaces and classes.
 fn shorter_names(name: &str) -> impl Iterator<Item = String> {
     let before_parameters = name.find('(').map_or(name, |end| &name[..end]);
-    let cuts = before_parameters.match_indices("::").map(|(start, _)| format!("…{}", &name[start..]));
-    std::iter::once(name.to_owned()).chain(cuts)
+    before_parameters.match_indices("::").map(|(start, _)| format!("…{}", &name[start..]))
 }
 
 /// A function's own colour, hollow where it is inlined; an icon for all else.
@@ -187,7 +184,7 @@ mod tests {
     #[test]
     fn a_long_name_loses_its_namespaces_before_its_own_letters() {
         let names: Vec<String> = shorter_names("a::Grid<…>::solve(std::string)").collect();
-        assert_eq!(names[1..], ["…::Grid<…>::solve(std::string)", "…::solve(std::string)"]);
+        assert_eq!(names, ["…::Grid<…>::solve(std::string)", "…::solve(std::string)"]);
     }
 
     #[test]

@@ -1,0 +1,147 @@
+//! Choosing the columns: any metric in either scope, and the statistics over ranks.
+
+use eframe::egui::{Align2, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+
+use crate::app::frame::{Entry, MetricList};
+use crate::app::session::{Session, quantity};
+use crate::app::theme::{self, CONTROL, GAP, INDENT, Palette, RADIUS};
+use crate::app::tree::heading;
+use crate::app::widgets::{
+    Button, capitalised, checkbox, dialog, dialog_buttons, group_title, paint_check, paint_text, search_field,
+    section_title, subdued,
+};
+use crate::model::Scope;
+use crate::settings::ColumnPart::{self, *};
+
+const STATISTICS: [ColumnPart; 8] = [Min, Mean, Max, Deviation, Imbalance, Lost, Slowest, Spread];
+const SCOPE_WIDTH: f32 = 72.0;
+
+#[derive(Default)]
+pub struct ColumnsDialog {
+    list: MetricList,
+}
+
+impl ColumnsDialog {
+    pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
+        dialog(ui, "Columns", 520.0, |ui| {
+            self.metrics(ui, session);
+            ui.add_space(GAP);
+            statistics(ui, session);
+            dialog_buttons(ui, |ui| {
+                if ui.add(Button::primary("Done")).clicked() {
+                    ui.close();
+                }
+                if ui.add(Button::new("Reset")).clicked() {
+                    session.reset_columns();
+                }
+            });
+        })
+    }
+
+    fn metrics(&mut self, ui: &mut Ui, session: &mut Session) {
+        let summary = session.summary().clone();
+        ui.horizontal(|ui| {
+            let field = search_field(
+                ui,
+                &mut self.list.typed,
+                "Search metrics",
+                ui.available_width() - 2.0 * SCOPE_WIDTH - GAP,
+            );
+            if ui.memory(|memory| memory.focused().is_none()) {
+                field.request_focus();
+            }
+            let rest = ui.available_rect_before_wrap();
+            for scope in Scope::BOTH {
+                paint_text(
+                    ui,
+                    place_of(rest, scope),
+                    Align2::CENTER_CENTER,
+                    &capitalised(scope.name()),
+                    theme::body(),
+                    Palette::of(ui).subdued,
+                );
+            }
+        });
+        // The height does not follow the search, so that the dialog holds still.
+        let rows = MetricList::default()
+            .entries(&summary.metrics)
+            .iter()
+            .map(|entry| 1 + usize::from(entry.heading.is_some()))
+            .sum::<usize>();
+        let height =
+            (rows.max(4) as f32 * CONTROL).min(ui.content_rect().height() - 360.0).clamp(2.0 * CONTROL, 15.0 * CONTROL);
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            for entry in self.list.entries(&summary.metrics) {
+                entry.heading.into_iter().for_each(|heading| group_title(ui, heading));
+                metric(ui, session, &entry);
+            }
+        });
+        self.list.offer_the_rest(ui, &summary.metrics);
+    }
+}
+
+fn place_of(row: Rect, scope: Scope) -> Rect {
+    let right = row.right() - if scope == Scope::Inclusive { SCOPE_WIDTH } else { 0.0 };
+    Rect::from_x_y_ranges(right - SCOPE_WIDTH..=right, row.y_range())
+}
+
+fn metric(ui: &mut Ui, session: &mut Session, entry: &Entry<'_>) {
+    let (palette, metric) = (Palette::of(ui), &entry.shared.metric);
+    let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), CONTROL), Sense::hover());
+    if !ui.is_rect_visible(row.expand(CONTROL)) {
+        return;
+    }
+    if response.contains_pointer() {
+        ui.painter().rect_filled(row, RADIUS, palette.hover);
+    }
+    let left = row.left() + GAP + entry.depth as f32 * INDENT;
+    let names = Rect::from_x_y_ranges(left..=row.right() - 2.0 * SCOPE_WIDTH, row.y_range());
+    let colour = if entry.is_usable() { palette.emphasis } else { palette.subdued };
+    let title = paint_text(ui, names, Align2::LEFT_CENTER, entry.title(), theme::body(), colour);
+    paint_text(
+        ui,
+        names.with_min_x(title.right() + GAP),
+        Align2::LEFT_CENTER,
+        &entry.note(),
+        theme::small(),
+        palette.subdued,
+    );
+    let is_offered = |scope: &Scope| entry.is_usable() && metric.only_scope.is_none_or(|only| only == *scope);
+    for scope in Scope::BOTH.into_iter().filter(is_offered) {
+        let (place, shown) = (place_of(row, scope), session.shows_column(&metric.name, scope));
+        let check = ui.interact(place, ui.scope_id().with((&metric.name, scope)), Sense::click());
+        check.widget_info(|| {
+            WidgetInfo::selected(Role::CheckBox, true, shown, format!("{}, {}", entry.title(), scope.name()))
+        });
+        paint_check(ui, place.center(), shown, &check);
+        if check.clicked() {
+            session.show_column(&metric.name, scope, !shown);
+        }
+    }
+    response.on_hover_ui(|ui| entry.describe(ui));
+}
+
+fn statistics(ui: &mut Ui, session: &mut Session) {
+    section_title(ui, "Over ranks");
+    subdued(
+        ui,
+        match (session.offers(Spread), session.offers(Mean)) {
+            (true, _) => "For the metric and scope that sort the rows.",
+            (false, true) => "Without per-rank values there are only the statistics that the file stores.",
+            (false, false) => "These need values for more than one rank.",
+        },
+    );
+    ui.columns(4, |columns| {
+        for (index, part) in STATISTICS.into_iter().enumerate() {
+            let (ui, quantity) = (&mut columns[index % 4], quantity(part, 0));
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let mut shown = session.shows_statistic(part) && session.offers(part);
+            let check =
+                ui.add_enabled(session.offers(part), |ui: &mut Ui| checkbox(ui, &mut shown, heading::name(quantity)));
+            if check.on_hover_text(heading::meaning(quantity, session.scope())).changed() {
+                session.show_statistic(part, shown);
+            }
+        }
+    });
+}

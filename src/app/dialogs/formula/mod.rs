@@ -1,0 +1,193 @@
+//! Deriving a metric: the editor, a live preview, and the formulas in use, saved and suggested.
+
+mod completion;
+mod editor;
+mod library;
+
+use eframe::egui::{Align2, ScrollArea, Sense, Ui, vec2};
+
+use crate::analysis::derived::{Formula, parse};
+use crate::analysis::table::Cell;
+use crate::app::session::{Action, Session};
+use crate::app::theme::{self, CONTROL, GAP, Palette, ROW};
+use crate::app::widgets::{
+    Button, Icon, Item, card, checkbox, dialog, dialog_buttons, entered, fault, field, form_row, group_title,
+    paint_text, subdued,
+};
+use crate::figure::number::{NumberFormat, largest};
+use crate::query::formula::{FormulaPreview, PreviewRow};
+use crate::query::jobs::Asked;
+use crate::settings::SavedFormula;
+use editor::Editor;
+
+const PREVIEW_HEIGHT: f32 = 7.0 * ROW;
+
+#[derive(Default)]
+pub struct FormulaDialog {
+    name: String,
+    editor: Editor,
+    is_saved: bool,
+    /// Enter was pressed, and the formula is added as soon as it is known to be good.
+    is_submitted: bool,
+}
+
+impl FormulaDialog {
+    pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
+        dialog(ui, "Formula", 620.0, |ui| {
+            self.form(ui, session);
+            let accepted = card(ui, |ui| {
+                ui.set_height(PREVIEW_HEIGHT);
+                self.check(ui, session)
+            });
+            self.library(ui, session);
+            let is_in_use = session.study().formulas.iter().any(|formula| formula.name == self.name());
+            dialog_buttons(ui, |ui| {
+                let button = Button::primary(if is_in_use { "Replace column" } else { "Add column" });
+                self.is_submitted |= ui.add_enabled(accepted.is_some(), button).clicked();
+                checkbox(ui, &mut self.is_saved, "Save in my library");
+            });
+            if let Some(formula) = accepted.filter(|_| self.is_submitted) {
+                self.adopt(session, formula);
+                ui.close();
+            }
+        })
+    }
+
+    /// A formula without a name is called by its text.
+    fn name(&self) -> &str {
+        Some(self.name.trim()).filter(|name| !name.is_empty()).unwrap_or(self.editor.text.trim())
+    }
+
+    fn form(&mut self, ui: &mut Ui, session: &Session) {
+        let text = form_row(ui, "Formula", |ui| self.editor.show(ui, &session.summary().metrics));
+        let name = form_row(ui, "Name", |ui| {
+            ui.add(field(&mut self.name, "For its column, and for use in other formulas", f32::INFINITY))
+        });
+        let name = name.accessible_name("Name");
+        self.is_submitted = self.is_submitted && !text.changed() && !name.changed() || entered(&text) || entered(&name);
+        if ui.memory(|memory| memory.focused().is_none()) {
+            text.request_focus();
+        }
+    }
+
+    /// Shows the preview or the fault, and gives the formula if it is good.
+    fn check(&self, ui: &mut Ui, session: &Session) -> Option<Formula> {
+        if self.editor.text.trim().is_empty() {
+            subdued(
+                ui,
+                "Type a metric's name, and it is completed; a quote lists them. Combine metrics with + − * / ^, comparisons and functions such as min, max, sqrt, log and if.",
+            );
+            subdued(
+                ui,
+                "@name is a metric's value for the whole program. As in hpcviewer, $n and @n mean metric number n.",
+            );
+            subdued(
+                ui,
+                "A formula is evaluated on each row's sums, and on each rank's values for a plot. A division by zero is blank.",
+            );
+            return None;
+        }
+        let parsed =
+            parse(&self.editor.text, &session.summary().metrics).map_err(|error| fault(ui, &error.message)).ok()?;
+        let formula = Formula { name: self.name().to_owned(), text: parsed.portable_text };
+        let mut study = session.study().clone();
+        // A formula can use only those before it.
+        study.formulas.truncate(study.formulas.iter().take_while(|other| other.name != formula.name).count());
+        let asked = session.jobs.ask("formula", FormulaPreview { study, formula: formula.clone() });
+        if let Some(rows) = asked.latest() {
+            preview(ui, &rows);
+        }
+        if let Asked::Failed(error) = &asked {
+            fault(ui, &error.to_string());
+        }
+        asked.ready().map(|_| formula)
+    }
+
+    fn adopt(&self, session: &mut Session, formula: Formula) {
+        if self.is_saved {
+            let saved = &mut session.settings.formulas;
+            saved.retain(|other| other.name != formula.name);
+            saved.push(SavedFormula { name: formula.name.clone(), text: formula.text.clone() });
+        }
+        session.act(Action::Formula(formula));
+    }
+
+    fn library(&mut self, ui: &mut Ui, session: &mut Session) {
+        let in_use = session.study().formulas.clone();
+        let saved = session
+            .settings
+            .formulas
+            .iter()
+            .map(|saved| Formula { name: saved.name.clone(), text: saved.text.clone() });
+        let saved: Vec<Formula> = saved.collect();
+        let mut suggested = library::suggestions(&session.summary().metrics);
+        suggested.retain(|formula| in_use.iter().chain(&saved).all(|other| other.name != formula.name));
+        let height = (ui.content_rect().height() - 440.0).clamp(2.0 * CONTROL, 8.0 * CONTROL);
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            ui.spacing_mut().item_spacing = vec2(0.0, 0.0);
+            if let Some(name) = self.shelf(ui, "In use", &in_use, Some("Stop using")) {
+                session.change_study(|study| study.formulas.retain(|formula| formula.name != name));
+            }
+            if let Some(name) = self.shelf(ui, "My library", &saved, Some("Delete")) {
+                session.settings.formulas.retain(|formula| formula.name != name);
+            }
+            self.shelf(ui, "Suggested for this run", &suggested, None);
+        });
+    }
+
+    /// A click on a formula puts it in the editor. Gives the name of the one to remove.
+    fn shelf(&mut self, ui: &mut Ui, title: &str, formulas: &[Formula], removal: Option<&str>) -> Option<String> {
+        formulas.first()?;
+        group_title(ui, title);
+        let mut removed = None;
+        for Formula { name, text } in formulas {
+            ui.horizontal(|ui| {
+                let item = Item::new(name).icon(Icon("function")).note(text);
+                if ui.add_sized([ui.available_width() - CONTROL - GAP, CONTROL], item).clicked() {
+                    self.name.clone_from(name);
+                    self.editor.set_text(ui, text);
+                    self.is_submitted = false;
+                }
+                if removal
+                    .is_some_and(|verb| ui.add(Button::icon_only(Icon("trash"), &format!("{verb} {name}"))).clicked())
+                {
+                    removed = Some(name.clone());
+                }
+            });
+        }
+        removed
+    }
+}
+
+fn preview(ui: &mut Ui, rows: &[PreviewRow]) {
+    const NUMBER_WIDTH: f32 = 120.0;
+    let palette = Palette::of(ui);
+    let numbers = rows.iter().flat_map(|row| [&row.inclusive, &row.exclusive]).filter_map(Cell::number);
+    let format = NumberFormat::new("", largest(numbers)).fractional();
+    let text = |cell: &Cell| cell.number().map(|number| format.value(number)).unwrap_or_default();
+    let headings = ["Preview".into(), format.header("Inclusive"), format.header("Exclusive")];
+    let lines = rows
+        .iter()
+        .map(|row| ([row.label.short_name.clone(), text(&row.inclusive), text(&row.exclusive)], palette.emphasis));
+    ui.spacing_mut().item_spacing.y = 0.0;
+    for ([name, inclusive, exclusive], colour) in std::iter::once((headings, palette.subdued)).chain(lines) {
+        let (line, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
+        paint_text(
+            ui,
+            line.with_max_x(line.right() - 2.0 * NUMBER_WIDTH),
+            Align2::LEFT_CENTER,
+            &name,
+            theme::body(),
+            colour,
+        );
+        paint_text(
+            ui,
+            line.with_max_x(line.right() - NUMBER_WIDTH),
+            Align2::RIGHT_CENTER,
+            &inclusive,
+            theme::body(),
+            colour,
+        );
+        paint_text(ui, line, Align2::RIGHT_CENTER, &exclusive, theme::body(), colour);
+    }
+}
