@@ -63,8 +63,12 @@ fn function(table: &Table, typed: &str) -> Result<RowId> {
     let list = |found: &[&(RowId, String)]| {
         found.iter().take(MOST_SUGGESTIONS).map(|(_, name)| &**name).collect::<Vec<_>>().join("; ")
     };
-    let rules: [&dyn Fn(&str) -> bool; 3] =
-        [&|name| name == typed, &|name| bare(name) == typed, &|name| bare(name).eq_ignore_ascii_case(typed)];
+    let rules: [&dyn Fn(&str) -> bool; 4] = [
+        &|name| name == typed,
+        &|name| bare(name) == typed,
+        &|name| bare(name).strip_suffix(typed).is_some_and(|scope| scope.ends_with("::")),
+        &|name| bare(name).eq_ignore_ascii_case(typed),
+    ];
     for rule in rules {
         match matching(rule)[..] {
             [] => {}

@@ -1,0 +1,5 @@
+//! Runs the program as its users do, on files from the project's own writers.
+
+mod process;
+mod program;
+mod tree;
