@@ -223,3 +223,49 @@ fn checkpoint(machine: &mut Machine) {
 fn library(machine: &mut Machine, code: &'static str, name: &'static str, module: &'static str, ms: f64, flops: f64) {
     machine.call(code, Routine::library(name, module), |machine| machine.work("", ms, flops));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{ContextId, base_name};
+
+    /// The inclusive time of the first function whose name holds `name`, summed over `threads`.
+    fn time(run: &Recording, name: &str, threads: std::ops::Range<usize>) -> Option<f64> {
+        let context = run.tree.ids().find(|&context| run.tree.function(context).name.contains(name))?;
+        Some(run.values(0, threads)[0][context.index()])
+    }
+
+    #[test]
+    fn there_is_an_imbalance_a_regression_and_an_improvement() {
+        let [before, after] = [Version::Before, Version::After].map(simulate);
+        let total = |run, name| time(run, name, 0..PROCESSES * THREADS);
+        assert!(time(&before, "burn_cell", 12 * THREADS..13 * THREADS) > time(&before, "burn_cell", 0..4 * THREADS));
+        assert!(total(&after, "advect").unwrap() > 1.5 * total(&before, "advect").unwrap());
+        assert!(total(&after, "apply_laplacian").unwrap() < 0.5 * total(&before, "apply_laplacian").unwrap());
+        assert!(total(&before, "pow").is_none() && total(&after, "minmod").is_none());
+    }
+
+    #[test]
+    fn every_loop_and_call_is_on_its_line_of_the_source() {
+        for version in [Version::Before, Version::After] {
+            let tree = simulate(version).tree;
+            let text = |file, line: u32| {
+                let (_, text) = version.files().into_iter().find(|it| it.0 == base_name(tree.symbols().file(file)))?;
+                text.lines().nth(line as usize - 1).map(str::trim)
+            };
+            let is_on_its_line = |context: ContextId| {
+                let (site, name) = (tree.site(context), tree.name(context));
+                let name = name.split('(').next().unwrap().rsplit("::").next().unwrap().rsplit("_MOD_").next().unwrap();
+                let is_implied = ["<omp barrier wait>", "memset", "Field"].contains(&name);
+                match (site.kind, text(site.call_file, site.call_line)) {
+                    (Kind::Loop, _) => {
+                        ["for (", "while (", "do "].iter().any(|it| text(site.file, site.line).unwrap().starts_with(it))
+                    }
+                    (_, Some(call)) => is_implied || call.contains(name),
+                    _ => true,
+                }
+            };
+            assert_eq!(tree.ids().find(|&context| !is_on_its_line(context)).map(|it| tree.name(it)), None);
+        }
+    }
+}

@@ -1,6 +1,8 @@
 //! Stores a recording as an HPCToolkit XML database, one thread at a time.
 
 mod experiment;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

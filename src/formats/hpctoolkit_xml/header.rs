@@ -105,6 +105,7 @@ enum Outcome {
     Unsupported { cause: String, advice: &'static str },
 }
 
+const GIVE_FOLDER: &str = "Give the database folder that hpcprof wrote.";
 const CONVERT: &str = "Run a current hpcprof on the measurements to make a database that can be read.";
 
 impl Header {
@@ -196,6 +197,9 @@ fn parse(mut cursor: Cursor<'_>) -> Parsed<Outcome> {
             return Err(cursor.fault(format!("the file has more than the limit of {MOST_METRICS} metric columns")));
         }
     }
+    if is_root && !cursor.text.is_empty() && !cursor.text.contains(&b'<') {
+        return Ok(Outcome::Unsupported { cause: "the content is not XML".into(), advice: GIVE_FOLDER });
+    }
     Err(Stop::Cut)
 }
 
@@ -207,10 +211,7 @@ fn refusal(root: &[u8], version: &str) -> Option<Outcome> {
         b"HPCToolkitExperiment" if version.starts_with('2') || version.is_empty() => return None,
         b"HPCToolkitExperiment" => (format!("version {version} is not supported; 2.0 to 2.2 are"), CONVERT),
         b"HPCVIEWER" | b"CSPROFILE" => ("this format is older than version 2.0 and is not supported".into(), CONVERT),
-        _ => (
-            format!("the root element is `{}`, not `HPCToolkitExperiment`", tags::text(root)),
-            "Give the database folder that hpcprof wrote.",
-        ),
+        _ => (format!("the root element is `{}`, not `HPCToolkitExperiment`", tags::text(root)), GIVE_FOLDER),
     };
     Some(Outcome::Unsupported { cause, advice })
 }

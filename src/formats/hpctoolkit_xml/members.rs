@@ -64,11 +64,16 @@ impl Members {
         inspect: impl Fn(&Bytes, Range<u64>) -> Result<T> + Sync,
     ) -> Result<(Self, Vec<T>)> {
         let container = containers.iter().find(|name| folder.file_names.iter().any(|file| file == *name));
-        let container = container.and_then(|name| {
-            let opened = FileDb2::open_with(&folder.path.join(name), folder.access);
-            opened.map_err(|error| warnings.push(format!("Per-thread data is left out: {error}"))).ok()
-        });
-        let mut all = container.map_or_else(|| Self::loose(folder, pattern, warnings), Self::contained);
+        let mut all = match container.map(|name| FileDb2::open_with(&folder.path.join(name), folder.access)) {
+            Some(Ok(container)) => Self::contained(container),
+            None => Self::loose(folder, pattern, warnings),
+            Some(Err(error)) => {
+                let loose = Self::loose(folder, pattern, warnings);
+                let outcome = if loose.len() > 0 { "The loose files are read" } else { "Per-thread data is left out" };
+                warnings.push(format!("{outcome}, since a container cannot be used: {error}"));
+                loose
+            }
+        };
         all.members.sort_by_key(|member| member.thread);
         for index in 1..all.members.len() {
             let previous = all.members[index - 1].thread;

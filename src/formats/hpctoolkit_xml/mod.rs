@@ -10,6 +10,8 @@ mod metric_db;
 mod metrics;
 mod summary;
 mod tags;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod tree;
 mod values;
