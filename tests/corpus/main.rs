@@ -2,6 +2,7 @@
 
 mod cells;
 mod cubex;
+mod hpctoolkit;
 mod kamping;
 
 use std::path::{Path, PathBuf};
@@ -12,9 +13,8 @@ use serde_json::Value;
 type Check = fn(experiment: &Path, expected: &Value);
 
 const FAMILIES: &[(&str, Check)] = &[
-    // hpctoolkit-xml
-
-    // hpctoolkit-sparse
+    ("hpctoolkit-xml", hpctoolkit::check),
+    ("hpctoolkit-sparse", hpctoolkit::check),
     ("cubex", cubex::check),
     ("kamping", kamping::check),
     // otf2
