@@ -1,8 +1,10 @@
 //! A simulated pair of runs, and the writers that store it and the tests' fixtures.
 
 mod code;
+pub mod cubex;
 pub mod hpctoolkit_sparse;
 pub mod hpctoolkit_xml;
+pub mod kamping;
 mod machine;
 mod pair;
 mod plume;

@@ -7,6 +7,8 @@ mod locations;
 mod metrics;
 mod rows;
 mod sums;
+#[cfg(test)]
+mod tests;
 mod value_type;
 mod values;
 

@@ -7,6 +7,8 @@ mod json_value;
 mod known;
 mod lines;
 mod run;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::path::{Path, PathBuf};
