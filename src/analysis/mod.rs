@@ -16,6 +16,8 @@ pub mod run;
 pub mod search;
 pub mod statistics;
 pub mod table;
+pub mod time_range;
 pub mod timeline;
+pub mod traffic;
 pub mod view;
 pub mod waits;

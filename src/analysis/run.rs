@@ -11,6 +11,7 @@ use super::rank_set::Counting;
 use super::row_sets::RowSets;
 use super::statistics::{Accumulator, Statistics};
 use super::view::{View, ViewRow};
+use super::waits::Waits;
 use crate::error::Result;
 use crate::model::{Combine, Content, ContextId, Experiment, Measure, MetricId, RankId, RankKind, Values};
 use crate::progress::Progress;
@@ -58,6 +59,12 @@ impl Run {
 
     pub fn unfiltered(&self, shown: ContextId) -> ContextId {
         self.filtered.as_ref().map_or(shown, |map| map.sources(shown)[0])
+    }
+
+    /// Every wait of the whole run, where its trace has any. The first call reads every event.
+    pub fn waits(&self, progress: &Progress) -> Result<Option<&Waits>> {
+        let Some(trace) = &self.whole.trace else { return Ok(None) };
+        super::waits::find(&**trace, &self.whole.tree, progress)
     }
 
     pub fn chosen_ranks(&self) -> Vec<RankId> {

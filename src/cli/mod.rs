@@ -1,5 +1,6 @@
 //! Arguments to queries, and answers to text, CSV or JSON. A subcommand is a file and two lines here.
 
+mod comms;
 mod demo;
 mod diff;
 mod info;
@@ -10,6 +11,7 @@ mod scaling;
 mod session;
 mod text_table;
 mod tree;
+mod waits;
 mod window;
 
 use std::num::NonZeroUsize;
@@ -51,6 +53,10 @@ enum Command {
 
     Ranks(ranks::Arguments),
 
+    Waits(waits::Arguments),
+
+    Comms(comms::Arguments),
+
     Demo(demo::Arguments),
     Diff(diff::Arguments),
 
@@ -65,6 +71,10 @@ impl Command {
             Self::Tree(arguments) => tree::run(&arguments, session)?,
 
             Self::Ranks(arguments) => ranks::run(&arguments, session)?,
+
+            Self::Waits(arguments) => waits::run(&arguments, session)?,
+
+            Self::Comms(arguments) => comms::run(&arguments, session)?,
 
             Self::Demo(arguments) => demo::run(&arguments, session)?,
             Self::Diff(arguments) => return diff::run(&arguments, session),

@@ -22,6 +22,9 @@ pub mod source;
 pub mod study;
 pub mod summary;
 pub mod table_export;
+pub mod traced;
+pub mod traffic;
+pub mod waits;
 
 pub use engine::{Engine, Keep, Query};
 pub use study::{Source, Study};

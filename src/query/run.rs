@@ -20,6 +20,7 @@ use crate::analysis::metrics::SharedMetrics;
 use crate::analysis::run::Run;
 use crate::analysis::table::{OneRun, Rows, Runs, Scaling, Table};
 use crate::analysis::view::{self, View, ViewKind};
+use crate::analysis::{time_range, waits};
 use crate::error::{Error, Result};
 use crate::formats::{self, Request};
 use crate::model::Experiment;
@@ -37,7 +38,7 @@ impl Query for Opened {
         let Source { path, run, .. } = &self.0;
         progress.begin("Opening", 0);
         let experiment = formats::open(&Request { path, run: *run, access: engine.access, progress })?;
-        Ok(with_cached_values(engine, experiment))
+        Ok(with_cached_values(engine, waits::with_wait_metrics(experiment)))
     }
 }
 
@@ -73,14 +74,21 @@ impl Query for Shaped {
             return Ok(Shape { experiment, whole: unfiltered.whole.clone(), filtered: Some(map) });
         }
         let whole = engine.get(&Opened(self.source.clone()), progress)?;
-        if self.time.is_some() {
-            return Err(Error::in_file(&self.source.path, "a time range needs a trace"));
-        }
-        Ok(Shape { experiment: (*whole).clone(), whole, filtered: None })
+        let Some(TimeRange { from, to }) = self.time else {
+            return Ok(Shape { experiment: (*whole).clone(), whole, filtered: None });
+        };
+        let part = time_range::cut(&whole, from..to, progress).map_err(|error| error.about(&self.source.path))?;
+        Ok(Shape { experiment: with_cached_values(engine, part), whole, filtered: None })
     }
 
     fn weight(shape: &Shape) -> usize {
-        if shape.filtered.is_some() { shape.experiment.tree.count() * 72 } else { 0 }
+        let Experiment { tree, ranks, values, .. } = &shape.experiment;
+        match shape.filtered {
+            Some(_) => tree.count() * 72,
+            None if Arc::ptr_eq(values, &shape.whole.values) => 0,
+            // A time range holds each rank's costs.
+            None => tree.count().min(1 << 13) * ranks.len() * 32,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod cells;
 mod cubex;
 mod hpctoolkit;
 mod kamping;
+mod otf2;
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,7 @@ const FAMILIES: &[(&str, Check)] = &[
     ("hpctoolkit-sparse", hpctoolkit::check),
     ("cubex", cubex::check),
     ("kamping", kamping::check),
-    // otf2
+    ("otf2", otf2::check),
 ];
 
 /// `RANKSCOPE_CORPUS_ONLY` narrows the test to the experiments whose `family/name` contains it.

@@ -1,80 +1,44 @@
-//! Wait states: time that a row spends in a call only because another one is late.
+//! Finds wait states by Scalasca's formulas: time that a row spends in a call only because another
+//! one is late.
 
-mod pattern;
+mod collectives;
+mod messages;
+mod metrics;
+mod rma;
+pub mod totals;
 
-use std::ops::Range;
+use rayon::prelude::*;
 
-pub use pattern::{Family, Pattern};
+pub use crate::model::communication::{Pattern, Violations, Wait, Waits};
+pub use metrics::{with_wait_metrics, with_waits_in};
 
-use crate::model::communication::{Collective, Communication, Message, Thinned, positions_in, thin};
-use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::error::Result;
+use crate::model::communication::Communication;
+use crate::model::{Trace, Tree};
+use crate::progress::Progress;
 
-/// One wait of one row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Wait {
-    pub pattern: Pattern,
-    pub row: TraceRowId,
-    /// The call that waits, in the unfiltered tree.
-    pub context: ContextId,
-    pub start: Ticks,
-    /// In most patterns, the moment at which the late row arrives.
-    pub end: Ticks,
-    /// The waiting row itself where no other is to blame.
-    late: TraceRowId,
-    /// The position of its message in the row's log or of its collective, as the pattern has it.
-    subject: u32,
+/// `tree` is the unfiltered one. The trace keeps the result.
+pub fn find<'a>(trace: &'a dyn Trace, tree: &Tree, progress: &Progress) -> Result<Option<&'a Waits>> {
+    let Some(communication) = trace.communication(progress)? else { return Ok(None) };
+    communication.waits.get(progress, || analyse(communication, tree, progress)).map(Some)
 }
 
-impl Wait {
-    const NO_SUBJECT: u32 = u32::MAX;
-
-    pub fn length(&self) -> Ticks {
-        self.end - self.start
-    }
-
-    /// The row that was late.
-    pub fn cause(&self) -> Option<TraceRowId> {
-        (self.late != self.row).then_some(self.late)
-    }
-
-    /// The message that it waits for.
-    pub fn message(&self, communication: &Communication) -> Option<Message> {
-        match (self.pattern, self.pattern.family()) {
-            (Pattern::LateReceiver, _) => Some(communication.sent_message(self.row, self.subject as usize)),
-            (_, Family::Messages) => Some(communication.received_message(self.row, self.subject as usize)),
-            _ => None,
-        }
-    }
-
-    /// The collective that it waits in.
-    pub fn collective<'a>(&self, communication: &'a Communication) -> Option<&'a Collective> {
-        let has_one = self.pattern.family() != Family::Messages && self.subject != Self::NO_SUBJECT;
-        has_one.then(|| &communication.collectives.all()[self.subject as usize])
-    }
+fn analyse(communication: &Communication, tree: &Tree, progress: &Progress) -> Result<Waits> {
+    progress.begin("Finding waits", communication.rows.len() as u64);
+    let mut waits = messages::find(communication, tree, progress)?;
+    collectives::find(communication, &mut waits);
+    progress.check()?;
+    rma::find(communication, tree, &mut waits);
+    waits.rows.par_iter_mut().for_each(|waits| {
+        waits.sort_by_key(|wait| (wait.start, wait.pattern));
+        waits.shrink_to_fit();
+    });
+    Ok(waits)
 }
 
-/// Effects that precede their causes. Where there are any, the waits are approximate.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Violations {
-    pub messages: u64,
-    pub collectives: u64,
-}
-
-/// Every wait of a trace.
-#[derive(Debug, Default)]
-pub struct Waits {
-    /// By row, then by start. A part of a wait, such as its wrong order, is listed beside the whole.
-    rows: Vec<Vec<Wait>>,
-    pub violations: Violations,
-}
-
-impl Waits {
-    /// The waits of the rows in the window, without their parts, at a cost bounded by `limit`.
-    pub fn within(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<Wait> {
-        let of_row = |row: &TraceRowId| positions_in(&self.rows[row.index()], &window, |wait| wait.start..wait.end);
-        thin(&rows.iter().map(of_row).collect::<Vec<_>>(), limit, |list, position| {
-            let wait = self.rows[rows[list].index()][position];
-            (wait.pattern.parent().is_none() && wait.end >= window.start).then_some(wait)
-        })
+/// A formula that gives zero or less finds no wait.
+fn charge(waits: &mut Waits, wait: Wait) {
+    if wait.length() > 0 {
+        waits.rows[wait.row.index()].push(wait);
     }
 }

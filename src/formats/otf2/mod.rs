@@ -146,6 +146,10 @@ fn origin(archive: &Archive, scans: &[Scan], anchors: &[PathBuf], run: usize) ->
         ("OTF2 version", anchor.version.clone()),
         ("Machine", anchor.machine.clone()),
         ("Description", anchor.description.clone()),
+        (
+            "Reports beside it",
+            super::cubex::reports(folder).iter().map(|path| name(path)).collect::<Vec<_>>().join(", "),
+        ),
         ("Events", scans.iter().map(|scan| scan.event_count).sum::<u64>().to_string()),
     ];
     Origin {

@@ -65,10 +65,12 @@ impl Regions {
 fn category(name: &str, region: &Region) -> Category {
     // CUDA, HMPP, OpenACC, OpenCL, HIP and OpenMP target.
     const GPU_PARADIGMS: [u8; 6] = [5, 8, 18, 19, 23, 25];
+    // Wrappers, synchronisation and task management. The body of a parallel region is the program's own work.
+    const OPENMP_RUNTIME_ROLES: [u8; 9] = [2, 12, 14, 15, 16, 17, 18, 21, 22];
     match region.paradigm {
         // EZTrace marks its MPI regions as user code.
         paradigm if paradigm == PARADIGM_MPI || name.starts_with("MPI_") => Category::Mpi,
-        PARADIGM_OPENMP => Category::OpenMp,
+        PARADIGM_OPENMP if OPENMP_RUNTIME_ROLES.contains(&region.role) => Category::OpenMp,
         paradigm if GPU_PARADIGMS.contains(&paradigm) => Category::Gpu,
         _ => Category::Other,
     }

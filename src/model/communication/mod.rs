@@ -7,7 +7,9 @@
 mod collective;
 mod counter;
 mod message;
+mod pattern;
 mod rma;
+mod wait;
 
 use std::ops::Range;
 
@@ -16,9 +18,11 @@ use rustc_hash::FxHashMap;
 pub use collective::*;
 pub use counter::*;
 pub use message::*;
+pub use pattern::*;
 pub use rma::*;
+pub use wait::*;
 
-use super::{ContextId, Ticks, TraceRowId};
+use super::{ContextId, Lazy, Ticks, TraceRowId};
 
 /// The file's own id of a communicator.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,7 +40,7 @@ pub struct Call {
     pub context: ContextId,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Communication {
     /// One for each row of the trace.
     pub rows: Vec<RowLog>,
@@ -50,11 +54,15 @@ pub struct Communication {
     pub counters: Vec<CounterTrack>,
     /// Records that are left out because they are damaged or name a peer that is not defined.
     pub unattributed: u64,
+    /// Kept here by the analysis that finds them.
+    pub waits: Lazy<Waits>,
 }
 
 /// What one row recorded. Every list is in the order of time.
 #[derive(Debug, Default)]
 pub struct RowLog {
+    /// The file's own id of the thread or stream.
+    pub location: u64,
     /// Rows of one process have the same number here.
     pub process: u32,
     /// The calls that the other lists refer to.

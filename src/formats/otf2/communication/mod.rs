@@ -13,6 +13,7 @@ use self::recorder::Recorder;
 use super::Archive;
 use super::location::Location;
 use crate::error::Result;
+use crate::model::Lazy;
 use crate::model::communication::{Communication, CommunicatorId, WindowId};
 use crate::progress::Progress;
 
@@ -43,6 +44,7 @@ pub fn read(archive: &Archive, locations: &[Location], progress: &Progress) -> R
         team_barriers,
         counters,
         unattributed,
+        waits: Lazy::default(),
         world_size: archive.system.world().len(),
         communicator_names: definitions
             .communicators

@@ -66,7 +66,7 @@ impl<'a> Recorder<'a> {
             archive,
             location,
             progress,
-            log: RowLog { process, ..RowLog::default() },
+            log: RowLog { location: archive.system.locations[location.row.index()], process, ..RowLog::default() },
             unattributed: 0,
             requests: Requests::default(),
             rma: OpenRma::default(),

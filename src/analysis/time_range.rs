@@ -1,0 +1,111 @@
+//! An experiment over a part of its run, recomputed from its trace.
+
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::waits::with_waits_in;
+use crate::error::{Error, Result};
+use crate::model::unit::{self, Dimension};
+use crate::model::{
+    Content, ContextId, CostColumn, CostList, Experiment, Metric, MetricId, RankCosts, RankId, RankKind, Step, Ticks,
+    Trace, TraceRowId, cost_list,
+};
+use crate::progress::Progress;
+
+/// A range in seconds, in the trace's ticks. One that touches an end of the trace is open there.
+pub fn ticks(trace: &dyn Trace, seconds: Range<f64>) -> Range<Ticks> {
+    let [from, to] = [seconds.start, seconds.end].map(|time| (time * trace.ticks_per_second() as f64).round() as Ticks);
+    (if from <= 0 { Ticks::MIN } else { from })..(if to >= trace.span().end { Ticks::MAX } else { to })
+}
+
+pub fn cut(whole: &Experiment, seconds: Range<f64>, progress: &Progress) -> Result<Experiment> {
+    let trace = whole.trace.as_deref().ok_or_else(|| {
+        Error::new("a time range needs a trace, and this run has only a profile")
+            .advise("Leave the range out, or record with `hpcrun -t` or SCOREP_ENABLE_TRACING=true.")
+    })?;
+    let range = ticks(trace, seconds.clone());
+    if range.start >= trace.span().end {
+        let length = trace.span().end as f64 / trace.ticks_per_second() as f64;
+        return Err(Error::new(format!(
+            "the range starts at {} s, but the trace ends at {length:.6} s",
+            seconds.start
+        ))
+        .advise("Give seconds from the trace's start."));
+    }
+    match trace.values_in(range.clone(), progress)? {
+        Some(own) => Ok(with_waits_in(whole, own, range)),
+        None => from_samples(whole, trace, &range, progress),
+    }
+}
+
+/// How many ticks of the range the row spends in each context, not counting what that calls.
+pub fn durations(trace: &dyn Trace, row: TraceRowId, range: &Range<Ticks>) -> Result<CostList> {
+    let (mut sums, mut last) = (FxHashMap::<ContextId, f64>::default(), None);
+    trace.steps(row, range.start.max(trace.span().start), &mut |step| {
+        if let Some(Step { time, context: Some(context) }) = last.replace(step) {
+            *sums.entry(context).or_default() +=
+                step.time.min(range.end).saturating_sub(time.max(range.start)).max(0) as f64;
+        }
+        if step.time < range.end { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    Ok(cost_list(sums))
+}
+
+/// Samples of the call stack give time and nothing else. That of threads takes the main metric's place
+/// if it is a time, and that of GPU streams gets a metric of its own.
+fn from_samples(
+    whole: &Experiment,
+    trace: &dyn Trace,
+    range: &Range<Ticks>,
+    progress: &Progress,
+) -> Result<Experiment> {
+    let rows: Vec<TraceRowId> = (0..trace.rows().len()).map(TraceRowId::new).collect();
+    progress.begin("Reading the time range", rows.len() as u64);
+    let read = |&row: &TraceRowId| progress.advance(1).and_then(|()| durations(trace, row, range));
+    let costs: Vec<CostList> = rows.par_iter().map(read).collect::<Result<_>>()?;
+
+    let mut part = whole.clone();
+    let mut ranks: Vec<RankId> = rows.iter().map_while(|&row| trace.rank_of(row)).collect();
+    if ranks.len() < rows.len() {
+        (part.ranks, ranks) = (Arc::new(trace.rows().clone()), trace.rows().ids().collect());
+    } else if rows.len() < whole.ranks.len() {
+        let (traced, all) = (rows.len(), whole.ranks.len());
+        part.warnings.push(format!("Only {traced} of {all} ranks have a trace; the time range leaves out the others"));
+    }
+    let kind = |row: &TraceRowId| trace.rows().coordinates(RankId(row.0)).kind;
+    part.metrics = sampled_metrics(&whole.metrics, rows.iter().any(|row| kind(row) == RankKind::Gpu));
+    let column = |metric: &Metric| CostColumn {
+        by_rank: if metric.has_values() { vec![Vec::new(); part.ranks.len()] } else { Vec::new() },
+        per_unit: trace.ticks_per_second() as f64 * unit::conversion(&metric.unit, "s").unwrap_or(1.0),
+    };
+    let mut columns: Vec<CostColumn> = part.metrics.iter().map(column).collect();
+    for ((row, rank), costs) in rows.iter().zip(ranks).zip(costs) {
+        let metric = if kind(row) == RankKind::Gpu { columns.len() - 1 } else { 0 };
+        let list = &mut columns[metric].by_rank[rank.index()];
+        *list = cost_list(list.drain(..).chain(costs));
+    }
+    part.values = Arc::new(RankCosts { tree: whole.tree.clone(), columns });
+    Ok(part)
+}
+
+fn sampled_metrics(measured: &[Metric], has_streams: bool) -> Vec<Metric> {
+    let traced = |name: &str, unit: &str| Metric {
+        name: name.into(),
+        unit: unit.into(),
+        description: "Elapsed time in the chosen range, where each sample of the trace lasts until the next.".into(),
+        ..Metric::default()
+    };
+    let is_time = |main: &&Metric| !main.on_gpu && unit::parse(&main.unit).is_some_and(|(it, _)| it == Dimension::Time);
+    let main = measured.first().filter(is_time);
+    let unknown = |metric: &Metric| Metric {
+        content: Content::Unavailable("the trace gives only time for a part of the run".into()),
+        parent: metric.parent.map(|parent| MetricId(parent.0 + u32::from(main.is_none()))),
+        ..metric.clone()
+    };
+    let first = main.map_or_else(|| traced("traced time", "s"), |main| traced(&main.name, &main.unit));
+    let streams = has_streams.then(|| Metric { on_gpu: true, ..traced("traced GPU time", "s") });
+    [first].into_iter().chain(measured.iter().skip(main.iter().count()).map(unknown)).chain(streams).collect()
+}

@@ -1,0 +1,118 @@
+//! How much went from whom to whom, and which collectives ran.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::model::communication::{Collective, Communication, Operation, Series};
+use crate::model::{RankId, RankTable, Ticks, TraceRowId};
+
+/// What starts in a range of time and involves one of some rows.
+pub struct Traffic<'a> {
+    pub communication: &'a Communication,
+    pub table: &'a RankTable,
+    /// By row.
+    pub is_chosen: Vec<bool>,
+    pub range: Range<Ticks>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flow {
+    pub count: u64,
+    /// Sent or put.
+    pub bytes: u64,
+    pub bytes_got: u64,
+}
+
+impl Flow {
+    pub fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.bytes = self.bytes.saturating_add(other.bytes);
+        self.bytes_got = self.bytes_got.saturating_add(other.bytes_got);
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Messages {
+    pub matched: u64,
+    pub unmatched_sends: u64,
+    pub unmatched_receives: u64,
+    /// By the MPI ranks of sender and receiver. Every send counts, matched or not.
+    pub pairs: BTreeMap<(u32, u32), Flow>,
+}
+
+/// All instances of one operation on one communicator or window.
+#[derive(Clone, Debug, Default)]
+pub struct CollectiveTotal {
+    pub count: u64,
+    /// Those that lack a member.
+    pub incomplete: u64,
+    pub most_members: usize,
+    pub bytes_sent: u64,
+    /// Over all members.
+    pub ticks: f64,
+}
+
+impl Traffic<'_> {
+    fn involves(&self, rows: [TraceRowId; 2], time: Ticks) -> bool {
+        self.range.contains(&time) && rows.iter().any(|row| self.is_chosen[row.index()])
+    }
+
+    pub fn messages(&self) -> Messages {
+        let mut messages = Messages::default();
+        let process = |row: TraceRowId| self.table.coordinates(RankId(row.0)).process;
+        for (row, log) in self.communication.row_ids().zip(&self.communication.rows) {
+            let mut flows = vec![Flow::default(); log.channels.len()];
+            for send in &log.sends {
+                let partner = send.partner.get().map(|(receiver, _)| receiver);
+                if self.involves([row, partner.unwrap_or(log.channels[send.channel as usize].peer)], send.time) {
+                    flows[send.channel as usize].add(Flow { count: 1, bytes: send.bytes, bytes_got: 0 });
+                    *if partner.is_some() { &mut messages.matched } else { &mut messages.unmatched_sends } += 1;
+                }
+            }
+            for (channel, flow) in log.channels.iter().zip(flows).filter(|(_, flow)| flow.count > 0) {
+                messages.pairs.entry((process(row), process(channel.peer))).or_default().add(flow);
+            }
+            let unmatched = log.receives.iter().filter(|receive| receive.partner.get().is_none());
+            let counted = unmatched.filter(|it| self.involves([row, log.channels[it.channel as usize].peer], it.time));
+            messages.unmatched_receives += counted.count() as u64;
+        }
+        messages
+    }
+
+    /// By origin and target.
+    pub fn accesses(&self) -> BTreeMap<(TraceRowId, TraceRowId), Flow> {
+        let mut flows: FxHashMap<_, Flow> = FxHashMap::default();
+        let accesses = self.communication.rows.iter().flat_map(|log| &log.accesses);
+        for access in accesses.filter(|access| self.involves([access.origin, access.target], access.start)) {
+            let flow = Flow { count: 1, bytes: access.bytes_put, bytes_got: access.bytes_got };
+            flows.entry((access.origin, access.target)).or_default().add(flow);
+        }
+        flows.into_iter().collect()
+    }
+
+    /// By earliest start.
+    pub fn collectives(&self) -> impl Iterator<Item = &Collective> {
+        self.communication.collectives.all().iter().filter(|collective| {
+            let has_chosen = collective.members.iter().any(|member| self.is_chosen[member.row.index()]);
+            has_chosen && self.range.contains(&collective.span().start)
+        })
+    }
+
+    /// Bytes and time are those of the chosen members.
+    pub fn collective_totals(&self) -> BTreeMap<(Series, Operation), CollectiveTotal> {
+        let mut totals: BTreeMap<_, CollectiveTotal> = BTreeMap::new();
+        for collective in self.collectives() {
+            let total = totals.entry((collective.series, collective.operation)).or_default();
+            total.count += 1;
+            total.incomplete += u64::from(!collective.is_complete);
+            total.most_members = total.most_members.max(collective.members.len());
+            for member in collective.members.iter().filter(|member| self.is_chosen[member.row.index()]) {
+                total.bytes_sent = total.bytes_sent.saturating_add(member.sent);
+                total.ticks += (member.end - member.start) as f64;
+            }
+        }
+        totals
+    }
+}

@@ -1,0 +1,135 @@
+//! Late sender with its wrong order, and late receiver.
+
+use std::collections::VecDeque;
+
+use rayon::prelude::*;
+
+use super::{Pattern, Violations, Wait, Waits};
+use crate::error::Result;
+use crate::model::communication::{Communication, Partner, Sent};
+use crate::model::{ContextId, Ticks, TraceRowId, Tree};
+use crate::progress::Progress;
+
+/// How many of its latest late senders a row remembers, to tell whether they were in the wrong order.
+const REMEMBERED: usize = 100;
+
+/// How a call that completes a message may block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Blocking {
+    Never,
+    ForReceives,
+    ForOneMessage,
+    ForSeveralMessages,
+}
+
+fn blocking(name: &str) -> Blocking {
+    match name {
+        "MPI_Test" | "MPI_Testany" | "MPI_Testall" | "MPI_Testsome" => Blocking::Never,
+        "MPI_Send" | "MPI_Ssend" | "MPI_Wait" | "MPI_Waitany" => Blocking::ForOneMessage,
+        "MPI_Waitall" | "MPI_Waitsome" => Blocking::ForSeveralMessages,
+        _ => Blocking::ForReceives,
+    }
+}
+
+pub fn find(communication: &Communication, tree: &Tree, progress: &Progress) -> Result<Waits> {
+    let by_function: Vec<Blocking> = tree.symbols().functions().iter().map(|it| blocking(&it.name)).collect();
+    let blocking = |context: ContextId| by_function[tree.site(context).function.index()];
+    let of_row = |row| {
+        let mut finder = Finder::new(communication, TraceRowId::new(row));
+        finder.late_senders(blocking);
+        finder.late_receivers(blocking);
+        progress.advance(1).map(|()| (finder.waits, finder.violations))
+    };
+    let found: Vec<(Vec<Wait>, u64)> =
+        (0..communication.rows.len()).into_par_iter().map(of_row).collect::<Result<_>>()?;
+    let violations = Violations { messages: found.iter().map(|(_, count)| count).sum(), collectives: 0 };
+    Ok(Waits { rows: found.into_iter().map(|(waits, _)| waits).collect(), violations })
+}
+
+struct Finder<'a> {
+    communication: &'a Communication,
+    row: TraceRowId,
+    waits: Vec<Wait>,
+    violations: u64,
+    /// Late senders, each with the time of its send record.
+    remembered: VecDeque<(Ticks, Wait)>,
+    /// No remembered send is later than this.
+    latest_send: Ticks,
+    calls_with_late_sender: Vec<u32>,
+}
+
+impl<'a> Finder<'a> {
+    fn new(communication: &'a Communication, row: TraceRowId) -> Self {
+        let (waits, remembered, calls_with_late_sender) = Default::default();
+        Self { communication, row, waits, violations: 0, remembered, latest_send: Ticks::MIN, calls_with_late_sender }
+    }
+
+    fn late_senders(&mut self, blocking: impl Fn(ContextId) -> Blocking) {
+        let (row, log) = (self.row, self.communication.row(self.row));
+        let mut positions = 0..;
+        for together in log.receives.chunk_by(|a, b| a.call == b.call) {
+            let call = log.calls[together[0].call as usize];
+            let mut longest: Option<(Ticks, Wait)> = None;
+            for (receive, subject) in together.iter().zip(&mut positions) {
+                let Some((late, position)) = receive.partner.get() else { continue };
+                let send = &self.communication.row(late).sends[position];
+                self.violations += u64::from(send.time > receive.time);
+                self.find_wrong_order(late, send.time);
+                let (start, end) = (call.enter, send.started.min(call.leave));
+                if end > longest.map_or(start, |(_, wait)| wait.end) {
+                    let (pattern, context) = (Pattern::LateSender, call.context);
+                    longest = Some((send.time, Wait { pattern, row, context, start, end, late, subject }));
+                }
+            }
+            if let Some((sent, wait)) = longest.filter(|_| blocking(call.context) != Blocking::Never) {
+                self.waits.push(wait);
+                self.calls_with_late_sender.push(together[0].call);
+                if self.remembered.len() == REMEMBERED {
+                    self.remembered.pop_front();
+                }
+                self.remembered.push_back((sent, wait));
+                self.latest_send = self.latest_send.max(sent);
+            }
+        }
+        self.calls_with_late_sender.sort_unstable();
+    }
+
+    /// The row waited for messages that were sent after the one that it receives only now.
+    fn find_wrong_order(&mut self, sender: TraceRowId, sent: Ticks) {
+        if sent >= self.latest_send {
+            return;
+        }
+        let process = |row| self.communication.row(row).process;
+        for &(_, wait) in self.remembered.iter().filter(|(later, _)| *later > sent) {
+            let source =
+                if process(wait.late) == process(sender) { Pattern::SameSource } else { Pattern::DifferentSource };
+            self.waits.extend([Pattern::WrongOrder, source].map(|pattern| Wait { pattern, ..wait }));
+        }
+        self.remembered.retain(|(later, _)| *later <= sent);
+        self.latest_send = sent;
+    }
+
+    fn late_receivers(&mut self, blocking: impl Fn(ContextId) -> Blocking) {
+        let (communication, row, log) = (self.communication, self.row, self.communication.row(self.row));
+        let own = log.sends.iter().enumerate().map(|(position, send)| (Partner::new(row, position), send.call));
+        let completed =
+            own.chain(log.sends_of_others.iter().copied()).filter(|&(_, call)| call != Sent::NEVER_COMPLETED);
+        let wait_for = |(send, position): (Partner, u32)| {
+            let ((sender, at), call) = (send.get()?, log.calls[position as usize]);
+            let (late, receive) = communication.row(sender).sends[at].partner.get()?;
+            let (start, end) = (call.enter, communication.row(late).receives[receive].posted);
+            let may_wait = || match blocking(call.context) {
+                Blocking::ForOneMessage => true,
+                Blocking::ForSeveralMessages => self.calls_with_late_sender.binary_search(&position).is_err(),
+                Blocking::Never | Blocking::ForReceives => false,
+            };
+            let subject = if sender == row { at as u32 } else { Wait::NO_SUBJECT };
+            let wait = Wait { pattern: Pattern::LateReceiver, row, context: call.context, start, end, late, subject };
+            (start < end && end < call.leave && may_wait()).then_some((position, wait))
+        };
+        let mut found: Vec<(u32, Wait)> = completed.filter_map(wait_for).collect();
+        found.sort_by_key(|&(call, wait)| (call, std::cmp::Reverse(wait.end)));
+        found.dedup_by_key(|&mut (call, _)| call);
+        self.waits.extend(found.into_iter().map(|(_, wait)| wait));
+    }
+}

@@ -1,0 +1,113 @@
+//! The patterns as metrics of the tree and the ranks, computed when one is first read.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Pattern, Wait};
+use crate::error::Result;
+use crate::model::{
+    ContextId, CostColumn, CostList, Experiment, Lazy, Measure, Metric, MetricId, RankCosts, RankId, Ticks, Trace,
+    Tree, Values, cost_list,
+};
+use crate::progress::Progress;
+
+/// Appends a metric for each pattern, if the experiment has a trace that records communication.
+pub fn with_wait_metrics(mut experiment: Experiment) -> Experiment {
+    if !experiment.trace.as_ref().is_some_and(|trace| trace.has_communication()) {
+        return experiment;
+    }
+    for counter in experiment.metrics.iter_mut().filter(|metric| Pattern::named(&metric.name).is_some()) {
+        counter.name += " (counter)";
+    }
+    let first = experiment.metrics.len();
+    experiment.metrics.extend(Pattern::ALL.iter().map(|&pattern| Metric {
+        name: pattern.name().into(),
+        title: Some(pattern.title().into()),
+        unit: "s".into(),
+        description: pattern.description().into(),
+        parent: pattern.parent().map(|parent| MetricId::new(first + parent as usize)),
+        group: Some(pattern.family().title().into()),
+        is_wait: true,
+        costly: true,
+        ..Metric::default()
+    }));
+    let own = experiment.values.clone();
+    with_waits_in(&experiment, own, Ticks::MIN..Ticks::MAX)
+}
+
+/// The experiment with `own` for its trace's own metrics, and the parts of its waits that lie in `range`.
+pub fn with_waits_in(experiment: &Experiment, own: Arc<dyn Values>, range: Range<Ticks>) -> Experiment {
+    let values = match (&experiment.trace, experiment.metric_named(Pattern::ALL[0].name())) {
+        (Some(trace), Some(first)) => {
+            let (trace, tree) = (trace.clone(), experiment.tree.clone());
+            Arc::new(WithWaits { own, first, trace, tree, range, costs: Lazy::default() })
+        }
+        _ => own,
+    };
+    Experiment { values, ..experiment.clone() }
+}
+
+struct WithWaits {
+    own: Arc<dyn Values>,
+    /// The first pattern's metric.
+    first: MetricId,
+    /// Its rows are the experiment's ranks.
+    trace: Arc<dyn Trace>,
+    tree: Arc<Tree>,
+    range: Range<Ticks>,
+    costs: Lazy<RankCosts>,
+}
+
+impl WithWaits {
+    /// Who holds the measure, and under which id.
+    fn source(&self, measure: Measure, progress: &Progress) -> Result<(&dyn Values, Measure)> {
+        match measure.metric.0.checked_sub(self.first.0) {
+            None => Ok((&*self.own, measure)),
+            Some(id) => {
+                Ok((self.costs.get(progress, || self.sum(progress))?, Measure { metric: MetricId(id), ..measure }))
+            }
+        }
+    }
+
+    fn sum(&self, progress: &Progress) -> Result<RankCosts> {
+        let rows = super::find(&*self.trace, &self.tree, progress)?.map_or(&[][..], |waits| &waits.rows);
+        let empty = CostColumn { by_rank: Vec::new(), per_unit: self.trace.ticks_per_second() as f64 };
+        let mut columns = vec![empty; Pattern::ALL.len()];
+        for lists in rows.par_iter().map(|waits| self.sum_row(waits)).collect::<Vec<_>>() {
+            columns.iter_mut().zip(lists).for_each(|(column, list)| column.by_rank.push(list));
+        }
+        Ok(RankCosts { tree: self.tree.clone(), columns })
+    }
+
+    fn sum_row(&self, waits: &[Wait]) -> Vec<CostList> {
+        let mut sums = vec![FxHashMap::<ContextId, f64>::default(); Pattern::ALL.len()];
+        for wait in waits.iter().filter_map(|wait| wait.clipped(&self.range)) {
+            *sums[wait.pattern as usize].entry(wait.context).or_default() += wait.length() as f64;
+        }
+        sums.into_iter().map(cost_list).collect()
+    }
+}
+
+impl Values for WithWaits {
+    fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
+        let (values, measure) = self.source(measure, progress)?;
+        values.column(measure, ranks, progress)
+    }
+
+    fn series(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+        let (values, measure) = self.source(measure, progress)?;
+        values.series(measure, contexts, progress)
+    }
+
+    fn is_rank_major(&self) -> bool {
+        true
+    }
+
+    fn rank_column(&self, measure: Measure, rank: RankId, column: &mut [f64]) -> Result<()> {
+        let (values, measure) = self.source(measure, &Progress::default())?;
+        values.rank_column(measure, rank, column)
+    }
+}
