@@ -3,8 +3,11 @@
 mod browse;
 mod command;
 mod dialogs;
+mod figure_view;
+mod flame;
 mod frame;
 mod overview;
+mod ranks;
 mod session;
 mod source;
 mod start;

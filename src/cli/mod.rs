@@ -5,6 +5,7 @@ mod demo;
 mod diff;
 mod info;
 mod options;
+pub mod plot;
 mod ranks;
 mod rows;
 mod scaling;
@@ -56,6 +57,7 @@ enum Command {
     Waits(waits::Arguments),
 
     Comms(comms::Arguments),
+    Plot(Box<plot::Arguments>),
 
     Demo(demo::Arguments),
     Diff(diff::Arguments),
@@ -75,6 +77,7 @@ impl Command {
             Self::Waits(arguments) => waits::run(&arguments, session)?,
 
             Self::Comms(arguments) => comms::run(&arguments, session)?,
+            Self::Plot(arguments) => plot::run(&arguments, session)?,
 
             Self::Demo(arguments) => demo::run(&arguments, session)?,
             Self::Diff(arguments) => return diff::run(&arguments, session),

@@ -78,6 +78,10 @@ pub struct StudyOptions {
     #[arg(long, value_name = "PATTERN")]
     hide_callees: Vec<String>,
 
+    /// Take the * and ? of this pattern of a filter as ordinary letters
+    #[arg(long, value_name = "PATTERN")]
+    literal: Vec<String>,
+
     /// In a comparison, take these two metrics for the same
     #[arg(long, value_name = "NAME=NAME", value_parser = metric_pair)]
     pair: Vec<MetricPair>,
@@ -94,7 +98,11 @@ impl StudyOptions {
         let patterns =
             [(&self.hide, Hide::RowAndCallees), (&self.hide_frame, Hide::Row), (&self.hide_callees, Hide::Callees)];
         let filters = patterns.into_iter().flat_map(|(patterns, hide)| {
-            patterns.iter().map(move |pattern| Filter { pattern: pattern.clone(), hide, literal: false })
+            patterns.iter().map(move |pattern| Filter {
+                pattern: pattern.clone(),
+                hide,
+                literal: self.literal.contains(pattern),
+            })
         });
         Ok(Study {
             runs,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::number::NumberFormat;
+use super::number::{NumberFormat, Style};
 
 /// Labels are made only for the ticks that are shown.
 pub type Labeller = Arc<dyn Fn(usize) -> String + Send + Sync>;
@@ -84,6 +84,21 @@ impl Axis {
         Self { low: self.low - room, high: self.high + room, ..self }
     }
 
+    /// The stretch between two fractions of it.
+    pub fn part(self, from: f64, to: f64) -> Self {
+        let whole = self.scale(0.0, 1.0);
+        Self { low: whole.value_of(from), high: whole.value_of(to), ..self }
+    }
+
+    /// `Time: 3.10 ms`, for a distance that the user measures.
+    pub fn describe_span(&self, low: f64, high: f64) -> String {
+        let distance = match &self.marking {
+            Marking::Numbers { unit, whole: false } => Style::Typeset.quantity(high - low, unit),
+            _ => Style::Typeset.fixed(high.floor() - low.floor(), 0),
+        };
+        format!("{}: {distance}", self.title)
+    }
+
     /// From the top down, or from the right.
     pub fn reversed(self) -> Self {
         Self { reversed: true, ..self }
@@ -145,7 +160,10 @@ impl Scale {
     }
 
     pub fn value_at(&self, position: f32) -> f64 {
-        let fraction = f64::from((position - self.start) / (self.end - self.start));
+        self.value_of(f64::from((position - self.start) / (self.end - self.start)))
+    }
+
+    fn value_of(&self, fraction: f64) -> f64 {
         match self.log {
             true => self.low * (self.high / self.low).powf(fraction),
             false => self.low + (self.high - self.low) * fraction,
@@ -154,10 +172,6 @@ impl Scale {
 
     pub fn contains(&self, value: f64) -> bool {
         (self.low..=self.high).contains(&value)
-    }
-
-    pub(super) fn length(&self) -> f32 {
-        (self.end - self.start).abs()
     }
 
     #[inline]

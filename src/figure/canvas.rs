@@ -57,7 +57,7 @@ impl<'a> Canvas<'a> {
 
     /// The width of axes and grid lines.
     pub fn hairline(&self) -> f32 {
-        self.em() / 12.0
+        (self.em() / 12.0).max(1.0 / self.look.density)
     }
 
     pub fn mark(&mut self, mark: Mark) {

@@ -36,11 +36,13 @@ impl Canvas<'_> {
             Layer::Dots(points, color, symbol) => {
                 let inside = points.iter().filter(|[x, y]| frame.x.contains(*x) && frame.y.contains(*y));
                 let centers: Vec<_> = inside.map(|&point| frame.point(point)).collect();
-                let radius = self.dot_radius(frame, centers.len());
+                let radius = self.look.dot_radius(frame.rect.width(), centers.len());
                 self.mark(Mark::Dots { centers, radius, symbol: *symbol, color: *color });
             }
-            Layer::Line(points, color) => self.broken_line(frame, points, Stroke::solid(*color, self.data_line())),
-            Layer::Guide(points, color) => self.broken_line(frame, points, Stroke::dashed(*color, self.guide_line())),
+            Layer::Line(points, color) => self.broken_line(frame, points, Stroke::solid(*color, self.look.data_line())),
+            Layer::Guide(points, color) => {
+                self.broken_line(frame, points, Stroke::dashed(*color, self.look.guide_line()))
+            }
             Layer::Bars(bars, paint) => {
                 for &[one, other] in bars {
                     self.rect(frame.rect_between(one, other).at_least(self.hairline(), self.hairline()), *paint);
@@ -53,18 +55,5 @@ impl Canvas<'_> {
         for piece in points.split(|&[_, y]| !y.is_finite() || frame.y.log && y <= 0.0).filter(|piece| piece.len() > 1) {
             self.line(piece.iter().map(|&point| frame.point(point)).collect::<Vec<_>>(), stroke);
         }
-    }
-
-    /// Dots shrink as they crowd.
-    pub fn dot_radius(&self, frame: &Frame, count: usize) -> f32 {
-        (0.6 * frame.x.length() / count.max(1) as f32).clamp(self.look.smallest_dot(), 0.28 * self.em())
-    }
-
-    pub fn data_line(&self) -> f32 {
-        self.em() / 7.0
-    }
-
-    pub fn guide_line(&self) -> f32 {
-        self.em() / 10.0
     }
 }

@@ -262,6 +262,11 @@ pub trait RankChart: Figure {
     /// What lies between the lower and the upper corner.
     fn within(&self, only_run: Option<usize>, corners: [[f64; 2]; 2]) -> Picked<'_>;
 
+    /// Whether `within` heeds the corners' heights.
+    fn picks_by_height(&self) -> bool {
+        true
+    }
+
     /// Draws the legend and the axes, which may be zoomed, and leaves the layers to the caller.
     fn lay_out(&self, only_run: Option<usize>, canvas: &mut Canvas<'_>, (x, y): &(Axis, Axis)) -> (Frame, Vec<Layer>) {
         canvas.legend(&self.legend(only_run, canvas.look));

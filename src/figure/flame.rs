@@ -79,6 +79,17 @@ impl Flame {
         self.bars.last().map_or(0, |bar| bar.depth + 1)
     }
 
+    /// The parent (`levels` −1), the widest child (1), or with `levels` 0 the bar so many `places` to the right.
+    pub fn neighbour(&self, bar: usize, levels: isize, places: isize) -> Option<usize> {
+        let Bar { depth, start, width, .. } = self.bars[bar];
+        let is_at_level = |other: &Bar| Some(other.depth) == depth.checked_add_signed(levels);
+        match levels {
+            0 => bar.checked_add_signed(places).filter(|&other| self.bars.get(other).is_some_and(is_at_level)),
+            ..0 => self.bars.iter().rposition(|other| is_at_level(other) && other.start < start + width / 2.0),
+            _ => self.bars.iter().position(|other| is_at_level(other) && other.start == start),
+        }
+    }
+
     /// The levels that have a bar of at least a pixel.
     fn visible_levels(&self, look: &Look) -> usize {
         let least = self.bars[0].width / look.pixels(look.width) as f64;

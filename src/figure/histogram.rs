@@ -7,8 +7,6 @@ use super::number::{NumberFormat, Style::Typeset};
 use super::ticks::round_steps;
 use super::{Axis, Canvas, Data, Figure, Frame, Key, Layer, Look, Point};
 
-pub const BIN_COUNTS: std::ops::RangeInclusive<usize> = 1..=1000;
-
 pub struct Histogram {
     distribution: Arc<Distribution>,
     only_run: Option<usize>,
@@ -144,6 +142,10 @@ impl RankChart for Histogram {
             top = self.height(position, bin).max(top);
         }
         (top > 0.0).then_some(([low.midpoint(high), top], text))
+    }
+
+    fn picks_by_height(&self) -> bool {
+        false
     }
 
     /// Every bin that the range touches, whole.

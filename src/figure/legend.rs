@@ -66,8 +66,8 @@ impl Canvas<'_> {
                 self.mark(Mark::Dots { centers: vec![[x + 0.4 * em, y]], radius: 0.28 * em, symbol, color })
             }
             Key::None => {}
-            Key::Line(color) => self.line([[x, y], [x + 1.6 * em, y]], Stroke::solid(color, self.data_line())),
-            Key::Dashed(color) => self.line([[x, y], [x + 1.6 * em, y]], Stroke::dashed(color, self.guide_line())),
+            Key::Line(color) => self.line([[x, y], [x + 1.6 * em, y]], Stroke::solid(color, self.look.data_line())),
+            Key::Dashed(color) => self.line([[x, y], [x + 1.6 * em, y]], Stroke::dashed(color, self.look.guide_line())),
         }
     }
 

@@ -101,6 +101,19 @@ impl Look {
         0.13 * self.font_size
     }
 
+    /// Dots shrink as they crowd along a length.
+    pub fn dot_radius(&self, length: f32, count: usize) -> f32 {
+        (0.6 * length / count.max(1) as f32).clamp(self.smallest_dot(), 0.28 * self.font_size)
+    }
+
+    pub fn data_line(&self) -> f32 {
+        self.font_size / 7.0
+    }
+
+    pub fn guide_line(&self) -> f32 {
+        self.font_size / 10.0
+    }
+
     /// How many steps of data are worth drawing along a length. The bound keeps files small.
     pub fn pixels(&self, length: f32) -> usize {
         ((length * self.density) as usize).clamp(1, 4096)

@@ -150,7 +150,7 @@ impl NumberFormat {
         Self::with_digits(unit, largest, 3)
     }
 
-    fn with_digits(stored_unit: &str, largest: f64, digits: i32) -> Self {
+    pub fn with_digits(stored_unit: &str, largest: f64, digits: i32) -> Self {
         let largest = if largest.is_finite() { largest.abs() } else { 0.0 };
         let parsed = unit::parse(stored_unit);
         let (unit, divisor, exponent) = match parsed {

@@ -191,7 +191,6 @@ impl Scene {
         self.texts().filter(is_misplaced).map(|text| &*text.text).collect()
     }
 
-    #[cfg(test)]
     pub fn texts(&self) -> impl Iterator<Item = &Text> {
         self.marks.iter().filter_map(|mark| if let Mark::Text(text) = mark { Some(text) } else { None })
     }

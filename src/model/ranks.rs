@@ -103,6 +103,11 @@ impl RankTable {
         }
     }
 
+    /// Whether it is known for every rank on which node it ran.
+    pub fn knows_nodes(&self) -> bool {
+        !self.is_empty() && self.nodes.iter().all(Option::is_some)
+    }
+
     pub fn node_names(&self) -> &[String] {
         &self.node_names
     }

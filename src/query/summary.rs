@@ -30,6 +30,7 @@ pub struct RunSummary {
     /// The file has statistics over ranks of its own, for the top-down view.
     pub has_stored_statistics: bool,
     pub axis: RankAxis,
+    pub knows_nodes: bool,
     /// In a scaling study.
     pub workers: Option<usize>,
     pub trace: Option<TraceSummary>,
@@ -56,6 +57,7 @@ impl Query for SummaryOf {
             chosen_ranks: run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len),
             has_stored_statistics: has_stored_statistics(&run.experiment),
             axis: run.experiment.ranks.axis(),
+            knows_nodes: run.experiment.ranks.knows_nodes(),
             workers: study.scaling.as_ref().map(|scaling| scaling.workers[position]),
             trace: run.whole.trace.as_ref().map(|trace| TraceSummary {
                 seconds: trace.span().end as f64 / trace.ticks_per_second() as f64,

@@ -2,6 +2,7 @@
 
 mod columns;
 mod export_table;
+mod figure;
 mod filter;
 mod formula;
 mod keys;
@@ -11,6 +12,7 @@ mod warnings;
 
 use eframe::egui::Ui;
 
+pub use figure::LastFigure;
 pub use open::recent;
 
 use super::command::Command;
@@ -18,6 +20,7 @@ use super::session::Session;
 
 enum Dialog {
     Open(open::OpenDialog),
+    Figure(Box<figure::FigureDialog>),
     Palette(palette::PaletteDialog),
     Columns(columns::ColumnsDialog),
     Filter(filter::FilterDialog),
@@ -35,6 +38,9 @@ impl Dialogs {
         if let Some(dialog) = session.just_run().iter().find_map(|&command| Dialog::of(command, session)) {
             self.0 = Some(dialog);
         }
+        if let Some(plot) = session.figure_to_export.take() {
+            self.0 = Some(Dialog::Figure(Box::new(figure::FigureDialog::new(plot, session))));
+        }
         if self.0.take_if(|dialog| !dialog.show(ui, session)).is_some() {
             ui.request_repaint();
         }
@@ -50,6 +56,9 @@ impl Dialog {
             Command::Filter => Self::Filter(Default::default()),
             Command::Formula => Self::Formula(Default::default()),
             Command::ExportTable => Self::ExportTable(export_table::ExportTableDialog::new(session)),
+            Command::ExportPlot => {
+                Self::Figure(Box::new(figure::FigureDialog::new(session.rank_options.plot(session), session)))
+            }
             Command::Keys => Self::Keys,
             Command::Warnings => Self::Warnings,
             _ => return None,
@@ -65,6 +74,7 @@ impl Dialog {
             Self::Filter(dialog) => dialog.show(ui, session),
             Self::Formula(dialog) => dialog.show(ui, session),
             Self::ExportTable(dialog) => dialog.show(ui, session),
+            Self::Figure(dialog) => dialog.show(ui, session),
             Self::Keys => keys::show(ui),
             Self::Warnings => warnings::show(ui, session),
         }

@@ -5,7 +5,9 @@ use eframe::egui::{Rect, Ui};
 use super::command_button;
 use super::split::{Axis, Split, pane};
 use crate::app::command::{Command, Typing};
+use crate::app::flame::FlamePane;
 use crate::app::overview;
+use crate::app::ranks::RankPane;
 use crate::app::session::{Action, Session, Tab};
 use crate::app::source::SourcePane;
 use crate::app::tree::TreePane;
@@ -14,6 +16,7 @@ use crate::app::widgets::{at_right, bar, tabs};
 #[derive(Default)]
 pub struct Panes {
     tree: TreePane,
+    flame: FlamePane,
     /// The second is for run B, side by side.
     details: [Details; 2],
 }
@@ -21,8 +24,7 @@ pub struct Panes {
 /// The panes that follow the selection.
 #[derive(Default)]
 struct Details {
-    // Rank plot
-
+    ranks: RankPane,
     // Scaling
     source: SourcePane,
 }
@@ -34,7 +36,7 @@ impl Panes {
 
             Tab::TopDown | Tab::BottomUp | Tab::Flat => self.tree.show(ui, session, typing == Typing::InTree),
 
-            Tab::Flame => {}
+            Tab::Flame => self.flame.show(ui, session),
 
             Tab::Timeline => {}
 
@@ -80,7 +82,9 @@ impl Panes {
 }
 
 impl Details {
-    fn show_plot(&mut self, _ui: &mut Ui, _session: &mut Session) {}
+    fn show_plot(&mut self, ui: &mut Ui, session: &mut Session) {
+        self.ranks.show(ui, session);
+    }
 
     fn show_source(&mut self, ui: &mut Ui, session: &mut Session) {
         self.source.show(ui, session);

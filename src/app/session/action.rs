@@ -13,6 +13,7 @@ use crate::model::Scope;
 use crate::query::Study;
 use crate::query::listing::Expansion;
 use crate::query::navigate::{Counterpart, RowAt};
+use crate::query::plot::Plot;
 use crate::query::search::Direction;
 
 #[derive(Clone, Debug)]
@@ -47,6 +48,8 @@ pub enum Action {
         reversed: bool,
     },
     Search(String),
+    /// Opens the export dialog.
+    ExportFigure(Box<Plot>),
 }
 
 impl Session {
@@ -54,6 +57,7 @@ impl Session {
         self.remark = None;
         match action {
             Action::Run(command) => self.run(command),
+            Action::ExportFigure(plot) => self.figure_to_export = Some(*plot),
             Action::Open(paths) => self.open(paths),
             Action::Study(study) => self.propose(study, None),
             Action::Formula(formula) => self.use_formula(formula),

@@ -16,6 +16,8 @@ pub use columns::{ShownColumn, quantity};
 pub use place::{Selection, Tab};
 
 use super::command::Command;
+use super::dialogs::LastFigure;
+use super::ranks::RankOptions;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::outline::Sort;
 use crate::analysis::table::RowKey;
@@ -25,6 +27,7 @@ use crate::model::Scope;
 use crate::query::Study;
 use crate::query::jobs::Jobs;
 use crate::query::listing::Listing;
+use crate::query::plot::Plot;
 use crate::query::search::Found;
 use crate::query::summary::Summary;
 use crate::settings::Settings;
@@ -41,6 +44,10 @@ pub struct Session {
     pub problem: Option<Error>,
     /// A remark for the status bar, until the next action.
     pub remark: Option<String>,
+    pub rank_options: RankOptions,
+    /// The export dialog opens on it.
+    pub figure_to_export: Option<Plot>,
+    pub last_figure: LastFigure,
     /// Set by the frame while it draws a pane for one run.
     pub(super) side: Option<usize>,
     /// The tree is to scroll to the selection.
@@ -67,6 +74,9 @@ impl Session {
             settings,
             problem: None,
             remark: None,
+            rank_options: RankOptions::default(),
+            figure_to_export: None,
+            last_figure: LastFigure::default(),
             side: None,
             scrolls_to_selection: false,
             clipboard: None,

@@ -1,9 +1,9 @@
-//! A plot laid out for the screen, as pixels, or written to a file.
+//! A plot as pixels, or written to a file.
 
 use std::path::PathBuf;
 
 use super::Plot;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::figure::file::{self, Format, Picture};
 use crate::figure::{Data, Datum, Look, Scene};
 use crate::progress::Progress;
@@ -11,24 +11,11 @@ use crate::query::sink::{Sink, write_file};
 use crate::query::{Engine, Keep, Query};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Preview {
+pub struct Rendered {
     pub plot: Plot,
     pub look: Look,
+    pub dpi: u32,
 }
-
-impl Query for Preview {
-    type Answer = Scene;
-
-    const KEEP: Keep = Keep::Never;
-
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Scene> {
-        Ok(Scene::of(&*self.plot.figure(&self.look, engine, progress)?, &self.look))
-    }
-}
-
-/// At so many dots per inch.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Rendered(pub Preview, pub u32);
 
 impl Query for Rendered {
     type Answer = Picture;
@@ -36,7 +23,21 @@ impl Query for Rendered {
     const KEEP: Keep = Keep::Never;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Picture> {
-        file::picture(&self.0.run(engine, progress)?, self.1)
+        file::picture(&Scene::of(&*self.plot.figure(&self.look, engine, progress)?, &self.look), self.dpi)
+    }
+}
+
+/// Whether an export to this path would replace a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Exists(pub PathBuf);
+
+impl Query for Exists {
+    type Answer = bool;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, _: &Engine, _: &Progress) -> Result<bool> {
+        Ok(self.0.is_file())
     }
 }
 
@@ -56,6 +57,11 @@ impl Query for Export {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<()> {
         let format = Format::of(&self.path)?;
+        let target = self.path.canonicalize().ok();
+        if target.is_some() && self.plot.study.runs.iter().any(|source| source.path.canonicalize().ok() == target) {
+            return Err(Error::in_file(&self.path, "this is the data that the figure is drawn from")
+                .advise("Choose another name."));
+        }
         let figure = self.plot.figure(&self.look, engine, progress)?;
         progress.begin("Writing the figure", 0);
         let scene = || Scene::of(&*figure, &self.look);

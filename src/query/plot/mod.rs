@@ -10,7 +10,7 @@ mod tests;
 
 use std::sync::Arc;
 
-pub use export::{Export, Preview, Rendered};
+pub use export::{Exists, Export, Rendered};
 
 use super::label::Label;
 use super::run::TableOf;
@@ -42,6 +42,13 @@ pub enum PlotKind {
     Band,
     /// One row's value in each recorded iteration
     Iterations,
+}
+
+impl PlotKind {
+    /// Whether it has an axis of values or a colour scale, which can be logarithmic.
+    pub fn has_log(self) -> bool {
+        !matches!(self, Self::Flame)
+    }
 }
 
 /// All that decides what a figure shows. A kind ignores the fields that do not concern it.

@@ -1,0 +1,78 @@
+//! The fields of the export dialog.
+
+use std::ops::RangeInclusive;
+
+use eframe::egui::emath::Numeric;
+use eframe::egui::{DragValue, Ui};
+
+use crate::app::widgets::{checkbox, field, form_row, segmented, subdued};
+use crate::cli::plot::Setup;
+use crate::figure::{FONT_SIZES, RESOLUTIONS, SIDE_MM, Size};
+use crate::query::plot::{Plot, PlotKind};
+
+/// `natural_height` is what the figure takes while the user sets none.
+pub fn show(ui: &mut Ui, setup: &mut Setup, plot: &mut Plot, natural_height: Option<f32>) {
+    form_row(ui, "Size", |ui| {
+        let sizes = [(Size::Column, "One column"), (Size::Wide, "Two columns"), (Size::Slide, "Slide")];
+        if segmented(ui, &mut setup.size, &sizes) {
+            (setup.width, setup.height, setup.font_size) = (None, None, None);
+        }
+    });
+    let (width, height) = setup.size.millimetres();
+    form_row(ui, "Dimensions", |ui| {
+        number(ui, "Width", &mut setup.width, width, SIDE_MM, " mm");
+        subdued(ui, "×");
+        number(ui, "Height", &mut setup.height, natural_height.unwrap_or(height), SIDE_MM, " mm");
+    });
+    form_row(ui, "Font size", |ui| {
+        number(ui, "Font size in points", &mut setup.font_size, setup.size.font_size(), FONT_SIZES, " pt")
+    });
+    form_row(ui, "Resolution", |ui| {
+        ui.add(DragValue::new(&mut setup.dpi).range(RESOLUTIONS).suffix(" dpi")).accessible_name("Dots per inch");
+        subdued(ui, "for PNG");
+    });
+    words(ui, "Title", &mut setup.title);
+    words(ui, "X axis", &mut setup.x_label);
+    words(ui, "Y axis", &mut setup.y_label);
+    if plot.kind.has_log() {
+        form_row(ui, "Scale", |ui| checkbox(ui, &mut setup.log, "Logarithmic"));
+    }
+    if plot.kind == PlotKind::Histogram {
+        form_row(ui, "Bins", |ui| {
+            let mut is_round = plot.bins.is_none();
+            checkbox(ui, &mut is_round, "Round edges");
+            plot.bins = (!is_round).then(|| plot.bins.unwrap_or(20));
+            if !is_round {
+                number(ui, "Number of bins", &mut plot.bins, 20, 1..=1000, "");
+            }
+        });
+    }
+}
+
+/// It stays `None` until the user changes it.
+fn number<T: Numeric>(
+    ui: &mut Ui,
+    name: &str,
+    chosen: &mut Option<T>,
+    preset: T,
+    range: RangeInclusive<T>,
+    unit: &str,
+) {
+    let mut value = chosen.unwrap_or(preset);
+    let drag =
+        DragValue::new(&mut value).range(range).clamp_existing_to_range(false).speed(0.25).max_decimals(1).suffix(unit);
+    if ui.add(drag).accessible_name(name).changed() {
+        *chosen = Some(value);
+    }
+}
+
+/// Automatic while the field is empty, and gone without its tick.
+fn words(ui: &mut Ui, name: &str, chosen: &mut Option<String>) {
+    form_row(ui, name, |ui| {
+        let (mut is_shown, mut text) = (chosen.as_deref() != Some(""), chosen.clone().unwrap_or_default());
+        checkbox(ui, &mut is_shown, "").accessible_name(format!("Show {}", name.to_lowercase()));
+        let hint = if is_shown { "Automatic" } else { "None" };
+        ui.add_enabled(is_shown, field(&mut text, hint, ui.available_width())).accessible_name(format!("{name} text"));
+        *chosen = if is_shown { Some(text).filter(|text| !text.is_empty()) } else { Some(String::new()) };
+    });
+}

@@ -1,0 +1,207 @@
+//! Exports any figure: a live preview, its size and words, and the command that remakes it.
+
+mod form;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use eframe::egui::{
+    Align, ColorImage, Frame, Image, Label, Layout, RichText, ScrollArea, TextureHandle, TextureOptions, Ui, Vec2, vec2,
+};
+
+use crate::app::browse::{PathField, Purpose};
+use crate::app::session::Session;
+use crate::app::theme::{self, GAP, PADDING, Palette, RADIUS};
+use crate::app::widgets::{
+    Button, Icon, dialog, dialog_buttons, failed, form_row, notice, pending, segmented, subdued,
+};
+use crate::cli::plot::{PlotWords, Setup, command_line};
+use crate::error::Error;
+use crate::figure::POINTS_PER_MM;
+use crate::figure::file::{Format, Picture};
+use crate::query::jobs::Asked;
+use crate::query::plot::{Exists, Export, Plot, Rendered};
+
+const FORM_WIDTH: f32 = 340.0;
+const PREVIEW_HEIGHT: f32 = 330.0;
+
+pub struct FigureDialog {
+    plot: Plot,
+    setup: Setup,
+    path: PathField,
+    preview: Option<(Arc<Picture>, TextureHandle)>,
+    /// In millimetres, as the last preview came out.
+    height: Option<f32>,
+    writing: Option<Export>,
+    copying: Option<Rendered>,
+    /// What the last export or copy came to.
+    outcome: Option<Result<String, Error>>,
+}
+
+impl FigureDialog {
+    /// The size is that of the last export, and the words are the figure's own.
+    pub fn new(plot: Plot, session: &Session) -> Self {
+        let log = session.rank_options.log && plot.kind == session.rank_options.kind;
+        let last = &session.last_figure;
+        let setup = Setup { title: None, x_label: None, y_label: None, log, ..last.setup.clone() };
+        let name = format!("{:?}", plot.kind).to_lowercase();
+        let extension = last.path.extension().unwrap_or(Format::Svg.extension().as_ref());
+        let mut path = PathField::new(Purpose::Save);
+        let suggested = last.path.with_file_name(name).with_extension(extension);
+        path.set_path(&std::path::absolute(&suggested).unwrap_or(suggested));
+        Self { plot, setup, path, preview: None, height: None, writing: None, copying: None, outcome: None }
+    }
+
+    pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
+        let is_written = self.follow_writing(session);
+        self.follow_copying(ui, session);
+        let is_open = dialog(ui, "Export figure", 920.0, |ui| {
+            let height = PREVIEW_HEIGHT.min(ui.content_rect().height() - 290.0).max(120.0);
+            ui.horizontal_top(|ui| {
+                let size = vec2((ui.available_width() - FORM_WIDTH - PADDING).max(120.0), height);
+                ui.allocate_ui_with_layout(size, Layout::top_down(Align::Center), |ui| {
+                    self.show_preview(ui, size, session)
+                });
+                ui.add_space(GAP / 2.0);
+                ui.vertical(|ui| form::show(ui, &mut self.setup, &mut self.plot, self.height));
+            });
+            ui.add_space(GAP);
+            self.show_destination(ui, session);
+        });
+        is_open && !is_written
+    }
+
+    fn show_preview(&mut self, ui: &mut Ui, size: Vec2, session: &Session) {
+        let (look, scale) = (self.setup.look(), ui.pixels_per_point());
+        let room = size - Vec2::splat(2.0 * PADDING);
+        let zoom = (room.x / look.width).min(room.y / look.height);
+        let dpi = ((72.0 * zoom * scale) as u32).max(1);
+        let asked = session.jobs.ask("preview", Rendered { plot: self.plot.clone(), look: look.clone(), dpi });
+        Frame::new().fill(Palette::of(ui).control).corner_radius(RADIUS).inner_margin(PADDING).show(ui, |ui| {
+            ui.set_min_size(room);
+            ui.set_max_size(room);
+            let picture = match (asked.latest(), &asked) {
+                (Some(picture), _) => picture,
+                (None, Asked::Failed(error)) => return failed(ui, error),
+                (None, Asked::Pending { progress, .. }) => return pending(ui, progress),
+                (None, Asked::Ready(_)) => return,
+            };
+            self.preview.take_if(|(shown, _)| !Arc::ptr_eq(shown, &picture));
+            let load = || (picture.clone(), ui.load_texture("preview", image(&picture), TextureOptions::LINEAR));
+            let (_, texture) = self.preview.get_or_insert_with(load);
+            let shown = texture.size_vec2() / scale;
+            self.height = Some((look.width * shown.y / shown.x / POINTS_PER_MM).round());
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                ui.add_space(((room.y - shown.y) / 2.0).floor().max(0.0));
+                ui.add(Image::new((texture.id(), shown)).alt_text("Preview"));
+            });
+        });
+    }
+
+    fn show_destination(&mut self, ui: &mut Ui, session: &Session) {
+        let is_entered = form_row(ui, "File", |ui| {
+            let mut format = self.path.path().and_then(|path| Format::of(&path).ok());
+            let choices = [(Format::Svg, "SVG"), (Format::Pdf, "PDF"), (Format::Png, "PNG"), (Format::Csv, "CSV data")];
+            if segmented(ui, &mut format, &choices.map(|(format, name)| (Some(format), name)))
+                && let Some(format) = format
+            {
+                self.path.set_path(&self.path.path().unwrap_or("figure".into()).with_extension(format.extension()));
+            }
+            let before = self.path.path();
+            // A path that was picked by browsing only fills the field.
+            self.path.show(ui, "File to write").is_some_and(|path| Some(path) == before)
+        });
+        let path = self.path.path();
+        self.show_command(ui, session, path.clone().unwrap_or("figure.svg".into()));
+        match &self.outcome {
+            Some(Err(error)) => notice(ui, Icon::ERROR, Palette::of(ui).error, &error.to_string()),
+            Some(Ok(_)) | None => {}
+        }
+        let exists =
+            path.clone().and_then(|path| session.jobs.ask((), Exists(path)).latest()).is_some_and(|exists| *exists);
+        dialog_buttons(ui, |ui| {
+            let can_write = path.is_some() && self.writing.is_none();
+            let is_clicked =
+                ui.add_enabled(can_write, Button::primary(if exists { "Replace" } else { "Export" })).clicked();
+            if let Some(path) = path.filter(|_| can_write && (is_clicked || is_entered)) {
+                self.writing =
+                    Some(Export { plot: self.plot.clone(), look: self.setup.look(), dpi: self.setup.dpi, path });
+            }
+            if ui.add(Button::new("Copy image").icon(Icon("copy"))).clicked() {
+                self.copying = Some(Rendered { plot: self.plot.clone(), look: self.setup.look(), dpi: self.setup.dpi });
+            }
+            match &self.outcome {
+                _ if self.writing.is_some() => _ = subdued(ui, "Writing…"),
+                Some(Ok(done)) => _ = subdued(ui, done),
+                _ if exists => _ = subdued(ui, "This file exists."),
+                _ => {}
+            }
+        });
+    }
+
+    fn show_command(&mut self, ui: &mut Ui, session: &Session, path: PathBuf) {
+        let command = match session.jobs.ask((), PlotWords(self.plot.clone())) {
+            Asked::Failed(error) => Err(error),
+            asked => asked.latest().map_or(Ok(String::new()), |words| command_line(&words, &self.setup, &path)),
+        };
+        form_row(ui, "Command", |ui| {
+            ui.allocate_ui_with_layout(vec2(ui.available_width(), 48.0), Layout::right_to_left(Align::Min), |ui| {
+                let button = ui.add_enabled(command.is_ok(), Button::icon_only(Icon("copy"), "Copy command"));
+                let text = command.unwrap_or_else(|error| error.to_string());
+                if button.clicked() {
+                    ui.copy_text(text.clone());
+                    self.outcome = Some(Ok("The command is copied.".into()));
+                }
+                ScrollArea::vertical()
+                    .id_salt("command")
+                    .min_scrolled_height(48.0)
+                    .max_height(48.0)
+                    .auto_shrink(false)
+                    .show(ui, |ui| {
+                        ui.vertical(|ui| {
+                            ui.add_space(4.0);
+                            ui.add(Label::new(RichText::new(text).font(theme::code())).wrap().selectable(true));
+                        });
+                    });
+            });
+        });
+    }
+
+    /// True once the file is written.
+    fn follow_writing(&mut self, session: &mut Session) -> bool {
+        let Some(export) = self.writing.take() else { return false };
+        match session.jobs.ask((), export.clone()) {
+            Asked::Pending { .. } => self.writing = Some(export),
+            Asked::Failed(error) => self.outcome = Some(Err(error)),
+            Asked::Ready(_) => {
+                session.remark = Some(format!("Wrote {}", export.path.display()));
+                session.last_figure = LastFigure { setup: self.setup.clone(), path: export.path };
+                return true;
+            }
+        }
+        false
+    }
+
+    fn follow_copying(&mut self, ui: &Ui, session: &Session) {
+        let Some(rendered) = self.copying.take() else { return };
+        match session.jobs.ask("copy", rendered.clone()) {
+            Asked::Pending { .. } => self.copying = Some(rendered),
+            Asked::Failed(error) => self.outcome = Some(Err(error)),
+            Asked::Ready(picture) => {
+                ui.copy_image(image(&picture));
+                self.outcome = Some(Ok("The image is copied.".into()));
+            }
+        }
+    }
+}
+
+/// Figures for one paper share their size and their folder.
+#[derive(Default)]
+pub struct LastFigure {
+    setup: Setup,
+    path: PathBuf,
+}
+
+fn image(picture: &Picture) -> ColorImage {
+    ColorImage::from_rgba_premultiplied(picture.size.map(|side| side as usize), &picture.rgba)
+}

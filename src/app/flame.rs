@@ -1,0 +1,210 @@
+//! The flame graph. It shares its zoom and its selection with the top-down tree, or inverted with the bottom-up one.
+
+use std::sync::Arc;
+
+use eframe::egui::{Key, Response, ScrollArea, Stroke, StrokeKind, Ui, UiBuilder, vec2};
+
+use super::command::{Command, ROW_MENU};
+use super::figure_view::{FigureView, Painting, Shown, on_screen, screen_look};
+use super::frame::command_items;
+use super::session::{Action, Session};
+use super::theme::{GAP, Palette};
+use super::widgets::{Button, Icon, at_right, divider, failed, link, pending, segmented, subdued, tool_bar};
+use crate::analysis::table::RowKey;
+use crate::analysis::view::ViewKind;
+use crate::figure::flame::Flame;
+use crate::figure::{Canvas, Figure, Look, Rect};
+use crate::query::jobs::Asked;
+use crate::query::navigate::Counterpart;
+use crate::query::plot::flame::{FlameOf, Upwards};
+use crate::query::plot::{Plot, PlotKind};
+
+#[derive(Default)]
+pub struct FlamePane {
+    is_inverted: bool,
+    /// In a comparison; `None` shows the change.
+    only_run: Option<usize>,
+    view: FigureView,
+    /// The bar that was last scrolled to.
+    revealed: Option<RowKey>,
+}
+
+impl FlamePane {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+        let view = if self.is_inverted { ViewKind::BottomUp } else { ViewKind::TopDown };
+        self.only_run.take_if(|run| !session.is_comparison() || *run >= session.study().runs.len());
+        let plot = Plot {
+            kind: PlotKind::Flame,
+            study: session.study().clone(),
+            view,
+            row: session.zoom(view),
+            metric: session.metric().to_owned(),
+            only_run: self.only_run,
+            highlight: session.search().to_owned(),
+            ..Plot::default()
+        };
+        if session.was_run(Command::ExportPlot) {
+            session.figure_to_export = Some(plot.clone());
+        }
+        tool_bar(ui, |ui| self.show_tools(ui, session, &plot));
+        let asked = session.jobs.ask((), FlameOf(plot.clone()));
+        match (asked.latest(), asked) {
+            (Some(flame), _) => self.show_flame(ui, session, &plot, &flame),
+            (None, Asked::Failed(error)) => failed(ui, &error),
+            (None, Asked::Pending { progress, .. }) => pending(ui, &progress),
+            (None, Asked::Ready(_)) => {}
+        }
+    }
+
+    fn show_tools(&mut self, ui: &mut Ui, session: &Session, plot: &Plot) {
+        let mut changed = segmented(ui, &mut self.is_inverted, &[(false, "Callees"), (true, "Inverted")]);
+        if session.is_comparison() {
+            let letters: Vec<String> =
+                (0..session.study().runs.len()).map(|run| super::frame::run_letter(run).to_string()).collect();
+            let runs = letters.iter().enumerate().map(|(run, letter)| (Some(run), letter.as_str()));
+            changed |=
+                segmented(ui, &mut self.only_run, &[(None, "Change")].into_iter().chain(runs).collect::<Vec<_>>());
+        }
+        if changed {
+            ui.request_repaint();
+        }
+        divider(ui);
+        let above =
+            session.jobs.ask("zoom", Upwards { study: plot.study.clone(), view: plot.view, row: plot.row }).latest();
+        at_right(ui, |ui| {
+            if ui.add(Button::icon_only(Icon("export"), "Export flame graph…")).clicked() {
+                session.act(Action::ExportFigure(Box::new(plot.clone())));
+            }
+            ui.with_layout(eframe::egui::Layout::left_to_right(eframe::egui::Align::Center), |ui| {
+                match above.as_deref() {
+                    Some(above) if above.len() > 1 => breadcrumbs(ui, session, plot.view, above),
+                    _ if ui.available_width() > 180.0 => _ = subdued(ui, "Double-click a bar to zoom"),
+                    _ => {}
+                }
+            });
+        });
+    }
+
+    fn show_flame(&mut self, ui: &mut Ui, session: &Session, plot: &Plot, flame: &Arc<Flame>) {
+        let room = ui.available_rect_before_wrap().shrink2(vec2(GAP, 0.0));
+        let look = screen_look(ui, room.size());
+        let mut legend = Canvas::new(&look);
+        legend.area.top += GAP / 2.0;
+        legend.legend(&flame.legend(&look));
+        let bars = room.with_min_y(room.top() + legend.area.top);
+        Painting::new(ui, legend.finish()).paint(ui, room.min);
+
+        let selected = selected_bar(session, plot, flame);
+        ScrollArea::vertical().auto_shrink(false).show(&mut ui.new_child(UiBuilder::new().max_rect(bars)), |ui| {
+            let look = Look { font_size: look.font_size + 0.5, ..look };
+            let look = Look { height: (flame.bars_height(&look) * 1.1).ceil(), ..look };
+            let shown = self.view.show_with(ui, &(flame.clone() as Arc<dyn Figure>), look, |look| {
+                let mut canvas = Canvas::new(look);
+                let whole = Rect { top: 0.0, bottom: look.height, ..canvas.area };
+                flame.draw_bars(&mut canvas, whole);
+                canvas.finish()
+            });
+            let hovered = shown.spot.and_then(|spot| spot.item);
+            outline(ui, &shown, hovered, Stroke::new(1.0, Palette::of(ui).emphasis));
+            let place = outline(ui, &shown, selected, Stroke::new(2.0, Palette::of(ui).emphasis));
+            let key = selected.map(|bar| flame.bars[bar].key);
+            if let Some(place) = place.filter(|_| std::mem::replace(&mut self.revealed, key) != key) {
+                ui.scroll_to_rect(place, None);
+            }
+            respond(&shown.response, session, plot, flame, hovered, selected);
+        });
+    }
+}
+
+/// The way down to the top bar, with its middle left out. `above` starts at that bar.
+fn breadcrumbs(ui: &mut Ui, session: &Session, view: ViewKind, above: &[(RowKey, String)]) {
+    const CRUMB_WIDTH: f32 = 130.0;
+    if link(ui, "Whole program").clicked() {
+        session.act(Action::Zoom(view, RowKey::default()));
+    }
+    let rows = &above[..above.iter().position(|(key, _)| key.is_root()).unwrap_or(above.len())];
+    let shown = rows.len().min((ui.available_width() / CRUMB_WIDTH) as usize);
+    if shown < rows.len() {
+        subdued(ui, "› …");
+    }
+    for (key, name) in rows[..shown].iter().rev() {
+        subdued(ui, "›");
+        if link(ui, &crate::figure::font::Font::regular(12.0).fit(name, CRUMB_WIDTH - 20.0)).clicked() {
+            session.act(Action::Zoom(view, *key));
+        }
+    }
+}
+
+/// The bar of the selected row, or of the nearest row above it that has one.
+fn selected_bar(session: &Session, plot: &Plot, flame: &Flame) -> Option<usize> {
+    let (selection, study) = (session.selection(), plot.study.clone());
+    let row = match selection.view == plot.view {
+        true => selection.row,
+        false => {
+            let (from, row, metric) = (selection.view, selection.row, plot.metric.clone());
+            *session
+                .jobs
+                .ask("flame", Counterpart { study: study.clone(), from, row, to: plot.view, metric })
+                .latest()?
+        }
+    };
+    let above = session.jobs.ask("selection", Upwards { study, view: plot.view, row }).latest()?;
+    above.iter().find_map(|(key, _)| flame.bars.iter().position(|bar| bar.key == *key))
+}
+
+fn outline(ui: &Ui, shown: &Shown<'_>, bar: Option<usize>, stroke: Stroke) -> Option<eframe::egui::Rect> {
+    let (rect, _) = shown.scene.items.iter().find(|(_, item)| Some(*item) == bar)?;
+    let place = on_screen(*rect, shown.response.rect.min);
+    ui.painter().rect_stroke(
+        place.with_min_x(place.left() - 1.0).with_min_y(place.top() - 1.0),
+        1,
+        stroke,
+        StrokeKind::Inside,
+    );
+    Some(place)
+}
+
+fn respond(
+    response: &Response,
+    session: &Session,
+    plot: &Plot,
+    flame: &Flame,
+    hovered: Option<usize>,
+    selected: Option<usize>,
+) {
+    let select = |bar: usize| session.act(Action::Select(plot.view, flame.bars[bar].key));
+    let zoom = |bar: usize| match bar {
+        0 => zoom_out(session, plot),
+        _ => session.act(Action::Zoom(plot.view, flame.bars[bar].key)),
+    };
+    match hovered {
+        Some(bar) if response.double_clicked() => zoom(bar),
+        Some(bar) if response.clicked() || response.secondary_clicked() => select(bar),
+        _ => {}
+    }
+    response.context_menu(|ui| command_items(ui, session, ROW_MENU));
+    let has_keys = response
+        .ctx
+        .memory(|memory| memory.focused().is_none_or(|id| id == response.id) && memory.top_modal_layer().is_none());
+    let pressed = |key| has_keys && response.ctx.input(|input| input.modifiers.is_none() && input.key_pressed(key));
+    let from = selected.unwrap_or(0);
+    for (key, levels, places) in
+        [(Key::ArrowUp, -1, 0), (Key::ArrowDown, 1, 0), (Key::ArrowLeft, 0, -1), (Key::ArrowRight, 0, 1)]
+    {
+        flame.neighbour(from, levels, places).filter(|_| pressed(key)).inspect(|&bar| select(bar));
+    }
+
+    if from > 0 && (pressed(Key::Enter) || pressed(Key::F) || pressed(Key::W)) {
+        zoom(from);
+    } else if pressed(Key::U) || pressed(Key::S) || pressed(Key::Backspace) {
+        zoom_out(session, plot);
+    }
+}
+
+/// To the row above the top bar.
+fn zoom_out(session: &Session, plot: &Plot) {
+    let above = session.jobs.ask("zoom", Upwards { study: plot.study.clone(), view: plot.view, row: plot.row }).ready();
+    if let Some((parent, _)) = above.as_ref().and_then(|above| above.get(1)) {
+        session.act(Action::Zoom(plot.view, *parent));
+    }
+}

@@ -1,0 +1,99 @@
+//! The minimum, mean and maximum beneath the rank plot, and the slowest ranks.
+
+use eframe::egui::{Align, Label, Layout, RichText, Sense, Ui, vec2};
+
+use crate::analysis::statistics::Statistic;
+use crate::app::figure_view::color32;
+use crate::app::theme::{GAP, Palette, TIGHT};
+use crate::app::widgets::{link, subdued};
+use crate::figure::distribution::{Distribution, Picked, Series};
+use crate::figure::number::{NumberFormat, Style::Typeset, largest};
+
+const LINE: f32 = 18.0;
+
+/// One run takes two lines, and several take one each.
+pub fn height(distribution: &Distribution, side: Option<usize>) -> f32 {
+    match distribution.shown(side).count() {
+        0 => 0.0,
+        runs => runs.max(2) as f32 * LINE + GAP,
+    }
+}
+
+/// Gives the rank whose name was clicked.
+pub fn show<'a>(ui: &mut Ui, distribution: &'a Distribution, side: Option<usize>) -> Option<Picked<'a>> {
+    let size = largest(distribution.series.iter().flat_map(|series| [series.statistics.min, series.statistics.max]));
+    let format = NumberFormat::with_digits(&distribution.subject.unit, size, 4);
+    let is_alone = distribution.shown(side).count() == 1;
+    ui.shrink_clip_rect(ui.max_rect());
+    ui.spacing_mut().item_spacing = vec2(TIGHT, 0.0);
+    let mut clicked = None;
+    for (position, series) in distribution.shown(side) {
+        let mut named = line(ui, |ui| {
+            if distribution.is_comparison() {
+                let (rect, _) = ui.allocate_exact_size(vec2(10.0, LINE), Sense::hover());
+                ui.painter().circle_filled(rect.left_center() + vec2(3.5, 0.0), 3.5, color32(series.side().color()));
+            }
+            statistics(ui, series, &format);
+            if is_alone { None } else { slowest(ui, series, 1) }
+        });
+        if is_alone {
+            named = line(ui, |ui| slowest(ui, series, usize::MAX));
+        }
+        clicked = clicked.or(named.map(|point| (position, point)));
+    }
+    let (position, point) = clicked?;
+    let of_series =
+        |(own, series): (usize, &'a Series)| (&*series.points, if own == position { vec![point] } else { Vec::new() });
+    Some(distribution.shown(None).map(of_series).collect())
+}
+
+fn line<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), LINE));
+    content(
+        &mut ui.new_child(eframe::egui::UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center))),
+    )
+}
+
+fn statistics(ui: &mut Ui, series: &Series, format: &NumberFormat) {
+    let known = series.statistics;
+    let numbers =
+        [("min", format.value(known.min)), ("mean", format.value(known.mean)), ("max", format.with_unit(known.max))];
+    let imbalance = Some(known.get(Statistic::Imbalance))
+        .filter(|ratio| ratio.is_finite())
+        .map(|ratio| ("max/mean", Typeset.ratio(ratio)));
+    for (name, number) in numbers.into_iter().chain(imbalance) {
+        if ui.available_width() < 6.5 * (name.len() + number.chars().count()) as f32 {
+            return;
+        }
+        subdued(ui, name);
+        ui.add(Label::new(RichText::new(number).color(Palette::of(ui).emphasis)).extend());
+        ui.add_space(GAP);
+    }
+}
+
+fn slowest(ui: &mut Ui, series: &Series, most: usize) -> Option<usize> {
+    if ui.available_width() < 90.0 {
+        return None;
+    }
+    if series.slowest.is_empty() {
+        subdued(ui, if series.values.len() > 1 { "all equal" } else { "" });
+        return None;
+    }
+    subdued(ui, "slowest");
+    let mut clicked = None;
+    for &point in series.slowest.iter().take(most) {
+        let (label, points) = (series.points.label(point), &series.points);
+        let name = points
+            .node(point)
+            .filter(|&node| node != label && most > 1)
+            .map_or(label.clone(), |node| format!("{label} on {node}"));
+        if ui.available_width() < (6.5 * name.chars().count() as f32).min(120.0) {
+            break;
+        }
+        if link(ui, &name).on_hover_text(format!("Restrict every view to {}", points.name(point))).clicked() {
+            clicked = Some(point);
+        }
+        ui.add_space(GAP);
+    }
+    clicked
+}

@@ -1,0 +1,103 @@
+//! The size and the words of an exported figure, as options and as the export dialog's fields.
+
+use std::ops::RangeInclusive;
+
+use clap::Args;
+
+use super::command::Words;
+use crate::figure::file::DEFAULT_DPI;
+use crate::figure::{FONT_SIZES, Look, POINTS_PER_MM, RESOLUTIONS, SIDE_MM, Size};
+
+#[derive(Args, Clone, Debug, PartialEq)]
+#[command(next_help_heading = "Figure")]
+pub struct Setup {
+    /// Where the figure is to stand; it sets the width, the height and the font size
+    #[arg(long, default_value = "column")]
+    pub size: Size,
+
+    /// Another width, in millimetres
+    #[arg(long, value_name = "MM", value_parser = |text: &str| within(text, SIDE_MM))]
+    pub width: Option<f32>,
+
+    /// Another height, in millimetres. Without it, a figure made of rows takes the height that it needs
+    #[arg(long, value_name = "MM", value_parser = |text: &str| within(text, SIDE_MM))]
+    pub height: Option<f32>,
+
+    /// Another font size, in points
+    #[arg(long, value_name = "PT", value_parser = |text: &str| within(text, FONT_SIZES))]
+    pub font_size: Option<f32>,
+
+    /// Another title; '' for none
+    #[arg(long, value_name = "TEXT")]
+    pub title: Option<String>,
+
+    /// Another label for the horizontal axis; '' for none
+    #[arg(long, value_name = "TEXT")]
+    pub x_label: Option<String>,
+
+    /// Another label for the vertical axis; '' for none
+    #[arg(long, value_name = "TEXT")]
+    pub y_label: Option<String>,
+
+    /// Make the axis of values, or the colour scale, logarithmic
+    #[arg(long)]
+    pub log: bool,
+
+    /// The resolution of a PNG, in dots per inch
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_DPI, value_parser = |text: &str| within(text, RESOLUTIONS))]
+    pub dpi: u32,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        let size = Size::default();
+        Self {
+            size,
+            width: None,
+            height: None,
+            font_size: None,
+            title: None,
+            x_label: None,
+            y_label: None,
+            log: false,
+            dpi: DEFAULT_DPI,
+        }
+    }
+}
+
+impl Setup {
+    pub fn look(&self) -> Look {
+        let preset = Look::print(self.size);
+        Look {
+            width: self.width.map_or(preset.width, |width| width * POINTS_PER_MM),
+            height: self.height.map_or(preset.height, |height| height * POINTS_PER_MM),
+            fits_height: preset.fits_height && self.height.is_none(),
+            font_size: self.font_size.unwrap_or(preset.font_size),
+            title: self.title.clone(),
+            x_label: self.x_label.clone(),
+            y_label: self.y_label.clone(),
+            log: self.log,
+            ..preset
+        }
+    }
+
+    pub(super) fn add_words(&self, words: &mut Words) {
+        words.choice("size", Some(self.size).filter(|&size| size != Size::default()));
+        words.option("width", self.width);
+        words.option("height", self.height);
+        words.option("font-size", self.font_size);
+        words.option("title", self.title.as_ref());
+        words.option("x-label", self.x_label.as_ref());
+        words.option("y-label", self.y_label.as_ref());
+        words.flag("log", self.log);
+        words.option("dpi", Some(self.dpi).filter(|&dpi| dpi != DEFAULT_DPI));
+    }
+}
+
+fn within<T: std::str::FromStr + PartialOrd + std::fmt::Display>(
+    text: &str,
+    range: RangeInclusive<T>,
+) -> Result<T, String> {
+    let number = text.parse().ok().filter(|number| range.contains(number));
+    number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+}
