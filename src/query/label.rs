@@ -48,7 +48,7 @@ impl Label {
             kind: site.kind,
             role: row_site.role,
             category: function.category,
-            short_name: shorten(&full_name).into_owned(),
+            short_name: if row == RowId::ROOT { "Whole program".into() } else { shorten(&full_name).into_owned() },
             stored_name,
             full_name,
             detail: table.detail(row).map(str::to_owned).or(host),

@@ -57,8 +57,12 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
     paint_text(ui, inner, Align2::RIGHT_CENTER, &text(cell, column), theme::body(), colour);
     let share = cell.and_then(Cell::number).filter(|&value| value != 0.0).zip(column.total);
     if let Some(((value, total), place)) = share.zip(share_place) {
-        paint_text(ui, place, Align2::RIGHT_CENTER, &Typeset.percent(value / total), theme::small(), palette.subdued);
+        paint_text(ui, place, Align2::RIGHT_CENTER, &percent(value / total), theme::small(), palette.subdued);
     }
+}
+
+fn percent(share: f64) -> String {
+    if (0.0..0.0005).contains(&share) { format!("<{}", Typeset.percent(0.001)) } else { Typeset.percent(share) }
 }
 
 /// Gives the colour of the number on it.
@@ -79,6 +83,7 @@ fn paint_bar(ui: &Ui, track: Rect, number: f64, column: &SheetColumn) -> Color32
             fill(under, track.center().x, of_largest, colour.gamma_multiply(0.75));
             return colour;
         }
+        _ if number == 0.0 => return palette.subdued,
         Quantity::Change(_) | Quantity::Loss => return palette.subdued,
         Quantity::Ratio(_) if (number - 1.0).abs() < 0.005 => return palette.subdued,
         Quantity::Statistic(_, Statistic::Lost) if number > 0.0 => {

@@ -4,7 +4,7 @@ use eframe::egui::{Rangef, Rect};
 
 use super::header;
 use super::sheet::{Sheet, SheetColumn};
-use crate::analysis::table::Quantity;
+use crate::analysis::table::{Column, Quantity};
 use crate::app::session::Session;
 
 /// The name column's key among the remembered widths.
@@ -52,6 +52,13 @@ impl Grid {
         if beyond > 1.0 { beyond } else { 0.0 }
     }
 
+    /// The offset nearest to `offset` at which the column is in sight.
+    pub fn offset_showing(&self, sheet: &Sheet, column: &Column, offset: f32) -> Option<f32> {
+        let index = self.columns.iter().position(|&(position, _)| sheet.columns[position].shown.column == *column)?;
+        let left: f32 = self.columns[..index].iter().map(|(_, width)| width).sum();
+        Some(offset.max(left + self.columns[index].1 + END - self.cells().width()).min(left))
+    }
+
     pub fn body(&self) -> Rect {
         self.rect.with_min_y(self.rect.top() + header::HEIGHT)
     }
@@ -80,7 +87,7 @@ pub fn key(column: &SheetColumn) -> String {
 fn usual_width(session: &Session, column: &SheetColumn) -> f32 {
     match column.quantity() {
         Quantity::Value(_) if session.is_comparison() && !session.is_side_by_side() => 72.0,
-        Quantity::Value(_) if column.is_formula => 100.0,
+        Quantity::Value(_) if column.is_formula => 92.0,
         Quantity::Value(_) => 132.0,
         Quantity::Ratio(_) => 58.0,
         Quantity::Change(_) | Quantity::Spread(_) => 80.0,

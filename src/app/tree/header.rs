@@ -13,7 +13,7 @@ use crate::app::command::Command;
 use crate::app::frame::{command_items, run_colour, run_letter};
 use crate::app::session::{Action, Session};
 use crate::app::theme::{self, GAP, Palette};
-use crate::app::widgets::{Icon, Item, fault, paint_text, section_title, subdued};
+use crate::app::widgets::{Icon, Item, fault, one_line, paint_text, section_title, subdued};
 
 pub const HEIGHT: f32 = 40.0;
 const UPPER: f32 = 19.0;
@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, sheet: &Sheet, grid: &Grid) {
             span.intersection(cells.x_range()).shrink(GAP),
             rect.top() + 4.0..=rect.top() + UPPER,
         );
-        paint_text(scrolled, place, Align2::LEFT_CENTER, &group[0].0.group, theme::small(), palette.subdued);
+        paint_group(scrolled, place, group[0].0);
     }
     for &(column, span) in &columns {
         let response = title(scrolled, session, column, Rect::from_x_y_ranges(span, rect.y_range()));
@@ -53,6 +53,15 @@ pub fn show(ui: &mut Ui, session: &mut Session, sheet: &Sheet, grid: &Grid) {
     }
     ui.painter().vline(cells.left() + 0.5, grid.rect.y_range(), palette.hairline_stroke());
     resize(ui, session, ui.scope_id().with(NAMES), NAMES, rect.with_max_x(cells.left()));
+}
+
+/// The name gives way to the unit, without which the numbers would mislead.
+fn paint_group(ui: &Ui, place: Rect, column: &SheetColumn) {
+    let colour = Palette::of(ui).subdued;
+    let unit = one_line(ui, &column.unit_suffix(), theme::small(), colour, f32::INFINITY);
+    let room = place.with_max_x(place.right() - unit.size().x);
+    let name = paint_text(ui, room, Align2::LEFT_CENTER, &column.group, theme::small(), colour);
+    ui.painter().galley(name.right_top(), unit, colour);
 }
 
 fn names(ui: &Ui, session: &Session, grid: &Grid, rect: Rect) {
@@ -77,7 +86,7 @@ fn names(ui: &Ui, session: &Session, grid: &Grid, rect: Rect) {
 }
 
 fn title(ui: &Ui, session: &Session, column: &SheetColumn, rect: Rect) -> Response {
-    let name = format!("{}: {}", column.group, column.title);
+    let name = column.full_title();
     let (response, direction) = sort_button(ui, session, Some(&column.shown.column), rect, &name);
     let lower = rect.shrink2(vec2(GAP, 0.0)).with_min_y(rect.top() + UPPER);
     let text = paint_title(ui, lower, Align2::RIGHT_CENTER, &column.title, direction.is_some());
@@ -165,7 +174,7 @@ fn menu(session: &mut Session, response: &Response, column: &SheetColumn) {
 
 fn describe(ui: &mut Ui, session: &Session, sheet: &Sheet, column: &SheetColumn) {
     let Column { metric, scope, quantity } = &column.shown.column;
-    section_title(ui, &format!("{}: {}", column.group, column.title));
+    section_title(ui, &(column.full_title() + &column.unit_suffix()));
     if let Some(run) = quantity.run().filter(|_| session.is_comparison()) {
         ui.label(&session.summary().runs[run].label);
     }

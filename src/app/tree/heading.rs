@@ -5,25 +5,25 @@ use crate::analysis::table::{Column, Quantity};
 use crate::app::frame::run_letter;
 use crate::app::session::Session;
 use crate::app::widgets::capitalised;
-use crate::figure::number::NumberFormat;
 use crate::model::{Scope, unit};
 
 pub fn is_statistic(quantity: Quantity) -> bool {
     matches!(quantity, Quantity::Statistic(..) | Quantity::Slowest(_) | Quantity::Spread(_))
 }
 
-/// The upper line, which neighbours share.
-pub fn group(session: &Session, column: &Column, format: &NumberFormat) -> String {
+/// The upper line, which neighbours share, without its unit.
+pub fn group(session: &Session, column: &Column, has_other_metrics: bool) -> String {
     let title = session.shared_metric(&column.metric).map_or(&*column.metric, |shared| shared.metric.title());
     let (title, scope) = (unit::split_suffix(title).0, column.scope.name());
     let per_process = if session.study().per_process { " per process" } else { "" };
     match column.quantity {
         Quantity::Loss => "Scaling loss".into(),
-        quantity if is_statistic(quantity) => format.header(&format!("{} over ranks", capitalised(scope))),
+        quantity if is_statistic(quantity) && has_other_metrics => format!("{title} over ranks, {scope}"),
+        quantity if is_statistic(quantity) => format!("{} over ranks", capitalised(scope)),
         _ if session.is_comparison() && !session.is_side_by_side() => {
-            format.header(&format!("{title}{per_process}, {scope}"))
+            format!("{title}{per_process}, {scope}")
         }
-        _ => format.header(&format!("{title}{per_process}")),
+        _ => format!("{title}{per_process}"),
     }
 }
 

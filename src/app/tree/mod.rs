@@ -18,6 +18,7 @@ use super::session::{Session, Tab};
 use super::theme::{Palette, ROW};
 use super::widgets::{failed, pending};
 use crate::analysis::outline::Sort;
+use crate::analysis::table::Column;
 use crate::analysis::view::ViewKind;
 use crate::progress::Progress;
 use crate::query::Study;
@@ -40,6 +41,8 @@ pub struct TreePane {
     scrolls: [Scroll; 3],
     /// How far the columns are scrolled.
     offset: f32,
+    /// The sorting column that was last brought into sight.
+    sighted: Option<Column>,
     /// What the rows on the screen were last up to date for.
     settled: Option<(Study, ViewKind, Sort)>,
 }
@@ -107,6 +110,11 @@ impl TreePane {
         } else {
             vec![Grid::new(session, sheet, rect, None)]
         };
+        let sorted = session.sort().column;
+        if let Some(column) = sorted.filter(|column| self.sighted.replace(column.clone()).as_ref() != Some(column)) {
+            self.offset =
+                grids.iter().find_map(|grid| grid.offset_showing(sheet, &column, self.offset)).unwrap_or(self.offset);
+        }
         self.offset = self.offset.clamp(0.0, grids.iter().map(Grid::overflow).fold(0.0, f32::max));
         for grid in &mut grids {
             grid.offset = self.offset.min(grid.overflow());

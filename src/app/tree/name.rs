@@ -112,29 +112,30 @@ impl NameCell<'_> {
     /// The subdued text after the name. Gives the place of the call site, which can be clicked.
     fn paint_place(&self, ui: &Ui, mut rest: Rect, pointer: Option<Pos2>) -> Option<Rect> {
         let (palette, label) = (Palette::of(ui), self.label);
-        let mut paint = |text: &str, colour| {
-            let text = (rest.width() > 36.0)
-                .then(|| paint_text(ui, rest, Align2::LEFT_CENTER, text, theme::small(), colour))?;
-            rest.min.x = text.right() + GAP - 2.0;
-            Some(Rect::from_x_y_ranges(text.x_range(), rest.y_range()))
-        };
         if let Some(detail) = &label.detail {
-            paint(detail, palette.subdued);
+            rest.min.x = paint_small(ui, rest, detail, palette.subdued).map_or(rest.right(), |text| text.right() + GAP);
         }
         if label.call_line == 0 {
-            if label.kind.is_procedure() && matches!(label.role, Role::Code | Role::Caller) && !label.file.is_empty() {
-                paint(base_name(&label.file), palette.subdued);
+            if label.kind.is_procedure() && matches!(label.role, Role::Code | Role::Caller) {
+                paint_small(ui, rest, base_name(&label.file), palette.subdued);
             }
             return None;
         }
         let colour = if self.at_call { palette.accent } else { palette.subdued };
-        let place = paint(&format!("{}:{}", base_name(&label.call_file), label.call_line), colour)?;
+        // It is the line that tells two calls apart, so the file goes first.
+        let texts = [base_name(&label.call_file), ""].map(|file| format!("{file}:{}", label.call_line));
+        let text = texts.iter().find(|text| !one_line(ui, text, theme::small(), colour, rest.width()).elided)?;
+        let place = Rect::from_x_y_ranges(paint_small(ui, rest, text, colour)?.x_range(), rest.y_range());
         if pointer.is_some_and(|pointer| place.contains(pointer)) {
             ui.painter().hline(place.x_range(), place.bottom() - 3.0, (1.0, colour));
             ui.set_cursor_icon(CursorIcon::PointingHand);
         }
         Some(place)
     }
+}
+
+fn paint_small(ui: &Ui, room: Rect, text: &str, colour: Color32) -> Option<Rect> {
+    (room.width() > 24.0).then(|| paint_text(ui, room, Align2::LEFT_CENTER, text, theme::small(), colour))
 }
 
 /// The name without more and more of its namespaces and classes.

@@ -36,6 +36,16 @@ impl SheetColumn {
     pub fn quantity(&self) -> Quantity {
         self.shown.column.quantity
     }
+
+    /// What follows the group's name: ` (ms)`, or nothing.
+    pub fn unit_suffix(&self) -> String {
+        let unit = self.format.unit();
+        if unit.is_empty() || self.quantity() == Quantity::Loss { String::new() } else { format!(" ({unit})") }
+    }
+
+    pub fn full_title(&self) -> String {
+        format!("{}: {}", self.group, self.title)
+    }
 }
 
 pub struct Sheet {
@@ -112,7 +122,7 @@ impl Sheet {
         let found = self.find(column);
         SheetColumn {
             shown: shown.clone(),
-            group: heading::group(session, column, &format),
+            group: heading::group(session, column, all.iter().any(|other| other.column.metric != column.metric)),
             title: heading::title(session, column),
             total: found.and_then(|(_, found)| found.total),
             largest: found.map_or(0.0, |(_, found)| found.largest),

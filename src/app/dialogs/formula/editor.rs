@@ -14,6 +14,8 @@ use crate::app::widgets::{Item, ListCursor, field, marked};
 #[derive(Default)]
 pub struct Editor {
     pub text: String,
+    /// A name is half typed, which is no fault yet.
+    pub is_offering: bool,
     cursor: ListCursor,
     /// The last thing that happened was typing, so completions are wanted.
     is_completing: bool,
@@ -35,7 +37,7 @@ impl Editor {
         let mut chosen = self.cursor.listen(ui, offered.len()).or(pressed(Key::Tab).then_some(self.cursor.position));
 
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _| {
-            let fault = parse(text.as_str(), metrics).err().map(|error| error.span);
+            let fault = parse(text.as_str(), metrics).err().map(|error| error.span).filter(|_| offered.is_empty());
             ui.painter().layout_job(marked(ui, text.as_str(), theme::code(), fault))
         };
         let is_open = !offered.is_empty();
@@ -48,6 +50,7 @@ impl Editor {
         }
 
         let (name, offered) = self.completions(ui, metrics);
+        self.is_offering = !offered.is_empty();
         Popup::from_response(&response).kind(PopupKind::Tooltip).open(!offered.is_empty()).gap(2.0).show(|ui| {
             ui.set_width(300.0);
             ui.spacing_mut().item_spacing.y = 0.0;

@@ -87,8 +87,14 @@ impl FormulaDialog {
             );
             return None;
         }
-        let parsed =
-            parse(&self.editor.text, &session.summary().metrics).map_err(|error| fault(ui, &error.message)).ok()?;
+        let parsed = match parse(&self.editor.text, &session.summary().metrics) {
+            Ok(parsed) => parsed,
+            Err(_) if self.editor.is_offering => return None,
+            Err(error) => {
+                fault(ui, &error.message);
+                return None;
+            }
+        };
         let formula = Formula { name: self.name().to_owned(), text: parsed.portable_text };
         let mut study = session.study().clone();
         // A formula can use only those before it.
