@@ -1,14 +1,14 @@
 //! Choosing the columns: any metric in either scope, and the statistics over ranks.
 
-use eframe::egui::{Align2, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use eframe::egui::{Align2, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use crate::app::frame::{Entry, MetricList};
 use crate::app::session::{Session, quantity};
 use crate::app::theme::{self, CONTROL, GAP, INDENT, Palette, RADIUS};
 use crate::app::tree::heading;
 use crate::app::widgets::{
-    Button, capitalised, checkbox, dialog, dialog_buttons, group_title, paint_check, paint_text, search_field,
-    section_title, subdued,
+    Button, capitalised, checkbox, dialog, dialog_buttons, paint_check, paint_text, search_field, section_title,
+    subdued,
 };
 use crate::model::Scope;
 use crate::settings::ColumnPart::{self, *};
@@ -23,7 +23,7 @@ pub struct ColumnsDialog {
 
 impl ColumnsDialog {
     pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
-        dialog(ui, "Columns", 520.0, |ui| {
+        dialog(ui, "Columns", 600.0, |ui| {
             self.metrics(ui, session);
             ui.add_space(GAP);
             statistics(ui, session);
@@ -72,9 +72,19 @@ impl ColumnsDialog {
             (rows.max(4) as f32 * CONTROL).min(ui.content_rect().height() - 360.0).clamp(2.0 * CONTROL, 15.0 * CONTROL);
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            for entry in self.list.entries(&summary.metrics) {
-                entry.heading.into_iter().for_each(|heading| group_title(ui, heading));
-                metric(ui, session, &entry);
+            let entries = self.list.entries(&summary.metrics);
+            for group in entries.chunk_by(|_, next| next.heading.is_none()) {
+                if let Some(heading) = group[0].heading {
+                    line(ui, session, group, heading, |ui, names| {
+                        paint_text(ui, names, Align2::LEFT_CENTER, heading, theme::strong(), Palette::of(ui).text);
+                    });
+                }
+                for entry in group {
+                    let row = line(ui, session, std::slice::from_ref(entry), entry.title(), |ui, names| {
+                        paint_name(ui, names, entry)
+                    });
+                    row.on_hover_ui(|ui| entry.describe(ui));
+                }
             }
         });
         self.list.offer_the_rest(ui, &summary.metrics);
@@ -86,40 +96,55 @@ fn place_of(row: Rect, scope: Scope) -> Rect {
     Rect::from_x_y_ranges(right - SCOPE_WIDTH..=right, row.y_range())
 }
 
-fn metric(ui: &mut Ui, session: &mut Session, entry: &Entry<'_>) {
-    let (palette, metric) = (Palette::of(ui), &entry.shared.metric);
+/// A line whose boxes show or hide the columns of all `entries`.
+fn line(
+    ui: &mut Ui,
+    session: &mut Session,
+    entries: &[Entry<'_>],
+    name: &str,
+    paint: impl FnOnce(&Ui, Rect),
+) -> Response {
     let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), CONTROL), Sense::hover());
     if !ui.is_rect_visible(row.expand(CONTROL)) {
-        return;
+        return response;
     }
     if response.contains_pointer() {
-        ui.painter().rect_filled(row, RADIUS, palette.hover);
+        ui.painter().rect_filled(row, RADIUS, Palette::of(ui).hover);
     }
-    let left = row.left() + GAP + entry.depth as f32 * INDENT;
-    let names = Rect::from_x_y_ranges(left..=row.right() - 2.0 * SCOPE_WIDTH, row.y_range());
+    paint(ui, Rect::from_x_y_ranges(row.left() + GAP..=row.right() - 2.0 * SCOPE_WIDTH, row.y_range()));
+    for scope in Scope::BOTH {
+        let usable = entries.iter().filter(|entry| entry.is_usable()).map(|entry| &entry.shared.metric);
+        let metrics: Vec<_> = usable.filter(|metric| metric.only_scope.is_none_or(|only| only == scope)).collect();
+        if metrics.is_empty() {
+            continue;
+        }
+        let (place, shown) =
+            (place_of(row, scope), metrics.iter().all(|metric| session.shows_column(&metric.name, scope)));
+        let check = ui.interact(place, response.id.with(scope), Sense::click());
+        check.widget_info(|| WidgetInfo::selected(Role::CheckBox, true, shown, format!("{name}, {}", scope.name())));
+        paint_check(ui, place.center(), shown, &check);
+        if check.clicked() {
+            metrics.iter().for_each(|metric| session.show_column(&metric.name, scope, !shown));
+        }
+    }
+    response
+}
+
+fn paint_name(ui: &Ui, room: Rect, entry: &Entry<'_>) {
+    let (palette, metric) = (Palette::of(ui), &entry.shared.metric);
+    let room = room.with_min_x(room.left() + (entry.depth + usize::from(metric.group.is_some())) as f32 * INDENT);
     let colour = if entry.is_usable() { palette.emphasis } else { palette.subdued };
-    let title = paint_text(ui, names, Align2::LEFT_CENTER, entry.title(), theme::body(), colour);
+    let title = paint_text(ui, room, Align2::LEFT_CENTER, entry.title(), theme::body(), colour);
+    let remarks = [entry.note(), metric.description.clone()].into_iter().filter(|remark| !remark.is_empty());
+    let remarks = remarks.collect::<Vec<_>>().join(" · ");
     paint_text(
         ui,
-        names.with_min_x(title.right() + GAP),
+        room.with_min_x(title.right() + GAP),
         Align2::LEFT_CENTER,
-        &entry.note(),
+        &remarks,
         theme::small(),
         palette.subdued,
     );
-    let is_offered = |scope: &Scope| entry.is_usable() && metric.only_scope.is_none_or(|only| only == *scope);
-    for scope in Scope::BOTH.into_iter().filter(is_offered) {
-        let (place, shown) = (place_of(row, scope), session.shows_column(&metric.name, scope));
-        let check = ui.interact(place, ui.scope_id().with((&metric.name, scope)), Sense::click());
-        check.widget_info(|| {
-            WidgetInfo::selected(Role::CheckBox, true, shown, format!("{}, {}", entry.title(), scope.name()))
-        });
-        paint_check(ui, place.center(), shown, &check);
-        if check.clicked() {
-            session.show_column(&metric.name, scope, !shown);
-        }
-    }
-    response.on_hover_ui(|ui| entry.describe(ui));
 }
 
 fn statistics(ui: &mut Ui, session: &mut Session) {

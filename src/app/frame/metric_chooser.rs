@@ -130,7 +130,7 @@ impl MetricChooser {
         if session.was_run(Command::ChooseMetric) {
             Popup::open_id(ui, Popup::default_response_id(&button));
         }
-        if dropdown(&button, 380.0, |ui| self.list(ui, session)).is_none() {
+        if dropdown(&button, 480.0, |ui| self.list(ui, session)).is_none() {
             self.list.typed.clear();
             self.cursor = ListCursor::default();
             button.on_hover_text("The metric that sorts the trees and that plots show");
@@ -154,6 +154,7 @@ impl MetricChooser {
                 entry.heading.into_iter().for_each(|heading| group_title(ui, heading));
                 let note = entry.note();
                 let item = Item::new(entry.title())
+                    .detail(&entry.shared.metric.description)
                     .note(&note)
                     .depth(entry.depth)
                     .checked(entry.shared.metric.name == session.metric());

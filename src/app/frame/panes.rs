@@ -70,7 +70,7 @@ impl Panes {
             session.side = None;
             halves.paint_line(ui);
         } else {
-            self.details[0].show(ui, session, split.second, Axis::Down);
+            self.details[0].show(&mut pane(ui, "A", split.second), session, split.second, Axis::Down);
         }
         let layout = &mut session.settings.layout;
         split.handle(

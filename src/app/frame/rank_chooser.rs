@@ -127,14 +127,13 @@ fn counting(ui: &mut Ui, session: &Session) {
     );
 }
 
-/// Such as `30 ranks count in statistics`, where that is fewer than are chosen.
+/// Such as `30 of 40 ranks count in statistics`, where that is fewer than are chosen.
 pub fn describe_counted(session: &Session) -> Option<String> {
     let query = CountedRanks { study: session.study().clone(), metric: session.metric().to_owned() };
     let counted = session.jobs.ask("counted", query).ready()?;
     let pairs =
         counted.iter().zip(&session.summary().runs).filter_map(|(counted, run)| Some(((*counted)?, run.chosen_ranks)));
     let (counted, chosen) = pairs.fold((0, 0), |sums, pair| (sums.0 + pair.0, sums.1 + pair.1));
-    (counted < chosen).then(|| {
-        format!("statistics over {} of {} ranks, idle ones left out", Typeset.count(counted), Typeset.count(chosen))
-    })
+    (counted < chosen)
+        .then(|| format!("{} of {} ranks count in statistics", Typeset.count(counted), Typeset.count(chosen)))
 }

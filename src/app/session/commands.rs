@@ -70,7 +70,7 @@ impl Session {
         match command {
             Command::ToggleRanks => layout.shows_ranks ^= true,
             Command::ToggleSource => layout.shows_source ^= true,
-            Command::SideBySide => layout.side_by_side ^= true,
+            Command::SideBySide => (layout.side_by_side, self.scrolls_to_selection) = (!layout.side_by_side, true),
             Command::ExportPlot if self.place.tab.is_tree() => layout.shows_ranks = true,
             Command::Theme(choice) => self.settings.theme = choice,
             Command::OpenDemo => self.open_demo(),

@@ -6,6 +6,7 @@ use super::header;
 use super::sheet::{Sheet, SheetColumn};
 use crate::analysis::table::{Column, Quantity};
 use crate::app::session::Session;
+use crate::figure::font::Font;
 
 /// The name column's key among the remembered widths.
 pub const NAMES: &str = "names";
@@ -37,7 +38,7 @@ impl Grid {
             (Some(_), quantity) => quantity.run() == side,
         };
         let width =
-            |column| widths.get(&key(column)).map_or(usual_width(session, column), |width| width.max(NARROWEST));
+            |column| widths.get(&key(column)).map_or(usual_width(session, sheet, column), |width| width.max(NARROWEST));
         let shown = sheet.columns.iter().enumerate().filter(is_shown);
         let columns: Vec<(usize, f32)> = shown.map(|(position, column)| (position, width(column))).collect();
         let left_over = rect.width() - END - columns.iter().map(|(_, width)| width).sum::<f32>();
@@ -84,13 +85,18 @@ pub fn key(column: &SheetColumn) -> String {
     column.title.to_lowercase()
 }
 
-fn usual_width(session: &Session, column: &SheetColumn) -> f32 {
-    match column.quantity() {
+fn usual_width(session: &Session, sheet: &Sheet, column: &SheetColumn) -> f32 {
+    let is_alone = sheet.columns.iter().filter(|other| other.group == column.group).count() == 1;
+    // Room for any unit, so that nothing moves when the numbers arrive.
+    let heading = if is_alone { (Font::regular(11.0).width(&column.group) + 52.0).min(180.0).round() } else { 0.0 };
+    let has_shares =
+        session.shared_metric(&column.shown.column.metric).is_some_and(|shared| shared.metric.is_additive());
+    heading.max(match column.quantity() {
         Quantity::Value(_) if session.is_comparison() && !session.is_side_by_side() => 72.0,
-        Quantity::Value(_) if column.is_formula => 92.0,
+        Quantity::Value(_) if !has_shares => 92.0,
         Quantity::Value(_) => 132.0,
         Quantity::Ratio(_) => 58.0,
         Quantity::Change(_) | Quantity::Spread(_) => 80.0,
         _ => 88.0,
-    }
+    })
 }

@@ -6,7 +6,7 @@ use crate::analysis::table::ScalingKind;
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::app::command::Command;
 use crate::app::frame::command_button;
-use crate::app::session::{Action, Session};
+use crate::app::session::{Action, Session, Tab};
 use crate::app::theme::{GAP, Palette};
 use crate::app::widgets::{Button, Icon, at_right, divider, section_title, segmented, tool_bar};
 use crate::query::page::Page;
@@ -22,8 +22,17 @@ const CRUMB: f32 = 190.0;
 
 pub fn show(ui: &mut Ui, session: &Session, page: Option<&Page>) {
     let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, 0.0);
-    tool_bar(ui, |ui| tools(ui, session));
-    if session.is_comparison() {
+    let needed = if session.tab() == Tab::Flat { 1590.0 } else { 1260.0 };
+    let shares_strip = session.is_comparison() && ui.available_width() > needed;
+    tool_bar(ui, |ui| {
+        tools(ui, session);
+        if shares_strip {
+            divider(ui);
+            comparison(ui, session);
+        }
+        last_button(ui, session, Command::ExportTable);
+    });
+    if session.is_comparison() && !shares_strip {
         tool_bar(ui, |ui| comparison(ui, session));
     }
     if let Some(page) = page.filter(|page| page.breadcrumbs.len() > 1) {
@@ -51,8 +60,12 @@ fn tools(ui: &mut Ui, session: &Session) {
             session.act(Action::Flatten(level));
         }
     }
+}
+
+/// At the right end, as far as there is room. The menus have it too.
+fn last_button(ui: &mut Ui, session: &Session, command: Command) {
     if ui.available_width() > 28.0 {
-        at_right(ui, |ui| command_button(ui, session, Command::ExportTable, ui.available_width() > 130.0));
+        at_right(ui, |ui| command_button(ui, session, command, ui.available_width() > 130.0));
     }
 }
 
@@ -76,7 +89,7 @@ fn comparison(ui: &mut Ui, session: &Session) {
         kind.or(before).into_iter().for_each(|kind| run(Command::Scaling(kind)));
     }
     if ui.available_width() > 28.0 {
-        at_right(ui, |ui| command_button(ui, session, Command::PairMetrics, ui.available_width() > 130.0));
+        command_button(ui, session, Command::PairMetrics, ui.available_width() > 160.0);
     }
 }
 

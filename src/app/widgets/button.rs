@@ -5,7 +5,7 @@ use eframe::egui::{
     WidgetInfo, pos2, vec2,
 };
 
-use super::{ICON_SIZE, Icon, one_line};
+use super::{ICON_SIZE, Icon, one_line, paint_text};
 use crate::app::theme::{self, CONTROL, GAP, Palette, RADIUS, TIGHT};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -162,6 +162,7 @@ pub fn dropdown<R>(button: &Response, width: f32, content: impl FnOnce(&mut Ui) 
 /// A row of a menu or list, as wide as its container.
 pub struct Item<'a> {
     label: &'a str,
+    detail: &'a str,
     note: &'a str,
     icon: Option<Icon>,
     checked: Option<bool>,
@@ -172,7 +173,12 @@ pub struct Item<'a> {
 
 impl<'a> Item<'a> {
     pub fn new(label: &'a str) -> Self {
-        Self { label, note: "", icon: None, checked: None, highlighted: false, dimmed: false, indent: 0.0 }
+        Self { label, detail: "", note: "", icon: None, checked: None, highlighted: false, dimmed: false, indent: 0.0 }
+    }
+
+    /// Subdued text after the label.
+    pub fn detail(self, detail: &'a str) -> Self {
+        Self { detail, ..self }
     }
 
     /// Subdued text at the right, such as a key or a unit.
@@ -229,6 +235,11 @@ impl Widget for Item<'_> {
         let colour = if self.dimmed { palette.subdued } else { palette.emphasis };
         let label = one_line(ui, self.label, theme::body(), colour, inner.width() - note_room);
         let note = one_line(ui, self.note, theme::small(), palette.subdued, inner.width() - label.size().x - GAP);
+        let between =
+            inner.with_min_x(inner.left() + label.size().x + GAP).with_max_x(inner.right() - note.size().x - GAP);
+        if between.width() > 40.0 {
+            paint_text(ui, between, Align2::LEFT_CENTER, self.detail, theme::small(), palette.subdued);
+        }
         painter.galley(Align2::RIGHT_CENTER.align_size_within_rect(note.size(), inner).min, note, palette.subdued);
         painter.galley(Align2::LEFT_CENTER.align_size_within_rect(label.size(), inner).min, label, palette.text);
         response

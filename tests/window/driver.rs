@@ -1,0 +1,197 @@
+//! Clicks and keys in, rows out. Every step waits until the window has all its answers.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use eframe::egui::{Event, Key, Modifiers, Pos2, Role, Ui, vec2};
+use egui_kittest::kittest::{NodeT, Queryable};
+use egui_kittest::{Harness, Node};
+use rankscope::internal::{App, Launch, Settings, demo};
+
+use crate::renderer::CpuRenderer;
+
+/// Before and after.
+pub fn demo() -> &'static [PathBuf; 2] {
+    static PATHS: OnceLock<[PathBuf; 2]> = OnceLock::new();
+    PATHS.get_or_init(|| demo::write(&tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap().keep()).unwrap())
+}
+
+pub fn before() -> &'static Path {
+    &demo()[0]
+}
+
+pub fn after() -> &'static Path {
+    &demo()[1]
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    pub name: String,
+    pub depth: usize,
+    pub cells: Vec<String>,
+    pub is_selected: bool,
+}
+
+impl Row {
+    /// A blank cell is zero.
+    pub fn number(&self, column: usize) -> f64 {
+        let digits = self.cells[column].replace(['\u{2009}', '%'], "").replace('−', "-");
+        if digits.is_empty() { 0.0 } else { digits.parse().unwrap_or_else(|_| panic!("no number in {self:?}")) }
+    }
+
+    /// Whether the cell is `expected`, rounded to the digits that it has.
+    #[track_caller]
+    pub fn assert_shows(&self, column: usize, expected: f64) {
+        let decimals = self.cells[column].split_once('.').map_or(0, |(_, rest)| rest.matches(char::is_numeric).count());
+        let error = (self.number(column) - expected).abs();
+        assert!(error <= 0.501 * 10f64.powi(-(decimals as i32)), "expected {expected} in column {column} of {self:?}");
+    }
+}
+
+pub struct Window {
+    pub harness: Harness<'static, Option<App>>,
+}
+
+impl Window {
+    /// Only the tree, which is all that most tests read.
+    pub fn open(paths: &[&Path]) -> Self {
+        let mut settings = Settings::default();
+        (settings.layout.shows_ranks, settings.layout.shows_source) = (false, false);
+        Self::with_settings(paths, settings)
+    }
+
+    pub fn with_settings(paths: &[&Path], settings: Settings) -> Self {
+        let size = settings.window_size;
+        let mut start =
+            Some((Launch { paths: paths.iter().map(PathBuf::from).collect(), ..Launch::default() }, settings));
+        let frame = move |ui: &mut Ui, app: &mut Option<App>| {
+            if let Some((launch, settings)) = start.take() {
+                *app = Some(App::new(ui, launch, settings));
+            }
+            app.as_mut().unwrap().show(ui);
+        };
+        let builder = Harness::builder().with_size(size).with_render_cursor(false).renderer(CpuRenderer::default());
+        let mut window = Self { harness: builder.build_ui_state(frame, None) };
+        window.settle();
+        window
+    }
+
+    pub fn app(&mut self) -> &mut App {
+        self.harness.state_mut().as_mut().unwrap()
+    }
+
+    /// It fails if the window never stops asking for frames, so every test also shows that an idle one rests.
+    pub fn settle(&mut self) -> &mut Self {
+        let (start, mut quiet_frames) = (Instant::now(), 0);
+        while quiet_frames < 3 {
+            assert!(start.elapsed() < Duration::from_secs(120), "restless: {:?}", self.harness.ctx.repaint_causes());
+            self.harness.step();
+            let is_busy = self.app().is_busy();
+            quiet_frames = if is_busy || self.harness.ctx.has_requested_repaint() { 0 } else { quiet_frames + 1 };
+            if is_busy {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+        }
+        self
+    }
+
+    /// Of several, the last, which is the one in front.
+    #[track_caller]
+    pub fn node<'a>(&'a self, label: &'a str) -> Node<'a> {
+        self.harness.get_all_by_label(label).last().unwrap()
+    }
+
+    pub fn has(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, label: &str) -> &mut Self {
+        self.node(label).click();
+        self.settle()
+    }
+
+    #[track_caller]
+    pub fn right_click(&mut self, label: &str) -> &mut Self {
+        self.node(label).click_secondary();
+        self.settle()
+    }
+
+    pub fn drag(&mut self, from: Pos2, to: Pos2) -> &mut Self {
+        self.harness.hover_at(from);
+        self.harness.drag_at(from);
+        [from.lerp(to, 0.5), to, to + vec2(0.0, 1.0)].into_iter().for_each(|place| self.harness.hover_at(place));
+        self.harness.drop_at(to);
+        self.settle()
+    }
+
+    pub fn key(&mut self, key: Key) -> &mut Self {
+        self.chord(Modifiers::NONE, key)
+    }
+
+    pub fn control(&mut self, key: Key) -> &mut Self {
+        self.chord(Modifiers::COMMAND, key)
+    }
+
+    pub fn chord(&mut self, modifiers: Modifiers, key: Key) -> &mut Self {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.settle()
+    }
+
+    pub fn type_text(&mut self, text: &str) -> &mut Self {
+        self.harness.event(Event::Text(text.into()));
+        self.settle()
+    }
+
+    /// In place of what the focused field holds.
+    pub fn enter(&mut self, text: &str) -> &mut Self {
+        self.control(Key::A).type_text(text).key(Key::Enter)
+    }
+
+    /// Runs a command from the palette.
+    pub fn command(&mut self, name: &str) -> &mut Self {
+        self.control(Key::K).type_text(name).key(Key::Enter)
+    }
+
+    /// Selects the first row that the search finds, and leaves the search.
+    pub fn find(&mut self, name: &str) -> &mut Self {
+        self.control(Key::F).type_text(name).key(Key::Escape)
+    }
+
+    /// Those on the screen, from the top. Side by side, A's come before B's.
+    pub fn rows(&self) -> Vec<Row> {
+        let row = |node: Node<'_>| {
+            let node = node.accesskit_node();
+            Row {
+                name: node.label().unwrap(),
+                depth: node.level().unwrap(),
+                cells: node.value().unwrap().split(" | ").map(str::to_owned).collect(),
+                is_selected: node.is_selected() == Some(true),
+            }
+        };
+        self.harness.query_all_by_role(Role::TreeItem).map(row).collect()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.rows().into_iter().map(|row| row.name).collect()
+    }
+
+    #[track_caller]
+    pub fn row(&self, name: &str) -> Row {
+        self.rows()
+            .into_iter()
+            .find(|row| row.name == name)
+            .unwrap_or_else(|| panic!("no {name} in {:?}", self.names()))
+    }
+
+    #[track_caller]
+    pub fn selected(&self) -> Row {
+        self.rows().into_iter().find(|row| row.is_selected).expect("the selected row is on the screen")
+    }
+
+    pub fn headers(&self) -> Vec<String> {
+        let headers = self.harness.query_all_by_role(Role::ColumnHeader);
+        headers.skip(1).filter_map(|node| node.accesskit_node().label()).collect()
+    }
+}

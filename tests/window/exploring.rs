@@ -1,0 +1,118 @@
+use eframe::egui::{Event, Key, Modifiers, OutputCommand, vec2};
+
+use crate::driver::{Row, Window, before};
+use crate::reference::{TIME, function, json, total};
+
+#[test]
+fn arrows_move_open_and_close() {
+    let mut window = Window::open(&[before()]);
+    assert_eq!(window.command("Collapse all").names(), ["Whole program", "<program root>", "<no activity>"]);
+    window.key(Key::ArrowDown).key(Key::ArrowRight).key(Key::ArrowRight);
+    assert_eq!(window.selected().name, "main");
+    assert!(window.type_text("*").rows().len() > 30);
+    assert_eq!(window.key(Key::ArrowLeft).rows().len(), 4);
+    assert_eq!(window.key(Key::ArrowLeft).selected().name, "<program root>");
+    let last = window.type_text("*").key(Key::End).selected();
+    assert!(last.name == "<no activity>" && !window.names().contains(&"main".into()));
+    assert_eq!(window.key(Key::Home).selected().name, "Whole program");
+}
+
+#[test]
+fn a_header_sorts_descending_first() {
+    let mut window = Window::open(&[before()]);
+    assert_eq!(window.click("Flat").click("time: Inclusive").names()[1], "main");
+    let rows = window.click("time: Inclusive").rows();
+    assert!(rows[1..].is_sorted_by_key(|row| row.number(0)), "{rows:?}");
+    assert!(window.click("Code").names()[1..].is_sorted_by_key(|name| name.to_lowercase()));
+}
+
+#[test]
+fn columns_are_chosen_moved_and_resized() {
+    let mut window = Window::open(&[before()]);
+    window
+        .click("Columns…")
+        .click("cycles, inclusive")
+        .click("time, exclusive")
+        .click("Lost")
+        .click("Spread")
+        .click("Done");
+    assert_eq!(window.headers(), ["time: Inclusive", "cycles: Inclusive"]);
+    let [time, cycles] = ["time: Inclusive", "cycles: Inclusive"].map(|header| window.node(header).rect());
+    assert_eq!(window.drag(cycles.center(), time.center()).headers(), ["cycles: Inclusive", "time: Inclusive"]);
+    window.drag(time.right_center(), time.right_center() - vec2(30.0, 0.0));
+    assert_eq!(window.node("cycles: Inclusive").rect().width(), time.width() - 30.0);
+}
+
+#[test]
+fn search_steps_through_collapsed_rows() {
+    let mut window = Window::open(&[before()]);
+    let contexts = json(&["tree"], &[before()]);
+    let count = contexts["rows"].as_array().unwrap().iter().filter(|row| row["name"] == "MPI_Allreduce").count();
+    let first = window.command("Collapse all").control(Key::F).type_text("allreduce").selected();
+    assert!(first.name == "MPI_Allreduce" && window.has(&format!("1 of {count}")));
+    assert_ne!(window.key(Key::Enter).selected(), first);
+    assert!(window.has(&format!("2 of {count}")));
+    assert_eq!(window.chord(Modifiers::SHIFT, Key::Enter).selected(), first);
+    assert!(window.type_text("x").has("No match"));
+}
+
+#[test]
+fn a_filter_is_shown_keeps_the_total_and_is_removed_by_a_click() {
+    let mut window = Window::open(&[before()]);
+    window.click("Flat").click("Filter…").click("Both").type_text("MPI_");
+    assert!(window.has("This hides nothing"));
+    window.enter("MPI_*").row("Whole program").assert_shows(0, total(before(), &[]));
+    assert!(!window.names().iter().any(|name| name.starts_with("MPI_")));
+    assert!(window.click("Remove Hidden with callees: MPI_*").names().contains(&"MPI_Allreduce".into()));
+}
+
+#[test]
+fn hiding_callees_makes_their_cost_the_rows_own() {
+    let mut window = Window::open(&[before()]);
+    let row = window.find("conjugate_gradient").type_text("c").selected();
+    row.assert_shows(1, function(before(), "conjugate_gradient", "inclusive", TIME));
+}
+
+#[test]
+fn a_bad_rank_set_is_explained_and_changes_nothing() {
+    let mut window = Window::open(&[before()]);
+    assert!(window.control(Key::R).enter("3-1").has("runs backwards"));
+    assert!(window.enter("4000").has("It has processes 0-31"));
+    window.key(Key::Escape).row("Whole program").assert_shows(0, total(before(), &[]));
+}
+
+#[test]
+fn copying_gives_the_row_with_its_values() {
+    let mut window = Window::open(&[before()]);
+    let Row { name, .. } = window.find("global_dot").selected();
+    window.harness.event(Event::Copy);
+    let copied = std::iter::repeat_with(|| {
+        window.harness.step();
+        std::thread::sleep(std::time::Duration::from_millis(5));
+        window.harness.output().platform_output.commands.first().cloned()
+    });
+    let Some(OutputCommand::CopyText(text)) = copied.take(4000).flatten().next() else { panic!("nothing was copied") };
+    let fields: Vec<&str> = text.lines().nth(1).unwrap().split('\t').collect();
+    assert_eq!(fields[0], name);
+    window.selected().assert_shows(0, fields[1].parse().unwrap());
+}
+
+#[test]
+fn export_writes_all_rows_or_the_expanded_ones_at_full_precision() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::open(&[before()]);
+    let mut export = |rows: &str| {
+        let path = folder.path().join(format!("{rows}.csv"));
+        window.command("Collapse all").click("Export table…").click(rows).click("File").enter(path.to_str().unwrap());
+        std::fs::read_to_string(path).unwrap()
+    };
+    let all = export("All");
+    assert_eq!(all.lines().count() as u64 - 1, json(&["info"], &[before()])["contexts"].as_u64().unwrap());
+    assert!(all.lines().nth(1).unwrap().contains(&total(before(), &[]).to_string()));
+    assert_eq!(export("Only the expanded ones").lines().count(), 4);
+}
+
+#[test]
+fn the_question_mark_lists_the_keys() {
+    assert!(Window::open(&[before()]).type_text("?").has("In a tree"));
+}

@@ -1,0 +1,72 @@
+//! What users come for, each ending on the numbers that it must show.
+
+use eframe::egui::Key;
+
+use crate::driver::{Window, after, before};
+use crate::reference::{TIME, function, ranks, total};
+
+#[test]
+fn find_the_hot_spot() {
+    let mut window = Window::open(&[before()]);
+    window
+        .command("Collapse all")
+        .click("Hot path")
+        .right_click("pressure::apply_laplacian")
+        .click("Show in bottom-up");
+    let rows = window.key(Key::ArrowRight).rows();
+    assert_eq!([&rows[1].name, &rows[2].name], ["pressure::apply_laplacian", "pressure::conjugate_gradient"]);
+    let flat = window.command("Show in flat").selected();
+    flat.assert_shows(0, function(before(), "apply_laplacian", "inclusive", TIME));
+    flat.assert_shows(1, function(before(), "apply_laplacian", "exclusive", TIME));
+}
+
+#[test]
+fn find_load_imbalance() {
+    let mut window = Window::open(&[before()]);
+    let rows = window.click("Flat").click("Exclusive over ranks: Lost").rows();
+    assert!(rows[1..6].is_sorted_by_key(|row| -row.number(2)));
+    let series = ranks(before(), &rows[1].name);
+    let mean = series.iter().sum::<f64>() / series.len() as f64;
+    rows[1].assert_shows(2, series.into_iter().fold(0.0, f64::max) - mean);
+
+    window.control(Key::R).enter("12-13,20");
+    window.row("Whole program").assert_shows(0, total(before(), &["--process", "12-13,20"]));
+    assert!(window.has("12 of 128 ranks"));
+}
+
+#[test]
+fn compare_before_and_after() {
+    let mut window = Window::open(&[before(), after()]);
+    let largest = window.click("Flat").rows().remove(1);
+    assert_eq!(largest.name, "pressure::apply_laplacian");
+    let [a, b] = [before(), after()].map(|path| function(path, "apply_laplacian", "exclusive", TIME));
+    [a, b, b - a, b / a].into_iter().enumerate().for_each(|(column, value)| largest.assert_shows(4 + column, value));
+    assert_eq!(window.row("pressure::precondition").cells[4], "–");
+    window.click("Swap A and B").rows()[1].assert_shows(6, a - b);
+    assert_eq!(window.row("pressure::precondition").cells[5], "–");
+}
+
+#[test]
+fn find_scaling_loss() {
+    let mut window = Window::open(&[before(), after()]);
+    window.click("Strong scaling");
+    assert_eq!(window.headers()[..2], ["Scaling loss: Inclusive", "Scaling loss: Exclusive"]);
+    let (small, large) = (total(before(), &[]), total(after(), &[]));
+    window.row("Whole program").assert_shows(0, 100.0 * (large - small) / large);
+}
+
+#[test]
+fn rank_by_waste() {
+    let mut window = Window::open(&[before()]);
+    assert!(window.click("Flat").click("Formula…").type_text("16 * cycels + 1").has("There is no metric cycels"));
+    window.control(Key::A).type_text("16 * cy").key(Key::Tab).type_text(" - $2").click("Save in my library");
+    window.click("Name").enter("waste").click("Formula…").click("efficiency").click("Add column");
+    assert_eq!(window.app().settings_mut().formulas[0].text, "16 * cycles - flops");
+
+    let worst = window.click("waste: Exclusive").rows().remove(1);
+    let [cycles, flops] = ["cycles", "flops"].map(|metric| function(before(), "apply_laplacian", "exclusive", metric));
+    worst.assert_shows(3, (16.0 * cycles - flops) / 1e9);
+    worst.assert_shows(5, flops / (16.0 * cycles));
+    assert_eq!(window.row("main").cells[5], "", "a division by zero is blank");
+    assert!(window.click("Flatten").rows()[1].name.starts_with("loop at pressure.f90"));
+}

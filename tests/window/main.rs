@@ -1,0 +1,12 @@
+//! The window, driven as a user drives it, on the demo.
+#![cfg(feature = "gui")]
+
+mod comparing;
+mod driver;
+mod exploring;
+mod images;
+mod jobs;
+mod opening;
+mod reference;
+mod renderer;
+mod state;

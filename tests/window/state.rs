@@ -1,0 +1,77 @@
+//! Sorting, zooming, filtering and comparing lose neither selection, expansion nor columns.
+
+use eframe::egui::{Key, Modifiers};
+
+use crate::driver::{Window, after, before};
+
+fn sorted(mut names: Vec<String>) -> Vec<String> {
+    names.sort();
+    names
+}
+
+#[test]
+fn sort_zoom_and_filter_combine_and_are_undone_one_by_one() {
+    let mut window = Window::open(&[before()]);
+    window.click("Columns…").click("flops, exclusive").click("Done").command("Collapse all");
+    window.find("burn_cell").key(Key::ArrowRight);
+    let (selected, headers, first) = (window.selected(), window.headers(), window.rows());
+
+    let reversed = window.click("time: Inclusive").rows();
+    assert_ne!(reversed, first);
+    assert_eq!(sorted(window.names()), sorted(first.iter().map(|row| row.name.clone()).collect()));
+    let zoomed = window.type_text("f").rows();
+    assert_eq!(zoomed[0].name, selected.name);
+    window.click("Filter…").click("The frame").enter("plume::Solver::step*");
+    assert!(window.has("Merged into caller"));
+    assert_eq!((window.rows(), window.headers()), (zoomed.clone(), headers));
+    assert_eq!(window.click("Whole program").selected().depth, selected.depth - 1);
+
+    window.control(Key::Z).control(Key::Z);
+    assert!(window.rows() == zoomed && !window.has("Merged into caller"));
+    assert_eq!(window.control(Key::Z).rows(), reversed);
+    assert_eq!(window.control(Key::Z).rows(), first);
+    assert_eq!(window.chord(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z).rows(), reversed);
+}
+
+#[test]
+fn the_selection_survives_a_visit_to_the_other_views() {
+    let mut window = Window::open(&[before()]);
+    window.control(Key::F).type_text("MPI_Allreduce").key(Key::Enter).key(Key::Escape);
+    let second_call = window.selected();
+    assert_eq!(window.click("Flat").selected().name, "MPI_Allreduce");
+    assert_eq!(window.click("Bottom-up").selected().name, "MPI_Allreduce");
+    assert_eq!(window.click("Top-down").selected(), second_call);
+}
+
+#[test]
+fn a_row_outside_the_zoom_is_still_shown_when_it_is_asked_for() {
+    let mut window = Window::open(&[before()]);
+    window.find("burn_cell").type_text("f").click("Flat").right_click("pressure::apply_laplacian");
+    assert_eq!(window.click("Show in top-down").selected().name, "pressure::apply_laplacian");
+}
+
+#[test]
+fn the_selection_survives_comparing_and_swapping() {
+    let mut window = Window::open(&[before()]);
+    let alone = window.find("burn_cell").selected();
+    let compared = window.command("Compare with").enter(after().to_str().unwrap()).selected();
+    assert_eq!((&compared.name, compared.number(0)), (&alone.name, alone.number(0)));
+    assert_eq!(window.click("Swap A and B").selected().number(1), alone.number(0));
+}
+
+#[test]
+fn the_window_comes_back_with_its_theme_panes_and_columns() {
+    let mut window = Window::open(&[before()]);
+    window
+        .command("Light theme")
+        .click("Ranks pane")
+        .click("Columns…")
+        .click("cycles, exclusive")
+        .click("Spread")
+        .click("Done");
+    let saved = serde_json::to_vec(window.app().settings_mut()).unwrap();
+    let later = Window::with_settings(&[after()], rankscope::internal::Settings::parse(&saved).unwrap());
+    assert_eq!(later.headers(), window.headers());
+    assert_eq!(later.node("Rows").rect(), window.node("Rows").rect());
+    assert!(!later.harness.ctx.global_style().visuals.dark_mode);
+}
