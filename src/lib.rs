@@ -41,6 +41,7 @@ pub mod internal {
     pub use crate::cli::main;
     pub use crate::model::{ContextId, Experiment, Kind, RankKind, Scope, Step, Ticks, TraceRowId};
     pub use crate::progress::Progress;
+    pub use crate::query::source::MarginOf;
     pub use crate::query::{Engine, Study, run::TableOf};
     pub use crate::settings::{Settings, ThemeChoice};
 

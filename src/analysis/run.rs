@@ -219,7 +219,9 @@ impl Run {
         let quiet = progress.quiet();
         let of_row = |&row: &ViewRow| {
             progress.advance(1)?;
-            Ok(Statistics::of(&self.series(view, row, measure, &quiet)?, &ranks))
+            let found = Statistics::of(&self.series(view, row, measure, &quiet)?, &ranks);
+            // A timer can have its extremes alone while its neighbours list every rank.
+            Ok(if found.slowest.is_some() { found } else { self.stored_statistics(view, row, measure) })
         };
         rows.par_iter().map(of_row).collect()
     }

@@ -166,8 +166,8 @@ impl NumberFormat {
                     small @ ..-3 => (small.div_euclid(3) * 3).max(-300),
                     _ => 0,
                 };
-                // Score-P's unit for a plain count.
-                (if stored_unit == "occ" { "" } else { stored_unit }, 10f64.powi(exponent), exponent)
+                // Score-P's units for a plain count.
+                (if matches!(stored_unit, "occ" | "#") { "" } else { stored_unit }, 10f64.powi(exponent), exponent)
             }
         };
         let shown = magnitude(largest / divisor);

@@ -59,7 +59,8 @@ impl Query for TimeFindings {
         let runs = engine.get(&Prepared(Study { filters: Vec::new(), ..summed(&self.0) }), progress)?;
         let run = &runs.runs[0];
         let time = overview::time_metric(&run.experiment);
-        let main = run.experiment.metrics.first().filter(|main| main.is_additive()).map(|_| MetricId::MAIN);
+        let main =
+            run.experiment.metrics.first().filter(|main| main.is_additive() && !main.on_gpu).map(|_| MetricId::MAIN);
         let metric = time.or(main);
         Ok(Times {
             shape: overview::shape(run),

@@ -1,5 +1,6 @@
 //! Runs the program as its users do, on files from the project's own writers.
 
+mod info;
 mod process;
 mod program;
 mod tree;

@@ -1,5 +1,8 @@
 //! Reading expected values, and holding single numbers against them.
 
+use std::path::Path;
+use std::process::Command;
+
 use rankscope::Context;
 use serde_json::Value;
 
@@ -28,4 +31,38 @@ pub fn assert_close(found: Option<f64>, expected: Option<f64>, scale: f64, what:
         _ => found == expected,
     };
     assert!(is_close, "{what} is {found:?}, not {expected:?}");
+}
+
+/// What the command line prints about an experiment.
+pub fn printed(subcommand: &str, folder: &Path, options: &[&str]) -> Value {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rankscope"));
+    let output = command.arg(subcommand).arg(folder).args(["--format", "json"]).args(options).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// The command line leaves out zeros, and writes `null` for what is unknown.
+pub fn cell(row: &Value, scope: &str, metric: &str) -> Option<f64> {
+    row[scope].get(metric).map_or(Some(0.0), Value::as_f64)
+}
+
+/// `unlisted` is what a metric that an expected row leaves out stands for.
+pub fn check_flat(folder: &Path, expected: &Value, metrics: &[&str], unlisted: Option<f64>) {
+    let flat = printed("tree", folder, &["--view", "flat", "--depth", "1"]);
+    for function in list(&expected["flat"]) {
+        let name = &function["function"];
+        let row = list(&flat["rows"])[1..]
+            .iter()
+            .find(|row| row["name"] == *name)
+            .unwrap_or_else(|| panic!("{name} is missing"));
+        for (&metric, scope) in metrics.iter().flat_map(|metric| [(metric, "inclusive"), (metric, "exclusive")]) {
+            let (value, scale) = (function[scope][metric].as_f64(), function["inclusive"][metric].as_f64());
+            assert_close(
+                cell(row, scope, metric),
+                value.or(unlisted),
+                scale.unwrap_or(0.0),
+                &format!("{scope} {metric} of {name}"),
+            );
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use rankscope::{Context, Experiment};
 use serde_json::Value;
 
-use crate::cells::{assert_close, list, text};
+use crate::cells::{assert_close, check_flat, list, text};
 
 pub fn check(folder: &Path, expected: &Value) {
     let run = Experiment::open(folder).unwrap();
@@ -14,6 +14,7 @@ pub fn check(folder: &Path, expected: &Value) {
     assert_eq!(run.ranks().collect::<Vec<_>>(), list(&expected["ranks"]).iter().map(text).collect::<Vec<_>>());
     assert_eq!(run.contexts().count() - 1, expected["context_count"]);
     let summed = check_metrics(&run, expected);
+    check_flat(folder, expected, &summed, Some(0.0));
     let context = |row: &Value| run.contexts().find(|context| context.id() == row["id"].as_u64()).unwrap();
     for row in list(&expected["contexts"]) {
         check_context(context(row), row, &summed);

@@ -28,7 +28,7 @@ impl Activity {
     }
 
     pub fn title(self) -> &'static str {
-        ["Computation", "MPI", "OpenMP runtime", "GPU", "Idle threads"][self as usize]
+        ["Computation", "MPI", "OpenMP runtime", "GPU", "Idle"][self as usize]
     }
 }
 
@@ -37,7 +37,7 @@ pub struct Share {
     pub activity: Activity,
     pub value: f64,
     pub share: f64,
-    /// The most costly context through which the program enters it.
+    /// MPI's most costly call, or the frame of another activity that has the most exclusive cost.
     pub largest: Option<Place>,
 }
 
@@ -45,6 +45,8 @@ pub struct Share {
 /// program, so it keeps only its calls into the system.
 pub fn activities(tree: &Tree) -> Vec<Activity> {
     const SYSTEM: [&str; 6] = ["libc.", "libc-", "libpthread", "librt", "[vdso]", "vmlinux"];
+    /// Frames that profilers make up for the time in which a thread or a GPU has no work.
+    const IDLE: [&str; 2] = ["<omp idle>", "COMPUTE IDLE"];
     let symbols = tree.symbols();
     let is_system = |module| SYSTEM.iter().any(|start| base_name(symbols.module(module)).starts_with(start));
     let mut activities = vec![Activity::Computation; tree.count()];
@@ -53,6 +55,7 @@ pub fn activities(tree: &Tree) -> Vec<Activity> {
         let function = tree.function(context);
         activities[context.index()] = match (above, function.category) {
             _ if !tree.kind(context).is_frame() => above,
+            _ if IDLE.contains(&&*function.name) => Activity::Idle,
             (Activity::Mpi, _) | (Activity::Computation | Activity::OpenMp, Category::Mpi) => Activity::Mpi,
             (Activity::Gpu, _) | (_, Category::Gpu) => Activity::Gpu,
             (_, Category::OpenMp) => Activity::OpenMp,
@@ -95,15 +98,14 @@ pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Vec<Sh
         let is_part = |&context: &ContextId| activities[context.index()] == activity && tree.kind(context).is_frame();
         let frames: Vec<ContextId> = tree.ids().filter(is_part).collect();
         let own = busy(Measure::exclusive(metric), &frames)?;
-        let value = match idle {
-            Some(idle) if activity == Activity::Idle => run.total(idle, progress)?,
-            _ => own.iter().sum(),
-        };
-        let largest = if activity == Activity::OpenMp {
-            costliest(frames.into_iter().zip(own))
+        let resting = idle.filter(|_| activity == Activity::Idle).map_or(Ok(0.0), |idle| run.total(idle, progress))?;
+        let value = resting + own.iter().sum::<f64>();
+        // MPI's frames are its internals below the call, while OpenMP's and a GPU's enclose other activities.
+        let largest = if activity == Activity::Mpi {
+            let calls: Vec<ContextId> = entries(tree, &activities, activity).collect();
+            costliest(calls.iter().copied().zip(busy(Measure::inclusive(metric), &calls)?))
         } else {
-            let entries: Vec<ContextId> = entries(tree, &activities, activity).collect();
-            costliest(entries.iter().copied().zip(busy(Measure::inclusive(metric), &entries)?))
+            costliest(frames.into_iter().zip(own))
         };
         if value > 0.0 && total > 0.0 {
             shares.push(Share {

@@ -51,7 +51,7 @@ pub fn gpu_times(run: &Run, progress: &Progress) -> Result<Vec<MetricTotal>> {
 /// The first few that are not zero, as far as they can be had by reading `READ_VALUES`.
 pub fn other_totals(run: &Run, progress: &Progress) -> Result<Vec<(Metric, f64)>> {
     const READ_VALUES: usize = 50_000_000;
-    const LISTED: usize = 10;
+    const LISTED: usize = 8;
     let experiment = &run.experiment;
     let is_other = |&id: &MetricId| {
         let metric = experiment.metric(id);

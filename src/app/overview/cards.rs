@@ -133,7 +133,7 @@ pub fn shares(ui: &mut Ui, session: &Session, Times { metric, shares, .. }: &Tim
                 ..Line::default()
             };
             if let (true, Some(place)) = (line.show(ui).clicked(), &share.largest) {
-                let scope = if share.activity == Activity::OpenMp { Scope::Exclusive } else { Scope::Inclusive };
+                let scope = if share.activity == Activity::Mpi { Scope::Inclusive } else { Scope::Exclusive };
                 go_to(session, ViewKind::TopDown, place.key, &metric.name, scope);
             }
         }

@@ -30,14 +30,18 @@ pub fn show(ui: &mut Ui, session: &Session) {
             if ui.available_width() < TWO_COLUMNS {
                 function_cards(ui, session);
                 run_cards(ui, session, &times);
+                totals_card(ui, session);
                 return cards::about(ui, session);
             }
             ui.columns_const(|[left, right]| {
                 left.vertical(|ui| {
                     function_cards(ui, session);
+                    totals_card(ui, session);
+                });
+                right.vertical(|ui| {
+                    run_cards(ui, session, &times);
                     cards::about(ui, session);
                 });
-                right.vertical(|ui| run_cards(ui, session, &times));
             });
         });
     });
@@ -71,8 +75,12 @@ fn run_cards(ui: &mut Ui, session: &Session, times: &Asked<Times>) {
     cards::efficiency(ui, &times);
     cards::shares(ui, session, &times);
     cards::metric_totals(ui, session, "GPU work", &times.gpu);
-    let Some(waits) = ask(ui, session, WaitFindings(session.study().clone())) else { return };
-    cards::metric_totals(ui, session, "Largest causes of waiting", &waits);
+    if let Some(waits) = ask(ui, session, WaitFindings(session.study().clone())) {
+        cards::metric_totals(ui, session, "Largest causes of waiting", &waits);
+    }
+}
+
+fn totals_card(ui: &mut Ui, session: &Session) {
     if let Some(totals) = ask(ui, session, OtherTotals(session.study().clone())) {
         cards::other_totals(ui, session, &totals);
     }

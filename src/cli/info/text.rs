@@ -7,13 +7,11 @@ use crate::cli::rows::write_restrictions;
 use crate::cli::text_table::{Align, TextTable};
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
-use crate::model::{Content, Metric, RankId};
+use crate::model::{Content, Metric, RankId, RankTable};
 use crate::query::overview::{self, Times, short_name};
 use crate::query::sink::{Sink, printable};
 
 const STYLE: Style = Style::Plain;
-/// A longer list of ranks is shown by its two ends.
-const LISTED_RANKS: usize = 16;
 
 pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
     write_run(report, out)?;
@@ -38,16 +36,7 @@ fn write_run(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
     shape.extend(report.times.iter().flat_map(|times| overview::describe_shape(times.shape, STYLE)));
     shape.extend(overview::describe_trace(&run.whole, STYLE));
     writeln!(out, "{}", shape.join(", "))?;
-    let ranks = &experiment.ranks;
-    let skipped = LISTED_RANKS - 2..ranks.len().saturating_sub(1);
-    let label = |rank: RankId| match rank.index() {
-        at if ranks.len() <= LISTED_RANKS || !skipped.contains(&at) => Some(ranks.label(rank)),
-        at => (at == skipped.start).then(|| "...".to_owned()),
-    };
-    match ranks.is_empty() {
-        true => writeln!(out, "Ranks: no values for each")?,
-        false => writeln!(out, "Ranks: {}", printable(&ranks.ids().filter_map(label).collect::<Vec<_>>().join(", ")))?,
-    }
+    writeln!(out, "Ranks: {}", printable(&list_ranks(&experiment.ranks)))?;
     for (label, text) in &origin.facts {
         writeln!(out, "{}: {}", printable(label), printable(text))?;
     }
@@ -59,6 +48,21 @@ fn write_run(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
         writeln!(out, "{} {position}  {}", if position == origin.run { "*" } else { " " }, printable(label))?;
     }
     Ok(())
+}
+
+/// A long list is shown by its start and its end.
+fn list_ranks(ranks: &RankTable) -> String {
+    const WIDTH: usize = 72;
+    let mut text = String::new();
+    for rank in ranks.ids() {
+        let is_last = rank.index() + 1 == ranks.len();
+        if text.len() > WIDTH && !is_last {
+            return format!("{text}..., {}", ranks.label(RankId::new(ranks.len() - 1)));
+        }
+        text += &ranks.label(rank);
+        text += if is_last { "" } else { ", " };
+    }
+    if ranks.is_empty() { "no per-rank values".into() } else { text }
 }
 
 fn share_text(share: f64) -> String {

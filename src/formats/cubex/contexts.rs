@@ -103,8 +103,6 @@ fn category(region: &Region) -> Category {
     match &*region.paradigm {
         "mpi" => Category::Mpi,
         "openmp" | "omp" if OPENMP_ROLES.contains(&&*region.role) => Category::OpenMp,
-        // Not work, but the gaps between kernels.
-        "cuda" | "hip" if name == "COMPUTE IDLE" => Category::Other,
         "cuda" | "hip" | "opencl" | "openacc" | "openmp_target" | "openmp target" => Category::Gpu,
         // Old and converted reports name no paradigm.
         "" | "unknown" if name.starts_with("MPI_") => Category::Mpi,

@@ -74,9 +74,7 @@ fn locate(file: &Arc<Bytes>, archive: &Archive, anchor: &Anchor, definition: &Me
         return Stored::Nothing;
     }
     if definition.storage.contains("DERIVED") {
-        return Stored::Unsupported(
-            "it is a CubePL formula, which rankscope does not evaluate (cube_remap2 -d stores its values)".into(),
-        );
+        return Stored::Unsupported("it needs CubePL; cube_remap2 -d stores its values".into());
     }
     let Some(value_type) = ValueType::named(&definition.value_type) else {
         return Stored::Unsupported(format!(

@@ -10,6 +10,8 @@ pub struct Document {
     pub config: Vec<(String, String)>,
     /// Where it starts in its file, counting from 1.
     pub line: usize,
+    /// Its wrapper calls it a counter, which still holds after a JSON tool has turned `46` into `46.0`.
+    pub is_under_counters: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,7 +53,8 @@ impl Document {
 
     pub fn is_counter(&self) -> bool {
         let samples = || self.nodes.iter().map(|node| &node.samples);
-        samples().any(|samples| samples.numbers().next().is_some()) && !samples().any(|samples| samples.has_fractions)
+        let has_values = samples().any(|samples| samples.numbers().next().is_some());
+        self.is_under_counters || has_values && !samples().any(|samples| samples.has_fractions)
     }
 }
 

@@ -56,24 +56,23 @@ fn count_lines(text: &str) -> usize {
 
 /// Every outermost object with a `root` is a document. It takes the settings of the objects around it.
 fn collect(value: &Json, line: usize, found: &mut Found) {
-    let mut pending: Vec<(&Json, Vec<&Json>)> = vec![(value, Vec::new())];
-    while let Some((value, mut around)) = pending.pop() {
+    let mut pending: Vec<(&str, &Json, Vec<&Json>)> = vec![("", value, Vec::new())];
+    while let Some((key, value, mut around)) = pending.pop() {
         around.splice(..0, ["config", "info"].into_iter().filter_map(|key| value.get(key)));
         match (value, value.get("root")) {
             (_, Some(root @ (Json::Object(_) | Json::Null))) => match read_nodes(root) {
-                Ok(document) => {
-                    found.documents.push(Document {
-                        config: around.into_iter().flat_map(settings).collect(),
-                        line,
-                        ..document
-                    });
-                }
+                Ok(document) => found.documents.push(Document {
+                    config: around.into_iter().flat_map(settings).collect(),
+                    line,
+                    is_under_counters: matches!(key, "counter" | "counters"),
+                    ..document
+                }),
                 Err(cause) => found.damage.push(Damage { line, cause }),
             },
-            (Json::List(items), _) => pending.extend(items.iter().rev().map(|item| (item, around.clone()))),
+            (Json::List(items), _) => pending.extend(items.iter().rev().map(|item| (key, item, around.clone()))),
             _ => {
                 let members = value.members().iter().rev().filter(|(key, _)| key != "config" && key != "info");
-                pending.extend(members.map(|(_, member)| (member, around.clone())));
+                pending.extend(members.map(|(key, member)| (&**key, member, around.clone())));
             }
         }
     }

@@ -42,8 +42,9 @@ impl Places {
     fn of(run: &Experiment, RowSite { role, site }: RowSite, is_above: bool) -> Self {
         let place = |file: FileId, line| {
             let file = run.tree.symbols().file(file);
-            // Profilers write `<unknown file>` and the like.
-            (!file.is_empty() && !file.starts_with('<')).then(|| SourcePlace { file: file.to_owned(), line })
+            // Profilers write `<unknown file>`, `~unknown-file~` or `[libc.so]` where they know none.
+            (!file.is_empty() && !file.starts_with(['<', '[', '~']))
+                .then(|| SourcePlace { file: file.to_owned(), line })
         };
         Self {
             has_row: true,

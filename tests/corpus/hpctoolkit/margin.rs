@@ -1,0 +1,31 @@
+//! The source pane's margin against the flat view's line rows.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rankscope::internal::{Engine, Kind, MarginOf, Progress, RowId, Scope, Study, Table};
+
+use crate::cells::assert_close;
+
+pub fn check(engine: &Engine, folder: &Path, flat: &Table) {
+    let Some(metric) = flat.study.metrics.main().map(|main| &main.metric.name) else { return };
+    let (mut pending, mut lines, progress) = (vec![RowId::ROOT], Vec::new(), Progress::default());
+    while let Some(row) = pending.pop() {
+        pending.extend(flat.rows.children(row).unwrap());
+        let site = flat.site(row).0.site;
+        lines.extend((site.kind == Kind::Line && site.line > 0).then_some(row));
+    }
+    let mut files: BTreeMap<&str, BTreeMap<u32, f64>> = BTreeMap::new();
+    for (&row, cost) in lines.iter().zip(flat.values(&lines, 0, metric, Scope::Inclusive, &progress).unwrap()) {
+        let (found, symbols) = flat.site(row);
+        *files.entry(symbols.file(found.site.file)).or_default().entry(found.site.line).or_default() += cost;
+    }
+    for (file, costs) in files {
+        let query = MarginOf { study: Study::of([folder]), run: 0, file: file.into(), metric: metric.clone() };
+        let margin = engine.get(&query, &progress).unwrap();
+        assert_eq!(margin.lines.iter().filter(|line| line.own.is_some()).count(), costs.len(), "{file}");
+        for (line, cost) in costs {
+            assert_close(margin.at(line).and_then(|found| found.own), Some(cost), 0.0, &format!("{file}:{line}"));
+        }
+    }
+}
