@@ -9,10 +9,11 @@ use crate::analysis::overview::{Activity, Functions, MetricTotal, Place};
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
+use crate::app::figure_view::color32;
 use crate::app::session::{Action, Session};
 use crate::app::theme::{self, GAP, Palette, TIGHT};
 use crate::app::widgets::{Icon, at_right, card, notice, section_title, subdued};
-use crate::figure::color::{self, Rgb};
+use crate::figure::color;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::{Metric, Scope, unit};
 use crate::query::overview::{self, FUNCTIONS_VIEW, Times, short_name};
@@ -45,12 +46,8 @@ fn go_to(session: &Session, view: ViewKind, row: RowKey, metric: &str, scope: Sc
     session.act(Action::Scope(scope));
 }
 
-fn colour(Rgb(red, green, blue): Rgb) -> Color32 {
-    Color32::from_rgb(red, green, blue)
-}
-
 fn colour_of(place: &Place) -> Option<Color32> {
-    Some(colour(color::function(&place.name, place.category)))
+    Some(color32(color::function(&place.name, place.category)))
 }
 
 fn title_of(metric: &Metric) -> &str {
@@ -122,7 +119,7 @@ pub fn shares(ui: &mut Ui, session: &Session, Times { metric, shares, .. }: &Tim
                 .as_ref()
                 .map_or(String::new(), |place| format!("largest is {}", short_name(&place.name)));
             let shade =
-                share.activity.category().map_or(Palette::of(ui).faint, |category| colour(color::category(category)));
+                share.activity.category().map_or(Palette::of(ui).faint, |category| color32(color::category(category)));
             let line = Line {
                 name: share.activity.title(),
                 aside,

@@ -14,7 +14,7 @@ use crate::app::theme::{self, GAP, Palette, ROW, SCROLL_BAR};
 use crate::app::widgets::paint_text;
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::query::source::Margin;
-use crate::query::source::colours::{Pieces, Token};
+use crate::query::source::colours::{Colours, Token};
 use crate::query::source::text::SourceText;
 
 const LINE: f32 = 18.0;
@@ -33,7 +33,7 @@ pub struct Listing {
 /// What all lines of a frame share.
 struct Page<'a> {
     text: &'a SourceText,
-    colours: &'a [Pieces],
+    colours: Option<&'a Colours>,
     margin: &'a Margin,
     format: NumberFormat,
     /// The largest own cost and the largest cost of calls, to which the bars are scaled.
@@ -48,6 +48,11 @@ impl Listing {
         self.hottest.is_some()
     }
 
+    /// The index of the first line that is shown.
+    pub fn top(&self) -> usize {
+        self.visible.start.saturating_sub(2) as usize
+    }
+
     pub fn go_to_hottest(&mut self) {
         self.scroll_to = self.hottest;
     }
@@ -57,7 +62,7 @@ impl Listing {
         &mut self,
         ui: &mut Ui,
         text: &Arc<SourceText>,
-        colours: &[Pieces],
+        colours: Option<&Colours>,
         margin: Option<&Margin>,
         marked: u32,
     ) -> Option<RowKey> {
@@ -73,6 +78,7 @@ impl Listing {
         page.paint_header(ui);
         let mut area = ScrollArea::both().auto_shrink(false);
         if let Some(line) = self.scroll_to.take() {
+            ui.request_repaint();
             let above = (ui.available_height() / LINE / 4.0).floor();
             area =
                 area.scroll_offset(vec2(0.0, (line.min(text.lines.len() as u32) as f32 - 1.0 - above).max(0.0) * LINE));
@@ -108,7 +114,7 @@ fn costs_of(cost: &LineCost) -> [Option<f64>; 2] {
 }
 
 impl<'a> Page<'a> {
-    fn new(text: &'a SourceText, colours: &'a [Pieces], margin: &'a Margin, marked: u32, letter: f32) -> Self {
+    fn new(text: &'a SourceText, colours: Option<&'a Colours>, margin: &'a Margin, marked: u32, letter: f32) -> Self {
         let largest = [0, 1].map(|column| largest(margin.lines.iter().filter_map(|cost| costs_of(cost)[column])));
         Self {
             text,
@@ -204,7 +210,8 @@ impl<'a> Page<'a> {
     fn coloured(&self, index: usize, palette: &Palette) -> LayoutJob {
         let line = &self.text.lines[index];
         let (mut job, mut start) = (LayoutJob::default(), 0);
-        for &(end, token) in self.colours.get(index).map_or(&[(line.len(), Token::Plain)][..], |pieces| pieces) {
+        let pieces = self.colours.and_then(|colours| colours.of_line(self.text, index));
+        for &(end, token) in pieces.map_or(&[(line.len(), Token::Plain)][..], |pieces| pieces) {
             job.append(
                 line.get(start..end).unwrap_or_default(),
                 0.0,

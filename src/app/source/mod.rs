@@ -158,7 +158,7 @@ impl SourcePane {
             }
             return;
         };
-        let colours = session.jobs.ask(ui.scope_id(), ColoursOf(text.clone())).ready();
+        let colours = session.jobs.ask(ui.scope_id(), ColoursOf::around(text, self.listing.top())).latest();
         let query = MarginOf {
             study: session.study().clone(),
             run: shown.run,
@@ -166,9 +166,7 @@ impl SourcePane {
             metric: session.metric().to_owned(),
         };
         let margin = session.jobs.ask(ui.scope_id(), query).latest().filter(|margin| margin.file == *file);
-        if let Some(row) =
-            self.listing.show(ui, text, colours.as_deref().map_or(&[], |lines| lines), margin.as_deref(), *line)
-        {
+        if let Some(row) = self.listing.show(ui, text, colours.as_deref(), margin.as_deref(), *line) {
             session.act(Action::Select(ViewKind::TopDown, row));
         }
     }

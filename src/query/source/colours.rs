@@ -38,33 +38,60 @@ const SCOPES: [(&str, Token); 10] = [
 /// A line's pieces, each with the byte at which it ends.
 pub type Pieces = Vec<(usize, Token)>;
 
+/// The grammars take up to a millisecond a line, so only a few blocks of lines around the screen are coloured.
+const BLOCK: usize = 128;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct ColoursOf(pub Arc<SourceText>);
+pub struct ColoursOf {
+    text: Arc<SourceText>,
+    block: usize,
+}
+
+pub struct Colours {
+    text: Arc<SourceText>,
+    first: usize,
+    /// It ends early where the language is unknown or its grammar fails.
+    lines: Vec<Pieces>,
+}
+
+impl ColoursOf {
+    /// For a screen that starts at the line with this index.
+    pub fn around(text: &Arc<SourceText>, index: usize) -> Self {
+        Self { text: text.clone(), block: index / BLOCK }
+    }
+}
+
+impl Colours {
+    pub fn of_line(&self, text: &SourceText, index: usize) -> Option<&Pieces> {
+        self.lines.get(index.checked_sub(self.first)?).filter(|_| *self.text == *text)
+    }
+}
 
 impl Query for ColoursOf {
-    /// By line. It ends early where the language is unknown or its grammar fails.
-    type Answer = Vec<Pieces>;
+    type Answer = Colours;
 
-    fn run(&self, _: &Engine, progress: &Progress) -> Result<Vec<Pieces>> {
-        let text = &self.0;
-        let Some(syntax) = text.path.extension().and_then(|extension| syntax(&extension.to_string_lossy())) else {
-            return Ok(Vec::new());
+    fn run(&self, _: &Engine, progress: &Progress) -> Result<Colours> {
+        // The block before the screen's tells whether that starts inside a comment.
+        let mut colours =
+            Colours { text: self.text.clone(), first: self.block.saturating_sub(1) * BLOCK, lines: Vec::new() };
+        let Some(syntax) = self.text.path.extension().and_then(|extension| syntax(&extension.to_string_lossy())) else {
+            return Ok(colours);
         };
-        progress.begin("Colouring the source", text.lines.len() as u64);
+        let lines = self.text.lines.iter().take((self.block + 2) * BLOCK).skip(colours.first);
+        progress.begin("Colouring the source", lines.len() as u64);
         let scopes: Vec<(Scope, Token)> =
             SCOPES.iter().filter_map(|&(name, token)| Some((Scope::new(name).ok()?, token))).collect();
-        let (mut state, mut stack, mut lines) = (ParseState::new(syntax), ScopeStack::new(), Vec::new());
-        for line in &text.lines {
+        let (mut state, mut stack) = (ParseState::new(syntax), ScopeStack::new());
+        for line in lines {
             progress.advance(1)?;
             let Some(pieces) = pieces(line, &mut state, &mut stack, &scopes) else { break };
-            lines.push(pieces);
+            colours.lines.push(pieces);
         }
-        Ok(lines)
+        Ok(colours)
     }
 
-    fn weight(lines: &Vec<Pieces>) -> usize {
-        // The key holds the text, which is about as large again.
-        lines.iter().map(|pieces| 2 * (size_of::<Pieces>() + size_of_val(&pieces[..]))).sum()
+    fn weight(colours: &Colours) -> usize {
+        colours.text.lines.iter().map(|line| size_of::<String>() + line.len()).sum()
     }
 }
 
@@ -119,10 +146,11 @@ mod tests {
     #[test]
     fn a_comment_goes_on_over_its_lines() {
         let file = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
-        std::fs::write(&file, "/* a\nb */ return 1;").unwrap();
+        std::fs::write(&file, "\n".repeat(3 * BLOCK - 1) + "/* a\nb */ return 1;").unwrap();
         let text = Arc::new(SourceText::read(file.path()).unwrap());
-        let lines = ColoursOf(text).run(&Engine::default(), &Progress::default()).unwrap();
-        assert_eq!(lines[0], [(4, Token::Comment)]);
-        assert_eq!(lines[1][..3], [(4, Token::Comment), (5, Token::Plain), (11, Token::Keyword)]);
+        let colours = ColoursOf::around(&text, 3 * BLOCK).run(&Engine::default(), &Progress::default()).unwrap();
+        let line = colours.of_line(&text, 3 * BLOCK).unwrap();
+        assert_eq!(line[..3], [(4, Token::Comment), (5, Token::Plain), (11, Token::Keyword)]);
+        assert_eq!(colours.of_line(&text, 0), None);
     }
 }

@@ -94,7 +94,13 @@ fn displayed(line: &str) -> String {
             break;
         }
         let width = if letter == '\t' { TAB_WIDTH - column % TAB_WIDTH } else { 1 };
-        shown.extend(std::iter::repeat_n(if letter.is_control() { ' ' } else { letter }, width));
+        let letter = match letter {
+            // The window's fonts lack it.
+            char::REPLACEMENT_CHARACTER => '?',
+            _ if letter.is_control() => ' ',
+            _ => letter,
+        };
+        shown.extend(std::iter::repeat_n(letter, width));
         column += width;
     }
     shown
@@ -135,7 +141,7 @@ mod tests {
     #[test]
     fn latin_1_is_shown_and_marked() {
         let text = read(b"! M\xfcller\nend\n").unwrap();
-        assert_eq!(text.lines, ["! M\u{fffd}ller", "end"]);
+        assert_eq!(text.lines, ["! M?ller", "end"]);
         assert!(text.is_lossy);
     }
 

@@ -16,14 +16,19 @@ pub fn check(engine: &Engine, folder: &Path, flat: &Table) {
         lines.extend((site.kind == Kind::Line && site.line > 0).then_some(row));
     }
     let mut files: BTreeMap<&str, BTreeMap<u32, f64>> = BTreeMap::new();
-    for (&row, cost) in lines.iter().zip(flat.values(&lines, 0, metric, Scope::Inclusive, &progress).unwrap()) {
+    for (&row, cost) in lines.iter().zip(flat.values(&lines, 0, metric, Scope::Exclusive, &progress).unwrap()) {
         let (found, symbols) = flat.site(row);
         *files.entry(symbols.file(found.site.file)).or_default().entry(found.site.line).or_default() += cost;
     }
+    let tree = &flat.runs()[0].experiment.tree;
     for (file, costs) in files {
         let query = MarginOf { study: Study::of([folder]), run: 0, file: file.into(), metric: metric.clone() };
         let margin = engine.get(&query, &progress).unwrap();
-        assert_eq!(margin.lines.iter().filter(|line| line.own.is_some()).count(), costs.len(), "{file}");
+        for line in margin.lines.iter().filter(|line| line.own.is_some() && !costs.contains_key(&line.line)) {
+            let frame =
+                tree.ancestors(line.key.anchor.context).map(|above| tree.kind(above)).find(|kind| kind.is_frame());
+            assert_eq!(frame, Some(Kind::Entry), "{file}:{} is in a function, but not in the flat view", line.line);
+        }
         for (line, cost) in costs {
             assert_close(margin.at(line).and_then(|found| found.own), Some(cost), 0.0, &format!("{file}:{line}"));
         }
