@@ -13,6 +13,7 @@ mod source;
 mod start;
 pub mod startup;
 mod theme;
+mod timeline;
 mod tree;
 mod widgets;
 

@@ -4,6 +4,7 @@ mod comms;
 mod demo;
 mod diff;
 mod info;
+mod manual;
 mod options;
 pub mod plot;
 mod ranks;
@@ -63,6 +64,10 @@ enum Command {
     Diff(diff::Arguments),
 
     Scaling(scaling::Arguments),
+
+    Completions(manual::Completions),
+
+    Man(manual::Man),
 }
 
 impl Command {
@@ -83,6 +88,10 @@ impl Command {
             Self::Diff(arguments) => return diff::run(&arguments, session),
 
             Self::Scaling(arguments) => scaling::run(&arguments, session)?,
+
+            Self::Completions(arguments) => manual::completions(&arguments, session)?,
+
+            Self::Man(arguments) => manual::man(&arguments, session)?,
         }
         Ok(ExitCode::SUCCESS)
     }

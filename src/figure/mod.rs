@@ -27,6 +27,7 @@ mod reduce;
 mod scene;
 mod svg;
 mod ticks;
+pub mod timeline;
 
 pub use axis::{Axis, Scale};
 pub use canvas::Canvas;

@@ -22,6 +22,7 @@ pub mod source;
 pub mod study;
 pub mod summary;
 pub mod table_export;
+pub mod timeline;
 pub mod traced;
 pub mod traffic;
 pub mod waits;

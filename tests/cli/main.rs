@@ -1,6 +1,8 @@
 //! Runs the program as its users do, on files from the project's own writers.
 
 mod info;
+mod manual;
 mod process;
 mod program;
+mod timeline;
 mod tree;

@@ -1,5 +1,7 @@
 //! The call stack of any context, without walking up the tree. Loops and lines are no frames.
 
+use std::ops::Range;
+
 use super::IDLE;
 use crate::model::{ContextId, Tree};
 
@@ -62,4 +64,23 @@ impl Frames {
 #[inline]
 pub fn is_within(tree: &Tree, context: ContextId, outer: ContextId) -> bool {
     tree.subtree(outer).contains(&context.index())
+}
+
+/// Some subtrees, such as every call of a function.
+pub struct Focus(Vec<Range<usize>>);
+
+impl Focus {
+    pub fn of(tree: &Tree, tops: impl IntoIterator<Item = ContextId>) -> Self {
+        let mut subtrees: Vec<_> = tops.into_iter().map(|top| tree.subtree(top)).collect();
+        subtrees.sort_by_key(|subtree| subtree.start);
+        subtrees.dedup_by(|inner, outer| inner.start < outer.end);
+        Self(subtrees)
+    }
+
+    /// The top of the subtree that holds the context.
+    #[inline]
+    pub fn top_of(&self, context: ContextId) -> Option<ContextId> {
+        let subtree = self.0.get(self.0.partition_point(|subtree| subtree.end <= context.index()))?;
+        subtree.contains(&context.index()).then(|| ContextId::new(subtree.start))
+    }
 }

@@ -24,6 +24,11 @@ impl Grid {
         (self.window.end - self.window.start) / self.columns as Ticks
     }
 
+    /// Very many rows are read more coarsely, which keeps the cost near that of the pixels.
+    pub fn grain_for(&self, rows: usize) -> Ticks {
+        self.grain().saturating_mul((rows / 512).clamp(1, 16) as Ticks)
+    }
+
     fn column_ends(&self) -> Vec<Ticks> {
         let (length, columns) = (i128::from(self.window.end - self.window.start), self.columns as i128);
         (1..=columns).map(|column| self.window.start + (length * column / columns) as Ticks).collect()
@@ -81,8 +86,7 @@ impl Digest {
         progress: &Progress,
     ) -> Result<Lanes> {
         let (count, ends) = (rows.len().min(most_lanes), grid.column_ends());
-        // Very many rows are read more coarsely, which keeps the cost near that of the pixels.
-        let grain = grid.grain().saturating_mul((rows.len() / 512).clamp(1, 16) as Ticks);
+        let grain = grid.grain_for(rows.len());
         let of_row = |&row: &TraceRowId| self.cells(row, &grid.window, &ends, grain, shown, progress);
         let of_lane = |lane| match &rows[Lanes::rows_of(lane, count, rows.len())] {
             [only] => of_row(only),

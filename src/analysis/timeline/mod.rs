@@ -16,12 +16,13 @@ pub mod exact;
 pub mod fixture;
 mod frames;
 mod lanes;
+pub mod overlay;
 mod tally;
 #[cfg(test)]
 mod tests;
 
 pub use digest::Digest;
-pub use frames::{Frames, is_within};
+pub use frames::{Focus, Frames, is_within};
 pub use lanes::{Grid, Lanes};
 pub use tally::Cell;
 

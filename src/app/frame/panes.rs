@@ -10,6 +10,7 @@ use crate::app::overview;
 use crate::app::ranks::RankPane;
 use crate::app::session::{Action, Session, Tab};
 use crate::app::source::SourcePane;
+use crate::app::timeline::TimelinePane;
 use crate::app::tree::TreePane;
 use crate::app::widgets::{at_right, bar, tabs};
 
@@ -17,6 +18,7 @@ use crate::app::widgets::{at_right, bar, tabs};
 pub struct Panes {
     tree: TreePane,
     flame: FlamePane,
+    timeline: TimelinePane,
     /// The second is for run B, side by side.
     details: [Details; 2],
 }
@@ -38,7 +40,7 @@ impl Panes {
 
             Tab::Flame => self.flame.show(ui, session),
 
-            Tab::Timeline => {}
+            Tab::Timeline => self.timeline.show(ui, session),
 
             Tab::Waits => {}
 

@@ -6,8 +6,10 @@ use super::errand::Errand;
 use super::place::{Order, SortBy};
 use super::{Selection, Session, Tab};
 use crate::analysis::derived::Formula;
+use crate::analysis::run::RunId;
 use crate::analysis::table::{Column, RowKey};
 use crate::analysis::view::{FlatLevel, ViewKind};
+use crate::analysis::waits::Wait;
 use crate::app::command::Command;
 use crate::model::Scope;
 use crate::query::Study;
@@ -15,6 +17,7 @@ use crate::query::listing::Expansion;
 use crate::query::navigate::{Counterpart, RowAt};
 use crate::query::plot::Plot;
 use crate::query::search::Direction;
+use crate::query::timeline::Viewpoint;
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -50,6 +53,14 @@ pub enum Action {
     Search(String),
     /// Opens the export dialog.
     ExportFigure(Box<Plot>),
+    /// Moves the timeline. Undo returns to before a step.
+    Timeline {
+        run: RunId,
+        viewpoint: Viewpoint,
+        is_step: bool,
+    },
+    /// Zooms the timeline to a wait of that run.
+    ChooseWait(RunId, Wait),
 }
 
 impl Session {
@@ -78,6 +89,8 @@ impl Session {
                 self.place.tree_of_mut(view).zoom_to(row);
                 self.scrolls_to_selection = true;
             }
+            Action::Timeline { run, viewpoint, is_step } => self.look_at(run, viewpoint, is_step),
+            Action::ChooseWait(run, wait) => self.choose_wait(run, wait),
             Action::Flatten(level) => self.flatten(level),
             Action::Metric(name) => {
                 self.record();

@@ -6,6 +6,7 @@ mod commands;
 mod errand;
 mod opening;
 mod place;
+mod timeline;
 
 use std::cell::RefCell;
 use std::sync::Arc;

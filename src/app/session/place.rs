@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use crate::analysis::metrics::{SharedMetric, SharedMetrics};
 use crate::analysis::outline::Sort;
+use crate::analysis::run::RunId;
 use crate::analysis::table::{Column, Quantity, RowKey};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::model::Scope;
 use crate::query::Study;
 use crate::query::listing::{Expansion, Listing};
 use crate::query::summary::Summary;
+use crate::query::timeline::Viewpoint;
 
 const MOST_UNDO_STEPS: usize = 200;
 
@@ -150,6 +152,7 @@ pub struct Place {
     pub at_call: bool,
     /// The selection is not just the hot path that opening followed.
     pub is_users_choice: bool,
+    pub timeline: Option<(RunId, Viewpoint)>,
     current_tree: usize,
     trees: [TreeState; 3],
 }
@@ -168,6 +171,7 @@ impl Default for Place {
             flat_level: FlatLevel::default(),
             at_call: false,
             is_users_choice: false,
+            timeline: None,
             current_tree: 0,
             trees: scopes.map(|scope| TreeState { scope, ..TreeState::default() }),
         }

@@ -141,6 +141,10 @@ fn content_words(plot: &Plot, words: &mut Words) {
     words.flag("inverted", plot.kind == PlotKind::Flame && plot.view == ViewKind::BottomUp);
     words.option("highlight", Some(&plot.highlight).filter(|text| !text.is_empty()));
     words.option("only", plot.only_run);
+    words.option("depth", plot.timeline.depth);
+    words.option("unfold", plot.timeline.unfold.as_ref());
+    plot.timeline.counters.iter().for_each(|name| words.option("counter", Some(name)));
+    plot.timeline.without.iter().for_each(|&layer| words.choice("without", Some(layer)));
 }
 
 fn study_words(study: &Study, table: &Table, words: &mut Words) {

@@ -21,6 +21,7 @@ use crate::figure::file::Format;
 use crate::figure::map::MapLayout;
 use crate::query::find::FindRow;
 use crate::query::navigate::Counterpart;
+use crate::query::plot::timeline::TimelineOptions;
 use crate::query::plot::{Export, Plot, PlotKind};
 use row::RowAddress;
 
@@ -47,6 +48,9 @@ pub struct Arguments {
     /// Any row of any view, as the window's export dialog names it
     #[arg(long = "row", value_name = "ADDRESS", conflicts_with_all = ["context", "function"])]
     address: Option<RowAddress>,
+
+    #[command(flatten)]
+    timeline: TimelineOptions,
 
     #[command(flatten)]
     setup: Setup,
@@ -135,6 +139,7 @@ impl Arguments {
             bins: content.bins,
             map: content.map,
             highlight: content.highlight.clone().unwrap_or_default(),
+            timeline: self.timeline.clone(),
         })
     }
 }

@@ -7,6 +7,7 @@ pub mod ranks;
 mod summaries;
 #[cfg(test)]
 mod tests;
+pub mod timeline;
 
 use std::sync::Arc;
 
@@ -38,6 +39,8 @@ pub enum PlotKind {
     Map,
     /// A flame graph; of two runs, coloured by the change
     Flame,
+    /// What each rank of a trace did when, with its messages and waits
+    Timeline,
     /// The minimum, mean and maximum over ranks of a row and those below it
     Band,
     /// One row's value in each recorded iteration
@@ -47,7 +50,7 @@ pub enum PlotKind {
 impl PlotKind {
     /// Whether it has an axis of values or a colour scale, which can be logarithmic.
     pub fn has_log(self) -> bool {
-        !matches!(self, Self::Flame)
+        !matches!(self, Self::Timeline | Self::Flame)
     }
 }
 
@@ -71,15 +74,17 @@ pub struct Plot {
     pub map: Option<MapLayout>,
     /// A search, whose matches stand out in a flame graph.
     pub highlight: String,
+    pub timeline: timeline::TimelineOptions,
 }
 
 impl Plot {
     /// `look` tells how many pixels there are to fill.
-    pub fn figure(&self, _look: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
+    pub fn figure(&self, look: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
         Ok(match self.kind {
             PlotKind::Ranks | PlotKind::Sorted | PlotKind::Histogram => ranks::figure(self, engine, progress)?,
             PlotKind::Map => engine.get(&map::MapOf(self.clone()), progress)?,
             PlotKind::Flame => engine.get(&flame::FlameOf(self.clone()), progress)?,
+            PlotKind::Timeline => Arc::new(timeline::figure(self, look, engine, progress)?),
             PlotKind::Band => Arc::new(summaries::band(self, engine, progress)?),
             PlotKind::Iterations => Arc::new(summaries::iterations(self, engine, progress)?),
         })

@@ -1,0 +1,213 @@
+//! Times the real application without a display, and prints one JSON object per figure.
+//!
+//! `cargo bench --bench window -- INPUTS [SCREENSHOTS]`, where INPUTS holds `mdb-2g` and `otf2-50m`.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use eframe::egui::{ClippedPrimitive, Color32, Context, Event, Key, Modifiers, MouseWheelUnit, Pos2, RawInput, Rect};
+use eframe::egui::{TouchPhase, pos2, vec2};
+use rankscope::internal::demo::hpctoolkit_xml::{self, PerThread};
+use rankscope::internal::demo::{hpctoolkit_sparse, synthetic::Shape};
+use rankscope::internal::{App, Launch, Rasteriser, Settings};
+use serde_json::json;
+
+const SIZE: [usize; 2] = [1440, 900];
+const IN_MAIN_PANE: Pos2 = pos2(400.0, 400.0);
+
+struct Window {
+    context: Context,
+    app: App,
+    rasteriser: Rasteriser,
+    primitives: Vec<ClippedPrimitive>,
+    /// The delay of each wish for a frame.
+    wishes: Receiver<Duration>,
+    opened: Instant,
+}
+
+impl Window {
+    fn open(path: &Path, settings: Settings) -> Self {
+        assert!(path.exists(), "{} is missing", path.display());
+        let (context, (sender, wishes)) = (Context::default(), mpsc::channel());
+        context.set_request_repaint_callback(move |request| _ = sender.send(request.delay));
+        let app = App::new(&context, Launch { paths: vec![path.into()], ..Launch::default() }, settings);
+        let (rasteriser, opened) = (Rasteriser::default(), Instant::now());
+        let mut window = Self { context, app, rasteriser, primitives: Vec::new(), wishes, opened };
+        window.settle(vec![Event::PointerMoved(IN_MAIN_PANE)]);
+        window
+    }
+
+    /// The milliseconds that it takes on the window's thread, up to the triangles.
+    fn frame(&mut self, events: Vec<Event>) -> f64 {
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, SIZE.map(|side| side as f32).into()));
+        let input =
+            RawInput { screen_rect, events, time: Some(self.opened.elapsed().as_secs_f64()), ..RawInput::default() };
+        let start = Instant::now();
+        let mut output = self.context.run_ui(input, |ui| self.app.show(ui));
+        self.primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
+        let time = milliseconds(start);
+        self.rasteriser.update_textures(&mut output.textures_delta);
+        time
+    }
+
+    /// The milliseconds from the input to the frame that shows its last answer.
+    fn settle(&mut self, events: Vec<Event>) -> f64 {
+        let start = Instant::now();
+        self.frame(events);
+        let (mut shown, mut calm_frames) = (milliseconds(start), 0);
+        // An action takes effect after its frame, and its answer may lead to another question.
+        while calm_frames < 3 {
+            let is_busy = self.app.is_busy();
+            while self.app.is_busy()
+                && self.wishes.recv_timeout(Duration::from_millis(20)).is_ok_and(|delay| !delay.is_zero())
+            {}
+            self.frame(Vec::new());
+            calm_frames = if is_busy { 0 } else { calm_frames + 1 };
+            if calm_frames <= 1 {
+                shown = milliseconds(start);
+            }
+        }
+        shown
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) -> f64 {
+        let event = |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+        self.settle(vec![event(true), event(false)])
+    }
+
+    fn expand_everything(&mut self) {
+        self.press(Modifiers::COMMAND, Key::Num2);
+        self.press(Modifiers::NONE, Key::Home);
+        self.settle(vec![Event::Text("*".into())]);
+    }
+
+    fn scrolling_frame(&mut self) -> f64 {
+        let (unit, phase, modifiers) = (MouseWheelUnit::Point, TouchPhase::Move, Modifiers::NONE);
+        typical((0..100).map(|_| {
+            let time = self.frame(vec![Event::MouseWheel { unit, delta: vec2(-5.0, -60.0), phase, modifiers }]);
+            self.settle(Vec::new());
+            time
+        }))
+    }
+
+    fn cpu_frame(&mut self) -> f64 {
+        typical((0..30).map(|_| {
+            let start = Instant::now();
+            self.rasteriser.draw(&self.primitives, 1.0, SIZE, Color32::BLACK);
+            milliseconds(start)
+        }))
+    }
+
+    /// How many frames it asks for in a second, once its animations have ended.
+    fn idle_repaints(&mut self) -> f64 {
+        self.settle(vec![Event::PointerGone]);
+        let mut repaints_in_a_second = || {
+            let (start, mut repaints) = (Instant::now(), 0);
+            while start.elapsed() < Duration::from_secs(1) {
+                std::thread::sleep(Duration::from_millis(16));
+                if self.wishes.try_iter().count() > 0 {
+                    self.frame(Vec::new());
+                    repaints += 1;
+                }
+            }
+            repaints
+        };
+        repaints_in_a_second();
+        f64::from(repaints_in_a_second())
+    }
+
+    fn photograph(&mut self, folder: Option<&Path>, name: &str) {
+        let Some(folder) = folder else { return };
+        let pixels = self.rasteriser.draw(&self.primitives, 1.0, SIZE, Color32::BLACK);
+        let bytes: Vec<u8> = pixels.iter().flat_map(Color32::to_array).collect();
+        let path = folder.join(name).with_extension("png");
+        image::save_buffer(path, &bytes, SIZE[0] as u32, SIZE[1] as u32, image::ColorType::Rgba8).unwrap();
+    }
+}
+
+fn milliseconds(since: Instant) -> f64 {
+    since.elapsed().as_secs_f64() * 1e3
+}
+
+/// Nine in ten take at most this long.
+fn typical(times: impl Iterator<Item = f64>) -> f64 {
+    let mut times: Vec<f64> = times.collect();
+    times.sort_by(f64::total_cmp);
+    times[times.len() * 9 / 10]
+}
+
+fn report(name: &str, value: f64) {
+    println!("{}", json!({"name": name, "value": value}));
+}
+
+/// Linux only.
+fn anonymous_megabytes() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("RssAnon:"))?.trim().strip_suffix(" kB")?;
+    Some(kilobytes.parse::<f64>().ok()? * 1024.0 / 1e6)
+}
+
+/// Zooms in from the whole run until single events are read and drawn, panning on the way, and out again.
+fn timeline(inputs: &Path, screenshots: Option<&Path>) -> f64 {
+    let mut window = Window::open(&inputs.join("otf2-50m"), Settings::default());
+    window.press(Modifiers::COMMAND, Key::Num6);
+    window.photograph(screenshots, "timeline");
+    let mut times = Vec::new();
+    for _ in 0..24 {
+        times.push([Key::W, Key::D, Key::A].map(|key| window.press(Modifiers::NONE, key)));
+    }
+    window.photograph(screenshots, "timeline-zoomed");
+    // The slowest zoom level counts, by the middle one of its three moves.
+    let middle = |mut moves: [f64; 3]| {
+        moves.sort_by(f64::total_cmp);
+        moves[1]
+    };
+    report("timeline-zoom", times.into_iter().map(middle).fold(0.0, f64::max));
+    anonymous_megabytes().into_iter().for_each(|megabytes| report("timeline-memory", megabytes));
+    window.cpu_frame()
+}
+
+fn selection(inputs: &Path, screenshots: Option<&Path>) -> f64 {
+    let mut window = Window::open(&inputs.join("mdb-2g"), Settings::default());
+    window.expand_everything();
+    report("selection", typical((0..30).map(|_| window.press(Modifiers::NONE, Key::ArrowDown))));
+    window.photograph(screenshots, "selection");
+    report("idle", window.idle_repaints());
+    window.cpu_frame()
+}
+
+/// No file holds a million rows on a million ranks, so each gets a window of its own and the two frames are added.
+fn frames(screenshots: Option<&Path>) {
+    let folder = tempfile::tempdir().unwrap();
+    let (tall, wide) = (folder.path().join("rows"), folder.path().join("ranks"));
+    let rows = Shape { contexts: 1_000_000, processes: 2, metrics: 100, density: 0.01, ..Shape::default() };
+    hpctoolkit_sparse::write(&rows.recording(), &tall).unwrap();
+    let ranks = Shape { contexts: 8, processes: 1_000_000, density: 1.0, ..Shape::default() };
+    hpctoolkit_xml::write(&ranks.recording(), &wide, PerThread::Merged, PerThread::Absent).unwrap();
+
+    let metrics = rows.recording().metrics.into_iter().map(|(name, _)| name);
+    let columns =
+        metrics.flat_map(|metric| ["inclusive", "exclusive"].map(|part| json!({"metric": metric, "part": part})));
+    let settings = json!({"version": 1, "columns": {"single": columns.collect::<Vec<_>>()}});
+    let mut window = Window::open(&tall, Settings::parse(settings.to_string().as_bytes()).unwrap());
+    window.expand_everything();
+    let for_rows = window.scrolling_frame();
+    window.photograph(screenshots, "rows");
+
+    let mut window = Window::open(&wide, Settings::default());
+    window.expand_everything();
+    report("frame", for_rows + window.scrolling_frame());
+    window.photograph(screenshots, "ranks");
+}
+
+fn main() {
+    let paths: Vec<PathBuf> = std::env::args_os().skip(1).filter(|word| word != "--bench").map(PathBuf::from).collect();
+    let Some(inputs) = paths.first() else {
+        return eprintln!("usage: cargo bench --bench window -- INPUTS [SCREENSHOTS]");
+    };
+    let screenshots = paths.get(1).map(PathBuf::as_path);
+    // The timeline comes first, while the process holds no other memory.
+    report("cpu-frame", timeline(inputs, screenshots).max(selection(inputs, screenshots)));
+    frames(screenshots);
+}

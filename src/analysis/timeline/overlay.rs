@@ -1,0 +1,160 @@
+//! What is drawn over the rows: communication and waits, thinned to what the eye can follow.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::Grid;
+use super::exact::Visit;
+use crate::analysis::waits::{Wait, Waits};
+use crate::model::communication::{Collective, Communication, Epoch, Message, RmaAccess, Thinned, positions_in, thin};
+use crate::model::{Ticks, TraceRowId};
+
+/// Anything in a timeline that can be pointed at.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    Visit(Visit),
+    Message(Message),
+    Access(RmaAccess),
+    Collective(Collective),
+    Epoch(Epoch),
+    Wait(Wait),
+    /// The tracer wrote its buffer.
+    Flush(TraceRowId, Range<Ticks>),
+}
+
+impl Subject {
+    pub fn span(&self) -> Range<Ticks> {
+        match self {
+            Self::Visit(Visit { span, .. }) | Self::Epoch(Epoch { span, .. }) | Self::Flush(_, span) => span.clone(),
+            Self::Message(message) => message.span(),
+            Self::Access(access) => access.span(),
+            Self::Collective(collective) => collective.span(),
+            Self::Wait(wait) => wait.start..wait.end,
+        }
+    }
+
+    /// The span with room on both sides, to zoom to.
+    pub fn surroundings(&self) -> Range<Ticks> {
+        let Range { start, end } = self.span();
+        let margin = ((end - start) / 3).max(8);
+        start - margin..end + margin
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub enum Layer {
+    /// The epochs in which windows are open for one-sided access
+    Epochs,
+    /// The waits for other ranks
+    Waits,
+    /// A line through the members of each collective operation
+    Collectives,
+    /// Arrows for puts, gets and atomics
+    Rma,
+    /// Arrows for messages
+    Messages,
+}
+
+impl Layer {
+    /// In the order of drawing.
+    pub const ALL: [Self; 5] = [Self::Epochs, Self::Waits, Self::Collectives, Self::Rma, Self::Messages];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Epochs => "RMA epochs",
+            Self::Waits => "Waits",
+            Self::Collectives => "Collectives",
+            Self::Rma => "RMA accesses",
+            Self::Messages => "Messages",
+        }
+    }
+}
+
+/// An even sample of many waits would miss the few long ones, so those of each row are kept apart, by start.
+pub struct LongestWaits(Vec<Vec<Wait>>);
+
+impl LongestWaits {
+    pub fn of(waits: &Waits, rows: usize, span: &Range<Ticks>) -> Self {
+        const KEPT: usize = 2048;
+        let of_row = |row| {
+            let mut all = waits.within(span.clone(), &[TraceRowId::new(row)], usize::MAX).items;
+            all.sort_by_key(|wait| -wait.length());
+            let mut longest = all[..all.len().min(KEPT)].to_vec();
+            longest.sort_by_key(|wait| wait.start);
+            longest
+        };
+        Self((0..rows).into_par_iter().map(of_row).collect())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.iter().map(Vec::len).sum::<usize>() * size_of::<Wait>()
+    }
+}
+
+/// The part of a trace that is in view, and where to look things up.
+pub struct Overlay<'a> {
+    pub communication: &'a Communication,
+    pub waits: Option<(&'a Waits, &'a LongestWaits)>,
+    pub grid: &'a Grid,
+    pub rows: &'a [TraceRowId],
+    /// How many arrows the picture has room for.
+    pub room: usize,
+}
+
+impl Overlay<'_> {
+    pub fn layer(&self, layer: Layer) -> Thinned<Subject> {
+        let (log, rows, room, window) = (self.communication, self.rows, self.room, || self.grid.window.clone());
+        match layer {
+            Layer::Messages => sparse(room, |limit| log.messages(window(), rows, limit), Subject::Message),
+            Layer::Rma => sparse(room, |limit| log.accesses(window(), rows, limit), Subject::Access),
+            Layer::Epochs => sparse(room, |limit| log.epochs(window(), rows, limit), |one| Subject::Epoch(one.clone())),
+            Layer::Collectives => {
+                let find = |limit| log.collectives_in(window(), rows, limit);
+                sparse(room / 6 + 1, find, |one| Subject::Collective(one.clone()))
+            }
+            Layer::Waits => self.waits(),
+        }
+    }
+
+    pub fn flushes(&self) -> Vec<Subject> {
+        let of_row = |row| &self.communication.row(row).flushes;
+        let lists: Vec<_> =
+            self.rows.iter().map(|&row| positions_in(of_row(row), &self.grid.window, Range::clone)).collect();
+        let flush = |list: usize, at: usize| Some(Subject::Flush(self.rows[list], of_row(self.rows[list])[at].clone()));
+        thin(&lists, self.room, flush).items
+    }
+
+    /// Where there are too many to mark, the longest.
+    fn waits(&self) -> Thinned<Subject> {
+        let Some((waits, longest)) = self.waits else { return Thinned { items: Vec::new(), total: 0 } };
+        let (window, limit) = (&self.grid.window, self.room * 8);
+        let Thinned { mut items, total } = waits.within(window.clone(), self.rows, limit * 4);
+        if items.len() < total {
+            let sampled: FxHashSet<Wait> = items.iter().copied().collect();
+            let is_wide = |wait: &&Wait| wait.length() >= self.grid.grain() && wait.end >= window.start;
+            for row in self.rows {
+                let long = &longest.0[row.index()];
+                let in_view = &long[positions_in(long, window, |wait| wait.start..wait.end)];
+                items.extend(in_view.iter().filter(is_wide).filter(|wait| !sampled.contains(wait)));
+            }
+        }
+        if total > limit {
+            // Widened to a pixel each, so many would paint the rows over.
+            items.retain(|wait| wait.length() >= self.grid.grain());
+            items.sort_by_key(|wait| -wait.length());
+            items.truncate(limit * 2);
+        }
+        Thinned { total: total.max(items.len()), items: items.into_iter().map(Subject::Wait).collect() }
+    }
+}
+
+/// Everything if it fits. Otherwise a sample well below the room, since it could only hint at the pattern.
+fn sparse<T>(room: usize, find: impl Fn(usize) -> Thinned<T>, subject: impl Fn(T) -> Subject) -> Thinned<Subject> {
+    let mut found = find(room);
+    if found.items.len() < found.total {
+        found = find(room / 4 + 1);
+    }
+    Thinned { total: found.total, items: found.items.into_iter().map(subject).collect() }
+}

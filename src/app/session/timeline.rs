@@ -1,0 +1,45 @@
+//! Which part of which trace is looked at. It is part of the place, so undo brings it back.
+
+use super::Session;
+use crate::analysis::run::RunId;
+use crate::analysis::timeline::overlay::Subject;
+use crate::analysis::waits::Wait;
+use crate::query::timeline::Viewpoint;
+use crate::query::timeline::details::Target;
+
+impl Session {
+    /// The position of the run whose trace is shown, and what of it. `None` where no run has a trace.
+    pub fn timeline(&self) -> Option<(usize, Viewpoint)> {
+        let runs = &self.summary().runs;
+        let chosen = self.place.timeline.as_ref().and_then(|(id, viewpoint)| {
+            Some((runs.iter().position(|run| run.id == *id && run.trace.is_some())?, viewpoint.clone()))
+        });
+        chosen.or_else(|| Some((runs.iter().position(|run| run.trace.is_some())?, Viewpoint::default())))
+    }
+
+    pub fn chosen_wait(&self) -> Option<Wait> {
+        match self.place.timeline.as_ref()?.1.selected {
+            Some(Target::Subject(Subject::Wait(wait))) => Some(wait),
+            _ => None,
+        }
+    }
+
+    pub(super) fn look_at(&mut self, run: RunId, viewpoint: Viewpoint, is_step: bool) {
+        if is_step {
+            self.record();
+        }
+        self.place.timeline = Some((run, viewpoint));
+    }
+
+    /// Zooms to the wait and unfolds the rank that was late, which shows what that was running.
+    pub(super) fn choose_wait(&mut self, run: RunId, wait: Wait) {
+        let subject = Subject::Wait(wait);
+        let viewpoint = Viewpoint {
+            window: Some(subject.surroundings()),
+            unfolded: wait.cause().or(Some(wait.row)),
+            selected: Some(Target::Subject(subject)),
+            ..Viewpoint::default()
+        };
+        self.look_at(run, viewpoint, true);
+    }
+}

@@ -1,0 +1,149 @@
+//! What the timeline says of a thing: in a tooltip, in the panel beside it, and what can be done with it.
+
+use std::sync::Arc;
+
+use eframe::egui::{Label, Response, RichText, ScrollArea, Ui, vec2};
+
+use super::navigation::Navigator;
+use super::{Picked, TimelinePane};
+use crate::analysis::view::ViewKind;
+use crate::app::session::Action;
+use crate::app::theme::{self, GAP, Palette};
+use crate::app::widgets::{self, Icon, Item};
+use crate::figure::timeline::row_label;
+use crate::model::TraceRowId;
+use crate::query::jobs::Asked;
+use crate::query::timeline::details::{Details, Explain, Target};
+
+const GESTURES: [(&str, &str); 10] = [
+    ("Click", "Details of a call, an arrow or a wait"),
+    ("Double click", "Zoom to it"),
+    ("Click a rank", "Unfold its call stack"),
+    ("Drag", "Zoom to a box"),
+    ("Shift+drag", "Measure a time range"),
+    ("Ctrl+wheel", "Zoom at the pointer"),
+    ("Shift+wheel", "Pan"),
+    ("W S, A D", "Zoom, pan"),
+    ("[ ]", "Change the depth"),
+    ("Home", "Show everything"),
+];
+
+fn ask(navigator: Navigator<'_>, slot: &str, target: Target) -> Asked<Option<Details>> {
+    navigator.session.jobs.ask(slot, Explain(navigator.choice.source().clone(), target))
+}
+
+pub fn tooltip(response: &Response, navigator: Navigator<'_>, target: Target) {
+    if let Some(details) = ask(navigator, "timeline hover", target).latest().as_deref().and_then(Option::as_ref) {
+        response.clone().on_hover_ui_at_pointer(|ui| {
+            ui.set_width(260.0);
+            describe(ui, details);
+        });
+    }
+}
+
+pub fn menu(ui: &mut Ui, navigator: Navigator<'_>, target: Option<&Target>, row: Option<TraceRowId>) {
+    ui.set_width(250.0);
+    let answer = target.and_then(|target| ask(navigator, "timeline menu", target.clone()).ready());
+    if let Some(details) = answer.as_deref().and_then(Option::as_ref) {
+        actions(ui, navigator, details);
+        widgets::rule(ui);
+    }
+    if let Some(row) = row {
+        let label = format!("Restrict the trees to rank {}", row_label(&navigator.picture.timeline.digest, row));
+        if ui.add(Item::new(&label).icon(Icon("funnel"))).clicked() {
+            navigator.restrict(&navigator.picture.home, &[row]);
+        }
+    }
+    if ui.add_enabled(navigator.is_zoomed(), Item::new("Show everything").icon(Icon("arrows-out"))).clicked() {
+        navigator.reset();
+    }
+}
+
+impl TimelinePane {
+    pub(super) fn details(&mut self, ui: &mut Ui, navigator: Navigator<'_>) {
+        let asked =
+            navigator.choice.viewpoint.selected.clone().map(|target| ask(navigator, "timeline details", target));
+        if let Some(Asked::Ready(answer)) = &asked {
+            self.follow_pick(navigator, answer);
+        }
+        let answer = asked.as_ref().and_then(Asked::latest);
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            widgets::padded(ui, |ui| match answer.as_deref().and_then(Option::as_ref) {
+                Some(details) => selection(ui, navigator, details),
+                None => {
+                    widgets::section_title(ui, "Nothing selected");
+                    GESTURES.iter().for_each(|(gesture, effect)| fact(ui, gesture, effect));
+                }
+            });
+        });
+    }
+
+    fn follow_pick(&mut self, navigator: Navigator<'_>, answer: &Arc<Option<Details>>) {
+        let (Some(picked), Some(details)) = (self.picked.take(), &**answer) else { return };
+        if let Some(context) = details.context {
+            navigator.session.act(Action::Select(ViewKind::TopDown, navigator.row_key(context)));
+        }
+        if picked == Picked::ToZoom {
+            navigator.zoom_to(details.subjects[0].surroundings());
+        }
+    }
+}
+
+fn selection(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
+    describe(ui, details);
+    ui.spacing_mut().item_spacing.y = 0.0;
+    ui.add_space(GAP);
+    actions(ui, navigator, details);
+    if !details.stack.is_empty() {
+        ui.add_space(GAP);
+        widgets::group_title(ui, "Call stack");
+    }
+    let shown = navigator.depth().min(details.stack.len().saturating_sub(1));
+    for (depth, (frame, name)) in details.stack.iter().enumerate() {
+        let number = depth.to_string();
+        let item = ui.add(Item::new(name).note(&number).highlighted(depth == shown));
+        if item.on_hover_text("Show this depth, and select it in the trees").clicked() {
+            navigator.set_depth(depth);
+            navigator.session.act(Action::Select(ViewKind::TopDown, navigator.row_key(*frame)));
+        }
+    }
+}
+
+fn describe(ui: &mut Ui, details: &Details) {
+    const LONGEST_TITLE: usize = 400;
+    let title: String = details.title.chars().take(LONGEST_TITLE).collect();
+    ui.add(Label::new(RichText::new(title).font(theme::strong()).color(Palette::of(ui).emphasis)).wrap());
+    details.facts.iter().for_each(|(label, text)| fact(ui, label, text));
+}
+
+fn fact(ui: &mut Ui, label: &str, text: &str) {
+    const LABEL_WIDTH: f32 = 84.0;
+    ui.spacing_mut().item_spacing.y = theme::TIGHT;
+    ui.spacing_mut().interact_size.y = 16.0;
+    ui.horizontal_top(|ui| {
+        ui.allocate_ui(vec2(LABEL_WIDTH, 16.0), |ui| {
+            ui.set_min_width(LABEL_WIDTH);
+            widgets::subdued(ui, label);
+        });
+        ui.add(Label::new(text).wrap());
+    });
+}
+
+fn actions(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
+    let mut offer = |icon, label: &str| ui.add(Item::new(label).icon(Icon(icon))).clicked();
+    let (subject, span) = (&details.subjects[0], details.subjects[0].span());
+    if offer("magnifying-glass-plus", "Zoom to it") {
+        navigator.zoom_to(subject.surroundings());
+    }
+    if let Some(row) = details.row.filter(|&row| navigator.choice.viewpoint.unfolded != Some(row))
+        && offer("stack", &format!("Unfold rank {}", row_label(&navigator.picture.timeline.digest, row)))
+    {
+        navigator.toggle(row);
+    }
+    if let Some(context) = details.context.filter(|_| offer("tree-view", "Show in the top-down tree")) {
+        navigator.session.act(Action::Show(ViewKind::TopDown, navigator.row_key(context)));
+    }
+    if !span.is_empty() && offer("funnel", "Restrict the trees to its time") {
+        navigator.restrict(&span, &navigator.picture.chosen_rows);
+    }
+}

@@ -1,0 +1,280 @@
+//! The mouse and the keys on the timeline.
+
+use std::ops::Range;
+
+use eframe::egui::{
+    Align2, CursorIcon, EventFilter, Key, Modifiers, PointerButton, Pos2, Rect, Response, StrokeKind, Ui, vec2,
+};
+
+use super::navigation::{Motion, Navigator};
+use super::{Picked, TimelinePane, details};
+use crate::app::session::Tab;
+use crate::app::theme::{self, Palette};
+use crate::app::widgets::one_line;
+use crate::figure::Point;
+use crate::figure::timeline::Layout;
+use crate::model::{RankId, Ticks, TraceRowId};
+use crate::query::timeline::details::Target;
+
+/// A box that is narrower or flatter than this leaves that direction as it is.
+const LEAST_DRAG: f32 = 8.0;
+
+#[derive(Default)]
+pub struct Gestures {
+    drag: Option<(Drag, Point)>,
+    /// What the wheel has scrolled that does not yet make a whole row.
+    scrolled: f32,
+    /// What the context menu was opened on.
+    menu: (Option<Target>, Option<TraceRowId>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Drag {
+    Box,
+    Measure,
+    Pan,
+    /// In the overview strip, a new window or the present one.
+    Frame,
+    Slide,
+}
+
+/// The picture as it lies on the screen.
+#[derive(Clone, Copy)]
+struct Screen<'a> {
+    navigator: Navigator<'a>,
+    layout: &'a Layout,
+    origin: Pos2,
+}
+
+impl TimelinePane {
+    pub(super) fn interact(&mut self, ui: &Ui, response: &Response, navigator: Navigator<'_>) {
+        let Some(layout) = &navigator.picture.layout else { return };
+        let screen = Screen { navigator, layout, origin: response.rect.min };
+        if response.is_pointer_button_down_on() {
+            response.request_focus();
+        }
+        screen.paint_ranges(ui, self.measured.as_ref());
+        let hover = response.hover_pos().map(|position| screen.point(position));
+        let mut motion = Motion { pivot: hover.map_or(0.5, |[x, _]| layout.fraction_at(x)), ..Motion::NONE };
+        self.keys(ui, response, navigator, &mut motion);
+        if let Some(point) = hover {
+            self.wheel(ui, screen, &mut motion);
+            if self.gestures.drag.is_none() && !response.context_menu_opened() {
+                screen.hover(ui, response, point);
+            }
+        }
+        self.drag(ui, response, screen, &mut motion);
+        navigator.apply(motion, false);
+        if let Some(position) = response.interact_pointer_pos() {
+            self.click(response, screen, screen.point(position));
+        }
+        response.context_menu(|ui| details::menu(ui, navigator, self.gestures.menu.0.as_ref(), self.gestures.menu.1));
+    }
+
+    fn keys(&mut self, ui: &Ui, response: &Response, navigator: Navigator<'_>, motion: &mut Motion) {
+        let is_alone = navigator.session.tab() == Tab::Timeline;
+        let is_unclaimed = ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
+        if !(response.has_focus() || is_unclaimed && (is_alone || response.hovered())) {
+            return;
+        }
+        let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() };
+        ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
+        let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as i32;
+        motion.zoom *= 1.5_f64.powi(presses(Key::W) - presses(Key::S));
+        motion.pan +=
+            0.15 * f64::from(presses(Key::D) + presses(Key::ArrowRight) - presses(Key::A) - presses(Key::ArrowLeft));
+        let stride = navigator.positions().len().div_ceil(8) as isize;
+        motion.rows += stride * (presses(Key::ArrowDown) - presses(Key::ArrowUp)) as isize;
+        match presses(Key::CloseBracket) - presses(Key::OpenBracket) {
+            0 => {}
+            deeper => navigator.set_depth(navigator.depth().saturating_add_signed(deeper as isize)),
+        }
+        if presses(Key::Home) > 0 {
+            navigator.reset();
+        }
+        if ui.input(|input| input.key_pressed(Key::Escape)) && !response.context_menu_opened() {
+            (self.measured, self.gestures.drag) = (None, None);
+            navigator.change(false, |viewpoint| viewpoint.selected = None);
+        }
+    }
+
+    fn wheel(&mut self, ui: &Ui, screen: Screen<'_>, motion: &mut Motion) {
+        let (zoom, scroll) = ui.input(|input| (input.zoom_delta(), input.smooth_scroll_delta()));
+        motion.zoom *= f64::from(zoom).powi(2);
+        self.shift(screen, scroll.into(), motion);
+    }
+
+    /// Moves the picture by a distance on the screen.
+    fn shift(&mut self, screen: Screen<'_>, [right, down]: Point, motion: &mut Motion) {
+        motion.pan -= f64::from(right / screen.layout.rows.width());
+        self.gestures.scrolled -= down / screen.layout.rows.height() * screen.navigator.positions().len() as f32;
+        motion.rows += self.gestures.scrolled as isize;
+        self.gestures.scrolled = self.gestures.scrolled.fract();
+    }
+
+    fn drag(&mut self, ui: &Ui, response: &Response, screen: Screen<'_>, motion: &mut Motion) {
+        if let Some(start) = ui.input(|input| input.pointer.press_origin()).filter(|_| response.drag_started()) {
+            let start = screen.point(start);
+            self.gestures.drag = Some((screen.drag_from(ui, response, start), start));
+        }
+        let (Some((drag, start)), Some(end)) = (self.gestures.drag, response.interact_pointer_pos()) else {
+            self.gestures.drag = None;
+            return;
+        };
+        let (end, navigator, layout) = (screen.point(end), screen.navigator, screen.layout);
+        let between = |layout: &Layout| layout.time_at(start[0].min(end[0]))..layout.time_at(start[0].max(end[0]));
+        match drag {
+            Drag::Measure => self.measured = Some(between(layout)).filter(|range| !range.is_empty()),
+            Drag::Pan => self.shift(screen, response.drag_delta().into(), motion),
+            Drag::Slide => {
+                let [window, span] =
+                    [navigator.window(), screen.whole_run().window].map(|range| (range.end - range.start) as f64);
+                motion.pan += f64::from(response.drag_delta().x / layout.rows.width()) * span / window;
+            }
+            Drag::Frame if response.drag_stopped() => navigator.zoom_to(between(&screen.whole_run())),
+            Drag::Frame => screen.paint_box(ui, &screen.whole_run(), &between(&screen.whole_run()), None),
+            Drag::Box => {
+                let window =
+                    if (end[0] - start[0]).abs() < LEAST_DRAG { layout.window.clone() } else { between(layout) };
+                let window = if window.is_empty() { layout.window.clone() } else { window };
+                let rows = screen.rows_between(start[1], end[1]);
+                screen.paint_box(ui, layout, &window, rows.clone());
+                if response.drag_stopped() {
+                    let all = navigator.positions();
+                    navigator.show(
+                        window,
+                        rows.map_or(all.clone(), |rows| all.start + rows.start..all.start + rows.end),
+                        true,
+                    );
+                }
+            }
+        }
+    }
+
+    fn click(&mut self, response: &Response, screen: Screen<'_>, point: Point) {
+        let navigator = screen.navigator;
+        if response.secondary_clicked() {
+            self.gestures.menu = (screen.target(point), screen.row_at(point));
+        }
+        if !response.clicked() {
+            return;
+        }
+        if screen.is_in_overview(point) {
+            let (window, middle) = (navigator.window(), screen.whole_run().time_at(point[0]));
+            let start = middle - (window.end - window.start) / 2;
+            navigator.zoom_to(start..start + window.end - window.start);
+        } else if let Some(row) = screen.row_at(point).filter(|_| point[0] < screen.layout.rows.left) {
+            navigator.toggle(row);
+        } else {
+            (self.measured, self.picked) =
+                (None, Some(if response.double_clicked() { Picked::ToZoom } else { Picked::ToSelect }));
+            // The first click of two may have opened the details, and so moved the picture.
+            if !response.double_clicked() {
+                navigator.change(false, |viewpoint| viewpoint.selected = screen.target(point));
+            }
+        }
+    }
+}
+
+impl Screen<'_> {
+    fn point(self, position: Pos2) -> Point {
+        (position - self.origin).into()
+    }
+
+    /// The overview strip's own time axis.
+    fn whole_run(self) -> Layout {
+        let rows = self.layout.overview.unwrap_or(self.layout.rows);
+        Layout { window: self.navigator.picture.timeline.digest.span(), rows, tracks: rows, ..Layout::default() }
+    }
+
+    fn is_in_overview(self, point: Point) -> bool {
+        self.layout.overview.is_some_and(|strip| strip.contains(point))
+    }
+
+    fn row_at(self, [_, y]: Point) -> Option<TraceRowId> {
+        let (timeline, rows) = (&self.navigator.picture.timeline, self.layout.rows);
+        (rows.top..=rows.bottom).contains(&y).then(|| timeline.rows[self.layout.position_at(timeline, y)])
+    }
+
+    /// `None` for a flat box, or one that stays in a row or begins below the rows.
+    fn rows_between(self, from: f32, to: f32) -> Option<Range<usize>> {
+        let timeline = &self.navigator.picture.timeline;
+        let [first, last] = [from.min(to), from.max(to)].map(|y| self.layout.position_at(timeline, y));
+        ((to - from).abs() > 2.0 * LEAST_DRAG && first < last && from < self.layout.rows.bottom)
+            .then_some(first..last + 1)
+    }
+
+    fn target(self, point: Point) -> Option<Target> {
+        let picture = self.navigator.picture;
+        if let Some(subject) = picture.timeline.subject_at(self.layout, &picture.scene.look, point) {
+            return Some(Target::Subject(subject.clone()));
+        }
+        let (rows, frame) = picture.timeline.frame_at(self.layout, point)?;
+        Some(Target::Pixel {
+            rows: rows.to_vec(),
+            frame,
+            time: self.layout.time_at(point[0]),
+            slack: picture.timeline.blur(),
+        })
+    }
+
+    fn drag_from(self, ui: &Ui, response: &Response, start: Point) -> Drag {
+        let window = self.navigator.window();
+        let [left, right] = [window.start, window.end].map(|time| self.whole_run().x_within(time));
+        let is_on_window = (left - 3.0..right + 3.0).contains(&start[0]) && window != self.whole_run().window;
+        match self.is_in_overview(start) {
+            true if is_on_window => Drag::Slide,
+            true => Drag::Frame,
+            false if !response.dragged_by(PointerButton::Primary) => Drag::Pan,
+            false if ui.input(|input| input.modifiers.shift) => Drag::Measure,
+            false => Drag::Box,
+        }
+    }
+
+    fn hover(self, ui: &Ui, response: &Response, point: Point) {
+        let (timeline, layout) = (&self.navigator.picture.timeline, self.layout);
+        if let Some(row) = self.row_at(point).filter(|_| point[0] < layout.rows.left) {
+            ui.set_cursor_icon(CursorIcon::PointingHand);
+            let label = timeline.digest.trace.rows().label(RankId(row.0));
+            response.clone().on_hover_text_at_pointer(format!("{label}\nClick to unfold or fold its call stack"));
+        } else if let Some(target) = self.target(point) {
+            details::tooltip(response, self.navigator, target);
+        } else if let Some(text) = timeline.reading_at(layout, point) {
+            response.clone().on_hover_text_at_pointer(text);
+        }
+    }
+
+    fn rect(self, layout: &Layout, window: &Range<Ticks>, rows: Option<Range<usize>>) -> Rect {
+        let count = self.navigator.picture.timeline.rows.len() as f32;
+        let edge = |position: usize| layout.rows.top + layout.rows.height() * position as f32 / count;
+        let down = rows.map_or(layout.rows.top..=layout.tracks.bottom, |rows| edge(rows.start)..=edge(rows.end));
+        Rect::from_x_y_ranges(layout.x_within(window.start)..=layout.x_within(window.end), down)
+            .translate(self.origin.to_vec2())
+    }
+
+    /// A stretch of time with its length.
+    fn paint_box(self, ui: &Ui, layout: &Layout, window: &Range<Ticks>, rows: Option<Range<usize>>) {
+        let (palette, rect) = (Palette::of(ui), self.rect(layout, window, rows));
+        ui.painter().rect(rect, 0, palette.accent.gamma_multiply(0.22), (1.5, palette.accent), StrokeKind::Middle);
+        let length = self.navigator.picture.timeline.clock().duration(window.end - window.start);
+        let text = one_line(ui, &length, theme::strong(), palette.on_accent, f32::INFINITY);
+        let tag = Align2::CENTER_TOP.anchor_size(rect.center_top() + vec2(0.0, 3.0), text.size() + vec2(10.0, 4.0));
+        ui.painter().rect_filled(tag, 4, palette.accent);
+        ui.painter().galley(tag.center() - text.size() / 2.0, text, palette.on_accent);
+    }
+
+    /// What was measured, and a veil over the time that the trees leave out.
+    fn paint_ranges(self, ui: &Ui, measured: Option<&Range<Ticks>>) {
+        let (home, window) = (&self.navigator.picture.home, &self.layout.window);
+        for outside in [window.start..home.start, home.end..window.end].iter().filter(|range| !range.is_empty()) {
+            ui.painter().rect_filled(
+                self.rect(self.layout, outside, None),
+                0,
+                Palette::of(ui).panel.gamma_multiply(0.6),
+            );
+        }
+        if let Some(measured) = measured.filter(|range| range.start < window.end && range.end > window.start) {
+            self.paint_box(ui, self.layout, measured, None);
+        }
+    }
+}

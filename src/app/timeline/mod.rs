@@ -1,0 +1,123 @@
+//! The timeline pane. The figure is drawn by a query; this adds the controls, the gestures and the details.
+
+mod details;
+mod gestures;
+mod navigation;
+mod tools;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use eframe::egui::emath::GuiRounding;
+use eframe::egui::{Rect, Sense, Ui, UiBuilder};
+
+use super::figure_view::{Painting, screen_look};
+use super::session::Session;
+use super::theme::Palette;
+use super::widgets;
+use crate::analysis::run::RunId;
+use crate::analysis::timeline::overlay::Layer;
+use crate::model::Ticks;
+use crate::query::jobs::Asked;
+use crate::query::timeline::{Extras, ExtrasOf, Picture, TimelineChoice, TimelineOf, Viewpoint};
+use gestures::Gestures;
+use navigation::Navigator;
+
+const DETAILS_WIDTH: f32 = 272.0;
+/// In a narrower pane the details show only while something is selected.
+const ROOMY: f32 = 960.0;
+
+#[derive(Default)]
+pub struct TimelinePane {
+    hidden: Vec<Layer>,
+    /// `None` shows the first few.
+    counters: Option<Vec<String>>,
+    highlights: bool,
+    /// The run that `picture` and `measured` belong to.
+    run: Option<RunId>,
+    /// Kept while the pane is hidden, so that coming back shows something at once.
+    picture: Option<(Arc<Picture>, Painting)>,
+    measured: Option<Range<Ticks>>,
+    /// What is to happen once it is known what a click has hit.
+    picked: Option<Picked>,
+    gestures: Gestures,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Picked {
+    ToSelect,
+    ToZoom,
+}
+
+impl TimelinePane {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+        let Some((run, viewpoint)) = session.timeline() else { return };
+        let id = session.summary().runs[run].id;
+        if self.run.replace(id) != Some(id) {
+            (self.picture, self.measured, self.counters) = (None, None, None);
+        }
+        let extras = session.jobs.ask("timeline", ExtrasOf(session.study().runs[run].clone()));
+        let choice =
+            self.choice(session, run, viewpoint, extras.latest().filter(|_| matches!(extras, Asked::Ready(_))));
+        let picture = self.picture.as_ref().map(|(picture, _)| picture.clone());
+        let navigator = picture.as_deref().map(|picture| Navigator { session, choice: &choice, picture });
+        widgets::tool_bar(ui, |ui| navigator.map(|navigator| self.tools(ui, navigator, &extras)));
+
+        let whole = ui.available_rect_before_wrap();
+        let has_details = whole.width() > ROOMY || choice.viewpoint.selected.is_some();
+        let (main, side) = whole.split_left_right_at_x(whole.right() - DETAILS_WIDTH.min(whole.width() * 0.4));
+        self.figure(&mut part(ui, "figure", if has_details { main } else { whole }), session, &choice);
+        if let Some(navigator) = navigator.filter(|_| has_details) {
+            ui.painter().vline(side.left(), side.y_range(), Palette::of(ui).hairline_stroke());
+            self.details(&mut part(ui, "details", side), navigator);
+        }
+    }
+
+    fn choice(
+        &self,
+        session: &Session,
+        run: usize,
+        viewpoint: Viewpoint,
+        extras: Option<Arc<Extras>>,
+    ) -> TimelineChoice {
+        let (extras, selection) = (extras.unwrap_or_default(), session.selection());
+        let is_shown =
+            |(index, name): &(usize, &String)| self.counters.as_ref().map_or(*index < 2, |names| names.contains(name));
+        TimelineChoice {
+            study: session.study().clone(),
+            run,
+            viewpoint,
+            layers: extras.layers.iter().copied().filter(|layer| !self.hidden.contains(layer)).collect(),
+            counters: extras.counters.iter().enumerate().filter(is_shown).map(|(_, name)| name.clone()).collect(),
+            highlight: (self.highlights && !selection.row.is_root()).then_some((selection.view, selection.row)),
+            has_overview: true,
+        }
+    }
+
+    fn figure(&mut self, ui: &mut Ui, session: &Session, choice: &TimelineChoice) {
+        let rect = ui.max_rect().shrink(6.0).round_to_pixels(ui.pixels_per_point());
+        let asked = session.jobs.ask(("timeline", self.run), TimelineOf(choice.clone(), screen_look(ui, rect.size())));
+        let is_new = |picture: &Arc<Picture>| self.picture.as_ref().is_none_or(|(old, _)| !Arc::ptr_eq(old, picture));
+        if let Some(picture) = asked.latest().filter(is_new) {
+            self.picture = Some((picture.clone(), Painting::new(ui, picture.scene.clone())));
+            // The tools above have been drawn for the picture before.
+            ui.request_repaint();
+        }
+        match (&asked, &self.picture) {
+            (Asked::Failed(error), _) => return widgets::failed(ui, error),
+            (Asked::Pending { progress, .. }, None) => return widgets::pending(ui, progress),
+            _ => {}
+        }
+        let Some((picture, painting)) = &self.picture else { return };
+        let response = ui.allocate_rect(rect, Sense::click_and_drag()).accessible_name("Timeline of ranks");
+        painting.paint(ui, rect.min);
+        let picture = picture.clone();
+        self.interact(ui, &response, Navigator { session, choice, picture: &picture });
+    }
+}
+
+fn part(ui: &mut Ui, name: &str, rect: Rect) -> Ui {
+    let mut part = ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect));
+    part.shrink_clip_rect(rect);
+    part
+}

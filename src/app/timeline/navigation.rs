@@ -1,0 +1,175 @@
+//! Moves through a trace. Each starts from the viewpoint that was asked for, since the picture may lag behind it.
+
+use std::ops::Range;
+
+use crate::analysis::rank_set::RankChoice;
+use crate::analysis::table::RowKey;
+use crate::analysis::timeline::overlay::Layer;
+use crate::analysis::view::Anchor;
+use crate::app::session::{Action, Session};
+use crate::figure::timeline::row_label;
+use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::query::Study;
+use crate::query::plot::timeline::TimelineOptions;
+use crate::query::plot::{Plot, PlotKind};
+use crate::query::study::TimeRange;
+use crate::query::timeline::{FEWEST_TICKS, Picture, TimelineChoice, Viewpoint, fitted};
+
+#[derive(Clone, Copy)]
+pub struct Navigator<'a> {
+    pub session: &'a Session,
+    pub choice: &'a TimelineChoice,
+    pub picture: &'a Picture,
+}
+
+impl Navigator<'_> {
+    pub fn window(self) -> Range<Ticks> {
+        let asked = self.choice.viewpoint.window.clone().unwrap_or(self.picture.home.clone());
+        fitted(asked, &self.picture.timeline.digest.span())
+    }
+
+    /// The positions of the rows in view among the chosen ones.
+    pub fn positions(self) -> Range<usize> {
+        let chosen = &self.picture.chosen_rows;
+        let before = |limit: TraceRowId| chosen.partition_point(|&row| row < limit);
+        let zoomed = self.choice.viewpoint.rows.as_ref().map(|rows| before(rows.start)..before(rows.end));
+        zoomed.filter(|positions| !positions.is_empty()).unwrap_or(0..chosen.len())
+    }
+
+    pub fn is_zoomed(self) -> bool {
+        self.window() != self.picture.home || self.positions().len() < self.picture.chosen_rows.len()
+    }
+
+    /// Undo goes back to before a step, and passes over the moves of a wheel or a held key.
+    pub fn change(self, is_step: bool, change: impl FnOnce(&mut Viewpoint)) {
+        let mut viewpoint = self.choice.viewpoint.clone();
+        change(&mut viewpoint);
+        if viewpoint != self.choice.viewpoint {
+            self.session.act(Action::Timeline { run: self.choice.source().id(), viewpoint, is_step });
+        }
+    }
+
+    pub fn show(self, window: Range<Ticks>, positions: Range<usize>, is_step: bool) {
+        let chosen = &self.picture.chosen_rows;
+        let rows = chosen.get(positions).filter(|rows| !rows.is_empty() && rows.len() < chosen.len());
+        self.change(is_step, |viewpoint| {
+            let window = fitted(window, &self.picture.timeline.digest.span());
+            viewpoint.window = Some(window).filter(|window| *window != self.picture.home);
+            viewpoint.rows = rows.map(|rows| rows[0]..TraceRowId(rows[rows.len() - 1].0 + 1));
+        });
+    }
+
+    pub fn zoom_to(self, window: Range<Ticks>) {
+        self.show(window, self.positions(), true);
+    }
+
+    pub fn reset(self) {
+        self.show(self.picture.home.clone(), 0..0, true);
+    }
+
+    pub fn apply(self, motion: Motion, is_step: bool) {
+        if (motion.zoom, motion.pan, motion.rows) == (1.0, 0.0, 0) {
+            return;
+        }
+        let positions = self.positions();
+        let last_start = self.picture.chosen_rows.len() - positions.len();
+        let first = positions.start.saturating_add_signed(motion.rows).min(last_start);
+        let is_step = is_step || !self.is_zoomed();
+        self.show(motion.of(self.window()), first..first + positions.len(), is_step);
+    }
+
+    pub fn set_depth(self, depth: usize) {
+        let depth = depth.min(self.picture.timeline.digest.frames.deepest());
+        self.change(false, |viewpoint| viewpoint.depth = Some(depth));
+    }
+
+    pub fn depth(self) -> usize {
+        self.choice.viewpoint.depth.unwrap_or(self.picture.timeline.depth)
+    }
+
+    /// Unfolds the row, or folds it if it is.
+    pub fn toggle(self, row: TraceRowId) {
+        self.change(false, |viewpoint| viewpoint.unfolded = Some(row).filter(|_| viewpoint.unfolded != Some(row)));
+    }
+
+    pub fn row_key(self, context: ContextId) -> RowKey {
+        RowKey { run: self.choice.source().id(), anchor: Anchor { context, ..Anchor::default() } }
+    }
+
+    /// Narrows a study to a stretch of time and to some rows, each unless it is everything.
+    fn narrow(self, study: &mut Study, window: &Range<Ticks>, rows: &[TraceRowId]) {
+        let (timeline, clock) = (&self.picture.timeline, self.picture.timeline.clock());
+        let range = TimeRange { from: clock.seconds(window.start.max(0)), to: clock.seconds(window.end) };
+        study.time = Some(range).filter(|_| *window != timeline.digest.span());
+        let ranks: Vec<u32> = rows.iter().filter_map(|&row| Some(timeline.digest.trace.rank_of(row)?.0)).collect();
+        if rows.len() < self.picture.chosen_rows.len() && !ranks.is_empty() {
+            study.ranks = RankChoice { positions: Some(ranks.into_iter().collect()), ..RankChoice::default() };
+        }
+    }
+
+    /// Recomputes every tree for this time and these rows.
+    pub fn restrict(self, window: &Range<Ticks>, rows: &[TraceRowId]) {
+        self.session.change_study(|study| self.narrow(study, window, rows));
+    }
+
+    pub fn rows_in_view(&self) -> &[TraceRowId] {
+        &self.picture.chosen_rows[self.positions()]
+    }
+
+    /// What is in view, in the terms of the command line.
+    pub fn plot(self, hidden: &[Layer]) -> Plot {
+        let mut study = Study { runs: vec![self.choice.source().clone()], ..self.choice.study.clone() };
+        (study.scaling, study.metric_pairs, study.formulas) = (None, Vec::new(), Vec::new());
+        self.narrow(&mut study, &self.window(), self.rows_in_view());
+        let highlight = self.choice.highlight.filter(|(_, row)| row.run == self.choice.source().id());
+        let (view, row) = highlight.unwrap_or_default();
+        let timeline = TimelineOptions {
+            depth: self.choice.viewpoint.depth,
+            unfold: self.choice.viewpoint.unfolded.map(|row| row_label(&self.picture.timeline.digest, row)),
+            counters: self.choice.counters.clone(),
+            without: hidden.to_vec(),
+        };
+        let metric = self.session.summary().metrics.0.iter().find(|shared| shared.runs[self.choice.run].is_some());
+        let metric = metric.map(|shared| shared.metric.name.clone()).unwrap_or_default();
+        Plot { kind: PlotKind::Timeline, study, view, row, metric, timeline, ..Plot::default() }
+    }
+}
+
+/// All of one frame's zooming, panning and scrolling.
+#[derive(Clone, Copy)]
+pub struct Motion {
+    /// Above 1 it zooms in.
+    pub zoom: f64,
+    /// What stays in place, as a share of the window.
+    pub pivot: f64,
+    /// In windows.
+    pub pan: f64,
+    pub rows: isize,
+}
+
+impl Motion {
+    pub const NONE: Self = Self { zoom: 1.0, pivot: 0.5, pan: 0.0, rows: 0 };
+
+    fn of(self, window: Range<Ticks>) -> Range<Ticks> {
+        // Rounded away from zero, or a window of a few ticks could never change again.
+        let ticks = |amount: f64| (amount.abs().ceil().min(1e18) * amount.signum()) as Ticks;
+        let length = window.end - window.start;
+        let growth = ticks(length as f64 * (1.0 / self.zoom - 1.0)).max(FEWEST_TICKS - length);
+        let start = window.start - (growth as f64 * self.pivot).round() as Ticks + ticks(length as f64 * self.pan);
+        start..start + length + growth
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn zooming_keeps_the_pivot_and_never_gets_stuck() {
+        let zoom = |zoom, pivot, window| Motion { zoom, pivot, ..Motion::NONE }.of(window);
+        assert_eq!(zoom(2.0, 0.25, 1000..1800), 1100..1500);
+        assert_eq!(zoom(2.0, 0.5, 40..48), 40..48);
+        assert_eq!(zoom(0.99, 0.0, 40..48), 40..49);
+        assert_eq!(Motion { pan: -0.01, ..Motion::NONE }.of(40..48), 39..47);
+    }
+}

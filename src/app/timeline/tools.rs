@@ -1,0 +1,139 @@
+//! The controls above the timeline.
+
+use eframe::egui::{ScrollArea, Slider, Ui};
+
+use super::TimelinePane;
+use super::navigation::{Motion, Navigator};
+use crate::app::command::Command;
+use crate::app::session::Action;
+use crate::app::theme::Palette;
+use crate::app::widgets::{self, Button, Icon, Item};
+use crate::query::jobs::Asked;
+use crate::query::navigate::LabelOf;
+use crate::query::timeline::{Extras, Viewpoint};
+
+impl TimelinePane {
+    pub(super) fn tools(&mut self, ui: &mut Ui, navigator: Navigator<'_>, extras: &Asked<Extras>) {
+        let is_roomy = ui.available_width() > 900.0;
+        runs(ui, navigator);
+        for (icon, label, zoom) in
+            [("magnifying-glass-plus", "Zoom in", 2.0), ("magnifying-glass-minus", "Zoom out", 0.5)]
+        {
+            if ui.add(Button::icon_only(Icon(icon), label)).clicked() {
+                navigator.apply(Motion { zoom, ..Motion::NONE }, true);
+            }
+        }
+        if ui.add_enabled(navigator.is_zoomed(), Button::icon_only(Icon("arrows-out"), "Show everything")).clicked() {
+            navigator.reset();
+        }
+        widgets::divider(ui);
+        depth(ui, navigator, is_roomy);
+        widgets::divider(ui);
+        self.marks(ui, navigator, extras);
+        self.highlight(ui, navigator, is_roomy);
+        self.restriction(ui, navigator, is_roomy);
+        widgets::at_right(ui, |ui| {
+            let button = Button::quiet("Export…").icon(Icon::EXPORT).labelled(is_roomy);
+            if ui.add(button).clicked() || navigator.session.was_run(Command::ExportPlot) {
+                navigator.session.act(Action::ExportFigure(Box::new(navigator.plot(&self.hidden))));
+            }
+        });
+    }
+
+    fn marks(&mut self, ui: &mut Ui, navigator: Navigator<'_>, extras: &Asked<Extras>) {
+        let extras = match extras {
+            Asked::Ready(extras) if !extras.layers.is_empty() || !extras.counters.is_empty() => extras,
+            Asked::Failed(error) => {
+                let badge = widgets::badge(ui, "No communication", Palette::of(ui).warning);
+                return drop(badge.on_hover_text(error.to_string()));
+            }
+            _ => return,
+        };
+        widgets::dropdown(&ui.add(Button::quiet("Show").icon(Icon("eye")).caret()), 240.0, |ui| {
+            for layer in extras.layers.iter().rev() {
+                if ui.add(Item::new(layer.title()).checked(!self.hidden.contains(layer))).clicked() {
+                    toggle(&mut self.hidden, layer);
+                }
+            }
+            if !extras.counters.is_empty() {
+                widgets::group_title(ui, "Counters");
+            }
+            ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+                for name in &extras.counters {
+                    if ui.add(Item::new(name).checked(navigator.choice.counters.contains(name))).clicked() {
+                        toggle(self.counters.insert(navigator.choice.counters.clone()), name);
+                    }
+                }
+            });
+        });
+    }
+
+    fn highlight(&mut self, ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
+        let (session, selection) = (navigator.session, navigator.session.selection());
+        let query = LabelOf { study: session.study().clone(), view: selection.view, row: selection.row };
+        let label = session.jobs.ask("timeline", query).latest().filter(|label| !label.key.is_root());
+        let text = format!("Highlight {}", label.as_ref().map_or("the selection", |label| &label.short_name));
+        let button = Button::quiet(&text).icon(Icon("highlighter")).selected(self.highlights).labelled(is_roomy);
+        let response = ui.add_enabled(label.is_some(), button.max_width(240.0));
+        self.highlights ^= response.on_hover_text("Fade all but the row that is selected in the trees").clicked();
+    }
+
+    fn restriction(&mut self, ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
+        let label = if self.measured.is_some() { "Restrict trees to the range" } else { "Restrict trees to the view" };
+        let explanation = match navigator.picture.timeline.digest.trace.is_sampled() {
+            true => "Recompute every tree for this time and these ranks, from the durations of the samples",
+            false => "Recompute every tree for this time and these ranks, exactly, from the events",
+        };
+        let button = Button::quiet(label).icon(Icon("funnel")).labelled(is_roomy);
+        if ui.add_enabled(navigator.is_zoomed() || self.measured.is_some(), button).on_hover_text(explanation).clicked()
+        {
+            navigator.restrict(&self.measured.take().unwrap_or(navigator.window()), navigator.rows_in_view());
+        }
+    }
+}
+
+/// In a comparison, which of the traced runs is shown.
+fn runs(ui: &mut Ui, navigator: Navigator<'_>) {
+    let (session, runs) = (navigator.session, &navigator.session.summary().runs);
+    if runs.len() < 2 {
+        return;
+    }
+    let button = ui.add(Button::quiet(&runs[navigator.choice.run].label).caret().max_width(160.0));
+    widgets::dropdown(&button.accessible_name("Run in the timeline"), 220.0, |ui| {
+        for (position, run) in runs.iter().enumerate() {
+            let item = Item::new(&run.label).checked(position == navigator.choice.run);
+            if ui.add_enabled(run.trace.is_some(), item).clicked() {
+                session.act(Action::Timeline { run: run.id, viewpoint: Viewpoint::default(), is_step: true });
+                ui.close();
+            }
+        }
+    });
+    widgets::divider(ui);
+}
+
+fn depth(ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
+    let (mut depth, deepest) = (navigator.depth(), navigator.picture.timeline.digest.frames.deepest());
+    widgets::subdued(ui, "Depth");
+    if ui.add_enabled(depth > 0, Button::icon_only(Icon("minus"), "Shallower")).clicked() {
+        depth -= 1;
+    }
+    if is_roomy {
+        ui.spacing_mut().slider_width = 90.0;
+        let slider = Slider::new(&mut depth, 0..=deepest).show_value(false).logarithmic(deepest > 100);
+        ui.add(slider).accessible_name("Depth of the call stack");
+    }
+    if ui.add_enabled(depth < deepest, Button::icon_only(Icon("plus"), "Deeper")).clicked() {
+        depth += 1;
+    }
+    ui.label(format!("{depth} of {deepest}"));
+    if depth != navigator.depth() {
+        navigator.set_depth(depth);
+    }
+}
+
+fn toggle<T: Clone + PartialEq>(set: &mut Vec<T>, item: &T) {
+    match set.iter().position(|member| member == item) {
+        Some(position) => drop(set.remove(position)),
+        None => set.push(item.clone()),
+    }
+}

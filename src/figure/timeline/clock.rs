@@ -1,0 +1,62 @@
+//! A trace's ticks as text and as an axis, exact however late in the run they are.
+
+use std::ops::Range;
+
+use crate::figure::Axis;
+use crate::figure::number::Style;
+use crate::model::{Ticks, Trace};
+
+#[derive(Clone, Copy)]
+pub struct Clock {
+    ticks_per_second: f64,
+}
+
+impl Clock {
+    pub fn of(trace: &dyn Trace) -> Self {
+        Self { ticks_per_second: trace.ticks_per_second().max(1) as f64 }
+    }
+
+    pub fn seconds(self, ticks: Ticks) -> f64 {
+        ticks as f64 / self.ticks_per_second
+    }
+
+    pub fn ticks(self, seconds: f64) -> Ticks {
+        (seconds * self.ticks_per_second).round() as Ticks
+    }
+
+    /// To the clock's resolution, or the nanosecond.
+    pub fn moment(self, time: Ticks) -> String {
+        let decimals = self.ticks_per_second.log10().ceil().min(9.0) as usize;
+        format!("{} s", Style::Typeset.fixed(self.seconds(time), decimals))
+    }
+
+    pub fn duration(self, ticks: Ticks) -> String {
+        Style::Typeset.quantity(self.seconds(ticks), "s")
+    }
+
+    /// A narrow window late in the run counts from a round moment, or its labels would differ in their last digit only.
+    pub(super) fn axis(self, window: &Range<Ticks>) -> Axis {
+        let (start, length) = (self.seconds(window.start), self.seconds(window.end - window.start));
+        if start < length * 200.0 {
+            return Axis::span("Time", "s", start, start + length);
+        }
+        let exponent = length.log10().ceil() as i32 + 1;
+        let origin = (start / 10_f64.powi(exponent)).floor() * 10_f64.powi(exponent);
+        let title = format!("Time after {} s", Style::Typeset.fixed(origin, (-exponent).max(0) as usize));
+        Axis::span(&title, "s", start - origin, start - origin + length)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nanoseconds_an_hour_in_can_be_told_apart() {
+        let (clock, hour) = (Clock { ticks_per_second: 1e9 }, 3_600_000_000_000);
+        assert!(clock.moment(hour + 7).ends_with("007 s"));
+        let axis = clock.axis(&(hour + 1020..hour + 1070));
+        assert!((axis.low - 20e-9).abs() < 1e-11 && (axis.high - 70e-9).abs() < 1e-11);
+        assert!(axis.heading().ends_with("001 s (ns)"), "{}", axis.heading());
+    }
+}

@@ -1,0 +1,82 @@
+//! Counter tracks beneath the rows: a panel for each counter, with a curve for each place that recorded it.
+
+use super::layout::HEADING;
+use super::{Layout, Timeline};
+use crate::figure::number::{NumberFormat, Style, largest};
+use crate::figure::{Align, Axis, Canvas, Point, Rect, Stroke, color};
+use crate::model::communication::Reading;
+
+pub struct Track {
+    pub name: String,
+    pub unit: String,
+    /// Each with what it describes. The first is drawn on top.
+    pub curves: Vec<(String, Vec<Reading>)>,
+    /// How many places in view recorded it.
+    pub places: usize,
+}
+
+impl Timeline {
+    /// The values of the track under the point, as text.
+    pub fn reading_at(&self, layout: &Layout, point: Point) -> Option<String> {
+        let down = (point[1] - layout.tracks.top) / layout.tracks.height();
+        let track =
+            self.tracks.get((down * self.tracks.len() as f32) as usize).filter(|_| layout.tracks.contains(point))?;
+        let time = layout.time_at(point[0]);
+        let line = |(place, curve): &(String, Vec<Reading>)| {
+            let reading = curve.windows(2).find(|pair| (pair[0].time..pair[1].time).contains(&time))?[0];
+            Some(format!("\n{place}: {}", Style::Typeset.quantity(reading.value, &track.unit)))
+        };
+        Some(
+            format!("{} near {}", track.name, self.clock().moment(time))
+                + &track.curves.iter().filter_map(line).collect::<String>(),
+        )
+    }
+}
+
+pub(super) fn draw(timeline: &Timeline, canvas: &mut Canvas<'_>, layout: &Layout) {
+    let height = layout.tracks.height() / timeline.tracks.len() as f32;
+    for (index, track) in timeline.tracks.iter().enumerate() {
+        let top = layout.tracks.top + index as f32 * height;
+        let heading = (HEADING * canvas.em()).min(height / 2.0);
+        panel(track, canvas, layout, Rect { top: top + heading, bottom: top + height, ..layout.tracks }, heading);
+    }
+}
+
+fn panel(track: &Track, canvas: &mut Canvas<'_>, layout: &Layout, rect: Rect, heading_height: f32) {
+    let (em, ink) = (canvas.em(), canvas.look.ink);
+    let values = || track.curves.iter().flat_map(|(_, curve)| curve).map(|reading| reading.value);
+    let scale = Axis::values("", "", values(), false).scale(rect.bottom, rect.top);
+    let format = NumberFormat::brief(&track.unit, largest(values()));
+    if heading_height > 1.3 * em {
+        let heading = format!("{} · {}", format.header(&track.name), places(track));
+        canvas.text(&heading, [rect.left, rect.top - 0.7 * em], Align::Start, rect.width(), ink.text);
+    }
+    let highest = values().filter(|value| value.is_finite()).fold(0.0, f64::max);
+    for value in [0.0, highest].into_iter().take(if scale.at(0.0) - scale.at(highest) > 1.1 * em { 2 } else { 1 }) {
+        let (y, right) = (scale.at(value), rect.left - 0.5 * em);
+        canvas.line([[rect.left, y], [rect.right, y]], Stroke::solid(ink.grid, canvas.hairline()));
+        canvas.text(&format.value(value), [right, y], Align::End, right - canvas.area.left, ink.subdued);
+    }
+    for (index, (_, curve)) in track.curves.iter().enumerate().rev() {
+        let stroke = match index {
+            0 => Stroke::solid(color::run(0), canvas.look.guide_line()),
+            _ => Stroke::solid(ink.paper.mix(ink.subdued, 0.5), canvas.hairline()),
+        };
+        let step = |pair: &[Reading]| [0, 1].map(|end| [layout.x_within(pair[end].time), scale.at(pair[0].value)]);
+        let points: Vec<_> = curve.windows(2).filter(|pair| pair[0].value.is_finite()).flat_map(step).collect();
+        if !points.is_empty() {
+            canvas.line(points, stroke);
+        }
+    }
+}
+
+fn places(track: &Track) -> String {
+    match (track.curves.first(), track.curves.len()) {
+        (None, _) => "not recorded by the ranks in view".into(),
+        (Some((first, _)), 1) => first.clone(),
+        (Some((first, _)), count) if count == track.places => format!("{first}, and {} more in grey", count - 1),
+        (Some((first, _)), count) => {
+            format!("{first}, and {} of {} more in grey", count - 1, Style::Typeset.count(track.places - 1))
+        }
+    }
+}

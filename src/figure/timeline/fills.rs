@@ -1,0 +1,162 @@
+//! The coloured areas of a timeline: the rows, the unfolded call stack and the overview strip.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{Layout, Timeline, frame_name};
+use crate::analysis::timeline::{Cell, IDLE, Lanes};
+use crate::figure::color::{self, Rgb};
+use crate::figure::{Align, Canvas, Ink, Key, Paint, Rect, Stroke};
+use crate::model::{ContextId, FunctionId};
+
+/// A lane that is tall enough gives the last of this many stripes to its brief frames.
+pub const STRIPES: usize = 4;
+const FUNCTIONS_IN_LEGEND: usize = 14;
+
+pub struct Fills<'a> {
+    timeline: &'a Timeline,
+    ink: Ink,
+    /// Each frame's colour, and the cells that it has in the rows.
+    frames: FxHashMap<ContextId, (Rgb, usize)>,
+}
+
+/// The stretches of neighbours with the same key.
+pub fn runs<T, K: PartialEq>(items: &[T], key: impl Fn(&T) -> K + Copy) -> impl Iterator<Item = (Range<usize>, K)> {
+    items.chunk_by(move |a, b| key(a) == key(b)).scan(0, move |end, run| {
+        *end += run.len();
+        Some((*end - run.len()..*end, key(&run[0])))
+    })
+}
+
+impl<'a> Fills<'a> {
+    pub fn new(timeline: &'a Timeline, ink: Ink) -> Self {
+        let mut fills = Self { timeline, ink, frames: FxHashMap::default() };
+        let others = timeline.stack.iter().map(|(_, levels)| levels).chain(timeline.overview.as_deref());
+        for (lanes, weight) in others.map(|lanes| (lanes, 0)).chain([(&timeline.lanes, 1)]) {
+            for (at, Cell { main, brief }) in runs(&lanes.cells, |cell| *cell) {
+                for (frame, cells) in [(main, STRIPES * at.len()), (brief, at.len())] {
+                    fills.frames.entry(frame).or_insert_with(|| (fill(timeline, ink, frame), 0)).1 += weight * cells;
+                }
+            }
+        }
+        fills
+    }
+
+    fn color(&self, frame: ContextId) -> Rgb {
+        self.frames[&frame].0
+    }
+
+    /// The functions that take the most room. It gives no shares, since pixels are no measure of time.
+    pub fn legend(&self) -> Vec<(Key, String)> {
+        let tree = &self.timeline.digest.tree;
+        let mut functions = FxHashMap::<FunctionId, (usize, ContextId)>::default();
+        for (&frame, &(_, cells)) in &self.frames {
+            if frame != IDLE && cells > 0 && tree.kind(frame).is_frame() && is_in_focus(self.timeline, frame) {
+                let (sum, first) = functions.entry(tree.site(frame).function).or_insert((0, frame));
+                (*sum, *first) = (*sum + cells, frame.min(*first));
+            }
+        }
+        let mut largest: Vec<_> = functions.into_values().collect();
+        largest.sort_unstable_by(|a, b| b.cmp(a));
+        let entry = |&(_, frame): &(usize, ContextId)| (Key::fill(self.color(frame)), frame_name(tree, frame));
+        largest.iter().take(FUNCTIONS_IN_LEGEND).map(entry).collect()
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas<'_>, layout: &Layout) {
+        self.lanes(canvas, layout.rows, &self.timeline.lanes);
+        if let (Some(rect), Some((_, levels))) = (layout.stack, &self.timeline.stack) {
+            self.lanes(canvas, rect, levels);
+        }
+        if let (Some(rect), Some(lanes)) = (layout.overview, &self.timeline.overview) {
+            self.overview(canvas, rect, lanes);
+        }
+    }
+
+    fn lanes(&self, canvas: &mut Canvas<'_>, rect: Rect, lanes: &Lanes) {
+        let (em, height) = (canvas.em(), rect.height() / lanes.count().max(1) as f32);
+        if canvas.look.pixels(height) < STRIPES {
+            return canvas.cells(rect, lanes.columns, self.colors(&lanes.flattened(), |&frame| frame));
+        }
+        let mut colors = Vec::with_capacity(lanes.cells.len() * STRIPES);
+        for lane in lanes.iter() {
+            let main = self.colors(lane, |cell| cell.main);
+            (1..STRIPES).for_each(|_| colors.extend(&main));
+            colors.extend(lane.iter().zip(main).map(|(cell, main)| match cell.brief {
+                IDLE => main,
+                // Darker, so that it shows against a function of the same family of colours.
+                brief if is_in_focus(self.timeline, brief) => self.color(brief).mix(Rgb::BLACK, 0.22),
+                brief => self.color(brief),
+            }));
+        }
+        canvas.cells(rect, lanes.columns, colors);
+        for (index, lane) in lanes.iter().enumerate() {
+            let top = rect.top + index as f32 * height;
+            if index > 0 && height > 0.5 * em {
+                let gap = Stroke::solid(self.ink.paper, (height / 14.0).clamp(canvas.hairline(), 0.2 * em));
+                canvas.line([[rect.left, top], [rect.right, top]], gap);
+            }
+            if height > 1.15 * em {
+                self.names(canvas, Rect { top, bottom: top + height, ..rect }, lane);
+            }
+        }
+    }
+
+    fn colors<T>(&self, items: &[T], frame: impl Fn(&T) -> ContextId + Copy) -> Vec<Rgb> {
+        let mut colors = Vec::with_capacity(items.len());
+        runs(items, frame).for_each(|(at, frame)| colors.resize(at.end, self.color(frame)));
+        colors
+    }
+
+    fn names(&self, canvas: &mut Canvas<'_>, rect: Rect, lane: &[Cell]) {
+        let (em, step) = (canvas.em(), rect.width() / lane.len() as f32);
+        for (at, frame) in runs(lane, |cell| cell.main).filter(|(_, frame)| *frame != IDLE) {
+            let (left, room) = (rect.left + at.start as f32 * step, at.len() as f32 * step - 0.6 * em);
+            if room > 3.5 * em {
+                let name = frame_name(&self.timeline.digest.tree, frame);
+                canvas.text(&name, [left + 0.3 * em, rect.center()[1]], Align::Start, room, self.color(frame).ink());
+            }
+        }
+    }
+
+    /// For each moment of the whole run, the share of the ranks in each function. What is out of view is veiled.
+    fn overview(&self, canvas: &mut Canvas<'_>, rect: Rect, lanes: &Lanes) {
+        let tree = &self.timeline.digest.tree;
+        let mut colors = vec![self.ink.paper; lanes.cells.len()];
+        for column in 0..lanes.columns {
+            let mut frames: Vec<ContextId> = lanes.iter().map(|lane| lane[column].main).collect();
+            frames
+                .sort_by_key(|&frame| (frame != IDLE, tree.function(frame).category as u8, tree.site(frame).function));
+            for (lane, frame) in frames.into_iter().enumerate() {
+                colors[lane * lanes.columns + column] = self.color(frame);
+            }
+        }
+        canvas.cells(rect, lanes.columns, colors);
+        let (span, window) = (self.timeline.digest.span(), &self.timeline.window);
+        if *window != span {
+            let whole = Layout { window: span, rows: rect, ..Layout::default() };
+            let seen = Rect { left: whole.x_within(window.start), right: whole.x_within(window.end), ..rect };
+            let seen = seen.at_least(0.3 * canvas.em(), 0.0);
+            let veil = Paint { color: self.ink.paper, opacity: 0.62 };
+            canvas.rect(Rect { right: seen.left.max(rect.left), ..rect }, veil);
+            canvas.rect(Rect { left: seen.right.min(rect.right), ..rect }, veil);
+            canvas.mark(super::marks::outline(seen, Stroke::solid(self.ink.text, canvas.look.guide_line())));
+        }
+    }
+}
+
+fn is_in_focus(timeline: &Timeline, frame: ContextId) -> bool {
+    timeline.focus.as_ref().is_none_or(|focus| focus.top_of(frame).is_some())
+}
+
+fn fill(timeline: &Timeline, ink: Ink, frame: ContextId) -> Rgb {
+    if frame == IDLE {
+        return ink.paper;
+    }
+    let tree = &timeline.digest.tree;
+    let function = tree.function(timeline.digest.frames.innermost(frame));
+    // On dark paper the fills recede a little, so that light arrows show on them.
+    let dimming = if ink.paper.ink() == Rgb::WHITE { 0.18 } else { 0.0 };
+    let fading = if is_in_focus(timeline, frame) { dimming } else { 0.82 };
+    color::function(&function.name, function.category).mix(ink.paper, fading)
+}
