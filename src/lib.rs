@@ -30,6 +30,7 @@ pub use formats::hpctoolkit_xml::FileDb2;
 /// What the binary, the tests and the benchmarks need. None of it is promised.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::analysis::compare::Comparison;
     pub use crate::analysis::table::{RowId, Table};
     pub use crate::analysis::view::{FlatLevel, ViewKind};
     #[cfg(feature = "gui")]
@@ -40,6 +41,7 @@ pub mod internal {
     pub use crate::bytes::Access;
     pub use crate::cli::main;
     pub use crate::model::{ContextId, Experiment, Kind, RankKind, Scope, Step, Ticks, TraceRowId};
+    pub use crate::model::{FileId, Function, Site, Symbols, Tree, TreeBuilder};
     pub use crate::progress::Progress;
     pub use crate::query::source::MarginOf;
     pub use crate::query::{Engine, Study, run::TableOf};

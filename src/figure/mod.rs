@@ -9,6 +9,7 @@
 mod axis;
 pub mod band;
 mod canvas;
+pub mod changes;
 mod chart;
 pub mod color;
 pub mod distribution;
@@ -24,6 +25,7 @@ pub mod map;
 pub mod number;
 pub mod ranks;
 mod reduce;
+pub mod scaling;
 mod scene;
 mod svg;
 mod ticks;

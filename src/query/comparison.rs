@@ -150,6 +150,7 @@ pub struct ChangesOf {
 #[derive(Clone, Debug)]
 pub struct Changes {
     pub metric: Metric,
+    pub is_per_process: bool,
     pub total: Change,
     /// Exclusive, unless the metric has no exclusive values.
     pub scope: Scope,
@@ -190,6 +191,7 @@ impl Query for ChangesOf {
         let sizes = functions.iter().map(|(_, change)| change.difference().abs());
         Ok(Changes {
             metric,
+            is_per_process: table.runs()[0].per_process,
             total: against.total(&table, progress)?,
             scope,
             explaining: count_explaining(sizes.clone()).min(self.most),

@@ -1,6 +1,7 @@
 //! Holds every experiment of a corpus against the values that the reference tools compute for it.
 
 mod cells;
+mod compare;
 mod cubex;
 mod hpctoolkit;
 mod kamping;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::functions::{Class, Functions};
 use super::lines::{Mark, Tags, align, by_line};
-use crate::model::{ContextId, FileId, Kind, Tree, base_name};
+use crate::model::{ContextId, FileId, Kind, Site, Tree, base_name};
 
 /// What a context is, wherever it stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,23 +52,22 @@ impl Place {
     }
 }
 
+/// By context.
 pub struct Keys {
-    /// By context.
-    place_of: Vec<u32>,
-    /// By place: the key, and whether it is an orphan.
-    keys: Vec<(Key, bool)>,
+    keys: Vec<Key>,
+    is_orphan: Vec<bool>,
 }
 
 impl Keys {
     #[inline]
     pub fn get(&self, context: ContextId) -> Key {
-        self.keys[self.place_of[context.index()] as usize].0
+        self.keys[context.index()]
     }
 
     /// Whether its line is unknown, or the other run has no such code there in any context. Only such code
     /// can have moved: otherwise the other run merely did not reach it in this context.
     pub fn is_orphan(&self, context: ContextId) -> bool {
-        self.keys[self.place_of[context.index()] as usize].1
+        self.is_orphan[context.index()]
     }
 }
 
@@ -97,28 +96,57 @@ pub fn build(trees: [&Tree; 2], functions: &Functions) -> [Keys; 2] {
     };
     let (mut a, mut b) = rayon::join(|| of_side(0), || of_side(1));
     align_places(&mut a.sorted, &mut b.sorted, functions, &file_names[0]);
-    [a.finish(), b.finish()]
+    rayon::join(|| a.finish(), || b.finish()).into()
 }
 
 struct Places {
+    /// In the order of host, file and line.
+    sorted: Vec<Place>,
+    /// By context.
     place_of: Vec<u32>,
-    /// Each with its number, in the order of host, file and line.
-    sorted: Vec<(Place, u32)>,
+}
+
+/// A context's code within its host. It sorts as places do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Code {
+    file_name_and_line: u64,
+    what: What,
+}
+
+fn is_called(kind: Kind) -> bool {
+    kind.is_frame() || kind == Kind::Macro
+}
+
+fn file_and_line(site: &Site) -> (FileId, u32) {
+    if is_called(site.kind) { (site.call_file, site.call_line) } else { (site.file, site.line) }
+}
+
+/// For each context, the function of the nearest frame or macro above it.
+fn hosts(tree: &Tree, classes: &[Class]) -> Vec<Class> {
+    let mut hosts = vec![Class(0); tree.count()];
+    for context in tree.ids() {
+        if let Some(parent) = tree.parent(context) {
+            let site = tree.site(parent);
+            hosts[context.index()] =
+                if is_called(site.kind) { classes[site.function.index()] } else { hosts[parent.index()] };
+        }
+    }
+    hosts
 }
 
 impl Places {
+    /// Contexts are dealt out to their hosts and sorted there. A hash table of all places would miss the
+    /// processor's cache at nearly every context.
     fn of(tree: &Tree, classes: &[Class], file_name: impl Fn(Class, FileId) -> u32) -> Self {
-        let mut numbers: FxHashMap<(Class, u32, Key), u32> = FxHashMap::default();
-        let mut sorted = Vec::new();
-        let mut place_of = Vec::with_capacity(tree.count());
-        // The frames around the context in hand, each with the end of its subtree.
-        let mut hosts: Vec<(usize, Class)> = Vec::new();
-        for context in tree.ids() {
-            while hosts.pop_if(|host| host.0 <= context.index()).is_some() {}
-            let (site, host) = (tree.site(context), hosts.last().map_or(Class(0), |host| host.1));
-            let class = classes[site.function.index()];
-            let is_called = site.kind.is_frame() || site.kind == Kind::Macro;
-            let (file, line) = if is_called { (site.call_file, site.call_line) } else { (site.file, site.line) };
+        let hosts = hosts(tree, classes);
+        let mut ends = vec![0; classes.iter().max().map_or(0, |class| class.index()) + 2];
+        hosts.iter().for_each(|host| ends[host.index() + 1] += 1);
+        (1..ends.len()).for_each(|host| ends[host] += ends[host - 1]);
+        let mut dealt =
+            vec![(Code { file_name_and_line: 0, what: What::Line(0) }, ContextId::ROOT, FileId(0)); tree.count()];
+        for (context, host) in tree.ids().zip(hosts) {
+            let site = tree.site(context);
+            let ((file, line), class) = (file_and_line(site), classes[site.function.index()]);
             let file_name = file_name(host, file);
             let what = match site.kind {
                 Kind::Loop => What::Loop(file_name),
@@ -127,61 +155,70 @@ impl Places {
                 Kind::Address => What::Address(class),
                 _ => What::Frame(class),
             };
-            let key = Key { what, line };
-            place_of.push(*numbers.entry((host, file_name, key)).or_insert_with(|| {
-                sorted.push((Place { host, file_name, file, key, is_orphan: true }, sorted.len() as u32));
-                sorted.len() as u32 - 1
-            }));
-            if is_called {
-                hosts.push((tree.subtree(context).end, class));
-            }
+            dealt[ends[host.index()]] =
+                (Code { file_name_and_line: u64::from(file_name) << 32 | u64::from(line), what }, context, file);
+            ends[host.index()] += 1;
         }
-        sorted.sort_unstable_by_key(|(place, _)| (place.group(), place.key.line));
-        Self { place_of, sorted }
+        let mut places = Self { sorted: Vec::new(), place_of: vec![0; tree.count()] };
+        let mut start = 0;
+        for (host, end) in ends.into_iter().enumerate() {
+            places.add(Class::new(host), &mut dealt[std::mem::replace(&mut start, end)..end]);
+        }
+        places
+    }
+
+    fn add(&mut self, host: Class, contexts: &mut [(Code, ContextId, FileId)]) {
+        contexts.sort_unstable_by_key(|context| context.0);
+        for alike in contexts.chunk_by(|a, b| a.0 == b.0) {
+            let (Code { file_name_and_line, what }, _, file) = alike[0];
+            let (file_name, line) = ((file_name_and_line >> 32) as u32, file_name_and_line as u32);
+            alike.iter().for_each(|context| self.place_of[context.1.index()] = self.sorted.len() as u32);
+            self.sorted.push(Place { host, file_name, file, key: Key { what, line }, is_orphan: true });
+        }
     }
 
     fn finish(self) -> Keys {
-        let mut keys = vec![(Key { what: What::Frame(Class(0)), line: 0 }, true); self.sorted.len()];
-        self.sorted.into_iter().for_each(|(place, number)| keys[number as usize] = (place.key, place.is_orphan));
-        Keys { place_of: self.place_of, keys }
+        let places = self.place_of.iter().map(|&place| &self.sorted[place as usize]);
+        let (keys, is_orphan) = places.map(|place| (place.key, place.is_orphan)).unzip();
+        Keys { keys, is_orphan }
     }
 }
 
 /// The places of one function in one file, without those whose line is unknown.
-fn groups(places: &mut [(Place, u32)]) -> impl Iterator<Item = &mut [(Place, u32)]> {
-    let groups = places.chunk_by_mut(|a, b| a.0.group() == b.0.group() && (a.0.key.line == 0) == (b.0.key.line == 0));
-    groups.filter(|group| group[0].0.key.line > 0)
+fn groups(places: &mut [Place]) -> impl Iterator<Item = &mut [Place]> {
+    let groups = places.chunk_by_mut(|a, b| a.group() == b.group() && (a.key.line == 0) == (b.key.line == 0));
+    groups.filter(|group| group[0].key.line > 0)
 }
 
 /// Gives the second run's places the line numbers of the first.
-fn align_places(a: &mut [(Place, u32)], b: &mut [(Place, u32)], functions: &Functions, file_names: &[u32]) {
+fn align_places(a: &mut [Place], b: &mut [Place], functions: &Functions, file_names: &[u32]) {
     let files_in_first: FxHashMap<u32, FileId> = file_names.iter().copied().zip((0..).map(FileId)).collect();
     let mut firsts = groups(a).peekable();
     for second in groups(b) {
-        let Place { file_name, file, .. } = second[0].0;
-        while firsts.next_if(|first| first[0].0.group() < second[0].0.group()).is_some() {}
-        if let Some(first) = firsts.next_if(|first| first[0].0.group() == second[0].0.group()) {
+        let Place { file_name, file, .. } = second[0];
+        while firsts.next_if(|first| first[0].group() < second[0].group()).is_some() {}
+        if let Some(first) = firsts.next_if(|first| first[0].group() == second[0].group()) {
             align_group(first, second, functions);
             continue;
         }
         // The first run may have this code in another function, such as the one that it was inlined into.
         let files = files_in_first.get(&file_name).map(|&first| [first, file]);
-        for (Place { key, .. }, _) in second {
+        for Place { key, .. } in second {
             key.line = files.and_then(|files| functions.landmarks.carry_back(files, key.line)).unwrap_or(key.line);
         }
     }
 }
 
-fn align_group(first: &mut [(Place, u32)], second: &mut [(Place, u32)], functions: &Functions) {
-    let [a, b] = [&first, &second].map(|places| by_line(places.iter().map(|place| place.0.mark())));
-    let around = functions.landmarks.around([first[0].0.file, second[0].0.file], a[0].line, a[a.len() - 1].line);
+fn align_group(first: &mut [Place], second: &mut [Place], functions: &Functions) {
+    let [a, b] = [&first, &second].map(|places| by_line(places.iter().map(|place| place.mark())));
+    let around = functions.landmarks.around([first[0].file, second[0].file], a[0].line, a[a.len() - 1].line);
     let mut partners = [vec![None; a.len()], vec![None; b.len()]];
     for (i, j) in align(&a, &b, around) {
         (partners[0][i], partners[1][j]) = (Some(b[j]), Some(a[i]));
     }
     for (side, places) in [first, second].into_iter().enumerate() {
-        for (line, partner) in places.chunk_by_mut(|a, b| a.0.key.line == b.0.key.line).zip(&partners[side]) {
-            for (place, _) in line {
+        for (line, partner) in places.chunk_by_mut(|a, b| a.key.line == b.key.line).zip(&partners[side]) {
+            for place in line {
                 place.is_orphan = partner.is_none_or(|partner| !partner.tags.meets(place.mark().tags));
                 if side == 1 {
                     place.key.line = partner.map_or(place.key.line | UNALIGNED, |partner| partner.line);

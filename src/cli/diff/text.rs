@@ -36,6 +36,8 @@ pub struct Report<'a> {
 
 impl Report<'_> {
     pub fn write(&self, verdict: Option<&Verdict>, out: &mut Sink<'_>) -> Result<()> {
+        // Both findings below need the pairing, and would each make it if they came to it at once.
+        self.session.get(&TableOf(self.study.clone(), ViewKind::TopDown))?;
         self.write_runs(out)?;
         let (first, mut movement) = (self.metrics[0], None);
         for run in 1..self.runs.runs.len() {

@@ -1,5 +1,6 @@
 //! From a description of a plot to its figure. Each kind has a line in `Plot::figure`.
 
+pub mod comparison;
 mod export;
 pub mod flame;
 pub mod map;
@@ -41,6 +42,10 @@ pub enum PlotKind {
     Flame,
     /// What each rank of a trace did when, with its messages and waits
     Timeline,
+    /// The functions whose cost changed most between two runs
+    Changes,
+    /// One row's cost against the number of workers, with --strong or --weak
+    Scaling,
     /// The minimum, mean and maximum over ranks of a row and those below it
     Band,
     /// One row's value in each recorded iteration
@@ -85,6 +90,8 @@ impl Plot {
             PlotKind::Map => engine.get(&map::MapOf(self.clone()), progress)?,
             PlotKind::Flame => engine.get(&flame::FlameOf(self.clone()), progress)?,
             PlotKind::Timeline => Arc::new(timeline::figure(self, look, engine, progress)?),
+            PlotKind::Changes => Arc::new(comparison::changes(self, engine, progress)?),
+            PlotKind::Scaling => Arc::new(comparison::scaling(self, engine, progress)?),
             PlotKind::Band => Arc::new(summaries::band(self, engine, progress)?),
             PlotKind::Iterations => Arc::new(summaries::iterations(self, engine, progress)?),
         })

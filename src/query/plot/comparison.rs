@@ -1,0 +1,52 @@
+//! The figures of a comparison: its largest changes, and a row against the number of workers.
+
+use super::Plot;
+use crate::error::Result;
+use crate::figure::changes::ChangeChart;
+use crate::figure::number::Style;
+use crate::figure::scaling::ScalingCurve;
+use crate::model::unit;
+use crate::progress::Progress;
+use crate::query::comparison::{Against, Changes, ChangesOf};
+use crate::query::summary::{Summary, SummaryOf};
+use crate::query::{Engine, scaling};
+
+pub const CHANGE_ROWS: usize = 10;
+
+/// Of the run that the plot names, or else of the last.
+pub(super) fn changes(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<ChangeChart> {
+    let mut against = Against::last_run(&plot.study, &plot.metric);
+    against.run = plot.only_run.filter(|&run| run > 0).unwrap_or(against.run);
+    let changes =
+        engine.get(&ChangesOf { against: against.clone(), most: plot.top.unwrap_or(CHANGE_ROWS) }, progress)?;
+    let summary = engine.get(&SummaryOf(against.study), progress)?;
+    Ok(change_chart(&changes, changes.functions.len(), &summary, against.run))
+}
+
+/// With the first `count` functions.
+pub fn change_chart(changes: &Changes, count: usize, summary: &Summary, later: usize) -> ChangeChart {
+    let others = Style::Typeset.counted(changes.changed - count, "other function");
+    let per_process = if changes.is_per_process { " per process" } else { "" };
+    ChangeChart {
+        quantity: format!("{}{per_process}, {}", unit::split_suffix(changes.metric.title()).0, changes.scope.name()),
+        unit: changes.metric.unit.clone(),
+        runs: [0, later].map(|run| summary.runs[run].label.clone()),
+        total: changes.total,
+        functions: changes.functions[..count]
+            .iter()
+            .map(|(label, change)| (label.short_name.clone(), *change))
+            .collect(),
+        rest: changes.rest(count).map(|rest| (others, rest)),
+    }
+}
+
+pub(super) fn scaling(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<ScalingCurve> {
+    let (table, row) = plot.locate(engine, progress)?;
+    let (checked, scope) = (scaling::checked(&plot.study, &table, &plot.metric)?, plot.scope_of(row));
+    let values = scaling::per_worker(&table, checked, row, scope, progress)?;
+    Ok(ScalingCurve {
+        subject: plot.subject(&table, row, scope)?,
+        scaling: checked.0.clone(),
+        runs: table.runs().iter().map(|run| run.label.clone()).zip(values).collect(),
+    })
+}
