@@ -163,7 +163,9 @@ fn real_trees_pair_with_their_rebuilt_copies() {
             let wrong = pairs().filter(|&(context, source)| {
                 source.map(|source| shapes[source.index()]) != Some(shapes[context.index()])
             });
-            assert_eq!(wrong.count(), 0, "wrong pairs in {name}, edit {seed}");
+            let describe = |context: ContextId| format!("{} {:?}", original.name(context), original.site(context));
+let wrong: Vec<_> = wrong.map(|(context, source)| (describe(context), source.map(describe))).collect();
+assert!(wrong.is_empty(), "wrong pairs in {name}, edit {seed}: {wrong:#?}");
             let (paired, all) = (pairs().count(), original.count());
             assert!(paired as f64 >= 0.999 * all as f64, "{paired} of {all} rows pair in {name}, edit {seed}");
         }
