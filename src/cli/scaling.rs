@@ -17,7 +17,7 @@ use crate::figure::number::Style;
 use crate::model::{Metric, Scope, unit};
 use crate::progress::Progress;
 use crate::query::Study;
-use crate::query::comparison::run_name;
+use crate::query::comparison::{Against, MatchingOf, run_name};
 use crate::query::run::TableOf;
 use crate::query::scaling::{Losses, LossesOf};
 use crate::query::sink::{Sink, printable};
@@ -94,7 +94,11 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let (view, runs) = (arguments.view.kind()?, session.open(&study)?);
     let metric = &arguments.study.first_metric(&runs)?.metric;
     let losses = session.get(&LossesOf { study: study.clone(), metric: metric.name.clone(), most: 10 })?;
-    losses.warnings.iter().for_each(|warning| session.warn(warning));
+    losses.doubt().into_iter().for_each(|doubt| session.warn(doubt));
+    for run in 1..runs.runs.len() {
+        let matching = session.get(&MatchingOf(Against { run, ..Against::last_run(&study, &metric.name) }))?;
+        matching.trouble.iter().for_each(|trouble| session.warn(trouble));
+    }
 
     let table = session.get(&TableOf(study.clone(), view))?;
     // The functions of the flat view overlap in inclusive cost, and add up in exclusive cost.

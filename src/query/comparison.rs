@@ -150,6 +150,8 @@ pub struct ChangesOf {
 #[derive(Clone, Debug)]
 pub struct Changes {
     pub metric: Metric,
+    /// The labels of the baseline and the later run.
+    pub runs: [String; 2],
     pub is_per_process: bool,
     pub total: Change,
     /// Exclusive, unless the metric has no exclusive values.
@@ -191,6 +193,7 @@ impl Query for ChangesOf {
         let sizes = functions.iter().map(|(_, change)| change.difference().abs());
         Ok(Changes {
             metric,
+            runs: [0, against.run].map(|run| table.runs()[run].label.clone()),
             is_per_process: table.runs()[0].per_process,
             total: against.total(&table, progress)?,
             scope,

@@ -1,8 +1,8 @@
 //! A scaling study in brief: each run's efficiency, and the functions that lose most.
 
-use super::comparison::{Against, BY_FUNCTION, MatchingOf};
+use super::comparison::{Against, BY_FUNCTION};
 use super::label::Label;
-use super::run::TableOf;
+use super::run::{Prepared, TableOf};
 use super::{Engine, Query, Study};
 use crate::analysis::compare::changes::count_explaining;
 use crate::analysis::table::{Column, Quantity, RowId, Scaling, Table};
@@ -30,11 +30,17 @@ pub struct Losses {
     pub scope: Scope,
     /// The rows of the flat view that explain the loss, the largest loss or gain first.
     pub functions: Vec<(Label, f64)>,
-    /// What makes the result doubtful.
-    pub warnings: Vec<String>,
 }
 
 impl Losses {
+    pub fn doubt(&self) -> Option<&'static str> {
+        let workers = &self.scaling.workers;
+        workers
+            .iter()
+            .all(|&count| count == workers[0])
+            .then_some("All runs have the same number of workers. Correct the counts if they differ.")
+    }
+
     /// Against the smallest run: 1 is ideal.
     pub fn efficiency(&self, run: usize) -> f64 {
         let smallest = self.per_worker[self.scaling.extremes().0];
@@ -54,7 +60,7 @@ impl Losses {
 /// The study's scaling and its metric, provided that every run has values of that.
 pub fn checked<'a>(study: &Study, table: &'a Table, metric: &str) -> Result<(&'a Scaling, &'a Metric)> {
     let scaling = table.study.scaling.as_ref().filter(|_| study.runs.len() > 1).ok_or_else(|| {
-        Error::new("this needs a scaling study").advise("Give two or more runs, and choose strong or weak scaling.")
+        Error::new("this needs a scaling study").advise("Give two or more runs, and choose --strong or --weak.")
     })?;
     for run in 1..study.runs.len() {
         Against { run, ..Against::last_run(study, metric) }.common_metric(&table.study)?;
@@ -97,16 +103,6 @@ impl Query for LossesOf {
         functions.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
         functions.truncate(count_explaining(functions.iter().map(|function| function.1)).min(self.most));
 
-        let (smallest, largest) = scaling.extremes();
-        let mut warnings = Vec::new();
-        if scaling.workers[smallest] == scaling.workers[largest] {
-            warnings.push("All runs have the same number of workers. Correct the counts if they differ.".to_owned());
-        }
-        for run in 1..self.study.runs.len() {
-            let matching = MatchingOf(Against { run, ..Against::last_run(&self.study, &self.metric) });
-            warnings.extend(engine.get(&matching, progress)?.trouble.clone());
-        }
-        warnings.dedup();
         let totals = per_worker(&table, (scaling, metric), RowId::ROOT, Scope::Inclusive, progress)?;
         Ok(Losses {
             metric: metric.clone(),
@@ -115,7 +111,18 @@ impl Query for LossesOf {
             loss: losses(&[RowId::ROOT], Scope::Inclusive)?[0],
             scope,
             functions: functions.into_iter().map(|(row, loss)| (Label::of(&table, row), loss)).collect(),
-            warnings,
         })
+    }
+}
+
+/// Each run's number of working CPU threads, where it is known.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct WorkersOf(pub Study);
+
+impl Query for WorkersOf {
+    type Answer = Vec<Option<usize>>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        engine.get(&Prepared(self.0.clone()), progress)?.runs.iter().map(|run| run.workers(progress)).collect()
     }
 }

@@ -5,7 +5,7 @@ use super::{Engine, Query, Study};
 use crate::analysis::metrics::SharedMetrics;
 use crate::analysis::run::{Run, RunId};
 use crate::error::Result;
-use crate::model::{Experiment, Measure, MetricId, Origin, RankAxis};
+use crate::model::{Experiment, Measure, Metric, MetricId, Origin, RankAxis};
 use crate::progress::Progress;
 
 /// It fails if anything about the study is wrong, so it also tries out a change before that is made.
@@ -23,6 +23,8 @@ pub struct RunSummary {
     pub id: RunId,
     pub label: String,
     pub origin: Origin,
+    /// As its file names them, before any is paired.
+    pub own_metrics: Vec<Metric>,
     pub contexts: usize,
     /// 0 where the run has no per-rank values.
     pub ranks: usize,
@@ -52,6 +54,7 @@ impl Query for SummaryOf {
             id: run.id,
             label: run.label.clone(),
             origin: run.experiment.origin.clone(),
+            own_metrics: run.whole.metrics.clone(),
             contexts: run.experiment.tree.count(),
             ranks: run.experiment.ranks.len(),
             chosen_ranks: run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len),

@@ -164,8 +164,8 @@ fn real_trees_pair_with_their_rebuilt_copies() {
                 source.map(|source| shapes[source.index()]) != Some(shapes[context.index()])
             });
             let describe = |context: ContextId| format!("{} {:?}", original.name(context), original.site(context));
-let wrong: Vec<_> = wrong.map(|(context, source)| (describe(context), source.map(describe))).collect();
-assert!(wrong.is_empty(), "wrong pairs in {name}, edit {seed}: {wrong:#?}");
+            let wrong: Vec<_> = wrong.map(|(context, source)| (describe(context), source.map(describe))).collect();
+            assert!(wrong.is_empty(), "wrong pairs in {name}, edit {seed}: {wrong:#?}");
             let (paired, all) = (pairs().count(), original.count());
             assert!(paired as f64 >= 0.999 * all as f64, "{paired} of {all} rows pair in {name}, edit {seed}");
         }
@@ -187,17 +187,19 @@ fn shapes(tree: &Tree) -> Vec<u64> {
 /// large function, and siblings in another order. Each of its contexts comes with its original.
 fn rebuilt(tree: &Tree, shift: impl Fn(u32) -> u32, seed: u64) -> (Tree, Vec<Option<ContextId>>) {
     let (mut random, mut symbols) = (fastrand::Rng::with_seed(seed), Symbols::default());
+    let moved = |path: &str| format!("/another/build/{}", path.rsplit('/').next().unwrap());
     for path in &tree.symbols().files()[1..] {
-        symbols.add_file(format!("/another/build/{}", path.rsplit('/').next().unwrap()));
+        symbols.add_file(moved(path));
     }
-    let module = symbols.add_module("/another/build/app");
+
     for function in &tree.symbols().functions()[1..] {
         let suffix =
             if function.name.starts_with('<') { "" } else { [".isra.0", ".constprop.1", "", ""][random.usize(..4)] };
         let name = format!("{}{suffix}", function.name).into();
+        let module = symbols.add_module(moved(tree.symbols().module(function.module)));
         symbols.add_function(Function { name, line: shift(function.line), module, ..function.clone() });
     }
-    let wrapper = symbols.add_function(Function { name: "wrapper".into(), module, ..Function::default() });
+    let wrapper = symbols.add_function(Function { name: "wrapper".into(), ..Function::default() });
     let is_large =
         |&context: &ContextId| tree.kind(context) == Kind::Function && tree.subtree(context).len() > tree.count() / 20;
     let wrapped = random.choice(tree.ids().filter(is_large).collect::<Vec<_>>());

@@ -70,10 +70,10 @@ fn used_names(tree: &Tree) -> Vec<(FunctionId, Cow<'_, str>)> {
     tree.ids().for_each(|context| is_used[tree.site(context).function.index()] = true);
     let used = symbols.functions().iter().enumerate().skip(1).filter(|&(index, _)| is_used[index]);
     used.map(|(index, function)| {
-        let has_module = !symbols.module(function.module).is_empty();
+        let module = symbols.module(function.module);
         (
             FunctionId::new(index),
-            if function.names_program { PROGRAM.into() } else { canonical(&function.name, has_module) },
+            if function.names_program { PROGRAM.into() } else { canonical(&function.name, module) },
         )
     })
     .collect()

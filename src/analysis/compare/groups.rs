@@ -6,6 +6,7 @@ use super::Side;
 use super::functions::Class;
 use super::keys::{Key, What};
 use super::similar::take_equal;
+use super::spelling::library;
 use crate::analysis::view::{Aspect, Role, RowSite, View, ViewRow};
 use crate::model::{ContextId, Kind, Scope, base_name};
 
@@ -88,10 +89,8 @@ pub fn pair(sides: [&Side; 2], views: [&dyn View; 2], rows: [&[ViewRow]; 2]) -> 
 fn pair_modules<'a>(lists: &mut Lists<'a>) -> Vec<[&'a Described<'a>; 2]> {
     let mut pairs: Vec<_> =
         ENDINGS.into_iter().flat_map(|parts| take_equal(lists, |_, row| Some(ending(row.module, parts)))).collect();
-    // libc-2.28.so and libc.so.6
-    pairs.extend(take_equal(lists, |_, row| {
-        base_name(row.module).split(['.', '-']).next().filter(|stem| stem.starts_with("lib"))
-    }));
+
+    pairs.extend(take_equal(lists, |_, row| library(row.module)));
     pairs
 }
 

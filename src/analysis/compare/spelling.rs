@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::analysis::names::demangle;
+use crate::model::base_name;
 
 /// What compilers append to the copies that they make of a function.
 const CLONE_MARKS: &[&str] = &[
@@ -24,12 +25,16 @@ pub fn is_anonymous(name: &str) -> bool {
     name.starts_with("<unknown procedure>") || name.starts_with("~unknown-proc~") || name.contains("@0x")
 }
 
-/// Demangled, and without what a rebuild changes. `has_module` says that ` [libfoo.so]` may follow the name.
-pub fn canonical(name: &str, has_module: bool) -> Cow<'_, str> {
-    let drops_module = has_module && !is_anonymous(name);
+/// Demangled, and without what a rebuild changes. Where `module` is known, ` [libfoo.so]` may follow the name.
+pub fn canonical<'a>(name: &'a str, module: &str) -> Cow<'a, str> {
+    let drops_module = !module.is_empty() && !is_anonymous(name);
     let mut name = name;
     while let Some(shorter) = without_clone_mark(name).or_else(|| without_tail(name, drops_module)) {
         name = shorter;
+    }
+    if let Some(library) = library(module).filter(|_| is_anonymous(name) && !name.contains("0x")) {
+        // All that tells such a name from its like in another library.
+        return format!("{name} [{library}]").into();
     }
     let name = name.split_once("@@").or_else(|| name.split_once("@GLIBC")).map_or(name, |(symbol, _version)| symbol);
     match demangle(name) {
@@ -37,6 +42,11 @@ pub fn canonical(name: &str, has_module: bool) -> Cow<'_, str> {
         readable if readable.contains(" >") => readable.replace(" >", ">").into(),
         readable => readable,
     }
+}
+
+/// `libc` for `/lib/libc-2.28.so` and for `libc.so.6`. An executable has none, since its name may change.
+pub fn library(module: &str) -> Option<&str> {
+    base_name(module).split(['.', '-']).next().filter(|stem| stem.starts_with("lib"))
 }
 
 fn without_clone_mark(name: &str) -> Option<&str> {
@@ -128,9 +138,10 @@ mod tests {
             ("operator new []", "operator new []"),
             ("<unknown procedure> 0x4c [libc.so]", "<unknown procedure> 0x4c [libc.so]"),
         ] {
-            assert_eq!(canonical(stored, true), expected);
+            assert_eq!(canonical(stored, "/bin/app"), expected);
         }
-        assert_eq!(canonical("phase [2]", false), "phase [2]");
+        assert_eq!(canonical("phase [2]", ""), "phase [2]");
+        assert_eq!(canonical("~unknown-proc~", "/lib/libc-2.28.so"), "~unknown-proc~ [libc]");
     }
 
     #[test]

@@ -7,8 +7,10 @@ mod filter;
 mod formula;
 mod keys;
 mod open;
+mod pair_metrics;
 mod palette;
 mod warnings;
+mod workers;
 
 use eframe::egui::Ui;
 
@@ -26,6 +28,8 @@ enum Dialog {
     Filter(filter::FilterDialog),
     Formula(formula::FormulaDialog),
     ExportTable(export_table::ExportTableDialog),
+    PairMetrics(pair_metrics::PairMetricsDialog),
+    Workers(workers::WorkersDialog),
     Keys,
     Warnings,
 }
@@ -59,6 +63,11 @@ impl Dialog {
             Command::ExportPlot => {
                 Self::Figure(Box::new(figure::FigureDialog::new(session.rank_options.plot(session), session)))
             }
+            Command::PairMetrics => Self::PairMetrics(Default::default()),
+            Command::Workers => Self::Workers(workers::WorkersDialog::new(session, None)),
+            Command::Scaling(kind) if session.must_ask_for_workers() => {
+                Self::Workers(workers::WorkersDialog::new(session, Some(kind)))
+            }
             Command::Keys => Self::Keys,
             Command::Warnings => Self::Warnings,
             _ => return None,
@@ -75,6 +84,8 @@ impl Dialog {
             Self::Formula(dialog) => dialog.show(ui, session),
             Self::ExportTable(dialog) => dialog.show(ui, session),
             Self::Figure(dialog) => dialog.show(ui, session),
+            Self::PairMetrics(dialog) => dialog.show(ui, session),
+            Self::Workers(dialog) => dialog.show(ui, session),
             Self::Keys => keys::show(ui),
             Self::Warnings => warnings::show(ui, session),
         }

@@ -1,5 +1,6 @@
 //! What is around the panes: the top bar, the tabs, the restrictions in force and the status bar.
 
+pub mod advice;
 mod controls;
 mod metric_chooser;
 mod panes;

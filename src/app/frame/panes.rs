@@ -2,11 +2,12 @@
 
 use eframe::egui::{Rect, Ui};
 
+use super::advice::Banner;
 use super::command_button;
 use super::split::{Axis, Split, pane};
 use crate::app::command::{Command, Typing};
 use crate::app::flame::FlamePane;
-use crate::app::overview;
+use crate::app::overview::OverviewPane;
 use crate::app::ranks::RankPane;
 use crate::app::session::{Action, Session, Tab};
 use crate::app::source::SourcePane;
@@ -16,6 +17,8 @@ use crate::app::widgets::{at_right, bar, tabs};
 
 #[derive(Default)]
 pub struct Panes {
+    overview: OverviewPane,
+    banner: Banner,
     tree: TreePane,
     flame: FlamePane,
     timeline: TimelinePane,
@@ -27,14 +30,14 @@ pub struct Panes {
 #[derive(Default)]
 struct Details {
     ranks: RankPane,
-    // Scaling
+
     source: SourcePane,
 }
 
 impl Panes {
     fn show_tab(&mut self, ui: &mut Ui, session: &mut Session, typing: Typing) {
         match session.tab() {
-            Tab::Overview => overview::show(ui, session),
+            Tab::Overview => self.overview.show(ui, session),
 
             Tab::TopDown | Tab::BottomUp | Tab::Flat => self.tree.show(ui, session, typing == Typing::InTree),
 
@@ -58,6 +61,7 @@ impl Panes {
         };
         let main = &mut pane(ui, "main", if has_details { split.first } else { whole });
         tab_bar(main, session);
+        self.banner.show(main, session);
         let content = main.available_rect_before_wrap();
         self.show_tab(&mut pane(main, tab.title(), content), session, typing);
         if !has_details {

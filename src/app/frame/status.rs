@@ -2,9 +2,10 @@
 
 use eframe::egui::{Align, Label, Layout, RichText, Ui, UiBuilder, vec2};
 
+use super::advice::matching;
 use super::rank_chooser::describe_counted;
 use crate::app::command::Command;
-use crate::app::session::{Action, Session};
+use crate::app::session::{Action, Session, Tab};
 use crate::app::theme::{self, GAP, PADDING, Palette};
 use crate::app::widgets::{Button, Icon, describe_progress, progress_bar};
 use crate::figure::number::Style::Typeset;
@@ -22,6 +23,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     ui.spacing_mut().item_spacing.x = GAP;
     activity(ui, session);
     warnings(ui, session);
+    paired_share(ui, session);
     ui.with_layout(Layout::left_to_right(Align::Center), |ui| text(ui, &facts(session).join("  ·  ")));
 }
 
@@ -63,6 +65,16 @@ fn activity(ui: &mut Ui, session: &mut Session) {
         }
     } else if let Some(remark) = &session.remark {
         ui.add(Label::new(RichText::new(remark).font(theme::small()).color(Palette::of(ui).emphasis)).truncate());
+    }
+}
+
+/// The lowest of the later runs'. It leads to the largest unpaired rows.
+fn paired_share(ui: &mut Ui, session: &Session) {
+    let matchings = (1..session.study().runs.len()).filter_map(|later| matching(session, later));
+    let Some(share) = matchings.filter_map(|matching| matching.matched).reduce(f64::min) else { return };
+    let label = format!("{} of cost paired", Typeset.percent(share));
+    if ui.add(Button::quiet(&label)).on_hover_text("Show the largest unpaired rows").clicked() {
+        session.act(Action::Run(Command::Show(Tab::Overview)));
     }
 }
 

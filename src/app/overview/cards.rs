@@ -18,7 +18,7 @@ use crate::figure::number::{NumberFormat, largest};
 use crate::model::{Metric, Scope, unit};
 use crate::query::overview::{self, FUNCTIONS_VIEW, Times, short_name};
 
-fn titled(ui: &mut Ui, title: &str, subject: &str, content: impl FnOnce(&mut Ui)) {
+pub fn titled(ui: &mut Ui, title: &str, subject: &str, content: impl FnOnce(&mut Ui)) {
     card(ui, |ui| {
         ui.spacing_mut().item_spacing = vec2(GAP, 0.0);
         ui.horizontal(|ui| {
@@ -30,7 +30,7 @@ fn titled(ui: &mut Ui, title: &str, subject: &str, content: impl FnOnce(&mut Ui)
     });
 }
 
-fn footnote(ui: &mut Ui, note: Option<String>) {
+pub fn footnote(ui: &mut Ui, note: Option<String>) {
     if let Some(note) = note {
         ui.add_space(TIGHT);
         ui.add(Label::new(RichText::new(note).font(theme::small()).color(Palette::of(ui).subdued)).wrap());
@@ -38,7 +38,7 @@ fn footnote(ui: &mut Ui, note: Option<String>) {
 }
 
 /// Shows the row sorted by the very number that the finding gives.
-fn go_to(session: &Session, view: ViewKind, row: RowKey, metric: &str, scope: Scope) {
+pub fn go_to(session: &Session, view: ViewKind, row: RowKey, metric: &str, scope: Scope) {
     if metric != session.metric() {
         session.act(Action::Metric(metric.to_owned()));
     }
@@ -50,7 +50,7 @@ fn colour_of(place: &Place) -> Option<Color32> {
     Some(color32(color::function(&place.name, place.category)))
 }
 
-fn title_of(metric: &Metric) -> &str {
+pub fn title_of(metric: &Metric) -> &str {
     unit::split_suffix(metric.title()).0
 }
 

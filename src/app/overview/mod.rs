@@ -1,50 +1,100 @@
-//! The Overview of one run: its shape, and a card per finding. Every finding leads to its row.
+//! The Overview: the shape of what is open, and a card per finding. Every finding leads to its row.
 
 mod cards;
+mod comparison;
 mod line;
+mod scaling;
 
 use std::sync::Arc;
 
-use eframe::egui::{Label, RichText, ScrollArea, Ui};
+use eframe::egui::{Label, Response, RichText, ScrollArea, Ui, vec2};
 
-use super::session::Session;
+use super::figure_view::{FigureView, screen_look};
+use super::session::{Action, Session};
 use super::theme::{self, PADDING, Palette, TIGHT};
-use super::widgets::{card, describe_progress, explain, padded, subdued};
+use super::widgets::{Button, Icon, at_right, card, describe_progress, explain, padded, subdued};
 use crate::figure::number::Style;
+use crate::figure::{Figure, Scene};
 use crate::query::Query;
 use crate::query::jobs::Asked;
 use crate::query::overview::{FunctionFindings, OtherTotals, TimeFindings, Times, WaitFindings, describe_shape};
+use crate::query::plot::Plot;
+use comparison::ComparisonOverview;
 
 const STYLE: Style = Style::Typeset;
 /// Below this width the cards stand in one column.
 const TWO_COLUMNS: f32 = 860.0;
 const WIDEST: f32 = 1500.0;
+const FIGURE_HEIGHT: f32 = 280.0;
 
-pub fn show(ui: &mut Ui, session: &Session) {
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        padded(ui, |ui| {
-            ui.set_max_width(ui.available_width().min(WIDEST));
-            let times = session.jobs.ask("overview", TimeFindings(session.study().clone()));
-            heading(ui, session, times.latest().as_deref());
-            ui.spacing_mut().item_spacing = [PADDING; 2].into();
-            if ui.available_width() < TWO_COLUMNS {
-                function_cards(ui, session);
-                run_cards(ui, session, &times);
-                totals_card(ui, session);
-                return cards::about(ui, session);
-            }
-            ui.columns_const(|[left, right]| {
-                left.vertical(|ui| {
-                    function_cards(ui, session);
-                    totals_card(ui, session);
-                });
-                right.vertical(|ui| {
-                    run_cards(ui, session, &times);
-                    cards::about(ui, session);
-                });
+#[derive(Default)]
+pub struct OverviewPane {
+    comparison: ComparisonOverview,
+}
+
+impl OverviewPane {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            padded(ui, |ui| {
+                ui.set_max_width(ui.available_width().min(WIDEST));
+                if session.is_comparison() { self.comparison.show(ui, session) } else { one_run(ui, session) }
             });
         });
+    }
+}
+
+fn one_run(ui: &mut Ui, session: &Session) {
+    let times = session.jobs.ask("overview", TimeFindings(session.study().clone()));
+    heading(ui, session, times.latest().as_deref());
+    ui.spacing_mut().item_spacing = [PADDING; 2].into();
+    if ui.available_width() < TWO_COLUMNS {
+        function_cards(ui, session);
+        run_cards(ui, session, &times);
+        totals_card(ui, session);
+        return cards::about(ui, session);
+    }
+    ui.columns_const(|[left, right]| {
+        left.vertical(|ui| {
+            function_cards(ui, session);
+            totals_card(ui, session);
+        });
+        right.vertical(|ui| {
+            run_cards(ui, session, &times);
+            cards::about(ui, session);
+        });
     });
+}
+
+/// Side by side where there is room.
+fn two_columns(ui: &mut Ui, first: impl FnOnce(&mut Ui), second: impl FnOnce(&mut Ui)) {
+    if ui.available_width() < TWO_COLUMNS {
+        first(ui);
+        return second(ui);
+    }
+    ui.columns_const(|[left, right]| {
+        left.vertical(first);
+        right.vertical(second);
+    });
+}
+
+/// A figure, and below it a remark and the button that exports `plot`. Gives the item under the pointer too.
+fn figure_in_card(
+    ui: &mut Ui,
+    session: &Session,
+    view: &mut FigureView,
+    figure: &Arc<dyn Figure>,
+    (plot, remark): (Plot, &str),
+) -> (Response, Option<usize>) {
+    let mut look = screen_look(ui, vec2(ui.available_width(), FIGURE_HEIGHT));
+    (look.font_size, look.fits_height) = (theme::body().size, true);
+    let shown = view.show_with(ui, figure, look, |look| Scene::of(&**figure, look));
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(remark).font(theme::small()).color(Palette::of(ui).subdued));
+        if at_right(ui, |ui| ui.add(Button::quiet("Export…").icon(Icon("export")))).clicked() {
+            session.act(Action::ExportFigure(Box::new(plot)));
+        }
+    });
+    (shown.response, shown.spot.and_then(|spot| spot.item))
 }
 
 fn heading(ui: &mut Ui, session: &Session, times: Option<&Times>) {

@@ -10,7 +10,8 @@ use crate::model::Scope;
 use crate::query::plot::ranks::{Body, RankPlot};
 use crate::query::plot::{Plot, PlotKind};
 
-const KINDS: [(PlotKind, &str); 5] = [
+const KINDS: [(PlotKind, &str); 6] = [
+    (PlotKind::Scaling, "Scaling"),
     (PlotKind::Ranks, "Ranks"),
     (PlotKind::Sorted, "Sorted"),
     (PlotKind::Histogram, "Histogram"),
@@ -25,6 +26,8 @@ const HABITS: &str = "Drag over ranks to restrict every view to them. Shift+drag
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct RankOptions {
     pub kind: PlotKind,
+    /// In a scaling study, `kind` is shown in place of the scaling plot.
+    shuns_scaling: bool,
     pub log: bool,
     grouping: Grouping,
     map: Option<MapLayout>,
@@ -36,7 +39,7 @@ impl RankOptions {
         let selection = session.selection();
         let knows_nodes = session.summary().runs.iter().all(|run| run.knows_nodes || run.ranks == 0);
         Plot {
-            kind: self.kind,
+            kind: if session.study().scaling.is_some() && !self.shuns_scaling { PlotKind::Scaling } else { self.kind },
             study: session.study().clone(),
             view: selection.view,
             row: selection.row,
@@ -54,13 +57,19 @@ pub fn show(ui: &mut Ui, session: &mut Session, plot: &Plot, answer: Option<&Ran
     const TAB: f32 = 59.0;
     let mut options = session.rank_options;
     let has_iterations = options.kind == PlotKind::Iterations || answer.is_some_and(|answer| answer.has_iterations);
-    let kinds = &KINDS[..if has_iterations { 5 } else { 4 }];
+    let kinds = &KINDS[usize::from(session.study().scaling.is_none())..if has_iterations { 6 } else { 5 }];
+    let mut kind = plot.kind;
     let spare = ui.available_width() - BUTTONS - TAB * kinds.len() as f32;
     if spare >= 0.0 {
-        tabs(ui, &mut options.kind, kinds);
+        tabs(ui, &mut kind, kinds);
     } else {
-        let current = KINDS.iter().find(|(kind, _)| *kind == options.kind).map_or("", |(_, name)| name);
-        dropdown(&ui.add(Button::quiet(current).caret()), 160.0, |ui| choices(ui, &mut options.kind, kinds));
+        let current = KINDS.iter().find(|known| known.0 == kind).map_or("", |(_, name)| name);
+        dropdown(&ui.add(Button::quiet(current).caret()), 160.0, |ui| choices(ui, &mut kind, kinds));
+    }
+    match kind {
+        _ if kind == plot.kind => {}
+        PlotKind::Scaling => options.shuns_scaling = false,
+        _ => (options.kind, options.shuns_scaling) = (kind, session.study().scaling.is_some()),
     }
     at_right(ui, |ui| {
         let can_export = answer.is_some_and(|answer| !matches!(answer.body, Body::Nothing(_)));

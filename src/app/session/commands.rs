@@ -12,6 +12,7 @@ use crate::query::Study;
 use crate::query::listing::Expansion;
 use crate::query::search::Direction;
 use crate::query::study::ScalingChoice;
+use crate::query::summary::RunSummary;
 use crate::query::table_export::CopyRows;
 use crate::settings::ColumnPart;
 
@@ -40,7 +41,7 @@ impl Session {
             ClearFilters => !self.study().filters.is_empty(),
             ChooseRanks => self.summary().runs.iter().all(|run| run.ranks > 0),
             SortByLostTime => self.offers(ColumnPart::Lost),
-            SwapRuns | PairMetrics | Scaling(_) => self.is_comparison(),
+            SwapRuns | PairMetrics | Scaling(_) | Workers => self.is_comparison(),
             SideBySide => self.study().runs.len() == 2 && self.study().scaling.is_none(),
             Warnings => self.summary().runs.iter().any(|run| !run.warnings.is_empty()),
             _ => true,
@@ -82,9 +83,16 @@ impl Session {
             Command::ClearFilters => self.change_study(|study| study.filters.clear()),
             Command::PerProcess => self.change_study(|study| study.per_process ^= true),
             Command::SwapRuns => self.change_study(|study| study.runs.swap(0, 1)),
+            Command::Scaling(_) if self.must_ask_for_workers() => {}
             Command::Scaling(kind) => self.change_study(|study| toggle_scaling(study, kind)),
             _ => self.run_on_tree(command),
         }
+    }
+
+    /// Whether a scaling study cannot begin before the user has given some run's number of workers.
+    pub(in crate::app) fn must_ask_for_workers(&self) -> bool {
+        let is_unknown = |run: &RunSummary| run.ranks == 0 && run.origin.declared_workers.is_none();
+        self.study().scaling.is_none() && self.summary().runs.iter().any(is_unknown)
     }
 
     fn run_on_tree(&mut self, command: Command) {

@@ -89,7 +89,8 @@ fn comparison(ui: &mut Ui, session: &Session) {
         kind.or(before).into_iter().for_each(|kind| run(Command::Scaling(kind)));
     }
     if ui.available_width() > 28.0 {
-        command_button(ui, session, Command::PairMetrics, ui.available_width() > 160.0);
+        let command = if before.is_some() { Command::Workers } else { Command::PairMetrics };
+        command_button(ui, session, command, ui.available_width() > 160.0);
     }
 }
 

@@ -13,6 +13,7 @@ pub use command::{PlotWords, command_line};
 pub use setup::Setup;
 
 use super::options::{RowOptions, StudyOptions};
+use super::scaling::ScalingOptions;
 use super::session::Session;
 use crate::analysis::groups::Grouping;
 use crate::analysis::view::ViewKind;
@@ -51,6 +52,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     timeline: TimelineOptions,
+
+    #[command(flatten)]
+    scaling: ScalingOptions,
 
     #[command(flatten)]
     setup: Setup,
@@ -106,7 +110,8 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
 
 impl Arguments {
     fn plot(&self, session: &Session) -> Result<Plot> {
-        let (study, content) = (self.study.study(&self.paths)?, &self.content);
+        let (mut study, content) = (self.study.study(&self.paths)?, &self.content);
+        self.scaling.apply(&mut study)?;
         let runs = session.open(&study)?;
         let metric = self.study.first_metric(&runs)?.metric.name.clone();
         let (mut view, mut row) = match self.address {

@@ -1,15 +1,18 @@
 //! The figures of a comparison: its largest changes, and a row against the number of workers.
 
+use std::sync::Arc;
+
 use super::Plot;
 use crate::error::Result;
+use crate::figure::Figure;
 use crate::figure::changes::ChangeChart;
 use crate::figure::number::Style;
 use crate::figure::scaling::ScalingCurve;
 use crate::model::unit;
 use crate::progress::Progress;
 use crate::query::comparison::{Against, Changes, ChangesOf};
-use crate::query::summary::{Summary, SummaryOf};
-use crate::query::{Engine, scaling};
+
+use crate::query::{Engine, Query, scaling};
 
 pub const CHANGE_ROWS: usize = 10;
 
@@ -17,26 +20,37 @@ pub const CHANGE_ROWS: usize = 10;
 pub(super) fn changes(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<ChangeChart> {
     let mut against = Against::last_run(&plot.study, &plot.metric);
     against.run = plot.only_run.filter(|&run| run > 0).unwrap_or(against.run);
-    let changes =
-        engine.get(&ChangesOf { against: against.clone(), most: plot.top.unwrap_or(CHANGE_ROWS) }, progress)?;
-    let summary = engine.get(&SummaryOf(against.study), progress)?;
-    Ok(change_chart(&changes, changes.functions.len(), &summary, against.run))
+    let changes = engine.get(&ChangesOf { against, most: plot.top.unwrap_or(CHANGE_ROWS) }, progress)?;
+
+    Ok(change_chart(&changes, changes.functions.len()))
 }
 
 /// With the first `count` functions.
-pub fn change_chart(changes: &Changes, count: usize, summary: &Summary, later: usize) -> ChangeChart {
+pub fn change_chart(changes: &Changes, count: usize) -> ChangeChart {
     let others = Style::Typeset.counted(changes.changed - count, "other function");
     let per_process = if changes.is_per_process { " per process" } else { "" };
     ChangeChart {
         quantity: format!("{}{per_process}, {}", unit::split_suffix(changes.metric.title()).0, changes.scope.name()),
         unit: changes.metric.unit.clone(),
-        runs: [0, later].map(|run| summary.runs[run].label.clone()),
+        runs: changes.runs.clone(),
         total: changes.total,
         functions: changes.functions[..count]
             .iter()
             .map(|(label, change)| (label.short_name.clone(), *change))
             .collect(),
         rest: changes.rest(count).map(|rest| (others, rest)),
+    }
+}
+
+/// The scaling plot by itself, for the window.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CurveOf(pub Plot);
+
+impl Query for CurveOf {
+    type Answer = Arc<dyn Figure>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        Ok(Arc::new(scaling(&self.0, engine, progress)?))
     }
 }
 

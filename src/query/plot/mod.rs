@@ -55,7 +55,7 @@ pub enum PlotKind {
 impl PlotKind {
     /// Whether it has an axis of values or a colour scale, which can be logarithmic.
     pub fn has_log(self) -> bool {
-        !matches!(self, Self::Timeline | Self::Flame)
+        !matches!(self, Self::Timeline | Self::Flame | Self::Changes)
     }
 }
 

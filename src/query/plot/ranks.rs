@@ -211,6 +211,7 @@ impl Query for RankPlotOf {
         let iterations = summaries::iterations(plot, engine, progress);
         let has_iterations = iterations.is_ok();
         let body = match plot.kind {
+            PlotKind::Scaling => Ok(Body::Other(Arc::new(super::comparison::scaling(plot, engine, progress)?))),
             PlotKind::Iterations => iterations.map(|figure| Body::Other(Arc::new(figure))),
             _ if distribution.series.is_empty() => {
                 summaries::band(plot, engine, progress).map(|band| Body::Other(Arc::new(band)))

@@ -1,0 +1,102 @@
+//! What stands in the way of a comparison, each with the way round it.
+
+use std::sync::Arc;
+
+use eframe::egui::{Align, Frame, Label, Layout, RichText, Ui};
+
+use crate::analysis::metrics::SharedMetric;
+use crate::analysis::table::RowKey;
+use crate::app::command::Command;
+use crate::app::session::{Action, Session, Tab};
+use crate::app::theme::{GAP, Palette, RADIUS, TIGHT};
+use crate::app::widgets::{Button, Icon, at_right};
+use crate::query::comparison::{Against, BY_FUNCTION, Matching, MatchingOf};
+use crate::query::{Source, Study};
+
+struct Advice {
+    text: String,
+    remedy: &'static str,
+    action: Action,
+}
+
+/// How well the baseline pairs with run `later`, once that is known.
+pub fn matching(session: &Session, later: usize) -> Option<Arc<Matching>> {
+    session.shared_metric(session.metric())?;
+    let against = Against { run: later, ..Against::last_run(session.study(), session.metric()) };
+    session.jobs.ask(("matching", later), MatchingOf(against)).latest()
+}
+
+fn missing_metric(session: &Session) -> Option<Advice> {
+    let summary = session.summary();
+    let shared = session.shared_metric(session.metric())?;
+    let lacking = shared.runs.iter().position(Option::is_none)?;
+    let text = match summary.metrics.0.iter().any(SharedMetric::is_common) {
+        true => format!(
+            "{} has no metric {}, so no change in it can be shown.",
+            summary.runs[lacking].label,
+            shared.metric.title()
+        ),
+        false => "The runs have no metric in common. Their rows are paired, but no change can be shown.".to_owned(),
+    };
+    Some(Advice { text, remedy: "Pair metrics by hand…", action: Action::Run(Command::PairMetrics) })
+}
+
+fn little_paired(session: &Session, later: usize) -> Option<Advice> {
+    let text = matching(session, later)?.trouble.clone()?;
+    Some(Advice { text, remedy: "Compare by function", action: Action::Show(BY_FUNCTION, RowKey::default()) })
+}
+
+/// All of it, for the Overview.
+pub fn notices(ui: &mut Ui, session: &Session, later: usize) {
+    for advice in missing_metric(session).into_iter().chain(little_paired(session, later)) {
+        show(ui, session, advice, None);
+    }
+}
+
+/// The same above a tree, one at a time and until it is dismissed.
+#[derive(Default)]
+pub struct Banner {
+    /// For these runs, the remedies that the user has declined.
+    dismissed: (Vec<Source>, Vec<&'static str>),
+}
+
+impl Banner {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
+        let Study { runs, .. } = session.study();
+        if !session.is_comparison() || !session.tab().is_tree() {
+            return;
+        }
+        if self.dismissed.0 != *runs {
+            self.dismissed = (runs.clone(), Vec::new());
+        }
+        let paths =
+            (1..runs.len()).filter(|_| session.tab() == Tab::TopDown).filter_map(|run| little_paired(session, run));
+        let mut all = missing_metric(session).into_iter().chain(paths);
+        if let Some(advice) = all.find(|advice| !self.dismissed.1.contains(&advice.remedy)) {
+            Frame::new().inner_margin(TIGHT).show(ui, |ui| show(ui, session, advice, Some(&mut self.dismissed.1)));
+        }
+    }
+}
+
+fn show(ui: &mut Ui, session: &Session, advice: Advice, dismissed: Option<&mut Vec<&'static str>>) {
+    let palette = Palette::of(ui);
+    Frame::new().fill(palette.warning.gamma_multiply(0.12)).corner_radius(RADIUS).inner_margin(GAP).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.x = GAP;
+        ui.horizontal(|ui| {
+            Icon::WARNING.show(ui, 14.0, palette.warning);
+            at_right(ui, |ui| {
+                if let Some(dismissed) = dismissed
+                    && ui.add(Button::icon_only(Icon("x"), "Dismiss this advice")).clicked()
+                {
+                    dismissed.push(advice.remedy);
+                    ui.request_repaint();
+                }
+                if ui.add(Button::new(advice.remedy)).clicked() {
+                    session.act(advice.action);
+                }
+                let text = Label::new(RichText::new(advice.text).color(palette.emphasis)).wrap();
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(text));
+            });
+        });
+    });
+}

@@ -1,0 +1,101 @@
+//! The Overview of a scaling study: the loss, the functions that it is in, and the runs.
+
+use eframe::egui::Ui;
+
+use super::cards::{footnote, go_to, title_of, titled};
+use super::comparison::{colour_of_change, headline};
+use super::line::Line;
+use super::{STYLE, ask, figure_in_card, two_columns};
+use crate::app::command::Command;
+use crate::app::figure_view::FigureView;
+use crate::app::frame::{command_button, run_colour, run_letter};
+use crate::app::session::Session;
+use crate::app::theme::{GAP, Palette, TIGHT};
+use crate::app::widgets::{Icon, at_right, notice};
+use crate::query::comparison::BY_FUNCTION;
+use crate::query::plot::comparison::{CHANGE_ROWS, CurveOf};
+use crate::query::plot::{Plot, PlotKind};
+use crate::query::scaling::{Losses, LossesOf};
+
+pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, pairing: impl FnOnce(&mut Ui)) {
+    let (study, metric) = (session.study().clone(), session.metric().to_owned());
+    let plot = Plot { kind: PlotKind::Scaling, study: study.clone(), metric: metric.clone(), ..Plot::default() };
+    let Some(losses) = ask(ui, session, LossesOf { study, metric, most: CHANGE_ROWS }) else { return };
+    if let Some(doubt) = losses.doubt() {
+        notice(ui, Icon::WARNING, Palette::of(ui).warning, doubt);
+    }
+    let findings = |ui: &mut Ui| {
+        loss(ui, &losses);
+        functions(ui, session, &losses);
+        runs(ui, session, &losses);
+    };
+    two_columns(ui, findings, |ui| {
+        if let Some(curve) = ask(ui, session, CurveOf(plot.clone())) {
+            titled(ui, "Whole program", "", |ui| drop(figure_in_card(ui, session, view, &curve, (plot, ""))));
+        }
+        pairing(ui);
+    });
+}
+
+fn loss(ui: &mut Ui, losses: &Losses) {
+    let (scaling, (smallest, largest)) = (&losses.scaling, losses.scaling.extremes());
+    titled(ui, &format!("{} scaling", scaling.kind.title()), title_of(&losses.metric), |ui| {
+        let workers =
+            format!("{} to {}", STYLE.count(scaling.workers[smallest]), STYLE.count(scaling.workers[largest]));
+        let emphasis = Palette::of(ui).emphasis;
+        let numbers = [
+            (
+                STYLE.percent(losses.loss.abs()),
+                colour_of_change(ui, losses.loss),
+                if losses.loss < 0.0 { "gained" } else { "lost" },
+            ),
+            (STYLE.percent(losses.efficiency(largest)), emphasis, "efficiency"),
+            (workers, emphasis, "workers"),
+        ];
+        ui.columns(numbers.len(), |columns| {
+            for (ui, (number, colour, caption)) in columns.iter_mut().zip(numbers) {
+                ui.vertical(|ui| headline(ui, &number, colour, None, caption));
+            }
+        });
+    });
+}
+
+fn functions(ui: &mut Ui, session: &Session, losses: &Losses) {
+    titled(ui, "Where it is lost", &format!("Loss, {}", losses.scope.name()), |ui| {
+        for (label, loss) in &losses.functions {
+            let (value, colour) = (if *loss < 0.0 { "gains" } else { "loses" }, Some(colour_of_change(ui, *loss)));
+            let line = Line { name: &label.short_name, value, share: Some(loss.abs()), colour, ..Line::default() };
+            if line.show(ui).on_hover_text(&label.full_name).clicked() {
+                go_to(session, BY_FUNCTION, label.key, session.metric(), losses.scope);
+            }
+        }
+        let note = if losses.functions.is_empty() {
+            "No function departs from the ideal."
+        } else {
+            "As shares of the largest run."
+        };
+        footnote(ui, Some(note.to_owned()));
+    });
+}
+
+fn runs(ui: &mut Ui, session: &Session, losses: &Losses) {
+    titled(ui, "Runs", &format!("{} per worker, and efficiency", title_of(&losses.metric)), |ui| {
+        let mut runs: Vec<_> = session.summary().runs.iter().zip(&losses.scaling.workers).enumerate().collect();
+        runs.sort_by_key(|(_, (_, workers))| **workers);
+        for (position, (run, &workers)) in runs {
+            let line = Line {
+                name: &format!("{}  {}", run_letter(position), run.label),
+                aside: &STYLE.counted(workers, "worker"),
+                value: &STYLE.quantity(losses.per_worker[position], &losses.metric.unit),
+                share: Some(losses.efficiency(position)),
+                colour: Some(run_colour(position)),
+                is_plain: true,
+                ..Line::default()
+            };
+            line.show(ui);
+        }
+        ui.add_space(TIGHT);
+        ui.spacing_mut().item_spacing.x = GAP;
+        ui.horizontal(|ui| at_right(ui, |ui| command_button(ui, session, Command::Workers, true)));
+    });
+}
