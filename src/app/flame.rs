@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Key, Response, ScrollArea, Stroke, StrokeKind, Ui, UiBuilder, vec2};
+use eframe::egui::{Align, Key, Layout, Response, ScrollArea, Stroke, StrokeKind, Ui, UiBuilder, vec2};
 
 use super::command::{Command, ROW_MENU};
 use super::figure_view::{FigureView, Painting, Shown, on_screen, screen_look};
-use super::frame::command_items;
+use super::frame::{command_items, run_letter};
 use super::session::{Action, Session};
 use super::theme::{GAP, Palette};
 use super::widgets::{Button, Icon, at_right, divider, failed, link, pending, segmented, subdued, tool_bar};
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::figure::flame::Flame;
+use crate::figure::font::Font;
 use crate::figure::{Canvas, Figure, Look, Rect};
 use crate::query::jobs::Asked;
 use crate::query::navigate::Counterpart;
@@ -59,8 +60,7 @@ impl FlamePane {
     fn show_tools(&mut self, ui: &mut Ui, session: &Session, plot: &Plot) {
         let mut changed = segmented(ui, &mut self.is_inverted, &[(false, "Callees"), (true, "Inverted")]);
         if session.is_comparison() {
-            let letters: Vec<String> =
-                (0..session.study().runs.len()).map(|run| super::frame::run_letter(run).to_string()).collect();
+            let letters: Vec<String> = (0..session.study().runs.len()).map(|run| run_letter(run).to_string()).collect();
             let runs = letters.iter().enumerate().map(|(run, letter)| (Some(run), letter.as_str()));
             changed |=
                 segmented(ui, &mut self.only_run, &[(None, "Change")].into_iter().chain(runs).collect::<Vec<_>>());
@@ -75,12 +75,10 @@ impl FlamePane {
             if ui.add(Button::icon_only(Icon("export"), "Export flame graph…")).clicked() {
                 session.act(Action::ExportFigure(Box::new(plot.clone())));
             }
-            ui.with_layout(eframe::egui::Layout::left_to_right(eframe::egui::Align::Center), |ui| {
-                match above.as_deref() {
-                    Some(above) if above.len() > 1 => breadcrumbs(ui, session, plot.view, above),
-                    _ if ui.available_width() > 180.0 => _ = subdued(ui, "Double-click a bar to zoom"),
-                    _ => {}
-                }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| match above.as_deref() {
+                Some(above) if above.len() > 1 => breadcrumbs(ui, session, plot.view, above),
+                _ if ui.available_width() > 180.0 => _ = subdued(ui, "Double-click a bar to zoom"),
+                _ => {}
             });
         });
     }
@@ -129,7 +127,7 @@ fn breadcrumbs(ui: &mut Ui, session: &Session, view: ViewKind, above: &[(RowKey,
     }
     for (key, name) in rows[..shown].iter().rev() {
         subdued(ui, "›");
-        if link(ui, &crate::figure::font::Font::regular(12.0).fit(name, CRUMB_WIDTH - 20.0)).clicked() {
+        if link(ui, &Font::regular(12.0).fit(name, CRUMB_WIDTH - 20.0)).clicked() {
             session.act(Action::Zoom(view, *key));
         }
     }
@@ -155,12 +153,10 @@ fn selected_bar(session: &Session, plot: &Plot, flame: &Flame) -> Option<usize> 
 fn outline(ui: &Ui, shown: &Shown<'_>, bar: Option<usize>, stroke: Stroke) -> Option<eframe::egui::Rect> {
     let (rect, _) = shown.scene.items.iter().find(|(_, item)| Some(*item) == bar)?;
     let place = on_screen(*rect, shown.response.rect.min);
-    ui.painter().rect_stroke(
-        place.with_min_x(place.left() - 1.0).with_min_y(place.top() - 1.0),
-        1,
-        stroke,
-        StrokeKind::Inside,
-    );
+    let edge = place.with_min_x(place.left() - 1.0).with_min_y(place.top() - 1.0);
+    // A line in the pane's colour keeps the outline clear of any fill.
+    ui.painter().rect_stroke(edge, 1, (stroke.width + 1.0, Palette::of(ui).panel), StrokeKind::Inside);
+    ui.painter().rect_stroke(edge, 1, stroke, StrokeKind::Inside);
     Some(place)
 }
 

@@ -90,17 +90,17 @@ impl Flame {
         }
     }
 
-    /// The levels that have a bar of at least a pixel.
+    /// Down to the last that has more than hairlines.
     fn visible_levels(&self, look: &Look) -> usize {
-        let least = self.bars[0].width / look.pixels(look.width) as f64;
+        let least = self.bars[0].width * f64::from(0.25 * look.font_size / look.width);
         self.bars.iter().rfind(|bar| bar.width >= least).map_or(self.levels(), |bar| bar.depth + 1)
     }
 
     pub fn legend(&self, look: &Look) -> Vec<(Key, String)> {
         let mut legend: Vec<(Key, String)> = Vec::new();
-        if let [a, b] = &self.sides[..] {
+        if self.is_differential() {
             let steps = [(0.5, "half"), (0.9, "−10 %"), (1.0, "equal"), (1.1, "+10 %"), (2.0, "double")];
-            legend.push((Key::None, format!("{} against {}:", b.label, a.label)));
+
             legend.extend(
                 steps.map(|(ratio, label)| (Key::fill(change_color(ratio, look.ink.neutral())), label.to_owned())),
             );

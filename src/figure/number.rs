@@ -87,11 +87,13 @@ impl Style {
         format!("{sign}{}", self.quantity(value, unit))
     }
 
-    /// Every digit of a value, in the file's own unit, for hovers.
+    /// A value to 14 digits, in the file's own unit, for hovers.
     pub fn exact(self, value: f64, unit: &str) -> String {
         if !value.is_finite() {
             return "unknown".to_owned();
         }
+        // The last digits of a sum are the noise of its order: 3.535651999999999.
+        let value = if value.fract() == 0.0 { value } else { format!("{value:.13e}").parse().unwrap_or(value) };
         let digits = match value.abs() {
             size if size == 0.0 || (1e-9..1e18).contains(&size) => {
                 self.fixed(value, value.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len()))

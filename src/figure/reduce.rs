@@ -69,3 +69,34 @@ pub fn line(count: usize, columns: usize, point: impl Fn(usize) -> [f64; 2]) -> 
     };
     (0..columns).flat_map(of_column).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::figure::{Axis, Canvas, Look, Size};
+
+    const COUNT: usize = 200_000;
+    const OUTLIERS: [[f64; 2]; 2] = [[77_777.0, 9.0], [123_456.0, 0.25]];
+
+    fn point(index: usize) -> [f64; 2] {
+        let usual = [index as f64, 3.0 + (index * 7919 % 1000) as f64 / 500.0];
+        OUTLIERS.into_iter().find(|outlier| outlier[0] == usual[0]).unwrap_or(usual)
+    }
+
+    #[test]
+    fn a_crowd_becomes_few_marks_and_its_outliers_stay_dots() {
+        let look = Look::print(Size::Column);
+        let frame = Canvas::new(&look).axes(&Axis::span("", "", 0.0, COUNT as f64), &Axis::span("", "", 0.0, 10.0));
+        let layers = scatter((0..COUNT).map(point), &frame, 1.0, (Rgb::BLACK, Symbol::Circle), 1.0);
+        let [Layer::Bars(bars, _), Layer::Dots(dots, ..)] = &layers[..] else { panic!("not reduced") };
+        assert!(bars.len() < 300 && bars.iter().all(|[low, high]| low[1] >= 3.0 && high[1] < 5.0));
+        assert_eq!(dots[..], OUTLIERS);
+    }
+
+    #[test]
+    fn a_line_keeps_its_peaks() {
+        let reduced = line(COUNT, 100, point);
+        assert!(reduced.len() == 200 && reduced.is_sorted_by(|a, b| a[0] <= b[0]));
+        assert!(OUTLIERS.iter().all(|outlier| reduced.contains(outlier)));
+    }
+}

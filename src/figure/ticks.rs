@@ -28,7 +28,8 @@ impl Ruler {
 
     /// More ticks than this would crowd the axis, even where their labels fit.
     fn comfortable_count(&self) -> f64 {
-        f64::from(self.length / (self.font.size * if self.vertical { 2.2 } else { 3.4 })).clamp(2.5, 10.0)
+        f64::from(self.length / (self.font.size * if self.vertical { 2.2 } else { 3.4 }))
+            .clamp(2.5, if self.vertical { 7.0 } else { 10.0 })
     }
 }
 
@@ -84,7 +85,10 @@ impl Axis {
         let shown = end.saturating_sub(first) as f64;
         let could_name_all = shown <= f64::from(ruler.length / ruler.room("0"));
         let within_groups = (2..period.min(1024)).filter(move |step| period.is_multiple_of(*step));
-        let groups = round_steps(1.0).take(24).map(move |step| (step as usize).saturating_mul(period));
+        let of_few = if count / period <= 16 { 1..5 } else { 1..1 };
+        let groups = of_few
+            .chain(round_steps(1.0).take(24).map(|step| step as usize))
+            .map(move |step| step.saturating_mul(period));
         let sparse =
             within_groups.chain(groups).filter(move |&step| shown / step as f64 <= ruler.comfortable_count() * 1.3);
         let steps = could_name_all.then_some(1).into_iter().chain(sparse);

@@ -2,6 +2,7 @@
 
 mod info;
 mod manual;
+mod plot;
 mod process;
 mod program;
 mod timeline;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Pos2, Rect, Response, Role, Sense, Stroke, Ui, UiBuilder, WidgetInfo, vec2};
+use eframe::egui::{EventFilter, Pos2, Rect, Response, Role, Sense, Stroke, Ui, UiBuilder, WidgetInfo, vec2};
 use egui_plot::{Bar, BarChart, Line, LineStyle, MarkerShape, Plot, PlotBounds, PlotUi, Points};
 
 use super::gesture::{Drag, Dragging, Purpose, Window, corners, paint_box};
@@ -10,7 +10,7 @@ use crate::app::figure_view::{Painting, color32, fill, on_screen, screen_look, t
 use crate::app::session::Session;
 use crate::app::theme::Palette;
 use crate::figure::distribution::{Picked, RankChart};
-use crate::figure::number::Style::Typeset;
+
 use crate::figure::{Axis, Canvas, Frame, Layer, Look, Symbol};
 use crate::query::Study;
 use crate::query::plot::PlotKind;
@@ -33,6 +33,7 @@ pub struct ChartView {
 
 struct LaidOut {
     chart: Arc<dyn RankChart>,
+    side: Option<usize>,
     windows: [Window; 2],
     axes: (Axis, Axis),
     painting: Painting,
@@ -56,7 +57,10 @@ impl ChartView {
         }
         let windows = self.windows;
         self.laid_out.take_if(|kept| {
-            !Arc::ptr_eq(&kept.chart, chart) || kept.windows != windows || kept.painting.scene.look != look
+            !Arc::ptr_eq(&kept.chart, chart)
+                || kept.side != side
+                || kept.windows != windows
+                || kept.painting.scene.look != look
         });
         let laid_out = self.laid_out.get_or_insert_with(|| LaidOut::new(ui, chart, side, windows, &look));
         laid_out.painting.paint(ui, rect.min);
@@ -71,8 +75,12 @@ impl ChartView {
                 .map(|corners| chart.within(side, corners)),
             None => {
                 if let Some(pointer) = response.hover_pos() {
-                    laid_out.point_at(ui, response.clone(), side, pointer, rect.min);
-                    self.windows[0] = windows[0].steered(ui, f64::from((pointer.x - inside.left()) / inside.width()));
+                    laid_out.point_at(ui, response.clone(), pointer, rect.min);
+                }
+                if has_keys(ui, &response) || response.hovered() {
+                    let pointer =
+                        response.hover_pos().map_or(0.5, |pointer| (pointer.x - inside.left()) / inside.width());
+                    self.windows[0] = windows[0].steered(ui, pointer.into(), response.has_focus());
                 }
                 None
             }
@@ -99,12 +107,23 @@ impl ChartView {
     }
 }
 
+/// After a click the arrows pan the plot, and no longer move in the tree.
+fn has_keys(ui: &Ui, response: &Response) -> bool {
+    if response.clicked() {
+        response.request_focus();
+    }
+    ui.memory_mut(|memory| {
+        memory.set_focus_lock_filter(response.id, EventFilter { horizontal_arrows: true, ..Default::default() })
+    });
+    response.has_focus()
+}
+
 impl LaidOut {
     fn new(ui: &Ui, chart: &Arc<dyn RankChart>, side: Option<usize>, windows: [Window; 2], look: &Look) -> Self {
         let (x, y) = chart.axes(look);
         let (axes, mut canvas) = ((windows[0].of(x), windows[1].of(y)), Canvas::new(look));
         let (frame, layers) = chart.lay_out(side, &mut canvas, &axes);
-        Self { chart: chart.clone(), windows, axes, painting: Painting::new(ui, canvas.finish()), frame, layers }
+        Self { chart: chart.clone(), side, windows, axes, painting: Painting::new(ui, canvas.finish()), frame, layers }
     }
 
     /// egui_plot has no logarithmic axis, so it is given the values' logarithms.
@@ -173,8 +192,8 @@ impl LaidOut {
         }
     }
 
-    fn point_at(&self, ui: &Ui, response: Response, side: Option<usize>, pointer: Pos2, origin: Pos2) {
-        if let Some((at, description)) = self.chart.pointed(side, &self.frame, (pointer - origin).into()) {
+    fn point_at(&self, ui: &Ui, response: Response, pointer: Pos2, origin: Pos2) {
+        if let Some((at, description)) = self.chart.pointed(self.side, &self.frame, (pointer - origin).into()) {
             ui.painter().circle_stroke(origin + self.frame.point(at).into(), 5.0, (1.5, Palette::of(ui).emphasis));
             tell(response, &description);
         }
@@ -220,12 +239,7 @@ impl LaidOut {
                 if drag.is_over {
                     return Some([low, high]);
                 }
-                let count =
-                    self.chart.within(None, [low, high]).iter().map(|(_, points)| points.len()).max().unwrap_or(0);
-                tell(
-                    response,
-                    &format!("{} picked\nRelease to restrict every view; Esc gives up", Typeset.count(count)),
-                );
+                tell(response, "Release to restrict every view to these ranks\nEsc gives up");
             }
         }
         None

@@ -86,12 +86,16 @@ impl Window {
     }
 
     /// By the wheel and the keys, about the fraction that the pointer is at.
-    pub fn steered(self, ui: &Ui, pointer: f64) -> Self {
+    pub fn steered(self, ui: &Ui, pointer: f64, has_arrows: bool) -> Self {
         let is_typing = ui.text_edit_focused();
         let (zoom, pan) = ui.input(|input| {
             let pressed = |key| f64::from(!is_typing && input.modifiers.is_none() && input.key_pressed(key));
             let zoom = f64::from(input.zoom_delta()) * 1.5f64.powf(pressed(Key::W) - pressed(Key::S));
-            (zoom, 0.2 * (pressed(Key::D) - pressed(Key::A)) - f64::from(input.smooth_scroll_delta().x) / 400.0)
+            let arrows = f64::from(has_arrows) * (pressed(Key::ArrowRight) - pressed(Key::ArrowLeft));
+            (
+                zoom,
+                0.2 * (pressed(Key::D) - pressed(Key::A) + arrows) - f64::from(input.smooth_scroll_delta().x) / 400.0,
+            )
         });
         if (zoom, pan) == (1.0, 0.0) {
             self

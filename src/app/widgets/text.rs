@@ -6,6 +6,7 @@ use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{Align2, Color32, FontId, Galley, Rect, Response, RichText, Ui};
 
 use crate::app::theme::Palette;
+pub use crate::figure::distribution::capitalised;
 
 pub fn subdued(ui: &mut Ui, text: &str) -> Response {
     ui.label(RichText::new(text).color(Palette::of(ui).subdued))
@@ -24,10 +25,4 @@ pub fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, font: FontId, 
     let place = align.align_size_within_rect(text.size(), rect);
     ui.painter().galley(place.min, text, colour);
     place
-}
-
-/// Messages start in lower case, so that they can follow a path.
-pub fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -3,6 +3,8 @@
 mod command;
 mod row;
 mod setup;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 

@@ -21,6 +21,9 @@ const THINNEST: f64 = 1.0 / 2500.0;
 const MOST_LEVELS: usize = 256;
 const MOST_CALLER_LEVELS: usize = 48;
 
+/// Of frames and loops between a row that both runs have and its parent in both.
+const DEEPEST_WRAPPER: usize = 12;
+
 /// The plot's row is the top bar.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FlameOf(pub Plot);
@@ -70,7 +73,10 @@ impl Query for FlameOf {
         }
         let subject = plot.subject(&table, top, scope)?;
         let per_process = if table.runs()[0].per_process { ", per process" } else { "" };
-        let row = if is_inverted { format!("{}, inverted", subject.row) } else { subject.row };
+        let mut row = if is_inverted { format!("{}, inverted", subject.row) } else { subject.row };
+        if let [a, b] = &sides[..] {
+            row += &format!(": {} against {}", b.label, a.label);
+        }
         let subject = Subject { row, quantity: subject.quantity + per_process, ..subject };
         let (is_searching, is_cut) = (!plot.highlight.trim().is_empty(), !level.is_empty());
         Ok(Flame { subject, bars, totals: totals.values, is_searching, is_cut, is_squeezed, sides })
@@ -97,9 +103,29 @@ fn sides(plot: &Plot, table: &Table) -> Result<Vec<Side>> {
 }
 
 impl Reader<'_> {
+    /// A wrapper that only another run has takes this run's cost of the rows that it wraps.
+    fn values(&self, rows: &[RowId], run: usize) -> Result<Vec<f64>> {
+        let read = |rows: &[RowId]| self.table.values(rows, run, self.metric, self.scope, self.progress);
+        let is_lacking = |row: RowId| self.table.kind == ViewKind::TopDown && self.table.rows.side(row, run).is_none();
+        let mut values = read(rows)?;
+        let mut lacking: Vec<(usize, RowId)> =
+            rows.iter().copied().enumerate().filter(|&(_, row)| is_lacking(row)).collect();
+        for _ in 0..DEEPEST_WRAPPER {
+            let mut below = Vec::new();
+            for (index, row) in lacking {
+                below.extend(self.table.rows.children(row)?.into_iter().map(|child| (index, child)));
+            }
+            let wrapped: Vec<_>;
+            (lacking, wrapped) = below.into_iter().partition(|&(_, row)| is_lacking(row));
+            let (indices, wrapped): (Vec<usize>, Vec<RowId>) = wrapped.into_iter().unzip();
+            indices.into_iter().zip(read(&wrapped)?).for_each(|(index, value)| values[index] += value);
+        }
+        Ok(values)
+    }
+
     /// Two runs share the width equally, so that new rows and gone ones both show.
     fn spans(&self, rows: &[RowId]) -> Result<Vec<Span>> {
-        let of_side = |side: &Side| self.table.values(rows, side.run, self.metric, self.scope, self.progress);
+        let of_side = |side: &Side| self.values(rows, side.run);
         let columns: Vec<Vec<f64>> = self.sides.iter().map(of_side).collect::<Result<_>>()?;
         let span = |(index, &row): (usize, &RowId)| {
             let values = [columns[0][index], columns[columns.len() - 1][index]];
@@ -135,9 +161,9 @@ impl Reader<'_> {
         for (parent, family) in level.iter().zip(families) {
             let mut children: Vec<Span> = spans.by_ref().take(family.len()).collect();
             let total: f64 = children.iter().map(|child| child.width).sum();
-            let fit = (parent.width / total).min(1.0);
+            let fit = if total > parent.width { parent.width / total } else { 1.0 };
             // Files round their values, so children often exceed their parent by a little.
-            *is_squeezed |= fit < 0.98;
+            *is_squeezed |= fit < 0.98 && total - parent.width > least;
             children.retain(|child| child.width * fit >= least);
             children.sort_by(|a, b| b.width.total_cmp(&a.width));
             let mut start = parent.start;
@@ -151,8 +177,10 @@ impl Reader<'_> {
 
     fn bar(&self, span: &Span, depth: usize, is_found: bool) -> Bar {
         let label = Label::of(self.table, span.row);
-        let value =
-            |end: usize| label.in_runs[self.sides[end.min(self.sides.len() - 1)].run].then_some(span.values[end]);
+        let value = |end: usize| {
+            let is_present = label.in_runs[self.sides[end.min(self.sides.len() - 1)].run];
+            (is_present || span.values[end] > 0.0).then_some(span.values[end])
+        };
         let is_function = !matches!(label.kind, Kind::Root | Kind::Loop | Kind::Line);
         let short_name = row_name(self.table, span.row);
         Bar {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::ranks::{Layout, LayoutOf, grouped_subject, series};
-use super::{Plot, largest_rows, row_name};
+use super::{Plot, largest_rows, only_children, row_name};
 use crate::analysis::groups::{Grouping, Groups, places};
 use crate::analysis::table::{RowId, Table};
 use crate::analysis::view::{FlatLevel, ViewKind};
@@ -122,6 +122,7 @@ fn of_rows(
         }
         _ => (table, plot.scope),
     };
+    let head = if head == RowId::ROOT { head } else { only_children(&table, head)?.pop().unwrap_or(head) };
     let children = table.rows.children(head)?;
     let sizes =
         shown(plot, ranks).map(|points| table.values(&children, points.side.run, &plot.metric, scope, progress));

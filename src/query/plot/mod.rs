@@ -139,6 +139,18 @@ fn row_name(table: &Table, row: RowId) -> String {
     detail.map_or(short_name.clone(), |detail| format!("{short_name} {detail}"))
 }
 
+/// The row, and the next few below it for as long as each is its parent's only child and has children itself.
+fn only_children(table: &Table, row: RowId) -> Result<Vec<RowId>> {
+    let mut chain = vec![row];
+    while chain.len() < 4
+        && let [only] = table.rows.children(chain[chain.len() - 1])?[..]
+        && table.rows.has_children(only)
+    {
+        chain.push(only);
+    }
+    Ok(chain)
+}
+
 /// The rows with the largest size in any run, largest first. Those that are zero in every run are left out.
 fn largest_rows(rows: Vec<RowId>, sizes_by_run: &[Vec<f64>], most: usize) -> Vec<RowId> {
     let size = |index: usize| sizes_by_run.iter().map(|sizes| sizes[index].abs()).fold(f64::NAN, f64::max);

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use super::map::MapOf;
 use super::{Plot, PlotKind, side, summaries};
 use crate::analysis::groups::{Grouping, Groups, have_same_layout, places};
 use crate::analysis::table::{RowId, Table};
 use crate::error::{Error, Result};
 use crate::figure::Figure;
-use crate::figure::distribution::{Distribution, Points, RankChart, Series, Slots, Subject, group_label};
+use crate::figure::distribution::{Distribution, Points, RankChart, Series, Side, Slots, Subject, group_label};
 use crate::figure::histogram::Histogram;
+use crate::figure::map::Map;
 use crate::figure::ranks::Ranks;
 use crate::model::{Combine, Content, Coordinates, RankId, RankKind, RankTable, Scope};
 use crate::progress::Progress;
+use crate::query::run::Prepared;
 use crate::query::{Engine, Query, Study};
 
 /// The ranks that count for a metric, and their places. They are the same for every row.
@@ -29,7 +32,7 @@ impl Query for LayoutOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Layout> {
         let Self(study, metric, grouping) = self;
-        let runs = engine.get(&crate::query::run::Prepared(study.clone()), progress)?;
+        let runs = engine.get(&Prepared(study.clone()), progress)?;
         let mut points = Vec::new();
         for (position, (run, own)) in runs.runs.iter().zip(&runs.metrics.named(metric)?.runs).enumerate() {
             let Some(own) = own.filter(|own| run.has_series(own.id)) else { continue };
@@ -37,7 +40,7 @@ impl Query for LayoutOf {
             let groups = Groups::new(&table, run.counted_ranks(own.id, progress)?, *grouping);
             let groups = groups.map_err(|error| error.about(&study.runs[position].path))?;
             let (side, slots) =
-                (super::Side { run: position, label: run.label.clone() }, (0..groups.count() as u32).collect());
+                (Side { run: position, label: run.label.clone() }, (0..groups.count() as u32).collect());
             points.push(Points { side, table, grouping: *grouping, groups, slots });
         }
         let slots = match &points[..] {
@@ -194,7 +197,7 @@ pub struct RankPlot {
 
 pub enum Body {
     Chart(Arc<dyn RankChart>),
-    Map(Arc<crate::figure::map::Map>),
+    Map(Arc<Map>),
     /// The iterations, or the band where there are no per-rank values.
     Other(Arc<dyn Figure>),
     /// Why there is nothing to draw.
@@ -216,7 +219,7 @@ impl Query for RankPlotOf {
             _ if distribution.series.is_empty() => {
                 summaries::band(plot, engine, progress).map(|band| Body::Other(Arc::new(band)))
             }
-            PlotKind::Map => engine.get(&super::map::MapOf(plot.clone()), progress).map(Body::Map),
+            PlotKind::Map => engine.get(&MapOf(plot.clone()), progress).map(Body::Map),
             PlotKind::Sorted => Ok(Body::Chart(Arc::new(Ranks::sorted(distribution.clone(), plot.only_run)))),
             PlotKind::Histogram => {
                 Ok(Body::Chart(Arc::new(Histogram::new(distribution.clone(), plot.only_run, plot.bins))))

@@ -1,6 +1,6 @@
 //! The figures of runs that store summaries in place of a value for each rank.
 
-use super::{Plot, largest_rows, row_name};
+use super::{Plot, largest_rows, only_children, row_name};
 use crate::analysis::statistics::Statistics;
 use crate::analysis::table::{RowId, Table};
 use crate::error::{Error, Result};
@@ -22,9 +22,10 @@ pub(super) fn band(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<
     };
     let size = |known: &Statistics| known.max.max(known.mean).max(known.min);
     let head = if table.rows.has_children(row) { row } else { table.rows.parent(row).unwrap_or(row) };
-    let children = table.rows.children(head)?;
+    let mut rows = only_children(&table, head)?;
+    let children = table.rows.children(rows[rows.len() - 1])?;
     let sizes: Vec<Vec<f64>> = statistics(&children)?.iter().map(|side| side.iter().map(size).collect()).collect();
-    let mut rows = vec![head];
+
     rows.extend(largest_rows(children, &sizes, plot.top.unwrap_or(BAND_ROWS)));
     if !rows.contains(&row) {
         rows.push(row);
