@@ -4,6 +4,7 @@
 mod comparing;
 mod driver;
 mod exploring;
+mod figures;
 mod images;
 mod jobs;
 mod opening;

@@ -90,7 +90,7 @@ impl RankPane {
             }
         };
         let named = footer::show(&mut ui.new_child(UiBuilder::new().max_rect(foot)), &answer.distribution, side);
-        if let Some(choice) = picked.or(named).as_ref().and_then(choice_of) {
+        if let Some(choice) = picked.or(named).filter(|_| is_current).as_ref().and_then(choice_of) {
             session.change_study(|study| study.ranks = choice);
         }
     }
