@@ -27,7 +27,7 @@ pub enum Element {
 }
 
 impl Element {
-    #[inline]
+    #[inline(always)]
     fn named(name: &[u8]) -> Option<Self> {
         Some(match name {
             b"S" => Self::Statement,
@@ -52,6 +52,25 @@ pub struct Node {
     pub trace_id: u32,
 }
 
+impl Node {
+    fn new(element: Element) -> Self {
+        Self { element, id: ABSENT, line: 0, procedure: ABSENT, file: ABSENT, module: ABSENT, trace_id: ABSENT }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, attribute: &[u8], number: u32) {
+        match attribute {
+            b"i" => self.id = number,
+            b"l" => self.line = number,
+            b"n" => self.procedure = number,
+            b"f" => self.file = number,
+            b"lm" => self.module = number,
+            b"it" => self.trace_id = number,
+            _ => {}
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Item {
     Open(Node),
@@ -70,27 +89,41 @@ pub struct Chunk {
     pub has_undeclared_values: bool,
 }
 
+impl Chunk {
+    #[inline(always)]
+    fn add_node(&mut self, node: Node, is_closed: bool) {
+        self.items.push(Item::Open(node));
+        if is_closed {
+            self.items.push(Item::Close(node.element));
+        }
+    }
+}
+
 pub struct Scanner<'a> {
     file: &'a Bytes,
-    columns: &'a [SummaryColumn],
+    column_count: usize,
     column_of_id: FxHashMap<u32, usize>,
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(file: &'a Bytes, columns: &'a [SummaryColumn]) -> Self {
+    pub fn new(file: &'a Bytes, columns: &[SummaryColumn]) -> Self {
         let column_of_id = columns.iter().enumerate().map(|(index, column)| (column.id, index)).collect();
-        Self { file, columns, column_of_id }
+        Self { file, column_count: columns.len(), column_of_id }
     }
 
     /// Reads the tags that begin within `bytes`.
     pub fn scan(&self, bytes: Range<u64>) -> Result<Chunk> {
         let length = bytes.end.saturating_sub(bytes.start) as usize;
         tags::parse_at(self.file, bytes.start, length as u64 + OVERLAP, |mut cursor| {
-            let columns = vec![Cells::default(); self.columns.len()];
+            let expected_cells = length / 32 / self.column_count.max(1);
+            let columns = (0..self.column_count).map(|_| Cells::with_capacity(expected_cells)).collect();
             let mut chunk = Chunk { columns, items: Vec::with_capacity(length / 48), ..Chunk::default() };
             let mut end = 0;
             while cursor.seek_tag() && cursor.position < length {
-                self.read_tag(&mut cursor, &mut chunk)?;
+                match self.read_usual_tag(cursor.rest(), &mut chunk) {
+                    Some(rest) => cursor.position = cursor.text.len() - rest.len(),
+                    None => self.read_any_tag(&mut cursor, &mut chunk)?,
+                }
                 end = cursor.position;
                 if matches!(chunk.items.last(), Some(Item::Close(Element::Root))) {
                     break;
@@ -101,20 +134,48 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    #[inline]
-    fn read_tag(&self, cursor: &mut Cursor<'_>, chunk: &mut Chunk) -> Parsed<()> {
-        if let Some((metric, value, length)) = usual_value(cursor.rest()) {
-            cursor.position += length;
-            self.add_value(metric, value, chunk);
-            return Ok(());
+    /// Nearly every tag is spelled as hpcprof spells it, and is read here. Gives the text after it.
+    #[inline(always)]
+    fn read_usual_tag<'t>(&self, text: &'t [u8], chunk: &mut Chunk) -> Option<&'t [u8]> {
+        match text {
+            [b'<', b'M', b' ', b'n', b'=', b'"', rest @ ..] => {
+                let (metric, value, rest) = usual_value(rest)?;
+                self.add_value(metric, value, chunk);
+                Some(rest)
+            }
+            [b'<', b'/', rest @ ..] => {
+                let (element, rest) = usual_name(rest)?;
+                let rest = rest.strip_prefix(b">")?;
+                chunk.items.push(Item::Close(element));
+                Some(rest)
+            }
+            [b'<', rest @ ..] => {
+                let (element, rest) = usual_name(rest)?;
+                let (node, is_closed, rest) = usual_attributes(Node::new(element), rest)?;
+                chunk.add_node(node, is_closed);
+                Some(rest)
+            }
+            _ => None,
         }
+    }
+
+    fn read_any_tag(&self, cursor: &mut Cursor<'_>, chunk: &mut Chunk) -> Parsed<()> {
         match cursor.tag()? {
             Tag::Open(b"M") => {
                 let (metric, value) = any_value(cursor)?;
                 self.add_value(metric, value, chunk);
             }
             Tag::Open(name) => match Element::named(name) {
-                Some(element) => read_node(element, cursor, &mut chunk.items)?,
+                Some(Element::Root) => return Err(cursor.fault("the tree has a second root")),
+                Some(element) => {
+                    let mut node = Node::new(element);
+                    let is_closed = cursor.attributes(|name, text| {
+                        // A line can be a range, `12-20`.
+                        let first = || leading_number(text).map_or(0, |(line, _)| line);
+                        node.set(name, if name == b"l" { first() } else { whole_number(text).unwrap_or(ABSENT) });
+                    })?;
+                    chunk.add_node(node, is_closed);
+                }
                 None => drop(cursor.attributes(|_, _| {})?),
             },
             Tag::Close(name) => chunk.items.extend(Element::named(name).map(Item::Close)),
@@ -123,7 +184,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_value(&self, metric: u32, value: f64, chunk: &mut Chunk) {
         let Some(&column) = self.column_of_id.get(&metric) else {
             chunk.has_undeclared_values = true;
@@ -136,15 +197,43 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Most of the file is `<M n="4" v="1.5"/>`, spelled just so. Gives the metric, the value and the tag's length.
-#[inline]
-fn usual_value(text: &[u8]) -> Option<(u32, f64, usize)> {
-    let rest = text.strip_prefix(b"<M n=\"")?;
-    let (metric, digits) = leading_number(rest)?;
-    let rest = rest[digits..].strip_prefix(b"\" v=\"")?;
-    let (value, digits) = fast_float2::parse_partial(rest).ok()?;
-    let rest = rest[digits..].strip_prefix(b"\"/>")?;
-    Some((metric, value, text.len() - rest.len()))
+/// Reads `4" v="1.5"/>`.
+#[inline(always)]
+fn usual_value(text: &[u8]) -> Option<(u32, f64, &[u8])> {
+    let (metric, digits) = leading_number(text)?;
+    let rest = text[digits..].strip_prefix(b"\" v=\"")?;
+    let (value, digits) = match leading_number(rest) {
+        Some((whole, digits)) if rest.get(digits) == Some(&b'"') => (whole.into(), digits),
+        _ => fast_float2::parse_partial(rest).ok()?,
+    };
+    Some((metric, value, rest[digits..].strip_prefix(b"\"/>")?))
+}
+
+#[inline(always)]
+fn usual_name(text: &[u8]) -> Option<(Element, &[u8])> {
+    let (name, rest) = text.split_at_checked(if text.first() == Some(&b'P') { 2 } else { 1 })?;
+    Some((Element::named(name)?, rest))
+}
+
+/// Reads ` i="7" lm="2" v="0x40">`, and says whether the tag closes itself.
+#[inline(always)]
+fn usual_attributes(mut node: Node, mut text: &[u8]) -> Option<(Node, bool, &[u8])> {
+    loop {
+        let (name, value) = match text {
+            [b'>', rest @ ..] => return Some((node, false, rest)),
+            [b'/', b'>', rest @ ..] => return Some((node, true, rest)),
+            [b' ', b's' | b'v', b'=', b'"', value @ ..] => {
+                text = &value[value.iter().position(|&byte| byte == b'"')? + 1..];
+                continue;
+            }
+            [b' ', b'a'..=b'z', b'=', b'"', value @ ..] => (&text[1..2], value),
+            [b' ', b'a'..=b'z', b'a'..=b'z', b'=', b'"', value @ ..] => (&text[1..3], value),
+            _ => return None,
+        };
+        let (number, digits) = leading_number(value)?;
+        node.set(name, number);
+        text = value[digits..].strip_prefix(b"\"")?;
+    }
 }
 
 fn any_value(cursor: &mut Cursor<'_>) -> Parsed<(u32, f64)> {
@@ -155,33 +244,6 @@ fn any_value(cursor: &mut Cursor<'_>) -> Parsed<(u32, f64)> {
         _ => {}
     })?;
     metric.zip(value).ok_or_else(|| cursor.fault("an `M` element lacks a metric id or a valid number"))
-}
-
-#[inline]
-fn read_node(element: Element, cursor: &mut Cursor<'_>, items: &mut Vec<Item>) -> Parsed<()> {
-    let mut node =
-        Node { element, id: ABSENT, line: 0, procedure: ABSENT, file: ABSENT, module: ABSENT, trace_id: ABSENT };
-    let is_closed = cursor.attributes(|name, text| {
-        let field = match name {
-            b"i" => &mut node.id,
-            b"n" => &mut node.procedure,
-            b"f" => &mut node.file,
-            b"lm" => &mut node.module,
-            b"it" => &mut node.trace_id,
-            // It can be a range, `12-20`.
-            b"l" => return node.line = leading_number(text).map_or(0, |(line, _)| line),
-            _ => return,
-        };
-        *field = whole_number(text).unwrap_or(ABSENT);
-    })?;
-    if element == Element::Root {
-        return Err(cursor.fault("the tree has a second root"));
-    }
-    items.push(Item::Open(node));
-    if is_closed {
-        items.push(Item::Close(element));
-    }
-    Ok(())
 }
 
 #[inline]

@@ -151,8 +151,11 @@ impl FileDb2 {
     ///
     /// `node` is the `i` of the context's element in `experiment.xml`, and `column` the `db-id` of a `MetricDB`.
     pub fn context_values(&self, node: u32, column: u32) -> Result<Vec<f64>> {
+        self.file.expect_strides(true);
         let value = |rank| Matrix::read(&self.file, self.member_bytes(rank))?.value(&self.file, node, column);
-        (0..self.ranks.len()).into_par_iter().map(value).collect()
+        let values = (0..self.ranks.len()).into_par_iter().map(value).collect();
+        self.file.expect_strides(false);
+        values
     }
 
     pub(super) fn file(&self) -> &Bytes {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -42,9 +43,21 @@ struct Member {
     index: usize,
 }
 
+/// A member and its open file.
+type Slot = Mutex<Option<(usize, Arc<Bytes>)>>;
+
 enum Store {
-    Container(FileDb2),
-    Loose { paths: Vec<PathBuf>, access: Access, pool: Vec<Mutex<Option<(usize, Arc<Bytes>)>>> },
+    /// `unmapped` is the same file.
+    Container {
+        container: FileDb2,
+        unmapped: Bytes,
+        is_strided: AtomicBool,
+    },
+    Loose {
+        paths: Vec<PathBuf>,
+        access: Access,
+        pool: Vec<Slot>,
+    },
 }
 
 /// Sorted by process and thread.
@@ -64,8 +77,8 @@ impl Members {
         inspect: impl Fn(&Bytes, Range<u64>) -> Result<T> + Sync,
     ) -> Result<(Self, Vec<T>)> {
         let container = containers.iter().find(|name| folder.file_names.iter().any(|file| file == *name));
-        let mut all = match container.map(|name| FileDb2::open_with(&folder.path.join(name), folder.access)) {
-            Some(Ok(container)) => Self::contained(container),
+        let mut all = match container.map(|name| Self::contained(&folder.path.join(name), folder.access)) {
+            Some(Ok(contained)) => contained,
             None => Self::loose(folder, pattern, warnings),
             Some(Err(error)) => {
                 let loose = Self::loose(folder, pattern, warnings);
@@ -95,10 +108,11 @@ impl Members {
         Ok((all, results.into_iter().flatten().collect()))
     }
 
-    fn contained(container: FileDb2) -> Self {
+    fn contained(path: &Path, access: Access) -> Result<Self> {
+        let (container, unmapped) = (FileDb2::open_with(path, access)?, Bytes::open(path, Access::Read)?);
         let member = |(index, &(process, thread))| Member { thread: Thread::new(process, thread), host: None, index };
         let members = container.processes_and_threads().iter().enumerate().map(member).collect();
-        Self { store: Store::Container(container), members }
+        Ok(Self { store: Store::Container { container, unmapped, is_strided: AtomicBool::new(false) }, members })
     }
 
     fn loose(folder: &Folder<'_>, pattern: &str, warnings: &mut Vec<String>) -> Self {
@@ -135,7 +149,7 @@ impl Members {
     pub fn visit<T>(&self, member: usize, read: impl FnOnce(&Bytes, Range<u64>) -> Result<T>) -> Result<T> {
         let index = self.members[member].index;
         match &self.store {
-            Store::Container(container) => read(container.file(), container.member_bytes(index)),
+            Store::Container { container, .. } => read(container.file(), container.member_bytes(index)),
             Store::Loose { paths, access, pool } => {
                 let slot = &pool[member % POOL_SIZE];
                 let pooled = slot.lock().clone().filter(|(held, _)| *held == member);
@@ -151,12 +165,27 @@ impl Members {
 
     /// The same for a few bytes, for which a map costs more than it saves.
     pub fn peek<T>(&self, member: usize, read: impl FnOnce(&Bytes, Range<u64>) -> Result<T>) -> Result<T> {
+        let index = self.members[member].index;
         match &self.store {
-            Store::Container(_) => self.visit(member, read),
+            Store::Container { container, unmapped, .. } => read(unmapped, container.member_bytes(index)),
             Store::Loose { paths, .. } => {
-                let file = Bytes::open(&paths[self.members[member].index], Access::Read)?;
+                let file = Bytes::open(&paths[index], Access::Read)?;
                 read(&file, 0..file.size())
             }
+        }
+    }
+
+    /// Whether a page that was visited once stays mapped.
+    pub fn is_contained(&self) -> bool {
+        matches!(self.store, Store::Container { .. })
+    }
+
+    /// Says whether the coming visits read scattered values, for which reading ahead would load the whole file.
+    pub fn expect_strides(&self, strided: bool) {
+        if let Store::Container { container, is_strided, .. } = &self.store
+            && is_strided.swap(strided, Relaxed) != strided
+        {
+            container.file().expect_strides(strided);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The per-thread values of a database.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -11,11 +12,11 @@ use crate::error::Result;
 use crate::model::{Combine, ContextId, RankId, Scope, Tree};
 use crate::progress::Progress;
 
-/// A sum over ranks is split into this many parts whatever the number of threads, so that it rounds the same.
-const PARTS: usize = 8;
 const MOST_GROUPS: usize = 256;
-/// From this many contexts on, a file is worth mapping.
-const MANY_CONTEXTS: usize = 16;
+/// Mapping a page costs about as much as reading this many values from it one by one.
+const READS_PER_MAP: usize = 8;
+/// A series that takes less than one row in so many does not gain from reading ahead.
+const WIDE_STRIDE: usize = 2048;
 
 /// One column of one group's files.
 #[derive(Clone, Copy)]
@@ -42,6 +43,8 @@ pub struct ThreadValues {
     /// The row of each context.
     nodes: Vec<u32>,
     node_count: u32,
+    /// How many values each rank was asked for by `series` so far.
+    scattered_reads: AtomicUsize,
 }
 
 impl ThreadValues {
@@ -100,7 +103,8 @@ impl ThreadValues {
 
     /// A rank that the place's group does not have is unknown.
     pub fn rank_column(&self, place: Place, rank: RankId, column: &mut [f64]) -> Result<()> {
-        self.gather(place, rank, &self.nodes, column)
+        self.groups[place.group].members.expect_strides(false);
+        self.gather(place, rank, &self.nodes, true, column)
     }
 
     pub fn series(
@@ -112,9 +116,13 @@ impl ThreadValues {
     ) -> Result<Vec<f64>> {
         let mut nodes: Vec<u32> = contexts.iter().map(|context| self.nodes[context.index()]).collect();
         nodes.sort_unstable();
+        let members = &self.groups[place.group].members;
+        let earlier = if members.is_contained() { self.scattered_reads.fetch_add(nodes.len(), Relaxed) } else { 0 };
+        let is_worth_a_map = earlier + nodes.len() > READS_PER_MAP;
+        members.expect_strides(nodes.len() * WIDE_STRIDE < self.nodes.len());
         let of_rank = |values: &mut Vec<f64>, rank| {
             progress.check()?;
-            self.gather(place, RankId::new(rank), &nodes, values)?;
+            self.gather(place, RankId::new(rank), &nodes, is_worth_a_map, values)?;
             Ok(combine.fold(values.iter().copied()))
         };
         (0..self.threads.len()).into_par_iter().map_init(|| vec![0.0; nodes.len()], of_rank).collect()
@@ -136,12 +144,21 @@ impl ThreadValues {
             }
             Ok(sums)
         };
-        let parts = ranks.par_chunks(ranks.len().div_ceil(PARTS).max(1)).map(sum_of_part);
+        // The split depends on the data alone, so that any number of threads rounds alike.
+        let part_count = (4_000_000 / self.nodes.len()).clamp(2, 16);
+        let parts = ranks.par_chunks(ranks.len().div_ceil(part_count).max(1)).map(sum_of_part);
         let parts: Vec<Vec<f64>> = parts.collect::<Result<_>>()?;
         Ok(parts.into_iter().reduce(|sums, part| add(sums, &part)).unwrap_or_else(zeros))
     }
 
-    fn gather(&self, place: Place, rank: RankId, nodes: &[u32], values: &mut [f64]) -> Result<()> {
+    fn gather(
+        &self,
+        place: Place,
+        rank: RankId,
+        nodes: &[u32],
+        is_worth_a_map: bool,
+        values: &mut [f64],
+    ) -> Result<()> {
         let group = &self.groups[place.group];
         let Some(member) = group.member_of_rank[rank.index()] else {
             values.fill(f64::NAN);
@@ -150,10 +167,10 @@ impl ThreadValues {
         let read = |file: &_, bytes: std::ops::Range<u64>| {
             Matrix::at(bytes.start, self.node_count, group.width).gather(file, place.column, nodes, values)
         };
-        if nodes.len() < MANY_CONTEXTS {
-            group.members.peek(member as usize, read)
-        } else {
+        if is_worth_a_map {
             group.members.visit(member as usize, read)
+        } else {
+            group.members.peek(member as usize, read)
         }
     }
 }

@@ -13,12 +13,32 @@ pub struct Cells {
 }
 
 impl Cells {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { owners: Vec::with_capacity(capacity), values: Vec::with_capacity(capacity) }
+    }
+
     #[inline]
     pub fn push(&mut self, owner: u32, value: f64) {
         if value != 0.0 {
             self.owners.push(owner);
             self.values.push(value);
         }
+    }
+
+    /// `owner_of` gives each cell's new owner, and whether to keep it.
+    #[inline]
+    pub fn append(&mut self, cells: &Self, owner_of: impl Fn(u32) -> (u32, bool)) {
+        let mut end = self.owners.len();
+        self.owners.resize(end + cells.owners.len(), 0);
+        self.values.resize(end + cells.owners.len(), 0.0);
+        // Whether a cell is kept is too erratic to branch on.
+        for (owner, value) in cells.iter() {
+            let (owner, is_kept) = owner_of(owner);
+            (self.owners[end], self.values[end]) = (owner, value);
+            end += usize::from(is_kept);
+        }
+        self.owners.truncate(end);
+        self.values.truncate(end);
     }
 
     pub fn is_empty(&self) -> bool {

@@ -184,14 +184,14 @@ impl<'a> Cursor<'a> {
 }
 
 /// The number that `text` begins with, and how many digits it has.
-#[inline]
+#[inline(always)]
 pub fn leading_number(text: &[u8]) -> Option<(u32, usize)> {
     let (mut number, mut digits) = (0u64, 0);
-    for byte in text.iter().take_while(|byte| byte.is_ascii_digit()).take(11) {
-        number = number * 10 + u64::from(byte - b'0');
+    while let Some(digit @ 0..=9) = text.get(digits).map(|byte| byte.wrapping_sub(b'0')) {
+        number = number.wrapping_mul(10).wrapping_add(digit.into());
         digits += 1;
     }
-    u32::try_from(number).ok().filter(|_| digits > 0).map(|number| (number, digits))
+    u32::try_from(number).ok().filter(|_| (1..20).contains(&digits)).map(|number| (number, digits))
 }
 
 /// An attribute's value as text. One with an entity that XML does not predefine stays as it is written.

@@ -126,12 +126,10 @@ impl<'a> Joiner<'a> {
         self.add_items(&chunk.items).map_err(|cause| tags::malformed(self.file, chunk.bytes.end, &cause))?;
         for ((all, cells), column) in self.columns.iter_mut().zip(&chunk.columns).zip(&self.header.metrics) {
             let counts_own_cost = column.is_raw && column.scope.is_none();
-            for (item, value) in cells.iter() {
+            all.append(cells, |item| {
                 let (context, is_own_row) = self.owners[item as usize];
-                if is_own_row || counts_own_cost {
-                    all.push(context.0, value);
-                }
-            }
+                (context.0, is_own_row | counts_own_cost)
+            });
         }
         Ok(())
     }
