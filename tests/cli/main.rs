@@ -1,5 +1,6 @@
 //! Runs the program as its users do, on files from the project's own writers.
 
+mod demo;
 mod info;
 mod manual;
 mod plot;
