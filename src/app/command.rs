@@ -12,6 +12,7 @@ pub enum Command {
     Open,
     AddRun,
     OpenDemo,
+    OpenDemoTrace,
     ExportTable,
     ExportPlot,
     CloseAll,
@@ -77,7 +78,7 @@ use Command::*;
 
 /// Each inner list is a group between hairlines.
 pub const MENUS: [(&str, &[&[Command]]); 4] = [
-    ("File", &[&[Open, AddRun, OpenDemo], &[ExportTable, ExportPlot], &[CloseAll, Quit]]),
+    ("File", &[&[Open, AddRun, OpenDemo, OpenDemoTrace], &[ExportTable, ExportPlot], &[CloseAll, Quit]]),
     (
         "View",
         &[
@@ -136,6 +137,7 @@ impl Command {
             Open => ("Open…", "folder-open"),
             AddRun => ("Compare with…", "git-diff"),
             OpenDemo => ("Open the demo", "play"),
+            OpenDemoTrace => ("Open the demo trace", "arrows-left-right"),
             ExportTable => ("Export table…", "table"),
             ExportPlot => ("Export plot…", "export"),
             CloseAll => ("Close all runs", "x"),

@@ -2,6 +2,7 @@
 
 mod browse;
 mod command;
+mod communication;
 mod dialogs;
 mod figure_view;
 mod flame;

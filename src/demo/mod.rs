@@ -6,6 +6,7 @@ pub mod hpctoolkit_sparse;
 pub mod hpctoolkit_xml;
 pub mod kamping;
 mod machine;
+pub mod otf2;
 mod pair;
 mod plume;
 pub mod random;
@@ -13,4 +14,4 @@ pub mod recording;
 mod sources;
 pub mod synthetic;
 
-pub use pair::write;
+pub use pair::{TRACE, write};

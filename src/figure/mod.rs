@@ -22,6 +22,7 @@ pub mod iterations;
 mod legend;
 mod look;
 pub mod map;
+pub mod matrix;
 pub mod number;
 pub mod ranks;
 mod reduce;

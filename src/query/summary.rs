@@ -43,6 +43,7 @@ pub struct RunSummary {
 pub struct TraceSummary {
     pub seconds: f64,
     pub is_sampled: bool,
+    pub has_communication: bool,
 }
 
 impl Query for SummaryOf {
@@ -65,6 +66,7 @@ impl Query for SummaryOf {
             trace: run.whole.trace.as_ref().map(|trace| TraceSummary {
                 seconds: trace.span().end as f64 / trace.ticks_per_second() as f64,
                 is_sampled: trace.is_sampled(),
+                has_communication: trace.has_communication(),
             }),
             warnings: run.experiment.warnings.clone(),
         };

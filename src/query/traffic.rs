@@ -7,6 +7,7 @@ use super::traced::Traced;
 use super::{Engine, Query, Study};
 use crate::analysis::traffic::{CollectiveTotal, Flow, Messages};
 use crate::error::Result;
+use crate::figure::matrix::TrafficKind;
 use crate::model::TraceRowId;
 use crate::model::communication::{Operation, Series};
 use crate::progress::Progress;
@@ -48,6 +49,12 @@ impl CollectiveLine {
             (Series::NonBlocking(_), operation) => format!("{}, non-blocking", operation.name()),
             (_, operation) => operation.name().into(),
         }
+    }
+}
+
+impl TrafficReport {
+    pub fn usual_kind(&self) -> TrafficKind {
+        if self.sent.count == 0 && self.accessed.count > 0 { TrafficKind::Rma } else { TrafficKind::Messages }
     }
 }
 

@@ -8,7 +8,7 @@ mod rank_chooser;
 mod restrictions;
 mod runs;
 mod search;
-mod split;
+pub mod split;
 mod status;
 mod top_bar;
 

@@ -6,6 +6,7 @@ use super::advice::Banner;
 use super::command_button;
 use super::split::{Axis, Split, pane};
 use crate::app::command::{Command, Typing};
+use crate::app::communication::CommunicationPane;
 use crate::app::flame::FlamePane;
 use crate::app::overview::OverviewPane;
 use crate::app::ranks::RankPane;
@@ -22,6 +23,7 @@ pub struct Panes {
     tree: TreePane,
     flame: FlamePane,
     timeline: TimelinePane,
+    communication: CommunicationPane,
     /// The second is for run B, side by side.
     details: [Details; 2],
 }
@@ -47,7 +49,7 @@ impl Panes {
 
             Tab::Waits => {}
 
-            Tab::Communication => {}
+            Tab::Communication => self.communication.show(ui, session),
         }
     }
 

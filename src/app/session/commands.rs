@@ -23,7 +23,8 @@ impl Session {
         use Command::*;
         let (in_tree, row) = (self.tab().is_tree(), self.selection().row);
         match command {
-            Open | OpenDemo | Quit | Theme(_) | LargerText | SmallerText | NormalText | Palette | Keys => true,
+            Open | OpenDemo | OpenDemoTrace | Quit | Theme(_) | LargerText | SmallerText | NormalText | Palette
+            | Keys => true,
             _ if self.is_empty() => false,
             Undo => !self.history.past.is_empty(),
             Redo => !self.history.future.is_empty(),
@@ -74,7 +75,7 @@ impl Session {
             Command::SideBySide => (layout.side_by_side, self.scrolls_to_selection) = (!layout.side_by_side, true),
             Command::ExportPlot if self.place.tab.is_tree() => layout.shows_ranks = true,
             Command::Theme(choice) => self.settings.theme = choice,
-            Command::OpenDemo => self.open_demo(),
+            Command::OpenDemo | Command::OpenDemoTrace => self.open_demo(command == Command::OpenDemoTrace),
             Command::CloseAll => self.propose(Study::default(), None),
             Command::Undo | Command::Redo => self.travel(command == Command::Undo),
             Command::Show(tab) => self.go_to(tab),

@@ -24,6 +24,7 @@ pub struct Proposal {
 #[derive(Default)]
 pub struct Demo {
     is_wanted: bool,
+    wants_trace: bool,
     written: Option<Arc<(TempDir, Vec<PathBuf>)>>,
 }
 
@@ -53,7 +54,7 @@ impl Session {
     }
 
     pub fn is_simulated(&self, source: &Source) -> bool {
-        self.demo.written.as_ref().is_some_and(|demo| demo.1.contains(&source.path))
+        self.demo.written.as_ref().is_some_and(|demo| source.path.starts_with(&demo.0))
     }
 
     /// Stops all work. What was being opened or changed is forgotten.
@@ -82,8 +83,8 @@ impl Session {
         self.propose(Study { runs, counting: self.study().counting, ..Study::default() }, None);
     }
 
-    pub(super) fn open_demo(&mut self) {
-        self.demo.is_wanted = true;
+    pub(super) fn open_demo(&mut self, wants_trace: bool) {
+        (self.demo.is_wanted, self.demo.wants_trace) = (true, wants_trace);
     }
 
     pub(super) fn use_formula(&mut self, formula: Formula) {
@@ -116,7 +117,11 @@ impl Session {
             Asked::Pending { .. } => return false,
             Asked::Failed(error) => self.problem = Some(error),
             Asked::Ready(demo) => {
-                self.open(demo.1.clone());
+                self.open(if self.demo.wants_trace {
+                    vec![demo.0.path().join(crate::demo::TRACE)]
+                } else {
+                    demo.1.clone()
+                });
                 self.demo.written = Some(demo);
             }
         }

@@ -72,7 +72,7 @@ impl Tab {
         let mut traces = summary.runs.iter().filter_map(|run| run.trace);
         match self {
             Self::Timeline => traces.next().is_some(),
-            Self::Waits | Self::Communication => traces.any(|trace| !trace.is_sampled),
+            Self::Waits | Self::Communication => traces.any(|trace| trace.has_communication),
             _ => !summary.runs.is_empty(),
         }
     }

@@ -8,6 +8,7 @@ mod icon;
 mod layout;
 mod list;
 mod states;
+mod table;
 mod text;
 
 pub use button::*;
@@ -18,4 +19,5 @@ pub use icon::*;
 pub use layout::*;
 pub use list::*;
 pub use states::*;
+pub use table::*;
 pub use text::*;

@@ -140,6 +140,8 @@ fn content_words(plot: &Plot, words: &mut Words) {
     words.option("top", plot.top);
     words.flag("inverted", plot.kind == PlotKind::Flame && plot.view == ViewKind::BottomUp);
     words.option("highlight", Some(&plot.highlight).filter(|text| !text.is_empty()));
+    words.choice("traffic", plot.traffic);
+    words.choice("amount", Some(plot.amount).filter(|&amount| amount != Default::default()));
     words.option("only", plot.only_run);
     words.option("depth", plot.timeline.depth);
     words.option("unfold", plot.timeline.unfold.as_ref());

@@ -22,6 +22,7 @@ use crate::analysis::view::ViewKind;
 use crate::error::{Error, Result};
 use crate::figure::file::Format;
 use crate::figure::map::MapLayout;
+use crate::figure::matrix::{Amount, TrafficKind};
 use crate::query::find::FindRow;
 use crate::query::navigate::Counterpart;
 use crate::query::plot::timeline::TimelineOptions;
@@ -93,6 +94,14 @@ struct Content {
     #[arg(long, value_name = "TEXT")]
     highlight: Option<String>,
 
+    /// Which communication (matrix) [default: messages, unless there are only one-sided accesses]
+    #[arg(long, value_name = "KIND")]
+    traffic: Option<TrafficKind>,
+
+    /// What the colour shows (matrix)
+    #[arg(long, default_value = "bytes")]
+    amount: Amount,
+
     /// Draw only the Nth PATH, counting from 0; rank plots keep the scale of all
     #[arg(long, value_name = "N")]
     only: Option<usize>,
@@ -145,6 +154,8 @@ impl Arguments {
             grouping: content.group,
             bins: content.bins,
             map: content.map,
+            traffic: content.traffic,
+            amount: content.amount,
             highlight: content.highlight.clone().unwrap_or_default(),
             timeline: self.timeline.clone(),
         })

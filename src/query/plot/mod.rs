@@ -4,6 +4,7 @@ pub mod comparison;
 mod export;
 pub mod flame;
 pub mod map;
+pub mod matrix;
 pub mod ranks;
 mod summaries;
 #[cfg(test)]
@@ -23,6 +24,7 @@ use crate::analysis::view::ViewKind;
 use crate::error::{Error, Result};
 use crate::figure::distribution::{Side, Subject};
 use crate::figure::map::MapLayout;
+use crate::figure::matrix::{Amount, TrafficKind};
 use crate::figure::{Figure, Look};
 use crate::model::{Scope, unit};
 use crate::progress::Progress;
@@ -46,6 +48,8 @@ pub enum PlotKind {
     Changes,
     /// One row's cost against the number of workers, with --strong or --weak
     Scaling,
+    /// Who sends how much to whom, in a trace
+    Matrix,
     /// The minimum, mean and maximum over ranks of a row and those below it
     Band,
     /// One row's value in each recorded iteration
@@ -80,6 +84,9 @@ pub struct Plot {
     /// A search, whose matches stand out in a flame graph.
     pub highlight: String,
     pub timeline: timeline::TimelineOptions,
+    /// `None` takes messages, unless a run has only one-sided accesses.
+    pub traffic: Option<TrafficKind>,
+    pub amount: Amount,
 }
 
 impl Plot {
@@ -92,6 +99,7 @@ impl Plot {
             PlotKind::Timeline => Arc::new(timeline::figure(self, look, engine, progress)?),
             PlotKind::Changes => Arc::new(comparison::changes(self, engine, progress)?),
             PlotKind::Scaling => Arc::new(comparison::scaling(self, engine, progress)?),
+            PlotKind::Matrix => Arc::clone(&*engine.get(&matrix::MatrixOf(self.clone()), progress)?),
             PlotKind::Band => Arc::new(summaries::band(self, engine, progress)?),
             PlotKind::Iterations => Arc::new(summaries::iterations(self, engine, progress)?),
         })

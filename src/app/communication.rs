@@ -1,0 +1,174 @@
+//! The Communication pane: the matrix of messages or one-sided accesses, beside the collectives.
+
+use eframe::egui::Ui;
+
+use super::command::Command;
+use super::figure_view::FigureView;
+use super::frame::split::{Axis, Split, pane};
+use super::session::{Action, Session};
+use super::theme::{GAP, Palette};
+use super::widgets::{self, Button, Column, Icon, TableRow, at_right, checkbox, divider, segmented, subdued, tool_bar};
+use crate::analysis::traffic::Messages;
+use crate::figure::matrix::{Amount, TrafficKind};
+use crate::figure::number::Style::Typeset;
+use crate::figure::number::{NumberFormat, largest};
+use crate::query::jobs::Asked;
+use crate::query::plot::matrix::MatrixOf;
+use crate::query::plot::{Plot, PlotKind};
+use crate::query::traffic::{CollectiveLine, TrafficOf, TrafficReport};
+use crate::query::waits::unattributed_note;
+
+/// In a narrower pane the collectives go below the matrix.
+const SIDE_BY_SIDE: f32 = 1100.0;
+
+pub struct CommunicationPane {
+    /// `None` takes what the run has.
+    kind: Option<TrafficKind>,
+    amount: Amount,
+    run: usize,
+    matrix_share: f32,
+    figure: FigureView,
+}
+
+impl Default for CommunicationPane {
+    fn default() -> Self {
+        Self { kind: None, amount: Amount::default(), run: 0, matrix_share: 0.55, figure: FigureView::default() }
+    }
+}
+
+/// Offers the runs that record communication, if there are several, and keeps `run` among them.
+pub fn choose_run(ui: &mut Ui, session: &Session, run: &mut usize) {
+    let runs = session.summary().runs.iter().enumerate();
+    let traced = runs.filter(|(_, run)| run.trace.is_some_and(|trace| trace.has_communication));
+    let choices: Vec<(usize, &str)> = traced.map(|(position, run)| (position, &*run.label)).collect();
+    if !choices.iter().any(|(position, _)| position == run) {
+        *run = choices.first().map_or(0, |&(position, _)| position);
+    }
+    if choices.len() > 1 {
+        segmented(ui, run, &choices);
+        divider(ui);
+    }
+}
+
+impl CommunicationPane {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
+        let asked = tool_bar(ui, |ui| {
+            choose_run(ui, session, &mut self.run);
+            let asked = session.jobs.ask("traffic", TrafficOf { study: session.study().clone(), run: self.run });
+            asked.latest().inspect(|report| self.tools(ui, session, report));
+            asked
+        });
+        let report = match asked {
+            Asked::Failed(error) => return widgets::failed(ui, &error),
+            Asked::Pending { progress, last: None } => return widgets::pending(ui, &progress),
+            Asked::Ready(report) | Asked::Pending { last: Some(report), .. } => report,
+        };
+        if session.was_run(Command::ExportPlot) {
+            session.act(Action::ExportFigure(Box::new(self.plot(session))));
+        }
+        let whole = ui.available_rect_before_wrap();
+        let split =
+            Split::new(whole, if whole.width() > SIDE_BY_SIDE { Axis::Across } else { Axis::Down }, self.matrix_share);
+        let matrix = &mut pane(ui, "matrix", split.first.shrink(GAP));
+        match session.jobs.ask("traffic", MatrixOf(self.plot(session))) {
+            Asked::Failed(error) => widgets::failed(matrix, &error),
+            asked => asked.latest().iter().for_each(|figure| _ = self.figure.show(matrix, figure)),
+        }
+        collectives(&mut pane(ui, "collectives", split.second), &report.collectives);
+        split.handle(ui, ui.scope_id().with("matrix"), &mut self.matrix_share);
+    }
+
+    fn plot(&self, session: &Session) -> Plot {
+        Plot {
+            kind: PlotKind::Matrix,
+            study: session.study().clone(),
+            metric: session.metric().to_owned(),
+            only_run: session.is_comparison().then_some(self.run),
+            traffic: self.kind,
+            amount: self.amount,
+            ..Plot::default()
+        }
+    }
+
+    fn tools(&mut self, ui: &mut Ui, session: &Session, report: &TrafficReport) {
+        let mut kind = self.kind.unwrap_or(report.usual_kind());
+        if segmented(ui, &mut kind, &[(TrafficKind::Messages, "Messages"), (TrafficKind::Rma, "One-sided")]) {
+            self.kind = Some(kind);
+        }
+        segmented(ui, &mut self.amount, &[(Amount::Bytes, "Bytes"), (Amount::Count, "Count")]);
+        ui.add_space(GAP);
+        checkbox(ui, &mut self.figure.log, "Log scale");
+        divider(ui);
+        if ui.add(Button::quiet("Export…").icon(Icon("export"))).clicked() {
+            session.act(Action::ExportFigure(Box::new(self.plot(session))));
+        }
+        at_right(ui, |ui| totals(ui, report, kind));
+    }
+}
+
+/// From the right.
+fn totals(ui: &mut Ui, report: &TrafficReport, kind: TrafficKind) {
+    let (count, size) =
+        (|count: u64, noun| Typeset.counted(count as usize, noun), |bytes: u64| Typeset.quantity(bytes as f64, "B"));
+    let (sent, accessed, warning) = (report.sent, report.accessed, Palette::of(ui).warning);
+    let Messages { unmatched_sends, unmatched_receives, .. } = report.messages;
+    if let Some(note) = unattributed_note(report.unattributed, Typeset) {
+        widgets::badge(ui, "incomplete", warning).on_hover_text(note);
+    }
+    let mut text = match kind {
+        TrafficKind::Messages => format!("{} · {}", count(sent.count, "message"), size(sent.bytes)),
+        TrafficKind::Rma => {
+            format!(
+                "{} · {} put · {} got",
+                count(accessed.count, "operation"),
+                size(accessed.bytes),
+                size(accessed.bytes_got)
+            )
+        }
+    };
+    if unmatched_sends + unmatched_receives > 0 {
+        let label = format!("unmatched: {}, {}", count(unmatched_sends, "send"), count(unmatched_receives, "receive"));
+        widgets::badge(ui, &label, warning)
+            .on_hover_text("The trace lacks their other end. The matrix counts every send");
+    } else if kind == TrafficKind::Messages && sent.count > 0 {
+        text += " · all matched";
+    }
+    if ui.available_width() > 240.0 {
+        subdued(ui, &text);
+    }
+}
+
+fn collectives(ui: &mut Ui, lines: &[CollectiveLine]) {
+    if lines.is_empty() {
+        return widgets::empty(ui, Icon("broadcast"), "No collectives", "None starts in this range on these ranks.");
+    }
+    let longest = largest(lines.iter().map(|line| line.seconds));
+    let format = NumberFormat::new("s", longest);
+    let time = format.header("Time");
+    let columns = [
+        Column::Text("Collective", 1.0),
+        Column::Text("On", 1.0),
+        Column::Number(&time, 68.0),
+        Column::Number("Count", 52.0),
+        Column::Number("Ranks", 40.0),
+        Column::Number("Sent", 64.0),
+    ];
+    let row = |position: usize| {
+        let line @ CollectiveLine { total, .. } = &lines[position];
+        let title = line.title() + if total.incomplete > 0 { " (incomplete)" } else { "" };
+        let [count, ranks] = [total.count as usize, total.most_members].map(|count| Typeset.count(count));
+        let sent = if total.bytes_sent > 0 { Typeset.quantity(total.bytes_sent as f64, "B") } else { String::new() };
+        let cells = vec![title, line.scope.clone(), format.value(line.seconds), count, ranks, sent];
+        TableRow { cells, share: line.seconds / longest, ..TableRow::default() }
+    };
+    widgets::table(ui, &columns, lines.len(), row, |position, response| {
+        response.on_hover_ui(|ui| {
+            let line = &lines[position];
+            widgets::section_title(ui, &format!("{} on {}", line.title(), line.scope));
+            ui.label(format!("{}, summed over its members", Typeset.exact(line.seconds, "s")));
+            if line.total.incomplete > 0 {
+                ui.label(format!("{} of them lack a member", Typeset.count(line.total.incomplete as usize)));
+            }
+        });
+    });
+}

@@ -1,0 +1,101 @@
+//! A plain scrolling table whose rows can be chosen. Only the visible rows are made.
+
+use eframe::egui::{Align2, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+
+use super::{focus_ring, paint_text};
+use crate::app::theme::{self, CONTROL, GAP, PADDING, Palette, ROW};
+
+#[derive(Clone, Copy)]
+pub enum Column<'a> {
+    /// Shares the remaining width with the other texts, by this weight.
+    Text(&'a str, f32),
+    /// Right-aligned, in this width.
+    Number(&'a str, f32),
+}
+
+#[derive(Default)]
+pub struct TableRow {
+    pub cells: Vec<String>,
+    /// Drawn as a faint bar behind the first number.
+    pub share: f64,
+    /// How far the first text is indented.
+    pub depth: usize,
+    pub is_selected: bool,
+}
+
+/// Fills the remaining space. `respond` gets each visible row's position and response.
+pub fn table(
+    ui: &mut Ui,
+    columns: &[Column<'_>],
+    count: usize,
+    row: impl Fn(usize) -> TableRow,
+    mut respond: impl FnMut(usize, Response),
+) {
+    let palette = Palette::of(ui);
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let (_, header) = ui.allocate_space(vec2(ui.available_width(), CONTROL));
+    ui.painter().rect_filled(header, 0, palette.header);
+    for (column, rect) in columns.iter().zip(places(columns, header)) {
+        let (Column::Text(title, _) | Column::Number(title, _)) = column;
+        paint_text(ui, rect, column.align(), title, theme::body(), palette.subdued);
+    }
+    ScrollArea::vertical().auto_shrink(false).min_scrolled_height(ROW).show_rows(ui, ROW, count, |ui, visible| {
+        for position in visible {
+            let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::click());
+            let row = row(position);
+            response.widget_info(|| WidgetInfo::selected(Role::Row, true, row.is_selected, row.cells.join(", ")));
+            if row.is_selected || response.hovered() {
+                ui.painter().rect_filled(rect, 0, if row.is_selected { palette.selection } else { palette.hover });
+            }
+            paint_row(ui, columns, &row, places(columns, rect.with_max_x(header.right())));
+            focus_ring(ui, &response);
+            respond(position, response);
+        }
+    });
+}
+
+impl Column<'_> {
+    fn is_text(&self) -> bool {
+        matches!(self, Self::Text(..))
+    }
+
+    fn align(&self) -> Align2 {
+        if self.is_text() { Align2::LEFT_CENTER } else { Align2::RIGHT_CENTER }
+    }
+}
+
+fn places(columns: &[Column<'_>], row: Rect) -> impl Iterator<Item = Rect> {
+    let (mut room, mut weights) = (row.width() - PADDING, 0.0);
+    for column in columns {
+        match column {
+            Column::Text(_, weight) => weights += weight,
+            Column::Number(_, width) => room -= width,
+        }
+        room -= PADDING;
+    }
+    columns.iter().scan(row.left() + PADDING, move |left, column| {
+        let width = match column {
+            Column::Text(_, weight) => (room * weight / weights).max(CONTROL),
+            Column::Number(_, width) => *width,
+        };
+        let start = std::mem::replace(left, *left + width + PADDING);
+        Some(Rect::from_x_y_ranges(start..=start + width, row.y_range()))
+    })
+}
+
+fn paint_row(ui: &Ui, columns: &[Column<'_>], row: &TableRow, places: impl Iterator<Item = Rect>) {
+    let palette = Palette::of(ui);
+    let [first_text, first_number] = [true, false].map(|text| columns.iter().position(|it| it.is_text() == text));
+    for (position, ((column, text), mut rect)) in columns.iter().zip(&row.cells).zip(places).enumerate() {
+        let mut colour = palette.text;
+        if Some(position) == first_text {
+            rect.min.x += row.depth as f32 * theme::INDENT;
+            colour = palette.emphasis;
+        } else if Some(position) == first_number && row.share > 0.0 {
+            let track = rect.expand2(vec2(GAP / 2.0, -3.0));
+            let width = (track.width() * row.share.min(1.0) as f32).max(1.0);
+            ui.painter().rect_filled(track.with_min_x(track.right() - width), 2, palette.bar);
+        }
+        paint_text(ui, rect, column.align(), text, theme::body(), colour);
+    }
+}

@@ -1,0 +1,154 @@
+//! The anchor and the definitions of a written trace.
+
+use std::collections::BTreeSet;
+
+use super::encoding::Field::{Byte, Fixed, Number, Text};
+use super::encoding::{CHUNK_SIZE, ChunkedFile, NONE, encode, mark, number};
+use super::{EPOCH, Field, Layout, SKEW, Writer};
+use crate::error::Result;
+use crate::query::sink::write_file;
+
+const PROCESSES_PER_NODE: usize = 4;
+const COMPILER: u8 = 2;
+const OPENMP: u8 = 3;
+const MPI: u8 = 4;
+
+/// The communicator of a process's threads.
+pub fn team(process: usize) -> usize {
+    1 + process
+}
+
+/// The group that holds one process. That of its threads follows it.
+pub fn only(process: usize) -> usize {
+    3 + 2 * process
+}
+
+struct Global {
+    file: ChunkedFile,
+    strings: usize,
+}
+
+pub fn write(writer: &Writer) -> Result<()> {
+    let Writer { folder, layout, threads, .. } = writer;
+    let names: BTreeSet<&str> = threads.iter().flat_map(|thread| thread.regions.keys()).map(String::as_str).collect();
+    let names: Vec<&str> = names.into_iter().collect();
+    let length = threads.iter().map(|thread| thread.time).max().unwrap_or(0) + 1;
+    (0..threads.len()).try_for_each(|row| write_local(writer, row, &names, length))?;
+
+    let mut global = Global { file: ChunkedFile::new(folder.join("traces.def"), layout.big_endian), strings: 0 };
+    global.file.definition(5, &[Number(1_000_000_000), Number(EPOCH), Number(length), NONE]);
+    global.system(writer);
+    names.iter().enumerate().for_each(|(id, name)| global.region(id, name));
+    global.communicators(layout);
+    global.counter(0, "memory", "bytes", false);
+    if writer.has_cycles {
+        global.counter(1, "cycles", "#", true);
+    }
+
+    let format = [Text("OTF2"), Byte(3), Byte(2), Byte(3), Byte(0), Byte(0)];
+    let storage = [Fixed(CHUNK_SIZE as u64), Fixed(CHUNK_SIZE as u64), Byte(1), Byte(1)];
+    let counts = [Fixed(threads.len() as u64), Fixed(global.file.count)];
+    let texts = [Text(""), Text("rankscope"), Text("Simulated, not measured")];
+    let mut anchor = Vec::new();
+    encode(
+        &[&mark(layout.big_endian)[..], &format, &storage, &counts, &texts].concat(),
+        layout.big_endian,
+        &mut anchor,
+    );
+    // No properties, the trace's id, no snapshots and no thumbnails.
+    anchor.extend([0; 4].into_iter().chain([1; 8]).chain([0; 8]).chain([2]));
+    global.file.finish()?;
+    write_file(&folder.join("traces.otf2"), |out| out.put(anchor))
+}
+
+fn write_local(writer: &Writer, row: usize, names: &[&str], length: u64) -> Result<()> {
+    let Writer { folder, layout, threads, .. } = writer;
+    let mut file = ChunkedFile::new(folder.join(format!("traces/{}.def", layout.location(row))), layout.big_endian);
+    let mut global_ids = vec![NONE; threads[row].regions.len()];
+    for (name, &local) in &threads[row].regions {
+        global_ids[local] = number(names.partition_point(|other| *other < &**name));
+    }
+    if !global_ids.is_empty() {
+        file.definition(5, &[&[Byte(3), number(global_ids.len()), Byte(0)], &global_ids[..]].concat());
+    }
+    let skew = SKEW * (row / layout.threads) as u64;
+    for time in [0, length] {
+        file.definition(6, &[Fixed(EPOCH + skew + time), Number(skew.wrapping_neg()), Fixed(0)]);
+    }
+    file.finish()
+}
+
+impl Global {
+    fn text(&mut self, text: &str) -> Field<'static> {
+        let id = number(self.strings);
+        self.file.definition(10, &[id, Text(text)]);
+        self.strings += 1;
+        id
+    }
+
+    fn system(&mut self, Writer { layout, threads, .. }: &Writer) {
+        let (machine, class) = (self.text("machine"), self.text("node"));
+        self.file.definition(12, &[Number(0), machine, machine, NONE]);
+        for node in 0..layout.processes.div_ceil(PROCESSES_PER_NODE) {
+            let name = self.text(&format!("node{node:02}"));
+            self.file.definition(12, &[number(1 + node), name, class, Number(0)]);
+        }
+        for process in 0..layout.processes {
+            let name = self.text(&format!("MPI Rank {process}"));
+            self.file.definition(13, &[number(process), name, Byte(1), number(1 + process / PROCESSES_PER_NODE), NONE]);
+        }
+        for (row, thread) in threads.iter().enumerate() {
+            let name = match row % layout.threads {
+                0 => self.text("Master thread"),
+                worker => self.text(&format!("OMP thread {worker}")),
+            };
+            let (id, group) = (Number(layout.location(row)), number(row / layout.threads));
+            self.file.definition(14, &[id, name, Byte(1), Number(thread.events.count), group]);
+        }
+    }
+
+    fn region(&mut self, id: usize, name: &str) {
+        let (role, paradigm) = match name {
+            "!$omp barrier" => (15, OPENMP),
+            "!$omp implicit barrier" => (16, OPENMP),
+            "!$omp task" => (20, OPENMP),
+            "!$omp parallel" => (5, OPENMP),
+            _ => (1, if name.starts_with("MPI_") { MPI } else { COMPILER }),
+        };
+        let name = self.text(name);
+        let place = [number(id), name, NONE, Byte(0), NONE, Number(0), Number(0)];
+        self.file.definition(15, &[&place[..], &[name, Byte(role), Byte(paradigm), Number(0)]].concat());
+    }
+
+    fn communicators(&mut self, layout: &Layout) {
+        const LOCATIONS: u8 = 4;
+        const RANKS: u8 = 5;
+        let (unnamed, world, window) = (self.text(""), self.text("MPI_COMM_WORLD"), self.text("window"));
+        let mut group = |id: usize, kind: u8, paradigm: u8, members: &mut dyn Iterator<Item = u64>| {
+            let members: Vec<Field<'_>> = members.map(Number).collect();
+            let head = [number(id), unnamed, Byte(0), number(members.len())];
+            self.file.definition(18, &[&head, &members[..], &[Byte(kind), Byte(paradigm), Number(0)]].concat());
+        };
+        let (processes, threads) = (layout.processes as u64, layout.threads as u64);
+        group(0, LOCATIONS, MPI, &mut (0..processes));
+        group(1, LOCATIONS, OPENMP, &mut (0..layout.processes * layout.threads).map(|row| layout.location(row)));
+        group(2, RANKS, MPI, &mut (0..processes));
+        for process in 0..processes {
+            group(only(process as usize), RANKS, MPI, &mut (process..=process));
+            group(only(process as usize) + 1, RANKS, OPENMP, &mut (process * threads..(process + 1) * threads));
+        }
+        self.file.definition(22, &[Number(0), world, Number(2), NONE, Number(0)]);
+        for process in 0..layout.processes {
+            self.file.definition(22, &[number(team(process)), unnamed, number(only(process) + 1), NONE, Number(0)]);
+        }
+        self.file.definition(24, &[Number(0), window, Number(0), Number(0)]);
+    }
+
+    fn counter(&mut self, id: u64, name: &str, unit: &str, is_read_at_every_step: bool) {
+        let (name, unit) = (self.text(name), self.text(unit));
+        // Accumulated from the start, or else absolute, and read at any time.
+        let (mode, occurrence) = if is_read_at_every_step { (0, 0) } else { (0x11, 2) };
+        self.file.definition(19, &[Number(id), name, NONE, Byte(0), Byte(mode), Byte(4), Byte(1), Number(0), unit]);
+        self.file.definition(20, &[Number(id), Byte(1), Number(id), Byte(occurrence), Byte(2)]);
+    }
+}
