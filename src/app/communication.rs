@@ -51,7 +51,7 @@ pub fn choose_run(ui: &mut Ui, session: &Session, run: &mut usize) {
 }
 
 impl CommunicationPane {
-    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let asked = tool_bar(ui, |ui| {
             choose_run(ui, session, &mut self.run);
             let asked = session.jobs.ask("traffic", TrafficOf { study: session.study().clone(), run: self.run });
@@ -64,7 +64,7 @@ impl CommunicationPane {
             Asked::Ready(report) | Asked::Pending { last: Some(report), .. } => report,
         };
         if session.was_run(Command::ExportPlot) {
-            session.act(Action::ExportFigure(Box::new(self.plot(session))));
+            session.figure_to_export = Some(self.plot(session));
         }
         let whole = ui.available_rect_before_wrap();
         let split =

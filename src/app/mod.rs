@@ -16,6 +16,7 @@ pub mod startup;
 mod theme;
 mod timeline;
 mod tree;
+mod waits;
 mod widgets;
 
 use std::path::PathBuf;

@@ -142,12 +142,11 @@ fn write_text(report: &WaitReport, out: &mut Sink<'_>) -> Result<()> {
     }
     let (seconds, share) = (style.quantity(report.seconds, "s"), style.percent(report.seconds / report.run_seconds));
     writeln!(out, "{} take {seconds}, which is {share} of all time\n", style.counted(report.count, "wait"))?;
-    let depth = |pattern: Pattern| std::iter::successors(pattern.parent(), |whole| whole.parent()).count();
     let format = NumberFormat::new("s", largest(kinds.iter().map(|kind| kind.seconds))).styled(style);
     TextTable::default()
         .column(format.header("Waiting"), Align::Right, kinds.iter().map(|kind| format.value(kind.seconds)))
         .column("Waits", Align::Right, kinds.iter().map(|kind| style.count(kind.count)))
-        .column("Kind", Align::Left, kinds.iter().map(|kind| "  ".repeat(depth(kind.key)) + kind.key.name()))
+        .column("Kind", Align::Left, kinds.iter().map(|kind| "  ".repeat(kind.key.depth()) + kind.key.name()))
         .write(out)?;
     if worst.is_empty() {
         return Ok(());

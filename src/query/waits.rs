@@ -113,7 +113,7 @@ impl Query for WaitsOf {
 }
 
 impl WaitReport {
-    /// Why the numbers may fall short, a sentence each.
+    /// Why the numbers may fall short, a sentence each, whose gist stands before a colon.
     pub fn caveats(&self, style: Style) -> Vec<String> {
         let counted = |count: u64, noun| style.counted(count as usize, noun);
         let Violations { messages, collectives } = self.violations;
@@ -128,15 +128,17 @@ impl WaitReport {
         let unmatched = (self.unmatched_sends + self.unmatched_receives > 0).then(|| {
             let [sends, receives] =
                 [counted(self.unmatched_sends, "send"), counted(self.unmatched_receives, "receive")];
-            format!("Unmatched: {sends} and {receives}. No wait is charged for them")
+            let all = counted(self.unmatched_sends + self.unmatched_receives, "unmatched message");
+            format!("{all}: {sends} and {receives} lack their other end, so no wait is charged for them")
         });
         [clocks, unmatched, unattributed_note(self.unattributed, style)].into_iter().flatten().collect()
     }
 }
 
 pub fn unattributed_note(count: u64, style: Style) -> Option<String> {
-    (count > 0)
-        .then(|| format!("Left out: {}, damaged or with an undefined peer", style.counted(count as usize, "record")))
+    (count > 0).then(|| {
+        format!("{} left out: damaged, or with a peer that is not defined", style.counted(count as usize, "record"))
+    })
 }
 
 fn shares<Key: Copy + Ord + Hash>(

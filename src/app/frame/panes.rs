@@ -14,6 +14,7 @@ use crate::app::session::{Action, Session, Tab};
 use crate::app::source::SourcePane;
 use crate::app::timeline::TimelinePane;
 use crate::app::tree::TreePane;
+use crate::app::waits::WaitsPane;
 use crate::app::widgets::{at_right, bar, tabs};
 
 #[derive(Default)]
@@ -23,6 +24,7 @@ pub struct Panes {
     tree: TreePane,
     flame: FlamePane,
     timeline: TimelinePane,
+    waits: WaitsPane,
     communication: CommunicationPane,
     /// The second is for run B, side by side.
     details: [Details; 2],
@@ -47,7 +49,7 @@ impl Panes {
 
             Tab::Timeline => self.timeline.show(ui, session),
 
-            Tab::Waits => {}
+            Tab::Waits => self.waits.show(ui, session, &mut self.timeline),
 
             Tab::Communication => self.communication.show(ui, session),
         }

@@ -99,6 +99,11 @@ impl Pattern {
         }
     }
 
+    /// How many patterns it is a part of.
+    pub fn depth(self) -> usize {
+        std::iter::successors(self.parent(), |whole| whole.parent()).count()
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|pattern| pattern.name() == name)
     }
