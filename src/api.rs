@@ -8,7 +8,7 @@ use crate::analysis::run::Run;
 use crate::analysis::view::{self, View, ViewKind, ViewRow};
 use crate::bytes::Access;
 use crate::error::{Error, Result};
-use crate::model::{self, ContextId, Measure, Scope};
+use crate::model::{self, ContextId, Measure, Scope, Tree};
 use crate::progress::Progress;
 use crate::query::run::Opened;
 use crate::query::{Engine, Source};
@@ -24,12 +24,10 @@ use crate::query::{Engine, Source};
 /// }
 /// # Ok::<(), rankscope::Error>(())
 /// ```
-pub struct Experiment(pub(crate) model::Experiment, Reader);
-
-/// Its engine keeps the columns that were read, so that a walk over all contexts reads each once.
-struct Reader {
+pub struct Experiment {
     run: Run,
-    view: Arc<dyn View>,
+    top_down: Arc<dyn View>,
+    /// Keeps the columns that were read, so that a walk over all contexts reads each once.
     _engine: Engine,
 }
 
@@ -37,40 +35,39 @@ impl Experiment {
     /// Opens an experiment's folder or one of its main files. Nothing is ever written there.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let engine = Engine::new(Access::from_environment()?);
-        let experiment =
-            model::Experiment::clone(&*engine.get(&Opened(Source::new(path.as_ref())), &Progress::default())?);
-        let view = view::build(experiment.tree.clone(), ViewKind::TopDown);
-        Ok(Self(experiment.clone(), Reader { run: Run::plain(experiment), view, _engine: engine }))
+        let opened = engine.get(&Opened(Source::new(path.as_ref())), &Progress::default())?;
+        let top_down = view::build(opened.tree.clone(), ViewKind::TopDown);
+        Ok(Self { run: Run::plain((*opened).clone()), top_down, _engine: engine })
     }
 
     /// `hpctoolkit-xml`, `hpctoolkit-sparse`, `cubex`, `otf2` or `kamping`.
     pub fn format(&self) -> &str {
-        self.0.origin.format
+        self.run.whole.origin.format
     }
 
     /// What is missing or damaged but did not stop the run from opening.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
-        self.0.warnings.iter().map(String::as_str)
+        self.run.whole.warnings.iter().map(String::as_str)
     }
 
     /// The main metric comes first.
     pub fn metrics(&self) -> impl Iterator<Item = Metric<'_>> {
-        self.0.metrics.iter().map(Metric)
+        self.run.whole.metrics.iter().map(Metric)
     }
 
     /// A label for each measured thread or GPU stream. There is none where the run has only summaries.
     pub fn ranks(&self) -> impl Iterator<Item = String> {
-        self.0.ranks.ids().map(|rank| self.0.ranks.label(rank))
+        self.run.whole.ranks.ids().map(|rank| self.run.whole.ranks.label(rank))
     }
 
     /// The whole program.
     pub fn root(&self) -> Context<'_> {
-        Context { run: &self.0, reader: &self.1, id: ContextId::ROOT }
+        Context { experiment: self, id: ContextId::ROOT }
     }
 
     /// Every row of the calling-context tree in pre-order, beginning with the root.
     pub fn contexts(&self) -> impl Iterator<Item = Context<'_>> {
-        self.0.tree.ids().map(|id| Context { run: &self.0, reader: &self.1, id })
+        self.run.whole.tree.ids().map(|id| Context { experiment: self, id })
     }
 }
 
@@ -93,50 +90,49 @@ impl<'a> Metric<'a> {
 /// A row of the calling-context tree. Its values are `None` where they are unknown.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    run: &'a model::Experiment,
-    reader: &'a Reader,
+    experiment: &'a Experiment,
     id: ContextId,
 }
 
 impl<'a> Context<'a> {
     /// The id that the file gives it.
     pub fn id(self) -> Option<u64> {
-        self.run.tree.stored_id(self.id).map(|id| id.0.into())
+        self.tree().stored_id(self.id).map(|id| id.0.into())
     }
 
     /// A function's name as stored, or a label such as `loop at cg.f90: 88`.
     pub fn name(self) -> Cow<'a, str> {
-        self.run.tree.name(self.id)
+        self.tree().name(self.id)
     }
 
     /// `root`, `entry`, `function`, `inlined`, `instruction`, `loop` or `line`.
     pub fn kind(self) -> &'static str {
-        self.run.tree.kind(self.id).name()
+        self.tree().kind(self.id).name()
     }
 
     /// The source file, as recorded.
     pub fn file(self) -> Option<&'a str> {
-        Some(self.run.tree.symbols().file(self.run.tree.site(self.id).file)).filter(|file| !file.is_empty())
+        Some(self.tree().symbols().file(self.tree().site(self.id).file)).filter(|file| !file.is_empty())
     }
 
     /// The line; for a function, its first.
     pub fn line(self) -> Option<u32> {
-        Some(self.run.tree.site(self.id).line).filter(|&line| line > 0)
+        Some(self.tree().site(self.id).line).filter(|&line| line > 0)
     }
 
     /// The line of the call, in the caller.
     pub fn call_line(self) -> Option<u32> {
-        Some(self.run.tree.site(self.id).call_line).filter(|&line| line > 0)
+        Some(self.tree().site(self.id).call_line).filter(|&line| line > 0)
     }
 
     /// The row above; the root has none.
     pub fn parent(self) -> Option<Self> {
-        self.run.tree.parent(self.id).map(|id| Self { id, ..self })
+        self.tree().parent(self.id).map(|id| Self { id, ..self })
     }
 
     /// The rows directly below.
     pub fn children(self) -> impl Iterator<Item = Context<'a>> {
-        self.run.tree.children(self.id).map(move |id| Self { id, ..self })
+        self.tree().children(self.id).map(move |id| Self { id, ..self })
     }
 
     /// The cost of this context and all below it, over all ranks.
@@ -159,19 +155,29 @@ impl<'a> Context<'a> {
         self.series(metric, Scope::Exclusive)
     }
 
+    fn tree(self) -> &'a Tree {
+        &self.experiment.run.whole.tree
+    }
+
     fn measure(self, metric: &str, scope: Scope) -> Result<Measure> {
-        let metric = self.run.metric_named(metric).ok_or_else(|| Error::new(format!("there is no metric {metric}")))?;
+        let metric = self
+            .experiment
+            .run
+            .whole
+            .metric_named(metric)
+            .ok_or_else(|| Error::new(format!("there is no metric {metric}")))?;
         Ok(Measure { metric, scope })
     }
 
     fn value(self, metric: &str, scope: Scope) -> Result<Option<f64>> {
-        let values = self.reader.run.context_values(self.measure(metric, scope)?, &[self.id], &Progress::default())?;
+        let values =
+            self.experiment.run.context_values(self.measure(metric, scope)?, &[self.id], &Progress::default())?;
         Ok(known(values[0]))
     }
 
     fn series(self, metric: &str, scope: Scope) -> Result<Vec<Option<f64>>> {
-        let Reader { run, view, .. } = self.reader;
-        let series = run.series(&**view, ViewRow(self.id.0), self.measure(metric, scope)?, &Progress::default())?;
+        let Experiment { run, top_down, .. } = self.experiment;
+        let series = run.series(&**top_down, ViewRow(self.id.0), self.measure(metric, scope)?, &Progress::default())?;
         Ok(series.into_iter().map(known).collect())
     }
 }

@@ -32,9 +32,15 @@ fn cpp(symbol: &str) -> Option<String> {
     Some(readable.0)
 }
 
-/// A module procedure as GNU (`__mod_MOD_name`), Intel (`mod_mp_name_`) or Flang (`_QMmodPname`) spells it.
+/// A module procedure as GNU (`__mod_MOD_name`, once `__mod__name`), Intel (`mod_mp_name_`) or Flang (`_QMmodPname`) spells it.
 fn fortran(symbol: &str) -> Option<String> {
+    let is_lower_case =
+        |name: &str| name.starts_with(|first: char| first.is_ascii_lowercase()) && !name.contains(char::is_uppercase);
+    let is_old_gnu = |(module, procedure): &(&str, &str)| {
+        is_lower_case(module) && is_lower_case(procedure) && !procedure.contains("__")
+    };
     let (module, procedure) = (symbol.strip_prefix("__").and_then(|rest| rest.split_once("_MOD_")))
+        .or_else(|| symbol.strip_prefix("__")?.split_once("__").filter(is_old_gnu))
         .or_else(|| symbol.strip_suffix('_')?.split_once("_mp_"))
         .or_else(|| symbol.strip_prefix("_QM")?.split_once('P'))?;
     let is_name = |name: &str| name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
@@ -115,6 +121,8 @@ mod tests {
             ("__solver_MOD_pcg", "solver::pcg"),
             ("solver_mp_pcg_", "solver::pcg"),
             ("_QMsolverPpcg", "solver::pcg"),
+            ("__solver__pcg", "solver::pcg"),
+            ("__GI___sbrk", "__GI___sbrk"),
             ("_Zebra", "_Zebra"),
             ("MAIN__", "MAIN__"),
             ("<program root>", "<program root>"),
