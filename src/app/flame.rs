@@ -95,7 +95,8 @@ impl FlamePane {
         let selected = selected_bar(session, plot, flame);
         ScrollArea::vertical().auto_shrink(false).show(&mut ui.new_child(UiBuilder::new().max_rect(bars)), |ui| {
             let look = Look { font_size: look.font_size + 0.5, ..look };
-            let look = Look { height: (flame.bars_height(&look) * 1.1).ceil(), ..look };
+            let height = (bars.height() - GAP).min(flame.roomy_height(&look)).max(flame.bars_height(&look));
+            let look = Look { height: height.ceil(), ..look };
             let shown = self.view.show_with(ui, &(flame.clone() as Arc<dyn Figure>), look, |look| {
                 let mut canvas = Canvas::new(look);
                 let whole = Rect { top: 0.0, bottom: look.height, ..canvas.area };

@@ -25,9 +25,13 @@ pub struct Bar {
     /// `None` for what is not a function: the root, a loop.
     pub function: Option<(Rgb, Category)>,
     pub depth: usize,
+    /// Its position among the bars. The top bar has none.
+    pub parent: Option<usize>,
     /// In the unit of the metric, from the left edge of the top bar.
     pub start: f64,
     pub width: f64,
+    /// The width of all its children, with those too thin to have a bar.
+    pub below: f64,
     /// In the first and the last side, which are the same unless the graph is differential. `None` where absent.
     pub values: [Option<f64>; 2],
     pub is_found: bool,
@@ -133,6 +137,11 @@ impl Flame {
         (self.visible_levels(look) as f32 * LEVEL + if self.is_cut { LINE_HEIGHT } else { 0.0 }) * look.font_size
     }
 
+    /// The most height that the bars make use of.
+    pub fn roomy_height(&self, look: &Look) -> f32 {
+        self.bars_height(look) * TALLEST_LEVEL / LEVEL
+    }
+
     /// Levels get lower and their text smaller to fit in `rect`, and then the deepest are left out.
     pub fn draw_bars(&self, canvas: &mut Canvas<'_>, rect: Rect) {
         let (em, levels) = (canvas.em(), self.visible_levels(canvas.look));
@@ -142,12 +151,32 @@ impl Flame {
         let height = (room / levels as f32).clamp(lowest, TALLEST_LEVEL * em);
         let shown = levels.min((room / height + 0.01) as usize);
         let per_unit = f64::from(rect.width()) / self.bars[0].width;
+        let place = |depth: usize, from: f64, to: f64| {
+            let top = rect.top + depth as f32 * height;
+            Rect {
+                left: rect.left + (from * per_unit) as f32,
+                top,
+                right: rect.left + (to * per_unit) as f32,
+                bottom: top + height,
+            }
+        };
+        // For each bar that is drawn, where its drawn children end.
+        let mut ends: Vec<Option<f64>> = vec![None; self.bars.len()];
         for (index, bar) in self.bars.iter().enumerate().take_while(|(_, bar)| bar.depth < shown) {
-            let (left, top) = (rect.left + (bar.start * per_unit) as f32, rect.top + bar.depth as f32 * height);
-            let place = Rect { left, top, right: left + (bar.width * per_unit) as f32, bottom: top + height };
-            if place.width() * canvas.look.density >= 1.0 {
-                canvas.item(place, index);
-                self.draw_bar(bar, place, canvas);
+            let own = place(bar.depth, bar.start, bar.start + bar.width);
+            if own.width() * canvas.look.density >= 1.0 {
+                ends[index] = Some(bar.start);
+                bar.parent.inspect(|&parent| ends[parent] = Some(bar.start + bar.width));
+                canvas.item(own, index);
+                self.draw_bar(bar, own, canvas);
+            }
+        }
+        // A blank there would pass for the parent's own cost.
+        for (bar, end) in self.bars.iter().zip(ends).filter(|(bar, _)| bar.depth + 1 < shown) {
+            let rest = end.map(|end| place(bar.depth + 1, end, bar.start + bar.below));
+            if let Some(rest) = rest.filter(|rest| rest.width() * canvas.look.density >= 1.0) {
+                let ink = canvas.look.ink;
+                canvas.rect(Rect { bottom: rest.bottom - canvas.hairline(), ..rest }, ink.paper.mix(ink.text, 0.07));
             }
         }
         if is_cut {
@@ -200,9 +229,7 @@ impl Figure for Flame {
         let mean = if self.is_differential() { ", mean of both runs" } else { "" };
         let x = Axis::span(&format!("{}{mean}", self.subject.quantity), &self.subject.unit, 0.0, self.bars[0].width);
         // The axis stays close below a graph of few levels.
-        let most =
-            (self.visible_levels(canvas.look) as f32 * TALLEST_LEVEL + AXIS + LINE_HEIGHT * f32::from(self.is_cut))
-                * canvas.em();
+        let most = self.roomy_height(canvas.look) + AXIS * canvas.em();
         canvas.area.bottom = canvas.area.bottom.min(canvas.area.top + most);
         let frame = canvas.axes(&x, &Axis::listed("", 0.0, 1.0, Vec::new()));
         self.draw_bars(canvas, frame.rect);

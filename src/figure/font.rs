@@ -51,7 +51,11 @@ impl Font {
         let tail_room = if room > 8.0 * self.size { room * 0.4 } else { 0.0 };
         let tail = &text[text.len() - self.fitting_bytes(text.chars().rev(), tail_room)..];
         let head = &text[..self.fitting_bytes(text.chars(), room - self.width(tail))];
-        if head.chars().count() < 2 { String::new() } else { format!("{}…{}", head.trim_end(), tail.trim_start()) }
+        if head.chars().count() < 2 {
+            String::new()
+        } else {
+            format!("{}…{}", head.trim_end_matches([' ', '…']), tail.trim_start_matches([' ', '…']))
+        }
     }
 
     fn fitting_bytes(self, letters: impl Iterator<Item = char>, mut room: f32) -> usize {

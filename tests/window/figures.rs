@@ -57,7 +57,7 @@ fn the_flame_graph_shares_its_selection_and_zoom_with_the_tree() {
     let (parent, rows) = (window.selected(), window.rows());
     assert_eq!(rows[0], parent);
     // The hot row is a line, which has no bar, so the step up was from its loop.
-assert!(rows.iter().any(|row| row.name == hot.name && row.depth == parent.depth + 2), "{rows:?}");
+    assert!(rows.iter().any(|row| row.name == hot.name && row.depth == parent.depth + 2), "{rows:?}");
     assert!(window.click("Flame").click("Inverted").has("Figure: Whole program, inverted"));
 }
 

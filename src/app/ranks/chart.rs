@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{EventFilter, Pos2, Rect, Response, Role, Sense, Stroke, Ui, UiBuilder, WidgetInfo, vec2};
+use eframe::egui::{
+    Align, EventFilter, Layout, Pos2, Rect, Response, Role, Sense, Stroke, Ui, UiBuilder, WidgetInfo, vec2,
+};
 use egui_plot::{Bar, BarChart, Line, LineStyle, MarkerShape, Plot, PlotBounds, PlotUi, Points};
 
 use super::gesture::{Drag, Dragging, Purpose, Window, corners, paint_box};
 use crate::app::figure_view::{Painting, color32, fill, on_screen, screen_look, tell};
 use crate::app::session::Session;
 use crate::app::theme::Palette;
+use crate::app::widgets::{Button, Icon};
 use crate::figure::distribution::{Picked, RankChart};
 
 use crate::figure::{Axis, Canvas, Frame, Layer, Look, Symbol};
@@ -85,7 +88,7 @@ impl ChartView {
                 None
             }
         };
-        if response.double_clicked() {
+        if response.double_clicked() || windows != [Window::default(); 2] && show_all(ui, inside) {
             self.windows = Default::default();
         }
         if self.windows != windows {
@@ -105,6 +108,12 @@ impl ChartView {
             if self.zoomed_on == subject && kind != PlotKind::Histogram { self.windows[0] } else { Window::default() };
         (self.windows, self.zoomed_on) = ([across, Window::default()], subject);
     }
+}
+
+/// A button in the corner of a zoomed plot. True if it is clicked.
+fn show_all(ui: &mut Ui, inside: Rect) -> bool {
+    let corner = UiBuilder::new().max_rect(inside).layout(Layout::right_to_left(Align::Min));
+    ui.new_child(corner).add(Button::new("Show all").icon(Icon("magnifying-glass-minus"))).clicked()
 }
 
 /// After a click the arrows pan the plot, and no longer move in the tree.

@@ -17,7 +17,7 @@ use super::theme::{self, CONTROL, GAP, PADDING, Palette};
 use super::widgets::{Icon, bar, capitalised, empty, failed, paint_text, pending};
 use crate::figure::Figure;
 use crate::figure::distribution::{Picked, choice_of};
-use crate::figure::map::Map;
+use crate::figure::map::{Map, MapLayout};
 use crate::query::jobs::Asked;
 use crate::query::plot::ranks::{Body, RankPlot, RankPlotOf};
 use crate::query::plot::{Plot, PlotKind};
@@ -46,10 +46,15 @@ impl RankPane {
         }
     }
 
-    fn show_answer(&mut self, ui: &mut Ui, session: &Session, answer: &RankPlot, is_current: bool) {
+    fn show_answer(&mut self, ui: &mut Ui, session: &mut Session, answer: &RankPlot, is_current: bool) {
         let (whole, side) = (ui.available_rect_before_wrap(), session.side());
         let (heading, rest) = whole.shrink2(vec2(PADDING, 0.0)).split_top_bottom_at_y(whole.top() + CONTROL + 2.0);
-        let footer_height = footer::height(&answer.distribution, side).min(rest.height() / 3.0);
+        let is_of_one_row = match &answer.body {
+            Body::Map(map) => map.layout == MapLayout::Threads,
+            body => matches!(body, Body::Chart(_)),
+        };
+        let footer_height =
+            if is_of_one_row { footer::height(&answer.distribution, side).min(rest.height() / 3.0) } else { 0.0 };
         let (body, foot) = rest.split_top_bottom_at_y(rest.bottom() - footer_height);
         let title = match &answer.body {
             Body::Map(map) => map.title(),
@@ -89,9 +94,12 @@ impl RankPane {
                 None
             }
         };
-        let named = footer::show(&mut ui.new_child(UiBuilder::new().max_rect(foot)), &answer.distribution, side);
-        if let Some(choice) = picked.or(named).filter(|_| is_current).as_ref().and_then(choice_of) {
-            session.change_study(|study| study.ranks = choice);
+        let foot = &mut ui.new_child(UiBuilder::new().max_rect(foot));
+        let named = if is_of_one_row { footer::show(foot, &answer.distribution, side) } else { None };
+        match picked.or(named).filter(|_| is_current).as_ref().map(choice_of) {
+            Some(Some(choice)) => session.change_study(|study| study.ranks = choice),
+            Some(None) => session.remark = Some("No rank lies in that box".into()),
+            None => {}
         }
     }
 

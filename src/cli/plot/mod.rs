@@ -25,6 +25,7 @@ use crate::figure::map::MapLayout;
 use crate::figure::matrix::{Amount, TrafficKind};
 use crate::query::find::FindRow;
 use crate::query::navigate::Counterpart;
+use crate::query::plot::ranks::{Body, RankPlotOf};
 use crate::query::plot::timeline::TimelineOptions;
 use crate::query::plot::{Export, Plot, PlotKind};
 use row::RowAddress;
@@ -112,6 +113,11 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     arguments.output.iter().try_for_each(|path| Format::of(path).map(drop))?;
     let about_input = |error: Error| error.about(&arguments.paths[0]);
     let (plot, look) = (arguments.plot(session).map_err(about_input)?, arguments.setup.look());
+    if matches!(plot.kind, PlotKind::Ranks | PlotKind::Sorted | PlotKind::Histogram)
+        && let Body::Other(_) = session.get(&RankPlotOf(plot.clone())).map_err(about_input)?.body
+    {
+        session.warn("this row has no value for each rank, so the figure is the band of what is known");
+    }
     for path in &arguments.output {
         let export = Export { plot: plot.clone(), look: look.clone(), dpi: arguments.setup.dpi, path: path.clone() };
         session.get(&export).map_err(about_input)?;

@@ -32,6 +32,7 @@ pub struct FlameOf(pub Plot);
 #[derive(Clone, Copy)]
 struct Span {
     row: RowId,
+    parent: Option<usize>,
     start: f64,
     width: f64,
     values: [f64; 2],
@@ -66,7 +67,7 @@ impl Query for FlameOf {
             bars.extend(
                 level.iter().map(|span| reader.bar(span, depth, span.row != RowId::ROOT && is_found(span.row))),
             );
-            level = reader.below(&level, least, &mut is_squeezed)?;
+            level = reader.below(&level, &mut bars, least, &mut is_squeezed)?;
             if level.is_empty() {
                 break;
             }
@@ -129,7 +130,7 @@ impl Reader<'_> {
         let columns: Vec<Vec<f64>> = self.sides.iter().map(of_side).collect::<Result<_>>()?;
         let span = |(index, &row): (usize, &RowId)| {
             let values = [columns[0][index], columns[columns.len() - 1][index]];
-            Span { row, start: 0.0, width: values[0].max(0.0).midpoint(values[1].max(0.0)), values }
+            Span { row, parent: None, start: 0.0, width: values[0].max(0.0).midpoint(values[1].max(0.0)), values }
         };
         Ok(rows.iter().enumerate().map(span).collect())
     }
@@ -155,20 +156,22 @@ impl Reader<'_> {
         Ok(children)
     }
 
-    fn below(&self, level: &[Span], least: f64, is_squeezed: &mut bool) -> Result<Vec<Span>> {
+    /// `bars` end in those of `level`.
+    fn below(&self, level: &[Span], bars: &mut [Bar], least: f64, is_squeezed: &mut bool) -> Result<Vec<Span>> {
         let families: Vec<Vec<RowId>> = level.iter().map(|parent| self.children(parent.row)).collect::<Result<_>>()?;
         let (mut spans, mut below) = (self.spans(&families.concat())?.into_iter(), Vec::new());
-        for (parent, family) in level.iter().zip(families) {
+        for ((index, parent), family) in (bars.len() - level.len()..).zip(level).zip(families) {
             let mut children: Vec<Span> = spans.by_ref().take(family.len()).collect();
             let total: f64 = children.iter().map(|child| child.width).sum();
             let fit = if total > parent.width { parent.width / total } else { 1.0 };
             // Files round their values, so children often exceed their parent by a little.
             *is_squeezed |= fit < 0.98 && total - parent.width > least;
+            bars[index].below = total * fit;
             children.retain(|child| child.width * fit >= least);
             children.sort_by(|a, b| b.width.total_cmp(&a.width));
             let mut start = parent.start;
             for child in children {
-                below.push(Span { start, width: child.width * fit, ..child });
+                below.push(Span { parent: Some(index), start, width: child.width * fit, ..child });
                 start += child.width * fit;
             }
         }
@@ -194,6 +197,8 @@ impl Reader<'_> {
             },
             function: is_function.then(|| (color::function(&label.stored_name, label.category), label.category)),
             depth,
+            parent: span.parent,
+            below: 0.0,
             start: span.start,
             width: span.width,
             values: [value(0), value(1)],

@@ -41,7 +41,8 @@ impl Query for MapOf {
         };
         panels.retain(|panel| panel.lanes.iter().any(|lane| !lane.series.statistics.max.is_nan()));
         if panels.is_empty() {
-            return Err(Error::new(format!("there are no per-rank values of {} to map", plot.metric)));
+            return Err(Error::new(format!("there are no per-rank values of {} to map", plot.metric))
+                .advise("`rankscope plot band` shows what is known of the spread over ranks."));
         }
         Ok(Map { subject, layout, panels })
     }
