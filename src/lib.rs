@@ -12,6 +12,7 @@ mod api;
 mod app;
 mod bytes;
 mod cli;
+#[allow(missing_docs, reason = "it is reached only through `internal`")]
 mod demo;
 mod error;
 mod figure;

@@ -55,7 +55,7 @@ impl Shape {
                 let widest_gap = ((2.0 / self.density) as usize).max(2) - 1;
                 let mut index = random.below(widest_gap);
                 while let Some(line) = lines.get(index) {
-                    let factor = if self.variant && index % 10 == 0 { 1500 } else { 1000 };
+                    let factor = if self.variant && index.is_multiple_of(10) { 1500 } else { 1000 };
                     own[line.index()] = (factor * (1 + random.below(20))) as f64;
                     index += 1 + random.below(widest_gap);
                 }

@@ -6,7 +6,7 @@ use super::header::SummaryColumn;
 use super::metric_db::{Place, ThreadValues};
 use super::summary::{Accumulators, Cells, ROUNDING};
 use crate::formats::hpctoolkit;
-use crate::model::formula::{self, Dialect, Expression, Operand, Reference};
+use crate::model::formula::{self, Dialect, Operand, Reference};
 use crate::model::{Combine, Content, ContextId, Metric, MetricId, Scope, unit};
 
 /// Formulas may use formulas, but evaluating them recurses.
@@ -147,7 +147,11 @@ impl Metrics {
                 has_input |= self.metrics[input].has_values();
                 Ok(operand)
             };
-            let parsed = texts.map(|text| text.map(|text| parse(text, &mut resolve)).transpose());
+            let mut parse = |text| {
+                formula::parse(text, Dialect::Stored, &mut resolve)
+                    .map_err(|error| format!("its stored formula `{text}` cannot be used: {}", error.message))
+            };
+            let parsed = texts.map(|text| text.map(&mut parse).transpose());
             depths[index] = Some(depth);
             self.metrics[index].content = match parsed {
                 [Err(reason), _] | [_, Err(reason)] => Content::Unavailable(reason),
@@ -169,14 +173,6 @@ fn formula_of(column: &SummaryColumn) -> Option<&str> {
     let is_statistic = [":Mean", ":StdDev", ":CfVar"].iter().any(|suffix| column.name.ends_with(suffix));
     let finalize = column.finalize.as_deref().filter(|text| !is_statistic && text.trim() != format!("${}", column.id));
     column.view.as_deref().or(finalize)
-}
-
-fn parse(
-    text: &str,
-    resolve: &mut dyn FnMut(Reference<'_>, std::ops::Range<usize>) -> Result<Operand, String>,
-) -> Result<Expression, String> {
-    formula::parse(text, Dialect::Stored, resolve)
-        .map_err(|error| format!("its stored formula `{text}` cannot be used: {}", error.message))
 }
 
 fn describe(metric: &mut Metric, source: &Source, columns: &[SummaryColumn], cells: &[Cells]) {
