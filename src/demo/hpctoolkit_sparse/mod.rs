@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::model::{ContextId, Kind, Site, Tree};
 use output::Output;
 
+/// Creates the folder, and replaces a database in it.
 pub fn write(recording: &Recording, folder: &Path) -> Result<()> {
     let stored = StoredTree::of(&recording.tree);
     let write_files = || {
