@@ -40,7 +40,7 @@ pub mod internal {
         startup::{Launch, Rasteriser},
     };
     pub use crate::bytes::Access;
-    pub use crate::cli::main;
+    pub use crate::cli::{main, tour::Tour};
     pub use crate::model::{ContextId, Experiment, Kind, RankKind, Scope, Step, Ticks, TraceRowId};
     pub use crate::model::{FileId, Function, Site, Symbols, Tree, TreeBuilder};
     pub use crate::progress::Progress;

@@ -12,6 +12,7 @@ mod rows;
 mod scaling;
 mod session;
 mod text_table;
+pub mod tour;
 mod tree;
 mod waits;
 mod window;

@@ -1,7 +1,6 @@
 //! What a subcommand works with: the engine, standard output, and a progress bar on a terminal.
 
 use std::io::{self, IsTerminal, Write};
-use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,10 +18,10 @@ use crate::query::{Engine, Query, Study};
 const BAR_DELAY: Duration = Duration::from_millis(400);
 
 pub struct Session {
-    /// The process ends with the session, which frees a large run faster than dropping it does.
-    pub engine: ManuallyDrop<Engine>,
+    pub engine: Engine,
     pub progress: Progress,
     bar: ProgressBar,
+    is_silent: bool,
 }
 
 impl Session {
@@ -33,7 +32,15 @@ impl Session {
             // Without the thread there is merely no bar.
             drop(std::thread::Builder::new().spawn(move || animate(&bar, &progress)));
         }
-        Self { engine: ManuallyDrop::new(Engine::new(access)), progress, bar }
+        let engine = Engine::new(access);
+        // The process ends with the session, which frees a large run faster than dropping it does.
+        std::mem::forget(engine.clone());
+        Self { engine, progress, bar, is_silent: false }
+    }
+
+    /// A session that discards what it prints, and frees its runs when it ends.
+    pub fn silent(access: Access) -> Self {
+        Self { engine: Engine::new(access), progress: Progress::default(), bar: ProgressBar::hidden(), is_silent: true }
     }
 
     pub fn get<Q: Query>(&self, query: &Q) -> Result<Arc<Q::Answer>> {
@@ -48,11 +55,16 @@ impl Session {
     }
 
     pub fn warn(&self, warning: &str) {
-        self.bar.suspend(|| tell("warning", warning));
+        if !self.is_silent {
+            self.bar.suspend(|| tell("warning", warning));
+        }
     }
 
     /// Lends standard output to `fill`.
     pub fn print<T>(&self, fill: impl FnOnce(&mut Sink<'_>) -> Result<T>) -> Result<T> {
+        if self.is_silent {
+            return Sink::over(&mut io::sink(), fill);
+        }
         Sink::over(&mut Output { stdout: io::stdout().lock(), bar: &self.bar }, fill)
     }
 }

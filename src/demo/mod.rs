@@ -12,6 +12,7 @@ mod plume;
 pub mod random;
 pub mod recording;
 mod sources;
+pub mod specimens;
 pub mod synthetic;
 
 pub use pair::{TRACE, write};

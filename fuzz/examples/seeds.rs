@@ -1,0 +1,34 @@
+//! Fills `corpus/` with a few valid inputs for each target.
+
+use std::path::Path;
+use std::{fs, io};
+
+use rankscope::internal::Settings;
+use rankscope::internal::demo::specimens::{Family, Specimens};
+
+const FORMULAS: [&str; 3] = [
+    "100 * $0 / @0 - -2^3e-1",
+    r#"if("CPUTIME (sec)" >= 4, stdev($1, log($0, 2), e()), choose(fact(3), mod(5, 2)))"#,
+    "sum(abs($0), sqrt(avg($1, 1)), pow(2, lg(8))) != round(exp(ln(max(1, min(2, 3)))))",
+];
+const RANK_SETS: [&str; 4] = ["0-1,2", "1, 0 - 4294967295", "*s?lve*", "0.001..0.003"];
+
+fn write(target: &str, seeds: &[impl AsRef<[u8]>]) -> io::Result<()> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
+    fs::create_dir_all(&folder)?;
+    seeds.iter().enumerate().try_for_each(|(number, seed)| fs::write(folder.join(format!("seed-{number}")), seed))
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    for family in [Family::Sparse, Family::Xml, Family::FileDb2, Family::Cube, Family::Kamping, Family::Otf2] {
+        write(&format!("{family:?}").to_lowercase(), &Specimens::write(family, tempfile::tempdir()?.path())?.packed)?;
+    }
+    write("formula", &FORMULAS)?;
+    write("rank_set", &RANK_SETS)?;
+
+    let folder = tempfile::tempdir()?;
+    let mut settings = Settings::load_from(folder.path());
+    settings.remember(Path::new("/runs/before"));
+    settings.save()?;
+    Ok(write("settings", &[fs::read(folder.path().join("settings.json"))?])?)
+}

@@ -1,0 +1,208 @@
+//! Tiny experiments of every format, as the raw material of the mutation test and the fuzzers.
+//!
+//! An experiment is several files and a fuzzer's input is one string of bytes. So the files are packed in a
+//! fixed order with a separator between them, and a file that is empty is left out.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use super::cubex::{Encoding, Report};
+use super::hpctoolkit_xml::PerThread;
+use super::kamping::{Document, Node};
+use super::otf2::{Event, Layout, Operation, Writer};
+use super::recording::{Recording, Sample, Thread};
+use super::{hpctoolkit_sparse, hpctoolkit_xml};
+use crate::model::{ContextId, Function, Kind, Site, Symbols, TreeBuilder};
+
+const SEPARATOR: &[u8] = b"\n=== next file ===\n";
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+/// A parser, with the inputs that reach it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// `meta.db` and the files beside it.
+    Sparse,
+    /// `experiment.xml` with loose files for each thread, or none.
+    Xml,
+    /// `experiment.xml` with containers.
+    FileDb2,
+    /// A `.cubex` report.
+    Cube,
+    /// The output of KaMPIng's printers.
+    Kamping,
+    /// An OTF2 trace.
+    Otf2,
+}
+
+/// The experiments of one family.
+pub struct Specimens {
+    /// Every file that any of them has.
+    pub files: Vec<PathBuf>,
+    /// The files of each.
+    pub packed: Vec<Vec<u8>>,
+    /// What a user would open, within the folder.
+    pub opened: &'static str,
+}
+
+impl Specimens {
+    /// Leaves specimen `n` unpacked in the folder `n` of `scratch`.
+    pub fn write(family: Family, scratch: &Path) -> io::Result<Self> {
+        let (count, opened, write): (_, _, fn(usize, &Path) -> Outcome) = match family {
+            Family::Sparse => (1, "", write_sparse),
+            Family::Xml => (2, "", |n, folder| write_xml([PerThread::Loose, PerThread::Absent][n], folder)),
+            Family::FileDb2 => (1, "", |_, folder| write_xml(PerThread::Merged, folder)),
+            Family::Cube => (3, "profile.cubex", write_report),
+            Family::Kamping => (3, "timer.json", write_timer),
+            Family::Otf2 => (2, "traces.otf2", write_trace),
+        };
+        let folders: Vec<PathBuf> = (0..count).map(|number| scratch.join(number.to_string())).collect();
+        let mut files = BTreeSet::new();
+        for (number, folder) in folders.iter().enumerate() {
+            fs::create_dir_all(folder)?;
+            write(number, folder).map_err(|cause| io::Error::other(cause.to_string()))?;
+            files.extend(files_in(folder)?);
+        }
+        let pack = |folder: &PathBuf| {
+            files.iter().map(|file| fs::read(folder.join(file)).unwrap_or_default()).collect::<Vec<_>>().join(SEPARATOR)
+        };
+        Ok(Self { packed: folders.iter().map(pack).collect(), files: files.into_iter().collect(), opened })
+    }
+
+    /// Replaces the files in `folder` with those of `packed`, which may be any bytes.
+    pub fn unpack(&self, mut packed: &[u8], folder: &Path) -> io::Result<()> {
+        for path in self.files.iter().map(|file| folder.join(file)) {
+            let (content, rest) = packed.split_at(memchr::memmem::find(packed, SEPARATOR).unwrap_or(packed.len()));
+            packed = rest.get(SEPARATOR.len()..).unwrap_or_default();
+            if !content.is_empty() {
+                fs::create_dir_all(path.parent().unwrap_or(folder))?;
+                fs::write(path, content)?;
+            } else if path.exists() {
+                fs::remove_file(path)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let (mut files, mut pending) = (Vec::new(), vec![PathBuf::new()]);
+    while let Some(inner) = pending.pop() {
+        for entry in folder.join(&inner).read_dir()? {
+            let path = inner.join(entry?.file_name());
+            if folder.join(&path).is_dir() { pending.push(path) } else { files.push(path) }
+        }
+    }
+    Ok(files)
+}
+
+/// Three threads of a program with a recursion and every kind of context.
+fn recording() -> Recording {
+    let mut symbols = Symbols::default();
+    let (file, module) = (symbols.add_file("src/app.c"), symbols.add_module("/bin/app"));
+    let [entry, main, solve, dot, wait, address] =
+        ["<program root>", "main", "_Z5solvev", "dot", "MPI_Wait", "app@0x40"].map(|name| {
+            symbols.add_function(Function { name: name.into(), file, line: 1, module, ..Function::default() })
+        });
+    let none = Default::default();
+    let rows = [
+        (0, Kind::Entry, entry),
+        (1, Kind::Function, main),
+        (2, Kind::Function, solve),
+        (3, Kind::Loop, none),
+        (4, Kind::Loop, none),
+        (5, Kind::Inlined, dot),
+        (6, Kind::Line, none),
+        (4, Kind::Function, solve),
+        (8, Kind::Macro, dot),
+        (9, Kind::Line, none),
+        (2, Kind::Line, none),
+        (2, Kind::Function, wait),
+        (12, Kind::Instruction, address),
+        (13, Kind::Line, none),
+    ];
+    let mut builder = TreeBuilder::new(None, 0);
+    for (parent, kind, function) in rows {
+        let (line, call_line) = (10 + parent, if kind.is_procedure() { 10 + parent } else { 0 });
+        builder.push(ContextId(parent), Site { kind, function, file, line, call_file: file, call_line }, None);
+    }
+    const LINES: [u32; 4] = [7, 10, 11, 14];
+    let sample = |(step, context)| Sample { time: 1_000_000 * (1 + step as u64), context };
+    let samples: Vec<Sample> =
+        LINES.map(|line| Some(ContextId(line))).into_iter().chain([None]).enumerate().map(sample).collect();
+    Recording {
+        title: "app".into(),
+        facts: Vec::new(),
+        tree: Arc::new(builder.finish(symbols)),
+        metrics: ["CPUTIME (sec)", "GKER:COUNT"].map(|name| (name.to_owned(), String::new())).into(),
+        threads: (0..3).map(|index| Thread { host: 1, process: index / 2, thread: index % 2 }).collect(),
+        own_costs: Box::new(|thread, metric, own| {
+            LINES.iter().skip(thread + metric).for_each(|&line| own[line as usize] = line.into());
+        }),
+        samples: vec![samples; 3],
+    }
+}
+
+fn write_sparse(_: usize, folder: &Path) -> Outcome {
+    const DERIVED: &str = "  - {name: GKER:RATE, visible by default: false, children: [], variants: {'': {formula: \
+        {exclusive: {max: [0, {/: [*m0-function, [2 *, *m1-execution]]}]}}}}}\n";
+    hpctoolkit_sparse::write(&recording(), folder)?;
+    let presentation = folder.join("metrics/default.yaml");
+    Ok(fs::write(&presentation, fs::read_to_string(&presentation)? + DERIVED)?)
+}
+
+fn write_xml(per_thread: PerThread, folder: &Path) -> Outcome {
+    Ok(hpctoolkit_xml::write(&recording(), folder, per_thread, per_thread)?)
+}
+
+fn write_report(number: usize, folder: &Path) -> Outcome {
+    let encoding = Encoding { big_endian: number == 1, dense: number == 1, compressed: number == 2 };
+    Ok(Report { encoding, ..Report::synthetic(5, 4) }.write(&folder.join("profile.cubex"))?)
+}
+
+fn write_timer(number: usize, folder: &Path) -> Outcome {
+    let node = |(depth, name, modes): (usize, &str, &[&'static str])| Node {
+        depth,
+        name: name.to_owned(),
+        modes: modes.to_vec(),
+        samples: vec![vec![1.0, 2.5], vec![0.5, 4.0]],
+    };
+    let nodes = [(0, "main", &["max", "gather"][..]), (1, "sort", &["min", "max", "sum"]), (1, "send", &["gather"])];
+    let document =
+        Document { nodes: nodes.map(node).into(), is_counter: false, config: vec![("p".into(), "2".into())] };
+    let print = [Document::simple_json, Document::flat, Document::nlohmann][number];
+    Ok(fs::write(folder.join("timer.json"), print(&document))?)
+}
+
+/// Two processes that exchange messages, reduce, and access a window.
+fn write_trace(number: usize, folder: &Path) -> Outcome {
+    let mut writer = Writer::create(folder, Layout { processes: 2, threads: 1, big_endian: number == 1 })?;
+    for (rank, peer) in [(0, 1), (1, 0)] {
+        let (tag, bytes) = (1, 64);
+        let reduced = Event::CollectiveEnd { operation: Operation::AllReduce, root: None, sent: 8, received: 8 };
+        let calls: [(&str, &[Event<'_>]); 9] = [
+            ("MPI_Irecv", &[Event::IrecvRequest { request: 1 }, Event::Memory(4096)]),
+            ("MPI_Isend", &[Event::Isend { to: peer, tag, bytes, request: 2 }]),
+            (
+                "MPI_Waitall",
+                &[Event::IsendComplete { request: 2 }, Event::Irecv { from: peer, tag, bytes, request: 1 }],
+            ),
+            ("MPI_Sendrecv", &[Event::Send { to: peer, tag, bytes }, Event::Recv { from: peer, tag, bytes }]),
+            ("MPI_Allreduce", &[Event::CollectiveBegin, reduced]),
+            (
+                "MPI_Put",
+                &[Event::RmaRequestLock { target: peer, shared: false }, Event::RmaPut { target: peer, bytes, id: 1 }],
+            ),
+            ("MPI_Win_unlock", &[Event::RmaComplete { id: 1 }, Event::RmaReleaseLock { target: peer }]),
+            ("MPI_Win_fence", &[Event::RmaCollectiveBegin, Event::RmaCollectiveEnd { operation: Operation::Barrier }]),
+            ("MPI_Win_start", &[Event::RmaGroupSync { peer }, Event::TeamBegin, Event::TeamEnd]),
+        ];
+        let calls =
+            calls.iter().flat_map(|&(name, events)| [&[Event::Enter(name)], events, &[Event::Leave(name)]].concat());
+        let events = [Event::Enter("main")].into_iter().chain(calls).chain([Event::Leave("main")]);
+        events.zip(0..).for_each(|(event, step)| writer.push(rank, 100 * step + 150 * rank as u64, event));
+    }
+    Ok(writer.finish()?)
+}
