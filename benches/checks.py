@@ -1,0 +1,94 @@
+"""Holds rankscope's answers against the true values that came with an input."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from measure import Failure
+
+Json = dict[str, Any]
+# Takes our JSON answer and the truth of each input, and returns how many values it compared.
+Check = Callable[[Json, list[Json]], int]
+
+SCOPES = ("inclusive", "exclusive")
+
+
+def same(what: str, found: float | None, true: float, truth: Json) -> int:
+    tolerance = max(truth.get("relative_tolerance", 0), 1e-9)
+    if found is None or not math.isclose(found, true, rel_tol=tolerance):
+        raise Failure(f"{what} is {found}, but the truth is {true}")
+    return 1
+
+
+def same_costs(what: str, row: Json, true_row: Json, metrics: list[str], truth: Json) -> int:
+    return sum(
+        same(f"{scope} {name} of {what}", row[scope].get(name, 0), true_row[scope].get(name, 0), truth)
+        for scope in SCOPES
+        for name in metrics
+    )
+
+
+def same_totals(root: Json, truth: Json) -> int:
+    """A trace's truth has its totals at the top level."""
+    totals = {metric["name"]: metric["total"] for metric in truth.get("metrics", [])} or truth
+    names = [name for name in root["inclusive"] if name in totals]
+    if not names:
+        raise Failure("the root has no value of a known metric")
+    return sum(same(f"the total of {name}", root["inclusive"][name], totals[name], truth) for name in names)
+
+
+def tree(answer: Json, truths: list[Json]) -> int:
+    truth, root = truths[0], answer["rows"][0]
+    rows = {row["id"]: row for row in answer["rows"]}
+    return same_totals(root, truth) + sum(
+        same_costs(f"context {true['id']}", rows[true["id"]], true, list(root["inclusive"]), truth)
+        for true in truth.get("contexts", [])
+        if true["id"] in rows
+    )
+
+
+def functions(answer: Json, truths: list[Json]) -> int:
+    """The top level of the flat or the bottom-up view."""
+    truth, root = truths[0], answer["rows"][0]
+    rows = {row["name"]: row for row in answer["rows"] if row["depth"] == 1}
+    absent: Json = {scope: {} for scope in SCOPES}
+    return same_totals(root, truth) + sum(
+        same_costs(true["function"], rows.get(true["function"], absent), true, list(root["inclusive"]), truth)
+        for true in truth["flat"]
+    )
+
+
+def diff(answer: Json, truths: list[Json]) -> int:
+    root = answer["rows"][0]
+    if not answer["matched"] > 0.9:
+        raise Failure(f"only {answer['matched']} of the cost was matched")
+    return sum(same_totals(root[side], truth) for side, truth in zip("ab", truths))
+
+
+def plotted_series(truth: Json) -> Json:
+    """The true per-rank values that the `ranks` rows ask for."""
+    series: Json = [series for series in truth["per_rank"] if series["scope"] == "inclusive"][-1]
+    return series
+
+
+def ranks(answer: Json, truths: list[Json]) -> int:
+    true = plotted_series(truths[0])["values"]
+    if answer["values"] != true:
+        raise Failure("the values by rank differ from the truth")
+    return len(true)
+
+
+def statistics(answer: Json, truths: list[Json]) -> int:
+    rows = {row["id"]: row for row in answer["rows"]}
+    count = 0
+    for series in truths[0]["per_rank"]:
+        if series["scope"] == "inclusive":
+            values = series["values"]
+            mean = math.fsum(values) / len(values)
+            deviation = math.sqrt(math.fsum((value - mean) ** 2 for value in values) / len(values))
+            true = {"min": min(values), "max": max(values), "mean": mean, "stddev": deviation}
+            found = rows[series["id"]]["stats"][series["metric"]]
+            count += sum(same(f"{key} of context {series['id']}", found[key], true[key], {}) for key in true)
+    return count

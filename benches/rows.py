@@ -1,0 +1,134 @@
+"""What is measured. Targets and quoted figures are for two cores of the reference machine."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import checks
+from peers import Peer, hatchet, hpcviewer, otf2_print, pycubexr
+
+
+@dataclass(frozen=True)
+class Work:
+    """One command of rankscope. {context} is a row with true per-rank values, {scratch} a temporary folder."""
+
+    name: str
+    title: str
+    inputs: str
+    command: str
+    # Given the command's answer as JSON. None for a command that writes a file.
+    check: checks.Check | None
+    seconds: float | None = None
+    peers: tuple[Peer, ...] = ()
+    anonymous_mb: float | None = None
+    open_files: int | None = None
+
+
+@dataclass(frozen=True)
+class Growth:
+    """The same command on an input and on one ten times as large."""
+
+    work: Work
+    larger: str
+
+
+@dataclass(frozen=True)
+class WindowLimit:
+    """A line that benches/window.rs prints."""
+
+    name: str
+    title: str
+    target: float
+    unit: str
+
+
+OPEN = "tree --depth 2 --top 20"
+FLAT = "tree --view flat --depth 1"
+BOTTOM_UP = "tree --view bottom-up --depth 1"
+DIFF = "diff --depth 2 --top 20"
+RANKS = "ranks --context {context}"
+STATS = "tree --stats --format csv"
+TIME = "tree --metric time"
+WAITS = "tree --metric late_sender"
+MOST_GROWTH = 12
+
+MAIN = [
+    Work("open-sparse", "Open sparse-1m", "sparse-1m", OPEN, checks.tree, 0.22, (hpcviewer(2.2), hatchet(20)), 150),
+    Work("open-xml", "Open xml-1m", "xml-1m", OPEN, checks.tree, 0.36, (hpcviewer(3.6), hatchet(79)), 150),
+    Work("flat-sparse", "Open sparse-1m, flat view", "sparse-1m", FLAT, checks.functions, 0.4, (hpcviewer(5.6),)),
+    Work("flat-xml", "Open xml-1m, flat view", "xml-1m", FLAT, checks.functions, 0.6, (hpcviewer(12.6),)),
+    Work("diff-sparse", "Merge two sparse-1m", "sparse-1m sparse-1m-variant", DIFF, checks.diff, 1, (hpcviewer(10),)),
+    Work("diff-xml", "Merge two xml-1m", "xml-1m xml-1m-variant", DIFF, checks.diff, 1.3, (hpcviewer(13.6),)),
+    Work("ranks-mdb", "mdb-2g, one row on 4,096 ranks", "mdb-2g", RANKS, checks.ranks, 0.05, (hpcviewer(0.49),)),
+    Work("stats-mdb", "mdb-2g, rank statistics of every row", "mdb-2g", STATS, checks.statistics, 0.8),
+    Work(
+        "cube",
+        "cube-1g, `time` of every call path",
+        "cube-1g",
+        f"{TIME} --format csv",
+        checks.tree,
+        0.16,
+        (pycubexr(1.66), Peer("CubeLib", 3.6)),
+    ),
+    Work(
+        "otf2-tree",
+        "otf2-50m to a call tree",
+        "otf2-50m",
+        TIME,
+        checks.tree,
+        0.55,
+        (otf2_print(4.4), Peer("a minimal C reader on libotf2", 1.3)),
+    ),
+    Work("otf2-waits", "otf2-50m with wait states", "otf2-50m", WAITS, checks.tree, 1.5),
+    *(
+        Work(
+            f"export-{kind}",
+            f"Open mdb-2g, export 4,096 ranks as {kind.upper()}",
+            "mdb-2g",
+            f"plot ranks -o {{scratch}}/ranks.{kind}",
+            None,
+            0.3,
+        )
+        for kind in ("svg", "png", "pdf")
+    ),
+]
+
+WINDOW = [
+    WindowLimit("frame", "A frame on the window's thread: 1M rows open, 200 columns, a plot of 1M ranks", 8, "ms"),
+    WindowLimit("selection", "Selecting a row to seeing its rank plot, 4,096 ranks", 16, "ms"),
+    WindowLimit("timeline-zoom", "Timeline zoom or pan, otf2-50m", 50, "ms"),
+    WindowLimit("timeline-memory", "Anonymous memory, otf2-50m with the timeline on screen", 300, "MB"),
+    WindowLimit("cpu-frame", "The CPU renderer, a full 1440 × 900 frame", 16, "ms"),
+    WindowLimit("idle", "An idle window", 0, "repaints"),
+]
+WINDOW_INPUTS = ["mdb-2g", "otf2-50m"]
+
+
+def growth(name: str, title: str, inputs: str, command: str, check: checks.Check) -> Growth:
+    smaller, larger = inputs.split()
+    return Growth(Work(f"growth-{name}", title, smaller, command, check), larger)
+
+
+GROWTH = [
+    growth("sparse", "Contexts, sparse, flat view", "sparse-contexts-100k sparse-contexts-1m", FLAT, checks.functions),
+    growth("xml", "Contexts, XML, flat view", "xml-contexts-100k xml-contexts-1m", FLAT, checks.functions),
+    growth("ranks", "Ranks, sparse, one row", "sparse-ranks-100k sparse-ranks-1m", RANKS, checks.ranks),
+    growth("stats", "Ranks, FileDB2, statistics", "merged-ranks-400 merged-ranks-4k", STATS, checks.statistics),
+    growth("events", "Events, call tree", "otf2-events-2m otf2-events-20m", TIME, checks.tree),
+    growth("waits", "Events, wait states", "otf2-events-2m otf2-events-20m", WAITS, checks.tree),
+]
+
+EXTREMES = [
+    Work("chain-top-down", "100,000 calls deep: every row", "chain", "tree --format csv", checks.tree),
+    Work("chain-bottom-up", "100,000 calls deep: bottom-up", "chain", "tree --view bottom-up", checks.functions),
+    Work("chain-flat", "100,000 calls deep: flat", "chain", "tree --view flat", checks.functions),
+    Work("chain-diff", "100,000 calls deep: compared", "chain chain", DIFF, checks.diff),
+    Work("chain-flame", "100,000 calls deep: flame graph", "chain", "plot flame -o {scratch}/flame.svg", None),
+    Work("contexts-open", "10M contexts: open", "sparse-contexts-10m", OPEN, checks.tree),
+    Work("contexts-bottom-up", "10M contexts: bottom-up", "sparse-contexts-10m", BOTTOM_UP, checks.functions),
+    Work("ranks-stats", "1M ranks: statistics of every row", "sparse-ranks-1m", STATS, checks.statistics),
+    Work("ranks-plot", "1M ranks: export a plot", "sparse-ranks-1m", "plot ranks -o {scratch}/ranks.png", None),
+    Work("metrics", "1,200 metrics: all of them, flat", "metrics-1200", f"{FLAT} --format csv", checks.functions),
+    Work("loose", "50,000 files, 1,024 descriptors: one row", "loose-50k", RANKS, checks.ranks, open_files=1024),
+    Work("beyond-memory", "A FileDB2 larger than memory: one row", "beyond-memory", RANKS, checks.ranks),
+]
