@@ -24,8 +24,8 @@ use std::time::Duration;
 
 use eframe::egui::{CentralPanel, Context, Key, Modifiers, Popup, Ui, ViewportCommand, gui_zoom};
 
+use crate::query::Engine;
 use crate::query::jobs::Jobs;
-use crate::query::{Engine, Source};
 use crate::settings::Settings;
 use command::{Command, Typing};
 use dialogs::Dialogs;
@@ -121,12 +121,9 @@ impl App {
                 session.act(Action::Search(String::new()));
             }
         }
-        let (dropped, adds): (Vec<PathBuf>, bool) = ui.input(|input| {
-            (input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect(), input.modifiers.shift)
-        });
-        if adds && !dropped.is_empty() {
-            session.change_study(|study| study.runs.extend(dropped.into_iter().map(Source::new)));
-        } else if !dropped.is_empty() {
+        let dropped: Vec<PathBuf> =
+            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        if !dropped.is_empty() {
             session.act(Action::Open(dropped));
         }
     }

@@ -2,10 +2,11 @@
 
 use super::run::Prepared;
 use super::{Engine, Query, Study};
-use crate::analysis::metrics::SharedMetrics;
+use crate::analysis::metrics::{SharedMetric, SharedMetrics};
 use crate::analysis::run::{Run, RunId};
+use crate::analysis::statistics::Statistics;
 use crate::error::Result;
-use crate::model::{Experiment, Measure, Metric, MetricId, Origin, RankAxis};
+use crate::model::{Experiment, Measure, Metric, MetricId, Origin, RankAxis, RankKind, RankTable};
 use crate::progress::Progress;
 
 /// It fails if anything about the study is wrong, so it also tries out a change before that is made.
@@ -29,8 +30,10 @@ pub struct RunSummary {
     /// 0 where the run has no per-rank values.
     pub ranks: usize,
     pub chosen_ranks: usize,
-    /// The file has statistics over ranks of its own, for the top-down view.
-    pub has_stored_statistics: bool,
+    /// Those of the ranks that are no GPU stream.
+    pub cpu_ranks: usize,
+    /// The file's own statistics of one context, which tell which ones it has for the top-down view.
+    pub stored_statistics: Statistics,
     pub axis: RankAxis,
     pub knows_nodes: bool,
     /// In a scaling study.
@@ -59,7 +62,8 @@ impl Query for SummaryOf {
             contexts: run.experiment.tree.count(),
             ranks: run.experiment.ranks.len(),
             chosen_ranks: run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len),
-            has_stored_statistics: has_stored_statistics(&run.experiment),
+            cpu_ranks: cpu_ranks(&run.experiment.ranks),
+            stored_statistics: stored_statistics(&run.experiment),
             axis: run.experiment.ranks.axis(),
             knows_nodes: run.experiment.ranks.knows_nodes(),
             workers: study.scaling.as_ref().map(|scaling| scaling.workers[position]),
@@ -74,10 +78,38 @@ impl Query for SummaryOf {
     }
 }
 
-fn has_stored_statistics(experiment: &Experiment) -> bool {
-    let stored = |context| experiment.values.stored_statistics(Measure::inclusive(MetricId::MAIN), context).is_some();
+fn cpu_ranks(ranks: &RankTable) -> usize {
+    ranks.ids().filter(|&rank| ranks.coordinates(rank).kind == RankKind::Cpu).count()
+}
+
+fn stored_statistics(experiment: &Experiment) -> Statistics {
+    let stored = |context| experiment.values.stored_statistics(Measure::inclusive(MetricId::MAIN), context);
     // The root of a timer tree has none of its own.
-    !experiment.metrics.is_empty() && experiment.tree.ids().take(2).any(stored)
+    let contexts = experiment.tree.ids().take(if experiment.metrics.is_empty() { 0 } else { 2 });
+    contexts.rev().find_map(stored).map_or(Statistics::UNKNOWN, Statistics::from)
+}
+
+/// The first run's total of each shared metric, where that is quick to tell.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Totals(pub Study);
+
+impl Query for Totals {
+    type Answer = Vec<Option<f64>>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        /// A file without summaries has to be read whole for this.
+        const MOST_VALUES: usize = 50_000_000;
+        let study = engine.get(&Prepared(self.0.clone()), progress)?;
+        let (run, metrics) = (&study.runs[0], &study.metrics.0);
+        let values =
+            run.experiment.tree.count().saturating_mul(run.experiment.ranks.len()).saturating_mul(metrics.len());
+        let total = |shared: &SharedMetric| {
+            let is_quick = values <= MOST_VALUES && shared.metric.has_values() && !shared.metric.costly;
+            run.total(shared.runs[0].filter(|_| is_quick)?.id, progress).ok().filter(|total| total.is_finite())
+        };
+        let totals = metrics.iter().map(total).collect();
+        progress.check().map(|()| totals)
+    }
 }
 
 /// For each run, how many of the chosen ranks count in the metric's statistics and plots.

@@ -113,6 +113,14 @@ fn export_writes_all_rows_or_the_expanded_ones_at_full_precision() {
 }
 
 #[test]
+fn the_metric_chooser_finds_a_metric_and_the_columns_follow() {
+    let mut window = Window::open(&[before()]);
+    window.click("Flat").control(Key::M).enter("flops");
+    assert_eq!(window.headers()[..2], ["flops: Inclusive", "flops: Exclusive"]);
+    assert!(window.rows()[1..].is_sorted_by_key(|row| -row.number(1)));
+}
+
+#[test]
 fn the_question_mark_lists_the_keys() {
     assert!(Window::open(&[before()]).type_text("?").has("In a tree"));
 }

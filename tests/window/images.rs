@@ -27,3 +27,25 @@ fn one_run_in_the_dark_theme() {
 fn a_comparison_in_the_light_theme() {
     open(&[before(), after()], ThemeChoice::Light).harness.snapshot("comparison");
 }
+
+#[test]
+#[ignore = "writes the manual's pictures into docs/images"]
+fn pictures_for_the_manual() {
+    let open = |paths: &[&Path], theme| {
+        let mut settings = Settings::default();
+        (settings.theme, settings.window_size) = (theme, [1440.0, 820.0]);
+        Window::with_settings(paths, settings)
+    };
+    let save = |window: &mut Window, name: &str| {
+        window.harness.remove_cursor();
+        window.settle().harness.render().unwrap().save(format!("docs/images/{name}.png")).unwrap();
+    };
+    std::fs::create_dir_all("docs/images").unwrap();
+    let mut one = open(&[before()], ThemeChoice::Dark);
+    save(&mut one, "hot-spot");
+    save(one.click("Flat").click("Exclusive over ranks: Lost").find("burn_cell"), "imbalance");
+    save(one.click("Formula…").click("waste"), "formula");
+    let mut two = open(&[before(), after()], ThemeChoice::Light);
+    save(&mut two, "comparison");
+    save(two.click("Side by side"), "side-by-side");
+}

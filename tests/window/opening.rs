@@ -1,6 +1,7 @@
 use std::path::Path;
+use std::sync::Arc;
 
-use eframe::egui::Key;
+use eframe::egui::{DroppedFile, Key};
 
 use crate::driver::{Window, after, before};
 use crate::reference::total;
@@ -25,6 +26,26 @@ fn the_start_screen_opens_a_typed_path_and_then_remembers_it() {
     window.enter(after().to_str().unwrap()).row("Whole program").assert_shows(0, total(after(), &[]));
     assert!(window.command("Close all runs").rows().is_empty());
     window.click("after").row("Whole program").assert_shows(0, total(after(), &[]));
+}
+
+#[derive(Debug)]
+struct Dropped(&'static Path);
+
+impl DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        Err("a folder has no bytes".into())
+    }
+}
+
+#[test]
+fn two_dropped_folders_open_compared() {
+    let mut window = Window::open(&[]);
+    window.harness.input_mut().dropped_files = vec![Arc::new(Dropped(before())), Arc::new(Dropped(after()))];
+    window.settle().row("Whole program").assert_shows(2, total(after(), &[]) - total(before(), &[]));
 }
 
 #[test]

@@ -8,6 +8,7 @@ use crate::app::widgets::{Button, describe_progress, dialog, dialog_buttons, fau
 use crate::error::Error;
 use crate::figure::number::Style::Typeset;
 use crate::query::jobs::Asked;
+use crate::query::plot::Exists;
 use crate::query::table_export::ExportTable;
 
 pub struct ExportTableDialog {
@@ -36,12 +37,23 @@ impl ExportTableDialog {
             if let Some(error) = &self.failure {
                 fault(ui, &error.to_string());
             }
+            let exists = self
+                .path
+                .path()
+                .and_then(|path| session.jobs.ask("table", Exists(path)).latest())
+                .is_some_and(|exists| *exists);
             dialog_buttons(ui, |ui| {
                 if ui
-                    .add_enabled(self.running.is_none() && self.path.path().is_some(), Button::primary("Export"))
+                    .add_enabled(
+                        self.running.is_none() && self.path.path().is_some(),
+                        Button::primary(if exists { "Replace" } else { "Export" }),
+                    )
                     .clicked()
                 {
                     path = self.path.path();
+                }
+                if exists && self.running.is_none() {
+                    subdued(ui, "This file exists.");
                 }
                 self.follow(ui, session);
             });

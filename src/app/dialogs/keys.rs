@@ -37,7 +37,8 @@ pub fn show(ui: &Ui) -> bool {
     let (tree, general): (Vec<_>, Vec<_>) =
         bound.filter(|command| !Tab::ALL.map(Command::Show).contains(command)).partition(in_tree);
     dialog(ui, "Keys and mouse", 720.0, |ui| {
-        ScrollArea::vertical().max_height(ui.content_rect().height() - 160.0).show(ui, |ui| {
+        let height = ui.content_rect().height() - 160.0;
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             ui.spacing_mut().item_spacing = vec2(3.0 * PADDING, 0.0);
             ui.columns(2, |columns| {
                 group(&mut columns[0], "Everywhere", &general, &EVERYWHERE);

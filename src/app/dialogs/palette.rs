@@ -32,7 +32,7 @@ impl PaletteDialog {
         let field = search_field(ui, &mut self.typed, "Type a command", f32::INFINITY);
         field.request_focus();
         if field.changed() {
-            self.cursor = ListCursor::default();
+            self.cursor = ListCursor::at(0);
             ui.request_repaint();
         }
         ui.spacing_mut().item_spacing.y = 0.0;

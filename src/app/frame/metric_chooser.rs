@@ -11,10 +11,15 @@ use crate::app::widgets::{
     Button, Icon, Item, ListCursor, checkbox, contains_words, dropdown, group_title, note, rule, search_field,
     section_title, subdued,
 };
+use crate::figure::number::Style::Typeset;
 use crate::model::{Content, unit};
+use crate::query::jobs::Asked;
+use crate::query::summary::Totals;
 
 pub struct Entry<'a> {
     pub shared: &'a SharedMetric,
+    /// In the shared list.
+    pub position: usize,
     pub depth: usize,
     /// The title of the group that it is the first of.
     pub heading: Option<&'a str>,
@@ -97,7 +102,7 @@ impl MetricList {
                 let listed = is_listed(&metrics[position]);
                 if listed {
                     let heading = group(root).filter(|&title| current.replace(title) != Some(title));
-                    entries.push(Entry { shared: &metrics[position], depth, heading });
+                    entries.push(Entry { shared: &metrics[position], position, depth, heading });
                 }
                 pending.extend(children[position].iter().rev().map(|&child| (child, depth + usize::from(listed))));
             }
@@ -117,6 +122,7 @@ impl MetricList {
 pub struct MetricChooser {
     list: MetricList,
     cursor: ListCursor,
+    was_open: bool,
 }
 
 impl MetricChooser {
@@ -132,7 +138,7 @@ impl MetricChooser {
         }
         if dropdown(&button, 480.0, |ui| self.list(ui, session)).is_none() {
             self.list.typed.clear();
-            self.cursor = ListCursor::default();
+            self.was_open = false;
             button.on_hover_text("The metric that sorts the trees and that plots show");
         }
     }
@@ -140,11 +146,18 @@ impl MetricChooser {
     fn list(&mut self, ui: &mut Ui, session: &Session) {
         let metrics = &session.summary().metrics;
         let entries = self.list.entries(metrics);
+        let totals = (!session.is_comparison()).then(|| session.jobs.ask("totals", Totals(session.study().clone())));
+        let totals = totals.and_then(Asked::ready);
         let mut chosen = self.cursor.listen(ui, entries.len());
+        if !std::mem::replace(&mut self.was_open, true) {
+            self.cursor = ListCursor::at(
+                entries.iter().position(|entry| entry.shared.metric.name == session.metric()).unwrap_or(0),
+            );
+        }
         let field = search_field(ui, &mut self.list.typed, "Search metrics", f32::INFINITY);
         field.request_focus();
         if field.changed() {
-            self.cursor = ListCursor::default();
+            self.cursor = ListCursor::at(0);
             ui.request_repaint();
         }
         ui.add_space(TIGHT);
@@ -152,7 +165,9 @@ impl MetricChooser {
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             for (position, entry) in entries.iter().enumerate() {
                 entry.heading.into_iter().for_each(|heading| group_title(ui, heading));
-                let note = entry.note();
+                let total = totals.as_ref().and_then(|totals| *totals.get(entry.position)?);
+                let note =
+                    total.map_or_else(|| entry.note(), |total| Typeset.quantity(total, &entry.shared.metric.unit));
                 let item = Item::new(entry.title())
                     .detail(&entry.shared.metric.description)
                     .note(&note)

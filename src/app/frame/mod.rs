@@ -12,7 +12,7 @@ pub mod split;
 mod status;
 mod top_bar;
 
-use eframe::egui::{Frame as Surface, Panel, Ui};
+use eframe::egui::{Align2, Frame as Surface, Id, LayerId, Order, Panel, StrokeKind, Ui};
 
 pub use controls::{command_button, command_items};
 pub use metric_chooser::{Entry, MetricList};
@@ -22,7 +22,7 @@ pub use runs::{colour as run_colour, letter as run_letter};
 use super::command::Typing;
 use super::session::Session;
 use super::start::StartScreen;
-use super::theme::{BAR, Palette};
+use super::theme::{self, BAR, PADDING, Palette};
 use super::widgets::{Button, ICON_SIZE, Icon, explain, padded};
 use panes::Panes;
 use top_bar::TopBar;
@@ -42,7 +42,8 @@ impl Frame {
         if session.is_empty() {
             // Panes hold answers, and with them the files of closed runs.
             self.panes = Panes::default();
-            return start.show(ui, session);
+            start.show(ui, session);
+            return drop_target(ui);
         }
         edge(Panel::bottom("status bar"), status::HEIGHT).show(ui, |ui| status::show(ui, session));
         let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, 0.0);
@@ -50,7 +51,21 @@ impl Frame {
         restrictions::show(ui, session);
         ui.spacing_mut().item_spacing.y = spacing;
         self.panes.show(ui, session, typing);
+        drop_target(ui);
     }
+}
+
+/// While files are dragged over the window, says what dropping them will do.
+fn drop_target(ui: &Ui) {
+    let text = match ui.input(|input| input.raw.hovered_files.len()) {
+        0 => return,
+        1 => "Drop to open",
+        _ => "Drop to compare",
+    };
+    let (palette, rect) = (Palette::of(ui), ui.content_rect().shrink(PADDING));
+    let painter = ui.layer_painter(LayerId::new(Order::Foreground, Id::unique("drop")));
+    painter.rect(rect, 10, palette.selection.gamma_multiply(0.9), (2.0, palette.accent), StrokeKind::Inside);
+    painter.text(rect.center(), Align2::CENTER_CENTER, text, theme::display(), palette.emphasis);
 }
 
 /// Why the last opening or change was refused.

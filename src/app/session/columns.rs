@@ -1,12 +1,14 @@
 //! From the user's choice of columns, which fits any study, to the columns of this one.
 
 use super::Session;
-use super::place::Order;
+use super::place::{Order, SortBy};
 use crate::analysis::metrics::SharedMetric;
+use crate::analysis::rank_set::Counting;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::{Column, Quantity};
 use crate::analysis::view::ViewKind;
-use crate::model::Scope;
+use crate::model::{Content, Scope};
+use crate::query::summary::RunSummary;
 use crate::settings::{ColumnChoice, ColumnPart, Columns};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +46,8 @@ impl Session {
             Some(scope) => (self.metric_of(choice), scope),
             None => (self.metric(), self.scope()),
         };
-        let is_shown = |shared: &&SharedMetric| shared.metric.only_scope.is_none_or(|only| only == scope);
+        let is_shown =
+            |shared: &&SharedMetric| is_available(shared) && shared.metric.only_scope.is_none_or(|only| only == scope);
         let Some(shared) = self.shared_metric(name).filter(is_shown).filter(|_| self.offers(choice.part)) else {
             return Vec::new();
         };
@@ -66,13 +69,18 @@ impl Session {
 
     /// Whether the runs have what it takes to fill such a column.
     pub fn offers(&self, part: ColumnPart) -> bool {
+        let Some(metric) = self.shared_metric(self.metric()).map(|shared| &shared.metric) else { return false };
+        let counts_all = metric.on_gpu || self.study().counting == Counting::All;
+        let has_series =
+            |run: &RunSummary| !metric.summary_only && (if counts_all { run.ranks } else { run.cpu_ranks }) > 1;
         let mut runs = self.summary().runs.iter();
-        let has_series = self.shared_metric(self.metric()).is_some_and(|shared| !shared.metric.summary_only);
-        match part {
-            ColumnPart::Inclusive | ColumnPart::Exclusive => true,
-            _ if has_series && runs.clone().any(|run| run.ranks > 1) => true,
-            ColumnPart::Slowest | ColumnPart::Spread => false,
-            _ => self.view() == ViewKind::TopDown && runs.any(|run| run.has_stored_statistics),
+        match quantity(part, 0) {
+            Quantity::Value(_) => true,
+            _ if runs.clone().any(has_series) => true,
+            Quantity::Statistic(_, statistic) if self.view() == ViewKind::TopDown => {
+                runs.any(|run| run.ranks != 1 && !run.stored_statistics.get(statistic).is_nan())
+            }
+            _ => false,
         }
     }
 
@@ -111,6 +119,10 @@ impl Session {
     pub fn show_statistic(&mut self, part: ColumnPart, shown: bool) {
         if !shown {
             self.choices_mut().retain(|choice| choice.part != part);
+            if matches!(self.place.order.by, SortBy::Quantity(sorts) if sorts == quantity(part, sorts.run().unwrap_or(0)))
+            {
+                self.place.order = Order::default();
+            }
         } else if !self.shows_statistic(part) {
             let choices = self.choices_mut();
             let later = choices.iter().position(|choice| choice.part > part).unwrap_or(choices.len());
@@ -138,6 +150,10 @@ impl Session {
         self.settings.columns = Columns::default();
         self.place.leading_metric = self.place.metric.clone();
     }
+}
+
+pub(super) fn is_available(shared: &SharedMetric) -> bool {
+    !matches!(shared.metric.content, Content::Unavailable(_))
 }
 
 fn scope_of(part: ColumnPart) -> Option<Scope> {

@@ -5,15 +5,22 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
+use super::columns::is_available;
 use super::place::{History, Order, Place};
 use super::{Session, Tab};
 use crate::analysis::derived::Formula;
+use crate::analysis::table::RowKey;
+use crate::analysis::view::ViewKind;
 use crate::error::{Error, Result};
 use crate::model::Scope;
 use crate::progress::Progress;
 use crate::query::jobs::Asked;
+use crate::query::listing::Expansion;
 use crate::query::summary::{Summary, SummaryOf};
 use crate::query::{Engine, Keep, Query, Source, Study};
+
+/// A tree of no more rows than this opens fully expanded.
+const FEW_CONTEXTS: usize = 28;
 
 pub struct Proposal {
     pub study: Study,
@@ -154,8 +161,14 @@ impl Session {
             self.history = History::default();
             self.jobs.close_all_but(&study.runs);
         }
-        if kept == 0 {
+        let is_same_path = |source: &Source| study.runs.iter().any(|other| other.path == source.path);
+        if !before.runs.iter().any(is_same_path) {
             (self.place, self.search) = (Place::default(), String::new());
+        }
+        let is_lost =
+            !self.selection().row.is_root() && study.runs.iter().all(|source| source.id() != self.selection().row.run);
+        if is_lost {
+            self.place.forget_rows();
         }
         for source in study.runs.iter().filter(|source| !before.runs.contains(source)) {
             if !self.is_simulated(source) {
@@ -164,6 +177,7 @@ impl Session {
         }
         let kind = |study: &Study| study.scaling.as_ref().map(|scaling| scaling.kind);
         let has_new_subject = kept == 0
+            || is_lost
             || study.runs.len() != before.runs.len()
             || kind(&study) != kind(&before)
             || study.metric_pairs != before.metric_pairs;
@@ -180,12 +194,19 @@ impl Session {
             self.place.order = Order::default();
             self.follow_new_order();
         }
+        if kept == 0 && self.summary().runs.iter().all(|run| run.contexts <= FEW_CONTEXTS) {
+            self.place.tree_of_mut(ViewKind::TopDown).expand(Expansion::OpenSubtree(RowKey::default()));
+        }
         self.scrolls_to_selection = true;
     }
 
     fn keep_metric_valid(&mut self, must_be_common: bool) {
         let place = &mut self.place;
-        let is_valid = |name| place.shared_metric(name).is_some_and(|shared| shared.is_common() || !must_be_common);
+        let is_valid = |name| {
+            place
+                .shared_metric(name)
+                .is_some_and(|shared| is_available(shared) && (shared.is_common() || !must_be_common))
+        };
         let (leads, sorts) = (is_valid(&place.leading_metric), is_valid(&place.metric));
         if !leads {
             place.leading_metric =

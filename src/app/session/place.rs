@@ -220,6 +220,14 @@ impl Place {
         (self.at_call, self.is_users_choice) = (at_call, true);
     }
 
+    /// For when the run that they belong to is closed.
+    pub fn forget_rows(&mut self) {
+        for tree in &mut self.trees {
+            *tree = TreeState { scope: tree.scope, ..TreeState::default() };
+        }
+        self.is_users_choice = false;
+    }
+
     /// Selects in the current tree what the others have selected already.
     pub fn settle(&mut self, row: RowKey) {
         let tree = self.tree_mut();

@@ -43,7 +43,8 @@ impl Grid {
         let columns: Vec<(usize, f32)> = shown.map(|(position, column)| (position, width(column))).collect();
         let left_over = rect.width() - END - columns.iter().map(|(_, width)| width).sum::<f32>();
         let name_width = widths.get(NAMES).copied().unwrap_or(left_over.max((rect.width() * 0.4).min(380.0)));
-        let name_width = name_width.min(rect.width() - 2.0 * NARROWEST).max(NARROWEST_NAMES).round();
+        let name_width =
+            name_width.min(rect.width() - columns.len().min(2) as f32 * NARROWEST).max(NARROWEST_NAMES).round();
         Self { rect, side, name_width, offset: 0.0, columns }
     }
 

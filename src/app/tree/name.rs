@@ -99,7 +99,13 @@ impl NameCell<'_> {
         };
         let set = |name: &str| one_line(ui, name, theme::body(), colour, room.width());
         let whole = set(&self.label.short_name);
+        let by_line = match self.label.kind {
+            Kind::Loop => Some(format!("loop at line {}", self.label.line)),
+            Kind::Line => Some(format!("line {}", self.label.line)),
+            _ => None,
+        };
         let text = shorter_names(&self.label.short_name)
+            .chain(by_line)
             .fold(whole, |text, shorter| if text.elided { set(&shorter) } else { text });
         let place = Align2::LEFT_CENTER.align_size_within_rect(text.size(), room);
         if self.row.matches_search {
@@ -116,7 +122,8 @@ impl NameCell<'_> {
             rest.min.x = paint_small(ui, rest, detail, palette.subdued).map_or(rest.right(), |text| text.right() + GAP);
         }
         if label.call_line == 0 {
-            if label.kind.is_procedure() && matches!(label.role, Role::Code | Role::Caller) {
+            let is_repeated = label.short_name.contains(base_name(&label.file));
+            if label.kind.is_procedure() && matches!(label.role, Role::Code | Role::Caller) && !is_repeated {
                 paint_small(ui, rest, base_name(&label.file), palette.subdued);
             }
             return None;

@@ -11,19 +11,23 @@ pub struct ListCursor {
 }
 
 impl ListCursor {
+    pub fn at(position: usize) -> Self {
+        Self { position, moved: true }
+    }
+
     /// Takes the arrows and Enter, so call it before the field. Gives the position that Enter chose.
     pub fn listen(&mut self, ui: &Ui, count: usize) -> Option<usize> {
         let last = count.checked_sub(1)?;
         let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
         let (down, up) = (presses(Key::ArrowDown), presses(Key::ArrowUp));
-        self.moved = down != up;
+        self.moved |= down != up;
         self.position = (self.position + down).saturating_sub(up).min(last);
         (presses(Key::Enter) > 0).then_some(self.position)
     }
 
-    pub fn add(&self, ui: &mut Ui, position: usize, item: Item<'_>) -> Response {
+    pub fn add(&mut self, ui: &mut Ui, position: usize, item: Item<'_>) -> Response {
         let response = ui.add(item.highlighted(position == self.position));
-        if self.moved && position == self.position {
+        if position == self.position && !ui.is_sizing_pass() && std::mem::take(&mut self.moved) {
             response.scroll_to_me(None);
         }
         response
