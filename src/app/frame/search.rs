@@ -1,6 +1,7 @@
 //! The search field, with its count and its steps.
 
-use eframe::egui::{Key, Modifiers, RichText, Ui};
+use eframe::egui::text::{CCursor, CCursorRange};
+use eframe::egui::{Key, Modifiers, RichText, TextEdit, Ui};
 
 use super::command_button;
 use crate::app::command::Command;
@@ -16,6 +17,9 @@ pub fn show(ui: &mut Ui, session: &Session) {
     let field = ui.push_id("search", |ui| search_field(ui, &mut text, "Search", width)).inner;
     if session.was_run(Command::Find) {
         field.request_focus();
+        let mut state = TextEdit::load_state(ui, field.id).unwrap_or_default();
+        state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
+        state.store(ui, field.id);
     }
     if field.changed() {
         session.act(Action::Search(text));

@@ -135,8 +135,11 @@ impl Session {
 
     pub(super) fn go_to(&mut self, tab: Tab) {
         self.place.tab = tab;
-        let from = self.selection();
-        let Some(view) = tab.view(self.place.flat_level).filter(|&view| view != from.view) else { return };
+        let Some(view) = tab.view(self.place.flat_level).filter(|&view| view != self.view()) else { return };
+        let from = match &self.errand {
+            Some(Errand::Carry(under_way)) => Selection { view: under_way.from, row: under_way.row, at_call: false },
+            _ => self.selection(),
+        };
         self.place.enter(view);
         (self.errand, self.found) = (None, None);
         if self.place.tree().lags {

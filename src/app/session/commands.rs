@@ -113,7 +113,7 @@ impl Session {
             }
             Command::ZoomIn => self.change_tree(|tree| tree.zoom_to(row)),
             Command::ZoomOut => {
-                self.change_tree(|tree| drop(tree.zooms.pop()));
+                self.change_tree(|tree| _ = tree.zooms.pop());
                 self.reveal_selection();
             }
             Command::ExpandSubtree => self.change_tree(|tree| tree.expand(Expansion::OpenSubtree(row))),

@@ -115,11 +115,15 @@ pub struct TreeState {
     pub zooms: Vec<RowKey>,
     pub expansion: Vec<Expansion>,
     pub selected: RowKey,
-    /// Something else was selected in another tree since.
+    /// It has yet to take over what was selected in another tree.
     pub lags: bool,
 }
 
 impl TreeState {
+    fn new(scope: Scope) -> Self {
+        Self { scope, lags: true, ..Self::default() }
+    }
+
     pub fn top(&self) -> RowKey {
         self.zooms.last().copied().unwrap_or_default()
     }
@@ -173,7 +177,7 @@ impl Default for Place {
             is_users_choice: false,
             timeline: None,
             current_tree: 0,
-            trees: scopes.map(|scope| TreeState { scope, ..TreeState::default() }),
+            trees: scopes.map(|scope| TreeState::new(scope)),
         }
     }
 }
@@ -223,7 +227,7 @@ impl Place {
     /// For when the run that they belong to is closed.
     pub fn forget_rows(&mut self) {
         for tree in &mut self.trees {
-            *tree = TreeState { scope: tree.scope, ..TreeState::default() };
+            *tree = TreeState::new(tree.scope);
         }
         self.is_users_choice = false;
     }

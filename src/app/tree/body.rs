@@ -85,11 +85,9 @@ fn respond(session: &Session, response: &Response, row: &PageRow, parts: &name::
     let is_on = |part: Option<Rect>| {
         part.zip(response.interact_pointer_pos()).is_some_and(|(part, pointer)| part.contains(pointer))
     };
-    let toggle = || session.act(Action::Expand(if row.is_open { Expansion::Close(key) } else { Expansion::Open(key) }));
-    if response.clicked() && is_on(parts.caret) {
-        toggle();
-    } else if response.double_clicked() && row.has_children && session.selection().row == key {
-        toggle();
+    let is_second_click = response.double_clicked() && row.has_children && session.selection().row == key;
+    if response.clicked() && is_on(parts.caret) || is_second_click {
+        session.act(Action::Expand(if row.is_open { Expansion::Close(key) } else { Expansion::Open(key) }));
     } else if response.clicked() || response.secondary_clicked() {
         session.act(Action::Pick { row: key, at_call: is_on(parts.call_site) });
         response.ctx.memory_mut(|memory| memory.request_focus(super::id()));

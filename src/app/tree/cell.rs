@@ -30,7 +30,9 @@ pub fn text(cell: Option<&Cell>, column: &SheetColumn) -> String {
         }
         (Some(Cell::Number(0.0)), Quantity::Value(_)) if column.is_formula => "0".into(),
         (Some(Cell::Number(0.0)), _) => String::new(),
-        (Some(&Cell::Number(change)), Quantity::Change(_)) => column.format.signed(change),
+        (Some(&Cell::Number(change)), Quantity::Change(_)) => {
+            Some(column.format.signed(change)).filter(|text| !text.contains('<')).unwrap_or_else(|| "≈0".into())
+        }
         (Some(&Cell::Number(loss)), Quantity::Loss) => Typeset.percent(loss),
         (Some(&Cell::Number(value)), _) => column.format.value(value),
     }
@@ -43,11 +45,7 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
     inner.max.x -= share_place.map_or(0.0, |_| PERCENT_WIDTH);
     let colour = match cell {
         None => {
-            return drop(ui.painter().rect_filled(
-                Align2::RIGHT_CENTER.align_size_within_rect(vec2(22.0, 4.0), inner),
-                2,
-                palette.hairline,
-            ));
+            let stub = Align2::RIGHT_CENTER.align_size_within_rect(vec2(22.0, 4.0), inner); ui.painter().rect_filled(stub, 2, palette.hairline); return;
         }
         Some(Cell::Spread(spread)) => return paint_spread(ui, rect.shrink2(vec2(GAP, 3.0)), spread),
         Some(Cell::Number(number)) => paint_bar(ui, rect.shrink2(vec2(3.0, 2.0)), *number, column),

@@ -37,12 +37,16 @@ impl Grid {
             }
             (Some(_), quantity) => quantity.run() == side,
         };
-        let width =
-            |column| widths.get(&key(column)).map_or(usual_width(session, sheet, column), |width| width.max(NARROWEST));
+        let width = |column| {
+            widths.get(&column.full_title()).map_or(usual_width(session, sheet, column), |width| width.max(NARROWEST))
+        };
         let shown = sheet.columns.iter().enumerate().filter(is_shown);
         let columns: Vec<(usize, f32)> = shown.map(|(position, column)| (position, width(column))).collect();
         let left_over = rect.width() - END - columns.iter().map(|(_, width)| width).sum::<f32>();
-        let name_width = widths.get(NAMES).copied().unwrap_or(left_over.max((rect.width() * 0.4).min(380.0)));
+        let wanted = (rect.width() * 0.4).min(380.0);
+        // Names give up a little more where that saves scrolling.
+        let name_width =
+            widths.get(NAMES).copied().unwrap_or(if left_over >= 0.75 * wanted { left_over } else { wanted });
         let name_width =
             name_width.min(rect.width() - columns.len().min(2) as f32 * NARROWEST).max(NARROWEST_NAMES).round();
         Self { rect, side, name_width, offset: 0.0, columns }
@@ -79,11 +83,6 @@ impl Grid {
         });
         placed.filter(move |(_, span)| span.max > cells.left() && span.min < cells.right())
     }
-}
-
-/// Columns of one kind keep their width when the metric changes.
-pub fn key(column: &SheetColumn) -> String {
-    column.title.to_lowercase()
 }
 
 fn usual_width(session: &Session, sheet: &Sheet, column: &SheetColumn) -> f32 {

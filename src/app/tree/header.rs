@@ -4,7 +4,7 @@ use eframe::egui::{
     Align2, CursorIcon, Id, Label, Popup, Rangef, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, pos2, vec2,
 };
 
-use super::grid::{self, Grid, NAMES, NARROWEST};
+use super::grid::{Grid, NAMES, NARROWEST};
 use super::heading::{is_statistic, meaning};
 use super::sheet::{Sheet, SheetColumn};
 use crate::analysis::table::Column;
@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, sheet: &Sheet, grid: &Grid) {
     }
     for &(column, span) in &columns {
         let id = scrolled.scope_id().with(("edge", &column.shown.column));
-        if resize(scrolled, session, id, &grid::key(column), Rect::from_x_y_ranges(span, rect.y_range())) {
+        if resize(scrolled, session, id, &column.full_title(), Rect::from_x_y_ranges(span, rect.y_range())) {
             // Otherwise the names would give way, and the edge would not follow the pointer.
             session.settings.columns.widths.insert(NAMES.into(), grid.name_width);
         }
