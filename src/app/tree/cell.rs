@@ -45,7 +45,9 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
     inner.max.x -= share_place.map_or(0.0, |_| PERCENT_WIDTH);
     let colour = match cell {
         None => {
-            let stub = Align2::RIGHT_CENTER.align_size_within_rect(vec2(22.0, 4.0), inner); ui.painter().rect_filled(stub, 2, palette.hairline); return;
+            let stub = Align2::RIGHT_CENTER.align_size_within_rect(vec2(22.0, 4.0), inner);
+            ui.painter().rect_filled(stub, 2, palette.hairline);
+            return;
         }
         Some(Cell::Spread(spread)) => return paint_spread(ui, rect.shrink2(vec2(GAP, 3.0)), spread),
         Some(Cell::Number(number)) => paint_bar(ui, rect.shrink2(vec2(3.0, 2.0)), *number, column),

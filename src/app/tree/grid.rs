@@ -37,7 +37,7 @@ impl Grid {
             }
             (Some(_), quantity) => quantity.run() == side,
         };
-        let width = |column| {
+        let width = |column: &SheetColumn| {
             widths.get(&column.full_title()).map_or(usual_width(session, sheet, column), |width| width.max(NARROWEST))
         };
         let shown = sheet.columns.iter().enumerate().filter(is_shown);

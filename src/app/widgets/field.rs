@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use eframe::egui::text::LayoutJob;
-use eframe::egui::{Align, FontId, Key, Label, Margin, Response, RichText, Stroke, TextEdit, TextFormat, Ui, vec2};
+use eframe::egui::{Align2, FontId, Key, Label, Margin, Response, RichText, Stroke, TextEdit, TextFormat, Ui, vec2};
 
 use super::Icon;
 use crate::app::theme::{CONTROL, Palette};
@@ -13,7 +13,7 @@ pub fn field<'t>(text: &'t mut String, hint: &str, width: f32) -> TextEdit<'t> {
     TextEdit::singleline(text)
         .hint_text(hint.to_owned())
         .margin(Margin::symmetric(7, 4))
-        .vertical_align(Align::Center)
+        .align(Align2::LEFT_CENTER)
         .min_size(vec2(0.0, CONTROL))
         .desired_width(width)
 }
