@@ -1,6 +1,7 @@
 //! The window, driven as a user drives it, on the demo.
 #![cfg(feature = "gui")]
 
+mod browsing;
 mod comparing;
 mod driver;
 mod exploring;
@@ -11,3 +12,4 @@ mod opening;
 mod reference;
 mod renderer;
 mod state;
+mod timeline;

@@ -5,6 +5,7 @@ use std::ops::{ControlFlow, Range};
 use rustc_hash::FxHashMap;
 
 use super::{Digest, IDLE, is_within};
+use crate::analysis::time_range::durations;
 use crate::error::Result;
 use crate::model::{ContextId, Ticks, Trace, TraceRowId};
 use crate::progress::Progress;
@@ -103,18 +104,12 @@ impl Digest {
     }
 
     /// The innermost frames that the row ran in the window, each with its time, the longest first.
-    pub fn running(
-        &self,
-        row: TraceRowId,
-        window: Range<Ticks>,
-        progress: &Progress,
-    ) -> Result<Vec<(ContextId, Ticks)>> {
+    pub fn running(&self, row: TraceRowId, window: Range<Ticks>) -> Result<Vec<(ContextId, Ticks)>> {
         let mut times = FxHashMap::<ContextId, Ticks>::default();
-        stretches(&*self.trace, row, window, progress, |span, context| {
-            *times.entry(self.frames.innermost(context)).or_default() += span.end - span.start;
-            ControlFlow::Continue(())
-        })?;
-        let mut times: Vec<_> = times.into_iter().filter(|&(_, time)| time > 0).collect();
+        for (context, ticks) in durations(&*self.trace, row, &window)? {
+            *times.entry(self.frames.innermost(context)).or_default() += ticks as Ticks;
+        }
+        let mut times: Vec<_> = times.into_iter().collect();
         times.sort_by_key(|&(frame, time)| (-time, frame));
         Ok(times)
     }

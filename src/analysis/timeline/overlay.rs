@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use super::Grid;
 use super::exact::Visit;
@@ -131,20 +130,21 @@ impl Overlay<'_> {
         let Some((waits, longest)) = self.waits else { return Thinned { items: Vec::new(), total: 0 } };
         let (window, limit) = (&self.grid.window, self.room * 8);
         let Thinned { mut items, total } = waits.within(window.clone(), self.rows, limit * 4);
-        if items.len() < total {
-            let sampled: FxHashSet<Wait> = items.iter().copied().collect();
-            let is_wide = |wait: &&Wait| wait.length() >= self.grid.grain() && wait.end >= window.start;
-            for row in self.rows {
-                let long = &longest.0[row.index()];
-                let in_view = &long[positions_in(long, window, |wait| wait.start..wait.end)];
-                items.extend(in_view.iter().filter(is_wide).filter(|wait| !sampled.contains(wait)));
-            }
-        }
         if total > limit {
-            // Widened to a pixel each, so many would paint the rows over.
-            items.retain(|wait| wait.length() >= self.grid.grain());
-            items.sort_by_key(|wait| -wait.length());
-            items.truncate(limit * 2);
+            let is_wide = |wait: &Wait| wait.length() >= self.grid.grain();
+            let is_candidate = |wait: &&Wait| wait.end >= window.start && (is_wide(wait) || self.rows.len() <= 64);
+            for long in self.rows.iter().map(|row| &longest.0[row.index()]) {
+                items.extend(long[positions_in(long, window, |wait| wait.start..wait.end)].iter().filter(is_candidate));
+            }
+            let order = |wait: &Wait| (-wait.length(), wait.row, wait.start, wait.pattern);
+            if items.len() > 2 * limit {
+                items.select_nth_unstable_by_key(2 * limit, order);
+                items.truncate(2 * limit);
+            }
+            items.sort_unstable_by_key(order);
+            items.dedup();
+            // Widened to a pixel each, more of the narrow ones would paint the rows over.
+            items.truncate(items.partition_point(is_wide).max(self.room / 4));
         }
         Thinned { total: total.max(items.len()), items: items.into_iter().map(Subject::Wait).collect() }
     }

@@ -79,7 +79,7 @@ fn durations_do_not_depend_on_the_size_of_a_pixel() {
         assert_eq!(span(SOLVE), 12_345_000..12_345_900);
         assert_eq!(span(MAIN), 0..20_000_000);
     }
-    let running = digest.running(ROW, 12_000_000..13_000_000, &progress).unwrap();
+    let running = digest.running(ROW, 12_000_000..13_000_000).unwrap();
     assert_eq!(running, [(DOT, 900_000), (WAIT, 99_999), (CHECKPOINT, 1)]);
 }
 

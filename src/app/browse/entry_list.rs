@@ -24,7 +24,10 @@ pub fn show(ui: &mut Ui, typed: &TypedPath, height: f32, reveal: bool) -> Option
     let mut click = None;
     area.min_scrolled_height(height).max_height(height).show_rows(ui, CONTROL, matches.len(), |ui, rows| {
         for index in rows {
-            let response = ui.add(row(matches[index]).highlighted(picked == Some(index)));
+            let mut response = ui.add(row(matches[index]).highlighted(picked == Some(index)));
+            if matches[index].is_experiment() {
+                response = response.accessible_name(format!("{}, experiment", matches[index].name));
+            }
             if response.clicked() {
                 click = Some(Click { name: matches[index].name.clone(), is_double: response.double_clicked() });
             }

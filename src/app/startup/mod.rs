@@ -87,6 +87,8 @@ fn explain(cause: &str) -> Error {
         cause.strip_prefix("os error at ").and_then(|rest| rest.split_once(": ")).map_or(cause, |parts| parts.1);
     let remedy = if cause.contains(".so") {
         "Install that library"
+    } else if cause.contains("xlib") {
+        "Install whichever of libX11, libX11-xcb, libXcursor and libXi is missing"
     } else {
         "Check DISPLAY and that X forwarding is on (`ssh -X`)"
     };
@@ -117,6 +119,7 @@ mod tests {
         let error = explain(&attempt(|| panic!("Library libxkbcommon-x11.so could not be loaded.")).unwrap_err());
         assert_eq!(error.cause(), "the window cannot open: Library libxkbcommon-x11.so could not be loaded");
         assert!(error.advice().unwrap().starts_with("Install that library"));
+        assert!(explain("Failed to load one of xlib's shared libraries").advice().unwrap().contains("libXcursor"));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::layout::HEADING;
 use super::{Layout, Timeline};
-use crate::figure::number::{NumberFormat, Style, largest};
+use crate::figure::number::Style;
 use crate::figure::{Align, Axis, Canvas, Point, Rect, Stroke, color};
 use crate::model::communication::Reading;
 
@@ -46,17 +46,16 @@ fn panel(track: &Track, canvas: &mut Canvas<'_>, layout: &Layout, rect: Rect, he
     let (em, ink) = (canvas.em(), canvas.look.ink);
     let values = || track.curves.iter().flat_map(|(_, curve)| curve).map(|reading| reading.value);
     let scale = Axis::values("", "", values(), false).scale(rect.bottom, rect.top);
-    let format = NumberFormat::brief(&track.unit, largest(values()));
     if heading_height > 1.3 * em {
-        let heading = format!("{} · {}", format.header(&track.name), places(track));
+        let [low, high] = [f64::min, f64::max].map(|pick| values().fold(f64::NAN, pick));
+        let [from, to] = [low, high].map(|value| Style::Typeset.quantity(value, &track.unit));
+        let range = if low.is_nan() { String::new() } else { format!(": {from} to {to}") };
+        let heading = format!("{}{range} · {}", track.name, places(track));
         canvas.text(&heading, [rect.left, rect.top - 0.7 * em], Align::Start, rect.width(), ink.text);
     }
-    let highest = values().filter(|value| value.is_finite()).fold(0.0, f64::max);
-    for value in [0.0, highest].into_iter().take(if scale.at(0.0) - scale.at(highest) > 1.1 * em { 2 } else { 1 }) {
-        let (y, right) = (scale.at(value), rect.left - 0.5 * em);
-        canvas.line([[rect.left, y], [rect.right, y]], Stroke::solid(ink.grid, canvas.hairline()));
-        canvas.text(&format.value(value), [right, y], Align::End, right - canvas.area.left, ink.subdued);
-    }
+    let (zero, right) = (scale.at(0.0), rect.left - 0.5 * em);
+    canvas.line([[rect.left, zero], [rect.right, zero]], Stroke::solid(ink.grid, canvas.hairline()));
+    canvas.text("0", [right, zero - 0.3 * em], Align::End, em, ink.subdued);
     for (index, (_, curve)) in track.curves.iter().enumerate().rev() {
         let stroke = match index {
             0 => Stroke::solid(color::run(0), canvas.look.guide_line()),

@@ -12,7 +12,8 @@ use crate::model::{ContextId, FunctionId};
 
 /// A lane that is tall enough gives the last of this many stripes to its brief frames.
 pub const STRIPES: usize = 4;
-const FUNCTIONS_IN_LEGEND: usize = 14;
+/// More than any legend has room for. It only counts the rest.
+const NAMED_IN_LEGEND: usize = 100;
 
 pub struct Fills<'a> {
     timeline: &'a Timeline,
@@ -59,8 +60,9 @@ impl<'a> Fills<'a> {
         }
         let mut largest: Vec<_> = functions.into_values().collect();
         largest.sort_unstable_by(|a, b| b.cmp(a));
-        let entry = |&(_, frame): &(usize, ContextId)| (Key::fill(self.color(frame)), frame_name(tree, frame));
-        largest.iter().take(FUNCTIONS_IN_LEGEND).map(entry).collect()
+        let name = |place, frame| if place < NAMED_IN_LEGEND { frame_name(tree, frame) } else { "…".into() };
+        let entry = |(place, (_, frame))| (Key::fill(self.color(frame)), name(place, frame));
+        largest.into_iter().enumerate().map(entry).collect()
     }
 
     pub fn draw(&self, canvas: &mut Canvas<'_>, layout: &Layout) {

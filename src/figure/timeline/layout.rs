@@ -3,18 +3,19 @@
 use std::ops::Range;
 
 use super::Timeline;
+use super::fills::runs;
 use crate::analysis::timeline::overlay::Subject;
 use crate::analysis::timeline::{Cell, Lanes};
 use crate::figure::canvas::LINE_HEIGHT;
 use crate::figure::number::Style;
 use crate::figure::{Align, Axis, Canvas, Key, Look, Point, Rect, Scene};
-use crate::model::{Ticks, TraceRowId};
+use crate::model::{RankId, Ticks, TraceRowId};
 
 /// Heights in units of the font size.
 const OVERVIEW: f32 = 2.2;
-const TALLEST_ROW: f32 = 4.0;
+const TALLEST_ROW: f32 = 6.0;
 const STACK_LEVEL: f32 = 1.5;
-const TRACK: f32 = 5.0;
+const TRACK: f32 = 6.0;
 pub(super) const HEADING: f32 = 1.9;
 /// With its ticks, labels and heading.
 const AXIS: f32 = 3.7;
@@ -45,7 +46,7 @@ fn lower_panels(timeline: &Timeline) -> [f32; 2] {
 }
 
 pub(super) fn natural_height(timeline: &Timeline, look: &Look) -> f32 {
-    let rows = (timeline.rows.len() as f32 * 1.6).clamp(5.0, 34.0);
+    let rows = (timeline.rows.len() as f32 * 2.4).min(14.0 + timeline.rows.len() as f32 * 0.4).clamp(5.0, 34.0);
     let text = (legend_lines(look) + 1.0) * LINE_HEIGHT + AXIS;
     (text + rows + lower_panels(timeline).iter().sum::<f32>()) * look.font_size
 }
@@ -133,8 +134,8 @@ impl Layout {
             _ => Vec::new(),
         });
         let marked = marked.iter().filter_map(|row| timeline.rows.binary_search(row).ok());
-        let stride = ((1.15 * em * count as f32 / self.rows.height()).ceil() as usize).next_power_of_two();
-        let regular = (0..count).step_by(stride).map(|position| (position, ink.subdued));
+        let stride = (1.15 * em * count as f32 / self.rows.height()).ceil() as usize;
+        let regular = round_positions(timeline, stride).into_iter().map(|position| (position, ink.subdued));
         let mut taken: Vec<f32> = Vec::new();
         for (position, color) in marked.map(|position| (position, ink.text)).chain(regular) {
             let y = self.row_middle(timeline, timeline.rows[position]);
@@ -193,6 +194,19 @@ impl Layout {
     }
 }
 
+/// At least `stride` apart: the first threads of evenly spaced processes, if there are enough of those.
+fn round_positions(timeline: &Timeline, stride: usize) -> Vec<usize> {
+    let process = |row: &TraceRowId| timeline.digest.trace.rows().coordinates(RankId(row.0)).process;
+    let firsts: Vec<usize> = runs(&timeline.rows, process).map(|(rows, _)| rows.start).collect();
+    match stride > 1 && firsts.len() >= 4 {
+        true => {
+            let step = (stride * firsts.len()).div_ceil(timeline.rows.len()).next_power_of_two();
+            firsts.into_iter().step_by(step).collect()
+        }
+        false => (0..timeline.rows.len()).step_by(stride.next_power_of_two()).collect(),
+    }
+}
+
 fn slot(offset: f32, length: f32, count: usize) -> (usize, f32) {
     let position = offset / length * count as f32;
     ((position as usize).min(count.saturating_sub(1)), position.fract())
@@ -203,8 +217,7 @@ fn gutter(timeline: &Timeline, canvas: &Canvas<'_>) -> f32 {
     let count = timeline.digest.trace.rows().len();
     let some_rows = (0..count).rev().step_by(count / 256 + 1).map(TraceRowId::new);
     let labels = some_rows.map(|row| canvas.font().width(&timeline.row_label(row)));
-    let for_values = if timeline.tracks.is_empty() { 0.0 } else { 3.0 * canvas.em() };
-    labels.fold(for_values, f32::max).min(canvas.area.width() / 4.0)
+    labels.fold(0.0, f32::max).min(canvas.area.width() / 4.0)
 }
 
 /// Says what the picture leaves out.

@@ -19,8 +19,8 @@ fn layer_color(layer: Layer, ink: Ink) -> Rgb {
     let (on_light, on_dark) = match layer {
         Layer::Messages => (0x1a1a1a, 0xffffff),
         Layer::Rma => (0x0b3fa8, 0xfff27a),
-        Layer::Collectives => (0x6a2c9c, 0x4b1d80),
-        Layer::Epochs => (0x0a6b55, 0x07553f),
+        Layer::Collectives => (0x6a2c9c, 0x7b45d6),
+        Layer::Epochs => (0x0a6b55, 0x0b7d5c),
         Layer::Waits => return WAIT,
     };
     Rgb::hex(if is_dark { on_dark } else { on_light })
@@ -145,8 +145,10 @@ impl Pen<'_> {
         let whole = Rect { left: self.layout.x_within(span.start), top, right: self.layout.x_within(span.end), bottom };
         let [top, bottom] = down.map(|share| top + share * whole.height());
         let bar = paint.map(|paint| Mark::Rect(Rect { top, bottom, ..whole }.at_least(pixel, pixel), paint));
-        let frame = || outline(whole.at_least(0.35 * em, 0.35 * em), self.stroke(self.look.ink.text));
-        bar.into_iter().chain(self.is_selected.then(frame)).collect()
+        let (framed, stroke) = (whole.at_least(0.35 * em, 0.35 * em), self.stroke(self.look.ink.text));
+        let halo = Stroke::solid(self.look.ink.paper, 2.0 * stroke.width);
+        let frame = [halo, stroke].into_iter().filter(|_| self.is_selected).map(|stroke| outline(framed, stroke));
+        bar.into_iter().chain(frame).collect()
     }
 
     /// With one end unknown it is dashed and upright.

@@ -82,7 +82,7 @@ impl Writer<'_> {
             Subject::Access(access) => writer.access(access),
             Subject::Collective(collective) => writer.collective(collective),
             Subject::Epoch(epoch) => writer.epoch(epoch),
-            Subject::Wait(wait) => writer.wait(wait, progress)?,
+            Subject::Wait(wait) => writer.wait(wait)?,
             Subject::Flush(row, span) => {
                 writer.begin("The tracer writes its buffer", *row, None);
                 writer.span("Duration", span);
@@ -200,13 +200,13 @@ impl Writer<'_> {
         self.span("Duration", &epoch.span);
     }
 
-    fn wait(&mut self, wait: &Wait, progress: &Progress) -> Result<()> {
+    fn wait(&mut self, wait: &Wait) -> Result<()> {
         const MOST_FUNCTIONS: usize = 3;
         self.begin(wait.pattern.title(), wait.row, Some(wait.context));
         self.span("Waited", &(wait.start..wait.end));
         if let Some(late) = wait.cause() {
             self.fact("Late rank", self.rank(late));
-            let running = self.digest.running(late, wait.start..wait.end, progress)?;
+            let running = self.digest.running(late, wait.start..wait.end)?;
             let busy = running.iter().filter(|(frame, _)| *frame != IDLE).take(MOST_FUNCTIONS);
             for (index, &(frame, time)) in busy.enumerate() {
                 let text = format!("{}, {}", frame_name(&self.digest.tree, frame), self.clock.duration(time));
