@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::communication::{Collective, Communication, Operation, Series};
-use crate::model::{RankId, RankTable, Ticks, TraceRowId};
+use crate::model::communication::{Collective, Communication, Member, Operation, Series};
+use crate::model::{FunctionId, RankId, RankTable, Ticks, TraceRowId, Tree};
 
 /// What starts in a range of time and involves one of some rows.
 pub struct Traffic<'a> {
@@ -42,7 +42,7 @@ pub struct Messages {
     pub pairs: BTreeMap<(u32, u32), Flow>,
 }
 
-/// All instances of one operation on one communicator or window.
+/// All instances of one operation, by one function, on one communicator or window.
 #[derive(Clone, Debug, Default)]
 pub struct CollectiveTotal {
     pub count: u64,
@@ -52,6 +52,8 @@ pub struct CollectiveTotal {
     pub bytes_sent: u64,
     /// Over all members.
     pub ticks: f64,
+    /// The member that took longest.
+    pub longest: Option<Member>,
 }
 
 impl Traffic<'_> {
@@ -101,16 +103,20 @@ impl Traffic<'_> {
     }
 
     /// Bytes and time are those of the chosen members.
-    pub fn collective_totals(&self) -> BTreeMap<(Series, Operation), CollectiveTotal> {
+    pub fn collective_totals(&self, tree: &Tree) -> BTreeMap<(Series, Operation, FunctionId), CollectiveTotal> {
         let mut totals: BTreeMap<_, CollectiveTotal> = BTreeMap::new();
         for collective in self.collectives() {
-            let total = totals.entry((collective.series, collective.operation)).or_default();
+            let function = tree.site(collective.members[0].context).function;
+            let total = totals.entry((collective.series, collective.operation, function)).or_default();
             total.count += 1;
             total.incomplete += u64::from(!collective.is_complete);
             total.most_members = total.most_members.max(collective.members.len());
             for member in collective.members.iter().filter(|member| self.is_chosen[member.row.index()]) {
                 total.bytes_sent = total.bytes_sent.saturating_add(member.sent);
                 total.ticks += (member.end - member.start) as f64;
+                if total.longest.is_none_or(|longest| longest.end - longest.start < member.end - member.start) {
+                    total.longest = Some(*member);
+                }
             }
         }
         totals

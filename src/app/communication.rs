@@ -8,10 +8,13 @@ use super::frame::split::{Axis, Split, pane};
 use super::session::{Action, Session};
 use super::theme::{GAP, Palette};
 use super::widgets::{self, Button, Column, Icon, TableRow, at_right, checkbox, divider, segmented, subdued, tool_bar};
+use crate::analysis::table::RowKey;
 use crate::analysis::traffic::Messages;
+use crate::analysis::view::{Anchor, ViewKind};
 use crate::figure::matrix::{Amount, TrafficKind};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
+use crate::model::communication::Member;
 use crate::query::jobs::Asked;
 use crate::query::plot::matrix::MatrixOf;
 use crate::query::plot::{Plot, PlotKind};
@@ -74,7 +77,7 @@ impl CommunicationPane {
             Asked::Failed(error) => widgets::failed(matrix, &error),
             asked => asked.latest().iter().for_each(|figure| _ = self.figure.show(matrix, figure)),
         }
-        collectives(&mut pane(ui, "collectives", split.second), &report.collectives);
+        collectives(&mut pane(ui, "collectives", split.second), session, self.run, &report.collectives);
         split.handle(ui, ui.scope_id().with("matrix"), &mut self.matrix_share);
     }
 
@@ -138,7 +141,7 @@ fn totals(ui: &mut Ui, report: &TrafficReport, kind: TrafficKind) {
     }
 }
 
-fn collectives(ui: &mut Ui, lines: &[CollectiveLine]) {
+fn collectives(ui: &mut Ui, session: &Session, run: usize, lines: &[CollectiveLine]) {
     if lines.is_empty() {
         return widgets::empty(ui, Icon("broadcast"), "No collectives", "None starts in this range on these ranks.");
     }
@@ -155,20 +158,25 @@ fn collectives(ui: &mut Ui, lines: &[CollectiveLine]) {
     ];
     let row = |position: usize| {
         let line @ CollectiveLine { total, .. } = &lines[position];
-        let title = line.title() + if total.incomplete > 0 { " (incomplete)" } else { "" };
+        let title = line.title.clone() + if total.incomplete > 0 { " (incomplete)" } else { "" };
         let [count, ranks] = [total.count as usize, total.most_members].map(|count| Typeset.count(count));
         let sent = if total.bytes_sent > 0 { Typeset.quantity(total.bytes_sent as f64, "B") } else { String::new() };
         let cells = vec![title, line.scope.clone(), format.value(line.seconds), count, ranks, sent];
         TableRow { cells, share: line.seconds / longest, ..TableRow::default() }
     };
     widgets::table(ui, &columns, lines.len(), row, |position, response| {
+        let line = &lines[position];
+        if let Some(Member { context, .. }) = line.total.longest.filter(|_| response.clicked()) {
+            let row = RowKey { run: session.summary().runs[run].id, anchor: Anchor { context, ..Anchor::default() } };
+            session.act(Action::Show(ViewKind::TopDown, row));
+        }
         response.on_hover_ui(|ui| {
-            let line = &lines[position];
-            widgets::section_title(ui, &format!("{} on {}", line.title(), line.scope));
+            widgets::section_title(ui, &format!("{} on {}", line.title, line.scope));
             ui.label(format!("{}, summed over its members", Typeset.exact(line.seconds, "s")));
             if line.total.incomplete > 0 {
                 ui.label(format!("{} of them lack a member", Typeset.count(line.total.incomplete as usize)));
             }
+            subdued(ui, "Click to show its longest call in the top-down tree");
         });
     });
 }

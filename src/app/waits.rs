@@ -1,6 +1,6 @@
 //! The Waits pane: waiting by kind, call path and rank, the longest waits, and the timeline of the chosen one.
 
-use eframe::egui::{Rect, Response, Ui};
+use eframe::egui::{Align, Rect, Response, Ui};
 
 use super::command::Command;
 use super::communication::choose_run;
@@ -30,6 +30,8 @@ pub struct WaitsPane {
     focus: Focus,
     /// The longest wait in focus is to be chosen as soon as it is known.
     wants_worst: bool,
+    /// The wait whose row had the keyboard last.
+    visited: Option<Wait>,
     breakdown_share: f32,
     list_share: f32,
 }
@@ -41,6 +43,7 @@ impl Default for WaitsPane {
             focused_run: None,
             focus: Focus::default(),
             wants_worst: false,
+            visited: None,
             breakdown_share: 0.25,
             list_share: 0.3,
         }
@@ -82,7 +85,7 @@ impl WaitsPane {
         let before = self.focus.clone();
         self.breakdowns(ui, sides.first, session, id, &report);
         self.wants_worst |= self.focus != before;
-        longest(&mut pane(ui, "longest", right.first), session, id, &report.worst);
+        longest(&mut pane(ui, "longest", right.first), session, id, &report.worst, &mut self.visited);
         timeline.show(&mut pane(ui, "timeline", right.second), session);
         right.handle(ui, ui.scope_id().with("list"), &mut self.list_share);
         sides.handle(ui, ui.scope_id().with("breakdowns"), &mut self.breakdown_share);
@@ -195,7 +198,7 @@ impl Breakdown<'_> {
     }
 }
 
-fn longest(ui: &mut Ui, session: &Session, run: RunId, waits: &[Explained]) {
+fn longest(ui: &mut Ui, session: &Session, run: RunId, waits: &[Explained], visited: &mut Option<Wait>) {
     let (chosen, longest): (Option<Wait>, f64) =
         (session.chosen_wait(), waits.first().map_or(0.0, |wait| wait.seconds));
     let format = NumberFormat::new("s", longest);
@@ -219,10 +222,15 @@ fn longest(ui: &mut Ui, session: &Session, run: RunId, waits: &[Explained]) {
     };
     let shown = columns.len() - usize::from(ui.available_width() < WIDE_LIST);
     widgets::table(ui, &columns[..shown], waits.len(), row, |position, response| {
-        // The arrow keys move the keyboard's focus, and the timeline follows.
-        if response.clicked() || response.gained_focus() && chosen != Some(waits[position].wait) {
+        let wait = waits[position].wait;
+        if response.clicked() {
+            *visited = Some(wait);
             response.request_focus();
-            session.act(Action::ChooseWait(run, waits[position].wait));
+            session.act(Action::ChooseWait(run, wait));
+        } else if response.has_focus() && visited.replace(wait) != Some(wait) {
+            // The arrow keys move the keyboard's focus, and the timeline follows.
+            response.scroll_to_me(Some(Align::Center));
+            session.act(Action::ChooseWait(run, wait));
         }
         response.on_hover_ui(|ui| tell(ui, &waits[position]));
     });

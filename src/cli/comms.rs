@@ -124,19 +124,19 @@ fn instance(traced: &Traced<'_>, collective: &Collective) -> Value {
 
 fn write_csv(traced: &Traced<'_>, report: &TrafficReport, out: &mut Sink<'_>) -> Result<()> {
     let mut csv = out.csv(b',');
-    csv.header(["kind", "from", "to", "operation", "scope", "count", "bytes", "bytes_get", "seconds"])?;
+    csv.header(["kind", "from", "to", "operation", "call", "scope", "count", "bytes", "bytes_get", "seconds"])?;
     let messages = report.messages.pairs.iter().map(|(&(from, to), &flow)| ("message", (from.into(), to.into()), flow));
     let accesses = accesses(traced, report).into_iter().map(|(pair, flow)| ("rma", pair, flow));
     for (kind, (from, to), flow) in messages.chain(accesses) {
         csv.text(kind)?;
         let got = (kind == "rma").then_some(flow.bytes_got);
-        let numbers = [Some(from), Some(to), None, None, Some(flow.count), Some(flow.bytes), got, None];
+        let numbers = [Some(from), Some(to), None, None, None, Some(flow.count), Some(flow.bytes), got, None];
         numbers.into_iter().try_for_each(|number| csv.integer(number))?;
         csv.end_record()?;
     }
     for line in &report.collectives {
         let operation = format!("{}:{}", line.series.family(), line.operation.name());
-        ["collective", "", "", &operation, &line.scope].into_iter().try_for_each(|text| csv.text(text))?;
+        ["collective", "", "", &operation, &line.title, &line.scope].into_iter().try_for_each(|text| csv.text(text))?;
         [Some(line.total.count), Some(line.total.bytes_sent), None].into_iter().try_for_each(|it| csv.integer(it))?;
         csv.number(line.seconds)?;
         csv.end_record()?;
@@ -211,7 +211,7 @@ fn write_collectives(lines: &[CollectiveLine], out: &mut Sink<'_>) -> Result<()>
     table
         .column("Ranks", Align::Right, lines.iter().map(|line| count(line.total.most_members as u64)))
         .column("Sent", Align::Right, lines.iter().map(|line| size(line.total.bytes_sent)))
-        .column("Operation", Align::Left, lines.iter().map(CollectiveLine::title))
+        .column("Operation", Align::Left, lines.iter().map(|line| line.title.clone()))
         .column("On", Align::Left, lines.iter().map(|line| line.scope.clone()))
         .write(out)
 }

@@ -1,6 +1,6 @@
 //! Who sends how much to whom.
 
-use super::color;
+use super::color::{self, Rgb};
 use super::number::Style::Typeset;
 use super::number::{NumberFormat, largest};
 use super::{Align, Axis, Canvas, Data, Figure, Frame, Look, Spot};
@@ -35,6 +35,12 @@ pub struct Matrix {
     pub labels: Vec<String>,
     /// By pair. Those without traffic are left out.
     pub entries: Vec<Entry>,
+}
+
+/// The more there is, the further its colour lies from the paper's, which stands for nothing.
+fn shade(look: &Look, fraction: f64) -> Rgb {
+    let is_dark = look.ink.paper.1 < look.ink.text.1;
+    color::ramp(if is_dark { 0.15 + 0.85 * fraction } else { 0.95 * (1.0 - fraction) })
 }
 
 impl Matrix {
@@ -85,7 +91,7 @@ impl Matrix {
             *cell = cell.max(self.value(entry));
         }
         let blank = canvas.look.ink.paper.mix(canvas.look.ink.text, 0.06);
-        let color = |value: f64| if value.is_nan() { blank } else { color::ramp(scale.fraction(value)) };
+        let color = |value: f64| if value.is_nan() { blank } else { shade(canvas.look, scale.fraction(value)) };
         canvas.cells(frame.rect, columns, cells.into_iter().map(color).collect());
     }
 
@@ -101,7 +107,7 @@ impl Matrix {
         for entry in &self.entries {
             let (at, fill) = (
                 frame.point([entry.pair[1] as f64, entry.pair[0] as f64]),
-                color::ramp(scale.fraction(self.value(entry))),
+                shade(canvas.look, scale.fraction(self.value(entry))),
             );
             canvas.text(&text(entry), at, Align::Middle, width, fill.ink());
         }
@@ -121,7 +127,8 @@ impl Figure for Matrix {
             return canvas.message(if self.kind == TrafficKind::Rma { "No one-sided accesses" } else { "No messages" });
         }
         let (scale, [from, to]) = (self.color_axis(canvas.look.log), self.ends());
-        canvas.color_bar(&scale, color::ramp);
+        let look = canvas.look;
+        canvas.color_bar(&scale, |fraction| shade(look, fraction));
         let frame = canvas.axes(&self.axis(to), &self.axis(from).reversed());
         self.draw_cells(&frame, &scale, canvas);
         self.draw_numbers(&frame, &scale, canvas);
@@ -171,7 +178,7 @@ mod tests {
         let matrix = Matrix { kind: TrafficKind::Messages, amount: Amount::Bytes, labels, entries: ring.collect() };
         let scene = Scene::of(&matrix, &Look::print(Size::Column));
         assert!(scene.misplaced_labels().is_empty());
-        let is_peak = |mark: &Mark| matches!(mark, Mark::Cells(cells) if cells.columns > 1 && cells.colors.contains(&color::ramp(1.0)));
+        let is_peak = |mark: &Mark| matches!(mark, Mark::Cells(cells) if cells.columns > 1 && cells.colors.contains(&color::ramp(0.0)));
         assert!(scene.marks.iter().any(is_peak));
     }
 }

@@ -8,8 +8,8 @@ use super::{Engine, Query, Study};
 use crate::analysis::traffic::{CollectiveTotal, Flow, Messages};
 use crate::error::Result;
 use crate::figure::matrix::TrafficKind;
-use crate::model::TraceRowId;
 use crate::model::communication::{Operation, Series};
+use crate::model::{Category, Function, TraceRowId};
 use crate::progress::Progress;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,19 +36,19 @@ pub struct TrafficReport {
 pub struct CollectiveLine {
     pub series: Series,
     pub operation: Operation,
+    pub title: String,
     /// The communicator or window.
     pub scope: String,
     pub total: CollectiveTotal,
     pub seconds: f64,
 }
 
-impl CollectiveLine {
-    pub fn title(&self) -> String {
-        match (self.series, self.operation) {
-            (Series::Rma(_), Operation::Barrier) => "fence".into(),
-            (Series::NonBlocking(_), operation) => format!("{}, non-blocking", operation.name()),
-            (_, operation) => operation.name().into(),
-        }
+/// MPI's name for it. A non-blocking one is recorded where it completes, which does not tell what it is.
+fn title(series: Series, operation: Operation, function: &Function) -> String {
+    match series {
+        Series::NonBlocking(_) => format!("Non-blocking {}", operation.name()),
+        _ if function.category == Category::Mpi => function.name.to_string(),
+        _ => operation.name().into(),
     }
 }
 
@@ -64,12 +64,13 @@ impl Query for TrafficOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<TrafficReport> {
         let runs = engine.get(&Prepared(self.study.clone()), progress)?;
         let traced = Traced::new(&self.study, &runs, self.run, progress)?;
-        let traffic = traced.traffic();
-        let line = |((series, operation), total): (_, CollectiveTotal)| {
+        let (traffic, tree) = (traced.traffic(), &traced.run.whole.tree);
+        let line = |((series, operation, function), total): (_, CollectiveTotal)| {
             let (scope, seconds) = (traced.communication.series_name(series), traced.seconds(total.ticks));
-            CollectiveLine { series, operation, scope, total, seconds }
+            let title = title(series, operation, tree.symbols().function(function));
+            CollectiveLine { series, operation, title, scope, total, seconds }
         };
-        let mut collectives: Vec<CollectiveLine> = traffic.collective_totals().into_iter().map(line).collect();
+        let mut collectives: Vec<CollectiveLine> = traffic.collective_totals(tree).into_iter().map(line).collect();
         collectives.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
         let (messages, accesses) = (traffic.messages(), traffic.accesses());
         let (mut sent, mut accessed) = (Flow::default(), Flow::default());

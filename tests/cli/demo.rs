@@ -9,7 +9,7 @@ fn the_demo_is_labelled_and_every_command_that_it_suggests_works() {
     let program = Program::with_demo();
     let advice = program.text("demo 'my runs'");
     let commands: Vec<_> = advice.lines().filter_map(|line| line.trim().strip_prefix("rankscope ")).collect();
-    assert_eq!(commands.len(), 4);
+    assert_eq!(commands.len(), 5);
     for command in commands {
         program.text(command);
     }
@@ -28,7 +28,7 @@ fn writing_it_again_is_harmless_and_replaces_nothing() {
     fs::remove_dir_all(program.folder().join("before")).unwrap();
     assert!(program.refusal("demo .").contains("exists already"));
     assert_eq!(fs::read_to_string(edited).unwrap(), "mine");
-    assert_eq!(program.folder().read_dir().unwrap().count(), 1);
+    assert_eq!(program.folder().read_dir().unwrap().count(), 2, "only `after` and `trace`");
 }
 
 #[test]

@@ -7,4 +7,5 @@ mod plot;
 mod process;
 mod program;
 mod timeline;
+mod trace;
 mod tree;

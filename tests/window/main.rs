@@ -13,3 +13,4 @@ mod reference;
 mod renderer;
 mod state;
 mod timeline;
+mod waits;

@@ -39,9 +39,11 @@ pub fn table(
         let (Column::Text(title, _) | Column::Number(title, _)) = column;
         paint_text(ui, rect, column.align(), title, theme::body(), palette.subdued);
     }
+    let id = ui.scope_id();
     ScrollArea::vertical().auto_shrink(false).min_scrolled_height(ROW).show_rows(ui, ROW, count, |ui, visible| {
         for position in visible {
-            let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::click());
+            let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW));
+            let response = ui.interact(rect, id.with(position), Sense::click());
             let row = row(position);
             response.widget_info(|| WidgetInfo::selected(Role::Row, true, row.is_selected, row.cells.join(", ")));
             if row.is_selected || response.hovered() {

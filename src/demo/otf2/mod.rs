@@ -26,9 +26,8 @@ const WINDOW: Field<'static> = Number(0);
 /// Synchronises both processes and memory.
 const SYNC_LEVEL: Field<'static> = Number(3);
 
-/// Peers are MPI ranks.
+/// The OTF2 records of these names. Peers are MPI ranks.
 #[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "each is the OTF2 record of that name")]
 pub enum Event<'a> {
     Enter(&'a str),
     Leave(&'a str),

@@ -38,6 +38,8 @@ pub struct Location {
     pub team_joins: Vec<(u64, StackId)>,
     /// Where the readable events end.
     pub end_offset: u64,
+    /// How often the stack changes in all, wrapping around.
+    pub steps: u32,
     /// From the first to the last event.
     pub span: Option<Range<Ticks>>,
 }
@@ -46,6 +48,18 @@ pub struct Location {
 pub trait Listener {
     /// The stack changed, and its innermost `new_calls` calls were entered just now.
     fn moved(&mut self, time: Ticks, stack: StackId, new_calls: u32) -> ControlFlow<()>;
+
+    /// The usual move: one call of the function is entered.
+    #[inline(always)]
+    fn entered(&mut self, time: Ticks, stack: StackId, _function: FunctionId) -> ControlFlow<()> {
+        self.moved(time, stack, 1)
+    }
+
+    /// The other usual move: the innermost call is left.
+    #[inline(always)]
+    fn returned(&mut self, time: Ticks, stack: StackId) -> ControlFlow<()> {
+        self.moved(time, stack, 0)
+    }
 
     /// Any other event. It comes before the move that it may cause.
     fn event(&mut self, _time: Ticks, _kind: u8, _fields: Fields<'_>) {}
@@ -59,6 +73,13 @@ pub trait Listener {
 /// How many calls are new according to a calling-context event's unwind distance.
 pub fn new_calls(fields: &mut Fields<'_>) -> Option<u32> {
     fields.c32().map(|distance| distance.saturating_sub(1))
+}
+
+/// Most leaves end the call that was entered last. Remembering its region and its caller spares them
+/// the look-ups, which miss the cache.
+#[inline(always)]
+pub fn caller(last_call: &mut Option<(u32, StackId)>, left: u32) -> Option<StackId> {
+    last_call.take().filter(|&(region, _)| region == left).map(|(_, caller)| caller)
 }
 
 impl Location {
@@ -119,32 +140,38 @@ impl Location {
         stack: &mut StackId,
         listener: &mut impl Listener,
     ) -> ControlFlow<()> {
-        let (mut fields, mut now) = (Fields::new(bytes, self.big_endian), 0);
+        let (mut fields, mut now, mut last_call) = (Fields::new(bytes, self.big_endian), 0, None);
         loop {
-            let moved = match records::next(&mut fields) {
-                Some(Record::Time(raw)) => {
-                    now = self.local.corrected(raw);
-                    continue;
-                }
+            match records::next(&mut fields) {
+                Some(Record::Time(raw)) => now = self.local.corrected(raw),
                 Some(Record::Enter(region)) => {
-                    self.stacks.entered(*stack, self.function(archive, region)).map(|to| (to, 1))
+                    let function = self.function(archive, region);
+                    if let Some(callee) = self.stacks.entered(*stack, function) {
+                        last_call = Some((region, std::mem::replace(stack, callee)));
+                        listener.entered(now, callee, function)?;
+                    }
                 }
                 Some(Record::Leave(region)) => {
-                    self.stacks.left(*stack, self.function(archive, region)).map(|to| (to, 0))
+                    if let Some(caller) = caller(&mut last_call, region) {
+                        *stack = caller;
+                        listener.returned(now, caller)?;
+                    } else if let Some(below) = self.stacks.left(*stack, self.function(archive, region)) {
+                        *stack = below;
+                        listener.moved(now, below, 0)?;
+                    }
                 }
                 Some(Record::Event(kind, event)) => {
                     listener.event(now, kind, event);
-                    if !matches!(kind, id::TEAM_BEGIN..=id::CONTEXT_SAMPLE) {
-                        continue;
+                    let offset = end_offset - fields.remaining() as u64;
+                    if matches!(kind, id::TEAM_BEGIN..=id::CONTEXT_SAMPLE)
+                        && let Some((to, new_calls)) = self.moved_by(archive, kind, event, offset, *stack)
+                    {
+                        (*stack, last_call) = (to, None);
+                        listener.moved(now, to, new_calls)?;
                     }
-                    self.moved_by(archive, kind, event, end_offset - fields.remaining() as u64, *stack)
                 }
-                Some(Record::Attributes) => continue,
+                Some(Record::Attributes) => {}
                 Some(Record::EndOfChunk | Record::EndOfFile) | None => return ControlFlow::Continue(()),
-            };
-            if let Some((to, new_calls)) = moved {
-                *stack = to;
-                listener.moved(now, to, new_calls)?;
             }
         }
     }

@@ -57,17 +57,10 @@ pub enum Record<'a> {
 #[inline(always)]
 pub fn next<'a>(fields: &mut Fields<'a>) -> Option<Record<'a>> {
     let Some(kind) = fields.u8() else { return Some(Record::EndOfChunk) };
-    // Tested in the order of how often they occur, which a jump table predicts worse.
-    if kind == 5 {
-        return fields.u64().map(Record::Time);
-    }
-    if kind == 12 {
-        return fields.c32().map(Record::Enter);
-    }
-    if kind == 13 {
-        return fields.c32().map(Record::Leave);
-    }
     Some(match kind {
+        5 => Record::Time(fields.u64()?),
+        12 => Record::Enter(fields.c32()?),
+        13 => Record::Leave(fields.c32()?),
         END_OF_CHUNK => Record::EndOfChunk,
         END_OF_FILE => Record::EndOfFile,
         6 => fields.sized().map(|_| Record::Attributes)?,

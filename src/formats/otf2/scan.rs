@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Archive;
 use super::fields::{CHUNK_HEADER_SIZE, Fields, UNDEFINED};
 use super::local::{IdKind, LocalDefinitions};
-use super::location::{Checkpoint, Location, new_calls};
+use super::location::{self, Checkpoint, Location, new_calls};
 use super::records::{self, Record, id};
 use super::stacks::{SharedPaths, StackId, Stacks};
 use super::tally::Tally;
@@ -17,8 +17,8 @@ use crate::error::Result;
 use crate::model::{ContextId, Ticks, TraceRowId};
 use crate::progress::Progress;
 
-/// A search decodes half this many bytes on average, and the index takes 2 % of the file's size.
-const CHECKPOINT_SPACING: u64 = 1024;
+/// A search decodes half this many bytes on average, and the index takes 1 % of the file's size.
+const CHECKPOINT_SPACING: u64 = 2048;
 /// Times beyond this are damage. Differences of the others cannot overflow.
 const LATEST_TIME: Ticks = 1 << 61;
 
@@ -114,6 +114,7 @@ impl Scan {
                 checkpoints: Vec::new(),
                 team_joins: Vec::new(),
                 end_offset: 0,
+                steps: 0,
                 span: None,
             },
             tally: Tally::new(&archive.counters),
@@ -164,6 +165,7 @@ impl Scan {
         }
         self.flaws.unclosed_calls += location.stacks.calls_from(self.cursor.stack).count() as u64;
         self.cursor.move_to(StackId::default(), &mut self.tally);
+        location.steps = self.cursor.steps;
         location.checkpoints.shrink_to_fit();
     }
 
@@ -200,6 +202,7 @@ impl Scan {
         {
             return Break(State::Damaged);
         }
+        let mut last_call = None;
         let ending = loop {
             offset = end_offset - fields.remaining() as u64;
             match records::next(&mut fields) {
@@ -218,23 +221,18 @@ impl Scan {
                 Some(Record::Enter(region)) => {
                     let function = self.location.function(archive, region);
                     let stack = self.location.stacks.enter(cursor.stack, function, shared.paths);
+                    last_call = Some((region, cursor.stack));
                     cursor.move_to(stack, &mut self.tally);
                     self.tally.visit(stack);
                 }
                 Some(Record::Leave(region)) => {
-                    let (stacks, function) = (&self.location.stacks, self.location.function(archive, region));
-                    let top = stacks.get(cursor.stack);
-                    if top.function == function {
-                        cursor.move_to(top.below, &mut self.tally);
-                    } else if let Some(stack) = stacks.left(cursor.stack, function) {
-                        self.flaws.unclosed_calls += u64::from(top.depth - stacks.get(stack).depth - 1);
+                    let caller = location::caller(&mut last_call, region);
+                    if let Some(stack) = caller.or_else(|| self.leave(archive, cursor.stack, region)) {
                         cursor.move_to(stack, &mut self.tally);
-                    } else {
-                        self.flaws.stray_leaves += 1;
                     }
                 }
                 Some(Record::Event(kind @ (id::METRIC | id::TEAM_BEGIN..=id::PROGRAM_BEGIN), event)) => {
-                    self.cursor = cursor;
+                    (self.cursor, last_call) = (cursor, None);
                     match self.read_event(shared, kind, event, end_offset - fields.remaining() as u64) {
                         Some(Continue(())) => cursor = self.cursor,
                         Some(Break(())) => break Break(State::Unfinished),
@@ -252,6 +250,18 @@ impl Scan {
         (self.cursor, self.location.end_offset) = (cursor, offset);
         self.event_count += count;
         ending
+    }
+
+    /// The stack after a leave, which may skip open calls or match none.
+    #[inline(always)]
+    fn leave(&mut self, archive: &Archive, from: StackId, region: u32) -> Option<StackId> {
+        let stacks = &self.location.stacks;
+        let left = stacks.left(from, self.location.function(archive, region));
+        match left {
+            Some(to) => self.flaws.unclosed_calls += u64::from(stacks.get(from).depth - stacks.get(to).depth - 1),
+            None => self.flaws.stray_leaves += 1,
+        }
+        left
     }
 
     #[inline(never)]

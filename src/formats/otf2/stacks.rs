@@ -1,6 +1,8 @@
 //! Call stacks. Each location numbers the stacks that it has had, so its whole state at any moment is
 //! one small id, which an index can store.
 
+use std::hash::{Hash, Hasher};
+
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -34,7 +36,7 @@ impl Stack {
 
 pub struct Stacks {
     all: Vec<Stack>,
-    calls: FxHashMap<u64, StackId>,
+    calls: FxHashMap<CallKey, StackId>,
     teams: FxHashMap<(StackId, ContextId), StackId>,
     /// By floor and calling-context definition.
     unwound: FxHashMap<(StackId, u32), StackId>,
@@ -51,9 +53,15 @@ impl Default for Stacks {
     }
 }
 
-#[inline(always)]
-fn call_key(caller: StackId, function: FunctionId) -> u64 {
-    u64::from(caller.0) << 32 | u64::from(function.0)
+/// A caller and a function. It hashes as one word but needs no padding beside a `StackId`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct CallKey(StackId, FunctionId);
+
+impl Hash for CallKey {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(u64::from(self.0.0) << 32 | u64::from(self.1.0));
+    }
 }
 
 impl Stacks {
@@ -68,7 +76,7 @@ impl Stacks {
 
     #[inline(always)]
     pub fn entered(&self, caller: StackId, function: FunctionId) -> Option<StackId> {
-        self.calls.get(&call_key(caller, function)).copied()
+        self.calls.get(&CallKey(caller, function)).copied()
     }
 
     #[inline(always)]
@@ -81,7 +89,7 @@ impl Stacks {
         let (id, caller) = (StackId::new(self.all.len()), *self.get(below));
         let context = paths.child(caller.context, function);
         self.all.push(Stack { below, function, context, floor: caller.floor, depth: caller.depth + 1 });
-        self.calls.insert(call_key(below, function), id);
+        self.calls.insert(CallKey(below, function), id);
         id
     }
 

@@ -80,12 +80,10 @@ impl Trace for EventTrace {
     }
 
     fn estimate_steps(&self, row: TraceRowId, range: Range<Ticks>) -> Result<u64> {
-        const STEPS_IN_LAST_PART: u64 = 64;
         let location = &self.locations[row.index()];
-        let (first, end) = (location.seek(range.start), location.seek(range.end) + 1);
-        let Some(from) = location.checkpoints.get(first) else { return Ok(0) };
-        let until = |index: usize| u64::from(location.checkpoints[index].steps.wrapping_sub(from.steps));
-        Ok(if end < location.checkpoints.len() { until(end.max(first)) } else { until(end - 1) + STEPS_IN_LAST_PART })
+        let before = |index: usize| location.checkpoints.get(index).map_or(location.steps, |at| at.steps);
+        let first = location.seek(range.start);
+        Ok(before(location.seek(range.end).max(first) + 1).wrapping_sub(before(first)).into())
     }
 
     fn steps(&self, row: TraceRowId, from: Ticks, visit: &mut dyn FnMut(Step) -> ControlFlow<()>) -> Result<()> {

@@ -99,7 +99,11 @@ fn random_damage_gives_an_error_or_a_trace_and_never_a_panic() {
             assert!(communication.messages(trace.span(), &rows, 5).items.len() <= 5);
             let traffic =
                 Traffic { communication, table: trace.rows(), is_chosen: vec![true; rows.len()], range: trace.span() };
-            drop((traffic.messages(), traffic.collective_totals(), time_range::cut(&run, 0.01..0.02, &progress)));
+            drop((
+                traffic.messages(),
+                traffic.collective_totals(&run.tree),
+                time_range::cut(&run, 0.01..0.02, &progress),
+            ));
         }
         fs::write(&file, original).unwrap();
     }

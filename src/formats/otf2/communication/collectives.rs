@@ -70,7 +70,7 @@ impl Recorder<'_> {
             }
         };
         let (root, sent, received) = (fields.c32()?, fields.c64()?, fields.c64()?);
-        let start = begin.unwrap_or_else(|| self.entered(end));
+        let start = begin.unwrap_or_else(|| self.call_start(end));
         let member = Member { row: self.row(), context: self.context(), start, end, sent, received };
         let parts = self.parts.entry(series).or_default();
         let position = parts.len();

@@ -49,7 +49,7 @@ impl Recorder<'_> {
                 } else {
                     call = self.call(now);
                 }
-                let (started, partner) = (self.entered(now), Partner::UNMATCHED);
+                let (started, partner) = (self.call_start(now), Partner::UNMATCHED);
                 self.log.sends.push(Sent { time: now, started, bytes, channel, call, partner });
             }
             id::RECV => _ = self.channel(fields).map(|channel| self.receive(now, channel))?,
@@ -58,7 +58,7 @@ impl Recorder<'_> {
                 let position = self.receive(now, channel);
                 self.finish_request(request, now, Finished::Receive { position });
             }
-            id::IRECV_REQUEST => self.start(fields.c64()?, now, Started::Receive { posted: self.entered(now) }),
+            id::IRECV_REQUEST => self.start(fields.c64()?, now, Started::Receive { posted: self.call_start(now) }),
             id::ISEND_COMPLETE => {
                 let call = self.call(now);
                 self.finish_request(fields.c64()?, now, Finished::Send { call });
@@ -84,8 +84,10 @@ impl Recorder<'_> {
         } else {
             let channel = self.requests.probed.remove(&fields.c64()?)?;
             match kind {
-                id::MRECV => _ = self.receive(now, channel),
-                _ => self.start(fields.c64()?, now, Started::MatchedReceive { posted: self.entered(now), channel }),
+                id::IMRECV_REQUEST => {
+                    self.start(fields.c64()?, now, Started::MatchedReceive { posted: self.call_start(now), channel })
+                }
+                _ => _ = self.receive(now, channel),
             }
         }
         Some(())
@@ -106,7 +108,7 @@ impl Recorder<'_> {
     }
 
     fn receive(&mut self, time: Ticks, channel: u32) -> usize {
-        let (posted, call) = (self.entered(time), self.call(time));
+        let (posted, call) = (self.call_start(time), self.call(time));
         self.log.receives.push(Received { time, posted, channel, call, partner: Partner::UNMATCHED });
         self.log.receives.len() - 1
     }

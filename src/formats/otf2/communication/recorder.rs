@@ -17,7 +17,7 @@ use crate::formats::otf2::records::id;
 use crate::formats::otf2::regions::Role;
 use crate::formats::otf2::stacks::StackId;
 use crate::model::communication::{Call, RowLog, Series, TeamArrival};
-use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::model::{ContextId, FunctionId, Ticks, TraceRowId};
 use crate::progress::Progress;
 
 const NOT_LOGGED: u32 = u32::MAX;
@@ -25,7 +25,7 @@ const NOT_LOGGED: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 struct Frame {
     enter: Ticks,
-    context: ContextId,
+    stack: StackId,
     /// Its position among the row's calls, once a record needs it.
     call: u32,
     role: Role,
@@ -105,12 +105,12 @@ impl<'a> Recorder<'a> {
     }
 
     /// When the innermost call was entered.
-    pub fn entered(&self, now: Ticks) -> Ticks {
+    pub fn call_start(&self, now: Ticks) -> Ticks {
         self.frames.last().map_or(now, |frame| frame.enter)
     }
 
     pub fn context(&self) -> ContextId {
-        self.frames.last().map_or(ContextId::ROOT, |frame| frame.context)
+        self.frames.last().map_or(ContextId::ROOT, |frame| self.location.stacks.get(frame.stack).context)
     }
 
     pub fn role(&self) -> Role {
@@ -123,7 +123,7 @@ impl<'a> Recorder<'a> {
             return frame.call;
         }
         let position = self.log.calls.len() as u32;
-        self.log.calls.push(Call { enter: self.entered(now), leave: now, context: self.context() });
+        self.log.calls.push(Call { enter: self.call_start(now), leave: now, context: self.context() });
         if let Some(frame) = self.frames.last_mut() {
             frame.call = position;
         }
@@ -131,10 +131,9 @@ impl<'a> Recorder<'a> {
     }
 
     #[inline(always)]
-    fn open(&mut self, enter: Ticks, stack: StackId) {
-        let stack = self.location.stacks.get(stack);
-        let role = self.archive.regions.role(stack.function);
-        self.frames.push(Frame { enter, context: stack.context, call: NOT_LOGGED, role });
+    fn open(&mut self, enter: Ticks, stack: StackId, function: FunctionId) {
+        let role = self.archive.regions.role(function);
+        self.frames.push(Frame { enter, stack, call: NOT_LOGGED, role });
         if matches!(role, Role::ExplicitBarrier | Role::ImplicitBarrier) {
             self.barriers.push(OpenBarrier { id: self.teams.last().copied(), in_tasks: 0 });
             self.teams.last_mut().into_iter().for_each(|next| next.barrier += 1);
@@ -146,12 +145,23 @@ impl<'a> Recorder<'a> {
         let stacks = &self.location.stacks;
         let new: Vec<StackId> =
             std::iter::successors(Some(top), |&id| Some(stacks.get(id).below)).take(count).collect();
-        new.into_iter().rev().for_each(|stack| self.open(enter, stack));
+        new.into_iter().rev().for_each(|stack| self.open(enter, stack, stacks.get(stack).function));
+    }
+
+    #[inline(always)]
+    fn close(&mut self, leave: Ticks) {
+        let Some(frame) = self.frames.pop() else { return };
+        if let Some(call) = self.log.calls.get_mut(frame.call as usize) {
+            call.leave = leave;
+        }
+        if frame.role != Role::Plain {
+            self.close_special(frame, leave);
+        }
     }
 
     #[inline(never)]
     fn close_special(&mut self, frame: Frame, leave: Ticks) {
-        let call = Call { enter: frame.enter, leave, context: frame.context };
+        let call = Call { enter: frame.enter, leave, context: self.location.stacks.get(frame.stack).context };
         match frame.role {
             Role::Init => self.log.init = Some(call),
             Role::Finalize => self.log.finalize = Some(call),
@@ -201,21 +211,24 @@ impl Listener for Recorder<'_> {
     fn moved(&mut self, time: Ticks, stack: StackId, new_calls: u32) -> ControlFlow<()> {
         let depth = self.location.stacks.get(stack).depth as usize;
         let kept = depth.saturating_sub(new_calls as usize);
-        while self.frames.len() > kept
-            && let Some(frame) = self.frames.pop()
-        {
-            if let Some(call) = self.log.calls.get_mut(frame.call as usize) {
-                call.leave = time;
-            }
-            if frame.role != Role::Plain {
-                self.close_special(frame, time);
-            }
+        while self.frames.len() > kept {
+            self.close(time);
         }
-        match depth - self.frames.len() {
-            0 => {}
-            1 => self.open(time, stack),
-            count => self.open_several(time, stack, count),
+        if depth > self.frames.len() {
+            self.open_several(time, stack, depth - self.frames.len());
         }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn entered(&mut self, time: Ticks, stack: StackId, function: FunctionId) -> ControlFlow<()> {
+        self.open(time, stack, function);
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn returned(&mut self, time: Ticks, _: StackId) -> ControlFlow<()> {
+        self.close(time);
         ControlFlow::Continue(())
     }
 
