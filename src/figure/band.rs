@@ -51,7 +51,10 @@ impl Band {
                     canvas.layer(frame, &Layer::Bars(vec![bar(min, max)], Paint { color, opacity: OPACITY }));
                     canvas.layer(frame, &Layer::Bars(vec![bar(min, min), bar(max, max)], color.into()));
                 }
-                (true, false) => canvas.layer(frame, &Layer::Dots(vec![[max, y]], color, Symbol::Triangle)),
+                (true, false) => {
+                    canvas.layer(frame, &Layer::Guide(vec![[frame.x.low, y], [max, y]], color));
+                    canvas.layer(frame, &Layer::Dots(vec![[max, y]], color, Symbol::Triangle));
+                }
                 (false, true) => canvas.layer(frame, &Layer::Dots(vec![[min, y]], color, Symbol::Diamond)),
                 (true, true) => {}
             }

@@ -35,8 +35,9 @@ impl Canvas<'_> {
         match layer {
             Layer::Dots(points, color, symbol) => {
                 let inside = points.iter().filter(|[x, y]| frame.x.contains(*x) && frame.y.contains(*y));
-                let centers: Vec<_> = inside.map(|&point| frame.point(point)).collect();
-                let radius = self.look.dot_radius(frame.rect.width(), centers.len());
+                let inside: Vec<[f64; 2]> = inside.copied().collect();
+                let centers = inside.iter().map(|&point| frame.point(point)).collect();
+                let radius = self.look.dot_radius(frame, &inside);
                 self.mark(Mark::Dots { centers, radius, symbol: *symbol, color: *color });
             }
             Layer::Line(points, color) => self.broken_line(frame, points, Stroke::solid(*color, self.look.data_line())),

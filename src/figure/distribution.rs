@@ -173,6 +173,8 @@ impl Series {
 
 pub struct Distribution {
     pub subject: Subject,
+    /// The row as each run names it: a line or a loop can have moved.
+    pub names: Vec<String>,
     pub grouping: Grouping,
     pub slots: Slots,
     /// Of the runs that have values.
@@ -182,6 +184,10 @@ pub struct Distribution {
 }
 
 impl Distribution {
+    pub fn title(&self, only_run: Option<usize>) -> String {
+        only_run.and_then(|run| self.names.get(run)).unwrap_or(&self.subject.row).clone()
+    }
+
     pub fn is_comparison(&self) -> bool {
         self.series.len() + self.absent.len() > 1
     }

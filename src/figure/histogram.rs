@@ -163,7 +163,7 @@ impl RankChart for Histogram {
 
 impl Figure for Histogram {
     fn title(&self) -> String {
-        self.distribution.subject.row.clone()
+        self.distribution.title(self.only_run)
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {

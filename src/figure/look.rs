@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
+use super::Frame;
 use super::color::Rgb;
 
 pub const POINTS_PER_MM: f32 = 72.0 / 25.4;
@@ -101,9 +102,13 @@ impl Look {
         0.13 * self.font_size
     }
 
-    /// Dots shrink as they crowd along a length.
-    pub fn dot_radius(&self, length: f32, count: usize) -> f32 {
-        (0.6 * length / count.max(1) as f32).clamp(self.smallest_dot(), 0.28 * self.font_size)
+    /// Dots, given from left to right, shrink as they crowd.
+    pub fn dot_radius(&self, frame: &Frame, points: &[[f64; 2]]) -> f32 {
+        let spacing = match points {
+            [first, .., last] => (frame.x.at(last[0]) - frame.x.at(first[0])).abs() / (points.len() - 1) as f32,
+            _ => f32::INFINITY,
+        };
+        (0.6 * spacing).clamp(self.smallest_dot(), 0.28 * self.font_size)
     }
 
     pub fn data_line(&self) -> f32 {

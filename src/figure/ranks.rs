@@ -107,7 +107,7 @@ impl RankChart for Ranks {
             let (steps, place) = (self.steps_between(position, frame.x.low, frame.x.high), self.placer(position));
             let (color, symbol) = (series.side().color(), Symbol::of_run(series.side().run));
             if self.orders.is_none() {
-                layers.extend(reduce::scatter(steps.map(place), frame, look.smallest_dot(), (color, symbol), opacity));
+                layers.extend(reduce::scatter(steps.map(place), frame, look, (color, symbol), opacity));
             } else {
                 let line = reduce::line(steps.len(), look.pixels(frame.rect.width()), |step| place(steps.start + step));
                 let ends = || line.first().into_iter().chain(line.last()).copied().collect();
@@ -165,7 +165,7 @@ impl RankChart for Ranks {
 
 impl Figure for Ranks {
     fn title(&self) -> String {
-        self.distribution.subject.row.clone()
+        self.distribution.title(self.only_run)
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {

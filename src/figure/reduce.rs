@@ -1,7 +1,7 @@
 //! Many points as the few marks that look the same. No outlier is lost.
 
 use super::color::Rgb;
-use super::{Frame, Layer, Paint, Symbol};
+use super::{Frame, Layer, Look, Paint, Symbol};
 
 /// Up to so many points are each drawn.
 const MOST_DOTS: usize = 4096;
@@ -9,11 +9,11 @@ const MOST_DOTS: usize = 4096;
 /// The lowest and the highest point in a cell.
 type Extremes = Option<[[f64; 2]; 2]>;
 
-/// Points in ascending x. Where dots of this `radius` would merge, a bar stands for them; any other stays a dot.
+/// Points in ascending x. Where dots would merge, a bar stands for them; any other stays a dot.
 pub fn scatter(
     points: impl ExactSizeIterator<Item = [f64; 2]>,
     frame: &Frame,
-    radius: f32,
+    look: &Look,
     (color, symbol): (Rgb, Symbol),
     opacity: f32,
 ) -> Vec<Layer> {
@@ -22,8 +22,10 @@ pub fn scatter(
     if is_few {
         return vec![Layer::Dots(points.collect(), color, symbol)];
     }
-    let columns = (f64::from(frame.rect.width() / radius).ceil()).clamp(1.0, 1024.0);
-    let rows = (f64::from(frame.rect.height() / radius / 2.0).ceil()).clamp(1.0, 512.0);
+    // Columns of whole pixels leave no seams.
+    let radius = (look.smallest_dot() * look.density).ceil() / look.density;
+    let columns = f64::from(frame.rect.width() / radius).clamp(1.0, 1024.0);
+    let rows = f64::from(frame.rect.height() / radius / 2.0).ceil().clamp(1.0, 512.0);
     let width = (frame.x.high - frame.x.low) / columns;
     let mut cells: Vec<Extremes> = vec![None; rows as usize + 1];
     let (mut dots, mut bars) = (Vec::new(), Vec::new());
@@ -73,7 +75,7 @@ pub fn line(count: usize, columns: usize, point: impl Fn(usize) -> [f64; 2]) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::figure::{Axis, Canvas, Look, Size};
+    use crate::figure::{Axis, Canvas, Size};
 
     const COUNT: usize = 200_000;
     const OUTLIERS: [[f64; 2]; 2] = [[77_777.0, 9.0], [123_456.0, 0.25]];
@@ -87,7 +89,7 @@ mod tests {
     fn a_crowd_becomes_few_marks_and_its_outliers_stay_dots() {
         let look = Look::print(Size::Column);
         let frame = Canvas::new(&look).axes(&Axis::span("", "", 0.0, COUNT as f64), &Axis::span("", "", 0.0, 10.0));
-        let layers = scatter((0..COUNT).map(point), &frame, 1.0, (Rgb::BLACK, Symbol::Circle), 1.0);
+        let layers = scatter((0..COUNT).map(point), &frame, &look, (Rgb::BLACK, Symbol::Circle), 1.0);
         let [Layer::Bars(bars, _), Layer::Dots(dots, ..)] = &layers[..] else { panic!("not reduced") };
         assert!(bars.len() < 300 && bars.iter().all(|[low, high]| low[1] >= 3.0 && high[1] < 5.0));
         assert_eq!(dots[..], OUTLIERS);

@@ -1,7 +1,7 @@
 //! A figure laid out at one size: plain shapes and text, with y growing downwards.
 
 use super::color::Rgb;
-use super::font::{CAP_HEIGHT, Font};
+use super::font::Font;
 use super::{Frame, Look};
 
 pub type Point = [f32; 2];
@@ -118,8 +118,10 @@ pub struct Text {
 
 impl Text {
     /// From the top of the capitals to the baseline.
-    pub fn bounds(&self) -> Rect {
-        let ([x, y], width, half) = (self.at, self.font.width(&self.text), self.font.size * CAP_HEIGHT / 2.0);
+    #[cfg(test)]
+    fn bounds(&self) -> Rect {
+        let ([x, y], width, half) =
+            (self.at, self.font.width(&self.text), self.font.size * super::font::CAP_HEIGHT / 2.0);
         let before = width * f32::from(self.align as u8) / 2.0;
         match self.upright {
             false => Rect::between([x - before, y - half], [x - before + width, y + half]),

@@ -171,7 +171,7 @@ impl LaidOut {
                     Symbol::Triangle => (MarkerShape::Up, 1.3),
                 };
                 let inside: Vec<_> = points.iter().copied().filter(|point| self.frame.y.contains(point[1])).collect();
-                let radius = look.dot_radius(self.frame.rect.width(), inside.len()) * enlarged;
+                let radius = look.dot_radius(&self.frame, &inside) * enlarged;
                 plot.points(
                     Points::new("", all(&inside)).shape(shape).radius(radius).color(color32(*color)).allow_hover(false),
                 );

@@ -1,12 +1,13 @@
 //! The minimum, mean and maximum beneath the rank plot, and the slowest ranks.
 
-use eframe::egui::{Align, Label, Layout, RichText, Sense, Ui, vec2};
+use eframe::egui::{Align, Label, Layout, RichText, Sense, Ui, UiBuilder, vec2};
 
 use crate::analysis::statistics::Statistic;
 use crate::app::figure_view::color32;
-use crate::app::theme::{GAP, Palette, TIGHT};
+use crate::app::theme::{self, GAP, Palette, TIGHT};
 use crate::app::widgets::{link, subdued};
 use crate::figure::distribution::{Distribution, Picked, Series};
+use crate::figure::font::Font;
 use crate::figure::number::{NumberFormat, Style::Typeset, largest};
 
 const LINE: f32 = 18.0;
@@ -49,9 +50,12 @@ pub fn show<'a>(ui: &mut Ui, distribution: &'a Distribution, side: Option<usize>
 
 fn line<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), LINE));
-    content(
-        &mut ui.new_child(eframe::egui::UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center))),
-    )
+    content(&mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center))))
+}
+
+/// A number that is cut off would read as another.
+fn fits(ui: &Ui, text: &str) -> bool {
+    ui.cursor().left() + Font::regular(theme::body().size).width(text) <= ui.clip_rect().right()
 }
 
 fn statistics(ui: &mut Ui, series: &Series, format: &NumberFormat) {
@@ -62,7 +66,7 @@ fn statistics(ui: &mut Ui, series: &Series, format: &NumberFormat) {
         .filter(|ratio| ratio.is_finite())
         .map(|ratio| ("max/mean", Typeset.ratio(ratio)));
     for (name, number) in numbers.into_iter().chain(imbalance) {
-        if ui.available_width() < 6.5 * (name.len() + number.chars().count()) as f32 {
+        if !fits(ui, &format!("{name}  {number}")) {
             return;
         }
         subdued(ui, name);
@@ -72,7 +76,7 @@ fn statistics(ui: &mut Ui, series: &Series, format: &NumberFormat) {
 }
 
 fn slowest(ui: &mut Ui, series: &Series, most: usize) -> Option<usize> {
-    if ui.available_width() < 90.0 {
+    if !fits(ui, "slowest  0000.00") {
         return None;
     }
     if series.slowest.is_empty() {
@@ -86,8 +90,10 @@ fn slowest(ui: &mut Ui, series: &Series, most: usize) -> Option<usize> {
         let name = points
             .node(point)
             .filter(|&node| node != label && most > 1)
-            .map_or(label.clone(), |node| format!("{label} on {node}"));
-        if ui.available_width() < (6.5 * name.chars().count() as f32).min(120.0) {
+            .map(|node| format!("{label} on {node}"))
+            .filter(|name| fits(ui, name))
+            .unwrap_or(label.clone());
+        if !fits(ui, &name) {
             break;
         }
         if link(ui, &name).on_hover_text(format!("Restrict every view to {}", points.name(point))).clicked() {

@@ -58,8 +58,9 @@ impl RankPane {
         let (body, foot) = rest.split_top_bottom_at_y(rest.bottom() - footer_height);
         let title = match &answer.body {
             Body::Map(map) => map.title(),
-            Body::Other(figure) => figure.title(),
-            Body::Chart(_) | Body::Nothing(_) => answer.distribution.subject.row.clone(),
+            Body::Other(figure) if session.rank_options.kind == PlotKind::Iterations => figure.title(),
+            Body::Other(figure) => format!("{} · no value for each rank", figure.title()),
+            Body::Chart(_) | Body::Nothing(_) => answer.distribution.title(side),
         };
         paint_text(
             ui,

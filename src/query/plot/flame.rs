@@ -1,6 +1,6 @@
 //! The bars of a flame graph, read level by level down to those too thin to see.
 
-use super::{Plot, row_name};
+use super::{Plot, name_in_run, row_name};
 use crate::analysis::search::Matcher;
 use crate::analysis::table::{RowId, RowKey, Table};
 use crate::analysis::view::ViewKind;
@@ -179,13 +179,13 @@ impl Reader<'_> {
     }
 
     fn bar(&self, span: &Span, depth: usize, is_found: bool) -> Bar {
-        let label = Label::of(self.table, span.row);
+        let label = Label::in_run(self.table, span.row, self.sides[0].run);
         let value = |end: usize| {
             let is_present = label.in_runs[self.sides[end.min(self.sides.len() - 1)].run];
             (is_present || span.values[end] > 0.0).then_some(span.values[end])
         };
         let is_function = !matches!(label.kind, Kind::Root | Kind::Loop | Kind::Line);
-        let short_name = row_name(self.table, span.row);
+        let short_name = name_in_run(self.table, span.row, self.sides[0].run);
         Bar {
             key: label.key,
             full_name: if span.row == RowId::ROOT { short_name.clone() } else { label.full_name.clone() },

@@ -126,7 +126,7 @@ impl Plot {
     pub fn subject(&self, table: &Table, row: RowId, scope: Scope) -> Result<Subject> {
         let metric = &table.study.metrics.named(&self.metric)?.metric;
         let quantity = format!("{}, {}", unit::split_suffix(metric.title()).0, scope.name());
-        Ok(Subject { row: row_name(table, row), quantity, unit: metric.unit.clone() })
+        Ok(Subject { row: name_in_run(table, row, self.only_run.unwrap_or(0)), quantity, unit: metric.unit.clone() })
     }
 
     /// The root has no cost of its own, so it is plotted with all that is below it.
@@ -140,10 +140,15 @@ fn side(table: &Table, run: usize) -> Side {
 }
 
 fn row_name(table: &Table, row: RowId) -> String {
+    name_in_run(table, row, 0)
+}
+
+/// Or in the first run that has the row.
+fn name_in_run(table: &Table, row: RowId, run: usize) -> String {
     if row == RowId::ROOT {
         return "Whole program".to_owned();
     }
-    let Label { short_name, detail, .. } = Label::of(table, row);
+    let Label { short_name, detail, .. } = Label::in_run(table, row, run);
     detail.map_or(short_name.clone(), |detail| format!("{short_name} {detail}"))
 }
 

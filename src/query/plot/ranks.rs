@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::map::MapOf;
-use super::{Plot, PlotKind, side, summaries};
+use super::{Plot, PlotKind, name_in_run, side, summaries};
 use crate::analysis::groups::{Grouping, Groups, have_same_layout, places};
 use crate::analysis::table::{RowId, Table};
 use crate::error::{Error, Result};
@@ -177,7 +177,8 @@ impl Query for DistributionOf {
             }
         }
         let subject = grouped_subject(plot, &table, row, scope)?;
-        Ok(Distribution { subject, grouping: plot.grouping, slots: layout.slots.clone(), series: all, absent })
+        let names = (0..table.runs().len()).map(|run| name_in_run(&table, row, run)).collect();
+        Ok(Distribution { subject, names, grouping: plot.grouping, slots: layout.slots.clone(), series: all, absent })
     }
 
     fn weight(distribution: &Distribution) -> usize {

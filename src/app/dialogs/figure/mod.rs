@@ -89,7 +89,7 @@ impl FigureDialog {
             self.preview.take_if(|(shown, _)| !Arc::ptr_eq(shown, &picture));
             let load = || (picture.clone(), ui.load_texture("preview", image(&picture), TextureOptions::LINEAR));
             let (_, texture) = self.preview.get_or_insert_with(load);
-            let shown = texture.size_vec2() / scale;
+            let shown = texture.resolution_vec2() / scale;
             self.height = Some((look.width * shown.y / shown.x / POINTS_PER_MM).round());
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 ui.add_space(((room.y - shown.y) / 2.0).floor().max(0.0));
