@@ -80,7 +80,7 @@ mod tests {
     #[test]
     fn digits_are_equally_wide_and_the_signs_of_numbers_exist() {
         assert_eq!(Font::regular(10.0).width("111"), Font::regular(10.0).width("808"));
-        for letter in "\u{2009}−–×µ…·Δ⁻⁰¹²³⁴⁵⁶⁷⁸⁹".chars() {
+        for letter in "\u{2009}−–×µ…·≈≤Δ⁻⁰¹²³⁴⁵⁶⁷⁸⁹".chars() {
             assert!(FACES.iter().all(|face| face.glyph_index(letter).is_some()), "{letter}");
         }
     }

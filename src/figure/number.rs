@@ -225,10 +225,13 @@ impl NumberFormat {
         }
     }
 
-    /// `+12.1` or `−2.8`
+    /// `+12.1`, `−2.8`, or `≈0` for a change too small for the precision.
     pub fn signed(&self, change: f64) -> String {
         let sign = if change.is_finite() && change > 0.0 { "+" } else { "" };
-        format!("{sign}{}", self.value(change))
+        match self.value(change) {
+            tiny if tiny.contains('<') => self.style.pick("≈0", "~0").to_owned(),
+            digits => format!("{sign}{digits}"),
+        }
     }
 
     /// `1 204.5 s`
@@ -268,6 +271,7 @@ mod tests {
     fn tiny_and_unknown_values_never_read_as_zero() {
         let format = NumberFormat::new("s", 1204.5);
         assert_eq!([1e-4, -1e-4, f64::NAN].map(|value| format.value(value)), ["<0.1", "−<0.1", UNKNOWN]);
+        assert_eq!([1e-4, -1e-4].map(|change| format.signed(change)), ["≈0"; 2]);
         assert_eq!([0.001, f64::INFINITY].map(|ratio| Plain.ratio(ratio)), ["1e-3", UNKNOWN]);
     }
 

@@ -30,9 +30,7 @@ pub fn text(cell: Option<&Cell>, column: &SheetColumn) -> String {
         }
         (Some(Cell::Number(0.0)), Quantity::Value(_)) if column.is_formula => "0".into(),
         (Some(Cell::Number(0.0)), _) => String::new(),
-        (Some(&Cell::Number(change)), Quantity::Change(_)) => {
-            Some(column.format.signed(change)).filter(|text| !text.contains('<')).unwrap_or_else(|| "≈0".into())
-        }
+        (Some(&Cell::Number(change)), Quantity::Change(_)) => column.format.signed(change),
         (Some(&Cell::Number(loss)), Quantity::Loss) => Typeset.percent(loss),
         (Some(&Cell::Number(value)), _) => column.format.value(value),
     }
