@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use eframe::egui::{ClippedPrimitive, Color32, Context, Event, Key, Modifiers, MouseWheelUnit, Pos2, RawInput, Rect};
-use eframe::egui::{TouchPhase, pos2, vec2};
+use eframe::egui::{MouseWheelSource, TouchPhase, pos2, vec2};
 use rankscope::internal::demo::hpctoolkit_xml::{self, PerThread};
 use rankscope::internal::demo::{hpctoolkit_sparse, synthetic::Shape};
 use rankscope::internal::{App, Launch, Rasteriser, Settings};
@@ -84,8 +84,9 @@ impl Window {
 
     fn scrolling_frame(&mut self) -> f64 {
         let (unit, phase, modifiers) = (MouseWheelUnit::Point, TouchPhase::Move, Modifiers::NONE);
+        let (delta, source) = (vec2(-5.0, -60.0), MouseWheelSource::Trackpad);
         typical((0..100).map(|_| {
-            let time = self.frame(vec![Event::MouseWheel { unit, delta: vec2(-5.0, -60.0), phase, modifiers }]);
+            let time = self.frame(vec![Event::MouseWheel { unit, delta, phase, source, modifiers }]);
             self.settle(Vec::new());
             time
         }))
