@@ -82,11 +82,14 @@ fn demo(ui: &mut Ui, session: &Session) {
     ui.horizontal(|ui| {
         ui.vertical(|ui| {
             section_title(ui, "No data at hand?");
-            subdued(ui, "A simulated MPI + OpenMP solver, before and after a change.");
+            subdued(ui, "A simulated solver, before and after a change.");
         });
         at_right(ui, |ui| {
             if ui.add(Button::primary(&Command::OpenDemo.label()).icon(Command::OpenDemo.icon())).clicked() {
                 session.act(Action::Run(Command::OpenDemo));
+            }
+            if ui.add(Button::new("Demo trace")).clicked() {
+                session.act(Action::Run(Command::OpenDemoTrace));
             }
         });
     });

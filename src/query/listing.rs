@@ -78,10 +78,17 @@ impl Query for Listing {
     }
 }
 
+fn is_filtered_away(table: &Table, key: RowKey) -> bool {
+    let context = key.anchor.context;
+    table.runs().iter().any(|run| run.id == key.run && run.unfiltered(run.shown(context)) != context)
+}
+
 fn apply(step: Expansion, table: &Table, open: &mut FxHashSet<RowId>, progress: &Progress) -> Result<()> {
     let (Expansion::Open(key) | Expansion::Close(key) | Expansion::OpenSubtree(key) | Expansion::Reveal(key)) = step;
     let Some(row) = table.locate(key)? else { return Ok(()) };
     match step {
+        // The key now leads to the row that took the cost, which the user never closed or opened whole.
+        Expansion::Close(_) | Expansion::OpenSubtree(_) if is_filtered_away(table, key) => {}
         Expansion::Open(_) => open.extend([row]),
         Expansion::Close(_) => drop(open.remove(&row)),
         Expansion::Reveal(_) => open.extend(table.ancestors(row)),

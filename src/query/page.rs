@@ -65,7 +65,6 @@ pub struct PageColumn {
 
 #[derive(Clone, Debug)]
 pub struct Selected {
-    pub label: Label,
     /// `None` where a closed row or the zoom hides it.
     pub position: Option<usize>,
     pub parent: Option<RowKey>,
@@ -94,7 +93,6 @@ impl Query for PageOf {
             }
         };
         let selected = self.selected.map(|key| table.locate(key)).transpose()?.flatten().map(|row| Selected {
-            label: Label::of(table, row),
             position: listed.position(row),
             parent: table.rows.parent(row).map(|parent| table.key(parent)),
         });

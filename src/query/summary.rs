@@ -6,7 +6,7 @@ use crate::analysis::metrics::{SharedMetric, SharedMetrics};
 use crate::analysis::run::{Run, RunId};
 use crate::analysis::statistics::Statistics;
 use crate::error::Result;
-use crate::model::{Experiment, Measure, Metric, MetricId, Origin, RankAxis, RankKind, RankTable};
+use crate::model::{Experiment, Measure, Metric, MetricId, Origin, RankKind, RankTable};
 use crate::progress::Progress;
 
 /// It fails if anything about the study is wrong, so it also tries out a change before that is made.
@@ -34,10 +34,7 @@ pub struct RunSummary {
     pub cpu_ranks: usize,
     /// The file's own statistics of one context, which tell which ones it has for the top-down view.
     pub stored_statistics: Statistics,
-    pub axis: RankAxis,
     pub knows_nodes: bool,
-    /// In a scaling study.
-    pub workers: Option<usize>,
     pub trace: Option<TraceSummary>,
     pub warnings: Vec<String>,
 }
@@ -45,7 +42,6 @@ pub struct RunSummary {
 #[derive(Clone, Copy, Debug)]
 pub struct TraceSummary {
     pub seconds: f64,
-    pub is_sampled: bool,
     pub has_communication: bool,
 }
 
@@ -54,7 +50,7 @@ impl Query for SummaryOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Summary> {
         let study = engine.get(&Prepared(self.0.clone()), progress)?;
-        let summarise = |(position, run): (usize, &Run)| RunSummary {
+        let summarise = |run: &Run| RunSummary {
             id: run.id,
             label: run.label.clone(),
             origin: run.experiment.origin.clone(),
@@ -64,17 +60,14 @@ impl Query for SummaryOf {
             chosen_ranks: run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len),
             cpu_ranks: cpu_ranks(&run.experiment.ranks),
             stored_statistics: stored_statistics(&run.experiment),
-            axis: run.experiment.ranks.axis(),
             knows_nodes: run.experiment.ranks.knows_nodes(),
-            workers: study.scaling.as_ref().map(|scaling| scaling.workers[position]),
             trace: run.whole.trace.as_ref().map(|trace| TraceSummary {
                 seconds: trace.span().end as f64 / trace.ticks_per_second() as f64,
-                is_sampled: trace.is_sampled(),
                 has_communication: trace.has_communication(),
             }),
             warnings: run.experiment.warnings.clone(),
         };
-        Ok(Summary { runs: study.runs.iter().enumerate().map(summarise).collect(), metrics: study.metrics.clone() })
+        Ok(Summary { runs: study.runs.iter().map(summarise).collect(), metrics: study.metrics.clone() })
     }
 }
 

@@ -34,6 +34,14 @@ fn sort_zoom_and_filter_combine_and_are_undone_one_by_one() {
 }
 
 #[test]
+fn hiding_a_row_that_was_closed_leaves_its_caller_open() {
+    let mut window = Window::open(&[before()]);
+    window.find("apply_laplacian").key(Key::ArrowLeft).command("Hide with callees");
+    assert!(window.names().contains(&"pressure::global_dot".into()));
+    assert!(!window.names().contains(&"pressure::apply_laplacian".into()));
+}
+
+#[test]
 fn the_selection_survives_a_visit_to_the_other_views() {
     let mut window = Window::open(&[before()]);
     window.control(Key::F).type_text("MPI_Allreduce").key(Key::Enter).key(Key::Escape);

@@ -27,6 +27,9 @@ pub fn show(ui: &mut Ui, session: &Session, room: f32) {
     let runs = &session.summary().runs;
     for (position, run) in runs.iter().enumerate() {
         let label = match runs.len() {
+            1 if run.origin.runs.len() > 1 => {
+                format!("{} · {} of {}", run.label, run.origin.run + 1, run.origin.runs.len())
+            }
             1 => run.label.clone(),
             2..=MOST_NAMED => format!("{}  {}", letter(position), run.label),
             _ => letter(position),
