@@ -196,12 +196,14 @@ pub fn describe_largest(total: &MetricTotal, style: Style) -> String {
 
 /// Why the list of imbalances is empty, or what it leaves out.
 pub fn imbalance_note(functions: &Functions, style: Style) -> Option<String> {
-    let searched = functions.searched.map(|count| format!("the {} most costly functions", style.count(count)));
-    match (functions.imbalances.as_deref(), searched) {
-        (None, _) => Some("The run has no values for several ranks in this metric.".into()),
-        (Some([]), None) => Some("Every function is spread evenly over the ranks.".into()),
-        (Some([]), Some(searched)) => Some(format!("Each of {searched} is spread evenly over the ranks.")),
-        (Some(_), searched) => searched.map(|searched| format!("Among {searched}.")),
+    let Some(found) = &functions.imbalances else {
+        return Some("Nothing is known about the spread of this metric over ranks.".into());
+    };
+    let searched = found.searched.map(|count| format!("the {} most costly functions", style.count(count)));
+    match (found.worst.is_empty(), searched) {
+        (true, None) => Some("The program's own work is spread evenly over the ranks.".into()),
+        (true, Some(searched)) => Some(format!("Each of {searched} is spread evenly over the ranks.")),
+        (false, searched) => searched.map(|searched| format!("Among {searched}.")),
     }
 }
 

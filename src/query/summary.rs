@@ -34,6 +34,7 @@ pub struct RunSummary {
     pub cpu_ranks: usize,
     /// The file's own statistics of one context, which tell which ones it has for the top-down view.
     pub stored_statistics: Statistics,
+    pub names_source_files: bool,
     pub knows_nodes: bool,
     pub trace: Option<TraceSummary>,
     pub warnings: Vec<String>,
@@ -60,6 +61,7 @@ impl Query for SummaryOf {
             chosen_ranks: run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len),
             cpu_ranks: cpu_ranks(&run.experiment.ranks),
             stored_statistics: stored_statistics(&run.experiment),
+            names_source_files: run.experiment.tree.symbols().files().len() > 1,
             knows_nodes: run.experiment.ranks.knows_nodes(),
             trace: run.whole.trace.as_ref().map(|trace| TraceSummary {
                 seconds: trace.span().end as f64 / trace.ticks_per_second() as f64,

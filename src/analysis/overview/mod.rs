@@ -3,6 +3,7 @@
 mod activity;
 mod efficiency;
 mod functions;
+mod imbalance;
 mod ranks;
 #[cfg(test)]
 mod tests;
@@ -10,7 +11,8 @@ mod totals;
 
 pub use activity::{Activity, Share, shares};
 pub use efficiency::{Efficiency, efficiency};
-pub use functions::{Functions, HotFunction, Imbalance, functions};
+pub use functions::{Functions, HotFunction, functions};
+pub use imbalance::Imbalance;
 pub use ranks::{Shape, shape};
 pub use totals::{MetricTotal, gpu_times, other_totals, waits};
 

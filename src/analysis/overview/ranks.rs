@@ -3,7 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::run::Run;
-use crate::model::{RankId, RankKind};
+use crate::analysis::view::{View, ViewRow};
+use crate::error::Result;
+use crate::model::{Measure, MetricId, RankId, RankKind};
+use crate::progress::Progress;
 
 /// Of the chosen ranks. A count is 0 where the run does not record it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,4 +59,38 @@ pub fn master_threads(run: &Run, totals: &[f64]) -> Vec<RankId> {
     }
     let is_master = |rank: &RankId| by_process.get(&ranks.coordinates(*rank).process) == Some(rank);
     run.chosen_ranks().into_iter().filter(is_master).collect()
+}
+
+pub struct PeerGroups {
+    counted: Vec<RankId>,
+    masters: Vec<RankId>,
+    /// The counted CPU threads that are no masters.
+    workers: Vec<RankId>,
+    streams: Vec<RankId>,
+}
+
+impl PeerGroups {
+    pub fn of(run: &Run, flat: &dyn View, metric: MetricId, progress: &Progress) -> Result<Self> {
+        let totals = run.series(flat, ViewRow::ROOT, Measure::inclusive(metric), progress)?;
+        let main = if run.has_series(MetricId::MAIN) { MetricId::MAIN } else { metric };
+        let masters = master_threads(run, &run.series(flat, ViewRow::ROOT, Measure::inclusive(main), progress)?);
+        let is_stream = |rank: &RankId| run.experiment.ranks.coordinates(*rank).kind == RankKind::Gpu;
+        let counted: Vec<RankId> =
+            run.counted_ranks(metric, progress)?.into_iter().filter(|rank| !is_stream(rank)).collect();
+        let workers = counted.iter().copied().filter(|rank| masters.binary_search(rank).is_err()).collect();
+        let streams =
+            run.chosen_ranks().into_iter().filter(|rank| is_stream(rank) && totals[rank.index()] != 0.0).collect();
+        Ok(Self { counted, masters, workers, streams })
+    }
+
+    pub fn that_run(&self, series: &[f64]) -> (Peers, &[RankId]) {
+        let runs_on = |ranks: &[RankId]| ranks.iter().any(|rank| series[rank.index()] > 0.0);
+        if !runs_on(&self.counted) && runs_on(&self.streams) {
+            (Peers::GpuStreams, &self.streams)
+        } else if !self.workers.is_empty() && !runs_on(&self.workers) {
+            (Peers::MasterThreads, &self.masters)
+        } else {
+            (Peers::Ranks, &self.counted)
+        }
+    }
 }

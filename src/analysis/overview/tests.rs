@@ -37,7 +37,7 @@ fn the_hottest_functions_are_summed_over_their_contexts() {
 
 #[test]
 fn the_imbalance_names_the_rank_that_computes_longest_and_not_those_that_wait() {
-    let imbalances = findings(&Run::plain(experiment(MPI_RUN))).imbalances.unwrap();
+    let imbalances = findings(&Run::plain(experiment(MPI_RUN))).imbalances.unwrap().worst;
     assert_eq!(imbalances.len(), 1);
     assert_eq!((&*imbalances[0].place.name, imbalances[0].statistics.get(Statistic::Lost)), ("solve", 3.0));
     assert_eq!(imbalances[0].slow_ranks, [("3".to_owned(), None)]);
@@ -46,7 +46,7 @@ fn the_imbalance_names_the_rank_that_computes_longest_and_not_those_that_wait() 
 #[test]
 fn what_only_master_threads_run_is_compared_among_them() {
     let imbalances =
-        findings(&hybrid("main 0 0 0 0\n setup 9 0 9 0\n output 2 0 4 0\n solve 5 5 5 5")).imbalances.unwrap();
+        findings(&hybrid("main 0 0 0 0\n setup 9 0 9 0\n output 2 0 4 0\n solve 5 5 5 5")).imbalances.unwrap().worst;
     let found: Vec<_> =
         imbalances.iter().map(|found| (&*found.place.name, found.peers, found.statistics.mean)).collect();
     assert_eq!(found, [("output", Peers::MasterThreads, 3.0)]);

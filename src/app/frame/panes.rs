@@ -103,7 +103,8 @@ impl Details {
     fn show(&mut self, ui: &mut Ui, session: &mut Session, whole: Rect, axis: Axis) {
         let layout = &session.settings.layout;
         let split = Split::new(whole, axis, layout.ranks_share);
-        match (layout.shows_ranks, layout.shows_source) {
+        let has_source = session.summary().runs.iter().any(|run| run.names_source_files);
+        match (layout.shows_ranks, layout.shows_source && has_source) {
             (true, false) => self.show_plot(&mut pane(ui, "plot", whole), session),
             (false, _) => self.show_source(&mut pane(ui, "source", whole), session),
             (true, true) => {

@@ -9,17 +9,18 @@ use crate::analysis::overview::{Activity, Functions, MetricTotal, Place};
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
+use crate::app::command::Command;
 use crate::app::figure_view::color32;
-use crate::app::session::{Action, Session};
+use crate::app::session::{Action, Session, Tab};
 use crate::app::theme::{self, GAP, Palette, TIGHT};
-use crate::app::widgets::{Icon, at_right, card, notice, section_title, subdued};
+use crate::app::widgets::{Icon, at_right, card, link, notice, section_title, subdued};
 use crate::figure::color;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::{Metric, Scope, unit};
 use crate::query::overview::{self, FUNCTIONS_VIEW, Times, short_name};
 
 pub fn titled(ui: &mut Ui, title: &str, subject: &str, content: impl FnOnce(&mut Ui)) {
-    card(ui, |ui| {
+    let inside = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing = vec2(GAP, 0.0);
         ui.horizontal(|ui| {
             section_title(ui, title);
@@ -27,7 +28,9 @@ pub fn titled(ui: &mut Ui, title: &str, subject: &str, content: impl FnOnce(&mut
         });
         ui.add_space(TIGHT);
         content(ui);
-    });
+    };
+    // A column's own layout would justify the text.
+    card(ui, |ui| ui.vertical(inside));
 }
 
 pub fn footnote(ui: &mut Ui, note: Option<String>) {
@@ -69,8 +72,8 @@ pub fn hottest(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Func
 }
 
 pub fn imbalance(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Functions) {
-    titled(ui, "Worst imbalance", "Outside MPI and OpenMP's runtime", |ui| {
-        for found in functions.imbalances.iter().flatten() {
+    titled(ui, "Worst imbalance", &format!("{}, exclusive", title_of(metric)), |ui| {
+        for found in functions.most_uneven() {
             let lost = found.statistics.get(Statistic::Lost);
             let value =
                 &if lost.is_nan() { String::new() } else { format!("loses {}", STYLE.quantity(lost, &metric.unit)) };
@@ -137,7 +140,8 @@ pub fn shares(ui: &mut Ui, session: &Session, Times { metric, shares, .. }: &Tim
     });
 }
 
-pub fn metric_totals(ui: &mut Ui, session: &Session, title: &str, totals: &[MetricTotal]) {
+/// `more` is the tab that has the details, if the run has that.
+pub fn metric_totals(ui: &mut Ui, session: &Session, title: &str, totals: &[MetricTotal], more: Option<Tab>) {
     if totals.is_empty() {
         return;
     }
@@ -149,6 +153,12 @@ pub fn metric_totals(ui: &mut Ui, session: &Session, title: &str, totals: &[Metr
             let line = Line { name: &total.title, note, value, share: Some(total.share), colour, ..Line::default() };
             if line.show(ui).on_hover_text(format!("{}\n{}", total.name, total.description).trim_end()).clicked() {
                 go_to(session, ViewKind::TopDown, total.largest.key, &total.name, Scope::Inclusive);
+            }
+        }
+        if let Some(tab) = more.filter(|tab| tab.is_offered(session.summary())) {
+            ui.add_space(TIGHT);
+            if link(ui, &format!("More under {}", tab.title())).clicked() {
+                session.act(Action::Run(Command::Show(tab)));
             }
         }
     });

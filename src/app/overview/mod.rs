@@ -10,7 +10,7 @@ use std::sync::Arc;
 use eframe::egui::{Label, Response, RichText, ScrollArea, Ui, vec2};
 
 use super::figure_view::{FigureView, screen_look};
-use super::session::{Action, Session};
+use super::session::{Action, Session, Tab};
 use super::theme::{self, PADDING, Palette, TIGHT};
 use super::widgets::{Button, Icon, at_right, card, describe_progress, explain, padded, subdued};
 use crate::figure::number::Style;
@@ -53,15 +53,13 @@ fn one_run(ui: &mut Ui, session: &Session) {
         totals_card(ui, session);
         return cards::about(ui, session);
     }
+    // The totals go into whichever column is the shorter.
+    let has_waits = session.summary().metrics.0.iter().any(|shared| shared.metric.is_wait);
     ui.columns_const(|[left, right]| {
-        left.vertical(|ui| {
-            function_cards(ui, session);
-            totals_card(ui, session);
-        });
-        right.vertical(|ui| {
-            run_cards(ui, session, &times);
-            cards::about(ui, session);
-        });
+        function_cards(left, session);
+        run_cards(right, session, &times);
+        totals_card(if has_waits { left } else { right }, session);
+        cards::about(right, session);
     });
 }
 
@@ -124,9 +122,9 @@ fn run_cards(ui: &mut Ui, session: &Session, times: &Asked<Times>) {
     let Some(times) = answer_or_state(ui, times) else { return };
     cards::efficiency(ui, &times);
     cards::shares(ui, session, &times);
-    cards::metric_totals(ui, session, "GPU work", &times.gpu);
+    cards::metric_totals(ui, session, "GPU work", &times.gpu, None);
     if let Some(waits) = ask(ui, session, WaitFindings(session.study().clone())) {
-        cards::metric_totals(ui, session, "Largest causes of waiting", &waits);
+        cards::metric_totals(ui, session, "Largest causes of waiting", &waits, Some(Tab::Waits));
     }
 }
 

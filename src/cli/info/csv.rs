@@ -42,7 +42,7 @@ pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
         for hot in &functions.hottest {
             record("hottest", &hot.place.name, hot.value, &metric.unit, hot.share, &metric.name)?;
         }
-        for found in functions.imbalances.iter().flatten() {
+        for found in functions.most_uneven() {
             let (lost, slow) = (found.statistics.get(Statistic::Lost), describe_slow_ranks(found, Style::Plain));
             record("imbalance", &found.place.name, lost, &metric.unit, NONE, &slow)?;
         }

@@ -48,7 +48,7 @@ fn overview(report: &Report<'_>) -> Value {
         "metric": functions.map(|(metric, _)| &metric.name),
         "processes": report.run.processes(),
         "hottest": functions.map(|(_, found)| list(&found.hottest, hot)),
-        "imbalance": functions.and_then(|(_, found)| Some(list(found.imbalances.as_ref()?, imbalance))),
+        "imbalance": functions.and_then(|(_, found)| Some(list(&found.imbalances.as_ref()?.worst, imbalance))),
         "shares": times.map(|times| times.shares.iter().map(share).collect::<Map<_, _>>()),
         "efficiency": times.and_then(|times| times.efficiency.as_ref().map(efficiency)),
         "gpu": times.map(|times| list(&times.gpu, metric_total)),

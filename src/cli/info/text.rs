@@ -89,7 +89,7 @@ fn write_hottest(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> 
 
 fn write_imbalances(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> Result<()> {
     writeln!(out, "\nWorst imbalance")?;
-    for found in functions.imbalances.iter().flatten() {
+    for found in functions.most_uneven() {
         let (name, lost) = (short_name(&found.place.name), found.statistics.get(Statistic::Lost));
         let loses =
             if lost.is_nan() { String::new() } else { format!(" loses {}", STYLE.quantity(lost, &metric.unit)) };

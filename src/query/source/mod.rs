@@ -90,11 +90,13 @@ impl Query for PlacesOf {
 /// What the lines of one file cost in one run.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MarginOf {
+    /// Its ranks, time range and filters apply.
     pub study: Study,
     /// A position among the study's runs.
     pub run: usize,
     /// As recorded.
     pub file: String,
+    /// Its name.
     pub metric: String,
 }
 

@@ -1,0 +1,161 @@
+//! The functions that are spread the least evenly, and the ranks that cause it.
+
+use rayon::prelude::*;
+
+use super::Place;
+use super::functions::Costly;
+use super::ranks::{PeerGroups, Peers};
+use crate::analysis::run::Run;
+use crate::analysis::statistics::{Statistic, Statistics};
+use crate::analysis::view::{View, ViewRow};
+use crate::error::Result;
+use crate::model::{Measure, MetricId, RankId};
+use crate::progress::Progress;
+
+const LISTED: usize = 4;
+/// An imbalance that loses less than this share of the longest rank's total is noise.
+const LEAST_LOSS: f64 = 0.005;
+/// Where values are stored by context, the search goes from the most costly function down until it has read so many.
+const SEARCHED_VALUES: usize = 20_000_000;
+/// Where they are stored by rank, one pass covers every function, and is made if there are at most so many.
+const SCANNED_VALUES: usize = 200_000_000;
+/// How many functions are then read one by one, which such a file makes slow.
+const SHORTLIST: usize = 16;
+
+#[derive(Clone, Debug)]
+pub struct Imbalances {
+    /// The worst first.
+    pub worst: Vec<Imbalance>,
+    /// How many of the most costly functions were searched, where that is not all.
+    pub searched: Option<usize>,
+}
+
+/// Of a function's exclusive cost.
+#[derive(Clone, Debug)]
+pub struct Imbalance {
+    pub place: Place,
+    pub statistics: Statistics,
+    pub peers: Peers,
+    /// 0 where the run has no per-rank values.
+    pub peer_count: usize,
+    /// The ranks that are nearer to the maximum than to the mean, the slowest first, as (label, node).
+    pub slow_ranks: Vec<(String, Option<String>)>,
+}
+
+/// `functions` has the most costly first. `None` where no spread over ranks is known.
+pub fn imbalances(
+    run: &Run,
+    flat: &dyn View,
+    metric: MetricId,
+    functions: &[Costly],
+    progress: &Progress,
+) -> Result<Option<Imbalances>> {
+    let search = Search { run, flat, measure: Measure::exclusive(metric), progress };
+    let groups = run.has_series(metric).then(|| PeerGroups::of(run, flat, metric, progress)).transpose()?;
+    let (ranked, searched) = match &groups {
+        Some(groups) => search.among_peers(functions, groups)?,
+        None => (search.over_all_ranks(functions)?, functions.len()),
+    };
+    if ranked.is_empty() {
+        return Ok(None);
+    }
+    let longest = run.statistics(flat, &[ViewRow::ROOT], Measure::inclusive(metric), progress)?[0].max;
+    let notable = ranked.into_iter().filter(|(_, statistics)| loss(statistics) > (LEAST_LOSS * longest).max(0.0));
+    let worst =
+        notable.take(LISTED).map(|(function, statistics)| search.explain(function, statistics, groups.as_ref()));
+    Ok(Some(Imbalances {
+        worst: worst.collect::<Result<_>>()?,
+        searched: (searched < functions.len()).then_some(searched),
+    }))
+}
+
+/// Without a mean, half the band between the extremes stands in for the lost time.
+fn loss(statistics: &Statistics) -> f64 {
+    if statistics.mean.is_nan() { (statistics.max - statistics.min) / 2.0 } else { statistics.get(Statistic::Lost) }
+}
+
+/// The functions whose loss is known, the largest first.
+type Ranked = Vec<(Costly, Statistics)>;
+
+fn rank_by_loss(functions: &[Costly], statistics: Vec<Statistics>) -> Ranked {
+    let mut ranked: Ranked =
+        functions.iter().copied().zip(statistics).filter(|found| !loss(&found.1).is_nan()).collect();
+    ranked.sort_by(|a, b| loss(&b.1).total_cmp(&loss(&a.1)));
+    ranked
+}
+
+struct Search<'a> {
+    run: &'a Run,
+    flat: &'a dyn View,
+    measure: Measure,
+    progress: &'a Progress,
+}
+
+impl Search<'_> {
+    fn over_all_ranks(&self, functions: &[Costly]) -> Result<Ranked> {
+        let rows: Vec<ViewRow> = functions.iter().map(|function| function.row).collect();
+        Ok(rank_by_loss(functions, self.run.statistics(self.flat, &rows, self.measure, self.progress)?))
+    }
+
+    /// Also gives how many of the functions were searched.
+    fn among_peers(&self, functions: &[Costly], groups: &PeerGroups) -> Result<(Ranked, usize)> {
+        let experiment = &self.run.experiment;
+        let (is_rank_major, ranks) = (experiment.values.is_rank_major(), experiment.ranks.len());
+        if is_rank_major && experiment.tree.count().saturating_mul(ranks) <= SCANNED_VALUES {
+            return Ok((self.refine(self.over_all_ranks(functions)?, groups)?, functions.len()));
+        }
+        let read = functions.iter().scan(0, |read, function| {
+            *read += function.context_count * ranks;
+            Some(*read)
+        });
+        let affordable = read.take_while(|&read| read <= SEARCHED_VALUES).count();
+        let count = if is_rank_major { affordable.min(SHORTLIST) } else { affordable }.max(LISTED).min(functions.len());
+        Ok((self.one_by_one(&functions[..count], groups)?, count))
+    }
+
+    /// Leaving idle workers out only lowers a loss, so the search ends at the first function that cannot be listed.
+    fn refine(&self, bounds: Ranked, groups: &PeerGroups) -> Result<Ranked> {
+        let mut ranked = Ranked::new();
+        for batch in bounds.chunks(LISTED).take(SHORTLIST) {
+            if ranked.get(LISTED - 1).is_some_and(|(_, last)| loss(last) >= loss(&batch[0].1)) {
+                break;
+            }
+            ranked.extend(self.one_by_one(&batch.iter().map(|found| found.0).collect::<Vec<_>>(), groups)?);
+            ranked.sort_by(|a, b| loss(&b.1).total_cmp(&loss(&a.1)));
+        }
+        Ok(ranked)
+    }
+
+    fn one_by_one(&self, functions: &[Costly], groups: &PeerGroups) -> Result<Ranked> {
+        self.progress.begin("Reading ranks", functions.len() as u64);
+        let examine = |function: &Costly| {
+            self.progress.advance(1)?;
+            let series = self.series(function)?;
+            let (_, peers) = groups.that_run(&series);
+            Ok(if peers.len() > 1 { Statistics::of(&series, peers) } else { Statistics::UNKNOWN })
+        };
+        Ok(rank_by_loss(functions, functions.par_iter().map(examine).collect::<Result<_>>()?))
+    }
+
+    fn series(&self, function: &Costly) -> Result<Vec<f64>> {
+        self.run.series(self.flat, function.row, self.measure, &self.progress.quiet())
+    }
+
+    fn explain(&self, function: Costly, statistics: Statistics, groups: Option<&PeerGroups>) -> Result<Imbalance> {
+        let series = if groups.is_some() { self.series(&function)? } else { Vec::new() };
+        let (peers, ranks) = groups.map_or((Peers::Ranks, &[][..]), |groups| groups.that_run(&series));
+        let halfway = statistics.mean.midpoint(statistics.max);
+        let mut slow: Vec<RankId> = ranks.iter().copied().filter(|rank| series[rank.index()] > halfway).collect();
+        slow.sort_by(|a, b| series[b.index()].total_cmp(&series[a.index()]));
+        let table = &self.run.experiment.ranks;
+        let slow_ranks =
+            slow.into_iter().map(|rank| (table.short_label(rank), table.node_name(rank).map(str::to_owned))).collect();
+        Ok(Imbalance {
+            place: Place::of(self.run, function.hottest_context),
+            statistics,
+            peers,
+            peer_count: ranks.len(),
+            slow_ranks,
+        })
+    }
+}

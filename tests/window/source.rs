@@ -1,0 +1,30 @@
+//! The source pane follows the selection, and finds files that have moved.
+
+use eframe::egui::Key;
+use egui_kittest::kittest::{NodeT, Queryable};
+use rankscope::internal::{Settings, demo};
+
+use crate::driver::Window;
+
+#[test]
+fn one_located_folder_serves_every_file_and_the_margin_has_the_rows_cost() {
+    let folder = tempfile::tempdir().unwrap();
+    let [before, _] = demo::write(folder.path()).unwrap();
+    let moved = folder.path().join("moved");
+    std::fs::rename(before.join("src"), &moved).unwrap();
+    let mut settings = Settings::default();
+    settings.layout.shows_ranks = false;
+    let mut window = Window::with_settings(&[&before], settings);
+    assert!(window.has("Source file not found"));
+
+    window.click("Locate…").enter(moved.to_str().unwrap()).key(Key::Enter);
+    let row = window.selected();
+    let start = format!("Line {}: own ", row.name.rsplit(' ').next().unwrap());
+    let label = window.harness.get_by_label_contains(&start).accesskit_node().label().unwrap();
+    row.assert_shows(0, label[start.len()..].split(' ').next().unwrap().parse().unwrap());
+
+    window.find("conjugate_gradient");
+    assert!(window.has("pressure.f90:") && !window.has("Source file not found"));
+    window.find("project_velocity").click("Call site");
+    assert!(window.has("solver.cpp:") && !window.has("Source file not found"));
+}
