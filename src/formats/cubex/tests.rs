@@ -130,6 +130,19 @@ fn series_and_cells_agree_with_the_columns_of_single_ranks() {
 }
 
 #[test]
+fn an_extended_header_gives_the_size_of_a_huge_member() {
+    let mut bytes = bytes_of(&report(Encoding::default()));
+    let mut extension = [&bytes[..512], &[0; 512]].concat();
+    let record = format!("12 size={}\n", 10 + 6 * 4 * 8);
+    extension[124..135].copy_from_slice(format!("{:011o}", record.len()).as_bytes());
+    extension[156] = b'x';
+    extension[512..512 + record.len()].copy_from_slice(record.as_bytes());
+    bytes[124..135].fill(b'0');
+    let run = open_bytes(&[extension, bytes].concat()).unwrap();
+    assert_eq!((column(&run, "visits", Scope::Inclusive)[0], run.warnings.len()), (250.0, 0));
+}
+
+#[test]
 fn a_deep_recursion_opens() {
     let call_paths = (0..20_000).map(|depth| (depth, "again".into())).collect();
     let metrics = vec![Metric { value: Box::new(|_, _| 1.0), ..metric("visits", "EXCLUSIVE", "UINT64", [0.0; 7]) }];

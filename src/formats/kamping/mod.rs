@@ -95,24 +95,23 @@ fn find(text: &str) -> Found {
 
 /// Each run's file, and the settings in which the runs differ, or else its number in that file.
 fn labels(runs: &[(&PathBuf, Document)]) -> Vec<String> {
-    let is_common = |setting: &(String, String)| runs.iter().all(|(_, other)| other.config.contains(setting));
-    let label = |(position, (path, document)): (usize, &(&PathBuf, Document))| {
-        let mut own: Vec<String> = document
-            .config
-            .iter()
-            .filter(|setting| !is_common(setting))
-            .map(|(key, value)| format!("{key}={value}"))
-            .collect();
-        own.sort();
-        own.truncate(3);
-        let in_same_file = |others: &[(&PathBuf, Document)]| others.iter().filter(|(other, _)| other == path).count();
-        match in_same_file(runs) {
-            1 => file_name(path),
-            _ if own.is_empty() => format!("{}, repetition {}", file_name(path), in_same_file(&runs[..=position])),
-            _ => format!("{}, {}", file_name(path), own.join(" ")),
+    let mut common = runs[0].1.config.clone();
+    common.retain(|setting| runs.iter().all(|(_, other)| other.config.contains(setting)));
+    let mut labels = Vec::new();
+    for in_file in runs.chunk_by(|a, b| a.0 == b.0) {
+        for ((path, document), number) in in_file.iter().zip(1..) {
+            let own = document.config.iter().filter(|setting| !common.contains(setting));
+            let mut own: Vec<String> = own.map(|(key, value)| format!("{key}={value}")).collect();
+            own.sort();
+            own.truncate(3);
+            labels.push(match in_file.len() {
+                1 => file_name(path),
+                _ if own.is_empty() => format!("{}, repetition {number}", file_name(path)),
+                _ => format!("{}, {}", file_name(path), own.join(" ")),
+            });
         }
-    };
-    runs.iter().enumerate().map(label).collect()
+    }
+    labels
 }
 
 /// The file itself, or those of a folder by name.
@@ -128,14 +127,18 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// Whether the file is text with something like a document in it.
+/// Whether the file is text with something like a document in it. A log is searched piece by piece, since it can be huge.
 fn mentions_timers(path: &Path) -> bool {
-    let Ok(file) = Bytes::open(path, Access::Auto) else { return false };
-    let is_text = file.range(0, file.size().min(1024), "the first bytes").is_ok_and(|start| !start.contains(&0));
-    is_text
-        && file.all().is_ok_and(|text| {
-            let from = |at: usize| String::from_utf8_lossy(&text[at..text.len().min(at + 256)]);
-            memmem::find_iter(&text, b"\"root\"").any(|at| json::is_root_key(&from(at)))
-                || memmem::find_iter(&text, b"root.").any(|at| flat::has_item(&from(at)))
-        })
+    const PIECE: u64 = 1 << 20;
+    const LOOKAHEAD: usize = 256;
+    let Ok(file) = Bytes::open(path, Access::Read) else { return false };
+    let piece =
+        |start: u64, length: u64| file.range(start, length.min(file.size() - start), "the text").unwrap_or_default();
+    let has_document = |start| {
+        let text = piece(start, PIECE + LOOKAHEAD as u64);
+        let from = |at: usize| String::from_utf8_lossy(&text[at..text.len().min(at + LOOKAHEAD)]);
+        memmem::find_iter(&text, b"\"root\"").any(|at| json::is_root_key(&from(at)))
+            || memmem::find_iter(&text, b"root.").any(|at| flat::has_item(&from(at)))
+    };
+    !piece(0, 1024).contains(&0) && (0..file.size()).step_by(PIECE as usize).any(has_document)
 }
