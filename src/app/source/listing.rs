@@ -94,7 +94,7 @@ impl Listing {
             let rect_of = |index: usize| {
                 Rect::from_min_size(origin + vec2(view.left(), index as f32 * LINE), vec2(view.width(), LINE))
             };
-            lines.filter_map(|index| page.show_line(ui, index, rect_of(index), view.left())).last()
+            lines.fold(None, |clicked, index| page.show_line(ui, index, rect_of(index), view.left()).or(clicked))
         });
         page.paint_marks(ui, shown.inner_rect);
         shown.inner
