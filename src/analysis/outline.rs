@@ -191,10 +191,11 @@ pub fn hot_path(table: &Table, from: RowId, column: &Column, progress: &Progress
     let (mut row, mut held) = (from, size(table.numbers(&[from], &column, progress)?[0]));
     for _ in 0..most_steps {
         let mut children = table.rows.children(row)?;
-        // A wrapper's whole cost reads as a change, though it only moved.
-        while let Some(wrapper) =
-            children.iter().position(|&child| quantity.run().is_none() && table.rows.is_wrapper(child))
-        {
+        // A wrapper hides the cost of a run that lacks it, and its own cost reads as a change though it only moved.
+        let misleads = |child| {
+            table.rows.is_wrapper(child) && quantity.run().is_none_or(|run| table.rows.side(child, run).is_none())
+        };
+        while let Some(wrapper) = children.iter().position(|&child| misleads(child)) {
             let wrapper = children.remove(wrapper);
             children.extend(table.rows.children(wrapper)?);
         }

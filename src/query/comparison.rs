@@ -10,6 +10,7 @@ use crate::analysis::compare::Comparison;
 use crate::analysis::compare::changes::{self, Change, count_explaining};
 use crate::analysis::compare::coverage::{Couple, Diagnosis};
 use crate::analysis::metrics::SharedMetric;
+use crate::analysis::overview::other_totals;
 use crate::analysis::table::{RowId, Runs, Table};
 use crate::analysis::view::{FlatLevel, ViewKind, ViewRow};
 use crate::error::{Error, Result};
@@ -206,5 +207,24 @@ impl Query for ChangesOf {
                 .map(|&(row, change)| (Label::of(&table, row), change))
                 .collect(),
         })
+    }
+}
+
+/// The totals of a few more metrics that both runs have.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct OtherChangesOf(pub Against);
+
+impl Query for OtherChangesOf {
+    type Answer = Vec<(Metric, Change)>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        let Self(against) = self;
+        let table = engine.get(&TableOf(against.study.clone(), ViewKind::TopDown), progress)?;
+        let metrics = other_totals(&table.runs()[0], progress)?.into_iter().map(|(metric, _)| metric);
+        let others = metrics
+            .filter(|metric| metric.name != against.metric)
+            .map(|metric| (Against { metric: metric.name.clone(), ..against.clone() }, metric));
+        let common = others.filter(|(other, _)| other.common_metric(&table.study).is_ok());
+        common.map(|(other, metric)| Ok((metric, other.total(&table, progress)?))).collect()
     }
 }

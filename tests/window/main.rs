@@ -1,6 +1,7 @@
 //! The window, driven as a user drives it, on the demo.
 #![cfg(feature = "gui")]
 
+mod changes;
 mod browsing;
 mod comparing;
 mod driver;

@@ -161,16 +161,21 @@ impl Walk<'_> {
             let mut orphans: Vec<_> =
                 contexts.iter().filter(|&&context| is_wrapped || keys.is_orphan(context)).collect();
             orphans.sort_by_key(|&&context| (tree.site(context).call_line, tree.site(context).line));
-            orphans
-                .into_iter()
-                .for_each(|&context| movable.entry(keys.get(context).what).or_default()[side].push(context));
+            for &context in orphans {
+                // A build without line numbers does not know a loop's file either.
+                let what = match keys.get(context).what {
+                    What::Loop(_) => What::Loop(0),
+                    other => other,
+                };
+                movable.entry(what).or_default()[side].push(context);
+            }
         }
         for (what, mut alike) in movable {
             match what {
                 What::Line(_) => {}
                 What::Loop(_) => {
-                    let callees = |side: usize, context| subjects[side].callees(context);
-                    self.join_all(take_similar(&mut alike, callees, |_, likeness| likeness.fraction >= 0.5));
+                    let callees = |side: usize, context| subjects[side].own_callees(context);
+                    self.join_all(take_similar(&mut alike, callees, |_, likeness| likeness.fraction >= 0.3));
                 }
                 _ => self.pair_alike(&mut alike),
             }

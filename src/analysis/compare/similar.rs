@@ -76,6 +76,13 @@ impl<'a> Subject<'a> {
         Features::new(calls.map(|below| hash(self.keys.get(below.context).what)))
     }
 
+    /// The functions that its own code calls.
+    pub fn own_callees(&self, top: ContextId) -> Features {
+        let calls =
+            self.below(top).into_iter().filter(|below| below.frames_between == 0 && self.is_call(below.context));
+        Features::new(calls.map(|below| hash(self.keys.get(below.context).what)))
+    }
+
     /// Its stored name, and the paths below it with and without their lines.
     pub fn contents(&self, top: ContextId) -> Features {
         let paths = self.below(top).into_iter();

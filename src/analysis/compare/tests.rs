@@ -118,6 +118,12 @@ fn a_new_loop_around_a_call_keeps_the_call_paired() {
 }
 
 #[test]
+fn loops_without_lines_pair_by_the_calls_in_them() {
+    let (a, b) = ("main\n loop:4\n  f@5 1\n loop:8\n  g@9 2", "main\n loop:0\n  g 3\n loop:0\n  f 4");
+    assert_eq!(top_down(a, b), "main 3 7 | .loop:4 1 4 | ..f 1 4 | .loop:8 2 3 | ..g 2 3");
+}
+
+#[test]
 fn a_helper_that_two_functions_call_makes_neither_a_wrapper() {
     let (a, b) = ("main\n copy@3 1\n step@4\n  pack@8 1", "main\n pack@5\n  copy@9 2\n step@4 1");
     assert_eq!(top_down(a, b), "main 2 3 | .copy 1 - | .step 1 1 | ..pack 1 - | .pack - 2 | ..copy - 2");

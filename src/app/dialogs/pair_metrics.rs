@@ -33,6 +33,7 @@ impl PairMetricsDialog {
                 ui,
                 "Metrics of one name pair by themselves. Any other two that measure the same can be paired here.",
             );
+            ui.add_space(GAP);
             let summary = session.summary();
             let others = if summary.runs.len() == 2 {
                 format!("{}  {}", run_letter(1), summary.runs[1].label)

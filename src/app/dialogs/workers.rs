@@ -56,7 +56,9 @@ impl WorkersDialog {
                 dialog_buttons(ui, |ui| ui.add_enabled(corrections.is_some(), Button::primary("Apply")).clicked());
             if let Some(corrections) = corrections.filter(|_| is_submitted) {
                 let workers = corrections.into_iter().map(|(run, count)| (runs[run].id, count)).collect();
-                session.change_study(|study| study.scaling = Some(ScalingChoice { kind: self.kind, workers }));
+                session.change_study(|study| {
+                    (study.scaling, study.per_process) = (Some(ScalingChoice { kind: self.kind, workers }), false)
+                });
                 ui.close();
             }
         })

@@ -1,6 +1,6 @@
 //! The status bar: what is open on the left, what is going on at the right.
 
-use eframe::egui::{Align, Label, Layout, RichText, Ui, UiBuilder, vec2};
+use eframe::egui::{Align, CursorIcon, Label, Layout, RichText, Sense, Ui, UiBuilder, vec2};
 
 use super::advice::matching;
 use super::rank_chooser::describe_counted;
@@ -23,8 +23,10 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     ui.spacing_mut().item_spacing.x = GAP;
     activity(ui, session);
     warnings(ui, session);
-    paired_share(ui, session);
-    ui.with_layout(Layout::left_to_right(Align::Center), |ui| text(ui, &facts(session).join("  ·  ")));
+    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+        text(ui, &facts(session).join("  ·  "));
+        paired_share(ui, session);
+    });
 }
 
 fn text(ui: &mut Ui, text: &str) {
@@ -72,8 +74,12 @@ fn activity(ui: &mut Ui, session: &mut Session) {
 fn paired_share(ui: &mut Ui, session: &Session) {
     let matchings = (1..session.study().runs.len()).filter_map(|later| matching(session, later));
     let Some(share) = matchings.filter_map(|matching| matching.matched).reduce(f64::min) else { return };
-    let label = format!("{} of cost paired", Typeset.percent(share));
-    if ui.add(Button::quiet(&label)).on_hover_text("Show the largest unpaired rows").clicked() {
+
+    let label = RichText::new(format!("·  {} of cost paired", Typeset.percent(share)))
+        .font(theme::small())
+        .color(Palette::of(ui).subdued);
+    let response = ui.add(Label::new(label).truncate().sense(Sense::click())).on_hover_cursor(CursorIcon::PointingHand);
+    if response.on_hover_text("Show the largest unpaired rows").clicked() {
         session.act(Action::Run(Command::Show(Tab::Overview)));
     }
 }

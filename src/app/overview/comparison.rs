@@ -13,9 +13,12 @@ use crate::app::figure_view::FigureView;
 use crate::app::frame::{advice, run_colour, run_letter};
 use crate::app::session::{Action, Session};
 use crate::app::theme::{self, GAP, PADDING, Palette, TIGHT};
+use crate::app::tree::measures_of_comparison;
 use crate::app::widgets::{segmented, subdued};
 use crate::figure::Figure;
-use crate::query::comparison::{Against, BY_FUNCTION, Changes, ChangesOf, Matching, MatchingOf};
+use crate::figure::number::UNKNOWN;
+use crate::model::Metric;
+use crate::query::comparison::{Against, BY_FUNCTION, Changes, ChangesOf, Matching, MatchingOf, OtherChangesOf};
 use crate::query::plot::comparison::{CHANGE_ROWS, change_chart};
 use crate::query::plot::{Plot, PlotKind};
 
@@ -55,7 +58,12 @@ impl ComparisonOverview {
             total(ui, &changes, against.run);
             self.functions(ui, session, &changes, against.run);
         };
-        two_columns(ui, findings, pairing);
+        two_columns(ui, findings, |ui| {
+            pairing(ui);
+            if let Some(totals) = ask(ui, session, OtherChangesOf(against.clone())) {
+                other_metrics(ui, session, &totals);
+            }
+        });
     }
 
     fn heading(&mut self, ui: &mut Ui, session: &Session, mut later: usize) {
@@ -73,6 +81,11 @@ impl ComparisonOverview {
             format!("{}: {}", run_letter(run), facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
         };
         subdued(ui, &[0, later].map(describe).join(" · "));
+        ui.add_space(TIGHT);
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = GAP;
+            measures_of_comparison(ui, session);
+        });
         if runs.len() > 2 && !is_scaling {
             let labels: Vec<String> = (1..runs.len()).map(|run| format!("A to {}", run_letter(run))).collect();
             let choices: Vec<(usize, &str)> = (1..).zip(labels.iter().map(String::as_str)).collect();
@@ -162,6 +175,27 @@ fn total(ui: &mut Ui, changes: &Changes, later: usize) {
     });
 }
 
+fn other_metrics(ui: &mut Ui, session: &Session, totals: &[(Metric, Change)]) {
+    if totals.is_empty() {
+        return;
+    }
+    titled(ui, "Other metrics", "Totals", |ui| {
+        for (metric, change) in totals {
+            let [before, after] = [change.before(), change.after()].map(|value| STYLE.quantity(value, &metric.unit));
+            let line = Line {
+                name: title_of(metric),
+                aside: &format!("{before} to {after}"),
+                value: &change.relative().map_or_else(|| UNKNOWN.to_owned(), |fraction| STYLE.signed_percent(fraction)),
+                colour: Some(colour_of_change(ui, change.difference())),
+                ..Line::default()
+            };
+            if line.show(ui).on_hover_text("Explain the change in this metric").clicked() {
+                session.act(Action::Metric(metric.name.clone()));
+            }
+        }
+    });
+}
+
 fn pairing(ui: &mut Ui, session: &Session, matching: &Matching, later: usize) {
     titled(ui, "Pairing", "By call path", |ui| {
         let palette = Palette::of(ui);
@@ -175,6 +209,7 @@ fn pairing(ui: &mut Ui, session: &Session, matching: &Matching, later: usize) {
             for (ui, (share, caption)) in columns.iter_mut().zip(shares) {
                 ui.vertical(|ui| {
                     headline(ui, &STYLE.percent(share), palette.emphasis, None, &caption);
+                    ui.add_space(TIGHT);
                     let (track, _) = ui.allocate_exact_size(vec2(ui.available_width(), 6.0), Sense::hover());
                     meter(ui, track, share, if matching.trouble.is_some() { palette.warning } else { palette.accent });
                 });

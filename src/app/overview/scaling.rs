@@ -6,12 +6,12 @@ use super::cards::{footnote, go_to, title_of, titled};
 use super::comparison::{colour_of_change, headline};
 use super::line::Line;
 use super::{STYLE, ask, figure_in_card, two_columns};
-use crate::app::command::Command;
+
 use crate::app::figure_view::FigureView;
-use crate::app::frame::{command_button, run_colour, run_letter};
+use crate::app::frame::{run_colour, run_letter};
 use crate::app::session::Session;
-use crate::app::theme::{GAP, Palette, TIGHT};
-use crate::app::widgets::{Icon, at_right, notice};
+use crate::app::theme::Palette;
+use crate::app::widgets::{Icon, notice};
 use crate::query::comparison::BY_FUNCTION;
 use crate::query::plot::comparison::{CHANGE_ROWS, CurveOf};
 use crate::query::plot::{Plot, PlotKind};
@@ -94,8 +94,5 @@ fn runs(ui: &mut Ui, session: &Session, losses: &Losses) {
             };
             line.show(ui);
         }
-        ui.add_space(TIGHT);
-        ui.spacing_mut().item_spacing.x = GAP;
-        ui.horizontal(|ui| at_right(ui, |ui| command_button(ui, session, Command::Workers, true)));
     });
 }

@@ -28,9 +28,25 @@ impl Session {
                 }
             }
         }
+        self.add_columns_of_bare_runs(&mut shown);
         // Loss is what a scaling study is about, so it must not be scrolled out of sight.
         shown.sort_by_key(|shown| shown.column.quantity != Quantity::Loss);
         shown
+    }
+
+    /// A run that has none of the shown metrics shows its own main one.
+    fn add_columns_of_bare_runs(&self, shown: &mut Vec<ShownColumn>) {
+        let Some(&ShownColumn { choice, column: Column { scope, .. } }) = shown.first() else { return };
+        for run in 0..self.study().runs.len() {
+            let own = self.summary().metrics.0.iter().find(|shared| shared.runs[run].is_some());
+            if let Some(own) = own.filter(|_| shown.iter().all(|shown| shown.column.quantity != Quantity::Value(run))) {
+                let position = shown.iter().take_while(|shown| shown.choice == choice).count();
+                shown.insert(
+                    position,
+                    ShownColumn { column: Column::new(&own.metric.name, scope, Quantity::Value(run)), choice },
+                );
+            }
+        }
     }
 
     fn choices(&self) -> &[ColumnChoice] {

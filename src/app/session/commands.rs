@@ -43,6 +43,7 @@ impl Session {
             ChooseRanks => self.summary().runs.iter().all(|run| run.ranks > 0),
             SortByLostTime => self.offers(ColumnPart::Lost),
             SwapRuns | PairMetrics | Scaling(_) | Workers => self.is_comparison(),
+            PerProcess => self.study().scaling.is_none(),
             SideBySide => self.study().runs.len() == 2 && self.study().scaling.is_none(),
             Warnings => self.summary().runs.iter().any(|run| !run.warnings.is_empty()),
             _ => true,
@@ -177,6 +178,7 @@ impl Session {
 
 /// The user's counts of workers survive a change of kind.
 fn toggle_scaling(study: &mut Study, kind: ScalingKind) {
+    study.per_process = false;
     study.scaling = match study.scaling.take() {
         Some(scaling) if scaling.kind == kind => None,
         Some(scaling) => Some(ScalingChoice { kind, ..scaling }),

@@ -26,6 +26,7 @@ use crate::query::jobs::Asked;
 use grid::Grid;
 use scroll::{Scroll, scroll_bar};
 use sheet::Sheet;
+pub use tools::measures_of_comparison;
 
 /// How near to a scroll bar the pointer has to be.
 const BAR_REACH: f32 = 12.0;

@@ -77,10 +77,18 @@ fn comparison(ui: &mut Ui, session: &Session) {
             run(Command::SideBySide);
         }
     });
-    let mut per_process = session.study().per_process;
-    if segmented(ui, &mut per_process, &[(false, "Sums"), (true, "Per process")]) {
-        run(Command::PerProcess);
-    }
+    measures_of_comparison(ui, session);
+}
+
+/// Sums or means, change or loss, and the dialog that goes with them.
+pub fn measures_of_comparison(ui: &mut Ui, session: &Session) {
+    let run = |command| session.act(Action::Run(command));
+    ui.add_enabled_ui(session.allows(Command::PerProcess), |ui| {
+        let mut per_process = session.study().per_process;
+        if segmented(ui, &mut per_process, &[(false, "Sums"), (true, "Per process")]) {
+            run(Command::PerProcess);
+        }
+    });
     let before = session.study().scaling.as_ref().map(|scaling| scaling.kind);
     let kinds =
         [(None, "Change"), (Some(ScalingKind::Strong), "Strong scaling"), (Some(ScalingKind::Weak), "Weak scaling")];
