@@ -210,7 +210,7 @@ impl Query for ChangesOf {
     }
 }
 
-/// The totals of a few more metrics that both runs have.
+/// The totals of a few more metrics that both runs have, the changed ones first.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct OtherChangesOf(pub Against);
 
@@ -225,6 +225,9 @@ impl Query for OtherChangesOf {
             .filter(|metric| metric.name != against.metric)
             .map(|metric| (Against { metric: metric.name.clone(), ..against.clone() }, metric));
         let common = others.filter(|(other, _)| other.common_metric(&table.study).is_ok());
-        common.map(|(other, metric)| Ok((metric, other.total(&table, progress)?))).collect()
+        let mut totals =
+            common.map(|(other, metric)| Ok((metric, other.total(&table, progress)?))).collect::<Result<Vec<_>>>()?;
+        totals.sort_by_key(|(_, change)| change.difference() == 0.0);
+        Ok(totals)
     }
 }

@@ -1,7 +1,7 @@
 //! Runs the program as its users do, on files from the project's own writers.
 
-mod demo;
 mod compare;
+mod demo;
 mod info;
 mod manual;
 mod plot;

@@ -36,7 +36,10 @@ fn runs_with_nothing_in_common_are_offered_the_comparison_by_function() {
 #[test]
 fn two_metrics_are_paired_by_hand() {
     let folder = tempfile::tempdir().unwrap();
-    let mut window = Window::open(&[before(), &timer(folder.path(), "main", 0)]);
+    let counter = folder.path().join("counter.json");
+    std::fs::write(&counter, r#"{"data": {"root": {"statistics": {}, "main": {"statistics": {"gather": [[4, 6]]}}}}}"#)
+        .unwrap();
+    let mut window = Window::open(&[before(), &counter]);
     assert!(window.has("no metric in common"));
     assert!(window.headers().iter().any(|header| header.ends_with("inclusive: B")), "{:?}", window.headers());
     window.click("Pair metrics by hand…").click("Pair");

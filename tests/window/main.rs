@@ -1,8 +1,8 @@
 //! The window, driven as a user drives it, on the demo.
 #![cfg(feature = "gui")]
 
-mod changes;
 mod browsing;
+mod changes;
 mod comparing;
 mod driver;
 mod exploring;

@@ -113,6 +113,13 @@ fn top_frames_of_different_names_keep_their_callees_paired() {
 }
 
 #[test]
+fn two_profilers_agree_on_main_whatever_they_see_below_it() {
+    let sampled = "entry:root\n main\n  a 1\n  b 1\n  c 1\n  d 1\n  PMPI_Wait 2";
+    let merged = top_down(sampled, "app.x\n main\n  e 1\n  f 1\n  g 1\n  MPI_Wait 5");
+    assert!(merged.contains("main 6 8") && merged.contains("PMPI_Wait 2 5"), "{merged}");
+}
+
+#[test]
 fn a_new_loop_around_a_call_keeps_the_call_paired() {
     assert_eq!(top_down("main\n f@5 1", "main\n loop:5\n  f@6 4"), "main 1 4 | .loop:5 - 4 | ..f 1 4");
 }

@@ -51,12 +51,20 @@ pub fn find(subjects: &[Subject<'_>; 2], mut unpaired: Unpaired, is_top: bool) -
 
 /// Two different frames with the same callees stay two rows, one around the other, and their callees pair.
 fn renamed(subjects: &[Subject<'_>; 2], mut unpaired: Unpaired, is_top: bool) -> impl Iterator<Item = Wrapping> {
-    let accept = |pair: [ContextId; 2], likeness: Likeness| {
-        let are_entries = (0..2).all(|side| subjects[side].tree.kind(pair[side]) == Kind::Entry);
-        !are_entries
-            && if is_top { likeness.fraction >= 0.25 } else { likeness.shared >= 4 && likeness.fraction >= 0.6 }
+    let are_entries = |pair: [ContextId; 2]| (0..2).all(|side| subjects[side].tree.kind(pair[side]) == Kind::Entry);
+    let mut pairs = Vec::new();
+    if is_top {
+        // Each profiler puts a frame of its own above `main`, and may see quite different functions below it.
+        pairs = take_similar(
+            &mut unpaired,
+            |side, context| subjects[side].own_callees(context),
+            |pair, _| !are_entries(pair),
+        );
+    }
+    let accept = |pair, Likeness { shared, fraction }| {
+        !are_entries(pair) && if is_top { fraction >= 0.25 } else { shared >= 4 && fraction >= 0.6 }
     };
-    let pairs = take_similar(&mut unpaired, |side, context| subjects[side].callees(context), accept);
+    pairs.extend(take_similar(&mut unpaired, |side, context| subjects[side].callees(context), accept));
     pairs.into_iter().map(|[wrapper, guest]| Wrapping { side: 0, wrapper, guests: vec![guest] })
 }
 

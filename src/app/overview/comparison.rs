@@ -16,7 +16,7 @@ use crate::app::theme::{self, GAP, PADDING, Palette, TIGHT};
 use crate::app::tree::measures_of_comparison;
 use crate::app::widgets::{segmented, subdued};
 use crate::figure::Figure;
-use crate::figure::number::UNKNOWN;
+
 use crate::model::Metric;
 use crate::query::comparison::{Against, BY_FUNCTION, Changes, ChangesOf, Matching, MatchingOf, OtherChangesOf};
 use crate::query::plot::comparison::{CHANGE_ROWS, change_chart};
@@ -181,12 +181,21 @@ fn other_metrics(ui: &mut Ui, session: &Session, totals: &[(Metric, Change)]) {
     }
     titled(ui, "Other metrics", "Totals", |ui| {
         for (metric, change) in totals {
+            let is_changed = change.difference() != 0.0;
             let [before, after] = [change.before(), change.after()].map(|value| STYLE.quantity(value, &metric.unit));
             let line = Line {
                 name: title_of(metric),
-                aside: &format!("{before} to {after}"),
-                value: &change.relative().map_or_else(|| UNKNOWN.to_owned(), |fraction| STYLE.signed_percent(fraction)),
-                colour: Some(colour_of_change(ui, change.difference())),
+                aside: &if is_changed { format!("{before} to {after}") } else { before },
+                value: &if is_changed {
+                    STYLE.signed_percent(change.relative().unwrap_or(f64::NAN))
+                } else {
+                    "unchanged".to_owned()
+                },
+                colour: Some(if is_changed {
+                    colour_of_change(ui, change.difference())
+                } else {
+                    Palette::of(ui).faint
+                }),
                 ..Line::default()
             };
             if line.show(ui).on_hover_text("Explain the change in this metric").clicked() {
