@@ -182,7 +182,8 @@ fn selection(inputs: &Path, screenshots: Option<&Path>) -> f64 {
 fn frames(screenshots: Option<&Path>) {
     let folder = tempfile::tempdir().unwrap();
     let (tall, wide) = (folder.path().join("rows"), folder.path().join("ranks"));
-    let rows = Shape { contexts: 1_000_000, processes: 2, metrics: 100, density: 0.01, ..Shape::default() };
+    // A fifth of them get no value, and so no row.
+    let rows = Shape { contexts: 1_250_000, processes: 2, metrics: 100, density: 0.01, ..Shape::default() };
     hpctoolkit_sparse::write(&rows.recording(), &tall).unwrap();
     let ranks = Shape { contexts: 8, processes: 1_000_000, density: 1.0, ..Shape::default() };
     hpctoolkit_xml::write(&ranks.recording(), &wide, PerThread::Merged, PerThread::Absent).unwrap();

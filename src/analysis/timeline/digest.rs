@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::exact::stretches;
 use super::tally::{Cell, Tally};
-use super::{Frames, IDLE};
+use super::{Frames, Grid, IDLE};
 use crate::error::Result;
 use crate::model::{ContextId, Ticks, Trace, TraceRowId, Tree};
 use crate::progress::Progress;
@@ -93,6 +93,14 @@ impl<'a> LevelBuilder<'a> {
     }
 }
 
+/// How long the things may be that are merged with their neighbours.
+#[derive(Clone, Copy)]
+pub struct Blur {
+    pub wanted: Ticks,
+    /// To spare reading the file.
+    pub tolerated: Ticks,
+}
+
 pub struct Digest {
     pub trace: Arc<dyn Trace>,
     pub tree: Arc<Tree>,
@@ -122,16 +130,18 @@ impl Digest {
         span_of(&*self.trace)
     }
 
-    /// Visits the row's part of the window in order, with nothing longer than `grain` left out.
+    /// Visits the row's part of the window in order.
     pub(super) fn visit(
         &self,
         row: TraceRowId,
         window: &Range<Ticks>,
-        grain: Ticks,
+        blur: Blur,
         progress: &Progress,
         mut visit: impl FnMut(Range<Ticks>, Cell),
     ) -> Result<()> {
-        let Some(level) = self.levels[row.index()].iter().rfind(|level| level.grain <= grain) else {
+        let levels = &self.levels[row.index()];
+        let finest = levels.first().filter(|level| level.grain <= blur.tolerated);
+        let Some(level) = levels.iter().rfind(|level| level.grain <= blur.wanted).or(finest) else {
             return stretches(&*self.trace, row, window.clone(), progress, |span, main| {
                 visit(span, Cell { main, brief: IDLE });
                 ControlFlow::Continue(())
@@ -150,8 +160,9 @@ impl Digest {
             return Ok(self.frames.deepest());
         }
         let (span, mut times) = (self.span(), FxHashMap::<ContextId, f64>::default());
+        let blur = Grid { window: span.clone(), columns: FEW }.blur(1);
         for row in (0..self.levels.len()).step_by(self.levels.len() / ROWS + 1) {
-            self.visit(TraceRowId::new(row), &span, (span.end - span.start) / FEW as Ticks, progress, |part, cell| {
+            self.visit(TraceRowId::new(row), &span, blur, progress, |part, cell| {
                 *times.entry(cell.main).or_default() += (part.end - part.start) as f64;
             })?;
         }

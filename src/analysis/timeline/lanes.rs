@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::digest::Blur;
 use super::tally::{Cell, Tally};
 use super::{Digest, IDLE};
 use crate::error::Result;
@@ -24,9 +25,10 @@ impl Grid {
         (self.window.end - self.window.start) / self.columns as Ticks
     }
 
-    /// Very many rows are read more coarsely, which keeps the cost near that of the pixels.
-    pub fn grain_for(&self, rows: usize) -> Ticks {
-        self.grain().saturating_mul((rows / 512).clamp(1, 16) as Ticks)
+    /// Many rows are read more coarsely, which keeps the cost near that of the pixels.
+    pub fn blur(&self, rows: usize) -> Blur {
+        let wanted = self.grain().saturating_mul((rows / 512).clamp(1, 16) as Ticks);
+        Blur { wanted, tolerated: wanted.saturating_mul((rows / 16).clamp(1, 4) as Ticks) }
     }
 
     fn column_ends(&self) -> Vec<Ticks> {
@@ -86,8 +88,8 @@ impl Digest {
         progress: &Progress,
     ) -> Result<Lanes> {
         let (count, ends) = (rows.len().min(most_lanes), grid.column_ends());
-        let grain = grid.grain_for(rows.len());
-        let of_row = |&row: &TraceRowId| self.cells(row, &grid.window, &ends, grain, shown, progress);
+        let blur = grid.blur(rows.len());
+        let of_row = |&row: &TraceRowId| self.cells(row, &grid.window, &ends, blur, shown, progress);
         let of_lane = |lane| match &rows[Lanes::rows_of(lane, count, rows.len())] {
             [only] => of_row(only),
             several => vote(several.iter().map(of_row), grid.columns),
@@ -100,7 +102,7 @@ impl Digest {
     pub fn call_stack(&self, row: TraceRowId, grid: &Grid, progress: &Progress) -> Result<Lanes> {
         const MOST_LEVELS: usize = 96;
         let mut height = 1;
-        self.visit(row, &grid.window, grid.grain(), progress, |_, cell| {
+        self.visit(row, &grid.window, grid.blur(1), progress, |_, cell| {
             height = height.max(self.frames.height(cell.main)).max(self.frames.height(cell.brief));
         })?;
         let of_depth = |depth| self.lanes(&[row], 1, grid, &|context| self.frames.exactly_at(context, depth), progress);
@@ -113,13 +115,13 @@ impl Digest {
         row: TraceRowId,
         window: &Range<Ticks>,
         ends: &[Ticks],
-        grain: Ticks,
+        blur: Blur,
         shown: &impl Fn(ContextId) -> ContextId,
         progress: &Progress,
     ) -> Result<Vec<Cell>> {
         let cells = Vec::with_capacity(ends.len());
         let mut lane = LaneBuilder { ends, cells, tally: Tally::new(&self.tree), reached: window.start };
-        self.visit(row, window, grain, progress, |span, cell| {
+        self.visit(row, window, blur, progress, |span, cell| {
             if span.start > lane.reached {
                 lane.extend_to(span.start, IDLE);
             }

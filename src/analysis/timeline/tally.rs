@@ -7,7 +7,7 @@ use crate::model::{ContextId, Ticks, Tree};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cell {
-    /// What took most of the time.
+    /// What took most of the time, within the category that did.
     pub main: ContextId,
     /// The rarest of the rest, or `IDLE`.
     pub brief: ContextId,
@@ -15,6 +15,8 @@ pub struct Cell {
 
 struct Record {
     context: ContextId,
+    /// Its category, or one of its own for no activity.
+    class: u8,
     /// Since the row's beginning.
     occurrences: u32,
     /// These two count in the open cell.
@@ -43,7 +45,8 @@ impl<'a> Tally<'a> {
     #[inline]
     pub fn add(&mut self, context: ContextId, time: Ticks) {
         let position = *self.positions.entry(context).or_insert_with(|| {
-            self.records.push(Record { context, occurrences: 0, hits: 0, time: 0 });
+            let class = if context == IDLE { 0 } else { 1 + self.tree.function(context).category as u8 };
+            self.records.push(Record { context, class, occurrences: 0, hits: 0, time: 0 });
             self.records.len() as u32 - 1
         });
         let record = &mut self.records[position as usize];
@@ -58,7 +61,11 @@ impl<'a> Tally<'a> {
     /// Closes the open cell. `neighbours` reach into it from cells that show them, so they are not brief.
     pub fn close(&mut self, neighbours: [ContextId; 2]) -> Cell {
         let open = || self.open.iter().map(|&position| &self.records[position as usize]);
-        let main = open().max_by_key(|record| record.time).map_or(IDLE, |record| record.context);
+        // The category decides first, or a little MPI would outvote much computing that is spread over many functions.
+        let mut classes = [0; 8];
+        open().for_each(|record| classes[record.class as usize] += record.time);
+        let longest = open().max_by_key(|record| (classes[record.class as usize], record.time));
+        let main = longest.map_or(IDLE, |record| record.context);
         // A caller of `main` needs no mark: it is running whenever `main` is.
         let is_hidden = |record: &&Record| {
             !is_within(self.tree, main, record.context) && (record.hits > 1 || !neighbours.contains(&record.context))

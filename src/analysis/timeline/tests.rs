@@ -98,3 +98,9 @@ fn empty_rows_and_clocks_that_run_backwards_draw_without_harm() {
     let (digest, _) = digest(vec![vec![], vec![(0, DOT), (30, WAIT), (20, SOLVE), (40, IDLE)]]);
     assert_eq!(mains(&draw(&digest, 0..40, 4, 2, 9)), [IDLE, IDLE, IDLE, IDLE, DOT, DOT, DOT, SOLVE]);
 }
+
+#[test]
+fn computing_that_is_spread_over_functions_is_not_outvoted_by_less_communication() {
+    let (digest, _) = digest(vec![vec![(0, DOT), (30, CHECKPOINT), (55, WAIT), (100, IDLE)]]);
+    assert_eq!(mains(&draw(&digest, 0..100, 1, 1, 9)), [DOT]);
+}

@@ -2,7 +2,9 @@
 
 use super::Session;
 use crate::analysis::run::RunId;
+use crate::analysis::table::RowKey;
 use crate::analysis::timeline::overlay::Subject;
+use crate::analysis::view::{Anchor, ViewKind};
 use crate::analysis::waits::Wait;
 use crate::query::timeline::Viewpoint;
 use crate::query::timeline::details::Target;
@@ -41,5 +43,6 @@ impl Session {
             ..Viewpoint::default()
         };
         self.look_at(run, viewpoint, true);
+        self.select(ViewKind::TopDown, RowKey { run, anchor: Anchor { context: wait.context, ..Anchor::default() } });
     }
 }

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::marks::{crossings, outline};
 use super::{Layout, Timeline, frame_name};
 use crate::analysis::timeline::{Cell, IDLE, Lanes};
 use crate::figure::color::{self, Rgb};
-use crate::figure::{Align, Canvas, Ink, Key, Paint, Rect, Stroke};
+use crate::figure::{Align, Canvas, Ink, Key, Mark, Paint, Rect, Stroke};
 use crate::model::{ContextId, FunctionId};
 
 /// A lane that is tall enough gives the last of this many stripes to its brief frames.
@@ -65,17 +66,18 @@ impl<'a> Fills<'a> {
         largest.into_iter().enumerate().map(entry).collect()
     }
 
-    pub fn draw(&self, canvas: &mut Canvas<'_>, layout: &Layout) {
-        self.lanes(canvas, layout.rows, &self.timeline.lanes);
+    /// Names keep clear of `marks`.
+    pub fn draw(&self, canvas: &mut Canvas<'_>, layout: &Layout, marks: &[Mark]) {
+        self.lanes(canvas, layout.rows, &self.timeline.lanes, marks);
         if let (Some(rect), Some((_, levels))) = (layout.stack, &self.timeline.stack) {
-            self.lanes(canvas, rect, levels);
+            self.lanes(canvas, rect, levels, &[]);
         }
         if let (Some(rect), Some(lanes)) = (layout.overview, &self.timeline.overview) {
             self.overview(canvas, rect, lanes);
         }
     }
 
-    fn lanes(&self, canvas: &mut Canvas<'_>, rect: Rect, lanes: &Lanes) {
+    fn lanes(&self, canvas: &mut Canvas<'_>, rect: Rect, lanes: &Lanes, marks: &[Mark]) {
         let (em, height) = (canvas.em(), rect.height() / lanes.count().max(1) as f32);
         if canvas.look.pixels(height) < STRIPES {
             return canvas.cells(rect, lanes.columns, self.colors(&lanes.flattened(), |&frame| frame));
@@ -99,7 +101,7 @@ impl<'a> Fills<'a> {
                 canvas.line([[rect.left, top], [rect.right, top]], gap);
             }
             if height > 1.15 * em {
-                self.names(canvas, Rect { top, bottom: top + height, ..rect }, lane);
+                self.names(canvas, Rect { top, bottom: top + height, ..rect }, lane, marks);
             }
         }
     }
@@ -110,13 +112,19 @@ impl<'a> Fills<'a> {
         colors
     }
 
-    fn names(&self, canvas: &mut Canvas<'_>, rect: Rect, lane: &[Cell]) {
-        let (em, step) = (canvas.em(), rect.width() / lane.len() as f32);
-        for (at, frame) in runs(lane, |cell| cell.main).filter(|(_, frame)| *frame != IDLE) {
-            let (left, room) = (rect.left + at.start as f32 * step, at.len() as f32 * step - 0.6 * em);
-            if room > 3.5 * em {
-                let name = frame_name(&self.timeline.digest.tree, frame);
-                canvas.text(&name, [left + 0.3 * em, rect.center()[1]], Align::Start, room, self.color(frame).ink());
+    fn names(&self, canvas: &mut Canvas<'_>, rect: Rect, lane: &[Cell], marks: &[Mark]) {
+        let (em, step, y) = (canvas.em(), rect.width() / lane.len() as f32, rect.center()[1]);
+        let (crossings, least) = (crossings(marks, [y - 0.45 * em, y + 0.45 * em]), 4.1 * em);
+        for (at, frame) in
+            runs(lane, |cell| cell.main).filter(|(at, frame)| *frame != IDLE && at.len() as f32 * step > least)
+        {
+            let name = frame_name(&self.timeline.digest.tree, frame);
+            let bar = [at.start, at.end].map(|column| rect.left + column as f32 * step);
+            let wanted = canvas.font().width(&name) + 0.6 * em;
+            let [left, right] = free_stretch(bar, &crossings, wanted);
+            if right - left >= least.min(wanted) {
+                let room = right - left - 0.6 * em;
+                canvas.text(&name, [left + 0.3 * em, y], Align::Start, room, self.color(frame).ink());
             }
         }
     }
@@ -142,9 +150,21 @@ impl<'a> Fills<'a> {
             let veil = Paint { color: self.ink.paper, opacity: 0.62 };
             canvas.rect(Rect { right: seen.left.max(rect.left), ..rect }, veil);
             canvas.rect(Rect { left: seen.right.min(rect.right), ..rect }, veil);
-            canvas.mark(super::marks::outline(seen, Stroke::solid(self.ink.text, canvas.look.guide_line())));
+            canvas.mark(outline(seen, Stroke::solid(self.ink.text, canvas.look.guide_line())));
         }
     }
+}
+
+/// The first part of the bar between crossings that is as long as wanted, or else the longest.
+fn free_stretch([left, right]: [f32; 2], crossings: &[[f32; 2]], wanted: f32) -> [f32; 2] {
+    let (mut best, mut from) = ([left, left], left);
+    for &[start, end] in crossings.iter().take_while(|[start, _]| *start < right).chain([&[right, right]]) {
+        if best[1] - best[0] < wanted && start - from > best[1] - best[0] {
+            best = [from, start];
+        }
+        from = from.max(end);
+    }
+    best
 }
 
 fn is_in_focus(timeline: &Timeline, frame: ContextId) -> bool {
@@ -161,4 +181,19 @@ fn fill(timeline: &Timeline, ink: Ink, frame: ContextId) -> Rgb {
     let dimming = if ink.paper.ink() == Rgb::WHITE { 0.18 } else { 0.0 };
     let fading = if is_in_focus(timeline, frame) { dimming } else { 0.82 };
     color::function(&function.name, function.category).mix(ink.paper, fading)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_moves_to_where_no_line_crosses_it() {
+        let line = |from, to| Mark::Line(vec![from, to], Stroke::solid(Rgb::BLACK, 1.0));
+        let marks = [line([50.0, 0.0], [70.0, 20.0]), line([10.0, 0.0], [10.0, 20.0]), line([0.0, 0.0], [99.0, 2.0])];
+        let crossings = crossings(&marks, [5.0, 15.0]);
+        assert_eq!(crossings, [[10.0, 10.0], [55.0, 65.0]]);
+        assert_eq!(free_stretch([0.0, 200.0], &crossings, 40.0), [10.0, 55.0]);
+        assert_eq!(free_stretch([0.0, 200.0], &crossings, 500.0), [65.0, 200.0]);
+    }
 }

@@ -7,7 +7,7 @@ use super::{Layout, Timeline};
 use crate::analysis::timeline::IDLE;
 use crate::analysis::timeline::overlay::{Layer, Subject};
 use crate::figure::color::Rgb;
-use crate::figure::{Canvas, Ink, Key, Look, Mark, Paint, Point, Rect, Stroke, Symbol};
+use crate::figure::{Ink, Key, Look, Mark, Paint, Point, Rect, Stroke, Symbol};
 use crate::model::communication::{Collective, EpochKind, Member, RmaKind};
 use crate::model::{ContextId, Ticks, TraceRowId};
 
@@ -41,11 +41,27 @@ pub(super) fn legend(timeline: &Timeline, ink: Ink) -> Vec<(Key, String)> {
     drawn.map(|&(layer, _)| entry(layer)).chain(flushes).collect()
 }
 
-pub(super) fn draw(timeline: &Timeline, canvas: &mut Canvas<'_>, layout: &Layout) {
-    let mut pen = Pen { timeline, layout, look: canvas.look, is_selected: false };
-    timeline.subjects().flat_map(|subject| pen.marks(subject)).for_each(|mark| canvas.mark(mark));
-    pen.is_selected = true;
-    timeline.selected.iter().flat_map(|subject| pen.marks(subject)).for_each(|mark| canvas.mark(mark));
+pub(super) fn all(timeline: &Timeline, layout: &Layout, look: &Look) -> Vec<Mark> {
+    let [plain, selected] = [false, true].map(|is_selected| Pen { timeline, layout, look, is_selected });
+    let marks = timeline.subjects().flat_map(|subject| plain.marks(subject));
+    marks.chain(timeline.selected.iter().flat_map(|subject| selected.marks(subject))).collect()
+}
+
+/// The stretches of a horizontal band that lines pass through, by their left ends.
+pub(super) fn crossings(marks: &[Mark], [top, bottom]: [f32; 2]) -> Vec<[f32; 2]> {
+    let crossing = |ends: &[Point]| {
+        let ([x0, y0], [x1, y1]) = (ends[0], ends[1]);
+        let x_at =
+            |y: f32, end: f32| if y0 == y1 { end } else { x0 + (x1 - x0) * (y.clamp(top, bottom) - y0) / (y1 - y0) };
+        (y0.min(y1) <= bottom && y0.max(y1) >= top).then(|| {
+            let (one, other) = (x_at(y0, x0), x_at(y1, x1));
+            [one.min(other), one.max(other)]
+        })
+    };
+    let lines = marks.iter().filter_map(|mark| if let Mark::Line(points, _) = mark { Some(points) } else { None });
+    let mut crossings: Vec<_> = lines.flat_map(|points| points.windows(2)).filter_map(crossing).collect();
+    crossings.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    crossings
 }
 
 pub(super) fn outline(Rect { left, top, right, bottom }: Rect, stroke: Stroke) -> Mark {

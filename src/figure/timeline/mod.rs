@@ -50,7 +50,11 @@ impl Timeline {
     /// How far from its pixel something may have happened.
     pub fn blur(&self) -> Ticks {
         let grid = Grid { window: self.window.clone(), columns: self.lanes.columns.max(1) };
-        grid.grain_for(self.rows.len()).saturating_add(1).saturating_mul(4).min(self.window.end - self.window.start)
+        grid.blur(self.rows.len())
+            .tolerated
+            .saturating_add(1)
+            .saturating_mul(4)
+            .min(self.window.end - self.window.start)
     }
 
     fn row_label(&self, row: TraceRowId) -> String {
@@ -82,8 +86,9 @@ impl Figure for Timeline {
         let fills = fills::Fills::new(self, canvas.look.ink);
         let legend = marks::legend(self, canvas.look.ink).into_iter().chain(fills.legend());
         let layout = Layout::draw(self, canvas, legend.collect());
-        fills.draw(canvas, &layout);
-        marks::draw(self, canvas, &layout);
+        let marks = marks::all(self, &layout, canvas.look);
+        fills.draw(canvas, &layout, &marks);
+        marks.into_iter().for_each(|mark| canvas.mark(mark));
         counters::draw(self, canvas, &layout);
     }
 
