@@ -142,12 +142,9 @@ fn write_text(run: &Run, series: &[Series<'_>], out: &mut Sink<'_>, progress: &P
             listed.iter().map(cell),
         );
     }
-    let scale = BAR_WIDTH / peak(first);
-    text.column(
-        "",
-        Align::Left,
-        listed.iter().map(|rank| "▇".repeat((first.values[rank.index()] * scale).round() as usize)),
-    );
+    let peak = peak(first);
+    let bar = |value: f64| "▇".repeat((BAR_WIDTH * (value.max(0.0) / peak).clamp(0.0, 1.0)).round() as usize);
+    text.column("", Align::Left, listed.iter().map(|rank| bar(first.values[rank.index()])));
     writeln!(out)?;
     text.write(out)?;
 

@@ -92,11 +92,16 @@ fn answer(cli: Cli, session: &Session) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
     use super::*;
     use crate::demo::random::Random;
     use crate::demo::specimens::{Family, Specimens};
 
-    const MUTANTS: usize = 150;
+    /// `RANKSCOPE_MUTANTS` makes the test longer.
+    fn mutant_count() -> usize {
+        std::env::var("RANKSCOPE_MUTANTS").map_or(150, |count| count.parse().unwrap())
+    }
 
     /// Changes what is likely a count, an offset or an id, in binary or in text, or cuts a piece out.
     fn mutate(bytes: &mut Vec<u8>, random: &mut Random) {
@@ -117,22 +122,42 @@ mod tests {
         let (specimens, run) = (Specimens::write(family, scratch.path()).unwrap(), scratch.path().join("run"));
         let whole = scratch.path().join("0").join(specimens.opened);
         let mut tour = Tour::new(&run.join(specimens.opened), &whole, scratch.path());
-        for packed in &specimens.packed {
+        for (number, packed) in specimens.packed.iter().enumerate() {
             specimens.unpack(packed, &run).unwrap();
-            assert!(tour.take(0..Tour::STOPS, Access::Map).unwrap() > Tour::STOPS / 2);
+            // Later specimens may have no ranks, and most stops need them.
+            let least_answers = if number == 0 { Tour::STOPS / 2 } else { Tour::STOPS / 4 };
+            assert!(tour.take(0..Tour::STOPS, Access::Map).unwrap() > least_answers);
         }
-        let mut opened = 0;
-        for seed in 0..MUTANTS {
+        let (count, mut opened, mut failed) = (mutant_count(), 0, Vec::new());
+        for seed in 0..count {
             let mut random = Random::new(seed as u64);
             let mut mutant = specimens.packed[seed % specimens.packed.len()].clone();
             (0..=random.below(2)).for_each(|_| mutate(&mut mutant, &mut random));
             specimens.unpack(&mutant, &run).unwrap();
-            match tour.take([seed, random.below(Tour::STOPS)], [Access::Map, Access::Read][random.below(2)]) {
-                Ok(_) => opened += 1,
-                Err(error) => assert!(error.path().is_some(), "mutant {seed} is refused without a file: {error}"),
+            let (stops, access) = ([seed, random.below(Tour::STOPS)], [Access::Map, Access::Read][random.below(2)]);
+            match catch_unwind(AssertUnwindSafe(|| tour.take(stops, access))) {
+                Ok(Ok(_)) => opened += 1,
+                Ok(Err(error)) if error.path().is_some() => {}
+                Ok(Err(error)) => failed.push(format!("mutant {seed} is refused without a file: {error}")),
+                Err(_) => failed.push(format!("mutant {seed} panics")),
             }
         }
-        assert!((MUTANTS / 10..MUTANTS).contains(&opened), "{opened} mutants opened");
+        assert_eq!(failed, [""; 0]);
+        assert!((count / 10..count).contains(&opened), "{opened} of {count} mutants opened");
+    }
+
+    #[test]
+    fn values_of_any_size_and_sign_can_be_printed_and_plotted() {
+        let scratch = tempfile::tempdir().unwrap();
+        Specimens::write(Family::Sparse, scratch.path()).unwrap();
+        let run = scratch.path().join("0");
+        let mut tour = Tour::new(&run, &run, scratch.path());
+        for formula in ["$0*1e-320", "-(10^$0)", "$0*4e306", "($0-33)*1e307", "1e15+$0/100"] {
+            for command in ["ranks RUN", "tree RUN --stats", "plot ranks RUN -o SVG", "plot histogram RUN -o SVG"] {
+                let derive = format!("--derive=x={formula}");
+                assert_eq!(tour.command(command.split(' ').chain(["--metric=x", &derive])), Ok(()), "{formula}");
+            }
+        }
     }
 
     #[test]
