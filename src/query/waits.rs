@@ -97,7 +97,7 @@ impl Query for WaitsOf {
         kinds.sort_by_key(|kind| (order.iter().position(|&it| Some(it) == whole(kind.key)), kind.key));
         Ok(WaitReport {
             kinds,
-            paths: shares(&traced, totals.by_context, |it| (short_path(tree, it), path(tree, it).join(" › "))),
+            paths: shares(&traced, totals.by_context, |it| (call_in_caller(tree, it), path(tree, it).join(" › "))),
             ranks: shares(&traced, totals.by_row, rank),
             causes: shares(&traced, totals.by_cause, rank),
             worst: worst.par_iter().map(|&wait| explain(&traced, wait, progress)).collect::<Result<_>>()?,
@@ -163,8 +163,20 @@ pub fn path(tree: &Tree, context: ContextId) -> Vec<String> {
     names
 }
 
+fn short_name(tree: &Tree, context: ContextId) -> String {
+    shorten(&demangle(&tree.name(context))).into_owned()
+}
+
+/// The call comes first, so that a narrow list cuts the caller off.
+fn call_in_caller(tree: &Tree, context: ContextId) -> String {
+    match tree.parent(context).filter(|&caller| caller != ContextId::ROOT) {
+        Some(caller) => format!("{} in {}", short_name(tree, context), short_name(tree, caller)),
+        None => short_path(tree, context),
+    }
+}
+
 fn short_path(tree: &Tree, context: ContextId) -> String {
-    let name = |context| shorten(&demangle(&tree.name(context))).into_owned();
+    let name = |context| short_name(tree, context);
     match tree.parent(context) {
         None => "outside any call".into(),
         Some(ContextId::ROOT) => name(context),

@@ -87,7 +87,8 @@ impl Recorder<'_> {
                 id::IMRECV_REQUEST => {
                     self.start(fields.c64()?, now, Started::MatchedReceive { posted: self.call_start(now), channel })
                 }
-                _ => _ = self.receive(now, channel),
+                id::MRECV => _ = self.receive(now, channel),
+                _ => {}
             }
         }
         Some(())
