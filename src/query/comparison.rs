@@ -123,7 +123,11 @@ impl Query for MatchingOf {
 }
 
 fn explain(diagnosis: Diagnosis, best_share: f64, study: &Runs) -> String {
-    let extent = if best_share < 0.1 { "Almost nothing pairs." } else { "Less than half of the cost pairs." };
+    let extent = match best_share {
+        ..0.1 => "Almost nothing pairs.",
+        ..0.5 => "Less than half of the cost pairs.",
+        _ => "Little of one run's cost pairs.",
+    };
     let cause = match diagnosis {
         Diagnosis::NoSymbols(run) => format!(
             "Most of the cost of {} is in code without function names, as when symbols or the program structure \
