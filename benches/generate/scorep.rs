@@ -24,7 +24,9 @@ pub fn write_report(options: &Options, folder: &Path) -> Outcome<Value> {
         let depth = report.call_paths[path].0;
         let below = (path + 1..report.call_paths.len()).take_while(|&below| report.call_paths[below].0 > depth);
         let children: f64 = below.filter(|&below| report.call_paths[below].0 == depth + 1).map(inclusive).sum();
-        json!({"id": path, "inclusive": {"time": inclusive(path)}, "exclusive": {"time": inclusive(path) - children}})
+        // The writer numbers call paths from last to first.
+        let id = report.call_paths.len() - 1 - path;
+        json!({"id": id, "inclusive": {"time": inclusive(path)}, "exclusive": {"time": inclusive(path) - children}})
     };
     let contexts: Vec<Value> = (0..report.call_paths.len()).step_by(97).map(context).collect();
     Ok(json!({"metrics": [{"name": "time", "total": inclusive(0)}], "contexts": contexts}))
