@@ -4,7 +4,7 @@ use std::path::Path;
 
 /// A module may use only those before it.
 const LAYERS: [&str; 13] = [
-    "error", "progress", "bytes", "model", "formats", "analysis", "figure", "query", "demo", "settings", "app", "cli",
+    "error", "progress", "bytes", "model", "formats", "analysis", "figure", "query", "demo", "settings", "cli", "app",
     "api",
 ];
 

@@ -35,18 +35,27 @@ pub mod internal {
     pub use crate::analysis::table::{RowId, Table};
     pub use crate::analysis::view::{FlatLevel, ViewKind};
     #[cfg(feature = "gui")]
-    pub use crate::app::{
-        App,
-        startup::{Launch, Rasteriser},
-    };
+    pub use crate::app::{App, startup::Rasteriser};
     pub use crate::bytes::Access;
-    pub use crate::cli::{main, tour::Tour};
+    pub use crate::cli::{Launch, tour::Tour};
     pub use crate::model::{ContextId, Experiment, Kind, RankKind, Scope, Step, Ticks, TraceRowId};
     pub use crate::model::{FileId, Function, Site, Symbols, Tree, TreeBuilder};
     pub use crate::progress::Progress;
     pub use crate::query::source::MarginOf;
     pub use crate::query::{Engine, Study, run::TableOf};
     pub use crate::settings::{Settings, ThemeChoice};
+
+    /// Runs the program on its arguments.
+    pub fn main() -> std::process::ExitCode {
+        #[cfg(feature = "gui")]
+        let open_window = crate::app::startup::run;
+        #[cfg(not(feature = "gui"))]
+        let open_window = |_| {
+            Err(crate::Error::new("this rankscope was built without the window")
+                .advise("`rankscope --help` lists the subcommands."))
+        };
+        crate::cli::main(open_window)
+    }
 
     /// The writers of the demo, of fixtures and of large inputs.
     pub mod demo {

@@ -25,6 +25,7 @@ use clap::{Parser, Subcommand};
 use crate::bytes::Access;
 use crate::error::{Error, Result};
 use session::Session;
+pub use window::{Launch, OpenWindow};
 
 /// Shows where a parallel program's time went and on which ranks, and what changed between runs.
 ///
@@ -99,8 +100,8 @@ impl Command {
 }
 
 /// Runs the program on its arguments.
-pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
+pub fn main(open_window: OpenWindow) -> ExitCode {
+    match run(Cli::parse(), open_window) {
         Ok(code) => code,
         // Whoever read the output has seen enough.
         Err(error) if error.is_cancelled() => ExitCode::SUCCESS,
@@ -111,7 +112,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(cli: Cli) -> Result<ExitCode> {
+fn run(cli: Cli, open_window: OpenWindow) -> Result<ExitCode> {
     if let Some(threads) = cli.threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
         pool.map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")))?;
@@ -122,6 +123,6 @@ fn run(cli: Cli) -> Result<ExitCode> {
             Err(Error::new("the window's arguments cannot precede a subcommand").advise("Put the subcommand first."))
         }
         Some(command) => command.run(&Session::new(access)),
-        None => window::run(cli.window, access),
+        None => window::run(cli.window, access, open_window),
     }
 }

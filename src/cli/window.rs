@@ -11,6 +11,21 @@ use super::session::{Session, tell};
 use crate::bytes::Access;
 use crate::error::{Error, Result};
 
+/// What the window starts with.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// Several open compared, the first as the baseline. With none, the start screen shows.
+    pub paths: Vec<PathBuf>,
+    /// Opens the simulated pair of runs.
+    pub demo: bool,
+    pub access: Access,
+    /// Does not try OpenGL.
+    pub cpu_renderer: bool,
+}
+
+/// Runs the window until it is closed. An error says why there can be none.
+pub type OpenWindow = fn(Launch) -> Result<()>;
+
 #[derive(Args)]
 pub struct Arguments {
     /// Experiments to open in the window; several are compared, with the first as the baseline
@@ -32,8 +47,10 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: Arguments, access: Access) -> Result<ExitCode> {
-    let Err(obstacle) = open_window(&arguments, access) else { return Ok(ExitCode::SUCCESS) };
+pub fn run(arguments: Arguments, access: Access, open_window: OpenWindow) -> Result<ExitCode> {
+    let launch =
+        Launch { paths: arguments.paths.clone(), demo: arguments.demo, access, cpu_renderer: arguments.cpu_renderer };
+    let Err(obstacle) = open_window(launch) else { return Ok(ExitCode::SUCCESS) };
     if arguments.paths.is_empty() && !arguments.demo {
         return Err(obstacle);
     }
@@ -49,15 +66,4 @@ fn print_summary(paths: &[PathBuf], access: Access) -> Result<ExitCode> {
     let words = ["rankscope", if paths.len() == 1 { "info" } else { "diff" }, "--"].map(OsStr::new);
     let cli = Cli::parse_from(words.into_iter().chain(paths.iter().map(|path| path.as_os_str())));
     cli.command.ok_or_else(|| Error::new("a subcommand is missing"))?.run(&Session::new(access))
-}
-
-#[cfg(feature = "gui")]
-fn open_window(Arguments { paths, demo, cpu_renderer }: &Arguments, access: Access) -> Result<()> {
-    use crate::app::startup::{Launch, run};
-    run(Launch { paths: paths.clone(), demo: *demo, access, cpu_renderer: *cpu_renderer })
-}
-
-#[cfg(not(feature = "gui"))]
-fn open_window(_: &Arguments, _: Access) -> Result<()> {
-    Err(Error::new("this rankscope was built without the window").advise("`rankscope --help` lists the subcommands."))
 }

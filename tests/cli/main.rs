@@ -2,6 +2,7 @@
 
 mod compare;
 mod demo;
+mod examples;
 mod info;
 mod manual;
 mod plot;

@@ -7,13 +7,12 @@ mod shell;
 
 use std::env;
 use std::panic::{self, AssertUnwindSafe};
-use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use raster::Rasteriser;
 
-use crate::bytes::Access;
+pub use crate::cli::Launch;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
 
@@ -22,18 +21,6 @@ const RENDERER_VARIABLE: &str = "RANKSCOPE_RENDERER";
 
 /// Set once a renderer works. A failure after that is no reason to try another.
 static STARTED: AtomicBool = AtomicBool::new(false);
-
-/// What the window starts with.
-#[derive(Clone, Debug, Default)]
-pub struct Launch {
-    /// Several open compared, the first as the baseline. With none, the start screen shows.
-    pub paths: Vec<PathBuf>,
-    /// Opens the simulated pair of runs.
-    pub demo: bool,
-    pub access: Access,
-    /// Does not try OpenGL.
-    pub cpu_renderer: bool,
-}
 
 /// Runs the window until it is closed. An error says why there can be no window.
 pub fn run(launch: Launch) -> Result<()> {
