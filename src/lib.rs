@@ -4,16 +4,16 @@
 //! Start with [`Experiment::open`].
 
 #![deny(unsafe_code)]
-#![warn(missing_docs)]
 
 mod analysis;
+#[warn(missing_docs)]
 mod api;
 #[cfg(feature = "gui")]
 mod app;
 mod bytes;
 mod cli;
-#[allow(missing_docs, reason = "it is reached only through `internal`")]
 mod demo;
+#[warn(missing_docs)]
 mod error;
 mod figure;
 mod formats;

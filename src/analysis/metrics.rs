@@ -28,6 +28,8 @@ impl SharedMetric {
 /// Two metrics that the user says are the same, by their names in their own runs and in either order.
 pub type MetricPair = [String; 2];
 
+type PairingRule<'a> = dyn Fn(&Metric, &Metric) -> bool + 'a;
+
 #[derive(Clone, Debug, Default)]
 pub struct SharedMetrics(pub Vec<SharedMetric>);
 
@@ -61,7 +63,7 @@ impl SharedMetrics {
             unit::split_suffix(&a.name).0.eq_ignore_ascii_case(unit::split_suffix(&b.name).0)
                 && unit::conversion(&a.unit, &b.unit).is_some()
         };
-        let rules: [&dyn Fn(&Metric, &Metric) -> bool; 3] = [&paired_by_hand, &same_name, &same_but_for_unit];
+        let rules: [&PairingRule<'_>; 3] = [&paired_by_hand, &same_name, &same_but_for_unit];
 
         let mut positions: Vec<Option<usize>> = vec![None; metrics.len()];
         for rule in rules {

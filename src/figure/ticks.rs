@@ -156,7 +156,7 @@ mod tests {
 
     #[test]
     fn nanoseconds_an_hour_in_get_distinct_labels() {
-        let found = labels(&Axis::span("Time", "s", 3600.0, 3600.000_000_1), 200.0);
+        let found = labels(&Axis::span("Time", "s", 3600.0, 3_600.000_000_1), 200.0);
         assert!(found.len() >= 2 && found[0] != found[1], "{found:?}");
     }
 

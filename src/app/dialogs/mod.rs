@@ -27,7 +27,7 @@ enum Dialog {
     Columns(columns::ColumnsDialog),
     Filter(filter::FilterDialog),
     Formula(formula::FormulaDialog),
-    ExportTable(export_table::ExportTableDialog),
+    ExportTable(Box<export_table::ExportTableDialog>),
     PairMetrics(pair_metrics::PairMetricsDialog),
     Workers(workers::WorkersDialog),
     Keys,
@@ -59,7 +59,7 @@ impl Dialog {
             Command::Columns => Self::Columns(Default::default()),
             Command::Filter => Self::Filter(Default::default()),
             Command::Formula => Self::Formula(Default::default()),
-            Command::ExportTable => Self::ExportTable(export_table::ExportTableDialog::new(session)),
+            Command::ExportTable => Self::ExportTable(Box::new(export_table::ExportTableDialog::new(session))),
             Command::ExportPlot => {
                 Self::Figure(Box::new(figure::FigureDialog::new(session.rank_options.plot(session), session)))
             }

@@ -177,7 +177,7 @@ impl Default for Place {
             is_users_choice: false,
             timeline: None,
             current_tree: 0,
-            trees: scopes.map(|scope| TreeState::new(scope)),
+            trees: scopes.map(TreeState::new),
         }
     }
 }

@@ -96,7 +96,7 @@ fn write_contexts(out: &mut Output, tree: &Tree, stored: &StoredTree, tables: &T
         children[parent as usize] = [out.position() - first, first];
     }
     out.end_section(3, start);
-    out.fill(start, &[children[0][1], children[0][0] / 32 | 32 << 16])
+    out.fill(start, &[children[0][1], (children[0][0] / 32) | (32 << 16)])
 }
 
 /// A context's record from its id on.

@@ -1,6 +1,7 @@
 //! The databases that HPCToolkit wrote until 2022: `experiment.xml`, and perhaps values and a trace for each thread.
 
 mod chunk;
+#[warn(missing_docs)]
 mod file_db2;
 mod functions;
 mod header;

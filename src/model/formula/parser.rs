@@ -50,12 +50,10 @@ impl SyntaxError {
 
 type Parsed<T> = Result<T, SyntaxError>;
 
-/// `resolve` gives the operand that a reference at some bytes of the text means, or says why there is none.
-pub fn parse(
-    text: &str,
-    dialect: Dialect,
-    resolve: &mut dyn FnMut(Reference<'_>, Range<usize>) -> Result<Operand, String>,
-) -> Parsed<Expression> {
+/// Gives the operand that a reference at some bytes of the text means, or says why there is none.
+type Resolve<'a> = dyn FnMut(Reference<'_>, Range<usize>) -> Result<Operand, String> + 'a;
+
+pub fn parse(text: &str, dialect: Dialect, resolve: &mut Resolve<'_>) -> Parsed<Expression> {
     let mut parser = Parser { text, position: 0, operators: 0, dialect, resolve };
     let expression = parser.expression(0)?;
     match parser.peek() {
@@ -91,7 +89,7 @@ struct Parser<'a> {
     position: usize,
     operators: usize,
     dialect: Dialect,
-    resolve: &'a mut dyn FnMut(Reference<'_>, Range<usize>) -> Result<Operand, String>,
+    resolve: &'a mut Resolve<'a>,
 }
 
 impl<'a> Parser<'a> {

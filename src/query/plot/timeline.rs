@@ -40,7 +40,7 @@ pub fn figure(plot: &Plot, look: &Look, engine: &Engine, progress: &Progress) ->
     let rows = || (0..digest.trace.rows().len()).map(TraceRowId::new);
     let find = |label: &String| {
         rows().find(|&row| row_label(&digest, row) == *label).ok_or_else(|| {
-            let [first, last] = [rows().next(), rows().last()].map(|row| row.map(|row| row_label(&digest, row)));
+            let [first, last] = [rows().next(), rows().next_back()].map(|row| row.map(|row| row_label(&digest, row)));
             Error::in_file(&source.path, format!("the trace has no rank {label:?}")).advise(format!(
                 "Its ranks run from {} to {}.",
                 first.unwrap_or_default(),

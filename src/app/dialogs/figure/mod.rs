@@ -113,9 +113,8 @@ impl FigureDialog {
         });
         let path = self.path.path();
         self.show_command(ui, session, path.clone().unwrap_or("figure.svg".into()));
-        match &self.outcome {
-            Some(Err(error)) => notice(ui, Icon::ERROR, Palette::of(ui).error, &error.to_string()),
-            Some(Ok(_)) | None => {}
+        if let Some(Err(error)) = &self.outcome {
+            notice(ui, Icon::ERROR, Palette::of(ui).error, &error.to_string());
         }
         let exists =
             path.clone().and_then(|path| session.jobs.ask((), Exists(path)).latest()).is_some_and(|exists| *exists);
