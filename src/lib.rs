@@ -4,6 +4,8 @@
 //! Start with [`Experiment::open`].
 
 #![deny(unsafe_code)]
+// The lower layers hold what only the window asks for. The build with the window reports what nobody does.
+#![cfg_attr(not(feature = "gui"), expect(dead_code, unused_imports))]
 
 mod analysis;
 #[warn(missing_docs)]

@@ -5,6 +5,7 @@ pub mod derived;
 mod evaluate;
 pub mod filter;
 pub mod groups;
+pub mod hot_line;
 pub mod line_costs;
 pub mod metrics;
 pub mod names;

@@ -48,6 +48,8 @@ pub struct Line {
 struct Entry {
     line: Line,
     number: f64,
+    /// Decides between rows that are equal in a statistic, as all are on a single rank.
+    cost: f64,
     children: Range<u32>,
 }
 
@@ -60,7 +62,8 @@ pub fn outline(
     is_open: impl Fn(RowId, u32) -> bool,
     progress: &Progress,
 ) -> Result<Vec<Line>> {
-    let entry = |row, depth| Entry { line: Line { row, depth, pruned: 0 }, number: f64::NAN, children: 0..0 };
+    let entry =
+        |row, depth| Entry { line: Line { row, depth, pruned: 0 }, number: f64::NAN, cost: 0.0, children: 0..0 };
     // Breadth first, so that siblings lie together and their numbers are read in few batches.
     let mut entries = vec![entry(top, 0)];
     let mut level = 0..1;
@@ -113,6 +116,10 @@ fn sort_children(
         for (entry, number) in entries[first..].iter_mut().zip(table.numbers(&rows, column, progress)?) {
             entry.number = if matches!(column.quantity, Quantity::Change(_)) { number.abs() } else { number };
         }
+        if let Quantity::Statistic(run, _) | Quantity::Slowest(run) | Quantity::Spread(run) = column.quantity {
+            let costs = table.values(&rows, run, &column.metric, column.scope, progress)?;
+            entries[first..].iter_mut().zip(costs).for_each(|(entry, cost)| entry.cost = cost);
+        }
     }
     for family in families {
         progress.check()?;
@@ -126,6 +133,7 @@ fn sort_children(
             // The sort is stable, so rows equal in everything stay in the order of the file.
             siblings.sort_by(|a, b| {
                 by_number(a.number, b.number, sort.reversed)
+                    .then_with(|| by_number(a.cost, b.cost, false))
                     .then_with(|| place(table, a.line.row).cmp(&place(table, b.line.row)))
             });
         }

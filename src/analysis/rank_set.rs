@@ -124,6 +124,8 @@ pub enum Counting {
     /// Not threads that did no work in the whole run, nor GPU streams for a CPU metric.
     #[default]
     Working,
+    /// The GPU streams that worked. They stand in for `Working` in a row that ran on them alone.
+    Streams,
     All,
 }
 

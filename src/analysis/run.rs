@@ -76,7 +76,55 @@ impl Run {
         match self.counting {
             Counting::All => Ok(self.chosen_ranks()),
             Counting::Working => self.working_ranks(metric, progress),
+            Counting::Streams => self.working_streams(metric, progress),
         }
+    }
+
+    /// The streams that do not count although they have values of the metric, as they do of Score-P's time.
+    fn uncounted_streams(&self, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
+        let is_left_out = self.counting == Counting::Working && !self.experiment.metric(metric).on_gpu;
+        if is_left_out { self.working_streams(metric, progress) } else { Ok(Vec::new()) }
+    }
+
+    fn working_streams(&self, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
+        let (run, mut streams) = (&self.experiment, self.chosen_ranks());
+        streams.retain(|&rank| run.ranks.coordinates(rank).kind == RankKind::Gpu);
+        if !streams.is_empty() {
+            let totals = evaluate(&run.metrics, Measure::inclusive(metric), run.ranks.len(), &mut |stored, _| {
+                series_of(run, stored, &[ContextId::ROOT], progress)
+            })?;
+            streams.retain(|rank| totals[rank.index()].abs() > 0.0);
+        }
+        Ok(streams)
+    }
+
+    /// The streams, if the row has its cost on them and none on the ranks that count otherwise.
+    pub fn streams_of_kernel(
+        &self,
+        view: &dyn View,
+        row: ViewRow,
+        measure: Measure,
+        progress: &Progress,
+    ) -> Result<Option<Vec<RankId>>> {
+        let streams = self.uncounted_streams(measure.metric, progress)?;
+        if streams.is_empty() {
+            return Ok(None);
+        }
+        let series = self.series(view, row, measure, progress)?;
+        let has_cost = |ranks: &[RankId]| ranks.iter().any(|rank| series[rank.index()].abs() > 0.0);
+        Ok((has_cost(&streams) && !has_cost(&self.counted_ranks(measure.metric, progress)?)).then_some(streams))
+    }
+
+    /// The ranks that count for one row.
+    pub fn ranks_of_row(
+        &self,
+        view: &dyn View,
+        row: ViewRow,
+        measure: Measure,
+        progress: &Progress,
+    ) -> Result<Vec<RankId>> {
+        self.streams_of_kernel(view, row, measure, progress)?
+            .map_or_else(|| self.counted_ranks(measure.metric, progress), Ok)
     }
 
     /// The number of working CPU threads, where it is known.
@@ -207,19 +255,41 @@ impl Run {
         if !self.has_series(measure.metric) {
             return Ok(rows.iter().map(|&row| self.stored_statistics(view, row, measure)).collect());
         }
-        let ranks = self.counted_ranks(measure.metric, progress)?;
+        let mut found =
+            self.statistics_over(view, rows, measure, &self.counted_ranks(measure.metric, progress)?, progress)?;
+        let streams = self.uncounted_streams(measure.metric, progress)?;
+        if !streams.is_empty() {
+            for (found, on_streams) in
+                found.iter_mut().zip(self.statistics_over(view, rows, measure, &streams, progress)?)
+            {
+                if on_streams.has_cost() && !found.has_cost() {
+                    *found = on_streams;
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn statistics_over(
+        &self,
+        view: &dyn View,
+        rows: &[ViewRow],
+        measure: Measure,
+        ranks: &[RankId],
+        progress: &Progress,
+    ) -> Result<Vec<Statistics>> {
         let present: Vec<Option<ViewRow>> = rows.iter().copied().map(Some).collect();
         let touched = RowSets::of(view, &present, self.experiment.metric(measure.metric), measure.scope).contexts.len();
         // A scattered read costs about as much as this many in a row.
         const SCATTER_COST: usize = 16;
         if self.experiment.values.is_rank_major() && touched * SCATTER_COST > self.experiment.tree.count() {
-            return self.scan_ranks(view, &present, measure, &ranks, progress);
+            return self.scan_ranks(view, &present, measure, ranks, progress);
         }
         progress.begin("Reading ranks", rows.len() as u64);
         let quiet = progress.quiet();
         let of_row = |&row: &ViewRow| {
             progress.advance(1)?;
-            let found = Statistics::of(&self.series(view, row, measure, &quiet)?, &ranks);
+            let found = Statistics::of(&self.series(view, row, measure, &quiet)?, ranks);
             // A timer can have its extremes alone while its neighbours list every rank.
             Ok(if found.slowest.is_some() { found } else { self.stored_statistics(view, row, measure) })
         };

@@ -76,6 +76,10 @@ impl Statistics {
         }
     }
 
+    pub fn has_cost(&self) -> bool {
+        self.min < 0.0 || self.max > 0.0
+    }
+
     pub fn scaled(self, factor: f64) -> Self {
         let Self { min, mean, max, deviation, slowest } = self;
         Self { min: min * factor, mean: mean * factor, max: max * factor, deviation: deviation * factor, slowest }

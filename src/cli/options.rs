@@ -134,7 +134,10 @@ impl StudyOptions {
             add(runs.metrics.find(name)?);
         }
         if self.metrics.is_empty() {
-            add(runs.metrics.main().ok_or_else(|| Error::new("this experiment has no metrics"))?);
+            add(runs.metrics.main().ok_or_else(|| {
+                Error::in_file(&runs.runs[0].experiment.origin.folder, "this experiment has no metrics")
+                    .advise("Record it again with an event to measure.")
+            })?);
             let is_derived = |name: &str| self.derive.iter().any(|formula| formula.name == name);
             let is_shown = |shared: &&SharedMetric| match format {
                 Format::Text => is_derived(&shared.metric.name),

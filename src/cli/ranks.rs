@@ -15,8 +15,7 @@ use crate::analysis::statistics::{Statistic, Statistics};
 use crate::analysis::table::{Cell, RowId};
 use crate::error::{Error, Result};
 use crate::figure::number::{NumberFormat, Style, largest};
-use crate::model::{MetricId, RankId, unit};
-use crate::progress::Progress;
+use crate::model::{Measure, MetricId, RankId, Scope, unit};
 use crate::query::find::FindRow;
 use crate::query::label::Label;
 use crate::query::run::TableOf;
@@ -57,32 +56,45 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let (view, key) = *session.get(&FindRow(study.clone(), arguments.row.target()))?;
     let table = session.get(&TableOf(study.clone(), view))?;
     let (run, row, scope) = (&table.runs()[0], table.locate(key)?.unwrap_or(RowId::ROOT), arguments.row.scope());
+    let scope = if row == RowId::ROOT { Scope::Inclusive } else { scope };
+    let has_series =
+        |shared: &SharedMetric| shared.metric.has_values() && shared.runs[0].is_some_and(|own| run.has_series(own.id));
     let mut series = Vec::new();
     for shared in metrics {
-        let values = table.series(row, 0, &shared.metric.name, scope, progress)?.ok_or_else(|| {
-            Error::in_file(&arguments.path, format!("{} has no per-rank values", shared.metric.name))
-                .advise("`rankscope tree --stats` shows what is known of the spread over ranks.")
-        })?;
+        let values =
+            table.series(row, 0, &shared.metric.name, scope, progress)?.ok_or_else(|| {
+                Error::in_file(&arguments.path, format!("{} has no per-rank values", shared.metric.name)).advise(
+                    match runs.metrics.0.iter().find(|other| has_series(other)) {
+                        Some(other) => format!("Try --metric {}, or `rankscope tree --stats`.", other.metric.name),
+                        None => "`rankscope tree --stats` shows what is known of the spread over ranks.".to_owned(),
+                    },
+                )
+            })?;
         series.push(Series { shared, values });
     }
     session.print(|out| match arguments.format {
         Format::Text => {
-            let scope = if row == RowId::ROOT { "inclusive" } else { scope.name() };
-            writeln!(out, "{}, {scope}", printable(&Label::of(&table, row).short_name))?;
+            writeln!(out, "{}, {}", printable(&Label::of(&table, row).short_name), scope.name())?;
             write_restrictions(&study, table.runs(), out)?;
-            write_text(run, &series, out, progress)
+            let measure = Measure { metric: series[0].shared.runs[0].map_or(MetricId::MAIN, |own| own.id), scope };
+            write_text(
+                run,
+                &series,
+                &run.ranks_of_row(&*table.views[0], table.first_side(row).1, measure, progress)?,
+                out,
+            )
         }
         Format::Csv => write_csv(run, &series, out),
-        Format::Json => write_json(run, &series, out),
+        Format::Json => write_json(run, &series, scope, out),
     })
 }
 
-fn write_json(run: &Run, series: &[Series<'_>], out: &mut Sink<'_>) -> Result<()> {
+fn write_json(run: &Run, series: &[Series<'_>], scope: Scope, out: &mut Sink<'_>) -> Result<()> {
     let ranks = run.chosen_ranks();
     let values = |series: &Series<'_>| ranks.iter().map(|rank| series.values[rank.index()]).collect::<Value>();
     let labels: Value = ranks.iter().map(|&rank| run.experiment.ranks.label(rank)).collect();
     let metric = &series[0].shared.metric;
-    let mut document = json!({"metric": metric.name, "unit": metric.unit});
+    let mut document = json!({"metric": metric.name, "unit": metric.unit, "scope": scope.name()});
     (document["ranks"], document["values"]) = (labels, values(&series[0]));
     if series.len() > 1 {
         let others = series[1..].iter().map(|series| (series.shared.metric.name.clone(), values(series)));
@@ -108,10 +120,9 @@ fn write_csv(run: &Run, series: &[Series<'_>], out: &mut Sink<'_>) -> Result<()>
     csv.finish()
 }
 
-fn write_text(run: &Run, series: &[Series<'_>], out: &mut Sink<'_>, progress: &Progress) -> Result<()> {
+fn write_text(run: &Run, series: &[Series<'_>], counted: &[RankId], out: &mut Sink<'_>) -> Result<()> {
     let (table, first) = (&run.experiment.ranks, &series[0]);
-    let counted = run.counted_ranks(first.shared.runs[0].map_or(MetricId::MAIN, |own| own.id), progress)?;
-    let mut listed = counted.clone();
+    let mut listed = counted.to_vec();
     if listed.len() > MOST_LISTED {
         listed.retain(|rank| !first.values[rank.index()].is_nan());
         listed.sort_by(|a, b| first.values[b.index()].total_cmp(&first.values[a.index()]));
@@ -148,7 +159,7 @@ fn write_text(run: &Run, series: &[Series<'_>], out: &mut Sink<'_>, progress: &P
     writeln!(out)?;
     text.write(out)?;
 
-    let (statistics, format) = (Statistics::of(&first.values, &counted), format(first).fractional());
+    let (statistics, format) = (Statistics::of(&first.values, counted), format(first).fractional());
     let Some(slowest) = statistics.slowest else { return Ok(()) };
     let [min, mean, max, lost] = [Statistic::Min, Statistic::Mean, Statistic::Max, Statistic::Lost]
         .map(|which| format.with_unit(statistics.get(which)));

@@ -231,5 +231,5 @@ pub fn counting_note(run: &Run, counted: usize) -> String {
     if counted == chosen {
         return format!("Statistics are over {ranks}.");
     }
-    format!("Statistics are over {counted} of {ranks}; --all-ranks counts idle threads and GPU streams too.")
+    format!("Statistics are over {counted} of {ranks}; --all-ranks counts idle threads, and CPU and GPU together.")
 }

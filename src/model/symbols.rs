@@ -81,3 +81,8 @@ impl Symbols {
 pub fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
+
+/// Profilers write `<unknown file>`, `~unknown-file~` or `[libc.so]` where they know none.
+pub fn is_real_file(path: &str) -> bool {
+    !path.is_empty() && !path.starts_with(['<', '[', '~'])
+}

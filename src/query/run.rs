@@ -17,6 +17,7 @@ use crate::analysis::compare::Comparison;
 use crate::analysis::derived::add_formulas;
 use crate::analysis::filter::{self, ContextMap, Filter};
 use crate::analysis::metrics::SharedMetrics;
+use crate::analysis::rank_set::Counting;
 use crate::analysis::run::Run;
 use crate::analysis::table::{OneRun, Rows, Runs, Scaling, Table};
 use crate::analysis::view::{self, View, ViewKind};
@@ -144,7 +145,11 @@ impl Query for Prepared {
                 experiment,
                 whole: shape.whole.clone(),
                 filtered: shape.filtered.clone(),
-                counting: study.counting,
+                // Whoever lists ranks one by one means each of them.
+                counting: match study.counting {
+                    Counting::Working if study.ranks.positions.is_some() => Counting::All,
+                    counting => counting,
+                },
                 // Loss accounts for the number of workers itself.
                 per_process: study.per_process && study.scaling.is_none(),
             };

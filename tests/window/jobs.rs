@@ -13,7 +13,7 @@ fn find_the_hot_spot() {
         .click("Hot path")
         .right_click("pressure::apply_laplacian")
         .click("Show in bottom-up");
-    let rows = window.key(Key::ArrowRight).rows();
+    let rows = window.rows();
     assert_eq!([&rows[1].name, &rows[2].name], ["pressure::apply_laplacian", "pressure::conjugate_gradient"]);
     let flat = window.command("Show in flat").selected();
     flat.assert_shows(0, function(before(), "apply_laplacian", "inclusive", TIME));

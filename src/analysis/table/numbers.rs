@@ -192,7 +192,14 @@ impl Table {
             let (ranks, quiet) = (run.counted_ranks(measure.metric, progress)?, progress.quiet());
             let spread = |&row: &ViewRow| {
                 progress.check()?;
-                Ok(Spread::of(&run.series(&*self.views[position], row, measure, &quiet)?, &ranks))
+                let view = &*self.views[position];
+                let series = run.series(view, row, measure, &quiet)?;
+                match Spread::of(&series, &ranks) {
+                    None => Ok(run
+                        .streams_of_kernel(view, row, measure, &quiet)?
+                        .and_then(|streams| Spread::of(&series, &streams))),
+                    spread => Ok(spread),
+                }
             };
             missing.par_iter().map(spread).collect()
         };

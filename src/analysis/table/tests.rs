@@ -7,7 +7,7 @@ use crate::analysis::rank_set::Counting;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::view::{self, FlatLevel};
 use crate::model::fixture::experiment;
-use crate::model::{Kind, RankId, Scope};
+use crate::model::{Coordinates, Kind, RankId, RankKind, RankTable, Scope};
 use crate::progress::Progress;
 
 const FLAT: ViewKind = ViewKind::Flat(FlatLevel::Function);
@@ -217,4 +217,23 @@ fn the_hot_path_ends_where_no_child_holds_half() {
     let table = table(&run("main 1\n setup 2\n solve 1\n  a 3\n  b 3\n  c 3", &[]), ViewKind::TopDown);
     let end = hot_path(&table, RowId::ROOT, &time(Scope::Exclusive), &Progress::default()).unwrap();
     assert_eq!(table.name(end), "solve");
+}
+
+#[test]
+fn rows_that_lose_equally_sort_by_their_cost() {
+    let table = table(&run("a 1\nb 3\nc 2", &[]), FLAT);
+    let sort = Sort::by(Column::new("time", Scope::Inclusive, Quantity::Statistic(0, Statistic::Lost)));
+    let lines = outline(&table, RowId::ROOT, &sort, Pruning::default(), |_, _| true, &Progress::default()).unwrap();
+    assert_eq!(lines[1..].iter().map(|line| table.name(line.row)).collect::<Vec<_>>(), ["b", "c", "a"]);
+}
+
+#[test]
+fn a_kernel_is_taken_over_the_streams_and_a_function_over_the_threads() {
+    let mut timed = experiment("main 2 4 0\nkernel 0 0 5");
+    let kinds = [RankKind::Cpu, RankKind::Cpu, RankKind::Gpu];
+    timed.ranks =
+        Arc::new(RankTable::new(kinds.map(|kind| Coordinates { kind, ..Coordinates::default() }), Vec::new()));
+    let table = table(&Run::plain(timed), ViewKind::TopDown);
+    let mean = Column::new("time", Scope::Inclusive, Quantity::Statistic(0, Statistic::Mean));
+    assert_eq!([1, 2].map(|row| number(&table, RowId(row), &mean)), [3.0, 5.0]);
 }

@@ -130,6 +130,11 @@ impl TypedPath {
         let edit = widgets::field(&mut self.text, label, width).id(id).event_filter(kept);
         let response = ui.add(edit).accessible_name(label);
         if response.changed() {
+            // A whole path typed after the offered folder replaces it.
+            if let Some(restart) = self.text.rfind("//").or(self.text.rfind("/~/")).filter(|&at| at > 0) {
+                self.text.drain(..=restart);
+                self.move_cursor_to_end(ui, id);
+            }
             self.prefix = self.name().to_owned();
         }
         if std::mem::take(&mut self.wants_focus) {

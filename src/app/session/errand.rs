@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Session, Tab};
 use crate::analysis::filter::{Filter, Hide};
 use crate::analysis::table::RowKey;
+use crate::analysis::view::ViewKind;
 use crate::query::Query;
 use crate::query::jobs::Asked;
 use crate::query::label::Label;
@@ -34,6 +35,10 @@ impl Session {
             }
             Errand::Carry(query) => self.finish(query, |session, &row| {
                 session.place.settle(row);
+                if session.view() == ViewKind::BottomUp && session.place.is_users_choice {
+                    // One goes there for the callers.
+                    session.place.tree_mut().expand(Expansion::Open(row));
+                }
                 session.reveal_selection();
             }),
             Errand::PickAt { query, was_asked_for } => self.finish(query, |session, &row| {

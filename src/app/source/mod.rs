@@ -57,7 +57,10 @@ struct Shown<'a> {
 impl SourcePane {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let Selection { view, row, .. } = session.selection();
-        let asked = session.jobs.ask(ui.scope_id(), PlacesOf { study: session.study().clone(), view, row });
+        let asked = session.jobs.ask(
+            ui.scope_id(),
+            PlacesOf { study: session.study().clone(), view, row, metric: session.metric().to_owned() },
+        );
         let sides = asked.latest().filter(|sides| sides.len() == session.study().runs.len()).unwrap_or_default();
         let has_row = |&run: &usize| sides.get(run).is_some_and(|side| side.has_row);
         let run = session.side().or_else(|| [self.run].into_iter().chain(0..sides.len()).find(has_row)).unwrap_or(0);
@@ -166,7 +169,8 @@ impl SourcePane {
             metric: session.metric().to_owned(),
         };
         let margin = session.jobs.ask(ui.scope_id(), query).latest().filter(|margin| margin.file == *file);
-        if let Some(row) = self.listing.show(ui, text, colours.as_deref(), margin.as_deref(), *line) {
+        let marked = shown.places.hot_line.filter(|_| !shown.is_call).unwrap_or(*line);
+        if let Some(row) = self.listing.show(ui, text, colours.as_deref(), margin.as_deref(), marked) {
             session.act(Action::Select(ViewKind::TopDown, row));
         }
     }

@@ -6,7 +6,7 @@ use crate::analysis::view::Role;
 use crate::app::theme::{self, GAP, INDENT, Palette, TIGHT};
 use crate::app::widgets::{Icon, one_line, paint_badge, paint_text};
 use crate::figure::color;
-use crate::model::{Kind, base_name};
+use crate::model::{Kind, base_name, is_real_file};
 use crate::query::label::Label;
 use crate::query::page::PageRow;
 
@@ -122,9 +122,11 @@ impl NameCell<'_> {
             rest.min.x = paint_small(ui, rest, detail, palette.subdued).map_or(rest.right(), |text| text.right() + GAP);
         }
         if label.call_line == 0 {
-            let is_repeated = label.short_name.contains(base_name(&label.file));
+            // Without a file, it is the load module that tells functions of one name apart.
+            let home = base_name(if is_real_file(&label.file) { &label.file } else { &label.module });
+            let is_repeated = label.short_name.contains(home);
             if label.kind.is_procedure() && matches!(label.role, Role::Code | Role::Caller) && !is_repeated {
-                paint_small(ui, rest, base_name(&label.file), palette.subdued);
+                paint_small(ui, rest, home, palette.subdued);
             }
             return None;
         }

@@ -52,6 +52,13 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
         return Err(error.clone().advise(RUN_AGAIN));
     }
     let mut warnings: Vec<String> = errors.iter().map(|error| format!("{error}; that document is left out.")).collect();
+    let is_empty_json = |file: &&PathBuf| {
+        file.extension().is_some_and(|extension| extension == "json")
+            && file.metadata().is_ok_and(|found| found.len() == 0)
+    };
+    warnings.extend(
+        files.iter().filter(is_empty_json).map(|file| format!("{} is empty, and is left out.", file.display())),
+    );
     if !errors.is_empty() && !counters.is_empty() && counters.len() != timers.len() {
         warnings.push("The counters are left out too, since it is no longer clear which run each belongs to.".into());
         counters.clear();

@@ -143,7 +143,8 @@ impl Reader<'_> {
         if span.width > 0.0 && span.width.is_finite() {
             return Ok(span);
         }
-        Err(Error::new(format!("{} has no {} {} to draw", row_name(self.table, top), self.scope.name(), self.metric)))
+        Err(Error::new(format!("{} has no {} {} to draw", row_name(self.table, top), self.scope.name(), self.metric))
+            .advise("Choose another row or metric."))
     }
 
     /// Lines would double every level, and their cost shows as the room that the callees leave.

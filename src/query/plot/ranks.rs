@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::map::MapOf;
 use super::{Plot, PlotKind, name_in_run, side, summaries};
 use crate::analysis::groups::{Grouping, Groups, have_same_layout, places};
+use crate::analysis::rank_set::Counting;
 use crate::analysis::table::{RowId, Table};
 use crate::error::{Error, Result};
 use crate::figure::Figure;
@@ -37,7 +38,11 @@ impl Query for LayoutOf {
         for (position, (run, own)) in runs.runs.iter().zip(&runs.metrics.named(metric)?.runs).enumerate() {
             let Some(own) = own.filter(|own| run.has_series(own.id)) else { continue };
             let table = run.experiment.ranks.clone();
-            let groups = Groups::new(&table, run.counted_ranks(own.id, progress)?, *grouping);
+            let counted = run.counted_ranks(own.id, progress)?;
+            if counted.is_empty() {
+                continue;
+            }
+            let groups = Groups::new(&table, counted, *grouping);
             let groups = groups.map_err(|error| error.about(&study.runs[position].path))?;
             let (side, slots) =
                 (Side { run: position, label: run.label.clone() }, (0..groups.count() as u32).collect());
@@ -149,6 +154,19 @@ pub(super) fn grouped_subject(plot: &Plot, table: &Table, row: RowId, scope: Sco
     Ok(Subject { quantity: subject.quantity + how, ..subject })
 }
 
+/// The plot's study, counting GPU streams instead if the row ran on them alone in every run that has it.
+fn counting_for(plot: &Plot, table: &Table, row: RowId, progress: &Progress) -> Result<Study> {
+    let mut are_kernels = Vec::new();
+    for (position, run) in table.runs().iter().enumerate() {
+        let measure = table.measure(position, &plot.metric, plot.scope_of(row))?;
+        if let Some(((measure, _), side)) = measure.zip(table.rows.side(row, position)) {
+            are_kernels.push(run.streams_of_kernel(&*table.views[position], side, measure, progress)?.is_some());
+        }
+    }
+    let is_kernel = !are_kernels.is_empty() && !are_kernels.contains(&false);
+    Ok(Study { counting: if is_kernel { Counting::Streams } else { plot.study.counting }, ..plot.study.clone() })
+}
+
 /// Only a plot's study, view, row, metric, scope and grouping matter to it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct DistributionOf(Plot);
@@ -159,7 +177,8 @@ impl Query for DistributionOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Distribution> {
         let plot = &self.0;
         let (table, row) = plot.locate(engine, progress)?;
-        let layout = engine.get(&LayoutOf(plot.study.clone(), plot.metric.clone(), plot.grouping), progress)?;
+        let layout = engine
+            .get(&LayoutOf(counting_for(plot, &table, row, progress)?, plot.metric.clone(), plot.grouping), progress)?;
         let (scope, mut all, mut absent) = (plot.scope_of(row), Vec::new(), Vec::new());
         for run in 0..table.runs().len() {
             match layout.points.iter().find(|points| points.side.run == run) {

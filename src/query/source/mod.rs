@@ -9,11 +9,12 @@ use std::path::PathBuf;
 
 use super::run::{Prepared, TableOf};
 use super::{Engine, Query, Study};
+use crate::analysis::hot_line::hot_line;
 use crate::analysis::line_costs::{LineCost, line_costs};
 use crate::analysis::table::{RowId, RowKey};
 use crate::analysis::view::{Role, RowSite, ViewKind};
 use crate::error::Result;
-use crate::model::{Experiment, FileId, unit};
+use crate::model::{Experiment, FileId, Scope, is_real_file, unit};
 use crate::progress::Progress;
 
 /// Where a row is in the source, for each run.
@@ -22,6 +23,7 @@ pub struct PlacesOf {
     pub study: Study,
     pub view: ViewKind,
     pub row: RowKey,
+    pub metric: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -32,6 +34,8 @@ pub struct Places {
     /// The row's own code; for a call, the callee.
     pub code: Option<SourcePlace>,
     pub call: Option<SourcePlace>,
+    /// Where the row is a function: its most costly line.
+    pub hot_line: Option<u32>,
     /// The row is about the call rather than the callee.
     pub is_call: bool,
     /// The row has no source, and these are the places of the nearest row above it that has.
@@ -42,9 +46,7 @@ impl Places {
     fn of(run: &Experiment, RowSite { role, site }: RowSite, is_above: bool) -> Self {
         let place = |file: FileId, line| {
             let file = run.tree.symbols().file(file);
-            // Profilers write `<unknown file>`, `~unknown-file~` or `[libc.so]` where they know none.
-            (!file.is_empty() && !file.starts_with(['<', '[', '~']))
-                .then(|| SourcePlace { file: file.to_owned(), line })
+            is_real_file(file).then(|| SourcePlace { file: file.to_owned(), line })
         };
         Self {
             has_row: true,
@@ -52,6 +54,7 @@ impl Places {
             code: place(site.file, site.line),
             call: place(site.call_file, site.call_line).filter(|call| call.line > 0),
             is_call: matches!(role, Role::Call | Role::Caller),
+            hot_line: None,
             is_above,
         }
     }
@@ -72,18 +75,27 @@ impl Query for PlacesOf {
         let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
         let row = table.locate(self.row)?.unwrap_or(RowId::ROOT);
         let in_run = |position: usize| {
-            let Some(side) = table.rows.side(row, position) else { return Places::default() };
+            let Some(side) = table.rows.side(row, position) else { return Ok(Places::default()) };
             let (run, view) = (&table.runs()[position].experiment, &table.views[position]);
             // A library's function has no source, but the code that calls it does.
             let above = std::iter::successors(Some(side), |&below| {
                 view.parent(below).filter(|_| self.view == ViewKind::TopDown)
             });
             let mut found = above.map(|row| Places::of(run, view.site(row), row != side));
-            found
+            let mut places = found
                 .find(|places| places.code.is_some() || places.call.is_some())
-                .unwrap_or(Places { has_row: true, ..Places::default() })
+                .unwrap_or(Places { has_row: true, ..Places::default() });
+            let is_function = view.site(side).is_procedure() && places.code.is_some() && !places.is_above;
+            if let (true, Ok(Some((measure, _)))) =
+                (is_function, table.measure(position, &self.metric, Scope::Inclusive))
+            {
+                let mut calls = Vec::new();
+                view.contexts(side, Scope::Exclusive, &mut calls);
+                places.hot_line = hot_line(&table.runs()[position], &calls, measure.metric, progress)?;
+            }
+            Ok(places)
         };
-        Ok((0..table.runs().len()).map(in_run).collect())
+        (0..table.runs().len()).map(in_run).collect()
     }
 }
 
