@@ -197,7 +197,7 @@ pub fn describe_largest(total: &MetricTotal, style: Style) -> String {
 /// Why the list of imbalances is empty, or what it leaves out.
 pub fn imbalance_note(functions: &Functions, style: Style) -> Option<String> {
     let Some(found) = &functions.imbalances else {
-        return Some("Nothing is known about the spread of this metric over ranks.".into());
+        return Some("An imbalance shows only in known values on two or more ranks.".into());
     };
     let searched = found.searched.map(|count| format!("the {} most costly functions", style.count(count)));
     match (found.worst.is_empty(), searched) {
