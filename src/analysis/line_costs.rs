@@ -63,7 +63,7 @@ fn contexts_by_line(run: &Run, path: &str) -> BTreeMap<u32, Contexts> {
         if is_here(site.file, site.line) && (site.kind == Kind::Line || !has_lines && site.kind.is_procedure()) {
             lines.entry(site.line).or_default().own.push(context);
         }
-        if is_here(site.call_file, site.call_line) && (site.kind.is_frame() || site.kind == Kind::Macro) {
+        if is_here(site.call_file, site.call_line) && site.kind.is_caller() {
             let calls = &mut lines.entry(site.call_line).or_default().calls;
             if !calls.last().is_some_and(|&outer| tree.subtree(outer).contains(&context.index())) {
                 calls.push(context);

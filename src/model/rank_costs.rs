@@ -55,7 +55,7 @@ impl RankCosts {
     /// The contexts whose own costs `Tree::gather_exclusive` adds up for this one.
     fn exclusive_parts(&self, context: ContextId, parts: &mut Vec<Range<usize>>) {
         let kind = self.tree.kind(context);
-        let holds_frame = kind.is_frame() || matches!(kind, Kind::Macro | Kind::Root);
+        let holds_frame = kind.is_caller() || kind == Kind::Root;
         let Range { start, end } = self.tree.subtree(context);
         parts.push(start..start + 1);
         let mut index = start + 1;

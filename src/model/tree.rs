@@ -50,6 +50,11 @@ impl Kind {
     pub fn is_frame(self) -> bool {
         self.is_procedure() || self == Self::Entry
     }
+
+    /// A frame or a macro: what the bottom-up view lists as a caller, and what holds its loops' cost.
+    pub fn is_caller(self) -> bool {
+        self.is_frame() || self == Self::Macro
+    }
 }
 
 /// The piece of code that a context stands for. Lines count from 1; 0 is unknown.
@@ -171,7 +176,7 @@ impl Tree {
         let mut in_frame = values.to_vec();
         for index in (1..self.count()).rev() {
             let (kind, parent) = (self.sites[index].kind, self.parents[index].index());
-            if kind.is_frame() || kind == Kind::Macro {
+            if kind.is_caller() {
                 values[index] = in_frame[index];
             }
             if !kind.is_frame() {

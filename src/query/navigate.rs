@@ -8,7 +8,7 @@ use crate::analysis::outline::hot_path;
 use crate::analysis::table::{Column, RowId, RowKey, Table};
 use crate::analysis::view::{Aspect, ViewKind};
 use crate::error::Result;
-use crate::model::{ContextId, Kind, Scope};
+use crate::model::{ContextId, Scope};
 use crate::progress::Progress;
 
 /// The last row of the hot path. `Expansion::Reveal` opens the way to it.
@@ -99,8 +99,7 @@ pub fn hottest_context(table: &Table, row: RowId, metric: &str, progress: &Progr
     let mut context = hottest.map_or(ContextId::ROOT, |(&context, _)| context);
     if let Aspect::Caller(level) = view.anchor(side).aspect {
         let tree = &run.experiment.tree;
-        let mut callers =
-            tree.ancestors(context).filter(|&above| tree.kind(above).is_frame() || tree.kind(above) == Kind::Macro);
+        let mut callers = tree.ancestors(context).filter(|&above| tree.kind(above).is_caller());
         context = callers.nth(level as usize - 1).unwrap_or(context);
     }
     Ok(RowKey::of_context(run, context))

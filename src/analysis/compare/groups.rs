@@ -27,7 +27,7 @@ struct Described<'a> {
 impl<'a> Described<'a> {
     fn new(side: &'a Side, view: &dyn View, row: ViewRow) -> Self {
         let (site, anchor, tree) = (view.site(row), view.anchor(row), &*side.tree);
-        let is_caller = |&above: &ContextId| tree.kind(above).is_frame() || tree.kind(above) == Kind::Macro;
+        let is_caller = |&above: &ContextId| tree.kind(above).is_caller();
         let code = match anchor.aspect {
             Aspect::Caller(level) => {
                 let frames = std::iter::once(anchor.context).chain(tree.ancestors(anchor.context));

@@ -113,12 +113,8 @@ struct Code {
     what: What,
 }
 
-fn is_called(kind: Kind) -> bool {
-    kind.is_frame() || kind == Kind::Macro
-}
-
 fn file_and_line(site: &Site) -> (FileId, u32) {
-    if is_called(site.kind) { (site.call_file, site.call_line) } else { (site.file, site.line) }
+    if site.kind.is_caller() { (site.call_file, site.call_line) } else { (site.file, site.line) }
 }
 
 /// For each context, the function of the nearest frame or macro above it.
@@ -128,7 +124,7 @@ fn hosts(tree: &Tree, classes: &[Class]) -> Vec<Class> {
         if let Some(parent) = tree.parent(context) {
             let site = tree.site(parent);
             hosts[context.index()] =
-                if is_called(site.kind) { classes[site.function.index()] } else { hosts[parent.index()] };
+                if site.kind.is_caller() { classes[site.function.index()] } else { hosts[parent.index()] };
         }
     }
     hosts

@@ -35,7 +35,7 @@ impl BottomUp {
 }
 
 fn caller_of(tree: &Tree, frame: ContextId) -> Option<ContextId> {
-    tree.ancestors(frame).find(|&above| tree.kind(above).is_frame() || tree.kind(above) == Kind::Macro)
+    tree.ancestors(frame).find(|&above| tree.kind(above).is_caller())
 }
 
 /// A top row's frames are its instances.
