@@ -10,7 +10,7 @@ use crate::bytes::Access;
 use crate::error::{Error, Result};
 use crate::model::{self, ContextId, Measure, Scope, Tree};
 use crate::progress::Progress;
-use crate::query::run::Opened;
+use crate::query::study::Opened;
 use crate::query::{Engine, Source};
 
 /// One run of a program, in any format that rankscope reads. Values stay in the files until asked for.

@@ -44,7 +44,8 @@ pub mod internal {
     pub use crate::model::{FileId, Function, Site, Symbols, Tree, TreeBuilder};
     pub use crate::progress::Progress;
     pub use crate::query::source::MarginOf;
-    pub use crate::query::{Engine, Study, run::TableOf};
+    pub use crate::query::study::TableOf;
+    pub use crate::query::{Engine, Study};
     pub use crate::settings::{Settings, ThemeChoice};
 
     /// Runs the program on its arguments.

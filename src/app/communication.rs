@@ -11,15 +11,15 @@ use super::widgets::{self, Button, Column, Icon, TableRow, at_right, checkbox, d
 use crate::analysis::table::RowKey;
 use crate::analysis::traffic::Messages;
 use crate::analysis::view::{Anchor, ViewKind};
-use crate::figure::matrix::{Amount, TrafficKind};
+use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::communication::Member;
 use crate::query::jobs::Asked;
 use crate::query::plot::matrix::MatrixOf;
 use crate::query::plot::{Plot, PlotKind};
-use crate::query::traffic::{CollectiveLine, TrafficOf, TrafficReport};
-use crate::query::waits::unattributed_note;
+use crate::query::trace::traffic::{CollectiveLine, TrafficOf, TrafficReport};
+use crate::query::trace::waits::unattributed_note;
 
 /// In a narrower pane the collectives go below the matrix.
 const SIDE_BY_SIDE: f32 = 1100.0;

@@ -12,13 +12,14 @@ use super::theme::{GAP, Palette};
 use super::widgets::{Button, Icon, at_right, divider, failed, link, pending, segmented, subdued, tool_bar};
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
-use crate::figure::flame::Flame;
 use crate::figure::font::Font;
+use crate::figure::kinds::flame::Flame;
 use crate::figure::{Canvas, Figure, Look, Rect};
 use crate::query::jobs::Asked;
-use crate::query::navigate::Counterpart;
-use crate::query::plot::flame::{FlameOf, Upwards};
+use crate::query::plot::flame::FlameOf;
 use crate::query::plot::{Plot, PlotKind};
+use crate::query::rows::counterpart::Counterpart;
+use crate::query::window::navigate::Upwards;
 
 #[derive(Default)]
 pub struct FlamePane {

@@ -17,7 +17,7 @@ use crate::analysis::waits::{Pattern, Wait};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::query::jobs::Asked;
-use crate::query::waits::{Explained, Share, WaitReport, WaitsOf};
+use crate::query::trace::waits::{Explained, Share, WaitReport, WaitsOf};
 
 const LISTED: usize = 200;
 /// A narrower list leaves out when each wait starts.

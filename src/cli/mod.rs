@@ -1,29 +1,21 @@
-//! Arguments to queries, and answers to text, CSV or JSON. A subcommand is a file and two lines here.
+//! Arguments to queries, and answers to text, CSV or JSON.  
 
-mod comms;
-mod demo;
-mod diff;
-mod info;
-mod manual;
+mod commands;
 mod options;
-pub mod plot;
-mod ranks;
-mod rows;
-mod scaling;
+mod output;
 mod session;
-mod text_table;
 pub mod tour;
-mod tree;
-mod waits;
 mod window;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::Parser;
 
 use crate::bytes::Access;
 use crate::error::{Error, Result};
+use commands::Command;
+pub use commands::plot;
 use session::Session;
 pub use window::{Launch, OpenWindow};
 
@@ -47,56 +39,6 @@ struct Cli {
     /// How files are read [default: RANKSCOPE_READ, or else auto]
     #[arg(long, global = true, value_name = "HOW", help_heading = "Machine")]
     read: Option<Access>,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    Info(info::Arguments),
-
-    Tree(tree::Arguments),
-
-    Ranks(ranks::Arguments),
-
-    Waits(waits::Arguments),
-
-    Comms(comms::Arguments),
-    Plot(Box<plot::Arguments>),
-
-    Demo(demo::Arguments),
-    Diff(diff::Arguments),
-
-    Scaling(scaling::Arguments),
-
-    Completions(manual::Completions),
-
-    Man(manual::Man),
-}
-
-impl Command {
-    fn run(self, session: &Session) -> Result<ExitCode> {
-        match self {
-            Self::Info(arguments) => info::run(&arguments, session)?,
-
-            Self::Tree(arguments) => tree::run(&arguments, session)?,
-
-            Self::Ranks(arguments) => ranks::run(&arguments, session)?,
-
-            Self::Waits(arguments) => waits::run(&arguments, session)?,
-
-            Self::Comms(arguments) => comms::run(&arguments, session)?,
-            Self::Plot(arguments) => plot::run(&arguments, session)?,
-
-            Self::Demo(arguments) => demo::run(&arguments, session)?,
-            Self::Diff(arguments) => return diff::run(&arguments, session),
-
-            Self::Scaling(arguments) => scaling::run(&arguments, session)?,
-
-            Self::Completions(arguments) => manual::completions(&arguments, session)?,
-
-            Self::Man(arguments) => manual::man(&arguments, session)?,
-        }
-        Ok(ExitCode::SUCCESS)
-    }
 }
 
 /// Runs the program on its arguments.

@@ -10,8 +10,8 @@ use crate::analysis::table::Runs;
 use crate::bytes::Access;
 use crate::error::Result;
 use crate::progress::Progress;
-use crate::query::run::Prepared;
-use crate::query::sink::{Sink, printable};
+use crate::query::export::sink::{Sink, printable};
+use crate::query::study::Prepared;
 use crate::query::{Engine, Query, Study};
 
 /// Quicker commands show no bar.

@@ -7,7 +7,7 @@ use super::hpctoolkit_xml::{self, PerThread};
 use super::sources::{self, Version};
 use super::{otf2, plume};
 use crate::error::{Error, Result};
-use crate::query::sink::write_file;
+use crate::query::export::sink::write_file;
 
 const VERSIONS: [Version; 2] = [Version::Before, Version::After];
 

@@ -6,39 +6,23 @@
 //!    └→ Data → CSV
 //! ```
 
-mod axis;
-pub mod band;
-mod canvas;
-pub mod changes;
-mod chart;
 pub mod color;
-pub mod distribution;
+mod draw;
 pub mod file;
-pub mod flame;
 pub mod font;
-mod frame;
-pub mod histogram;
-pub mod iterations;
-mod legend;
-mod look;
-pub mod map;
-pub mod matrix;
+pub mod kinds;
 pub mod number;
-pub mod ranks;
-mod reduce;
-pub mod scaling;
-mod scene;
-mod svg;
-mod ticks;
 pub mod timeline;
 
-pub use axis::{Axis, Scale};
-pub use canvas::Canvas;
-pub use chart::{Chart, Layer};
-pub use frame::Frame;
-pub use legend::Key;
-pub use look::*;
-pub use scene::*;
+pub use draw::{
+    axis::{Axis, Scale},
+    canvas::Canvas,
+    chart::{Chart, Layer},
+    frame::Frame,
+    legend::Key,
+    look::*,
+    scene::*,
+};
 
 /// Numbers that can lay themselves out at any size.
 pub trait Figure: Send + Sync {

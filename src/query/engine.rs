@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use super::cache::Cache;
-use super::run::Opened;
+use super::study::Opened;
 use super::study::Source;
 use crate::bytes::Access;
 use crate::error::Result;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Comparison;
 use crate::analysis::metrics::SharedMetrics;
-use crate::analysis::outline::hot_path;
 use crate::analysis::run::Run;
+use crate::analysis::table::hot_path::hot_path;
 use crate::analysis::table::{Column, OneRun, Quantity, RowId, Runs, Table};
 use crate::analysis::view::{self, FlatLevel, ViewKind};
 use crate::model::fixture::experiment;

@@ -1,10 +1,13 @@
 //! One view of one or more runs: its rows, and any column of numbers for them.
 
 mod column;
+pub mod hot_path;
 #[cfg(test)]
 mod naive;
 mod numbers;
+pub mod outline;
 mod rows;
+pub mod search;
 #[cfg(test)]
 mod tests;
 

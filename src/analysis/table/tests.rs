@@ -1,9 +1,10 @@
+use super::hot_path::hot_path;
 use super::naive::{self, Node, RANKS, Stack};
+use super::outline::{Pruning, Sort, outline};
 use super::*;
-use crate::analysis::derived::{Formula, add_formulas};
 use crate::analysis::filter::{self, Filter, Hide};
-use crate::analysis::outline::{Pruning, Sort, hot_path, outline};
-use crate::analysis::rank_set::Counting;
+use crate::analysis::metrics::formulas::{Formula, add_formulas};
+use crate::analysis::run::Counting;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::view::{self, FlatLevel};
 use crate::model::fixture::experiment;

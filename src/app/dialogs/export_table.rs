@@ -8,8 +8,8 @@ use crate::app::widgets::{Button, describe_progress, dialog, dialog_buttons, fau
 use crate::error::Error;
 use crate::figure::number::Style::Typeset;
 use crate::query::jobs::Asked;
-use crate::query::plot::Exists;
-use crate::query::table_export::ExportTable;
+use crate::query::window::export::Exists;
+use crate::query::window::export::ExportTable;
 
 pub struct ExportTableDialog {
     path: PathField,

@@ -13,7 +13,7 @@ use crate::app::widgets::{
 };
 use crate::figure::number::Style::Typeset;
 use crate::query::jobs::Asked;
-use crate::query::summary::SummaryOf;
+use crate::query::window::summary::SummaryOf;
 
 const HIDES: [(Hide, &str); 3] =
     [(Hide::Row, "The frame"), (Hide::Callees, "Its callees"), (Hide::RowAndCallees, "Both")];

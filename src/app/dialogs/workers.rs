@@ -7,8 +7,8 @@ use crate::app::frame::run_letter;
 use crate::app::session::Session;
 use crate::app::widgets::{Button, dialog, dialog_buttons, entered, fault, field, form_row, segmented, subdued};
 use crate::query::Study;
-use crate::query::scaling::WorkersOf;
 use crate::query::study::ScalingChoice;
+use crate::query::window::summary::WorkersOf;
 
 pub struct WorkersDialog {
     kind: ScalingKind,

@@ -10,7 +10,7 @@ use crate::app::command::Command;
 use crate::app::session::{Action, Session, Tab};
 use crate::app::theme::{GAP, Palette, RADIUS, TIGHT};
 use crate::app::widgets::{Button, Icon, at_right};
-use crate::query::comparison::{Against, BY_FUNCTION, Matching, MatchingOf};
+use crate::query::compare::{Against, BY_FUNCTION, Matching, MatchingOf};
 use crate::query::{Source, Study};
 
 struct Advice {

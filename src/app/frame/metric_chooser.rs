@@ -14,7 +14,7 @@ use crate::app::widgets::{
 use crate::figure::number::Style::Typeset;
 use crate::model::{Content, unit};
 use crate::query::jobs::Asked;
-use crate::query::summary::Totals;
+use crate::query::window::summary::Totals;
 
 pub struct Entry<'a> {
     pub shared: &'a SharedMetric,

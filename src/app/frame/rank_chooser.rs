@@ -2,7 +2,8 @@
 
 use eframe::egui::{Frame, Popup, TextBuffer, Ui};
 
-use crate::analysis::rank_set::{Counting, NumberSet, RankChoice};
+use crate::analysis::ranks::choice::{NumberSet, RankChoice};
+use crate::analysis::run::Counting;
 use crate::app::command::Command;
 use crate::app::session::Session;
 use crate::app::theme::{self, GAP};
@@ -13,7 +14,7 @@ use crate::figure::number::Style::Typeset;
 use crate::model::formula::SyntaxError;
 use crate::query::Study;
 use crate::query::jobs::Asked;
-use crate::query::summary::{CountedRanks, Summary, SummaryOf};
+use crate::query::window::summary::{CountedRanks, Summary, SummaryOf};
 
 /// `All 256 ranks`, `3 of 512 ranks`; in a comparison, of all runs together.
 pub fn describe(summary: &Summary) -> String {

@@ -5,7 +5,7 @@ use eframe::egui::{Frame, Ui, vec2};
 use super::rank_chooser;
 use crate::analysis::filter::{Filter, Hide};
 use crate::analysis::names::{demangle, shorten};
-use crate::analysis::rank_set::RankChoice;
+use crate::analysis::ranks::choice::RankChoice;
 use crate::app::command::Command;
 use crate::app::session::Session;
 use crate::app::theme::{GAP, Palette, ROW, TIGHT};

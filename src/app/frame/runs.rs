@@ -9,7 +9,7 @@ use crate::app::theme::{self, Palette};
 use crate::app::widgets::{Button, Icon, Item, badge, dropdown, group_title, note, rule};
 use crate::figure::color;
 use crate::query::Source;
-use crate::query::table_export::run_letter;
+use crate::query::export::table::run_letter;
 
 /// With more runs than this, their buttons show only letters.
 const MOST_NAMED: usize = 4;

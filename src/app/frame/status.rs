@@ -9,7 +9,7 @@ use crate::app::session::{Action, Session, Tab};
 use crate::app::theme::{self, GAP, PADDING, Palette};
 use crate::app::widgets::{Button, Icon, describe_progress, progress_bar};
 use crate::figure::number::Style::Typeset;
-use crate::query::summary::RunSummary;
+use crate::query::window::summary::RunSummary;
 
 pub const HEIGHT: f32 = 26.0;
 

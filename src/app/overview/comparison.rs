@@ -18,9 +18,10 @@ use crate::app::widgets::{segmented, subdued};
 use crate::figure::Figure;
 
 use crate::model::Metric;
-use crate::query::comparison::{Against, BY_FUNCTION, Changes, ChangesOf, Matching, MatchingOf, OtherChangesOf};
+use crate::query::compare::{Against, BY_FUNCTION, Changes, ChangesOf, Matching, MatchingOf};
 use crate::query::plot::comparison::{CHANGE_ROWS, change_chart};
 use crate::query::plot::{Plot, PlotKind};
+use crate::query::window::overview::OtherChangesOf;
 
 /// The chart has at least so many functions, where fewer explain the change.
 const FEWEST_BARS: usize = 5;

@@ -17,8 +17,9 @@ use crate::figure::number::Style;
 use crate::figure::{Figure, Scene};
 use crate::query::Query;
 use crate::query::jobs::Asked;
-use crate::query::overview::{FunctionFindings, OtherTotals, TimeFindings, Times, WaitFindings, describe_shape};
+use crate::query::overview::{FunctionFindings, TimeFindings, Times, WaitFindings, describe_shape};
 use crate::query::plot::Plot;
+use crate::query::window::overview::OtherTotals;
 use comparison::ComparisonOverview;
 
 const STYLE: Style = Style::Typeset;

@@ -12,10 +12,11 @@ use crate::app::frame::{run_colour, run_letter};
 use crate::app::session::Session;
 use crate::app::theme::Palette;
 use crate::app::widgets::{Icon, notice};
-use crate::query::comparison::BY_FUNCTION;
-use crate::query::plot::comparison::{CHANGE_ROWS, CurveOf};
+use crate::query::compare::BY_FUNCTION;
+use crate::query::compare::scaling::{Losses, LossesOf};
+use crate::query::plot::comparison::CHANGE_ROWS;
 use crate::query::plot::{Plot, PlotKind};
-use crate::query::scaling::{Losses, LossesOf};
+use crate::query::window::overview::CurveOf;
 
 pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, pairing: impl FnOnce(&mut Ui)) {
     let (study, metric) = (session.study().clone(), session.metric().to_owned());

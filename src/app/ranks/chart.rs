@@ -12,7 +12,7 @@ use crate::app::figure_view::{Painting, color32, fill, on_screen, screen_look, t
 use crate::app::session::Session;
 use crate::app::theme::Palette;
 use crate::app::widgets::{Button, Icon};
-use crate::figure::distribution::{Picked, RankChart};
+use crate::figure::kinds::distribution::{Picked, RankChart};
 
 use crate::figure::{Axis, Canvas, Frame, Layer, Look, Symbol};
 use crate::query::Study;

@@ -6,8 +6,8 @@ use crate::analysis::statistics::Statistic;
 use crate::app::figure_view::color32;
 use crate::app::theme::{self, GAP, Palette, TIGHT};
 use crate::app::widgets::{link, subdued};
-use crate::figure::distribution::{Distribution, Picked, Series};
 use crate::figure::font::Font;
+use crate::figure::kinds::distribution::{Distribution, Picked, Series};
 use crate::figure::number::{NumberFormat, Style::Typeset, largest};
 
 const LINE: f32 = 18.0;

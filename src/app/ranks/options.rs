@@ -2,10 +2,10 @@
 
 use eframe::egui::Ui;
 
-use crate::analysis::groups::Grouping;
+use crate::analysis::ranks::groups::Grouping;
 use crate::app::session::{Action, Session};
 use crate::app::widgets::{Button, Icon, Item, at_right, dropdown, group_title, note, rule, tabs};
-use crate::figure::map::MapLayout;
+use crate::figure::kinds::map::MapLayout;
 use crate::model::Scope;
 use crate::query::plot::ranks::{Body, RankPlot};
 use crate::query::plot::{Plot, PlotKind};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::errand::Errand;
 use super::place::{Order, SortBy};
 use super::{Selection, Session, Tab};
-use crate::analysis::derived::Formula;
+use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::run::RunId;
 use crate::analysis::table::{Column, RowKey};
 use crate::analysis::view::{FlatLevel, ViewKind};
@@ -13,11 +13,12 @@ use crate::analysis::waits::Wait;
 use crate::app::command::Command;
 use crate::model::Scope;
 use crate::query::Study;
-use crate::query::listing::Expansion;
-use crate::query::navigate::{Counterpart, RowAt};
 use crate::query::plot::Plot;
-use crate::query::search::Direction;
+use crate::query::rows::counterpart::Counterpart;
 use crate::query::timeline::Viewpoint;
+use crate::query::window::listing::Expansion;
+use crate::query::window::navigate::RowAt;
+use crate::query::window::search::Direction;
 
 #[derive(Clone, Debug)]
 pub enum Action {

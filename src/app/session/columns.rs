@@ -3,12 +3,12 @@
 use super::Session;
 use super::place::{Order, SortBy};
 use crate::analysis::metrics::SharedMetric;
-use crate::analysis::rank_set::Counting;
+use crate::analysis::run::Counting;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::{Column, Quantity};
 use crate::analysis::view::ViewKind;
 use crate::model::{Content, Scope};
-use crate::query::summary::RunSummary;
+use crate::query::window::summary::RunSummary;
 use crate::settings::{ColumnChoice, ColumnPart, Columns};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -9,11 +9,11 @@ use crate::analysis::table::{Column, Quantity, ScalingKind};
 use crate::analysis::view::{Aspect, FlatLevel, ViewKind};
 use crate::app::command::Command;
 use crate::query::Study;
-use crate::query::listing::Expansion;
-use crate::query::search::Direction;
 use crate::query::study::ScalingChoice;
-use crate::query::summary::RunSummary;
-use crate::query::table_export::CopyRows;
+use crate::query::window::export::CopyRows;
+use crate::query::window::listing::Expansion;
+use crate::query::window::search::Direction;
+use crate::query::window::summary::RunSummary;
 use crate::settings::ColumnPart;
 
 const FLAT_LEVELS: [FlatLevel; 4] = [FlatLevel::Module, FlatLevel::File, FlatLevel::Function, FlatLevel::Loop];

@@ -8,11 +8,12 @@ use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::query::Query;
 use crate::query::jobs::Asked;
-use crate::query::label::Label;
-use crate::query::listing::Expansion;
-use crate::query::navigate::{Counterpart, HotPath, LabelOf, RowAt};
-use crate::query::search::{Direction, Found, Search};
-use crate::query::table_export::CopyRows;
+use crate::query::rows::counterpart::Counterpart;
+use crate::query::rows::label::Label;
+use crate::query::window::export::CopyRows;
+use crate::query::window::listing::Expansion;
+use crate::query::window::navigate::{HotPath, LabelOf, RowAt};
+use crate::query::window::search::{Direction, Found, Search};
 
 #[derive(Clone)]
 pub enum Errand {

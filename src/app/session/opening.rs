@@ -8,15 +8,15 @@ use tempfile::TempDir;
 use super::columns::is_available;
 use super::place::{History, Order, Place};
 use super::{Session, Tab};
-use crate::analysis::derived::Formula;
+use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::error::{Error, Result};
 use crate::model::Scope;
 use crate::progress::Progress;
 use crate::query::jobs::Asked;
-use crate::query::listing::Expansion;
-use crate::query::summary::{Summary, SummaryOf};
+use crate::query::window::listing::Expansion;
+use crate::query::window::summary::{Summary, SummaryOf};
 use crate::query::{Engine, Keep, Query, Source, Study};
 
 /// A tree of no more rows than this opens fully expanded.

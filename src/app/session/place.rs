@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use crate::analysis::metrics::{SharedMetric, SharedMetrics};
-use crate::analysis::outline::Sort;
 use crate::analysis::run::RunId;
+use crate::analysis::table::outline::Sort;
 use crate::analysis::table::{Column, Quantity, RowKey};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::model::Scope;
 use crate::query::Study;
-use crate::query::listing::{Expansion, Listing};
-use crate::query::summary::Summary;
 use crate::query::timeline::Viewpoint;
+use crate::query::window::listing::{Expansion, Listing};
+use crate::query::window::summary::Summary;
 
 const MOST_UNDO_STEPS: usize = 200;
 

@@ -8,7 +8,7 @@ use eframe::egui::{
     Align2, Color32, CursorIcon, Rect, Role, ScrollArea, Sense, TextFormat, Ui, WidgetInfo, pos2, vec2,
 };
 
-use crate::analysis::line_costs::LineCost;
+use crate::analysis::source::line_costs::LineCost;
 use crate::analysis::table::RowKey;
 use crate::app::theme::{self, GAP, Palette, ROW, SCROLL_BAR};
 use crate::app::widgets::paint_text;

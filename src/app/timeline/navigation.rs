@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::analysis::rank_set::RankChoice;
+use crate::analysis::ranks::choice::RankChoice;
 use crate::analysis::table::RowKey;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::view::Anchor;

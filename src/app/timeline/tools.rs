@@ -9,8 +9,8 @@ use crate::app::session::Action;
 use crate::app::theme::Palette;
 use crate::app::widgets::{self, Button, Icon, Item};
 use crate::query::jobs::Asked;
-use crate::query::navigate::LabelOf;
 use crate::query::timeline::{Extras, Viewpoint};
+use crate::query::window::navigate::LabelOf;
 
 impl TimelinePane {
     pub(super) fn tools(&mut self, ui: &mut Ui, navigator: Navigator<'_>, extras: &Asked<Extras>) {

@@ -11,9 +11,9 @@ use crate::app::command::ROW_MENU;
 use crate::app::frame::command_items;
 use crate::app::session::{Action, Session};
 use crate::app::theme::{Palette, ROW};
-use crate::query::label::Label;
-use crate::query::listing::Expansion;
-use crate::query::page::PageRow;
+use crate::query::rows::label::Label;
+use crate::query::window::listing::Expansion;
+use crate::query::window::page::PageRow;
 
 pub fn show(ui: &mut Ui, session: &Session, sheet: &Sheet, grid: &Grid, scroll: Scroll) {
     let body = grid.body();

@@ -7,8 +7,8 @@ use crate::app::theme::{self, GAP, INDENT, Palette, TIGHT};
 use crate::app::widgets::{Icon, one_line, paint_badge, paint_text};
 use crate::figure::color;
 use crate::model::{Kind, base_name, is_real_file};
-use crate::query::label::Label;
-use crate::query::page::PageRow;
+use crate::query::rows::label::Label;
+use crate::query::window::page::PageRow;
 
 const CARET: f32 = 16.0;
 const MARK: f32 = 16.0;

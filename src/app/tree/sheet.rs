@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::Content;
 use crate::query::jobs::Asked;
-use crate::query::page::{Page, PageColumn, PageOf, PageRow};
+use crate::query::window::page::{Page, PageColumn, PageOf, PageRow};
 
 /// Pages begin at multiples of this and reach as far beyond the screen, so most scrolling needs no new one.
 const MARGIN: usize = 24;

@@ -9,7 +9,7 @@ use crate::app::frame::command_button;
 use crate::app::session::{Action, Session, Tab};
 use crate::app::theme::{GAP, Palette};
 use crate::app::widgets::{Button, Icon, at_right, divider, section_title, segmented, tool_bar};
-use crate::query::page::Page;
+use crate::query::window::page::Page;
 
 const LEVELS: [(FlatLevel, &str); 4] = [
     (FlatLevel::Module, "Modules"),

@@ -9,7 +9,7 @@ use super::{Node, trace_id};
 use crate::demo::recording::Recording;
 use crate::error::Result;
 use crate::model::{ContextId, FunctionId, Kind, Scope, Site, Tree};
-use crate::query::sink::Sink;
+use crate::query::export::sink::Sink;
 
 /// The function that the model leaves nameless is the nameless procedure of the file too.
 const NAMELESS: FunctionId = FunctionId(0);

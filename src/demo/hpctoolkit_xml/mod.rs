@@ -10,7 +10,7 @@ use super::recording::{Recording, Thread};
 use crate::error::{Error, Result};
 use crate::formats::hpctoolkit_xml::{END_MARKER, METRIC_DB_MAGIC, MULTI_PROCESS, MULTI_THREADING, TRACE_MAGIC};
 use crate::model::{ContextId, Kind, Tree};
-use crate::query::sink::{Sink, write_file};
+use crate::query::export::sink::{Sink, write_file};
 
 /// How the per-thread files of one kind are kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use super::encoding::Field::{Byte, Fixed, Number, Text};
 use super::encoding::{CHUNK_SIZE, ChunkedFile, NONE, encode, mark, number};
 use super::{EPOCH, Field, Layout, SKEW, Writer};
 use crate::error::Result;
-use crate::query::sink::write_file;
+use crate::query::export::sink::write_file;
 
 const PROCESSES_PER_NODE: usize = 4;
 const COMPILER: u8 = 2;

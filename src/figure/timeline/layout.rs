@@ -6,7 +6,7 @@ use super::Timeline;
 use super::fills::runs;
 use crate::analysis::timeline::overlay::Subject;
 use crate::analysis::timeline::{Cell, Lanes};
-use crate::figure::canvas::LINE_HEIGHT;
+use crate::figure::draw::canvas::LINE_HEIGHT;
 use crate::figure::number::Style;
 use crate::figure::{Align, Axis, Canvas, Key, Look, Point, Rect, Scene};
 use crate::model::{RankId, Ticks, TraceRowId};

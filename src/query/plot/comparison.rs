@@ -1,18 +1,14 @@
 //! The figures of a comparison: its largest changes, and a row against the number of workers.
 
-use std::sync::Arc;
-
 use super::Plot;
 use crate::error::Result;
-use crate::figure::Figure;
-use crate::figure::changes::ChangeChart;
+use crate::figure::kinds::changes::ChangeChart;
+use crate::figure::kinds::scaling::ScalingCurve;
 use crate::figure::number::Style;
-use crate::figure::scaling::ScalingCurve;
 use crate::model::unit;
 use crate::progress::Progress;
-use crate::query::comparison::{Against, Changes, ChangesOf};
-
-use crate::query::{Engine, Query, scaling};
+use crate::query::Engine;
+use crate::query::compare::{Against, Changes, ChangesOf, scaling};
 
 pub const CHANGE_ROWS: usize = 10;
 
@@ -42,19 +38,7 @@ pub fn change_chart(changes: &Changes, count: usize) -> ChangeChart {
     }
 }
 
-/// The scaling plot by itself, for the window.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct CurveOf(pub Plot);
-
-impl Query for CurveOf {
-    type Answer = Arc<dyn Figure>;
-
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
-        Ok(Arc::new(scaling(&self.0, engine, progress)?))
-    }
-}
-
-pub(super) fn scaling(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<ScalingCurve> {
+pub fn scaling(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<ScalingCurve> {
     let (table, row) = plot.locate(engine, progress)?;
     let (checked, scope) = (scaling::checked(&plot.study, &table, &plot.metric)?, plot.scope_of(row));
     let values = scaling::per_worker(&table, checked, row, scope, progress)?;

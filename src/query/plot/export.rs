@@ -1,45 +1,14 @@
-//! A plot as pixels, or written to a file.
+//! A plot written to a file.
 
 use std::path::PathBuf;
 
 use super::Plot;
 use crate::error::{Error, Result};
-use crate::figure::file::{self, Format, Picture};
+use crate::figure::file::{self, Format};
 use crate::figure::{Data, Datum, Look, Scene};
 use crate::progress::Progress;
-use crate::query::sink::{Sink, write_file};
+use crate::query::export::sink::{Sink, write_file};
 use crate::query::{Engine, Keep, Query};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Rendered {
-    pub plot: Plot,
-    pub look: Look,
-    pub dpi: u32,
-}
-
-impl Query for Rendered {
-    type Answer = Picture;
-
-    const KEEP: Keep = Keep::Never;
-
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Picture> {
-        file::picture(&Scene::of(&*self.plot.figure(&self.look, engine, progress)?, &self.look), self.dpi)
-    }
-}
-
-/// Whether an export to this path would replace a file.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Exists(pub PathBuf);
-
-impl Query for Exists {
-    type Answer = bool;
-
-    const KEEP: Keep = Keep::Never;
-
-    fn run(&self, _: &Engine, _: &Progress) -> Result<bool> {
-        Ok(self.0.is_file())
-    }
-}
 
 /// The path's extension names the format. A file that is there stays as it is unless all goes well.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

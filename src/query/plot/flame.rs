@@ -1,24 +1,23 @@
 //! The bars of a flame graph, read level by level down to those too thin to see.
 
 use super::{Plot, name_in_run, row_name};
-use crate::analysis::search::Matcher;
-use crate::analysis::table::{RowId, RowKey, Table};
+use crate::analysis::table::search::Matcher;
+use crate::analysis::table::{RowId, Table};
 use crate::analysis::view::ViewKind;
 use crate::error::{Error, Result};
 use crate::figure::color;
-use crate::figure::distribution::{Side, Subject};
-use crate::figure::flame::{Bar, Flame};
+use crate::figure::kinds::distribution::{Side, Subject};
+use crate::figure::kinds::flame::{Bar, Flame};
 use crate::model::{Kind, Scope, base_name};
 use crate::progress::Progress;
-use crate::query::label::Label;
-use crate::query::run::TableOf;
-use crate::query::{Engine, Query, Study};
+use crate::query::rows::label::Label;
+use crate::query::{Engine, Query};
 
 /// Of the top bar's width. Zooming shows what is thinner.
 const THINNEST: f64 = 1.0 / 2500.0;
 
 /// Zooming shows what is deeper. Each level of callers costs as much as the one above, so they stop sooner.
-const MOST_LEVELS: usize = 256;
+pub const MOST_LEVELS: usize = 256;
 const MOST_CALLER_LEVELS: usize = 48;
 
 /// Of frames and loops between a row that both runs have and its parent in both.
@@ -205,24 +204,5 @@ impl Reader<'_> {
             values: [value(0), value(1)],
             is_found,
         }
-    }
-}
-
-/// The keys and names of a row and of the nearest rows above it, from the row upwards.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Upwards {
-    pub study: Study,
-    pub view: ViewKind,
-    pub row: RowKey,
-}
-
-impl Query for Upwards {
-    type Answer = Vec<(RowKey, String)>;
-
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
-        let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
-        let row = table.locate(self.row)?.unwrap_or(RowId::ROOT);
-        let rows = std::iter::once(row).chain(table.ancestors(row)).take(MOST_LEVELS);
-        Ok(rows.map(|row| (table.key(row), row_name(&table, row))).collect())
     }
 }

@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use super::ranks::{Layout, LayoutOf, grouped_subject, series};
 use super::{Plot, largest_rows, only_children, row_name};
-use crate::analysis::groups::{Grouping, Groups, places};
+use crate::analysis::ranks::groups::{Grouping, Groups, places};
 use crate::analysis::table::{RowId, Table};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::error::{Error, Result};
-use crate::figure::distribution::{Points, Series, Slots, Subject};
-use crate::figure::map::{Lane, Map, MapLayout, Panel};
+use crate::figure::kinds::distribution::{Points, Series, Slots, Subject};
+use crate::figure::kinds::map::{Lane, Map, MapLayout, Panel};
 use crate::model::{RankAxis, RankKind, Scope};
 use crate::progress::Progress;
-use crate::query::run::TableOf;
+use crate::query::study::TableOf;
 use crate::query::{Engine, Query};
 
 const MAP_ROWS: usize = 10;

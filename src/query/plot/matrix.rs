@@ -7,11 +7,11 @@ use super::Plot;
 use crate::analysis::traffic::Flow;
 use crate::error::Result;
 use crate::figure::Figure;
-use crate::figure::matrix::{Entry, Matrix, TrafficKind};
+use crate::figure::kinds::matrix::{Entry, Matrix, TrafficKind};
 use crate::model::{RankId, TraceRowId};
 use crate::progress::Progress;
-use crate::query::run::Prepared;
-use crate::query::traffic::TrafficOf;
+use crate::query::study::Prepared;
+use crate::query::trace::traffic::TrafficOf;
 use crate::query::{Engine, Query};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

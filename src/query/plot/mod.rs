@@ -13,18 +13,18 @@ pub mod timeline;
 
 use std::sync::Arc;
 
-pub use export::{Exists, Export, Rendered};
+pub use export::Export;
 
-use super::label::Label;
-use super::run::TableOf;
+use super::rows::label::Label;
+use super::study::TableOf;
 use super::{Engine, Study};
-use crate::analysis::groups::Grouping;
+use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::table::{RowId, RowKey, Table};
 use crate::analysis::view::ViewKind;
 use crate::error::{Error, Result};
-use crate::figure::distribution::{Side, Subject};
-use crate::figure::map::MapLayout;
-use crate::figure::matrix::{Amount, TrafficKind};
+use crate::figure::kinds::distribution::{Side, Subject};
+use crate::figure::kinds::map::MapLayout;
+use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::figure::{Figure, Look};
 use crate::model::{Scope, unit};
 use crate::progress::Progress;
@@ -139,7 +139,7 @@ fn side(table: &Table, run: usize) -> Side {
     Side { run, label: table.runs()[run].label.clone() }
 }
 
-fn row_name(table: &Table, row: RowId) -> String {
+pub(super) fn row_name(table: &Table, row: RowId) -> String {
     name_in_run(table, row, 0)
 }
 

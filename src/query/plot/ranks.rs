@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use super::map::MapOf;
 use super::{Plot, PlotKind, name_in_run, side, summaries};
-use crate::analysis::groups::{Grouping, Groups, have_same_layout, places};
-use crate::analysis::rank_set::Counting;
+use crate::analysis::ranks::groups::{Grouping, Groups, have_same_layout, places};
+use crate::analysis::run::Counting;
 use crate::analysis::table::{RowId, Table};
 use crate::error::{Error, Result};
 use crate::figure::Figure;
-use crate::figure::distribution::{Distribution, Points, RankChart, Series, Side, Slots, Subject, group_label};
-use crate::figure::histogram::Histogram;
-use crate::figure::map::Map;
-use crate::figure::ranks::Ranks;
+use crate::figure::kinds::distribution::{Distribution, Points, RankChart, Series, Side, Slots, Subject, group_label};
+use crate::figure::kinds::histogram::Histogram;
+use crate::figure::kinds::map::Map;
+use crate::figure::kinds::ranks::Ranks;
 use crate::model::{Combine, Content, Coordinates, RankId, RankKind, RankTable, Scope};
 use crate::progress::Progress;
-use crate::query::run::Prepared;
+use crate::query::study::Prepared;
 use crate::query::{Engine, Query, Study};
 
 /// The ranks that count for a metric, and their places. They are the same for every row.

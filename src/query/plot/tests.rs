@@ -5,9 +5,9 @@ use tempfile::TempDir;
 use super::flame::FlameOf;
 use super::ranks::{Body, RankPlotOf};
 use super::*;
-use crate::analysis::derived::Formula;
+use crate::analysis::metrics::formulas::Formula;
 use crate::demo::kamping::{Document, Node};
-use crate::figure::distribution::choice_of;
+use crate::figure::kinds::distribution::choice_of;
 use crate::figure::{Datum, Scene, Size, file};
 
 /// A timer's depth, name, and value on each rank.
@@ -41,7 +41,7 @@ impl Bench {
             path
         };
         let study = Study::of(runs.enumerate().map(write).collect::<Vec<_>>());
-        let main = ask(&crate::query::run::Prepared(study.clone())).metrics.main().unwrap().metric.name.clone();
+        let main = ask(&crate::query::study::Prepared(study.clone())).metrics.main().unwrap().metric.name.clone();
         Self { plot: Plot { study, metric: main, ..Plot::default() }, folder }
     }
 
@@ -149,8 +149,8 @@ fn samples_are_a_series_over_iterations() {
     let node =
         Node { depth: 0, name: "level".into(), modes: vec!["gather"], samples: vec![vec![1.0, 2.0], vec![3.0, 4.0]] };
     let mut bench = Bench::of_nodes([vec![node]].into_iter());
-    let target = crate::query::find::Target::Function("level".into());
-    (bench.plot.view, bench.plot.row) = *ask(&crate::query::find::FindRow(bench.plot.study.clone(), target));
+    let target = crate::query::rows::find::Target::Function("level".into());
+    (bench.plot.view, bench.plot.row) = *ask(&crate::query::rows::find::FindRow(bench.plot.study.clone(), target));
     assert_eq!(bench.rows(PlotKind::Iterations), ["run0 1 3 s", "run0 2 7 s"]);
 }
 

@@ -7,10 +7,10 @@ pub mod text;
 
 use std::path::PathBuf;
 
-use super::run::{Prepared, TableOf};
+use super::study::{Prepared, TableOf};
 use super::{Engine, Query, Study};
-use crate::analysis::hot_line::hot_line;
-use crate::analysis::line_costs::{LineCost, line_costs};
+use crate::analysis::source::hot_line::hot_line;
+use crate::analysis::source::line_costs::{LineCost, line_costs};
 use crate::analysis::table::{RowId, RowKey};
 use crate::analysis::view::{Role, RowSite, ViewKind};
 use crate::error::Result;

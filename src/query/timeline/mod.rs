@@ -10,7 +10,7 @@ pub use parts::{DigestOf, Extras, ExtrasOf};
 
 use self::details::{Explain, Target};
 use self::parts::{FocusOf, Overview, RowsOf, TellingDepth, WaitsToMark};
-use super::run::Prepared;
+use super::study::Prepared;
 use super::{Engine, Keep, Query, Source, Study};
 use crate::analysis::table::RowKey;
 use crate::analysis::timeline::overlay::{Layer, Overlay};

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::model::communication::CounterTrack;
 use crate::model::{Scope, TraceRowId};
 use crate::progress::Progress;
-use crate::query::run::{Opened, Prepared, TableOf};
+use crate::query::study::{Opened, Prepared, TableOf};
 use crate::query::{Engine, Query, Source, Study};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

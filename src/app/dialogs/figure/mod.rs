@@ -20,7 +20,8 @@ use crate::error::Error;
 use crate::figure::POINTS_PER_MM;
 use crate::figure::file::{Format, Picture};
 use crate::query::jobs::Asked;
-use crate::query::plot::{Exists, Export, Plot, Rendered};
+use crate::query::plot::{Export, Plot};
+use crate::query::window::export::{Exists, Rendered};
 
 const FORM_WIDTH: f32 = 340.0;
 const PREVIEW_HEIGHT: f32 = 330.0;

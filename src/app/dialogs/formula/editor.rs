@@ -6,8 +6,8 @@ use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{EventFilter, Id, Key, Modifiers, Popup, PopupKind, Response, TextBuffer, TextEdit, Ui};
 
 use super::completion::{Completion, complete, name_before};
-use crate::analysis::derived::parse;
 use crate::analysis::metrics::SharedMetrics;
+use crate::analysis::metrics::formulas::parse;
 use crate::app::theme;
 use crate::app::widgets::{Item, ListCursor, field, marked};
 

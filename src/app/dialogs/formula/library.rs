@@ -1,7 +1,7 @@
 //! Formulas that are useful with whichever counters a run happens to have.
 
-use crate::analysis::derived::{Formula, spelling};
 use crate::analysis::metrics::SharedMetrics;
+use crate::analysis::metrics::formulas::{Formula, spelling};
 
 /// What stands for a metric in `FORMULAS`, and the names that profilers give that metric.
 const INPUTS: [(&str, &[&str]); 10] = [
@@ -46,8 +46,8 @@ pub fn suggestions(metrics: &SharedMetrics) -> Vec<Formula> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::derived::parse;
     use crate::analysis::metrics::SharedMetric;
+    use crate::analysis::metrics::formulas::parse;
     use crate::model::Metric;
 
     #[test]

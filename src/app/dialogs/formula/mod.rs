@@ -6,7 +6,7 @@ mod library;
 
 use eframe::egui::{Align2, ScrollArea, Sense, Ui, vec2};
 
-use crate::analysis::derived::{Formula, parse};
+use crate::analysis::metrics::formulas::{Formula, parse};
 use crate::analysis::table::Cell;
 use crate::app::session::{Action, Session};
 use crate::app::theme::{self, CONTROL, GAP, Palette, ROW};
@@ -15,8 +15,8 @@ use crate::app::widgets::{
     paint_text, subdued,
 };
 use crate::figure::number::{NumberFormat, largest};
-use crate::query::formula::{FormulaPreview, PreviewRow};
 use crate::query::jobs::Asked;
+use crate::query::window::formula::{FormulaPreview, PreviewRow};
 use crate::settings::SavedFormula;
 use editor::Editor;
 

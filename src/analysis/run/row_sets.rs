@@ -1,0 +1,42 @@
+//! The contexts of many rows, laid end to end so that their values can be read in one batch.
+
+use crate::analysis::view::{View, ViewRow};
+use crate::model::{Combine, ContextId, Metric, Scope};
+
+#[derive(Default)]
+pub struct RowSets {
+    pub contexts: Vec<ContextId>,
+    /// Where each row's contexts end.
+    ends: Vec<usize>,
+    /// Some row has no context or several.
+    is_uneven: bool,
+}
+
+impl RowSets {
+    /// A row that is `None` is absent from the run, and has no contexts.
+    pub fn of(view: &dyn View, rows: &[Option<ViewRow>], metric: &Metric, scope: Scope) -> Self {
+        let mut sets = Self::default();
+        for row in rows {
+            if let Some(row) = *row {
+                // Only a sum would count a nested instance twice; an extreme must see them all.
+                let scope =
+                    if metric.over_contexts == Combine::Sum || row == ViewRow::ROOT { scope } else { Scope::Exclusive };
+                view.contexts(row, scope, &mut sets.contexts);
+            }
+            sets.ends.push(sets.contexts.len());
+            sets.is_uneven |= sets.contexts.len() != sets.ends.len();
+        }
+        sets
+    }
+
+    /// A value per row, from the value at each position of `contexts`.
+    #[inline]
+    pub fn combine(&self, how: Combine, value_at: impl Fn(usize, ContextId) -> f64) -> Vec<f64> {
+        let value = |position: usize| value_at(position, self.contexts[position]);
+        if !self.is_uneven {
+            return (0..self.contexts.len()).map(value).collect();
+        }
+        let starts = std::iter::once(&0).chain(&self.ends);
+        starts.zip(&self.ends).map(|(&start, &end)| how.fold((start..end).map(value))).collect()
+    }
+}

@@ -1,0 +1,118 @@
+//! The statistics of a run's rows over ranks, read in the order that is cheap for the file.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Run;
+use super::row_sets::RowSets;
+use crate::analysis::metrics::evaluate::{Place, evaluate};
+use crate::analysis::statistics::{Accumulator, Statistics};
+use crate::analysis::view::{View, ViewRow};
+use crate::error::Result;
+use crate::model::{Content, Measure, RankId};
+use crate::progress::Progress;
+
+impl Run {
+    /// Each row's statistics over the ranks that count.
+    pub fn statistics(
+        &self,
+        view: &dyn View,
+        rows: &[ViewRow],
+        measure: Measure,
+        progress: &Progress,
+    ) -> Result<Vec<Statistics>> {
+        if !self.has_series(measure.metric) {
+            return Ok(rows.iter().map(|&row| self.stored_statistics(view, row, measure)).collect());
+        }
+        let mut found =
+            self.statistics_over(view, rows, measure, &self.counted_ranks(measure.metric, progress)?, progress)?;
+        let streams = self.uncounted_streams(measure.metric, progress)?;
+        if !streams.is_empty() {
+            for (found, on_streams) in
+                found.iter_mut().zip(self.statistics_over(view, rows, measure, &streams, progress)?)
+            {
+                if on_streams.has_cost() && !found.has_cost() {
+                    *found = on_streams;
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn statistics_over(
+        &self,
+        view: &dyn View,
+        rows: &[ViewRow],
+        measure: Measure,
+        ranks: &[RankId],
+        progress: &Progress,
+    ) -> Result<Vec<Statistics>> {
+        let present: Vec<Option<ViewRow>> = rows.iter().copied().map(Some).collect();
+        let touched = RowSets::of(view, &present, self.experiment.metric(measure.metric), measure.scope).contexts.len();
+        // A scattered read costs about as much as this many in a row.
+        const SCATTER_COST: usize = 16;
+        if self.experiment.values.is_rank_major() && touched * SCATTER_COST > self.experiment.tree.count() {
+            return self.scan_ranks(view, &present, measure, ranks, progress);
+        }
+        progress.begin("Reading ranks", rows.len() as u64);
+        let quiet = progress.quiet();
+        let of_row = |&row: &ViewRow| {
+            progress.advance(1)?;
+            let found = Statistics::of(&self.series(view, row, measure, &quiet)?, ranks);
+            // A timer can have its extremes alone while its neighbours list every rank.
+            Ok(if found.slowest.is_some() { found } else { self.stored_statistics(view, row, measure) })
+        };
+        rows.par_iter().map(of_row).collect()
+    }
+
+    /// The profiler's statistics hold for single contexts: those of several cannot be joined.
+    fn stored_statistics(&self, view: &dyn View, row: ViewRow, measure: Measure) -> Statistics {
+        let metric = self.experiment.metric(measure.metric);
+        let mut contexts = Vec::new();
+        view.contexts(row, measure.scope, &mut contexts);
+        match (&metric.content, &contexts[..], &self.chosen) {
+            (Content::Stored, &[context], None) => self.experiment.values.stored_statistics(measure, context),
+            _ => None,
+        }
+        .map_or(Statistics::UNKNOWN, Statistics::from)
+    }
+
+    fn scan_ranks(
+        &self,
+        view: &dyn View,
+        rows: &[Option<ViewRow>],
+        measure: Measure,
+        ranks: &[RankId],
+        progress: &Progress,
+    ) -> Result<Vec<Statistics>> {
+        let run = &self.experiment;
+        // The split depends on the data alone, so that any number of threads rounds alike.
+        let parts = (2_000_000 / rows.len().max(1)).clamp(2, 16);
+        progress.begin("Reading ranks", ranks.len() as u64);
+        let scan_part = |part: &[RankId]| {
+            let mut accumulator = Accumulator::new(rows.len());
+            let mut column = vec![0.0; run.tree.count()];
+            let mut sets_of = FxHashMap::default();
+            for &rank in part {
+                let values = evaluate(&run.metrics, measure, rows.len(), &mut |stored, place| {
+                    let metric = run.metric(stored.metric);
+                    if metric.summary_only {
+                        return Ok(vec![f64::NAN; rows.len()]);
+                    }
+                    run.values.rank_column(stored, rank, &mut column)?;
+                    if place == Place::WholeProgram {
+                        return Ok(vec![column[0]; rows.len()]);
+                    }
+                    let sets = sets_of.entry(stored).or_insert_with(|| RowSets::of(view, rows, metric, stored.scope));
+                    Ok(sets.combine(metric.over_contexts, |_, context| column[context.index()]))
+                })?;
+                accumulator.add(rank, &values);
+                progress.advance(1)?;
+            }
+            Ok(accumulator)
+        };
+        let scanned: Result<Vec<Accumulator>> =
+            ranks.par_chunks(ranks.len().div_ceil(parts).max(1)).map(scan_part).collect();
+        Ok(scanned?.into_iter().reduce(Accumulator::join).unwrap_or_else(|| Accumulator::new(rows.len())).finish())
+    }
+}

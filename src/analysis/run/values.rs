@@ -1,0 +1,135 @@
+//! The values of a run's rows: over the chosen ranks, and on each rank.
+
+use super::Run;
+use super::row_sets::RowSets;
+use crate::analysis::metrics::evaluate::{Place, evaluate};
+use crate::analysis::ranks::groups::Groups;
+use crate::analysis::view::{View, ViewRow};
+use crate::error::Result;
+use crate::model::{Combine, ContextId, Experiment, Measure, MetricId, RankId, Values};
+use crate::progress::Progress;
+
+impl Run {
+    /// The whole program's value over the chosen ranks.
+    pub fn total(&self, metric: MetricId, progress: &Progress) -> Result<f64> {
+        Ok(self.context_values(Measure::inclusive(metric), &[ContextId::ROOT], progress)?[0])
+    }
+
+    /// A value per context over the chosen ranks; NaN where unknown.
+    pub fn context_values(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+        self.evaluate_sums(measure, contexts.len(), progress, |stored| self.read(stored, contexts, progress))
+    }
+
+    /// A value per row over the chosen ranks; NaN where unknown. A row that is `None` has no cost.
+    pub fn values(
+        &self,
+        view: &dyn View,
+        rows: &[Option<ViewRow>],
+        measure: Measure,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
+        self.evaluate_sums(measure, rows.len(), progress, |stored| {
+            let metric = self.experiment.metric(stored.metric);
+            let sets = RowSets::of(view, rows, metric, stored.scope);
+            let cells = self.read(stored, &sets.contexts, progress)?;
+            Ok(sets.combine(metric.over_contexts, |position, _| cells[position]))
+        })
+    }
+
+    /// A value per group of contexts, for what is no row of a view.
+    pub fn group_values(&self, measure: Measure, groups: &[&[ContextId]], progress: &Progress) -> Result<Vec<f64>> {
+        self.evaluate_sums(measure, groups.len(), progress, |stored| {
+            let mut cells = self.read(stored, &groups.concat(), progress)?.into_iter();
+            let how = self.experiment.metric(stored.metric).over_contexts;
+            Ok(groups
+                .iter()
+                .map(|group| how.fold(cells.by_ref().take(group.len()).collect::<Vec<_>>().into_iter()))
+                .collect())
+        })
+    }
+
+    fn evaluate_sums(
+        &self,
+        measure: Measure,
+        count: usize,
+        progress: &Progress,
+        read_rows: impl Fn(Measure) -> Result<Vec<f64>>,
+    ) -> Result<Vec<f64>> {
+        evaluate(&self.experiment.metrics, measure, count, &mut |stored, place| match place {
+            Place::Row => read_rows(stored),
+            Place::WholeProgram => Ok(vec![self.read(stored, &[ContextId::ROOT], progress)?[0]; count]),
+        })
+    }
+
+    fn read(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+        progress.check()?;
+        let metric = self.experiment.metric(measure.metric);
+        if contexts.is_empty() || metric.summary_only && self.chosen.is_some() {
+            return Ok(vec![f64::NAN; contexts.len()]);
+        }
+        let mut cells = read_cells(&*self.experiment.values, measure, contexts, self.chosen.as_deref(), progress)?;
+        if self.per_process && metric.over_ranks == Combine::Sum {
+            let processes = self.processes().map_or(f64::NAN, |count| count as f64);
+            cells.iter_mut().for_each(|cell| *cell /= processes);
+        }
+        Ok(cells)
+    }
+
+    /// The row's value on every rank of the run, chosen or not; NaN where unknown.
+    pub fn series(&self, view: &dyn View, row: ViewRow, measure: Measure, progress: &Progress) -> Result<Vec<f64>> {
+        let run = &self.experiment;
+        evaluate(&run.metrics, measure, run.ranks.len(), &mut |stored, place| {
+            let row = if place == Place::Row { row } else { ViewRow::ROOT };
+            let sets = RowSets::of(view, &[Some(row)], run.metric(stored.metric), stored.scope);
+            series_of(run, stored, &sets.contexts, progress)
+        })
+    }
+
+    pub fn has_series(&self, metric: MetricId) -> bool {
+        !self.experiment.ranks.is_empty() && !self.experiment.metric(metric).summary_only
+    }
+
+    /// The row's value in each group. A formula is evaluated on the group's values, so ratios are never summed.
+    pub fn grouped_series(
+        &self,
+        view: &dyn View,
+        row: ViewRow,
+        measure: Measure,
+        groups: &Groups,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
+        evaluate(&self.experiment.metrics, measure, groups.count(), &mut |stored, place| {
+            let series = self.series(view, if place == Place::Row { row } else { ViewRow::ROOT }, stored, progress)?;
+            let combine = self.experiment.metric(stored.metric).over_ranks;
+            let of_group = |group| combine.fold(groups.members(group).iter().map(|rank| series[rank.index()]));
+            Ok((0..groups.count()).map(of_group).collect())
+        })
+    }
+}
+
+pub(super) fn series_of(
+    run: &Experiment,
+    measure: Measure,
+    contexts: &[ContextId],
+    progress: &Progress,
+) -> Result<Vec<f64>> {
+    if run.ranks.is_empty() || run.metric(measure.metric).summary_only {
+        return Ok(vec![f64::NAN; run.ranks.len()]);
+    }
+    run.values.series(measure, contexts, progress)
+}
+
+/// The values of some contexts, by whichever way the source finds cheaper.
+pub fn read_cells(
+    values: &dyn Values,
+    measure: Measure,
+    contexts: &[ContextId],
+    ranks: Option<&[RankId]>,
+    progress: &Progress,
+) -> Result<Vec<f64>> {
+    if let Some(cells) = values.cells(measure, contexts, ranks, progress)? {
+        return Ok(cells);
+    }
+    let column = values.column(measure, ranks, progress)?;
+    Ok(contexts.iter().map(|context| column[context.index()]).collect())
+}

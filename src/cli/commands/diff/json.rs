@@ -1,0 +1,107 @@
+//! A comparison as one JSON object.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::Verdict;
+use crate::analysis::table::outline::Line;
+use crate::analysis::table::{Cell, Column, Table};
+use crate::cli::output::json::{write_json_identity, write_json_values};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::query::compare::Matching;
+use crate::query::compare::gate::Regression;
+use crate::query::export::sink::Sink;
+use crate::query::export::table::{for_each_row, run_letter};
+use crate::query::rows::label::status;
+
+pub struct Document<'a> {
+    pub table: &'a Table,
+    pub metrics: &'a [&'a str],
+    /// For each run after the baseline.
+    pub matchings: &'a [Arc<Matching>],
+    pub verdict: Option<&'a Verdict>,
+}
+
+/// What B has under `key`, a further run has under `key_c`.
+fn key_for(key: &str, run: usize) -> String {
+    if run == 1 { key.to_owned() } else { format!("{key}_{}", run_letter(run)) }
+}
+
+impl Document<'_> {
+    /// `columns` are every run's values and then every later run's changes.
+    pub fn write(&self, lines: &[Line], columns: &[Column], out: &mut Sink<'_>, progress: &Progress) -> Result<()> {
+        let runs = self.table.runs();
+        out.put(r#"{"runs":"#)?;
+        out.json(&runs.iter().map(|run| &run.label).collect::<Vec<_>>())?;
+        for (matching, run) in self.matchings.iter().zip(1..) {
+            write!(out, r#","{}":"#, key_for("matched", run))?;
+            out.json(&matching.matched)?;
+        }
+        if let Some(verdict) = self.verdict {
+            out.put(r#","regressions":"#)?;
+            out.json(&verdict.regressions.iter().map(regression).collect::<Vec<_>>())?;
+        }
+        let sides: Vec<String> = (0..runs.len()).map(run_letter).collect();
+        let deltas: Vec<String> = (1..runs.len()).map(|run| key_for("delta", run)).collect();
+        let mut opening = ",\"rows\":[\n{";
+        for_each_row(self.table, lines, columns, progress, |line, cells| {
+            out.put(std::mem::replace(&mut opening, ",\n{"))?;
+            write_json_identity(self.table, line, out)?;
+            write!(out, r#","status":"{}""#, status(self.table, line.row))?;
+            for (run, key) in sides.iter().enumerate() {
+                write!(out, r#","{key}":"#)?;
+                self.write_side(line, run, cells, out)?;
+            }
+            for key in &deltas {
+                write!(out, r#","{key}":{{"#)?;
+                self.write_scopes(cells, out)?;
+            }
+            out.put("}")
+        })?;
+        out.put("\n]}\n")
+    }
+
+    fn write_side(
+        &self,
+        line: &Line,
+        run: usize,
+        cells: &mut dyn Iterator<Item = &Cell>,
+        out: &mut Sink<'_>,
+    ) -> Result<()> {
+        let Some(side) = self.table.rows.side(line.row, run) else {
+            cells.take(2 * self.metrics.len()).for_each(drop);
+            return out.put("null");
+        };
+        let site = self.table.views[run].site(side).site;
+        out.put(r#"{"id":"#)?;
+        out.json(&self.table.stored_id(line.row, run).map(|id| id.0))?;
+        for (key, line) in [(r#","line":"#, site.line), (r#","call_line":"#, site.call_line)] {
+            out.put(key)?;
+            out.json(&(line > 0).then_some(line))?;
+        }
+        out.put(",")?;
+        self.write_scopes(cells, out)
+    }
+
+    /// Ends the object that it writes into.
+    fn write_scopes(&self, cells: &mut dyn Iterator<Item = &Cell>, out: &mut Sink<'_>) -> Result<()> {
+        for opening in [r#""inclusive":"#, r#","exclusive":"#] {
+            out.put(opening)?;
+            write_json_values(self.metrics, cells, out)?;
+        }
+        out.put("}")
+    }
+}
+
+fn regression(Regression { label, metric, run, change }: &Regression) -> Value {
+    json!({
+        "name": label.stored_name,
+        "kind": label.kind.name(),
+        "metric": metric.name,
+        "run": run_letter(*run),
+        "a": change.before(),
+        "b": change.after(),
+    })
+}

@@ -1,0 +1,168 @@
+//! `rankscope diff`
+
+mod json;
+mod text;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum};
+
+use crate::analysis::metrics::SharedMetric;
+use crate::analysis::table::outline::Sort;
+use crate::analysis::table::{Column, Quantity, Runs};
+use crate::cli::options::view::{ViewOptions, share};
+use crate::cli::options::{Format, StudyOptions};
+
+use crate::cli::session::{Session, tell};
+use crate::error::Result;
+use crate::model::Scope;
+use crate::query::Study;
+use crate::query::compare::gate::{Amount, Gate, Regression};
+use crate::query::compare::{Against, MatchingOf};
+use crate::query::export::table::write_csv;
+use crate::query::study::TableOf;
+
+/// Print what changed between runs, or gate a regression
+#[derive(Args)]
+pub struct Arguments {
+    /// The baseline
+    #[arg(value_name = "A")]
+    baseline: PathBuf,
+
+    /// The runs to hold against it
+    #[arg(value_name = "B", required = true)]
+    later: Vec<PathBuf>,
+
+    /// How to print it
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    /// Which change of the first metric sorts
+    #[arg(long, default_value = "inclusive", value_name = "BY")]
+    sort: Order,
+
+    /// Exit with 1 if the total, or a function's exclusive cost, grew by more than this and than --min-change
+    #[arg(long, value_name = "PERCENT", value_parser = share, help_heading = "Gate")]
+    fail_above: Option<f64>,
+
+    /// The growth that the gate ignores, in the unit of A's metric or in its own: 0.1s
+    #[arg(long, value_name = "AMOUNT", help_heading = "Gate")]
+    min_change: Option<Amount>,
+
+    #[command(flatten)]
+    view: ViewOptions,
+
+    #[command(flatten)]
+    study: StudyOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Order {
+    Inclusive,
+    Exclusive,
+    Name,
+}
+
+/// What the gate found.
+struct Verdict {
+    gate: Gate,
+    metrics: Vec<SharedMetric>,
+    regressions: Vec<Regression>,
+}
+
+pub fn run(arguments: &Arguments, session: &Session) -> Result<ExitCode> {
+    let study = arguments.study.study(std::iter::once(&arguments.baseline).chain(&arguments.later))?;
+    let runs = session.open(&study)?;
+    let verdict = arguments.judge(&study, &runs, session)?;
+    let has_failed = verdict.as_ref().is_some_and(|verdict| !verdict.regressions.is_empty());
+    match print(arguments, &study, &runs, verdict.as_ref(), session) {
+        // A closed pipe must not turn a regression into a pass.
+        Err(error) if !error.is_cancelled() => Err(error),
+        _ => Ok(ExitCode::from(u8::from(has_failed))),
+    }
+}
+
+impl Arguments {
+    fn judge(&self, study: &Study, runs: &Runs, session: &Session) -> Result<Option<Verdict>> {
+        if self.fail_above.is_none() && self.min_change.is_none() {
+            return Ok(None);
+        }
+        let gate =
+            Gate { fraction: self.fail_above.unwrap_or(0.0), amount: self.min_change.clone().unwrap_or_default() };
+        let mut metrics = self.study.chosen_metrics(runs, Format::Text)?;
+        if self.study.metrics.is_empty() {
+            // Where a later run lacks the baseline's main metric, some other common one is no substitute.
+            metrics = vec![if study.metric_pairs.is_empty() { &runs.metrics.0[0] } else { metrics[0] }];
+        }
+        let mut regressions = Vec::new();
+        for run in 1..runs.runs.len() {
+            for shared in &metrics {
+                let against = Against { study: study.clone(), metric: shared.metric.name.clone(), run };
+                regressions.extend(gate.check(&against, &session.engine, &session.progress)?);
+            }
+        }
+        Ok(Some(Verdict { gate, metrics: metrics.into_iter().cloned().collect(), regressions }))
+    }
+
+    /// By the last run's change, or by the values where there is none.
+    fn sort(&self, first: &SharedMetric) -> Sort {
+        let having: Vec<usize> = (0..first.runs.len()).filter(|&run| first.runs[run].is_some()).collect();
+        let quantity = match having[..] {
+            [0, .., last] => Quantity::Change(last),
+            _ => Quantity::Value(having.first().copied().unwrap_or(0)),
+        };
+        match self.sort {
+            Order::Inclusive => Sort::by(Column::new(&first.metric.name, Scope::Inclusive, quantity)),
+            Order::Exclusive => Sort::by(Column::new(&first.metric.name, Scope::Exclusive, quantity)),
+            Order::Name => Sort::default(),
+        }
+    }
+}
+
+fn print(
+    arguments: &Arguments,
+    study: &Study,
+    runs: &Runs,
+    verdict: Option<&Verdict>,
+    session: &Session,
+) -> Result<()> {
+    let (view, metrics) = (arguments.view.kind()?, arguments.study.chosen_metrics(runs, arguments.format)?);
+    if arguments.format == Format::Text {
+        let report = text::Report { arguments, study, runs, metrics: &metrics, session };
+        return session.print(|out| report.write(verdict, out));
+    }
+    let (table, progress) = (session.get(&TableOf(study.clone(), view))?, &session.progress);
+    let first = &metrics[0].metric;
+    let whole = first.is_additive().then(|| table.total(0, &first.name, progress)).transpose()?;
+    let listed = arguments.view.list(&table, &arguments.sort(metrics[0]), whole, arguments.format, progress)?;
+
+    let matching = |run| session.get(&MatchingOf(Against { study: study.clone(), metric: first.name.clone(), run }));
+    let matchings = (1..runs.runs.len()).map(matching).collect::<Result<Vec<_>>>()?;
+    matchings
+        .iter()
+        .flat_map(|matching| &matching.trouble)
+        .for_each(|trouble| session.warn(&format!("{trouble} {}", text::OFFER)));
+    text::metric_advice(runs, metrics[0]).iter().for_each(|advice| session.warn(advice));
+
+    let names: Vec<&str> = metrics.iter().map(|shared| &*shared.metric.name).collect();
+    let later = 1..runs.runs.len();
+    let values = (0..later.end).map(Quantity::Value).chain(later.clone().map(Quantity::Change));
+    if arguments.format == Format::Json {
+        let document = json::Document { table: &table, metrics: &names, matchings: &matchings, verdict };
+        return session.print(|out| document.write(&listed.lines, &columns(values, &names), out, progress));
+    }
+    for regression in verdict.iter().flat_map(|verdict| &verdict.regressions) {
+        tell("regression", &text::describe(regression));
+    }
+    let columns = columns(values.chain(later.map(Quantity::Ratio)), &names);
+    session.print(|out| write_csv(&table, &listed.lines, &columns, out, progress))
+}
+
+/// By quantity, then by scope, then by metric.
+fn columns(quantities: impl Iterator<Item = Quantity>, metrics: &[&str]) -> Vec<Column> {
+    let scoped = quantities.flat_map(|quantity| Scope::BOTH.map(|scope| (quantity, scope)));
+    scoped
+        .flat_map(|(quantity, scope)| metrics.iter().map(move |metric| Column::new(metric, scope, quantity)))
+        .collect()
+}

@@ -1,0 +1,66 @@
+//! The report as one table, with a record per metric, finding, run and warning.
+
+use super::Report;
+use crate::analysis::statistics::Statistic;
+use crate::error::Result;
+use crate::figure::number::Style;
+use crate::query::export::sink::Sink;
+use crate::query::overview::{describe_place, describe_slow_ranks};
+
+const NONE: f64 = f64::NAN;
+
+pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
+    let mut csv = out.csv(b',');
+    csv.header(["kind", "name", "value", "unit", "share", "note"])?;
+    let mut record = |kind: &str, name: &str, value: f64, unit: &str, share: f64, note: &str| {
+        csv.text(kind)?;
+        csv.text(name)?;
+        csv.number(value)?;
+        csv.text(unit)?;
+        csv.number(share)?;
+        csv.text(note)?;
+        csv.end_record()
+    };
+    let experiment = &report.run.experiment;
+    record("format", experiment.origin.format, NONE, "", NONE, &experiment.origin.title)?;
+    record("count", "contexts", experiment.tree.count() as f64, "", NONE, "")?;
+    record("count", "ranks", experiment.ranks.len() as f64, "", NONE, "")?;
+    for (position, label) in experiment.origin.runs.iter().enumerate() {
+        record("run", label, position as f64, "", NONE, if position == experiment.origin.run { "open" } else { "" })?;
+    }
+    for total in &report.totals {
+        record(
+            "metric",
+            &total.metric.name,
+            total.value,
+            &total.metric.unit,
+            NONE,
+            total.unavailable.as_deref().unwrap_or(""),
+        )?;
+    }
+    if let Some((metric, functions)) = report.functions.as_deref() {
+        for hot in &functions.hottest {
+            record("hottest", &hot.place.name, hot.value, &metric.unit, hot.share, &metric.name)?;
+        }
+        for found in functions.most_uneven() {
+            let (lost, slow) = (found.statistics.get(Statistic::Lost), describe_slow_ranks(found, Style::Plain));
+            record("imbalance", &found.place.name, lost, &metric.unit, NONE, &slow)?;
+        }
+    }
+    if let Some(times) = &report.times {
+        for share in &times.shares {
+            record("share", share.activity.name(), share.value, &times.metric.unit, share.share, &times.metric.name)?;
+        }
+        if let Some(found) = &times.efficiency {
+            let note = if found.is_hybrid { "master threads only" } else { "" };
+            record("efficiency", "load_balance", found.load_balance, "", NONE, note)?;
+            record("efficiency", "communication", found.communication, "", NONE, note)?;
+            record("efficiency", "parallel", found.parallel, "", NONE, note)?;
+        }
+    }
+    for wait in report.waits.iter().flat_map(|waits| waits.iter()) {
+        record("wait", &wait.name, wait.seconds, "s", wait.share, &describe_place(wait))?;
+    }
+    report.warnings.iter().try_for_each(|warning| record("warning", "", NONE, "", NONE, warning))?;
+    csv.finish()
+}

@@ -1,0 +1,170 @@
+//! The report for people.
+
+use super::{Report, Total};
+use crate::analysis::overview::{Functions, MetricTotal};
+use crate::analysis::statistics::Statistic;
+use crate::cli::output::text::write_restrictions;
+use crate::cli::output::text_table::{Align, TextTable};
+use crate::error::Result;
+use crate::figure::number::{NumberFormat, Style, largest};
+use crate::model::{Content, Metric, RankId, RankTable};
+use crate::query::export::sink::{Sink, printable};
+use crate::query::overview::{self, Times, short_name};
+
+const STYLE: Style = Style::Plain;
+
+pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
+    write_run(report, out)?;
+    if let Some((metric, functions)) = report.functions.as_deref() {
+        write_hottest(metric, functions, out)?;
+        write_imbalances(metric, functions, out)?;
+    }
+    if let Some(times) = &report.times {
+        write_times(times, out)?;
+        write_metric_totals("GPU work", &times.gpu, out)?;
+    }
+    write_metric_totals("Waiting", report.waits.as_deref().map_or(&[], |waits| waits), out)?;
+    write_metrics(report, out)
+}
+
+fn write_run(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
+    let (run, experiment) = (report.run, &report.run.experiment);
+    let origin = &experiment.origin;
+    let title = if origin.title.is_empty() { &run.label } else { &origin.title };
+    writeln!(out, "{} ({}, {})", printable(title), origin.tool, origin.format)?;
+    let mut shape = vec![STYLE.counted(experiment.tree.count(), "context")];
+    shape.extend(report.times.iter().flat_map(|times| overview::describe_shape(times.shape, STYLE)));
+    shape.extend(overview::describe_trace(&run.whole, STYLE));
+    writeln!(out, "{}", shape.join(", "))?;
+    writeln!(out, "Ranks: {}", printable(&list_ranks(&experiment.ranks)))?;
+    for (label, text) in &origin.facts {
+        writeln!(out, "{}: {}", printable(label), printable(text))?;
+    }
+    write_restrictions(report.study, std::slice::from_ref(run), out)?;
+    if !origin.runs.is_empty() {
+        writeln!(out, "\nRuns (choose one with --run)")?;
+    }
+    for (position, label) in origin.runs.iter().enumerate() {
+        writeln!(out, "{} {position}  {}", if position == origin.run { "*" } else { " " }, printable(label))?;
+    }
+    Ok(())
+}
+
+/// A long list is shown by its start and its end.
+fn list_ranks(ranks: &RankTable) -> String {
+    const WIDTH: usize = 72;
+    let mut text = String::new();
+    for rank in ranks.ids() {
+        let is_last = rank.index() + 1 == ranks.len();
+        if text.len() > WIDTH && !is_last {
+            return format!("{text}..., {}", ranks.label(RankId::new(ranks.len() - 1)));
+        }
+        text += &ranks.label(rank);
+        text += if is_last { "" } else { ", " };
+    }
+    if ranks.is_empty() { "no per-rank values".into() } else { text }
+}
+
+fn share_text(share: f64) -> String {
+    if share.is_nan() { String::new() } else { STYLE.percent(share) }
+}
+
+fn write_note(note: Option<String>, out: &mut Sink<'_>) -> Result<()> {
+    note.map_or(Ok(()), |note| writeln!(out, "{note}"))
+}
+
+fn write_hottest(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> Result<()> {
+    writeln!(out, "\nHottest functions, by exclusive cost")?;
+    let hottest = &functions.hottest;
+    if !hottest.is_empty() {
+        let format = NumberFormat::new(&metric.unit, largest(hottest.iter().map(|hot| hot.value))).styled(STYLE);
+        TextTable::default()
+            .column(format.header(metric.title()), Align::Right, hottest.iter().map(|hot| format.value(hot.value)))
+            .column("", Align::Right, hottest.iter().map(|hot| share_text(hot.share)))
+            .column("Function", Align::Left, hottest.iter().map(|hot| short_name(&hot.place.name)))
+            .write(out)?;
+    }
+    write_note(overview::hottest_note(functions, STYLE), out)
+}
+
+fn write_imbalances(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> Result<()> {
+    writeln!(out, "\nWorst imbalance")?;
+    for found in functions.most_uneven() {
+        let (name, lost) = (short_name(&found.place.name), found.statistics.get(Statistic::Lost));
+        let loses =
+            if lost.is_nan() { String::new() } else { format!(" loses {}", STYLE.quantity(lost, &metric.unit)) };
+        writeln!(
+            out,
+            "{}{loses}\n  {}",
+            printable(&name),
+            printable(&overview::describe_imbalance(found, &metric.unit, STYLE))
+        )?;
+    }
+    write_note(overview::imbalance_note(functions, STYLE), out)
+}
+
+fn write_times(times: &Times, out: &mut Sink<'_>) -> Result<()> {
+    let Times { metric, shares, .. } = times;
+    if !shares.is_empty() {
+        writeln!(out, "\nWhere it goes")?;
+        let format = NumberFormat::new(&metric.unit, largest(shares.iter().map(|share| share.value))).styled(STYLE);
+        let largest =
+            shares.iter().map(|share| share.largest.as_ref().map_or(String::new(), |place| short_name(&place.name)));
+        TextTable::default()
+            .column(format.header(metric.title()), Align::Right, shares.iter().map(|share| format.value(share.value)))
+            .column("", Align::Right, shares.iter().map(|share| share_text(share.share)))
+            .column("In", Align::Left, shares.iter().map(|share| share.activity.title().to_owned()))
+            .column("Largest", Align::Left, largest)
+            .write(out)?;
+    }
+    if let Some(efficiency) = &times.efficiency {
+        writeln!(out, "\nEfficiency")?;
+        for (title, _, value) in overview::efficiencies(efficiency) {
+            writeln!(out, "{:>6}  {title}", STYLE.percent(value))?;
+        }
+        writeln!(out, "{}", overview::describe_efficiency(efficiency, &metric.unit, STYLE))?;
+    }
+    Ok(())
+}
+
+fn write_metric_totals(title: &str, totals: &[MetricTotal], out: &mut Sink<'_>) -> Result<()> {
+    if totals.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\n{title}")?;
+    let format = NumberFormat::new("s", largest(totals.iter().map(|total| total.seconds))).styled(STYLE);
+    TextTable::default()
+        .column(format.header("Time"), Align::Right, totals.iter().map(|total| format.value(total.seconds)))
+        .column("", Align::Right, totals.iter().map(|total| share_text(total.share)))
+        .column("Kind", Align::Left, totals.iter().map(|total| total.title.clone()))
+        .column("Largest", Align::Left, totals.iter().map(|total| overview::describe_largest(total, STYLE)))
+        .write(out)
+}
+
+/// Each with the `$n` that names it in a formula.
+fn write_metrics(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
+    let experiment = &report.run.experiment;
+    if report.totals.is_empty() {
+        return writeln!(out, "\nThe run has no metrics.");
+    }
+    let indented = |total: &Total<'_>| {
+        let depth =
+            std::iter::successors(total.metric.parent, |&parent| experiment.metric(parent).parent).take(12).count();
+        format!("{}{}", "  ".repeat(depth), total.metric.name)
+    };
+    let note = |total: &Total<'_>| match (&total.unavailable, &total.metric.title) {
+        (Some(reason), _) => format!("unavailable: {reason}"),
+        (None, title) => title.clone().unwrap_or_default(),
+    };
+    let is_empty = |total: &Total<'_>| matches!(total.metric.content, Content::Empty);
+    let (empty, shown): (Vec<_>, Vec<_>) = report.totals.iter().enumerate().partition(|(_, total)| is_empty(total));
+    writeln!(out, "\nMetrics")?;
+    TextTable::default()
+        .column("", Align::Right, shown.iter().map(|(position, _)| format!("${position}")))
+        .column("Name", Align::Left, shown.iter().map(|(_, total)| indented(total)))
+        .column("Total", Align::Right, shown.iter().map(|(_, total)| STYLE.quantity(total.value, &total.metric.unit)))
+        .column("", Align::Left, shown.iter().map(|(_, total)| note(total)))
+        .write(out)?;
+    let note = format!("Zero everywhere, and listed only in CSV and JSON: {}.", STYLE.counted(empty.len(), "metric"));
+    write_note((!empty.is_empty()).then_some(note), out)
+}

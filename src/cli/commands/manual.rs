@@ -1,0 +1,49 @@
+//! `rankscope completions` and `rankscope man`, both made from the argument definitions.
+
+use std::path::PathBuf;
+
+use clap::{Args, Command, CommandFactory};
+use clap_complete::Shell;
+
+use crate::cli::Cli;
+use crate::cli::session::Session;
+use crate::error::{Error, Result};
+use crate::query::export::sink::write_file;
+
+/// Print a shell's script for completing rankscope's arguments
+#[derive(Args)]
+pub struct Completions {
+    shell: Shell,
+}
+
+/// Print the man page, or write the pages of all subcommands
+#[derive(Args)]
+pub struct Man {
+    /// Write rankscope.1 and a page for each subcommand here, such as ~/.local/share/man/man1
+    folder: Option<PathBuf>,
+}
+
+pub fn completions(arguments: &Completions, session: &Session) -> Result<()> {
+    // The generator panics on a closed pipe, so it does not get standard output itself.
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut Cli::command(), "rankscope", &mut script);
+    session.print(|out| out.put(script))
+}
+
+pub fn man(arguments: &Man, session: &Session) -> Result<()> {
+    let mut program = Cli::command().disable_help_subcommand(true);
+    program.build();
+    let Some(folder) = &arguments.folder else { return session.print(|out| out.put(page(&program).1)) };
+    std::fs::create_dir_all(folder)
+        .map_err(|cause| Error::in_file(folder, cause).advise("Name a folder that you can write to."))?;
+    let mut pages = [&program].into_iter().chain(program.get_subcommands()).map(page);
+    pages.try_for_each(|(name, text)| write_file(&folder.join(name), |out| out.put(text)))
+}
+
+/// The file's name and its text.
+fn page(command: &Command) -> (String, Vec<u8>) {
+    let page = clap_mangen::Man::new(command.clone()).source(concat!("rankscope ", env!("CARGO_PKG_VERSION")));
+    let mut text = Vec::new();
+    page.render(&mut text).expect("writing to memory cannot fail");
+    (page.get_filename(), text)
+}

@@ -1,0 +1,166 @@
+//! `rankscope waits`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use rayon::prelude::*;
+use serde_json::{Map, Value, json};
+
+use crate::analysis::table::Runs;
+use crate::analysis::waits::totals::Focus;
+use crate::analysis::waits::{Pattern, Wait};
+use crate::cli::options::{Format, StudyOptions};
+use crate::cli::output::text::write_restrictions;
+use crate::cli::output::text_table::{Align, TextTable};
+use crate::cli::session::Session;
+use crate::error::{Error, Result};
+use crate::figure::number::{NumberFormat, Style, largest};
+use crate::progress::Progress;
+use crate::query::export::sink::Sink;
+use crate::query::trace::Traced;
+use crate::query::trace::waits::{Explained, WaitReport, WaitsOf, explain, path};
+
+const LISTED_IN_TEXT: usize = 20;
+const MOST_NAMES_IN_CSV: usize = 64;
+
+/// List a trace's longest single waits, with the rank that was late and what it was running
+///
+/// --metric narrows the list to one kind of waiting, such as late_sender.
+#[derive(Args)]
+pub struct Arguments {
+    /// An OTF2 trace: its folder or its .otf2 file
+    path: PathBuf,
+
+    /// How to print it
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    /// Only the N longest waits [default: 20 in text, all in CSV and JSON]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+
+    #[command(flatten)]
+    study: StudyOptions,
+}
+
+pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
+    let (study, progress) = (arguments.study.study([&arguments.path])?, &session.progress);
+    let runs = session.open(&study)?;
+    let traced = Traced::new(&study, &runs, 0, progress)?;
+    let patterns = arguments.study.metrics.iter().map(|name| pattern(&runs, name)).collect::<Result<_>>()?;
+    let focus = Focus { patterns, ..Focus::default() };
+    let count = if arguments.format == Format::Text { arguments.top.unwrap_or(LISTED_IN_TEXT) } else { 0 };
+    let report = session.get(&WaitsOf { study: study.clone(), run: 0, focus: focus.clone(), count })?;
+    report.caveats(Style::Plain).iter().for_each(|caveat| session.warn(caveat));
+    let all = || Ok(traced.waits(progress)?.worst(&focus, arguments.top.unwrap_or(usize::MAX)));
+    session.print(|out| match arguments.format {
+        Format::Text => {
+            write_restrictions(&study, &runs.runs, out)?;
+            write_text(&report, out)
+        }
+        Format::Csv => write_csv(&traced, &all()?, out, progress),
+        Format::Json => write_json(&traced, &report, &all()?, out, progress),
+    })
+}
+
+fn pattern(runs: &Runs, name: &str) -> Result<Pattern> {
+    let name = &runs.metrics.find(name)?.metric.name;
+    Pattern::named(name).ok_or_else(|| {
+        let names: Vec<&str> = Pattern::ALL.iter().map(|pattern| pattern.name()).collect();
+        Error::new(format!("{name} is no kind of waiting")).advise(format!("Choose from {}.", names.join(", ")))
+    })
+}
+
+/// A trace can have millions of waits, so they are explained in batches.
+fn for_each_explained(
+    traced: &Traced<'_>,
+    waits: &[Wait],
+    progress: &Progress,
+    mut write: impl FnMut(&Explained) -> Result<()>,
+) -> Result<()> {
+    progress.begin("Listing waits", waits.len() as u64);
+    waits.chunks(4096).try_for_each(|batch| {
+        let explained: Vec<_> = batch.par_iter().map(|&wait| explain(traced, wait, progress)).collect::<Result<_>>()?;
+        explained.iter().try_for_each(&mut write)?;
+        progress.advance(batch.len() as u64)
+    })
+}
+
+fn write_json(
+    traced: &Traced<'_>,
+    report: &WaitReport,
+    waits: &[Wait],
+    out: &mut Sink<'_>,
+    progress: &Progress,
+) -> Result<()> {
+    let (tree, mut separator) = (&traced.run.whole.tree, "");
+    out.put(r#"{"waits":["#)?;
+    for_each_explained(traced, waits, progress, |Explained { wait, seconds, start, running, .. }| {
+        out.put(std::mem::replace(&mut separator, ",\n"))?;
+        out.json(&json!({
+            "pattern": wait.pattern.name(),
+            "seconds": seconds,
+            "start": start,
+            "rank": traced.label(wait.row),
+            "path": path(tree, wait.context),
+            "cause": wait.cause().map(|late| traced.label(late)),
+            "cause_path": running.as_ref().map(|&(context, ..)| path(tree, context)),
+        }))
+    })?;
+    out.put(r#"],"totals":"#)?;
+    out.json(
+        &report.kinds.iter().map(|kind| (kind.key.name().into(), Value::from(kind.seconds))).collect::<Map<_, _>>(),
+    )?;
+    out.put(r#","clock_violations":"#)?;
+    out.json(&json!({"messages": report.violations.messages, "collectives": report.violations.collectives}))?;
+    out.put("}\n")
+}
+
+fn write_csv(traced: &Traced<'_>, waits: &[Wait], out: &mut Sink<'_>, progress: &Progress) -> Result<()> {
+    let mut csv = out.csv(b',');
+    let joined = |context| {
+        let names = path(&traced.run.whole.tree, context);
+        names[names.len().saturating_sub(MOST_NAMES_IN_CSV)..].join(" > ")
+    };
+    csv.header(["pattern", "seconds", "start", "rank", "path", "cause", "cause_path"])?;
+    for_each_explained(traced, waits, progress, |Explained { wait, seconds, start, running, .. }| {
+        csv.text(wait.pattern.name())?;
+        [*seconds, *start].into_iter().try_for_each(|number| csv.number(number))?;
+        csv.text(&traced.label(wait.row))?;
+        csv.text(&joined(wait.context))?;
+        csv.text(&wait.cause().map(|late| traced.label(late)).unwrap_or_default())?;
+        csv.text(&running.as_ref().map(|&(context, ..)| joined(context)).unwrap_or_default())?;
+        csv.end_record()
+    })?;
+    csv.finish()
+}
+
+fn write_text(report: &WaitReport, out: &mut Sink<'_>) -> Result<()> {
+    let (style, kinds, worst) = (Style::Plain, &report.kinds, &report.worst);
+    if report.count == 0 {
+        return writeln!(out, "No waits");
+    }
+    let (seconds, share) = (style.quantity(report.seconds, "s"), style.percent(report.seconds / report.run_seconds));
+    writeln!(out, "{} take {seconds}, which is {share} of all time\n", style.counted(report.count, "wait"))?;
+    let format = NumberFormat::new("s", largest(kinds.iter().map(|kind| kind.seconds))).styled(style);
+    TextTable::default()
+        .column(format.header("Waiting"), Align::Right, kinds.iter().map(|kind| format.value(kind.seconds)))
+        .column("Waits", Align::Right, kinds.iter().map(|kind| style.count(kind.count)))
+        .column("Kind", Align::Left, kinds.iter().map(|kind| "  ".repeat(kind.key.depth()) + kind.key.name()))
+        .write(out)?;
+    if worst.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\nThe longest")?;
+    let format = NumberFormat::new("s", worst[0].seconds).styled(style);
+    let running = |it: &Explained| it.running.as_ref().map(|(_, call, _)| call.clone()).unwrap_or_default();
+    TextTable::default()
+        .column(format.header("Wait"), Align::Right, worst.iter().map(|it| format.value(it.seconds)))
+        .column("Start (s)", Align::Right, worst.iter().map(|it| style.fixed(it.start, 6)))
+        .column("Kind", Align::Left, worst.iter().map(|it| it.wait.pattern.name().to_owned()))
+        .column("Rank", Align::Right, worst.iter().map(|it| it.rank.clone()))
+        .column("Waits in", Align::Left, worst.iter().map(|it| it.call.clone()))
+        .column("For", Align::Right, worst.iter().map(|it| it.cause.clone().unwrap_or_default()))
+        .column("Which runs", Align::Left, worst.iter().map(running))
+        .write(out)
+}

@@ -1,0 +1,172 @@
+//! The options that several subcommands share.
+
+pub mod row;
+pub mod scaling;
+pub mod view;
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use crate::analysis::filter::{Filter, Hide};
+use crate::analysis::metrics::formulas::Formula;
+use crate::analysis::metrics::{MetricPair, SharedMetric};
+use crate::analysis::ranks::choice::{NumberSet, RankChoice};
+use crate::analysis::run::Counting;
+use crate::analysis::table::Runs;
+use crate::error::{Error, Result};
+use crate::model::formula::SyntaxError;
+use crate::query::study::TimeRange;
+use crate::query::{Source, Study};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// For people: the main metric and the rows that matter
+    #[default]
+    Text,
+    /// Every row and metric, at full precision
+    Csv,
+    /// The same as one object
+    Json,
+}
+
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "What to look at")]
+pub struct StudyOptions {
+    /// A metric to show; repeatable, and the first sorts. A unique prefix in any case is enough
+    #[arg(long = "metric", value_name = "NAME")]
+    pub metrics: Vec<String>,
+
+    /// Add a metric, such as 'ipc=instructions/cycles'; repeatable
+    #[arg(long, value_name = "NAME=FORMULA", value_parser = formula)]
+    derive: Vec<Formula>,
+
+    /// Only these ranks, by position in `info`'s list: 0-3,17
+    #[arg(long, value_name = "SET", value_parser = number_set)]
+    ranks: Option<NumberSet>,
+
+    /// Only these MPI ranks
+    #[arg(long, value_name = "SET", value_parser = number_set)]
+    process: Option<NumberSet>,
+
+    /// Only these thread numbers
+    #[arg(long, value_name = "SET", value_parser = number_set)]
+    thread: Option<NumberSet>,
+
+    /// Count idle threads, and GPU streams for a CPU metric, in statistics and plots
+    #[arg(long)]
+    all_ranks: bool,
+
+    /// Divide sums over ranks by the number of processes
+    #[arg(long)]
+    per_process: bool,
+
+    /// Only this part of a trace, in seconds from its start
+    #[arg(long, value_name = "FROM..TO")]
+    time: Option<TimeRange>,
+
+    /// Which run, counting from 0, where a path holds several; once for all paths, or once for each
+    #[arg(long, value_name = "N")]
+    run: Vec<usize>,
+
+    /// Hide matching rows and all that they call; their cost goes to the caller. Only * and ? are special
+    #[arg(long, value_name = "PATTERN")]
+    hide: Vec<String>,
+
+    /// Hide matching rows; their callees move up
+    #[arg(long, value_name = "PATTERN")]
+    hide_frame: Vec<String>,
+
+    /// Hide all that matching rows call
+    #[arg(long, value_name = "PATTERN")]
+    hide_callees: Vec<String>,
+
+    /// Take the * and ? of this pattern of a filter as ordinary letters
+    #[arg(long, value_name = "PATTERN")]
+    literal: Vec<String>,
+
+    /// In a comparison, take these two metrics for the same
+    #[arg(long, value_name = "NAME=NAME", value_parser = metric_pair)]
+    pair: Vec<MetricPair>,
+}
+
+impl StudyOptions {
+    pub fn study<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Study> {
+        let mut runs: Vec<Source> = paths.into_iter().map(Source::new).collect();
+        if self.run.len() > 1 && self.run.len() != runs.len() {
+            return Err(Error::new(format!("--run is given {} times", self.run.len()))
+                .advise("Give it once, or once for each path."));
+        }
+        runs.iter_mut().zip(self.run.iter().cycle()).for_each(|(source, &run)| source.run = Some(run));
+        let patterns =
+            [(&self.hide, Hide::RowAndCallees), (&self.hide_frame, Hide::Row), (&self.hide_callees, Hide::Callees)];
+        let filters = patterns.into_iter().flat_map(|(patterns, hide)| {
+            patterns.iter().map(move |pattern| Filter {
+                pattern: pattern.clone(),
+                hide,
+                literal: self.literal.contains(pattern),
+            })
+        });
+        Ok(Study {
+            runs,
+            time: self.time,
+            ranks: RankChoice {
+                positions: self.ranks.clone(),
+                processes: self.process.clone(),
+                threads: self.thread.clone(),
+            },
+            counting: if self.all_ranks { Counting::All } else { Counting::Working },
+            filters: filters.collect(),
+            formulas: self.derive.clone(),
+            metric_pairs: self.pair.clone(),
+            per_process: self.per_process,
+            scaling: None,
+        })
+    }
+
+    /// Those that `--metric` names. Without it the main one, followed in text by those of `--derive`, and
+    /// in CSV and JSON by all that have values. Never empty.
+    pub fn chosen_metrics<'a>(&self, runs: &'a Runs, format: Format) -> Result<Vec<&'a SharedMetric>> {
+        let mut chosen: Vec<&SharedMetric> = Vec::new();
+        let mut add = |shared: &'a SharedMetric| {
+            if !chosen.iter().any(|known| std::ptr::eq(*known, shared)) {
+                chosen.push(shared);
+            }
+        };
+        for name in &self.metrics {
+            add(runs.metrics.find(name)?);
+        }
+        if self.metrics.is_empty() {
+            add(runs.metrics.main().ok_or_else(|| {
+                Error::in_file(&runs.runs[0].experiment.origin.folder, "this experiment has no metrics")
+                    .advise("Record it again with an event to measure.")
+            })?);
+            let is_derived = |name: &str| self.derive.iter().any(|formula| formula.name == name);
+            let is_shown = |shared: &&SharedMetric| match format {
+                Format::Text => is_derived(&shared.metric.name),
+                Format::Csv | Format::Json => shared.metric.has_values(),
+            };
+            runs.metrics.0.iter().filter(is_shown).for_each(add);
+        }
+        Ok(chosen)
+    }
+
+    /// The first that `--metric` names, or else the main one.
+    pub fn first_metric<'a>(&self, runs: &'a Runs) -> Result<&'a SharedMetric> {
+        Ok(self.chosen_metrics(runs, Format::Text)?[0])
+    }
+}
+
+fn number_set(text: &str) -> std::result::Result<NumberSet, String> {
+    text.parse().map_err(|error: SyntaxError| error.marked(text))
+}
+
+fn formula(text: &str) -> std::result::Result<Formula, &'static str> {
+    let (name, text) = text.split_once('=').ok_or("expected NAME=FORMULA")?;
+    Ok(Formula { name: name.trim().to_owned(), text: text.to_owned() })
+}
+
+fn metric_pair(text: &str) -> std::result::Result<MetricPair, &'static str> {
+    let (one, other) = text.split_once('=').ok_or("expected the two metrics' names as NAME=NAME")?;
+    Ok([one.trim().to_owned(), other.trim().to_owned()])
+}

@@ -1,0 +1,37 @@
+//! The options that name one row.
+
+use clap::Args;
+
+use crate::model::Scope;
+use crate::query::rows::find::Target;
+
+/// One row, and which of its two values.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Row")]
+pub struct RowOptions {
+    /// The row with this id in the file [default: the whole program]
+    #[arg(long, value_name = "ID", conflicts_with = "function")]
+    context: Option<u32>,
+
+    /// A function in all its contexts
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+
+    /// Without the cost of what it calls
+    #[arg(long)]
+    exclusive: bool,
+}
+
+impl RowOptions {
+    pub fn target(&self) -> Target {
+        match (self.context, &self.function) {
+            (Some(id), _) => Target::Context(id),
+            (None, Some(name)) => Target::Function(name.clone()),
+            (None, None) => Target::Root,
+        }
+    }
+
+    pub fn scope(&self) -> Scope {
+        if self.exclusive { Scope::Exclusive } else { Scope::Inclusive }
+    }
+}

@@ -1,0 +1,37 @@
+//! The parts of a row that every command writes alike in JSON.
+
+use crate::analysis::table::outline::Line;
+use crate::analysis::table::{Cell, Table};
+use crate::error::Result;
+use crate::query::export::sink::Sink;
+
+/// `"depth": …, "name": …, "kind": …, "file": …, "line": …, "call_line": …`, without braces.
+pub fn write_json_identity(table: &Table, line: &Line, out: &mut Sink<'_>) -> Result<()> {
+    let (row, symbols) = table.site(line.row);
+    write!(out, r#""depth":{},"name":"#, line.depth)?;
+    out.json(&table.name(line.row))?;
+    write!(out, r#","kind":"{}","file":"#, row.kind_name())?;
+    out.json(&Some(symbols.file(row.site.file)).filter(|file| !file.is_empty()))?;
+    for (key, line) in [(r#","line":"#, row.site.line), (r#","call_line":"#, row.site.call_line)] {
+        out.put(key)?;
+        out.json(&(line > 0).then_some(line))?;
+    }
+    if let Some(detail) = table.detail(line.row) {
+        out.put(r#","detail":"#)?;
+        out.json(detail)?;
+    }
+    Ok(())
+}
+
+/// A map from each metric to its cell, of which it takes one per metric. Zeros are left out.
+pub fn write_json_values(metrics: &[&str], cells: &mut dyn Iterator<Item = &Cell>, out: &mut Sink<'_>) -> Result<()> {
+    out.put("{")?;
+    for (index, (metric, cell)) in metrics.iter().zip(cells).filter(|(_, cell)| cell.number() != Some(0.0)).enumerate()
+    {
+        out.put(if index > 0 { "," } else { "" })?;
+        out.json(metric)?;
+        out.put(":")?;
+        out.json(&cell.number())?;
+    }
+    out.put("}")
+}

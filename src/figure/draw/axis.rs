@@ -1,0 +1,185 @@
+//! What an axis measures, and where along it a value lies.
+
+use std::sync::Arc;
+
+use crate::figure::number::{NumberFormat, Style};
+
+/// Labels are made only for the ticks that are shown.
+pub type Labeller = Arc<dyn Fn(usize) -> String + Send + Sync>;
+
+#[derive(Clone)]
+pub(in crate::figure) enum Marking {
+    /// Round numbers in the unit that suits the range. It holds the file's unit.
+    Numbers {
+        unit: String,
+        whole: bool,
+    },
+    /// Item i is centred on i. Ticks prefer multiples of `period`.
+    Items {
+        count: usize,
+        period: usize,
+        label: Labeller,
+    },
+    Listed(Vec<(f64, String)>),
+}
+
+#[derive(Clone)]
+pub struct Axis {
+    pub(in crate::figure) title: String,
+    pub(in crate::figure) marking: Marking,
+    pub low: f64,
+    pub high: f64,
+    pub log: bool,
+    pub(in crate::figure) reversed: bool,
+    pub(in crate::figure) grid: bool,
+}
+
+impl Axis {
+    /// Exactly this range of values in the file's `unit`, such as a stretch of time. The title gains the unit.
+    pub fn span(title: &str, unit: &str, low: f64, high: f64) -> Self {
+        let (low, high) = match (low, high) {
+            _ if !(high - low).is_finite() => (0.0, 1.0),
+            _ if high > low => (low, high),
+            _ => (low, low + if low == 0.0 { 1.0 } else { low.abs() }),
+        };
+        let marking = Marking::Numbers { unit: unit.to_owned(), whole: false };
+        Self { title: title.to_owned(), marking, low, high, log: false, reversed: false, grid: false }
+    }
+
+    /// With a grid and room around all these values: from zero, or with `log` around the positive ones.
+    pub fn values(title: &str, unit: &str, values: impl IntoIterator<Item = f64>, log: bool) -> Self {
+        let shown = values.into_iter().filter(|&value| value.is_finite() && (!log || value > 0.0));
+        let (low, high) =
+            shown.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (value.min(low), value.max(high)));
+        let axis = if log && low <= high {
+            let room = (high / low).powf(0.06).clamp(1.25, 1e3);
+            Self::span(title, unit, low / room, high * room).logarithmic()
+        } else {
+            let (low, high) = (low.min(0.0), high.max(0.0));
+            let room = |end: f64| if end == 0.0 { 0.0 } else { (high - low) * 0.06 };
+            Self::span(title, unit, low - room(low), high + room(high))
+        };
+        Self { grid: true, ..axis }
+    }
+
+    /// Things side by side, such as ranks or rows. Item i is centred on i, and labels are thinned to fit.
+    pub fn items(title: &str, count: usize, label: impl Fn(usize) -> String + Send + Sync + 'static) -> Self {
+        let marking = Marking::Items { count, period: 1, label: Arc::new(label) };
+        Self { marking, ..Self::span(title, "", -0.5, count as f64 - 0.5) }
+    }
+
+    /// With these ticks, in ascending order, as far as their labels fit.
+    pub fn listed(title: &str, low: f64, high: f64, ticks: Vec<(f64, String)>) -> Self {
+        Self { marking: Marking::Listed(ticks), ..Self::span(title, "", low, high) }
+    }
+
+    /// It has no effect unless the range is positive.
+    pub fn logarithmic(self) -> Self {
+        Self { log: self.low > 0.0, ..self }
+    }
+
+    /// Wider by a share of the range at both ends, so that marks there stay clear of the edge.
+    pub fn padded(self, share: f64) -> Self {
+        let room = (self.high - self.low) * share;
+        Self { low: self.low - room, high: self.high + room, ..self }
+    }
+
+    /// The stretch between two fractions of it.
+    pub fn part(self, from: f64, to: f64) -> Self {
+        let whole = self.scale(0.0, 1.0);
+        Self { low: whole.value_of(from), high: whole.value_of(to), ..self }
+    }
+
+    /// `Time: 3.10 ms`, for a distance that the user measures.
+    pub fn describe_span(&self, low: f64, high: f64) -> String {
+        let distance = match &self.marking {
+            Marking::Numbers { unit, whole: false } => Style::Typeset.quantity(high - low, unit),
+            _ => Style::Typeset.fixed(high.floor() - low.floor(), 0),
+        };
+        format!("{}: {distance}", self.title)
+    }
+
+    /// From the top down, or from the right.
+    pub fn reversed(self) -> Self {
+        Self { reversed: true, ..self }
+    }
+
+    /// Ticks only at whole numbers.
+    pub fn whole(mut self) -> Self {
+        if let Marking::Numbers { whole, .. } = &mut self.marking {
+            *whole = true;
+        }
+        self
+    }
+
+    /// For items that come in groups of this size, such as the threads of processes.
+    pub fn in_groups_of(mut self, size: usize) -> Self {
+        if let Marking::Items { period, .. } = &mut self.marking {
+            *period = size.max(1);
+        }
+        self
+    }
+
+    /// The title with the unit of the ticks.
+    pub fn heading(&self) -> String {
+        match &self.marking {
+            Marking::Numbers { unit, .. } if !self.title.is_empty() => self.format(unit).header(&self.title),
+            _ => self.title.clone(),
+        }
+    }
+
+    pub(in crate::figure) fn format(&self, unit: &str) -> NumberFormat {
+        NumberFormat::brief(unit, self.low.abs().max(self.high.abs()))
+    }
+
+    /// Lays the range between two positions.
+    pub fn scale(&self, start: f32, end: f32) -> Scale {
+        let (start, end) = if self.reversed { (end, start) } else { (start, end) };
+        Scale { low: self.low, high: self.high, log: self.log, start, end }
+    }
+
+    /// Where a value lies, from 0 to 1: its colour on a colour bar.
+    pub fn fraction(&self, value: f64) -> f64 {
+        self.scale(0.0, 1.0).fraction(value)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scale {
+    pub low: f64,
+    pub high: f64,
+    pub log: bool,
+    start: f32,
+    end: f32,
+}
+
+impl Scale {
+    /// The position of a value. One outside the range stays at its end.
+    pub fn at(&self, value: f64) -> f32 {
+        self.start + (self.end - self.start) * self.fraction(value) as f32
+    }
+
+    pub fn value_at(&self, position: f32) -> f64 {
+        self.value_of(f64::from((position - self.start) / (self.end - self.start)))
+    }
+
+    fn value_of(&self, fraction: f64) -> f64 {
+        match self.log {
+            true => self.low * (self.high / self.low).powf(fraction),
+            false => self.low + (self.high - self.low) * fraction,
+        }
+    }
+
+    pub fn contains(&self, value: f64) -> bool {
+        (self.low..=self.high).contains(&value)
+    }
+
+    #[inline]
+    pub(in crate::figure) fn fraction(&self, value: f64) -> f64 {
+        let fraction = match self.log {
+            true => (value / self.low).ln() / (self.high / self.low).ln(),
+            false => (value - self.low) / (self.high - self.low),
+        };
+        if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) }
+    }
+}

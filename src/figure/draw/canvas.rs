@@ -1,0 +1,127 @@
+//! What a figure draws on. Titles, legends and axes each take their room from the edge of `area`.
+
+use crate::figure::color::Rgb;
+use crate::figure::font::Font;
+use crate::figure::{Align, Cells, Figure, Look, Mark, POINTS_PER_MM, Paint, Point, Rect, Scene, Stroke, Text};
+
+/// A figure that takes its own height still fits on a page.
+const TALLEST: f32 = 220.0 * POINTS_PER_MM;
+
+/// Lengths in units of the font size.
+const MARGIN: f32 = 0.4;
+const TITLE_HEIGHT: f32 = 1.9;
+pub(in crate::figure) const LINE_HEIGHT: f32 = 1.4;
+
+pub struct Canvas<'a> {
+    pub look: &'a Look,
+    /// What is still free. Set it to a part of itself to draw several panels.
+    pub area: Rect,
+    pub(in crate::figure) scene: Scene,
+}
+
+impl Scene {
+    pub fn of(figure: &dyn Figure, look: &Look) -> Self {
+        let title = look.title.clone().unwrap_or_else(|| figure.title());
+        let mut look = look.clone();
+        if let Some(natural) = figure.natural_height(&look).filter(|_| look.fits_height) {
+            let around = 2.0 * MARGIN + if title.is_empty() { 0.0 } else { TITLE_HEIGHT };
+            look.height = (natural + around * look.font_size).min(TALLEST).ceil();
+        }
+        let mut canvas = Canvas::new(&look);
+        canvas.title(&title);
+        figure.draw(&mut canvas);
+        canvas.finish()
+    }
+}
+
+impl<'a> Canvas<'a> {
+    pub fn new(look: &'a Look) -> Self {
+        let margin = MARGIN * look.font_size;
+        let area = Rect::between([margin, margin], [look.width - margin, look.height - margin]);
+        let scene = Scene { look: look.clone(), marks: Vec::new(), frames: Vec::new(), items: Vec::new() };
+        Self { look, area, scene }
+    }
+
+    pub fn finish(self) -> Scene {
+        self.scene
+    }
+
+    /// The font size, which every other length follows.
+    pub fn em(&self) -> f32 {
+        self.look.font_size
+    }
+
+    pub fn font(&self) -> Font {
+        Font::regular(self.em())
+    }
+
+    /// The width of axes and grid lines.
+    pub fn hairline(&self) -> f32 {
+        (self.em() / 12.0).max(1.0 / self.look.density)
+    }
+
+    pub fn mark(&mut self, mark: Mark) {
+        self.scene.marks.push(mark);
+    }
+
+    pub fn rect(&mut self, rect: Rect, paint: impl Into<Paint>) {
+        self.mark(Mark::Rect(rect, paint.into()));
+    }
+
+    pub fn line(&mut self, points: impl Into<Vec<Point>>, stroke: Stroke) {
+        self.mark(Mark::Line(points.into(), stroke));
+    }
+
+    /// A heat map, row by row from the top. Reduce the data to `Look::pixels` first.
+    pub fn cells(&mut self, rect: Rect, columns: usize, colors: Vec<Rgb>) {
+        if columns > 0 && colors.len() >= columns {
+            self.mark(Mark::Cells(Cells { rect, columns, colors }));
+        }
+    }
+
+    /// Text centred on the height of `at`, shortened to `room`.
+    pub fn text(&mut self, text: &str, at: Point, align: Align, room: f32, color: Rgb) {
+        self.fitted(Text { text: text.to_owned(), at, align, font: self.font(), color, upright: false }, room);
+    }
+
+    pub(in crate::figure) fn fitted(&mut self, text: Text, room: f32) {
+        // XML cannot hold these at all.
+        let readable =
+            text.text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
+        let fitted = text.font.fit(&readable, room);
+        if !fitted.is_empty() {
+            self.mark(Mark::Text(Text { text: fitted, ..text }));
+        }
+    }
+
+    /// Makes a place known to hovers and clicks as `Spot::item`.
+    pub fn item(&mut self, rect: Rect, item: usize) {
+        self.scene.items.push((rect, item));
+    }
+
+    /// A line of subdued text at the top of the free area.
+    pub fn note(&mut self, text: &str) {
+        if !text.is_empty() {
+            let at = [self.area.left, self.area.top + 0.55 * self.em()];
+            self.text(text, at, Align::Start, self.area.width(), self.look.ink.subdued);
+            self.area.top += LINE_HEIGHT * self.em();
+        }
+    }
+
+    /// Says in the middle of the free area why there is nothing to draw.
+    pub fn message(&mut self, text: &str) {
+        self.text(text, self.area.center(), Align::Middle, self.area.width(), self.look.ink.subdued);
+    }
+
+    fn title(&mut self, title: &str) {
+        if !title.is_empty() {
+            let (at, font) = ([self.area.left, self.area.top + 0.65 * self.em()], Font::semi_bold(1.12 * self.em()));
+            let color = self.look.ink.text;
+            self.fitted(
+                Text { text: title.to_owned(), at, align: Align::Start, font, color, upright: false },
+                self.area.width(),
+            );
+            self.area.top += TITLE_HEIGHT * self.em();
+        }
+    }
+}

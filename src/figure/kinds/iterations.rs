@@ -1,0 +1,56 @@
+//! A row's value in each iteration, where the program recorded them apart.
+
+use super::distribution::{Side, Subject};
+use crate::figure::draw::reduce;
+use crate::figure::number::Style::Typeset;
+use crate::figure::{Axis, Canvas, Data, Figure, Key, Layer, Spot, Symbol};
+
+/// Beyond so many, iterations are a line without dots.
+const MOST_DOTS: usize = 100;
+
+pub struct Iterations {
+    pub subject: Subject,
+    pub series: Vec<(Side, Vec<f64>)>,
+}
+
+impl Figure for Iterations {
+    fn title(&self) -> String {
+        self.subject.row.clone()
+    }
+
+    fn draw(&self, canvas: &mut Canvas<'_>) {
+        let key = |(side, _): &(Side, _)| (Key::Dot(side.color(), Symbol::of_run(side.run)), side.label.clone());
+        canvas.legend(&self.series.iter().map(key).collect::<Vec<_>>());
+        let count = self.series.iter().map(|(_, values)| values.len()).max().unwrap_or(0);
+        let values = self.series.iter().flat_map(|(_, values)| values).copied();
+        let y = Axis::values(&self.subject.quantity, &self.subject.unit, values, canvas.look.log);
+        let frame = canvas.axes(&Axis::span("Iteration", "", 0.5, count as f64 + 0.5).whole(), &y);
+        for (side, values) in &self.series {
+            let line = reduce::line(values.len(), canvas.look.pixels(frame.rect.width()), |index| {
+                [index as f64 + 1.0, values[index]]
+            });
+            canvas.layer(&frame, &Layer::Line(line.clone(), side.color()));
+            if count <= MOST_DOTS {
+                canvas.layer(&frame, &Layer::Dots(line, side.color(), Symbol::of_run(side.run)));
+            }
+        }
+    }
+
+    fn describe(&self, spot: Spot) -> Option<String> {
+        let index = (spot.at?[0].round() as usize).checked_sub(1)?;
+        let line = |(side, values): &(Side, Vec<f64>)| {
+            Some(format!("\n{}: {}", side.label, Typeset.exact(*values.get(index)?, &self.subject.unit)))
+        };
+        Some(format!("Iteration {}{}", index + 1, self.series.iter().filter_map(line).collect::<String>()))
+    }
+
+    fn data(&self) -> Data<'_> {
+        let rows = self.series.iter().flat_map(move |(side, values)| {
+            let row = move |(index, &value): (usize, &f64)| {
+                vec![side.label.as_str().into(), (index + 1).into(), value.into(), self.subject.unit.as_str().into()]
+            };
+            values.iter().enumerate().map(row)
+        });
+        Data::new(&["run", "iteration", "value", "unit"], rows)
+    }
+}

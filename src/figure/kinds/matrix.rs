@@ -1,0 +1,184 @@
+//! Who sends how much to whom.
+
+use crate::figure::color::{self, Rgb};
+use crate::figure::number::Style::Typeset;
+use crate::figure::number::{NumberFormat, largest};
+use crate::figure::{Align, Axis, Canvas, Data, Figure, Frame, Look, Spot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub enum TrafficKind {
+    /// Point-to-point messages
+    Messages,
+    /// One-sided puts, gets and atomics
+    Rma,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub enum Amount {
+    /// How much data moved
+    #[default]
+    Bytes,
+    /// How many messages or accesses there were
+    Count,
+}
+
+pub struct Entry {
+    /// Positions among the labels.
+    pub pair: [usize; 2],
+    pub count: u64,
+    pub bytes: u64,
+}
+
+pub struct Matrix {
+    pub kind: TrafficKind,
+    pub amount: Amount,
+    pub labels: Vec<String>,
+    /// By pair. Those without traffic are left out.
+    pub entries: Vec<Entry>,
+}
+
+/// The more there is, the further its colour lies from the paper's, which stands for nothing.
+fn shade(look: &Look, fraction: f64) -> Rgb {
+    let is_dark = look.ink.paper.1 < look.ink.text.1;
+    color::ramp(if is_dark { 0.15 + 0.85 * fraction } else { 0.95 * (1.0 - fraction) })
+}
+
+impl Matrix {
+    fn ends(&self) -> [&'static str; 2] {
+        match self.kind {
+            TrafficKind::Messages => ["Sender", "Receiver"],
+            TrafficKind::Rma => ["Origin", "Target"],
+        }
+    }
+
+    /// What is shown, and its unit.
+    fn quantity(&self) -> (&'static str, &'static str) {
+        match (self.amount, self.kind) {
+            (Amount::Bytes, _) => ("Data", "B"),
+            (Amount::Count, TrafficKind::Messages) => ("Messages", ""),
+            (Amount::Count, TrafficKind::Rma) => ("Accesses", ""),
+        }
+    }
+
+    fn value(&self, entry: &Entry) -> f64 {
+        (if self.amount == Amount::Bytes { entry.bytes } else { entry.count }) as f64
+    }
+
+    fn color_axis(&self, log: bool) -> Axis {
+        let values = || self.entries.iter().map(|entry| self.value(entry));
+        let ((title, unit), high) = (self.quantity(), largest(values()).max(1.0));
+        let least = values().filter(|&value| value > 0.0).fold(high, f64::min);
+        match log {
+            true => Axis::span(title, unit, least.min(high / 10.0), high).logarithmic(),
+            false if self.amount == Amount::Count => Axis::span(title, unit, 0.0, high).whole(),
+            false => Axis::span(title, unit, 0.0, high),
+        }
+    }
+
+    fn axis(&self, title: &str) -> Axis {
+        let labels = self.labels.clone();
+        Axis::items(title, labels.len(), move |position| labels[position].clone())
+    }
+
+    /// Where pairs share a cell it shows the largest, so that none that stands out is lost.
+    fn draw_cells(&self, frame: &Frame, scale: &Axis, canvas: &mut Canvas<'_>) {
+        let count = self.labels.len();
+        let [rows, columns] = [frame.rect.height(), frame.rect.width()]
+            .map(|length| canvas.look.pixels(length).div_ceil(2).clamp(1, count));
+        let mut cells = vec![f64::NAN; rows * columns];
+        for entry in &self.entries {
+            let cell = &mut cells[entry.pair[0] * rows / count * columns + entry.pair[1] * columns / count];
+            *cell = cell.max(self.value(entry));
+        }
+        let blank = canvas.look.ink.paper.mix(canvas.look.ink.text, 0.06);
+        let color = |value: f64| if value.is_nan() { blank } else { shade(canvas.look, scale.fraction(value)) };
+        canvas.cells(frame.rect, columns, cells.into_iter().map(color).collect());
+    }
+
+    fn draw_numbers(&self, frame: &Frame, scale: &Axis, canvas: &mut Canvas<'_>) {
+        let [width, height] = [frame.rect.width(), frame.rect.height()].map(|length| length / self.labels.len() as f32);
+        let text = |entry: &Entry| {
+            let value = self.value(entry);
+            NumberFormat::brief(self.quantity().1, value).with_unit(value)
+        };
+        if height < 1.4 * canvas.em() || self.entries.iter().any(|it| canvas.font().width(&text(it)) > 0.9 * width) {
+            return;
+        }
+        for entry in &self.entries {
+            let (at, fill) = (
+                frame.point([entry.pair[1] as f64, entry.pair[0] as f64]),
+                shade(canvas.look, scale.fraction(self.value(entry))),
+            );
+            canvas.text(&text(entry), at, Align::Middle, width, fill.ink());
+        }
+    }
+}
+
+impl Figure for Matrix {
+    fn title(&self) -> String {
+        match self.kind {
+            TrafficKind::Messages => "Messages between ranks".into(),
+            TrafficKind::Rma => "One-sided accesses between ranks".into(),
+        }
+    }
+
+    fn draw(&self, canvas: &mut Canvas<'_>) {
+        if self.entries.is_empty() {
+            return canvas.message(if self.kind == TrafficKind::Rma { "No one-sided accesses" } else { "No messages" });
+        }
+        let (scale, [from, to]) = (self.color_axis(canvas.look.log), self.ends());
+        let look = canvas.look;
+        canvas.color_bar(&scale, |fraction| shade(look, fraction));
+        let frame = canvas.axes(&self.axis(to), &self.axis(from).reversed());
+        self.draw_cells(&frame, &scale, canvas);
+        self.draw_numbers(&frame, &scale, canvas);
+    }
+
+    /// About square, unless that is much taller than was asked for.
+    fn natural_height(&self, look: &Look) -> Option<f32> {
+        Some((look.width - 6.0 * look.font_size).min(1.4 * look.height))
+    }
+
+    fn describe(&self, spot: Spot) -> Option<String> {
+        let [to, from] = spot.at?.map(|value| value.round() as usize);
+        let (ends, labels) = (self.ends(), [self.labels.get(from)?, self.labels.get(to)?]);
+        let pair = format!("{} {} to {} {}", ends[0], labels[0], ends[1].to_lowercase(), labels[1]);
+        let Ok(position) = self.entries.binary_search_by_key(&[from, to], |entry| entry.pair) else {
+            return Some(format!("{pair}\nNothing"));
+        };
+        let Entry { count, bytes, .. } = self.entries[position];
+        let [all, mean] = [bytes as f64, bytes as f64 / count as f64].map(|bytes| Typeset.quantity(bytes, "B"));
+        let noun = if self.kind == TrafficKind::Rma { "operation" } else { "message" };
+        Some(format!("{pair}\n{} with {all}, {mean} on average", Typeset.counted(count as usize, noun)))
+    }
+
+    fn data(&self) -> Data<'_> {
+        let rows = self.entries.iter().map(|entry| {
+            let [from, to] = entry.pair.map(|end| self.labels[end].as_str().into());
+            vec![from, to, (entry.count as f64).into(), (entry.bytes as f64).into()]
+        });
+        let [from, to] = self.ends().map(str::to_lowercase);
+        Data::new(&[&from, &to, "count", "bytes"], rows)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::figure::{Mark, Scene, Size};
+
+    #[test]
+    fn one_heavy_pair_among_thousands_of_ranks_stays_visible() {
+        let ring = (0..5000).map(|from| Entry {
+            pair: [from, (from + 1) % 5000],
+            count: 1,
+            bytes: if from == 777 { 900 } else { 1 },
+        });
+        let labels = (0..5000).map(|rank: usize| rank.to_string()).collect();
+        let matrix = Matrix { kind: TrafficKind::Messages, amount: Amount::Bytes, labels, entries: ring.collect() };
+        let scene = Scene::of(&matrix, &Look::print(Size::Column));
+        assert!(scene.misplaced_labels().is_empty());
+        let is_peak = |mark: &Mark| matches!(mark, Mark::Cells(cells) if cells.columns > 1 && cells.colors.contains(&color::ramp(0.0)));
+        assert!(scene.marks.iter().any(is_peak));
+    }
+}

@@ -1,0 +1,12 @@
+//! A file for each kind of figure. `distribution` holds what the plots of ranks share.
+
+pub mod band;
+pub mod changes;
+pub mod distribution;
+pub mod flame;
+pub mod histogram;
+pub mod iterations;
+pub mod map;
+pub mod matrix;
+pub mod ranks;
+pub mod scaling;

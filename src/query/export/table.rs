@@ -1,0 +1,123 @@
+//! A table's rows as CSV, at full precision and in the files' own units.
+
+use super::sink::{Csv, Sink};
+use crate::analysis::table::outline::Line;
+use crate::analysis::table::{Cell, Column, Quantity, RowId, Table};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::query::rows::label::status;
+
+/// Without a bound, the paths of a deep recursion would grow with the square of its depth.
+pub const MOST_PATH_NAMES: usize = 64;
+
+/// Rows are written in blocks of about so many cells, which bounds the memory.
+const BLOCK_CELLS: usize = 2_000_000;
+
+pub fn write_csv(
+    table: &Table,
+    lines: &[Line],
+    columns: &[Column],
+    out: &mut Sink<'_>,
+    progress: &Progress,
+) -> Result<()> {
+    let (columns, is_comparison) = (written(columns), table.runs().len() > 1);
+    let mut csv = out.csv(b',');
+    let fixed = [if is_comparison { "status" } else { "id" }, "depth", "name", "kind", "file", "line", "call_line"];
+    let headings = columns.iter().map(|column| heading(table, column));
+    csv.header(fixed.into_iter().map(str::to_owned).chain(headings).chain(["path".to_owned()]))?;
+    let mut path = CallPath::default();
+    for_each_row(table, lines, &columns, progress, |line, cells| {
+        let ((row, symbols), name) = (table.site(line.row), table.name(line.row));
+        if is_comparison {
+            csv.text(status(table, line.row))?;
+        } else {
+            csv.integer(table.stored_id(line.row, 0).map(|id| id.0))?;
+        }
+        csv.integer(Some(line.depth))?;
+        [&name, row.kind_name(), symbols.file(row.site.file)].into_iter().try_for_each(|text| csv.text(text))?;
+        [row.site.line, row.site.call_line].into_iter().try_for_each(|line| csv.integer((line > 0).then_some(line)))?;
+        write_cells(cells, &mut csv)?;
+        csv.text(if line.row == RowId::ROOT { "" } else { path.step(line.depth, &name) })?;
+        csv.end_record()
+    })?;
+    csv.finish()
+}
+
+/// Gives each line to `visit` with its cell of each column.
+pub fn for_each_row(
+    table: &Table,
+    lines: &[Line],
+    columns: &[Column],
+    progress: &Progress,
+    mut visit: impl FnMut(&Line, &mut dyn Iterator<Item = &Cell>) -> Result<()>,
+) -> Result<()> {
+    for block in lines.chunks((BLOCK_CELLS / columns.len().max(1)).max(1)) {
+        let rows: Vec<RowId> = block.iter().map(|line| line.row).collect();
+        let cells: Vec<Vec<Cell>> =
+            columns.iter().map(|column| table.cells(&rows, column, progress)).collect::<Result<_>>()?;
+        for (index, line) in block.iter().enumerate() {
+            progress.check()?;
+            visit(line, &mut cells.iter().map(|column| &column[index]))?;
+        }
+    }
+    Ok(())
+}
+
+/// The names from the top row down to the current one, joined.
+#[derive(Default)]
+struct CallPath {
+    text: String,
+    /// The depth of each name, and where its separator begins.
+    starts: Vec<(u32, usize)>,
+}
+
+impl CallPath {
+    const SEPARATOR: &str = " > ";
+
+    fn step(&mut self, depth: u32, name: &str) -> &str {
+        while let Some((_, start)) = self.starts.pop_if(|(above, _)| *above >= depth) {
+            self.text.truncate(start);
+        }
+        self.starts.push((depth, self.text.len()));
+        self.text.extend([Self::SEPARATOR, name]);
+        &self.text[self.starts[self.starts.len().saturating_sub(MOST_PATH_NAMES)].1 + Self::SEPARATOR.len()..]
+    }
+}
+
+/// A distribution is a picture, and has no place among numbers.
+pub fn written(columns: &[Column]) -> Vec<Column> {
+    columns.iter().filter(|column| !matches!(column.quantity, Quantity::Spread(_))).cloned().collect()
+}
+
+pub fn write_cells(cells: &mut dyn Iterator<Item = &Cell>, csv: &mut Csv<'_>) -> Result<()> {
+    for cell in cells {
+        match cell {
+            Cell::Rank(label) => csv.text(label)?,
+            _ => csv.number(cell.number().unwrap_or(f64::NAN))?,
+        }
+    }
+    Ok(())
+}
+
+/// `a`, `b`, … and numbers after `z`.
+pub fn run_letter(run: usize) -> String {
+    ('a'..='z').nth(run).map_or_else(|| (run + 1).to_string(), String::from)
+}
+
+/// `time:inclusive`, `time:inclusive:max`; in a comparison `time:inclusive:b` and `time:inclusive:delta`.
+pub fn heading(table: &Table, column: &Column) -> String {
+    let of_run = |run, least_runs| (table.runs().len() >= least_runs).then(|| run_letter(run));
+    let (word, run) = match column.quantity {
+        Quantity::Value(run) => (None, of_run(run, 2)),
+        Quantity::Change(run) => (Some("delta"), of_run(run, 3)),
+        Quantity::Ratio(run) => (Some("ratio"), of_run(run, 3)),
+        Quantity::Loss => (Some("loss"), None),
+        Quantity::Statistic(run, statistic) => (Some(statistic.name()), of_run(run, 2)),
+        Quantity::Slowest(run) | Quantity::Spread(run) => (Some("slowest"), of_run(run, 2)),
+    };
+    [Some(&*column.metric), Some(column.scope.name()), word, run.as_deref()]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(":")
+}

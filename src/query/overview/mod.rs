@@ -1,0 +1,85 @@
+//! The Overview of a study's first run, in three parts that arrive one by one.
+
+mod words;
+
+use super::study::{Prepared, TableOf};
+use super::{Engine, Query, Study};
+use crate::analysis::overview::{self, Efficiency, Functions, MetricTotal, Shape, Share};
+use crate::analysis::view::{FlatLevel, ViewKind};
+use crate::error::Result;
+use crate::model::{Metric, MetricId};
+use crate::progress::Progress;
+pub use words::*;
+
+/// The view whose rows have the numbers of the findings about functions.
+pub const FUNCTIONS_VIEW: ViewKind = ViewKind::Flat(FlatLevel::Function);
+
+/// The Overview speaks of sums over ranks.
+pub(super) fn summed(study: &Study) -> Study {
+    Study { per_process: false, ..study.clone() }
+}
+
+/// The hottest and the most uneven functions in a metric.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionFindings {
+    pub study: Study,
+    pub metric: String,
+}
+
+impl Query for FunctionFindings {
+    type Answer = (Metric, Functions);
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        let table = engine.get(&TableOf(summed(&self.study), FUNCTIONS_VIEW), progress)?;
+        let shared = table.study.metrics.named(&self.metric)?;
+        let run = &table.runs()[0];
+        let Some(own) = shared.runs[0] else { return Ok((shared.metric.clone(), Functions::default())) };
+        Ok((run.experiment.metric(own.id).clone(), overview::functions(run, &*table.views[0], own.id, progress)?))
+    }
+}
+
+/// The run's shape, and what its time went into.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TimeFindings(pub Study);
+
+pub struct Times {
+    pub shape: Shape,
+    /// What `shares` and `efficiency` are of: the run's time, or else its main metric.
+    pub metric: Metric,
+    pub shares: Vec<Share>,
+    pub efficiency: Option<Efficiency>,
+    pub gpu: Vec<MetricTotal>,
+}
+
+impl Query for TimeFindings {
+    type Answer = Times;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Times> {
+        // A filter that hides MPI's frames must not make the run look efficient.
+        let runs = engine.get(&Prepared(Study { filters: Vec::new(), ..summed(&self.0) }), progress)?;
+        let run = &runs.runs[0];
+        let time = overview::time_metric(&run.experiment);
+        let main =
+            run.experiment.metrics.first().filter(|main| main.is_additive() && !main.on_gpu).map(|_| MetricId::MAIN);
+        let metric = time.or(main);
+        Ok(Times {
+            shape: overview::shape(run),
+            metric: metric.map(|id| run.experiment.metric(id).clone()).unwrap_or_default(),
+            shares: metric.map_or(Ok(Vec::new()), |id| overview::shares(run, id, progress))?,
+            efficiency: time.map_or(Ok(None), |id| overview::efficiency(run, id, progress))?,
+            gpu: overview::gpu_times(run, progress)?,
+        })
+    }
+}
+
+/// The largest causes of waiting. For a trace, this reads every event.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct WaitFindings(pub Study);
+
+impl Query for WaitFindings {
+    type Answer = Vec<MetricTotal>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        overview::waits(&engine.get(&Prepared(summed(&self.0)), progress)?.runs[0], progress)
+    }
+}

@@ -1,0 +1,126 @@
+//! The Overview's findings in words, for the window and the terminal.
+
+use crate::analysis::names::{demangle, shorten};
+use crate::analysis::overview::{Efficiency, Functions, Imbalance, MetricTotal, Shape};
+use crate::analysis::statistics::{Statistic, Statistics};
+use crate::figure::number::Style;
+use crate::model::Experiment;
+
+/// A stored name as the tables show it.
+pub fn short_name(stored: &str) -> String {
+    shorten(&demangle(stored)).into_owned()
+}
+
+/// `8 processes`, `96 threads`, `4 nodes`: whatever is known and says something.
+pub fn describe_shape(shape: Shape, style: Style) -> Vec<String> {
+    let threads = if shape.threads == shape.processes { 0 } else { shape.threads };
+    let counts =
+        [(shape.processes, "process"), (threads, "thread"), (shape.gpu_streams, "GPU stream"), (shape.nodes, "node")];
+    counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| style.counted(count, noun)).collect()
+}
+
+/// `a trace of 1.20 s`
+pub fn describe_trace(run: &Experiment, style: Style) -> Option<String> {
+    let trace = run.trace.as_ref()?;
+    Some(format!("a trace of {}", style.quantity(trace.span().end as f64 / trace.ticks_per_second() as f64, "s")))
+}
+
+/// `max 5.00 s, 2.50 times the mean of 4 ranks; slowest is rank 3, on n01`
+pub fn describe_imbalance(imbalance: &Imbalance, unit: &str, style: Style) -> String {
+    let spread = describe_spread(imbalance, unit, style);
+    match imbalance.slow_ranks.len() {
+        0 => spread,
+        count => format!(
+            "{spread}; slowest {} {}",
+            if count == 1 { "is" } else { "are" },
+            describe_slow_ranks(imbalance, style)
+        ),
+    }
+}
+
+fn describe_spread(imbalance: &Imbalance, unit: &str, style: Style) -> String {
+    let Statistics { min, mean, max, .. } = imbalance.statistics;
+    if mean.is_nan() {
+        return format!("from {} to {} on a rank", style.quantity(min, unit), style.quantity(max, unit));
+    }
+    let ratio = style.ratio(imbalance.statistics.get(Statistic::Imbalance));
+    let peers = match imbalance.peer_count {
+        0 => String::new(),
+        count => format!(" of {}", style.counted(count, imbalance.peers.noun())),
+    };
+    format!("max {}, {ratio} times the mean{peers}", style.quantity(max, unit))
+}
+
+/// `ranks 3, 7, 1 and 12 more, on n01`; empty where the run lists no ranks.
+pub fn describe_slow_ranks(imbalance: &Imbalance, style: Style) -> String {
+    let listed = |names: Vec<&str>, most: usize| match names.split_at_checked(most) {
+        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), style.count(rest.len())),
+        _ => names.join(", "),
+    };
+    let slow = &imbalance.slow_ranks;
+    let mut seen = rustc_hash::FxHashSet::default();
+    let nodes: Vec<&str> =
+        slow.iter().filter_map(|(_, node)| node.as_deref()).filter(|node| seen.insert(*node)).collect();
+    let on = match nodes.len() {
+        0 => String::new(),
+        1 | 2 => format!(", on {}", nodes.join(" and ")),
+        count => format!(", on {}", style.counted(count, "node")),
+    };
+    match slow.len() {
+        0 => String::new(),
+        1 => format!("rank {}{on}", slow[0].0),
+        _ => format!("ranks {}{on}", listed(slow.iter().map(|(label, _)| &**label).collect(), 4)),
+    }
+}
+
+/// As (title, definition, value).
+pub fn efficiencies(efficiency: &Efficiency) -> [(&'static str, &'static str, f64); 3] {
+    [
+        ("Parallel efficiency", "Load balance times communication efficiency.", efficiency.parallel),
+        ("Load balance", "The mean of the processes' time outside MPI, over its maximum.", efficiency.load_balance),
+        ("Communication efficiency", "The longest time outside MPI, over the run time.", efficiency.communication),
+    ]
+}
+
+/// What the efficiencies were computed from.
+pub fn describe_efficiency(efficiency: &Efficiency, unit: &str, style: Style) -> String {
+    let processes = style.counted(efficiency.processes, "process");
+    let whose = if efficiency.is_hybrid { format!("the master threads of {processes}") } else { processes };
+    format!(
+        "Of {whose}, over {}. Rank {} is busy the longest.",
+        style.quantity(efficiency.run_time, unit),
+        efficiency.busiest
+    )
+}
+
+/// `MPI_Recv in exchange`
+pub fn describe_place(total: &MetricTotal) -> String {
+    let name = short_name(&total.largest.name);
+    total.caller.as_ref().map_or(name.clone(), |caller| format!("{name} in {}", short_name(caller)))
+}
+
+/// `62.0 % at MPI_Recv in exchange`
+pub fn describe_largest(total: &MetricTotal, style: Style) -> String {
+    format!("{} at {}", style.percent(total.concentration), describe_place(total))
+}
+
+/// Why the list of imbalances is empty, or what it leaves out.
+pub fn imbalance_note(functions: &Functions, style: Style) -> Option<String> {
+    let Some(found) = &functions.imbalances else {
+        return Some("An imbalance shows only in known values on two or more ranks.".into());
+    };
+    let searched = found.searched.map(|count| format!("the {} most costly functions", style.count(count)));
+    match (found.worst.is_empty(), searched) {
+        (true, None) => Some("The program's own work is spread evenly over the ranks.".into()),
+        (true, Some(searched)) => Some(format!("Each of {searched} is spread evenly over the ranks.")),
+        (false, searched) => searched.map(|searched| format!("Among {searched}.")),
+    }
+}
+
+/// What the list of the hottest functions leaves out.
+pub fn hottest_note(functions: &Functions, style: Style) -> Option<String> {
+    match functions.unknown {
+        0 => functions.hottest.is_empty().then(|| "No function has any cost in this metric.".into()),
+        count => Some(format!("The own cost of {} is unknown.", style.counted(count, "function"))),
+    }
+}

@@ -1,0 +1,217 @@
+//! Why ranks wait: totals by kind, call path and rank, and the longest single waits with their causes.
+
+use std::hash::Hash;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Traced;
+use crate::analysis::names::{demangle, shorten};
+use crate::analysis::run::Run;
+use crate::analysis::time_range::durations;
+use crate::analysis::waits::totals::{Focus, Total};
+use crate::analysis::waits::{Pattern, Violations, Wait};
+use crate::error::Result;
+use crate::figure::number::Style;
+use crate::model::{ContextId, MetricId, TraceRowId, Tree};
+use crate::progress::Progress;
+use crate::query::study::Prepared;
+use crate::query::{Engine, Query, Study};
+
+/// No breakdown lists more than this.
+const MOST_SHARES: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct WaitsOf {
+    pub study: Study,
+    /// Position among the study's runs.
+    pub run: usize,
+    pub focus: Focus,
+    /// How many single waits to list.
+    pub count: usize,
+}
+
+/// The waiting of one kind, call path or rank.
+#[derive(Clone, Debug)]
+pub struct Share<Key> {
+    pub key: Key,
+    pub name: String,
+    /// A longer form of the name.
+    pub detail: String,
+    pub seconds: f64,
+    pub count: usize,
+}
+
+/// The lists are longest first, but that a kind is followed by its parts.
+#[derive(Clone, Debug)]
+pub struct WaitReport {
+    pub kinds: Vec<Share<Pattern>>,
+    pub paths: Vec<Share<ContextId>>,
+    pub ranks: Vec<Share<TraceRowId>>,
+    /// By the rank that was late.
+    pub causes: Vec<Share<TraceRowId>>,
+    pub worst: Vec<Explained>,
+    /// Of all waits in focus.
+    pub seconds: f64,
+    pub count: usize,
+    /// The time of the chosen ranks in the chosen range, waiting or not.
+    pub run_seconds: f64,
+    /// Over the whole trace.
+    pub violations: Violations,
+    pub unmatched_sends: u64,
+    pub unmatched_receives: u64,
+    pub unattributed: u64,
+}
+
+/// One wait, in words.
+#[derive(Clone, Debug)]
+pub struct Explained {
+    pub wait: Wait,
+    pub start: f64,
+    pub seconds: f64,
+    pub rank: String,
+    /// The innermost two calls, shortened.
+    pub call: String,
+    pub cause: Option<String>,
+    /// Where the late rank spent most of the wait, and which share of it.
+    pub running: Option<(ContextId, String, f64)>,
+    /// The message or collective that it waited for.
+    pub subject: Option<String>,
+}
+
+impl Query for WaitsOf {
+    type Answer = WaitReport;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<WaitReport> {
+        let runs = engine.get(&Prepared(self.study.clone()), progress)?;
+        let traced = Traced::new(&self.study, &runs, self.run, progress)?;
+        let (extract, tree) = (traced.waits(progress)?, &traced.run.whole.tree);
+        let ((totals, messages), worst) = rayon::join(
+            || (extract.totals(&self.focus), traced.traffic().messages()),
+            || extract.worst(&self.focus, self.count),
+        );
+        let rank = |row| (traced.short_label(row), traced.label(row));
+        let mut kinds = shares(&traced, totals.by_pattern, |it| (it.title().into(), it.description().into()));
+        let order: Vec<Pattern> = kinds.iter().map(|kind| kind.key).collect();
+        let whole = |pattern| std::iter::successors(Some(pattern), |part: &Pattern| part.parent()).last();
+        kinds.sort_by_key(|kind| (order.iter().position(|&it| Some(it) == whole(kind.key)), kind.key));
+        Ok(WaitReport {
+            kinds,
+            paths: shares(&traced, totals.by_context, |it| (call_in_caller(tree, it), path(tree, it).join(" › "))),
+            ranks: shares(&traced, totals.by_row, rank),
+            causes: shares(&traced, totals.by_cause, rank),
+            worst: worst.par_iter().map(|&wait| explain(&traced, wait, progress)).collect::<Result<_>>()?,
+            seconds: traced.seconds(totals.in_focus.ticks),
+            count: totals.in_focus.count,
+            run_seconds: Run { per_process: false, ..traced.run.clone() }.total(MetricId::MAIN, progress)?,
+            violations: extract.waits.violations,
+            unmatched_sends: messages.unmatched_sends,
+            unmatched_receives: messages.unmatched_receives,
+            unattributed: traced.communication.unattributed,
+        })
+    }
+}
+
+impl WaitReport {
+    /// Why the numbers may fall short, a sentence each, whose gist stands before a colon.
+    pub fn caveats(&self, style: Style) -> Vec<String> {
+        let counted = |count: u64, noun| style.counted(count as usize, noun);
+        let Violations { messages, collectives } = self.violations;
+        let clocks = (messages + collectives > 0).then(|| {
+            format!(
+                "{}: the ranks' clocks disagree, so the waits are approximate ({} in messages, {} in collectives)",
+                counted(messages + collectives, "clock violation"),
+                style.count(messages as usize),
+                style.count(collectives as usize)
+            )
+        });
+        let unmatched = (self.unmatched_sends + self.unmatched_receives > 0).then(|| {
+            let [sends, receives] =
+                [counted(self.unmatched_sends, "send"), counted(self.unmatched_receives, "receive")];
+            let all = counted(self.unmatched_sends + self.unmatched_receives, "unmatched message");
+            format!("{all}: {sends} and {receives} lack their other end, so no wait is charged for them")
+        });
+        [clocks, unmatched, unattributed_note(self.unattributed, style)].into_iter().flatten().collect()
+    }
+}
+
+pub fn unattributed_note(count: u64, style: Style) -> Option<String> {
+    (count > 0).then(|| {
+        format!("{} left out: damaged, or with a peer that is not defined", style.counted(count as usize, "record"))
+    })
+}
+
+fn shares<Key: Copy + Ord + Hash>(
+    traced: &Traced<'_>,
+    totals: FxHashMap<Key, Total>,
+    names: impl Fn(Key) -> (String, String),
+) -> Vec<Share<Key>> {
+    let mut totals: Vec<(Key, Total)> = totals.into_iter().collect();
+    totals.sort_by(|a, b| b.1.ticks.total_cmp(&a.1.ticks).then(a.0.cmp(&b.0)));
+    let share = |(key, Total { ticks, count })| {
+        let (name, detail) = names(key);
+        Share { key, name, detail, seconds: traced.seconds(ticks), count }
+    };
+    totals.into_iter().take(MOST_SHARES).map(share).collect()
+}
+
+/// The stored names from below the root down to the context.
+pub fn path(tree: &Tree, context: ContextId) -> Vec<String> {
+    let upwards = [context].into_iter().chain(tree.ancestors(context)).filter(|&it| it != ContextId::ROOT);
+    let mut names: Vec<String> = upwards.map(|it| tree.name(it).into_owned()).collect();
+    names.reverse();
+    names
+}
+
+fn short_name(tree: &Tree, context: ContextId) -> String {
+    shorten(&demangle(&tree.name(context))).into_owned()
+}
+
+/// The call comes first, so that a narrow list cuts the caller off.
+fn call_in_caller(tree: &Tree, context: ContextId) -> String {
+    match tree.parent(context).filter(|&caller| caller != ContextId::ROOT) {
+        Some(caller) => format!("{} in {}", short_name(tree, context), short_name(tree, caller)),
+        None => short_path(tree, context),
+    }
+}
+
+fn short_path(tree: &Tree, context: ContextId) -> String {
+    let name = |context| short_name(tree, context);
+    match tree.parent(context) {
+        None => "outside any call".into(),
+        Some(ContextId::ROOT) => name(context),
+        Some(caller) => format!("{} › {}", name(caller), name(context)),
+    }
+}
+
+pub fn explain(traced: &Traced<'_>, wait: Wait, progress: &Progress) -> Result<Explained> {
+    progress.check()?;
+    let tree = &traced.run.whole.tree;
+    let spent = wait.cause().map(|late| durations(traced.trace, late, &(wait.start..wait.end))).transpose()?;
+    let longest = spent.into_iter().flatten().max_by(|a, b| a.1.total_cmp(&b.1));
+    Ok(Explained {
+        wait,
+        start: traced.seconds(wait.start as f64),
+        seconds: traced.seconds(wait.length() as f64),
+        rank: traced.short_label(wait.row),
+        call: short_path(tree, wait.context),
+        cause: wait.cause().map(|late| traced.short_label(late)),
+        running: longest.map(|(context, ticks)| (context, short_path(tree, context), ticks / wait.length() as f64)),
+        subject: subject(traced, &wait),
+    })
+}
+
+fn subject(traced: &Traced<'_>, wait: &Wait) -> Option<String> {
+    let communication = traced.communication;
+    if let Some(message) = wait.message(communication) {
+        let size = Style::Plain.quantity(message.bytes? as f64, "B");
+        return Some(format!(
+            "{size} with tag {} on {}",
+            message.tag,
+            communication.communicator_name(message.communicator)
+        ));
+    }
+    let collective = wait.collective(communication)?;
+    let (operation, members) = (collective.operation.name(), Style::Plain.counted(collective.members.len(), "rank"));
+    Some(format!("{operation} of {members} on {}", communication.series_name(collective.series)))
+}

@@ -1,0 +1,101 @@
+//! What the window's exports ask: rows to a file or the clipboard, and a figure's preview.
+
+use std::path::PathBuf;
+
+use super::listing::Listing;
+use crate::analysis::names::demangle;
+use crate::analysis::table::{Column, RowKey};
+use crate::error::Result;
+use crate::figure::file::{self, Picture};
+use crate::figure::{Look, Scene};
+use crate::progress::Progress;
+use crate::query::export::sink::{Sink, write_file};
+use crate::query::export::table::{MOST_PATH_NAMES, for_each_row, heading, write_cells, write_csv, written};
+use crate::query::plot::Plot;
+use crate::query::{Engine, Keep, Query};
+
+/// Writes the listing's rows to a file and counts them. `Listing::fully_open` gives all rows.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ExportTable {
+    pub listing: Listing,
+    pub columns: Vec<Column>,
+    pub path: PathBuf,
+}
+
+impl Query for ExportTable {
+    type Answer = usize;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<usize> {
+        let listed = engine.get(&self.listing, progress)?;
+        write_file(&self.path, |out| write_csv(&listed.table, &listed.lines, &self.columns, out, progress))?;
+        Ok(listed.lines.len())
+    }
+}
+
+/// A row and those open below it, separated by tabs, for the clipboard.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CopyRows {
+    pub listing: Listing,
+    pub columns: Vec<Column>,
+    pub row: RowKey,
+}
+
+impl Query for CopyRows {
+    type Answer = String;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<String> {
+        let listed = engine.get(&self.listing, progress)?;
+        let first = listed.table.locate(self.row)?.and_then(|row| listed.position(row)).unwrap_or(0);
+        let top = listed.lines[first].depth;
+        let below = listed.lines[first + 1..].iter().take_while(|line| line.depth > top).count();
+        let (table, columns) = (&listed.table, written(&self.columns));
+        let mut bytes = Vec::new();
+        Sink::over(&mut bytes, |out| {
+            let mut csv = out.csv(b'\t');
+            csv.header(["name".to_owned()].into_iter().chain(columns.iter().map(|column| heading(table, column))))?;
+            for_each_row(table, &listed.lines[first..=first + below], &columns, progress, |line, cells| {
+                let indent = "  ".repeat(((line.depth - top) as usize).min(MOST_PATH_NAMES));
+                csv.text(&(indent + &demangle(&table.name(line.row))))?;
+                write_cells(cells, &mut csv)?;
+                csv.end_record()
+            })?;
+            csv.finish()
+        })?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rendered {
+    pub plot: Plot,
+    pub look: Look,
+    pub dpi: u32,
+}
+
+impl Query for Rendered {
+    type Answer = Picture;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Picture> {
+        file::picture(&Scene::of(&*self.plot.figure(&self.look, engine, progress)?, &self.look), self.dpi)
+    }
+}
+
+/// Whether an export to this path would replace a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Exists(pub PathBuf);
+
+impl Query for Exists {
+    type Answer = bool;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, _: &Engine, _: &Progress) -> Result<bool> {
+        Ok(self.0.is_file())
+    }
+}

@@ -1,0 +1,51 @@
+//! What a formula would give. `analysis::metrics::formulas::parse` finds its syntax errors without reading anything.
+
+use crate::analysis::metrics::formulas::Formula;
+use crate::analysis::table::outline::{Pruning, Sort, outline};
+use crate::analysis::table::{Cell, Column, Quantity, RowId};
+use crate::analysis::view::{FlatLevel, ViewKind};
+use crate::error::Result;
+use crate::model::Scope;
+use crate::progress::Progress;
+use crate::query::rows::label::Label;
+use crate::query::study::TableOf;
+use crate::query::{Engine, Query, Study};
+
+const PREVIEW_FUNCTIONS: usize = 5;
+
+/// The formula's values for the whole program, and for the functions where its exclusive value is largest.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FormulaPreview {
+    /// Without the formula.
+    pub study: Study,
+    pub formula: Formula,
+}
+
+#[derive(Clone, Debug)]
+pub struct PreviewRow {
+    pub label: Label,
+    pub inclusive: Cell,
+    pub exclusive: Cell,
+}
+
+impl Query for FormulaPreview {
+    type Answer = Vec<PreviewRow>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Vec<PreviewRow>> {
+        let mut study = self.study.clone();
+        study.formulas.push(self.formula.clone());
+        let table = engine.get(&TableOf(study, ViewKind::Flat(FlatLevel::Function)), progress)?;
+        let run = table.study.metrics.named(&self.formula.name)?.runs.iter().position(Option::is_some).unwrap_or(0);
+        let [inclusive, exclusive] =
+            Scope::BOTH.map(|scope| Column::new(&self.formula.name, scope, Quantity::Value(run)));
+        let pruning = Pruning { most: Some(PREVIEW_FUNCTIONS), least: None };
+        let lines =
+            outline(&table, RowId::ROOT, &Sort::by(exclusive.clone()), pruning, |_, depth| depth == 0, progress)?;
+        let rows: Vec<RowId> = lines.iter().map(|line| line.row).collect();
+        let cells =
+            table.cells(&rows, &inclusive, progress)?.into_iter().zip(table.cells(&rows, &exclusive, progress)?);
+        let preview =
+            |(&row, (inclusive, exclusive))| PreviewRow { label: Label::of(&table, row), inclusive, exclusive };
+        Ok(rows.iter().zip(cells).map(preview).collect())
+    }
+}

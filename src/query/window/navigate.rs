@@ -1,0 +1,83 @@
+//! Where the selection goes: down the hot path, up to a caller, or to a place in the listing.
+
+use super::listing::Listing;
+use crate::analysis::table::hot_path::hot_path;
+use crate::analysis::table::{Column, RowId, RowKey};
+use crate::analysis::view::ViewKind;
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::query::plot::flame::MOST_LEVELS;
+use crate::query::plot::row_name;
+use crate::query::rows::label::Label;
+use crate::query::study::TableOf;
+use crate::query::{Engine, Query, Study};
+
+/// The last row of the hot path. `Expansion::Reveal` opens the way to it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct HotPath {
+    pub study: Study,
+    pub view: ViewKind,
+    pub from: RowKey,
+    pub column: Column,
+}
+
+impl Query for HotPath {
+    type Answer = RowKey;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<RowKey> {
+        let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
+        // From a leaf there is no way down, so the path from the top is the only one that can be meant.
+        let leads_on = |&row: &RowId| self.view != ViewKind::TopDown || table.rows.has_children(row);
+        let from = table.locate(self.from)?.filter(leads_on).unwrap_or(RowId::ROOT);
+        Ok(table.key(hot_path(&table, from, &self.column, progress)?))
+    }
+}
+
+/// The row at a position of the listing, or the last one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RowAt(pub Listing, pub usize);
+
+impl Query for RowAt {
+    type Answer = RowKey;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<RowKey> {
+        let listed = engine.get(&self.0, progress)?;
+        Ok(listed.table.key(listed.lines[self.1.min(listed.lines.len() - 1)].row))
+    }
+}
+
+/// The label of a key's row, or of the root where the view has none for it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct LabelOf {
+    pub study: Study,
+    pub view: ViewKind,
+    pub row: RowKey,
+}
+
+impl Query for LabelOf {
+    type Answer = Label;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Label> {
+        let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
+        Ok(Label::of(&table, table.locate(self.row)?.unwrap_or(RowId::ROOT)))
+    }
+}
+
+/// The keys and names of a row and of the nearest rows above it, from the row upwards.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Upwards {
+    pub study: Study,
+    pub view: ViewKind,
+    pub row: RowKey,
+}
+
+impl Query for Upwards {
+    type Answer = Vec<(RowKey, String)>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
+        let row = table.locate(self.row)?.unwrap_or(RowId::ROOT);
+        let rows = std::iter::once(row).chain(table.ancestors(row)).take(MOST_LEVELS);
+        Ok(rows.map(|row| (table.key(row), row_name(&table, row))).collect())
+    }
+}

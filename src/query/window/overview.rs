@@ -1,0 +1,63 @@
+//! What the window's Overview shows beyond the findings that the command line prints.
+
+use std::sync::Arc;
+
+use crate::analysis::compare::changes::Change;
+use crate::analysis::overview::other_totals;
+use crate::analysis::view::ViewKind;
+use crate::error::Result;
+use crate::figure::Figure;
+use crate::model::Metric;
+use crate::progress::Progress;
+use crate::query::compare::Against;
+use crate::query::overview::summed;
+use crate::query::plot::Plot;
+use crate::query::plot::comparison::scaling;
+use crate::query::study::{Prepared, TableOf};
+use crate::query::{Engine, Query, Study};
+
+/// The totals of the metrics that no other finding covers, for a run so small that reading them all is quick.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct OtherTotals(pub Study);
+
+impl Query for OtherTotals {
+    type Answer = Vec<(Metric, f64)>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        other_totals(&engine.get(&Prepared(summed(&self.0)), progress)?.runs[0], progress)
+    }
+}
+
+/// The totals of a few more metrics that both runs have, the changed ones first.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct OtherChangesOf(pub Against);
+
+impl Query for OtherChangesOf {
+    type Answer = Vec<(Metric, Change)>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        let Self(against) = self;
+        let table = engine.get(&TableOf(against.study.clone(), ViewKind::TopDown), progress)?;
+        let metrics = other_totals(&table.runs()[0], progress)?.into_iter().map(|(metric, _)| metric);
+        let others = metrics
+            .filter(|metric| metric.name != against.metric)
+            .map(|metric| (Against { metric: metric.name.clone(), ..against.clone() }, metric));
+        let common = others.filter(|(other, _)| other.common_metric(&table.study).is_ok());
+        let mut totals =
+            common.map(|(other, metric)| Ok((metric, other.total(&table, progress)?))).collect::<Result<Vec<_>>>()?;
+        totals.sort_by_key(|(_, change)| change.difference() == 0.0);
+        Ok(totals)
+    }
+}
+
+/// The scaling plot by itself, for the window.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CurveOf(pub Plot);
+
+impl Query for CurveOf {
+    type Answer = Arc<dyn Figure>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        Ok(Arc::new(scaling(&self.0, engine, progress)?))
+    }
+}

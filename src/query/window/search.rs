@@ -1,0 +1,91 @@
+//! Stepping through the rows that a search finds, whether they are open or not.
+
+use std::sync::Arc;
+
+use super::listing::{Listed, Listing};
+use crate::analysis::table::search::Matcher;
+use crate::analysis::table::{RowId, RowKey};
+use crate::analysis::view::{Role, ViewKind};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::query::{Engine, Query};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// The row itself if it matches, or else the next one: for text that is being typed.
+    Here,
+    Next,
+    Previous,
+}
+
+/// The match beyond `from` in the listing's order, going round at the ends. `None` where nothing matches.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Search {
+    pub listing: Listing,
+    pub text: String,
+    pub from: RowKey,
+    pub direction: Direction,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Found {
+    pub row: RowKey,
+    /// From 0.
+    pub index: usize,
+    pub count: usize,
+}
+
+impl Query for Search {
+    type Answer = Option<Found>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Option<Found>> {
+        // Every function has a top row among the callers, and the rows below only repeat them.
+        let listing = match self.listing.view {
+            ViewKind::BottomUp if self.listing.zoom.is_root() => {
+                Listing { expansion: Vec::new(), ..self.listing.clone() }
+            }
+            _ => self.listing.fully_open(),
+        };
+        let (listed, matches) = &*engine.get(&Matches(listing, self.text.clone()), progress)?;
+        if matches.is_empty() {
+            return Ok(None);
+        }
+        let row = listed.table.locate(self.from)?.unwrap_or(RowId::ROOT);
+        let mut upwards = std::iter::once(row).chain(listed.table.ancestors(row));
+        let from = upwards.find_map(|row| listed.position(row)).unwrap_or(0);
+        let index = match self.direction {
+            Direction::Here => matches.partition_point(|&position| position < from),
+            Direction::Next => matches.partition_point(|&position| position <= from),
+            Direction::Previous => matches.partition_point(|&position| position < from) + matches.len() - 1,
+        } % matches.len();
+        Ok(Some(Found { row: listed.table.key(listed.lines[matches[index]].row), index, count: matches.len() }))
+    }
+}
+
+/// The positions in a listing of the rows that match.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Matches(Listing, String);
+
+impl Query for Matches {
+    type Answer = (Arc<Listed>, Vec<usize>);
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        progress.begin("Searching", 0);
+        let listed = engine.get(&self.0, progress)?;
+        let (matcher, mut positions) = (Matcher::new(&self.1), Vec::new());
+        let mut is_match = matcher.for_rows(&listed.table);
+        for (position, line) in listed.lines.iter().enumerate().filter(|(_, line)| line.row != RowId::ROOT) {
+            progress.check()?;
+            // The flat view has a row of its own for each callee.
+            if is_match(line.row) && listed.table.site(line.row).0.role != Role::Call {
+                positions.push(position);
+            }
+        }
+        drop(is_match);
+        Ok((listed, positions))
+    }
+
+    fn weight((_, positions): &Self::Answer) -> usize {
+        size_of_val(&positions[..])
+    }
+}

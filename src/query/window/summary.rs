@@ -1,0 +1,142 @@
+//! What a study holds, before any value is read, and how many of its ranks count.
+
+use crate::analysis::metrics::{SharedMetric, SharedMetrics};
+use crate::analysis::run::{Run, RunId};
+use crate::analysis::statistics::Statistics;
+use crate::error::Result;
+use crate::model::{Experiment, Measure, Metric, MetricId, Origin, RankKind, RankTable};
+use crate::progress::Progress;
+use crate::query::study::Prepared;
+use crate::query::{Engine, Query, Study};
+
+/// It fails if anything about the study is wrong, so it also tries out a change before that is made.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SummaryOf(pub Study);
+
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub runs: Vec<RunSummary>,
+    pub metrics: SharedMetrics,
+}
+
+#[derive(Clone, Debug)]
+pub struct RunSummary {
+    pub id: RunId,
+    pub label: String,
+    pub origin: Origin,
+    /// As its file names them, before any is paired.
+    pub own_metrics: Vec<Metric>,
+    pub contexts: usize,
+    /// 0 where the run has no per-rank values.
+    pub ranks: usize,
+    pub chosen_ranks: usize,
+    /// Those of the ranks that are no GPU stream.
+    pub cpu_ranks: usize,
+    /// The file's own statistics of one context, which tell which ones it has for the top-down view.
+    pub stored_statistics: Statistics,
+    pub names_source_files: bool,
+    pub knows_nodes: bool,
+    pub trace: Option<TraceSummary>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TraceSummary {
+    pub seconds: f64,
+    pub has_communication: bool,
+}
+
+impl Query for SummaryOf {
+    type Answer = Summary;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Summary> {
+        let study = engine.get(&Prepared(self.0.clone()), progress)?;
+        let summarise = |run: &Run| RunSummary {
+            id: run.id,
+            label: run.label.clone(),
+            origin: run.experiment.origin.clone(),
+            own_metrics: run.whole.metrics.clone(),
+            contexts: run.experiment.tree.count(),
+            ranks: run.experiment.ranks.len(),
+            chosen_ranks: run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len),
+            cpu_ranks: cpu_ranks(&run.experiment.ranks),
+            stored_statistics: stored_statistics(&run.experiment),
+            names_source_files: run.experiment.tree.symbols().files().len() > 1,
+            knows_nodes: run.experiment.ranks.knows_nodes(),
+            trace: run.whole.trace.as_ref().map(|trace| TraceSummary {
+                seconds: trace.span().end as f64 / trace.ticks_per_second() as f64,
+                has_communication: trace.has_communication(),
+            }),
+            warnings: run.experiment.warnings.clone(),
+        };
+        Ok(Summary { runs: study.runs.iter().map(summarise).collect(), metrics: study.metrics.clone() })
+    }
+}
+
+fn cpu_ranks(ranks: &RankTable) -> usize {
+    ranks.ids().filter(|&rank| ranks.coordinates(rank).kind == RankKind::Cpu).count()
+}
+
+fn stored_statistics(experiment: &Experiment) -> Statistics {
+    let stored = |context| experiment.values.stored_statistics(Measure::inclusive(MetricId::MAIN), context);
+    // The root of a timer tree has none of its own.
+    let contexts = experiment.tree.ids().take(if experiment.metrics.is_empty() { 0 } else { 2 });
+    contexts.rev().find_map(stored).map_or(Statistics::UNKNOWN, Statistics::from)
+}
+
+/// The first run's total of each shared metric, where that is quick to tell.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Totals(pub Study);
+
+impl Query for Totals {
+    type Answer = Vec<Option<f64>>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        /// A file without summaries has to be read whole for this.
+        const MOST_VALUES: usize = 50_000_000;
+        let study = engine.get(&Prepared(self.0.clone()), progress)?;
+        let (run, metrics) = (&study.runs[0], &study.metrics.0);
+        let values =
+            run.experiment.tree.count().saturating_mul(run.experiment.ranks.len()).saturating_mul(metrics.len());
+        let total = |shared: &SharedMetric| {
+            let is_quick = values <= MOST_VALUES && shared.metric.has_values() && !shared.metric.costly;
+            run.total(shared.runs[0].filter(|_| is_quick)?.id, progress).ok().filter(|total| total.is_finite())
+        };
+        let totals = metrics.iter().map(total).collect();
+        progress.check().map(|()| totals)
+    }
+}
+
+/// For each run, how many of the chosen ranks count in the metric's statistics and plots.
+/// `None` where the run lacks the metric or its per-rank values.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CountedRanks {
+    pub study: Study,
+    pub metric: String,
+}
+
+impl Query for CountedRanks {
+    type Answer = Vec<Option<usize>>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        let study = engine.get(&Prepared(self.study.clone()), progress)?;
+        let owns = study.runs.iter().zip(&study.metrics.named(&self.metric)?.runs);
+        owns.map(|(run, own)| {
+            let own = own.filter(|own| run.has_series(own.id));
+            own.map(|own| Ok(run.counted_ranks(own.id, progress)?.len())).transpose()
+        })
+        .collect()
+    }
+}
+
+/// Each run's number of working CPU threads, where it is known.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct WorkersOf(pub Study);
+
+impl Query for WorkersOf {
+    type Answer = Vec<Option<usize>>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        engine.get(&Prepared(self.0.clone()), progress)?.runs.iter().map(|run| run.workers(progress)).collect()
+    }
+}
