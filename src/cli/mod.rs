@@ -43,6 +43,7 @@ struct Cli {
 
 /// Runs the program on its arguments.
 pub fn main(open_window: OpenWindow) -> ExitCode {
+    crate::bytes::explain_lost_pages();
     match run(Cli::parse(), open_window) {
         Ok(code) => code,
         // Whoever read the output has seen enough.
