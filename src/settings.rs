@@ -1,11 +1,12 @@
 //! What the user keeps between runs: one JSON file in the platform's configuration folder.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::bytes::{Access, Bytes};
 use crate::error::{Error, Result};
 
 /// Names a folder to use in place of the platform's.
@@ -161,7 +162,8 @@ impl Settings {
 
     pub fn parse(text: &[u8]) -> Result<Self> {
         let damaged = |cause: serde_json::Error| Error::new(format!("the settings are damaged: {cause}"));
-        let document: serde_json::Value = serde_json::from_slice(text).map_err(damaged)?;
+        let document: serde_json::Value =
+            serde_json::from_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)).map_err(damaged)?;
         match document["version"].as_u64() {
             None => return Err(Error::new("the settings have no format version")),
             Some(version) if version > VERSION => {
@@ -172,6 +174,10 @@ impl Settings {
         let mut settings: Self = serde_json::from_value(document).map_err(damaged)?;
         settings.window_size = settings.window_size.map(|side| side.clamp(320.0, 8192.0));
         settings.text_zoom = settings.text_zoom.clamp(0.2, 5.0);
+        // An infinite number would be saved as `null`, which the next start takes for damage.
+        let Layout { tree_width, tree_height, ranks_share, .. } = &mut settings.layout;
+        [tree_width, tree_height, ranks_share].into_iter().for_each(|share| *share = share.clamp(0.0, 1.0));
+        settings.columns.widths.values_mut().for_each(|width| *width = width.clamp(0.0, 8192.0));
         settings.recent.truncate(MAX_RECENT);
         Ok(settings)
     }
@@ -197,6 +203,8 @@ impl Settings {
     }
 
     fn write(&self, file: &Path) -> io::Result<()> {
+        // A link, as to a repository of settings, stays one.
+        let file = &file.canonicalize().unwrap_or_else(|_| file.to_owned());
         let folder = file.parent().unwrap_or(Path::new("."));
         std::fs::create_dir_all(folder)?;
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
@@ -208,14 +216,15 @@ impl Settings {
 }
 
 fn read(file: &Path) -> Result<Settings> {
-    if !file.is_file() {
+    if !file.exists() {
         return Ok(Settings::default());
     }
-    let mut text = Vec::new();
-    std::fs::File::open(file)
-        .and_then(|opened| opened.take(MAX_FILE_SIZE).read_to_end(&mut text))
-        .map_err(|cause| Error::new(format!("cannot read the settings: {cause}")))
-        .and_then(|_| Settings::parse(&text))
+    let parse = |bytes: Bytes| match bytes.size() {
+        0..=MAX_FILE_SIZE => Settings::parse(&bytes.all()?),
+        _ => Err(Error::new(format!("the settings are larger than the limit of {} MiB", MAX_FILE_SIZE >> 20))),
+    };
+    Bytes::open(file, Access::Read)
+        .and_then(parse)
         .map_err(|error| error.about(file).advise("The file is left as it is, and nothing is saved until it is gone."))
 }
 
@@ -238,9 +247,45 @@ mod tests {
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 
+    /// The file is as the first release writes it, with no default value, and must never be changed.
+    #[test]
+    fn a_file_of_format_1_opens_whole() {
+        let text = include_str!("../tests/fixtures/settings-1.json");
+        let stored: serde_json::Value = serde_json::from_str(text).unwrap();
+        for saved in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+            let settings = Settings::parse(saved.as_bytes()).unwrap();
+            assert!(settings.unknown.is_empty(), "{:?}", settings.unknown);
+            let read = serde_json::to_value(&settings).unwrap();
+            let mut pending = vec![(&stored, &read)];
+            while let Some((stored, read)) = pending.pop() {
+                match stored.as_object() {
+                    Some(fields) => pending.extend(fields.iter().map(|(name, field)| (field, &read[name]))),
+                    None => assert_eq!(stored, read),
+                }
+            }
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn saving_replaces_the_file_in_one_step_and_keeps_a_link() {
+        let folder = tempfile::tempdir().unwrap();
+        let [file, target, old] = [FILE_NAME, "kept.json", "old.json"].map(|name| folder.path().join(name));
+        let text = r#"{"version": 1, "layout": {"tree_width": 1e300}, "columns": {"widths": {"a": 1e300}}}"#;
+        std::fs::write(&target, text).unwrap();
+        std::fs::hard_link(&target, &old).unwrap();
+        std::os::unix::fs::symlink(&target, &file).unwrap();
+        let settings = Settings { theme: ThemeChoice::Dark, ..Settings::load_from(folder.path()) };
+        settings.save().unwrap();
+        assert_eq!(std::fs::read_to_string(&old).unwrap(), text, "the old content was written over");
+        assert!(file.is_symlink());
+        assert_eq!(Settings::load_from(folder.path()), settings);
+    }
+
     #[test]
     fn a_damaged_or_newer_file_is_kept_even_if_it_appears_after_loading() {
-        for text in ["{\"version\": 1, \"rec", "[]", r#"{"version": 1, "theme": 3}"#, r#"{"version": 2}"#] {
+        let large = format!(r#"{{"version": 1}}{}"#, " ".repeat(MAX_FILE_SIZE as usize));
+        for text in ["{\"version\": 1, \"rec", "[]", r#"{"version": 1, "theme": 3}"#, r#"{"version": 2}"#, &large] {
             let folder = tempfile::tempdir().unwrap();
             let file = folder.path().join(FILE_NAME);
             let earlier = Settings::load_from(folder.path());
