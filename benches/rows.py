@@ -100,8 +100,13 @@ WINDOW = [
     WindowLimit("timeline-memory", "Anonymous memory, otf2-50m with the timeline on screen", 300, "MB"),
     WindowLimit("cpu-frame", "The CPU renderer, a full 1440 × 900 frame", 16, "ms"),
     WindowLimit("idle", "An idle window", 0, "repaints"),
+    WindowLimit("cancel-xml", "Cancel: opening xml-1m to its flat view", 200, "ms"),
+    WindowLimit("cancel-statistics", "Cancel: statistics of every row of mdb-2g", 200, "ms"),
+    WindowLimit("cancel-waits", "Cancel: otf2-50m with wait states", 200, "ms"),
+    WindowLimit("cancel-comparison", "Cancel: comparing two sparse-1m", 200, "ms"),
+    WindowLimit("cancel-contexts", "Cancel: 10M contexts to the bottom-up view", 200, "ms"),
 ]
-WINDOW_INPUTS = ["mdb-2g", "otf2-50m"]
+WINDOW_INPUTS = ["mdb-2g", "otf2-50m", "xml-1m", "sparse-1m", "sparse-1m-variant", "sparse-contexts-10m"]
 
 
 def growth(name: str, title: str, inputs: str, command: str, check: checks.Check) -> Growth:

@@ -1,6 +1,9 @@
 //! Times the real application without a display, and prints one JSON object per figure.
 //!
-//! `cargo bench --bench window -- INPUTS [SCREENSHOTS]`, where INPUTS holds `mdb-2g` and `otf2-50m`.
+//! `cargo bench --bench window -- INPUTS [SCREENSHOTS]`, where INPUTS holds the `WINDOW_INPUTS` of `rows.py`.
+
+#[path = "window/cancel.rs"]
+mod cancel;
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
@@ -212,4 +215,5 @@ fn main() {
     // The timeline comes first, while the process holds no other memory.
     report("cpu-frame", timeline(inputs, screenshots).max(selection(inputs, screenshots)));
     frames(screenshots);
+    cancel::delays(inputs).for_each(|(name, delay)| report(name, delay));
 }

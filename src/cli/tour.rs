@@ -10,6 +10,7 @@ use super::Cli;
 use super::session::Session;
 use crate::bytes::Access;
 use crate::error::{Error, Result};
+use crate::progress::Progress;
 use crate::query::Study;
 
 /// `RUN` is the experiment under test, `WHOLE` an undamaged one, and `SVG` a scratch file.
@@ -73,6 +74,14 @@ impl Tour {
     pub fn command<'a>(&mut self, words: impl IntoIterator<Item = &'a str>) -> Result<()> {
         let cli = self.parse(words).map_err(|refusal| Error::new(refusal.to_string()))?;
         answer(cli, &Session::silent(Access::Map))
+    }
+
+    /// Runs one command that `progress` can cancel. Dropping the second result frees its runs.
+    pub fn cancellable(&mut self, words: &str, progress: &Progress) -> (Result<()>, impl Sized + use<>) {
+        let mut session = Session::silent(Access::Map);
+        session.progress = progress.clone();
+        let cli = self.parse(words.split(' ')).map_err(|refusal| Error::new(refusal.to_string()));
+        (cli.and_then(|cli| answer(cli, &session)), session)
     }
 
     fn parse<'a>(&mut self, words: impl IntoIterator<Item = &'a str>) -> clap::error::Result<Cli> {
