@@ -5,10 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use parking_lot::Mutex;
 
 use crate::analysis::table::Runs;
 use crate::bytes::Access;
 use crate::error::Result;
+use crate::model::LateWarnings;
 use crate::progress::Progress;
 use crate::query::export::sink::{Sink, printable};
 use crate::query::study::Prepared;
@@ -22,6 +24,8 @@ pub struct Session {
     pub progress: Progress,
     bar: ProgressBar,
     is_silent: bool,
+    /// Of each opened run. They are printed when the command has read all that it needs.
+    late_warnings: Mutex<Vec<LateWarnings>>,
 }
 
 impl Session {
@@ -35,12 +39,18 @@ impl Session {
         let engine = Engine::new(access);
         // The process ends with the session, which frees a large run faster than dropping it does.
         std::mem::forget(engine.clone());
-        Self { engine, progress, bar, is_silent: false }
+        Self { engine, progress, bar, is_silent: false, late_warnings: Mutex::default() }
     }
 
     /// A session that discards what it prints, and frees its runs when it ends.
     pub fn silent(access: Access) -> Self {
-        Self { engine: Engine::new(access), progress: Progress::default(), bar: ProgressBar::hidden(), is_silent: true }
+        Self {
+            engine: Engine::new(access),
+            progress: Progress::default(),
+            bar: ProgressBar::hidden(),
+            is_silent: true,
+            late_warnings: Mutex::default(),
+        }
     }
 
     pub fn get<Q: Query>(&self, query: &Q) -> Result<Arc<Q::Answer>> {
@@ -51,6 +61,7 @@ impl Session {
     pub fn open(&self, study: &Study) -> Result<Arc<Runs>> {
         let runs = self.get(&Prepared(study.clone()))?;
         runs.runs.iter().flat_map(|run| &run.experiment.warnings).for_each(|warning| self.warn(warning));
+        *self.late_warnings.lock() = runs.runs.iter().map(|run| run.whole.origin.late_warnings.clone()).collect();
         Ok(runs)
     }
 
@@ -71,6 +82,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.late_warnings.lock().iter().flat_map(LateWarnings::so_far).for_each(|warning| self.warn(&warning));
         self.bar.finish_and_clear();
     }
 }

@@ -1,8 +1,7 @@
-//! A folder per format. Each is a leaf that fills the model; `FORMATS` is the only list of them.
+//! A folder per format, and `common` for what they share. Each format is a leaf that fills the model; `FORMATS` is the only list of them.
 
+mod common;
 mod cubex;
-mod hpctoolkit;
-mod hpctoolkit_samples;
 mod hpctoolkit_sparse;
 pub mod hpctoolkit_xml;
 mod kamping;
@@ -10,6 +9,7 @@ mod otf2;
 
 use std::path::Path;
 
+use self::common::limits::{MOST_METRICS, at_most};
 use crate::bytes::Access;
 use crate::error::{Error, Result};
 use crate::model::Experiment;
@@ -44,6 +44,11 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
     let path = request.path;
     let readable = if path.is_dir() { path.read_dir().map(drop) } else { path.metadata().map(drop) };
     readable.map_err(|cause| Error::in_file(path, cause).advise("Check the path and its permissions."))?;
+    if !path.is_dir() && !path.is_file() {
+        return Err(
+            Error::in_file(path, "not a regular file or a folder").advise("Save a pipe's output to a file first.")
+        );
+    }
     let format = FORMATS.iter().find(|format| (format.recognises)(path)).ok_or_else(|| {
         let cause = if path.is_dir() { "no experiment found" } else { "no experiment and no KaMPIng timers found" };
         Error::in_file(path, cause).advise(
@@ -52,6 +57,7 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
         )
     })?;
     let experiment = (format.open)(request).map_err(|error| error.about(path))?;
+    at_most(MOST_METRICS, experiment.metrics.len(), "metrics").map_err(|error| error.about(path))?;
     let run_count = experiment.origin.runs.len().max(1);
     match request.run {
         Some(run) if run >= run_count => Err(Error::in_file(path, format!("there is no run {run}"))

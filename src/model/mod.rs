@@ -5,6 +5,7 @@ pub mod communication;
 pub mod fixture;
 pub mod formula;
 mod index;
+mod late_warnings;
 mod lazy;
 mod metric;
 mod rank_costs;
@@ -19,6 +20,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use index::*;
+pub use late_warnings::LateWarnings;
 pub use lazy::Lazy;
 pub use metric::*;
 pub use rank_costs::*;
@@ -62,6 +64,7 @@ pub struct Origin {
     pub declared_workers: Option<u32>,
     /// Further things worth showing, as (label, text): a creator, a configuration.
     pub facts: Vec<(String, String)>,
+    pub late_warnings: LateWarnings,
 }
 
 impl Experiment {

@@ -197,6 +197,7 @@ mod tests {
     enum Task {
         Answer(u32),
         Panic,
+        PanicInWorker,
         Endless,
     }
 
@@ -207,6 +208,7 @@ mod tests {
             match self {
                 Self::Answer(number) => Ok(*number),
                 Self::Panic => panic!("on purpose"),
+                Self::PanicInWorker => rayon::join(|| Ok(0), || panic!("on purpose")).0,
                 Self::Endless => loop {
                     progress.check()?;
                     std::thread::yield_now();
@@ -233,11 +235,18 @@ mod tests {
     }
 
     #[test]
-    fn a_panic_becomes_an_error() {
+    fn a_panic_becomes_an_error_in_its_slot_alone() {
         let (jobs, woken) = jobs();
-        jobs.ask((), Task::Panic);
-        woken.recv().unwrap();
-        assert!(matches!(jobs.ask((), Task::Panic), Asked::Failed(error) if error.cause().contains("on purpose")));
+        let answered = |pane: &str, task: Task| {
+            jobs.ask(pane, task.clone());
+            woken.recv().unwrap();
+            jobs.ask(pane, task)
+        };
+        for (task, number) in [(Task::Panic, 1), (Task::PanicInWorker, 2)] {
+            assert!(matches!(answered("plot", task), Asked::Failed(error) if error.cause().contains("on purpose")));
+            assert_eq!(answered("tree", Task::Answer(number)).ready().as_deref(), Some(&number));
+        }
+        assert_eq!(answered("plot", Task::Answer(3)).ready().as_deref(), Some(&3));
     }
 
     #[test]

@@ -85,7 +85,7 @@ fn paired_share(ui: &mut Ui, session: &Session) {
 }
 
 fn warnings(ui: &mut Ui, session: &Session) {
-    let count: usize = session.summary().runs.iter().map(|run| run.warnings.len()).sum();
+    let count: usize = session.summary().runs.iter().map(|run| run.all_warnings().len()).sum();
     if count > 0 {
         let label = Typeset.counted(count, "warning");
         if ui.add(Button::quiet(&label).dot(Palette::of(ui).warning)).clicked() {

@@ -45,7 +45,7 @@ impl Session {
             SwapRuns | PairMetrics | Scaling(_) | Workers => self.is_comparison(),
             PerProcess => self.study().scaling.is_none(),
             SideBySide => self.study().runs.len() == 2 && self.study().scaling.is_none(),
-            Warnings => self.summary().runs.iter().any(|run| !run.warnings.is_empty()),
+            Warnings => self.summary().runs.iter().any(|run| !run.all_warnings().is_empty()),
             _ => true,
         }
     }

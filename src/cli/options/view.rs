@@ -85,7 +85,7 @@ impl ViewOptions {
         progress: &Progress,
     ) -> Result<Listed> {
         let is_brief = format == Format::Text && self.top.is_none() && self.min_share.is_none();
-        let whole = whole.filter(|&whole| whole > 0.0 && sort.column.is_some());
+        let whole = whole.filter(|&whole| whole > 0.0 && whole.is_finite() && sort.column.is_some());
         let share = self.min_share.or(is_brief.then_some(DEFAULT_TEXT_SHARE)).filter(|&share| share > 0.0);
         let least = share.zip(whole).map(|(share, whole)| share * whole);
         let most = self.top.or((is_brief && least.is_none() && sort.column.is_some()).then_some(DEFAULT_TEXT_TOP));

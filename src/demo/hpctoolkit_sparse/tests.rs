@@ -276,6 +276,27 @@ fn bad_values_by_thread_cost_only_a_warning() {
     assert!(Database::new().edited("trace.db", |bytes| bytes[0] = 0).open_with_warning("trace.db").trace.is_none());
 }
 
+#[test]
+fn threads_that_share_their_bytes_are_left_out() {
+    // Gives the table that opens the file its first record and a thousand copies of the last that `is_chosen`.
+    let repeat = |size: usize, is_chosen: fn(&[u8]) -> bool| {
+        move |bytes: &mut Vec<u8>| {
+            let (header, footer) = (section(bytes, 0), bytes.split_off(bytes.len() - 8));
+            let (table, end) = (word(bytes, header), bytes.len());
+            let mut records = bytes[table..].chunks_exact(size).take(bytes[header + 8].into());
+            let copies = records.rfind(|record| is_chosen(record)).unwrap().repeat(1000);
+            bytes.extend_from_within(table..table + size);
+            bytes.extend(copies.into_iter().chain(footer));
+            set_word(bytes, header, end);
+            bytes[header + 8..header + 12].copy_from_slice(&1001u32.to_le_bytes());
+        }
+    };
+    let values = Database::new().edited("profile.db", repeat(48, |profile| word(profile, 0) > 0));
+    assert!(values.open_with_warning("overlap").ranks.is_empty());
+    let samples = Database::new().edited("trace.db", repeat(24, |trace| word(trace, 16) > word(trace, 8)));
+    assert!(samples.open_with_warning("overlap").trace.is_none());
+}
+
 const PRESENTATION: &str = r#"
 inputs:
   - &time {metric: CPUTIME (sec), scope: execution, formula: $$, combine: sum}

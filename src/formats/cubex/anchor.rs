@@ -8,7 +8,11 @@ use quick_xml::{Reader, escape};
 
 use super::archive::COPY_AGAIN;
 use crate::error::{Error, Result};
+use crate::formats::common::limits::{MOST_METRICS, at_most};
 use crate::progress::Progress;
+
+/// Of elements that are not mere text. It bounds the memory that a gzipped anchor can ask for.
+const MOST_ELEMENTS: usize = 1 << 24;
 
 /// Every list is in document order, and a `parent` is a position in the same list.
 #[derive(Default)]
@@ -92,9 +96,11 @@ pub fn parse(text: &str, progress: &Progress) -> Result<Anchor> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().allow_dangling_amp = true;
-    let mut parser = Parser { reader, open: Vec::new(), anchor: Anchor::default() };
+    let mut parser = Parser { reader, open: Vec::new(), element_count: 0, anchor: Anchor::default() };
     loop {
         progress.check()?;
+        at_most(MOST_METRICS, parser.anchor.metrics.len(), "metrics")?;
+        at_most(MOST_ELEMENTS, parser.element_count, "definitions in anchor.xml")?;
         match parser.step() {
             Ok(true) => {}
             Ok(false) => return Ok(parser.anchor),
@@ -110,6 +116,7 @@ pub fn parse(text: &str, progress: &Progress) -> Result<Anchor> {
 struct Parser<'a> {
     reader: Reader<&'a [u8]>,
     open: Vec<Open>,
+    element_count: usize,
     anchor: Anchor,
 }
 
@@ -124,6 +131,7 @@ impl Parser<'_> {
             Event::Start(element) => {
                 let opened = self.start(&element)?;
                 self.open.push(opened);
+                self.element_count += 1;
             }
             Event::End(_) => {
                 self.open.pop();

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::bytes::Bytes;
 use crate::error::{Error, Result};
 use crate::model::base_name;
+use crate::progress::Progress;
 
 const BLOCK: u64 = 512;
 pub const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
@@ -28,11 +29,12 @@ pub struct Archive {
 }
 
 impl Archive {
-    pub fn walk(file: &Bytes) -> Result<Self> {
+    pub fn walk(file: &Bytes, progress: &Progress) -> Result<Self> {
         let mut archive = Self::default();
         let (mut offset, mut long_size, mut may_end) = (0, None, false);
         let mut last = String::new();
         while offset + BLOCK <= file.size() {
+            progress.check()?;
             let header = file.range(offset, BLOCK, "a member's header")?;
             offset += BLOCK;
             if header.iter().all(|&byte| byte == 0) {
@@ -79,17 +81,21 @@ pub fn starts_report(block: &[u8]) -> bool {
         && (["anchor.xml", "remapping.spec"].contains(&name) || name.ends_with(".data") || name.ends_with(".index"))
 }
 
-/// Inflates into memory, but not to a size that no report of that length has.
-pub fn gunzip(packed: &[u8], what: &str) -> Result<Vec<u8>> {
-    let limit = (packed.len() as u64).saturating_mul(200).max(32 << 20);
-    let mut unpacked = Vec::new();
-    MultiGzDecoder::new(packed)
-        .take(limit + 1)
-        .read_to_end(&mut unpacked)
-        .map_err(|cause| Error::new(format!("cannot inflate {what}: {cause}")).advise(COPY_AGAIN))?;
-    if unpacked.len() as u64 > limit {
-        return Err(Error::new(format!("{what} inflates from {} bytes to more than {limit}", packed.len()))
+/// Inflates into memory, but not to a size that no report of `size_on_disk` bytes has.
+pub fn gunzip(packed: &[u8], size_on_disk: u64, what: &str, progress: &Progress) -> Result<Vec<u8>> {
+    const STEP: u64 = 4 << 20;
+    let packed_size = size_on_disk.min(packed.len() as u64);
+    let limit = packed_size.saturating_mul(200).clamp(32 << 20, 1 << 30);
+    let (mut decoder, mut unpacked) = (MultiGzDecoder::new(packed), Vec::new());
+    let damaged = |cause| Error::new(format!("cannot inflate {what}: {cause}")).advise(COPY_AGAIN);
+    while decoder.by_ref().take(STEP).read_to_end(&mut unpacked).map_err(damaged)? > 0 {
+        progress.check()?;
+        if unpacked.len() as u64 > limit {
+            return Err(Error::new(format!(
+                "{what} inflates from {packed_size} bytes to more than the limit of {limit}"
+            ))
             .advise("If it is a real report, store it without compression."));
+        }
     }
     Ok(unpacked)
 }

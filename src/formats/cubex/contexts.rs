@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::anchor::{Anchor, Region};
 use super::archive::COPY_AGAIN;
 use crate::error::{Error, Result};
+use crate::formats::common::score_p::Places;
 use crate::model::{
-    Category, ContextId, FileId, Function, FunctionId, Kind, ModuleId, Scope, Site, StoredId, Symbols, Tree,
-    TreeBuilder,
+    Category, ContextId, Function, FunctionId, Kind, Scope, Site, StoredId, Symbols, Tree, TreeBuilder,
 };
 
 /// Call path `n` of the document becomes context `n + 1`, below our own root.
@@ -22,7 +22,8 @@ pub fn build_tree(anchor: &Anchor) -> Result<Tree> {
             Error::new(cause).advise(COPY_AGAIN)
         })?;
         let callee = *sites.entry(region.id).or_insert_with(|| names.site(region, path.parent.is_none()));
-        let site = Site { call_file: names.file(&path.call_file), call_line: path.call_line, ..callee };
+        let call_file = names.places.file(&mut names.symbols, &path.call_file, path.call_line);
+        let site = Site { call_file, call_line: path.call_line, ..callee };
         let parent = path.parent.map_or(ContextId::ROOT, |parent| ContextId::new(parent + 1));
         let context = builder.push(parent, site, Some(StoredId(path.id)));
         if !path.parameters.is_empty() {
@@ -35,29 +36,14 @@ pub fn build_tree(anchor: &Anchor) -> Result<Tree> {
 #[derive(Default)]
 struct Names<'a> {
     symbols: Symbols,
-    files: FxHashMap<&'a str, FileId>,
-    modules: FxHashMap<&'a str, ModuleId>,
+    places: Places<'a>,
     /// Regions of one name are one function: Score-P defines a region per overload and per parameter value.
     functions: FxHashMap<&'a str, FunctionId>,
 }
 
 impl<'a> Names<'a> {
-    fn file(&mut self, path: &'a str) -> FileId {
-        if path.is_empty() {
-            return FileId::default();
-        }
-        *self.files.entry(path).or_insert_with(|| self.symbols.add_file(path))
-    }
-
     fn site(&mut self, region: &'a Region, is_root: bool) -> Site {
-        // A library's regions have its name, such as MPI or CUDART, in place of a source file.
-        let is_library = !region.file.is_empty() && !region.file.contains(['.', '/']) && region.line == 0;
-        let (file, module) = if is_library {
-            let module = self.modules.entry(&region.file).or_insert_with(|| self.symbols.add_module(&*region.file));
-            (FileId::default(), *module)
-        } else {
-            (self.file(&region.file), ModuleId::default())
-        };
+        let (file, module) = self.places.of_region(&mut self.symbols, &region.file, region.line);
         let function = *self.functions.entry(&region.name).or_insert_with(|| {
             self.symbols.add_function(Function {
                 name: region.name.as_str().into(),

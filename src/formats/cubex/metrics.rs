@@ -5,17 +5,21 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::Opened;
 use super::anchor::{Anchor, MetricDefinition};
-use super::archive::Archive;
+use super::archive::COPY_AGAIN;
 use super::contexts::RowOrder;
 use super::rows::{Rows, Shape};
 use super::value_type::ValueType;
 use super::values::{CubeValues, Source};
-use crate::bytes::Bytes;
+use crate::error::{Error, Result};
+use crate::formats::common::limits::beyond;
 use crate::model::{Combine, Content, Metric, MetricId, Scope, Tree, unit};
+use crate::progress::Progress;
 
 /// Up to this size, inflating a report takes a moment, and finds its damaged metrics before they are asked for.
-const VERIFIED_BYTES: u64 = 32 << 20;
+/// Unit tests pass it with small files.
+const VERIFIED_BYTES: u64 = if cfg!(test) { 32 << 10 } else { 32 << 20 };
 
 enum Stored {
     Rows(Rows, ValueType),
@@ -26,16 +30,14 @@ enum Stored {
 
 /// The main metric first, then the others in document order. Ghosts, which only feed CubePL, are left out.
 pub fn read(
-    file: &Arc<Bytes>,
-    archive: &Archive,
-    anchor: &Anchor,
+    report: &Opened,
     tree: &Arc<Tree>,
     warnings: &mut Vec<String>,
-) -> (Vec<Metric>, CubeValues) {
-    let shown = anchor.metrics.iter().enumerate().filter(|(_, definition)| !definition.is_ghost);
-    let mut found: Vec<(usize, Stored)> =
-        shown.map(|(at, definition)| (at, locate(file, archive, anchor, definition))).collect();
-    verify_if_small(&mut found);
+    progress: &Progress,
+) -> Result<(Vec<Metric>, CubeValues)> {
+    let anchor = &report.anchor;
+    let mut found = locate_all(report, progress)?;
+    verify_if_small(&mut found, report.size_on_disk)?;
     if let Some(main) = main_position(anchor, &found) {
         found[..=main].rotate_right(1);
     }
@@ -66,10 +68,24 @@ pub fn read(
         sources.push(source);
     }
     let visits = metrics.iter().position(|metric| metric.name == "visits").map(MetricId::new);
-    (metrics, CubeValues { tree: tree.clone(), locations: anchor.locations.len(), sources, visits })
+    Ok((metrics, CubeValues { tree: tree.clone(), locations: anchor.locations.len(), sources, visits }))
 }
 
-fn locate(file: &Arc<Bytes>, archive: &Archive, anchor: &Anchor, definition: &MetricDefinition) -> Stored {
+/// Each with its position in the document.
+fn locate_all(report: &Opened, progress: &Progress) -> Result<Vec<(usize, Stored)>> {
+    let (mut found, mut ids) = (Vec::new(), FxHashSet::default());
+    for (at, definition) in report.anchor.metrics.iter().enumerate().filter(|(_, definition)| !definition.is_ghost) {
+        progress.check()?;
+        if !ids.insert(definition.id) {
+            return Err(Error::new(format!("anchor.xml: two metrics have the id {}", definition.id)).advise(COPY_AGAIN));
+        }
+        found.push((at, locate(report, definition)));
+    }
+    Ok(found)
+}
+
+fn locate(report: &Opened, definition: &MetricDefinition) -> Stored {
+    let anchor = &report.anchor;
     if definition.is_void {
         return Stored::Nothing;
     }
@@ -84,16 +100,21 @@ fn locate(file: &Arc<Bytes>, archive: &Archive, anchor: &Anchor, definition: &Me
     };
     let shape =
         Shape { call_paths: anchor.call_paths.len(), locations: anchor.locations.len(), cell_size: value_type.size };
-    match Rows::open(file, archive, definition.id, shape) {
+    match Rows::open(report, definition, shape) {
         Ok(rows) if rows.count() == 0 && value_type.combine() == Combine::Sum => Stored::Nothing,
         Ok(rows) => Stored::Rows(rows, value_type),
         Err(error) => Stored::Damaged(error.cause().into()),
     }
 }
 
-fn verify_if_small(found: &mut [(usize, Stored)]) {
+fn verify_if_small(found: &mut [(usize, Stored)], size_on_disk: u64) -> Result<()> {
     let size_of = |stored: &Stored| if let Stored::Rows(rows, _) = stored { rows.inflated_size() } else { 0 };
     let size = found.iter().fold(0, |size: u64, (_, stored)| size.saturating_add(size_of(stored)));
+    // zlib packs 1032 to 1 at best, so only compression within compression passes this.
+    let limit = size_on_disk.saturating_mul(1100).max(1 << 30);
+    if size > limit {
+        return Err(beyond(format!("its rows inflate from {size_on_disk} bytes to more than the limit of {limit}")));
+    }
     if (1..=VERIFIED_BYTES).contains(&size) {
         found.par_iter_mut().for_each(|(_, stored)| {
             if let Stored::Rows(rows, _) = stored
@@ -103,6 +124,7 @@ fn verify_if_small(found: &mut [(usize, Stored)]) {
             }
         });
     }
+    Ok(())
 }
 
 /// `time`, or else the first metric that has values.

@@ -3,6 +3,7 @@
 mod anchor;
 mod archive;
 mod contexts;
+mod index;
 mod locations;
 mod metrics;
 mod rows;
@@ -21,12 +22,24 @@ use flate2::read::GzDecoder;
 use self::anchor::Anchor;
 use self::archive::{Archive, COPY_AGAIN, GZIP_MAGIC};
 use super::Request;
+use super::common::paths::file_name;
 use crate::bytes::{Access, Bytes};
 use crate::error::{Error, Result};
-use crate::model::{ContextId, Experiment, Origin, Tree};
+use crate::model::{ContextId, Experiment, LateWarnings, Origin, Tree};
+use crate::progress::Progress;
 
 /// From the most informative to the least.
 const USUAL_NAMES: [&str; 4] = ["trace.cubex", "scout.cubex", "summary.cubex", "profile.cubex"];
+
+/// A report whose definitions are read.
+struct Opened {
+    file: Arc<Bytes>,
+    archive: Archive,
+    anchor: Anchor,
+    /// Less than the size of `file` where that was gzipped.
+    size_on_disk: u64,
+    late_warnings: LateWarnings,
+}
 
 pub fn recognises(path: &Path) -> bool {
     if path.is_dir() {
@@ -55,22 +68,24 @@ fn open_report(path: &Path, request: &Request<'_>) -> Result<Experiment> {
             .advise("Open the .cubex file, or make one with cube3to4."));
     }
     let mut file = Bytes::open(path, request.access)?;
+    let (size_on_disk, progress) = (file.size(), request.progress);
     if *file.range(0, file.size().min(2), "the first bytes")? == *GZIP_MAGIC {
-        file = Bytes::in_memory(path, archive::gunzip(&file.all()?, "the file")?);
+        file = Bytes::in_memory(path, archive::gunzip(&file.all()?, size_on_disk, "the file", progress)?);
     }
     let file = Arc::new(file);
-    let archive = Archive::walk(&file)?;
-    let anchor = read_anchor(&file, &archive, request)?;
+    let archive = Archive::walk(&file, progress)?;
+    let anchor = read_anchor(&file, &archive, size_on_disk, progress)?;
     let tree = Arc::new(contexts::build_tree(&anchor)?);
     let ranks = Arc::new(locations::rank_table(&anchor)?);
     let mut warnings: Vec<String> =
         archive.damage.iter().map(|damage| format!("The report is incomplete: {damage}.")).collect();
-    let (metrics, values) = metrics::read(&file, &archive, &anchor, &tree, &mut warnings);
     let origin = origin(path, &anchor, &tree);
+    let report = Opened { file, archive, anchor, size_on_disk, late_warnings: origin.late_warnings.clone() };
+    let (metrics, values) = metrics::read(&report, &tree, &mut warnings, progress)?;
     Ok(Experiment { origin, tree, metrics, ranks, values: Arc::new(values), trace: None, warnings })
 }
 
-fn read_anchor(file: &Bytes, archive: &Archive, request: &Request<'_>) -> Result<Anchor> {
+fn read_anchor(file: &Bytes, archive: &Archive, size_on_disk: u64, progress: &Progress) -> Result<Anchor> {
     let member = archive.member("anchor.xml").ok_or_else(|| match &archive.damage {
         Some(damage) => Error::new(format!("anchor.xml is missing, and {damage}")).advise(COPY_AGAIN),
         None => {
@@ -79,9 +94,9 @@ fn read_anchor(file: &Bytes, archive: &Archive, request: &Request<'_>) -> Result
     })?;
     let mut text = file.range(member.offset, member.size, "anchor.xml")?;
     if text.starts_with(GZIP_MAGIC) {
-        text = archive::gunzip(&text, "anchor.xml")?.into();
+        text = archive::gunzip(&text, size_on_disk, "anchor.xml", progress)?.into();
     }
-    anchor::parse(&String::from_utf8_lossy(&text), request.progress)
+    anchor::parse(&String::from_utf8_lossy(&text), progress)
 }
 
 fn origin(path: &Path, anchor: &Anchor, tree: &Tree) -> Origin {
@@ -125,10 +140,6 @@ pub fn reports(folder: &Path) -> Vec<PathBuf> {
 fn has_report_name(path: &Path) -> bool {
     let name = file_name(path).to_lowercase();
     name.trim_end_matches(".gz").ends_with(".cubex") && !name.starts_with("._")
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// The first block of the file, inflated if it is gzipped.

@@ -1,17 +1,20 @@
-//! One metric's `N.index` and `N.data`: which rows are stored, and where.
+//! `N.data`: one metric's rows, plain or compressed.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use byteorder::{BigEndian, ByteOrder, LittleEndian};
 use flate2::{Decompress, FlushDecompress, Status};
 
-use super::archive::{Archive, COPY_AGAIN, Member};
+use super::Opened;
+use super::anchor::MetricDefinition;
+use super::archive::{COPY_AGAIN, Member};
+use super::index::{Index, word};
 use super::value_type::Field;
 use crate::bytes::Bytes;
 use crate::error::{Error, Result};
+use crate::model::LateWarnings;
 
-const INDEX_MAGIC: &[u8] = b"CUBEX.INDEX";
 const PLAIN_MAGIC: &[u8] = b"CUBEX.DATA";
 const COMPRESSED_MAGIC: &[u8] = b"ZCUBEX.DATA";
 
@@ -37,36 +40,49 @@ pub struct Rows {
     /// By slot, ascending. Rows that are not listed are zero.
     numbers: Vec<u32>,
     layout: Layout,
+    metric_name: String,
+    late_warnings: LateWarnings,
 }
 
 enum Layout {
     Plain {
         start: u64,
     },
-    /// A zlib stream per slot. An empty one is a row of zeros.
+    /// A zlib stream per slot.
     Compressed(Vec<Member>),
 }
 
 impl Rows {
     /// No value is read yet. A metric without members has no rows.
-    pub fn open(file: &Arc<Bytes>, archive: &Archive, metric_id: u32, shape: Shape) -> Result<Self> {
-        let (index_name, member_name) = (format!("{metric_id}.index"), format!("{metric_id}.data"));
+    pub fn open(report: &Opened, metric: &MetricDefinition, shape: Shape) -> Result<Self> {
+        let Opened { file, archive, late_warnings, .. } = report;
+        let (index_name, member_name) = (format!("{}.index", metric.id), format!("{}.data", metric.id));
         let missing = |name: &str| match &archive.damage {
             Some(damage) => Error::new(format!("{name} is missing, and {damage}")),
             None => Error::new(format!("{name} is missing")),
         };
         let layout = Layout::Plain { start: 0 };
         let data = archive.member(&member_name);
-        let mut rows = Self { file: file.clone(), member_name, shape, big_endian: false, numbers: Vec::new(), layout };
+        let mut rows = Self {
+            file: file.clone(),
+            member_name,
+            shape,
+            big_endian: false,
+            numbers: Vec::new(),
+            layout,
+            metric_name: metric.name.clone(),
+            late_warnings: late_warnings.clone(),
+        };
         let index = match archive.member(&index_name) {
             Some(index) if shape.locations > 0 => file.range(index.offset, index.size, &index_name)?,
             None if data.is_some() || archive.damage.is_some() => return Err(missing(&index_name)),
             _ => return Ok(rows),
         };
-        (rows.big_endian, rows.numbers) =
-            parse_index(&index, shape.call_paths).map_err(|cause| Error::new(format!("{index_name} {cause}")))?;
-        if rows.count() > 0 {
-            rows.layout = rows.layout_of(data.ok_or_else(|| missing(&rows.member_name))?)?;
+        let index =
+            Index::parse(&index, shape.call_paths).map_err(|cause| Error::new(format!("{index_name} {cause}")))?;
+        if index.count > 0 {
+            rows.big_endian = index.big_endian;
+            (rows.numbers, rows.layout) = rows.locate(&index, data.ok_or_else(|| missing(&rows.member_name))?)?;
         }
         Ok(rows)
     }
@@ -104,33 +120,42 @@ impl Rows {
     pub fn verify(&self) -> Result<()> {
         let Layout::Compressed(streams) = &self.layout else { return Ok(()) };
         let mut reader = self.reader();
-        streams.iter().enumerate().try_for_each(|(slot, &stream)| reader.inflate(slot, stream))
+        for &stream in streams {
+            if !reader.inflate(stream)? {
+                return Err(self.damaged(&self.bad_stream()));
+            }
+        }
+        Ok(())
     }
 
     pub fn reader(&self) -> RowReader<'_> {
         RowReader { rows: self, inflater: None, inflated: Vec::new(), values: vec![0.0; self.width()] }
     }
 
-    fn layout_of(&self, data: Member) -> Result<Layout> {
+    /// The numbers of the rows, and where they are.
+    fn locate(&self, index: &Index, data: Member) -> Result<(Vec<u32>, Layout)> {
         let header = self.file.range(data.offset, data.size.min(19), &self.member_name)?;
         if header.starts_with(PLAIN_MAGIC) {
-            let needed = self.shape.row_size().saturating_mul(self.count() as u64).saturating_add(10);
+            let needed = self.shape.row_size().saturating_mul(index.count as u64).saturating_add(10);
             if data.size < needed {
                 return Err(self.damaged(&format!("has {} bytes, but its rows need {needed}", data.size)));
             }
-            Ok(Layout::Plain { start: data.offset + 10 })
+            Ok(((0..index.count).map(|slot| index.number(slot)).collect(), Layout::Plain { start: data.offset + 10 }))
         } else if header.starts_with(COMPRESSED_MAGIC) && header.len() == 19 {
-            self.streams(data, word(&header[11..], 8, self.big_endian)).map(Layout::Compressed)
+            let (numbers, streams) =
+                self.streams(index, data, word(&header[11..], 8, self.big_endian))?.into_iter().unzip();
+            Ok((numbers, Layout::Compressed(streams)))
         } else {
             Err(self.damaged("does not start with CUBEX.DATA"))
         }
     }
 
-    fn streams(&self, data: Member, entry_count: u64) -> Result<Vec<Member>> {
+    /// By row number. An empty stream is a row of zeros, and is left out.
+    fn streams(&self, index: &Index, data: Member, entry_count: u64) -> Result<BTreeMap<u32, Member>> {
         let table_end = entry_count.saturating_mul(24).saturating_add(19);
         let room = data.size.checked_sub(table_end).ok_or_else(|| self.damaged("ends inside its table of rows"))?;
         let table = self.file.array(data.offset + 19, entry_count, 24, &self.member_name)?;
-        let mut streams = vec![Member { offset: 0, size: 0 }; self.count()];
+        let (mut streams, mut taken) = (BTreeMap::new(), 0);
         for entry in table.chunks_exact(24) {
             let [plain_offset, offset, size] = [0, 8, 16].map(|at| word(&entry[at..], 8, self.big_endian));
             if size == 0 {
@@ -139,11 +164,27 @@ impl Rows {
             if offset.saturating_add(size) > room || plain_offset % self.shape.row_size() != 0 {
                 return Err(self.damaged("has a damaged table of rows"));
             }
-            if let Some(stream) = streams.get_mut((plain_offset / self.shape.row_size()) as usize) {
-                *stream = Member { offset: data.offset + table_end + offset, size };
+            taken += size;
+            if taken > room {
+                return Err(self.damaged("has rows that overlap"));
+            }
+            let position = plain_offset / self.shape.row_size();
+            if position < index.count as u64 {
+                streams
+                    .insert(index.number(position as usize), Member { offset: data.offset + table_end + offset, size });
             }
         }
         Ok(streams)
+    }
+
+    fn bad_stream(&self) -> String {
+        format!("has a row that does not inflate to {} bytes", self.shape.row_size())
+    }
+
+    #[cold]
+    fn warn_of_bad_stream(&self) {
+        let (metric, cause) = (&self.metric_name, self.damaged(&self.bad_stream()));
+        self.late_warnings.add(format!("Some values of the metric {metric} cannot be read and are unknown. {cause}"));
     }
 
     fn damaged(&self, cause: &str) -> Error {
@@ -160,7 +201,7 @@ pub struct RowReader<'a> {
 }
 
 impl RowReader<'_> {
-    /// A value per location.
+    /// A value per location; unknown where the row is damaged.
     pub fn read(&mut self, slot: usize, field: Field) -> Result<&[f64]> {
         let Rows { file, member_name, shape, big_endian, layout, .. } = self.rows;
         match layout {
@@ -169,60 +210,25 @@ impl RowReader<'_> {
                 field.decode(&row, shape.cell_size, *big_endian, &mut self.values);
             }
             Layout::Compressed(streams) => {
-                self.inflate(slot, streams[slot])?;
-                field.decode(&self.inflated, shape.cell_size, *big_endian, &mut self.values);
+                if self.inflate(streams[slot])? {
+                    field.decode(&self.inflated, shape.cell_size, *big_endian, &mut self.values);
+                } else {
+                    self.rows.warn_of_bad_stream();
+                    self.values.fill(f64::NAN);
+                }
             }
         }
         Ok(&self.values)
     }
 
-    /// The buffer has the size of a row, so a stream can never inflate to more.
-    fn inflate(&mut self, slot: usize, stream: Member) -> Result<()> {
+    /// Whether the stream is sound. The buffer has the size of a row, so none can inflate to more.
+    fn inflate(&mut self, stream: Member) -> Result<bool> {
         let row_size = self.rows.shape.row_size();
         self.inflated.resize(row_size as usize, 0);
-        if stream.size == 0 {
-            self.inflated.fill(0);
-            return Ok(());
-        }
         let packed = self.rows.file.range(stream.offset, stream.size, &self.rows.member_name)?;
         let inflater = self.inflater.get_or_insert_with(|| Decompress::new(true));
         inflater.reset(true);
-        match inflater.decompress(&packed, &mut self.inflated, FlushDecompress::Finish) {
-            Ok(Status::StreamEnd) if inflater.total_out() == row_size => Ok(()),
-            _ => {
-                Err(self.rows.damaged(&format!("has a row, number {slot}, that does not inflate to {row_size} bytes")))
-            }
-        }
+        let status = inflater.decompress(&packed, &mut self.inflated, FlushDecompress::Finish);
+        Ok(matches!(status, Ok(Status::StreamEnd)) && inflater.total_out() == row_size)
     }
-}
-
-/// Whether the metric is big-endian, and the numbers of its stored rows.
-fn parse_index(index: &[u8], call_paths: usize) -> std::result::Result<(bool, Vec<u32>), &'static str> {
-    let rest = index.strip_prefix(INDEX_MAGIC).ok_or("does not start with CUBEX.INDEX")?;
-    let (header, list) = rest.split_at_checked(7).ok_or("ends inside its header")?;
-    let big_endian = match header[..4] {
-        [1, 0, 0, 0] => false,
-        [0, 0, 0, 1] => true,
-        _ => return Err("has an unknown byte order"),
-    };
-    let mut words = list.chunks_exact(4).map(|bytes| word(bytes, 4, big_endian) as u32);
-    let numbers: Vec<u32> = match header[6] {
-        1 => {
-            let count = words.next().unwrap_or(0) as usize;
-            if words.len() < count {
-                return Err("ends inside its list of rows");
-            }
-            words.take(count).collect()
-        }
-        3 => (0..call_paths as u32).collect(),
-        _ => return Err("is neither sparse nor dense"),
-    };
-    if !numbers.is_sorted_by(|a, b| a < b) || numbers.last().is_some_and(|&last| last as usize >= call_paths) {
-        return Err("lists rows that are out of order or beyond the last call path");
-    }
-    Ok((big_endian, numbers))
-}
-
-fn word(bytes: &[u8], size: usize, big_endian: bool) -> u64 {
-    if big_endian { BigEndian::read_uint(bytes, size) } else { LittleEndian::read_uint(bytes, size) }
 }

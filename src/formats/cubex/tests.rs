@@ -7,7 +7,6 @@ use memchr::memmem;
 use super::*;
 use crate::demo::cubex::{Encoding, Metric, Report};
 use crate::model::{Content, Measure, RankId, Scope};
-use crate::progress::Progress;
 
 const COMPRESSED: Encoding = Encoding { big_endian: false, compressed: true, dense: false };
 
@@ -208,6 +207,46 @@ fn a_damaged_metric_costs_only_that_metric() {
 }
 
 #[test]
+fn a_damaged_row_of_a_large_report_costs_only_the_values_that_need_it() {
+    let mut bytes = bytes_of(&Report { processes: 1000, ..report(COMPRESSED) });
+    let first_stream = position(&bytes, "0.data") + 512 + 19 + 6 * 24;
+    bytes[first_stream + 4] ^= 0x55;
+    let run = open_bytes(&bytes).unwrap();
+    assert_eq!(column(&run, "time", Scope::Inclusive)[0], 127.0 * 500_500.0);
+    assert!(run.warnings.is_empty() && run.origin.late_warnings.so_far().is_empty());
+    let visits = column(&run, "visits", Scope::Inclusive);
+    assert!(visits[0].is_nan() && visits[1].is_nan() && visits[2] == 6.0 * 500_500.0);
+    assert!(
+        matches!(&run.origin.late_warnings.so_far()[..], [only] if only.contains("metric visits") && only.contains("0.data"))
+    );
+}
+
+#[test]
+fn nothing_may_share_its_bytes() {
+    let mut bytes = bytes_of(&report(COMPRESSED));
+    let table = position(&bytes, "0.data") + 512 + 19;
+    // The first row now reaches to the start of the last.
+    bytes.copy_within(table + 5 * 24 + 8..table + 5 * 24 + 16, table + 16);
+    let run = open_bytes(&bytes).unwrap();
+    assert!(matches!(content(&run, "visits"), Content::Unavailable(reason) if reason.contains("overlap")));
+
+    let mut bytes = bytes_of(&report(Encoding::default()));
+    let id = position(&bytes, "<metric id=\"1\"") + 12;
+    bytes[id] = b'0';
+    assert_eq!(open_bytes(&bytes).err().unwrap().cause(), "anchor.xml: two metrics have the id 0");
+}
+
+#[test]
+fn a_wrong_tar_checksum_is_no_damage() {
+    let mut bytes = bytes_of(&report(Encoding::default()));
+    for header in ["0.data", "1.index", "anchor.xml"].map(|member| position(&bytes, member)) {
+        bytes[header + 148..header + 154].fill(b'7');
+    }
+    let run = open_bytes(&bytes).unwrap();
+    assert_eq!((column(&run, "time", Scope::Inclusive)[0], run.warnings.len()), (1270.0, 0));
+}
+
+#[test]
 fn a_damaged_anchor_names_the_line() {
     let mut bytes = bytes_of(&report(Encoding::default()));
     let at = position(&bytes, "</metrics>") + 2;
@@ -220,8 +259,17 @@ fn a_compression_bomb_is_refused() {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
     encoder.write_all(&vec![0; 1 << 20]).unwrap();
     let bomb = encoder.finish().unwrap().repeat(40);
-    let error = archive::gunzip(&bomb, "anchor.xml").unwrap_err();
+    let error = archive::gunzip(&bomb, u64::MAX, "anchor.xml", &Progress::default()).unwrap_err();
     assert!(error.cause().starts_with("anchor.xml inflates from"), "{error}");
+
+    // Within a gzipped report, the size on the disk still counts.
+    let nested = [bomb, vec![0; 1 << 20]].concat();
+    assert!(
+        archive::gunzip(&nested, 1000, "anchor.xml", &Progress::default())
+            .unwrap_err()
+            .cause()
+            .contains("from 1000 bytes")
+    );
 
     // Rows of 1000 locations, under an anchor that has 4.
     let wide = bytes_of(&Report { processes: 1000, ..report(COMPRESSED) });

@@ -42,15 +42,25 @@ pub struct CubeValues {
 }
 
 impl CubeValues {
+    fn visits(&self) -> Option<&Sums> {
+        if let Source::Sum(visits) = &self.sources[self.visits?.index()] { Some(visits) } else { None }
+    }
+
+    /// Whether the rows that are absent show, without a look at each location, that none visited the context.
+    fn is_unvisited(&self, extremes: &Sums, context: ContextId) -> bool {
+        let has_none = |visits: &Sums| visits.order.scope == Scope::Exclusive && visits.slot(context).is_none();
+        self.visits().map_or_else(|| extremes.slot(context).is_none(), has_none)
+    }
+
     /// A context's extreme on each location; unknown where it was never visited, which the file stores as 0.
     fn visited(&self, extremes: &Sums, context: ContextId, progress: &Progress) -> Result<Vec<f64>> {
         let mut row = vec![0.0; self.locations];
         if let Some(slot) = extremes.slot(context) {
             row.copy_from_slice(extremes.rows.reader().read(slot, extremes.field)?);
         }
-        let visits = match self.visits.map(|visits| &self.sources[visits.index()]) {
-            Some(Source::Sum(visits)) => visits.series(Scope::Exclusive, &[context], progress)?,
-            _ => row.clone(),
+        let visits = match self.visits() {
+            Some(visits) => visits.series(Scope::Exclusive, &[context], progress)?,
+            None => row.clone(),
         };
         row.iter_mut().zip(visits).filter(|(_, visits)| *visits == 0.0).for_each(|(value, _)| *value = f64::NAN);
         Ok(row)
@@ -66,6 +76,9 @@ impl Values for CubeValues {
                 progress.begin("Reading values", self.tree.count() as u64);
                 let of_context = |context: usize| {
                     progress.advance(1)?;
+                    if self.is_unvisited(extremes, ContextId::new(context)) {
+                        return Ok(f64::NAN);
+                    }
                     let row = self.visited(extremes, ContextId::new(context), progress)?;
                     Ok(match ranks {
                         Some(ranks) => how.fold(ranks.iter().map(|rank| row[rank.index()])),
@@ -102,7 +115,8 @@ impl Values for CubeValues {
             Source::Sum(sums) => sums.series(measure.scope, contexts, progress),
             Source::Extreme(extremes, how) => {
                 let mut series = vec![f64::NAN; self.locations];
-                for &context in contexts {
+                for &context in contexts.iter().filter(|&&context| !self.is_unvisited(extremes, context)) {
+                    progress.check()?;
                     let row = self.visited(extremes, context, progress)?;
                     series
                         .iter_mut()

@@ -26,9 +26,13 @@ impl BlockPlace {
         }
     }
 
-    pub fn check(self, file: &DbFile) -> Result<()> {
-        file.bytes.check_range(self.index, u64::from(self.context_count) * INDEX_ENTRY as u64, "a profile's index")?;
-        file.bytes.check_range(self.values, self.value_count.saturating_mul(VALUE as u64), "a profile")
+    /// How many bytes of the file it takes, all of which must be there.
+    pub fn checked_size(self, file: &DbFile) -> Result<u64> {
+        let index = u64::from(self.context_count) * INDEX_ENTRY as u64;
+        let values = self.value_count.saturating_mul(VALUE as u64);
+        file.bytes.check_range(self.index, index, "a profile's index")?;
+        file.bytes.check_range(self.values, values, "a profile")?;
+        Ok(index + values)
     }
 
     pub fn load(self, file: &DbFile) -> Result<Block<'_>> {

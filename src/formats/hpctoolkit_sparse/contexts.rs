@@ -109,6 +109,7 @@ struct Walk<'a> {
     ids: IdMap,
     calls: Vec<(ContextId, ContextId)>,
     pending: Vec<Pending<'a>>,
+    steps: u64,
 }
 
 pub fn read<'a>(
@@ -119,9 +120,10 @@ pub fn read<'a>(
 ) -> Result<ShownTree> {
     let most_contexts = meta.file.section(SECTION)?.1.min(meta.file.bytes.size()) / FIXED_SIZE as u64;
     if meta.file.bytes.size() / FIXED_SIZE as u64 >= IdMap::MOST_CONTEXTS {
-        return Err(meta.file.bytes.error("it is larger than the 64 GiB that can be read"));
+        return Err(meta.file.bytes.error("it is larger than the limit of 64 GiB"));
     }
     let (lines, symbols) = rayon::join(|| LineCosts::new(metrics, summary), || SymbolReader::new(meta));
+    progress.check()?;
     let mut walk = Walk {
         meta,
         lines,
@@ -130,6 +132,7 @@ pub fn read<'a>(
         ids: IdMap::new(most_contexts as usize),
         calls: Vec::new(),
         pending: Vec::new(),
+        steps: 0,
     };
     walk.ids.insert(0, ContextId::ROOT, true);
     // Most records have two extra words.
@@ -141,6 +144,7 @@ pub fn read<'a>(
         walk.descend(progress)?;
     }
     let tree = walk.builder.finish(walk.symbols.finish());
+    progress.check()?;
     Ok(ShownTree { tree, ids: walk.ids, calls: Deductions::new(walk.calls) })
 }
 
@@ -160,7 +164,6 @@ impl<'a> Walk<'a> {
 
     /// Ends on any file: ids are distinct, so no record is placed twice.
     fn descend(&mut self, progress: &Progress) -> Result<()> {
-        let mut steps = 0;
         while let Some(run) = self.pending.last_mut() {
             let Some(stored) = Stored::split(&mut run.siblings) else {
                 return Err(self.meta.file.damaged("a context's record is longer than the room for it"));
@@ -172,8 +175,8 @@ impl<'a> Walk<'a> {
             if take == Take::All || stored.moves_up() != (take == Take::Staying) {
                 self.place(stored, parent, take, call_site)?;
             }
-            steps += 1;
-            if steps % STEP == 0 {
+            self.steps += 1;
+            if self.steps % STEP == 0 {
                 progress.advance(STEP)?;
             }
         }

@@ -1,10 +1,10 @@
 //! `meta.db` in memory, and its small sections: title, kinds of identifier and metrics.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::file::{DbFile, Record, Table};
 use crate::error::Result;
+use crate::formats::common::limits::Allowance;
 
 const GENERAL: u64 = 0;
 const IDENTIFIER_NAMES: u64 = 1;
@@ -16,8 +16,7 @@ const MOST_VALUE_IDS: u64 = 1 << 16;
 pub struct Meta<'a> {
     pub file: &'a DbFile,
     content: Cow<'a, [u8]>,
-    /// Any number of records can point at one long string, so the text read is bounded by the file's size.
-    text_allowance: AtomicUsize,
+    names: Allowance,
 }
 
 /// The ids under which one metric's scopes are stored.
@@ -69,8 +68,12 @@ impl ScopeIds {
 impl<'a> Meta<'a> {
     pub fn new(file: &'a DbFile) -> Result<Self> {
         let content = file.bytes.all()?;
-        let text_allowance = AtomicUsize::new(content.len().saturating_mul(8).saturating_add(64 << 20));
-        Ok(Self { file, content, text_allowance })
+        Ok(Self { file, content, names: Allowance::for_names(file.bytes.size()) })
+    }
+
+    /// Counts one more use of a name of this length.
+    pub fn repeat_name(&self, length: usize) -> Result<()> {
+        self.names.spend(length).map_err(|error| error.about(self.file.bytes.path()))
     }
 
     #[inline]
@@ -101,9 +104,7 @@ impl<'a> Meta<'a> {
         let rest = self.range(pointer, (self.content.len() as u64).saturating_sub(pointer), "a name")?;
         let length = memchr::memchr(0, rest)
             .ok_or_else(|| self.file.damaged(format!("the name at byte {pointer} has no end")))?;
-        if self.text_allowance.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(length)).is_err() {
-            return Err(self.file.damaged("its names are many times its own size"));
-        }
+        self.repeat_name(length)?;
         Ok(String::from_utf8_lossy(&rest[..length]))
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::block::Block;
 use super::meta::StoredMetric;
 use super::presentation::{Column, Formula};
-use crate::formats::hpctoolkit::{add_per_launch_metrics, metric};
+use crate::formats::common::hpctoolkit::{add_per_launch_metrics, metric};
 use crate::model::formula::{self, Dialect, Expression, Operand, Reference};
 use crate::model::{Content, Metric, MetricId, Scope};
 

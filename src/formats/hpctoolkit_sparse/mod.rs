@@ -22,6 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::Request;
+use super::common::paths::folder_of;
 use crate::bytes::Access;
 use crate::error::{Error, Result};
 use crate::model::{ContextId, Experiment, Measure, MetricId, Origin, RankId, Trace, Tree, Values};
@@ -41,22 +42,19 @@ const MISMATCHED: &str = "The files are damaged or from different databases; cop
 pub fn recognises(path: &Path) -> bool {
     let is_member = |name: &std::ffi::OsStr| [META, PROFILES, CONTEXTS, TRACES].iter().any(|kind| name == kind.name);
     if !path.is_dir() {
-        return path.file_name().is_some_and(is_member) && recognises(&folder_of(path));
+        return path.file_name().is_some_and(is_member) && recognises(&database_folder(path));
     }
     // Releases of 2021 put value files of another layout beside an experiment.xml.
     let has = |name| path.join(name).exists();
     has(META.name) || !has("experiment.xml") && (has(PROFILES.name) || has(CONTEXTS.name))
 }
 
-fn folder_of(path: &Path) -> PathBuf {
-    if path.is_dir() {
-        return path.to_owned();
-    }
-    path.parent().filter(|parent| parent.is_dir()).unwrap_or(Path::new(".")).to_owned()
+fn database_folder(path: &Path) -> PathBuf {
+    if path.is_dir() { path } else { folder_of(path) }.to_owned()
 }
 
 pub fn open(request: &Request<'_>) -> Result<Experiment> {
-    let (folder, access) = (folder_of(request.path), request.access);
+    let (folder, access) = (database_folder(request.path), request.access);
     let mut warnings = Vec::new();
     let meta_file = DbFile::open(&folder.join(META.name), META, access)?.whole()?;
     let meta = Meta::new(&meta_file)?;
@@ -69,6 +67,7 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
     }
     let summary_place = BlockPlace::of(Record(&profiles.bytes.range(profile_table.start, 48, "the summary")?));
     let summary = summary_place.load_verified(&profiles)?;
+    request.progress.check()?;
     let shown = contexts::read(&meta, &stored_metrics, &summary, request.progress)?;
     let columns = columns(&folder, &mut warnings);
     let (metrics, metric_ids) = metrics::arrange(&stored_metrics, &columns, &summary);
@@ -79,7 +78,8 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
     let main_total = metric_ids.first().and_then(|main| main.in_summary.execution).map(|id| summary.context(0).get(id));
     drop(summary);
 
-    let threads = Threads::read(&profiles, profile_table, meta.identifier_names()?);
+    let threads = Threads::read(&profiles, profile_table, meta.identifier_names()?, request.progress);
+    request.progress.check()?;
     if threads.is_ok() && !profiles.is_whole {
         warnings.push(profiles.cut().to_string());
     }

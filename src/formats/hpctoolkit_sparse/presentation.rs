@@ -11,6 +11,8 @@ use crate::model::Scope;
 /// A database with 1,200 metrics has about one megabyte.
 const LARGEST_FILE: u64 = 32 << 20;
 const MOST_NODES: usize = 4_000_000;
+/// Every entry below a heading gets a copy of it.
+const LONGEST_HEADING: usize = 200;
 
 /// One entry of the file that has values of its own.
 pub struct Column {
@@ -42,7 +44,7 @@ impl Column {
 pub fn read(path: &Path) -> Result<Vec<Column>> {
     let file = Bytes::open(path, Access::Read)?;
     if file.size() > LARGEST_FILE {
-        return Err(file.error(format!("it is larger than the {} MiB that are read", LARGEST_FILE >> 20)));
+        return Err(file.error(format!("it is larger than the limit of {} MiB", LARGEST_FILE >> 20)));
     }
     parse(&String::from_utf8_lossy(&file.all()?)).map_err(|error| error.about(path))
 }
@@ -51,7 +53,12 @@ fn parse(text: &str) -> Result<Vec<Column>> {
     // With its aliases expanded, a real file has a node for every five bytes.
     let most_nodes = (text.len() + 4096).min(MOST_NODES);
     let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! { max_nodes: most_nodes, max_events: 2 * most_nodes },
+        budget: serde_saphyr::budget! {
+            max_nodes: most_nodes,
+            max_events: 2 * most_nodes,
+            max_aliases: most_nodes,
+            max_anchors: most_nodes,
+        },
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 2 * most_nodes },
         with_snippet: false,
     };
@@ -63,9 +70,11 @@ fn parse(text: &str) -> Result<Vec<Column>> {
     while let Some((entry, heading)) = pending.pop() {
         let name = scalar(&entry["name"]);
         // The writer's own spelling of its heading for everything else.
-        let own_heading = Some(name.clone()).filter(|name| name != "Uncatagorized");
+        let own_heading =
+            Some(name.chars().take(LONGEST_HEADING).collect::<String>()).filter(|name| name != "Uncatagorized");
         let children = entry["children"].as_array().map_or(&[][..], Vec::as_slice);
-        pending.extend(children.iter().rev().map(|child| (child, own_heading.clone())));
+        pending
+            .extend(children.iter().rev().filter(|child| child.is_object()).map(|child| (child, own_heading.clone())));
         columns.extend(column(entry, name, heading));
     }
     Ok(columns)

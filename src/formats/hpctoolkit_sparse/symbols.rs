@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::file::{Record, Table};
 use super::meta::Meta;
 use crate::error::Result;
-use crate::formats::hpctoolkit::category;
+use crate::formats::common::hpctoolkit::category;
 use crate::model::{FileId, Function, FunctionId, ModuleId, Symbols, base_name};
 
 const MODULES: u64 = 5;
@@ -83,6 +83,7 @@ impl<'a> SymbolReader<'a> {
 
     fn read_function(&self, record: Record<'_>) -> Result<Function> {
         let module = self.module(record.u64(8))?;
+        self.meta.repeat_name(base_name(self.symbols.module(module)).len())?;
         let mut name = self.meta.text(record.u64(0))?;
         if name.is_empty() {
             name = format!("<unknown procedure> {:#x} [{}]", record.u64(16), self.module_name(module)).into();
@@ -120,6 +121,7 @@ impl<'a> SymbolReader<'a> {
         if let Some(&id) = self.instructions.get(&(module, offset)) {
             return Ok(id);
         }
+        self.meta.repeat_name(base_name(self.symbols.module(module)).len())?;
         let name = format!("{}@{offset:#x}", self.module_name(module));
         let category = category("", self.symbols.module(module));
         let id = self.symbols.add_function(Function { name: name.into(), module, category, ..Function::default() });

@@ -8,6 +8,7 @@ use super::block::BlockPlace;
 use super::file::{DbFile, Record, Table};
 use crate::error::Result;
 use crate::model::{Coordinates, RankId, RankKind, RankTable};
+use crate::progress::Progress;
 
 const IDENTIFIERS: u64 = 1;
 const IS_SUMMARY: u32 = 1;
@@ -59,13 +60,14 @@ struct SortKey {
 }
 
 impl Threads {
-    pub fn read(file: &DbFile, profiles: Table, kind_names: Vec<String>) -> Result<Self> {
+    pub fn read(file: &DbFile, profiles: Table, kind_names: Vec<String>, progress: &Progress) -> Result<Self> {
         let (section_start, section_size) = file.section(IDENTIFIERS)?;
         let section = file.bytes.range(section_start, section_size, "the section of thread identifiers")?;
         let records = file.read_table(profiles, "the table of profiles")?;
         let mut tuples = Tuples { kind_names, ..Tuples::default() };
-        let mut sorted = Vec::new();
+        let (mut sorted, mut taken) = (Vec::new(), 0);
         for (profile, record) in profiles.records(&records).enumerate() {
+            progress.check()?;
             let is_thread = profile > 0 && record.u32(40) & IS_SUMMARY == 0;
             if is_thread {
                 let tuple = tuple_at(&section, record.u64(32).wrapping_sub(section_start));
@@ -76,7 +78,10 @@ impl Threads {
             tuples.ends.push(tuples.identifiers.len());
             if is_thread {
                 let block = BlockPlace::of(record);
-                block.check(file)?;
+                taken += block.checked_size(file)?;
+                if taken > file.bytes.size() {
+                    return Err(file.damaged("the values of its threads overlap"));
+                }
                 sorted.push((tuples.sort_key(profile as u32), profile as u32, block));
             }
         }

@@ -9,7 +9,7 @@ use super::file::{DbFile, Record};
 use super::ids::IdMap;
 use super::threads::Threads;
 use crate::error::Result;
-use crate::formats::hpctoolkit_samples::{SAMPLE_SIZE, Samples};
+use crate::formats::common::hpctoolkit_samples::{SAMPLE_SIZE, Samples};
 use crate::model::{ContextId, RankId, RankTable, Step, Ticks, Trace, TraceRowId};
 
 const NO_ACTIVITY: u32 = 0;
@@ -28,7 +28,7 @@ impl SparseTrace {
     pub fn read(file: DbFile, threads: &Threads, ids: Arc<IdMap>, warnings: &mut Vec<String>) -> Result<Option<Self>> {
         let what = "the table of traces";
         let traces = file.first_table(24, what)?;
-        let (mut rows, mut cut_rows) = (Vec::new(), 0);
+        let (mut rows, mut cut_rows, mut taken) = (Vec::new(), 0, 0);
         for record in traces.records(&file.read_table(traces, what)?) {
             let (profile, start, end) = (record.u32(0), record.u64(8), record.u64(16));
             let Some(rank) = threads.rank_of(profile) else {
@@ -38,6 +38,10 @@ impl SparseTrace {
                 return Err(file.damaged(format!("the trace of profile {profile} is no run of whole samples")));
             }
             cut_rows += usize::from(start < end && end > file.bytes.size());
+            taken += end.min(file.bytes.size()).saturating_sub(start);
+            if taken > file.bytes.size() {
+                return Err(file.damaged("the traces of its threads overlap"));
+            }
             rows.push((rank, start..end.min(file.bytes.size())));
         }
         if !file.is_whole {

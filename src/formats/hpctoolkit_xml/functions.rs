@@ -4,11 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::chunk::{ABSENT, Element, Node};
 use super::header::{Names, Procedure};
-use crate::formats::hpctoolkit;
+use crate::formats::common::hpctoolkit;
+use crate::formats::common::limits::Allowance;
 use crate::model::{FileId, Function, FunctionId, ModuleId, Symbols, base_name};
 
 /// What a `PF` or `Pr` element stands for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Callee {
     pub function: FunctionId,
     pub file: FileId,
@@ -26,11 +27,13 @@ pub struct Functions<'a> {
     /// The tables list one function under several ids. Its inlined copies stay apart, as in hpcviewer.
     by_content: FxHashMap<(Function, Element), FunctionId>,
     pub symbols: Symbols,
+    /// A name is copied for each line that it is used with. Once this is spent, callees go without.
+    pub copies: Allowance,
     pub has_undeclared_names: bool,
 }
 
 impl<'a> Functions<'a> {
-    pub fn new(names: &'a Names) -> Self {
+    pub fn new(names: &'a Names, file_size: u64) -> Self {
         let mut symbols = Symbols::default();
         Self {
             procedures: &names.procedures,
@@ -39,6 +42,7 @@ impl<'a> Functions<'a> {
             by_attributes: FxHashMap::default(),
             by_content: FxHashMap::default(),
             symbols,
+            copies: Allowance::for_names(file_size),
             has_undeclared_names: false,
         }
     }
@@ -64,6 +68,10 @@ impl<'a> Functions<'a> {
         let stored_name = procedure.map_or("<unknown procedure>", |procedure| &procedure.name);
         let file = self.file(node.file).unwrap_or_default();
         let module = self.modules.get(&node.module).copied().unwrap_or_default();
+        let length = stored_name.len() + self.symbols.file(file).len() + self.symbols.module(module).len();
+        if self.copies.spend(length).is_err() {
+            return Callee::default();
+        }
         let name = match stored_name {
             "<inline>" => format!("inlined from {}: {}", base_name(self.symbols.file(file)), node.line).into(),
             "" => "<unknown procedure>".into(),

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::tags::{self, Cursor, Parsed, Stop, Tag};
 use crate::bytes::Bytes;
 use crate::error::Result;
+use crate::formats::common::limits::MOST_METRICS;
 use crate::model::Scope;
 
 const FIRST_WINDOW: u64 = 4 << 20;
-const MOST_METRICS: usize = 100_000;
 
 #[derive(Default)]
 pub struct Header {

@@ -9,6 +9,7 @@ use super::header::ThreadColumn;
 use super::matrix::Matrix;
 use super::members::{Folder, Members, Thread};
 use crate::error::Result;
+use crate::formats::common::limits::at_most;
 use crate::model::{Combine, ContextId, RankId, Scope, Tree};
 use crate::progress::Progress;
 
@@ -56,7 +57,9 @@ impl ThreadValues {
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
         let mut all = Self { node_count, ..Self::default() };
-        for columns in columns.chunk_by(|a, b| a.pattern == b.pattern).take(MOST_GROUPS) {
+        let groups = columns.chunk_by(|a, b| a.pattern == b.pattern);
+        at_most(MOST_GROUPS, groups.clone().count(), "measurement groups")?;
+        for columns in groups {
             let group = Group::open(folder, &columns[0], node_count, warnings)?;
             if group.members.len() > 0 {
                 all.add_metrics(columns, group.width);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::header::SummaryColumn;
 use super::metric_db::{Place, ThreadValues};
 use super::summary::{Accumulators, Cells, ROUNDING};
-use crate::formats::hpctoolkit;
+use crate::formats::common::hpctoolkit;
 use crate::model::formula::{self, Dialect, Operand, Reference};
 use crate::model::{Combine, Content, ContextId, Metric, MetricId, Scope, unit};
 

@@ -31,6 +31,7 @@ use self::metrics::Metrics;
 use self::trace::SampledTrace;
 use self::values::DatabaseValues;
 use super::Request;
+use super::common::paths::folder_of;
 use crate::bytes::{Access, Bytes};
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Origin, Trace};
@@ -70,7 +71,7 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
     let profile = tree::read(&file, &header, request.progress)?;
     let (tree, columns, mut warnings) = (Arc::new(profile.tree), profile.columns, profile.warnings);
 
-    let folder_path = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder_path = folder_of(&path);
     let file_names = file_names(folder_path, &mut warnings);
     let folder = Folder { path: folder_path, file_names, access: request.access, progress: request.progress };
     let mut threads = ThreadValues::open(&folder, &header.thread_columns, &tree, profile.last_id, &mut warnings)?;

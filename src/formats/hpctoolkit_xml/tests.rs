@@ -205,6 +205,16 @@ fn entities_that_the_file_defines_stay_text() {
 }
 
 #[test]
+fn what_multiplies_is_refused_at_its_limit() {
+    let cause = |text: String| open_bytes(text).err().unwrap().cause().to_owned();
+    let frames: String = (0..100).map(|line| format!(r#"<PF n="1" l="{line}"/>"#)).collect();
+    assert!(cause(document(TIME, &frames).replace("main", &"x".repeat(1 << 20))).ends_with("names that it repeats"));
+    let group = |group| format!(r#"<MetricDB n="t (I)" db-id="0" db-num-metrics="1" db-glob="{group}.*"/>"#);
+    let groups: String = (0..300).map(group).collect();
+    assert!(cause(document(&groups, TREE)).ends_with("limit of 256 measurement groups"));
+}
+
+#[test]
 fn nesting_needs_no_stack() {
     const DEPTH: usize = 20_000;
     let tree = format!("{}{}", r#"<PF n="1"><C l="1">"#.repeat(DEPTH), "</C></PF>".repeat(DEPTH));

@@ -9,7 +9,7 @@ use super::header::TraceTable;
 use super::members::{self, Folder, Members, Thread};
 use crate::bytes::Bytes;
 use crate::error::Result;
-use crate::formats::hpctoolkit_samples::{SAMPLE_SIZE, Samples};
+use crate::formats::common::hpctoolkit_samples::{SAMPLE_SIZE, Samples};
 use crate::model::{ContextId, RankId, RankTable, Step, Ticks, Trace, TraceRowId};
 
 pub const MAGIC: &[u8; 24] = b"HPCRUN-trace______01.01b";

@@ -54,9 +54,12 @@ pub fn read(file: &Bytes, header: &Header, progress: &Progress) -> Result<Profil
         if batch.is_empty() && scanned.is_empty() {
             return Err(tags::cut(file));
         }
+        // Chunks inside one long comment would each search for its end.
+        let passed = joiner.position;
+        let ahead = batch.par_iter().filter(|bytes| bytes.end > passed);
         let (joined, next) = rayon::join(
             || scanned.into_iter().try_for_each(|(bytes, chunk)| joiner.join(bytes, chunk, &scanner)),
-            || batch.par_iter().map(|bytes| (bytes.clone(), scanner.scan(bytes.clone()))).collect(),
+            || ahead.map(|bytes| (bytes.clone(), scanner.scan(bytes.clone()))).collect(),
         );
         joined?;
         scanned = next;
@@ -101,7 +104,7 @@ impl<'a> Joiner<'a> {
         Self {
             file,
             header,
-            functions: Functions::new(&header.names),
+            functions: Functions::new(&header.names, file.size()),
             builder: TreeBuilder::new(Some(StoredId(ROOT_ID)), 0),
             open: vec![Open { element: Element::Root, context, file: no_file, call_line: None, is_idle: false }],
             position: 0,
@@ -124,6 +127,7 @@ impl<'a> Joiner<'a> {
         self.position = self.position.max(chunk.bytes.end);
         self.has_undeclared_values |= chunk.has_undeclared_values;
         self.add_items(&chunk.items).map_err(|cause| tags::malformed(self.file, chunk.bytes.end, &cause))?;
+        self.functions.copies.check().map_err(|error| error.about(self.file.path()))?;
         for ((all, cells), column) in self.columns.iter_mut().zip(&chunk.columns).zip(&self.header.metrics) {
             let counts_own_cost = column.is_raw && column.scope.is_none();
             all.append(cells, |item| {

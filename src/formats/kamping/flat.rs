@@ -3,19 +3,36 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::{Damage, Document, Found, MODES, Samples};
+use super::search::Search;
+use crate::error;
 
 const ITEM: &str = " root.";
+/// Finding a timer's parent tries every dot of its path.
+const MOST_LEVELS: usize = 1000;
 
-pub fn find(text: &str) -> Found {
+pub fn find(text: &str, search: &Search<'_>) -> error::Result<Found> {
     let mut found = Found::default();
-    for (line, number) in text.lines().zip(1..).filter(|(line, _)| has_item(line)) {
+    for (line, number) in text.lines().zip(1..) {
+        search.progress.check()?;
+        if !has_item(line) {
+            continue;
+        }
         // An editor may have trimmed the space before the first item.
-        match read_line(&format!(" {line}"), number) {
-            Ok(documents) => found.documents.extend(documents),
-            Err(cause) => found.damage.push(Damage { line: number, cause }),
+        let line = format!(" {line}");
+        let mut pieces = line.split(ITEM);
+        let words = pieces.next().unwrap_or_default().split_whitespace();
+        let settings: Vec<(&str, &str)> = words.filter_map(|word| word.split_once('=')).collect();
+        let documents = read_items(pieces).unwrap_or_else(|cause| {
+            found.damage.push(Damage { line: number, cause });
+            Vec::new()
+        });
+        for document in documents {
+            let config =
+                settings.iter().map(|&(key, value)| Ok((search.keep(key.into())?, search.keep(value.into())?)));
+            found.documents.push(Document { config: config.collect::<error::Result<_>>()?, line: number, ..document });
         }
     }
-    found
+    Ok(found)
 }
 
 pub fn has_item(line: &str) -> bool {
@@ -30,24 +47,21 @@ fn split_item(item: &str) -> Option<(&str, &str, &str)> {
     })
 }
 
-fn read_line(line: &str, number: usize) -> Result<Vec<Document>, String> {
-    let mut pieces = line.split(ITEM);
-    let words = pieces.next().unwrap_or_default().split_whitespace();
-    let config: Vec<_> =
-        words.filter_map(|word| word.split_once('=')).map(|(key, value)| (key.into(), value.into())).collect();
-    let blank = Document { config, line: number, ..Document::default() };
+fn read_items<'a>(pieces: impl Iterator<Item = &'a str>) -> Result<Vec<Document>, String> {
     let mut documents = Vec::new();
     let (mut nodes, mut seen, mut fractions) = (FxHashMap::default(), FxHashSet::default(), None);
     for piece in pieces {
         let (path, mode, list) = split_item(piece).ok_or_else(|| format!("`root.{piece:.40}` has no values"))?;
+        if path.matches('.').count() >= MOST_LEVELS {
+            return Err(format!("a timer is nested deeper than the limit of {MOST_LEVELS} levels"));
+        }
         let mut alone = Samples::default();
         alone.read(mode, list)?;
         // The printer ends no line, so the counters or the next repetition can follow directly.
         let has_fractions = alone.numbers().next().map_or(fractions, |_| Some(alone.has_fractions));
         if documents.is_empty() || seen.contains(&(path, mode)) || fractions.is_some() && fractions != has_fractions {
-            documents.push(blank.clone());
-            nodes.clear();
-            seen.clear();
+            documents.push(Document::default());
+            (nodes, seen) = Default::default();
         }
         fractions = has_fractions;
         seen.insert((path, mode));

@@ -1,14 +1,21 @@
 //! Documents that are real JSON: those of `NLohmannJsonPrinter`, and any that another tool has reformatted.
 
+use std::rc::Rc;
+
+use serde_json::error::Category;
+
 use super::document::{Damage, Document, Found, Samples};
 use super::json_value::Json;
+use super::search::Search;
+use crate::error;
 
-pub fn find(text: &str) -> Found {
+pub fn find(text: &str, search: &Search<'_>) -> error::Result<Found> {
     let mut found = Found::default();
     let (mut at, mut line) = (0, 1);
     // Where the last value that went past `at` broke off.
     let mut broken: Option<(usize, Damage)> = None;
     while let Some(skipped) = text[at..].find(['{', '[', '"']) {
+        search.progress.check()?;
         line += count_lines(&text[at..at + skipped]);
         at += skipped;
         let rest = &text[at..];
@@ -23,20 +30,35 @@ pub fn find(text: &str) -> Found {
         let mut length = 1;
         match (!rest.starts_with('"')).then(|| Json::at_start_of(rest)) {
             Some(Ok((value, parsed))) => {
-                collect(&value, line, &mut found);
+                collect(&value, line, &mut found, search)?;
                 length = parsed;
             }
             Some(Err(error)) => {
+                search.failed_attempts.spend(length_before(&error, rest))?;
                 let line = line + error.line().saturating_sub(1);
-                let cause = if error.is_eof() { "the text ends inside the timers" } else { "the JSON is damaged" };
-                broken = Some((line, Damage { line, cause: cause.into() }));
+                broken = Some((line, Damage { line, cause: explain(&error).into() }));
             }
             None => {}
         }
         line += count_lines(&rest[..length]);
         at += length;
     }
-    found
+    Ok(found)
+}
+
+/// How much of the text the parser read before it failed.
+fn length_before(error: &serde_json::Error, text: &str) -> usize {
+    text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum::<usize>() + error.column()
+}
+
+fn explain(error: &serde_json::Error) -> &'static str {
+    match error.classify() {
+        Category::Eof => "the text ends inside the timers",
+        _ if error.to_string().starts_with("recursion limit") => {
+            "the JSON is nested deeper than the limit of 127 levels"
+        }
+        _ => "the JSON is damaged",
+    }
 }
 
 /// Whether `text` starts with `"root":` and a node.
@@ -46,8 +68,8 @@ pub fn is_root_key(text: &str) -> bool {
 }
 
 /// The settings in the JSON object that `text` starts with.
-pub fn settings_at(text: &str) -> Vec<(String, String)> {
-    Json::at_start_of(text).map_or_else(|_| Vec::new(), |(value, _)| settings(&value))
+pub fn settings_at(text: &str, search: &Search<'_>) -> error::Result<Vec<(String, String)>> {
+    Json::at_start_of(text).map_or_else(|_| Ok(Vec::new()), |(value, _)| settings(&[&value], search))
 }
 
 fn count_lines(text: &str) -> usize {
@@ -55,14 +77,18 @@ fn count_lines(text: &str) -> usize {
 }
 
 /// Every outermost object with a `root` is a document. It takes the settings of the objects around it.
-fn collect(value: &Json, line: usize, found: &mut Found) {
-    let mut pending: Vec<(&str, &Json, Vec<&Json>)> = vec![("", value, Vec::new())];
+fn collect(value: &Json, line: usize, found: &mut Found, search: &Search<'_>) -> error::Result<()> {
+    let mut pending: Vec<(&str, &Json, Rc<[&Json]>)> = vec![("", value, Rc::default())];
     while let Some((key, value, mut around)) = pending.pop() {
-        around.splice(..0, ["config", "info"].into_iter().filter_map(|key| value.get(key)));
+        search.progress.check()?;
+        let own = ["config", "info"].map(|key| value.get(key));
+        if own.iter().any(Option::is_some) {
+            around = own.into_iter().flatten().chain(around.iter().copied()).collect();
+        }
         match (value, value.get("root")) {
             (_, Some(root @ (Json::Object(_) | Json::Null))) => match read_nodes(root) {
                 Ok(document) => found.documents.push(Document {
-                    config: around.into_iter().flat_map(settings).collect(),
+                    config: settings(&around, search)?,
                     line,
                     is_under_counters: matches!(key, "counter" | "counters"),
                     ..document
@@ -76,6 +102,7 @@ fn collect(value: &Json, line: usize, found: &mut Found) {
             }
         }
     }
+    Ok(())
 }
 
 fn read_nodes(root: &Json) -> Result<Document, String> {
@@ -126,23 +153,28 @@ fn read_mode(samples: &mut Samples, mode: &str, list: &Json) -> Option<()> {
 }
 
 /// Nested settings get names such as `graph.type`.
-fn settings(object: &Json) -> Vec<(String, String)> {
-    let mut found = Vec::new();
-    let mut pending: Vec<(String, &Json)> =
-        object.members().iter().rev().map(|(key, value)| (key.clone(), value)).collect();
+fn settings(objects: &[&Json], search: &Search<'_>) -> error::Result<Vec<(String, String)>> {
+    let (mut found, mut pending) = (Vec::new(), Vec::new());
+    for (key, value) in objects.iter().flat_map(|object| object.members()).rev() {
+        pending.push((search.keep(key.clone())?, value));
+    }
     while let Some((key, value)) = pending.pop() {
         match value {
             Json::Null => {}
             Json::Integer(number) => found.push((key, number.to_string())),
             Json::Float(number) => found.push((key, number.to_string())),
-            Json::Text(text) => found.push((key, text.clone())),
+            Json::Text(text) => found.push((key, search.keep(text.clone())?)),
             Json::List(items) => {
-                pending.extend(items.iter().enumerate().rev().map(|(at, item)| (format!("{key}.{at}"), item)))
+                for (at, item) in items.iter().enumerate().rev() {
+                    pending.push((search.keep(format!("{key}.{at}"))?, item));
+                }
             }
             Json::Object(members) => {
-                pending.extend(members.iter().rev().map(|(name, item)| (format!("{key}.{name}"), item)))
+                for (name, item) in members.iter().rev() {
+                    pending.push((search.keep(format!("{key}.{name}"))?, item));
+                }
             }
         }
     }
-    found
+    Ok(found)
 }

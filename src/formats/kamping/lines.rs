@@ -2,13 +2,16 @@
 
 use super::document::{Damage, Document, Found};
 use super::json;
+use super::search::Search;
+use crate::error;
 
 const STATISTICS: &str = "\"statistics\": {";
 
-pub fn find(text: &str) -> Found {
+pub fn find(text: &str, search: &Search<'_>) -> error::Result<Found> {
     let mut found = Found::default();
     let mut lines = Lines { rest: text, number: 0 };
     while let Some(line) = lines.next() {
+        search.progress.check()?;
         let mut ahead = lines;
         if !(line.ends_with("\"root\": {") && ahead.next() == Some(STATISTICS) && ahead.next() == Some("}")) {
             continue;
@@ -16,11 +19,16 @@ pub fn find(text: &str) -> Found {
         let mut document = Document { line: lines.number, ..Document::default() };
         lines = ahead;
         match read_nodes(&mut lines, &mut document).and_then(|()| read_config(&mut lines, &mut document)) {
-            Ok(()) => found.documents.push(document),
+            Ok(()) => {
+                if let Some(info) = info_at(lines.rest) {
+                    document.config.extend(json::settings_at(info, search)?);
+                }
+                found.documents.push(document);
+            }
             Err(cause) => found.damage.push(Damage { line: lines.number, cause }),
         }
     }
-    found
+    Ok(found)
 }
 
 /// Lines without their indentation and final comma. Blank ones are skipped.
@@ -73,7 +81,6 @@ fn read_nodes(lines: &mut Lines<'_>, document: &mut Document) -> Result<(), Stri
     }
 }
 
-/// Reads the printer's `config`, and the `info` that programs put after it.
 fn read_config(lines: &mut Lines<'_>, document: &mut Document) -> Result<(), String> {
     let mut ahead = *lines;
     if ahead.next() == Some("}") && ahead.next() == Some("\"config\": {") {
@@ -83,11 +90,12 @@ fn read_config(lines: &mut Lines<'_>, document: &mut Document) -> Result<(), Str
             document.config.extend(pair.map(|(key, value)| (key.into(), value.into())));
         }
     }
-    let is_filler = |letter: char| letter.is_whitespace() || matches!(letter, '}' | ',');
-    let rest =
-        lines.rest.trim_start_matches(is_filler).trim_start_matches("\"config\": {}").trim_start_matches(is_filler);
-    if let Some(info) = rest.strip_prefix("\"info\":") {
-        document.config.extend(json::settings_at(info));
-    }
     Ok(())
+}
+
+/// The text from the value of the `info` that programs put after a document.
+fn info_at(text: &str) -> Option<&str> {
+    let is_filler = |letter: char| letter.is_whitespace() || matches!(letter, '}' | ',');
+    let rest = text.trim_start_matches(is_filler).trim_start_matches("\"config\": {}").trim_start_matches(is_filler);
+    rest.strip_prefix("\"info\":")
 }

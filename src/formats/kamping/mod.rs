@@ -1,40 +1,44 @@
 //! The timers and counters that the KaMPIng library prints: alone, in a wrapper, or inside a program's log.
 
 mod document;
+mod files;
 mod flat;
 mod json;
 mod json_value;
 mod known;
 mod lines;
 mod run;
+mod search;
 #[cfg(test)]
 mod tests;
 mod values;
 
 use std::path::{Path, PathBuf};
 
-use memchr::memmem;
+use rustc_hash::FxHashSet;
 
-use self::document::{Document, Found};
+use self::document::Document;
+use self::files::{candidates, mentions_timers};
 use super::Request;
-use crate::bytes::{Access, Bytes};
+use super::common::paths::file_name;
 use crate::error::{Error, Result};
 use crate::model::Experiment;
 
+const LISTED_ERRORS: usize = 10;
 const RUN_AGAIN: &str = "The output is cut or damaged; copy it again, or run the program again.";
 
 pub fn recognises(path: &Path) -> bool {
-    files(path).iter().any(|file| mentions_timers(file))
+    candidates(path).iter().any(|file| mentions_timers(file))
 }
 
 pub fn open(request: &Request<'_>) -> Result<Experiment> {
-    let files = files(request.path);
+    let files = candidates(request.path);
     request.progress.begin("Reading timers", files.len() as u64);
     let (mut documents, mut errors) = (Vec::new(), Vec::new());
     for path in &files {
         request.progress.advance(1)?;
         if mentions_timers(path) {
-            let found = find(&String::from_utf8_lossy(&Bytes::open(path, request.access)?.all()?));
+            let found = search::read(path, request)?;
             documents.extend(found.documents.into_iter().map(|document| (path, document)));
             errors.extend(
                 found
@@ -51,7 +55,11 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
     {
         return Err(error.clone().advise(RUN_AGAIN));
     }
-    let mut warnings: Vec<String> = errors.iter().map(|error| format!("{error}; that document is left out.")).collect();
+    let left_out = errors.iter().take(LISTED_ERRORS).map(|error| format!("{error}; that document is left out."));
+    let mut warnings: Vec<String> = left_out.collect();
+    if errors.len() > LISTED_ERRORS {
+        warnings.push(format!("{} more damaged documents are left out.", errors.len() - LISTED_ERRORS));
+    }
     let is_empty_json = |file: &&PathBuf| {
         file.extension().is_some_and(|extension| extension == "json")
             && file.metadata().is_ok_and(|found| found.len() == 0)
@@ -82,28 +90,12 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
     Ok(experiment)
 }
 
-/// The printers' own layouts come first, since only they survive unescaped names.
-fn find(text: &str) -> Found {
-    let text = text.trim_start_matches('\u{feff}');
-    let mut found = lines::find(text);
-    if found.documents.is_empty() || !found.damage.is_empty() {
-        let as_json = json::find(text);
-        let is_whole = as_json.damage.is_empty() && as_json.documents.len() > found.documents.len();
-        if is_whole || found.documents.is_empty() && found.damage.is_empty() {
-            found = as_json;
-        }
-    }
-    let flat = flat::find(text);
-    found.documents.extend(flat.documents);
-    found.damage.extend(flat.damage);
-    found.documents.sort_by_key(|document| document.line);
-    found
-}
-
 /// Each run's file, and the settings in which the runs differ, or else its number in that file.
 fn labels(runs: &[(&PathBuf, Document)]) -> Vec<String> {
-    let mut common = runs[0].1.config.clone();
-    common.retain(|setting| runs.iter().all(|(_, other)| other.config.contains(setting)));
+    let mut common: FxHashSet<&(String, String)> = runs[0].1.config.iter().collect();
+    for (_, other) in runs {
+        common = other.config.iter().filter(|setting| common.contains(setting)).collect();
+    }
     let mut labels = Vec::new();
     for in_file in runs.chunk_by(|a, b| a.0 == b.0) {
         for ((path, document), number) in in_file.iter().zip(1..) {
@@ -119,33 +111,4 @@ fn labels(runs: &[(&PathBuf, Document)]) -> Vec<String> {
         }
     }
     labels
-}
-
-/// The file itself, or those of a folder by name.
-fn files(path: &Path) -> Vec<PathBuf> {
-    let Ok(entries) = path.read_dir() else { return vec![path.to_owned()] };
-    let mut files: Vec<PathBuf> =
-        entries.flatten().map(|entry| entry.path()).filter(|file| !file_name(file).starts_with('.')).collect();
-    files.sort();
-    files
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// Whether the file is text with something like a document in it. A log is searched piece by piece, since it can be huge.
-fn mentions_timers(path: &Path) -> bool {
-    const PIECE: u64 = 1 << 20;
-    const LOOKAHEAD: usize = 256;
-    let Ok(file) = Bytes::open(path, Access::Read) else { return false };
-    let piece =
-        |start: u64, length: u64| file.range(start, length.min(file.size() - start), "the text").unwrap_or_default();
-    let has_document = |start| {
-        let text = piece(start, PIECE + LOOKAHEAD as u64);
-        let from = |at: usize| String::from_utf8_lossy(&text[at..text.len().min(at + LOOKAHEAD)]);
-        memmem::find_iter(&text, b"\"root\"").any(|at| json::is_root_key(&from(at)))
-            || memmem::find_iter(&text, b"root.").any(|at| flat::has_item(&from(at)))
-    };
-    !piece(0, 1024).contains(&0) && (0..file.size()).step_by(PIECE as usize).any(has_document)
 }

@@ -110,7 +110,9 @@ fn time(tree: &Tree, samples: Vec<Samples>, listed_ranks: usize) -> Quantity {
         // In order of name, so that sorting the file's keys changes no digit.
         let mut children: Vec<ContextId> = tree.children(context).collect();
         children.sort_by_key(|&child| tree.name(child));
-        children.iter().fold(Known::zero(listed_ranks), |sum, child| sum.plus(&inclusive[child.index()]))
+        let lists_ranks = children.first().is_none_or(|first| inclusive[first.index()].per_rank.is_some());
+        let zero = Known::zero(if lists_ranks { listed_ranks } else { 0 });
+        children.iter().fold(zero, |sum, child| sum.plus(&inclusive[child.index()]))
     };
     inclusive[0] = below(&inclusive, ContextId::ROOT);
     let own = |context: ContextId| match tree.children(context).next() {

@@ -1,6 +1,7 @@
 use serde_json::Value;
 
 use super::*;
+use crate::bytes::Access;
 use crate::demo::kamping::{self as printer, Node};
 use crate::model::{ContextId, Measure, MetricId, RankId, Scope};
 use crate::progress::Progress;
@@ -168,6 +169,31 @@ fn a_decimal_comma_is_refused() {
 fn a_log_without_timers_says_so() {
     assert!(open_text("rank 0 is the root.\nfinished\n").err().unwrap().cause().contains("no KaMPIng timers found"));
     assert!(open_text(&document(Vec::new()).simple_json()).unwrap().warnings[0].starts_with("The timer is empty"));
+}
+
+#[test]
+fn an_example_in_a_manual_is_no_run_unless_it_is_named() {
+    let example = format!("# Timers\n\n```json\n{}\n```\n", timer(ALL).simple_json());
+    let manual = open_files(&[("README.md", &example), ("plot.py", &example)], None);
+    assert_eq!(manual.err().unwrap().cause(), "no experiment found");
+    let beside_a_log = open_files(&[("README.md", &example), ("job.o17", &timer(ALL).flat())], None).unwrap();
+    assert!(beside_a_log.origin.runs.is_empty());
+    assert_eq!(open_files(&[("README.md", &example)], None).unwrap().ranks.len(), 2);
+}
+
+#[test]
+fn what_nests_or_multiplies_is_refused_at_its_limit() {
+    let (timer, long) = (r#""root":{"a":{"max":[1.5]}}"#, "x".repeat(1 << 20));
+    for (text, limit) in [
+        (format!(r#"{{"root":{}null{}"#, r#"{"a":"#.repeat(200), "}".repeat(201)), "limit of 127 levels"),
+        (format!(" root.a:max=[1.5] root.{}:max=[1.5]", "b.".repeat(1000)), "limit of 1000 levels"),
+        (format!("{}1,{}\n{timer}", "[".repeat(100), " ".repeat(1 << 18)), "unclosed brackets"),
+        (format!(r#"{{"info":{{"{long}":[{}1]}},{timer}}}"#, "1,".repeat(300)), "settings of its documents"),
+        (format!("key={long}{}", " root.a:max=[1.5]".repeat(300)), "settings of its documents"),
+    ] {
+        let error = open_text(&text).err().unwrap();
+        assert!(error.cause().ends_with(limit) && error.path().is_some(), "{error}");
+    }
 }
 
 #[test]

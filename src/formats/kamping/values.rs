@@ -3,7 +3,7 @@
 use super::document::Samples;
 use super::known::{Known, Part};
 use crate::error::Result;
-use crate::model::{Combine, ContextId, Measure, MetricId, RankId, Scope, StoredStatistics, Values};
+use crate::model::{ContextId, Measure, MetricId, RankId, Scope, StoredStatistics, Values};
 use crate::progress::Progress;
 
 /// The time, or one counter. Its lists are by context; a counter's end after the root, the only row that it has.
@@ -45,12 +45,14 @@ impl Values for TimerValues {
     }
 
     fn series(&self, measure: Measure, contexts: &[ContextId], _: &Progress) -> Result<Vec<f64>> {
-        let on_rank = |context: &ContextId, rank: usize| {
-            self.known(measure, context.index()).per_rank.as_ref().map_or(f64::NAN, |values| values[rank])
-        };
-        Ok((0..self.listed_ranks)
-            .map(|rank| Combine::Sum.fold(contexts.iter().map(|context| on_rank(context, rank))))
-            .collect())
+        let mut sums = vec![0.0; self.listed_ranks];
+        for context in contexts {
+            let Some(values) = &self.known(measure, context.index()).per_rank else {
+                return Ok(vec![f64::NAN; self.listed_ranks]);
+            };
+            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+        }
+        Ok(sums)
     }
 
     fn stored_statistics(&self, measure: Measure, context: ContextId) -> Option<StoredStatistics> {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::fields::Fields;
 use crate::bytes::{Access, Bytes};
 use crate::error::{Error, Result};
+use crate::formats::common::paths::folder_of;
 
 const MAGIC: &[u8] = b"OTF2\0";
 
@@ -56,10 +57,6 @@ fn has_magic(path: &Path) -> bool {
 fn is_older_format(path: &Path) -> bool {
     let has_otf_definitions = || ["0.def", "0.def.z"].iter().any(|ending| path.with_extension(ending).is_file());
     has_extension(path, "elg") || has_extension(path, "esd") || has_extension(path, "otf") && has_otf_definitions()
-}
-
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 impl Anchor {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::anchor::Anchor;
 use super::fields::{Fields, UNDEFINED, read_definitions};
+use super::limits;
 use crate::bytes::{Access, Bytes};
 use crate::error::Result;
 
@@ -134,6 +135,7 @@ impl Definitions {
                 damage.map_or("the trace defines no thread".into(), |at| format!("cut or damaged at byte {at}"));
             return Err(file.error(cause).advise("Copy the trace again, or check that the run ended normally."));
         }
+        limits::check_definitions(&definitions, file.size()).map_err(|error| error.about(file.path()))?;
         if let Some(offset) = damage {
             warnings.push(format!(
                 "{} is cut or damaged at byte {offset}: {count} of {} definitions were read, so ranks, names or \
@@ -158,8 +160,12 @@ impl Definitions {
     }
 
     /// A metric event names a class, or an instance of one.
+    pub fn class_id(&self, id: u32) -> u32 {
+        self.metric_instances.get(&id).map_or(id, |instance| instance.class)
+    }
+
     pub fn metric_class(&self, id: u32) -> Option<&MetricClass> {
-        self.metric_classes.get(&self.metric_instances.get(&id).map_or(id, |instance| instance.class))
+        self.metric_classes.get(&self.class_id(id))
     }
 
     fn add(&mut self, kind: u8, mut fields: Fields<'_>) -> Option<()> {

@@ -7,6 +7,7 @@ mod anchor;
 mod communication;
 mod definitions;
 mod fields;
+mod limits;
 mod local;
 mod location;
 mod records;
@@ -32,6 +33,7 @@ use self::system::System;
 use self::tally::ProfileCounters;
 use self::trace::EventTrace;
 use super::Request;
+use super::common::paths::{file_name, folder_of};
 use crate::bytes::{Access, Bytes};
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Lazy, Metric, Origin, base_name};
@@ -72,6 +74,7 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
         counters: ProfileCounters::new(&definitions),
         definitions,
     };
+    limits::check_counters(archive.counters.metrics.len(), archive.system.locations.len())?;
     let paths = SharedPaths::default();
     let mut scans = scan_all(&archive, &paths, request.progress)?;
     if scans.iter().all(|scan| scan.state == State::Missing) {
@@ -102,7 +105,9 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
 fn scan_all(archive: &Archive, paths: &SharedPaths, progress: &Progress) -> Result<Vec<Scan>> {
     let count = archive.system.locations.len();
     progress.begin("Reading events", count as u64);
-    let mut scans: Vec<Scan> = (0..count).into_par_iter().map(|at| Scan::new(archive, at)).collect::<Result<_>>()?;
+    let start = |at| progress.check().and_then(|()| Scan::new(archive, at));
+    let mut scans: Vec<Scan> = (0..count).into_par_iter().map(start).collect::<Result<_>>()?;
+    let steps = &limits::steps(&archive.definitions, scans.iter().fold(0, |sum, it| it.file_size.saturating_add(sum)))?;
     let (mut forks, mut events_read) = (Forks::default(), None);
     let is_unfinished = |scan: &Scan| scan.state == State::Unfinished;
     while scans.iter().any(is_unfinished) {
@@ -110,9 +115,10 @@ fn scan_all(archive: &Archive, paths: &SharedPaths, progress: &Progress) -> Resu
         let events = Some(scans.iter().map(|scan| scan.event_count).sum::<u64>());
         let is_stuck = std::mem::replace(&mut events_read, events) == events;
         forks.is_final = scans.iter().map(|scan| is_stuck || !is_unfinished(scan)).collect();
-        let shared = Shared { archive, paths, forks: &forks, progress };
+        let shared = Shared { archive, paths, forks: &forks, steps, progress };
         let unfinished = scans.par_iter_mut().with_max_len(1).filter(|scan| is_unfinished(scan));
         unfinished.try_for_each(|scan| scan.resume(&shared))?;
+        steps.spend(count)?;
         for (team, path) in scans.iter_mut().flat_map(|scan| std::mem::take(&mut scan.forked)) {
             forks.paths.entry(team).or_default().push(path);
         }
@@ -138,8 +144,7 @@ fn metrics(archive: &Archive, scans: &[Scan]) -> Vec<Metric> {
 }
 
 fn origin(archive: &Archive, scans: &[Scan], anchors: &[PathBuf], run: usize) -> Origin {
-    let (anchor, folder) = (&archive.anchor, anchor::folder_of(&anchors[run]));
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let (anchor, folder) = (&archive.anchor, folder_of(&anchors[run]));
     let program = scans.iter().find_map(|scan| scan.program).map_or("", |name| archive.definitions.text(name));
     let facts = [
         ("Creator", anchor.creator.clone()),
@@ -148,7 +153,7 @@ fn origin(archive: &Archive, scans: &[Scan], anchors: &[PathBuf], run: usize) ->
         ("Description", anchor.description.clone()),
         (
             "Reports beside it",
-            super::cubex::reports(folder).iter().map(|path| name(path)).collect::<Vec<_>>().join(", "),
+            super::cubex::reports(folder).iter().map(|path| file_name(path)).collect::<Vec<_>>().join(", "),
         ),
         ("Events", scans.iter().map(|scan| scan.event_count).sum::<u64>().to_string()),
     ];
@@ -156,11 +161,11 @@ fn origin(archive: &Archive, scans: &[Scan], anchors: &[PathBuf], run: usize) ->
         format: "otf2",
         tool: if anchor.creator.starts_with("Score-P") { "Score-P trace" } else { "OTF2 trace" },
         title: match base_name(program) {
-            "" => name(&folder.canonicalize().unwrap_or_else(|_| folder.to_owned())),
+            "" => file_name(&folder.canonicalize().unwrap_or_else(|_| folder.to_owned())),
             program => program.to_owned(),
         },
         folder: folder.to_owned(),
-        runs: if anchors.len() > 1 { anchors.iter().map(|path| name(path)).collect() } else { Vec::new() },
+        runs: if anchors.len() > 1 { anchors.iter().map(|path| file_name(path)).collect() } else { Vec::new() },
         run,
         facts: facts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key.into(), text)).collect(),
         ..Origin::default()

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::definitions::{Definitions, PARADIGM_MPI, PARADIGM_OPENMP, Region};
 use super::local::IdMap;
-use crate::model::{Category, FileId, Function, FunctionId, Symbols};
+use crate::formats::common::score_p::Places;
+use crate::model::{Category, Function, FunctionId, Symbols};
 
 /// What a call means for communication, where its records do not tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,15 +37,21 @@ impl Regions {
         let (mut symbols, mut functions, mut roles) = (Symbols::default(), IdMap::default(), vec![Role::Plain; 2]);
         let undefined = symbols.add_function(Function { name: "<undefined region>".into(), ..Function::default() });
         let mut by_name: FxHashMap<&str, FunctionId> = FxHashMap::default();
-        let mut files = FxHashMap::from_iter([("", FileId::default())]);
+        let mut places = Places::default();
         for (&id, region) in &definitions.regions {
             let name = definitions.text(region.name);
             let function = by_name.entry(name).or_insert_with(|| {
-                let path = definitions.text(region.file);
-                let file = *files.entry(path).or_insert_with(|| symbols.add_file(path));
+                let (file, module) = places.of_region(&mut symbols, definitions.text(region.file), region.line);
                 let (line, category) = (region.line, category(name, region));
                 roles.push(role(name, region));
-                symbols.add_function(Function { name: name.into(), file, line, category, ..Function::default() })
+                symbols.add_function(Function {
+                    name: name.into(),
+                    file,
+                    line,
+                    module,
+                    category,
+                    ..Function::default()
+                })
             });
             functions.insert(id, function.0);
         }

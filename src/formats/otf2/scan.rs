@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Archive;
 use super::fields::{CHUNK_HEADER_SIZE, Fields, UNDEFINED};
+use super::limits::STEPS_PER_BYTE;
 use super::local::{IdKind, LocalDefinitions};
 use super::location::{self, Checkpoint, Location, new_calls};
 use super::records::{self, Record, id};
@@ -14,11 +15,13 @@ use super::stacks::{SharedPaths, StackId, Stacks};
 use super::tally::Tally;
 use crate::bytes::Bytes;
 use crate::error::Result;
+use crate::formats::common::limits::Allowance;
 use crate::model::{ContextId, Ticks, TraceRowId};
 use crate::progress::Progress;
 
 /// A search decodes half this many bytes on average, and the index takes 1 % of the file's size.
 const CHECKPOINT_SPACING: u64 = 2048;
+const NEW_STACK_STEPS: usize = 16;
 /// Times beyond this are damage. Differences of the others cannot overflow.
 const LATEST_TIME: Ticks = 1 << 61;
 
@@ -35,7 +38,17 @@ pub struct Shared<'a> {
     pub archive: &'a Archive,
     pub paths: &'a SharedPaths,
     pub forks: &'a Forks,
+    /// Once it is spent no stack is walked any more, and the trace is refused at the end of the chunk.
+    pub steps: &'a Allowance,
     pub progress: &'a Progress,
+}
+
+impl Shared<'_> {
+    /// Counts a walk over so many calls, and says whether there may be more.
+    #[inline(always)]
+    fn walk(&self, calls: usize) -> bool {
+        calls <= STEPS_PER_BYTE || self.steps.spend(calls).is_ok()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +77,7 @@ pub struct Scan {
     pub tally: Tally,
     pub state: State,
     pub flaws: Flaws,
+    pub file_size: u64,
     pub event_count: u64,
     pub has_samples: bool,
     pub program: Option<u32>,
@@ -102,8 +116,11 @@ impl Scan {
             (!is_absent(&definitions)).then(|| Bytes::open(&definitions, crate::bytes::Access::Read)).transpose()?;
         let epoch = archive.definitions.clock().epoch;
         let (local, damage) = LocalDefinitions::read(file.as_ref(), archive.anchor.definition_chunk_size, epoch)?;
+        let size = events.metadata().map(|found| found.len());
+        let is_missing = size.as_ref().is_err_and(|cause| cause.kind() == std::io::ErrorKind::NotFound);
         Ok(Self {
-            state: if is_absent(&events) { State::Missing } else { State::Unfinished },
+            state: if is_missing { State::Missing } else { State::Unfinished },
+            file_size: size.unwrap_or(0),
             location: Location {
                 row: TraceRowId::new(position),
                 path: events,
@@ -138,9 +155,10 @@ impl Scan {
         let archive = shared.archive;
         let file = self.location.file.take().map_or_else(|| Bytes::open(&self.location.path, archive.access), Ok)?;
         let chunk_size = archive.anchor.event_chunk_size;
+        shared.steps.check()?;
         self.state = loop {
             let start = self.location.end_offset / chunk_size * chunk_size;
-            let chunk = file.range(start, chunk_size.min(file.size() - start), "a chunk of events")?;
+            let chunk = file.range(start, chunk_size.min(file.size().saturating_sub(start)), "a chunk of events")?;
             if let Break(state) = self.read_chunk(shared, &chunk, start) {
                 break state;
             }
@@ -148,6 +166,7 @@ impl Scan {
                 break State::Damaged;
             }
             self.location.end_offset = start + chunk_size;
+            shared.steps.check()?;
             shared.progress.check()?;
         };
         self.location.file = archive.may_keep_open(&file).then_some(file);
@@ -227,7 +246,7 @@ impl Scan {
                 }
                 Some(Record::Leave(region)) => {
                     let caller = location::caller(&mut last_call, region);
-                    if let Some(stack) = caller.or_else(|| self.leave(archive, cursor.stack, region)) {
+                    if let Some(stack) = caller.or_else(|| self.leave(shared, cursor.stack, region)) {
                         cursor.move_to(stack, &mut self.tally);
                     }
                 }
@@ -254,11 +273,16 @@ impl Scan {
 
     /// The stack after a leave, which may skip open calls or match none.
     #[inline(always)]
-    fn leave(&mut self, archive: &Archive, from: StackId, region: u32) -> Option<StackId> {
+    fn leave(&mut self, shared: &Shared<'_>, from: StackId, region: u32) -> Option<StackId> {
+        if shared.steps.is_spent() {
+            return None;
+        }
         let stacks = &self.location.stacks;
-        let left = stacks.left(from, self.location.function(archive, region));
+        let left = stacks.left(from, self.location.function(shared.archive, region));
+        let walked = stacks.get(from).depth - left.map_or(0, |to| stacks.get(to).depth);
+        shared.walk(walked as usize);
         match left {
-            Some(to) => self.flaws.unclosed_calls += u64::from(stacks.get(from).depth - stacks.get(to).depth - 1),
+            Some(_) => self.flaws.unclosed_calls += u64::from(walked - 1),
             None => self.flaws.stray_leaves += 1,
         }
         left
@@ -291,6 +315,7 @@ impl Scan {
             }
             id::CONTEXT_ENTER | id::CONTEXT_SAMPLE => {
                 let (stack, new_calls) = (self.unwind(shared, event.c32()?)?, new_calls(&mut event)?);
+                shared.walk(new_calls.min(self.location.stacks.get(stack).depth) as usize).then_some(())?;
                 self.cursor.move_to(stack, &mut self.tally);
                 self.location.stacks.calls_from(stack).take(new_calls as usize).for_each(|call| self.tally.visit(call));
                 self.has_samples |= kind == id::CONTEXT_SAMPLE;
@@ -329,7 +354,8 @@ impl Scan {
         let (archive, Location { stacks, local, .. }) = (shared.archive, &mut self.location);
         let floor = stacks.get(self.cursor.stack).floor;
         if let Some(known) = stacks.unwound(floor, local_id) {
-            return Some(known);
+            let jump = stacks.get(known).depth.abs_diff(stacks.get(self.cursor.stack).depth);
+            return shared.walk(jump as usize).then_some(known);
         }
         let definitions = &archive.definitions.calling_contexts;
         let (mut next, mut functions) = (local.global(IdKind::CallingContext, local_id), Vec::new());
@@ -338,11 +364,14 @@ impl Scan {
             functions.push(definition.map_or(archive.regions.undefined, |it| archive.regions.function(it.region)));
             next = definition.map_or(UNDEFINED, |it| it.parent);
             if functions.len() > definitions.len() + 1 {
+                shared.walk(functions.len());
                 return None;
             }
         }
+        let known_before = stacks.all().len();
         let stack = functions.iter().rfold(floor, |caller, &function| stacks.enter(caller, function, shared.paths));
         stacks.set_unwound(floor, local_id, stack);
-        Some(stack)
+        // A new stack costs memory too.
+        shared.walk(functions.len() + (stacks.all().len() - known_before) * NEW_STACK_STEPS).then_some(stack)
     }
 }

@@ -1,9 +1,12 @@
 //! The profile of one location: time, visits and counters for each of its stacks.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::definitions::Definitions;
 use super::fields::Fields;
+use super::limits::MOST_COUNTERS;
 use super::local::{IdKind, LocalDefinitions};
 use super::records::MetricValue;
 use super::stacks::{StackId, Stacks};
@@ -14,8 +17,10 @@ use crate::model::{CostList, Metric, Ticks, cost_list};
 pub struct ProfileCounters {
     pub metrics: Vec<Metric>,
     /// For a metric event's id, each value's position in `metrics` and its scale.
-    by_event: FxHashMap<u32, Vec<Option<(usize, f64)>>>,
+    by_event: FxHashMap<u32, Targets>,
 }
+
+type Targets = Arc<[Option<(usize, f64)>]>;
 
 impl ProfileCounters {
     pub fn new(definitions: &Definitions) -> Self {
@@ -23,10 +28,18 @@ impl ProfileCounters {
         let mut ids: Vec<u32> = definitions.metric_classes.keys().copied().collect();
         ids.extend(definitions.metric_instances.keys());
         ids.sort_unstable();
+        let mut by_class: FxHashMap<u32, Targets> = FxHashMap::default();
         for id in ids {
-            if let Some(class) = definitions.metric_class(id).filter(|class| class.is_read_at_every_step) {
-                let values = class.members.iter().map(|&member| counters.add(definitions, member)).collect();
-                counters.by_event.insert(id, values);
+            let Some(class) = definitions.metric_class(id).filter(|class| class.is_read_at_every_step) else {
+                continue;
+            };
+            let targets = by_class
+                .entry(definitions.class_id(id))
+                .or_insert_with(|| class.members.iter().map(|&member| counters.add(definitions, member)).collect());
+            counters.by_event.insert(id, targets.clone());
+            if counters.metrics.len() > MOST_COUNTERS {
+                // The trace will be refused.
+                break;
             }
         }
         counters

@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
 
 use crate::error::{Error, Result};
 
@@ -31,11 +32,25 @@ impl Sink<'_> {
 
     /// Compact, without a line end. A number that is not finite becomes `null`.
     pub fn json(&mut self, value: &(impl Serialize + ?Sized)) -> Result<()> {
-        serde_json::to_writer(&mut self.0, value).map_err(|error| failure(error.into()))
+        value.serialize(&mut Serializer::with_formatter(&mut self.0, NoControls)).map_err(|error| failure(error.into()))
     }
 
     pub fn csv(&mut self, delimiter: u8) -> Csv<'_> {
         Csv(csv::WriterBuilder::new().delimiter(delimiter).from_writer(&mut self.0))
+    }
+}
+
+/// JSON lets DEL and the C1 control characters stand as they are, and a terminal obeys them.
+struct NoControls;
+
+impl Formatter for NoControls {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
+        if text.bytes().all(|byte| byte < 0x7f) {
+            return out.write_all(text.as_bytes());
+        }
+        text.chars().try_for_each(|letter| {
+            if letter.is_control() { write!(out, "\\u{:04x}", u32::from(letter)) } else { write!(out, "{letter}") }
+        })
     }
 }
 

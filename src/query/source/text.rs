@@ -68,7 +68,7 @@ impl SourceText {
         let file = Bytes::open(path, Access::Read)?;
         let refuse = |cause: &str| file.error(cause).advise("Locate the folder that has the program's source.");
         if file.size() > LARGEST_FILE {
-            return Err(refuse("too large for a source file"));
+            return Err(refuse(&format!("larger than the limit of {} MiB for a source file", LARGEST_FILE >> 20)));
         }
         let bytes = file.all()?;
         if bytes.contains(&0) {
@@ -150,8 +150,25 @@ mod tests {
         assert_eq!(read(b"\x7fELF\0\0").unwrap_err().cause(), "not a text file");
         let large = tempfile::NamedTempFile::new().unwrap();
         large.as_file().set_len(LARGEST_FILE + 1).unwrap();
-        assert_eq!(SourceText::read(large.path()).unwrap_err().cause(), "too large for a source file");
+        assert_eq!(
+            SourceText::read(large.path()).unwrap_err().cause(),
+            "larger than the limit of 8 MiB for a source file"
+        );
         let folder = tempfile::tempdir().unwrap();
         assert_eq!(SourceText::read(folder.path()).unwrap_err().cause(), "not a regular file");
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_recorded_path_to_a_pipe_or_a_device_is_not_found() {
+        let folder = tempfile::tempdir().unwrap();
+        let pipe = folder.path().join("main.c");
+        rustix::fs::mkfifoat(rustix::fs::CWD, &pipe, rustix::fs::Mode::RWXU).unwrap();
+        for recorded in ["main.c", "/dev/zero", "./src/dev/zero"] {
+            let (folder, chosen) = (folder.path().to_owned(), vec![folder.path().to_owned()]);
+            let query = TextOf { recorded: recorded.into(), folder, remembered: chosen.clone(), chosen };
+            assert!(query.run(&Engine::default(), &Progress::default()).unwrap().text.is_none());
+        }
+        assert_eq!(SourceText::read(&pipe).unwrap_err().cause(), "not a regular file");
     }
 }

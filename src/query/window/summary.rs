@@ -40,6 +40,13 @@ pub struct RunSummary {
     pub warnings: Vec<String>,
 }
 
+impl RunSummary {
+    /// Those of opening, and what reading values has found since.
+    pub fn all_warnings(&self) -> Vec<String> {
+        [self.warnings.clone(), self.origin.late_warnings.so_far()].concat()
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct TraceSummary {
     pub seconds: f64,

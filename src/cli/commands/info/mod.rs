@@ -63,6 +63,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     report.add_totals(session)?;
     report.times = report.ask(session, &TimeFindings(study.clone()));
     report.waits = report.ask(session, &WaitFindings(study.clone()));
+    report.warnings.extend(run.whole.origin.late_warnings.so_far());
     session.print(|out| match arguments.format {
         Format::Text => text::write(&report, out),
         Format::Csv => csv::write(&report, out),

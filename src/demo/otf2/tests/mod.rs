@@ -1,6 +1,7 @@
 //! Traces that are written and read again: the reader and the analysis of waits against small cases.
 
 mod damage;
+mod limits;
 mod reading;
 mod waits;
 

@@ -38,7 +38,9 @@ impl Tracks {
         fields: &mut Fields<'_>,
     ) -> Option<()> {
         let metric = location.local.global(IdKind::Metric, fields.c32()?);
-        let tracks = self.by_metric.entry(metric).or_insert_with(|| start_tracks(archive, location, metric));
+        // A value takes two bytes or more, so a short record starts no track that it has no value for.
+        let count = fields.remaining() / 2;
+        let tracks = self.by_metric.entry(metric).or_insert_with(|| start_tracks(archive, location, metric, count));
         for track in tracks.iter_mut().take(fields.u8()?.into()) {
             let value = MetricValue::read(fields)?.number();
             if let Some(track) = track {
@@ -82,7 +84,7 @@ impl Growing {
     }
 }
 
-fn start_tracks(archive: &Archive, location: &Location, metric: u32) -> Vec<Option<Growing>> {
+fn start_tracks(archive: &Archive, location: &Location, metric: u32, count: usize) -> Vec<Option<Growing>> {
     let (definitions, system) = (&archive.definitions, &archive.system);
     let Some(class) = definitions.metric_class(metric) else { return Vec::new() };
     let scope = scope_name(definitions, metric)
@@ -103,7 +105,7 @@ fn start_tracks(archive: &Archive, location: &Location, metric: u32) -> Vec<Opti
         let room = if is_dense { (READINGS_KEPT / system.locations.len()).max(512) } else { usize::MAX };
         Some(Growing { track, scale: member.scale, last: None, stride: 1, room })
     };
-    class.members.iter().map(start).collect()
+    class.members.iter().take(count).map(start).collect()
 }
 
 /// What an instance of a metric describes.

@@ -1,5 +1,7 @@
 //! What both generations of HPCToolkit database say only through the names of functions and metrics.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::model::formula::{Expression, Operand, Operator};
 use crate::model::{Category, Content, Metric, MetricId, base_name, unit};
 
@@ -75,10 +77,9 @@ pub fn is_accumulator(metric: &str) -> bool {
 /// Appends the per-launch formulas that the database does not bring itself: one for each kernel resource, the
 /// occupancy and the mean time of a launch. Call it once the metrics are in their final order.
 pub fn add_per_launch_metrics(metrics: &mut Vec<Metric>) {
-    let stored = |name: &str| {
-        let index = metrics.iter().position(|metric| metric.name == name && metric.has_values())?;
-        Some(Expression::Operand(Operand::Row(MetricId::new(index))))
-    };
+    let with_values = metrics.iter().enumerate().rev().filter(|(_, metric)| metric.has_values());
+    let ids: FxHashMap<&str, MetricId> = with_values.map(|(at, metric)| (&*metric.name, MetricId::new(at))).collect();
+    let stored = |name: &str| Some(Expression::Operand(Operand::Row(*ids.get(name)?)));
     let ratio =
         |above: &str, below: &str| Some(Expression::Apply(Operator::Divide, vec![stored(above)?, stored(below)?]));
     let per_launch = |name: &str| ratio(name, "GKER:COUNT");
@@ -92,9 +93,10 @@ pub fn add_per_launch_metrics(metrics: &mut Vec<Metric>) {
     for Metric { name, .. } in metrics.iter().filter(|metric| is_accumulator(&metric.name)) {
         wanted.push((name.replace("_ACUMU", ""), "GPU kernel: mean over launches", per_launch(name)));
     }
+    let without_unit = |name: &str| unit::split_suffix(name).0.to_owned();
+    let mut taken: FxHashSet<String> = metrics.iter().map(|metric| without_unit(&metric.name)).collect();
     for (name, description, formula) in wanted {
-        let base = unit::split_suffix(&name).0;
-        if formula.is_some() && metrics.iter().all(|metric| unit::split_suffix(&metric.name).0 != base) {
+        if formula.is_some() && taken.insert(without_unit(&name)) {
             let content = Content::Formula { inclusive: formula.clone(), exclusive: formula };
             metrics.push(Metric { content, description: description.to_owned(), ..metric(&name) });
         }

@@ -1,0 +1,7 @@
+//! What several readers share.
+
+pub mod hpctoolkit;
+pub mod hpctoolkit_samples;
+pub mod limits;
+pub mod paths;
+pub mod score_p;

@@ -1,0 +1,60 @@
+//! Finds the documents of every printer in one file.
+
+use std::path::Path;
+
+use super::document::Found;
+use super::files::LARGEST_FILE;
+use super::{flat, json, lines};
+use crate::bytes::Bytes;
+use crate::error::Result;
+use crate::formats::Request;
+use crate::formats::common::limits::Allowance;
+use crate::progress::Progress;
+
+/// What keeps the search of one text short.
+pub struct Search<'a> {
+    pub progress: &'a Progress,
+    /// JSON is tried at every bracket of a log, and an attempt that fails may have read far.
+    pub failed_attempts: Allowance,
+    /// Each document gets a copy of the settings around it.
+    settings: Allowance,
+}
+
+impl Search<'_> {
+    /// Counts the name or the value of a setting, with what storing it costs.
+    pub fn keep(&self, text: String) -> Result<String> {
+        self.settings.spend(text.len() + 64).map(|()| text)
+    }
+}
+
+pub fn read(path: &Path, request: &Request<'_>) -> Result<Found> {
+    let file = Bytes::open(path, request.access)?;
+    if file.size() > LARGEST_FILE {
+        let cause = format!("it is larger than the limit of {} GiB for a log", LARGEST_FILE >> 30);
+        return Err(file.error(cause).advise("Copy the timers into a file of their own."));
+    }
+    let search = Search {
+        progress: request.progress,
+        failed_attempts: Allowance::new(4 * file.size() + (16 << 20), "bytes of searching through unclosed brackets"),
+        settings: Allowance::new(16 * file.size() + (256 << 20), "bytes for the settings of its documents"),
+    };
+    find(&String::from_utf8_lossy(&file.all()?), &search).map_err(|error| error.about(path))
+}
+
+/// The printers' own layouts come first, since only they survive unescaped names.
+fn find(text: &str, search: &Search<'_>) -> Result<Found> {
+    let text = text.trim_start_matches('\u{feff}');
+    let mut found = lines::find(text, search)?;
+    if found.documents.is_empty() || !found.damage.is_empty() {
+        let as_json = json::find(text, search)?;
+        let is_whole = as_json.damage.is_empty() && as_json.documents.len() > found.documents.len();
+        if is_whole || found.documents.is_empty() && found.damage.is_empty() {
+            found = as_json;
+        }
+    }
+    let flat = flat::find(text, search)?;
+    found.documents.extend(flat.documents);
+    found.damage.extend(flat.damage);
+    found.documents.sort_by_key(|document| document.line);
+    Ok(found)
+}
