@@ -1,8 +1,10 @@
 //! Runs the program as its users do, on files from the project's own writers.
 
+mod bad_input;
 mod compare;
 mod demo;
 mod examples;
+mod faults;
 mod info;
 mod manual;
 mod plot;

@@ -9,6 +9,8 @@ mod exploring;
 mod figures;
 mod images;
 mod jobs;
+#[cfg(target_os = "linux")]
+mod leaks;
 mod opening;
 mod overview;
 mod reference;

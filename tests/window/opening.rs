@@ -71,25 +71,3 @@ fn a_bad_path_is_explained_and_leaves_the_open_run_as_it_was() {
     }
     assert!(Window::open(&[Path::new("/no/such/run")]).has("/no/such/run"));
 }
-
-#[test]
-#[cfg(target_os = "linux")]
-fn closing_lets_go_of_the_files() {
-    let folder = tempfile::tempdir().unwrap();
-    let [run, _] = rankscope::internal::demo::write(folder.path()).unwrap();
-    let is_held = || {
-        let mut open =
-            std::fs::read_dir("/proc/self/fd").unwrap().filter_map(|file| file.ok()?.path().read_link().ok());
-        let mapped = std::fs::read_to_string("/proc/self/maps").unwrap();
-        mapped.contains(run.to_str().unwrap()) || open.any(|file| file.starts_with(&run))
-    };
-    let mut window = Window::with_settings(&[], Default::default());
-    for tab in ["Flat", "Flame", "Overview"] {
-        window.control(Key::O).enter(run.to_str().unwrap()).click(tab);
-        assert!(is_held());
-        window.command("Close all runs");
-        // Another thread frees them.
-        let pause = || std::thread::sleep(std::time::Duration::from_millis(10));
-        assert!(std::iter::repeat_with(pause).take(2000).any(|()| !is_held()), "after {tab}");
-    }
-}
