@@ -25,6 +25,13 @@ pub struct Request<'a> {
     pub progress: &'a Progress,
 }
 
+impl Request<'_> {
+    /// The run to read among so many. `open` refuses one that does not exist, once it knows how many do.
+    fn run_among(&self, count: usize) -> usize {
+        self.run.filter(|&run| run < count).unwrap_or(0)
+    }
+}
+
 struct Format {
     /// A quick look at the content, which also claims damaged files so that `open` can explain them.
     recognises: fn(&Path) -> bool,
@@ -50,7 +57,11 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
         );
     }
     let format = FORMATS.iter().find(|format| (format.recognises)(path)).ok_or_else(|| {
-        let cause = if path.is_dir() { "no experiment found" } else { "no experiment and no KaMPIng timers found" };
+        let cause = match path.metadata() {
+            Ok(found) if found.is_dir() => "no experiment found",
+            Ok(found) if found.len() == 0 => "the file is empty",
+            _ => "no experiment and no KaMPIng timers found",
+        };
         Error::in_file(path, cause).advise(
             "Give an HPCToolkit database (with meta.db or experiment.xml), a Score-P folder, \
              a .cubex or .otf2 file, or the output of KaMPIng's timer.",

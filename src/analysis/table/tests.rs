@@ -151,12 +151,15 @@ fn recursion_counts_once() {
 }
 
 #[test]
-fn placeholder_frames_keep_their_cost_at_every_flat_level() {
+fn placeholder_frames_keep_their_cost_in_every_view() {
     let run = run("entry:<thread> 1\n <idle> 5\n main 2\n  <gpu-kernel> 8", &[]);
-    for level in [FlatLevel::Module, FlatLevel::File, FlatLevel::Function] {
-        let table = table(&run, ViewKind::Flat(level));
-        let own =
-            rows(&table, 1).into_iter().chain([RowId::ROOT]).map(|row| number(&table, row, &time(Scope::Exclusive)));
+    let flat = [FlatLevel::Module, FlatLevel::File, FlatLevel::Function].map(|level| (ViewKind::Flat(level), 1));
+    for (kind, depth) in flat.into_iter().chain([(ViewKind::BottomUp, 1), (ViewKind::TopDown, 9)]) {
+        let table = table(&run, kind);
+        let own = rows(&table, depth)
+            .into_iter()
+            .chain([RowId::ROOT])
+            .map(|row| number(&table, row, &time(Scope::Exclusive)));
         assert_eq!(own.sum::<f64>(), 16.0);
     }
 }

@@ -3,5 +3,6 @@
 pub mod hpctoolkit;
 pub mod hpctoolkit_samples;
 pub mod limits;
+pub mod nodes;
 pub mod paths;
 pub mod score_p;

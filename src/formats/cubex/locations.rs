@@ -1,10 +1,9 @@
 //! The system tree as rank coordinates.
 
-use rustc_hash::FxHashMap;
-
 use super::anchor::Anchor;
 use super::archive::COPY_AGAIN;
 use crate::error::{Error, Result};
+use crate::formats::common::nodes::Nodes;
 use crate::model::{Coordinates, RankKind, RankTable};
 
 /// In the order of the data's columns. A rank's node is the level of the system tree just above its process.
@@ -16,20 +15,19 @@ pub fn rank_table(anchor: &Anchor) -> Result<RankTable> {
             Error::new(format!("anchor.xml: the ids of the locations skip or repeat at {column}")).advise(COPY_AGAIN)
         );
     }
-    let (mut node_of_host, mut node_names) = (FxHashMap::default(), Vec::new());
+    let mut nodes = Nodes::default();
     let mut ranks = Vec::with_capacity(locations.len());
     for location in locations {
         let group = &anchor.groups[location.group];
-        let node = group.host.map(|host| {
-            *node_of_host.entry(host).or_insert_with(|| {
-                let name = &anchor.hosts[host];
-                node_names.push(name.strip_prefix("node ").unwrap_or(name).to_owned());
-                node_names.len() as u32 - 1
-            })
-        });
+        let node = group.host.map(|host| nodes.number(host, || node_name(&anchor.hosts[host])));
         let kind = if location.is_gpu { RankKind::Gpu } else { RankKind::Cpu };
         ranks.push(Coordinates { node, process: group.rank, thread: location.rank, kind });
     }
-    let table = RankTable::new(ranks.iter().copied(), node_names);
+    let table = RankTable::new(ranks.iter().copied(), nodes.names);
     Ok(table.labelled(move |rank| format!("{}.{}", ranks[rank.index()].process, ranks[rank.index()].thread)))
+}
+
+/// Score-P puts the class before the name.
+fn node_name(host: &str) -> String {
+    host.strip_prefix("node ").unwrap_or(host).to_owned()
 }

@@ -50,8 +50,7 @@ pub fn recognises(path: &Path) -> bool {
 
 pub fn open(request: &Request<'_>) -> Result<Experiment> {
     let reports = if request.path.is_dir() { reports(request.path) } else { vec![request.path.to_owned()] };
-    // A run that does not exist is refused by the caller, which then knows how many there are.
-    let run = request.run.filter(|&run| run < reports.len()).unwrap_or(0);
+    let run = request.run_among(reports.len());
     let path = reports.get(run).ok_or_else(|| Error::new("no .cubex file found"))?;
     let mut experiment = open_report(path, request).map_err(|error| error.about(path))?;
     if reports.len() > 1 {

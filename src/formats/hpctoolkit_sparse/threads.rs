@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::block::BlockPlace;
 use super::file::{DbFile, Record, Table};
 use crate::error::Result;
+use crate::formats::common::nodes::Nodes;
 use crate::model::{Coordinates, RankId, RankKind, RankTable};
 use crate::progress::Progress;
 
@@ -42,7 +41,7 @@ pub struct Threads {
     profiles: Vec<u32>,
     coordinates: Vec<Coordinates>,
     pub blocks: Vec<BlockPlace>,
-    node_names: Vec<String>,
+    nodes: Nodes<u64>,
     /// By position in `profile.db`; `None` for a summary.
     ranks: Vec<Option<RankId>>,
 }
@@ -88,22 +87,16 @@ impl Threads {
         sorted.sort_unstable_by_key(|&(key, profile, _)| (key, profile));
 
         let mut threads = Self { ranks: vec![None; profiles.count as usize], ..Self::default() };
-        let mut nodes = FxHashMap::default();
         for (key, profile, block) in sorted {
-            threads.add(key, profile, block, &mut nodes);
+            threads.add(key, profile, block);
         }
         tuples.find_telling_places(&threads.profiles);
         threads.tuples = Arc::new(tuples);
         Ok(threads)
     }
 
-    fn add(&mut self, key: SortKey, profile: u32, block: BlockPlace, nodes: &mut FxHashMap<u64, u32>) {
-        let node = key.node.map(|(_, host)| {
-            *nodes.entry(host).or_insert_with(|| {
-                self.node_names.push(format!("{host:08x}"));
-                self.node_names.len() as u32 - 1
-            })
-        });
+    fn add(&mut self, key: SortKey, profile: u32, block: BlockPlace) {
+        let node = key.node.map(|(_, host)| self.nodes.number(host, || format!("{host:08x}")));
         // A stream's own number repeats in each GPU context, so streams are counted within their process.
         let thread = match (key.kind, self.coordinates.last()) {
             (RankKind::Cpu, _) => key.thread,
@@ -129,7 +122,7 @@ impl Threads {
     pub fn table(&self, ranks: impl Iterator<Item = RankId> + Clone) -> RankTable {
         let profiles: Vec<u32> = ranks.clone().map(|rank| self.profiles[rank.index()]).collect();
         let tuples = self.tuples.clone();
-        RankTable::new(ranks.map(|rank| self.coordinates[rank.index()]), self.node_names.clone())
+        RankTable::new(ranks.map(|rank| self.coordinates[rank.index()]), self.nodes.names.clone())
             .labelled(move |row| tuples.label(profiles[row.index()]))
     }
 }

@@ -7,16 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
 use super::FileDb2;
 use crate::bytes::{Access, Bytes};
 use crate::error::{Error, Result};
-use crate::model::{Coordinates, RankId, RankKind, RankTable};
 use crate::progress::Progress;
 
-const FIRST_GPU_STREAM: u32 = 500;
 /// How many loose files stay open. A run can have more than the system allows.
 const POOL_SIZE: usize = 32;
 
@@ -191,43 +188,9 @@ impl Members {
 }
 
 impl Thread {
-    fn new(process: u32, thread: u32) -> Self {
+    pub fn new(process: u32, thread: u32) -> Self {
         Self { process, thread, repeat: 0 }
     }
-}
-
-/// Ranks with hpcviewer's labels, in which a GPU stream keeps its number from 500 up.
-pub fn rank_table(threads: &[(Thread, Option<u32>)]) -> RankTable {
-    let mut node_of_host = FxHashMap::default();
-    let mut node_names = Vec::new();
-    let mut ranks = Vec::with_capacity(threads.len());
-    for (index, &(Thread { process, thread, .. }, host)) in threads.iter().enumerate() {
-        let node = host.map(|host| {
-            *node_of_host.entry(host).or_insert_with(|| {
-                node_names.push(format!("{host:08x}"));
-                node_names.len() as u32 - 1
-            })
-        });
-        // A process with more than 500 threads counts through that number.
-        let continues_cpu = index > 0 && {
-            let (previous, before): (&Coordinates, _) = (&ranks[index - 1], threads[index - 1].0);
-            previous.kind == RankKind::Cpu && before.process == process && thread - before.thread <= 1
-        };
-        let kind = if thread >= FIRST_GPU_STREAM && !continues_cpu { RankKind::Gpu } else { RankKind::Cpu };
-        ranks.push(Coordinates { node, process, thread, kind });
-    }
-    let has_processes = ranks.iter().any(|rank| rank.process != 0);
-    let has_threads = ranks.iter().any(|rank| rank.thread != 0);
-    let numbers: Vec<_> = ranks.iter().map(|rank| (rank.process, rank.thread)).collect();
-    RankTable::new(ranks, node_names).labelled(move |rank: RankId| {
-        let (process, thread) = numbers[rank.index()];
-        match (has_processes, has_threads) {
-            (true, true) => format!("{process}.{thread}"),
-            (true, false) => process.to_string(),
-            (false, true) => thread.to_string(),
-            (false, false) => rank.0.to_string(),
-        }
-    })
 }
 
 /// `program-000002-000-a8c00270-160445-0.suffix` is rank, thread, host, pid and generation; the last can be missing.
@@ -264,14 +227,5 @@ mod tests {
         assert_eq!(parse_name("app-000012-003-a8c00270-160445.hpctrace"), placed);
         assert_eq!(parse_name("app-2-000012-003-a8c00270-160445.hpctrace"), placed);
         assert_eq!(parse_name("copy.metric-db"), None);
-    }
-
-    #[test]
-    fn threads_from_500_are_streams_unless_the_cpu_threads_count_up_to_them() {
-        let threads = [(0, 0), (0, 500), (0, 501), (1, 499), (1, 500)];
-        let table = rank_table(&threads.map(|(process, thread)| (Thread::new(process, thread), None)));
-        let is_stream: Vec<_> = table.ids().map(|rank| table.coordinates(rank).kind == RankKind::Gpu).collect();
-        assert_eq!(is_stream, [false, true, true, false, false]);
-        assert_eq!(table.label(RankId(2)), "0.501");
     }
 }

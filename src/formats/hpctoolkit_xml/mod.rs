@@ -9,6 +9,7 @@ mod matrix;
 mod members;
 mod metric_db;
 mod metrics;
+mod ranks;
 mod summary;
 mod tags;
 #[cfg(test)]
@@ -100,7 +101,7 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
     Ok(Experiment {
         origin,
         metrics,
-        ranks: Arc::new(members::rank_table(&threads.threads)),
+        ranks: Arc::new(ranks::rank_table(&threads.threads)),
         values: Arc::new(DatabaseValues { tree: tree.clone(), columns, sources, threads }),
         tree,
         trace: trace.map(|trace| Arc::new(trace) as Arc<dyn Trace>),

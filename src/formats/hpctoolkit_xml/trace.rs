@@ -6,7 +6,8 @@ use byteorder::{BigEndian, ByteOrder};
 use rustc_hash::FxHashMap;
 
 use super::header::TraceTable;
-use super::members::{self, Folder, Members, Thread};
+use super::members::{Folder, Members, Thread};
+use super::ranks::rank_table;
 use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::formats::common::hpctoolkit_samples::{SAMPLE_SIZE, Samples};
@@ -70,7 +71,7 @@ impl SampledTrace {
             Some(RankId::new(index))
         };
         Ok(Some(Self {
-            rows: members::rank_table(&threads),
+            rows: rank_table(&threads),
             ranks: threads.iter().map(rank_of).collect(),
             members,
             layouts,

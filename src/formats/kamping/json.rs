@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use serde_json::error::Category;
-
 use super::document::{Damage, Document, Found, Samples};
 use super::json_value::Json;
 use super::search::Search;
@@ -13,7 +11,7 @@ pub fn find(text: &str, search: &Search<'_>) -> error::Result<Found> {
     let mut found = Found::default();
     let (mut at, mut line) = (0, 1);
     // Where the last value that went past `at` broke off.
-    let mut broken: Option<(usize, Damage)> = None;
+    let mut broken: Option<(usize, serde_json::Error)> = None;
     while let Some(skipped) = text[at..].find(['{', '[', '"']) {
         search.progress.check()?;
         line += count_lines(&text[at..at + skipped]);
@@ -21,10 +19,10 @@ pub fn find(text: &str, search: &Search<'_>) -> error::Result<Found> {
         let rest = &text[at..];
         if is_root_key(rest) {
             // Its object would have been parsed if it were whole. What follows may be a mere part of it.
-            let cause = "\"root\" is not inside a whole JSON object".into();
-            found
-                .damage
-                .push(broken.filter(|(until, _)| *until >= line).map_or(Damage { line, cause }, |(_, damage)| damage));
+            found.damage.push(match broken.filter(|(until, _)| *until >= line) {
+                Some((line, error)) => Damage { line, cause: explain(&error) },
+                None => Damage { line, cause: "\"root\" is not inside a whole JSON object".into() },
+            });
             break;
         }
         let mut length = 1;
@@ -35,8 +33,7 @@ pub fn find(text: &str, search: &Search<'_>) -> error::Result<Found> {
             }
             Some(Err(error)) => {
                 search.failed_attempts.spend(length_before(&error, rest))?;
-                let line = line + error.line().saturating_sub(1);
-                broken = Some((line, Damage { line, cause: explain(&error).into() }));
+                broken = Some((line + error.line().saturating_sub(1), error));
             }
             None => {}
         }
@@ -51,13 +48,14 @@ fn length_before(error: &serde_json::Error, text: &str) -> usize {
     text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum::<usize>() + error.column()
 }
 
-fn explain(error: &serde_json::Error) -> &'static str {
-    match error.classify() {
-        Category::Eof => "the text ends inside the timers",
-        _ if error.to_string().starts_with("recursion limit") => {
-            "the JSON is nested deeper than the limit of 127 levels"
-        }
-        _ => "the JSON is damaged",
+fn explain(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    // The parser's own place counts from the start of the value, not of the file.
+    match message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause) {
+        _ if error.is_eof() => "the text ends inside the timers".into(),
+        "recursion limit exceeded" => "the JSON is nested deeper than the limit of 127 levels".into(),
+        "expected value" => "the JSON has something that is no value, such as NaN or Infinity".into(),
+        cause => format!("the JSON is damaged: {cause}"),
     }
 }
 

@@ -73,8 +73,7 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
     }
 
     let runs = if timers.is_empty() { &counters } else { &timers };
-    // A run that does not exist is refused by the caller, which then knows how many there are.
-    let position = request.run.filter(|&run| run < runs.len()).unwrap_or(0);
+    let position = request.run_among(runs.len());
     let (path, _) = runs.get(position).ok_or_else(|| {
         Error::new("no KaMPIng timers or counters found")
             .advise("Give a file that holds what aggregate_and_print wrote.")

@@ -168,6 +168,8 @@ fn a_decimal_comma_is_refused() {
 #[test]
 fn a_log_without_timers_says_so() {
     assert!(open_text("rank 0 is the root.\nfinished\n").err().unwrap().cause().contains("no KaMPIng timers found"));
+    assert_eq!(open_text("").err().unwrap().cause(), "the file is empty");
+    assert!(open_text(r#"{"root":{"a":{"max":[NaN]}}}"#).err().unwrap().cause().contains("such as NaN"));
     assert!(open_text(&document(Vec::new()).simple_json()).unwrap().warnings[0].starts_with("The timer is empty"));
 }
 

@@ -5,6 +5,8 @@ use crate::error::Result;
 use crate::formats::common::limits::{Allowance, at_most};
 
 const MOST_LOCATIONS: usize = 1 << 20;
+/// Of a location, a node or a counter. Each track of a counter has a copy of these.
+const LONGEST_LABEL: usize = 1024;
 /// Of those that are read at every step. Score-P reads 20 from a source.
 pub const MOST_COUNTERS: usize = 256;
 const MOST_COUNTERS_OF_ALL_LOCATIONS: usize = 1 << 24;
@@ -17,13 +19,13 @@ const FREE_STEPS: u64 = if cfg!(test) { 1 << 18 } else { 1 << 25 };
 
 pub fn check_definitions(definitions: &Definitions, file_size: u64) -> Result<()> {
     at_most(MOST_LOCATIONS, definitions.locations.len(), "locations")?;
-    let group_name = |group| definitions.location_groups.get(&group).map(|group| group.name);
-    let of_locations = definitions.locations.values().flat_map(|it| [Some(it.name), group_name(it.group)]).flatten();
-    let members = definitions.metric_classes.values().flat_map(|class| &class.members);
-    let members = members.filter_map(|member| definitions.metric_members.get(member));
-    let mut used = of_locations
-        .chain(definitions.regions.values().flat_map(|region| [region.name, region.file]))
-        .chain(members.flat_map(|member| [member.name, member.unit]))
+    let labels = (definitions.locations.values().map(|location| location.name))
+        .chain(definitions.location_groups.values().map(|group| group.name))
+        .chain(definitions.nodes.values().map(|node| node.name))
+        .chain(definitions.metric_members.values().flat_map(|member| [member.name, member.unit]));
+    let longest = labels.map(|name| definitions.text(name).len()).max().unwrap_or(0);
+    at_most(LONGEST_LABEL, longest, "bytes in the name of a location, a node or a counter")?;
+    let mut used = (definitions.regions.values().flat_map(|region| [region.name, region.file]))
         .chain(definitions.communicators.values().map(|communicator| communicator.name))
         .chain(definitions.windows.values().map(|window| window.name));
     let names = Allowance::for_names(file_size);

@@ -62,7 +62,7 @@ pub fn recognises(path: &Path) -> bool {
 
 pub fn open(request: &Request<'_>) -> Result<Experiment> {
     let anchors = anchor::find(request.path);
-    let run = request.run.filter(|&run| run < anchors.len()).unwrap_or(0);
+    let run = request.run_among(anchors.len());
     let anchor = Anchor::read(anchors.get(run).ok_or_else(|| Error::new("the trace's anchor is gone"))?)?;
     let mut warnings = Vec::new();
     let definitions = Definitions::read(&anchor, request.access, &mut warnings)?;

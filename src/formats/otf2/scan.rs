@@ -250,7 +250,10 @@ impl Scan {
                         cursor.move_to(stack, &mut self.tally);
                     }
                 }
-                Some(Record::Event(kind @ (id::METRIC | id::TEAM_BEGIN..=id::PROGRAM_BEGIN), event)) => {
+                Some(Record::Event(
+                    kind @ (id::METRIC | id::RMA_GROUP_SYNC | id::TEAM_BEGIN..=id::PROGRAM_BEGIN),
+                    event,
+                )) => {
                     (self.cursor, last_call) = (cursor, None);
                     match self.read_event(shared, kind, event, end_offset - fields.remaining() as u64) {
                         Some(Continue(())) => cursor = self.cursor,
@@ -307,6 +310,11 @@ impl Scan {
         match kind {
             id::METRIC => self.tally.read_counters(event, stack, &archive.counters, local)?,
             id::PROGRAM_BEGIN => self.program = Some(local.global(IdKind::String, event.c32()?)),
+            id::RMA_GROUP_SYNC => {
+                // Its epoch will list the group.
+                let group = event.c32().and(event.c32()).and(event.c32()).map(|id| local.global(IdKind::Group, id));
+                shared.walk(group.and_then(|id| archive.definitions.groups.get(&id)).map_or(0, |it| it.members.len()));
+            }
             id::TEAM_BEGIN => {
                 return Some(self.begin_team(shared, local.global(IdKind::Communicator, event.c32()?), end));
             }

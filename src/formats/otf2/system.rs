@@ -1,8 +1,9 @@
 //! Who ran where: the order of the locations, their coordinates, and the ranks of communicators.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definitions::{Definitions, Group, LocationKind, PARADIGM_MPI};
+use crate::formats::common::nodes::Nodes;
 use crate::model::{Coordinates, RankKind, RankTable, TraceRowId};
 
 pub struct System {
@@ -12,6 +13,8 @@ pub struct System {
     pub processes: Vec<u32>,
     /// Each paradigm's locations.
     lists: FxHashMap<u8, Vec<Option<TraceRowId>>>,
+    /// The first group of each inter-communicator, with each of its processes.
+    first_groups: FxHashSet<(u32, u32)>,
 }
 
 impl System {
@@ -29,11 +32,21 @@ impl System {
             let rows = if list.names_groups { &first_of_group } else { &by_id };
             (paradigm, list.members.iter().map(|member| rows.get(member).copied()).collect())
         });
-        Self {
+        let mut system = Self {
+            first_groups: FxHashSet::default(),
             lists: lists.collect(),
             processes: rows.iter().map(|&(_, group, _)| group).collect(),
             locations: sorted.iter().map(|&(.., id)| id).collect(),
-        }
+        };
+        system.first_groups = system.first_groups_of(definitions);
+        system
+    }
+
+    fn first_groups_of(&self, definitions: &Definitions) -> FxHashSet<(u32, u32)> {
+        let between_two = definitions.communicators.values().filter(|it| it.other_group.is_some());
+        let ids: FxHashSet<u32> = between_two.map(|communicator| communicator.group).collect();
+        let groups = ids.into_iter().filter_map(|id| Some((id, definitions.groups.get(&id)?)));
+        groups.flat_map(|(id, group)| self.members(group).flatten().map(move |row| (id, self.process(row)))).collect()
     }
 
     pub fn world(&self) -> &[Option<TraceRowId>] {
@@ -53,9 +66,8 @@ impl System {
     pub fn peer(&self, definitions: &Definitions, communicator: u32, rank: u32, own: TraceRowId) -> Option<TraceRowId> {
         let communicator = definitions.communicators.get(&communicator)?;
         let mut group = definitions.groups.get(&communicator.group)?;
-        let is_own = |row: Option<TraceRowId>| row.is_some_and(|row| self.process(row) == self.process(own));
         if let Some(other) = communicator.other_group
-            && (group.is_self || self.members(group).any(is_own))
+            && (group.is_self || self.first_groups.contains(&(communicator.group, self.process(own))))
         {
             group = definitions.groups.get(&other)?;
         }
@@ -87,7 +99,7 @@ impl System {
         let mut numbers: FxHashMap<u32, u32> = world.collect();
         let mut next_number = self.world().len() as u32..;
         let mut thread_counts: FxHashMap<(u32, RankKind), u32> = FxHashMap::default();
-        let (mut node_numbers, mut node_names) = (FxHashMap::default(), Vec::new());
+        let mut nodes = Nodes::default();
         let mut coordinates = Vec::with_capacity(ids.len());
         for location in ids.iter().map(|id| &definitions.locations[id]) {
             // An accelerator's streams belong to the process that made its context.
@@ -96,17 +108,12 @@ impl System {
             let process = *numbers.entry(group).or_insert_with(|| next_number.next().unwrap_or(0));
             let kind = if location.kind == LocationKind::Stream { RankKind::Gpu } else { RankKind::Cpu };
             let count = thread_counts.entry((process, kind)).or_default();
-            let node = node_name(definitions, group).map(|name| {
-                *node_numbers.entry(name).or_insert_with(|| {
-                    node_names.push(name.to_owned());
-                    node_names.len() as u32 - 1
-                })
-            });
+            let node = node_name(definitions, group).map(|name| nodes.number(name, || name.to_owned()));
             coordinates.push(Coordinates { node, process, thread: *count, kind });
             *count += 1;
         }
         let labels: Vec<String> = ids.iter().map(|&id| label(definitions, id)).collect();
-        RankTable::new(coordinates, node_names).labelled(move |rank| labels[rank.index()].clone())
+        RankTable::new(coordinates, nodes.names).labelled(move |rank| labels[rank.index()].clone())
     }
 }
 

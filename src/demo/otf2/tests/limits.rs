@@ -68,9 +68,19 @@ fn definitions_that_multiply_are_refused() {
         (1..1000).for_each(|id| region(file, id));
     };
     assert_beyond(open_trace(long_names, |_| {}), "names that it repeats");
-    let communicators = |file: &mut ChunkedFile| {
+    let long_label = |file: &mut ChunkedFile| {
+        file.definition(10, &[Number(1), Text(&"x".repeat(2000))]);
+        file.definition(12, &[Number(0), Number(1), NONE, NONE]);
+    };
+    assert_beyond(open_trace(long_label, |_| {}), "a node or a counter");
+    let group = |file: &mut ChunkedFile| {
         let head = [Number(0), NONE, Byte(0), Number(1000)];
         file.definition(18, &[&head[..], &[Number(0); 1000], &[Byte(5), Byte(4)]].concat());
+    };
+    let epochs = |file: &mut ChunkedFile| (0..1000).for_each(|_| file.sized_record(39, &[Number(0); 3]));
+    assert_beyond(open_trace(group, epochs), "communicators");
+    let communicators = |file: &mut ChunkedFile| {
+        group(file);
         (0..1000).for_each(|id| file.definition(22, &[Number(id), NONE, Number(0)]));
     };
     assert_beyond(open_trace(communicators, |_| {}), "communicators");
