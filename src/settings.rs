@@ -1,6 +1,6 @@
 //! What the user keeps between runs: one JSON file in the platform's configuration folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -87,6 +87,8 @@ pub struct Columns {
     /// From left to right. Those of metrics that a run lacks are skipped.
     pub single: Vec<ColumnChoice>,
     pub compared: Vec<ColumnChoice>,
+    /// The metrics that the user does not want shown beside the ones that they explain.
+    pub declined: BTreeSet<String>,
     /// Only those that the user has dragged.
     pub widths: BTreeMap<String, f32>,
 }
@@ -95,7 +97,12 @@ impl Default for Columns {
     fn default() -> Self {
         let parts = [ColumnPart::Inclusive, ColumnPart::Exclusive, ColumnPart::Lost, ColumnPart::Spread];
         let choices = parts.map(|part| ColumnChoice { metric: None, part });
-        Self { single: choices.to_vec(), compared: choices[..2].to_vec(), widths: BTreeMap::new() }
+        Self {
+            single: choices.to_vec(),
+            compared: choices[..2].to_vec(),
+            declined: BTreeSet::new(),
+            widths: BTreeMap::new(),
+        }
     }
 }
 

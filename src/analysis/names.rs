@@ -9,7 +9,7 @@ const LONGEST_DEMANGLED: usize = 64 * 1024;
 pub fn demangle(name: &str) -> Cow<'_, str> {
     // HPCToolkit appends the module to a name without source: `_Z3foov [libfoo.so]`.
     let (symbol, tail) = name.split_at(name.find(' ').unwrap_or(name.len()));
-    match cpp(symbol).or_else(|| fortran(symbol)) {
+    match cpp(symbol).or_else(|| fortran(symbol)).or_else(|| device_function(symbol)) {
         Some(readable) => Cow::Owned(readable + tail),
         None => Cow::Borrowed(name),
     }
@@ -30,6 +30,12 @@ fn cpp(symbol: &str) -> Option<String> {
     let options = cpp_demangle::DemangleOptions::new();
     cpp_demangle::Symbol::new(symbol).ok()?.structured_demangle(&mut readable, &options).ok()?;
     Some(readable.0)
+}
+
+/// NVIDIA's compiler names a kernel's own copy of a function `$kernel$function`.
+fn device_function(symbol: &str) -> Option<String> {
+    let (_, function) = symbol.strip_prefix("$_Z")?.split_once('$').filter(|(_, function)| !function.is_empty())?;
+    Some(cpp(function).unwrap_or_else(|| function.to_owned()))
 }
 
 /// A module procedure as GNU (`__mod_MOD_name`, once `__mod__name`), Intel (`mod_mp_name_`) or Flang (`_QMmodPname`) spells it.
@@ -112,6 +118,11 @@ fn start_of_name(declaration: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_kernels_copy_of_a_function_is_named_after_the_function() {
+        assert_eq!(["$_Z4heatv$_Z4fluxd", "$_Z4heatv$__cuda_div"].map(demangle), ["flux(double)", "__cuda_div"]);
+    }
 
     #[test]
     fn symbols_are_demangled_and_other_names_kept() {

@@ -9,10 +9,11 @@ use super::figure_view::{FigureView, Painting, Shown, on_screen, screen_look};
 use super::frame::{command_items, run_letter};
 use super::session::{Action, Session};
 use super::theme::{GAP, Palette};
-use super::widgets::{Button, Icon, at_right, divider, failed, link, pending, segmented, subdued, tool_bar};
+use super::widgets::{
+    Button, Icon, at_right, badge, breadcrumbs, divider, failed, pending, segmented, subdued, tool_bar,
+};
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
-use crate::figure::font::Font;
 use crate::figure::kinds::flame::Flame;
 use crate::figure::{Canvas, Figure, Look, Rect};
 use crate::query::jobs::Asked;
@@ -23,7 +24,6 @@ use crate::query::window::navigate::Upwards;
 
 #[derive(Default)]
 pub struct FlamePane {
-    is_inverted: bool,
     /// In a comparison; `None` shows the change.
     only_run: Option<usize>,
     view: FigureView,
@@ -33,14 +33,14 @@ pub struct FlamePane {
 
 impl FlamePane {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let view = if self.is_inverted { ViewKind::BottomUp } else { ViewKind::TopDown };
+        let view = if session.is_flame_inverted { ViewKind::BottomUp } else { ViewKind::TopDown };
         self.only_run.take_if(|run| !session.is_comparison() || *run >= session.study().runs.len());
         let plot = Plot {
             kind: PlotKind::Flame,
             study: session.study().clone(),
             view,
             row: session.zoom(view),
-            metric: session.metric().to_owned(),
+            metric: additive_metric(session).to_owned(),
             only_run: self.only_run,
             highlight: session.search().to_owned(),
             ..Plot::default()
@@ -59,25 +59,29 @@ impl FlamePane {
     }
 
     fn show_tools(&mut self, ui: &mut Ui, session: &Session, plot: &Plot) {
-        let mut changed = segmented(ui, &mut self.is_inverted, &[(false, "Callees"), (true, "Inverted")]);
-        if session.is_comparison() {
-            let letters: Vec<String> = (0..session.study().runs.len()).map(|run| run_letter(run).to_string()).collect();
-            let runs = letters.iter().enumerate().map(|(run, letter)| (Some(run), letter.as_str()));
-            changed |=
-                segmented(ui, &mut self.only_run, &[(None, "Change")].into_iter().chain(runs).collect::<Vec<_>>());
+        if segmented(ui, &mut { session.is_flame_inverted }, &[(false, "Callees"), (true, "Inverted")]) {
+            session.act(Action::Run(Command::InvertFlame));
         }
-        if changed {
-            ui.request_repaint();
+        if session.is_comparison() {
+            let letters: Vec<String> = (0..session.study().runs.len()).map(run_letter).collect();
+            let runs = letters.iter().enumerate().map(|(run, letter)| (Some(run), letter.as_str()));
+            if segmented(ui, &mut self.only_run, &[(None, "Change")].into_iter().chain(runs).collect::<Vec<_>>()) {
+                ui.request_repaint();
+            }
+        }
+        if plot.metric != session.metric() {
+            let why = format!("{} does not add up over callees, so it has no flame graph.", session.metric());
+            badge(ui, &format!("shows {}", plot.metric), Palette::of(ui).warning).on_hover_text(why);
         }
         divider(ui);
         let above =
             session.jobs.ask("zoom", Upwards { study: plot.study.clone(), view: plot.view, row: plot.row }).latest();
         at_right(ui, |ui| {
-            if ui.add(Button::icon_only(Icon("export"), "Export flame graph…")).clicked() {
+            if ui.add(Button::icon_only(Icon::EXPORT, "Export flame graph…")).clicked() {
                 session.act(Action::ExportFigure(Box::new(plot.clone())));
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| match above.as_deref() {
-                Some(above) if above.len() > 1 => breadcrumbs(ui, session, plot.view, above),
+                Some(above) if above.len() > 1 => way_out(ui, session, plot.view, above),
                 _ if ui.available_width() > 180.0 => _ = subdued(ui, "Double-click a bar to zoom"),
                 _ => {}
             });
@@ -116,23 +120,19 @@ impl FlamePane {
     }
 }
 
-/// The way down to the top bar, with its middle left out. `above` starts at that bar.
-fn breadcrumbs(ui: &mut Ui, session: &Session, view: ViewKind, above: &[(RowKey, String)]) {
-    const CRUMB_WIDTH: f32 = 130.0;
-    if link(ui, "Whole program").clicked() {
-        session.act(Action::Zoom(view, RowKey::default()));
+/// `above` leads from the top bar upwards.
+fn way_out(ui: &mut Ui, session: &Session, view: ViewKind, above: &[(RowKey, String)]) {
+    let path = above.iter().rev().filter(|(key, _)| !key.is_root());
+    if let Some(row) = breadcrumbs(ui, &path.map(|(key, name)| (*key, &**name)).collect::<Vec<_>>()) {
+        session.act(Action::Zoom(view, row));
     }
-    let rows = &above[..above.iter().position(|(key, _)| key.is_root()).unwrap_or(above.len())];
-    let shown = rows.len().min((ui.available_width() / CRUMB_WIDTH) as usize);
-    if shown < rows.len() {
-        subdued(ui, "› …");
-    }
-    for (key, name) in rows[..shown].iter().rev() {
-        subdued(ui, "›");
-        if link(ui, &Font::regular(12.0).fit(name, CRUMB_WIDTH - 20.0)).clicked() {
-            session.act(Action::Zoom(view, *key));
-        }
-    }
+}
+
+/// Bars are parts of a whole, so a ratio has none. The graph then keeps to a metric that adds up.
+fn additive_metric(session: &Session) -> &str {
+    let all = session.summary().metrics.0.iter().map(|shared| &*shared.metric.name);
+    let adds_up = |name: &&str| session.shared_metric(name).is_some_and(|shared| shared.metric.is_additive());
+    [session.metric(), session.leading_metric()].into_iter().chain(all).find(adds_up).unwrap_or(session.metric())
 }
 
 /// The bar of the selected row, or of the nearest row above it that has one.
@@ -180,18 +180,22 @@ fn respond(
         Some(bar) if response.clicked() || response.secondary_clicked() => select(bar),
         _ => {}
     }
+    if response.hovered() {
+        session.give_hint("Click selects  ·  double click zooms  ·  arrows move  ·  W, S zoom in, out");
+    }
     response.context_menu(|ui| command_items(ui, session, ROW_MENU));
     let has_keys = response
         .ctx
         .memory(|memory| memory.focused().is_none_or(|id| id == response.id) && memory.top_modal_layer().is_none());
     let pressed = |key| has_keys && response.ctx.input(|input| input.modifiers.is_none() && input.key_pressed(key));
     let from = selected.unwrap_or(0);
-    for (key, levels, places) in
-        [(Key::ArrowUp, -1, 0), (Key::ArrowDown, 1, 0), (Key::ArrowLeft, 0, -1), (Key::ArrowRight, 0, 1)]
-    {
+    let sideways = [(Key::ArrowLeft, 0, -1), (Key::A, 0, -1), (Key::ArrowRight, 0, 1), (Key::D, 0, 1)];
+    for (key, levels, places) in [(Key::ArrowUp, -1, 0), (Key::ArrowDown, 1, 0)].into_iter().chain(sideways) {
         flame.neighbour(from, levels, places).filter(|_| pressed(key)).inspect(|&bar| select(bar));
     }
-
+    if pressed(Key::H) {
+        session.act(Action::Run(Command::HotPath));
+    }
     if from > 0 && (pressed(Key::Enter) || pressed(Key::F) || pressed(Key::W)) {
         zoom(from);
     } else if pressed(Key::U) || pressed(Key::S) || pressed(Key::Backspace) {

@@ -22,7 +22,7 @@ mod widgets;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use eframe::egui::{CentralPanel, Context, Key, Modifiers, Popup, Ui, ViewportCommand, gui_zoom};
+use eframe::egui::{CentralPanel, Context, Key, Modifiers, Ui, ViewportCommand, gui_zoom};
 
 use crate::query::Engine;
 use crate::query::jobs::Jobs;
@@ -44,6 +44,7 @@ pub struct App {
     frame: Frame,
     dialogs: Dialogs,
     title: String,
+    covered_frames: u8,
 }
 
 impl App {
@@ -62,6 +63,7 @@ impl App {
             frame: Frame::default(),
             dialogs: Dialogs::default(),
             title: "rankscope".into(),
+            covered_frames: 0,
         }
     }
 
@@ -77,7 +79,9 @@ impl App {
             self.frame.show(ui, &mut self.session, typing, &mut self.start);
         });
         self.dialogs.show(ui, &mut self.session);
-        if self.session.end_frame() {
+        // What lies beneath a new dialog counts as hovered for two more frames, and would keep its tooltip.
+        self.covered_frames = if widgets::is_uncovered(ui) { 0 } else { self.covered_frames.saturating_add(1) };
+        if self.session.end_frame() || (1..=3).contains(&self.covered_frames) {
             ui.request_repaint();
         } else if self.session.is_busy() {
             ui.request_repaint_after(PROGRESS_INTERVAL);
@@ -96,7 +100,7 @@ impl App {
     }
 
     fn typing(&self, ui: &Ui) -> Typing {
-        if Popup::is_any_open(ui) || ui.memory(|memory| memory.top_modal_layer().is_some()) {
+        if !widgets::is_uncovered(ui) {
             Typing::InDialog
         } else if ui.text_edit_focused() {
             Typing::InField

@@ -2,6 +2,7 @@
 
 mod code;
 pub mod cubex;
+pub mod gpu;
 pub mod hpctoolkit_sparse;
 pub mod hpctoolkit_xml;
 pub mod kamping;

@@ -234,6 +234,11 @@ impl NumberFormat {
         }
     }
 
+    /// To 14 digits and in the unit that is shown, for hovers. A count keeps all its digits instead of a power of ten.
+    pub fn exact(&self, value: f64) -> String {
+        self.style.exact(if self.exponent == 0 { self.scale(value) } else { value }, &self.unit)
+    }
+
     /// `1 204.5 s`
     pub fn with_unit(&self, value: f64) -> String {
         match self.unit() {

@@ -94,6 +94,19 @@ pub struct Metric {
     pub is_idle: bool,
     /// It takes a long pass over the data, so the window and text output compute it only when asked.
     pub costly: bool,
+    /// What the window shows beside it.
+    pub companions: Vec<Companion>,
+}
+
+/// A metric that explains another, as the number of launches explains the time in kernels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Companion {
+    /// Its name.
+    pub metric: String,
+    /// Above its column and those of its neighbours, such as "Kernels".
+    pub heading: &'static str,
+    /// Above its own column, such as "Launches".
+    pub title: &'static str,
 }
 
 impl Metric {

@@ -41,3 +41,12 @@ fn closing_the_baseline_leaves_the_other_run_alone() {
     window.row("Whole program").assert_shows(0, total(after(), &[]));
     assert_eq!(window.headers()[0], "time: Inclusive");
 }
+
+#[test]
+fn a_new_formula_comes_into_view_for_both_runs() {
+    let mut window = Window::open_whole(&[before(), after()]);
+    let headers = window.click("Flat").click("Formula…").click("waste").click("Add column").headers();
+    for title in ["A", "B", "B − A"] {
+        assert!(headers.contains(&format!("waste, exclusive: {title}")), "{headers:?}");
+    }
+}

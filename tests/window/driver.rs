@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Event, Key, Modifiers, Pos2, Role, Ui, vec2};
+use eframe::egui::{Event, Key, Modifiers, OutputCommand, Pos2, Role, Ui, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 use rankscope::internal::{App, Launch, Settings, demo};
@@ -61,6 +61,11 @@ impl Window {
         Self::with_settings(paths, settings)
     }
 
+    /// With the rank plot and the source.
+    pub fn open_whole(paths: &[&Path]) -> Self {
+        Self::with_settings(paths, Settings::default())
+    }
+
     pub fn with_settings(paths: &[&Path], settings: Settings) -> Self {
         let size = settings.window_size;
         let mut start =
@@ -99,7 +104,7 @@ impl Window {
     /// Of several, the last, which is the one in front.
     #[track_caller]
     pub fn node<'a>(&'a self, label: &'a str) -> Node<'a> {
-        self.harness.get_all_by_label(label).last().unwrap()
+        self.harness.query_all_by_label(label).last().unwrap_or_else(|| panic!("nothing is labelled {label}"))
     }
 
     pub fn has(&self, text: &str) -> bool {
@@ -115,6 +120,12 @@ impl Window {
     #[track_caller]
     pub fn right_click(&mut self, label: &str) -> &mut Self {
         self.node(label).click_secondary();
+        self.settle()
+    }
+
+    #[track_caller]
+    pub fn click_with(&mut self, modifiers: Modifiers, label: &str) -> &mut Self {
+        self.node(label).click_modifiers(modifiers);
         self.settle()
     }
 
@@ -188,6 +199,37 @@ impl Window {
     #[track_caller]
     pub fn selected(&self) -> Row {
         self.rows().into_iter().find(|row| row.is_selected).expect("the selected row is on the screen")
+    }
+
+    /// In the first row of that name, under that header.
+    #[track_caller]
+    pub fn number(&self, row: &str, header: &str) -> f64 {
+        let headers = self.headers();
+        let column = headers.iter().position(|known| known == header);
+        self.row(row).number(column.unwrap_or_else(|| panic!("no {header} in {headers:?}")))
+    }
+
+    /// The whole label of the first widget whose label has this in it.
+    #[track_caller]
+    pub fn text_with(&self, part: &str) -> String {
+        let found = self.harness.query_all_by_label_contains(part).next();
+        let found = found.unwrap_or_else(|| panic!("no label has {part} in it"));
+        let node = found.accesskit_node();
+        node.label().or_else(|| node.value()).unwrap()
+    }
+
+    /// What Ctrl+C puts on the clipboard.
+    pub fn copy(&mut self) -> String {
+        self.harness.event(Event::Copy);
+        let commands = std::iter::repeat_with(|| {
+            self.harness.step();
+            std::thread::sleep(Duration::from_millis(5));
+            self.harness.output().platform_output.commands.first().cloned()
+        });
+        match commands.take(4000).flatten().next() {
+            Some(OutputCommand::CopyText(text)) => text,
+            _ => panic!("nothing was copied"),
+        }
     }
 
     pub fn headers(&self) -> Vec<String> {

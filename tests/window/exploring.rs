@@ -1,4 +1,4 @@
-use eframe::egui::{Event, Key, Modifiers, OutputCommand, vec2};
+use eframe::egui::{Key, Modifiers, vec2};
 
 use crate::driver::{Row, Window, before};
 use crate::reference::{TIME, function, json, total};
@@ -85,16 +85,51 @@ fn a_bad_rank_set_is_explained_and_changes_nothing() {
 fn copying_gives_the_row_with_its_values() {
     let mut window = Window::open(&[before()]);
     let Row { name, .. } = window.find("global_dot").selected();
-    window.harness.event(Event::Copy);
-    let copied = std::iter::repeat_with(|| {
-        window.harness.step();
-        std::thread::sleep(std::time::Duration::from_millis(5));
-        window.harness.output().platform_output.commands.first().cloned()
-    });
-    let Some(OutputCommand::CopyText(text)) = copied.take(4000).flatten().next() else { panic!("nothing was copied") };
+    let text = window.copy();
+    assert_eq!(text.lines().count(), 2);
     let fields: Vec<&str> = text.lines().nth(1).unwrap().split('\t').collect();
     assert_eq!(fields[0], name);
     window.selected().assert_shows(0, fields[1].parse().unwrap());
+}
+
+#[test]
+fn several_rows_are_selected_and_copied_in_their_order() {
+    let mut window = Window::open(&[before()]);
+    let names = window.click("Flat").names();
+    let selected = |window: &Window| {
+        let rows = window.rows();
+        (0..rows.len()).filter(|&position| rows[position].is_selected).collect::<Vec<_>>()
+    };
+    assert_eq!(selected(window.click(&names[4]).click_with(Modifiers::SHIFT, &names[2])), [2, 3, 4]);
+    assert_eq!(selected(window.chord(Modifiers::SHIFT, Key::ArrowUp)), [1, 2, 3, 4]);
+    window.click_with(Modifiers::COMMAND, &names[2]).click_with(Modifiers::COMMAND, &names[7]);
+    assert!(selected(&window) == [1, 3, 4, 7] && window.has("4 rows selected"));
+    let (text, rows) = (window.copy(), window.rows());
+    assert_eq!(text.lines().count(), 5);
+    for (line, position) in text.lines().skip(1).zip([1, 3, 4, 7]) {
+        rows[position].assert_shows(1, line.split('\t').nth(2).unwrap().parse().unwrap());
+    }
+    assert_eq!(selected(window.key(Key::ArrowDown)), [8]);
+    assert_eq!(selected(window.control(Key::A)).len(), names.len());
+}
+
+#[test]
+fn a_tooltip_gives_way_to_a_dialog() {
+    let mut window = Window::open(&[before()]);
+    window.node("main").hover();
+    (0..8).for_each(|_| window.harness.step());
+    assert!(window.has("/opt/plume/bin/plume") || window.has("of the whole program"));
+    window.control(Key::K);
+    assert!(!window.has("/opt/plume/bin/plume") && !window.has("of the whole program"));
+}
+
+#[test]
+fn the_palette_knows_other_words_and_the_panes_own_actions() {
+    let mut window = Window::open_whole(&[before()]);
+    assert!(window.command("derived metric").has("Save in my library"));
+    assert!(window.key(Key::Escape).command("to loops").names()[1].starts_with("loop at"));
+    assert!(!window.click("Close the ranks pane").has("Rank plot: "));
+    assert!(window.command("histogram").has("Rank plot: "));
 }
 
 #[test]

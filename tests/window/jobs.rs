@@ -1,18 +1,19 @@
 //! What users come for, each ending on the numbers that it must show.
 
-use eframe::egui::Key;
+use eframe::egui::{Key, vec2};
 
 use crate::driver::{Window, after, before};
 use crate::reference::{TIME, function, ranks, total};
 
 #[test]
 fn find_the_hot_spot() {
-    let mut window = Window::open(&[before()]);
-    window
-        .command("Collapse all")
-        .click("Hot path")
-        .right_click("pressure::apply_laplacian")
-        .click("Show in bottom-up");
+    let mut window = Window::open_whole(&[before()]);
+    let line = window.command("Collapse all").click("Hot path").selected();
+    assert_eq!(line.name, "pressure.f90: 78");
+    line.assert_shows(1, window.text_with("Line 78: own ").split(' ').nth(3).unwrap().parse().unwrap());
+
+    window.right_click("pressure::apply_laplacian").click("Show in bottom-up");
+    assert!(window.has("pressure.f90:78"), "a function's source opens at its hot line");
     let rows = window.rows();
     assert_eq!([&rows[1].name, &rows[2].name], ["pressure::apply_laplacian", "pressure::conjugate_gradient"]);
     let flat = window.command("Show in flat").selected();
@@ -22,12 +23,22 @@ fn find_the_hot_spot() {
 
 #[test]
 fn find_load_imbalance() {
-    let mut window = Window::open(&[before()]);
+    let mut window = Window::open_whole(&[before()]);
     let rows = window.click("Flat").click("Exclusive over ranks: Lost").rows();
     assert!(rows[1..6].is_sorted_by_key(|row| -row.number(2)));
     let series = ranks(before(), &rows[1].name);
     let mean = series.iter().sum::<f64>() / series.len() as f64;
     rows[1].assert_shows(2, series.into_iter().fold(0.0, f64::max) - mean);
+
+    let plot = window.find("burn_cell").node("Rank plot: plume::burn_cell(…)").rect();
+    assert!(window.has("12.0 on 0a000102"), "the slowest rank is named with its node");
+    let outliers = (plot.left_top() + vec2(2.0, 2.0), plot.lerp_inside(vec2(1.0, 0.62)));
+    assert!(window.click("Drag to zoom").drag(outliers.0, outliers.1).has("Show all") && window.has("All 128 ranks"));
+    window.click("Show all").click("Drag to choose ranks").drag(outliers.0, outliers.1);
+    let dragged = window.text_with(" ranks: process ");
+    let processes = dragged.rsplit(' ').next().unwrap();
+    assert!(processes.starts_with("12-1"), "{dragged}");
+    window.row("Whole program").assert_shows(0, total(before(), &["--process", processes]));
 
     window.control(Key::R).enter("12-13,20");
     window.row("Whole program").assert_shows(0, total(before(), &["--process", "12-13,20"]));
@@ -57,7 +68,7 @@ fn find_scaling_loss() {
 
 #[test]
 fn rank_by_waste() {
-    let mut window = Window::open(&[before()]);
+    let mut window = Window::open_whole(&[before()]);
     assert!(window.click("Flat").click("Formula…").type_text("16 * cycels + 1").has("There is no metric cycels"));
     window.control(Key::A).type_text("16 * cy").key(Key::Tab).type_text(" - $2").click("Save in my library");
     window.click("Name").enter("waste").click("Formula…").click("efficiency").click("Add column");
@@ -68,5 +79,17 @@ fn rank_by_waste() {
     worst.assert_shows(3, (16.0 * cycles - flops) / 1e9);
     worst.assert_shows(5, flops / (16.0 * cycles));
     assert_eq!(window.row("main").cells[5], "", "a division by zero is blank");
-    assert!(window.click("Flatten").rows()[1].name.starts_with("loop at pressure.f90"));
+    assert_eq!(window.click("Flatten").selected().name, "loop at pressure.f90: 77");
+    assert!(window.has("pressure.f90:77") && window.has("Line 78: own "));
+    assert!(window.click("Flame").has("shows time"), "a formula does not add up, so the bars keep to time");
+}
+
+#[test]
+fn a_named_number_serves_other_formulas_and_takes_no_column() {
+    let mut window = Window::open(&[before()]);
+    let headers = window.click("Flat").headers();
+    assert_eq!(window.click("Formula…").type_text("16").click("Name").enter("peak").headers(), headers);
+    window.click("Formula…").type_text("peak * cycles − flops").click("Name").enter("waste");
+    let [cycles, flops] = ["cycles", "flops"].map(|metric| function(before(), "apply_laplacian", "exclusive", metric));
+    window.selected().assert_shows(3, (16.0 * cycles - flops) / 1e9);
 }

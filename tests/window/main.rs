@@ -7,6 +7,7 @@ mod comparing;
 mod driver;
 mod exploring;
 mod figures;
+mod gpu;
 mod images;
 mod jobs;
 #[cfg(target_os = "linux")]

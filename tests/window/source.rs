@@ -4,7 +4,7 @@ use eframe::egui::Key;
 use egui_kittest::kittest::{NodeT, Queryable};
 use rankscope::internal::{Settings, demo};
 
-use crate::driver::Window;
+use crate::driver::{Window, after, before};
 
 #[test]
 fn one_located_folder_serves_every_file_and_the_margin_has_the_rows_cost() {
@@ -17,7 +17,8 @@ fn one_located_folder_serves_every_file_and_the_margin_has_the_rows_cost() {
     let mut window = Window::with_settings(&[&before], settings);
     assert!(window.has("Source file not found"));
 
-    window.click("Locate…").enter(moved.to_str().unwrap()).key(Key::Enter);
+    assert!(window.click("Locate…").has("the folder that has pressure.f90"));
+    window.enter(moved.to_str().unwrap()).key(Key::Enter);
     let row = window.selected();
     let start = format!("Line {}: own ", row.name.rsplit(' ').next().unwrap());
     let label = window.harness.get_by_label_contains(&start).accesskit_node().label().unwrap();
@@ -27,4 +28,20 @@ fn one_located_folder_serves_every_file_and_the_margin_has_the_rows_cost() {
     assert!(window.has("pressure.f90:") && !window.has("Source file not found"));
     window.find("project_velocity").click("Call site");
     assert!(window.has("solver.cpp:") && !window.has("Source file not found"));
+}
+
+#[test]
+fn a_line_far_down_a_longer_file_stays_in_view() {
+    let mut window = Window::open_whole(&[before()]);
+    window.click("Flat").click("Loops").click("loop at advection.cpp: 17").click("loop at pressure.f90: 93");
+    (0..20).for_each(|_| window.harness.step());
+    assert!(window.has("Line 94: own "));
+}
+
+#[test]
+fn side_by_side_the_marked_lines_are_level() {
+    let mut window = Window::open_whole(&[before(), after()]);
+    window.click("Side by side");
+    let [a, b] = ["Line 78: own ", "Line 95: own "].map(|line| window.harness.get_by_label_contains(line).rect().top());
+    assert_eq!(a, b);
 }

@@ -50,6 +50,11 @@ pub fn parse(text: &str, metrics: &SharedMetrics) -> std::result::Result<ParsedF
     Ok(ParsedFormula { expression, portable_text: portable_text + &text[copied..] })
 }
 
+/// Such a formula, like `peak = 16`, is for use in others, and makes no sense as a column.
+pub fn is_constant(text: &str, metrics: &SharedMetrics) -> bool {
+    parse(text, metrics).is_ok_and(|parsed| parsed.expression.operands().is_empty())
+}
+
 /// How a formula names a metric: in quotes unless the name is a plain word.
 pub fn spelling(name: &str) -> String {
     let is_word =

@@ -1,7 +1,9 @@
 //! The metrics of several runs as one list: paired by name and unit, and found by the names users type.
 
+pub mod completion;
 pub mod evaluate;
 pub mod formulas;
+pub mod suggestions;
 
 use crate::error::{Error, Result};
 use crate::model::{Content, Experiment, Metric, MetricId, unit};

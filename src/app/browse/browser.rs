@@ -15,6 +15,7 @@ pub enum Outcome {
 }
 
 pub struct Browser {
+    title: String,
     typed: TypedPath,
     /// The name to save under, which moves along from folder to folder.
     file_name: String,
@@ -23,17 +24,17 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn new(purpose: Purpose, start: &Path) -> Self {
+    pub fn new(purpose: Purpose, title: &str, start: &Path) -> Self {
         let mut typed = TypedPath::new(purpose);
         typed.set_path(start);
         typed.wants_focus = true;
-        Self { file_name: typed.name().to_owned(), typed, is_submitted: false }
+        Self { title: title.to_owned(), file_name: typed.name().to_owned(), typed, is_submitted: false }
     }
 
     pub fn show(&mut self, ui: &Ui) -> Option<Outcome> {
         let room = ui.content_rect().size();
         let mut outcome = None;
-        let is_open = widgets::dialog(ui, self.typed.purpose.title(), 680.0, |ui| {
+        let is_open = widgets::dialog(ui, &self.title.clone(), 680.0, |ui| {
             self.places(ui);
             let field = self.typed.edit(ui, "Path", ui.available_width(), true);
             self.is_submitted |= was_submitted(ui, &field);

@@ -22,6 +22,7 @@ pub fn allow_desktop_dialogs() {
 }
 
 pub struct Chooser {
+    pub title: String,
     purpose: Purpose,
     start: PathBuf,
     dialog: Option<Dialog>,
@@ -35,7 +36,7 @@ enum Dialog {
 
 impl Chooser {
     pub fn new(purpose: Purpose) -> Self {
-        Self { purpose, start: PathBuf::new(), dialog: None }
+        Self { title: purpose.title().to_owned(), purpose, start: PathBuf::new(), dialog: None }
     }
 
     pub fn is_open(&self) -> bool {
@@ -75,14 +76,15 @@ impl Chooser {
     }
 
     fn browser(&self) -> Dialog {
-        Dialog::BuiltIn(Box::new(Browser::new(self.purpose, &self.start)))
+        Dialog::BuiltIn(Box::new(Browser::new(self.purpose, &self.title, &self.start)))
     }
 
     fn desktop_dialog(&self, context: &Context) -> Dialog {
         let (sender, answer) = mpsc::channel();
         let (purpose, start, context) = (self.purpose, self.start.clone(), context.clone());
+        let title = self.title.clone();
         std::thread::spawn(move || {
-            if let Some(outcome) = ask_desktop(purpose, &start) {
+            if let Some(outcome) = ask_desktop(purpose, &title, &start) {
                 // Nobody listens if the user has turned to the browser.
                 let _ = sender.send(outcome);
             }
@@ -93,10 +95,10 @@ impl Chooser {
     }
 }
 
-fn ask_desktop(purpose: Purpose, start: &Path) -> Option<Outcome> {
+fn ask_desktop(purpose: Purpose, title: &str, start: &Path) -> Option<Outcome> {
     let folder = start.ancestors().find(|path| path.is_dir()).unwrap_or(start);
     let name = start.file_name().filter(|_| folder != start).unwrap_or_default().to_string_lossy();
-    let dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(folder);
+    let dialog = rfd::FileDialog::new().set_title(title).set_directory(folder);
     let asked = Instant::now();
     let path = match purpose {
         Purpose::Open | Purpose::Folder => dialog.pick_folder(),

@@ -2,8 +2,9 @@
 
 use eframe::egui::{Align2, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
+use crate::app::command::Command;
 use crate::app::frame::{Entry, MetricList};
-use crate::app::session::{Session, quantity};
+use crate::app::session::{Action, Session, quantity};
 use crate::app::theme::{self, CONTROL, GAP, INDENT, Palette, RADIUS};
 use crate::app::tree::heading;
 use crate::app::widgets::{
@@ -32,7 +33,7 @@ impl ColumnsDialog {
                     ui.close();
                 }
                 if ui.add(Button::new("Reset")).clicked() {
-                    session.reset_columns();
+                    session.act(Action::Run(Command::ResetColumns));
                 }
             });
         })

@@ -3,13 +3,11 @@
 use eframe::egui::{ScrollArea, Ui};
 
 use crate::analysis::filter::{Filter, Hide};
-use crate::app::command::Command;
-use crate::app::frame::describe_filter;
+use crate::app::frame::filter_chips;
 use crate::app::session::Session;
 use crate::app::theme::{GAP, Palette};
 use crate::app::widgets::{
-    Button, Icon, chip, dialog, dialog_buttons, entered, fault, field, form_row, notice, section_title, segmented,
-    subdued,
+    Button, Icon, dialog, dialog_buttons, entered, fault, field, form_row, notice, section_title, segmented, subdued,
 };
 use crate::figure::number::Style::Typeset;
 use crate::query::jobs::Asked;
@@ -102,13 +100,5 @@ fn in_force(ui: &mut Ui, session: &Session) {
     }
     ui.add_space(GAP / 2.0);
     section_title(ui, "In force");
-    ScrollArea::vertical().max_height(140.0).show(ui, |ui| {
-        ui.horizontal_wrapped(|ui| {
-            for filter in &session.study().filters {
-                if chip(ui, Command::Filter.icon(), &describe_filter(filter)).clicked() {
-                    session.change_study(|study| study.filters.retain(|other| other != filter));
-                }
-            }
-        });
-    });
+    ScrollArea::vertical().max_height(140.0).show(ui, |ui| ui.horizontal_wrapped(|ui| filter_chips(ui, session)));
 }

@@ -3,47 +3,62 @@
 use eframe::egui::{Align2, Rect, ScrollArea, Sense, Ui, vec2};
 
 use crate::app::command::{Binding, Command};
-use crate::app::session::Tab;
 use crate::app::theme::{self, GAP, PADDING, Palette};
 use crate::app::widgets::{dialog, one_line, paint_text, section_title, subdued};
 
 type Entry = (&'static str, &'static str);
 
-const EVERYWHERE: [Entry; 3] = [
-    ("Next, previous match while searching", "Enter, Shift+Enter"),
-    ("Clear the search; close a dialog", "Esc"),
+const EVERYWHERE: &[Entry] = &[
+    ("The same, while searching", "Enter, Shift+Enter"),
     ("Go to a tab", "Ctrl+1 to 8"),
+    ("Clear the search; close a dialog", "Esc"),
 ];
-const TREES: [Entry; 6] = [
-    ("Move; close, open", "↑ ↓ ← →"),
+const TREES: &[Entry] = &[
+    ("Move", "↑ ↓ PgUp PgDn Home End"),
+    ("Close, open; either", "← →; Enter"),
+    ("Select a range", "Shift+click, Shift+↑ ↓"),
+    ("Select one more row", "Ctrl+click"),
     ("Sort", "Click a header"),
     ("Move, resize a column", "Drag it, or its edge"),
+    ("Scroll the columns", "Shift+wheel"),
     ("Source of the function", "Click its name"),
     ("Source of the call", "Click its line"),
-    ("Actions of a row", "Right click"),
+    ("Full name, exact value", "Hover"),
+    ("Actions of a row or column", "Right click"),
 ];
-const PLOTS: [Entry; 5] = [
-    ("Choose ranks; zoom to a box", "Drag"),
-    ("Measure", "Shift+drag"),
-    ("Zoom at the pointer", "Ctrl+wheel"),
-    ("Pan", "Shift+wheel"),
-    ("Zoom; pan", "W S; A D"),
+const PLOTS_AND_TIMELINE: &[Entry] =
+    &[("Measure", "Shift+drag"), ("Zoom at the pointer", "Ctrl+wheel, W S"), ("Pan", "Shift+wheel, A D, ← →")];
+const RANK_PLOT: &[Entry] = &[("Choose ranks", "Drag"), ("Zoom to a box", "Right drag"), ("Show all", "Double click")];
+const TIMELINE: &[Entry] = &[
+    ("Zoom to a box", "Drag"),
+    ("Pan; through the ranks", "Right drag; ↑ ↓"),
+    ("Shallower, deeper calls", "[ ]"),
+    ("Show all", "Home"),
+];
+const FLAME: &[Entry] = &[
+    ("Move", "↑ ↓ ← →, A D"),
+    ("Zoom in", "Double click, Enter, F, W"),
+    ("Zoom out", "Backspace, U, S"),
+    ("Hot path", "H"),
 ];
 
 pub fn show(ui: &Ui) -> bool {
-    let in_tree =
-        |command: &Command| matches!(command.binding(), Some(Binding::InTree(_))) || *command == Command::CopyRows;
+    let in_tree = |command: &Command| matches!(command.binding(), Some(Binding::InTree(_) | Binding::TreeChord(_)));
     let bound = Command::all().into_iter().filter(|command| command.binding().is_some());
     let (tree, general): (Vec<_>, Vec<_>) =
-        bound.filter(|command| !Tab::ALL.map(Command::Show).contains(command)).partition(in_tree);
-    dialog(ui, "Keys and mouse", 720.0, |ui| {
+        bound.filter(|command| !matches!(command, Command::Show(_))).partition(in_tree);
+    dialog(ui, "Keys and mouse", 1000.0, |ui| {
         let height = ui.content_rect().height() - 160.0;
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             ui.spacing_mut().item_spacing = vec2(3.0 * PADDING, 0.0);
-            ui.columns(2, |columns| {
-                group(&mut columns[0], "Everywhere", &general, &EVERYWHERE);
-                group(&mut columns[1], "In a tree", &tree, &TREES);
-                group(&mut columns[1], "In plots and the timeline", &[], &PLOTS);
+            let count = if ui.available_width() > 860.0 { 3 } else { 2 };
+            ui.columns(count, |columns| {
+                group(&mut columns[0], "Everywhere", &general, EVERYWHERE);
+                group(&mut columns[1], "In a tree", &tree, TREES);
+                group(&mut columns[2 % count], "In the rank plot and the timeline", &[], PLOTS_AND_TIMELINE);
+                group(&mut columns[2 % count], "In the rank plot", &[], RANK_PLOT);
+                group(&mut columns[count - 1], "In the timeline", &[], TIMELINE);
+                group(&mut columns[count - 1], "In the flame graph", &[], FLAME);
             });
         });
         subdued(ui, concat!("rankscope ", env!("CARGO_PKG_VERSION")));
@@ -57,7 +72,8 @@ fn group(ui: &mut Ui, title: &str, commands: &[Command], others: &[Entry]) {
         let keys = command.keys(ui);
         entry(ui, command.label().trim_end_matches('…'), &keys);
     }
-    others.iter().for_each(|(what, keys)| entry(ui, what, keys));
+    let control = if ui.os().is_mac() { "Cmd" } else { "Ctrl" };
+    others.iter().for_each(|(what, keys)| entry(ui, what, &keys.replace("Ctrl", control)));
     ui.add_space(PADDING);
 }
 

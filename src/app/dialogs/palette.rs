@@ -24,10 +24,12 @@ impl PaletteDialog {
     fn content(&mut self, ui: &mut Ui, session: &mut Session) {
         ui.set_width(440.0);
         let mut commands = Command::all();
-        commands.retain(|&command| {
-            command != Command::Palette && session.allows(command) && contains_words(&command.label(), &self.typed)
+        let words = |command: Command| format!("{} {}", command.label(), command.synonyms());
+        commands.retain(|&command| command != Command::Palette && contains_words(&words(command), &self.typed));
+        commands.sort_by_cached_key(|&command| {
+            let (label, typed) = (command.label().to_lowercase(), self.typed.to_lowercase());
+            (!session.allows(command), !label.starts_with(&typed), !contains_words(&label, &typed))
         });
-        commands.sort_by_key(|command| !command.label().to_lowercase().starts_with(&self.typed.to_lowercase()));
         let mut chosen = self.cursor.listen(ui, commands.len());
         let field = search_field(ui, &mut self.typed, "Type a command", f32::INFINITY);
         field.request_focus();
@@ -40,7 +42,13 @@ impl PaletteDialog {
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             for (position, command) in commands.iter().enumerate() {
                 let (label, keys) = (command.label(), command.keys(ui));
-                if self.cursor.add(ui, position, Item::new(&label).icon(command.icon()).note(&keys)).clicked() {
+                let item = Item::new(&label).icon(command.icon()).note(&keys);
+                let item = match session.is_on(*command) {
+                    _ if !session.allows(*command) => item.dimmed(true).detail("does not apply here"),
+                    Some(is_on) => item.checked(is_on),
+                    None => item,
+                };
+                if self.cursor.add(ui, position, item).clicked() {
                     chosen = Some(position);
                 }
             }
@@ -48,7 +56,7 @@ impl PaletteDialog {
                 group_title(ui, "No command has that name");
             }
         });
-        if let Some(position) = chosen {
+        if let Some(position) = chosen.filter(|&position| session.allows(commands[position])) {
             session.act(Action::Run(commands[position]));
             ui.close();
         }

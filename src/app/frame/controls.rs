@@ -4,7 +4,7 @@ use eframe::egui::{Response, Ui};
 
 use crate::app::command::Command;
 use crate::app::session::{Action, Session};
-use crate::app::widgets::{Button, Item, rule};
+use crate::app::widgets::{Button, Icon, Item, rule};
 
 pub fn command_button(ui: &mut Ui, session: &Session, command: Command, labelled: bool) -> Response {
     let (label, keys) = (command.label(), command.keys(ui));
@@ -33,5 +33,12 @@ pub fn command_items(ui: &mut Ui, session: &Session, groups: &[&[Command]]) {
                 ui.close();
             }
         }
+    }
+}
+
+/// The cross of a pane that `toggle` opens and closes.
+pub fn close_button(ui: &mut Ui, session: &Session, toggle: Command) {
+    if ui.add(Button::icon_only(Icon::CLOSE, &format!("Close the {}", toggle.label().to_lowercase()))).clicked() {
+        session.act(Action::Run(toggle));
     }
 }

@@ -3,6 +3,7 @@
 pub mod advice;
 mod controls;
 mod metric_chooser;
+mod metric_list;
 mod panes;
 mod rank_chooser;
 mod restrictions;
@@ -14,9 +15,9 @@ mod top_bar;
 
 use eframe::egui::{Align2, Frame as Surface, Id, LayerId, Order, Panel, StrokeKind, Ui};
 
-pub use controls::{command_button, command_items};
-pub use metric_chooser::{Entry, MetricList};
-pub use restrictions::describe_filter;
+pub use controls::{close_button, command_button, command_items};
+pub use metric_list::{Entry, MetricList};
+pub use restrictions::filter_chips;
 pub use runs::{colour as run_colour, letter as run_letter};
 
 use super::command::Typing;

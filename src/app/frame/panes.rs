@@ -34,7 +34,6 @@ pub struct Panes {
 #[derive(Default)]
 struct Details {
     ranks: RankPane,
-
     source: SourcePane,
 }
 
@@ -42,22 +41,17 @@ impl Panes {
     fn show_tab(&mut self, ui: &mut Ui, session: &mut Session, typing: Typing) {
         match session.tab() {
             Tab::Overview => self.overview.show(ui, session),
-
             Tab::TopDown | Tab::BottomUp | Tab::Flat => self.tree.show(ui, session, typing == Typing::InTree),
-
             Tab::Flame => self.flame.show(ui, session),
-
             Tab::Timeline => self.timeline.show(ui, session),
-
             Tab::Waits => self.waits.show(ui, session, &mut self.timeline),
-
             Tab::Communication => self.communication.show(ui, session),
         }
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, typing: Typing) {
         let (whole, layout, tab) = (ui.available_rect_before_wrap(), session.settings.layout.clone(), session.tab());
-        let has_details = (layout.shows_ranks || layout.shows_source) && (tab.is_tree() || tab == Tab::Flame);
+        let has_details = (layout.shows_ranks || session.shows_source()) && (tab.is_tree() || tab == Tab::Flame);
         let is_paired = tab.is_tree() && session.is_side_by_side();
         let split = match is_paired {
             true => Split::new(whole, Axis::Down, layout.tree_height),
@@ -92,24 +86,15 @@ impl Panes {
 }
 
 impl Details {
-    fn show_plot(&mut self, ui: &mut Ui, session: &mut Session) {
-        self.ranks.show(ui, session);
-    }
-
-    fn show_source(&mut self, ui: &mut Ui, session: &mut Session) {
-        self.source.show(ui, session);
-    }
-
     fn show(&mut self, ui: &mut Ui, session: &mut Session, whole: Rect, axis: Axis) {
         let layout = &session.settings.layout;
         let split = Split::new(whole, axis, layout.ranks_share);
-        let has_source = session.summary().runs.iter().any(|run| run.names_source_files);
-        match (layout.shows_ranks, layout.shows_source && has_source) {
-            (true, false) => self.show_plot(&mut pane(ui, "plot", whole), session),
-            (false, _) => self.show_source(&mut pane(ui, "source", whole), session),
+        match (layout.shows_ranks, session.shows_source()) {
+            (true, false) => self.ranks.show(&mut pane(ui, "plot", whole), session),
+            (false, _) => self.source.show(&mut pane(ui, "source", whole), session),
             (true, true) => {
-                self.show_plot(&mut pane(ui, "plot", split.first), session);
-                self.show_source(&mut pane(ui, "source", split.second), session);
+                self.ranks.show(&mut pane(ui, "plot", split.first), session);
+                self.source.show(&mut pane(ui, "source", split.second), session);
                 split.handle(ui, ui.scope_id().with("details"), &mut session.settings.layout.ranks_share);
             }
         }

@@ -5,7 +5,7 @@ use eframe::egui::{Frame, Popup, TextBuffer, Ui};
 use crate::analysis::ranks::choice::{NumberSet, RankChoice};
 use crate::analysis::run::Counting;
 use crate::app::command::Command;
-use crate::app::session::Session;
+use crate::app::session::{Action, Session};
 use crate::app::theme::{self, GAP};
 use crate::app::widgets::{
     Button, checkbox, dialog_buttons, dropdown, entered, fault, field, form_row, marked, rule, subdued,
@@ -119,22 +119,36 @@ fn number_field(
 
 fn counting(ui: &mut Ui, session: &Session) {
     let mut counts_all = session.study().counting == Counting::All;
-    if checkbox(ui, &mut counts_all, "Count idle threads and all GPU streams").changed() {
-        session.change_study(|study| study.counting = if counts_all { Counting::All } else { Counting::Working });
+    if checkbox(ui, &mut counts_all, &Command::CountIdle.label()).changed() {
+        session.act(Action::Run(Command::CountIdle));
     }
     subdued(
         ui,
-        "Otherwise statistics and plots leave out threads that never worked, and GPU streams for a CPU metric.",
+        "Otherwise statistics and plots leave out threads that never worked, and GPU streams for a CPU metric. \
+         A kernel, which runs on streams alone, counts those instead.",
     );
 }
 
-/// Such as `30 of 40 ranks count in statistics`, where that is fewer than are chosen.
+/// Such as `statistics over 30 of 40 ranks (without idle threads)`. `None` where all count anyway.
 pub fn describe_counted(session: &Session) -> Option<String> {
+    if session.study().counting == Counting::All {
+        return Some("statistics count idle threads and GPU streams".into());
+    }
     let query = CountedRanks { study: session.study().clone(), metric: session.metric().to_owned() };
-    let counted = session.jobs.ask("counted", query).ready()?;
-    let pairs =
-        counted.iter().zip(&session.summary().runs).filter_map(|(counted, run)| Some(((*counted)?, run.chosen_ranks)));
-    let (counted, chosen) = pairs.fold((0, 0), |sums, pair| (sums.0 + pair.0, sums.1 + pair.1));
-    (counted < chosen)
-        .then(|| format!("{} of {} ranks count in statistics", Typeset.count(counted), Typeset.count(chosen)))
+    let answer = session.jobs.ask("counted", query).ready()?;
+    let (mut counted, mut chosen, mut streams) = (0, 0, 0);
+    for (own, run) in answer.iter().zip(&session.summary().runs).filter_map(|(own, run)| Some(((*own)?, run))) {
+        (counted, chosen, streams) = (counted + own, chosen + run.chosen_ranks, streams + run.ranks - run.cpu_ranks);
+    }
+    let is_on_gpu = session.shared_metric(session.metric())?.metric.on_gpu;
+    let which = match streams {
+        0 => "without idle threads",
+        _ if is_on_gpu => "those with GPU work",
+        _ if session.study().ranks.is_everything() && counted + streams == chosen => {
+            "GPU streams count for kernels only"
+        }
+        _ => "without idle threads and GPU streams",
+    };
+    let share = format!("{} of {}", Typeset.count(counted), Typeset.counted(chosen, "rank"));
+    (counted < chosen).then(|| format!("statistics over {share} ({which})"))
 }

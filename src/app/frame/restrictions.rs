@@ -5,9 +5,8 @@ use eframe::egui::{Frame, Ui, vec2};
 use super::rank_chooser;
 use crate::analysis::filter::{Filter, Hide};
 use crate::analysis::names::{demangle, shorten};
-use crate::analysis::ranks::choice::RankChoice;
 use crate::app::command::Command;
-use crate::app::session::Session;
+use crate::app::session::{Action, Session};
 use crate::app::theme::{GAP, Palette, ROW, TIGHT};
 use crate::app::widgets::{Icon, chip};
 use crate::figure::number::NumberFormat;
@@ -25,7 +24,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
         ui.horizontal_wrapped(|ui| {
             if !study.ranks.is_everything() && chip(ui, Command::ChooseRanks.icon(), &describe_ranks(session)).clicked()
             {
-                session.change_study(|study| study.ranks = RankChoice::default());
+                session.act(Action::Run(Command::AllRanks));
             }
             if let Some(range) = study.time {
                 let format = NumberFormat::new("s", if range.to.is_finite() { range.to } else { range.from });
@@ -37,11 +36,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
             if is_per_process && chip(ui, Command::PerProcess.icon(), "Per process").clicked() {
                 session.change_study(|study| study.per_process = false);
             }
-            for filter in &study.filters {
-                if chip(ui, Command::Filter.icon(), &describe_filter(filter)).clicked() {
-                    session.change_study(|study| study.filters.retain(|other| other != filter));
-                }
-            }
+            filter_chips(ui, session);
         });
     });
     let rect = strip.response.rect;
@@ -56,7 +51,16 @@ fn describe_ranks(session: &Session) -> String {
     if named.is_empty() { count } else { format!("{count}: {}", named.join("; ")) }
 }
 
-pub fn describe_filter(filter: &Filter) -> String {
+/// A click on one removes its filter.
+pub fn filter_chips(ui: &mut Ui, session: &Session) {
+    for filter in &session.study().filters {
+        if chip(ui, Command::Filter.icon(), &describe_filter(filter)).clicked() {
+            session.change_study(|study| study.filters.retain(|other| other != filter));
+        }
+    }
+}
+
+fn describe_filter(filter: &Filter) -> String {
     let name = if filter.literal { shorten(&demangle(&filter.pattern)).into_owned() } else { filter.pattern.clone() };
     match filter.hide {
         Hide::Row => format!("Merged into caller: {name}"),

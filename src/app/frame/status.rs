@@ -42,11 +42,18 @@ fn facts(session: &Session) -> Vec<String> {
         }
         facts.join(" / ")
     };
-    let mut facts =
-        vec![of_each(&|run| run.origin.tool.to_owned()), of_each(&|run| Typeset.counted(run.contexts, "context"))];
-    facts.push(of_each(&|run| {
-        if run.ranks > 0 { Typeset.counted(run.ranks, "rank") } else { "no per-rank values".into() }
-    }));
+    // Those of many runs would fill the bar.
+    let counts =
+        |count: fn(&RunSummary) -> usize, noun| match (runs.iter().map(count).min(), runs.iter().map(count).max()) {
+            (Some(least), Some(most)) if runs.len() > 2 && least < most => {
+                format!("{} to {}", Typeset.count(least), Typeset.counted(most, noun))
+            }
+            _ => of_each(&|run| {
+                if count(run) > 0 { Typeset.counted(count(run), noun) } else { "no per-rank values".into() }
+            }),
+        };
+    let tools = of_each(&|run| run.origin.tool.to_owned());
+    let mut facts = vec![tools, counts(|run| run.contexts, "context"), counts(|run| run.ranks, "rank")];
     facts.extend(describe_counted(session));
     if session.study().runs.iter().any(|source| session.is_simulated(source)) {
         facts.push("simulated data".into());
@@ -65,9 +72,16 @@ fn activity(ui: &mut Ui, session: &mut Session) {
         if ui.add(Button::quiet("Resume").icon(Icon("play"))).clicked() {
             session.resume();
         }
-    } else if let Some(remark) = &session.remark {
+    } else if let Some(remark) = remark(session) {
         ui.add(Label::new(RichText::new(remark).font(theme::small()).color(Palette::of(ui).emphasis)).truncate());
     }
+}
+
+/// What just happened, else what the pointer can do, else how many rows are selected.
+fn remark(session: &Session) -> Option<String> {
+    let hint = Some(session.hint().to_owned()).filter(|hint| !hint.is_empty());
+    let marked = session.marked_rows().filter(|_| session.tab().is_tree());
+    session.remark.clone().or(hint).or(marked.map(|rows| format!("{} selected", Typeset.counted(rows.len(), "row"))))
 }
 
 /// The lowest of the later runs'. It leads to the largest unpaired rows.

@@ -46,7 +46,7 @@ pub fn go_to(session: &Session, view: ViewKind, row: RowKey, metric: &str, scope
         session.act(Action::Metric(metric.to_owned()));
     }
     session.act(Action::Show(view, row));
-    session.act(Action::Scope(scope));
+    session.act(Action::Run(Command::UseScope(scope)));
 }
 
 fn colour_of(place: &Place) -> Option<Color32> {

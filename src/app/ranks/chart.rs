@@ -7,13 +7,12 @@ use eframe::egui::{
 };
 use egui_plot::{Bar, BarChart, Line, LineStyle, MarkerShape, Plot, PlotBounds, PlotUi, Points};
 
-use super::gesture::{Drag, Dragging, Purpose, Window, corners, paint_box};
+use super::gesture::{Drag, Dragging, Purpose, Window, corners, hint, paint_box};
 use crate::app::figure_view::{Painting, color32, fill, on_screen, screen_look, tell};
 use crate::app::session::Session;
 use crate::app::theme::Palette;
 use crate::app::widgets::{Button, Icon};
 use crate::figure::kinds::distribution::{Picked, RankChart};
-
 use crate::figure::{Axis, Canvas, Frame, Layer, Look, Symbol};
 use crate::query::Study;
 use crate::query::plot::PlotKind;
@@ -72,7 +71,10 @@ impl ChartView {
         let inside = on_screen(laid_out.frame.rect, rect.min);
         let response = ui.interact(inside.expand(OVERHANG), ui.scope_id().with("ranks"), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Rank plot: {}", chart.title())));
-        let picked = match self.dragging.follow(&response) {
+        if response.hovered() {
+            session.give_hint(hint(session.rank_options.drag_zooms));
+        }
+        let picked = match self.dragging.follow(&response, session.rank_options.drag_zooms) {
             Some(drag) => laid_out
                 .drag(ui, response.clone(), drag, inside, &mut self.windows)
                 .map(|corners| chart.within(side, corners)),

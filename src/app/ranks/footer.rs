@@ -60,6 +60,11 @@ fn fits(ui: &Ui, text: &str) -> bool {
 
 fn statistics(ui: &mut Ui, series: &Series, format: &NumberFormat) {
     let known = series.statistics;
+    if series.values.len() == 1 {
+        ui.label(RichText::new(format.with_unit(known.max)).color(Palette::of(ui).emphasis));
+        subdued(ui, &format!("on {} {} alone", series.points.grouping.noun(), series.points.label(0)));
+        return;
+    }
     let numbers =
         [("min", format.value(known.min)), ("mean", format.value(known.mean)), ("max", format.with_unit(known.max))];
     let imbalance = Some(known.get(Statistic::Imbalance))

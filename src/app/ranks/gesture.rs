@@ -26,15 +26,15 @@ pub struct Dragging(Option<Drag>);
 
 impl Dragging {
     /// Esc gives a drag up.
-    pub fn follow(&mut self, response: &Response) -> Option<Drag> {
+    pub fn follow(&mut self, response: &Response, drag_zooms: bool) -> Option<Drag> {
         let (origin, shift, escape) = response
             .ctx
             .input(|input| (input.pointer.press_origin(), input.modifiers.shift, input.key_pressed(Key::Escape)));
         if let Some(from) = origin.filter(|_| response.drag_started()) {
             let purpose = match response.dragged_by(PointerButton::Primary) {
                 true if shift => Purpose::Measure,
-                true => Purpose::Restrict,
-                false => Purpose::Zoom,
+                is_left if is_left == drag_zooms => Purpose::Zoom,
+                _ => Purpose::Restrict,
             };
             self.0 = Some(Drag { purpose, from, to: from, is_over: false });
         }
@@ -46,6 +46,14 @@ impl Dragging {
         };
         self.0 = (!drag.is_over).then_some(drag);
         Some(drag)
+    }
+}
+
+/// For the status bar.
+pub fn hint(drag_zooms: bool) -> &'static str {
+    match drag_zooms {
+        false => "Drag chooses ranks  ·  right drag zooms  ·  Shift+drag measures  ·  double click shows all",
+        true => "Drag zooms  ·  right drag chooses ranks  ·  Shift+drag measures  ·  double click shows all",
     }
 }
 

@@ -11,7 +11,6 @@ use crate::analysis::table::{Column, RowKey};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::analysis::waits::Wait;
 use crate::app::command::Command;
-use crate::model::Scope;
 use crate::query::Study;
 use crate::query::plot::Plot;
 use crate::query::rows::counterpart::Counterpart;
@@ -40,12 +39,17 @@ pub enum Action {
     },
     /// The same by its position in the listing.
     PickAt(usize),
+    /// Selects all rows from the last one that was clicked to this position in the listing.
+    PickUpTo(usize),
+    /// Adds a row to the selected ones, or takes it out. Both keys are the listing's own.
+    Toggle {
+        row: RowKey,
+        selected: RowKey,
+    },
     Expand(Expansion),
     /// Makes the row the top of that view.
     Zoom(ViewKind, RowKey),
-    Flatten(FlatLevel),
     Metric(String),
-    Scope(Scope),
     /// By a column, whose metric and scope become the current ones, or else by name.
     Sort {
         column: Option<Column>,
@@ -84,6 +88,8 @@ impl Session {
                 self.place.pick(row, at_call);
             }
             Action::PickAt(position) => self.pick_at(position, true),
+            Action::PickUpTo(position) => self.start_range(position),
+            Action::Toggle { row, selected } => self.toggle_mark(row, selected),
             Action::Expand(step) => self.place.tree_mut().expand(step),
             Action::Zoom(view, row) => {
                 self.record();
@@ -92,12 +98,10 @@ impl Session {
             }
             Action::Timeline { run, viewpoint, is_step } => self.look_at(run, viewpoint, is_step),
             Action::ChooseWait(run, wait) => self.choose_wait(run, wait),
-            Action::Flatten(level) => self.flatten(level),
             Action::Metric(name) => {
                 self.record();
                 self.choose_metric(name);
             }
-            Action::Scope(scope) => self.place.tree_mut().scope = scope,
             Action::Sort { column, reversed } => self.sort_by(column, reversed),
             Action::Search(text) => {
                 self.search = text;

@@ -7,7 +7,7 @@ use crate::analysis::run::Counting;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::{Column, Quantity};
 use crate::analysis::view::ViewKind;
-use crate::model::{Content, Scope};
+use crate::model::{Companion, Content, Scope};
 use crate::query::window::summary::RunSummary;
 use crate::settings::{ColumnChoice, ColumnPart, Columns};
 
@@ -16,6 +16,8 @@ pub struct ShownColumn {
     pub column: Column,
     /// The position of the choice that it comes from. In a comparison one choice gives several columns.
     pub choice: usize,
+    /// Where it is shown unasked, beside the chosen metric. It then moves with that metric's choice.
+    pub companion: Option<Companion>,
 }
 
 impl Session {
@@ -24,11 +26,12 @@ impl Session {
         for (choice, chosen) in self.choices().iter().enumerate() {
             for column in self.columns_of(chosen) {
                 if shown.iter().all(|earlier| earlier.column != column) {
-                    shown.push(ShownColumn { column, choice });
+                    shown.push(ShownColumn { column, choice, companion: None });
                 }
             }
         }
         self.add_columns_of_bare_runs(&mut shown);
+        self.add_companions(&mut shown);
         // Loss is what a scaling study is about, so it must not be scrolled out of sight.
         shown.sort_by_key(|shown| shown.column.quantity != Quantity::Loss);
         shown
@@ -36,17 +39,51 @@ impl Session {
 
     /// A run that has none of the shown metrics shows its own main one.
     fn add_columns_of_bare_runs(&self, shown: &mut Vec<ShownColumn>) {
-        let Some(&ShownColumn { choice, column: Column { scope, .. } }) = shown.first() else { return };
+        let Some(&ShownColumn { choice, column: Column { scope, .. }, .. }) = shown.first() else { return };
         for run in 0..self.study().runs.len() {
             let own = self.summary().metrics.0.iter().find(|shared| shared.runs[run].is_some());
             if let Some(own) = own.filter(|_| shown.iter().all(|shown| shown.column.quantity != Quantity::Value(run))) {
                 let position = shown.iter().take_while(|shown| shown.choice == choice).count();
                 shown.insert(
                     position,
-                    ShownColumn { column: Column::new(&own.metric.name, scope, Quantity::Value(run)), choice },
+                    ShownColumn {
+                        column: Column::new(&own.metric.name, scope, Quantity::Value(run)),
+                        choice,
+                        companion: None,
+                    },
                 );
             }
         }
+    }
+
+    /// They follow the chosen metric's own values, in the scope that sorts.
+    fn add_companions(&self, shown: &mut Vec<ShownColumn>) {
+        let is_leading = |shown: &ShownColumn| {
+            shown.column.metric == self.leading_metric() && shown.column.quantity == Quantity::Value(0)
+        };
+        let Some(last) = shown.iter().rposition(is_leading) else { return };
+        let choice = shown[last].choice;
+        let beside = self.companions().map(|(companion, scope)| ShownColumn {
+            column: Column::new(&companion.metric, scope, Quantity::Value(0)),
+            choice,
+            companion: Some(companion.clone()),
+        });
+        let beside: Vec<_> = beside.filter(|new| shown.iter().all(|old| old.column != new.column)).collect();
+        shown.splice(last + 1..last + 1, beside);
+    }
+
+    /// A comparison has columns enough without them.
+    fn companions(&self) -> impl Iterator<Item = (&Companion, Scope)> {
+        let leading = self.shared_metric(self.leading_metric()).filter(|_| !self.is_comparison());
+        let all = leading.into_iter().flat_map(|shared| &shared.metric.companions);
+        all.filter(|companion| !self.settings.columns.declined.contains(&companion.metric)).filter_map(|companion| {
+            let only_scope = self.shared_metric(&companion.metric)?.metric.only_scope;
+            Some((companion, only_scope.unwrap_or(self.place.tree().scope)))
+        })
+    }
+
+    fn is_companion(&self, metric: &str, scope: Scope) -> bool {
+        self.companions().any(|(companion, own)| companion.metric == metric && own == scope)
     }
 
     fn choices(&self) -> &[ColumnChoice] {
@@ -86,9 +123,13 @@ impl Session {
     /// Whether the runs have what it takes to fill such a column.
     pub fn offers(&self, part: ColumnPart) -> bool {
         let Some(metric) = self.shared_metric(self.metric()).map(|shared| &shared.metric) else { return false };
-        let counts_all = metric.on_gpu || self.study().counting == Counting::All;
-        let has_series =
-            |run: &RunSummary| !metric.summary_only && (if counts_all { run.ranks } else { run.cpu_ranks }) > 1;
+        let most_counted = |run: &RunSummary| match self.study().counting {
+            Counting::All => run.ranks,
+            // GPU work is charged either to the threads that launch it or to the streams.
+            _ if metric.on_gpu => run.cpu_ranks.max(run.ranks - run.cpu_ranks),
+            _ => run.cpu_ranks,
+        };
+        let has_series = |run: &RunSummary| !metric.summary_only && most_counted(run) > 1;
         let mut runs = self.summary().runs.iter();
         match quantity(part, 0) {
             Quantity::Value(_) => true,
@@ -105,10 +146,20 @@ impl Session {
     }
 
     pub fn shows_column(&self, metric: &str, scope: Scope) -> bool {
-        self.choices().iter().any(|choice| scope_of(choice.part) == Some(scope) && self.metric_of(choice) == metric)
+        let is_it = |choice: &ColumnChoice| scope_of(choice.part) == Some(scope) && self.metric_of(choice) == metric;
+        self.choices().iter().any(is_it) || self.is_companion(metric, scope)
     }
 
     pub fn show_column(&mut self, metric: &str, scope: Scope, shown: bool) {
+        if shown {
+            self.settings.columns.declined.remove(metric);
+        }
+        if self.is_companion(metric, scope) {
+            if shown {
+                return;
+            }
+            self.settings.columns.declined.insert(metric.to_owned());
+        }
         let leading = self.place.leading_metric.clone();
         let is_of_metric = |choice: &ColumnChoice| {
             scope_of(choice.part).is_some() && choice.metric.as_ref().unwrap_or(&leading) == metric
@@ -162,7 +213,7 @@ impl Session {
         }
     }
 
-    pub fn reset_columns(&mut self) {
+    pub(super) fn reset_columns(&mut self) {
         self.settings.columns = Columns::default();
         self.place.leading_metric = self.place.metric.clone();
     }

@@ -4,6 +4,9 @@ use super::errand::Errand;
 use super::place::TreeState;
 use super::{Session, Tab};
 use crate::analysis::filter::Hide;
+use crate::analysis::ranks::choice::RankChoice;
+use crate::analysis::ranks::groups::Grouping;
+use crate::analysis::run::Counting;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::{Column, Quantity, ScalingKind};
 use crate::analysis::view::{Aspect, FlatLevel, ViewKind};
@@ -35,12 +38,16 @@ impl Session {
             ZoomOut => !self.zoom(self.view()).is_root(),
             Flatten => self.flattened(1).is_some(),
             Unflatten => self.flattened(-1).is_some(),
-            ExpandSubtree | CollapseAll | CopyRows | Columns => in_tree,
+            ExpandSubtree | CollapseAll | SelectAll | CopyRows | Columns | ResetColumns => in_tree,
+            ToggleSource => self.summary().runs.iter().any(|run| run.names_source_files),
+            LocateSource | HotLine => self.shows_source() && (in_tree || self.tab() == Tab::Flame),
+            GroupBy(Grouping::Node) => self.summary().runs.iter().all(|run| run.knows_nodes),
+            AllRanks => !self.study().ranks.is_everything(),
             MergeIntoCaller | CollapseCallees | HideSubtree => {
                 !row.is_root() && !matches!(row.anchor.aspect, Aspect::Module | Aspect::File)
             }
             ClearFilters => !self.study().filters.is_empty(),
-            ChooseRanks => self.summary().runs.iter().all(|run| run.ranks > 0),
+            ChooseRanks | CountIdle => self.summary().runs.iter().all(|run| run.ranks > 0),
             SortByLostTime => self.offers(ColumnPart::Lost),
             SwapRuns | PairMetrics | Scaling(_) | Workers => self.is_comparison(),
             PerProcess => self.study().scaling.is_none(),
@@ -54,7 +61,13 @@ impl Session {
     pub fn is_on(&self, command: Command) -> Option<bool> {
         Some(match command {
             Command::ToggleRanks => self.settings.layout.shows_ranks,
-            Command::ToggleSource => self.settings.layout.shows_source,
+            Command::ToggleSource => self.shows_source(),
+            Command::CountIdle => self.study().counting == Counting::All,
+            Command::UseScope(scope) => self.scope() == scope,
+            Command::GroupBy(grouping) => self.rank_options.grouping == grouping,
+            Command::LogScale => self.rank_options.log,
+            Command::DragZooms => self.rank_options.drag_zooms,
+            Command::InvertFlame => self.is_flame_inverted,
             Command::SideBySide => self.is_side_by_side(),
             Command::PerProcess => self.study().per_process,
             Command::Theme(choice) => self.settings.theme == choice,
@@ -83,6 +96,19 @@ impl Session {
             Command::FindNext => self.find(Direction::Next),
             Command::FindPrevious => self.find(Direction::Previous),
             Command::ClearFilters => self.change_study(|study| study.filters.clear()),
+            Command::AllRanks => self.change_study(|study| study.ranks = RankChoice::default()),
+            Command::CountIdle => self.change_study(|study| {
+                study.counting = if study.counting == Counting::All { Counting::Working } else { Counting::All };
+            }),
+            Command::PlotAs(kind) => {
+                layout.shows_ranks = true;
+                self.rank_options.choose(kind, self.place.study.scaling.is_some());
+                self.go_to_tree_or_flame();
+            }
+            Command::GroupBy(grouping) => self.rank_options.grouping = grouping,
+            Command::LogScale => self.rank_options.log ^= true,
+            Command::DragZooms => self.rank_options.drag_zooms ^= true,
+            Command::InvertFlame => (self.is_flame_inverted, self.place.tab) = (!self.is_flame_inverted, Tab::Flame),
             Command::PerProcess => self.change_study(|study| study.per_process ^= true),
             Command::SwapRuns => self.change_study(|study| study.runs.swap(0, 1)),
             Command::Scaling(_) if self.must_ask_for_workers() => {}
@@ -108,7 +134,7 @@ impl Session {
             }
             Command::HotPath => {
                 self.record();
-                self.leave_overview();
+                self.go_to_tree_or_flame();
                 let is_followed = self.place.is_users_choice || self.view() != ViewKind::TopDown;
                 self.start_hot_path(if is_followed { row } else { self.zoom(self.view()) }, true);
             }
@@ -126,13 +152,21 @@ impl Session {
                 let step = if command == Command::Flatten { 1 } else { -1 };
                 self.flattened(step).into_iter().for_each(|level| self.flatten(level));
             }
+            Command::FlattenTo(level) => {
+                self.flatten(level);
+                self.place.tab = Tab::Flat;
+            }
+            Command::UseScope(scope) => self.place.tree_mut().scope = scope,
+            Command::ResetColumns => self.reset_columns(),
+            Command::SelectAll => self.start_marking_all(),
             Command::MergeIntoCaller => self.errand = Some(Errand::Hide(self.selected_label(), Hide::Row)),
             Command::CollapseCallees => self.errand = Some(Errand::Hide(self.selected_label(), Hide::Callees)),
             Command::HideSubtree => self.errand = Some(Errand::Hide(self.selected_label(), Hide::RowAndCallees)),
             Command::CopyName => self.errand = Some(Errand::CopyName(self.selected_label())),
             Command::CopyRows => {
                 let columns = self.columns().into_iter().map(|shown| shown.column).collect();
-                self.errand = Some(Errand::CopyRows(CopyRows { listing: self.listing(), columns, row }));
+                let rows = self.marked_rows().map_or(vec![row], |rows| rows.iter().copied().collect());
+                self.errand = Some(Errand::CopyRows(CopyRows { listing: self.listing(), columns, rows }));
             }
             Command::SortByLostTime => self.sort_by_lost_time(),
             _ => {}
@@ -145,7 +179,7 @@ impl Session {
         self.scrolls_to_selection = true;
     }
 
-    fn leave_overview(&mut self) {
+    fn go_to_tree_or_flame(&mut self) {
         if self.tab() != Tab::Flame {
             self.place.tab = Tab::of(self.view());
         }

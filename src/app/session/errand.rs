@@ -12,7 +12,7 @@ use crate::query::rows::counterpart::Counterpart;
 use crate::query::rows::label::Label;
 use crate::query::window::export::CopyRows;
 use crate::query::window::listing::Expansion;
-use crate::query::window::navigate::{HotPath, LabelOf, RowAt};
+use crate::query::window::navigate::{HotPath, LabelOf, RowAt, RowsBetween};
 use crate::query::window::search::{Direction, Found, Search};
 
 #[derive(Clone)]
@@ -20,6 +20,8 @@ pub enum Errand {
     HotPath { query: HotPath, was_asked_for: bool },
     Carry(Counterpart),
     PickAt { query: RowAt, was_asked_for: bool },
+    MarkRange(RowsBetween),
+    MarkAll(RowsBetween),
     Find(Search),
     CopyRows(CopyRows),
     CopyName(LabelOf),
@@ -46,6 +48,12 @@ impl Session {
                 session.place.pick(row, false);
                 session.place.is_users_choice = was_asked_for;
                 session.scrolls_to_selection = true;
+            }),
+            Errand::MarkRange(query) => self.finish(query, |session, rows| {
+                session.mark(rows[rows.len() - 1], rows[0], rows.iter().copied().collect());
+            }),
+            Errand::MarkAll(query) => self.finish(query, |session, rows| {
+                session.mark(session.selection().row, rows[0], rows.iter().copied().collect());
             }),
             Errand::Find(query) => {
                 let direction = query.direction;

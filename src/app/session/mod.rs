@@ -3,18 +3,22 @@
 mod action;
 mod columns;
 mod commands;
+mod demo;
 mod errand;
+mod marks;
 mod opening;
 mod place;
+mod tab;
 mod timeline;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use action::Action;
 pub use columns::{ShownColumn, quantity};
-pub use place::{Selection, Tab};
+pub use place::Selection;
+pub use tab::Tab;
 
 use super::command::Command;
 use super::dialogs::LastFigure;
@@ -32,8 +36,9 @@ use crate::query::window::listing::Listing;
 use crate::query::window::search::Found;
 use crate::query::window::summary::Summary;
 use crate::settings::Settings;
+use demo::Demo;
 use errand::Errand;
-use opening::{Demo, Proposal};
+use opening::Proposal;
 use place::{History, Place};
 
 const NOTICEABLE: Duration = Duration::from_millis(250);
@@ -46,6 +51,7 @@ pub struct Session {
     /// A remark for the status bar, until the next action.
     pub remark: Option<String>,
     pub rank_options: RankOptions,
+    pub is_flame_inverted: bool,
     /// The export dialog opens on it.
     pub figure_to_export: Option<Plot>,
     pub last_figure: LastFigure,
@@ -66,6 +72,8 @@ pub struct Session {
     demo: Demo,
     actions: RefCell<Vec<Action>>,
     just_run: Vec<Command>,
+    hint: &'static str,
+    next_hint: Cell<&'static str>,
 }
 
 impl Session {
@@ -76,6 +84,7 @@ impl Session {
             problem: None,
             remark: None,
             rank_options: RankOptions::default(),
+            is_flame_inverted: false,
             figure_to_export: None,
             last_figure: LastFigure::default(),
             side: None,
@@ -92,6 +101,8 @@ impl Session {
             demo: Demo::default(),
             actions: RefCell::default(),
             just_run: Vec::new(),
+            hint: "",
+            next_hint: Cell::default(),
         }
     }
 
@@ -105,6 +116,15 @@ impl Session {
         let mut study = self.proposal.as_ref().map_or(self.study(), |proposal| &proposal.study).clone();
         change(&mut study);
         self.act(Action::Study(study));
+    }
+
+    /// Tells the status bar what the pointer can do where it is. Call it in every frame in which that holds.
+    pub fn give_hint(&self, hint: &'static str) {
+        self.next_hint.set(hint);
+    }
+
+    pub fn hint(&self) -> &'static str {
+        self.hint
     }
 
     /// True for one frame, for the commands that a pane carries out itself.
@@ -137,6 +157,11 @@ impl Session {
     /// The name of the metric that sorts the trees and that plots show.
     pub fn metric(&self) -> &str {
         &self.place.metric
+    }
+
+    /// The metric that was chosen last. It differs from `metric` while a column of another sorts.
+    pub fn leading_metric(&self) -> &str {
+        &self.place.leading_metric
     }
 
     pub fn shared_metric(&self, name: &str) -> Option<&SharedMetric> {
@@ -188,6 +213,10 @@ impl Session {
         self.found
     }
 
+    pub fn shows_source(&self) -> bool {
+        self.settings.layout.shows_source && self.allows(Command::ToggleSource)
+    }
+
     pub fn is_side_by_side(&self) -> bool {
         self.settings.layout.side_by_side && self.study().runs.len() == 2 && self.study().scaling.is_none()
     }
@@ -200,7 +229,8 @@ impl Session {
     /// Carries out the frame's actions and takes in answers. True if anything changed.
     pub(super) fn end_frame(&mut self) -> bool {
         self.just_run.clear();
-        let mut changed = false;
+        let hint = self.next_hint.take();
+        let mut changed = std::mem::replace(&mut self.hint, hint) != hint;
         while !self.actions.get_mut().is_empty() {
             changed = true;
             self.actions.take().into_iter().for_each(|action| self.apply(action));

@@ -3,21 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tempfile::TempDir;
-
 use super::columns::is_available;
 use super::place::{History, Order, Place};
 use super::{Session, Tab};
-use crate::analysis::metrics::formulas::Formula;
+use crate::analysis::metrics::formulas::{Formula, is_constant};
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
-use crate::error::{Error, Result};
 use crate::model::Scope;
-use crate::progress::Progress;
 use crate::query::jobs::Asked;
 use crate::query::window::listing::Expansion;
 use crate::query::window::summary::{Summary, SummaryOf};
-use crate::query::{Engine, Keep, Query, Source, Study};
+use crate::query::{Source, Study};
 
 /// A tree of no more rows than this opens fully expanded.
 const FEW_CONTEXTS: usize = 28;
@@ -28,40 +24,11 @@ pub struct Proposal {
     new_metric: Option<String>,
 }
 
-#[derive(Default)]
-pub struct Demo {
-    is_wanted: bool,
-    wants_trace: bool,
-    written: Option<Arc<(TempDir, Vec<PathBuf>)>>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct WriteDemo;
-
-impl Query for WriteDemo {
-    type Answer = (TempDir, Vec<PathBuf>);
-
-    const KEEP: Keep = Keep::Never;
-
-    fn run(&self, _: &Engine, progress: &Progress) -> Result<Self::Answer> {
-        progress.begin("Simulating the demo", 0);
-        let folder = tempfile::Builder::new().prefix("rankscope-demo-").tempdir().map_err(|cause| {
-            Error::new(format!("cannot make a folder for the demo: {cause}")).advise("Set TMPDIR to one with room.")
-        })?;
-        let paths = crate::demo::write(folder.path())?.into();
-        Ok((folder, paths))
-    }
-}
-
 impl Session {
     /// Whether files are being read for runs that are not open yet.
     pub fn is_opening(&self) -> bool {
         let is_new = |source| !self.study().runs.contains(source);
         self.demo.is_wanted || self.proposal.as_ref().is_some_and(|proposal| proposal.study.runs.iter().any(is_new))
-    }
-
-    pub fn is_simulated(&self, source: &Source) -> bool {
-        self.demo.written.as_ref().is_some_and(|demo| source.path.starts_with(&demo.0))
     }
 
     /// Stops all work. What was being opened or changed is forgotten.
@@ -90,17 +57,14 @@ impl Session {
         self.propose(Study { runs, counting: self.study().counting, ..Study::default() }, None);
     }
 
-    pub(super) fn open_demo(&mut self, wants_trace: bool) {
-        (self.demo.is_wanted, self.demo.wants_trace) = (true, wants_trace);
-    }
-
     pub(super) fn use_formula(&mut self, formula: Formula) {
+        let is_constant = is_constant(&formula.text, &self.summary().metrics);
         let (mut study, name) = (self.study().clone(), formula.name.clone());
         match study.formulas.iter_mut().find(|known| known.name == name) {
             Some(known) => *known = formula,
             None => study.formulas.push(formula),
         }
-        self.propose(study, Some(name));
+        self.propose(study, Some(name).filter(|_| !is_constant));
     }
 
     pub(super) fn propose(&mut self, mut study: Study, new_metric: Option<String>) {
@@ -114,26 +78,6 @@ impl Session {
         } else if study != *self.study() || new_metric.is_some() {
             self.proposal = Some(Proposal { study, new_metric });
         }
-    }
-
-    pub(super) fn follow_demo(&mut self) -> bool {
-        if !self.demo.is_wanted {
-            return false;
-        }
-        match self.demo.written.clone().map_or_else(|| self.jobs.ask("demo", WriteDemo), Asked::Ready) {
-            Asked::Pending { .. } => return false,
-            Asked::Failed(error) => self.problem = Some(error),
-            Asked::Ready(demo) => {
-                self.open(if self.demo.wants_trace {
-                    vec![demo.0.path().join(crate::demo::TRACE)]
-                } else {
-                    demo.1.clone()
-                });
-                self.demo.written = Some(demo);
-            }
-        }
-        self.demo.is_wanted = false;
-        true
     }
 
     pub(super) fn follow_proposal(&mut self) -> bool {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Tab;
+use super::marks::Marks;
 use crate::analysis::metrics::{SharedMetric, SharedMetrics};
 use crate::analysis::run::RunId;
 use crate::analysis::table::outline::Sort;
@@ -14,69 +16,6 @@ use crate::query::window::listing::{Expansion, Listing};
 use crate::query::window::summary::Summary;
 
 const MOST_UNDO_STEPS: usize = 200;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Tab {
-    Overview,
-    TopDown,
-    BottomUp,
-    Flat,
-    Flame,
-    Timeline,
-    Waits,
-    Communication,
-}
-
-impl Tab {
-    pub const ALL: [Self; 8] = [
-        Self::Overview,
-        Self::TopDown,
-        Self::BottomUp,
-        Self::Flat,
-        Self::Flame,
-        Self::Timeline,
-        Self::Waits,
-        Self::Communication,
-    ];
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Overview => "Overview",
-            Self::TopDown => "Top-down",
-            Self::BottomUp => "Bottom-up",
-            Self::Flat => "Flat",
-            Self::Flame => "Flame",
-            Self::Timeline => "Timeline",
-            Self::Waits => "Waits",
-            Self::Communication => "Communication",
-        }
-    }
-
-    pub fn of(view: ViewKind) -> Self {
-        match view {
-            ViewKind::TopDown => Self::TopDown,
-            ViewKind::BottomUp => Self::BottomUp,
-            ViewKind::Flat(_) => Self::Flat,
-        }
-    }
-
-    pub(super) fn view(self, level: FlatLevel) -> Option<ViewKind> {
-        [ViewKind::TopDown, ViewKind::BottomUp, ViewKind::Flat(level)].into_iter().find(|&view| Self::of(view) == self)
-    }
-
-    pub fn is_tree(self) -> bool {
-        self.view(FlatLevel::default()).is_some()
-    }
-
-    pub fn is_offered(self, summary: &Summary) -> bool {
-        let mut traces = summary.runs.iter().filter_map(|run| run.trace);
-        match self {
-            Self::Timeline => traces.next().is_some(),
-            Self::Waits | Self::Communication => traces.any(|trace| trace.has_communication),
-            _ => !summary.runs.is_empty(),
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Selection {
@@ -115,6 +54,8 @@ pub struct TreeState {
     pub zooms: Vec<RowKey>,
     pub expansion: Vec<Expansion>,
     pub selected: RowKey,
+    /// Where several rows are selected: all of them.
+    pub marks: Option<Marks>,
     /// It has yet to take over what was selected in another tree.
     pub lags: bool,
 }
@@ -235,7 +176,7 @@ impl Place {
     /// Selects in the current tree what the others have selected already.
     pub fn settle(&mut self, row: RowKey) {
         let tree = self.tree_mut();
-        (tree.selected, tree.lags) = (row, false);
+        (tree.selected, tree.marks, tree.lags) = (row, None, false);
     }
 
     pub fn shared_metric(&self, name: &str) -> Option<&SharedMetric> {

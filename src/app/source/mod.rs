@@ -1,13 +1,15 @@
 //! The source of the selected row, with each line's cost in the margin.
 
-mod listing;
+mod margin;
+mod text_view;
 
 use std::path::PathBuf;
 
 use eframe::egui::{Align, Label, Layout, RichText, Ui};
 
-use self::listing::Listing;
 use super::browse::{Chooser, Purpose};
+use super::command::Command;
+use super::frame::{close_button, command_button, run_letter};
 use super::session::{Action, Selection, Session};
 use super::theme::{self, GAP, Palette};
 use super::widgets::{Button, Icon, at_right, badge, bar, empty, empty_with, explain, failed, padded, segmented};
@@ -18,6 +20,7 @@ use crate::query::jobs::Asked;
 use crate::query::source::colours::ColoursOf;
 use crate::query::source::text::{Lookup, TextOf};
 use crate::query::source::{MarginOf, Places, PlacesOf, SourcePlace};
+use text_view::{Content, TextView};
 
 const SOURCE: Icon = Icon("file-code");
 const REMEMBERED_FOLDERS: usize = 12;
@@ -30,7 +33,7 @@ pub struct SourcePane {
     run: usize,
     /// Whether the user asked for the call site or the callee, and of which row.
     wants_call: Option<(Selection, bool)>,
-    listing: Listing,
+    view: TextView,
 }
 
 impl Default for SourcePane {
@@ -40,7 +43,7 @@ impl Default for SourcePane {
             located: Vec::new(),
             run: 0,
             wants_call: None,
-            listing: Listing::default(),
+            view: TextView::default(),
         }
     }
 }
@@ -54,6 +57,17 @@ struct Shown<'a> {
     text: Asked<Lookup>,
 }
 
+impl Shown<'_> {
+    /// In a function, its hot line.
+    fn line(&self) -> u32 {
+        self.places.hot_line.filter(|_| !self.is_call).unwrap_or(self.place.line)
+    }
+
+    fn is_found(&self) -> bool {
+        self.text.latest().is_some_and(|lookup| lookup.text.is_some())
+    }
+}
+
 impl SourcePane {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let Selection { view, row, .. } = session.selection();
@@ -65,6 +79,7 @@ impl SourcePane {
         let has_row = |&run: &usize| sides.get(run).is_some_and(|side| side.has_row);
         let run = session.side().or_else(|| [self.run].into_iter().chain(0..sides.len()).find(has_row)).unwrap_or(0);
         let shown = sides.get(run).and_then(|places| self.choose(ui, session, run, places));
+        self.run_commands(ui, session, shown.as_ref());
         self.show_bar(ui, session, run, shown.as_ref());
         match (&shown, &asked) {
             (Some(shown), _) => self.show_text(ui, session, shown),
@@ -86,6 +101,22 @@ impl SourcePane {
             remembered.truncate(REMEMBERED_FOLDERS);
             ui.request_repaint();
         }
+    }
+
+    fn run_commands(&mut self, ui: &Ui, session: &Session, shown: Option<&Shown<'_>>) {
+        if session.was_run(Command::HotLine) {
+            self.view.return_to_mark();
+        }
+        // Side by side, the folder is remembered for both.
+        if session.was_run(Command::LocateSource) && session.side() != Some(1) {
+            self.locate(ui, shown);
+        }
+    }
+
+    fn locate(&mut self, ui: &Ui, shown: Option<&Shown<'_>>) {
+        let sought = shown.map_or("the source", |shown| base_name(&shown.place.file));
+        self.chooser.title = format!("Choose the folder that has {sought}, or one above it");
+        self.chooser.open(ui, None);
     }
 
     /// The callee or the call site: as the user asks, or else the one whose file is there.
@@ -120,23 +151,22 @@ impl SourcePane {
     fn show_bar(&mut self, ui: &mut Ui, session: &Session, mut run: usize, shown: Option<&Shown<'_>>) {
         bar(ui, |ui| {
             at_right(ui, |ui| {
-                if shown.is_some()
-                    && ui.add(Button::icon_only(Icon("folder-open"), "Locate the source folder…")).clicked()
-                {
-                    self.chooser.open(ui, None);
-                }
-                if self.listing.has_costs()
-                    && shown.is_some()
-                    && ui.add(Button::icon_only(Icon("flame"), "Go to the hottest line")).clicked()
-                {
-                    self.listing.go_to_hottest();
+                ui.spacing_mut().item_spacing.x = 2.0;
+                close_button(ui, session, Command::ToggleSource);
+                // Where the file is missing, the pane itself has the button.
+                if shown.is_some_and(Shown::is_found) && ui.available_width() > 230.0 {
+                    if ui.add(Button::icon_only(Command::LocateSource.icon(), &Command::LocateSource.label())).clicked()
+                    {
+                        self.locate(ui, shown);
+                    }
+                    command_button(ui, session, Command::HotLine, false);
                 }
                 if let Some(&Shown { mut is_call, places: Places { code: Some(_), call: Some(_), .. }, .. }) = shown
                     && segmented(ui, &mut is_call, &[(false, "Callee"), (true, "Call site")])
                 {
                     self.wants_call = Some((session.selection(), is_call));
                 }
-                let letters: Vec<String> = ('A'..='Z').take(session.study().runs.len()).map(String::from).collect();
+                let letters: Vec<String> = (0..session.study().runs.len()).map(run_letter).collect();
                 let runs: Vec<(usize, &str)> = letters.iter().map(String::as_str).enumerate().collect();
                 if session.is_comparison() && session.side().is_none() && segmented(ui, &mut run, &runs) {
                     self.run = run;
@@ -147,21 +177,21 @@ impl SourcePane {
     }
 
     fn show_text(&mut self, ui: &mut Ui, session: &Session, shown: &Shown<'_>) {
-        let SourcePlace { file, line } = shown.place;
+        let (file, line) = (&shown.place.file, shown.line());
         if let Asked::Failed(error) = &shown.text {
             return padded(ui, |ui| explain(ui, error));
         }
         // While another file is read, the last one's text would stand under the wrong name.
         let Some(lookup) = shown.text.latest().filter(|lookup| lookup.recorded == *file) else { return };
         let Some(text) = &lookup.text else {
-            self.listing = Listing::default();
-            let hint = if *line > 0 { format!("{file}, line {line}") } else { file.clone() };
+            self.view = TextView::default();
+            let hint = if line > 0 { format!("{file}, line {line}") } else { file.clone() };
             if empty_with(ui, SOURCE, "Source file not found", &hint, |ui| ui.add(Button::new("Locate…"))).clicked() {
-                self.chooser.open(ui, None);
+                self.locate(ui, Some(shown));
             }
             return;
         };
-        let colours = session.jobs.ask(ui.scope_id(), ColoursOf::around(text, self.listing.top())).latest();
+        let colours = session.jobs.ask(ui.scope_id(), ColoursOf::around(text, self.view.top())).latest();
         let query = MarginOf {
             study: session.study().clone(),
             run: shown.run,
@@ -169,8 +199,14 @@ impl SourcePane {
             metric: session.metric().to_owned(),
         };
         let margin = session.jobs.ask(ui.scope_id(), query).latest().filter(|margin| margin.file == *file);
-        let marked = shown.places.hot_line.filter(|_| !shown.is_call).unwrap_or(*line);
-        if let Some(row) = self.listing.show(ui, text, colours.as_deref(), margin.as_deref(), marked) {
+        let content = Content {
+            text,
+            colours: colours.as_deref(),
+            margin: &margin.unwrap_or_default(),
+            marked: line,
+            is_paired: session.side().is_some(),
+        };
+        if let Some(row) = self.view.show(ui, &content) {
             session.act(Action::Select(ViewKind::TopDown, row));
         }
     }
@@ -179,10 +215,10 @@ impl SourcePane {
 fn title(ui: &mut Ui, session: &Session, shown: Option<&Shown<'_>>) {
     let palette = Palette::of(ui);
     ui.add_space(GAP);
-    let side = session.side().map_or("", |side| ["A  ", "B  "][side]);
-    let name = match shown.map(|shown| shown.place) {
-        Some(SourcePlace { file, line: 0 }) => base_name(file).to_owned(),
-        Some(SourcePlace { file, line }) => format!("{}:{line}", base_name(file)),
+    let side = session.side().map_or(String::new(), |side| format!("{}  ", run_letter(side)));
+    let name = match shown.map(|shown| (base_name(&shown.place.file), shown.line())) {
+        Some((file, 0)) => file.to_owned(),
+        Some((file, line)) => format!("{file}:{line}"),
         None => "Source".to_owned(),
     };
     let label = ui.add(

@@ -11,6 +11,7 @@ use crate::app::command::ROW_MENU;
 use crate::app::frame::command_items;
 use crate::app::session::{Action, Session};
 use crate::app::theme::{Palette, ROW};
+use crate::app::widgets::is_uncovered;
 use crate::query::rows::label::Label;
 use crate::query::window::listing::Expansion;
 use crate::query::window::page::PageRow;
@@ -36,14 +37,30 @@ pub fn show(ui: &mut Ui, session: &Session, sheet: &Sheet, grid: &Grid, scroll: 
         let label = row.second_label.as_ref().filter(|_| grid.side == Some(1)).unwrap_or(&row.label);
         let response = ui.interact(rect, ui.scope_id().with(label.key), Sense::CLICK);
         let is_selected = sheet.selected == Some(position);
-        paint_background(ui, rect, is_selected, response.hovered() || response.context_menu_opened());
+        let is_marked = session.marked_rows().map_or(is_selected, |rows| rows.contains(&row.label.key));
+        paint_background(ui, rect, is_selected, is_marked, response.hovered() || response.context_menu_opened());
         let at_call = is_selected && session.selection().at_call;
         let parts = NameCell { row, label, side: grid.side, at_call }.paint(ui, names, &indent, response.hover_pos());
         for (column, span) in grid.visible(sheet) {
-            cell::paint(scrolled, Rect::from_x_y_ranges(span, rect.y_range()), sheet.cell(position, column), column);
+            // At the edge a number ends in an ellipsis, since one that is merely clipped would read as another.
+            let span = span.intersection(grid.cells().x_range());
+            if span.span() > 24.0 {
+                cell::paint(
+                    scrolled,
+                    Rect::from_x_y_ranges(span, rect.y_range()),
+                    sheet.cell(position, column),
+                    column,
+                );
+            }
         }
-        describe(&response, sheet, grid, position, label);
-        respond(session, &response, row, &parts);
+        describe(&response, sheet, grid, position, label, is_marked);
+        if !pick_several(session, &response, sheet, position) {
+            respond(session, &response, row, &parts, is_marked);
+        }
+        Popup::context_menu(&response).show(|ui| command_items(ui, session, ROW_MENU));
+        if !is_uncovered(ui) {
+            continue;
+        }
         response.on_hover_ui_at_pointer(|ui| {
             let pointer = ui.pointer_latest_pos().map_or(0.0, |pointer| pointer.x);
             match grid.visible(sheet).find(|(_, span)| pointer > names.right() && span.contains(pointer)) {
@@ -54,23 +71,23 @@ pub fn show(ui: &mut Ui, session: &Session, sheet: &Sheet, grid: &Grid, scroll: 
     }
 }
 
-fn paint_background(ui: &Ui, rect: Rect, is_selected: bool, is_lit: bool) {
+fn paint_background(ui: &Ui, rect: Rect, is_selected: bool, is_marked: bool, is_lit: bool) {
     let palette = Palette::of(ui);
+    if is_marked || is_lit {
+        ui.painter().rect_filled(rect, 0, if is_marked { palette.selection } else { palette.hover });
+    }
     if is_selected {
-        ui.painter().rect_filled(rect, 0, palette.selection);
         ui.painter().rect_filled(rect.with_max_x(rect.left() + 2.0), 0, palette.accent);
-    } else if is_lit {
-        ui.painter().rect_filled(rect, 0, palette.hover);
     }
 }
 
 /// For screen readers and tests: the name, and the cells as its value.
-fn describe(response: &Response, sheet: &Sheet, grid: &Grid, position: usize, label: &Label) {
+fn describe(response: &Response, sheet: &Sheet, grid: &Grid, position: usize, label: &Label, is_marked: bool) {
     response.widget_info(|| WidgetInfo::labeled(Role::TreeItem, true, &label.short_name));
     response.ctx.accesskit_node_builder(response.id, |node| {
         let texts = grid.visible(sheet).map(|(column, _)| cell::text(sheet.cell(position, column), column));
         node.set_value(texts.collect::<Vec<_>>().join(" | "));
-        node.set_selected(sheet.selected == Some(position));
+        node.set_selected(is_marked);
         if let Some(row) = sheet.row(position) {
             node.set_level(row.depth as usize);
             if row.has_children {
@@ -80,7 +97,23 @@ fn describe(response: &Response, sheet: &Sheet, grid: &Grid, position: usize, la
     });
 }
 
-fn respond(session: &Session, response: &Response, row: &PageRow, parts: &name::Parts) {
+/// True for a click with Shift or Ctrl.
+fn pick_several(session: &Session, response: &Response, sheet: &Sheet, position: usize) -> bool {
+    let modifiers = response.ctx.input(|input| input.modifiers);
+    let key_at = |position| sheet.row(position).map(|row| row.label.key);
+    match key_at(position).filter(|_| response.clicked()) {
+        Some(_) if modifiers.shift => session.act(Action::PickUpTo(position)),
+        Some(row) if modifiers.command => {
+            let selected = sheet.selected.and_then(key_at).unwrap_or(session.selection().row);
+            session.act(Action::Toggle { row, selected });
+        }
+        _ => return false,
+    }
+    response.ctx.memory_mut(|memory| memory.request_focus(super::id()));
+    true
+}
+
+fn respond(session: &Session, response: &Response, row: &PageRow, parts: &name::Parts, is_marked: bool) {
     let key = row.label.key;
     let is_on = |part: Option<Rect>| {
         part.zip(response.interact_pointer_pos()).is_some_and(|(part, pointer)| part.contains(pointer))
@@ -88,9 +121,8 @@ fn respond(session: &Session, response: &Response, row: &PageRow, parts: &name::
     let is_second_click = response.double_clicked() && row.has_children && session.selection().row == key;
     if response.clicked() && is_on(parts.caret) || is_second_click {
         session.act(Action::Expand(if row.is_open { Expansion::Close(key) } else { Expansion::Open(key) }));
-    } else if response.clicked() || response.secondary_clicked() {
+    } else if response.clicked() || response.secondary_clicked() && !is_marked {
         session.act(Action::Pick { row: key, at_call: is_on(parts.call_site) });
         response.ctx.memory_mut(|memory| memory.request_focus(super::id()));
     }
-    Popup::context_menu(response).show(|ui| command_items(ui, session, ROW_MENU));
 }

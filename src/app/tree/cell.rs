@@ -7,11 +7,12 @@ use crate::analysis::statistics::{Spread, Statistic};
 use crate::analysis::table::{Cell, Quantity};
 use crate::app::theme::{self, GAP, Palette};
 use crate::app::widgets::paint_text;
+use crate::figure::font::Font;
 use crate::figure::number::{Style::Typeset, UNKNOWN};
 
-const PERCENT_WIDTH: f32 = 52.0;
+pub const PERCENT_WIDTH: f32 = 52.0;
 /// A column narrower than this has no room for percentages.
-const WITH_PERCENT: f32 = 118.0;
+pub const WITH_PERCENT: f32 = 118.0;
 /// A change below this share of the column's largest is not coloured.
 const NEGLIGIBLE: f64 = 0.01;
 
@@ -39,7 +40,9 @@ pub fn text(cell: Option<&Cell>, column: &SheetColumn) -> String {
 pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
     let palette = Palette::of(ui);
     let mut inner = rect.shrink2(vec2(GAP, 0.0)).with_min_x(rect.left() + 2.0);
-    let share_place = column.total.filter(|_| rect.width() >= WITH_PERCENT).map(|_| inner);
+    let text = text(cell, column);
+    let has_room = rect.width() >= WITH_PERCENT && Font::regular(12.0).width(&text) <= inner.width() - PERCENT_WIDTH;
+    let share_place = column.total.filter(|_| has_room).map(|_| inner);
     inner.max.x -= share_place.map_or(0.0, |_| PERCENT_WIDTH);
     let colour = match cell {
         None => {
@@ -52,7 +55,7 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
         Some(Cell::Rank(_)) => palette.text,
         Some(Cell::Unknown | Cell::Absent) => palette.subdued,
     };
-    paint_text(ui, inner, Align2::RIGHT_CENTER, &text(cell, column), theme::body(), colour);
+    paint_text(ui, inner, Align2::RIGHT_CENTER, &text, theme::body(), colour);
     let share = cell.and_then(Cell::number).filter(|&value| value != 0.0).zip(column.total);
     if let Some(((value, total), place)) = share.zip(share_place) {
         paint_text(ui, place, Align2::RIGHT_CENTER, &percent(value / total), theme::small(), palette.subdued);

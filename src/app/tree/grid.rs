@@ -2,9 +2,10 @@
 
 use eframe::egui::{Rangef, Rect};
 
-use super::header;
+use super::heading::is_statistic;
 use super::sheet::{Sheet, SheetColumn};
-use crate::analysis::table::{Column, Quantity};
+use super::{cell, header};
+use crate::analysis::table::{Cell, Column, Quantity};
 use crate::app::session::Session;
 use crate::figure::font::Font;
 
@@ -37,13 +38,21 @@ impl Grid {
             }
             (Some(_), quantity) => quantity.run() == side,
         };
-        let width = |column: &SheetColumn| {
-            widths.get(&column.full_title()).map_or(usual_width(session, sheet, column), |width| width.max(NARROWEST))
+        let shown = || sheet.columns.iter().enumerate().filter(is_shown);
+        let widths_with = |is_tight: bool| -> Vec<(usize, f32)> {
+            let width = |column: &SheetColumn| match widths.get(&column.full_title()) {
+                Some(dragged) => dragged.max(NARROWEST),
+                None => usual_width(session, sheet, column, is_tight),
+            };
+            shown().map(|(position, column)| (position, width(column))).collect()
         };
-        let shown = sheet.columns.iter().enumerate().filter(is_shown);
-        let columns: Vec<(usize, f32)> = shown.map(|(position, column)| (position, width(column))).collect();
-        let left_over = rect.width() - END - columns.iter().map(|(_, width)| width).sum::<f32>();
-        let wanted = (rect.width() * 0.4).min(380.0);
+        let left_by =
+            |columns: &[(usize, f32)]| rect.width() - END - columns.iter().map(|(_, width)| width).sum::<f32>();
+        let (roomy, wanted) = (widths_with(false), (rect.width() * 0.4).min(380.0));
+        // Percentages are the first to give way, once a second metric competes for the room.
+        let has_other_metrics = shown().any(|(_, column)| column.shown.column.metric != session.leading_metric());
+        let columns = if has_other_metrics && left_by(&roomy) < wanted { widths_with(true) } else { roomy };
+        let left_over = left_by(&columns);
         // Names give up a little more where that saves scrolling.
         let name_width =
             widths.get(NAMES).copied().unwrap_or(if left_over >= 0.75 * wanted { left_over } else { wanted });
@@ -52,17 +61,37 @@ impl Grid {
         Self { rect, side, name_width, offset: 0.0, columns }
     }
 
-    /// How far the columns can scroll.
-    pub fn overflow(&self) -> f32 {
-        let beyond = self.columns.iter().map(|(_, width)| width).sum::<f32>() + END - self.cells().width();
-        if beyond > 1.0 { beyond } else { 0.0 }
+    /// Where each column begins, and then where the last one ends.
+    fn edges(&self) -> Vec<f32> {
+        let ends = self.columns.iter().scan(0.0, |end, (_, width)| {
+            *end += width;
+            Some(*end)
+        });
+        [0.0].into_iter().chain(ends).collect()
     }
 
-    /// The offset nearest to `offset` at which the column is in sight.
+    /// The least offset that cuts no column at the left and brings `edge` into sight.
+    fn offset_reaching(&self, edge: f32) -> f32 {
+        let (least, edges) = (edge + END - self.cells().width() - 1.0, self.edges());
+        edges.into_iter().find(|&left| left >= least && left < edge).unwrap_or(least.max(0.0))
+    }
+
+    /// How far the columns can scroll.
+    pub fn overflow(&self) -> f32 {
+        self.offset_reaching(self.edges()[self.columns.len()])
+    }
+
+    /// The offset nearest to `offset` at which the column is in sight, with as many of its metric's as fit.
     pub fn offset_showing(&self, sheet: &Sheet, column: &Column, offset: f32) -> Option<f32> {
-        let index = self.columns.iter().position(|&(position, _)| sheet.columns[position].shown.column == *column)?;
-        let left: f32 = self.columns[..index].iter().map(|(_, width)| width).sum();
-        Some(offset.max(left + self.columns[index].1 + END - self.cells().width()).min(left))
+        let columns = || self.columns.iter().map(|&(position, _)| &sheet.columns[position].shown.column);
+        let is_peer = |other: &Column| {
+            other.metric == column.metric && is_statistic(other.quantity) == is_statistic(column.quantity)
+        };
+        let (own, edges) = (columns().position(|other| other == column)?, self.edges());
+        let first = own - columns().take(own).rev().take_while(|other| is_peer(other)).count();
+        let end = own + columns().skip(own).take_while(|other| is_peer(other) && other.scope == column.scope).count();
+        let with_peers = offset.min(edges[first]).max(self.offset_reaching(edges[end]));
+        Some(with_peers.min(edges[own]))
     }
 
     pub fn body(&self) -> Rect {
@@ -85,18 +114,28 @@ impl Grid {
     }
 }
 
-fn usual_width(session: &Session, sheet: &Sheet, column: &SheetColumn) -> f32 {
+fn usual_width(session: &Session, sheet: &Sheet, column: &SheetColumn, is_tight: bool) -> f32 {
     let is_alone = sheet.columns.iter().filter(|other| other.group == column.group).count() == 1;
     // Room for any unit, so that nothing moves when the numbers arrive.
-    let heading = if is_alone { (Font::regular(11.0).width(&column.group) + 52.0).min(180.0).round() } else { 0.0 };
+    let unit = if column.shown.companion.is_some() { 18.0 } else { 52.0 };
+    let heading = if is_alone { (Font::regular(11.0).width(&column.group) + unit).min(180.0).round() } else { 0.0 };
     let has_shares =
         session.shared_metric(&column.shown.column.metric).is_some_and(|shared| shared.metric.is_additive());
-    heading.max(match column.quantity() {
+    let width = match column.quantity() {
+        _ if column.shown.companion.is_some() => {
+            (Font::regular(12.0).width(&column.lower_line()) + 24.0).max(72.0).round()
+        }
         Quantity::Value(_) if session.is_comparison() && !session.is_side_by_side() => 72.0,
+        Quantity::Value(_) if is_tight => 82.0,
         Quantity::Value(_) if !has_shares => 92.0,
         Quantity::Value(_) => 132.0,
         Quantity::Ratio(_) => 58.0,
         Quantity::Change(_) | Quantity::Spread(_) => 80.0,
         _ => 88.0,
-    })
+    };
+    // A number that is cut off would read as another.
+    let digits = Font::regular(12.0).width(&cell::text(Some(&Cell::Number(column.largest)), column)) + 14.0;
+    let needed =
+        if width >= cell::WITH_PERCENT && column.total.is_some() { digits + cell::PERCENT_WIDTH } else { digits };
+    heading.max(width).max(needed.ceil())
 }

@@ -13,7 +13,7 @@ use crate::app::command::Command;
 use crate::app::frame::{command_items, run_colour, run_letter};
 use crate::app::session::{Action, Session};
 use crate::app::theme::{self, GAP, Palette};
-use crate::app::widgets::{Icon, Item, fault, one_line, paint_text, section_title, subdued};
+use crate::app::widgets::{Icon, Item, fault, is_uncovered, one_line, paint_text, section_title, subdued};
 
 pub const HEIGHT: f32 = 40.0;
 const UPPER: f32 = 19.0;
@@ -42,7 +42,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, sheet: &Sheet, grid: &Grid) {
         let response = title(scrolled, session, column, Rect::from_x_y_ranges(span, rect.y_range()));
         reorder(scrolled, session, &response, column, &columns);
         menu(session, &response, column);
-        response.on_hover_ui(|ui| describe(ui, session, sheet, column));
+        if is_uncovered(ui) {
+            response.on_hover_ui(|ui| describe(ui, session, sheet, column));
+        }
     }
     for &(column, span) in &columns {
         let id = scrolled.scope_id().with(("edge", &column.shown.column));
@@ -58,7 +60,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, sheet: &Sheet, grid: &Grid) {
 /// The name gives way to the unit, without which the numbers would mislead.
 fn paint_group(ui: &Ui, place: Rect, column: &SheetColumn) {
     let colour = Palette::of(ui).subdued;
-    let unit = one_line(ui, &column.unit_suffix(), theme::small(), colour, f32::INFINITY);
+    let unit = one_line(ui, &column.upper_unit(), theme::small(), colour, f32::INFINITY);
     let room = place.with_max_x(place.right() - unit.size().x);
     let name = paint_text(ui, room, Align2::LEFT_CENTER, &column.group, theme::small(), colour);
     ui.painter().galley(name.right_top(), unit, colour);
@@ -89,7 +91,7 @@ fn title(ui: &Ui, session: &Session, column: &SheetColumn, rect: Rect) -> Respon
     let name = column.full_title();
     let (response, direction) = sort_button(ui, session, Some(&column.shown.column), rect, &name);
     let lower = rect.shrink2(vec2(GAP, 0.0)).with_min_y(rect.top() + UPPER);
-    let text = paint_title(ui, lower, Align2::RIGHT_CENTER, &column.title, direction.is_some());
+    let text = paint_title(ui, lower, Align2::RIGHT_CENTER, &column.lower_line(), direction.is_some());
     if let Some(reversed) = direction {
         paint_arrow(ui, text.left() - GAP + 1.0, text, reversed);
     }

@@ -42,17 +42,17 @@ pub fn cell(ui: &mut Ui, cell: Option<&Cell>, column: &SheetColumn) {
     let value = match cell {
         None => "Still being read".into(),
         Some(Cell::Absent) => "Not in this run".into(),
+        Some(Cell::Unknown) if column.is_formula => "Undefined, as after a division by zero".into(),
         Some(Cell::Unknown) => "Not recorded, or undefined".into(),
         Some(Cell::Rank(label)) => format!("Rank {label}"),
         Some(Cell::Spread(spread)) => Typeset.counted(spread.0.iter().map(|&count| count as usize).sum(), "rank"),
         Some(&Cell::Number(loss)) if column.quantity() == Quantity::Loss => Typeset.exact(loss * 100.0, "%"),
-        Some(&Cell::Number(number)) => {
-            Typeset.exact(number, if is_amount(column.quantity()) { &column.unit } else { "" })
-        }
+        Some(&Cell::Number(amount)) if is_amount(column.quantity()) => column.format.exact(amount),
+        Some(&Cell::Number(number)) => Typeset.exact(number, ""),
     };
     section_title(ui, &value);
     if let Some((value, total)) = cell.and_then(Cell::number).zip(column.total) {
-        ui.label(format!("{} of the whole run", Typeset.percent(value / total)));
+        ui.label(format!("{} of the whole program", Typeset.percent(value / total)));
     }
     subdued(ui, meaning(column.quantity(), column.shown.column.scope));
 }

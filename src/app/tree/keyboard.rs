@@ -1,6 +1,6 @@
 //! Moving through the rows with the keyboard.
 
-use eframe::egui::{EventFilter, Key, Modifiers, Rect, Role, Sense, Ui, WidgetInfo};
+use eframe::egui::{Event, EventFilter, Key, Modifiers, Rect, Role, Sense, Ui, WidgetInfo};
 
 use super::scroll::Scroll;
 use super::sheet::Sheet;
@@ -16,6 +16,10 @@ pub fn keep_focus(ui: &Ui, rect: Rect) {
 }
 
 pub fn listen(ui: &Ui, session: &Session, sheet: &Sheet, scroll: &mut Scroll, visible: f32) {
+    let extends = ui.input(|input| {
+        input.events.iter().any(|event| matches!(event, Event::Key { pressed: true, modifiers, .. } if modifiers.shift))
+    });
+    // This takes the key with Shift too.
     let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
     let (from, last, page) = (sheet.selected.unwrap_or(scroll.first_row), sheet.page.row_count - 1, visible as usize);
     let forwards = presses(Key::ArrowDown) + presses(Key::PageDown) * page + presses(Key::End) * last;
@@ -45,8 +49,10 @@ pub fn listen(ui: &Ui, session: &Session, sheet: &Sheet, scroll: &mut Scroll, vi
 
     if let Some(target) = target {
         *scroll = scroll.showing(target, visible);
-        session.act(
-            sheet.row(target).map_or(Action::PickAt(target), |row| Action::Pick { row: row.label.key, at_call: false }),
-        );
+        session.act(match sheet.row(target) {
+            _ if extends && forwards != backwards => Action::PickUpTo(target),
+            Some(row) => Action::Pick { row: row.label.key, at_call: false },
+            None => Action::PickAt(target),
+        });
     }
 }

@@ -16,7 +16,7 @@ use eframe::egui::{Id, Rect, Ui, UiBuilder, vec2};
 
 use super::session::{Session, Tab};
 use super::theme::{Palette, ROW};
-use super::widgets::{failed, pending};
+use super::widgets::{BAR_REACH, failed, pending, scroll_bar};
 use crate::analysis::table::Column;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::view::ViewKind;
@@ -24,12 +24,9 @@ use crate::progress::Progress;
 use crate::query::Study;
 use crate::query::jobs::Asked;
 use grid::Grid;
-use scroll::{Scroll, scroll_bar};
+use scroll::Scroll;
 use sheet::Sheet;
 pub use tools::measures_of_comparison;
-
-/// How near to a scroll bar the pointer has to be.
-const BAR_REACH: f32 = 12.0;
 
 /// The id that has the keyboard's focus for the tree.
 pub fn id() -> Id {
@@ -42,8 +39,8 @@ pub struct TreePane {
     scrolls: [Scroll; 3],
     /// How far the columns are scrolled.
     offset: f32,
-    /// The sorting column that was last brought into sight.
-    sighted: Option<Column>,
+    /// The sorting column that was last brought into sight, among how many columns and in what width.
+    sighted: Option<(Column, usize, f32)>,
     /// What the rows on the screen were last up to date for.
     settled: Option<(Study, ViewKind, Sort)>,
 }
@@ -111,11 +108,12 @@ impl TreePane {
         } else {
             vec![Grid::new(session, sheet, rect, None)]
         };
-        let sorted = session.sort().column;
-        if let Some(column) = sorted.filter(|column| self.sighted.replace(column.clone()).as_ref() != Some(column)) {
+        let sorted = session.sort().column.map(|column| (column, sheet.columns.len(), rect.width()));
+        if let Some((column, ..)) = sorted.clone().filter(|_| self.sighted != sorted) {
             self.offset =
                 grids.iter().find_map(|grid| grid.offset_showing(sheet, &column, self.offset)).unwrap_or(self.offset);
         }
+        self.sighted = sorted;
         self.offset = self.offset.clamp(0.0, grids.iter().map(Grid::overflow).fold(0.0, f32::max));
         for grid in &mut grids {
             grid.offset = self.offset.min(grid.overflow());

@@ -150,7 +150,15 @@ fn paint_small(ui: &Ui, room: Rect, text: &str, colour: Color32) -> Option<Rect>
 /// The name without more and more of its namespaces and classes.
 fn shorter_names(name: &str) -> impl Iterator<Item = String> {
     let before_parameters = name.find('(').map_or(name, |end| &name[..end]);
-    before_parameters.match_indices("::").map(|(start, _)| format!("…{}", &name[start..]))
+    let scopes = before_parameters.match_indices("::").map(|(start, _)| start);
+    scopes.chain(end_of_module(name)).map(|start| format!("…{}", &name[start..]))
+}
+
+/// In a Fortran `module.procedure`, the place of the dot. A file's name or a compiler's `f._omp_fn.0` has none.
+fn end_of_module(name: &str) -> Option<usize> {
+    let (module, procedure) = name.split_once('.')?;
+    let is_word = |text: &str| text.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    (is_word(module) && is_word(procedure) && procedure.len() > 6).then_some(module.len())
 }
 
 /// A function's own colour, hollow where it is inlined; an icon for all else.
@@ -195,6 +203,8 @@ mod tests {
     fn a_long_name_loses_its_namespaces_before_its_own_letters() {
         let names: Vec<String> = shorter_names("a::Grid<…>::solve(std::string)").collect();
         assert_eq!(names, ["…::Grid<…>::solve(std::string)", "…::solve(std::string)"]);
+        let fortran = ["cg_module.calc_w_kernel", "solve._omp_fn.0", "solver.f90"].into_iter().flat_map(shorter_names);
+        assert_eq!(fortran.collect::<Vec<_>>(), ["….calc_w_kernel"]);
     }
 
     #[test]

@@ -20,8 +20,6 @@ const MARGIN: usize = 24;
 
 pub struct SheetColumn {
     pub shown: ShownColumn,
-    /// The file's own unit.
-    pub unit: String,
     pub format: NumberFormat,
     pub total: Option<f64>,
     pub largest: f64,
@@ -41,6 +39,15 @@ impl SheetColumn {
     pub fn unit_suffix(&self) -> String {
         let unit = self.format.unit();
         if unit.is_empty() || self.quantity() == Quantity::Loss { String::new() } else { format!(" ({unit})") }
+    }
+
+    /// The unit that the upper line ends in. Companions share a heading but no unit, so each has its own below.
+    pub fn upper_unit(&self) -> String {
+        if self.shown.companion.is_some() { String::new() } else { self.unit_suffix() }
+    }
+
+    pub fn lower_line(&self) -> String {
+        if self.shown.companion.is_some() { self.title.clone() + &self.unit_suffix() } else { self.title.clone() }
     }
 
     pub fn full_title(&self) -> String {
@@ -124,14 +131,18 @@ impl Sheet {
         let is_formula = metric.is_some_and(|metric| matches!(metric.content, Content::Formula { .. }));
         let format = if of_ranks || is_formula { format.fractional() } else { format };
         let found = self.find(column);
+        let has_other_metrics = all.iter().any(|other| other.column.metric != column.metric);
+        let (group, title) = match &shown.companion {
+            Some(companion) => (format!("{}, {}", companion.heading, column.scope.name()), companion.title.to_owned()),
+            None => (heading::group(session, column, has_other_metrics), heading::title(session, column)),
+        };
         SheetColumn {
             shown: shown.clone(),
-            group: heading::group(session, column, all.iter().any(|other| other.column.metric != column.metric)),
-            title: heading::title(session, column),
+            group,
+            title,
             total: found.and_then(|(_, found)| found.total),
             largest: found.map_or(0.0, |(_, found)| found.largest),
             position: found.map(|(position, _)| position),
-            unit,
             format,
             is_formula,
         }

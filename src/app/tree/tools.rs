@@ -7,8 +7,8 @@ use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::app::command::Command;
 use crate::app::frame::command_button;
 use crate::app::session::{Action, Session, Tab};
-use crate::app::theme::{GAP, Palette};
-use crate::app::widgets::{Button, Icon, at_right, divider, section_title, segmented, tool_bar};
+use crate::app::theme::GAP;
+use crate::app::widgets::{at_right, breadcrumbs, divider, segmented, tool_bar};
 use crate::query::window::page::Page;
 
 const LEVELS: [(FlatLevel, &str); 4] = [
@@ -17,8 +17,6 @@ const LEVELS: [(FlatLevel, &str); 4] = [
     (FlatLevel::Function, "Functions"),
     (FlatLevel::Loop, "Loops"),
 ];
-/// What a crumb takes at most, with its arrow.
-const CRUMB: f32 = 190.0;
 
 pub fn show(ui: &mut Ui, session: &Session, page: Option<&Page>) {
     let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, 0.0);
@@ -36,7 +34,7 @@ pub fn show(ui: &mut Ui, session: &Session, page: Option<&Page>) {
         tool_bar(ui, |ui| comparison(ui, session));
     }
     if let Some(page) = page.filter(|page| page.breadcrumbs.len() > 1) {
-        tool_bar(ui, |ui| breadcrumbs(ui, session, page));
+        tool_bar(ui, |ui| way_out(ui, session, page));
     }
     ui.spacing_mut().item_spacing.y = spacing;
 }
@@ -57,7 +55,7 @@ fn tools(ui: &mut Ui, session: &Session) {
         command_button(ui, session, Command::Unflatten, false);
         command_button(ui, session, Command::Flatten, false);
         if ui.available_width() > 250.0 && segmented(ui, &mut level, &LEVELS) {
-            session.act(Action::Flatten(level));
+            session.act(Action::Run(Command::FlattenTo(level)));
         }
     }
 }
@@ -102,24 +100,9 @@ pub fn measures_of_comparison(ui: &mut Ui, session: &Session) {
     }
 }
 
-fn breadcrumbs(ui: &mut Ui, session: &Session, page: &Page) {
-    let Some((top, above)) = page.breadcrumbs.split_last() else { return };
-    ui.spacing_mut().item_spacing.x = 0.0;
-    let zoom = |ui: &mut Ui, name: &str, row| {
-        if ui.add(Button::quiet(name).max_width(CRUMB - 12.0)).clicked() {
-            session.act(Action::Zoom(session.view(), row));
-        }
-        Icon::CLOSED.show(ui, 10.0, Palette::of(ui).faint);
-    };
-    zoom(ui, "Whole program", Default::default());
-    let above: Vec<_> = above.iter().filter(|label| !label.key.is_root()).collect();
-    let skipped = above.len().saturating_sub((ui.available_width() / CRUMB - 1.0) as usize);
-    if let Some(nearest_skipped) = skipped.checked_sub(1) {
-        zoom(ui, "…", above[nearest_skipped].key);
+fn way_out(ui: &mut Ui, session: &Session, page: &Page) {
+    let path = page.breadcrumbs.iter().filter(|label| !label.key.is_root());
+    if let Some(row) = breadcrumbs(ui, &path.map(|label| (label.key, &*label.short_name)).collect::<Vec<_>>()) {
+        session.act(Action::Zoom(session.view(), row));
     }
-    for label in &above[skipped..] {
-        zoom(ui, &label.short_name, label.key);
-    }
-    ui.add_space(GAP);
-    section_title(ui, &top.short_name);
 }

@@ -1,6 +1,6 @@
 //! Modal dialogs.
 
-use eframe::egui::{Align, Color32, Frame, Id, Layout, Modal, RichText, Ui, vec2};
+use eframe::egui::{Align, Color32, Frame, Id, Layout, Modal, Popup, RichText, Ui, vec2};
 
 use super::{Button, Icon};
 use crate::app::theme::{self, CONTROL, GAP, Palette};
@@ -35,4 +35,9 @@ pub fn dialog_buttons<R>(ui: &mut Ui, buttons: impl FnOnce(&mut Ui) -> R) -> R {
     ui.add_space(GAP);
     let size = vec2(ui.available_width(), CONTROL);
     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), buttons).inner
+}
+
+/// False while a dialog or a menu is open. A tooltip that was showing when a key opened one would lie over it.
+pub fn is_uncovered(ui: &Ui) -> bool {
+    !Popup::is_any_open(ui) && ui.memory(|memory| memory.top_modal_layer().is_none())
 }

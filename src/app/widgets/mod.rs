@@ -1,5 +1,6 @@
 //! The controls that every pane is built from, so that all of them look and behave alike.
 
+mod breadcrumbs;
 mod button;
 mod choice;
 mod dialog;
@@ -7,10 +8,13 @@ mod field;
 mod icon;
 mod layout;
 mod list;
+mod menu;
+mod scroll_bar;
 mod states;
 mod table;
 mod text;
 
+pub use breadcrumbs::*;
 pub use button::*;
 pub use choice::*;
 pub use dialog::*;
@@ -18,6 +22,8 @@ pub use field::*;
 pub use icon::*;
 pub use layout::*;
 pub use list::*;
+pub use menu::*;
+pub use scroll_bar::*;
 pub use states::*;
 pub use table::*;
 pub use text::*;

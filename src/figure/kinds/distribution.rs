@@ -7,9 +7,9 @@ use crate::analysis::ranks::groups::{Grouping, Groups};
 use crate::analysis::statistics::Statistics;
 use crate::figure::color::{self, Rgb};
 use crate::figure::draw::axis::Labeller;
-use crate::figure::number::Style::Typeset;
+use crate::figure::number::{NumberFormat, Style::Typeset};
 use crate::figure::{Axis, Canvas, Datum, Figure, Frame, Key, Layer, Look, Point};
-use crate::model::{RankId, RankTable};
+use crate::model::{RankId, RankKind, RankTable};
 
 /// What is plotted, in words.
 #[derive(Clone, Debug, Default)]
@@ -82,12 +82,16 @@ impl Points {
         self.table.node_name(self.groups.members(point)[0])
     }
 
-    /// `256 ranks`, `3 of 512 ranks` or `4 nodes`
+    /// `256 ranks`, `3 of 512 ranks`, `2 GPU streams` or `4 nodes`
     pub fn extent(&self) -> String {
         let (counted, all) = (self.groups.all_members().len(), self.table.len());
         let ranks = format!("{} of {}", Typeset.count(counted), Typeset.counted(all, "rank"));
         let groups = Typeset.counted(self.groups.count(), self.grouping.noun());
+        let is_stream = |&rank: &RankId| self.table.coordinates(rank).kind == RankKind::Gpu;
         match (self.grouping, counted < all) {
+            (Grouping::Rank, true) if self.groups.all_members().iter().all(is_stream) => {
+                Typeset.counted(counted, "GPU stream")
+            }
             (_, false) => groups,
             (Grouping::Rank, true) => ranks,
             (_, true) => format!("{groups}, {ranks}"),
@@ -237,7 +241,7 @@ impl Distribution {
         format!(
             "{run}{}\n{}{against_mean}",
             capitalised(&series.points.name(point)),
-            Typeset.exact(value, &self.subject.unit)
+            NumberFormat::new(&self.subject.unit, series.statistics.max).exact(value)
         )
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::formula::{Expression, Operand, Operator};
-use crate::model::{Category, Content, Metric, MetricId, base_name, unit};
+use crate::model::{Category, Companion, Content, Metric, MetricId, base_name, unit};
 
 /// Whose code a function is. `module` is its load module's path, or empty.
 ///
@@ -101,6 +101,70 @@ pub fn add_per_launch_metrics(metrics: &mut Vec<Metric>) {
             metrics.push(Metric { content, description: description.to_owned(), ..metric(&name) });
         }
     }
+}
+
+/// A heading, and under it the names and the short titles of some metrics. The first is the one that the others explain.
+type Family = (&'static str, &'static [(&'static str, &'static str)]);
+
+const KERNELS: Family = (
+    "Kernels",
+    &[
+        ("GKER", "Time"),
+        ("GKER:COUNT", "Launches"),
+        ("GKER:PER_LAUNCH", "Per launch"),
+        ("GKER:OCC_THR", "Occupancy (%)"),
+    ],
+);
+const COPIES: Family = (
+    "Copies",
+    &[
+        ("GXCOPY", "Time"),
+        ("GXCOPY:H2D", "To GPU"),
+        ("GXCOPY:D2H", "From GPU"),
+        ("GXCOPY:D2D", "GPU to GPU"),
+        ("GXCOPY:COUNT", "Count"),
+    ],
+);
+const STALLS: Family = (
+    "Stalls",
+    &[
+        ("GINS:STL_ANY", "All"),
+        ("GINS:STL_GMEM", "Memory"),
+        ("GINS:STL_IDEP", "Dependency"),
+        ("GINS:STL_IFET", "Fetch"),
+        ("GINS:STL_SYNC", "Barrier"),
+        ("GINS:STL_PIPE", "Busy pipe"),
+        ("GINS:STL_MTHR", "Memory queue"),
+        ("GINS:STL_CMEM", "Constants"),
+        ("GINS:STL_TMEM", "Textures"),
+        ("GINS:STL_NSEL", "Not selected"),
+        ("GINS:STL_SLP", "Sleep"),
+        ("GINS:STL_OTHR", "Other"),
+    ],
+);
+
+/// Says which GPU metrics are read together. Beside a main metric of the CPU go the GPU's times alone.
+pub fn add_companions(metrics: &mut [Metric]) {
+    let with_values =
+        |base: &str| metrics.iter().find(|metric| unit::split_suffix(&metric.name).0 == base && metric.has_values());
+    let companions_of = |(position, own): (usize, &Metric)| -> Vec<Companion> {
+        let (families, most): (&[Family], usize) = match unit::split_suffix(&own.name).0 {
+            "GPUOP" | "GKER" => (&[KERNELS, COPIES], usize::MAX),
+            "GXCOPY" => (&[COPIES, KERNELS], usize::MAX),
+            "GINS" | "GINS:STL_ANY" => (&[STALLS], usize::MAX),
+            _ if position == MetricId::MAIN.index() && !own.on_gpu => (&[KERNELS, COPIES], 1),
+            _ => (&[], 0),
+        };
+        let members = families
+            .iter()
+            .flat_map(|&(heading, members)| members.iter().take(most).map(move |member| (heading, member)));
+        let found = members.filter_map(|(heading, &(base, title))| {
+            Some(Companion { metric: with_values(base)?.name.clone(), heading, title })
+        });
+        found.filter(|companion| companion.metric != own.name).collect()
+    };
+    let all: Vec<_> = metrics.iter().enumerate().map(companions_of).collect();
+    metrics.iter_mut().zip(all).for_each(|(metric, companions)| metric.companions = companions);
 }
 
 #[cfg(test)]

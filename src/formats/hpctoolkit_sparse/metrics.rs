@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::block::Block;
 use super::meta::StoredMetric;
 use super::presentation::{Column, Formula};
-use crate::formats::common::hpctoolkit::{add_per_launch_metrics, metric};
+use crate::formats::common::hpctoolkit::{add_companions, add_per_launch_metrics, metric};
 use crate::model::formula::{self, Dialect, Expression, Operand, Reference};
 use crate::model::{Content, Metric, MetricId, Scope};
 
@@ -36,6 +36,7 @@ pub fn arrange(stored: &[StoredMetric], columns: &[Column], summary: &Block<'_>)
     let mut metrics: Vec<Metric> = drafts.iter().map(finish).collect();
     make_names_unique(&mut metrics);
     add_per_launch_metrics(&mut metrics);
+    add_companions(&mut metrics);
     let mut ids: Vec<StoredMetric> = drafts.into_iter().map(|draft| draft.stored).collect();
     ids.resize(metrics.len(), StoredMetric::default());
     (metrics, ids)

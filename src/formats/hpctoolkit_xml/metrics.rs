@@ -67,6 +67,7 @@ impl Metrics {
         }
         all.add_formulas(columns);
         hpctoolkit::add_per_launch_metrics(&mut all.metrics);
+        hpctoolkit::add_companions(&mut all.metrics);
         all.sources.resize(all.metrics.len(), Source::default());
         all
     }

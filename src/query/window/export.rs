@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
+
 use super::listing::Listing;
 use crate::analysis::names::demangle;
-use crate::analysis::table::{Column, RowKey};
+use crate::analysis::table::outline::Line;
+use crate::analysis::table::{Column, RowId, RowKey};
 use crate::error::Result;
 use crate::figure::file::{self, Picture};
 use crate::figure::{Look, Scene};
@@ -34,12 +37,12 @@ impl Query for ExportTable {
     }
 }
 
-/// A row and those open below it, separated by tabs, for the clipboard.
+/// Some rows in the listing's order, separated by tabs, for the clipboard.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CopyRows {
     pub listing: Listing,
     pub columns: Vec<Column>,
-    pub row: RowKey,
+    pub rows: Vec<RowKey>,
 }
 
 impl Query for CopyRows {
@@ -49,15 +52,16 @@ impl Query for CopyRows {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<String> {
         let listed = engine.get(&self.listing, progress)?;
-        let first = listed.table.locate(self.row)?.and_then(|row| listed.position(row)).unwrap_or(0);
-        let top = listed.lines[first].depth;
-        let below = listed.lines[first + 1..].iter().take_while(|line| line.depth > top).count();
+        let rows = self.rows.iter().filter_map(|&key| listed.table.locate(key).transpose());
+        let rows: FxHashSet<RowId> = rows.collect::<Result<_>>()?;
+        let lines: Vec<Line> = listed.lines.iter().filter(|line| rows.contains(&line.row)).copied().collect();
+        let top = lines.iter().map(|line| line.depth).min().unwrap_or(0);
         let (table, columns) = (&listed.table, written(&self.columns));
         let mut bytes = Vec::new();
         Sink::over(&mut bytes, |out| {
             let mut csv = out.csv(b'\t');
             csv.header(["name".to_owned()].into_iter().chain(columns.iter().map(|column| heading(table, column))))?;
-            for_each_row(table, &listed.lines[first..=first + below], &columns, progress, |line, cells| {
+            for_each_row(table, &lines, &columns, progress, |line, cells| {
                 let indent = "  ".repeat(((line.depth - top) as usize).min(MOST_PATH_NAMES));
                 csv.text(&(indent + &demangle(&table.name(line.row))))?;
                 write_cells(cells, &mut csv)?;

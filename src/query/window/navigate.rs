@@ -10,7 +10,7 @@ use crate::query::plot::flame::MOST_LEVELS;
 use crate::query::plot::row_name;
 use crate::query::rows::label::Label;
 use crate::query::study::TableOf;
-use crate::query::{Engine, Query, Study};
+use crate::query::{Engine, Keep, Query, Study};
 
 /// The last row of the hot path. `Expansion::Reveal` opens the way to it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +43,28 @@ impl Query for RowAt {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<RowKey> {
         let listed = engine.get(&self.0, progress)?;
         Ok(listed.table.key(listed.lines[self.1.min(listed.lines.len() - 1)].row))
+    }
+}
+
+/// The listed rows from a key's to a position, in that direction. There is at least one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RowsBetween {
+    pub listing: Listing,
+    pub from: RowKey,
+    pub to: usize,
+}
+
+impl Query for RowsBetween {
+    type Answer = Vec<RowKey>;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Vec<RowKey>> {
+        let listed = engine.get(&self.listing, progress)?;
+        let to = self.to.min(listed.lines.len() - 1);
+        let from = listed.table.locate(self.from)?.and_then(|row| listed.position(row)).unwrap_or(to);
+        let keys = listed.lines[from.min(to)..=from.max(to)].iter().map(|line| listed.table.key(line.row));
+        Ok(if from <= to { keys.collect() } else { keys.rev().collect() })
     }
 }
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{EventFilter, Id, Key, Modifiers, Popup, PopupKind, Response, TextBuffer, TextEdit, Ui};
 
-use super::completion::{Completion, complete, name_before};
 use crate::analysis::metrics::SharedMetrics;
+use crate::analysis::metrics::completion::{Completion, complete, name_before};
 use crate::analysis::metrics::formulas::parse;
 use crate::app::theme;
 use crate::app::widgets::{Item, ListCursor, field, marked};

@@ -1,26 +1,29 @@
 //! Deriving a metric: the editor, a live preview, and the formulas in use, saved and suggested.
 
-mod completion;
 mod editor;
-mod library;
+mod preview;
 
-use eframe::egui::{Align2, ScrollArea, Sense, Ui, vec2};
+use eframe::egui::{ScrollArea, Ui, vec2};
 
-use crate::analysis::metrics::formulas::{Formula, parse};
-use crate::analysis::table::Cell;
+use crate::analysis::metrics::formulas::{Formula, is_constant, parse};
+use crate::analysis::metrics::suggestions::suggestions;
 use crate::app::session::{Action, Session};
-use crate::app::theme::{self, CONTROL, GAP, Palette, ROW};
+use crate::app::theme::{CONTROL, GAP};
 use crate::app::widgets::{
-    Button, Icon, Item, card, checkbox, dialog, dialog_buttons, entered, fault, field, form_row, group_title,
-    paint_text, subdued,
+    Button, Icon, Item, card, checkbox, dialog, dialog_buttons, entered, fault, field, form_row, group_title, subdued,
 };
-use crate::figure::number::{NumberFormat, largest};
 use crate::query::jobs::Asked;
-use crate::query::window::formula::{FormulaPreview, PreviewRow};
+use crate::query::window::formula::FormulaPreview;
 use crate::settings::SavedFormula;
 use editor::Editor;
 
-const PREVIEW_HEIGHT: f32 = 7.0 * ROW;
+const INTRODUCTION: [&str; 3] = [
+    "Type a metric's name, and it is completed; a quote lists them. Combine metrics with + − * / ^, comparisons and \
+     functions such as min, max, sqrt, log and if.",
+    "@name is a metric's value for the whole program. As in hpcviewer, $n and @n mean metric number n. A number with \
+     a name, such as peak, is a constant for other formulas.",
+    "A formula is evaluated on each row's sums, and on each rank's values for a plot. A division by zero is blank.",
+];
 
 #[derive(Default)]
 pub struct FormulaDialog {
@@ -36,13 +39,15 @@ impl FormulaDialog {
         dialog(ui, "Formula", 620.0, |ui| {
             self.form(ui, session);
             let accepted = card(ui, |ui| {
-                ui.set_height(PREVIEW_HEIGHT);
+                ui.set_height(preview::HEIGHT);
                 self.check(ui, session)
             });
             self.library(ui, session);
             let is_in_use = session.study().formulas.iter().any(|formula| formula.name == self.name());
+            let noun = if is_constant(&self.editor.text, &session.summary().metrics) { "constant" } else { "column" };
+            let label = format!("{} {noun}", if is_in_use { "Replace" } else { "Add" });
             dialog_buttons(ui, |ui| {
-                let button = Button::primary(if is_in_use { "Replace column" } else { "Add column" });
+                let button = Button::primary(&label);
                 self.is_submitted |= ui.add_enabled(accepted.is_some(), button).clicked();
                 checkbox(ui, &mut self.is_saved, "Save in my library");
             });
@@ -73,18 +78,7 @@ impl FormulaDialog {
     /// Shows the preview or the fault, and gives the formula if it is good.
     fn check(&self, ui: &mut Ui, session: &Session) -> Option<Formula> {
         if self.editor.text.trim().is_empty() {
-            subdued(
-                ui,
-                "Type a metric's name, and it is completed; a quote lists them. Combine metrics with + − * / ^, comparisons and functions such as min, max, sqrt, log and if.",
-            );
-            subdued(
-                ui,
-                "@name is a metric's value for the whole program. As in hpcviewer, $n and @n mean metric number n.",
-            );
-            subdued(
-                ui,
-                "A formula is evaluated on each row's sums, and on each rank's values for a plot. A division by zero is blank.",
-            );
+            INTRODUCTION.into_iter().for_each(|text| drop(subdued(ui, text)));
             return None;
         }
         let parsed = match parse(&self.editor.text, &session.summary().metrics) {
@@ -101,7 +95,7 @@ impl FormulaDialog {
         study.formulas.truncate(study.formulas.iter().take_while(|other| other.name != formula.name).count());
         let asked = session.jobs.ask("formula", FormulaPreview { study, formula: formula.clone() });
         if let Some(rows) = asked.latest() {
-            preview(ui, &rows);
+            preview::show(ui, &rows);
         }
         if let Asked::Failed(error) = &asked {
             fault(ui, &error.to_string());
@@ -126,7 +120,7 @@ impl FormulaDialog {
             .iter()
             .map(|saved| Formula { name: saved.name.clone(), text: saved.text.clone() });
         let saved: Vec<Formula> = saved.collect();
-        let mut suggested = library::suggestions(&session.summary().metrics);
+        let mut suggested = suggestions(&session.summary().metrics);
         suggested.retain(|formula| in_use.iter().chain(&saved).all(|other| other.name != formula.name));
         let height = (ui.content_rect().height() - 440.0).clamp(2.0 * CONTROL, 8.0 * CONTROL);
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
@@ -162,38 +156,5 @@ impl FormulaDialog {
             });
         }
         removed
-    }
-}
-
-fn preview(ui: &mut Ui, rows: &[PreviewRow]) {
-    const NUMBER_WIDTH: f32 = 120.0;
-    let palette = Palette::of(ui);
-    let numbers = rows.iter().flat_map(|row| [&row.inclusive, &row.exclusive]).filter_map(Cell::number);
-    let format = NumberFormat::new("", largest(numbers)).fractional();
-    let text = |cell: &Cell| cell.number().map(|number| format.value(number)).unwrap_or_default();
-    let headings = ["Preview".into(), format.header("Inclusive"), format.header("Exclusive")];
-    let lines = rows
-        .iter()
-        .map(|row| ([row.label.short_name.clone(), text(&row.inclusive), text(&row.exclusive)], palette.emphasis));
-    ui.spacing_mut().item_spacing.y = 0.0;
-    for ([name, inclusive, exclusive], colour) in std::iter::once((headings, palette.subdued)).chain(lines) {
-        let (line, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
-        paint_text(
-            ui,
-            line.with_max_x(line.right() - 2.0 * NUMBER_WIDTH),
-            Align2::LEFT_CENTER,
-            &name,
-            theme::body(),
-            colour,
-        );
-        paint_text(
-            ui,
-            line.with_max_x(line.right() - NUMBER_WIDTH),
-            Align2::RIGHT_CENTER,
-            &inclusive,
-            theme::body(),
-            colour,
-        );
-        paint_text(ui, line, Align2::RIGHT_CENTER, &exclusive, theme::body(), colour);
     }
 }

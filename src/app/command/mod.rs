@@ -1,10 +1,16 @@
 //! Every action that has a name. Menus, tool bars, keys and the palette all come from this one list.
 
-use eframe::egui::{Context, Event, InputState, Key, KeyboardShortcut, Modifiers};
+mod keys;
+
+pub use keys::{Binding, Typing, typed};
 
 use super::session::Tab;
 use super::widgets::Icon;
+use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::table::ScalingKind;
+use crate::analysis::view::FlatLevel;
+use crate::model::Scope;
+use crate::query::plot::PlotKind;
 use crate::settings::ThemeChoice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +25,7 @@ pub enum Command {
     Quit,
     Undo,
     Redo,
+    SelectAll,
     CopyRows,
     CopyName,
     Find,
@@ -38,6 +45,8 @@ pub enum Command {
     ZoomOut,
     Flatten,
     Unflatten,
+    /// Goes to the flat view, with these as its top rows.
+    FlattenTo(FlatLevel),
     ExpandSubtree,
     CollapseAll,
     MergeIntoCaller,
@@ -49,6 +58,17 @@ pub enum Command {
     Columns,
     ChooseMetric,
     ChooseRanks,
+    AllRanks,
+    CountIdle,
+    ResetColumns,
+    UseScope(Scope),
+    PlotAs(PlotKind),
+    GroupBy(Grouping),
+    LogScale,
+    DragZooms,
+    InvertFlame,
+    LocateSource,
+    HotLine,
     SortByLostTime,
     PerProcess,
     SwapRuns,
@@ -59,19 +79,6 @@ pub enum Command {
     Palette,
     Keys,
     Warnings,
-}
-
-/// How a command is typed.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Binding {
-    /// Works everywhere.
-    Chord(KeyboardShortcut),
-    /// Works unless a text field has the keyboard.
-    Character(&'static str),
-    /// Works while a tree has the keyboard.
-    InTree(&'static str),
-    /// Someone else listens for it.
-    Mentioned(KeyboardShortcut),
 }
 
 use Command::*;
@@ -107,12 +114,30 @@ pub const ROW_MENU: &[&[Command]] = &[
     &[CopyRows, CopyName],
 ];
 
+pub const PLOT_MENU: &[&[Command]] = &[
+    &[UseScope(Scope::Inclusive), UseScope(Scope::Exclusive)],
+    &[GroupBy(Grouping::Rank), GroupBy(Grouping::Process), GroupBy(Grouping::Node)],
+    &[LogScale, DragZooms],
+];
+
+/// Those that have a control of their own, or only a key.
+const OUTSIDE_MENUS: &[&[Command]] = &[
+    &[ChooseMetric, ChooseRanks, AllRanks, CountIdle, FindNext, FindPrevious, SelectAll, ResetColumns],
+    &[
+        FlattenTo(FlatLevel::Module),
+        FlattenTo(FlatLevel::File),
+        FlattenTo(FlatLevel::Function),
+        FlattenTo(FlatLevel::Loop),
+    ],
+    &[PlotAs(PlotKind::Ranks), PlotAs(PlotKind::Sorted), PlotAs(PlotKind::Histogram), PlotAs(PlotKind::Map)],
+    &[InvertFlame, LocateSource, HotLine],
+];
+
 impl Command {
     pub fn all() -> Vec<Self> {
-        let groups = MENUS.iter().flat_map(|menu| menu.1).chain(ROW_MENU);
-        let elsewhere = Tab::ALL.map(Show).into_iter().chain([ChooseMetric, ChooseRanks, FindNext, FindPrevious]);
+        let groups = MENUS.iter().flat_map(|menu| menu.1).chain(ROW_MENU).chain(PLOT_MENU).chain(OUTSIDE_MENUS);
         let mut all = Vec::new();
-        for command in groups.flat_map(|group| group.iter().copied()).chain(elsewhere) {
+        for command in groups.flat_map(|group| group.iter().copied()).chain(Tab::ALL.map(Show)) {
             if !all.contains(&command) {
                 all.push(command);
             }
@@ -125,6 +150,25 @@ impl Command {
             Show(tab) => format!("Go to {}", tab.title().to_lowercase()),
             ShowIn(tab) => format!("Show in {}", tab.title().to_lowercase()),
             _ => self.face().0.to_owned(),
+        }
+    }
+
+    /// Other words for it, some from other viewers, by which the palette finds it too.
+    pub fn synonyms(self) -> &'static str {
+        match self {
+            AddRun => "add run diff baseline",
+            ExportTable => "csv save",
+            ExportPlot => "figure svg pdf png save",
+            Find => "find",
+            Show(Tab::TopDown) | ShowIn(Tab::TopDown) => "calling context callees",
+            Show(Tab::BottomUp) | ShowIn(Tab::BottomUp) => "callers",
+            ZoomIn => "focus",
+            CollapseCallees => "collapse",
+            Formula => "derived metric",
+            ChooseRanks | AllRanks => "threads processes",
+            SortByLostTime => "load imbalance",
+            Keys => "help shortcuts",
+            _ => "",
         }
     }
 
@@ -144,6 +188,7 @@ impl Command {
             Quit => ("Quit", "sign-out"),
             Undo => ("Undo", "arrow-u-up-left"),
             Redo => ("Redo", "arrow-u-up-right"),
+            SelectAll => ("Select all rows", "selection-all"),
             CopyRows => ("Copy with values", "copy"),
             CopyName => ("Copy full name", "text-t"),
             Find => ("Search", "magnifying-glass"),
@@ -163,6 +208,10 @@ impl Command {
             ZoomOut => ("Zoom out", "magnifying-glass-minus"),
             Flatten => ("Flatten", "text-outdent"),
             Unflatten => ("Unflatten", "text-indent"),
+            FlattenTo(FlatLevel::Module) => ("Flatten to modules", "cube"),
+            FlattenTo(FlatLevel::File) => ("Flatten to files", "file-code"),
+            FlattenTo(FlatLevel::Loop) => ("Flatten to loops", "repeat"),
+            FlattenTo(_) => ("Flatten to functions", "text-outdent"),
             ExpandSubtree => ("Expand subtree", "arrows-out-line-vertical"),
             CollapseAll => ("Collapse all", "arrows-in-line-vertical"),
             MergeIntoCaller => ("Merge into caller", "arrow-bend-left-up"),
@@ -174,7 +223,24 @@ impl Command {
             Columns => ("Columns…", "columns"),
             ChooseMetric => ("Choose metric…", "gauge"),
             ChooseRanks => ("Choose ranks…", "cpu"),
-            SortByLostTime => ("Sort by imbalance", "scales"),
+            AllRanks => ("Use all ranks", "cpu"),
+            CountIdle => ("Count idle threads and all GPU streams", "cpu"),
+            ResetColumns => ("Reset the columns", "columns"),
+            UseScope(Scope::Inclusive) => ("Inclusive cost", "stack"),
+            UseScope(Scope::Exclusive) => ("Exclusive cost", "square"),
+            PlotAs(PlotKind::Sorted) => ("Plot ranks sorted", "chart-line-up"),
+            PlotAs(PlotKind::Histogram) => ("Plot ranks as a histogram", "chart-bar"),
+            PlotAs(PlotKind::Map) => ("Plot ranks as a map", "grid-four"),
+            PlotAs(_) => ("Plot ranks in order", "chart-scatter"),
+            GroupBy(Grouping::Rank) => ("Plot every thread", "dots-nine"),
+            GroupBy(Grouping::Process) => ("Group by process", "squares-four"),
+            GroupBy(Grouping::Node) => ("Group by node", "hard-drives"),
+            LogScale => ("Logarithmic scale", "chart-line"),
+            DragZooms => ("Drag zooms the rank plot", "magnifying-glass-plus"),
+            InvertFlame => ("Inverted flame graph", "flame"),
+            LocateSource => ("Locate the source…", "folder-open"),
+            HotLine => ("Go to the row's hot line", "flame"),
+            SortByLostTime => ("Sort by lost time", "scales"),
             PerProcess => ("Values per process", "divide"),
             SwapRuns => ("Swap A and B", "arrows-left-right"),
             SideBySide => ("Side by side", "square-split-horizontal"),
@@ -185,90 +251,6 @@ impl Command {
             Palette => ("All commands…", "command"),
             Keys => ("Keys and mouse", "keyboard"),
             Warnings => ("Warnings", "warning"),
-        }
-    }
-
-    pub fn binding(self) -> Option<Binding> {
-        const DIGITS: [Key; 8] =
-            [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8];
-        let chord = |modifiers, key| Binding::Chord(KeyboardShortcut::new(modifiers, key));
-        let control = |key| chord(Modifiers::COMMAND, key);
-        let shifted = |key| chord(Modifiers::COMMAND | Modifiers::SHIFT, key);
-        let mentioned = |key| Binding::Mentioned(KeyboardShortcut::new(Modifiers::COMMAND, key));
-        Some(match self {
-            Open => control(Key::O),
-            AddRun => shifted(Key::O),
-            ExportPlot => control(Key::E),
-            ExportTable => shifted(Key::E),
-            Quit => control(Key::Q),
-            Undo => control(Key::Z),
-            Redo => shifted(Key::Z),
-            Find => control(Key::F),
-            FindNext => chord(Modifiers::NONE, Key::F3),
-            FindPrevious => chord(Modifiers::SHIFT, Key::F3),
-            ChooseMetric => control(Key::M),
-            ChooseRanks => control(Key::R),
-            Palette => control(Key::K),
-            Show(tab) => control(*DIGITS.get(Tab::ALL.iter().position(|&other| other == tab)?)?),
-            CopyRows => mentioned(Key::C),
-            LargerText => mentioned(Key::Plus),
-            SmallerText => mentioned(Key::Minus),
-            NormalText => mentioned(Key::Num0),
-            Keys => Binding::Character("?"),
-            HotPath => Binding::InTree("h"),
-            ZoomIn => Binding::InTree("f"),
-            ZoomOut => Binding::InTree("u"),
-            ExpandSubtree => Binding::InTree("*"),
-            MergeIntoCaller => Binding::InTree("m"),
-            CollapseCallees => Binding::InTree("c"),
-            _ => return None,
-        })
-    }
-
-    /// Empty for a command without keys.
-    pub fn keys(self, context: &Context) -> String {
-        match self.binding() {
-            Some(Binding::Chord(chord) | Binding::Mentioned(chord)) => context.format_shortcut(&chord),
-            Some(Binding::Character(text) | Binding::InTree(text)) => text.to_uppercase(),
-            None => String::new(),
-        }
-    }
-}
-
-/// Where the keyboard is.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Typing {
-    InDialog,
-    InField,
-    InTree,
-    Elsewhere,
-}
-
-/// Takes this frame's commands out of the input.
-pub fn typed(input: &mut InputState, typing: Typing) -> Vec<Command> {
-    let mut commands = Vec::new();
-    let all = Command::all();
-    input.events.retain(|event| {
-        let command = all.iter().find(|command| command.is_typed_by(event, typing));
-        commands.extend(command);
-        command.is_none()
-    });
-    commands
-}
-
-impl Command {
-    fn is_typed_by(self, event: &Event, typing: Typing) -> bool {
-        match (self.binding(), event) {
-            _ if matches!(self, Undo | Redo) && typing == Typing::InField => false,
-            (Some(Binding::Chord(chord)), Event::Key { key, pressed: true, modifiers, .. }) => {
-                *key == chord.logical_key && modifiers.matches_exact(chord.modifiers)
-            }
-            (Some(Binding::Character(character)), Event::Text(text)) => typing != Typing::InField && text == character,
-            (Some(Binding::InTree(character)), Event::Text(text)) => {
-                typing == Typing::InTree && text.eq_ignore_ascii_case(character)
-            }
-            (_, Event::Copy) => self == CopyRows && typing == Typing::InTree,
-            _ => false,
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Formulas that are useful with whichever counters a run happens to have.
 
-use crate::analysis::metrics::SharedMetrics;
-use crate::analysis::metrics::formulas::{Formula, spelling};
+use super::SharedMetrics;
+use super::formulas::{Formula, spelling};
 
 /// What stands for a metric in `FORMULAS`, and the names that profilers give that metric.
-const INPUTS: [(&str, &[&str]); 10] = [
+const INPUTS: [(&str, &[&str]); 9] = [
     ("{cycles}", &["cycles", "PAPI_TOT_CYC", "perf::cycles", "cpu-cycles", "perf::cpu-cycles"]),
     ("{instructions}", &["instructions", "PAPI_TOT_INS", "perf::instructions"]),
     ("{flops}", &["flops", "PAPI_DP_OPS", "PAPI_FP_OPS", "PAPI_FP_INS"]),
@@ -14,18 +14,16 @@ const INPUTS: [(&str, &[&str]); 10] = [
     ("{sent}", &["bytes_sent"]),
     ("{kernels}", &["GKER"]),
     ("{copies}", &["GXCOPY"]),
-    ("{launches}", &["GKER:COUNT"]),
 ];
 
 /// 16 is the flops per cycle of a core with two AVX2 FMA units, for the user to correct.
-const FORMULAS: [(&str, &str); 9] = [
+const FORMULAS: [(&str, &str); 8] = [
     ("waste", "16 * {cycles} - {flops}"),
     ("efficiency", "{flops} / (16 * {cycles})"),
     ("instructions per cycle", "{instructions} / {cycles}"),
     ("misses per 1000 instructions", "1000 * {misses} / {instructions}"),
     ("time per visit", "{time} / {visits}"),
     ("bytes sent per visit", "{sent} / {visits}"),
-    ("time per launch", "{kernels} / {launches}"),
     ("copy share", "{copies} / ({copies} + {kernels})"),
     ("percent of time", "100 * {time} / @{time}"),
 ];

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::analysis::metrics::SharedMetrics;
-use crate::analysis::metrics::formulas::spelling;
+use super::SharedMetrics;
+use super::formulas::spelling;
 use crate::model::formula::Operator;
 
 const MOST_OFFERED: usize = 6;

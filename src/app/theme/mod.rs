@@ -1,16 +1,20 @@
 //! Every size, font and colour of the window's frame. The colours of data are in `figure`.
 
+mod palette;
+
 use std::sync::Arc;
 
 use eframe::egui::style::{ScrollStyle, WidgetVisuals};
 use eframe::egui::{
     Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Shadow, Stroke, Style,
-    TextStyle, Theme, ThemePreference, Ui, vec2,
+    TextStyle, Theme, ThemePreference, vec2,
 };
 
+pub use palette::{Palette, colour_of};
+
 use super::widgets::Icon;
-use crate::figure::color::Rgb;
 use crate::settings::ThemeChoice;
+use palette::{DARK, LIGHT};
 
 /// A row of a dense table.
 pub const ROW: f32 = 20.0;
@@ -66,116 +70,6 @@ fn semibold(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name(SEMIBOLD.into()))
 }
 
-pub struct Palette {
-    pub is_dark: bool,
-    /// Behind a pane's content.
-    pub panel: Color32,
-    /// Behind bars, table headers and cards.
-    pub header: Color32,
-    /// Behind menus, tooltips and dialogs.
-    pub raised: Color32,
-    /// Behind a button at rest.
-    pub control: Color32,
-    /// Laid over whatever the pointer is on.
-    pub hover: Color32,
-    pub hairline: Color32,
-    /// Around fields and floating surfaces.
-    pub border: Color32,
-    /// Marks and placeholders. Too weak for text that must be read.
-    pub faint: Color32,
-    pub subdued: Color32,
-    pub text: Color32,
-    pub emphasis: Color32,
-    pub accent: Color32,
-    pub on_accent: Color32,
-    /// Behind the selected row. All text colours stay readable on it.
-    pub selection: Color32,
-    /// Behind a number, as long as its share.
-    pub bar: Color32,
-    /// Behind what a search found.
-    pub found: Color32,
-    /// More cost than the baseline, as text. With a lower alpha, as a bar.
-    pub worse: Color32,
-    pub better: Color32,
-    pub warning: Color32,
-    pub error: Color32,
-    /// Source code: strings, numbers, keywords and functions.
-    pub syntax: [Color32; 4],
-}
-
-const fn rgb(hex: u32) -> Color32 {
-    Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
-}
-
-const fn rgba(hex: u32, alpha: u8) -> Color32 {
-    Color32::from_rgba_unmultiplied_const((hex >> 16) as u8, (hex >> 8) as u8, hex as u8, alpha)
-}
-
-/// A colour of data, from `figure`.
-pub fn colour_of(Rgb(red, green, blue): Rgb) -> Color32 {
-    Color32::from_rgb(red, green, blue)
-}
-
-const DARK: Palette = Palette {
-    is_dark: true,
-    panel: rgb(0x111214),
-    header: rgb(0x18191c),
-    raised: rgb(0x1f2024),
-    control: rgb(0x282a2f),
-    hover: rgba(0xffffff, 14),
-    hairline: rgb(0x27292d),
-    border: rgb(0x383b41),
-    faint: rgb(0x5b5f67),
-    subdued: rgb(0x969aa3),
-    text: rgb(0xcfd2d8),
-    emphasis: rgb(0xf7f8fa),
-    accent: rgb(0x5b9dff),
-    on_accent: rgb(0x08111f),
-    selection: rgb(0x1a3157),
-    bar: rgba(0x8fb4f0, 34),
-    found: rgba(0xe8c547, 64),
-    worse: rgb(0xf5a05a),
-    better: rgb(0x6cb4f5),
-    warning: rgb(0xe8c547),
-    error: rgb(0xff7b72),
-    syntax: [rgb(0x9fd09a), rgb(0xf0b27a), rgb(0xc9a5f0), rgb(0x8dbbe8)],
-};
-
-const LIGHT: Palette = Palette {
-    is_dark: false,
-    panel: rgb(0xffffff),
-    header: rgb(0xf6f7f9),
-    raised: rgb(0xffffff),
-    control: rgb(0xe9ebef),
-    hover: rgba(0x101828, 12),
-    hairline: rgb(0xe3e5e9),
-    border: rgb(0xcfd3da),
-    faint: rgb(0xa9aeb7),
-    subdued: rgb(0x636974),
-    text: rgb(0x30343b),
-    emphasis: rgb(0x0d0f12),
-    accent: rgb(0x1f66d6),
-    on_accent: rgb(0xffffff),
-    selection: rgb(0xdbe9ff),
-    bar: rgba(0x3d6fc0, 30),
-    found: rgba(0xffd43b, 120),
-    worse: rgb(0xb04e00),
-    better: rgb(0x1565b5),
-    warning: rgb(0x8f6400),
-    error: rgb(0xc62f2a),
-    syntax: [rgb(0x1a7f37), rgb(0xa04a00), rgb(0x8238c4), rgb(0x0a5fb4)],
-};
-
-impl Palette {
-    pub fn of(ui: &Ui) -> &'static Self {
-        if ui.visuals().dark_mode { &DARK } else { &LIGHT }
-    }
-
-    pub fn hairline_stroke(&self) -> Stroke {
-        Stroke::new(1.0, self.hairline)
-    }
-}
-
 /// The fonts take effect in the next frame.
 pub fn install(context: &Context, choice: ThemeChoice) {
     context.set_fonts(fonts());
@@ -199,8 +93,8 @@ pub fn choose(context: &Context, choice: ThemeChoice) {
 fn fonts() -> FontDefinitions {
     let mut fonts = FontDefinitions::default();
     let files: [(&str, &'static [u8]); 3] = [
-        (REGULAR, include_bytes!("../../assets/fonts/Inter-Regular.otf")),
-        (SEMIBOLD, include_bytes!("../../assets/fonts/Inter-SemiBold.otf")),
+        (REGULAR, include_bytes!("../../../assets/fonts/Inter-Regular.otf")),
+        (SEMIBOLD, include_bytes!("../../../assets/fonts/Inter-SemiBold.otf")),
         (ICONS, Icon::font()),
     ];
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
@@ -286,28 +180,4 @@ fn colour(style: &mut Style, palette: &Palette) {
     // A blinking cursor would repaint an idle window.
     visuals.text_cursor.blink = false;
     visuals.slider_trailing_fill = true;
-}
-
-#[cfg(test)]
-mod tests {
-    use eframe::egui::Rgba;
-
-    use super::*;
-
-    fn contrast(a: Color32, b: Color32) -> f32 {
-        let luminance = |colour: Rgba| 0.2126 * colour.r() + 0.7152 * colour.g() + 0.0722 * colour.b() + 0.05;
-        let ratio = luminance(a.into()) / luminance(b.into());
-        ratio.max(1.0 / ratio)
-    }
-
-    #[test]
-    fn text_is_readable_on_every_surface() {
-        for palette in [&DARK, &LIGHT] {
-            for surface in [palette.panel, palette.header, palette.raised, palette.selection] {
-                for text in [palette.subdued, palette.text, palette.worse, palette.better, palette.error] {
-                    assert!(contrast(text, surface) >= 4.2, "{text:?} on {surface:?}");
-                }
-            }
-        }
-    }
 }
