@@ -208,7 +208,7 @@ mod tests {
             match self {
                 Self::Answer(number) => Ok(*number),
                 Self::Panic => panic!("on purpose"),
-                Self::PanicInWorker => rayon::join(|| Ok(0), || panic!("on purpose")).0,
+                Self::PanicInWorker => rayon::join(|| Ok(0), || -> u32 { panic!("on purpose") }).0,
                 Self::Endless => loop {
                     progress.check()?;
                     std::thread::yield_now();
