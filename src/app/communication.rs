@@ -4,13 +4,14 @@ use eframe::egui::Ui;
 
 use super::command::Command;
 use super::figure_view::FigureView;
+use super::frame::choose_traced_run;
 use super::frame::split::{Axis, Split, pane};
 use super::session::{Action, Session};
 use super::theme::{GAP, Palette};
 use super::widgets::{self, Button, Column, Icon, TableRow, at_right, checkbox, divider, segmented, subdued, tool_bar};
 use crate::analysis::table::RowKey;
 use crate::analysis::traffic::Messages;
-use crate::analysis::view::{Anchor, ViewKind};
+use crate::analysis::view::ViewKind;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
@@ -28,38 +29,23 @@ pub struct CommunicationPane {
     /// `None` takes what the run has.
     kind: Option<TrafficKind>,
     amount: Amount,
-    run: usize,
     matrix_share: f32,
     figure: FigureView,
 }
 
 impl Default for CommunicationPane {
     fn default() -> Self {
-        Self { kind: None, amount: Amount::default(), run: 0, matrix_share: 0.55, figure: FigureView::default() }
-    }
-}
-
-/// Offers the runs that record communication, if there are several, and keeps `run` among them.
-pub fn choose_run(ui: &mut Ui, session: &Session, run: &mut usize) {
-    let runs = session.summary().runs.iter().enumerate();
-    let traced = runs.filter(|(_, run)| run.trace.is_some_and(|trace| trace.has_communication));
-    let choices: Vec<(usize, &str)> = traced.map(|(position, run)| (position, &*run.label)).collect();
-    if !choices.iter().any(|(position, _)| position == run) {
-        *run = choices.first().map_or(0, |&(position, _)| position);
-    }
-    if choices.len() > 1 {
-        segmented(ui, run, &choices);
-        divider(ui);
+        Self { kind: None, amount: Amount::default(), matrix_share: 0.55, figure: FigureView::default() }
     }
 }
 
 impl CommunicationPane {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let asked = tool_bar(ui, |ui| {
-            choose_run(ui, session, &mut self.run);
-            let asked = session.jobs.ask("traffic", TrafficOf { study: session.study().clone(), run: self.run });
+        let Some(run) = session.communicating_run() else { return };
+        let asked = session.jobs.ask("traffic", TrafficOf { study: session.study().clone(), run });
+        tool_bar(ui, |ui| {
+            choose_traced_run(ui, session, run, |trace| trace.has_communication);
             asked.latest().inspect(|report| self.tools(ui, session, report));
-            asked
         });
         let report = match asked {
             Asked::Failed(error) => return widgets::failed(ui, &error),
@@ -75,9 +61,10 @@ impl CommunicationPane {
         let matrix = &mut pane(ui, "matrix", split.first.shrink(GAP));
         match session.jobs.ask("traffic", MatrixOf(self.plot(session))) {
             Asked::Failed(error) => widgets::failed(matrix, &error),
-            asked => asked.latest().iter().for_each(|figure| _ = self.figure.show(matrix, figure)),
+            Asked::Pending { progress, last: None } => widgets::pending(matrix, &progress),
+            Asked::Ready(figure) | Asked::Pending { last: Some(figure), .. } => _ = self.figure.show(matrix, &figure),
         }
-        collectives(&mut pane(ui, "collectives", split.second), session, self.run, &report.collectives);
+        collectives(&mut pane(ui, "collectives", split.second), session, run, &report.collectives);
         split.handle(ui, ui.scope_id().with("matrix"), &mut self.matrix_share);
     }
 
@@ -86,7 +73,7 @@ impl CommunicationPane {
             kind: PlotKind::Matrix,
             study: session.study().clone(),
             metric: session.metric().to_owned(),
-            only_run: session.is_comparison().then_some(self.run),
+            only_run: session.communicating_run().filter(|_| session.is_comparison()),
             traffic: self.kind,
             amount: self.amount,
             ..Plot::default()
@@ -101,11 +88,13 @@ impl CommunicationPane {
         segmented(ui, &mut self.amount, &[(Amount::Bytes, "Bytes"), (Amount::Count, "Count")]);
         ui.add_space(GAP);
         checkbox(ui, &mut self.figure.log, "Log scale");
-        divider(ui);
-        if ui.add(Button::quiet("Export…").icon(Icon("export"))).clicked() {
-            session.act(Action::ExportFigure(Box::new(self.plot(session))));
-        }
-        at_right(ui, |ui| totals(ui, report, kind));
+        at_right(ui, |ui| {
+            if ui.add(Button::quiet("Export…").icon(Icon::EXPORT).labelled(ui.available_width() > 400.0)).clicked() {
+                session.act(Action::ExportFigure(Box::new(self.plot(session))));
+            }
+            divider(ui);
+            totals(ui, report, kind);
+        });
     }
 }
 
@@ -167,7 +156,7 @@ fn collectives(ui: &mut Ui, session: &Session, run: usize, lines: &[CollectiveLi
     widgets::table(ui, &columns, lines.len(), row, |position, response| {
         let line = &lines[position];
         if let Some(Member { context, .. }) = line.total.longest.filter(|_| response.clicked()) {
-            let row = RowKey { run: session.summary().runs[run].id, anchor: Anchor { context, ..Anchor::default() } };
+            let row = RowKey::of_unfiltered(session.summary().runs[run].id, context);
             session.act(Action::Show(ViewKind::TopDown, row));
         }
         response.on_hover_ui(|ui| {

@@ -10,17 +10,13 @@ use eframe::egui::{
     TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
 };
 
-use super::theme::{self, Palette};
+use super::theme::{self, Palette, colour_of};
 use crate::figure::color::Rgb;
 use crate::figure::font::Weight;
 use crate::figure::{Cells, Figure, Ink, Look, Mark, Paint, Point, Rect, Scene, Spot, Stroke, Symbol, Text};
 
-pub fn color32(Rgb(red, green, blue): Rgb) -> Color32 {
-    Color32::from_rgb(red, green, blue)
-}
-
 pub fn fill(Paint { color, opacity }: Paint) -> Color32 {
-    color32(color).gamma_multiply(opacity)
+    colour_of(color).gamma_multiply(opacity)
 }
 
 /// For a figure of this size in a pane. It has no title, since the pane has one.
@@ -51,7 +47,7 @@ pub struct Painting {
 impl Painting {
     pub fn new(ui: &Ui, scene: Scene) -> Self {
         let texture = |cells: &Cells| {
-            let pixels = cells.colors[..cells.columns * cells.rows()].iter().copied().map(color32).collect();
+            let pixels = cells.colors[..cells.columns * cells.rows()].iter().copied().map(colour_of).collect();
             ui.load_texture("figure", ColorImage::new([cells.columns, cells.rows()], pixels), TextureOptions::NEAREST)
         };
         let textures = scene
@@ -78,7 +74,8 @@ impl Painting {
                 }
                 Mark::Line(points, stroke) => line(painter, points.iter().copied().map(place).collect(), *stroke),
                 Mark::Dots { centers, radius, symbol, color } => {
-                    painter.extend(centers.iter().map(|&center| dot(place(center), *radius, *symbol, color32(*color))));
+                    painter
+                        .extend(centers.iter().map(|&center| dot(place(center), *radius, *symbol, colour_of(*color))));
                 }
                 Mark::Cells(cells) => {
                     let (whole, texture) = (egui::Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), textures.next());
@@ -105,7 +102,7 @@ fn whole_pixels(ui: &Ui, rect: egui::Rect) -> egui::Rect {
 }
 
 fn line(painter: &Painter, points: Vec<Pos2>, Stroke { color, width, dashed }: Stroke) {
-    let stroke = egui::Stroke::new(width, color32(color));
+    let stroke = egui::Stroke::new(width, colour_of(color));
     match points[..] {
         _ if dashed => painter.extend(Shape::dashed_line(&points, stroke, 4.0 * width, 3.0 * width)),
         [from, to] => _ = painter.line_segment([from, to], stroke),
@@ -126,7 +123,7 @@ fn dot(center: Pos2, radius: f32, symbol: Symbol, color: Color32) -> Shape {
 
 fn text(painter: &Painter, text: &Text, at: Pos2) {
     let family = if text.font.weight == Weight::SemiBold { theme::strong() } else { theme::body() }.family;
-    let galley = painter.layout_no_wrap(text.text.clone(), FontId::new(text.font.size, family), color32(text.color));
+    let galley = painter.layout_no_wrap(text.text.clone(), FontId::new(text.font.size, family), colour_of(text.color));
     let (along, across) = (galley.size().x * f32::from(text.align as u8) / 2.0, galley.size().y / 2.0);
     let (corner, angle) =
         if text.upright { (at + vec2(-across, along), -FRAC_PI_2) } else { (at - vec2(along, across), 0.0) };

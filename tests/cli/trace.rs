@@ -28,7 +28,7 @@ fn the_listed_waits_name_their_cause_and_add_up_to_the_metric() {
     assert_eq!(one_rank["waits"].as_array().unwrap().len(), 3);
     assert_close(number(&one_rank["totals"]["late_sender"]), total(&program, "trace --process 4", "late_sender"));
     assert_eq!(program.text("waits trace --top 2 --format csv").lines().count(), 3);
-    assert!(program.text("waits trace").contains("step › burn_cells"));
+    assert!(program.text("waits trace").contains("burn_cells in step"));
 }
 
 #[test]

@@ -1,21 +1,11 @@
 //! The Overview of a comparison, the advice where one is blocked, and scaling studies.
 
-use std::path::{Path, PathBuf};
-
 use eframe::egui::Key;
-use serde_json::json;
+use rankscope::internal::Settings;
 
 use crate::driver::{Window, after, before};
-use crate::reference::total;
-
-/// A KaMPIng timer that takes 10 s, as each of `ranks` measured it or, with none, as their maximum.
-fn timer(folder: &Path, name: &str, ranks: usize) -> PathBuf {
-    let statistics = if ranks > 0 { json!({"gather": [vec![10.0; ranks]]}) } else { json!({"max": [10.0]}) };
-    let document = json!({"data": {"root": {"statistics": {}, name: {"statistics": statistics}}}, "config": {}});
-    let path = folder.join(format!("{name}-{ranks}.json"));
-    std::fs::write(&path, document.to_string()).unwrap();
-    path
-}
+use crate::reference::{json, total};
+use crate::timers::{timer, weak_scaling};
 
 #[test]
 fn the_overview_leads_to_the_largest_unpaired_row() {
@@ -64,4 +54,37 @@ fn a_study_asks_for_the_workers_that_no_file_records() {
     let mut window = Window::open(&[&timer(folder.path(), "solve", 0), &timer(folder.path(), "sort", 0)]);
     window.click("Strong scaling").click("Workers of A").type_text("1").click("Workers of B").type_text("4");
     assert!(window.click("Apply").row("Whole program").cells[0].starts_with("75.0"));
+}
+
+#[test]
+fn the_overview_splits_the_change_as_each_run_alone_does() {
+    let mut window = Window::open(&[before(), after()]);
+    let [a, b] = [before(), after()].map(|path| json(&["info"], &[path])["overview"].take());
+    let balance = [&a, &b].map(|found| 100.0 * found["efficiency"]["load_balance"].as_f64().unwrap());
+    let expected = format!("Load balance {:.1}\u{2009}% {:.1}\u{2009}%", balance[0], balance[1]);
+    assert!(window.click("Overview").has(&expected), "{expected}");
+    let in_mpi =
+        [(a, before()), (b, after())].map(|(found, path)| found["shares"]["mpi"].as_f64().unwrap() * total(path, &[]));
+    let expected = format!("MPI {:.2} s {:.2} s", in_mpi[0], in_mpi[1]);
+    assert!(window.has(&expected), "{expected}");
+}
+
+#[test]
+fn sums_over_different_numbers_of_ranks_are_pointed_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let [few, _, many] = weak_scaling(folder.path());
+    let mut window = Window::open(&[&few, &many]);
+    assert!(window.click("Overview").has("sums over 4 and 16 ranks"));
+    assert!(!window.click("Per process").has("sums over") && window.has("+25.0"));
+}
+
+#[test]
+fn in_a_narrow_window_the_runs_and_the_measures_fold_into_lists() {
+    let folder = tempfile::tempdir().unwrap();
+    let [a, b, c] = weak_scaling(folder.path());
+    let mut settings = Settings::default();
+    settings.window_size = [720.0, 600.0];
+    let mut window = Window::with_settings(&[&a, &b, &c], settings);
+    window.click("Change in sums").click("Weak scaling").row("Whole program").assert_shows(0, 20.0);
+    window.click("3 runs").click("Close C  weak-16.json").row("Whole program").assert_shows(0, 100.0 * 9.0 / 109.0);
 }

@@ -1,13 +1,13 @@
-//! The main screens, pixel by pixel. After an intended change, `UPDATE_SNAPSHOTS=1 cargo test --test window` renews them.
+//! The main screens, pixel by pixel. After an intended change, `docs/images/remake` renews them.
 
-use std::fs::File;
 use std::path::Path;
 
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::imageops;
+use eframe::egui::{Key, Rect};
+use rankscope::internal::demo::TRACE;
 use rankscope::internal::{Settings, ThemeChoice};
 
 use crate::driver::{Window, after, before};
+use crate::timers::weak_scaling;
 
 fn open(paths: &[&Path], theme: ThemeChoice) -> Window {
     let mut settings = Settings::default();
@@ -32,31 +32,46 @@ fn a_comparison_in_the_light_theme() {
 }
 
 #[test]
-#[ignore = "writes the manual's pictures into docs/images"]
-fn pictures_for_the_manual() {
-    let open = |theme| {
-        let mut settings = Settings::default();
-        (settings.theme, settings.window_size) = (theme, [1456.0, 836.0]);
-        let mut window = Window::with_settings(&[], settings);
-        window.click("Open the demo");
-        window
-    };
-    let save = |window: &mut Window, name: &str| {
-        window.harness.remove_cursor();
-        let image = window.settle().harness.render().unwrap();
-        // The harness draws a margin around the window.
-        let inner = imageops::crop_imm(&image, 8, 8, image.width() - 16, image.height() - 16).to_image();
-        let file = File::create(format!("docs/images/{name}.png")).unwrap();
-        inner
-            .write_with_encoder(PngEncoder::new_with_quality(file, CompressionType::Best, FilterType::NoFilter))
-            .unwrap();
-    };
-    std::fs::create_dir_all("docs/images").unwrap();
-    let mut one = open(ThemeChoice::Dark);
-    save(one.click("B  after").click("Close this run"), "hot-spot");
-    save(one.click("Flat").click("Exclusive over ranks: Lost").find("burn_cell"), "imbalance");
-    save(one.click("Formula…").click("waste"), "formula");
-    let mut two = open(ThemeChoice::Light);
-    save(&mut two, "comparison");
-    save(two.click("Side by side"), "side-by-side");
+fn the_overview_of_one_run() {
+    open(&[before()], ThemeChoice::Light).click("Overview").harness.snapshot("overview");
+}
+
+#[test]
+fn the_overview_of_a_comparison() {
+    open(&[before(), after()], ThemeChoice::Dark).click("Overview").harness.snapshot("changes");
+}
+
+#[test]
+fn a_scaling_study() {
+    let folder = tempfile::tempdir().unwrap();
+    let [a, b, c] = weak_scaling(folder.path());
+    open(&[&a, &b, &c], ThemeChoice::Light).click("Weak scaling").click("Overview").harness.snapshot("scaling");
+}
+
+#[test]
+fn the_flame_graph() {
+    open(&[before()], ThemeChoice::Dark).click("Flame").harness.snapshot("flame");
+}
+
+#[test]
+fn the_timeline() {
+    open(&[&before().with_file_name(TRACE)], ThemeChoice::Light).click("Timeline").harness.snapshot("timeline");
+}
+
+#[test]
+fn the_worst_wait() {
+    open(&[&before().with_file_name(TRACE)], ThemeChoice::Dark).click("Waits").harness.snapshot("waits");
+}
+
+#[test]
+fn the_export_dialog() {
+    let mut window = open(&[before(), after()], ThemeChoice::Dark);
+    window.control(Key::E);
+    // These two hold paths, which differ from machine to machine.
+    let (file, copy) = (window.node("File to write").rect(), window.node("Copy command").rect());
+    let command =
+        Rect::from_x_y_ranges(window.node("Command").rect().right()..=copy.left(), copy.top()..=copy.top() + 52.0);
+    window.harness.mask(file);
+    window.harness.mask(command);
+    window.harness.snapshot("export");
 }

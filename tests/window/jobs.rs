@@ -1,9 +1,16 @@
 //! What users come for, each ending on the numbers that it must show.
 
-use eframe::egui::{Key, vec2};
+use std::process::Command;
 
+use eframe::egui::{Key, vec2};
+use rankscope::internal::demo::TRACE;
+use serde_json::Value;
+
+use crate::browsing::wait_for;
 use crate::driver::{Window, after, before};
-use crate::reference::{TIME, function, ranks, total};
+use crate::reference::{TIME, function, json, ranks, total};
+use crate::timeline::{fact, is_zoomed};
+use crate::timers::weak_scaling;
 
 #[test]
 fn find_the_hot_spot() {
@@ -59,11 +66,17 @@ fn compare_before_and_after() {
 
 #[test]
 fn find_scaling_loss() {
-    let mut window = Window::open(&[before(), after()]);
-    window.click("Strong scaling");
+    let folder = tempfile::tempdir().unwrap();
+    let [small, medium, large] = weak_scaling(folder.path());
+    let mut window = Window::with_settings(&[&small, &medium, &large], Default::default());
+    window.click("Weak scaling").row("Whole program").assert_shows(0, 20.0);
     assert_eq!(window.headers()[..2], ["Scaling loss: Inclusive", "Scaling loss: Exclusive"]);
-    let (small, large) = (total(before(), &[]), total(after(), &[]));
-    window.row("Whole program").assert_shows(0, 100.0 * (large - small) / large);
+    let end_of_hot_path = window.selected();
+    assert_eq!(end_of_hot_path.name, "exchange");
+    end_of_hot_path.assert_shows(1, 100.0 * (30.0 - 10.0) / 125.0);
+    assert!(window.has("Figure: exchange"));
+    window.click("Strong scaling").row("exchange").assert_shows(0, 100.0 * (480.0 - 40.0) / 2000.0);
+    assert!(window.click("Overview").has("4 to 16") && window.has("80.0"));
 }
 
 #[test]
@@ -92,4 +105,74 @@ fn a_named_number_serves_other_formulas_and_takes_no_column() {
     window.click("Formula…").type_text("peak * cycles − flops").click("Name").enter("waste");
     let [cycles, flops] = ["cycles", "flops"].map(|metric| function(before(), "apply_laplacian", "exclusive", metric));
     window.selected().assert_shows(3, (16.0 * cycles - flops) / 1e9);
+}
+
+#[test]
+fn find_why_ranks_wait() {
+    let trace = before().with_file_name(TRACE);
+    let worst = json(&["waits"], &[&trace])["waits"][0].take();
+    let mut window = Window::open(&[&trace]);
+    assert!(is_zoomed(window.click("Waits")));
+    let (start, seconds) = (worst["start"].as_f64().unwrap(), worst["seconds"].as_f64().unwrap());
+    assert_eq!(fact(&window, "Waited"), format!("{:.2} ms", 1e3 * seconds));
+    assert_eq!(fact(&window, "From"), format!("{start:.9} s"));
+    assert!(
+        fact(&window, "Late rank").starts_with("6 on ") && fact(&window, "It was running").starts_with("burn_cells")
+    );
+    assert_eq!(fact(&window, "Members"), "16 ranks");
+
+    window.click("Restrict trees to its time").click("Top-down").row("Whole program").assert_shows(0, 16e3 * seconds);
+}
+
+#[test]
+fn make_a_figure_for_a_paper() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::with_settings(&[before()], Default::default());
+    window.click("Flat").find("burn_cell");
+    let mut export = |name: &str| {
+        window.control(Key::E).click("File to write").enter(folder.path().join(name).to_str().unwrap());
+        std::fs::read_to_string(folder.path().join(name)).unwrap()
+    };
+    let figure = export("ranks.svg");
+    assert!(figure.contains("width=\"85mm\"") && figure.contains("time, exclusive (s)"), "{figure}");
+    let data = export("ranks.csv");
+    let column = data.lines().next().unwrap().split(',').position(|title| title == "value").unwrap();
+    let values: Vec<f64> =
+        data.lines().skip(1).map(|line| line.split(',').nth(column).unwrap().parse().unwrap()).collect();
+    assert_eq!(values, ranks(before(), &window.selected().name));
+}
+
+#[test]
+fn gate_a_regression() {
+    let mut gate = Command::new(env!("CARGO_BIN_EXE_rankscope"));
+    let limits = ["--fail-above", "5%", "--min-change", "0.1s", "--format", "json"];
+    let verdict = gate.arg("diff").args([before(), after()]).args(limits).output().unwrap();
+    assert_eq!(verdict.status.code(), Some(1));
+    let verdict: Value = serde_json::from_slice(&verdict.stdout).unwrap();
+    let mut window = Window::open(&[before(), after()]);
+    window.click("Flat");
+    for name in ["precondition", "pow"] {
+        let mut regressions = verdict["regressions"].as_array().unwrap().iter();
+        let found = regressions.find(|found| found["name"].as_str().unwrap().contains(name)).unwrap();
+        let row = window.rows().into_iter().find(|row| row.name.contains(name)).unwrap();
+        let [a, b] = ["a", "b"].map(|run| found[run].as_f64().unwrap_or(0.0));
+        row.assert_shows(5, b);
+        row.assert_shows(6, b - a);
+    }
+}
+
+#[test]
+fn work_on_a_cluster() {
+    let last_changes = || {
+        let entries = before().read_dir().unwrap().map(|entry| entry.unwrap().metadata().unwrap());
+        entries.chain(before().metadata()).map(|file| file.modified().unwrap()).collect::<Vec<_>>()
+    };
+    let untouched = last_changes();
+    let in_terminal = total(before(), &["--read", "positioned", "--threads", "1"]);
+    let mut window = Window::open(&[]);
+    window.click("Browse…").control(Key::A).type_text(&format!("{}/bef", before().parent().unwrap().display()));
+    wait_for(&mut window, "before, run");
+    window.key(Key::ArrowDown).key(Key::Enter).row("Whole program").assert_shows(0, in_terminal);
+    window.click("Timeline").click("Overview").command("Close all runs");
+    assert_eq!(last_changes(), untouched);
 }

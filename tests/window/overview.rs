@@ -1,5 +1,6 @@
 //! The Overview's findings lead to their rows.
 
+use eframe::egui::Key;
 use egui_kittest::kittest::Queryable;
 
 use crate::driver::{Window, before};
@@ -21,4 +22,11 @@ fn the_share_of_mpi_leads_to_its_largest_call() {
     window.click("Overview");
     window.harness.get_all_by_label_contains("MPI ").next().unwrap().click();
     assert!(window.settle().selected().name.starts_with("MPI_"));
+}
+
+#[test]
+fn one_process_is_not_called_the_busiest() {
+    let mut window = Window::open(&[before()]);
+    assert!(window.click("Overview").has("is busy the longest"));
+    assert!(window.control(Key::R).enter("3").has("of 1 process") && !window.has("is busy the longest"));
 }

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use eframe::egui::{Key, Pos2, Role, vec2};
+use eframe::egui::{Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, Pos2, Role, TouchPhase, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
+use rankscope::internal::demo::TRACE;
 
 use crate::driver::{Window, before};
+use crate::reference::json;
 
 fn timeline(path: &Path) -> Window {
     let mut window = Window::open(&[path]);
@@ -26,12 +28,12 @@ fn click_at(window: &mut Window, place: Pos2) {
 }
 
 /// The text beside a label of the details.
-fn fact(window: &Window, label: &str) -> String {
+pub fn fact(window: &Window, label: &str) -> String {
     let texts = window.harness.query_all_by_role(Role::Label).filter_map(|node| node.accesskit_node().value());
     texts.skip_while(|text| text != label).nth(1).unwrap_or_else(|| panic!("no {label} is shown"))
 }
 
-fn is_zoomed(window: &Window) -> bool {
+pub fn is_zoomed(window: &Window) -> bool {
     !window.harness.get_by_role_and_label(Role::Button, "Show everything").accesskit_node().is_disabled()
 }
 
@@ -46,7 +48,7 @@ fn a_call_has_the_same_times_at_any_zoom_and_is_selected_in_the_tree() {
     let first = facts(&window);
 
     window.click("Zoom to it").key(Key::Escape);
-    assert!(is_zoomed(&window) && window.has("Nothing selected"));
+    assert!(is_zoomed(&window) && window.has("Time in view"));
     click_at(&mut window, place);
     assert_eq!(facts(&window), first);
 
@@ -80,15 +82,68 @@ fn the_depth_follows_buttons_and_keys_and_stays_in_range() {
     assert!(window.click("Deeper").has("1 of "));
 }
 
+/// From and to, in seconds, as the export dialog's command has them.
+fn time_in_view(window: &mut Window) -> [f64; 2] {
+    let command = window.control(Key::E).harness.get_by_label_contains("rankscope plot").accesskit_node().value();
+    window.key(Key::Escape);
+    let words = shlex::split(&command.unwrap()).unwrap();
+    let range = words.iter().skip_while(|word| *word != "--time").nth(1).unwrap().split_once("..").unwrap();
+    [range.0, range.1].map(|end| end.parse().unwrap())
+}
+
+fn wheel(window: &mut Window, place: Pos2, modifiers: Modifiers, lines: f32) {
+    window.harness.hover_at(place);
+    let (unit, delta, phase) = (MouseWheelUnit::Line, vec2(0.0, lines), TouchPhase::Move);
+    window.harness.event_modifiers(
+        Event::MouseWheel { unit, delta, modifiers, phase, source: MouseWheelSource::Wheel },
+        modifiers,
+    );
+    window.settle();
+}
+
 #[test]
-fn the_worst_wait_is_zoomed_to_with_what_the_late_rank_was_running() {
-    let folder = tempfile::tempdir().unwrap();
-    rankscope::internal::demo::otf2::simulation::write_demo(folder.path()).unwrap();
-    let mut window = Window::open(&[folder.path()]);
-    window.control(Key::Num7).control(Key::Num6);
-    assert!(is_zoomed(&window));
-    assert!(fact(&window, "Late rank").starts_with(['5', '6']));
-    assert!(fact(&window, "It was running").starts_with("burn_cells"));
-    let waited = fact(&window, "Waited");
-    assert_eq!(fact(window.key(Key::S).key(Key::D), "Waited"), waited);
+fn the_wheel_and_the_keys_zoom_and_pan() {
+    let mut window = timeline(&before().with_file_name(TRACE));
+    let place = at(&window, 0.5, 0.5);
+    wheel(&mut window, place, Modifiers::COMMAND, 3.0);
+    let [from, to] = time_in_view(&mut window);
+    wheel(&mut window, place, Modifiers::SHIFT, -1.0);
+    let [later, end] = time_in_view(&mut window);
+    assert!(later > from && (end - later - (to - from)).abs() < 1e-8, "{from}..{to}, then {later}..{end}");
+
+    let [earlier, _] = time_in_view(window.key(Key::A).key(Key::ArrowLeft).key(Key::D));
+    assert!((later - earlier - 0.15 * (to - from)).abs() < 1e-8, "{later}, then {earlier}");
+    let [start, end] = time_in_view(window.key(Key::W).key(Key::W).key(Key::S));
+    assert!((end - start - (to - from) / 1.5).abs() < 1e-8, "{start}..{end}");
+}
+
+#[test]
+fn the_time_in_view_is_that_of_the_flat_view_and_leads_to_it() {
+    let trace = before().with_file_name(TRACE);
+    let mut window = timeline(&trace);
+    let (from, to) = (at(&window, 0.3, 0.5), at(&window, 0.7, 0.5));
+    let [from, to] = time_in_view(window.drag(from, to));
+    let flat = json(&["tree", "--view", "flat", "--depth", "1", "--time", &format!("{from}..{to}")], &[&trace]);
+    let row = flat["rows"].as_array().unwrap().iter().find(|row| row["name"] == "burn_cells").unwrap();
+    let line = window.harness.get_by_label_contains("burn_cells ").accesskit_node().label().unwrap();
+    let shown: f64 = line.split(' ').nth(1).unwrap().parse().unwrap();
+    assert!((shown - 1e3 * row["exclusive"]["time"].as_f64().unwrap()).abs() <= 0.05, "{line}: {row}");
+    assert_eq!(window.click(&line).click("Flat").selected().name, "burn_cells");
+}
+
+#[test]
+fn a_drag_with_shift_measures_without_zooming() {
+    let mut window = timeline(before());
+    let (from, to) = (at(&window, 0.3, 0.5), at(&window, 0.7, 0.5));
+    window.harness.event(Event::ModifiersChanged(Modifiers::SHIFT));
+    window.drag(from, to).harness.event(Event::ModifiersChanged(Modifiers::NONE));
+    assert!(!is_zoomed(window.settle()) && window.has("Time in the range"));
+    assert!(window.key(Key::Escape).has("Time in view"));
+}
+
+#[test]
+fn it_says_that_filters_leave_it_as_it_is() {
+    let mut window = timeline(before());
+    assert!(!window.has("unfiltered"));
+    assert!(window.click("Top-down").find("apply_laplacian").type_text("m").click("Timeline").has("unfiltered"));
 }

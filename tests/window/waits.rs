@@ -26,8 +26,8 @@ fn choosing_a_kind_of_waiting_leads_to_its_worst_instance_and_the_late_rank() {
     let mut window = open_at("Waits");
     let kind = lines(&window, "Late sender")[0].0.clone();
     window.click(&kind);
-    let waits = lines(&window, "MPI_Waitall, ");
-    let instances: Vec<_> = waits.iter().filter(|(label, _)| label.contains("step › burn_cells")).collect();
+    let waits = lines(&window, "MPI_Waitall in ");
+    let instances: Vec<_> = waits.iter().filter(|(label, _)| label.contains("burn_cells in step")).collect();
     assert!(instances[0].1 && !instances[1].1, "{instances:?}");
     assert!(lines(&window, "MPI_Allreduce").is_empty());
     assert!(window.has("It was running"));

@@ -42,7 +42,12 @@ pub struct RowKey {
 impl RowKey {
     /// The context's row in the top-down view, and that of its code in the others.
     pub fn of_context(run: &Run, shown: ContextId) -> Self {
-        Self { run: run.id, anchor: Anchor { context: run.unfiltered(shown), ..Anchor::default() } }
+        Self::of_unfiltered(run.id, run.unfiltered(shown))
+    }
+
+    /// The same for a context of the whole run, such as a trace names.
+    pub fn of_unfiltered(run: RunId, context: ContextId) -> Self {
+        Self { run, anchor: Anchor { context, ..Anchor::default() } }
     }
 
     /// The default key names the root of any table.

@@ -85,8 +85,7 @@ impl Browser {
                 prefix => RichText::new(format!("No name here begins with “{prefix}”")).weak(),
             },
             Some(Ok(_)) => {
-                let by_key = ui.input(|input| input.key_down(Key::ArrowDown) || input.key_down(Key::ArrowUp));
-                if let Some(click) = entry_list::show(ui, &self.typed, height, by_key) {
+                if let Some(click) = entry_list::show(ui, &self.typed, height) {
                     self.typed.set_name(&click.name);
                     self.typed.wants_focus = true;
                     self.is_submitted = click.is_double;

@@ -1,6 +1,6 @@
-//! The entries of a folder as a list, with the experiments marked.
+//! The entries of a folder as a list, with the runs marked.
 
-use eframe::egui::{ScrollArea, Ui};
+use eframe::egui::{Key, ScrollArea, Ui};
 
 use super::listing::Entry;
 use super::typed::TypedPath;
@@ -12,9 +12,10 @@ pub struct Click {
     pub is_double: bool,
 }
 
-/// With `reveal`, scrolls to the entry that the text names.
-pub fn show(ui: &mut Ui, typed: &TypedPath, height: f32, reveal: bool) -> Option<Click> {
+/// While the arrows pick entries, it scrolls to the one that the text names.
+pub fn show(ui: &mut Ui, typed: &TypedPath, height: f32) -> Option<Click> {
     let matches = typed.matches();
+    let reveal = ui.input(|input| input.key_down(Key::ArrowDown) || input.key_down(Key::ArrowUp));
     let picked = matches.iter().position(|entry| entry.name == typed.name());
     ui.spacing_mut().item_spacing.y = 0.0;
     let mut area = ScrollArea::vertical().id_salt(typed.folder()).auto_shrink(false);
@@ -26,7 +27,7 @@ pub fn show(ui: &mut Ui, typed: &TypedPath, height: f32, reveal: bool) -> Option
         for index in rows {
             let mut response = ui.add(row(matches[index]).highlighted(picked == Some(index)));
             if matches[index].is_experiment() {
-                response = response.accessible_name(format!("{}, experiment", matches[index].name));
+                response = response.accessible_name(format!("{}, run", matches[index].name));
             }
             if response.clicked() {
                 click = Some(Click { name: matches[index].name.clone(), is_double: response.double_clicked() });
@@ -39,7 +40,7 @@ pub fn show(ui: &mut Ui, typed: &TypedPath, height: f32, reveal: bool) -> Option
 fn row(entry: &Entry) -> Item<'_> {
     let item = Item::new(&entry.name);
     match (entry.is_experiment(), entry.is_folder) {
-        (true, _) => item.icon(Icon("chart-bar")).note("Experiment"),
+        (true, _) => item.icon(Icon("chart-bar")).note("Run"),
         (false, true) => item.icon(Icon("folder")),
         (false, false) => item.icon(Icon("file")),
     }

@@ -33,6 +33,12 @@ impl PathField {
         self.typed.set_path(path);
     }
 
+    /// Starts in this folder, with its entries listed.
+    pub fn offer(&mut self, folder: &Path) {
+        self.typed.set_path(&folder.join(""));
+        self.is_completing = true;
+    }
+
     pub fn focus(&mut self) {
         self.typed.wants_focus = true;
     }
@@ -62,18 +68,17 @@ impl PathField {
         let matches = self.typed.matches();
         let is_whole = matches!(matches[..], [only] if !only.is_folder && only.name == self.typed.name());
         let height = matches.len().min(SUGGESTION_ROWS) as f32 * CONTROL;
-        let by_key = ui.input(|input| input.key_down(Key::ArrowDown) || input.key_down(Key::ArrowUp));
         let is_open = height > 0.0 && !is_whole;
         let is_dismissed = ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
         let popup = Popup::from_response(field).open(is_open).width(field.rect.width()).accessible_name("Suggestions");
-        let shown = popup.show(|ui| entry_list::show(ui, &self.typed, height, by_key));
+        let shown = popup.show(|ui| entry_list::show(ui, &self.typed, height));
         // Pressing on a suggestion takes the focus before the click is complete.
         let is_pressed_on = |position| shown.as_ref().is_some_and(|shown| shown.response.rect.contains(position));
         let is_in_use = ui.input(|input| {
             (input.pointer.any_down() || input.pointer.any_released())
                 && input.pointer.interact_pos().is_some_and(is_pressed_on)
         });
-        self.is_completing = !is_dismissed && (field.has_focus() || is_in_use);
+        self.is_completing = !is_dismissed && (field.has_focus() || is_in_use || ui.is_sizing_pass());
         if let Some(click) = shown.and_then(|shown| shown.inner) {
             self.typed.set_name(&click.name);
             self.typed.complete();

@@ -24,7 +24,7 @@ pub enum Purpose {
 impl Purpose {
     fn title(self) -> &'static str {
         match self {
-            Self::Open => "Open an experiment",
+            Self::Open => "Choose a run",
             Self::Folder => "Choose a folder",
             Self::Save => "Save as",
         }

@@ -12,6 +12,8 @@ use crate::app::widgets;
 pub struct TypedPath {
     pub purpose: Purpose,
     text: String,
+    /// The folder that the program put there, for as long as the text begins with it.
+    offered: Option<String>,
     /// The start of a name as the user typed it. Picking an entry leaves it, so the list stays still.
     pub prefix: String,
     pub listing: Option<Listing>,
@@ -22,7 +24,8 @@ pub struct TypedPath {
 
 impl TypedPath {
     pub fn new(purpose: Purpose) -> Self {
-        Self { purpose, text: String::new(), prefix: String::new(), listing: None, replaced: false, wants_focus: false }
+        let (text, prefix) = Default::default();
+        Self { purpose, text, offered: None, prefix, listing: None, replaced: false, wants_focus: false }
     }
 
     pub fn path(&self) -> Option<PathBuf> {
@@ -31,6 +34,7 @@ impl TypedPath {
 
     pub fn set_path(&mut self, path: &Path) {
         self.text = path.to_string_lossy().into_owned();
+        self.offered = Some(self.text.clone()).filter(|text| text.ends_with(is_separator));
         self.prefix.clear();
         self.replaced = true;
     }
@@ -130,9 +134,7 @@ impl TypedPath {
         let edit = widgets::field(&mut self.text, label, width).id(id).event_filter(kept);
         let response = ui.add(edit).accessible_name(label);
         if response.changed() {
-            // A whole path typed after the offered folder replaces it.
-            if let Some(restart) = self.text.rfind("//").or(self.text.rfind("/~/")).filter(|&at| at > 0) {
-                self.text.drain(..=restart);
+            if self.drop_offer() {
                 self.move_cursor_to_end(ui, id);
             }
             self.prefix = self.name().to_owned();
@@ -141,6 +143,14 @@ impl TypedPath {
             response.request_focus();
         }
         response
+    }
+
+    /// A whole path typed after the offered folder replaces it. Any other `//` is the user's, and stays.
+    fn drop_offer(&mut self) -> bool {
+        self.offered.take_if(|offered| !self.text.starts_with(&**offered));
+        let is_whole = |rest: &str| Path::new(rest).has_root() || rest.starts_with("~/");
+        let offered = self.offered.take_if(|offered| is_whole(&self.text[offered.len()..]));
+        offered.map(|offered| self.text.drain(..offered.len())).is_some()
     }
 
     fn move_cursor_to_end(&self, context: &Context, id: Id) {
@@ -203,6 +213,23 @@ mod tests {
         let mut hidden = typed(folder.path(), ".");
         assert!(hidden.complete());
         assert_eq!(hidden.folder(), folder.path().join(".hidden"));
+    }
+
+    #[test]
+    fn only_a_whole_path_right_after_the_offered_folder_replaces_it() {
+        let after_typing = |offered: &str, keys: &str| {
+            let mut typed = TypedPath::new(Purpose::Open);
+            typed.set_path(Path::new(offered));
+            for key in keys.chars() {
+                typed.text.push(key);
+                typed.drop_offer();
+            }
+            typed.text
+        };
+        assert_eq!(after_typing("/runs/", "/scratch//after"), "/scratch//after");
+        assert_eq!(after_typing("/runs/", "~/after"), "~/after");
+        assert_eq!(after_typing("/runs/", "old//after"), "/runs/old//after");
+        assert_eq!(after_typing("", "/scratch//after"), "/scratch//after");
     }
 
     #[test]

@@ -54,7 +54,7 @@ impl Dialogs {
 impl Dialog {
     fn of(command: Command, session: &Session) -> Option<Self> {
         Some(match command {
-            Command::Open | Command::AddRun => Self::Open(open::OpenDialog::new(command == Command::AddRun)),
+            Command::Open | Command::AddRun => Self::Open(open::OpenDialog::new(session, command == Command::AddRun)),
             Command::Palette => Self::Palette(Default::default()),
             Command::Columns => Self::Columns(Default::default()),
             Command::Filter => Self::Filter(Default::default()),

@@ -18,8 +18,12 @@ pub struct OpenDialog {
 }
 
 impl OpenDialog {
-    pub fn new(compares: bool) -> Self {
+    /// A run to compare with is mostly beside the open one, so that field starts in its folder.
+    pub fn new(session: &Session, compares: bool) -> Self {
         let mut path = PathField::new(Purpose::Open);
+        let last = session.study().runs.last().filter(|source| compares && !session.is_simulated(source));
+        let last = last.and_then(|source| std::path::absolute(&source.path).ok());
+        last.iter().filter_map(|run| run.parent()).for_each(|folder| path.offer(folder));
         path.focus();
         Self { path, compares }
     }
@@ -27,7 +31,7 @@ impl OpenDialog {
     pub fn show(&mut self, ui: &Ui, session: &Session) -> bool {
         let (title, verb, hint) = match self.compares {
             true => ("Compare with another run", "Compare", "The first run is the baseline. You can swap them later."),
-            false => ("Open a run", "Open", "The folder of an experiment, or one of its files."),
+            false => ("Open a run", "Open", "The folder of a run, or one of its files."),
         };
         dialog(ui, title, 560.0, |ui| {
             subdued(ui, hint);

@@ -3,7 +3,7 @@
 use eframe::egui::{Label, RichText, ScrollArea, Ui};
 
 use crate::analysis::metrics::SharedMetric;
-use crate::app::frame::run_letter;
+use crate::app::frame::run_title;
 use crate::app::session::Session;
 use crate::app::theme::{CONTROL, GAP, Palette, TIGHT};
 use crate::app::widgets::{
@@ -34,13 +34,9 @@ impl PairMetricsDialog {
                 "Metrics of one name pair by themselves. Any other two that measure the same can be paired here.",
             );
             ui.add_space(GAP);
-            let summary = session.summary();
-            let others = if summary.runs.len() == 2 {
-                format!("{}  {}", run_letter(1), summary.runs[1].label)
-            } else {
-                "The other runs".into()
-            };
-            let titles = [format!("{}  {}", run_letter(0), summary.runs[0].label), others];
+            let others =
+                if session.summary().runs.len() == 2 { run_title(session, 1) } else { "The other runs".into() };
+            let titles = [run_title(session, 0), others];
             let chosen = ui.columns_const(|columns: &mut [Ui; 2]| {
                 [0, 1].map(|side| {
                     columns[side].vertical(|ui| self.sides[side].show(ui, &titles[side], &offered(session, side))).inner

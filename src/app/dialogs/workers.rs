@@ -3,7 +3,7 @@
 use eframe::egui::{Label, ScrollArea, Ui};
 
 use crate::analysis::table::ScalingKind;
-use crate::app::frame::run_letter;
+use crate::app::frame::{run_letter, run_title};
 use crate::app::session::Session;
 use crate::app::widgets::{Button, dialog, dialog_buttons, entered, fault, field, form_row, segmented, subdued};
 use crate::query::Study;
@@ -36,19 +36,19 @@ impl WorkersDialog {
             self.kind_rows(ui);
             let mut is_submitted = false;
             ScrollArea::vertical().max_height(ui.content_rect().height() * 0.5).show(ui, |ui| {
-                for (position, (run, typed)) in runs.iter().zip(&mut self.typed).enumerate() {
+                for (position, typed) in self.typed.iter_mut().enumerate() {
                     form_row(ui, if position == 0 { "Workers" } else { "" }, |ui| {
                         let hint = counted(position).map_or("unknown".to_owned(), |count| count.to_string());
                         let name = format!("Workers of {}", run_letter(position));
                         is_submitted |= entered(&ui.add(field(typed, &hint, 72.0)).accessible_name(name));
-                        ui.add(Label::new(format!("{}  {}", run_letter(position), run.label)).truncate());
+                        ui.add(Label::new(run_title(session, position)).truncate());
                     });
                 }
             });
             let corrections = self.corrections();
             let is_complete = (0..runs.len()).all(|run| counted(run).is_some() || !self.typed[run].trim().is_empty());
             form_row(ui, "", |ui| match corrections {
-                Some(_) => drop(subdued(ui, "Where you give no count, a run’s working CPU threads count.")),
+                Some(_) => drop(subdued(ui, "Grey counts are the CPU threads that did any work.")),
                 None => fault(ui, "a count is a whole number from 1 up"),
             });
             let corrections = corrections.filter(|_| is_complete);

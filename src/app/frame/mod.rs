@@ -2,6 +2,7 @@
 
 pub mod advice;
 mod controls;
+pub mod measures;
 mod metric_chooser;
 mod metric_list;
 mod panes;
@@ -18,7 +19,7 @@ use eframe::egui::{Align2, Frame as Surface, Id, LayerId, Order, Panel, StrokeKi
 pub use controls::{close_button, command_button, command_items};
 pub use metric_list::{Entry, MetricList};
 pub use restrictions::filter_chips;
-pub use runs::{colour as run_colour, letter as run_letter};
+pub use runs::{choose_traced as choose_traced_run, colour as run_colour, letter as run_letter, title as run_title};
 
 use super::command::Typing;
 use super::session::Session;

@@ -4,47 +4,116 @@ use eframe::egui::{Color32, ScrollArea, Ui};
 
 use super::command_button;
 use crate::app::command::Command;
-use crate::app::session::Session;
+use crate::app::session::{Action, Session};
 use crate::app::theme::{self, Palette};
-use crate::app::widgets::{Button, Icon, Item, badge, dropdown, group_title, note, rule};
+use crate::app::widgets::{Button, Icon, Item, badge, divider, dropdown, group_title, note, rule};
 use crate::figure::color;
 use crate::query::Source;
-use crate::query::export::table::run_letter;
+pub use crate::query::compare::run_name as letter;
+use crate::query::timeline::Viewpoint;
+use crate::query::window::summary::TraceSummary;
 
-/// With more runs than this, their buttons show only letters.
-const MOST_NAMED: usize = 4;
-
-/// `A`, `B`, …
-pub fn letter(run: usize) -> String {
-    run_letter(run).to_uppercase()
-}
+/// The room that a run's button needs to show its name, and to show its letter alone.
+const NAMED: f32 = 96.0;
+const LETTERED: f32 = 58.0;
 
 pub fn colour(run: usize) -> Color32 {
     theme::colour_of(color::run(run))
 }
 
+/// `A  before`
+pub fn title(session: &Session, run: usize) -> String {
+    format!("{}  {}", letter(run), session.summary().runs[run].label)
+}
+
 pub fn show(ui: &mut Ui, session: &Session, room: f32) {
-    let runs = &session.summary().runs;
-    for (position, run) in runs.iter().enumerate() {
-        let label = match runs.len() {
-            1 if run.origin.runs.len() > 1 => {
-                format!("{} · {} of {}", run.label, run.origin.run + 1, run.origin.runs.len())
-            }
-            1 => run.label.clone(),
-            2..=MOST_NAMED => format!("{}  {}", letter(position), run.label),
-            _ => letter(position),
-        };
-        let button = Button::new(&label).caret().max_width((room / runs.len() as f32).clamp(76.0, 280.0));
-        let button = ui.add(if runs.len() > 1 { button.dot(colour(position)) } else { button });
-        dropdown(&button, 340.0, |ui| menu(ui, session, position));
-        if position == 0 && runs.len() == 2 {
-            command_button(ui, session, Command::SwapRuns, false);
-        }
+    let count = session.summary().runs.len();
+    if count > 2 && room < count as f32 * LETTERED {
+        dropdown(&ui.add(Button::new(&format!("{count} runs")).caret()), 340.0, |ui| list(ui, session));
+    } else {
+        (0..count).for_each(|position| button(ui, session, position, room / count as f32));
     }
-    command_button(ui, session, Command::AddRun, runs.len() == 1 && room > 340.0);
+    command_button(ui, session, Command::AddRun, count == 1 && room > 340.0);
     if session.study().runs.iter().any(|source| session.is_simulated(source)) && room > 300.0 {
-        badge(ui, "simulated", Palette::of(ui).warning).on_hover_text("The demo's numbers come from a simulation");
+        badge(ui, "simulated", Palette::of(ui).warning).on_hover_text("The demo’s numbers come from a simulation");
     }
+}
+
+fn button(ui: &mut Ui, session: &Session, position: usize, room: f32) {
+    let runs = &session.summary().runs;
+    let (run, is_named) = (&runs[position], runs.len() == 1 || room >= NAMED);
+    let label = match runs.len() {
+        1 if run.origin.runs.len() > 1 => {
+            format!("{} · {} of {}", run.label, run.origin.run + 1, run.origin.runs.len())
+        }
+        1 => run.label.clone(),
+        _ if is_named => title(session, position),
+        _ => letter(position),
+    };
+    let button = Button::new(&label).caret().max_width(room.clamp(NAMED, 280.0));
+    let button = ui.add(if runs.len() > 1 { button.dot(colour(position)) } else { button });
+    let button = if is_named { button } else { button.on_hover_text(&run.label) };
+    dropdown(&button, 340.0, |ui| menu(ui, session, position));
+    if position == 0 && runs.len() == 2 {
+        command_button(ui, session, Command::SwapRuns, false);
+    }
+}
+
+/// In place of more buttons than the bar has room for.
+fn list(ui: &mut Ui, session: &Session) {
+    group_title(ui, "Click a run to use it as the baseline");
+    ScrollArea::vertical().max_height(16.0 * theme::CONTROL).show(ui, |ui| {
+        for position in 0..session.summary().runs.len() {
+            let label = title(session, position);
+            match item_with_button(ui, Item::new(&label).checked(position == 0), Icon::CLOSE, &format!("Close {label}"))
+            {
+                (true, _) => use_as_baseline(session, position),
+                (_, true) => close(session, position),
+                _ => {}
+            }
+        }
+    });
+}
+
+/// Whether the item was clicked, and whether the button was.
+fn item_with_button(ui: &mut Ui, item: Item<'_>, icon: Icon, action: &str) -> (bool, bool) {
+    let shown = ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        let item = ui.add_sized([ui.available_width() - theme::CONTROL, theme::CONTROL], item);
+        (item.clicked(), !action.is_empty() && ui.add(Button::icon_only(icon, action)).clicked())
+    });
+    shown.inner
+}
+
+fn use_as_baseline(session: &Session, position: usize) {
+    session.change_study(|study| study.runs.get_mut(..=position).into_iter().for_each(|runs| runs.rotate_right(1)));
+}
+
+fn close(session: &Session, position: usize) {
+    let source = &session.study().runs[position];
+    session.change_study(|study| {
+        study.runs.iter().position(|open| open == source).into_iter().for_each(|open| _ = study.runs.remove(open));
+    });
+}
+
+/// In a comparison, offers the runs whose traces suit a pane. The timeline, the waits and the messages all follow.
+pub fn choose_traced(ui: &mut Ui, session: &Session, shown: usize, suits: fn(TraceSummary) -> bool) {
+    if !session.is_comparison() {
+        return;
+    }
+    let label = title(session, shown);
+    let button = ui.add(Button::new(&label).dot(colour(shown)).caret().max_width(180.0));
+    dropdown(&button.accessible_name("Traced run"), 260.0, |ui| {
+        for (position, run) in session.summary().runs.iter().enumerate() {
+            let label = title(session, position);
+            let item = ui.add_enabled(run.trace.is_some_and(suits), Item::new(&label).checked(position == shown));
+            if item.on_disabled_hover_text("This run has no such trace").clicked() {
+                session.act(Action::Timeline { run: run.id, viewpoint: Viewpoint::default(), is_step: true });
+                ui.close();
+            }
+        }
+    });
+    divider(ui);
 }
 
 fn menu(ui: &mut Ui, session: &Session, position: usize) {
@@ -63,19 +132,19 @@ fn menu(ui: &mut Ui, session: &Session, position: usize) {
         clicked
     };
     if session.is_comparison() && item("Use as the baseline", "anchor-simple", position > 0) {
-        session.change_study(|study| study.runs[..=position].rotate_right(1));
+        use_as_baseline(session, position);
     }
     if item("Read again", "arrow-clockwise", true) {
         session.change_study(|study| study.runs[position].generation += 1);
     }
     if item("Close this run", "x", true) {
-        session.change_study(|study| drop(study.runs.remove(position)));
+        close(session, position);
     }
 }
 
 fn runs_in_path(ui: &mut Ui, session: &Session, position: usize) {
     let (source, origin) = (&session.study().runs[position], &session.summary().runs[position].origin);
-    group_title(ui, "Runs in this path");
+    group_title(ui, "Runs at this path");
     ScrollArea::vertical().max_height(12.0 * theme::CONTROL).show_rows(
         ui,
         theme::CONTROL,
@@ -83,19 +152,14 @@ fn runs_in_path(ui: &mut Ui, session: &Session, position: usize) {
         |ui, range| {
             for index in range {
                 let (label, other) = (&origin.runs[index], Source { run: Some(index), ..source.clone() });
-                ui.horizontal(|ui| {
-                    ui.spacing_mut().item_spacing.x = 0.0;
-                    let item = Item::new(label).checked(index == origin.run);
-                    if ui.add_sized([ui.available_width() - theme::CONTROL, theme::CONTROL], item).clicked() {
-                        session.change_study(|study| study.runs[position] = other.clone());
-                        ui.close();
-                    }
-                    let compare = format!("Compare with {label}");
-                    if index != origin.run && ui.add(Button::icon_only(Command::AddRun.icon(), &compare)).clicked() {
-                        session.change_study(|study| study.runs.push(other));
-                        ui.close();
-                    }
-                });
+                let is_shown = index == origin.run;
+                let compare = if is_shown { String::new() } else { format!("Compare with {label}") };
+                match item_with_button(ui, Item::new(label).checked(is_shown), Command::AddRun.icon(), &compare) {
+                    (true, _) => session.change_study(|study| study.runs[position] = other),
+                    (_, true) => session.change_study(|study| study.runs.push(other)),
+                    _ => continue,
+                }
+                ui.close();
             }
         },
     );

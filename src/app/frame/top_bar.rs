@@ -10,7 +10,7 @@ use crate::app::session::Session;
 use crate::app::widgets::{Button, at_right, bar, divider};
 
 /// What the bar needs besides the names of the runs.
-const OTHER_CONTROLS: f32 = 880.0;
+const OTHER_CONTROLS: f32 = 780.0;
 
 #[derive(Default)]
 pub struct TopBar {

@@ -1,60 +1,26 @@
-//! The Overview's cards. One that has nothing to say is left out.
+//! The cards of one run. One that has nothing to say is left out.
 
-use eframe::egui::{Color32, Label, RichText, Sense, Ui, vec2};
+use eframe::egui::{Color32, RichText, Ui, vec2};
 
 use super::STYLE;
-use super::line::{Line, meter};
+use super::line::Line;
+use super::parts::{colour_of_activity, footnote, go_to, title_of, titled, wide_meter};
 use crate::analysis::names::demangle;
 use crate::analysis::overview::{Activity, Functions, MetricTotal, Place};
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::app::command::Command;
-use crate::app::figure_view::color32;
 use crate::app::session::{Action, Session, Tab};
 use crate::app::theme::{self, GAP, Palette, TIGHT};
-use crate::app::widgets::{Icon, at_right, card, link, notice, section_title, subdued};
+use crate::app::widgets::{Icon, link, notice, subdued};
 use crate::figure::color;
 use crate::figure::number::{NumberFormat, largest};
-use crate::model::{Metric, Scope, unit};
+use crate::model::{Metric, Scope};
 use crate::query::overview::{self, FUNCTIONS_VIEW, Times, short_name};
 
-pub fn titled(ui: &mut Ui, title: &str, subject: &str, content: impl FnOnce(&mut Ui)) {
-    let inside = |ui: &mut Ui| {
-        ui.spacing_mut().item_spacing = vec2(GAP, 0.0);
-        ui.horizontal(|ui| {
-            section_title(ui, title);
-            at_right(ui, |ui| ui.add(Label::new(RichText::new(subject).color(Palette::of(ui).subdued)).truncate()));
-        });
-        ui.add_space(TIGHT);
-        content(ui);
-    };
-    // A column's own layout would justify the text.
-    card(ui, |ui| ui.vertical(inside));
-}
-
-pub fn footnote(ui: &mut Ui, note: Option<String>) {
-    if let Some(note) = note {
-        ui.add_space(TIGHT);
-        ui.add(Label::new(RichText::new(note).font(theme::small()).color(Palette::of(ui).subdued)).wrap());
-    }
-}
-
-/// Shows the row sorted by the very number that the finding gives.
-pub fn go_to(session: &Session, view: ViewKind, row: RowKey, metric: &str, scope: Scope) {
-    if metric != session.metric() {
-        session.act(Action::Metric(metric.to_owned()));
-    }
-    session.act(Action::Show(view, row));
-    session.act(Action::Run(Command::UseScope(scope)));
-}
-
 fn colour_of(place: &Place) -> Option<Color32> {
-    Some(color32(color::function(&place.name, place.category)))
-}
-
-pub fn title_of(metric: &Metric) -> &str {
-    unit::split_suffix(metric.title()).0
+    Some(theme::colour_of(color::function(&place.name, place.category)))
 }
 
 pub fn hottest(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Functions) {
@@ -80,7 +46,7 @@ pub fn imbalance(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Fu
             let (name, note) =
                 (&short_name(&found.place.name), &overview::describe_imbalance(found, &metric.unit, STYLE));
             let line = Line { name, note, value, colour: colour_of(&found.place), ..Line::default() };
-            if line.show(ui).on_hover_text(format!("{}\n{note}", demangle(&found.place.name))).clicked() {
+            if line.show(ui).on_hover_text(demangle(&found.place.name)).clicked() {
                 go_to(session, FUNCTIONS_VIEW, found.place.key, session.metric(), Scope::Exclusive);
             }
         }
@@ -97,9 +63,8 @@ pub fn efficiency(ui: &mut Ui, times: &Times) {
                 let palette = Palette::of(ui);
                 let shown = ui.vertical(|ui| {
                     ui.label(RichText::new(STYLE.percent(value)).font(theme::display()).color(palette.emphasis));
-                    let (track, _) = ui.allocate_exact_size(vec2(ui.available_width(), 6.0), Sense::hover());
                     // Below 80 %, the usual advice is to look for the cause.
-                    meter(ui, track, value, if value < 0.8 { palette.worse } else { palette.accent });
+                    wide_meter(ui, value, if value < 0.8 { palette.worse } else { palette.accent });
                     ui.add_space(2.0);
                     subdued(ui, title);
                 });
@@ -121,14 +86,12 @@ pub fn shares(ui: &mut Ui, session: &Session, Times { metric, shares, .. }: &Tim
                 .largest
                 .as_ref()
                 .map_or(String::new(), |place| format!("largest is {}", short_name(&place.name)));
-            let shade =
-                share.activity.category().map_or(Palette::of(ui).faint, |category| color32(color::category(category)));
             let line = Line {
                 name: share.activity.title(),
                 aside,
                 value: &format.with_unit(share.value),
                 share: Some(share.share),
-                colour: Some(shade),
+                colour: Some(colour_of_activity(ui, share.activity)),
                 is_plain: share.largest.is_none(),
                 ..Line::default()
             };

@@ -6,18 +6,19 @@ use super::STYLE;
 use crate::app::theme::{self, CONTROL, GAP, Palette, RADIUS, TIGHT};
 use crate::app::widgets::{focus_ring, paint_text};
 
-const VALUE_WIDTH: f32 = 84.0;
+const VALUE_WIDTH: f32 = 88.0;
 const SHARE_WIDTH: f32 = 56.0;
 const BAR_WIDTH: f32 = 96.0;
-const NOTE_HEIGHT: f32 = 16.0;
 
 #[derive(Default)]
 pub struct Line<'a> {
     pub name: &'a str,
     /// Subdued, after the name.
     pub aside: &'a str,
-    /// Subdued, on a line of its own.
+    /// Subdued, on lines of its own.
     pub note: &'a str,
+    /// What two runs have, in columns before the value.
+    pub compared: Option<[&'a str; 2]>,
     pub value: &'a str,
     pub share: Option<f64>,
     pub colour: Option<Color32>,
@@ -25,35 +26,48 @@ pub struct Line<'a> {
 }
 
 impl Line<'_> {
+    /// The headings of the columns of `compared` and `value`.
+    pub fn titles(ui: &mut Ui, compared: [&str; 2], value: &str) {
+        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW));
+        Line { compared: Some(compared), value, ..Line::default() }.paint_numbers(ui, rect, Palette::of(ui).subdued);
+    }
+
     pub fn show(&self, ui: &mut Ui) -> Response {
         let palette = Palette::of(ui);
-        let height = if self.note.is_empty() { CONTROL } else { CONTROL + NOTE_HEIGHT };
+        let indent = if self.colour.is_some() { 2.0 * GAP } else { 0.0 };
+        let note =
+            ui.painter().layout(self.note.into(), theme::small(), palette.subdued, ui.available_width() - indent);
+        let height = if self.note.is_empty() { CONTROL } else { CONTROL + note.size().y + 2.0 };
         let sense = if self.is_plain { Sense::hover() } else { Sense::click() };
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), sense);
         let role = if self.is_plain { Role::Label } else { Role::Link };
-        response.widget_info(|| WidgetInfo::labeled(role, true, format!("{} {}", self.name, self.value).trim_end()));
+        response.widget_info(|| WidgetInfo::labeled(role, true, self.spoken()));
         if response.hovered() && !self.is_plain {
             ui.painter().rect_filled(rect.expand2(vec2(TIGHT, 0.0)), RADIUS, palette.hover);
             ui.set_cursor_icon(CursorIcon::PointingHand);
         }
         focus_ring(ui, &response);
-        let (mut top, mut below) = rect.split_top_bottom_at_y(rect.top() + CONTROL);
+        let (top, below) = rect.split_top_bottom_at_y(rect.top() + CONTROL);
         if let Some(colour) = self.colour {
             ui.painter().circle_filled(pos2(top.left() + TIGHT, top.center().y), TIGHT, colour);
-            (top.min.x, below.min.x) = (top.left() + 2.0 * GAP, below.left() + 2.0 * GAP);
         }
-        let mut names = self.paint_numbers(ui, top);
+        let mut names = self.paint_numbers(ui, top.with_min_x(top.left() + indent), palette.text);
         let colour = if self.is_plain { palette.text } else { palette.emphasis };
         names.min.x = paint_text(ui, names, Align2::LEFT_CENTER, self.name, theme::body(), colour).right() + GAP;
         if names.width() > 2.0 * CONTROL {
             paint_text(ui, names, Align2::LEFT_CENTER, self.aside, theme::body(), palette.subdued);
         }
-        paint_text(ui, below.translate(vec2(0.0, -2.0)), Align2::LEFT_TOP, self.note, theme::small(), palette.subdued);
+        ui.painter().galley(below.min + vec2(indent, -2.0), note, palette.subdued);
         response
     }
 
-    /// From the right: the bar, the share and the value. Gives the room that is left.
-    fn paint_numbers(&self, ui: &Ui, mut room: Rect) -> Rect {
+    fn spoken(&self) -> String {
+        let parts = [self.name].into_iter().chain(self.compared.into_iter().flatten()).chain([self.value]);
+        parts.collect::<Vec<_>>().join(" ").trim_end().to_owned()
+    }
+
+    /// From the right: the bar, the share, the value and those compared. Gives the room that is left.
+    fn paint_numbers(&self, ui: &Ui, mut room: Rect, colour: Color32) -> Rect {
         let palette = Palette::of(ui);
         let is_wide = room.width() > 420.0;
         let mut take = |width: f32| {
@@ -75,9 +89,12 @@ impl Line<'_> {
                 palette.subdued,
             );
         }
-        let width = if self.share.is_some() { VALUE_WIDTH } else { 2.0 * VALUE_WIDTH };
-        let value = paint_text(ui, take(width), Align2::RIGHT_CENTER, self.value, theme::body(), palette.text);
-        room.with_max_x(value.left() - GAP)
+        let width = if self.share.is_some() || self.compared.is_some() { VALUE_WIDTH } else { 2.0 * VALUE_WIDTH };
+        let mut left = 0.0;
+        for text in [self.value].into_iter().chain(self.compared.into_iter().flatten().rev()) {
+            left = paint_text(ui, take(width), Align2::RIGHT_CENTER, text, theme::body(), colour).left();
+        }
+        room.with_max_x(left - GAP)
     }
 }
 

@@ -2,23 +2,21 @@
 
 use eframe::egui::Ui;
 
-use super::cards::{footnote, go_to, title_of, titled};
-use super::comparison::{colour_of_change, headline};
 use super::line::Line;
-use super::{STYLE, ask, figure_in_card, two_columns};
-
+use super::parts::{ask, colour_of_change, figure_in_card, footnote, go_to, headline, title_of, titled, two_columns};
+use super::{STYLE, pairing};
 use crate::app::figure_view::FigureView;
-use crate::app::frame::{run_colour, run_letter};
+use crate::app::frame::{run_colour, run_title};
 use crate::app::session::Session;
 use crate::app::theme::Palette;
 use crate::app::widgets::{Icon, notice};
-use crate::query::compare::BY_FUNCTION;
 use crate::query::compare::scaling::{Losses, LossesOf};
+use crate::query::compare::{Against, BY_FUNCTION};
 use crate::query::plot::comparison::CHANGE_ROWS;
 use crate::query::plot::{Plot, PlotKind};
 use crate::query::window::overview::CurveOf;
 
-pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, pairing: impl FnOnce(&mut Ui)) {
+pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, against: &Against) {
     let (study, metric) = (session.study().clone(), session.metric().to_owned());
     let plot = Plot { kind: PlotKind::Scaling, study: study.clone(), metric: metric.clone(), ..Plot::default() };
     let Some(losses) = ask(ui, session, LossesOf { study, metric, most: CHANGE_ROWS }) else { return };
@@ -34,7 +32,7 @@ pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, pairing: impl
         if let Some(curve) = ask(ui, session, CurveOf(plot.clone())) {
             titled(ui, "Whole program", "", |ui| drop(figure_in_card(ui, session, view, &curve, (plot, ""))));
         }
-        pairing(ui);
+        pairing::show(ui, session, against);
     });
 }
 
@@ -81,11 +79,11 @@ fn functions(ui: &mut Ui, session: &Session, losses: &Losses) {
 
 fn runs(ui: &mut Ui, session: &Session, losses: &Losses) {
     titled(ui, "Runs", &format!("{} per worker, and efficiency", title_of(&losses.metric)), |ui| {
-        let mut runs: Vec<_> = session.summary().runs.iter().zip(&losses.scaling.workers).enumerate().collect();
-        runs.sort_by_key(|(_, (_, workers))| **workers);
-        for (position, (run, &workers)) in runs {
+        let mut runs: Vec<_> = losses.scaling.workers.iter().enumerate().collect();
+        runs.sort_by_key(|&(_, workers)| workers);
+        for (position, &workers) in runs {
             let line = Line {
-                name: &format!("{}  {}", run_letter(position), run.label),
+                name: &run_title(session, position),
                 aside: &STYLE.counted(workers, "worker"),
                 value: &STYLE.quantity(losses.per_worker[position], &losses.metric.unit),
                 share: Some(losses.efficiency(position)),

@@ -8,9 +8,9 @@ use eframe::egui::{
 use egui_plot::{Bar, BarChart, Line, LineStyle, MarkerShape, Plot, PlotBounds, PlotUi, Points};
 
 use super::gesture::{Drag, Dragging, Purpose, Window, corners, hint, paint_box};
-use crate::app::figure_view::{Painting, color32, fill, on_screen, screen_look, tell};
+use crate::app::figure_view::{Painting, fill, on_screen, screen_look, tell};
 use crate::app::session::Session;
-use crate::app::theme::Palette;
+use crate::app::theme::{Palette, colour_of};
 use crate::app::widgets::{Button, Icon};
 use crate::figure::kinds::distribution::{Picked, RankChart};
 use crate::figure::{Axis, Canvas, Frame, Layer, Look, Symbol};
@@ -175,18 +175,22 @@ impl LaidOut {
                 let inside: Vec<_> = points.iter().copied().filter(|point| self.frame.y.contains(point[1])).collect();
                 let radius = look.dot_radius(&self.frame, &inside) * enlarged;
                 plot.points(
-                    Points::new("", all(&inside)).shape(shape).radius(radius).color(color32(*color)).allow_hover(false),
+                    Points::new("", all(&inside))
+                        .shape(shape)
+                        .radius(radius)
+                        .color(colour_of(*color))
+                        .allow_hover(false),
                 );
             }
             Layer::Line(points, color) => {
                 let positive: Vec<_> =
                     points.iter().copied().filter(|point| !self.frame.y.log || point[1] > 0.0).collect();
                 plot.line(
-                    Line::new("", all(&positive)).width(look.data_line()).color(color32(*color)).allow_hover(false),
+                    Line::new("", all(&positive)).width(look.data_line()).color(colour_of(*color)).allow_hover(false),
                 );
             }
             Layer::Guide(points, color) => {
-                let line = Line::new("", all(points)).width(look.guide_line()).color(color32(*color));
+                let line = Line::new("", all(points)).width(look.guide_line()).color(colour_of(*color));
                 plot.line(line.style(LineStyle::Dashed { length: 5.0 }).allow_hover(false));
             }
             Layer::Bars(bars, paint) => {

@@ -3,7 +3,6 @@
 use eframe::egui::{Align, Label, Layout, RichText, Sense, Ui, UiBuilder, vec2};
 
 use crate::analysis::statistics::Statistic;
-use crate::app::figure_view::color32;
 use crate::app::theme::{self, GAP, Palette, TIGHT};
 use crate::app::widgets::{link, subdued};
 use crate::figure::font::Font;
@@ -32,7 +31,11 @@ pub fn show<'a>(ui: &mut Ui, distribution: &'a Distribution, side: Option<usize>
         let mut named = line(ui, |ui| {
             if distribution.is_comparison() {
                 let (rect, _) = ui.allocate_exact_size(vec2(10.0, LINE), Sense::hover());
-                ui.painter().circle_filled(rect.left_center() + vec2(3.5, 0.0), 3.5, color32(series.side().color()));
+                ui.painter().circle_filled(
+                    rect.left_center() + vec2(3.5, 0.0),
+                    3.5,
+                    theme::colour_of(series.side().color()),
+                );
             }
             statistics(ui, series, &format);
             if is_alone { None } else { slowest(ui, series, 1) }

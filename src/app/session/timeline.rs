@@ -4,7 +4,7 @@ use super::Session;
 use crate::analysis::run::RunId;
 use crate::analysis::table::RowKey;
 use crate::analysis::timeline::overlay::Subject;
-use crate::analysis::view::{Anchor, ViewKind};
+use crate::analysis::view::ViewKind;
 use crate::analysis::waits::Wait;
 use crate::query::timeline::Viewpoint;
 use crate::query::timeline::details::Target;
@@ -17,6 +17,13 @@ impl Session {
             Some((runs.iter().position(|run| run.id == *id && run.trace.is_some())?, viewpoint.clone()))
         });
         chosen.or_else(|| Some((runs.iter().position(|run| run.trace.is_some())?, Viewpoint::default())))
+    }
+
+    /// The position of the run whose waits and messages are shown: the timeline's, if that records them.
+    pub fn communicating_run(&self) -> Option<usize> {
+        let runs = &self.summary().runs;
+        let shown = self.timeline().map(|(run, _)| run);
+        shown.into_iter().chain(0..runs.len()).find(|&run| runs[run].trace.is_some_and(|trace| trace.has_communication))
     }
 
     pub fn chosen_wait(&self) -> Option<Wait> {
@@ -43,6 +50,6 @@ impl Session {
             ..Viewpoint::default()
         };
         self.look_at(run, viewpoint, true);
-        self.select(ViewKind::TopDown, RowKey { run, anchor: Anchor { context: wait.context, ..Anchor::default() } });
+        self.select(ViewKind::TopDown, RowKey::of_unfiltered(run, wait.context));
     }
 }

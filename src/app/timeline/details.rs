@@ -16,7 +16,7 @@ use crate::query::jobs::Asked;
 use crate::query::timeline::details::{Details, Explain, Target};
 
 const GESTURES: [(&str, &str); 10] = [
-    ("Click", "Details of a call, an arrow or a wait"),
+    ("Click", "Details of a call, arrow or wait"),
     ("Double click", "Zoom to it"),
     ("Click a rank", "Unfold its call stack"),
     ("Drag", "Zoom to a box"),
@@ -49,7 +49,7 @@ pub fn menu(ui: &mut Ui, navigator: Navigator<'_>, target: Option<&Target>, row:
         widgets::rule(ui);
     }
     if let Some(row) = row {
-        let label = format!("Restrict the trees to rank {}", row_label(&navigator.picture.timeline.digest, row));
+        let label = format!("Restrict trees to rank {}", row_label(&navigator.picture.timeline.digest, row));
         if ui.add(Item::new(&label).icon(Icon("funnel"))).clicked() {
             navigator.restrict(&navigator.picture.home, &[row]);
         }
@@ -71,7 +71,9 @@ impl TimelinePane {
             widgets::padded(ui, |ui| match answer.as_deref().and_then(Option::as_ref) {
                 Some(details) => selection(ui, navigator, details),
                 None => {
-                    widgets::section_title(ui, "Nothing selected");
+                    self.summary(ui, navigator);
+                    ui.add_space(GAP);
+                    widgets::section_title(ui, "Mouse and keys");
                     GESTURES.iter().for_each(|(gesture, effect)| fact(ui, gesture, effect));
                 }
             });
@@ -117,7 +119,7 @@ fn describe(ui: &mut Ui, details: &Details) {
 }
 
 fn fact(ui: &mut Ui, label: &str, text: &str) {
-    const LABEL_WIDTH: f32 = 84.0;
+    const LABEL_WIDTH: f32 = 86.0;
     ui.spacing_mut().item_spacing.y = theme::TIGHT;
     ui.spacing_mut().interact_size.y = 16.0;
     ui.horizontal_top(|ui| {
@@ -143,7 +145,7 @@ fn actions(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
     if let Some(context) = details.context.filter(|_| offer("tree-view", "Show in the top-down tree")) {
         navigator.session.act(Action::Show(ViewKind::TopDown, navigator.row_key(context)));
     }
-    if !span.is_empty() && offer("funnel", "Restrict the trees to its time") {
+    if !span.is_empty() && offer("funnel", "Restrict trees to its time") {
         navigator.restrict(&span, &navigator.picture.chosen_rows);
     }
 }

@@ -3,16 +3,19 @@
 mod details;
 mod gestures;
 mod navigation;
+mod screen;
+mod summary;
 mod tools;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use eframe::egui::emath::GuiRounding;
-use eframe::egui::{Rect, Sense, Ui, UiBuilder};
+use eframe::egui::{Sense, Ui};
 
 use super::figure_view::{Painting, screen_look};
-use super::session::Session;
+use super::frame::split::pane;
+use super::session::{Session, Tab};
 use super::theme::Palette;
 use super::widgets;
 use crate::analysis::run::RunId;
@@ -23,7 +26,7 @@ use crate::query::timeline::{Extras, ExtrasOf, Picture, TimelineChoice, Timeline
 use gestures::Gestures;
 use navigation::Navigator;
 
-const DETAILS_WIDTH: f32 = 272.0;
+const DETAILS_WIDTH: f32 = 296.0;
 /// In a narrower pane the details show only while something is selected.
 const ROOMY: f32 = 960.0;
 
@@ -56,6 +59,9 @@ impl TimelinePane {
         if self.run.replace(id) != Some(id) {
             (self.picture, self.measured, self.counters) = (None, None, None);
         }
+        if viewpoint.selected.is_some() && !self.gestures.is_dragging() {
+            self.measured = None;
+        }
         let extras = session.jobs.ask("timeline", ExtrasOf(session.study().runs[run].clone()));
         let choice =
             self.choice(session, run, viewpoint, extras.latest().filter(|_| matches!(extras, Asked::Ready(_))));
@@ -66,10 +72,10 @@ impl TimelinePane {
         let whole = ui.available_rect_before_wrap();
         let has_details = whole.width() > ROOMY || choice.viewpoint.selected.is_some();
         let (main, side) = whole.split_left_right_at_x(whole.right() - DETAILS_WIDTH.min(whole.width() * 0.4));
-        self.figure(&mut part(ui, "figure", if has_details { main } else { whole }), session, &choice);
+        self.figure(&mut pane(ui, "figure", if has_details { main } else { whole }), session, &choice);
         if let Some(navigator) = navigator.filter(|_| has_details) {
             ui.painter().vline(side.left(), side.y_range(), Palette::of(ui).hairline_stroke());
-            self.details(&mut part(ui, "details", side), navigator);
+            self.details(&mut pane(ui, "details", side), navigator);
         }
     }
 
@@ -81,15 +87,20 @@ impl TimelinePane {
         extras: Option<Arc<Extras>>,
     ) -> TimelineChoice {
         let (extras, selection) = (extras.unwrap_or_default(), session.selection());
-        let is_shown =
-            |(index, name): &(usize, &String)| self.counters.as_ref().map_or(*index < 2, |names| names.contains(name));
+        let is_found = session.found().flatten().is_some();
+        // Beneath the list of waits the rows need all the room.
+        let usual = if session.tab() == Tab::Timeline { 2 } else { 0 };
+        let is_shown = |(index, name): &(usize, &String)| {
+            self.counters.as_ref().map_or(*index < usual, |names| names.contains(name))
+        };
         TimelineChoice {
             study: session.study().clone(),
             run,
             viewpoint,
             layers: extras.layers.iter().copied().filter(|layer| !self.hidden.contains(layer)).collect(),
             counters: extras.counters.iter().enumerate().filter(is_shown).map(|(_, name)| name.clone()).collect(),
-            highlight: (self.highlights && !selection.row.is_root()).then_some((selection.view, selection.row)),
+            highlight: ((self.highlights || is_found) && !selection.row.is_root())
+                .then_some((selection.view, selection.row)),
             has_overview: true,
         }
     }
@@ -114,10 +125,4 @@ impl TimelinePane {
         let picture = picture.clone();
         self.interact(ui, &response, Navigator { session, choice, picture: &picture });
     }
-}
-
-fn part(ui: &mut Ui, name: &str, rect: Rect) -> Ui {
-    let mut part = ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect));
-    part.shrink_clip_rect(rect);
-    part
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use crate::analysis::ranks::choice::RankChoice;
 use crate::analysis::table::RowKey;
 use crate::analysis::timeline::overlay::Layer;
-use crate::analysis::view::Anchor;
 use crate::app::session::{Action, Session};
 use crate::figure::timeline::row_label;
 use crate::model::{ContextId, Ticks, TraceRowId};
@@ -93,13 +92,13 @@ impl Navigator<'_> {
     }
 
     pub fn row_key(self, context: ContextId) -> RowKey {
-        RowKey { run: self.choice.source().id(), anchor: Anchor { context, ..Anchor::default() } }
+        RowKey::of_unfiltered(self.choice.source().id(), context)
     }
 
     /// Narrows a study to a stretch of time and to some rows, each unless it is everything.
     fn narrow(self, study: &mut Study, window: &Range<Ticks>, rows: &[TraceRowId]) {
         let (timeline, clock) = (&self.picture.timeline, self.picture.timeline.clock());
-        let range = TimeRange { from: clock.seconds(window.start.max(0)), to: clock.seconds(window.end) };
+        let range = TimeRange { from: clock.short_seconds(window.start.max(0)), to: clock.short_seconds(window.end) };
         study.time = Some(range).filter(|_| *window != timeline.digest.span());
         let ranks: Vec<u32> = rows.iter().filter_map(|&row| Some(timeline.digest.trace.rank_of(row)?.0)).collect();
         if rows.len() < self.picture.chosen_rows.len() && !ranks.is_empty() {

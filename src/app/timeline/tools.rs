@@ -5,17 +5,20 @@ use eframe::egui::{ScrollArea, Slider, Ui};
 use super::TimelinePane;
 use super::navigation::{Motion, Navigator};
 use crate::app::command::Command;
-use crate::app::session::Action;
+use crate::app::frame::choose_traced_run;
+use crate::app::session::{Action, Tab};
 use crate::app::theme::Palette;
 use crate::app::widgets::{self, Button, Icon, Item};
 use crate::query::jobs::Asked;
-use crate::query::timeline::{Extras, Viewpoint};
+use crate::query::timeline::Extras;
 use crate::query::window::navigate::LabelOf;
 
 impl TimelinePane {
     pub(super) fn tools(&mut self, ui: &mut Ui, navigator: Navigator<'_>, extras: &Asked<Extras>) {
-        let is_roomy = ui.available_width() > 900.0;
-        runs(ui, navigator);
+        let is_roomy = ui.available_width() > if navigator.session.is_comparison() { 1100.0 } else { 940.0 };
+        if navigator.session.tab() == Tab::Timeline {
+            choose_traced_run(ui, navigator.session, navigator.choice.run, |_| true);
+        }
         for (icon, label, zoom) in
             [("magnifying-glass-plus", "Zoom in", 2.0), ("magnifying-glass-minus", "Zoom out", 0.5)]
         {
@@ -37,6 +40,11 @@ impl TimelinePane {
             if ui.add(button).clicked() || navigator.session.was_run(Command::ExportPlot) {
                 navigator.session.act(Action::ExportFigure(Box::new(navigator.plot(&self.hidden))));
             }
+            if !navigator.choice.study.filters.is_empty() {
+                widgets::badge(ui, "unfiltered", Palette::of(ui).warning).on_hover_text(
+                    "Filters apply to the trees and their plots. The timeline shows the calls as recorded",
+                );
+            }
         });
     }
 
@@ -44,7 +52,7 @@ impl TimelinePane {
         let extras = match extras {
             Asked::Ready(extras) if !extras.layers.is_empty() || !extras.counters.is_empty() => extras,
             Asked::Failed(error) => {
-                let badge = widgets::badge(ui, "No communication", Palette::of(ui).warning);
+                let badge = widgets::badge(ui, "communication unread", Palette::of(ui).warning);
                 return drop(badge.on_hover_text(error.to_string()));
             }
             _ => return,
@@ -73,7 +81,10 @@ impl TimelinePane {
         let query = LabelOf { study: session.study().clone(), view: selection.view, row: selection.row };
         let label = session.jobs.ask("timeline", query).latest().filter(|label| !label.key.is_root());
         let text = format!("Highlight {}", label.as_ref().map_or("the selection", |label| &label.short_name));
-        let button = Button::quiet(&text).icon(Icon("highlighter")).selected(self.highlights).labelled(is_roomy);
+        let button = Button::quiet(&text)
+            .icon(Icon("highlighter"))
+            .selected(navigator.choice.highlight.is_some())
+            .labelled(is_roomy);
         let response = ui.add_enabled(label.is_some(), button.max_width(240.0));
         self.highlights ^= response.on_hover_text("Fade all but the row that is selected in the trees").clicked();
     }
@@ -90,25 +101,6 @@ impl TimelinePane {
             navigator.restrict(&self.measured.take().unwrap_or(navigator.window()), navigator.rows_in_view());
         }
     }
-}
-
-/// In a comparison, which of the traced runs is shown.
-fn runs(ui: &mut Ui, navigator: Navigator<'_>) {
-    let (session, runs) = (navigator.session, &navigator.session.summary().runs);
-    if runs.len() < 2 {
-        return;
-    }
-    let button = ui.add(Button::quiet(&runs[navigator.choice.run].label).caret().max_width(160.0));
-    widgets::dropdown(&button.accessible_name("Run in the timeline"), 220.0, |ui| {
-        for (position, run) in runs.iter().enumerate() {
-            let item = Item::new(&run.label).checked(position == navigator.choice.run);
-            if ui.add_enabled(run.trace.is_some(), item).clicked() {
-                session.act(Action::Timeline { run: run.id, viewpoint: Viewpoint::default(), is_step: true });
-                ui.close();
-            }
-        }
-    });
-    widgets::divider(ui);
 }
 
 fn depth(ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {

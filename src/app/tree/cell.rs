@@ -58,12 +58,8 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
     paint_text(ui, inner, Align2::RIGHT_CENTER, &text, theme::body(), colour);
     let share = cell.and_then(Cell::number).filter(|&value| value != 0.0).zip(column.total);
     if let Some(((value, total), place)) = share.zip(share_place) {
-        paint_text(ui, place, Align2::RIGHT_CENTER, &percent(value / total), theme::small(), palette.subdued);
+        paint_text(ui, place, Align2::RIGHT_CENTER, &Typeset.percent(value / total), theme::small(), palette.subdued);
     }
-}
-
-fn percent(share: f64) -> String {
-    if (0.0..0.0005).contains(&share) { format!("<{}", Typeset.percent(0.001)) } else { Typeset.percent(share) }
 }
 
 /// Gives the colour of the number on it.

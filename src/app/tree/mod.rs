@@ -26,7 +26,6 @@ use crate::query::jobs::Asked;
 use grid::Grid;
 use scroll::Scroll;
 use sheet::Sheet;
-pub use tools::measures_of_comparison;
 
 /// The id that has the keyboard's focus for the tree.
 pub fn id() -> Id {

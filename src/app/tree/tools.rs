@@ -2,12 +2,10 @@
 
 use eframe::egui::Ui;
 
-use crate::analysis::table::ScalingKind;
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::app::command::Command;
-use crate::app::frame::command_button;
+use crate::app::frame::{command_button, measures};
 use crate::app::session::{Action, Session, Tab};
-use crate::app::theme::GAP;
 use crate::app::widgets::{at_right, breadcrumbs, divider, segmented, tool_bar};
 use crate::query::window::page::Page;
 
@@ -26,12 +24,12 @@ pub fn show(ui: &mut Ui, session: &Session, page: Option<&Page>) {
         tools(ui, session);
         if shares_strip {
             divider(ui);
-            comparison(ui, session);
+            measures::show(ui, session);
         }
         last_button(ui, session, Command::ExportTable);
     });
     if session.is_comparison() && !shares_strip {
-        tool_bar(ui, |ui| comparison(ui, session));
+        tool_bar(ui, |ui| measures::show(ui, session));
     }
     if let Some(page) = page.filter(|page| page.breadcrumbs.len() > 1) {
         tool_bar(ui, |ui| way_out(ui, session, page));
@@ -64,39 +62,6 @@ fn tools(ui: &mut Ui, session: &Session) {
 fn last_button(ui: &mut Ui, session: &Session, command: Command) {
     if ui.available_width() > 28.0 {
         at_right(ui, |ui| command_button(ui, session, command, ui.available_width() > 130.0));
-    }
-}
-
-fn comparison(ui: &mut Ui, session: &Session) {
-    let run = |command| session.act(Action::Run(command));
-    ui.spacing_mut().item_spacing.x = GAP;
-    ui.add_enabled_ui(session.allows(Command::SideBySide), |ui| {
-        if segmented(ui, &mut session.is_side_by_side(), &[(false, "Merged"), (true, "Side by side")]) {
-            run(Command::SideBySide);
-        }
-    });
-    measures_of_comparison(ui, session);
-}
-
-/// Sums or means, change or loss, and the dialog that goes with them.
-pub fn measures_of_comparison(ui: &mut Ui, session: &Session) {
-    let run = |command| session.act(Action::Run(command));
-    ui.add_enabled_ui(session.allows(Command::PerProcess), |ui| {
-        let mut per_process = session.study().per_process;
-        if segmented(ui, &mut per_process, &[(false, "Sums"), (true, "Per process")]) {
-            run(Command::PerProcess);
-        }
-    });
-    let before = session.study().scaling.as_ref().map(|scaling| scaling.kind);
-    let kinds =
-        [(None, "Change"), (Some(ScalingKind::Strong), "Strong scaling"), (Some(ScalingKind::Weak), "Weak scaling")];
-    let mut kind = before;
-    if segmented(ui, &mut kind, &kinds) {
-        kind.or(before).into_iter().for_each(|kind| run(Command::Scaling(kind)));
-    }
-    if ui.available_width() > 28.0 {
-        let command = if before.is_some() { Command::Workers } else { Command::PairMetrics };
-        command_button(ui, session, command, ui.available_width() > 160.0);
     }
 }
 

@@ -39,7 +39,8 @@ impl Canvas<'_> {
         let (mut x, mut line) = (area.left, 0);
         for (index, (key, label)) in entries.iter().enumerate() {
             let later = entries.len() - index - 1;
-            let reserved = |line: usize| if line + 1 == most_lines && later > 0 { 5.5 * em } else { 0.0 };
+            let for_count = font.width(&format!("+{later} more")) + 1.2 * em;
+            let reserved = |line: usize| if line + 1 == most_lines && later > 0 { for_count } else { 0.0 };
             let wanted = key.width() * em + font.width(label);
             if x > area.left && x + wanted > area.right - reserved(line) && line + 1 < most_lines {
                 (x, line) = (area.left, line + 1);

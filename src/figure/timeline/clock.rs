@@ -24,6 +24,13 @@ impl Clock {
         (seconds * self.ticks_per_second).round() as Ticks
     }
 
+    /// With the fewest decimals that still name this tick, since a command line will show them.
+    pub fn short_seconds(self, ticks: Ticks) -> f64 {
+        let seconds = self.seconds(ticks);
+        let mut rounded = (0..15).map(|decimals| 10_f64.powi(decimals)).map(|scale| (seconds * scale).round() / scale);
+        rounded.find(|&short| self.ticks(short) == ticks).unwrap_or(seconds)
+    }
+
     /// To the clock's resolution, or the nanosecond.
     pub fn moment(self, time: Ticks) -> String {
         let decimals = self.ticks_per_second.log10().ceil().min(9.0) as usize;
@@ -50,6 +57,14 @@ impl Clock {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn short_seconds_name_the_same_tick() {
+        let clock = Clock { ticks_per_second: 2_593_993_000.0 };
+        let short = clock.short_seconds(14_177_677_183);
+        assert_eq!(clock.ticks(short), 14_177_677_183);
+        assert!(short.to_string().len() <= 12, "{short}");
+    }
 
     #[test]
     fn nanoseconds_an_hour_in_can_be_told_apart() {

@@ -138,7 +138,8 @@ impl Layout {
         let regular = round_positions(timeline, stride).into_iter().map(|position| (position, ink.subdued));
         let mut taken: Vec<f32> = Vec::new();
         for (position, color) in marked.map(|position| (position, ink.text)).chain(regular) {
-            let y = self.row_middle(timeline, timeline.rows[position]);
+            // The label of a thin first row would reach into the heading.
+            let y = self.row_middle(timeline, timeline.rows[position]).max(self.rows.top + 0.3 * em);
             if taken.iter().all(|other| (other - y).abs() > 1.05 * em) {
                 let (label, right) = (timeline.row_label(timeline.rows[position]), self.rows.left - 0.5 * em);
                 canvas.text(&label, [right, y], Align::End, right - canvas.area.left, color);

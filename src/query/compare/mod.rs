@@ -174,6 +174,12 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// The share of all change, up and down, that the explaining functions have.
+    pub fn explained_share(&self) -> f64 {
+        let explaining = self.functions[..self.explaining].iter();
+        explaining.map(|(_, change)| change.difference().abs()).sum::<f64>() / self.movement
+    }
+
     /// The change in all but the first `listed` functions, where changes add up.
     pub fn rest(&self, listed: usize) -> Option<f64> {
         let listed_change: f64 = self.functions.iter().take(listed).map(|(_, change)| change.difference()).sum();

@@ -85,12 +85,13 @@ pub fn efficiencies(efficiency: &Efficiency) -> [(&'static str, &'static str, f6
 /// What the efficiencies were computed from.
 pub fn describe_efficiency(efficiency: &Efficiency, unit: &str, style: Style) -> String {
     let processes = style.counted(efficiency.processes, "process");
-    let whose = if efficiency.is_hybrid { format!("the master threads of {processes}") } else { processes };
-    format!(
-        "Of {whose}, over {}. Rank {} is busy the longest.",
-        style.quantity(efficiency.run_time, unit),
-        efficiency.busiest
-    )
+    let threads = if efficiency.processes == 1 { "thread" } else { "threads" };
+    let whose = if efficiency.is_hybrid { format!("the master {threads} of {processes}") } else { processes };
+    let basis = format!("Of {whose}, over {}.", style.quantity(efficiency.run_time, unit));
+    match efficiency.processes {
+        1 => format!("{basis} Load balance needs two or more."),
+        _ => format!("{basis} Rank {} is busy the longest.", efficiency.busiest),
+    }
 }
 
 /// `MPI_Recv in exchange`

@@ -213,6 +213,14 @@ impl Writer<'_> {
                 self.fact(if index == 0 { "It was running" } else { "" }, text);
             }
         }
+        if let Some(message) = wait.message(self.log) {
+            let size = message.bytes.map(|count| Style::Typeset.quantity(count as f64, "B") + ", ").unwrap_or_default();
+            self.fact("Message", format!("{size}tag {}", message.tag));
+            self.fact("On", self.log.communicator_name(message.communicator));
+        } else if let Some(collective) = wait.collective(self.log) {
+            self.fact("Members", Style::Typeset.counted(collective.members.len(), "rank"));
+            self.fact("On", self.log.series_name(collective.series));
+        }
         let collective = wait.collective(self.log).cloned().map(Subject::Collective);
         self.details.subjects.extend(wait.message(self.log).map(Subject::Message).or(collective));
         Ok(())

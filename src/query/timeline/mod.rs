@@ -1,5 +1,6 @@
 //! The timeline of a run's trace, for the window and for files.
 
+pub mod busiest;
 pub mod details;
 mod parts;
 

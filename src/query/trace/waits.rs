@@ -169,18 +169,11 @@ fn short_name(tree: &Tree, context: ContextId) -> String {
 
 /// The call comes first, so that a narrow list cuts the caller off.
 fn call_in_caller(tree: &Tree, context: ContextId) -> String {
-    match tree.parent(context).filter(|&caller| caller != ContextId::ROOT) {
-        Some(caller) => format!("{} in {}", short_name(tree, context), short_name(tree, caller)),
-        None => short_path(tree, context),
-    }
-}
-
-fn short_path(tree: &Tree, context: ContextId) -> String {
     let name = |context| short_name(tree, context);
     match tree.parent(context) {
         None => "outside any call".into(),
         Some(ContextId::ROOT) => name(context),
-        Some(caller) => format!("{} › {}", name(caller), name(context)),
+        Some(caller) => format!("{} in {}", name(context), name(caller)),
     }
 }
 
@@ -194,9 +187,9 @@ pub fn explain(traced: &Traced<'_>, wait: Wait, progress: &Progress) -> Result<E
         start: traced.seconds(wait.start as f64),
         seconds: traced.seconds(wait.length() as f64),
         rank: traced.short_label(wait.row),
-        call: short_path(tree, wait.context),
+        call: call_in_caller(tree, wait.context),
         cause: wait.cause().map(|late| traced.short_label(late)),
-        running: longest.map(|(context, ticks)| (context, short_path(tree, context), ticks / wait.length() as f64)),
+        running: longest.map(|(context, ticks)| (context, call_in_caller(tree, context), ticks / wait.length() as f64)),
         subject: subject(traced, &wait),
     })
 }

@@ -1,5 +1,6 @@
 //! The questions that only the window asks: what is open, selected or on the screen.
 
+pub mod activity_changes;
 pub mod export;
 pub mod formula;
 pub mod listing;

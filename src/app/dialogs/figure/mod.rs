@@ -1,38 +1,32 @@
 //! Exports any figure: a live preview, its size and words, and the command that remakes it.
 
 mod form;
+mod preview;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use eframe::egui::{
-    Align, ColorImage, Frame, Image, Label, Layout, RichText, ScrollArea, TextureHandle, TextureOptions, Ui, Vec2, vec2,
-};
+use eframe::egui::{Align, Label, Layout, RichText, ScrollArea, Ui, vec2};
 
 use crate::app::browse::{PathField, Purpose};
 use crate::app::session::Session;
-use crate::app::theme::{self, GAP, PADDING, Palette, RADIUS};
-use crate::app::widgets::{
-    Button, Icon, dialog, dialog_buttons, failed, form_row, notice, pending, segmented, subdued,
-};
+use crate::app::theme::{self, GAP, PADDING, Palette};
+use crate::app::widgets::{Button, Icon, dialog, dialog_buttons, form_row, notice, segmented, subdued};
 use crate::cli::plot::{PlotWords, Setup, command_line};
 use crate::error::Error;
-use crate::figure::POINTS_PER_MM;
-use crate::figure::file::{Format, Picture};
+use crate::figure::file::Format;
 use crate::query::jobs::Asked;
 use crate::query::plot::{Export, Plot};
 use crate::query::window::export::{Exists, Rendered};
+use preview::{Preview, image};
 
 const FORM_WIDTH: f32 = 340.0;
-const PREVIEW_HEIGHT: f32 = 330.0;
+const PREVIEW_HEIGHT: f32 = 560.0;
 
 pub struct FigureDialog {
     plot: Plot,
     setup: Setup,
     path: PathField,
-    preview: Option<(Arc<Picture>, TextureHandle)>,
-    /// In millimetres, as the last preview came out.
-    height: Option<f32>,
+    preview: Preview,
     writing: Option<Export>,
     copying: Option<Rendered>,
     /// What the last export or copy came to.
@@ -50,53 +44,26 @@ impl FigureDialog {
         let mut path = PathField::new(Purpose::Save);
         let suggested = last.path.with_file_name(name).with_extension(extension);
         path.set_path(&std::path::absolute(&suggested).unwrap_or(suggested));
-        Self { plot, setup, path, preview: None, height: None, writing: None, copying: None, outcome: None }
+        Self { plot, setup, path, preview: Preview::default(), writing: None, copying: None, outcome: None }
     }
 
     pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
         let is_written = self.follow_writing(session);
         self.follow_copying(ui, session);
-        let is_open = dialog(ui, "Export figure", 920.0, |ui| {
-            let height = PREVIEW_HEIGHT.min(ui.content_rect().height() - 290.0).max(120.0);
+        let is_open = dialog(ui, "Export figure", 1040.0, |ui| {
+            let height = PREVIEW_HEIGHT.min(ui.content_rect().height() - 270.0).max(120.0);
             ui.horizontal_top(|ui| {
                 let size = vec2((ui.available_width() - FORM_WIDTH - PADDING).max(120.0), height);
                 ui.allocate_ui_with_layout(size, Layout::top_down(Align::Center), |ui| {
-                    self.show_preview(ui, size, session)
+                    self.preview.show(ui, size, session, &self.plot, self.setup.look())
                 });
                 ui.add_space(GAP / 2.0);
-                ui.vertical(|ui| form::show(ui, &mut self.setup, &mut self.plot, self.height));
+                ui.vertical(|ui| form::show(ui, &mut self.setup, &mut self.plot, self.preview.millimetres_high()));
             });
             ui.add_space(GAP);
             self.show_destination(ui, session);
         });
         is_open && !is_written
-    }
-
-    fn show_preview(&mut self, ui: &mut Ui, size: Vec2, session: &Session) {
-        let (look, scale) = (self.setup.look(), ui.pixels_per_point());
-        let room = size - Vec2::splat(2.0 * PADDING);
-        let zoom = (room.x / look.width).min(room.y / look.height);
-        let dpi = ((72.0 * zoom * scale) as u32).max(1);
-        let asked = session.jobs.ask("preview", Rendered { plot: self.plot.clone(), look: look.clone(), dpi });
-        Frame::new().fill(Palette::of(ui).control).corner_radius(RADIUS).inner_margin(PADDING).show(ui, |ui| {
-            ui.set_min_size(room);
-            ui.set_max_size(room);
-            let picture = match (asked.latest(), &asked) {
-                (Some(picture), _) => picture,
-                (None, Asked::Failed(error)) => return failed(ui, error),
-                (None, Asked::Pending { progress, .. }) => return pending(ui, progress),
-                (None, Asked::Ready(_)) => return,
-            };
-            self.preview.take_if(|(shown, _)| !Arc::ptr_eq(shown, &picture));
-            let load = || (picture.clone(), ui.load_texture("preview", image(&picture), TextureOptions::LINEAR));
-            let (_, texture) = self.preview.get_or_insert_with(load);
-            let shown = texture.resolution_vec2() / scale;
-            self.height = Some((look.width * shown.y / shown.x / POINTS_PER_MM).round());
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                ui.add_space(((room.y - shown.y) / 2.0).floor().max(0.0));
-                ui.add(Image::new((texture.id(), shown)).alt_text("Preview"));
-            });
-        });
     }
 
     fn show_destination(&mut self, ui: &mut Ui, session: &Session) {
@@ -200,8 +167,4 @@ impl FigureDialog {
 pub struct LastFigure {
     setup: Setup,
     path: PathBuf,
-}
-
-fn image(picture: &Picture) -> ColorImage {
-    ColorImage::from_rgba_premultiplied(picture.size.map(|side| side as usize), &picture.rgba)
 }

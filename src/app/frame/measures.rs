@@ -1,0 +1,67 @@
+//! How runs are compared: by change or by scaling loss, in sums or per process, merged or side by side.
+
+use eframe::egui::Ui;
+
+use super::{command_button, command_items};
+use crate::analysis::table::ScalingKind::{self, Strong, Weak};
+use crate::app::command::Command;
+use crate::app::session::{Action, Session};
+use crate::app::theme::GAP;
+use crate::app::widgets::{Button, dropdown, segmented};
+
+/// What the controls need in a row. With less, they fold into one list.
+const UNFOLDED: f32 = 610.0;
+
+const KINDS: [(Option<ScalingKind>, &str); 3] =
+    [(None, "Change"), (Some(Strong), "Strong scaling"), (Some(Weak), "Weak scaling")];
+const ABOUT_KINDS: &str = "Change: what each row costs more or less than in A.\n\
+    Strong scaling: what it loses when more workers solve the same problem.\n\
+    Weak scaling: what it loses when the problem grows with the workers.";
+const ABOUT_SUMS: &str = "Sums over all ranks, or those sums divided by each run’s number of processes";
+
+/// The kind comes first and the controls that depend on it follow, so that none moves under the pointer.
+pub fn show(ui: &mut Ui, session: &Session) {
+    let run = |command| session.act(Action::Run(command));
+    let before = session.study().scaling.as_ref().map(|scaling| scaling.kind);
+    if ui.available_width() < UNFOLDED {
+        return folded(ui, session, before);
+    }
+    ui.spacing_mut().item_spacing.x = GAP;
+    let mut kind = before;
+    if explained(ui, ABOUT_KINDS, |ui| segmented(ui, &mut kind, &KINDS)) {
+        kind.or(before).into_iter().for_each(|kind| run(Command::Scaling(kind)));
+    }
+    if before.is_some() {
+        return drop(command_button(ui, session, Command::Workers, true));
+    }
+    let sums = [(false, "Sums"), (true, "Per process")];
+    if explained(ui, ABOUT_SUMS, |ui| segmented(ui, &mut { session.study().per_process }, &sums)) {
+        run(Command::PerProcess);
+    }
+    if session.tab().is_tree()
+        && session.allows(Command::SideBySide)
+        && segmented(ui, &mut session.is_side_by_side(), &[(false, "Merged"), (true, "Side by side")])
+    {
+        run(Command::SideBySide);
+    }
+    command_button(ui, session, Command::PairMetrics, ui.available_width() > 160.0);
+}
+
+fn explained(ui: &mut Ui, explanation: &str, control: impl FnOnce(&mut Ui) -> bool) -> bool {
+    let shown = ui.scope(control);
+    shown.response.on_hover_text(explanation);
+    shown.inner
+}
+
+fn folded(ui: &mut Ui, session: &Session, kind: Option<ScalingKind>) {
+    let label = match kind {
+        Some(kind) => format!("{} scaling loss", kind.title()),
+        None if session.study().per_process => "Change per process".to_owned(),
+        None => "Change in sums".to_owned(),
+    };
+    let groups: [&[Command]; 2] = [
+        &[Command::PerProcess, Command::SideBySide, Command::PairMetrics],
+        &[Command::Scaling(Strong), Command::Scaling(Weak), Command::Workers],
+    ];
+    dropdown(&ui.add(Button::new(&label).caret()), 248.0, |ui| command_items(ui, session, &groups));
+}

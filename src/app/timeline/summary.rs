@@ -1,0 +1,59 @@
+//! Beside the timeline, while nothing is selected: the functions that the time in view goes into.
+
+use eframe::egui::{Label, RichText, Ui};
+
+use super::TimelinePane;
+use super::navigation::Navigator;
+use crate::app::overview::Line;
+use crate::app::session::Action;
+use crate::app::theme::{self, CONTROL, Palette};
+use crate::app::widgets::{at_right, section_title, subdued};
+use crate::figure::color;
+use crate::figure::number::{NumberFormat, largest};
+use crate::query::compare::BY_FUNCTION;
+use crate::query::jobs::Asked;
+use crate::query::timeline::busiest::{BusiestOf, Busy};
+
+const FUNCTIONS: usize = 8;
+
+impl TimelinePane {
+    pub(super) fn summary(&mut self, ui: &mut Ui, navigator: Navigator<'_>) {
+        let timeline = &navigator.picture.timeline;
+        let window = self.measured.clone().unwrap_or(timeline.window.clone());
+        ui.horizontal(|ui| {
+            section_title(ui, if self.measured.is_some() { "Time in the range" } else { "Time in view" })
+                .on_hover_text("Summed over the ranks in view, for the functions at the chosen depth");
+            at_right(ui, |ui| subdued(ui, &timeline.clock().duration(window.end - window.start)));
+        });
+        let source = navigator.choice.source().clone();
+        let query = BusiestOf { source, window, rows: timeline.rows.clone(), depth: timeline.depth, most: FUNCTIONS };
+        let asked = navigator.session.jobs.ask("timeline", query);
+        ui.vertical(|ui| {
+            // What follows stays in place while the list changes.
+            ui.set_min_height(FUNCTIONS as f32 * CONTROL);
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let remark = match (asked.latest().as_deref(), &asked) {
+                (Some(Some(functions)), _) if functions.is_empty() => "No rank is active here.".to_owned(),
+                (Some(Some(functions)), _) => return self.functions(ui, navigator, functions),
+                (Some(None), _) => "Too many events to add up at every move. Zoom in, or see the flat view.".to_owned(),
+                (None, Asked::Failed(error)) => error.to_string(),
+                (None, _) => "Adding up…".to_owned(),
+            };
+            ui.add(Label::new(RichText::new(remark).color(Palette::of(ui).subdued)).wrap());
+        });
+    }
+
+    fn functions(&mut self, ui: &mut Ui, navigator: Navigator<'_>, functions: &[Busy]) {
+        let format = NumberFormat::with_digits("s", largest(functions.iter().map(|busy| busy.seconds)), 4);
+        for Busy { frame, name, function, seconds, share } in functions {
+            let colour = Some(theme::colour_of(color::function(&function.name, function.category)));
+            let line =
+                Line { name, value: &format.with_unit(*seconds), share: Some(*share), colour, ..Line::default() };
+            if line.show(ui).on_hover_text(format!("{name}\nClick to highlight its calls")).clicked() {
+                let (row, session) = (navigator.row_key(*frame), navigator.session);
+                self.highlights = navigator.choice.highlight != Some((BY_FUNCTION, row));
+                session.act(Action::Select(BY_FUNCTION, row));
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The longest single waits. Choosing one zooms the timeline to it.
+
+use eframe::egui::{Align, Ui};
+
+use crate::analysis::run::RunId;
+use crate::analysis::waits::Wait;
+use crate::app::session::{Action, Session};
+use crate::app::widgets::{self, Column, TableRow, section_title, subdued};
+use crate::figure::number::NumberFormat;
+use crate::figure::number::Style::Typeset;
+use crate::query::trace::waits::Explained;
+
+/// A narrower list leaves out when each wait starts.
+const WIDE_LIST: f32 = 760.0;
+
+pub fn show(ui: &mut Ui, session: &Session, run: RunId, waits: &[Explained], visited: &mut Option<Wait>) {
+    let (chosen, longest): (Option<Wait>, f64) =
+        (session.chosen_wait(), waits.first().map_or(0.0, |wait| wait.seconds));
+    let format = NumberFormat::new("s", longest);
+    let length = format.header("Waited");
+    let columns = [
+        Column::Number(&length, 84.0),
+        Column::Text("Kind", 1.4),
+        Column::Number("Rank", 40.0),
+        Column::Text("Waits in", 1.7),
+        Column::Number("Late rank", 56.0),
+        Column::Text("It was running", 1.7),
+        Column::Number("Start (s)", 68.0),
+    ];
+    let row = |position: usize| {
+        let Explained { wait, start, seconds, rank, call, cause, running, .. } = &waits[position];
+        let running = running.as_ref().map(|(_, call, _)| call.clone()).unwrap_or_default();
+        let who = [
+            wait.pattern.title().to_owned(),
+            rank.clone(),
+            call.clone(),
+            cause.clone().unwrap_or("none".into()),
+            running,
+        ];
+        let cells = [format.value(*seconds)].into_iter().chain(who).chain([Typeset.fixed(*start, 6)]).collect();
+        TableRow { cells, share: seconds / longest, depth: 0, is_selected: chosen == Some(*wait) }
+    };
+    let shown = columns.len() - usize::from(ui.available_width() < WIDE_LIST);
+    widgets::table(ui, &columns[..shown], waits.len(), row, |position, response| {
+        let wait = waits[position].wait;
+        if response.clicked() {
+            *visited = Some(wait);
+            response.request_focus();
+            session.act(Action::ChooseWait(run, wait));
+        } else if response.has_focus() && visited.replace(wait) != Some(wait) {
+            // The arrow keys move the keyboard's focus, and the timeline follows.
+            response.scroll_to_me(Some(Align::Center));
+            session.act(Action::ChooseWait(run, wait));
+        }
+        response.on_hover_ui(|ui| tell(ui, &waits[position]));
+    });
+}
+
+fn tell(ui: &mut Ui, Explained { wait, rank, call, cause, running, subject, .. }: &Explained) {
+    section_title(ui, wait.pattern.title());
+    subdued(ui, wait.pattern.description());
+    ui.label(format!("Rank {rank} waits in {call}"));
+    subject.iter().for_each(|subject| _ = ui.label(widgets::capitalised(subject)));
+    if let (Some(cause), Some((_, call, share))) = (cause, running) {
+        ui.label(format!("Rank {cause} spends {} of the wait in {call}", Typeset.percent(*share)));
+    }
+}
