@@ -139,7 +139,7 @@ fn make_a_figure_for_a_paper() {
     let column = data.lines().next().unwrap().split(',').position(|title| title == "value").unwrap();
     let values: Vec<f64> =
         data.lines().skip(1).map(|line| line.split(',').nth(column).unwrap().parse().unwrap()).collect();
-    assert_eq!(values, ranks(before(), &window.selected().name));
+    assert_eq!(values, ranks(before(), "plume::burn_cell(double&, double&, double)"));
 }
 
 #[test]
