@@ -114,6 +114,7 @@ fn pair_in_order(shared: [&Arc<Tree>; 2], progress: &Progress) -> Result<[Side; 
     let functions = functions::pair(trees);
     progress.check()?;
     let keys = keys::build(trees, &functions);
+    progress.check()?;
     let subjects = [0, 1].map(|side| Subject::new(trees[side], &keys[side], &functions));
     let [partners_a, partners_b] = contexts::pair(&subjects, progress)?;
     let ([classes_a, classes_b], [keys_a, keys_b]) = (functions.classes, keys);

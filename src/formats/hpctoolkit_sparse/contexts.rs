@@ -122,11 +122,10 @@ pub fn read<'a>(
     if meta.file.bytes.size() / FIXED_SIZE as u64 >= IdMap::MOST_CONTEXTS {
         return Err(meta.file.bytes.error("it is larger than the limit of 64 GiB"));
     }
-    let (lines, symbols) = rayon::join(|| LineCosts::new(metrics, summary), || SymbolReader::new(meta));
-    progress.check()?;
+    let (lines, symbols) = rayon::join(|| LineCosts::new(metrics, summary, progress), || SymbolReader::new(meta));
     let mut walk = Walk {
         meta,
-        lines,
+        lines: lines?,
         symbols: symbols?,
         builder: TreeBuilder::new(Some(StoredId(0)), most_contexts as usize + 1),
         ids: IdMap::new(most_contexts as usize),
@@ -176,7 +175,7 @@ impl<'a> Walk<'a> {
                 self.place(stored, parent, take, call_site)?;
             }
             self.steps += 1;
-            if self.steps % STEP == 0 {
+            if self.steps.is_multiple_of(STEP) {
                 progress.advance(STEP)?;
             }
         }

@@ -5,6 +5,10 @@ use rayon::prelude::*;
 use super::block::Block;
 use super::deductions::remainder;
 use super::meta::StoredMetric;
+use crate::error::Result;
+use crate::progress::Progress;
+
+const CHUNK: usize = 1 << 14;
 
 /// What a value in the summary says of the line that holds it.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +31,7 @@ pub struct LineCosts<'a> {
 }
 
 impl<'a> LineCosts<'a> {
-    pub fn new(metrics: &[StoredMetric], summary: &'a Block<'a>) -> Self {
+    pub fn new(metrics: &[StoredMetric], summary: &'a Block<'a>, progress: &Progress) -> Result<Self> {
         let mut evidence = vec![Evidence::None; 1 << 16];
         let (mut keeps_all, mut own_cost_shows) = (false, true);
         for StoredMetric { in_summary, in_threads, .. } in metrics {
@@ -40,10 +44,14 @@ impl<'a> LineCosts<'a> {
                 evidence[usize::from(id)] = Evidence::OwnCost;
             }
         }
-        let has_own_cost =
+        let shows_own_cost =
             |position| summary.values_at(position).iter().any(|(id, _)| evidence[usize::from(id)] == Evidence::OwnCost);
-        let has_own_cost = (0..summary.count()).into_par_iter().with_min_len(1 << 14).map(has_own_cost).collect();
-        Self { summary, evidence, has_own_cost, keeps_all, own_cost_shows }
+        let mut has_own_cost = vec![false; summary.count()];
+        has_own_cost.par_chunks_mut(CHUNK).enumerate().try_for_each(|(chunk, flags)| {
+            flags.iter_mut().zip(chunk * CHUNK..).for_each(|(flag, position)| *flag = shows_own_cost(position));
+            progress.check()
+        })?;
+        Ok(Self { summary, evidence, has_own_cost, keeps_all, own_cost_shows })
     }
 
     /// `calls` gives the ids of the children that move out, and `has_only_calls` whether there are no others.
