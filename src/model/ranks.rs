@@ -52,6 +52,7 @@ pub struct RankTable {
     kinds: Vec<RankKind>,
     node_names: Vec<String>,
     axis: RankAxis,
+    has_streams: bool,
     labeller: Option<Labeller>,
 }
 
@@ -65,8 +66,8 @@ impl RankTable {
             table.kinds.push(rank.kind);
         }
         let varies = |numbers: &[u32]| numbers.iter().any(|&number| number != 0);
-        let has_streams = table.kinds.contains(&RankKind::Gpu);
-        table.axis = match (varies(&table.processes), varies(&table.threads) || has_streams) {
+        table.has_streams = table.kinds.contains(&RankKind::Gpu);
+        table.axis = match (varies(&table.processes), varies(&table.threads) || table.has_streams) {
             (true, true) => RankAxis::Hybrid,
             (true, false) => RankAxis::Process,
             (false, _) => RankAxis::Thread,
@@ -114,6 +115,10 @@ impl RankTable {
 
     pub fn node_name(&self, rank: RankId) -> Option<&str> {
         self.node_names.get(self.nodes[rank.index()]? as usize).map(String::as_str)
+    }
+
+    pub fn has_streams(&self) -> bool {
+        self.has_streams
     }
 
     pub fn axis(&self) -> RankAxis {

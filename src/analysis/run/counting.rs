@@ -5,77 +5,66 @@ use std::sync::Arc;
 use super::Run;
 use super::values::series_of;
 use crate::analysis::metrics::evaluate::evaluate;
-use crate::analysis::view::{View, ViewRow};
+use crate::analysis::statistics::Statistics;
 use crate::error::Result;
 use crate::model::{Content, ContextId, Experiment, Measure, MetricId, RankId, RankKind};
 use crate::progress::Progress;
 
-/// Which of the chosen ranks count in statistics and plots.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Counting {
     /// Not threads that did no work in the whole run, nor GPU streams for a CPU metric.
     #[default]
     Working,
-    /// The GPU streams that worked. They stand in for `Working` in a row that ran on them alone.
-    Streams,
     All,
 }
 
+/// The ranks that count for one metric. A *kernel* is a row that has its cost on `streams` alone, and counts those.
+pub struct Counted {
+    /// For any row but a kernel.
+    pub ranks: Vec<RankId>,
+    /// GPU streams that have values of a CPU metric, as they do of Score-P's time.
+    pub streams: Vec<RankId>,
+}
+
+impl Counted {
+    /// `series` has the row's value on every rank.
+    pub fn is_kernel(&self, series: &[f64]) -> bool {
+        let has_cost = |ranks: &[RankId]| ranks.iter().any(|rank| series[rank.index()].abs() > 0.0);
+        has_cost(&self.streams) && !has_cost(&self.ranks)
+    }
+
+    pub fn of_row(&self, series: &[f64]) -> &[RankId] {
+        if self.is_kernel(series) { &self.streams } else { &self.ranks }
+    }
+
+    /// The same choice, for rows that were read rank by rank and so have no series.
+    pub(super) fn choose(over_ranks: Statistics, over_streams: Statistics) -> Statistics {
+        if over_streams.has_cost() && !over_ranks.has_cost() { over_streams } else { over_ranks }
+    }
+}
+
 impl Run {
-    /// The chosen ranks that count in the metric's statistics and plots.
+    pub fn counted(&self, metric: MetricId, progress: &Progress) -> Result<Counted> {
+        Ok(Counted { ranks: self.counted_ranks(metric, progress)?, streams: self.kernel_streams(metric, progress)? })
+    }
+
+    /// `Counted::ranks` alone.
     pub fn counted_ranks(&self, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
         match self.counting {
             Counting::All => Ok(self.chosen_ranks()),
             Counting::Working => self.working_ranks(metric, progress),
-            Counting::Streams => self.working_streams(metric, progress),
         }
     }
 
-    /// The streams that do not count although they have values of the metric, as they do of Score-P's time.
-    pub(super) fn uncounted_streams(&self, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
-        let is_left_out = self.counting == Counting::Working && !self.experiment.metric(metric).on_gpu;
-        if is_left_out { self.working_streams(metric, progress) } else { Ok(Vec::new()) }
-    }
-
-    fn working_streams(&self, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
-        let (run, mut streams) = (&self.experiment, self.chosen_ranks());
-        streams.retain(|&rank| run.ranks.coordinates(rank).kind == RankKind::Gpu);
-        if !streams.is_empty() {
-            let totals = evaluate(&run.metrics, Measure::inclusive(metric), run.ranks.len(), &mut |stored, _| {
-                series_of(run, stored, &[ContextId::ROOT], progress)
-            })?;
-            streams.retain(|rank| totals[rank.index()].abs() > 0.0);
+    /// `Counted::streams` alone, which most runs can tell without reading anything.
+    pub fn kernel_streams(&self, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
+        let run = &self.experiment;
+        if self.counting == Counting::All || run.metric(metric).on_gpu || !run.ranks.has_streams() {
+            return Ok(Vec::new());
         }
+        let (mut streams, has_cost) = (self.chosen_ranks(), has_cost(run, metric, progress)?);
+        streams.retain(|&rank| run.ranks.coordinates(rank).kind == RankKind::Gpu && has_cost[rank.index()]);
         Ok(streams)
-    }
-
-    /// The streams, if the row has its cost on them and none on the ranks that count otherwise.
-    pub fn streams_of_kernel(
-        &self,
-        view: &dyn View,
-        row: ViewRow,
-        measure: Measure,
-        progress: &Progress,
-    ) -> Result<Option<Vec<RankId>>> {
-        let streams = self.uncounted_streams(measure.metric, progress)?;
-        if streams.is_empty() {
-            return Ok(None);
-        }
-        let series = self.series(view, row, measure, progress)?;
-        let has_cost = |ranks: &[RankId]| ranks.iter().any(|rank| series[rank.index()].abs() > 0.0);
-        Ok((has_cost(&streams) && !has_cost(&self.counted_ranks(measure.metric, progress)?)).then_some(streams))
-    }
-
-    /// The ranks that count for one row.
-    pub fn ranks_of_row(
-        &self,
-        view: &dyn View,
-        row: ViewRow,
-        measure: Measure,
-        progress: &Progress,
-    ) -> Result<Vec<RankId>> {
-        self.streams_of_kernel(view, row, measure, progress)?
-            .map_or_else(|| self.counted_ranks(measure.metric, progress), Ok)
     }
 
     /// The number of working CPU threads, where it is known.
@@ -91,19 +80,30 @@ impl Run {
     fn working_ranks(&self, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
         // A thread that rests during the chosen time range still worked in the run.
         let whole = if Arc::ptr_eq(&self.whole.ranks, &self.experiment.ranks) { &self.whole } else { &self.experiment };
-        let totals = |run: &Experiment, metric: MetricId| match run.metrics.get(metric.index()) {
-            Some(found) if matches!(found.content, Content::Stored) => {
-                series_of(run, Measure::inclusive(metric), &[ContextId::ROOT], progress)
+        let main = match whole.metrics.first().map(|main| &main.content) {
+            Some(Content::Stored) => {
+                series_of(whole, Measure::inclusive(MetricId::MAIN), &[ContextId::ROOT], progress)?
             }
-            _ => Ok(vec![0.0; run.ranks.len()]),
+            _ => vec![0.0; whole.ranks.len()],
         };
-        let (main, own) = (totals(whole, MetricId::MAIN)?, totals(&self.experiment, metric)?);
-        let on_gpu = self.experiment.metric(metric).on_gpu;
+        let (has_cost, on_gpu) = (has_cost(&self.experiment, metric, progress)?, self.experiment.metric(metric).on_gpu);
         let mut working = self.chosen_ranks();
         working.retain(|&rank| {
             let is_counted_kind = on_gpu || self.experiment.ranks.coordinates(rank).kind == RankKind::Cpu;
-            is_counted_kind && (main[rank.index()] != 0.0 || own[rank.index()].abs() > 0.0)
+            is_counted_kind && (main[rank.index()] != 0.0 || has_cost[rank.index()])
         });
         Ok(if working.is_empty() { self.chosen_ranks() } else { working })
     }
+}
+
+/// For each rank, whether it has any of the metric, or of a formula's inputs.
+fn has_cost(run: &Experiment, metric: MetricId, progress: &Progress) -> Result<Vec<bool>> {
+    let mut has_cost = vec![false; run.ranks.len()];
+    // Evaluating for no rows visits each stored input and computes nothing.
+    evaluate(&run.metrics, Measure::inclusive(metric), 0, &mut |input, _| {
+        let totals = series_of(run, input, &[ContextId::ROOT], progress)?;
+        has_cost.iter_mut().zip(totals).for_each(|(has_cost, total)| *has_cost |= total.abs() > 0.0);
+        Ok(Vec::new())
+    })?;
+    Ok(has_cost)
 }

@@ -14,7 +14,7 @@ use super::waits::Waits;
 use crate::error::Result;
 use crate::model::{ContextId, Experiment, RankId};
 use crate::progress::Progress;
-pub use counting::Counting;
+pub use counting::{Counted, Counting};
 pub use values::read_cells;
 
 /// Names a run for as long as it is open, wherever it stands in a comparison.

@@ -3,14 +3,17 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Run;
 use super::row_sets::RowSets;
+use super::{Counted, Run};
 use crate::analysis::metrics::evaluate::{Place, evaluate};
 use crate::analysis::statistics::{Accumulator, Statistics};
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
 use crate::model::{Content, Measure, RankId};
 use crate::progress::Progress;
+
+/// A scattered read costs about as much as this many in a row.
+const SCATTER_COST: usize = 16;
 
 impl Run {
     /// Each row's statistics over the ranks that count.
@@ -24,41 +27,24 @@ impl Run {
         if !self.has_series(measure.metric) {
             return Ok(rows.iter().map(|&row| self.stored_statistics(view, row, measure)).collect());
         }
-        let mut found =
-            self.statistics_over(view, rows, measure, &self.counted_ranks(measure.metric, progress)?, progress)?;
-        let streams = self.uncounted_streams(measure.metric, progress)?;
-        if !streams.is_empty() {
-            for (found, on_streams) in
-                found.iter_mut().zip(self.statistics_over(view, rows, measure, &streams, progress)?)
-            {
-                if on_streams.has_cost() && !found.has_cost() {
-                    *found = on_streams;
-                }
-            }
-        }
-        Ok(found)
-    }
-
-    fn statistics_over(
-        &self,
-        view: &dyn View,
-        rows: &[ViewRow],
-        measure: Measure,
-        ranks: &[RankId],
-        progress: &Progress,
-    ) -> Result<Vec<Statistics>> {
+        let counted = self.counted(measure.metric, progress)?;
         let present: Vec<Option<ViewRow>> = rows.iter().copied().map(Some).collect();
         let touched = RowSets::of(view, &present, self.experiment.metric(measure.metric), measure.scope).contexts.len();
-        // A scattered read costs about as much as this many in a row.
-        const SCATTER_COST: usize = 16;
         if self.experiment.values.is_rank_major() && touched * SCATTER_COST > self.experiment.tree.count() {
-            return self.scan_ranks(view, &present, measure, ranks, progress);
+            let scan = |ranks| self.scan_ranks(view, &present, measure, ranks, progress);
+            let mut found = scan(&counted.ranks)?;
+            if !counted.streams.is_empty() {
+                let pairs = found.iter_mut().zip(scan(&counted.streams)?);
+                pairs.for_each(|(found, over_streams)| *found = Counted::choose(*found, over_streams));
+            }
+            return Ok(found);
         }
         progress.begin("Reading ranks", rows.len() as u64);
         let quiet = progress.quiet();
         let of_row = |&row: &ViewRow| {
             progress.advance(1)?;
-            let found = Statistics::of(&self.series(view, row, measure, &quiet)?, ranks);
+            let series = self.series(view, row, measure, &quiet)?;
+            let found = Statistics::of(&series, counted.of_row(&series));
             // A timer can have its extremes alone while its neighbours list every rank.
             Ok(if found.slowest.is_some() { found } else { self.stored_statistics(view, row, measure) })
         };

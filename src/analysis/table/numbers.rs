@@ -189,17 +189,11 @@ impl Table {
             return Ok(vec![Cell::Unknown; rows.len()]);
         };
         let compute = |missing: &[ViewRow]| {
-            let (ranks, quiet) = (run.counted_ranks(measure.metric, progress)?, progress.quiet());
+            let (counted, quiet) = (run.counted(measure.metric, progress)?, progress.quiet());
             let spread = |&row: &ViewRow| {
                 progress.check()?;
-                let view = &*self.views[position];
-                let series = run.series(view, row, measure, &quiet)?;
-                match Spread::of(&series, &ranks) {
-                    None => Ok(run
-                        .streams_of_kernel(view, row, measure, &quiet)?
-                        .and_then(|streams| Spread::of(&series, &streams))),
-                    spread => Ok(spread),
-                }
+                let series = run.series(&*self.views[position], row, measure, &quiet)?;
+                Ok(Spread::of(&series, counted.of_row(&series)))
             };
             missing.par_iter().map(spread).collect()
         };

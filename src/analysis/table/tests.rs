@@ -8,7 +8,7 @@ use crate::analysis::run::Counting;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::view::{self, FlatLevel};
 use crate::model::fixture::experiment;
-use crate::model::{Coordinates, Kind, RankId, RankKind, RankTable, Scope};
+use crate::model::{Content, Coordinates, Kind, Metric, RankId, RankKind, RankTable, Scope};
 use crate::progress::Progress;
 
 const FLAT: ViewKind = ViewKind::Flat(FlatLevel::Function);
@@ -240,4 +240,18 @@ fn a_kernel_is_taken_over_the_streams_and_a_function_over_the_threads() {
     let table = table(&Run::plain(timed), ViewKind::TopDown);
     let mean = Column::new("time", Scope::Inclusive, Quantity::Statistic(0, Statistic::Mean));
     assert_eq!([1, 2].map(|row| number(&table, RowId(row), &mean)), [3.0, 5.0]);
+}
+
+#[test]
+fn a_formula_counts_the_ranks_that_its_inputs_count() {
+    let mut measured = experiment("kernel 0 4 2");
+    let kinds = [RankKind::Cpu, RankKind::Gpu, RankKind::Gpu];
+    measured.ranks =
+        Arc::new(RankTable::new(kinds.map(|kind| Coordinates { kind, ..Coordinates::default() }), Vec::new()));
+    measured.metrics[0].content = Content::Empty;
+    measured.metrics.push(Metric { name: "gpu".into(), on_gpu: true, ..Metric::default() });
+    let formula = Formula { name: "copy".into(), text: "gpu * 1".into() };
+    let table = with_formulas(Run::plain(measured), ViewKind::TopDown, &[formula]);
+    let mean = |metric| Column::new(metric, Scope::Inclusive, Quantity::Statistic(0, Statistic::Mean));
+    assert_eq!(["gpu", "copy"].map(|metric| number(&table, RowId(1), &mean(metric))), [3.0, 3.0]);
 }

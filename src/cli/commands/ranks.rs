@@ -16,7 +16,7 @@ use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
 use crate::error::{Error, Result};
 use crate::figure::number::{NumberFormat, Style, largest};
-use crate::model::{Measure, MetricId, RankId, Scope, unit};
+use crate::model::{MetricId, RankId, Scope, unit};
 use crate::query::export::sink::{Sink, printable};
 use crate::query::rows::find::FindRow;
 use crate::query::rows::label::Label;
@@ -77,13 +77,8 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
         Format::Text => {
             writeln!(out, "{}, {}", printable(&Label::of(&table, row).short_name), scope.name())?;
             write_restrictions(&study, table.runs(), out)?;
-            let measure = Measure { metric: series[0].shared.runs[0].map_or(MetricId::MAIN, |own| own.id), scope };
-            write_text(
-                run,
-                &series,
-                &run.ranks_of_row(&*table.views[0], table.first_side(row).1, measure, progress)?,
-                out,
-            )
+            let counted = run.counted(series[0].shared.runs[0].map_or(MetricId::MAIN, |own| own.id), progress)?;
+            write_text(run, &series, counted.of_row(&series[0].values), out)
         }
         Format::Csv => write_csv(run, &series, out),
         Format::Json => write_json(run, &series, scope, out),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use crate::analysis::metrics::SharedMetric;
+use crate::analysis::run::Counted;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::table::{Cell, Column, Quantity, RowId, Table};
@@ -231,7 +232,17 @@ fn add_statistics(
         cells(Quantity::Slowest(0))?.iter().map(|cell| cell_text(cell, |_| String::new())),
     );
     match shared.runs[0].filter(|own| run.has_series(own.id)) {
-        Some(own) => Ok(counting_note(run, run.counted_ranks(own.id, progress)?.len())),
+        Some(own) => {
+            let Counted { ranks, streams } = run.counted(own.id, progress)?;
+            let note = counting_note(run, ranks.len());
+            Ok(match streams.len() {
+                0 => note,
+                count => format!(
+                    "{note} A row that ran on the GPU alone is taken over {}.",
+                    Style::Plain.counted(count, "stream")
+                ),
+            })
+        }
         None => Ok(format!("{} has no per-rank values; any statistics are the profiler's own.", metric.name)),
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::ranks::{Layout, LayoutOf, grouped_subject, series};
+use super::layout::{self, Layout, grouped_subject, series};
 use super::{Plot, largest_rows, only_children, row_name};
 use crate::analysis::ranks::groups::{Grouping, Groups, places};
 use crate::analysis::table::{RowId, Table};
@@ -34,10 +34,10 @@ impl Query for MapOf {
             grouping: if layout == MapLayout::Threads { Grouping::Rank } else { self.0.grouping },
             ..self.0.clone()
         };
-        let ranks = engine.get(&LayoutOf(plot.study.clone(), plot.metric.clone(), plot.grouping), progress)?;
+
         let (subject, mut panels) = match layout {
-            MapLayout::Threads => of_threads(plot, &table, row, &ranks, progress)?,
-            MapLayout::Rows => of_rows(plot, table, row, &ranks, engine, progress)?,
+            MapLayout::Threads => of_threads(plot, &table, row, engine, progress)?,
+            MapLayout::Rows => of_rows(plot, table, row, engine, progress)?,
         };
         panels.retain(|panel| panel.lanes.iter().any(|lane| !lane.series.statistics.max.is_nan()));
         if panels.is_empty() {
@@ -67,10 +67,11 @@ fn of_threads(
     plot: &Plot,
     table: &Table,
     row: RowId,
-    ranks: &Layout,
+    engine: &Engine,
     progress: &Progress,
 ) -> Result<(Subject, Vec<Panel>)> {
     let scope = plot.scope_of(row);
+    let ranks = &*layout::layout(plot, (table, &[row]), scope, engine, progress)?;
     let panel = |points: &Arc<Points>| {
         let (columns, lanes) = split_by_thread(&series(table, row, points, &plot.metric, scope, progress)?)?;
         Ok(Panel { label: panel_label(table, points), columns, lanes })
@@ -112,7 +113,6 @@ fn of_rows(
     plot: &Plot,
     table: Arc<Table>,
     row: RowId,
-    ranks: &Layout,
     engine: &Engine,
     progress: &Progress,
 ) -> Result<(Subject, Vec<Panel>)> {
@@ -126,12 +126,13 @@ fn of_rows(
     let head = if head == RowId::ROOT { head } else { only_children(&table, head)?.pop().unwrap_or(head) };
     let children = table.rows.children(head)?;
     let sizes =
-        shown(plot, ranks).map(|points| table.values(&children, points.side.run, &plot.metric, scope, progress));
+        plot.sides(&table).into_iter().map(|side| table.values(&children, side.run, &plot.metric, scope, progress));
     let sizes: Vec<Vec<f64>> = sizes.collect::<Result<_>>()?;
     let mut rows = largest_rows(children, &sizes, plot.top.unwrap_or(MAP_ROWS));
     if rows.is_empty() {
         rows.push(head);
     }
+    let ranks = &*layout::layout(plot, (&table, &rows), scope, engine, progress)?;
     let panel = |points: &Arc<Points>| {
         let lane = |&row: &RowId| {
             Ok(Lane {

@@ -3,6 +3,7 @@
 pub mod comparison;
 mod export;
 pub mod flame;
+mod layout;
 pub mod map;
 pub mod matrix;
 pub mod ranks;
