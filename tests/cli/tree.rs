@@ -120,3 +120,15 @@ fn mistakes_are_pointed_at() {
         assert!(refusal.contains(message), "{arguments}: {refusal}");
     }
 }
+
+#[test]
+fn min_share_keeps_the_same_call_paths_whatever_sorts_them() {
+    let program = Program::with_demo();
+    for command in ["tree before", "diff before after"] {
+        let count = |options: &str| rows(&program.json(&format!("{command} {options}"))).len();
+        let kept = count("--min-share 2");
+        assert!(3 < kept && kept < count(""), "{command}");
+        assert_eq!(["exclusive", "name"].map(|by| count(&format!("--min-share 2 --sort {by}"))), [kept; 2]);
+    }
+    assert!(program.refusal("tree before --derive r=1/time --metric r --min-share 2").contains("--top"));
+}

@@ -25,6 +25,11 @@ pub struct SharedMetric {
 }
 
 impl SharedMetric {
+    /// The positions of the runs that have it.
+    pub fn having(&self) -> impl Iterator<Item = usize> {
+        (0..self.runs.len()).filter(|&run| self.runs[run].is_some())
+    }
+
     pub fn is_common(&self) -> bool {
         self.runs.iter().all(Option::is_some)
     }

@@ -24,12 +24,12 @@ impl Sort {
 }
 
 /// Which children of an open row are listed.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pruning {
     /// Only the first so many.
     pub most: Option<usize>,
-    /// Only those whose number in the sorted column is at least this large, or unknown.
-    pub least: Option<f64>,
+    /// Only those whose number in this column is at least this large, or unknown.
+    pub least: Option<(Column, f64)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +76,11 @@ pub fn outline(
         if pruning != Pruning::default() {
             // Pruned rows must not be opened, so each level is sorted before the next is made.
             sort_children(table, &mut entries, level.clone(), sort, progress)?;
-            prune_children(&mut entries, level.clone(), pruning);
+            if let Some((column, _)) = pruning.least.as_ref().filter(|(column, _)| Some(column) != sort.column.as_ref())
+            {
+                read_numbers(table, &mut entries[level.end..], column, progress)?;
+            }
+            prune_children(&mut entries, level.clone(), &pruning);
         }
         level = level.end..entries.len();
     }
@@ -108,10 +112,7 @@ fn sort_children(
         .collect();
     let Some(first) = families.first().map(|family| family.start) else { return Ok(()) };
     if let Some(column) = &sort.column {
-        let rows: Vec<RowId> = entries[first..].iter().map(|entry| entry.line.row).collect();
-        for (entry, number) in entries[first..].iter_mut().zip(table.numbers(&rows, column, progress)?) {
-            entry.number = if matches!(column.quantity, Quantity::Change(_)) { number.abs() } else { number };
-        }
+        let rows = read_numbers(table, &mut entries[first..], column, progress)?;
         if let Quantity::Statistic(run, _) | Quantity::Slowest(run) | Quantity::Spread(run) = column.quantity {
             let costs = table.values(&rows, run, &column.metric, column.scope, progress)?;
             entries[first..].iter_mut().zip(costs).for_each(|(entry, cost)| entry.cost = cost);
@@ -135,6 +136,15 @@ fn sort_children(
         }
     }
     Ok(())
+}
+
+/// Gives the entries' rows too.
+fn read_numbers(table: &Table, entries: &mut [Entry], column: &Column, progress: &Progress) -> Result<Vec<RowId>> {
+    let rows: Vec<RowId> = entries.iter().map(|entry| entry.line.row).collect();
+    for (entry, number) in entries.iter_mut().zip(table.numbers(&rows, column, progress)?) {
+        entry.number = if matches!(column.quantity, Quantity::Change(_)) { number.abs() } else { number };
+    }
+    Ok(rows)
 }
 
 /// Blank cells come last, after negative numbers, and unknown ones after them.
@@ -166,7 +176,8 @@ fn readable_name(table: &Table, row: RowId) -> (String, u32, u32) {
 }
 
 /// Drops the pruned entries, which are the last level, and closes the gaps.
-fn prune_children(entries: &mut Vec<Entry>, parents: Range<usize>, pruning: Pruning) {
+fn prune_children(entries: &mut Vec<Entry>, parents: Range<usize>, pruning: &Pruning) {
+    let least = pruning.least.as_ref().map(|&(_, least)| least);
     let mut children = entries.split_off(parents.end).into_iter();
     for parent in parents {
         let count = entries[parent].children.len();
@@ -174,7 +185,7 @@ fn prune_children(entries: &mut Vec<Entry>, parents: Range<usize>, pruning: Prun
         let family: Vec<Entry> = children.by_ref().take(count).collect();
         let large = family
             .into_iter()
-            .filter(|child| pruning.least.is_none_or(|least| child.number.is_nan() || child.number.abs() >= least));
+            .filter(|child| least.is_none_or(|least| child.number.is_nan() || child.number.abs() >= least));
         entries.extend(large.take(pruning.most.unwrap_or(count)));
         entries[parent].children = start as u32..entries.len() as u32;
         entries[parent].line.pruned = (count - (entries.len() - start)) as u32;

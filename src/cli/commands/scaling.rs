@@ -8,7 +8,7 @@ use crate::analysis::table::outline::Sort;
 use crate::analysis::table::{Column, Quantity, Table};
 use crate::analysis::view::ViewKind;
 use crate::cli::options::scaling::ScalingOptions;
-use crate::cli::options::view::{Listed, ViewOptions};
+use crate::cli::options::view::{Printed, Shares, ViewOptions};
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::output::json::write_json_identity;
 use crate::cli::output::text::{cell_text, indented_name, number_format, write_restrictions};
@@ -61,8 +61,9 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let table = session.get(&TableOf(study.clone(), view))?;
     // The functions of the flat view overlap in inclusive cost, and add up in exclusive cost.
     let scope = if matches!(view, ViewKind::Flat(_)) { losses.scope } else { Scope::Inclusive };
-    let sort = Sort::by(Column::new(&metric.name, scope, Quantity::Loss));
-    let listed = arguments.view.list(&table, &sort, Some(1.0), arguments.format, progress)?;
+    let loss = Column::new(&metric.name, scope, Quantity::Loss);
+    let (sort, shares) = (Sort::by(loss.clone()), Shares::new(&table, loss, 1.0));
+    let listed = arguments.view.list(&table, &sort, Some(shares), arguments.format, progress)?;
 
     let values = (0..runs.runs.len()).map(|run| Column::new(&metric.name, Scope::Inclusive, Quantity::Value(run)));
     let columns: Vec<Column> =
@@ -80,7 +81,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
 
 fn write_json(
     table: &Table,
-    listed: &Listed,
+    listed: &Printed,
     losses: &Losses,
     columns: &[Column],
     out: &mut Sink<'_>,
@@ -128,7 +129,7 @@ fn write_summary(table: &Table, losses: &Losses, out: &mut Sink<'_>) -> Result<(
 
 fn write_rows(
     table: &Table,
-    listed: &Listed,
+    listed: &Printed,
     metric: &Metric,
     columns: &[Column],
     out: &mut Sink<'_>,

@@ -9,7 +9,7 @@ use crate::analysis::run::Counted;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::table::{Cell, Column, Quantity, RowId, Table};
-use crate::cli::options::view::{Listed, ViewOptions};
+use crate::cli::options::view::{Printed, Shares, ViewOptions};
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::output::json::{write_json_identity, write_json_values};
 use crate::cli::output::text::{cell_text, counting_note, indented_name, number_format, write_restrictions};
@@ -76,11 +76,10 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     };
     let sort =
         Sort { column: sorted.map(|(scope, quantity)| Column::new(&first.name, scope, quantity)), reversed: false };
-    // A caller with little cost of its own still leads to those with much.
-    let is_share =
-        arguments.sort == Order::Inclusive || arguments.sort == Order::Exclusive && view != Default::default();
-    let whole = (first.is_additive() && is_share).then(|| table.total(0, &first.name, progress)).transpose()?;
-    let listed = arguments.view.list(&table, &sort, whole, arguments.format, progress)?;
+    let scope = sorted.map_or(Scope::Inclusive, |(scope, _)| scope);
+    let whole = first.is_additive().then(|| table.total(0, &first.name, progress)).transpose()?;
+    let shares = whole.map(|whole| Shares::new(&table, Column::new(&first.name, scope, Quantity::Value(0)), whole));
+    let listed = arguments.view.list(&table, &sort, shares, arguments.format, progress)?;
 
     let names: Vec<&str> = metrics.iter().map(|shared| &*shared.metric.name).collect();
     let has_statistics = arguments.stats || arguments.sort == Order::Lost;
@@ -107,7 +106,7 @@ fn columns(metrics: &[&str], has_statistics: bool) -> Vec<Column> {
 
 fn write_json(
     table: &Table,
-    listed: &Listed,
+    listed: &Printed,
     metrics: &[&str],
     has_statistics: bool,
     out: &mut Sink<'_>,
@@ -150,7 +149,7 @@ fn write_json_statistics(metrics: &[&str], cells: &mut dyn Iterator<Item = &Cell
 
 fn write_text(
     table: &Table,
-    listed: &Listed,
+    listed: &Printed,
     metrics: &[&SharedMetric],
     has_statistics: bool,
     out: &mut Sink<'_>,
@@ -162,8 +161,8 @@ fn write_text(
     }
     let counted = has_statistics.then(|| add_statistics(&mut text, table, &rows, metrics[0], progress)).transpose()?;
     text.column("Context", Align::Left, listed.lines.iter().map(|line| indented_name(table, line))).write(out)?;
-    for (index, note) in counted.iter().chain(&listed.omission).enumerate() {
-        writeln!(out, "{}{}", if index == 0 { "\n" } else { "" }, printable(note))?;
+    for (index, note) in counted.into_iter().chain(listed.omission.map(|omission| omission.to_string())).enumerate() {
+        writeln!(out, "{}{}", if index == 0 { "\n" } else { "" }, printable(&note))?;
     }
     Ok(())
 }

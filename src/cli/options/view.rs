@@ -1,12 +1,15 @@
 //! Which rows of which view are printed.
 
+use std::fmt;
+
 use clap::{Args, ValueEnum};
 
 use super::Format;
 use crate::analysis::table::outline::{Line, Pruning, Sort, outline};
-use crate::analysis::table::{RowId, Table};
+use crate::analysis::table::{Column, RowId, Table};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::error::{Error, Result};
+use crate::model::Scope;
 use crate::progress::Progress;
 
 const DEFAULT_TEXT_SHARE: f64 = 0.01;
@@ -27,7 +30,7 @@ enum View {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Rows")]
 pub struct ViewOptions {
-    /// [default: top-down]
+    /// How the contexts are arranged [default: top-down]
     #[arg(long)]
     view: Option<View>,
 
@@ -48,14 +51,45 @@ pub struct ViewOptions {
     min_share: Option<f64>,
 }
 
-/// The rows to print.
-pub struct Listed {
-    pub lines: Vec<Line>,
-    /// In words, what was left out unasked.
-    pub omission: Option<String>,
+/// The column that `--min-share` applies to, and what its numbers are shares of.
+pub struct Shares {
+    column: Column,
+    whole: f64,
 }
 
-impl Listed {
+impl Shares {
+    /// In the top-down view it is the inclusive column, since a caller with little cost of its own still leads to
+    /// those with much.
+    pub fn new(table: &Table, column: Column, whole: f64) -> Self {
+        let scope = if table.kind == ViewKind::TopDown { Scope::Inclusive } else { column.scope };
+        Self { column: Column { scope, ..column }, whole }
+    }
+}
+
+/// The rows to print.
+pub struct Printed {
+    pub lines: Vec<Line>,
+    pub omission: Option<Omission>,
+}
+
+/// Which rows were left out unasked.
+#[derive(Clone, Copy)]
+pub enum Omission {
+    Small,
+    Later,
+}
+
+impl fmt::Display for Omission {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Small => write!(out, "Rows below 1 % are left out")?,
+            Self::Later => write!(out, "Only the {DEFAULT_TEXT_TOP} largest children of a row are listed")?,
+        }
+        write!(out, "; --min-share 0 shows all.")
+    }
+}
+
+impl Printed {
     pub fn rows(&self) -> Vec<RowId> {
         self.lines.iter().map(|line| line.row).collect()
     }
@@ -75,33 +109,37 @@ impl ViewOptions {
         self.min_share.is_some()
     }
 
-    /// `whole` is what the sorted column's numbers are shares of, if anything.
+    /// `shares` is `None` for a metric whose values are no parts of a whole.
     pub fn list(
         &self,
         table: &Table,
         sort: &Sort,
-        whole: Option<f64>,
+        shares: Option<Shares>,
         format: Format,
         progress: &Progress,
-    ) -> Result<Listed> {
+    ) -> Result<Printed> {
+        if shares.is_none() && self.min_share.is_some_and(|share| share > 0.0) {
+            return Err(Error::new("--min-share needs a metric that adds up to a total").advise("Use --top instead."));
+        }
         let is_brief = format == Format::Text && self.top.is_none() && self.min_share.is_none();
-        let whole = whole.filter(|&whole| whole > 0.0 && whole.is_finite() && sort.column.is_some());
-        let share = self.min_share.or(is_brief.then_some(DEFAULT_TEXT_SHARE)).filter(|&share| share > 0.0);
-        let least = share.zip(whole).map(|(share, whole)| share * whole);
-        let most = self.top.or((is_brief && least.is_none() && sort.column.is_some()).then_some(DEFAULT_TEXT_TOP));
+        // Unasked, rows are cut by no other column than the one that sorts them.
+        let is_sorted = shares.as_ref().is_some_and(|shares| Some(&shares.column) == sort.column.as_ref());
+        let share = self.min_share.or((is_brief && is_sorted).then_some(DEFAULT_TEXT_SHARE));
+        let least = shares
+            .zip(share)
+            .map(|(shares, share)| (shares.column, share * shares.whole))
+            .filter(|(_, least)| *least > 0.0 && least.is_finite());
+        let is_cut_by_share = least.is_some();
+        let most = self.top.or((is_brief && !is_cut_by_share && sort.column.is_some()).then_some(DEFAULT_TEXT_TOP));
         let depth = self.depth.unwrap_or(match table.kind {
             ViewKind::BottomUp => 2,
             ViewKind::Flat(_) if format == Format::Text => 1,
             _ => u32::MAX,
         });
         let lines = outline(table, RowId::ROOT, sort, Pruning { most, least }, |_, level| level < depth, progress)?;
-        let omission = (is_brief && lines.iter().any(|line| line.pruned > 0)).then(|| match least {
-            Some(_) => "Rows below 1 % are left out; --min-share 0 shows all.".to_owned(),
-            None => {
-                format!("Only the {DEFAULT_TEXT_TOP} largest children of a row are listed; --min-share 0 shows all.")
-            }
-        });
-        Ok(Listed { lines, omission })
+        let is_pruned = is_brief && lines.iter().any(|line| line.pruned > 0);
+        let omission = is_pruned.then_some(if is_cut_by_share { Omission::Small } else { Omission::Later });
+        Ok(Printed { lines, omission })
     }
 }
 

@@ -10,13 +10,13 @@ use clap::{Args, ValueEnum};
 
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::outline::Sort;
-use crate::analysis::table::{Column, Quantity, Runs};
-use crate::cli::options::view::{ViewOptions, share};
+use crate::analysis::table::{Column, Quantity, Runs, Table};
+use crate::cli::options::view::{Printed, Shares, ViewOptions, share};
 use crate::cli::options::{Format, StudyOptions};
-
 use crate::cli::session::{Session, tell};
 use crate::error::Result;
 use crate::model::Scope;
+use crate::progress::Progress;
 use crate::query::Study;
 use crate::query::compare::gate::{Amount, Gate, Regression};
 use crate::query::compare::{Against, MatchingOf};
@@ -105,18 +105,24 @@ impl Arguments {
         Ok(Some(Verdict { gate, metrics: metrics.into_iter().cloned().collect(), regressions }))
     }
 
-    /// By the last run's change, or by the values where there is none.
-    fn sort(&self, first: &SharedMetric) -> Sort {
-        let having: Vec<usize> = (0..first.runs.len()).filter(|&run| first.runs[run].is_some()).collect();
+    /// The last run's change, or the values where there is none.
+    fn column(&self, first: &SharedMetric) -> Column {
+        let having: Vec<usize> = first.having().collect();
         let quantity = match having[..] {
             [0, .., last] => Quantity::Change(last),
             _ => Quantity::Value(having.first().copied().unwrap_or(0)),
         };
-        match self.sort {
-            Order::Inclusive => Sort::by(Column::new(&first.metric.name, Scope::Inclusive, quantity)),
-            Order::Exclusive => Sort::by(Column::new(&first.metric.name, Scope::Exclusive, quantity)),
-            Order::Name => Sort::default(),
-        }
+        let scope = if self.sort == Order::Exclusive { Scope::Exclusive } else { Scope::Inclusive };
+        Column::new(&first.metric.name, scope, quantity)
+    }
+
+    /// `--min-share` is of `movement`, or else of the total of the first run that has the metric.
+    fn list(&self, table: &Table, first: &SharedMetric, movement: Option<f64>, progress: &Progress) -> Result<Printed> {
+        let (column, owner) = (self.column(first), first.having().next().unwrap_or(0));
+        let sort = if self.sort == Order::Name { Sort::default() } else { Sort::by(column.clone()) };
+        let whole = movement.map_or_else(|| table.total(owner, &first.metric.name, progress), Ok)?;
+        let shares = first.metric.is_additive().then(|| Shares::new(table, column, whole));
+        self.view.list(table, &sort, shares, self.format, progress)
     }
 }
 
@@ -134,8 +140,7 @@ fn print(
     }
     let (table, progress) = (session.get(&TableOf(study.clone(), view))?, &session.progress);
     let first = &metrics[0].metric;
-    let whole = first.is_additive().then(|| table.total(0, &first.name, progress)).transpose()?;
-    let listed = arguments.view.list(&table, &arguments.sort(metrics[0]), whole, arguments.format, progress)?;
+    let listed = arguments.list(&table, metrics[0], None, progress)?;
 
     let matching = |run| session.get(&MatchingOf(Against { study: study.clone(), metric: first.name.clone(), run }));
     let matchings = (1..runs.runs.len()).map(matching).collect::<Result<Vec<_>>>()?;

@@ -5,7 +5,7 @@ use crate::analysis::compare::changes::Change;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::{Column, Quantity, RowId, Runs, Table};
 use crate::analysis::view::ViewKind;
-use crate::cli::options::Format;
+use crate::cli::options::view::Omission;
 use crate::cli::output::text::{cell_text, indented_name, number_format, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
@@ -92,17 +92,11 @@ impl Report<'_> {
 
     /// `movement` is the sum of the sizes of the last run's changes.
     fn write_rows(&self, movement: Option<f64>, out: &mut Sink<'_>) -> Result<()> {
-        let Arguments { view, sort: order, .. } = self.arguments;
-        let (table, progress) = (self.session.get(&TableOf(self.study.clone(), view.kind()?))?, &self.session.progress);
-        let (first, sort) = (self.metrics[0], self.arguments.sort(self.metrics[0]));
-        let owner = first.runs.iter().position(Option::is_some).unwrap_or(0);
-        let total = table.total(owner, &first.metric.name, progress)?;
+        let (view, first) = (&self.arguments.view, self.metrics[0]);
+        let table = self.session.get(&TableOf(self.study.clone(), view.kind()?))?;
         // Unasked, the cut is against the change: a small one is what the user came to see.
         let movement = movement.filter(|&movement| movement > 0.0 && !view.has_min_share());
-        let leads_to_cost = *order == Order::Inclusive || table.kind != ViewKind::TopDown;
-        let whole = (first.metric.is_additive() && leads_to_cost).then_some(movement.unwrap_or(total));
-        let listed = view.list(&table, &sort, whole, Format::Text, progress)?;
-
+        let listed = self.arguments.list(&table, first, movement, &self.session.progress)?;
         let (mut text, rows) = (TextTable::default(), listed.rows());
         let own_main = |run: usize| self.runs.metrics.0.iter().find(|shared| shared.runs[run].is_some());
         let mut metrics = self.metrics.to_vec();
@@ -116,7 +110,7 @@ impl Report<'_> {
         writeln!(out)?;
         text.write(out)?;
         match listed.omission {
-            Some(_) if movement.and(whole).is_some() => {
+            Some(Omission::Small) if movement.is_some() => {
                 writeln!(out, "\nRows with less than 1 % of all change are left out; --min-share 0 shows all.")
             }
             Some(omission) => writeln!(out, "\n{omission}"),
@@ -135,7 +129,7 @@ impl Report<'_> {
         let (metric, progress) = (&shared.metric, &self.session.progress);
         let scope = if self.arguments.sort == Order::Exclusive { Scope::Exclusive } else { Scope::Inclusive };
         let cells = |scope, quantity| table.cells(rows, &Column::new(&metric.name, scope, quantity), progress);
-        let having: Vec<usize> = (0..shared.runs.len()).filter(|&run| shared.runs[run].is_some()).collect();
+        let having: Vec<usize> = shared.having().collect();
         let values = having.iter().map(|&run| cells(scope, Quantity::Value(run))).collect::<Result<Vec<_>>>()?;
         let format = number_format(&metric.unit, values.iter().flatten());
         for (index, (&run, values)) in having.iter().zip(&values).enumerate() {
