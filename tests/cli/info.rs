@@ -33,7 +33,10 @@ fn json_has_the_contents_and_the_findings() {
     assert!(info["metrics"][2]["total"].is_null() && info["metrics"][2]["unavailable"].is_string());
     let overview = &info["overview"];
     assert_eq!(overview["hottest"][0], json!({"name": "MPI_Allreduce", "exclusive": 20.0, "share": 0.625}));
-    assert_eq!((&overview["imbalance"][0]["lost"], &overview["imbalance"][0]["slowest"]), (&json!(3.0), &json!(["3"])));
+    assert_eq!(
+        (&overview["imbalance"][0]["lost"], &overview["imbalance"][0]["slowest"]),
+        (&json!(3.0), &json!(["3.0"]))
+    );
     assert_eq!(overview["shares"], json!({"computation": 0.375, "mpi": 0.625}));
     assert_eq!(
         (&overview["efficiency"]["load_balance"], &overview["efficiency"]["parallel"]),

@@ -38,8 +38,15 @@ pub struct Imbalance {
     pub peers: Peers,
     /// 0 where the run has no per-rank values.
     pub peer_count: usize,
-    /// The ranks that are nearer to the maximum than to the mean, the slowest first, as (label, node).
-    pub slow_ranks: Vec<(String, Option<String>)>,
+    /// The ranks that are nearer to the maximum than to the mean, the slowest first.
+    pub slow_ranks: Vec<SlowRank>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SlowRank {
+    pub rank: RankId,
+    pub short_label: String,
+    pub node: Option<String>,
 }
 
 /// `functions` has the most costly first. `None` where no spread over ranks is known.
@@ -148,14 +155,17 @@ impl Search<'_> {
         let mut slow: Vec<RankId> = ranks.iter().copied().filter(|rank| series[rank.index()] > halfway).collect();
         slow.sort_by(|a, b| series[b.index()].total_cmp(&series[a.index()]));
         let table = &self.run.experiment.ranks;
-        let slow_ranks =
-            slow.into_iter().map(|rank| (table.short_label(rank), table.node_name(rank).map(str::to_owned))).collect();
+        let describe = |rank| SlowRank {
+            rank,
+            short_label: table.short_label(rank),
+            node: table.node_name(rank).map(str::to_owned),
+        };
         Ok(Imbalance {
             place: Place::of(self.run, function.hottest_context),
             statistics,
             peers,
             peer_count: ranks.len(),
-            slow_ranks,
+            slow_ranks: slow.into_iter().map(describe).collect(),
         })
     }
 }

@@ -40,7 +40,7 @@ fn the_imbalance_names_the_rank_that_computes_longest_and_not_those_that_wait() 
     let imbalances = findings(&Run::plain(experiment(MPI_RUN))).imbalances.unwrap().worst;
     assert_eq!(imbalances.len(), 1);
     assert_eq!((&*imbalances[0].place.name, imbalances[0].statistics.get(Statistic::Lost)), ("solve", 3.0));
-    assert_eq!(imbalances[0].slow_ranks, [("3".to_owned(), None)]);
+    assert_eq!(imbalances[0].slow_ranks.iter().map(|slow| slow.rank).collect::<Vec<_>>(), [RankId(3)]);
 }
 
 #[test]

@@ -51,7 +51,7 @@ pub enum Cell {
     Unknown,
     /// The run lacks the row or the metric.
     Absent,
-    /// A rank's short label.
+    /// A rank's label.
     Rank(String),
     Spread(Spread),
 }

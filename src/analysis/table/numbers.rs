@@ -8,8 +8,10 @@ use super::{Cell, Column, Quantity, RowId, ScalingKind, Table};
 use crate::analysis::statistics::{Spread, Statistic, Statistics};
 use crate::analysis::view::ViewRow;
 use crate::error::{Error, Result};
-use crate::model::{Combine, Measure, Scope};
+use crate::model::{Combine, Measure, RankId, RankTable, Scope};
 use crate::progress::Progress;
+
+type Labeller = fn(&RankTable, RankId) -> String;
 
 /// What took a pass over the ranks, kept so that scrolling and sibling columns do not repeat it.
 #[derive(Default)]
@@ -146,6 +148,21 @@ impl Table {
     }
 
     pub fn cells(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<Cell>> {
+        self.labelled_cells(rows, column, RankTable::short_label, progress)
+    }
+
+    /// With ranks under their full labels, as all exported data has them.
+    pub fn exported_cells(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<Cell>> {
+        self.labelled_cells(rows, column, RankTable::label, progress)
+    }
+
+    fn labelled_cells(
+        &self,
+        rows: &[RowId],
+        column: &Column,
+        label: Labeller,
+        progress: &Progress,
+    ) -> Result<Vec<Cell>> {
         let (smallest, largest) = self.study.scaling.as_ref().map_or((0, 0), |scaling| scaling.extremes());
         let (runs, needs_both) = match column.quantity {
             Quantity::Change(run) => ([0, run], false),
@@ -159,7 +176,7 @@ impl Table {
             }
         }
         let mut cells = match column.quantity {
-            Quantity::Slowest(run) => self.slowest_cells(rows, run, column, progress)?,
+            Quantity::Slowest(run) => self.slowest_cells(rows, run, column, label, progress)?,
             Quantity::Spread(run) => self.spread_cells(rows, run, column, progress)?,
             _ => self.numbers(rows, column, progress)?.into_iter().map(Cell::of).collect(),
         };
@@ -172,11 +189,18 @@ impl Table {
         Ok(cells)
     }
 
-    fn slowest_cells(&self, rows: &[RowId], run: usize, column: &Column, progress: &Progress) -> Result<Vec<Cell>> {
+    fn slowest_cells(
+        &self,
+        rows: &[RowId],
+        run: usize,
+        column: &Column,
+        label: Labeller,
+        progress: &Progress,
+    ) -> Result<Vec<Cell>> {
         let cell = |found: Statistics| match found.slowest {
             None => Cell::Unknown,
             Some(_) if found.min == 0.0 && found.max == 0.0 => Cell::Number(0.0),
-            Some(rank) => Cell::Rank(self.runs()[run].experiment.ranks.short_label(rank)),
+            Some(rank) => Cell::Rank(label(&self.runs()[run].experiment.ranks, rank)),
         };
         Ok(self.statistics(rows, run, &column.metric, column.scope, progress)?.into_iter().map(cell).collect())
     }

@@ -13,6 +13,7 @@ use crate::query::export::sink::write_file;
 /// Print a shell's script for completing rankscope's arguments
 #[derive(Args)]
 pub struct Completions {
+    /// The shell that is to read it
     shell: Shell,
 }
 

@@ -89,6 +89,10 @@ fn write_json(
 ) -> Result<()> {
     write!(out, r#"{{"kind":"{}","metric":"#, losses.scaling.kind.name())?;
     out.json(&losses.metric.name)?;
+    out.put(r#","unit":"#)?;
+    out.json(&losses.metric.unit)?;
+    out.put(r#","runs":"#)?;
+    out.json(&table.runs().iter().map(|run| &run.label).collect::<Vec<_>>())?;
     out.put(r#","workers":"#)?;
     out.json(&losses.scaling.workers)?;
     let mut opening = ",\"rows\":[\n{";

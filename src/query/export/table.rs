@@ -54,7 +54,7 @@ pub fn for_each_row(
     for block in lines.chunks((BLOCK_CELLS / columns.len().max(1)).max(1)) {
         let rows: Vec<RowId> = block.iter().map(|line| line.row).collect();
         let cells: Vec<Vec<Cell>> =
-            columns.iter().map(|column| table.cells(&rows, column, progress)).collect::<Result<_>>()?;
+            columns.iter().map(|column| table.exported_cells(&rows, column, progress)).collect::<Result<_>>()?;
         for (index, line) in block.iter().enumerate() {
             progress.check()?;
             visit(line, &mut cells.iter().map(|column| &column[index]))?;

@@ -60,7 +60,7 @@ pub fn describe_slow_ranks(imbalance: &Imbalance, style: Style) -> String {
     let slow = &imbalance.slow_ranks;
     let mut seen = rustc_hash::FxHashSet::default();
     let nodes: Vec<&str> =
-        slow.iter().filter_map(|(_, node)| node.as_deref()).filter(|node| seen.insert(*node)).collect();
+        slow.iter().filter_map(|slow| slow.node.as_deref()).filter(|node| seen.insert(*node)).collect();
     let on = match nodes.len() {
         0 => String::new(),
         1 | 2 => format!(", on {}", nodes.join(" and ")),
@@ -68,8 +68,8 @@ pub fn describe_slow_ranks(imbalance: &Imbalance, style: Style) -> String {
     };
     match slow.len() {
         0 => String::new(),
-        1 => format!("rank {}{on}", slow[0].0),
-        _ => format!("ranks {}{on}", listed(slow.iter().map(|(label, _)| &**label).collect(), 4)),
+        1 => format!("rank {}{on}", slow[0].short_label),
+        _ => format!("ranks {}{on}", listed(slow.iter().map(|slow| &*slow.short_label).collect(), 4)),
     }
 }
 

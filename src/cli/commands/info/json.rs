@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::{Report, Total};
 use crate::analysis::overview::{Efficiency, HotFunction, Imbalance, MetricTotal, Share};
 use crate::analysis::statistics::Statistic;
+use crate::model::RankTable;
 
 pub fn document(report: &Report<'_>) -> Value {
     let experiment = &report.run.experiment;
@@ -44,6 +45,7 @@ fn overview(report: &Report<'_>) -> Value {
     let (functions, times) = (report.functions.as_deref(), report.times.as_deref());
     let hot = |hot: &HotFunction| json!({"name": hot.place.name, "exclusive": hot.value, "share": hot.share});
     let share = |share: &Share| (share.activity.name().to_owned(), json!(share.share));
+    let imbalance = |found: &Imbalance| imbalance(found, &report.run.experiment.ranks);
     json!({
         "metric": functions.map(|(metric, _)| &metric.name),
         "processes": report.run.processes(),
@@ -56,7 +58,7 @@ fn overview(report: &Report<'_>) -> Value {
     })
 }
 
-fn imbalance(found: &Imbalance) -> Value {
+fn imbalance(found: &Imbalance, ranks: &RankTable) -> Value {
     let statistics = found.statistics;
     json!({
         "name": found.place.name,
@@ -65,7 +67,7 @@ fn imbalance(found: &Imbalance) -> Value {
         "max": statistics.max,
         "lost": statistics.get(Statistic::Lost),
         "ranks_compared": (found.peer_count > 0).then_some(found.peer_count),
-        "slowest": list(&found.slow_ranks, |(label, _)| json!(label)),
+        "slowest": list(&found.slow_ranks, |slow| ranks.label(slow.rank).into()),
     })
 }
 
