@@ -15,6 +15,11 @@ pub fn demangle(name: &str) -> Cow<'_, str> {
     }
 }
 
+/// A stored name as tables and sentences show it.
+pub fn short_name(stored: &str) -> String {
+    shorten(&demangle(stored)).into_owned()
+}
+
 fn cpp(symbol: &str) -> Option<String> {
     struct Bounded(String);
     impl std::fmt::Write for Bounded {

@@ -13,6 +13,7 @@ pub mod font;
 pub mod kinds;
 pub mod number;
 pub mod timeline;
+pub mod words;
 
 pub use draw::{
     axis::{Axis, Scale},

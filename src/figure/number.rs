@@ -1,5 +1,6 @@
 //! Numbers as people read them: one unit and precision per column, grouped digits and a true minus.
 
+use crate::analysis::compare::changes::Change;
 use crate::model::unit::{self, Dimension};
 
 /// What stands for a value that is not known.
@@ -66,6 +67,15 @@ impl Style {
         let fraction = if fraction.abs() < 0.0005 { 0.0 } else { fraction };
         let sign = if fraction.is_finite() && fraction > 0.0 { "+" } else { "" };
         format!("{sign}{}", self.percent(fraction))
+    }
+
+    /// `+12.1 %`, `new` or `gone`; nothing for growth from zero.
+    pub fn relative(self, change: Change) -> String {
+        match change.0 {
+            [None, _] => "new".to_owned(),
+            [_, None] => "gone".to_owned(),
+            _ => change.relative().map(|fraction| self.signed_percent(fraction)).unwrap_or_default(),
+        }
     }
 
     /// `1.01`, with fewer decimals from 100 on.
@@ -170,8 +180,7 @@ impl NumberFormat {
                     small @ ..-3 => (small.div_euclid(3) * 3).max(-300),
                     _ => 0,
                 };
-                // Score-P's units for a plain count.
-                (if matches!(stored_unit, "occ" | "#") { "" } else { stored_unit }, 10f64.powi(exponent), exponent)
+                (if unit::is_count(stored_unit) { "" } else { stored_unit }, 10f64.powi(exponent), exponent)
             }
         };
         let shown = magnitude(largest / divisor);

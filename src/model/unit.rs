@@ -26,6 +26,11 @@ pub fn parse(unit: &str) -> Option<(Dimension, f64)> {
     })
 }
 
+/// Whether the unit says only that things are counted.
+pub fn is_count(unit: &str) -> bool {
+    matches!(unit, "occ" | "#")
+}
+
 /// What a value in `from` is multiplied by to be in `to`.
 pub fn conversion(from: &str, to: &str) -> Option<f64> {
     if from == to {

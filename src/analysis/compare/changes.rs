@@ -69,7 +69,7 @@ pub fn by_function(
         |index: usize| Change([0, 1].map(|side| table.rows.side(rows[index], runs[side]).map(|_| values[side][index])));
     let mut changes: Vec<(RowId, Change)> = (0..rows.len()).map(|index| (rows[index], change(index))).collect();
     changes.retain(|(_, change)| change.0 != [None; 2]);
-    if scope == Scope::Exclusive && table.study.metrics.named(metric)?.metric.is_additive() {
+    if scope == Scope::Exclusive && table.prepared.metrics.named(metric)?.metric.is_additive() {
         changes = with_copies_absorbed(table, comparison, runs, changes);
     }
     let size = |change: &Change| Some(change.difference().abs()).filter(|size| !size.is_nan()).unwrap_or(-1.0);

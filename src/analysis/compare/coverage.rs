@@ -45,7 +45,7 @@ pub enum Diagnosis {
 
 /// The baseline and one later run, each with the metric in which its cost is counted.
 pub struct Couple<'a> {
-    study: &'a Runs,
+    prepared: &'a Runs,
     comparison: &'a Comparison,
     runs: [usize; 2],
     metrics: [Option<MetricId>; 2],
@@ -55,18 +55,18 @@ pub struct Couple<'a> {
 
 impl<'a> Couple<'a> {
     /// A ratio or an extreme has no shares, so the main metric stands in for it.
-    pub fn new(study: &'a Runs, comparison: &'a Comparison, later: usize, metric: &str) -> Result<Self> {
-        let (runs, named) = ([0, later], study.metrics.named(metric)?);
-        let shared = study.metrics.main().filter(|_| !named.metric.is_additive()).unwrap_or(named);
+    pub fn new(prepared: &'a Runs, comparison: &'a Comparison, later: usize, metric: &str) -> Result<Self> {
+        let (runs, named) = ([0, later], prepared.metrics.named(metric)?);
+        let shared = prepared.metrics.main().filter(|_| !named.metric.is_additive()).unwrap_or(named);
         let owns = runs.map(|run| shared.runs[run]);
-        let own_main = |side: usize| study.runs[runs[side]].experiment.metric_ids().next();
+        let own_main = |side: usize| prepared.runs[runs[side]].experiment.metric_ids().next();
         let metrics = [0, 1].map(|side| owns[side].map(|own| own.id).or_else(|| own_main(side)));
         let factors = owns[0].zip(owns[1]).map(|(a, b)| [a.factor, b.factor]);
-        Ok(Self { study, comparison, runs, metrics, factors })
+        Ok(Self { prepared, comparison, runs, metrics, factors })
     }
 
     fn run(&self, side: usize) -> &Run {
-        &self.study.runs[self.runs[side]]
+        &self.prepared.runs[self.runs[side]]
     }
 
     pub fn coverage(&self, progress: &Progress) -> Result<Coverage> {
@@ -168,7 +168,7 @@ mod tests {
 
     fn examine(a: &str, b: &str) -> (Coverage, Option<Diagnosis>) {
         let (table, comparison) = compared(&[&experiment(a), &experiment(b)], ViewKind::TopDown);
-        let (couple, progress) = (Couple::new(&table.study, &comparison, 1, "time").unwrap(), Progress::default());
+        let (couple, progress) = (Couple::new(&table.prepared, &comparison, 1, "time").unwrap(), Progress::default());
         let coverage = couple.coverage(&progress).unwrap();
         let diagnosis = couple.diagnose(&coverage, &progress).unwrap();
         (coverage, diagnosis)

@@ -57,7 +57,7 @@ impl RowKey {
 }
 
 pub struct Table {
-    pub study: Arc<Runs>,
+    pub prepared: Arc<Runs>,
     pub kind: ViewKind,
     /// Each run's own view.
     pub views: Vec<Arc<dyn View>>,
@@ -66,12 +66,12 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(study: Arc<Runs>, kind: ViewKind, views: Vec<Arc<dyn View>>, rows: Arc<dyn Rows>) -> Self {
-        Self { study, kind, views, rows, remembered: numbers::Remembered::default() }
+    pub fn new(prepared: Arc<Runs>, kind: ViewKind, views: Vec<Arc<dyn View>>, rows: Arc<dyn Rows>) -> Self {
+        Self { prepared, kind, views, rows, remembered: numbers::Remembered::default() }
     }
 
     pub fn runs(&self) -> &[Run] {
-        &self.study.runs
+        &self.prepared.runs
     }
 
     /// The first run that has the row, and its row there.

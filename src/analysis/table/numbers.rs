@@ -63,7 +63,7 @@ impl<T: Copy> Memory<T> {
 impl Table {
     /// How a run measures a shared metric, and the factor to the shared unit. `None` where it lacks the metric.
     pub fn measure(&self, run: usize, metric: &str, scope: Scope) -> Result<Option<(Measure, f64)>> {
-        let own = self.study.metrics.named(metric)?.runs.get(run).copied().flatten();
+        let own = self.prepared.metrics.named(metric)?.runs.get(run).copied().flatten();
         Ok(own.map(|own| (Measure { metric: own.id, scope }, own.factor)))
     }
 
@@ -163,7 +163,7 @@ impl Table {
         label: Labeller,
         progress: &Progress,
     ) -> Result<Vec<Cell>> {
-        let (smallest, largest) = self.study.scaling.as_ref().map_or((0, 0), |scaling| scaling.extremes());
+        let (smallest, largest) = self.prepared.scaling.as_ref().map_or((0, 0), |scaling| scaling.extremes());
         let (runs, needs_both) = match column.quantity {
             Quantity::Change(run) => ([0, run], false),
             Quantity::Ratio(run) => ([0, run], true),
@@ -227,9 +227,9 @@ impl Table {
 
     fn loss(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<f64>> {
         let scaling =
-            self.study.scaling.as_ref().ok_or_else(|| Error::new("loss needs a strong or weak scaling study"))?;
+            self.prepared.scaling.as_ref().ok_or_else(|| Error::new("loss needs a strong or weak scaling study"))?;
         // An extreme over ranks, such as KaMPIng's time.max, is a cost per worker already.
-        let is_sum = self.study.metrics.named(&column.metric)?.metric.over_ranks == Combine::Sum;
+        let is_sum = self.prepared.metrics.named(&column.metric)?.metric.over_ranks == Combine::Sum;
         let weight = |run: usize| match (scaling.kind, is_sum) {
             (ScalingKind::Strong, true) | (ScalingKind::Weak, false) => 1.0,
             (ScalingKind::Strong, false) => scaling.workers[run] as f64,

@@ -10,7 +10,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::grown::{Group, Grouping, Groups, enclosing_procedure};
+use super::grown::{Arrangement, Group, Groups, enclosing_procedure};
 use super::{Anchor, Aspect, Role, RowSite};
 use crate::model::{ContextId, FileId, FunctionId, Kind, Site, Tree};
 
@@ -43,7 +43,7 @@ fn frames(group: &Group) -> &[ContextId] {
     if group.site.role == Role::Caller { &group.frames } else { &group.instances }
 }
 
-impl Grouping for BottomUp {
+impl Arrangement for BottomUp {
     fn top_groups(&self, tree: &Tree) -> Vec<Group> {
         let mut groups = Groups::new();
         for context in tree.ids().filter(|&context| tree.kind(context).is_procedure()) {

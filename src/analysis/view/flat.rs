@@ -2,13 +2,13 @@
 
 use std::hash::Hash;
 
-use super::grown::{Group, Grouping, Groups};
+use super::grown::{Arrangement, Group, Groups};
 use super::{Anchor, Aspect, FlatLevel, Role, RowSite};
 use crate::model::{ContextId, FileId, FunctionId, Kind, Site, Tree};
 
 pub struct Flat(pub FlatLevel);
 
-impl Grouping for Flat {
+impl Arrangement for Flat {
     fn top_groups(&self, tree: &Tree) -> Vec<Group> {
         let procedures = tree.ids().filter(|&context| tree.kind(context).is_procedure());
         match self.0 {

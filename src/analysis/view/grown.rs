@@ -55,7 +55,7 @@ impl<K: Eq + Hash> Groups<K> {
 }
 
 /// How a view groups contexts.
-pub trait Grouping: Send + Sync {
+pub trait Arrangement: Send + Sync {
     fn top_groups(&self, tree: &Tree) -> Vec<Group>;
 
     fn groups_below(&self, tree: &Tree, group: &Group) -> Vec<Group>;
@@ -79,17 +79,17 @@ struct Rows {
 
 pub struct Grown<G> {
     tree: Arc<Tree>,
-    grouping: G,
+    arrangement: G,
     state: RwLock<Rows>,
 }
 
-impl<G: Grouping> Grown<G> {
-    pub fn new(grouping: G, tree: Arc<Tree>) -> Self {
+impl<G: Arrangement> Grown<G> {
+    pub fn new(arrangement: G, tree: Arc<Tree>) -> Self {
         // Entries get no top row, so the root's exclusive value holds whatever cost is in no function.
         let mut root = Group::new(RowSite::code(Site::default()), Aspect::Itself);
         root.instances = tree.ids().filter(|&context| matches!(tree.kind(context), Kind::Root | Kind::Entry)).collect();
         let rows = vec![Row { parent: None, group: root, children: None }];
-        Self { tree, grouping, state: RwLock::new(Rows { rows, instance_count: 0 }) }
+        Self { tree, arrangement, state: RwLock::new(Rows { rows, instance_count: 0 }) }
     }
 
     fn grow(&self, row: ViewRow) -> Result<Range<u32>> {
@@ -102,8 +102,8 @@ impl<G: Grouping> Grown<G> {
             return Ok(children.clone());
         }
         let groups = match opened.parent {
-            None => self.grouping.top_groups(&self.tree),
-            Some(_) => self.grouping.groups_below(&self.tree, &opened.group),
+            None => self.arrangement.top_groups(&self.tree),
+            Some(_) => self.arrangement.groups_below(&self.tree, &opened.group),
         };
         let instance_count = state.instance_count + groups.iter().map(|group| group.instances.len()).sum::<usize>();
         if instance_count > MOST_INSTANCES {
@@ -120,7 +120,7 @@ impl<G: Grouping> Grown<G> {
     }
 }
 
-impl<G: Grouping> View for Grown<G> {
+impl<G: Arrangement> View for Grown<G> {
     fn children(&self, row: ViewRow) -> Result<Vec<ViewRow>> {
         Ok(self.grow(row)?.map(ViewRow).collect())
     }
@@ -132,7 +132,7 @@ impl<G: Grouping> View for Grown<G> {
         let row = &self.state.read().rows[row.index()];
         match &row.children {
             Some(children) => !children.is_empty(),
-            None => self.grouping.has_groups_below(&self.tree, &row.group),
+            None => self.arrangement.has_groups_below(&self.tree, &row.group),
         }
     }
 
@@ -167,7 +167,7 @@ impl<G: Grouping> View for Grown<G> {
         if anchor.context == ContextId::ROOT {
             return Ok(Some(ViewRow::ROOT));
         }
-        let Some(route) = self.grouping.route(&self.tree, anchor) else { return Ok(None) };
+        let Some(route) = self.arrangement.route(&self.tree, anchor) else { return Ok(None) };
         let mut row = ViewRow::ROOT;
         for context in route {
             let mut children = self.grow(row)?;

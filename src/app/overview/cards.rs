@@ -5,7 +5,7 @@ use eframe::egui::{Color32, RichText, Ui, vec2};
 use super::STYLE;
 use super::line::Line;
 use super::parts::{colour_of_activity, footnote, go_to, title_of, titled, wide_meter};
-use crate::analysis::names::demangle;
+use crate::analysis::names::{demangle, short_name};
 use crate::analysis::overview::{Activity, Functions, MetricTotal, Place};
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::RowKey;
@@ -17,7 +17,7 @@ use crate::app::widgets::{Icon, link, notice, subdued};
 use crate::figure::color;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::{Metric, Scope};
-use crate::query::overview::{self, FUNCTIONS_VIEW, Times, short_name};
+use crate::query::overview::{self, FUNCTIONS_VIEW, Times};
 
 fn colour_of(place: &Place) -> Option<Color32> {
     Some(theme::colour_of(color::function(&place.name, place.category)))

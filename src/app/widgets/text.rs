@@ -6,7 +6,7 @@ use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{Align2, Color32, FontId, Galley, Rect, Response, RichText, Ui};
 
 use crate::app::theme::Palette;
-pub use crate::figure::kinds::distribution::capitalised;
+pub use crate::figure::words::capitalised;
 
 pub fn subdued(ui: &mut Ui, text: &str) -> Response {
     ui.label(RichText::new(text).color(Palette::of(ui).subdued))

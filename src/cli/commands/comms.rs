@@ -1,7 +1,6 @@
 //! `rankscope comms`
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -14,7 +13,6 @@ use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
-use crate::model::TraceRowId;
 use crate::model::communication::{Collective, Member, Series};
 use crate::query::export::sink::Sink;
 use crate::query::trace::Traced;
@@ -61,32 +59,16 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     })
 }
 
-fn location(traced: &Traced<'_>, row: TraceRowId) -> u64 {
-    traced.communication.row(row).location
-}
-
-/// By the ids of origin and target.
-fn accesses(traced: &Traced<'_>, report: &TrafficReport) -> BTreeMap<(u64, u64), Flow> {
-    let by_id = |(&(origin, target), &flow)| ((location(traced, origin), location(traced, target)), flow);
-    report.accesses.iter().map(by_id).collect()
-}
-
 fn document(traced: &Traced<'_>, report: &TrafficReport, instances: usize) -> Value {
     let messages = &report.messages;
     let pairs = messages.pairs.iter().map(|((sender, receiver), flow)| {
         json!({"sender": sender, "receiver": receiver, "count": flow.count, "bytes": flow.bytes})
     });
-    let rma = accesses(traced, report).into_iter().map(|((origin, target), Flow { count, bytes, bytes_got })| {
+    let rma = report.accesses_by_location(traced).into_iter().map(|((origin, target), Flow { count, bytes, bytes_got })| {
         json!({"origin": origin, "target": target, "count": count, "bytes_put": bytes, "bytes_get": bytes_got})
     });
-    let mut counts: BTreeMap<String, u64> = BTreeMap::new();
-    for line in &report.collectives {
-        *counts.entry(format!("{}:{}", line.series.family(), line.operation.name())).or_default() += line.total.count;
-    }
     let traffic = traced.traffic();
-    let mut first: Vec<&Collective> = traffic.collectives().collect();
-    first
-        .sort_by_cached_key(|it| (it.span().start, it.members.iter().map(|member| location(traced, member.row)).min()));
+    let first = traced.first_collectives(&traffic, instances);
     json!({
         "messages": {
             "matched": messages.matched,
@@ -96,18 +78,18 @@ fn document(traced: &Traced<'_>, report: &TrafficReport, instances: usize) -> Va
         },
         "rma": rma.collect::<Value>(),
         "collectives": {
-            "count": counts,
-            "first": first.iter().take(instances).map(|collective| instance(traced, collective)).collect::<Value>(),
+            "count": report.counts_by_operation(),
+            "first": first.iter().map(|collective| instance(traced, collective)).collect::<Value>(),
         },
     })
 }
 
 fn instance(traced: &Traced<'_>, collective: &Collective) -> Value {
     let mut members = collective.members.to_vec();
-    members.sort_by_key(|member| location(traced, member.row));
+    members.sort_by_key(|member| traced.location(member.row));
     let member = |Member { row, start, end, sent, received, .. }| {
         let [start, end] = [start, end].map(|time| traced.seconds(time as f64));
-        json!({"location": location(traced, row), "start": start, "end": end, "sent": sent, "received": received})
+        json!({"location": traced.location(row), "start": start, "end": end, "sent": sent, "received": received})
     };
     let (scope, id) = match collective.series {
         Series::Blocking(id) | Series::NonBlocking(id) => ("comm", id.0),
@@ -117,7 +99,7 @@ fn instance(traced: &Traced<'_>, collective: &Collective) -> Value {
         "family": collective.series.family(),
         "op": collective.operation.name(),
         scope: id,
-        "root": collective.root.map(|row| location(traced, row)),
+        "root": collective.root.map(|row| traced.location(row)),
         "members": members.into_iter().map(member).collect::<Value>(),
     })
 }
@@ -126,7 +108,7 @@ fn write_csv(traced: &Traced<'_>, report: &TrafficReport, out: &mut Sink<'_>) ->
     let mut csv = out.csv(b',');
     csv.header(["kind", "from", "to", "operation", "call", "scope", "count", "bytes", "bytes_get", "seconds"])?;
     let messages = report.messages.pairs.iter().map(|(&(from, to), &flow)| ("message", (from.into(), to.into()), flow));
-    let accesses = accesses(traced, report).into_iter().map(|(pair, flow)| ("rma", pair, flow));
+    let accesses = report.accesses_by_location(traced).into_iter().map(|(pair, flow)| ("rma", pair, flow));
     for (kind, (from, to), flow) in messages.chain(accesses) {
         csv.text(kind)?;
         let got = (kind == "rma").then_some(flow.bytes_got);
@@ -135,7 +117,7 @@ fn write_csv(traced: &Traced<'_>, report: &TrafficReport, out: &mut Sink<'_>) ->
         csv.end_record()?;
     }
     for line in &report.collectives {
-        let operation = format!("{}:{}", line.series.family(), line.operation.name());
+        let operation = line.operation_key();
         ["collective", "", "", &operation, &line.title, &line.scope].into_iter().try_for_each(|text| csv.text(text))?;
         [Some(line.total.count), Some(line.total.bytes_sent), None].into_iter().try_for_each(|it| csv.integer(it))?;
         csv.number(line.seconds)?;

@@ -10,7 +10,7 @@ use crate::analysis::view::ViewKind;
 use crate::cli::options::scaling::ScalingOptions;
 use crate::cli::options::view::{Printed, Shares, ViewOptions};
 use crate::cli::options::{Format, StudyOptions};
-use crate::cli::output::json::write_json_identity;
+use crate::cli::output::json::{write_json_identity, write_json_rows};
 use crate::cli::output::text::{cell_text, indented_name, number_format, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
@@ -21,7 +21,7 @@ use crate::progress::Progress;
 use crate::query::compare::scaling::{Losses, LossesOf};
 use crate::query::compare::{Against, MatchingOf, run_name};
 use crate::query::export::sink::{Sink, printable};
-use crate::query::export::table::{for_each_row, write_csv};
+use crate::query::export::table::write_csv;
 use crate::query::study::TableOf;
 
 /// Print where runs on more workers lose time
@@ -95,19 +95,17 @@ fn write_json(
     out.json(&table.runs().iter().map(|run| &run.label).collect::<Vec<_>>())?;
     out.put(r#","workers":"#)?;
     out.json(&losses.scaling.workers)?;
-    let mut opening = ",\"rows\":[\n{";
-    for_each_row(table, &listed.lines, columns, progress, |line, cells| {
-        out.put(std::mem::replace(&mut opening, ",\n{"))?;
+    out.put(",")?;
+    write_json_rows(table, &listed.lines, columns, out, progress, |line, cells, out| {
         write_json_identity(table, line, out)?;
         for key in [r#","loss":{"inclusive":"#, r#","exclusive":"#] {
             out.put(key)?;
             out.json(&cells.next().and_then(|cell| cell.number()))?;
         }
         out.put(r#"},"values":"#)?;
-        out.json(&cells.map(|cell| cell.number()).collect::<Vec<_>>())?;
-        out.put("}")
+        out.json(&cells.map(|cell| cell.number()).collect::<Vec<_>>())
     })?;
-    out.put("\n]}\n")
+    out.put("}\n")
 }
 
 fn write_summary(table: &Table, losses: &Losses, out: &mut Sink<'_>) -> Result<()> {

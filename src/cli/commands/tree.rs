@@ -11,7 +11,7 @@ use crate::analysis::table::outline::Sort;
 use crate::analysis::table::{Cell, Column, Quantity, RowId, Table};
 use crate::cli::options::view::{Printed, Shares, ViewOptions};
 use crate::cli::options::{Format, StudyOptions};
-use crate::cli::output::json::{write_json_identity, write_json_values};
+use crate::cli::output::json::{write_json_identity, write_json_rows, write_json_values};
 use crate::cli::output::text::{cell_text, counting_note, indented_name, number_format, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
@@ -20,7 +20,7 @@ use crate::figure::number::Style;
 use crate::model::{Scope, unit};
 use crate::progress::Progress;
 use crate::query::export::sink::{Sink, printable};
-use crate::query::export::table::{for_each_row, write_csv};
+use crate::query::export::table::write_csv;
 use crate::query::study::TableOf;
 
 const STATISTICS: [Statistic; 6] =
@@ -112,9 +112,9 @@ fn write_json(
     out: &mut Sink<'_>,
     progress: &Progress,
 ) -> Result<()> {
-    let mut opening = "{\"rows\":[\n{\"id\":";
-    for_each_row(table, &listed.lines, &columns(metrics, has_statistics), progress, |line, cells| {
-        out.put(std::mem::replace(&mut opening, ",\n{\"id\":"))?;
+    out.put("{")?;
+    write_json_rows(table, &listed.lines, &columns(metrics, has_statistics), out, progress, |line, cells, out| {
+        out.put(r#""id":"#)?;
         out.json(&table.stored_id(line.row, 0).map(|id| id.0))?;
         out.put(",")?;
         write_json_identity(table, line, out)?;
@@ -125,9 +125,9 @@ fn write_json(
         if has_statistics {
             write_json_statistics(metrics, cells, out)?;
         }
-        out.put("}")
+        Ok(())
     })?;
-    out.put("\n]}\n")
+    out.put("}\n")
 }
 
 fn write_json_statistics(metrics: &[&str], cells: &mut dyn Iterator<Item = &Cell>, out: &mut Sink<'_>) -> Result<()> {

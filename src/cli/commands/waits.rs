@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use crate::analysis::table::Runs;
@@ -17,11 +16,11 @@ use crate::error::{Error, Result};
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::progress::Progress;
 use crate::query::export::sink::Sink;
+use crate::query::export::table::path_field;
 use crate::query::trace::Traced;
-use crate::query::trace::waits::{Explained, WaitReport, WaitsOf, explain, path};
+use crate::query::trace::waits::{Explained, WaitReport, WaitsOf, for_each_explained, path};
 
 const LISTED_IN_TEXT: usize = 20;
-const MOST_NAMES_IN_CSV: usize = 64;
 
 /// List a trace's longest single waits, with the rank that was late and what it was running
 ///
@@ -71,21 +70,6 @@ fn pattern(runs: &Runs, name: &str) -> Result<Pattern> {
     })
 }
 
-/// A trace can have millions of waits, so they are explained in batches.
-fn for_each_explained(
-    traced: &Traced<'_>,
-    waits: &[Wait],
-    progress: &Progress,
-    mut write: impl FnMut(&Explained) -> Result<()>,
-) -> Result<()> {
-    progress.begin("Listing waits", waits.len() as u64);
-    waits.chunks(4096).try_for_each(|batch| {
-        let explained: Vec<_> = batch.par_iter().map(|&wait| explain(traced, wait, progress)).collect::<Result<_>>()?;
-        explained.iter().try_for_each(&mut write)?;
-        progress.advance(batch.len() as u64)
-    })
-}
-
 fn write_json(
     traced: &Traced<'_>,
     report: &WaitReport,
@@ -118,10 +102,7 @@ fn write_json(
 
 fn write_csv(traced: &Traced<'_>, waits: &[Wait], out: &mut Sink<'_>, progress: &Progress) -> Result<()> {
     let mut csv = out.csv(b',');
-    let joined = |context| {
-        let names = path(&traced.run.whole.tree, context);
-        names[names.len().saturating_sub(MOST_NAMES_IN_CSV)..].join(" > ")
-    };
+    let joined = |context| path_field(&path(&traced.run.whole.tree, context));
     csv.header(["pattern", "seconds", "start", "rank", "path", "cause", "cause_path"])?;
     for_each_explained(traced, waits, progress, |Explained { wait, seconds, start, running, .. }| {
         csv.text(wait.pattern.name())?;

@@ -1,9 +1,28 @@
 //! The parts of a row that every command writes alike in JSON.
 
 use crate::analysis::table::outline::Line;
-use crate::analysis::table::{Cell, Table};
+use crate::analysis::table::{Cell, Column, Table};
 use crate::error::Result;
+use crate::progress::Progress;
 use crate::query::export::sink::Sink;
+use crate::query::export::table::for_each_row;
+
+/// `"rows": […]`, with an object on a line of its own for each row. `fill` writes what stands between its braces.
+pub fn write_json_rows(
+    table: &Table,
+    lines: &[Line],
+    columns: &[Column],
+    out: &mut Sink<'_>,
+    progress: &Progress,
+    mut fill: impl FnMut(&Line, &mut dyn Iterator<Item = &Cell>, &mut Sink<'_>) -> Result<()>,
+) -> Result<()> {
+    let mut opening = "\"rows\":[\n{";
+    for_each_row(table, lines, columns, progress, |line, cells| {
+        out.put(std::mem::replace(&mut opening, "},\n{"))?;
+        fill(line, cells, out)
+    })?;
+    out.put("}\n]")
+}
 
 /// `"depth": …, "name": …, "kind": …, "file": …, "line": …, "call_line": …`, without braces.
 pub fn write_json_identity(table: &Table, line: &Line, out: &mut Sink<'_>) -> Result<()> {

@@ -29,21 +29,12 @@ struct Bar<'a> {
     remark: String,
 }
 
-/// `+12.1 %`, `new` or `gone`.
-fn relative(change: Change) -> String {
-    match change.0 {
-        [None, _] => "new".to_owned(),
-        [_, None] => "gone".to_owned(),
-        _ => change.relative().map(|fraction| Typeset.signed_percent(fraction)).unwrap_or_default(),
-    }
-}
-
 impl ChangeChart {
     fn bars(&self) -> Vec<Bar<'_>> {
         let functions = self.functions.iter().map(|(name, change)| Bar {
             name,
             difference: change.difference(),
-            remark: relative(*change),
+            remark: Typeset.relative(*change),
         });
         let rest =
             self.rest.iter().map(|(name, difference)| Bar { name, difference: *difference, remark: String::new() });
@@ -52,7 +43,7 @@ impl ChangeChart {
 
     fn summary(&self) -> String {
         let ([a, b], total) = (&self.runs, Typeset.signed_quantity(self.total.difference(), &self.unit));
-        format!("{total} in all ({}), from {a} to {b}", relative(self.total)).replace(" ()", "")
+        format!("{total} in all ({}), from {a} to {b}", Typeset.relative(self.total)).replace(" ()", "")
     }
 }
 

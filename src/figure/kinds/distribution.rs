@@ -8,6 +8,7 @@ use crate::analysis::statistics::Statistics;
 use crate::figure::color::{self, Rgb};
 use crate::figure::draw::axis::Labeller;
 use crate::figure::number::{NumberFormat, Style::Typeset};
+use crate::figure::words::capitalised;
 use crate::figure::{Axis, Canvas, Datum, Figure, Frame, Key, Layer, Look, Point};
 use crate::model::{RankId, RankKind, RankTable};
 
@@ -244,12 +245,6 @@ impl Distribution {
             NumberFormat::new(&self.subject.unit, series.statistics.max).exact(value)
         )
     }
-}
-
-/// Messages and names start in lower case, so that they can follow other words.
-pub fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// Of the run's hue, but clear against its own dots and bars.

@@ -1,6 +1,7 @@
 //! A flame graph: each row of a view as a bar below its parent, as wide as its cost.
 
 use super::distribution::{Side, Subject};
+use crate::analysis::compare::changes::Change;
 use crate::analysis::table::RowKey;
 use crate::figure::color::{self, Rgb};
 use crate::figure::draw::canvas::LINE_HEIGHT;
@@ -66,10 +67,8 @@ impl Bar {
     /// `+12.5 %`, `new` or `gone`
     fn change(&self) -> String {
         match self.values {
-            [None, _] => "new".to_owned(),
-            [_, None] => "gone".to_owned(),
-            [Some(0.0), _] => "from 0".to_owned(),
-            _ => Typeset.signed_percent(self.ratio() - 1.0),
+            [Some(0.0), Some(_)] => "from 0".to_owned(),
+            values => Typeset.relative(Change(values)),
         }
     }
 }

@@ -1,9 +1,10 @@
 //! A heat map with a lane for each thread or for each row of a view, and a panel for each run.
 
-use super::distribution::{Picked, Series, Slots, Subject, capitalised, header};
+use super::distribution::{Picked, Series, Slots, Subject, header};
 use crate::figure::color::{self, Rgb};
 use crate::figure::draw::canvas::LINE_HEIGHT;
 use crate::figure::number::Style::Typeset;
+use crate::figure::words::capitalised;
 use crate::figure::{Axis, Canvas, Data, Figure, Look, Rect, Spot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]

@@ -6,22 +6,23 @@ use rustc_hash::FxHashMap;
 
 use super::{Against, BY_FUNCTION};
 use crate::analysis::compare::changes::{self, Change};
+use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::{RowId, Table};
 use crate::error::{Error, Result};
 use crate::model::{Content, Metric, Scope, unit};
 use crate::progress::Progress;
-use crate::query::Engine;
 use crate::query::rows::label::Label;
 use crate::query::study::TableOf;
+use crate::query::{Engine, Study};
 
 /// A number, perhaps with a unit of its own: `0.1s`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Amount {
+pub struct LeastChange {
     number: f64,
     unit: String,
 }
 
-impl FromStr for Amount {
+impl FromStr for LeastChange {
     type Err = &'static str;
 
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
@@ -32,7 +33,7 @@ impl FromStr for Amount {
     }
 }
 
-impl Amount {
+impl LeastChange {
     pub fn in_unit_of(&self, metric: &Metric) -> Result<f64> {
         let factor = if self.unit.is_empty() { Some(1.0) } else { unit::conversion(&self.unit, &metric.unit) };
         factor.map(|factor| self.number * factor).ok_or_else(|| {
@@ -46,7 +47,7 @@ impl Amount {
 #[derive(Clone, Debug, Default)]
 pub struct Gate {
     pub fraction: f64,
-    pub amount: Amount,
+    pub amount: LeastChange,
 }
 
 /// A function, or the whole program, that grew too much.
@@ -59,12 +60,37 @@ pub struct Regression {
     pub change: Change,
 }
 
+/// What the gate found.
+pub struct Verdict {
+    pub gate: Gate,
+    pub metrics: Vec<SharedMetric>,
+    pub regressions: Vec<Regression>,
+}
+
 impl Gate {
+    /// Holds every later run against the baseline, in each of the metrics.
+    pub fn judge(
+        self,
+        study: &Study,
+        metrics: &[&SharedMetric],
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Verdict> {
+        let mut regressions = Vec::new();
+        for run in 1..study.runs.len() {
+            for shared in metrics {
+                let against = Against { study: study.clone(), metric: shared.metric.name.clone(), run };
+                regressions.extend(self.check(&against, engine, progress)?);
+            }
+        }
+        Ok(Verdict { gate: self, metrics: metrics.iter().copied().cloned().collect(), regressions })
+    }
+
     /// The total first, then the functions, the largest growth first.
-    pub fn check(&self, against: &Against, engine: &Engine, progress: &Progress) -> Result<Vec<Regression>> {
+    fn check(&self, against: &Against, engine: &Engine, progress: &Progress) -> Result<Vec<Regression>> {
         let comparison = against.comparison(engine, progress)?;
         let table = engine.get(&TableOf(against.study.clone(), BY_FUNCTION), progress)?;
-        let metric = &against.common_metric(&table.study)?.metric;
+        let metric = &against.common_metric(&table.prepared)?.metric;
         let amount = self.amount.in_unit_of(metric)?;
         let in_scope =
             |scope| changes::by_function(&table, &comparison, against.run, (&against.metric, scope), progress);
@@ -129,7 +155,7 @@ mod tests {
     #[test]
     fn an_amount_is_in_the_metrics_unit_unless_it_has_its_own() {
         let metric = Metric { name: "CPUTIME (usec)".into(), unit: "usec".into(), ..Metric::default() };
-        let amount = |text: &str| text.parse::<Amount>().ok().and_then(|amount| amount.in_unit_of(&metric).ok());
+        let amount = |text: &str| text.parse::<LeastChange>().ok().and_then(|amount| amount.in_unit_of(&metric).ok());
         assert_eq!(
             ["2s", "1.5e3", "20 ms"].map(|text| amount(text).map(f64::round)),
             [Some(2e6), Some(1500.0), Some(2e4)]

@@ -107,7 +107,7 @@ impl Query for MatchingOf {
         let Self(against) = self;
         let table = engine.get(&TableOf(against.study.clone(), ViewKind::TopDown), progress)?;
         let comparison = against.comparison(engine, progress)?;
-        let couple = Couple::new(&table.study, &comparison, against.run, &against.metric)?;
+        let couple = Couple::new(&table.prepared, &comparison, against.run, &against.metric)?;
         let coverage = couple.coverage(progress)?;
         let mut unpaired = Vec::new();
         for found in coverage.unpaired.iter().take(MOST_ROWS) {
@@ -119,12 +119,12 @@ impl Query for MatchingOf {
             unpaired.push(UnpairedRow { label: Label::of(&table, row), caller, run: found.run, share: found.share });
         }
         let best_share = coverage.shares.into_iter().flatten().fold(0.0, f64::max);
-        let trouble = couple.diagnose(&coverage, progress)?.map(|cause| explain(cause, best_share, &table.study));
+        let trouble = couple.diagnose(&coverage, progress)?.map(|cause| explain(cause, best_share, &table.prepared));
         Ok(Matching { matched: coverage.matched, shares: coverage.shares, unpaired, trouble })
     }
 }
 
-fn explain(diagnosis: Diagnosis, best_share: f64, study: &Runs) -> String {
+fn explain(diagnosis: Diagnosis, best_share: f64, prepared: &Runs) -> String {
     let extent = match best_share {
         ..0.1 => "Almost nothing pairs.",
         ..0.5 => "Less than half of the cost pairs.",
@@ -134,7 +134,7 @@ fn explain(diagnosis: Diagnosis, best_share: f64, study: &Runs) -> String {
         Diagnosis::NoSymbols(run) => format!(
             "Most of the cost of {} is in code without function names, as when symbols or the program structure \
              (hpcstruct) are missing.",
-            study.runs[run].label
+            prepared.runs[run].label
         ),
         Diagnosis::OtherPaths(share) => format!(
             "The call paths differ, but {} of the cost is in functions that both runs have.",

@@ -59,13 +59,13 @@ impl Losses {
 
 /// The study's scaling and its metric, provided that every run has values of that.
 pub fn checked<'a>(study: &Study, table: &'a Table, metric: &str) -> Result<(&'a Scaling, &'a Metric)> {
-    let scaling = table.study.scaling.as_ref().filter(|_| study.runs.len() > 1).ok_or_else(|| {
+    let scaling = table.prepared.scaling.as_ref().filter(|_| study.runs.len() > 1).ok_or_else(|| {
         Error::new("this needs a scaling study").advise("Give two or more runs, and choose --strong or --weak.")
     })?;
     for run in 1..study.runs.len() {
-        Against { run, ..Against::last_run(study, metric) }.common_metric(&table.study)?;
+        Against { run, ..Against::last_run(study, metric) }.common_metric(&table.prepared)?;
     }
-    Ok((scaling, &table.study.metrics.named(metric)?.metric))
+    Ok((scaling, &table.prepared.metrics.named(metric)?.metric))
 }
 
 /// A row's value per worker in each run; `None` where the run lacks the row.

@@ -10,6 +10,7 @@ use crate::query::rows::label::status;
 /// Without a bound, the paths of a deep recursion would grow with the square of its depth.
 pub const MOST_PATH_NAMES: usize = 64;
 
+const SEPARATOR: &str = " > ";
 /// Rows are written in blocks of about so many cells, which bounds the memory.
 const BLOCK_CELLS: usize = 2_000_000;
 
@@ -63,6 +64,11 @@ pub fn for_each_row(
     Ok(())
 }
 
+/// A call path as one field.
+pub fn path_field(names: &[String]) -> String {
+    names[names.len().saturating_sub(MOST_PATH_NAMES)..].join(SEPARATOR)
+}
+
 /// The names from the top row down to the current one, joined.
 #[derive(Default)]
 struct CallPath {
@@ -72,15 +78,13 @@ struct CallPath {
 }
 
 impl CallPath {
-    const SEPARATOR: &str = " > ";
-
     fn step(&mut self, depth: u32, name: &str) -> &str {
         while let Some((_, start)) = self.starts.pop_if(|(above, _)| *above >= depth) {
             self.text.truncate(start);
         }
         self.starts.push((depth, self.text.len()));
-        self.text.extend([Self::SEPARATOR, name]);
-        &self.text[self.starts[self.starts.len().saturating_sub(MOST_PATH_NAMES)].1 + Self::SEPARATOR.len()..]
+        self.text.extend([SEPARATOR, name]);
+        &self.text[self.starts[self.starts.len().saturating_sub(MOST_PATH_NAMES)].1 + SEPARATOR.len()..]
     }
 }
 

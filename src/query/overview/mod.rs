@@ -31,7 +31,7 @@ impl Query for FunctionFindings {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
         let table = engine.get(&TableOf(summed(&self.study), FUNCTIONS_VIEW), progress)?;
-        let shared = table.study.metrics.named(&self.metric)?;
+        let shared = table.prepared.metrics.named(&self.metric)?;
         let run = &table.runs()[0];
         let Some(own) = shared.runs[0] else { return Ok((shared.metric.clone(), Functions::default())) };
         Ok((run.experiment.metric(own.id).clone(), overview::functions(run, &*table.views[0], own.id, progress)?))

@@ -1,15 +1,10 @@
 //! The Overview's findings in words, for the window and the terminal.
 
-use crate::analysis::names::{demangle, shorten};
+use crate::analysis::names::short_name;
 use crate::analysis::overview::{Efficiency, Functions, Imbalance, MetricTotal, Shape};
 use crate::analysis::statistics::{Statistic, Statistics};
 use crate::figure::number::Style;
 use crate::model::Experiment;
-
-/// A stored name as the tables show it.
-pub fn short_name(stored: &str) -> String {
-    shorten(&demangle(stored)).into_owned()
-}
 
 /// `8 processes`, `96 threads`, `4 nodes`: whatever is known and says something.
 pub fn describe_shape(shape: Shape, style: Style) -> Vec<String> {

@@ -89,7 +89,7 @@ impl Query for FlameOf {
 
 /// The first and the last run that have the metric.
 fn sides(plot: &Plot, table: &Table) -> Result<Vec<Side>> {
-    let shared = table.study.metrics.named(&plot.metric)?;
+    let shared = table.prepared.metrics.named(&plot.metric)?;
     if !shared.metric.is_additive() {
         return Err(Error::new(format!("{} does not add up over callees, so it has no flame graph", plot.metric))
             .advise("Choose a measured metric, such as time."));

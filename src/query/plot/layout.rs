@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Plot, side};
+use super::Plot;
 use crate::analysis::ranks::groups::{Grouping, Groups, have_same_layout, places};
 use crate::analysis::run::Counted;
 use crate::analysis::table::{RowId, Table};
 use crate::analysis::view::ViewRow;
 use crate::error::Result;
 use crate::figure::kinds::distribution::{Points, Series, Side, Slots, Subject, group_label};
-use crate::figure::kinds::ranks::Ranks;
+
 use crate::model::{Combine, Content, Coordinates, RankId, RankKind, RankTable, Scope};
 use crate::progress::Progress;
 use crate::query::study::Prepared;
@@ -207,7 +207,7 @@ pub fn series(
 
 /// Says how a group's value comes from those of its threads.
 pub fn grouped_subject(plot: &Plot, table: &Table, row: RowId, scope: Scope) -> Result<Subject> {
-    let (subject, metric) = (plot.subject(table, row, scope)?, &table.study.metrics.named(&plot.metric)?.metric);
+    let (subject, metric) = (plot.subject(table, row, scope)?, &table.prepared.metrics.named(&plot.metric)?.metric);
     let how = match metric.over_ranks {
         _ if plot.grouping == Grouping::Rank || matches!(metric.content, Content::Formula { .. }) => "",
         Combine::Sum => ", summed",

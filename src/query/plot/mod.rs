@@ -125,7 +125,7 @@ impl Plot {
     }
 
     pub fn subject(&self, table: &Table, row: RowId, scope: Scope) -> Result<Subject> {
-        let metric = &table.study.metrics.named(&self.metric)?.metric;
+        let metric = &table.prepared.metrics.named(&self.metric)?.metric;
         let quantity = format!("{}, {}", unit::split_suffix(metric.title()).0, scope.name());
         Ok(Subject { row: name_in_run(table, row, self.only_run.unwrap_or(0)), quantity, unit: metric.unit.clone() })
     }
@@ -146,9 +146,6 @@ pub(super) fn row_name(table: &Table, row: RowId) -> String {
 
 /// Or in the first run that has the row.
 fn name_in_run(table: &Table, row: RowId, run: usize) -> String {
-    if row == RowId::ROOT {
-        return "Whole program".to_owned();
-    }
     let Label { short_name, detail, .. } = Label::in_run(table, row, run);
     detail.map_or(short_name.clone(), |detail| format!("{short_name} {detail}"))
 }

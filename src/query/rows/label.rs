@@ -1,6 +1,6 @@
 //! All that can be said of a row without reading a value.
 
-use crate::analysis::names::{demangle, shorten};
+use crate::analysis::names::{demangle, short_name, shorten};
 use crate::analysis::table::{RowId, RowKey, Table};
 use crate::analysis::view::Role;
 use crate::model::{Category, FunctionId, Kind};
@@ -42,7 +42,7 @@ impl Label {
         let stored_name = row_site.name(symbols).into_owned();
         let full_name = demangle(&stored_name).into_owned();
         let has_host = row_site.is_named_by_place() && site.function != FunctionId::default();
-        let host = has_host.then(|| format!("in {}", shorten(&demangle(&function.name))));
+        let host = has_host.then(|| format!("in {}", short_name(&function.name)));
         Self {
             key: table.key(row),
             kind: site.kind,

@@ -12,7 +12,7 @@ use crate::analysis::time_range;
 use crate::analysis::traffic::Traffic;
 use crate::analysis::waits::totals::Extract;
 use crate::error::{Error, Result};
-use crate::model::communication::Communication;
+use crate::model::communication::{Collective, Communication};
 use crate::model::{RankId, Ticks, Trace, TraceRowId};
 use crate::progress::Progress;
 
@@ -50,6 +50,20 @@ impl<'a> Traced<'a> {
 
     pub fn label(&self, row: TraceRowId) -> String {
         self.trace.rows().label(RankId(row.0))
+    }
+
+    /// The id that the trace's file gives the row.
+    pub fn location(&self, row: TraceRowId) -> u64 {
+        self.communication.row(row).location
+    }
+
+    /// By start, and then by their members' least id.
+    pub fn first_collectives<'b>(&self, traffic: &'b Traffic<'_>, count: usize) -> Vec<&'b Collective> {
+        let least_id = |it: &Collective| it.members.iter().map(|member| self.location(member.row)).min();
+        let mut first: Vec<&Collective> = traffic.collectives().collect();
+        first.sort_by_cached_key(|it| (it.span().start, least_id(it)));
+        first.truncate(count);
+        first
     }
 
     pub fn traffic(&self) -> Traffic<'a> {

@@ -52,7 +52,25 @@ fn title(series: Series, operation: Operation, function: &Function) -> String {
     }
 }
 
+impl CollectiveLine {
+    /// `blocking:allreduce`
+    pub fn operation_key(&self) -> String {
+        format!("{}:{}", self.series.family(), self.operation.name())
+    }
+}
+
 impl TrafficReport {
+    pub fn counts_by_operation(&self) -> BTreeMap<String, u64> {
+        let mut counts = BTreeMap::new();
+        self.collectives.iter().for_each(|line| *counts.entry(line.operation_key()).or_default() += line.total.count);
+        counts
+    }
+
+    pub fn accesses_by_location(&self, traced: &Traced<'_>) -> BTreeMap<(u64, u64), Flow> {
+        let by_id = |(&(origin, target), &flow)| ((traced.location(origin), traced.location(target)), flow);
+        self.accesses.iter().map(by_id).collect()
+    }
+
     pub fn usual_kind(&self) -> TrafficKind {
         if self.sent.count == 0 && self.accessed.count > 0 { TrafficKind::Rma } else { TrafficKind::Messages }
     }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Traced;
-use crate::analysis::names::{demangle, shorten};
+use crate::analysis::names::short_name;
 use crate::analysis::run::Run;
 use crate::analysis::time_range::durations;
 use crate::analysis::waits::totals::{Focus, Total};
@@ -163,13 +163,9 @@ pub fn path(tree: &Tree, context: ContextId) -> Vec<String> {
     names
 }
 
-fn short_name(tree: &Tree, context: ContextId) -> String {
-    shorten(&demangle(&tree.name(context))).into_owned()
-}
-
 /// The call comes first, so that a narrow list cuts the caller off.
 fn call_in_caller(tree: &Tree, context: ContextId) -> String {
-    let name = |context| short_name(tree, context);
+    let name = |context| short_name(&tree.name(context));
     match tree.parent(context) {
         None => "outside any call".into(),
         Some(ContextId::ROOT) => name(context),
@@ -177,7 +173,7 @@ fn call_in_caller(tree: &Tree, context: ContextId) -> String {
     }
 }
 
-pub fn explain(traced: &Traced<'_>, wait: Wait, progress: &Progress) -> Result<Explained> {
+fn explain(traced: &Traced<'_>, wait: Wait, progress: &Progress) -> Result<Explained> {
     progress.check()?;
     let tree = &traced.run.whole.tree;
     let spent = wait.cause().map(|late| durations(traced.trace, late, &(wait.start..wait.end))).transpose()?;
@@ -207,4 +203,19 @@ fn subject(traced: &Traced<'_>, wait: &Wait) -> Option<String> {
     let collective = wait.collective(communication)?;
     let (operation, members) = (collective.operation.name(), Style::Plain.counted(collective.members.len(), "rank"));
     Some(format!("{operation} of {members} on {}", communication.series_name(collective.series)))
+}
+
+/// A trace can have millions of waits, so they are explained in batches.
+pub fn for_each_explained(
+    traced: &Traced<'_>,
+    waits: &[Wait],
+    progress: &Progress,
+    mut write: impl FnMut(&Explained) -> Result<()>,
+) -> Result<()> {
+    progress.begin("Listing waits", waits.len() as u64);
+    waits.chunks(4096).try_for_each(|batch| {
+        let explained: Vec<_> = batch.par_iter().map(|&wait| explain(traced, wait, progress)).collect::<Result<_>>()?;
+        explained.iter().try_for_each(&mut write)?;
+        progress.advance(batch.len() as u64)
+    })
 }

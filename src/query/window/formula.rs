@@ -35,7 +35,7 @@ impl Query for FormulaPreview {
         let mut study = self.study.clone();
         study.formulas.push(self.formula.clone());
         let table = engine.get(&TableOf(study, ViewKind::Flat(FlatLevel::Function)), progress)?;
-        let run = table.study.metrics.named(&self.formula.name)?.having().next().unwrap_or(0);
+        let run = table.prepared.metrics.named(&self.formula.name)?.having().next().unwrap_or(0);
         let [inclusive, exclusive] =
             Scope::BOTH.map(|scope| Column::new(&self.formula.name, scope, Quantity::Value(run)));
         let pruning = Pruning { most: Some(PREVIEW_FUNCTIONS), least: None };

@@ -42,7 +42,7 @@ impl Query for OtherChangesOf {
         let others = metrics
             .filter(|metric| metric.name != against.metric)
             .map(|metric| (Against { metric: metric.name.clone(), ..against.clone() }, metric));
-        let common = others.filter(|(other, _)| other.common_metric(&table.study).is_ok());
+        let common = others.filter(|(other, _)| other.common_metric(&table.prepared).is_ok());
         let mut totals =
             common.map(|(other, metric)| Ok((metric, other.total(&table, progress)?))).collect::<Result<Vec<_>>>()?;
         totals.sort_by_key(|(_, change)| change.difference() == 0.0);

@@ -118,7 +118,7 @@ fn page_column(listed: &Listed, range: Range<usize>, column: &Column, progress: 
     let mut cells = table.cells(&rows, column, progress)?;
     let largest = cells.drain(range.len()..).filter_map(|cell| cell.number()).map(f64::abs).fold(0.0, f64::max);
     let total = match column.quantity {
-        Quantity::Value(run) if table.study.metrics.named(&column.metric)?.metric.is_additive() => {
+        Quantity::Value(run) if table.prepared.metrics.named(&column.metric)?.metric.is_additive() => {
             Some(table.total(run, &column.metric, progress)?).filter(|&total| total > 0.0)
         }
         _ => None,

@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::Verdict;
 use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Cell, Column, Table};
-use crate::cli::output::json::{write_json_identity, write_json_values};
+use crate::cli::output::json::{write_json_identity, write_json_rows, write_json_values};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::query::compare::Matching;
-use crate::query::compare::gate::Regression;
+use crate::query::compare::gate::{Regression, Verdict};
 use crate::query::export::sink::Sink;
-use crate::query::export::table::{for_each_row, run_letter};
+use crate::query::export::table::run_letter;
 use crate::query::rows::label::status;
 
 pub struct Document<'a> {
@@ -45,9 +44,8 @@ impl Document<'_> {
         }
         let sides: Vec<String> = (0..runs.len()).map(run_letter).collect();
         let deltas: Vec<String> = (1..runs.len()).map(|run| key_for("delta", run)).collect();
-        let mut opening = ",\"rows\":[\n{";
-        for_each_row(self.table, lines, columns, progress, |line, cells| {
-            out.put(std::mem::replace(&mut opening, ",\n{"))?;
+        out.put(",")?;
+        write_json_rows(self.table, lines, columns, out, progress, |line, cells, out| {
             write_json_identity(self.table, line, out)?;
             write!(out, r#","status":"{}""#, status(self.table, line.row))?;
             for (run, key) in sides.iter().enumerate() {
@@ -58,9 +56,9 @@ impl Document<'_> {
                 write!(out, r#","{key}":{{"#)?;
                 self.write_scopes(cells, out)?;
             }
-            out.put("}")
+            Ok(())
         })?;
-        out.put("\n]}\n")
+        out.put("}\n")
     }
 
     fn write_side(

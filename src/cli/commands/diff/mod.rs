@@ -1,5 +1,6 @@
 //! `rankscope diff`
 
+mod findings;
 mod json;
 mod text;
 
@@ -18,7 +19,7 @@ use crate::error::Result;
 use crate::model::Scope;
 use crate::progress::Progress;
 use crate::query::Study;
-use crate::query::compare::gate::{Amount, Gate, Regression};
+use crate::query::compare::gate::{Gate, LeastChange, Verdict};
 use crate::query::compare::{Against, MatchingOf};
 use crate::query::export::table::write_csv;
 use crate::query::study::TableOf;
@@ -48,7 +49,7 @@ pub struct Arguments {
 
     /// The growth that the gate ignores, in the unit of A's metric or in its own: 0.1s
     #[arg(long, value_name = "AMOUNT", help_heading = "Gate")]
-    min_change: Option<Amount>,
+    min_change: Option<LeastChange>,
 
     #[command(flatten)]
     view: ViewOptions,
@@ -62,13 +63,6 @@ enum Order {
     Inclusive,
     Exclusive,
     Name,
-}
-
-/// What the gate found.
-struct Verdict {
-    gate: Gate,
-    metrics: Vec<SharedMetric>,
-    regressions: Vec<Regression>,
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<ExitCode> {
@@ -95,14 +89,7 @@ impl Arguments {
             // Where a later run lacks the baseline's main metric, some other common one is no substitute.
             metrics = vec![if study.metric_pairs.is_empty() { &runs.metrics.0[0] } else { metrics[0] }];
         }
-        let mut regressions = Vec::new();
-        for run in 1..runs.runs.len() {
-            for shared in &metrics {
-                let against = Against { study: study.clone(), metric: shared.metric.name.clone(), run };
-                regressions.extend(gate.check(&against, &session.engine, &session.progress)?);
-            }
-        }
-        Ok(Some(Verdict { gate, metrics: metrics.into_iter().cloned().collect(), regressions }))
+        gate.judge(study, &metrics, &session.engine, &session.progress).map(Some)
     }
 
     /// The last run's change, or the values where there is none.
@@ -147,8 +134,8 @@ fn print(
     matchings
         .iter()
         .flat_map(|matching| &matching.trouble)
-        .for_each(|trouble| session.warn(&format!("{trouble} {}", text::OFFER)));
-    text::metric_advice(runs, metrics[0]).iter().for_each(|advice| session.warn(advice));
+        .for_each(|trouble| session.warn(&format!("{trouble} {}", findings::OFFER)));
+    findings::metric_advice(runs, metrics[0]).iter().for_each(|advice| session.warn(advice));
 
     let names: Vec<&str> = metrics.iter().map(|shared| &*shared.metric.name).collect();
     let later = 1..runs.runs.len();
@@ -158,7 +145,7 @@ fn print(
         return session.print(|out| document.write(&listed.lines, &columns(values, &names), out, progress));
     }
     for regression in verdict.iter().flat_map(|verdict| &verdict.regressions) {
-        tell("regression", &text::describe(regression));
+        tell("regression", &findings::describe(regression));
     }
     let columns = columns(values.chain(later.map(Quantity::Ratio)), &names);
     session.print(|out| write_csv(&table, &listed.lines, &columns, out, progress))

@@ -1,6 +1,7 @@
 //! The report for people.
 
 use super::{Report, Total};
+use crate::analysis::names::short_name;
 use crate::analysis::overview::{Functions, MetricTotal};
 use crate::analysis::statistics::Statistic;
 use crate::cli::output::text::write_restrictions;
@@ -9,7 +10,7 @@ use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::model::{Content, Metric, RankId, RankTable};
 use crate::query::export::sink::{Sink, printable};
-use crate::query::overview::{self, Times, short_name};
+use crate::query::overview::{self, Times};
 
 const STYLE: Style = Style::Plain;
 

@@ -159,7 +159,7 @@ fn study_words(study: &Study, table: &Table, words: &mut Words) {
     words.option("thread", study.ranks.threads.as_ref());
     words.flag("all-ranks", study.counting == Counting::All);
     words.flag("per-process", study.per_process);
-    if let Some(scaling) = &table.study.scaling {
+    if let Some(scaling) = &table.prepared.scaling {
         words.flag(scaling.kind.name(), true);
         let is_corrected = study.scaling.as_ref().is_some_and(|choice| !choice.workers.is_empty());
         let counts: Vec<String> = scaling.workers.iter().map(usize::to_string).collect();
