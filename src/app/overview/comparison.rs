@@ -13,7 +13,7 @@ use crate::app::theme::{PADDING, TIGHT};
 use crate::app::widgets::segmented;
 use crate::figure::Figure;
 use crate::query::compare::{Against, BY_FUNCTION, Changes, ChangesOf};
-use crate::query::plot::comparison::{CHANGE_ROWS, change_chart};
+use crate::query::plot::changes::{CHANGE_ROWS, change_chart};
 use crate::query::plot::ranks::{Body, RankPlotOf};
 use crate::query::plot::{Plot, PlotKind};
 use crate::query::window::activity_changes::ActivityChangesOf;

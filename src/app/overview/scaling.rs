@@ -12,7 +12,7 @@ use crate::app::theme::Palette;
 use crate::app::widgets::{Icon, notice};
 use crate::query::compare::scaling::{Losses, LossesOf};
 use crate::query::compare::{Against, BY_FUNCTION};
-use crate::query::plot::comparison::CHANGE_ROWS;
+use crate::query::plot::changes::CHANGE_ROWS;
 use crate::query::plot::{Plot, PlotKind};
 use crate::query::window::overview::CurveOf;
 

@@ -1,5 +1,7 @@
 //! The bars of a flame graph, read level by level down to those too thin to see.
 
+use std::sync::Arc;
+
 use super::{Plot, name_in_run, row_name};
 use crate::analysis::table::search::Matcher;
 use crate::analysis::table::{RowId, Table};
@@ -8,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::figure::color;
 use crate::figure::kinds::distribution::{Side, Subject};
 use crate::figure::kinds::flame::{Bar, Flame};
+use crate::figure::{Figure, Look};
 use crate::model::{Kind, Scope, base_name};
 use crate::progress::Progress;
 use crate::query::rows::label::Label;
@@ -22,6 +25,10 @@ const MOST_CALLER_LEVELS: usize = 48;
 
 /// Of frames and loops between a row that both runs have and its parent in both.
 const DEEPEST_WRAPPER: usize = 12;
+
+pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
+    Ok(engine.get(&FlameOf(plot.clone()), progress)?)
+}
 
 /// The plot's row is the top bar.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

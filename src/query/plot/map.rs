@@ -11,12 +11,17 @@ use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::error::{Error, Result};
 use crate::figure::kinds::distribution::{Points, Series, Slots, Subject};
 use crate::figure::kinds::map::{Lane, Map, MapLayout, Panel};
+use crate::figure::{Figure, Look};
 use crate::model::{RankAxis, RankKind, Scope};
 use crate::progress::Progress;
 use crate::query::study::TableOf;
 use crate::query::{Engine, Query};
 
 const MAP_ROWS: usize = 10;
+
+pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
+    Ok(engine.get(&MapOf(plot.clone()), progress)?)
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MapOf(pub Plot);

@@ -6,13 +6,17 @@ use std::sync::Arc;
 use super::Plot;
 use crate::analysis::traffic::Flow;
 use crate::error::Result;
-use crate::figure::Figure;
 use crate::figure::kinds::matrix::{Entry, Matrix, TrafficKind};
+use crate::figure::{Figure, Look};
 use crate::model::{RankId, TraceRowId};
 use crate::progress::Progress;
 use crate::query::study::Prepared;
 use crate::query::trace::traffic::TrafficOf;
 use crate::query::{Engine, Query};
+
+pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
+    Ok(Arc::clone(&*engine.get(&MatrixOf(plot.clone()), progress)?))
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MatrixOf(pub Plot);

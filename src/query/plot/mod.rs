@@ -1,20 +1,22 @@
-//! From a description of a plot to its figure. Each kind has a line in `Plot::figure`.
+//! From a description of a plot to its figure. Each kind has a file here, and a line in `kinds`.
 
-pub mod comparison;
+mod band;
+pub mod changes;
 mod export;
 pub mod flame;
+mod iterations;
+mod kinds;
 mod layout;
 pub mod map;
 pub mod matrix;
 pub mod ranks;
-mod summaries;
+pub mod scaling;
+
 #[cfg(test)]
 mod tests;
 pub mod timeline;
 
 use std::sync::Arc;
-
-pub use export::Export;
 
 use super::rows::label::Label;
 use super::study::TableOf;
@@ -26,43 +28,11 @@ use crate::error::{Error, Result};
 use crate::figure::kinds::distribution::{Side, Subject};
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
-use crate::figure::{Figure, Look};
 use crate::model::{Scope, unit};
 use crate::progress::Progress;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
-pub enum PlotKind {
-    /// One row's value on every rank
-    #[default]
-    Ranks,
-    /// The same values, smallest first
-    Sorted,
-    /// How many ranks have which value
-    Histogram,
-    /// A heat map of processes and threads, or of rows and ranks
-    Map,
-    /// A flame graph; of two runs, coloured by the change
-    Flame,
-    /// What each rank of a trace did when, with its messages and waits
-    Timeline,
-    /// The functions whose cost changed most between two runs
-    Changes,
-    /// One row's cost against the number of workers, with --strong or --weak
-    Scaling,
-    /// Who sends how much to whom, in a trace
-    Matrix,
-    /// The minimum, mean and maximum over ranks of a row and those below it
-    Band,
-    /// One row's value in each recorded iteration
-    Iterations,
-}
-
-impl PlotKind {
-    /// Whether it has an axis of values or a colour scale, which can be logarithmic.
-    pub fn has_log(self) -> bool {
-        !matches!(self, Self::Timeline | Self::Flame | Self::Changes)
-    }
-}
+pub use export::Export;
+pub use kinds::PlotKind;
 
 /// All that decides what a figure shows. A kind ignores the fields that do not concern it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -91,27 +61,17 @@ pub struct Plot {
 }
 
 impl Plot {
-    /// `look` tells how many pixels there are to fill.
-    pub fn figure(&self, look: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
-        Ok(match self.kind {
-            PlotKind::Ranks | PlotKind::Sorted | PlotKind::Histogram => ranks::figure(self, engine, progress)?,
-            PlotKind::Map => engine.get(&map::MapOf(self.clone()), progress)?,
-            PlotKind::Flame => engine.get(&flame::FlameOf(self.clone()), progress)?,
-            PlotKind::Timeline => Arc::new(timeline::figure(self, look, engine, progress)?),
-            PlotKind::Changes => Arc::new(comparison::changes(self, engine, progress)?),
-            PlotKind::Scaling => Arc::new(comparison::scaling(self, engine, progress)?),
-            PlotKind::Matrix => Arc::clone(&*engine.get(&matrix::MatrixOf(self.clone()), progress)?),
-            PlotKind::Band => Arc::new(summaries::band(self, engine, progress)?),
-            PlotKind::Iterations => Arc::new(summaries::iterations(self, engine, progress)?),
-        })
+    fn check_only_run(&self) -> Result<()> {
+        match self.only_run.filter(|&run| run >= self.study.runs.len()) {
+            Some(run) => Err(Error::new(format!("there is no run {run} to draw")).advise("Count the paths from 0.")),
+            None => Ok(()),
+        }
     }
 
     /// The view's table, and the row in it: the root where it has none for the key.
     pub fn locate(&self, engine: &Engine, progress: &Progress) -> Result<(Arc<Table>, RowId)> {
         let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
-        if self.only_run.is_some_and(|run| run >= table.runs().len()) {
-            return Err(Error::new("the run to draw is not among those given"));
-        }
+        self.check_only_run()?;
         let row = table.locate(self.row)?.unwrap_or(RowId::ROOT);
         Ok((table, row))
     }

@@ -1,16 +1,19 @@
-//! One row's values on the ranks of every run, side by side along one axis.
+//! One row's values on the ranks of every run: in order, sorted, or as a histogram.
 
 use std::sync::Arc;
 
+use super::band::band;
+use super::iterations::iterations;
 use super::layout::{grouped_subject, layout, series};
 use super::map::MapOf;
-use super::{Plot, PlotKind, name_in_run, side, summaries};
+use super::scaling::curve;
+use super::{Plot, PlotKind, name_in_run, side};
 use crate::error::{Error, Result};
-use crate::figure::Figure;
 use crate::figure::kinds::distribution::{Distribution, RankChart};
 use crate::figure::kinds::histogram::Histogram;
 use crate::figure::kinds::map::Map;
 use crate::figure::kinds::ranks::Ranks;
+use crate::figure::{Figure, Look};
 use crate::progress::Progress;
 use crate::query::{Engine, Query};
 
@@ -77,14 +80,12 @@ impl Query for RankPlotOf {
         let plot = &self.0;
         let shared = Plot { kind: PlotKind::Ranks, only_run: None, bins: None, map: None, top: None, ..plot.clone() };
         let distribution = engine.get(&DistributionOf(shared), progress)?;
-        let iterations = summaries::iterations(plot, engine, progress);
+        let iterations = iterations(plot, engine, progress);
         let has_iterations = iterations.is_ok();
         let body = match plot.kind {
-            PlotKind::Scaling => Ok(Body::Other(Arc::new(super::comparison::scaling(plot, engine, progress)?))),
+            PlotKind::Scaling => Ok(Body::Other(Arc::new(curve(plot, engine, progress)?))),
             PlotKind::Iterations => iterations.map(|figure| Body::Other(Arc::new(figure))),
-            _ if distribution.series.is_empty() => {
-                summaries::band(plot, engine, progress).map(|band| Body::Other(Arc::new(band)))
-            }
+            _ if distribution.series.is_empty() => band(plot, engine, progress).map(|band| Body::Other(Arc::new(band))),
             PlotKind::Map => engine.get(&MapOf(plot.clone()), progress).map(Body::Map),
             PlotKind::Sorted => Ok(Body::Chart(Arc::new(Ranks::sorted(distribution.clone(), plot.only_run)))),
             PlotKind::Histogram => {
@@ -101,8 +102,7 @@ impl Query for RankPlotOf {
     }
 }
 
-pub(super) fn figure(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
-    plot.locate(engine, progress)?;
+pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
     Ok(match &engine.get(&RankPlotOf(plot.clone()), progress)?.body {
         Body::Chart(chart) => chart.clone(),
         Body::Map(map) => map.clone(),

@@ -8,7 +8,7 @@ use super::*;
 use crate::analysis::metrics::formulas::Formula;
 use crate::demo::kamping::{Document, Node};
 use crate::figure::kinds::distribution::choice_of;
-use crate::figure::{Datum, Scene, Size, file};
+use crate::figure::{Datum, Figure, Look, Scene, Size, file};
 
 /// A timer's depth, name, and value on each rank.
 type Timer<'a> = (usize, &'a str, &'a [f64]);

@@ -1,10 +1,12 @@
 //! The timeline as a plot. The study's time range and ranks frame it, and the plot's row is highlighted.
 
+use std::sync::Arc;
+
 use super::Plot;
 use crate::analysis::timeline::overlay::Layer;
 use crate::error::{Error, Result};
-use crate::figure::Look;
-use crate::figure::timeline::{Timeline, row_label};
+use crate::figure::timeline::row_label;
+use crate::figure::{Figure, Look};
 use crate::model::TraceRowId;
 use crate::progress::Progress;
 use crate::query::Engine;
@@ -30,11 +32,9 @@ pub struct TimelineOptions {
     pub without: Vec<Layer>,
 }
 
-pub fn figure(plot: &Plot, look: &Look, engine: &Engine, progress: &Progress) -> Result<Timeline> {
+pub(super) fn figure(plot: &Plot, look: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
     let run = plot.only_run.or((plot.study.runs.len() == 1).then_some(0));
-    let run = run
-        .filter(|&run| run < plot.study.runs.len())
-        .ok_or_else(|| Error::new("a timeline shows one run").advise("Give one path."))?;
+    let run = run.ok_or_else(|| Error::new("a timeline shows one run").advise("Give one path."))?;
     let (source, options) = (&plot.study.runs[run], &plot.timeline);
     let digest = engine.get(&DigestOf(source.clone()), progress)?;
     let rows = || (0..digest.trace.rows().len()).map(TraceRowId::new);
@@ -63,5 +63,5 @@ pub fn figure(plot: &Plot, look: &Look, engine: &Engine, progress: &Progress) ->
         highlight: (!plot.row.is_root()).then_some((plot.view, plot.row)),
         has_overview: false,
     };
-    choice.figure(look, engine, progress)
+    Ok(Arc::new(choice.figure(look, engine, progress)?))
 }

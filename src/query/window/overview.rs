@@ -12,7 +12,7 @@ use crate::progress::Progress;
 use crate::query::compare::Against;
 use crate::query::overview::summed;
 use crate::query::plot::Plot;
-use crate::query::plot::comparison::scaling;
+use crate::query::plot::scaling::curve;
 use crate::query::study::{Prepared, TableOf};
 use crate::query::{Engine, Query, Study};
 
@@ -58,6 +58,6 @@ impl Query for CurveOf {
     type Answer = Arc<dyn Figure>;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
-        Ok(Arc::new(scaling(&self.0, engine, progress)?))
+        Ok(Arc::new(curve(&self.0, engine, progress)?))
     }
 }

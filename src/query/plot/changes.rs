@@ -1,24 +1,26 @@
-//! The figures of a comparison: its largest changes, and a row against the number of workers.
+//! The functions whose cost changed most between two runs.
+
+use std::sync::Arc;
 
 use super::Plot;
 use crate::error::Result;
 use crate::figure::kinds::changes::ChangeChart;
-use crate::figure::kinds::scaling::ScalingCurve;
 use crate::figure::number::Style;
+use crate::figure::{Figure, Look};
 use crate::model::unit;
 use crate::progress::Progress;
 use crate::query::Engine;
-use crate::query::compare::{Against, Changes, ChangesOf, scaling};
+use crate::query::compare::{Against, Changes, ChangesOf};
 
 pub const CHANGE_ROWS: usize = 10;
 
 /// Of the run that the plot names, or else of the last.
-pub(super) fn changes(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<ChangeChart> {
+pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
     let mut against = Against::last_run(&plot.study, &plot.metric);
     against.run = plot.only_run.filter(|&run| run > 0).unwrap_or(against.run);
     let changes = engine.get(&ChangesOf { against, most: plot.top.unwrap_or(CHANGE_ROWS) }, progress)?;
 
-    Ok(change_chart(&changes, changes.functions.len()))
+    Ok(Arc::new(change_chart(&changes, changes.functions.len())))
 }
 
 /// With the first `count` functions.
@@ -36,15 +38,4 @@ pub fn change_chart(changes: &Changes, count: usize) -> ChangeChart {
             .collect(),
         rest: changes.rest(count).map(|rest| (others, rest)),
     }
-}
-
-pub fn scaling(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<ScalingCurve> {
-    let (table, row) = plot.locate(engine, progress)?;
-    let (checked, scope) = (scaling::checked(&plot.study, &table, &plot.metric)?, plot.scope_of(row));
-    let values = scaling::per_worker(&table, checked, row, scope, progress)?;
-    Ok(ScalingCurve {
-        subject: plot.subject(&table, row, scope)?,
-        scaling: checked.0.clone(),
-        runs: table.runs().iter().map(|run| run.label.clone()).zip(values).collect(),
-    })
 }
