@@ -3,6 +3,7 @@
 pub mod completion;
 pub mod evaluate;
 pub mod formulas;
+pub mod linear;
 pub mod suggestions;
 
 use crate::error::{Error, Result};

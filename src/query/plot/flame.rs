@@ -3,6 +3,9 @@
 use std::sync::Arc;
 
 use super::{Plot, name_in_run, row_name};
+use crate::analysis::metrics::MetricInRun;
+use crate::analysis::metrics::linear::adds_up;
+use crate::analysis::run::Run;
 use crate::analysis::table::search::Matcher;
 use crate::analysis::table::{RowId, Table};
 use crate::analysis::view::ViewKind;
@@ -97,9 +100,11 @@ impl Query for FlameOf {
 /// The first and the last run that have the metric.
 fn sides(plot: &Plot, table: &Table) -> Result<Vec<Side>> {
     let shared = table.prepared.metrics.named(&plot.metric)?;
-    if !shared.metric.is_additive() {
+    let has_no_parts =
+        |(run, own): (&Run, &Option<MetricInRun>)| own.is_some_and(|own| !adds_up(&run.experiment.metrics, own.id));
+    if table.runs().iter().zip(&shared.runs).any(has_no_parts) {
         return Err(Error::new(format!("{} does not add up over callees, so it has no flame graph", plot.metric))
-            .advise("Choose a measured metric, such as time."));
+            .advise("Choose a measured metric, or a formula that only adds, subtracts and scales such metrics."));
     }
     let mut sides = plot.sides(table);
     sides.retain(|side| shared.runs[side.run].is_some());

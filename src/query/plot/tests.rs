@@ -126,6 +126,14 @@ fn a_search_marks_its_bars() {
 }
 
 #[test]
+fn a_formula_that_adds_up_has_a_flame_graph() {
+    let mut bench = Bench::new(&[SOLVER]);
+    bench.plot.study.formulas.push(Formula { name: "share".into(), text: "100 * time / @time".into() });
+    bench.plot.metric = "share".into();
+    assert_eq!(bench.rows(PlotKind::Flame)[1..], ["1 main 0 100 100", "2 solve 0 60 60", "2 setup 60 20 20"]);
+}
+
+#[test]
 fn a_ratio_has_no_flame_graph() {
     let mut bench = Bench::new(&[SOLVER]);
     bench.plot.study.formulas.push(Formula { name: "inverse".into(), text: "1 / time".into() });
