@@ -1,4 +1,5 @@
-//! A folder per format, and `common` for what they share. Each format is a leaf that fills the model; `FORMATS` is the only list of them.
+//! A folder per format, and `common` for what they share. Each format is a leaf that fills the model; `FORMATS` is
+//! the only list of them.
 
 mod common;
 mod cubex;
@@ -33,19 +34,18 @@ impl Request<'_> {
 }
 
 struct Format {
+    /// What a user can give, for the advice where nothing is recognised.
+    what: &'static str,
+    /// The names, without extension, that the profiler always gives its main files.
+    standard_stems: &'static [&'static str],
     /// A quick look at the content, which also claims damaged files so that `open` can explain them.
     recognises: fn(&Path) -> bool,
     open: fn(&Request<'_>) -> Result<Experiment>,
 }
 
 /// The first that recognises a path opens it, so a trace comes before the reports beside it.
-const FORMATS: &[Format] = &[
-    Format { recognises: hpctoolkit_sparse::recognises, open: hpctoolkit_sparse::open },
-    Format { recognises: hpctoolkit_xml::recognises, open: hpctoolkit_xml::open },
-    Format { recognises: otf2::recognises, open: otf2::open },
-    Format { recognises: cubex::recognises, open: cubex::open },
-    Format { recognises: kamping::recognises, open: kamping::open },
-];
+const FORMATS: &[Format] =
+    &[hpctoolkit_sparse::FORMAT, hpctoolkit_xml::FORMAT, otf2::FORMAT, cubex::FORMAT, kamping::FORMAT];
 
 pub fn open(request: &Request<'_>) -> Result<Experiment> {
     let path = request.path;
@@ -62,10 +62,8 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
             Ok(found) if found.len() == 0 => "the file is empty",
             _ => "no experiment and no KaMPIng timers found",
         };
-        Error::in_file(path, cause).advise(
-            "Give an HPCToolkit database (with meta.db or experiment.xml), a Score-P folder, \
-             a .cubex or .otf2 file, or the output of KaMPIng's timer.",
-        )
+        Error::in_file(path, cause)
+            .advise(format!("Give {}.", FORMATS.iter().map(|format| format.what).collect::<Vec<_>>().join(", or ")))
     })?;
     let experiment = (format.open)(request).map_err(|error| error.about(path))?;
     at_most(MOST_METRICS, experiment.metrics.len(), "metrics").map_err(|error| error.about(path))?;
@@ -80,4 +78,9 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
 /// Whether `open` would take the path for an experiment.
 pub fn recognises(path: &Path) -> bool {
     FORMATS.iter().any(|format| (format.recognises)(path))
+}
+
+/// Whether every experiment of some format has a file of this name, which therefore says nothing about the run.
+pub fn is_standard_name(file: &Path) -> bool {
+    FORMATS.iter().flat_map(|format| format.standard_stems).any(|stem| file.file_stem() == Some(stem.as_ref()))
 }

@@ -16,7 +16,7 @@ use crate::progress::Progress;
 ///   solve@12        4 2     a function, called from line 12
 ///     loop:20       0 0
 ///       line:21     3 3
-///     inlined:dot   1 0     also macro:NAME and entry:NAME
+///     inlined:dot   1 0     also macro:NAME, entry:NAME, and ~NAME for code without a symbol
 /// ```
 pub fn experiment(drawing: &str) -> Experiment {
     let mut symbols = Symbols::default();
@@ -45,7 +45,8 @@ pub fn experiment(drawing: &str) -> Experiment {
             site.line = name.parse().unwrap();
         } else {
             let category = if name.starts_with("MPI_") { Category::Mpi } else { Category::Other };
-            let function = Function { name: name.into(), file, module, category, ..Function::default() };
+            let stand_in = name.starts_with('~').then_some(StandIn::Anonymous);
+            let function = Function { name: name.into(), file, module, category, stand_in, ..Function::default() };
             site.function = *functions.entry((name, kind)).or_insert_with(|| symbols.add_function(function));
             (site.call_file, site.call_line) = (file, call_line);
         }

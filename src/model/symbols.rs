@@ -12,6 +12,17 @@ pub enum Category {
     Other,
 }
 
+/// What a frame stands for that the profiler made up. Its reader decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum StandIn {
+    /// It is put on top and named after the executable.
+    Program,
+    /// Code without a symbol.
+    Anonymous,
+    /// The time in which a thread or a GPU has no work.
+    Idle,
+}
+
 /// One row of the flat view: a reader gives code that belongs in one row one `FunctionId`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Function {
@@ -22,8 +33,7 @@ pub struct Function {
     pub line: u32,
     pub module: ModuleId,
     pub category: Category,
-    /// A frame that the profiler put on top and named after the executable.
-    pub names_program: bool,
+    pub stand_in: Option<StandIn>,
 }
 
 /// Entry 0 of each table stands for "none or unknown" and has an empty name.

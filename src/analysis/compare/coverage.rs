@@ -5,11 +5,11 @@
 use rustc_hash::FxHashSet;
 
 use super::Comparison;
-use super::spelling::is_anonymous;
+
 use crate::analysis::run::Run;
 use crate::analysis::table::Runs;
 use crate::error::Result;
-use crate::model::{ContextId, Measure, MetricId, Scope, Tree};
+use crate::model::{ContextId, Measure, MetricId, Scope, StandIn, Tree};
 use crate::progress::Progress;
 
 /// Below this share the merged call tree says little.
@@ -133,7 +133,7 @@ impl<'a> Couple<'a> {
             for (function, share) in self.shares_by_function(side, &own.tree, progress)?.into_iter().enumerate() {
                 if common.contains(&own.classes[function]) {
                     in_common[side] += share;
-                } else if is_anonymous(&own.tree.symbols().functions()[function].name) {
+                } else if own.tree.symbols().functions()[function].stand_in == Some(StandIn::Anonymous) {
                     anonymous[side] += share;
                 }
             }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::lines::{Landmarks, Mark, Tags, align, by_line};
 use super::spelling::{Bare, canonical, split_line};
-use crate::model::{FileId, Function, FunctionId, Tree, base_name, index_type};
+use crate::model::{FileId, Function, FunctionId, StandIn, Tree, base_name, index_type};
 
 index_type! {
     /// A function of either run or both, with all the copies that the compiler made of it.
@@ -71,10 +71,11 @@ fn used_names(tree: &Tree) -> Vec<(FunctionId, Cow<'_, str>)> {
     let used = symbols.functions().iter().enumerate().skip(1).filter(|&(index, _)| is_used[index]);
     used.map(|(index, function)| {
         let module = symbols.module(function.module);
-        (
-            FunctionId::new(index),
-            if function.names_program { PROGRAM.into() } else { canonical(&function.name, module) },
-        )
+        let name = match function.stand_in {
+            Some(StandIn::Program) => PROGRAM.into(),
+            other => canonical(&function.name, module, other == Some(StandIn::Anonymous)),
+        };
+        (FunctionId::new(index), name)
     })
     .collect()
 }

@@ -20,19 +20,14 @@ const CLONE_MARKS: &[&str] = &[
     "argprom",
 ];
 
-/// Whether the name is a stand-in, made where the code had no symbol.
-pub fn is_anonymous(name: &str) -> bool {
-    name.starts_with("<unknown procedure>") || name.starts_with("~unknown-proc~") || name.contains("@0x")
-}
-
 /// Demangled, and without what a rebuild changes. Where `module` is known, ` [libfoo.so]` may follow the name.
-pub fn canonical<'a>(name: &'a str, module: &str) -> Cow<'a, str> {
-    let drops_module = !module.is_empty() && !is_anonymous(name);
+pub fn canonical<'a>(name: &'a str, module: &str, is_anonymous: bool) -> Cow<'a, str> {
+    let drops_module = !module.is_empty() && !is_anonymous;
     let mut name = name;
     while let Some(shorter) = without_clone_mark(name).or_else(|| without_tail(name, drops_module)) {
         name = shorter;
     }
-    if let Some(library) = library(module).filter(|_| is_anonymous(name) && !name.contains("0x")) {
+    if let Some(library) = library(module).filter(|_| is_anonymous && !name.contains("0x")) {
         // All that tells such a name from its like in another library.
         return format!("{name} [{library}]").into();
     }
@@ -138,10 +133,10 @@ mod tests {
             ("operator new []", "operator new []"),
             ("<unknown procedure> 0x4c [libc.so]", "<unknown procedure> 0x4c [libc.so]"),
         ] {
-            assert_eq!(canonical(stored, "/bin/app"), expected);
+            assert_eq!(canonical(stored, "/bin/app", stored.starts_with('<')), expected);
         }
-        assert_eq!(canonical("phase [2]", ""), "phase [2]");
-        assert_eq!(canonical("~unknown-proc~", "/lib/libc-2.28.so"), "~unknown-proc~ [libc]");
+        assert_eq!(canonical("phase [2]", "", false), "phase [2]");
+        assert_eq!(canonical("~unknown-proc~", "/lib/libc-2.28.so", true), "~unknown-proc~ [libc]");
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::{Place, costliest};
 use crate::analysis::run::Run;
 use crate::error::Result;
-use crate::model::{Category, Content, ContextId, Measure, MetricId, Tree, base_name};
+use crate::model::{Category, Content, ContextId, Measure, MetricId, StandIn, Tree, base_name};
 use crate::progress::Progress;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +45,6 @@ pub struct Share {
 /// program, so it keeps only its calls into the system.
 pub fn activities(tree: &Tree) -> Vec<Activity> {
     const SYSTEM: [&str; 6] = ["libc.", "libc-", "libpthread", "librt", "[vdso]", "vmlinux"];
-    /// Frames that profilers make up for the time in which a thread or a GPU has no work.
-    const IDLE: [&str; 2] = ["<omp idle>", "COMPUTE IDLE"];
     let symbols = tree.symbols();
     let is_system = |module| SYSTEM.iter().any(|start| base_name(symbols.module(module)).starts_with(start));
     let mut activities = vec![Activity::Computation; tree.count()];
@@ -55,7 +53,7 @@ pub fn activities(tree: &Tree) -> Vec<Activity> {
         let function = tree.function(context);
         activities[context.index()] = match (above, function.category) {
             _ if !tree.kind(context).is_frame() => above,
-            _ if IDLE.contains(&&*function.name) => Activity::Idle,
+            _ if function.stand_in == Some(StandIn::Idle) => Activity::Idle,
             (Activity::Mpi, _) | (Activity::Computation | Activity::OpenMp, Category::Mpi) => Activity::Mpi,
             (Activity::Gpu, _) | (_, Category::Gpu) => Activity::Gpu,
             (_, Category::OpenMp) => Activity::OpenMp,

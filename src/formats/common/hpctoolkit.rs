@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::formula::{Expression, Operand, Operator};
-use crate::model::{Category, Companion, Content, Metric, MetricId, base_name, unit};
+use crate::model::{Category, Companion, Content, Metric, MetricId, StandIn, base_name, unit};
 
 /// Whose code a function is. `module` is its load module's path, or empty.
 ///
@@ -37,6 +37,12 @@ pub fn category(name: &str, module: &str) -> Category {
     } else {
         Category::Other
     }
+}
+
+pub fn stand_in(name: &str) -> Option<StandIn> {
+    let is_anonymous =
+        name.starts_with("<unknown procedure>") || name.starts_with("~unknown-proc~") || name.contains("@0x");
+    if name == "<omp idle>" { Some(StandIn::Idle) } else { is_anonymous.then_some(StandIn::Anonymous) }
 }
 
 /// A stored metric with all that its name tells: unit, GPU group, and whether it is an accumulator.

@@ -1,8 +1,8 @@
-//! What Score-P's profiles and traces share: the place of a region.
+//! What Score-P's profiles and traces share: what a region's name and place mean.
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{FileId, ModuleId, Symbols, is_real_file};
+use crate::model::{FileId, ModuleId, StandIn, Symbols, is_real_file};
 
 /// Gives each source file and each library one id.
 #[derive(Default)]
@@ -26,6 +26,10 @@ impl<'a> Places<'a> {
         }
         *self.files.entry(path).or_insert_with(|| symbols.add_file(path))
     }
+}
+
+pub fn stand_in(name: &str) -> Option<StandIn> {
+    if name == "COMPUTE IDLE" { Some(StandIn::Idle) } else { name.contains("@0x").then_some(StandIn::Anonymous) }
 }
 
 /// Such as `MPI`, `OMP` or `HIP`. A C++ header can have a bare name too, but in lower case and with a line.

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::anchor::{Anchor, Region};
 use super::archive::COPY_AGAIN;
 use crate::error::{Error, Result};
-use crate::formats::common::score_p::Places;
+use crate::formats::common::score_p::{Places, stand_in};
 use crate::model::{
-    Category, ContextId, Function, FunctionId, Kind, Scope, Site, StoredId, Symbols, Tree, TreeBuilder,
+    Category, ContextId, Function, FunctionId, Kind, Scope, Site, StandIn, StoredId, Symbols, Tree, TreeBuilder,
 };
 
 /// Call path `n` of the document becomes context `n + 1`, below our own root.
@@ -51,7 +51,7 @@ impl<'a> Names<'a> {
                 line: region.line,
                 module,
                 category: category(region),
-                names_program: is_root && is_program(region),
+                stand_in: if is_root && is_program(region) { Some(StandIn::Program) } else { stand_in(&region.name) },
             })
         });
         Site { kind: Kind::Function, function, file, line: region.line, ..Site::default() }

@@ -21,11 +21,11 @@ use flate2::read::GzDecoder;
 
 use self::anchor::Anchor;
 use self::archive::{Archive, COPY_AGAIN, GZIP_MAGIC};
-use super::Request;
 use super::common::paths::file_name;
+use super::{Format, Request};
 use crate::bytes::{Access, Bytes};
 use crate::error::{Error, Result};
-use crate::model::{ContextId, Experiment, LateWarnings, Origin, Tree};
+use crate::model::{ContextId, Experiment, LateWarnings, Origin, StandIn, Tree};
 use crate::progress::Progress;
 
 /// From the most informative to the least.
@@ -41,14 +41,21 @@ struct Opened {
     late_warnings: LateWarnings,
 }
 
-pub fn recognises(path: &Path) -> bool {
+pub(super) const FORMAT: Format = Format {
+    what: "a Score-P folder or .cubex file",
+    standard_stems: &["profile", "summary", "trace", "scout"],
+    recognises,
+    open,
+};
+
+fn recognises(path: &Path) -> bool {
     if path.is_dir() {
         return !reports(path).is_empty();
     }
     has_report_name(path) || head(path).is_some_and(|head| archive::starts_report(&head) || is_cube3(&head))
 }
 
-pub fn open(request: &Request<'_>) -> Result<Experiment> {
+fn open(request: &Request<'_>) -> Result<Experiment> {
     let reports = if request.path.is_dir() { reports(request.path) } else { vec![request.path.to_owned()] };
     let run = request.run_among(reports.len());
     let path = reports.get(run).ok_or_else(|| Error::new("no .cubex file found"))?;
@@ -103,8 +110,10 @@ fn origin(path: &Path, anchor: &Anchor, tree: &Tree) -> Origin {
         |key: &str| anchor.attributes.iter().find(|(found, _)| found == key).map(|(_, value)| value.clone());
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().unwrap_or(&path).to_owned();
-    let program =
-        tree.children(ContextId::ROOT).map(|root| tree.function(root)).find(|function| function.names_program);
+    let program = tree
+        .children(ContextId::ROOT)
+        .map(|root| tree.function(root))
+        .find(|function| function.stand_in == Some(StandIn::Program));
     let is_analysis =
         anchor.metrics.iter().any(|metric| metric.name == "mpi_latesender" || metric.name == "omp_ibarrier_wait");
     let mut facts = vec![("Report".to_owned(), file_name(&path))];

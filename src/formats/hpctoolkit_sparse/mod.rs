@@ -21,8 +21,8 @@ mod values;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::Request;
 use super::common::paths::folder_of;
+use super::{Format, Request};
 use crate::bytes::Access;
 use crate::error::{Error, Result};
 use crate::model::{ContextId, Experiment, Measure, MetricId, Origin, RankId, Trace, Tree, Values};
@@ -39,7 +39,14 @@ use values::SparseValues;
 const AGREEMENT: f64 = 1e-6;
 const MISMATCHED: &str = "The files are damaged or from different databases; copy the whole folder again.";
 
-pub fn recognises(path: &Path) -> bool {
+pub(super) const FORMAT: Format = Format {
+    what: "an HPCToolkit database with meta.db",
+    standard_stems: &["meta", "profile", "cct", "trace"],
+    recognises,
+    open,
+};
+
+fn recognises(path: &Path) -> bool {
     let is_member = |name: &std::ffi::OsStr| [META, PROFILES, CONTEXTS, TRACES].iter().any(|kind| name == kind.name);
     if !path.is_dir() {
         return path.file_name().is_some_and(is_member) && recognises(&database_folder(path));
@@ -53,7 +60,7 @@ fn database_folder(path: &Path) -> PathBuf {
     if path.is_dir() { path } else { folder_of(path) }.to_owned()
 }
 
-pub fn open(request: &Request<'_>) -> Result<Experiment> {
+fn open(request: &Request<'_>) -> Result<Experiment> {
     let (folder, access) = (database_folder(request.path), request.access);
     let mut warnings = Vec::new();
     let meta_file = DbFile::open(&folder.join(META.name), META, access)?.whole()?;

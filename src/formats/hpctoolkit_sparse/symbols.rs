@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::file::{Record, Table};
 use super::meta::Meta;
 use crate::error::Result;
-use crate::formats::common::hpctoolkit::category;
+use crate::formats::common::hpctoolkit::{category, stand_in};
 use crate::model::{FileId, Function, FunctionId, ModuleId, Symbols, base_name};
 
 const MODULES: u64 = 5;
@@ -90,11 +90,11 @@ impl<'a> SymbolReader<'a> {
         }
         Ok(Function {
             category: category(&name, self.symbols.module(module)),
+            stand_in: stand_in(&name),
             name: name.into(),
             file: self.file(record.u64(24))?,
             line: record.u32(32),
             module,
-            ..Function::default()
         })
     }
 
@@ -124,7 +124,13 @@ impl<'a> SymbolReader<'a> {
         self.meta.repeat_name(base_name(self.symbols.module(module)).len())?;
         let name = format!("{}@{offset:#x}", self.module_name(module));
         let category = category("", self.symbols.module(module));
-        let id = self.symbols.add_function(Function { name: name.into(), module, category, ..Function::default() });
+        let id = self.symbols.add_function(Function {
+            stand_in: stand_in(&name),
+            name: name.into(),
+            module,
+            category,
+            ..Function::default()
+        });
         self.instructions.insert((module, offset), id);
         Ok(id)
     }
@@ -134,7 +140,8 @@ impl<'a> SymbolReader<'a> {
         if let Some(&id) = self.placeholders.get(name) {
             return id;
         }
-        let id = self.symbols.add_function(Function { name: name.into(), ..Function::default() });
+        let id =
+            self.symbols.add_function(Function { name: name.into(), stand_in: stand_in(name), ..Function::default() });
         self.placeholders.insert(name.to_owned(), id);
         id
     }

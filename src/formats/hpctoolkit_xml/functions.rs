@@ -72,13 +72,14 @@ impl<'a> Functions<'a> {
         if self.copies.spend(length).is_err() {
             return Callee::default();
         }
-        let name = match stored_name {
+        let name: Box<str> = match stored_name {
             "<inline>" => format!("inlined from {}: {}", base_name(self.symbols.file(file)), node.line).into(),
             "" => "<unknown procedure>".into(),
             name => name.into(),
         };
         let category = hpctoolkit::category(stored_name, self.symbols.module(module));
-        let function = Function { name, file, line: node.line, module, category, ..Function::default() };
+        let function =
+            Function { stand_in: hpctoolkit::stand_in(&name), name, file, line: node.line, module, category };
         let symbols = &mut self.symbols;
         Callee {
             function: *self

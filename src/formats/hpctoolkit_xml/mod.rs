@@ -31,15 +31,18 @@ use self::metric_db::ThreadValues;
 use self::metrics::Metrics;
 use self::trace::SampledTrace;
 use self::values::DatabaseValues;
-use super::Request;
 use super::common::paths::folder_of;
+use super::{Format, Request};
 use crate::bytes::{Access, Bytes};
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Origin, Trace};
 
 const MAIN_FILE: &str = "experiment.xml";
 
-pub fn recognises(path: &Path) -> bool {
+pub(super) const FORMAT: Format =
+    Format { what: "an HPCToolkit database with experiment.xml", standard_stems: &["experiment"], recognises, open };
+
+fn recognises(path: &Path) -> bool {
     main_file(path).is_some()
 }
 
@@ -62,7 +65,7 @@ fn main_file(path: &Path) -> Option<PathBuf> {
     (path.ends_with(MAIN_FILE) || has_doctype().is_some()).then(|| path.to_owned())
 }
 
-pub fn open(request: &Request<'_>) -> Result<Experiment> {
+fn open(request: &Request<'_>) -> Result<Experiment> {
     let path = main_file(request.path).filter(|path| path.exists()).ok_or_else(|| {
         Error::new("experiment.xml is missing, and per-thread files mean nothing without it")
             .advise("Give the whole database folder that hpcprof wrote.")

@@ -19,19 +19,22 @@ use rustc_hash::FxHashSet;
 
 use self::document::Document;
 use self::files::{candidates, mentions_timers};
-use super::Request;
 use super::common::paths::file_name;
+use super::{Format, Request};
 use crate::error::{Error, Result};
 use crate::model::Experiment;
 
 const LISTED_ERRORS: usize = 10;
 const RUN_AGAIN: &str = "The output is cut or damaged; copy it again, or run the program again.";
 
-pub fn recognises(path: &Path) -> bool {
+pub(super) const FORMAT: Format =
+    Format { what: "the output of KaMPIng's timer", standard_stems: &[], recognises, open };
+
+fn recognises(path: &Path) -> bool {
     candidates(path).iter().any(|file| mentions_timers(file))
 }
 
-pub fn open(request: &Request<'_>) -> Result<Experiment> {
+fn open(request: &Request<'_>) -> Result<Experiment> {
     let files = candidates(request.path);
     request.progress.begin("Reading timers", files.len() as u64);
     let (mut documents, mut errors) = (Vec::new(), Vec::new());

@@ -32,8 +32,8 @@ use self::stacks::SharedPaths;
 use self::system::System;
 use self::tally::ProfileCounters;
 use self::trace::EventTrace;
-use super::Request;
 use super::common::paths::{file_name, folder_of};
+use super::{Format, Request};
 use crate::bytes::{Access, Bytes};
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Lazy, Metric, Origin, base_name};
@@ -56,11 +56,13 @@ impl Archive {
     }
 }
 
-pub fn recognises(path: &Path) -> bool {
+pub(super) const FORMAT: Format = Format { what: "an OTF2 trace", standard_stems: &["traces"], recognises, open };
+
+fn recognises(path: &Path) -> bool {
     !anchor::find(path).is_empty()
 }
 
-pub fn open(request: &Request<'_>) -> Result<Experiment> {
+fn open(request: &Request<'_>) -> Result<Experiment> {
     let anchors = anchor::find(request.path);
     let run = request.run_among(anchors.len());
     let anchor = Anchor::read(anchors.get(run).ok_or_else(|| Error::new("the trace's anchor is gone"))?)?;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::definitions::{Definitions, PARADIGM_MPI, PARADIGM_OPENMP, Region};
 use super::local::IdMap;
-use crate::formats::common::score_p::Places;
+use crate::formats::common::score_p::{Places, stand_in};
 use crate::model::{Category, Function, FunctionId, Symbols};
 
 /// What a call means for communication, where its records do not tell.
@@ -50,7 +50,7 @@ impl Regions {
                     line,
                     module,
                     category,
-                    ..Function::default()
+                    stand_in: stand_in(name),
                 })
             });
             functions.insert(id, function.0);

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::steps::Shape;
+use crate::formats::is_standard_name;
 use crate::query::Source;
 
 /// The names of the runs' folders or files, with the nearest folders above that tell them apart.
@@ -22,10 +23,8 @@ pub fn labels(sources: &[Source], shapes: &[Arc<Shape>]) -> Vec<String> {
 
 /// A file that every experiment of its kind has says nothing, so its folder stands for it.
 fn names_upwards(path: &Path) -> Vec<String> {
-    const STANDARD_STEMS: [&str; 8] = ["experiment", "meta", "profile", "cct", "trace", "traces", "summary", "scout"];
     let absolute = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let is_standard = absolute.is_file()
-        && absolute.file_stem().is_some_and(|stem| STANDARD_STEMS.iter().any(|known| stem == *known));
+    let is_standard = absolute.is_file() && is_standard_name(&absolute);
     let mut names: Vec<String> = absolute.iter().rev().map(|name| name.to_string_lossy().into_owned()).collect();
     if is_standard && names.len() > 2 {
         names.swap(0, 1);
