@@ -58,6 +58,10 @@ impl Font {
         }
     }
 
+    pub fn has(self, letter: char) -> bool {
+        FACES[self.weight as usize].glyph_index(letter).is_some()
+    }
+
     fn fitting_bytes(self, letters: impl Iterator<Item = char>, mut room: f32) -> usize {
         let fits = |letter: &char| {
             room -= self.advance(*letter);

@@ -79,3 +79,10 @@ fn what_cannot_be_drawn_is_explained_and_writes_nothing() {
     }
     assert!(!program.folder().join("a.svg").exists());
 }
+
+#[test]
+fn letters_that_the_font_lacks_get_a_warning_where_they_are_lost() {
+    let outcome = Program::with_demo().run("plot ranks before --title 計算 -o a.pdf -o a.svg");
+    assert_eq!((outcome.code, outcome.errors.lines().count()), (0, 1));
+    assert!(outcome.errors.contains("a.pdf") && outcome.errors.contains('計'), "{}", outcome.errors);
+}

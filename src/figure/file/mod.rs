@@ -2,6 +2,7 @@
 
 mod svg;
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -47,6 +48,15 @@ impl Format {
 pub struct Picture {
     pub size: [u32; 2],
     pub rgba: Vec<u8>,
+}
+
+/// For PDF and PNG, which have only the built-in font. An SVG's viewer brings its own.
+pub fn missing_letters_note(scene: &Scene) -> Option<String> {
+    const MOST_SHOWN: usize = 8;
+    let letters = scene.texts().flat_map(|text| text.text.chars().filter(|&letter| !text.font.has(letter)));
+    let missing: String = letters.collect::<BTreeSet<char>>().into_iter().take(MOST_SHOWN).collect();
+    (!missing.is_empty())
+        .then(|| format!("the built-in font lacks letters such as {missing}, so they are boxes; an SVG keeps them"))
 }
 
 pub fn svg(scene: &Scene) -> String {

@@ -20,11 +20,12 @@ pub struct Export {
 }
 
 impl Query for Export {
-    type Answer = ();
+    /// A warning.
+    type Answer = Option<String>;
 
     const KEEP: Keep = Keep::Never;
 
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<()> {
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Option<String>> {
         let format = Format::of(&self.path)?;
         let target = self.path.canonicalize().ok();
         if target.is_some() && self.plot.study.runs.iter().any(|source| source.path.canonicalize().ok() == target) {
@@ -33,13 +34,17 @@ impl Query for Export {
         }
         let figure = self.plot.figure(&self.look, engine, progress)?;
         progress.begin("Writing the figure", 0);
-        let scene = || Scene::of(&*figure, &self.look);
-        write_file(&self.path, |out| match format {
-            Format::Svg => out.put(file::svg(&scene())),
-            Format::Pdf => out.put(file::pdf(&scene())?),
-            Format::Png => out.put(file::png(&scene(), self.dpi)?),
-            Format::Csv => write_data(figure.data(), out, progress),
-        })
+        if format == Format::Csv {
+            return write_file(&self.path, |out| write_data(figure.data(), out, progress)).map(|()| None);
+        }
+        let scene = Scene::of(&*figure, &self.look);
+        let bytes = match format {
+            Format::Pdf => file::pdf(&scene)?,
+            Format::Png => file::png(&scene, self.dpi)?,
+            _ => file::svg(&scene).into_bytes(),
+        };
+        write_file(&self.path, |out| out.put(bytes))?;
+        Ok(file::missing_letters_note(&scene).filter(|_| format != Format::Svg))
     }
 }
 

@@ -121,7 +121,11 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     }
     for path in &arguments.output {
         let export = Export { plot: plot.clone(), look: look.clone(), dpi: arguments.setup.dpi, path: path.clone() };
-        session.get(&export).map_err(about_input)?;
+        session
+            .get(&export)
+            .map_err(about_input)?
+            .iter()
+            .for_each(|warning| session.warn(&format!("{}: {warning}", path.display())));
     }
     Ok(())
 }
