@@ -1,6 +1,7 @@
 //! The published view of an experiment. It wraps the model, so that the model stays free to change.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -32,7 +33,15 @@ pub struct Experiment {
 }
 
 impl Experiment {
-    /// Opens an experiment's folder or one of its main files. Nothing is ever written there.
+    /// Opens an experiment's folder or one of its main files. Nothing is ever written there. Where the path holds
+    /// several runs, it takes the one that `rankscope info` marks.
+    ///
+    /// Local files are mapped into memory, so one that shrinks while it is open can end the process. With
+    /// `RANKSCOPE_READ=positioned` in the environment, that is an error instead.
+    ///
+    /// # Errors
+    ///
+    /// If the path holds no experiment, or one that cannot be read.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let engine = Engine::new(Access::from_environment()?);
         let opened = engine.get(&Opened(Source::new(path.as_ref())), &Progress::default())?;
@@ -40,7 +49,7 @@ impl Experiment {
         Ok(Self { run: Run::plain((*opened).clone()), top_down, _engine: engine })
     }
 
-    /// `hpctoolkit-xml`, `hpctoolkit-sparse`, `cubex`, `otf2` or `kamping`.
+    /// `hpctoolkit-xml`, `hpctoolkit-sparse`, `cubex`, `otf2` or `kamping`. Later releases may add more.
     pub fn format(&self) -> &str {
         self.run.whole.origin.format
     }
@@ -50,7 +59,7 @@ impl Experiment {
         self.run.whole.warnings.iter().map(String::as_str)
     }
 
-    /// The main metric comes first.
+    /// Every metric, with or without values. The main one comes first.
     pub fn metrics(&self) -> impl Iterator<Item = Metric<'_>> {
         self.run.whole.metrics.iter().map(Metric)
     }
@@ -87,7 +96,10 @@ impl<'a> Metric<'a> {
     }
 }
 
-/// A row of the calling-context tree. Its values are `None` where they are unknown.
+/// A row of the calling-context tree.
+///
+/// Its values are in the metric's own [unit](Metric::unit), and `None` where they are unknown. Asking for one fails if
+/// no metric has exactly that [name](Metric::name), or if the file cannot be read.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     experiment: &'a Experiment,
@@ -95,7 +107,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    /// The id that the file gives it.
+    /// The id that the file gives it, if any.
     pub fn id(self) -> Option<u64> {
         self.tree().stored_id(self.id).map(|id| id.0.into())
     }
@@ -105,7 +117,7 @@ impl<'a> Context<'a> {
         self.tree().name(self.id)
     }
 
-    /// `root`, `entry`, `function`, `inlined`, `instruction`, `loop` or `line`.
+    /// `root`, `entry`, `function`, `inlined`, `instruction`, `loop` or `line`. Later releases may add more.
     pub fn kind(self) -> &'static str {
         self.tree().kind(self.id).name()
     }
@@ -140,7 +152,7 @@ impl<'a> Context<'a> {
         self.value(metric, Scope::Inclusive)
     }
 
-    /// The cost of this context without what it calls, over all ranks.
+    /// The cost of this context without what it calls, and for a loop without its inner loops, over all ranks.
     pub fn exclusive(self, metric: &str) -> Result<Option<f64>> {
         self.value(metric, Scope::Exclusive)
     }
@@ -160,12 +172,8 @@ impl<'a> Context<'a> {
     }
 
     fn measure(self, metric: &str, scope: Scope) -> Result<Measure> {
-        let metric = self
-            .experiment
-            .run
-            .whole
-            .metric_named(metric)
-            .ok_or_else(|| Error::new(format!("there is no metric {metric}")))?;
+        let unknown = || Error::new(format!("there is no metric {metric}")).advise("`Experiment::metrics` lists them.");
+        let metric = self.experiment.run.whole.metric_named(metric).ok_or_else(unknown)?;
         Ok(Measure { metric, scope })
     }
 
@@ -179,6 +187,27 @@ impl<'a> Context<'a> {
         let Experiment { run, top_down, .. } = self.experiment;
         let series = run.series(&**top_down, ViewRow(self.id.0), self.measure(metric, scope)?, &Progress::default())?;
         Ok(series.into_iter().map(known).collect())
+    }
+}
+
+impl fmt::Debug for Experiment {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Experiment")
+            .field("format", &self.format())
+            .field("title", &self.run.label)
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Metric<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Metric").field("name", &self.name()).field("unit", &self.unit()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Context<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Context").field("id", &self.id()).field("name", &self.name()).finish_non_exhaustive()
     }
 }
 

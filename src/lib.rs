@@ -1,7 +1,8 @@
 //! Reads the performance data of parallel programs: HPCToolkit databases, Score-P and Scalasca
 //! profiles, OTF2 traces and KaMPIng timers.
 //!
-//! Start with [`Experiment::open`].
+//! Start with [`Experiment::open`]. The default feature `gui` builds the program's window, which a library user can
+//! leave out with `default-features = false`.
 
 #![deny(unsafe_code)]
 // The lower layers hold what only the window asks for. The build with the window reports what nobody does.

@@ -1,11 +1,13 @@
 //! Runs the program as its users do, on files from the project's own writers.
 
+mod api;
 mod bad_input;
 mod compare;
 mod demo;
 mod examples;
 mod faults;
 mod info;
+mod json_keys;
 mod manual;
 mod plot;
 mod process;
