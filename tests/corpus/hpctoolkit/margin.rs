@@ -8,7 +8,7 @@ use rankscope::internal::{Engine, Kind, MarginOf, Progress, RowId, Scope, Study,
 use crate::cells::assert_close;
 
 pub fn check(engine: &Engine, folder: &Path, flat: &Table) {
-    let Some(metric) = flat.study.metrics.main().map(|main| &main.metric.name) else { return };
+    let Some(metric) = flat.prepared.metrics.main().map(|main| &main.metric.name) else { return };
     let (mut pending, mut lines, progress) = (vec![RowId::ROOT], Vec::new(), Progress::default());
     while let Some(row) = pending.pop() {
         pending.extend(flat.rows.children(row).unwrap());
