@@ -58,10 +58,22 @@ fn fortran(symbol: &str) -> Option<String> {
     (is_name(module) && is_name(procedure)).then(|| format!("{module}::{procedure}"))
 }
 
+/// For a loop or a line whose number is unknown: `loop in libm.so` for `loop at <unknown file> [libm.so]`.
+fn without_line(name: &str) -> String {
+    let (what, place) = name.strip_prefix("loop at ").map_or(("unknown line", name), |place| ("loop", place));
+    match place.trim_start_matches("<unknown file>").trim_matches([' ', '[', ']']) {
+        "" => what.to_owned(),
+        home => format!("{what} in {home}"),
+    }
+}
+
 /// Drops the return type and folds template arguments and parameters to `<…>` and `(…)`, so that the
 /// function's own name shows in a narrow column.
 pub fn shorten(name: &str) -> Cow<'_, str> {
     const SHORT_ENOUGH: usize = 36;
+    if let Some(place) = name.strip_suffix(": 0") {
+        return Cow::Owned(without_line(place));
+    }
     if name.len() <= SHORT_ENOUGH || name.starts_with(['<', '!']) || !name.contains(['<', '(']) {
         return Cow::Borrowed(name);
     }
@@ -123,6 +135,12 @@ fn start_of_name(declaration: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn line_zero_is_no_line() {
+        let names = ["loop at <unknown file> [app]: 0", "[libm.so]: 0", "<unknown file>: 0", "a.c: 10"];
+        assert_eq!(names.map(shorten), ["loop in app", "unknown line in libm.so", "unknown line", "a.c: 10"]);
+    }
 
     #[test]
     fn a_kernels_copy_of_a_function_is_named_after_the_function() {

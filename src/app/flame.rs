@@ -35,21 +35,25 @@ impl FlamePane {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let view = if session.is_flame_inverted { ViewKind::BottomUp } else { ViewKind::TopDown };
         self.only_run.take_if(|run| !session.is_comparison() || *run >= session.study().runs.len());
-        let plot = Plot {
+        let mut plot = Plot {
             kind: PlotKind::Flame,
             study: session.study().clone(),
             view,
             row: session.zoom(view),
-            metric: additive_metric(session).to_owned(),
+            metric: session.metric().to_owned(),
             only_run: self.only_run,
             highlight: session.search().to_owned(),
             ..Plot::default()
         };
+        let mut asked = session.jobs.ask((), FlameOf(plot.clone()));
+        if matches!(&asked, Asked::Failed(error) if !error.is_cancelled()) {
+            plot.metric = additive_metric(session).to_owned();
+            asked = session.jobs.ask("instead", FlameOf(plot.clone()));
+        }
         if session.was_run(Command::ExportPlot) {
             session.figure_to_export = Some(plot.clone());
         }
         tool_bar(ui, |ui| self.show_tools(ui, session, &plot));
-        let asked = session.jobs.ask((), FlameOf(plot.clone()));
         match (asked.latest(), asked) {
             (Some(flame), _) => self.show_flame(ui, session, &plot, &flame),
             (None, Asked::Failed(error)) => failed(ui, &error),
@@ -115,7 +119,9 @@ impl FlamePane {
             if let Some(place) = place.filter(|_| std::mem::replace(&mut self.revealed, key) != key) {
                 ui.scroll_to_rect(place, None);
             }
-            respond(&shown.response, session, plot, flame, hovered, selected);
+            let bars = Bars { session, plot, flame };
+            bars.follow_pointer(&shown.response, hovered);
+            bars.follow_keys(&shown.response, selected);
         });
     }
 }
@@ -162,44 +168,62 @@ fn outline(ui: &Ui, shown: &Shown<'_>, bar: Option<usize>, stroke: Stroke) -> Op
     Some(place)
 }
 
-fn respond(
-    response: &Response,
-    session: &Session,
-    plot: &Plot,
-    flame: &Flame,
-    hovered: Option<usize>,
-    selected: Option<usize>,
-) {
-    let select = |bar: usize| session.act(Action::Select(plot.view, flame.bars[bar].key));
-    let zoom = |bar: usize| match bar {
-        0 => zoom_out(session, plot),
-        _ => session.act(Action::Zoom(plot.view, flame.bars[bar].key)),
-    };
-    match hovered {
-        Some(bar) if response.double_clicked() => zoom(bar),
-        Some(bar) if response.clicked() || response.secondary_clicked() => select(bar),
-        _ => {}
+/// The graph as the pointer and the keys see it.
+struct Bars<'a> {
+    session: &'a Session,
+    plot: &'a Plot,
+    flame: &'a Flame,
+}
+
+impl Bars<'_> {
+    fn select(&self, bar: usize) {
+        self.session.act(Action::Select(self.plot.view, self.flame.bars[bar].key));
     }
-    if response.hovered() {
-        session.give_hint("Click selects  ·  double click zooms  ·  arrows move  ·  W, S zoom in, out");
+
+    /// The top bar leads out again.
+    fn zoom(&self, bar: usize) {
+        match bar {
+            0 => zoom_out(self.session, self.plot),
+            _ => self.session.act(Action::Zoom(self.plot.view, self.flame.bars[bar].key)),
+        }
     }
-    response.context_menu(|ui| command_items(ui, session, ROW_MENU));
-    let has_keys = response
-        .ctx
-        .memory(|memory| memory.focused().is_none_or(|id| id == response.id) && memory.top_modal_layer().is_none());
-    let pressed = |key| has_keys && response.ctx.input(|input| input.modifiers.is_none() && input.key_pressed(key));
-    let from = selected.unwrap_or(0);
-    let sideways = [(Key::ArrowLeft, 0, -1), (Key::A, 0, -1), (Key::ArrowRight, 0, 1), (Key::D, 0, 1)];
-    for (key, levels, places) in [(Key::ArrowUp, -1, 0), (Key::ArrowDown, 1, 0)].into_iter().chain(sideways) {
-        flame.neighbour(from, levels, places).filter(|_| pressed(key)).inspect(|&bar| select(bar));
+
+    fn follow_pointer(&self, response: &Response, hovered: Option<usize>) {
+        match hovered {
+            Some(bar) if response.double_clicked() => self.zoom(bar),
+            Some(bar) if response.clicked() || response.secondary_clicked() => self.select(bar),
+            _ => {}
+        }
+        if response.hovered() {
+            self.session.give_hint("Click selects  ·  double click zooms  ·  arrows move  ·  W, S zoom in, out");
+        }
+        response.context_menu(|ui| command_items(ui, self.session, ROW_MENU));
     }
-    if pressed(Key::H) {
-        session.act(Action::Run(Command::HotPath));
-    }
-    if from > 0 && (pressed(Key::Enter) || pressed(Key::F) || pressed(Key::W)) {
-        zoom(from);
-    } else if pressed(Key::U) || pressed(Key::S) || pressed(Key::Backspace) {
-        zoom_out(session, plot);
+
+    fn follow_keys(&self, response: &Response, selected: Option<usize>) {
+        let Self { session, plot, flame } = *self;
+        let has_keys = response
+            .ctx
+            .memory(|memory| memory.focused().is_none_or(|id| id == response.id) && memory.top_modal_layer().is_none());
+        // The rank plot beside the graph takes these letters while the pointer is on it.
+        let is_pointer_beside =
+            response.ctx.pointer_hover_pos().is_some_and(|pointer| pointer.x > response.rect.right() + GAP);
+        let is_ours = |key| has_keys && !(is_pointer_beside && matches!(key, Key::W | Key::A | Key::S | Key::D));
+        let pressed =
+            |key| is_ours(key) && response.ctx.input(|input| input.modifiers.is_none() && input.key_pressed(key));
+        let from = selected.unwrap_or(0);
+        let sideways = [(Key::ArrowLeft, 0, -1), (Key::A, 0, -1), (Key::ArrowRight, 0, 1), (Key::D, 0, 1)];
+        for (key, levels, places) in [(Key::ArrowUp, -1, 0), (Key::ArrowDown, 1, 0)].into_iter().chain(sideways) {
+            flame.neighbour(from, levels, places).filter(|_| pressed(key)).inspect(|&bar| self.select(bar));
+        }
+        if pressed(Key::H) {
+            session.act(Action::Run(Command::HotPath));
+        }
+        if from > 0 && (pressed(Key::Enter) || pressed(Key::F) || pressed(Key::W)) {
+            self.zoom(from);
+        } else if pressed(Key::U) || pressed(Key::S) || pressed(Key::Backspace) {
+            zoom_out(session, plot);
+        }
     }
 }
 

@@ -194,6 +194,17 @@ impl NumberFormat {
         Self { style, ..self }
     }
 
+    /// For smaller values beside these, such as statistics beside sums. They keep the unit while that leaves them two
+    /// digits: 350 ms next to 61 s would look like the larger number.
+    pub fn beside(&self, stored_unit: &str, largest: f64) -> Self {
+        match self.scale(largest) {
+            shown if shown == 0.0 || shown >= 0.02 => {
+                Self { decimals: (4 - magnitude(shown)).clamp(0, 3) as usize, ..self.clone() }
+            }
+            _ => Self::new(stored_unit, largest),
+        }
+    }
+
     /// Keeps the decimals of whole values too, for a column of means or ratios.
     pub fn fractional(self) -> Self {
         Self { counts: false, ..self }
@@ -305,6 +316,14 @@ mod tests {
         ] {
             assert_eq!(Typeset.quantity(value, unit), text);
         }
+    }
+
+    #[test]
+    fn smaller_values_keep_the_unit_of_their_neighbours_while_they_can() {
+        let beside = |unit, sums, own| NumberFormat::new(unit, sums).beside(unit, own).with_unit(own);
+        assert_eq!(beside("s", 61.0, 0.35), "0.350 s");
+        assert_eq!(beside("s", 61.0, 0.0035), "3.500 ms");
+        assert_eq!(beside("", 3.4e9, 152_263_333.0), "152.26 ×10⁶");
     }
 
     #[test]

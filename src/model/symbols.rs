@@ -96,3 +96,9 @@ pub fn base_name(path: &str) -> &str {
 pub fn is_real_file(path: &str) -> bool {
     !path.is_empty() && !path.starts_with(['<', '[', '~'])
 }
+
+/// Profilers put frames such as `<gpu kernel>` or `<omp idle>` where there is no function, and may give them a file
+/// of their own source.
+pub fn is_placeholder(function: &str) -> bool {
+    function.starts_with('<') && function.ends_with('>')
+}

@@ -159,3 +159,12 @@ fn the_metric_chooser_finds_a_metric_and_the_columns_follow() {
 fn the_question_mark_lists_the_keys() {
     assert!(Window::open(&[before()]).type_text("?").has("In a tree"));
 }
+
+#[test]
+fn the_keys_zoom_and_pan_the_rank_plot_and_the_flame_graph() {
+    let mut window = Window::open_whole(&[before()]);
+    assert!(window.click("Rank plot: pressure.f90: 78").key(Key::W).key(Key::D).key(Key::ArrowLeft).has("Show all"));
+    assert!(!window.key(Key::S).key(Key::S).has("Show all"));
+    window.click("Top-down").find("conjugate_gradient").click("Flame").key(Key::W);
+    assert_eq!(window.click("Top-down").names()[0], "pressure::conjugate_gradient");
+}

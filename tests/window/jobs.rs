@@ -94,7 +94,8 @@ fn rank_by_waste() {
     assert_eq!(window.row("main").cells[5], "", "a division by zero is blank");
     assert_eq!(window.click("Flatten").selected().name, "loop at pressure.f90: 77");
     assert!(window.has("pressure.f90:77") && window.has("Line 78: own "));
-    assert!(window.click("Flame").has("shows time"), "a formula does not add up, so the bars keep to time");
+    assert!(!window.click("Flame").has("shows time"));
+    assert!(window.control(Key::M).enter("efficiency").has("shows time"), "a ratio has no bars");
 }
 
 #[test]

@@ -45,3 +45,9 @@ fn side_by_side_the_marked_lines_are_level() {
     let [a, b] = ["Line 78: own ", "Line 95: own "].map(|line| window.harness.get_by_label_contains(line).rect().top());
     assert_eq!(a, b);
 }
+
+#[test]
+fn a_librarys_function_shows_its_most_costly_call() {
+    let mut window = Window::open_whole(&[before()]);
+    assert!(window.click("Flat").click("MPI_Allreduce").has("caller") && window.has("pressure.f90:"));
+}

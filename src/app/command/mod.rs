@@ -158,7 +158,7 @@ impl Command {
         match self {
             AddRun => "add run diff baseline",
             ExportTable => "csv save",
-            ExportPlot => "figure svg pdf png save",
+            ExportPlot => "plot svg pdf png save",
             Find => "find",
             Show(Tab::TopDown) | ShowIn(Tab::TopDown) => "calling context callees",
             Show(Tab::BottomUp) | ShowIn(Tab::BottomUp) => "callers",
@@ -183,7 +183,7 @@ impl Command {
             OpenDemo => ("Open the demo", "play"),
             OpenDemoTrace => ("Open the demo trace", "arrows-left-right"),
             ExportTable => ("Export table…", "table"),
-            ExportPlot => ("Export plot…", "export"),
+            ExportPlot => ("Export figure…", "export"),
             CloseAll => ("Close all runs", "x"),
             Quit => ("Quit", "sign-out"),
             Undo => ("Undo", "arrow-u-up-left"),

@@ -21,7 +21,7 @@ pub fn describe(summary: &Summary) -> String {
     let (chosen, all) =
         summary.runs.iter().fold((0, 0), |(chosen, all), run| (chosen + run.chosen_ranks, all + run.ranks));
     match summary.runs.len() {
-        _ if summary.runs.iter().any(|run| run.ranks == 0) => "No rank data".into(),
+        _ if summary.runs.iter().any(|run| run.ranks == 0) => "No per-rank values".into(),
         _ if chosen < all => format!("{} of {}", Typeset.count(chosen), Typeset.counted(all, "rank")),
         1 if all == 1 => "1 rank".into(),
         1 => format!("All {}", Typeset.counted(all, "rank")),

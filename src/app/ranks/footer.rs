@@ -91,7 +91,9 @@ fn slowest(ui: &mut Ui, series: &Series, most: usize) -> Option<usize> {
         subdued(ui, if series.values.len() > 1 { "all equal" } else { "" });
         return None;
     }
-    subdued(ui, "slowest");
+    // Without a node's name after it, `10.0` would read as a time.
+    let is_bare = most > 1 && series.points.node(series.slowest[0]).is_none();
+    subdued(ui, &if is_bare { format!("slowest {}", series.points.grouping.noun()) } else { "slowest".into() });
     let mut clicked = None;
     for &point in series.slowest.iter().take(most) {
         let (label, points) = (series.points.label(point), &series.points);

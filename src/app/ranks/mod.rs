@@ -3,6 +3,7 @@
 mod chart;
 mod footer;
 mod gesture;
+mod laid_out;
 mod options;
 
 use std::sync::Arc;
@@ -88,7 +89,7 @@ impl RankPane {
             Body::Other(figure) => drop(self.figure.show(ui, figure)),
             Body::Nothing(why) => {
                 let is_iterations = session.rank_options.kind == PlotKind::Iterations;
-                let title = if is_iterations { "No iterations" } else { "No values per rank" };
+                let title = if is_iterations { "No iterations" } else { "No per-rank values" };
                 let hint = format!("{}. {}", capitalised(why.cause()), why.advice().unwrap_or_default());
                 empty(ui, Icon("chart-scatter"), title, &hint);
             }
@@ -127,7 +128,7 @@ fn show_heading(ui: &mut Ui, session: &Session, answer: &RankPlot, rect: Rect) {
     let is_band = !matches!(session.rank_options.plot(session).kind, PlotKind::Iterations | PlotKind::Scaling);
     let title = match &answer.body {
         Body::Map(map) => map.title(),
-        Body::Other(figure) if is_band => format!("{} · no value for each rank", figure.title()),
+        Body::Other(figure) if is_band => format!("{} · only its range over ranks is stored", figure.title()),
         Body::Other(figure) => figure.title(),
         Body::Chart(_) | Body::Nothing(_) => answer.distribution.title(session.side()),
     };

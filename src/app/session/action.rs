@@ -41,6 +41,8 @@ pub enum Action {
     PickAt(usize),
     /// Selects all rows from the last one that was clicked to this position in the listing.
     PickUpTo(usize),
+    /// Makes one of the selected rows the one that commands and the other panes are about.
+    PickAmongMarked(RowKey),
     /// Adds a row to the selected ones, or takes it out. Both keys are the listing's own.
     Toggle {
         row: RowKey,
@@ -89,6 +91,7 @@ impl Session {
             }
             Action::PickAt(position) => self.pick_at(position, true),
             Action::PickUpTo(position) => self.start_range(position),
+            Action::PickAmongMarked(row) => self.mark(row, row, self.marked_rows().cloned().unwrap_or_default()),
             Action::Toggle { row, selected } => self.toggle_mark(row, selected),
             Action::Expand(step) => self.place.tree_mut().expand(step),
             Action::Zoom(view, row) => {

@@ -91,7 +91,7 @@ impl Session {
         }
         self.place.pick(end, false);
         self.place.is_users_choice = was_asked_for;
-        self.place.tree_mut().expand(Expansion::Open(end));
+        self.place.tree_mut().open_hot_path(end, was_asked_for);
         self.reveal_selection();
     }
 

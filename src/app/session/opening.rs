@@ -98,27 +98,7 @@ impl Session {
     fn adopt(&mut self, Proposal { study, new_metric }: Proposal, summary: Arc<Summary>) {
         let before = self.study().clone();
         let kept = before.runs.iter().filter(|source| study.runs.contains(source)).count();
-        if kept == before.runs.len() && kept > 0 {
-            self.record();
-        } else {
-            // Undo must not hold on to closed runs.
-            self.history = History::default();
-            self.jobs.close_all_but(&study.runs);
-        }
-        let is_same_path = |source: &Source| study.runs.iter().any(|other| other.path == source.path);
-        if !before.runs.iter().any(is_same_path) {
-            (self.place, self.search) = (Place::default(), String::new());
-        }
-        let is_lost =
-            !self.selection().row.is_root() && study.runs.iter().all(|source| source.id() != self.selection().row.run);
-        if is_lost {
-            self.place.forget_rows();
-        }
-        for source in study.runs.iter().filter(|source| !before.runs.contains(source)) {
-            if !self.is_simulated(source) {
-                self.settings.remember(&source.path);
-            }
-        }
+        let is_lost = self.leave_for(&study, kept);
         let kind = |study: &Study| study.scaling.as_ref().map(|scaling| scaling.kind);
         let has_new_subject = kept == 0
             || is_lost
@@ -142,6 +122,33 @@ impl Session {
             self.place.tree_of_mut(ViewKind::TopDown).expand(Expansion::OpenSubtree(RowKey::default()));
         }
         self.scrolls_to_selection = true;
+    }
+
+    /// Lets go of what the next study, which keeps so many of the runs, has no use for. True if the selection is lost.
+    fn leave_for(&mut self, study: &Study, kept: usize) -> bool {
+        let before = self.study().clone();
+        if kept == before.runs.len() && kept > 0 {
+            self.record();
+        } else {
+            // Undo must not hold on to closed runs.
+            self.history = History::default();
+            self.jobs.close_all_but(&study.runs);
+        }
+        let is_same_path = |source: &Source| study.runs.iter().any(|other| other.path == source.path);
+        if !before.runs.iter().any(is_same_path) {
+            (self.place, self.search) = (Place::default(), String::new());
+        }
+        let is_lost =
+            !self.selection().row.is_root() && study.runs.iter().all(|source| source.id() != self.selection().row.run);
+        if is_lost {
+            self.place.forget_rows();
+        }
+        for source in study.runs.iter().filter(|source| !before.runs.contains(source)) {
+            if !self.is_simulated(source) {
+                self.settings.remember(&source.path);
+            }
+        }
+        is_lost
     }
 
     fn keep_metric_valid(&mut self, must_be_common: bool) {

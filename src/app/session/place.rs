@@ -56,6 +56,8 @@ pub struct TreeState {
     pub selected: RowKey,
     /// Where several rows are selected: all of them.
     pub marks: Option<Marks>,
+    /// The end of the hot path that was opened unasked.
+    unasked: Option<RowKey>,
     /// It has yet to take over what was selected in another tree.
     pub lags: bool,
 }
@@ -76,6 +78,15 @@ impl TreeState {
             None => self.zooms.push(row),
         }
         self.expand(Expansion::Open(row));
+    }
+
+    /// A path that was opened unasked closes again when the next one opens unasked.
+    pub fn open_hot_path(&mut self, end: RowKey, was_asked_for: bool) {
+        let earlier = std::mem::replace(&mut self.unasked, (!was_asked_for).then_some(end));
+        if let Some(earlier) = earlier.filter(|_| !was_asked_for) {
+            self.expansion.retain(|&step| step != Expansion::Open(earlier) && step != Expansion::Reveal(earlier));
+        }
+        self.expand(Expansion::Open(end));
     }
 
     pub fn expand(&mut self, step: Expansion) {

@@ -232,7 +232,7 @@ fn title(ui: &mut Ui, session: &Session, shown: Option<&Shown<'_>>) {
         (
             shown.places.is_above,
             "caller",
-            "The selected row has no source; this is the nearest caller's.",
+            "The selected row has no source; this is where its most costly call comes from.",
             palette.subdued,
         ),
         (

@@ -29,45 +29,61 @@ pub fn show(ui: &mut Ui, session: &Session, sheet: &Sheet, grid: &Grid, scroll: 
     for position in positions {
         let top = body.top() + (position - scroll.first_row) as f32 * ROW - scroll.hidden.round();
         let rect = Rect::from_min_size(pos2(body.left(), top), vec2(body.width(), ROW));
-        let names = rect.with_max_x(grid.cells().left());
-        let Some(row) = sheet.row(position) else {
-            name::paint_placeholder(ui, names);
-            continue;
-        };
+        match sheet.row(position) {
+            Some(row) => Line { session, sheet, grid, position, row }.show(ui, scrolled, rect, &indent),
+            None => name::paint_placeholder(ui, rect.with_max_x(grid.cells().left())),
+        }
+    }
+}
+
+/// One row on the screen.
+struct Line<'a> {
+    session: &'a Session,
+    sheet: &'a Sheet,
+    grid: &'a Grid,
+    position: usize,
+    row: &'a PageRow,
+}
+
+impl Line<'_> {
+    fn show(&self, ui: &Ui, scrolled: &Ui, rect: Rect, indent: &Indent) {
+        let Self { session, sheet, grid, position, row } = *self;
         let label = row.second_label.as_ref().filter(|_| grid.side == Some(1)).unwrap_or(&row.label);
         let response = ui.interact(rect, ui.scope_id().with(label.key), Sense::CLICK);
         let is_selected = sheet.selected == Some(position);
         let is_marked = session.marked_rows().map_or(is_selected, |rows| rows.contains(&row.label.key));
         paint_background(ui, rect, is_selected, is_marked, response.hovered() || response.context_menu_opened());
-        let at_call = is_selected && session.selection().at_call;
-        let parts = NameCell { row, label, side: grid.side, at_call }.paint(ui, names, &indent, response.hover_pos());
-        for (column, span) in grid.visible(sheet) {
-            // At the edge a number ends in an ellipsis, since one that is merely clipped would read as another.
-            let span = span.intersection(grid.cells().x_range());
-            if span.span() > 24.0 {
-                cell::paint(
-                    scrolled,
-                    Rect::from_x_y_ranges(span, rect.y_range()),
-                    sheet.cell(position, column),
-                    column,
-                );
-            }
-        }
+        let name = NameCell { row, label, side: grid.side, at_call: is_selected && session.selection().at_call };
+        let parts = name.paint(ui, rect.with_max_x(grid.cells().left()), indent, response.hover_pos());
+        self.paint_cells(scrolled, rect);
         describe(&response, sheet, grid, position, label, is_marked);
         if !pick_several(session, &response, sheet, position) {
             respond(session, &response, row, &parts, is_marked);
         }
         Popup::context_menu(&response).show(|ui| command_items(ui, session, ROW_MENU));
-        if !is_uncovered(ui) {
-            continue;
+        if is_uncovered(ui) {
+            response.on_hover_ui_at_pointer(|ui| self.explain(ui, label));
         }
-        response.on_hover_ui_at_pointer(|ui| {
-            let pointer = ui.pointer_latest_pos().map_or(0.0, |pointer| pointer.x);
-            match grid.visible(sheet).find(|(_, span)| pointer > names.right() && span.contains(pointer)) {
-                Some((column, _)) => hover::cell(ui, sheet.cell(position, column), column),
-                None => hover::name(ui, label),
+    }
+
+    fn paint_cells(&self, ui: &Ui, rect: Rect) {
+        for (column, span) in self.grid.visible(self.sheet) {
+            // At the edge a number ends in an ellipsis, since one that is merely clipped would read as another.
+            let span = span.intersection(self.grid.cells().x_range());
+            if span.span() > 24.0 {
+                let place = Rect::from_x_y_ranges(span, rect.y_range());
+                cell::paint(ui, place, self.sheet.cell(self.position, column), column);
             }
-        });
+        }
+    }
+
+    fn explain(&self, ui: &mut Ui, label: &Label) {
+        let pointer = ui.pointer_latest_pos().map_or(0.0, |pointer| pointer.x);
+        let is_on_cells = pointer > self.grid.cells().left();
+        match self.grid.visible(self.sheet).find(|(_, span)| is_on_cells && span.contains(pointer)) {
+            Some((column, _)) => hover::cell(ui, self.sheet.cell(self.position, column), column),
+            None => hover::name(ui, label),
+        }
     }
 }
 
@@ -121,7 +137,9 @@ fn respond(session: &Session, response: &Response, row: &PageRow, parts: &name::
     let is_second_click = response.double_clicked() && row.has_children && session.selection().row == key;
     if response.clicked() && is_on(parts.caret) || is_second_click {
         session.act(Action::Expand(if row.is_open { Expansion::Close(key) } else { Expansion::Open(key) }));
-    } else if response.clicked() || response.secondary_clicked() && !is_marked {
+    } else if response.secondary_clicked() && is_marked {
+        session.act(Action::PickAmongMarked(key));
+    } else if response.clicked() || response.secondary_clicked() {
         session.act(Action::Pick { row: key, at_call: is_on(parts.call_site) });
         response.ctx.memory_mut(|memory| memory.request_focus(super::id()));
     }

@@ -49,9 +49,11 @@ impl Grid {
         let left_by =
             |columns: &[(usize, f32)]| rect.width() - END - columns.iter().map(|(_, width)| width).sum::<f32>();
         let (roomy, wanted) = (widths_with(false), (rect.width() * 0.4).min(380.0));
-        // Percentages are the first to give way, once a second metric competes for the room.
-        let has_other_metrics = shown().any(|(_, column)| column.shown.column.metric != session.leading_metric());
-        let columns = if has_other_metrics && left_by(&roomy) < wanted { widths_with(true) } else { roomy };
+        // Percentages are the first to give way, once several other metrics compete for the room.
+        let is_other =
+            |Column { metric, quantity, .. }: &Column| metric != session.leading_metric() && !is_statistic(*quantity);
+        let is_crowded = shown().filter(|(_, column)| is_other(&column.shown.column)).count() > 2;
+        let columns = if is_crowded && left_by(&roomy) < wanted { widths_with(true) } else { roomy };
         let left_over = left_by(&columns);
         // Names give up a little more where that saves scrolling.
         let name_width =
@@ -88,9 +90,14 @@ impl Grid {
             other.metric == column.metric && is_statistic(other.quantity) == is_statistic(column.quantity)
         };
         let (own, edges) = (columns().position(|other| other == column)?, self.edges());
-        let first = own - columns().take(own).rev().take_while(|other| is_peer(other)).count();
-        let end = own + columns().skip(own).take_while(|other| is_peer(other) && other.scope == column.scope).count();
-        let with_peers = offset.min(edges[first]).max(self.offset_reaching(edges[end]));
+        let is_close = |other: &Column| is_peer(other) && other.scope == column.scope;
+        let first = |is_kept: &dyn Fn(&Column) -> bool| {
+            own - columns().take(own).rev().take_while(|other| is_kept(other)).count()
+        };
+        let to_end = self.offset_reaching(edges[own + columns().skip(own).take_while(|other| is_close(other)).count()]);
+        // The values come before their changes and ratios, and matter more than those that follow it.
+        let least = if to_end <= edges[first(&is_close)] { to_end } else { self.offset_reaching(edges[own + 1]) };
+        let with_peers = offset.min(edges[first(&is_peer)]).max(least);
         Some(with_peers.min(edges[own]))
     }
 

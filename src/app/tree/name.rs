@@ -6,7 +6,7 @@ use crate::analysis::view::Role;
 use crate::app::theme::{self, GAP, INDENT, Palette, TIGHT};
 use crate::app::widgets::{Icon, one_line, paint_badge, paint_text};
 use crate::figure::color;
-use crate::model::{Kind, base_name, is_real_file};
+use crate::model::{Kind, base_name, is_placeholder, is_real_file};
 use crate::query::rows::label::Label;
 use crate::query::window::page::PageRow;
 
@@ -100,6 +100,7 @@ impl NameCell<'_> {
         let set = |name: &str| one_line(ui, name, theme::body(), colour, room.width());
         let whole = set(&self.label.short_name);
         let by_line = match self.label.kind {
+            _ if self.label.line == 0 => None,
             Kind::Loop => Some(format!("loop at line {}", self.label.line)),
             Kind::Line => Some(format!("line {}", self.label.line)),
             _ => None,
@@ -124,8 +125,8 @@ impl NameCell<'_> {
         if label.call_line == 0 {
             // Without a file, it is the load module that tells functions of one name apart.
             let home = base_name(if is_real_file(&label.file) { &label.file } else { &label.module });
-            let is_repeated = label.short_name.contains(home);
-            if label.kind.is_procedure() && matches!(label.role, Role::Code | Role::Caller) && !is_repeated {
+            let says_nothing = label.short_name.contains(home) || is_placeholder(&label.stored_name);
+            if label.kind.is_procedure() && matches!(label.role, Role::Code | Role::Caller) && !says_nothing {
                 paint_small(ui, rest, home, palette.subdued);
             }
             return None;
@@ -154,11 +155,11 @@ fn shorter_names(name: &str) -> impl Iterator<Item = String> {
     scopes.chain(end_of_module(name)).map(|start| format!("…{}", &name[start..]))
 }
 
-/// In a Fortran `module.procedure`, the place of the dot. A file's name or a compiler's `f._omp_fn.0` has none.
+/// In a Fortran `module.procedure`, the place after the dot. A file's name or a compiler's `f._omp_fn.0` has none.
 fn end_of_module(name: &str) -> Option<usize> {
     let (module, procedure) = name.split_once('.')?;
     let is_word = |text: &str| text.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
-    (is_word(module) && is_word(procedure) && procedure.len() > 6).then_some(module.len())
+    (is_word(module) && is_word(procedure) && procedure.len() > 6).then_some(module.len() + 1)
 }
 
 /// A function's own colour, hollow where it is inlined; an icon for all else.
@@ -204,7 +205,7 @@ mod tests {
         let names: Vec<String> = shorter_names("a::Grid<…>::solve(std::string)").collect();
         assert_eq!(names, ["…::Grid<…>::solve(std::string)", "…::solve(std::string)"]);
         let fortran = ["cg_module.calc_w_kernel", "solve._omp_fn.0", "solver.f90"].into_iter().flat_map(shorter_names);
-        assert_eq!(fortran.collect::<Vec<_>>(), ["….calc_w_kernel"]);
+        assert_eq!(fortran.collect::<Vec<_>>(), ["…calc_w_kernel"]);
     }
 
     #[test]

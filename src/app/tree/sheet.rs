@@ -127,7 +127,7 @@ impl Sheet {
             largest(peers.filter_map(|peer| Some(self.find(peer)?.1.largest)))
         };
         let sums = NumberFormat::new(&unit, largest_of(false));
-        let format = if of_ranks { beside(&sums, &unit, largest_of(true)) } else { sums };
+        let format = if of_ranks { sums.beside(&unit, largest_of(true)) } else { sums };
         let is_formula = metric.is_some_and(|metric| matches!(metric.content, Content::Formula { .. }));
         let format = if of_ranks || is_formula { format.fractional() } else { format };
         let found = self.find(column);
@@ -164,15 +164,6 @@ impl Sheet {
         let index = self.statistics_rows.get(&self.row(position)?.label.key)?;
         self.statistics.as_ref()?.columns[column.position?].cells.get(*index)
     }
-}
-
-/// Statistics keep the unit of the sums beside them while that leaves them two digits:
-/// 350 ms next to 61 s would look like the larger number.
-fn beside(sums: &NumberFormat, unit: &str, largest: f64) -> NumberFormat {
-    let one_shown = 1.000_001 / sums.scale(1.0);
-    let in_same_unit = NumberFormat::new(unit, largest.max(one_shown));
-    let is_legible = largest == 0.0 || largest >= 0.02 * one_shown;
-    if is_legible && in_same_unit.unit() == sums.unit() { in_same_unit } else { NumberFormat::new(unit, largest) }
 }
 
 /// Whether the numbers are in the metric's unit.

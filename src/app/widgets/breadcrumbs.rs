@@ -1,9 +1,9 @@
 //! The way back out of a zoom.
 
-use eframe::egui::{TextWrapMode, Ui};
+use eframe::egui::{Color32, TextWrapMode, Ui};
 
-use super::{Button, Icon, section_title};
-use crate::app::theme::{GAP, Palette};
+use super::{Button, Icon, one_line, section_title};
+use crate::app::theme::{self, GAP, Palette};
 
 /// What a crumb takes at most, with its arrow.
 const CRUMB: f32 = 190.0;
@@ -13,7 +13,15 @@ const CRUMB: f32 = 190.0;
 pub fn breadcrumbs<T: Copy + Default>(ui: &mut Ui, path: &[(T, &str)]) -> Option<T> {
     let ((_, top), above) = path.split_last()?;
     ui.spacing_mut().item_spacing.x = 0.0;
-    let skipped = above.len().saturating_sub((ui.available_width() / CRUMB - 1.6) as usize);
+    let width = |name: &str| {
+        (one_line(ui, name, theme::body(), Color32::PLACEHOLDER, f32::INFINITY).size().x + 26.0).min(CRUMB)
+    };
+    let mut room = ui.available_width() - width("Whole program") - width("…") - width(top);
+    let fitting = above.iter().rev().take_while(|(_, name)| {
+        room -= width(name);
+        room >= 0.0
+    });
+    let skipped = above.len() - fitting.count();
     let gap = skipped.checked_sub(1).map(|nearest| (above[nearest].0, "…"));
     let mut clicked = None;
     for &(place, name) in [(T::default(), "Whole program")].iter().chain(&gap).chain(&above[skipped..]) {

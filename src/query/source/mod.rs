@@ -7,6 +7,7 @@ pub mod text;
 
 use std::path::PathBuf;
 
+use super::rows::counterpart::hottest_in_run;
 use super::study::{Prepared, TableOf};
 use super::{Engine, Query, Study};
 use crate::analysis::source::hot_line::hot_line;
@@ -14,7 +15,7 @@ use crate::analysis::source::line_costs::{LineCost, line_costs};
 use crate::analysis::table::{RowId, RowKey};
 use crate::analysis::view::{Role, RowSite, ViewKind};
 use crate::error::Result;
-use crate::model::{Experiment, FileId, Scope, is_real_file, unit};
+use crate::model::{Experiment, FileId, Scope, is_placeholder, is_real_file, unit};
 use crate::progress::Progress;
 
 /// Where a row is in the source, for each run.
@@ -38,7 +39,7 @@ pub struct Places {
     pub hot_line: Option<u32>,
     /// The row is about the call rather than the callee.
     pub is_call: bool,
-    /// The row has no source, and these are the places of the nearest row above it that has.
+    /// The row has no source, and these are the places of the nearest code above its most costly context that has.
     pub is_above: bool,
 }
 
@@ -51,12 +52,17 @@ impl Places {
         Self {
             has_row: true,
             folder: run.origin.folder.clone(),
-            code: place(site.file, site.line),
+            code: place(site.file, site.line)
+                .filter(|_| !is_placeholder(&run.tree.symbols().function(site.function).name)),
             call: place(site.call_file, site.call_line).filter(|call| call.line > 0),
             is_call: matches!(role, Role::Call | Role::Caller),
             hot_line: None,
             is_above,
         }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.code.is_none() && self.call.is_none()
     }
 }
 
@@ -77,14 +83,14 @@ impl Query for PlacesOf {
         let in_run = |position: usize| {
             let Some(side) = table.rows.side(row, position) else { return Ok(Places::default()) };
             let (run, view) = (&table.runs()[position].experiment, &table.views[position]);
-            // A library's function has no source, but the code that calls it does.
-            let above = std::iter::successors(Some(side), |&below| {
-                view.parent(below).filter(|_| self.view == ViewKind::TopDown)
-            });
-            let mut found = above.map(|row| Places::of(run, view.site(row), row != side));
-            let mut places = found
-                .find(|places| places.code.is_some() || places.call.is_some())
-                .unwrap_or(Places { has_row: true, ..Places::default() });
+            let mut places = Places::of(run, view.site(side), false);
+            if places.is_empty() && view.site(side).role != Role::Module {
+                // A library's function has no source, but the code that calls it does.
+                let hottest = hottest_in_run(&table, position, side, &self.metric, progress)?;
+                let upwards = std::iter::once(hottest).chain(run.tree.ancestors(hottest));
+                let mut above = upwards.map(|context| Places::of(run, RowSite::code(*run.tree.site(context)), true));
+                places = above.find(|places| !places.is_empty()).unwrap_or(places);
+            }
             let is_function = view.site(side).is_procedure() && places.code.is_some() && !places.is_above;
             if let (true, Ok(Some((measure, _)))) =
                 (is_function, table.measure(position, &self.metric, Scope::Inclusive))

@@ -86,6 +86,12 @@ impl FormulaDialog {
             Err(_) if self.editor.is_offering => return None,
             Err(error) => {
                 fault(ui, &error.message);
+                if self.editor.text.get(error.span).is_some_and(|word| word.starts_with(char::is_alphabetic)) {
+                    subdued(
+                        ui,
+                        "For a constant such as peak, write its number, or first add that number under its name.",
+                    );
+                }
                 return None;
             }
         };
