@@ -59,7 +59,7 @@ fn the_run_to_compare_with_is_looked_for_beside_the_open_one() {
     let change = total(after(), &[]) - total(before(), &[]);
     let mut window = Window::open(&[before()]);
     wait_for(window.command("Compare with"), "after, run");
-    window.type_text("a").key(Key::Tab).key(Key::Enter).row("Whole program").assert_shows(2, change);
+    window.click("after, run").row("Whole program").assert_shows(2, change);
 
     // A whole path replaces the offered folder, and keeps a doubled separator of its own.
     let whole = format!("{}//after", before().parent().unwrap().display());

@@ -88,3 +88,8 @@ fn in_a_narrow_window_the_runs_and_the_measures_fold_into_lists() {
     window.click("Change in sums").click("Weak scaling").row("Whole program").assert_shows(0, 20.0);
     window.click("3 runs").click("Close C  weak-16.json").row("Whole program").assert_shows(0, 100.0 * 9.0 / 109.0);
 }
+
+#[test]
+fn the_overview_exports_its_chart_of_changes() {
+    assert!(Window::open(&[before(), after()]).click("Overview").control(Key::E).has("rankscope plot changes"));
+}

@@ -96,7 +96,7 @@ impl Browser {
         ui.label(note);
     }
 
-    /// Enter and a double click go into a folder, unless it is an experiment to open.
+    /// Enter and a double click go into a folder, unless it is a run to open.
     fn submit(&mut self) -> Option<PathBuf> {
         self.typed.listing.as_ref()?.entries()?;
         if !std::mem::take(&mut self.is_submitted) {
@@ -104,7 +104,7 @@ impl Browser {
         }
         self.typed.wants_focus = true;
         match self.typed.named_entry() {
-            Some(entry) if entry.is_folder && !(entry.is_experiment() && self.typed.purpose == Purpose::Open) => {
+            Some(entry) if entry.is_folder && !self.typed.names_run_to_open() => {
                 if entry.name == self.file_name {
                     self.file_name.clear();
                 }

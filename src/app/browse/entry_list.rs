@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, typed: &TypedPath, height: f32) -> Option<Click> {
     area.min_scrolled_height(height).max_height(height).show_rows(ui, CONTROL, matches.len(), |ui, rows| {
         for index in rows {
             let mut response = ui.add(row(matches[index]).highlighted(picked == Some(index)));
-            if matches[index].is_experiment() {
+            if matches[index].is_run() {
                 response = response.accessible_name(format!("{}, run", matches[index].name));
             }
             if response.clicked() {
@@ -39,7 +39,7 @@ pub fn show(ui: &mut Ui, typed: &TypedPath, height: f32) -> Option<Click> {
 
 fn row(entry: &Entry) -> Item<'_> {
     let item = Item::new(&entry.name);
-    match (entry.is_experiment(), entry.is_folder) {
+    match (entry.is_run(), entry.is_folder) {
         (true, _) => item.icon(Icon("chart-bar")).note("Run"),
         (false, true) => item.icon(Icon("folder")),
         (false, false) => item.icon(Icon("file")),

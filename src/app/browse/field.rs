@@ -43,7 +43,7 @@ impl PathField {
         self.typed.wants_focus = true;
     }
 
-    /// Takes the available width. Returns the path on Enter, or when it is picked in a dialog.
+    /// Takes the available width. Returns the path on Enter, or when it is picked in a dialog or a list.
     pub fn show(&mut self, ui: &mut Ui, label: &str) -> Option<PathBuf> {
         let size = vec2(ui.available_width(), CONTROL);
         let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
@@ -53,16 +53,17 @@ impl PathField {
             self.typed.edit(ui, label, ui.available_width(), self.is_completing)
         });
         let is_submitted = was_submitted(ui, &row.inner);
-        self.suggest(ui, &row.inner);
+        let is_submitted = self.suggest(ui, &row.inner) || is_submitted;
         let picked = self.chooser.show(ui).inspect(|path| self.set_path(path));
         picked.or_else(|| self.path().filter(|_| is_submitted))
     }
 
-    fn suggest(&mut self, ui: &Ui, field: &Response) {
+    /// True if a run to open was clicked among the suggestions.
+    fn suggest(&mut self, ui: &Ui, field: &Response) -> bool {
         self.is_completing |= field.changed();
         if !self.is_completing {
             self.typed.listing = None;
-            return;
+            return false;
         }
         self.typed.follow_folder(ui);
         let matches = self.typed.matches();
@@ -79,10 +80,14 @@ impl PathField {
                 && input.pointer.interact_pos().is_some_and(is_pressed_on)
         });
         self.is_completing = !is_dismissed && (field.has_focus() || is_in_use || ui.is_sizing_pass());
-        if let Some(click) = shown.and_then(|shown| shown.inner) {
-            self.typed.set_name(&click.name);
-            self.typed.complete();
-            field.request_focus();
+        let Some(click) = shown.and_then(|shown| shown.inner) else { return false };
+        self.typed.set_name(&click.name);
+        if self.typed.names_run_to_open() {
+            self.is_completing = false;
+            return true;
         }
+        self.typed.complete();
+        field.request_focus();
+        false
     }
 }

@@ -12,13 +12,13 @@ use crate::formats;
 pub struct Entry {
     pub name: String,
     pub is_folder: bool,
-    is_experiment: AtomicBool,
+    is_run: AtomicBool,
 }
 
 impl Entry {
     /// False until the entry has been looked at, which happens after the names are shown.
-    pub fn is_experiment(&self) -> bool {
-        self.is_experiment.load(Relaxed)
+    pub fn is_run(&self) -> bool {
+        self.is_run.load(Relaxed)
     }
 }
 
@@ -60,7 +60,7 @@ fn fill(context: &Context, folder: &Path, target: &Weak<Contents>) {
         let path = folder.join(&entry.name);
         // Opening a pipe would never return.
         if (entry.is_folder || path.is_file()) && formats::recognises(&path) {
-            entry.is_experiment.store(true, Relaxed);
+            entry.is_run.store(true, Relaxed);
             context.request_repaint();
         }
     }
@@ -73,7 +73,7 @@ fn read_entries(folder: &Path, target: &Weak<Contents>) -> Result<Vec<Entry>> {
         let item = item.map_err(failed)?;
         let is_folder = item.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && item.path().is_dir());
         let name = item.file_name().to_string_lossy().into_owned();
-        entries.push(Entry { name, is_folder, is_experiment: AtomicBool::new(false) });
+        entries.push(Entry { name, is_folder, is_run: AtomicBool::new(false) });
     }
     entries.sort_by_cached_key(|entry| (!entry.is_folder, natural_order(&entry.name), entry.name.clone()));
     Ok(entries)

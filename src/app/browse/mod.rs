@@ -13,7 +13,7 @@ pub use field::PathField;
 /// What the path is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// An experiment's folder or one of its files.
+    /// A run's folder or one of its files.
     Open,
     /// Any folder.
     Folder,

@@ -73,6 +73,10 @@ impl TypedPath {
         self.entries().iter().find(|entry| entry.name == name)
     }
 
+    pub fn names_run_to_open(&self) -> bool {
+        self.purpose == Purpose::Open && self.named_entry().is_some_and(Entry::is_run)
+    }
+
     /// Hidden entries show only once their dot is typed.
     pub fn matches(&self) -> Vec<&Entry> {
         let fits = |entry: &&Entry| {

@@ -65,7 +65,7 @@ pub fn efficiencies(ui: &mut Ui, both: &[Efficiency; 2], later: usize) {
         let [before, after] = both.each_ref().map(overview::efficiencies);
         for ((title, definition, before), (.., after)) in before.into_iter().zip(after) {
             let values = [before, after].map(|value| STYLE.percent(value));
-            let points = STYLE.signed_percent(after - before).replace('%', "points");
+            let points = STYLE.signed_percent(after - before).replace("\u{2009}%", " points");
             row(ui, title, values, &points, colour_of_change(ui, before - after), true).on_hover_text(definition);
         }
     });

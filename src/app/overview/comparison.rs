@@ -6,9 +6,10 @@ use eframe::egui::{CursorIcon, Ui};
 
 use super::parts::{self, ask, figure_in_card, go_to, titled, two_columns};
 use super::{STYLE, changes, pairing, scaling};
+use crate::app::command::Command;
 use crate::app::figure_view::FigureView;
 use crate::app::frame::{advice, measures, run_letter};
-use crate::app::session::Session;
+use crate::app::session::{Action, Session};
 use crate::app::theme::{PADDING, TIGHT};
 use crate::app::widgets::segmented;
 use crate::figure::Figure;
@@ -114,6 +115,9 @@ fn functions(
     };
     titled(ui, "Functions that explain it", "", |ui| {
         let plot = Plot { only_run, ..plot(PlotKind::Changes, against) };
+        if session.was_run(Command::ExportPlot) {
+            session.act(Action::ExportFigure(Box::new(plot.clone())));
+        }
         let (response, item) = figure_in_card(ui, session, view, chart, (plot, &remark));
         if let Some((label, _)) = item.and_then(|item| changes.functions.get(item)) {
             ui.set_cursor_icon(CursorIcon::PointingHand);
@@ -124,11 +128,14 @@ fn functions(
     });
 }
 
-/// Whether all ranks share in the change, or a few make it. Left out where there are no values per rank.
+/// Whether all ranks share in the change, or a few make it. Left out without values on two ranks.
 fn largest_change_by_rank(ui: &mut Ui, session: &Session, view: &mut FigureView, changes: &Changes, against: &Against) {
     let Some((label, _)) = changes.functions.first() else { return };
     let plot = Plot { view: BY_FUNCTION, row: label.key, scope: changes.scope, ..plot(PlotKind::Ranks, against) };
-    if let Some(Body::Chart(chart)) = ask(ui, session, RankPlotOf(plot.clone())).as_ref().map(|answer| &answer.body) {
+    let Some(answer) = ask(ui, session, RankPlotOf(plot.clone())) else { return };
+    if let Body::Chart(chart) = &answer.body
+        && answer.distribution.series.iter().any(|series| series.values.len() > 1)
+    {
         let chart: Arc<dyn Figure> = chart.clone();
         titled(ui, "The largest change, by rank", &label.short_name, |ui| {
             figure_in_card(ui, session, view, &chart, (plot, ""));

@@ -15,7 +15,7 @@ use crate::model::TraceRowId;
 use crate::query::jobs::Asked;
 use crate::query::timeline::details::{Details, Explain, Target};
 
-const GESTURES: [(&str, &str); 10] = [
+const GESTURES: [(&str, &str); 11] = [
     ("Click", "Details of a call, arrow or wait"),
     ("Double click", "Zoom to it"),
     ("Click a rank", "Unfold its call stack"),
@@ -26,6 +26,7 @@ const GESTURES: [(&str, &str); 10] = [
     ("W S, A D", "Zoom, pan"),
     ("[ ]", "Change the depth"),
     ("Home", "Show everything"),
+    ("Esc", "Clear what is marked"),
 ];
 
 fn ask(navigator: Navigator<'_>, slot: &str, target: Target) -> Asked<Option<Details>> {

@@ -83,8 +83,8 @@ impl TimelinePane {
             navigator.reset();
         }
         if ui.input(|input| input.key_pressed(Key::Escape)) && !response.context_menu_opened() {
-            (self.measured, self.gestures.drag) = (None, None);
-            navigator.change(false, |viewpoint| viewpoint.selected = None);
+            (self.measured, self.gestures.drag, self.highlights) = (None, None, false);
+            navigator.change(false, |viewpoint| (viewpoint.selected, viewpoint.unfolded) = (None, None));
         }
     }
 

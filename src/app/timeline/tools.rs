@@ -15,10 +15,10 @@ use crate::query::window::navigate::LabelOf;
 
 impl TimelinePane {
     pub(super) fn tools(&mut self, ui: &mut Ui, navigator: Navigator<'_>, extras: &Asked<Extras>) {
-        let is_roomy = ui.available_width() > if navigator.session.is_comparison() { 1100.0 } else { 940.0 };
         if navigator.session.tab() == Tab::Timeline {
             choose_traced_run(ui, navigator.session, navigator.choice.run, |_| true);
         }
+        let is_roomy = ui.available_width() > 900.0;
         for (icon, label, zoom) in
             [("magnifying-glass-plus", "Zoom in", 2.0), ("magnifying-glass-minus", "Zoom out", 0.5)]
         {
@@ -36,11 +36,14 @@ impl TimelinePane {
         self.highlight(ui, navigator, is_roomy);
         self.restriction(ui, navigator, is_roomy);
         widgets::at_right(ui, |ui| {
-            let button = Button::quiet("Export…").icon(Icon::EXPORT).labelled(is_roomy);
+            let is_filtered = !navigator.choice.study.filters.is_empty();
+            let needed = if is_filtered { 170.0 } else { 90.0 };
+            let button =
+                Button::quiet("Export…").icon(Icon::EXPORT).labelled(is_roomy && ui.available_width() > needed);
             if ui.add(button).clicked() || navigator.session.was_run(Command::ExportPlot) {
                 navigator.session.act(Action::ExportFigure(Box::new(navigator.plot(&self.hidden))));
             }
-            if !navigator.choice.study.filters.is_empty() {
+            if is_filtered {
                 widgets::badge(ui, "unfiltered", Palette::of(ui).warning).on_hover_text(
                     "Filters apply to the trees and their plots. The timeline shows the calls as recorded",
                 );
@@ -85,7 +88,8 @@ impl TimelinePane {
             .icon(Icon("highlighter"))
             .selected(navigator.choice.highlight.is_some())
             .labelled(is_roomy);
-        let response = ui.add_enabled(label.is_some(), button.max_width(240.0));
+        let response =
+            ui.add_enabled(label.is_some(), button.max_width((ui.available_width() - 320.0).clamp(120.0, 320.0)));
         self.highlights ^= response.on_hover_text("Fade all but the row that is selected in the trees").clicked();
     }
 

@@ -2,7 +2,7 @@
 
 use super::layout::HEADING;
 use super::{Layout, Timeline};
-use crate::figure::number::Style;
+use crate::figure::number::{NumberFormat, Style, largest};
 use crate::figure::{Align, Axis, Canvas, Point, Rect, Stroke, color};
 use crate::model::communication::Reading;
 
@@ -48,8 +48,12 @@ fn panel(track: &Track, canvas: &mut Canvas<'_>, layout: &Layout, rect: Rect, he
     let scale = Axis::values("", "", values(), false).scale(rect.bottom, rect.top);
     if heading_height > 1.3 * em {
         let [low, high] = [f64::min, f64::max].map(|pick| values().fold(f64::NAN, pick));
-        let [from, to] = [low, high].map(|value| Style::Typeset.quantity(value, &track.unit));
-        let range = if low.is_nan() { String::new() } else { format!(": {from} to {to}") };
+        let format = NumberFormat::brief(&track.unit, largest([low, high]));
+        let range = match [low, high].map(|value| format.with_unit(value)) {
+            _ if low.is_nan() => String::new(),
+            [from, to] if from == to => format!(": {to}"),
+            [from, to] => format!(": {from} to {to}"),
+        };
         let heading = format!("{}{range} · {}", track.name, places(track));
         canvas.text(&heading, [rect.left, rect.top - 0.7 * em], Align::Start, rect.width(), ink.text);
     }

@@ -33,6 +33,7 @@ impl Preview {
         let height = self.height.as_ref().map_or(look.height, |&(_, height)| height);
         let zoom = (room.x / look.width).min(((room.y - 2.0) / height).max(LEAST_ZOOM));
         let dpi = ((72.0 * zoom * scale) as u32).max(1);
+        let width = look.width * dpi as f32 / 72.0 / scale;
         let asked = session.jobs.ask("preview", Rendered { plot: plot.clone(), look: look.clone(), dpi });
         if let Asked::Ready(picture) = &asked
             && self.height.as_ref().is_none_or(|(measured, _)| *measured != look)
@@ -47,16 +48,22 @@ impl Preview {
             match asked {
                 Asked::Failed(error) => failed(ui, &error),
                 Asked::Pending { progress, last: None } => pending(ui, &progress),
-                Asked::Ready(picture) | Asked::Pending { last: Some(picture), .. } => self.paint(ui, picture, room),
+                Asked::Ready(picture) | Asked::Pending { last: Some(picture), .. } => {
+                    self.paint(ui, picture, width, room)
+                }
             }
         });
     }
 
-    fn paint(&mut self, ui: &mut Ui, picture: Arc<Picture>, room: Vec2) {
+    fn paint(&mut self, ui: &mut Ui, picture: Arc<Picture>, width: f32, room: Vec2) {
         self.shown.take_if(|(shown, _)| !Arc::ptr_eq(shown, &picture));
         let load = || (picture.clone(), ui.load_texture("preview", image(&picture), TextureOptions::LINEAR));
         let (_, texture) = self.shown.get_or_insert_with(load);
-        let size = texture.resolution_vec2() / ui.pixels_per_point();
+        let mut size = texture.resolution_vec2() / ui.pixels_per_point();
+        // A picture of another size stands in while the right one is drawn.
+        if (size.x - width).abs() > 2.0 {
+            size *= width / size.x;
+        }
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.add_space(((room.y - size.y) / 2.0).floor().max(0.0));
             ui.add(Image::new((texture.id(), size)).alt_text("Preview"));
