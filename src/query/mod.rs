@@ -6,6 +6,7 @@ pub mod compare;
 pub mod engine;
 pub mod export;
 pub mod jobs;
+mod memory;
 pub mod overview;
 pub mod plot;
 pub mod rows;

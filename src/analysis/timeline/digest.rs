@@ -1,6 +1,6 @@
 //! Ever coarser copies of each row, made in one pass, so that a wide view reads no events.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::{ControlFlow, Range, RangeInclusive};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -14,7 +14,9 @@ use crate::model::{ContextId, Ticks, Trace, TraceRowId, Tree};
 use crate::progress::Progress;
 
 /// The finest copy has a piece for about this many steps, which is also the most that a pixel reads from the file.
-const STEPS_PER_PIECE: u64 = 16;
+const STEPS_PER_PIECE: RangeInclusive<u64> = 16..=64;
+/// Within that range, the finest copies of all rows together aim at this many pieces.
+const PIECES: u64 = 1 << 20;
 /// From one copy to the next.
 const COARSENING: Ticks = 4;
 /// A row with fewer steps or pieces is not worth a coarser copy.
@@ -48,15 +50,16 @@ impl Level {
     }
 }
 
-struct LevelBuilder<'a> {
+struct LevelBuilder<'a, 'tree> {
     level: Level,
-    tally: Tally<'a>,
+    tally: &'a mut Tally<'tree>,
     open: Range<Ticks>,
 }
 
-impl<'a> LevelBuilder<'a> {
-    fn new(tree: &'a Tree, grain: Ticks) -> Self {
-        Self { level: Level { grain, start: 0, pieces: Vec::new() }, tally: Tally::new(tree), open: 0..0 }
+impl<'a, 'tree> LevelBuilder<'a, 'tree> {
+    fn new(tally: &'a mut Tally<'tree>, grain: Ticks) -> Self {
+        tally.restart();
+        Self { level: Level { grain, start: 0, pieces: Vec::new() }, tally, open: 0..0 }
     }
 
     #[inline]
@@ -112,11 +115,14 @@ pub struct Digest {
 impl Digest {
     pub fn new(trace: Arc<dyn Trace>, tree: Arc<Tree>, progress: &Progress) -> Result<Self> {
         progress.begin("Reading the timeline", trace.rows().len() as u64);
-        let of_row = |row| {
-            let levels = levels_of(&*trace, &tree, TraceRowId::new(row), progress)?;
+        let rows = || (0..trace.rows().len()).into_par_iter().map(TraceRowId::new);
+        let steps: u64 = rows().map(|row| trace.estimate_steps(row, span_of(&*trace))).sum::<Result<_>>()?;
+        let steps_per_piece = (steps / PIECES).clamp(*STEPS_PER_PIECE.start(), *STEPS_PER_PIECE.end());
+        let of_row = |tally: &mut Tally<'_>, row| {
+            let levels = levels_of(&*trace, row, steps_per_piece, tally, progress)?;
             progress.advance(1).map(|()| levels)
         };
-        let levels = (0..trace.rows().len()).into_par_iter().map(of_row).collect::<Result<_>>()?;
+        let levels = rows().map_init(|| Tally::new(&tree), of_row).collect::<Result<_>>()?;
         Ok(Self { frames: Frames::of(&tree), trace, tree, levels })
     }
 
@@ -184,17 +190,23 @@ fn span_of(trace: &dyn Trace) -> Range<Ticks> {
     start..end.max(start).saturating_add(1)
 }
 
-fn levels_of(trace: &dyn Trace, tree: &Tree, row: TraceRowId, progress: &Progress) -> Result<Vec<Level>> {
+fn levels_of(
+    trace: &dyn Trace,
+    row: TraceRowId,
+    steps_per_piece: u64,
+    tally: &mut Tally<'_>,
+    progress: &Progress,
+) -> Result<Vec<Level>> {
     let span = span_of(trace);
-    let Some(grain) = finest_grain(trace, row, &span)? else { return Ok(Vec::new()) };
-    let mut builder = LevelBuilder::new(tree, grain);
+    let Some(grain) = finest_grain(trace, row, &span, steps_per_piece)? else { return Ok(Vec::new()) };
+    let mut builder = LevelBuilder::new(tally, grain);
     stretches(trace, row, span.clone(), progress, |part, main| {
         builder.add(part, Cell { main, brief: IDLE });
         ControlFlow::Continue(())
     })?;
     let mut levels = vec![builder.finish()];
     while let Some(finer) = levels.last().filter(|level| level.pieces.len() > FEW) {
-        let mut builder = LevelBuilder::new(tree, finer.grain.saturating_mul(COARSENING));
+        let mut builder = LevelBuilder::new(tally, finer.grain.saturating_mul(COARSENING));
         finer.visit(&span, |part, cell| builder.add(part, cell));
         levels.push(builder.finish());
     }
@@ -202,7 +214,12 @@ fn levels_of(trace: &dyn Trace, tree: &Tree, row: TraceRowId, progress: &Progres
 }
 
 /// The shortest grain whose pieces fit the row's allowance. A row that is busy only in bursts gets a finer one.
-fn finest_grain(trace: &dyn Trace, row: TraceRowId, span: &Range<Ticks>) -> Result<Option<Ticks>> {
+fn finest_grain(
+    trace: &dyn Trace,
+    row: TraceRowId,
+    span: &Range<Ticks>,
+    steps_per_piece: u64,
+) -> Result<Option<Ticks>> {
     const SLICES: Ticks = 64;
     let steps = trace.estimate_steps(row, span.clone())?;
     if steps < FEW as u64 {
@@ -213,5 +230,5 @@ fn finest_grain(trace: &dyn Trace, row: TraceRowId, span: &Range<Ticks>) -> Resu
     let counts = starts.map(|start| trace.estimate_steps(row, start..start + width)).collect::<Result<Vec<u64>>>()?;
     let pieces = |grain: Ticks| counts.iter().map(|&count| count.min((width / grain) as u64)).sum::<u64>();
     let grains = std::iter::successors(Some(width), |&grain| (grain > 1).then_some(grain - (grain / 8).max(1)));
-    Ok(grains.take_while(|&grain| pieces(grain) <= steps / STEPS_PER_PIECE).last().or(Some(width)))
+    Ok(grains.take_while(|&grain| pieces(grain) <= steps / steps_per_piece).last().or(Some(width)))
 }

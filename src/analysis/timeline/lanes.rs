@@ -89,12 +89,19 @@ impl Digest {
     ) -> Result<Lanes> {
         let (count, ends) = (rows.len().min(most_lanes), grid.column_ends());
         let blur = grid.blur(rows.len());
-        let of_row = |&row: &TraceRowId| self.cells(row, &grid.window, &ends, blur, shown, progress);
-        let of_lane = |lane| match &rows[Lanes::rows_of(lane, count, rows.len())] {
-            [only] => of_row(only),
-            several => vote(several.iter().map(of_row), grid.columns),
+        let of_lane = |tally: &mut Tally<'_>, lane| {
+            let mut of_row = |&row: &TraceRowId| {
+                let mut lane = LaneBuilder::new(grid.window.start, &ends, tally);
+                self.visit(row, &grid.window, blur, progress, |span, cell| lane.add(span, cell, shown))?;
+                Ok(lane.finish(grid.window.end))
+            };
+            match &rows[Lanes::rows_of(lane, count, rows.len())] {
+                [only] => of_row(only),
+                several => vote(several.iter().map(of_row), grid.columns),
+            }
         };
-        let lanes: Vec<Vec<Cell>> = (0..count).into_par_iter().map(of_lane).collect::<Result<_>>()?;
+        let lanes = (0..count).into_par_iter().map_init(|| Tally::new(&self.tree), of_lane);
+        let lanes: Vec<Vec<Cell>> = lanes.collect::<Result<_>>()?;
         Ok(Lanes { columns: grid.columns, cells: lanes.concat() })
     }
 
@@ -109,40 +116,37 @@ impl Digest {
         let levels: Vec<Lanes> = (0..height.min(MOST_LEVELS)).into_par_iter().map(of_depth).collect::<Result<_>>()?;
         Ok(Lanes { columns: grid.columns, cells: levels.into_iter().flat_map(|level| level.cells).collect() })
     }
-
-    fn cells(
-        &self,
-        row: TraceRowId,
-        window: &Range<Ticks>,
-        ends: &[Ticks],
-        blur: Blur,
-        shown: &impl Fn(ContextId) -> ContextId,
-        progress: &Progress,
-    ) -> Result<Vec<Cell>> {
-        let cells = Vec::with_capacity(ends.len());
-        let mut lane = LaneBuilder { ends, cells, tally: Tally::new(&self.tree), reached: window.start };
-        self.visit(row, window, blur, progress, |span, cell| {
-            if span.start > lane.reached {
-                lane.extend_to(span.start, IDLE);
-            }
-            if cell.brief != IDLE {
-                lane.tally.add(shown(cell.brief), 0);
-            }
-            lane.extend_to(span.end, shown(cell.main));
-        })?;
-        lane.extend_to(window.end, IDLE);
-        Ok(lane.cells)
-    }
 }
 
-struct LaneBuilder<'a> {
+struct LaneBuilder<'a, 'tree> {
     ends: &'a [Ticks],
     cells: Vec<Cell>,
-    tally: Tally<'a>,
+    tally: &'a mut Tally<'tree>,
     reached: Ticks,
 }
 
-impl LaneBuilder<'_> {
+impl<'a, 'tree> LaneBuilder<'a, 'tree> {
+    fn new(start: Ticks, ends: &'a [Ticks], tally: &'a mut Tally<'tree>) -> Self {
+        tally.restart();
+        Self { ends, cells: Vec::with_capacity(ends.len()), tally, reached: start }
+    }
+
+    #[inline]
+    fn add(&mut self, span: Range<Ticks>, cell: Cell, shown: &impl Fn(ContextId) -> ContextId) {
+        if span.start > self.reached {
+            self.extend_to(span.start, IDLE);
+        }
+        if cell.brief != IDLE {
+            self.tally.add(shown(cell.brief), 0);
+        }
+        self.extend_to(span.end, shown(cell.main));
+    }
+
+    fn finish(mut self, end: Ticks) -> Vec<Cell> {
+        self.extend_to(end, IDLE);
+        self.cells
+    }
+
     #[inline]
     fn extend_to(&mut self, time: Ticks, frame: ContextId) {
         while let Some(&end) = self.ends.get(self.cells.len()) {

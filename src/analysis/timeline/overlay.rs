@@ -79,9 +79,11 @@ impl LongestWaits {
         const KEPT: usize = 2048;
         let of_row = |row| {
             let mut all = waits.within(span.clone(), &[TraceRowId::new(row)], usize::MAX).items;
-            all.sort_by_key(|wait| -wait.length());
+            if all.len() > KEPT {
+                all.select_nth_unstable_by_key(KEPT, |wait| (-wait.length(), wait.start, wait.pattern));
+            }
             let mut longest = all[..all.len().min(KEPT)].to_vec();
-            longest.sort_by_key(|wait| wait.start);
+            longest.sort_by_key(|wait| (wait.start, wait.pattern));
             longest
         };
         Self((0..rows).into_par_iter().map(of_row).collect())

@@ -1,7 +1,5 @@
 //! What is kept of a stretch of time that is too short to draw in full.
 
-use rustc_hash::FxHashMap;
-
 use super::{IDLE, is_within};
 use crate::model::{ContextId, Ticks, Tree};
 
@@ -25,9 +23,11 @@ struct Record {
 }
 
 /// Follows one row from cell to cell, and learns on the way what is rare in it.
+/// It has a slot for every context of the tree, so one serves many rows.
 pub struct Tally<'a> {
     tree: &'a Tree,
-    positions: FxHashMap<ContextId, u32>,
+    /// By context: the position of its record counted from 1, or 0 if it has none.
+    positions: Vec<u32>,
     records: Vec<Record>,
     /// The records that the open cell has touched.
     open: Vec<u32>,
@@ -35,7 +35,13 @@ pub struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     pub fn new(tree: &'a Tree) -> Self {
-        Self { tree, positions: FxHashMap::default(), records: Vec::new(), open: Vec::new() }
+        Self { tree, positions: vec![0; tree.count()], records: Vec::new(), open: Vec::new() }
+    }
+
+    /// Forgets the row.
+    pub fn restart(&mut self) {
+        self.records.drain(..).for_each(|record| self.positions[record.context.index()] = 0);
+        self.open.clear();
     }
 
     pub fn is_empty(&self) -> bool {
@@ -44,11 +50,13 @@ impl<'a> Tally<'a> {
 
     #[inline]
     pub fn add(&mut self, context: ContextId, time: Ticks) {
-        let position = *self.positions.entry(context).or_insert_with(|| {
+        let slot = &mut self.positions[context.index()];
+        if *slot == 0 {
             let class = if context == IDLE { 0 } else { 1 + self.tree.function(context).category as u8 };
             self.records.push(Record { context, class, occurrences: 0, hits: 0, time: 0 });
-            self.records.len() as u32 - 1
-        });
+            *slot = self.records.len() as u32;
+        }
+        let position = *slot - 1;
         let record = &mut self.records[position as usize];
         if record.hits == 0 {
             self.open.push(position);

@@ -83,6 +83,11 @@ impl Figure for Timeline {
         if self.rows.is_empty() {
             return canvas.message("None of the chosen ranks was traced");
         }
+        if self.lanes.cells.is_empty() {
+            // It is only being laid out.
+            Layout::draw(self, canvas, Vec::new());
+            return;
+        }
         let fills = fills::Fills::new(self, canvas.look.ink);
         let legend = marks::legend(self, canvas.look.ink).into_iter().chain(fills.legend());
         let layout = Layout::draw(self, canvas, legend.collect());

@@ -10,8 +10,8 @@ use crate::error::Result;
 pub const MAGIC: &[u8; 24] = b"HPCPROF-metricdb__00.10b";
 const HEADER_SIZE: u64 = 32;
 
-/// With positioned reads, a block is a copy.
-const BLOCK_SIZE: u64 = 256 << 10;
+/// With positioned reads, a block is a copy, which should stay in the processor's cache.
+const BLOCK_SIZE: u64 = 64 << 10;
 /// Rows that are further apart are read one by one.
 const LARGEST_GAP: u64 = 8 << 10;
 

@@ -160,7 +160,7 @@ impl Members {
         }
     }
 
-    /// The same for a few bytes, for which a map costs more than it saves.
+    /// The same for bytes that are read once, for which a map costs more than it saves.
     pub fn peek<T>(&self, member: usize, read: impl FnOnce(&Bytes, Range<u64>) -> Result<T>) -> Result<T> {
         let index = self.members[member].index;
         match &self.store {

@@ -34,6 +34,17 @@ impl<'a> Fields<'a> {
         self.rest.len()
     }
 
+    /// The next bytes, which stay unread.
+    #[inline(always)]
+    pub fn peek<const COUNT: usize>(&self) -> Option<&'a [u8; COUNT]> {
+        self.rest.first_chunk()
+    }
+
+    #[inline(always)]
+    pub fn skip(&mut self, count: usize) {
+        self.rest = self.rest.get(count..).unwrap_or_default();
+    }
+
     #[inline(always)]
     fn take(&mut self, count: usize) -> Option<&'a [u8]> {
         let (taken, rest) = self.rest.split_at_checked(count)?;

@@ -40,6 +40,9 @@ pub struct Location {
     pub end_offset: u64,
     /// How often the stack changes in all, wrapping around.
     pub steps: u32,
+    /// How many records of each it has, so that their lists need not grow.
+    pub sends: usize,
+    pub receives: usize,
     /// From the first to the last event.
     pub span: Option<Range<Ticks>>,
 }
@@ -59,6 +62,12 @@ pub trait Listener {
     #[inline(always)]
     fn returned(&mut self, time: Ticks, stack: StackId) -> ControlFlow<()> {
         self.moved(time, stack, 0)
+    }
+
+    /// Whether it wants to hear of the function's calls in which nothing else was recorded.
+    #[inline(always)]
+    fn heeds_empty_calls(&self, _function: FunctionId) -> bool {
+        true
     }
 
     /// Any other event. It comes before the move that it may cause.
@@ -142,6 +151,18 @@ impl Location {
     ) -> ControlFlow<()> {
         let (mut fields, mut now, mut last_call) = (Fields::new(bytes, self.big_endian), 0, None);
         loop {
+            if let Some(call) = records::empty_call(&fields) {
+                let function = self.function(archive, call.region);
+                fields.skip(call.size);
+                now = self.local.corrected(call.leave);
+                if listener.heeds_empty_calls(function)
+                    && let Some(callee) = self.stacks.entered(*stack, function)
+                {
+                    listener.entered(self.local.corrected(call.enter), callee, function)?;
+                    listener.returned(now, *stack)?;
+                }
+                continue;
+            }
             match records::next(&mut fields) {
                 Some(Record::Time(raw)) => now = self.local.corrected(raw),
                 Some(Record::Enter(region)) => {

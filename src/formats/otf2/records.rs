@@ -1,5 +1,7 @@
 //! The records of an event file.
 
+use byteorder::{ByteOrder, LittleEndian};
+
 use super::fields::{END_OF_CHUNK, END_OF_FILE, Fields};
 
 /// The ids of the event records that this reader understands.
@@ -41,6 +43,10 @@ pub mod id {
     pub const IMRECV: u8 = 92;
 }
 
+const TIME: u8 = 5;
+const ENTER: u8 = 12;
+const LEAVE: u8 = 13;
+
 pub enum Record<'a> {
     /// Holds for the events that follow.
     Time(u64),
@@ -58,9 +64,9 @@ pub enum Record<'a> {
 pub fn next<'a>(fields: &mut Fields<'a>) -> Option<Record<'a>> {
     let Some(kind) = fields.u8() else { return Some(Record::EndOfChunk) };
     Some(match kind {
-        5 => Record::Time(fields.u64()?),
-        12 => Record::Enter(fields.c32()?),
-        13 => Record::Leave(fields.c32()?),
+        TIME => Record::Time(fields.u64()?),
+        ENTER => Record::Enter(fields.c32()?),
+        LEAVE => Record::Leave(fields.c32()?),
         END_OF_CHUNK => Record::EndOfChunk,
         END_OF_FILE => Record::EndOfFile,
         6 => fields.sized().map(|_| Record::Attributes)?,
@@ -72,6 +78,36 @@ pub fn next<'a>(fields: &mut Fields<'a>) -> Option<Record<'a>> {
         }
         _ => Record::Event(kind, fields.sized()?),
     })
+}
+
+/// A call in which nothing else was recorded: a time, an enter, a time and the region's leave.
+pub struct EmptyCall {
+    pub region: u32,
+    pub enter: u64,
+    pub leave: u64,
+    /// Of the four records, in bytes.
+    pub size: usize,
+}
+
+/// Most events of most traces are such calls, which are quicker to read at one glance.
+/// It reads nothing off `fields`. `None` decides nothing: `next` then reads the records one by one.
+#[inline(always)]
+pub fn empty_call(fields: &Fields<'_>) -> Option<EmptyCall> {
+    /// The time's id and value, the event's id, and the width of the region's number.
+    const HEAD: usize = 11;
+    let bytes: &[u8; 2 * (HEAD + 4)] = fields.peek()?;
+    let width = usize::from(bytes[HEAD - 1]);
+    if bytes[HEAD - 2] != ENTER || bytes[0] != TIME || width > 4 || fields.big_endian {
+        return None;
+    }
+    let second = &bytes[HEAD + width..];
+    let time = |record: &[u8]| LittleEndian::read_u64(&record[1..]);
+    let region = |record: &[u8]| LittleEndian::read_u32(&record[HEAD..]) & !(u64::MAX << (8 * width)) as u32;
+    let leaves = second[HEAD - 2] == LEAVE && second[0] == TIME && second[HEAD - 1] == bytes[HEAD - 1];
+    if !leaves || region(second) != region(bytes) {
+        return None;
+    }
+    Some(EmptyCall { region: region(bytes), enter: time(bytes), leave: time(second), size: 2 * (HEAD + width) })
 }
 
 /// A value of a metric event.
@@ -103,5 +139,32 @@ impl MetricValue {
             Self::DOUBLE => self.number() - earlier.number(),
             _ => self.bits.wrapping_sub(earlier.bits) as i64 as f64,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn call(entered: &[u8], left: &[u8]) -> Vec<u8> {
+        let time = |time: u64| [&[TIME][..], &time.to_le_bytes()].concat();
+        [&time(700)[..], &[ENTER], entered, &time(900), &[LEAVE], left, &[END_OF_FILE; 8]].concat()
+    }
+
+    #[test]
+    fn an_empty_call_is_read_at_every_width_of_its_region() {
+        for (number, region) in [(&[0][..], 0), (&[1, 7], 7), (&[2, 0, 1], 256), (&[4, 1, 0, 0, 128], (1 << 31) + 1)] {
+            let bytes = call(number, number);
+            let found = empty_call(&Fields::new(&bytes, false)).unwrap();
+            assert_eq!((found.region, found.enter, found.leave, found.size), (region, 700, 900, bytes.len() - 8));
+        }
+    }
+
+    #[test]
+    fn anything_else_is_left_to_the_general_reader() {
+        for (entered, left) in [(&[1, 7][..], &[1, 8][..]), (&[1, 7], &[2, 7, 1]), (&[0xFF], &[0xFF])] {
+            assert!(empty_call(&Fields::new(&call(entered, left), false)).is_none());
+        }
+        assert!(empty_call(&Fields::new(&call(&[1, 7], &[1, 7]), true)).is_none());
     }
 }

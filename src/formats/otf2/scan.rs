@@ -10,7 +10,7 @@ use super::fields::{CHUNK_HEADER_SIZE, Fields, UNDEFINED};
 use super::limits::STEPS_PER_BYTE;
 use super::local::{IdKind, LocalDefinitions};
 use super::location::{self, Checkpoint, Location, new_calls};
-use super::records::{self, Record, id};
+use super::records::{self, EmptyCall, Record, id};
 use super::stacks::{SharedPaths, StackId, Stacks};
 use super::tally::Tally;
 use crate::bytes::Bytes;
@@ -132,6 +132,8 @@ impl Scan {
                 team_joins: Vec::new(),
                 end_offset: 0,
                 steps: 0,
+                sends: 0,
+                receives: 0,
                 span: None,
             },
             tally: Tally::new(&archive.counters),
@@ -224,6 +226,14 @@ impl Scan {
         let mut last_call = None;
         let ending = loop {
             offset = end_offset - fields.remaining() as u64;
+            if offset < next_checkpoint
+                && let Some(call) = records::empty_call(&fields)
+                && let Some(after) = self.pass_through(shared, cursor, &call)
+            {
+                (cursor, count) = (after, count + 2);
+                fields.skip(call.size);
+                continue;
+            }
             match records::next(&mut fields) {
                 Some(Record::Time(raw)) => {
                     let now = self.location.local.corrected(raw);
@@ -261,6 +271,8 @@ impl Scan {
                         None => break Break(State::Damaged),
                     }
                 }
+                Some(Record::Event(id::SEND | id::ISEND, _)) => self.location.sends += 1,
+                Some(Record::Event(id::RECV | id::IRECV, _)) => self.location.receives += 1,
                 Some(Record::Event(..)) => {}
                 Some(Record::Attributes) => continue,
                 Some(Record::EndOfChunk) => break Continue(()),
@@ -272,6 +284,20 @@ impl Scan {
         (self.cursor, self.location.end_offset) = (cursor, offset);
         self.event_count += count;
         ending
+    }
+
+    /// `None` if the call's times are damaged.
+    #[inline(always)]
+    fn pass_through(&mut self, shared: &Shared<'_>, cursor: Cursor, call: &EmptyCall) -> Option<Cursor> {
+        let (enter, leave) = (self.location.local.corrected(call.enter), self.location.local.corrected(call.leave));
+        if enter < cursor.now || leave < enter || leave > LATEST_TIME {
+            return None;
+        }
+        let function = self.location.function(shared.archive, call.region);
+        let callee = self.location.stacks.enter(cursor.stack, function, shared.paths);
+        self.tally.spend(cursor.stack, enter - cursor.since);
+        self.tally.spend_in_visit(callee, leave - enter);
+        Some(Cursor { now: leave, since: leave, steps: cursor.steps.wrapping_add(2), ..cursor })
     }
 
     /// The stack after a leave, which may skip open calls or match none.

@@ -107,6 +107,12 @@ impl Tally {
         entry(&mut self.costs, stack).visits += 1;
     }
 
+    #[inline(always)]
+    pub fn spend_in_visit(&mut self, stack: StackId, ticks: Ticks) {
+        let cost = entry(&mut self.costs, stack);
+        *cost = Cost { ticks: cost.ticks + ticks, visits: cost.visits + 1 };
+    }
+
     /// Charges what the counters of a metric event gained since their last reading to the stack.
     pub fn read_counters(
         &mut self,

@@ -158,20 +158,22 @@ impl TimelineChoice {
         timeline.tracks = self.counters.iter().map(track).collect::<Result<_>>()?;
 
         // The width does not depend on the call stack, but the height that it leaves to the rows does.
-        let Some(rect) = room_for_rows(timeline, look) else { return Ok(()) };
+        let Some(mut rect) = room_for_rows(timeline, look) else { return Ok(()) };
         let grid = Grid { window: timeline.window.clone(), columns: look.pixels(rect.width()) };
         if let Some(row) = self.viewpoint.unfolded {
             timeline.stack = Some((row, digest.call_stack(row, &grid, progress)?));
+            rect = room_for_rows(timeline, look).unwrap_or(rect);
         }
-        let rect = room_for_rows(timeline, look).unwrap_or(rect);
         let shown = |context| {
             let frame = digest.frames.down_to(context, timeline.depth);
             // What is highlighted shows even if it lies below the depth.
             timeline.focus.as_ref().and_then(|focus| focus.top_of(context)).map_or(frame, |top| frame.max(top))
         };
-        timeline.lanes = digest.lanes(&timeline.rows, look.pixels(rect.height()), &grid, &shown, progress)?;
-
-        let Some(communication) = communication.filter(|_| !self.layers.is_empty()) else { return Ok(()) };
+        let lanes = || digest.lanes(&timeline.rows, look.pixels(rect.height()), &grid, &shown, progress);
+        let Some(communication) = communication.filter(|_| !self.layers.is_empty()) else {
+            timeline.lanes = lanes()?;
+            return Ok(());
+        };
         let marks_waits = self.layers.contains(&Layer::Waits);
         let longest = marks_waits.then(|| engine.get(&WaitsToMark(self.source().clone()), progress)).transpose()?;
         let runs = engine.get(&Prepared(self.study.clone()), progress)?;
@@ -180,8 +182,8 @@ impl TimelineChoice {
         let waits = waits.zip(longest.as_deref());
         let overlay = Overlay { communication, waits, grid: &grid, rows: &timeline.rows, room };
         let layers = Layer::ALL.into_iter().filter(|layer| self.layers.contains(layer));
-        (timeline.layers, timeline.flushes) =
-            (layers.map(|layer| (layer, overlay.layer(layer))).collect(), overlay.flushes());
+        let (layers, lanes) = rayon::join(|| layers.map(|layer| (layer, overlay.layer(layer))).collect(), lanes);
+        (timeline.flushes, timeline.layers, timeline.lanes) = (overlay.flushes(), layers, lanes?);
         Ok(())
     }
 

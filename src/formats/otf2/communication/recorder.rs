@@ -66,7 +66,13 @@ impl<'a> Recorder<'a> {
             archive,
             location,
             progress,
-            log: RowLog { location: archive.system.locations[location.row.index()], process, ..RowLog::default() },
+            log: RowLog {
+                location: archive.system.locations[location.row.index()],
+                process,
+                sends: Vec::with_capacity(location.sends),
+                receives: Vec::with_capacity(location.receives),
+                ..RowLog::default()
+            },
             unattributed: 0,
             requests: Requests::default(),
             rma: OpenRma::default(),
@@ -230,6 +236,11 @@ impl Listener for Recorder<'_> {
     fn returned(&mut self, time: Ticks, _: StackId) -> ControlFlow<()> {
         self.close(time);
         ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn heeds_empty_calls(&self, function: FunctionId) -> bool {
+        self.archive.regions.role(function) != Role::Plain
     }
 
     #[inline(never)]
