@@ -42,7 +42,7 @@ impl<A> Asked<A> {
 }
 
 /// A job that takes longer may have freed much memory.
-const LARGE_JOB: Duration = Duration::from_millis(250);
+const LARGE_JOB: Duration = Duration::from_millis(15);
 
 type AnyAnswer = Arc<dyn Any + Send + Sync>;
 

@@ -29,6 +29,10 @@ impl RowSets {
         sets
     }
 
+    pub fn has_one_context_each(&self) -> bool {
+        !self.is_uneven
+    }
+
     /// A value per row, from the value at each position of `contexts`.
     #[inline]
     pub fn combine(&self, how: Combine, value_at: impl Fn(usize, ContextId) -> f64) -> Vec<f64> {

@@ -71,15 +71,22 @@ impl Run {
         ranks: &[RankId],
         progress: &Progress,
     ) -> Result<Vec<Statistics>> {
-        let run = &self.experiment;
-        // The split depends on the data alone, so that any number of threads rounds alike.
-        let parts = (2_000_000 / rows.len().max(1)).clamp(2, 16);
-        progress.begin("Reading ranks", ranks.len() as u64);
-        let scan_part = |part: &[RankId]| {
-            let mut accumulator = Accumulator::new(rows.len());
-            let mut column = vec![0.0; run.tree.count()];
-            let mut sets_of = FxHashMap::default();
-            for &rank in part {
+        let (run, metric) = (&self.experiment, self.experiment.metric(measure.metric));
+        let sets = RowSets::of(view, rows, metric, measure.scope);
+        let is_stored = matches!(metric.content, Content::Stored);
+        if is_stored && sets.has_one_context_each() && 2 * rows.len() > run.tree.count() {
+            // Taking each column whole is quicker than picking most of it.
+            let by_context = accumulate(ranks, run.tree.count(), progress, || {
+                let mut column = vec![0.0; run.tree.count()];
+                move |rank, accumulator: &mut Accumulator| {
+                    run.values.rank_column(measure, rank, &mut column).map(|()| accumulator.add(rank, &column))
+                }
+            })?;
+            return Ok(sets.contexts.iter().map(|context| by_context[context.index()]).collect());
+        }
+        accumulate(ranks, rows.len(), progress, || {
+            let (mut column, mut sets_of) = (vec![0.0; run.tree.count()], FxHashMap::default());
+            move |rank, accumulator: &mut Accumulator| {
                 let values = evaluate(&run.metrics, measure, rows.len(), &mut |stored, place| {
                     let metric = run.metric(stored.metric);
                     if metric.summary_only {
@@ -91,14 +98,32 @@ impl Run {
                     }
                     let sets = sets_of.entry(stored).or_insert_with(|| RowSets::of(view, rows, metric, stored.scope));
                     Ok(sets.combine(metric.over_contexts, |_, context| column[context.index()]))
-                })?;
-                accumulator.add(rank, &values);
-                progress.advance(1)?;
+                });
+                values.map(|values| accumulator.add(rank, &values))
             }
-            Ok(accumulator)
-        };
-        let scanned: Result<Vec<Accumulator>> =
-            ranks.par_chunks(ranks.len().div_ceil(parts).max(1)).map(scan_part).collect();
-        Ok(scanned?.into_iter().reduce(Accumulator::join).unwrap_or_else(|| Accumulator::new(rows.len())).finish())
+        })
     }
+}
+
+/// Takes the ranks in parts, side by side. `reader` makes what adds a rank's `rows` values, once for each part.
+fn accumulate<Read: FnMut(RankId, &mut Accumulator) -> Result<()>>(
+    ranks: &[RankId],
+    rows: usize,
+    progress: &Progress,
+    reader: impl Fn() -> Read + Sync,
+) -> Result<Vec<Statistics>> {
+    // The split depends on the data alone, so that any number of threads rounds alike.
+    let parts = (2_000_000 / rows.max(1)).clamp(2, 16);
+    progress.begin("Reading ranks", ranks.len() as u64);
+    let scan_part = |part: &[RankId]| {
+        let (mut accumulator, mut read) = (Accumulator::new(rows), reader());
+        for &rank in part {
+            read(rank, &mut accumulator)?;
+            progress.advance(1)?;
+        }
+        Ok(accumulator)
+    };
+    let scanned: Result<Vec<Accumulator>> =
+        ranks.par_chunks(ranks.len().div_ceil(parts).max(1)).map(scan_part).collect();
+    Ok(scanned?.into_iter().reduce(Accumulator::join).unwrap_or_else(|| Accumulator::new(rows)).finish())
 }

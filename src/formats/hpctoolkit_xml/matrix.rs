@@ -68,9 +68,9 @@ impl Matrix {
             }
             let length = u64::from(rest[count - 1] - first) * row_size + 8;
             let block = file.range(self.offset(first, column), length, "a column")?;
+            let (cells, width) = (block.as_chunks().0, self.columns as usize);
             for (value, &node) in values[done..].iter_mut().zip(&rest[..count]) {
-                let at = (node - first) as usize * row_size as usize;
-                *value = known(BigEndian::read_f64(&block[at..at + 8]));
+                *value = known(f64::from_be_bytes(cells[(node - first) as usize * width]));
             }
             done += count;
         }

@@ -100,7 +100,9 @@ impl Csv<'_> {
 
 /// With control characters spelt out, as `\u{1b}`.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
+    // Every control character has one of these bytes, and a search without an early end vectorises.
+    let is_suspect = text.bytes().fold(false, |found, byte| found | (byte < b' ') | matches!(byte, 0x7F | 0xC2));
+    if !is_suspect || !text.contains(char::is_control) {
         return Cow::Borrowed(text);
     }
     text.chars()

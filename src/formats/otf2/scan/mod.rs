@@ -1,27 +1,28 @@
 //! The one pass over a location's events that opening needs. It finds the stacks, sums the profile,
 //! lays the index and notices damage.
 
+mod events;
+
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use rustc_hash::FxHashMap;
 
 use super::Archive;
-use super::fields::{CHUNK_HEADER_SIZE, Fields, UNDEFINED};
+use super::fields::{CHUNK_HEADER_SIZE, Fields};
 use super::limits::STEPS_PER_BYTE;
-use super::local::{IdKind, LocalDefinitions};
-use super::location::{self, Checkpoint, Location, new_calls};
+use super::local::LocalDefinitions;
+use super::location::{self, Checkpoint, Location};
 use super::records::{self, EmptyCall, Record, id};
 use super::stacks::{SharedPaths, StackId, Stacks};
 use super::tally::Tally;
 use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::formats::common::limits::Allowance;
-use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::model::{ContextId, FunctionId, Ticks, TraceRowId};
 use crate::progress::Progress;
 
 /// A search decodes half this many bytes on average, and the index takes 1 % of the file's size.
 const CHECKPOINT_SPACING: u64 = 2048;
-const NEW_STACK_STEPS: usize = 16;
 /// Times beyond this are damage. Differences of the others cannot overflow.
 const LATEST_TIME: Ticks = 1 << 61;
 
@@ -84,6 +85,8 @@ pub struct Scan {
     /// The teams that it began as their master, not yet in `Forks`.
     pub forked: Vec<(u32, ContextId)>,
     teams_joined: FxHashMap<u32, usize>,
+    /// Empty calls, each with its caller. Looked up in a batch, their misses of the cache overlap.
+    untallied: Vec<(StackId, FunctionId, Ticks)>,
     events_before_chunk: u64,
     cursor: Cursor,
 }
@@ -147,6 +150,7 @@ impl Scan {
             program: None,
             forked: Vec::new(),
             teams_joined: FxHashMap::default(),
+            untallied: Vec::new(),
             events_before_chunk: 0,
             cursor: Cursor { now: -LATEST_TIME, since: -LATEST_TIME, stack: StackId::default(), steps: 0 },
         })
@@ -243,6 +247,7 @@ impl Scan {
                     cursor.now = now;
                     if offset >= next_checkpoint {
                         self.add_checkpoint(offset, cursor);
+                        self.tally_empty_calls(shared.paths);
                         next_checkpoint = offset + CHECKPOINT_SPACING;
                     }
                     continue;
@@ -281,6 +286,7 @@ impl Scan {
             }
             count += 1;
         };
+        self.tally_empty_calls(shared.paths);
         (self.cursor, self.location.end_offset) = (cursor, offset);
         self.event_count += count;
         ending
@@ -294,10 +300,16 @@ impl Scan {
             return None;
         }
         let function = self.location.function(shared.archive, call.region);
-        let callee = self.location.stacks.enter(cursor.stack, function, shared.paths);
         self.tally.spend(cursor.stack, enter - cursor.since);
-        self.tally.spend_in_visit(callee, leave - enter);
+        self.untallied.push((cursor.stack, function, leave - enter));
         Some(Cursor { now: leave, since: leave, steps: cursor.steps.wrapping_add(2), ..cursor })
+    }
+
+    #[inline(never)]
+    fn tally_empty_calls(&mut self, paths: &SharedPaths) {
+        for (caller, function, ticks) in self.untallied.drain(..) {
+            self.tally.spend_in_visit(self.location.stacks.enter(caller, function, paths), ticks);
+        }
     }
 
     /// The stack after a leave, which may skip open calls or match none.
@@ -321,91 +333,5 @@ impl Scan {
     fn add_checkpoint(&mut self, offset: u64, Cursor { now, since, stack, steps }: Cursor) {
         self.location.span.get_or_insert(now..now);
         self.location.checkpoints.push(Checkpoint { offset, since, stack, steps });
-    }
-
-    /// Breaks where the event must wait for another location.
-    #[inline(never)]
-    fn read_event(
-        &mut self,
-        shared: &Shared<'_>,
-        kind: u8,
-        mut event: Fields<'_>,
-        end: u64,
-    ) -> Option<ControlFlow<()>> {
-        let (archive, stack, local) = (shared.archive, self.cursor.stack, &self.location.local);
-        match kind {
-            id::METRIC => self.tally.read_counters(event, stack, &archive.counters, local)?,
-            id::PROGRAM_BEGIN => self.program = Some(local.global(IdKind::String, event.c32()?)),
-            id::RMA_GROUP_SYNC => {
-                // Its epoch will list the group.
-                let group = event.c32().and(event.c32()).and(event.c32()).map(|id| local.global(IdKind::Group, id));
-                shared.walk(group.and_then(|id| archive.definitions.groups.get(&id)).map_or(0, |it| it.members.len()));
-            }
-            id::TEAM_BEGIN => {
-                return Some(self.begin_team(shared, local.global(IdKind::Communicator, event.c32()?), end));
-            }
-            id::TEAM_END if self.location.is_worker_in(archive, event.c32()?) => {
-                self.cursor.move_to(self.location.stacks.left_team(stack), &mut self.tally);
-            }
-            id::CONTEXT_ENTER | id::CONTEXT_SAMPLE => {
-                let (stack, new_calls) = (self.unwind(shared, event.c32()?)?, new_calls(&mut event)?);
-                shared.walk(new_calls.min(self.location.stacks.get(stack).depth) as usize).then_some(())?;
-                self.cursor.move_to(stack, &mut self.tally);
-                self.location.stacks.calls_from(stack).take(new_calls as usize).for_each(|call| self.tally.visit(call));
-                self.has_samples |= kind == id::CONTEXT_SAMPLE;
-            }
-            id::CONTEXT_LEAVE => {
-                let left = self.unwind(shared, event.c32()?)?;
-                self.cursor.move_to(self.location.stacks.caller(left), &mut self.tally);
-            }
-            _ => {}
-        }
-        Some(Continue(()))
-    }
-
-    fn begin_team(&mut self, shared: &Shared<'_>, team: u32, end_offset: u64) -> ControlFlow<()> {
-        let (archive, location) = (shared.archive, &mut self.location);
-        let own_path = location.stacks.get(self.cursor.stack).context;
-        let Some(master) = archive.system.team_master(&archive.definitions, team, location.row) else {
-            self.forked.push((team, own_path));
-            return Continue(());
-        };
-        let ordinal = self.teams_joined.entry(team).or_default();
-        let path = match shared.forks.paths.get(&team).and_then(|paths| paths.get(*ordinal)) {
-            Some(&path) => path,
-            None if shared.forks.is_final[master.index()] => own_path,
-            None => return Break(()),
-        };
-        *ordinal += 1;
-        let stack = location.stacks.join_team(self.cursor.stack, path);
-        location.team_joins.push((end_offset, stack));
-        self.cursor.move_to(stack, &mut self.tally);
-        Continue(())
-    }
-
-    /// The stack that a calling context stands for. `None` if its chain of parents is a circle.
-    fn unwind(&mut self, shared: &Shared<'_>, local_id: u32) -> Option<StackId> {
-        let (archive, Location { stacks, local, .. }) = (shared.archive, &mut self.location);
-        let floor = stacks.get(self.cursor.stack).floor;
-        if let Some(known) = stacks.unwound(floor, local_id) {
-            let jump = stacks.get(known).depth.abs_diff(stacks.get(self.cursor.stack).depth);
-            return shared.walk(jump as usize).then_some(known);
-        }
-        let definitions = &archive.definitions.calling_contexts;
-        let (mut next, mut functions) = (local.global(IdKind::CallingContext, local_id), Vec::new());
-        while next != UNDEFINED {
-            let definition = definitions.get(&next);
-            functions.push(definition.map_or(archive.regions.undefined, |it| archive.regions.function(it.region)));
-            next = definition.map_or(UNDEFINED, |it| it.parent);
-            if functions.len() > definitions.len() + 1 {
-                shared.walk(functions.len());
-                return None;
-            }
-        }
-        let known_before = stacks.all().len();
-        let stack = functions.iter().rfold(floor, |caller, &function| stacks.enter(caller, function, shared.paths));
-        stacks.set_unwound(floor, local_id, stack);
-        // A new stack costs memory too.
-        shared.walk(functions.len() + (stacks.all().len() - known_before) * NEW_STACK_STEPS).then_some(stack)
     }
 }
