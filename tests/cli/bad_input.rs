@@ -39,7 +39,8 @@ fn a_value_that_is_not_finite_is_unknown_everywhere_and_never_passes_the_gate() 
             }
         }
         assert!(program.json("tree bad.cubex")["rows"][0]["inclusive"]["time"].is_null());
-        assert!(program.text("tree bad.cubex").contains("main"));
+        let flat = program.text("tree bad.cubex --view flat");
+        assert!(flat.contains("main") && !flat.contains('%'), "{flat}");
         for runs in ["good.cubex bad.cubex", "bad.cubex good.cubex"] {
             assert!(program.refusal(&format!("diff {runs} --fail-above 5%")).contains("bad.cubex"));
         }

@@ -55,10 +55,13 @@ impl Run {
         progress: &Progress,
         read_rows: impl Fn(Measure) -> Result<Vec<f64>>,
     ) -> Result<Vec<f64>> {
-        evaluate(&self.experiment.metrics, measure, count, &mut |stored, place| match place {
+        let mut sums = evaluate(&self.experiment.metrics, measure, count, &mut |stored, place| match place {
             Place::Row => read_rows(stored),
             Place::WholeProgram => Ok(vec![self.read(stored, &[ContextId::ROOT], progress)?[0]; count]),
-        })
+        })?;
+        // Every share of an infinite total would read as zero.
+        sums.iter_mut().filter(|sum| sum.is_infinite()).for_each(|sum| *sum = f64::NAN);
+        Ok(sums)
     }
 
     fn read(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
