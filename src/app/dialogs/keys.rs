@@ -51,6 +51,7 @@ pub fn show(ui: &Ui) -> bool {
         let height = ui.content_rect().height() - 160.0;
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             ui.spacing_mut().item_spacing = vec2(3.0 * PADDING, 0.0);
+            ui.set_max_width(ui.available_width() - PADDING);
             let count = if ui.available_width() > 860.0 { 3 } else { 2 };
             ui.columns(count, |columns| {
                 group(&mut columns[0], "Everywhere", &general, EVERYWHERE);

@@ -8,8 +8,7 @@ use super::gesture::{Dragging, Window, hint};
 use super::laid_out::{LaidOut, OVERHANG};
 use crate::app::figure_view::{on_screen, screen_look};
 use crate::app::session::Session;
-use crate::app::theme::CONTROL;
-use crate::app::widgets::{Button, Icon};
+use crate::app::widgets::link;
 use crate::figure::Look;
 use crate::figure::kinds::distribution::{Picked, RankChart};
 use crate::query::Study;
@@ -89,11 +88,11 @@ impl ChartView {
     }
 }
 
-/// A button above a zoomed plot, where it hides none of the slowest ranks. True if it is clicked.
+/// A link above a zoomed plot, where it hides none of the slowest ranks. True if it is clicked.
 fn show_all(ui: &mut Ui, inside: Rect) -> bool {
-    let above = Rect::from_x_y_ranges(inside.x_range(), inside.top() - OVERHANG - CONTROL..=inside.top() - OVERHANG);
+    let above = Rect::from_x_y_ranges(inside.x_range(), inside.top() - OVERHANG - 16.0..=inside.top() - OVERHANG);
     let corner = UiBuilder::new().max_rect(above).layout(Layout::right_to_left(Align::Min));
-    ui.new_child(corner).add(Button::new("Show all").icon(Icon("magnifying-glass-minus"))).clicked()
+    link(&mut ui.new_child(corner), "Show all").clicked()
 }
 
 /// After a click the arrows pan the plot, and no longer move in the tree.

@@ -40,7 +40,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, sheet: &Sheet, grid: &Grid) {
     }
     for &(column, span) in &columns {
         let response = title(scrolled, session, column, Rect::from_x_y_ranges(span, rect.y_range()));
-        reorder(scrolled, session, &response, column, &columns);
+        if column.shown.companion.is_none() {
+            reorder(scrolled, session, &response, column, &columns);
+        }
         menu(session, &response, column);
         if is_uncovered(ui) {
             response.on_hover_ui(|ui| describe(ui, session, sheet, column));
@@ -90,7 +92,10 @@ fn names(ui: &Ui, session: &Session, grid: &Grid, rect: Rect) {
 fn title(ui: &Ui, session: &Session, column: &SheetColumn, rect: Rect) -> Response {
     let name = column.full_title();
     let (response, direction) = sort_button(ui, session, Some(&column.shown.column), rect, &name);
-    let lower = rect.shrink2(vec2(GAP, 0.0)).with_min_y(rect.top() + UPPER);
+    let lower = rect.intersect(ui.clip_rect()).shrink2(vec2(GAP, 0.0)).with_min_y(rect.top() + UPPER);
+    if lower.width() < GAP {
+        return response;
+    }
     let text = paint_title(ui, lower, Align2::RIGHT_CENTER, &column.lower_line(), direction.is_some());
     if let Some(reversed) = direction {
         paint_arrow(ui, text.left() - GAP + 1.0, text, reversed);

@@ -15,7 +15,7 @@ mod tools;
 use eframe::egui::{Id, Rect, Ui, UiBuilder, vec2};
 
 use super::session::{Session, Tab};
-use super::theme::{Palette, ROW};
+use super::theme::{Palette, ROW, SCROLL_BAR};
 use super::widgets::{BAR_REACH, failed, pending, scroll_bar};
 use crate::analysis::table::Column;
 use crate::analysis::table::outline::Sort;
@@ -122,6 +122,14 @@ impl TreePane {
             header::show(ui, session, sheet, grid);
             let (cells, id) = (grid.cells(), ui.scope_id().with("across"));
             let track = cells.with_min_y(cells.bottom() - BAR_REACH);
+            if grid.overflow() > 0.0 {
+                // Otherwise the bar would strike through the last row's numbers.
+                ui.painter().rect_filled(
+                    grid.rect.with_min_y(cells.bottom() - SCROLL_BAR - 2.0),
+                    0,
+                    Palette::of(ui).panel,
+                );
+            }
             let (visible, whole) = (cells.width().into(), (cells.width() + grid.overflow()).into());
             self.offset =
                 scroll_bar(ui, id, track, grid.offset.into(), visible, whole).map_or(self.offset, |to| to as f32);
