@@ -49,3 +49,10 @@ fn a_column_that_came_unasked_sorts_and_can_be_hidden() {
     assert!(!window.right_click("Kernels, exclusive: Launches").click("Hide this column").has(": Launches"));
     assert_eq!(window.command("Reset the columns").headers(), headers);
 }
+
+#[test]
+fn from_a_row_that_launches_nothing_the_hot_path_starts_at_the_top() {
+    let (mut window, _folder) = open();
+    assert_eq!(window.click("cudaMemcpy").control(Key::M).enter("GKER").selected().name, "cudaMemcpy");
+    assert_eq!(window.click("Hot path").selected().name, "stencil");
+}

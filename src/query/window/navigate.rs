@@ -26,9 +26,12 @@ impl Query for HotPath {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<RowKey> {
         let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
-        // From a leaf there is no way down, so the path from the top is the only one that can be meant.
-        let leads_on = |&row: &RowId| self.view != ViewKind::TopDown || table.rows.has_children(row);
-        let from = table.locate(self.from)?.filter(leads_on).unwrap_or(RowId::ROOT);
+        let mut from = table.locate(self.from)?.unwrap_or(RowId::ROOT);
+        // From a leaf or a row without cost there is no way down, so only the path from the top can be meant.
+        let is_free = table.cells(&[from], &self.column, progress)?[0].number() == Some(0.0);
+        if self.view == ViewKind::TopDown && (is_free || !table.rows.has_children(from)) {
+            from = RowId::ROOT;
+        }
         Ok(table.key(hot_path(&table, from, &self.column, progress)?))
     }
 }
