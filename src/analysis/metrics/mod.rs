@@ -6,6 +6,8 @@ pub mod formulas;
 pub mod linear;
 pub mod suggestions;
 
+use rustc_hash::FxHashMap;
+
 use crate::error::{Error, Result};
 use crate::model::{Content, Experiment, Metric, MetricId, unit};
 
@@ -74,13 +76,23 @@ impl SharedMetrics {
             unit::split_suffix(&a.name).0.eq_ignore_ascii_case(unit::split_suffix(&b.name).0)
                 && unit::conversion(&a.unit, &b.unit).is_some()
         };
+        // Trying every pair of metrics would take the square of their number.
+        let stem = |metric: &Metric| unit::split_suffix(&metric.name).0.to_ascii_lowercase();
+        let mut by_stem: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        self.0.iter().enumerate().for_each(|(at, shared)| by_stem.entry(stem(&shared.metric)).or_default().push(at));
+        let alike = |metric: &Metric| by_stem.get(&stem(metric)).map_or(&[][..], Vec::as_slice);
+        let all: Vec<usize> = (0..self.0.len()).collect();
+        let candidates = |metric: &Metric| {
+            if by_hand.iter().any(|pair| pair.contains(&metric.name)) { &all[..] } else { alike(metric) }
+        };
         let rules: [&PairingRule<'_>; 3] = [&paired_by_hand, &same_name, &same_but_for_unit];
 
         let mut positions: Vec<Option<usize>> = vec![None; metrics.len()];
         for rule in rules {
             for (index, metric) in metrics.iter().enumerate() {
-                let is_partner = |shared: &SharedMetric| shared.runs[run].is_none() && rule(&shared.metric, metric);
-                let Some(position) = self.0.iter().position(is_partner).filter(|_| positions[index].is_none()) else {
+                let is_partner = |&&at: &&usize| self.0[at].runs[run].is_none() && rule(&self.0[at].metric, metric);
+                let Some(&position) = candidates(metric).iter().find(is_partner).filter(|_| positions[index].is_none())
+                else {
                     continue;
                 };
                 let shared = &mut self.0[position];
@@ -100,7 +112,7 @@ impl SharedMetrics {
         for (index, metric) in metrics.iter().enumerate().filter(|&(index, _)| positions[index] >= earlier) {
             let mut metric = metric.clone();
             metric.parent = metric.parent.map(|parent| MetricId::new(positions[parent.index()]));
-            if self.0[..earlier].iter().any(|shared| shared.metric.name == metric.name) {
+            if alike(&metric).iter().any(|&at| self.0[at].metric.name == metric.name) {
                 metric.name = format!("{} (run {})", metric.name, run + 1);
             }
             let mut runs = vec![None; run_count];
