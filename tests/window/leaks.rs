@@ -72,7 +72,8 @@ fn opening_and_closing_50_times_leaves_memory_maps_and_descriptors_level() {
     for (cycle, run) in runs.iter().cycle().take(50).enumerate() {
         window.control(Key::O).enter(run.to_str().unwrap());
         assert!(!window.rows().is_empty(), "{}", run.display());
-        assert!(is_held(run) || FAMILIES[cycle % 6] == Family::Kamping, "{}", run.display());
+        let is_in_memory = matches!(FAMILIES[cycle % 6], Family::Xml | Family::Kamping);
+        assert!(is_in_memory || is_held(run), "{}", run.display());
         window.click(["Overview", "Flame", "Flat"][cycle / 6 % 3]).click("Top-down").command("Close all runs");
         // Another thread frees them.
         let pause = || std::thread::sleep(Duration::from_millis(10));
