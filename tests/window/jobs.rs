@@ -88,6 +88,7 @@ fn rank_by_waste() {
     assert_eq!(window.app().settings_mut().formulas[0].text, "16 * cycles - flops");
 
     let worst = window.click("waste: Exclusive").rows().remove(1);
+    assert!(worst.is_selected, "a selection that the user did not make follows the order");
     let [cycles, flops] = ["cycles", "flops"].map(|metric| function(before(), "apply_laplacian", "exclusive", metric));
     worst.assert_shows(3, (16.0 * cycles - flops) / 1e9);
     worst.assert_shows(5, flops / (16.0 * cycles));

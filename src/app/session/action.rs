@@ -194,6 +194,10 @@ impl Session {
             SortBy::Quantity(quantity)
         });
         self.place.order = Order { by, reversed };
+        // In the top-down view that would open another path, and sorting leaves the open rows alone.
+        if self.view() != ViewKind::TopDown && !reversed && !matches!(by, SortBy::Name) {
+            self.follow_new_order();
+        }
     }
 
     /// A selection that the user did not make moves to where the cost now is.
