@@ -4,6 +4,7 @@
 mod browsing;
 mod changes;
 mod comparing;
+mod density;
 mod driver;
 mod exploring;
 mod figures;
