@@ -5,8 +5,6 @@
 //! leave out with `default-features = false`.
 
 #![deny(unsafe_code)]
-// The lower layers hold what only the window asks for. The build with the window reports what nobody does.
-#![cfg_attr(not(feature = "gui"), expect(dead_code, unused_imports))]
 
 mod analysis;
 #[warn(missing_docs)]
@@ -18,6 +16,7 @@ mod cli;
 mod demo;
 #[warn(missing_docs)]
 mod error;
+#[cfg_attr(not(feature = "gui"), expect(dead_code, reason = "only the window points into a figure"))]
 mod figure;
 mod formats;
 #[cfg(test)]
@@ -44,6 +43,7 @@ pub mod internal {
     pub use crate::model::{ContextId, Experiment, Kind, RankKind, Scope, Step, Ticks, TraceRowId};
     pub use crate::model::{FileId, Function, Site, Symbols, Tree, TreeBuilder};
     pub use crate::progress::Progress;
+    #[cfg(feature = "gui")]
     pub use crate::query::source::MarginOf;
     pub use crate::query::study::TableOf;
     pub use crate::query::{Engine, Study};

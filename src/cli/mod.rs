@@ -15,6 +15,7 @@ use clap::Parser;
 use crate::bytes::Access;
 use crate::error::{Error, Result};
 use commands::Command;
+#[cfg(feature = "gui")]
 pub use commands::plot;
 use session::Session;
 pub use window::{Launch, OpenWindow};

@@ -76,6 +76,7 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
 }
 
 /// Whether `open` would take the path for an experiment.
+#[cfg(feature = "gui")]
 pub fn recognises(path: &Path) -> bool {
     FORMATS.iter().any(|format| (format.recognises)(path))
 }

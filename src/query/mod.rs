@@ -5,15 +5,19 @@ mod cached_values;
 pub mod compare;
 pub mod engine;
 pub mod export;
+#[cfg(feature = "gui")]
 pub mod jobs;
 mod memory;
 pub mod overview;
 pub mod plot;
 pub mod rows;
+#[cfg(feature = "gui")]
 pub mod source;
 pub mod study;
+#[cfg_attr(not(feature = "gui"), expect(dead_code, reason = "only the window moves through a timeline"))]
 pub mod timeline;
 pub mod trace;
+#[cfg(feature = "gui")]
 pub mod window;
 
 pub use engine::{Engine, Keep, Query};

@@ -51,6 +51,7 @@ pub fn parse(text: &str, metrics: &SharedMetrics) -> std::result::Result<ParsedF
 }
 
 /// Such a formula, like `peak = 16`, is for use in others, and makes no sense as a column.
+#[cfg(feature = "gui")]
 pub fn is_constant(text: &str, metrics: &SharedMetrics) -> bool {
     parse(text, metrics).is_ok_and(|parsed| parsed.expression.operands().is_empty())
 }

@@ -1,9 +1,11 @@
 //! The metrics of several runs as one list: paired by name and unit, and found by the names users type.
 
+#[cfg(feature = "gui")]
 pub mod completion;
 pub mod evaluate;
 pub mod formulas;
 pub mod linear;
+#[cfg(feature = "gui")]
 pub mod suggestions;
 
 use rustc_hash::FxHashMap;

@@ -23,6 +23,7 @@ impl Activity {
         ["computation", "mpi", "openmp", "gpu", "idle"][self as usize]
     }
 
+    #[cfg(feature = "gui")]
     pub fn category(self) -> Option<Category> {
         [Some(Category::Other), Some(Category::Mpi), Some(Category::OpenMp), Some(Category::Gpu), None][self as usize]
     }

@@ -4,17 +4,21 @@ mod activity;
 mod efficiency;
 mod functions;
 mod imbalance;
+#[cfg(feature = "gui")]
+mod other_totals;
 mod ranks;
 #[cfg(test)]
 mod tests;
 mod totals;
 
-pub use activity::{Activity, Share, shares};
+pub use activity::{Share, shares};
 pub use efficiency::{Efficiency, efficiency};
 pub use functions::{Functions, HotFunction, functions};
 pub use imbalance::Imbalance;
 pub use ranks::{Shape, shape};
-pub use totals::{MetricTotal, gpu_times, other_totals, waits};
+pub use totals::{MetricTotal, gpu_times, waits};
+#[cfg(feature = "gui")]
+pub use {activity::Activity, other_totals::other_totals};
 
 use super::run::Run;
 use super::table::RowKey;

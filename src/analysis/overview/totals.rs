@@ -3,7 +3,7 @@
 use super::{Place, costliest, is_summed_time, time_metric};
 use crate::analysis::run::Run;
 use crate::error::Result;
-use crate::model::{ContextId, Measure, Metric, MetricId, unit};
+use crate::model::{ContextId, Measure, MetricId, unit};
 use crate::progress::Progress;
 
 const LARGEST: usize = 5;
@@ -12,6 +12,7 @@ const LARGEST: usize = 5;
 pub struct MetricTotal {
     pub name: String,
     pub title: String,
+    #[cfg_attr(not(feature = "gui"), expect(dead_code, reason = "a hover shows it"))]
     pub description: String,
     pub seconds: f64,
     /// Of the run's time; NaN where it is no part of that.
@@ -46,29 +47,6 @@ pub fn waits(run: &Run, progress: &Progress) -> Result<Vec<MetricTotal>> {
 pub fn gpu_times(run: &Run, progress: &Progress) -> Result<Vec<MetricTotal>> {
     let is_gpu_time = |&id: &MetricId| run.experiment.metric(id).on_gpu && is_summed_time(run.experiment.metric(id));
     largest(run, &run.experiment.metric_ids().filter(is_gpu_time).collect::<Vec<_>>(), f64::NAN, progress)
-}
-
-/// The first few that are not zero, as far as they can be had by reading `READ_VALUES`.
-pub fn other_totals(run: &Run, progress: &Progress) -> Result<Vec<(Metric, f64)>> {
-    const READ_VALUES: usize = 50_000_000;
-    const LISTED: usize = 8;
-    let experiment = &run.experiment;
-    let is_other = |&id: &MetricId| {
-        let metric = experiment.metric(id);
-        metric.has_values() && metric.parent.is_none() && !(metric.hidden || metric.costly || metric.is_wait)
-    };
-    let affordable = READ_VALUES / (experiment.tree.count() * experiment.ranks.len().max(1));
-    let mut totals = Vec::new();
-    for id in experiment.metric_ids().filter(is_other).take(affordable) {
-        let total = run.total(id, progress)?;
-        if total.abs() > 0.0 {
-            totals.push((experiment.metric(id).clone(), total));
-        }
-        if totals.len() == LISTED {
-            break;
-        }
-    }
-    Ok(totals)
 }
 
 fn seconds_of(run: &Run, metric: MetricId, progress: &Progress) -> Result<f64> {

@@ -1,6 +1,7 @@
 //! One view of one or more runs: its rows, and any column of numbers for them.
 
 mod column;
+#[cfg(any(test, feature = "gui"))]
 pub mod hot_path;
 #[cfg(test)]
 mod naive;

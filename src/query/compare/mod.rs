@@ -175,6 +175,7 @@ pub struct Changes {
 
 impl Changes {
     /// The share of all change, up and down, that the explaining functions have.
+    #[cfg(feature = "gui")]
     pub fn explained_share(&self) -> f64 {
         let explaining = self.functions[..self.explaining].iter();
         explaining.map(|(_, change)| change.difference().abs()).sum::<f64>() / self.movement

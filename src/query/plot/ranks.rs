@@ -61,6 +61,7 @@ pub struct RankPlotOf(pub Plot);
 pub struct RankPlot {
     pub distribution: Arc<Distribution>,
     pub body: Body,
+    #[cfg_attr(not(feature = "gui"), expect(dead_code, reason = "the window offers the plot"))]
     pub has_iterations: bool,
 }
 

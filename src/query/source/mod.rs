@@ -1,6 +1,5 @@
 //! A row's source: where it is in each run, the file's text, and what each of its lines costs.
 
-#[cfg(feature = "gui")]
 pub mod colours;
 mod locate;
 pub mod text;

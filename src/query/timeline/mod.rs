@@ -7,7 +7,9 @@ mod parts;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use parts::{DigestOf, Extras, ExtrasOf};
+#[cfg(feature = "gui")]
+pub use parts::Extras;
+pub use parts::{DigestOf, ExtrasOf};
 
 use self::details::{Explain, Target};
 use self::parts::{FocusOf, Overview, RowsOf, TellingDepth, WaitsToMark};

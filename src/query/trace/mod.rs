@@ -1,6 +1,7 @@
 //! A run whose trace records communication, with the study's ranks and time range in the trace's terms.
 
 pub mod traffic;
+#[cfg_attr(not(feature = "gui"), expect(dead_code, reason = "the terminal prints less of the report"))]
 pub mod waits;
 
 use std::ops::Range;

@@ -13,6 +13,8 @@ use crate::analysis::run::Counting;
 use crate::analysis::table::{RowId, Table};
 use crate::analysis::view::ViewKind;
 use crate::error::{Error, Result};
+use crate::figure::Size;
+use crate::figure::file::DEFAULT_DPI;
 use crate::model::Scope;
 use crate::progress::Progress;
 use crate::query::plot::{Plot, PlotKind};
@@ -25,11 +27,11 @@ use crate::query::{Engine, Query, Study};
 pub struct Words(Vec<String>);
 
 impl Words {
-    pub(super) fn flag(&mut self, name: &str, is_set: bool) {
+    fn flag(&mut self, name: &str, is_set: bool) {
         self.0.extend(is_set.then(|| format!("--{name}")));
     }
 
-    pub(super) fn option(&mut self, name: &str, value: Option<impl Display>) {
+    fn option(&mut self, name: &str, value: Option<impl Display>) {
         match value.map(|value| value.to_string()) {
             // As a word of its own it would be taken for an option.
             Some(value) if value.starts_with('-') => self.0.push(format!("--{name}={value}")),
@@ -38,7 +40,7 @@ impl Words {
         }
     }
 
-    pub(super) fn choice(&mut self, name: &str, value: Option<impl ValueEnum>) {
+    fn choice(&mut self, name: &str, value: Option<impl ValueEnum>) {
         self.option(name, value.map(|value| word(&value)));
     }
 }
@@ -73,7 +75,7 @@ impl Query for PlotWords {
 /// Quoted for a POSIX shell.
 pub fn command_line(plot: &Words, setup: &Setup, output: &Path) -> Result<String> {
     let mut words = plot.clone();
-    setup.add_words(&mut words);
+    setup_words(setup, &mut words);
     words.0.extend(["-o".to_owned(), absolute(output)?]);
     let all = ["rankscope", "plot"].into_iter().chain(words.0.iter().map(String::as_str));
     shlex::try_join(all).map_err(|_| Error::new("a name holds a character that no command can"))
@@ -179,4 +181,16 @@ fn study_words(study: &Study, table: &Table, words: &mut Words) {
         .iter()
         .for_each(|formula| words.option("derive", Some(format!("{}={}", formula.name, formula.text))));
     study.metric_pairs.iter().for_each(|[one, other]| words.option("pair", Some(format!("{one}={other}"))));
+}
+
+fn setup_words(setup: &Setup, words: &mut Words) {
+    words.choice("size", Some(setup.size).filter(|&size| size != Size::default()));
+    words.option("width", setup.width);
+    words.option("height", setup.height);
+    words.option("font-size", setup.font_size);
+    words.option("title", setup.title.as_ref());
+    words.option("x-label", setup.x_label.as_ref());
+    words.option("y-label", setup.y_label.as_ref());
+    words.flag("log", setup.log);
+    words.option("dpi", Some(setup.dpi).filter(|&dpi| dpi != DEFAULT_DPI));
 }

@@ -1,9 +1,10 @@
 //! `rankscope plot`
 
+#[cfg(feature = "gui")]
 mod command;
 mod row;
 mod setup;
-#[cfg(test)]
+#[cfg(all(test, feature = "gui"))]
 mod tests;
 
 use std::path::PathBuf;
@@ -28,6 +29,7 @@ use crate::query::rows::counterpart::Counterpart;
 use crate::query::rows::find::FindRow;
 use row::RowAddress;
 
+#[cfg(feature = "gui")]
 pub use command::{PlotWords, command_line};
 pub use setup::Setup;
 

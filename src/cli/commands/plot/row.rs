@@ -30,6 +30,7 @@ pub struct RowAddress {
 }
 
 impl RowAddress {
+    #[cfg(feature = "gui")]
     pub fn of(study: &Study, view: ViewKind, key: RowKey) -> Self {
         Self { view, run: study.runs.iter().position(|source| source.id() == key.run).unwrap_or(0), anchor: key.anchor }
     }

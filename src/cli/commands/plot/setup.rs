@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 
 use clap::Args;
 
-use super::command::Words;
 use crate::figure::file::DEFAULT_DPI;
 use crate::figure::{FONT_SIZES, Look, POINTS_PER_MM, RESOLUTIONS, SIDE_MM, Size};
 
@@ -79,18 +78,6 @@ impl Setup {
             log: self.log,
             ..preset
         }
-    }
-
-    pub(super) fn add_words(&self, words: &mut Words) {
-        words.choice("size", Some(self.size).filter(|&size| size != Size::default()));
-        words.option("width", self.width);
-        words.option("height", self.height);
-        words.option("font-size", self.font_size);
-        words.option("title", self.title.as_ref());
-        words.option("x-label", self.x_label.as_ref());
-        words.option("y-label", self.y_label.as_ref());
-        words.flag("log", self.log);
-        words.option("dpi", Some(self.dpi).filter(|&dpi| dpi != DEFAULT_DPI));
     }
 }
 
