@@ -99,6 +99,7 @@ pub fn is_real_file(path: &str) -> bool {
 
 /// Profilers put frames such as `<gpu kernel>` or `<omp idle>` where there is no function, and may give them a file
 /// of their own source.
+#[cfg(feature = "gui")]
 pub fn is_placeholder(function: &str) -> bool {
     function.starts_with('<') && function.ends_with('>')
 }

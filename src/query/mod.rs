@@ -7,6 +7,7 @@ pub mod engine;
 pub mod export;
 #[cfg(feature = "gui")]
 pub mod jobs;
+#[cfg(feature = "gui")]
 mod memory;
 pub mod overview;
 pub mod plot;

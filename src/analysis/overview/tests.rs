@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use super::activity::Activity;
 use super::ranks::Peers;
 use super::*;
 use crate::analysis::statistics::Statistic;
