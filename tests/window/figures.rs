@@ -100,3 +100,12 @@ fn a_failed_export_keeps_the_dialog_and_the_image_can_still_be_copied() {
     };
     assert_eq!(copied, [1004, 709]);
 }
+
+#[test]
+fn letters_that_the_font_lacks_are_pointed_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ranks.pdf");
+    let mut window = with_ranks(&[before()]);
+    window.control(Key::E).click("Title text").type_text("時間").click("File to write").enter(path.to_str().unwrap());
+    assert!(path.is_file() && window.has("The file is written, but"));
+}

@@ -6,9 +6,9 @@ use std::path::Path;
 use eframe::egui::Key;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::imageops;
-use rankscope::internal::{Settings, ThemeChoice};
+use rankscope::internal::{Settings, ThemeChoice, demo};
 
-use crate::driver::{Window, before};
+use crate::driver::Window;
 use crate::timers::weak_scaling;
 
 /// The harness draws a margin around the window.
@@ -52,9 +52,13 @@ fn pictures_for_the_manual() {
     let [a, b, c] = weak_scaling(folder.path());
     save(open(&[&a, &b, &c], ThemeChoice::Light).click("Weak scaling").click("Overview"), "scaling");
 
-    // The dialog shows paths, and relative ones are the same on every machine.
-    std::env::set_current_dir(before().parent().unwrap()).unwrap();
-    let mut export = open(&["before".as_ref(), "after".as_ref()], ThemeChoice::Dark);
+    // The dialog shows paths, so the folder has a plain name.
+    let folder = tempfile::Builder::new().prefix("runs").rand_bytes(0).tempdir().unwrap();
+    let [before, after] = demo::write(folder.path()).unwrap();
+    let mut export = open(&[&before, &after], ThemeChoice::Dark);
     export.click("Flat").find("MPI_Allreduce").control(Key::E);
-    save(export.click("File to write").control(Key::A).type_text("allreduce.pdf"), "export");
+    save(
+        export.click("File to write").control(Key::A).type_text(&folder.path().join("allreduce.pdf").to_string_lossy()),
+        "export",
+    );
 }

@@ -21,6 +21,8 @@ use preview::{Preview, image};
 
 const FORM_WIDTH: f32 = 340.0;
 const PREVIEW_HEIGHT: f32 = 560.0;
+/// The height of the rest of the dialog, with room for a notice.
+const AROUND_PREVIEW: f32 = 280.0;
 
 pub struct FigureDialog {
     plot: Plot,
@@ -29,8 +31,15 @@ pub struct FigureDialog {
     preview: Preview,
     writing: Option<Export>,
     copying: Option<Rendered>,
-    /// What the last export or copy came to.
-    outcome: Option<Result<String, Error>>,
+    outcome: Option<Outcome>,
+}
+
+/// What the last export or copy came to.
+enum Outcome {
+    Done(&'static str),
+    /// The file is written, with this flaw.
+    Flawed(String),
+    Failed(Error),
 }
 
 impl FigureDialog {
@@ -51,7 +60,7 @@ impl FigureDialog {
         let is_written = self.follow_writing(session);
         self.follow_copying(ui, session);
         let is_open = dialog(ui, "Export figure", 1040.0, |ui| {
-            let height = PREVIEW_HEIGHT.min(ui.content_rect().height() - 270.0).max(120.0);
+            let height = PREVIEW_HEIGHT.min(ui.content_rect().height() - AROUND_PREVIEW).max(120.0);
             ui.horizontal_top(|ui| {
                 let size = vec2((ui.available_width() - FORM_WIDTH - PADDING).max(120.0), height);
                 ui.allocate_ui_with_layout(size, Layout::top_down(Align::Center), |ui| {
@@ -81,8 +90,12 @@ impl FigureDialog {
         });
         let path = self.path.path();
         self.show_command(ui, session, path.clone().unwrap_or("figure.svg".into()));
-        if let Some(Err(error)) = &self.outcome {
-            notice(ui, Icon::ERROR, Palette::of(ui).error, &error.to_string());
+        match &self.outcome {
+            Some(Outcome::Failed(error)) => notice(ui, Icon::ERROR, Palette::of(ui).error, &error.to_string()),
+            Some(Outcome::Flawed(flaw)) => {
+                notice(ui, Icon::WARNING, Palette::of(ui).warning, &format!("The file is written, but {flaw}."));
+            }
+            _ => {}
         }
         let exists =
             path.clone().and_then(|path| session.jobs.ask((), Exists(path)).latest()).is_some_and(|exists| *exists);
@@ -99,7 +112,7 @@ impl FigureDialog {
             }
             match &self.outcome {
                 _ if self.writing.is_some() => _ = subdued(ui, "Writing…"),
-                Some(Ok(done)) => _ = subdued(ui, done),
+                Some(Outcome::Done(done)) => _ = subdued(ui, done),
                 _ if exists => _ = subdued(ui, "This file exists."),
                 _ => {}
             }
@@ -117,7 +130,7 @@ impl FigureDialog {
                 let text = command.unwrap_or_else(|error| error.to_string());
                 if button.clicked() {
                     ui.copy_text(text.clone());
-                    self.outcome = Some(Ok("The command is copied.".into()));
+                    self.outcome = Some(Outcome::Done("The command is copied."));
                 }
                 ScrollArea::vertical()
                     .id_salt("command")
@@ -134,16 +147,17 @@ impl FigureDialog {
         });
     }
 
-    /// True once the file is written.
+    /// True once the file is written, unless there is more to say.
     fn follow_writing(&mut self, session: &mut Session) -> bool {
         let Some(export) = self.writing.take() else { return false };
         match session.jobs.ask((), export.clone()) {
             Asked::Pending { .. } => self.writing = Some(export),
-            Asked::Failed(error) => self.outcome = Some(Err(error)),
-            Asked::Ready(_) => {
+            Asked::Failed(error) => self.outcome = Some(Outcome::Failed(error)),
+            Asked::Ready(flaw) => {
                 session.remark = Some(format!("Wrote {}", export.path.display()));
                 session.last_figure = LastFigure { setup: self.setup.clone(), path: export.path };
-                return true;
+                self.outcome = (*flaw).clone().map(Outcome::Flawed);
+                return flaw.is_none();
             }
         }
         false
@@ -153,10 +167,10 @@ impl FigureDialog {
         let Some(rendered) = self.copying.take() else { return };
         match session.jobs.ask("copy", rendered.clone()) {
             Asked::Pending { .. } => self.copying = Some(rendered),
-            Asked::Failed(error) => self.outcome = Some(Err(error)),
+            Asked::Failed(error) => self.outcome = Some(Outcome::Failed(error)),
             Asked::Ready(picture) => {
                 ui.copy_image(image(&picture));
-                self.outcome = Some(Ok("The image is copied.".into()));
+                self.outcome = Some(Outcome::Done("The image is copied."));
             }
         }
     }
