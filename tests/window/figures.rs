@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Key, OutputCommand, Rect, vec2};
+use eframe::egui::{Key, MissingGlyphPolicy, OutputCommand, Rect, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use rankscope::internal::Settings;
 
@@ -106,6 +106,8 @@ fn letters_that_the_font_lacks_are_pointed_out() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("ranks.pdf");
     let mut window = with_ranks(&[before()]);
+    // As the real window does. The harness would panic.
+    window.harness.ctx.set_missing_glyph_policy(MissingGlyphPolicy::Tofu);
     window.control(Key::E).click("Title text").type_text("時間").click("File to write").enter(path.to_str().unwrap());
     assert!(path.is_file() && window.has("The file is written, but"));
 }

@@ -52,6 +52,14 @@ fn pictures_for_the_manual() {
     let [a, b, c] = weak_scaling(folder.path());
     save(open(&[&a, &b, &c], ThemeChoice::Light).click("Weak scaling").click("Overview"), "scaling");
 
+    let gpu = folder.path().join("gpu");
+    std::fs::create_dir(&gpu).unwrap();
+    demo::gpu::write(&gpu).unwrap();
+    let mut kernels = open(&[&gpu], ThemeChoice::Dark);
+    let layout = &mut kernels.app().settings_mut().layout;
+    (layout.shows_ranks, layout.shows_source) = (false, false);
+    save(kernels.control(Key::M).enter("GKER"), "gpu");
+
     // The dialog shows paths, so the folder has a plain name.
     let folder = tempfile::Builder::new().prefix("runs").rand_bytes(0).tempdir().unwrap();
     let [before, after] = demo::write(folder.path()).unwrap();

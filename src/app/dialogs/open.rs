@@ -34,9 +34,9 @@ impl OpenDialog {
             false => ("Open a run", "Open", "The folder of a run, or one of its files."),
         };
         dialog(ui, title, 560.0, |ui| {
+            subdued(ui, hint);
             // Above the field, whose suggestions would hide them.
             let recent = recent(ui, session, MOST_RECENT_SHOWN);
-            subdued(ui, hint);
             let mut chosen = self.path.show(ui, "Path of the run").or(recent);
             dialog_buttons(ui, |ui| {
                 if ui.add_enabled(self.path.path().is_some(), Button::primary(verb)).clicked() {

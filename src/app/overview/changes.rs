@@ -52,7 +52,7 @@ pub fn activities(ui: &mut Ui, changes: &Changes, parts: &[(Activity, Change)], 
         let format = NumberFormat::new(&changes.metric.unit, largest(values));
         column_titles(ui, later);
         for &(activity, change) in parts {
-            let values = [change.before(), change.after()].map(|value| format.with_unit(value));
+            let values = change.0.map(|value| value.map_or("–".to_owned(), |value| format.with_unit(value)));
             let difference = format!("{} {}", format.signed(change.difference()), format.unit());
             row(ui, activity.title(), values, difference.trim_end(), colour_of_activity(ui, activity), true);
         }
@@ -66,7 +66,9 @@ pub fn efficiencies(ui: &mut Ui, both: &[Efficiency; 2], later: usize) {
         for ((title, definition, before), (.., after)) in before.into_iter().zip(after) {
             let values = [before, after].map(|value| STYLE.percent(value));
             let points = STYLE.signed_percent(after - before).replace("\u{2009}%", " points");
-            row(ui, title, values, &points, colour_of_change(ui, before - after), true).on_hover_text(definition);
+            let colour =
+                if values[0] == values[1] { Palette::of(ui).faint } else { colour_of_change(ui, before - after) };
+            row(ui, title, values, &points, colour, true).on_hover_text(definition);
         }
     });
 }
