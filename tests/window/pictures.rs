@@ -58,7 +58,7 @@ fn pictures_for_the_manual() {
     let mut kernels = open(&[&gpu], ThemeChoice::Dark);
     let layout = &mut kernels.app().settings_mut().layout;
     (layout.shows_ranks, layout.shows_source) = (false, false);
-    save(kernels.control(Key::M).enter("GKER").click("Hot path"), "gpu");
+    save(kernels.control(Key::M).enter("GKER"), "gpu");
 
     // The dialog shows paths, so the folder has a plain name.
     let folder = tempfile::Builder::new().prefix("runs").rand_bytes(0).tempdir().unwrap();
