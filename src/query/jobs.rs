@@ -41,9 +41,6 @@ impl<A> Asked<A> {
     }
 }
 
-/// A job that takes longer may have freed much memory.
-const LARGE_JOB: Duration = Duration::from_millis(15);
-
 type AnyAnswer = Arc<dyn Any + Send + Sync>;
 
 struct Job {
@@ -145,9 +142,7 @@ impl Jobs {
             let outcome = catch_unwind(AssertUnwindSafe(|| engine.get(&query, &running.progress)));
             running.outcome.get_or_init(|| Ok(outcome.unwrap_or_else(|panic| Err(bug(&*panic)))?));
             wake();
-            if running.started.elapsed() > LARGE_JOB {
-                super::memory::release_freed();
-            }
+            super::memory::tidy_after(running.started.elapsed());
         });
         if let Err(cause) = spawned {
             job.outcome.get_or_init(|| Err(Error::new(format!("cannot start a thread: {cause}"))));

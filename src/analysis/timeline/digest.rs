@@ -1,6 +1,6 @@
 //! Ever coarser copies of each row, made in one pass, so that a wide view reads no events.
 
-use std::ops::{ControlFlow, Range, RangeInclusive};
+use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -14,9 +14,9 @@ use crate::model::{ContextId, Ticks, Trace, TraceRowId, Tree};
 use crate::progress::Progress;
 
 /// The finest copy has a piece for about this many steps, which is also the most that a pixel reads from the file.
-const STEPS_PER_PIECE: RangeInclusive<u64> = 16..=64;
-/// Within that range, the finest copies of all rows together aim at this many pieces.
-const PIECES: u64 = 1 << 20;
+const STEPS_PER_PIECE: u64 = 16;
+/// A trace with more steps gets pieces of twice the length, and shows them at twice the width.
+const MANY_STEPS: u64 = 1 << 25;
 /// From one copy to the next.
 const COARSENING: Ticks = 4;
 /// A row with fewer steps or pieces is not worth a coarser copy.
@@ -110,6 +110,8 @@ pub struct Digest {
     pub frames: Frames,
     /// For each row, from fine to coarse.
     levels: Vec<Vec<Level>>,
+    /// How many times as long as usual the finest pieces are.
+    stretch: Ticks,
 }
 
 impl Digest {
@@ -117,13 +119,13 @@ impl Digest {
         progress.begin("Reading the timeline", trace.rows().len() as u64);
         let rows = || (0..trace.rows().len()).into_par_iter().map(TraceRowId::new);
         let steps: u64 = rows().map(|row| trace.estimate_steps(row, span_of(&*trace))).sum::<Result<_>>()?;
-        let steps_per_piece = (steps / PIECES).clamp(*STEPS_PER_PIECE.start(), *STEPS_PER_PIECE.end());
+        let stretch = if steps > MANY_STEPS { 2 } else { 1 };
         let of_row = |tally: &mut Tally<'_>, row| {
-            let levels = levels_of(&*trace, row, steps_per_piece, tally, progress)?;
+            let levels = levels_of(&*trace, row, STEPS_PER_PIECE * stretch as u64, tally, progress)?;
             progress.advance(1).map(|()| levels)
         };
         let levels = rows().map_init(|| Tally::new(&tree), of_row).collect::<Result<_>>()?;
-        Ok(Self { frames: Frames::of(&tree), trace, tree, levels })
+        Ok(Self { frames: Frames::of(&tree), trace, tree, levels, stretch })
     }
 
     pub fn bytes(&self) -> usize {
@@ -146,7 +148,7 @@ impl Digest {
         mut visit: impl FnMut(Range<Ticks>, Cell),
     ) -> Result<()> {
         let levels = &self.levels[row.index()];
-        let finest = levels.first().filter(|level| level.grain <= blur.tolerated);
+        let finest = levels.first().filter(|level| level.grain / self.stretch <= blur.tolerated);
         let Some(level) = levels.iter().rfind(|level| level.grain <= blur.wanted).or(finest) else {
             return stretches(&*self.trace, row, window.clone(), progress, |span, main| {
                 visit(span, Cell { main, brief: IDLE });

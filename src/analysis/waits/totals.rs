@@ -27,8 +27,8 @@ impl Focus {
             } else {
                 self.patterns.contains(&wait.pattern)
             },
-            self.context.is_none_or(|context| context == wait.context),
-            self.row.is_none_or(|row| row == wait.row),
+            self.context.is_none_or(|context| context == { wait.context }),
+            self.row.is_none_or(|row| row == { wait.row }),
             self.cause.is_none_or(|cause| Some(cause) == wait.cause()),
         ]
     }

@@ -32,8 +32,9 @@ pub struct CommunicatorId(pub u32);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct WindowId(pub u32);
 
-/// One visit to a function.
+/// One visit to a function. There are millions, so it has no padding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C, packed(4))]
 pub struct Call {
     pub enter: Ticks,
     pub leave: Ticks,

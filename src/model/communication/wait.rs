@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::{Collective, Communication, Family, Message, Pattern, Thinned, positions_in, thin};
 use crate::model::{ContextId, Ticks, TraceRowId};
 
-/// One wait of one row.
+/// One wait of one row. There are millions, so it has no padding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C, packed)]
 pub struct Wait {
     pub pattern: Pattern,
     pub row: TraceRowId,
@@ -36,7 +37,7 @@ impl Wait {
 
     /// The row that was late.
     pub fn cause(&self) -> Option<TraceRowId> {
-        (self.late != self.row).then_some(self.late)
+        Some(self.late).filter(|&late| late != { self.row })
     }
 
     /// The message that it waits for.
