@@ -48,6 +48,7 @@ impl Progress {
         self.check()
     }
 
+    #[inline]
     pub fn check(&self) -> Result<()> {
         let is_unwanted = self.state.cancelled.load(Relaxed) && self.state.followers.load(Relaxed) == 0;
         if is_unwanted { Err(Error::cancelled()) } else { Ok(()) }

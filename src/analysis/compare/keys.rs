@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::functions::{Class, Functions};
 use super::lines::{Mark, Tags, align, by_line};
+use crate::error::Result;
 use crate::model::{ContextId, FileId, Kind, Site, Tree, base_name};
+use crate::progress::Progress;
 
 /// What a context is, wherever it stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -71,7 +73,7 @@ impl Keys {
     }
 }
 
-pub fn build(trees: [&Tree; 2], functions: &Functions) -> [Keys; 2] {
+pub fn build(trees: [&Tree; 2], functions: &Functions, progress: &Progress) -> Result<[Keys; 2]> {
     let mut numbers = FxHashMap::default();
     let file_names = trees.map(|tree| {
         let number = |path| {
@@ -95,8 +97,10 @@ pub fn build(trees: [&Tree; 2], functions: &Functions) -> [Keys; 2] {
         Places::of(trees[side], &functions.classes[side], file_name)
     };
     let (mut a, mut b) = rayon::join(|| of_side(0), || of_side(1));
+    progress.check()?;
     align_places(&mut a.sorted, &mut b.sorted, functions, &file_names[0]);
-    rayon::join(|| a.finish(), || b.finish()).into()
+    progress.check()?;
+    Ok(rayon::join(|| a.finish(), || b.finish()).into())
 }
 
 struct Places {

@@ -113,7 +113,7 @@ fn pair_in_order(shared: [&Arc<Tree>; 2], progress: &Progress) -> Result<[Side; 
     );
     let functions = functions::pair(trees);
     progress.check()?;
-    let keys = keys::build(trees, &functions);
+    let keys = keys::build(trees, &functions, progress)?;
     progress.check()?;
     let subjects = [0, 1].map(|side| Subject::new(trees[side], &keys[side], &functions));
     let [partners_a, partners_b] = contexts::pair(&subjects, progress)?;

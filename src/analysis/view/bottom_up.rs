@@ -44,9 +44,9 @@ fn frames(group: &Group) -> &[ContextId] {
 }
 
 impl Arrangement for BottomUp {
-    fn top_groups(&self, tree: &Tree) -> Vec<Group> {
+    fn top_groups(&self, tree: &Tree, contexts: impl Iterator<Item = ContextId>) -> Vec<Group> {
         let mut groups = Groups::new();
-        for context in tree.ids().filter(|&context| tree.kind(context).is_procedure()) {
+        for context in contexts.filter(|&context| tree.kind(context).is_procedure()) {
             let site = tree.site(context);
             let make =
                 || Group::new(RowSite::code(Site { call_file: FileId(0), call_line: 0, ..*site }), Aspect::Itself);

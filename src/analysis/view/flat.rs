@@ -9,14 +9,14 @@ use crate::model::{ContextId, FileId, FunctionId, Kind, Site, Tree};
 pub struct Flat(pub FlatLevel);
 
 impl Arrangement for Flat {
-    fn top_groups(&self, tree: &Tree) -> Vec<Group> {
-        let procedures = tree.ids().filter(|&context| tree.kind(context).is_procedure());
+    fn top_groups(&self, tree: &Tree, mut contexts: impl Iterator<Item = ContextId>) -> Vec<Group> {
+        let procedures = contexts.by_ref().filter(|&context| tree.kind(context).is_procedure());
         match self.0 {
             FlatLevel::Module => by_module(tree, procedures),
             FlatLevel::File => by_file(tree, procedures),
             FlatLevel::Function => by_function(tree, procedures, |site| site.function),
             FlatLevel::Name => by_function(tree, procedures, |site| &tree.symbols().function(site.function).name),
-            FlatLevel::Loop => all_loops(tree),
+            FlatLevel::Loop => all_loops(tree, contexts),
         }
     }
 
@@ -108,10 +108,10 @@ fn by_function<K: Eq + Hash>(
 }
 
 /// Nested loops are listed too, since the innermost ones hold the exclusive cost.
-fn all_loops(tree: &Tree) -> Vec<Group> {
+fn all_loops(tree: &Tree, contexts: impl Iterator<Item = ContextId>) -> Vec<Group> {
     let mut hosts = vec![FunctionId(0); tree.count()];
     let mut groups = Groups::new();
-    for context in tree.ids().skip(1) {
+    for context in contexts.skip(1) {
         let site = tree.site(context);
         let inherited = tree.parent(context).map_or(FunctionId(0), |parent| hosts[parent.index()]);
         hosts[context.index()] = if site.kind.is_procedure() { site.function } else { inherited };

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{Anchor, Aspect, RowSite, View, ViewRow};
 use crate::error::{Error, Result};
 use crate::model::{ContextId, Kind, Scope, Site, Tree};
+use crate::progress::Progress;
 
 /// Every caller level of a deep recursion lists nearly all its calls again. This bounds them at about 1 GB.
 const MOST_INSTANCES: usize = 128_000_000;
@@ -56,7 +57,8 @@ impl<K: Eq + Hash> Groups<K> {
 
 /// How a view groups contexts.
 pub trait Arrangement: Send + Sync {
-    fn top_groups(&self, tree: &Tree) -> Vec<Group>;
+    /// `contexts` are those of the tree, in order. They end early if the work is cancelled.
+    fn top_groups(&self, tree: &Tree, contexts: impl Iterator<Item = ContextId>) -> Vec<Group>;
 
     fn groups_below(&self, tree: &Tree, group: &Group) -> Vec<Group>;
 
@@ -93,6 +95,10 @@ impl<G: Arrangement> Grown<G> {
     }
 
     fn grow(&self, row: ViewRow) -> Result<Range<u32>> {
+        self.grow_unless_cancelled(row, &Progress::default())
+    }
+
+    fn grow_unless_cancelled(&self, row: ViewRow, progress: &Progress) -> Result<Range<u32>> {
         if let Some(children) = &self.state.read().rows[row.index()].children {
             return Ok(children.clone());
         }
@@ -102,9 +108,10 @@ impl<G: Arrangement> Grown<G> {
             return Ok(children.clone());
         }
         let groups = match opened.parent {
-            None => self.arrangement.top_groups(&self.tree),
+            None => self.arrangement.top_groups(&self.tree, self.tree.ids().take_while(|_| progress.check().is_ok())),
             Some(_) => self.arrangement.groups_below(&self.tree, &opened.group),
         };
+        progress.check()?;
         let instance_count = state.instance_count + groups.iter().map(|group| group.instances.len()).sum::<usize>();
         if instance_count > MOST_INSTANCES {
             return Err(Error::new(format!("the opened rows stand for more than {MOST_INSTANCES} calls"))
@@ -121,6 +128,10 @@ impl<G: Arrangement> Grown<G> {
 }
 
 impl<G: Arrangement> View for Grown<G> {
+    fn prepare(&self, progress: &Progress) -> Result<()> {
+        self.grow_unless_cancelled(ViewRow::ROOT, progress).map(drop)
+    }
+
     fn children(&self, row: ViewRow) -> Result<Vec<ViewRow>> {
         Ok(self.grow(row)?.map(ViewRow).collect())
     }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::model::{ContextId, Kind, Scope, Site, Symbols, Tree, base_name, index_type};
+use crate::progress::Progress;
 
 index_type! {
     /// A row of one run's view. In the top-down view it has the number of its context. Elsewhere the
@@ -122,6 +123,11 @@ pub enum Aspect {
 }
 
 pub trait View: Send + Sync {
+    /// Makes the top rows ahead of their first use, in a way that can be cancelled.
+    fn prepare(&self, _progress: &Progress) -> Result<()> {
+        Ok(())
+    }
+
     fn children(&self, row: ViewRow) -> Result<Vec<ViewRow>>;
 
     /// Cheaper than `children`, since it grows nothing.

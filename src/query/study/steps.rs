@@ -99,7 +99,8 @@ impl Query for ViewOf {
     type Answer = Arc<dyn View>;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Arc<dyn View>> {
-        Ok(view::build(engine.get(&self.0, progress)?.experiment.tree.clone(), self.1))
+        let view = view::build(engine.get(&self.0, progress)?.experiment.tree.clone(), self.1);
+        view.prepare(progress).map(|()| view)
     }
 }
 
