@@ -184,8 +184,10 @@ impl NumberFormat {
             }
         };
         let shown = magnitude(largest / divisor);
-        let decimals = (digits - 1 - shown).clamp(0, if shown < 0 { 5 } else { 3 }) as usize;
         let is_time = matches!(parsed, Some((Dimension::Time, _)));
+        // A sum over many ranks is large, but a second of it still matters.
+        let fewest = i32::from(is_time && digits > 3 && shown < 6);
+        let decimals = (digits - 1 - shown).clamp(fewest, if shown < 0 { 5 } else { 3 }) as usize;
         let counts = !is_time && divisor == 1.0 && largest.fract() == 0.0;
         Self { divisor, unit: unit.to_owned(), exponent, decimals, counts, style: Style::Typeset }
     }

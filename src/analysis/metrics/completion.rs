@@ -19,7 +19,7 @@ pub fn name_before(text: &str, cursor: usize) -> Range<usize> {
     let before = &text[..cursor];
     let start = match before.rfind('"') {
         Some(quote) if before.matches('"').count() % 2 == 1 => quote,
-        _ => before.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len(),
+        _ => before.trim_end_matches(|letter: char| letter.is_alphanumeric() || matches!(letter, '_' | ':')).len(),
     };
     start..cursor
 }
@@ -54,7 +54,7 @@ mod tests {
     fn a_name_is_completed_inside_and_outside_quotes() {
         let metric =
             |name: &str| SharedMetric { metric: Metric { name: name.into(), ..Metric::default() }, runs: Vec::new() };
-        let metrics = SharedMetrics(["PAPI_TOT_CYC", "cycles", "CPUTIME (sec)"].map(metric).into());
+        let metrics = SharedMetrics(["PAPI_TOT_CYC", "cycles", "CPUTIME (sec)", "GKER:COUNT"].map(metric).into());
         let offered = |text: &str| -> Vec<String> {
             complete(&text[name_before(text, text.len())], &metrics)
                 .into_iter()
@@ -63,6 +63,8 @@ mod tests {
         };
         assert_eq!(offered("2 * cy"), ["cycles", "PAPI_TOT_CYC"]);
         assert_eq!(offered("\"é\" / \"CPUTIME (s"), ["\"CPUTIME (sec)\""]);
+        assert_eq!(name_before("2 * GKER:CO", 11), 4..11);
+        assert_eq!(offered("2 * GKER:CO"), ["\"GKER:COUNT\""]);
         assert_eq!(offered("sq"), ["sqrt("]);
         assert!(offered("2 * cycles").is_empty() && offered("1e").is_empty() && offered("\"cycles\"").is_empty());
     }

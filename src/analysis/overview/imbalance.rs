@@ -63,7 +63,9 @@ pub fn imbalances(
         Some(groups) => search.among_peers(functions, groups)?,
         None => (search.over_all_ranks(functions)?, functions.len()),
     };
-    if ranked.is_empty() {
+    // A lone thread's stored minimum and maximum are equal, which shows no balance.
+    let is_alone = groups.is_none() && run.processes() == Some(1) && ranked.iter().all(|found| loss(&found.1) == 0.0);
+    if ranked.is_empty() || is_alone {
         return Ok(None);
     }
     let longest = run.statistics(flat, &[ViewRow::ROOT], Measure::inclusive(metric), progress)?[0].max;

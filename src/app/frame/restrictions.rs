@@ -9,7 +9,7 @@ use crate::app::command::Command;
 use crate::app::session::{Action, Session};
 use crate::app::theme::{GAP, Palette, ROW, TIGHT};
 use crate::app::widgets::{Icon, chip};
-use crate::figure::number::NumberFormat;
+use crate::figure::number::{NumberFormat, Style};
 
 pub fn show(ui: &mut Ui, session: &Session) {
     let study = session.study();
@@ -27,9 +27,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
                 session.act(Action::Run(Command::AllRanks));
             }
             if let Some(range) = study.time {
-                let format = NumberFormat::new("s", if range.to.is_finite() { range.to } else { range.from });
-                let end = if range.to.is_finite() { format.with_unit(range.to) } else { "the end".into() };
-                if chip(ui, Icon("clock"), &format!("{} to {end}", format.with_unit(range.from))).clicked() {
+                if chip(ui, Icon("clock"), &describe_time(range.from, range.to)).clicked() {
                     session.change_study(|study| study.time = None);
                 }
             }
@@ -66,5 +64,28 @@ fn describe_filter(filter: &Filter) -> String {
         Hide::Row => format!("Merged into caller: {name}"),
         Hide::Callees => format!("Callees hidden: {name}"),
         Hide::RowAndCallees => format!("Hidden with callees: {name}"),
+    }
+}
+
+fn describe_time(from: f64, to: f64) -> String {
+    let (length, format) = (to - from, NumberFormat::new("s", if to.is_finite() { to } else { from }));
+    if !to.is_finite() {
+        return format!("{} to the end", format.with_unit(from));
+    }
+    if length > to / 100.0 {
+        return format!("{} to {}", format.with_unit(from), format.with_unit(to));
+    }
+    // The two ends would read alike.
+    let decimals = (2.0 - length.log10().floor()).clamp(0.0, 9.0) as usize;
+    format!("{} from {} s", Style::Typeset.quantity(length, "s"), Style::Typeset.fixed(from, decimals))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_range_late_in_the_run_is_told_by_its_length() {
+        assert_eq!(describe_time(1.552854, 1.553363).replace(char::is_whitespace, " "), "509 µs from 1.552854 s");
     }
 }

@@ -101,7 +101,7 @@ fn slowest(ui: &mut Ui, series: &Series, most: usize) -> Option<usize> {
             .node(point)
             .filter(|&node| node != label && most > 1)
             .map(|node| format!("{label} on {node}"))
-            .filter(|name| fits(ui, name))
+            .filter(|name| point != series.slowest[0] || fits(ui, name))
             .unwrap_or(label.clone());
         if !fits(ui, &name) {
             break;

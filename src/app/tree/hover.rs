@@ -42,7 +42,7 @@ pub fn cell(ui: &mut Ui, cell: Option<&Cell>, column: &SheetColumn) {
     let value = match cell {
         None => "Still being read".into(),
         Some(Cell::Absent) => "Not in this run".into(),
-        Some(Cell::Unknown) if column.is_formula => "Undefined, as after a division by zero".into(),
+        Some(Cell::Unknown) if column.is_formula => "Undefined: a division by zero, or an input that is unknown".into(),
         Some(Cell::Unknown) => "Not recorded, or undefined".into(),
         Some(Cell::Rank(label)) => format!("Rank {label}"),
         Some(Cell::Spread(spread)) => Typeset.counted(spread.0.iter().map(|&count| count as usize).sum(), "rank"),

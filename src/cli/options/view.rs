@@ -42,7 +42,7 @@ pub struct ViewOptions {
     #[arg(long, value_name = "N")]
     depth: Option<u32>,
 
-    /// The N largest children of each row
+    /// The first N children of each row, in the order of the sort
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
@@ -83,7 +83,7 @@ impl fmt::Display for Omission {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Small => write!(out, "Rows below 1 % are left out")?,
-            Self::Later => write!(out, "Only the {DEFAULT_TEXT_TOP} largest children of a row are listed")?,
+            Self::Later => write!(out, "Only the first {DEFAULT_TEXT_TOP} children of a row are listed")?,
         }
         write!(out, "; --min-share 0 shows all.")
     }
@@ -119,7 +119,7 @@ impl ViewOptions {
         progress: &Progress,
     ) -> Result<Printed> {
         if shares.is_none() && self.min_share.is_some_and(|share| share > 0.0) {
-            return Err(Error::new("--min-share needs a metric that adds up to a total").advise("Use --top instead."));
+            return Err(Error::new("--min-share needs a measured metric that is a sum").advise("Use --top instead."));
         }
         let is_brief = format == Format::Text && self.top.is_none() && self.min_share.is_none();
         // Unasked, rows are cut by no other column than the one that sorts them.

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 
 pub const MOST_METRICS: usize = 100_000;
 
-const ADVICE: &str = "No profiler is known to write this, so the file is likely damaged; copy it again.";
+const ADVICE: &str = "If the file is damaged, copy it again. If it is whole, record a smaller run.";
 
 /// Refuses a count above its limit. `what` is a plural.
 pub fn at_most(limit: usize, count: usize, what: &str) -> Result<()> {

@@ -8,7 +8,7 @@ const MOST_LOCATIONS: usize = 1 << 20;
 /// Of a location, a node or a counter. Each track of a counter has a copy of these.
 const LONGEST_LABEL: usize = 1024;
 /// Of those that are read at every step. Score-P reads 20 from a source.
-pub const MOST_COUNTERS: usize = 256;
+pub const MOST_COUNTERS: usize = 4096;
 const MOST_COUNTERS_OF_ALL_LOCATIONS: usize = 1 << 24;
 
 /// A walk over so many calls is paid for by the byte or more of its event.

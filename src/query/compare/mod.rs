@@ -55,7 +55,8 @@ impl Against {
             let path = &self.study.runs[run].path;
             match shared.runs[run].map(|own| &runs.runs[run].experiment.metric(own.id).content) {
                 None => {
-                    let advice = "Choose a metric that both runs have, or pair two metrics by hand.";
+                    let advice =
+                        "Choose a metric that both runs have, or pair two with Pair metrics… or --pair NAME=NAME.";
                     return Err(Error::in_file(path, format!("it has no metric {}", self.metric)).advise(advice));
                 }
                 Some(Content::Unavailable(reason)) => {
