@@ -44,6 +44,7 @@ pub struct TimelinePane {
     /// What is to happen once it is known what a click has hit.
     picked: Option<Picked>,
     gestures: Gestures,
+    sums: Option<summary::Sums>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

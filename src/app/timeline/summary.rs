@@ -1,5 +1,7 @@
 //! Beside the timeline, while nothing is selected: the functions that the time in view goes into.
 
+use std::time::Duration;
+
 use eframe::egui::{Label, RichText, Ui};
 
 use super::TimelinePane;
@@ -15,6 +17,32 @@ use crate::query::jobs::Asked;
 use crate::query::timeline::busiest::{BusiestOf, Busy};
 
 const FUNCTIONS: usize = 8;
+/// Adding up would take the processor from the next picture, so it waits until the view has rested this long.
+const REST: Duration = Duration::from_millis(200);
+
+/// Which sums to ask for while the view moves.
+pub struct Sums {
+    asked: BusiestOf,
+    wanted: BusiestOf,
+    wanted_since: f64,
+}
+
+impl Sums {
+    fn follow(&mut self, ui: &Ui, wanted: BusiestOf) -> BusiestOf {
+        let now = ui.input(|input| input.time);
+        if wanted != self.wanted {
+            (self.wanted, self.wanted_since) = (wanted, now);
+        }
+        if self.asked != self.wanted {
+            if now - self.wanted_since >= REST.as_secs_f64() || self.asked.source != self.wanted.source {
+                self.asked = self.wanted.clone();
+            } else {
+                ui.request_repaint_after(REST / 4);
+            }
+        }
+        self.asked.clone()
+    }
+}
 
 impl TimelinePane {
     pub(super) fn summary(&mut self, ui: &mut Ui, navigator: Navigator<'_>) {
@@ -27,15 +55,19 @@ impl TimelinePane {
         });
         let source = navigator.choice.source().clone();
         let query = BusiestOf { source, window, rows: timeline.rows.clone(), depth: timeline.depth, most: FUNCTIONS };
-        let asked = navigator.session.jobs.ask("timeline", query);
+        let sums =
+            self.sums.get_or_insert_with(|| Sums { asked: query.clone(), wanted: query.clone(), wanted_since: 0.0 });
+        let asked = navigator.session.jobs.ask("timeline", sums.follow(ui, query));
+        let is_stale = sums.asked != sums.wanted || matches!(asked, Asked::Pending { .. });
         ui.vertical(|ui| {
+            ui.multiply_opacity(if is_stale { 0.5 } else { 1.0 });
             // What follows stays in place while the list changes.
             ui.set_min_height(FUNCTIONS as f32 * CONTROL);
             ui.spacing_mut().item_spacing.y = 0.0;
             let remark = match (asked.latest().as_deref(), &asked) {
                 (Some(Some(functions)), _) if functions.is_empty() => "No rank is active here.".to_owned(),
                 (Some(Some(functions)), _) => return self.functions(ui, navigator, functions),
-                (Some(None), _) => "Too many events to add up at every move. Zoom in, or see the flat view.".to_owned(),
+                (Some(None), _) => "Too many events to add up here. Zoom in, or see the flat view.".to_owned(),
                 (None, Asked::Failed(error)) => error.to_string(),
                 (None, _) => "Adding up…".to_owned(),
             };

@@ -13,7 +13,7 @@ use crate::model::{ContextId, Function, FunctionId, Ticks, TraceRowId};
 use crate::progress::Progress;
 use crate::query::{Engine, Keep, Query, Source};
 
-/// It is asked at every move of the view, so it gives up where that would hold up the picture.
+/// It is asked wherever the view rests, so it gives up where that would take long.
 const MOST_STEPS: u64 = 4_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

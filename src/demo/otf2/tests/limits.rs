@@ -85,7 +85,7 @@ fn definitions_that_multiply_are_refused() {
     };
     assert_beyond(open_trace(communicators, |_| {}), "communicators");
     let counters = |file: &mut ChunkedFile| {
-        for id in 1..300 {
+        for id in 1..4200 {
             file.definition(10, &[Number(id), Text(&id.to_string())]);
             file.definition(19, &[Number(id), Number(id), NONE, Byte(0), Byte(0), Byte(4), Byte(1), Number(0), NONE]);
             file.definition(20, &[Number(id), Byte(1), Number(id), Byte(0)]);
