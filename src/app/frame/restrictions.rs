@@ -26,10 +26,10 @@ pub fn show(ui: &mut Ui, session: &Session) {
             {
                 session.act(Action::Run(Command::AllRanks));
             }
-            if let Some(range) = study.time {
-                if chip(ui, Icon("clock"), &describe_time(range.from, range.to)).clicked() {
-                    session.change_study(|study| study.time = None);
-                }
+            if let Some(range) = study.time
+                && chip(ui, Icon("clock"), &describe_time(range.from, range.to)).clicked()
+            {
+                session.change_study(|study| study.time = None);
             }
             if is_per_process && chip(ui, Command::PerProcess.icon(), "Per process").clicked() {
                 session.change_study(|study| study.per_process = false);
