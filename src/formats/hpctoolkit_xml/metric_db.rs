@@ -106,7 +106,7 @@ impl ThreadValues {
 
     /// A rank that the place's group does not have is unknown.
     pub fn rank_column(&self, place: Place, rank: RankId, column: &mut [f64]) -> Result<()> {
-        // Copying a member through a small buffer takes half the time of mapping and unmapping its pages.
+        // Copying a member through a small buffer spares mapping and unmapping its pages.
         self.gather(place, rank, &self.nodes, false, column)
     }
 
