@@ -6,7 +6,7 @@ use crate::model::formula::{self, Dialect, Expression, Operand, Operator, Refere
 use crate::model::{Content, Experiment, Metric, MetricId};
 
 /// A formula can use earlier ones, and evaluating it recurses through them.
-const MOST_FORMULAS: usize = 100;
+pub const MOST_FORMULAS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Formula {
@@ -19,6 +19,14 @@ pub struct ParsedFormula {
     expression: Expression,
     /// The text with names in place of `$n` and `@n`, which mean other metrics in other experiments.
     pub portable_text: String,
+}
+
+#[cfg(feature = "gui")]
+impl ParsedFormula {
+    /// As positions in the shared list.
+    pub fn inputs(&self) -> Vec<MetricId> {
+        self.expression.operands().iter().map(|operand| operand.metric()).collect()
+    }
 }
 
 pub fn parse(text: &str, metrics: &SharedMetrics) -> std::result::Result<ParsedFormula, SyntaxError> {

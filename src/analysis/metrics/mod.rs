@@ -4,6 +4,8 @@
 pub mod completion;
 pub mod evaluate;
 pub mod formulas;
+#[cfg(feature = "gui")]
+pub mod library;
 pub mod linear;
 #[cfg(feature = "gui")]
 pub mod suggestions;

@@ -7,9 +7,10 @@ use super::columns::is_available;
 use super::place::{History, Order, Place};
 use super::{Session, Tab};
 use crate::analysis::metrics::formulas::{Formula, is_constant};
+use crate::analysis::metrics::library;
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
-use crate::model::Scope;
+use crate::model::{Origin, Scope};
 use crate::query::jobs::Asked;
 use crate::query::window::listing::Expansion;
 use crate::query::window::summary::{Summary, SummaryOf};
@@ -57,6 +58,24 @@ impl Session {
         self.propose(Study { runs, counting: self.study().counting, ..Study::default() }, None);
     }
 
+    pub(super) fn open_next_run(&self) {
+        let Some(Origin { run, runs, .. }) = self.summary().runs.last().map(|run| &run.origin) else { return };
+        let next = Some((run + 1) % runs.len());
+        self.change_study(|study| study.runs.last_mut().into_iter().for_each(|source| source.run = next));
+    }
+
+    pub(super) fn close_run(&self, position: usize) {
+        let source = self.study().runs.get(position);
+        self.change_study(|study| {
+            study
+                .runs
+                .iter()
+                .position(|open| Some(open) == source)
+                .into_iter()
+                .for_each(|open| _ = study.runs.remove(open));
+        });
+    }
+
     pub(super) fn use_formula(&mut self, formula: Formula) {
         let is_constant = is_constant(&formula.text, &self.summary().metrics);
         let (mut study, name) = (self.study().clone(), formula.name.clone());
@@ -84,7 +103,13 @@ impl Session {
         let Some(proposal) = self.proposal.take() else { return false };
         match self.jobs.ask("proposal", SummaryOf(proposal.study.clone())) {
             Asked::Pending { .. } => self.proposal = Some(proposal),
-            Asked::Ready(summary) => self.adopt(proposal, summary),
+            Asked::Ready(summary) => match self.formulas_to_bring(&proposal, &summary) {
+                formulas if formulas.is_empty() => self.adopt(proposal, summary),
+                formulas => {
+                    self.proposal = Some(Proposal { study: Study { formulas, ..proposal.study }, ..proposal });
+                    return true;
+                }
+            },
             Asked::Failed(error) => {
                 self.problem = Some(error).filter(|error| !error.is_cancelled());
                 if proposal.study.runs != self.study().runs {
@@ -93,6 +118,17 @@ impl Session {
             }
         }
         self.proposal.is_none()
+    }
+
+    pub fn saved_formulas(&self) -> Vec<Formula> {
+        let saved = self.settings.formulas.iter();
+        saved.map(|saved| Formula { name: saved.name.clone(), text: saved.text.clone() }).collect()
+    }
+
+    /// Runs that are opened anew get the saved formulas that they can compute, and with them their columns.
+    fn formulas_to_bring(&self, Proposal { study, .. }: &Proposal, summary: &Summary) -> Vec<Formula> {
+        let is_anew = study.formulas.is_empty() && study.runs.iter().all(|run| !self.study().runs.contains(run));
+        if is_anew { library::usable(self.saved_formulas(), &summary.metrics) } else { Vec::new() }
     }
 
     fn adopt(&mut self, Proposal { study, new_metric }: Proposal, summary: Arc<Summary>) {

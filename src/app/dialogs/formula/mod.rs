@@ -6,6 +6,7 @@ mod preview;
 use eframe::egui::{ScrollArea, Ui, vec2};
 
 use crate::analysis::metrics::formulas::{Formula, is_constant, parse};
+use crate::analysis::metrics::library::with_inputs;
 use crate::analysis::metrics::suggestions::suggestions;
 use crate::app::session::{Action, Session};
 use crate::app::theme::{CONTROL, GAP};
@@ -43,7 +44,11 @@ impl FormulaDialog {
                 self.check(ui, session)
             });
             self.library(ui, session);
-            let is_in_use = session.study().formulas.iter().any(|formula| formula.name == self.name());
+            let is_in_use = session
+                .study()
+                .formulas
+                .iter()
+                .any(|formula| formula.name == self.name() && formula.text != self.editor.text);
             let noun = if is_constant(&self.editor.text, &session.summary().metrics) { "constant" } else { "column" };
             let label = format!("{} {noun}", if is_in_use { "Replace" } else { "Add" });
             dialog_buttons(ui, |ui| {
@@ -111,27 +116,23 @@ impl FormulaDialog {
 
     fn adopt(&self, session: &mut Session, formula: Formula) {
         if self.is_saved {
-            let saved = &mut session.settings.formulas;
-            saved.retain(|other| other.name != formula.name);
-            saved.push(SavedFormula { name: formula.name.clone(), text: formula.text.clone() });
+            for Formula { name, text } in with_inputs(&formula, &session.study().formulas, &session.summary().metrics) {
+                session.settings.formulas.retain(|other| other.name != name);
+                session.settings.formulas.push(SavedFormula { name, text });
+            }
         }
         session.act(Action::Formula(formula));
     }
 
     fn library(&mut self, ui: &mut Ui, session: &mut Session) {
-        let in_use = session.study().formulas.clone();
-        let saved = session
-            .settings
-            .formulas
-            .iter()
-            .map(|saved| Formula { name: saved.name.clone(), text: saved.text.clone() });
-        let saved: Vec<Formula> = saved.collect();
+        let (mut in_use, saved) = (session.study().formulas.clone(), session.saved_formulas());
+        in_use.retain(|formula| !saved.contains(formula));
         let mut suggested = suggestions(&session.summary().metrics);
         suggested.retain(|formula| in_use.iter().chain(&saved).all(|other| other.name != formula.name));
         let height = (ui.content_rect().height() - 440.0).clamp(2.0 * CONTROL, 8.0 * CONTROL);
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             ui.spacing_mut().item_spacing = vec2(0.0, 0.0);
-            if let Some(name) = self.shelf(ui, "In use", &in_use, Some("Stop using")) {
+            if let Some(name) = self.shelf(ui, "In use, not saved", &in_use, Some("Stop using")) {
                 session.change_study(|study| study.formulas.retain(|formula| formula.name != name));
             }
             if let Some(name) = self.shelf(ui, "My library", &saved, Some("Delete")) {

@@ -8,6 +8,8 @@ use clap::ValueEnum;
 use super::Setup;
 use super::row::RowAddress;
 use crate::analysis::filter::Hide;
+use crate::analysis::metrics::formulas::Formula;
+use crate::analysis::metrics::library::with_inputs;
 use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::run::Counting;
 use crate::analysis::table::{RowId, Table};
@@ -68,6 +70,11 @@ impl Query for PlotWords {
         words.flag("exclusive", plot.scope == Scope::Exclusive);
         content_words(plot, &mut words);
         study_words(&plot.study, &table, &mut words);
+        let formulas = &plot.study.formulas;
+        let plotted = formulas.iter().find(|formula| formula.name == plot.metric);
+        for Formula { name, text } in plotted.iter().flat_map(|it| with_inputs(it, formulas, &table.prepared.metrics)) {
+            words.option("derive", Some(format!("{name}={text}")));
+        }
         Ok(words)
     }
 }
@@ -176,10 +183,6 @@ fn study_words(study: &Study, table: &Table, words: &mut Words) {
         words.option(name, Some(&filter.pattern));
         words.option("literal", Some(&filter.pattern).filter(|pattern| filter.literal && pattern.contains(['*', '?'])));
     }
-    study
-        .formulas
-        .iter()
-        .for_each(|formula| words.option("derive", Some(format!("{}={}", formula.name, formula.text))));
     study.metric_pairs.iter().for_each(|[one, other]| words.option("pair", Some(format!("{one}={other}"))));
 }
 
