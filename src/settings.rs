@@ -44,6 +44,8 @@ pub struct Layout {
     pub tree_height: f32,
     /// The rank plot's share of what it divides with the source.
     pub ranks_share: f32,
+    /// In the rank plot the left button zooms and the right one chooses ranks, instead of the reverse.
+    pub drag_zooms: bool,
 }
 
 impl Default for Layout {
@@ -55,6 +57,7 @@ impl Default for Layout {
             tree_width: 0.66,
             tree_height: 0.55,
             ranks_share: 0.5,
+            drag_zooms: false,
         }
     }
 }

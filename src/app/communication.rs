@@ -1,21 +1,26 @@
 //! The Communication pane: the matrix of messages or one-sided accesses, beside the collectives.
 
+use std::sync::Arc;
+
 use eframe::egui::Ui;
 
 use super::command::Command;
 use super::figure_view::FigureView;
 use super::frame::choose_traced_run;
 use super::frame::split::{Axis, Split, pane};
+use super::gestures::{Gestures, Manner};
 use super::session::{Action, Session};
 use super::theme::{GAP, Palette};
 use super::widgets::{self, Button, Column, Icon, TableRow, at_right, checkbox, divider, segmented, subdued, tool_bar};
 use crate::analysis::table::RowKey;
 use crate::analysis::traffic::Messages;
 use crate::analysis::view::ViewKind;
+use crate::figure::Figure;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::communication::Member;
+use crate::query::Study;
 use crate::query::jobs::Asked;
 use crate::query::plot::matrix::MatrixOf;
 use crate::query::plot::{Plot, PlotKind};
@@ -31,17 +36,28 @@ pub struct CommunicationPane {
     amount: Amount,
     matrix_share: f32,
     figure: FigureView,
+    gestures: Gestures,
+    /// The study and the run that the zoom was chosen in.
+    zoomed_on: Option<(Study, usize)>,
 }
 
 impl Default for CommunicationPane {
     fn default() -> Self {
-        Self { kind: None, amount: Amount::default(), matrix_share: 0.55, figure: FigureView::default() }
+        Self {
+            kind: None,
+            amount: Amount::default(),
+            matrix_share: 0.55,
+            figure: FigureView::default(),
+            gestures: Gestures::default(),
+            zoomed_on: None,
+        }
     }
 }
 
 impl CommunicationPane {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let Some(run) = session.communicating_run() else { return };
+        self.follow_changes(session, run);
         let asked = session.jobs.ask("traffic", TrafficOf { study: session.study().clone(), run });
         tool_bar(ui, |ui| {
             choose_traced_run(ui, session, run, |trace| trace.has_communication);
@@ -62,10 +78,38 @@ impl CommunicationPane {
         match session.jobs.ask("traffic", MatrixOf(self.plot(session))) {
             Asked::Failed(error) => widgets::failed(matrix, &error),
             Asked::Pending { progress, last: None } => widgets::pending(matrix, &progress),
-            Asked::Ready(figure) | Asked::Pending { last: Some(figure), .. } => _ = self.figure.show(matrix, &figure),
+            Asked::Ready(figure) | Asked::Pending { last: Some(figure), .. } => {
+                self.show_matrix(matrix, session, &figure)
+            }
         }
         collectives(&mut pane(ui, "collectives", split.second), session, run, &report.collectives);
         split.handle(ui, ui.scope_id().with("matrix"), &mut self.matrix_share);
+    }
+
+    fn follow_changes(&mut self, session: &Session, run: usize) {
+        let subject = Some((session.study().clone(), run));
+        if self.zoomed_on != subject {
+            (self.zoomed_on, self.gestures) = (subject, Gestures::default());
+        }
+        for command in session.just_run() {
+            match *command {
+                Command::MatrixOf(kind) => self.kind = Some(kind),
+                Command::MatrixIn(amount) => self.amount = amount,
+                _ => {}
+            }
+        }
+    }
+
+    fn show_matrix(&mut self, ui: &mut Ui, session: &Session, figure: &Arc<dyn Figure>) {
+        (self.figure.log, self.figure.zoom) = (session.has_log_matrix, self.gestures.zoom);
+        let has_letters = ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
+        let shown = self.figure.show(ui, figure);
+        if let Some((_, surface)) = shown.surface(None, Manner { is_square: true, has_letters, ..Manner::PLAIN }) {
+            if surface.response.hovered() {
+                session.give_hint(surface.manner.hint());
+            }
+            self.gestures.follow(ui, surface);
+        }
     }
 
     fn plot(&self, session: &Session) -> Plot {
@@ -87,7 +131,12 @@ impl CommunicationPane {
         }
         segmented(ui, &mut self.amount, &[(Amount::Bytes, "Bytes"), (Amount::Count, "Count")]);
         ui.add_space(GAP);
-        checkbox(ui, &mut self.figure.log, "Log scale");
+        let mut is_log = session.has_log_matrix;
+        checkbox(ui, &mut is_log, "Log scale");
+        if is_log != session.has_log_matrix {
+            session.act(Action::Run(Command::LogScale));
+        }
+        self.gestures.offer_show_all(ui, session);
         at_right(ui, |ui| {
             if ui.add(Button::quiet("Export…").icon(Icon::EXPORT).labelled(ui.available_width() > 400.0)).clicked() {
                 session.act(Action::ExportFigure(Box::new(self.plot(session))));

@@ -10,10 +10,11 @@ use eframe::egui::{
     TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
 };
 
+use super::gestures::{Manner, Surface};
 use super::theme::{self, Palette, colour_of};
 use crate::figure::color::Rgb;
 use crate::figure::font::Weight;
-use crate::figure::{Cells, Figure, Ink, Look, Mark, Paint, Point, Rect, Scene, Spot, Stroke, Symbol, Text};
+use crate::figure::{Cells, Figure, Ink, Look, Mark, Paint, Point, Rect, Scene, Spot, Stroke, Symbol, Text, Zoom};
 
 pub fn fill(Paint { color, opacity }: Paint) -> Color32 {
     colour_of(color).gamma_multiply(opacity)
@@ -35,6 +36,7 @@ pub fn screen_look(ui: &Ui, size: Vec2) -> Look {
         x_label: None,
         y_label: None,
         log: false,
+        zoom: Zoom::default(),
     }
 }
 
@@ -134,6 +136,7 @@ fn text(painter: &Painter, text: &Text, at: Pos2) {
 #[derive(Default)]
 pub struct FigureView {
     pub log: bool,
+    pub zoom: Zoom,
     kept: Option<(Arc<dyn Figure>, Look, Painting)>,
 }
 
@@ -145,10 +148,20 @@ pub struct Shown<'a> {
     pub scene: &'a Scene,
 }
 
+impl Shown<'_> {
+    /// The pair of axes at that place of the screen, or else the first, and its position among them.
+    pub fn surface(&self, place: Option<Pos2>, manner: Manner) -> Option<(usize, Surface<'_>)> {
+        let (origin, place) = (self.response.rect.min, place.or(self.response.hover_pos()));
+        let frame = place.map_or(0, |place| self.scene.spot((place - origin).into()).frame);
+        let inside = on_screen(self.scene.frames.get(frame)?.rect, origin);
+        Some((frame, Surface { response: &self.response, inside, axes: &self.scene.axes[frame], manner }))
+    }
+}
+
 impl FigureView {
     /// Fills the remaining space, and describes on hover what is under the pointer.
     pub fn show(&mut self, ui: &mut Ui, figure: &Arc<dyn Figure>) -> Shown<'_> {
-        let look = Look { log: self.log, ..screen_look(ui, ui.available_size()) };
+        let look = Look { log: self.log, zoom: self.zoom, ..screen_look(ui, ui.available_size()) };
         self.show_with(ui, figure, look, |look| Scene::of(&**figure, look))
     }
 

@@ -7,6 +7,7 @@ use eframe::egui::{Align, Key, Layout, Response, ScrollArea, Stroke, StrokeKind,
 use super::command::{Command, ROW_MENU};
 use super::figure_view::{FigureView, Painting, Shown, on_screen, screen_look};
 use super::frame::{command_items, run_letter};
+use super::gestures::{Gestures, Manner, Surface};
 use super::session::{Action, Session};
 use super::theme::{GAP, Palette};
 use super::widgets::{
@@ -15,9 +16,9 @@ use super::widgets::{
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::figure::kinds::flame::Flame;
-use crate::figure::{Canvas, Figure, Look, Rect};
+use crate::figure::{Axis, Canvas, Figure, Look, Rect, Stretch, Zoom};
 use crate::query::jobs::Asked;
-use crate::query::plot::flame::FlameOf;
+use crate::query::plot::flame::{Closeup, FlameOf};
 use crate::query::plot::{Plot, PlotKind};
 use crate::query::rows::counterpart::Counterpart;
 use crate::query::window::navigate::Upwards;
@@ -29,11 +30,15 @@ pub struct FlamePane {
     view: FigureView,
     /// The bar that was last scrolled to.
     revealed: Option<RowKey>,
+    gestures: Gestures,
+    /// What the stretch was chosen in.
+    stretched: Option<Plot>,
 }
 
 impl FlamePane {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let view = if session.is_flame_inverted { ViewKind::BottomUp } else { ViewKind::TopDown };
+        self.only_run = session.run_asked_for().or(self.only_run).filter(|_| !session.was_run(Command::ShowChange));
         self.only_run.take_if(|run| !session.is_comparison() || *run >= session.study().runs.len());
         let mut plot = Plot {
             kind: PlotKind::Flame,
@@ -45,10 +50,15 @@ impl FlamePane {
             highlight: session.search().to_owned(),
             ..Plot::default()
         };
-        let mut asked = session.jobs.ask((), FlameOf(plot.clone()));
+        let bars = Some(Plot { highlight: String::new(), ..plot.clone() });
+        if self.stretched != bars {
+            (self.stretched, self.gestures.zoom) = (bars, Zoom::default());
+        }
+        let closeup = Closeup::around(self.gestures.zoom[0]);
+        let mut asked = session.jobs.ask((), FlameOf(plot.clone(), closeup));
         if matches!(&asked, Asked::Failed(error) if !error.is_cancelled()) {
             plot.metric = additive_metric(session).to_owned();
-            asked = session.jobs.ask("instead", FlameOf(plot.clone()));
+            asked = session.jobs.ask("instead", FlameOf(plot.clone(), closeup));
         }
         if session.was_run(Command::ExportPlot) {
             session.figure_to_export = Some(plot.clone());
@@ -84,6 +94,7 @@ impl FlamePane {
             if ui.add(Button::icon_only(Icon::EXPORT, "Export flame graph…")).clicked() {
                 session.act(Action::ExportFigure(Box::new(plot.clone())));
             }
+            self.gestures.offer_show_all(ui, session);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| match above.as_deref() {
                 Some(above) if above.len() > 1 => way_out(ui, session, plot.view, above),
                 _ if ui.available_width() > 180.0 => _ = subdued(ui, "Double-click a bar to zoom"),
@@ -103,7 +114,7 @@ impl FlamePane {
 
         let selected = selected_bar(session, plot, flame);
         ScrollArea::vertical().auto_shrink(false).show(&mut ui.new_child(UiBuilder::new().max_rect(bars)), |ui| {
-            let look = Look { font_size: look.font_size + 0.5, ..look };
+            let look = Look { font_size: look.font_size + 0.5, zoom: self.gestures.zoom, ..look };
             let height = (bars.height() - GAP).min(flame.roomy_height(&look)).max(flame.bars_height(&look));
             let look = Look { height: height.ceil(), ..look };
             let shown = self.view.show_with(ui, &(flame.clone() as Arc<dyn Figure>), look, |look| {
@@ -121,7 +132,8 @@ impl FlamePane {
             }
             let bars = Bars { session, plot, flame };
             bars.follow_pointer(&shown.response, hovered);
-            bars.follow_keys(&shown.response, selected);
+            bars.follow_keys(&shown.response, selected, &mut self.gestures.zoom[0]);
+            bars.follow_gestures(ui, &shown.response, &mut self.gestures);
         });
     }
 }
@@ -195,36 +207,51 @@ impl Bars<'_> {
             _ => {}
         }
         if response.hovered() {
-            self.session.give_hint("Click selects  ·  double click zooms  ·  arrows move  ·  W, S zoom in, out");
+            self.session.give_hint("Double click zooms to a bar  ·  drag or Ctrl+wheel magnifies  ·  arrows move");
         }
         response.context_menu(|ui| command_items(ui, self.session, ROW_MENU));
     }
 
-    fn follow_keys(&self, response: &Response, selected: Option<usize>) {
+    fn follow_gestures(&self, ui: &Ui, response: &Response, gestures: &mut Gestures) {
+        // The rank plot beside the graph takes the letters while the pointer is on it.
+        let is_pointer_beside = ui.pointer_hover_pos().is_some_and(|pointer| pointer.x > response.rect.right() + GAP);
+        let has_letters = has_keys(response) && !is_pointer_beside;
+        let manner = Manner { heeds_height: false, has_letters, arrows_pan: false, ..Manner::PLAIN };
+        let axes = &[self.flame.axis().part(gestures.zoom[0]), Axis::span("", "", 0.0, 1.0)];
+        let inside = response.rect.shrink2(vec2(Canvas::new(&screen_look(ui, response.rect.size())).area.left, 0.0));
+        gestures.follow(ui, Surface { response, inside, axes, manner });
+    }
+
+    fn follow_keys(&self, response: &Response, selected: Option<usize>, shown: &mut Stretch) {
         let Self { session, plot, flame } = *self;
-        let has_keys = response
-            .ctx
-            .memory(|memory| memory.focused().is_none_or(|id| id == response.id) && memory.top_modal_layer().is_none());
-        // The rank plot beside the graph takes these letters while the pointer is on it.
-        let is_pointer_beside =
-            response.ctx.pointer_hover_pos().is_some_and(|pointer| pointer.x > response.rect.right() + GAP);
-        let is_ours = |key| has_keys && !(is_pointer_beside && matches!(key, Key::W | Key::A | Key::S | Key::D));
         let pressed =
-            |key| is_ours(key) && response.ctx.input(|input| input.modifiers.is_none() && input.key_pressed(key));
+            |key| has_keys(response) && response.ctx.input(|input| input.modifiers.is_none() && input.key_pressed(key));
         let from = selected.unwrap_or(0);
-        let sideways = [(Key::ArrowLeft, 0, -1), (Key::A, 0, -1), (Key::ArrowRight, 0, 1), (Key::D, 0, 1)];
-        for (key, levels, places) in [(Key::ArrowUp, -1, 0), (Key::ArrowDown, 1, 0)].into_iter().chain(sideways) {
-            flame.neighbour(from, levels, places).filter(|_| pressed(key)).inspect(|&bar| self.select(bar));
+        let moves = [(Key::ArrowUp, -1, 0), (Key::ArrowDown, 1, 0), (Key::ArrowLeft, 0, -1), (Key::ArrowRight, 0, 1)];
+        for (_, levels, places) in moves.into_iter().filter(|&(key, ..)| pressed(key)) {
+            let Some(bar) = flame.neighbour(from, levels, places) else { continue };
+            self.select(bar);
+            if !flame.is_within(&flame.bars[bar], *shown) {
+                let start = flame.bars[bar].start / flame.bars[0].width;
+                *shown = Stretch::default().part(start, start + shown.width(), 0.0);
+            }
         }
         if pressed(Key::H) {
             session.act(Action::Run(Command::HotPath));
         }
-        if from > 0 && (pressed(Key::Enter) || pressed(Key::F) || pressed(Key::W)) {
+        if from > 0 && (pressed(Key::Enter) || pressed(Key::F)) {
             self.zoom(from);
-        } else if pressed(Key::U) || pressed(Key::S) || pressed(Key::Backspace) {
+        } else if pressed(Key::U) || pressed(Key::Backspace) {
             zoom_out(session, plot);
         }
     }
+}
+
+/// Where nothing else has them.
+fn has_keys(response: &Response) -> bool {
+    response
+        .ctx
+        .memory(|memory| memory.focused().is_none_or(|id| id == response.id) && memory.top_modal_layer().is_none())
 }
 
 /// To the row above the top bar.

@@ -7,6 +7,7 @@ mod dialogs;
 mod figure_view;
 mod flame;
 mod frame;
+mod gestures;
 mod overview;
 mod ranks;
 mod session;

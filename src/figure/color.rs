@@ -49,10 +49,27 @@ pub fn run(position: usize) -> Rgb {
 /// A fill that depends on the stored name alone, so a function keeps it in every view and run.
 /// MPI is orange, OpenMP yellow, GPU code violet, and the program's own code blue to green.
 pub fn function(name: &str, category: Category) -> Rgb {
+    if let Some(code) = mpi_shade(name).filter(|_| category == Category::Mpi) {
+        return Rgb::hex(code);
+    }
     let shades = shades(category);
     // FNV-1a, since the standard hashers may change between releases and exported figures must not.
     let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     Rgb::hex(shades[(hash >> 8) as usize % shades.len()])
+}
+
+/// The calls that lie next to each other in a timeline must not be left to chance.
+fn mpi_shade(name: &str) -> Option<u32> {
+    const KINDS: [(&[&str], u32); 6] = [
+        (&["wait", "test", "probe"], 0xf2a081),
+        (&["recv"], 0xdd7550),
+        (&["send", "put"], 0xfad2ae),
+        (&["reduce", "scan"], 0xf59e38),
+        (&["barrier", "fence"], 0xc4926c),
+        (&["bcast", "gather", "scatter", "alltoall"], 0xf6b4b0),
+    ];
+    let has = |word: &&str| name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
+    KINDS.into_iter().find(|(words, _)| words.iter().any(has)).map(|(_, code)| code)
 }
 
 /// The colour that stands for all functions of a category.
@@ -94,6 +111,13 @@ mod tests {
     fn a_difference_is_neutral_at_zero_and_saturates() {
         let colors = [-7.0, 0.0, f64::NAN, 1.0].map(|change| diverging(change, Rgb::WHITE));
         assert_eq!(colors, [DECREASE, Rgb::WHITE, Rgb::WHITE, INCREASE]);
+    }
+
+    #[test]
+    fn the_usual_mpi_calls_differ_and_take_dark_text() {
+        let calls = ["MPI_Isend", "MPI_Irecv", "MPI_Waitall", "PMPI_Allreduce", "mpi_barrier_", "MPI_Bcast"];
+        let fills = std::collections::HashSet::from(calls.map(|call| function(call, Category::Mpi)));
+        assert!(fills.len() == calls.len() && fills.iter().all(|fill| fill.ink() != Rgb::WHITE));
     }
 
     #[test]

@@ -23,6 +23,7 @@ pub use draw::{
     legend::Key,
     look::*,
     scene::*,
+    zoom::{Stretch, Zoom},
 };
 
 /// Numbers that can lay themselves out at any size.

@@ -53,11 +53,12 @@ impl Style {
         format!("{} {noun}{ending}", self.count(count))
     }
 
-    /// `81.4 %` for 0.814. A share that is too small for that reads `<0.1 %`, never as zero.
+    /// `81.4 %` for 0.814. A share that is too small for that reads `<0.1 %`, or below zero `≈0 %`.
     pub fn percent(self, fraction: f64) -> String {
         match fraction {
             _ if !fraction.is_finite() => UNKNOWN.to_owned(),
             _ if fraction > 0.0 && fraction < 0.0005 => format!("<{}", self.percent(0.001)),
+            _ if fraction < 0.0 && fraction > -0.0005 => self.pick("≈0\u{2009}%", "~0%").to_owned(),
             _ => self.fixed(fraction * 100.0, 1) + self.pick("\u{2009}%", "%"),
         }
     }
@@ -336,7 +337,7 @@ mod tests {
 
     #[test]
     fn shares_and_exact_values() {
-        assert_eq!([0.814, 0.0001, -0.0001].map(|share| Plain.percent(share)), ["81.4%", "<0.1%", "0.0%"]);
+        assert_eq!([0.814, 0.0001, -0.0001].map(|share| Plain.percent(share)), ["81.4%", "<0.1%", "~0%"]);
         assert_eq!([0.01, -0.01].map(|share| Plain.signed_percent(share)), ["+1.0%", "-1.0%"]);
         assert_eq!(Plain.exact(16_777_217.125, "s"), "16,777,217.125 s");
         assert_eq!([Plain.counted(1, "rank"), Plain.counted(2, "process")], ["1 rank", "2 processes"]);

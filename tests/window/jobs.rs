@@ -70,7 +70,7 @@ fn find_scaling_loss() {
     let [small, medium, large] = weak_scaling(folder.path());
     let mut window = Window::with_settings(&[&small, &medium, &large], Default::default());
     window.click("Weak scaling").row("Whole program").assert_shows(0, 20.0);
-    assert_eq!(window.headers()[..2], ["Scaling loss: Inclusive", "Scaling loss: Exclusive"]);
+    assert_eq!(window.headers()[..2], ["Scaling loss, A to C: Inclusive", "Scaling loss, A to C: Exclusive"]);
     let end_of_hot_path = window.selected();
     assert_eq!(end_of_hot_path.name, "exchange");
     end_of_hot_path.assert_shows(1, 100.0 * (30.0 - 10.0) / 125.0);

@@ -8,6 +8,7 @@ mod density;
 mod driver;
 mod exploring;
 mod figures;
+mod gestures;
 mod gpu;
 mod images;
 mod jobs;

@@ -83,3 +83,33 @@ fn the_window_comes_back_with_its_theme_panes_and_columns() {
     assert_eq!(later.node("Rows").rect(), window.node("Rows").rect());
     assert!(!later.harness.ctx.global_style().visuals.dark_mode);
 }
+
+#[test]
+fn a_saved_formula_comes_back_with_its_columns_and_its_constant() {
+    let mut window = Window::open(&[before()]);
+    window.click("Formula…").type_text("16").click("Name").enter("peak");
+    window
+        .click("Formula…")
+        .type_text("peak * cycles - flops")
+        .click("Save in my library")
+        .click("Name")
+        .enter("waste");
+    let saved = serde_json::to_vec(window.app().settings_mut()).unwrap();
+    let later = Window::with_settings(&[before()], rankscope::internal::Settings::parse(&saved).unwrap());
+    let waste = |window: &Window| window.number("Whole program", "waste: Inclusive");
+    assert!(waste(&window) > 0.0 && waste(&later) == waste(&window));
+}
+
+#[test]
+fn the_palette_reaches_the_runs_and_the_controls_of_panes() {
+    let mut window = Window::open_whole(&[before(), after()]);
+    let [a, b] = [0, 1].map(|run| window.row("Whole program").number(run));
+    assert_eq!(window.command("run B baseline").row("Whole program").number(0), b);
+    assert_eq!(window.command("Close run A").command("Read again").row("Whole program").number(0), a);
+    assert!(window.find("apply_laplacian").has("pressure.f90:78"));
+    assert!(!window.command("call site").has("pressure.f90:78"));
+    assert!(window.command("Map of rows").has("Figure: "));
+    window.command("Go to timeline").command("Shallower");
+    let shallower = window.text_with(" of ");
+    assert_ne!(window.command("Deeper").text_with(" of "), shallower);
+}

@@ -34,7 +34,7 @@ pub fn fact(window: &Window, label: &str) -> String {
 }
 
 pub fn is_zoomed(window: &Window) -> bool {
-    !window.harness.get_by_role_and_label(Role::Button, "Show everything").accesskit_node().is_disabled()
+    !window.harness.get_by_role_and_label(Role::Button, "Show all").accesskit_node().is_disabled()
 }
 
 #[test]

@@ -1,14 +1,17 @@
 //! Every action that has a name. Menus, tool bars, keys and the palette all come from this one list.
 
 mod keys;
+mod names;
 
 pub use keys::{Binding, Typing, typed};
 
 use super::session::Tab;
-use super::widgets::Icon;
 use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::table::ScalingKind;
+use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::view::FlatLevel;
+use crate::figure::kinds::map::MapLayout;
+use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::model::Scope;
 use crate::query::plot::PlotKind;
 use crate::settings::ThemeChoice;
@@ -21,6 +24,13 @@ pub enum Command {
     OpenDemoTrace,
     ExportTable,
     ExportPlot,
+    ReadAgain,
+    /// Of those at the last run's path.
+    NextRun,
+    UseAsBaseline(usize),
+    /// In the panes that show one run of several.
+    ShowRun(usize),
+    CloseRun(usize),
     CloseAll,
     Quit,
     Undo,
@@ -66,7 +76,18 @@ pub enum Command {
     GroupBy(Grouping),
     LogScale,
     DragZooms,
+    MapAs(MapLayout),
+    ShowAll,
+    RestrictToView,
     InvertFlame,
+    ShowChange,
+    Deeper,
+    Shallower,
+    Highlight,
+    ToggleLayer(Layer),
+    MatrixOf(TrafficKind),
+    MatrixIn(Amount),
+    ToggleCallSite,
     LocateSource,
     HotLine,
     SortByLostTime,
@@ -85,7 +106,7 @@ use Command::*;
 
 /// Each inner list is a group between hairlines.
 pub const MENUS: [(&str, &[&[Command]]); 4] = [
-    ("File", &[&[Open, AddRun, OpenDemo, OpenDemoTrace], &[ExportTable, ExportPlot], &[CloseAll, Quit]]),
+    ("File", &[&[Open, AddRun, ReadAgain, OpenDemo, OpenDemoTrace], &[ExportTable, ExportPlot], &[CloseAll, Quit]]),
     (
         "View",
         &[
@@ -130,14 +151,19 @@ const OUTSIDE_MENUS: &[&[Command]] = &[
         FlattenTo(FlatLevel::Loop),
     ],
     &[PlotAs(PlotKind::Ranks), PlotAs(PlotKind::Sorted), PlotAs(PlotKind::Histogram), PlotAs(PlotKind::Map)],
-    &[InvertFlame, LocateSource, HotLine],
+    &[PlotAs(PlotKind::Scaling), PlotAs(PlotKind::Iterations), MapAs(MapLayout::Threads), MapAs(MapLayout::Rows)],
+    &[ShowAll, RestrictToView, InvertFlame, ShowChange, Deeper, Shallower, Highlight],
+    &[MatrixOf(TrafficKind::Messages), MatrixOf(TrafficKind::Rma), MatrixIn(Amount::Bytes), MatrixIn(Amount::Count)],
+    &[ToggleCallSite, LocateSource, HotLine, NextRun],
 ];
 
 impl Command {
     pub fn all() -> Vec<Self> {
         let groups = MENUS.iter().flat_map(|menu| menu.1).chain(ROW_MENU).chain(PLOT_MENU).chain(OUTSIDE_MENUS);
         let mut all = Vec::new();
-        for command in groups.flat_map(|group| group.iter().copied()).chain(Tab::ALL.map(Show)) {
+        for command in
+            groups.flat_map(|group| group.iter().copied()).chain(Tab::ALL.map(Show)).chain(Layer::ALL.map(ToggleLayer))
+        {
             if !all.contains(&command) {
                 all.push(command);
             }
@@ -145,113 +171,9 @@ impl Command {
         all
     }
 
-    pub fn label(self) -> String {
-        match self {
-            Show(tab) => format!("Go to {}", tab.title().to_lowercase()),
-            ShowIn(tab) => format!("Show in {}", tab.title().to_lowercase()),
-            _ => self.face().0.to_owned(),
-        }
-    }
-
-    /// Other words for it, some from other viewers, by which the palette finds it too.
-    pub fn synonyms(self) -> &'static str {
-        match self {
-            AddRun => "add run diff baseline",
-            ExportTable => "csv save",
-            ExportPlot => "plot svg pdf png save",
-            Find => "find",
-            Show(Tab::TopDown) | ShowIn(Tab::TopDown) => "calling context callees",
-            Show(Tab::BottomUp) | ShowIn(Tab::BottomUp) => "callers",
-            ZoomIn => "focus",
-            CollapseCallees => "collapse",
-            Formula => "derived metric",
-            ChooseRanks | AllRanks => "threads processes",
-            SortByLostTime => "load imbalance",
-            Keys => "help shortcuts",
-            _ => "",
-        }
-    }
-
-    pub fn icon(self) -> Icon {
-        Icon(self.face().1)
-    }
-
-    fn face(self) -> (&'static str, &'static str) {
-        match self {
-            Open => ("Open…", "folder-open"),
-            AddRun => ("Compare with…", "git-diff"),
-            OpenDemo => ("Open the demo", "play"),
-            OpenDemoTrace => ("Open the demo trace", "arrows-left-right"),
-            ExportTable => ("Export table…", "table"),
-            ExportPlot => ("Export figure…", "export"),
-            CloseAll => ("Close all runs", "x"),
-            Quit => ("Quit", "sign-out"),
-            Undo => ("Undo", "arrow-u-up-left"),
-            Redo => ("Redo", "arrow-u-up-right"),
-            SelectAll => ("Select all rows", "selection-all"),
-            CopyRows => ("Copy with values", "copy"),
-            CopyName => ("Copy full name", "text-t"),
-            Find => ("Search", "magnifying-glass"),
-            FindNext => ("Next match", "caret-down"),
-            FindPrevious => ("Previous match", "caret-up"),
-            Show(_) | ShowIn(_) => ("", "arrow-right"),
-            ToggleRanks => ("Ranks pane", "chart-scatter"),
-            ToggleSource => ("Source pane", "code"),
-            Theme(ThemeChoice::System) => ("Theme of the desktop", "desktop"),
-            Theme(ThemeChoice::Light) => ("Light theme", "sun"),
-            Theme(ThemeChoice::Dark) => ("Dark theme", "moon"),
-            LargerText => ("Larger text", "plus"),
-            SmallerText => ("Smaller text", "minus"),
-            NormalText => ("Normal text size", "text-aa"),
-            HotPath => ("Hot path", "flame"),
-            ZoomIn => ("Zoom in", "magnifying-glass-plus"),
-            ZoomOut => ("Zoom out", "magnifying-glass-minus"),
-            Flatten => ("Flatten", "text-outdent"),
-            Unflatten => ("Unflatten", "text-indent"),
-            FlattenTo(FlatLevel::Module) => ("Flatten to modules", "cube"),
-            FlattenTo(FlatLevel::File) => ("Flatten to files", "file-code"),
-            FlattenTo(FlatLevel::Loop) => ("Flatten to loops", "repeat"),
-            FlattenTo(_) => ("Flatten to functions", "text-outdent"),
-            ExpandSubtree => ("Expand subtree", "arrows-out-line-vertical"),
-            CollapseAll => ("Collapse all", "arrows-in-line-vertical"),
-            MergeIntoCaller => ("Merge into caller", "arrow-bend-left-up"),
-            CollapseCallees => ("Hide callees", "arrow-line-up"),
-            HideSubtree => ("Hide with callees", "eye-slash"),
-            Filter => ("Filter…", "funnel"),
-            ClearFilters => ("Remove all filters", "funnel-x"),
-            Formula => ("Formula…", "function"),
-            Columns => ("Columns…", "columns"),
-            ChooseMetric => ("Choose metric…", "gauge"),
-            ChooseRanks => ("Choose ranks…", "cpu"),
-            AllRanks => ("Use all ranks", "cpu"),
-            CountIdle => ("Count idle threads and all GPU streams", "cpu"),
-            ResetColumns => ("Reset the columns", "columns"),
-            UseScope(Scope::Inclusive) => ("Inclusive cost", "stack"),
-            UseScope(Scope::Exclusive) => ("Exclusive cost", "square"),
-            PlotAs(PlotKind::Sorted) => ("Plot ranks sorted", "chart-line-up"),
-            PlotAs(PlotKind::Histogram) => ("Plot ranks as a histogram", "chart-bar"),
-            PlotAs(PlotKind::Map) => ("Plot ranks as a map", "grid-four"),
-            PlotAs(_) => ("Plot ranks in order", "chart-scatter"),
-            GroupBy(Grouping::Rank) => ("Plot every thread", "dots-nine"),
-            GroupBy(Grouping::Process) => ("Group by process", "squares-four"),
-            GroupBy(Grouping::Node) => ("Group by node", "hard-drives"),
-            LogScale => ("Logarithmic scale", "chart-line"),
-            DragZooms => ("Drag zooms the rank plot", "magnifying-glass-plus"),
-            InvertFlame => ("Inverted flame graph", "flame"),
-            LocateSource => ("Locate the source…", "folder-open"),
-            HotLine => ("Go to the row's hot line", "flame"),
-            SortByLostTime => ("Sort by lost time", "scales"),
-            PerProcess => ("Values per process", "divide"),
-            SwapRuns => ("Swap A and B", "arrows-left-right"),
-            SideBySide => ("Side by side", "square-split-horizontal"),
-            PairMetrics => ("Pair metrics…", "link"),
-            Workers => ("Worker counts…", "cpu"),
-            Scaling(ScalingKind::Strong) => ("Strong scaling", "trend-up"),
-            Scaling(ScalingKind::Weak) => ("Weak scaling", "trend-up"),
-            Palette => ("All commands…", "command"),
-            Keys => ("Keys and mouse", "keyboard"),
-            Warnings => ("Warnings", "warning"),
-        }
+    /// Those about one of so many compared runs.
+    pub fn of_runs(count: usize) -> impl Iterator<Item = Self> {
+        (0..if count > 1 { count } else { 0 }).flat_map(|run| [ShowRun(run), UseAsBaseline(run), CloseRun(run)])
     }
 }
 
@@ -261,7 +183,7 @@ mod tests {
 
     #[test]
     fn every_command_has_an_icon_and_a_name_and_keys_of_its_own() {
-        let all = Command::all();
+        let all: Vec<_> = Command::all().into_iter().chain(Command::of_runs(3)).collect();
         for (position, command) in all.iter().enumerate() {
             assert_ne!(command.icon().character(), ' ');
             for other in &all[..position] {

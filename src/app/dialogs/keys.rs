@@ -26,19 +26,20 @@ const TREES: &[Entry] = &[
     ("Full name, exact value", "Hover"),
     ("Actions of a row or column", "Right click"),
 ];
-const PLOTS_AND_TIMELINE: &[Entry] =
-    &[("Measure", "Shift+drag"), ("Zoom at the pointer", "Ctrl+wheel, W S"), ("Pan", "Shift+wheel, A D, ← →")];
-const RANK_PLOT: &[Entry] = &[("Choose ranks", "Drag"), ("Zoom to a box", "Right drag"), ("Show all", "Double click")];
-const TIMELINE: &[Entry] = &[
+const PLOTS_AND_TIMELINE: &[Entry] = &[
     ("Zoom to a box", "Drag"),
-    ("Pan; through the ranks", "Right drag; ↑ ↓"),
-    ("Shallower, deeper calls", "[ ]"),
-    ("Show all", "Home"),
+    ("Measure", "Shift+drag"),
+    ("Zoom at the pointer", "Ctrl+wheel, W S"),
+    ("Pan", "Shift+wheel, A D, ← →"),
+    ("Show all of a plot", "Double click"),
 ];
+const RANK_PLOT: &[Entry] = &[("Choose ranks", "Drag"), ("Zoom to a box", "Right drag")];
+const TIMELINE: &[Entry] =
+    &[("Pan; through the ranks", "Right drag; ↑ ↓"), ("Shallower, deeper calls", "[ ]"), ("Show all", "Home")];
 const FLAME: &[Entry] = &[
-    ("Move", "↑ ↓ ← →, A D"),
-    ("Zoom in", "Double click, Enter, F, W"),
-    ("Zoom out", "Backspace, U, S"),
+    ("Move", "↑ ↓ ← →"),
+    ("Zoom to a bar", "Double click, Enter, F"),
+    ("Zoom out", "Backspace, U"),
     ("Hot path", "H"),
 ];
 
@@ -56,8 +57,8 @@ pub fn show(ui: &Ui) -> bool {
             ui.columns(count, |columns| {
                 group(&mut columns[0], "Everywhere", &general, EVERYWHERE);
                 group(&mut columns[1], "In a tree", &tree, TREES);
-                group(&mut columns[2 % count], "In the rank plot and the timeline", &[], PLOTS_AND_TIMELINE);
-                group(&mut columns[2 % count], "In the rank plot", &[], RANK_PLOT);
+                group(&mut columns[2 % count], "In plots and the timeline", &[], PLOTS_AND_TIMELINE);
+                group(&mut columns[2 % count], "In the rank plot, unless swapped above it", &[], RANK_PLOT);
                 group(&mut columns[count - 1], "In the timeline", &[], TIMELINE);
                 group(&mut columns[count - 1], "In the flame graph", &[], FLAME);
             });

@@ -24,6 +24,7 @@ impl PaletteDialog {
     fn content(&mut self, ui: &mut Ui, session: &mut Session) {
         ui.set_width(440.0);
         let mut commands = Command::all();
+        commands.extend(Command::of_runs(session.study().runs.len()));
         let words = |command: Command| format!("{} {}", command.label(), command.synonyms());
         commands.retain(|&command| command != Command::Palette && contains_words(&words(command), &self.typed));
         commands.sort_by_cached_key(|&command| {

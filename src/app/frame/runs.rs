@@ -10,7 +10,6 @@ use crate::app::widgets::{Button, Icon, Item, badge, divider, dropdown, group_ti
 use crate::figure::color;
 use crate::query::Source;
 pub use crate::query::compare::run_name as letter;
-use crate::query::timeline::Viewpoint;
 use crate::query::window::summary::TraceSummary;
 
 /// The room that a run's button needs to show its name, and to show its letter alone.
@@ -67,8 +66,8 @@ fn list(ui: &mut Ui, session: &Session) {
             let label = title(session, position);
             match item_with_button(ui, Item::new(&label).checked(position == 0), Icon::CLOSE, &format!("Close {label}"))
             {
-                (true, _) => use_as_baseline(session, position),
-                (_, true) => close(session, position),
+                (true, _) => session.act(Action::Run(Command::UseAsBaseline(position))),
+                (_, true) => session.act(Action::Run(Command::CloseRun(position))),
                 _ => {}
             }
         }
@@ -85,17 +84,6 @@ fn item_with_button(ui: &mut Ui, item: Item<'_>, icon: Icon, action: &str) -> (b
     shown.inner
 }
 
-fn use_as_baseline(session: &Session, position: usize) {
-    session.change_study(|study| study.runs.get_mut(..=position).into_iter().for_each(|runs| runs.rotate_right(1)));
-}
-
-fn close(session: &Session, position: usize) {
-    let source = &session.study().runs[position];
-    session.change_study(|study| {
-        study.runs.iter().position(|open| open == source).into_iter().for_each(|open| _ = study.runs.remove(open));
-    });
-}
-
 /// In a comparison, offers the runs whose traces suit a pane. The timeline, the waits and the messages all follow.
 pub fn choose_traced(ui: &mut Ui, session: &Session, shown: usize, suits: fn(TraceSummary) -> bool) {
     if !session.is_comparison() {
@@ -108,7 +96,7 @@ pub fn choose_traced(ui: &mut Ui, session: &Session, shown: usize, suits: fn(Tra
             let label = title(session, position);
             let item = ui.add_enabled(run.trace.is_some_and(suits), Item::new(&label).checked(position == shown));
             if item.on_disabled_hover_text("This run has no such trace").clicked() {
-                session.act(Action::Timeline { run: run.id, viewpoint: Viewpoint::default(), is_step: true });
+                session.act(Action::Run(Command::ShowRun(position)));
                 ui.close();
             }
         }
@@ -132,13 +120,13 @@ fn menu(ui: &mut Ui, session: &Session, position: usize) {
         clicked
     };
     if session.is_comparison() && item("Use as the baseline", "anchor-simple", position > 0) {
-        use_as_baseline(session, position);
+        session.act(Action::Run(Command::UseAsBaseline(position)));
     }
     if item("Read again", "arrow-clockwise", true) {
         session.change_study(|study| study.runs[position].generation += 1);
     }
     if item("Close this run", "x", true) {
-        close(session, position);
+        session.act(Action::Run(Command::CloseRun(position)));
     }
 }
 

@@ -1,107 +1,128 @@
-//! A rank plot on the screen: its zoom, and what the pointer and the keys do in it.
+//! A rank plot at one size and zoom. The figure lays out its axes and reduces its data, and egui_plot draws that data.
 
 use std::sync::Arc;
 
-use eframe::egui::{Align, EventFilter, Layout, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo};
+use eframe::egui::{Pos2, Rect, Response, Role, Sense, Stroke, Ui, UiBuilder, WidgetInfo, vec2};
+use egui_plot::{Bar, BarChart, Line, LineStyle, MarkerShape, Plot, PlotBounds, PlotUi, Points};
 
-use super::gesture::{Dragging, Window, hint};
-use super::laid_out::{LaidOut, OVERHANG};
-use crate::app::figure_view::{on_screen, screen_look};
-use crate::app::session::Session;
-use crate::app::widgets::link;
-use crate::figure::Look;
-use crate::figure::kinds::distribution::{Picked, RankChart};
-use crate::query::Study;
-use crate::query::plot::PlotKind;
+use crate::app::figure_view::{Painting, fill, on_screen, tell};
+use crate::app::gestures::{Manner, OVERHANG, Surface};
+use crate::app::theme::{Palette, colour_of};
+use crate::figure::kinds::distribution::RankChart;
+use crate::figure::{Canvas, Frame, Layer, Look, Symbol};
 
-#[derive(Default)]
-pub struct ChartView {
-    /// Across and up.
-    windows: [Window; 2],
-    /// What the windows were chosen for.
-    zoomed_on: Option<(Study, PlotKind)>,
-    dragging: Dragging,
-    laid_out: Option<LaidOut>,
+pub struct LaidOut {
+    chart: Arc<dyn RankChart>,
+    side: Option<usize>,
+    painting: Painting,
+    frame: Frame,
+    layers: Vec<Layer>,
 }
 
-impl ChartView {
-    /// Gives the ranks that the user has dragged over.
-    pub fn show<'a>(
-        &mut self,
-        ui: &mut Ui,
-        session: &Session,
-        chart: &'a Arc<dyn RankChart>,
-        is_current: bool,
-    ) -> Option<Picked<'a>> {
-        let (rect, side) = (ui.max_rect(), session.side());
-        let look = Look { log: session.rank_options.log, ..screen_look(ui, rect.size()) };
-        if is_current {
-            self.forget_zoom(session, chart);
-        }
-        let windows = self.windows;
-        self.laid_out.take_if(|kept| !kept.is_for(chart, side, windows, &look));
-        let laid_out = self.laid_out.get_or_insert_with(|| LaidOut::new(ui, chart, side, windows, &look));
-        laid_out.painting.paint(ui, rect.min);
-        laid_out.plot(ui, rect.min);
+impl LaidOut {
+    pub fn is_for(&self, chart: &Arc<dyn RankChart>, side: Option<usize>, look: &Look) -> bool {
+        Arc::ptr_eq(&self.chart, chart) && self.side == side && self.painting.scene.look == *look
+    }
 
-        let inside = on_screen(laid_out.frame.rect, rect.min);
-        let response = ui.interact(inside.expand(OVERHANG), ui.scope_id().with("ranks"), Sense::click_and_drag());
-        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Rank plot: {}", chart.title())));
-        if response.hovered() {
-            session.give_hint(hint(session.rank_options.drag_zooms));
+    pub fn new(ui: &Ui, chart: &Arc<dyn RankChart>, side: Option<usize>, look: &Look) -> Self {
+        let mut canvas = Canvas::new(look);
+        let (frame, layers) = chart.lay_out(side, &mut canvas);
+        Self { chart: chart.clone(), side, painting: Painting::new(ui, canvas.finish()), frame, layers }
+    }
+
+    /// Fills the pane. The response is that of the area between the axes.
+    pub fn show(&self, ui: &mut Ui) -> Response {
+        let origin = ui.max_rect().min;
+        let area = on_screen(self.frame.rect, origin).expand(OVERHANG);
+        self.painting.paint(ui, origin);
+        self.plot(ui, area, origin);
+        let response = ui.interact(area, ui.scope_id().with("ranks"), Sense::click_and_drag());
+        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Rank plot: {}", self.chart.title())));
+        if let Some(pointer) = response.hover_pos().filter(|_| !response.dragged()) {
+            self.point_at(ui, response.clone(), pointer, origin);
         }
-        let picked = match self.dragging.follow(&response, session.rank_options.drag_zooms) {
-            Some(drag) => laid_out
-                .drag(ui, response.clone(), drag, inside, &mut self.windows)
-                .map(|corners| chart.within(side, corners)),
-            None => {
-                if let Some(pointer) = response.hover_pos() {
-                    laid_out.point_at(ui, response.clone(), pointer, rect.min);
-                }
-                if has_keys(ui, &response) || response.hovered() {
-                    let pointer =
-                        response.hover_pos().map_or(0.5, |pointer| (pointer.x - inside.left()) / inside.width());
-                    self.windows[0] = windows[0].steered(ui, pointer.into(), response.has_focus());
-                }
-                None
+        response
+    }
+
+    pub fn surface<'a>(&'a self, response: &'a Response, manner: Manner) -> Surface<'a> {
+        let manner = Manner { heeds_height: self.chart.picks_by_height(), ..manner };
+        Surface { response, inside: response.rect.shrink(OVERHANG), axes: &self.painting.scene.axes[0], manner }
+    }
+
+    /// egui_plot has no logarithmic axis, so it is given the values' logarithms.
+    fn plotted(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [x, if self.frame.y.log { y.max(self.frame.y.low / 1e3).log10() } else { y }]
+    }
+
+    fn plot(&self, ui: &mut Ui, area: Rect, origin: Pos2) {
+        let corners = [area.left_bottom(), area.right_top()];
+        let [low, high] = corners.map(|corner| self.plotted(self.frame.values_at((corner - origin).into())));
+        let plot =
+            Plot::new("ranks").width(area.width()).height(area.height()).min_size(vec2(1.0, 1.0)).sense(Sense::hover());
+        let bare = plot
+            .show_axes(false)
+            .show_grid(false)
+            .show_background(false)
+            .show_x(false)
+            .show_y(false)
+            .show_crosshair(false);
+        let still = bare.allow_zoom(false).allow_scroll(false).allow_drag(false).allow_boxed_zoom(false);
+        still.show(&mut ui.new_child(UiBuilder::new().max_rect(area)), |plot| {
+            plot.set_plot_bounds(PlotBounds::from_min_max(low, high));
+            self.layers.iter().for_each(|layer| self.add(plot, layer));
+        });
+    }
+
+    fn add(&self, plot: &mut PlotUi<'_>, layer: &Layer) {
+        let look = &self.painting.scene.look;
+        let all = |points: &[[f64; 2]]| points.iter().map(|&point| self.plotted(point)).collect::<Vec<_>>();
+        match layer {
+            Layer::Dots(points, color, symbol) => {
+                let (shape, enlarged) = match symbol {
+                    Symbol::Circle => (MarkerShape::Circle, 1.0),
+                    Symbol::Diamond => (MarkerShape::Diamond, 1.25),
+                    Symbol::Square => (MarkerShape::Square, 1.2),
+                    Symbol::Triangle => (MarkerShape::Up, 1.3),
+                };
+                let inside: Vec<_> = points.iter().copied().filter(|point| self.frame.y.contains(point[1])).collect();
+                let radius = look.dot_radius(&self.frame, &inside) * enlarged;
+                plot.points(
+                    Points::new("", all(&inside))
+                        .shape(shape)
+                        .radius(radius)
+                        .color(colour_of(*color))
+                        .allow_hover(false),
+                );
             }
-        };
-        if response.double_clicked() || windows != [Window::default(); 2] && show_all(ui, inside) {
-            self.windows = Default::default();
+            Layer::Line(points, color) => {
+                let positive: Vec<_> =
+                    points.iter().copied().filter(|point| !self.frame.y.log || point[1] > 0.0).collect();
+                plot.line(
+                    Line::new("", all(&positive)).width(look.data_line()).color(colour_of(*color)).allow_hover(false),
+                );
+            }
+            Layer::Guide(points, color) => {
+                let line = Line::new("", all(points)).width(look.guide_line()).color(colour_of(*color));
+                plot.line(line.style(LineStyle::Dashed { length: 5.0 }).allow_hover(false));
+            }
+            Layer::Bars(bars, paint) => {
+                let bar = |corners: &[[f64; 2]; 2]| {
+                    let [[left, bottom], [right, top]] = corners.map(|corner| self.plotted(corner));
+                    Bar::new(left.midpoint(right), top - bottom)
+                        .base_offset(bottom)
+                        .width(right - left)
+                        .fill(fill(*paint))
+                        .stroke(Stroke::NONE)
+                };
+                plot.bar_chart(BarChart::new("", bars.iter().map(bar).collect()).allow_hover(false));
+            }
         }
-        if self.windows != windows {
-            ui.request_repaint();
-        }
-        picked
     }
 
-    /// A stretch of ranks stays while the selection moves, but a stretch of values would mean nothing in another row.
-    fn forget_zoom(&mut self, session: &Session, chart: &Arc<dyn RankChart>) {
-        let kind = session.rank_options.kind;
-        if self.laid_out.as_ref().is_some_and(|kept| Arc::ptr_eq(&kept.chart, chart)) {
-            return;
+    fn point_at(&self, ui: &Ui, response: Response, pointer: Pos2, origin: Pos2) {
+        if let Some((at, description)) = self.chart.pointed(self.side, &self.frame, (pointer - origin).into()) {
+            ui.painter().circle_stroke(origin + self.frame.point(at).into(), 5.0, (1.5, Palette::of(ui).emphasis));
+            tell(response, &description);
         }
-        let subject = Some((session.study().clone(), kind));
-        let across =
-            if self.zoomed_on == subject && kind != PlotKind::Histogram { self.windows[0] } else { Window::default() };
-        (self.windows, self.zoomed_on) = ([across, Window::default()], subject);
     }
-}
-
-/// A link above a zoomed plot, where it hides none of the slowest ranks. True if it is clicked.
-fn show_all(ui: &mut Ui, inside: Rect) -> bool {
-    let above = Rect::from_x_y_ranges(inside.x_range(), inside.top() - OVERHANG - 16.0..=inside.top() - OVERHANG);
-    let corner = UiBuilder::new().max_rect(above).layout(Layout::right_to_left(Align::Min));
-    link(&mut ui.new_child(corner), "Show all").clicked()
-}
-
-/// After a click the arrows pan the plot, and no longer move in the tree.
-fn has_keys(ui: &Ui, response: &Response) -> bool {
-    if response.clicked() {
-        response.request_focus();
-    }
-    ui.memory_mut(|memory| {
-        memory.set_focus_lock_filter(response.id, EventFilter { horizontal_arrows: true, ..Default::default() })
-    });
-    response.has_focus()
 }

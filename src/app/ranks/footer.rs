@@ -3,6 +3,7 @@
 use eframe::egui::{Align, Label, Layout, RichText, Sense, Ui, UiBuilder, vec2};
 
 use crate::analysis::statistics::Statistic;
+use crate::app::frame::run_letter;
 use crate::app::theme::{self, GAP, Palette, TIGHT};
 use crate::app::widgets::{link, subdued};
 use crate::figure::font::Font;
@@ -36,6 +37,8 @@ pub fn show<'a>(ui: &mut Ui, distribution: &'a Distribution, side: Option<usize>
                     3.5,
                     theme::colour_of(series.side().color()),
                 );
+                subdued(ui, &run_letter(series.side().run));
+                ui.add_space(TIGHT);
             }
             statistics(ui, series, &format);
             if is_alone { None } else { slowest(ui, series, 1) }

@@ -2,8 +2,6 @@
 
 mod chart;
 mod footer;
-mod gesture;
-mod laid_out;
 mod options;
 
 use std::sync::Arc;
@@ -13,24 +11,26 @@ use eframe::egui::{Align, Align2, Layout, Rect, Ui, UiBuilder, vec2};
 pub use options::RankOptions;
 
 use super::command::Command;
-use super::figure_view::{FigureView, on_screen};
+use super::figure_view::{FigureView, screen_look};
+use super::gestures::{Gestures, Manner, Surface};
 use super::session::{Action, Session};
 use super::theme::{self, CONTROL, PADDING, Palette, TIGHT};
-use super::widgets::{Button, Icon, bar, capitalised, empty, failed, paint_text, pending};
-use crate::figure::Figure;
+use super::widgets::{Button, Icon, bar, capitalised, empty, failed, link, paint_text, pending};
 use crate::figure::kinds::distribution::{Picked, choice_of};
-use crate::figure::kinds::map::{Map, MapLayout};
+use crate::figure::kinds::map::MapLayout;
+use crate::figure::{Figure, Look, Stretch, Zoom};
 use crate::query::jobs::Asked;
 use crate::query::plot::ranks::{Body, RankPlot, RankPlotOf};
 use crate::query::plot::{Plot, PlotKind};
-use chart::ChartView;
-use gesture::Dragging;
+use chart::LaidOut;
 
 #[derive(Default)]
 pub struct RankPane {
-    chart: ChartView,
+    chart: Option<LaidOut>,
     figure: FigureView,
-    dragging: Dragging,
+    gestures: Gestures,
+    /// What the zoom was chosen in.
+    zoomed_on: Option<Plot>,
 }
 
 impl RankPane {
@@ -39,6 +39,9 @@ impl RankPane {
         let plot = Plot { only_run: session.side(), ..session.rank_options.plot(session) };
         let asked = session.jobs.ask(ui.scope_id(), RankPlotOf(plot.clone()));
         let answer = asked.latest();
+        if matches!(asked, Asked::Ready(_)) {
+            self.forget_zoom(&plot);
+        }
         bar(ui, |ui| options::show(ui, session, &plot, answer.as_deref()));
         match (answer, asked) {
             (Some(answer), asked) => self.show_answer(ui, session, &answer, asked.ready().is_some()),
@@ -49,6 +52,9 @@ impl RankPane {
     }
 
     fn show_answer(&mut self, ui: &mut Ui, session: &mut Session, answer: &RankPlot, is_current: bool) {
+        if session.was_run(Command::RestrictToView) && !self.gestures.is_zoomed() {
+            session.remark = Some("Zoom in on some ranks of the plot first".into());
+        }
         let (whole, side) = (ui.available_rect_before_wrap(), session.side());
         let (heading, rest) = whole.shrink2(vec2(PADDING, 0.0)).split_top_bottom_at_y(whole.top() + CONTROL + 4.0);
         let is_of_one_row = match &answer.body {
@@ -58,12 +64,12 @@ impl RankPane {
         let footer_height =
             if is_of_one_row { footer::height(&answer.distribution, side).min(rest.height() / 3.0) } else { 0.0 };
         let (body, foot) = rest.split_top_bottom_at_y(rest.bottom() - footer_height);
-        show_heading(ui, session, answer, heading.with_min_y(heading.top() + TIGHT));
+        let takes_view = self.show_heading(ui, session, answer, heading.with_min_y(heading.top() + TIGHT));
         let picked = self.show_body(
             &mut ui.new_child(UiBuilder::new().max_rect(body.expand2(vec2(4.0, 0.0)))),
             session,
             answer,
-            is_current,
+            takes_view,
         );
         let foot = &mut ui.new_child(UiBuilder::new().max_rect(foot));
         let named = if is_of_one_row { footer::show(foot, &answer.distribution, side) } else { None };
@@ -74,64 +80,98 @@ impl RankPane {
         }
     }
 
-    /// Gives the ranks that the user has dragged over.
+    /// A stretch of ranks stays while the selection moves, but a stretch of values would mean nothing in another row.
+    fn forget_zoom(&mut self, plot: &Plot) {
+        let Some(before) = self.zoomed_on.replace(plot.clone()).filter(|before| before != plot) else { return };
+        let keeps_ranks = matches!(plot.kind, PlotKind::Ranks | PlotKind::Sorted | PlotKind::Map)
+            && (before.kind, &before.study, before.grouping) == (plot.kind, &plot.study, plot.grouping);
+        self.gestures.zoom = if keeps_ranks { [self.gestures.zoom[0], Stretch::default()] } else { Zoom::default() };
+    }
+
+    /// Gives the ranks that the user has dragged over, or with `takes_view` all that the zoom shows.
     fn show_body<'a>(
         &mut self,
         ui: &mut Ui,
         session: &Session,
         answer: &'a RankPlot,
-        is_current: bool,
+        takes_view: bool,
     ) -> Option<Picked<'a>> {
-        self.figure.log = session.rank_options.log;
+        let (side, choosing) = (session.side(), Manner::choosing_ranks(session.settings.layout.drag_zooms));
+        let (log, zoom, origin) = (session.rank_options.log, self.gestures.zoom, self.gestures.drag_origin());
+        (self.figure.log, self.figure.zoom) = (log, zoom);
+        let mut follow = |ui: &Ui, surface: Surface<'_>| {
+            if surface.response.hovered() {
+                session.give_hint(surface.manner.hint());
+            }
+            let in_view = takes_view.then(|| surface.corners(surface.inside.shrink(0.5)));
+            self.gestures.follow(ui, surface).or(in_view)
+        };
         match &answer.body {
-            Body::Chart(chart) => return self.chart.show(ui, session, chart, is_current),
-            Body::Map(map) => return self.show_map(ui, session, map),
-            Body::Other(figure) => drop(self.figure.show(ui, figure)),
+            Body::Chart(chart) => {
+                let look = Look { log, zoom, ..screen_look(ui, ui.max_rect().size()) };
+                self.chart.take_if(|kept| !kept.is_for(chart, side, &look));
+                let laid_out = self.chart.get_or_insert_with(|| LaidOut::new(ui, chart, side, &look));
+                let response = laid_out.show(ui);
+                follow(ui, laid_out.surface(&response, choosing)).map(|corners| chart.within(side, corners))
+            }
+            Body::Map(map) => {
+                let shown = self.figure.show(ui, &(map.clone() as Arc<dyn Figure>));
+                let (panel, surface) = shown.surface(origin, choosing)?;
+                follow(ui, surface).map(|corners| map.within(panel, corners))
+            }
+            Body::Other(figure) => {
+                let shown = self.figure.show(ui, figure);
+                follow(ui, shown.surface(origin, Manner::PLAIN)?.1);
+                None
+            }
             Body::Nothing(why) => {
                 let is_iterations = session.rank_options.kind == PlotKind::Iterations;
                 let title = if is_iterations { "No iterations" } else { "No per-rank values" };
                 let hint = format!("{}. {}", capitalised(why.cause()), why.advice().unwrap_or_default());
                 empty(ui, Icon("chart-scatter"), title, &hint);
+                None
             }
         }
-        None
     }
 
-    fn show_map<'a>(&mut self, ui: &mut Ui, session: &Session, map: &'a Arc<Map>) -> Option<Picked<'a>> {
-        let shown = self.figure.show(ui, &(map.clone() as Arc<dyn Figure>));
-        let origin = shown.response.rect.min;
-        if shown.response.hovered() {
-            session.give_hint("Drag chooses ranks");
+    /// The title, and the ways to choose ranks. True if the user asks for those in view.
+    fn show_heading(&mut self, ui: &mut Ui, session: &Session, answer: &RankPlot, rect: Rect) -> bool {
+        let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::right_to_left(Align::Center)));
+        let has_ranks = matches!(answer.body, Body::Chart(_) | Body::Map(_));
+        if has_ranks {
+            drag_tools(ui, session);
         }
-        let drag = self.dragging.follow(&shown.response, false)?;
-        let panel = shown.scene.frames.iter().position(|frame| frame.rect.contains((drag.from - origin).into()))?;
-        let frame = &shown.scene.frames[panel];
-        let area = Rect::from_two_pos(drag.from, drag.to).intersect(on_screen(frame.rect, origin));
-        gesture::paint_box(ui, area);
-        drag.is_over.then(|| map.within(panel, gesture::corners(frame, area.translate(-origin.to_vec2()))))
+        self.gestures.offer_show_all(ui, session);
+        let takes_view = has_ranks
+            && self.gestures.is_zoomed()
+            && (link(ui, "Restrict to these").on_hover_text("Restrict every view to the ranks shown here").clicked()
+                || session.was_run(Command::RestrictToView));
+        let room = ui.available_rect_before_wrap();
+        paint_text(ui, room, Align2::LEFT_CENTER, &title(session, answer), theme::strong(), Palette::of(ui).emphasis);
+        takes_view
     }
 }
 
-/// The title, and above a chart the two things that a drag can do.
-fn show_heading(ui: &mut Ui, session: &Session, answer: &RankPlot, rect: Rect) {
-    let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::right_to_left(Align::Center)));
-    ui.spacing_mut().item_spacing.x = 2.0;
-    if let Body::Chart(_) = answer.body {
-        let tools = [(true, "magnifying-glass-plus", "Drag to zoom"), (false, "selection", "Drag to choose ranks")];
-        for (zooms, icon, label) in tools {
-            let is_chosen = zooms == session.rank_options.drag_zooms;
-            if ui.add(Button::icon_only(Icon(icon), label).selected(is_chosen)).clicked() && !is_chosen {
-                session.act(Action::Run(Command::DragZooms));
-            }
+/// The two things that a drag can do.
+fn drag_tools(ui: &mut Ui, session: &Session) {
+    let tools = [(true, "magnifying-glass-plus", "Drag to zoom"), (false, "selection", "Drag to choose ranks")];
+    let usual = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, 2.0);
+    for (zooms, icon, label) in tools {
+        let is_chosen = zooms == session.settings.layout.drag_zooms;
+        if ui.add(Button::icon_only(Icon(icon), label).selected(is_chosen)).clicked() && !is_chosen {
+            session.act(Action::Run(Command::DragZooms));
         }
     }
+    ui.add_space(usual - 2.0);
+    ui.spacing_mut().item_spacing.x = usual;
+}
+
+fn title(session: &Session, answer: &RankPlot) -> String {
     let is_band = !matches!(session.rank_options.plot(session).kind, PlotKind::Iterations | PlotKind::Scaling);
-    let title = match &answer.body {
+    match &answer.body {
         Body::Map(map) => map.title(),
         Body::Other(figure) if is_band => format!("{} · only its range over ranks is stored", figure.title()),
         Body::Other(figure) => figure.title(),
         Body::Chart(_) | Body::Nothing(_) => answer.distribution.title(session.side()),
-    };
-    let room = ui.available_rect_before_wrap();
-    paint_text(ui, room, Align2::LEFT_CENTER, &title, theme::strong(), Palette::of(ui).emphasis);
+    }
 }

@@ -28,9 +28,7 @@ pub struct RankOptions {
     shuns_scaling: bool,
     pub log: bool,
     pub grouping: Grouping,
-    /// The left button zooms and the right one chooses ranks, instead of the reverse.
-    pub drag_zooms: bool,
-    map: Option<MapLayout>,
+    pub map: Option<MapLayout>,
 }
 
 impl RankOptions {

@@ -12,6 +12,7 @@ use crate::analysis::table::{Column, Quantity, ScalingKind};
 use crate::analysis::view::{Aspect, FlatLevel, ViewKind};
 use crate::app::command::Command;
 use crate::query::Study;
+use crate::query::plot::PlotKind;
 use crate::query::study::ScalingChoice;
 use crate::query::window::export::CopyRows;
 use crate::query::window::listing::Expansion;
@@ -25,6 +26,8 @@ impl Session {
     pub fn allows(&self, command: Command) -> bool {
         use Command::*;
         let (in_tree, row) = (self.tab().is_tree(), self.selection().row);
+        let (has_details, has_timeline) =
+            (in_tree || self.tab() == Tab::Flame, matches!(self.tab(), Tab::Timeline | Tab::Waits));
         match command {
             Open | OpenDemo | OpenDemoTrace | Quit | Theme(_) | LargerText | SmallerText | NormalText | Palette
             | Keys => true,
@@ -40,7 +43,15 @@ impl Session {
             Unflatten => self.flattened(-1).is_some(),
             ExpandSubtree | CollapseAll | SelectAll | CopyRows | Columns | ResetColumns => in_tree,
             ToggleSource => self.summary().runs.iter().any(|run| run.names_source_files),
-            LocateSource | HotLine => self.shows_source() && (in_tree || self.tab() == Tab::Flame),
+            LocateSource | HotLine | ToggleCallSite => self.shows_source() && has_details,
+            UseAsBaseline(run) => run > 0,
+            NextRun => self.summary().runs.last().is_some_and(|run| run.origin.runs.len() > 1),
+            PlotAs(PlotKind::Scaling) => self.study().scaling.is_some(),
+            ShowAll => self.tab() != Tab::Overview,
+            RestrictToView => has_timeline || has_details && self.settings.layout.shows_ranks,
+            ShowChange => self.is_comparison() && self.tab() == Tab::Flame,
+            Deeper | Shallower | Highlight | ToggleLayer(_) => has_timeline,
+            MatrixOf(_) | MatrixIn(_) => self.tab() == Tab::Communication,
             GroupBy(Grouping::Node) => self.summary().runs.iter().all(|run| run.knows_nodes),
             AllRanks => !self.study().ranks.is_everything(),
             MergeIntoCaller | CollapseCallees | HideSubtree => {
@@ -65,8 +76,9 @@ impl Session {
             Command::CountIdle => self.study().counting == Counting::All,
             Command::UseScope(scope) => self.scope() == scope,
             Command::GroupBy(grouping) => self.rank_options.grouping == grouping,
+            Command::LogScale if self.tab() == Tab::Communication => self.has_log_matrix,
             Command::LogScale => self.rank_options.log,
-            Command::DragZooms => self.rank_options.drag_zooms,
+            Command::DragZooms => self.settings.layout.drag_zooms,
             Command::InvertFlame => self.is_flame_inverted,
             Command::SideBySide => self.is_side_by_side(),
             Command::PerProcess => self.study().per_process,
@@ -91,6 +103,13 @@ impl Session {
             Command::Theme(choice) => self.settings.theme = choice,
             Command::OpenDemo | Command::OpenDemoTrace => self.open_demo(command == Command::OpenDemoTrace),
             Command::CloseAll => self.propose(Study::default(), None),
+            Command::ReadAgain => self.change_study(|study| study.runs.iter_mut().for_each(|run| run.generation += 1)),
+            Command::NextRun => self.open_next_run(),
+            Command::UseAsBaseline(run) => {
+                self.change_study(|study| study.runs.get_mut(..=run).into_iter().for_each(|runs| runs.rotate_right(1)));
+            }
+            Command::CloseRun(run) => self.close_run(run),
+            Command::ShowRun(run) => self.show_trace_of(run),
             Command::Undo | Command::Redo => self.travel(command == Command::Undo),
             Command::Show(tab) => self.go_to(tab),
             Command::FindNext => self.find(Direction::Next),
@@ -106,8 +125,13 @@ impl Session {
                 self.go_to_tree_or_flame();
             }
             Command::GroupBy(grouping) => self.rank_options.grouping = grouping,
+            Command::MapAs(map) => {
+                self.rank_options.map = Some(map);
+                self.run(Command::PlotAs(PlotKind::Map));
+            }
+            Command::LogScale if self.place.tab == Tab::Communication => self.has_log_matrix ^= true,
             Command::LogScale => self.rank_options.log ^= true,
-            Command::DragZooms => self.rank_options.drag_zooms ^= true,
+            Command::DragZooms => layout.drag_zooms ^= true,
             Command::InvertFlame => (self.is_flame_inverted, self.place.tab) = (!self.is_flame_inverted, Tab::Flame),
             Command::PerProcess => self.change_study(|study| study.per_process ^= true),
             Command::SwapRuns => self.change_study(|study| study.runs.swap(0, 1)),

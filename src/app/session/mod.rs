@@ -52,6 +52,7 @@ pub struct Session {
     pub remark: Option<String>,
     pub rank_options: RankOptions,
     pub is_flame_inverted: bool,
+    pub has_log_matrix: bool,
     /// The export dialog opens on it.
     pub figure_to_export: Option<Plot>,
     pub last_figure: LastFigure,
@@ -85,6 +86,7 @@ impl Session {
             remark: None,
             rank_options: RankOptions::default(),
             is_flame_inverted: false,
+            has_log_matrix: false,
             figure_to_export: None,
             last_figure: LastFigure::default(),
             side: None,
@@ -130,6 +132,11 @@ impl Session {
     /// True for one frame, for the commands that a pane carries out itself.
     pub fn was_run(&self, command: Command) -> bool {
         self.just_run.contains(&command)
+    }
+
+    /// The same for the run that panes of one run are to show.
+    pub fn run_asked_for(&self) -> Option<usize> {
+        self.just_run.iter().find_map(|command| if let Command::ShowRun(run) = command { Some(*run) } else { None })
     }
 
     pub(super) fn just_run(&self) -> &[Command] {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Tab;
 use super::marks::Marks;
-use crate::analysis::metrics::{SharedMetric, SharedMetrics};
+use crate::analysis::metrics::SharedMetric;
 use crate::analysis::run::RunId;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::table::{Column, Quantity, RowKey};
@@ -119,7 +119,7 @@ impl Default for Place {
         let scopes = [Scope::Inclusive, Scope::Exclusive, Scope::Exclusive];
         Self {
             study: Study::default(),
-            summary: Arc::new(Summary { runs: Vec::new(), metrics: SharedMetrics::default() }),
+            summary: Arc::default(),
             metric: String::new(),
             leading_metric: String::new(),
             order: Order::default(),

@@ -33,6 +33,13 @@ impl Session {
         }
     }
 
+    pub(super) fn show_trace_of(&mut self, position: usize) {
+        let is_new = self.timeline().is_some_and(|(shown, _)| shown != position);
+        if let Some(run) = self.summary().runs.get(position).filter(|run| is_new && run.trace.is_some()) {
+            self.look_at(run.id, Viewpoint::default(), true);
+        }
+    }
+
     pub(super) fn look_at(&mut self, run: RunId, viewpoint: Viewpoint, is_step: bool) {
         if is_step {
             self.record();

@@ -76,6 +76,7 @@ impl SourcePane {
             PlacesOf { study: session.study().clone(), view, row, metric: session.metric().to_owned() },
         );
         let sides = asked.latest().filter(|sides| sides.len() == session.study().runs.len()).unwrap_or_default();
+        self.run = session.run_asked_for().unwrap_or(self.run);
         let has_row = |&run: &usize| sides.get(run).is_some_and(|side| side.has_row);
         let run = session.side().or_else(|| [self.run].into_iter().chain(0..sides.len()).find(has_row)).unwrap_or(0);
         let shown = sides.get(run).and_then(|places| self.choose(ui, session, run, places));
@@ -106,6 +107,10 @@ impl SourcePane {
     fn run_commands(&mut self, ui: &Ui, session: &Session, shown: Option<&Shown<'_>>) {
         if session.was_run(Command::HotLine) {
             self.view.return_to_mark();
+        }
+        if let Some(shown) = shown.filter(|_| session.was_run(Command::ToggleCallSite)) {
+            self.wants_call = Some((session.selection(), !shown.is_call));
+            ui.request_repaint();
         }
         // Side by side, the folder is remembered for both.
         if session.was_run(Command::LocateSource) && session.side() != Some(1) {

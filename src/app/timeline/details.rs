@@ -25,7 +25,7 @@ const GESTURES: [(&str, &str); 11] = [
     ("Shift+wheel", "Pan"),
     ("W S, A D", "Zoom, pan"),
     ("[ ]", "Change the depth"),
-    ("Home", "Show everything"),
+    ("Home", "Show all"),
     ("Esc", "Clear what is marked"),
 ];
 
@@ -55,7 +55,7 @@ pub fn menu(ui: &mut Ui, navigator: Navigator<'_>, target: Option<&Target>, row:
             navigator.restrict(&navigator.picture.home, &[row]);
         }
     }
-    if ui.add_enabled(navigator.is_zoomed(), Item::new("Show everything").icon(Icon("arrows-out"))).clicked() {
+    if ui.add_enabled(navigator.is_zoomed(), Item::new("Show all").icon(Icon("arrows-out"))).clicked() {
         navigator.reset();
     }
 }

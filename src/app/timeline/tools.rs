@@ -4,6 +4,7 @@ use eframe::egui::{ScrollArea, Slider, Ui};
 
 use super::TimelinePane;
 use super::navigation::{Motion, Navigator};
+use crate::analysis::timeline::overlay::Layer;
 use crate::app::command::Command;
 use crate::app::frame::choose_traced_run;
 use crate::app::session::{Action, Tab};
@@ -26,7 +27,8 @@ impl TimelinePane {
                 navigator.apply(Motion { zoom, ..Motion::NONE }, true);
             }
         }
-        if ui.add_enabled(navigator.is_zoomed(), Button::icon_only(Icon("arrows-out"), "Show everything")).clicked() {
+        let show_all = ui.add_enabled(navigator.is_zoomed(), Button::icon_only(Command::ShowAll.icon(), "Show all"));
+        if show_all.clicked() || navigator.session.was_run(Command::ShowAll) {
             navigator.reset();
         }
         widgets::divider(ui);
@@ -52,6 +54,11 @@ impl TimelinePane {
     }
 
     fn marks(&mut self, ui: &mut Ui, navigator: Navigator<'_>, extras: &Asked<Extras>) {
+        let is_asked_for = |layer: &&Layer| navigator.session.was_run(Command::ToggleLayer(**layer));
+        if let Some(layer) = Layer::ALL.iter().find(is_asked_for) {
+            toggle(&mut self.hidden, layer);
+            ui.request_repaint();
+        }
         let extras = match extras {
             Asked::Ready(extras) if !extras.layers.is_empty() || !extras.counters.is_empty() => extras,
             Asked::Failed(error) => {
@@ -90,7 +97,11 @@ impl TimelinePane {
             .labelled(is_roomy);
         let response =
             ui.add_enabled(label.is_some(), button.max_width((ui.available_width() - 320.0).clamp(120.0, 320.0)));
-        self.highlights ^= response.on_hover_text("Fade all but the row that is selected in the trees").clicked();
+        let response = response.on_hover_text("Fade all but the row that is selected in the trees");
+        if response.clicked() || session.was_run(Command::Highlight) {
+            self.highlights ^= true;
+            ui.request_repaint();
+        }
     }
 
     fn restriction(&mut self, ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
@@ -100,8 +111,9 @@ impl TimelinePane {
             false => "Recompute every tree for this time and these ranks, exactly, from the events",
         };
         let button = Button::quiet(label).icon(Icon("funnel")).labelled(is_roomy);
-        if ui.add_enabled(navigator.is_zoomed() || self.measured.is_some(), button).on_hover_text(explanation).clicked()
-        {
+        let response = ui.add_enabled(navigator.is_zoomed() || self.measured.is_some(), button);
+        let response = response.on_hover_text(explanation).on_disabled_hover_text("Zoom in or measure a range first");
+        if response.clicked() || navigator.session.was_run(Command::RestrictToView) {
             navigator.restrict(&self.measured.take().unwrap_or(navigator.window()), navigator.rows_in_view());
         }
     }
@@ -110,16 +122,20 @@ impl TimelinePane {
 fn depth(ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
     let (mut depth, deepest) = (navigator.depth(), navigator.picture.timeline.digest.frames.deepest());
     widgets::subdued(ui, "Depth");
-    if ui.add_enabled(depth > 0, Button::icon_only(Icon("minus"), "Shallower")).clicked() {
-        depth -= 1;
+    if ui.add_enabled(depth > 0, Button::icon_only(Icon("minus"), "Shallower")).clicked()
+        || navigator.session.was_run(Command::Shallower)
+    {
+        depth = depth.saturating_sub(1);
     }
     if is_roomy {
         ui.spacing_mut().slider_width = 90.0;
         let slider = Slider::new(&mut depth, 0..=deepest).show_value(false).logarithmic(deepest > 100);
         ui.add(slider).accessible_name("Depth of the call stack");
     }
-    if ui.add_enabled(depth < deepest, Button::icon_only(Icon("plus"), "Deeper")).clicked() {
-        depth += 1;
+    if ui.add_enabled(depth < deepest, Button::icon_only(Icon("plus"), "Deeper")).clicked()
+        || navigator.session.was_run(Command::Deeper)
+    {
+        depth = deepest.min(depth + 1);
     }
     ui.label(format!("{depth} of {deepest}"));
     if depth != navigator.depth() {

@@ -122,10 +122,11 @@ impl Grid {
 }
 
 fn usual_width(session: &Session, sheet: &Sheet, column: &SheetColumn, is_tight: bool) -> f32 {
-    let is_alone = sheet.columns.iter().filter(|other| other.group == column.group).count() == 1;
+    let neighbours = sheet.columns.iter().filter(|other| other.group == column.group).count() as f32;
     // Room for any unit, so that nothing moves when the numbers arrive.
     let unit = if column.shown.companion.is_some() { 18.0 } else { 52.0 };
-    let heading = if is_alone { (Font::regular(11.0).width(&column.group) + unit).min(180.0).round() } else { 0.0 };
+    let heading =
+        ((Font::regular(11.0).width(&column.group) + unit) / neighbours).min(180.0 / neighbours.min(1.6)).round();
     let has_shares =
         session.shared_metric(&column.shown.column.metric).is_some_and(|shared| shared.metric.is_additive());
     let width = match column.quantity() {

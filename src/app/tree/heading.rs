@@ -1,7 +1,7 @@
 //! The words above a column.
 
 use crate::analysis::statistics::Statistic;
-use crate::analysis::table::{Column, Quantity};
+use crate::analysis::table::{Column, Quantity, Scaling};
 use crate::app::frame::run_letter;
 use crate::app::session::Session;
 use crate::app::widgets::capitalised;
@@ -17,7 +17,10 @@ pub fn group(session: &Session, column: &Column, has_other_metrics: bool) -> Str
     let (title, scope) = (unit::split_suffix(title).0, column.scope.name());
     let per_process = if session.study().per_process { " per process" } else { "" };
     match column.quantity {
-        Quantity::Loss => "Scaling loss".into(),
+        Quantity::Loss => {
+            let (fewest, most) = session.summary().scaling.as_ref().map_or((0, 0), Scaling::extremes);
+            format!("Scaling loss, {} to {}", run_letter(fewest), run_letter(most))
+        }
         quantity if is_statistic(quantity) && has_other_metrics => format!("{title} over ranks, {scope}"),
         quantity if is_statistic(quantity) => format!("{} over ranks", capitalised(scope)),
         _ if session.is_comparison() && !session.is_side_by_side() => {

@@ -6,6 +6,7 @@ use crate::analysis::view::Role;
 use crate::app::theme::{self, GAP, INDENT, Palette, TIGHT};
 use crate::app::widgets::{Icon, one_line, paint_badge, paint_text};
 use crate::figure::color;
+use crate::figure::font::Font;
 use crate::model::{Kind, base_name, is_placeholder, is_real_file};
 use crate::query::rows::label::Label;
 use crate::query::window::page::PageRow;
@@ -105,9 +106,13 @@ impl NameCell<'_> {
             Kind::Line => Some(format!("line {}", self.label.line)),
             _ => None,
         };
+        let shortest = shorter_names(&self.label.short_name).last();
+        // Names of one family differ at their ends.
+        let both_ends =
+            || Font::regular(theme::body().size).fit(shortest.as_ref().unwrap_or(&self.label.short_name), room.width());
         let text = shorter_names(&self.label.short_name)
-            .chain(by_line)
-            .fold(whole, |text, shorter| if text.elided { set(&shorter) } else { text });
+            .chain(by_line.or_else(|| Some(both_ends()).filter(|ends| whole.elided && !ends.is_empty())))
+            .fold(whole.clone(), |text, shorter| if text.elided { set(&shorter) } else { text });
         let place = Align2::LEFT_CENTER.align_size_within_rect(text.size(), room);
         if self.row.matches_search {
             ui.painter().rect_filled(place.expand2(vec2(2.0, 1.0)), 3, palette.found);

@@ -64,7 +64,9 @@ impl WaitsPane {
             Asked::Pending { progress, last: None } => return widgets::pending(ui, &progress),
             Asked::Pending { last: Some(report), .. } => report,
             Asked::Ready(report) => {
-                if let Some(worst) = report.worst.first().filter(|_| std::mem::take(&mut self.wants_worst)) {
+                // One with a late rank has more to show.
+                let worst = report.worst.iter().find(|wait| wait.cause.is_some()).or(report.worst.first());
+                if let Some(worst) = worst.filter(|_| std::mem::take(&mut self.wants_worst)) {
                     session.act(Action::ChooseWait(id, worst.wait));
                 }
                 report

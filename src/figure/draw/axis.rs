@@ -1,8 +1,10 @@
 //! What an axis measures, and where along it a value lies.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::figure::number::{NumberFormat, Style};
+use crate::figure::Stretch;
+use crate::figure::number::NumberFormat;
 
 /// Labels are made only for the ticks that are shown.
 pub type Labeller = Arc<dyn Fn(usize) -> String + Send + Sync>;
@@ -32,6 +34,8 @@ pub struct Axis {
     pub log: bool,
     pub(in crate::figure) reversed: bool,
     pub(in crate::figure) grid: bool,
+    /// A zoom cuts no item in two.
+    snaps: bool,
 }
 
 impl Axis {
@@ -43,7 +47,7 @@ impl Axis {
             _ => (low, low + if low == 0.0 { 1.0 } else { low.abs() }),
         };
         let marking = Marking::Numbers { unit: unit.to_owned(), whole: false };
-        Self { title: title.to_owned(), marking, low, high, log: false, reversed: false, grid: false }
+        Self { title: title.to_owned(), marking, low, high, log: false, reversed: false, grid: false, snaps: false }
     }
 
     /// With a grid and room around all these values: from zero, or with `log` around the positive ones.
@@ -65,7 +69,7 @@ impl Axis {
     /// Things side by side, such as ranks or rows. Item i is centred on i, and labels are thinned to fit.
     pub fn items(title: &str, count: usize, label: impl Fn(usize) -> String + Send + Sync + 'static) -> Self {
         let marking = Marking::Items { count, period: 1, label: Arc::new(label) };
-        Self { marking, ..Self::span(title, "", -0.5, count as f64 - 0.5) }
+        Self { marking, snaps: true, ..Self::span(title, "", -0.5, count as f64 - 0.5) }
     }
 
     /// With these ticks, in ascending order, as far as their labels fit.
@@ -81,22 +85,42 @@ impl Axis {
     /// Wider by a share of the range at both ends, so that marks there stay clear of the edge.
     pub fn padded(self, share: f64) -> Self {
         let room = (self.high - self.low) * share;
-        Self { low: self.low - room, high: self.high + room, ..self }
+        Self { low: self.low - room, high: self.high + room, snaps: false, ..self }
     }
 
-    /// The stretch between two fractions of it.
-    pub fn part(self, from: f64, to: f64) -> Self {
-        let whole = self.scale(0.0, 1.0);
-        Self { low: whole.value_of(from), high: whole.value_of(to), ..self }
+    pub fn part(self, stretch: Stretch) -> Self {
+        if stretch == Stretch::default() {
+            return self;
+        }
+        let Stretch { from, to } = stretch;
+        let fractions = if self.reversed { [1.0 - to, 1.0 - from] } else { [from, to] };
+        let [low, high] = fractions.map(|fraction| self.scale(0.0, 1.0).value_of(fraction));
+        if !self.snaps {
+            return Self { low, high, ..self };
+        }
+        let count = (high - low).round().max(1.0);
+        let low = ((low + 0.5).round() - 0.5).min(self.high - count);
+        Self { low, high: low + count, ..self }
     }
 
-    /// `Time: 3.10 ms`, for a distance that the user measures.
-    pub fn describe_span(&self, low: f64, high: f64) -> String {
+    /// How far a zoom can narrow it.
+    #[cfg(feature = "gui")]
+    pub fn least_share(&self) -> f64 {
+        match self.marking {
+            Marking::Items { count, .. } => (2.0 / count as f64).min(1.0),
+            _ => 1e-6,
+        }
+    }
+
+    /// `Time: 3.10 ms`, for a distance that the user measures. An axis without a title measures nothing.
+    #[cfg(feature = "gui")]
+    pub fn describe_span(&self, low: f64, high: f64) -> Option<String> {
+        use crate::figure::number::Style::Typeset;
         let distance = match &self.marking {
-            Marking::Numbers { unit, whole: false } => Style::Typeset.quantity(high - low, unit),
-            _ => Style::Typeset.fixed(high.floor() - low.floor(), 0),
+            Marking::Numbers { unit, whole: false } => Typeset.quantity(high - low, unit),
+            _ => Typeset.fixed(high.floor() - low.floor(), 0),
         };
-        format!("{}: {distance}", self.title)
+        (!self.title.is_empty()).then(|| format!("{}: {distance}", self.title))
     }
 
     /// From the top down, or from the right.
@@ -163,7 +187,7 @@ impl Scale {
         self.value_of(f64::from((position - self.start) / (self.end - self.start)))
     }
 
-    fn value_of(&self, fraction: f64) -> f64 {
+    pub(in crate::figure) fn value_of(&self, fraction: f64) -> f64 {
         match self.log {
             true => self.low * (self.high / self.low).powf(fraction),
             false => self.low + (self.high - self.low) * fraction,
@@ -174,12 +198,22 @@ impl Scale {
         (self.low..=self.high).contains(&value)
     }
 
+    /// Those that an axis of items shows.
+    pub fn items(&self) -> Range<usize> {
+        (self.low + 0.5).round() as usize..(self.high + 0.5).round() as usize
+    }
+
     #[inline]
     pub(in crate::figure) fn fraction(&self, value: f64) -> f64 {
-        let fraction = match self.log {
+        let fraction = self.unbounded_fraction(value);
+        if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) }
+    }
+
+    #[inline]
+    pub(in crate::figure) fn unbounded_fraction(&self, value: f64) -> f64 {
+        match self.log {
             true => (value / self.low).ln() / (self.high / self.low).ln(),
             false => (value - self.low) / (self.high - self.low),
-        };
-        if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) }
+        }
     }
 }

@@ -38,7 +38,8 @@ impl<'a> Canvas<'a> {
     pub fn new(look: &'a Look) -> Self {
         let margin = MARGIN * look.font_size;
         let area = Rect::between([margin, margin], [look.width - margin, look.height - margin]);
-        let scene = Scene { look: look.clone(), marks: Vec::new(), frames: Vec::new(), items: Vec::new() };
+        let scene =
+            Scene { look: look.clone(), marks: Vec::new(), frames: Vec::new(), axes: Vec::new(), items: Vec::new() };
         Self { look, area, scene }
     }
 

@@ -31,12 +31,37 @@ impl Frame {
     pub fn values_at(&self, [x, y]: Point) -> [f64; 2] {
         [self.x.value_at(x), self.y.value_at(y)]
     }
+
+    pub fn contains(&self, [x, y]: [f64; 2]) -> bool {
+        self.x.contains(x) && self.y.contains(y)
+    }
+
+    /// The part of a straight line that lies between the axes.
+    pub fn clipped(&self, ends: [[f64; 2]; 2]) -> Option<[Point; 2]> {
+        let scales = [self.x, self.y];
+        let fractions = [0, 1].map(|axis| ends.map(|end| scales[axis].unbounded_fraction(end[axis])));
+        let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
+        for [from, to] in fractions {
+            let [one, other] = [0.0, 1.0].map(|edge| (edge - from) / (to - from));
+            match from == to {
+                true if (0.0..=1.0).contains(&from) => {}
+                true => return None,
+                false => (enters, leaves) = (enters.max(one.min(other)), leaves.min(one.max(other))),
+            }
+        }
+        let value = |axis: usize, along: f64| {
+            let [from, to] = fractions[axis];
+            scales[axis].value_of(from + along * (to - from))
+        };
+        (enters < leaves).then(|| [enters, leaves].map(|along| self.point([value(0, along), value(1, along)])))
+    }
 }
 
 impl Canvas<'_> {
     /// Fills the free area with axes. Legends and notes come before, and the data after.
     pub fn axes(&mut self, x: &Axis, y: &Axis) -> Frame {
         let (em, font, area) = (self.em(), self.font(), self.area);
+        let [x, y] = [x.clone().part(self.look.zoom[0]), y.clone().part(self.look.zoom[1])];
         let x_heading = self.look.x_label.clone().unwrap_or_else(|| x.heading());
         let y_heading = self.look.y_label.clone().unwrap_or_else(|| y.heading());
         let room_for = |heading: &str| if heading.is_empty() { 0.0 } else { (LINE_HEIGHT + 0.1) * em };
@@ -48,7 +73,7 @@ impl Canvas<'_> {
         let y_ticks = y.ticks(y_ruler);
         let y_labels = y_ticks.iter().map(|(_, label)| font.width(label)).fold(0.0, f32::max).min(y_ruler.widest_label);
         let left = area.left + room_for(&y_heading) + y_labels + LABEL_GAP * em;
-        let (x_ticks, x_ruler) = self.ticks_along(x, left, area.right);
+        let (x_ticks, x_ruler) = self.ticks_along(&x, left, area.right);
 
         let rect = Rect { left, top, right: left + x_ruler.length, bottom };
         let frame = Frame { rect, x: x.scale(rect.left, rect.right), y: y.scale(rect.bottom, rect.top) };
@@ -56,6 +81,7 @@ impl Canvas<'_> {
         self.vertical_ticks(&frame, &y_ticks, y_ruler, y.grid);
         self.headings(rect, &x_heading, y_heading);
         self.scene.frames.push(frame);
+        self.scene.axes.push([x, y]);
         frame
     }
 

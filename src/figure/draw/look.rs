@@ -3,8 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
-use crate::figure::Frame;
-use crate::figure::color::Rgb;
+use crate::figure::color::{self, Rgb};
+use crate::figure::{Frame, Zoom};
 
 pub const POINTS_PER_MM: f32 = 72.0 / 25.4;
 
@@ -60,6 +60,12 @@ impl Ink {
     pub fn neutral(&self) -> Rgb {
         self.paper.mix(self.text, 0.16)
     }
+
+    /// The more there is, the further its colour lies from the paper's, which stands for nothing.
+    pub fn magnitude(&self, fraction: f64) -> Rgb {
+        let is_dark = self.paper.1 < self.text.1;
+        color::ramp(if is_dark { 0.15 + 0.85 * fraction } else { 0.95 * (1.0 - fraction) })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,6 +84,8 @@ pub struct Look {
     pub y_label: Option<String>,
     /// The axis of values, or the colour scale, is logarithmic.
     pub log: bool,
+    /// Only the window zooms.
+    pub zoom: Zoom,
 }
 
 impl Look {
@@ -94,6 +102,7 @@ impl Look {
             x_label: None,
             y_label: None,
             log: false,
+            zoom: Zoom::default(),
         }
     }
 
@@ -130,6 +139,6 @@ impl Eq for Look {}
 impl Hash for Look {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         [self.width, self.height, self.font_size, self.density].map(f32::to_bits).hash(hasher);
-        (self.fits_height, self.ink, &self.title, &self.x_label, &self.y_label, self.log).hash(hasher);
+        (self.fits_height, self.ink, &self.title, &self.x_label, &self.y_label, self.log, self.zoom).hash(hasher);
     }
 }

@@ -9,3 +9,4 @@ pub mod look;
 pub mod reduce;
 pub mod scene;
 pub mod ticks;
+pub mod zoom;

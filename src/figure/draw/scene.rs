@@ -2,7 +2,7 @@
 
 use crate::figure::color::Rgb;
 use crate::figure::font::Font;
-use crate::figure::{Frame, Look};
+use crate::figure::{Axis, Frame, Look};
 
 pub type Point = [f32; 2];
 
@@ -164,12 +164,14 @@ pub struct Spot {
     pub frame: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Scene {
     /// With the height that the figure took.
     pub look: Look,
     pub marks: Vec<Mark>,
     pub frames: Vec<Frame>,
+    /// Of each frame, as they are zoomed.
+    pub axes: Vec<[Axis; 2]>,
     pub items: Vec<(Rect, usize)>,
 }
 

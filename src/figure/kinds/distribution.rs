@@ -273,15 +273,16 @@ pub trait RankChart: Figure {
         true
     }
 
-    /// Draws the legend and the axes, which may be zoomed, and leaves the layers to the caller.
-    fn lay_out(&self, only_run: Option<usize>, canvas: &mut Canvas<'_>, (x, y): &(Axis, Axis)) -> (Frame, Vec<Layer>) {
+    /// Draws the legend and the axes, and leaves the layers to the caller.
+    fn lay_out(&self, only_run: Option<usize>, canvas: &mut Canvas<'_>) -> (Frame, Vec<Layer>) {
+        let (x, y) = &self.axes(canvas.look);
         canvas.legend(&self.legend(only_run, canvas.look));
         let frame = canvas.axes(x, y);
         (frame, self.layers(only_run, &frame, canvas.look))
     }
 
     fn draw_whole(&self, only_run: Option<usize>, canvas: &mut Canvas<'_>) {
-        let (frame, layers) = self.lay_out(only_run, canvas, &self.axes(canvas.look));
+        let (frame, layers) = self.lay_out(only_run, canvas);
         layers.iter().for_each(|layer| canvas.layer(&frame, layer));
     }
 }

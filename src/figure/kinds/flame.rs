@@ -7,7 +7,7 @@ use crate::figure::color::{self, Rgb};
 use crate::figure::draw::canvas::LINE_HEIGHT;
 use crate::figure::font::Font;
 use crate::figure::number::Style::Typeset;
-use crate::figure::{Align, Axis, Canvas, Data, Datum, Figure, Key, Look, Rect, Spot, Text};
+use crate::figure::{Align, Axis, Canvas, Data, Datum, Figure, Key, Look, Rect, Spot, Stretch, Text};
 use crate::model::Category;
 
 /// Heights of a level in units of the font size.
@@ -93,10 +93,20 @@ impl Flame {
         }
     }
 
+    pub fn is_within(&self, bar: &Bar, stretch: Stretch) -> bool {
+        stretch.overlaps(bar.start / self.bars[0].width, (bar.start + bar.width) / self.bars[0].width)
+    }
+
+    pub fn axis(&self) -> Axis {
+        let mean = if self.is_differential() { ", mean of both runs" } else { "" };
+        Axis::span(&format!("{}{mean}", self.subject.quantity), &self.subject.unit, 0.0, self.bars[0].width)
+    }
+
     /// Down to the last that has more than hairlines.
     fn visible_levels(&self, look: &Look) -> usize {
         let least = self.bars[0].width * f64::from(0.25 * look.font_size / look.width);
-        self.bars.iter().rfind(|bar| bar.width >= least).map_or(self.levels(), |bar| bar.depth + 1)
+        let is_close = |bar: &Bar| bar.width >= least * look.zoom[0].width() && self.is_within(bar, look.zoom[0]);
+        self.bars.iter().rfind(|bar| bar.width >= least || is_close(bar)).map_or(self.levels(), |bar| bar.depth + 1)
     }
 
     pub fn legend(&self, look: &Look) -> Vec<(Key, String)> {
@@ -149,15 +159,10 @@ impl Flame {
         let room = rect.height() - if is_cut { LINE_HEIGHT * em } else { 0.0 };
         let height = (room / levels as f32).clamp(lowest, TALLEST_LEVEL * em);
         let shown = levels.min((room / height + 0.01) as usize);
-        let per_unit = f64::from(rect.width()) / self.bars[0].width;
+        let across = self.axis().part(canvas.look.zoom[0]).scale(rect.left, rect.right);
         let place = |depth: usize, from: f64, to: f64| {
             let top = rect.top + depth as f32 * height;
-            Rect {
-                left: rect.left + (from * per_unit) as f32,
-                top,
-                right: rect.left + (to * per_unit) as f32,
-                bottom: top + height,
-            }
+            Rect { left: across.at(from), top, right: across.at(to), bottom: top + height }
         };
         // For each bar that is drawn, where its drawn children end.
         let mut ends: Vec<Option<f64>> = vec![None; self.bars.len()];
@@ -225,12 +230,10 @@ impl Figure for Flame {
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
         canvas.legend(&self.legend(canvas.look));
-        let mean = if self.is_differential() { ", mean of both runs" } else { "" };
-        let x = Axis::span(&format!("{}{mean}", self.subject.quantity), &self.subject.unit, 0.0, self.bars[0].width);
         // The axis stays close below a graph of few levels.
         let most = self.roomy_height(canvas.look) + AXIS * canvas.em();
         canvas.area.bottom = canvas.area.bottom.min(canvas.area.top + most);
-        let frame = canvas.axes(&x, &Axis::listed("", 0.0, 1.0, Vec::new()));
+        let frame = canvas.axes(&self.axis(), &Axis::listed("", 0.0, 1.0, Vec::new()));
         self.draw_bars(canvas, frame.rect);
     }
 

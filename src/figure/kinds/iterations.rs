@@ -26,11 +26,13 @@ impl Figure for Iterations {
         let y = Axis::values(&self.subject.quantity, &self.subject.unit, values, canvas.look.log);
         let frame = canvas.axes(&Axis::span("Iteration", "", 0.5, count as f64 + 0.5).whole(), &y);
         for (side, values) in &self.series {
-            let line = reduce::line(values.len(), canvas.look.pixels(frame.rect.width()), |index| {
-                [index as f64 + 1.0, values[index]]
+            // With a neighbour at each end, for the line to lead to.
+            let shown = (frame.x.low as usize).saturating_sub(1)..(frame.x.high as usize + 1).min(values.len());
+            let line = reduce::line(shown.len(), canvas.look.pixels(frame.rect.width()), |step| {
+                [(shown.start + step + 1) as f64, values[shown.start + step]]
             });
             canvas.layer(&frame, &Layer::Line(line.clone(), side.color()));
-            if count <= MOST_DOTS {
+            if shown.len() <= MOST_DOTS {
                 canvas.layer(&frame, &Layer::Dots(line, side.color(), Symbol::of_run(side.run)));
             }
         }

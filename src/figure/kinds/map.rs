@@ -1,7 +1,9 @@
 //! A heat map with a lane for each thread or for each row of a view, and a panel for each run.
 
+use std::ops::Range;
+
 use super::distribution::{Picked, Series, Slots, Subject, header};
-use crate::figure::color::{self, Rgb};
+use crate::figure::color::Rgb;
 use crate::figure::draw::canvas::LINE_HEIGHT;
 use crate::figure::number::Style::Typeset;
 use crate::figure::words::capitalised;
@@ -85,11 +87,12 @@ impl Map {
         let frame =
             canvas.axes(&panel.columns.axis(), &if self.layout == MapLayout::Rows { lanes.reversed() } else { lanes });
         // A cell of one device pixel can vanish when a viewer scales the figure.
-        let columns = panel.columns.count.min(canvas.look.pixels(frame.rect.width()).div_ceil(2)).max(1);
-        let rows = panel.lanes.len().min(canvas.look.pixels(frame.rect.height()).div_ceil(2)).max(1);
+        let (slots, lanes) = (frame.x.items(), &panel.lanes[frame.y.items()]);
+        let columns = slots.len().min(canvas.look.pixels(frame.rect.width()).div_ceil(2)).max(1);
+        let rows = lanes.len().min(canvas.look.pixels(frame.rect.height()).div_ceil(2)).max(1);
         let blank = canvas.look.ink.paper.mix(canvas.look.ink.text, 0.06);
-        let color = |value: f64| if value.is_nan() { blank } else { color::ramp(scale.fraction(value)) };
-        let mut colors: Vec<Rgb> = most_unusual(panel, columns, rows).into_iter().map(color).collect();
+        let color = |value: f64| if value.is_nan() { blank } else { canvas.look.ink.magnitude(scale.fraction(value)) };
+        let mut colors: Vec<Rgb> = most_unusual(lanes, slots, columns, rows).into_iter().map(color).collect();
         if self.layout == MapLayout::Threads {
             colors = colors.chunks(columns).rev().flatten().copied().collect();
         }
@@ -98,14 +101,15 @@ impl Map {
 }
 
 /// Where several values share a cell, the one furthest from its lane's mean, so that no outlier is lost.
-fn most_unusual(panel: &Panel, columns: usize, rows: usize) -> Vec<f64> {
+fn most_unusual(lanes: &[Lane], slots: Range<usize>, columns: usize, rows: usize) -> Vec<f64> {
     let mut cells = vec![(f64::NAN, -1.0); columns * rows];
-    let per_slot = columns as f64 / panel.columns.count as f64;
-    for (position, Lane { series, .. }) in panel.lanes.iter().enumerate() {
-        let row = &mut cells[position * rows / panel.lanes.len() * columns..][..columns];
-        for (&slot, &value) in series.points.slots.iter().zip(&series.values) {
-            let (cell, distance) =
-                (&mut row[((f64::from(slot) + 0.5) * per_slot) as usize], (value - series.statistics.mean).abs());
+    let per_slot = columns as f64 / slots.len() as f64;
+    for (position, Lane { series, .. }) in lanes.iter().enumerate() {
+        let row = &mut cells[position * rows / lanes.len() * columns..][..columns];
+        let placed = series.points.slots.iter().map(|&slot| slot as usize).zip(&series.values);
+        for (slot, &value) in placed.filter(|(slot, _)| slots.contains(slot)) {
+            let cell = &mut row[(((slot - slots.start) as f64 + 0.5) * per_slot) as usize];
+            let distance = (value - series.statistics.mean).abs();
             if distance > cell.1 {
                 *cell = (value, distance);
             }
@@ -121,7 +125,8 @@ impl Figure for Map {
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
         let scale = self.color_axis(canvas.look.log);
-        canvas.color_bar(&scale, color::ramp);
+        let ink = canvas.look.ink;
+        canvas.color_bar(&scale, |fraction| ink.magnitude(fraction));
         let whole = canvas.area;
         let height = whole.height() / self.panels.len() as f32;
         for (position, panel) in self.panels.iter().enumerate() {

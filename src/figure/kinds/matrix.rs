@@ -1,6 +1,5 @@
 //! Who sends how much to whom.
 
-use crate::figure::color::{self, Rgb};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::figure::{Align, Axis, Canvas, Data, Figure, Frame, Look, Spot};
@@ -35,12 +34,6 @@ pub struct Matrix {
     pub labels: Vec<String>,
     /// By pair. Those without traffic are left out.
     pub entries: Vec<Entry>,
-}
-
-/// The more there is, the further its colour lies from the paper's, which stands for nothing.
-fn shade(look: &Look, fraction: f64) -> Rgb {
-    let is_dark = look.ink.paper.1 < look.ink.text.1;
-    color::ramp(if is_dark { 0.15 + 0.85 * fraction } else { 0.95 * (1.0 - fraction) })
 }
 
 impl Matrix {
@@ -80,34 +73,42 @@ impl Matrix {
         Axis::items(title, labels.len(), move |position| labels[position].clone())
     }
 
+    fn entries_in(&self, frame: &Frame) -> impl Iterator<Item = &Entry> {
+        let (senders, receivers) = (frame.y.items(), frame.x.items());
+        self.entries.iter().filter(move |entry| senders.contains(&entry.pair[0]) && receivers.contains(&entry.pair[1]))
+    }
+
     /// Where pairs share a cell it shows the largest, so that none that stands out is lost.
     fn draw_cells(&self, frame: &Frame, scale: &Axis, canvas: &mut Canvas<'_>) {
-        let count = self.labels.len();
-        let [rows, columns] = [frame.rect.height(), frame.rect.width()]
-            .map(|length| canvas.look.pixels(length).div_ceil(2).clamp(1, count));
+        let (senders, receivers) = (frame.y.items(), frame.x.items());
+        let cells_along = |length: f32, items: usize| canvas.look.pixels(length).div_ceil(2).min(items).max(1);
+        let (rows, columns) =
+            (cells_along(frame.rect.height(), senders.len()), cells_along(frame.rect.width(), receivers.len()));
         let mut cells = vec![f64::NAN; rows * columns];
-        for entry in &self.entries {
-            let cell = &mut cells[entry.pair[0] * rows / count * columns + entry.pair[1] * columns / count];
+        for entry in self.entries_in(frame) {
+            let row = (entry.pair[0] - senders.start) * rows / senders.len();
+            let cell = &mut cells[row * columns + (entry.pair[1] - receivers.start) * columns / receivers.len()];
             *cell = cell.max(self.value(entry));
         }
         let blank = canvas.look.ink.paper.mix(canvas.look.ink.text, 0.06);
-        let color = |value: f64| if value.is_nan() { blank } else { shade(canvas.look, scale.fraction(value)) };
+        let color = |value: f64| if value.is_nan() { blank } else { canvas.look.ink.magnitude(scale.fraction(value)) };
         canvas.cells(frame.rect, columns, cells.into_iter().map(color).collect());
     }
 
     fn draw_numbers(&self, frame: &Frame, scale: &Axis, canvas: &mut Canvas<'_>) {
-        let [width, height] = [frame.rect.width(), frame.rect.height()].map(|length| length / self.labels.len() as f32);
+        let [width, height] =
+            [frame.rect.width() / frame.x.items().len() as f32, frame.rect.height() / frame.y.items().len() as f32];
         let text = |entry: &Entry| {
             let value = self.value(entry);
             NumberFormat::brief(self.quantity().1, value).with_unit(value)
         };
-        if height < 1.4 * canvas.em() || self.entries.iter().any(|it| canvas.font().width(&text(it)) > 0.9 * width) {
+        if height < 1.4 * canvas.em() || self.entries_in(frame).any(|it| canvas.font().width(&text(it)) > 0.9 * width) {
             return;
         }
-        for entry in &self.entries {
+        for entry in self.entries_in(frame) {
             let (at, fill) = (
                 frame.point([entry.pair[1] as f64, entry.pair[0] as f64]),
-                shade(canvas.look, scale.fraction(self.value(entry))),
+                canvas.look.ink.magnitude(scale.fraction(self.value(entry))),
             );
             canvas.text(&text(entry), at, Align::Middle, width, fill.ink());
         }
@@ -128,7 +129,7 @@ impl Figure for Matrix {
         }
         let (scale, [from, to]) = (self.color_axis(canvas.look.log), self.ends());
         let look = canvas.look;
-        canvas.color_bar(&scale, |fraction| shade(look, fraction));
+        canvas.color_bar(&scale, |fraction| look.ink.magnitude(fraction));
         let frame = canvas.axes(&self.axis(to), &self.axis(from).reversed());
         self.draw_cells(&frame, &scale, canvas);
         self.draw_numbers(&frame, &scale, canvas);
@@ -165,7 +166,7 @@ impl Figure for Matrix {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::figure::{Mark, Scene, Size};
+    use crate::figure::{Mark, Scene, Size, Stretch, color};
 
     #[test]
     fn one_heavy_pair_among_thousands_of_ranks_stays_visible() {
@@ -180,5 +181,13 @@ mod tests {
         assert!(scene.misplaced_labels().is_empty());
         let is_peak = |mark: &Mark| matches!(mark, Mark::Cells(cells) if cells.columns > 1 && cells.colors.contains(&color::ramp(0.0)));
         assert!(scene.marks.iter().any(is_peak));
+
+        let around = |first: f64| Stretch { from: first / 5000.0, to: (first + 4.0) / 5000.0 };
+        // The senders run from the top down.
+        let close = Look { zoom: [around(776.2), around(5000.0 - 780.0)], ..Look::print(Size::Column) };
+        let scene = Scene::of(&matrix, &close);
+        let peak = scene.texts().find(|text| text.text == "900 B").unwrap();
+        assert_eq!(scene.spot(peak.at).at.unwrap().map(f64::round), [778.0, 777.0]);
+        assert_eq!([scene.frames[0].x.items(), scene.frames[0].y.items()], [776..780, 776..780]);
     }
 }

@@ -67,7 +67,7 @@ impl Figure for ScalingCurve {
                 Layer::Dots(points.clone(), measured, Symbol::Circle),
             ],
         });
-        for (run, [workers, _]) in runs.into_iter().zip(points) {
+        for (run, [workers, _]) in runs.into_iter().zip(points).filter(|(_, [workers, _])| frame.x.contains(*workers)) {
             let (x, reach) = (frame.x.at(workers), 1.5 * canvas.em());
             canvas.item(Rect::between([x - reach, frame.rect.top], [x + reach, frame.rect.bottom]), run);
         }

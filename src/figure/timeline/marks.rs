@@ -161,7 +161,10 @@ impl Pen<'_> {
         let whole = Rect { left: self.layout.x_within(span.start), top, right: self.layout.x_within(span.end), bottom };
         let [top, bottom] = down.map(|share| top + share * whole.height());
         let bar = paint.map(|paint| Mark::Rect(Rect { top, bottom, ..whole }.at_least(pixel, pixel), paint));
-        let (framed, stroke) = (whole.at_least(0.35 * em, 0.35 * em), self.stroke(self.look.ink.text));
+        let stroke = self.stroke(self.look.ink.text);
+        // The frame stands outside, or it would cover the bar at the row's edge.
+        let framed = whole.at_least(whole.width() + 2.0 * stroke.width, whole.height() + 2.0 * stroke.width);
+        let framed = framed.at_least(0.35 * em, 0.35 * em);
         let halo = Stroke::solid(self.look.ink.paper, 2.0 * stroke.width);
         let frame = [halo, stroke].into_iter().filter(|_| self.is_selected).map(|stroke| outline(framed, stroke));
         bar.into_iter().chain(frame).collect()

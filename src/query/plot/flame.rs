@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::figure::color;
 use crate::figure::kinds::distribution::{Side, Subject};
 use crate::figure::kinds::flame::{Bar, Flame};
-use crate::figure::{Figure, Look};
+use crate::figure::{Figure, Look, Stretch};
 use crate::model::{Kind, Scope, base_name};
 use crate::progress::Progress;
 use crate::query::rows::label::Label;
@@ -30,12 +30,35 @@ const MOST_CALLER_LEVELS: usize = 48;
 const DEEPEST_WRAPPER: usize = 12;
 
 pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
-    Ok(engine.get(&FlameOf(plot.clone()), progress)?)
+    Ok(engine.get(&FlameOf(plot.clone(), Closeup::default()), progress)?)
 }
 
 /// The plot's row is the top bar.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct FlameOf(pub Plot);
+pub struct FlameOf(pub Plot, pub Closeup);
+
+/// Where thinner bars are read too, in steps so coarse that most turns of the wheel need no new answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Closeup {
+    doublings: u8,
+    /// Among the equal parts that so many doublings make.
+    part: u32,
+}
+
+impl Closeup {
+    #[cfg(any(feature = "gui", test))]
+    pub fn around(shown: Stretch) -> Self {
+        let doublings = -shown.width().log2() as u8;
+        Self { doublings, part: (shown.from * 2f64.powi(doublings.into())) as u32 }
+    }
+
+    /// The least width of a bar between these places. All three are shares of the top bar.
+    fn thinnest(self, from: f64, to: f64) -> f64 {
+        let (width, part) = (0.5f64.powi(self.doublings.into()), f64::from(self.part));
+        let is_close = Stretch { from: part * width, to: (part + 2.0) * width }.overlaps(from, to);
+        if is_close { THINNEST * width } else { THINNEST }
+    }
+}
 
 /// A bar before it has a name.
 #[derive(Clone, Copy)]
@@ -68,7 +91,6 @@ impl Query for FlameOf {
         let reader = Reader { table: &table, sides: &sides, metric: &plot.metric, scope, progress };
         let totals = Reader { scope: Scope::Inclusive, ..reader }.spans(&[RowId::ROOT])?[0];
         let mut level = vec![reader.top_span(top, totals)?];
-        let least = level[0].width * THINNEST;
 
         let matcher = Matcher::new(&plot.highlight);
         let (mut bars, mut is_found, mut is_squeezed) = (Vec::new(), matcher.for_rows(&table), false);
@@ -76,7 +98,7 @@ impl Query for FlameOf {
             bars.extend(
                 level.iter().map(|span| reader.bar(span, depth, span.row != RowId::ROOT && is_found(span.row))),
             );
-            level = reader.below(&level, &mut bars, least, &mut is_squeezed)?;
+            level = reader.below(&level, &mut bars, self.1, &mut is_squeezed)?;
             if level.is_empty() {
                 break;
             }
@@ -169,7 +191,8 @@ impl Reader<'_> {
     }
 
     /// `bars` end in those of `level`.
-    fn below(&self, level: &[Span], bars: &mut [Bar], least: f64, is_squeezed: &mut bool) -> Result<Vec<Span>> {
+    fn below(&self, level: &[Span], bars: &mut [Bar], closeup: Closeup, is_squeezed: &mut bool) -> Result<Vec<Span>> {
+        let whole = bars[0].width;
         let families: Vec<Vec<RowId>> = level.iter().map(|parent| self.children(parent.row)).collect::<Result<_>>()?;
         let (mut spans, mut below) = (self.spans(&families.concat())?.into_iter(), Vec::new());
         for ((index, parent), family) in (bars.len() - level.len()..).zip(level).zip(families) {
@@ -177,14 +200,21 @@ impl Reader<'_> {
             let total: f64 = children.iter().map(|child| child.width).sum();
             let fit = if total > parent.width { parent.width / total } else { 1.0 };
             // Files round their values, so children often exceed their parent by a little.
-            *is_squeezed |= fit < 0.98 && total - parent.width > least;
+            *is_squeezed |= fit < 0.98 && total - parent.width > whole * THINNEST;
             bars[index].below = total * fit;
-            children.retain(|child| child.width * fit >= least);
+            let least = |start: f64, width: f64| whole * closeup.thinnest(start / whole, (start + width) / whole);
+            children.retain(|child| child.width * fit >= least(parent.start, parent.width));
             children.sort_by(|a, b| b.width.total_cmp(&a.width));
             let mut start = parent.start;
             for child in children {
-                below.push(Span { parent: Some(index), start, width: child.width * fit, ..child });
-                start += child.width * fit;
+                let width = child.width * fit;
+                below.extend((width >= least(start, width)).then_some(Span {
+                    parent: Some(index),
+                    start,
+                    width,
+                    ..child
+                }));
+                start += width;
             }
         }
         Ok(below)

@@ -2,13 +2,13 @@
 
 use tempfile::TempDir;
 
-use super::flame::FlameOf;
+use super::flame::{Closeup, FlameOf};
 use super::ranks::{Body, RankPlotOf};
 use super::*;
 use crate::analysis::metrics::formulas::Formula;
 use crate::demo::kamping::{Document, Node};
 use crate::figure::kinds::distribution::choice_of;
-use crate::figure::{Datum, Figure, Look, Scene, Size, file};
+use crate::figure::{Datum, Figure, Look, Scene, Size, Stretch, file};
 
 /// A timer's depth, name, and value on each rank.
 type Timer<'a> = (usize, &'a str, &'a [f64]);
@@ -121,8 +121,20 @@ fn a_differential_flame_graph_shows_new_and_gone_rows() {
 #[test]
 fn a_search_marks_its_bars() {
     let bench = Bench::new(&[SOLVER]);
-    let flame = ask(&FlameOf(Plot { highlight: "SOL".into(), ..bench.of_kind(PlotKind::Flame) }));
+    let flame = ask(&FlameOf(Plot { highlight: "SOL".into(), ..bench.of_kind(PlotKind::Flame) }, Closeup::default()));
     assert_eq!(flame.bars.iter().map(|bar| bar.is_found).collect::<Vec<_>>(), [false, false, true, false]);
+}
+
+#[test]
+fn a_magnified_flame_graph_gains_the_thin_bars_in_view() {
+    let timers: &[Timer<'_>] = &[(0, "one", &[6e4]), (1, "left", &[1.0]), (0, "two", &[4e4]), (1, "right", &[1.0])];
+    let bench = Bench::new(&[timers]);
+    let names = |from, to| {
+        let flame = ask(&FlameOf(bench.of_kind(PlotKind::Flame), Closeup::around(Stretch { from, to })));
+        flame.bars[1..].iter().map(|bar| bar.short_name.clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(names(0.0, 1.0), ["one", "two"]);
+    assert_eq!(names(0.595, 0.605), ["one", "two", "right"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use crate::analysis::metrics::{SharedMetric, SharedMetrics};
 use crate::analysis::run::{Run, RunId};
 use crate::analysis::statistics::Statistics;
+use crate::analysis::table::Scaling;
 use crate::error::Result;
 use crate::model::{Experiment, Measure, Metric, MetricId, Origin, RankKind, RankTable};
 use crate::progress::Progress;
@@ -13,10 +14,11 @@ use crate::query::{Engine, Query, Study};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SummaryOf(pub Study);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Summary {
     pub runs: Vec<RunSummary>,
     pub metrics: SharedMetrics,
+    pub scaling: Option<Scaling>,
 }
 
 #[derive(Clone, Debug)]
@@ -76,7 +78,11 @@ impl Query for SummaryOf {
             }),
             warnings: run.experiment.warnings.clone(),
         };
-        Ok(Summary { runs: study.runs.iter().map(summarise).collect(), metrics: study.metrics.clone() })
+        Ok(Summary {
+            runs: study.runs.iter().map(summarise).collect(),
+            metrics: study.metrics.clone(),
+            scaling: study.scaling.clone(),
+        })
     }
 }
 

@@ -15,7 +15,7 @@ use crate::cli::plot::{PlotWords, Setup, command_line};
 use crate::error::Error;
 use crate::figure::file::Format;
 use crate::query::jobs::Asked;
-use crate::query::plot::{Export, Plot};
+use crate::query::plot::{Export, Plot, PlotKind};
 use crate::query::window::export::{Exists, Rendered};
 use preview::{Preview, image};
 
@@ -45,7 +45,10 @@ enum Outcome {
 impl FigureDialog {
     /// The size is that of the last export, and the words are the figure's own.
     pub fn new(plot: Plot, session: &Session) -> Self {
-        let log = session.rank_options.log && plot.kind == session.rank_options.kind;
+        let log = match plot.kind {
+            PlotKind::Matrix => session.has_log_matrix,
+            kind => session.rank_options.log && kind == session.rank_options.plot(session).kind,
+        };
         let last = &session.last_figure;
         let setup = Setup { title: None, x_label: None, y_label: None, log, ..last.setup.clone() };
         let name = format!("{:?}", plot.kind).to_lowercase();
