@@ -130,5 +130,18 @@ fn min_share_keeps_the_same_call_paths_whatever_sorts_them() {
         assert!(3 < kept && kept < count(""), "{command}");
         assert_eq!(["exclusive", "name"].map(|by| count(&format!("--min-share 2 --sort {by}"))), [kept; 2]);
     }
-    assert!(program.refusal("tree before --derive r=1/time --metric r --min-share 2").contains("--top"));
+}
+
+#[test]
+fn min_share_takes_a_formula_only_if_it_adds_up() {
+    let program = Program::with_demo();
+    for command in ["tree before", "diff before after"] {
+        let count = |options: &str| rows(&program.json(&format!("{command} {options} --min-share 2"))).len();
+        for formula in ["3*cycles-cycles", "-2*cycles"] {
+            assert_eq!(count(&format!("--derive f={formula} --metric f")), count("--metric cycles"), "{command}");
+        }
+        let ratio = format!("{command} --derive r=1/time --metric r");
+        assert!(program.refusal(&format!("{ratio} --min-share 2")).contains("--top"));
+        program.text(&format!("{ratio} --min-share 0"));
+    }
 }

@@ -18,7 +18,8 @@ use std::sync::Arc;
 pub use column::*;
 pub use rows::*;
 
-use super::metrics::SharedMetrics;
+use super::metrics::linear::adds_up;
+use super::metrics::{SharedMetric, SharedMetrics};
 use super::run::{Run, RunId};
 use super::view::{Anchor, Role, RowSite, View, ViewKind, ViewRow};
 use crate::error::Result;
@@ -30,6 +31,16 @@ pub struct Runs {
     pub runs: Vec<Run>,
     pub metrics: SharedMetrics,
     pub scaling: Option<Scaling>,
+}
+
+impl Runs {
+    /// Whether a row's value is the sum of those of its parts, in every run that has the metric.
+    pub fn adds_up(&self, shared: &SharedMetric) -> bool {
+        self.runs
+            .iter()
+            .zip(&shared.runs)
+            .all(|(run, own)| own.is_none_or(|own| adds_up(&run.experiment.metrics, own.id)))
+    }
 }
 
 /// Names a row by a run and one of its unfiltered contexts, and so survives sorting, filtering and

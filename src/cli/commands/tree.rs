@@ -77,7 +77,8 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let sort =
         Sort { column: sorted.map(|(scope, quantity)| Column::new(&first.name, scope, quantity)), reversed: false };
     let scope = sorted.map_or(Scope::Inclusive, |(scope, _)| scope);
-    let whole = first.is_additive().then(|| table.total(0, &first.name, progress)).transpose()?;
+    let has_shares = arguments.view.takes_shares_of(&runs, metrics[0])?;
+    let whole = has_shares.then(|| table.total(0, &first.name, progress)).transpose()?;
     let shares = whole.map(|whole| Shares::new(&table, Column::new(&first.name, scope, Quantity::Value(0)), whole));
     let listed = arguments.view.list(&table, &sort, shares, arguments.format, progress)?;
 

@@ -5,8 +5,9 @@ use std::fmt;
 use clap::{Args, ValueEnum};
 
 use super::Format;
+use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::outline::{Line, Pruning, Sort, outline};
-use crate::analysis::table::{Column, RowId, Table};
+use crate::analysis::table::{Column, RowId, Runs, Table};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::error::{Error, Result};
 use crate::model::Scope;
@@ -109,6 +110,20 @@ impl ViewOptions {
         self.min_share.is_some()
     }
 
+    /// Whether rows can be cut by their share of this metric. It fails where `--min-share` asks that in vain.
+    pub fn takes_shares_of(&self, runs: &Runs, shared: &SharedMetric) -> Result<bool> {
+        match self.min_share {
+            // The terms of a formula may cancel in its total, so it is not cut unasked.
+            None => Ok(shared.metric.is_additive()),
+            Some(_) if runs.adds_up(shared) => Ok(true),
+            Some(0.0) => Ok(false),
+            Some(_) => {
+                Err(Error::new(format!("{} does not add up over rows, so they have no shares", shared.metric.name))
+                    .advise("Use --top in place of --min-share."))
+            }
+        }
+    }
+
     /// `shares` is `None` for a metric whose values are no parts of a whole.
     pub fn list(
         &self,
@@ -118,16 +133,13 @@ impl ViewOptions {
         format: Format,
         progress: &Progress,
     ) -> Result<Printed> {
-        if shares.is_none() && self.min_share.is_some_and(|share| share > 0.0) {
-            return Err(Error::new("--min-share needs a measured metric that is a sum").advise("Use --top instead."));
-        }
         let is_brief = format == Format::Text && self.top.is_none() && self.min_share.is_none();
         // Unasked, rows are cut by no other column than the one that sorts them.
         let is_sorted = shares.as_ref().is_some_and(|shares| Some(&shares.column) == sort.column.as_ref());
         let share = self.min_share.or((is_brief && is_sorted).then_some(DEFAULT_TEXT_SHARE));
         let least = shares
             .zip(share)
-            .map(|(shares, share)| (shares.column, share * shares.whole))
+            .map(|(shares, share)| (shares.column, share * shares.whole.abs()))
             .filter(|(_, least)| *least > 0.0 && least.is_finite());
         let is_cut_by_share = least.is_some();
         let most = self.top.or((is_brief && !is_cut_by_share && sort.column.is_some()).then_some(DEFAULT_TEXT_TOP));

@@ -108,7 +108,7 @@ impl Arguments {
         let (column, owner) = (self.column(first), first.having().next().unwrap_or(0));
         let sort = if self.sort == Order::Name { Sort::default() } else { Sort::by(column.clone()) };
         let whole = movement.map_or_else(|| table.total(owner, &first.metric.name, progress), Ok)?;
-        let shares = first.metric.is_additive().then(|| Shares::new(table, column, whole));
+        let shares = self.view.takes_shares_of(&table.prepared, first)?.then(|| Shares::new(table, column, whole));
         self.view.list(table, &sort, shares, self.format, progress)
     }
 }
@@ -121,6 +121,8 @@ fn print(
     session: &Session,
 ) -> Result<()> {
     let (view, metrics) = (arguments.view.kind()?, arguments.study.chosen_metrics(runs, arguments.format)?);
+    // Text lists the rows last, and a refusal must not follow half a report.
+    arguments.view.takes_shares_of(runs, metrics[0])?;
     if arguments.format == Format::Text {
         let report = text::Report { arguments, study, runs, metrics: &metrics, session };
         return session.print(|out| report.write(verdict, out));
