@@ -21,23 +21,15 @@ use crate::error::Result;
 #[derive(Subcommand)]
 pub enum Command {
     Info(info::Arguments),
-
     Tree(tree::Arguments),
-
     Ranks(ranks::Arguments),
-
+    Diff(diff::Arguments),
+    Scaling(scaling::Arguments),
     Waits(waits::Arguments),
-
     Comms(comms::Arguments),
     Plot(Box<plot::Arguments>),
-
     Demo(demo::Arguments),
-    Diff(diff::Arguments),
-
-    Scaling(scaling::Arguments),
-
     Completions(manual::Completions),
-
     Man(manual::Man),
 }
 
@@ -45,23 +37,15 @@ impl Command {
     pub fn run(self, session: &Session) -> Result<ExitCode> {
         match self {
             Self::Info(arguments) => info::run(&arguments, session)?,
-
             Self::Tree(arguments) => tree::run(&arguments, session)?,
-
             Self::Ranks(arguments) => ranks::run(&arguments, session)?,
-
+            Self::Diff(arguments) => return diff::run(&arguments, session),
+            Self::Scaling(arguments) => scaling::run(&arguments, session)?,
             Self::Waits(arguments) => waits::run(&arguments, session)?,
-
             Self::Comms(arguments) => comms::run(&arguments, session)?,
             Self::Plot(arguments) => plot::run(&arguments, session)?,
-
             Self::Demo(arguments) => demo::run(&arguments, session)?,
-            Self::Diff(arguments) => return diff::run(&arguments, session),
-
-            Self::Scaling(arguments) => scaling::run(&arguments, session)?,
-
             Self::Completions(arguments) => manual::completions(&arguments, session)?,
-
             Self::Man(arguments) => manual::man(&arguments, session)?,
         }
         Ok(ExitCode::SUCCESS)
