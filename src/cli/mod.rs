@@ -1,4 +1,4 @@
-//! Arguments to queries, and answers to text, CSV or JSON.  
+//! Arguments to queries, and answers to text, CSV or JSON.
 
 mod commands;
 mod options;
@@ -10,7 +10,7 @@ mod window;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::bytes::Access;
 use crate::error::{Error, Result};
@@ -45,7 +45,11 @@ struct Cli {
 /// Runs the program on its arguments.
 pub fn main(open_window: OpenWindow) -> ExitCode {
     crate::bytes::explain_lost_pages();
-    match run(Cli::parse(), open_window) {
+    let mut parser = Cli::command();
+    let matches = parser.get_matches_mut();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.format(&mut parser).exit());
+    options::effect::warning(&parser, &matches).inspect(|warning| session::tell("warning", warning));
+    match run(cli, open_window) {
         Ok(code) => code,
         // Whoever read the output has seen enough.
         Err(error) if error.is_cancelled() => ExitCode::SUCCESS,

@@ -9,6 +9,7 @@ mod faults;
 mod info;
 mod json_keys;
 mod manual;
+mod options;
 mod plot;
 mod process;
 mod program;

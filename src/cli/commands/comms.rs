@@ -41,7 +41,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
-    let study = arguments.study.study([&arguments.path])?;
+    let study = arguments.study.study_of_events(&arguments.path)?;
     let runs = session.open(&study)?;
     let traced = Traced::new(&study, &runs, 0, &session.progress)?;
     let report = session.get(&TrafficOf { study: study.clone(), run: 0 })?;

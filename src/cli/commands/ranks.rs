@@ -17,6 +17,7 @@ use crate::cli::session::Session;
 use crate::error::{Error, Result};
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::model::{MetricId, RankId, Scope, unit};
+use crate::query::Study;
 use crate::query::export::sink::{Sink, printable};
 use crate::query::rows::find::FindRow;
 use crate::query::rows::label::Label;
@@ -51,7 +52,9 @@ struct Series<'a> {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
-    let (study, progress) = (arguments.study.study([&arguments.path])?, &session.progress);
+    // Nothing here is a sum over ranks.
+    let study = Study { per_process: false, ..arguments.study.study([&arguments.path])? };
+    let progress = &session.progress;
     let runs = session.open(&study)?;
     let metrics = arguments.study.chosen_metrics(&runs, Format::Text).map_err(|error| error.about(&arguments.path))?;
     let (view, key) = *session.get(&FindRow(study.clone(), arguments.row.target()))?;

@@ -43,7 +43,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
-    let (study, progress) = (arguments.study.study([&arguments.path])?, &session.progress);
+    let (study, progress) = (arguments.study.study_of_events(&arguments.path)?, &session.progress);
     let runs = session.open(&study)?;
     let traced = Traced::new(&study, &runs, 0, progress)?;
     let patterns = arguments.study.metrics.iter().map(|name| pattern(&runs, name)).collect::<Result<_>>()?;

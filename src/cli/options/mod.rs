@@ -1,5 +1,6 @@
 //! The options that several subcommands share.
 
+pub mod effect;
 pub mod row;
 pub mod scaling;
 pub mod view;
@@ -122,6 +123,12 @@ impl StudyOptions {
             per_process: self.per_process,
             scaling: None,
         })
+    }
+
+    /// For the events of a trace, which are neither filtered nor divided.
+    pub fn study_of_events(&self, path: &PathBuf) -> Result<Study> {
+        let Study { runs, time, ranks, .. } = self.study([path])?;
+        Ok(Study { runs, time, ranks, ..Study::default() })
     }
 
     /// Those that `--metric` names. Without it the main one, followed in text by those of `--derive`, and

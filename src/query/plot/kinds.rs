@@ -44,7 +44,6 @@ plot_kinds! {
 
 impl PlotKind {
     /// Whether it has an axis of values or a colour scale, which can be logarithmic.
-    #[cfg(feature = "gui")]
     pub fn has_log(self) -> bool {
         !matches!(self, Self::Timeline | Self::Flame | Self::Changes)
     }

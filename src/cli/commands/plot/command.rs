@@ -14,6 +14,7 @@ use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::run::Counting;
 use crate::analysis::table::{RowId, Table};
 use crate::analysis::view::ViewKind;
+use crate::cli::options::effect::affects_plot;
 use crate::error::{Error, Result};
 use crate::figure::Size;
 use crate::figure::file::DEFAULT_DPI;
@@ -24,9 +25,9 @@ use crate::query::rows::find::{FindRow, Target};
 use crate::query::study::TableOf;
 use crate::query::{Engine, Query, Study};
 
-/// Arguments, not yet quoted.
+/// Arguments, not yet quoted, for a kind of plot.
 #[derive(Clone, Debug, Default)]
-pub struct Words(Vec<String>);
+pub struct Words(Vec<String>, PlotKind);
 
 impl Words {
     fn flag(&mut self, name: &str, is_set: bool) {
@@ -45,6 +46,20 @@ impl Words {
     fn choice(&mut self, name: &str, value: Option<impl ValueEnum>) {
         self.option(name, value.map(|value| word(&value)));
     }
+
+    /// Without the options that would draw a warning: the window keeps them from one kind of plot to the next.
+    fn effective(&self) -> impl Iterator<Item = &str> {
+        let given: Vec<&str> = self.0.iter().filter_map(|word| option_name(word)).collect();
+        let mut is_kept = true;
+        self.0.iter().map(String::as_str).filter(move |word| {
+            is_kept = option_name(word).map_or(is_kept, |option| affects_plot(self.1, option, &given));
+            is_kept
+        })
+    }
+}
+
+fn option_name(word: &str) -> Option<&str> {
+    word.strip_prefix("--")?.split('=').next()
 }
 
 fn word(value: &impl ValueEnum) -> String {
@@ -60,7 +75,7 @@ impl Query for PlotWords {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Words> {
         let plot = &self.0;
-        let mut words = Words(vec![word(&plot.kind)]);
+        let mut words = Words(vec![word(&plot.kind)], plot.kind);
         for source in &plot.study.runs {
             words.0.push(absolute(&source.path)?);
         }
@@ -83,8 +98,8 @@ impl Query for PlotWords {
 pub fn command_line(plot: &Words, setup: &Setup, output: &Path) -> Result<String> {
     let mut words = plot.clone();
     setup_words(setup, &mut words);
-    words.0.extend(["-o".to_owned(), absolute(output)?]);
-    let all = ["rankscope", "plot"].into_iter().chain(words.0.iter().map(String::as_str));
+    let output = absolute(output)?;
+    let all = ["rankscope", "plot"].into_iter().chain(words.effective()).chain(["-o", &output]);
     shlex::try_join(all).map_err(|_| Error::new("a name holds a character that no command can"))
 }
 

@@ -1,32 +1,42 @@
 //! The command that the export dialog shows remakes the dialog's figure.
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, ValueEnum};
 
 use super::*;
 use crate::analysis::filter::{Filter, Hide};
 use crate::analysis::metrics::formulas::Formula;
-use crate::analysis::table::RowId;
+use crate::analysis::run::Counting;
+use crate::analysis::table::{RowId, ScalingKind};
 use crate::analysis::view::FlatLevel;
 use crate::bytes::Access;
+use crate::cli::options::effect;
 use crate::cli::{Cli, Command};
 use crate::figure::Size;
 use crate::model::Scope;
 use crate::query::Study;
-use crate::query::study::TableOf;
+use crate::query::rows::find::Target;
+use crate::query::study::{ScalingChoice, TableOf};
 
-fn assert_remade(plot: &Plot, setup: &Setup, session: &Session) -> String {
+/// Gives the command, and the study that it describes.
+fn remake(plot: &Plot, setup: &Setup, session: &Session) -> (String, Study) {
     let line = command_line(&session.get(&PlotWords(plot.clone())).unwrap(), setup, "/a b/it's.svg".as_ref()).unwrap();
-    let Some(Command::Plot(arguments)) = Cli::parse_from(shlex::split(&line).unwrap()).command else {
-        panic!("{line}")
-    };
-    assert_eq!((&arguments.setup, &arguments.output[..]), (setup, &["/a b/it's.svg".into()][..]));
-    let drawn = |plot: &Plot| {
+    let matches = Cli::command().get_matches_from(shlex::split(&line).unwrap());
+    assert_eq!(effect::warning(&Cli::command(), &matches), None, "{line}");
+    let Some(Command::Plot(arguments)) = Cli::from_arg_matches(&matches).unwrap().command else { panic!("{line}") };
+    let effective = Setup { log: setup.log && plot.kind.has_log(), ..setup.clone() };
+    assert_eq!((&arguments.setup, &arguments.output[..]), (&effective, &["/a b/it's.svg".into()][..]));
+    let drawn = |plot: &Plot, setup: &Setup| {
         let figure = plot.figure(&setup.look(), &session.engine, &session.progress)?;
         Ok::<_, Error>(crate::figure::file::svg(&crate::figure::Scene::of(&*figure, &setup.look())))
     };
     let remade = arguments.plot(session).unwrap();
-    assert_eq!(remade.study, plot.study, "{line}");
-    assert!(drawn(&remade) == drawn(plot), "{line}");
+    assert!(drawn(&remade, &arguments.setup) == drawn(plot, setup), "{line}");
+    (line, remade.study)
+}
+
+fn assert_remade(plot: &Plot, setup: &Setup, session: &Session) -> String {
+    let (line, study) = remake(plot, setup, session);
+    assert_eq!(study, plot.study, "{line}");
     line
 }
 
@@ -71,4 +81,44 @@ fn any_row_of_any_view_is_remade_with_all_that_restricts_it() {
         }
     }
     assert!(["--context", "--function", "--row"].iter().all(|option| lines.contains(option)), "{lines}");
+}
+
+#[test]
+fn the_options_that_are_left_out_as_having_no_effect_change_no_kind_of_figure() {
+    let (folder, session) = (tempfile::tempdir().unwrap(), Session::new(Access::Auto));
+    let pair = crate::demo::write(folder.path()).unwrap();
+    for &kind in PlotKind::value_variants().iter().filter(|&&kind| kind != PlotKind::Iterations) {
+        let is_traced = matches!(kind, PlotKind::Timeline | PlotKind::Matrix);
+        let mut study = if is_traced { Study::of([folder.path().join(crate::demo::TRACE)]) } else { Study::of(&pair) };
+        study.filters.push(Filter { pattern: "MPI_*".into(), hide: Hide::RowAndCallees, literal: false });
+        study.formulas.push(Formula { name: "twice".into(), text: "2 * $0".into() });
+        (study.counting, study.per_process) = (Counting::All, true);
+        let workers = study.runs.iter().map(|source| source.id()).zip([2, 8]).collect();
+        let scaled = Study { scaling: Some(ScalingChoice { kind: ScalingKind::Weak, workers }), ..study.clone() };
+        let unscaled = (kind != PlotKind::Scaling).then(|| (study, Target::Root));
+        for (study, target) in unscaled.into_iter().chain([(scaled, Target::Function("main".into()))]) {
+            let table = session.get(&TableOf(study.clone(), ViewKind::TopDown)).unwrap();
+            let (_, row) = *session.get(&FindRow(study.clone(), target)).unwrap();
+            let plot = Plot {
+                kind,
+                study,
+                view: ViewKind::TopDown,
+                row: table.key(table.locate(row).unwrap().unwrap()),
+                metric: "twice".into(),
+                scope: Scope::Exclusive,
+                top: Some(3),
+                grouping: Grouping::Process,
+                bins: Some(3),
+                map: Some(MapLayout::Rows),
+                highlight: "-a".into(),
+                timeline: TimelineOptions { depth: Some(1), ..TimelineOptions::default() },
+                traffic: Some(TrafficKind::Rma),
+                amount: Amount::Count,
+                ..Plot::default()
+            };
+            let setup = Setup { log: true, ..Setup::default() };
+            assert!(plot.figure(&setup.look(), &session.engine, &session.progress).is_ok(), "{kind:?}");
+            remake(&plot, &setup, &session);
+        }
+    }
 }
