@@ -54,9 +54,10 @@ impl Experiment {
         self.run.whole.origin.format
     }
 
-    /// What is missing or damaged but did not stop the run from opening.
-    pub fn warnings(&self) -> impl Iterator<Item = &str> {
-        self.run.whole.warnings.iter().map(String::as_str)
+    /// What is missing or damaged but did not stop the run from opening. Some damage shows only when values are read,
+    /// so ask again after reading. The texts are for people, and may change.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.run.whole.warnings.iter().cloned().chain(self.run.whole.origin.late_warnings.so_far())
     }
 
     /// Every metric, with or without values. The main one comes first.

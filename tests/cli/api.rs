@@ -1,5 +1,6 @@
 //! The public API, which gives the numbers of the command line.
 
+use rankscope::internal::demo::cubex::{Encoding, Report};
 use rankscope::{Context, Error, Experiment, FileDb2, Metric};
 
 use crate::program::{Program, assert_close};
@@ -27,4 +28,21 @@ fn contexts_and_their_values_are_those_of_tree_and_ranks() {
     assert_eq!(ranks["values"], serde_json::json!(by_rank));
     assert_close(by_rank.into_iter().flatten().sum(), run.root().inclusive(time).unwrap().unwrap());
     assert!(run.root().inclusive("tiem").is_err());
+}
+
+#[test]
+fn damage_that_shows_when_values_are_read_joins_the_warnings() {
+    const CALL_PATHS: usize = 6;
+    let folder = tempfile::tempdir().unwrap();
+    let (path, encoding) = (folder.path().join("a.cubex"), Encoding { compressed: true, ..Encoding::default() });
+    Report { encoding, ..Report::synthetic(CALL_PATHS, 4000) }.write(&path).unwrap();
+    let mut bytes = std::fs::read(&path).unwrap();
+    // The file begins with the rows of `visits`, after the archive's header, their own, and their table.
+    bytes[512 + 19 + CALL_PATHS * 24 + 4] ^= 0x55;
+    std::fs::write(&path, bytes).unwrap();
+
+    let run = Experiment::open(&path).unwrap();
+    assert_eq!(run.warnings().count(), 0);
+    assert_eq!(run.root().inclusive("visits"), Ok(None));
+    assert!(matches!(&run.warnings().collect::<Vec<_>>()[..], [only] if only.contains("metric visits")));
 }

@@ -12,7 +12,7 @@ use crate::cells::{list, path, text};
 pub fn check(folder: &Path, expected: &Value) {
     let run = Experiment::open(folder).unwrap();
     assert_eq!(run.format(), "otf2");
-    let damage: Vec<&str> = run.warnings().filter(|warning| warning.contains("event file")).collect();
+    let damage: Vec<String> = run.warnings().filter(|warning| warning.contains("event file")).collect();
     assert_eq!(damage, [""; 0]);
     assert_eq!(run.ranks().collect::<Vec<_>>(), list(&expected["ranks"]).iter().map(text).collect::<Vec<_>>());
     assert_eq!(run.contexts().count() - 1, expected["context_count"]);
