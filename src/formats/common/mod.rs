@@ -2,6 +2,7 @@
 
 pub mod hpctoolkit;
 pub mod hpctoolkit_samples;
+pub mod hpctoolkit_trace;
 pub mod limits;
 pub mod nodes;
 pub mod paths;

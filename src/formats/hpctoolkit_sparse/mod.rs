@@ -32,7 +32,7 @@ use by_context::ByContext;
 use file::{CONTEXTS, DbFile, META, PROFILES, Record, TRACES};
 use meta::{Meta, StoredMetric};
 use threads::Threads;
-use trace::SparseTrace;
+use trace::TraceFile;
 use values::SparseValues;
 
 /// Sums of the same values in another order agree to this share.
@@ -181,6 +181,6 @@ fn open_trace(
     if !path.exists() {
         return Ok(None);
     }
-    let trace = SparseTrace::read(DbFile::open(&path, TRACES, access)?, &values.threads, values.ids.clone(), warnings)?;
+    let trace = TraceFile::read(DbFile::open(&path, TRACES, access)?, &values.threads, values.ids.clone(), warnings)?;
     Ok(trace.map(|trace| Arc::new(trace) as _))
 }

@@ -1,6 +1,6 @@
 //! `trace.db`: a row of time-ordered samples for each traced thread.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use byteorder::LittleEndian;
@@ -10,22 +10,27 @@ use super::ids::IdMap;
 use super::threads::Threads;
 use crate::error::Result;
 use crate::formats::common::hpctoolkit_samples::{SAMPLE_SIZE, Samples};
-use crate::model::{ContextId, RankId, RankTable, Step, Ticks, Trace, TraceRowId};
+use crate::formats::common::hpctoolkit_trace::{SampleStore, SampledTrace};
+use crate::model::{ContextId, Ticks, TraceRowId};
 
 const NO_ACTIVITY: u32 = 0;
+const NANOSECONDS: u64 = 1_000_000_000;
 
-pub struct SparseTrace {
+pub struct TraceFile {
     file: DbFile,
     ids: Arc<IdMap>,
-    table: RankTable,
-    rows: Vec<(RankId, Range<u64>)>,
-    epoch: u64,
-    length: Ticks,
+    /// The bytes of each row's samples.
+    rows: Vec<Range<u64>>,
 }
 
-impl SparseTrace {
+impl TraceFile {
     /// `None` if the file holds no sample. A cut file is read as far as it goes, with a warning.
-    pub fn read(file: DbFile, threads: &Threads, ids: Arc<IdMap>, warnings: &mut Vec<String>) -> Result<Option<Self>> {
+    pub fn read(
+        file: DbFile,
+        threads: &Threads,
+        ids: Arc<IdMap>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<SampledTrace<Self>>> {
         let what = "the table of traces";
         let traces = file.first_table(24, what)?;
         let (mut rows, mut cut_rows, mut taken) = (Vec::new(), 0, 0);
@@ -56,47 +61,31 @@ impl SparseTrace {
         let (epoch, latest) = (Record(&header).u64(16), Record(&header).u64(24));
         let length = latest.checked_sub(epoch).filter(|&length| length <= Ticks::MAX as u64 / 4);
         let length = length.ok_or_else(|| file.damaged("its earliest and latest time make no span"))? as Ticks;
-        let table = threads.table(rows.iter().map(|&(rank, _)| rank));
-        Ok(Some(Self { file, ids, table, rows, epoch, length }))
-    }
-
-    fn samples(&self, row: TraceRowId) -> Samples<'_, LittleEndian> {
-        Samples::new(&self.file.bytes, self.rows[row.index()].1.clone(), SAMPLE_SIZE, self.epoch)
+        Ok(Some(SampledTrace {
+            rows: threads.table(rows.iter().map(|&(rank, _)| rank)),
+            ranks: rows.iter().map(|&(rank, _)| Some(rank)).collect(),
+            store: Self { file, ids, rows: rows.into_iter().map(|(_, bytes)| bytes).collect() },
+            ticks_per_second: NANOSECONDS,
+            epoch,
+            length,
+        }))
     }
 }
 
-impl Trace for SparseTrace {
-    fn rows(&self) -> &RankTable {
-        &self.table
+impl SampleStore for TraceFile {
+    type Order = LittleEndian;
+
+    fn search<T>(
+        &self,
+        row: TraceRowId,
+        epoch: u64,
+        search: impl FnOnce(Samples<'_, LittleEndian>) -> Result<T>,
+    ) -> Result<T> {
+        search(Samples::new(&self.file.bytes, self.rows[row.index()].clone(), SAMPLE_SIZE, epoch))
     }
 
-    fn rank_of(&self, row: TraceRowId) -> Option<RankId> {
-        Some(self.rows[row.index()].0)
-    }
-
-    fn ticks_per_second(&self) -> u64 {
-        1_000_000_000
-    }
-
-    fn epoch(&self) -> u64 {
-        self.epoch
-    }
-
-    fn span(&self) -> Range<Ticks> {
-        0..self.length
-    }
-
-    fn is_sampled(&self) -> bool {
-        true
-    }
-
-    fn estimate_steps(&self, row: TraceRowId, range: Range<Ticks>) -> Result<u64> {
-        self.samples(row).count_in(range)
-    }
-
-    fn steps(&self, row: TraceRowId, from: Ticks, visit: &mut dyn FnMut(Step) -> ControlFlow<()>) -> Result<()> {
-        // A sample in a context that the tree lacks is still activity.
-        let context_of = |id| (id != NO_ACTIVITY).then(|| self.ids.nearest(id).unwrap_or(ContextId::ROOT));
-        self.samples(row).steps(from, context_of, visit)
+    #[inline]
+    fn context_of(&self, id: u32) -> Option<ContextId> {
+        (id != NO_ACTIVITY).then(|| self.ids.nearest(id).unwrap_or(ContextId::ROOT))
     }
 }

@@ -29,7 +29,7 @@ use self::header::Header;
 use self::members::Folder;
 use self::metric_db::ThreadValues;
 use self::metrics::Metrics;
-use self::trace::SampledTrace;
+use self::trace::TraceFiles;
 use self::values::DatabaseValues;
 use super::common::paths::folder_of;
 use super::{Format, Request};
@@ -80,7 +80,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     let folder = Folder { path: folder_path, file_names, access: request.access, progress: request.progress };
     let mut threads = ThreadValues::open(&folder, &header.thread_columns, &tree, profile.last_id, &mut warnings)?;
     let table = header.trace.unwrap_or_default();
-    let trace = SampledTrace::open(&folder, &table, profile.trace_ids, &mut threads.threads, &mut warnings)?;
+    let trace = TraceFiles::open(&folder, &table, profile.trace_ids, &mut threads.threads, &mut warnings)?;
 
     let Metrics { metrics, sources, warnings: more, .. } = Metrics::new(&header.metrics, &columns, &threads);
     warnings.extend(more);

@@ -1,6 +1,6 @@
 //! Call-stack samples, from loose `.hpctrace` files or from `experiment.mt`.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
 use byteorder::{BigEndian, ByteOrder};
 use rustc_hash::FxHashMap;
@@ -11,22 +11,18 @@ use super::ranks::rank_table;
 use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::formats::common::hpctoolkit_samples::{SAMPLE_SIZE, Samples};
-use crate::model::{ContextId, RankId, RankTable, Step, Ticks, Trace, TraceRowId};
+use crate::formats::common::hpctoolkit_trace::{SampleStore, SampledTrace};
+use crate::model::{ContextId, RankId, Ticks, TraceRowId};
 
 pub const MAGIC: &[u8; 24] = b"HPCRUN-trace______01.01b";
 const MICROSECONDS: u64 = 1_000_000;
 /// A flag: each record ends in the id of a metric.
 const DATA_CENTRIC: u64 = 1;
 
-pub struct SampledTrace {
+pub struct TraceFiles {
     members: Members,
     layouts: Vec<Layout>,
-    rows: RankTable,
-    ranks: Vec<Option<RankId>>,
     contexts: FxHashMap<u32, Option<ContextId>>,
-    ticks_per_second: u64,
-    epoch: u64,
-    length: Ticks,
 }
 
 struct Layout {
@@ -36,7 +32,7 @@ struct Layout {
     ends: Option<(Ticks, Ticks)>,
 }
 
-impl SampledTrace {
+impl TraceFiles {
     /// `None` where the folder has no trace. `ranks` are the threads that have per-thread values, in order. A
     /// container loses their hosts, so they take those that loose traces have in their names.
     pub fn open(
@@ -45,7 +41,7 @@ impl SampledTrace {
         trace_ids: Vec<(u32, Option<ContextId>)>,
         ranks: &mut [(Thread, Option<u32>)],
         warnings: &mut Vec<String>,
-    ) -> Result<Option<Self>> {
+    ) -> Result<Option<SampledTrace<Self>>> {
         let (members, layouts) = Members::find(folder, &["experiment.mt"], "*.hpctrace", warnings, Layout::read)?;
         let ends = || layouts.iter().filter_map(|layout| layout.ends);
         let Some((first, last)) = ends().map(|ends| ends.0).min().zip(ends().map(|ends| ends.1).max()) else {
@@ -70,21 +66,33 @@ impl SampledTrace {
             ranks[index].1 = ranks[index].1.or(host);
             Some(RankId::new(index))
         };
-        Ok(Some(Self {
+        Ok(Some(SampledTrace {
             rows: rank_table(&threads),
             ranks: threads.iter().map(rank_of).collect(),
-            members,
-            layouts,
-            contexts: trace_ids.into_iter().collect(),
+            store: Self { members, layouts, contexts: trace_ids.into_iter().collect() },
             ticks_per_second: table.ticks_per_second.unwrap_or(MICROSECONDS),
             epoch: first as u64,
             length: last - first,
         }))
     }
+}
 
-    fn search<T>(&self, row: TraceRowId, search: impl FnOnce(Samples<'_, BigEndian>) -> Result<T>) -> Result<T> {
+impl SampleStore for TraceFiles {
+    type Order = BigEndian;
+
+    fn search<T>(
+        &self,
+        row: TraceRowId,
+        epoch: u64,
+        search: impl FnOnce(Samples<'_, BigEndian>) -> Result<T>,
+    ) -> Result<T> {
         let Layout { records, stride, .. } = &self.layouts[row.index()];
-        self.members.visit(row.index(), |file, _| search(Samples::new(file, records.clone(), *stride, self.epoch)))
+        self.members.visit(row.index(), |file, _| search(Samples::new(file, records.clone(), *stride, epoch)))
+    }
+
+    #[inline]
+    fn context_of(&self, id: u32) -> Option<ContextId> {
+        self.contexts.get(&id).copied().unwrap_or(Some(ContextId::ROOT))
     }
 }
 
@@ -103,41 +111,5 @@ impl Layout {
             return Err(file.error("its samples are not in order of time"));
         }
         Ok(Self { records, stride, ends })
-    }
-}
-
-impl Trace for SampledTrace {
-    fn rows(&self) -> &RankTable {
-        &self.rows
-    }
-
-    fn rank_of(&self, row: TraceRowId) -> Option<RankId> {
-        self.ranks[row.index()]
-    }
-
-    fn ticks_per_second(&self) -> u64 {
-        self.ticks_per_second
-    }
-
-    fn epoch(&self) -> u64 {
-        self.epoch
-    }
-
-    fn span(&self) -> Range<Ticks> {
-        0..self.length
-    }
-
-    fn is_sampled(&self) -> bool {
-        true
-    }
-
-    fn estimate_steps(&self, row: TraceRowId, range: Range<Ticks>) -> Result<u64> {
-        self.search(row, |samples| samples.count_in(range))
-    }
-
-    fn steps(&self, row: TraceRowId, from: Ticks, visit: &mut dyn FnMut(Step) -> ControlFlow<()>) -> Result<()> {
-        // The thread was busy in a sample whose id is unknown, but nothing says where.
-        let context_of = |id| self.contexts.get(&id).copied().unwrap_or(Some(ContextId::ROOT));
-        self.search(row, |samples| samples.steps(from, context_of, visit))
     }
 }
