@@ -61,6 +61,8 @@ pub fn master_threads(run: &Run, totals: &[f64]) -> Vec<RankId> {
     run.chosen_ranks().into_iter().filter(is_master).collect()
 }
 
+/// Stricter than `Counted`, which joins CPU threads and GPU streams for a GPU metric or where all ranks count.
+/// A finding blames the slowest rank, so it never compares a thread with a stream.
 pub struct PeerGroups {
     counted: Vec<RankId>,
     masters: Vec<RankId>,
