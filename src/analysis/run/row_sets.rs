@@ -1,5 +1,7 @@
 //! The contexts of many rows, laid end to end so that their values can be read in one batch.
 
+use std::sync::OnceLock;
+
 use crate::analysis::view::{View, ViewRow};
 use crate::model::{Combine, ContextId, Metric, Scope};
 
@@ -42,5 +44,24 @@ impl RowSets {
         }
         let starts = std::iter::once(&0).chain(&self.ends);
         starts.zip(&self.ends).map(|(&start, &end)| how.fold((start..end).map(value))).collect()
+    }
+}
+
+/// The sets of the same rows for any metric and scope. Each is made once, however many threads and inputs need it.
+pub struct SharedRowSets<'a> {
+    view: &'a dyn View,
+    pub rows: Vec<Option<ViewRow>>,
+    /// By scope, and by whether the metric is summed over contexts: nothing else of it matters.
+    made: [[OnceLock<RowSets>; 2]; 2],
+}
+
+impl<'a> SharedRowSets<'a> {
+    pub fn new(view: &'a dyn View, rows: &[ViewRow]) -> Self {
+        Self { view, rows: rows.iter().copied().map(Some).collect(), made: Default::default() }
+    }
+
+    pub fn of(&self, metric: &Metric, scope: Scope) -> &RowSets {
+        let made = &self.made[scope as usize][usize::from(metric.over_contexts == Combine::Sum)];
+        made.get_or_init(|| RowSets::of(self.view, &self.rows, metric, scope))
     }
 }

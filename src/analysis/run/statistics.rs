@@ -1,9 +1,8 @@
 //! The statistics of a run's rows over ranks, read in the order that is cheap for the file.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::row_sets::RowSets;
+use super::row_sets::SharedRowSets;
 use super::{Counted, Run};
 use crate::analysis::metrics::evaluate::{Place, evaluate};
 use crate::analysis::statistics::{Accumulator, Statistics};
@@ -28,10 +27,10 @@ impl Run {
             return Ok(rows.iter().map(|&row| self.stored_statistics(view, row, measure)).collect());
         }
         let counted = self.counted(measure.metric, progress)?;
-        let present: Vec<Option<ViewRow>> = rows.iter().copied().map(Some).collect();
-        let touched = RowSets::of(view, &present, self.experiment.metric(measure.metric), measure.scope).contexts.len();
-        if self.experiment.values.is_rank_major() && touched * SCATTER_COST > self.experiment.tree.count() {
-            let scan = |ranks| self.scan_ranks(view, &present, measure, ranks, progress);
+        let shared = SharedRowSets::new(view, rows);
+        let touched = || shared.of(self.experiment.metric(measure.metric), measure.scope).contexts.len();
+        if self.experiment.values.is_rank_major() && touched() * SCATTER_COST > self.experiment.tree.count() {
+            let scan = |ranks| self.scan_ranks(&shared, measure, ranks, progress);
             let mut found = scan(&counted.ranks)?;
             if !counted.streams.is_empty() {
                 let pairs = found.iter_mut().zip(scan(&counted.streams)?);
@@ -65,14 +64,13 @@ impl Run {
 
     fn scan_ranks(
         &self,
-        view: &dyn View,
-        rows: &[Option<ViewRow>],
+        shared: &SharedRowSets<'_>,
         measure: Measure,
         ranks: &[RankId],
         progress: &Progress,
     ) -> Result<Vec<Statistics>> {
         let (run, metric) = (&self.experiment, self.experiment.metric(measure.metric));
-        let sets = RowSets::of(view, rows, metric, measure.scope);
+        let (rows, sets) = (&shared.rows, shared.of(metric, measure.scope));
         let is_stored = matches!(metric.content, Content::Stored);
         if is_stored && sets.has_one_context_each() && 2 * rows.len() > run.tree.count() {
             // Taking each column whole is quicker than picking most of it.
@@ -85,7 +83,7 @@ impl Run {
             return Ok(sets.contexts.iter().map(|context| by_context[context.index()]).collect());
         }
         accumulate(ranks, rows.len(), progress, || {
-            let (mut column, mut sets_of) = (vec![0.0; run.tree.count()], FxHashMap::default());
+            let mut column = vec![0.0; run.tree.count()];
             move |rank, accumulator: &mut Accumulator| {
                 let values = evaluate(&run.metrics, measure, rows.len(), &mut |stored, place| {
                     let metric = run.metric(stored.metric);
@@ -96,7 +94,7 @@ impl Run {
                     if place == Place::WholeProgram {
                         return Ok(vec![column[0]; rows.len()]);
                     }
-                    let sets = sets_of.entry(stored).or_insert_with(|| RowSets::of(view, rows, metric, stored.scope));
+                    let sets = shared.of(metric, stored.scope);
                     Ok(sets.combine(metric.over_contexts, |_, context| column[context.index()]))
                 });
                 values.map(|values| accumulator.add(rank, &values))
