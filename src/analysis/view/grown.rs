@@ -94,11 +94,13 @@ impl<G: Arrangement> Grown<G> {
         Self { tree, arrangement, state: RwLock::new(Rows { rows, instance_count: 0 }) }
     }
 
+    /// Only the top rows take a pass over the whole tree, and `prepare` makes those in a way that can be cancelled.
+    /// Any other row takes one over its own instances.
     fn grow(&self, row: ViewRow) -> Result<Range<u32>> {
-        self.grow_unless_cancelled(row, &Progress::default())
+        self.grow_unless_cancelled(row, || Ok(()))
     }
 
-    fn grow_unless_cancelled(&self, row: ViewRow, progress: &Progress) -> Result<Range<u32>> {
+    fn grow_unless_cancelled(&self, row: ViewRow, check: impl Fn() -> Result<()>) -> Result<Range<u32>> {
         if let Some(children) = &self.state.read().rows[row.index()].children {
             return Ok(children.clone());
         }
@@ -108,10 +110,10 @@ impl<G: Arrangement> Grown<G> {
             return Ok(children.clone());
         }
         let groups = match opened.parent {
-            None => self.arrangement.top_groups(&self.tree, self.tree.ids().take_while(|_| progress.check().is_ok())),
+            None => self.arrangement.top_groups(&self.tree, self.tree.ids().take_while(|_| check().is_ok())),
             Some(_) => self.arrangement.groups_below(&self.tree, &opened.group),
         };
-        progress.check()?;
+        check()?;
         let instance_count = state.instance_count + groups.iter().map(|group| group.instances.len()).sum::<usize>();
         if instance_count > MOST_INSTANCES {
             return Err(Error::new(format!("the opened rows stand for more than {MOST_INSTANCES} calls"))
@@ -129,7 +131,7 @@ impl<G: Arrangement> Grown<G> {
 
 impl<G: Arrangement> View for Grown<G> {
     fn prepare(&self, progress: &Progress) -> Result<()> {
-        self.grow_unless_cancelled(ViewRow::ROOT, progress).map(drop)
+        self.grow_unless_cancelled(ViewRow::ROOT, || progress.check()).map(drop)
     }
 
     fn children(&self, row: ViewRow) -> Result<Vec<ViewRow>> {
