@@ -23,6 +23,17 @@ pub enum StandIn {
     Idle,
 }
 
+/// What the profiler has put into a function's name. Its reader decides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Naming {
+    /// The name is no function's, so any file that goes with it is the profiler's own.
+    pub is_placeholder: bool,
+    /// It may end in a colon and a line, which moves when the source is edited.
+    pub has_line: bool,
+    /// It may end in its load module, in square brackets.
+    pub has_module: bool,
+}
+
 /// One row of the flat view: a reader gives code that belongs in one row one `FunctionId`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Function {
@@ -34,6 +45,7 @@ pub struct Function {
     pub module: ModuleId,
     pub category: Category,
     pub stand_in: Option<StandIn>,
+    pub naming: Naming,
 }
 
 /// Entry 0 of each table stands for "none or unknown" and has an empty name.
@@ -41,12 +53,19 @@ pub struct Function {
 pub struct Symbols {
     functions: Vec<Function>,
     files: Vec<Box<str>>,
+    /// For each file.
+    is_source: Vec<bool>,
     modules: Vec<Box<str>>,
 }
 
 impl Default for Symbols {
     fn default() -> Self {
-        Self { functions: vec![Function::default()], files: vec!["".into()], modules: vec!["".into()] }
+        Self {
+            functions: vec![Function::default()],
+            files: vec!["".into()],
+            is_source: vec![false],
+            modules: vec!["".into()],
+        }
     }
 }
 
@@ -57,7 +76,13 @@ impl Symbols {
     }
 
     pub fn add_file(&mut self, path: impl Into<Box<str>>) -> FileId {
-        self.files.push(path.into());
+        self.add_file_entry(path, true)
+    }
+
+    /// One that is no source is what a profiler writes where it knows no file.
+    pub fn add_file_entry(&mut self, text: impl Into<Box<str>>, is_source: bool) -> FileId {
+        self.files.push(text.into());
+        self.is_source.push(is_source);
         FileId::new(self.files.len() - 1)
     }
 
@@ -72,6 +97,10 @@ impl Symbols {
 
     pub fn file(&self, id: FileId) -> &str {
         &self.files[id.index()]
+    }
+
+    pub fn is_source(&self, id: FileId) -> bool {
+        self.is_source[id.index()]
     }
 
     pub fn module(&self, id: ModuleId) -> &str {
@@ -90,16 +119,4 @@ impl Symbols {
 /// The last part of a path that was recorded on any system.
 pub fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
-/// Profilers write `<unknown file>`, `~unknown-file~` or `[libc.so]` where they know none.
-pub fn is_real_file(path: &str) -> bool {
-    !path.is_empty() && !path.starts_with(['<', '[', '~'])
-}
-
-/// Profilers put frames such as `<gpu kernel>` or `<omp idle>` where there is no function, and may give them a file
-/// of their own source.
-#[cfg(feature = "gui")]
-pub fn is_placeholder(function: &str) -> bool {
-    function.starts_with('<') && function.ends_with('>')
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::lines::{Landmarks, Mark, Tags, align, by_line};
-use super::spelling::{Bare, canonical, split_line};
+use super::spelling::{Bare, canonical, holds_line, split_line};
 use crate::model::{FileId, Function, FunctionId, StandIn, Tree, base_name, index_type};
 
 index_type! {
@@ -41,7 +41,10 @@ pub fn pair(trees: [&Tree; 2]) -> Functions {
             groups[position].1[side].push(*function);
         }
     }
-    let (with_line, mut plain): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| split_line(group.0).is_some());
+    let has_line = |(name, members): &(&str, Namesakes)| {
+        trees.iter().zip(members).any(|(tree, ids)| ids.iter().any(|&id| holds_line(name, tree.symbols().function(id))))
+    };
+    let (with_line, mut plain): (Vec<_>, Vec<_>) = groups.into_iter().partition(has_line);
     join_spellings(&mut plain);
 
     let mut classes: Vec<Namesakes> = plain.into_iter().flat_map(|group| split_by_file(trees, group.1)).collect();
@@ -70,10 +73,9 @@ fn used_names(tree: &Tree) -> Vec<(FunctionId, Cow<'_, str>)> {
     tree.ids().for_each(|context| is_used[tree.site(context).function.index()] = true);
     let used = symbols.functions().iter().enumerate().skip(1).filter(|&(index, _)| is_used[index]);
     used.map(|(index, function)| {
-        let module = symbols.module(function.module);
         let name = match function.stand_in {
             Some(StandIn::Program) => PROGRAM.into(),
-            other => canonical(&function.name, module, other == Some(StandIn::Anonymous)),
+            _ => canonical(function, symbols.module(function.module)),
         };
         (FunctionId::new(index), name)
     })

@@ -1,9 +1,10 @@
-//! The parts of a function's name that two builds, or two profilers, agree on.
+//! The parts of a function's name that two builds, or two profilers, agree on. The spellings here are those of
+//! compilers and linkers; what a profiler adds, its reader tells in `Naming`.
 
 use std::borrow::Cow;
 
 use crate::analysis::names::demangle;
-use crate::model::base_name;
+use crate::model::{Function, StandIn, base_name};
 
 /// What compilers append to the copies that they make of a function.
 const CLONE_MARKS: &[&str] = &[
@@ -20,11 +21,13 @@ const CLONE_MARKS: &[&str] = &[
     "argprom",
 ];
 
-/// Demangled, and without what a rebuild changes. Where `module` is known, ` [libfoo.so]` may follow the name.
-pub fn canonical<'a>(name: &'a str, module: &str, is_anonymous: bool) -> Cow<'a, str> {
-    let drops_module = !module.is_empty() && !is_anonymous;
-    let mut name = name;
-    while let Some(shorter) = without_clone_mark(name).or_else(|| without_tail(name, drops_module)) {
+/// How Clang begins the name of a kernel that it makes of an OpenMP target region.
+const OFFLOADED: &str = "__omp_offloading_";
+
+/// Demangled, and without what a rebuild changes. `module` is the path of its load module.
+pub fn canonical<'a>(function: &'a Function, module: &str) -> Cow<'a, str> {
+    let (mut name, is_anonymous) = (&*function.name, function.stand_in == Some(StandIn::Anonymous));
+    while let Some(shorter) = without_clone_mark(name).or_else(|| without_tail(name, function.naming.has_module)) {
         name = shorter;
     }
     if let Some(library) = library(module).filter(|_| is_anonymous && !name.contains("0x")) {
@@ -58,15 +61,17 @@ fn without_tail(name: &str, drops_module: bool) -> Option<&str> {
     (is_module || tail.starts_with("clone .") && without_clone_mark(tail).is_some()).then_some(stem)
 }
 
-/// Splits a name that holds its own line, such as `!$omp do @cg.f90:88`, into the rest and that line.
+/// Whether the canonical name holds its own line.
+pub fn holds_line(canonical: &str, function: &Function) -> bool {
+    (function.naming.has_line || canonical.starts_with(OFFLOADED)) && split_line(canonical).is_some()
+}
+
+/// Splits a name that holds its own line into the rest and that line.
 pub fn split_line(name: &str) -> Option<(&str, u32)> {
-    let (stem, line) = if let Some(kernel) = name.strip_prefix("__omp_offloading_") {
+    let (stem, line) = match name.strip_prefix(OFFLOADED) {
         // Two numbers that identify the source file on its disk come first.
-        kernel.splitn(3, '_').nth(2)?.rsplit_once("_l")?
-    } else if name.contains(" @") || name.starts_with("inlined from ") {
-        name.rsplit_once(':')?
-    } else {
-        return None;
+        Some(kernel) => kernel.splitn(3, '_').nth(2)?.rsplit_once("_l")?,
+        None => name.rsplit_once(':')?,
     };
     Some((stem, line.trim_start().parse().ok()?))
 }
@@ -118,6 +123,13 @@ fn last_outside_brackets(text: &str, wanted: u8) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Naming;
+
+    fn canonical(stored: &str, module: &str) -> String {
+        let stand_in = stored.starts_with(['<', '~']).then_some(StandIn::Anonymous);
+        let naming = Naming { has_module: !module.is_empty() && stand_in.is_none(), ..Naming::default() };
+        super::canonical(&Function { name: stored.into(), stand_in, naming, ..Function::default() }, module).into()
+    }
 
     #[test]
     fn what_a_rebuild_changes_is_dropped() {
@@ -133,10 +145,10 @@ mod tests {
             ("operator new []", "operator new []"),
             ("<unknown procedure> 0x4c [libc.so]", "<unknown procedure> 0x4c [libc.so]"),
         ] {
-            assert_eq!(canonical(stored, "/bin/app", stored.starts_with('<')), expected);
+            assert_eq!(canonical(stored, "/bin/app"), expected);
         }
-        assert_eq!(canonical("phase [2]", "", false), "phase [2]");
-        assert_eq!(canonical("~unknown-proc~", "/lib/libc-2.28.so", true), "~unknown-proc~ [libc]");
+        assert_eq!(canonical("phase [2]", ""), "phase [2]");
+        assert_eq!(canonical("~unknown-proc~", "/lib/libc-2.28.so"), "~unknown-proc~ [libc]");
     }
 
     #[test]
@@ -153,6 +165,10 @@ mod tests {
         assert_eq!(split_line("!$omp do @cg.f90:88"), Some(("!$omp do @cg.f90", 88)));
         assert_eq!(split_line("inlined from vector.h: 12"), Some(("inlined from vector.h", 12)));
         assert_eq!(split_line("__omp_offloading_2b_a1f3_cg_solve_l40"), Some(("cg_solve", 40)));
-        assert_eq!(split_line("step:3"), None);
+        let holds = |name, has_line| {
+            holds_line(name, &Function { naming: Naming { has_line, ..Naming::default() }, ..Function::default() })
+        };
+        assert!(holds("!$omp do @cg.f90:88", true) && holds("__omp_offloading_2b_a1f3_cg_solve_l40", false));
+        assert!(!holds("step:3", false) && !holds("!$omp do @cg.f90", true));
     }
 }

@@ -8,7 +8,7 @@ use crate::analysis::table::{Cell, Quantity};
 use crate::app::theme::Palette;
 use crate::app::widgets::{section_title, subdued};
 use crate::figure::number::Style::Typeset;
-use crate::model::{Kind, is_real_file};
+use crate::model::Kind;
 use crate::query::rows::label::Label;
 
 /// Some template instances have names of many thousand letters. "Copy full name" gives them whole.
@@ -27,7 +27,7 @@ pub fn name(ui: &mut Ui, label: &Label) {
     let call = if matches!(label.kind, Kind::Inlined | Kind::Macro) { "Inlined at" } else { "Call at" };
     let facts = [
         (label.detail.is_some(), label.detail.clone().unwrap_or_default()),
-        (is_real_file(&label.file), place(&label.file, label.line)),
+        (label.has_source, place(&label.file, label.line)),
         (label.call_line > 0, format!("{call} {}", place(&label.call_file, label.call_line))),
         (!label.module.is_empty(), format!("In {}", label.module)),
     ];

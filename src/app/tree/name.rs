@@ -7,7 +7,7 @@ use crate::app::theme::{self, GAP, INDENT, Palette, TIGHT};
 use crate::app::widgets::{Icon, one_line, paint_badge, paint_text};
 use crate::figure::color;
 use crate::figure::font::Font;
-use crate::model::{Kind, base_name, is_placeholder, is_real_file};
+use crate::model::{Kind, base_name};
 use crate::query::rows::label::Label;
 use crate::query::window::page::PageRow;
 
@@ -129,8 +129,8 @@ impl NameCell<'_> {
         }
         if label.call_line == 0 {
             // Without a file, it is the load module that tells functions of one name apart.
-            let home = base_name(if is_real_file(&label.file) { &label.file } else { &label.module });
-            let says_nothing = label.short_name.contains(home) || is_placeholder(&label.stored_name);
+            let home = base_name(if label.has_source { &label.file } else { &label.module });
+            let says_nothing = label.short_name.contains(home) || label.is_placeholder;
             if label.kind.is_procedure() && matches!(label.role, Role::Code | Role::Caller) && !says_nothing {
                 paint_small(ui, rest, home, palette.subdued);
             }

@@ -1,9 +1,11 @@
 //! What several readers share.
 
 pub mod hpctoolkit;
+pub mod hpctoolkit_functions;
 pub mod hpctoolkit_samples;
 pub mod hpctoolkit_trace;
 pub mod limits;
 pub mod nodes;
 pub mod paths;
 pub mod score_p;
+pub mod source_files;

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{FileId, ModuleId, StandIn, Symbols, is_real_file};
+use super::source_files::{add_file, is_real_file};
+use crate::model::{FileId, ModuleId, Naming, StandIn, Symbols};
 
 /// Gives each source file and each library one id.
 #[derive(Default)]
@@ -24,12 +25,17 @@ impl<'a> Places<'a> {
         if path.is_empty() || names_library(path, line) {
             return FileId::default();
         }
-        *self.files.entry(path).or_insert_with(|| symbols.add_file(path))
+        *self.files.entry(path).or_insert_with(|| add_file(symbols, path))
     }
 }
 
 pub fn stand_in(name: &str) -> Option<StandIn> {
     if name == "COMPUTE IDLE" { Some(StandIn::Idle) } else { name.contains("@0x").then_some(StandIn::Anonymous) }
+}
+
+/// An OpenMP construct is named after its place: `!$omp do @cg.f90:88`.
+pub fn naming(name: &str) -> Naming {
+    Naming { has_line: name.contains(" @"), ..Naming::default() }
 }
 
 /// Such as `MPI`, `OMP` or `HIP`. A C++ header can have a bare name too, but in lower case and with a line.
@@ -40,6 +46,11 @@ fn names_library(path: &str, line: u32) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_name_of_a_construct_holds_a_line() {
+        assert!(naming("!$omp do @cg.f90:88").has_line && !naming("step:3").has_line);
+    }
 
     #[test]
     fn a_library_is_a_module_and_no_source_file() {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::anchor::{Anchor, Region};
 use super::archive::COPY_AGAIN;
 use crate::error::{Error, Result};
-use crate::formats::common::score_p::{Places, stand_in};
+use crate::formats::common::score_p::{Places, naming, stand_in};
 use crate::model::{
     Category, ContextId, Function, FunctionId, Kind, Scope, Site, StandIn, StoredId, Symbols, Tree, TreeBuilder,
 };
@@ -52,6 +52,7 @@ impl<'a> Names<'a> {
                 module,
                 category: category(region),
                 stand_in: if is_root && is_program(region) { Some(StandIn::Program) } else { stand_in(&region.name) },
+                naming: naming(&region.name),
             })
         });
         Site { kind: Kind::Function, function, file, line: region.line, ..Site::default() }

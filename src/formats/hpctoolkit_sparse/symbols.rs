@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::file::{Record, Table};
 use super::meta::Meta;
 use crate::error::Result;
-use crate::formats::common::hpctoolkit::{category, stand_in};
+use crate::formats::common::hpctoolkit_functions::{category, function};
+use crate::formats::common::source_files::add_file;
 use crate::model::{FileId, Function, FunctionId, ModuleId, Symbols, base_name};
 
 const MODULES: u64 = 5;
@@ -52,7 +53,7 @@ impl<'a> SymbolReader<'a> {
             reader.symbols.add_module(meta.text(module.u64(8))?);
         }
         for file in meta.records(reader.files, 16, "the table of source files")? {
-            reader.symbols.add_file(meta.text(file.u64(8))?);
+            add_file(&mut reader.symbols, &meta.text(file.u64(8))?);
         }
         reader.read_functions()?;
         Ok(reader)
@@ -88,14 +89,8 @@ impl<'a> SymbolReader<'a> {
         if name.is_empty() {
             name = format!("<unknown procedure> {:#x} [{}]", record.u64(16), self.module_name(module)).into();
         }
-        Ok(Function {
-            category: category(&name, self.symbols.module(module)),
-            stand_in: stand_in(&name),
-            name: name.into(),
-            file: self.file(record.u64(24))?,
-            line: record.u32(32),
-            module,
-        })
+        let (file, line, path) = (self.file(record.u64(24))?, record.u32(32), self.symbols.module(module));
+        Ok(Function { file, line, module, category: category(&name, path), ..function(name.into(), path) })
     }
 
     #[inline]
@@ -123,14 +118,9 @@ impl<'a> SymbolReader<'a> {
         }
         self.meta.repeat_name(base_name(self.symbols.module(module)).len())?;
         let name = format!("{}@{offset:#x}", self.module_name(module));
-        let category = category("", self.symbols.module(module));
-        let id = self.symbols.add_function(Function {
-            stand_in: stand_in(&name),
-            name: name.into(),
-            module,
-            category,
-            ..Function::default()
-        });
+        let path = self.symbols.module(module);
+        let id =
+            self.symbols.add_function(Function { module, category: category("", path), ..function(name.into(), path) });
         self.instructions.insert((module, offset), id);
         Ok(id)
     }
@@ -140,8 +130,7 @@ impl<'a> SymbolReader<'a> {
         if let Some(&id) = self.placeholders.get(name) {
             return id;
         }
-        let id =
-            self.symbols.add_function(Function { name: name.into(), stand_in: stand_in(name), ..Function::default() });
+        let id = self.symbols.add_function(function(name.into(), ""));
         self.placeholders.insert(name.to_owned(), id);
         id
     }

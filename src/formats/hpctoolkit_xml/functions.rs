@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::chunk::{ABSENT, Element, Node};
 use super::header::{Names, Procedure};
-use crate::formats::common::hpctoolkit;
+use crate::formats::common::hpctoolkit_functions::{category, function};
 use crate::formats::common::limits::Allowance;
+use crate::formats::common::source_files::add_file;
 use crate::model::{FileId, Function, FunctionId, ModuleId, Symbols, base_name};
 
 /// What a `PF` or `Pr` element stands for.
@@ -37,7 +38,7 @@ impl<'a> Functions<'a> {
         let mut symbols = Symbols::default();
         Self {
             procedures: &names.procedures,
-            files: intern(&names.files, |path| symbols.add_file(path)),
+            files: intern(&names.files, |path| add_file(&mut symbols, path)),
             modules: intern(&names.modules, |path| symbols.add_module(path)),
             by_attributes: FxHashMap::default(),
             by_content: FxHashMap::default(),
@@ -77,9 +78,9 @@ impl<'a> Functions<'a> {
             "" => "<unknown procedure>".into(),
             name => name.into(),
         };
-        let category = hpctoolkit::category(stored_name, self.symbols.module(module));
+        let path = self.symbols.module(module);
         let function =
-            Function { stand_in: hpctoolkit::stand_in(&name), name, file, line: node.line, module, category };
+            Function { file, line: node.line, module, category: category(stored_name, path), ..function(name, path) };
         let symbols = &mut self.symbols;
         Callee {
             function: *self

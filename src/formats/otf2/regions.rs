@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::definitions::{Definitions, PARADIGM_MPI, PARADIGM_OPENMP, Region};
 use super::local::IdMap;
-use crate::formats::common::score_p::{Places, stand_in};
+use crate::formats::common::score_p::{Places, naming, stand_in};
 use crate::model::{Category, Function, FunctionId, Symbols};
 
 /// What a call means for communication, where its records do not tell.
@@ -51,6 +51,7 @@ impl Regions {
                     module,
                     category,
                     stand_in: stand_in(name),
+                    naming: naming(name),
                 })
             });
             functions.insert(id, function.0);

@@ -11,6 +11,8 @@ pub struct Label {
     pub kind: Kind,
     pub role: Role,
     pub category: Category,
+    /// The profiler made the frame up where there is no function.
+    pub is_placeholder: bool,
     /// As the file stores it: what a literal filter takes.
     pub stored_name: String,
     /// Demangled.
@@ -21,6 +23,8 @@ pub struct Label {
     pub detail: Option<String>,
     /// Paths are empty and lines are 0 where unknown.
     pub file: String,
+    /// `file` is a path, and no remark that it is unknown.
+    pub has_source: bool,
     pub line: u32,
     pub call_file: String,
     pub call_line: u32,
@@ -48,11 +52,13 @@ impl Label {
             kind: site.kind,
             role: row_site.role,
             category: function.category,
+            is_placeholder: function.naming.is_placeholder,
             short_name: if row == RowId::ROOT { "Whole program".into() } else { shorten(&full_name).into_owned() },
             stored_name,
             full_name,
             detail: table.detail(row).map(str::to_owned).or(host),
             file: symbols.file(site.file).to_owned(),
+            has_source: symbols.is_source(site.file),
             line: site.line,
             call_file: symbols.file(site.call_file).to_owned(),
             call_line: site.call_line,

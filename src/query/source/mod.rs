@@ -14,7 +14,7 @@ use crate::analysis::source::line_costs::{LineCost, line_costs};
 use crate::analysis::table::{RowId, RowKey};
 use crate::analysis::view::{Role, RowSite, ViewKind};
 use crate::error::Result;
-use crate::model::{Experiment, FileId, Scope, is_placeholder, is_real_file, unit};
+use crate::model::{Experiment, FileId, Scope, unit};
 use crate::progress::Progress;
 
 /// Where a row is in the source, for each run.
@@ -45,14 +45,14 @@ pub struct Places {
 impl Places {
     fn of(run: &Experiment, RowSite { role, site }: RowSite, is_above: bool) -> Self {
         let place = |file: FileId, line| {
-            let file = run.tree.symbols().file(file);
-            is_real_file(file).then(|| SourcePlace { file: file.to_owned(), line })
+            let symbols = run.tree.symbols();
+            symbols.is_source(file).then(|| SourcePlace { file: symbols.file(file).to_owned(), line })
         };
         Self {
             has_row: true,
             folder: run.origin.folder.clone(),
             code: place(site.file, site.line)
-                .filter(|_| !is_placeholder(&run.tree.symbols().function(site.function).name)),
+                .filter(|_| !run.tree.symbols().function(site.function).naming.is_placeholder),
             call: place(site.call_file, site.call_line).filter(|call| call.line > 0),
             is_call: matches!(role, Role::Call | Role::Caller),
             hot_line: None,
