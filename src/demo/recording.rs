@@ -37,6 +37,12 @@ pub struct Sample {
 }
 
 impl Recording {
+    /// The times of the first and the last sample of all threads; zeros without a trace.
+    pub fn time_span(&self) -> [u64; 2] {
+        let ends = || self.samples.iter().flat_map(|samples| samples.first().into_iter().chain(samples.last()));
+        [ends().map(|sample| sample.time).min(), ends().map(|sample| sample.time).max()].map(Option::unwrap_or_default)
+    }
+
     /// The inclusive and the exclusive value of each context, summed over `threads`.
     pub fn values(&self, metric: usize, threads: impl IntoIterator<Item = usize>) -> [Vec<f64>; 2] {
         let mut inclusive = vec![0.0; self.tree.count()];

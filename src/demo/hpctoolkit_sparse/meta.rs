@@ -84,7 +84,7 @@ fn write_contexts(out: &mut Output, tree: &Tree, stored: &StoredTree, tables: &T
     let start = out.begin_section(2)?;
     let mut ids: Vec<u32> = (1..stored.parents.len() as u32).collect();
     ids.sort_by_cached_key(|&id| {
-        Reverse((stored.turn(tree, stored.parents[id as usize]), stored.parents[id as usize]))
+        Reverse((stored.depth_order(tree, stored.parents[id as usize]), stored.parents[id as usize]))
     });
     let mut children = vec![[0; 2]; stored.parents.len()];
     for siblings in ids.chunk_by(|&a, &b| stored.parents[a as usize] == stored.parents[b as usize]) {

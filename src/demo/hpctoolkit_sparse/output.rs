@@ -38,6 +38,11 @@ impl Output {
         Ok(start)
     }
 
+    /// Returns where the next word will begin.
+    pub fn align(&mut self) -> io::Result<u64> {
+        self.words([])
+    }
+
     pub fn text(&mut self, text: &str) -> io::Result<u64> {
         self.bytes(&[text.as_bytes(), &[0]].concat())
     }
@@ -61,7 +66,7 @@ impl Output {
 
     /// A section of a table's place, `more` words, and the table. Returns where the table begins.
     pub fn table<const N: usize>(&mut self, section: usize, more: &[u64], records: &[[u64; N]]) -> io::Result<u64> {
-        let start = self.words([])?;
+        let start = self.align()?;
         let table = start + 16 + 8 * more.len() as u64;
         self.words([table, records.len() as u64 | (8 * N as u64) << 32])?;
         self.words(more.iter().chain(records.as_flattened()).copied())?;

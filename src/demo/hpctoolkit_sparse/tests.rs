@@ -10,7 +10,9 @@ use crate::bytes::Access;
 use crate::demo::recording::{Sample, Thread};
 use crate::formats::{self, Request};
 use crate::model::formula::Operand;
-use crate::model::{Content, Experiment, Measure, MetricId, RankId, RankKind, Scope, StoredId, TraceRowId, fixture};
+use crate::model::{
+    Content, ContextId, Experiment, Measure, MetricId, RankId, RankKind, Scope, StoredId, TraceRowId, fixture,
+};
 use crate::progress::Progress;
 
 /// Line 11 has cost of its own beside a call, while lines 12 and 23 only call.

@@ -39,7 +39,7 @@ impl Propagation<'_> {
                 id = self.stored.parents[id] as usize;
             }
         }
-        reached.sort_by_cached_key(|&id| std::cmp::Reverse(self.stored.turn(self.tree, id as u32)));
+        reached.sort_by_cached_key(|&id| std::cmp::Reverse(self.stored.depth_order(self.tree, id as u32)));
         for id in reached {
             let (kind, parent) = (self.stored.site(self.tree, id as u32).kind, self.stored.parents[id] as usize);
             let [function, lexical, execution] = std::mem::take(&mut self.sums[id]);
@@ -128,12 +128,12 @@ fn write_block<const OUTER: usize, const INNER: usize>(
     outer: fn(&Value) -> [u8; OUTER],
     inner: fn(&Value) -> [u8; INNER],
 ) -> io::Result<[u64; 4]> {
-    let start = out.words([])?;
+    let start = out.align()?;
     for value in values {
         out.bytes(&inner(value))?;
         out.bytes(&value.value.to_le_bytes())?;
     }
-    let (index, mut runs, mut first) = (out.words([])?, 0, 0u64);
+    let (index, mut runs, mut first) = (out.align()?, 0, 0u64);
     for run in values.chunk_by(|a, b| outer(a) == outer(b)) {
         out.bytes(&outer(&run[0]))?;
         out.bytes(&first.to_le_bytes())?;

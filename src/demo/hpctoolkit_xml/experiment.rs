@@ -24,9 +24,8 @@ pub fn write(run: &Recording, nodes: &[Node], has_trace: bool, out: &mut Sink<'_
     writeln!(out, "</Info>\n</Header>\n<SecCallPathProfile i=\"0\" n=\"{title}\">\n<SecHeader>")?;
     write_metrics(run, out)?;
     if has_trace {
-        let times = || run.samples.iter().flat_map(|samples| samples.first().into_iter().chain(samples.last()));
-        let [first, last] = [times().map(|sample| sample.time).min(), times().map(|sample| sample.time).max()];
-        let range = format!(r#"db-min-time="{}" db-max-time="{}""#, first.unwrap_or(0), last.unwrap_or(0));
+        let [first, last] = run.time_span();
+        let range = format!(r#"db-min-time="{first}" db-max-time="{last}""#);
         let trace = format!(r#"<TraceDB i="0" u="1000000000" db-glob="*.hpctrace" {range} db-header-sz="32"/>"#);
         writeln!(out, "<TraceDBTable>\n{trace}\n</TraceDBTable>")?;
     }

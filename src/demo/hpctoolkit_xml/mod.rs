@@ -3,24 +3,17 @@
 mod experiment;
 #[cfg(test)]
 mod tests;
+mod thread_files;
 
 use std::path::Path;
 
-use super::recording::{Recording, Thread};
+use super::recording::Recording;
 use crate::error::{Error, Result};
-use crate::formats::hpctoolkit_xml::{END_MARKER, METRIC_DB_MAGIC, MULTI_PROCESS, MULTI_THREADING, TRACE_MAGIC};
+use crate::formats::hpctoolkit_xml::{METRIC_DB_MAGIC, TRACE_MAGIC};
 use crate::model::{ContextId, Kind, Tree};
 use crate::query::export::sink::{Sink, write_file};
-
-/// How the per-thread files of one kind are kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PerThread {
-    /// In a FileDB2 container, as hpcviewer leaves them.
-    Merged,
-    /// As hpcprof writes them.
-    Loose,
-    Absent,
-}
+pub use thread_files::PerThread;
+use thread_files::ThreadFiles;
 
 /// An element of the tree. The first is the root, whose id is 1.
 #[derive(Clone, Copy)]
@@ -38,11 +31,11 @@ pub fn write(run: &Recording, folder: &Path, values: PerThread, traces: PerThrea
 
     // `<no activity>` and its line come last, and have no values.
     let node_count = nodes.len() + if has_trace { 2 } else { 0 };
-    let matrices = Files { run, folder, container: "experiment-1.mdb", prefix: "1.", suffix: "metric-db" };
+    let matrices = ThreadFiles { run, folder, container: "experiment-1.mdb", prefix: "1.", suffix: "metric-db" };
     let size = 32 + 16 * node_count * run.metrics.len();
     matrices.write(values, |_| size, |thread, out| write_matrix(run, &nodes, node_count, thread, out))?;
     if has_trace {
-        let files = Files { run, folder, container: "experiment.mt", prefix: "", suffix: "hpctrace" };
+        let files = ThreadFiles { run, folder, container: "experiment.mt", prefix: "", suffix: "hpctrace" };
         files.write(
             traces,
             |thread| 32 + 12 * run.samples[thread].len(),
@@ -95,53 +88,6 @@ fn write_trace(run: &Recording, thread: usize, out: &mut Sink<'_>) -> Result<()>
     for sample in &run.samples[thread] {
         out.put(sample.time.to_be_bytes())?;
         out.put(trace_id(sample.context).to_be_bytes())?;
-    }
-    Ok(())
-}
-
-struct Files<'a> {
-    run: &'a Recording,
-    folder: &'a Path,
-    container: &'a str,
-    prefix: &'a str,
-    suffix: &'a str,
-}
-
-impl Files<'_> {
-    fn write(
-        &self,
-        how: PerThread,
-        size: impl Fn(usize) -> usize,
-        content: impl Fn(usize, &mut Sink<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let Self { run: Recording { threads, .. }, folder, container, prefix, suffix } = self;
-        match how {
-            PerThread::Absent => Ok(()),
-            PerThread::Loose => threads.iter().enumerate().try_for_each(|(index, Thread { host, process, thread })| {
-                let name = format!("{prefix}app-{process:06}-{thread:03}-{host:08x}-{}-0.{suffix}", 10_000 + process);
-                write_file(&folder.join(name), |out| content(index, out))
-            }),
-            PerThread::Merged => write_file(&folder.join(container), |out| {
-                write_rank_table(threads, size, out)?;
-                (0..threads.len()).try_for_each(|thread| content(thread, out))?;
-                out.put(END_MARKER.to_be_bytes())
-            }),
-        }
-    }
-}
-
-fn write_rank_table(threads: &[Thread], size: impl Fn(usize) -> usize, out: &mut Sink<'_>) -> Result<()> {
-    let flags = threads.iter().fold(0, |flags, thread| {
-        flags | (MULTI_PROCESS * u32::from(thread.process != 0)) | (MULTI_THREADING * u32::from(thread.thread != 0))
-    });
-    out.put(flags.to_be_bytes())?;
-    out.put((threads.len() as u32).to_be_bytes())?;
-    let mut offset = 8 + 16 * threads.len() as u64;
-    for (index, thread) in threads.iter().enumerate() {
-        out.put(thread.process.to_be_bytes())?;
-        out.put(thread.thread.to_be_bytes())?;
-        out.put(offset.to_be_bytes())?;
-        offset += size(index) as u64;
     }
     Ok(())
 }
