@@ -53,10 +53,7 @@ impl Document {
     pub fn flat(&self) -> String {
         let mut text =
             self.config.iter().fold("RESULT".to_owned(), |text, (key, value)| format!("{text} {key}={value}"));
-        let mut path = vec!["root"];
-        for node in &self.nodes {
-            path.truncate(node.depth + 1);
-            path.push(&node.name);
+        for (node, path) in self.paths() {
             text.extend(node.modes.iter().map(|mode| format!(" {}:{mode}={}", path.join("."), self.list(node, mode))));
         }
         text
@@ -65,10 +62,7 @@ impl Document {
     /// As `NLohmannJsonPrinter` does, inside the wrapper that holds the configuration.
     pub fn nlohmann(&self) -> String {
         let mut timer = json!({"root": null});
-        let mut path = vec!["root"];
-        for node in &self.nodes {
-            path.truncate(node.depth + 1);
-            path.push(&node.name);
+        for (node, path) in self.paths() {
             let own = path.iter().fold(&mut timer, |above, name| &mut above[*name]);
             for mode in &node.modes {
                 own[*mode] = serde_json::from_str(&self.list(node, mode)).unwrap_or(json!([null]));
@@ -76,6 +70,15 @@ impl Document {
         }
         let config: Map<String, Value> = self.config.iter().map(|(key, value)| (key.clone(), json!(value))).collect();
         json!({"config": config, "timer": [timer]}).to_string()
+    }
+
+    /// Each node, with the names from the root down to its own.
+    fn paths(&self) -> impl Iterator<Item = (&Node, Vec<&str>)> {
+        self.nodes.iter().scan(vec!["root"], |path, node| {
+            path.truncate(node.depth + 1);
+            path.push(&node.name);
+            Some((node, path.clone()))
+        })
     }
 
     fn list(&self, node: &Node, mode: &str) -> String {
