@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::encoding::Field::{Byte, Fixed, Number, Text};
-use super::encoding::{CHUNK_SIZE, ChunkedFile, NONE, encode, mark, number};
-use super::{EPOCH, Field, Layout, SKEW, Writer};
+use super::encoding::{CHUNK_SIZE, ChunkedFile, Field, NONE, encode, mark, number};
+use super::{EPOCH, EVENT_FOLDER, Layout, SKEW, Writer};
 use crate::error::Result;
 use crate::query::export::sink::write_file;
 
@@ -13,13 +13,30 @@ const COMPILER: u8 = 2;
 const OPENMP: u8 = 3;
 const MPI: u8 = 4;
 
+// The records of a thread's definitions.
+const MAPPING_TABLE: u8 = 5;
+const CLOCK_OFFSET: u8 = 6;
+
+// Those of the global ones.
+const CLOCK: u8 = 5;
+const STRING: u8 = 10;
+const SYSTEM_NODE: u8 = 12;
+const LOCATION_GROUP: u8 = 13;
+const LOCATION: u8 = 14;
+const REGION: u8 = 15;
+const GROUP: u8 = 18;
+const METRIC_MEMBER: u8 = 19;
+const METRIC_CLASS: u8 = 20;
+const COMMUNICATOR: u8 = 22;
+const WINDOW: u8 = 24;
+
 /// The communicator of a process's threads.
-pub fn team(process: usize) -> usize {
+pub fn team_of(process: usize) -> usize {
     1 + process
 }
 
 /// The group that holds one process. That of its threads follows it.
-pub fn only(process: usize) -> usize {
+pub fn group_of(process: usize) -> usize {
     3 + 2 * process
 }
 
@@ -36,7 +53,7 @@ pub fn write(writer: &Writer) -> Result<()> {
     (0..threads.len()).try_for_each(|row| write_local(writer, row, &names, length))?;
 
     let mut global = Global { file: ChunkedFile::new(folder.join("traces.def"), layout.big_endian), strings: 0 };
-    global.file.definition(5, &[Number(1_000_000_000), Number(EPOCH), Number(length), NONE]);
+    global.file.definition(CLOCK, &[Number(1_000_000_000), Number(EPOCH), Number(length), NONE]);
     global.system(writer);
     names.iter().enumerate().for_each(|(id, name)| global.region(id, name));
     global.communicators(layout);
@@ -63,17 +80,18 @@ pub fn write(writer: &Writer) -> Result<()> {
 
 fn write_local(writer: &Writer, row: usize, names: &[&str], length: u64) -> Result<()> {
     let Writer { folder, layout, threads, .. } = writer;
-    let mut file = ChunkedFile::new(folder.join(format!("traces/{}.def", layout.location(row))), layout.big_endian);
+    let mut file =
+        ChunkedFile::new(folder.join(format!("{EVENT_FOLDER}/{}.def", layout.location(row))), layout.big_endian);
     let mut global_ids = vec![NONE; threads[row].regions.len()];
     for (name, &local) in &threads[row].regions {
         global_ids[local] = number(names.partition_point(|other| *other < &**name));
     }
     if !global_ids.is_empty() {
-        file.definition(5, &[&[Byte(3), number(global_ids.len()), Byte(0)], &global_ids[..]].concat());
+        file.definition(MAPPING_TABLE, &[&[Byte(3), number(global_ids.len()), Byte(0)], &global_ids[..]].concat());
     }
     let skew = SKEW * (row / layout.threads) as u64;
     for time in [0, length] {
-        file.definition(6, &[Fixed(EPOCH + skew + time), Number(skew.wrapping_neg()), Fixed(0)]);
+        file.definition(CLOCK_OFFSET, &[Fixed(EPOCH + skew + time), Number(skew.wrapping_neg()), Fixed(0)]);
     }
     file.finish()
 }
@@ -81,21 +99,24 @@ fn write_local(writer: &Writer, row: usize, names: &[&str], length: u64) -> Resu
 impl Global {
     fn text(&mut self, text: &str) -> Field<'static> {
         let id = number(self.strings);
-        self.file.definition(10, &[id, Text(text)]);
+        self.file.definition(STRING, &[id, Text(text)]);
         self.strings += 1;
         id
     }
 
     fn system(&mut self, Writer { layout, threads, .. }: &Writer) {
         let (machine, class) = (self.text("machine"), self.text("node"));
-        self.file.definition(12, &[Number(0), machine, machine, NONE]);
+        self.file.definition(SYSTEM_NODE, &[Number(0), machine, machine, NONE]);
         for node in 0..layout.processes.div_ceil(PROCESSES_PER_NODE) {
             let name = self.text(&format!("node{node:02}"));
-            self.file.definition(12, &[number(1 + node), name, class, Number(0)]);
+            self.file.definition(SYSTEM_NODE, &[number(1 + node), name, class, Number(0)]);
         }
         for process in 0..layout.processes {
             let name = self.text(&format!("MPI Rank {process}"));
-            self.file.definition(13, &[number(process), name, Byte(1), number(1 + process / PROCESSES_PER_NODE), NONE]);
+            self.file.definition(
+                LOCATION_GROUP,
+                &[number(process), name, Byte(1), number(1 + process / PROCESSES_PER_NODE), NONE],
+            );
         }
         for (row, thread) in threads.iter().enumerate() {
             let name = match row % layout.threads {
@@ -103,7 +124,7 @@ impl Global {
                 worker => self.text(&format!("OMP thread {worker}")),
             };
             let (id, group) = (Number(layout.location(row)), number(row / layout.threads));
-            self.file.definition(14, &[id, name, Byte(1), Number(thread.events.count), group]);
+            self.file.definition(LOCATION, &[id, name, Byte(1), Number(thread.events.count), group]);
         }
     }
 
@@ -117,7 +138,7 @@ impl Global {
         };
         let name = self.text(name);
         let place = [number(id), name, NONE, Byte(0), NONE, Number(0), Number(0)];
-        self.file.definition(15, &[&place[..], &[name, Byte(role), Byte(paradigm), Number(0)]].concat());
+        self.file.definition(REGION, &[&place[..], &[name, Byte(role), Byte(paradigm), Number(0)]].concat());
     }
 
     fn communicators(&mut self, layout: &Layout) {
@@ -127,28 +148,34 @@ impl Global {
         let mut group = |id: usize, kind: u8, paradigm: u8, members: &mut dyn Iterator<Item = u64>| {
             let members: Vec<Field<'_>> = members.map(Number).collect();
             let head = [number(id), unnamed, Byte(0), number(members.len())];
-            self.file.definition(18, &[&head, &members[..], &[Byte(kind), Byte(paradigm), Number(0)]].concat());
+            self.file.definition(GROUP, &[&head, &members[..], &[Byte(kind), Byte(paradigm), Number(0)]].concat());
         };
         let (processes, threads) = (layout.processes as u64, layout.threads as u64);
         group(0, LOCATIONS, MPI, &mut (0..processes));
         group(1, LOCATIONS, OPENMP, &mut (0..layout.processes * layout.threads).map(|row| layout.location(row)));
         group(2, RANKS, MPI, &mut (0..processes));
         for process in 0..processes {
-            group(only(process as usize), RANKS, MPI, &mut (process..=process));
-            group(only(process as usize) + 1, RANKS, OPENMP, &mut (process * threads..(process + 1) * threads));
+            group(group_of(process as usize), RANKS, MPI, &mut (process..=process));
+            group(group_of(process as usize) + 1, RANKS, OPENMP, &mut (process * threads..(process + 1) * threads));
         }
-        self.file.definition(22, &[Number(0), world, Number(2), NONE, Number(0)]);
+        self.file.definition(COMMUNICATOR, &[Number(0), world, Number(2), NONE, Number(0)]);
         for process in 0..layout.processes {
-            self.file.definition(22, &[number(team(process)), unnamed, number(only(process) + 1), NONE, Number(0)]);
+            self.file.definition(
+                COMMUNICATOR,
+                &[number(team_of(process)), unnamed, number(group_of(process) + 1), NONE, Number(0)],
+            );
         }
-        self.file.definition(24, &[Number(0), window, Number(0), Number(0)]);
+        self.file.definition(WINDOW, &[Number(0), window, Number(0), Number(0)]);
     }
 
     fn counter(&mut self, id: u64, name: &str, unit: &str, is_read_at_every_step: bool) {
         let (name, unit) = (self.text(name), self.text(unit));
         // Accumulated from the start, or else absolute, and read at any time.
         let (mode, occurrence) = if is_read_at_every_step { (0, 0) } else { (0x11, 2) };
-        self.file.definition(19, &[Number(id), name, NONE, Byte(0), Byte(mode), Byte(4), Byte(1), Number(0), unit]);
-        self.file.definition(20, &[Number(id), Byte(1), Number(id), Byte(occurrence), Byte(2)]);
+        self.file.definition(
+            METRIC_MEMBER,
+            &[Number(id), name, NONE, Byte(0), Byte(mode), Byte(4), Byte(1), Number(0), unit],
+        );
+        self.file.definition(METRIC_CLASS, &[Number(id), Byte(1), Number(id), Byte(occurrence), Byte(2)]);
     }
 }

@@ -1,11 +1,12 @@
 use std::fs;
 
-use super::super::{Operation, simulation};
+use super::super::Operation;
 use super::Event::*;
 use super::reading::long_row;
 use super::*;
 use crate::analysis::time_range;
 use crate::analysis::traffic::Traffic;
+use crate::demo::plume;
 use crate::model::TraceRowId;
 
 fn change(file: &Path, edit: impl FnOnce(&mut Vec<u8>)) {
@@ -82,7 +83,7 @@ fn what_cannot_be_read_is_refused_with_the_reason() {
 #[test]
 fn random_damage_gives_an_error_or_a_trace_and_never_a_panic() {
     let folder = tempfile::tempdir().unwrap();
-    simulation::write_large(folder.path(), 3, 800).unwrap();
+    plume::trace::write_sized(folder.path(), 3, 4).unwrap();
     let (mut random, progress, mut opened) = (fastrand::Rng::with_seed(6), Progress::default(), 0);
     for name in ["traces.otf2", "traces.def", "traces/1.def", "traces/1.evt", "traces/0.evt"].repeat(30) {
         let file = folder.path().join(name);

@@ -1,9 +1,9 @@
 use std::ops::ControlFlow;
 
-use super::super::simulation;
 use super::Event::*;
 use super::*;
 use crate::analysis::time_range;
+use crate::demo::plume;
 use crate::model::communication::{EpochKind, RmaKind};
 use crate::model::{Step, Ticks, TraceRowId};
 
@@ -90,7 +90,7 @@ fn a_renamed_anchor_opens_and_several_anchors_are_runs() {
 #[test]
 fn the_demo_has_a_late_sender_a_collective_and_a_put_epoch() {
     let folder = tempfile::tempdir().unwrap();
-    simulation::write_demo(folder.path()).unwrap();
+    plume::trace::write(folder.path()).unwrap();
     let run = open(folder.path());
     assert_eq!(run.warnings, [""; 0]);
     let late_sender = inclusive(&run, "late_sender", &["main", "step", "exchange_halo"]);
@@ -111,7 +111,7 @@ fn the_demo_has_a_late_sender_a_collective_and_a_put_epoch() {
 #[test]
 fn the_reference_library_accepts_what_is_written() {
     let demo = tempfile::tempdir().unwrap();
-    simulation::write_demo(demo.path()).unwrap();
+    plume::trace::write(demo.path()).unwrap();
     let rare = [TeamBegin, Cycles(7), RmaGroupSync { peer: 0 }, RmaRequestLock { target: 0, shared: true }, TeamEnd];
     let rows = [long_row(12_000), rare.map(|event| (1, event)).to_vec()];
     let swapped = write_as(Layout { processes: 1, threads: 2, big_endian: true }, &rows);

@@ -6,7 +6,7 @@
 
 use std::path::Path;
 
-use super::{Event, Layout, Operation, Writer};
+use crate::demo::otf2::{Event, Layout, Operation, Writer};
 use crate::demo::random::Random;
 use crate::error::Result;
 
@@ -16,20 +16,12 @@ const HALO_BYTES: u64 = 256 << 10;
 const MIGRATION_INTERVAL: usize = 4;
 const KERNELS: [&str; 4] = ["compute_fluxes", "limit_slopes", "update_cells", "apply_boundary"];
 const SWEEPS: usize = 3;
-/// About how many events each rank records in a step.
-const EVENTS_PER_STEP: u64 = 60;
 
-/// Writes the trace of the demo.
-pub fn write_demo(folder: &Path) -> Result<()> {
-    simulate(folder, 16, 12)
+pub fn write(folder: &Path) -> Result<()> {
+    write_sized(folder, 16, 12)
 }
 
-/// Writes the same program with about so many events, for benchmarks.
-pub fn write_large(folder: &Path, processes: usize, events: u64) -> Result<()> {
-    simulate(folder, processes, (events / processes as u64 / EVENTS_PER_STEP).max(1) as usize)
-}
-
-fn simulate(folder: &Path, processes: usize, steps: usize) -> Result<()> {
+pub fn write_sized(folder: &Path, processes: usize, steps: usize) -> Result<()> {
     let writer = Writer::create(folder, Layout { processes, threads: 1, big_endian: false })?;
     let mut job = Job { writer, clocks: vec![0; processes], random: Random::new(7) };
     job.within("main", |job| {

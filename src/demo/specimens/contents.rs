@@ -1,102 +1,18 @@
-//! Tiny experiments of every format, as the raw material of the mutation test and the fuzzers.
-//!
-//! An experiment is several files and a fuzzer's input is one string of bytes. So the files are packed in a
-//! fixed order with a separator between them, and a file that is empty is left out.
+//! What the specimens hold: as many kinds of record as fit in a few bytes.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 use std::sync::Arc;
-use std::{fs, io};
 
-use super::cubex::{Encoding, Report};
-use super::hpctoolkit_xml::PerThread;
-use super::kamping::{Document, Node};
-use super::otf2::{Event, Layout, Operation, Writer};
-use super::recording::{Recording, Sample, Thread};
-use super::{hpctoolkit_sparse, hpctoolkit_xml};
+use crate::demo::cubex::{Encoding, Report};
+use crate::demo::hpctoolkit_xml::PerThread;
+use crate::demo::kamping::{Document, Node};
+use crate::demo::otf2::{Event, Layout, Operation, Writer};
+use crate::demo::recording::{Recording, Sample, Thread};
+use crate::demo::{hpctoolkit_sparse, hpctoolkit_xml};
 use crate::model::{ContextId, Function, Kind, Site, Symbols, TreeBuilder};
 
-const SEPARATOR: &[u8] = b"\n=== next file ===\n";
-
-type Outcome = Result<(), Box<dyn std::error::Error>>;
-
-/// A parser, with the inputs that reach it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    /// `meta.db` and the files beside it.
-    Sparse,
-    /// `experiment.xml` with loose files for each thread, or none.
-    Xml,
-    /// `experiment.xml` with containers.
-    FileDb2,
-    /// A `.cubex` report.
-    Cube,
-    /// The output of KaMPIng's printers.
-    Kamping,
-    /// An OTF2 trace.
-    Otf2,
-}
-
-/// The experiments of one family.
-pub struct Specimens {
-    /// Every file that any of them has.
-    pub files: Vec<PathBuf>,
-    /// The files of each.
-    pub packed: Vec<Vec<u8>>,
-    /// What a user would open, within the folder.
-    pub opened: &'static str,
-}
-
-impl Specimens {
-    /// Leaves specimen `n` unpacked in the folder `n` of `scratch`.
-    pub fn write(family: Family, scratch: &Path) -> io::Result<Self> {
-        let (count, opened, write): (_, _, fn(usize, &Path) -> Outcome) = match family {
-            Family::Sparse => (1, "", write_sparse),
-            Family::Xml => (2, "", |n, folder| write_xml([PerThread::Loose, PerThread::Absent][n], folder)),
-            Family::FileDb2 => (1, "", |_, folder| write_xml(PerThread::Merged, folder)),
-            Family::Cube => (3, "profile.cubex", write_report),
-            Family::Kamping => (3, "timer.json", write_timer),
-            Family::Otf2 => (2, "traces.otf2", write_trace),
-        };
-        let folders: Vec<PathBuf> = (0..count).map(|number| scratch.join(number.to_string())).collect();
-        let mut files = BTreeSet::new();
-        for (number, folder) in folders.iter().enumerate() {
-            fs::create_dir_all(folder)?;
-            write(number, folder).map_err(|cause| io::Error::other(cause.to_string()))?;
-            files.extend(files_in(folder)?);
-        }
-        let pack = |folder: &PathBuf| {
-            files.iter().map(|file| fs::read(folder.join(file)).unwrap_or_default()).collect::<Vec<_>>().join(SEPARATOR)
-        };
-        Ok(Self { packed: folders.iter().map(pack).collect(), files: files.into_iter().collect(), opened })
-    }
-
-    /// Replaces the files in `folder` with those of `packed`, which may be any bytes.
-    pub fn unpack(&self, mut packed: &[u8], folder: &Path) -> io::Result<()> {
-        for path in self.files.iter().map(|file| folder.join(file)) {
-            let (content, rest) = packed.split_at(memchr::memmem::find(packed, SEPARATOR).unwrap_or(packed.len()));
-            packed = rest.get(SEPARATOR.len()..).unwrap_or_default();
-            if !content.is_empty() {
-                fs::create_dir_all(path.parent().unwrap_or(folder))?;
-                fs::write(path, content)?;
-            } else if path.exists() {
-                fs::remove_file(path)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let (mut files, mut pending) = (Vec::new(), vec![PathBuf::new()]);
-    while let Some(inner) = pending.pop() {
-        for entry in folder.join(&inner).read_dir()? {
-            let path = inner.join(entry?.file_name());
-            if folder.join(&path).is_dir() { pending.push(path) } else { files.push(path) }
-        }
-    }
-    Ok(files)
-}
+pub type Outcome = Result<(), Box<dyn std::error::Error>>;
 
 /// Three threads of a program with a recursion and every kind of context.
 fn recording() -> Recording {
@@ -145,7 +61,7 @@ fn recording() -> Recording {
     }
 }
 
-fn write_sparse(_: usize, folder: &Path) -> Outcome {
+pub fn write_sparse(_: usize, folder: &Path) -> Outcome {
     const DERIVED: &str = "  - {name: GKER:RATE, visible by default: false, children: [], variants: {'': {formula: \
         {exclusive: {max: [0, {/: [*m0-function, [2 *, *m1-execution]]}]}}}}}\n";
     hpctoolkit_sparse::write(&recording(), folder)?;
@@ -153,16 +69,16 @@ fn write_sparse(_: usize, folder: &Path) -> Outcome {
     Ok(fs::write(&presentation, fs::read_to_string(&presentation)? + DERIVED)?)
 }
 
-fn write_xml(per_thread: PerThread, folder: &Path) -> Outcome {
+pub fn write_xml(per_thread: PerThread, folder: &Path) -> Outcome {
     Ok(hpctoolkit_xml::write(&recording(), folder, per_thread, per_thread)?)
 }
 
-fn write_report(number: usize, folder: &Path) -> Outcome {
+pub fn write_report(number: usize, folder: &Path) -> Outcome {
     let encoding = Encoding { big_endian: number == 1, dense: number == 1, compressed: number == 2 };
     Ok(Report { encoding, ..Report::synthetic(5, 4) }.write(&folder.join("profile.cubex"))?)
 }
 
-fn write_timer(number: usize, folder: &Path) -> Outcome {
+pub fn write_timer(number: usize, folder: &Path) -> Outcome {
     let node = |(depth, name, modes): (usize, &str, &[&'static str])| Node {
         depth,
         name: name.to_owned(),
@@ -177,7 +93,7 @@ fn write_timer(number: usize, folder: &Path) -> Outcome {
 }
 
 /// Two processes that exchange messages, reduce, and access a window.
-fn write_trace(number: usize, folder: &Path) -> Outcome {
+pub fn write_trace(number: usize, folder: &Path) -> Outcome {
     let mut writer = Writer::create(folder, Layout { processes: 2, threads: 1, big_endian: number == 1 })?;
     for (rank, peer) in [(0, 1), (1, 0)] {
         let (tag, bytes) = (1, 64);

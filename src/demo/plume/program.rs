@@ -6,8 +6,8 @@
 
 use super::code::Routine;
 use super::machine::{COLUMNS, Machine, PROCESSES, Peers, THREADS};
-use super::recording::Recording;
 use super::sources::Version;
+use crate::demo::recording::Recording;
 use crate::model::Kind;
 
 const STEPS: usize = 8;
@@ -220,8 +220,15 @@ fn checkpoint(machine: &mut Machine) {
     });
 }
 
-fn library(machine: &mut Machine, code: &'static str, name: &'static str, module: &'static str, ms: f64, flops: f64) {
-    machine.call(code, Routine::library(name, module), |machine| machine.work("", ms, flops));
+fn library(
+    machine: &mut Machine,
+    code: &'static str,
+    name: &'static str,
+    module: &'static str,
+    milliseconds: f64,
+    flops_per_cycle: f64,
+) {
+    machine.call(code, Routine::library(name, module), |machine| machine.work("", milliseconds, flops_per_cycle));
 }
 
 #[cfg(test)]

@@ -1,15 +1,14 @@
-//! Writes the pair of runs as files, without replacing any.
+//! Writes the demo's pair of runs and its trace, without replacing any file.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::folders::holds_copy;
 use super::hpctoolkit_xml::{self, PerThread};
-use super::sources::{self, Version};
-use super::{otf2, plume};
+use super::plume;
+use super::plume::sources::{self, Version};
 use crate::error::{Error, Result};
 use crate::query::export::sink::write_file;
-
-const VERSIONS: [Version; 2] = [Version::Before, Version::After];
 
 /// The folder of the OTF2 trace, beside the pair.
 pub const TRACE: &str = "trace";
@@ -21,10 +20,10 @@ pub fn write(folder: &Path) -> Result<[PathBuf; 2]> {
     fs::create_dir_all(folder).map_err(failed)?;
     let staging = tempfile::tempdir_in(folder).map_err(|cause| failed(cause.kind().into()))?;
     let [staged, paths] = [staging.path(), folder]
-        .map(|parent| [VERSIONS[0].name(), VERSIONS[1].name(), TRACE].map(|name| parent.join(name)));
-    let written = rayon::join(|| write_run(VERSIONS[0], &staged[0]), || write_run(VERSIONS[1], &staged[1]));
+        .map(|parent| [Version::Before.name(), Version::After.name(), TRACE].map(|name| parent.join(name)));
+    let written = rayon::join(|| write_run(Version::Before, &staged[0]), || write_run(Version::After, &staged[1]));
     written.0.and(written.1)?;
-    otf2::simulation::write_demo(&staged[2])?;
+    plume::trace::write(&staged[2])?;
 
     let is_taken = |path: &Path| path.symlink_metadata().is_ok();
     if let Some((_, path)) = staged.iter().zip(&paths).find(|(new, path)| is_taken(path) && !holds_copy(new, path)) {
@@ -44,17 +43,4 @@ fn write_run(version: Version, folder: &Path) -> Result<()> {
     let source_folder = folder.join(sources::FOLDER);
     fs::create_dir_all(&source_folder).map_err(|cause| Error::in_file(&source_folder, cause))?;
     version.files().iter().try_for_each(|(name, text)| write_file(&source_folder.join(name), |out| out.put(text)))
-}
-
-/// Whether every file below `original` is in `copy` too, with the same content.
-fn holds_copy(original: &Path, copy: &Path) -> bool {
-    let is_same = |file: &Path, other: &Path| {
-        let size = |path: &Path| path.metadata().ok().filter(|found| found.is_file()).map(|found| found.len());
-        size(file) == size(other) && fs::read(file).is_ok_and(|content| fs::read(other).is_ok_and(|it| it == content))
-    };
-    ["", sources::FOLDER, otf2::EVENT_FOLDER].into_iter().filter(|below| original.join(below).exists()).all(|below| {
-        let Ok(entries) = original.join(below).read_dir() else { return false };
-        let mut files = entries.flatten().filter(|entry| entry.path().is_file());
-        files.all(|file| is_same(&file.path(), &copy.join(below).join(file.file_name())))
-    })
 }

@@ -41,8 +41,16 @@ pub enum Part {
 struct Node {
     site: Site,
     source: Option<&'static str>,
-    /// Each with the code that names it and the line that holds that code, in order of first use.
-    children: Vec<(Part, &'static str, u32, usize)>,
+    /// In order of first use.
+    children: Vec<Child>,
+}
+
+struct Child {
+    part: Part,
+    /// What names it, and the parent's line that holds this.
+    code: &'static str,
+    line: u32,
+    node: usize,
 }
 
 /// Its nodes are numbered as they are made, from the root's 0.
@@ -62,8 +70,8 @@ impl Code {
     /// The node for `part` within `parent`. `code` begins on its line; anything before a `…` only leads up to it.
     pub fn enter(&mut self, parent: usize, part: Part, code: &'static str) -> usize {
         let Node { site: above, source, ref children } = self.nodes[parent];
-        if let Some(&(.., child)) = children.iter().find(|known| (known.1, known.0) == (code, part)) {
-            return child;
+        if let Some(known) = children.iter().find(|known| (known.code, known.part) == (code, part)) {
+            return known.node;
         }
         let find = |file| code.split('…').fold(above.line, |from, code| self.version.line_of(file, from, code));
         let line = source.map_or(0, find);
@@ -81,7 +89,7 @@ impl Code {
         };
         let child = self.nodes.len();
         self.nodes.push(Node { site, source, children: Vec::new() });
-        self.nodes[parent].children.push((part, code, line, child));
+        self.nodes[parent].children.push(Child { part, code, line, node: child });
         child
     }
 
@@ -112,8 +120,8 @@ impl Code {
                 contexts[node] = builder.push(parent, self.nodes[node].site, None);
             }
             let children = &mut self.nodes[node].children;
-            children.sort_by_key(|&(_, _, line, _)| line);
-            pending.extend(children.iter().rev().map(|&(.., child)| (child, contexts[node])));
+            children.sort_by_key(|child| child.line);
+            pending.extend(children.iter().rev().map(|child| (child.node, contexts[node])));
         }
         (builder.finish(self.symbols), contexts)
     }

@@ -19,7 +19,7 @@ impl Version {
     pub fn files(self) -> [(&'static str, &'static str); 7] {
         macro_rules! text {
             ($path:literal) => {
-                include_str!(concat!("../../assets/demo/", $path))
+                include_str!(concat!("../../../assets/demo/", $path))
             };
         }
         [

@@ -4,9 +4,9 @@
 use std::sync::Arc;
 
 use super::code::{Code, Part, Routine};
-use super::random::Random;
-use super::recording::{Recording, Sample, Thread};
 use super::sources::Version;
+use crate::demo::random::Random;
+use crate::demo::recording::{Recording, Sample, Thread};
 
 /// The processes form a grid of blocks, with a row on each node.
 pub const COLUMNS: usize = 8;
@@ -73,7 +73,7 @@ pub struct Machine {
     /// Where all threads are. Workers share their master's call path, as a profile made with OMPT shows them.
     node: usize,
     /// How many threads of each process are awake.
-    team: usize,
+    awake: usize,
     cores: Vec<Core>,
     loads: Vec<f64>,
     random: Random,
@@ -88,7 +88,7 @@ impl Machine {
             version,
             code: Code::new(version),
             node: 0,
-            team: 1,
+            awake: 1,
             cores,
             loads: vec![1.0; PROCESSES * THREADS],
             random,
@@ -96,7 +96,10 @@ impl Machine {
     }
 
     pub fn call(&mut self, code: &'static str, routine: Routine, body: impl FnOnce(&mut Self)) {
-        self.within(Part::Call(routine), code, body);
+        let outside = self.node;
+        self.node = self.code.enter(outside, Part::Call(routine), code);
+        body(self);
+        self.node = outside;
     }
 
     /// Runs `body` once, inside loops that are nested in this order.
@@ -113,11 +116,11 @@ impl Machine {
             let fork = team[0].clock;
             team[1..].iter_mut().for_each(|worker| worker.spend(None, fork - worker.clock, 0.0, 1.0));
         }
-        self.team = THREADS;
+        self.awake = THREADS;
         self.loops(headers, body);
         let joins: Vec<_> = self.cores.chunks(THREADS).map(|team| latest(team.iter())).collect();
         self.call(directive, BARRIER, |machine| machine.wait_until(&joins));
-        self.team = 1;
+        self.awake = 1;
     }
 
     pub fn with_load(&mut self, load: Load<'_>, body: impl FnOnce(&mut Self)) {
@@ -130,7 +133,7 @@ impl Machine {
     /// Every thread that is awake spends about `milliseconds` on the line.
     pub fn work(&mut self, code: &'static str, milliseconds: f64, flops_per_cycle: f64) {
         let node = self.code.enter(self.node, Part::Line, code);
-        for index in (0..self.cores.len()).filter(|index| index % THREADS < self.team) {
+        for index in (0..self.cores.len()).filter(|index| index % THREADS < self.awake) {
             let (needed, speed) = (milliseconds * 1e-3 * self.loads[index], speed_of(index));
             let seconds = needed / speed * (0.97 + 0.06 * self.random.fraction());
             self.cores[index].spend(Some(node), seconds, needed * CYCLES_PER_SECOND * flops_per_cycle, speed);
@@ -152,16 +155,9 @@ impl Machine {
 
     fn wait_until(&mut self, end_of_process: &[f64]) {
         let node = self.code.enter(self.node, Part::Line, "");
-        for (index, core) in self.cores.iter_mut().enumerate().filter(|(index, _)| index % THREADS < self.team) {
+        for (index, core) in self.cores.iter_mut().enumerate().filter(|(index, _)| index % THREADS < self.awake) {
             core.spend(Some(node), (end_of_process[index / THREADS] - core.clock).max(0.0), 0.0, speed_of(index));
         }
-    }
-
-    fn within(&mut self, part: Part, code: &'static str, body: impl FnOnce(&mut Self)) {
-        let outside = self.node;
-        self.node = self.code.enter(outside, part, code);
-        body(self);
-        self.node = outside;
     }
 
     pub fn finish(mut self, title: String, facts: Vec<(String, String)>) -> Recording {
