@@ -69,7 +69,7 @@ impl CommunicationPane {
             Asked::Ready(report) | Asked::Pending { last: Some(report), .. } => report,
         };
         if session.was_run(Command::ExportPlot) {
-            session.figure_to_export = Some(self.plot(session));
+            session.figure_to_export = Some((self.plot(session), self.gestures.zoom));
         }
         let whole = ui.available_rect_before_wrap();
         let split =
@@ -139,7 +139,7 @@ impl CommunicationPane {
         self.gestures.offer_show_all(ui, session);
         at_right(ui, |ui| {
             if ui.add(Button::quiet("Export…").icon(Icon::EXPORT).labelled(ui.available_width() > 400.0)).clicked() {
-                session.act(Action::ExportFigure(Box::new(self.plot(session))));
+                session.act(Action::ExportFigure(Box::new(self.plot(session)), self.gestures.zoom));
             }
             divider(ui);
             totals(ui, report, kind);

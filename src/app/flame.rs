@@ -61,7 +61,7 @@ impl FlamePane {
             asked = session.jobs.ask("instead", FlameOf(plot.clone(), closeup));
         }
         if session.was_run(Command::ExportPlot) {
-            session.figure_to_export = Some(plot.clone());
+            session.figure_to_export = Some((plot.clone(), self.gestures.zoom));
         }
         tool_bar(ui, |ui| self.show_tools(ui, session, &plot));
         match (asked.latest(), asked) {
@@ -92,7 +92,7 @@ impl FlamePane {
             session.jobs.ask("zoom", Upwards { study: plot.study.clone(), view: plot.view, row: plot.row }).latest();
         at_right(ui, |ui| {
             if ui.add(Button::icon_only(Icon::EXPORT, "Export flame graph…")).clicked() {
-                session.act(Action::ExportFigure(Box::new(plot.clone())));
+                session.act(Action::ExportFigure(Box::new(plot.clone()), self.gestures.zoom));
             }
             self.gestures.offer_show_all(ui, session);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| match above.as_deref() {

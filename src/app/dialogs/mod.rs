@@ -42,8 +42,8 @@ impl Dialogs {
         if let Some(dialog) = session.just_run().iter().find_map(|&command| Dialog::of(command, session)) {
             self.0 = Some(dialog);
         }
-        if let Some(plot) = session.figure_to_export.take() {
-            self.0 = Some(Dialog::Figure(Box::new(figure::FigureDialog::new(plot, session))));
+        if let Some((plot, zoom)) = session.figure_to_export.take() {
+            self.0 = Some(Dialog::Figure(Box::new(figure::FigureDialog::new(plot, zoom, session))));
         }
         if self.0.take_if(|dialog| !dialog.show(ui, session)).is_some() {
             ui.request_repaint();
@@ -60,9 +60,11 @@ impl Dialog {
             Command::Filter => Self::Filter(Default::default()),
             Command::Formula => Self::Formula(Default::default()),
             Command::ExportTable => Self::ExportTable(Box::new(export_table::ExportTableDialog::new(session))),
-            Command::ExportPlot => {
-                Self::Figure(Box::new(figure::FigureDialog::new(session.rank_options.plot(session), session)))
-            }
+            Command::ExportPlot => Self::Figure(Box::new(figure::FigureDialog::new(
+                session.rank_options.plot(session),
+                Default::default(),
+                session,
+            ))),
             Command::PairMetrics => Self::PairMetrics(Default::default()),
             Command::Workers => Self::Workers(workers::WorkersDialog::new(session, None)),
             Command::Scaling(kind) if session.must_ask_for_workers() => {

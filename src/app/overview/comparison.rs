@@ -116,7 +116,7 @@ fn functions(
     titled(ui, "Functions that explain it", "", |ui| {
         let plot = Plot { only_run, ..plot(PlotKind::Changes, against) };
         if session.was_run(Command::ExportPlot) {
-            session.act(Action::ExportFigure(Box::new(plot.clone())));
+            session.act(Action::ExportFigure(Box::new(plot.clone()), Default::default()));
         }
         let (response, item) = figure_in_card(ui, session, view, chart, (plot, &remark));
         if let Some((label, _)) = item.and_then(|item| changes.functions.get(item)) {

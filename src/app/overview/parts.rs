@@ -121,7 +121,7 @@ pub fn figure_in_card(
     ui.horizontal(|ui| {
         ui.label(RichText::new(remark).font(theme::small()).color(Palette::of(ui).subdued));
         if at_right(ui, |ui| ui.add(Button::quiet("Export…").icon(Icon::EXPORT))).clicked() {
-            session.act(Action::ExportFigure(Box::new(plot)));
+            session.act(Action::ExportFigure(Box::new(plot), Default::default()));
         }
     });
     (shown.response, shown.spot.and_then(|spot| spot.item))

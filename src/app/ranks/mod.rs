@@ -42,7 +42,10 @@ impl RankPane {
         if matches!(asked, Asked::Ready(_)) {
             self.forget_zoom(&plot);
         }
-        bar(ui, |ui| options::show(ui, session, &plot, answer.as_deref()));
+        if session.was_run(Command::ExportPlot) && session.tab().is_tree() && plot.only_run.is_none() {
+            session.figure_to_export = Some((plot.clone(), self.gestures.zoom));
+        }
+        bar(ui, |ui| options::show(ui, session, &plot, self.gestures.zoom, answer.as_deref()));
         match (answer, asked) {
             (Some(answer), asked) => self.show_answer(ui, session, &answer, asked.ready().is_some()),
             (None, Asked::Failed(error)) => failed(ui, &error),

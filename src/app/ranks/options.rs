@@ -7,6 +7,7 @@ use crate::app::command::{Command, PLOT_MENU};
 use crate::app::frame::{close_button, command_items};
 use crate::app::session::{Action, Session};
 use crate::app::widgets::{Button, Icon, Item, at_right, dropdown, group_title, rule, tabs};
+use crate::figure::Zoom;
 use crate::figure::kinds::map::MapLayout;
 use crate::query::plot::ranks::{Body, RankPlot};
 use crate::query::plot::{Plot, PlotKind};
@@ -57,7 +58,7 @@ impl RankOptions {
     }
 }
 
-pub fn show(ui: &mut Ui, session: &mut Session, plot: &Plot, answer: Option<&RankPlot>) {
+pub fn show(ui: &mut Ui, session: &mut Session, plot: &Plot, zoom: Zoom, answer: Option<&RankPlot>) {
     const BUTTONS: f32 = 84.0;
     const TAB: f32 = 57.0;
     let mut options = session.rank_options;
@@ -79,7 +80,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, plot: &Plot, answer: Option<&Ran
         close_button(ui, session, Command::ToggleRanks);
         let can_export = answer.is_some_and(|answer| !matches!(answer.body, Body::Nothing(_)));
         if ui.add_enabled(can_export, Button::quiet("Export…").icon(Icon::EXPORT).labelled(spare > 70.0)).clicked() {
-            session.act(Action::ExportFigure(Box::new(plot.clone())));
+            session.act(Action::ExportFigure(Box::new(plot.clone()), zoom));
         }
         let is_changed = options.log || plot.grouping != Grouping::Rank;
         let button = ui.add(Button::icon_only(Icon("sliders-horizontal"), "Plot options").selected(is_changed));

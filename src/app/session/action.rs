@@ -11,6 +11,7 @@ use crate::analysis::table::{Column, RowKey};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::analysis::waits::Wait;
 use crate::app::command::Command;
+use crate::figure::Zoom;
 use crate::query::Study;
 use crate::query::plot::Plot;
 use crate::query::rows::counterpart::Counterpart;
@@ -59,7 +60,7 @@ pub enum Action {
     },
     Search(String),
     /// Opens the export dialog.
-    ExportFigure(Box<Plot>),
+    ExportFigure(Box<Plot>, Zoom),
     /// Moves the timeline. Undo returns to before a step.
     Timeline {
         run: RunId,
@@ -75,7 +76,7 @@ impl Session {
         self.remark = None;
         match action {
             Action::Run(command) => self.run(command),
-            Action::ExportFigure(plot) => self.figure_to_export = Some(*plot),
+            Action::ExportFigure(plot, zoom) => self.figure_to_export = Some((*plot, zoom)),
             Action::Open(paths) => self.open(paths),
             Action::Study(study) => self.propose(study, None),
             Action::Formula(formula) => self.use_formula(formula),

@@ -28,6 +28,7 @@ use crate::analysis::table::RowKey;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::view::ViewKind;
 use crate::error::Error;
+use crate::figure::Zoom;
 use crate::model::Scope;
 use crate::query::Study;
 use crate::query::jobs::Jobs;
@@ -54,7 +55,7 @@ pub struct Session {
     pub is_flame_inverted: bool,
     pub has_log_matrix: bool,
     /// The export dialog opens on it.
-    pub figure_to_export: Option<Plot>,
+    pub figure_to_export: Option<(Plot, Zoom)>,
     pub last_figure: LastFigure,
     /// Set by the frame while it draws a pane for one run.
     pub(super) side: Option<usize>,

@@ -43,7 +43,7 @@ impl TimelinePane {
             let button =
                 Button::quiet("Export…").icon(Icon::EXPORT).labelled(is_roomy && ui.available_width() > needed);
             if ui.add(button).clicked() || navigator.session.was_run(Command::ExportPlot) {
-                navigator.session.act(Action::ExportFigure(Box::new(navigator.plot(&self.hidden))));
+                navigator.session.act(Action::ExportFigure(Box::new(navigator.plot(&self.hidden)), Default::default()));
             }
             if is_filtered {
                 widgets::badge(ui, "unfiltered", Palette::of(ui).warning).on_hover_text(

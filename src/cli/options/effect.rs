@@ -64,6 +64,8 @@ pub fn affects_plot(kind: PlotKind, option: &str, given: &[&str]) -> bool {
         "inverted" | "highlight" => kind == Flame,
         "traffic" | "amount" => kind == Matrix,
         "depth" | "unfold" | "counter" | "without" => kind == Timeline,
+        "x-zoom" => kind.zooms()[0],
+        "y-zoom" => kind.zooms()[1],
         "log" => kind.has_log(),
         _ => true,
     }

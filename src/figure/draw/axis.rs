@@ -108,7 +108,7 @@ impl Axis {
     pub fn least_share(&self) -> f64 {
         match self.marking {
             Marking::Items { count, .. } => (2.0 / count as f64).min(1.0),
-            _ => 1e-6,
+            _ => Stretch::NARROWEST,
         }
     }
 

@@ -84,7 +84,6 @@ pub struct Look {
     pub y_label: Option<String>,
     /// The axis of values, or the colour scale, is logarithmic.
     pub log: bool,
-    /// Only the window zooms.
     pub zoom: Zoom,
 }
 

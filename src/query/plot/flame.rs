@@ -29,8 +29,8 @@ const MOST_CALLER_LEVELS: usize = 48;
 /// Of frames and loops between a row that both runs have and its parent in both.
 const DEEPEST_WRAPPER: usize = 12;
 
-pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
-    Ok(engine.get(&FlameOf(plot.clone(), Closeup::default()), progress)?)
+pub(super) fn figure(plot: &Plot, look: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
+    Ok(engine.get(&FlameOf(plot.clone(), Closeup::around(look.zoom[0])), progress)?)
 }
 
 /// The plot's row is the top bar.
@@ -46,7 +46,6 @@ pub struct Closeup {
 }
 
 impl Closeup {
-    #[cfg(any(feature = "gui", test))]
     pub fn around(shown: Stretch) -> Self {
         let doublings = -shown.width().log2() as u8;
         Self { doublings, part: (shown.from * 2f64.powi(doublings.into())) as u32 }

@@ -47,4 +47,10 @@ impl PlotKind {
     pub fn has_log(self) -> bool {
         !matches!(self, Self::Timeline | Self::Flame | Self::Changes)
     }
+
+    /// Across and up. A timeline has its time range instead.
+    pub fn zooms(self) -> [bool; 2] {
+        let zooms = !matches!(self, Self::Timeline | Self::Changes);
+        [zooms, zooms && self != Self::Flame]
+    }
 }

@@ -7,7 +7,7 @@ use eframe::egui::{DragValue, Ui};
 
 use crate::app::widgets::{checkbox, field, form_row, segmented, subdued};
 use crate::cli::plot::Setup;
-use crate::figure::{FONT_SIZES, RESOLUTIONS, SIDE_MM, Size};
+use crate::figure::{FONT_SIZES, RESOLUTIONS, SIDE_MM, Size, Stretch};
 use crate::query::plot::{Plot, PlotKind};
 
 /// `natural_height` is what the figure takes while the user sets none.
@@ -46,6 +46,15 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, plot: &mut Plot, natural_height: Opt
                 number(ui, "Number of bins", &mut plot.bins, 20, 1..=1000, "");
             }
         });
+    }
+}
+
+/// The choice between the whole plot and the part that the window shows, if they differ.
+pub fn zoom(ui: &mut Ui, setup: &mut Setup, in_window: [Option<Stretch>; 2]) {
+    if in_window != [None; 2] {
+        let mut is_zoomed = [setup.x_zoom, setup.y_zoom] == in_window;
+        form_row(ui, "Extent", |ui| segmented(ui, &mut is_zoomed, &[(true, "As zoomed"), (false, "Whole plot")]));
+        [setup.x_zoom, setup.y_zoom] = if is_zoomed { in_window } else { [None; 2] };
     }
 }
 

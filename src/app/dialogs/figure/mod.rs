@@ -14,6 +14,7 @@ use crate::app::widgets::{Button, Icon, dialog, dialog_buttons, form_row, notice
 use crate::cli::plot::{PlotWords, Setup, command_line};
 use crate::error::Error;
 use crate::figure::file::Format;
+use crate::figure::{Look, Stretch, Zoom};
 use crate::query::jobs::Asked;
 use crate::query::plot::{Export, Plot, PlotKind};
 use crate::query::window::export::{Exists, Rendered};
@@ -27,6 +28,8 @@ const AROUND_PREVIEW: f32 = 280.0;
 pub struct FigureDialog {
     plot: Plot,
     setup: Setup,
+    /// As the window showed the plot.
+    zoom: [Option<Stretch>; 2],
     path: PathField,
     preview: Preview,
     writing: Option<Export>,
@@ -44,19 +47,24 @@ enum Outcome {
 
 impl FigureDialog {
     /// The size is that of the last export, and the words are the figure's own.
-    pub fn new(plot: Plot, session: &Session) -> Self {
+    pub fn new(plot: Plot, zoom: Zoom, session: &Session) -> Self {
         let log = match plot.kind {
             PlotKind::Matrix => session.has_log_matrix,
             kind => session.rank_options.log && kind == session.rank_options.plot(session).kind,
         };
         let last = &session.last_figure;
-        let setup = Setup { title: None, x_label: None, y_label: None, log, ..last.setup.clone() };
+        let zoom @ [x_zoom, y_zoom] = zoom.map(|stretch| (stretch != Stretch::default()).then(|| stretch.rounded()));
+        let setup = Setup { title: None, x_label: None, y_label: None, log, x_zoom, y_zoom, ..last.setup.clone() };
         let name = format!("{:?}", plot.kind).to_lowercase();
         let extension = last.path.extension().unwrap_or(Format::Svg.extension().as_ref());
         let mut path = PathField::new(Purpose::Save);
         let suggested = last.path.with_file_name(name).with_extension(extension);
         path.set_path(&std::path::absolute(&suggested).unwrap_or(suggested));
-        Self { plot, setup, path, preview: Preview::default(), writing: None, copying: None, outcome: None }
+        Self { plot, setup, zoom, path, preview: Preview::default(), writing: None, copying: None, outcome: None }
+    }
+
+    fn look(&self) -> Look {
+        self.setup.look(self.plot.kind)
     }
 
     pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
@@ -67,10 +75,13 @@ impl FigureDialog {
             ui.horizontal_top(|ui| {
                 let size = vec2((ui.available_width() - FORM_WIDTH - PADDING).max(120.0), height);
                 ui.allocate_ui_with_layout(size, Layout::top_down(Align::Center), |ui| {
-                    self.preview.show(ui, size, session, &self.plot, self.setup.look())
+                    self.preview.show(ui, size, session, &self.plot, self.setup.look(self.plot.kind))
                 });
                 ui.add_space(GAP / 2.0);
-                ui.vertical(|ui| form::show(ui, &mut self.setup, &mut self.plot, self.preview.millimetres_high()));
+                ui.vertical(|ui| {
+                    form::show(ui, &mut self.setup, &mut self.plot, self.preview.millimetres_high());
+                    form::zoom(ui, &mut self.setup, self.zoom);
+                });
             });
             ui.add_space(GAP);
             self.show_destination(ui, session);
@@ -107,11 +118,10 @@ impl FigureDialog {
             let is_clicked =
                 ui.add_enabled(can_write, Button::primary(if exists { "Replace" } else { "Export" })).clicked();
             if let Some(path) = path.filter(|_| can_write && (is_clicked || is_entered)) {
-                self.writing =
-                    Some(Export { plot: self.plot.clone(), look: self.setup.look(), dpi: self.setup.dpi, path });
+                self.writing = Some(Export { plot: self.plot.clone(), look: self.look(), dpi: self.setup.dpi, path });
             }
             if ui.add(Button::new("Copy image").icon(Icon("copy"))).clicked() {
-                self.copying = Some(Rendered { plot: self.plot.clone(), look: self.setup.look(), dpi: self.setup.dpi });
+                self.copying = Some(Rendered { plot: self.plot.clone(), look: self.look(), dpi: self.setup.dpi });
             }
             match &self.outcome {
                 _ if self.writing.is_some() => _ = subdued(ui, "Writing…"),

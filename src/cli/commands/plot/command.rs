@@ -210,5 +210,7 @@ fn setup_words(setup: &Setup, words: &mut Words) {
     words.option("x-label", setup.x_label.as_ref());
     words.option("y-label", setup.y_label.as_ref());
     words.flag("log", setup.log);
+    words.option("x-zoom", setup.x_zoom);
+    words.option("y-zoom", setup.y_zoom);
     words.option("dpi", Some(setup.dpi).filter(|&dpi| dpi != DEFAULT_DPI));
 }

@@ -115,7 +115,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     // A wrong name is reported before a long read, and before any other file is written.
     arguments.output.iter().try_for_each(|path| Format::of(path).map(drop))?;
     let about_input = |error: Error| error.about(&arguments.paths[0]);
-    let (plot, look) = (arguments.plot(session).map_err(about_input)?, arguments.setup.look());
+    let (plot, look) = (arguments.plot(session).map_err(about_input)?, arguments.setup.look(arguments.kind));
     if matches!(plot.kind, PlotKind::Ranks | PlotKind::Sorted | PlotKind::Histogram)
         && let Body::Other(_) = session.get(&RankPlotOf(plot.clone())).map_err(about_input)?.body
     {

@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use clap::Args;
 
 use crate::figure::file::DEFAULT_DPI;
-use crate::figure::{FONT_SIZES, Look, POINTS_PER_MM, RESOLUTIONS, SIDE_MM, Size};
+use crate::figure::{FONT_SIZES, Look, POINTS_PER_MM, RESOLUTIONS, SIDE_MM, Size, Stretch};
+use crate::query::plot::PlotKind;
 
 #[derive(Args, Clone, Debug, PartialEq)]
 #[command(next_help_heading = "Figure")]
@@ -42,6 +43,14 @@ pub struct Setup {
     #[arg(long)]
     pub log: bool,
 
+    /// Only this part of the horizontal axis, in fractions from the left, such as 0.25..0.5
+    #[arg(long, value_name = "FROM..TO")]
+    pub x_zoom: Option<Stretch>,
+
+    /// Only this part of the vertical axis, in fractions from the bottom
+    #[arg(long, value_name = "FROM..TO")]
+    pub y_zoom: Option<Stretch>,
+
     /// The resolution of a PNG, in dots per inch
     #[arg(long, value_name = "N", default_value_t = DEFAULT_DPI, value_parser = |text: &str| within(text, RESOLUTIONS))]
     pub dpi: u32,
@@ -59,13 +68,15 @@ impl Default for Setup {
             x_label: None,
             y_label: None,
             log: false,
+            x_zoom: None,
+            y_zoom: None,
             dpi: DEFAULT_DPI,
         }
     }
 }
 
 impl Setup {
-    pub fn look(&self) -> Look {
+    pub fn look(&self, kind: PlotKind) -> Look {
         let preset = Look::print(self.size);
         Look {
             width: self.width.map_or(preset.width, |width| width * POINTS_PER_MM),
@@ -76,6 +87,8 @@ impl Setup {
             x_label: self.x_label.clone(),
             y_label: self.y_label.clone(),
             log: self.log,
+            zoom: [0, 1]
+                .map(|axis| [self.x_zoom, self.y_zoom][axis].filter(|_| kind.zooms()[axis]).unwrap_or_default()),
             ..preset
         }
     }

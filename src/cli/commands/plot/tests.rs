@@ -23,11 +23,12 @@ fn remake(plot: &Plot, setup: &Setup, session: &Session) -> (String, Study) {
     let matches = Cli::command().get_matches_from(shlex::split(&line).unwrap());
     assert_eq!(effect::warning(&Cli::command(), &matches), None, "{line}");
     let Some(Command::Plot(arguments)) = Cli::from_arg_matches(&matches).unwrap().command else { panic!("{line}") };
-    let effective = Setup { log: setup.log && plot.kind.has_log(), ..setup.clone() };
+    let [x_zoom, y_zoom] = [0, 1].map(|axis| [setup.x_zoom, setup.y_zoom][axis].filter(|_| plot.kind.zooms()[axis]));
+    let effective = Setup { log: setup.log && plot.kind.has_log(), x_zoom, y_zoom, ..setup.clone() };
     assert_eq!((&arguments.setup, &arguments.output[..]), (&effective, &["/a b/it's.svg".into()][..]));
     let drawn = |plot: &Plot, setup: &Setup| {
-        let figure = plot.figure(&setup.look(), &session.engine, &session.progress)?;
-        Ok::<_, Error>(crate::figure::file::svg(&crate::figure::Scene::of(&*figure, &setup.look())))
+        let figure = plot.figure(&setup.look(plot.kind), &session.engine, &session.progress)?;
+        Ok::<_, Error>(crate::figure::file::svg(&crate::figure::Scene::of(&*figure, &setup.look(plot.kind))))
     };
     let remade = arguments.plot(session).unwrap();
     assert!(drawn(&remade, &arguments.setup) == drawn(plot, setup), "{line}");
@@ -116,8 +117,9 @@ fn the_options_that_are_left_out_as_having_no_effect_change_no_kind_of_figure() 
                 amount: Amount::Count,
                 ..Plot::default()
             };
-            let setup = Setup { log: true, ..Setup::default() };
-            assert!(plot.figure(&setup.look(), &session.engine, &session.progress).is_ok(), "{kind:?}");
+            let setup =
+                Setup { log: true, x_zoom: "0.1..0.6".parse().ok(), y_zoom: "0.5..1".parse().ok(), ..Setup::default() };
+            assert!(plot.figure(&setup.look(plot.kind), &session.engine, &session.progress).is_ok(), "{kind:?}");
             remake(&plot, &setup, &session);
         }
     }
