@@ -24,8 +24,8 @@ pub struct Session {
     pub progress: Progress,
     bar: ProgressBar,
     is_silent: bool,
-    /// Of each opened run. They are printed when the command has read all that it needs.
-    late_warnings: Mutex<Vec<LateWarnings>>,
+    /// Of each opened run, with what names it. They are printed when the command has read all that it needs.
+    late_warnings: Mutex<Vec<(String, LateWarnings)>>,
 }
 
 impl Session {
@@ -60,8 +60,13 @@ impl Session {
     /// Opens the runs and prints their warnings.
     pub fn open(&self, study: &Study) -> Result<Arc<Runs>> {
         let runs = self.get(&Prepared(study.clone()))?;
-        runs.runs.iter().flat_map(|run| &run.experiment.warnings).for_each(|warning| self.warn(warning));
-        *self.late_warnings.lock() = runs.runs.iter().map(|run| run.whole.origin.late_warnings.clone()).collect();
+        let mut late_warnings = Vec::new();
+        for run in &runs.runs {
+            let prefix = if runs.runs.len() > 1 { format!("{}: ", run.label) } else { String::new() };
+            run.experiment.warnings.iter().for_each(|warning| self.warn(&format!("{prefix}{warning}")));
+            late_warnings.push((prefix, run.whole.origin.late_warnings.clone()));
+        }
+        *self.late_warnings.lock() = late_warnings;
         Ok(runs)
     }
 
@@ -82,7 +87,9 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.late_warnings.lock().iter().flat_map(LateWarnings::so_far).for_each(|warning| self.warn(&warning));
+        for (prefix, warnings) in self.late_warnings.lock().iter() {
+            warnings.so_far().iter().for_each(|warning| self.warn(&format!("{prefix}{warning}")));
+        }
         self.bar.finish_and_clear();
     }
 }

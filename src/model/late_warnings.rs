@@ -1,4 +1,4 @@
-//! Damage that shows only when values are read, long after the run has opened.
+//! Flaws that show only when values are read, long after the run has opened.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! The public API, which gives the numbers of the command line.
 
-use rankscope::internal::demo::cubex::{Encoding, Report};
+use rankscope::internal::demo::otf2::{Event, Layout, Writer};
 use rankscope::{Context, Error, Experiment, FileDb2, Metric};
 
 use crate::program::{Program, assert_close};
@@ -31,18 +31,15 @@ fn contexts_and_their_values_are_those_of_tree_and_ranks() {
 }
 
 #[test]
-fn damage_that_shows_when_values_are_read_joins_the_warnings() {
-    const CALL_PATHS: usize = 6;
+fn a_flaw_that_shows_when_values_are_read_joins_the_warnings() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, encoding) = (folder.path().join("a.cubex"), Encoding { compressed: true, ..Encoding::default() });
-    Report { encoding, ..Report::synthetic(CALL_PATHS, 4000) }.write(&path).unwrap();
-    let mut bytes = std::fs::read(&path).unwrap();
-    // The file begins with the rows of `visits`, after the archive's header, their own, and their table.
-    bytes[512 + 19 + CALL_PATHS * 24 + 4] ^= 0x55;
-    std::fs::write(&path, bytes).unwrap();
+    let mut writer = Writer::create(folder.path(), Layout { processes: 2, threads: 1, big_endian: false }).unwrap();
+    let never_received = [Event::Enter("MPI_Send"), Event::Send { to: 1, tag: 0, bytes: 8 }, Event::Leave("MPI_Send")];
+    (1..).zip(never_received).for_each(|(time, event)| writer.push(0, time, event));
+    writer.finish().unwrap();
 
-    let run = Experiment::open(&path).unwrap();
+    let run = Experiment::open(folder.path()).unwrap();
     assert_eq!(run.warnings().count(), 0);
-    assert_eq!(run.root().inclusive("visits"), Ok(None));
-    assert!(matches!(&run.warnings().collect::<Vec<_>>()[..], [only] if only.contains("metric visits")));
+    assert_eq!(run.root().inclusive("late_sender"), Ok(Some(0.0)));
+    assert!(matches!(&run.warnings().collect::<Vec<_>>()[..], [only] if only.starts_with("Unmatched messages: 1.")));
 }

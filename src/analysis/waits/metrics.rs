@@ -6,11 +6,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Pattern, Wait};
+use super::{Pattern, Violations, Wait, Waits};
 use crate::error::Result;
+use crate::model::communication::{Communication, RowLog};
 use crate::model::{
-    ContextId, CostColumn, CostList, Experiment, Lazy, Measure, Metric, MetricId, RankCosts, RankId, Ticks, Trace,
-    Tree, Values, cost_list,
+    ContextId, CostColumn, CostList, Experiment, LateWarnings, Lazy, Measure, Metric, MetricId, RankCosts, RankId,
+    Ticks, Trace, Tree, Values, cost_list,
 };
 use crate::progress::Progress;
 
@@ -43,7 +44,8 @@ pub fn with_waits_in(experiment: &Experiment, own: Arc<dyn Values>, range: Range
     let values = match (&experiment.trace, experiment.metric_named(Pattern::ALL[0].name())) {
         (Some(trace), Some(first)) => {
             let (trace, tree) = (trace.clone(), experiment.tree.clone());
-            Arc::new(WithWaits { own, first, trace, tree, range, costs: Lazy::default() })
+            let warnings = experiment.origin.late_warnings.clone();
+            Arc::new(WithWaits { own, first, trace, tree, range, warnings, costs: Lazy::default() })
         }
         _ => own,
     };
@@ -58,6 +60,7 @@ struct WithWaits {
     trace: Arc<dyn Trace>,
     tree: Arc<Tree>,
     range: Range<Ticks>,
+    warnings: LateWarnings,
     costs: Lazy<RankCosts>,
 }
 
@@ -73,7 +76,11 @@ impl WithWaits {
     }
 
     fn sum(&self, progress: &Progress) -> Result<RankCosts> {
-        let rows = super::find(&*self.trace, &self.tree, progress)?.map_or(&[][..], |waits| &waits.rows);
+        let waits = super::find(&*self.trace, &self.tree, progress)?;
+        if let Some((communication, waits)) = self.trace.communication(progress)?.zip(waits) {
+            doubts(communication, waits).for_each(|doubt| self.warnings.add(doubt));
+        }
+        let rows = waits.map_or(&[][..], |waits| &waits.rows);
         let empty = CostColumn { by_rank: Vec::new(), per_unit: self.trace.ticks_per_second() as f64 };
         let mut columns = vec![empty; Pattern::ALL.len()];
         for lists in rows.par_iter().map(|waits| self.sum_row(waits)).collect::<Vec<_>>() {
@@ -89,6 +96,21 @@ impl WithWaits {
         }
         sums.into_iter().map(cost_list).collect()
     }
+}
+
+/// A column has no room to say why its numbers may fall short.
+fn doubts(communication: &Communication, waits: &Waits) -> impl Iterator<Item = String> {
+    let unmatched = |log: &RowLog| {
+        let partners = log.sends.iter().map(|send| send.partner).chain(log.receives.iter().map(|it| it.partner));
+        partners.filter(|partner| partner.get().is_none()).count() as u64
+    };
+    let Violations { messages, collectives } = waits.violations;
+    let doubts = [
+        ("Clock violations", messages + collectives, "The ranks' clocks disagree, so the waits are approximate"),
+        ("Unmatched messages", communication.rows.par_iter().map(unmatched).sum(), "No wait is charged for them"),
+        ("Damaged records of communication", communication.unattributed, "No wait is charged for them"),
+    ];
+    doubts.into_iter().filter(|&(_, count, _)| count > 0).map(|(what, count, so)| format!("{what}: {count}. {so}"))
 }
 
 impl Values for WithWaits {

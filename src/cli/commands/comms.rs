@@ -136,13 +136,10 @@ fn size(bytes: u64) -> String {
 
 fn write_text(traced: &Traced<'_>, report: &TrafficReport, top: usize, out: &mut Sink<'_>) -> Result<()> {
     let TrafficReport { messages, sent, accessed, collectives, .. } = report;
-    let [matched, sends, receives] =
-        [messages.matched, messages.unmatched_sends, messages.unmatched_receives].map(count);
-    writeln!(
-        out,
-        "Messages: {matched} matched, {sends} unmatched sends, {receives} unmatched receives; {}",
-        size(sent.bytes)
-    )?;
+    let matched = count(messages.matched);
+    let sends = Style::Plain.counted(messages.unmatched_sends as usize, "unmatched send");
+    let receives = Style::Plain.counted(messages.unmatched_receives as usize, "unmatched receive");
+    writeln!(out, "Messages: {matched} matched, {sends}, {receives}; {}", size(sent.bytes))?;
     let pairs = messages.pairs.iter().map(|((from, to), &flow)| (from.to_string(), to.to_string(), flow));
     write_flows(&["Sender", "Receiver", "Messages", "Sent"], pairs.collect(), top, out)?;
 

@@ -22,6 +22,8 @@ pub enum Role {
     WindowStart,
     WindowComplete,
     WindowWait,
+    /// EZTrace leaves the caller before this call, in every healthy trace.
+    Epilogue,
 }
 
 pub struct Regions {
@@ -75,9 +77,18 @@ fn category(name: &str, region: &Region) -> Category {
     const GPU_PARADIGMS: [u8; 6] = [5, 8, 18, 19, 23, 25];
     // Wrappers, synchronisation and task management. The body of a parallel region is the program's own work.
     const OPENMP_RUNTIME_ROLES: [u8; 9] = [2, 12, 14, 15, 16, 17, 18, 21, 22];
+    const EZTRACE_OPENMP_RUNTIME: [&str; 6] = [
+        "OpenMP barrier",
+        "OpenMP implicit barrier",
+        "OpenMP Task create",
+        "OpenMP Task wait",
+        "OpenMP Set Lock",
+        "OpenMP Set Nest Lock",
+    ];
     match region.paradigm {
-        // EZTrace marks its MPI regions as user code.
+        // EZTrace marks all its regions as user code.
         paradigm if paradigm == PARADIGM_MPI || name.starts_with("MPI_") => Category::Mpi,
+        _ if EZTRACE_OPENMP_RUNTIME.contains(&name) => Category::OpenMp,
         PARADIGM_OPENMP if OPENMP_RUNTIME_ROLES.contains(&region.role) => Category::OpenMp,
         paradigm if GPU_PARADIGMS.contains(&paradigm) => Category::Gpu,
         _ => Category::Other,
@@ -92,9 +103,10 @@ fn role(name: &str, region: &Region) -> Role {
         ("MPI_Win_start", ..) => Role::WindowStart,
         ("MPI_Win_complete", ..) => Role::WindowComplete,
         ("MPI_Win_wait" | "MPI_Win_test", ..) => Role::WindowWait,
-        (_, PARADIGM_OPENMP, 15) => Role::ExplicitBarrier,
-        (_, PARADIGM_OPENMP, 16) => Role::ImplicitBarrier,
-        (_, _, 20 | 34) => Role::Task,
+        ("EZTrace finalize", ..) => Role::Epilogue,
+        ("OpenMP barrier", ..) | (_, PARADIGM_OPENMP, 15) => Role::ExplicitBarrier,
+        ("OpenMP implicit barrier", ..) | (_, PARADIGM_OPENMP, 16) => Role::ImplicitBarrier,
+        ("OpenMP Task run", ..) | (_, _, 20 | 34) => Role::Task,
         _ => Role::Plain,
     }
 }

@@ -150,6 +150,19 @@ fn tasks_that_run_inside_an_openmp_barrier_are_no_waiting() {
     assert_eq!(Case::with_threads(3, &rows).wait_in("omp_explicit_barrier_wait", "!$omp barrier"), [25, 20, 0]);
 }
 
+#[test]
+fn eztrace_marks_barriers_by_name_and_its_quirks_are_no_damage() {
+    let thread = |enter| {
+        let nowhere = send("MPI_Send", 1, 2, u32::MAX as usize - 1, 0);
+        let barrier = [vec![(3, TeamBegin)], call("OpenMP barrier", enter, 55, &[]), vec![(60, TeamEnd)]].concat();
+        let epilogue = [Enter("Working"), Enter("EZTrace finalize"), Leave("Working"), Leave("EZTrace finalize")];
+        [nowhere, barrier, (70..).zip(epilogue).collect()].concat()
+    };
+    let case = Case::with_threads(2, &[thread(10), thread(50)]);
+    assert_eq!(case.wait_in("omp_explicit_barrier_wait", "OpenMP barrier"), [40, 0]);
+    assert_eq!([case.0.warnings.clone(), case.0.origin.late_warnings.so_far()].concat(), [""; 0]);
+}
+
 fn put(leave: u64) -> Row {
     call("MPI_Put", leave - 2, leave, &[(leave - 1, RmaPut { target: 0, bytes: 8, id: 1 })])
 }
@@ -195,6 +208,7 @@ fn a_message_from_the_future_is_a_violation_and_its_wait_stays_inside_the_call()
     let case = Case::of(&[receive(10, 30, 1, 0), send("MPI_Send", 35, 36, 0, 0)]);
     assert_eq!(case.wait("late_sender"), [20, 0]);
     assert_eq!(case.waits().violations, Violations { messages: 1, collectives: 0 });
+    assert!(case.0.origin.late_warnings.so_far()[0].starts_with("Clock violations: 1."));
 }
 
 #[test]

@@ -9,6 +9,9 @@ use crate::formats::otf2::records::id;
 use crate::model::Ticks;
 use crate::model::communication::{Channel, CommunicatorId, Partner, Received, Sent, Series};
 
+/// `MPI_PROC_NULL` is −2 in Open MPI and −1 in MPICH. EZTrace records such calls, which send nothing.
+const FIRST_NULL_RANK: u32 = (-2_i32).cast_unsigned();
+
 #[derive(Clone, Copy)]
 pub enum Started {
     Send { position: usize },
@@ -40,7 +43,9 @@ pub struct Requests {
 
 impl Recorder<'_> {
     pub fn record_message(&mut self, now: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {
+        let names_peer = matches!(kind, id::SEND | id::ISEND | id::RECV | id::IRECV);
         match kind {
+            _ if names_peer && fields.clone().c32()? >= FIRST_NULL_RANK => {}
             id::SEND | id::ISEND => {
                 let (channel, bytes) = (self.channel(fields)?, fields.c64()?);
                 let mut call = Sent::NEVER_COMPLETED;

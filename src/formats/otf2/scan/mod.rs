@@ -13,6 +13,7 @@ use super::limits::STEPS_PER_BYTE;
 use super::local::LocalDefinitions;
 use super::location::{self, Checkpoint, Location};
 use super::records::{self, EmptyCall, Record, id};
+use super::regions::Role;
 use super::stacks::{SharedPaths, StackId, Stacks};
 use super::tally::Tally;
 use crate::bytes::Bytes;
@@ -319,11 +320,15 @@ impl Scan {
             return None;
         }
         let stacks = &self.location.stacks;
-        let left = stacks.left(from, self.location.function(shared.archive, region));
+        let function = self.location.function(shared.archive, region);
+        let left = stacks.left(from, function);
         let walked = stacks.get(from).depth - left.map_or(0, |to| stacks.get(to).depth);
         shared.walk(walked as usize);
+        let is_epilogue = |function| shared.archive.regions.role(function) == Role::Epilogue;
         match left {
+            Some(_) if walked == 2 && is_epilogue(stacks.get(from).function) => {}
             Some(_) => self.flaws.unclosed_calls += u64::from(walked - 1),
+            None if is_epilogue(function) => {}
             None => self.flaws.stray_leaves += 1,
         }
         left
