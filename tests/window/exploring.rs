@@ -165,6 +165,8 @@ fn the_keys_zoom_and_pan_the_rank_plot_and_the_flame_graph() {
     let mut window = Window::open_whole(&[before()]);
     assert!(window.click("Rank plot: pressure.f90: 78").key(Key::W).key(Key::D).key(Key::ArrowLeft).has("Show all"));
     assert!(!window.key(Key::S).key(Key::S).has("Show all"));
-    window.click("Top-down").find("conjugate_gradient").click("Flame").key(Key::W);
+    window.click("Top-down").find("conjugate_gradient").click("Flame");
+    assert!(window.key(Key::W).has("Show all"));
+    window.key(Key::F);
     assert_eq!(window.click("Top-down").names()[0], "pressure::conjugate_gradient");
 }

@@ -1,6 +1,7 @@
 //! Sorting, zooming, filtering and comparing lose neither selection, expansion nor columns.
 
 use eframe::egui::{Key, Modifiers};
+use egui_kittest::kittest::NodeT;
 
 use crate::driver::{Window, after, before};
 
@@ -109,7 +110,7 @@ fn the_palette_reaches_the_runs_and_the_controls_of_panes() {
     assert!(window.find("apply_laplacian").has("pressure.f90:78"));
     assert!(!window.command("call site").has("pressure.f90:78"));
     assert!(window.command("Map of rows").has("Figure: "));
-    window.command("Go to timeline").command("Shallower");
-    let shallower = window.text_with(" of ");
-    assert_ne!(window.command("Deeper").text_with(" of "), shallower);
+    let depth = |window: &Window| window.node("Depth of the call stack").accesskit_node().numeric_value().unwrap();
+    let shallower = depth(window.command("Go to timeline").command("Shallower"));
+    assert_eq!(depth(window.command("Deeper")), shallower + 1.0);
 }

@@ -67,12 +67,9 @@ impl Session {
     pub(super) fn close_run(&self, position: usize) {
         let source = self.study().runs.get(position);
         self.change_study(|study| {
-            study
-                .runs
-                .iter()
-                .position(|open| Some(open) == source)
-                .into_iter()
-                .for_each(|open| _ = study.runs.remove(open));
+            if let Some(open) = study.runs.iter().position(|open| Some(open) == source) {
+                study.runs.remove(open);
+            }
         });
     }
 

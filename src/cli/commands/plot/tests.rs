@@ -48,7 +48,6 @@ fn any_row_of_any_view_is_remade_with_all_that_restricts_it() {
     study.ranks.processes = "0-2".parse().ok();
     study.filters.push(Filter { pattern: "-f(char*)".into(), hide: Hide::RowAndCallees, literal: true });
     study.formulas.push(Formula { name: "twice".into(), text: "2 * $0".into() });
-    let metric = session.open(&study).unwrap().metrics.main().unwrap().metric.name.clone();
     let setup = Setup {
         size: Size::Wide,
         height: Some(70.5),
@@ -66,7 +65,7 @@ fn any_row_of_any_view_is_remade_with_all_that_restricts_it() {
         let last_child = |&row: &RowId| table.rows.children(row).unwrap().pop();
         for row in std::iter::successors(Some(RowId::ROOT), last_child).take(4) {
             let plot =
-                Plot { study: study.clone(), view, row: table.key(row), metric: metric.clone(), ..Plot::default() };
+                Plot { study: study.clone(), view, row: table.key(row), metric: "twice".into(), ..Plot::default() };
             let histogram = Plot {
                 kind: PlotKind::Histogram,
                 scope: Scope::Exclusive,
