@@ -177,7 +177,8 @@ impl NumberFormat {
             }
             None => {
                 let exponent = match magnitude(largest) {
-                    large @ 9.. => (large / 3 - i32::from(digits > 3)) * 3,
+                    large @ 6.. if digits <= 3 => large / 3 * 3,
+                    large @ 9.. => (large / 3 - 1) * 3,
                     small @ ..-3 => (small.div_euclid(3) * 3).max(-300),
                     _ => 0,
                 };
@@ -314,6 +315,7 @@ mod tests {
             (512.0, "B", "512 B"),
             (17.0, "occ", "17"),
             (0.25, "", "0.250"),
+            (40_625_000.0, "", "40.6 ×10⁶"),
             (3.2e13, "", "32.0 ×10¹²"),
             (4.5e-7, "", "450 ×10⁻⁹"),
         ] {

@@ -29,7 +29,9 @@ impl PaletteDialog {
         commands.retain(|&command| command != Command::Palette && contains_words(&words(command), &self.typed));
         commands.sort_by_cached_key(|&command| {
             let (label, typed) = (command.label().to_lowercase(), self.typed.to_lowercase());
-            (!session.allows(command), !label.starts_with(&typed), !contains_words(&label, &typed))
+            // A tab's name alone leads to the tab.
+            let name = label.strip_prefix("go to ").filter(|name| name.starts_with(&typed)).unwrap_or(&label);
+            (!session.allows(command), !name.starts_with(&typed), !contains_words(&label, &typed))
         });
         let mut chosen = self.cursor.listen(ui, commands.len());
         let field = search_field(ui, &mut self.typed, "Type a command", f32::INFINITY);

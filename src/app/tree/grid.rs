@@ -54,10 +54,9 @@ impl Grid {
             |Column { metric, quantity, .. }: &Column| metric != session.leading_metric() && !is_statistic(*quantity);
         let is_crowded = shown().filter(|(_, column)| is_other(&column.shown.column)).count() > 2;
         let columns = if is_crowded && left_by(&roomy) < wanted { widths_with(true) } else { roomy };
-        let left_over = left_by(&columns);
-        // Names give up a little more where that saves scrolling.
-        let name_width =
-            widths.get(NAMES).copied().unwrap_or(if left_over >= 0.75 * wanted { left_over } else { wanted });
+        // Names take what as many whole columns as possible leave, so that no number is cut.
+        let mut left_over = (0..=columns.len()).rev().map(|count| left_by(&columns[..count]));
+        let name_width = widths.get(NAMES).copied().or(left_over.find(|&left| left >= 0.75 * wanted)).unwrap_or(wanted);
         let name_width =
             name_width.min(rect.width() - columns.len().min(2) as f32 * NARROWEST).max(NARROWEST_NAMES).round();
         Self { rect, side, name_width, offset: 0.0, columns }
