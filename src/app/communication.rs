@@ -9,7 +9,7 @@ use super::figure_view::FigureView;
 use super::frame::choose_traced_run;
 use super::frame::split::{Axis, Split, pane};
 use super::gestures::{Gestures, Manner};
-use super::session::{Action, Session};
+use super::session::{Action, Session, Zoomable};
 use super::theme::{GAP, Palette};
 use super::widgets::{self, Button, Column, Icon, TableRow, at_right, checkbox, divider, segmented, subdued, tool_bar};
 use crate::analysis::table::RowKey;
@@ -20,7 +20,6 @@ use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::communication::Member;
-use crate::query::Study;
 use crate::query::jobs::Asked;
 use crate::query::plot::matrix::MatrixOf;
 use crate::query::plot::{Plot, PlotKind};
@@ -37,8 +36,6 @@ pub struct CommunicationPane {
     matrix_share: f32,
     figure: FigureView,
     gestures: Gestures,
-    /// The study and the run that the zoom was chosen in.
-    zoomed_on: Option<(Study, usize)>,
 }
 
 impl Default for CommunicationPane {
@@ -49,7 +46,6 @@ impl Default for CommunicationPane {
             matrix_share: 0.55,
             figure: FigureView::default(),
             gestures: Gestures::default(),
-            zoomed_on: None,
         }
     }
 }
@@ -57,7 +53,8 @@ impl Default for CommunicationPane {
 impl CommunicationPane {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let Some(run) = session.communicating_run() else { return };
-        self.follow_changes(session, run);
+        self.follow_commands(session);
+        self.gestures.begin(session, Zoomable::new(&self.plot(session), session.has_log_matrix));
         let asked = session.jobs.ask("traffic", TrafficOf { study: session.study().clone(), run });
         tool_bar(ui, |ui| {
             choose_traced_run(ui, session, run, |trace| trace.has_communication);
@@ -69,7 +66,7 @@ impl CommunicationPane {
             Asked::Ready(report) | Asked::Pending { last: Some(report), .. } => report,
         };
         if session.was_run(Command::ExportPlot) {
-            session.figure_to_export = Some((self.plot(session), self.gestures.zoom));
+            session.figure_to_export = Some((self.plot(session), self.gestures.zoom()));
         }
         let whole = ui.available_rect_before_wrap();
         let split =
@@ -86,11 +83,7 @@ impl CommunicationPane {
         split.handle(ui, ui.scope_id().with("matrix"), &mut self.matrix_share);
     }
 
-    fn follow_changes(&mut self, session: &Session, run: usize) {
-        let subject = Some((session.study().clone(), run));
-        if self.zoomed_on != subject {
-            (self.zoomed_on, self.gestures) = (subject, Gestures::default());
-        }
+    fn follow_commands(&mut self, session: &Session) {
         for command in session.just_run() {
             match *command {
                 Command::MatrixOf(kind) => self.kind = Some(kind),
@@ -101,14 +94,14 @@ impl CommunicationPane {
     }
 
     fn show_matrix(&mut self, ui: &mut Ui, session: &Session, figure: &Arc<dyn Figure>) {
-        (self.figure.log, self.figure.zoom) = (session.has_log_matrix, self.gestures.zoom);
+        (self.figure.log, self.figure.zoom) = (session.has_log_matrix, self.gestures.zoom());
         let has_letters = ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
         let shown = self.figure.show(ui, figure);
         if let Some((_, surface)) = shown.surface(None, Manner { is_square: true, has_letters, ..Manner::PLAIN }) {
             if surface.response.hovered() {
                 session.give_hint(surface.manner.hint());
             }
-            self.gestures.follow(ui, surface);
+            self.gestures.follow(ui, session, surface);
         }
     }
 
@@ -136,10 +129,11 @@ impl CommunicationPane {
         if is_log != session.has_log_matrix {
             session.act(Action::Run(Command::LogScale));
         }
+        ui.add_space(GAP);
         self.gestures.offer_show_all(ui, session);
         at_right(ui, |ui| {
             if ui.add(Button::quiet("Export…").icon(Icon::EXPORT).labelled(ui.available_width() > 400.0)).clicked() {
-                session.act(Action::ExportFigure(Box::new(self.plot(session)), self.gestures.zoom));
+                session.act(Action::ExportFigure(Box::new(self.plot(session)), self.gestures.zoom()));
             }
             divider(ui);
             totals(ui, report, kind);

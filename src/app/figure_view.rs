@@ -154,7 +154,10 @@ impl Shown<'_> {
         let (origin, place) = (self.response.rect.min, place.or(self.response.hover_pos()));
         let frame = place.map_or(0, |place| self.scene.spot((place - origin).into()).frame);
         let inside = on_screen(self.scene.frames.get(frame)?.rect, origin);
-        Some((frame, Surface { response: &self.response, inside, axes: &self.scene.axes[frame], manner }))
+        Some((
+            frame,
+            Surface { response: &self.response, inside, axes: &self.scene.axes[frame], manner, contents: None },
+        ))
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Align, Key, Layout, Response, ScrollArea, Stroke, StrokeKind, Ui, UiBuilder, vec2};
+use eframe::egui::{Align, Key, Layout, Response, ScrollArea, Sense, Stroke, StrokeKind, Ui, UiBuilder, vec2};
 
 use super::command::{Command, ROW_MENU};
 use super::figure_view::{FigureView, Painting, Shown, on_screen, screen_look};
 use super::frame::{command_items, run_letter};
 use super::gestures::{Gestures, Manner, Surface};
-use super::session::{Action, Session};
+use super::session::{Action, Session, Zoomable};
 use super::theme::{GAP, Palette};
 use super::widgets::{
     Button, Icon, at_right, badge, breadcrumbs, divider, failed, pending, segmented, subdued, tool_bar,
@@ -16,6 +16,7 @@ use super::widgets::{
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::figure::kinds::flame::Flame;
+use crate::figure::number::Style::Typeset;
 use crate::figure::{Axis, Canvas, Figure, Look, Rect, Stretch, Zoom};
 use crate::query::jobs::Asked;
 use crate::query::plot::flame::{Closeup, FlameOf};
@@ -31,8 +32,6 @@ pub struct FlamePane {
     /// The bar that was last scrolled to.
     revealed: Option<RowKey>,
     gestures: Gestures,
-    /// What the stretch was chosen in.
-    stretched: Option<Plot>,
 }
 
 impl FlamePane {
@@ -50,18 +49,14 @@ impl FlamePane {
             highlight: session.search().to_owned(),
             ..Plot::default()
         };
-        let bars = Some(Plot { highlight: String::new(), ..plot.clone() });
-        if self.stretched != bars {
-            (self.stretched, self.gestures.zoom) = (bars, Zoom::default());
-        }
-        let closeup = Closeup::around(self.gestures.zoom[0]);
+        let closeup = Closeup::around(self.gestures.begin(session, Zoomable::new(&plot, false))[0]);
         let mut asked = session.jobs.ask((), FlameOf(plot.clone(), closeup));
         if matches!(&asked, Asked::Failed(error) if !error.is_cancelled()) {
             plot.metric = additive_metric(session).to_owned();
             asked = session.jobs.ask("instead", FlameOf(plot.clone(), closeup));
         }
         if session.was_run(Command::ExportPlot) {
-            session.figure_to_export = Some((plot.clone(), self.gestures.zoom));
+            session.figure_to_export = Some((plot.clone(), self.gestures.zoom()));
         }
         tool_bar(ui, |ui| self.show_tools(ui, session, &plot));
         match (asked.latest(), asked) {
@@ -79,7 +74,13 @@ impl FlamePane {
         if session.is_comparison() {
             let letters: Vec<String> = (0..session.study().runs.len()).map(run_letter).collect();
             let runs = letters.iter().enumerate().map(|(run, letter)| (Some(run), letter.as_str()));
-            if segmented(ui, &mut self.only_run, &[(None, "Change")].into_iter().chain(runs).collect::<Vec<_>>()) {
+            let change = if letters.len() > 2 {
+                format!("Change, A to {}", letters[letters.len() - 1])
+            } else {
+                "Change".into()
+            };
+            if segmented(ui, &mut self.only_run, &[(None, change.as_str())].into_iter().chain(runs).collect::<Vec<_>>())
+            {
                 ui.request_repaint();
             }
         }
@@ -92,9 +93,12 @@ impl FlamePane {
             session.jobs.ask("zoom", Upwards { study: plot.study.clone(), view: plot.view, row: plot.row }).latest();
         at_right(ui, |ui| {
             if ui.add(Button::icon_only(Icon::EXPORT, "Export flame graph…")).clicked() {
-                session.act(Action::ExportFigure(Box::new(plot.clone()), self.gestures.zoom));
+                session.act(Action::ExportFigure(Box::new(plot.clone()), self.gestures.zoom()));
             }
             self.gestures.offer_show_all(ui, session);
+            if self.gestures.is_zoomed() {
+                subdued(ui, &format!("{} of the top bar", Typeset.percent(self.gestures.zoom()[0].width())));
+            }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| match above.as_deref() {
                 Some(above) if above.len() > 1 => way_out(ui, session, plot.view, above),
                 _ if ui.available_width() > 180.0 => _ = subdued(ui, "Double-click a bar to zoom"),
@@ -112,9 +116,12 @@ impl FlamePane {
         let bars = room.with_min_y(room.top() + legend.area.top);
         Painting::new(ui, legend.finish()).paint(ui, room.min);
 
+        if ui.interact(bars, ui.scope_id().with("beneath"), Sense::CLICK).double_clicked() {
+            self.gestures.zoom_to(session, Zoom::default(), true);
+        }
         let selected = selected_bar(session, plot, flame);
         ScrollArea::vertical().auto_shrink(false).show(&mut ui.new_child(UiBuilder::new().max_rect(bars)), |ui| {
-            let look = Look { font_size: look.font_size + 0.5, zoom: self.gestures.zoom, ..look };
+            let look = Look { font_size: look.font_size + 0.5, zoom: self.gestures.zoom(), ..look };
             let height = (bars.height() - GAP).min(flame.roomy_height(&look)).max(flame.bars_height(&look));
             let look = Look { height: height.ceil(), ..look };
             let shown = self.view.show_with(ui, &(flame.clone() as Arc<dyn Figure>), look, |look| {
@@ -132,7 +139,7 @@ impl FlamePane {
             }
             let bars = Bars { session, plot, flame };
             bars.follow_pointer(&shown.response, hovered);
-            bars.follow_keys(&shown.response, selected, &mut self.gestures.zoom[0]);
+            bars.follow_keys(&shown.response, selected, &mut self.gestures);
             bars.follow_gestures(ui, &shown.response, &mut self.gestures);
         });
     }
@@ -217,12 +224,12 @@ impl Bars<'_> {
         let is_pointer_beside = ui.pointer_hover_pos().is_some_and(|pointer| pointer.x > response.rect.right() + GAP);
         let has_letters = has_keys(response) && !is_pointer_beside;
         let manner = Manner { heeds_height: false, has_letters, arrows_pan: false, ..Manner::PLAIN };
-        let axes = &[self.flame.axis().part(gestures.zoom[0]), Axis::span("", "", 0.0, 1.0)];
+        let axes = &[self.flame.axis().part(gestures.zoom()[0]), Axis::span("", "", 0.0, 1.0)];
         let inside = response.rect.shrink2(vec2(Canvas::new(&screen_look(ui, response.rect.size())).area.left, 0.0));
-        gestures.follow(ui, Surface { response, inside, axes, manner });
+        gestures.follow(ui, self.session, Surface { response, inside, axes, manner, contents: None });
     }
 
-    fn follow_keys(&self, response: &Response, selected: Option<usize>, shown: &mut Stretch) {
+    fn follow_keys(&self, response: &Response, selected: Option<usize>, gestures: &mut Gestures) {
         let Self { session, plot, flame } = *self;
         let pressed =
             |key| has_keys(response) && response.ctx.input(|input| input.modifiers.is_none() && input.key_pressed(key));
@@ -231,9 +238,10 @@ impl Bars<'_> {
         for (_, levels, places) in moves.into_iter().filter(|&(key, ..)| pressed(key)) {
             let Some(bar) = flame.neighbour(from, levels, places) else { continue };
             self.select(bar);
-            if !flame.is_within(&flame.bars[bar], *shown) {
+            let [shown, up] = gestures.zoom();
+            if !flame.is_within(&flame.bars[bar], shown) {
                 let start = flame.bars[bar].start / flame.bars[0].width;
-                *shown = Stretch::default().part(start, start + shown.width(), 0.0);
+                gestures.zoom_to(session, [Stretch::default().part(start, start + shown.width(), 0.0), up], false);
             }
         }
         if pressed(Key::H) {

@@ -4,7 +4,7 @@ use eframe::egui::{EventFilter, Key, PointerButton, Pos2, Rect, Response, Stroke
 
 use super::command::Command;
 use super::figure_view::tell;
-use super::session::Session;
+use super::session::{Action, Session, Zoomable};
 use super::theme::Palette;
 use super::widgets::link;
 use crate::figure::{Axis, Zoom};
@@ -72,6 +72,8 @@ pub struct Surface<'a> {
     /// As they are zoomed.
     pub axes: &'a [Axis; 2],
     pub manner: Manner,
+    /// Says what lies in a box that is measured, in place of its extent along axes of items.
+    pub contents: Option<&'a dyn Fn(Corners) -> String>,
 }
 
 impl Surface<'_> {
@@ -91,12 +93,33 @@ impl Surface<'_> {
 
 #[derive(Default)]
 pub struct Gestures {
-    pub zoom: Zoom,
+    /// The session's, as this frame has changed it.
+    zoom: Zoom,
+    plot: Option<Zoomable>,
     /// With the places where it began and where it is.
     drag: Option<(Purpose, Pos2, Pos2)>,
 }
 
 impl Gestures {
+    /// Comes first in every frame, and gives the zoom to draw.
+    pub fn begin(&mut self, session: &Session, plot: Zoomable) -> Zoom {
+        self.zoom = session.plot_zoom(&plot);
+        self.plot = Some(plot);
+        self.zoom
+    }
+
+    pub fn zoom(&self) -> Zoom {
+        self.zoom
+    }
+
+    /// Undo returns to before a step.
+    pub fn zoom_to(&mut self, session: &Session, zoom: Zoom, is_step: bool) {
+        if let Some(plot) = self.plot.as_ref().filter(|_| zoom != self.zoom) {
+            session.act(Action::ZoomPlot { plot: Box::new(plot.clone()), zoom, is_step });
+            self.zoom = zoom;
+        }
+    }
+
     pub fn is_zoomed(&self) -> bool {
         self.zoom != Zoom::default()
     }
@@ -108,13 +131,12 @@ impl Gestures {
     /// The way out of a zoom, as a link and as a command.
     pub fn offer_show_all(&mut self, ui: &mut Ui, session: &Session) {
         if self.is_zoomed() && (link(ui, "Show all").clicked() || session.was_run(Command::ShowAll)) {
-            self.zoom = Zoom::default();
-            ui.request_repaint();
+            self.zoom_to(session, Zoom::default(), true);
         }
     }
 
     /// Gives the box once a drag that restricts is over.
-    pub fn follow(&mut self, ui: &Ui, surface: Surface<'_>) -> Option<Corners> {
+    pub fn follow(&mut self, ui: &Ui, session: &Session, surface: Surface<'_>) -> Option<Corners> {
         let (before, response) = (self.zoom, surface.response);
         let chosen = self.follow_drag(ui, surface);
         if response.double_clicked() {
@@ -122,9 +144,9 @@ impl Gestures {
         } else if self.drag.is_none() {
             self.steer(ui, surface);
         }
-        if self.zoom != before {
-            ui.request_repaint();
-        }
+        // Turns of the wheel are one step together.
+        let after = std::mem::replace(&mut self.zoom, before);
+        self.zoom_to(session, after, response.drag_stopped() || [before, after].contains(&Zoom::default()));
         chosen
     }
 
@@ -149,12 +171,17 @@ impl Gestures {
             area = Rect::from_x_y_ranges(area.x_range(), inside.y_range());
         }
         let accent = Palette::of(ui).accent;
+        // The dark line keeps the box clear of a heat map's colours.
+        ui.painter().rect_stroke(area, 0, (1.0, Palette::of(ui).panel), StrokeKind::Outside);
         ui.painter().rect(area, 0, accent.gamma_multiply(0.15), Stroke::new(1.0, accent), StrokeKind::Inside);
         let [mut low, mut high] = surface.corners(area);
         match purpose {
             Purpose::Measure => {
-                let spans = [1, 0].map(|axis| surface.axes[axis].describe_span(low[axis], high[axis]));
-                tell(response.clone(), &spans.into_iter().flatten().collect::<Vec<_>>().join("\n"));
+                let axes = [1, 0].into_iter().skip(takes_columns.into());
+                let measured = axes.filter(|&axis| surface.contents.is_none() || !surface.axes[axis].counts());
+                let spans = measured.filter_map(|axis| surface.axes[axis].describe_span(low[axis], high[axis]));
+                let lines = surface.contents.map(|contents| contents([low, high])).into_iter().chain(spans);
+                tell(response.clone(), &lines.collect::<Vec<_>>().join("\n"));
             }
             Purpose::Zoom if response.drag_stopped() && area.width() > 2.0 => {
                 let [from, to] = [area.left_bottom(), area.right_top()].map(|corner| surface.fractions(corner));
@@ -182,8 +209,11 @@ impl Gestures {
     /// By the wheel and the keys, about the pointer.
     fn steer(&mut self, ui: &Ui, surface: Surface<'_>) {
         let Surface { response, inside, manner, .. } = surface;
-        let has_arrows = manner.arrows_pan && takes_arrows(ui, response, manner.is_square);
+        let has_arrows = manner.arrows_pan && takes_arrows(ui, response);
         let has_letters = (has_arrows || manner.has_letters || response.hovered()) && !ui.text_edit_focused();
+        if (has_arrows || manner.has_letters) && ui.input(|input| input.key_pressed(Key::Home)) {
+            self.zoom = Zoom::default();
+        }
         let (factor, pans) = ui.input(|input| {
             let between = |is_ours: bool, more, less| {
                 let pressed = |key| f64::from(is_ours && input.modifiers.is_none() && input.key_pressed(key));
@@ -195,7 +225,7 @@ impl Gestures {
                 (1.0, [0.0; 2].into())
             };
             let across = between(has_letters, Key::D, Key::A) + between(has_arrows, Key::ArrowRight, Key::ArrowLeft);
-            let up = between(has_arrows && manner.is_square, Key::ArrowUp, Key::ArrowDown);
+            let up = between(has_arrows, Key::ArrowUp, Key::ArrowDown);
             let pans =
                 [0.2 * across - f64::from(wheel.x / inside.width()), 0.2 * up + f64::from(wheel.y / inside.height())];
             (f64::from(pinch) * 1.5f64.powf(between(has_letters, Key::W, Key::S)), pans)
@@ -212,11 +242,11 @@ impl Gestures {
 }
 
 /// After a click the arrows pan the plot, and no longer move in the tree.
-fn takes_arrows(ui: &Ui, response: &Response, vertical_arrows: bool) -> bool {
+fn takes_arrows(ui: &Ui, response: &Response) -> bool {
     if response.clicked() {
         response.request_focus();
     }
-    let arrows = EventFilter { horizontal_arrows: true, vertical_arrows, ..Default::default() };
+    let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
     ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
     response.has_focus()
 }

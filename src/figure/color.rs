@@ -89,9 +89,12 @@ fn shades(category: Category) -> &'static [u32] {
     }
 }
 
-/// A perceptual ramp for magnitudes, from dark at 0 to light at 1.
-pub fn ramp(fraction: f64) -> Rgb {
-    let color = colorous::VIRIDIS.eval_continuous(if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) });
+/// For magnitudes from 0 to 1. The more, the warmer, and the further from the paper's colour, which stands for nothing.
+pub fn ramp(fraction: f64, is_on_dark: bool) -> Rgb {
+    let (gradient, low, high) =
+        if is_on_dark { (colorous::INFERNO, 0.2, 0.85) } else { (colorous::ORANGE_RED, 0.1, 1.0) };
+    let color =
+        gradient.eval_continuous(low + (high - low) * if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) });
     Rgb(color.r, color.g, color.b)
 }
 

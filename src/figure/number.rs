@@ -116,6 +116,11 @@ impl Style {
         format!("{digits} {unit}").trim_end().to_owned()
     }
 
+    /// The same in the unit that suits it.
+    pub fn exact_quantity(self, value: f64, unit: &str) -> String {
+        NumberFormat::new(unit, value).styled(self).exact(value)
+    }
+
     /// `1.2e−7`
     pub fn scientific(self, value: f64, decimals: usize) -> String {
         if value.is_finite() { format!("{value:.decimals$e}").replace('-', self.minus()) } else { UNKNOWN.to_owned() }
@@ -177,7 +182,7 @@ impl NumberFormat {
             }
             None => {
                 let exponent = match magnitude(largest) {
-                    large @ 6.. if digits <= 3 => large / 3 * 3,
+                    large @ 6.. if digits <= 4 => large / 3 * 3,
                     large @ 9.. => (large / 3 - 1) * 3,
                     small @ ..-3 => (small.div_euclid(3) * 3).max(-300),
                     _ => 0,

@@ -170,3 +170,18 @@ fn the_keys_zoom_and_pan_the_rank_plot_and_the_flame_graph() {
     window.key(Key::F);
     assert_eq!(window.click("Top-down").names()[0], "pressure::conjugate_gradient");
 }
+
+#[test]
+fn a_run_without_loops_says_so() {
+    let mut window = Window::open(&[&before().with_file_name(rankscope::internal::demo::TRACE)]);
+    assert!(window.click("Flat").click("Loops").has("No loops"));
+}
+
+#[test]
+fn rows_without_a_cost_of_their_own_follow_their_inclusive_one() {
+    let mut window = Window::open_whole(&[before()]);
+    let rows = window.click("Bottom-up").key(Key::End).rows();
+    let inclusive: Vec<f64> = rows.iter().filter(|row| row.cells[1].is_empty()).map(|row| -row.number(0)).collect();
+    assert!(inclusive.len() > 1 && inclusive.is_sorted(), "{inclusive:?}");
+    assert!(!window.click("Show inclusive").has("no cost of its own"));
+}

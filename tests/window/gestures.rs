@@ -28,15 +28,21 @@ fn wheel(window: &mut Window, place: Pos2, modifiers: Modifiers, down: f32) {
     window.settle();
 }
 
-/// What the tooltip says before a drag with Shift ends.
-fn measured(window: &mut Window, from: Pos2, to: Pos2, part: &str) -> String {
+/// Begins a drag with Shift.
+fn measuring(window: &mut Window, from: Pos2, to: Pos2) {
     let modifiers = Modifiers::SHIFT;
     window.harness.hover_at(from);
     window.harness.event(Event::PointerButton { pos: from, button: PointerButton::Primary, pressed: true, modifiers });
     for place in [from.lerp(to, 0.5), to, to, to] {
         window.harness.event_modifiers(Event::PointerMoved(place), modifiers);
     }
-    let text = window.settle().text_with(part);
+    window.settle();
+}
+
+/// What the tooltip says before that drag ends.
+fn measured(window: &mut Window, from: Pos2, to: Pos2, part: &str) -> String {
+    measuring(window, from, to);
+    let text = window.text_with(part);
     window.harness.drop_at(to);
     window.settle();
     text
@@ -60,6 +66,8 @@ fn the_matrix_zooms_to_a_box_and_at_the_pointer_and_pans() {
     assert_ne!(pointed(window.key(Key::D).key(Key::D), middle, "Sender "), zoomed);
     assert_eq!(pointed(window.key(Key::A).key(Key::A), middle, "Sender "), zoomed);
     assert!(!window.command("Show all of the plot").has("Show all"));
+    assert_eq!(pointed(window.control(Key::Z), middle, "Sender "), zoomed);
+    assert!(!window.key(Key::Home).has("Show all"));
 }
 
 #[test]
@@ -69,7 +77,7 @@ fn the_flame_graph_is_magnified_by_a_drag_and_measured_with_shift() {
     let at = |across: f32| graph.lerp_inside(vec2(across, 0.3));
     let seconds = |window: &mut Window| {
         let text = measured(window, at(0.25), at(0.75), "time, inclusive: ");
-        text.split(' ').nth(2).unwrap().parse::<f64>().unwrap()
+        text.split(' ').nth(3).unwrap().parse::<f64>().unwrap()
     };
     let whole = total(before(), &[]);
     assert!((seconds(&mut window) / whole - 0.5).abs() < 0.01);
@@ -79,6 +87,18 @@ fn the_flame_graph_is_magnified_by_a_drag_and_measured_with_shift() {
     assert!(!window.click("Whole plot").has("--x-zoom"));
     window.key(Key::Escape);
     assert!(!window.click("Show all").has("Show all"));
+}
+
+#[test]
+fn a_measure_counts_the_ranks_in_its_box() {
+    for kind in ["Ranks", "Histogram"] {
+        let mut window = Window::open_whole(&[before()]);
+        let area = plot(window.click(kind), "Rank plot: ").shrink(1.0);
+        measuring(&mut window, area.left_top(), area.right_bottom());
+        assert!(window.harness.query_by_label("128 ranks").is_some() && window.has("Δ time, "), "{kind}");
+        window.harness.drop_at(area.right_bottom());
+        assert!(!window.settle().has("Show all"));
+    }
 }
 
 #[test]

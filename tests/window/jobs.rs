@@ -69,6 +69,7 @@ fn find_scaling_loss() {
     let folder = tempfile::tempdir().unwrap();
     let [small, medium, large] = weak_scaling(folder.path());
     let mut window = Window::with_settings(&[&small, &medium, &large], Default::default());
+    assert!(window.has("These are sums over 4 to 16 ranks"));
     window.click("Weak scaling").row("Whole program").assert_shows(0, 20.0);
     assert_eq!(window.headers()[..2], ["Scaling loss, A to C: Inclusive", "Scaling loss, A to C: Exclusive"]);
     let end_of_hot_path = window.selected();

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{Column, Quantity, RowId, Table};
 use crate::analysis::names::demangle;
 use crate::error::Result;
-use crate::model::base_name;
+use crate::model::{Scope, base_name};
 use crate::progress::Progress;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,7 +44,7 @@ pub struct Line {
 struct Entry {
     line: Line,
     number: f64,
-    /// Decides between rows that are equal in a statistic, as all are on a single rank.
+    /// Decides between rows that are equal in a statistic, as all are on a single rank, or without a cost of their own.
     cost: f64,
     children: Range<u32>,
 }
@@ -116,6 +116,11 @@ fn sort_children(
         if let Quantity::Statistic(run, _) | Quantity::Slowest(run) | Quantity::Spread(run) = column.quantity {
             let costs = table.values(&rows, run, &column.metric, column.scope, progress)?;
             entries[first..].iter_mut().zip(costs).for_each(|(entry, cost)| entry.cost = cost);
+        } else if let (Quantity::Value(run), Scope::Exclusive) = (column.quantity, column.scope) {
+            let mut blank: Vec<_> = entries[first..].iter_mut().filter(|entry| entry.number == 0.0).collect();
+            let rows: Vec<RowId> = blank.iter().map(|entry| entry.line.row).collect();
+            let costs = table.values(&rows, run, &column.metric, Scope::Inclusive, progress)?;
+            blank.iter_mut().zip(costs).for_each(|(entry, cost)| entry.cost = cost);
         }
     }
     for family in families {

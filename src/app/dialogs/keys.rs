@@ -31,11 +31,10 @@ const PLOTS_AND_TIMELINE: &[Entry] = &[
     ("Measure", "Shift+drag"),
     ("Zoom at the pointer", "Ctrl+wheel, W S"),
     ("Pan", "Shift+wheel, A D, ← →"),
-    ("Show all of a plot", "Double click"),
+    ("Show all", "Home; in plots a double click"),
 ];
 const RANK_PLOT: &[Entry] = &[("Choose ranks", "Drag"), ("Zoom to a box", "Right drag")];
-const TIMELINE: &[Entry] =
-    &[("Pan; through the ranks", "Right drag; ↑ ↓"), ("Shallower, deeper calls", "[ ]"), ("Show all", "Home")];
+const TIMELINE: &[Entry] = &[("Pan; through the ranks", "Right drag; ↑ ↓"), ("Shallower, deeper calls", "[ ]")];
 const FLAME: &[Entry] = &[
     ("Move", "↑ ↓ ← →"),
     ("Zoom to a bar", "Double click, Enter, F"),

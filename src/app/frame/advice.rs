@@ -10,6 +10,7 @@ use crate::app::command::Command;
 use crate::app::session::{Action, Session, Tab};
 use crate::app::theme::{GAP, Palette, RADIUS, TIGHT};
 use crate::app::widgets::{Button, Icon, at_right};
+use crate::figure::number::Style::Typeset;
 use crate::query::compare::{Against, BY_FUNCTION, Matching, MatchingOf};
 use crate::query::{Source, Study};
 
@@ -46,14 +47,36 @@ fn little_paired(session: &Session, later: usize) -> Option<Advice> {
     Some(Advice { text, remedy: "Compare by function", action: Action::Show(BY_FUNCTION, RowKey::default()) })
 }
 
-/// All of it, for the Overview.
+fn doubtful_workers(session: &Session) -> Option<Advice> {
+    let workers = &session.summary().scaling.as_ref()?.workers;
+    if !session.study().ranks.is_everything() {
+        let text = "Only the chosen ranks count as workers, so this is not the loss of the whole runs.".into();
+        return Some(Advice { text, remedy: "Use all ranks", action: Action::Run(Command::AllRanks) });
+    }
+    let text = "All runs have the same number of workers, so their loss is merely a change.".into();
+    let advice = Advice { text, remedy: "Correct the counts…", action: Action::Run(Command::Workers) };
+    workers.iter().all(|&count| count == workers[0]).then_some(advice)
+}
+
+fn unequal_sizes(session: &Session) -> Option<Advice> {
+    let (study, sizes) = (session.study(), session.summary().runs.iter().map(|run| run.cpu_ranks));
+    let (fewest, most) = (sizes.clone().min()?, sizes.max()?);
+    let is_summed = study.scaling.is_none() && !study.per_process && study.ranks.is_everything();
+    let [fewest_ranks, most_ranks] = [fewest, most].map(|count| Typeset.count(count));
+    let text =
+        format!("These are sums over {fewest_ranks} to {most_ranks} ranks. Strong or weak scaling allows for that.");
+    let advice = Advice { text, remedy: "Divide by the processes", action: Action::Run(Command::PerProcess) };
+    (is_summed && fewest > 0 && most >= 2 * fewest).then_some(advice)
+}
+
+/// What concerns the pairing, for the Overview.
 pub fn notices(ui: &mut Ui, session: &Session, later: usize) {
     for advice in missing_metric(session).into_iter().chain(little_paired(session, later)) {
         show(ui, session, advice, None);
     }
 }
 
-/// The same above a tree, one at a time and until it is dismissed.
+/// All of it above a tree, one at a time and until it is dismissed.
 #[derive(Default)]
 pub struct Banner {
     /// For these runs, the remedies that the user has declined.
@@ -71,7 +94,11 @@ impl Banner {
         }
         let paths =
             (1..runs.len()).filter(|_| session.tab() == Tab::TopDown).filter_map(|run| little_paired(session, run));
-        let mut all = missing_metric(session).into_iter().chain(paths);
+        let mut all = missing_metric(session)
+            .into_iter()
+            .chain(doubtful_workers(session))
+            .chain(paths)
+            .chain(unequal_sizes(session));
         if let Some(advice) = all.find(|advice| !self.dismissed.1.contains(&advice.remedy)) {
             Frame::new().inner_margin(TIGHT).show(ui, |ui| show(ui, session, advice, Some(&mut self.dismissed.1)));
         }

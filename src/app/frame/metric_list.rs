@@ -34,6 +34,7 @@ impl Entry<'_> {
             Content::Unavailable(_) => "unavailable".into(),
             Content::Empty => "empty".into(),
             _ if !shared.is_common() => format!("only in {}", runs.map(run_letter).collect::<Vec<_>>().join(", ")),
+            _ if unit::is_count(&shared.metric.unit) => "count".into(),
             _ => shared.metric.unit.clone(),
         }
     }

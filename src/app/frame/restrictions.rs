@@ -9,7 +9,6 @@ use crate::app::command::Command;
 use crate::app::session::{Action, Session};
 use crate::app::theme::{GAP, Palette, ROW, TIGHT};
 use crate::app::widgets::{Icon, chip};
-use crate::figure::number::{NumberFormat, Style};
 
 pub fn show(ui: &mut Ui, session: &Session) {
     let study = session.study();
@@ -27,7 +26,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
                 session.act(Action::Run(Command::AllRanks));
             }
             if let Some(range) = study.time
-                && chip(ui, Icon("clock"), &describe_time(range.from, range.to)).clicked()
+                && chip(ui, Icon("clock"), &range.describe()).clicked()
             {
                 session.change_study(|study| study.time = None);
             }
@@ -64,28 +63,5 @@ fn describe_filter(filter: &Filter) -> String {
         Hide::Row => format!("Merged into caller: {name}"),
         Hide::Callees => format!("Callees hidden: {name}"),
         Hide::RowAndCallees => format!("Hidden with callees: {name}"),
-    }
-}
-
-fn describe_time(from: f64, to: f64) -> String {
-    let (length, format) = (to - from, NumberFormat::new("s", if to.is_finite() { to } else { from }));
-    if !to.is_finite() {
-        return format!("{} to the end", format.with_unit(from));
-    }
-    if length > to / 100.0 {
-        return format!("{} to {}", format.with_unit(from), format.with_unit(to));
-    }
-    // The two ends would read alike.
-    let decimals = (2.0 - length.log10().floor()).clamp(0.0, 9.0) as usize;
-    format!("{} from {} s", Style::Typeset.quantity(length, "s"), Style::Typeset.fixed(from, decimals))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_short_range_late_in_the_run_is_told_by_its_length() {
-        assert_eq!(describe_time(1.552854, 1.553363).replace(char::is_whitespace, " "), "509 µs from 1.552854 s");
     }
 }

@@ -58,7 +58,8 @@ impl ComparisonOverview {
                 [Some(runs[run].origin.tool.to_owned()), Some(STYLE.counted(runs[run].contexts, "context")), ranks];
             format!("{}: {}", run_letter(run), facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
         };
-        parts::heading(ui, &title, &[0, later].map(describe));
+        let described = (0..runs.len()).filter(|&run| is_scaling || run == 0 || run == later);
+        parts::heading(ui, &title, &described.map(describe).collect::<Vec<_>>());
         ui.add_space(TIGHT);
         ui.horizontal(|ui| measures::show(ui, session));
         if runs.len() > 2 && !is_scaling {

@@ -47,9 +47,9 @@ pub fn show(ui: &mut Ui, session: &Session, against: &Against) {
             }
         }
         let note = match matching.unpaired.is_empty() {
-            true => "Both runs have every call that has a cost.",
-            false => "The largest calls that one run alone has, with their share of that run.",
+            true => format!("A and {} both have every call that has a cost.", run_letter(against.run)),
+            false => "The largest calls that one run alone has, with their share of that run.".to_owned(),
         };
-        footnote(ui, Some(note.to_owned()));
+        footnote(ui, Some(note));
     });
 }

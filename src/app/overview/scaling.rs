@@ -60,7 +60,7 @@ fn loss(ui: &mut Ui, losses: &Losses) {
 }
 
 fn functions(ui: &mut Ui, session: &Session, losses: &Losses) {
-    titled(ui, "Where it is lost", &format!("Loss, {}", losses.scope.name()), |ui| {
+    titled(ui, "Where it is lost or gained", &format!("Loss, {}", losses.scope.name()), |ui| {
         for (label, loss) in &losses.functions {
             let (value, colour) = (if *loss < 0.0 { "gains" } else { "loses" }, Some(colour_of_change(ui, *loss)));
             let line = Line { name: &label.short_name, value, share: Some(loss.abs()), colour, ..Line::default() };

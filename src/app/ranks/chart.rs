@@ -46,7 +46,13 @@ impl LaidOut {
 
     pub fn surface<'a>(&'a self, response: &'a Response, manner: Manner) -> Surface<'a> {
         let manner = Manner { heeds_height: self.chart.picks_by_height(), ..manner };
-        Surface { response, inside: response.rect.shrink(OVERHANG), axes: &self.painting.scene.axes[0], manner }
+        Surface {
+            response,
+            inside: response.rect.shrink(OVERHANG),
+            axes: &self.painting.scene.axes[0],
+            manner,
+            contents: None,
+        }
     }
 
     /// egui_plot has no logarithmic axis, so it is given the values' logarithms.

@@ -3,12 +3,16 @@
 use eframe::egui::{Align, Label, Layout, RichText, Sense, Ui, UiBuilder, vec2};
 
 use crate::analysis::statistics::Statistic;
+use crate::app::command::Command;
 use crate::app::frame::run_letter;
+use crate::app::session::{Action, Session};
 use crate::app::theme::{self, GAP, Palette, TIGHT};
 use crate::app::widgets::{link, subdued};
 use crate::figure::font::Font;
 use crate::figure::kinds::distribution::{Distribution, Picked, Series};
 use crate::figure::number::{NumberFormat, Style::Typeset, largest};
+use crate::model::Scope;
+use crate::model::unit::{self, Dimension};
 
 const LINE: f32 = 18.0;
 
@@ -21,9 +25,20 @@ pub fn height(distribution: &Distribution, side: Option<usize>) -> f32 {
 }
 
 /// Gives the rank whose name was clicked.
-pub fn show<'a>(ui: &mut Ui, distribution: &'a Distribution, side: Option<usize>) -> Option<Picked<'a>> {
+pub fn show<'a>(
+    ui: &mut Ui,
+    session: &Session,
+    distribution: &'a Distribution,
+    side: Option<usize>,
+) -> Option<Picked<'a>> {
     let size = largest(distribution.series.iter().flat_map(|series| [series.statistics.min, series.statistics.max]));
     let format = NumberFormat::with_digits(&distribution.subject.unit, size, 4);
+    // The largest value of a count or a ratio may well be the best.
+    let word = if matches!(unit::parse(&distribution.subject.unit), Some((Dimension::Time, _))) {
+        "slowest"
+    } else {
+        "highest"
+    };
     let is_alone = distribution.shown(side).count() == 1;
     ui.shrink_clip_rect(ui.max_rect());
     ui.spacing_mut().item_spacing = vec2(TIGHT, 0.0);
@@ -41,10 +56,12 @@ pub fn show<'a>(ui: &mut Ui, distribution: &'a Distribution, side: Option<usize>
                 ui.add_space(TIGHT);
             }
             statistics(ui, series, &format);
-            if is_alone { None } else { slowest(ui, series, 1) }
+            if is_alone { None } else { slowest(ui, series, word, 1) }
         });
-        if is_alone {
-            named = line(ui, |ui| slowest(ui, series, usize::MAX));
+        if is_alone && size == 0.0 && session.scope() == Scope::Exclusive {
+            line(ui, |ui| offer_inclusive(ui, session));
+        } else if is_alone {
+            named = line(ui, |ui| slowest(ui, series, word, usize::MAX));
         }
         clicked = clicked.or(named.map(|point| (position, point)));
     }
@@ -86,7 +103,15 @@ fn statistics(ui: &mut Ui, series: &Series, format: &NumberFormat) {
     }
 }
 
-fn slowest(ui: &mut Ui, series: &Series, most: usize) -> Option<usize> {
+fn offer_inclusive(ui: &mut Ui, session: &Session) {
+    subdued(ui, "no cost of its own");
+    ui.add_space(GAP);
+    if link(ui, "Show inclusive").clicked() {
+        session.act(Action::Run(Command::UseScope(Scope::Inclusive)));
+    }
+}
+
+fn slowest(ui: &mut Ui, series: &Series, word: &str, most: usize) -> Option<usize> {
     if !fits(ui, "slowest  0000.00") {
         return None;
     }
@@ -96,7 +121,7 @@ fn slowest(ui: &mut Ui, series: &Series, most: usize) -> Option<usize> {
     }
     // Without a node's name after it, `10.0` would read as a time.
     let is_bare = most > 1 && series.points.node(series.slowest[0]).is_none();
-    subdued(ui, &if is_bare { format!("slowest {}", series.points.grouping.noun()) } else { "slowest".into() });
+    subdued(ui, &if is_bare { format!("{word} {}", series.points.grouping.noun()) } else { word.into() });
     let mut clicked = None;
     for &point in series.slowest.iter().take(most) {
         let (label, points) = (series.points.label(point), &series.points);

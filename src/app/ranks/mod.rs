@@ -13,12 +13,13 @@ pub use options::RankOptions;
 use super::command::Command;
 use super::figure_view::{FigureView, screen_look};
 use super::gestures::{Gestures, Manner, Surface};
-use super::session::{Action, Session};
+use super::session::{Action, Session, Zoomable};
 use super::theme::{self, CONTROL, PADDING, Palette, TIGHT};
 use super::widgets::{Button, Icon, bar, capitalised, empty, failed, link, paint_text, pending};
 use crate::figure::kinds::distribution::{Picked, choice_of};
 use crate::figure::kinds::map::MapLayout;
-use crate::figure::{Figure, Look, Stretch, Zoom};
+use crate::figure::number::Style::Typeset;
+use crate::figure::{Figure, Look};
 use crate::query::jobs::Asked;
 use crate::query::plot::ranks::{Body, RankPlot, RankPlotOf};
 use crate::query::plot::{Plot, PlotKind};
@@ -29,8 +30,6 @@ pub struct RankPane {
     chart: Option<LaidOut>,
     figure: FigureView,
     gestures: Gestures,
-    /// What the zoom was chosen in.
-    zoomed_on: Option<Plot>,
 }
 
 impl RankPane {
@@ -39,13 +38,13 @@ impl RankPane {
         let plot = Plot { only_run: session.side(), ..session.rank_options.plot(session) };
         let asked = session.jobs.ask(ui.scope_id(), RankPlotOf(plot.clone()));
         let answer = asked.latest();
-        if matches!(asked, Asked::Ready(_)) {
-            self.forget_zoom(&plot);
-        }
+        // Side by side, both plots zoom together.
+        let both = Plot { only_run: None, ..plot.clone() };
+        let zoom = self.gestures.begin(session, Zoomable::new(&both, session.rank_options.log));
         if session.was_run(Command::ExportPlot) && session.tab().is_tree() && plot.only_run.is_none() {
-            session.figure_to_export = Some((plot.clone(), self.gestures.zoom));
+            session.figure_to_export = Some((plot.clone(), zoom));
         }
-        bar(ui, |ui| options::show(ui, session, &plot, self.gestures.zoom, answer.as_deref()));
+        bar(ui, |ui| options::show(ui, session, &plot, zoom, answer.as_deref()));
         match (answer, asked) {
             (Some(answer), asked) => self.show_answer(ui, session, &answer, asked.ready().is_some()),
             (None, Asked::Failed(error)) => failed(ui, &error),
@@ -75,20 +74,10 @@ impl RankPane {
             takes_view,
         );
         let foot = &mut ui.new_child(UiBuilder::new().max_rect(foot));
-        let named = if is_of_one_row { footer::show(foot, &answer.distribution, side) } else { None };
-        match picked.or(named).filter(|_| is_current).as_ref().map(choice_of) {
-            Some(Some(choice)) => session.change_study(|study| study.ranks = choice),
-            Some(None) => session.remark = Some("No rank lies in that box".into()),
-            None => {}
+        let named = if is_of_one_row { footer::show(foot, session, &answer.distribution, side) } else { None };
+        if let Some(picked) = picked.or(named).filter(|_| is_current) {
+            restrict(session, &picked);
         }
-    }
-
-    /// A stretch of ranks stays while the selection moves, but a stretch of values would mean nothing in another row.
-    fn forget_zoom(&mut self, plot: &Plot) {
-        let Some(before) = self.zoomed_on.replace(plot.clone()).filter(|before| before != plot) else { return };
-        let keeps_ranks = matches!(plot.kind, PlotKind::Ranks | PlotKind::Sorted | PlotKind::Map)
-            && (before.kind, &before.study, before.grouping) == (plot.kind, &plot.study, plot.grouping);
-        self.gestures.zoom = if keeps_ranks { [self.gestures.zoom[0], Stretch::default()] } else { Zoom::default() };
     }
 
     /// Gives the ranks that the user has dragged over, or with `takes_view` all that the zoom shows.
@@ -100,14 +89,14 @@ impl RankPane {
         takes_view: bool,
     ) -> Option<Picked<'a>> {
         let (side, choosing) = (session.side(), Manner::choosing_ranks(session.settings.layout.drag_zooms));
-        let (log, zoom, origin) = (session.rank_options.log, self.gestures.zoom, self.gestures.drag_origin());
+        let (log, zoom, origin) = (session.rank_options.log, self.gestures.zoom(), self.gestures.drag_origin());
         (self.figure.log, self.figure.zoom) = (log, zoom);
         let mut follow = |ui: &Ui, surface: Surface<'_>| {
             if surface.response.hovered() {
                 session.give_hint(surface.manner.hint());
             }
             let in_view = takes_view.then(|| surface.corners(surface.inside.shrink(0.5)));
-            self.gestures.follow(ui, surface).or(in_view)
+            self.gestures.follow(ui, session, surface).or(in_view)
         };
         match &answer.body {
             Body::Chart(chart) => {
@@ -115,12 +104,15 @@ impl RankPane {
                 self.chart.take_if(|kept| !kept.is_for(chart, side, &look));
                 let laid_out = self.chart.get_or_insert_with(|| LaidOut::new(ui, chart, side, &look));
                 let response = laid_out.show(ui);
-                follow(ui, laid_out.surface(&response, choosing)).map(|corners| chart.within(side, corners))
+                let contents = |corners| count(&chart.within(side, corners));
+                follow(ui, Surface { contents: Some(&contents), ..laid_out.surface(&response, choosing) })
+                    .map(|corners| chart.within(side, corners))
             }
             Body::Map(map) => {
                 let shown = self.figure.show(ui, &(map.clone() as Arc<dyn Figure>));
                 let (panel, surface) = shown.surface(origin, choosing)?;
-                follow(ui, surface).map(|corners| map.within(panel, corners))
+                let contents = |corners| count(&map.within(panel, corners));
+                follow(ui, Surface { contents: Some(&contents), ..surface }).map(|corners| map.within(panel, corners))
             }
             Body::Other(figure) => {
                 let shown = self.figure.show(ui, figure);
@@ -153,6 +145,26 @@ impl RankPane {
         paint_text(ui, room, Align2::LEFT_CENTER, &title(session, answer), theme::strong(), Palette::of(ui).emphasis);
         takes_view
     }
+}
+
+fn restrict(session: &mut Session, picked: &Picked<'_>) {
+    let Some(choice) = choice_of(picked) else {
+        session.remark = Some("No rank lies in that box".into());
+        return;
+    };
+    match picked.iter().find(|(points, _)| choice.apply(&points.table, usize::MAX).is_err()) {
+        Some((points, _)) => {
+            session.remark =
+                Some(format!("{} has none of these ranks, and a choice holds for all runs", points.side.label));
+        }
+        None => session.change_study(|study| study.ranks = choice),
+    }
+}
+
+/// `14 ranks`
+fn count(picked: &Picked<'_>) -> String {
+    let noun = picked.first().map_or("rank", |(points, _)| points.grouping.noun());
+    Typeset.counted(picked.iter().map(|(_, some)| some.len()).sum(), noun)
 }
 
 /// The two things that a drag can do.

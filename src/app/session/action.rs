@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::errand::Errand;
 use super::place::{Order, SortBy};
-use super::{Selection, Session, Tab};
+use super::{Selection, Session, Tab, Zoomable};
 use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::run::RunId;
 use crate::analysis::table::{Column, RowKey};
@@ -67,8 +67,18 @@ pub enum Action {
         viewpoint: Viewpoint,
         is_step: bool,
     },
-    /// Zooms the timeline to a wait of that run.
-    ChooseWait(RunId, Wait),
+    /// The same for any other plot.
+    ZoomPlot {
+        plot: Box<Zoomable>,
+        zoom: Zoom,
+        is_step: bool,
+    },
+    /// The same to a wait of that run.
+    ChooseWait {
+        run: RunId,
+        wait: Wait,
+        is_step: bool,
+    },
 }
 
 impl Session {
@@ -101,7 +111,8 @@ impl Session {
                 self.scrolls_to_selection = true;
             }
             Action::Timeline { run, viewpoint, is_step } => self.look_at(run, viewpoint, is_step),
-            Action::ChooseWait(run, wait) => self.choose_wait(run, wait),
+            Action::ZoomPlot { plot, zoom, is_step } => self.zoom_plot(*plot, zoom, is_step),
+            Action::ChooseWait { run, wait, is_step } => self.choose_wait(run, wait, is_step),
             Action::Metric(name) => {
                 self.record();
                 self.choose_metric(name);

@@ -37,6 +37,7 @@ impl Session {
             Show(tab) => tab.is_offered(self.summary()),
             ShowIn(tab) => tab != self.tab(),
             FindNext | FindPrevious => !self.search.is_empty(),
+            ZoomIn | ZoomOut if !has_details => false,
             ZoomIn => !row.is_root() && row != self.zoom(self.view()),
             ZoomOut => !self.zoom(self.view()).is_root(),
             Flatten => self.flattened(1).is_some(),

@@ -10,6 +10,7 @@ mod opening;
 mod place;
 mod tab;
 mod timeline;
+mod zoom;
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -19,6 +20,7 @@ pub use action::Action;
 pub use columns::{ShownColumn, quantity};
 pub use place::Selection;
 pub use tab::Tab;
+pub use zoom::Zoomable;
 
 use super::command::Command;
 use super::dialogs::LastFigure;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Tab;
 use super::marks::Marks;
+use super::zoom::PlotZooms;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::run::RunId;
 use crate::analysis::table::outline::Sort;
@@ -109,6 +110,7 @@ pub struct Place {
     /// The selection is not just the hot path that opening followed.
     pub is_users_choice: bool,
     pub timeline: Option<(RunId, Viewpoint)>,
+    pub plot_zooms: PlotZooms,
     current_tree: usize,
     trees: [TreeState; 3],
 }
@@ -128,6 +130,7 @@ impl Default for Place {
             at_call: false,
             is_users_choice: false,
             timeline: None,
+            plot_zooms: PlotZooms::default(),
             current_tree: 0,
             trees: scopes.map(TreeState::new),
         }

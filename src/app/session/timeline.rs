@@ -48,7 +48,7 @@ impl Session {
     }
 
     /// Zooms to the wait and unfolds the rank that was late, which shows what that was running.
-    pub(super) fn choose_wait(&mut self, run: RunId, wait: Wait) {
+    pub(super) fn choose_wait(&mut self, run: RunId, wait: Wait, is_step: bool) {
         let subject = Subject::Wait(wait);
         let viewpoint = Viewpoint {
             window: Some(subject.surroundings()),
@@ -56,7 +56,7 @@ impl Session {
             selected: Some(Target::Subject(subject)),
             ..Viewpoint::default()
         };
-        self.look_at(run, viewpoint, true);
+        self.look_at(run, viewpoint, is_step);
         self.select(ViewKind::TopDown, RowKey::of_unfiltered(run, wait.context));
     }
 }

@@ -255,6 +255,7 @@ fn title(ui: &mut Ui, session: &Session, shown: Option<&Shown<'_>>) {
     ];
     for (_, word, meaning, colour) in remarks.into_iter().filter(|remark| remark.0) {
         if ui.available_width() > 72.0 {
+            ui.add_space(theme::TIGHT);
             badge(ui, word, colour).on_hover_text(meaning);
         }
     }

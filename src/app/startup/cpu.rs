@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{self, Color32, ViewportId, ViewportInfo};
+use eframe::egui::{self, Color32, Vec2, ViewportId, ViewportInfo, vec2};
 use egui_winit::ActionRequested;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
@@ -122,7 +122,12 @@ struct OpenWindow {
 
 impl OpenWindow {
     fn new(context: &egui::Context, event_loop: &ActiveEventLoop, launch: Launch, settings: Settings) -> Outcome<Self> {
-        let window = Rc::new(egui_winit::create_window(context, event_loop, &shell::viewport(&settings))?);
+        let screens = event_loop.available_monitors().map(|it| it.size().to_logical::<f32>(it.scale_factor()));
+        let largest =
+            screens.map(|size| vec2(size.width, size.height)).reduce(Vec2::max).filter(|size| size.min_elem() > 0.0);
+        let size = Vec2::from(settings.window_size).min(largest.unwrap_or(Vec2::INFINITY));
+        let window =
+            Rc::new(egui_winit::create_window(context, event_loop, &shell::viewport(&settings).with_inner_size(size))?);
         let surface = softbuffer::Surface::new(&softbuffer::Context::new(window.clone())?, window.clone())?;
         let (scale, theme) = (Some(window.scale_factor() as f32), event_loop.system_theme());
         let input =

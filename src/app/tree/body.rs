@@ -68,10 +68,10 @@ impl Line<'_> {
 
     fn paint_cells(&self, ui: &Ui, rect: Rect) {
         for (column, span) in self.grid.visible(self.sheet) {
-            // At the edge a number ends in an ellipsis, since one that is merely clipped would read as another.
-            let span = span.intersection(self.grid.cells().x_range());
-            if span.span() > 24.0 {
-                let place = Rect::from_x_y_ranges(span, rect.y_range());
+            // A number that is cut off would read as another.
+            let cells = self.grid.cells();
+            if span.intersection(cells.x_range()).span() >= (span.span() - 8.0).min(cells.width()) {
+                let place = Rect::from_x_y_ranges(span.intersection(cells.x_range()), rect.y_range());
                 cell::paint(ui, place, self.sheet.cell(self.position, column), column);
             }
         }

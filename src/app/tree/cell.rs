@@ -42,7 +42,7 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
     let mut inner = rect.shrink2(vec2(GAP, 0.0)).with_min_x(rect.left() + 2.0);
     let text = text(cell, column);
     let has_room = rect.width() >= WITH_PERCENT && Font::regular(12.0).width(&text) <= inner.width() - PERCENT_WIDTH;
-    let share_place = column.total.filter(|_| has_room).map(|_| inner);
+    let share_place = column.total.filter(|_| has_room && column.shown.companion.is_none()).map(|_| inner);
     inner.max.x -= share_place.map_or(0.0, |_| PERCENT_WIDTH);
     let colour = match cell {
         None => {
@@ -73,6 +73,7 @@ fn paint_bar(ui: &Ui, track: Rect, number: f64, column: &SheetColumn) -> Color32
     };
     let of_largest = if column.largest > 0.0 { number / column.largest } else { number.signum() };
     match column.quantity() {
+        Quantity::Loss if number.abs() < 0.0005 => return palette.subdued,
         Quantity::Change(_) | Quantity::Loss if number != 0.0 && of_largest.abs() >= NEGLIGIBLE => {
             let colour = if number > 0.0 { palette.worse } else { palette.better };
             // Beneath the digits, since a bar that starts among them would cut through them.

@@ -56,7 +56,7 @@ impl Grid {
         let columns = if is_crowded && left_by(&roomy) < wanted { widths_with(true) } else { roomy };
         // Names take what as many whole columns as possible leave, so that no number is cut.
         let mut left_over = (0..=columns.len()).rev().map(|count| left_by(&columns[..count]));
-        let name_width = widths.get(NAMES).copied().or(left_over.find(|&left| left >= 0.75 * wanted)).unwrap_or(wanted);
+        let name_width = widths.get(NAMES).copied().or(left_over.find(|&left| left >= 0.88 * wanted)).unwrap_or(wanted);
         let name_width =
             name_width.min(rect.width() - columns.len().min(2) as f32 * NARROWEST).max(NARROWEST_NAMES).round();
         Self { rect, side, name_width, offset: 0.0, columns }
@@ -142,7 +142,10 @@ fn usual_width(session: &Session, sheet: &Sheet, column: &SheetColumn, is_tight:
     };
     // A number that is cut off would read as another.
     let digits = Font::regular(12.0).width(&cell::text(Some(&Cell::Number(column.largest)), column)) + 14.0;
-    let needed =
-        if width >= cell::WITH_PERCENT && column.total.is_some() { digits + cell::PERCENT_WIDTH } else { digits };
+    let needed = if width >= cell::WITH_PERCENT && column.total.is_some() && column.shown.companion.is_none() {
+        digits + cell::PERCENT_WIDTH
+    } else {
+        digits
+    };
     heading.max(width).max(needed.ceil())
 }

@@ -16,10 +16,10 @@ use eframe::egui::{Id, Rect, Ui, UiBuilder, vec2};
 
 use super::session::{Session, Tab};
 use super::theme::{Palette, ROW, SCROLL_BAR};
-use super::widgets::{BAR_REACH, failed, pending, scroll_bar};
+use super::widgets::{BAR_REACH, Icon, empty, failed, pending, scroll_bar};
 use crate::analysis::table::Column;
 use crate::analysis::table::outline::Sort;
-use crate::analysis::view::ViewKind;
+use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::progress::Progress;
 use crate::query::Study;
 use crate::query::jobs::Asked;
@@ -55,6 +55,11 @@ impl TreePane {
             Asked::Pending { progress, .. } => return wait(ui, session, &progress),
             Asked::Failed(error) => return failed(ui, &error),
         };
+        let is_bare = page.breadcrumbs.len() == 1 && matches!(&page.rows[..], [only] if !only.has_children);
+        if is_current && is_bare && session.view() == ViewKind::Flat(FlatLevel::Loop) {
+            let hint = "This run records none. HPCToolkit finds loops when hpcprof is given the results of hpcstruct.";
+            return empty(ui, Icon("repeat"), "No loops", hint);
+        }
         let rect = ui.available_rect_before_wrap();
         let visible = ((rect.height() - header::HEIGHT) / ROW).max(1.0);
         let sheet = Sheet::new(session, page, is_current);

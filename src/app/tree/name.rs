@@ -7,6 +7,7 @@ use crate::app::theme::{self, GAP, INDENT, Palette, TIGHT};
 use crate::app::widgets::{Icon, one_line, paint_badge, paint_text};
 use crate::figure::color;
 use crate::figure::font::Font;
+use crate::figure::words::fit_name;
 use crate::model::{Kind, base_name};
 use crate::query::rows::label::Label;
 use crate::query::window::page::PageRow;
@@ -106,13 +107,11 @@ impl NameCell<'_> {
             Kind::Line => Some(format!("line {}", self.label.line)),
             _ => None,
         };
-        let shortest = shorter_names(&self.label.short_name).last();
-        // Names of one family differ at their ends.
-        let both_ends =
-            || Font::regular(theme::body().size).fit(shortest.as_ref().unwrap_or(&self.label.short_name), room.width());
-        let text = shorter_names(&self.label.short_name)
-            .chain(by_line.or_else(|| Some(both_ends()).filter(|ends| whole.elided && !ends.is_empty())))
-            .fold(whole.clone(), |text, shorter| if text.elided { set(&shorter) } else { text });
+        let text = match by_line {
+            _ if !whole.elided => whole,
+            Some(by_line) => set(&by_line),
+            None => set(&fit_name(Font::regular(theme::body().size), &self.label.short_name, room.width())),
+        };
         let place = Align2::LEFT_CENTER.align_size_within_rect(text.size(), room);
         if self.row.matches_search {
             ui.painter().rect_filled(place.expand2(vec2(2.0, 1.0)), 3, palette.found);
@@ -153,20 +152,6 @@ fn paint_small(ui: &Ui, room: Rect, text: &str, colour: Color32) -> Option<Rect>
     (room.width() > 24.0).then(|| paint_text(ui, room, Align2::LEFT_CENTER, text, theme::small(), colour))
 }
 
-/// The name without more and more of its namespaces and classes.
-fn shorter_names(name: &str) -> impl Iterator<Item = String> {
-    let before_parameters = name.find('(').map_or(name, |end| &name[..end]);
-    let scopes = before_parameters.match_indices("::").map(|(start, _)| start);
-    scopes.chain(end_of_module(name)).map(|start| format!("…{}", &name[start..]))
-}
-
-/// In a Fortran `module.procedure`, the place after the dot. A file's name or a compiler's `f._omp_fn.0` has none.
-fn end_of_module(name: &str) -> Option<usize> {
-    let (module, procedure) = name.split_once('.')?;
-    let is_word = |text: &str| text.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
-    (is_word(module) && is_word(procedure) && procedure.len() > 6).then_some(module.len() + 1)
-}
-
 /// A function's own colour, hollow where it is inlined; an icon for all else.
 fn paint_mark(ui: &Ui, label: &Label, centre: Pos2, is_absent: bool) {
     let palette = Palette::of(ui);
@@ -204,14 +189,6 @@ pub fn paint_placeholder(ui: &Ui, cell: Rect) {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_long_name_loses_its_namespaces_before_its_own_letters() {
-        let names: Vec<String> = shorter_names("a::Grid<…>::solve(std::string)").collect();
-        assert_eq!(names, ["…::Grid<…>::solve(std::string)", "…::solve(std::string)"]);
-        let fortran = ["cg_module.calc_w_kernel", "solve._omp_fn.0", "solver.f90"].into_iter().flat_map(shorter_names);
-        assert_eq!(fortran.collect::<Vec<_>>(), ["…calc_w_kernel"]);
-    }
 
     #[test]
     fn rows_a_hundred_thousand_calls_deep_stay_in_sight_and_in_steps() {

@@ -120,12 +120,20 @@ impl Sheet {
         let unit = metric.map(|metric| metric.unit.clone()).unwrap_or_default();
         let of_ranks = is_statistic(column.quantity);
         // Neighbours are read against each other, so the amounts of one metric share a unit and a precision.
-        let largest_of = |of_ranks: bool| {
-            let peers = all.iter().map(|other| &other.column).filter(|other| {
-                other.metric == column.metric && is_statistic(other.quantity) == of_ranks && is_amount(other.quantity)
-            });
-            largest(peers.filter_map(|peer| Some(self.find(peer)?.1.largest)))
+        // So do the sums under one heading, such as the reasons for stalls, whose bars are parts of the largest.
+        let family = |other: &ShownColumn| {
+            let metric = &session.shared_metric(&other.column.metric)?.metric;
+            Some((other.companion.as_ref().filter(|_| metric.is_additive())?.heading, &metric.unit))
         };
+        let is_kin = |other: &ShownColumn| family(shown).is_some() && family(other) == family(shown);
+        let largest_of = |of_ranks: bool| {
+            let peers = all.iter().filter(|other| other.column.metric == column.metric || is_kin(other));
+            let amounts = peers
+                .map(|other| &other.column)
+                .filter(|other| is_statistic(other.quantity) == of_ranks && is_amount(other.quantity));
+            largest(amounts.filter_map(|peer| Some(self.find(peer)?.1.largest)))
+        };
+        let totals_of_kin = all.iter().filter(|other| is_kin(other)).filter_map(|kin| self.find(&kin.column)?.1.total);
         let sums = NumberFormat::new(&unit, largest_of(false));
         let format = if of_ranks { sums.beside(&unit, largest_of(true)) } else { sums };
         let is_formula = metric.is_some_and(|metric| matches!(metric.content, Content::Formula { .. }));
@@ -140,7 +148,7 @@ impl Sheet {
             shown: shown.clone(),
             group,
             title,
-            total: found.and_then(|(_, found)| found.total),
+            total: found.and_then(|(_, found)| found.total).map(|own| totals_of_kin.fold(own, f64::max)),
             largest: found.map_or(0.0, |(_, found)| found.largest),
             position: found.map(|(position, _)| position),
             format,

@@ -41,16 +41,19 @@ pub fn show(ui: &mut Ui, session: &Session, run: RunId, waits: &[Explained], vis
         TableRow { cells, share: seconds / longest, depth: 0, is_selected: chosen == Some(*wait) }
     };
     let shown = columns.len() - usize::from(ui.available_width() < WIDE_LIST);
-    widgets::table(ui, &columns[..shown], waits.len(), row, |position, response| {
+    // One that was chosen from elsewhere may lie out of sight.
+    let unseen = waits.iter().position(|listed| Some(listed.wait) == chosen && chosen != *visited);
+    *visited = unseen.and(chosen).or(*visited);
+    widgets::table_showing(ui, &columns[..shown], (waits.len(), unseen), row, |position, response| {
         let wait = waits[position].wait;
         if response.clicked() {
             *visited = Some(wait);
             response.request_focus();
-            session.act(Action::ChooseWait(run, wait));
+            session.act(Action::ChooseWait { run, wait, is_step: true });
         } else if response.has_focus() && visited.replace(wait) != Some(wait) {
             // The arrow keys move the keyboard's focus, and the timeline follows.
             response.scroll_to_me(Some(Align::Center));
-            session.act(Action::ChooseWait(run, wait));
+            session.act(Action::ChooseWait { run, wait, is_step: true });
         }
         response.on_hover_ui(|ui| tell(ui, &waits[position]));
     });

@@ -5,7 +5,7 @@ use eframe::egui::{Align, Color32, Frame, Id, Layout, Modal, Popup, RichText, Ui
 use super::{Button, Icon};
 use crate::app::theme::{self, CONTROL, GAP, Palette};
 
-/// Shows a dialog for this frame. False once it is dismissed: by Esc, its cross, a click outside or `ui.close()`.
+/// Shows a dialog for this frame. False once it is dismissed: by Esc, its cross or `ui.close()`.
 pub fn dialog(ui: &Ui, title: &str, width: f32, content: impl FnOnce(&mut Ui)) -> bool {
     let palette = Palette::of(ui);
     let shown = modal(ui, Id::unique(("dialog", title))).show(ui, |ui| {
@@ -21,7 +21,8 @@ pub fn dialog(ui: &Ui, title: &str, width: f32, content: impl FnOnce(&mut Ui)) -
         ui.add_space(GAP / 2.0);
         content(ui);
     });
-    !shown.should_close()
+    // A stray click must not throw away what was typed.
+    shown.backdrop_response.clicked() || !shown.should_close()
 }
 
 /// A dialog's surface and backdrop, without a title.

@@ -29,6 +29,17 @@ pub fn table(
     columns: &[Column<'_>],
     count: usize,
     row: impl Fn(usize) -> TableRow,
+    respond: impl FnMut(usize, Response),
+) {
+    table_showing(ui, columns, (count, None), row, respond);
+}
+
+/// The same, scrolled to a row.
+pub fn table_showing(
+    ui: &mut Ui,
+    columns: &[Column<'_>],
+    (count, shown): (usize, Option<usize>),
+    row: impl Fn(usize) -> TableRow,
     mut respond: impl FnMut(usize, Response),
 ) {
     let palette = Palette::of(ui);
@@ -40,7 +51,12 @@ pub fn table(
         paint_text(ui, rect, column.align(), title, theme::body(), palette.subdued);
     }
     let id = ui.scope_id();
-    ScrollArea::vertical().auto_shrink(false).min_scrolled_height(ROW).show_rows(ui, ROW, count, |ui, visible| {
+    let mut area = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(ROW);
+    if let Some(position) = shown {
+        let rows_above = (ui.available_height() / ROW / 2.0).floor();
+        area = area.vertical_scroll_offset((position as f32 - rows_above).max(0.0) * ROW);
+    }
+    area.show_rows(ui, ROW, count, |ui, visible| {
         for position in visible {
             let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW));
             let response = ui.interact(rect, id.with(position), Sense::click());

@@ -112,7 +112,13 @@ impl Axis {
         }
     }
 
-    /// `Time: 3.10 ms`, for a distance that the user measures. An axis without a title measures nothing.
+    /// Whether things lie along it, rather than amounts.
+    #[cfg(feature = "gui")]
+    pub fn counts(&self) -> bool {
+        !matches!(self.marking, Marking::Numbers { whole: false, .. })
+    }
+
+    /// `Δ Time: 3.10 ms`, for a distance that the user measures. An axis without a title measures nothing.
     #[cfg(feature = "gui")]
     pub fn describe_span(&self, low: f64, high: f64) -> Option<String> {
         use crate::figure::number::Style::Typeset;
@@ -120,7 +126,7 @@ impl Axis {
             Marking::Numbers { unit, whole: false } => Typeset.quantity(high - low, unit),
             _ => Typeset.fixed(high.floor() - low.floor(), 0),
         };
-        (!self.title.is_empty()).then(|| format!("{}: {distance}", self.title))
+        (!self.title.is_empty()).then(|| format!("Δ {}: {distance}", self.title))
     }
 
     /// From the top down, or from the right.

@@ -2,6 +2,7 @@
 
 use crate::figure::color::Rgb;
 use crate::figure::font::Font;
+use crate::figure::words::fit_name;
 use crate::figure::{Align, Cells, Figure, Look, Mark, POINTS_PER_MM, Paint, Point, Rect, Scene, Stroke, Text};
 
 /// A figure that takes its own height still fits on a page.
@@ -21,14 +22,22 @@ pub struct Canvas<'a> {
 
 impl Scene {
     pub fn of(figure: &dyn Figure, look: &Look) -> Self {
+        Self::with_subtitle(figure, "", look)
+    }
+
+    /// The subtitle goes with the figure's own title, and not with one that the user gives.
+    pub fn with_subtitle(figure: &dyn Figure, subtitle: &str, look: &Look) -> Self {
+        let subtitle = if look.title.is_none() { subtitle } else { "" };
         let title = look.title.clone().unwrap_or_else(|| figure.title());
         let mut look = look.clone();
         if let Some(natural) = figure.natural_height(&look).filter(|_| look.fits_height) {
-            let around = 2.0 * MARGIN + if title.is_empty() { 0.0 } else { TITLE_HEIGHT };
+            let height = |text: &str, height: f32| if text.is_empty() { 0.0 } else { height };
+            let around = 2.0 * MARGIN + height(&title, TITLE_HEIGHT) + height(subtitle, LINE_HEIGHT);
             look.height = (natural + around * look.font_size).min(TALLEST).ceil();
         }
         let mut canvas = Canvas::new(&look);
         canvas.title(&title);
+        canvas.note(subtitle);
         figure.draw(&mut canvas);
         canvas.finish()
     }
@@ -89,7 +98,7 @@ impl<'a> Canvas<'a> {
         // XML cannot hold these at all.
         let readable =
             text.text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
-        let fitted = text.font.fit(&readable, room);
+        let fitted = fit_name(text.font, &readable, room);
         if !fitted.is_empty() {
             self.mark(Mark::Text(Text { text: fitted, ..text }));
         }

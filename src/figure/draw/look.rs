@@ -61,10 +61,8 @@ impl Ink {
         self.paper.mix(self.text, 0.16)
     }
 
-    /// The more there is, the further its colour lies from the paper's, which stands for nothing.
     pub fn magnitude(&self, fraction: f64) -> Rgb {
-        let is_dark = self.paper.1 < self.text.1;
-        color::ramp(if is_dark { 0.15 + 0.85 * fraction } else { 0.95 * (1.0 - fraction) })
+        color::ramp(fraction, self.paper.1 < self.text.1)
     }
 }
 

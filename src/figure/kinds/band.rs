@@ -86,7 +86,7 @@ impl Figure for Band {
         let (name, sides) = self.rows.get(spot.at?[1].round() as usize)?;
         let of_side = |(side, known): (&Side, &Statistics)| {
             let [min, mean, max] =
-                [known.min, known.mean, known.max].map(|value| Typeset.exact(value, &self.subject.unit));
+                [known.min, known.mean, known.max].map(|value| Typeset.exact_quantity(value, &self.subject.unit));
             let run = if self.is_comparison { format!("\n{}", side.label) } else { String::new() };
             format!("{run}\nMinimum {min}\nMean {mean}\nMaximum {max}")
         };

@@ -106,7 +106,7 @@ impl Figure for ChangeChart {
     fn describe(&self, spot: Spot) -> Option<String> {
         let (name, change) = self.functions.get(spot.item?)?;
         let of_run = |(run, value): (&String, Option<f64>)| {
-            format!("\n{run}: {}", value.map_or("absent".to_owned(), |value| Typeset.exact(value, &self.unit)))
+            format!("\n{run}: {}", value.map_or("absent".to_owned(), |value| Typeset.exact_quantity(value, &self.unit)))
         };
         Some(name.clone() + &self.runs.iter().zip(change.0).map(of_run).collect::<String>())
     }

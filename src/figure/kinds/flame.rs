@@ -105,8 +105,8 @@ impl Flame {
     /// Down to the last that has more than hairlines.
     fn visible_levels(&self, look: &Look) -> usize {
         let least = self.bars[0].width * f64::from(0.25 * look.font_size / look.width);
-        let is_close = |bar: &Bar| bar.width >= least * look.zoom[0].width() && self.is_within(bar, look.zoom[0]);
-        self.bars.iter().rfind(|bar| bar.width >= least || is_close(bar)).map_or(self.levels(), |bar| bar.depth + 1)
+        let is_visible = |bar: &&Bar| bar.width >= least * look.zoom[0].width() && self.is_within(bar, look.zoom[0]);
+        self.bars.iter().rfind(is_visible).map_or(self.levels(), |bar| bar.depth + 1)
     }
 
     pub fn legend(&self, look: &Look) -> Vec<(Key, String)> {
@@ -124,14 +124,13 @@ impl Flame {
                 (Category::OpenMp, "OpenMP"),
                 (Category::Gpu, "GPU"),
             ];
-            let sample =
-                |category| self.bars.iter().find_map(|bar| bar.function.filter(|function| function.1 == category));
-            legend.extend(
-                names
-                    .into_iter()
-                    .filter_map(|(category, name)| Some((Key::fill(sample(category)?.0), name.to_owned()))),
-            );
-            if self.bars[1..].iter().any(|bar| bar.function.is_none()) {
+            let shown = || self.bars[1..].iter().filter(|bar| self.is_within(bar, look.zoom[0]));
+            let is_shown = |category| {
+                shown().chain(&self.bars[..1]).any(|bar| bar.function.is_some_and(|function| function.1 == category))
+            };
+            let present = names.into_iter().filter(|&(category, _)| is_shown(category));
+            legend.extend(present.map(|(category, name)| (Key::fill(color::category(category)), name.to_owned())));
+            if shown().any(|bar| bar.function.is_none()) {
                 legend.push((Key::fill(look.ink.neutral()), "loops".to_owned()));
             }
         }
@@ -233,7 +232,10 @@ impl Figure for Flame {
         // The axis stays close below a graph of few levels.
         let most = self.roomy_height(canvas.look) + AXIS * canvas.em();
         canvas.area.bottom = canvas.area.bottom.min(canvas.area.top + most);
-        let frame = canvas.axes(&self.axis(), &Axis::listed("", 0.0, 1.0, Vec::new()));
+        // A magnified stretch counts from its own left edge, or its place would read as a cost.
+        let (mut axis, start) = (self.axis(), canvas.look.zoom[0].from * self.bars[0].width);
+        (axis.low, axis.high) = (axis.low - start, axis.high - start);
+        let frame = canvas.axes(&axis, &Axis::listed("", 0.0, 1.0, Vec::new()));
         self.draw_bars(canvas, frame.rect);
     }
 

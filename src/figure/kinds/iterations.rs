@@ -41,7 +41,7 @@ impl Figure for Iterations {
     fn describe(&self, spot: Spot) -> Option<String> {
         let index = (spot.at?[0].round() as usize).checked_sub(1)?;
         let line = |(side, values): &(Side, Vec<f64>)| {
-            Some(format!("\n{}: {}", side.label, Typeset.exact(*values.get(index)?, &self.subject.unit)))
+            Some(format!("\n{}: {}", side.label, Typeset.exact_quantity(*values.get(index)?, &self.subject.unit)))
         };
         Some(format!("Iteration {}{}", index + 1, self.series.iter().filter_map(line).collect::<String>()))
     }

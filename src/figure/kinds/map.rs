@@ -151,7 +151,7 @@ impl Figure for Map {
         Some(format!(
             "{row}{}\n{}",
             capitalised(&series.points.name(point)),
-            Typeset.exact(series.values[point], &self.subject.unit)
+            Typeset.exact_quantity(series.values[point], &self.subject.unit)
         ))
     }
 

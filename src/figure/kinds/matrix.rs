@@ -179,7 +179,7 @@ mod tests {
         let matrix = Matrix { kind: TrafficKind::Messages, amount: Amount::Bytes, labels, entries: ring.collect() };
         let scene = Scene::of(&matrix, &Look::print(Size::Column));
         assert!(scene.misplaced_labels().is_empty());
-        let is_peak = |mark: &Mark| matches!(mark, Mark::Cells(cells) if cells.columns > 1 && cells.colors.contains(&color::ramp(0.0)));
+        let is_peak = |mark: &Mark| matches!(mark, Mark::Cells(cells) if cells.columns > 1 && cells.colors.contains(&color::ramp(1.0, false)));
         assert!(scene.marks.iter().any(is_peak));
 
         let around = |first: f64| Stretch { from: first / 5000.0, to: (first + 4.0) / 5000.0 };

@@ -76,7 +76,8 @@ impl Figure for ScalingCurve {
     fn describe(&self, spot: Spot) -> Option<String> {
         let (run, unit) = (spot.item?, &self.subject.unit);
         let ((label, value), workers) = (self.runs.get(run)?, self.scaling.workers[run]);
-        let value = value.map_or("Absent from this run".to_owned(), |value| Typeset.exact(value, unit) + " per worker");
+        let value = value
+            .map_or("Absent from this run".to_owned(), |value| Typeset.exact_quantity(value, unit) + " per worker");
         let ideal = Typeset.quantity(self.ideal(workers as f64), unit);
         Some(format!("{label}, {}\n{value}\nIdeal {ideal}", Typeset.counted(workers, "worker")))
     }

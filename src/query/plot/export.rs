@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Plot;
 use crate::error::{Error, Result};
 use crate::figure::file::{self, Format};
-use crate::figure::{Data, Datum, Look, Scene};
+use crate::figure::{Data, Datum, Look};
 use crate::progress::Progress;
 use crate::query::export::sink::{Sink, write_file};
 use crate::query::{Engine, Keep, Query};
@@ -37,7 +37,7 @@ impl Query for Export {
         if format == Format::Csv {
             return write_file(&self.path, |out| write_data(figure.data(), out, progress)).map(|()| None);
         }
-        let scene = Scene::of(&*figure, &self.look);
+        let scene = self.plot.scene(&*figure, &self.look);
         let bytes = match format {
             Format::Pdf => file::pdf(&scene)?,
             Format::Png => file::png(&scene, self.dpi)?,

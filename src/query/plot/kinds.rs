@@ -48,6 +48,12 @@ impl PlotKind {
         !matches!(self, Self::Timeline | Self::Flame | Self::Changes)
     }
 
+    /// Whether a logarithmic scale moves its marks, and does not just colour them.
+    #[cfg(feature = "gui")]
+    pub fn has_log_axis(self) -> bool {
+        self.has_log() && !matches!(self, Self::Map | Self::Matrix)
+    }
+
     /// Across and up. A timeline has its time range instead.
     pub fn zooms(self) -> [bool; 2] {
         let zooms = !matches!(self, Self::Timeline | Self::Changes);

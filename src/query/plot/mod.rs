@@ -28,6 +28,7 @@ use crate::error::{Error, Result};
 use crate::figure::kinds::distribution::{Side, Subject};
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
+use crate::figure::{Figure, Look, Scene};
 use crate::model::{Scope, unit};
 use crate::progress::Progress;
 
@@ -74,6 +75,13 @@ impl Plot {
         self.check_only_run()?;
         let row = table.locate(self.row)?.unwrap_or(RowId::ROOT);
         Ok((table, row))
+    }
+
+    /// For a file, whose readers do not see the window's chips.
+    pub fn scene(&self, figure: &dyn Figure, look: &Look) -> Scene {
+        // A timeline's axes show what is left out.
+        let subtitle = if self.kind == PlotKind::Timeline { String::new() } else { self.study.describe_restrictions() };
+        Scene::with_subtitle(figure, &subtitle, look)
     }
 
     /// The runs to draw.

@@ -1,6 +1,7 @@
 //! What is being looked at: which runs, cut down and extended in which ways.
 
 mod labels;
+mod restrictions;
 mod steps;
 
 use std::hash::{BuildHasher, Hash, Hasher};

@@ -9,8 +9,8 @@ use crate::analysis::names::demangle;
 use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Column, RowId, RowKey};
 use crate::error::Result;
+use crate::figure::Look;
 use crate::figure::file::{self, Picture};
-use crate::figure::{Look, Scene};
 use crate::progress::Progress;
 use crate::query::export::sink::{Sink, write_file};
 use crate::query::export::table::{MOST_PATH_NAMES, for_each_row, heading, write_cells, write_csv, written};
@@ -86,7 +86,7 @@ impl Query for Rendered {
     const KEEP: Keep = Keep::Never;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Picture> {
-        file::picture(&Scene::of(&*self.plot.figure(&self.look, engine, progress)?, &self.look), self.dpi)
+        file::picture(&self.plot.scene(&*self.plot.figure(&self.look, engine, progress)?, &self.look), self.dpi)
     }
 }
 

@@ -117,8 +117,9 @@ fn page_column(listed: &Listed, range: Range<usize>, column: &Column, progress: 
         lines[range.clone()].iter().chain(lines.iter().take(SCALE_ROWS)).map(|line| line.row).collect();
     let mut cells = table.cells(&rows, column, progress)?;
     let largest = cells.drain(range.len()..).filter_map(|cell| cell.number()).map(f64::abs).fold(0.0, f64::max);
+    let shared = table.prepared.metrics.named(&column.metric)?;
     let total = match column.quantity {
-        Quantity::Value(run) if table.prepared.metrics.named(&column.metric)?.metric.is_additive() => {
+        Quantity::Value(run) if shared.metric.is_additive() || table.prepared.adds_up(shared) => {
             Some(table.total(run, &column.metric, progress)?).filter(|&total| total > 0.0)
         }
         _ => None,

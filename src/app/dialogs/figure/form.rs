@@ -50,12 +50,11 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, plot: &mut Plot, natural_height: Opt
 }
 
 /// The choice between the whole plot and the part that the window shows, if they differ.
-pub fn zoom(ui: &mut Ui, setup: &mut Setup, in_window: [Option<Stretch>; 2]) {
+pub fn zoom(ui: &mut Ui, setup: &mut Setup, in_window: [Option<Stretch>; 2], is_zoomed: &mut bool) {
     if in_window != [None; 2] {
-        let mut is_zoomed = [setup.x_zoom, setup.y_zoom] == in_window;
-        form_row(ui, "Extent", |ui| segmented(ui, &mut is_zoomed, &[(true, "As zoomed"), (false, "Whole plot")]));
-        [setup.x_zoom, setup.y_zoom] = if is_zoomed { in_window } else { [None; 2] };
+        form_row(ui, "Extent", |ui| segmented(ui, is_zoomed, &[(true, "As zoomed"), (false, "Whole plot")]));
     }
+    [setup.x_zoom, setup.y_zoom] = if *is_zoomed { in_window } else { [None; 2] };
 }
 
 /// It stays `None` until the user changes it.

@@ -30,6 +30,8 @@ pub struct FigureDialog {
     setup: Setup,
     /// As the window showed the plot.
     zoom: [Option<Stretch>; 2],
+    was_log: bool,
+    is_zoomed: bool,
     path: PathField,
     preview: Preview,
     writing: Option<Export>,
@@ -60,7 +62,18 @@ impl FigureDialog {
         let mut path = PathField::new(Purpose::Save);
         let suggested = last.path.with_file_name(name).with_extension(extension);
         path.set_path(&std::path::absolute(&suggested).unwrap_or(suggested));
-        Self { plot, setup, zoom, path, preview: Preview::default(), writing: None, copying: None, outcome: None }
+        Self {
+            plot,
+            setup,
+            zoom,
+            was_log: log,
+            is_zoomed: true,
+            path,
+            preview: Preview::default(),
+            writing: None,
+            copying: None,
+            outcome: None,
+        }
     }
 
     fn look(&self) -> Look {
@@ -80,7 +93,14 @@ impl FigureDialog {
                 ui.add_space(GAP / 2.0);
                 ui.vertical(|ui| {
                     form::show(ui, &mut self.setup, &mut self.plot, self.preview.millimetres_high());
-                    form::zoom(ui, &mut self.setup, self.zoom);
+                    // On another scale, the same fractions are other values.
+                    let is_rescaled = self.setup.log != self.was_log && self.plot.kind.has_log_axis();
+                    form::zoom(
+                        ui,
+                        &mut self.setup,
+                        [self.zoom[0], self.zoom[1].filter(|_| !is_rescaled)],
+                        &mut self.is_zoomed,
+                    );
                 });
             });
             ui.add_space(GAP);
