@@ -95,7 +95,7 @@ fn the_options_that_are_left_out_as_having_no_effect_change_no_kind_of_figure() 
         (study.counting, study.per_process) = (Counting::All, true);
         let workers = study.runs.iter().map(|source| source.id()).zip([2, 8]).collect();
         let scaled = Study { scaling: Some(ScalingChoice { kind: ScalingKind::Weak, workers }), ..study.clone() };
-        let unscaled = (kind != PlotKind::Scaling).then(|| (study, Target::Root));
+        let unscaled = (kind != PlotKind::Scaling).then_some((study, Target::Root));
         for (study, target) in unscaled.into_iter().chain([(scaled, Target::Function("main".into()))]) {
             let table = session.get(&TableOf(study.clone(), ViewKind::TopDown)).unwrap();
             let (_, row) = *session.get(&FindRow(study.clone(), target)).unwrap();
