@@ -140,7 +140,7 @@ impl FlamePane {
             let bars = Bars { session, plot, flame };
             bars.follow_pointer(&shown.response, hovered);
             bars.follow_keys(&shown.response, selected, &mut self.gestures);
-            bars.follow_gestures(ui, &shown.response, &mut self.gestures);
+            bars.follow_gestures(ui, &shown.response, hovered, &mut self.gestures);
         });
     }
 }
@@ -219,11 +219,13 @@ impl Bars<'_> {
         response.context_menu(|ui| command_items(ui, self.session, ROW_MENU));
     }
 
-    fn follow_gestures(&self, ui: &Ui, response: &Response, gestures: &mut Gestures) {
+    fn follow_gestures(&self, ui: &Ui, response: &Response, hovered: Option<usize>, gestures: &mut Gestures) {
         // The rank plot beside the graph takes the letters while the pointer is on it.
         let is_pointer_beside = ui.pointer_hover_pos().is_some_and(|pointer| pointer.x > response.rect.right() + GAP);
         let has_letters = has_keys(response) && !is_pointer_beside;
-        let manner = Manner { heeds_height: false, has_letters, arrows_pan: false, ..Manner::PLAIN };
+        let double_click_shows_all = hovered.is_none_or(|bar| bar == 0 && self.plot.row.is_root());
+        let manner =
+            Manner { heeds_height: false, has_letters, arrows_pan: false, double_click_shows_all, ..Manner::PLAIN };
         let axes = &[self.flame.axis().part(gestures.zoom()[0]), Axis::span("", "", 0.0, 1.0)];
         let inside = response.rect.shrink2(vec2(Canvas::new(&screen_look(ui, response.rect.size())).area.left, 0.0));
         gestures.follow(ui, self.session, Surface { response, inside, axes, manner, contents: None });

@@ -38,11 +38,18 @@ pub struct Manner {
     pub has_letters: bool,
     /// After a click.
     pub arrows_pan: bool,
+    pub double_click_shows_all: bool,
 }
 
 impl Manner {
-    pub const PLAIN: Self =
-        Self { drags: [Purpose::Zoom; 2], heeds_height: true, is_square: false, has_letters: false, arrows_pan: true };
+    pub const PLAIN: Self = Self {
+        drags: [Purpose::Zoom; 2],
+        heeds_height: true,
+        is_square: false,
+        has_letters: false,
+        arrows_pan: true,
+        double_click_shows_all: true,
+    };
 
     pub fn choosing_ranks(drag_zooms: bool) -> Self {
         let drags = if drag_zooms { [Purpose::Zoom, Purpose::Restrict] } else { [Purpose::Restrict, Purpose::Zoom] };
@@ -96,6 +103,8 @@ pub struct Gestures {
     /// The session's, as this frame has changed it.
     zoom: Zoom,
     plot: Option<Zoomable>,
+    /// Where the wheel or the keys have led, if they changed it last.
+    steered_to: Option<Zoom>,
     /// With the places where it began and where it is.
     drag: Option<(Purpose, Pos2, Pos2)>,
 }
@@ -139,14 +148,18 @@ impl Gestures {
     pub fn follow(&mut self, ui: &Ui, session: &Session, surface: Surface<'_>) -> Option<Corners> {
         let (before, response) = (self.zoom, surface.response);
         let chosen = self.follow_drag(ui, surface);
-        if response.double_clicked() {
+        if response.double_clicked() && surface.manner.double_click_shows_all {
             self.zoom = Zoom::default();
         } else if self.drag.is_none() {
             self.steer(ui, surface);
         }
         // Turns of the wheel are one step together.
         let after = std::mem::replace(&mut self.zoom, before);
-        self.zoom_to(session, after, response.drag_stopped() || [before, after].contains(&Zoom::default()));
+        let is_whole_step = response.drag_stopped() || after == Zoom::default();
+        self.zoom_to(session, after, is_whole_step || self.steered_to != Some(before));
+        if after != before {
+            self.steered_to = (!is_whole_step).then_some(after);
+        }
         chosen
     }
 

@@ -8,7 +8,7 @@ pub fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// The text as it fits in `room`. A function loses what surrounds its own name before any of that name's letters.
+/// A row's name as it fits in `room`. A function loses what surrounds its own name before any of that name's letters.
 pub fn fit_name(font: Font, text: &str, room: f32) -> String {
     if font.width(text) <= room {
         return text.to_owned();
@@ -23,9 +23,10 @@ fn shorter_names(name: &str) -> Vec<String> {
     let module = name.strip_suffix(']').and_then(|rest| rest.rsplit_once(" [")).filter(|(_, tail)| !tail.contains(' '));
     let mut names = Vec::from_iter(module.map(|(rest, _)| rest.to_owned()));
     let name = module.map_or(name, |(rest, _)| rest);
+    let name = name.trim_start_matches("(anonymous namespace)::");
     let (mut head, mut tail) = name.split_at(name.find('(').unwrap_or(name.len()));
     let is_symbol = |word: &str| !word.is_empty() && word.matches('<').count() == word.matches('>').count();
-    if tail.ends_with(')') && !head.contains("operator") && !head.ends_with(' ') {
+    if tail.ends_with(')') && !head.contains("operator") && head.ends_with(|last| last != ' ') {
         head = head.rsplit(' ').next().filter(|word| is_symbol(word)).unwrap_or(head);
         names.push(format!("{head}{tail}"));
         tail = if tail == "()" { tail } else { "(…)" };
@@ -59,6 +60,7 @@ mod tests {
         );
         let others = ["cg_module.calc_w_kernel", "solve._omp_fn.0", "solver.f90", "Time (s)", "loop in a::f"];
         assert_eq!(others.into_iter().flat_map(shorter_names).collect::<Vec<_>>(), ["…calc_w_kernel"]);
+        assert_eq!(shorter_names("(anonymous namespace)::solve(int)"), ["solve(int)", "solve(…)"]);
         assert_eq!(fit_name(Font::regular(8.0), "cg_module.calc_w_kernel_in_fortran", 60.0).matches('…').count(), 1);
     }
 }

@@ -164,7 +164,7 @@ fn the_question_mark_lists_the_keys() {
 fn the_keys_zoom_and_pan_the_rank_plot_and_the_flame_graph() {
     let mut window = Window::open_whole(&[before()]);
     assert!(window.click("Rank plot: pressure.f90: 78").key(Key::W).key(Key::D).key(Key::ArrowLeft).has("Show all"));
-    assert!(!window.key(Key::S).key(Key::S).has("Show all"));
+    assert!(!window.key(Key::S).has("Show all"));
     window.click("Top-down").find("conjugate_gradient").click("Flame");
     assert!(window.key(Key::W).has("Show all"));
     window.key(Key::F);

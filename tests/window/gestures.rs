@@ -56,7 +56,9 @@ fn the_matrix_zooms_to_a_box_and_at_the_pointer_and_pans() {
     let whole = pointed(&mut window, inner, "Sender ");
     window.drag(matrix.lerp_inside(vec2(0.27, 0.25)), matrix.lerp_inside(vec2(0.33, 0.35)));
     assert!(window.has("Show all"));
-    assert_eq!(pointed(&mut window, matrix.lerp_inside(vec2(0.45, 0.4)), "Sender ").len(), whole.len());
+    let sender = |text: &str| text.split(' ').nth(1).unwrap().parse::<u32>().unwrap();
+    let near_bottom = pointed(&mut window, matrix.lerp_inside(vec2(0.5, 0.8)), "Sender ");
+    assert!(sender(&near_bottom).abs_diff(sender(&whole)) <= 2, "{near_bottom} is far from {whole}");
     assert_eq!(pointed(window.click("Show all"), inner, "Sender "), whole);
 
     wheel(&mut window, inner, Modifiers::COMMAND, 200.0);

@@ -114,3 +114,14 @@ fn the_palette_reaches_the_runs_and_the_controls_of_panes() {
     let shallower = depth(window.command("Go to timeline").command("Shallower"));
     assert_eq!(depth(window.command("Deeper")), shallower + 1.0);
 }
+
+#[test]
+fn a_formula_rests_while_a_time_range_lacks_its_input() {
+    let mut window = Window::open(&[before()]);
+    window.click("Formula…").type_text("16 * cycles - flops").click("Name").enter("waste");
+    let whole = window.number("Whole program", "waste: Inclusive");
+    window.click("Timeline").key(Key::W).click("Restrict trees to the view").click("Top-down");
+    assert!(window.headers().iter().all(|header| !header.contains("waste")));
+    let chip = window.text_with(" s to ");
+    assert_eq!(window.click(&chip).number("Whole program", "waste: Inclusive"), whole);
+}

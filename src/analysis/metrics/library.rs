@@ -3,16 +3,17 @@
 use super::SharedMetrics;
 use super::formulas::{Formula, MOST_FORMULAS, add_formulas, parse};
 
-/// Those that runs with these metrics can compute, each after the ones that it uses. They leave room for new ones.
-pub fn usable(mut saved: Vec<Formula>, metrics: &SharedMetrics) -> Vec<Formula> {
+const ROOM_FOR_NEW: usize = 10;
+
+/// Takes out those that runs with these metrics can compute, each after the ones that it uses.
+pub fn take_usable(formulas: &mut Vec<Formula>, metrics: &SharedMetrics) -> Vec<Formula> {
     let (mut metrics, mut usable) = (metrics.clone(), Vec::new());
     loop {
         let known = usable.len();
         let is_added =
             |formula: &mut Formula| add_formulas(std::slice::from_ref(formula), &mut metrics, &mut []).is_ok();
-        usable.extend(saved.extract_if(.., is_added));
+        usable.extend(formulas.extract_if(.., is_added).take(MOST_FORMULAS - ROOM_FOR_NEW - known));
         if usable.len() == known {
-            usable.truncate(MOST_FORMULAS / 2);
             return usable;
         }
     }
@@ -43,7 +44,7 @@ mod tests {
         let saved = [("waste", "peak * time"), ("other", "2 * flops"), ("time", "1"), ("peak", "16"), ("spare", "3")];
         let saved = saved.map(|(name, text)| Formula { name: name.into(), text: text.into() });
         let mut metrics = SharedMetrics::pair(&[&experiment("main 1")], &[]).unwrap();
-        let in_use = usable(saved.to_vec(), &metrics);
+        let in_use = take_usable(&mut saved.to_vec(), &metrics);
         assert_eq!(in_use, [3, 4, 0].map(|position| saved[position].clone()));
         add_formulas(&in_use, &mut metrics, &mut []).unwrap();
         assert_eq!(with_inputs(&saved[0], &in_use, &metrics), [saved[3].clone(), saved[0].clone()]);

@@ -41,8 +41,8 @@ impl RankPane {
         // Side by side, both plots zoom together.
         let both = Plot { only_run: None, ..plot.clone() };
         let zoom = self.gestures.begin(session, Zoomable::new(&both, session.rank_options.log));
-        if session.was_run(Command::ExportPlot) && session.tab().is_tree() && plot.only_run.is_none() {
-            session.figure_to_export = Some((plot.clone(), zoom));
+        if session.was_run(Command::ExportPlot) && session.tab().is_tree() {
+            session.figure_to_export = Some((both, zoom));
         }
         bar(ui, |ui| options::show(ui, session, &plot, zoom, answer.as_deref()));
         match (answer, asked) {

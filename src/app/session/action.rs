@@ -73,7 +73,7 @@ pub enum Action {
         zoom: Zoom,
         is_step: bool,
     },
-    /// The same to a wait of that run.
+    /// Zooms the timeline to a wait of that run.
     ChooseWait {
         run: RunId,
         wait: Wait,

@@ -7,7 +7,7 @@ use super::columns::is_available;
 use super::place::{History, Order, Place};
 use super::{Session, Tab};
 use crate::analysis::metrics::formulas::{Formula, is_constant};
-use crate::analysis::metrics::library;
+use crate::analysis::metrics::{SharedMetrics, library};
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::model::{Origin, Scope};
@@ -23,6 +23,8 @@ pub struct Proposal {
     pub study: Study,
     /// To sort by, once it exists.
     new_metric: Option<String>,
+    /// `None` until it is known which formulas the study's metrics allow.
+    set_aside: Option<Vec<Formula>>,
 }
 
 impl Session {
@@ -92,21 +94,24 @@ impl Session {
             (self.place, self.history, self.errand) = (Place::default(), History::default(), None);
             self.jobs.close_all_but(&[]);
         } else if study != *self.study() || new_metric.is_some() {
-            self.proposal = Some(Proposal { study, new_metric });
+            let now = self.study();
+            let has_same_metrics =
+                (&study.runs, study.time, &study.metric_pairs) == (&now.runs, now.time, &now.metric_pairs);
+            let set_aside = has_same_metrics.then(|| self.place.set_aside.clone());
+            self.proposal = Some(Proposal { study, new_metric, set_aside });
         }
     }
 
     pub(super) fn follow_proposal(&mut self) -> bool {
         let Some(proposal) = self.proposal.take() else { return false };
-        match self.jobs.ask("proposal", SummaryOf(proposal.study.clone())) {
+        let formulas = if proposal.set_aside.is_some() { proposal.study.formulas.clone() } else { Vec::new() };
+        match self.jobs.ask("proposal", SummaryOf(Study { formulas, ..proposal.study.clone() })) {
             Asked::Pending { .. } => self.proposal = Some(proposal),
-            Asked::Ready(summary) => match self.formulas_to_bring(&proposal, &summary) {
-                formulas if formulas.is_empty() => self.adopt(proposal, summary),
-                formulas => {
-                    self.proposal = Some(Proposal { study: Study { formulas, ..proposal.study }, ..proposal });
-                    return true;
-                }
-            },
+            Asked::Ready(summary) if proposal.set_aside.is_some() => self.adopt(proposal, summary),
+            Asked::Ready(summary) => {
+                self.proposal = Some(self.with_usable_formulas(proposal, &summary.metrics));
+                return true;
+            }
             Asked::Failed(error) => {
                 self.problem = Some(error).filter(|error| !error.is_cancelled());
                 if proposal.study.runs != self.study().runs {
@@ -122,13 +127,21 @@ impl Session {
         saved.map(|saved| Formula { name: saved.name.clone(), text: saved.text.clone() }).collect()
     }
 
-    /// Runs that are opened anew get the saved formulas that they can compute, and with them their columns.
-    fn formulas_to_bring(&self, Proposal { study, .. }: &Proposal, summary: &Summary) -> Vec<Formula> {
+    /// Runs that are opened anew get the saved formulas. One whose input is gone, as a counter is in a time range,
+    /// must not stand in the way of the change, and waits until the input is back.
+    fn with_usable_formulas(
+        &self,
+        Proposal { mut study, new_metric, .. }: Proposal,
+        metrics: &SharedMetrics,
+    ) -> Proposal {
         let is_anew = study.formulas.is_empty() && study.runs.iter().all(|run| !self.study().runs.contains(run));
-        if is_anew { library::usable(self.saved_formulas(), &summary.metrics) } else { Vec::new() }
+        let mut others =
+            if is_anew { self.saved_formulas() } else { [study.formulas, self.place.set_aside.clone()].concat() };
+        study.formulas = library::take_usable(&mut others, metrics);
+        Proposal { study, new_metric, set_aside: Some(if is_anew { Vec::new() } else { others }) }
     }
 
-    fn adopt(&mut self, Proposal { study, new_metric }: Proposal, summary: Arc<Summary>) {
+    fn adopt(&mut self, Proposal { study, new_metric, set_aside }: Proposal, summary: Arc<Summary>) {
         let before = self.study().clone();
         let kept = before.runs.iter().filter(|source| study.runs.contains(source)).count();
         let is_lost = self.leave_for(&study, kept);
@@ -139,7 +152,7 @@ impl Session {
             || kind(&study) != kind(&before)
             || study.metric_pairs != before.metric_pairs;
         (self.place.study, self.place.summary, self.found) = (study, summary, None);
-        (self.errand, self.was_cancelled) = (None, false);
+        (self.place.set_aside, self.errand, self.was_cancelled) = (set_aside.unwrap_or_default(), None, false);
         self.keep_metric_valid(has_new_subject);
         if !self.tab().is_offered(self.summary()) {
             self.place.tab = Tab::of(self.view());

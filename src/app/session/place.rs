@@ -6,6 +6,7 @@ use super::Tab;
 use super::marks::Marks;
 use super::zoom::PlotZooms;
 use crate::analysis::metrics::SharedMetric;
+use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::run::RunId;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::table::{Column, Quantity, RowKey};
@@ -100,6 +101,8 @@ impl TreeState {
 pub struct Place {
     pub study: Study,
     pub summary: Arc<Summary>,
+    /// Formulas that were in use, and that the study's metrics do not allow.
+    pub set_aside: Vec<Formula>,
     pub metric: String,
     /// The metric of the columns that name none. It differs from `metric` while another column sorts.
     pub leading_metric: String,
@@ -122,6 +125,7 @@ impl Default for Place {
         Self {
             study: Study::default(),
             summary: Arc::default(),
+            set_aside: Vec::new(),
             metric: String::new(),
             leading_metric: String::new(),
             order: Order::default(),

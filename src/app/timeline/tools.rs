@@ -98,7 +98,7 @@ impl TimelinePane {
         let response =
             ui.add_enabled(label.is_some(), button.max_width((ui.available_width() - 320.0).clamp(120.0, 320.0)));
         let response = response.on_hover_text("Fade all but the row that is selected in the trees");
-        if response.clicked() || session.was_run(Command::Highlight) {
+        if response.clicked() || response.enabled() && session.was_run(Command::Highlight) {
             self.highlights ^= true;
             ui.request_repaint();
         }
@@ -113,7 +113,7 @@ impl TimelinePane {
         let button = Button::quiet(label).icon(Icon("funnel")).labelled(is_roomy);
         let response = ui.add_enabled(navigator.is_zoomed() || self.measured.is_some(), button);
         let response = response.on_hover_text(explanation).on_disabled_hover_text("Zoom in or measure a range first");
-        if response.clicked() || navigator.session.was_run(Command::RestrictToView) {
+        if response.clicked() || response.enabled() && navigator.session.was_run(Command::RestrictToView) {
             navigator.restrict(&self.measured.take().unwrap_or(navigator.window()), navigator.rows_in_view());
         }
     }

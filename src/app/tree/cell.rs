@@ -88,7 +88,7 @@ fn paint_bar(ui: &Ui, track: Rect, number: f64, column: &SheetColumn) -> Color32
             fill(track, track.left(), of_largest, palette.worse.gamma_multiply(0.14))
         }
         Quantity::Value(_) if number > 0.0 => {
-            column.total.into_iter().for_each(|total| fill(track, track.left(), number / total, palette.bar))
+            column.full_bar.into_iter().for_each(|full| fill(track, track.left(), number / full, palette.bar))
         }
         _ => {}
     }

@@ -22,6 +22,8 @@ pub struct SheetColumn {
     pub shown: ShownColumn,
     pub format: NumberFormat,
     pub total: Option<f64>,
+    /// The value whose bar fills a cell.
+    pub full_bar: Option<f64>,
     pub largest: f64,
     pub is_formula: bool,
     pub group: String,
@@ -139,6 +141,7 @@ impl Sheet {
         let is_formula = metric.is_some_and(|metric| matches!(metric.content, Content::Formula { .. }));
         let format = if of_ranks || is_formula { format.fractional() } else { format };
         let found = self.find(column);
+        let total = found.and_then(|(_, found)| found.total);
         let has_other_metrics = all.iter().any(|other| other.column.metric != column.metric);
         let (group, title) = match &shown.companion {
             Some(companion) => (format!("{}, {}", companion.heading, column.scope.name()), companion.title.to_owned()),
@@ -148,7 +151,8 @@ impl Sheet {
             shown: shown.clone(),
             group,
             title,
-            total: found.and_then(|(_, found)| found.total).map(|own| totals_of_kin.fold(own, f64::max)),
+            total,
+            full_bar: total.map(|own| totals_of_kin.fold(own, f64::max)),
             largest: found.map_or(0.0, |(_, found)| found.largest),
             position: found.map(|(position, _)| position),
             format,

@@ -67,7 +67,11 @@ impl WaitsPane {
                 // One with a late rank has more to show.
                 let worst = report.worst.iter().find(|wait| wait.cause.is_some()).or(report.worst.first());
                 if let Some(worst) = worst.filter(|_| std::mem::take(&mut self.wants_worst)) {
-                    session.act(Action::ChooseWait { run: id, wait: worst.wait, is_step: false });
+                    session.act(Action::ChooseWait {
+                        run: id,
+                        wait: worst.wait,
+                        is_step: session.chosen_wait().is_some(),
+                    });
                 }
                 report
             }

@@ -94,11 +94,16 @@ impl<'a> Canvas<'a> {
         self.fitted(Text { text: text.to_owned(), at, align, font: self.font(), color, upright: false }, room);
     }
 
+    /// The same for the name of a row or a function.
+    pub fn name(&mut self, name: &str, at: Point, align: Align, room: f32, color: Rgb) {
+        self.text(&fit_name(self.font(), name, room), at, align, room, color);
+    }
+
     pub(in crate::figure) fn fitted(&mut self, text: Text, room: f32) {
         // XML cannot hold these at all.
         let readable =
             text.text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
-        let fitted = fit_name(text.font, &readable, room);
+        let fitted = text.font.fit(&readable, room);
         if !fitted.is_empty() {
             self.mark(Mark::Text(Text { text: fitted, ..text }));
         }

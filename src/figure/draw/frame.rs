@@ -134,7 +134,7 @@ impl Canvas<'_> {
                 true => self.line([[rect.left, y], [rect.right, y]], Stroke::solid(ink.grid, self.hairline())),
                 false => self.line([[rect.left - TICK * em, y], [rect.left, y]], self.axis_stroke()),
             }
-            self.text(label, [rect.left - LABEL_GAP * em, y], Align::End, ruler.widest_label, ink.subdued);
+            self.name(label, [rect.left - LABEL_GAP * em, y], Align::End, ruler.widest_label, ink.subdued);
         }
         self.line([[rect.left, rect.bottom], [rect.right, rect.bottom]], self.axis_stroke());
     }

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
 use crate::figure::color::{self, Rgb};
-use crate::figure::{Frame, Zoom};
+use crate::figure::{Axis, Frame, Zoom};
 
 pub const POINTS_PER_MM: f32 = 72.0 / 25.4;
 
@@ -59,6 +59,11 @@ impl Ink {
     /// A fill that says nothing: no change, no function.
     pub fn neutral(&self) -> Rgb {
         self.paper.mix(self.text, 0.16)
+    }
+
+    /// The colour of a heat map's cell, which is nearly blank where there is no value.
+    pub fn heat(&self, value: f64, scale: &Axis) -> Rgb {
+        if value.is_nan() { self.paper.mix(self.text, 0.06) } else { self.magnitude(scale.fraction(value)) }
     }
 
     pub fn magnitude(&self, fraction: f64) -> Rgb {

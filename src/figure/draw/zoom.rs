@@ -65,7 +65,11 @@ impl Stretch {
     /// The part between two fractions of this one. It stays within the whole, and is no narrower than `least` of that.
     #[cfg(any(feature = "gui", test))]
     pub fn part(self, from: f64, to: f64, least: f64) -> Self {
-        let width = ((to - from) * self.width()).max(least).min(1.0);
+        let width = ((to - from) * self.width()).max(least);
+        // Zooming in and out again must end at the whole, whatever the rounding.
+        if width > 1.0 - 1e-9 {
+            return Self::default();
+        }
         let from = (self.from + from.midpoint(to) * self.width() - width / 2.0).clamp(0.0, 1.0 - width);
         Self { from, to: from + width }
     }

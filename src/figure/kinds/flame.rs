@@ -7,6 +7,7 @@ use crate::figure::color::{self, Rgb};
 use crate::figure::draw::canvas::LINE_HEIGHT;
 use crate::figure::font::Font;
 use crate::figure::number::Style::Typeset;
+use crate::figure::words::fit_name;
 use crate::figure::{Align, Axis, Canvas, Data, Datum, Figure, Key, Look, Rect, Spot, Stretch, Text};
 use crate::model::Category;
 
@@ -217,7 +218,7 @@ impl Flame {
             }
         }
         if room > 2.4 * font.size || room >= font.width(&bar.short_name) {
-            canvas.fitted(text(&bar.short_name, place.left + padding, Align::Start), room);
+            canvas.fitted(text(&fit_name(font, &bar.short_name, room), place.left + padding, Align::Start), room);
         }
     }
 }

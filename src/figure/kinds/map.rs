@@ -90,8 +90,7 @@ impl Map {
         let (slots, lanes) = (frame.x.items(), &panel.lanes[frame.y.items()]);
         let columns = slots.len().min(canvas.look.pixels(frame.rect.width()).div_ceil(2)).max(1);
         let rows = lanes.len().min(canvas.look.pixels(frame.rect.height()).div_ceil(2)).max(1);
-        let blank = canvas.look.ink.paper.mix(canvas.look.ink.text, 0.06);
-        let color = |value: f64| if value.is_nan() { blank } else { canvas.look.ink.magnitude(scale.fraction(value)) };
+        let color = |value| canvas.look.ink.heat(value, scale);
         let mut colors: Vec<Rgb> = most_unusual(lanes, slots, columns, rows).into_iter().map(color).collect();
         if self.layout == MapLayout::Threads {
             colors = colors.chunks(columns).rev().flatten().copied().collect();

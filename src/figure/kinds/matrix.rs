@@ -90,8 +90,7 @@ impl Matrix {
             let cell = &mut cells[row * columns + (entry.pair[1] - receivers.start) * columns / receivers.len()];
             *cell = cell.max(self.value(entry));
         }
-        let blank = canvas.look.ink.paper.mix(canvas.look.ink.text, 0.06);
-        let color = |value: f64| if value.is_nan() { blank } else { canvas.look.ink.magnitude(scale.fraction(value)) };
+        let color = |value| canvas.look.ink.heat(value, scale);
         canvas.cells(frame.rect, columns, cells.into_iter().map(color).collect());
     }
 

@@ -57,6 +57,6 @@ impl PlotKind {
     /// Across and up. A timeline has its time range instead.
     pub fn zooms(self) -> [bool; 2] {
         let zooms = !matches!(self, Self::Timeline | Self::Changes);
-        [zooms, zooms && self != Self::Flame]
+        [zooms, zooms && !matches!(self, Self::Flame | Self::Histogram)]
     }
 }

@@ -79,8 +79,12 @@ impl Plot {
 
     /// For a file, whose readers do not see the window's chips.
     pub fn scene(&self, figure: &dyn Figure, look: &Look) -> Scene {
-        // A timeline's axes show what is left out.
-        let subtitle = if self.kind == PlotKind::Timeline { String::new() } else { self.study.describe_restrictions() };
+        let subtitle = match self.kind {
+            // Its axes show what is left out.
+            PlotKind::Timeline => String::new(),
+            PlotKind::Matrix => Study { filters: Vec::new(), ..self.study.clone() }.describe_restrictions(),
+            _ => self.study.describe_restrictions(),
+        };
         Scene::with_subtitle(figure, &subtitle, look)
     }
 

@@ -28,7 +28,7 @@ fn remake(plot: &Plot, setup: &Setup, session: &Session) -> (String, Study) {
     assert_eq!((&arguments.setup, &arguments.output[..]), (&effective, &["/a b/it's.svg".into()][..]));
     let drawn = |plot: &Plot, setup: &Setup| {
         let figure = plot.figure(&setup.look(plot.kind), &session.engine, &session.progress)?;
-        Ok::<_, Error>(crate::figure::file::svg(&crate::figure::Scene::of(&*figure, &setup.look(plot.kind))))
+        Ok::<_, Error>(crate::figure::file::svg(&plot.scene(&*figure, &setup.look(plot.kind))))
     };
     let remade = arguments.plot(session).unwrap();
     assert!(drawn(&remade, &arguments.setup) == drawn(plot, setup), "{line}");
