@@ -7,6 +7,7 @@ pub mod formula;
 mod index;
 mod late_warnings;
 mod lazy;
+mod losses;
 mod metric;
 mod rank_costs;
 mod ranks;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 pub use index::*;
 pub use late_warnings::LateWarnings;
 pub use lazy::Lazy;
+pub use losses::Losses;
 pub use metric::*;
 pub use rank_costs::*;
 pub use ranks::*;
@@ -65,6 +67,7 @@ pub struct Origin {
     /// Further things worth showing, as (label, text): a creator, a configuration.
     pub facts: Vec<(String, String)>,
     pub late_warnings: LateWarnings,
+    pub losses: Losses,
 }
 
 impl Experiment {

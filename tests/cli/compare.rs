@@ -135,6 +135,31 @@ fn the_gate_never_passes_what_it_cannot_check() {
 }
 
 #[test]
+fn the_gate_refuses_a_run_that_lost_what_it_sums() {
+    let (program, intact) = (Program::with_demo(), Program::with_demo());
+    let cut = |file: &str| {
+        let file = std::fs::File::options().write(true).open(program.folder().join(file)).unwrap();
+        file.set_len(file.metadata().unwrap().len() / 2 + 1).unwrap();
+    };
+    let whole = intact.folder().join("trace").display().to_string();
+    cut("trace/traces/1.evt");
+    for runs in [format!("'{whole}' trace"), format!("trace '{whole}'")] {
+        let refusal = program.refusal(&format!("diff {runs} --fail-above 5%"));
+        assert!(refusal.contains("error: trace: part of the run is lost"), "{refusal}");
+    }
+    let warning = &program.json(&format!("diff '{whole}' trace --depth 0"))["warnings"][0];
+    assert!(warning["run"] == "b" && warning["text"].as_str().unwrap().contains("1.evt"), "{warning}");
+
+    // The sums of a sampled run do not come from its trace.
+    cut("after/app-000000-000-0a000101-10000-0.hpctrace");
+    assert!(program.text("diff after after --fail-above 5%").contains("nothing grew by more than 5%."));
+    assert!(program.refusal("diff after after --fail-above 5% --time 0..1").contains("is lost"));
+
+    std::fs::write(program.folder().join("log.txt"), "RESULT root.a:max=[1.5]\nRESULT root.a:max=[2.5\n").unwrap();
+    assert!(program.refusal("diff log.txt log.txt --fail-above 5%").contains("is lost"));
+}
+
+#[test]
 fn a_regression_fails_even_if_nobody_reads_the_output() {
     let program = Program::with_demo();
     let mut child =

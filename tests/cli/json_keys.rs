@@ -77,7 +77,7 @@ fn diff() {
     assert_keys(
         "diff before after before --fail-above 5% --depth 3",
         &[
-            ("", "runs matched matched_c regressions rows"),
+            ("", "runs matched matched_c regressions rows warnings"),
             (".regressions", "name kind metric run a b"),
             (".rows", "depth name kind file line call_line status a b c delta delta_c"),
             (".rows.a", side),

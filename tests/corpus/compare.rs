@@ -226,3 +226,19 @@ fn rebuilt(tree: &Tree, shift: impl Fn(u32) -> u32, seed: u64) -> (Tree, Vec<Opt
     }
     (builder.finish(symbols), sources)
 }
+
+#[test]
+#[ignore = "needs RANKSCOPE_CORPUS to name a folder with corpus/ and expected/"]
+fn the_gate_stops_at_losses_and_not_at_other_warnings() {
+    let gate = |options: &str, paths: [&str; 2]| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_rankscope"));
+        command.args(["diff", "--fail-above", "5%"]).args(options.split_whitespace()).args(paths.map(real));
+        command.output().unwrap().status.code().unwrap()
+    };
+    for name in ["otf2/every-record", "otf2/stencil4d-32", "otf2/tour-sampled", "hpctoolkit-xml/gauss-partial"] {
+        assert_eq!(gate("", [name; 2]), 0, "{name}");
+    }
+    assert_eq!(gate("--per-process", ["hpctoolkit-xml/gauss-partial"; 2]), 2);
+    let (copying, other) = ("hpctoolkit-sparse/mpi-gpu-40", "hpctoolkit-sparse/loops-cuda-pc");
+    assert_eq!([[copying, other], [other, copying]].map(|paths| gate("--metric GXCOPY", paths)), [2, 1]);
+}

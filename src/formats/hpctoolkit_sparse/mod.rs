@@ -25,7 +25,7 @@ use super::common::paths::folder_of;
 use super::{Format, Request};
 use crate::bytes::Access;
 use crate::error::{Error, Result};
-use crate::model::{ContextId, Experiment, Measure, MetricId, Origin, RankId, Trace, Tree, Values};
+use crate::model::{ContextId, Experiment, Losses, Measure, MetricId, Origin, RankId, Trace, Tree, Values};
 use crate::progress::Progress;
 use block::{Block, BlockPlace};
 use by_context::ByContext;
@@ -87,10 +87,12 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
 
     let threads = Threads::read(&profiles, profile_table, meta.identifier_names()?, request.progress);
     request.progress.check()?;
+    let mut losses = Losses::default();
     if threads.is_ok() && !profiles.is_whole {
-        warnings.push(profiles.cut().to_string());
+        losses.of_ranks.push(profiles.cut().to_string());
     }
-    let threads = or_warn(threads, "Values by thread are left out", &mut warnings).unwrap_or_default();
+    let threads = or_warn(threads, "Values by thread are left out", &mut losses.of_ranks).unwrap_or_default();
+    warnings.extend_from_slice(&losses.of_ranks);
     let mut values = SparseValues {
         tree: Arc::new(shown.tree),
         ids: Arc::new(shown.ids),
@@ -106,8 +108,9 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     if values.threads.count() > 0 {
         let attached = attach_by_context(&mut values, &folder, access, main_total);
         or_warn(attached, "Rank plots are read from profile.db, which is slower", &mut warnings);
-        let opened = open_trace(&values, &folder, access, &mut warnings);
-        trace = or_warn(opened, "The trace is left out", &mut warnings).flatten();
+        let opened = open_trace(&values, &folder, access, &mut losses.of_trace);
+        trace = or_warn(opened, "The trace is left out", &mut losses.of_trace).flatten();
+        warnings.extend_from_slice(&losses.of_trace);
     }
     let facts = vec![("Format version".to_owned(), format!("4.{}", meta_file.minor_version))];
     Ok(Experiment {
@@ -117,6 +120,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
             title: meta.title()?,
             folder,
             facts,
+            losses,
             ..Origin::default()
         },
         tree: values.tree.clone(),

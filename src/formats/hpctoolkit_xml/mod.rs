@@ -35,7 +35,7 @@ use super::common::paths::folder_of;
 use super::{Format, Request};
 use crate::bytes::{Access, Bytes};
 use crate::error::{Error, Result};
-use crate::model::{Experiment, Origin, Trace};
+use crate::model::{Experiment, Losses, Origin, Trace};
 
 const MAIN_FILE: &str = "experiment.xml";
 
@@ -76,14 +76,21 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     let (tree, columns, mut warnings) = (Arc::new(profile.tree), profile.columns, profile.warnings);
 
     let folder_path = folder_of(&path);
-    let file_names = file_names(folder_path, &mut warnings);
+    let mut losses = Losses::default();
+    let file_names = file_names(folder_path, &mut losses.of_ranks);
     let folder = Folder { path: folder_path, file_names, access: request.access, progress: request.progress };
-    let mut threads = ThreadValues::open(&folder, &header.thread_columns, &tree, profile.last_id, &mut warnings)?;
+    let mut threads =
+        ThreadValues::open(&folder, &header.thread_columns, &tree, profile.last_id, &mut losses.of_ranks)?;
     let table = header.trace.unwrap_or_default();
-    let trace = TraceFiles::open(&folder, &table, profile.trace_ids, &mut threads.threads, &mut warnings)?;
+    let trace = TraceFiles::open(&folder, &table, profile.trace_ids, &mut threads.threads, &mut losses.of_trace)?;
 
-    let Metrics { metrics, sources, warnings: more, .. } = Metrics::new(&header.metrics, &columns, &threads);
-    warnings.extend(more);
+    let Metrics { metrics, sources, warnings: mismatch, .. } = Metrics::new(&header.metrics, &columns, &threads);
+    losses.of_ranks.extend(mismatch);
+    warnings.extend(losses.of_ranks.iter().chain(&losses.of_trace).cloned());
+    // Without a summary, the per-thread files are all there is.
+    if sources.iter().any(|source| source.sums_threads) {
+        losses.of_sums = std::mem::take(&mut losses.of_ranks);
+    }
     if !metrics.iter().any(|metric| metric.has_values()) {
         warnings.push("The database holds no values: no samples were taken. Measure a longer run.".into());
     }
@@ -98,6 +105,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
             .map(|count| count as u32)
             .filter(|&count| count as usize > threads.threads.len()),
         facts: header.facts.into_iter().chain([version]).collect(),
+        losses,
         ..Origin::default()
     };
     let sources = sources.into_iter().zip(metrics.iter().map(|metric| metric.over_contexts)).collect();

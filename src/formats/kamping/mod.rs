@@ -88,6 +88,8 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     experiment.origin.title = file_name(if request.path.is_dir() { &experiment.origin.folder } else { &path });
     experiment.origin.runs = if runs.len() > 1 { labels(runs) } else { Vec::new() };
     experiment.origin.run = position;
+    // What is left out may be the very run that was asked for, and another then stands in its place.
+    experiment.origin.losses.of_sums.clone_from(&warnings);
     experiment.warnings.splice(..0, warnings);
     Ok(experiment)
 }

@@ -124,7 +124,7 @@ pub struct Definitions {
 }
 
 impl Definitions {
-    pub fn read(anchor: &Anchor, access: Access, warnings: &mut Vec<String>) -> Result<Self> {
+    pub fn read(anchor: &Anchor, access: Access, losses: &mut Vec<String>) -> Result<Self> {
         let file = Bytes::open(&anchor.global_definitions, access)?;
         let (mut definitions, mut count) = (Self::default(), 0);
         let damage = read_definitions(&file, anchor.definition_chunk_size, |kind, fields| {
@@ -137,7 +137,7 @@ impl Definitions {
         }
         limits::check_definitions(&definitions, file.size()).map_err(|error| error.about(file.path()))?;
         if let Some(offset) = damage {
-            warnings.push(format!(
+            losses.push(format!(
                 "{} is cut or damaged at byte {offset}: {count} of {} definitions were read, so ranks, names or \
                  communicators may be missing",
                 file.path().display(),
@@ -145,7 +145,7 @@ impl Definitions {
             ));
         }
         if definitions.clock.is_none() {
-            warnings.push("The trace does not give its clock's rate; times assume nanoseconds".into());
+            losses.push("The trace does not give its clock's rate; times assume nanoseconds".into());
         }
         Ok(definitions)
     }

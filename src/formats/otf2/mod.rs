@@ -66,8 +66,8 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     let anchors = anchor::find(request.path);
     let run = request.run_among(anchors.len());
     let anchor = Anchor::read(anchors.get(run).ok_or_else(|| Error::new("the trace's anchor is gone"))?)?;
-    let mut warnings = Vec::new();
-    let definitions = Definitions::read(&anchor, request.access, &mut warnings)?;
+    let mut losses = Vec::new();
+    let definitions = Definitions::read(&anchor, request.access, &mut losses)?;
     let archive = Archive {
         anchor,
         access: request.access,
@@ -84,10 +84,13 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
             .advise("Copy this folder too; it holds a .evt file for each thread."));
     }
     let (tree, contexts) = paths.finish(&archive.regions);
-    warnings.extend(warnings::of_locations(&archive, &scans, &tree));
+    let (of_locations, harmless) = warnings::of_locations(&archive, &scans, &tree);
+    losses.extend(of_locations);
     scans.par_iter_mut().for_each(|scan| scan.location.stacks.renumber(&contexts));
 
-    let (origin, metrics) = (origin(&archive, &scans, &anchors, run), metrics(&archive, &scans));
+    let (mut origin, metrics) = (origin(&archive, &scans, &anchors, run), metrics(&archive, &scans));
+    let warnings = [losses.clone(), harmless].concat();
+    origin.losses.of_sums = losses;
     let (tree, ranks) = (Arc::new(tree), Arc::new(archive.system.rank_table(&archive.definitions)));
     let costs = scans[..ranks.len()].par_iter().map(|scan| scan.tally.finish(&scan.location.stacks)).collect();
     let spans = scans.iter().filter_map(|scan| scan.location.span.clone());

@@ -4,34 +4,38 @@ use super::Archive;
 use super::scan::{Scan, State};
 use crate::model::Tree;
 
-pub fn of_locations(archive: &Archive, scans: &[Scan], tree: &Tree) -> Vec<String> {
+/// The warnings that make sums wrong, and the others.
+pub fn of_locations(archive: &Archive, scans: &[Scan], tree: &Tree) -> (Vec<String>, Vec<String>) {
     let seconds = |ticks| ticks as f64 / archive.definitions.clock().ticks_per_second as f64;
     let file = |scan: &Scan, ending: &str| format!("{}.{ending}", archive.system.locations[scan.location.row.index()]);
     let cut = |scan: &Scan| match &scan.location.span {
         Some(span) => format!("{} after {:.6} s", file(scan, "evt"), seconds(span.end)),
         None => format!("{} at its start", file(scan, "evt")),
     };
-    let mut warnings = Vec::new();
-    let mut report = |what: &str, consequence: &str, names: Vec<String>| {
-        if !names.is_empty() {
+    let (mut losses, mut warnings) = (Vec::new(), Vec::new());
+    let report = |what: &str, consequence: &str, names: Vec<String>| {
+        (!names.is_empty()).then(|| {
             let (count, total) = (names.len(), scans.len());
             let shown = names[..count.min(3)].join(", ") + if count > 3 { " and more" } else { "" };
-            warnings.push(format!("{what} for {count} of {total} locations ({shown}); {consequence}"));
-        }
+            format!("{what} for {count} of {total} locations ({shown}); {consequence}")
+        })
     };
     let with = |test: fn(&Scan) -> bool| scans.iter().filter(move |scan| test(scan));
     let partial = "sums, messages and waits cover only what could be read";
     let missing = with(|scan| scan.state == State::Missing).map(|scan| file(scan, "evt"));
-    report("The event file is missing", partial, missing.collect());
-    report("The event file is cut or damaged", partial, with(|scan| scan.state == State::Damaged).map(cut).collect());
+    losses.extend(report("The event file is missing", partial, missing.collect()));
+    let damaged = with(|scan| scan.state == State::Damaged).map(cut);
+    losses.extend(report("The event file is cut or damaged", partial, damaged.collect()));
 
     let unmapped = "names, communicators and clocks may be wrong there";
     let damaged = with(|scan| scan.flaws.has_damaged_definitions).map(|scan| file(scan, "def"));
-    report("The local definitions are cut or damaged", unmapped, damaged.collect());
-    // Some tracers write none at all.
-    if archive.anchor.creator.starts_with("Score-P") || scans.iter().any(|scan| !scan.flaws.lacks_definitions) {
+    losses.extend(report("The local definitions are cut or damaged", unmapped, damaged.collect()));
+    // Score-P needs them to name its regions. Other tracers write them for some locations, or for none.
+    let are_needed = archive.anchor.creator.starts_with("Score-P");
+    if are_needed || scans.iter().any(|scan| !scan.flaws.lacks_definitions) {
         let lacking = with(|scan| scan.flaws.lacks_definitions && scan.event_count > 0).map(|scan| file(scan, "def"));
-        report("The local definitions are missing", unmapped, lacking.collect());
+        let list = if are_needed { &mut losses } else { &mut warnings };
+        list.extend(report("The local definitions are missing", unmapped, lacking.collect()));
     }
 
     let unclosed: u64 = scans.iter().map(|scan| scan.flaws.unclosed_calls).sum();
@@ -48,5 +52,5 @@ pub fn of_locations(archive: &Archive, scans: &[Scan], tree: &Tree) -> Vec<Strin
         warnings
             .push("Some events name regions that the trace does not define; they show as <undefined region>".into());
     }
-    warnings
+    (losses, warnings)
 }

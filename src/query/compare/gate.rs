@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use super::{Against, BY_FUNCTION};
 use crate::analysis::compare::changes::{self, Change};
 use crate::analysis::metrics::SharedMetric;
+use crate::analysis::ranks::choice::RankChoice;
 use crate::analysis::table::{RowId, Table};
 use crate::error::{Error, Result};
-use crate::model::{Content, Metric, Scope, unit};
+use crate::model::{Content, Losses, Metric, Scope, unit};
 use crate::progress::Progress;
 use crate::query::rows::label::Label;
 use crate::query::study::TableOf;
@@ -92,6 +93,7 @@ impl Gate {
         let table = engine.get(&TableOf(against.study.clone(), BY_FUNCTION), progress)?;
         let metric = &against.common_metric(&table.prepared)?.metric;
         let amount = self.amount.in_unit_of(metric)?;
+        [0, against.run].into_iter().try_for_each(|run| ensure_whole(&against.study, &table, run))?;
         let in_scope =
             |scope| changes::by_function(&table, &comparison, against.run, (&against.metric, scope), progress);
 
@@ -105,6 +107,7 @@ impl Gate {
         }
         rows.insert(0, (RowId::ROOT, against.total(&table, progress)?));
         ensure_usable(against, &table, metric, &rows, progress)?;
+        ensure_measured(against, &table)?;
         rows.retain(|(_, change)| change.exceeds(self.fraction, amount));
         let regression = |(row, change)| Regression {
             label: Label::of(&table, row),
@@ -119,6 +122,32 @@ impl Gate {
 /// A formula is undefined wherever it divides by zero, which is no fault of the run.
 fn is_formula(metric: &Metric) -> bool {
     matches!(metric.content, Content::Formula { .. })
+}
+
+/// A run that has lost values looks faster than it was.
+fn ensure_whole(study: &Study, table: &Table, position: usize) -> Result<()> {
+    let run = &table.runs()[position];
+    let Losses { of_sums, of_ranks, of_trace } = &run.whole.origin.losses;
+    let needs_ranks = study.ranks != RankChoice::default() || study.per_process;
+    let used = [(of_sums, true), (of_ranks, needs_ranks), (of_trace, study.time.is_some())];
+    let Some(loss) = used.into_iter().find_map(|(losses, is_used)| losses.first().filter(|_| is_used)) else {
+        return Ok(());
+    };
+    let cause = format!("part of the run is lost, so the gate cannot judge it. {}", loss.trim_end_matches('.'));
+    Err(Error::in_file(&study.runs[position].path, cause)
+        .advise("Check that the run ended normally, or copy it again."))
+}
+
+/// Profilers declare metrics that they never record, so one without any value may not have been measured at all.
+/// In the baseline that is safe, since every cost then grew from zero.
+fn ensure_measured(against: &Against, table: &Table) -> Result<()> {
+    let own = against.common_metric(&table.prepared)?.runs[against.run];
+    if own.is_some_and(|own| table.runs()[against.run].experiment.metric(own.id).has_values()) {
+        return Ok(());
+    }
+    let cause = format!("it has no value of the metric {}, so the gate cannot judge it", against.metric);
+    Err(Error::in_file(&against.study.runs[against.run].path, cause)
+        .advise("Check that the run measured it, or choose another metric."))
 }
 
 fn ensure_usable(

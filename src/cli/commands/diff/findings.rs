@@ -7,7 +7,7 @@ use crate::cli::output::text_table::{Align, TextTable};
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::model::{Kind, Metric};
-use crate::query::compare::gate::{Regression, Verdict};
+use crate::query::compare::gate::{Gate, Regression, Verdict};
 use crate::query::compare::{Changes, Matching, run_name};
 use crate::query::export::sink::{Sink, printable};
 use crate::query::rows::label::Label;
@@ -131,18 +131,29 @@ pub fn write_matching(matching: &Matching, run: usize, lists_rows: bool, out: &m
     matching.trouble.iter().try_for_each(|trouble| writeln!(out, "{}\n{OFFER}", printable(trouble)))
 }
 
+/// What follows "grew". A limit of 0 is none.
+fn limits_text(gate: &Gate, metric: &Metric) -> Result<String> {
+    let least = gate.amount.in_unit_of(metric)?;
+    let (share, amount) = ((gate.fraction * 1e8).round() / 1e6, Style::Plain.quantity(least, &metric.unit));
+    Ok(match (gate.fraction > 0.0, least > 0.0) {
+        (true, true) => format!(" by more than both {share}% and {amount}"),
+        (true, false) => format!(" by more than {share}%"),
+        (false, true) => format!(" by more than {amount}"),
+        (false, false) => String::new(),
+    })
+}
+
 pub fn write_verdict(Verdict { gate, metrics, regressions }: &Verdict, out: &mut Sink<'_>) -> Result<()> {
     for SharedMetric { metric, runs } in metrics {
-        let amount = Style::Plain.quantity(gate.amount.in_unit_of(metric)?, &metric.unit);
-        let limits = format!("by more than both {}% and {amount}", (gate.fraction * 1e8).round() / 1e6);
+        let limits = limits_text(gate, metric)?;
         for run in 1..runs.len() {
             let own = regressions.iter().filter(|found| found.run == run && found.metric.name == metric.name);
             let rows: Vec<_> = own.map(|found| (&found.label, found.change)).collect();
             let subject = format!("{} in {}", printable(&metric.name), run_name(run));
             if rows.is_empty() {
-                writeln!(out, "\nPassed, {subject}: nothing grew {limits}.")?;
+                writeln!(out, "\nPassed, {subject}: nothing grew{limits}.")?;
             } else {
-                writeln!(out, "\nFAILED, {subject}: {} grew {limits}.", Style::Plain.counted(rows.len(), "cost"))?;
+                writeln!(out, "\nFAILED, {subject}: {} grew{limits}.", Style::Plain.counted(rows.len(), "cost"))?;
                 write_changes(&rows, None, metric, run, out)?;
             }
         }

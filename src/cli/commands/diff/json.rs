@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use crate::analysis::run::Run;
 use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Cell, Column, Table};
 use crate::cli::output::json::{write_json_identity, write_json_rows, write_json_values};
@@ -58,6 +59,9 @@ impl Document<'_> {
             }
             Ok(())
         })?;
+        // Last, since reading the rows can add to them.
+        out.put(r#","warnings":"#)?;
+        out.json(&runs.iter().enumerate().flat_map(|(position, run)| warnings(position, run)).collect::<Vec<_>>())?;
         out.put("}\n")
     }
 
@@ -91,6 +95,11 @@ impl Document<'_> {
         }
         out.put("}")
     }
+}
+
+fn warnings(position: usize, run: &Run) -> impl Iterator<Item = Value> {
+    let all = run.experiment.warnings.iter().cloned().chain(run.whole.origin.late_warnings.so_far());
+    all.map(move |text| json!({"run": run_letter(position), "text": text}))
 }
 
 fn regression(Regression { label, metric, run, change }: &Regression) -> Value {
