@@ -130,9 +130,11 @@ impl Overlay<'_> {
 
     /// Where there are too many to mark, the longest.
     fn waits(&self) -> Thinned<Subject> {
-        let Some((waits, longest)) = self.waits else { return Thinned { items: Vec::new(), total: 0 } };
+        let Some((waits, longest)) = self.waits else {
+            return Thinned { items: Vec::new(), total: 0, is_estimate: false };
+        };
         let (window, limit) = (&self.grid.window, self.room * 8);
-        let Thinned { mut items, total } = waits.within(window.clone(), self.rows, limit * 4);
+        let Thinned { mut items, total, is_estimate } = waits.within(window.clone(), self.rows, limit * 4);
         if total > limit {
             let is_wide = |wait: &Wait| wait.length() >= self.grid.grain();
             let is_candidate = |wait: &&Wait| wait.end >= window.start && (is_wide(wait) || self.rows.len() <= 64);
@@ -149,7 +151,7 @@ impl Overlay<'_> {
             // Widened to a pixel each, more of the narrow ones would paint the rows over.
             items.truncate(items.partition_point(is_wide).max(self.room / 4));
         }
-        Thinned { total: total.max(items.len()), items: items.into_iter().map(Subject::Wait).collect() }
+        Thinned { total: total.max(items.len()), items: items.into_iter().map(Subject::Wait).collect(), is_estimate }
     }
 }
 
@@ -159,5 +161,6 @@ fn sparse<T>(room: usize, find: impl Fn(usize) -> Thinned<T>, subject: impl Fn(T
     if found.items.len() < found.total {
         found = find(room / 4 + 1);
     }
-    Thinned { total: found.total, items: found.items.into_iter().map(subject).collect() }
+    let Thinned { items, total, is_estimate } = found;
+    Thinned { items: items.into_iter().map(subject).collect(), total, is_estimate }
 }

@@ -226,7 +226,10 @@ fn notes(timeline: &Timeline) -> String {
     let count = |count| Style::Typeset.count(count);
     let thinned = timeline.layers.iter().filter(|(_, found)| found.items.len() < found.total);
     let mut notes: Vec<String> = thinned
-        .map(|(layer, found)| format!("{}: {} of ≈ {}", layer.title(), count(found.items.len()), count(found.total)))
+        .map(|(layer, found)| {
+            let about = if found.is_estimate { "≈ " } else { "" };
+            format!("{}: {} of {about}{}", layer.title(), count(found.items.len()), count(found.total))
+        })
         .rev()
         .collect();
     if timeline.lanes.count() > 0 && timeline.lanes.count() < timeline.rows.len() {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Call, Communication, CommunicatorId, Thinned, WindowId, thin};
+use super::{Call, Communication, CommunicatorId, Thinned, WindowId, sample, thin};
 use crate::model::{ContextId, Ticks, TraceRowId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -157,11 +157,13 @@ impl Communication {
         let Collectives { all, starts, reach } = &self.collectives;
         let first = reach.partition_point(|&end| end < window.start);
         let positions = first..starts.partition_point(|&start| start <= window.end).max(first);
-        thin(&[positions], limit, |_, position| {
+        let pick = |_, position: usize| {
             let found = &all[position];
             let is_shown = found.members.iter().any(|member| rows.binary_search(&member.row).is_ok());
             (is_shown && found.span().end >= window.start).then_some(found)
-        })
+        };
+        // Each pick walks the members.
+        if self.rows.len() <= 64 { thin(&[positions], limit, pick) } else { sample(&[positions], limit, pick) }
     }
 
     /// The name of the communicator or window.

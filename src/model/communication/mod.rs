@@ -9,6 +9,7 @@ mod counter;
 mod message;
 mod pattern;
 mod rma;
+mod thinning;
 mod wait;
 
 use std::ops::Range;
@@ -20,6 +21,7 @@ pub use counter::*;
 pub use message::*;
 pub use pattern::*;
 pub use rma::*;
+pub use thinning::*;
 pub use wait::*;
 
 use super::{ContextId, Lazy, Ticks, TraceRowId};
@@ -82,17 +84,6 @@ pub struct RowLog {
     pub flushes: Vec<Range<Ticks>>,
 }
 
-/// An even sample of what lies in a window.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Thinned<T> {
-    pub items: Vec<T>,
-    /// About how many there are in all; exact where none was left out.
-    pub total: usize,
-}
-
-/// How many earlier items are examined for one that reaches into a window.
-const LOOK_BACK: usize = 32;
-
 impl Communication {
     pub fn row(&self, row: TraceRowId) -> &RowLog {
         &self.rows[row.index()]
@@ -113,48 +104,4 @@ impl Communication {
 
 fn name_or_number(name: Option<&String>, noun: &str, number: u32) -> String {
     name.filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| format!("{noun} {number}"))
-}
-
-/// The positions of the items, sorted by `start`, that start in the window or reach into it.
-pub fn positions_in<T>(items: &[T], window: &Range<Ticks>, span: impl Fn(&T) -> Range<Ticks>) -> Range<usize> {
-    let first = items.partition_point(|item| span(item).start < window.start);
-    let end = items.partition_point(|item| span(item).start <= window.end).max(first);
-    let reaching = (first.saturating_sub(LOOK_BACK)..first).find(|&index| span(&items[index]).end >= window.start);
-    reaching.unwrap_or(first)..end
-}
-
-/// Shares `limit` among lists of positions so that short lists stay whole, and picks evenly from the
-/// long ones. `pick` gets a list's number and a position, and may refuse it.
-pub fn thin<T>(lists: &[Range<usize>], limit: usize, mut pick: impl FnMut(usize, usize) -> Option<T>) -> Thinned<T> {
-    let mut shortest_first: Vec<usize> = (0..lists.len()).collect();
-    shortest_first.sort_by_key(|&list| lists[list].len());
-    let (mut items, mut total, mut room) = (Vec::new(), 0, limit);
-    for (done, &list) in shortest_first.iter().enumerate() {
-        let count = lists[list].len();
-        let share = room.div_ceil(lists.len() - done).min(count);
-        room -= share;
-        let before = items.len();
-        items.extend((0..share).filter_map(|nth| pick(list, lists[list].start + (2 * nth + 1) * count / (2 * share))));
-        total += ((items.len() - before) * count).checked_div(share).unwrap_or(count);
-    }
-    Thinned { items, total }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn thinning_keeps_a_quiet_row_whole_and_spreads_over_a_busy_one() {
-        let thinned = thin(&[0..1000, 5..7], 6, |list, position| Some((list, position)));
-        assert_eq!(thinned.items, [(1, 5), (1, 6), (0, 125), (0, 375), (0, 625), (0, 875)]);
-        assert_eq!(thinned.total, 1002);
-    }
-
-    #[test]
-    fn an_item_that_spans_the_window_is_found() {
-        let items = [0..100, 10..12, 45..46, 60..70];
-        assert_eq!(positions_in(&items, &(40..50), Range::clone), 0..3);
-        assert_eq!(positions_in(&items, &(200..300), Range::clone), 4..4);
-    }
 }
