@@ -94,8 +94,17 @@ pub struct Metric {
     pub is_idle: bool,
     /// It takes a long pass over the data, so the window and text output compute it only when asked.
     pub costly: bool,
+    /// It is a resource of GPU kernels, such as registers, which only has a meaning for one launch.
+    pub over_launches: Option<OverLaunches>,
     /// What the window shows beside it.
     pub companions: Vec<Companion>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OverLaunches {
+    /// As it is stored. It only feeds the mean.
+    Sum,
+    Mean,
 }
 
 /// A metric that explains another, as the number of launches explains the time in kernels.

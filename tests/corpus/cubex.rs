@@ -30,7 +30,8 @@ fn is_derived(expected: &Value, name: &str) -> bool {
 
 /// Gives the names of the metrics that have sums.
 fn check_metrics<'a>(run: &Experiment, expected: &'a Value) -> Vec<&'a str> {
-    assert_eq!(run.metrics().count(), list(&expected["metrics"]).len());
+    let is_added = |name: &str| name == "kernel_launches" || name.ends_with(".per_launch");
+    assert_eq!(run.metrics().filter(|metric| !is_added(metric.name())).count(), list(&expected["metrics"]).len());
     let mut summed = Vec::new();
     for metric in list(&expected["metrics"]) {
         let name = text(&metric["name"]);

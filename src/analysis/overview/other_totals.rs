@@ -12,14 +12,26 @@ pub fn other_totals(run: &Run, progress: &Progress) -> Result<Vec<(Metric, f64)>
     let experiment = &run.experiment;
     let is_other = |&id: &MetricId| {
         let metric = experiment.metric(id);
-        metric.has_values() && metric.parent.is_none() && !(metric.hidden || metric.costly || metric.is_wait)
+        let is_total = metric.over_launches.is_none() && metric.parent.is_none();
+        metric.has_values() && is_total && !(metric.hidden || metric.costly || metric.is_wait)
     };
+    // What explains the time in kernels comes first, under titles that say what it is.
+    let companions =
+        experiment.metrics.iter().find(|metric| metric.on_gpu && !metric.companions.is_empty() && metric.has_values());
+    let companions = companions.map_or(&[][..], |metric| &metric.companions);
+    let explaining = companions.iter().filter_map(|companion| {
+        let id = experiment.metric_named(&companion.metric)?;
+        Some((id, Some(format!("{}: {}", companion.heading, companion.title.replace(" (%)", " in %")))))
+    });
+    let is_companion = |&id: &MetricId| companions.iter().any(|it| it.metric == experiment.metric(id).name);
+    let others = experiment.metric_ids().filter(|id| is_other(id) && !is_companion(id)).map(|id| (id, None));
     let affordable = READ_VALUES / (experiment.tree.count() * experiment.ranks.len().max(1));
     let mut totals = Vec::new();
-    for id in experiment.metric_ids().filter(is_other).take(affordable) {
+    for (id, title) in explaining.chain(others).take(affordable) {
         let total = run.total(id, progress)?;
         if total.abs() > 0.0 {
-            totals.push((experiment.metric(id).clone(), total));
+            let metric = experiment.metric(id).clone();
+            totals.push((Metric { title: title.or(metric.title), ..metric }, total));
         }
         if totals.len() == LISTED {
             break;

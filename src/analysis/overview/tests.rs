@@ -84,3 +84,16 @@ fn a_run_without_mpi_has_no_efficiencies_and_no_shares() {
     assert_eq!(efficiency(&run, MetricId::MAIN, &Progress::default()).unwrap(), None);
     assert!(shares(&run, MetricId::MAIN, &Progress::default()).unwrap().is_empty());
 }
+
+#[cfg(feature = "gui")]
+#[test]
+fn the_totals_have_the_launches_and_no_resource_of_one_launch() {
+    use crate::model::{Companion, OverLaunches};
+    let metric = |name: &str| Metric { name: name.into(), on_gpu: true, ..Metric::default() };
+    let companions = vec![Companion { metric: "count".into(), heading: "Kernels", title: "Launches" }];
+    let registers = Metric { over_launches: Some(OverLaunches::Mean), ..metric("registers") };
+    let metrics = vec![Metric { companions, ..metric("time") }, registers, metric("count")];
+    let totals =
+        other_totals(&Run::plain(Experiment { metrics, ..experiment("main 1") }), &Progress::default()).unwrap();
+    assert_eq!(totals.iter().map(|total| total.0.title()).collect::<Vec<_>>(), ["Kernels: Launches", "time"]);
+}

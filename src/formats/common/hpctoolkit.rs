@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::formula::{Expression, Operand, Operator};
-use crate::model::{Companion, Content, Metric, MetricId, unit};
+use crate::model::{Companion, Content, Metric, MetricId, OverLaunches, unit};
 
 /// A stored metric with all that its name tells: unit, GPU group, and whether it is an accumulator.
 pub fn metric(name: &str) -> Metric {
@@ -14,6 +14,10 @@ pub fn metric(name: &str) -> Metric {
         group: group.map(str::to_owned),
         on_gpu: group.is_some(),
         hidden: is_accumulator(name),
+        over_launches: match name.strip_prefix("GKER:") {
+            None | Some("COUNT") => None,
+            Some(_) => Some(if is_accumulator(name) { OverLaunches::Sum } else { OverLaunches::Mean }),
+        },
         ..Metric::default()
     }
 }

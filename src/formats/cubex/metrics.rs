@@ -9,6 +9,7 @@ use super::Opened;
 use super::anchor::{Anchor, MetricDefinition};
 use super::archive::COPY_AGAIN;
 use super::contexts::RowOrder;
+use super::kernels;
 use super::rows::{Rows, Shape};
 use super::value_type::ValueType;
 use super::values::{CubeValues, Source};
@@ -67,6 +68,7 @@ pub fn read(
         metrics.push(Metric { content, ..metric });
         sources.push(source);
     }
+    kernels::add_per_launch(&mut metrics, &mut sources, tree);
     let visits = metrics.iter().position(|metric| metric.name == "visits").map(MetricId::new);
     Ok((metrics, CubeValues { tree: tree.clone(), locations: anchor.locations.len(), sources, visits }))
 }
@@ -138,11 +140,14 @@ fn describe(definition: &MetricDefinition, parent: Option<MetricId>) -> Metric {
     let name = &definition.name;
     let combine = ValueType::named(&definition.value_type).map_or(Combine::Never, ValueType::combine);
     let is_time = unit::conversion(&definition.unit, "s").is_some();
-    let on_gpu = KERNEL_METRICS.contains(&&**name);
+    let on_gpu = kernels::is_resource(name);
     let is_wait = is_time && is_wait(name);
     Metric {
         name: name.clone(),
-        title: Some(definition.title.clone()).filter(|title| !title.is_empty() && title != name),
+        title: match on_gpu {
+            true => Some(format!("{name}, summed over launches")),
+            false => Some(definition.title.clone()).filter(|title| !title.is_empty() && title != name),
+        },
         unit: definition.unit.clone(),
         description: definition.description.clone(),
         over_contexts: combine,
@@ -159,16 +164,6 @@ fn describe(definition: &MetricDefinition, parent: Option<MetricId>) -> Metric {
         ..Metric::default()
     }
 }
-
-const KERNEL_METRICS: [&str; 7] = [
-    "blocks_per_grid",
-    "threads_per_block",
-    "threads_per_kernel",
-    "static_shared_mem",
-    "dynamic_shared_mem",
-    "local_mem_total",
-    "registers_per_thread",
-];
 
 /// Scalasca's wait states. Its `mpi_wait_direct` and their like only divide the same waits by cause.
 fn is_wait(name: &str) -> bool {

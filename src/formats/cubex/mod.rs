@@ -4,6 +4,7 @@ mod anchor;
 mod archive;
 mod contexts;
 mod index;
+mod kernels;
 mod locations;
 mod metrics;
 mod rows;

@@ -15,6 +15,7 @@ use crate::progress::Progress;
 /// A difference below this share of the inclusive value is rounding, not cost.
 const RESIDUE: f64 = 1e-12;
 
+#[derive(Clone)]
 pub struct Sums {
     tree: Arc<Tree>,
     pub rows: Arc<Rows>,

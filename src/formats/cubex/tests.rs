@@ -302,3 +302,19 @@ fn no_changed_byte_makes_it_panic() {
     }
     assert!((100..400).contains(&opened), "{opened}");
 }
+
+#[test]
+fn kernel_resources_are_shown_per_launch_and_a_stub_is_no_launch() {
+    let metrics = vec![
+        metric("visits", "EXCLUSIVE", "UINT64", [1.0, 45.0, 45.0, 0.0, 0.0, 0.0, 0.0]),
+        metric("threads_per_block", "EXCLUSIVE", "UINT64", [0.0, 0.0, 45.0 * 1024.0, 0.0, 0.0, 0.0, 0.0]),
+    ];
+    let call_paths = [(0, "main"), (1, "kernel"), (0, "kernel")].map(|(depth, name)| (depth, name.into())).into();
+    let run = open_bytes(&bytes_of(&Report { call_paths, metrics, ..report(Encoding::default()) })).unwrap();
+    assert_eq!(column(&run, "kernel_launches", Scope::Inclusive), [450.0, 0.0, 0.0, 450.0]);
+    let shown: Vec<_> = run.metrics.iter().filter(|metric| !metric.hidden).collect();
+    let names: Vec<_> = shown.iter().map(|metric| &metric.name).collect();
+    assert_eq!(names, ["visits", "kernel_launches", "threads_per_block.per_launch"]);
+    let Content::Formula { inclusive: Some(mean), .. } = &shown[2].content else { panic!("no formula") };
+    assert_eq!(mean.evaluate(&|input| column(&run, &run.metric(input.metric()).name, Scope::Inclusive)[0]), 1024.0);
+}

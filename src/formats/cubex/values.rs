@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::contexts::RowOrder;
+use super::kernels::Launches;
 use super::rows::Rows;
 use super::sums::Sums;
 use super::value_type::Meaning;
@@ -19,6 +20,7 @@ pub enum Source {
     /// The shortest or longest visit, say: it covers the callees already, and is never added up.
     Extreme(Sums, Combine),
     Pair(Box<[Sums; 2]>, fn(f64, f64) -> f64),
+    Launches(Box<Launches>),
 }
 
 impl Source {
@@ -72,6 +74,10 @@ impl Values for CubeValues {
         match &self.sources[measure.metric.index()] {
             Source::Constant(value) => Ok(vec![*value; self.tree.count()]),
             Source::Sum(sums) => sums.column(measure.scope, ranks, progress),
+            Source::Launches(launches) => {
+                let (counts, measure) = launches.source(measure.scope, progress)?;
+                counts.column(measure, ranks, progress)
+            }
             Source::Extreme(extremes, how) => {
                 progress.begin("Reading values", self.tree.count() as u64);
                 let of_context = |context: usize| {
@@ -113,6 +119,10 @@ impl Values for CubeValues {
         match &self.sources[measure.metric.index()] {
             Source::Constant(value) => Ok(vec![*value; self.locations]),
             Source::Sum(sums) => sums.series(measure.scope, contexts, progress),
+            Source::Launches(launches) => {
+                let (counts, measure) = launches.source(measure.scope, progress)?;
+                counts.series(measure, contexts, progress)
+            }
             Source::Extreme(extremes, how) => {
                 let mut series = vec![f64::NAN; self.locations];
                 for &context in contexts.iter().filter(|&&context| !self.is_unvisited(extremes, context)) {

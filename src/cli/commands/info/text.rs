@@ -8,7 +8,7 @@ use crate::cli::output::text::write_restrictions;
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
-use crate::model::{Content, Metric, RankId, RankTable};
+use crate::model::{Content, Metric, OverLaunches, RankId, RankTable};
 use crate::query::export::sink::{Sink, printable};
 use crate::query::overview::{self, Times};
 
@@ -155,10 +155,15 @@ fn write_metrics(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
     };
     let note = |total: &Total<'_>| match (&total.unavailable, &total.metric.title) {
         (Some(reason), _) => format!("unavailable: {reason}"),
+        (None, title) if total.metric.over_launches == Some(OverLaunches::Mean) => {
+            title.as_ref().map_or("Per launch".into(), |title| format!("{title}, per launch"))
+        }
         (None, title) => title.clone().unwrap_or_default(),
     };
     let is_empty = |total: &Total<'_>| matches!(total.metric.content, Content::Empty);
     let (empty, shown): (Vec<_>, Vec<_>) = report.totals.iter().enumerate().partition(|(_, total)| is_empty(total));
+    let is_raw = |total: &Total<'_>| total.metric.over_launches == Some(OverLaunches::Sum);
+    let (raw, shown): (Vec<_>, Vec<_>) = shown.into_iter().partition(|(_, total)| is_raw(total));
     writeln!(out, "\nMetrics")?;
     TextTable::default()
         .column("", Align::Right, shown.iter().map(|(position, _)| format!("${position}")))
@@ -166,6 +171,9 @@ fn write_metrics(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
         .column("Total", Align::Right, shown.iter().map(|(_, total)| STYLE.quantity(total.value, &total.metric.unit)))
         .column("", Align::Left, shown.iter().map(|(_, total)| note(total)))
         .write(out)?;
-    let note = format!("Zero everywhere, and listed only in CSV and JSON: {}.", STYLE.counted(empty.len(), "metric"));
-    write_note((!empty.is_empty()).then_some(note), out)
+    for (what, count) in [("Zero everywhere", empty.len()), ("Summed over launches", raw.len())] {
+        let note = format!("{what}, and listed only in CSV and JSON: {}.", STYLE.counted(count, "metric"));
+        write_note((count > 0).then_some(note), out)?;
+    }
+    Ok(())
 }
