@@ -64,6 +64,9 @@ fn real_pairs_read_well() {
     assert_eq!(["MAIN__", "driver_evolveflash_"].map(|name| &row(&merged, name)["status"]), ["gone", "both"]);
     assert!(text("diff", &flash).contains("--pair 'CPUTIME (usec)=PAPI_MEM_WCY'"));
 
+    let lulesh = json("diff --depth 8", &["hpctoolkit-xml/lulesh-xmlonly", "hpctoolkit-sparse/lulesh-27x5"].map(real));
+    assert_eq!(row(&lulesh, "CalcHourglassControlForElems(Domain&, double*, double)")["status"], "both");
+
     let loops = ["hpctoolkit-sparse/loops-cputime", "hpctoolkit-sparse/loops-cputime-nostruct"].map(real);
     assert!(
         text("diff", &loops)

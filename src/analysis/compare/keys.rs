@@ -44,11 +44,12 @@ impl Place {
         (self.host, self.file_name)
     }
 
-    fn mark(&self) -> Mark {
+    /// `callees` is sorted, and has all that its group calls in either run.
+    fn mark(&self, callees: &[What]) -> Mark {
         let tags = match self.key.what {
             What::Line(_) => Tags::STATEMENT,
             What::Loop(_) => Tags::LOOP,
-            named => Tags::named(named),
+            callee => Tags::numbered(callees.partition_point(|&other| other < callee)),
         };
         Mark { line: self.key.line, tags }
     }
@@ -210,19 +211,21 @@ fn align_places(a: &mut [Place], b: &mut [Place], functions: &Functions, file_na
 }
 
 fn align_group(first: &mut [Place], second: &mut [Place], functions: &Functions) {
-    let [a, b] = [&first, &second].map(|places| by_line(places.iter().map(|place| place.mark())));
+    let all = first.iter().chain(&*second).map(|place| place.key.what);
+    let mut callees: Vec<What> = all.filter(|what| !matches!(what, What::Line(_) | What::Loop(_))).collect();
+    callees.sort_unstable();
+    callees.dedup();
+    let [a, b] = [&first, &second].map(|places| by_line(places.iter().map(|place| place.mark(&callees))));
     let around = functions.landmarks.around([first[0].file, second[0].file], a[0].line, a[a.len() - 1].line);
-    let mut partners = [vec![None; a.len()], vec![None; b.len()]];
+    let [mut firsts, mut seconds] =
+        [first, second].map(|places| places.chunk_by_mut(|a, b| a.key.line == b.key.line).collect::<Vec<_>>());
+    seconds.iter_mut().flat_map(|line| line.iter_mut()).for_each(|place| place.key.line |= UNALIGNED);
     for (i, j) in align(&a, &b, around) {
-        (partners[0][i], partners[1][j]) = (Some(b[j]), Some(a[i]));
-    }
-    for (side, places) in [first, second].into_iter().enumerate() {
-        for (line, partner) in places.chunk_by_mut(|a, b| a.key.line == b.key.line).zip(&partners[side]) {
-            for place in line {
-                place.is_orphan = partner.is_none_or(|partner| !partner.tags.meets(place.mark().tags));
-                if side == 1 {
-                    place.key.line = partner.map_or(place.key.line | UNALIGNED, |partner| partner.line);
-                }
+        for place in seconds[j].iter_mut() {
+            place.key.line = a[i].line;
+            // Tags can collide, so it takes the very same code to be no orphan.
+            if let Ok(partner) = firsts[i].binary_search_by_key(&place.key.what, |other| other.key.what) {
+                (place.is_orphan, firsts[i][partner].is_orphan) = (false, false);
             }
         }
     }

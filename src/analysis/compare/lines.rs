@@ -17,9 +17,13 @@ impl Tags {
     pub const STATEMENT: Self = Self(1);
     pub const LOOP: Self = Self(2);
 
-    /// Names share 62 bits. A collision only makes two lines look a little more alike.
+    /// Names share 62 bits. Two that get the same one can pull an alignment astray, so number them where that is cheap.
+    pub fn numbered(number: usize) -> Self {
+        Self(4 << (number % 62))
+    }
+
     pub fn named(name: impl Hash) -> Self {
-        Self(4 << (FxBuildHasher.hash_one(name) % 62))
+        Self::numbered((FxBuildHasher.hash_one(name) % 62) as usize)
     }
 
     pub fn meets(self, other: Self) -> bool {

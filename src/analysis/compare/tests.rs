@@ -70,6 +70,16 @@ fn calls_of_one_function_pair_by_their_place_and_not_by_cost() {
 }
 
 #[test]
+fn a_call_that_moves_to_the_line_of_any_other_still_pairs() {
+    let others: String = (0..130).map(|number| format!("\n f{number} 1")).collect();
+    for number in 1..130 {
+        let a = format!("main{others}\n host\n  f0@10 1\n  f{number}@20 2");
+        let b = format!("main{others}\n host\n  f0@2 1\n  f{number}@10 2");
+        assert!(!top_down(&a, &b).contains('-'), "f{number}");
+    }
+}
+
+#[test]
 fn different_functions_never_pair_however_alike_their_costs() {
     assert_eq!(top_down("main\n jacobi@5 9", "main\n cg@5 9"), "main 9 9 | .jacobi 9 - | .cg - 9");
 }
