@@ -44,7 +44,11 @@ pub fn experiment(drawing: &str) -> Experiment {
         if matches!(kind, Kind::Loop | Kind::Line) {
             site.line = name.parse().unwrap();
         } else {
-            let category = if name.starts_with("MPI_") { Category::Mpi } else { Category::Other };
+            let category = match name.split_once('_') {
+                Some(("MPI", _)) => Category::Mpi,
+                Some(("gpu", _)) => Category::Gpu,
+                _ => Category::Other,
+            };
             let stand_in = name.starts_with('~').then_some(StandIn::Anonymous);
             let function = Function { name: name.into(), file, module, category, stand_in, ..Function::default() };
             site.function = *functions.entry((name, kind)).or_insert_with(|| symbols.add_function(function));

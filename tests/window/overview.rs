@@ -20,7 +20,7 @@ fn the_hottest_function_leads_to_the_top_of_the_flat_view() {
 fn the_share_of_mpi_leads_to_its_largest_call() {
     let mut window = Window::open(&[before()]);
     window.click("Overview");
-    window.harness.get_all_by_label_contains("MPI ").next().unwrap().click();
+    window.harness.get_all_by_label_contains("MPI ").next_back().unwrap().click();
     assert!(window.settle().selected().name.starts_with("MPI_"));
 }
 

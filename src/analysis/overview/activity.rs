@@ -3,7 +3,7 @@
 use super::{Place, costliest};
 use crate::analysis::run::Run;
 use crate::error::Result;
-use crate::model::{Category, Content, ContextId, Measure, MetricId, StandIn, Tree, base_name};
+use crate::model::{Category, Content, ContextId, Measure, MetricId, RankKind, StandIn, Tree, base_name};
 use crate::progress::Progress;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,24 +12,33 @@ pub enum Activity {
     Mpi,
     OpenMp,
     Gpu,
+    /// The part of `Gpu` that CPU threads spend, where the run tells them from GPU streams.
+    GpuRuntime,
     Idle,
 }
 
 impl Activity {
-    const ALL: [Self; 5] = [Self::Computation, Self::Mpi, Self::OpenMp, Self::Gpu, Self::Idle];
+    const ALL: [Self; 6] = [Self::Computation, Self::Mpi, Self::OpenMp, Self::Gpu, Self::GpuRuntime, Self::Idle];
 
     /// Its key in CSV and JSON.
     pub fn name(self) -> &'static str {
-        ["computation", "mpi", "openmp", "gpu", "idle"][self as usize]
+        ["computation", "mpi", "openmp", "gpu", "gpu_runtime", "idle"][self as usize]
     }
 
     #[cfg(feature = "gui")]
     pub fn category(self) -> Option<Category> {
-        [Some(Category::Other), Some(Category::Mpi), Some(Category::OpenMp), Some(Category::Gpu), None][self as usize]
+        [
+            Some(Category::Other),
+            Some(Category::Mpi),
+            Some(Category::OpenMp),
+            Some(Category::Gpu),
+            Some(Category::Gpu),
+            None,
+        ][self as usize]
     }
 
     pub fn title(self) -> &'static str {
-        ["Computation", "MPI", "OpenMP runtime", "GPU", "Idle"][self as usize]
+        ["Computation", "MPI", "OpenMP runtime", "GPU", "GPU runtime on CPU", "Idle"][self as usize]
     }
 }
 
@@ -75,6 +84,17 @@ pub fn entries<'a>(
     tree.ids().filter(move |&context| is_in(context) && tree.parent(context).is_some_and(|parent| !is_in(parent)))
 }
 
+/// The run on its GPU streams, and on its CPU threads. A thread that waits for a kernel runs beside it, so their
+/// sum is no time of the GPU.
+fn device_and_host(run: &Run, metric: MetricId) -> Option<[Run; 2]> {
+    let ranks = &run.experiment.ranks;
+    let is_stream = |&rank: &_| ranks.coordinates(rank).kind == RankKind::Gpu;
+    (run.has_series(metric) && ranks.ids().any(|rank| is_stream(&rank))).then(|| {
+        let sides: (Vec<_>, Vec<_>) = run.chosen_ranks().into_iter().partition(is_stream);
+        <[_; 2]>::from(sides).map(|chosen| Run { chosen: Some(chosen), ..run.clone() })
+    })
+}
+
 /// The activities that have any cost. There are none where all of it is computation.
 pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Vec<Share>> {
     let tree = &run.experiment.tree;
@@ -86,23 +106,29 @@ pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Vec<Sh
     };
     let idle = run.experiment.metric_ids().find(is_idle_part);
     // A resting thread is charged to the context of its master, but is not in MPI when that is.
-    let busy = |measure: Measure, contexts: &[ContextId]| -> Result<Vec<f64>> {
+    let busy = |run: &Run, measure: Measure, contexts: &[ContextId]| -> Result<Vec<f64>> {
         let values = run.context_values(measure, contexts, progress)?;
         let Some(metric) = idle else { return Ok(values) };
         let idle = run.context_values(Measure { metric, ..measure }, contexts, progress)?;
         Ok(values.iter().zip(idle).map(|(value, idle)| value - idle).collect())
     };
     let mut shares = Vec::new();
+    let sides = device_and_host(run, metric);
     for &activity in &Activity::ALL[1..] {
-        let is_part = |&context: &ContextId| activities[context.index()] == activity && tree.kind(context).is_frame();
+        let (marked, side) = match (activity, &sides) {
+            (Activity::Gpu, Some([device, _])) => (Activity::Gpu, device),
+            (Activity::GpuRuntime, Some([_, host])) => (Activity::Gpu, host),
+            _ => (activity, run),
+        };
+        let is_part = |&context: &ContextId| activities[context.index()] == marked && tree.kind(context).is_frame();
         let frames: Vec<ContextId> = tree.ids().filter(is_part).collect();
-        let own = busy(Measure::exclusive(metric), &frames)?;
+        let own = busy(side, Measure::exclusive(metric), &frames)?;
         let resting = idle.filter(|_| activity == Activity::Idle).map_or(Ok(0.0), |idle| run.total(idle, progress))?;
         let value = resting + own.iter().sum::<f64>();
         // MPI's frames are its internals below the call, while OpenMP's and a GPU's enclose other activities.
         let largest = if activity == Activity::Mpi {
             let calls: Vec<ContextId> = entries(tree, &activities, activity).collect();
-            costliest(calls.iter().copied().zip(busy(Measure::inclusive(metric), &calls)?))
+            costliest(calls.iter().copied().zip(busy(run, Measure::inclusive(metric), &calls)?))
         } else {
             costliest(frames.into_iter().zip(own))
         };

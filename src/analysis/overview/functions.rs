@@ -18,6 +18,8 @@ pub struct Functions {
     pub unknown: usize,
     /// `None` where nothing is known about the spread over ranks.
     pub imbalances: Option<Imbalances>,
+    /// Some cost is in MPI or OpenMP's runtime, where no imbalance is sought.
+    pub omits_waiting: bool,
 }
 
 impl Functions {
@@ -58,8 +60,10 @@ pub fn functions(run: &Run, flat: &dyn View, metric: MetricId, progress: &Progre
 
     // Ranks that wait in MPI or OpenMP suffer from an imbalance; those that compute longer cause it.
     let activities = activities(&run.experiment.tree);
-    costly.retain(|found| matches!(activities[found.hottest_context.index()], Activity::Computation | Activity::Gpu));
-    Ok(Functions { hottest, unknown, imbalances: imbalances(run, flat, metric, &costly, progress)? })
+    let activity = |found: &Costly| activities[found.hottest_context.index()];
+    let omits_waiting = costly.iter().any(|found| matches!(activity(found), Activity::Mpi | Activity::OpenMp));
+    costly.retain(|found| matches!(activity(found), Activity::Computation | Activity::Gpu));
+    Ok(Functions { hottest, unknown, omits_waiting, imbalances: imbalances(run, flat, metric, &costly, progress)? })
 }
 
 /// The most costly first, and how many have an unknown cost.

@@ -14,7 +14,7 @@ use crate::progress::Progress;
 
 const LISTED: usize = 4;
 /// An imbalance that loses less than this share of the longest rank's total is noise.
-const LEAST_LOSS: f64 = 0.005;
+pub const LEAST_LOSS: f64 = 0.005;
 /// Where values are stored by context, the search goes from the most costly function down until it has read so many.
 const SEARCHED_VALUES: usize = 20_000_000;
 /// Where they are stored by rank, one pass covers every function, and is made if there are at most so many.
@@ -28,6 +28,8 @@ pub struct Imbalances {
     pub worst: Vec<Imbalance>,
     /// How many of the most costly functions were searched, where that is not all.
     pub searched: Option<usize>,
+    /// There are no two CPU threads to compare.
+    pub has_only_streams: bool,
 }
 
 /// Of a function's exclusive cost.
@@ -75,6 +77,7 @@ pub fn imbalances(
     Ok(Some(Imbalances {
         worst: worst.collect::<Result<_>>()?,
         searched: (searched < functions.len()).then_some(searched),
+        has_only_streams: groups.is_some_and(|groups| groups.compares_only_streams()),
     }))
 }
 

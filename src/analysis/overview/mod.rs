@@ -14,7 +14,7 @@ mod totals;
 pub use activity::{Share, shares};
 pub use efficiency::{Efficiency, efficiency};
 pub use functions::{Functions, HotFunction, functions};
-pub use imbalance::Imbalance;
+pub use imbalance::{Imbalance, LEAST_LOSS};
 pub use ranks::{Shape, shape};
 pub use totals::{MetricTotal, gpu_times, waits};
 #[cfg(feature = "gui")]

@@ -85,6 +85,10 @@ impl PeerGroups {
         Ok(Self { counted, masters, workers, streams })
     }
 
+    pub fn compares_only_streams(&self) -> bool {
+        self.counted.len() < 2 && self.streams.len() > 1
+    }
+
     pub fn that_run(&self, series: &[f64]) -> (Peers, &[RankId]) {
         let runs_on = |ranks: &[RankId]| ranks.iter().any(|rank| series[rank.index()] > 0.0);
         if !runs_on(&self.counted) && runs_on(&self.streams) {

@@ -6,7 +6,7 @@ use super::*;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::view::{self, FlatLevel, ViewKind};
 use crate::model::fixture::experiment;
-use crate::model::{Coordinates, RankId, RankTable};
+use crate::model::{Coordinates, RankId, RankKind, RankTable};
 use crate::progress::Progress;
 
 const MPI_RUN: &str = "
@@ -59,6 +59,20 @@ fn what_mpi_calls_counts_as_mpi() {
     let found: Vec<_> = shares.iter().map(|share| (share.activity, share.value, share.share)).collect();
     assert_eq!(found, [(Activity::Computation, 12.0, 0.375), (Activity::Mpi, 20.0, 0.625)]);
     assert_eq!(shares[1].largest.as_ref().unwrap().name, "MPI_Allreduce");
+}
+
+#[test]
+fn a_thread_that_waits_for_kernels_is_no_gpu_and_has_no_peer() {
+    let ranks =
+        [RankKind::Cpu, RankKind::Gpu, RankKind::Gpu].map(|kind| Coordinates { kind, ..Coordinates::default() });
+    let drawn = experiment("main 1 0 0\n gpu_wait 7 0 0\ngpu_kernel 0 3 3");
+    let run = Run::plain(Experiment { ranks: Arc::new(RankTable::new(ranks, Vec::new())), ..drawn });
+    let shares = shares(&run, MetricId::MAIN, &Progress::default()).unwrap();
+    let found: Vec<_> = shares.iter().map(|share| (share.activity, share.value)).collect();
+    assert_eq!(found, [(Activity::Computation, 1.0), (Activity::Gpu, 6.0), (Activity::GpuRuntime, 7.0)]);
+    let found = findings(&run);
+    assert!(found.imbalances.unwrap().has_only_streams && !found.omits_waiting);
+    assert!(findings(&Run::plain(experiment(MPI_RUN))).omits_waiting);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The Overview's findings in words, for the window and the terminal.
 
 use crate::analysis::names::short_name;
-use crate::analysis::overview::{Efficiency, Functions, Imbalance, MetricTotal, Shape};
+use crate::analysis::overview::{Efficiency, Functions, Imbalance, LEAST_LOSS, MetricTotal, Shape};
 use crate::analysis::statistics::{Statistic, Statistics};
 use crate::figure::number::Style;
 use crate::model::Experiment;
@@ -105,12 +105,14 @@ pub fn imbalance_note(functions: &Functions, style: Style) -> Option<String> {
     let Some(found) = &functions.imbalances else {
         return Some("An imbalance shows only in known values on two or more ranks.".into());
     };
-    let searched = found.searched.map(|count| format!("the {} most costly functions", style.count(count)));
-    match (found.worst.is_empty(), searched) {
-        (true, None) => Some("The program's own work is spread evenly over the ranks.".into()),
-        (true, Some(searched)) => Some(format!("Each of {searched} is spread evenly over the ranks.")),
-        (false, searched) => searched.map(|searched| format!("Among {searched}.")),
-    }
+    let least = style.percent(LEAST_LOSS);
+    let notes = [
+        found.worst.is_empty().then(|| format!("No function loses more than {least} of the longest rank's total.")),
+        found.has_only_streams.then(|| "Only GPU streams are compared, for lack of two CPU threads.".into()),
+        found.searched.map(|count| format!("Only the {} most costly functions are searched.", style.count(count))),
+        functions.omits_waiting.then(|| "Time in MPI and OpenMP's runtime, where ranks wait, is left out.".into()),
+    ];
+    Some(notes.into_iter().flatten().collect::<Vec<_>>().join(" ")).filter(|note| !note.is_empty())
 }
 
 /// What the list of the hottest functions leaves out.
