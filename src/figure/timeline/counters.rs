@@ -2,6 +2,7 @@
 
 use super::layout::HEADING;
 use super::{Layout, Timeline};
+use crate::figure::font::Font;
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::figure::{Align, Axis, Canvas, Point, Rect, Stroke, color};
 use crate::model::communication::Reading;
@@ -46,20 +47,26 @@ fn panel(track: &Track, canvas: &mut Canvas<'_>, layout: &Layout, rect: Rect, he
     let (em, ink) = (canvas.em(), canvas.look.ink);
     let values = || track.curves.iter().flat_map(|(_, curve)| curve).map(|reading| reading.value);
     let scale = Axis::values("", "", values(), false).scale(rect.bottom, rect.top);
+    let [low, high] = [f64::min, f64::max].map(|pick| values().fold(f64::NAN, pick));
+    let format = NumberFormat::brief(&track.unit, largest([low, high]));
     if heading_height > 1.3 * em {
-        let [low, high] = [f64::min, f64::max].map(|pick| values().fold(f64::NAN, pick));
-        let format = NumberFormat::brief(&track.unit, largest([low, high]));
         let range = match [low, high].map(|value| format.with_unit(value)) {
             _ if low.is_nan() => String::new(),
             [from, to] if from == to => format!(": {to}"),
             [from, to] => format!(": {from} to {to}"),
         };
-        let heading = format!("{}{range} · {}", track.name, places(track));
+        let heading = heading(track, &range, canvas.font(), rect.width());
         canvas.text(&heading, [rect.left, rect.top - 0.7 * em], Align::Start, rect.width(), ink.text);
     }
     let (zero, right) = (scale.at(0.0), rect.left - 0.5 * em);
     canvas.line([[rect.left, zero], [rect.right, zero]], Stroke::solid(ink.grid, canvas.hairline()));
     canvas.text("0", [right, zero - 0.3 * em], Align::End, em, ink.subdued);
+    let farthest = if high.abs() >= low.abs() { high } else { low };
+    let (y, label, room) = (scale.at(farthest), format.with_unit(farthest), right - canvas.area.left);
+    if (y - zero).abs() > 1.5 * em && canvas.font().width(&label) <= room {
+        canvas.line([[rect.left, y], [rect.right, y]], Stroke::solid(ink.grid, canvas.hairline()));
+        canvas.text(&label, [right, y], Align::End, f32::INFINITY, ink.subdued);
+    }
     for (index, (_, curve)) in track.curves.iter().enumerate().rev() {
         let stroke = match index {
             0 => Stroke::solid(color::run(0), canvas.look.guide_line()),
@@ -73,6 +80,14 @@ fn panel(track: &Track, canvas: &mut Canvas<'_>, layout: &Layout, rect: Rect, he
     }
 }
 
+/// The places give way first, and then the range as a whole. A shortened number would be a wrong one.
+fn heading(track: &Track, range: &str, font: Font, room: f32) -> String {
+    let named = format!("{}{range}", track.name);
+    let others = (track.curves.len() > 1).then(|| format!("{named} · other places in grey"));
+    let mut longest_first = [format!("{named} · {}", places(track))].into_iter().chain(others).chain([named]);
+    longest_first.find(|text| font.width(text) <= room).unwrap_or_else(|| font.fit(&track.name, room))
+}
+
 fn places(track: &Track) -> String {
     match (track.curves.first(), track.curves.len()) {
         (None, _) => "not recorded by the ranks in view".into(),
@@ -80,6 +95,24 @@ fn places(track: &Track) -> String {
         (Some((first, _)), count) if count == track.places => format!("{first}, and {} more in grey", count - 1),
         (Some((first, _)), count) => {
             format!("{first}, and {} of {} more in grey", count - 1, Style::Typeset.count(track.places - 1))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_heading_has_its_numbers_whole_or_not_at_all() {
+        let (font, range) = (Font::regular(8.0), ": 0.12 to 2.10 GHz");
+        let curves = vec![("a.host.name".to_owned(), Vec::new())];
+        let track = Track { name: "clock:of:the:device".into(), unit: String::new(), curves, places: 1 };
+        for room in (20..300).map(|room| room as f32) {
+            let text = heading(&track, range, font, room);
+            assert!(font.width(&text) <= room, "{text}");
+            assert!(text.contains(range) || !text.contains(char::is_numeric), "{text}");
+            assert!(text.ends_with(" · a.host.name") || !text.contains('·'), "{text}");
         }
     }
 }

@@ -31,6 +31,16 @@ pub fn runs<T, K: PartialEq>(items: &[T], key: impl Fn(&T) -> K + Copy) -> impl 
     })
 }
 
+pub fn is_blank(cell: &Cell) -> bool {
+    cell.main == IDLE && cell.brief == IDLE
+}
+
+/// Such a picture, as of a GPU that is seldom used, looks like a fault unless its specks are widened and explained.
+pub fn is_nearly_blank(lanes: &Lanes) -> bool {
+    let most = lanes.cells.len() / 500;
+    !lanes.cells.is_empty() && lanes.cells.iter().filter(|cell| !is_blank(cell)).nth(most).is_none()
+}
+
 impl<'a> Fills<'a> {
     pub fn new(timeline: &'a Timeline, ink: Ink) -> Self {
         let mut fills = Self { timeline, ink, frames: FxHashMap::default() };
@@ -69,6 +79,9 @@ impl<'a> Fills<'a> {
     /// Names keep clear of `marks`.
     pub fn draw(&self, canvas: &mut Canvas<'_>, layout: &Layout, marks: &[Mark]) {
         self.lanes(canvas, layout.rows, &self.timeline.lanes, marks);
+        if is_nearly_blank(&self.timeline.lanes) {
+            self.widen_specks(canvas, layout.rows, &self.timeline.lanes);
+        }
         if let (Some(rect), Some((_, levels))) = (layout.stack, &self.timeline.stack) {
             self.lanes(canvas, rect, levels, &[]);
         }
@@ -102,6 +115,21 @@ impl<'a> Fills<'a> {
             }
             if height > 1.15 * em {
                 self.names(canvas, Rect { top, bottom: top + height, ..rect }, lane, marks);
+            }
+        }
+    }
+
+    fn widen_specks(&self, canvas: &mut Canvas<'_>, rect: Rect, lanes: &Lanes) {
+        let (em, step, height) =
+            (canvas.em(), rect.width() / lanes.columns as f32, rect.height() / lanes.count() as f32);
+        for (index, lane) in lanes.iter().enumerate().filter(|(_, lane)| !lane.iter().all(is_blank)) {
+            let top = rect.top + index as f32 * height;
+            let frames = runs(lane, |cell| if cell.main == IDLE { cell.brief } else { cell.main });
+            for (at, frame) in frames.filter(|(at, frame)| *frame != IDLE && (at.len() as f32 * step) < 0.4 * em) {
+                let [left, right] = [at.start, at.end].map(|column| rect.left + column as f32 * step);
+                let speck = Rect { left, top, right, bottom: top + height }.at_least(0.4 * em, 0.4 * em);
+                let inside = Rect { left: speck.left.max(rect.left), right: speck.right.min(rect.right), ..speck };
+                canvas.rect(inside, self.color(frame));
             }
         }
     }
@@ -186,6 +214,15 @@ fn fill(timeline: &Timeline, ink: Ink, frame: ContextId) -> Rgb {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_few_specks_are_nearly_blank_and_one_busy_rank_is_not() {
+        let lanes = |busy: usize| {
+            let cell = |at| Cell { main: IDLE, brief: if at < busy { ContextId(1) } else { IDLE } };
+            Lanes { columns: 500, cells: (0..40 * 500).map(cell).collect() }
+        };
+        assert_eq!([0, 8, 500].map(|busy| is_nearly_blank(&lanes(busy))), [true, true, false]);
+    }
 
     #[test]
     fn a_name_moves_to_where_no_line_crosses_it() {

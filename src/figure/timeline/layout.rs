@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Timeline;
-use super::fills::runs;
+use super::fills::{is_blank, is_nearly_blank, runs};
 use crate::analysis::timeline::overlay::Subject;
 use crate::analysis::timeline::{Cell, Lanes};
 use crate::figure::draw::canvas::LINE_HEIGHT;
@@ -19,6 +19,9 @@ const TRACK: f32 = 6.0;
 pub(super) const HEADING: f32 = 1.9;
 /// With its ticks, labels and heading.
 const AXIS: f32 = 3.7;
+
+/// The width of a counter's value beside its track.
+const TRACK_TICK: f32 = 4.8;
 
 /// The parts are kept in the scene as its items.
 const ROWS_ITEM: usize = 0;
@@ -108,13 +111,16 @@ impl Layout {
         layout
     }
 
-    fn headings(&self, timeline: &Timeline, canvas: &mut Canvas<'_>, notes: &str, y: f32) {
+    fn headings(&self, timeline: &Timeline, canvas: &mut Canvas<'_>, notes: &[String], y: f32) {
         let (em, ink, area) = (canvas.em(), canvas.look.ink, canvas.area);
         let axis = timeline.digest.trace.rows().axis().title();
         let axis = if canvas.look.y_label.is_some() { "" } else { axis };
         canvas.text(axis, [area.left, y], Align::Start, area.width(), ink.text);
         let room = self.rows.right - area.left - canvas.font().width(axis) - em;
-        canvas.text(notes, [self.rows.right, y], Align::End, room, ink.subdued);
+        // Whole notes give way, since a shortened one could show a wrong number.
+        let mut choices = (1..=notes.len()).rev().map(|count| notes[..count].join(" · "));
+        let notes = choices.find(|text| canvas.font().width(text) <= room).unwrap_or_default();
+        canvas.text(&notes, [self.rows.right, y], Align::End, room, ink.subdued);
         if let (Some(stack), Some((row, _))) = (self.stack, &timeline.stack)
             && stack.top - self.rows.bottom > 1.3 * em
         {
@@ -123,7 +129,7 @@ impl Layout {
         }
     }
 
-    /// The rows that the selection is about come first, and then round positions as far as they fit.
+    /// The rows that the selection is about come first, with the few that are not blank, and then round positions as far as they fit.
     fn row_labels(&self, timeline: &Timeline, canvas: &mut Canvas<'_>) {
         let (em, ink, count) = (canvas.em(), canvas.look.ink, timeline.rows.len());
         let marked = timeline.selected.first().map_or(Vec::new(), |subject| match subject {
@@ -134,6 +140,9 @@ impl Layout {
             _ => Vec::new(),
         });
         let marked = marked.iter().filter_map(|row| timeline.rows.binary_search(row).ok());
+        let has_specks = timeline.lanes.count() == count && is_nearly_blank(&timeline.lanes);
+        let lanes = has_specks.then(|| timeline.lanes.iter().enumerate()).into_iter().flatten();
+        let marked = marked.chain(lanes.filter(|(_, lane)| !lane.iter().all(is_blank)).map(|(position, _)| position));
         let stride = (1.15 * em * count as f32 / self.rows.height()).ceil() as usize;
         let regular = round_positions(timeline, stride).into_iter().map(|position| (position, ink.subdued));
         let mut taken: Vec<f32> = Vec::new();
@@ -218,11 +227,12 @@ fn gutter(timeline: &Timeline, canvas: &Canvas<'_>) -> f32 {
     let count = timeline.digest.trace.rows().len();
     let some_rows = (0..count).rev().step_by(count / 256 + 1).map(TraceRowId::new);
     let labels = some_rows.map(|row| canvas.font().width(&timeline.row_label(row)));
-    labels.fold(0.0, f32::max).min(canvas.area.width() / 4.0)
+    let for_ticks = if timeline.tracks.is_empty() { 0.0 } else { TRACK_TICK * canvas.em() };
+    labels.fold(for_ticks, f32::max).min(canvas.area.width() / 4.0)
 }
 
 /// Says what the picture leaves out.
-fn notes(timeline: &Timeline) -> String {
+fn notes(timeline: &Timeline) -> Vec<String> {
     let count = |count| Style::Typeset.count(count);
     let thinned = timeline.layers.iter().filter(|(_, found)| found.items.len() < found.total);
     let mut notes: Vec<String> = thinned
@@ -235,8 +245,15 @@ fn notes(timeline: &Timeline) -> String {
     if timeline.lanes.count() > 0 && timeline.lanes.count() < timeline.rows.len() {
         notes.push(format!("up to {} ranks per line", timeline.rows.len().div_ceil(timeline.lanes.count())));
     }
-    if timeline.digest.trace.is_sampled() {
-        notes.insert(0, "Sampled: a sample lasts until the next".into());
+    if is_nearly_blank(&timeline.lanes) {
+        let blank = timeline.lanes.iter().filter(|lane| lane.iter().all(is_blank)).count();
+        let has_any = blank < timeline.lanes.count();
+        notes.splice(..0, has_any.then(|| "Short events are widened".into()));
+        if blank > 0 && timeline.lanes.count() == timeline.rows.len() {
+            notes.insert(0, format!("No events on {}", Style::Typeset.counted(blank, "rank")));
+        }
+    } else if timeline.digest.trace.is_sampled() {
+        notes.push("Sampled: a sample lasts until the next".into());
     }
-    notes.join(" · ")
+    notes
 }

@@ -174,7 +174,14 @@ impl Pen<'_> {
     fn arrow(&self, [(from, left), (to, arrived)]: [(TraceRowId, Option<Ticks>); 2], color: Rgb) -> Vec<Mark> {
         let (Some(start), Some(end)) = (left.or(arrived), arrived.or(left)) else { return Vec::new() };
         let Some(([tail, tip], is_whole)) = self.segment((from, start), (to, end)) else { return Vec::new() };
-        let stroke = self.stroke(color);
+        let is_in_view =
+            |row, time| self.layout.window.contains(&time) && self.timeline.rows.binary_search(&row).is_ok();
+        // One that only passes through says nothing about what is in view.
+        let recedes = !self.timeline.selected.is_empty() || !(is_in_view(from, start) || is_in_view(to, end));
+        let stroke = match recedes && !self.is_selected {
+            true => Stroke::solid(color.mix(self.look.ink.paper, 0.55), 0.045 * self.look.font_size),
+            false => self.stroke(color),
+        };
         let mut marks =
             vec![Mark::Line(vec![tail, tip], Stroke { dashed: left.is_none() || arrived.is_none(), ..stroke })];
         let ([dx, dy], size) = ([tail[0] - tip[0], tail[1] - tip[1]], 0.42 * self.look.font_size);
@@ -182,6 +189,13 @@ impl Pen<'_> {
             let barb = |turn: f32| (dy.atan2(dx) + turn).sin_cos();
             let [one, other] = [barb(0.42), barb(-0.42)].map(|(sin, cos)| [tip[0] + size * cos, tip[1] + size * sin]);
             marks.push(Mark::Line(vec![one, tip, other], stroke));
+        }
+        if self.is_selected {
+            let halo = Stroke::solid(self.look.ink.paper, 2.2 * stroke.width);
+            let behind = |mark: &Mark| {
+                if let Mark::Line(points, _) = mark { Some(Mark::Line(points.clone(), halo)) } else { None }
+            };
+            marks.splice(..0, marks.iter().filter_map(behind).collect::<Vec<_>>());
         }
         marks
     }
