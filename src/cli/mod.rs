@@ -34,7 +34,7 @@ struct Cli {
     window: window::Arguments,
 
     /// Use at most N worker threads
-    #[arg(long, global = true, value_name = "N", help_heading = "Machine")]
+    #[arg(long, global = true, value_name = "N", help_heading = "Machine", value_parser = thread_count)]
     threads: Option<NonZeroUsize>,
 
     /// How files are read [default: RANKSCOPE_READ, or else auto]
@@ -73,4 +73,8 @@ fn run(cli: Cli, open_window: OpenWindow) -> Result<ExitCode> {
         Some(command) => command.run(&Session::new(access)),
         None => window::run(cli.window, access, open_window),
     }
+}
+
+fn thread_count(text: &str) -> std::result::Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a whole number of at least 1")
 }

@@ -66,6 +66,8 @@ pub struct Origin {
     pub declared_workers: Option<u32>,
     /// Further things worth showing, as (label, text): a creator, a configuration.
     pub facts: Vec<(String, String)>,
+    /// How many records a trace of events has.
+    pub events: Option<u64>,
     pub late_warnings: LateWarnings,
     pub losses: Losses,
 }

@@ -212,3 +212,13 @@ fn the_chart_of_changes_adds_up_to_the_total() {
     assert_eq!(data, "name,a,b,delta,unit\nsolve,9,4,-5,s\nfresh,,3,3,s\n2 other functions,,,-1.5,s\n");
     assert!(program.refusal("plot changes a -o plot.svg").contains("two runs"));
 }
+
+#[test]
+fn runs_of_one_name_keep_it_behind_what_tells_them_apart() {
+    let program = Program::with_demo();
+    for folder in ["old", "new"] {
+        std::fs::create_dir(program.folder().join(folder)).unwrap();
+        write_timers(&program, &format!("{folder}/sort"), 1, &[("solve", 1.0)]);
+    }
+    assert_eq!(program.json("diff old/sort new/sort")["runs"], json!(["old/sort", "new/sort"]));
+}

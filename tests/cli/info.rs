@@ -69,3 +69,11 @@ fn text_and_csv_say_the_same_and_keep_names_as_text() {
 fn an_unavailable_metric_is_refused_with_the_reason() {
     assert!(with_report().refusal("info run --metric execution").contains("CubePL"));
 }
+
+#[test]
+fn the_count_of_events_is_grouped_for_people_alone() {
+    let program = Program::with_demo();
+    let (text, document) = (program.text("info trace"), program.json("info trace"));
+    let shown = text.lines().find_map(|line| line.strip_prefix("Events: ")).unwrap();
+    assert!(shown.contains(',') && document["facts"]["Events"] == shown.replace(',', ""), "{shown}");
+}

@@ -68,7 +68,8 @@ fn what_cannot_be_drawn_is_explained_and_writes_nothing() {
     let program = Program::with_demo();
     for (arguments, cause) in [
         ("ranks before -o a.svg -o a.jpg", "End it in .svg"),
-        ("ranks before -o missing/a.svg", "missing/a.svg"),
+        ("ranks before -o missing/a.svg", "missing/a.svg: cannot write: its folder does not exist"),
+        ("ranks before -o a.svg --threads 0", "at least 1"),
         ("ranks before -o a.svg --width 0", "from 30 to 1000"),
         ("ranks before -o a.svg --only 1", "no run 1"),
         ("ranks before -o a.svg --row bottom-up:0:3:caller:4000000000", "there is no row"),

@@ -109,7 +109,7 @@ fn check_trace(folder: &Path, expected: &Value) {
     let progress = Progress::default();
     let table = Engine::default().get(&TableOf(Study::of([folder]), ViewKind::TopDown), &progress).unwrap();
     let run = &table.runs()[0].whole;
-    assert!(run.origin.facts.contains(&("Events".into(), expected["events"]["total"].to_string())));
+    assert_eq!(run.origin.events, expected["events"]["total"].as_u64());
     let trace = run.trace.as_ref().unwrap();
     let seconds = |ticks| Value::from(ticks as f64 / trace.ticks_per_second() as f64);
     assert_same(&seconds(trace.span().start), &expected["trace"]["first"], "the first time");

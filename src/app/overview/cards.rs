@@ -158,11 +158,12 @@ pub fn about(ui: &mut Ui, session: &Session) {
             }
         });
     }
-    if run.origin.facts.is_empty() && run.warnings.is_empty() {
+    let facts = overview::facts(&run.origin, STYLE);
+    if facts.is_empty() && run.warnings.is_empty() {
         return;
     }
     titled(ui, "About this run", "", |ui| {
-        for (name, aside) in &run.origin.facts {
+        for (name, aside) in &facts {
             Line { name, aside, is_plain: true, ..Line::default() }.show(ui).on_hover_text(aside);
         }
         for warning in &run.warnings {

@@ -18,9 +18,10 @@ impl Display for Svg<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let look = &self.0.look;
         let (width, height) = (Short(look.width), Short(look.height));
+        // No stroke is the default, but ImageMagick outlines everything in black unless it is told.
         writeln!(
             out,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{}mm" height="{}mm" viewBox="0 0 {width} {height}" font-family="{FAMILY}, Helvetica, Arial, sans-serif">"#,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{}mm" height="{}mm" viewBox="0 0 {width} {height}" stroke="none" font-family="{FAMILY}, Helvetica, Arial, sans-serif">"#,
             Short(look.width / POINTS_PER_MM),
             Short(look.height / POINTS_PER_MM),
         )?;

@@ -160,7 +160,6 @@ fn origin(archive: &Archive, scans: &[Scan], anchors: &[PathBuf], run: usize) ->
             "Reports beside it",
             super::cubex::reports(folder).iter().map(|path| file_name(path)).collect::<Vec<_>>().join(", "),
         ),
-        ("Events", scans.iter().map(|scan| scan.event_count).sum::<u64>().to_string()),
     ];
     Origin {
         format: "otf2",
@@ -173,6 +172,7 @@ fn origin(archive: &Archive, scans: &[Scan], anchors: &[PathBuf], run: usize) ->
         runs: if anchors.len() > 1 { anchors.iter().map(|path| file_name(path)).collect() } else { Vec::new() },
         run,
         facts: facts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key.into(), text)).collect(),
+        events: Some(scans.iter().map(|scan| scan.event_count).sum()),
         ..Origin::default()
     }
 }

@@ -118,7 +118,11 @@ pub fn write_file<T>(path: &Path, fill: impl FnOnce(&mut Sink<'_>) -> Result<T>)
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut file = builder.tempfile_in(folder).map_err(|cause| explain(cause.kind().into()))?;
+    // The cause itself would name the temporary file.
+    let mut file = builder.tempfile_in(folder).map_err(|cause| match cause.kind() {
+        io::ErrorKind::NotFound => explain(io::Error::other("its folder does not exist")),
+        kind => explain(kind.into()),
+    })?;
     let result = Sink::over(file.as_file_mut(), fill).map_err(|error| error.about(path))?;
     file.persist(path).map_err(|cause| explain(cause.error))?;
     Ok(result)

@@ -4,7 +4,7 @@ use crate::analysis::names::short_name;
 use crate::analysis::overview::{Efficiency, Functions, Imbalance, LEAST_LOSS, MetricTotal, Shape};
 use crate::analysis::statistics::{Statistic, Statistics};
 use crate::figure::number::Style;
-use crate::model::Experiment;
+use crate::model::{Experiment, Origin};
 
 /// `8 processes`, `96 threads`, `4 nodes`: whatever is known and says something.
 pub fn describe_shape(shape: Shape, style: Style) -> Vec<String> {
@@ -12,6 +12,12 @@ pub fn describe_shape(shape: Shape, style: Style) -> Vec<String> {
     let counts =
         [(shape.processes, "process"), (threads, "thread"), (shape.gpu_streams, "GPU stream"), (shape.nodes, "node")];
     counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| style.counted(count, noun)).collect()
+}
+
+/// What the file says about the run, as (label, text).
+pub fn facts(origin: &Origin, style: Style) -> Vec<(String, String)> {
+    let events = origin.events.map(|count| ("Events".to_owned(), style.count(count as usize)));
+    origin.facts.iter().cloned().chain(events).collect()
 }
 
 /// `a trace of 1.20 s`

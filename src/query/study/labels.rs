@@ -13,7 +13,13 @@ pub fn labels(sources: &[Source], shapes: &[Arc<Shape>]) -> Vec<String> {
     let label = |(names, shape): (&Vec<String>, &Arc<Shape>)| {
         let shared = |other: &Vec<String>| names.iter().zip(other).take_while(|(a, b)| a == b).count();
         let level = paths.iter().filter(|other| *other != names).map(shared).max().unwrap_or(0);
-        let name = names.get(level).or(names.first()).cloned().unwrap_or_default();
+        let name = match (names.first(), names.get(level).filter(|_| level > 0)) {
+            (Some(folder), Some(file)) if file.contains('.') && is_standard_name(Path::new(file)) => {
+                format!("{folder}/{file}")
+            }
+            (Some(own), Some(above)) => format!("{above}/{own}"),
+            (own, _) => own.cloned().unwrap_or_default(),
+        };
         let origin = &shape.whole.origin;
         let is_repeated = paths.iter().filter(|other| *other == names).count() > 1;
         origin.runs.get(origin.run).filter(|_| is_repeated).map_or(name.clone(), |run| format!("{name}: {run}"))

@@ -10,8 +10,9 @@ use crate::model::RankTable;
 pub fn document(report: &Report<'_>) -> Value {
     let experiment = &report.run.experiment;
     let origin = &experiment.origin;
+    let events = origin.events.map(|count| ("Events".to_owned(), count.to_string()));
     let facts: Map<String, Value> =
-        origin.facts.iter().map(|(label, text)| (label.clone(), text.as_str().into())).collect();
+        origin.facts.iter().cloned().chain(events).map(|(label, text)| (label, text.into())).collect();
     json!({
         "format": origin.format,
         "title": origin.title,

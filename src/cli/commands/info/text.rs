@@ -38,7 +38,7 @@ fn write_run(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
     shape.extend(overview::describe_trace(&run.whole, STYLE));
     writeln!(out, "{}", shape.join(", "))?;
     writeln!(out, "Ranks: {}", printable(&list_ranks(&experiment.ranks)))?;
-    for (label, text) in &origin.facts {
+    for (label, text) in &overview::facts(origin, STYLE) {
         writeln!(out, "{}: {}", printable(label), printable(text))?;
     }
     write_restrictions(report.study, std::slice::from_ref(run), out)?;
