@@ -97,6 +97,7 @@ impl FlamePane {
             }
             self.gestures.offer_show_all(ui, session);
             if self.gestures.is_zoomed() {
+                ui.add_space(GAP);
                 subdued(ui, &format!("{} of the top bar", Typeset.percent(self.gestures.zoom()[0].width())));
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| match above.as_deref() {

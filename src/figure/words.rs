@@ -14,7 +14,12 @@ pub fn fit_name(font: Font, text: &str, room: f32) -> String {
         return text.to_owned();
     }
     let shorter = shorter_names(text);
-    let cut = || font.fit(shorter.last().map_or(text, |shortest| shortest.trim_start_matches(['…', ':'])), room);
+    let cut = || {
+        font.fit(
+            shorter.last().map_or(text, |shortest| shortest.trim_start_matches(['…', ':']).trim_end_matches("(…)")),
+            room,
+        )
+    };
     shorter.iter().find(|name| font.width(name) <= room).cloned().unwrap_or_else(cut)
 }
 

@@ -87,3 +87,16 @@ fn letters_that_the_font_lacks_get_a_warning_where_they_are_lost() {
     assert_eq!((outcome.code, outcome.errors.lines().count()), (0, 1));
     assert!(outcome.errors.contains("a.pdf") && outcome.errors.contains('計'), "{}", outcome.errors);
 }
+
+#[test]
+fn a_figure_says_what_it_leaves_out_and_keeps_the_beginning_of_a_long_title() {
+    let program = Program::with_demo();
+    let svg = |options: &str| {
+        program.text(&format!("plot ranks before --process 0-7 --x-zoom 0.5..1 -o a.svg {options}"));
+        fs::read_to_string(program.folder().join("a.svg")).unwrap()
+    };
+    let zoomed = svg("");
+    assert!(zoomed.contains(">Magnified · Only process 0-7<") && zoomed.contains(">4.0<") && !zoomed.contains(">2.0<"));
+    let titled = svg(&format!("--title Imbalance::{}step(2)", "of::".repeat(40)));
+    assert!(titled.contains(">Imbalance::of") && !titled.contains("Magnified"));
+}

@@ -6,7 +6,7 @@ use super::distribution::{Distribution, Picked, RankChart, guide_color};
 use crate::figure::draw::ticks::round_steps;
 use crate::figure::number::NumberFormat;
 use crate::figure::number::Style::Typeset;
-use crate::figure::{Axis, Canvas, Data, Figure, Frame, Key, Layer, Look, Paint, Point};
+use crate::figure::{Axis, Canvas, Data, Figure, Frame, Key, Layer, Look, Point};
 
 pub struct Histogram {
     distribution: Arc<Distribution>,
@@ -105,19 +105,22 @@ impl RankChart for Histogram {
     fn layers(&self, only_run: Option<usize>, frame: &Frame, look: &Look) -> Vec<Layer> {
         const GAP: f64 = 0.06;
         let (mut layers, mut means) = (Vec::new(), Vec::new());
-        // Bars side by side would stand beside their values, so runs show through each other.
-        let opacity = if self.distribution.shown(only_run).count() > 1 { 0.6 } else { 1.0 };
-        for (position, series) in self.distribution.shown(only_run) {
+        let shown = || self.distribution.shown(only_run);
+        for (position, series) in shown() {
             let bar = |bin: usize| {
-                let (low, high) = (self.edges[bin], self.edges[bin + 1]);
-                let gap = GAP * (high - low);
+                // Only the runs that have ranks in a bin share it, so a bar alone stands over all its values.
+                let sharing = || shown().filter(|&(other, _)| self.counts[other][bin] > 0);
+                let (lane, lanes) =
+                    (sharing().filter(|&(other, _)| other < position).count(), sharing().count() as f64);
+                let (low, width) = (self.edges[bin], self.edges[bin + 1] - self.edges[bin]);
+                let x = |lane: usize| low + width * (GAP + (1.0 - 2.0 * GAP) * lane as f64 / lanes);
                 // One slow rank among a million must still show.
                 let least = frame.y.value_at(frame.rect.bottom - 0.2 * look.font_size);
-                [[low + gap, frame.y.low], [high - gap, self.height(position, bin).max(least)]]
+                [[x(lane), frame.y.low], [x(lane + 1), self.height(position, bin).max(least)]]
             };
             let filled = self.bins().filter(|&bin| self.counts[position][bin] > 0).map(bar);
             let bars = filled.filter(|[left, right]| right[0] > frame.x.low && left[0] < frame.x.high).collect();
-            layers.push(Layer::Bars(bars, Paint { color: series.side().color(), opacity }));
+            layers.push(Layer::Bars(bars, series.side().color().into()));
             let mean = series.statistics.mean;
             if frame.x.contains(mean) {
                 means.push(Layer::Guide(

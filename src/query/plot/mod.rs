@@ -28,7 +28,7 @@ use crate::error::{Error, Result};
 use crate::figure::kinds::distribution::{Side, Subject};
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
-use crate::figure::{Figure, Look, Scene};
+use crate::figure::{Figure, Look, Scene, Zoom};
 use crate::model::{Scope, unit};
 use crate::progress::Progress;
 
@@ -85,7 +85,9 @@ impl Plot {
             PlotKind::Matrix => Study { filters: Vec::new(), ..self.study.clone() }.describe_restrictions(),
             _ => self.study.describe_restrictions(),
         };
-        Scene::with_subtitle(figure, &subtitle, look)
+        let magnified = if look.zoom == Zoom::default() { "" } else { "Magnified" };
+        let parts: Vec<&str> = [magnified, &subtitle].into_iter().filter(|part| !part.is_empty()).collect();
+        Scene::with_subtitle(figure, &parts.join(" · "), look)
     }
 
     /// The runs to draw.
