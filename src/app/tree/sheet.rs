@@ -124,10 +124,12 @@ impl Sheet {
         // Neighbours are read against each other, so the amounts of one metric share a unit and a precision.
         // So do the sums under one heading, such as the reasons for stalls, whose bars are parts of the largest.
         let family = |other: &ShownColumn| {
+            let heading = other.companion.as_ref()?.heading;
             let metric = &session.shared_metric(&other.column.metric)?.metric;
-            Some((other.companion.as_ref().filter(|_| metric.is_additive())?.heading, &metric.unit))
+            metric.is_additive().then_some((heading, &metric.unit))
         };
-        let is_kin = |other: &ShownColumn| family(shown).is_some() && family(other) == family(shown);
+        let own_family = family(shown);
+        let is_kin = |other: &ShownColumn| own_family.is_some() && family(other) == own_family;
         let largest_of = |of_ranks: bool| {
             let peers = all.iter().filter(|other| other.column.metric == column.metric || is_kin(other));
             let amounts = peers
