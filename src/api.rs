@@ -57,7 +57,7 @@ impl Experiment {
     /// What is missing or damaged but did not stop the run from opening. Some damage shows only when values are read,
     /// so ask again after reading. The texts are for people, and may change.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        self.run.whole.warnings.iter().cloned().chain(self.run.whole.origin.late_warnings.so_far())
+        self.run.whole.all_warnings()
     }
 
     /// Every metric, with or without values. The main one comes first.

@@ -73,6 +73,11 @@ pub struct Origin {
 }
 
 impl Experiment {
+    /// Those of opening, and what reading values has found since.
+    pub fn all_warnings(&self) -> impl Iterator<Item = String> {
+        self.warnings.iter().cloned().chain(self.origin.late_warnings.so_far())
+    }
+
     pub fn metric(&self, id: MetricId) -> &Metric {
         &self.metrics[id.index()]
     }

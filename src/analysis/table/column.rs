@@ -106,6 +106,10 @@ impl Scaling {
         }
     }
 
+    pub fn has_equal_workers(&self) -> bool {
+        self.workers.iter().all(|&count| count == self.workers[0])
+    }
+
     /// The runs with the fewest and the most workers. Of equal ones, the first and the last.
     pub fn extremes(&self) -> (usize, usize) {
         let runs = || 0..self.workers.len();

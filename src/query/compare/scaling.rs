@@ -34,10 +34,8 @@ pub struct Losses {
 
 impl Losses {
     pub fn doubt(&self) -> Option<&'static str> {
-        let workers = &self.scaling.workers;
-        workers
-            .iter()
-            .all(|&count| count == workers[0])
+        self.scaling
+            .has_equal_workers()
             .then_some("All runs have the same number of workers. Correct the counts if they differ.")
     }
 

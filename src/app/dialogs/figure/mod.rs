@@ -88,7 +88,7 @@ impl FigureDialog {
             ui.horizontal_top(|ui| {
                 let size = vec2((ui.available_width() - FORM_WIDTH - PADDING).max(120.0), height);
                 ui.allocate_ui_with_layout(size, Layout::top_down(Align::Center), |ui| {
-                    self.preview.show(ui, size, session, &self.plot, self.setup.look(self.plot.kind))
+                    self.preview.show(ui, size, session, &self.plot, self.look())
                 });
                 ui.add_space(GAP / 2.0);
                 ui.vertical(|ui| {

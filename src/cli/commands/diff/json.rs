@@ -98,8 +98,7 @@ impl Document<'_> {
 }
 
 fn warnings(position: usize, run: &Run) -> impl Iterator<Item = Value> {
-    let all = run.experiment.warnings.iter().cloned().chain(run.whole.origin.late_warnings.so_far());
-    all.map(move |text| json!({"run": run_letter(position), "text": text}))
+    run.experiment.all_warnings().map(move |text| json!({"run": run_letter(position), "text": text}))
 }
 
 fn regression(Regression { label, metric, run, change }: &Regression) -> Value {
