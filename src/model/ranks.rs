@@ -1,4 +1,6 @@
 //! The measured threads and GPU streams, with their coordinates in columns.
+//!
+//! The reader says what each rank is. Statistics, shares and efficiencies ask for its `RankRole` and guess nothing.
 
 use std::sync::Arc;
 
@@ -9,6 +11,25 @@ pub enum RankKind {
     #[default]
     Cpu,
     Gpu,
+    /// No thread: it holds values of its whole process, such as leaked bytes, and no time.
+    Metric,
+}
+
+/// What a rank does in its process, and so with which others it can be compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RankRole {
+    /// The thread with which the process started. A process has at most one.
+    Master,
+    /// Any other CPU thread.
+    Worker,
+    Stream,
+    MetricLocation,
+}
+
+impl RankRole {
+    pub fn is_thread(self) -> bool {
+        matches!(self, Self::Master | Self::Worker)
+    }
 }
 
 /// Where a rank ran. Two ranks can have the same coordinates.
@@ -49,7 +70,9 @@ pub struct RankTable {
     nodes: Vec<Option<u32>>,
     processes: Vec<u32>,
     threads: Vec<u32>,
-    kinds: Vec<RankKind>,
+    roles: Vec<RankRole>,
+    /// Ascending. The ranks that ran, but whose values are not known.
+    unmeasured: Vec<RankId>,
     node_names: Vec<String>,
     axis: RankAxis,
     has_streams: bool,
@@ -57,22 +80,53 @@ pub struct RankTable {
 }
 
 impl RankTable {
+    /// The master of each process is its first thread with the lowest number.
     pub fn new(ranks: impl IntoIterator<Item = Coordinates>, node_names: Vec<String>) -> Self {
         let mut table = Self { node_names, ..Self::default() };
+        let mut processes_vary = false;
+        let mut threads_vary = false;
         for rank in ranks {
             table.nodes.push(rank.node);
             table.processes.push(rank.process);
             table.threads.push(rank.thread);
-            table.kinds.push(rank.kind);
+            table.roles.push(match rank.kind {
+                RankKind::Cpu => RankRole::Worker,
+                RankKind::Gpu => RankRole::Stream,
+                RankKind::Metric => RankRole::MetricLocation,
+            });
+            processes_vary |= rank.process != 0;
+            threads_vary |= rank.kind == RankKind::Cpu && rank.thread != 0;
         }
-        let varies = |numbers: &[u32]| numbers.iter().any(|&number| number != 0);
-        table.has_streams = table.kinds.contains(&RankKind::Gpu);
-        table.axis = match (varies(&table.processes), varies(&table.threads) || table.has_streams) {
+        table.has_streams = table.roles.contains(&RankRole::Stream);
+        table.axis = match (processes_vary, threads_vary || table.has_streams) {
             (true, true) => RankAxis::Hybrid,
             (true, false) => RankAxis::Process,
             (false, _) => RankAxis::Thread,
         };
-        table
+        table.with_masters(|_, _| None)
+    }
+
+    /// Lets a reader that knows better name the masters. `choose` gets the threads of each process that has several,
+    /// by ascending number. Where it names none, the first is the master.
+    pub fn with_masters(mut self, mut choose: impl FnMut(&Self, &[RankId]) -> Option<RankId>) -> Self {
+        let mut threads: Vec<RankId> = self.ids().filter(|&rank| self.role(rank).is_thread()).collect();
+        threads.sort_by_key(|rank| (self.processes[rank.index()], self.threads[rank.index()]));
+        let mut roles = self.roles.clone();
+        for of_process in threads.chunk_by(|a, b| self.processes[a.index()] == self.processes[b.index()]) {
+            let named = if of_process.len() > 1 { choose(&self, of_process) } else { None };
+            let master = named.unwrap_or(of_process[0]);
+            for &thread in of_process {
+                roles[thread.index()] = if thread == master { RankRole::Master } else { RankRole::Worker };
+            }
+        }
+        self.roles = roles;
+        self
+    }
+
+    /// Marks the ranks whose values are not known, such as those without a trace in a time range.
+    pub fn with_unmeasured(mut self, is_unmeasured: impl Fn(RankId) -> bool) -> Self {
+        self.unmeasured = self.ids().filter(|&rank| is_unmeasured(rank)).collect();
+        self
     }
 
     /// Gives ranks the labels that the format's own tools use.
@@ -100,8 +154,22 @@ impl RankTable {
             node: self.nodes[index],
             process: self.processes[index],
             thread: self.threads[index],
-            kind: self.kinds[index],
+            kind: match self.roles[index] {
+                RankRole::Master | RankRole::Worker => RankKind::Cpu,
+                RankRole::Stream => RankKind::Gpu,
+                RankRole::MetricLocation => RankKind::Metric,
+            },
         }
+    }
+
+    #[inline]
+    pub fn role(&self, rank: RankId) -> RankRole {
+        self.roles[rank.index()]
+    }
+
+    /// Whether the rank's values are known. The others count in no statistic and divide no sum.
+    pub fn is_measured(&self, rank: RankId) -> bool {
+        self.unmeasured.binary_search(&rank).is_err()
     }
 
     /// Whether it is known for every rank on which node it ran.
@@ -136,11 +204,15 @@ impl RankTable {
     /// `3`, `3.1` or `3.gpu0`, for axes and cells.
     pub fn short_label(&self, rank: RankId) -> String {
         let Coordinates { process, thread, kind, .. } = self.coordinates(rank);
-        let stream = if kind == RankKind::Gpu { "gpu" } else { "" };
+        let within_process = match kind {
+            RankKind::Cpu => thread.to_string(),
+            RankKind::Gpu => format!("gpu{thread}"),
+            RankKind::Metric => "metrics".to_owned(),
+        };
         match self.axis {
             RankAxis::Process => process.to_string(),
-            RankAxis::Thread => format!("{stream}{thread}"),
-            RankAxis::Hybrid => format!("{process}.{stream}{thread}"),
+            RankAxis::Thread => within_process,
+            RankAxis::Hybrid => format!("{process}.{within_process}"),
         }
     }
 }

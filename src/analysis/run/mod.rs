@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::filter::ContextMap;
 use super::waits::Waits;
 use crate::error::Result;
-use crate::model::{ContextId, Experiment, RankId};
+use crate::model::{ContextId, Experiment, RankId, RankRole};
 use crate::progress::Progress;
 pub use counting::{Counted, Counting};
 pub use values::read_cells;
@@ -72,12 +72,22 @@ impl Run {
         self.chosen.clone().unwrap_or_else(|| self.experiment.ranks.ids().collect())
     }
 
-    /// The number of chosen processes, where it is known.
+    /// The chosen ranks whose role passes the test and whose values are known. Ascending.
+    pub fn ranks_in_role(&self, is_wanted: impl Fn(RankRole) -> bool) -> Vec<RankId> {
+        let table = &self.experiment.ranks;
+        let mut ranks = self.chosen_ranks();
+        ranks.retain(|&rank| is_wanted(table.role(rank)) && table.is_measured(rank));
+        ranks
+    }
+
+    /// The number of chosen processes that have values, where it is known.
     pub fn processes(&self) -> Option<usize> {
-        let ranks = &self.experiment.ranks;
-        if ranks.is_empty() {
+        let table = &self.experiment.ranks;
+        if table.is_empty() {
             return self.experiment.origin.declared_workers.map(|count| count as usize);
         }
-        Some(self.chosen_ranks().iter().map(|&rank| ranks.coordinates(rank).process).collect::<FxHashSet<_>>().len())
+        let measured = self.ranks_in_role(|_| true);
+        let processes: FxHashSet<u32> = measured.iter().map(|&rank| table.coordinates(rank).process).collect();
+        Some(processes.len())
     }
 }

@@ -62,9 +62,15 @@ pub struct CallPath {
 }
 
 /// A process, or the streams of an accelerator.
+#[derive(Default)]
 pub struct Group {
     pub host: Option<usize>,
     pub rank: u32,
+    pub name: String,
+    /// `process`, `accelerator` or `metrics`; empty in old reports.
+    pub kind: String,
+    /// The name of the group that made this accelerator context.
+    pub creator: Option<String>,
 }
 
 pub struct Location {
@@ -72,7 +78,8 @@ pub struct Location {
     pub id: u32,
     pub group: usize,
     pub rank: u32,
-    pub is_gpu: bool,
+    /// `thread`, `gpu`, `accelerator stream` or `metric`; empty in old reports.
+    pub kind: String,
 }
 
 /// An open element, with the position of what it defines.
@@ -188,10 +195,14 @@ impl Parser<'_> {
             ("systemtreenode" | "machine" | "node", _) => Open::Host(add(&mut anchor.hosts, String::new())),
             ("locationgroup" | "process", _) => {
                 let host = if let Some(Open::Host(host)) = above { Some(host) } else { None };
-                Open::Group(add(&mut anchor.groups, Group { host, rank: 0 }))
+                Open::Group(add(&mut anchor.groups, Group { host, ..Group::default() }))
+            }
+            ("attr", Some(Open::Group(group))) if text("key") == "Creating location group" => {
+                anchor.groups[group].creator = Some(text("value"));
+                Open::Other
             }
             ("location" | "thread", Some(Open::Group(group))) => {
-                let location = Location { id: number(element, "Id")?, group, rank: 0, is_gpu: false };
+                let location = Location { id: number(element, "Id")?, group, rank: 0, kind: String::new() };
                 Open::Location(add(&mut anchor.locations, location))
             }
             _ => Open::Other,
@@ -214,7 +225,9 @@ impl Parser<'_> {
             (Open::Host(at), "name") => anchor.hosts[at] = text.into(),
             (Open::Group(at), "rank") => anchor.groups[at].rank = parsed(text, "<rank>")?,
             (Open::Location(at), "rank") => anchor.locations[at].rank = parsed(text, "<rank>")?,
-            (Open::Location(at), "type") => anchor.locations[at].is_gpu = matches!(text, "gpu" | "accelerator stream"),
+            (Open::Location(at), "type") => anchor.locations[at].kind = text.into(),
+            (Open::Group(at), "name") => anchor.groups[at].name = text.into(),
+            (Open::Group(at), "type") => anchor.groups[at].kind = text.into(),
             _ => {}
         }
         Ok(())

@@ -1,6 +1,8 @@
 //! The system tree as rank coordinates.
 
-use super::anchor::Anchor;
+use rustc_hash::FxHashMap;
+
+use super::anchor::{Anchor, Group, Location};
 use super::archive::COPY_AGAIN;
 use crate::error::{Error, Result};
 use crate::formats::common::nodes::Nodes;
@@ -15,16 +17,84 @@ pub fn rank_table(anchor: &Anchor) -> Result<RankTable> {
             Error::new(format!("anchor.xml: the ids of the locations skip or repeat at {column}")).advise(COPY_AGAIN)
         );
     }
+    let owners = owners(&anchor.groups);
     let mut nodes = Nodes::default();
+    let mut stream_counts: FxHashMap<u32, u32> = FxHashMap::default();
     let mut ranks = Vec::with_capacity(locations.len());
+    let mut is_in_context = Vec::with_capacity(locations.len());
     for location in locations {
         let group = &anchor.groups[location.group];
-        let node = group.host.map(|host| nodes.number(host, || node_name(&anchor.hosts[host])));
-        let kind = if location.is_gpu { RankKind::Gpu } else { RankKind::Cpu };
-        ranks.push(Coordinates { node, process: group.rank, thread: location.rank, kind });
+        let Owner { process, host } = owners[location.group];
+        let node = host.map(|host| nodes.number(host, || node_name(&anchor.hosts[host])));
+        let kind = kind_of(location, group);
+        let mut thread = location.rank;
+        // Each context numbers its streams from 0, and a process can have several contexts.
+        let is_renumbered = kind == RankKind::Gpu && !is_process(group);
+        if is_renumbered {
+            let count = stream_counts.entry(process).or_default();
+            thread = *count;
+            *count += 1;
+        }
+        is_in_context.push(is_renumbered);
+        ranks.push(Coordinates { node, process, thread, kind });
     }
     let table = RankTable::new(ranks.iter().copied(), nodes.names);
-    Ok(table.labelled(move |rank| format!("{}.{}", ranks[rank.index()].process, ranks[rank.index()].thread)))
+    Ok(table.labelled(move |rank| {
+        let Coordinates { process, thread, kind, .. } = ranks[rank.index()];
+        match kind {
+            RankKind::Metric => format!("{process}.metrics"),
+            RankKind::Gpu if is_in_context[rank.index()] => format!("{process}.gpu{thread}"),
+            RankKind::Gpu | RankKind::Cpu => format!("{process}.{thread}"),
+        }
+    }))
+}
+
+fn is_process(group: &Group) -> bool {
+    !matches!(group.kind.as_str(), "accelerator" | "metrics" | "metric")
+}
+
+fn kind_of(location: &Location, group: &Group) -> RankKind {
+    match (location.kind.as_str(), group.kind.as_str()) {
+        ("metric", _) | (_, "metrics" | "metric") => RankKind::Metric,
+        ("gpu" | "accelerator stream", _) | (_, "accelerator") => RankKind::Gpu,
+        _ => RankKind::Cpu,
+    }
+}
+
+/// The process that a location group is, or belongs to.
+#[derive(Clone, Copy)]
+struct Owner {
+    process: u32,
+    host: Option<usize>,
+}
+
+/// By group.
+fn owners(groups: &[Group]) -> Vec<Owner> {
+    let mut owners: Vec<Owner> = groups.iter().map(|group| Owner { process: group.rank, host: group.host }).collect();
+    if groups.iter().all(is_process) {
+        return owners;
+    }
+    // All groups are numbered in one series, so `<rank>` is no MPI rank and the processes are counted instead.
+    let mut in_order: Vec<usize> = (0..groups.len()).collect();
+    in_order.sort_by_key(|&group| groups[group].rank);
+    let processes: Vec<usize> = in_order.iter().copied().filter(|&group| is_process(&groups[group])).collect();
+    let mut by_name: FxHashMap<&str, usize> = FxHashMap::default();
+    for (number, &group) in (0..).zip(&processes) {
+        owners[group].process = number;
+        by_name.entry(&groups[group].name).or_insert(group);
+    }
+    let Some(mut previous) = processes.first().copied() else { return owners };
+    for group in in_order {
+        if is_process(&groups[group]) {
+            previous = group;
+            // Of several processes with one name, the nearest is the creator.
+            by_name.insert(&groups[group].name, group);
+        } else {
+            let creator = groups[group].creator.as_deref().and_then(|name| by_name.get(name).copied());
+            owners[group] = owners[creator.unwrap_or(previous)];
+        }
+    }
+    owners
 }
 
 /// Score-P puts the class before the name.

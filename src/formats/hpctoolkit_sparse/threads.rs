@@ -99,7 +99,7 @@ impl Threads {
         let node = key.node.map(|(_, host)| self.nodes.number(host, || format!("{host:08x}")));
         // A stream's own number repeats in each GPU context, so streams are counted within their process.
         let thread = match (key.kind, self.coordinates.last()) {
-            (RankKind::Cpu, _) => key.thread,
+            (RankKind::Cpu | RankKind::Metric, _) => key.thread,
             (RankKind::Gpu, Some(last)) if (last.kind, last.process) == (key.kind, key.process) => last.thread + 1,
             (RankKind::Gpu, _) => 0,
         };

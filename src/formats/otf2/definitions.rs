@@ -30,6 +30,7 @@ pub struct LocationGroup {
     pub name: u32,
     pub node: u32,
     pub creator: u32,
+    pub is_accelerator: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -181,9 +182,9 @@ impl Definitions {
                 self.nodes.insert(id, SystemNode { name: fields.c32()?, class: fields.c32()?, parent: fields.c32()? });
             }
             13 => {
-                let (id, name, _kind, node) = (fields.c32()?, fields.c32()?, fields.u8()?, fields.c32()?);
+                let (id, name, kind, node) = (fields.c32()?, fields.c32()?, fields.u8()?, fields.c32()?);
                 let creator = fields.c32().unwrap_or(UNDEFINED);
-                self.location_groups.insert(id, LocationGroup { name, node, creator });
+                self.location_groups.insert(id, LocationGroup { name, node, creator, is_accelerator: kind == 2 });
             }
             14 => _ = self.locations.insert(fields.c64()?, location(fields)?),
             15 => _ = self.regions.insert(fields.c32()?, region(fields)?),

@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::definitions::{Definitions, Group, LocationKind, PARADIGM_MPI};
+use super::definitions::{Definitions, Group, LocationGroup, LocationKind, PARADIGM_MPI};
 use crate::formats::common::nodes::Nodes;
-use crate::model::{Coordinates, RankKind, RankTable, TraceRowId};
+use crate::model::{Coordinates, RankId, RankKind, RankTable, TraceRowId};
 
 pub struct System {
     /// The ids of the rows, by group and id, and then those of the metric sources.
@@ -99,12 +99,11 @@ impl System {
         let mut numbers: FxHashMap<u32, u32> = world.collect();
         let mut next_number = self.world().len() as u32..;
         let mut thread_counts: FxHashMap<(u32, RankKind), u32> = FxHashMap::default();
+        let creators = creators(definitions);
         let mut nodes = Nodes::default();
         let mut coordinates = Vec::with_capacity(ids.len());
         for location in ids.iter().map(|id| &definitions.locations[id]) {
-            // An accelerator's streams belong to the process that made its context.
-            let creator = definitions.location_groups.get(&location.group).map(|group| group.creator);
-            let group = creator.filter(|id| definitions.location_groups.contains_key(id)).unwrap_or(location.group);
+            let group = creators.get(&location.group).copied().unwrap_or(location.group);
             let process = *numbers.entry(group).or_insert_with(|| next_number.next().unwrap_or(0));
             let kind = if location.kind == LocationKind::Stream { RankKind::Gpu } else { RankKind::Cpu };
             let count = thread_counts.entry((process, kind)).or_default();
@@ -113,8 +112,34 @@ impl System {
             *count += 1;
         }
         let labels: Vec<String> = ids.iter().map(|&id| label(definitions, id)).collect();
-        RankTable::new(coordinates, nodes.names).labelled(move |rank| labels[rank.index()].clone())
+        // MPI's list of locations names each process's master thread, which need not have the lowest id.
+        let listed: FxHashSet<RankId> = self.world().iter().flatten().map(|row| RankId(row.0)).collect();
+        RankTable::new(coordinates, nodes.names)
+            .with_masters(|_, threads| threads.iter().copied().find(|thread| listed.contains(thread)))
+            .labelled(move |rank| labels[rank.index()].clone())
     }
+}
+
+/// For each accelerator context, the process that made it. Where the trace names none, that is the process
+/// defined before it, preferably on the same node.
+fn creators(definitions: &Definitions) -> FxHashMap<u32, u32> {
+    let mut groups: Vec<(u32, &LocationGroup)> = definitions.location_groups.iter().map(|(&id, it)| (id, it)).collect();
+    groups.sort_unstable_by_key(|&(id, _)| id);
+    let mut previous = groups.iter().find(|(_, group)| !group.is_accelerator).map(|&(id, _)| id);
+    let mut previous_on_node: FxHashMap<Option<&str>, u32> = FxHashMap::default();
+    let mut creators = FxHashMap::default();
+    for (id, group) in groups {
+        let node = node_name(definitions, id);
+        if definitions.location_groups.contains_key(&group.creator) {
+            creators.insert(id, group.creator);
+        } else if !group.is_accelerator {
+            previous = Some(id);
+            previous_on_node.insert(node, id);
+        } else if let Some(process) = previous_on_node.get(&node).copied().or(previous) {
+            creators.insert(id, process);
+        }
+    }
+    creators
 }
 
 /// `MPI Rank 3 / Master thread`.
