@@ -47,7 +47,8 @@ pub fn run(position: usize) -> Rgb {
 }
 
 /// A fill that depends on the stored name alone, so a function keeps it in every view and run.
-/// MPI is orange, OpenMP yellow, GPU code violet, and the program's own code blue to green.
+/// Communication is orange, threading yellow, a GPU violet, I/O pink, the tool's pauses grey, and the program's own
+/// code blue to green.
 pub fn function(name: &str, category: Category) -> Rgb {
     if let Some(code) = mpi_shade(name).filter(|_| category == Category::Mpi) {
         return Rgb::hex(code);
@@ -82,6 +83,11 @@ fn shades(category: Category) -> &'static [u32] {
         Category::Mpi => &[0xf0a070, 0xe88a5a, 0xf5b58f, 0xe27d62, 0xf2a988, 0xeb964f],
         Category::OpenMp => &[0xeed57a, 0xe3c55c, 0xf3e09c, 0xd9c36f],
         Category::Gpu => &[0xc3a3e0, 0xb08fd6, 0xd4b8e8, 0xd29fd0],
+        Category::Pgas => &[0xd9a07a, 0xc98658, 0xe3b595],
+        Category::Threads => &[0xcfcf7e, 0xb5b85a, 0xdcdc9e],
+        Category::GpuRuntime => &[0xe2d3f2, 0xd9c6ee, 0xd0c4e6],
+        Category::Io => &[0xeb9cb8, 0xe07fa4, 0xf2b6cb],
+        Category::Measurement => &[0xb4b0aa, 0xa39e96],
         Category::Other => &[
             0x8dbbe8, 0x6fa8dc, 0xaed0f0, 0x7fc8d8, 0x5fb6c9, 0xa5dbe3, 0x86cdb5, 0x66bda0, 0xb0dfcb, 0x9db1e3,
             0xbac7ee, 0x94b4c4, 0x9fd09a,

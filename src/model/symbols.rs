@@ -6,10 +6,34 @@ use super::{FileId, FunctionId, ModuleId};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Category {
     Mpi,
+    /// SHMEM, GASPI or UPC.
+    Pgas,
+    /// Synchronisation and task management, but not the body of a construct.
     OpenMp,
+    /// Starting, joining and locking in Pthreads or another thread library.
+    Threads,
+    /// What runs on a GPU. It is never the same function as one that runs on a CPU.
     Gpu,
+    /// A CPU thread's call of a GPU's runtime or driver.
+    GpuRuntime,
+    /// File input and output, other than through MPI.
+    Io,
+    /// The measuring tool paused the program or its own recording. That is no work of the program.
+    Measurement,
+    /// The program's own code.
     #[default]
     Other,
+}
+
+impl Category {
+    pub const COUNT: usize = Self::Other as usize + 1;
+}
+
+/// The MPI calls between which the parallel part of a run lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MpiPhase {
+    Init,
+    Finalize,
 }
 
 /// What a frame stands for that the profiler made up. Its reader decides.
@@ -44,6 +68,9 @@ pub struct Function {
     pub line: u32,
     pub module: ModuleId,
     pub category: Category,
+    pub mpi_phase: Option<MpiPhase>,
+    /// It is part of the C library or the kernel, which work for whoever calls them.
+    pub is_system: bool,
     pub stand_in: Option<StandIn>,
     pub naming: Naming,
 }

@@ -3,42 +3,118 @@
 use super::{Place, costliest};
 use crate::analysis::run::Run;
 use crate::error::Result;
-use crate::model::{Category, Content, ContextId, Measure, MetricId, RankKind, StandIn, Tree, base_name};
+use crate::model::{Category, Content, ContextId, Function, Measure, MetricId, StandIn, Tree};
 use crate::progress::Progress;
 
+/// What a context's time is spent on. It follows from the categories of the frame and its callers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activity {
     Computation,
     Mpi,
+    Pgas,
     OpenMp,
+    Threads,
+    Io,
     Gpu,
-    /// The part of `Gpu` that CPU threads spend, where the run tells them from GPU streams.
     GpuRuntime,
+    Measurement,
     Idle,
 }
 
 impl Activity {
-    const ALL: [Self; 6] = [Self::Computation, Self::Mpi, Self::OpenMp, Self::Gpu, Self::GpuRuntime, Self::Idle];
+    /// In the order in which they are shown.
+    pub const ALL: [Self; 10] = [
+        Self::Computation,
+        Self::Mpi,
+        Self::Pgas,
+        Self::OpenMp,
+        Self::Threads,
+        Self::Io,
+        Self::Gpu,
+        Self::GpuRuntime,
+        Self::Measurement,
+        Self::Idle,
+    ];
 
     /// Its key in CSV and JSON.
     pub fn name(self) -> &'static str {
-        ["computation", "mpi", "openmp", "gpu", "gpu_runtime", "idle"][self as usize]
-    }
-
-    #[cfg(feature = "gui")]
-    pub fn category(self) -> Option<Category> {
-        [
-            Some(Category::Other),
-            Some(Category::Mpi),
-            Some(Category::OpenMp),
-            Some(Category::Gpu),
-            Some(Category::Gpu),
-            None,
-        ][self as usize]
+        match self {
+            Self::Computation => "computation",
+            Self::Mpi => "mpi",
+            Self::Pgas => "pgas",
+            Self::OpenMp => "openmp",
+            Self::Threads => "threads",
+            Self::Io => "io",
+            Self::Gpu => "gpu",
+            Self::GpuRuntime => "gpu_runtime",
+            Self::Measurement => "measurement",
+            Self::Idle => "idle",
+        }
     }
 
     pub fn title(self) -> &'static str {
-        ["Computation", "MPI", "OpenMP runtime", "GPU", "GPU runtime on CPU", "Idle"][self as usize]
+        match self {
+            Self::Computation => "Computation",
+            Self::Mpi => "MPI",
+            Self::Pgas => "SHMEM and PGAS",
+            Self::OpenMp => "OpenMP runtime",
+            Self::Threads => "Thread library",
+            Self::Io => "File I/O",
+            Self::Gpu => "GPU",
+            Self::GpuRuntime => "GPU runtime on CPU",
+            Self::Measurement => "Measurement pauses",
+            Self::Idle => "Idle",
+        }
+    }
+
+    /// The category whose colour it has.
+    #[cfg(feature = "gui")]
+    pub fn category(self) -> Option<Category> {
+        match self {
+            Self::Computation => Some(Category::Other),
+            Self::Mpi => Some(Category::Mpi),
+            Self::Pgas => Some(Category::Pgas),
+            Self::OpenMp => Some(Category::OpenMp),
+            Self::Threads => Some(Category::Threads),
+            Self::Io => Some(Category::Io),
+            Self::Gpu => Some(Category::Gpu),
+            Self::GpuRuntime => Some(Category::GpuRuntime),
+            Self::Measurement => Some(Category::Measurement),
+            Self::Idle => None,
+        }
+    }
+
+    /// Whether it is the program's work, of which too much on one rank makes the others wait.
+    pub fn is_work(self) -> bool {
+        matches!(self, Self::Computation | Self::Io | Self::Gpu | Self::GpuRuntime)
+    }
+
+    /// Whether a rank waits in it for other ranks.
+    pub fn is_waiting(self) -> bool {
+        matches!(self, Self::Mpi | Self::Pgas | Self::OpenMp | Self::Threads)
+    }
+
+    /// The activity of a function that is called during this one.
+    fn of_callee(self, function: &Function) -> Self {
+        if function.stand_in == Some(StandIn::Idle) {
+            return Self::Idle;
+        }
+        match (self, function.category) {
+            (_, Category::Measurement) => Self::Measurement,
+            (Self::Gpu, _) | (_, Category::Gpu) => Self::Gpu,
+            // What these libraries call is theirs too.
+            (Self::Mpi | Self::Pgas | Self::GpuRuntime, _) => self,
+            (_, Category::Mpi) => Self::Mpi,
+            (Self::Io, _) => self,
+            // Thread runtimes call back into the program, so they keep only their calls into the system.
+            (Self::OpenMp | Self::Threads | Self::Idle, _) if function.is_system => self,
+            (_, Category::Pgas) => Self::Pgas,
+            (_, Category::OpenMp) => Self::OpenMp,
+            (_, Category::Threads) => Self::Threads,
+            (_, Category::GpuRuntime) => Self::GpuRuntime,
+            (_, Category::Io) => Self::Io,
+            (_, Category::Other) => Self::Computation,
+        }
     }
 }
 
@@ -51,25 +127,13 @@ pub struct Share {
     pub largest: Option<Place>,
 }
 
-/// By context. What MPI and a GPU's runtime call is theirs too. OpenMP's runtime calls back into the
-/// program, so it keeps only its calls into the system.
+/// By context.
 pub fn activities(tree: &Tree) -> Vec<Activity> {
-    const SYSTEM: [&str; 6] = ["libc.", "libc-", "libpthread", "librt", "[vdso]", "vmlinux"];
-    let symbols = tree.symbols();
-    let is_system = |module| SYSTEM.iter().any(|start| base_name(symbols.module(module)).starts_with(start));
     let mut activities = vec![Activity::Computation; tree.count()];
     for context in tree.ids().skip(1) {
         let above = tree.parent(context).map_or(Activity::Computation, |parent| activities[parent.index()]);
-        let function = tree.function(context);
-        activities[context.index()] = match (above, function.category) {
-            _ if !tree.kind(context).is_frame() => above,
-            _ if function.stand_in == Some(StandIn::Idle) => Activity::Idle,
-            (Activity::Mpi, _) | (Activity::Computation | Activity::OpenMp, Category::Mpi) => Activity::Mpi,
-            (Activity::Gpu, _) | (_, Category::Gpu) => Activity::Gpu,
-            (_, Category::OpenMp) => Activity::OpenMp,
-            (Activity::OpenMp, _) if is_system(function.module) => Activity::OpenMp,
-            _ => Activity::Computation,
-        };
+        activities[context.index()] =
+            if tree.kind(context).is_frame() { above.of_callee(tree.function(context)) } else { above };
     }
     activities
 }
@@ -82,17 +146,6 @@ pub fn entries<'a>(
 ) -> impl Iterator<Item = ContextId> + 'a {
     let is_in = move |context: ContextId| activities[context.index()] == activity;
     tree.ids().filter(move |&context| is_in(context) && tree.parent(context).is_some_and(|parent| !is_in(parent)))
-}
-
-/// The run on its GPU streams, and on its CPU threads. A thread that waits for a kernel runs beside it, so their
-/// sum is no time of the GPU.
-fn device_and_host(run: &Run, metric: MetricId) -> Option<[Run; 2]> {
-    let ranks = &run.experiment.ranks;
-    let is_stream = |&rank: &_| ranks.coordinates(rank).kind == RankKind::Gpu;
-    (run.has_series(metric) && ranks.ids().any(|rank| is_stream(&rank))).then(|| {
-        let sides: (Vec<_>, Vec<_>) = run.chosen_ranks().into_iter().partition(is_stream);
-        <[_; 2]>::from(sides).map(|chosen| Run { chosen: Some(chosen), ..run.clone() })
-    })
 }
 
 /// The activities that have any cost. There are none where all of it is computation.
@@ -113,16 +166,10 @@ pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Vec<Sh
         Ok(values.iter().zip(idle).map(|(value, idle)| value - idle).collect())
     };
     let mut shares = Vec::new();
-    let sides = device_and_host(run, metric);
     for &activity in &Activity::ALL[1..] {
-        let (marked, side) = match (activity, &sides) {
-            (Activity::Gpu, Some([device, _])) => (Activity::Gpu, device),
-            (Activity::GpuRuntime, Some([_, host])) => (Activity::Gpu, host),
-            _ => (activity, run),
-        };
-        let is_part = |&context: &ContextId| activities[context.index()] == marked && tree.kind(context).is_frame();
+        let is_part = |&context: &ContextId| activities[context.index()] == activity && tree.kind(context).is_frame();
         let frames: Vec<ContextId> = tree.ids().filter(is_part).collect();
-        let own = busy(side, Measure::exclusive(metric), &frames)?;
+        let own = busy(run, Measure::exclusive(metric), &frames)?;
         let resting = idle.filter(|_| activity == Activity::Idle).map_or(Ok(0.0), |idle| run.total(idle, progress))?;
         let value = resting + own.iter().sum::<f64>();
         // MPI's frames are its internals below the call, while OpenMP's and a GPU's enclose other activities.

@@ -1,6 +1,6 @@
 //! The functions that cost the most.
 
-use super::activity::{Activity, activities};
+use super::activity::activities;
 use super::imbalance::{Imbalance, Imbalances, imbalances};
 use super::{Place, costliest};
 use crate::analysis::run::Run;
@@ -61,8 +61,8 @@ pub fn functions(run: &Run, flat: &dyn View, metric: MetricId, progress: &Progre
     // Ranks that wait in MPI or OpenMP suffer from an imbalance; those that compute longer cause it.
     let activities = activities(&run.experiment.tree);
     let activity = |found: &Costly| activities[found.hottest_context.index()];
-    let omits_waiting = costly.iter().any(|found| matches!(activity(found), Activity::Mpi | Activity::OpenMp));
-    costly.retain(|found| matches!(activity(found), Activity::Computation | Activity::Gpu));
+    let omits_waiting = costly.iter().any(|found| activity(found).is_waiting());
+    costly.retain(|found| activity(found).is_work());
     Ok(Functions { hottest, unknown, omits_waiting, imbalances: imbalances(run, flat, metric, &costly, progress)? })
 }
 

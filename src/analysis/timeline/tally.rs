@@ -1,7 +1,7 @@
 //! What is kept of a stretch of time that is too short to draw in full.
 
 use super::{IDLE, is_within};
-use crate::model::{ContextId, Ticks, Tree};
+use crate::model::{Category, ContextId, Ticks, Tree};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cell {
@@ -70,7 +70,7 @@ impl<'a> Tally<'a> {
     pub fn close(&mut self, neighbours: [ContextId; 2]) -> Cell {
         let open = || self.open.iter().map(|&position| &self.records[position as usize]);
         // The category decides first, or a little MPI would outvote much computing that is spread over many functions.
-        let mut classes = [0; 8];
+        let mut classes = [0; 1 + Category::COUNT];
         open().for_each(|record| classes[record.class as usize] += record.time);
         let longest = open().max_by_key(|record| (classes[record.class as usize], record.time));
         let main = longest.map_or(IDLE, |record| record.context);

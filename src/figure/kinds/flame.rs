@@ -123,7 +123,12 @@ impl Flame {
                 (Category::Other, "functions"),
                 (Category::Mpi, "MPI"),
                 (Category::OpenMp, "OpenMP"),
+                (Category::Pgas, "PGAS"),
+                (Category::Threads, "threads"),
                 (Category::Gpu, "GPU"),
+                (Category::GpuRuntime, "GPU runtime"),
+                (Category::Io, "I/O"),
+                (Category::Measurement, "measurement"),
             ];
             let shown = || self.bars[1..].iter().filter(|bar| self.is_within(bar, look.zoom[0]));
             let is_shown = |category| {

@@ -1,8 +1,9 @@
 //! What both generations of HPCToolkit database say only through the names of functions.
 
+use super::runtime_names::{has_mpi_prefix, is_thread_call, mpi_phase, symbol, without_libc_prefix};
 use crate::model::{Category, Function, Naming, StandIn, base_name};
 
-/// A function with all that its name tells, and as yet no place or category. `module` is a path, or empty.
+/// A function with all that its name and load module tell, and as yet no place. `module` is a path, or empty.
 pub fn function(name: Box<str>, module: &str) -> Function {
     let stand_in = stand_in(&name);
     let naming = Naming {
@@ -12,47 +13,97 @@ pub fn function(name: Box<str>, module: &str) -> Function {
         // In code without a symbol, the module is part of what names it.
         has_module: !module.is_empty() && stand_in != Some(StandIn::Anonymous),
     };
-    Function { name, stand_in, naming, ..Function::default() }
+    let module = base_name(module);
+    // Code without a symbol is named after its module, which is no function's name.
+    let category = category(if stand_in == Some(StandIn::Anonymous) { "" } else { &name }, module);
+    let mpi_phase = mpi_phase(&name);
+    Function { name, category, mpi_phase, is_system: is_system(module), stand_in, naming, ..Function::default() }
 }
 
-/// Whose code a function is. `module` is its load module's path, or empty.
-///
-/// The body of a parallel region (`solve._omp_fn.0`) is the program's own code, not the runtime's.
-pub fn category(name: &str, module: &str) -> Category {
-    const MPI_NAMES: &[&str] = &["MPI_", "PMPI_", "MPIX_", "MPID", "MPIR_", "MPIC_", "MPIU_", "ompi_", "opal_", "mca_"];
-    const MPI_MODULES: &[&str] = &["libmpi", "libfmpich", "libopen-pal", "libopen-rte", "libmca_", "mca_"];
-    const OPENMP_NAMES: &[&str] = &["<omp ", "GOMP_", "gomp_", "__kmp_", "__kmpc_", "omp_get_", "omp_set_", "ompt_"];
-    const OPENMP_MODULES: &[&str] = &["libgomp", "libomp.", "libiomp", "libxlsmp", "libcraymp", "libnvomp"];
-    const GPU_NAMES: &[&str] = &["<gpu ", "hsa_"];
-    const GPU_INTERFACES: &[&str] = &["cuda", "cu", "hip", "ze"];
-    const GPU_MODULES: &[&str] = &["libcuda", "libamdhip", "libhsa-", "libze_", "libOpenCL", "libomptarget"];
-
-    let module = base_name(module);
-    let begins = |text: &str, prefixes: &[&str]| prefixes.iter().any(|prefix| text.starts_with(prefix));
-    let symbol = name.split(' ').next().unwrap_or(name);
-    let is_fortran_binding = begins(name, &["mpi_", "pmpi_"]) && symbol.ends_with('_');
-    let continues_in_capitals = |prefix: &&str| {
-        name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_uppercase()))
-    };
-    if begins(name, MPI_NAMES) || is_fortran_binding || begins(module, MPI_MODULES) {
+/// Whose code a function is. `module` is the file name of its load module, or empty.
+fn category(name: &str, module: &str) -> Category {
+    if is_mpi(name, module) {
         Category::Mpi
-    } else if begins(name, OPENMP_NAMES) || begins(module, OPENMP_MODULES) {
-        Category::OpenMp
-    } else if begins(name, GPU_NAMES)
-        || GPU_INTERFACES.iter().any(continues_in_capitals)
-        || begins(module, GPU_MODULES)
-        || [".gpubin", ".cubin"].iter().any(|ending| module.ends_with(ending))
-    {
+    } else if is_pgas(name, module) {
+        Category::Pgas
+    } else if is_gpu_code(name, module) {
         Category::Gpu
+    } else if is_openmp(name, module) {
+        Category::OpenMp
+    } else if is_gpu_runtime(name, module) {
+        Category::GpuRuntime
+    } else if is_thread_call(name) {
+        Category::Threads
+    } else if is_io(name, module) {
+        Category::Io
     } else {
         Category::Other
     }
 }
 
+fn begins(text: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| text.starts_with(prefix))
+}
+
+fn is_mpi(name: &str, module: &str) -> bool {
+    const INTERNALS: &[&str] = &["MPID", "MPIR_", "MPIC_", "MPIU_", "ompi_", "opal_", "mca_"];
+    const MODULES: &[&str] = &["libmpi", "libfmpich", "libopen-pal", "libopen-rte", "libmca_", "mca_"];
+    has_mpi_prefix(name) || begins(name, INTERNALS) || begins(module, MODULES)
+}
+
+fn is_pgas(name: &str, module: &str) -> bool {
+    // The kernel has functions named `shmem_…` too.
+    (begins(name, &["shmem_", "pshmem_", "gaspi_", "pgaspi_", "gasnet"]) && !is_system(module))
+        || begins(module, &["liboshmem", "libsma.", "libGPI2", "libgasnet", "libupcr"])
+}
+
+/// The body of a parallel region (`solve._omp_fn.0`) is the program's own code, not the runtime's.
+fn is_openmp(name: &str, module: &str) -> bool {
+    const NAMES: &[&str] = &["<omp ", "GOMP_", "gomp_", "__kmp_", "__kmpc_", "omp_get_", "omp_set_", "ompt_"];
+    const MODULES: &[&str] = &["libgomp", "libomp.", "libiomp", "libxlsmp", "libcraymp", "libnvomp"];
+    begins(name, NAMES) || begins(module, MODULES)
+}
+
+fn is_gpu_code(name: &str, module: &str) -> bool {
+    name.starts_with("<gpu ") || module.ends_with(".gpubin") || module.ends_with(".cubin")
+}
+
+fn is_gpu_runtime(name: &str, module: &str) -> bool {
+    const INTERFACES: &[&str] = &["cuda", "cu", "hip", "ze"];
+    const MODULES: &[&str] = &["libcuda", "libnvidia-", "libamdhip", "libhsa", "libze_", "libOpenCL", "libomptarget"];
+    let continues_in_capitals = |prefix: &&str| {
+        name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_uppercase()))
+    };
+    name.starts_with("hsa_") || INTERFACES.iter().any(continues_in_capitals) || begins(module, MODULES)
+}
+
+fn is_io(name: &str, module: &str) -> bool {
+    const MODULES: &[&str] = &["libhdf5", "libnetcdf", "libpnetcdf", "libadios"];
+    /// Programs use these names too, so they count only in the C library.
+    const LIBC_CALLS: &str = "close creat fclose fdatasync fflush fgets fopen fprintf fputs fread fscanf fseek fsync \
+        fwrite lseek open openat pread preadv pwrite pwritev read readv write writev";
+    if begins(module, MODULES) {
+        return true;
+    }
+    if !is_system(module) || module.starts_with("vmlinux") {
+        return false;
+    }
+    let call = symbol(without_libc_prefix(name)).trim_end_matches("_nocancel").trim_end_matches("64");
+    LIBC_CALLS.split(' ').any(|listed| listed == call)
+}
+
+fn is_system(module: &str) -> bool {
+    begins(module, &["libc.", "libc-", "libpthread", "librt", "[vdso]", "vmlinux"])
+}
+
 fn stand_in(name: &str) -> Option<StandIn> {
-    let is_anonymous =
-        name.starts_with("<unknown procedure>") || name.starts_with("~unknown-proc~") || name.contains("@0x");
-    if name == "<omp idle>" { Some(StandIn::Idle) } else { is_anonymous.then_some(StandIn::Anonymous) }
+    if name == "<omp idle>" {
+        Some(StandIn::Idle)
+    } else if begins(name, &["<unknown procedure>", "~unknown-proc~"]) || name.contains("@0x") {
+        Some(StandIn::Anonymous)
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]
@@ -68,11 +119,15 @@ mod tests {
             ("mpi_setup", "/bin/app", Category::Other),
             ("<omp barrier wait>", "", Category::OpenMp),
             ("solve._omp_fn.0", "/bin/app", Category::Other),
-            ("cudaMemcpy", "/bin/app", Category::Gpu),
+            ("cudaMemcpy", "/bin/app", Category::GpuRuntime),
+            ("libcuda.so.1@0x2f0", "/lib/libcuda.so.1", Category::GpuRuntime),
+            ("__GI___libc_write [libc.so.6]", "/lib/libc.so.6", Category::Io),
+            ("write", "/bin/app", Category::Other),
+            ("pthread_cond_wait@@GLIBC_2.3.2", "/lib/libpthread.so.0", Category::Threads),
             ("saxpy", "/tmp/9c.gpubin", Category::Gpu),
             ("cut_edges", "/opt/libmpi/app", Category::Other),
         ] {
-            assert_eq!(category(name, module), expected, "{name}");
+            assert_eq!(function(name.into(), module).category, expected, "{name}");
         }
     }
 

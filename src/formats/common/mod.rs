@@ -7,5 +7,7 @@ pub mod hpctoolkit_trace;
 pub mod limits;
 pub mod nodes;
 pub mod paths;
+pub mod region_kinds;
+pub mod runtime_names;
 pub mod score_p;
 pub mod source_files;

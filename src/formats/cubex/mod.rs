@@ -7,6 +7,7 @@ mod index;
 mod kernels;
 mod locations;
 mod metrics;
+mod regions;
 mod rows;
 mod sums;
 #[cfg(test)]

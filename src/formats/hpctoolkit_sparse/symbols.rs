@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::file::{Record, Table};
 use super::meta::Meta;
 use crate::error::Result;
-use crate::formats::common::hpctoolkit_functions::{category, function};
+use crate::formats::common::hpctoolkit_functions::function;
 use crate::formats::common::source_files::add_file;
 use crate::model::{FileId, Function, FunctionId, ModuleId, Symbols, base_name};
 
@@ -90,7 +90,7 @@ impl<'a> SymbolReader<'a> {
             name = format!("<unknown procedure> {:#x} [{}]", record.u64(16), self.module_name(module)).into();
         }
         let (file, line, path) = (self.file(record.u64(24))?, record.u32(32), self.symbols.module(module));
-        Ok(Function { file, line, module, category: category(&name, path), ..function(name.into(), path) })
+        Ok(Function { file, line, module, ..function(name.into(), path) })
     }
 
     #[inline]
@@ -119,8 +119,7 @@ impl<'a> SymbolReader<'a> {
         self.meta.repeat_name(base_name(self.symbols.module(module)).len())?;
         let name = format!("{}@{offset:#x}", self.module_name(module));
         let path = self.symbols.module(module);
-        let id =
-            self.symbols.add_function(Function { module, category: category("", path), ..function(name.into(), path) });
+        let id = self.symbols.add_function(Function { module, ..function(name.into(), path) });
         self.instructions.insert((module, offset), id);
         Ok(id)
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::chunk::{ABSENT, Element, Node};
 use super::header::{Names, Procedure};
-use crate::formats::common::hpctoolkit_functions::{category, function};
+use crate::formats::common::hpctoolkit_functions::function;
 use crate::formats::common::limits::Allowance;
 use crate::formats::common::source_files::add_file;
 use crate::model::{FileId, Function, FunctionId, ModuleId, Symbols, base_name};
@@ -79,8 +79,7 @@ impl<'a> Functions<'a> {
             name => name.into(),
         };
         let path = self.symbols.module(module);
-        let function =
-            Function { file, line: node.line, module, category: category(stored_name, path), ..function(name, path) };
+        let function = Function { file, line: node.line, module, ..function(name, path) };
         let symbols = &mut self.symbols;
         Callee {
             function: *self

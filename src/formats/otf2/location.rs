@@ -26,6 +26,7 @@ pub struct Checkpoint {
 pub struct Location {
     /// For a metric source it lies beyond the rows.
     pub row: TraceRowId,
+    pub is_stream: bool,
     pub path: PathBuf,
     /// Kept open unless the trace has more files than the system allows maps or descriptors.
     pub file: Option<Bytes>,
@@ -94,7 +95,7 @@ pub fn caller(last_call: &mut Option<(u32, StackId)>, left: u32) -> Option<Stack
 impl Location {
     #[inline(always)]
     pub fn function(&self, archive: &Archive, region: u32) -> FunctionId {
-        archive.regions.function(self.local.global(IdKind::Region, region))
+        archive.regions.function(self.local.global(IdKind::Region, region), self.is_stream)
     }
 
     pub fn is_worker_in(&self, archive: &Archive, team: u32) -> bool {

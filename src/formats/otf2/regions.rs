@@ -1,13 +1,13 @@
-//! Regions become functions: those of equal name are one.
+//! Turns a trace's regions into functions, and tells what a call of each means for communication.
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::definitions::{Definitions, PARADIGM_MPI, PARADIGM_OPENMP, Region};
+use super::definitions::{self, Definitions, LocationKind, PARADIGM_MPI, PARADIGM_OPENMP};
 use super::local::IdMap;
-use crate::formats::common::score_p::{Places, naming, stand_in};
-use crate::model::{Category, Function, FunctionId, Symbols};
+use crate::formats::common::region_kinds::{BUFFER_FLUSH, MEASUREMENT_OFF, Paradigm, RegionRole, is_task_group};
+use crate::formats::common::runtime_names::mpi_call;
+use crate::formats::common::score_p::{Functions, Processor, Region};
+use crate::model::{Category, Function, FunctionId, MpiPhase, Symbols};
 
 /// What a call means for communication, where its records do not tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,40 +30,49 @@ pub struct Regions {
     pub symbols: Arc<Symbols>,
     /// Stands for every region that events use and the definitions lack.
     pub undefined: FunctionId,
-    functions: IdMap,
+    /// The frame for the time in which the tracer wrote its buffer to disk.
+    pub buffer_flush: FunctionId,
+    /// The frame for the time in which recording was off.
+    pub measurement_off: FunctionId,
+    on_threads: IdMap,
+    on_streams: IdMap,
+    /// By function.
     roles: Vec<Role>,
 }
 
 impl Regions {
     pub fn new(definitions: &Definitions) -> Self {
-        let (mut symbols, mut functions, mut roles) = (Symbols::default(), IdMap::default(), vec![Role::Plain; 2]);
-        let undefined = symbols.add_function(Function { name: "<undefined region>".into(), ..Function::default() });
-        let mut by_name: FxHashMap<&str, FunctionId> = FxHashMap::default();
-        let mut places = Places::default();
-        for (&id, region) in &definitions.regions {
-            let name = definitions.text(region.name);
-            let function = by_name.entry(name).or_insert_with(|| {
-                let (file, module) = places.of_region(&mut symbols, definitions.text(region.file), region.line);
-                let (line, category) = (region.line, category(name, region));
-                roles.push(role(name, region));
-                symbols.add_function(Function {
-                    name: name.into(),
-                    file,
-                    line,
-                    module,
-                    category,
-                    stand_in: stand_in(name),
-                    naming: naming(name),
-                })
-            });
-            functions.insert(id, function.0);
+        let regions = || definitions.regions.iter().map(|(&id, stored)| (id, stored, describe(definitions, stored)));
+        let mut functions = Functions::new(regions().map(|(.., region)| region));
+        let undefined = functions.add(Region { name: "<undefined region>", ..Region::default() }, Processor::Cpu);
+        let mut roles = vec![Role::Plain; undefined.index() + 1];
+
+        let mut on_threads = IdMap::default();
+        for (id, stored, region) in regions() {
+            let function = functions.add(region, Processor::Cpu);
+            on_threads.insert(id, function.0);
+            if function.index() == roles.len() {
+                roles.push(role(functions.symbols.function(function), stored));
+            }
         }
-        Self { symbols: Arc::new(symbols), undefined, functions, roles }
+        // Only the events tell where a region runs, so each gets a second function for the streams.
+        let mut on_streams = IdMap::default();
+        if definitions.locations.values().any(|location| location.kind == LocationKind::Stream) {
+            for (id, _, region) in regions() {
+                on_streams.insert(id, functions.add(region, Processor::Gpu).0);
+            }
+        }
+        let buffer_flush = functions.add(Region { name: BUFFER_FLUSH, ..Region::default() }, Processor::Cpu);
+        let measurement_off = functions.add(Region { name: MEASUREMENT_OFF, ..Region::default() }, Processor::Cpu);
+        roles.resize(functions.symbols.functions().len(), Role::Plain);
+        let symbols = Arc::new(functions.symbols);
+        Self { symbols, undefined, buffer_flush, measurement_off, on_threads, on_streams, roles }
     }
 
     #[inline(always)]
-    pub fn function(&self, region: u32) -> FunctionId {
-        self.functions.get(region).map_or(self.undefined, FunctionId)
+    pub fn function(&self, region: u32, is_on_stream: bool) -> FunctionId {
+        let functions = if is_on_stream { &self.on_streams } else { &self.on_threads };
+        functions.get(region).map_or(self.undefined, FunctionId)
     }
 
     #[inline(always)]
@@ -72,37 +81,48 @@ impl Regions {
     }
 }
 
-fn category(name: &str, region: &Region) -> Category {
-    // CUDA, HMPP, OpenACC, OpenCL, HIP and OpenMP target.
-    const GPU_PARADIGMS: [u8; 6] = [5, 8, 18, 19, 23, 25];
-    // Wrappers, synchronisation and task management. The body of a parallel region is the program's own work.
-    const OPENMP_RUNTIME_ROLES: [u8; 9] = [2, 12, 14, 15, 16, 17, 18, 21, 22];
-    const EZTRACE_OPENMP_RUNTIME: [&str; 6] = [
-        "OpenMP barrier",
-        "OpenMP implicit barrier",
-        "OpenMP Task create",
-        "OpenMP Task wait",
-        "OpenMP Set Lock",
-        "OpenMP Set Nest Lock",
-    ];
-    match region.paradigm {
-        // EZTrace marks all its regions as user code.
-        paradigm if paradigm == PARADIGM_MPI || name.starts_with("MPI_") => Category::Mpi,
-        _ if EZTRACE_OPENMP_RUNTIME.contains(&name) => Category::OpenMp,
-        PARADIGM_OPENMP if OPENMP_RUNTIME_ROLES.contains(&region.role) => Category::OpenMp,
-        paradigm if GPU_PARADIGMS.contains(&paradigm) => Category::Gpu,
-        _ => Category::Other,
-    }
+fn describe<'a>(definitions: &'a Definitions, stored: &definitions::Region) -> Region<'a> {
+    let paradigm = match stored.paradigm {
+        1 => Paradigm::User,
+        // The compiler and Kokkos.
+        2 | 24 => Paradigm::Program,
+        PARADIGM_MPI => Paradigm::Mpi,
+        // OmpSs has the same constructs.
+        PARADIGM_OPENMP | 9 => Paradigm::OpenMp,
+        // CUDA, HMPP, OpenACC, OpenCL, HIP and OpenMP target.
+        5 | 8 | 18 | 19 | 23 | 25 => Paradigm::Gpu,
+        // Pthreads, the threads of Windows, Qt, ACE and TBB, and MTAPI.
+        7 | 14..=17 | 20 => Paradigm::Threads,
+        // GASPI, UPC and SHMEM.
+        11..=13 => Paradigm::Pgas,
+        _ => Paradigm::Unknown,
+    };
+    let role = match stored.role {
+        0 => RegionRole::Unknown,
+        // A function, the body of a construct, a task or a kernel.
+        1 | 3..=11 | 13 | 19 | 20 | 34 | 40 => RegionRole::Code,
+        27 | 38 => RegionRole::FileIo,
+        31 => RegionRole::Artificial,
+        _ => RegionRole::Runtime,
+    };
+    let name = definitions.text(stored.name);
+    Region { name, path: definitions.text(stored.file), line: stored.line, paradigm, role }
 }
 
-fn role(name: &str, region: &Region) -> Role {
-    match (name, region.paradigm, region.role) {
-        ("MPI_Init" | "MPI_Init_thread", ..) => Role::Init,
-        ("MPI_Finalize", ..) => Role::Finalize,
-        ("MPI_Win_post", ..) => Role::WindowPost,
-        ("MPI_Win_start", ..) => Role::WindowStart,
-        ("MPI_Win_complete", ..) => Role::WindowComplete,
-        ("MPI_Win_wait" | "MPI_Win_test", ..) => Role::WindowWait,
+fn role(function: &Function, stored: &definitions::Region) -> Role {
+    if function.category == Category::Mpi {
+        return match (function.mpi_phase, mpi_call(&function.name).as_deref()) {
+            (Some(MpiPhase::Init), _) => Role::Init,
+            (Some(MpiPhase::Finalize), _) => Role::Finalize,
+            (_, Some("win_post")) => Role::WindowPost,
+            (_, Some("win_start")) => Role::WindowStart,
+            (_, Some("win_complete")) => Role::WindowComplete,
+            (_, Some("win_wait" | "win_test")) => Role::WindowWait,
+            _ => Role::Plain,
+        };
+    }
+    match (&*function.name, stored.paradigm, stored.role) {
+        (name, ..) if is_task_group(name) => Role::Plain,
         ("EZTrace finalize", ..) => Role::Epilogue,
         ("OpenMP barrier", ..) | (_, PARADIGM_OPENMP, 15) => Role::ExplicitBarrier,
         ("OpenMP implicit barrier", ..) | (_, PARADIGM_OPENMP, 16) => Role::ImplicitBarrier,

@@ -74,7 +74,8 @@ impl Scan {
 
     /// The stack that a calling context stands for. `None` if its chain of parents is a circle.
     fn unwind(&mut self, shared: &Shared<'_>, local_id: u32) -> Option<StackId> {
-        let (archive, Location { stacks, local, .. }) = (shared.archive, &mut self.location);
+        let archive = shared.archive;
+        let Location { stacks, local, is_stream, .. } = &mut self.location;
         let floor = stacks.get(self.cursor.stack).floor;
         if let Some(known) = stacks.unwound(floor, local_id) {
             let jump = stacks.get(known).depth.abs_diff(stacks.get(self.cursor.stack).depth);
@@ -84,7 +85,9 @@ impl Scan {
         let (mut next, mut functions) = (local.global(IdKind::CallingContext, local_id), Vec::new());
         while next != UNDEFINED {
             let definition = definitions.get(&next);
-            functions.push(definition.map_or(archive.regions.undefined, |it| archive.regions.function(it.region)));
+            functions.push(
+                definition.map_or(archive.regions.undefined, |it| archive.regions.function(it.region, *is_stream)),
+            );
             next = definition.map_or(UNDEFINED, |it| it.parent);
             if functions.len() > definitions.len() + 1 {
                 shared.walk(functions.len());

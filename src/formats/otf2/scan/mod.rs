@@ -8,6 +8,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use rustc_hash::FxHashMap;
 
 use super::Archive;
+use super::definitions::LocationKind;
 use super::fields::{CHUNK_HEADER_SIZE, Fields};
 use super::limits::STEPS_PER_BYTE;
 use super::local::LocalDefinitions;
@@ -127,6 +128,8 @@ impl Scan {
             file_size: size.unwrap_or(0),
             location: Location {
                 row: TraceRowId::new(position),
+                is_stream: archive.definitions.locations[&archive.system.locations[position]].kind
+                    == LocationKind::Stream,
                 path: events,
                 file: None,
                 big_endian: false,
