@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::analysis::run::Run;
 use crate::analysis::view::{self, View, ViewKind, ViewRow};
-use crate::bytes::Access;
+use crate::bytes::{Access, Reads};
 use crate::error::{Error, Result};
 use crate::model::{self, ContextId, Measure, Scope, Tree};
 use crate::progress::Progress;
@@ -36,15 +36,21 @@ impl Experiment {
     /// Opens an experiment's folder or one of its main files. Nothing is ever written there. Where the path holds
     /// several runs, it takes the one that `rankscope info` marks.
     ///
-    /// Local files are mapped into memory, so one that shrinks while it is open can end the process. With
-    /// `RANKSCOPE_READ=positioned` in the environment, that is an error instead.
+    /// If a file changes while the run is open, a value is either that of the run as it was opened, or an error that
+    /// [is_changed_on_disk](Error::is_changed_on_disk). Local files are mapped into memory, and on Unix the first map
+    /// installs a handler for `SIGBUS`, which passes on any signal that is not about these maps. With
+    /// `RANKSCOPE_READ=positioned` in the environment, nothing is mapped.
     ///
     /// # Errors
     ///
     /// If the path holds no experiment, or one that cannot be read.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let engine = Engine::new(Access::from_environment()?);
-        let opened = engine.get(&Opened(Source::new(path.as_ref())), &Progress::default())?;
+        Self::open_with(path.as_ref(), Access::from_environment()?)
+    }
+
+    fn open_with(path: &Path, access: Access) -> Result<Self> {
+        let engine = Engine::new(access);
+        let opened = engine.get(&Opened(Source::new(path)), &Progress::default())?;
         let top_down = view::build(opened.tree.clone(), ViewKind::TopDown);
         Ok(Self { run: Run::plain((*opened).clone()), top_down, _engine: engine })
     }
@@ -58,6 +64,12 @@ impl Experiment {
     /// so ask again after reading. The texts are for people, and may change.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.run.whole.all_warnings()
+    }
+
+    /// A file of the run that is no longer on disk as it was read, even if values can still be had, as after a rename.
+    /// Where the run has more than a few hundred files, each call looks at the main ones and another part of the rest.
+    pub fn changed_file(&self) -> Option<PathBuf> {
+        self.run.whole.origin.files.changed_file()
     }
 
     /// Every metric, with or without values. The main one comes first.
@@ -179,14 +191,18 @@ impl<'a> Context<'a> {
     }
 
     fn value(self, metric: &str, scope: Scope) -> Result<Option<f64>> {
-        let values =
-            self.experiment.run.context_values(self.measure(metric, scope)?, &[self.id], &Progress::default())?;
+        let run = &self.experiment.run;
+        let measure = self.measure(metric, scope)?;
+        let read = || run.context_values(measure, &[self.id], &Progress::default());
+        let values = Reads::of(&run.whole.origin.files).verified(read)?;
         Ok(known(values[0]))
     }
 
     fn series(self, metric: &str, scope: Scope) -> Result<Vec<Option<f64>>> {
         let Experiment { run, top_down, .. } = self.experiment;
-        let series = run.series(&**top_down, ViewRow(self.id.0), self.measure(metric, scope)?, &Progress::default())?;
+        let measure = self.measure(metric, scope)?;
+        let read = || run.series(&**top_down, ViewRow(self.id.0), measure, &Progress::default());
+        let series = Reads::of(&run.whole.origin.files).verified(read)?;
         Ok(series.into_iter().map(known).collect())
     }
 }
@@ -214,4 +230,100 @@ impl fmt::Debug for Context<'_> {
 
 fn known(value: f64) -> Option<f64> {
     value.is_finite().then_some(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{self, File};
+    use std::time::SystemTime;
+
+    use super::*;
+    use crate::demo::specimens::{Family, Specimens};
+
+    const FAMILIES: [Family; 6] =
+        [Family::Sparse, Family::Xml, Family::FileDb2, Family::Cube, Family::Kamping, Family::Otf2];
+
+    #[derive(Clone, Copy, Debug)]
+    enum Change {
+        Overwrite,
+        Swap,
+        Shrink,
+        Remove,
+    }
+
+    impl Change {
+        fn apply(self, file: &Path) {
+            // Zeros are what a reader is most likely to accept.
+            let zeros = vec![0; fs::read(file).unwrap().len()];
+            match self {
+                Self::Overwrite => fs::write(file, zeros).unwrap(),
+                Self::Swap => {
+                    fs::write(file.with_extension("new"), zeros).unwrap();
+                    fs::rename(file.with_extension("new"), file).unwrap();
+                }
+                Self::Shrink => fs::write(file, "").unwrap(),
+                Self::Remove => fs::remove_file(file).unwrap(),
+            }
+        }
+    }
+
+    fn answers(run: &Experiment) -> Vec<Result<Vec<Option<f64>>>> {
+        let mut answers = Vec::new();
+        for metric in run.metrics() {
+            for context in run.contexts() {
+                answers.push(context.inclusive(metric.name()).map(|value| vec![value]));
+                answers.push(context.exclusive_by_rank(metric.name()));
+            }
+        }
+        answers
+    }
+
+    /// How many answers were refused.
+    fn check_change(family: Family, access: Access, change: Change) -> usize {
+        let scratch = tempfile::tempdir().unwrap();
+        let specimens = Specimens::write(family, scratch.path()).unwrap();
+        let folder = scratch.path().join("0");
+        let files: Vec<_> = specimens.files.iter().map(|file| folder.join(file)).filter(|file| file.exists()).collect();
+        for file in &files {
+            // Otherwise the change could fall into the same tick of the file system's clock.
+            File::options().write(true).open(file).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        }
+        let open = || Experiment::open_with(&folder.join(specimens.opened), access).unwrap();
+        let expected = answers(&open());
+        let run = open();
+        assert_eq!(run.changed_file(), None);
+
+        files.iter().for_each(|file| change.apply(file));
+        let case = format!("{family:?} {access:?} {change:?}");
+        assert!(run.changed_file().is_some(), "{case}");
+        let mut refused = 0;
+        // The second round shows that nothing wrong was kept.
+        for _ in 0..2 {
+            for (found, expected) in answers(&run).iter().zip(&expected) {
+                match found {
+                    Err(error) if error.is_changed_on_disk() => refused += 1,
+                    _ => assert_eq!(found, expected, "{case}"),
+                }
+            }
+        }
+        refused
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_run_whose_files_change_gives_its_old_numbers_or_says_so() {
+        for family in FAMILIES {
+            for access in [Access::Map, Access::Read] {
+                for change in [Change::Overwrite, Change::Swap, Change::Shrink, Change::Remove] {
+                    let refused = check_change(family, access, change);
+                    // A log is read whole when it is opened, and the values of a report stay in its file.
+                    match (family, change) {
+                        (Family::Kamping, _) => assert_eq!(refused, 0),
+                        (Family::Cube, Change::Overwrite | Change::Shrink) => assert!(refused > 0),
+                        _ => {}
+                    }
+                }
+            }
+        }
+    }
 }

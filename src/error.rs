@@ -17,12 +17,20 @@ struct Details {
     path: Option<PathBuf>,
     cause: String,
     advice: Option<String>,
-    cancelled: bool,
+    kind: Kind,
+}
+
+/// The errors that a caller handles in a way of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Cancelled,
+    ChangedOnDisk,
+    Other,
 }
 
 impl Error {
     pub(crate) fn new(cause: impl Into<String>) -> Self {
-        Self(Box::new(Details { path: None, cause: cause.into(), advice: None, cancelled: false }))
+        Self(Box::new(Details { path: None, cause: cause.into(), advice: None, kind: Kind::Other }))
     }
 
     pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
@@ -31,8 +39,14 @@ impl Error {
 
     pub(crate) fn cancelled() -> Self {
         let mut error = Self::new("cancelled");
-        error.0.cancelled = true;
+        error.0.kind = Kind::Cancelled;
         error
+    }
+
+    pub(crate) fn changed_on_disk(path: &Path) -> Self {
+        let mut error = Self::in_file(path, "the file changed on disk while the run was open");
+        error.0.kind = Kind::ChangedOnDisk;
+        error.advise("Read the run again.")
     }
 
     /// Names the file, unless a deeper layer already named a more exact one.
@@ -48,7 +62,13 @@ impl Error {
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {
-        self.0.cancelled
+        self.0.kind == Kind::Cancelled
+    }
+
+    /// Whether the file at [`path`](Self::path) was overwritten, replaced, cut or removed after the run was opened.
+    /// Earlier answers were right for the old run. For any more, open it again.
+    pub fn is_changed_on_disk(&self) -> bool {
+        self.0.kind == Kind::ChangedOnDisk
     }
 
     /// The file or folder at fault, if there is one.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::bytes::{Access, Bytes};
+use crate::bytes::Bytes;
 use crate::error::{Error, Result};
 
 /// Names a folder to use in place of the platform's.
@@ -233,7 +233,7 @@ fn read(file: &Path) -> Result<Settings> {
         0..=MAX_FILE_SIZE => Settings::parse(&bytes.all()?),
         _ => Err(Error::new(format!("the settings are larger than the limit of {} MiB", MAX_FILE_SIZE >> 20))),
     };
-    Bytes::open(file, Access::Read)
+    Bytes::open(file)
         .and_then(parse)
         .map_err(|error| error.about(file).advise("The file is left as it is, and nothing is saved until it is gone."))
 }

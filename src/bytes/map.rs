@@ -1,81 +1,65 @@
-//! Memory maps, and what happens when a file shrinks under one.
+//! Read-only memory maps, within the address space that the process can spare.
 
-use std::collections::BTreeMap;
 use std::fs::File;
-use std::io;
 use std::ops::Deref;
-use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use memmap2::Mmap;
-use parking_lot::Mutex;
+use memmap2::{Mmap, MmapOptions};
 
-/// The length and the file of every map, by its address.
-static MAPS: Mutex<BTreeMap<usize, (usize, PathBuf)>> = Mutex::new(BTreeMap::new());
+use super::{limits, lost_pages};
+
+/// The bytes of all maps together.
+static MAPPED: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Debug)]
 pub struct Map(Mmap);
 
 impl Map {
+    /// Maps the first `len` bytes. `None` leaves the file to positioned reads, which give the same bytes.
     #[allow(unsafe_code)]
-    pub fn new(file: &File, path: &Path) -> io::Result<Self> {
-        // SAFETY: the map is read-only and every access is bounds-checked. Another process could still
-        // change the file; experiments are written once, and `Access::Read` serves where that may not hold.
-        let map = unsafe { Mmap::map(file) }?;
-        MAPS.lock().insert(map.as_ptr().addr(), (map.len(), path.to_owned()));
-        Ok(Self(map))
+    pub fn new(file: &File, len: u64) -> Option<Self> {
+        // Under `ulimit -v`, maps must leave room for the heap: an allocation that fails ends the process.
+        let room = limits::address_space().map_or(u64::MAX, |limit| limit / 4);
+        let size = usize::try_from(len).ok()?;
+        let add = |mapped: u64| mapped.checked_add(len).filter(|&sum| sum <= room);
+        MAPPED.fetch_update(Relaxed, Relaxed, add).ok()?;
+        // SAFETY: the map is read-only and every access is bounds-checked. Another process can still change the bytes.
+        // They are treated as untrusted numbers, and `RunFiles` discards whatever was computed from them then.
+        let Ok(map) = (unsafe { MmapOptions::new().len(size).map(file) }) else {
+            MAPPED.fetch_sub(len, Relaxed);
+            return None;
+        };
+        lost_pages::watch(&map);
+        Some(Self(map))
     }
+
+    /// Whether it reads as zeros, because the system could not deliver one of its pages.
+    pub fn has_lost_pages(&self) -> bool {
+        lost_pages::has_any(&self.0)
+    }
+
+    #[cfg(unix)]
+    pub fn expect_strides(&self, strided: bool) {
+        // Only a hint: the bytes are the same if the system ignores it.
+        let _ = self.0.advise(if strided { memmap2::Advice::Random } else { memmap2::Advice::Normal });
+    }
+
+    #[cfg(not(unix))]
+    pub fn expect_strides(&self, _strided: bool) {}
 }
 
 impl Deref for Map {
-    type Target = Mmap;
+    type Target = [u8];
 
-    fn deref(&self) -> &Mmap {
+    #[inline]
+    fn deref(&self) -> &[u8] {
         &self.0
     }
 }
 
 impl Drop for Map {
     fn drop(&mut self) {
-        MAPS.lock().remove(&self.0.as_ptr().addr());
-    }
-}
-
-/// Reading a page that its file no longer has cannot fail with an error: it raises a signal. After this call that
-/// ends the process with a message and the exit code of unusable input. It is for the program, not the library.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-pub fn explain_lost_pages() {
-    // SAFETY: all zeros is a valid `sigaction`, and the handler has the signature that `SA_SIGINFO` asks for.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        action.sa_sigaction = on_bus_error as *const () as libc::sighandler_t;
-        action.sa_flags = libc::SA_SIGINFO;
-        libc::sigaction(libc::SIGBUS, &action, std::ptr::null_mut());
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn explain_lost_pages() {}
-
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-extern "C" fn on_bus_error(signal: libc::c_int, info: *mut libc::siginfo_t, _: *mut libc::c_void) {
-    // SAFETY: the system passes a valid `info`. Locking and allocating are sound here because the signal comes from
-    // this thread's own read of a map, which neither the allocator nor a holder of the lock makes.
-    unsafe {
-        let (address, maps) = ((*info).si_addr().addr(), MAPS.lock());
-        if let Some((_, (_, path))) =
-            maps.range(..=address).next_back().filter(|(start, (len, _))| address - *start < *len)
-        {
-            let message = format!(
-                "error: {}: the file shrank or became unreadable while it was open. \
-                 Open it again; with --read positioned, rankscope outlives such a change.\n",
-                path.to_string_lossy().replace(char::is_control, "?")
-            );
-            libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
-            libc::_exit(2);
-        }
-        libc::signal(signal, libc::SIG_DFL);
-        libc::raise(signal);
+        lost_pages::forget(&self.0);
+        MAPPED.fetch_sub(self.0.len() as u64, Relaxed);
     }
 }

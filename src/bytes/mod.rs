@@ -1,28 +1,39 @@
-//! Checked ranges of a file, by memory map or by positioned reads.
+//! The door to files: checked ranges of one that is read, and the one way in which one is written.
+//!
+//! A reader opens its files through [`RunFiles`], which remembers what each looked like, and gets [`Bytes`]. Whoever
+//! computes an answer from them does so inside [`Reads`], which withholds the answer if a file changed meanwhile.
 
+mod file_system;
+mod limits;
+mod lost_pages;
 mod map;
+mod open_file;
+mod reads;
+mod run_files;
+mod stamp;
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::ValueEnum;
 
-use self::map::Map;
-pub use self::map::explain_lost_pages;
+use self::open_file::{Content, OpenFile};
+pub use self::reads::Reads;
+pub use self::run_files::RunFiles;
 use crate::error::{Error, Result};
 
 /// How a file's bytes are reached.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum)]
 pub enum Access {
-    /// A map for a local file, and reads on a network file system.
+    /// A map on a local file system, and positioned reads on any other.
     #[default]
     Auto,
-    /// A memory map, wherever the file is.
+    /// A memory map, wherever the system grants one.
     #[value(name = "mapped")]
     Map,
-    /// Slower, but a file that shrinks gives an error where a map would end the program.
+    /// Positioned reads, which need no address space.
     #[value(name = "positioned")]
     Read,
 }
@@ -39,46 +50,39 @@ impl Access {
     }
 }
 
-/// An open, read-only file. A mapped one holds no descriptor; one that is read holds one.
+/// An open, read-only file.
 #[derive(Debug)]
 pub struct Bytes {
-    path: PathBuf,
     len: u64,
     source: Source,
 }
 
 #[derive(Debug)]
 enum Source {
-    Map(Map),
-    File(File),
-    Memory(Vec<u8>),
+    Disk { file: Arc<OpenFile>, run: RunFiles },
+    Memory { path: PathBuf, content: Vec<u8> },
 }
 
 impl Bytes {
-    pub fn open(path: &Path, access: Access) -> Result<Self> {
-        let failed = |cause: io::Error| Error::in_file(path, cause);
-        // Checked before opening, since opening a pipe would wait for its writer.
-        if !path.metadata().map_err(failed)?.is_file() {
-            return Err(Error::in_file(path, "not a regular file"));
-        }
-        let file = File::open(path).map_err(failed)?;
-        let len = file.metadata().map_err(failed)?.len();
-        let mapped = match access {
-            Access::Auto => !is_on_network(&file),
-            Access::Map => true,
-            Access::Read => false,
-        };
-        let source = if mapped { Source::Map(Map::new(&file, path).map_err(failed)?) } else { Source::File(file) };
-        Ok(Self { path: path.to_owned(), len, source })
+    /// Opens a file that belongs to no run, for positioned reads. Nobody learns if it changes.
+    pub fn open(path: &Path) -> Result<Self> {
+        RunFiles::default().open_unmapped(path)
     }
 
     /// The inflated content of the file at `path`.
     pub fn in_memory(path: &Path, content: Vec<u8>) -> Self {
-        Self { path: path.to_owned(), len: content.len() as u64, source: Source::Memory(content) }
+        Self { len: content.len() as u64, source: Source::Memory { path: path.to_owned(), content } }
+    }
+
+    fn on_disk(file: OpenFile, run: RunFiles) -> Self {
+        Self { len: file.stamp.len, source: Source::Disk { file: Arc::new(file), run } }
     }
 
     pub fn path(&self) -> &Path {
-        &self.path
+        match &self.source {
+            Source::Disk { file, .. } => &file.path,
+            Source::Memory { path, .. } => path,
+        }
     }
 
     pub fn size(&self) -> u64 {
@@ -87,7 +91,7 @@ impl Bytes {
 
     /// Whether a range costs nothing until its bytes are touched.
     pub fn is_mapped(&self) -> bool {
-        matches!(self.source, Source::Map(_))
+        matches!(&self.source, Source::Disk { file, .. } if file.is_mapped())
     }
 
     /// Fails as `range` would, without reading.
@@ -103,13 +107,20 @@ impl Bytes {
     #[inline]
     pub fn range(&self, offset: u64, len: u64, what: &str) -> Result<Cow<'_, [u8]>> {
         self.check_range(offset, len, what)?;
+        let range = offset as usize..(offset + len) as usize;
         match &self.source {
-            Source::Map(map) => map
-                .get(offset as usize..(offset + len) as usize)
-                .map(Cow::Borrowed)
-                .ok_or_else(|| self.out_of_range(offset, len, what)),
-            Source::Memory(content) => Ok(Cow::Borrowed(&content[offset as usize..(offset + len) as usize])),
-            Source::File(file) => self.read(file, offset, len, what).map(Cow::Owned),
+            Source::Memory { content, .. } => Ok(Cow::Borrowed(&content[range])),
+            Source::Disk { file, run } => {
+                let bytes = match &file.content {
+                    Content::Mapped { map, .. } => Cow::Borrowed(&map[range]),
+                    Content::Positioned(descriptor) => {
+                        let read = self.read(descriptor, offset, len, what);
+                        Cow::Owned(read.map_err(|error| run.fail_to_read(file, error))?)
+                    }
+                };
+                run.note_read(file);
+                Ok(bytes)
+            }
         }
     }
 
@@ -123,20 +134,34 @@ impl Bytes {
         self.range(0, self.len, "the content")
     }
 
+    /// All that a file from `RunFiles::open_log` held when it was opened. What is appended meanwhile does no harm.
+    pub fn all_so_far(&self) -> Result<Cow<'_, [u8]>> {
+        let Source::Disk { file, .. } = &self.source else { return self.all() };
+        let Content::Positioned(descriptor) = &file.content else { return self.all() };
+        let read = || self.read(descriptor, 0, self.len, "the content");
+        let content = read();
+        if file.check().is_ok() {
+            return content.map(Cow::Owned);
+        }
+        // Sizes and times cannot tell appending from overwriting, but a second reading can.
+        match (content, read()) {
+            (Ok(first), Ok(second)) if first == second => Ok(Cow::Owned(first)),
+            _ => Err(Error::changed_on_disk(&file.path)),
+        }
+    }
+
     /// Switches read-ahead off before strided reads, or on again before a pass over the file.
     pub fn expect_strides(&self, strided: bool) {
-        #[cfg(unix)]
-        if let Source::Map(map) = &self.source {
-            // Only a hint: the bytes are the same if the system ignores it.
-            let _ = map.advise(if strided { memmap2::Advice::Random } else { memmap2::Advice::Normal });
+        if let Source::Disk { file, .. } = &self.source
+            && let Content::Mapped { map, .. } = &file.content
+        {
+            map.expect_strides(strided);
         }
-        #[cfg(not(unix))]
-        let _ = strided;
     }
 
     /// An error about this file.
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
-        Error::in_file(&self.path, cause)
+        Error::in_file(self.path(), cause)
     }
 
     fn read(&self, file: &File, offset: u64, len: u64, what: &str) -> Result<Vec<u8>> {
@@ -145,10 +170,8 @@ impl Bytes {
             .try_reserve_exact(len as usize)
             .map_err(|_| self.error(format!("{what} needs {len} bytes of memory, which are not available")))?;
         buffer.resize(len as usize, 0);
-        read_exact_at(file, &mut buffer, offset).map_err(|cause| {
-            self.error(format!("cannot read {what} at byte {offset}: {cause}"))
-                .advise("The file changed while it was open; open the experiment again.")
-        })?;
+        file_system::read_exact_at(file, &mut buffer, offset)
+            .map_err(|cause| self.error(format!("cannot read {what} at byte {offset}: {cause}")))?;
         Ok(buffer)
     }
 
@@ -160,56 +183,29 @@ impl Bytes {
     }
 }
 
-#[cfg(unix)]
-fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-    std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
-}
-
-#[cfg(windows)]
-fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-    let mut filled = 0;
-    while filled < buffer.len() {
-        match std::os::windows::fs::FileExt::seek_read(file, &mut buffer[filled..], offset + filled as u64)? {
-            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-            count => filled += count,
+impl Drop for Bytes {
+    fn drop(&mut self) {
+        if let Source::Disk { file, run } = &self.source {
+            run.close(file);
         }
     }
-    Ok(())
-}
-
-#[cfg(target_os = "linux")]
-fn is_on_network(file: &File) -> bool {
-    const MAGIC_NUMBERS: [u32; 11] = [
-        0x0000_6969, // NFS
-        0x0000_517B, // SMB
-        0xFF53_4D42, // CIFS
-        0xFE53_4D42, // SMB2
-        0x0BD0_0BD0, // Lustre
-        0x4750_4653, // GPFS
-        0x1983_0326, // BeeGFS
-        0x00C3_6400, // Ceph
-        0xAAD7_AAEA, // PanFS
-        0x5346_414F, // AFS
-        0x6573_5546, // FUSE, which sshfs and DAOS use
-    ];
-    rustix::fs::fstatfs(file).is_ok_and(|system| MAGIC_NUMBERS.contains(&(system.f_type as u32)))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn is_on_network(_file: &File) -> bool {
-    false
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn both_kinds_of_access_give_the_same_ranges_and_errors() {
+    fn digits() -> tempfile::NamedTempFile {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, b"0123456789").unwrap();
+        file
+    }
+
+    #[test]
+    fn both_kinds_of_access_give_the_same_ranges_and_errors() {
+        let file = digits();
         for access in [Access::Map, Access::Read] {
-            let bytes = Bytes::open(file.path(), access).unwrap();
+            let bytes = RunFiles::new(access).open(file.path()).unwrap();
             assert_eq!(&*bytes.range(2, 3, "digits").unwrap(), b"234");
             let error = bytes.array(8, 4, 2, "rank table").unwrap_err();
             assert_eq!(error.cause(), "rank table needs bytes 8..16, but the file ends at 10");
@@ -218,11 +214,27 @@ mod tests {
     }
 
     #[test]
-    fn a_file_that_shrinks_under_positioned_reads_gives_an_error() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, b"0123456789").unwrap();
-        let bytes = Bytes::open(file.path(), Access::Read).unwrap();
+    #[cfg(unix)]
+    fn a_change_under_a_borrowed_range_is_found_although_another_answer_was_verified_meanwhile() {
+        let file = digits();
+        let run = RunFiles::new(Access::Map);
+        let bytes = run.open(file.path()).unwrap();
+        let sum = Reads::of(&run).verified(|| {
+            let range = bytes.all()?;
+            Reads::of(&run).verify().unwrap();
+            file.as_file().set_len(0).unwrap();
+            Ok(range.iter().map(|&byte| u32::from(byte)).sum::<u32>())
+        });
+        assert!(sum.unwrap_err().is_changed_on_disk());
+    }
+
+    #[test]
+    fn a_log_may_grow_while_it_is_read_but_not_shrink() {
+        let file = digits();
+        let log = RunFiles::default().open_log(file.path()).unwrap();
+        file.as_file().set_len(20).unwrap();
+        assert_eq!(&*log.all_so_far().unwrap(), b"0123456789");
         file.as_file().set_len(4).unwrap();
-        assert!(bytes.range(2, 6, "digits").unwrap_err().cause().starts_with("cannot read digits"));
+        assert!(log.all_so_far().unwrap_err().is_changed_on_disk());
     }
 }

@@ -44,7 +44,6 @@ struct Cli {
 
 /// Runs the program on its arguments.
 pub fn main(open_window: OpenWindow) -> ExitCode {
-    crate::bytes::explain_lost_pages();
     let mut parser = Cli::command();
     let matches = parser.get_matches_mut();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.format(&mut parser).exit());

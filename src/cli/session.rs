@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use parking_lot::Mutex;
 
 use crate::analysis::table::Runs;
-use crate::bytes::Access;
+use crate::bytes::{Access, Reads};
 use crate::error::Result;
 use crate::model::LateWarnings;
 use crate::progress::Progress;
@@ -36,7 +36,7 @@ impl Session {
             // Without the thread there is merely no bar.
             drop(std::thread::Builder::new().spawn(move || animate(&bar, &progress)));
         }
-        let engine = Engine::new(access);
+        let engine = Engine::new(access).with_reads(&Reads::default());
         // The process ends with the session, which frees a large run faster than dropping it does.
         std::mem::forget(engine.clone());
         Self { engine, progress, bar, is_silent: false, late_warnings: Mutex::default() }
@@ -81,7 +81,7 @@ impl Session {
         if self.is_silent {
             return Sink::over(&mut io::sink(), fill);
         }
-        Sink::over(&mut Output { stdout: io::stdout().lock(), bar: &self.bar }, fill)
+        Sink::over(&mut Output { stdout: io::stdout().lock(), bar: &self.bar, reads: self.engine.reads() }, fill)
     }
 }
 
@@ -118,14 +118,16 @@ fn animate(bar: &ProgressBar, progress: &Progress) {
     }
 }
 
-/// Takes the bar away before the first byte appears beside it.
+/// Takes the bar away before the first byte appears beside it, and lets out no number from a file that has changed.
 struct Output<'a> {
     stdout: io::StdoutLock<'static>,
     bar: &'a ProgressBar,
+    reads: Reads,
 }
 
 impl Write for Output<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.reads.verify().map_err(io::Error::other)?;
         if !self.bar.is_finished() && self.stdout.is_terminal() {
             self.bar.finish_and_clear();
         }

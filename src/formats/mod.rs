@@ -11,7 +11,7 @@ mod otf2;
 use std::path::Path;
 
 use self::common::limits::{MOST_METRICS, at_most};
-use crate::bytes::Access;
+use crate::bytes::{Reads, RunFiles};
 use crate::error::{Error, Result};
 use crate::model::Experiment;
 use crate::progress::Progress;
@@ -22,7 +22,8 @@ pub struct Request<'a> {
     pub path: &'a Path,
     /// Which run, counting from 0, where the path holds several. `None` leaves the choice to the reader.
     pub run: Option<usize>,
-    pub access: Access,
+    /// Opens every file that the run is read from. Each run gets a new one.
+    pub files: &'a RunFiles,
     pub progress: &'a Progress,
 }
 
@@ -47,7 +48,18 @@ struct Format {
 const FORMATS: &[Format] =
     &[hpctoolkit_sparse::FORMAT, hpctoolkit_xml::FORMAT, otf2::FORMAT, cubex::FORMAT, kamping::FORMAT];
 
+/// Reads the run. Its values stay in the files, so ask for them inside `Reads::verified`.
 pub fn open(request: &Request<'_>) -> Result<Experiment> {
+    let mut experiment = Reads::of(request.files).verified(|| {
+        let opened = open_unverified(request);
+        request.files.check_main_files()?;
+        opened
+    })?;
+    experiment.origin.files = request.files.clone();
+    Ok(experiment)
+}
+
+fn open_unverified(request: &Request<'_>) -> Result<Experiment> {
     let path = request.path;
     let readable = if path.is_dir() { path.read_dir().map(drop) } else { path.metadata().map(drop) };
     readable.map_err(|cause| Error::in_file(path, cause).advise("Check the path and its permissions."))?;

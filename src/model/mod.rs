@@ -32,6 +32,8 @@ pub use trace::*;
 pub use tree::*;
 pub use values::*;
 
+use crate::bytes::RunFiles;
+
 /// One run of a program. Its large parts are shared, so a variant of it is cheap to make.
 #[derive(Clone)]
 pub struct Experiment {
@@ -58,6 +60,8 @@ pub struct Origin {
     pub title: String,
     /// Relative source paths start here.
     pub folder: PathBuf,
+    /// What it was read from. They tell whether that has changed on disk since.
+    pub files: RunFiles,
     /// A label for each run that the opened path holds. Empty where it holds just this one.
     pub runs: Vec<String>,
     /// Which of `runs` this is.

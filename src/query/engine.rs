@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::cache::Cache;
 use super::study::Opened;
 use super::study::Source;
-use crate::bytes::Access;
+use crate::bytes::{Access, Reads, RunFiles};
 use crate::error::Result;
 use crate::progress::Progress;
 
@@ -42,29 +42,63 @@ pub trait Query: Clone + Eq + Hash + Send + Sync + 'static {
 pub struct Engine {
     pub(super) cache: Arc<Cache>,
     pub access: Access,
+    /// Collects the runs that the answers given through this handle come from.
+    reads: Option<Reads>,
+}
+
+/// An answer as it is kept. It can read on in the files of its runs, so whoever uses it must verify them too.
+struct Answered<A> {
+    answer: Arc<A>,
+    runs: Vec<RunFiles>,
 }
 
 impl Engine {
     pub fn new(access: Access) -> Self {
-        Self { cache: Arc::new(Cache::new(CACHE_BYTES)), access }
+        Self { cache: Arc::new(Cache::new(CACHE_BYTES)), access, reads: None }
+    }
+
+    /// The same engine, for a caller that reads on in its answers and verifies `reads` before it shows anything.
+    pub fn with_reads(&self, reads: &Reads) -> Self {
+        Self { cache: self.cache.clone(), access: self.access, reads: Some(reads.clone()) }
+    }
+
+    /// Within a query, the runs that it has used so far.
+    pub fn reads(&self) -> Reads {
+        self.reads.clone().unwrap_or_default()
     }
 
     /// Blocks until the answer is there, so the window's thread asks `Jobs` instead.
     pub fn get<Q: Query>(&self, query: &Q, progress: &Progress) -> Result<Arc<Q::Answer>> {
         if Q::KEEP == Keep::Never {
             progress.check()?;
-            return query.run(self, progress).map(Arc::new);
+            return Ok(self.hand_out(&self.compute(query, progress)?));
         }
-        self.cache.get(query, progress, || {
-            let answer = query.run(self, progress)?;
-            let bytes = if Q::KEEP == Keep::WhileOpen { 0 } else { Q::weight(&answer).max(LEAST_WEIGHT) };
-            Ok((answer, bytes))
-        })
+        let answered = self.cache.get(query, progress, || {
+            let answered = self.compute(query, progress)?;
+            let bytes = if Q::KEEP == Keep::WhileOpen { 0 } else { Q::weight(&answered.answer).max(LEAST_WEIGHT) };
+            Ok((answered, bytes))
+        })?;
+        Ok(self.hand_out(&answered))
+    }
+
+    /// An answer is neither kept nor shown if a file changed while it was computed.
+    fn compute<Q: Query>(&self, query: &Q, progress: &Progress) -> Result<Answered<Q::Answer>> {
+        let reads = Reads::default();
+        let answer = reads.verified(|| query.run(&self.with_reads(&reads), progress))?;
+        Ok(Answered { answer: Arc::new(answer), runs: reads.runs() })
+    }
+
+    fn hand_out<A>(&self, answered: &Answered<A>) -> Arc<A> {
+        if let Some(reads) = &self.reads {
+            answered.runs.iter().for_each(|run| reads.add(run));
+        }
+        answered.answer.clone()
     }
 
     /// The answer, if it is at hand.
     pub fn peek<Q: Query>(&self, query: &Q) -> Option<Arc<Q::Answer>> {
-        self.cache.peek(query)
+        let answered = self.cache.peek::<Answered<Q::Answer>>(query)?;
+        Some(self.hand_out(&answered))
     }
 
     /// Forgets every answer but these opened runs, since any other may hold on to a closed one.

@@ -138,6 +138,6 @@ fn a_file_that_shrinks_while_it_is_open_is_named() {
         let ended = child.wait_with_output().unwrap();
         let errors = String::from_utf8(ended.stderr).unwrap().lines().last().unwrap().replace("long", "");
         assert!(ended.status.code() == Some(2) && errors.starts_with("error: run.cubex: "), "{how}: {errors}");
-        assert!(errors.contains("while it was open"), "{errors}");
+        assert!(errors.contains("changed on disk"), "{errors}");
     }
 }

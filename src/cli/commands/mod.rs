@@ -35,6 +35,10 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, session: &Session) -> Result<ExitCode> {
+        session.engine.reads().verified(|| self.run_unverified(session))
+    }
+
+    fn run_unverified(self, session: &Session) -> Result<ExitCode> {
         match self {
             Self::Info(arguments) => info::run(&arguments, session)?,
             Self::Tree(arguments) => tree::run(&arguments, session)?,

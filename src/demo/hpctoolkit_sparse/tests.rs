@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use tempfile::TempDir;
 
 use super::*;
-use crate::bytes::Access;
+use crate::bytes::{Access, RunFiles};
 use crate::demo::recording::{Sample, Thread};
 use crate::formats::{self, Request};
 use crate::model::formula::Operand;
@@ -87,7 +87,12 @@ impl Database {
     }
 
     fn open_with(&self, access: Access) -> Result<Experiment> {
-        formats::open(&Request { path: self.0.path(), run: None, access, progress: &Progress::default() })
+        formats::open(&Request {
+            path: self.0.path(),
+            run: None,
+            files: &RunFiles::new(access),
+            progress: &Progress::default(),
+        })
     }
 
     fn open(&self) -> Experiment {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use tempfile::TempDir;
 
 use super::*;
-use crate::bytes::Access;
+use crate::bytes::{Access, RunFiles};
 use crate::demo::random::Random;
 use crate::demo::recording::Sample;
 use crate::demo::synthetic::Shape;
@@ -36,7 +36,7 @@ fn written(run: &Recording, how: PerThread) -> TempDir {
 }
 
 fn open_with(path: &Path, access: Access) -> Result<Experiment> {
-    formats::open(&Request { path, run: None, access, progress: &Progress::default() })
+    formats::open(&Request { path, run: None, files: &RunFiles::new(access), progress: &Progress::default() })
 }
 
 fn open(folder: &TempDir) -> Experiment {

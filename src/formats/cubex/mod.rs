@@ -25,7 +25,7 @@ use self::anchor::Anchor;
 use self::archive::{Archive, COPY_AGAIN, GZIP_MAGIC};
 use super::common::paths::file_name;
 use super::{Format, Request};
-use crate::bytes::{Access, Bytes};
+use crate::bytes::Bytes;
 use crate::error::{Error, Result};
 use crate::model::{ContextId, Experiment, LateWarnings, Origin, StandIn, Tree};
 use crate::progress::Progress;
@@ -75,7 +75,7 @@ fn open_report(path: &Path, request: &Request<'_>) -> Result<Experiment> {
         return Err(Error::new("this is XML, as in a Cube3 report or an unpacked anchor.xml, and not a Cube4 archive")
             .advise("Open the .cubex file, or make one with cube3to4."));
     }
-    let mut file = Bytes::open(path, request.access)?;
+    let mut file = request.files.open(path)?;
     let (size_on_disk, progress) = (file.size(), request.progress);
     if *file.range(0, file.size().min(2), "the first bytes")? == *GZIP_MAGIC {
         file = Bytes::in_memory(path, archive::gunzip(&file.all()?, size_on_disk, "the file", progress)?);
@@ -154,7 +154,7 @@ fn has_report_name(path: &Path) -> bool {
 
 /// The first block of the file, inflated if it is gzipped.
 fn head(path: &Path) -> Option<Vec<u8>> {
-    let file = Bytes::open(path, Access::Read).ok()?;
+    let file = Bytes::open(path).ok()?;
     let start = file.range(0, file.size().min(4096), "the first bytes").ok()?;
     if !start.starts_with(GZIP_MAGIC) {
         return Some(start[..start.len().min(512)].to_vec());

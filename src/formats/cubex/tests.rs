@@ -5,6 +5,7 @@ use flate2::write::GzEncoder;
 use memchr::memmem;
 
 use super::*;
+use crate::bytes::{Access, RunFiles};
 use crate::demo::cubex::{Encoding, Metric, Report};
 use crate::model::{Content, Measure, RankId, Scope};
 
@@ -47,7 +48,7 @@ fn bytes_of(report: &Report) -> Vec<u8> {
 }
 
 fn open_path(path: &Path, run: Option<usize>) -> Result<Experiment> {
-    crate::formats::open(&Request { path, run, access: Access::Read, progress: &Progress::default() })
+    crate::formats::open(&Request { path, run, files: &RunFiles::new(Access::Read), progress: &Progress::default() })
 }
 
 fn open_bytes(bytes: &[u8]) -> Result<Experiment> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use byteorder::{ByteOrder, LittleEndian};
 
-use crate::bytes::{Access, Bytes};
+use crate::bytes::{Bytes, RunFiles};
 use crate::error::{Error, Result};
 
 const MAGIC: &[u8] = b"HPCTOOLKIT";
@@ -91,8 +91,9 @@ pub struct DbFile {
 }
 
 impl DbFile {
-    pub fn open(path: &Path, kind: FileKind, access: Access) -> Result<Self> {
-        let bytes = Bytes::open(path, access)
+    pub fn open(path: &Path, kind: FileKind, files: &RunFiles) -> Result<Self> {
+        let bytes = files
+            .open(path)
             .map_err(|error| error.advise("Copy the whole database folder, and check its permissions."))?;
         let header = bytes.range(0, 16, "the header")?.into_owned();
         if !header.starts_with(MAGIC) || &header[10..14] != kind.tag {

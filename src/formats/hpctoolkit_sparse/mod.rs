@@ -23,7 +23,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::common::paths::folder_of;
 use super::{Format, Request};
-use crate::bytes::Access;
+use crate::bytes::RunFiles;
 use crate::error::{Error, Result};
 use crate::model::{ContextId, Experiment, Losses, Measure, MetricId, Origin, RankId, Trace, Tree, Values};
 use crate::progress::Progress;
@@ -61,13 +61,14 @@ fn database_folder(path: &Path) -> PathBuf {
 }
 
 fn open(request: &Request<'_>) -> Result<Experiment> {
-    let (folder, access) = (database_folder(request.path), request.access);
+    let folder = database_folder(request.path);
+    let files = request.files;
     let mut warnings = Vec::new();
-    let meta_file = DbFile::open(&folder.join(META.name), META, access)?.whole()?;
+    let meta_file = DbFile::open(&folder.join(META.name), META, files)?.whole()?;
     let meta = Meta::new(&meta_file)?;
     let stored_metrics = meta.metrics()?;
 
-    let profiles = DbFile::open(&folder.join(PROFILES.name), PROFILES, access)?;
+    let profiles = DbFile::open(&folder.join(PROFILES.name), PROFILES, files)?;
     let profile_table = profiles.first_table(48, "the table of profiles")?;
     if profile_table.count == 0 {
         return Err(profiles.damaged("it has no profile"));
@@ -76,7 +77,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     let summary = summary_place.load_verified(&profiles)?;
     request.progress.check()?;
     let shown = contexts::read(&meta, &stored_metrics, &summary, request.progress)?;
-    let columns = columns(&folder, &mut warnings);
+    let columns = columns(&folder, files, &mut warnings);
     let (metrics, metric_ids) = metrics::arrange(&stored_metrics, &columns, &summary);
     if !metric_ids.first().is_none_or(|main| summary_fits(&shown.tree, main, &summary)) {
         let error = profiles.bytes.error("its values do not fit the tree in meta.db");
@@ -106,9 +107,9 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     };
     let mut trace = None;
     if values.threads.count() > 0 {
-        let attached = attach_by_context(&mut values, &folder, access, main_total);
+        let attached = attach_by_context(&mut values, &folder, files, main_total);
         or_warn(attached, "Rank plots are read from profile.db, which is slower", &mut warnings);
-        let opened = open_trace(&values, &folder, access, &mut losses.of_trace);
+        let opened = open_trace(&values, &folder, files, &mut losses.of_trace);
         trace = or_warn(opened, "The trace is left out", &mut losses.of_trace).flatten();
         warnings.extend_from_slice(&losses.of_trace);
     }
@@ -136,9 +137,9 @@ fn or_warn<T>(result: Result<T>, consequence: &str, warnings: &mut Vec<String>) 
     result.map_err(|error| warnings.push(format!("{consequence}. {error}"))).ok()
 }
 
-fn columns(folder: &Path, warnings: &mut Vec<String>) -> Vec<presentation::Column> {
+fn columns(folder: &Path, files: &RunFiles, warnings: &mut Vec<String>) -> Vec<presentation::Column> {
     let path = folder.join("metrics/default.yaml");
-    let read = if path.exists() { presentation::read(&path) } else { Ok(Vec::new()) };
+    let read = if path.exists() { presentation::read(&path, files) } else { Ok(Vec::new()) };
     or_warn(read, "Metrics are shown without their order, descriptions and formulas", warnings).unwrap_or_default()
 }
 
@@ -159,9 +160,14 @@ fn differ(a: f64, b: f64) -> bool {
     (a - b).abs() > AGREEMENT * a.abs().max(b.abs())
 }
 
-fn attach_by_context(values: &mut SparseValues, folder: &Path, access: Access, main_total: Option<f64>) -> Result<()> {
+fn attach_by_context(
+    values: &mut SparseValues,
+    folder: &Path,
+    files: &RunFiles,
+    main_total: Option<f64>,
+) -> Result<()> {
     let path = folder.join(CONTEXTS.name);
-    values.by_context = Some(ByContext::new(DbFile::open(&path, CONTEXTS, access)?.whole()?)?);
+    values.by_context = Some(ByContext::new(DbFile::open(&path, CONTEXTS, files)?.whole()?)?);
     let checked = main_total.map_or(Ok(()), |total| check_total(values, total, &path));
     checked.inspect_err(|_| values.by_context = None)
 }
@@ -178,13 +184,13 @@ fn check_total(values: &SparseValues, total: f64, path: &Path) -> Result<()> {
 fn open_trace(
     values: &SparseValues,
     folder: &Path,
-    access: Access,
+    files: &RunFiles,
     warnings: &mut Vec<String>,
 ) -> Result<Option<Arc<dyn Trace>>> {
     let path = folder.join(TRACES.name);
     if !path.exists() {
         return Ok(None);
     }
-    let trace = TraceFile::read(DbFile::open(&path, TRACES, access)?, &values.threads, values.ids.clone(), warnings)?;
+    let trace = TraceFile::read(DbFile::open(&path, TRACES, files)?, &values.threads, values.ids.clone(), warnings)?;
     Ok(trace.map(|trace| Arc::new(trace) as _))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::bytes::{Access, Bytes};
+use crate::bytes::RunFiles;
 use crate::error::{Error, Result};
 use crate::model::Scope;
 
@@ -41,8 +41,8 @@ impl Column {
 }
 
 /// The columns in display order.
-pub fn read(path: &Path) -> Result<Vec<Column>> {
-    let file = Bytes::open(path, Access::Read)?;
+pub fn read(path: &Path, files: &RunFiles) -> Result<Vec<Column>> {
+    let file = files.open_unmapped(path)?;
     if file.size() > LARGEST_FILE {
         return Err(file.error(format!("it is larger than the limit of {} MiB", LARGEST_FILE >> 20)));
     }

@@ -8,7 +8,7 @@ use byteorder::{BigEndian, ByteOrder};
 use rayon::prelude::*;
 
 use super::matrix::Matrix;
-use crate::bytes::{Access, Bytes};
+use crate::bytes::{Access, Bytes, Reads, RunFiles};
 use crate::error::{Error, Result};
 
 pub const END_MARKER: u64 = 0xFFFF_FFFF_DEAD_F00D;
@@ -40,25 +40,33 @@ const ENTRY_SIZE: u64 = 16;
 #[derive(Debug)]
 pub struct FileDb2 {
     file: Bytes,
+    files: RunFiles,
     flags: u32,
     ranks: Vec<(u32, u32)>,
     offsets: Vec<u64>,
 }
 
 impl FileDb2 {
-    /// Maps the file into memory, or uses positioned reads where it lies on a network file system.
+    /// Maps the file into memory where it lies on a local file system, and uses positioned reads elsewhere.
+    ///
+    /// If the file is overwritten or cut while it is open, reading gives an error that
+    /// [is_changed_on_disk](Error::is_changed_on_disk).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path.as_ref(), Access::Auto)
     }
 
-    /// Uses positioned reads only. If the file shrinks while it is open, they give an error where a map would end
-    /// the process.
+    /// Uses positioned reads only.
     pub fn open_unmapped(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path.as_ref(), Access::Read)
     }
 
-    pub(crate) fn open_with(path: &Path, access: Access) -> Result<Self> {
-        let file = Bytes::open(path, access)?;
+    fn open_with(path: &Path, access: Access) -> Result<Self> {
+        let files = RunFiles::new(access);
+        Reads::of(&files).verified(|| Self::open_in(&files, path))
+    }
+
+    pub(super) fn open_in(files: &RunFiles, path: &Path) -> Result<Self> {
+        let file = files.open(path)?;
         let damaged = |cause: &str| file.error(cause).advise("Copy it again, or run hpcprof again.");
         let header = file.range(0, HEADER_SIZE, "the header")?;
         if header.starts_with(b"HPC") {
@@ -83,7 +91,7 @@ impl FileDb2 {
             ranks.push((BigEndian::read_u32(entry), BigEndian::read_u32(&entry[4..])));
             offsets.push(offset);
         }
-        Ok(Self { file, flags, ranks, offsets })
+        Ok(Self { file, files: files.clone(), flags, ranks, offsets })
     }
 
     /// The header's type word: bit 0 is set for several processes, and bit 1 for several threads in a process.
@@ -137,14 +145,15 @@ impl FileDb2 {
         self.ranks.iter().enumerate().map(label).collect()
     }
 
-    /// A rank's original file, header included. It is borrowed where the container is mapped.
+    /// A rank's original file, header included. It is borrowed where the container is mapped, and then shows any
+    /// later change to the file.
     pub fn member(&self, rank: usize) -> Result<Cow<'_, [u8]>> {
         if rank >= self.ranks.len() {
             let cause = format!("there is no member {rank}; the container has {}", self.ranks.len());
             return Err(Error::in_file(self.file.path(), cause));
         }
         let bytes = self.member_bytes(rank);
-        self.file.range(bytes.start, bytes.end - bytes.start, "a member")
+        Reads::of(&self.files).verified(|| self.file.range(bytes.start, bytes.end - bytes.start, "a member"))
     }
 
     /// One context's value on every rank of an `.mdb` container, read in parallel and without loading the rest.
@@ -153,7 +162,7 @@ impl FileDb2 {
     pub fn context_values(&self, node: u32, column: u32) -> Result<Vec<f64>> {
         self.file.expect_strides(true);
         let value = |rank| Matrix::read(&self.file, self.member_bytes(rank))?.value(&self.file, node, column);
-        let values = (0..self.ranks.len()).into_par_iter().map(value).collect();
+        let values = Reads::of(&self.files).verified(|| (0..self.ranks.len()).into_par_iter().map(value).collect());
         self.file.expect_strides(false);
         values
     }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use wildmatch::WildMatch;
 
 use super::FileDb2;
-use crate::bytes::{Access, Bytes};
+use crate::bytes::{Bytes, RunFiles};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 
@@ -21,7 +21,7 @@ const POOL_SIZE: usize = 32;
 pub struct Folder<'a> {
     pub path: &'a Path,
     pub file_names: Vec<String>,
-    pub access: Access,
+    pub files: &'a RunFiles,
     pub progress: &'a Progress,
 }
 
@@ -52,7 +52,7 @@ enum Store {
     },
     Loose {
         paths: Vec<PathBuf>,
-        access: Access,
+        files: RunFiles,
         pool: Vec<Slot>,
     },
 }
@@ -74,7 +74,7 @@ impl Members {
         inspect: impl Fn(&Bytes, Range<u64>) -> Result<T> + Sync,
     ) -> Result<(Self, Vec<T>)> {
         let container = containers.iter().find(|name| folder.file_names.iter().any(|file| file == *name));
-        let mut all = match container.map(|name| Self::contained(&folder.path.join(name), folder.access)) {
+        let mut all = match container.map(|name| Self::contained(&folder.path.join(name), folder.files)) {
             Some(Ok(contained)) => contained,
             None => Self::loose(folder, pattern, warnings),
             Some(Err(error)) => {
@@ -105,8 +105,9 @@ impl Members {
         Ok((all, results.into_iter().flatten().collect()))
     }
 
-    fn contained(path: &Path, access: Access) -> Result<Self> {
-        let (container, unmapped) = (FileDb2::open_with(path, access)?, Bytes::open(path, Access::Read)?);
+    fn contained(path: &Path, files: &RunFiles) -> Result<Self> {
+        let container = FileDb2::open_in(files, path)?;
+        let unmapped = files.open_unmapped(path)?;
         let member = |(index, &(process, thread))| Member { thread: Thread::new(process, thread), host: None, index };
         let members = container.processes_and_threads().iter().enumerate().map(member).collect();
         Ok(Self { store: Store::Container { container, unmapped, is_strided: AtomicBool::new(false) }, members })
@@ -130,7 +131,7 @@ impl Members {
             warnings.push(format!("Per-thread files whose names give no rank are left out: {count}, such as {name}."));
         }
         let pool = (0..POOL_SIZE).map(|_| Mutex::default()).collect();
-        Self { store: Store::Loose { paths, access: folder.access, pool }, members }
+        Self { store: Store::Loose { paths, files: folder.files.clone(), pool }, members }
     }
 
     pub fn len(&self) -> usize {
@@ -147,12 +148,12 @@ impl Members {
         let index = self.members[member].index;
         match &self.store {
             Store::Container { container, .. } => read(container.file(), container.member_bytes(index)),
-            Store::Loose { paths, access, pool } => {
+            Store::Loose { paths, files, pool } => {
                 let slot = &pool[member % POOL_SIZE];
                 let pooled = slot.lock().clone().filter(|(held, _)| *held == member);
                 let file = match pooled {
                     Some((_, file)) => file,
-                    None => Arc::new(Bytes::open(&paths[index], *access)?),
+                    None => Arc::new(files.open(&paths[index])?),
                 };
                 *slot.lock() = Some((member, file.clone()));
                 read(&file, 0..file.size())
@@ -165,8 +166,8 @@ impl Members {
         let index = self.members[member].index;
         match &self.store {
             Store::Container { container, unmapped, .. } => read(unmapped, container.member_bytes(index)),
-            Store::Loose { paths, .. } => {
-                let file = Bytes::open(&paths[index], Access::Read)?;
+            Store::Loose { paths, files, .. } => {
+                let file = files.open_unmapped(&paths[index])?;
                 read(&file, 0..file.size())
             }
         }

@@ -33,7 +33,7 @@ use self::trace::TraceFiles;
 use self::values::DatabaseValues;
 use super::common::paths::folder_of;
 use super::{Format, Request};
-use crate::bytes::{Access, Bytes};
+use crate::bytes::Bytes;
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Losses, Origin, Trace};
 
@@ -56,7 +56,7 @@ fn main_file(path: &Path) -> Option<PathBuf> {
         return Some(path.with_file_name(MAIN_FILE));
     }
     let has_doctype = || {
-        let file = Bytes::open(path, Access::Read).ok()?;
+        let file = Bytes::open(path).ok()?;
         let start = file.range(0, file.size().min(1024), "the start").ok()?;
         [&b"<!DOCTYPE HPCToolkitExperiment"[..], b"<!DOCTYPE hpc-experiment", b"<HPCToolkitExperiment"]
             .into_iter()
@@ -70,7 +70,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         Error::new("experiment.xml is missing, and per-thread files mean nothing without it")
             .advise("Give the whole database folder that hpcprof wrote.")
     })?;
-    let file = Bytes::open(&path, request.access)?;
+    let file = request.files.open(&path)?;
     let header = Header::read(&file)?;
     let profile = tree::read(&file, &header, request.progress)?;
     let (tree, columns, mut warnings) = (Arc::new(profile.tree), profile.columns, profile.warnings);
@@ -78,7 +78,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     let folder_path = folder_of(&path);
     let mut losses = Losses::default();
     let file_names = file_names(folder_path, &mut losses.of_ranks);
-    let folder = Folder { path: folder_path, file_names, access: request.access, progress: request.progress };
+    let folder = Folder { path: folder_path, file_names, files: request.files, progress: request.progress };
     let mut threads =
         ThreadValues::open(&folder, &header.thread_columns, &tree, profile.last_id, &mut losses.of_ranks)?;
     let table = header.trace.unwrap_or_default();

@@ -3,6 +3,7 @@
 use std::io::{Seek, SeekFrom, Write};
 
 use super::*;
+use crate::bytes::{Access, RunFiles};
 use crate::model::formula::Operand;
 use crate::model::{Content, ContextId, Kind, Measure, MetricId, Scope};
 use crate::progress::Progress;
@@ -48,7 +49,12 @@ fn document(metrics: &str, tree: &str) -> String {
 fn open_bytes(bytes: impl AsRef<[u8]>) -> Result<Experiment> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(MAIN_FILE), bytes).unwrap();
-    open(&Request { path: folder.path(), run: None, access: Access::Read, progress: &Progress::default() })
+    open(&Request {
+        path: folder.path(),
+        run: None,
+        files: &RunFiles::new(Access::Read),
+        progress: &Progress::default(),
+    })
 }
 
 fn column(run: &Experiment, scope: Scope) -> Vec<f64> {

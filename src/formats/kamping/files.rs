@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 
 use super::{flat, json};
-use crate::bytes::{Access, Bytes};
+use crate::bytes::Bytes;
 use crate::formats::common::paths::file_name;
 
 pub const LARGEST_FILE: u64 = 1 << 30;
@@ -32,7 +32,7 @@ pub fn candidates(path: &Path) -> Vec<PathBuf> {
 pub fn mentions_timers(path: &Path) -> bool {
     const PIECE: u64 = 1 << 20;
     const LOOKAHEAD: usize = 256;
-    let Ok(file) = Bytes::open(path, Access::Read) else { return false };
+    let Ok(file) = Bytes::open(path) else { return false };
     let piece =
         |start: u64, length: u64| file.range(start, length.min(file.size() - start), "the text").unwrap_or_default();
     let has_document = |start| {

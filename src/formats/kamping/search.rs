@@ -5,7 +5,6 @@ use std::path::Path;
 use super::document::Found;
 use super::files::LARGEST_FILE;
 use super::{flat, json, lines};
-use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::formats::Request;
 use crate::formats::common::limits::Allowance;
@@ -28,7 +27,7 @@ impl Search<'_> {
 }
 
 pub fn read(path: &Path, request: &Request<'_>) -> Result<Found> {
-    let file = Bytes::open(path, request.access)?;
+    let file = request.files.open_log(path)?;
     if file.size() > LARGEST_FILE {
         let cause = format!("it is larger than the limit of {} GiB for a log", LARGEST_FILE >> 30);
         return Err(file.error(cause).advise("Copy the timers into a file of their own."));
@@ -38,7 +37,7 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Found> {
         failed_attempts: Allowance::new(4 * file.size() + (16 << 20), "bytes of searching through unclosed brackets"),
         settings: Allowance::new(16 * file.size() + (256 << 20), "bytes for the settings of its documents"),
     };
-    find(&String::from_utf8_lossy(&file.all()?), &search).map_err(|error| error.about(path))
+    find(&String::from_utf8_lossy(&file.all_so_far()?), &search).map_err(|error| error.about(path))
 }
 
 /// The printers' own layouts come first, since only they survive unescaped names.

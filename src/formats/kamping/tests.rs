@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::*;
-use crate::bytes::Access;
+use crate::bytes::{Access, RunFiles};
 use crate::demo::kamping::{self as printer, Node};
 use crate::model::{ContextId, Measure, MetricId, RankId, Scope};
 use crate::progress::Progress;
@@ -43,7 +43,7 @@ fn open_files(files: &[(&str, &str)], run: Option<usize>) -> Result<Experiment> 
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
     let path = &if files.len() == 1 { folder.path().join(files[0].0) } else { folder.path().to_owned() };
-    crate::formats::open(&Request { path, run, access: Access::Read, progress: &Progress::default() })
+    crate::formats::open(&Request { path, run, files: &RunFiles::new(Access::Read), progress: &Progress::default() })
 }
 
 fn open_text(text: &str) -> Result<Experiment> {

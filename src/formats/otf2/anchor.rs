@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::fields::Fields;
-use crate::bytes::{Access, Bytes};
+use crate::bytes::RunFiles;
 use crate::error::{Error, Result};
 use crate::formats::common::paths::folder_of;
 
@@ -60,8 +60,8 @@ fn is_older_format(path: &Path) -> bool {
 }
 
 impl Anchor {
-    pub fn read(path: &Path) -> Result<Self> {
-        let file = Bytes::open(path, Access::Read)?;
+    pub fn read(path: &Path, files: &RunFiles) -> Result<Self> {
+        let file = files.open_unmapped(path)?;
         let bytes = file.range(0, file.size().min(1 << 20), "the anchor")?;
         let damaged = || {
             file.error("the OTF2 anchor is cut or damaged").advise("Copy the trace again from where it was written.")

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::anchor::Anchor;
 use super::fields::{Fields, UNDEFINED, read_definitions};
 use super::limits;
-use crate::bytes::{Access, Bytes};
+use crate::bytes::RunFiles;
 use crate::error::Result;
 
 pub const PARADIGM_OPENMP: u8 = 3;
@@ -125,8 +125,8 @@ pub struct Definitions {
 }
 
 impl Definitions {
-    pub fn read(anchor: &Anchor, access: Access, losses: &mut Vec<String>) -> Result<Self> {
-        let file = Bytes::open(&anchor.global_definitions, access)?;
+    pub fn read(anchor: &Anchor, files: &RunFiles, losses: &mut Vec<String>) -> Result<Self> {
+        let file = files.open(&anchor.global_definitions)?;
         let (mut definitions, mut count) = (Self::default(), 0);
         let damage = read_definitions(&file, anchor.definition_chunk_size, |kind, fields| {
             definitions.add(kind, fields).inspect(|()| count += 1)

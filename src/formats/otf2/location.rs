@@ -8,7 +8,7 @@ use super::fields::Fields;
 use super::local::{IdKind, LocalDefinitions};
 use super::records::{self, Record, id};
 use super::stacks::{StackId, Stacks};
-use crate::bytes::{Access, Bytes};
+use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::model::{FunctionId, Ticks, TraceRowId};
 
@@ -116,7 +116,7 @@ impl Location {
         let file = match &self.file {
             Some(file) => file,
             None => {
-                reopened = Bytes::open(&self.path, Access::Read)?;
+                reopened = archive.files.open_unmapped(&self.path)?;
                 &reopened
             }
         };

@@ -34,7 +34,7 @@ use self::tally::ProfileCounters;
 use self::trace::EventTrace;
 use super::common::paths::{file_name, folder_of};
 use super::{Format, Request};
-use crate::bytes::{Access, Bytes};
+use crate::bytes::{Bytes, RunFiles};
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Lazy, Metric, Origin, base_name};
 use crate::progress::Progress;
@@ -42,7 +42,7 @@ use crate::progress::Progress;
 /// What is known of a trace before its events are read.
 struct Archive {
     anchor: Anchor,
-    access: Access,
+    files: RunFiles,
     definitions: Definitions,
     system: System,
     regions: Regions,
@@ -65,12 +65,13 @@ fn recognises(path: &Path) -> bool {
 fn open(request: &Request<'_>) -> Result<Experiment> {
     let anchors = anchor::find(request.path);
     let run = request.run_among(anchors.len());
-    let anchor = Anchor::read(anchors.get(run).ok_or_else(|| Error::new("the trace's anchor is gone"))?)?;
+    let anchor =
+        Anchor::read(anchors.get(run).ok_or_else(|| Error::new("the trace's anchor is gone"))?, request.files)?;
     let mut losses = Vec::new();
-    let definitions = Definitions::read(&anchor, request.access, &mut losses)?;
+    let definitions = Definitions::read(&anchor, request.files, &mut losses)?;
     let archive = Archive {
         anchor,
-        access: request.access,
+        files: request.files.clone(),
         system: System::new(&definitions),
         regions: Regions::new(&definitions),
         counters: ProfileCounters::new(&definitions),

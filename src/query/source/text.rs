@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxBuildHasher;
 
 use super::locate;
-use crate::bytes::{Access, Bytes};
+use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::query::{Engine, Keep, Query};
@@ -65,7 +65,7 @@ impl Query for TextOf {
 
 impl SourceText {
     pub fn read(path: &Path) -> Result<Self> {
-        let file = Bytes::open(path, Access::Read)?;
+        let file = Bytes::open(path)?;
         let refuse = |cause: &str| file.error(cause).advise("Locate the folder that has the program's source.");
         if file.size() > LARGEST_FILE {
             return Err(refuse(&format!("larger than the limit of {} MiB for a source file", LARGEST_FILE >> 20)));

@@ -19,6 +19,7 @@ use crate::analysis::run::{Counting, Run};
 use crate::analysis::table::{OneRun, Rows, Runs, Scaling, Table};
 use crate::analysis::view::{self, View, ViewKind};
 use crate::analysis::{time_range, waits};
+use crate::bytes::RunFiles;
 use crate::error::{Error, Result};
 use crate::formats::{self, Request};
 use crate::model::Experiment;
@@ -37,7 +38,9 @@ impl Query for Opened {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Experiment> {
         let Source { path, run, .. } = &self.0;
         progress.begin("Opening", 0);
-        let experiment = formats::open(&Request { path, run: *run, access: engine.access, progress })?;
+        let files = RunFiles::new(engine.access);
+        let experiment = formats::open(&Request { path, run: *run, files: &files, progress })?;
+        engine.reads().add(&files);
         Ok(with_cached_values(engine, waits::with_wait_metrics(experiment)))
     }
 }

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::{Event, Layout, Writer};
 use crate::analysis::waits::with_wait_metrics;
-use crate::bytes::Access;
+use crate::bytes::{Access, RunFiles};
 use crate::error::Result;
 use crate::formats::{self, Request};
 use crate::model::{ContextId, Experiment, Measure};
@@ -39,7 +39,8 @@ fn write(threads: usize, rows: &[Row]) -> TempDir {
 }
 
 fn open_with(path: &Path, access: Access) -> Result<Experiment> {
-    formats::open(&Request { path, run: None, access, progress: &Progress::default() }).map(with_wait_metrics)
+    formats::open(&Request { path, run: None, files: &RunFiles::new(access), progress: &Progress::default() })
+        .map(with_wait_metrics)
 }
 
 fn open(path: &Path) -> Experiment {

@@ -17,7 +17,6 @@ use super::records::{self, EmptyCall, Record, id};
 use super::regions::Role;
 use super::stacks::{SharedPaths, StackId, Stacks};
 use super::tally::Tally;
-use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::formats::common::limits::Allowance;
 use crate::model::{ContextId, FunctionId, Ticks, TraceRowId};
@@ -117,8 +116,7 @@ impl Scan {
         };
         let (events, definitions) = (path("evt"), path("def"));
         let is_absent = |path: &std::path::Path| matches!(path.try_exists(), Ok(false));
-        let file =
-            (!is_absent(&definitions)).then(|| Bytes::open(&definitions, crate::bytes::Access::Read)).transpose()?;
+        let file = (!is_absent(&definitions)).then(|| archive.files.open_unmapped(&definitions)).transpose()?;
         let epoch = archive.definitions.clock().epoch;
         let (local, damage) = LocalDefinitions::read(file.as_ref(), archive.anchor.definition_chunk_size, epoch)?;
         let size = events.metadata().map(|found| found.len());
@@ -163,7 +161,7 @@ impl Scan {
     /// Reads on to the end, or to a team whose master has not been read that far.
     pub fn resume(&mut self, shared: &Shared<'_>) -> Result<()> {
         let archive = shared.archive;
-        let file = self.location.file.take().map_or_else(|| Bytes::open(&self.location.path, archive.access), Ok)?;
+        let file = self.location.file.take().map_or_else(|| archive.files.open(&self.location.path), Ok)?;
         let chunk_size = archive.anchor.event_chunk_size;
         shared.steps.check()?;
         self.state = loop {

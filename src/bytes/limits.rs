@@ -1,0 +1,38 @@
+//! What `ulimit` allows the process. Login nodes often set these low.
+
+/// In bytes, where it is limited. Maps, stacks and the allocator's reserves all count against it.
+pub fn address_space() -> Option<u64> {
+    soft_limit(Resource::AddressSpace)
+}
+
+/// How many files may be open at once.
+pub fn descriptors() -> usize {
+    soft_limit(Resource::Descriptors).map_or(usize::MAX, |limit| limit as usize)
+}
+
+enum Resource {
+    AddressSpace,
+    Descriptors,
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn soft_limit(resource: Resource) -> Option<u64> {
+    let resource = match resource {
+        Resource::AddressSpace => libc::RLIMIT_AS,
+        Resource::Descriptors => libc::RLIMIT_NOFILE,
+    };
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: the pointer is to a valid `rlimit`, which stays as it is if the call fails.
+    unsafe { libc::getrlimit(resource, &mut limit) };
+    if limit.rlim_cur == libc::RLIM_INFINITY {
+        return None;
+    }
+    #[allow(clippy::useless_conversion, reason = "the type differs between systems")]
+    u64::try_from(limit.rlim_cur).ok()
+}
+
+#[cfg(not(unix))]
+fn soft_limit(_resource: Resource) -> Option<u64> {
+    None
+}

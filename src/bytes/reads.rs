@@ -1,0 +1,55 @@
+//! The runs that a computation reads, so that its answer can be withheld if their files changed under it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::RunFiles;
+use crate::error::Result;
+
+/// A handle that the parts of one computation share. Add a run before reading it.
+#[derive(Clone, Default)]
+pub struct Reads(Arc<Mutex<Vec<Reader>>>);
+
+/// Counts among the run's readers for as long as it lives.
+struct Reader(RunFiles);
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        self.0.remove_reader();
+    }
+}
+
+impl Reads {
+    pub fn of(run: &RunFiles) -> Self {
+        let reads = Self::default();
+        reads.add(run);
+        reads
+    }
+
+    pub fn add(&self, run: &RunFiles) {
+        let mut readers = self.0.lock();
+        if !readers.iter().any(|reader| reader.0.is(run)) {
+            run.add_reader();
+            readers.push(Reader(run.clone()));
+        }
+    }
+
+    pub fn runs(&self) -> Vec<RunFiles> {
+        self.0.lock().iter().map(|reader| reader.0.clone()).collect()
+    }
+
+    /// Fails unless all that was read so far is of the versions that were opened. No part of the computation may be
+    /// reading meanwhile. It asks the system only about the files that were read since the last call.
+    pub fn verify(&self) -> Result<()> {
+        self.runs().iter().try_for_each(RunFiles::verify)
+    }
+
+    /// The result of `compute`, unless a file changed under it. The change then also explains any error or panic.
+    pub fn verified<T>(&self, compute: impl FnOnce() -> Result<T>) -> Result<T> {
+        let outcome = catch_unwind(AssertUnwindSafe(compute));
+        self.verify()?;
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+}
