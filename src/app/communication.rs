@@ -24,7 +24,6 @@ use crate::query::jobs::Asked;
 use crate::query::plot::matrix::MatrixOf;
 use crate::query::plot::{Plot, PlotKind};
 use crate::query::trace::traffic::{CollectiveLine, TrafficOf, TrafficReport};
-use crate::query::trace::waits::unattributed_note;
 
 /// In a narrower pane the collectives go below the matrix.
 const SIDE_BY_SIDE: f32 = 1100.0;
@@ -147,8 +146,9 @@ fn totals(ui: &mut Ui, report: &TrafficReport, kind: TrafficKind) {
         (|count: u64, noun| Typeset.counted(count as usize, noun), |bytes: u64| Typeset.quantity(bytes as f64, "B"));
     let (sent, accessed, warning) = (report.sent, report.accessed, Palette::of(ui).warning);
     let Messages { unmatched_sends, unmatched_receives, .. } = report.messages;
-    if let Some(note) = unattributed_note(report.unattributed, Typeset) {
-        widgets::badge(ui, "incomplete", warning).on_hover_text(note);
+    if !report.caveats.is_empty() {
+        let notes: Vec<String> = report.caveats.iter().map(ToString::to_string).collect();
+        widgets::badge(ui, "incomplete", warning).on_hover_text(notes.join("\n"));
     }
     let mut text = match kind {
         TrafficKind::Messages => format!("{} · {}", count(sent.count, "message"), size(sent.bytes)),

@@ -69,6 +69,9 @@ fn open_unverified(request: &Request<'_>) -> Result<Experiment> {
         );
     }
     let format = FORMATS.iter().find(|format| (format.recognises)(path)).ok_or_else(|| {
+        if let Some(unfinished) = otf2::explain_unfinished(path) {
+            return unfinished;
+        }
         let cause = match path.metadata() {
             Ok(found) if found.is_dir() => "no experiment found",
             Ok(found) if found.len() == 0 => "the file is empty",

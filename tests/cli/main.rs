@@ -4,6 +4,7 @@ mod api;
 mod bad_input;
 mod compare;
 mod demo;
+mod event_traces;
 mod examples;
 mod faults;
 mod info;

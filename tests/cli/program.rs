@@ -15,8 +15,12 @@ pub struct Outcome {
 }
 
 impl Program {
+    pub fn in_empty_folder() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
     pub fn with_demo() -> Self {
-        let program = Self(tempfile::tempdir().unwrap());
+        let program = Self::in_empty_folder();
         rankscope::internal::demo::write(program.folder()).unwrap();
         program
     }

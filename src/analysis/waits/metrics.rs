@@ -6,9 +6,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Pattern, Violations, Wait, Waits};
+use super::{Pattern, Wait, caveats};
+use crate::analysis::traffic::Messages;
 use crate::error::Result;
-use crate::model::communication::{Communication, RowLog};
+use crate::model::communication::{Caveat, Communication, RowLog};
 use crate::model::{
     ContextId, CostColumn, CostList, Experiment, LateWarnings, Lazy, Measure, Metric, MetricId, RankCosts, RankId,
     Ticks, Trace, Tree, Values, cost_list,
@@ -78,7 +79,13 @@ impl WithWaits {
     fn sum(&self, progress: &Progress) -> Result<RankCosts> {
         let waits = super::find(&*self.trace, &self.tree, progress)?;
         if let Some((communication, waits)) = self.trace.communication(progress)?.zip(waits) {
-            doubts(communication, waits).for_each(|doubt| self.warnings.add(doubt));
+            // A column has no room to say why its numbers may fall short.
+            for caveat in caveats(&*self.trace, communication, waits, &unmatched_messages(communication)) {
+                // Flushes are known from the start, so the run has warned of them already.
+                if !matches!(caveat, Caveat::BufferFlushes { .. }) {
+                    self.warnings.add(caveat.to_string());
+                }
+            }
         }
         let rows = waits.map_or(&[][..], |waits| &waits.rows);
         let empty = CostColumn { by_rank: Vec::new(), per_unit: self.trace.ticks_per_second() as f64 };
@@ -98,19 +105,15 @@ impl WithWaits {
     }
 }
 
-/// A column has no room to say why its numbers may fall short.
-fn doubts(communication: &Communication, waits: &Waits) -> impl Iterator<Item = String> {
-    let unmatched = |log: &RowLog| {
-        let partners = log.sends.iter().map(|send| send.partner).chain(log.receives.iter().map(|it| it.partner));
-        partners.filter(|partner| partner.get().is_none()).count() as u64
-    };
-    let Violations { messages, collectives } = waits.violations;
-    let doubts = [
-        ("Clock violations", messages + collectives, "The ranks' clocks disagree, so the waits are approximate"),
-        ("Unmatched messages", communication.rows.par_iter().map(unmatched).sum(), "No wait is charged for them"),
-        ("Damaged records of communication", communication.unattributed, "No wait is charged for them"),
-    ];
-    doubts.into_iter().filter(|&(_, count, _)| count > 0).map(|(what, count, so)| format!("{what}: {count}. {so}"))
+/// Only the counts of the unmatched ones, over the whole trace.
+fn unmatched_messages(communication: &Communication) -> Messages {
+    let sends = |log: &RowLog| log.sends.iter().filter(|send| send.partner.get().is_none()).count() as u64;
+    let receives = |log: &RowLog| log.receives.iter().filter(|it| it.partner.get().is_none()).count() as u64;
+    Messages {
+        unmatched_sends: communication.rows.par_iter().map(sends).sum(),
+        unmatched_receives: communication.rows.par_iter().map(receives).sum(),
+        ..Messages::default()
+    }
 }
 
 impl Values for WithWaits {

@@ -1,6 +1,7 @@
 //! Finds wait states by Scalasca's formulas: time that a row spends in a call only because another
 //! one is late.
 
+mod caveats;
 mod collectives;
 mod messages;
 mod metrics;
@@ -10,6 +11,7 @@ pub mod totals;
 use rayon::prelude::*;
 
 pub use crate::model::communication::{Pattern, Violations, Wait, Waits};
+pub use caveats::caveats;
 pub use metrics::{with_wait_metrics, with_waits_in};
 
 use crate::error::Result;
@@ -26,7 +28,7 @@ pub fn find<'a>(trace: &'a dyn Trace, tree: &Tree, progress: &Progress) -> Resul
 fn analyse(communication: &Communication, tree: &Tree, progress: &Progress) -> Result<Waits> {
     progress.begin("Finding waits", communication.rows.len() as u64);
     let mut waits = messages::find(communication, tree, progress)?;
-    collectives::find(communication, &mut waits);
+    collectives::find(communication, tree, &mut waits);
     progress.check()?;
     rma::find(communication, tree, &mut waits);
     waits.rows.par_iter_mut().for_each(|waits| {

@@ -114,8 +114,8 @@ impl WaitsPane {
             });
         }
         at_right(ui, |ui| {
-            for caveat in report.caveats(Typeset) {
-                badge(ui, caveat.split(':').next().unwrap_or_default(), Palette::of(ui).warning).on_hover_text(&caveat);
+            for caveat in &report.caveats {
+                badge(ui, &caveat.heading(), Palette::of(ui).warning).on_hover_text(caveat.to_string());
             }
         });
     }

@@ -17,7 +17,6 @@ use crate::model::communication::{Collective, Member, Series};
 use crate::query::export::sink::Sink;
 use crate::query::trace::Traced;
 use crate::query::trace::traffic::{CollectiveLine, TrafficOf, TrafficReport};
-use crate::query::trace::waits::unattributed_note;
 
 const LISTED_IN_TEXT: usize = 20;
 const INSTANCES_IN_JSON: usize = 50;
@@ -45,7 +44,9 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let runs = session.open(&study)?;
     let traced = Traced::new(&study, &runs, 0, &session.progress)?;
     let report = session.get(&TrafficOf { study: study.clone(), run: 0 })?;
-    unattributed_note(report.unattributed, Style::Plain).iter().for_each(|note| session.warn(note));
+    for caveat in &report.caveats {
+        session.warn(&caveat.to_string());
+    }
     session.print(|out| match arguments.format {
         Format::Text => {
             write_restrictions(&study, &runs.runs, out)?;

@@ -50,7 +50,12 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let focus = Focus { patterns, ..Focus::default() };
     let count = if arguments.format == Format::Text { arguments.top.unwrap_or(LISTED_IN_TEXT) } else { 0 };
     let report = session.get(&WaitsOf { study: study.clone(), run: 0, focus: focus.clone(), count })?;
-    report.caveats(Style::Plain).iter().for_each(|caveat| session.warn(caveat));
+    for caveat in report.caveats.iter().map(ToString::to_string) {
+        // Opening has printed the run's own warnings.
+        if !traced.run.whole.warnings.contains(&caveat) {
+            session.warn(&caveat);
+        }
+    }
     let all = || Ok(traced.waits(progress)?.worst(&focus, arguments.top.unwrap_or(usize::MAX)));
     session.print(|out| match arguments.format {
         Format::Text => {

@@ -1,9 +1,9 @@
 //! The events that a trace can be given, and their records.
 
-use super::Operation;
 use super::definitions::{group_of, team_of};
-use super::encoding::Field::{Byte, Number};
+use super::encoding::Field::{Byte, Fixed, Number};
 use super::encoding::{ChunkedFile, Field, NONE, number};
+use super::{Operation, raw_time};
 
 const WORLD: Field<'static> = Number(0);
 const WINDOW: Field<'static> = Number(0);
@@ -46,6 +46,16 @@ pub enum Event<'a> {
     RequestCancelled {
         request: u64,
     },
+    /// `MPI_Mprobe` has found a message, and gives it a number.
+    Probe {
+        from: usize,
+        tag: u64,
+        message: u64,
+    },
+    Mrecv {
+        message: u64,
+        bytes: u64,
+    },
     CollectiveBegin,
     CollectiveEnd {
         operation: Operation,
@@ -77,6 +87,16 @@ pub enum Event<'a> {
     },
     TeamBegin,
     TeamEnd,
+    /// The number of a task that thread 0 created, or 0 for the thread's implicit task.
+    TaskSwitch(u64),
+    TaskComplete(u64),
+    BufferFlush {
+        stop: u64,
+    },
+    MeasurementOff,
+    MeasurementOn,
+    ProgramBegin,
+    ProgramEnd,
     /// A reading of the counter `cycles`, which must precede every enter and leave or none.
     Cycles(u64),
     /// A reading of the counter `memory`, in bytes.
@@ -122,5 +142,16 @@ pub fn write(file: &mut ChunkedFile, event: Event<'_>, process: usize, region: i
         Event::RmaComplete { id } => file.sized_record(50, &[WINDOW, Number(id)]),
         Event::TeamBegin => file.sized_record(55, &[team]),
         Event::TeamEnd => file.sized_record(56, &[team]),
+        Event::TaskSwitch(task) => file.sized_record(60, &[team, Number(0), Number(task)]),
+        Event::TaskComplete(task) => file.sized_record(61, &[team, Number(0), Number(task)]),
+        Event::BufferFlush { stop } => file.sized_record(10, &[Fixed(raw_time(process, stop))]),
+        Event::MeasurementOn => file.sized_record(11, &[Byte(1)]),
+        Event::MeasurementOff => file.sized_record(11, &[Byte(2)]),
+        Event::ProgramBegin => file.sized_record(83, &[NONE, Number(0)]),
+        Event::ProgramEnd => file.sized_record(84, &[Number(0)]),
+        Event::Probe { from, tag, message } => {
+            file.sized_record(89, &[number(from), WORLD, Number(tag), Number(message)]);
+        }
+        Event::Mrecv { message, bytes } => file.sized_record(90, &[Number(message), Number(bytes)]),
     }
 }

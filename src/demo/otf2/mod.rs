@@ -23,6 +23,11 @@ const EPOCH: u64 = 1 << 55;
 /// How far the clock of each process is ahead of the one before.
 const SKEW: u64 = 1_000_003;
 
+/// What the process's own clock reads at that time.
+fn raw_time(process: usize, time: u64) -> u64 {
+    EPOCH + SKEW * process as u64 + time
+}
+
 /// What a trace is written for.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
@@ -70,7 +75,7 @@ impl Writer {
         const LONGEST_EVENT: usize = 64;
         let (process, Thread { events, time: last, regions }) = (row / self.layout.threads, &mut self.threads[row]);
         if events.make_room(LONGEST_EVENT) || time != *last {
-            events.bare_record(TIMESTAMP, Fixed(EPOCH + SKEW * process as u64 + time));
+            events.bare_record(TIMESTAMP, Fixed(raw_time(process, time)));
         }
         (*last, events.count) = (time, events.count + 1);
         self.has_cycles |= matches!(event, Event::Cycles(_));

@@ -4,8 +4,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::fields::Fields;
+use super::unfinished;
 use crate::bytes::RunFiles;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::formats::common::paths::folder_of;
 
 const MAGIC: &[u8] = b"OTF2\0";
@@ -125,7 +126,6 @@ fn definitions_beside(anchor: &Path) -> Result<PathBuf> {
     orphans.retain(|path| path.with_extension("").is_dir() && !path.with_extension("otf2").exists());
     match <[PathBuf; 1]>::try_from(orphans) {
         Ok([only]) => Ok(only),
-        Err(_) => Err(Error::in_file(&named, "the trace's definitions are missing")
-            .advise("Copy the whole folder: the .otf2 file, the .def file and the folder of event files.")),
+        Err(_) => Err(unfinished::without_definitions(&named)),
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 
-use super::Archive;
+use super::archive::Archive;
 use super::fields::Fields;
 use super::local::{IdKind, LocalDefinitions};
 use super::records::{self, Record, id};
@@ -23,6 +23,38 @@ pub struct Checkpoint {
     pub steps: u32,
 }
 
+/// How a jump changes the calls that are open.
+#[derive(Clone, Copy)]
+pub enum Change {
+    /// Calls at the top end. Then the innermost `resumed_calls` of the new stack, which a task brings, go on.
+    Top { resumed_calls: u32 },
+    /// The call at this depth ends, and those above it go on in its caller.
+    Overlap { ended_depth: u32 },
+}
+
+impl Change {
+    pub const PLAIN: Self = Self::Top { resumed_calls: 0 };
+}
+
+/// A move of the stack that its record does not tell by itself: a worker joins a team, a task is suspended or resumed,
+/// or a leave does not name the innermost call. The scan works it out, and replays look it up.
+pub struct Jump {
+    /// Where the record ends.
+    pub end_offset: u64,
+    pub stack: StackId,
+    pub change: Change,
+}
+
+/// The part of a tracer's pause that lies just before a checkpoint's timestamp.
+pub struct PausedSpan {
+    pub checkpoint: usize,
+    pub span: Range<Ticks>,
+    /// The stack that its time goes to.
+    pub stack: StackId,
+    /// It is the first part of its pause to lie in a call.
+    pub is_visit: bool,
+}
+
 pub struct Location {
     /// For a metric source it lies beyond the rows.
     pub row: TraceRowId,
@@ -35,8 +67,12 @@ pub struct Location {
     pub stacks: Stacks,
     /// No chunk's end lies between a checkpoint and the last record before the next one.
     pub checkpoints: Vec<Checkpoint>,
-    /// For each record at which the thread joins a team as a worker, its offset and the new stack.
-    pub team_joins: Vec<(u64, StackId)>,
+    /// The checkpoints after which counters of the profile are read before the next one.
+    pub checkpoints_with_readings: Vec<usize>,
+    pub jumps: Vec<Jump>,
+    pub paused_spans: Vec<PausedSpan>,
+    /// When the tracer wrote its buffer to disk.
+    pub flushes: Vec<Range<Ticks>>,
     /// Where the readable events end.
     pub end_offset: u64,
     /// How often the stack changes in all, wrapping around.
@@ -65,6 +101,17 @@ pub trait Listener {
         self.moved(time, stack, 0)
     }
 
+    /// The stack changed, and no call is new.
+    fn jumped(&mut self, time: Ticks, jump: &Jump) -> ControlFlow<()> {
+        self.moved(time, jump.stack, 0)
+    }
+
+    /// The tracer paused while the stack was `interrupted`.
+    fn paused(&mut self, pause: &PausedSpan, interrupted: StackId) -> ControlFlow<()> {
+        self.moved(pause.span.start, pause.stack, pause.is_visit.into())?;
+        self.moved(pause.span.end, interrupted, 0)
+    }
+
     /// Whether it wants to hear of the function's calls in which nothing else was recorded.
     #[inline(always)]
     fn heeds_empty_calls(&self, _function: FunctionId) -> bool {
@@ -88,7 +135,7 @@ pub fn new_calls(fields: &mut Fields<'_>) -> Option<u32> {
 /// Most leaves end the call that was entered last. Remembering its region and its caller spares them
 /// the look-ups, which miss the cache.
 #[inline(always)]
-pub fn caller(last_call: &mut Option<(u32, StackId)>, left: u32) -> Option<StackId> {
+pub fn remembered_caller(last_call: &mut Option<(u32, StackId)>, left: u32) -> Option<StackId> {
     last_call.take().filter(|&(region, _)| region == left).map(|(_, caller)| caller)
 }
 
@@ -96,6 +143,35 @@ impl Location {
     #[inline(always)]
     pub fn function(&self, archive: &Archive, region: u32) -> FunctionId {
         archive.regions.function(self.local.global(IdKind::Region, region), self.is_stream)
+    }
+
+    /// The stack after a leave of the region, if that names the innermost call.
+    #[inline(always)]
+    pub fn caller(&self, archive: &Archive, stack: StackId, region: u32) -> Option<StackId> {
+        let top = self.stacks.get(stack);
+        if top.function == self.function(archive, region) { Some(top.below) } else { None }
+    }
+
+    /// Notes that counters were read after the latest checkpoint.
+    pub fn note_reading(&mut self) {
+        let latest = self.checkpoints.len().saturating_sub(1);
+        if self.checkpoints_with_readings.last() != Some(&latest) {
+            self.checkpoints_with_readings.push(latest);
+        }
+    }
+
+    /// Lends the event file, which is opened for this if it was not kept open.
+    #[inline(always)]
+    pub fn with_file(&self, archive: &Archive, read: impl FnOnce(&Bytes) -> Result<()>) -> Result<()> {
+        let reopened;
+        let file = match &self.file {
+            Some(file) => file,
+            None => {
+                reopened = archive.files.open_unmapped(&self.path)?;
+                &reopened
+            }
+        };
+        read(file)
     }
 
     pub fn is_worker_in(&self, archive: &Archive, team: u32) -> bool {
@@ -108,37 +184,49 @@ impl Location {
         self.checkpoints.partition_point(|checkpoint| checkpoint.since <= time).saturating_sub(1)
     }
 
+    /// The stack at a checkpoint, after the time from which it has held.
+    pub fn state_at(&self, checkpoint: usize) -> Option<(Ticks, StackId)> {
+        let Checkpoint { since, stack, .. } = *self.checkpoints.get(checkpoint)?;
+        Some((since.max(self.span.as_ref()?.start), stack))
+    }
+
     /// Reports the events from a checkpoint on. Calls that are still open end with the last event.
     #[inline]
     pub fn replay(&self, archive: &Archive, first: usize, listener: &mut impl Listener) -> Result<()> {
-        let (Some(span), Some(start)) = (&self.span, self.checkpoints.get(first)) else { return Ok(()) };
-        let reopened;
-        let file = match &self.file {
-            Some(file) => file,
-            None => {
-                reopened = archive.files.open_unmapped(&self.path)?;
-                &reopened
-            }
-        };
+        let Some(span) = &self.span else { return Ok(()) };
+        let Some(start) = self.checkpoints.get(first) else { return Ok(()) };
         let offset = |index: usize| self.checkpoints.get(index).map_or(self.end_offset, |at| at.offset);
-        let (mut stack, mut next, mut batch) = (start.stack, first, 1);
-        while next < self.checkpoints.len() {
+        let earlier_pauses = self.paused_spans.partition_point(|pause| pause.checkpoint < first);
+        let mut pauses = self.paused_spans[earlier_pauses..].iter().peekable();
+        self.with_file(archive, |file| {
+            let mut stack = start.stack;
+            let mut next = first;
             // A search reads little and a pass reads much at a time, which matters without a map.
-            let (base, end) = (offset(next), (next + batch).min(self.checkpoints.len()));
-            let bytes = file.range(base, offset(end) - base, "events")?;
-            for index in next..end {
-                let part = &bytes[(offset(index) - base) as usize..(offset(index + 1) - base) as usize];
-                if self.replay_part(archive, part, offset(index + 1), &mut stack, listener).is_break() {
-                    return Ok(());
+            let mut batch_size = 1;
+            while next < self.checkpoints.len() {
+                let base = offset(next);
+                let end = (next + batch_size).min(self.checkpoints.len());
+                let bytes = file.range(base, offset(end) - base, "events")?;
+                for index in next..end {
+                    while let Some(pause) = pauses.next_if(|pause| pause.checkpoint == index) {
+                        if listener.paused(pause, stack).is_break() {
+                            return Ok(());
+                        }
+                    }
+                    let part = &bytes[(offset(index) - base) as usize..(offset(index + 1) - base) as usize];
+                    if self.replay_part(archive, part, offset(index + 1), &mut stack, listener).is_break() {
+                        return Ok(());
+                    }
                 }
+                listener.advanced(bytes.len() as u64)?;
+                next = end;
+                batch_size = (batch_size * 2).min(1024);
             }
-            listener.advanced(bytes.len() as u64)?;
-            (next, batch) = (end, (batch * 2).min(1024));
-        }
-        if stack != StackId::default() {
-            let _ = listener.moved(span.end, StackId::default(), 0);
-        }
-        Ok(())
+            if stack != StackId::EMPTY || self.stacks.is_root_working {
+                let _ = listener.moved(span.end, StackId::NOWHERE, 0);
+            }
+            Ok(())
+        })
     }
 
     #[inline(always)]
@@ -150,7 +238,9 @@ impl Location {
         stack: &mut StackId,
         listener: &mut impl Listener,
     ) -> ControlFlow<()> {
-        let (mut fields, mut now, mut last_call) = (Fields::new(bytes, self.big_endian), 0, None);
+        let mut fields = Fields::new(bytes, self.big_endian);
+        let mut now = 0;
+        let mut last_call = None;
         loop {
             if let Some(call) = records::empty_call(&fields) {
                 let function = self.function(archive, call.region);
@@ -174,21 +264,28 @@ impl Location {
                     }
                 }
                 Some(Record::Leave(region)) => {
-                    if let Some(caller) = caller(&mut last_call, region) {
+                    let remembered = remembered_caller(&mut last_call, region);
+                    if let Some(caller) = remembered.or_else(|| self.caller(archive, *stack, region)) {
                         *stack = caller;
                         listener.returned(now, caller)?;
-                    } else if let Some(below) = self.stacks.left(*stack, self.function(archive, region)) {
-                        *stack = below;
-                        listener.moved(now, below, 0)?;
+                    } else if let Some(jump) = self.jump_at(end_offset - fields.remaining() as u64) {
+                        *stack = jump.stack;
+                        listener.jumped(now, jump)?;
                     }
                 }
                 Some(Record::Event(kind, event)) => {
                     listener.event(now, kind, event);
-                    let offset = end_offset - fields.remaining() as u64;
-                    if matches!(kind, id::TEAM_BEGIN..=id::CONTEXT_SAMPLE)
-                        && let Some((to, new_calls)) = self.moved_by(archive, kind, event, offset, *stack)
+                    if matches!(kind, id::TEAM_BEGIN | id::TASK_SWITCH | id::OLD_TASK_SWITCH) {
+                        if let Some(jump) = self.jump_at(end_offset - fields.remaining() as u64) {
+                            *stack = jump.stack;
+                            last_call = None;
+                            listener.jumped(now, jump)?;
+                        }
+                    } else if matches!(kind, id::TEAM_END..=id::CONTEXT_SAMPLE)
+                        && let Some((to, new_calls)) = self.moved_by(archive, kind, event, *stack)
                     {
-                        (*stack, last_call) = (to, None);
+                        *stack = to;
+                        last_call = None;
                         listener.moved(now, to, new_calls)?;
                     }
                 }
@@ -198,24 +295,24 @@ impl Location {
         }
     }
 
-    /// Where an event that ends at `offset` takes the stack, and how many calls it starts.
-    fn moved_by(
-        &self,
-        archive: &Archive,
-        kind: u8,
-        mut event: Fields<'_>,
-        offset: u64,
-        stack: StackId,
-    ) -> Option<(StackId, u32)> {
-        let mut unwound = || self.stacks.unwound(self.stacks.get(stack).floor, event.c32()?);
+    fn jump_at(&self, end_offset: u64) -> Option<&Jump> {
+        let position = self.jumps.binary_search_by_key(&end_offset, |jump| jump.end_offset).ok()?;
+        Some(&self.jumps[position])
+    }
+
+    /// Where an event takes the stack, and how many calls it starts.
+    fn moved_by(&self, archive: &Archive, kind: u8, mut event: Fields<'_>, stack: StackId) -> Option<(StackId, u32)> {
+        let floor = self.stacks.get(stack).floor;
         match kind {
-            id::TEAM_BEGIN => {
-                let position = self.team_joins.binary_search_by_key(&offset, |&(at, _)| at).ok()?;
-                Some((self.team_joins[position].1, 0))
+            id::TEAM_END if self.is_worker_in(archive, event.c32()?) => Some((self.stacks.left_team(stack), 0)),
+            id::CONTEXT_ENTER | id::CONTEXT_SAMPLE => {
+                let entered = self.stacks.unwound(floor, event.c32()?)?;
+                Some((entered, new_calls(&mut event)?))
             }
-            id::TEAM_END => self.is_worker_in(archive, event.c32()?).then(|| (self.stacks.left_team(stack), 0)),
-            id::CONTEXT_ENTER | id::CONTEXT_SAMPLE => Some((unwound()?, new_calls(&mut event)?)),
-            id::CONTEXT_LEAVE => unwound().map(|left| (self.stacks.caller(left), 0)),
+            id::CONTEXT_LEAVE => {
+                let left = self.stacks.unwound(floor, event.c32()?)?;
+                Some((self.stacks.caller(left), 0))
+            }
             _ => None,
         }
     }

@@ -4,6 +4,7 @@
 //! index. All else is replayed from that index when it is asked for (`location`).
 
 mod anchor;
+mod archive;
 mod communication;
 mod definitions;
 mod fields;
@@ -17,6 +18,7 @@ mod stacks;
 mod system;
 mod tally;
 mod trace;
+mod unfinished;
 mod warnings;
 
 use std::path::{Path, PathBuf};
@@ -25,36 +27,18 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use self::anchor::Anchor;
+use self::archive::Archive;
 use self::definitions::Definitions;
 use self::regions::Regions;
-use self::scan::{Forks, Scan, Shared, State};
-use self::stacks::SharedPaths;
+use self::scan::{Scan, State};
 use self::system::System;
 use self::tally::ProfileCounters;
 use self::trace::EventTrace;
+pub(super) use self::unfinished::explain as explain_unfinished;
 use super::common::paths::{file_name, folder_of};
 use super::{Format, Request};
-use crate::bytes::{Bytes, RunFiles};
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Lazy, Metric, Origin, base_name};
-use crate::progress::Progress;
-
-/// What is known of a trace before its events are read.
-struct Archive {
-    anchor: Anchor,
-    files: RunFiles,
-    definitions: Definitions,
-    system: System,
-    regions: Regions,
-    counters: ProfileCounters,
-}
-
-impl Archive {
-    /// Linux allows 65 530 maps and often just 1024 descriptors, and several runs may be open.
-    fn may_keep_open(&self, file: &Bytes) -> bool {
-        self.system.locations.len() <= if file.is_mapped() { 8192 } else { 128 }
-    }
-}
 
 pub(super) const FORMAT: Format = Format { what: "an OTF2 trace", standard_stems: &["traces"], recognises, open };
 
@@ -78,8 +62,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         definitions,
     };
     limits::check_counters(archive.counters.metrics.len(), archive.system.locations.len())?;
-    let paths = SharedPaths::default();
-    let mut scans = scan_all(&archive, &paths, request.progress)?;
+    let (mut scans, paths) = scan::scan_all(&archive, request.progress)?;
     if scans.iter().all(|scan| scan.state == State::Missing) {
         return Err(Error::in_file(&archive.anchor.location_folder, "none of the trace's event files is there")
             .advise("Copy this folder too; it holds a .evt file for each thread."));
@@ -89,10 +72,12 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     losses.extend(of_locations);
     scans.par_iter_mut().for_each(|scan| scan.location.stacks.renumber(&contexts));
 
-    let (mut origin, metrics) = (origin(&archive, &scans, &anchors, run), metrics(&archive, &scans));
+    let mut origin = origin(&archive, &scans, &anchors, run);
+    let metrics = metrics(&archive, &scans);
     let warnings = [losses.clone(), harmless].concat();
     origin.losses.of_sums = losses;
-    let (tree, ranks) = (Arc::new(tree), Arc::new(archive.system.rank_table(&archive.definitions)));
+    let tree = Arc::new(tree);
+    let ranks = Arc::new(archive.system.rank_table(&archive.definitions));
     let costs = scans[..ranks.len()].par_iter().map(|scan| scan.tally.finish(&scan.location.stacks)).collect();
     let spans = scans.iter().filter_map(|scan| scan.location.span.clone());
     let trace = EventTrace {
@@ -105,31 +90,6 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         archive,
     };
     Ok(Experiment { origin, tree, metrics, ranks, values: trace.values(costs), trace: Some(Arc::new(trace)), warnings })
-}
-
-/// A worker thread continues its master's call path, so it is read in a later round than its master.
-fn scan_all(archive: &Archive, paths: &SharedPaths, progress: &Progress) -> Result<Vec<Scan>> {
-    let count = archive.system.locations.len();
-    progress.begin("Reading events", count as u64);
-    let start = |at| progress.check().and_then(|()| Scan::new(archive, at));
-    let mut scans: Vec<Scan> = (0..count).into_par_iter().map(start).collect::<Result<_>>()?;
-    let steps = &limits::steps(&archive.definitions, scans.iter().fold(0, |sum, it| it.file_size.saturating_add(sum)))?;
-    let (mut forks, mut events_read) = (Forks::default(), None);
-    let is_unfinished = |scan: &Scan| scan.state == State::Unfinished;
-    while scans.iter().any(is_unfinished) {
-        // Only a damaged trace has teams that wait for each other.
-        let events = Some(scans.iter().map(|scan| scan.event_count).sum::<u64>());
-        let is_stuck = std::mem::replace(&mut events_read, events) == events;
-        forks.is_final = scans.iter().map(|scan| is_stuck || !is_unfinished(scan)).collect();
-        let shared = Shared { archive, paths, forks: &forks, steps, progress };
-        let unfinished = scans.par_iter_mut().with_max_len(1).filter(|scan| is_unfinished(scan));
-        unfinished.try_for_each(|scan| scan.resume(&shared))?;
-        steps.spend(count)?;
-        for (team, path) in scans.iter_mut().flat_map(|scan| std::mem::take(&mut scan.forked)) {
-            forks.paths.entry(team).or_default().push(path);
-        }
-    }
-    Ok(scans)
 }
 
 fn metrics(archive: &Archive, scans: &[Scan]) -> Vec<Metric> {
@@ -150,7 +110,8 @@ fn metrics(archive: &Archive, scans: &[Scan]) -> Vec<Metric> {
 }
 
 fn origin(archive: &Archive, scans: &[Scan], anchors: &[PathBuf], run: usize) -> Origin {
-    let (anchor, folder) = (&archive.anchor, folder_of(&anchors[run]));
+    let anchor = &archive.anchor;
+    let folder = folder_of(&anchors[run]);
     let program = scans.iter().find_map(|scan| scan.program).map_or("", |name| archive.definitions.text(name));
     let facts = [
         ("Creator", anchor.creator.clone()),

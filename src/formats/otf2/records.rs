@@ -2,11 +2,15 @@
 
 use byteorder::{ByteOrder, LittleEndian};
 
-use super::fields::{END_OF_CHUNK, END_OF_FILE, Fields};
+use super::fields::{CHUNK_HEADER_SIZE, END_OF_CHUNK, END_OF_FILE, Fields};
+use crate::bytes::Bytes;
+use crate::error::Result;
+use crate::progress::Progress;
 
 /// The ids of the event records that this reader understands.
 pub mod id {
     pub const BUFFER_FLUSH: u8 = 10;
+    pub const MEASUREMENT_ON_OFF: u8 = 11;
     pub const SEND: u8 = 14;
     pub const ISEND: u8 = 15;
     pub const ISEND_COMPLETE: u8 = 16;
@@ -16,6 +20,9 @@ pub mod id {
     pub const REQUEST_CANCELLED: u8 = 21;
     pub const COLLECTIVE_BEGIN: u8 = 22;
     pub const COLLECTIVE_END: u8 = 23;
+    /// OTF2 1.0 and 1.1 have these two, which name no team.
+    pub const OLD_TASK_SWITCH: u8 = 29;
+    pub const OLD_TASK_COMPLETE: u8 = 30;
     pub const METRIC: u8 = 31;
     pub const RMA_COLLECTIVE_BEGIN: u8 = 37;
     pub const RMA_COLLECTIVE_END: u8 = 38;
@@ -31,6 +38,8 @@ pub mod id {
     pub const RMA_COMPLETE_REMOTE: u8 = 52;
     pub const TEAM_BEGIN: u8 = 55;
     pub const TEAM_END: u8 = 56;
+    pub const TASK_SWITCH: u8 = 60;
+    pub const TASK_COMPLETE: u8 = 61;
     pub const CONTEXT_ENTER: u8 = 66;
     pub const CONTEXT_LEAVE: u8 = 67;
     pub const CONTEXT_SAMPLE: u8 = 68;
@@ -78,6 +87,29 @@ pub fn next<'a>(fields: &mut Fields<'a>) -> Option<Record<'a>> {
         }
         _ => Record::Event(kind, fields.sized()?),
     })
+}
+
+/// Visits an event file's records, each with the offset at which it ends, up to the file's end or its first damage.
+pub fn for_each(
+    file: &Bytes,
+    chunk_size: u64,
+    progress: &Progress,
+    mut visit: impl FnMut(Record<'_>, u64),
+) -> Result<()> {
+    for start in (0..file.size()).step_by(chunk_size as usize) {
+        progress.check()?;
+        let chunk = file.range(start, chunk_size.min(file.size() - start), "a chunk of events")?;
+        let Some(mut fields) = Fields::after_mark(&chunk) else { return Ok(()) };
+        fields.skip(CHUNK_HEADER_SIZE - 2);
+        loop {
+            match next(&mut fields) {
+                Some(Record::EndOfChunk) => break,
+                Some(Record::EndOfFile) | None => return Ok(()),
+                Some(record) => visit(record, start + (chunk.len() - fields.remaining()) as u64),
+            }
+        }
+    }
+    Ok(())
 }
 
 /// A call in which nothing else was recorded: a time, an enter, a time and the region's leave.

@@ -7,7 +7,7 @@ use super::local::IdMap;
 use crate::formats::common::region_kinds::{BUFFER_FLUSH, MEASUREMENT_OFF, Paradigm, RegionRole, is_task_group};
 use crate::formats::common::runtime_names::mpi_call;
 use crate::formats::common::score_p::{Functions, Processor, Region};
-use crate::model::{Category, Function, FunctionId, MpiPhase, Symbols};
+use crate::model::{Category, Function, FunctionId, Symbols};
 
 /// What a call means for communication, where its records do not tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub enum Role {
     ExplicitBarrier,
     ImplicitBarrier,
     Task,
+    /// `MPI_Mrecv` or `MPI_Imrecv`, which take the message that a probe has found.
+    ProbedReceive,
     WindowPost,
     WindowStart,
     WindowComplete,
@@ -111,13 +113,15 @@ fn describe<'a>(definitions: &'a Definitions, stored: &definitions::Region) -> R
 
 fn role(function: &Function, stored: &definitions::Region) -> Role {
     if function.category == Category::Mpi {
-        return match (function.mpi_phase, mpi_call(&function.name).as_deref()) {
-            (Some(MpiPhase::Init), _) => Role::Init,
-            (Some(MpiPhase::Finalize), _) => Role::Finalize,
-            (_, Some("win_post")) => Role::WindowPost,
-            (_, Some("win_start")) => Role::WindowStart,
-            (_, Some("win_complete")) => Role::WindowComplete,
-            (_, Some("win_wait" | "win_test")) => Role::WindowWait,
+        return match mpi_call(&function.name).as_deref() {
+            // Sessions start and end without synchronising, so their calls are not among these.
+            Some("init" | "init_thread") => Role::Init,
+            Some("finalize") => Role::Finalize,
+            Some("mrecv" | "imrecv") => Role::ProbedReceive,
+            Some("win_post") => Role::WindowPost,
+            Some("win_start") => Role::WindowStart,
+            Some("win_complete") => Role::WindowComplete,
+            Some("win_wait" | "win_test") => Role::WindowWait,
             _ => Role::Plain,
         };
     }

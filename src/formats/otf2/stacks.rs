@@ -14,6 +14,13 @@ crate::model::index_type! {
     StackId
 }
 
+impl StackId {
+    /// No call is open.
+    pub const EMPTY: Self = Self(0);
+    /// Like the empty stack, but its time never counts: a pause outside all calls, or what follows the last event.
+    pub const NOWHERE: Self = Self(1);
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Stack {
     /// The stack without its top.
@@ -40,15 +47,18 @@ pub struct Stacks {
     teams: FxHashMap<(StackId, ContextId), StackId>,
     /// By floor and calling-context definition.
     unwound: FxHashMap<(StackId, u32), StackId>,
+    /// The program works while the stack is empty, so that time is the root's own.
+    pub is_root_working: bool,
 }
 
 impl Default for Stacks {
     fn default() -> Self {
         Self {
-            all: vec![Stack::default()],
+            all: vec![Stack::default(); 2],
             calls: FxHashMap::default(),
             teams: FxHashMap::default(),
             unwound: FxHashMap::default(),
+            is_root_working: false,
         }
     }
 }
@@ -74,6 +84,14 @@ impl Stacks {
         &self.all[id.index()]
     }
 
+    /// The context whose time passes while this is the stack. `None` while the location is idle.
+    #[inline(always)]
+    pub fn running(&self, id: StackId) -> Option<ContextId> {
+        let stack = self.get(id);
+        let is_working = stack.is_call() || (id == StackId::EMPTY && self.is_root_working);
+        if is_working { Some(stack.context) } else { None }
+    }
+
     #[inline(always)]
     pub fn entered(&self, caller: StackId, function: FunctionId) -> Option<StackId> {
         self.calls.get(&CallKey(caller, function)).copied()
@@ -86,17 +104,12 @@ impl Stacks {
 
     #[cold]
     fn add_call(&mut self, below: StackId, function: FunctionId, paths: &SharedPaths) -> StackId {
-        let (id, caller) = (StackId::new(self.all.len()), *self.get(below));
+        let id = StackId::new(self.all.len());
+        let caller = *self.get(below);
         let context = paths.child(caller.context, function);
         self.all.push(Stack { below, function, context, floor: caller.floor, depth: caller.depth + 1 });
         self.calls.insert(CallKey(below, function), id);
         id
-    }
-
-    /// Pops down to and including the innermost call of the function, if there is one.
-    #[inline(always)]
-    pub fn left(&self, from: StackId, function: FunctionId) -> Option<StackId> {
-        self.calls_from(from).map(|id| self.get(id)).find(|top| top.function == function).map(|top| top.below)
     }
 
     /// The stack and those below it, for as long as their tops are calls.
@@ -112,7 +125,8 @@ impl Stacks {
 
     pub fn join_team(&mut self, below: StackId, context: ContextId) -> StackId {
         *self.teams.entry((below, context)).or_insert_with(|| {
-            let (floor, depth) = (StackId::new(self.all.len()), self.all[below.index()].depth + 1);
+            let floor = StackId::new(self.all.len());
+            let depth = self.all[below.index()].depth + 1;
             self.all.push(Stack { below, function: FunctionId::default(), context, floor, depth });
             floor
         })
@@ -120,6 +134,10 @@ impl Stacks {
 
     pub fn left_team(&self, from: StackId) -> StackId {
         self.get(self.get(from).floor).below
+    }
+
+    pub fn has_calling_contexts(&self) -> bool {
+        !self.unwound.is_empty()
     }
 
     pub fn unwound(&self, floor: StackId, definition: u32) -> Option<StackId> {

@@ -52,7 +52,8 @@ impl ProfileCounters {
             name => name.to_owned(),
         };
         let position = self.metrics.iter().position(|metric| metric.name == name).unwrap_or_else(|| {
-            let (unit, description) = (unit(definitions, member.unit), definitions.text(member.description).into());
+            let unit = unit(definitions, member.unit);
+            let description = definitions.text(member.description).into();
             self.metrics.push(Metric { name, unit, description, ..Metric::default() });
             self.metrics.len() - 1
         });
@@ -62,7 +63,10 @@ impl ProfileCounters {
 
 /// Score-P writes `#` for a plain count.
 pub fn unit(definitions: &Definitions, unit: u32) -> String {
-    Some(definitions.text(unit)).filter(|&unit| unit != "#").unwrap_or("").to_owned()
+    match definitions.text(unit) {
+        "#" => String::new(),
+        unit => unit.to_owned(),
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -113,16 +117,21 @@ impl Tally {
         *cost = Cost { ticks: cost.ticks + ticks, visits: cost.visits + 1 };
     }
 
-    /// Charges what the counters of a metric event gained since their last reading to the stack.
+    pub fn ticks(&self, stack: StackId) -> Ticks {
+        self.costs.get(stack.index()).map_or(0, |cost| cost.ticks)
+    }
+
+    /// Charges what the counters of a metric event gained since their last reading to the stack. Returns whether they
+    /// are counters of the profile, or `None` if the event is damaged.
     pub fn read_counters(
         &mut self,
         mut fields: Fields<'_>,
         stack: StackId,
         counters: &ProfileCounters,
         local: &LocalDefinitions,
-    ) -> Option<()> {
+    ) -> Option<bool> {
         let Some(targets) = counters.by_event.get(&local.global(IdKind::Metric, fields.c32()?)) else {
-            return Some(());
+            return Some(false);
         };
         for target in targets.iter().take(fields.u8()?.into()) {
             let value = MetricValue::read(&mut fields)?;
@@ -132,16 +141,17 @@ impl Tally {
                 *entry(&mut self.counts[counter], stack) += value.since(earlier) * scale;
             }
         }
-        Some(())
+        Some(true)
     }
 
-    /// By metric: time in ticks, visits, then the counters. What is spent outside any call is dropped.
+    /// By metric: time in ticks, visits, then the counters. Outside any call only a working root's time counts.
     pub fn finish(&self, stacks: &Stacks) -> Vec<CostList> {
         let list = |costs: &mut dyn Iterator<Item = f64>| {
             let calls = stacks.all().iter().zip(costs).filter(|(stack, _)| stack.is_call());
             cost_list(calls.map(|(stack, cost)| (stack.context, cost)))
         };
-        let time = list(&mut self.costs.iter().map(|cost| cost.ticks as f64));
+        let time_of = |(index, cost): (usize, &Cost)| Some((stacks.running(StackId::new(index))?, cost.ticks as f64));
+        let time = cost_list(self.costs.iter().enumerate().filter_map(time_of));
         let visits = list(&mut self.costs.iter().map(|cost| cost.visits as f64));
         [time, visits].into_iter().chain(self.counts.iter().map(|counts| list(&mut counts.iter().copied()))).collect()
     }

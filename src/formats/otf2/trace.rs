@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::archive::Archive;
+use super::communication;
 use super::fields::Fields;
 use super::location::{Listener, Location};
 use super::records::id;
 use super::stacks::StackId;
 use super::tally::Tally;
-use super::{Archive, communication};
 use crate::error::Result;
 use crate::model::communication::Communication;
 use crate::model::{
@@ -42,10 +43,15 @@ impl EventTrace {
     }
 
     fn costs_in(&self, location: &Location, range: Range<Ticks>, progress: &Progress) -> Result<Vec<CostList>> {
-        // The step before the range may lie one checkpoint further back, with the counters' last reading.
+        // Events that do not move the stack can lie in the range and yet before the checkpoint that a search finds.
         let before = |time: Ticks| location.seek(time.saturating_sub(1));
-        let first = location.checkpoints.get(before(range.start)).map_or(0, |checkpoint| before(checkpoint.since));
-        let (since, stack) = location.checkpoints.get(first).map_or_else(Default::default, |at| (at.since, at.stack));
+        let mut first = location.checkpoints.get(before(range.start)).map_or(0, |checkpoint| before(checkpoint.since));
+        // A counter's gain counts from its last reading before the range.
+        let with_readings = &location.checkpoints_with_readings;
+        if let Some(&earlier) = with_readings[..with_readings.partition_point(|&other| other < first)].last() {
+            first = earlier;
+        }
+        let (since, stack) = location.state_at(first).unwrap_or_default();
         let tally = Tally::new(&self.archive.counters);
         let mut clipper = Clipper { archive: &self.archive, location, progress, range, tally, since, stack };
         location.replay(&self.archive, first, &mut clipper)?;
@@ -89,9 +95,9 @@ impl Trace for EventTrace {
     fn steps(&self, row: TraceRowId, from: Ticks, visit: &mut dyn FnMut(Step) -> ControlFlow<()>) -> Result<()> {
         let location = &self.locations[row.index()];
         let first = location.seek(from);
-        let Some(checkpoint) = location.checkpoints.get(first) else { return Ok(()) };
-        let has_moved = location.span.as_ref().is_some_and(|span| checkpoint.since >= span.start);
-        let held = has_moved.then_some((checkpoint.since, checkpoint.stack));
+        // An idle location's first step is its first call.
+        let starts_idle = first == 0 && !location.stacks.is_root_working;
+        let held = if starts_idle { None } else { location.state_at(first) };
         let mut stepper = Stepper { location, from, held, visit };
         location.replay(&self.archive, first, &mut stepper)?;
         let _ = stepper.release();
@@ -129,8 +135,7 @@ struct Stepper<'a> {
 impl Stepper<'_> {
     #[inline(always)]
     fn emit(&mut self, time: Ticks, stack: StackId) -> ControlFlow<()> {
-        let stack = self.location.stacks.get(stack);
-        (self.visit)(Step { time, context: stack.is_call().then_some(stack.context) })
+        (self.visit)(Step { time, context: self.location.stacks.running(stack) })
     }
 
     #[inline(always)]
@@ -167,7 +172,8 @@ impl Listener for Clipper<'_> {
     fn moved(&mut self, time: Ticks, stack: StackId, new_calls: u32) -> ControlFlow<()> {
         let ticks = time.min(self.range.end).saturating_sub(self.since.max(self.range.start));
         self.tally.spend(self.stack, ticks.max(0));
-        (self.since, self.stack) = (time, stack);
+        self.since = time;
+        self.stack = stack;
         if time >= self.range.end {
             return ControlFlow::Break(());
         }
@@ -180,7 +186,7 @@ impl Listener for Clipper<'_> {
     #[inline(always)]
     fn event(&mut self, time: Ticks, kind: u8, fields: Fields<'_>) {
         if kind == id::METRIC {
-            let charged = if self.range.contains(&time) { self.stack } else { StackId::default() };
+            let charged = if self.range.contains(&time) { self.stack } else { StackId::NOWHERE };
             self.tally.read_counters(fields, charged, &self.archive.counters, &self.location.local);
         }
     }

@@ -1,8 +1,9 @@
 //! Says what a damaged trace lacks, in one sentence per kind of damage.
 
-use super::Archive;
+use super::archive::Archive;
 use super::scan::{Scan, State};
 use crate::model::Tree;
+use crate::model::communication::Caveat;
 
 /// The warnings that make sums wrong, and the others.
 pub fn of_locations(archive: &Archive, scans: &[Scan], tree: &Tree) -> (Vec<String>, Vec<String>) {
@@ -12,13 +13,15 @@ pub fn of_locations(archive: &Archive, scans: &[Scan], tree: &Tree) -> (Vec<Stri
         Some(span) => format!("{} after {:.6} s", file(scan, "evt"), seconds(span.end)),
         None => format!("{} at its start", file(scan, "evt")),
     };
-    let (mut losses, mut warnings) = (Vec::new(), Vec::new());
+    let mut losses = Vec::new();
+    let mut warnings = Vec::new();
     let report = |what: &str, consequence: &str, names: Vec<String>| {
-        (!names.is_empty()).then(|| {
-            let (count, total) = (names.len(), scans.len());
-            let shown = names[..count.min(3)].join(", ") + if count > 3 { " and more" } else { "" };
-            format!("{what} for {count} of {total} locations ({shown}); {consequence}")
-        })
+        if names.is_empty() {
+            return None;
+        }
+        let count = names.len();
+        let shown = names[..count.min(3)].join(", ") + if count > 3 { " and more" } else { "" };
+        Some(format!("{what} for {count} of {} locations ({shown}); {consequence}", scans.len()))
     };
     let with = |test: fn(&Scan) -> bool| scans.iter().filter(move |scan| test(scan));
     let partial = "sums, messages and waits cover only what could be read";
@@ -38,6 +41,12 @@ pub fn of_locations(archive: &Archive, scans: &[Scan], tree: &Tree) -> (Vec<Stri
         list.extend(report("The local definitions are missing", unmapped, lacking.collect()));
     }
 
+    let rows = &scans[..archive.system.processes.len()];
+    let flushes = rows.iter().flat_map(|scan| &scan.location.flushes);
+    let flushes = Caveat::of_flushes(flushes, archive.definitions.clock().ticks_per_second);
+    if flushes.count() > 0 {
+        warnings.push(flushes.to_string());
+    }
     let unclosed: u64 = scans.iter().map(|scan| scan.flaws.unclosed_calls).sum();
     if unclosed > 0 {
         warnings.push(format!(

@@ -142,12 +142,12 @@ impl Collectives {
 }
 
 /// One thread's part in an OpenMP barrier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TeamArrival {
     pub row: TraceRowId,
     pub call: Call,
-    /// How long it ran tasks inside the barrier.
-    pub in_tasks: Ticks,
+    /// When it ran tasks inside the barrier, in order.
+    pub tasks: Box<[Range<Ticks>]>,
     pub is_implicit: bool,
 }
 

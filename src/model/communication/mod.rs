@@ -4,6 +4,7 @@
 //! The methods that take a window, ascending rows and a limit cost by the rows and the limit, however
 //! many events the window holds.
 
+mod caveat;
 mod collective;
 mod counter;
 mod message;
@@ -12,10 +13,12 @@ mod rma;
 mod thinning;
 mod wait;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+pub use caveat::*;
 pub use collective::*;
 pub use counter::*;
 pub use message::*;
@@ -57,6 +60,10 @@ pub struct Communication {
     pub counters: Vec<CounterTrack>,
     /// Records that are left out because they are damaged or name a peer that is not defined.
     pub unattributed: u64,
+    /// Receives that were posted and then neither completed nor cancelled. Their senders are not known.
+    pub uncompleted_receives: u64,
+    /// By function, the calls that took a message without a record of it.
+    pub unrecorded_receives: BTreeMap<String, u64>,
     /// Kept here by the analysis that finds them.
     pub waits: Lazy<Waits>,
 }
@@ -91,6 +98,19 @@ impl Communication {
 
     pub fn row_ids(&self) -> impl Iterator<Item = TraceRowId> + use<> {
         (0..self.rows.len()).map(TraceRowId::new)
+    }
+
+    /// What the lists of messages, collectives and accesses lack.
+    pub fn missing_records(&self) -> Vec<Caveat> {
+        let mut caveats = vec![
+            Caveat::UncompletedReceives { count: self.uncompleted_receives },
+            Caveat::DamagedRecords { count: self.unattributed },
+        ];
+        for (function, &count) in &self.unrecorded_receives {
+            caveats.push(Caveat::UnrecordedReceives { function: function.clone(), count });
+        }
+        caveats.retain(|caveat| caveat.count() > 0);
+        caveats
     }
 
     pub fn communicator_name(&self, id: CommunicatorId) -> String {

@@ -48,7 +48,7 @@ patterns! {
     AllToAllCompletion "nxn_completion" "N×N completion" Collectives
         "Ranks stay in an all-to-all operation after the first one has left.",
     LateBroadcast "late_broadcast" "Late broadcast" Collectives "Ranks wait in a broadcast or scatter for the root.",
-    EarlyReduce "early_reduce" "Early reduce" Collectives "The root of a reduction or gather waits for the first sender.",
+    EarlyReduce "early_reduce" "Early reduce" Collectives "The root of a reduction or gather waits for the last sender.",
     EarlyScan "early_scan" "Early scan" Collectives "A rank waits in a scan for the ranks below it.",
     InitCompletion "init_completion" "Init completion" Collectives
         "Ranks stay in MPI_Init after the first one has left.",

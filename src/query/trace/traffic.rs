@@ -6,7 +6,7 @@ use super::Traced;
 use crate::analysis::traffic::{CollectiveTotal, Flow, Messages};
 use crate::error::Result;
 use crate::figure::kinds::matrix::TrafficKind;
-use crate::model::communication::{Operation, Series};
+use crate::model::communication::{Caveat, Operation, Series};
 use crate::model::{Category, Function, TraceRowId};
 use crate::progress::Progress;
 use crate::query::study::Prepared;
@@ -29,7 +29,7 @@ pub struct TrafficReport {
     pub accessed: Flow,
     /// Longest first.
     pub collectives: Vec<CollectiveLine>,
-    pub unattributed: u64,
+    pub caveats: Vec<Caveat>,
 }
 
 #[derive(Clone, Debug)]
@@ -94,8 +94,8 @@ impl Query for TrafficOf {
         let (mut sent, mut accessed) = (Flow::default(), Flow::default());
         messages.pairs.values().for_each(|&flow| sent.add(flow));
         accesses.values().for_each(|&flow| accessed.add(flow));
-        let unattributed = traced.communication.unattributed;
-        Ok(TrafficReport { messages, accesses, sent, accessed, collectives, unattributed })
+        let caveats = traced.communication.missing_records();
+        Ok(TrafficReport { messages, accesses, sent, accessed, collectives, caveats })
     }
 
     fn weight(report: &TrafficReport) -> usize {

@@ -10,9 +10,10 @@ use crate::analysis::names::short_name;
 use crate::analysis::run::Run;
 use crate::analysis::time_range::durations;
 use crate::analysis::waits::totals::{Focus, Total};
-use crate::analysis::waits::{Pattern, Violations, Wait};
+use crate::analysis::waits::{Pattern, Violations, Wait, caveats};
 use crate::error::Result;
 use crate::figure::number::Style;
+use crate::model::communication::Caveat;
 use crate::model::{ContextId, MetricId, TraceRowId, Tree};
 use crate::progress::Progress;
 use crate::query::study::Prepared;
@@ -58,9 +59,7 @@ pub struct WaitReport {
     pub run_seconds: f64,
     /// Over the whole trace.
     pub violations: Violations,
-    pub unmatched_sends: u64,
-    pub unmatched_receives: u64,
-    pub unattributed: u64,
+    pub caveats: Vec<Caveat>,
 }
 
 /// One wait, in words.
@@ -105,40 +104,9 @@ impl Query for WaitsOf {
             count: totals.in_focus.count,
             run_seconds: Run { per_process: false, ..traced.run.clone() }.total(MetricId::MAIN, progress)?,
             violations: extract.waits.violations,
-            unmatched_sends: messages.unmatched_sends,
-            unmatched_receives: messages.unmatched_receives,
-            unattributed: traced.communication.unattributed,
+            caveats: caveats(traced.trace, traced.communication, extract.waits, &messages),
         })
     }
-}
-
-impl WaitReport {
-    /// Why the numbers may fall short, a sentence each, whose gist stands before a colon.
-    pub fn caveats(&self, style: Style) -> Vec<String> {
-        let counted = |count: u64, noun| style.counted(count as usize, noun);
-        let Violations { messages, collectives } = self.violations;
-        let clocks = (messages + collectives > 0).then(|| {
-            format!(
-                "{}: the ranks' clocks disagree, so the waits are approximate ({} in messages, {} in collectives)",
-                counted(messages + collectives, "clock violation"),
-                style.count(messages as usize),
-                style.count(collectives as usize)
-            )
-        });
-        let unmatched = (self.unmatched_sends + self.unmatched_receives > 0).then(|| {
-            let [sends, receives] =
-                [counted(self.unmatched_sends, "send"), counted(self.unmatched_receives, "receive")];
-            let all = counted(self.unmatched_sends + self.unmatched_receives, "unmatched message");
-            format!("{all}: {sends} and {receives} lack their other end, so no wait is charged for them")
-        });
-        [clocks, unmatched, unattributed_note(self.unattributed, style)].into_iter().flatten().collect()
-    }
-}
-
-pub fn unattributed_note(count: u64, style: Style) -> Option<String> {
-    (count > 0).then(|| {
-        format!("{} left out: damaged, or with a peer that is not defined", style.counted(count as usize, "record"))
-    })
 }
 
 fn shares<Key: Copy + Ord + Hash>(

@@ -129,7 +129,7 @@ fn barriers_and_all_to_all_operations_wait_for_the_last_and_complete_after_the_f
 #[test]
 fn rooted_collectives_and_scans_wait_only_for_whom_they_need() {
     assert_eq!(collective(Operation::Broadcast, Some(2)).wait("late_broadcast"), [15, 0, 0]);
-    assert_eq!(collective(Operation::Reduce, Some(0)).wait("early_reduce"), [15, 0, 0]);
+    assert_eq!(collective(Operation::Reduce, Some(0)).wait("early_reduce"), [30, 0, 0]);
     assert_eq!(collective(Operation::Scan, None).wait("early_scan"), [0, 0, 15]);
 }
 

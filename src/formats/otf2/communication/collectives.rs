@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::messages::{Finished, Started};
 use super::recorder::Recorder;
-use crate::formats::otf2::Archive;
+use super::requests::{Finished, Started};
+use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::fields::{Fields, UNDEFINED};
 use crate::formats::otf2::local::IdKind;
 use crate::formats::otf2::records::id;
@@ -47,7 +47,7 @@ impl Recorder<'_> {
         match kind {
             id::COLLECTIVE_BEGIN => self.collective_begin = Some(now),
             id::RMA_COLLECTIVE_BEGIN => self.rma_collective_begin = Some(now),
-            id::COLLECTIVE_REQUEST => self.start(fields.c64()?, now, Started::Collective),
+            id::COLLECTIVE_REQUEST => self.requests.start(fields.c64()?, now, Started::Collective),
             _ => self.end_collective(now, kind, fields)?,
         }
         Some(())
@@ -154,7 +154,7 @@ pub fn team_barriers(recorders: &mut [Recorder<'_>]) -> Vec<Vec<TeamArrival>> {
         let mut arrivals: Vec<_> = threads.iter_mut().flat_map(|it| std::mem::take(&mut it.arrivals)).collect();
         arrivals.sort_by_key(|&(id, _)| id);
         let instances = arrivals.chunk_by(|a, b| a.0 == b.0).filter(|threads| threads.len() > 1);
-        barriers.extend(instances.map(|threads| threads.iter().map(|&(_, arrival)| arrival).collect()));
+        barriers.extend(instances.map(|threads| threads.iter().map(|(_, arrival)| arrival.clone()).collect()));
     }
     barriers
 }

@@ -4,13 +4,16 @@ mod collectives;
 mod matching;
 mod messages;
 mod recorder;
+mod requests;
 mod rma;
 mod tracks;
+
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
 use self::recorder::Recorder;
-use super::Archive;
+use super::archive::Archive;
 use super::location::Location;
 use crate::error::Result;
 use crate::model::Lazy;
@@ -28,14 +31,25 @@ pub fn read(archive: &Archive, locations: &[Location], progress: &Progress) -> R
     let counters = recorders.iter_mut().flat_map(|recorder| recorder.tracks.finish()).collect();
     recorders.truncate(archive.system.processes.len());
     let unattributed = recorders.iter().map(|recorder| recorder.unattributed).sum();
-    for threads in recorders.chunk_by_mut(|a, b| a.log.process == b.log.process) {
-        messages::settle_requests(threads);
-    }
+    let processes = recorders.chunk_by_mut(|a, b| a.log.process == b.log.process);
+    let uncompleted_receives = processes.map(requests::settle).sum();
     progress.check()?;
     let team_barriers = collectives::team_barriers(&mut recorders);
-    let (mut rows, parts): (Vec<_>, Vec<_>) = recorders.into_iter().map(|it| (it.log, it.parts)).unzip();
+    let mut rows = Vec::new();
+    let mut parts = Vec::new();
+    let mut receive_orders = Vec::new();
+    let mut unrecorded_receives = BTreeMap::new();
+    for recorder in recorders {
+        rows.push(recorder.log);
+        parts.push(recorder.parts);
+        receive_orders.push(recorder.receive_order);
+        for (function, count) in recorder.unrecorded_receives {
+            let name = archive.regions.symbols.function(function).name.to_string();
+            *unrecorded_receives.entry(name).or_default() += count;
+        }
+    }
     let ((), collectives) =
-        rayon::join(|| matching::match_messages(&mut rows), || collectives::assemble(archive, parts));
+        rayon::join(|| matching::match_messages(&mut rows, &receive_orders), || collectives::assemble(archive, parts));
     let definitions = &archive.definitions;
     let name = |name: u32| definitions.text(name).to_owned();
     Ok(Communication {
@@ -44,6 +58,8 @@ pub fn read(archive: &Archive, locations: &[Location], progress: &Progress) -> R
         team_barriers,
         counters,
         unattributed,
+        uncompleted_receives,
+        unrecorded_receives,
         waits: Lazy::default(),
         world_size: archive.system.world().len(),
         communicator_names: definitions

@@ -1,18 +1,20 @@
 //! Follows one location's calls and hands each communication record to its topic.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use rustc_hash::FxHashMap;
 
 use super::collectives::{Part, TeamBarrierId};
-use super::messages::Requests;
+use super::matching::ReceiveOrder;
+use super::messages::OpenMessages;
+use super::requests::Requests;
 use super::rma::OpenRma;
 use super::tracks::Tracks;
 use crate::error::Result;
-use crate::formats::otf2::Archive;
+use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::fields::Fields;
 use crate::formats::otf2::local::IdKind;
-use crate::formats::otf2::location::{Listener, Location};
+use crate::formats::otf2::location::{Change, Jump, Listener, Location, PausedSpan};
 use crate::formats::otf2::records::id;
 use crate::formats::otf2::regions::Role;
 use crate::formats::otf2::stacks::StackId;
@@ -34,7 +36,7 @@ struct Frame {
 /// An OpenMP barrier that the thread is in.
 struct OpenBarrier {
     id: Option<TeamBarrierId>,
-    in_tasks: Ticks,
+    tasks: Vec<Range<Ticks>>,
 }
 
 pub struct Recorder<'a> {
@@ -44,6 +46,10 @@ pub struct Recorder<'a> {
     pub log: RowLog,
     /// Records whose fields are damaged or whose peer the definitions do not give.
     pub unattributed: u64,
+    /// By function, the calls that took a message without a record of it.
+    pub unrecorded_receives: FxHashMap<FunctionId, u64>,
+    pub receive_order: ReceiveOrder,
+    pub messages: OpenMessages,
     pub requests: Requests,
     pub rma: OpenRma,
     pub tracks: Tracks,
@@ -71,9 +77,13 @@ impl<'a> Recorder<'a> {
                 process,
                 sends: Vec::with_capacity(location.sends),
                 receives: Vec::with_capacity(location.receives),
+                flushes: location.flushes.clone(),
                 ..RowLog::default()
             },
             unattributed: 0,
+            unrecorded_receives: FxHashMap::default(),
+            receive_order: ReceiveOrder { postings: Vec::with_capacity(location.receives), first_unrecorded: None },
+            messages: OpenMessages::default(),
             requests: Requests::default(),
             rma: OpenRma::default(),
             tracks: Tracks::default(),
@@ -94,7 +104,18 @@ impl<'a> Recorder<'a> {
         self.log.sends.shrink_to_fit();
         self.log.receives.shrink_to_fit();
         self.parts.values_mut().for_each(Vec::shrink_to_fit);
+        let order = &self.receive_order;
+        if self.is_only_row_of_process() && order.first_unrecorded.is_none() && order.follows_log(&self.log) {
+            // The usual case, in which matching can do without their memory.
+            self.receive_order.postings = Vec::new();
+        }
         self
+    }
+
+    fn is_only_row_of_process(&self) -> bool {
+        let processes = &self.archive.system.processes;
+        let first = processes.partition_point(|&process| process < self.log.process);
+        processes.get(first + 1) != Some(&self.log.process)
     }
 
     pub fn row(&self) -> TraceRowId {
@@ -141,7 +162,7 @@ impl<'a> Recorder<'a> {
         let role = self.archive.regions.role(function);
         self.frames.push(Frame { enter, stack, call: NOT_LOGGED, role });
         if matches!(role, Role::ExplicitBarrier | Role::ImplicitBarrier) {
-            self.barriers.push(OpenBarrier { id: self.teams.last().copied(), in_tasks: 0 });
+            self.barriers.push(OpenBarrier { id: self.teams.last().copied(), tasks: Vec::new() });
             self.teams.last_mut().into_iter().for_each(|next| next.barrier += 1);
         }
     }
@@ -172,20 +193,37 @@ impl<'a> Recorder<'a> {
             Role::Init => self.log.init = Some(call),
             Role::Finalize => self.log.finalize = Some(call),
             Role::Task if matches!(self.role(), Role::ExplicitBarrier | Role::ImplicitBarrier) => {
-                self.barriers.last_mut().into_iter().for_each(|barrier| barrier.in_tasks += leave - frame.enter);
+                if let Some(barrier) = self.barriers.last_mut() {
+                    barrier.tasks.push(frame.enter..leave);
+                }
+            }
+            Role::ProbedReceive if frame.call == NOT_LOGGED => {
+                self.receive_order.first_unrecorded.get_or_insert(frame.enter);
+                *self.unrecorded_receives.entry(self.location.stacks.get(frame.stack).function).or_default() += 1;
             }
             Role::ExplicitBarrier | Role::ImplicitBarrier => {
-                if let Some(OpenBarrier { id: Some(id), in_tasks }) = self.barriers.pop() {
+                if let Some(OpenBarrier { id: Some(id), tasks }) = self.barriers.pop() {
                     let is_implicit = frame.role == Role::ImplicitBarrier;
-                    self.arrivals.push((id, TeamArrival { row: self.row(), call, in_tasks, is_implicit }));
+                    self.arrivals.push((id, TeamArrival { row: self.row(), call, tasks: tasks.into(), is_implicit }));
                 }
             }
             _ => {}
         }
     }
 
+    /// Ends the call at `ended_depth`. Those above it keep their times and records, and become the calls of `top`.
+    fn close_overlapped(&mut self, leave: Ticks, ended_depth: usize, top: StackId) {
+        let mut still_open = self.frames.split_off(ended_depth.min(self.frames.len()));
+        self.close(leave);
+        still_open.retain(|frame| frame.role != Role::Epilogue);
+        for (frame, stack) in still_open.iter_mut().rev().zip(self.location.stacks.calls_from(top)) {
+            frame.stack = stack;
+        }
+        self.frames.append(&mut still_open);
+    }
+
     fn record(&mut self, now: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {
-        if kind != id::METRIC && self.row().index() >= self.archive.system.processes.len() {
+        if kind != id::METRIC && !self.archive.is_row(self.row()) {
             return Some(());
         }
         match kind {
@@ -198,7 +236,6 @@ impl<'a> Recorder<'a> {
             | id::RMA_COLLECTIVE_END => self.record_collective(now, kind, fields)?,
             id::RMA_GROUP_SYNC..=id::RMA_COMPLETE_REMOTE => self.record_rma(now, kind, fields)?,
             id::METRIC => self.tracks.record(self.archive, self.location, now, fields)?,
-            id::BUFFER_FLUSH => self.log.flushes.push(now..self.location.local.corrected(fields.u64()?).max(now)),
             id::TEAM_BEGIN => {
                 let team = self.global(IdKind::Communicator, fields)?;
                 let runs = self.team_runs.entry(team).or_default();
@@ -235,6 +272,19 @@ impl Listener for Recorder<'_> {
     #[inline(always)]
     fn returned(&mut self, time: Ticks, _: StackId) -> ControlFlow<()> {
         self.close(time);
+        ControlFlow::Continue(())
+    }
+
+    fn jumped(&mut self, time: Ticks, jump: &Jump) -> ControlFlow<()> {
+        match jump.change {
+            Change::Top { resumed_calls } => self.moved(time, jump.stack, resumed_calls)?,
+            Change::Overlap { ended_depth } => self.close_overlapped(time, ended_depth as usize, jump.stack),
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// A record in a pause belongs to the call that the pause interrupts.
+    fn paused(&mut self, _: &PausedSpan, _: StackId) -> ControlFlow<()> {
         ControlFlow::Continue(())
     }
 

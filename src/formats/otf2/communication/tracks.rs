@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::definitions::Definitions;
 use crate::formats::otf2::fields::Fields;
 use crate::formats::otf2::local::IdKind;
 use crate::formats::otf2::location::Location;
 use crate::formats::otf2::records::MetricValue;
-use crate::formats::otf2::{Archive, system, tally};
+use crate::formats::otf2::{system, tally};
 use crate::model::Ticks;
 use crate::model::communication::{CounterTrack, Reading};
 

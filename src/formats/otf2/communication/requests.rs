@@ -1,0 +1,148 @@
+//! The requests that tie the start of a non-blocking operation to its completion, which another thread of the
+//! process may record.
+
+use rustc_hash::FxHashMap;
+
+use super::matching::Posting;
+use super::recorder::Recorder;
+use crate::model::Ticks;
+use crate::model::communication::{Partner, Series};
+
+/// Each `position` is one in the recording row's list of sends, receives or parts of collectives.
+#[derive(Clone, Copy)]
+pub enum Started {
+    Send {
+        position: usize,
+    },
+    /// `posted` is when the call that posted it was entered.
+    Receive {
+        posted: Ticks,
+        posting: Posting,
+    },
+    /// `MPI_Imrecv`, whose channel is known from the probe.
+    ProbedReceive {
+        posted: Ticks,
+        posting: Posting,
+        channel: u32,
+    },
+    Collective,
+}
+
+#[derive(Clone, Copy)]
+pub enum Finished {
+    Send { call: u32 },
+    Receive { position: usize },
+    Collective { series: Series, position: usize },
+    Cancelled,
+}
+
+#[derive(Default)]
+pub struct Requests {
+    open: FxHashMap<u64, (Ticks, Started)>,
+    /// Requests whose id was used again before this thread finished them.
+    unfinished: Vec<(u64, (Ticks, Started))>,
+    /// Completions of requests that this thread did not start.
+    unstarted: Vec<(u64, Ticks, Finished)>,
+    cancelled_sends: Vec<usize>,
+}
+
+impl Requests {
+    pub fn start(&mut self, request: u64, now: Ticks, started: Started) {
+        if let Some(earlier) = self.open.insert(request, (now, started)) {
+            self.unfinished.push((request, earlier));
+        }
+    }
+
+    pub fn take(&mut self, request: u64) -> Option<Started> {
+        self.open.remove(&request).map(|(_, started)| started)
+    }
+}
+
+impl Recorder<'_> {
+    pub fn finish_request(&mut self, request: u64, now: Ticks, finished: Finished) {
+        match (self.requests.open.remove(&request), finished) {
+            (Some((_, Started::Send { position })), Finished::Send { call }) => self.log.sends[position].call = call,
+            (Some((_, Started::Send { position })), Finished::Cancelled) => {
+                self.requests.cancelled_sends.push(position)
+            }
+            (Some((time, started)), _) => self.backdate(time, started, finished),
+            (None, _) => self.requests.unstarted.push((request, now, finished)),
+        }
+    }
+
+    /// Gives a receive or a collective the time of its request.
+    fn backdate(&mut self, time: Ticks, started: Started, finished: Finished) {
+        match (started, finished) {
+            (Started::Receive { posted, posting }, Finished::Receive { position }) => {
+                self.log.receives[position].posted = posted;
+                if let Some(known) = self.receive_order.postings.get_mut(position) {
+                    *known = posting;
+                }
+            }
+            (Started::Collective, Finished::Collective { series, position }) => {
+                self.parts.entry(series).and_modify(|parts| parts[position].member.start = time);
+            }
+            _ => {}
+        }
+    }
+
+    fn drop_cancelled_sends(&mut self) {
+        let cancelled = &mut self.requests.cancelled_sends;
+        cancelled.sort_unstable();
+        cancelled.dedup();
+        if !cancelled.is_empty() {
+            let mut positions = 0..;
+            self.log.sends.retain(|_| positions.next().is_some_and(|at| cancelled.binary_search(&at).is_err()));
+        }
+    }
+}
+
+/// A request that the thread which started it did not finish.
+struct LeftOpen {
+    request: u64,
+    time: Ticks,
+    thread: usize,
+    started: Started,
+    is_finished_elsewhere: bool,
+}
+
+/// Joins the requests that one thread of a process started and another finished, then drops the cancelled sends.
+/// Returns how many receives no thread finished.
+pub fn settle(threads: &mut [Recorder<'_>]) -> u64 {
+    let mut left_open = Vec::new();
+    for (thread, recorder) in threads.iter_mut().enumerate() {
+        let requests = &mut recorder.requests;
+        for (request, (time, started)) in requests.unfinished.drain(..).chain(requests.open.drain()) {
+            left_open.push(LeftOpen { request, time, thread, started, is_finished_elsewhere: false });
+        }
+    }
+    left_open.sort_by_key(|open| (open.request, open.time, open.thread));
+
+    let mut sends_of_others = Vec::new();
+    for finisher in 0..threads.len() {
+        for (request, now, finished) in std::mem::take(&mut threads[finisher].requests.unstarted) {
+            let earlier = left_open.partition_point(|open| (open.request, open.time) <= (request, now));
+            let Some(open) = left_open[..earlier].last_mut().filter(|open| open.request == request) else { continue };
+            open.is_finished_elsewhere = true;
+            match (open.started, finished) {
+                (Started::Send { position }, Finished::Send { call }) => {
+                    sends_of_others.push((finisher, call, open.thread, position))
+                }
+                (Started::Send { position }, Finished::Cancelled) => {
+                    threads[open.thread].requests.cancelled_sends.push(position)
+                }
+                _ => threads[finisher].backdate(open.time, open.started, finished),
+            }
+        }
+    }
+    threads.iter_mut().for_each(Recorder::drop_cancelled_sends);
+    for (finisher, call, starter, position) in sends_of_others {
+        if let Err(dropped_before) = threads[starter].requests.cancelled_sends.binary_search(&position) {
+            let send = Partner::new(threads[starter].row(), position - dropped_before);
+            threads[finisher].log.sends_of_others.push((send, call));
+        }
+    }
+
+    let is_receive = |started| matches!(started, Started::Receive { .. } | Started::ProbedReceive { .. });
+    left_open.iter().filter(|open| is_receive(open.started) && !open.is_finished_elsewhere).count() as u64
+}

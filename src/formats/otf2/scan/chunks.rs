@@ -1,0 +1,246 @@
+//! The loop over a location's records, chunk by chunk. Nearly all the time of opening a trace is spent here.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::shared::Shared;
+use super::state::{Cursor, LATEST_TIME, Scan, State};
+use crate::bytes::Bytes;
+use crate::error::Result;
+use crate::formats::otf2::fields::{CHUNK_HEADER_SIZE, Fields};
+use crate::formats::otf2::location::{self, Checkpoint, PausedSpan};
+use crate::formats::otf2::records::{self, EmptyCall, Record, id};
+use crate::formats::otf2::stacks::{SharedPaths, StackId};
+use crate::model::Ticks;
+
+/// A search decodes half this many bytes on average, and the index takes 1 % of the file's size.
+const CHECKPOINT_SPACING: u64 = 2048;
+
+impl Scan {
+    /// Reads on to the end, or to a team whose master has not been read that far.
+    pub(super) fn resume(&mut self, shared: &Shared<'_>) -> Result<()> {
+        let archive = shared.archive;
+        let file = match self.location.file.take() {
+            Some(file) => file,
+            None => archive.files.open(&self.location.path)?,
+        };
+        self.state = self.read_chunks(shared, &file)?;
+        if self.needs_balance {
+            self.find_balance(shared, &file)?;
+            self.state = self.read_chunks(shared, &file)?;
+        }
+        if archive.may_keep_open(&file) {
+            self.location.file = Some(file);
+        }
+        if self.state != State::Unfinished {
+            self.close();
+            shared.progress.advance(1)?;
+        }
+        Ok(())
+    }
+
+    fn read_chunks(&mut self, shared: &Shared<'_>, file: &Bytes) -> Result<State> {
+        let chunk_size = shared.archive.anchor.event_chunk_size;
+        loop {
+            shared.steps.check()?;
+            shared.progress.check()?;
+            let start = self.location.end_offset / chunk_size * chunk_size;
+            let chunk = file.range(start, chunk_size.min(file.size().saturating_sub(start)), "a chunk of events")?;
+            if let Break(state) = self.read_chunk(shared, &chunk, start) {
+                return Ok(state);
+            }
+            if start + chunk_size >= file.size() {
+                return Ok(State::Damaged);
+            }
+            self.location.end_offset = start + chunk_size;
+        }
+    }
+
+    fn read_chunk(&mut self, shared: &Shared<'_>, chunk: &[u8], start: u64) -> ControlFlow<State> {
+        let Some(mut header) = Fields::after_mark(chunk) else { return Break(State::Damaged) };
+        let Some(first_event) = header.u64() else { return Break(State::Damaged) };
+        let Some(last_event) = header.u64() else { return Break(State::Damaged) };
+        if start == 0 {
+            self.location.big_endian = header.big_endian;
+        }
+        if self.location.end_offset == start {
+            self.events_before_chunk = self.event_count;
+        }
+        let position = ((self.location.end_offset - start) as usize).max(CHUNK_HEADER_SIZE);
+        let ending = self.read_records(shared, &chunk[position..], start + chunk.len() as u64);
+        // Zeros in place of lost data look like a chunk's regular end. Its header tells them apart.
+        let announced = last_event.wrapping_sub(first_event).wrapping_add(1);
+        let is_short = self.event_count - self.events_before_chunk < announced;
+        match ending {
+            Continue(()) | Break(State::Complete) if is_short => Break(State::Damaged),
+            _ => ending,
+        }
+    }
+
+    fn read_records(&mut self, shared: &Shared<'_>, bytes: &[u8], end_offset: u64) -> ControlFlow<State> {
+        let archive = shared.archive;
+        let mut fields = Fields::new(bytes, self.location.big_endian);
+        let mut offset = end_offset - bytes.len() as u64;
+        let opens_chunk = offset % archive.anchor.event_chunk_size == CHUNK_HEADER_SIZE as u64;
+        if opens_chunk && !can_open_chunk(fields) {
+            return Break(State::Damaged);
+        }
+        // A local copy stays in registers. It goes back to `self` around the rare records.
+        let mut cursor = self.cursor;
+        let mut count = 0;
+        // It is 0 during a pause, so that every timestamp takes the slow path and the usual one needs no test for it.
+        let mut next_checkpoint = 0;
+        let mut last_call = None;
+        let ending = loop {
+            offset = end_offset - fields.remaining() as u64;
+            if offset < next_checkpoint
+                && let Some(call) = records::empty_call(&fields)
+                && let Some(after) = self.pass_through(shared, cursor, &call)
+            {
+                cursor = after;
+                count += 2;
+                fields.skip(call.size);
+                continue;
+            }
+            match records::next(&mut fields) {
+                Some(Record::Time(raw)) => {
+                    let now = self.location.local.corrected(raw);
+                    if now < cursor.now || now > LATEST_TIME {
+                        break Break(State::Damaged);
+                    }
+                    if offset >= next_checkpoint {
+                        self.cursor = cursor;
+                        next_checkpoint = self.add_checkpoint(shared, offset, now);
+                        cursor = self.cursor;
+                    }
+                    cursor.now = now;
+                    continue;
+                }
+                Some(Record::Enter(region)) => {
+                    let function = self.location.function(archive, region);
+                    let stack = self.location.stacks.enter(cursor.stack, function, shared.paths);
+                    last_call = Some((region, cursor.stack));
+                    cursor.move_to(stack, &mut self.tally);
+                    self.tally.visit(stack);
+                }
+                Some(Record::Leave(region)) => {
+                    let remembered = location::remembered_caller(&mut last_call, region);
+                    if let Some(caller) = remembered.or_else(|| self.location.caller(archive, cursor.stack, region)) {
+                        cursor.move_to(caller, &mut self.tally);
+                    } else {
+                        self.cursor = cursor;
+                        if self.leave_out_of_order(shared, region, end_offset - fields.remaining() as u64).is_break() {
+                            break Break(State::Unfinished);
+                        }
+                        cursor = self.cursor;
+                    }
+                }
+                Some(Record::Event(id::SEND | id::ISEND, _)) => self.location.sends += 1,
+                Some(Record::Event(id::RECV | id::IRECV, _)) => self.location.receives += 1,
+                Some(Record::Event(kind, event)) if bears_on_profile(kind) => {
+                    self.cursor = cursor;
+                    last_call = None;
+                    match self.read_event(shared, kind, event, end_offset - fields.remaining() as u64) {
+                        Some(Continue(())) => cursor = self.cursor,
+                        Some(Break(())) => break Break(State::Unfinished),
+                        None => break Break(State::Damaged),
+                    }
+                    if self.pauses.is_any_open() {
+                        next_checkpoint = 0;
+                    }
+                }
+                Some(Record::Event(..)) => {}
+                Some(Record::Attributes) => continue,
+                Some(Record::EndOfChunk) => break Continue(()),
+                Some(Record::EndOfFile) => break Break(State::Complete),
+                None => break Break(State::Damaged),
+            }
+            count += 1;
+        };
+        self.tally_empty_calls(shared.paths);
+        self.cursor = cursor;
+        self.location.end_offset = offset;
+        self.event_count += count;
+        ending
+    }
+
+    /// `None` if the call's times are damaged.
+    #[inline(always)]
+    fn pass_through(&mut self, shared: &Shared<'_>, cursor: Cursor, call: &EmptyCall) -> Option<Cursor> {
+        let enter = self.location.local.corrected(call.enter);
+        let leave = self.location.local.corrected(call.leave);
+        if enter < cursor.now || leave < enter || leave > LATEST_TIME {
+            return None;
+        }
+        let function = self.location.function(shared.archive, call.region);
+        self.tally.spend(cursor.stack, enter - cursor.since);
+        self.untallied.push((cursor.stack, function, leave - enter));
+        Some(Cursor { now: leave, since: leave, steps: cursor.steps.wrapping_add(2), ..cursor })
+    }
+
+    #[inline(never)]
+    fn tally_empty_calls(&mut self, paths: &SharedPaths) {
+        for (caller, function, ticks) in self.untallied.drain(..) {
+            self.tally.spend_in_visit(self.location.stacks.enter(caller, function, paths), ticks);
+        }
+    }
+
+    /// For the timestamp record at `offset`, which gives the time `now`. Returns where the next checkpoint is due.
+    #[inline(never)]
+    fn add_checkpoint(&mut self, shared: &Shared<'_>, offset: u64, now: Ticks) -> u64 {
+        let Cursor { since, stack, steps, .. } = self.cursor;
+        self.location.checkpoints.push(Checkpoint { offset, since, stack, steps });
+        if self.location.span.is_none() {
+            self.location.span = Some(now..now);
+            // The time outside regions counts from the first event.
+            self.cursor.since = now;
+        }
+        self.tally_empty_calls(shared.paths);
+        if self.pauses.is_any_open() {
+            self.spend_pauses(shared, now);
+        }
+        if self.pauses.is_any_open() { 0 } else { offset + CHECKPOINT_SPACING }
+    }
+
+    /// Charges the paused parts of the time from the last event to `until`, for which a checkpoint was just added.
+    #[cold]
+    fn spend_pauses(&mut self, shared: &Shared<'_>, until: Ticks) {
+        let caller = self.cursor.stack;
+        let stacks = &mut self.location.stacks;
+        let is_in_call = stacks.get(caller).is_call();
+        let checkpoint = self.location.checkpoints.len() - 1;
+        for part in self.pauses.advance(self.cursor.now..until, is_in_call, &shared.archive.regions) {
+            let stack = if is_in_call { stacks.enter(caller, part.function, shared.paths) } else { StackId::NOWHERE };
+            if part.is_visit {
+                self.tally.visit(stack);
+            }
+            self.cursor.move_to(stack, &mut self.tally);
+            self.cursor.now = part.span.end;
+            self.cursor.move_to(caller, &mut self.tally);
+            self.location.paused_spans.push(PausedSpan { checkpoint, span: part.span, stack, is_visit: part.is_visit });
+        }
+    }
+}
+
+/// Every chunk gives the time before its first event.
+fn can_open_chunk(mut fields: Fields<'_>) -> bool {
+    matches!(records::next(&mut fields), Some(Record::Time(_) | Record::EndOfChunk | Record::EndOfFile))
+}
+
+/// Whether `Scan::read_event` has anything to do for the event.
+#[inline(always)]
+fn bears_on_profile(kind: u8) -> bool {
+    matches!(
+        kind,
+        id::BUFFER_FLUSH
+            | id::MEASUREMENT_ON_OFF
+            | id::OLD_TASK_SWITCH
+            | id::OLD_TASK_COMPLETE
+            | id::METRIC
+            | id::RMA_GROUP_SYNC
+            | id::TEAM_BEGIN
+            | id::TEAM_END
+            | id::TASK_SWITCH
+            | id::TASK_COMPLETE
+            | id::CONTEXT_ENTER..=id::CONTEXT_SAMPLE | id::PROGRAM_BEGIN
+    )
+}
