@@ -10,6 +10,23 @@ pub fn descriptors() -> usize {
     soft_limit(Resource::Descriptors).map_or(usize::MAX, |limit| limit as usize)
 }
 
+/// Keeps the allocator's reserves to an eighth of a limited address space. Call it before threads are started.
+///
+/// glibc reserves 64 MiB for each thread that allocates, so 32 threads would use up 2 GiB while holding nothing.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+pub fn fit_allocator() {
+    const ARENA_SIZE: u64 = 64 << 20;
+    if let Some(limit) = address_space() {
+        let arenas = (limit / 8 / ARENA_SIZE).clamp(1, 1024);
+        // SAFETY: it takes no pointer, and locks the allocator itself.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, arenas as libc::c_int) };
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub fn fit_allocator() {}
+
 enum Resource {
     AddressSpace,
     Descriptors,

@@ -4,9 +4,10 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+use super::access::Access;
+use super::file_system;
 use super::map::Map;
 use super::stamp::Stamp;
-use super::{Access, file_system};
 use crate::error::{Error, Result};
 
 /// How many maps in the process keep their descriptor. There are often just 1024, and a trace can have more maps.
@@ -19,7 +20,7 @@ pub struct OpenFile {
     pub path: PathBuf,
     pub stamp: Stamp,
     pub content: Content,
-    /// It was read since its last check. `RunFiles` sets and clears this.
+    /// It was read since its last check. `Versions` sets and clears this.
     pub is_unverified: AtomicBool,
 }
 

@@ -1,12 +1,13 @@
 //! The runs that a computation reads, so that its answer can be withheld if their files changed under it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::RunFiles;
-use crate::error::Result;
+use super::run_files::RunFiles;
+use crate::error::{Error, Result};
 
 /// A handle that the parts of one computation share. Add a run before reading it.
 #[derive(Clone, Default)]
@@ -17,7 +18,7 @@ struct Reader(RunFiles);
 
 impl Drop for Reader {
     fn drop(&mut self) {
-        self.0.remove_reader();
+        self.0.versions.remove_reader();
     }
 }
 
@@ -30,8 +31,8 @@ impl Reads {
 
     pub fn add(&self, run: &RunFiles) {
         let mut readers = self.0.lock();
-        if !readers.iter().any(|reader| reader.0.is(run)) {
-            run.add_reader();
+        if !readers.iter().any(|reader| Arc::ptr_eq(&reader.0.versions, &run.versions)) {
+            run.versions.add_reader();
             readers.push(Reader(run.clone()));
         }
     }
@@ -43,7 +44,17 @@ impl Reads {
     /// Fails unless all that was read so far is of the versions that were opened. No part of the computation may be
     /// reading meanwhile. It asks the system only about the files that were read since the last call.
     pub fn verify(&self) -> Result<()> {
-        self.runs().iter().try_for_each(RunFiles::verify)
+        self.runs().iter().try_for_each(|run| run.versions.verify())
+    }
+
+    /// Fails if writing to `path` would change a file of these runs.
+    pub fn check_not_input(&self, path: &Path) -> Result<()> {
+        if self.runs().iter().any(|run| run.contains(path)) {
+            return Err(
+                Error::in_file(path, "this is the data that the export is made from").advise("Choose another name.")
+            );
+        }
+        Ok(())
     }
 
     /// The result of `compute`, unless a file changed under it. The change then also explains any error or panic.

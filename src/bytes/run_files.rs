@@ -1,73 +1,39 @@
-//! The files of one run, and the guarantee that all their bytes are of one version.
-//!
-//! A run can have thousands of files on a slow file system, so no read asks the system whether its file has changed.
-//! It only marks the file. A marked file is checked once, when it is closed or when an answer is verified.
+//! How a reader opens the files of its run, so that a later change to any of them is noticed.
 
-use std::ffi::OsString;
 use std::fmt;
-use std::fs::File;
-use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use indexmap::IndexMap;
-use parking_lot::Mutex;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use super::access::Access;
+use super::ranges::Bytes;
+use super::versions::{Growth, Versions};
+use crate::error::Result;
 
-use super::open_file::OpenFile;
-use super::stamp::Stamp;
-use super::{Access, Bytes, file_system};
-use crate::error::{Error, Result};
-
-/// Every reader opens the files that describe the whole run first. So many count as those.
-const MAIN_FILES: usize = 16;
-/// How many of the others one call of `changed_file` looks at.
-const FILES_PER_TURN: usize = 256;
-
-/// A handle, of which every clone means the same files.
+/// The files of one run. Every clone means the same files.
 #[derive(Clone, Default)]
-pub struct RunFiles(Arc<State>);
-
-#[derive(Default)]
-struct State {
+pub struct RunFiles {
     access: Access,
-    /// Each file as it was first opened, in that order.
-    known: Mutex<IndexMap<OsString, Known, FxBuildHasher>>,
-    /// The open files that were read since their last check, by their address.
-    unverified: Mutex<FxHashMap<usize, Arc<OpenFile>>>,
-    /// How many computations are reading. It stays locked during a verification, so that none overtakes another.
-    readers: Mutex<usize>,
-    /// It is final, since what was read wrongly may have been kept anywhere.
-    failure: OnceLock<Error>,
-    changed: OnceLock<PathBuf>,
-    turns: AtomicUsize,
-}
-
-#[derive(Clone, Copy)]
-struct Known {
-    stamp: Stamp,
-    is_log: bool,
+    pub(super) versions: Arc<Versions>,
 }
 
 impl RunFiles {
     pub fn new(access: Access) -> Self {
-        Self(Arc::new(State { access, ..State::default() }))
+        Self { access, versions: Arc::default() }
     }
 
     /// Opens one of the run's files. If it was opened before, it must still be the same.
     pub fn open(&self, path: &Path) -> Result<Bytes> {
-        self.open_with(path, self.0.access, false)
+        self.open_with(path, self.access, Growth::Never)
     }
 
     /// The same for bytes that are read once, for which a map costs more than it saves.
     pub fn open_unmapped(&self, path: &Path) -> Result<Bytes> {
-        self.open_with(path, Access::Read, false)
+        self.open_with(path, Access::Read, Growth::Never)
     }
 
     /// For a file that a running program may still append to. Read it with `Bytes::all_so_far`.
     pub fn open_log(&self, path: &Path) -> Result<Bytes> {
-        self.open_with(path, Access::Read, true)
+        self.open_with(path, Access::Read, Growth::Possible)
     }
 
     /// A file that is no longer on disk as it was read, even if the run's numbers still hold, as after a rename.
@@ -75,163 +41,28 @@ impl RunFiles {
     /// It is meant for polling, off the window's thread. A call asks the system about the main files and a few hundred
     /// of the others, which take turns.
     pub fn changed_file(&self) -> Option<PathBuf> {
-        if let Some(path) = self.0.changed.get() {
-            return Some(path.clone());
-        }
-        let count = self.0.known.lock().len();
-        let turn_count = count.saturating_sub(MAIN_FILES).div_ceil(FILES_PER_TURN).max(1);
-        let turn = self.0.turns.fetch_add(1, Relaxed) % turn_count;
-        let others = self.known_files(MAIN_FILES + turn * FILES_PER_TURN, FILES_PER_TURN);
-        let mut files = self.known_files(0, MAIN_FILES).into_iter().chain(others);
-        let (path, _) = files.find(|(path, known)| Stamp::at(path) != Some(known.stamp))?;
-        Some(self.0.changed.get_or_init(|| path).clone())
+        self.versions.changed_file()
     }
 
     /// Fails if the run was replaced while it was being opened, when each file can be whole and yet of another run.
     pub fn check_main_files(&self) -> Result<()> {
-        for (path, known) in self.known_files(0, MAIN_FILES) {
-            if !known.is_log && Stamp::at(&path) != Some(known.stamp) {
-                return Err(self.fail(Error::changed_on_disk(&path)));
-            }
-        }
-        Ok(())
+        self.versions.check_main_files()
     }
 
     /// Whether the path leads to one of the files, through whatever links.
     pub fn contains(&self, path: &Path) -> bool {
-        let Some(stamp) = Stamp::at(path) else { return false };
-        self.0.known.lock().iter().any(|(own, known)| {
-            let by_name = || Path::new(own).canonicalize().ok() == path.canonicalize().ok();
-            // A file that has replaced one of the run's is the user's data too.
-            own == path.as_os_str() || known.stamp.is_same_file(&stamp).unwrap_or_else(by_name)
-        })
+        self.versions.contains(path)
     }
 
-    fn known_files(&self, first: usize, count: usize) -> Vec<(PathBuf, Known)> {
-        let known = self.0.known.lock();
-        known.iter().skip(first).take(count).map(|(path, known)| (PathBuf::from(path), *known)).collect()
-    }
-
-    fn open_with(&self, path: &Path, access: Access, is_log: bool) -> Result<Bytes> {
-        let earlier = self.0.known.lock().get(path.as_os_str()).copied();
-        let (file, stamp) = match earlier {
-            Some(earlier) => self.reopen(path, earlier.stamp)?,
-            None => self.open_first(path, is_log)?,
-        };
-        Ok(Bytes::on_disk(OpenFile::new(path, file, stamp, access), self.clone()))
-    }
-
-    fn open_first(&self, path: &Path, is_log: bool) -> Result<(File, Stamp)> {
-        let failed = |cause: io::Error| {
-            let error = Error::in_file(path, &cause);
-            // A reader may go on without a file that the user lacks, but not without one that the system withholds.
-            if file_system::is_unavailable_to_user(&cause) { error } else { self.fail(error) }
-        };
-        // Checked first, since even opening a pipe or a device has effects.
-        if !path.metadata().map_err(failed)?.is_file() {
-            return Err(Error::in_file(path, "not a regular file"));
-        }
-        let (file, stamp) = open_and_stamp(path).map_err(failed)?;
-        let first = *self.0.known.lock().entry(path.into()).or_insert(Known { stamp, is_log });
-        if first.stamp != stamp {
-            return Err(self.fail(Error::changed_on_disk(path)));
-        }
-        Ok((file, stamp))
-    }
-
-    fn reopen(&self, path: &Path, earlier: Stamp) -> Result<(File, Stamp)> {
-        match open_and_stamp(path) {
-            Ok((file, stamp)) if stamp == earlier => Ok((file, stamp)),
-            Err(cause) if Stamp::at(path) == Some(earlier) => Err(self.fail(Error::in_file(path, cause))),
-            _ => Err(self.fail(Error::changed_on_disk(path))),
-        }
-    }
-
-    /// Call it after a positioned read, and before a map's bytes are looked at.
-    #[inline]
-    pub(super) fn note_read(&self, file: &Arc<OpenFile>) {
-        if !file.is_unverified.load(SeqCst) {
-            self.mark_unverified(file);
-        }
-    }
-
-    #[cold]
-    fn mark_unverified(&self, file: &Arc<OpenFile>) {
-        let mut unverified = self.0.unverified.lock();
-        unverified.insert(Arc::as_ptr(file).addr(), file.clone());
-        file.is_unverified.store(true, SeqCst);
-    }
-
-    pub(super) fn close(&self, file: &Arc<OpenFile>) {
-        if file.is_unverified.load(SeqCst) {
-            self.check(file);
-            self.0.unverified.lock().remove(&Arc::as_ptr(file).addr());
-        }
-    }
-
-    /// The error to give for a read that failed: the file's change, if that is the reason.
-    #[cold]
-    pub(super) fn fail_to_read(&self, file: &OpenFile, error: Error) -> Error {
-        self.fail(file.check().err().unwrap_or(error))
-    }
-
-    /// Keeps the error, so that it comes out even if a reader takes it for damage and goes on.
-    fn fail(&self, error: Error) -> Error {
-        if error.is_changed_on_disk()
-            && let Some(path) = error.path()
-        {
-            self.0.changed.get_or_init(|| path.to_owned());
-        }
-        self.0.failure.get_or_init(|| error.advise("Read the run again once that is mended.")).clone()
-    }
-
-    fn check(&self, file: &OpenFile) {
-        if let Err(error) = file.check() {
-            self.fail(error);
-        }
-    }
-
-    pub(super) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-
-    pub(super) fn add_reader(&self) {
-        *self.0.readers.lock() += 1;
-    }
-
-    pub(super) fn remove_reader(&self) {
-        *self.0.readers.lock() -= 1;
-    }
-
-    /// Fails unless all that was read so far is of the version that was opened. The caller is one of the readers.
-    pub(super) fn verify(&self) -> Result<()> {
-        let readers = self.0.readers.lock();
-        let mut files = Vec::new();
-        self.0.unverified.lock().retain(|_, file| {
-            files.push(file.clone());
-            // Another reader may still be looking at a range of the map, after this check.
-            let stays_unverified = file.is_mapped() && *readers > 1;
-            file.is_unverified.store(stays_unverified, SeqCst);
-            stays_unverified
-        });
-        for file in files {
-            self.check(&file);
-        }
-        match self.0.failure.get() {
-            Some(error) => Err(error.clone()),
-            None => Ok(()),
-        }
+    fn open_with(&self, path: &Path, access: Access, growth: Growth) -> Result<Bytes> {
+        let file = self.versions.open(path, access, growth)?;
+        Ok(Bytes::on_disk(file, self.versions.clone()))
     }
 }
 
-fn open_and_stamp(path: &Path) -> io::Result<(File, Stamp)> {
-    let file = file_system::open_without_waiting(path)?;
-    let stamp = Stamp::new(&file.metadata()?);
-    Ok((file, stamp))
-}
-
+/// Without the files, of which there can be thousands.
 impl fmt::Debug for RunFiles {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("RunFiles").field("count", &self.0.known.lock().len()).finish_non_exhaustive()
+        out.debug_struct("RunFiles").field("access", &self.access).finish_non_exhaustive()
     }
 }

@@ -7,6 +7,7 @@ use super::folders::holds_copy;
 use super::hpctoolkit_xml::{self, PerThread};
 use super::plume;
 use super::plume::sources::{self, Version};
+use crate::bytes::Postponed;
 use crate::error::{Error, Result};
 use crate::query::export::sink::write_file;
 
@@ -18,6 +19,8 @@ pub const TRACE: &str = "trace";
 pub fn write(folder: &Path) -> Result<[PathBuf; 2]> {
     let failed = |cause| Error::in_file(folder, cause).advise("Choose a folder that is writable and has room.");
     fs::create_dir_all(folder).map_err(failed)?;
+    // Ctrl+C waits until the staging folder is gone.
+    let _postponed = Postponed::new();
     let staging = tempfile::tempdir_in(folder).map_err(|cause| failed(cause.kind().into()))?;
     let [staged, paths] = [staging.path(), folder]
         .map(|parent| [Version::Before.name(), Version::After.name(), TRACE].map(|name| parent.join(name)));

@@ -8,6 +8,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
+use crate::bytes::{self, Reads};
 use crate::error::{Error, Result};
 
 /// A buffered writer with our errors, for `write!`. A closed pipe counts as cancellation.
@@ -110,22 +111,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
-/// Replaces the file only once all of it is written.
+/// Writes as `cp` would, and only once `fill` has succeeded.
 pub fn write_file<T>(path: &Path, fill: impl FnOnce(&mut Sink<'_>) -> Result<T>) -> Result<T> {
-    let explain = |cause| failure(cause).about(path).advise("Choose a folder that exists, is writable and has room.");
-    let mut builder = tempfile::Builder::new();
-    // A temporary file is private, but an export is an ordinary file.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // The cause itself would name the temporary file.
-    let mut file = builder.tempfile_in(folder).map_err(|cause| match cause.kind() {
-        io::ErrorKind::NotFound => explain(io::Error::other("its folder does not exist")),
-        kind => explain(kind.into()),
-    })?;
-    let result = Sink::over(file.as_file_mut(), fill).map_err(|error| error.about(path))?;
-    file.persist(path).map_err(|cause| explain(cause.error))?;
-    Ok(result)
+    bytes::write_file(path, |file| Sink::over(file, fill))
+}
+
+/// The same for what is computed from runs. It writes neither over their files nor from files that have changed.
+pub fn export_file<T>(path: &Path, reads: &Reads, fill: impl FnOnce(&mut Sink<'_>) -> Result<T>) -> Result<T> {
+    reads.check_not_input(path)?;
+    write_file(path, |out| reads.verified(|| fill(out)))
 }
 
 fn failure(cause: io::Error) -> Error {
@@ -162,12 +156,19 @@ mod tests {
     }
 
     #[test]
-    fn a_failed_export_leaves_the_file_as_it_was() {
+    fn an_export_neither_replaces_its_input_nor_comes_from_a_changed_one() {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("table.csv");
-        write_file(&path, |out| out.put("old")).unwrap();
-        assert!(write_file(&path, |out| out.put("new").and(Err::<(), _>(Error::new("no")))).is_err());
-        assert_eq!(std::fs::read_to_string(&path).unwrap(), "old");
-        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+        let [input, other_name, table] = ["timer.json", "timer.csv", "table.csv"].map(|name| folder.path().join(name));
+        std::fs::write(&input, "measured").unwrap();
+        std::fs::hard_link(&input, &other_name).unwrap();
+        let run = bytes::RunFiles::default();
+        let file = run.open(&input).unwrap();
+        let reads = Reads::of(&run);
+        assert!(export_file(&other_name, &reads, |out| out.put("rows")).is_err());
+        assert_eq!(std::fs::read_to_string(&input).unwrap(), "measured");
+
+        std::fs::write(&input, "measured again").unwrap();
+        assert!(export_file(&table, &reads, |out| out.put(file.all()?)).unwrap_err().is_changed_on_disk());
+        assert!(!table.exists());
     }
 }

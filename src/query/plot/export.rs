@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::Plot;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::figure::file::{self, Format};
 use crate::figure::{Data, Datum, Look};
 use crate::progress::Progress;
-use crate::query::export::sink::{Sink, write_file};
+use crate::query::export::sink::{Sink, export_file};
 use crate::query::{Engine, Keep, Query};
 
 /// The path's extension names the format. A file that is there stays as it is unless all goes well.
@@ -27,15 +27,11 @@ impl Query for Export {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Option<String>> {
         let format = Format::of(&self.path)?;
-        let target = self.path.canonicalize().ok();
-        if target.is_some() && self.plot.study.runs.iter().any(|source| source.path.canonicalize().ok() == target) {
-            return Err(Error::in_file(&self.path, "this is the data that the figure is drawn from")
-                .advise("Choose another name."));
-        }
         let figure = self.plot.figure(&self.look, engine, progress)?;
         progress.begin("Writing the figure", 0);
         if format == Format::Csv {
-            return write_file(&self.path, |out| write_data(figure.data(), out, progress)).map(|()| None);
+            return export_file(&self.path, &engine.reads(), |out| write_data(figure.data(), out, progress))
+                .map(|()| None);
         }
         let scene = self.plot.scene(&*figure, &self.look);
         let bytes = match format {
@@ -43,7 +39,7 @@ impl Query for Export {
             Format::Png => file::png(&scene, self.dpi)?,
             _ => file::svg(&scene).into_bytes(),
         };
-        write_file(&self.path, |out| out.put(bytes))?;
+        export_file(&self.path, &engine.reads(), |out| out.put(bytes))?;
         Ok(file::missing_letters_note(&scene).filter(|_| format != Format::Svg))
     }
 }

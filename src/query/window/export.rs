@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::figure::Look;
 use crate::figure::file::{self, Picture};
 use crate::progress::Progress;
-use crate::query::export::sink::{Sink, write_file};
+use crate::query::export::sink::{Sink, export_file};
 use crate::query::export::table::{MOST_PATH_NAMES, for_each_row, heading, write_cells, write_csv, written};
 use crate::query::plot::Plot;
 use crate::query::{Engine, Keep, Query};
@@ -32,7 +32,9 @@ impl Query for ExportTable {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<usize> {
         let listed = engine.get(&self.listing, progress)?;
-        write_file(&self.path, |out| write_csv(&listed.table, &listed.lines, &self.columns, out, progress))?;
+        export_file(&self.path, &engine.reads(), |out| {
+            write_csv(&listed.table, &listed.lines, &self.columns, out, progress)
+        })?;
         Ok(listed.lines.len())
     }
 }

@@ -1,0 +1,203 @@
+//! Checked ranges of an open file, whether it is mapped, read by position or held in memory.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::access::Access;
+use super::file_system;
+use super::open_file::{Content, OpenFile};
+use super::versions::{Growth, Versions};
+use crate::error::{Error, Result};
+
+/// An open, read-only file.
+#[derive(Debug)]
+pub struct Bytes {
+    len: u64,
+    source: Source,
+}
+
+#[derive(Debug)]
+enum Source {
+    Disk { file: Arc<OpenFile>, versions: Arc<Versions> },
+    Memory { path: PathBuf, content: Vec<u8> },
+}
+
+impl Bytes {
+    /// Opens a file that belongs to no run, for positioned reads. Nobody learns if it changes.
+    pub fn open(path: &Path) -> Result<Self> {
+        let versions = Arc::new(Versions::default());
+        Ok(Self::on_disk(versions.open(path, Access::Read, Growth::Never)?, versions))
+    }
+
+    /// The inflated content of the file at `path`.
+    pub fn in_memory(path: &Path, content: Vec<u8>) -> Self {
+        Self { len: content.len() as u64, source: Source::Memory { path: path.to_owned(), content } }
+    }
+
+    pub(super) fn on_disk(file: OpenFile, versions: Arc<Versions>) -> Self {
+        Self { len: file.stamp.len, source: Source::Disk { file: Arc::new(file), versions } }
+    }
+
+    pub fn path(&self) -> &Path {
+        match &self.source {
+            Source::Disk { file, .. } => &file.path,
+            Source::Memory { path, .. } => path,
+        }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.len
+    }
+
+    /// Whether a range costs nothing until its bytes are touched.
+    pub fn is_mapped(&self) -> bool {
+        matches!(&self.source, Source::Disk { file, .. } if file.is_mapped())
+    }
+
+    /// Fails as `range` would, without reading.
+    #[inline]
+    pub fn check_range(&self, offset: u64, len: u64, what: &str) -> Result<()> {
+        match offset.checked_add(len) {
+            Some(end) if end <= self.len => Ok(()),
+            _ => Err(self.out_of_range(offset, len, what)),
+        }
+    }
+
+    /// `len` bytes from `offset`. `what` names them in the error.
+    #[inline]
+    pub fn range(&self, offset: u64, len: u64, what: &str) -> Result<Cow<'_, [u8]>> {
+        self.check_range(offset, len, what)?;
+        let range = offset as usize..(offset + len) as usize;
+        match &self.source {
+            Source::Memory { content, .. } => Ok(Cow::Borrowed(&content[range])),
+            Source::Disk { file, versions } => {
+                let bytes = match &file.content {
+                    Content::Mapped { map, .. } => Cow::Borrowed(&map[range]),
+                    Content::Positioned(descriptor) => {
+                        let read = self.read(descriptor, offset, len, what);
+                        Cow::Owned(read.map_err(|error| versions.fail_to_read(file, error))?)
+                    }
+                };
+                versions.note_read(file);
+                Ok(bytes)
+            }
+        }
+    }
+
+    /// `count` records of `stride` bytes from `offset`.
+    #[inline]
+    pub fn array(&self, offset: u64, count: u64, stride: u64, what: &str) -> Result<Cow<'_, [u8]>> {
+        self.range(offset, count.saturating_mul(stride), what)
+    }
+
+    pub fn all(&self) -> Result<Cow<'_, [u8]>> {
+        self.range(0, self.len, "the content")
+    }
+
+    /// All that a file from `RunFiles::open_log` held when it was opened. What is appended meanwhile does no harm.
+    pub fn all_so_far(&self) -> Result<Cow<'_, [u8]>> {
+        let Source::Disk { file, .. } = &self.source else { return self.all() };
+        let Content::Positioned(descriptor) = &file.content else { return self.all() };
+        let read = || self.read(descriptor, 0, self.len, "the content");
+        let content = read();
+        if file.check().is_ok() {
+            return content.map(Cow::Owned);
+        }
+        // Sizes and times cannot tell appending from overwriting, but a second reading can.
+        match (content, read()) {
+            (Ok(first), Ok(second)) if first == second => Ok(Cow::Owned(first)),
+            _ => Err(Error::changed_on_disk(&file.path)),
+        }
+    }
+
+    /// Switches read-ahead off before strided reads, or on again before a pass over the file.
+    pub fn expect_strides(&self, strided: bool) {
+        if let Source::Disk { file, .. } = &self.source
+            && let Content::Mapped { map, .. } = &file.content
+        {
+            map.expect_strides(strided);
+        }
+    }
+
+    /// An error about this file.
+    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::in_file(self.path(), cause)
+    }
+
+    fn read(&self, file: &File, offset: u64, len: u64, what: &str) -> Result<Vec<u8>> {
+        let mut buffer = Vec::new();
+        buffer
+            .try_reserve_exact(len as usize)
+            .map_err(|_| self.error(format!("{what} needs {len} bytes of memory, which are not available")))?;
+        buffer.resize(len as usize, 0);
+        file_system::read_exact_at(file, &mut buffer, offset)
+            .map_err(|cause| self.error(format!("cannot read {what} at byte {offset}: {cause}")))?;
+        Ok(buffer)
+    }
+
+    #[cold]
+    fn out_of_range(&self, offset: u64, len: u64, what: &str) -> Error {
+        let end = offset.saturating_add(len);
+        self.error(format!("{what} needs bytes {offset}..{end}, but the file ends at {}", self.len))
+            .advise("The file is cut or damaged; copy it again from where it was written.")
+    }
+}
+
+impl Drop for Bytes {
+    fn drop(&mut self) {
+        if let Source::Disk { file, versions } = &self.source {
+            versions.close(file);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bytes::{Reads, RunFiles};
+
+    fn digits() -> tempfile::NamedTempFile {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, b"0123456789").unwrap();
+        file
+    }
+
+    #[test]
+    fn both_kinds_of_access_give_the_same_ranges_and_errors() {
+        let file = digits();
+        for access in [Access::Map, Access::Read] {
+            let bytes = RunFiles::new(access).open(file.path()).unwrap();
+            assert_eq!(&*bytes.range(2, 3, "digits").unwrap(), b"234");
+            let error = bytes.array(8, 4, 2, "rank table").unwrap_err();
+            assert_eq!(error.cause(), "rank table needs bytes 8..16, but the file ends at 10");
+            assert!(bytes.array(1, u64::MAX, 16, "rank table").is_err());
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_change_under_a_borrowed_range_is_found_although_another_answer_was_verified_meanwhile() {
+        let file = digits();
+        let run = RunFiles::new(Access::Map);
+        let bytes = run.open(file.path()).unwrap();
+        let sum = Reads::of(&run).verified(|| {
+            let range = bytes.all()?;
+            Reads::of(&run).verify().unwrap();
+            file.as_file().set_len(0).unwrap();
+            Ok(range.iter().map(|&byte| u32::from(byte)).sum::<u32>())
+        });
+        assert!(sum.unwrap_err().is_changed_on_disk());
+    }
+
+    #[test]
+    fn a_log_may_grow_while_it_is_read_but_not_shrink() {
+        let file = digits();
+        let log = RunFiles::default().open_log(file.path()).unwrap();
+        file.as_file().set_len(20).unwrap();
+        assert_eq!(&*log.all_so_far().unwrap(), b"0123456789");
+        file.as_file().set_len(4).unwrap();
+        assert!(log.all_so_far().unwrap_err().is_changed_on_disk());
+    }
+}
