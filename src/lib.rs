@@ -25,6 +25,7 @@ mod model;
 mod progress;
 mod query;
 mod settings;
+mod threads;
 
 pub use api::{Context, Experiment, Metric};
 pub use error::{Error, Result};

@@ -12,13 +12,19 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-use crate::bytes::Access;
+use crate::bytes::{Access, limits};
 use crate::error::{Error, Result};
+use crate::threads;
 use commands::Command;
 #[cfg(feature = "gui")]
 pub use commands::plot;
 use session::Session;
 pub use window::{Launch, OpenWindow};
+
+/// Beside the workers: the progress bar, and the least that a nested pool needs.
+const SPARE_THREADS_OF_COMMAND: usize = 3;
+/// Beside the workers: a job for each pane, the renderer, the clipboard and the saving of settings.
+const SPARE_THREADS_OF_WINDOW: usize = 32;
 
 /// Shows where a parallel program's time went and on which ranks, and what changed between runs.
 ///
@@ -60,10 +66,9 @@ pub fn main(open_window: OpenWindow) -> ExitCode {
 }
 
 fn run(cli: Cli, open_window: OpenWindow) -> Result<ExitCode> {
-    if let Some(threads) = cli.threads {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
-        pool.map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")))?;
-    }
+    limits::fit_allocator();
+    let spare_threads = if cli.command.is_some() { SPARE_THREADS_OF_COMMAND } else { SPARE_THREADS_OF_WINDOW };
+    threads::start_workers(cli.threads, spare_threads);
     let access = cli.read.map_or_else(Access::from_environment, Ok)?;
     match cli.command {
         Some(_) if cli.window.is_given() => {

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::progress::Progress;
+use crate::threads;
 
 pub struct Lazy<T> {
     value: OnceLock<T>,
@@ -27,23 +28,38 @@ impl<T: Send + Sync> Lazy<T> {
                 return Ok(value);
             }
             progress.check()?;
-            if let Some(_turn) = self.computing.try_lock_for(Duration::from_millis(20))
-                && self.value.get().is_none()
-            {
-                let value = in_own_pool(compute)?;
-                return Ok(self.value.get_or_init(|| value));
+            let Some(turn) = self.computing.try_lock_for(Duration::from_millis(20)) else { continue };
+            if let Some(value) = self.value.get() {
+                return Ok(value);
             }
+            let value = match in_own_pool(compute) {
+                Ok(value) => value?,
+                Err(compute) => {
+                    // A worker takes up other jobs meanwhile. If one asked for this value, it would wait for itself.
+                    drop(turn);
+                    compute()?
+                }
+            };
+            return Ok(self.value.get_or_init(|| value));
         }
     }
 }
 
 /// The shared pool's threads may all be waiting for this very value, so it needs threads of its own.
-fn in_own_pool<T: Send>(compute: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
-    let pool = pool.map_err(|cause| Error::new(format!("cannot start worker threads: {cause}")))?;
+/// Where the system grants none, `compute` is given back.
+fn in_own_pool<T: Send, F: FnOnce() -> T + Send>(compute: F) -> std::result::Result<T, F> {
+    let count = rayon::current_num_threads();
+    let mut waiting = Some(compute);
+    let run = || {
+        let pool = threads::own_pool(count)?;
+        Some(pool.install(waiting.take()?))
+    };
     // A pool's thread that called `install` itself would take up other jobs while it holds the lock.
-    std::thread::scope(|scope| scope.spawn(|| pool.install(compute)).join())
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    let value = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, run).ok()?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    });
+    value.ok_or_else(|| waiting.expect("it is taken only to give a value"))
 }
 
 #[cfg(test)]

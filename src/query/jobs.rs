@@ -12,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{Engine, Query, Source};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
+use crate::threads;
 
 /// A replaced job is not cancelled at once, so that its successor can join the work that they share.
 const HANDOVER: Duration = Duration::from_millis(30);
@@ -138,15 +139,12 @@ impl Jobs {
             return job;
         }
         let (engine, wake, running) = (self.engine.clone(), self.wake.clone(), job.clone());
-        let spawned = std::thread::Builder::new().name("query".into()).spawn(move || {
+        threads::in_background("query", move || {
             let outcome = catch_unwind(AssertUnwindSafe(|| engine.get(&query, &running.progress)));
             running.outcome.get_or_init(|| Ok(outcome.unwrap_or_else(|panic| Err(bug(&*panic)))?));
             wake();
             super::memory::tidy_after(running.started.elapsed());
         });
-        if let Err(cause) = spawned {
-            job.outcome.get_or_init(|| Err(Error::new(format!("cannot start a thread: {cause}"))));
-        }
         job
     }
 
@@ -178,7 +176,7 @@ impl Jobs {
     /// Releases the files and the memory of every other run.
     pub fn close_all_but(&self, open: &[Source]) {
         let closed = self.engine.close_all_but(open);
-        rayon::spawn(move || drop(closed));
+        threads::in_background("close", move || drop(closed));
     }
 }
 

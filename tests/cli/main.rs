@@ -9,6 +9,7 @@ mod examples;
 mod faults;
 mod info;
 mod json_keys;
+mod limits;
 mod manual;
 mod options;
 mod plot;

@@ -83,7 +83,8 @@ impl Chooser {
         let (sender, answer) = mpsc::channel();
         let (purpose, start, context) = (self.purpose, self.start.clone(), context.clone());
         let title = self.title.clone();
-        std::thread::spawn(move || {
+        // Without the thread the sender is dropped, which brings up the built-in browser.
+        let _ = std::thread::Builder::new().spawn(move || {
             if let Some(outcome) = ask_desktop(purpose, &title, &start) {
                 // Nobody listens if the user has turned to the browser.
                 let _ = sender.send(outcome);

@@ -34,7 +34,7 @@ impl Listing {
     pub fn read(context: &Context, folder: PathBuf) -> Self {
         let contents = Arc::default();
         let (context, path, target) = (context.clone(), folder.clone(), Arc::downgrade(&contents));
-        std::thread::spawn(move || fill(&context, &path, &target));
+        crate::threads::in_background("folder", move || fill(&context, &path, &target));
         Self { folder, contents }
     }
 

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::matrix::Matrix;
 use crate::bytes::{Access, Bytes, Reads, RunFiles};
 use crate::error::{Error, Result};
+use crate::threads;
 
 pub const END_MARKER: u64 = 0xFFFF_FFFF_DEAD_F00D;
 pub const MULTI_PROCESS: u32 = 1;
@@ -61,6 +62,7 @@ impl FileDb2 {
     }
 
     fn open_with(path: &Path, access: Access) -> Result<Self> {
+        threads::start_workers(None, 0);
         let files = RunFiles::new(access);
         Reads::of(&files).verified(|| Self::open_in(&files, path))
     }

@@ -35,7 +35,7 @@ pub struct Rasteriser {
 impl Default for Rasteriser {
     fn default() -> Self {
         let threads = rayon::current_num_threads().min(MAX_THREADS);
-        let pool = (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok()).flatten();
+        let pool = if threads > 1 { crate::threads::own_pool(threads) } else { None };
         Self { textures: FxHashMap::default(), retired: Vec::new(), pixels: Vec::new(), pool }
     }
 }
