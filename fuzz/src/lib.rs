@@ -69,7 +69,9 @@ pub fn settings(bytes: &[u8]) {
     if Settings::parse(bytes).is_ok() {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("settings.json"), bytes).unwrap();
-        Settings::load_from(folder.path()).save().unwrap();
+        let mut settings = Settings::load_from(folder.path());
+        settings.layout.side_by_side = !settings.layout.side_by_side;
+        settings.save().unwrap();
         Settings::parse(&std::fs::read(folder.path().join("settings.json")).unwrap()).unwrap();
     }
 }

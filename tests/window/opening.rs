@@ -71,3 +71,14 @@ fn a_bad_path_is_explained_and_leaves_the_open_run_as_it_was() {
     }
     assert!(Window::open(&[Path::new("/no/such/run")]).has("/no/such/run"));
 }
+
+#[test]
+fn settings_that_could_not_be_used_are_mentioned_until_dismissed() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("settings.json"), r#"{"version": 1, "formu"#).unwrap();
+    let settings = rankscope::internal::Settings::load_from(folder.path());
+    assert!(Window::with_settings(&[], settings.clone()).has("settings are damaged"));
+    let mut window = Window::with_settings(&[before()], settings);
+    assert!(window.has("settings are damaged"));
+    assert!(!window.click("Dismiss").has("settings are damaged"));
+}

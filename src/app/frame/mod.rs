@@ -70,25 +70,29 @@ fn drop_target(ui: &Ui) {
     painter.text(rect.center(), Align2::CENTER_CENTER, text, theme::display(), palette.emphasis);
 }
 
-/// Why the last opening or change was refused.
+/// Why the last opening or change was refused, and why the settings are not kept.
 pub fn problem(ui: &mut Ui, session: &mut Session) {
-    let Some(error) = session.problem.clone() else { return };
     let palette = Palette::of(ui);
-    Surface::new().fill(palette.error.gamma_multiply(0.12)).corner_radius(if session.is_empty() { 8 } else { 0 }).show(
-        ui,
-        |ui| {
+    let corner_radius = if session.is_empty() { 8 } else { 0 };
+    let banners = [
+        (&mut session.problem, Icon::ERROR, palette.error),
+        (&mut session.settings.problem, Icon::WARNING, palette.warning),
+    ];
+    for (problem, icon, colour) in banners {
+        let Some(error) = problem.clone() else { continue };
+        Surface::new().fill(colour.gamma_multiply(0.12)).corner_radius(corner_radius).show(ui, |ui| {
             padded(ui, |ui| {
                 ui.horizontal_top(|ui| {
-                    Icon::ERROR.show(ui, ICON_SIZE + 2.0, palette.error);
+                    icon.show(ui, ICON_SIZE + 2.0, colour);
                     ui.vertical(|ui| {
                         ui.set_width(ui.available_width() - BAR);
                         explain(ui, &error);
                     });
                     if ui.add(Button::icon_only(Icon::CLOSE, "Dismiss")).clicked() {
-                        session.problem = None;
+                        *problem = None;
                     }
                 });
             });
-        },
-    );
+        });
+    }
 }

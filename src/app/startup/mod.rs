@@ -3,6 +3,7 @@
 mod cpu;
 mod gl;
 mod raster;
+mod saver;
 mod shell;
 
 use std::env;
@@ -12,9 +13,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use raster::Rasteriser;
 
+use crate::bytes::limits;
 pub use crate::cli::Launch;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
+use crate::threads;
 
 /// Set to `cpu`, it has the effect of `Launch::cpu_renderer`.
 const RENDERER_VARIABLE: &str = "RANKSCOPE_RENDERER";
@@ -27,7 +30,8 @@ pub fn run(launch: Launch) -> Result<()> {
     check_display()?;
     silence_panics_until_started();
     let settings = Settings::load();
-    if launch.cpu_renderer || env::var_os(RENDERER_VARIABLE).is_some_and(|renderer| renderer == "cpu") {
+    let wants_cpu = launch.cpu_renderer || env::var_os(RENDERER_VARIABLE).is_some_and(|renderer| renderer == "cpu");
+    if wants_cpu || !has_room_for_driver() {
         return attempt(|| cpu::run(launch, settings)).map_err(|cause| explain(&cause));
     }
     match attempt(|| gl::run(launch, settings)) {
@@ -36,6 +40,12 @@ pub fn run(launch: Launch) -> Result<()> {
             .advise(format!("If the graphics driver is at fault, set {RENDERER_VARIABLE}=cpu."))),
         Err(_) => restart_with_cpu_renderer(),
     }
+}
+
+/// A graphics driver starts a thread for each core and reserves address space freely, and ends the process if it cannot.
+fn has_room_for_driver() -> bool {
+    const LEAST_ADDRESS_SPACE: u64 = 8 << 30;
+    !threads::are_scarce() && limits::address_space().is_none_or(|limit| limit >= LEAST_ADDRESS_SPACE)
 }
 
 fn check_display() -> Result<()> {

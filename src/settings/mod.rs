@@ -1,20 +1,19 @@
 //! What the user keeps between runs: one JSON file in the platform's configuration folder.
 
+mod file;
+mod merge;
+
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::bytes::Bytes;
+use self::file::{FOLDER_VARIABLE, SettingsFile};
 use crate::error::{Error, Result};
 
-/// Names a folder to use in place of the platform's.
-const FOLDER_VARIABLE: &str = "RANKSCOPE_CONFIG_DIR";
-const FILE_NAME: &str = "settings.json";
 /// Raised only when a field changes its meaning; a new field needs just a default.
 const VERSION: u64 = 1;
-const MAX_FILE_SIZE: u64 = 4 << 20;
 const MAX_RECENT: usize = 12;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,10 +126,10 @@ pub struct Settings {
     pub source_folders: Vec<PathBuf>,
     /// Fields of a later release of the same format, which saving must not lose.
     #[serde(flatten)]
-    unknown: serde_json::Map<String, serde_json::Value>,
+    unknown: serde_json::Map<String, Value>,
     #[serde(skip)]
-    file: Option<PathBuf>,
-    /// Why the file was not used, for showing to the user.
+    file: Option<SettingsFile>,
+    /// Why the file could not be used or saved. The window shows it until it is dismissed.
     #[serde(skip)]
     pub problem: Option<Error>,
 }
@@ -163,17 +162,17 @@ impl Settings {
     }
 
     pub fn load_from(folder: &Path) -> Self {
-        let file = folder.join(FILE_NAME);
-        match read(&file) {
-            Ok(settings) => Self { file: Some(file), ..settings },
+        let file = SettingsFile::in_folder(folder);
+        let settings = match file.read(Self::parse) {
+            Ok(settings) => settings.unwrap_or_default(),
             Err(problem) => Self { problem: Some(problem), ..Self::default() },
-        }
+        };
+        file.set_loaded(settings.to_document().unwrap_or_default());
+        Self { file: Some(file), ..settings }
     }
 
     pub fn parse(text: &[u8]) -> Result<Self> {
-        let damaged = |cause: serde_json::Error| Error::new(format!("the settings are damaged: {cause}"));
-        let document: serde_json::Value =
-            serde_json::from_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)).map_err(damaged)?;
+        let document = parse_json(text)?;
         match document["version"].as_u64() {
             None => return Err(Error::new("the settings have no format version")),
             Some(version) if version > VERSION => {
@@ -186,61 +185,112 @@ impl Settings {
         settings.text_zoom = settings.text_zoom.clamp(0.2, 5.0);
         // An infinite number would be saved as `null`, which the next start takes for damage.
         let Layout { tree_width, tree_height, ranks_share, .. } = &mut settings.layout;
-        [tree_width, tree_height, ranks_share].into_iter().for_each(|share| *share = share.clamp(0.0, 1.0));
-        settings.columns.widths.values_mut().for_each(|width| *width = width.clamp(0.0, 8192.0));
+        for share in [tree_width, tree_height, ranks_share] {
+            *share = share.clamp(0.0, 1.0);
+        }
+        for width in settings.columns.widths.values_mut() {
+            *width = width.clamp(0.0, 8192.0);
+        }
         settings.recent.truncate(MAX_RECENT);
         Ok(settings)
     }
 
     /// Puts the path first among the recent ones. JSON cannot hold a path that is not Unicode.
     pub fn remember(&mut self, path: &Path) {
-        if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
+        if let Ok(path) = std::path::absolute(path)
+            && path.to_str().is_some()
+        {
             self.recent.retain(|recent| *recent != path);
             self.recent.insert(0, path);
             self.recent.truncate(MAX_RECENT);
         }
     }
 
-    /// Replaces the file in one step, so a failure leaves the old one whole.
+    /// Saves what has changed since loading or the last saving, and keeps what other windows have saved meanwhile.
+    /// A file that cannot be used is left as it is.
     pub fn save(&self) -> Result<()> {
         let Some(file) = &self.file else { return Ok(()) };
-        // Another release may have written the file since it was loaded.
-        read(file)?;
-        self.write(file).map_err(|cause| {
-            Error::in_file(file, format!("cannot save the settings: {cause}"))
-                .advise(format!("Everything else works; set {FOLDER_VARIABLE} to keep them in another folder."))
-        })
+        file.save(self.to_document()?, |text| Self::parse(text)?.to_document())
     }
 
-    fn write(&self, file: &Path) -> io::Result<()> {
-        // A link, as to a repository of settings, stays one.
-        let file = &file.canonicalize().unwrap_or_else(|_| file.to_owned());
-        let folder = file.parent().unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(&serde_json::to_vec_pretty(self)?)?;
-        draft.as_file().sync_all()?;
-        draft.persist(file)?;
-        Ok(())
+    fn to_document(&self) -> Result<Value> {
+        // By way of text, since `to_value` would widen 0.66 to 0.6600000262260437.
+        let text =
+            serde_json::to_vec(self).map_err(|cause| Error::new(format!("cannot save the settings: {cause}")))?;
+        parse_json(&text)
     }
 }
 
-fn read(file: &Path) -> Result<Settings> {
-    if !file.exists() {
-        return Ok(Settings::default());
-    }
-    let parse = |bytes: Bytes| match bytes.size() {
-        0..=MAX_FILE_SIZE => Settings::parse(&bytes.all()?),
-        _ => Err(Error::new(format!("the settings are larger than the limit of {} MiB", MAX_FILE_SIZE >> 20))),
-    };
-    Bytes::open(file)
-        .and_then(parse)
-        .map_err(|error| error.about(file).advise("The file is left as it is, and nothing is saved until it is gone."))
+fn parse_json(text: &[u8]) -> Result<Value> {
+    let byte_order_mark = "\u{feff}".as_bytes();
+    serde_json::from_slice(text.strip_prefix(byte_order_mark).unwrap_or(text)).map_err(damaged)
+}
+
+fn damaged(cause: serde_json::Error) -> Error {
+    Error::new(format!("the settings are damaged: {cause}"))
 }
 
 #[cfg(test)]
 mod tests {
+    use super::file::{FILE_NAME, MAX_FILE_SIZE};
     use super::*;
+
+    fn formula(name: &str, text: &str) -> SavedFormula {
+        SavedFormula { name: name.into(), text: text.into() }
+    }
+
+    #[test]
+    fn two_windows_keep_each_others_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut earlier = Settings::load_from(folder.path());
+        earlier.formulas = vec![formula("old", "1"), formula("edited", "2")];
+        earlier.recent = vec!["/b".into(), "/a".into()];
+        earlier.save().unwrap();
+
+        let mut first = Settings::load_from(folder.path());
+        let mut second = Settings::load_from(folder.path());
+        first.formulas = vec![formula("edited", "3"), formula("waste", "4"), formula("same", "5")];
+        first.layout.side_by_side = true;
+        first.columns.widths.insert("name".into(), 300.0);
+        first.recent.insert(0, "/c".into());
+        first.save().unwrap();
+        second.formulas.push(formula("same", "6"));
+        second.layout.shows_source = false;
+        second.columns.widths.insert("time".into(), 80.0);
+        second.recent.reverse();
+        second.save().unwrap();
+        // Neither knows of the other's changes, and saving again must not undo them.
+        first.theme = ThemeChoice::Dark;
+        first.save().unwrap();
+        second.text_zoom = 2.0;
+        second.save().unwrap();
+
+        let both = Settings::load_from(folder.path());
+        let formulas = [formula("same", "6"), formula("edited", "3"), formula("waste", "4"), formula("same_2", "5")];
+        assert_eq!(both.formulas, formulas);
+        assert_eq!(both.recent, ["/a", "/c", "/b"].map(PathBuf::from));
+        assert!(both.layout.side_by_side && !both.layout.shows_source);
+        assert_eq!(both.columns.widths.len(), 2);
+        assert_eq!((both.theme, both.text_zoom), (ThemeChoice::Dark, 2.0));
+    }
+
+    #[test]
+    fn windows_that_save_at_the_same_time_lose_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let save_formulas = |window: usize| {
+            let mut settings = Settings::load_from(folder.path());
+            for number in 0..5 {
+                settings.formulas.push(formula(&format!("f{window}_{number}"), "1"));
+                settings.save().unwrap();
+            }
+        };
+        std::thread::scope(|scope| {
+            for window in 0..4 {
+                scope.spawn(move || save_formulas(window));
+            }
+        });
+        assert_eq!(Settings::load_from(folder.path()).formulas.len(), 20);
+    }
 
     #[test]
     fn saved_settings_come_back_with_the_fields_of_later_releases() {
@@ -254,13 +304,13 @@ mod tests {
         settings.save().unwrap();
         assert_eq!(Settings::load_from(folder.path()), settings);
         assert!(std::fs::read_to_string(&file).unwrap().contains("later"));
-        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2, "more than the settings and their lock");
     }
 
     /// The file is as the first release writes it, with no default value, and must never be changed.
     #[test]
     fn a_file_of_format_1_opens_whole() {
-        let text = include_str!("../tests/fixtures/settings-1.json");
+        let text = include_str!("../../tests/fixtures/settings-1.json");
         let stored: serde_json::Value = serde_json::from_str(text).unwrap();
         for saved in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
             let settings = Settings::parse(saved.as_bytes()).unwrap();
@@ -278,17 +328,21 @@ mod tests {
 
     #[test]
     #[cfg(unix)]
-    fn saving_replaces_the_file_in_one_step_and_keeps_a_link() {
+    fn saving_replaces_the_file_in_one_step_and_keeps_its_link_and_mode() {
+        use std::os::unix::fs::PermissionsExt;
+
         let folder = tempfile::tempdir().unwrap();
-        let [file, target, old] = [FILE_NAME, "kept.json", "old.json"].map(|name| folder.path().join(name));
+        let [file, target] = [FILE_NAME, "kept.json"].map(|name| folder.path().join(name));
         let text = r#"{"version": 1, "layout": {"tree_width": 1e300}, "columns": {"widths": {"a": 1e300}}}"#;
         std::fs::write(&target, text).unwrap();
-        std::fs::hard_link(&target, &old).unwrap();
+        std::fs::set_permissions(&target, PermissionsExt::from_mode(0o640)).unwrap();
+        let old = std::fs::File::open(&target).unwrap();
         std::os::unix::fs::symlink(&target, &file).unwrap();
         let settings = Settings { theme: ThemeChoice::Dark, ..Settings::load_from(folder.path()) };
         settings.save().unwrap();
-        assert_eq!(std::fs::read_to_string(&old).unwrap(), text, "the old content was written over");
+        assert_eq!(std::io::read_to_string(old).unwrap(), text, "the old content was written over");
         assert!(file.is_symlink());
+        assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
         assert_eq!(Settings::load_from(folder.path()), settings);
     }
 
@@ -298,20 +352,24 @@ mod tests {
         for text in ["{\"version\": 1, \"rec", "[]", r#"{"version": 1, "theme": 3}"#, r#"{"version": 2}"#, &large] {
             let folder = tempfile::tempdir().unwrap();
             let file = folder.path().join(FILE_NAME);
-            let earlier = Settings::load_from(folder.path());
+            let earlier = Settings { text_zoom: 2.0, ..Settings::load_from(folder.path()) };
             std::fs::write(&file, text).unwrap();
-            let later = Settings::load_from(folder.path());
+            let later = Settings { theme: ThemeChoice::Dark, ..Settings::load_from(folder.path()) };
             assert_eq!(later.problem.as_ref().and_then(Error::path), Some(&*file));
-            later.save().unwrap();
+            assert!(later.save().is_err());
             assert!(earlier.save().is_err());
             assert_eq!(std::fs::read_to_string(&file).unwrap(), text);
+
+            std::fs::remove_file(&file).unwrap();
+            later.save().unwrap();
+            assert_eq!(Settings::load_from(folder.path()).theme, ThemeChoice::Dark);
         }
     }
 
     #[test]
     fn a_folder_that_cannot_be_written_costs_only_the_saving() {
         let not_a_folder = tempfile::NamedTempFile::new().unwrap();
-        let settings = Settings::load_from(&not_a_folder.path().join("rankscope"));
+        let settings = Settings { text_zoom: 2.0, ..Settings::load_from(&not_a_folder.path().join("rankscope")) };
         assert_eq!(settings.problem, None);
         assert!(settings.save().unwrap_err().cause().starts_with("cannot save the settings"));
     }
