@@ -13,6 +13,7 @@ use crate::model::{self, ContextId, Measure, Scope, Tree};
 use crate::progress::Progress;
 use crate::query::study::Opened;
 use crate::query::{Engine, Source};
+use crate::threads;
 
 /// One run of a program, in any format that rankscope reads. Values stay in the files until asked for.
 ///
@@ -49,6 +50,7 @@ impl Experiment {
     }
 
     fn open_with(path: &Path, access: Access) -> Result<Self> {
+        threads::start_workers(None, 0);
         let engine = Engine::new(access);
         let opened = engine.get(&Opened(Source::new(path)), &Progress::default())?;
         let top_down = view::build(opened.tree.clone(), ViewKind::TopDown);
@@ -137,17 +139,19 @@ impl<'a> Context<'a> {
 
     /// The source file, as recorded.
     pub fn file(self) -> Option<&'a str> {
-        Some(self.tree().symbols().file(self.tree().site(self.id).file)).filter(|file| !file.is_empty())
+        let tree = self.tree();
+        let file = tree.symbols().file(tree.site(self.id).file);
+        if file.is_empty() { None } else { Some(file) }
     }
 
     /// The line; for a function, its first.
     pub fn line(self) -> Option<u32> {
-        Some(self.tree().site(self.id).line).filter(|&line| line > 0)
+        known_line(self.tree().site(self.id).line)
     }
 
     /// The line of the call, in the caller.
     pub fn call_line(self) -> Option<u32> {
-        Some(self.tree().site(self.id).call_line).filter(|&line| line > 0)
+        known_line(self.tree().site(self.id).call_line)
     }
 
     /// The row above; the root has none.
@@ -195,7 +199,7 @@ impl<'a> Context<'a> {
         let measure = self.measure(metric, scope)?;
         let read = || run.context_values(measure, &[self.id], &Progress::default());
         let values = Reads::of(&run.whole.origin.files).verified(read)?;
-        Ok(known(values[0]))
+        Ok(known_value(values[0]))
     }
 
     fn series(self, metric: &str, scope: Scope) -> Result<Vec<Option<f64>>> {
@@ -203,7 +207,7 @@ impl<'a> Context<'a> {
         let measure = self.measure(metric, scope)?;
         let read = || run.series(&**top_down, ViewRow(self.id.0), measure, &Progress::default());
         let series = Reads::of(&run.whole.origin.files).verified(read)?;
-        Ok(series.into_iter().map(known).collect())
+        Ok(series.into_iter().map(known_value).collect())
     }
 }
 
@@ -228,8 +232,14 @@ impl fmt::Debug for Context<'_> {
     }
 }
 
-fn known(value: f64) -> Option<f64> {
-    value.is_finite().then_some(value)
+/// The model counts lines from 1, and has 0 for an unknown one.
+fn known_line(line: u32) -> Option<u32> {
+    if line == 0 { None } else { Some(line) }
+}
+
+/// The model has NaN for an unknown value.
+fn known_value(value: f64) -> Option<f64> {
+    if value.is_finite() { Some(value) } else { None }
 }
 
 #[cfg(test)]

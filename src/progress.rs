@@ -1,4 +1,4 @@
-//! How long work reports its state and learns that nobody waits for it any more.
+//! Progress reports and cancellation for work that takes long.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -75,8 +75,13 @@ impl Progress {
         *self.state.stage.lock()
     }
 
+    /// How much of the stage is done, from 0 to 1. `None` where its size is not known.
     pub fn fraction(&self) -> Option<f32> {
         let total = self.state.total.load(Relaxed);
-        (total > 0).then(|| (self.state.done.load(Relaxed) as f32 / total as f32).min(1.0))
+        if total == 0 {
+            return None;
+        }
+        let done = self.state.done.load(Relaxed);
+        Some((done as f32 / total as f32).min(1.0))
     }
 }

@@ -3,6 +3,7 @@
 
 mod common;
 mod cubex;
+mod format;
 mod hpctoolkit_sparse;
 pub mod hpctoolkit_xml;
 mod kamping;
@@ -11,38 +12,11 @@ mod otf2;
 use std::path::Path;
 
 use self::common::limits::{MOST_METRICS, at_most};
-use crate::bytes::{Reads, RunFiles};
+use self::format::Format;
+pub use self::format::Request;
+use crate::bytes::Reads;
 use crate::error::{Error, Result};
 use crate::model::Experiment;
-use crate::progress::Progress;
-
-/// What to open, and how.
-pub struct Request<'a> {
-    /// An experiment's folder or one of its files.
-    pub path: &'a Path,
-    /// Which run, counting from 0, where the path holds several. `None` leaves the choice to the reader.
-    pub run: Option<usize>,
-    /// Opens every file that the run is read from. Each run gets a new one.
-    pub files: &'a RunFiles,
-    pub progress: &'a Progress,
-}
-
-impl Request<'_> {
-    /// The run to read among so many. `open` refuses one that does not exist, once it knows how many do.
-    fn run_among(&self, count: usize) -> usize {
-        self.run.filter(|&run| run < count).unwrap_or(0)
-    }
-}
-
-struct Format {
-    /// What a user can give, for the advice where nothing is recognised.
-    what: &'static str,
-    /// The names, without extension, that the profiler always gives its main files.
-    standard_stems: &'static [&'static str],
-    /// A quick look at the content, which also claims damaged files so that `open` can explain them.
-    recognises: fn(&Path) -> bool,
-    open: fn(&Request<'_>) -> Result<Experiment>,
-}
 
 /// The first that recognises a path opens it, so a trace comes before the reports beside it.
 const FORMATS: &[Format] =

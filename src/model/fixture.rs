@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::*;
+use super::{
+    Category, Combine, ContextId, Coordinates, Experiment, Function, Kind, Measure, Metric, Origin, RankId, RankTable,
+    Scope, Site, StandIn, StoredId, Symbols, Tree, TreeBuilder, Values,
+};
 use crate::error::Result;
 use crate::progress::Progress;
 
@@ -50,10 +53,11 @@ pub fn experiment(drawing: &str) -> Experiment {
                 Some(("gpu", _)) => Category::Gpu,
                 _ => Category::Other,
             };
-            let stand_in = name.starts_with('~').then_some(StandIn::Anonymous);
+            let stand_in = if name.starts_with('~') { Some(StandIn::Anonymous) } else { None };
             let function = Function { name: name.into(), file, module, category, stand_in, ..Function::default() };
             site.function = *functions.entry((name, kind)).or_insert_with(|| symbols.add_function(function));
-            (site.call_file, site.call_line) = (file, call_line);
+            site.call_file = file;
+            site.call_line = call_line;
         }
         let parent = open.last().map_or(ContextId::ROOT, |&(_, context)| context);
         open.push((indent, builder.push(parent, site, Some(StoredId(own.len() as u32)))));

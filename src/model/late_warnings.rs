@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-/// A reader adds to it, and every clone sees that.
+/// A shared set of warnings. A reader keeps a clone and adds to it.
 #[derive(Clone, Debug, Default)]
 pub struct LateWarnings(Arc<Mutex<BTreeSet<String>>>);
 
@@ -14,7 +14,7 @@ impl LateWarnings {
         self.0.lock().insert(warning);
     }
 
-    /// Each once, in an order that does not depend on when it was added.
+    /// Sorted, so that the order does not depend on which thread found a flaw first.
     pub fn so_far(&self) -> Vec<String> {
         self.0.lock().iter().cloned().collect()
     }

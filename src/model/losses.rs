@@ -1,6 +1,6 @@
 //! The warnings which mean that numbers are short or misplaced, and not merely that something is odd.
 
-/// Each is the text of a warning, under the widest part of the run that it affects.
+/// The texts of those warnings. Each is listed once, in the first field that applies to it.
 #[derive(Clone, Debug, Default)]
 pub struct Losses {
     /// Even the sums over all ranks and the whole run cannot be trusted.

@@ -1,27 +1,7 @@
 //! What was measured, and how its values may be combined.
 
-use super::MetricId;
 use super::formula::Expression;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Scope {
-    /// A context and everything below it.
-    #[default]
-    Inclusive,
-    /// A frame's own lines and loops, a loop's own lines, a line itself.
-    Exclusive,
-}
-
-impl Scope {
-    pub const BOTH: [Self; 2] = [Self::Inclusive, Self::Exclusive];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Inclusive => "inclusive",
-            Self::Exclusive => "exclusive",
-        }
-    }
-}
+use super::{MetricId, Scope};
 
 /// How several values of a metric become one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

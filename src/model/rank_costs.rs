@@ -40,6 +40,7 @@ pub fn cost_list(costs: impl IntoIterator<Item = (ContextId, f64)>) -> CostList 
 }
 
 impl RankCosts {
+    /// Sums the costs of these ranks into `values`, which must be zero.
     fn fill(&self, measure: Measure, ranks: impl Iterator<Item = RankId>, values: &mut [f64]) {
         let column = &self.columns[measure.metric.index()];
         for &(context, cost) in ranks.flat_map(|rank| &column.by_rank[rank.index()]) {
@@ -49,7 +50,9 @@ impl RankCosts {
             Scope::Inclusive => self.tree.accumulate(values),
             Scope::Exclusive => self.tree.gather_exclusive(values),
         }
-        values.iter_mut().for_each(|value| *value /= column.per_unit);
+        for value in values {
+            *value /= column.per_unit;
+        }
     }
 
     /// The contexts whose own costs `Tree::gather_exclusive` adds up for this one.
@@ -61,7 +64,8 @@ impl RankCosts {
         let mut index = start + 1;
         while index < end {
             let below = self.tree.kind(ContextId::new(index));
-            if if holds_frame { !below.is_frame() } else { matches!(below, Kind::Line | Kind::Address) } {
+            let is_part = if holds_frame { !below.is_frame() } else { matches!(below, Kind::Line | Kind::Address) };
+            if is_part {
                 parts.push(index..index + 1);
                 index += 1;
             } else {
@@ -136,7 +140,8 @@ mod tests {
         let by_rank = vec![cost_list(tree.ids().map(|context| (context, f64::from(1 << context.0))))];
         let costs = RankCosts { tree: tree.clone(), columns: vec![CostColumn { by_rank, per_unit: 2.0 }] };
         for scope in Scope::BOTH {
-            let (measure, progress) = (Measure { metric: MetricId::MAIN, scope }, Progress::default());
+            let measure = Measure { metric: MetricId::MAIN, scope };
+            let progress = Progress::default();
             let each = tree.ids().map(|context| costs.series(measure, &[context], &progress).unwrap()[0]);
             assert_eq!(each.collect::<Vec<_>>(), costs.column(measure, None, &progress).unwrap());
         }

@@ -61,7 +61,7 @@ impl Kind {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Site {
     pub kind: Kind,
-    /// Gives every kind but the root, loops and lines its name.
+    /// It names the context. The root, loops and lines have none.
     pub function: FunctionId,
     pub file: FileId,
     pub line: u32,
@@ -110,7 +110,7 @@ impl Tree {
 
     #[inline]
     pub fn parent(&self, context: ContextId) -> Option<ContextId> {
-        (context != ContextId::ROOT).then(|| self.parents[context.index()])
+        if context == ContextId::ROOT { None } else { Some(self.parents[context.index()]) }
     }
 
     /// From the parent up to the root.
@@ -127,7 +127,8 @@ impl Tree {
     #[inline]
     pub fn children(&self, context: ContextId) -> impl Iterator<Item = ContextId> {
         let end = self.subtree_ends[context.index()];
-        let within = move |index: u32| (index < end).then_some(ContextId(index));
+        let within = move |index: u32| if index < end { Some(ContextId(index)) } else { None };
+        // The next sibling begins where a child's subtree ends.
         std::iter::successors(within(context.0 + 1), move |child| within(self.subtree_ends[child.index()]))
     }
 
@@ -155,7 +156,10 @@ impl Tree {
 
     #[inline]
     pub fn stored_id(&self, context: ContextId) -> Option<StoredId> {
-        Some(self.stored_ids[context.index()]).filter(|&id| id != NO_STORED_ID).map(StoredId)
+        match self.stored_ids[context.index()] {
+            NO_STORED_ID => None,
+            id => Some(StoredId(id)),
+        }
     }
 
     pub fn symbols(&self) -> &Arc<Symbols> {
@@ -173,9 +177,11 @@ impl Tree {
     /// Turns each context's own cost into its exclusive value: a frame or a macro holds all that it
     /// does not call, and a loop only its direct lines.
     pub fn gather_exclusive(&self, values: &mut [f64]) {
+        // For each context, its own cost and that of all below it up to the next frame.
         let mut in_frame = values.to_vec();
         for index in (1..self.count()).rev() {
-            let (kind, parent) = (self.sites[index].kind, self.parents[index].index());
+            let kind = self.sites[index].kind;
+            let parent = self.parents[index].index();
             if kind.is_caller() {
                 values[index] = in_frame[index];
             }

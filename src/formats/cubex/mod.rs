@@ -24,7 +24,7 @@ use flate2::read::GzDecoder;
 use self::anchor::Anchor;
 use self::archive::{Archive, COPY_AGAIN, GZIP_MAGIC};
 use super::common::paths::file_name;
-use super::{Format, Request};
+use super::format::{Format, Request};
 use crate::bytes::Bytes;
 use crate::error::{Error, Result};
 use crate::model::{ContextId, Experiment, LateWarnings, Origin, StandIn, Tree};

@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::common::paths::folder_of;
-use super::{Format, Request};
+use super::format::{Format, Request};
 use crate::bytes::RunFiles;
 use crate::error::{Error, Result};
 use crate::model::{ContextId, Experiment, Losses, Measure, MetricId, Origin, RankId, Trace, Tree, Values};

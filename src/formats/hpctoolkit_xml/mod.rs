@@ -32,7 +32,7 @@ use self::metrics::Metrics;
 use self::trace::TraceFiles;
 use self::values::DatabaseValues;
 use super::common::paths::folder_of;
-use super::{Format, Request};
+use super::format::{Format, Request};
 use crate::bytes::Bytes;
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Losses, Origin, Trace};

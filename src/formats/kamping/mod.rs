@@ -20,7 +20,7 @@ use rustc_hash::FxHashSet;
 use self::document::Document;
 use self::files::{candidates, mentions_timers};
 use super::common::paths::file_name;
-use super::{Format, Request};
+use super::format::{Format, Request};
 use crate::error::{Error, Result};
 use crate::model::Experiment;
 

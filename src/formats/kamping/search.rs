@@ -6,8 +6,8 @@ use super::document::Found;
 use super::files::LARGEST_FILE;
 use super::{flat, json, lines};
 use crate::error::Result;
-use crate::formats::Request;
 use crate::formats::common::limits::Allowance;
+use crate::formats::format::Request;
 use crate::progress::Progress;
 
 /// What keeps the search of one text short.

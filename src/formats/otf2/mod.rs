@@ -36,7 +36,7 @@ use self::tally::ProfileCounters;
 use self::trace::EventTrace;
 pub(super) use self::unfinished::explain as explain_unfinished;
 use super::common::paths::{file_name, folder_of};
-use super::{Format, Request};
+use super::format::{Format, Request};
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Lazy, Metric, Origin, base_name};
 

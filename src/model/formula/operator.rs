@@ -77,19 +77,19 @@ impl Operator {
             Self::Subtract => arguments.fold(first, |a, b| a - b),
             Self::Multiply => arguments.fold(first, |a, b| a * b),
             Self::Divide => arguments.fold(first, |a, b| a / b),
-            Self::Power => known(first, next(), f64::powf),
+            Self::Power => if_both_known(first, next(), f64::powf),
             Self::Remainder => first % next(),
-            Self::Equal => known(first, next(), |a, b| (a == b).into()),
-            Self::NotEqual => known(first, next(), |a, b| (a != b).into()),
-            Self::Less => known(first, next(), |a, b| (a < b).into()),
-            Self::LessOrEqual => known(first, next(), |a, b| (a <= b).into()),
-            Self::Greater => known(first, next(), |a, b| (a > b).into()),
-            Self::GreaterOrEqual => known(first, next(), |a, b| (a >= b).into()),
+            Self::Equal => if_both_known(first, next(), |a, b| (a == b).into()),
+            Self::NotEqual => if_both_known(first, next(), |a, b| (a != b).into()),
+            Self::Less => if_both_known(first, next(), |a, b| (a < b).into()),
+            Self::LessOrEqual => if_both_known(first, next(), |a, b| (a <= b).into()),
+            Self::Greater => if_both_known(first, next(), |a, b| (a > b).into()),
+            Self::GreaterOrEqual => if_both_known(first, next(), |a, b| (a >= b).into()),
             Self::If if first.is_nan() => f64::NAN,
             Self::If => arguments.nth(usize::from(first == 0.0)).unwrap_or(f64::NAN),
             Self::Mean => arguments.fold(first, |a, b| a + b) / count as f64,
-            Self::Min => arguments.fold(first, |a, b| known(a, b, f64::min)),
-            Self::Max => arguments.fold(first, |a, b| known(a, b, f64::max)),
+            Self::Min => arguments.fold(first, |a, b| if_both_known(a, b, f64::min)),
+            Self::Max => arguments.fold(first, |a, b| if_both_known(a, b, f64::max)),
             Self::Deviation => deviation(&std::iter::once(first).chain(arguments).collect::<Vec<_>>()),
             Self::Abs => first.abs(),
             Self::Ceil => first.ceil(),
@@ -111,7 +111,7 @@ impl Operator {
 }
 
 /// For operations that would otherwise turn an unknown into a number.
-fn known(a: f64, b: f64, operation: impl Fn(f64, f64) -> f64) -> f64 {
+fn if_both_known(a: f64, b: f64, operation: impl Fn(f64, f64) -> f64) -> f64 {
     if a.is_nan() || b.is_nan() { f64::NAN } else { operation(a, b) }
 }
 
@@ -128,8 +128,9 @@ fn factorial(n: f64) -> f64 {
 
 fn choose(n: f64, r: f64) -> f64 {
     const MOST_FINITE_FACTORS: f64 = 1024.0;
-    let (n, r) = (n.trunc(), r.trunc());
-    let factors = known(r, n - r, f64::min);
+    let n = n.trunc();
+    let r = r.trunc();
+    let factors = if_both_known(r, n - r, f64::min);
     if !(0.0..=MOST_FINITE_FACTORS).contains(&factors) {
         return f64::NAN;
     }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Expression, Operand, Operator};
+use super::expression::{Expression, Operand};
+use super::operator::Operator;
 
 /// Bounds the depth of every expression, so that evaluating one may recurse.
 const MOST_OPERATORS: usize = 200;
@@ -43,7 +44,8 @@ impl SyntaxError {
     /// The message, then the text with the place marked beneath it.
     pub fn marked(&self, text: &str) -> String {
         let width = |bytes: Range<usize>| text.get(bytes).map_or(0, UnicodeWidthStr::width);
-        let (indent, marker) = (" ".repeat(width(0..self.span.start)), "^".repeat(width(self.span.clone()).max(1)));
+        let indent = " ".repeat(width(0..self.span.start));
+        let marker = "^".repeat(width(self.span.clone()).max(1));
         format!("{}\n  {text}\n  {indent}{marker}", self.message)
     }
 }
@@ -63,6 +65,7 @@ pub fn parse(text: &str, dialect: Dialect, resolve: &mut Resolve<'_>) -> Parsed<
     }
 }
 
+// How tightly operators bind.
 const COMPARISON: u8 = 1;
 const SUM: u8 = 2;
 const PRODUCT: u8 = 3;
@@ -93,18 +96,21 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn expression(&mut self, weakest: u8) -> Parsed<Expression> {
+    /// Reads on until an operator binds less tightly than `min_precedence`.
+    fn expression(&mut self, min_precedence: u8) -> Parsed<Expression> {
         let mut left = self.term()?;
         loop {
-            self.peek();
+            self.skip_spaces();
             let found = INFIX.iter().find(|(symbol, ..)| self.rest().starts_with(symbol));
-            let Some(&(symbol, operator, strength)) = found.filter(|(.., strength)| *strength >= weakest) else {
+            let Some(&(symbol, operator, precedence)) = found else { return Ok(left) };
+            if precedence < min_precedence {
                 return Ok(left);
-            };
+            }
             self.count_operator()?;
             self.position += symbol.len();
             let binds_right = operator == Operator::Power && self.dialect == Dialect::User;
-            let right = self.expression(if binds_right { strength } else { strength + 1 })?;
+            let right = self.expression(if binds_right { precedence } else { precedence + 1 })?;
+            // In a stored formula zero is true.
             let operator = match (operator, self.dialect) {
                 (Operator::Equal, Dialect::Stored) => Operator::NotEqual,
                 _ => operator,
@@ -143,7 +149,8 @@ impl<'a> Parser<'a> {
                 self.position += 1;
                 let quoted = self.rest().starts_with('"');
                 let name = self.name()?;
-                let reference = match (sigil, name.parse().ok().filter(|_| !quoted)) {
+                let number = if quoted { None } else { name.parse().ok() };
+                let reference = match (sigil, number) {
                     ('$', Some(number)) => Reference::Number(number),
                     ('@', Some(number)) => Reference::TotalOfNumber(number),
                     (_, Some(number)) => Reference::Order(number),
@@ -195,7 +202,7 @@ impl<'a> Parser<'a> {
             return Err(SyntaxError { span: start..self.position, message });
         };
         self.count_operator()?;
-        self.peek();
+        self.skip_spaces();
         let opening = self.position;
         self.position += 1;
         let mut arguments = Vec::new();
@@ -248,9 +255,13 @@ impl<'a> Parser<'a> {
         &self.text[self.position..]
     }
 
-    /// Steps over white space.
-    fn peek(&mut self) -> Option<char> {
+    fn skip_spaces(&mut self) {
         self.position = self.text.len() - self.rest().trim_start().len();
+    }
+
+    /// The next character after any white space, which is skipped.
+    fn peek(&mut self) -> Option<char> {
+        self.skip_spaces();
         self.rest().chars().next()
     }
 
