@@ -49,7 +49,6 @@ pub fn experiment(drawing: &str) -> Experiment {
         } else {
             let category = match name.split_once('_') {
                 Some(("MPI", _)) => Category::Mpi,
-                Some(("gpu", "wait")) => Category::GpuRuntime,
                 Some(("gpu", _)) => Category::Gpu,
                 _ => Category::Other,
             };

@@ -72,6 +72,8 @@ pub struct Metric {
     pub is_wait: bool,
     /// It is time in which threads had no work, charged to the contexts that their master was in.
     pub is_idle: bool,
+    /// It is the part of parallel regions' exclusive time that goes into starting and ending their threads.
+    pub is_thread_management: bool,
     /// It takes a long pass over the data, so the window and text output compute it only when asked.
     pub costly: bool,
     /// It is a resource of GPU kernels, such as registers, which only has a meaning for one launch.

@@ -70,6 +70,8 @@ pub struct Origin {
     pub run: usize,
     /// How many threads ran, where the file says so but has no values for each.
     pub declared_workers: Option<u32>,
+    /// No frame encloses MPI's calls, so the values lack what the program did between them.
+    pub lacks_time_between_calls: bool,
     /// Further things worth showing, as (label, text): a creator, a configuration.
     pub facts: Vec<(String, String)>,
     /// How many records a trace of events has.

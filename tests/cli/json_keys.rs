@@ -44,7 +44,7 @@ fn info() {
         &[
             ("", "format title contexts ranks runs run facts metrics overview warnings"),
             (".metrics", "name unit total parent"),
-            (".overview", "metric processes hottest imbalance shares efficiency gpu waits"),
+            (".overview", "metric processes hottest imbalance shares efficiency left_out gpu waits"),
             (".overview.hottest", "name exclusive share"),
             (".overview.imbalance", "name min mean max lost ranks_compared slowest"),
             (".overview.shares", "computation mpi"),

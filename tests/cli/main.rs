@@ -18,3 +18,4 @@ mod program;
 mod timeline;
 mod trace;
 mod tree;
+mod whose_time;

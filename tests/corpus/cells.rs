@@ -51,14 +51,13 @@ pub fn check_flat(folder: &Path, expected: &Value, metrics: &[&str], unlisted: O
     let flat = printed("tree", folder, &["--view", "flat", "--depth", "1"]);
     for function in list(&expected["flat"]) {
         let name = &function["function"];
-        let row = list(&flat["rows"])[1..]
-            .iter()
-            .find(|row| row["name"] == *name)
-            .unwrap_or_else(|| panic!("{name} is missing"));
+        // The reference tools merge functions of one name, such as a kernel and its stub.
+        let rows: Vec<&Value> = list(&flat["rows"])[1..].iter().filter(|row| row["name"] == *name).collect();
+        assert!(!rows.is_empty(), "{name} is missing");
         for (&metric, scope) in metrics.iter().flat_map(|metric| [(metric, "inclusive"), (metric, "exclusive")]) {
             let (value, scale) = (function[scope][metric].as_f64(), function["inclusive"][metric].as_f64());
             assert_close(
-                cell(row, scope, metric),
+                rows.iter().map(|row| cell(row, scope, metric)).sum(),
                 value.or(unlisted),
                 scale.unwrap_or(0.0),
                 &format!("{scope} {metric} of {name}"),

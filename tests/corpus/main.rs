@@ -6,6 +6,7 @@ mod cubex;
 mod hpctoolkit;
 mod kamping;
 mod otf2;
+mod overview;
 
 use std::path::{Path, PathBuf};
 
@@ -40,7 +41,11 @@ fn every_experiment_equals_its_expected_values() {
             let expected: Value = serde_json::from_slice(&expected).unwrap();
             let folder = unpacked(&root.join("corpus").join(family), &name, scratch.path());
             checked += 1;
-            if std::panic::catch_unwind(|| check(&folder, &expected)).is_err() {
+            let check_all = || {
+                check(&folder, &expected);
+                overview::check(&folder);
+            };
+            if std::panic::catch_unwind(check_all).is_err() {
                 eprintln!("^^^ in {label}");
                 failed.push(label);
             }

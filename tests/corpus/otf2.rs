@@ -84,11 +84,14 @@ fn check_profile(run: &Experiment, expected: &Value) {
 fn check_flat_view(folder: &Path, expected: &Value) {
     let flat = command(&["tree", "--view", "flat", "--depth", "1"], folder);
     for function in list(&expected["flat"]) {
-        let row = list(&flat["rows"]).iter().find(|row| row["name"] == function["function"]).unwrap();
+        // The reference merges functions of one name, such as a kernel and its stub.
+        let name = &function["function"];
+        let rows: Vec<&Value> = list(&flat["rows"]).iter().filter(|row| row["name"] == *name).collect();
+        assert!(!rows.is_empty(), "{name} is missing");
         for scope in ["inclusive", "exclusive"] {
             for (metric, value) in function[scope].as_object().unwrap() {
-                let found = row[scope][metric].as_f64().unwrap_or(0.0);
-                assert_same(&found.into(), value, &format!("flat {scope} {metric} of {}", row["name"]));
+                let found: f64 = rows.iter().filter_map(|row| row[scope][metric].as_f64()).sum();
+                assert_same(&found.into(), value, &format!("flat {scope} {metric} of {name}"));
             }
         }
     }

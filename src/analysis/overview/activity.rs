@@ -1,10 +1,6 @@
 //! Whose time it is: the program's own, or that of MPI, OpenMP or a GPU.
 
-use super::{Place, costliest};
-use crate::analysis::run::Run;
-use crate::error::Result;
-use crate::model::{Category, Content, ContextId, Function, Measure, MetricId, StandIn, Tree};
-use crate::progress::Progress;
+use crate::model::{Category, ContextId, Function, StandIn, Tree};
 
 /// What a context's time is spent on. It follows from the categories of the frame and its callers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +90,16 @@ impl Activity {
         matches!(self, Self::Mpi | Self::Pgas | Self::OpenMp | Self::Threads)
     }
 
+    /// What its time counts as on a GPU stream, whatever the frames there are called.
+    pub(super) fn on_stream(self) -> Self {
+        if matches!(self, Self::Idle | Self::Measurement) { self } else { Self::Gpu }
+    }
+
+    /// What its time counts as on a CPU thread, which can only wait for a GPU.
+    pub(super) fn on_thread(self) -> Self {
+        if self == Self::Gpu { Self::GpuRuntime } else { self }
+    }
+
     /// The activity of a function that is called during this one.
     fn of_callee(self, function: &Function) -> Self {
         if function.stand_in == Some(StandIn::Idle) {
@@ -118,15 +124,6 @@ impl Activity {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Share {
-    pub activity: Activity,
-    pub value: f64,
-    pub share: f64,
-    /// MPI's most costly call, or the frame of another activity that has the most exclusive cost.
-    pub largest: Option<Place>,
-}
-
 /// By context.
 pub fn activities(tree: &Tree) -> Vec<Activity> {
     let mut activities = vec![Activity::Computation; tree.count()];
@@ -138,59 +135,18 @@ pub fn activities(tree: &Tree) -> Vec<Activity> {
     activities
 }
 
-/// The contexts at which an activity begins.
-pub fn entries<'a>(
-    tree: &'a Tree,
-    activities: &'a [Activity],
-    activity: Activity,
-) -> impl Iterator<Item = ContextId> + 'a {
-    let is_in = move |context: ContextId| activities[context.index()] == activity;
-    tree.ids().filter(move |&context| is_in(context) && tree.parent(context).is_some_and(|parent| !is_in(parent)))
-}
-
-/// The activities that have any cost. There are none where all of it is computation.
-pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Vec<Share>> {
-    let tree = &run.experiment.tree;
-    let activities = activities(tree);
-    let total = run.total(metric, progress)?;
-    let is_idle_part = |&id: &MetricId| {
-        let part = run.experiment.metric(id);
-        part.is_idle && part.parent == Some(metric) && matches!(part.content, Content::Stored)
-    };
-    let idle = run.experiment.metric_ids().find(is_idle_part);
-    // A resting thread is charged to the context of its master, but is not in MPI when that is.
-    let busy = |run: &Run, measure: Measure, contexts: &[ContextId]| -> Result<Vec<f64>> {
-        let values = run.context_values(measure, contexts, progress)?;
-        let Some(metric) = idle else { return Ok(values) };
-        let idle = run.context_values(Measure { metric, ..measure }, contexts, progress)?;
-        Ok(values.iter().zip(idle).map(|(value, idle)| value - idle).collect())
-    };
-    let mut shares = Vec::new();
-    for &activity in &Activity::ALL[1..] {
-        let is_part = |&context: &ContextId| activities[context.index()] == activity && tree.kind(context).is_frame();
-        let frames: Vec<ContextId> = tree.ids().filter(is_part).collect();
-        let own = busy(run, Measure::exclusive(metric), &frames)?;
-        let resting = idle.filter(|_| activity == Activity::Idle).map_or(Ok(0.0), |idle| run.total(idle, progress))?;
-        let value = resting + own.iter().sum::<f64>();
-        // MPI's frames are its internals below the call, while OpenMP's and a GPU's enclose other activities.
-        let largest = if activity == Activity::Mpi {
-            let calls: Vec<ContextId> = entries(tree, &activities, activity).collect();
-            costliest(calls.iter().copied().zip(busy(run, Measure::inclusive(metric), &calls)?))
+/// The contexts that pass the test and lie below no other that does. Their inclusive costs can be added up.
+pub fn outermost(tree: &Tree, is_wanted: impl Fn(ContextId) -> bool) -> Vec<ContextId> {
+    let mut found = Vec::new();
+    let mut next = 1;
+    while next < tree.count() {
+        let context = ContextId::new(next);
+        if is_wanted(context) {
+            found.push(context);
+            next = tree.subtree(context).end;
         } else {
-            costliest(frames.into_iter().zip(own))
-        };
-        if value > 0.0 && total > 0.0 {
-            shares.push(Share {
-                activity,
-                value,
-                share: value / total,
-                largest: largest.map(|(context, _)| Place::of(run, context)),
-            });
+            next += 1;
         }
     }
-    if !shares.is_empty() {
-        let value = (total - shares.iter().map(|share| share.value).sum::<f64>()).max(0.0);
-        shares.insert(0, Share { activity: Activity::Computation, value, share: value / total, largest: None });
-    }
-    Ok(shares)
+    found
 }

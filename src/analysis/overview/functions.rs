@@ -1,8 +1,8 @@
 //! The functions that cost the most.
 
 use super::activity::activities;
+use super::finding::{Place, costliest};
 use super::imbalance::{Imbalance, Imbalances, imbalances};
-use super::{Place, costliest};
 use crate::analysis::run::Run;
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
@@ -72,7 +72,8 @@ fn by_cost(run: &Run, flat: &dyn View, measure: Measure, progress: &Progress) ->
     let rows = flat.children(ViewRow::ROOT)?;
     let costs = run.context_values(measure, &tree.ids().collect::<Vec<_>>(), progress)?;
     let values = run.values(flat, &rows.iter().copied().map(Some).collect::<Vec<_>>(), measure, progress)?;
-    let (mut costly, mut contexts) = (Vec::new(), Vec::new());
+    let mut costly = Vec::new();
+    let mut contexts = Vec::new();
     for (row, &value) in rows.into_iter().zip(&values).filter(|(_, value)| **value > 0.0) {
         contexts.clear();
         flat.contexts(row, Scope::Exclusive, &mut contexts);

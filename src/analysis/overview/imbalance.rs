@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::Place;
+use super::finding::Place;
 use super::functions::Costly;
 use super::ranks::{PeerGroups, Peers};
 use crate::analysis::run::Run;

@@ -3,10 +3,11 @@ use std::sync::Arc;
 use super::activity::Activity;
 use super::ranks::Peers;
 use super::*;
+use crate::analysis::run::Run;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::view::{self, FlatLevel, ViewKind};
 use crate::model::fixture::experiment;
-use crate::model::{Coordinates, RankId, RankKind, RankTable};
+use crate::model::{ContextId, Coordinates, Experiment, MetricId, RankId, RankKind, RankTable};
 use crate::progress::Progress;
 
 const MPI_RUN: &str = "
@@ -19,6 +20,14 @@ const MPI_RUN: &str = "
 fn findings(run: &Run) -> Functions {
     let flat = view::build(run.experiment.tree.clone(), ViewKind::Flat(FlatLevel::Function));
     functions(run, &*flat, MetricId::MAIN, &Progress::default()).unwrap()
+}
+
+fn shares_of(run: &Run) -> Vec<Share> {
+    shares(run, MetricId::MAIN, &Progress::default()).unwrap().made().unwrap().clone()
+}
+
+fn efficiency_of(run: &Run) -> Finding<Efficiency> {
+    efficiency(run, MetricId::MAIN, None, &Progress::default()).unwrap()
 }
 
 /// Two threads in each process.
@@ -55,7 +64,7 @@ fn what_only_master_threads_run_is_compared_among_them() {
 
 #[test]
 fn what_mpi_calls_counts_as_mpi() {
-    let shares = shares(&Run::plain(experiment(MPI_RUN)), MetricId::MAIN, &Progress::default()).unwrap();
+    let shares = shares_of(&Run::plain(experiment(MPI_RUN)));
     let found: Vec<_> = shares.iter().map(|share| (share.activity, share.value, share.share)).collect();
     assert_eq!(found, [(Activity::Computation, 12.0, 0.375), (Activity::Mpi, 20.0, 0.625)]);
     assert_eq!(shares[1].largest.as_ref().unwrap().name, "MPI_Allreduce");
@@ -67,7 +76,7 @@ fn a_thread_that_waits_for_kernels_is_no_gpu_and_has_no_peer() {
         [RankKind::Cpu, RankKind::Gpu, RankKind::Gpu].map(|kind| Coordinates { kind, ..Coordinates::default() });
     let drawn = experiment("main 1 0 0\n gpu_wait 7 0 0\ngpu_kernel 0 3 3");
     let run = Run::plain(Experiment { ranks: Arc::new(RankTable::new(ranks, Vec::new())), ..drawn });
-    let shares = shares(&run, MetricId::MAIN, &Progress::default()).unwrap();
+    let shares = shares_of(&run);
     let found: Vec<_> = shares.iter().map(|share| (share.activity, share.value)).collect();
     assert_eq!(found, [(Activity::Computation, 1.0), (Activity::Gpu, 6.0), (Activity::GpuRuntime, 7.0)]);
     let found = findings(&run);
@@ -78,31 +87,47 @@ fn a_thread_that_waits_for_kernels_is_no_gpu_and_has_no_peer() {
 #[test]
 fn the_efficiencies_follow_from_the_time_outside_mpi() {
     let mut run = Run::plain(experiment(MPI_RUN));
-    let found = efficiency(&run, MetricId::MAIN, &Progress::default()).unwrap().unwrap();
+    let found = efficiency_of(&run).made().unwrap().clone();
     assert_eq!((found.load_balance, found.communication, found.parallel), (0.5, 0.75, 0.375));
     assert_eq!((&*found.busiest, found.is_hybrid), ("3", false));
     run.chosen = Some(vec![RankId(0), RankId(1)]);
-    assert_eq!(efficiency(&run, MetricId::MAIN, &Progress::default()).unwrap().unwrap().load_balance, 1.0);
+    assert_eq!(efficiency_of(&run).made().unwrap().load_balance, 1.0);
 }
 
 #[test]
 fn a_hybrid_run_is_judged_by_its_master_threads() {
     let run = hybrid("main 2 9 6 9\n MPI_Recv 6 0 2 0");
-    let found = efficiency(&run, MetricId::MAIN, &Progress::default()).unwrap().unwrap();
+    let found = efficiency_of(&run).made().unwrap().clone();
     assert_eq!((found.parallel, found.run_time, found.processes, found.is_hybrid), (0.5, 8.0, 2, true));
 }
 
 #[test]
 fn a_run_without_mpi_has_no_efficiencies_and_no_shares() {
     let run = Run::plain(experiment("main 1 2"));
-    assert_eq!(efficiency(&run, MetricId::MAIN, &Progress::default()).unwrap(), None);
-    assert!(shares(&run, MetricId::MAIN, &Progress::default()).unwrap().is_empty());
+    assert_eq!(efficiency_of(&run), Finding::NotApplicable);
+    assert!(matches!(shares(&run, MetricId::MAIN, &Progress::default()), Ok(Finding::NotApplicable)));
+}
+
+#[test]
+fn findings_whose_premises_fail_are_left_out_with_the_reason() {
+    let difference = Run::plain(experiment("main 5 5\n MPI_Recv -2 -1"));
+    let found = shares(&difference, MetricId::MAIN, &Progress::default()).unwrap();
+    assert_eq!(found.obstacle(), Some(Obstacle::NegativeValues));
+    assert_eq!(efficiency_of(&difference).obstacle(), Some(Obstacle::NegativeValues));
+
+    let damaged = Run::plain(experiment("main 5 5\n MPI_Recv NaN 1"));
+    let found = shares(&damaged, MetricId::MAIN, &Progress::default()).unwrap();
+    assert_eq!(found.obstacle(), Some(Obstacle::UnknownValues));
+    assert_eq!(efficiency_of(&damaged).obstacle(), Some(Obstacle::UnknownValues));
+
+    let workers_communicate = hybrid("main 4 1 4 1\n MPI_Recv 0 3 0 3");
+    assert_eq!(efficiency_of(&workers_communicate).obstacle(), Some(Obstacle::MastersDoNotCommunicate));
 }
 
 #[cfg(feature = "gui")]
 #[test]
 fn the_totals_have_the_launches_and_no_resource_of_one_launch() {
-    use crate::model::{Companion, OverLaunches};
+    use crate::model::{Companion, Metric, OverLaunches};
     let metric = |name: &str| Metric { name: name.into(), on_gpu: true, ..Metric::default() };
     let companions = vec![Companion { metric: "count".into(), heading: "Kernels", title: "Launches" }];
     let registers = Metric { over_launches: Some(OverLaunches::Mean), ..metric("registers") };

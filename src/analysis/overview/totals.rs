@@ -1,9 +1,9 @@
 //! Findings that are whole metrics: the kinds of waiting, and of GPU work.
 
-use super::{Place, costliest, is_summed_time, time_metric};
+use super::finding::{Place, costliest};
 use crate::analysis::run::Run;
 use crate::error::Result;
-use crate::model::{ContextId, Measure, MetricId, unit};
+use crate::model::{Combine, Content, ContextId, Experiment, Measure, Metric, MetricId, unit};
 use crate::progress::Progress;
 
 const LARGEST: usize = 5;
@@ -23,6 +23,21 @@ pub struct MetricTotal {
     pub caller: Option<String>,
     /// How much of the metric that frame has.
     pub concentration: f64,
+}
+
+/// The metric that tells how long the CPU threads ran.
+pub fn time_metric(run: &Experiment) -> Option<MetricId> {
+    run.metric_ids().find(|&id| {
+        let metric = run.metric(id);
+        is_summed_time(metric) && !metric.on_gpu && !metric.is_wait && metric.parent.is_none()
+    })
+}
+
+fn is_summed_time(metric: &Metric) -> bool {
+    matches!(metric.content, Content::Stored)
+        && (metric.over_contexts, metric.over_ranks) == (Combine::Sum, Combine::Sum)
+        && !metric.hidden
+        && unit::conversion(&metric.unit, "s").is_some()
 }
 
 /// The largest kinds of waiting. None is part of another, and a metric that only sums kinds gives way to them.

@@ -6,7 +6,7 @@ use super::STYLE;
 use super::line::Line;
 use super::parts::{colour_of_activity, footnote, go_to, title_of, titled, wide_meter};
 use crate::analysis::names::{demangle, short_name};
-use crate::analysis::overview::{Activity, Functions, MetricTotal, Place};
+use crate::analysis::overview::{Activity, Functions, MetricTotal, Obstacle, Place};
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
@@ -54,8 +54,17 @@ pub fn imbalance(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Fu
     });
 }
 
+/// Says why a finding is missing, where it is for want of a premise.
+fn left_out(ui: &mut Ui, title: &str, obstacle: Option<Obstacle>) {
+    if let Some(obstacle) = obstacle {
+        titled(ui, title, "", |ui| footnote(ui, Some(obstacle.sentence().into())));
+    }
+}
+
 pub fn efficiency(ui: &mut Ui, times: &Times) {
-    let Some(efficiency) = &times.efficiency else { return };
+    let Some(efficiency) = times.efficiency.made() else {
+        return left_out(ui, "Efficiency", times.efficiency.obstacle());
+    };
     titled(ui, "Efficiency", "", |ui| {
         ui.spacing_mut().item_spacing = vec2(2.0 * GAP, 2.0);
         ui.columns(3, |columns| {
@@ -76,9 +85,9 @@ pub fn efficiency(ui: &mut Ui, times: &Times) {
 }
 
 pub fn shares(ui: &mut Ui, session: &Session, Times { metric, shares, .. }: &Times) {
-    if shares.is_empty() {
-        return;
-    }
+    let Some(shares) = shares.made() else {
+        return left_out(ui, "Where it goes", shares.obstacle());
+    };
     titled(ui, "Where it goes", title_of(metric), |ui| {
         let format = NumberFormat::new(&metric.unit, largest(shares.iter().map(|share| share.value)));
         for share in shares {

@@ -14,16 +14,7 @@ impl Report {
             let fields = format!("<uniq_name>{name}</uniq_name><dtype>{value_type}</dtype><uom>{unit}</uom>");
             (*depth, format!("id=\"{id}\" type=\"{storage}\"><disp_name>{name}</disp_name>{fields}"))
         });
-        let regions = self.call_paths.iter().enumerate().map(|(id, (_, name))| {
-            let (file, paradigm) = if name.starts_with("MPI_") { ("MPI", "mpi") } else { ("app.c", "compiler") };
-            (
-                0,
-                format!(
-                    "id=\"{id}\" mod=\"{file}\" begin=\"-1\" end=\"-1\"><name>{}</name><paradigm>{paradigm}</paradigm>",
-                    escape(name)
-                ),
-            )
-        });
+        let regions = self.call_paths.iter().enumerate().map(|(id, (_, described))| (0, region(id, described)));
         let last = self.call_paths.len().saturating_sub(1);
         let paths = self
             .call_paths
@@ -59,6 +50,18 @@ impl Report {
         let locations = nested("location", (0..self.threads).map(location));
         format!("Id=\"{process}\"><name>process</name><rank>{process}</rank><type>process</type>\n{locations}")
     }
+}
+
+fn region(id: usize, described: &str) -> String {
+    let mut fields = described.split('|');
+    let name = escape(fields.next().unwrap_or_default());
+    let is_mpi = name.starts_with("MPI_");
+    let paradigm = fields.next().unwrap_or(if is_mpi { "mpi" } else { "compiler" });
+    let role = fields.next().map_or(String::new(), |role| format!("<role>{role}</role>"));
+    let file = fields.next().unwrap_or(if is_mpi { "MPI" } else { "app.c" });
+    format!(
+        "id=\"{id}\" mod=\"{file}\" begin=\"-1\" end=\"-1\"><name>{name}</name><paradigm>{paradigm}</paradigm>{role}"
+    )
 }
 
 /// Elements in pre-order, each with its depth and what follows its name.

@@ -15,7 +15,8 @@ use archive::Archive;
 
 /// A run as Score-P would store it.
 pub struct Report {
-    /// In pre-order, as (depth, name). A name that starts with `MPI_` is MPI's.
+    /// In pre-order, as (depth, name). A name that starts with `MPI_` is MPI's. More can follow the name, as in
+    /// `name|paradigm|role|file`.
     pub call_paths: Vec<(usize, String)>,
     /// How many processes ran.
     pub processes: usize,

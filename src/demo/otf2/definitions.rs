@@ -12,6 +12,7 @@ const PROCESSES_PER_NODE: usize = 4;
 const COMPILER: u8 = 2;
 const OPENMP: u8 = 3;
 const MPI: u8 = 4;
+const CUDA: u8 = 5;
 
 // The records of a thread's definitions.
 const MAPPING_TABLE: u8 = 5;
@@ -104,7 +105,7 @@ impl Global {
         id
     }
 
-    fn system(&mut self, Writer { layout, threads, .. }: &Writer) {
+    fn system(&mut self, Writer { layout, threads, streams, .. }: &Writer) {
         let (machine, class) = (self.text("machine"), self.text("node"));
         self.file.definition(SYSTEM_NODE, &[Number(0), machine, machine, NONE]);
         for node in 0..layout.processes.div_ceil(PROCESSES_PER_NODE) {
@@ -124,7 +125,8 @@ impl Global {
                 worker => self.text(&format!("OMP thread {worker}")),
             };
             let (id, group) = (Number(layout.location(row)), number(row / layout.threads));
-            self.file.definition(LOCATION, &[id, name, Byte(1), Number(thread.events.count), group]);
+            let kind = if streams.contains(&row) { 2 } else { 1 };
+            self.file.definition(LOCATION, &[id, name, Byte(kind), Number(thread.events.count), group]);
         }
     }
 
@@ -134,10 +136,15 @@ impl Global {
             "!$omp implicit barrier" => (16, OPENMP),
             "!$omp task" => (20, OPENMP),
             "!$omp parallel" => (5, OPENMP),
+            _ if name.starts_with("cuda") => (2, CUDA),
+            _ if name.starts_with("nvtx") => (1, CUDA),
             _ => (1, if name.starts_with("MPI_") { MPI } else { COMPILER }),
         };
-        let name = self.text(name);
-        let place = [number(id), name, NONE, Byte(0), NONE, Number(0), Number(0)];
+        let (name, file) = match name.split_once('|') {
+            Some((name, file)) => (self.text(name), self.text(file)),
+            None => (self.text(name), NONE),
+        };
+        let place = [number(id), name, NONE, Byte(0), file, Number(0), Number(0)];
         self.file.definition(REGION, &[&place[..], &[name, Byte(role), Byte(paradigm), Number(0)]].concat());
     }
 

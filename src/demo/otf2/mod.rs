@@ -52,6 +52,8 @@ pub struct Writer {
     /// By process, then by thread.
     threads: Vec<Thread>,
     has_cycles: bool,
+    /// The rows that are GPU streams.
+    streams: Vec<usize>,
 }
 
 impl Writer {
@@ -66,10 +68,15 @@ impl Writer {
             regions: FxHashMap::default(),
         };
         let threads = (0..layout.processes * layout.threads).map(thread).collect();
-        Ok(Self { folder: folder.to_owned(), layout, threads, has_cycles: false })
+        Ok(Self { folder: folder.to_owned(), layout, threads, has_cycles: false, streams: Vec::new() })
     }
 
-    /// `row` counts the threads of all processes.
+    /// Makes a GPU stream of one of the layout's threads.
+    pub fn mark_as_stream(&mut self, row: usize) {
+        self.streams.push(row);
+    }
+
+    /// `row` counts the threads of all processes. A region's source file can follow its name, as in `name|file`.
     pub fn push(&mut self, row: usize, time: u64, event: Event<'_>) {
         const TIMESTAMP: u8 = 5;
         const LONGEST_EVENT: usize = 64;

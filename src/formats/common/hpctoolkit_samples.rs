@@ -71,7 +71,8 @@ impl<'a, Order: ByteOrder> Samples<'a, Order> {
 
     /// The number of leading samples whose time is `early`.
     fn count_while(&self, early: impl Fn(Ticks) -> bool) -> Result<u64> {
-        let (mut low, mut high) = (0, self.count);
+        let mut low = 0;
+        let mut high = self.count;
         while low < high {
             let middle = low + (high - low) / 2;
             if early(self.time(middle)?) {

@@ -31,7 +31,9 @@ pub struct Archive {
 impl Archive {
     pub fn walk(file: &Bytes, progress: &Progress) -> Result<Self> {
         let mut archive = Self::default();
-        let (mut offset, mut long_size, mut may_end) = (0, None, false);
+        let mut offset = 0;
+        let mut long_size = None;
+        let mut may_end = false;
         let mut last = String::new();
         while offset + BLOCK <= file.size() {
             progress.check()?;
@@ -86,7 +88,8 @@ pub fn gunzip(packed: &[u8], size_on_disk: u64, what: &str, progress: &Progress)
     const STEP: u64 = 4 << 20;
     let packed_size = size_on_disk.min(packed.len() as u64);
     let limit = packed_size.saturating_mul(200).clamp(32 << 20, 1 << 30);
-    let (mut decoder, mut unpacked) = (MultiGzDecoder::new(packed), Vec::new());
+    let mut decoder = MultiGzDecoder::new(packed);
+    let mut unpacked = Vec::new();
     let damaged = |cause| Error::new(format!("cannot inflate {what}: {cause}")).advise(COPY_AGAIN);
     while decoder.by_ref().take(STEP).read_to_end(&mut unpacked).map_err(damaged)? > 0 {
         progress.check()?;

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::Opened;
 use super::anchor::{Anchor, MetricDefinition};
 use super::archive::COPY_AGAIN;
 use super::contexts::RowOrder;
-use super::kernels;
+use super::kernels::{self, add_per_launch};
+use super::opened::OpenedReport;
 use super::rows::{Rows, Shape};
+use super::tasks::Tasks;
 use super::value_type::ValueType;
 use super::values::{CubeValues, Source};
 use crate::error::{Error, Result};
@@ -31,7 +32,7 @@ enum Stored {
 
 /// The main metric first, then the others in document order. Ghosts, which only feed CubePL, are left out.
 pub fn read(
-    report: &Opened,
+    report: &OpenedReport,
     tree: &Arc<Tree>,
     warnings: &mut Vec<String>,
     progress: &Progress,
@@ -44,9 +45,15 @@ pub fn read(
     }
 
     let mut ids = vec![None; anchor.metrics.len()];
-    found.iter().enumerate().for_each(|(id, (at, _))| ids[*at] = Some(MetricId::new(id)));
-    let [inclusive, exclusive] = Scope::BOTH.map(|scope| Arc::new(RowOrder::new(tree, scope)));
-    let (mut metrics, mut sources, mut names) = (Vec::new(), Vec::new(), FxHashSet::default());
+    for (id, (at, _)) in found.iter().enumerate() {
+        ids[*at] = Some(MetricId::new(id));
+    }
+    let inclusive = Arc::new(RowOrder::new(tree, Scope::Inclusive));
+    let exclusive = Arc::new(RowOrder::new(tree, Scope::Exclusive));
+    let tasks = Arc::new(Tasks::find(anchor, tree));
+    let mut metrics = Vec::new();
+    let mut sources = Vec::new();
+    let mut names = FxHashSet::default();
     for (at, stored) in found {
         let definition = &anchor.metrics[at];
         let mut metric = describe(definition, definition.parent.and_then(|parent| ids[parent]));
@@ -59,7 +66,9 @@ pub fn read(
         metric.hidden |= matches!(&stored, Stored::Rows(rows, _) if rows.count() == 0);
         let order = if definition.storage == "INCLUSIVE" { &inclusive } else { &exclusive };
         let (content, source) = match stored {
-            Stored::Rows(rows, value_type) => (Content::Stored, Source::new(tree, rows, order, value_type.meaning)),
+            Stored::Rows(rows, value_type) => {
+                (Content::Stored, Source::new(tree, &tasks, rows, order, value_type.meaning))
+            }
             Stored::Nothing => (Content::Empty, Source::Constant(0.0)),
             Stored::Unsupported(reason) | Stored::Damaged(reason) => {
                 (Content::Unavailable(reason), Source::Constant(f64::NAN))
@@ -68,14 +77,15 @@ pub fn read(
         metrics.push(Metric { content, ..metric });
         sources.push(source);
     }
-    kernels::add_per_launch(&mut metrics, &mut sources, tree);
+    add_per_launch(&mut metrics, &mut sources, tree);
     let visits = metrics.iter().position(|metric| metric.name == "visits").map(MetricId::new);
     Ok((metrics, CubeValues { tree: tree.clone(), locations: anchor.locations.len(), sources, visits }))
 }
 
 /// Each with its position in the document.
-fn locate_all(report: &Opened, progress: &Progress) -> Result<Vec<(usize, Stored)>> {
-    let (mut found, mut ids) = (Vec::new(), FxHashSet::default());
+fn locate_all(report: &OpenedReport, progress: &Progress) -> Result<Vec<(usize, Stored)>> {
+    let mut found = Vec::new();
+    let mut ids = FxHashSet::default();
     for (at, definition) in report.anchor.metrics.iter().enumerate().filter(|(_, definition)| !definition.is_ghost) {
         progress.check()?;
         if !ids.insert(definition.id) {
@@ -86,7 +96,7 @@ fn locate_all(report: &Opened, progress: &Progress) -> Result<Vec<(usize, Stored
     Ok(found)
 }
 
-fn locate(report: &Opened, definition: &MetricDefinition) -> Stored {
+fn locate(report: &OpenedReport, definition: &MetricDefinition) -> Stored {
     let anchor = &report.anchor;
     if definition.is_void {
         return Stored::Nothing;
@@ -129,11 +139,19 @@ fn verify_if_small(found: &mut [(usize, Stored)], size_on_disk: u64) -> Result<(
     Ok(())
 }
 
-/// `time`, or else the first metric that has values.
+/// Of the metrics that have values: `time`, or else the first whose unit is a time, or else the first.
 fn main_position(anchor: &Anchor, found: &[(usize, Stored)]) -> Option<usize> {
-    let usable = || found.iter().enumerate().filter(|(_, (_, stored))| matches!(stored, Stored::Rows(..)));
-    let time = usable().find(|(_, (at, _))| anchor.metrics[*at].name == "time");
-    time.or_else(|| usable().next()).map(|(position, _)| position)
+    let first = |is_wanted: &dyn Fn(&MetricDefinition, ValueType) -> bool| {
+        found.iter().position(|(at, stored)| match stored {
+            Stored::Rows(_, value_type) => is_wanted(&anchor.metrics[*at], *value_type),
+            _ => false,
+        })
+    };
+    // The shortest and the longest visit are times too, but no cost.
+    let is_summed_time = |metric: &MetricDefinition, value_type: ValueType| {
+        unit::conversion(&metric.unit, "s").is_some() && value_type.combine() == Combine::Sum
+    };
+    first(&|metric, _| metric.name == "time").or_else(|| first(&is_summed_time)).or_else(|| first(&|_, _| true))
 }
 
 fn describe(definition: &MetricDefinition, parent: Option<MetricId>) -> Metric {
@@ -142,25 +160,35 @@ fn describe(definition: &MetricDefinition, parent: Option<MetricId>) -> Metric {
     let is_time = unit::conversion(&definition.unit, "s").is_some();
     let on_gpu = kernels::is_resource(name);
     let is_wait = is_time && is_wait(name);
+    let title = if on_gpu {
+        Some(format!("{name}, summed over launches"))
+    } else if definition.title.is_empty() || definition.title == *name {
+        None
+    } else {
+        Some(definition.title.clone())
+    };
+    let group = if parent.is_some() {
+        None
+    } else if on_gpu {
+        Some("GPU kernels")
+    } else {
+        heading(name, is_wait)
+    };
     Metric {
         name: name.clone(),
-        title: match on_gpu {
-            true => Some(format!("{name}, summed over launches")),
-            false => Some(definition.title.clone()).filter(|title| !title.is_empty() && title != name),
-        },
+        title,
         unit: definition.unit.clone(),
         description: definition.description.clone(),
         over_contexts: combine,
         over_ranks: combine,
         parent,
-        group: if on_gpu { Some("GPU kernels") } else { heading(name, is_wait) }
-            .filter(|_| parent.is_none())
-            .map(Into::into),
+        group: group.map(Into::into),
         hidden: definition.is_void,
-        only_scope: matches!(combine, Combine::Min | Combine::Max).then_some(Scope::Inclusive),
+        only_scope: if matches!(combine, Combine::Min | Combine::Max) { Some(Scope::Inclusive) } else { None },
         on_gpu,
         is_wait,
         is_idle: name == "omp_idle_threads",
+        is_thread_management: is_time && name == "omp_management",
         ..Metric::default()
     }
 }

@@ -5,11 +5,14 @@ mod archive;
 mod contexts;
 mod index;
 mod kernels;
+mod launches;
 mod locations;
 mod metrics;
+mod opened;
 mod regions;
 mod rows;
 mod sums;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod value_type;
@@ -23,25 +26,16 @@ use flate2::read::GzDecoder;
 
 use self::anchor::Anchor;
 use self::archive::{Archive, COPY_AGAIN, GZIP_MAGIC};
+use self::opened::OpenedReport;
 use super::common::paths::file_name;
 use super::format::{Format, Request};
 use crate::bytes::Bytes;
 use crate::error::{Error, Result};
-use crate::model::{ContextId, Experiment, LateWarnings, Origin, StandIn, Tree};
+use crate::model::{ContextId, Experiment, Origin, StandIn, Tree};
 use crate::progress::Progress;
 
 /// From the most informative to the least.
 const USUAL_NAMES: [&str; 4] = ["trace.cubex", "scout.cubex", "summary.cubex", "profile.cubex"];
-
-/// A report whose definitions are read.
-struct Opened {
-    file: Arc<Bytes>,
-    archive: Archive,
-    anchor: Anchor,
-    /// Less than the size of `file` where that was gzipped.
-    size_on_disk: u64,
-    late_warnings: LateWarnings,
-}
 
 pub(super) const FORMAT: Format = Format {
     what: "a Score-P folder or .cubex file",
@@ -76,7 +70,8 @@ fn open_report(path: &Path, request: &Request<'_>) -> Result<Experiment> {
             .advise("Open the .cubex file, or make one with cube3to4."));
     }
     let mut file = request.files.open(path)?;
-    let (size_on_disk, progress) = (file.size(), request.progress);
+    let size_on_disk = file.size();
+    let progress = request.progress;
     if *file.range(0, file.size().min(2), "the first bytes")? == *GZIP_MAGIC {
         file = Bytes::in_memory(path, archive::gunzip(&file.all()?, size_on_disk, "the file", progress)?);
     }
@@ -88,7 +83,12 @@ fn open_report(path: &Path, request: &Request<'_>) -> Result<Experiment> {
     let mut warnings: Vec<String> =
         archive.damage.iter().map(|damage| format!("The report is incomplete: {damage}.")).collect();
     let origin = origin(path, &anchor, &tree);
-    let report = Opened { file, archive, anchor, size_on_disk, late_warnings: origin.late_warnings.clone() };
+    if origin.lacks_time_between_calls {
+        warnings.push(
+            "No frame encloses MPI's calls, so the time between them was not measured and is in no total.".into(),
+        );
+    }
+    let report = OpenedReport { file, archive, anchor, size_on_disk, late_warnings: origin.late_warnings.clone() };
     let (metrics, values) = metrics::read(&report, &tree, &mut warnings, progress)?;
     Ok(Experiment { origin, tree, metrics, ranks, values: Arc::new(values), trace: None, warnings })
 }
@@ -130,6 +130,7 @@ fn origin(path: &Path, anchor: &Anchor, tree: &Tree) -> Origin {
         title: program.map_or_else(|| file_name(&folder), |program| program.name.to_string()),
         folder,
         facts,
+        lacks_time_between_calls: contexts::has_bare_mpi_calls(tree),
         ..Origin::default()
     }
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use flate2::{Decompress, FlushDecompress, Status};
 
-use super::Opened;
 use super::anchor::MetricDefinition;
 use super::archive::{COPY_AGAIN, Member};
 use super::index::{Index, word};
+use super::opened::OpenedReport;
 use super::value_type::Field;
 use crate::bytes::Bytes;
 use crate::error::{Error, Result};
@@ -54,9 +54,10 @@ enum Layout {
 
 impl Rows {
     /// No value is read yet. A metric without members has no rows.
-    pub fn open(report: &Opened, metric: &MetricDefinition, shape: Shape) -> Result<Self> {
-        let Opened { file, archive, late_warnings, .. } = report;
-        let (index_name, member_name) = (format!("{}.index", metric.id), format!("{}.data", metric.id));
+    pub fn open(report: &OpenedReport, metric: &MetricDefinition, shape: Shape) -> Result<Self> {
+        let OpenedReport { file, archive, late_warnings, .. } = report;
+        let index_name = format!("{}.index", metric.id);
+        let member_name = format!("{}.data", metric.id);
         let missing = |name: &str| match &archive.damage {
             Some(damage) => Error::new(format!("{name} is missing, and {damage}")),
             None => Error::new(format!("{name} is missing")),
@@ -155,7 +156,8 @@ impl Rows {
         let table_end = entry_count.saturating_mul(24).saturating_add(19);
         let room = data.size.checked_sub(table_end).ok_or_else(|| self.damaged("ends inside its table of rows"))?;
         let table = self.file.array(data.offset + 19, entry_count, 24, &self.member_name)?;
-        let (mut streams, mut taken) = (BTreeMap::new(), 0);
+        let mut streams = BTreeMap::new();
+        let mut taken = 0;
         for entry in table.chunks_exact(24) {
             let [plain_offset, offset, size] = [0, 8, 16].map(|at| word(&entry[at..], 8, self.big_endian));
             if size == 0 {
@@ -183,7 +185,8 @@ impl Rows {
 
     #[cold]
     fn warn_of_bad_stream(&self) {
-        let (metric, cause) = (&self.metric_name, self.damaged(&self.bad_stream()));
+        let metric = &self.metric_name;
+        let cause = self.damaged(&self.bad_stream());
         self.late_warnings.add(format!("Some values of the metric {metric} cannot be read and are unknown. {cause}"));
     }
 

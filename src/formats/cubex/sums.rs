@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::contexts::RowOrder;
 use super::rows::Rows;
+use super::tasks::{Tasks, within};
 use super::value_type::{Field, Number};
 use crate::error::Result;
 use crate::model::{ContextId, RankId, Scope, Tree};
@@ -18,6 +19,7 @@ const RESIDUE: f64 = 1e-12;
 #[derive(Clone)]
 pub struct Sums {
     tree: Arc<Tree>,
+    tasks: Arc<Tasks>,
     pub rows: Arc<Rows>,
     pub order: Arc<RowOrder>,
     pub field: Field,
@@ -29,10 +31,10 @@ pub struct Sums {
 }
 
 impl Sums {
-    pub fn new(tree: Arc<Tree>, rows: Arc<Rows>, order: Arc<RowOrder>, field: Field) -> Self {
+    pub fn new(tree: Arc<Tree>, tasks: Arc<Tasks>, rows: Arc<Rows>, order: Arc<RowOrder>, field: Field) -> Self {
         let block_size = rows.count().isqrt().max(16);
         let blocks = vec![OnceLock::new(); rows.count() / block_size];
-        Self { tree, rows, order, field, totals: OnceLock::new(), blocks, block_size }
+        Self { tree, tasks, rows, order, field, totals: OnceLock::new(), blocks, block_size }
     }
 
     pub fn slot(&self, context: ContextId) -> Option<usize> {
@@ -47,20 +49,31 @@ impl Sums {
         if ranks.is_none() {
             self.totals.get_or_init(|| column.clone());
         }
-        let below =
-            |column: &[f64], context| self.tree.children(context).fold(0.0, |sum, child| sum + column[child.index()]);
-        match (self.order.scope, scope) {
-            (Scope::Exclusive, Scope::Exclusive) => {}
-            (Scope::Exclusive, Scope::Inclusive) => self.tree.accumulate(&mut column),
-            (Scope::Inclusive, Scope::Inclusive) => column[0] = below(&column, ContextId::ROOT),
-            (Scope::Inclusive, Scope::Exclusive) => {
-                // In pre-order, a context's children still hold their inclusive values.
-                for context in self.tree.ids().skip(1) {
-                    column[context.index()] = self.difference(column[context.index()], below(&column, context));
-                }
+        let below = |column: &[f64], context| {
+            self.included_children(context).fold(0.0, |sum, child| sum + column[child.index()])
+        };
+        if self.order.scope == Scope::Inclusive {
+            if scope == Scope::Inclusive && self.tasks.is_empty() {
+                column[0] = below(&column, ContextId::ROOT);
+                return Ok(column);
+            }
+            // In pre-order, a context's children still hold their inclusive values.
+            for context in self.tree.ids().skip(1) {
+                column[context.index()] = self.difference(column[context.index()], below(&column, context));
             }
         }
+        for stub in &self.tasks.stubs {
+            column[stub.index()] = 0.0;
+        }
+        if scope == Scope::Inclusive {
+            self.tree.accumulate(&mut column);
+        }
         Ok(column)
+    }
+
+    /// The children whose values are part of the context's stored inclusive value.
+    fn included_children(&self, context: ContextId) -> impl Iterator<Item = ContextId> {
+        self.tree.children(context).filter(|&child| !self.tasks.is_nested_root(child))
     }
 
     /// The few rows that make up these cells, unless the whole column is at hand or about as cheap.
@@ -73,7 +86,7 @@ impl Sums {
     ) -> Result<Option<Vec<f64>>> {
         let is_at_hand = ranks.is_none() && self.totals.get().is_some();
         let is_direct = (self.order.scope, scope) == (Scope::Inclusive, Scope::Inclusive);
-        if is_at_hand || !is_direct || contexts.len() * 8 > self.rows.count() {
+        if is_at_hand || !is_direct || !self.tasks.is_empty() || contexts.len() * 8 > self.rows.count() {
             return Ok(None);
         }
         let mut reader = self.rows.reader();
@@ -88,23 +101,54 @@ impl Sums {
     }
 
     pub fn series(&self, scope: Scope, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
-        let own = contexts.iter().copied().filter(|&context| context != ContextId::ROOT);
-        match (self.order.scope, scope) {
-            (Scope::Exclusive, Scope::Exclusive) => self.sum_contexts(own, progress),
-            (Scope::Exclusive, Scope::Inclusive) => self.sum_subtrees(contexts, progress),
-            (Scope::Inclusive, Scope::Inclusive) => {
-                let roots = contexts
-                    .iter()
-                    .filter(|&&context| context == ContextId::ROOT)
-                    .flat_map(|&root| self.tree.children(root));
-                self.sum_contexts(own.chain(roots), progress)
-            }
-            (Scope::Inclusive, Scope::Exclusive) => {
-                let below = self.sum_contexts(own.clone().flat_map(|context| self.tree.children(context)), progress)?;
-                let whole = self.sum_contexts(own, progress)?;
-                Ok(whole.into_iter().zip(below).map(|(whole, below)| self.difference(whole, below)).collect())
-            }
+        match scope {
+            Scope::Exclusive => self.exclusive_series(contexts, progress),
+            Scope::Inclusive => self.inclusive_series(contexts, progress),
         }
+    }
+
+    fn exclusive_series(&self, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+        let own =
+            contexts.iter().copied().filter(|&context| context != ContextId::ROOT && !self.tasks.is_stub(context));
+        let stored = self.sum_contexts(own.clone(), progress)?;
+        if self.order.scope == Scope::Exclusive {
+            return Ok(stored);
+        }
+        self.subtract(stored, own.flat_map(|context| self.included_children(context)), progress)
+    }
+
+    fn inclusive_series(&self, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+        let stored = if self.order.scope == Scope::Exclusive {
+            self.sum_subtrees(contexts, progress)?
+        } else {
+            let mut parts = Vec::with_capacity(contexts.len());
+            for &context in contexts {
+                if context == ContextId::ROOT {
+                    parts.extend(self.tree.children(context));
+                } else {
+                    parts.push(context);
+                }
+                let task_roots = within(&self.tasks.nested_roots, &self.tree, context);
+                parts.extend(task_roots.iter().filter(|&&root| root != context));
+            }
+            self.sum_contexts(parts.into_iter(), progress)?
+        };
+        if self.tasks.stubs.is_empty() {
+            return Ok(stored);
+        }
+        let stubs = contexts.iter().flat_map(|&context| within(&self.tasks.stubs, &self.tree, context));
+        self.subtract(stored, stubs.copied(), progress)
+    }
+
+    /// `whole` without the stored rows of `parts`.
+    fn subtract(
+        &self,
+        whole: Vec<f64>,
+        parts: impl Iterator<Item = ContextId>,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
+        let parts = self.sum_contexts(parts, progress)?;
+        Ok(whole.into_iter().zip(parts).map(|(whole, parts)| self.difference(whole, parts)).collect())
     }
 
     fn difference(&self, whole: f64, below: f64) -> f64 {
@@ -136,7 +180,8 @@ impl Sums {
 
     /// Exclusive rows are in pre-order, so a subtree's are consecutive.
     fn sum_subtrees(&self, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
-        let (mut loose, mut blocks): (Vec<Range<usize>>, Vec<usize>) = Default::default();
+        let mut loose: Vec<Range<usize>> = Vec::new();
+        let mut blocks: Vec<usize> = Vec::new();
         for &context in contexts {
             let subtree = self.tree.subtree(context);
             let slots = self.rows.slots(subtree.start.saturating_sub(1)..subtree.end - 1);

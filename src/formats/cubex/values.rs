@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::contexts::RowOrder;
-use super::kernels::Launches;
+use super::launches::Launches;
 use super::rows::Rows;
 use super::sums::Sums;
+use super::tasks::Tasks;
 use super::value_type::Meaning;
 use crate::error::Result;
 use crate::model::{Combine, ContextId, Measure, MetricId, RankId, Scope, Tree, Values};
@@ -24,9 +25,9 @@ pub enum Source {
 }
 
 impl Source {
-    pub fn new(tree: &Arc<Tree>, rows: Rows, order: &Arc<RowOrder>, meaning: Meaning) -> Self {
+    pub fn new(tree: &Arc<Tree>, tasks: &Arc<Tasks>, rows: Rows, order: &Arc<RowOrder>, meaning: Meaning) -> Self {
         let rows = Arc::new(rows);
-        let sums = |field| Sums::new(tree.clone(), rows.clone(), order.clone(), field);
+        let sums = |field| Sums::new(tree.clone(), tasks.clone(), rows.clone(), order.clone(), field);
         match meaning {
             Meaning::Sum(field) => Self::Sum(sums(field)),
             Meaning::Extreme(field, how) => Self::Extreme(sums(field), how),

@@ -4,7 +4,7 @@ mod words;
 
 use super::study::{Prepared, TableOf};
 use super::{Engine, Query, Study};
-use crate::analysis::overview::{self, Efficiency, Functions, MetricTotal, Shape, Share};
+use crate::analysis::overview::{self, Efficiency, Finding, Functions, MetricTotal, Obstacle, Shape, Share};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::error::Result;
 use crate::model::{Metric, MetricId};
@@ -46,9 +46,17 @@ pub struct Times {
     pub shape: Shape,
     /// What `shares` and `efficiency` are of: the run's time, or else its main metric.
     pub metric: Metric,
-    pub shares: Vec<Share>,
-    pub efficiency: Option<Efficiency>,
+    pub shares: Finding<Vec<Share>>,
+    pub efficiency: Finding<Efficiency>,
     pub gpu: Vec<MetricTotal>,
+}
+
+impl Times {
+    /// The findings whose premises do not hold, by their keys in CSV and JSON.
+    pub fn left_out(&self) -> impl Iterator<Item = (&'static str, Obstacle)> {
+        let findings = [("shares", self.shares.obstacle()), ("efficiency", self.efficiency.obstacle())];
+        findings.into_iter().filter_map(|(finding, obstacle)| Some((finding, obstacle?)))
+    }
 }
 
 impl Query for TimeFindings {
@@ -62,11 +70,12 @@ impl Query for TimeFindings {
         let main =
             run.experiment.metrics.first().filter(|main| main.is_additive() && !main.on_gpu).map(|_| MetricId::MAIN);
         let metric = time.or(main);
+        let range = self.0.time.map(|range| range.from..range.to);
         Ok(Times {
             shape: overview::shape(run),
             metric: metric.map(|id| run.experiment.metric(id).clone()).unwrap_or_default(),
-            shares: metric.map_or(Ok(Vec::new()), |id| overview::shares(run, id, progress))?,
-            efficiency: time.map_or(Ok(None), |id| overview::efficiency(run, id, progress))?,
+            shares: metric.map_or(Ok(Finding::NotApplicable), |id| overview::shares(run, id, progress))?,
+            efficiency: time.map_or(Ok(Finding::NotApplicable), |id| overview::efficiency(run, id, range, progress))?,
             gpu: overview::gpu_times(run, progress)?,
         })
     }

@@ -88,7 +88,8 @@ pub fn describe_efficiency(efficiency: &Efficiency, unit: &str, style: Style) ->
     let processes = style.counted(efficiency.processes, "process");
     let threads = if efficiency.processes == 1 { "thread" } else { "threads" };
     let whose = if efficiency.is_hybrid { format!("the master {threads} of {processes}") } else { processes };
-    let basis = format!("Of {whose}, over {}.", style.quantity(efficiency.run_time, unit));
+    let omitted = if efficiency.omits_start_and_end { ", without MPI's start and end" } else { "" };
+    let basis = format!("Of {whose}, over {}{omitted}.", style.quantity(efficiency.run_time, unit));
     match efficiency.processes {
         1 => format!("{basis} Load balance needs two or more."),
         _ => format!("{basis} Rank {} is busy the longest.", efficiency.busiest),

@@ -1,7 +1,7 @@
 //! How the parts of a run's cost, and its efficiencies, changed between the baseline and a later run.
 
 use crate::analysis::compare::changes::Change;
-use crate::analysis::overview::{self, Activity, Efficiency};
+use crate::analysis::overview::{self, Activity, Efficiency, Finding};
 use crate::analysis::view::ViewKind;
 use crate::error::Result;
 use crate::progress::Progress;
@@ -13,7 +13,8 @@ use crate::query::{Engine, Query, Study};
 pub struct ActivityChangesOf(pub Against);
 
 pub struct ActivityChanges {
-    /// They add up to the total change. There are none where all of both runs is computation.
+    /// They add up to the total change. There are none where all of both runs is computation, or where the
+    /// shares of either are not known.
     pub activities: Vec<(Activity, Change)>,
     pub efficiencies: Option<[Efficiency; 2]>,
 }
@@ -30,23 +31,31 @@ impl Query for ActivityChangesOf {
         let runs = engine.get(&Prepared(summed), progress)?;
         let shared = against.common_metric(&runs)?;
 
-        let (mut activities, mut efficiencies) = (Vec::<(Activity, Change)>::new(), Vec::new());
+        let mut activities = Vec::<(Activity, Change)>::new();
+        let mut efficiencies = Vec::new();
+        let mut knows_shares = true;
         for (side, (position, total)) in [(0, total.before()), (against.run, total.after())].into_iter().enumerate() {
             let run = &runs.runs[position];
             let own = shared.runs[position].filter(|_| shared.metric.is_additive() && !shared.metric.on_gpu);
-            let shares = own.map_or(Ok(Vec::new()), |own| overview::shares(run, own.id, progress))?;
-            let all_computation = shares.is_empty().then_some((Activity::Computation, 1.0));
-            for (activity, share) in shares.iter().map(|part| (part.activity, part.share)).chain(all_computation) {
+            let shares = own.map_or(Ok(Finding::NotApplicable), |own| overview::shares(run, own.id, progress))?;
+            knows_shares &= shares.obstacle().is_none();
+            let parts = match shares.made() {
+                Some(shares) => shares.iter().map(|part| (part.activity, part.share)).collect(),
+                None => vec![(Activity::Computation, 1.0)],
+            };
+            for (activity, share) in parts {
                 let index = activities.iter().position(|(known, _)| *known == activity).unwrap_or_else(|| {
                     activities.push((activity, Change([None; 2])));
                     activities.len() - 1
                 });
                 activities[index].1.0[side] = Some(share * total);
             }
-            let time = overview::time_metric(&run.experiment);
-            efficiencies.extend(time.map_or(Ok(None), |time| overview::efficiency(run, time, progress))?);
+            if let Some(time) = overview::time_metric(&run.experiment) {
+                let range = against.study.time.map(|range| range.from..range.to);
+                efficiencies.extend(overview::efficiency(run, time, range, progress)?.made().cloned());
+            }
         }
-        if activities.len() == 1 {
+        if activities.len() == 1 || !knows_shares {
             activities.clear();
         }
         activities.sort_by_key(|&(activity, _)| activity as u8);

@@ -43,19 +43,23 @@ pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
             record("hottest", &hot.place.name, hot.value, &metric.unit, hot.share, &metric.name)?;
         }
         for found in functions.most_uneven() {
-            let (lost, slow) = (found.statistics.get(Statistic::Lost), describe_slow_ranks(found, Style::Plain));
+            let lost = found.statistics.get(Statistic::Lost);
+            let slow = describe_slow_ranks(found, Style::Plain);
             record("imbalance", &found.place.name, lost, &metric.unit, NONE, &slow)?;
         }
     }
     if let Some(times) = &report.times {
-        for share in &times.shares {
+        for share in times.shares.made().into_iter().flatten() {
             record("share", share.activity.name(), share.value, &times.metric.unit, share.share, &times.metric.name)?;
         }
-        if let Some(found) = &times.efficiency {
+        if let Some(found) = times.efficiency.made() {
             let note = if found.is_hybrid { "master threads only" } else { "" };
             record("efficiency", "load_balance", found.load_balance, "", NONE, note)?;
             record("efficiency", "communication", found.communication, "", NONE, note)?;
             record("efficiency", "parallel", found.parallel, "", NONE, note)?;
+        }
+        for (finding, obstacle) in times.left_out() {
+            record("left_out", finding, NONE, "", NONE, obstacle.sentence())?;
         }
     }
     for wait in report.waits.iter().flat_map(|waits| waits.iter()) {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Report, Total};
-use crate::analysis::overview::{Efficiency, HotFunction, Imbalance, MetricTotal, Share};
+use crate::analysis::overview::{Efficiency, HotFunction, Imbalance, MetricTotal, Obstacle, Share};
 use crate::analysis::statistics::Statistic;
 use crate::model::RankTable;
 
@@ -43,17 +43,20 @@ fn metric(report: &Report<'_>, total: &Total<'_>) -> Value {
 }
 
 fn overview(report: &Report<'_>) -> Value {
-    let (functions, times) = (report.functions.as_deref(), report.times.as_deref());
+    let functions = report.functions.as_deref();
+    let times = report.times.as_deref();
     let hot = |hot: &HotFunction| json!({"name": hot.place.name, "exclusive": hot.value, "share": hot.share});
     let share = |share: &Share| (share.activity.name().to_owned(), json!(share.share));
+    let reason = |(finding, obstacle): (&str, Obstacle)| (finding.to_owned(), json!(obstacle.sentence()));
     let imbalance = |found: &Imbalance| imbalance(found, &report.run.experiment.ranks);
     json!({
         "metric": functions.map(|(metric, _)| &metric.name),
         "processes": report.run.processes(),
         "hottest": functions.map(|(_, found)| list(&found.hottest, hot)),
         "imbalance": functions.and_then(|(_, found)| Some(list(&found.imbalances.as_ref()?.worst, imbalance))),
-        "shares": times.map(|times| times.shares.iter().map(share).collect::<Map<_, _>>()),
-        "efficiency": times.and_then(|times| times.efficiency.as_ref().map(efficiency)),
+        "shares": times.map(|times| times.shares.made().into_iter().flatten().map(share).collect::<Map<_, _>>()),
+        "efficiency": times.and_then(|times| times.efficiency.made().map(efficiency)),
+        "left_out": times.map(|times| times.left_out().map(reason).collect::<Map<_, _>>()),
         "gpu": times.map(|times| list(&times.gpu, metric_total)),
         "waits": report.waits.as_ref().map(|waits| list(waits, metric_total)),
     })
@@ -67,7 +70,7 @@ fn imbalance(found: &Imbalance, ranks: &RankTable) -> Value {
         "mean": statistics.mean,
         "max": statistics.max,
         "lost": statistics.get(Statistic::Lost),
-        "ranks_compared": (found.peer_count > 0).then_some(found.peer_count),
+        "ranks_compared": if found.peer_count > 0 { Some(found.peer_count) } else { None },
         "slowest": list(&found.slow_ranks, |slow| ranks.label(slow.rank).into()),
     })
 }

@@ -29,7 +29,8 @@ pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
 }
 
 fn write_run(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
-    let (run, experiment) = (report.run, &report.run.experiment);
+    let run = report.run;
+    let experiment = &run.experiment;
     let origin = &experiment.origin;
     let title = if origin.title.is_empty() { &run.label } else { &origin.title };
     writeln!(out, "{} ({}, {})", printable(title), origin.tool, origin.format)?;
@@ -91,7 +92,8 @@ fn write_hottest(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> 
 fn write_imbalances(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> Result<()> {
     writeln!(out, "\nWorst imbalance")?;
     for found in functions.most_uneven() {
-        let (name, lost) = (short_name(&found.place.name), found.statistics.get(Statistic::Lost));
+        let name = short_name(&found.place.name);
+        let lost = found.statistics.get(Statistic::Lost);
         let loses =
             if lost.is_nan() { String::new() } else { format!(" loses {}", STYLE.quantity(lost, &metric.unit)) };
         writeln!(
@@ -105,8 +107,11 @@ fn write_imbalances(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) 
 }
 
 fn write_times(times: &Times, out: &mut Sink<'_>) -> Result<()> {
-    let Times { metric, shares, .. } = times;
-    if !shares.is_empty() {
+    let metric = &times.metric;
+    if let Some(obstacle) = times.shares.obstacle() {
+        writeln!(out, "\nWhere it goes\n{}", obstacle.sentence())?;
+    }
+    if let Some(shares) = times.shares.made() {
         writeln!(out, "\nWhere it goes")?;
         let format = NumberFormat::new(&metric.unit, largest(shares.iter().map(|share| share.value))).styled(STYLE);
         let largest =
@@ -118,7 +123,10 @@ fn write_times(times: &Times, out: &mut Sink<'_>) -> Result<()> {
             .column("Largest", Align::Left, largest)
             .write(out)?;
     }
-    if let Some(efficiency) = &times.efficiency {
+    if let Some(obstacle) = times.efficiency.obstacle() {
+        writeln!(out, "\nEfficiency\n{}", obstacle.sentence())?;
+    }
+    if let Some(efficiency) = times.efficiency.made() {
         writeln!(out, "\nEfficiency")?;
         for (title, _, value) in overview::efficiencies(efficiency) {
             writeln!(out, "{:>6}  {title}", STYLE.percent(value))?;
@@ -172,8 +180,9 @@ fn write_metrics(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
         .column("", Align::Left, shown.iter().map(|(_, total)| note(total)))
         .write(out)?;
     for (what, count) in [("Zero everywhere", empty.len()), ("Summed over launches", raw.len())] {
-        let note = format!("{what}, and listed only in CSV and JSON: {}.", STYLE.counted(count, "metric"));
-        write_note((count > 0).then_some(note), out)?;
+        if count > 0 {
+            writeln!(out, "{what}, and listed only in CSV and JSON: {}.", STYLE.counted(count, "metric"))?;
+        }
     }
     Ok(())
 }

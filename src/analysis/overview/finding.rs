@@ -1,0 +1,81 @@
+//! What the findings share: the row that one is about, and the reasons for which one is left out.
+
+use crate::analysis::run::Run;
+use crate::analysis::table::RowKey;
+use crate::model::{Category, ContextId};
+
+/// The row that a finding is about.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    pub key: RowKey,
+    /// As stored.
+    pub name: String,
+    pub category: Category,
+}
+
+impl Place {
+    pub(super) fn of(run: &Run, context: ContextId) -> Self {
+        let tree = &run.experiment.tree;
+        Self {
+            key: RowKey::of_context(run, context),
+            name: tree.name(context).into_owned(),
+            category: tree.function(context).category,
+        }
+    }
+}
+
+/// A conclusion that holds only under some premises.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Finding<T> {
+    Made(T),
+    /// There is nothing to say, as about the efficiency of a run without MPI.
+    NotApplicable,
+    LeftOut(Obstacle),
+}
+
+impl<T> Finding<T> {
+    pub fn made(&self) -> Option<&T> {
+        match self {
+            Self::Made(found) => Some(found),
+            Self::NotApplicable | Self::LeftOut(_) => None,
+        }
+    }
+
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        match self {
+            Self::LeftOut(obstacle) => Some(*obstacle),
+            Self::Made(_) | Self::NotApplicable => None,
+        }
+    }
+}
+
+/// The premise of a finding that does not hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Obstacle {
+    TimeBetweenCallsIsMissing,
+    UnknownValues,
+    NegativeValues,
+    NoRankValues,
+    MastersDoNotCommunicate,
+    NoUsefulTime,
+    UnevenPauses,
+}
+
+impl Obstacle {
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::TimeBetweenCallsIsMissing => "Left out: the time between MPI's calls was not measured.",
+            Self::UnknownValues => "Left out: some of the values are unknown.",
+            Self::NegativeValues => "Left out: the values are no parts of a whole, since some are negative.",
+            Self::NoRankValues => "Left out: the run has no times for each process.",
+            Self::MastersDoNotCommunicate => "Left out: no chosen master thread spends time in MPI.",
+            Self::NoUsefulTime => "Left out: the processes do no work between MPI's start and end.",
+            Self::UnevenPauses => "Left out: the measurement paused some processes much longer than others.",
+        }
+    }
+}
+
+/// The first of the items with the largest positive cost.
+pub(super) fn costliest<T>(items: impl Iterator<Item = (T, f64)>) -> Option<(T, f64)> {
+    items.filter(|item| item.1 > 0.0).reduce(|best, next| if next.1 > best.1 { next } else { best })
+}

@@ -1,0 +1,148 @@
+//! How a run's time divides into computation, MPI and the other activities.
+
+use super::activity::{Activity, activities, outermost};
+use super::finding::{Finding, Obstacle, Place, costliest};
+use super::totals::time_metric;
+use crate::analysis::run::Run;
+use crate::error::Result;
+use crate::model::{Content, ContextId, Measure, Metric, MetricId, RankRole, Scope};
+use crate::progress::Progress;
+
+/// Negative costs below this share of the total are rounding, or the skew of a counter.
+const NEGLIGIBLE: f64 = 1e-3;
+
+#[derive(Clone, Debug)]
+pub struct Share {
+    pub activity: Activity,
+    pub value: f64,
+    pub share: f64,
+    /// MPI's most costly call, or the frame of another activity that has the most exclusive cost.
+    pub largest: Option<Place>,
+}
+
+/// The activities that have any cost, computation first. Not applicable where all of it is computation.
+pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Finding<Vec<Share>>> {
+    if run.experiment.origin.lacks_time_between_calls {
+        return Ok(Finding::LeftOut(Obstacle::TimeBetweenCallsIsMissing));
+    }
+    let tree = &run.experiment.tree;
+    let activities = activities(tree);
+    let costs = Costs { metric, idle: idle_part(run, metric), progress };
+    let mut sums = sum_by_activity(run, &activities, &costs)?;
+    if let Some(idle) = costs.idle {
+        sums[Activity::Idle as usize].value += run.total(idle, progress)?;
+    }
+
+    let others = &sums[1..];
+    if others.iter().all(|sum| sum.value == 0.0) {
+        return Ok(Finding::NotApplicable);
+    }
+    let total = run.total(metric, progress)?;
+    // Computation is the rest, so that it has the time in no function too.
+    let computation = total - others.iter().map(|sum| sum.value).sum::<f64>();
+    if computation.is_nan() {
+        return Ok(Finding::LeftOut(Obstacle::UnknownValues));
+    }
+    let least = -NEGLIGIBLE * total;
+    if total <= 0.0 || computation < least || others.iter().any(|sum| sum.value < least) {
+        return Ok(Finding::LeftOut(Obstacle::NegativeValues));
+    }
+
+    // The frames below an MPI call are the library's internals, and the user knows only the call.
+    let calls = outermost(tree, |context| activities[context.index()] == Activity::Mpi);
+    let call_costs = costs.busy(run, Scope::Inclusive, &calls)?;
+    sums[Activity::Mpi as usize].largest = costliest(calls.into_iter().zip(call_costs));
+    sums[Activity::Computation as usize] = Sum { value: computation.max(0.0), largest: None };
+
+    let mut shares = Vec::new();
+    for activity in Activity::ALL {
+        let Sum { value, largest } = sums[activity as usize];
+        if value > 0.0 || activity == Activity::Computation {
+            let largest = largest.map(|(context, _)| Place::of(run, context));
+            shares.push(Share { activity, value, share: value / total, largest });
+        }
+    }
+    Ok(Finding::Made(shares))
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    value: f64,
+    /// The frame with the most of it, and its cost.
+    largest: Option<(ContextId, f64)>,
+}
+
+impl Sum {
+    fn add(&mut self, frame: ContextId, cost: f64) {
+        self.value += cost;
+        if cost > self.largest.map_or(0.0, |(_, largest)| largest) {
+            self.largest = Some((frame, cost));
+        }
+    }
+}
+
+/// The exclusive costs of the frames, by activity.
+fn sum_by_activity(run: &Run, activities: &[Activity], costs: &Costs<'_>) -> Result<[Sum; Activity::ALL.len()]> {
+    let tree = &run.experiment.tree;
+    let mut sums = [Sum::default(); Activity::ALL.len()];
+    let frames: Vec<ContextId> = tree.ids().filter(|&context| tree.kind(context).is_frame()).collect();
+    let mut add_costs = |run: &Run, counts_as: fn(Activity) -> Activity| -> Result<()> {
+        for (&frame, cost) in frames.iter().zip(costs.busy(run, Scope::Exclusive, &frames)?) {
+            sums[counts_as(activities[frame.index()]) as usize].add(frame, cost);
+        }
+        Ok(())
+    };
+    if run.has_series(costs.metric) && run.experiment.ranks.has_streams() {
+        let in_role =
+            |is_wanted: fn(RankRole) -> bool| Run { chosen: Some(run.ranks_in_role(is_wanted)), ..run.clone() };
+        add_costs(&in_role(|role| role == RankRole::Stream), Activity::on_stream)?;
+        add_costs(&in_role(|role| role != RankRole::Stream), Activity::on_thread)?;
+    } else {
+        add_costs(run, |activity| activity)?;
+    }
+
+    // Starting and ending a team is part of a parallel region's exclusive time.
+    if let Some(management) = thread_management(run, costs.metric) {
+        let values = run.context_values(Measure::exclusive(management), &frames, costs.progress)?;
+        for (&frame, cost) in frames.iter().zip(values) {
+            if activities[frame.index()] == Activity::Computation {
+                sums[Activity::OpenMp as usize].add(frame, cost);
+            }
+        }
+    }
+    Ok(sums)
+}
+
+/// Reads a metric without the time of idle threads, which is charged to their master's context but is not spent in it.
+struct Costs<'a> {
+    metric: MetricId,
+    idle: Option<MetricId>,
+    progress: &'a Progress,
+}
+
+impl Costs<'_> {
+    fn busy(&self, run: &Run, scope: Scope, contexts: &[ContextId]) -> Result<Vec<f64>> {
+        let values = run.context_values(Measure { metric: self.metric, scope }, contexts, self.progress)?;
+        let Some(metric) = self.idle else { return Ok(values) };
+        let idle = run.context_values(Measure { metric, scope }, contexts, self.progress)?;
+        Ok(values.iter().zip(idle).map(|(value, idle)| value - idle).collect())
+    }
+}
+
+fn idle_part(run: &Run, whole: MetricId) -> Option<MetricId> {
+    stored_metric(run, |part| part.is_idle && part.parent == Some(whole))
+}
+
+fn thread_management(run: &Run, whole: MetricId) -> Option<MetricId> {
+    if time_metric(&run.experiment) != Some(whole) {
+        return None;
+    }
+    stored_metric(run, |part| part.is_thread_management)
+}
+
+fn stored_metric(run: &Run, is_wanted: impl Fn(&Metric) -> bool) -> Option<MetricId> {
+    run.experiment.metric_ids().find(|&id| {
+        let metric = run.experiment.metric(id);
+        matches!(metric.content, Content::Stored) && is_wanted(metric)
+    })
+}
