@@ -208,6 +208,15 @@ fn a_profiles_efficiencies_leave_out_mpis_start_and_end_and_the_pauses() {
 }
 
 #[test]
+fn the_time_between_mpis_calls_is_work_however_long_mpi_took_to_start() {
+    let process = |work: u64| {
+        let calls = [("MPI_Init", 0, 1000), ("MPI_Barrier", 1000 + work, 1010), ("MPI_Finalize", 1010, 1011)];
+        calls.into_iter().flat_map(|(name, enter, leave)| [(enter, Enter(name)), (leave, Leave(name))]).collect()
+    };
+    assert_efficiency(&overview(&trace(1, &[], &[process(8), process(4)])), 0.75, 0.8, 10.0);
+}
+
+#[test]
 fn a_traces_efficiencies_leave_out_the_work_before_and_after_mpi() {
     let process = |work: u64| {
         let calls = [

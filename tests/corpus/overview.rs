@@ -7,6 +7,10 @@ use serde_json::Value;
 use crate::cells::{list, printed, text};
 
 pub fn check(folder: &Path) {
+    // Whether a run must be refused is for its format's check to say.
+    if rankscope::Experiment::open(folder).is_err() {
+        return;
+    }
     let info = printed("info", folder, &[]);
     let overview = &info["overview"];
     let Some(metric) = overview["metric"].as_str() else { return };
@@ -18,6 +22,7 @@ pub fn check(folder: &Path) {
         let value = hot["exclusive"].as_f64().unwrap();
         let is_its_row = |row: &Value| (cost(row, "exclusive") - value).abs() <= 1e-9 * value;
         assert!(rows.iter().any(is_its_row), "no row has the cost of {hot}");
+        assert!(hot["share"].as_f64().is_none_or(|share| share <= 1.0 + 1e-9), "more than the whole: {hot}");
     }
     for uneven in overview["imbalance"].as_array().into_iter().flatten() {
         assert!(!text(&uneven["name"]).starts_with("MPI_"), "waiting is blamed for an imbalance: {uneven}");
@@ -34,6 +39,15 @@ pub fn check(folder: &Path) {
     }
     let sum: f64 = shares.values().map(|share| share.as_f64().unwrap()).sum();
     assert!((sum - 1.0).abs() < 1e-3, "the shares add up to {sum}");
+
+    // Without threads, the parallel efficiency is about the share outside MPI, or more by MPI's start and end.
+    let efficiency = &overview["efficiency"];
+    if let Some(parallel) = efficiency["parallel"].as_f64()
+        && efficiency["master_threads_only"] == false
+    {
+        let computation = shares["computation"].as_f64().unwrap();
+        assert!(parallel > computation - 0.05, "the efficiency is {parallel}, and computation {computation}");
+    }
 
     // Instrumented calls of MPI do not nest, so their rows add up to MPI's share, but for idle threads and pauses.
     let is_instrumented = matches!(text(&info["format"]), "cubex" | "otf2");

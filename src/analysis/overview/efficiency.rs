@@ -6,17 +6,20 @@ use std::ops::Range;
 
 use super::activity::{Activity, activities, outermost};
 use super::finding::{Finding, Obstacle};
-use super::mpi_span::mpi_span;
+use super::mpi_span::{MpiSpan, mpi_spans};
 use super::ranks::master_threads;
 use crate::analysis::run::Run;
 use crate::analysis::statistics::Statistics;
 use crate::analysis::time_range::{durations, ticks};
 use crate::error::Result;
-use crate::model::{ContextId, Measure, MetricId, RankId, RankRole, Ticks, Trace, TraceRowId, unit};
+use crate::model::{ContextId, Measure, MetricId, RankId, RankRole, Ticks, Trace, unit};
 use crate::progress::Progress;
 
 /// Where the processes' pauses differ by more than this share of the run, it is not known how long they delayed it.
 const MOST_UNEVEN_PAUSES: f64 = 0.05;
+
+/// The ranks' own times must add up to this share of the run's total. They can be estimates from a trace.
+const LEAST_COVERED: f64 = 0.95;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Efficiency {
@@ -55,6 +58,10 @@ pub fn efficiency(
         return Ok(Finding::LeftOut(Obstacle::NoRankValues));
     }
     let mut times = RankTimes::read(run, time, &activities, progress)?;
+    let covered: f64 = run.ranks_in_role(|_| true).iter().map(|rank| times.total[rank.index()]).sum();
+    if covered < LEAST_COVERED * run.total(time, progress)? {
+        return Ok(Finding::LeftOut(Obstacle::SomeRanksAreMissing));
+    }
     let masters = master_threads(run, &times.total);
     if let Some(obstacle) = times.obstacle(&masters) {
         return Ok(Finding::LeftOut(obstacle));
@@ -63,19 +70,19 @@ pub fn efficiency(
     let between_calls: Vec<f64> = times.total.iter().zip(&times.start_and_end).map(|(all, ends)| all - ends).collect();
     let mut span = Statistics::of(&between_calls, &masters).max;
     if let Some(trace) = run.whole.trace.as_deref()
-        && let Some(parallel_part) = mpi_span(trace, &run.whole.tree, &masters, progress)?
+        && let Some(spans) = mpi_spans(trace, &run.whole.tree, &masters, progress)?
     {
         let shown = range.map_or(Ticks::MIN..Ticks::MAX, |seconds| ticks(trace, seconds));
         let seconds_per_unit = unit::conversion(&run.experiment.metric(time).unit, "s").unwrap_or(1.0);
         let ticks_per_unit = trace.ticks_per_second() as f64 * seconds_per_unit;
-        let start = parallel_part.start.max(shown.start);
-        let end = parallel_part.end.min(shown.end);
+        let start = spans.iter().map(|own| own.ticks.start).min().unwrap_or(0).max(shown.start);
+        let end = spans.iter().map(|own| own.ticks.end).max().unwrap_or(0).min(shown.end);
         if start >= end {
             return Ok(Finding::LeftOut(Obstacle::NoUsefulTime));
         }
         span = end.saturating_sub(start) as f64 / ticks_per_unit;
-        for outside in [shown.start..start, end..shown.end] {
-            times.leave_out(trace, &outside, ticks_per_unit, &masters, &activities)?;
+        for own in &spans {
+            times.cut_to(own, &shown, trace, ticks_per_unit, &activities)?;
         }
     }
 
@@ -143,7 +150,10 @@ impl RankTimes {
         let total = |master: &RankId| self.total[master.index()];
         let useful = |master: &RankId| self.useful[master.index()];
         // A sum of parts can exceed the stored whole by rounding.
-        let is_part = |master: &RankId| (useful(master) - total(master) / 2.0).abs() <= 0.500_001 * total(master);
+        let is_part = |master: &RankId| {
+            let rounding = 1e-6 * total(master);
+            useful(master) >= -rounding && useful(master) <= total(master) + rounding
+        };
         if masters.iter().any(|master| !useful(master).is_finite()) {
             Some(Obstacle::UnknownValues)
         } else if !masters.iter().all(is_part) {
@@ -155,29 +165,35 @@ impl RankTimes {
         }
     }
 
-    /// Takes out the work and the pauses that the masters have in a part of the trace.
-    fn leave_out(
+    /// Keeps of a master's work and pauses what lies in its own span. `shown` is the time range of the run.
+    fn cut_to(
         &mut self,
+        own: &MpiSpan,
+        shown: &Range<Ticks>,
         trace: &dyn Trace,
-        part: &Range<Ticks>,
         ticks_per_unit: f64,
-        masters: &[RankId],
         activities: &[Activity],
     ) -> Result<()> {
-        if part.is_empty() {
-            return Ok(());
-        }
-        for row in (0..trace.rows().len()).map(TraceRowId::new) {
-            let Some(rank) = trace.rank_of(row).filter(|rank| masters.binary_search(rank).is_ok()) else { continue };
-            for (context, duration) in durations(trace, row, part)? {
-                let time = match activities[context.index()] {
-                    Activity::Measurement => &mut self.paused[rank.index()],
-                    activity if is_useful(activity) => &mut self.useful[rank.index()],
-                    _ => continue,
-                };
-                *time = (*time - duration / ticks_per_unit).max(0.0);
+        let rank = own.rank.index();
+        let start = own.ticks.start.max(shown.start).min(shown.end);
+        let end = own.ticks.end.min(shown.end).max(start);
+        let mut not_useful = self.total[rank] - self.useful[rank];
+        for outside in [shown.start..start, end..shown.end] {
+            if outside.is_empty() {
+                continue;
+            }
+            for (context, duration) in durations(trace, own.row, &outside)? {
+                let activity = activities[context.index()];
+                if !is_useful(activity) {
+                    not_useful -= duration / ticks_per_unit;
+                }
+                if activity == Activity::Measurement {
+                    self.paused[rank] = (self.paused[rank] - duration / ticks_per_unit).max(0.0);
+                }
             }
         }
+        // The time in no region is work too, even where there is too little of it to be in the run's total.
+        self.useful[rank] = (end.saturating_sub(start) as f64 / ticks_per_unit - not_useful).max(0.0);
         Ok(())
     }
 }

@@ -56,6 +56,7 @@ pub enum Obstacle {
     UnknownValues,
     NegativeValues,
     NoRankValues,
+    SomeRanksAreMissing,
     MastersDoNotCommunicate,
     NoUsefulTime,
     UnevenPauses,
@@ -68,11 +69,21 @@ impl Obstacle {
             Self::UnknownValues => "Left out: some of the values are unknown.",
             Self::NegativeValues => "Left out: the values are no parts of a whole, since some are negative.",
             Self::NoRankValues => "Left out: the run has no times for each process.",
+            Self::SomeRanksAreMissing => "Left out: the times of some processes or threads are missing.",
             Self::MastersDoNotCommunicate => "Left out: no chosen master thread spends time in MPI.",
-            Self::NoUsefulTime => "Left out: the processes do no work between MPI's start and end.",
+            Self::NoUsefulTime => "Left out: no time outside MPI was measured between its start and end.",
             Self::UnevenPauses => "Left out: the measurement paused some processes much longer than others.",
         }
     }
+}
+
+/// Whether the costs are no parts of a whole, as in a difference of two runs. Rounding and the skew of counters
+/// make small negative costs in any run.
+pub(super) fn has_negative_parts(costs: &[f64]) -> bool {
+    const NEGLIGIBLE: f64 = 0.02;
+    let positive: f64 = costs.iter().filter(|&&cost| cost > 0.0).sum();
+    let negative: f64 = costs.iter().filter(|&&cost| cost < 0.0).sum();
+    -negative > NEGLIGIBLE * positive
 }
 
 /// The first of the items with the largest positive cost.

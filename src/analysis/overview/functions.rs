@@ -1,7 +1,7 @@
 //! The functions that cost the most.
 
 use super::activity::activities;
-use super::finding::{Place, costliest};
+use super::finding::{Place, costliest, has_negative_parts};
 use super::imbalance::{Imbalance, Imbalances, imbalances};
 use crate::analysis::run::Run;
 use crate::analysis::view::{View, ViewRow};
@@ -20,6 +20,8 @@ pub struct Functions {
     pub imbalances: Option<Imbalances>,
     /// Some cost is in MPI or OpenMP's runtime, where no imbalance is sought.
     pub omits_waiting: bool,
+    /// As in a difference of two runs, where neither a share nor an imbalance has a meaning.
+    pub has_negative_costs: bool,
 }
 
 impl Functions {
@@ -48,9 +50,15 @@ pub struct Costly {
 
 /// `flat` is the run's flat view by function.
 pub fn functions(run: &Run, flat: &dyn View, metric: MetricId, progress: &Progress) -> Result<Functions> {
-    let (mut costly, unknown) = by_cost(run, flat, Measure::exclusive(metric), progress)?;
+    let measure = Measure::exclusive(metric);
+    let rows = flat.children(ViewRow::ROOT)?;
+    let values = run.values(flat, &rows.iter().copied().map(Some).collect::<Vec<_>>(), measure, progress)?;
+    let unknown = values.iter().filter(|value| value.is_nan()).count();
+    let is_additive = run.experiment.metric(metric).is_additive();
+    let has_negative_costs = is_additive && has_negative_parts(&values);
+    let mut costly = by_cost(run, flat, rows, &values, measure, progress)?;
     let total = run.total(metric, progress)?;
-    let whole = if run.experiment.metric(metric).is_additive() && total > 0.0 { total } else { f64::NAN };
+    let whole = if is_additive && total > 0.0 && !has_negative_costs { total } else { f64::NAN };
     let hot = |found: &Costly| HotFunction {
         place: Place::of(run, found.hottest_context),
         value: found.value,
@@ -63,18 +71,24 @@ pub fn functions(run: &Run, flat: &dyn View, metric: MetricId, progress: &Progre
     let activity = |found: &Costly| activities[found.hottest_context.index()];
     let omits_waiting = costly.iter().any(|found| activity(found).is_waiting());
     costly.retain(|found| activity(found).is_work());
-    Ok(Functions { hottest, unknown, omits_waiting, imbalances: imbalances(run, flat, metric, &costly, progress)? })
+    let imbalances = if has_negative_costs { None } else { imbalances(run, flat, metric, &costly, progress)? };
+    Ok(Functions { hottest, unknown, imbalances, omits_waiting, has_negative_costs })
 }
 
-/// The most costly first, and how many have an unknown cost.
-fn by_cost(run: &Run, flat: &dyn View, measure: Measure, progress: &Progress) -> Result<(Vec<Costly>, usize)> {
+/// The rows whose value is positive, the most costly first.
+fn by_cost(
+    run: &Run,
+    flat: &dyn View,
+    rows: Vec<ViewRow>,
+    values: &[f64],
+    measure: Measure,
+    progress: &Progress,
+) -> Result<Vec<Costly>> {
     let tree = &run.experiment.tree;
-    let rows = flat.children(ViewRow::ROOT)?;
     let costs = run.context_values(measure, &tree.ids().collect::<Vec<_>>(), progress)?;
-    let values = run.values(flat, &rows.iter().copied().map(Some).collect::<Vec<_>>(), measure, progress)?;
     let mut costly = Vec::new();
     let mut contexts = Vec::new();
-    for (row, &value) in rows.into_iter().zip(&values).filter(|(_, value)| **value > 0.0) {
+    for (row, &value) in rows.into_iter().zip(values).filter(|(_, value)| **value > 0.0) {
         contexts.clear();
         flat.contexts(row, Scope::Exclusive, &mut contexts);
         let hottest = costliest(contexts.iter().map(|&context| (context, costs[context.index()])));
@@ -83,5 +97,5 @@ fn by_cost(run: &Run, flat: &dyn View, measure: Measure, progress: &Progress) ->
     }
     let name = |found: &Costly| tree.name(found.hottest_context);
     costly.sort_by(|a, b| b.value.total_cmp(&a.value).then_with(|| name(a).cmp(&name(b))));
-    Ok((costly, values.iter().filter(|value| value.is_nan()).count()))
+    Ok(costly)
 }

@@ -9,33 +9,38 @@ use crate::progress::Progress;
 /// The search for `MPI_Finalize` starts with this fraction of the trace, and grows fourfold until it has the call.
 const FIRST_SEARCH: Ticks = 1024;
 
-/// From the earliest return from `MPI_Init` to the latest call of `MPI_Finalize`, on the ranks in `masters`, which
-/// are ascending. `None` where the trace is sampled, or one of them lacks either call.
-pub fn mpi_span(
+/// The time of one process from its return from `MPI_Init` to its call of `MPI_Finalize`.
+pub struct MpiSpan {
+    pub rank: RankId,
+    pub row: TraceRowId,
+    pub ticks: Range<Ticks>,
+}
+
+/// A span for each of the `masters`, which are ascending. `None` where the trace is sampled, or one lacks either call.
+pub fn mpi_spans(
     trace: &dyn Trace,
     tree: &Tree,
     masters: &[RankId],
     progress: &Progress,
-) -> Result<Option<Range<Ticks>>> {
+) -> Result<Option<Vec<MpiSpan>>> {
     let phases = phases(tree);
     let has_both = phases.contains(&Some(MpiPhase::Init)) && phases.contains(&Some(MpiPhase::Finalize));
     if trace.is_sampled() || !has_both {
         return Ok(None);
     }
     let phase_of = |step: Step| phases[step.context.unwrap_or(ContextId::ROOT).index()];
-    let mut start = Ticks::MAX;
-    let mut end = Ticks::MIN;
+    let mut spans = Vec::with_capacity(masters.len());
     for row in (0..trace.rows().len()).map(TraceRowId::new) {
-        if trace.rank_of(row).is_none_or(|rank| masters.binary_search(&rank).is_err()) {
+        let Some(rank) = trace.rank_of(row) else { continue };
+        if masters.binary_search(&rank).is_err() {
             continue;
         }
         progress.check()?;
-        let Some(started) = end_of_init(trace, row, phase_of)? else { return Ok(None) };
-        let Some(ended) = start_of_finalize(trace, row, phase_of)? else { return Ok(None) };
-        start = start.min(started);
-        end = end.max(ended);
+        let Some(start) = end_of_init(trace, row, phase_of)? else { return Ok(None) };
+        let Some(end) = start_of_finalize(trace, row, phase_of)? else { return Ok(None) };
+        spans.push(MpiSpan { rank, row, ticks: start..end });
     }
-    Ok(if start <= end { Some(start..end) } else { None })
+    Ok(if spans.len() == masters.len() { Some(spans) } else { None })
 }
 
 /// By context: the call of the two that it is or lies below.

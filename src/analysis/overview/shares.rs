@@ -1,15 +1,12 @@
 //! How a run's time divides into computation, MPI and the other activities.
 
 use super::activity::{Activity, activities, outermost};
-use super::finding::{Finding, Obstacle, Place, costliest};
+use super::finding::{Finding, Obstacle, Place, costliest, has_negative_parts};
 use super::totals::time_metric;
 use crate::analysis::run::Run;
 use crate::error::Result;
 use crate::model::{Content, ContextId, Measure, Metric, MetricId, RankRole, Scope};
 use crate::progress::Progress;
-
-/// Negative costs below this share of the total are rounding, or the skew of a counter.
-const NEGLIGIBLE: f64 = 1e-3;
 
 #[derive(Clone, Debug)]
 pub struct Share {
@@ -28,7 +25,9 @@ pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Findin
     let tree = &run.experiment.tree;
     let activities = activities(tree);
     let costs = Costs { metric, idle: idle_part(run, metric), progress };
-    let mut sums = sum_by_activity(run, &activities, &costs)?;
+    let frames: Vec<ContextId> = tree.ids().filter(|&context| tree.kind(context).is_frame()).collect();
+    let own = costs.busy(run, Scope::Exclusive, &frames)?;
+    let mut sums = sum_by_activity(run, &frames, &own, &activities, &costs)?;
     if let Some(idle) = costs.idle {
         sums[Activity::Idle as usize].value += run.total(idle, progress)?;
     }
@@ -43,8 +42,7 @@ pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Findin
     if computation.is_nan() {
         return Ok(Finding::LeftOut(Obstacle::UnknownValues));
     }
-    let least = -NEGLIGIBLE * total;
-    if total <= 0.0 || computation < least || others.iter().any(|sum| sum.value < least) {
+    if total <= 0.0 || has_negative_parts(&own) {
         return Ok(Finding::LeftOut(Obstacle::NegativeValues));
     }
 
@@ -81,29 +79,34 @@ impl Sum {
     }
 }
 
-/// The exclusive costs of the frames, by activity.
-fn sum_by_activity(run: &Run, activities: &[Activity], costs: &Costs<'_>) -> Result<[Sum; Activity::ALL.len()]> {
-    let tree = &run.experiment.tree;
+/// `own` has the exclusive cost of each of the `frames`.
+fn sum_by_activity(
+    run: &Run,
+    frames: &[ContextId],
+    own: &[f64],
+    activities: &[Activity],
+    costs: &Costs<'_>,
+) -> Result<[Sum; Activity::ALL.len()]> {
     let mut sums = [Sum::default(); Activity::ALL.len()];
-    let frames: Vec<ContextId> = tree.ids().filter(|&context| tree.kind(context).is_frame()).collect();
-    let mut add_costs = |run: &Run, counts_as: fn(Activity) -> Activity| -> Result<()> {
-        for (&frame, cost) in frames.iter().zip(costs.busy(run, Scope::Exclusive, &frames)?) {
+    let mut add_costs = |own: &[f64], counts_as: fn(Activity) -> Activity| {
+        for (&frame, &cost) in frames.iter().zip(own) {
             sums[counts_as(activities[frame.index()]) as usize].add(frame, cost);
         }
-        Ok(())
     };
     if run.has_series(costs.metric) && run.experiment.ranks.has_streams() {
-        let in_role =
-            |is_wanted: fn(RankRole) -> bool| Run { chosen: Some(run.ranks_in_role(is_wanted)), ..run.clone() };
-        add_costs(&in_role(|role| role == RankRole::Stream), Activity::on_stream)?;
-        add_costs(&in_role(|role| role != RankRole::Stream), Activity::on_thread)?;
+        let in_role = |is_wanted: fn(RankRole) -> bool| {
+            let part = Run { chosen: Some(run.ranks_in_role(is_wanted)), ..run.clone() };
+            costs.busy(&part, Scope::Exclusive, frames)
+        };
+        add_costs(&in_role(|role| role == RankRole::Stream)?, Activity::on_stream);
+        add_costs(&in_role(|role| role != RankRole::Stream)?, Activity::on_thread);
     } else {
-        add_costs(run, |activity| activity)?;
+        add_costs(own, |activity| activity);
     }
 
     // Starting and ending a team is part of a parallel region's exclusive time.
     if let Some(management) = thread_management(run, costs.metric) {
-        let values = run.context_values(Measure::exclusive(management), &frames, costs.progress)?;
+        let values = run.context_values(Measure::exclusive(management), frames, costs.progress)?;
         for (&frame, cost) in frames.iter().zip(values) {
             if activities[frame.index()] == Activity::Computation {
                 sums[Activity::OpenMp as usize].add(frame, cost);

@@ -115,6 +115,9 @@ fn findings_whose_premises_fail_are_left_out_with_the_reason() {
     assert_eq!(found.obstacle(), Some(Obstacle::NegativeValues));
     assert_eq!(efficiency_of(&difference).obstacle(), Some(Obstacle::NegativeValues));
 
+    let found = findings(&difference);
+    assert!(found.hottest[0].share.is_nan() && found.imbalances.is_none());
+
     let damaged = Run::plain(experiment("main 5 5\n MPI_Recv NaN 1"));
     let found = shares(&damaged, MetricId::MAIN, &Progress::default()).unwrap();
     assert_eq!(found.obstacle(), Some(Obstacle::UnknownValues));

@@ -47,7 +47,9 @@ fn begins(text: &str, prefixes: &[&str]) -> bool {
 
 fn is_mpi(name: &str, module: &str) -> bool {
     const INTERNALS: &[&str] = &["MPID", "MPIR_", "MPIC_", "MPIU_", "ompi_", "opal_", "mca_"];
-    const MODULES: &[&str] = &["libmpi", "libfmpich", "libopen-pal", "libopen-rte", "libmca_", "mca_"];
+    // The progress threads of UCX and PMIx start in their own libraries, below no call of MPI.
+    const MODULES: &[&str] =
+        &["libmpi", "libfmpich", "libopen-pal", "libopen-rte", "libmca_", "mca_", "libucs.", "libpmix."];
     has_mpi_prefix(name) || begins(name, INTERNALS) || begins(module, MODULES)
 }
 
@@ -122,6 +124,7 @@ mod tests {
             ("cudaMemcpy", "/bin/app", Category::GpuRuntime),
             ("libcuda.so.1@0x2f0", "/lib/libcuda.so.1", Category::GpuRuntime),
             ("__GI___libc_write [libc.so.6]", "/lib/libc.so.6", Category::Io),
+            ("ucs_event_set_wait", "/lib/libucs.so.0", Category::Mpi),
             ("write", "/bin/app", Category::Other),
             ("pthread_cond_wait@@GLIBC_2.3.2", "/lib/libpthread.so.0", Category::Threads),
             ("saxpy", "/tmp/9c.gpubin", Category::Gpu),

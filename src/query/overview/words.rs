@@ -1,7 +1,7 @@
 //! The Overview's findings in words, for the window and the terminal.
 
 use crate::analysis::names::short_name;
-use crate::analysis::overview::{Efficiency, Functions, Imbalance, LEAST_LOSS, MetricTotal, Shape};
+use crate::analysis::overview::{Efficiency, Functions, Imbalance, LEAST_LOSS, MetricTotal, Obstacle, Shape};
 use crate::analysis::statistics::{Statistic, Statistics};
 use crate::figure::number::Style;
 use crate::model::{Experiment, Origin};
@@ -109,6 +109,9 @@ pub fn describe_largest(total: &MetricTotal, style: Style) -> String {
 
 /// Why the list of imbalances is empty, or what it leaves out.
 pub fn imbalance_note(functions: &Functions, style: Style) -> Option<String> {
+    if functions.has_negative_costs {
+        return Some(Obstacle::NegativeValues.sentence().into());
+    }
     let Some(found) = &functions.imbalances else {
         return Some("An imbalance shows only in known values on two or more ranks.".into());
     };
