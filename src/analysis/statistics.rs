@@ -38,28 +38,61 @@ pub struct Statistics {
     pub deviation: f64,
     /// The first rank with the largest value.
     pub slowest: Option<RankId>,
+    /// How many ranks have a known value; 0 for the statistics that a profiler stored.
+    pub count: u32,
 }
 
 impl Statistics {
-    pub const UNKNOWN: Self = Self { min: f64::NAN, mean: f64::NAN, max: f64::NAN, deviation: f64::NAN, slowest: None };
+    pub const UNKNOWN: Self =
+        Self { min: f64::NAN, mean: f64::NAN, max: f64::NAN, deviation: f64::NAN, slowest: None, count: 0 };
 
     /// Of the values that `series`, which has one for every rank, holds for `ranks`.
     pub fn of(series: &[f64], ranks: &[RankId]) -> Self {
         let known = || ranks.iter().map(|&rank| (rank, series[rank.index()])).filter(|(_, value)| !value.is_nan());
         let Some((mut slowest, first)) = known().next() else { return Self::UNKNOWN };
-        let (mut min, mut max, mut count, mut offsets) = (first, first, 0.0, 0.0);
+        let mut min = first;
+        let mut max = first;
+        let mut count = 0;
+        let mut offsets = 0.0;
         for (rank, value) in known() {
             min = min.min(value);
             if value > max {
-                (slowest, max) = (rank, value);
+                slowest = rank;
+                max = value;
             }
-            count += 1.0;
+            count += 1;
             offsets += value - first;
         }
         // With the whole series at hand, two passes are as stable as Welford's one, and faster.
-        let mean = first + offsets / count;
+        let mean = first + offsets / f64::from(count);
         let squares: f64 = known().map(|(_, value)| (value - mean).powi(2)).sum();
-        Self { min, mean, max, deviation: (squares / count).sqrt(), slowest: Some(slowest) }
+        Self { min, mean, max, deviation: (squares / f64::from(count)).sqrt(), slowest: Some(slowest), count }
+    }
+
+    /// The statistics over the ranks of both, which must have none in common. It uses Chan's formula.
+    pub fn join(self, other: Self) -> Self {
+        if self.count == 0 {
+            return other;
+        }
+        if other.count == 0 {
+            return self;
+        }
+        let count = self.count + other.count;
+        let other_share = f64::from(other.count) / f64::from(count);
+        let own_share = 1.0 - other_share;
+        let offset = other.mean - self.mean;
+        let variance = own_share * self.deviation.powi(2)
+            + other_share * other.deviation.powi(2)
+            + own_share * other_share * offset * offset;
+        let other_is_slowest = other.max > self.max || other.max == self.max && other.slowest < self.slowest;
+        Self {
+            min: self.min.min(other.min),
+            mean: self.mean + offset * other_share,
+            max: self.max.max(other.max),
+            deviation: variance.sqrt(),
+            slowest: if other_is_slowest { other.slowest } else { self.slowest },
+            count,
+        }
     }
 
     pub fn get(&self, statistic: Statistic) -> f64 {
@@ -81,14 +114,14 @@ impl Statistics {
     }
 
     pub fn scaled(self, factor: f64) -> Self {
-        let Self { min, mean, max, deviation, slowest } = self;
-        Self { min: min * factor, mean: mean * factor, max: max * factor, deviation: deviation * factor, slowest }
+        let Self { min, mean, max, deviation, .. } = self;
+        Self { min: min * factor, mean: mean * factor, max: max * factor, deviation: deviation * factor, ..self }
     }
 }
 
 impl From<StoredStatistics> for Statistics {
     fn from(StoredStatistics { min, mean, max, stddev }: StoredStatistics) -> Self {
-        Self { min, mean, max, deviation: stddev, slowest: None }
+        Self { min, mean, max, deviation: stddev, ..Self::UNKNOWN }
     }
 }
 
@@ -119,7 +152,9 @@ impl Accumulator {
     pub fn add(&mut self, rank: RankId, values: &[f64]) {
         let moments = self.counts.iter_mut().zip(&mut self.means).zip(&mut self.squares);
         for (((count, mean), squares), &value) in moments.zip(values) {
-            let (value, weight) = if value.is_nan() { (*mean, 0.0) } else { (value, 1.0) };
+            // An unknown value stands in as the mean, which it leaves as it is.
+            let weight = if value.is_nan() { 0.0 } else { 1.0 };
+            let value = if value.is_nan() { *mean } else { value };
             *count += weight;
             let offset = value - *mean;
             *mean += offset / if *count > 1.0 { *count } else { 1.0 };
@@ -138,13 +173,15 @@ impl Accumulator {
     pub fn join(mut self, later: Self) -> Self {
         for row in (0..self.counts.len()).filter(|&row| later.counts[row] > 0.0) {
             let count = self.counts[row] + later.counts[row];
-            let (offset, later_share) = (later.means[row] - self.means[row], later.counts[row] / count);
+            let offset = later.means[row] - self.means[row];
+            let later_share = later.counts[row] / count;
             self.squares[row] += later.squares[row] + offset * offset * self.counts[row] * later_share;
             self.means[row] += offset * later_share;
             self.counts[row] = count;
             self.minima[row] = self.minima[row].min(later.minima[row]);
             if later.maxima[row] > self.maxima[row] {
-                (self.maxima[row], self.slowest[row]) = (later.maxima[row], later.slowest[row]);
+                self.maxima[row] = later.maxima[row];
+                self.slowest[row] = later.slowest[row];
             }
         }
         self
@@ -157,6 +194,7 @@ impl Accumulator {
             max: self.maxima[row],
             deviation: (self.squares[row] / self.counts[row]).sqrt(),
             slowest: Some(RankId(self.slowest[row] as u32)),
+            count: self.counts[row] as u32,
         };
         (0..self.counts.len())
             .map(|row| if self.counts[row] > 0.0 { of_row(row) } else { Statistics::UNKNOWN })
@@ -175,12 +213,16 @@ impl Spread {
     /// `None` where no rank has a value other than zero.
     pub fn of(series: &[f64], ranks: &[RankId]) -> Option<Self> {
         let known = || ranks.iter().map(|rank| series[rank.index()]).filter(|value| value.is_finite());
-        let (low, high) = known().fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+        let low = known().fold(0.0, f64::min);
+        let high = known().fold(0.0, f64::max);
+        if high <= low {
+            return None;
+        }
         let mut counts = [0; Self::STEPS];
         for value in known() {
             counts[(((value - low) / (high - low) * Self::STEPS as f64) as usize).min(Self::STEPS - 1)] += 1;
         }
-        (high > low).then_some(Self(counts))
+        Some(Self(counts))
     }
 }
 
@@ -212,6 +254,14 @@ mod tests {
         for statistics in both_ways(&[1e15, 1e15 + 2.0, 1e15, 1e15 + 2.0]) {
             assert_eq!(statistics.deviation, 1.0);
         }
+    }
+
+    #[test]
+    fn joined_statistics_are_those_of_all_the_ranks() {
+        let series = [5.0, 1.0, 5.0, 1.0];
+        let of = |ranks: &[u32]| Statistics::of(&series, &ranks.iter().copied().map(RankId).collect::<Vec<_>>());
+        assert_eq!(of(&[2, 3]).join(of(&[0, 1])), of(&[0, 1, 2, 3]));
+        assert_eq!(of(&[0, 2]).join(of(&[])).join(of(&[1, 3])), of(&[0, 1, 2, 3]));
     }
 
     #[test]

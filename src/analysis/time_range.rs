@@ -4,21 +4,25 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::waits::with_waits_in;
 use crate::error::{Error, Result};
 use crate::model::unit::{self, Dimension};
 use crate::model::{
-    Content, ContextId, CostColumn, CostList, Experiment, Metric, MetricId, RankCosts, RankId, RankKind, Step, Ticks,
-    Trace, TraceRowId, cost_list,
+    Content, ContextId, CostColumn, CostList, Experiment, Metric, MetricId, RankCosts, RankId, RankKind, RankTable,
+    Step, Ticks, Trace, TraceRowId, cost_list, sampled_costs,
 };
 use crate::progress::Progress;
 
 /// A range in seconds, in the trace's ticks. One that touches an end of the trace is open there.
 pub fn ticks(trace: &dyn Trace, seconds: Range<f64>) -> Range<Ticks> {
-    let [from, to] = [seconds.start, seconds.end].map(|time| (time * trace.ticks_per_second() as f64).round() as Ticks);
-    (if from <= 0 { Ticks::MIN } else { from })..(if to >= trace.span().end { Ticks::MAX } else { to })
+    let in_ticks = |time: f64| (time * trace.ticks_per_second() as f64).round() as Ticks;
+    let from = in_ticks(seconds.start);
+    let to = in_ticks(seconds.end);
+    let start = if from <= 0 { Ticks::MIN } else { from };
+    let end = if to >= trace.span().end { Ticks::MAX } else { to };
+    start..end
 }
 
 pub fn cut(whole: &Experiment, seconds: Range<f64>, progress: &Progress) -> Result<Experiment> {
@@ -43,7 +47,8 @@ pub fn cut(whole: &Experiment, seconds: Range<f64>, progress: &Progress) -> Resu
 
 /// How many ticks of the range the row spends in each context, not counting what that calls.
 pub fn durations(trace: &dyn Trace, row: TraceRowId, range: &Range<Ticks>) -> Result<CostList> {
-    let (mut sums, mut last) = (FxHashMap::<ContextId, f64>::default(), None);
+    let mut sums = FxHashMap::<ContextId, f64>::default();
+    let mut last = None;
     trace.steps(row, range.start.max(trace.span().start), &mut |step| {
         if let Some(Step { time, context: Some(context) }) = last.replace(step) {
             *sums.entry(context).or_default() +=
@@ -64,15 +69,19 @@ fn from_samples(
 ) -> Result<Experiment> {
     let rows: Vec<TraceRowId> = (0..trace.rows().len()).map(TraceRowId::new).collect();
     progress.begin("Reading the time range", rows.len() as u64);
-    let read = |&row: &TraceRowId| progress.advance(1).and_then(|()| durations(trace, row, range));
+    let read = |&row: &TraceRowId| progress.advance(1).and_then(|()| sampled_costs(trace, row, range, f64::INFINITY));
     let costs: Vec<CostList> = rows.par_iter().map(read).collect::<Result<_>>()?;
 
     let mut part = whole.clone();
     let mut ranks: Vec<RankId> = rows.iter().map_while(|&row| trace.rank_of(row)).collect();
     if ranks.len() < rows.len() {
-        (part.ranks, ranks) = (Arc::new(trace.rows().clone()), trace.rows().ids().collect());
+        part.ranks = Arc::new(trace.rows().clone());
+        ranks = trace.rows().ids().collect();
     } else if rows.len() < whole.ranks.len() {
-        let (traced, all) = (rows.len(), whole.ranks.len());
+        let traced: FxHashSet<RankId> = ranks.iter().copied().collect();
+        part.ranks = Arc::new(RankTable::clone(&whole.ranks).with_unmeasured(|rank| !traced.contains(&rank)));
+        let traced = traced.len();
+        let all = whole.ranks.len();
         part.warnings.push(format!("Only {traced} of {all} ranks have a trace; the time range leaves out the others"));
     }
     let kind = |row: &TraceRowId| trace.rows().coordinates(RankId(row.0)).kind;
@@ -88,6 +97,10 @@ fn from_samples(
         *list = cost_list(list.drain(..).chain(costs));
     }
     part.values = Arc::new(RankCosts { tree: whole.tree.clone(), columns });
+    if !part.ranks.has_same_ranks(&whole.ranks) {
+        // These are other ranks than the run's, and their teams must be found before a filter hides any frame.
+        part.teams(progress)?;
+    }
     Ok(part)
 }
 
@@ -95,7 +108,7 @@ fn sampled_metrics(measured: &[Metric], has_streams: bool) -> Vec<Metric> {
     let traced = |name: &str, unit: &str| Metric {
         name: name.into(),
         unit: unit.into(),
-        description: "Elapsed time in the chosen range, where each sample of the trace lasts until the next.".into(),
+        description: "Elapsed time in the chosen range, by the gaps between the samples of the trace.".into(),
         ..Metric::default()
     };
     let is_time = |main: &&Metric| !main.on_gpu && unit::parse(&main.unit).is_some_and(|(it, _)| it == Dimension::Time);
@@ -106,6 +119,11 @@ fn sampled_metrics(measured: &[Metric], has_streams: bool) -> Vec<Metric> {
         ..metric.clone()
     };
     let first = main.map_or_else(|| traced("traced time", "s"), |main| traced(&main.name, &main.unit));
-    let streams = has_streams.then(|| Metric { on_gpu: true, ..traced("traced GPU time", "s") });
-    [first].into_iter().chain(measured.iter().skip(main.iter().count()).map(unknown)).chain(streams).collect()
+    let replaced = usize::from(main.is_some());
+    let mut metrics = vec![first];
+    metrics.extend(measured.iter().skip(replaced).map(unknown));
+    if has_streams {
+        metrics.push(Metric { on_gpu: true, ..traced("traced GPU time", "s") });
+    }
+    metrics
 }

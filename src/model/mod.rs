@@ -11,8 +11,10 @@ mod losses;
 mod metric;
 mod rank_costs;
 mod ranks;
+mod samples;
 mod scope;
 mod symbols;
+mod teams;
 mod trace;
 mod tree;
 pub mod unit;
@@ -28,13 +30,17 @@ pub use losses::Losses;
 pub use metric::*;
 pub use rank_costs::*;
 pub use ranks::*;
+pub use samples::{sampled_costs, visit_charged_gaps};
 pub use scope::Scope;
 pub use symbols::*;
+pub use teams::MOST_TEAMS;
 pub use trace::*;
 pub use tree::*;
 pub use values::*;
 
 use crate::bytes::RunFiles;
+use crate::error::Result;
+use crate::progress::Progress;
 
 /// One run of a program. Its large parts are shared, so a variant of it is cheap to make.
 #[derive(Clone)]
@@ -72,6 +78,8 @@ pub struct Origin {
     pub declared_workers: Option<u32>,
     /// No frame encloses MPI's calls, so the values lack what the program did between them.
     pub lacks_time_between_calls: bool,
+    /// The file has no values for each rank, so they are estimated from the samples of its trace.
+    pub has_ranks_from_trace: bool,
     /// Further things worth showing, as (label, text): a creator, a configuration.
     pub facts: Vec<(String, String)>,
     /// How many records a trace of events has.
@@ -92,6 +100,25 @@ impl Experiment {
 
     pub fn metric_ids(&self) -> impl Iterator<Item = MetricId> + use<> {
         (0..self.metrics.len()).map(MetricId::new)
+    }
+
+    /// Whether the main metric has a stored value on each rank, and so tells which threads worked, and where.
+    pub fn main_metric_has_series(&self) -> bool {
+        let is_per_rank = |main: &Metric| matches!(main.content, Content::Stored) && !main.summary_only;
+        !self.ranks.is_empty() && self.metrics.first().is_some_and(is_per_rank)
+    }
+
+    /// The threads that have another job than their master. The first call decides, so it must be made on the
+    /// experiment as it was read, not on a filtered one.
+    pub fn teams(&self, progress: &Progress) -> Result<&[Team]> {
+        if let Some(teams) = self.ranks.teams.get() {
+            return Ok(teams);
+        }
+        if !self.main_metric_has_series() {
+            return Ok(&[]);
+        }
+        let found = teams::find(&self.tree, &self.ranks, &*self.values, progress)?;
+        Ok(self.ranks.teams.get_or_init(|| found))
     }
 
     pub fn metric_named(&self, name: &str) -> Option<MetricId> {

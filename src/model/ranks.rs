@@ -2,7 +2,7 @@
 //!
 //! The reader says what each rank is. Statistics, shares and efficiencies ask for its `RankRole` and guess nothing.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::RankId;
 
@@ -30,6 +30,16 @@ impl RankRole {
     pub fn is_thread(self) -> bool {
         matches!(self, Self::Master | Self::Worker)
     }
+}
+
+/// The worker threads that started in one function, in which no master started. OpenMP's workers are in no team
+/// where the profiler shows them below `main`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Team {
+    /// Ascending.
+    pub threads: Vec<RankId>,
+    /// It serves a library or does next to nothing, and so takes no part of the program's work.
+    pub is_helper: bool,
 }
 
 /// Where a rank ran. Two ranks can have the same coordinates.
@@ -73,6 +83,8 @@ pub struct RankTable {
     roles: Vec<RankRole>,
     /// Ascending. The ranks that ran, but whose values are not known.
     unmeasured: Vec<RankId>,
+    /// Found when they are first needed, since that reads values. Clones of the table share them.
+    pub(super) teams: Arc<OnceLock<Vec<Team>>>,
     node_names: Vec<String>,
     axis: RankAxis,
     has_streams: bool,
@@ -170,6 +182,16 @@ impl RankTable {
     /// Whether the rank's values are known. The others count in no statistic and divide no sum.
     pub fn is_measured(&self, rank: RankId) -> bool {
         self.unmeasured.binary_search(&rank).is_err()
+    }
+
+    /// The ranks whose values are not known. Ascending.
+    pub fn unmeasured(&self) -> &[RankId] {
+        &self.unmeasured
+    }
+
+    /// Whether one table is a clone of the other, so that a `RankId` means the same in both.
+    pub fn has_same_ranks(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.teams, &other.teams)
     }
 
     /// Whether it is known for every rank on which node it ran.

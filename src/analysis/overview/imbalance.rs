@@ -60,10 +60,10 @@ pub fn imbalances(
     progress: &Progress,
 ) -> Result<Option<Imbalances>> {
     let search = Search { run, flat, measure: Measure::exclusive(metric), progress };
-    let groups = run.has_series(metric).then(|| PeerGroups::of(run, flat, metric, progress)).transpose()?;
+    let groups = if run.has_series(metric) { Some(PeerGroups::of(run, metric, progress)?) } else { None };
     let (ranked, searched) = match &groups {
         Some(groups) => search.among_peers(functions, groups)?,
-        None => (search.over_all_ranks(functions)?, functions.len()),
+        None => (search.by_stored_statistics(functions)?, functions.len()),
     };
     // A lone thread's stored minimum and maximum are equal, which shows no balance.
     let is_alone = groups.is_none() && run.processes() == Some(1) && ranked.iter().all(|found| loss(&found.1) == 0.0);
@@ -104,17 +104,20 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn over_all_ranks(&self, functions: &[Costly]) -> Result<Ranked> {
+    fn by_stored_statistics(&self, functions: &[Costly]) -> Result<Ranked> {
         let rows: Vec<ViewRow> = functions.iter().map(|function| function.row).collect();
         Ok(rank_by_loss(functions, self.run.statistics(self.flat, &rows, self.measure, self.progress)?))
     }
 
     /// Also gives how many of the functions were searched.
-    fn among_peers(&self, functions: &[Costly], groups: &PeerGroups) -> Result<(Ranked, usize)> {
+    fn among_peers(&self, functions: &[Costly], groups: &PeerGroups<'_>) -> Result<(Ranked, usize)> {
         let experiment = &self.run.experiment;
-        let (is_rank_major, ranks) = (experiment.values.is_rank_major(), experiment.ranks.len());
+        let is_rank_major = experiment.values.is_rank_major();
+        let ranks = experiment.ranks.len();
         if is_rank_major && experiment.tree.count().saturating_mul(ranks) <= SCANNED_VALUES {
-            return Ok((self.refine(self.over_all_ranks(functions)?, groups)?, functions.len()));
+            let rows: Vec<ViewRow> = functions.iter().map(|function| function.row).collect();
+            let scanned = self.run.statistics_among(&groups.classes, self.flat, &rows, self.measure, self.progress)?;
+            return Ok((self.refine(rank_by_loss(functions, scanned), groups)?, functions.len()));
         }
         let read = functions.iter().scan(0, |read, function| {
             *read += function.context_count * ranks;
@@ -125,8 +128,9 @@ impl Search<'_> {
         Ok((self.one_by_one(&functions[..count], groups)?, count))
     }
 
-    /// Leaving idle workers out only lowers a loss, so the search ends at the first function that cannot be listed.
-    fn refine(&self, bounds: Ranked, groups: &PeerGroups) -> Result<Ranked> {
+    /// A finding leaves out the streams that have another job. That only lowers a loss, so the search ends at the
+    /// first function that cannot be listed.
+    fn refine(&self, bounds: Ranked, groups: &PeerGroups<'_>) -> Result<Ranked> {
         let mut ranked = Ranked::new();
         for batch in bounds.chunks(LISTED).take(SHORTLIST) {
             if ranked.get(LISTED - 1).is_some_and(|(_, last)| loss(last) >= loss(&batch[0].1)) {
@@ -138,13 +142,13 @@ impl Search<'_> {
         Ok(ranked)
     }
 
-    fn one_by_one(&self, functions: &[Costly], groups: &PeerGroups) -> Result<Ranked> {
+    fn one_by_one(&self, functions: &[Costly], groups: &PeerGroups<'_>) -> Result<Ranked> {
         self.progress.begin("Reading ranks", functions.len() as u64);
         let examine = |function: &Costly| {
             self.progress.advance(1)?;
             let series = self.series(function)?;
-            let (_, peers) = groups.that_run(&series);
-            Ok(if peers.len() > 1 { Statistics::of(&series, peers) } else { Statistics::UNKNOWN })
+            let (_, peers) = self.peers(function, &series, groups)?;
+            Ok(if peers.len() > 1 { Statistics::of(&series, &peers) } else { Statistics::UNKNOWN })
         };
         Ok(rank_by_loss(functions, functions.par_iter().map(examine).collect::<Result<_>>()?))
     }
@@ -153,9 +157,17 @@ impl Search<'_> {
         self.run.series(self.flat, function.row, self.measure, &self.progress.quiet())
     }
 
-    fn explain(&self, function: Costly, statistics: Statistics, groups: Option<&PeerGroups>) -> Result<Imbalance> {
-        let series = if groups.is_some() { self.series(&function)? } else { Vec::new() };
-        let (peers, ranks) = groups.map_or((Peers::Ranks, &[][..]), |groups| groups.that_run(&series));
+    fn peers(&self, function: &Costly, series: &[f64], groups: &PeerGroups<'_>) -> Result<(Peers, Vec<RankId>)> {
+        groups.of_row(self.flat, function.row, self.measure, series, &self.progress.quiet())
+    }
+
+    fn explain(&self, function: Costly, statistics: Statistics, groups: Option<&PeerGroups<'_>>) -> Result<Imbalance> {
+        let place = Place::of(self.run, function.hottest_context);
+        let Some(groups) = groups else {
+            return Ok(Imbalance { place, statistics, peers: Peers::Ranks, peer_count: 0, slow_ranks: Vec::new() });
+        };
+        let series = self.series(&function)?;
+        let (peers, ranks) = self.peers(&function, &series, groups)?;
         let halfway = statistics.mean.midpoint(statistics.max);
         let mut slow: Vec<RankId> = ranks.iter().copied().filter(|rank| series[rank.index()] > halfway).collect();
         slow.sort_by(|a, b| series[b.index()].total_cmp(&series[a.index()]));
@@ -166,7 +178,7 @@ impl Search<'_> {
             node: table.node_name(rank).map(str::to_owned),
         };
         Ok(Imbalance {
-            place: Place::of(self.run, function.hottest_context),
+            place,
             statistics,
             peers,
             peer_count: ranks.len(),

@@ -1,11 +1,11 @@
 //! How many ranks of each kind a run has, and which of them can be compared with each other.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::analysis::run::Run;
+use crate::analysis::run::{PeerSet, RankClasses, Run};
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
-use crate::model::{Measure, MetricId, RankId, RankKind};
+use crate::model::{Measure, MetricId, RankId, RankKind, RankRole};
 use crate::progress::Progress;
 
 /// Of the chosen ranks. A count is 0 where the run does not record it.
@@ -19,19 +19,19 @@ pub struct Shape {
 
 pub fn shape(run: &Run) -> Shape {
     let chosen: Vec<_> = run.chosen_ranks().into_iter().map(|rank| run.experiment.ranks.coordinates(rank)).collect();
-    let gpu_streams = chosen.iter().filter(|rank| rank.kind == RankKind::Gpu).count();
+    let count = |kind: RankKind| chosen.iter().filter(|rank| rank.kind == kind).count();
     Shape {
         nodes: chosen.iter().filter_map(|rank| rank.node).collect::<FxHashSet<_>>().len(),
         processes: run.processes().unwrap_or(0),
-        threads: chosen.len() - gpu_streams,
-        gpu_streams,
+        threads: count(RankKind::Cpu),
+        gpu_streams: count(RankKind::Gpu),
     }
 }
 
 /// The ranks among which a function's cost is compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Peers {
-    /// All that count in the metric's statistics.
+    /// The threads that started in the same function as one that runs it.
     Ranks,
     /// For what no worker thread runs: the workers' zeros are no imbalance between processes.
     MasterThreads,
@@ -40,63 +40,61 @@ pub enum Peers {
 
 impl Peers {
     pub fn noun(self) -> &'static str {
-        ["rank", "master thread", "GPU stream"][self as usize]
-    }
-}
-
-/// Each process's first thread that did any work, if it is chosen. Ascending.
-pub fn master_threads(run: &Run, totals: &[f64]) -> Vec<RankId> {
-    let ranks = &run.experiment.ranks;
-    let mut by_process: FxHashMap<u32, RankId> = FxHashMap::default();
-    for rank in ranks.ids().filter(|&rank| ranks.coordinates(rank).kind == RankKind::Cpu && totals[rank.index()] != 0.0)
-    {
-        let master = by_process.entry(ranks.coordinates(rank).process).or_insert(rank);
-        // Of two threads with one number, the shorter one is a helper that the process started.
-        let order = |rank: RankId| (ranks.coordinates(rank).thread, -totals[rank.index()]);
-        if order(rank) < order(*master) {
-            *master = rank;
+        match self {
+            Self::Ranks => "rank",
+            Self::MasterThreads => "master thread",
+            Self::GpuStreams => "GPU stream",
         }
     }
-    let is_master = |rank: &RankId| by_process.get(&ranks.coordinates(*rank).process) == Some(rank);
-    run.chosen_ranks().into_iter().filter(is_master).collect()
 }
 
-/// Stricter than `Counted`, which joins CPU threads and GPU streams for a GPU metric or where all ranks count.
-/// A finding blames the slowest rank, so it never compares a thread with a stream.
-pub struct PeerGroups {
-    counted: Vec<RankId>,
-    masters: Vec<RankId>,
-    /// The counted CPU threads that are no masters.
-    workers: Vec<RankId>,
-    streams: Vec<RankId>,
+/// The chosen master threads that did any work. `totals` has each rank's. Ascending.
+pub fn master_threads(run: &Run, totals: &[f64]) -> Vec<RankId> {
+    let mut masters = run.ranks_in_role(|role| role == RankRole::Master);
+    masters.retain(|master| totals[master.index()] != 0.0);
+    masters
 }
 
-impl PeerGroups {
-    pub fn of(run: &Run, flat: &dyn View, metric: MetricId, progress: &Progress) -> Result<Self> {
-        let totals = run.series(flat, ViewRow::ROOT, Measure::inclusive(metric), progress)?;
-        let main = if run.has_series(MetricId::MAIN) { MetricId::MAIN } else { metric };
-        let masters = master_threads(run, &run.series(flat, ViewRow::ROOT, Measure::inclusive(main), progress)?);
-        let is_stream = |rank: &RankId| run.experiment.ranks.coordinates(*rank).kind == RankKind::Gpu;
-        let counted: Vec<RankId> =
-            run.counted_ranks(metric, progress)?.into_iter().filter(|rank| !is_stream(rank)).collect();
-        let workers = counted.iter().copied().filter(|rank| masters.binary_search(rank).is_err()).collect();
-        let streams =
-            run.chosen_ranks().into_iter().filter(|rank| is_stream(rank) && totals[rank.index()] != 0.0).collect();
-        Ok(Self { counted, masters, workers, streams })
+/// Finds the ranks that a finding compares. It blames the slowest, so it keeps the kinds of rank apart even where
+/// the user has asked for all ranks to count.
+pub struct PeerGroups<'a> {
+    run: &'a Run,
+    pub classes: RankClasses,
+    has_workers: bool,
+}
+
+impl<'a> PeerGroups<'a> {
+    pub fn of(run: &'a Run, metric: MetricId, progress: &Progress) -> Result<Self> {
+        let classes = run.classes_by_role(metric, run.counting, progress)?;
+        let has_workers = classes.working_thread_count() > classes.ranks(PeerSet::MASTERS).len();
+        Ok(Self { run, classes, has_workers })
     }
 
     pub fn compares_only_streams(&self) -> bool {
-        self.counted.len() < 2 && self.streams.len() > 1
+        self.classes.working_thread_count() < 2 && self.classes.ranks(PeerSet::STREAMS).len() > 1
     }
 
-    pub fn that_run(&self, series: &[f64]) -> (Peers, &[RankId]) {
-        let runs_on = |ranks: &[RankId]| ranks.iter().any(|rank| series[rank.index()] > 0.0);
-        if !runs_on(&self.counted) && runs_on(&self.streams) {
-            (Peers::GpuStreams, &self.streams)
-        } else if !self.workers.is_empty() && !runs_on(&self.workers) {
-            (Peers::MasterThreads, &self.masters)
-        } else {
-            (Peers::Ranks, &self.counted)
+    /// The peers of a row that has these values on the ranks.
+    pub fn of_row(
+        &self,
+        view: &dyn View,
+        row: ViewRow,
+        measure: Measure,
+        series: &[f64],
+        progress: &Progress,
+    ) -> Result<(Peers, Vec<RankId>)> {
+        let classes = self.run.peers_of(&self.classes, view, row, measure, series, progress)?;
+        let mut ranks = self.classes.ranks(classes);
+        if classes == PeerSet::STREAMS {
+            // The streams of one process have different jobs, such as kernels and copies. The same job has the same
+            // number in each process.
+            let number = |stream: RankId| self.run.experiment.ranks.coordinates(stream).thread;
+            let busy = ranks.iter().copied().filter(|stream| series[stream.index()] > 0.0);
+            let numbers: FxHashSet<u32> = busy.map(number).collect();
+            ranks.retain(|&stream| numbers.contains(&number(stream)));
+            return Ok((Peers::GpuStreams, ranks));
         }
+        let peers = if classes == PeerSet::MASTERS && self.has_workers { Peers::MasterThreads } else { Peers::Ranks };
+        Ok((peers, ranks))
     }
 }

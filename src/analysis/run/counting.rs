@@ -1,98 +1,143 @@
 //! Which of a run's chosen ranks count in statistics and plots.
 
-use std::sync::Arc;
-
 use super::Run;
+use super::peers::{FIRST_TEAM, MASTERS, METRIC_LOCATIONS, PeerSet, RankClasses, STREAMS, WORKERS};
 use super::values::series_of;
 use crate::analysis::metrics::evaluate::evaluate;
-use crate::analysis::statistics::Statistics;
+use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
-use crate::model::{Content, ContextId, Experiment, Measure, MetricId, RankId, RankKind};
+use crate::model::{ContextId, Experiment, Measure, MetricId, RankId, RankRole};
 use crate::progress::Progress;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Counting {
-    /// Not threads that did no work in the whole run, nor GPU streams for a CPU metric.
+    /// For each row, the ranks that could have done its work.
     #[default]
     Working,
     All,
 }
 
-/// The ranks that count for one metric. A *kernel* is a row that has its cost on `streams` alone, and counts those.
-pub struct Counted {
-    /// For any row but a kernel.
-    pub ranks: Vec<RankId>,
-    /// GPU streams that have values of a CPU metric, as they do of Score-P's time.
-    pub streams: Vec<RankId>,
-}
-
-impl Counted {
-    /// `series` has the row's value on every rank.
-    pub fn is_kernel(&self, series: &[f64]) -> bool {
-        let has_cost = |ranks: &[RankId]| ranks.iter().any(|rank| series[rank.index()].abs() > 0.0);
-        has_cost(&self.streams) && !has_cost(&self.ranks)
-    }
-
-    pub fn of_row(&self, series: &[f64]) -> &[RankId] {
-        if self.is_kernel(series) { &self.streams } else { &self.ranks }
-    }
-
-    /// The same choice, for rows that were read rank by rank and so have no series.
-    pub(super) fn choose(over_ranks: Statistics, over_streams: Statistics) -> Statistics {
-        if over_streams.has_cost() && !over_ranks.has_cost() { over_streams } else { over_ranks }
-    }
-}
-
 impl Run {
-    pub fn counted(&self, metric: MetricId, progress: &Progress) -> Result<Counted> {
-        Ok(Counted { ranks: self.counted_ranks(metric, progress)?, streams: self.kernel_streams(metric, progress)? })
-    }
-
-    /// `Counted::ranks` alone.
-    pub fn counted_ranks(&self, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
+    /// The ranks that count in the metric's statistics and plots.
+    pub fn rank_classes(&self, metric: MetricId, progress: &Progress) -> Result<RankClasses> {
         match self.counting {
-            Counting::All => Ok(self.chosen_ranks()),
-            Counting::Working => self.working_ranks(metric, progress),
+            Counting::Working => self.classes_by_role(metric, Counting::Working, progress),
+            Counting::All => {
+                let mut ranks = self.ranks_that_hold(metric, progress)?;
+                ranks.retain(|&rank| self.experiment.ranks.is_measured(rank));
+                Ok(RankClasses::undivided(ranks))
+            }
         }
     }
 
-    /// `Counted::streams` alone, which most runs can tell without reading anything.
-    pub fn kernel_streams(&self, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
-        let run = &self.experiment;
-        if self.counting == Counting::All || run.metric(metric).on_gpu || !run.ranks.has_streams() {
-            return Ok(Vec::new());
-        }
-        let (mut streams, has_cost) = (self.chosen_ranks(), has_cost(run, metric, progress)?);
-        streams.retain(|&rank| run.ranks.coordinates(rank).kind == RankKind::Gpu && has_cost[rank.index()]);
-        Ok(streams)
+    /// The ranks that the whole program is compared among.
+    pub fn counted_ranks(&self, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
+        let classes = self.rank_classes(metric, progress)?;
+        Ok(classes.ranks(classes.usual()))
     }
 
-    /// The number of working CPU threads, where it is known.
+    /// The chosen ranks on which the metric can have a value. Threads and streams hold no value of a whole process,
+    /// and metric locations hold nothing else.
+    pub fn ranks_that_hold(&self, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
+        let table = &self.experiment.ranks;
+        let is_location = |rank: RankId| table.role(rank) == RankRole::MetricLocation;
+        let mut ranks = self.chosen_ranks();
+        if !table.ids().any(is_location) {
+            return Ok(ranks);
+        }
+        let has_cost = has_cost(&self.experiment, metric, progress)?;
+        let on_locations = table.ids().any(|rank| is_location(rank) && has_cost[rank.index()]);
+        let elsewhere = table.ids().any(|rank| !is_location(rank) && has_cost[rank.index()]);
+        ranks.retain(|&rank| if is_location(rank) { on_locations } else { elsewhere || !on_locations });
+        Ok(ranks)
+    }
+
+    /// The number of CPU threads that do the program's work, where it is known.
     pub fn workers(&self, progress: &Progress) -> Result<Option<usize>> {
-        let ranks = &self.experiment.ranks;
-        if ranks.is_empty() || self.experiment.metrics.is_empty() {
+        if self.experiment.ranks.is_empty() || self.experiment.metrics.is_empty() {
             return Ok(self.experiment.origin.declared_workers.map(|count| count as usize));
         }
-        let working = self.working_ranks(MetricId::MAIN, progress)?;
-        Ok(Some(working.iter().filter(|&&rank| ranks.coordinates(rank).kind == RankKind::Cpu).count()))
+        Ok(Some(self.classes_by_role(MetricId::MAIN, Counting::Working, progress)?.working_thread_count()))
     }
 
-    fn working_ranks(&self, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
+    /// Keeps the kinds of rank apart whatever `counting` is, which only says whether idle ranks count.
+    pub fn classes_by_role(&self, metric: MetricId, counting: Counting, progress: &Progress) -> Result<RankClasses> {
+        let table = &self.experiment.ranks;
         // A thread that rests during the chosen time range still worked in the run.
-        let whole = if Arc::ptr_eq(&self.whole.ranks, &self.experiment.ranks) { &self.whole } else { &self.experiment };
-        let main = match whole.metrics.first().map(|main| &main.content) {
-            Some(Content::Stored) => {
-                series_of(whole, Measure::inclusive(MetricId::MAIN), &[ContextId::ROOT], progress)?
-            }
-            _ => vec![0.0; whole.ranks.len()],
+        let whole = if table.has_same_ranks(&self.whole.ranks) { &self.whole } else { &self.experiment };
+        let worked = if whole.main_metric_has_series() {
+            has_cost(whole, MetricId::MAIN, progress)?
+        } else {
+            vec![false; table.len()]
         };
-        let (has_cost, on_gpu) = (has_cost(&self.experiment, metric, progress)?, self.experiment.metric(metric).on_gpu);
-        let mut working = self.chosen_ranks();
-        working.retain(|&rank| {
-            let is_counted_kind = on_gpu || self.experiment.ranks.coordinates(rank).kind == RankKind::Cpu;
-            is_counted_kind && (main[rank.index()] != 0.0 || has_cost[rank.index()])
-        });
-        Ok(if working.is_empty() { self.chosen_ranks() } else { working })
+        let has_cost = has_cost(&self.experiment, metric, progress)?;
+        let on_gpu = self.experiment.metric(metric).on_gpu;
+        let counts = |rank: RankId| match table.role(rank) {
+            RankRole::Master | RankRole::Worker => {
+                counting == Counting::All || worked[rank.index()] || has_cost[rank.index()]
+            }
+            RankRole::Stream => has_cost[rank.index()] || on_gpu && worked[rank.index()],
+            RankRole::MetricLocation => true,
+        };
+        let mut ranks = self.ranks_that_hold(metric, progress)?;
+        ranks.retain(|&rank| table.is_measured(rank));
+        // Where nothing was measured on any of them, none is idler than the others.
+        if ranks.iter().any(|&rank| counts(rank)) {
+            ranks.retain(|&rank| counts(rank));
+        }
+
+        let teams = whole.teams(progress)?;
+        let mut members = vec![Vec::new(); FIRST_TEAM + teams.len()];
+        for rank in ranks {
+            let class = match table.role(rank) {
+                RankRole::Master => MASTERS,
+                RankRole::Worker => {
+                    let team = teams.iter().position(|team| team.threads.binary_search(&rank).is_ok());
+                    team.map_or(WORKERS, |team| FIRST_TEAM + team)
+                }
+                RankRole::Stream => STREAMS,
+                RankRole::MetricLocation => METRIC_LOCATIONS,
+            };
+            members[class].push(rank);
+        }
+        let helper_teams = (0..teams.len()).filter(|&team| teams[team].is_helper);
+        let helpers = helper_teams.map(|team| PeerSet::only(FIRST_TEAM + team)).fold(PeerSet::NONE, PeerSet::union);
+        let mut classes = RankClasses { members, helpers, with_cost: PeerSet::NONE };
+        classes.with_cost = classes.classes_where(|rank| has_cost[rank.index()]);
+        Ok(classes)
+    }
+
+    /// The classes that a row is compared among. `series` has its value on every rank.
+    pub fn peers_of(
+        &self,
+        classes: &RankClasses,
+        view: &dyn View,
+        row: ViewRow,
+        measure: Measure,
+        series: &[f64],
+        progress: &Progress,
+    ) -> Result<PeerSet> {
+        if !classes.is_divided() {
+            return Ok(classes.usual());
+        }
+        let mut entered = classes.classes_where(|rank| series[rank.index()].abs() > 0.0);
+        let workers = classes.worker_classes();
+        if entered.intersection(workers) != workers
+            && let Some(main) = self.measure_of_entering(measure)
+        {
+            let in_main = self.series(view, row, main, progress)?;
+            entered = entered.union(classes.classes_where(|rank| in_main[rank.index()] > 0.0).intersection(workers));
+        }
+        Ok(classes.peers(entered))
+    }
+
+    /// A worker can enter a row and have none of a metric there, as when it never waits at a barrier. Its zero then
+    /// counts, and the main metric tells so.
+    pub(super) fn measure_of_entering(&self, measure: Measure) -> Option<Measure> {
+        if measure.metric == MetricId::MAIN || !self.experiment.main_metric_has_series() {
+            return None;
+        }
+        Some(Measure { metric: MetricId::MAIN, scope: measure.scope })
     }
 }
 

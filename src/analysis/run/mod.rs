@@ -1,6 +1,7 @@
 //! One run as it is studied: cut to a time range, filtered, and restricted to some ranks.
 
 mod counting;
+mod peers;
 mod row_sets;
 mod statistics;
 mod values;
@@ -14,7 +15,8 @@ use super::waits::Waits;
 use crate::error::Result;
 use crate::model::{ContextId, Experiment, RankId, RankRole};
 use crate::progress::Progress;
-pub use counting::{Counted, Counting};
+pub use counting::Counting;
+pub use peers::{PeerSet, RankClasses};
 pub use values::read_cells;
 
 /// Names a run for as long as it is open, wherever it stands in a comparison.

@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::Run;
+use super::peers::{PeerSet, RankClasses};
 use super::row_sets::SharedRowSets;
-use super::{Counted, Run};
 use crate::analysis::metrics::evaluate::{Place, evaluate};
 use crate::analysis::statistics::{Accumulator, Statistics};
 use crate::analysis::view::{View, ViewRow};
@@ -26,24 +27,37 @@ impl Run {
         if !self.has_series(measure.metric) {
             return Ok(rows.iter().map(|&row| self.stored_statistics(view, row, measure)).collect());
         }
-        let counted = self.counted(measure.metric, progress)?;
+        let classes = self.rank_classes(measure.metric, progress)?;
+        self.statistics_among(&classes, view, rows, measure, progress)
+    }
+
+    /// Each row's statistics over its peers among these ranks. The metric must have a value on each rank.
+    pub fn statistics_among(
+        &self,
+        classes: &RankClasses,
+        view: &dyn View,
+        rows: &[ViewRow],
+        measure: Measure,
+        progress: &Progress,
+    ) -> Result<Vec<Statistics>> {
         let shared = SharedRowSets::new(view, rows);
         let touched = || shared.of(self.experiment.metric(measure.metric), measure.scope).contexts.len();
         if self.experiment.values.is_rank_major() && touched() * SCATTER_COST > self.experiment.tree.count() {
-            let scan = |ranks| self.scan_ranks(&shared, measure, ranks, progress);
-            let mut found = scan(&counted.ranks)?;
-            if !counted.streams.is_empty() {
-                let pairs = found.iter_mut().zip(scan(&counted.streams)?);
-                pairs.for_each(|(found, over_streams)| *found = Counted::choose(*found, over_streams));
-            }
-            return Ok(found);
+            return self.scan_classes(classes, &shared, measure, progress);
         }
         progress.begin("Reading ranks", rows.len() as u64);
         let quiet = progress.quiet();
+        let usual = classes.usual();
+        let usual_ranks = classes.ranks(usual);
         let of_row = |&row: &ViewRow| {
             progress.advance(1)?;
             let series = self.series(view, row, measure, &quiet)?;
-            let found = Statistics::of(&series, counted.of_row(&series));
+            let peers = self.peers_of(classes, view, row, measure, &series, &quiet)?;
+            let found = if peers == usual {
+                Statistics::of(&series, &usual_ranks)
+            } else {
+                Statistics::of(&series, &classes.ranks(peers))
+            };
             // A timer can have its extremes alone while its neighbours list every rank.
             Ok(if found.slowest.is_some() { found } else { self.stored_statistics(view, row, measure) })
         };
@@ -60,6 +74,45 @@ impl Run {
             _ => None,
         }
         .map_or(Statistics::UNKNOWN, Statistics::from)
+    }
+
+    /// Reads each class rank by rank, and joins for each row the classes that are its peers.
+    fn scan_classes(
+        &self,
+        classes: &RankClasses,
+        shared: &SharedRowSets<'_>,
+        measure: Measure,
+        progress: &Progress,
+    ) -> Result<Vec<Statistics>> {
+        if !classes.is_divided() {
+            return self.scan_ranks(shared, measure, &classes.ranks(classes.usual()), progress);
+        }
+        let mut entered = vec![PeerSet::NONE; shared.rows.len()];
+        let mut note_entering = |class: usize, found: &[Statistics]| {
+            for (entered, statistics) in entered.iter_mut().zip(found) {
+                if statistics.has_cost() {
+                    *entered = entered.union(PeerSet::only(class));
+                }
+            }
+        };
+        let mut by_class = Vec::new();
+        for class in classes.present() {
+            let ranks = &classes.members[class];
+            let found = self.scan_ranks(shared, measure, ranks, progress)?;
+            note_entering(class, &found);
+            if classes.worker_classes().contains(class)
+                && let Some(main) = self.measure_of_entering(measure)
+            {
+                note_entering(class, &self.scan_ranks(shared, main, ranks, progress)?);
+            }
+            by_class.push((class, found));
+        }
+        let of_row = |(row, entered): (usize, PeerSet)| {
+            let peers = classes.peers(entered);
+            let parts = by_class.iter().filter(|(class, _)| peers.contains(*class));
+            parts.map(|(_, found)| found[row]).fold(Statistics::UNKNOWN, Statistics::join)
+        };
+        Ok(entered.into_iter().enumerate().map(of_row).collect())
     }
 
     fn scan_ranks(

@@ -67,7 +67,11 @@ impl Run {
     fn read(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
         progress.check()?;
         let metric = self.experiment.metric(measure.metric);
-        if contexts.is_empty() || metric.summary_only && self.chosen.is_some() {
+        let is_known = match &self.chosen {
+            Some(chosen) => !metric.summary_only && chosen.iter().any(|&rank| self.experiment.ranks.is_measured(rank)),
+            None => true,
+        };
+        if contexts.is_empty() || !is_known {
             return Ok(vec![f64::NAN; contexts.len()]);
         }
         let mut cells = read_cells(&*self.experiment.values, measure, contexts, self.chosen.as_deref(), progress)?;
@@ -119,7 +123,11 @@ pub(super) fn series_of(
     if run.ranks.is_empty() || run.metric(measure.metric).summary_only {
         return Ok(vec![f64::NAN; run.ranks.len()]);
     }
-    run.values.series(measure, contexts, progress)
+    let mut series = run.values.series(measure, contexts, progress)?;
+    for rank in run.ranks.unmeasured() {
+        series[rank.index()] = f64::NAN;
+    }
+    Ok(series)
 }
 
 /// The values of some contexts, by whichever way the source finds cheaper.

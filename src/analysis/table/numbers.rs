@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Cell, Column, Quantity, RowId, ScalingKind, Table};
+use crate::analysis::run::PeerSet;
 use crate::analysis::statistics::{Spread, Statistic, Statistics};
 use crate::analysis::view::ViewRow;
 use crate::error::{Error, Result};
@@ -110,6 +111,35 @@ impl Table {
         Ok(Some(series))
     }
 
+    /// The classes of the run's ranks that these rows are compared among. `None` where the run lacks the rows, the
+    /// metric or per-rank values.
+    pub fn peers(
+        &self,
+        rows: &[RowId],
+        position: usize,
+        metric: &str,
+        scope: Scope,
+        progress: &Progress,
+    ) -> Result<Option<PeerSet>> {
+        let run = &self.runs()[position];
+        let view = &*self.views[position];
+        let sides: Vec<ViewRow> = self.sides(rows, position).into_iter().flatten().collect();
+        let Some((measure, _)) = self.measure(position, metric, scope)? else { return Ok(None) };
+        if sides.is_empty() || !run.has_series(measure.metric) {
+            return Ok(None);
+        }
+        let classes = run.rank_classes(measure.metric, progress)?;
+        if !classes.is_divided() {
+            return Ok(Some(classes.usual()));
+        }
+        let mut peers = PeerSet::NONE;
+        for side in sides {
+            let series = run.series(view, side, measure, progress)?;
+            peers = peers.union(run.peers_of(&classes, view, side, measure, &series, progress)?);
+        }
+        Ok(Some(peers))
+    }
+
     /// Each row's statistics over the run's ranks that count, or the stored ones where it has no per-rank values.
     pub fn statistics(
         &self,
@@ -213,11 +243,14 @@ impl Table {
             return Ok(vec![Cell::Unknown; rows.len()]);
         };
         let compute = |missing: &[ViewRow]| {
-            let (counted, quiet) = (run.counted(measure.metric, progress)?, progress.quiet());
+            let classes = run.rank_classes(measure.metric, progress)?;
+            let view = &*self.views[position];
+            let quiet = progress.quiet();
             let spread = |&row: &ViewRow| {
                 progress.check()?;
-                let series = run.series(&*self.views[position], row, measure, &quiet)?;
-                Ok(Spread::of(&series, counted.of_row(&series)))
+                let series = run.series(view, row, measure, &quiet)?;
+                let peers = run.peers_of(&classes, view, row, measure, &series, &quiet)?;
+                Ok(Spread::of(&series, &classes.ranks(peers)))
             };
             missing.par_iter().map(spread).collect()
         };

@@ -1,5 +1,6 @@
 //! `rankscope ranks`
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -76,20 +77,26 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
             })?;
         series.push(Series { shared, values });
     }
+    let first_metric = series[0].shared.runs[0].map_or(MetricId::MAIN, |own| own.id);
+    let mut holders = BTreeSet::new();
+    for own in series.iter().filter_map(|series| series.shared.runs[0]) {
+        holders.extend(run.ranks_that_hold(own.id, progress)?);
+    }
+    let ranks = Vec::from_iter(holders);
     session.print(|out| match arguments.format {
         Format::Text => {
             writeln!(out, "{}, {}", printable(&Label::of(&table, row).short_name), scope.name())?;
             write_restrictions(&study, table.runs(), out)?;
-            let counted = run.counted(series[0].shared.runs[0].map_or(MetricId::MAIN, |own| own.id), progress)?;
-            write_text(run, &series, counted.of_row(&series[0].values), out)
+            let peers = table.peers(&[row], 0, &series[0].shared.metric.name, scope, progress)?;
+            let counted = run.rank_classes(first_metric, progress)?.ranks(peers.unwrap_or_default());
+            write_text(run, &series, &counted, out)
         }
-        Format::Csv => write_csv(run, &series, out),
-        Format::Json => write_json(run, &series, scope, out),
+        Format::Csv => write_csv(run, &ranks, &series, out),
+        Format::Json => write_json(run, &ranks, &series, scope, out),
     })
 }
 
-fn write_json(run: &Run, series: &[Series<'_>], scope: Scope, out: &mut Sink<'_>) -> Result<()> {
-    let ranks = run.chosen_ranks();
+fn write_json(run: &Run, ranks: &[RankId], series: &[Series<'_>], scope: Scope, out: &mut Sink<'_>) -> Result<()> {
     let values = |series: &Series<'_>| ranks.iter().map(|rank| series.values[rank.index()]).collect::<Value>();
     let labels: Value = ranks.iter().map(|&rank| run.experiment.ranks.label(rank)).collect();
     let metric = &series[0].shared.metric;
@@ -103,11 +110,11 @@ fn write_json(run: &Run, series: &[Series<'_>], scope: Scope, out: &mut Sink<'_>
     out.put("\n")
 }
 
-fn write_csv(run: &Run, series: &[Series<'_>], out: &mut Sink<'_>) -> Result<()> {
+fn write_csv(run: &Run, ranks: &[RankId], series: &[Series<'_>], out: &mut Sink<'_>) -> Result<()> {
     let (table, mut csv) = (&run.experiment.ranks, out.csv(b','));
     let metrics = series.iter().map(|series| &*series.shared.metric.name);
     csv.header(["position", "rank", "process", "thread", "node"].into_iter().chain(metrics))?;
-    for rank in run.chosen_ranks() {
+    for &rank in ranks {
         let place = table.coordinates(rank);
         csv.integer(Some(rank.0))?;
         csv.text(&table.label(rank))?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use crate::analysis::metrics::SharedMetric;
-use crate::analysis::run::Counted;
+use crate::analysis::run::PeerSet;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::table::{Cell, Column, Quantity, RowId, Table};
@@ -233,15 +233,19 @@ fn add_statistics(
     );
     match shared.runs[0].filter(|own| run.has_series(own.id)) {
         Some(own) => {
-            let Counted { ranks, streams } = run.counted(own.id, progress)?;
-            let note = counting_note(run, ranks.len());
-            Ok(match streams.len() {
-                0 => note,
-                count => format!(
-                    "{note} A row that ran on the GPU alone is taken over {}.",
-                    Style::Plain.counted(count, "stream")
-                ),
-            })
+            let classes = run.rank_classes(own.id, progress)?;
+            let mut note = counting_note(run, classes.ranks(classes.usual()).len());
+            let masters = classes.ranks(PeerSet::MASTERS).len();
+            if masters > 0 && classes.ranks(classes.usual()).len() > masters {
+                let masters = Style::Plain.counted(masters, "master thread");
+                note += &format!(" A row that no worker thread enters is taken over {masters}.");
+            }
+            let streams = classes.ranks(PeerSet::STREAMS).len();
+            if streams > 0 && classes.usual() != PeerSet::STREAMS {
+                let streams = Style::Plain.counted(streams, "stream");
+                note += &format!(" A row that ran on the GPU alone is taken over {streams}.");
+            }
+            Ok(note)
         }
         None => Ok(format!("{} has no per-rank values; any statistics are the profiler's own.", metric.name)),
     }

@@ -1,6 +1,6 @@
 //! How rows, cells and restrictions read in a terminal.
 
-use crate::analysis::run::Run;
+use crate::analysis::run::{Counting, Run};
 use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Cell, Table};
 use crate::analysis::view::{Role, ViewKind};
@@ -86,10 +86,22 @@ pub fn write_restrictions(study: &Study, runs: &[Run], out: &mut Sink<'_>) -> Re
 
 /// Says which ranks count in statistics.
 pub fn counting_note(run: &Run, counted: usize) -> String {
+    let note = describe_counted(run, counted);
+    if run.experiment.origin.has_ranks_from_trace { note + " Each rank's time comes from its trace." } else { note }
+}
+
+fn describe_counted(run: &Run, counted: usize) -> String {
     let chosen = run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len);
     let ranks = Style::Plain.counted(chosen, "rank");
     if counted == chosen {
         return format!("Statistics are over {ranks}.");
     }
-    format!("Statistics are over {counted} of {ranks}; --all-ranks counts idle threads, and CPU and GPU together.")
+    let unknown = run.chosen_ranks().into_iter().filter(|&rank| !run.experiment.ranks.is_measured(rank)).count();
+    if counted + unknown == chosen {
+        return format!("Statistics are over {counted} of {ranks}; the others have no trace.");
+    }
+    if run.counting == Counting::All {
+        return format!("Statistics are over {counted} of {ranks}; the others cannot have this metric.");
+    }
+    format!("Statistics are over {counted} of {ranks}; --all-ranks counts every thread and stream.")
 }

@@ -10,7 +10,7 @@ use crate::figure::draw::axis::Labeller;
 use crate::figure::number::{NumberFormat, Style::Typeset};
 use crate::figure::words::capitalised;
 use crate::figure::{Axis, Canvas, Datum, Figure, Frame, Key, Layer, Look, Point};
-use crate::model::{RankId, RankKind, RankTable};
+use crate::model::{RankId, RankKind, RankRole, RankTable};
 
 /// What is plotted, in words.
 #[derive(Clone, Debug, Default)]
@@ -93,10 +93,18 @@ impl Points {
             (Grouping::Rank, true) if self.groups.all_members().iter().all(is_stream) => {
                 Typeset.counted(counted, "GPU stream")
             }
+            (Grouping::Rank, true) if self.are_all_masters_of_threads() => Typeset.counted(counted, "master thread"),
             (_, false) => groups,
             (Grouping::Rank, true) => ranks,
             (_, true) => format!("{groups}, {ranks}"),
         }
+    }
+
+    /// Whether the plot shows every master thread, and leaves out their workers.
+    fn are_all_masters_of_threads(&self) -> bool {
+        let masters = self.table.ids().filter(|&rank| self.table.role(rank) == RankRole::Master);
+        masters.eq(self.groups.all_members().iter().copied())
+            && self.table.ids().any(|rank| self.table.role(rank) == RankRole::Worker)
     }
 
     /// The run, the rank and the node, for a row of CSV.

@@ -5,6 +5,7 @@ pub mod hpctoolkit_functions;
 pub mod hpctoolkit_samples;
 pub mod hpctoolkit_trace;
 pub mod limits;
+pub mod masters;
 pub mod nodes;
 pub mod paths;
 pub mod region_kinds;

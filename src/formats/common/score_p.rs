@@ -142,7 +142,9 @@ fn stand_in(name: &str) -> Option<StandIn> {
 
 /// An OpenMP construct is named after its place: `!$omp do @cg.f90:88`.
 fn naming(name: &str) -> Naming {
-    Naming { has_line: name.contains(" @"), ..Naming::default() }
+    // Score-P gathers the start functions of threads, and the tasks, below frames of these names.
+    let is_placeholder = matches!(name, "THREADS" | "TASKS" | "task_root");
+    Naming { is_placeholder, has_line: name.contains(" @"), ..Naming::default() }
 }
 
 /// Such as `MPI`, `OMP` or `HIP`. A C++ header can have a bare name too, but in lower case and with a line.

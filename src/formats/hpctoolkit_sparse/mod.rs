@@ -21,6 +21,7 @@ mod values;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::common::masters::with_costliest_masters;
 use super::common::paths::folder_of;
 use super::format::{Format, Request};
 use crate::bytes::RunFiles;
@@ -114,7 +115,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         warnings.extend_from_slice(&losses.of_trace);
     }
     let facts = vec![("Format version".to_owned(), format!("4.{}", meta_file.minor_version))];
-    Ok(Experiment {
+    let experiment = Experiment {
         origin: Origin {
             format: "hpctoolkit-sparse",
             tool: "HPCToolkit",
@@ -130,7 +131,8 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         values: Arc::new(values),
         trace,
         warnings,
-    })
+    };
+    with_costliest_masters(experiment, request.progress)
 }
 
 fn or_warn<T>(result: Result<T>, consequence: &str, warnings: &mut Vec<String>) -> Option<T> {

@@ -15,6 +15,7 @@ mod tags;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod traced_values;
 mod tree;
 mod values;
 
@@ -31,11 +32,14 @@ use self::metric_db::ThreadValues;
 use self::metrics::Metrics;
 use self::trace::TraceFiles;
 use self::values::DatabaseValues;
+use super::common::hpctoolkit_trace::SampledTrace;
+use super::common::masters::with_costliest_masters;
 use super::common::paths::folder_of;
 use super::format::{Format, Request};
 use crate::bytes::Bytes;
 use crate::error::{Error, Result};
-use crate::model::{Experiment, Losses, Origin, Trace};
+use crate::model::{Experiment, Losses, Origin, Ticks, Trace, TraceRowId};
+use crate::progress::Progress;
 
 const MAIN_FILE: &str = "experiment.xml";
 
@@ -109,15 +113,34 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         ..Origin::default()
     };
     let sources = sources.into_iter().zip(metrics.iter().map(|metric| metric.over_contexts)).collect();
-    Ok(Experiment {
+    let mut experiment = Experiment {
         origin,
         metrics,
         ranks: Arc::new(ranks::rank_table(&threads.threads)),
         values: Arc::new(DatabaseValues { tree: tree.clone(), columns, sources, threads }),
         tree,
-        trace: trace.map(|trace| Arc::new(trace) as Arc<dyn Trace>),
+        trace: None,
         warnings,
-    })
+    };
+    if let Some(trace) = trace {
+        attach_trace(&mut experiment, trace, request.progress)?;
+    }
+    with_costliest_masters(experiment, request.progress)
+}
+
+fn attach_trace(experiment: &mut Experiment, mut trace: SampledTrace<TraceFiles>, progress: &Progress) -> Result<()> {
+    let threads = trace.rows.ids().filter(|&row| trace.rows.role(row).is_thread());
+    let spans: Vec<Ticks> = threads.map(|row| trace.store.span_of(TraceRowId(row.0))).collect();
+    let total = traced_values::total_to_divide(experiment, &trace, &spans, progress)?;
+    if total.is_some() {
+        trace.ranks = trace.rows.ids().map(Some).collect();
+    }
+    let trace: Arc<dyn Trace> = Arc::new(trace);
+    experiment.trace = Some(trace.clone());
+    if let Some(total) = total {
+        traced_values::attach(experiment, trace, total);
+    }
+    Ok(())
 }
 
 fn file_names(folder: &Path, warnings: &mut Vec<String>) -> Vec<String> {

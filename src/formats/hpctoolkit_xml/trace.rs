@@ -33,6 +33,11 @@ struct Layout {
 }
 
 impl TraceFiles {
+    /// The ticks from the row's first sample to its last.
+    pub fn span_of(&self, row: TraceRowId) -> Ticks {
+        self.layouts[row.index()].ends.map_or(0, |(first, last)| last - first)
+    }
+
     /// `None` where the folder has no trace. `ranks` are the threads that have per-thread values, in order. A
     /// container loses their hosts, so they take those that loose traces have in their names.
     pub fn open(

@@ -1,13 +1,11 @@
 //! Which ranks of each run a plot shows, and their places along one axis.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Plot;
 use crate::analysis::ranks::groups::{Grouping, Groups, have_same_layout, places};
-use crate::analysis::run::Counted;
+use crate::analysis::run::PeerSet;
 use crate::analysis::table::{RowId, Table};
-use crate::analysis::view::ViewRow;
 use crate::error::Result;
 use crate::figure::kinds::distribution::{Points, Series, Side, Slots, Subject, group_label};
 
@@ -16,22 +14,14 @@ use crate::progress::Progress;
 use crate::query::study::Prepared;
 use crate::query::{Engine, Query, Study};
 
-/// Which of a run's `Counted` a plot needs for its rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Shown {
-    Ranks,
-    Streams,
-    Both,
-}
-
 /// It names no row, so that one answer serves all rows that are shown on the same ranks.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct LayoutOf {
     study: Study,
     metric: String,
     grouping: Grouping,
-    /// For each run.
-    shown: Vec<Shown>,
+    /// For each run. `None` stands for the peers of the whole program.
+    peers: Vec<Option<PeerSet>>,
 }
 
 /// For a plot of these rows of the table.
@@ -42,43 +32,15 @@ pub fn layout(
     engine: &Engine,
     progress: &Progress,
 ) -> Result<Arc<Layout>> {
-    let of_run = |run| shown(table, rows, run, &plot.metric, scope, progress);
-    let needs: Vec<Option<Shown>> = (0..table.runs().len()).map(of_run).collect::<Result<_>>()?;
+    let of_run = |run| table.peers(rows, run, &plot.metric, scope, progress);
+    let needs: Vec<Option<PeerSet>> = (0..table.runs().len()).map(of_run).collect::<Result<_>>()?;
     // A run that lacks the rows must not widen the axis of those that have them.
-    let usual = needs.iter().flatten().copied().next().unwrap_or(Shown::Ranks);
-    let shown = needs.into_iter().map(|need| need.unwrap_or(usual)).collect();
+    let first = needs.iter().flatten().copied().next();
+    let peers = needs.into_iter().map(|need| need.or(first)).collect();
     engine.get(
-        &LayoutOf { study: plot.study.clone(), metric: plot.metric.clone(), grouping: plot.grouping, shown },
+        &LayoutOf { study: plot.study.clone(), metric: plot.metric.clone(), grouping: plot.grouping, peers },
         progress,
     )
-}
-
-/// `None` where the run lacks the rows or their per-rank values.
-fn shown(
-    table: &Table,
-    rows: &[RowId],
-    position: usize,
-    metric: &str,
-    scope: Scope,
-    progress: &Progress,
-) -> Result<Option<Shown>> {
-    let run = &table.runs()[position];
-    let sides: Vec<ViewRow> = rows.iter().filter_map(|&row| table.rows.side(row, position)).collect();
-    let own =
-        table.measure(position, metric, scope)?.filter(|(own, _)| run.has_series(own.metric) && !sides.is_empty());
-    let Some((measure, _)) = own else { return Ok(None) };
-    if run.kernel_streams(measure.metric, progress)?.is_empty() {
-        return Ok(Some(Shown::Ranks));
-    }
-    let (counted, mut kernels) = (run.counted(measure.metric, progress)?, 0);
-    for &side in &sides {
-        kernels += usize::from(counted.is_kernel(&run.series(&*table.views[position], side, measure, progress)?));
-    }
-    Ok(Some(match kernels {
-        0 => Shown::Ranks,
-        all if all == sides.len() => Shown::Streams,
-        _ => Shown::Both,
-    }))
 }
 
 pub struct Layout {
@@ -91,18 +53,14 @@ impl Query for LayoutOf {
     type Answer = Layout;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Layout> {
-        let Self { study, metric, grouping, shown } = self;
+        let Self { study, metric, grouping, peers } = self;
         let runs = engine.get(&Prepared(study.clone()), progress)?;
         let mut points = Vec::new();
         for (position, (run, own)) in runs.runs.iter().zip(&runs.metrics.named(metric)?.runs).enumerate() {
             let Some(own) = own.filter(|own| run.has_series(own.id)) else { continue };
             let table = run.experiment.ranks.clone();
-            let Counted { ranks, streams } = run.counted(own.id, progress)?;
-            let counted = match shown[position] {
-                Shown::Ranks => ranks,
-                Shown::Streams => streams,
-                Shown::Both => BTreeSet::from_iter(ranks.into_iter().chain(streams)).into_iter().collect(),
-            };
+            let classes = run.rank_classes(own.id, progress)?;
+            let counted = classes.ranks(peers[position].unwrap_or(classes.usual()));
             if counted.is_empty() {
                 continue;
             }
