@@ -1,5 +1,6 @@
 //! Pure functions over experiments: views, statistics, formulas, filters, comparison and wait states.
 
+pub mod bound;
 pub mod compare;
 pub mod filter;
 pub mod metrics;

@@ -1,5 +1,6 @@
 //! Statistics of rows over ranks, by Welford's method. A rank whose value is unknown does not count.
 
+use super::bound::Bound;
 use crate::model::{RankId, StoredStatistics};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,11 +41,23 @@ pub struct Statistics {
     pub slowest: Option<RankId>,
     /// How many ranks have a known value; 0 for the statistics that a profiler stored.
     pub count: u32,
+    /// `None` where `min` is exact.
+    pub min_bound: Option<Bound>,
+    /// `None` where `max` is exact.
+    pub max_bound: Option<Bound>,
 }
 
 impl Statistics {
-    pub const UNKNOWN: Self =
-        Self { min: f64::NAN, mean: f64::NAN, max: f64::NAN, deviation: f64::NAN, slowest: None, count: 0 };
+    pub const UNKNOWN: Self = Self {
+        min: f64::NAN,
+        mean: f64::NAN,
+        max: f64::NAN,
+        deviation: f64::NAN,
+        slowest: None,
+        count: 0,
+        min_bound: None,
+        max_bound: None,
+    };
 
     /// Of the values that `series`, which has one for every rank, holds for `ranks`.
     pub fn of(series: &[f64], ranks: &[RankId]) -> Self {
@@ -66,7 +79,8 @@ impl Statistics {
         // With the whole series at hand, two passes are as stable as Welford's one, and faster.
         let mean = first + offsets / f64::from(count);
         let squares: f64 = known().map(|(_, value)| (value - mean).powi(2)).sum();
-        Self { min, mean, max, deviation: (squares / f64::from(count)).sqrt(), slowest: Some(slowest), count }
+        let deviation = (squares / f64::from(count)).sqrt();
+        Self { min, mean, max, deviation, slowest: Some(slowest), count, min_bound: None, max_bound: None }
     }
 
     /// The statistics over the ranks of both, which must have none in common. It uses Chan's formula.
@@ -92,6 +106,8 @@ impl Statistics {
             deviation: variance.sqrt(),
             slowest: if other_is_slowest { other.slowest } else { self.slowest },
             count,
+            min_bound: None,
+            max_bound: None,
         }
     }
 
@@ -109,6 +125,19 @@ impl Statistics {
         }
     }
 
+    /// `None` where the statistic is exact.
+    pub fn bound(&self, statistic: Statistic) -> Option<Bound> {
+        match statistic {
+            Statistic::Min => self.min_bound,
+            Statistic::Max | Statistic::Imbalance | Statistic::Lost => self.max_bound,
+            Statistic::Mean | Statistic::Deviation => None,
+        }
+    }
+
+    pub fn has_bounds(&self) -> bool {
+        self.min_bound.is_some() || self.max_bound.is_some()
+    }
+
     pub fn has_cost(&self) -> bool {
         self.min < 0.0 || self.max > 0.0
     }
@@ -120,8 +149,9 @@ impl Statistics {
 }
 
 impl From<StoredStatistics> for Statistics {
-    fn from(StoredStatistics { min, mean, max, stddev }: StoredStatistics) -> Self {
-        Self { min, mean, max, deviation: stddev, ..Self::UNKNOWN }
+    fn from(StoredStatistics { min, mean, max, stddev, min_may_hide_zeros }: StoredStatistics) -> Self {
+        let min_bound = if min_may_hide_zeros { Some(Bound::Upper) } else { None };
+        Self { min, mean, max, deviation: stddev, min_bound, ..Self::UNKNOWN }
     }
 }
 
@@ -195,6 +225,8 @@ impl Accumulator {
             deviation: (self.squares[row] / self.counts[row]).sqrt(),
             slowest: Some(RankId(self.slowest[row] as u32)),
             count: self.counts[row] as u32,
+            min_bound: None,
+            max_bound: None,
         };
         (0..self.counts.len())
             .map(|row| if self.counts[row] > 0.0 { of_row(row) } else { Statistics::UNKNOWN })

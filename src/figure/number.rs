@@ -1,10 +1,12 @@
 //! Numbers as people read them: one unit and precision per column, grouped digits and a true minus.
 
+use crate::analysis::bound::Bound;
 use crate::analysis::compare::changes::Change;
 use crate::model::unit::{self, Dimension};
 
 /// What stands for a value that is not known.
 pub const UNKNOWN: &str = "?";
+pub const UNDEFINED: &str = "n/a";
 
 const TIME_UNITS: &[(&str, f64)] = &[("ns", 1e-9), ("µs", 1e-6), ("ms", 1e-3), ("s", 1.0)];
 const BYTE_UNITS: &[(&str, f64)] = &[("B", 1.0), ("kB", 1e3), ("MB", 1e6), ("GB", 1e9), ("TB", 1e12), ("PB", 1e15)];
@@ -20,6 +22,19 @@ pub enum Style {
 }
 
 impl Style {
+    /// A number's text, with a sign in front where it is not exact.
+    pub fn bounded(self, text: String, bound: Option<Bound>) -> String {
+        let sign = match (self, bound) {
+            (_, None) => return text,
+            (Self::Plain, Some(Bound::Upper)) => "<=",
+            (Self::Plain, Some(Bound::Lower)) => ">=",
+            (Self::Typeset, Some(Bound::Upper)) => "≤",
+            (Self::Typeset, Some(Bound::Lower)) => "≥",
+            (_, Some(Bound::Approximate)) => "~",
+        };
+        format!("{sign} {text}")
+    }
+
     /// `−1 204.5`
     pub fn fixed(self, value: f64, decimals: usize) -> String {
         if !value.is_finite() {

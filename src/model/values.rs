@@ -29,6 +29,8 @@ pub struct StoredStatistics {
     pub mean: f64,
     pub max: f64,
     pub stddev: f64,
+    /// `min` leaves out the ranks without any cost, and there may be some.
+    pub min_may_hide_zeros: bool,
 }
 
 /// Values of the contexts of the *shown* tree, for metrics whose content is `Stored`.
@@ -69,6 +71,11 @@ pub trait Values: Send + Sync {
     /// What is known of a context's spread where there are no per-rank values.
     fn stored_statistics(&self, _measure: Measure, _context: ContextId) -> Option<StoredStatistics> {
         None
+    }
+
+    /// Whether the context's minimum and maximum over ranks are sums of several, and so only bounds.
+    fn has_summed_extremes(&self, _measure: Measure, _context: ContextId) -> bool {
+        false
     }
 
     /// A context's inclusive value in each iteration, where the program recorded them apart.

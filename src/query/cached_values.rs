@@ -95,6 +95,10 @@ impl Values for CachedValues {
         self.source.stored_statistics(measure, context)
     }
 
+    fn has_summed_extremes(&self, measure: Measure, context: ContextId) -> bool {
+        self.source.has_summed_extremes(measure, context)
+    }
+
     fn iterations(&self, metric: MetricId, context: ContextId) -> Option<Vec<f64>> {
         self.source.iterations(metric, context)
     }

@@ -2,6 +2,7 @@
 
 mod api;
 mod bad_input;
+mod cells;
 mod compare;
 mod demo;
 mod event_traces;
@@ -15,6 +16,7 @@ mod options;
 mod plot;
 mod process;
 mod program;
+mod sampled_ranks;
 mod timeline;
 mod trace;
 mod tree;

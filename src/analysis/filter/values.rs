@@ -125,6 +125,12 @@ impl Values for Filtered {
         self.source.values.stored_statistics(Measure { scope: term.scope, ..measure }, term.context)
     }
 
+    fn has_summed_extremes(&self, measure: Measure, context: ContextId) -> bool {
+        let is_summed =
+            |term: Term| self.source.values.has_summed_extremes(Measure { scope: term.scope, ..measure }, term.context);
+        self.terms(measure, context).count() > 1 || self.terms(measure, context).any(is_summed)
+    }
+
     fn iterations(&self, metric: MetricId, context: ContextId) -> Option<Vec<f64>> {
         self.source.values.iterations(metric, self.unchanged(Measure::inclusive(metric), context)?.context)
     }

@@ -3,6 +3,7 @@
 use super::activity::activities;
 use super::finding::{Place, costliest, has_negative_parts};
 use super::imbalance::{Imbalance, Imbalances, imbalances};
+use crate::analysis::bound::Bound;
 use crate::analysis::run::Run;
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
@@ -35,6 +36,8 @@ pub struct HotFunction {
     pub place: Place,
     /// Exclusive, over all its contexts.
     pub value: f64,
+    /// `None` where the value is exact.
+    pub bound: Option<Bound>,
     /// NaN for a metric whose values are no parts of the total.
     pub share: f64,
 }
@@ -62,6 +65,7 @@ pub fn functions(run: &Run, flat: &dyn View, metric: MetricId, progress: &Progre
     let hot = |found: &Costly| HotFunction {
         place: Place::of(run, found.hottest_context),
         value: found.value,
+        bound: run.bound(flat, found.row, Measure::exclusive(metric)),
         share: found.value / whole,
     };
     let hottest = costly.iter().take(HOTTEST).map(hot).collect();

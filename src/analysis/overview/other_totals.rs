@@ -2,7 +2,7 @@
 
 use crate::analysis::run::Run;
 use crate::error::Result;
-use crate::model::{Metric, MetricId};
+use crate::model::{Measure, Metric, MetricId};
 use crate::progress::Progress;
 
 /// The first few that are not zero, as far as they can be had by reading `READ_VALUES`.
@@ -31,7 +31,11 @@ pub fn other_totals(run: &Run, progress: &Progress) -> Result<Vec<(Metric, f64)>
         let total = run.total(id, progress)?;
         if total.abs() > 0.0 {
             let metric = experiment.metric(id).clone();
-            totals.push((Metric { title: title.or(metric.title), ..metric }, total));
+            let mut title = title.or(metric.title.clone());
+            if let Some(bound) = run.bound_of_total(Measure::inclusive(id)) {
+                title = Some(format!("{}, {}", metric.title(), bound.title()));
+            }
+            totals.push((Metric { title, ..metric }, total));
         }
         if totals.len() == LISTED {
             break;

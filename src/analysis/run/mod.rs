@@ -1,9 +1,12 @@
 //! One run as it is studied: cut to a time range, filtered, and restricted to some ranks.
 
 mod counting;
+mod exactness;
 mod peers;
 mod row_sets;
 mod statistics;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::sync::Arc;

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::Run;
 use super::peers::{PeerSet, RankClasses};
 use super::row_sets::SharedRowSets;
+use crate::analysis::bound::Bound;
 use crate::analysis::metrics::evaluate::{Place, evaluate};
 use crate::analysis::statistics::{Accumulator, Statistics};
 use crate::analysis::view::{View, ViewRow};
@@ -69,11 +70,15 @@ impl Run {
         let metric = self.experiment.metric(measure.metric);
         let mut contexts = Vec::new();
         view.contexts(row, measure.scope, &mut contexts);
-        match (&metric.content, &contexts[..], &self.chosen) {
-            (Content::Stored, &[context], None) => self.experiment.values.stored_statistics(measure, context),
-            _ => None,
+        let (Content::Stored, &[context], None) = (&metric.content, &contexts[..], &self.chosen) else {
+            return Statistics::UNKNOWN;
+        };
+        let values = &self.experiment.values;
+        let Some(stored) = values.stored_statistics(measure, context) else { return Statistics::UNKNOWN };
+        if values.has_summed_extremes(measure, context) && self.may_have_bounds() {
+            return Statistics { min_bound: Some(Bound::Lower), max_bound: Some(Bound::Upper), ..stored.into() };
         }
-        .map_or(Statistics::UNKNOWN, Statistics::from)
+        stored.into()
     }
 
     /// Reads each class rank by rank, and joins for each row the classes that are its peers.

@@ -1,5 +1,6 @@
 //! What a table's column shows, and what its cells can hold.
 
+use crate::analysis::bound::Bound;
 use crate::analysis::statistics::{Spread, Statistic};
 use crate::model::Scope;
 
@@ -47,8 +48,12 @@ impl Quantity {
 pub enum Cell {
     /// Finite, and possibly zero.
     Number(f64),
-    /// The file does not tell, or the result is undefined.
+    /// Finite, but not exact.
+    Bounded(f64, Bound),
+    /// The file does not tell.
     Unknown,
+    /// All that it is computed from is known, but it has no value, as after a division by zero.
+    Undefined,
     /// The run lacks the row or the metric.
     Absent,
     /// A rank's label.
@@ -61,8 +66,28 @@ impl Cell {
         if number.is_finite() { Self::Number(number) } else { Self::Unknown }
     }
 
+    /// `None` makes it exact.
+    pub fn bounded(number: f64, bound: Option<Bound>) -> Self {
+        match bound {
+            Some(bound) if number.is_finite() => Self::Bounded(number, bound),
+            _ => Self::of(number),
+        }
+    }
+
     pub fn number(&self) -> Option<f64> {
-        if let Self::Number(number) = self { Some(*number) } else { None }
+        match *self {
+            Self::Number(number) | Self::Bounded(number, _) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The word in CSV and JSON for what the number, or its lack, does not tell.
+    pub fn note(&self) -> Option<&'static str> {
+        match self {
+            Self::Bounded(_, bound) => Some(bound.name()),
+            Self::Undefined => Some("undefined"),
+            _ => None,
+        }
     }
 }
 

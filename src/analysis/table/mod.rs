@@ -1,5 +1,6 @@
 //! One view of one or more runs: its rows, and any column of numbers for them.
 
+mod cells;
 mod column;
 #[cfg(any(test, feature = "gui"))]
 pub mod hot_path;

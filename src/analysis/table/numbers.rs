@@ -9,10 +9,8 @@ use crate::analysis::run::PeerSet;
 use crate::analysis::statistics::{Spread, Statistic, Statistics};
 use crate::analysis::view::ViewRow;
 use crate::error::{Error, Result};
-use crate::model::{Combine, Measure, RankId, RankTable, Scope};
+use crate::model::{Combine, Measure, Scope};
 use crate::progress::Progress;
-
-type Labeller = fn(&RankTable, RankId) -> String;
 
 /// What took a pass over the ranks, kept so that scrolling and sibling columns do not repeat it.
 #[derive(Default)]
@@ -177,65 +175,13 @@ impl Table {
         }
     }
 
-    pub fn cells(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<Cell>> {
-        self.labelled_cells(rows, column, RankTable::short_label, progress)
-    }
-
-    /// With ranks under their full labels, as all exported data has them.
-    pub fn exported_cells(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<Cell>> {
-        self.labelled_cells(rows, column, RankTable::label, progress)
-    }
-
-    fn labelled_cells(
+    pub(super) fn spread_cells(
         &self,
         rows: &[RowId],
+        position: usize,
         column: &Column,
-        label: Labeller,
         progress: &Progress,
     ) -> Result<Vec<Cell>> {
-        let (smallest, largest) = self.prepared.scaling.as_ref().map_or((0, 0), |scaling| scaling.extremes());
-        let (runs, needs_both) = match column.quantity {
-            Quantity::Change(run) => ([0, run], false),
-            Quantity::Ratio(run) => ([0, run], true),
-            Quantity::Loss => ([smallest, largest], false),
-            of_one_run => ([of_one_run.run().unwrap_or(0); 2], true),
-        };
-        for run in runs {
-            if self.measure(run, &column.metric, column.scope)?.is_none() {
-                return Ok(vec![Cell::Absent; rows.len()]);
-            }
-        }
-        let mut cells = match column.quantity {
-            Quantity::Slowest(run) => self.slowest_cells(rows, run, column, label, progress)?,
-            Quantity::Spread(run) => self.spread_cells(rows, run, column, progress)?,
-            _ => self.numbers(rows, column, progress)?.into_iter().map(Cell::of).collect(),
-        };
-        for (cell, &row) in cells.iter_mut().zip(rows) {
-            let [first, second] = runs.map(|run| self.rows.side(row, run).is_some());
-            if !(first && second || !needs_both && (first || second)) {
-                *cell = Cell::Absent;
-            }
-        }
-        Ok(cells)
-    }
-
-    fn slowest_cells(
-        &self,
-        rows: &[RowId],
-        run: usize,
-        column: &Column,
-        label: Labeller,
-        progress: &Progress,
-    ) -> Result<Vec<Cell>> {
-        let cell = |found: Statistics| match found.slowest {
-            None => Cell::Unknown,
-            Some(_) if found.min == 0.0 && found.max == 0.0 => Cell::Number(0.0),
-            Some(rank) => Cell::Rank(label(&self.runs()[run].experiment.ranks, rank)),
-        };
-        Ok(self.statistics(rows, run, &column.metric, column.scope, progress)?.into_iter().map(cell).collect())
-    }
-
-    fn spread_cells(&self, rows: &[RowId], position: usize, column: &Column, progress: &Progress) -> Result<Vec<Cell>> {
         let run = &self.runs()[position];
         let Some((measure, _)) =
             self.measure(position, &column.metric, column.scope)?.filter(|(own, _)| run.has_series(own.metric))

@@ -4,7 +4,7 @@ use super::outline::{Pruning, Sort, outline};
 use super::*;
 use crate::analysis::filter::{self, Filter, Hide};
 use crate::analysis::metrics::formulas::{Formula, add_formulas};
-use crate::analysis::run::Counting;
+use crate::analysis::run::{Counting, PeerSet};
 use crate::analysis::statistics::Statistic;
 use crate::analysis::view::{self, FlatLevel};
 use crate::model::fixture::experiment;
@@ -204,7 +204,7 @@ fn brackets_in_a_pattern_are_text() {
 }
 
 #[test]
-fn a_division_by_zero_is_unknown_and_sorts_last() {
+fn a_division_by_zero_is_undefined_and_sorts_last() {
     let formula = Formula { name: "inverse".into(), text: "-1 / time".into() };
     let table = with_formulas(run("idle 0\na 2\nb 4", &[]), ViewKind::TopDown, &[formula]);
     let column = Column::new("inverse", Scope::Inclusive, Quantity::Value(0));
@@ -213,7 +213,7 @@ fn a_division_by_zero_is_unknown_and_sorts_last() {
         let lines = outline(&table, RowId::ROOT, &sort, Pruning::default(), |_, _| true, &Progress::default()).unwrap();
         assert_eq!(lines[1..].iter().map(|line| line.row.0).collect::<Vec<_>>(), order);
     }
-    assert_eq!(table.cells(&[RowId(1)], &column, &Progress::default()), Ok(vec![Cell::Unknown]));
+    assert_eq!(table.cells(&[RowId(1)], &column, &Progress::default()), Ok(vec![Cell::Undefined]));
 }
 
 #[test]
@@ -240,6 +240,11 @@ fn a_kernel_is_taken_over_the_streams_and_a_function_over_the_threads() {
     let table = table(&Run::plain(timed), ViewKind::TopDown);
     let mean = Column::new("time", Scope::Inclusive, Quantity::Statistic(0, Statistic::Mean));
     assert_eq!([1, 2].map(|row| number(&table, RowId(row), &mean)), [3.0, 5.0]);
+
+    let peers = |rows: &[RowId]| table.peers(rows, 0, "time", Scope::Inclusive, &Progress::default()).unwrap();
+    assert_eq!(peers(&[RowId(1)]), Some(PeerSet::MASTERS));
+    assert_eq!(peers(&[RowId(2)]), Some(PeerSet::STREAMS));
+    assert_eq!(peers(&[RowId(1), RowId(2)]), Some(PeerSet::MASTERS.union(PeerSet::STREAMS)));
 }
 
 #[test]

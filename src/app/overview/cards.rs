@@ -27,7 +27,7 @@ pub fn hottest(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Func
     titled(ui, "Hottest functions", &format!("{}, exclusive", title_of(metric)), |ui| {
         let format = NumberFormat::new(&metric.unit, largest(functions.hottest.iter().map(|hot| hot.value)));
         for hot in &functions.hottest {
-            let (name, value) = (&short_name(&hot.place.name), &format.with_unit(hot.value));
+            let (name, value) = (&short_name(&hot.place.name), &STYLE.bounded(format.with_unit(hot.value), hot.bound));
             let line = Line { name, value, share: Some(hot.share), colour: colour_of(&hot.place), ..Line::default() };
             if line.show(ui).on_hover_text(demangle(&hot.place.name)).clicked() {
                 go_to(session, FUNCTIONS_VIEW, hot.place.key, session.metric(), Scope::Exclusive);
@@ -41,8 +41,14 @@ pub fn imbalance(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Fu
     titled(ui, "Worst imbalance", &format!("{}, exclusive", title_of(metric)), |ui| {
         for found in functions.most_uneven() {
             let lost = found.statistics.get(Statistic::Lost);
-            let value =
-                &if lost.is_nan() { String::new() } else { format!("loses {}", STYLE.quantity(lost, &metric.unit)) };
+            let value = &if lost.is_nan() {
+                String::new()
+            } else {
+                format!(
+                    "loses {}",
+                    STYLE.bounded(STYLE.quantity(lost, &metric.unit), found.statistics.bound(Statistic::Lost))
+                )
+            };
             let (name, note) =
                 (&short_name(&found.place.name), &overview::describe_imbalance(found, &metric.unit, STYLE));
             let line = Line { name, note, value, colour: colour_of(&found.place), ..Line::default() };

@@ -1,4 +1,5 @@
-//! A cell: its number, its share and its bar. Zero is blank, unknown is `?`, absent is `–`, and loading is a stub.
+//! A cell: its number, its share and its bar. Only zero is blank: unknown is `?`, undefined `n/a`, absent `–`,
+//! and loading a stub.
 
 use eframe::egui::{Align2, Color32, Rect, Ui, vec2};
 
@@ -8,7 +9,7 @@ use crate::analysis::table::{Cell, Quantity};
 use crate::app::theme::{self, GAP, Palette};
 use crate::app::widgets::paint_text;
 use crate::figure::font::Font;
-use crate::figure::number::{Style::Typeset, UNKNOWN};
+use crate::figure::number::{Style::Typeset, UNDEFINED, UNKNOWN};
 
 pub const PERCENT_WIDTH: f32 = 52.0;
 /// A column narrower than this has no room for percentages.
@@ -17,23 +18,23 @@ pub const WITH_PERCENT: f32 = 118.0;
 const NEGLIGIBLE: f64 = 0.01;
 
 pub fn text(cell: Option<&Cell>, column: &SheetColumn) -> String {
-    match (cell, column.quantity()) {
-        (None | Some(Cell::Spread(_)), _) => String::new(),
-        (Some(Cell::Absent), _) => "–".into(),
-        (Some(Cell::Rank(label)), _) => label.clone(),
-        // A division by zero is blank, so there it is zero that needs a sign of its own.
-        (Some(Cell::Unknown), Quantity::Ratio(_)) => String::new(),
-        (Some(Cell::Unknown), _) if column.is_formula => String::new(),
-        (Some(Cell::Unknown), Quantity::Statistic(_, Statistic::Imbalance)) => String::new(),
-        (Some(Cell::Unknown), _) => UNKNOWN.into(),
-        (Some(&Cell::Number(ratio)), Quantity::Ratio(_) | Quantity::Statistic(_, Statistic::Imbalance)) => {
-            Typeset.ratio(ratio)
-        }
-        (Some(Cell::Number(0.0)), Quantity::Value(_)) if column.is_formula => "0".into(),
-        (Some(Cell::Number(0.0)), _) => String::new(),
-        (Some(&Cell::Number(change)), Quantity::Change(_)) => column.format.signed(change),
-        (Some(&Cell::Number(loss)), Quantity::Loss) => Typeset.percent(loss),
-        (Some(&Cell::Number(value)), _) => column.format.value(value),
+    match cell {
+        None | Some(Cell::Spread(_) | Cell::Number(0.0)) => String::new(),
+        Some(Cell::Absent) => "–".into(),
+        Some(Cell::Unknown) => UNKNOWN.into(),
+        Some(Cell::Undefined) => UNDEFINED.into(),
+        Some(Cell::Rank(label)) => label.clone(),
+        Some(&Cell::Number(number)) => number_text(number, column),
+        Some(&Cell::Bounded(number, bound)) => Typeset.bounded(number_text(number, column), Some(bound)),
+    }
+}
+
+fn number_text(number: f64, column: &SheetColumn) -> String {
+    match column.quantity() {
+        Quantity::Ratio(_) | Quantity::Statistic(_, Statistic::Imbalance) => Typeset.ratio(number),
+        Quantity::Change(_) => column.format.signed(number),
+        Quantity::Loss => Typeset.percent(number),
+        _ => column.format.value(number),
     }
 }
 
@@ -51,9 +52,11 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
             return;
         }
         Some(Cell::Spread(spread)) => return paint_spread(ui, rect.shrink2(vec2(GAP, 3.0)), spread),
-        Some(Cell::Number(number)) => paint_bar(ui, rect.shrink2(vec2(3.0, 2.0)), *number, column),
+        Some(Cell::Number(number) | Cell::Bounded(number, _)) => {
+            paint_bar(ui, rect.shrink2(vec2(3.0, 2.0)), *number, column)
+        }
         Some(Cell::Rank(_)) => palette.text,
-        Some(Cell::Unknown | Cell::Absent) => palette.subdued,
+        Some(Cell::Unknown | Cell::Undefined | Cell::Absent) => palette.subdued,
     };
     paint_text(ui, inner, Align2::RIGHT_CENTER, &text, theme::body(), colour);
     let share = cell.and_then(Cell::number).filter(|&value| value != 0.0).zip(column.total);

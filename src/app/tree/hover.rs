@@ -42,17 +42,27 @@ pub fn cell(ui: &mut Ui, cell: Option<&Cell>, column: &SheetColumn) {
     let value = match cell {
         None => "Still being read".into(),
         Some(Cell::Absent) => "Not in this run".into(),
-        Some(Cell::Unknown) if column.is_formula => "Undefined: a division by zero, or an input that is unknown".into(),
-        Some(Cell::Unknown) => "Not recorded, or undefined".into(),
+        Some(Cell::Unknown) => "Unknown: the run does not record it".into(),
+        Some(Cell::Undefined) => "Undefined, as after a division by zero".into(),
         Some(Cell::Rank(label)) => format!("Rank {label}"),
         Some(Cell::Spread(spread)) => Typeset.counted(spread.0.iter().map(|&count| count as usize).sum(), "rank"),
-        Some(&Cell::Number(loss)) if column.quantity() == Quantity::Loss => Typeset.exact(loss * 100.0, "%"),
-        Some(&Cell::Number(amount)) if is_amount(column.quantity()) => column.format.exact(amount),
-        Some(&Cell::Number(number)) => Typeset.exact(number, ""),
+        Some(&Cell::Number(number)) => exact(number, column),
+        Some(&Cell::Bounded(number, bound)) => Typeset.bounded(exact(number, column), Some(bound)),
     };
     section_title(ui, &value);
+    if let Some(Cell::Bounded(..)) = cell {
+        ui.label("It rests on a sum of maxima or minima, each of which can be another rank's.");
+    }
     if let Some((value, total)) = cell.and_then(Cell::number).zip(column.total) {
         ui.label(format!("{} of the whole program", Typeset.percent(value / total)));
     }
     subdued(ui, meaning(column.quantity(), column.shown.column.scope));
+}
+
+fn exact(number: f64, column: &SheetColumn) -> String {
+    match column.quantity() {
+        Quantity::Loss => Typeset.exact(number * 100.0, "%"),
+        quantity if is_amount(quantity) => column.format.exact(number),
+        _ => Typeset.exact(number, ""),
+    }
 }

@@ -25,7 +25,6 @@ pub struct SheetColumn {
     /// The value whose bar fills a cell.
     pub full_bar: Option<f64>,
     pub largest: f64,
-    pub is_formula: bool,
     pub group: String,
     pub title: String,
     /// Its position in the page that has it.
@@ -158,7 +157,6 @@ impl Sheet {
             largest: found.map_or(0.0, |(_, found)| found.largest),
             position: found.map(|(position, _)| position),
             format,
-            is_formula,
         }
     }
 

@@ -217,7 +217,6 @@ fn add_statistics(
         // Beside a row's other statistics, a blank would look like a gap.
         let cell = |(cell, max): (Cell, &Cell)| match cell {
             Cell::Number(0.0) if *max != cell => "0".to_owned(),
-            Cell::Unknown if *max == Cell::Number(0.0) => String::new(),
             _ => cell_text(&cell, number),
         };
         text.column(

@@ -5,7 +5,7 @@ use crate::analysis::table::{Cell, Column, Table};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::query::export::sink::Sink;
-use crate::query::export::table::for_each_row;
+use crate::query::export::table::{for_each_row, heading, notes};
 
 /// `"rows": […]`, with an object on a line of its own for each row. `fill` writes what stands between its braces.
 pub fn write_json_rows(
@@ -16,10 +16,18 @@ pub fn write_json_rows(
     progress: &Progress,
     mut fill: impl FnMut(&Line, &mut dyn Iterator<Item = &Cell>, &mut Sink<'_>) -> Result<()>,
 ) -> Result<()> {
+    let headings: Vec<String> = columns.iter().map(|column| heading(table, column)).collect();
+    let has_notes = columns.iter().any(|column| table.needs_notes(column));
     let mut opening = "\"rows\":[\n{";
     for_each_row(table, lines, columns, progress, |line, cells| {
         out.put(std::mem::replace(&mut opening, "},\n{"))?;
-        fill(line, cells, out)
+        fill(line, &mut cells.iter().copied(), out)?;
+        if has_notes && notes(&headings, cells).next().is_some() {
+            let notes = notes(&headings, cells).map(|(heading, note)| (heading.to_owned(), note.into()));
+            out.put(r#","notes":"#)?;
+            out.json(&notes.collect::<serde_json::Map<_, _>>())?;
+        }
+        Ok(())
     })?;
     out.put("}\n]")
 }

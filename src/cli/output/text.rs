@@ -5,7 +5,7 @@ use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Cell, Table};
 use crate::analysis::view::{Role, ViewKind};
 use crate::error::Result;
-use crate::figure::number::{NumberFormat, Style, UNKNOWN};
+use crate::figure::number::{NumberFormat, Style, UNDEFINED, UNKNOWN};
 use crate::model::{Kind, base_name};
 use crate::query::Study;
 use crate::query::export::sink::{Sink, printable};
@@ -39,12 +39,14 @@ pub fn indented_name(table: &Table, line: &Line) -> String {
     format!("{indent}{depth}{mark}{}{place}", label.short_name)
 }
 
-/// A zero is blank, a row that the run lacks is a dash, and what is not known a question mark.
+/// Only a zero is blank. A row that the run lacks is a dash, and what is not known a question mark.
 pub fn cell_text(cell: &Cell, number: impl FnOnce(f64) -> String) -> String {
     match cell {
         Cell::Number(0.0) | Cell::Spread(_) => String::new(),
         Cell::Number(value) => number(*value),
+        Cell::Bounded(value, bound) => Style::Plain.bounded(number(*value), Some(*bound)),
         Cell::Unknown => UNKNOWN.to_owned(),
+        Cell::Undefined => UNDEFINED.to_owned(),
         Cell::Absent => "-".to_owned(),
         Cell::Rank(label) => label.clone(),
     }

@@ -1,7 +1,7 @@
 //! What is known of rows' spread where a run has no value for each rank: a band from the minimum to the maximum.
 
 use super::distribution::{Side, Subject};
-use crate::analysis::statistics::Statistics;
+use crate::analysis::statistics::{Statistic, Statistics};
 use crate::figure::number::Style::Typeset;
 use crate::figure::{Axis, Canvas, Data, Figure, Frame, Key, Layer, Look, Paint, Spot, Symbol};
 
@@ -73,7 +73,10 @@ impl Figure for Band {
         let values = self.all().flat_map(|known| [known.min, known.mean, known.max]);
         let x =
             Axis::values(&format!("{}, per rank", self.subject.quantity), &self.subject.unit, values, canvas.look.log);
-        let names: Vec<String> = self.rows.iter().map(|(name, _)| name.clone()).collect();
+        let label = |(name, sides): &(String, Vec<Statistics>)| {
+            if sides.iter().any(|known| known.has_bounds()) { format!("{name} (bounds)") } else { name.clone() }
+        };
+        let names: Vec<String> = self.rows.iter().map(label).collect();
         let frame = canvas.axes(&x, &Axis::items("", names.len(), move |row| names[row].clone()).reversed());
         (0..self.sides.len()).for_each(|lane| self.draw_side(lane, &frame, canvas));
     }
@@ -85,8 +88,9 @@ impl Figure for Band {
     fn describe(&self, spot: Spot) -> Option<String> {
         let (name, sides) = self.rows.get(spot.at?[1].round() as usize)?;
         let of_side = |(side, known): (&Side, &Statistics)| {
-            let [min, mean, max] =
-                [known.min, known.mean, known.max].map(|value| Typeset.exact_quantity(value, &self.subject.unit));
+            let [min, mean, max] = [Statistic::Min, Statistic::Mean, Statistic::Max].map(|which| {
+                Typeset.bounded(Typeset.exact_quantity(known.get(which), &self.subject.unit), known.bound(which))
+            });
             let run = if self.is_comparison { format!("\n{}", side.label) } else { String::new() };
             format!("{run}\nMinimum {min}\nMean {mean}\nMaximum {max}")
         };
@@ -94,19 +98,30 @@ impl Figure for Band {
     }
 
     fn data(&self) -> Data<'_> {
+        let has_notes = self.all().any(|known| known.has_bounds());
         let rows = self.rows.iter().flat_map(move |(name, sides)| {
             self.sides.iter().zip(sides).map(move |(side, known)| {
-                let (run, unit) = (side.label.as_str(), self.subject.unit.as_str());
-                vec![
-                    run.into(),
+                let mut fields = vec![
+                    side.label.as_str().into(),
                     name.as_str().into(),
                     known.min.into(),
                     known.mean.into(),
                     known.max.into(),
-                    unit.into(),
-                ]
+                    self.subject.unit.as_str().into(),
+                ];
+                if has_notes {
+                    fields.push(notes(known).into());
+                }
+                fields
             })
         });
-        Data::new(&["run", "name", "min", "mean", "max", "unit"], rows)
+        let last: &[&str] = if has_notes { &["notes"] } else { &[] };
+        Data::new(&[&["run", "name", "min", "mean", "max", "unit"], last].concat(), rows)
     }
+}
+
+/// `min=lower_bound; max=upper_bound`
+fn notes(known: &Statistics) -> String {
+    let note = |which: Statistic| Some(format!("{}={}", which.name(), known.bound(which)?.name()));
+    [Statistic::Min, Statistic::Max].into_iter().filter_map(note).collect::<Vec<_>>().join("; ")
 }

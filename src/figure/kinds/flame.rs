@@ -1,6 +1,7 @@
 //! A flame graph: each row of a view as a bar below its parent, as wide as its cost.
 
 use super::distribution::{Side, Subject};
+use crate::analysis::bound::Bound;
 use crate::analysis::compare::changes::Change;
 use crate::analysis::table::RowKey;
 use crate::figure::color::{self, Rgb};
@@ -36,6 +37,8 @@ pub struct Bar {
     pub below: f64,
     /// In the first and the last side, which are the same unless the graph is differential. `None` where absent.
     pub values: [Option<f64>; 2],
+    /// `None` where the values are exact.
+    pub bound: Option<Bound>,
     pub is_found: bool,
 }
 
@@ -100,7 +103,11 @@ impl Flame {
 
     pub fn axis(&self) -> Axis {
         let mean = if self.is_differential() { ", mean of both runs" } else { "" };
-        Axis::span(&format!("{}{mean}", self.subject.quantity), &self.subject.unit, 0.0, self.bars[0].width)
+        let bounds = match self.bars.iter().find_map(|bar| bar.bound) {
+            Some(bound) => format!(" ({} where extremes are summed)", bound.title()),
+            None => String::new(),
+        };
+        Axis::span(&format!("{}{mean}{bounds}", self.subject.quantity), &self.subject.unit, 0.0, self.bars[0].width)
     }
 
     /// Down to the last that has more than hairlines.
@@ -260,7 +267,7 @@ impl Figure for Flame {
             lines.push(match bar.values[index] {
                 Some(value) => format!(
                     "{run}{}, {} of the total",
-                    Typeset.quantity(value, unit),
+                    Typeset.bounded(Typeset.quantity(value, unit), bar.bound),
                     Typeset.percent(value / self.totals[index])
                 ),
                 None => format!("{run}absent"),
@@ -276,12 +283,19 @@ impl Figure for Flame {
 
     fn data(&self) -> Data<'_> {
         let values: &[&str] = if self.is_differential() { &["a", "b"] } else { &["value"] };
+        let has_notes = self.bars.iter().any(|bar| bar.bound.is_some());
+        let last: &[&str] = if has_notes { &["unit", "notes"] } else { &["unit"] };
         let rows = self.bars.iter().map(move |bar| {
             let fixed: [Datum; 4] =
                 [bar.depth.into(), bar.full_name.as_str().into(), bar.start.into(), bar.width.into()];
             let own = bar.values[..self.sides.len()].iter().map(|value| value.unwrap_or(f64::NAN).into());
-            fixed.into_iter().chain(own).chain([self.subject.unit.as_str().into()]).collect()
+            let mut fields: Vec<Datum> =
+                fixed.into_iter().chain(own).chain([self.subject.unit.as_str().into()]).collect();
+            if has_notes {
+                fields.push(bar.bound.map_or("", Bound::name).into());
+            }
+            fields
         });
-        Data::new(&[&["depth", "name", "start", "width"], values, &["unit"]].concat(), rows)
+        Data::new(&[&["depth", "name", "start", "width"], values, last].concat(), rows)
     }
 }

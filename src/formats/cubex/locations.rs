@@ -101,3 +101,36 @@ fn owners(groups: &[Group]) -> Vec<Owner> {
 fn node_name(host: &str) -> String {
     host.strip_prefix("node ").unwrap_or(host).to_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::cubex::anchor::parse;
+    use crate::model::RankRole::{Master, MetricLocation, Stream};
+    use crate::progress::Progress;
+
+    #[test]
+    fn a_gpu_context_belongs_to_the_process_that_made_it() {
+        let made_by_a = r#"<attr key="Creating location group" value="A"/>"#;
+        let groups = [
+            ("A", "process", "", "thread"),
+            ("context", "accelerator", "", "accelerator stream"),
+            ("B", "process", "", "thread"),
+            ("context", "accelerator", made_by_a, "accelerator stream"),
+            ("counters", "metrics", "", "metric"),
+        ];
+        let mut text = "<cube><system><systemtreenode><name>n</name>".to_owned();
+        for (id, (name, kind, attribute, location)) in groups.into_iter().enumerate() {
+            text += &format!(
+                "<locationgroup><name>{name}</name><rank>{id}</rank><type>{kind}</type>{attribute}\
+                 <location Id=\"{id}\"><rank>0</rank><type>{location}</type></location></locationgroup>"
+            );
+        }
+        text += "</systemtreenode></system></cube>";
+        let table = rank_table(&parse(&text, &Progress::default()).unwrap()).unwrap();
+        let labels: Vec<String> = table.ids().map(|rank| table.label(rank)).collect();
+        assert_eq!(labels, ["0.0", "0.gpu0", "1.0", "0.gpu1", "1.metrics"]);
+        let roles: Vec<_> = table.ids().map(|rank| table.role(rank)).collect();
+        assert_eq!(roles, [Master, Stream, Master, Stream, MetricLocation]);
+    }
+}

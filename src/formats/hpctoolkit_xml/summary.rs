@@ -105,6 +105,15 @@ impl Accumulators {
         let min = value(self.min);
         let has_zeros = min.abs() < 2.0 * f64::MIN_POSITIVE || min > mean * (1.0 + ROUNDING);
         let stddev = if variance < 0.0 { 0.0 } else { variance.sqrt() };
-        Some(StoredStatistics { min: if has_zeros { 0.0 } else { min }, mean, max, stddev })
+        // With one thread at zero, the others could neither reach a sum this large nor vary this little.
+        let rules_out_zeros =
+            mean * count > max * (count - 1.0) || variance * (count - 1.0) < mean * mean * (1.0 - 1e-3);
+        Some(StoredStatistics {
+            min: if has_zeros { 0.0 } else { min },
+            mean,
+            max,
+            stddev,
+            min_may_hide_zeros: min > 0.0 && !has_zeros && !rules_out_zeros,
+        })
     }
 }

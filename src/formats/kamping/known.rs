@@ -17,10 +17,12 @@ pub struct Known {
     pub sum: f64,
     pub min: f64,
     pub max: f64,
+    /// How many minima and maxima were added up. With more than one, `min` and `max` are only bounds.
+    pub extreme_count: usize,
 }
 
 impl Known {
-    pub const NOTHING: Self = Self { per_rank: None, sum: f64::NAN, min: f64::NAN, max: f64::NAN };
+    pub const NOTHING: Self = Self { per_rank: None, sum: f64::NAN, min: f64::NAN, max: f64::NAN, extreme_count: 0 };
 
     /// `gather` wins over the other modes, which were rounded separately.
     pub fn of(samples: &Samples) -> Self {
@@ -31,6 +33,7 @@ impl Known {
                 sum: total(&samples.sum),
                 min: total(&samples.min),
                 max: total(&samples.max),
+                extreme_count: samples.min.len().max(samples.max.len()),
             };
         };
         Self::of_ranks((0..first.len()).map(|rank| samples.gather.iter().map(|row| row[rank]).sum()).collect())
@@ -38,11 +41,17 @@ impl Known {
 
     pub fn of_ranks(values: Vec<f64>) -> Self {
         let [sum, min, max] = [Part::Sum, Part::Min, Part::Max].map(|part| part.over(&values));
-        Self { per_rank: Some(values), sum, min, max }
+        Self { per_rank: Some(values), sum, min, max, extreme_count: 1 }
     }
 
     pub fn zero(rank_count: usize) -> Self {
-        Self { per_rank: (rank_count > 0).then(|| vec![0.0; rank_count]), sum: 0.0, min: 0.0, max: 0.0 }
+        Self {
+            per_rank: (rank_count > 0).then(|| vec![0.0; rank_count]),
+            sum: 0.0,
+            min: 0.0,
+            max: 0.0,
+            extreme_count: 0,
+        }
     }
 
     pub fn part(&self, part: Part) -> f64 {
@@ -57,9 +66,13 @@ impl Known {
     pub fn plus(self, other: &Self) -> Self {
         match (&self.per_rank, &other.per_rank) {
             (Some(a), Some(b)) => Self::of_ranks(a.iter().zip(b).map(|(a, b)| a + b).collect()),
-            _ => {
-                Self { per_rank: None, sum: self.sum + other.sum, min: self.min + other.min, max: self.max + other.max }
-            }
+            _ => Self {
+                per_rank: None,
+                sum: self.sum + other.sum,
+                min: self.min + other.min,
+                max: self.max + other.max,
+                extreme_count: self.extreme_count + other.extreme_count,
+            },
         }
     }
 

@@ -56,7 +56,7 @@ impl Values for TimerValues {
     }
 
     fn stored_statistics(&self, measure: Measure, context: ContextId) -> Option<StoredStatistics> {
-        let Known { per_rank, sum, min, max } = self.known(measure, context.index());
+        let Known { per_rank, sum, min, max, .. } = self.known(measure, context.index());
         let mean = sum / self.rank_count.map_or(f64::NAN, f64::from);
         let variance =
             |values: &Vec<f64>| values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64;
@@ -66,7 +66,12 @@ impl Values for TimerValues {
             mean,
             max: *max,
             stddev,
+            min_may_hide_zeros: false,
         })
+    }
+
+    fn has_summed_extremes(&self, measure: Measure, context: ContextId) -> bool {
+        self.known(measure, context.index()).extreme_count > 1
     }
 
     fn iterations(&self, metric: MetricId, context: ContextId) -> Option<Vec<f64>> {

@@ -157,3 +157,20 @@ fn node_name(definitions: &Definitions, group: u32) -> Option<&str> {
     let node = above.take(DEEPEST_SYSTEM_TREE).find(|node| definitions.text(node.class) == "node");
     Some(definitions.text(node.unwrap_or(holder).name))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::otf2::fields::UNDEFINED;
+
+    #[test]
+    fn a_context_belongs_to_its_creator_or_else_to_the_process_before_it() {
+        let mut definitions = Definitions::default();
+        let groups = [(UNDEFINED, false), (UNDEFINED, false), (0, true), (UNDEFINED, true)];
+        for (id, (creator, is_accelerator)) in (0..).zip(groups) {
+            let group = LocationGroup { name: UNDEFINED, node: UNDEFINED, creator, is_accelerator };
+            definitions.location_groups.insert(id, group);
+        }
+        assert_eq!(creators(&definitions), FxHashMap::from_iter([(2, 0), (3, 1)]));
+    }
+}

@@ -24,8 +24,11 @@ pub fn write_csv(
     let (columns, is_comparison) = (written(columns), table.runs().len() > 1);
     let mut csv = out.csv(b',');
     let fixed = [if is_comparison { "status" } else { "id" }, "depth", "name", "kind", "file", "line", "call_line"];
-    let headings = columns.iter().map(|column| heading(table, column));
-    csv.header(fixed.into_iter().map(str::to_owned).chain(headings).chain(["path".to_owned()]))?;
+    let has_notes = columns.iter().any(|column| table.needs_notes(column));
+    let last: &[&str] = if has_notes { &["notes", "path"] } else { &["path"] };
+    let names: Vec<String> = columns.iter().map(|column| heading(table, column)).collect();
+    let headings = names.iter().cloned();
+    csv.header(fixed.into_iter().map(str::to_owned).chain(headings).chain(last.iter().map(|&name| name.to_owned())))?;
     let mut path = CallPath::default();
     for_each_row(table, lines, &columns, progress, |line, cells| {
         let ((row, symbols), name) = (table.site(line.row), table.name(line.row));
@@ -38,6 +41,9 @@ pub fn write_csv(
         [&name, row.kind_name(), symbols.file(row.site.file)].into_iter().try_for_each(|text| csv.text(text))?;
         [row.site.line, row.site.call_line].into_iter().try_for_each(|line| csv.integer((line > 0).then_some(line)))?;
         write_cells(cells, &mut csv)?;
+        if has_notes {
+            csv.text(&notes_field(&names, cells))?;
+        }
         csv.text(if line.row == RowId::ROOT { "" } else { path.step(line.depth, &name) })?;
         csv.end_record()
     })?;
@@ -50,15 +56,18 @@ pub fn for_each_row(
     lines: &[Line],
     columns: &[Column],
     progress: &Progress,
-    mut visit: impl FnMut(&Line, &mut dyn Iterator<Item = &Cell>) -> Result<()>,
+    mut visit: impl FnMut(&Line, &[&Cell]) -> Result<()>,
 ) -> Result<()> {
     for block in lines.chunks((BLOCK_CELLS / columns.len().max(1)).max(1)) {
         let rows: Vec<RowId> = block.iter().map(|line| line.row).collect();
         let cells: Vec<Vec<Cell>> =
             columns.iter().map(|column| table.exported_cells(&rows, column, progress)).collect::<Result<_>>()?;
+        let mut of_line = Vec::with_capacity(cells.len());
         for (index, line) in block.iter().enumerate() {
             progress.check()?;
-            visit(line, &mut cells.iter().map(|column| &column[index]))?;
+            of_line.clear();
+            of_line.extend(cells.iter().map(|column| &column[index]));
+            visit(line, &of_line)?;
         }
     }
     Ok(())
@@ -93,7 +102,17 @@ pub fn written(columns: &[Column]) -> Vec<Column> {
     columns.iter().filter(|column| !matches!(column.quantity, Quantity::Spread(_))).cloned().collect()
 }
 
-pub fn write_cells(cells: &mut dyn Iterator<Item = &Cell>, csv: &mut Csv<'_>) -> Result<()> {
+/// The heading and the note of each cell that has one.
+pub fn notes<'a>(headings: &'a [String], cells: &'a [&Cell]) -> impl Iterator<Item = (&'a str, &'static str)> {
+    headings.iter().zip(cells).filter_map(|(heading, cell)| Some((heading.as_str(), cell.note()?)))
+}
+
+/// `time.max:inclusive=upper_bound; rate:exclusive=undefined`
+pub fn notes_field(headings: &[String], cells: &[&Cell]) -> String {
+    notes(headings, cells).map(|(heading, note)| format!("{heading}={note}")).collect::<Vec<_>>().join("; ")
+}
+
+pub fn write_cells(cells: &[&Cell], csv: &mut Csv<'_>) -> Result<()> {
     for cell in cells {
         match cell {
             Cell::Rank(label) => csv.text(label)?,

@@ -41,15 +41,17 @@ pub fn describe_imbalance(imbalance: &Imbalance, unit: &str, style: Style) -> St
 
 fn describe_spread(imbalance: &Imbalance, unit: &str, style: Style) -> String {
     let Statistics { min, mean, max, .. } = imbalance.statistics;
+    let marked = |text: String, which: Statistic| style.bounded(text, imbalance.statistics.bound(which));
+    let max = marked(style.quantity(max, unit), Statistic::Max);
     if mean.is_nan() {
-        return format!("from {} to {} on a rank", style.quantity(min, unit), style.quantity(max, unit));
+        return format!("from {} to {max} on a rank", marked(style.quantity(min, unit), Statistic::Min));
     }
-    let ratio = style.ratio(imbalance.statistics.get(Statistic::Imbalance));
+    let ratio = marked(style.ratio(imbalance.statistics.get(Statistic::Imbalance)), Statistic::Imbalance);
     let peers = match imbalance.peer_count {
         0 => String::new(),
         count => format!(" of {}", style.counted(count, imbalance.peers.noun())),
     };
-    format!("max {}, {ratio} times the mean{peers}", style.quantity(max, unit))
+    format!("max {max}, {ratio} times the mean{peers}")
 }
 
 /// `ranks 3, 7, 1 and 12 more, on n01`; empty where the run lists no ranks.

@@ -243,6 +243,7 @@ impl Reader<'_> {
             start: span.start,
             width: span.width,
             values: [value(0), value(1)],
+            bound: self.table.bound_in_any_run(span.row, self.metric, self.scope),
             is_found,
         }
     }

@@ -175,30 +175,3 @@ pub fn grouped_subject(plot: &Plot, table: &Table, row: RowId, scope: Scope) -> 
     };
     Ok(Subject { quantity: subject.quantity + how, ..subject })
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::analysis::metrics::SharedMetrics;
-    use crate::analysis::run::Run;
-    use crate::analysis::table::{OneRun, Runs};
-    use crate::analysis::view::{self, ViewKind};
-    use crate::model::fixture::experiment;
-
-    #[test]
-    fn a_plot_shows_the_streams_if_any_of_its_rows_is_a_kernel() {
-        let mut timed = experiment("main 2 0\nkernel 0 5");
-        let ranks = [RankKind::Cpu, RankKind::Gpu].map(|kind| Coordinates { kind, ..Coordinates::default() });
-        timed.ranks = Arc::new(RankTable::new(ranks, Vec::new()));
-        let (view, metrics) =
-            (view::build(timed.tree.clone(), ViewKind::TopDown), SharedMetrics::pair(&[&timed], &[]).unwrap());
-        let runs = Arc::new(Runs { runs: vec![Run::plain(timed)], metrics, scaling: None });
-        let table = Table::new(runs, ViewKind::TopDown, vec![view.clone()], Arc::new(OneRun(view)));
-        let shown = |rows: &[RowId]| shown(&table, rows, 0, "time", Scope::Inclusive, &Progress::default()).unwrap();
-        let (main, kernel) = (RowId(1), RowId(2));
-        assert_eq!(
-            [shown(&[main]), shown(&[kernel]), shown(&[main, kernel])],
-            [Shown::Ranks, Shown::Streams, Shown::Both].map(Some)
-        );
-    }
-}

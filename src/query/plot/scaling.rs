@@ -18,8 +18,12 @@ pub fn curve(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<Scalin
     let (table, row) = plot.locate(engine, progress)?;
     let (checked, scope) = (scaling::checked(&plot.study, &table, &plot.metric)?, plot.scope_of(row));
     let values = scaling::per_worker(&table, checked, row, scope, progress)?;
+    let mut subject = plot.subject(&table, row, scope)?;
+    if let Some(bound) = table.bound_in_any_run(row, &plot.metric, scope) {
+        subject.quantity += &format!(", {}", bound.title());
+    }
     Ok(ScalingCurve {
-        subject: plot.subject(&table, row, scope)?,
+        subject,
         scaling: checked.0.clone(),
         runs: table.runs().iter().map(|run| run.label.clone()).zip(values).collect(),
     })

@@ -13,7 +13,9 @@ use crate::figure::Look;
 use crate::figure::file::{self, Picture};
 use crate::progress::Progress;
 use crate::query::export::sink::{Sink, export_file};
-use crate::query::export::table::{MOST_PATH_NAMES, for_each_row, heading, write_cells, write_csv, written};
+use crate::query::export::table::{
+    MOST_PATH_NAMES, for_each_row, heading, notes_field, write_cells, write_csv, written,
+};
 use crate::query::plot::Plot;
 use crate::query::{Engine, Keep, Query};
 
@@ -62,11 +64,17 @@ impl Query for CopyRows {
         let mut bytes = Vec::new();
         Sink::over(&mut bytes, |out| {
             let mut csv = out.csv(b'\t');
-            csv.header(["name".to_owned()].into_iter().chain(columns.iter().map(|column| heading(table, column))))?;
+            let headings: Vec<String> = columns.iter().map(|column| heading(table, column)).collect();
+            let has_notes = columns.iter().any(|column| table.needs_notes(column));
+            let last: &[&str] = if has_notes { &["notes"] } else { &[] };
+            csv.header(["name"].into_iter().chain(headings.iter().map(String::as_str)).chain(last.iter().copied()))?;
             for_each_row(table, &lines, &columns, progress, |line, cells| {
                 let indent = "  ".repeat(((line.depth - top) as usize).min(MOST_PATH_NAMES));
                 csv.text(&(indent + &demangle(&table.name(line.row))))?;
                 write_cells(cells, &mut csv)?;
+                if has_notes {
+                    csv.text(&notes_field(&headings, cells))?;
+                }
                 csv.end_record()
             })?;
             csv.finish()

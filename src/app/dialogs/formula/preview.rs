@@ -5,7 +5,7 @@ use eframe::egui::{Align2, Sense, Ui, vec2};
 use crate::analysis::table::Cell;
 use crate::app::theme::{self, Palette, ROW};
 use crate::app::widgets::paint_text;
-use crate::figure::number::{NumberFormat, largest};
+use crate::figure::number::{NumberFormat, Style, UNDEFINED, UNKNOWN, largest};
 use crate::query::window::formula::PreviewRow;
 
 pub const HEIGHT: f32 = 7.0 * ROW;
@@ -15,7 +15,12 @@ pub fn show(ui: &mut Ui, rows: &[PreviewRow]) {
     let palette = Palette::of(ui);
     let numbers = rows.iter().flat_map(|row| [&row.inclusive, &row.exclusive]).filter_map(Cell::number);
     let format = NumberFormat::new("", largest(numbers)).fractional();
-    let text = |cell: &Cell| cell.number().map(|number| format.value(number)).unwrap_or_default();
+    let text = |cell: &Cell| match *cell {
+        Cell::Number(number) => format.value(number),
+        Cell::Bounded(number, bound) => Style::Typeset.bounded(format.value(number), Some(bound)),
+        Cell::Undefined => UNDEFINED.to_owned(),
+        _ => UNKNOWN.to_owned(),
+    };
     let headings = ["Preview".into(), format.header("Inclusive"), format.header("Exclusive")];
     let lines = rows
         .iter()

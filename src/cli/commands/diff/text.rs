@@ -144,8 +144,7 @@ impl Report<'_> {
             text.column(format!("{name} - A"), Align::Right, signed(scope)?);
             if having.len() == 2 {
                 let ratios = cells(scope, Quantity::Ratio(run))?;
-                let ratios =
-                    ratios.iter().map(|cell| cell.number().map(|ratio| Style::Plain.ratio(ratio)).unwrap_or_default());
+                let ratios = ratios.iter().map(|cell| cell_text(cell, |ratio| Style::Plain.ratio(ratio)));
                 text.column(format!("{name}/A"), Align::Right, ratios);
                 if scope == Scope::Inclusive {
                     text.column("exclusive", Align::Right, signed(Scope::Exclusive)?);

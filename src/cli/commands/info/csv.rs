@@ -1,6 +1,7 @@
 //! The report as one table, with a record per metric, finding, run and warning.
 
 use super::Report;
+use crate::analysis::bound::Bound;
 use crate::analysis::statistics::Statistic;
 use crate::error::Result;
 use crate::figure::number::Style;
@@ -35,17 +36,31 @@ pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
             total.value,
             &total.metric.unit,
             NONE,
-            total.unavailable.as_deref().unwrap_or(""),
+            total.unavailable.as_deref().or(total.bound.map(Bound::name)).unwrap_or(""),
         )?;
     }
     if let Some((metric, functions)) = report.functions.as_deref() {
         for hot in &functions.hottest {
-            record("hottest", &hot.place.name, hot.value, &metric.unit, hot.share, &metric.name)?;
+            record(
+                "hottest",
+                &hot.place.name,
+                hot.value,
+                &metric.unit,
+                hot.share,
+                &with_bound(&metric.name, hot.bound),
+            )?;
         }
         for found in functions.most_uneven() {
             let lost = found.statistics.get(Statistic::Lost);
             let slow = describe_slow_ranks(found, Style::Plain);
-            record("imbalance", &found.place.name, lost, &metric.unit, NONE, &slow)?;
+            record(
+                "imbalance",
+                &found.place.name,
+                lost,
+                &metric.unit,
+                NONE,
+                &with_bound(&slow, found.statistics.bound(Statistic::Lost)),
+            )?;
         }
     }
     if let Some(times) = &report.times {
@@ -67,4 +82,12 @@ pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
     }
     report.warnings.iter().try_for_each(|warning| record("warning", "", NONE, "", NONE, warning))?;
     csv.finish()
+}
+
+fn with_bound(note: &str, bound: Option<Bound>) -> String {
+    match bound {
+        Some(bound) if note.is_empty() => bound.name().to_owned(),
+        Some(bound) => format!("{note}; {}", bound.name()),
+        None => note.to_owned(),
+    }
 }

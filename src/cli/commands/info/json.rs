@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Report, Total};
+use crate::analysis::bound::Bound;
 use crate::analysis::overview::{Efficiency, HotFunction, Imbalance, MetricTotal, Obstacle, Share};
 use crate::analysis::statistics::Statistic;
 use crate::model::RankTable;
@@ -31,6 +32,14 @@ fn list<T>(items: &[T], each: impl Fn(&T) -> Value) -> Value {
     items.iter().map(each).collect()
 }
 
+/// Marks an entry whose value is not exact.
+fn with_note(mut entry: Value, bound: Option<Bound>) -> Value {
+    if let Some(bound) = bound {
+        entry["note"] = bound.name().into();
+    }
+    entry
+}
+
 fn metric(report: &Report<'_>, total: &Total<'_>) -> Value {
     let mut entry = json!({"name": total.metric.name, "unit": total.metric.unit, "total": total.value});
     if let Some(parent) = total.metric.parent {
@@ -39,16 +48,20 @@ fn metric(report: &Report<'_>, total: &Total<'_>) -> Value {
     if let Some(reason) = &total.unavailable {
         entry["unavailable"] = reason.as_str().into();
     }
-    entry
+    with_note(entry, total.bound)
 }
 
 fn overview(report: &Report<'_>) -> Value {
     let functions = report.functions.as_deref();
     let times = report.times.as_deref();
-    let hot = |hot: &HotFunction| json!({"name": hot.place.name, "exclusive": hot.value, "share": hot.share});
-    let share = |share: &Share| (share.activity.name().to_owned(), json!(share.share));
     let reason = |(finding, obstacle): (&str, Obstacle)| (finding.to_owned(), json!(obstacle.sentence()));
-    let imbalance = |found: &Imbalance| imbalance(found, &report.run.experiment.ranks);
+    let hot = |hot: &HotFunction| {
+        with_note(json!({"name": hot.place.name, "exclusive": hot.value, "share": hot.share}), hot.bound)
+    };
+    let share = |share: &Share| (share.activity.name().to_owned(), json!(share.share));
+    let imbalance = |found: &Imbalance| {
+        with_note(imbalance(found, &report.run.experiment.ranks), found.statistics.bound(Statistic::Lost))
+    };
     json!({
         "metric": functions.map(|(metric, _)| &metric.name),
         "processes": report.run.processes(),

@@ -9,12 +9,13 @@ use std::sync::Arc;
 
 use clap::Args;
 
+use crate::analysis::bound::Bound;
 use crate::analysis::overview::{Functions, MetricTotal};
 use crate::analysis::run::Run;
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::session::Session;
 use crate::error::Result;
-use crate::model::{Content, Metric};
+use crate::model::{Content, Measure, Metric};
 use crate::query::overview::{FunctionFindings, TimeFindings, Times, WaitFindings};
 use crate::query::{Query, Study};
 
@@ -46,6 +47,8 @@ struct Report<'a> {
 struct Total<'a> {
     metric: &'a Metric,
     value: f64,
+    /// `None` where the value is exact.
+    bound: Option<Bound>,
     unavailable: Option<String>,
 }
 
@@ -85,7 +88,8 @@ impl Report<'_> {
                     (f64::NAN, Some(error.cause().to_owned()))
                 }
             };
-            self.totals.push(Total { metric, value, unavailable });
+            let bound = if value.is_nan() { None } else { run.bound_of_total(Measure::inclusive(id)) };
+            self.totals.push(Total { metric, value, bound, unavailable });
         }
         Ok(())
     }

@@ -81,7 +81,11 @@ fn write_hottest(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> 
     if !hottest.is_empty() {
         let format = NumberFormat::new(&metric.unit, largest(hottest.iter().map(|hot| hot.value))).styled(STYLE);
         TextTable::default()
-            .column(format.header(metric.title()), Align::Right, hottest.iter().map(|hot| format.value(hot.value)))
+            .column(
+                format.header(metric.title()),
+                Align::Right,
+                hottest.iter().map(|hot| STYLE.bounded(format.value(hot.value), hot.bound)),
+            )
             .column("", Align::Right, hottest.iter().map(|hot| share_text(hot.share)))
             .column("Function", Align::Left, hottest.iter().map(|hot| short_name(&hot.place.name)))
             .write(out)?;
@@ -94,8 +98,14 @@ fn write_imbalances(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) 
     for found in functions.most_uneven() {
         let name = short_name(&found.place.name);
         let lost = found.statistics.get(Statistic::Lost);
-        let loses =
-            if lost.is_nan() { String::new() } else { format!(" loses {}", STYLE.quantity(lost, &metric.unit)) };
+        let loses = if lost.is_nan() {
+            String::new()
+        } else {
+            format!(
+                " loses {}",
+                STYLE.bounded(STYLE.quantity(lost, &metric.unit), found.statistics.bound(Statistic::Lost))
+            )
+        };
         writeln!(
             out,
             "{}{loses}\n  {}",
@@ -176,7 +186,11 @@ fn write_metrics(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
     TextTable::default()
         .column("", Align::Right, shown.iter().map(|(position, _)| format!("${position}")))
         .column("Name", Align::Left, shown.iter().map(|(_, total)| indented(total)))
-        .column("Total", Align::Right, shown.iter().map(|(_, total)| STYLE.quantity(total.value, &total.metric.unit)))
+        .column(
+            "Total",
+            Align::Right,
+            shown.iter().map(|(_, total)| STYLE.bounded(STYLE.quantity(total.value, &total.metric.unit), total.bound)),
+        )
         .column("", Align::Left, shown.iter().map(|(_, total)| note(total)))
         .write(out)?;
     for (what, count) in [("Zero everywhere", empty.len()), ("Summed over launches", raw.len())] {

@@ -1,0 +1,71 @@
+//! Zero, unknown, undefined and bounds read differently in every format.
+
+use serde_json::{Value, json};
+
+use crate::program::Program;
+
+/// A KaMPIng timer without `gather`: `once` has one sample, `twice` two, and `idle` took no time.
+fn with_timer() -> Program {
+    let timer = |min: Value, max: Value| json!({"statistics": {"min": min, "max": max}});
+    let root = json!({
+        "statistics": {},
+        "twice": timer(json!([1.0, 1.0]), json!([2.0, 3.0])),
+        "once": timer(json!([1.0]), json!([4.0])),
+        "idle": timer(json!([0.0]), json!([0.0])),
+    });
+    let program = Program::with_demo();
+    std::fs::write(program.folder().join("timer.json"), json!({"data": {"root": root}, "config": {}}).to_string())
+        .unwrap();
+    program
+}
+
+fn row<'a>(document: &'a Value, name: &str) -> &'a Value {
+    document["rows"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()
+}
+
+fn line<'a>(text: &'a str, name: &str) -> &'a str {
+    text.lines().find(|line| line.ends_with(name)).unwrap()
+}
+
+#[test]
+fn a_sum_of_extremes_is_marked_as_a_bound() {
+    let program = with_timer();
+    let tree = program.json("tree timer.json");
+    assert_eq!(row(&tree, "twice")["inclusive"]["time.max"], 5.0);
+    assert_eq!(row(&tree, "twice")["notes"]["time.max:inclusive"], "upper_bound");
+    assert_eq!(row(&tree, "twice")["notes"]["time.min:inclusive"], "lower_bound");
+    assert_eq!(tree["rows"][0]["notes"]["time.max:inclusive"], "upper_bound");
+    assert_eq!(row(&tree, "once").get("notes"), None);
+
+    let text = program.text("tree timer.json --stats");
+    assert!(line(&text, "twice").contains("<= 5") && line(&text, "twice").contains(">= 2"), "{text}");
+    assert!(!line(&text, "once").contains('='), "{text}");
+    assert!(line(&program.text("tree timer.json --format csv"), "twice").contains("time.max:inclusive=upper_bound"));
+    assert_eq!(program.json("info timer.json")["metrics"][0]["note"], "upper_bound");
+}
+
+#[test]
+fn figures_mark_their_bounds() {
+    let program = with_timer();
+    for (kind, mark) in [("band", "twice (bounds)"), ("flame", "upper bound")] {
+        program.text(&format!("plot {kind} timer.json -o figure.svg"));
+        assert!(std::fs::read_to_string(program.folder().join("figure.svg")).unwrap().contains(mark), "{kind}");
+    }
+}
+
+#[test]
+fn a_difference_of_two_bounds_is_no_bound() {
+    let compared = with_timer().json("diff timer.json timer.json");
+    assert_eq!(row(&compared, "twice")["notes"]["time.max:inclusive:delta"], "approximate");
+}
+
+#[test]
+fn a_division_by_zero_is_undefined_and_a_missing_input_unknown() {
+    let program = with_timer();
+    let formulas = r#"--derive 'rate=1/"time.max"' --derive 'copy=2*$1' --metric rate --metric copy --min-share 0"#;
+    let tree = program.json(&format!("tree timer.json {formulas}"));
+    assert_eq!(row(&tree, "idle")["inclusive"], json!({"rate": null, "copy": null}));
+    assert_eq!(row(&tree, "idle")["notes"], json!({"rate:inclusive": "undefined", "rate:exclusive": "undefined"}));
+    let text = program.text(&format!("tree timer.json {formulas}"));
+    assert_eq!(line(&text, "idle").split_whitespace().collect::<Vec<_>>(), ["n/a", "n/a", "?", "idle"]);
+}
