@@ -40,6 +40,8 @@ pub struct Team {
     pub threads: Vec<RankId>,
     /// It serves a library or does next to nothing, and so takes no part of the program's work.
     pub is_helper: bool,
+    /// MPI, a GPU's runtime or the system started it for work of its own.
+    pub serves_library: bool,
 }
 
 /// Where a rank ran. Two ranks can have the same coordinates.

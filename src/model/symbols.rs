@@ -69,7 +69,7 @@ pub struct Function {
     pub module: ModuleId,
     pub category: Category,
     pub mpi_phase: Option<MpiPhase>,
-    /// It is part of the C library or the kernel, which work for whoever calls them.
+    /// It is part of the C library, a network library or the kernel, which work for whoever calls them.
     pub is_system: bool,
     pub stand_in: Option<StandIn>,
     pub naming: Naming,

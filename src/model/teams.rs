@@ -19,7 +19,8 @@ const HELPER_SHARE: f64 = 0.1;
 /// A function in which threads start.
 struct Start {
     contexts: Vec<ContextId>,
-    category: Category,
+    /// It belongs to MPI, a GPU's runtime or the system.
+    is_library: bool,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -70,8 +71,9 @@ pub(super) fn find(tree: &Tree, ranks: &RankTable, values: &dyn Values, progress
             continue;
         }
         let cost: f64 = threads.iter().map(|thread| costs[start][thread.index()]).sum();
-        let is_helper = starts[start].category == Category::Mpi || cost < HELPER_SHARE * masters_cost;
-        teams.push(Team { threads, is_helper });
+        let serves_library = starts[start].is_library;
+        let is_helper = serves_library || cost < HELPER_SHARE * masters_cost;
+        teams.push(Team { threads, is_helper, serves_library });
     }
     Ok(teams)
 }
@@ -98,7 +100,8 @@ fn starts(tree: &Tree) -> Vec<Start> {
         };
         let position = *positions.entry(key).or_insert(starts.len());
         if position == starts.len() {
-            starts.push(Start { contexts: Vec::new(), category: function.category });
+            let is_runtime = matches!(function.category, Category::Mpi | Category::Pgas | Category::GpuRuntime);
+            starts.push(Start { contexts: Vec::new(), is_library: is_runtime || function.is_system });
         }
         starts[position].contexts.push(context);
     }
@@ -110,10 +113,12 @@ fn only_launches(tree: &Tree, context: ContextId) -> bool {
         return true;
     }
     let function = tree.function(context);
+    let is_program_code = |below: ContextId| tree.kind(below) == Kind::Function && !tree.function(below).is_system;
     match function.stand_in {
-        Some(StandIn::Anonymous) => false,
-        Some(_) => true,
-        None => function.naming.is_placeholder,
+        Some(StandIn::Program | StandIn::Idle) => true,
+        None if function.naming.is_placeholder => true,
+        // The C library starts every thread, but it also has threads of its own.
+        _ => function.is_system && tree.subtree(context).map(ContextId::new).any(is_program_code),
     }
 }
 

@@ -21,6 +21,8 @@ const SEARCHED_VALUES: usize = 20_000_000;
 const SCANNED_VALUES: usize = 200_000_000;
 /// How many functions are then read one by one, which such a file makes slow.
 const SHORTLIST: usize = 16;
+/// A thread with less than this share of the longest one's total is taken to have another job.
+const LEAST_TOTAL: f64 = 0.5;
 
 #[derive(Clone, Debug)]
 pub struct Imbalances {
@@ -30,6 +32,8 @@ pub struct Imbalances {
     pub searched: Option<usize>,
     /// There are no two CPU threads to compare.
     pub has_only_streams: bool,
+    /// Nothing was searched: only statistics over all threads are known, and some threads hardly ran.
+    pub has_unlike_threads: bool,
 }
 
 /// Of a function's exclusive cost.
@@ -70,13 +74,24 @@ pub fn imbalances(
     if ranked.is_empty() || is_alone {
         return Ok(None);
     }
-    let longest = run.statistics(flat, &[ViewRow::ROOT], Measure::inclusive(metric), progress)?[0].max;
+    let totals = run.statistics(flat, &[ViewRow::ROOT], Measure::inclusive(metric), progress)?[0];
+    let longest = totals.max;
+    let mixes_threads = groups.is_none() && run.experiment.origin.stored_statistics_mix_threads;
+    if mixes_threads && totals.min < LEAST_TOTAL * longest {
+        return Ok(Some(Imbalances {
+            worst: Vec::new(),
+            searched: None,
+            has_only_streams: false,
+            has_unlike_threads: true,
+        }));
+    }
     let notable = ranked.into_iter().filter(|(_, statistics)| loss(statistics) > (LEAST_LOSS * longest).max(0.0));
     let worst =
         notable.take(LISTED).map(|(function, statistics)| search.explain(function, statistics, groups.as_ref()));
     Ok(Some(Imbalances {
         worst: worst.collect::<Result<_>>()?,
-        searched: (searched < functions.len()).then_some(searched),
+        searched: if searched < functions.len() { Some(searched) } else { None },
+        has_unlike_threads: false,
         has_only_streams: groups.is_some_and(|groups| groups.compares_only_streams()),
     }))
 }
@@ -128,7 +143,7 @@ impl Search<'_> {
         Ok((self.one_by_one(&functions[..count], groups)?, count))
     }
 
-    /// A finding leaves out the streams that have another job. That only lowers a loss, so the search ends at the
+    /// A finding leaves out libraries' threads, and the streams that have another job. That only lowers a loss, so the search ends at the
     /// first function that cannot be listed.
     fn refine(&self, bounds: Ranked, groups: &PeerGroups<'_>) -> Result<Ranked> {
         let mut ranked = Ranked::new();

@@ -84,6 +84,10 @@ impl<'a> PeerGroups<'a> {
         progress: &Progress,
     ) -> Result<(Peers, Vec<RankId>)> {
         let classes = self.run.peers_of(&self.classes, view, row, measure, series, progress)?;
+        if self.classes.serve_libraries(classes) {
+            // The program does not wait for them, so an uneven load on them loses nothing.
+            return Ok((Peers::Ranks, Vec::new()));
+        }
         let mut ranks = self.classes.ranks(classes);
         if classes == PeerSet::STREAMS {
             // The streams of one process have different jobs, such as kernels and copies. The same job has the same

@@ -6,7 +6,7 @@ use super::values::series_of;
 use crate::analysis::metrics::evaluate::evaluate;
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
-use crate::model::{ContextId, Experiment, Measure, MetricId, RankId, RankRole};
+use crate::model::{ContextId, Experiment, Measure, MetricId, RankId, RankRole, Team};
 use crate::progress::Progress;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -100,9 +100,16 @@ impl Run {
             };
             members[class].push(rank);
         }
-        let helper_teams = (0..teams.len()).filter(|&team| teams[team].is_helper);
-        let helpers = helper_teams.map(|team| PeerSet::only(FIRST_TEAM + team)).fold(PeerSet::NONE, PeerSet::union);
-        let mut classes = RankClasses { members, helpers, with_cost: PeerSet::NONE };
+        let teams_where = |test: fn(&Team) -> bool| {
+            let passing = (0..teams.len()).filter(|&team| test(&teams[team]));
+            passing.map(|team| PeerSet::only(FIRST_TEAM + team)).fold(PeerSet::NONE, PeerSet::union)
+        };
+        let mut classes = RankClasses {
+            members,
+            helpers: teams_where(|team| team.is_helper),
+            of_libraries: teams_where(|team| team.serves_library),
+            with_cost: PeerSet::NONE,
+        };
         classes.with_cost = classes.classes_where(|rank| has_cost[rank.index()]);
         Ok(classes)
     }

@@ -53,6 +53,8 @@ pub struct RankClasses {
     /// By class; each is ascending.
     pub(super) members: Vec<Vec<RankId>>,
     pub(super) helpers: PeerSet,
+    /// The helpers that a library started.
+    pub(super) of_libraries: PeerSet,
     /// The classes that have any of the metric in the whole program.
     pub(super) with_cost: PeerSet,
 }
@@ -60,7 +62,7 @@ pub struct RankClasses {
 impl RankClasses {
     /// Every row is compared among all of these ranks.
     pub(super) fn undivided(ranks: Vec<RankId>) -> Self {
-        Self { members: vec![ranks], helpers: PeerSet::NONE, with_cost: PeerSet::MASTERS }
+        Self { members: vec![ranks], helpers: PeerSet::NONE, of_libraries: PeerSet::NONE, with_cost: PeerSet::MASTERS }
     }
 
     /// The classes that have members.
@@ -121,6 +123,11 @@ impl RankClasses {
         let mut ranks: Vec<RankId> = classes.flat_map(|class| &self.members[class]).copied().collect();
         ranks.sort();
         ranks
+    }
+
+    /// Whether these are all threads that libraries started for work of their own.
+    pub fn serve_libraries(&self, peers: PeerSet) -> bool {
+        peers.without(self.of_libraries) == PeerSet::NONE
     }
 
     /// How many CPU threads do the program's work.

@@ -115,6 +115,13 @@ fn a_thread_that_hardly_runs_is_no_worker() {
 }
 
 #[test]
+fn the_progress_threads_of_mpi_are_no_workers_and_no_imbalance() {
+    let run = run("tt tt", "main 9 0 9 0\nMPI_progress 0 9 0 9\n poll 0 0 0 5");
+    assert_eq!(run.workers(&Progress::default()), Ok(Some(2)));
+    assert_eq!(imbalances(&run), []);
+}
+
+#[test]
 fn a_metric_location_and_a_thread_add_no_zero_to_each_other() {
     let time: &[&[_]] = &[&[(1, 2.0)], &[], &[(1, 4.0)], &[]];
     let leaked: &[&[_]] = &[&[], &[(2, 10.0)], &[], &[]];

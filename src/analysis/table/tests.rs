@@ -8,7 +8,7 @@ use crate::analysis::run::{Counting, PeerSet};
 use crate::analysis::statistics::Statistic;
 use crate::analysis::view::{self, FlatLevel};
 use crate::model::fixture::experiment;
-use crate::model::{Content, Coordinates, Kind, Metric, RankId, RankKind, RankTable, Scope};
+use crate::model::{Content, Coordinates, Kind, Metric, MetricId, RankId, RankKind, RankTable, Scope};
 use crate::progress::Progress;
 
 const FLAT: ViewKind = ViewKind::Flat(FlatLevel::Function);
@@ -242,9 +242,10 @@ fn a_kernel_is_taken_over_the_streams_and_a_function_over_the_threads() {
     assert_eq!([1, 2].map(|row| number(&table, RowId(row), &mean)), [3.0, 5.0]);
 
     let peers = |rows: &[RowId]| table.peers(rows, 0, "time", Scope::Inclusive, &Progress::default()).unwrap();
-    assert_eq!(peers(&[RowId(1)]), Some(PeerSet::MASTERS));
+    let threads = peers(&[RowId(1)]).unwrap();
+    assert_eq!(table.runs()[0].rank_classes(MetricId::MAIN, &Progress::default()).unwrap().ranks(threads).len(), 2);
     assert_eq!(peers(&[RowId(2)]), Some(PeerSet::STREAMS));
-    assert_eq!(peers(&[RowId(1), RowId(2)]), Some(PeerSet::MASTERS.union(PeerSet::STREAMS)));
+    assert_eq!(peers(&[RowId(1), RowId(2)]), Some(threads.union(PeerSet::STREAMS)));
 }
 
 #[test]

@@ -124,25 +124,33 @@ fn counting(ui: &mut Ui, session: &Session) {
     }
     subdued(
         ui,
-        "Otherwise statistics and plots leave out threads that never worked, and GPU streams for a CPU metric. \
-         A kernel, which runs on streams alone, counts those instead.",
+        "Otherwise a row's statistics and plots cover the ranks that could have run it: the master threads if no worker \
+         enters it, the GPU streams for a kernel, and never a thread that did no work.",
     );
 }
 
-/// Such as `statistics over 30 of 40 ranks (without idle threads)`. `None` where all count anyway.
+/// Such as `statistics over 30 of 40 ranks (those that do the work)`. `None` where all count anyway.
 pub fn describe_counted(session: &Session) -> Option<String> {
     if session.study().counting == Counting::All {
         return Some("statistics count idle threads and GPU streams".into());
     }
     let query = CountedRanks { study: session.study().clone(), metric: session.metric().to_owned() };
     let answer = session.jobs.ask("counted", query).ready()?;
-    let (mut counted, mut chosen, mut streams) = (0, 0, 0);
-    for (own, run) in answer.iter().zip(&session.summary().runs).filter_map(|(own, run)| Some(((*own)?, run))) {
-        (counted, chosen, streams) = (counted + own, chosen + run.chosen_ranks, streams + run.ranks - run.cpu_ranks);
+    let mut counted = 0;
+    let mut chosen = 0;
+    let mut streams = 0;
+    for (own, run) in answer.iter().zip(&session.summary().runs) {
+        let Some(own) = own else { continue };
+        counted += own;
+        chosen += run.chosen_ranks;
+        streams += run.streams;
+    }
+    if counted == chosen {
+        return None;
     }
     let is_on_gpu = session.shared_metric(session.metric())?.metric.on_gpu;
     let which = match streams {
-        0 => "without idle threads",
+        0 => "those that do the work",
         _ if is_on_gpu => "those with GPU work",
         _ if session.study().ranks.is_everything() && counted + streams == chosen => {
             "GPU streams count for kernels only"
@@ -150,5 +158,5 @@ pub fn describe_counted(session: &Session) -> Option<String> {
         _ => "without idle threads and GPU streams",
     };
     let share = format!("{} of {}", Typeset.count(counted), Typeset.counted(chosen, "rank"));
-    (counted < chosen).then(|| format!("statistics over {share} ({which})"))
+    Some(format!("statistics over {share} ({which})"))
 }

@@ -126,7 +126,7 @@ impl Session {
         let most_counted = |run: &RunSummary| match self.study().counting {
             Counting::All => run.ranks,
             // GPU work is charged either to the threads that launch it or to the streams.
-            _ if metric.on_gpu => run.cpu_ranks.max(run.ranks - run.cpu_ranks),
+            _ if metric.on_gpu => run.cpu_ranks.max(run.streams),
             _ => run.cpu_ranks,
         };
         let has_series = |run: &RunSummary| !metric.summary_only && most_counted(run) > 1;

@@ -54,7 +54,7 @@ pub struct StudyOptions {
     #[arg(long, value_name = "SET", value_parser = number_set)]
     thread: Option<NumberSet>,
 
-    /// Count idle threads, and GPU streams for a CPU metric, in statistics and plots
+    /// Count every thread and GPU stream in statistics and plots, not only those that could have run the row
     #[arg(long)]
     all_ranks: bool,
 

@@ -144,7 +144,9 @@ fn an_interrupted_merge_falls_back_to_the_loose_files() {
     let folder = written(&recording(), PerThread::Merged);
     edit(&folder.path().join("experiment-1.mdb"), |bytes| bytes.truncate(2000));
     let run = open(&folder);
-    assert!(run.ranks.is_empty() && run.warnings[0].contains("end marker is missing") && run.trace.is_some());
+    assert!(
+        run.origin.has_ranks_from_trace && run.warnings[0].contains("end marker is missing") && run.trace.is_some()
+    );
     write(&recording(), folder.path(), PerThread::Loose, PerThread::Loose).unwrap();
     let run = open(&folder);
     assert!(run.ranks.len() == 4 && run.warnings[0].contains("loose files are read"));

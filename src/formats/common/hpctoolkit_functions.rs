@@ -95,7 +95,8 @@ fn is_io(name: &str, module: &str) -> bool {
 }
 
 fn is_system(module: &str) -> bool {
-    begins(module, &["libc.", "libc-", "libpthread", "librt", "[vdso]", "vmlinux"])
+    const NETWORK: &[&str] = &["libucs", "libucp", "libuct", "libfabric", "libpmix"];
+    begins(module, &["libc.", "libc-", "libpthread", "librt", "[vdso]", "vmlinux"]) || begins(module, NETWORK)
 }
 
 fn stand_in(name: &str) -> Option<StandIn> {

@@ -109,6 +109,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
             .map(|count| count as u32)
             .filter(|&count| count as usize > threads.threads.len()),
         facts: header.facts.into_iter().chain([version]).collect(),
+        stored_statistics_mix_threads: true,
         losses,
         ..Origin::default()
     };

@@ -115,8 +115,13 @@ pub fn imbalance_note(functions: &Functions, style: Style) -> Option<String> {
         return Some(Obstacle::NegativeValues.sentence().into());
     }
     let Some(found) = &functions.imbalances else {
-        return Some("An imbalance shows only in known values on two or more ranks.".into());
+        return Some("An imbalance shows only in known values on two or more ranks with the same job.".into());
     };
+    if found.has_unlike_threads {
+        return Some(
+            "Some threads hardly ran, and without each thread's values their zeros cannot be left out.".into(),
+        );
+    }
     let least = style.percent(LEAST_LOSS);
     let notes = [
         found.worst.is_empty().then(|| format!("No function loses more than {least} of the longest rank's total.")),

@@ -32,8 +32,10 @@ pub struct RunSummary {
     /// 0 where the run has no per-rank values.
     pub ranks: usize,
     pub chosen_ranks: usize,
-    /// Those of the ranks that are no GPU stream.
+    /// How many of the ranks are CPU threads.
     pub cpu_ranks: usize,
+    /// How many are GPU streams.
+    pub streams: usize,
     /// The file's own statistics of one context, which tell which ones it has for the top-down view.
     pub stored_statistics: Statistics,
     pub names_source_files: bool,
@@ -68,7 +70,8 @@ impl Query for SummaryOf {
             contexts: run.experiment.tree.count(),
             ranks: run.experiment.ranks.len(),
             chosen_ranks: run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len),
-            cpu_ranks: cpu_ranks(&run.experiment.ranks),
+            cpu_ranks: count_of_kind(&run.experiment.ranks, RankKind::Cpu),
+            streams: count_of_kind(&run.experiment.ranks, RankKind::Gpu),
             stored_statistics: stored_statistics(&run.experiment),
             names_source_files: run.experiment.tree.symbols().files().len() > 1,
             knows_nodes: run.experiment.ranks.knows_nodes(),
@@ -86,8 +89,8 @@ impl Query for SummaryOf {
     }
 }
 
-fn cpu_ranks(ranks: &RankTable) -> usize {
-    ranks.ids().filter(|&rank| ranks.coordinates(rank).kind == RankKind::Cpu).count()
+fn count_of_kind(ranks: &RankTable, kind: RankKind) -> usize {
+    ranks.ids().filter(|&rank| ranks.coordinates(rank).kind == kind).count()
 }
 
 fn stored_statistics(experiment: &Experiment) -> Statistics {
