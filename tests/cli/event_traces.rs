@@ -6,7 +6,7 @@ use std::fs;
 use rankscope::internal::demo::otf2::Event::{self, *};
 use rankscope::internal::demo::otf2::{Layout, Operation, Writer};
 use rankscope::internal::{Engine, Progress, Step, Study, TableOf, TraceRowId, ViewKind};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::program::Program;
 
@@ -136,6 +136,34 @@ fn a_flush_goes_below_the_frame_that_its_causing_event_leaves_on_top() {
         let warnings = trace.warnings(command);
         assert_eq!(warnings.matches("Buffer flushes: 2. The tracer paused for 0.027000 s").count(), 1, "{warnings}");
     }
+}
+
+/// Two barriers. Rank 0 flushes before the first, and computes longer before the second.
+fn flushing_ranks(flush_of_other: u64) -> Trace {
+    let barrier = |begin, end| {
+        let ending = CollectiveEnd { operation: Operation::Barrier, root: None, sent: 0, received: 0 };
+        call("MPI_Barrier", begin, end, &[(begin, CollectiveBegin), (end, ending)])
+    };
+    let rank = |flush, second_arrival| {
+        let first_arrival = 100 + flush;
+        let first_step = call("step", 0, first_arrival, &[(5, BufferFlush { stop: 5 + flush })]);
+        let second_step = call("step", 140, second_arrival, &[]);
+        [first_step, barrier(first_arrival, 140), second_step, barrier(second_arrival, 200)].concat()
+    };
+    Trace::of(&[rank(40, 200), rank(flush_of_other, 190)])
+}
+
+#[test]
+fn a_wait_that_an_earlier_flush_causes_is_blamed_on_the_tracer() {
+    let trace = flushing_ranks(0);
+    let waits = &trace.0.json("waits run")["waits"];
+    assert_eq!(waits[0]["cause_path"], json!(["step", "TRACE BUFFER FLUSH"]));
+    assert_eq!(waits[1]["cause_path"], json!(["step"]));
+    for command in ["waits", "tree --metric wait_at_barrier"] {
+        assert!(trace.warnings(command).contains("Waits for the tracer: 1. About 0.040000 s"));
+    }
+    assert!(flushing_ranks(25).warnings("waits").contains("Waits for the tracer: 1. About 0.015000 s"));
+    assert!(!flushing_ranks(40).warnings("waits").contains("Waits for the tracer"));
 }
 
 #[test]
@@ -273,6 +301,12 @@ fn receives_match_in_the_order_of_posting_even_within_one_call() {
     let receiver = [posts, wait(10, 61, 3), wait(62, 63, 8)].concat();
     let trace = Trace::of(&[receiver, [send(5, 0), send(60, 0)].concat()]);
     assert_eq!(trace.by_rank("late_sender"), [50, 0]);
+}
+
+#[test]
+fn calls_from_fortran_block_as_those_from_c_do() {
+    let sender = call("mpi_ssend_", 10, 45, &[(10, Send { to: 0, tag: 0, bytes: 8 })]);
+    assert_eq!(Trace::of(&[receive(40, 46, 0), sender]).by_rank("late_receiver"), [0, 30]);
 }
 
 #[test]

@@ -10,6 +10,10 @@ pub fn caveats(trace: &dyn Trace, communication: &Communication, waits: &Waits, 
     let flushes = communication.rows.iter().flat_map(|log| &log.flushes);
     let mut caveats = vec![
         Caveat::of_flushes(flushes, trace.ticks_per_second()),
+        Caveat::WaitsForFlushes {
+            count: waits.for_flushes.count,
+            seconds: waits.for_flushes.ticks / trace.ticks_per_second() as f64,
+        },
         Caveat::ClockViolations { messages: waits.violations.messages, collectives: waits.violations.collectives },
         Caveat::UnmatchedMessages { sends: messages.unmatched_sends, receives: messages.unmatched_receives },
     ];

@@ -23,10 +23,11 @@ enum Blocking {
 }
 
 fn blocking(name: &str) -> Blocking {
-    match name {
-        "MPI_Test" | "MPI_Testany" | "MPI_Testall" | "MPI_Testsome" => Blocking::Never,
-        "MPI_Send" | "MPI_Ssend" | "MPI_Wait" | "MPI_Waitany" => Blocking::ForOneMessage,
-        "MPI_Waitall" | "MPI_Waitsome" => Blocking::ForSeveralMessages,
+    // EZTrace names a call from Fortran as the compiler does: `mpi_wait_`.
+    match name.trim_end_matches('_').to_ascii_lowercase().as_str() {
+        "mpi_test" | "mpi_testany" | "mpi_testall" | "mpi_testsome" => Blocking::Never,
+        "mpi_send" | "mpi_ssend" | "mpi_wait" | "mpi_waitany" => Blocking::ForOneMessage,
+        "mpi_waitall" | "mpi_waitsome" => Blocking::ForSeveralMessages,
         _ => Blocking::ForReceives,
     }
 }
@@ -43,7 +44,7 @@ pub fn find(communication: &Communication, tree: &Tree, progress: &Progress) -> 
     let found: Vec<(Vec<Wait>, u64)> =
         (0..communication.rows.len()).into_par_iter().map(of_row).collect::<Result<_>>()?;
     let violations = Violations { messages: found.iter().map(|(_, count)| count).sum(), collectives: 0 };
-    Ok(Waits { rows: found.into_iter().map(|(waits, _)| waits).collect(), violations })
+    Ok(Waits { rows: found.into_iter().map(|(waits, _)| waits).collect(), violations, ..Waits::default() })
 }
 
 struct Finder<'a> {

@@ -3,6 +3,7 @@
 
 mod caveats;
 mod collectives;
+mod flushes;
 mod messages;
 mod metrics;
 mod rma;
@@ -12,6 +13,7 @@ use rayon::prelude::*;
 
 pub use crate::model::communication::{Pattern, Violations, Wait, Waits};
 pub use caveats::caveats;
+pub use flushes::flush_delay;
 pub use metrics::{with_wait_metrics, with_waits_in};
 
 use crate::error::Result;
@@ -35,6 +37,7 @@ fn analyse(communication: &Communication, tree: &Tree, progress: &Progress) -> R
         waits.sort_by_key(|wait| (wait.start, wait.pattern));
         waits.shrink_to_fit();
     });
+    waits.for_flushes = flushes::sum(communication, &waits);
     Ok(waits)
 }
 

@@ -65,6 +65,6 @@ fn tell(ui: &mut Ui, Explained { wait, rank, call, cause, running, subject, .. }
     ui.label(format!("Rank {rank} waits in {call}"));
     subject.iter().for_each(|subject| _ = ui.label(widgets::capitalised(subject)));
     if let (Some(cause), Some((_, call, share))) = (cause, running) {
-        ui.label(format!("Rank {cause} spends {} of the wait in {call}", Typeset.percent(*share)));
+        ui.label(format!("On rank {cause}, {call} accounts for {} of the wait", Typeset.percent(*share)));
     }
 }

@@ -15,6 +15,11 @@ pub enum Caveat {
         count: u64,
         seconds: f64,
     },
+    /// Waits that are due to those flushes, wholly or in part, and the time of these parts.
+    WaitsForFlushes {
+        count: u64,
+        seconds: f64,
+    },
     ClockViolations {
         messages: u64,
         collectives: u64,
@@ -55,6 +60,7 @@ impl Caveat {
             Self::ClockViolations { messages, collectives } => messages + collectives,
             Self::UnmatchedMessages { sends, receives } => sends + receives,
             Self::BufferFlushes { count, .. }
+            | Self::WaitsForFlushes { count, .. }
             | Self::UncompletedReceives { count }
             | Self::UnrecordedReceives { count, .. }
             | Self::DamagedRecords { count } => count,
@@ -65,6 +71,7 @@ impl Caveat {
     pub fn heading(&self) -> String {
         let subject = match self {
             Self::BufferFlushes { .. } => "Buffer flushes",
+            Self::WaitsForFlushes { .. } => "Waits for the tracer",
             Self::ClockViolations { .. } => "Clock violations",
             Self::UnmatchedMessages { .. } => "Unmatched messages",
             Self::UncompletedReceives { .. } => "Receives without a recorded end",
@@ -83,6 +90,10 @@ impl fmt::Display for Caveat {
                 f,
                 "The tracer paused for {seconds:.6} s in all to write its events, which makes other ranks wait. \
                  Record with a larger buffer (SCOREP_TOTAL_MEMORY) or a filter"
+            ),
+            Self::WaitsForFlushes { seconds, .. } => write!(
+                f,
+                "About {seconds:.6} s of the waiting is for ranks that a flush held up, and is not the program's doing"
             ),
             Self::ClockViolations { messages, collectives } => write!(
                 f,

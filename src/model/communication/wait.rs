@@ -64,12 +64,20 @@ pub struct Violations {
     pub collectives: u64,
 }
 
+/// The waiting that is due to the tracer's flushes and not to the program.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FlushWaits {
+    pub count: u64,
+    pub ticks: f64,
+}
+
 /// Every wait of a trace.
 #[derive(Debug, Default)]
 pub struct Waits {
     /// By row, then by start. A part of a wait, such as its wrong order, is listed beside the whole.
     pub rows: Vec<Vec<Wait>>,
     pub violations: Violations,
+    pub for_flushes: FlushWaits,
 }
 
 impl Waits {

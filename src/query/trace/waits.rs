@@ -10,7 +10,7 @@ use crate::analysis::names::short_name;
 use crate::analysis::run::Run;
 use crate::analysis::time_range::durations;
 use crate::analysis::waits::totals::{Focus, Total};
-use crate::analysis::waits::{Pattern, Violations, Wait, caveats};
+use crate::analysis::waits::{Pattern, Violations, Wait, caveats, find, flush_delay};
 use crate::error::Result;
 use crate::figure::number::Style;
 use crate::model::communication::Caveat;
@@ -144,8 +144,7 @@ fn call_in_caller(tree: &Tree, context: ContextId) -> String {
 fn explain(traced: &Traced<'_>, wait: Wait, progress: &Progress) -> Result<Explained> {
     progress.check()?;
     let tree = &traced.run.whole.tree;
-    let spent = wait.cause().map(|late| durations(traced.trace, late, &(wait.start..wait.end))).transpose()?;
-    let longest = spent.into_iter().flatten().max_by(|a, b| a.1.total_cmp(&b.1));
+    let culprit = culprit(traced, &wait, progress)?;
     Ok(Explained {
         wait,
         start: traced.seconds(wait.start as f64),
@@ -153,9 +152,26 @@ fn explain(traced: &Traced<'_>, wait: Wait, progress: &Progress) -> Result<Expla
         rank: traced.short_label(wait.row),
         call: call_in_caller(tree, wait.context),
         cause: wait.cause().map(|late| traced.short_label(late)),
-        running: longest.map(|(context, ticks)| (context, call_in_caller(tree, context), ticks / wait.length() as f64)),
+        running: culprit.map(|(context, ticks)| (context, call_in_caller(tree, context), ticks / wait.length() as f64)),
         subject: subject(traced, &wait),
     })
+}
+
+/// What made the other row late, and for how many ticks: a flush if that accounts for most of the wait, or else the
+/// context in which the row spent most of it.
+fn culprit(traced: &Traced<'_>, wait: &Wait, progress: &Progress) -> Result<Option<(ContextId, f64)>> {
+    let Some(late) = wait.cause() else { return Ok(None) };
+    let longest_in = |span| -> Result<Option<(ContextId, f64)>> {
+        Ok(durations(traced.trace, late, &span)?.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)))
+    };
+    if let Some(waits) = find(traced.trace, &traced.run.whole.tree, progress)?
+        && let Some(delay) = flush_delay(traced.communication, waits, wait)
+        && delay.ticks > wait.length() / 2
+    {
+        // A flush outside all calls has no context.
+        return Ok(longest_in(delay.longest)?.map(|(context, _)| (context, delay.ticks as f64)));
+    }
+    longest_in(wait.start..wait.end)
 }
 
 fn subject(traced: &Traced<'_>, wait: &Wait) -> Option<String> {

@@ -51,7 +51,9 @@ fn endless_walks_through_a_deep_stack_are_refused() {
         assert_beyond(open_trace(chain, record), "communicators");
     }
     let once = open_trace(chain, |file| file.sized_record(68, &[number(DEPTH - 1), Number(1)]));
-    assert_eq!(once.unwrap().tree.count(), 1 + DEPTH);
+    let once = once.unwrap();
+    assert_eq!(once.tree.count(), 1 + DEPTH);
+    assert!(!once.warnings.concat().contains("never left"), "a sample's callers have no leaves");
 }
 
 #[test]
