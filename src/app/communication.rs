@@ -93,7 +93,8 @@ impl CommunicationPane {
     }
 
     fn show_matrix(&mut self, ui: &mut Ui, session: &Session, figure: &Arc<dyn Figure>) {
-        (self.figure.log, self.figure.zoom) = (session.has_log_matrix, self.gestures.zoom());
+        self.figure.log = session.has_log_matrix;
+        self.figure.zoom = self.gestures.zoom();
         let has_letters = ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
         let shown = self.figure.show(ui, figure);
         if let Some((_, surface)) = shown.surface(None, Manner { is_square: true, has_letters, ..Manner::PLAIN }) {
@@ -140,11 +141,13 @@ impl CommunicationPane {
     }
 }
 
-/// From the right.
+/// Laid out from the right.
 fn totals(ui: &mut Ui, report: &TrafficReport, kind: TrafficKind) {
-    let (count, size) =
-        (|count: u64, noun| Typeset.counted(count as usize, noun), |bytes: u64| Typeset.quantity(bytes as f64, "B"));
-    let (sent, accessed, warning) = (report.sent, report.accessed, Palette::of(ui).warning);
+    let count = |count: u64, noun| Typeset.counted(count as usize, noun);
+    let size = |bytes: u64| Typeset.quantity(bytes as f64, "B");
+    let sent = report.sent;
+    let accessed = report.accessed;
+    let warning = Palette::of(ui).warning;
     let Messages { unmatched_sends, unmatched_receives, .. } = report.messages;
     if !report.caveats.is_empty() {
         let notes: Vec<String> = report.caveats.iter().map(ToString::to_string).collect();
@@ -198,7 +201,9 @@ fn collectives(ui: &mut Ui, session: &Session, run: usize, lines: &[CollectiveLi
     };
     widgets::table(ui, &columns, lines.len(), row, |position, response| {
         let line = &lines[position];
-        if let Some(Member { context, .. }) = line.total.longest.filter(|_| response.clicked()) {
+        if let Some(Member { context, .. }) = line.total.longest
+            && response.clicked()
+        {
             let row = RowKey::of_unfiltered(session.summary().runs[run].id, context);
             session.act(Action::Show(ViewKind::TopDown, row));
         }

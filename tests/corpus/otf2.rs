@@ -49,7 +49,9 @@ fn assert_same(found: &Value, expected: &Value, what: &str) {
             found.iter().zip(expected).zip(0..).for_each(|((a, b), at)| assert_same(a, b, &format!("{what}[{at}]")));
         }
         (Value::Number(a), Value::Number(b)) => {
-            let (a, tolerance, b) = (a.as_f64().unwrap(), if b.is_f64() { 1e-9 } else { 0.0 }, b.as_f64().unwrap());
+            let tolerance = if b.is_f64() { 1e-9 } else { 0.0 };
+            let a = a.as_f64().unwrap();
+            let b = b.as_f64().unwrap();
             assert!((a - b).abs() <= tolerance * (1.0 + b.abs()), "{what} is {a}, not {b}");
         }
         _ => assert_eq!(found, expected, "{what}"),
@@ -68,13 +70,15 @@ fn check_profile(run: &Experiment, expected: &Value) {
         let name = text(&metric["name"]);
         assert_same(&run.root().inclusive(name).unwrap().into(), &metric["total"], name);
         for row in list(&expected["contexts"]) {
-            let (context, what) = (context(run, row), format!("{name} of {}", row["path"]));
+            let context = context(run, row);
+            let what = format!("{name} of {}", row["path"]);
             assert_same(&context.inclusive(name).unwrap().into(), &row["inclusive"][name], &what);
             assert_same(&context.exclusive(name).unwrap().into(), &row["exclusive"][name], &what);
         }
     }
     for row in list(&expected["per_rank"]) {
-        let (context, name) = (context(run, row), text(&row["metric"]));
+        let context = context(run, row);
+        let name = text(&row["metric"]);
         let found =
             if row["scope"] == "inclusive" { context.inclusive_by_rank(name) } else { context.exclusive_by_rank(name) };
         assert_same(&found.unwrap().into(), &row["values"], &format!("{name} of {}", row["path"]));

@@ -1,9 +1,8 @@
 //! Why the waits that were found may differ from those of the run.
 
-use super::Waits;
 use crate::analysis::traffic::Messages;
 use crate::model::Trace;
-use crate::model::communication::{Caveat, Communication};
+use crate::model::communication::{Caveat, Communication, Waits};
 
 /// All that apply. Unmatched messages are counted in `messages`, and the others over the whole trace.
 pub fn caveats(trace: &dyn Trace, communication: &Communication, waits: &Waits, messages: &Messages) -> Vec<Caveat> {

@@ -1,8 +1,9 @@
 //! Waits in MPI's collectives, at its start and end, and at OpenMP's barriers.
 
-use super::{Pattern, Wait, Waits, charge};
 use crate::model::communication::Operation::*;
-use crate::model::communication::{Call, Collective, Communication, Member, RowLog, Series, TeamArrival};
+use crate::model::communication::{
+    Call, Collective, Communication, Member, Pattern, RowLog, Series, TeamArrival, Wait, Waits,
+};
 use crate::model::{Ticks, Tree};
 
 pub fn find(communication: &Communication, tree: &Tree, waits: &mut Waits) {
@@ -131,7 +132,7 @@ impl Instance<'_> {
     fn charge_until(&mut self, pattern: Pattern, member: &Member, late: &Member) {
         let Member { row, context, start, end, .. } = *member;
         let end = end.min(late.start);
-        charge(self.waits, Wait { pattern, row, context, start, end, late: late.row, subject: self.subject });
+        self.waits.charge(Wait { pattern, row, context, start, end, late: late.row, subject: self.subject });
     }
 
     /// The time after `last` has arrived and the first of the members has left.
@@ -139,7 +140,7 @@ impl Instance<'_> {
         let Some(first_end) = members.clone().map(|member| member.end).min() else { return };
         let start = first_end.max(last.start);
         for &Member { row, context, end, .. } in members {
-            charge(self.waits, Wait { pattern, row, context, start, end, late: row, subject: self.subject });
+            self.waits.charge(Wait { pattern, row, context, start, end, late: row, subject: self.subject });
         }
     }
 }
@@ -168,7 +169,7 @@ fn wait_at_team_barrier(thread: &TeamArrival, last: &TeamArrival, waits: &mut Wa
     let mut charge_gap = |start, end| {
         let Call { context, .. } = thread.call;
         let wait = Wait { pattern, row: thread.row, context, start, end, late: last.row, subject: Wait::NO_SUBJECT };
-        charge(waits, wait);
+        waits.charge(wait);
     };
     for task in &thread.tasks {
         if remaining <= task.start - start {

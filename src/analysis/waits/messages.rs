@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 
 use rayon::prelude::*;
 
-use super::{Pattern, Violations, Wait, Waits};
 use crate::error::Result;
-use crate::model::communication::{Communication, Partner, Sent};
+use crate::model::communication::{Communication, Partner, Pattern, Sent, Violations, Wait, Waits};
 use crate::model::{ContextId, Ticks, TraceRowId, Tree};
 use crate::progress::Progress;
 
@@ -61,12 +60,20 @@ struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     fn new(communication: &'a Communication, row: TraceRowId) -> Self {
-        let (waits, remembered, calls_with_late_sender) = Default::default();
-        Self { communication, row, waits, violations: 0, remembered, latest_send: Ticks::MIN, calls_with_late_sender }
+        Self {
+            communication,
+            row,
+            waits: Vec::new(),
+            violations: 0,
+            remembered: VecDeque::new(),
+            latest_send: Ticks::MIN,
+            calls_with_late_sender: Vec::new(),
+        }
     }
 
     fn late_senders(&mut self, blocking: impl Fn(ContextId) -> Blocking) {
-        let (row, log) = (self.row, self.communication.row(self.row));
+        let row = self.row;
+        let log = self.communication.row(self.row);
         let mut positions = 0..;
         for together in log.receives.chunk_by(|a, b| a.call == b.call) {
             let call = log.calls[together[0].call as usize];
@@ -76,13 +83,17 @@ impl<'a> Finder<'a> {
                 let send = &self.communication.row(late).sends[position];
                 self.violations += u64::from(send.time > receive.time);
                 self.find_wrong_order(late, send.time);
-                let (start, end) = (call.enter, send.started.min(call.leave));
+                let start = call.enter;
+                let end = send.started.min(call.leave);
                 if end > longest.map_or(start, |(_, wait)| wait.end) {
-                    let (pattern, context) = (Pattern::LateSender, call.context);
+                    let pattern = Pattern::LateSender;
+                    let context = call.context;
                     longest = Some((send.time, Wait { pattern, row, context, start, end, late, subject }));
                 }
             }
-            if let Some((sent, wait)) = longest.filter(|_| blocking(call.context) != Blocking::Never) {
+            if let Some((sent, wait)) = longest
+                && blocking(call.context) != Blocking::Never
+            {
                 self.waits.push(wait);
                 self.calls_with_late_sender.push(together[0].call);
                 if self.remembered.len() == REMEMBERED {
@@ -111,22 +122,29 @@ impl<'a> Finder<'a> {
     }
 
     fn late_receivers(&mut self, blocking: impl Fn(ContextId) -> Blocking) {
-        let (communication, row, log) = (self.communication, self.row, self.communication.row(self.row));
+        let communication = self.communication;
+        let row = self.row;
+        let log = self.communication.row(self.row);
         let own = log.sends.iter().enumerate().map(|(position, send)| (Partner::new(row, position), send.call));
         let completed =
             own.chain(log.sends_of_others.iter().copied()).filter(|&(_, call)| call != Sent::NEVER_COMPLETED);
         let wait_for = |(send, position): (Partner, u32)| {
-            let ((sender, at), call) = (send.get()?, log.calls[position as usize]);
+            let (sender, at) = send.get()?;
+            let call = log.calls[position as usize];
             let (late, receive) = communication.row(sender).sends[at].partner.get()?;
-            let (start, end) = (call.enter, communication.row(late).receives[receive].posted);
-            let may_wait = || match blocking(call.context) {
+            let start = call.enter;
+            let end = communication.row(late).receives[receive].posted;
+            if end <= start || end >= call.leave {
+                return None;
+            }
+            let may_wait = match blocking(call.context) {
                 Blocking::ForOneMessage => true,
                 Blocking::ForSeveralMessages => self.calls_with_late_sender.binary_search(&position).is_err(),
                 Blocking::Never | Blocking::ForReceives => false,
             };
             let subject = if sender == row { at as u32 } else { Wait::NO_SUBJECT };
             let wait = Wait { pattern: Pattern::LateReceiver, row, context: call.context, start, end, late, subject };
-            (start < end && end < call.leave && may_wait()).then_some((position, wait))
+            if may_wait { Some((position, wait)) } else { None }
         };
         let mut found: Vec<(u32, Wait)> = completed.filter_map(wait_for).collect();
         found.sort_by_key(|&(call, wait)| (call, std::cmp::Reverse(wait.end)));

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Pattern, Wait, caveats};
+use super::caveats::caveats;
+use super::find::find;
 use crate::analysis::traffic::Messages;
 use crate::error::Result;
-use crate::model::communication::{Caveat, Communication, RowLog};
+use crate::model::communication::{Caveat, Communication, Pattern, RowLog, Wait};
 use crate::model::{
     ContextId, CostColumn, CostList, Experiment, LateWarnings, Lazy, Measure, Metric, MetricId, RankCosts, RankId,
     Ticks, Trace, Tree, Values, cost_list,
@@ -44,7 +45,8 @@ pub fn with_wait_metrics(mut experiment: Experiment) -> Experiment {
 pub fn with_waits_in(experiment: &Experiment, own: Arc<dyn Values>, range: Range<Ticks>) -> Experiment {
     let values = match (&experiment.trace, experiment.metric_named(Pattern::ALL[0].name())) {
         (Some(trace), Some(first)) => {
-            let (trace, tree) = (trace.clone(), experiment.tree.clone());
+            let trace = trace.clone();
+            let tree = experiment.tree.clone();
             let warnings = experiment.origin.late_warnings.clone();
             Arc::new(WithWaits { own, first, trace, tree, range, warnings, costs: Lazy::default() })
         }
@@ -77,7 +79,7 @@ impl WithWaits {
     }
 
     fn sum(&self, progress: &Progress) -> Result<RankCosts> {
-        let waits = super::find(&*self.trace, &self.tree, progress)?;
+        let waits = find(&*self.trace, &self.tree, progress)?;
         if let Some((communication, waits)) = self.trace.communication(progress)?.zip(waits) {
             // A column has no room to say why its numbers may fall short.
             for caveat in caveats(&*self.trace, communication, waits, &unmatched_messages(communication)) {

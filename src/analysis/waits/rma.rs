@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::collectives::{is_analysed, latest};
-use super::{Pattern, Wait, Waits, charge};
 use crate::model::communication::{
-    Call, Collective, Communication, Epoch, EpochKind, Member, Operation, RmaAccess, Series, WindowId,
+    Call, Collective, Communication, Epoch, EpochKind, Member, Operation, Pattern, RmaAccess, Series, Wait, Waits,
+    WindowId,
 };
 use crate::model::{Ticks, TraceRowId, Tree};
 
@@ -17,7 +17,9 @@ type Arrival = (Ticks, TraceRowId);
 pub fn find(communication: &Communication, tree: &Tree, waits: &mut Waits) {
     let mut finder = Finder { communication, waits };
     for (collective, subject) in communication.collectives.all().iter().zip(0..) {
-        if let (Series::Rma(window), true) = (collective.series, is_analysed(collective)) {
+        if let Series::Rma(window) = collective.series
+            && is_analysed(collective)
+        {
             finder.in_collective(collective, window, subject);
         }
     }
@@ -66,24 +68,26 @@ impl<'a> Finder<'a> {
             _ => return,
         };
         let members = &collective.members;
+        let Some(last) = latest(members.iter()) else { return };
         // MPI lets these calls return without synchronising.
-        let Some(last) = latest(members.iter()).filter(|last| members.iter().all(|it| it.end > last.start)) else {
+        if members.iter().any(|member| member.end <= last.start) {
             return;
-        };
+        }
         let accessed =
             if pattern == Pattern::Fence { self.last_accesses(collective, window) } else { Default::default() };
         for &Member { row, context, start, .. } in members {
             let wait = Wait { pattern, row, context, start, end: last.start, late: last.row, subject };
-            charge(self.waits, wait);
+            self.waits.charge(wait);
             if let Some(&(end, late)) = accessed.get(&self.process(row)) {
-                charge(self.waits, Wait { pattern: Pattern::EarlyFence, end, late, ..wait });
+                self.waits.charge(Wait { pattern: Pattern::EarlyFence, end, late, ..wait });
             }
         }
     }
 
     /// For each process, the last access to it that an origin finished before entering the fence.
     fn last_accesses(&self, fence: &Collective, window: WindowId) -> FxHashMap<u32, Arrival> {
-        let (mut last, first_start) = (FxHashMap::default(), fence.span().start);
+        let mut last = FxHashMap::default();
+        let first_start = fence.span().start;
         for origin in &fence.members {
             let accesses = &self.communication.row(origin.row).accesses;
             let before = accesses[..accesses.partition_point(|access| access.start <= origin.start)].iter().rev();
@@ -116,7 +120,8 @@ impl<'a> Finder<'a> {
 
     fn in_active_epochs(&mut self, tree: &Tree) {
         let key = |epoch: &Epoch| (epoch.row, epoch.opening_call, epoch.window);
-        let (mut posts, mut exposures) = (BTreeMap::new(), BTreeMap::new());
+        let mut posts = BTreeMap::new();
+        let mut exposures = BTreeMap::new();
         for (access, exposure) in self.paired_epochs() {
             let posted = (self.call(exposure.row, exposure.opening_call).enter, exposure.row);
             let (_, latest_post) = posts.entry(key(access)).or_insert((access, posted));
@@ -129,15 +134,28 @@ impl<'a> Finder<'a> {
             origins.last_access =
                 origins.last_access.max(to_target.map(|it| self.call(it.origin, it.call).leave).max());
         }
-        posts.into_values().for_each(|(epoch, posted)| self.blocked_until(Pattern::LatePost, epoch, posted));
+        for (epoch, posted) in posts.into_values() {
+            self.blocked_until(Pattern::LatePost, epoch, posted);
+        }
         for (epoch, Origins { completed, last_access }) in exposures.into_values() {
             let Call { enter, leave, context } = self.call(epoch.row, epoch.closing_call);
-            let Some((completed, late)) = completed.filter(|_| tree.name(context) != "MPI_Win_test") else { continue };
-            let (row, end, subject) = (epoch.row, completed.min(leave), Wait::NO_SUBJECT);
-            let wait = Wait { pattern: Pattern::EarlyWait, row, context, start: enter, end, late, subject };
-            charge(self.waits, wait);
+            if tree.name(context) == "MPI_Win_test" {
+                continue;
+            }
+            let Some((completed, late)) = completed else { continue };
+            let end = completed.min(leave);
+            let wait = Wait {
+                pattern: Pattern::EarlyWait,
+                row: epoch.row,
+                context,
+                start: enter,
+                end,
+                late,
+                subject: Wait::NO_SUBJECT,
+            };
+            self.waits.charge(wait);
             let start = last_access.map_or(enter, |left| left.max(enter));
-            charge(self.waits, Wait { pattern: Pattern::LateComplete, start, ..wait });
+            self.waits.charge(Wait { pattern: Pattern::LateComplete, start, ..wait });
         }
     }
 
@@ -146,10 +164,12 @@ impl<'a> Finder<'a> {
         let mut locks: Vec<&Epoch> = self.epochs().filter(is_lock).filter(|epoch| !epoch.peers.is_empty()).collect();
         locks.sort_by_key(|lock| (lock.window, lock.peers[0], lock.span.end));
         for rivals in locks.chunk_by(|a, b| (a.window, a.peers[0]) == (b.window, b.peers[0])) {
-            let (mut last, mut last_exclusive) = (None, None);
+            let mut last = None;
+            let mut last_exclusive = None;
             for &lock in rivals {
                 let is_exclusive = lock.kind == EpochKind::ExclusiveLock;
-                if let Some(released) = if is_exclusive { last } else { last_exclusive } {
+                let conflicting = if is_exclusive { last } else { last_exclusive };
+                if let Some(released) = conflicting {
                     self.blocked_until(Pattern::LockContention, lock, released);
                 }
                 last = Some((self.call(lock.row, lock.closing_call).leave, lock.row));
@@ -166,7 +186,7 @@ impl<'a> Finder<'a> {
         let blocked =
             calls.map(|position| self.call(epoch.row, position)).find(|call| call.enter < end && end < call.leave);
         if let Some(Call { enter: start, context, .. }) = blocked {
-            charge(self.waits, Wait { pattern, row: epoch.row, context, start, end, late, subject: Wait::NO_SUBJECT });
+            self.waits.charge(Wait { pattern, row: epoch.row, context, start, end, late, subject: Wait::NO_SUBJECT });
         }
     }
 }

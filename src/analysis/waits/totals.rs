@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Pattern, Wait, Waits};
+use crate::model::communication::{Pattern, Wait, Waits};
 use crate::model::{ContextId, Ticks, TraceRowId};
 
 /// Narrows the waits. What is left out admits all.
@@ -79,7 +79,9 @@ impl Extract<'_> {
                 add(totals.by_row.entry(wait.row).or_default());
             }
             if pattern && context && row {
-                wait.cause().into_iter().for_each(|late| add(totals.by_cause.entry(late).or_default()));
+                if let Some(late) = wait.cause() {
+                    add(totals.by_cause.entry(late).or_default());
+                }
                 if cause {
                     add(&mut totals.in_focus);
                 }
@@ -91,7 +93,8 @@ impl Extract<'_> {
     /// Longest first.
     pub fn worst(&self, focus: &Focus, count: usize) -> Vec<Wait> {
         let order = |wait: &Wait| (Reverse(wait.length()), wait.start, wait.row, wait.pattern, wait.context, wait.late);
-        let (mut worst, mut shortest) = (Vec::new(), 0);
+        let mut worst = Vec::new();
+        let mut shortest = 0;
         for wait in self.iter().filter(|wait| focus.tests(wait) == [true; 4]) {
             if wait.length() >= shortest {
                 worst.push(wait);

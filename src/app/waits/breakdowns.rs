@@ -57,8 +57,9 @@ impl Breakdown<'_> {
         depth: impl Fn(Key) -> usize,
         mut respond: impl FnMut(Key, &Response),
     ) {
-        let (heading, longest, before) =
-            (self.format.header("Waited"), largest(shares.iter().map(|it| it.seconds)), *focused);
+        let heading = self.format.header("Waited");
+        let longest = largest(shares.iter().map(|it| it.seconds));
+        let before = *focused;
         let row = |position: usize| {
             let Share { key, name, seconds, .. } = &shares[position];
             let cells = vec![name.clone(), self.format.value(*seconds)];
@@ -68,7 +69,7 @@ impl Breakdown<'_> {
         widgets::table(&mut self.ui, &columns, shares.len(), row, |position, response| {
             let share = &shares[position];
             if response.clicked() {
-                *focused = Some(share.key).filter(|&key| before != Some(key));
+                *focused = if before == Some(share.key) { None } else { Some(share.key) };
             }
             respond(share.key, &response);
             response.on_hover_ui(|ui| {

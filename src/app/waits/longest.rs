@@ -14,8 +14,8 @@ use crate::query::trace::waits::Explained;
 const WIDE_LIST: f32 = 760.0;
 
 pub fn show(ui: &mut Ui, session: &Session, run: RunId, waits: &[Explained], visited: &mut Option<Wait>) {
-    let (chosen, longest): (Option<Wait>, f64) =
-        (session.chosen_wait(), waits.first().map_or(0.0, |wait| wait.seconds));
+    let chosen = session.chosen_wait();
+    let longest = waits.first().map_or(0.0, |wait| wait.seconds);
     let format = NumberFormat::new("s", longest);
     let length = format.header("Waited");
     let columns = [
@@ -43,7 +43,9 @@ pub fn show(ui: &mut Ui, session: &Session, run: RunId, waits: &[Explained], vis
     let shown = columns.len() - usize::from(ui.available_width() < WIDE_LIST);
     // One that was chosen from elsewhere may lie out of sight.
     let unseen = waits.iter().position(|listed| Some(listed.wait) == chosen && chosen != *visited);
-    *visited = unseen.and(chosen).or(*visited);
+    if unseen.is_some() {
+        *visited = chosen;
+    }
     widgets::table_showing(ui, &columns[..shown], (waits.len(), unseen), row, |position, response| {
         let wait = waits[position].wait;
         if response.clicked() {
@@ -55,15 +57,17 @@ pub fn show(ui: &mut Ui, session: &Session, run: RunId, waits: &[Explained], vis
             response.scroll_to_me(Some(Align::Center));
             session.act(Action::ChooseWait { run, wait, is_step: true });
         }
-        response.on_hover_ui(|ui| tell(ui, &waits[position]));
+        response.on_hover_ui(|ui| tooltip(ui, &waits[position]));
     });
 }
 
-fn tell(ui: &mut Ui, Explained { wait, rank, call, cause, running, subject, .. }: &Explained) {
+fn tooltip(ui: &mut Ui, Explained { wait, rank, call, cause, running, subject, .. }: &Explained) {
     section_title(ui, wait.pattern.title());
     subdued(ui, wait.pattern.description());
     ui.label(format!("Rank {rank} waits in {call}"));
-    subject.iter().for_each(|subject| _ = ui.label(widgets::capitalised(subject)));
+    if let Some(subject) = subject {
+        ui.label(widgets::capitalised(subject));
+    }
     if let (Some(cause), Some((_, call, share))) = (cause, running) {
         ui.label(format!("On rank {cause}, {call} accounts for {} of the wait", Typeset.percent(*share)));
     }

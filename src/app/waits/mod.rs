@@ -51,7 +51,8 @@ impl WaitsPane {
         let id = session.summary().runs[run].id;
         if self.focused_run.replace(id) != Some(id) {
             let is_untouched = |(shown, viewpoint)| shown != run || viewpoint == Default::default();
-            (self.focus, self.wants_worst) = (Focus::default(), session.timeline().is_none_or(is_untouched));
+            self.focus = Focus::default();
+            self.wants_worst = session.timeline().is_none_or(is_untouched);
         }
         let query = WaitsOf { study: session.study().clone(), run, focus: self.focus.clone(), count: LISTED };
         let asked = session.jobs.ask(("waits", id), query);
@@ -66,7 +67,10 @@ impl WaitsPane {
             Asked::Ready(report) => {
                 // One with a late rank has more to show.
                 let worst = report.worst.iter().find(|wait| wait.cause.is_some()).or(report.worst.first());
-                if let Some(worst) = worst.filter(|_| std::mem::take(&mut self.wants_worst)) {
+                if let Some(worst) = worst
+                    && self.wants_worst
+                {
+                    self.wants_worst = false;
                     session.act(Action::ChooseWait {
                         run: id,
                         wait: worst.wait,
@@ -95,8 +99,8 @@ impl WaitsPane {
     fn heading(&mut self, ui: &mut Ui, report: &WaitReport) {
         ui.add_space(GAP - 2.0);
         section_title(ui, &format!("{} of waiting", Typeset.quantity(report.seconds, "s")));
-        let (waits, share) =
-            (Typeset.counted(report.count, "wait"), Typeset.percent(report.seconds / report.run_seconds));
+        let waits = Typeset.counted(report.count, "wait");
+        let share = Typeset.percent(report.seconds / report.run_seconds);
         subdued(ui, &format!("· {share} of all time · {waits}"));
         ui.add_space(GAP);
         let focus = &mut self.focus;

@@ -112,7 +112,7 @@ fn write_csv(traced: &Traced<'_>, report: &TrafficReport, out: &mut Sink<'_>) ->
     let accesses = report.accesses_by_location(traced).into_iter().map(|(pair, flow)| ("rma", pair, flow));
     for (kind, (from, to), flow) in messages.chain(accesses) {
         csv.text(kind)?;
-        let got = (kind == "rma").then_some(flow.bytes_got);
+        let got = if kind == "rma" { Some(flow.bytes_got) } else { None };
         let numbers = [Some(from), Some(to), None, None, None, Some(flow.count), Some(flow.bytes), got, None];
         numbers.into_iter().try_for_each(|number| csv.integer(number))?;
         csv.end_record()?;
@@ -166,11 +166,13 @@ fn write_flows(
     let lines: Vec<[String; 5]> = shown
         .map(|(from, to, it)| [from.clone(), to.clone(), count(it.count), size(it.bytes), size(it.bytes_got)])
         .collect();
-    let mut table = TextTable::default();
-    for (column, heading) in headings.iter().enumerate().filter(|_| !lines.is_empty()) {
-        table.column(*heading, Align::Right, lines.iter().map(|line| line[column].clone()));
+    if !lines.is_empty() {
+        let mut table = TextTable::default();
+        for (column, heading) in headings.iter().enumerate() {
+            table.column(*heading, Align::Right, lines.iter().map(|line| line[column].clone()));
+        }
+        table.write(out)?;
     }
-    table.write(out)?;
     write_rest(flows.len(), top, out)
 }
 

@@ -43,7 +43,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
-    let (study, progress) = (arguments.study.study_of_events(&arguments.path)?, &session.progress);
+    let study = arguments.study.study_of_events(&arguments.path)?;
+    let progress = &session.progress;
     let runs = session.open(&study)?;
     let traced = Traced::new(&study, &runs, 0, progress)?;
     let patterns = arguments.study.metrics.iter().map(|name| pattern(&runs, name)).collect::<Result<_>>()?;
@@ -82,7 +83,8 @@ fn write_json(
     out: &mut Sink<'_>,
     progress: &Progress,
 ) -> Result<()> {
-    let (tree, mut separator) = (&traced.run.whole.tree, "");
+    let tree = &traced.run.whole.tree;
+    let mut separator = "";
     out.put(r#"{"waits":["#)?;
     for_each_explained(traced, waits, progress, |Explained { wait, seconds, start, running, .. }| {
         out.put(std::mem::replace(&mut separator, ",\n"))?;
@@ -122,11 +124,14 @@ fn write_csv(traced: &Traced<'_>, waits: &[Wait], out: &mut Sink<'_>, progress: 
 }
 
 fn write_text(report: &WaitReport, out: &mut Sink<'_>) -> Result<()> {
-    let (style, kinds, worst) = (Style::Plain, &report.kinds, &report.worst);
+    let style = Style::Plain;
+    let kinds = &report.kinds;
+    let worst = &report.worst;
     if report.count == 0 {
         return writeln!(out, "No waits");
     }
-    let (seconds, share) = (style.quantity(report.seconds, "s"), style.percent(report.seconds / report.run_seconds));
+    let seconds = style.quantity(report.seconds, "s");
+    let share = style.percent(report.seconds / report.run_seconds);
     writeln!(out, "{} take {seconds}, which is {share} of all time\n", style.counted(report.count, "wait"))?;
     let format = NumberFormat::new("s", largest(kinds.iter().map(|kind| kind.seconds))).styled(style);
     TextTable::default()

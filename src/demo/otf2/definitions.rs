@@ -1,10 +1,12 @@
 //! The anchor and the definitions of a written trace.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::encoding::Field::{Byte, Fixed, Number, Text};
 use super::encoding::{CHUNK_SIZE, ChunkedFile, Field, NONE, encode, mark, number};
-use super::{EPOCH, EVENT_FOLDER, Layout, SKEW, Writer};
+use super::layout::{EPOCH, EVENT_FOLDER, Layout, SKEW, group_of, team_of};
+use super::thread::Thread;
 use crate::error::Result;
 use crate::query::export::sink::write_file;
 
@@ -31,35 +33,24 @@ const METRIC_CLASS: u8 = 20;
 const COMMUNICATOR: u8 = 22;
 const WINDOW: u8 = 24;
 
-/// The communicator of a process's threads.
-pub fn team_of(process: usize) -> usize {
-    1 + process
-}
-
-/// The group that holds one process. That of its threads follows it.
-pub fn group_of(process: usize) -> usize {
-    3 + 2 * process
-}
-
 struct Global {
     file: ChunkedFile,
     strings: usize,
 }
 
-pub fn write(writer: &Writer) -> Result<()> {
-    let Writer { folder, layout, threads, .. } = writer;
+pub fn write(folder: &Path, layout: &Layout, threads: &[Thread], has_cycles: bool) -> Result<()> {
     let names: BTreeSet<&str> = threads.iter().flat_map(|thread| thread.regions.keys()).map(String::as_str).collect();
     let names: Vec<&str> = names.into_iter().collect();
     let length = threads.iter().map(|thread| thread.time).max().unwrap_or(0) + 1;
-    (0..threads.len()).try_for_each(|row| write_local(writer, row, &names, length))?;
+    (0..threads.len()).try_for_each(|row| write_local(folder, layout, threads, row, &names, length))?;
 
     let mut global = Global { file: ChunkedFile::new(folder.join("traces.def"), layout.big_endian), strings: 0 };
     global.file.definition(CLOCK, &[Number(1_000_000_000), Number(EPOCH), Number(length), NONE]);
-    global.system(writer);
+    global.system(layout, threads);
     names.iter().enumerate().for_each(|(id, name)| global.region(id, name));
     global.communicators(layout);
     global.counter(0, "memory", "bytes", false);
-    if writer.has_cycles {
+    if has_cycles {
         global.counter(1, "cycles", "#", true);
     }
 
@@ -79,8 +70,14 @@ pub fn write(writer: &Writer) -> Result<()> {
     write_file(&folder.join("traces.otf2"), |out| out.put(anchor))
 }
 
-fn write_local(writer: &Writer, row: usize, names: &[&str], length: u64) -> Result<()> {
-    let Writer { folder, layout, threads, .. } = writer;
+fn write_local(
+    folder: &Path,
+    layout: &Layout,
+    threads: &[Thread],
+    row: usize,
+    names: &[&str],
+    length: u64,
+) -> Result<()> {
     let mut file =
         ChunkedFile::new(folder.join(format!("{EVENT_FOLDER}/{}.def", layout.location(row))), layout.big_endian);
     let mut global_ids = vec![NONE; threads[row].regions.len()];
@@ -105,8 +102,9 @@ impl Global {
         id
     }
 
-    fn system(&mut self, Writer { layout, threads, streams, .. }: &Writer) {
-        let (machine, class) = (self.text("machine"), self.text("node"));
+    fn system(&mut self, layout: &Layout, threads: &[Thread]) {
+        let machine = self.text("machine");
+        let class = self.text("node");
         self.file.definition(SYSTEM_NODE, &[Number(0), machine, machine, NONE]);
         for node in 0..layout.processes.div_ceil(PROCESSES_PER_NODE) {
             let name = self.text(&format!("node{node:02}"));
@@ -124,8 +122,9 @@ impl Global {
                 0 => self.text("Master thread"),
                 worker => self.text(&format!("OMP thread {worker}")),
             };
-            let (id, group) = (Number(layout.location(row)), number(row / layout.threads));
-            let kind = if streams.contains(&row) { 2 } else { 1 };
+            let id = Number(layout.location(row));
+            let group = number(row / layout.threads);
+            let kind = if thread.is_stream { 2 } else { 1 };
             self.file.definition(LOCATION, &[id, name, Byte(kind), Number(thread.events.count), group]);
         }
     }
@@ -151,13 +150,16 @@ impl Global {
     fn communicators(&mut self, layout: &Layout) {
         const LOCATIONS: u8 = 4;
         const RANKS: u8 = 5;
-        let (unnamed, world, window) = (self.text(""), self.text("MPI_COMM_WORLD"), self.text("window"));
+        let unnamed = self.text("");
+        let world = self.text("MPI_COMM_WORLD");
+        let window = self.text("window");
         let mut group = |id: usize, kind: u8, paradigm: u8, members: &mut dyn Iterator<Item = u64>| {
             let members: Vec<Field<'_>> = members.map(Number).collect();
             let head = [number(id), unnamed, Byte(0), number(members.len())];
             self.file.definition(GROUP, &[&head, &members[..], &[Byte(kind), Byte(paradigm), Number(0)]].concat());
         };
-        let (processes, threads) = (layout.processes as u64, layout.threads as u64);
+        let processes = layout.processes as u64;
+        let threads = layout.threads as u64;
         group(0, LOCATIONS, MPI, &mut (0..processes));
         group(1, LOCATIONS, OPENMP, &mut (0..layout.processes * layout.threads).map(|row| layout.location(row)));
         group(2, RANKS, MPI, &mut (0..processes));
@@ -176,7 +178,8 @@ impl Global {
     }
 
     fn counter(&mut self, id: u64, name: &str, unit: &str, is_read_at_every_step: bool) {
-        let (name, unit) = (self.text(name), self.text(unit));
+        let name = self.text(name);
+        let unit = self.text(unit);
         // Accumulated from the start, or else absolute, and read at any time.
         let (mode, occurrence) = if is_read_at_every_step { (0, 0) } else { (0x11, 2) };
         self.file.definition(

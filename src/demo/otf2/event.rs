@@ -1,9 +1,9 @@
 //! The events that a trace can be given, and their records.
 
-use super::definitions::{group_of, team_of};
 use super::encoding::Field::{Byte, Fixed, Number};
 use super::encoding::{ChunkedFile, Field, NONE, number};
-use super::{Operation, raw_time};
+use super::layout::{group_of, raw_time, team_of};
+use crate::model::communication::Operation;
 
 const WORLD: Field<'static> = Number(0);
 const WINDOW: Field<'static> = Number(0);

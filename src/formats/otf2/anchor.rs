@@ -30,8 +30,10 @@ pub fn find(path: &Path) -> Vec<PathBuf> {
         files_with_extension(path, "otf2")
     } else if has_extension(path, "otf2") || has_magic(path) || is_older_format(path) {
         vec![path.to_owned()]
+    } else if has_extension(path, "def") && path.with_extension("otf2").is_file() {
+        vec![path.with_extension("otf2")]
     } else {
-        Some(path.with_extension("otf2")).filter(|it| has_extension(path, "def") && it.is_file()).into_iter().collect()
+        Vec::new()
     }
 }
 
@@ -70,7 +72,10 @@ impl Anchor {
         if is_older_format(path) {
             return Err(file.error("an OTF 1 or EPILOG trace, which is not OTF2").advise("Record it with Score-P."));
         }
-        let mut fields = Fields::after_mark(&bytes).filter(|_| bytes[2..].starts_with(MAGIC)).ok_or_else(damaged)?;
+        let mut fields = Fields::after_mark(&bytes).ok_or_else(damaged)?;
+        if !bytes[2..].starts_with(MAGIC) {
+            return Err(damaged());
+        }
         let (anchor, storage) = Self::parse(&mut fields, definitions_beside(path)?).ok_or_else(damaged)?;
         match refusal(storage) {
             Some((cause, advice)) => Err(file.error(cause).advise(advice)),
@@ -81,11 +86,15 @@ impl Anchor {
     /// Also returns the trace format, the substrate and the compression.
     fn parse(fields: &mut Fields<'_>, global_definitions: PathBuf) -> Option<(Self, [u8; 3])> {
         fields.text()?;
-        fields.u8().filter(|&layout| layout > 0)?;
+        let layout = fields.u8()?;
+        if layout == 0 {
+            return None;
+        }
         let format = fields.u8()?;
         let version = format!("{}.{}.{}", fields.u8()?, fields.u8()?, fields.u8()?);
         let mut chunk_size = || fields.u64().filter(|size| (1 << 10..=1 << 30).contains(size));
-        let (event_chunk_size, definition_chunk_size) = (chunk_size()?, chunk_size()?);
+        let event_chunk_size = chunk_size()?;
+        let definition_chunk_size = chunk_size()?;
         let storage = [format, fields.u8()?, fields.u8()?];
         let _location_count = fields.u64()?;
         let anchor = Self {

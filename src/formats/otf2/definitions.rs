@@ -13,6 +13,24 @@ use crate::error::Result;
 pub const PARADIGM_OPENMP: u8 = 3;
 pub const PARADIGM_MPI: u8 = 4;
 
+/// The ids of the definition records that this reader understands.
+mod id {
+    pub const CLOCK_PROPERTIES: u8 = 5;
+    pub const STRING: u8 = 10;
+    pub const SYSTEM_NODE: u8 = 12;
+    pub const LOCATION_GROUP: u8 = 13;
+    pub const LOCATION: u8 = 14;
+    pub const REGION: u8 = 15;
+    pub const GROUP: u8 = 18;
+    pub const METRIC_MEMBER: u8 = 19;
+    pub const METRIC_CLASS: u8 = 20;
+    pub const METRIC_INSTANCE: u8 = 21;
+    pub const COMMUNICATOR: u8 = 22;
+    pub const WINDOW: u8 = 24;
+    pub const CALLING_CONTEXT: u8 = 34;
+    pub const INTER_COMMUNICATOR: u8 = 43;
+}
+
 #[derive(Clone, Copy)]
 pub struct ClockProperties {
     pub ticks_per_second: u64,
@@ -127,7 +145,8 @@ pub struct Definitions {
 impl Definitions {
     pub fn read(anchor: &Anchor, files: &RunFiles, losses: &mut Vec<String>) -> Result<Self> {
         let file = files.open(&anchor.global_definitions)?;
-        let (mut definitions, mut count) = (Self::default(), 0);
+        let mut definitions = Self::default();
+        let mut count = 0;
         let damage = read_definitions(&file, anchor.definition_chunk_size, |kind, fields| {
             definitions.add(kind, fields).inspect(|()| count += 1)
         })?;
@@ -172,42 +191,54 @@ impl Definitions {
     fn add(&mut self, kind: u8, mut fields: Fields<'_>) -> Option<()> {
         let fields = &mut fields;
         match kind {
-            5 => {
+            id::CLOCK_PROPERTIES => {
                 let clock = ClockProperties { ticks_per_second: fields.c64()?, epoch: fields.c64()? };
-                self.clock = Some(clock).filter(|clock| clock.ticks_per_second > 0);
+                self.clock = if clock.ticks_per_second > 0 { Some(clock) } else { None };
             }
-            10 => _ = self.strings.insert(fields.c32()?, fields.text()?),
-            12 => {
+            id::STRING => _ = self.strings.insert(fields.c32()?, fields.text()?),
+            id::SYSTEM_NODE => {
                 let id = fields.c32()?;
                 self.nodes.insert(id, SystemNode { name: fields.c32()?, class: fields.c32()?, parent: fields.c32()? });
             }
-            13 => {
-                let (id, name, kind, node) = (fields.c32()?, fields.c32()?, fields.u8()?, fields.c32()?);
+            id::LOCATION_GROUP => {
+                let id = fields.c32()?;
+                let name = fields.c32()?;
+                let kind = fields.u8()?;
+                let node = fields.c32()?;
                 let creator = fields.c32().unwrap_or(UNDEFINED);
                 self.location_groups.insert(id, LocationGroup { name, node, creator, is_accelerator: kind == 2 });
             }
-            14 => _ = self.locations.insert(fields.c64()?, location(fields)?),
-            15 => _ = self.regions.insert(fields.c32()?, region(fields)?),
-            18 => self.add_group(fields)?,
-            19 => _ = self.metric_members.insert(fields.c32()?, metric_member(fields)?),
-            20 => {
-                let (id, count) = (fields.c32()?, fields.u8()?);
+            id::LOCATION => _ = self.locations.insert(fields.c64()?, location(fields)?),
+            id::REGION => _ = self.regions.insert(fields.c32()?, region(fields)?),
+            id::GROUP => self.add_group(fields)?,
+            id::METRIC_MEMBER => _ = self.metric_members.insert(fields.c32()?, metric_member(fields)?),
+            id::METRIC_CLASS => {
+                let id = fields.c32()?;
+                let count = fields.u8()?;
                 let members = fields.list(count.into(), Fields::c32)?;
                 self.metric_classes.insert(id, MetricClass { members, is_read_at_every_step: fields.u8()? == 0 });
             }
-            21 => {
-                let (id, class, _recorder) = (fields.c32()?, fields.c32()?, fields.c64()?);
+            id::METRIC_INSTANCE => {
+                let id = fields.c32()?;
+                let class = fields.c32()?;
+                let _recorder = fields.c64()?;
                 let instance = MetricInstance { class, scope_kind: fields.u8()?, scope: fields.c64()? };
                 self.metric_instances.insert(id, instance);
             }
-            22 | 43 => {
-                let (id, name, group) = (fields.c32()?, fields.c32()?, fields.c32()?);
-                let other_group = if kind == 43 { Some(fields.c32()?) } else { None };
+            id::COMMUNICATOR | id::INTER_COMMUNICATOR => {
+                let id = fields.c32()?;
+                let name = fields.c32()?;
+                let group = fields.c32()?;
+                let other_group = if kind == id::INTER_COMMUNICATOR { Some(fields.c32()?) } else { None };
                 self.communicators.insert(id, Communicator { name, group, other_group });
             }
-            24 => _ = self.windows.insert(fields.c32()?, Window { name: fields.c32()?, communicator: fields.c32()? }),
-            34 => {
-                let (id, region, _source) = (fields.c32()?, fields.c32()?, fields.c32()?);
+            id::WINDOW => {
+                _ = self.windows.insert(fields.c32()?, Window { name: fields.c32()?, communicator: fields.c32()? })
+            }
+            id::CALLING_CONTEXT => {
+                let id = fields.c32()?;
+                let region = fields.c32()?;
+                let _source = fields.c32()?;
                 self.calling_contexts.insert(id, CallingContext { region, parent: fields.c32()? });
             }
             _ => {}
@@ -216,7 +247,10 @@ impl Definitions {
     }
 
     fn add_group(&mut self, fields: &mut Fields<'_>) -> Option<()> {
-        let (id, _name, old_kind, count) = (fields.c32()?, fields.c32()?, fields.u8()?, fields.c32()?);
+        let id = fields.c32()?;
+        let _name = fields.c32()?;
+        let old_kind = fields.u8()?;
+        let count = fields.c32()?;
         let members = fields.list(count.into(), Fields::c64)?;
         let (kind, paradigm) = match (fields.u8(), old_kind) {
             (Some(kind), _) => (kind, fields.u8().unwrap_or(0)),
@@ -235,7 +269,9 @@ impl Definitions {
 }
 
 fn location(fields: &mut Fields<'_>) -> Option<LocationDefinition> {
-    let (name, kind, _event_count) = (fields.c32()?, fields.u8()?, fields.c64()?);
+    let name = fields.c32()?;
+    let kind = fields.u8()?;
+    let _event_count = fields.c64()?;
     let kind = match kind {
         2 => LocationKind::Stream,
         3 => LocationKind::MetricSource,
@@ -245,8 +281,13 @@ fn location(fields: &mut Fields<'_>) -> Option<LocationDefinition> {
 }
 
 fn region(fields: &mut Fields<'_>) -> Option<Region> {
-    let (name, _description, old_kind) = (fields.c32()?, fields.c32()?, fields.u8()?);
-    let (file, line, _end_line, _canonical_name) = (fields.c32()?, fields.c32()?, fields.c32()?, fields.c32());
+    let name = fields.c32()?;
+    let _description = fields.c32()?;
+    let old_kind = fields.u8()?;
+    let file = fields.c32()?;
+    let line = fields.c32()?;
+    let _end_line = fields.c32()?;
+    let _canonical_name = fields.c32();
     let (role, paradigm) = fields.u8().zip(fields.u8()).unwrap_or(match old_kind {
         14 | 15 => (old_kind + 1, PARADIGM_OPENMP),
         20 => (20, PARADIGM_OPENMP),
@@ -258,8 +299,13 @@ fn region(fields: &mut Fields<'_>) -> Option<Region> {
 }
 
 fn metric_member(fields: &mut Fields<'_>) -> Option<MetricMember> {
-    let (name, description, _kind, mode) = (fields.c32()?, fields.c32()?, fields.u8()?, fields.u8()?);
-    let (_value_kind, base, exponent) = (fields.u8()?, fields.u8()?, fields.c64()? as i64);
+    let name = fields.c32()?;
+    let description = fields.c32()?;
+    let _kind = fields.u8()?;
+    let mode = fields.u8()?;
+    let _value_kind = fields.u8()?;
+    let base = fields.u8()?;
+    let exponent = fields.c64()? as i64;
     let scale = if base == 0 { 2.0f64 } else { 10.0 }.powi(exponent.clamp(-2000, 2000) as i32);
     Some(MetricMember { name, description, unit: fields.c32()?, counts_from_start: mode == 0, scale })
 }

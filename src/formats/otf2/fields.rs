@@ -77,14 +77,17 @@ impl<'a> Fields<'a> {
     fn compressed(&mut self, widest: u8) -> Option<u64> {
         let width = self.u8()?;
         if width > widest {
-            return (width == 0xFF).then_some(u64::MAX);
+            return if width == 0xFF { Some(u64::MAX) } else { None };
         }
         // One wide load spares a branch on the width, which cannot be predicted.
-        if let (Some(word), false) = (self.rest.first_chunk(), self.big_endian) {
+        if let Some(word) = self.rest.first_chunk()
+            && !self.big_endian
+        {
             self.rest = &self.rest[usize::from(width)..];
             return Some(u64::from_le_bytes(*word) & !u64::MAX.unbounded_shl(8 * u32::from(width)));
         }
-        let (bytes, append) = (self.take(width.into())?, |value: u64, &byte: &u8| value << 8 | u64::from(byte));
+        let bytes = self.take(width.into())?;
+        let append = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
         Some(if self.big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) })
     }
 

@@ -11,7 +11,7 @@ const LONGEST_LABEL: usize = 1024;
 pub const MOST_COUNTERS: usize = 4096;
 const MOST_COUNTERS_OF_ALL_LOCATIONS: usize = 1 << 24;
 
-/// A walk over so many calls is paid for by the byte or more of its event.
+/// Each byte of events allows so many steps. A walk this short is not counted, since its event has a byte or more.
 pub const STEPS_PER_BYTE: usize = 64;
 
 /// Unit tests reach the limit sooner.

@@ -7,6 +7,10 @@ use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::model::Ticks;
 
+// The ids of the records that this reader understands.
+const MAPPING_TABLE: u8 = 5;
+const CLOCK_OFFSET: u8 = 6;
+
 /// The kinds of id that this reader follows, numbered as in the file.
 #[derive(Clone, Copy)]
 pub enum IdKind {
@@ -43,7 +47,7 @@ impl IdMap {
 
 /// The correction that holds for raw times up to `until`.
 #[derive(Clone, Copy)]
-struct Stretch {
+struct ClockSegment {
     until: u64,
     from: u64,
     /// The offset at `from`, less the trace's epoch.
@@ -54,7 +58,7 @@ struct Stretch {
 pub struct LocalDefinitions {
     mappings: [IdMap; 11],
     /// Never empty; the last reaches to the end of time.
-    stretches: Vec<Stretch>,
+    segments: Vec<ClockSegment>,
 }
 
 impl LocalDefinitions {
@@ -62,12 +66,12 @@ impl LocalDefinitions {
     pub fn read(file: Option<&Bytes>, chunk_size: u64, epoch: u64) -> Result<(Self, Option<u64>)> {
         let (mut mappings, mut offsets) = (<[IdMap; 11]>::default(), Vec::new());
         let mut add = |kind: u8, mut fields: Fields<'_>| match kind {
-            5 => read_mapping(&mut fields, &mut mappings),
-            6 => fields.u64().zip(fields.c64()).map(|(time, offset)| offsets.push((time, offset as i64))),
+            MAPPING_TABLE => read_mapping(&mut fields, &mut mappings),
+            CLOCK_OFFSET => fields.u64().zip(fields.c64()).map(|(time, offset)| offsets.push((time, offset as i64))),
             _ => Some(()),
         };
         let damage = file.map(|file| read_definitions(file, chunk_size, &mut add)).transpose()?.flatten();
-        Ok((Self { mappings, stretches: stretches(offsets, epoch) }, damage))
+        Ok((Self { mappings, segments: segments(offsets, epoch) }, damage))
     }
 
     #[inline(always)]
@@ -78,19 +82,21 @@ impl LocalDefinitions {
     /// A raw timestamp on the common clock, counted from the trace's epoch.
     #[inline(always)]
     pub fn corrected(&self, raw: u64) -> Ticks {
-        let stretch = match &self.stretches[..] {
+        let segment = match &self.segments[..] {
             [only] => only,
-            several => &several[several.partition_point(|stretch| stretch.until < raw)],
+            several => &several[several.partition_point(|segment| segment.until < raw)],
         };
         // Adding and taking away 1.5 × 2^52 rounds to even without a call into the maths library.
         const ROUNDER: f64 = 6_755_399_441_055_744.0;
-        let drift = stretch.slope * raw.wrapping_sub(stretch.from) as i64 as f64 + ROUNDER;
-        raw.wrapping_add(stretch.shift).wrapping_add(drift.to_bits().wrapping_sub(ROUNDER.to_bits())) as Ticks
+        let drift = segment.slope * raw.wrapping_sub(segment.from) as i64 as f64 + ROUNDER;
+        raw.wrapping_add(segment.shift).wrapping_add(drift.to_bits().wrapping_sub(ROUNDER.to_bits())) as Ticks
     }
 }
 
 fn read_mapping(fields: &mut Fields<'_>, mappings: &mut [IdMap]) -> Option<()> {
-    let (kind, count, is_sparse) = (fields.u8()?, fields.c64()?, fields.u8()? != 0);
+    let kind = fields.u8()?;
+    let count = fields.c64()?;
+    let is_sparse = fields.u8()? != 0;
     let Some(map) = mappings.get_mut(usize::from(kind)) else { return Some(()) };
     for position in 0..count {
         let local = if is_sparse { fields.c64()? } else { position };
@@ -100,19 +106,19 @@ fn read_mapping(fields: &mut Fields<'_>, mappings: &mut [IdMap]) -> Option<()> {
 }
 
 /// A single offset corrects nothing, and both ends extrapolate.
-fn stretches(mut offsets: Vec<(u64, i64)>, epoch: u64) -> Vec<Stretch> {
+fn segments(mut offsets: Vec<(u64, i64)>, epoch: u64) -> Vec<ClockSegment> {
     offsets.sort_by_key(|&(time, _)| time);
     offsets.dedup_by_key(|&mut (time, _)| time);
-    let between = |&[(from, first), (until, second)]: &[(u64, i64); 2]| Stretch {
+    let between = |&[(from, first), (until, second)]: &[(u64, i64); 2]| ClockSegment {
         until,
         from,
         shift: (first as u64).wrapping_sub(epoch),
         slope: second.wrapping_sub(first) as f64 / (until - from) as f64,
     };
-    let mut stretches: Vec<Stretch> = offsets.array_windows().map(between).collect();
-    let last = stretches.pop().unwrap_or(Stretch { until: 0, from: 0, shift: epoch.wrapping_neg(), slope: 0.0 });
-    stretches.push(Stretch { until: u64::MAX, ..last });
-    stretches
+    let mut segments: Vec<ClockSegment> = offsets.array_windows().map(between).collect();
+    let last = segments.pop().unwrap_or(ClockSegment { until: 0, from: 0, shift: epoch.wrapping_neg(), slope: 0.0 });
+    segments.push(ClockSegment { until: u64::MAX, ..last });
+    segments
 }
 
 #[cfg(test)]
@@ -120,7 +126,7 @@ mod tests {
     use super::*;
 
     fn clock(offsets: &[(u64, i64)], epoch: u64) -> LocalDefinitions {
-        LocalDefinitions { mappings: Default::default(), stretches: stretches(offsets.to_vec(), epoch) }
+        LocalDefinitions { mappings: Default::default(), segments: segments(offsets.to_vec(), epoch) }
     }
 
     #[test]

@@ -121,8 +121,8 @@ pub struct EmptyCall {
     pub size: usize,
 }
 
-/// Most events of most traces are such calls, which are quicker to read at one glance.
-/// It reads nothing off `fields`. `None` decides nothing: `next` then reads the records one by one.
+/// Most events of most traces are such calls, which are quicker to decode together.
+/// It does not advance `fields`. After `None`, the caller reads the records one by one with `next`.
 #[inline(always)]
 pub fn empty_call(fields: &Fields<'_>) -> Option<EmptyCall> {
     /// The time's id and value, the event's id, and the width of the region's number.

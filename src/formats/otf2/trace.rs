@@ -53,10 +53,10 @@ impl EventTrace {
         }
         let (since, stack) = location.state_at(first).unwrap_or_default();
         let tally = Tally::new(&self.archive.counters);
-        let mut clipper = Clipper { archive: &self.archive, location, progress, range, tally, since, stack };
-        location.replay(&self.archive, first, &mut clipper)?;
+        let mut range_tally = RangeTally { archive: &self.archive, location, progress, range, tally, since, stack };
+        location.replay(&self.archive, first, &mut range_tally)?;
         progress.advance(1)?;
-        Ok(clipper.tally.finish(&location.stacks))
+        Ok(range_tally.tally.finish(&location.stacks))
     }
 }
 
@@ -98,9 +98,9 @@ impl Trace for EventTrace {
         // An idle location's first step is its first call.
         let starts_idle = first == 0 && !location.stacks.is_root_working;
         let held = if starts_idle { None } else { location.state_at(first) };
-        let mut stepper = Stepper { location, from, held, visit };
-        location.replay(&self.archive, first, &mut stepper)?;
-        let _ = stepper.release();
+        let mut emitter = StepEmitter { location, from, held, visit };
+        location.replay(&self.archive, first, &mut emitter)?;
+        let _ = emitter.release();
         Ok(())
     }
 
@@ -125,14 +125,14 @@ impl Trace for EventTrace {
 }
 
 /// Holds each step back until the next shows that it is the last one at or before `from`.
-struct Stepper<'a> {
+struct StepEmitter<'a> {
     location: &'a Location,
     from: Ticks,
     held: Option<(Ticks, StackId)>,
     visit: &'a mut dyn FnMut(Step) -> ControlFlow<()>,
 }
 
-impl Stepper<'_> {
+impl StepEmitter<'_> {
     #[inline(always)]
     fn emit(&mut self, time: Ticks, stack: StackId) -> ControlFlow<()> {
         (self.visit)(Step { time, context: self.location.stacks.running(stack) })
@@ -144,7 +144,7 @@ impl Stepper<'_> {
     }
 }
 
-impl Listener for Stepper<'_> {
+impl Listener for StepEmitter<'_> {
     #[inline(always)]
     fn moved(&mut self, time: Ticks, stack: StackId, _: u32) -> ControlFlow<()> {
         if time <= self.from {
@@ -157,7 +157,7 @@ impl Listener for Stepper<'_> {
 }
 
 /// Sums the time within a range, and the calls and counter readings that happen in it.
-struct Clipper<'a> {
+struct RangeTally<'a> {
     archive: &'a Archive,
     location: &'a Location,
     progress: &'a Progress,
@@ -167,7 +167,7 @@ struct Clipper<'a> {
     stack: StackId,
 }
 
-impl Listener for Clipper<'_> {
+impl Listener for RangeTally<'_> {
     #[inline(always)]
     fn moved(&mut self, time: Ticks, stack: StackId, new_calls: u32) -> ControlFlow<()> {
         let ticks = time.min(self.range.end).saturating_sub(self.since.max(self.range.start));
@@ -178,7 +178,9 @@ impl Listener for Clipper<'_> {
             return ControlFlow::Break(());
         }
         if time >= self.range.start {
-            self.location.stacks.calls_from(stack).take(new_calls as usize).for_each(|call| self.tally.visit(call));
+            for call in self.location.stacks.calls_from(stack).take(new_calls as usize) {
+                self.tally.visit(call);
+            }
         }
         ControlFlow::Continue(())
     }

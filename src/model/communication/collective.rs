@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Call, Communication, CommunicatorId, Thinned, WindowId, sample, thin};
+use super::call::Call;
+use super::ids::{CommunicatorId, WindowId};
 use crate::model::{ContextId, Ticks, TraceRowId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -139,6 +140,12 @@ impl Collectives {
     pub fn all(&self) -> &[Collective] {
         &self.all
     }
+
+    /// The positions among which lie all those that overlap the window.
+    pub(super) fn positions_in(&self, window: &Range<Ticks>) -> Range<usize> {
+        let first = self.reach.partition_point(|&end| end < window.start);
+        first..self.starts.partition_point(|&start| start <= window.end).max(first)
+    }
 }
 
 /// One thread's part in an OpenMP barrier.
@@ -149,28 +156,4 @@ pub struct TeamArrival {
     /// When it ran tasks inside the barrier, in order.
     pub tasks: Box<[Range<Ticks>]>,
     pub is_implicit: bool,
-}
-
-impl Communication {
-    /// The collectives in the window that have a member among the rows.
-    pub fn collectives_in(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<&Collective> {
-        let Collectives { all, starts, reach } = &self.collectives;
-        let first = reach.partition_point(|&end| end < window.start);
-        let positions = first..starts.partition_point(|&start| start <= window.end).max(first);
-        let pick = |_, position: usize| {
-            let found = &all[position];
-            let is_shown = found.members.iter().any(|member| rows.binary_search(&member.row).is_ok());
-            (is_shown && found.span().end >= window.start).then_some(found)
-        };
-        // Each pick walks the members.
-        if self.rows.len() <= 64 { thin(&[positions], limit, pick) } else { sample(&[positions], limit, pick) }
-    }
-
-    /// The name of the communicator or window.
-    pub fn series_name(&self, series: Series) -> String {
-        match series {
-            Series::Blocking(id) | Series::NonBlocking(id) => self.communicator_name(id),
-            Series::Rma(id) => self.window_name(id),
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Communication, Thinned, WindowId, positions_in, thin};
+use super::ids::WindowId;
 use crate::model::{Ticks, TraceRowId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,23 +83,4 @@ pub struct Epoch {
     pub closing_call: u32,
     /// The times of the records that open and close it.
     pub span: Range<Ticks>,
-}
-
-impl Communication {
-    /// The accesses in the window whose origin or target is among the rows.
-    pub fn accesses(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<RmaAccess> {
-        let lists: Vec<_> = self.rows.iter().map(|log| positions_in(&log.accesses, &window, RmaAccess::span)).collect();
-        thin(&lists, limit, |origin, position| {
-            let access = self.rows[origin].accesses[position];
-            let is_shown = [access.origin, access.target].iter().any(|row| rows.binary_search(row).is_ok());
-            (is_shown && access.span().end >= window.start).then_some(access)
-        })
-    }
-
-    pub fn epochs(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<&Epoch> {
-        let of_row = |&row| positions_in(&self.row(row).epochs, &window, |epoch| epoch.span.clone());
-        thin(&rows.iter().map(of_row).collect::<Vec<_>>(), limit, |list, position| {
-            Some(&self.row(rows[list]).epochs[position]).filter(|epoch| epoch.span.end >= window.start)
-        })
-    }
 }

@@ -44,15 +44,20 @@ pub fn thin<T>(lists: &[Range<usize>], limit: usize, pick: impl Fn(usize, usize)
 pub(super) fn sample<T>(lists: &[Range<usize>], limit: usize, pick: impl Fn(usize, usize) -> Option<T>) -> Thinned<T> {
     let mut shortest_first: Vec<usize> = (0..lists.len()).filter(|&list| !lists[list].is_empty()).collect();
     shortest_first.sort_by_key(|&list| lists[list].len());
-    let (mut items, mut total, mut room, mut is_estimate) = (Vec::new(), 0, limit, false);
+    let mut items = Vec::new();
+    let mut total = 0;
+    let mut room = limit;
+    let mut is_estimate = false;
     for (done, &list) in shortest_first.iter().enumerate() {
-        let (count, waiting) = (lists[list].len(), shortest_first.len() - done);
+        let count = lists[list].len();
+        let lists_left = shortest_first.len() - done;
         // Always rounding up would leave nothing for the last lists.
-        let rounding = usize::from(scatter(0, done, waiting) < room % waiting);
-        let share = (room / waiting + rounding).min(count);
+        let rounding = usize::from(scatter(0, done, lists_left) < room % lists_left);
+        let share = (room / lists_left + rounding).min(count);
         room -= share;
         // A list without a share is probed once, for the total.
-        let (parts, before) = (share.max(1), items.len());
+        let parts = share.max(1);
+        let before = items.len();
         items.extend((0..parts).filter_map(|nth| {
             let [from, to] = [nth, nth + 1].map(|part| part * count / parts);
             pick(list, lists[list].start + from + scatter(list, nth, to - from))

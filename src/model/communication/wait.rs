@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Collective, Communication, Family, Message, Pattern, Thinned, positions_in, thin};
+use super::pattern::Pattern;
+use super::thinning::{Thinned, positions_in, thin};
 use crate::model::{ContextId, Ticks, TraceRowId};
 
 /// One wait of one row. There are millions, so it has no padding.
@@ -31,29 +32,14 @@ impl Wait {
 
     /// The part of it that lies in the range.
     pub fn clipped(&self, range: &Range<Ticks>) -> Option<Self> {
-        let (start, end) = (self.start.max(range.start), self.end.min(range.end));
-        (start < end).then_some(Self { start, end, ..*self })
+        let start = self.start.max(range.start);
+        let end = self.end.min(range.end);
+        if start < end { Some(Self { start, end, ..*self }) } else { None }
     }
 
     /// The row that was late.
     pub fn cause(&self) -> Option<TraceRowId> {
-        Some(self.late).filter(|&late| late != { self.row })
-    }
-
-    /// The message that it waits for.
-    pub fn message(&self, communication: &Communication) -> Option<Message> {
-        match (self.pattern, self.pattern.family()) {
-            _ if self.subject == Self::NO_SUBJECT => None,
-            (Pattern::LateReceiver, _) => Some(communication.sent_message(self.row, self.subject as usize)),
-            (_, Family::Messages) => Some(communication.received_message(self.row, self.subject as usize)),
-            _ => None,
-        }
-    }
-
-    /// The collective that it waits in.
-    pub fn collective<'a>(&self, communication: &'a Communication) -> Option<&'a Collective> {
-        let has_one = self.pattern.family() != Family::Messages && self.subject != Self::NO_SUBJECT;
-        has_one.then(|| &communication.collectives.all()[self.subject as usize])
+        if { self.late } == { self.row } { None } else { Some(self.late) }
     }
 }
 
@@ -81,12 +67,19 @@ pub struct Waits {
 }
 
 impl Waits {
+    /// Adds the wait to its row's list, unless its formula gave zero or less.
+    pub fn charge(&mut self, wait: Wait) {
+        if wait.length() > 0 {
+            self.rows[wait.row.index()].push(wait);
+        }
+    }
+
     /// The waits of the rows in the window, without their parts, at a cost bounded by `limit`.
     pub fn within(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<Wait> {
         let of_row = |row: &TraceRowId| positions_in(&self.rows[row.index()], &window, |wait| wait.start..wait.end);
         thin(&rows.iter().map(of_row).collect::<Vec<_>>(), limit, |list, position| {
             let wait = self.rows[rows[list].index()][position];
-            (wait.pattern.parent().is_none() && wait.end >= window.start).then_some(wait)
+            if wait.pattern.parent().is_none() && wait.end >= window.start { Some(wait) } else { None }
         })
     }
 }

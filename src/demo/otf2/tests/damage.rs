@@ -84,7 +84,9 @@ fn what_cannot_be_read_is_refused_with_the_reason() {
 fn random_damage_gives_an_error_or_a_trace_and_never_a_panic() {
     let folder = tempfile::tempdir().unwrap();
     plume::trace::write_sized(folder.path(), 3, 4).unwrap();
-    let (mut random, progress, mut opened) = (fastrand::Rng::with_seed(6), Progress::default(), 0);
+    let mut random = fastrand::Rng::with_seed(6);
+    let progress = Progress::default();
+    let mut opened = 0;
     for name in ["traces.otf2", "traces.def", "traces/1.def", "traces/1.evt", "traces/0.evt"].repeat(30) {
         let file = folder.path().join(name);
         let original = fs::read(&file).unwrap();

@@ -50,7 +50,8 @@ fn open(path: &Path) -> Experiment {
 /// The metric on each rank, in nanoseconds if it is a time, at a path of names.
 fn inclusive(run: &Experiment, metric: &str, path: &[&str]) -> Vec<u64> {
     let child = |parent, name: &&str| run.tree.children(parent).find(|&child| run.tree.name(child) == *name);
-    let (context, id) = (path.iter().try_fold(ContextId::ROOT, child).unwrap(), run.metric_named(metric).unwrap());
+    let context = path.iter().try_fold(ContextId::ROOT, child).unwrap();
+    let id = run.metric_named(metric).unwrap();
     let scale = if run.metric(id).unit == "s" { 1e9 } else { 1.0 };
     let series = run.values.series(Measure::inclusive(id), &[context], &Progress::default()).unwrap();
     series.into_iter().map(|value| (value * scale).round() as u64).collect()

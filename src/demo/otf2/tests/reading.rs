@@ -98,7 +98,8 @@ fn the_demo_has_a_late_sender_a_collective_and_a_put_epoch() {
     assert!(inclusive(&run, "wait_at_nxn", &[])[0] > 0 && inclusive(&run, "early_fence", &[])[8] > 0);
 
     let trace = run.trace.as_deref().unwrap();
-    let (communication, origin) = (trace.communication(&Progress::default()).unwrap().unwrap(), [TraceRowId(5)]);
+    let communication = trace.communication(&Progress::default()).unwrap().unwrap();
+    let origin = [TraceRowId(5)];
     let accesses = communication.accesses(trace.span(), &origin, 100).items;
     assert_eq!(accesses.len(), 9);
     assert!(accesses.iter().all(|access| access.kind == RmaKind::Put && access.completion > Some(access.start)));

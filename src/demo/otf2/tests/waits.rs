@@ -77,7 +77,8 @@ fn waitall_is_charged_once_with_its_longest_wait() {
 #[test]
 fn taking_the_younger_message_first_is_the_wrong_order() {
     let receiver = |first, second| [receive(10, 52, first, 2), receive(53, 54, second, 1)].concat();
-    let (older, younger) = (send("MPI_Send", 5, 6, 0, 1), send("MPI_Send", 50, 51, 0, 2));
+    let older = send("MPI_Send", 5, 6, 0, 1);
+    let younger = send("MPI_Send", 50, 51, 0, 2);
     let patterns =
         ["late_sender", "late_sender_wrong_order", "wrong_order_different_source", "wrong_order_same_source"];
     let two_senders = Case::of(&[receiver(2, 1), older.clone(), younger.clone()]);
@@ -120,7 +121,8 @@ fn collective(operation: Operation, root: Option<usize>) -> Case {
 
 #[test]
 fn barriers_and_all_to_all_operations_wait_for_the_last_and_complete_after_the_first() {
-    let (barrier, all_to_all) = (collective(Operation::Barrier, None), collective(Operation::AllReduce, None));
+    let barrier = collective(Operation::Barrier, None);
+    let all_to_all = collective(Operation::AllReduce, None);
     assert_eq!([barrier.wait("wait_at_barrier"), all_to_all.wait("wait_at_nxn")], [[30, 0, 15]; 2]);
     assert_eq!([barrier.wait("barrier_completion"), all_to_all.wait("nxn_completion")], [[1, 0, 5]; 2]);
     assert_eq!(collective(Operation::AllToAllV, None).wait("wait_at_nxn"), [0; 3]);

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::pending::{Finished, Part, Started};
 use super::recorder::Recorder;
-use super::requests::{Finished, Started};
 use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::fields::{Fields, UNDEFINED};
 use crate::formats::otf2::local::IdKind;
@@ -23,24 +23,6 @@ const OPERATIONS: [Operation; 23] = [
 ];
 /// On an inter-communicator: the recording process is the root.
 const ROOT_IS_SELF: u32 = UNDEFINED - 1;
-
-/// What one location recorded of a collective.
-#[derive(Clone, Copy)]
-pub struct Part {
-    pub member: Member,
-    operation: Operation,
-    /// As recorded.
-    root: u32,
-}
-
-/// The k-th barrier in the n-th run of a thread team.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TeamBarrierId {
-    pub process: u32,
-    pub team: u32,
-    pub run: u32,
-    pub barrier: u32,
-}
 
 impl Recorder<'_> {
     pub fn record_collective(&mut self, now: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {
@@ -69,7 +51,9 @@ impl Recorder<'_> {
                 _ => (Series::NonBlocking(communicator), None),
             }
         };
-        let (root, sent, received) = (fields.c32()?, fields.c64()?, fields.c64()?);
+        let root = fields.c32()?;
+        let sent = fields.c64()?;
+        let received = fields.c64()?;
         let start = begin.unwrap_or_else(|| self.call_start(end));
         let member = Member { row: self.row(), context: self.context(), start, end, sent, received };
         let parts = self.parts.entry(series).or_default();
@@ -100,7 +84,8 @@ pub fn assemble(archive: &Archive, parts: Vec<FxHashMap<Series, Vec<Part>>>) -> 
 }
 
 fn add_instances(archive: &Archive, series: Series, by_process: BTreeMap<u32, Vec<Part>>, all: &mut Vec<Collective>) {
-    let (definitions, system) = (&archive.definitions, &archive.system);
+    let definitions = &archive.definitions;
+    let system = &archive.system;
     let id = match series {
         Series::Blocking(id) | Series::NonBlocking(id) => id.0,
         Series::Rma(window) => definitions.windows.get(&window.0).map_or(UNDEFINED, |window| window.communicator),

@@ -1,10 +1,8 @@
 //! The records of sends and receives.
 
-use rustc_hash::FxHashMap;
-
 use super::matching::Posting;
+use super::pending::{Finished, Started};
 use super::recorder::Recorder;
-use super::requests::{Finished, Started};
 use crate::formats::otf2::fields::Fields;
 use crate::formats::otf2::local::IdKind;
 use crate::formats::otf2::records::id;
@@ -13,15 +11,6 @@ use crate::model::communication::{Channel, CommunicatorId, Partner, Received, Se
 
 /// `MPI_PROC_NULL` is −2 in Open MPI and −1 in MPICH. EZTrace records such calls, which send nothing.
 const FIRST_NULL_RANK: u32 = (-2_i32).cast_unsigned();
-
-#[derive(Default)]
-pub struct OpenMessages {
-    /// By the communicator, rank and tag as the events give them.
-    channels: FxHashMap<(u32, u32, u32), Option<u32>>,
-    /// The channel of each message that a matching probe has taken. The probe posts its receive.
-    probed: FxHashMap<u64, (u32, Posting)>,
-    posting_count: u32,
-}
 
 impl Recorder<'_> {
     pub fn record_message(&mut self, now: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {

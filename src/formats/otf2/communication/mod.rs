@@ -1,8 +1,12 @@
 //! The second pass over the events, which collects what the locations told each other.
+//!
+//! A `Recorder` replays each location and hands its records to `messages`, `collectives`, `rma` and `tracks`. Then
+//! `requests` joins the threads of each process, and `matching` and `collectives` join the processes.
 
 mod collectives;
 mod matching;
 mod messages;
+mod pending;
 mod recorder;
 mod requests;
 mod rma;

@@ -4,11 +4,8 @@ use std::ops::{ControlFlow, Range};
 
 use rustc_hash::FxHashMap;
 
-use super::collectives::{Part, TeamBarrierId};
 use super::matching::ReceiveOrder;
-use super::messages::OpenMessages;
-use super::requests::Requests;
-use super::rma::OpenRma;
+use super::pending::{OpenMessages, OpenRma, Part, Requests, TeamBarrierId};
 use super::tracks::Tracks;
 use crate::error::Result;
 use crate::formats::otf2::archive::Archive;
@@ -163,7 +160,9 @@ impl<'a> Recorder<'a> {
         self.frames.push(Frame { enter, stack, call: NOT_LOGGED, role });
         if matches!(role, Role::ExplicitBarrier | Role::ImplicitBarrier) {
             self.barriers.push(OpenBarrier { id: self.teams.last().copied(), tasks: Vec::new() });
-            self.teams.last_mut().into_iter().for_each(|next| next.barrier += 1);
+            if let Some(next) = self.teams.last_mut() {
+                next.barrier += 1;
+            }
         }
     }
 
@@ -172,7 +171,9 @@ impl<'a> Recorder<'a> {
         let stacks = &self.location.stacks;
         let new: Vec<StackId> =
             std::iter::successors(Some(top), |&id| Some(stacks.get(id).below)).take(count).collect();
-        new.into_iter().rev().for_each(|stack| self.open(enter, stack, stacks.get(stack).function));
+        for stack in new.into_iter().rev() {
+            self.open(enter, stack, stacks.get(stack).function);
+        }
     }
 
     #[inline(always)]

@@ -1,62 +1,10 @@
 //! The requests that tie the start of a non-blocking operation to its completion, which another thread of the
 //! process may record.
 
-use rustc_hash::FxHashMap;
-
-use super::matching::Posting;
+use super::pending::{Finished, Started};
 use super::recorder::Recorder;
 use crate::model::Ticks;
-use crate::model::communication::{Partner, Series};
-
-/// Each `position` is one in the recording row's list of sends, receives or parts of collectives.
-#[derive(Clone, Copy)]
-pub enum Started {
-    Send {
-        position: usize,
-    },
-    /// `posted` is when the call that posted it was entered.
-    Receive {
-        posted: Ticks,
-        posting: Posting,
-    },
-    /// `MPI_Imrecv`, whose channel is known from the probe.
-    ProbedReceive {
-        posted: Ticks,
-        posting: Posting,
-        channel: u32,
-    },
-    Collective,
-}
-
-#[derive(Clone, Copy)]
-pub enum Finished {
-    Send { call: u32 },
-    Receive { position: usize },
-    Collective { series: Series, position: usize },
-    Cancelled,
-}
-
-#[derive(Default)]
-pub struct Requests {
-    open: FxHashMap<u64, (Ticks, Started)>,
-    /// Requests whose id was used again before this thread finished them.
-    unfinished: Vec<(u64, (Ticks, Started))>,
-    /// Completions of requests that this thread did not start.
-    unstarted: Vec<(u64, Ticks, Finished)>,
-    cancelled_sends: Vec<usize>,
-}
-
-impl Requests {
-    pub fn start(&mut self, request: u64, now: Ticks, started: Started) {
-        if let Some(earlier) = self.open.insert(request, (now, started)) {
-            self.unfinished.push((request, earlier));
-        }
-    }
-
-    pub fn take(&mut self, request: u64) -> Option<Started> {
-        self.open.remove(&request).map(|(_, started)| started)
-    }
-}
+use crate::model::communication::Partner;
 
 impl Recorder<'_> {
     pub fn finish_request(&mut self, request: u64, now: Ticks, finished: Finished) {

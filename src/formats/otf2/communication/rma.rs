@@ -2,8 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
-
+use super::pending::Slot;
 use super::recorder::Recorder;
 use crate::formats::otf2::fields::{Fields, UNDEFINED};
 use crate::formats::otf2::local::IdKind;
@@ -11,22 +10,6 @@ use crate::formats::otf2::records::id;
 use crate::formats::otf2::regions::Role;
 use crate::model::communication::{Epoch, EpochKind, RmaAccess, RmaKind, WindowId};
 use crate::model::{Ticks, TraceRowId};
-
-/// A window can have one open epoch in each of these at a time.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Slot {
-    Fence,
-    Access,
-    Exposure,
-    Lock { remote: u32 },
-}
-
-#[derive(Default)]
-pub struct OpenRma {
-    /// The position of the latest access with each id. It stays, since completions come in stages.
-    accesses: FxHashMap<(WindowId, u64), usize>,
-    epochs: FxHashMap<(WindowId, Slot), Epoch>,
-}
 
 impl Recorder<'_> {
     pub fn record_rma(&mut self, now: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {
@@ -43,7 +26,9 @@ impl Recorder<'_> {
             }
             id::RMA_GROUP_SYNC => self.group_sync(now, window, self.global(IdKind::Group, fields)?)?,
             id::RMA_REQUEST_LOCK | id::RMA_ACQUIRE_LOCK => {
-                let (remote, _lock, is_shared) = (fields.c32()?, fields.c64()?, fields.u8()? == 1);
+                let remote = fields.c32()?;
+                let _lock = fields.c64()?;
+                let is_shared = fields.u8()? == 1;
                 let peers = if remote == UNDEFINED { [].into() } else { [self.target(window, remote)?].into() };
                 let kind = if is_shared { EpochKind::SharedLock } else { EpochKind::ExclusiveLock };
                 self.open_epoch(now, window, Slot::Lock { remote }, kind, peers);
@@ -70,7 +55,9 @@ impl Recorder<'_> {
             id::RMA_GET => (RmaKind::Get, 0, fields.c64()?),
             _ => (fields.u8().map(|_| RmaKind::Atomic)?, fields.c64()?, fields.c64()?),
         };
-        let (id, origin, call) = (fields.c64()?, self.row(), self.call(start));
+        let id = fields.c64()?;
+        let origin = self.row();
+        let call = self.call(start);
         self.rma.accesses.insert((window, id), self.log.accesses.len());
         let access =
             RmaAccess { kind, origin, target, window, id, bytes_put, bytes_got, start, completion: None, call };
@@ -93,7 +80,8 @@ impl Recorder<'_> {
     }
 
     fn open_epoch(&mut self, now: Ticks, window: WindowId, slot: Slot, kind: EpochKind, peers: Box<[TraceRowId]>) {
-        let (row, call) = (self.row(), self.call(now));
+        let row = self.row();
+        let call = self.call(now);
         // A lock is requested and then acquired; its epoch starts with the first.
         if let Entry::Vacant(free) = self.rma.epochs.entry((window, slot)) {
             free.insert(Epoch { kind, row, window, peers, opening_call: call, closing_call: call, span: now..now });
@@ -102,7 +90,8 @@ impl Recorder<'_> {
 
     fn close_epoch(&mut self, now: Ticks, window: WindowId, slot: Slot) {
         if let Some(mut epoch) = self.rma.epochs.remove(&(window, slot)) {
-            (epoch.closing_call, epoch.span.end) = (self.call(now), now);
+            epoch.closing_call = self.call(now);
+            epoch.span.end = now;
             self.log.epochs.push(epoch);
         }
     }

@@ -15,7 +15,7 @@ use crate::model::communication::{CounterTrack, Reading};
 /// How many readings of a counter that is read at every step are kept, over all locations.
 const READINGS_KEPT: usize = 1 << 20;
 
-struct Growing {
+struct TrackBuilder {
     track: CounterTrack,
     scale: f64,
     last: Option<Reading>,
@@ -27,7 +27,7 @@ struct Growing {
 #[derive(Default)]
 pub struct Tracks {
     /// By the id in the event, then by value.
-    by_metric: FxHashMap<u32, Vec<Option<Growing>>>,
+    by_metric: FxHashMap<u32, Vec<Option<TrackBuilder>>>,
 }
 
 impl Tracks {
@@ -54,16 +54,17 @@ impl Tracks {
     pub fn finish(&mut self) -> Vec<CounterTrack> {
         let mut by_metric: Vec<_> = self.by_metric.drain().collect();
         by_metric.sort_by_key(|&(metric, _)| metric);
-        by_metric.into_iter().flat_map(|(_, tracks)| tracks).flatten().filter_map(Growing::finish).collect()
+        by_metric.into_iter().flat_map(|(_, tracks)| tracks).flatten().filter_map(TrackBuilder::finish).collect()
     }
 }
 
-impl Growing {
+impl TrackBuilder {
     fn add(&mut self, reading: Reading) {
         let track = &mut self.track;
         // Some plug-ins declare power and temperature as accumulated.
         track.is_accumulated &= self.last.replace(reading).is_none_or(|last| last.value <= reading.value);
-        (track.min, track.max) = (track.min.min(reading.value), track.max.max(reading.value));
+        track.min = track.min.min(reading.value);
+        track.max = track.max.max(reading.value);
         if track.count & (self.stride - 1) == 0 {
             track.readings.push(reading);
         }
@@ -85,8 +86,9 @@ impl Growing {
     }
 }
 
-fn start_tracks(archive: &Archive, location: &Location, metric: u32, count: usize) -> Vec<Option<Growing>> {
-    let (definitions, system) = (&archive.definitions, &archive.system);
+fn start_tracks(archive: &Archive, location: &Location, metric: u32, count: usize) -> Vec<Option<TrackBuilder>> {
+    let definitions = &archive.definitions;
+    let system = &archive.system;
     let Some(class) = definitions.metric_class(metric) else { return Vec::new() };
     let scope = scope_name(definitions, metric)
         .unwrap_or_else(|| system::label(definitions, system.locations[location.row.index()]));
@@ -96,7 +98,7 @@ fn start_tracks(archive: &Archive, location: &Location, metric: u32, count: usiz
             name: definitions.text(member.name).to_owned(),
             unit: tally::unit(definitions, member.unit),
             scope: scope.clone(),
-            row: Some(location.row).filter(|row| row.index() < system.processes.len()),
+            row: if archive.is_row(location.row) { Some(location.row) } else { None },
             is_accumulated: member.counts_from_start,
             min: f64::NAN,
             max: f64::NAN,
@@ -104,7 +106,7 @@ fn start_tracks(archive: &Archive, location: &Location, metric: u32, count: usiz
         };
         let is_dense = class.is_read_at_every_step && member.counts_from_start;
         let room = if is_dense { (READINGS_KEPT / system.locations.len()).max(512) } else { usize::MAX };
-        Some(Growing { track, scale: member.scale, last: None, stride: 1, room })
+        Some(TrackBuilder { track, scale: member.scale, last: None, stride: 1, room })
     };
     class.members.iter().take(count).map(start).collect()
 }

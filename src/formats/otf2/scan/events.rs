@@ -26,7 +26,8 @@ impl Scan {
         let local = &self.location.local;
         match kind {
             id::METRIC => {
-                if self.tally.read_counters(event, self.cursor.stack, &archive.counters, local)? {
+                let is_of_profile = self.tally.read_counters(event, self.cursor.stack, &archive.counters, local)?;
+                if is_of_profile {
                     self.location.note_reading();
                 }
             }

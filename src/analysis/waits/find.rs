@@ -1,0 +1,29 @@
+//! Runs every kind of analysis once over a trace's communication.
+
+use rayon::prelude::*;
+
+use super::{collectives, flushes, messages, rma};
+use crate::error::Result;
+use crate::model::communication::{Communication, Waits};
+use crate::model::{Trace, Tree};
+use crate::progress::Progress;
+
+/// `tree` is the unfiltered one. The trace keeps the result.
+pub fn find<'a>(trace: &'a dyn Trace, tree: &Tree, progress: &Progress) -> Result<Option<&'a Waits>> {
+    let Some(communication) = trace.communication(progress)? else { return Ok(None) };
+    communication.waits.get(progress, || analyse(communication, tree, progress)).map(Some)
+}
+
+fn analyse(communication: &Communication, tree: &Tree, progress: &Progress) -> Result<Waits> {
+    progress.begin("Finding waits", communication.rows.len() as u64);
+    let mut waits = messages::find(communication, tree, progress)?;
+    collectives::find(communication, tree, &mut waits);
+    progress.check()?;
+    rma::find(communication, tree, &mut waits);
+    waits.rows.par_iter_mut().for_each(|waits| {
+        waits.sort_by_key(|wait| (wait.start, wait.pattern));
+        waits.shrink_to_fit();
+    });
+    waits.for_flushes = flushes::sum(communication, &waits);
+    Ok(waits)
+}

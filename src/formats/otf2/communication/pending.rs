@@ -1,0 +1,100 @@
+//! What a location has recorded that is not yet whole: it waits for a later record, or for those of other locations.
+
+use rustc_hash::FxHashMap;
+
+use super::matching::Posting;
+use crate::model::Ticks;
+use crate::model::communication::{Epoch, Member, Operation, Series, WindowId};
+
+#[derive(Default)]
+pub struct OpenMessages {
+    /// By the communicator, rank and tag as the events give them.
+    pub channels: FxHashMap<(u32, u32, u32), Option<u32>>,
+    /// The channel of each message that a matching probe has taken. The probe posts its receive.
+    pub probed: FxHashMap<u64, (u32, Posting)>,
+    pub posting_count: u32,
+}
+
+/// Each `position` is one in the recording row's list of sends, receives or parts of collectives.
+#[derive(Clone, Copy)]
+pub enum Started {
+    Send {
+        position: usize,
+    },
+    /// `posted` is when the call that posted it was entered.
+    Receive {
+        posted: Ticks,
+        posting: Posting,
+    },
+    /// `MPI_Imrecv`, whose channel is known from the probe.
+    ProbedReceive {
+        posted: Ticks,
+        posting: Posting,
+        channel: u32,
+    },
+    Collective,
+}
+
+#[derive(Clone, Copy)]
+pub enum Finished {
+    Send { call: u32 },
+    Receive { position: usize },
+    Collective { series: Series, position: usize },
+    Cancelled,
+}
+
+#[derive(Default)]
+pub struct Requests {
+    pub open: FxHashMap<u64, (Ticks, Started)>,
+    /// Requests whose id was used again before this thread finished them.
+    pub unfinished: Vec<(u64, (Ticks, Started))>,
+    /// Completions of requests that this thread did not start.
+    pub unstarted: Vec<(u64, Ticks, Finished)>,
+    pub cancelled_sends: Vec<usize>,
+}
+
+impl Requests {
+    pub fn start(&mut self, request: u64, now: Ticks, started: Started) {
+        if let Some(earlier) = self.open.insert(request, (now, started)) {
+            self.unfinished.push((request, earlier));
+        }
+    }
+
+    pub fn take(&mut self, request: u64) -> Option<Started> {
+        self.open.remove(&request).map(|(_, started)| started)
+    }
+}
+
+/// What one location recorded of a collective.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub member: Member,
+    pub operation: Operation,
+    /// As recorded.
+    pub root: u32,
+}
+
+/// The k-th barrier in the n-th run of a thread team.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TeamBarrierId {
+    pub process: u32,
+    pub team: u32,
+    pub run: u32,
+    pub barrier: u32,
+}
+
+/// A window can have one open epoch in each of these at a time.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Slot {
+    Fence,
+    Access,
+    Exposure,
+    Lock { remote: u32 },
+}
+
+#[derive(Default)]
+pub struct OpenRma {
+    /// The position of the latest access with each id. It stays, since completions come in stages.
+    pub accesses: FxHashMap<(WindowId, u64), usize>,
+    pub epochs: FxHashMap<(WindowId, Slot), Epoch>,
+}

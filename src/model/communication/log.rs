@@ -1,0 +1,104 @@
+//! All that a trace's rows recorded of their communication.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::call::Call;
+use super::caveat::Caveat;
+use super::collective::{Collectives, Series, TeamArrival};
+use super::counter::CounterTrack;
+use super::ids::{CommunicatorId, WindowId};
+use super::message::{Channel, Partner, Received, Sent};
+use super::rma::{Epoch, RmaAccess};
+use super::wait::Waits;
+use crate::model::{Lazy, Ticks, TraceRowId};
+
+#[derive(Default)]
+pub struct Communication {
+    /// One for each row of the trace.
+    pub rows: Vec<RowLog>,
+    pub collectives: Collectives,
+    /// The threads of each OpenMP barrier.
+    pub team_barriers: Vec<Vec<TeamArrival>>,
+    /// The number of MPI processes.
+    pub world_size: usize,
+    pub communicator_names: FxHashMap<CommunicatorId, String>,
+    pub window_names: FxHashMap<WindowId, String>,
+    pub counters: Vec<CounterTrack>,
+    /// Records that are left out because they are damaged or name a peer that is not defined.
+    pub unattributed: u64,
+    /// Receives that were posted and then neither completed nor cancelled. Their senders are not known.
+    pub uncompleted_receives: u64,
+    /// By function, the calls that took a message without a record of it.
+    pub unrecorded_receives: BTreeMap<String, u64>,
+    /// Kept here by the analysis that finds them.
+    pub waits: Lazy<Waits>,
+}
+
+/// What one row recorded. Every list is in the order of time.
+#[derive(Debug, Default)]
+pub struct RowLog {
+    /// The file's own id of the thread or stream.
+    pub location: u64,
+    /// Rows of one process have the same number here.
+    pub process: u32,
+    /// The calls that the other lists refer to.
+    pub calls: Vec<Call>,
+    pub channels: Vec<Channel>,
+    pub sends: Vec<Sent>,
+    /// Sends that other threads of the process started, each with the call that completed it here.
+    pub sends_of_others: Vec<(Partner, u32)>,
+    pub receives: Vec<Received>,
+    pub accesses: Vec<RmaAccess>,
+    pub epochs: Vec<Epoch>,
+    /// Its call of `MPI_Init` or `MPI_Init_thread`.
+    pub init: Option<Call>,
+    pub finalize: Option<Call>,
+    /// Pauses in which the tracer wrote its buffer to disk.
+    pub flushes: Vec<Range<Ticks>>,
+}
+
+impl Communication {
+    pub fn row(&self, row: TraceRowId) -> &RowLog {
+        &self.rows[row.index()]
+    }
+
+    pub fn row_ids(&self) -> impl Iterator<Item = TraceRowId> + use<> {
+        (0..self.rows.len()).map(TraceRowId::new)
+    }
+
+    /// What the lists of messages, collectives and accesses lack.
+    pub fn missing_records(&self) -> Vec<Caveat> {
+        let mut caveats = vec![
+            Caveat::UncompletedReceives { count: self.uncompleted_receives },
+            Caveat::DamagedRecords { count: self.unattributed },
+        ];
+        for (function, &count) in &self.unrecorded_receives {
+            caveats.push(Caveat::UnrecordedReceives { function: function.clone(), count });
+        }
+        caveats.retain(|caveat| caveat.count() > 0);
+        caveats
+    }
+
+    /// The name of the communicator or window.
+    pub fn series_name(&self, series: Series) -> String {
+        match series {
+            Series::Blocking(id) | Series::NonBlocking(id) => self.communicator_name(id),
+            Series::Rma(id) => self.window_name(id),
+        }
+    }
+
+    pub fn communicator_name(&self, id: CommunicatorId) -> String {
+        name_or_number(self.communicator_names.get(&id), "communicator", id.0)
+    }
+
+    pub fn window_name(&self, id: WindowId) -> String {
+        name_or_number(self.window_names.get(&id), "window", id.0)
+    }
+}
+
+fn name_or_number(name: Option<&String>, noun: &str, number: u32) -> String {
+    name.filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| format!("{noun} {number}"))
+}
