@@ -283,6 +283,15 @@ fn a_thread_does_not_wait_at_a_barrier_while_it_runs_a_task() {
     assert_eq!(trace.exclusive("omp_explicit_barrier_wait", "--time 0.025..0.08"), ["p/!$omp barrier 5"]);
 }
 
+#[test]
+fn a_task_group_on_one_thread_does_not_shift_the_teams_barriers() {
+    let barrier = |enter| call("!$omp implicit barrier", enter, 90, &[]);
+    let grouping = in_team(&[call("!$omp taskgroup", 5, 70, &[]), barrier(75)].concat());
+    let trace = Trace::with_threads(2, &[grouping, in_team(&barrier(20))]);
+    assert_eq!(trace.by_rank("omp_implicit_barrier_wait"), [0, 55]);
+    assert_eq!(trace.by_rank("omp_explicit_barrier_wait"), [0, 0]);
+}
+
 fn send(time: u64, tag: u64) -> Row {
     call("MPI_Send", time, time + 1, &[(time, Send { to: 0, tag, bytes: 8 })])
 }

@@ -131,7 +131,7 @@ impl Global {
 
     fn region(&mut self, id: usize, name: &str) {
         let (role, paradigm) = match name {
-            "!$omp barrier" => (15, OPENMP),
+            "!$omp barrier" | "!$omp taskgroup" => (15, OPENMP),
             "!$omp implicit barrier" => (16, OPENMP),
             "!$omp task" => (20, OPENMP),
             "!$omp parallel" => (5, OPENMP),

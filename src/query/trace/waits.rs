@@ -72,7 +72,7 @@ pub struct Explained {
     /// The innermost two calls, shortened.
     pub call: String,
     pub cause: Option<String>,
-    /// Where the late rank spent most of the wait, and which share of it.
+    /// The context on the late rank that accounts for most of the wait, its name, and its share of the wait.
     pub running: Option<(ContextId, String, f64)>,
     /// The message or collective that it waited for.
     pub subject: Option<String>,
