@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::analysis::run::Run;
-use crate::analysis::view::{self, View, ViewKind, ViewRow};
+use crate::analysis::view;
+use crate::analysis::view::{View, ViewKind, ViewRow};
 use crate::bytes::{Access, Reads};
+use crate::engine::Engine;
+use crate::engine::study::Opened;
 use crate::error::{Error, Result};
-use crate::model::{self, ContextId, Measure, Scope, Tree};
+use crate::model;
+use crate::model::{ContextId, Measure, Scope, Tree};
 use crate::progress::Progress;
-use crate::query::study::Opened;
-use crate::query::{Engine, Source};
+use crate::protocol::Source;
 use crate::threads;
 
 /// One run of a program, in any format that rankscope reads. Values stay in the files until asked for.

@@ -5,6 +5,8 @@
 //! leave out with `default-features = false`.
 
 #![deny(unsafe_code)]
+// The layers below the window do not know whether it is built. The build with the window reports unused code.
+#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
 mod analysis;
 #[warn(missing_docs)]
@@ -14,16 +16,16 @@ mod app;
 mod bytes;
 mod cli;
 mod demo;
+mod engine;
 #[warn(missing_docs)]
 mod error;
-#[cfg_attr(not(feature = "gui"), expect(dead_code, reason = "only the window points into a figure"))]
 mod figure;
 mod formats;
 #[cfg(test)]
 mod layers;
 mod model;
 mod progress;
-mod query;
+mod protocol;
 mod settings;
 mod threads;
 
@@ -41,13 +43,13 @@ pub mod internal {
     pub use crate::app::{App, startup::Rasteriser};
     pub use crate::bytes::Access;
     pub use crate::cli::{Launch, tour::Tour};
+    pub use crate::engine::Engine;
+    pub use crate::engine::study::TableOf;
     pub use crate::model::{ContextId, Experiment, Kind, RankKind, Scope, Step, Ticks, TraceRowId};
     pub use crate::model::{FileId, Function, Site, Symbols, Tree, TreeBuilder};
     pub use crate::progress::Progress;
-    #[cfg(feature = "gui")]
-    pub use crate::query::source::MarginOf;
-    pub use crate::query::study::TableOf;
-    pub use crate::query::{Engine, Study};
+    pub use crate::protocol::Study;
+    pub use crate::protocol::source::MarginOf;
     pub use crate::settings::{Settings, ThemeChoice};
 
     /// Runs the program on its arguments.

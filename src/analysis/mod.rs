@@ -8,7 +8,6 @@ pub mod names;
 pub mod overview;
 pub mod ranks;
 pub mod run;
-#[cfg(feature = "gui")]
 pub mod source;
 pub mod statistics;
 pub mod table;

@@ -1,9 +1,11 @@
 //! Statistics of rows over ranks, by Welford's method. A rank whose value is unknown does not count.
 
+use serde::{Deserialize, Serialize};
+
 use super::bound::Bound;
 use crate::model::{RankId, StoredStatistics};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Statistic {
     Min,
     Mean,
@@ -31,7 +33,7 @@ impl Statistic {
 }
 
 /// NaN marks what is unknown.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Statistics {
     pub min: f64,
     pub mean: f64,
@@ -236,7 +238,7 @@ impl Accumulator {
 
 /// How many ranks lie in each of some equal steps from zero, or a negative minimum, to the maximum.
 /// Starting at zero makes a balanced row one narrow peak at the right.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spread(pub [u32; Self::STEPS]);
 
 impl Spread {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::model::communication::{Collective, Communication, Member, Operation, Series};
 use crate::model::{FunctionId, RankId, RankTable, Ticks, TraceRowId, Tree};
@@ -17,7 +18,7 @@ pub struct Traffic<'a> {
     pub range: Range<Ticks>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flow {
     pub count: u64,
     /// Sent or put.
@@ -33,7 +34,7 @@ impl Flow {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Messages {
     pub matched: u64,
     pub unmatched_sends: u64,
@@ -43,7 +44,7 @@ pub struct Messages {
 }
 
 /// All instances of one operation, by one function, on one communicator or window.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CollectiveTotal {
     pub count: u64,
     /// Those that lack a member.

@@ -11,19 +11,20 @@ use super::frame::split::{Axis, Split, pane};
 use super::gestures::{Gestures, Manner};
 use super::session::{Action, Session, Zoomable};
 use super::theme::{GAP, Palette};
-use super::widgets::{self, Button, Column, Icon, TableRow, at_right, checkbox, divider, segmented, subdued, tool_bar};
+use super::widgets;
+use super::widgets::{Button, Column, Icon, TableRow, at_right, checkbox, divider, segmented, subdued, tool_bar};
 use crate::analysis::table::RowKey;
 use crate::analysis::traffic::Messages;
 use crate::analysis::view::ViewKind;
+use crate::engine::jobs::Asked;
+use crate::engine::plot::matrix::MatrixOf;
+use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::Figure;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::communication::Member;
-use crate::query::jobs::Asked;
-use crate::query::plot::matrix::MatrixOf;
-use crate::query::plot::{Plot, PlotKind};
-use crate::query::trace::traffic::{CollectiveLine, TrafficOf, TrafficReport};
+use crate::protocol::traffic::{CollectiveLine, TrafficOf, TrafficReport};
 
 /// In a narrower pane the collectives go below the matrix.
 const SIDE_BY_SIDE: f32 = 1100.0;
@@ -71,7 +72,7 @@ impl CommunicationPane {
         let split =
             Split::new(whole, if whole.width() > SIDE_BY_SIDE { Axis::Across } else { Axis::Down }, self.matrix_share);
         let matrix = &mut pane(ui, "matrix", split.first.shrink(GAP));
-        match session.jobs.ask("traffic", MatrixOf(self.plot(session))) {
+        match session.jobs.ask_directly("traffic", MatrixOf(self.plot(session))) {
             Asked::Failed(error) => widgets::failed(matrix, &error),
             Asked::Pending { progress, last: None } => widgets::pending(matrix, &progress),
             Asked::Ready(figure) | Asked::Pending { last: Some(figure), .. } => {

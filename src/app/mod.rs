@@ -23,17 +23,17 @@ mod widgets;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use eframe::egui::{CentralPanel, Context, Key, Modifiers, Ui, ViewportCommand, gui_zoom};
-
-use crate::query::Engine;
-use crate::query::jobs::Jobs;
-use crate::settings::Settings;
 use command::{Command, Typing};
 use dialogs::Dialogs;
+use eframe::egui::{CentralPanel, Context, Key, Modifiers, Ui, ViewportCommand, gui_zoom};
 use frame::Frame;
 use session::{Action, Session};
 use start::StartScreen;
 use startup::Launch;
+
+use crate::engine::Engine;
+use crate::engine::jobs::Jobs;
+use crate::settings::Settings;
 
 /// How often progress is drawn while work is under way. Otherwise only input and answers cause a frame.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);

@@ -1,6 +1,7 @@
 //! What a subcommand works with: the engine, standard output, and a progress bar on a terminal.
 
-use std::io::{self, IsTerminal, Write};
+use std::io;
+use std::io::{IsTerminal, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,12 +10,13 @@ use parking_lot::Mutex;
 
 use crate::analysis::table::Runs;
 use crate::bytes::{Access, Reads};
+use crate::engine::export::sink::{Sink, printable};
+use crate::engine::study::Prepared;
+use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::model::LateWarnings;
 use crate::progress::Progress;
-use crate::query::export::sink::{Sink, printable};
-use crate::query::study::Prepared;
-use crate::query::{Engine, Query, Study};
+use crate::protocol::Study;
 
 /// Quicker commands show no bar.
 const BAR_DELAY: Duration = Duration::from_millis(400);

@@ -11,7 +11,7 @@ use super::session::Session;
 use crate::bytes::Access;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::query::Study;
+use crate::protocol::Study;
 
 /// `RUN` is the experiment under test, `WHOLE` an undamaged one, and `SVG` a scratch file.
 const STOPS: &[&str] = &[

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::folders::holds_copy;
-use super::hpctoolkit_xml::{self, PerThread};
-use super::plume;
-use super::plume::sources::{self, Version};
+use super::hpctoolkit_xml::PerThread;
+use super::plume::sources;
+use super::plume::sources::Version;
+use super::{hpctoolkit_xml, plume};
 use crate::bytes::Postponed;
+use crate::engine::export::sink::write_file;
 use crate::error::{Error, Result};
-use crate::query::export::sink::write_file;
 
 /// The folder of the OTF2 trace, beside the pair.
 pub const TRACE: &str = "trace";

@@ -13,11 +13,11 @@ use std::path::Path;
 
 use self::common::limits::{MOST_METRICS, at_most};
 use self::format::Format;
-pub use self::format::Request;
 use crate::bytes::Reads;
 use crate::error::{Error, Result};
 use crate::model::Experiment;
 
+pub use self::format::Request;
 /// The first that recognises a path opens it, so a trace comes before the reports beside it.
 const FORMATS: &[Format] =
     &[hpctoolkit_sparse::FORMAT, hpctoolkit_xml::FORMAT, otf2::FORMAT, cubex::FORMAT, kamping::FORMAT];
@@ -65,7 +65,6 @@ fn open_unverified(request: &Request<'_>) -> Result<Experiment> {
 }
 
 /// Whether `open` would take the path for an experiment.
-#[cfg(feature = "gui")]
 pub fn recognises(path: &Path) -> bool {
     FORMATS.iter().any(|format| (format.recognises)(path))
 }

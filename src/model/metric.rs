@@ -1,10 +1,12 @@
 //! What was measured, and how its values may be combined.
 
+use serde::{Deserialize, Serialize};
+
 use super::formula::Expression;
 use super::{MetricId, Scope};
 
 /// How several values of a metric become one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Combine {
     #[default]
     Sum,
@@ -31,7 +33,7 @@ impl Combine {
 }
 
 /// Where a metric's numbers come from.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Content {
     /// From the experiment's `Values`.
     #[default]
@@ -44,7 +46,7 @@ pub enum Content {
     Unavailable(String),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Metric {
     /// Unique in its experiment; the name on the command line.
     pub name: String,
@@ -82,7 +84,7 @@ pub struct Metric {
     pub companions: Vec<Companion>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum OverLaunches {
     /// As it is stored. It only feeds the mean.
     Sum,
@@ -90,14 +92,14 @@ pub enum OverLaunches {
 }
 
 /// A metric that explains another, as the number of launches explains the time in kernels.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Companion {
     /// Its name.
     pub metric: String,
     /// Above its column and those of its neighbours, such as "Kernels".
-    pub heading: &'static str,
+    pub heading: String,
     /// Above its own column, such as "Launches".
-    pub title: &'static str,
+    pub title: String,
 }
 
 impl Metric {

@@ -1,9 +1,11 @@
 //! The functions, source files and load modules that contexts refer to.
 
+use serde::{Deserialize, Serialize};
+
 use super::{FileId, FunctionId, ModuleId};
 
 /// Whose code a function is. Its reader decides.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Category {
     Mpi,
     /// SHMEM, GASPI or UPC.
@@ -30,14 +32,14 @@ impl Category {
 }
 
 /// The MPI calls between which the parallel part of a run lies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum MpiPhase {
     Init,
     Finalize,
 }
 
 /// What a frame stands for that the profiler made up. Its reader decides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum StandIn {
     /// It is put on top and named after the executable.
     Program,
@@ -48,7 +50,7 @@ pub enum StandIn {
 }
 
 /// What the profiler has put into a function's name. Its reader decides.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Naming {
     /// The name is no function's, so any file that goes with it is the profiler's own.
     pub is_placeholder: bool,
@@ -59,7 +61,7 @@ pub struct Naming {
 }
 
 /// One row of the flat view: a reader gives code that belongs in one row one `FunctionId`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Function {
     /// As stored: not demangled, not shortened, without `[I] `.
     pub name: Box<str>,

@@ -1,6 +1,7 @@
 //! How each function's own cost changed: what explains a total change, and what fails the gate.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::Comparison;
 use crate::analysis::table::{RowId, Table};
@@ -9,7 +10,7 @@ use crate::model::Scope;
 use crate::progress::Progress;
 
 /// A value in the baseline and in a later run: `None` where that run lacks the row, NaN where unknown.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change(pub [Option<f64>; 2]);
 
 /// Sums of the same numbers in another order can differ by about this share.

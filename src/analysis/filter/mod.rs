@@ -7,6 +7,7 @@ mod values;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
 use super::names::demangle;
@@ -16,7 +17,7 @@ use crate::progress::Progress;
 
 pub use reshape::ContextMap;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Hide {
     /// Its children move up to its parent.
     Row,
@@ -25,7 +26,7 @@ pub enum Hide {
     RowAndCallees,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Filter {
     /// Matched against a row's whole name, stored or demangled. Only `*` and `?` are special.
     pub pattern: String,

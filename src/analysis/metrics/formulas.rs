@@ -1,14 +1,16 @@
 //! The user's formulas. They are read against the shared list of metrics, and evaluated in each run.
 
+use serde::{Deserialize, Serialize};
+
 use super::{MetricInRun, SharedMetric, SharedMetrics};
 use crate::error::{Error, Result};
-use crate::model::formula::{self, Dialect, Expression, Operand, Operator, Reference, SyntaxError};
-use crate::model::{Content, Experiment, Metric, MetricId};
+use crate::model::formula::{Dialect, Expression, Operand, Operator, Reference, SyntaxError};
+use crate::model::{Content, Experiment, Metric, MetricId, formula};
 
 /// A formula can use earlier ones, and evaluating it recurses through them.
 pub const MOST_FORMULAS: usize = 100;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Formula {
     pub name: String,
     pub text: String,
@@ -21,7 +23,6 @@ pub struct ParsedFormula {
     pub portable_text: String,
 }
 
-#[cfg(feature = "gui")]
 impl ParsedFormula {
     /// As positions in the shared list.
     pub fn inputs(&self) -> Vec<MetricId> {
@@ -59,7 +60,6 @@ pub fn parse(text: &str, metrics: &SharedMetrics) -> std::result::Result<ParsedF
 }
 
 /// Such a formula, like `peak = 16`, is for use in others, and makes no sense as a column.
-#[cfg(feature = "gui")]
 pub fn is_constant(text: &str, metrics: &SharedMetrics) -> bool {
     parse(text, metrics).is_ok_and(|parsed| parsed.expression.operands().is_empty())
 }

@@ -1,29 +1,27 @@
 //! The metrics of several runs as one list: paired by name and unit, and found by the names users type.
 
-#[cfg(feature = "gui")]
 pub mod completion;
 pub mod evaluate;
 pub mod formulas;
-#[cfg(feature = "gui")]
 pub mod library;
 pub mod linear;
-#[cfg(feature = "gui")]
 pub mod suggestions;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::model::{Content, Experiment, Metric, MetricId, unit};
 
 /// A metric as one run has it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MetricInRun {
     pub id: MetricId,
     /// Turns the run's values into the shared unit.
     pub factor: f64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SharedMetric {
     /// As the first run that has it describes it. Its `parent` is a position in the shared list.
     pub metric: Metric,
@@ -47,7 +45,7 @@ pub type MetricPair = [String; 2];
 
 type PairingRule<'a> = dyn Fn(&Metric, &Metric) -> bool + 'a;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SharedMetrics(pub Vec<SharedMetric>);
 
 impl SharedMetrics {

@@ -1,9 +1,11 @@
 //! Whose time it is: the program's own, or that of MPI, OpenMP or a GPU.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{Category, ContextId, Function, StandIn, Tree};
 
 /// What a context's time is spent on. It follows from the categories of the frame and its callers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Activity {
     Computation,
     Mpi,

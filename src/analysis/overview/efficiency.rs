@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::activity::{Activity, activities, outermost};
 use super::finding::{Finding, Obstacle};
 use super::mpi_span::{MpiSpan, mpi_spans};
@@ -21,7 +23,7 @@ const MOST_UNEVEN_PAUSES: f64 = 0.05;
 /// The ranks' own times must add up to this share of the run's total. They can be estimates from a trace.
 const LEAST_COVERED: f64 = 0.95;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Efficiency {
     /// The mean of the processes' time outside MPI, over its maximum.
     pub load_balance: f64,

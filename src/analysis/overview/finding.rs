@@ -1,11 +1,13 @@
 //! What the findings share: the row that one is about, and the reasons for which one is left out.
 
+use serde::{Deserialize, Serialize};
+
 use crate::analysis::run::Run;
 use crate::analysis::table::RowKey;
 use crate::model::{Category, ContextId};
 
 /// The row that a finding is about.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub key: RowKey,
     /// As stored.

@@ -1,5 +1,7 @@
 //! The functions that cost the most.
 
+use serde::{Deserialize, Serialize};
+
 use super::activity::activities;
 use super::finding::{Place, costliest, has_negative_parts};
 use super::imbalance::{Imbalance, Imbalances, imbalances};
@@ -12,7 +14,7 @@ use crate::progress::Progress;
 
 const HOTTEST: usize = 8;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Functions {
     pub hottest: Vec<HotFunction>,
     /// How many functions' own cost is not known.
@@ -31,7 +33,7 @@ impl Functions {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct HotFunction {
     pub place: Place,
     /// Exclusive, over all its contexts.

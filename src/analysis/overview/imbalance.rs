@@ -1,6 +1,7 @@
 //! The functions that are spread the least evenly, and the ranks that cause it.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::finding::Place;
 use super::functions::Costly;
@@ -24,7 +25,7 @@ const SHORTLIST: usize = 16;
 /// A thread with less than this share of the longest one's total is taken to have another job.
 const LEAST_TOTAL: f64 = 0.5;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Imbalances {
     /// The worst first.
     pub worst: Vec<Imbalance>,
@@ -37,7 +38,7 @@ pub struct Imbalances {
 }
 
 /// Of a function's exclusive cost.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Imbalance {
     pub place: Place,
     pub statistics: Statistics,
@@ -48,7 +49,7 @@ pub struct Imbalance {
     pub slow_ranks: Vec<SlowRank>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SlowRank {
     pub rank: RankId,
     pub short_label: String,

@@ -6,7 +6,6 @@ mod finding;
 mod functions;
 mod imbalance;
 mod mpi_span;
-#[cfg(feature = "gui")]
 mod other_totals;
 mod ranks;
 mod shares;
@@ -21,5 +20,4 @@ pub use imbalance::{Imbalance, LEAST_LOSS};
 pub use ranks::{Shape, shape};
 pub use shares::{Share, shares};
 pub use totals::{MetricTotal, gpu_times, time_metric, waits};
-#[cfg(feature = "gui")]
 pub use {activity::Activity, other_totals::other_totals};

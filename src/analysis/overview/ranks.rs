@@ -1,6 +1,7 @@
 //! How many ranks of each kind a run has, and which of them can be compared with each other.
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use crate::analysis::run::{PeerSet, RankClasses, Run};
 use crate::analysis::view::{View, ViewRow};
@@ -9,7 +10,7 @@ use crate::model::{Measure, MetricId, RankId, RankKind, RankRole};
 use crate::progress::Progress;
 
 /// Of the chosen ranks. A count is 0 where the run does not record it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shape {
     pub nodes: usize,
     pub processes: usize,
@@ -29,7 +30,7 @@ pub fn shape(run: &Run) -> Shape {
 }
 
 /// The ranks among which a function's cost is compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Peers {
     /// The threads that started in the same function as one that runs it.
     Ranks,

@@ -1,5 +1,7 @@
 //! How a run's time divides into computation, MPI and the other activities.
 
+use serde::{Deserialize, Serialize};
+
 use super::activity::{Activity, activities, outermost};
 use super::finding::{Finding, Obstacle, Place, costliest, has_negative_parts};
 use super::totals::time_metric;
@@ -8,7 +10,7 @@ use crate::error::Result;
 use crate::model::{Content, ContextId, Measure, Metric, MetricId, RankRole, Scope};
 use crate::progress::Progress;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Share {
     pub activity: Activity,
     pub value: f64,

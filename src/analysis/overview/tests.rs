@@ -127,12 +127,11 @@ fn findings_whose_premises_fail_are_left_out_with_the_reason() {
     assert_eq!(efficiency_of(&workers_communicate).obstacle(), Some(Obstacle::MastersDoNotCommunicate));
 }
 
-#[cfg(feature = "gui")]
 #[test]
 fn the_totals_have_the_launches_and_no_resource_of_one_launch() {
     use crate::model::{Companion, Metric, OverLaunches};
     let metric = |name: &str| Metric { name: name.into(), on_gpu: true, ..Metric::default() };
-    let companions = vec![Companion { metric: "count".into(), heading: "Kernels", title: "Launches" }];
+    let companions = vec![Companion { metric: "count".into(), heading: "Kernels".into(), title: "Launches".into() }];
     let registers = Metric { over_launches: Some(OverLaunches::Mean), ..metric("registers") };
     let metrics = vec![Metric { companions, ..metric("time") }, registers, metric("count")];
     let totals =

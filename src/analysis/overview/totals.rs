@@ -1,5 +1,7 @@
 //! Findings that are whole metrics: the kinds of waiting, and of GPU work.
 
+use serde::{Deserialize, Serialize};
+
 use super::finding::{Place, costliest};
 use crate::analysis::run::Run;
 use crate::error::Result;
@@ -8,11 +10,10 @@ use crate::progress::Progress;
 
 const LARGEST: usize = 5;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MetricTotal {
     pub name: String,
     pub title: String,
-    #[cfg_attr(not(feature = "gui"), expect(dead_code, reason = "a hover shows it"))]
     pub description: String,
     pub seconds: f64,
     /// Of the run's time; NaN where it is no part of that.

@@ -4,12 +4,14 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::{Error, Result};
 use crate::model::formula::SyntaxError;
 use crate::model::{RankId, RankTable};
 
 /// Numbers as users type them: `0-3,17`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct NumberSet(Vec<RangeInclusive<u32>>);
 
 impl NumberSet {
@@ -72,7 +74,7 @@ impl fmt::Display for NumberSet {
 }
 
 /// A rank is chosen if it is in every set that is given.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RankChoice {
     /// By position in the rank table.
     pub positions: Option<NumberSet>,

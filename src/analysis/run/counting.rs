@@ -1,5 +1,7 @@
 //! Which of a run's chosen ranks count in statistics and plots.
 
+use serde::{Deserialize, Serialize};
+
 use super::Run;
 use super::peers::{FIRST_TEAM, MASTERS, METRIC_LOCATIONS, PeerSet, RankClasses, STREAMS, WORKERS};
 use super::values::series_of;
@@ -9,7 +11,7 @@ use crate::error::Result;
 use crate::model::{ContextId, Experiment, Measure, MetricId, RankId, RankRole, Team};
 use crate::progress::Progress;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Counting {
     /// For each row, the ranks that could have done its work.
     #[default]

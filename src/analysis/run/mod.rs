@@ -12,6 +12,7 @@ mod values;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::filter::ContextMap;
 use super::waits::Waits;
@@ -23,7 +24,7 @@ pub use peers::{PeerSet, RankClasses};
 pub use values::read_cells;
 
 /// Names a run for as long as it is open, wherever it stands in a comparison.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RunId(pub u64);
 
 #[derive(Clone)]

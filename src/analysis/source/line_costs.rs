@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::analysis::run::Run;
 use crate::analysis::table::RowKey;
 use crate::error::Result;
 use crate::model::{ContextId, FileId, Kind, Measure, MetricId};
 use crate::progress::Progress;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LineCost {
     pub line: u32,
     /// The sum of the flat view's rows for this line. Where a run measured no lines, a function's first

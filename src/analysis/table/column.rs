@@ -1,11 +1,13 @@
 //! What a table's column shows, and what its cells can hold.
 
+use serde::{Deserialize, Serialize};
+
 use crate::analysis::bound::Bound;
 use crate::analysis::statistics::{Spread, Statistic};
 use crate::model::Scope;
 
 /// It names its metric, so that it means the same after runs or formulas are added.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Column {
     pub metric: String,
     pub scope: Scope,
@@ -19,7 +21,7 @@ impl Column {
 }
 
 /// The numbers are positions of runs; run 0 is the baseline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Quantity {
     Value(usize),
     /// The run's value minus the baseline's. A row that one of them lacks has no cost there.
@@ -44,7 +46,7 @@ impl Quantity {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Cell {
     /// Finite, and possibly zero.
     Number(f64),
@@ -91,7 +93,7 @@ impl Cell {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ScalingKind {
     /// The same total problem: the cost summed over workers should stay equal.
     Strong,
@@ -115,7 +117,7 @@ impl ScalingKind {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scaling {
     pub kind: ScalingKind,
     /// For each run.

@@ -2,7 +2,6 @@
 
 mod cells;
 mod column;
-#[cfg(any(test, feature = "gui"))]
 pub mod hot_path;
 #[cfg(test)]
 mod naive;
@@ -16,8 +15,7 @@ mod tests;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub use column::*;
-pub use rows::*;
+use serde::{Deserialize, Serialize};
 
 use super::metrics::linear::adds_up;
 use super::metrics::{SharedMetric, SharedMetrics};
@@ -25,6 +23,9 @@ use super::run::{Run, RunId};
 use super::view::{Anchor, Role, RowSite, View, ViewKind, ViewRow};
 use crate::error::Result;
 use crate::model::{ContextId, StoredId, Symbols};
+
+pub use column::*;
+pub use rows::*;
 
 /// The runs under study, with what they share.
 pub struct Runs {
@@ -46,7 +47,7 @@ impl Runs {
 
 /// Names a row by a run and one of its unfiltered contexts, and so survives sorting, filtering and
 /// comparing. Several keys can name one row: ask the table, rather than comparing keys.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RowKey {
     pub run: RunId,
     pub anchor: Anchor,

@@ -3,13 +3,15 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Column, Quantity, RowId, Table};
 use crate::analysis::names::demangle;
 use crate::error::Result;
 use crate::model::{Scope, base_name};
 use crate::progress::Progress;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sort {
     /// `None` sorts by name. A change sorts by its size, whatever its sign.
     pub column: Option<Column>,

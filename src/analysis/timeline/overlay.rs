@@ -35,7 +35,6 @@ impl Subject {
     }
 
     /// The span with room on both sides, to zoom to.
-    #[cfg(feature = "gui")]
     pub fn surroundings(&self) -> Range<Ticks> {
         let Range { start, end } = self.span();
         let margin = ((end - start) / 3).max(8);

@@ -9,6 +9,8 @@ mod top_down;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::Result;
 use crate::model::{ContextId, Kind, Scope, Site, Symbols, Tree, base_name, index_type};
 use crate::progress::Progress;
@@ -23,7 +25,7 @@ impl ViewRow {
     pub const ROOT: Self = Self(0);
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ViewKind {
     #[default]
     TopDown,
@@ -32,7 +34,7 @@ pub enum ViewKind {
 }
 
 /// What the flat view's top rows are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize)]
 pub enum FlatLevel {
     Module,
     File,
@@ -45,7 +47,7 @@ pub enum FlatLevel {
 }
 
 /// What a row says about its site.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Role {
     /// The code itself.
     Code,
@@ -102,14 +104,14 @@ impl RowSite {
 }
 
 /// Names a row by one of its contexts, and so outlasts the view that it came from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Anchor {
     pub context: ContextId,
     pub aspect: Aspect,
 }
 
 /// Which of the rows that hold a context is meant. A view takes another view's aspect for `Itself`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Aspect {
     /// The context, or its code over all contexts.
     #[default]

@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::model::communication::{Pattern, Wait, Waits};
 use crate::model::{ContextId, Ticks, TraceRowId};
 
 /// Narrows the waits. What is left out admits all.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Focus {
     /// Without any, the patterns that are no part of another.
     pub patterns: Vec<Pattern>,

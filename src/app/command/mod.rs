@@ -5,15 +5,17 @@ mod names;
 
 pub use keys::{Binding, Typing, typed};
 
+use Command::*;
+
 use super::session::Tab;
 use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::table::ScalingKind;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::view::FlatLevel;
+use crate::engine::plot::PlotKind;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::model::Scope;
-use crate::query::plot::PlotKind;
 use crate::settings::ThemeChoice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,8 +103,6 @@ pub enum Command {
     Keys,
     Warnings,
 }
-
-use Command::*;
 
 /// Each inner list is a group between hairlines.
 pub const MENUS: [(&str, &[&[Command]]); 4] = [

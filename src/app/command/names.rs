@@ -1,16 +1,17 @@
 //! The words and icons of the commands.
 
-use super::Command::{self, *};
+use super::Command;
+use super::Command::*;
 use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::table::ScalingKind;
 use crate::analysis::view::FlatLevel;
 use crate::app::frame::run_letter;
 use crate::app::session::Tab;
 use crate::app::widgets::Icon;
+use crate::engine::plot::PlotKind;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::model::Scope;
-use crate::query::plot::PlotKind;
 use crate::settings::ThemeChoice;
 
 impl Command {

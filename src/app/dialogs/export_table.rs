@@ -5,11 +5,10 @@ use eframe::egui::Ui;
 use crate::app::browse::{PathField, Purpose};
 use crate::app::session::{Session, Tab};
 use crate::app::widgets::{Button, describe_progress, dialog, dialog_buttons, fault, form_row, segmented, subdued};
+use crate::engine::export::rows::{Exists, ExportTable};
+use crate::engine::jobs::Asked;
 use crate::error::Error;
 use crate::figure::number::Style::Typeset;
-use crate::query::jobs::Asked;
-use crate::query::window::export::Exists;
-use crate::query::window::export::ExportTable;
 
 pub struct ExportTableDialog {
     path: PathField,
@@ -40,7 +39,7 @@ impl ExportTableDialog {
             let exists = self
                 .path
                 .path()
-                .and_then(|path| session.jobs.ask("table", Exists(path)).latest())
+                .and_then(|path| session.jobs.ask_directly("table", Exists(path)).latest())
                 .is_some_and(|exists| *exists);
             dialog_buttons(ui, |ui| {
                 if ui
@@ -68,7 +67,7 @@ impl ExportTableDialog {
 
     fn follow(&mut self, ui: &mut Ui, session: &mut Session) {
         let Some(export) = self.running.clone() else { return };
-        match session.jobs.ask("export", export.clone()) {
+        match session.jobs.ask_directly("export", export.clone()) {
             Asked::Pending { progress, .. } => drop(subdued(ui, &describe_progress(&progress))),
             Asked::Failed(error) => {
                 (self.running, self.failure) = (None, Some(error));

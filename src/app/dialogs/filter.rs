@@ -9,9 +9,9 @@ use crate::app::theme::{GAP, Palette};
 use crate::app::widgets::{
     Button, Icon, dialog, dialog_buttons, entered, fault, field, form_row, notice, section_title, segmented, subdued,
 };
+use crate::engine::jobs::Asked;
 use crate::figure::number::Style::Typeset;
-use crate::query::jobs::Asked;
-use crate::query::window::summary::SummaryOf;
+use crate::protocol::summary::SummaryOf;
 
 const HIDES: [(Hide, &str); 3] =
     [(Hide::Row, "The frame"), (Hide::Callees, "Its callees"), (Hide::RowAndCallees, "Both")];

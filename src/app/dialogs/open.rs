@@ -8,7 +8,7 @@ use crate::app::browse::{PathField, Purpose};
 use crate::app::session::{Action, Session};
 use crate::app::theme::GAP;
 use crate::app::widgets::{Button, Icon, Item, dialog, dialog_buttons, group_title, subdued};
-use crate::query::Source;
+use crate::protocol::Source;
 
 const MOST_RECENT_SHOWN: usize = 6;
 

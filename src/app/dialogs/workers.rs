@@ -6,9 +6,9 @@ use crate::analysis::table::ScalingKind;
 use crate::app::frame::{run_letter, run_title};
 use crate::app::session::Session;
 use crate::app::widgets::{Button, dialog, dialog_buttons, entered, fault, field, form_row, segmented, subdued};
-use crate::query::Study;
-use crate::query::study::ScalingChoice;
-use crate::query::window::summary::WorkersOf;
+use crate::protocol::Study;
+use crate::protocol::study::ScalingChoice;
+use crate::protocol::summary::WorkersOf;
 
 pub struct WorkersDialog {
     kind: ScalingKind,

@@ -8,10 +8,10 @@ use crate::app::frame::command_items;
 use crate::app::gestures::{Gestures, Manner, Surface};
 use crate::app::session::{Action, Session};
 use crate::app::theme::GAP;
+use crate::engine::plot::Plot;
 use crate::figure::kinds::flame::Flame;
 use crate::figure::{Axis, Canvas, Stretch};
-use crate::query::plot::Plot;
-use crate::query::window::navigate::Upwards;
+use crate::protocol::rows::Upwards;
 
 pub struct Bars<'a> {
     pub session: &'a Session,

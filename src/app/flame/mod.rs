@@ -4,6 +4,7 @@ mod bars;
 
 use std::sync::Arc;
 
+use bars::Bars;
 use eframe::egui::{Align, Layout, ScrollArea, Sense, Stroke, StrokeKind, Ui, UiBuilder, vec2};
 
 use super::command::Command;
@@ -17,15 +18,13 @@ use super::widgets::{
 };
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
+use crate::engine::jobs::Asked;
+use crate::engine::plot::flame::{Closeup, FlameOf};
+use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::kinds::flame::Flame;
 use crate::figure::number::Style::Typeset;
 use crate::figure::{Canvas, Figure, Look, Rect, Zoom};
-use crate::query::jobs::Asked;
-use crate::query::plot::flame::{Closeup, FlameOf};
-use crate::query::plot::{Plot, PlotKind};
-use crate::query::rows::counterpart::Counterpart;
-use crate::query::window::navigate::Upwards;
-use bars::Bars;
+use crate::protocol::rows::{Counterpart, Upwards};
 
 #[derive(Default)]
 pub struct FlamePane {
@@ -53,10 +52,10 @@ impl FlamePane {
             ..Plot::default()
         };
         let closeup = Closeup::around(self.gestures.begin(session, Zoomable::new(&plot, false))[0]);
-        let mut asked = session.jobs.ask((), FlameOf(plot.clone(), closeup));
+        let mut asked = session.jobs.ask_directly((), FlameOf(plot.clone(), closeup));
         if matches!(&asked, Asked::Failed(error) if !error.is_cancelled()) {
             plot.metric = additive_metric(session).to_owned();
-            asked = session.jobs.ask("instead", FlameOf(plot.clone(), closeup));
+            asked = session.jobs.ask_directly("instead", FlameOf(plot.clone(), closeup));
         }
         if session.was_run(Command::ExportPlot) {
             session.figure_to_export = Some((plot.clone(), self.gestures.zoom()));

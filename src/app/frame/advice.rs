@@ -11,8 +11,8 @@ use crate::app::session::{Action, Session, Tab};
 use crate::app::theme::{GAP, Palette, RADIUS, TIGHT};
 use crate::app::widgets::{Button, Icon, at_right};
 use crate::figure::number::Style::Typeset;
-use crate::query::compare::{Against, BY_FUNCTION, Matching, MatchingOf};
-use crate::query::{Source, Study};
+use crate::protocol::compare::{Against, BY_FUNCTION, Matching, MatchingOf};
+use crate::protocol::{Source, Study};
 
 struct Advice {
     text: String,

@@ -7,10 +7,10 @@ use crate::app::command::Command;
 use crate::app::session::{Action, Session};
 use crate::app::theme::{CONTROL, GAP, TIGHT};
 use crate::app::widgets::{Button, Icon, Item, ListCursor, dropdown, group_title, note, rule, search_field};
+use crate::engine::jobs::Asked;
 use crate::figure::number::Style::Typeset;
 use crate::model::unit;
-use crate::query::jobs::Asked;
-use crate::query::window::summary::Totals;
+use crate::protocol::summary::Totals;
 
 #[derive(Default)]
 pub struct MetricChooser {

@@ -6,15 +6,16 @@ use crate::analysis::ranks::choice::{NumberSet, RankChoice};
 use crate::analysis::run::Counting;
 use crate::app::command::Command;
 use crate::app::session::{Action, Session};
-use crate::app::theme::{self, GAP};
+use crate::app::theme;
+use crate::app::theme::GAP;
 use crate::app::widgets::{
     Button, checkbox, dialog_buttons, dropdown, entered, fault, field, form_row, marked, rule, subdued,
 };
+use crate::engine::jobs::Asked;
 use crate::figure::number::Style::Typeset;
 use crate::model::formula::SyntaxError;
-use crate::query::Study;
-use crate::query::jobs::Asked;
-use crate::query::window::summary::{CountedRanks, Summary, SummaryOf};
+use crate::protocol::Study;
+use crate::protocol::summary::{CountedRanks, Summary, SummaryOf};
 
 /// `All 256 ranks`, `3 of 512 ranks`; in a comparison, of all runs together.
 pub fn describe(summary: &Summary) -> String {

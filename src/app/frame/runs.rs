@@ -5,12 +5,14 @@ use eframe::egui::{Color32, ScrollArea, Ui};
 use super::command_button;
 use crate::app::command::Command;
 use crate::app::session::{Action, Session};
-use crate::app::theme::{self, Palette};
+use crate::app::theme;
+use crate::app::theme::Palette;
 use crate::app::widgets::{Button, Icon, Item, badge, divider, dropdown, group_title, note, rule};
 use crate::figure::color;
-use crate::query::Source;
-pub use crate::query::compare::run_name as letter;
-use crate::query::window::summary::TraceSummary;
+use crate::protocol::Source;
+use crate::protocol::summary::TraceSummary;
+
+pub use crate::protocol::compare::run_name as letter;
 
 /// The room that a run's button needs to show its name, and to show its letter alone.
 const NAMED: f32 = 96.0;

@@ -6,10 +6,11 @@ use super::advice::matching;
 use super::rank_chooser::describe_counted;
 use crate::app::command::Command;
 use crate::app::session::{Action, Session, Tab};
-use crate::app::theme::{self, GAP, PADDING, Palette};
+use crate::app::theme;
+use crate::app::theme::{GAP, PADDING, Palette};
 use crate::app::widgets::{Button, Icon, describe_progress, progress_bar};
 use crate::figure::number::Style::Typeset;
-use crate::query::window::summary::RunSummary;
+use crate::protocol::summary::RunSummary;
 
 pub const HEIGHT: f32 = 26.0;
 
@@ -99,7 +100,7 @@ fn paired_share(ui: &mut Ui, session: &Session) {
 }
 
 fn warnings(ui: &mut Ui, session: &Session) {
-    let count: usize = session.summary().runs.iter().map(|run| run.all_warnings().len()).sum();
+    let count: usize = (0..session.study().runs.len()).map(|run| session.warnings(run).len()).sum();
     if count > 0 {
         let label = Typeset.counted(count, "warning");
         if ui.add(Button::quiet(&label).dot(Palette::of(ui).warning)).clicked() {

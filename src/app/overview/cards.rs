@@ -12,12 +12,14 @@ use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::app::command::Command;
 use crate::app::session::{Action, Session, Tab};
-use crate::app::theme::{self, GAP, Palette, TIGHT};
+use crate::app::theme;
+use crate::app::theme::{GAP, Palette, TIGHT};
 use crate::app::widgets::{Icon, link, notice, subdued};
 use crate::figure::color;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::{Metric, Scope};
-use crate::query::overview::{self, FUNCTIONS_VIEW, Times};
+use crate::protocol::overview::{FUNCTIONS_VIEW, Times};
+use crate::protocol::overview_words;
 
 fn colour_of(place: &Place) -> Option<Color32> {
     Some(theme::colour_of(color::function(&place.name, place.category)))
@@ -33,7 +35,7 @@ pub fn hottest(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Func
                 go_to(session, FUNCTIONS_VIEW, hot.place.key, session.metric(), Scope::Exclusive);
             }
         }
-        footnote(ui, overview::hottest_note(functions, STYLE));
+        footnote(ui, overview_words::hottest_note(functions, STYLE));
     });
 }
 
@@ -50,13 +52,13 @@ pub fn imbalance(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Fu
                 )
             };
             let (name, note) =
-                (&short_name(&found.place.name), &overview::describe_imbalance(found, &metric.unit, STYLE));
+                (&short_name(&found.place.name), &overview_words::describe_imbalance(found, &metric.unit, STYLE));
             let line = Line { name, note, value, colour: colour_of(&found.place), ..Line::default() };
             if line.show(ui).on_hover_text(demangle(&found.place.name)).clicked() {
                 go_to(session, FUNCTIONS_VIEW, found.place.key, session.metric(), Scope::Exclusive);
             }
         }
-        footnote(ui, overview::imbalance_note(functions, STYLE));
+        footnote(ui, overview_words::imbalance_note(functions, STYLE));
     });
 }
 
@@ -74,7 +76,7 @@ pub fn efficiency(ui: &mut Ui, times: &Times) {
     titled(ui, "Efficiency", "", |ui| {
         ui.spacing_mut().item_spacing = vec2(2.0 * GAP, 2.0);
         ui.columns(3, |columns| {
-            for (ui, (title, definition, value)) in columns.iter_mut().zip(overview::efficiencies(efficiency)) {
+            for (ui, (title, definition, value)) in columns.iter_mut().zip(overview_words::efficiencies(efficiency)) {
                 let palette = Palette::of(ui);
                 let shown = ui.vertical(|ui| {
                     ui.label(RichText::new(STYLE.percent(value)).font(theme::display()).color(palette.emphasis));
@@ -86,7 +88,7 @@ pub fn efficiency(ui: &mut Ui, times: &Times) {
                 shown.response.on_hover_text(definition);
             }
         });
-        footnote(ui, Some(overview::describe_efficiency(efficiency, &times.metric.unit, STYLE)));
+        footnote(ui, Some(overview_words::describe_efficiency(efficiency, &times.metric.unit, STYLE)));
     });
 }
 
@@ -126,7 +128,7 @@ pub fn metric_totals(ui: &mut Ui, session: &Session, title: &str, totals: &[Metr
     titled(ui, title, "", |ui| {
         let format = NumberFormat::new("s", largest(totals.iter().map(|total| total.seconds)));
         for total in totals {
-            let (note, value) = (&overview::describe_largest(total, STYLE), &format.with_unit(total.seconds));
+            let (note, value) = (&overview_words::describe_largest(total, STYLE), &format.with_unit(total.seconds));
             let colour = colour_of(&total.largest);
             let line = Line { name: &total.title, note, value, share: Some(total.share), colour, ..Line::default() };
             if line.show(ui).on_hover_text(format!("{}\n{}", total.name, total.description).trim_end()).clicked() {
@@ -173,15 +175,15 @@ pub fn about(ui: &mut Ui, session: &Session) {
             }
         });
     }
-    let facts = overview::facts(&run.origin, STYLE);
-    if facts.is_empty() && run.warnings.is_empty() {
+    let facts = overview_words::facts(&run.origin, STYLE);
+    if facts.is_empty() && session.warnings(0).is_empty() {
         return;
     }
     titled(ui, "About this run", "", |ui| {
         for (name, aside) in &facts {
             Line { name, aside, is_plain: true, ..Line::default() }.show(ui).on_hover_text(aside);
         }
-        for warning in &run.warnings {
+        for warning in session.warnings(0) {
             ui.add_space(TIGHT);
             notice(ui, Icon::WARNING, Palette::of(ui).warning, warning);
         }

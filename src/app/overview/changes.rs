@@ -12,8 +12,8 @@ use crate::app::session::{Action, Session};
 use crate::app::theme::Palette;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::Metric;
-use crate::query::compare::Changes;
-use crate::query::overview;
+use crate::protocol::compare::Changes;
+use crate::protocol::overview_words;
 
 fn subject(changes: &Changes) -> String {
     format!("{}{}", title_of(&changes.metric), if changes.is_per_process { " per process" } else { "" })
@@ -62,7 +62,7 @@ pub fn activities(ui: &mut Ui, changes: &Changes, parts: &[(Activity, Change)], 
 pub fn efficiencies(ui: &mut Ui, both: &[Efficiency; 2], later: usize) {
     titled(ui, "Efficiency", "", |ui| {
         column_titles(ui, later);
-        let [before, after] = both.each_ref().map(overview::efficiencies);
+        let [before, after] = both.each_ref().map(overview_words::efficiencies);
         for ((title, definition, before), (.., after)) in before.into_iter().zip(after) {
             let values = [before, after].map(|value| STYLE.percent(value));
             let points = STYLE.signed_percent(after - before).replace("\u{2009}%", " points");

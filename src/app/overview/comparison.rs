@@ -4,21 +4,20 @@ use std::sync::Arc;
 
 use eframe::egui::{CursorIcon, Ui};
 
-use super::parts::{self, ask, figure_in_card, go_to, titled, two_columns};
-use super::{STYLE, changes, pairing, scaling};
+use super::parts::{ask, figure_in_card, go_to, titled, two_columns};
+use super::{STYLE, changes, pairing, parts, scaling};
 use crate::app::command::Command;
 use crate::app::figure_view::FigureView;
 use crate::app::frame::{advice, measures, run_letter};
+use crate::app::overview::parts::ask_directly;
 use crate::app::session::{Action, Session};
 use crate::app::theme::{PADDING, TIGHT};
 use crate::app::widgets::segmented;
+use crate::engine::plot::changes::{CHANGE_ROWS, change_chart};
+use crate::engine::plot::ranks::{Body, RankPlotOf};
+use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::Figure;
-use crate::query::compare::{Against, BY_FUNCTION, Changes, ChangesOf};
-use crate::query::plot::changes::{CHANGE_ROWS, change_chart};
-use crate::query::plot::ranks::{Body, RankPlotOf};
-use crate::query::plot::{Plot, PlotKind};
-use crate::query::window::activity_changes::ActivityChangesOf;
-use crate::query::window::overview::OtherChangesOf;
+use crate::protocol::compare::{ActivityChangesOf, Against, BY_FUNCTION, Changes, ChangesOf, OtherChangesOf};
 
 #[derive(Default)]
 pub struct ComparisonOverview {
@@ -133,7 +132,7 @@ fn functions(
 fn largest_change_by_rank(ui: &mut Ui, session: &Session, view: &mut FigureView, changes: &Changes, against: &Against) {
     let Some((label, _)) = changes.functions.first() else { return };
     let plot = Plot { view: BY_FUNCTION, row: label.key, scope: changes.scope, ..plot(PlotKind::Ranks, against) };
-    let Some(answer) = ask(ui, session, RankPlotOf(plot.clone())) else { return };
+    let Some(answer) = ask_directly(ui, session, RankPlotOf(plot.clone())) else { return };
     if let Body::Chart(chart) = &answer.body
         && answer.distribution.series.iter().any(|series| series.values.len() > 1)
     {

@@ -2,13 +2,13 @@
 
 use eframe::egui::Ui;
 
-use super::parts::{self, TWO_COLUMNS, answer_or_state, ask};
-use super::{STYLE, cards};
+use super::parts::{TWO_COLUMNS, answer_or_state, ask};
+use super::{STYLE, cards, parts};
 use crate::app::session::{Session, Tab};
 use crate::app::theme::{PADDING, TIGHT};
-use crate::query::jobs::Asked;
-use crate::query::overview::{FunctionFindings, TimeFindings, Times, WaitFindings, describe_shape};
-use crate::query::window::overview::OtherTotals;
+use crate::engine::jobs::Asked;
+use crate::protocol::overview::{FunctionFindings, OtherTotals, TimeFindings, Times, WaitFindings};
+use crate::protocol::overview_words::describe_shape;
 
 pub fn show(ui: &mut Ui, session: &Session) {
     let times = session.jobs.ask("overview", TimeFindings(session.study().clone()));

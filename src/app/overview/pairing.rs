@@ -9,7 +9,7 @@ use crate::analysis::view::ViewKind;
 use crate::app::frame::{run_colour, run_letter};
 use crate::app::session::{Action, Session};
 use crate::app::theme::{GAP, Palette, TIGHT};
-use crate::query::compare::{Against, MatchingOf};
+use crate::protocol::compare::{Against, MatchingOf};
 
 pub fn show(ui: &mut Ui, session: &Session, against: &Against) {
     let Some(matching) = ask(ui, session, MatchingOf(against.clone())) else { return };

@@ -11,13 +11,15 @@ use crate::analysis::view::ViewKind;
 use crate::app::command::Command;
 use crate::app::figure_view::{FigureView, screen_look};
 use crate::app::session::{Action, Session};
-use crate::app::theme::{self, GAP, Palette, TIGHT, colour_of};
+use crate::app::theme;
+use crate::app::theme::{GAP, Palette, TIGHT, colour_of};
 use crate::app::widgets::{Button, Icon, at_right, card, describe_progress, explain, section_title, subdued};
+use crate::engine::Query;
+use crate::engine::jobs::Asked;
+use crate::engine::plot::Plot;
 use crate::figure::{Figure, Scene, color};
 use crate::model::{Metric, Scope, unit};
-use crate::query::Query;
-use crate::query::jobs::Asked;
-use crate::query::plot::Plot;
+use crate::protocol::Question;
 
 /// Below this width the cards stand in one column.
 pub const TWO_COLUMNS: f32 = 860.0;
@@ -127,7 +129,11 @@ pub fn figure_in_card(
     (shown.response, shown.spot.and_then(|spot| spot.item))
 }
 
-pub fn ask<Q: Query>(ui: &mut Ui, session: &Session, query: Q) -> Option<Arc<Q::Answer>> {
+pub fn ask_directly<Q: Query>(ui: &mut Ui, session: &Session, query: Q) -> Option<Arc<Q::Answer>> {
+    answer_or_state(ui, &session.jobs.ask_directly("overview", query))
+}
+
+pub fn ask<Q: Question>(ui: &mut Ui, session: &Session, query: Q) -> Option<Arc<Q::Answer>> {
     answer_or_state(ui, &session.jobs.ask("overview", query))
 }
 

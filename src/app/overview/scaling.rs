@@ -7,14 +7,15 @@ use super::parts::{ask, colour_of_change, figure_in_card, footnote, go_to, headl
 use super::{STYLE, pairing};
 use crate::app::figure_view::FigureView;
 use crate::app::frame::{run_colour, run_title};
+use crate::app::overview::parts::ask_directly;
 use crate::app::session::Session;
 use crate::app::theme::Palette;
 use crate::app::widgets::{Icon, notice};
-use crate::query::compare::scaling::{Losses, LossesOf};
-use crate::query::compare::{Against, BY_FUNCTION};
-use crate::query::plot::changes::CHANGE_ROWS;
-use crate::query::plot::{Plot, PlotKind};
-use crate::query::window::overview::CurveOf;
+use crate::engine::overview::other_metrics::CurveOf;
+use crate::engine::plot::changes::CHANGE_ROWS;
+use crate::engine::plot::{Plot, PlotKind};
+use crate::protocol::compare::{Against, BY_FUNCTION};
+use crate::protocol::scaling::{Losses, LossesOf};
 
 pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, against: &Against) {
     let (study, metric) = (session.study().clone(), session.metric().to_owned());
@@ -29,7 +30,7 @@ pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, against: &Aga
         runs(ui, session, &losses);
     };
     two_columns(ui, findings, |ui| {
-        if let Some(curve) = ask(ui, session, CurveOf(plot.clone())) {
+        if let Some(curve) = ask_directly(ui, session, CurveOf(plot.clone())) {
             titled(ui, "Whole program", "", |ui| drop(figure_in_card(ui, session, view, &curve, (plot, ""))));
         }
         pairing::show(ui, session, against);

@@ -6,24 +6,25 @@ mod options;
 
 use std::sync::Arc;
 
+use chart::LaidOut;
 use eframe::egui::{Align, Align2, Layout, Rect, Ui, UiBuilder, vec2};
-
-pub use options::RankOptions;
 
 use super::command::Command;
 use super::figure_view::{FigureView, screen_look};
 use super::gestures::{Gestures, Manner, Surface};
 use super::session::{Action, Session, Zoomable};
-use super::theme::{self, CONTROL, PADDING, Palette, TIGHT};
+use super::theme;
+use super::theme::{CONTROL, PADDING, Palette, TIGHT};
 use super::widgets::{Button, Icon, bar, capitalised, empty, failed, link, paint_text, pending};
+use crate::engine::jobs::Asked;
+use crate::engine::plot::ranks::{Body, RankPlot, RankPlotOf};
+use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::kinds::distribution::{Picked, choice_of};
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::number::Style::Typeset;
 use crate::figure::{Figure, Look};
-use crate::query::jobs::Asked;
-use crate::query::plot::ranks::{Body, RankPlot, RankPlotOf};
-use crate::query::plot::{Plot, PlotKind};
-use chart::LaidOut;
+
+pub use options::RankOptions;
 
 #[derive(Default)]
 pub struct RankPane {
@@ -36,7 +37,7 @@ impl RankPane {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         // The figures of both sides are the same but for the run that they draw.
         let plot = Plot { only_run: session.side(), ..session.rank_options.plot(session) };
-        let asked = session.jobs.ask(ui.scope_id(), RankPlotOf(plot.clone()));
+        let asked = session.jobs.ask_directly(ui.scope_id(), RankPlotOf(plot.clone()));
         let answer = asked.latest();
         // Side by side, both plots zoom together.
         let both = Plot { only_run: None, ..plot.clone() };

@@ -7,10 +7,10 @@ use crate::app::command::{Command, PLOT_MENU};
 use crate::app::frame::{close_button, command_items};
 use crate::app::session::{Action, Session};
 use crate::app::widgets::{Button, Icon, Item, at_right, dropdown, group_title, rule, tabs};
+use crate::engine::plot::ranks::{Body, RankPlot};
+use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::Zoom;
 use crate::figure::kinds::map::MapLayout;
-use crate::query::plot::ranks::{Body, RankPlot};
-use crate::query::plot::{Plot, PlotKind};
 
 const KINDS: [(PlotKind, &str); 6] = [
     (PlotKind::Scaling, "Scaling"),

@@ -11,14 +11,12 @@ use crate::analysis::table::{Column, RowKey};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::analysis::waits::Wait;
 use crate::app::command::Command;
+use crate::engine::plot::Plot;
+use crate::engine::timeline::Viewpoint;
 use crate::figure::Zoom;
-use crate::query::Study;
-use crate::query::plot::Plot;
-use crate::query::rows::counterpart::Counterpart;
-use crate::query::timeline::Viewpoint;
-use crate::query::window::listing::Expansion;
-use crate::query::window::navigate::RowAt;
-use crate::query::window::search::Direction;
+use crate::protocol::Study;
+use crate::protocol::listing::{Direction, Expansion, RowAt};
+use crate::protocol::rows::Counterpart;
 
 #[derive(Clone, Debug)]
 pub enum Action {

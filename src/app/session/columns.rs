@@ -8,7 +8,7 @@ use crate::analysis::statistics::Statistic;
 use crate::analysis::table::{Column, Quantity};
 use crate::analysis::view::ViewKind;
 use crate::model::{Companion, Content, Scope};
-use crate::query::window::summary::RunSummary;
+use crate::protocol::summary::RunSummary;
 use crate::settings::{ColumnChoice, ColumnPart, Columns};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -11,13 +11,11 @@ use crate::analysis::statistics::Statistic;
 use crate::analysis::table::{Column, Quantity, ScalingKind};
 use crate::analysis::view::{Aspect, FlatLevel, ViewKind};
 use crate::app::command::Command;
-use crate::query::Study;
-use crate::query::plot::PlotKind;
-use crate::query::study::ScalingChoice;
-use crate::query::window::export::CopyRows;
-use crate::query::window::listing::Expansion;
-use crate::query::window::search::Direction;
-use crate::query::window::summary::RunSummary;
+use crate::engine::plot::PlotKind;
+use crate::protocol::Study;
+use crate::protocol::listing::{CopyRows, Direction, Expansion};
+use crate::protocol::study::ScalingChoice;
+use crate::protocol::summary::RunSummary;
 use crate::settings::ColumnPart;
 
 const FLAT_LEVELS: [FlatLevel; 4] = [FlatLevel::Module, FlatLevel::File, FlatLevel::Function, FlatLevel::Loop];
@@ -64,7 +62,7 @@ impl Session {
             SwapRuns | PairMetrics | Scaling(_) | Workers => self.is_comparison(),
             PerProcess => self.study().scaling.is_none(),
             SideBySide => self.study().runs.len() == 2 && self.study().scaling.is_none(),
-            Warnings => self.summary().runs.iter().any(|run| !run.all_warnings().is_empty()),
+            Warnings => self.warnings.iter().any(|warnings| !warnings.is_empty()),
             _ => true,
         }
     }

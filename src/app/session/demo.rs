@@ -6,10 +6,11 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 use super::Session;
+use crate::engine::jobs::Asked;
+use crate::engine::{Engine, Keep, Query};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::query::jobs::Asked;
-use crate::query::{Engine, Keep, Query, Source};
+use crate::protocol::Source;
 
 #[derive(Default)]
 pub struct Demo {
@@ -49,7 +50,7 @@ impl Session {
         if !self.demo.is_wanted {
             return false;
         }
-        match self.demo.written.clone().map_or_else(|| self.jobs.ask("demo", WriteDemo), Asked::Ready) {
+        match self.demo.written.clone().map_or_else(|| self.jobs.ask_directly("demo", WriteDemo), Asked::Ready) {
             Asked::Pending { .. } => return false,
             Asked::Failed(error) => self.problem = Some(error),
             Asked::Ready(demo) => {

@@ -6,14 +6,10 @@ use super::{Session, Tab};
 use crate::analysis::filter::{Filter, Hide};
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
-use crate::query::Query;
-use crate::query::jobs::Asked;
-use crate::query::rows::counterpart::Counterpart;
-use crate::query::rows::label::Label;
-use crate::query::window::export::CopyRows;
-use crate::query::window::listing::Expansion;
-use crate::query::window::navigate::{HotPath, LabelOf, RowAt, RowsBetween};
-use crate::query::window::search::{Direction, Found, Search};
+use crate::engine::jobs::Asked;
+use crate::protocol::Question;
+use crate::protocol::listing::{CopyRows, Direction, Expansion, Found, RowAt, RowsBetween, Search};
+use crate::protocol::rows::{Counterpart, HotPath, Label, LabelOf};
 
 #[derive(Clone)]
 pub enum Errand {
@@ -65,7 +61,7 @@ impl Session {
         }
     }
 
-    fn finish<Q: Query>(&mut self, query: Q, then: impl FnOnce(&mut Self, &Q::Answer)) -> bool {
+    fn finish<Q: Question>(&mut self, query: Q, then: impl FnOnce(&mut Self, &Q::Answer)) -> bool {
         let outcome: Result<Arc<Q::Answer>, _> = match self.jobs.ask("errand", query) {
             Asked::Pending { .. } => return false,
             Asked::Ready(answer) => Ok(answer),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Session;
 use super::errand::Errand;
 use crate::analysis::table::RowKey;
-use crate::query::window::navigate::RowsBetween;
+use crate::protocol::listing::RowsBetween;
 
 #[derive(Clone)]
 pub struct Marks {

@@ -16,11 +16,10 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use action::Action;
-pub use columns::{ShownColumn, quantity};
-pub use place::Selection;
-pub use tab::Tab;
-pub use zoom::Zoomable;
+use demo::Demo;
+use errand::Errand;
+use opening::Proposal;
+use place::{History, Place};
 
 use super::command::Command;
 use super::dialogs::LastFigure;
@@ -29,20 +28,21 @@ use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::RowKey;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::view::ViewKind;
+use crate::engine::jobs::Jobs;
+use crate::engine::plot::Plot;
 use crate::error::Error;
 use crate::figure::Zoom;
 use crate::model::Scope;
-use crate::query::Study;
-use crate::query::jobs::Jobs;
-use crate::query::plot::Plot;
-use crate::query::window::listing::Listing;
-use crate::query::window::search::Found;
-use crate::query::window::summary::Summary;
+use crate::protocol::Study;
+use crate::protocol::listing::{Found, Listing};
+use crate::protocol::summary::{Summary, WarningsOf};
 use crate::settings::Settings;
-use demo::Demo;
-use errand::Errand;
-use opening::Proposal;
-use place::{History, Place};
+
+pub use action::Action;
+pub use columns::{ShownColumn, quantity};
+pub use place::Selection;
+pub use tab::Tab;
+pub use zoom::Zoomable;
 
 const NOTICEABLE: Duration = Duration::from_millis(250);
 
@@ -65,6 +65,11 @@ pub struct Session {
     pub(super) scrolls_to_selection: bool,
     pub(super) clipboard: Option<String>,
     was_revealed: bool,
+    /// For each run.
+    warnings: Arc<Vec<Vec<String>>>,
+    /// Counts the times that all jobs have ended, after each of which there can be more warnings.
+    rests: u64,
+    was_working: bool,
     place: Place,
     history: History,
     search: String,
@@ -96,6 +101,9 @@ impl Session {
             scrolls_to_selection: false,
             clipboard: None,
             was_revealed: false,
+            warnings: Arc::default(),
+            rests: 0,
+            was_working: false,
             place: Place::default(),
             history: History::default(),
             search: String::new(),
@@ -245,9 +253,24 @@ impl Session {
             changed = true;
             self.actions.take().into_iter().for_each(|action| self.apply(action));
         }
-        changed |= self.follow_demo() | self.follow_proposal() | self.follow_errand();
+        changed |= self.follow_demo() | self.follow_proposal() | self.follow_errand() | self.follow_warnings();
         self.jobs.end_frame();
         changed
+    }
+
+    pub fn warnings(&self, run: usize) -> &[String] {
+        self.warnings.get(run).map_or(&[], Vec::as_slice)
+    }
+
+    fn follow_warnings(&mut self) -> bool {
+        let asked = self.jobs.ask(self.rests, WarningsOf(self.study().clone()));
+        let Some(warnings) = asked.ready() else { return false };
+        let is_working = self.jobs.activity().is_some();
+        let has_rested = std::mem::replace(&mut self.was_working, is_working) && !is_working;
+        self.rests += u64::from(has_rested);
+        let is_new = warnings != self.warnings;
+        self.warnings = warnings;
+        is_new || has_rested
     }
 
     pub(super) fn is_busy(&self) -> bool {

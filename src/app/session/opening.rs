@@ -10,11 +10,11 @@ use crate::analysis::metrics::formulas::{Formula, is_constant};
 use crate::analysis::metrics::{SharedMetrics, library};
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
-use crate::model::{Origin, Scope};
-use crate::query::jobs::Asked;
-use crate::query::window::listing::Expansion;
-use crate::query::window::summary::{Summary, SummaryOf};
-use crate::query::{Source, Study};
+use crate::engine::jobs::Asked;
+use crate::model::Scope;
+use crate::protocol::listing::Expansion;
+use crate::protocol::summary::{RunOrigin, Summary, SummaryOf};
+use crate::protocol::{Source, Study};
 
 /// A tree of no more rows than this opens fully expanded.
 const FEW_CONTEXTS: usize = 28;
@@ -61,7 +61,7 @@ impl Session {
     }
 
     pub(super) fn open_next_run(&self) {
-        let Some(Origin { run, runs, .. }) = self.summary().runs.last().map(|run| &run.origin) else { return };
+        let Some(RunOrigin { run, runs, .. }) = self.summary().runs.last().map(|run| &run.origin) else { return };
         let next = Some((run + 1) % runs.len());
         self.change_study(|study| study.runs.last_mut().into_iter().for_each(|source| source.run = next));
     }

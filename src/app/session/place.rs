@@ -11,11 +11,11 @@ use crate::analysis::run::RunId;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::table::{Column, Quantity, RowKey};
 use crate::analysis::view::{FlatLevel, ViewKind};
+use crate::engine::timeline::Viewpoint;
 use crate::model::Scope;
-use crate::query::Study;
-use crate::query::timeline::Viewpoint;
-use crate::query::window::listing::{Expansion, Listing};
-use crate::query::window::summary::Summary;
+use crate::protocol::Study;
+use crate::protocol::listing::{Expansion, Listing};
+use crate::protocol::summary::Summary;
 
 const MOST_UNDO_STEPS: usize = 200;
 

@@ -1,7 +1,7 @@
 //! The tabs of the main pane.
 
 use crate::analysis::view::{FlatLevel, ViewKind};
-use crate::query::window::summary::Summary;
+use crate::protocol::summary::Summary;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Tab {

@@ -6,8 +6,8 @@ use crate::analysis::table::RowKey;
 use crate::analysis::timeline::overlay::Subject;
 use crate::analysis::view::ViewKind;
 use crate::analysis::waits::Wait;
-use crate::query::timeline::Viewpoint;
-use crate::query::timeline::details::Target;
+use crate::engine::timeline::Viewpoint;
+use crate::engine::timeline::details::Target;
 
 impl Session {
     /// The position of the run whose trace is shown, and what of it. `None` where no run has a trace.

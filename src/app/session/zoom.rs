@@ -1,8 +1,8 @@
 //! How far each plot is zoomed. It is part of the place, so undo brings it back.
 
 use super::Session;
+use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::{Stretch, Zoom};
-use crate::query::plot::{Plot, PlotKind};
 
 /// All that gives a zoom's fractions their meaning.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,10 +4,12 @@ use eframe::egui::{Align2, CursorIcon, Rect, Role, Sense, Ui, WidgetInfo, pos2, 
 
 use crate::analysis::source::line_costs::LineCost;
 use crate::analysis::table::RowKey;
-use crate::app::theme::{self, Palette, SCROLL_BAR};
+use crate::app::theme;
+use crate::app::theme::{Palette, SCROLL_BAR};
 use crate::app::widgets::paint_text;
-use crate::figure::number::{NumberFormat, Style::Typeset, largest};
-use crate::query::source::Margin;
+use crate::figure::number::Style::Typeset;
+use crate::figure::number::{NumberFormat, largest};
+use crate::protocol::source::Margin;
 
 const TITLES: [&str; 2] = ["Own", "Calls"];
 /// In a narrower pane, only the header has a percent sign.

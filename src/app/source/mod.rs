@@ -1,26 +1,27 @@
 //! The source of the selected row, with each line's cost in the margin.
 
+mod colours;
 mod margin;
 mod text_view;
 
 use std::path::PathBuf;
 
 use eframe::egui::{Align, Label, Layout, RichText, Ui};
+use text_view::{Content, TextView};
 
 use super::browse::{Chooser, Purpose};
 use super::command::Command;
 use super::frame::{close_button, command_button, run_letter};
 use super::session::{Action, Selection, Session};
-use super::theme::{self, GAP, Palette};
+use super::theme;
+use super::theme::{GAP, Palette};
 use super::widgets::{Button, Icon, at_right, badge, bar, empty, empty_with, explain, failed, padded, segmented};
 use crate::analysis::run::RunId;
 use crate::analysis::view::ViewKind;
+use crate::app::source::colours::ColoursOf;
+use crate::engine::jobs::Asked;
 use crate::model::base_name;
-use crate::query::jobs::Asked;
-use crate::query::source::colours::ColoursOf;
-use crate::query::source::text::{Lookup, TextOf};
-use crate::query::source::{MarginOf, Places, PlacesOf, SourcePlace};
-use text_view::{Content, TextView};
+use crate::protocol::source::{Lookup, MarginOf, Places, PlacesOf, SourcePlace, TextOf};
 
 const SOURCE: Icon = Icon("file-code");
 const REMEMBERED_FOLDERS: usize = 12;

@@ -7,11 +7,11 @@ use eframe::egui::{Align2, Color32, Rect, TextFormat, Ui, UiBuilder, Vec2, pos2,
 
 use super::margin::Costs;
 use crate::analysis::table::RowKey;
-use crate::app::theme::{self, GAP, Palette, ROW};
+use crate::app::source::colours::{Colours, Token};
+use crate::app::theme;
+use crate::app::theme::{GAP, Palette, ROW};
 use crate::app::widgets::{BAR_REACH, paint_text, scroll_bar};
-use crate::query::source::Margin;
-use crate::query::source::colours::{Colours, Token};
-use crate::query::source::text::SourceText;
+use crate::protocol::source::{Margin, SourceText};
 
 const LINE: f32 = 18.0;
 

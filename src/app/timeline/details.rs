@@ -8,12 +8,13 @@ use super::navigation::Navigator;
 use super::{Picked, TimelinePane};
 use crate::analysis::view::ViewKind;
 use crate::app::session::Action;
-use crate::app::theme::{self, GAP, Palette};
-use crate::app::widgets::{self, Icon, Item};
+use crate::app::theme::{GAP, Palette};
+use crate::app::widgets::{Icon, Item};
+use crate::app::{theme, widgets};
+use crate::engine::jobs::Asked;
+use crate::engine::timeline::details::{Details, Explain, Target};
 use crate::figure::timeline::row_label;
 use crate::model::TraceRowId;
-use crate::query::jobs::Asked;
-use crate::query::timeline::details::{Details, Explain, Target};
 
 const GESTURES: [(&str, &str); 11] = [
     ("Click", "Details of a call, arrow or wait"),
@@ -30,7 +31,7 @@ const GESTURES: [(&str, &str); 11] = [
 ];
 
 fn ask(navigator: Navigator<'_>, slot: &str, target: Target) -> Asked<Option<Details>> {
-    navigator.session.jobs.ask(slot, Explain(navigator.choice.source().clone(), target))
+    navigator.session.jobs.ask_directly(slot, Explain(navigator.choice.source().clone(), target))
 }
 
 pub fn tooltip(response: &Response, navigator: Navigator<'_>, target: Target) {

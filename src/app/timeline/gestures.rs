@@ -6,10 +6,10 @@ use super::navigation::{Motion, Navigator};
 use super::screen::{LEAST_DRAG, Screen};
 use super::{Picked, TimelinePane, details};
 use crate::app::session::Tab;
+use crate::engine::timeline::details::Target;
 use crate::figure::Point;
 use crate::figure::timeline::Layout;
 use crate::model::{RankId, TraceRowId};
-use crate::query::timeline::details::Target;
 
 #[derive(Default)]
 pub struct Gestures {

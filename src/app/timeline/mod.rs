@@ -12,6 +12,8 @@ use std::sync::Arc;
 
 use eframe::egui::emath::GuiRounding;
 use eframe::egui::{Sense, Ui};
+use gestures::Gestures;
+use navigation::Navigator;
 
 use super::figure_view::{Painting, screen_look};
 use super::frame::split::pane;
@@ -20,11 +22,9 @@ use super::theme::Palette;
 use super::widgets;
 use crate::analysis::run::RunId;
 use crate::analysis::timeline::overlay::Layer;
+use crate::engine::jobs::Asked;
+use crate::engine::timeline::{Extras, ExtrasOf, Picture, TimelineChoice, TimelineOf, Viewpoint};
 use crate::model::Ticks;
-use crate::query::jobs::Asked;
-use crate::query::timeline::{Extras, ExtrasOf, Picture, TimelineChoice, TimelineOf, Viewpoint};
-use gestures::Gestures;
-use navigation::Navigator;
 
 const DETAILS_WIDTH: f32 = 296.0;
 /// In a narrower pane the details show only while something is selected.
@@ -63,7 +63,7 @@ impl TimelinePane {
         if viewpoint.selected.is_some() && !self.gestures.is_dragging() {
             self.measured = None;
         }
-        let extras = session.jobs.ask("timeline", ExtrasOf(session.study().runs[run].clone()));
+        let extras = session.jobs.ask_directly("timeline", ExtrasOf(session.study().runs[run].clone()));
         let choice =
             self.choice(session, run, viewpoint, extras.latest().filter(|_| matches!(extras, Asked::Ready(_))));
         let picture = self.picture.as_ref().map(|(picture, _)| picture.clone());
@@ -108,7 +108,8 @@ impl TimelinePane {
 
     fn figure(&mut self, ui: &mut Ui, session: &Session, choice: &TimelineChoice) {
         let rect = ui.max_rect().shrink(6.0).round_to_pixels(ui.pixels_per_point());
-        let asked = session.jobs.ask(("timeline", self.run), TimelineOf(choice.clone(), screen_look(ui, rect.size())));
+        let asked =
+            session.jobs.ask_directly(("timeline", self.run), TimelineOf(choice.clone(), screen_look(ui, rect.size())));
         let is_new = |picture: &Arc<Picture>| self.picture.as_ref().is_none_or(|(old, _)| !Arc::ptr_eq(old, picture));
         if let Some(picture) = asked.latest().filter(is_new) {
             self.picture = Some((picture.clone(), Painting::new(ui, picture.scene.clone())));

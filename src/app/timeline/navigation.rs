@@ -6,13 +6,13 @@ use crate::analysis::ranks::choice::RankChoice;
 use crate::analysis::table::RowKey;
 use crate::analysis::timeline::overlay::Layer;
 use crate::app::session::{Action, Session};
+use crate::engine::plot::timeline::TimelineOptions;
+use crate::engine::plot::{Plot, PlotKind};
+use crate::engine::timeline::{FEWEST_TICKS, Picture, TimelineChoice, Viewpoint, fitted};
 use crate::figure::timeline::row_label;
 use crate::model::{ContextId, Ticks, TraceRowId};
-use crate::query::Study;
-use crate::query::plot::timeline::TimelineOptions;
-use crate::query::plot::{Plot, PlotKind};
-use crate::query::study::TimeRange;
-use crate::query::timeline::{FEWEST_TICKS, Picture, TimelineChoice, Viewpoint, fitted};
+use crate::protocol::Study;
+use crate::protocol::study::TimeRange;
 
 #[derive(Clone, Copy)]
 pub struct Navigator<'a> {

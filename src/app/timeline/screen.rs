@@ -5,12 +5,13 @@ use std::ops::Range;
 use eframe::egui::{Align2, Pos2, Rect, StrokeKind, Ui, vec2};
 
 use super::navigation::Navigator;
-use crate::app::theme::{self, Palette};
+use crate::app::theme;
+use crate::app::theme::Palette;
 use crate::app::widgets::one_line;
+use crate::engine::timeline::details::Target;
 use crate::figure::Point;
 use crate::figure::timeline::Layout;
 use crate::model::{Ticks, TraceRowId};
-use crate::query::timeline::details::Target;
 
 /// A box that is narrower or flatter than this leaves that direction as it is.
 pub const LEAST_DRAG: f32 = 8.0;

@@ -8,13 +8,14 @@ use super::TimelinePane;
 use super::navigation::Navigator;
 use crate::app::overview::Line;
 use crate::app::session::Action;
-use crate::app::theme::{self, CONTROL, Palette};
+use crate::app::theme;
+use crate::app::theme::{CONTROL, Palette};
 use crate::app::widgets::{at_right, section_title, subdued};
+use crate::engine::jobs::Asked;
+use crate::engine::timeline::busiest::{BusiestOf, Busy};
 use crate::figure::color;
 use crate::figure::number::{NumberFormat, largest};
-use crate::query::compare::BY_FUNCTION;
-use crate::query::jobs::Asked;
-use crate::query::timeline::busiest::{BusiestOf, Busy};
+use crate::protocol::compare::BY_FUNCTION;
 
 const FUNCTIONS: usize = 8;
 /// Adding up would take the processor from the next picture, so it waits until the view has rested this long.
@@ -57,7 +58,7 @@ impl TimelinePane {
         let query = BusiestOf { source, window, rows: timeline.rows.clone(), depth: timeline.depth, most: FUNCTIONS };
         let sums =
             self.sums.get_or_insert_with(|| Sums { asked: query.clone(), wanted: query.clone(), wanted_since: 0.0 });
-        let asked = navigator.session.jobs.ask("timeline", sums.follow(ui, query));
+        let asked = navigator.session.jobs.ask_directly("timeline", sums.follow(ui, query));
         let is_stale = sums.asked != sums.wanted || matches!(asked, Asked::Pending { .. });
         ui.vertical(|ui| {
             ui.multiply_opacity(if is_stale { 0.5 } else { 1.0 });

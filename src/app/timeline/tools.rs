@@ -9,10 +9,11 @@ use crate::app::command::Command;
 use crate::app::frame::choose_traced_run;
 use crate::app::session::{Action, Tab};
 use crate::app::theme::Palette;
-use crate::app::widgets::{self, Button, Icon, Item};
-use crate::query::jobs::Asked;
-use crate::query::timeline::Extras;
-use crate::query::window::navigate::LabelOf;
+use crate::app::widgets;
+use crate::app::widgets::{Button, Icon, Item};
+use crate::engine::jobs::Asked;
+use crate::engine::timeline::Extras;
+use crate::protocol::rows::LabelOf;
 
 impl TimelinePane {
     pub(super) fn tools(&mut self, ui: &mut Ui, navigator: Navigator<'_>, extras: &Asked<Extras>) {

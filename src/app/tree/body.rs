@@ -3,18 +3,17 @@
 use eframe::egui::{Popup, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, pos2, vec2};
 
 use super::grid::Grid;
-use super::name::{self, Indent, NameCell};
+use super::name::{Indent, NameCell};
 use super::scroll::Scroll;
 use super::sheet::Sheet;
-use super::{cell, hover};
+use super::{cell, hover, name};
 use crate::app::command::ROW_MENU;
 use crate::app::frame::command_items;
 use crate::app::session::{Action, Session};
 use crate::app::theme::{Palette, ROW};
 use crate::app::widgets::is_uncovered;
-use crate::query::rows::label::Label;
-use crate::query::window::listing::Expansion;
-use crate::query::window::page::PageRow;
+use crate::protocol::listing::{Expansion, PageRow};
+use crate::protocol::rows::Label;
 
 pub fn show(ui: &mut Ui, session: &Session, sheet: &Sheet, grid: &Grid, scroll: Scroll) {
     let body = grid.body();

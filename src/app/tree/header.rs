@@ -65,7 +65,7 @@ fn paint_group(ui: &Ui, place: Rect, column: &SheetColumn) {
     let unit = one_line(ui, &column.upper_unit(), theme::small(), colour, f32::INFINITY);
     let room = place.with_max_x(place.right() - unit.size().x);
     let is_cut = one_line(ui, &column.group, theme::small(), colour, room.width()).elided;
-    let heading = column.shown.companion.as_ref().filter(|_| is_cut).map_or(&*column.group, |it| it.heading);
+    let heading = column.shown.companion.as_ref().filter(|_| is_cut).map_or(&*column.group, |it| &it.heading);
     let name = paint_text(ui, room, Align2::LEFT_CENTER, heading, theme::small(), colour);
     ui.painter().galley(name.right_top(), unit, colour);
 }

@@ -9,7 +9,7 @@ use crate::app::theme::Palette;
 use crate::app::widgets::{section_title, subdued};
 use crate::figure::number::Style::Typeset;
 use crate::model::Kind;
-use crate::query::rows::label::Label;
+use crate::protocol::rows::Label;
 
 /// Some template instances have names of many thousand letters. "Copy full name" gives them whole.
 const MOST_LETTERS: usize = 1200;

@@ -5,7 +5,7 @@ use eframe::egui::{Event, EventFilter, Key, Modifiers, Rect, Role, Sense, Ui, Wi
 use super::scroll::Scroll;
 use super::sheet::Sheet;
 use crate::app::session::{Action, Session};
-use crate::query::window::listing::Expansion;
+use crate::protocol::listing::Expansion;
 
 /// Lets Tab reach the tree, and keeps the arrows from moving the focus on.
 pub fn keep_focus(ui: &Ui, rect: Rect) {

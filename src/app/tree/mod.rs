@@ -13,6 +13,9 @@ mod sheet;
 mod tools;
 
 use eframe::egui::{Id, Rect, Ui, UiBuilder, vec2};
+use grid::Grid;
+use scroll::Scroll;
+use sheet::Sheet;
 
 use super::session::{Session, Tab};
 use super::theme::{Palette, ROW, SCROLL_BAR};
@@ -20,12 +23,9 @@ use super::widgets::{BAR_REACH, Icon, empty, failed, pending, scroll_bar};
 use crate::analysis::table::Column;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::view::{FlatLevel, ViewKind};
+use crate::engine::jobs::Asked;
 use crate::progress::Progress;
-use crate::query::Study;
-use crate::query::jobs::Asked;
-use grid::Grid;
-use scroll::Scroll;
-use sheet::Sheet;
+use crate::protocol::Study;
 
 /// The id that has the keyboard's focus for the tree.
 pub fn id() -> Id {

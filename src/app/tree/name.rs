@@ -3,14 +3,15 @@
 use eframe::egui::{Align2, Color32, CursorIcon, Pos2, Rect, StrokeKind, Ui, Vec2, pos2, vec2};
 
 use crate::analysis::view::Role;
-use crate::app::theme::{self, GAP, INDENT, Palette, TIGHT};
+use crate::app::theme;
+use crate::app::theme::{GAP, INDENT, Palette, TIGHT};
 use crate::app::widgets::{Icon, one_line, paint_badge, paint_text};
 use crate::figure::color;
 use crate::figure::font::Font;
 use crate::figure::words::fit_name;
 use crate::model::{Kind, base_name};
-use crate::query::rows::label::Label;
-use crate::query::window::page::PageRow;
+use crate::protocol::listing::PageRow;
+use crate::protocol::rows::Label;
 
 const CARET: f32 = 16.0;
 const MARK: f32 = 16.0;

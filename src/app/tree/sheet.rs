@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::heading::{self, is_statistic};
+use super::heading;
+use super::heading::is_statistic;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::{Cell, Column, Quantity, RowKey};
 use crate::app::session::{Session, ShownColumn};
+use crate::engine::jobs::Asked;
 use crate::error::Error;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::Content;
-use crate::query::jobs::Asked;
-use crate::query::window::page::{Page, PageColumn, PageOf, PageRow};
+use crate::protocol::listing::{Page, PageColumn, PageOf, PageRow};
 
 /// Pages begin at multiples of this and reach as far beyond the screen, so most scrolling needs no new one.
 const MARGIN: usize = 24;
@@ -123,7 +124,7 @@ impl Sheet {
         // Neighbours are read against each other, so the amounts of one metric share a unit and a precision.
         // So do the sums under one heading, such as the reasons for stalls, whose bars are parts of the largest.
         let family = |other: &ShownColumn| {
-            let heading = other.companion.as_ref()?.heading;
+            let heading = other.companion.as_ref()?.heading.clone();
             let metric = &session.shared_metric(&other.column.metric)?.metric;
             metric.is_additive().then_some((heading, &metric.unit))
         };

@@ -7,7 +7,7 @@ use crate::app::command::Command;
 use crate::app::frame::{command_button, measures};
 use crate::app::session::{Action, Session, Tab};
 use crate::app::widgets::{at_right, breadcrumbs, divider, segmented, tool_bar};
-use crate::query::window::page::Page;
+use crate::protocol::listing::Page;
 
 const LEVELS: [(FlatLevel, &str); 4] = [
     (FlatLevel::Module, "Modules"),

@@ -5,10 +5,11 @@ use eframe::egui::{Align, Ui};
 use crate::analysis::run::RunId;
 use crate::analysis::waits::Wait;
 use crate::app::session::{Action, Session};
-use crate::app::widgets::{self, Column, TableRow, section_title, subdued};
+use crate::app::widgets;
+use crate::app::widgets::{Column, TableRow, section_title, subdued};
 use crate::figure::number::NumberFormat;
 use crate::figure::number::Style::Typeset;
-use crate::query::trace::waits::Explained;
+use crate::protocol::waits::Explained;
 
 /// A narrower list leaves out when each wait starts.
 const WIDE_LIST: f32 = 760.0;

@@ -10,13 +10,14 @@ use super::frame::split::{Axis, Split, pane};
 use super::session::{Action, Session};
 use super::theme::{GAP, Palette};
 use super::timeline::TimelinePane;
-use super::widgets::{self, Icon, at_right, badge, chip, section_title, subdued, tool_bar};
+use super::widgets;
+use super::widgets::{Icon, at_right, badge, chip, section_title, subdued, tool_bar};
 use crate::analysis::run::RunId;
 use crate::analysis::waits::Wait;
 use crate::analysis::waits::totals::Focus;
+use crate::engine::jobs::Asked;
 use crate::figure::number::Style::Typeset;
-use crate::query::jobs::Asked;
-use crate::query::trace::waits::{WaitReport, WaitsOf};
+use crate::protocol::waits::{WaitReport, WaitsOf};
 
 const LISTED: usize = 200;
 

@@ -11,12 +11,12 @@ use crate::cli::options::{Format, StudyOptions};
 use crate::cli::output::text::write_restrictions;
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
+use crate::engine::export::sink::Sink;
+use crate::engine::trace::Traced;
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::model::communication::{Collective, Member, Series};
-use crate::query::export::sink::Sink;
-use crate::query::trace::Traced;
-use crate::query::trace::traffic::{CollectiveLine, TrafficOf, TrafficReport};
+use crate::protocol::traffic::{CollectiveLine, TrafficOf, TrafficReport};
 
 const LISTED_IN_TEXT: usize = 20;
 const INSTANCES_IN_JSON: usize = 50;

@@ -6,8 +6,8 @@ use clap::Args;
 
 use crate::cli::session::Session;
 use crate::demo;
+use crate::engine::export::sink::printable;
 use crate::error::Result;
-use crate::query::export::sink::printable;
 
 /// Write the simulated pair of runs that --demo opens, and a trace
 #[derive(Args)]

@@ -7,8 +7,8 @@ use clap_complete::Shell;
 
 use crate::cli::Cli;
 use crate::cli::session::Session;
+use crate::engine::export::sink::write_file;
 use crate::error::{Error, Result};
-use crate::query::export::sink::write_file;
 
 /// Print a shell's script for completing rankscope's arguments
 #[derive(Args)]

@@ -15,14 +15,13 @@ use crate::cli::options::{Format, StudyOptions};
 use crate::cli::output::text::{cell_text, counting_note, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
+use crate::engine::export::sink::{Sink, printable};
+use crate::engine::study::TableOf;
 use crate::error::{Error, Result};
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::model::{MetricId, RankId, Scope, unit};
-use crate::query::Study;
-use crate::query::export::sink::{Sink, printable};
-use crate::query::rows::find::FindRow;
-use crate::query::rows::label::Label;
-use crate::query::study::TableOf;
+use crate::protocol::Study;
+use crate::protocol::rows::{FindRow, Label};
 
 /// Text lists more ranks than this only in part.
 const MOST_LISTED: usize = 256;

@@ -14,15 +14,15 @@ use crate::cli::output::json::{write_json_identity, write_json_rows};
 use crate::cli::output::text::{cell_text, indented_name, number_format, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
+use crate::engine::export::sink::{Sink, printable};
+use crate::engine::export::table::write_csv;
+use crate::engine::study::TableOf;
 use crate::error::Result;
 use crate::figure::number::Style;
 use crate::model::{Metric, Scope, unit};
 use crate::progress::Progress;
-use crate::query::compare::scaling::{Losses, LossesOf};
-use crate::query::compare::{Against, MatchingOf, run_name};
-use crate::query::export::sink::{Sink, printable};
-use crate::query::export::table::write_csv;
-use crate::query::study::TableOf;
+use crate::protocol::compare::{Against, MatchingOf, run_name};
+use crate::protocol::scaling::{Losses, LossesOf};
 
 /// Print where runs on more workers lose time
 #[derive(Args)]

@@ -15,13 +15,13 @@ use crate::cli::output::json::{write_json_identity, write_json_rows, write_json_
 use crate::cli::output::text::{cell_text, counting_note, indented_name, number_format, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
+use crate::engine::export::sink::{Sink, printable};
+use crate::engine::export::table::write_csv;
+use crate::engine::study::TableOf;
 use crate::error::Result;
 use crate::figure::number::Style;
 use crate::model::{Scope, unit};
 use crate::progress::Progress;
-use crate::query::export::sink::{Sink, printable};
-use crate::query::export::table::write_csv;
-use crate::query::study::TableOf;
 
 const STATISTICS: [Statistic; 6] =
     [Statistic::Min, Statistic::Mean, Statistic::Max, Statistic::Deviation, Statistic::Lost, Statistic::Imbalance];

@@ -12,13 +12,14 @@ use crate::cli::options::{Format, StudyOptions};
 use crate::cli::output::text::write_restrictions;
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
+use crate::engine::export::sink::Sink;
+use crate::engine::export::table::path_field;
+use crate::engine::trace::Traced;
+use crate::engine::trace::waits::{for_each_explained, path};
 use crate::error::{Error, Result};
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::progress::Progress;
-use crate::query::export::sink::Sink;
-use crate::query::export::table::path_field;
-use crate::query::trace::Traced;
-use crate::query::trace::waits::{Explained, WaitReport, WaitsOf, for_each_explained, path};
+use crate::protocol::waits::{Explained, WaitReport, WaitsOf};
 
 const LISTED_IN_TEXT: usize = 20;
 

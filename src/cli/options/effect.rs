@@ -3,7 +3,7 @@
 use clap::parser::ValueSource;
 use clap::{ArgMatches, ValueEnum};
 
-use crate::query::plot::PlotKind;
+use crate::engine::plot::PlotKind;
 
 /// Names the given options that have no effect, if there are any.
 pub fn warning(parser: &clap::Command, matches: &ArgMatches) -> Option<String> {

@@ -17,8 +17,8 @@ use crate::analysis::run::Counting;
 use crate::analysis::table::Runs;
 use crate::error::{Error, Result};
 use crate::model::formula::SyntaxError;
-use crate::query::study::TimeRange;
-use crate::query::{Source, Study};
+use crate::protocol::study::TimeRange;
+use crate::protocol::{Source, Study};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {

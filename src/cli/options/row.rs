@@ -3,7 +3,7 @@
 use clap::Args;
 
 use crate::model::Scope;
-use crate::query::rows::find::Target;
+use crate::protocol::rows::Target;
 
 /// One row, and which of its two values.
 #[derive(Args, Clone, Debug, Default)]

@@ -7,8 +7,8 @@ use clap::Args;
 use crate::analysis::table::ScalingKind;
 use crate::error::{Error, Result};
 use crate::figure::number::Style;
-use crate::query::Study;
-use crate::query::study::ScalingChoice;
+use crate::protocol::Study;
+use crate::protocol::study::ScalingChoice;
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Scaling")]

@@ -2,10 +2,10 @@
 
 use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Cell, Column, Table};
+use crate::engine::export::sink::Sink;
+use crate::engine::export::table::{for_each_row, heading, notes};
 use crate::error::Result;
 use crate::progress::Progress;
-use crate::query::export::sink::Sink;
-use crate::query::export::table::{for_each_row, heading, notes};
 
 /// `"rows": […]`, with an object on a line of its own for each row. `fill` writes what stands between its braces.
 pub fn write_json_rows(

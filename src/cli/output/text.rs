@@ -4,12 +4,12 @@ use crate::analysis::run::{Counting, Run};
 use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Cell, Table};
 use crate::analysis::view::{Role, ViewKind};
+use crate::engine::export::sink::{Sink, printable};
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, UNDEFINED, UNKNOWN};
 use crate::model::{Kind, base_name};
-use crate::query::Study;
-use crate::query::export::sink::{Sink, printable};
-use crate::query::rows::label::Label;
+use crate::protocol::Study;
+use crate::protocol::rows::Label;
 
 /// Deeper rows are not indented further, and give their depth as a number.
 const MOST_INDENTED: u32 = 40;

@@ -2,8 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::engine::export::sink::{Sink, printable};
 use crate::error::Result;
-use crate::query::export::sink::{Sink, printable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Align {

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Node, trace_id};
 use crate::demo::recording::Recording;
+use crate::engine::export::sink::Sink;
 use crate::error::Result;
 use crate::model::{ContextId, FunctionId, Kind, Scope, Site, Tree};
-use crate::query::export::sink::Sink;
 
 /// The function that the model leaves nameless is the nameless procedure of the file too.
 const NAMELESS: FunctionId = FunctionId(0);

@@ -7,14 +7,15 @@ mod thread_files;
 
 use std::path::Path;
 
+use thread_files::ThreadFiles;
+
 use super::recording::Recording;
+use crate::engine::export::sink::{Sink, write_file};
 use crate::error::{Error, Result};
 use crate::formats::hpctoolkit_xml::{METRIC_DB_MAGIC, TRACE_MAGIC};
 use crate::model::{ContextId, Kind, Tree};
-use crate::query::export::sink::{Sink, write_file};
-pub use thread_files::PerThread;
-use thread_files::ThreadFiles;
 
+pub use thread_files::PerThread;
 /// An element of the tree. The first is the root, whose id is 1.
 #[derive(Clone, Copy)]
 enum Node {

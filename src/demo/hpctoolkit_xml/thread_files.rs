@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use crate::demo::recording::{Recording, Thread};
+use crate::engine::export::sink::{Sink, write_file};
 use crate::error::Result;
 use crate::formats::hpctoolkit_xml::{END_MARKER, MULTI_PROCESS, MULTI_THREADING};
-use crate::query::export::sink::{Sink, write_file};
 
 /// How the per-thread files of one kind are kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

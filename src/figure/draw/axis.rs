@@ -104,7 +104,6 @@ impl Axis {
     }
 
     /// How far a zoom can narrow it.
-    #[cfg(feature = "gui")]
     pub fn least_share(&self) -> f64 {
         match self.marking {
             Marking::Items { count, .. } => (2.0 / count as f64).min(1.0),
@@ -113,13 +112,11 @@ impl Axis {
     }
 
     /// Whether things lie along it, rather than amounts.
-    #[cfg(feature = "gui")]
     pub fn counts(&self) -> bool {
         !matches!(self.marking, Marking::Numbers { whole: false, .. })
     }
 
     /// `Δ Time: 3.10 ms`, for a distance that the user measures. An axis without a title measures nothing.
-    #[cfg(feature = "gui")]
     pub fn describe_span(&self, low: f64, high: f64) -> Option<String> {
         use crate::figure::number::Style::Typeset;
         let distance = match &self.marking {

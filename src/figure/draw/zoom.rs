@@ -48,7 +48,6 @@ impl Stretch {
     pub const NARROWEST: f64 = 1e-6;
 
     /// To digits that a command can show, which moves neither end by more than a thousandth of the width.
-    #[cfg(any(feature = "gui", test))]
     pub fn rounded(self) -> Self {
         let steps = 10f64.powf((3.0 - self.width().log10()).ceil());
         Self { from: (self.from * steps).round() / steps, to: (self.to * steps).round() / steps }
@@ -63,7 +62,6 @@ impl Stretch {
     }
 
     /// The part between two fractions of this one. It stays within the whole, and is no narrower than `least` of that.
-    #[cfg(any(feature = "gui", test))]
     pub fn part(self, from: f64, to: f64, least: f64) -> Self {
         let width = ((to - from) * self.width()).max(least);
         // Zooming in and out again must end at the whole, whatever the rounding.

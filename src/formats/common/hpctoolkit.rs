@@ -129,7 +129,7 @@ pub fn add_companions(metrics: &mut [Metric]) {
             .iter()
             .flat_map(|&(heading, members)| members.iter().take(most).map(move |member| (heading, member)));
         let found = members.filter_map(|(heading, &(base, title))| {
-            Some(Companion { metric: with_values(base)?.name.clone(), heading, title })
+            Some(Companion { metric: with_values(base)?.name.clone(), heading: heading.into(), title: title.into() })
         });
         found.filter(|companion| companion.metric != own.name).collect()
     };

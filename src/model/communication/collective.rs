@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::call::Call;
 use super::ids::{CommunicatorId, WindowId};
 use crate::model::{ContextId, Ticks, TraceRowId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Operation {
     Barrier,
     Broadcast,
@@ -66,7 +68,7 @@ impl Operation {
 }
 
 /// What a collective runs on. Each of these numbers its collectives by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Series {
     Blocking(CommunicatorId),
     NonBlocking(CommunicatorId),
@@ -83,7 +85,7 @@ impl Series {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Member {
     pub row: TraceRowId,
     pub context: ContextId,

@@ -2,7 +2,7 @@
 
 macro_rules! patterns {
     ($($variant:ident $name:literal $title:literal $family:ident $description:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
         pub enum Pattern {
             $($variant,)*
         }

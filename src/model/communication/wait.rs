@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::pattern::Pattern;
 use super::thinning::{Thinned, positions_in, thin};
 use crate::model::{ContextId, Ticks, TraceRowId};
 
 /// One wait of one row. There are millions, so it has no padding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[repr(C, packed)]
 pub struct Wait {
     pub pattern: Pattern,
@@ -44,7 +46,7 @@ impl Wait {
 }
 
 /// Effects that precede their causes. Where there are any, the waits are approximate.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Violations {
     pub messages: u64,
     pub collectives: u64,

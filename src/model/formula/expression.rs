@@ -1,10 +1,12 @@
 //! A parsed formula, and its evaluation.
 
+use serde::{Deserialize, Serialize};
+
 use super::operator::Operator;
 use crate::model::{MetricId, Scope};
 
 /// A metric's value, as an input to a formula.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operand {
     /// At this row, in the scope that is being computed.
     Row(MetricId),
@@ -24,7 +26,7 @@ impl Operand {
 
 /// Evaluation recurses, so whoever builds one must bound its depth and refuse formulas that refer to each other in
 /// a circle.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Expression {
     Number(f64),
     Operand(Operand),

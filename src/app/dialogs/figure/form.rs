@@ -7,8 +7,8 @@ use eframe::egui::{DragValue, Ui};
 
 use crate::app::widgets::{checkbox, field, form_row, segmented, subdued};
 use crate::cli::plot::Setup;
+use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::{FONT_SIZES, RESOLUTIONS, SIDE_MM, Size, Stretch};
-use crate::query::plot::{Plot, PlotKind};
 
 /// `natural_height` is what the figure takes while the user sets none.
 pub fn show(ui: &mut Ui, setup: &mut Setup, plot: &mut Plot, natural_height: Option<f32>) {

@@ -6,19 +6,20 @@ mod preview;
 use std::path::PathBuf;
 
 use eframe::egui::{Align, Label, Layout, RichText, ScrollArea, Ui, vec2};
+use preview::{Preview, image};
 
 use crate::app::browse::{PathField, Purpose};
 use crate::app::session::Session;
-use crate::app::theme::{self, GAP, PADDING, Palette};
+use crate::app::theme;
+use crate::app::theme::{GAP, PADDING, Palette};
 use crate::app::widgets::{Button, Icon, dialog, dialog_buttons, form_row, notice, segmented, subdued};
 use crate::cli::plot::{PlotWords, Setup, command_line};
+use crate::engine::export::rows::{Exists, Rendered};
+use crate::engine::jobs::Asked;
+use crate::engine::plot::{Export, Plot, PlotKind};
 use crate::error::Error;
 use crate::figure::file::Format;
 use crate::figure::{Look, Stretch, Zoom};
-use crate::query::jobs::Asked;
-use crate::query::plot::{Export, Plot, PlotKind};
-use crate::query::window::export::{Exists, Rendered};
-use preview::{Preview, image};
 
 const FORM_WIDTH: f32 = 340.0;
 const PREVIEW_HEIGHT: f32 = 560.0;
@@ -131,8 +132,10 @@ impl FigureDialog {
             }
             _ => {}
         }
-        let exists =
-            path.clone().and_then(|path| session.jobs.ask((), Exists(path)).latest()).is_some_and(|exists| *exists);
+        let exists = path
+            .clone()
+            .and_then(|path| session.jobs.ask_directly((), Exists(path)).latest())
+            .is_some_and(|exists| *exists);
         dialog_buttons(ui, |ui| {
             let can_write = path.is_some() && self.writing.is_none();
             let is_clicked =
@@ -153,7 +156,7 @@ impl FigureDialog {
     }
 
     fn show_command(&mut self, ui: &mut Ui, session: &Session, path: PathBuf) {
-        let command = match session.jobs.ask((), PlotWords(self.plot.clone())) {
+        let command = match session.jobs.ask_directly((), PlotWords(self.plot.clone())) {
             Asked::Failed(error) => Err(error),
             asked => asked.latest().map_or(Ok(String::new()), |words| command_line(&words, &self.setup, &path)),
         };
@@ -183,7 +186,7 @@ impl FigureDialog {
     /// True once the file is written, unless there is more to say.
     fn follow_writing(&mut self, session: &mut Session) -> bool {
         let Some(export) = self.writing.take() else { return false };
-        match session.jobs.ask((), export.clone()) {
+        match session.jobs.ask_directly((), export.clone()) {
             Asked::Pending { .. } => self.writing = Some(export),
             Asked::Failed(error) => self.outcome = Some(Outcome::Failed(error)),
             Asked::Ready(flaw) => {
@@ -198,7 +201,7 @@ impl FigureDialog {
 
     fn follow_copying(&mut self, ui: &Ui, session: &Session) {
         let Some(rendered) = self.copying.take() else { return };
-        match session.jobs.ask("copy", rendered.clone()) {
+        match session.jobs.ask_directly("copy", rendered.clone()) {
             Asked::Pending { .. } => self.copying = Some(rendered),
             Asked::Failed(error) => self.outcome = Some(Outcome::Failed(error)),
             Asked::Ready(picture) => {

@@ -7,11 +7,11 @@ use eframe::egui::{ColorImage, Frame, Image, ScrollArea, TextureHandle, TextureO
 use crate::app::session::Session;
 use crate::app::theme::{PADDING, Palette, RADIUS};
 use crate::app::widgets::{failed, pending};
+use crate::engine::export::rows::Rendered;
+use crate::engine::jobs::Asked;
+use crate::engine::plot::Plot;
 use crate::figure::file::Picture;
 use crate::figure::{Look, POINTS_PER_MM};
-use crate::query::jobs::Asked;
-use crate::query::plot::Plot;
-use crate::query::window::export::Rendered;
 
 /// A tall figure shrinks to fit, down to this many of the screen's points for one of its own. Then it scrolls.
 const LEAST_ZOOM: f32 = 1.2;
@@ -34,7 +34,7 @@ impl Preview {
         let zoom = (room.x / look.width).min(((room.y - 2.0) / height).max(LEAST_ZOOM));
         let dpi = ((72.0 * zoom * scale) as u32).max(1);
         let width = look.width * dpi as f32 / 72.0 / scale;
-        let asked = session.jobs.ask("preview", Rendered { plot: plot.clone(), look: look.clone(), dpi });
+        let asked = session.jobs.ask_directly("preview", Rendered { plot: plot.clone(), look: look.clone(), dpi });
         if let Asked::Ready(picture) = &asked
             && self.height.as_ref().is_none_or(|(measured, _)| *measured != look)
         {

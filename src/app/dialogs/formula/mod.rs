@@ -3,6 +3,7 @@
 mod editor;
 mod preview;
 
+use editor::Editor;
 use eframe::egui::{ScrollArea, Ui, vec2};
 
 use crate::analysis::metrics::formulas::{Formula, is_constant, parse};
@@ -13,10 +14,9 @@ use crate::app::theme::{CONTROL, GAP};
 use crate::app::widgets::{
     Button, Icon, Item, card, checkbox, dialog, dialog_buttons, entered, fault, field, form_row, group_title, subdued,
 };
-use crate::query::jobs::Asked;
-use crate::query::window::formula::FormulaPreview;
+use crate::engine::jobs::Asked;
+use crate::protocol::formula::FormulaPreview;
 use crate::settings::SavedFormula;
-use editor::Editor;
 
 const INTRODUCTION: [&str; 3] = [
     "Type a metric's name, and it is completed; a quote lists them. Combine metrics with + − * / ^, comparisons and \

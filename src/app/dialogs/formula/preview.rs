@@ -3,10 +3,11 @@
 use eframe::egui::{Align2, Sense, Ui, vec2};
 
 use crate::analysis::table::Cell;
-use crate::app::theme::{self, Palette, ROW};
+use crate::app::theme;
+use crate::app::theme::{Palette, ROW};
 use crate::app::widgets::paint_text;
 use crate::figure::number::{NumberFormat, Style, UNDEFINED, UNKNOWN, largest};
-use crate::query::window::formula::PreviewRow;
+use crate::protocol::formula::PreviewRow;
 
 pub const HEIGHT: f32 = 7.0 * ROW;
 const NUMBER_WIDTH: f32 = 120.0;

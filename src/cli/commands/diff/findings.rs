@@ -4,13 +4,13 @@ use crate::analysis::compare::changes::Change;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::Runs;
 use crate::cli::output::text_table::{Align, TextTable};
+use crate::engine::compare::gate::{Gate, Regression, Verdict};
+use crate::engine::export::sink::{Sink, printable};
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::model::{Kind, Metric};
-use crate::query::compare::gate::{Gate, Regression, Verdict};
-use crate::query::compare::{Changes, Matching, run_name};
-use crate::query::export::sink::{Sink, printable};
-use crate::query::rows::label::Label;
+use crate::protocol::compare::{Changes, Matching, run_name};
+use crate::protocol::rows::Label;
 
 pub const OFFER: &str = "--view flat compares by function, whatever the call paths.";
 

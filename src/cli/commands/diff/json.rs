@@ -8,13 +8,12 @@ use crate::analysis::run::Run;
 use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Cell, Column, Table};
 use crate::cli::output::json::{write_json_identity, write_json_rows, write_json_values};
+use crate::engine::compare::gate::{Regression, Verdict};
+use crate::engine::export::sink::Sink;
+use crate::engine::rows::label::status;
 use crate::error::Result;
 use crate::progress::Progress;
-use crate::query::compare::Matching;
-use crate::query::compare::gate::{Regression, Verdict};
-use crate::query::export::sink::Sink;
-use crate::query::export::table::run_letter;
-use crate::query::rows::label::status;
+use crate::protocol::compare::{Matching, run_letter};
 
 pub struct Document<'a> {
     pub table: &'a Table,

@@ -15,14 +15,14 @@ use crate::analysis::table::{Column, Quantity, Runs, Table};
 use crate::cli::options::view::{Printed, Shares, ViewOptions, share};
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::session::{Session, tell};
+use crate::engine::compare::gate::{Gate, LeastChange, Verdict};
+use crate::engine::export::table::write_csv;
+use crate::engine::study::TableOf;
 use crate::error::Result;
 use crate::model::Scope;
 use crate::progress::Progress;
-use crate::query::Study;
-use crate::query::compare::gate::{Gate, LeastChange, Verdict};
-use crate::query::compare::{Against, MatchingOf};
-use crate::query::export::table::write_csv;
-use crate::query::study::TableOf;
+use crate::protocol::Study;
+use crate::protocol::compare::{Against, MatchingOf};
 
 /// Print what changed between runs, or gate a regression
 #[derive(Args)]

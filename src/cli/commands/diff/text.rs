@@ -9,14 +9,14 @@ use crate::cli::options::view::Omission;
 use crate::cli::output::text::{cell_text, indented_name, number_format, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
+use crate::engine::compare::gate::Verdict;
+use crate::engine::export::sink::{Sink, printable};
+use crate::engine::study::TableOf;
 use crate::error::Result;
 use crate::figure::number::Style;
 use crate::model::{Scope, unit};
-use crate::query::Study;
-use crate::query::compare::gate::Verdict;
-use crate::query::compare::{Against, ChangesOf, MatchingOf, run_name};
-use crate::query::export::sink::{Sink, printable};
-use crate::query::study::TableOf;
+use crate::protocol::Study;
+use crate::protocol::compare::{Against, ChangesOf, MatchingOf, run_name};
 
 const MOST_FUNCTIONS: usize = 10;
 

@@ -3,10 +3,10 @@
 use super::Report;
 use crate::analysis::bound::Bound;
 use crate::analysis::statistics::Statistic;
+use crate::engine::export::sink::Sink;
 use crate::error::Result;
 use crate::figure::number::Style;
-use crate::query::export::sink::Sink;
-use crate::query::overview::{describe_place, describe_slow_ranks};
+use crate::protocol::overview_words::{describe_place, describe_slow_ranks};
 
 const NONE: f64 = f64::NAN;
 

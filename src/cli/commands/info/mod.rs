@@ -14,10 +14,11 @@ use crate::analysis::overview::{Functions, MetricTotal};
 use crate::analysis::run::Run;
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::session::Session;
+use crate::engine::Query;
 use crate::error::Result;
 use crate::model::{Content, Measure, Metric};
-use crate::query::overview::{FunctionFindings, TimeFindings, Times, WaitFindings};
-use crate::query::{Query, Study};
+use crate::protocol::Study;
+use crate::protocol::overview::{FunctionFindings, TimeFindings, Times, WaitFindings};
 
 /// Print what an experiment holds, and the main findings
 #[derive(Args)]

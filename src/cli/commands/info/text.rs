@@ -6,11 +6,12 @@ use crate::analysis::overview::{Functions, MetricTotal};
 use crate::analysis::statistics::Statistic;
 use crate::cli::output::text::write_restrictions;
 use crate::cli::output::text_table::{Align, TextTable};
+use crate::engine::export::sink::{Sink, printable};
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::model::{Content, Metric, OverLaunches, RankId, RankTable};
-use crate::query::export::sink::{Sink, printable};
-use crate::query::overview::{self, Times};
+use crate::protocol::overview::Times;
+use crate::protocol::overview_words;
 
 const STYLE: Style = Style::Plain;
 
@@ -35,11 +36,11 @@ fn write_run(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
     let title = if origin.title.is_empty() { &run.label } else { &origin.title };
     writeln!(out, "{} ({}, {})", printable(title), origin.tool, origin.format)?;
     let mut shape = vec![STYLE.counted(experiment.tree.count(), "context")];
-    shape.extend(report.times.iter().flat_map(|times| overview::describe_shape(times.shape, STYLE)));
-    shape.extend(overview::describe_trace(&run.whole, STYLE));
+    shape.extend(report.times.iter().flat_map(|times| overview_words::describe_shape(times.shape, STYLE)));
+    shape.extend(overview_words::describe_trace(&run.whole, STYLE));
     writeln!(out, "{}", shape.join(", "))?;
     writeln!(out, "Ranks: {}", printable(&list_ranks(&experiment.ranks)))?;
-    for (label, text) in &overview::facts(origin, STYLE) {
+    for (label, text) in &overview_words::facts(&origin.into(), STYLE) {
         writeln!(out, "{}: {}", printable(label), printable(text))?;
     }
     write_restrictions(report.study, std::slice::from_ref(run), out)?;
@@ -90,7 +91,7 @@ fn write_hottest(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> 
             .column("Function", Align::Left, hottest.iter().map(|hot| short_name(&hot.place.name)))
             .write(out)?;
     }
-    write_note(overview::hottest_note(functions, STYLE), out)
+    write_note(overview_words::hottest_note(functions, STYLE), out)
 }
 
 fn write_imbalances(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> Result<()> {
@@ -110,10 +111,10 @@ fn write_imbalances(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) 
             out,
             "{}{loses}\n  {}",
             printable(&name),
-            printable(&overview::describe_imbalance(found, &metric.unit, STYLE))
+            printable(&overview_words::describe_imbalance(found, &metric.unit, STYLE))
         )?;
     }
-    write_note(overview::imbalance_note(functions, STYLE), out)
+    write_note(overview_words::imbalance_note(functions, STYLE), out)
 }
 
 fn write_times(times: &Times, out: &mut Sink<'_>) -> Result<()> {
@@ -138,10 +139,10 @@ fn write_times(times: &Times, out: &mut Sink<'_>) -> Result<()> {
     }
     if let Some(efficiency) = times.efficiency.made() {
         writeln!(out, "\nEfficiency")?;
-        for (title, _, value) in overview::efficiencies(efficiency) {
+        for (title, _, value) in overview_words::efficiencies(efficiency) {
             writeln!(out, "{:>6}  {title}", STYLE.percent(value))?;
         }
-        writeln!(out, "{}", overview::describe_efficiency(efficiency, &metric.unit, STYLE))?;
+        writeln!(out, "{}", overview_words::describe_efficiency(efficiency, &metric.unit, STYLE))?;
     }
     Ok(())
 }
@@ -156,7 +157,7 @@ fn write_metric_totals(title: &str, totals: &[MetricTotal], out: &mut Sink<'_>) 
         .column(format.header("Time"), Align::Right, totals.iter().map(|total| format.value(total.seconds)))
         .column("", Align::Right, totals.iter().map(|total| share_text(total.share)))
         .column("Kind", Align::Left, totals.iter().map(|total| total.title.clone()))
-        .column("Largest", Align::Left, totals.iter().map(|total| overview::describe_largest(total, STYLE)))
+        .column("Largest", Align::Left, totals.iter().map(|total| overview_words::describe_largest(total, STYLE)))
         .write(out)
 }
 

@@ -15,15 +15,16 @@ use crate::analysis::run::Counting;
 use crate::analysis::table::{RowId, Table};
 use crate::analysis::view::ViewKind;
 use crate::cli::options::effect::affects_plot;
+use crate::engine::plot::{Plot, PlotKind};
+use crate::engine::study::TableOf;
+use crate::engine::{Engine, Query};
 use crate::error::{Error, Result};
 use crate::figure::Size;
 use crate::figure::file::DEFAULT_DPI;
 use crate::model::Scope;
 use crate::progress::Progress;
-use crate::query::plot::{Plot, PlotKind};
-use crate::query::rows::find::{FindRow, Target};
-use crate::query::study::TableOf;
-use crate::query::{Engine, Query, Study};
+use crate::protocol::Study;
+use crate::protocol::rows::{FindRow, Target};
 
 /// Arguments, not yet quoted, for a kind of plot.
 #[derive(Clone, Debug, Default)]

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
+use row::RowAddress;
 
 use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::view::ViewKind;
@@ -18,16 +19,14 @@ use crate::cli::options::StudyOptions;
 use crate::cli::options::row::RowOptions;
 use crate::cli::options::scaling::ScalingOptions;
 use crate::cli::session::Session;
+use crate::engine::plot::ranks::{Body, RankPlotOf};
+use crate::engine::plot::timeline::TimelineOptions;
+use crate::engine::plot::{Export, Plot, PlotKind};
 use crate::error::{Error, Result};
 use crate::figure::file::Format;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
-use crate::query::plot::ranks::{Body, RankPlotOf};
-use crate::query::plot::timeline::TimelineOptions;
-use crate::query::plot::{Export, Plot, PlotKind};
-use crate::query::rows::counterpart::Counterpart;
-use crate::query::rows::find::FindRow;
-use row::RowAddress;
+use crate::protocol::rows::{Counterpart, FindRow};
 
 #[cfg(feature = "gui")]
 pub use command::{PlotWords, command_line};

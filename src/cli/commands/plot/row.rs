@@ -5,11 +5,12 @@ use std::str::FromStr;
 
 use crate::analysis::table::RowKey;
 use crate::analysis::view::{Anchor, Aspect, FlatLevel, ViewKind};
+use crate::engine::Engine;
+use crate::engine::study::TableOf;
 use crate::error::{Error, Result};
 use crate::model::ContextId;
 use crate::progress::Progress;
-use crate::query::study::TableOf;
-use crate::query::{Engine, Study};
+use crate::protocol::Study;
 
 const VIEWS: [(&str, ViewKind); 7] = [
     ("top-down", ViewKind::TopDown),

@@ -11,11 +11,12 @@ use crate::analysis::view::FlatLevel;
 use crate::bytes::Access;
 use crate::cli::options::effect;
 use crate::cli::{Cli, Command};
+use crate::engine::study::TableOf;
 use crate::figure::Size;
 use crate::model::Scope;
-use crate::query::Study;
-use crate::query::rows::find::Target;
-use crate::query::study::{ScalingChoice, TableOf};
+use crate::protocol::Study;
+use crate::protocol::rows::Target;
+use crate::protocol::study::ScalingChoice;
 
 /// Gives the command, and the study that it describes.
 fn remake(plot: &Plot, setup: &Setup, session: &Session) -> (String, Study) {

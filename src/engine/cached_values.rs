@@ -1,0 +1,106 @@
+//! Keeps the columns that were read from a source of values in the engine's cache.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
+
+use super::Engine;
+use super::cache::Cache;
+use crate::error::Result;
+use crate::model::{ContextId, Experiment, Measure, MetricId, RankId, StoredStatistics, Values};
+use crate::progress::Progress;
+
+/// The experiment, with values that are read once while there is room.
+pub fn with_cached_values(engine: &Engine, experiment: Experiment) -> Experiment {
+    static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+    let (id, cache) = (NEXT_ID.fetch_add(1, Relaxed), Arc::downgrade(&engine.cache));
+    Experiment { values: Arc::new(CachedValues { id, source: experiment.values.clone(), cache }), ..experiment }
+}
+
+struct CachedValues {
+    id: u64,
+    source: Arc<dyn Values>,
+    /// Weak, since the cache holds the experiment that holds this.
+    cache: Weak<Cache>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Numbers {
+    Column(u64, Measure, Option<Vec<RankId>>),
+    /// Every statistic and plot reads it to tell which ranks worked.
+    RootSeries(u64, Measure),
+}
+
+impl CachedValues {
+    fn keep(
+        &self,
+        key: Numbers,
+        progress: &Progress,
+        read: impl FnOnce() -> Result<Vec<f64>>,
+    ) -> Result<Arc<Vec<f64>>> {
+        let Some(cache) = self.cache.upgrade() else { return read().map(Arc::new) };
+        let key_bytes = if let Numbers::Column(_, _, Some(ranks)) = &key { size_of_val(&ranks[..]) } else { 0 };
+        cache.get(&key, progress, || {
+            let numbers = read()?;
+            let bytes = size_of::<Numbers>() + key_bytes + size_of_val(&numbers[..]);
+            Ok((numbers, bytes))
+        })
+    }
+
+    fn column_key(&self, measure: Measure, ranks: Option<&[RankId]>) -> Numbers {
+        Numbers::Column(self.id, measure, ranks.map(<[RankId]>::to_vec))
+    }
+}
+
+impl Values for CachedValues {
+    fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
+        let read = || self.source.column(measure, ranks, progress);
+        self.keep(self.column_key(measure, ranks), progress, read).map(Arc::unwrap_or_clone)
+    }
+
+    fn cells(
+        &self,
+        measure: Measure,
+        contexts: &[ContextId],
+        ranks: Option<&[RankId]>,
+        progress: &Progress,
+    ) -> Result<Option<Vec<f64>>> {
+        let key = self.column_key(measure, ranks);
+        let column = match self.cache.upgrade().and_then(|cache| cache.peek(&key)) {
+            Some(column) => column,
+            None => match self.source.cells(measure, contexts, ranks, progress)? {
+                Some(cells) => return Ok(Some(cells)),
+                None => self.keep(key, progress, || self.source.column(measure, ranks, progress))?,
+            },
+        };
+        Ok(Some(contexts.iter().map(|context| column[context.index()]).collect()))
+    }
+
+    fn series(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+        let read = || self.source.series(measure, contexts, progress);
+        if contexts != [ContextId::ROOT] {
+            return read();
+        }
+        self.keep(Numbers::RootSeries(self.id, measure), progress, read).map(Arc::unwrap_or_clone)
+    }
+
+    fn is_rank_major(&self) -> bool {
+        self.source.is_rank_major()
+    }
+
+    fn rank_column(&self, measure: Measure, rank: RankId, column: &mut [f64]) -> Result<()> {
+        self.source.rank_column(measure, rank, column)
+    }
+
+    fn stored_statistics(&self, measure: Measure, context: ContextId) -> Option<StoredStatistics> {
+        self.source.stored_statistics(measure, context)
+    }
+
+    fn has_summed_extremes(&self, measure: Measure, context: ContextId) -> bool {
+        self.source.has_summed_extremes(measure, context)
+    }
+
+    fn iterations(&self, metric: MetricId, context: ContextId) -> Option<Vec<f64>> {
+        self.source.iterations(metric, context)
+    }
+}

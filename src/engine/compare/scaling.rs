@@ -1,0 +1,71 @@
+//! A scaling study in brief: each run's efficiency, and the functions that lose most.
+
+use crate::analysis::compare::changes::count_explaining;
+use crate::analysis::table::{Column, Quantity, RowId, Scaling, Table};
+use crate::engine::study::TableOf;
+use crate::engine::{Engine, Query};
+use crate::error::{Error, Result};
+use crate::model::{Combine, Metric, Scope};
+use crate::progress::Progress;
+use crate::protocol::Study;
+use crate::protocol::compare::{Against, BY_FUNCTION};
+use crate::protocol::rows::Label;
+use crate::protocol::scaling::{Losses, LossesOf};
+
+/// The study's scaling and its metric, provided that every run has values of that.
+pub fn checked<'a>(study: &Study, table: &'a Table, metric: &str) -> Result<(&'a Scaling, &'a Metric)> {
+    let scaling = table.prepared.scaling.as_ref().filter(|_| study.runs.len() > 1).ok_or_else(|| {
+        Error::new("this needs a scaling study").advise("Give two or more runs, and choose --strong or --weak.")
+    })?;
+    for run in 1..study.runs.len() {
+        Against { run, ..Against::last_run(study, metric) }.common_metric(&table.prepared)?;
+    }
+    Ok((scaling, &table.prepared.metrics.named(metric)?.metric))
+}
+
+/// A row's value per worker in each run; `None` where the run lacks the row.
+pub fn per_worker(
+    table: &Table,
+    (scaling, metric): (&Scaling, &Metric),
+    row: RowId,
+    scope: Scope,
+    progress: &Progress,
+) -> Result<Vec<Option<f64>>> {
+    let of_run = |(run, &workers): (usize, &usize)| {
+        let value = table.values(&[row], run, &metric.name, scope, progress)?[0];
+        // An extreme over ranks is one worker's value already.
+        let divisor = if metric.over_ranks == Combine::Sum { workers as f64 } else { 1.0 };
+        Ok(table.rows.side(row, run).map(|_| value / divisor))
+    };
+    scaling.workers.iter().enumerate().map(of_run).collect()
+}
+
+impl Query for LossesOf {
+    type Answer = Losses;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Losses> {
+        let table = engine.get(&TableOf(self.study.clone(), BY_FUNCTION), progress)?;
+        let (scaling, metric) = checked(&self.study, &table, &self.metric)?;
+        let losses =
+            |rows: &[RowId], scope| table.numbers(rows, &Column::new(&self.metric, scope, Quantity::Loss), progress);
+        let rows = table.rows.children(RowId::ROOT)?;
+        let (mut scope, mut numbers) = (Scope::Exclusive, losses(&rows, Scope::Exclusive)?);
+        if numbers.iter().all(|loss| loss.is_nan()) {
+            (scope, numbers) = (Scope::Inclusive, losses(&rows, Scope::Inclusive)?);
+        }
+        let mut functions: Vec<(RowId, f64)> =
+            rows.into_iter().zip(numbers).filter(|(_, loss)| loss.is_finite()).collect();
+        functions.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+        functions.truncate(count_explaining(functions.iter().map(|function| function.1)).min(self.most));
+
+        let totals = per_worker(&table, (scaling, metric), RowId::ROOT, Scope::Inclusive, progress)?;
+        Ok(Losses {
+            metric: metric.clone(),
+            scaling: scaling.clone(),
+            per_worker: totals.into_iter().flatten().collect(),
+            loss: losses(&[RowId::ROOT], Scope::Inclusive)?[0],
+            scope,
+            functions: functions.into_iter().map(|(row, loss)| (Label::of(&table, row), loss)).collect(),
+        })
+    }
+}

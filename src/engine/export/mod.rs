@@ -1,0 +1,5 @@
+//! Writing answers to a file or a terminal.
+
+pub mod rows;
+pub mod sink;
+pub mod table;

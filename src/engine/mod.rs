@@ -1,0 +1,23 @@
+//! The local backend: it answers the protocol's requests from the files, and keeps answers in one cache.
+//!
+//! A folder per subject implements `Query` for that subject's requests, and for the steps that they share.
+
+mod backend;
+mod cache;
+mod cached_values;
+pub mod compare;
+pub mod engine;
+pub mod export;
+mod formula;
+pub mod jobs;
+mod listing;
+mod memory;
+pub mod overview;
+pub mod plot;
+pub mod rows;
+pub mod source;
+pub mod study;
+pub mod timeline;
+pub mod trace;
+
+pub use engine::{Engine, Keep, Query};

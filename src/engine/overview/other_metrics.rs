@@ -1,0 +1,56 @@
+//! What the window's Overview shows beyond the findings that the command line prints.
+
+use std::sync::Arc;
+
+use super::summed;
+use crate::analysis::compare::changes::Change;
+use crate::analysis::overview::other_totals;
+use crate::analysis::view::ViewKind;
+use crate::engine::plot::Plot;
+use crate::engine::plot::scaling::curve;
+use crate::engine::study::{Prepared, TableOf};
+use crate::engine::{Engine, Query};
+use crate::error::Result;
+use crate::figure::Figure;
+use crate::model::Metric;
+use crate::progress::Progress;
+use crate::protocol::compare::{Against, OtherChangesOf};
+use crate::protocol::overview::OtherTotals;
+
+impl Query for OtherTotals {
+    type Answer = Vec<(Metric, f64)>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        other_totals(&engine.get(&Prepared(summed(&self.0)), progress)?.runs[0], progress)
+    }
+}
+
+impl Query for OtherChangesOf {
+    type Answer = Vec<(Metric, Change)>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        let Self(against) = self;
+        let table = engine.get(&TableOf(against.study.clone(), ViewKind::TopDown), progress)?;
+        let metrics = other_totals(&table.runs()[0], progress)?.into_iter().map(|(metric, _)| metric);
+        let others = metrics
+            .filter(|metric| metric.name != against.metric)
+            .map(|metric| (Against { metric: metric.name.clone(), ..against.clone() }, metric));
+        let common = others.filter(|(other, _)| other.common_metric(&table.prepared).is_ok());
+        let mut totals =
+            common.map(|(other, metric)| Ok((metric, other.total(&table, progress)?))).collect::<Result<Vec<_>>>()?;
+        totals.sort_by_key(|(_, change)| change.difference() == 0.0);
+        Ok(totals)
+    }
+}
+
+/// The scaling plot by itself, for the window.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CurveOf(pub Plot);
+
+impl Query for CurveOf {
+    type Answer = Arc<dyn Figure>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        Ok(Arc::new(curve(&self.0, engine, progress)?))
+    }
+}

@@ -1,0 +1,50 @@
+//! All that can be said of a row without reading a value.
+
+use crate::analysis::names::{demangle, short_name, shorten};
+use crate::analysis::table::{RowId, Table};
+use crate::model::FunctionId;
+use crate::protocol::rows::Label;
+
+impl Label {
+    pub fn of(table: &Table, row: RowId) -> Self {
+        Self::in_run(table, row, 0)
+    }
+
+    /// With that run's name and lines, or if it lacks the row, those of the first run that has it.
+    pub fn in_run(table: &Table, row: RowId, run: usize) -> Self {
+        let (run, side) = table.rows.side(row, run).map_or_else(|| table.first_side(row), |side| (run, side));
+        let (row_site, symbols) = (table.views[run].site(side), table.runs()[run].experiment.tree.symbols());
+        let (site, function) = (row_site.site, symbols.function(row_site.site.function));
+        let stored_name = row_site.name(symbols).into_owned();
+        let full_name = demangle(&stored_name).into_owned();
+        let has_host = row_site.is_named_by_place() && site.function != FunctionId::default();
+        let host = has_host.then(|| format!("in {}", short_name(&function.name)));
+        Self {
+            key: table.key(row),
+            kind: site.kind,
+            role: row_site.role,
+            category: function.category,
+            is_placeholder: function.naming.is_placeholder,
+            short_name: if row == RowId::ROOT { "Whole program".into() } else { shorten(&full_name).into_owned() },
+            stored_name,
+            full_name,
+            detail: table.detail(row).map(str::to_owned).or(host),
+            file: symbols.file(site.file).to_owned(),
+            has_source: symbols.is_source(site.file),
+            line: site.line,
+            call_file: symbols.file(site.call_file).to_owned(),
+            call_line: site.call_line,
+            module: symbols.module(function.module).to_owned(),
+            in_runs: (0..table.views.len()).map(|run| table.rows.side(row, run).is_some()).collect(),
+        }
+    }
+}
+
+/// `both`; `new` where the baseline lacks the row; `gone` where a later run does.
+pub fn status(table: &Table, row: RowId) -> &'static str {
+    match (0..table.views.len()).position(|run| table.rows.side(row, run).is_none()) {
+        None => "both",
+        Some(0) => "new",
+        Some(_) => "gone",
+    }
+}

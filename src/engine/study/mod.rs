@@ -1,0 +1,7 @@
+//! From a study to its runs and tables.
+
+mod labels;
+mod steps;
+mod summary;
+
+pub use steps::{Opened, Paired, Prepared, Shaped, TableOf};

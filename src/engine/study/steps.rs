@@ -1,0 +1,220 @@
+//! From a study to its table, in steps that are each kept:
+//!
+//! ```text
+//! Opened → Shaped (time range, filters) → Prepared (ranks, metrics, formulas) → TableOf
+//!                                       ↘ ViewOf, Paired ↗
+//! ```
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::labels::labels;
+use crate::analysis::compare::Comparison;
+use crate::analysis::filter::{ContextMap, Filter};
+use crate::analysis::metrics::SharedMetrics;
+use crate::analysis::metrics::formulas::add_formulas;
+use crate::analysis::run::{Counting, Run};
+use crate::analysis::table::{OneRun, Rows, Runs, Scaling, Table};
+use crate::analysis::view::{View, ViewKind};
+use crate::analysis::{filter, time_range, view, waits};
+use crate::bytes::RunFiles;
+use crate::engine::cached_values::with_cached_values;
+use crate::engine::{Engine, Keep, Query};
+use crate::error::{Error, Result};
+use crate::formats;
+use crate::formats::Request;
+use crate::model::Experiment;
+use crate::progress::Progress;
+use crate::protocol::study::{ScalingChoice, TimeRange};
+use crate::protocol::{Source, Study};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Opened(pub Source);
+
+impl Query for Opened {
+    type Answer = Experiment;
+
+    const KEEP: Keep = Keep::WhileOpen;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Experiment> {
+        let Source { path, run, .. } = &self.0;
+        progress.begin("Opening", 0);
+        let files = RunFiles::new(engine.access);
+        let experiment = formats::open(&Request { path, run: *run, files: &files, progress })?;
+        engine.reads().add(&files);
+        Ok(with_cached_values(engine, waits::with_wait_metrics(experiment)))
+    }
+}
+
+/// A run with the tree that its views show.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Shaped {
+    source: Source,
+    time: Option<TimeRange>,
+    filters: Vec<Filter>,
+}
+
+pub struct Shape {
+    pub experiment: Experiment,
+    pub whole: Arc<Experiment>,
+    pub filtered: Option<Arc<ContextMap>>,
+}
+
+impl Shaped {
+    pub fn runs_of(study: &Study) -> Vec<Self> {
+        let shaped =
+            |source: &Source| Self { source: source.clone(), time: study.time, filters: study.filters.clone() };
+        study.runs.iter().map(shaped).collect()
+    }
+}
+
+impl Query for Shaped {
+    type Answer = Shape;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Shape> {
+        if !self.filters.is_empty() {
+            let unfiltered = engine.get(&Self { filters: Vec::new(), ..self.clone() }, progress)?;
+            let (experiment, map) = filter::apply(&unfiltered.experiment, &self.filters, progress)?;
+            return Ok(Shape { experiment, whole: unfiltered.whole.clone(), filtered: Some(map) });
+        }
+        let whole = engine.get(&Opened(self.source.clone()), progress)?;
+        let Some(TimeRange { from, to }) = self.time else {
+            return Ok(Shape { experiment: (*whole).clone(), whole, filtered: None });
+        };
+        let part = time_range::cut(&whole, from..to, progress).map_err(|error| error.about(&self.source.path))?;
+        Ok(Shape { experiment: with_cached_values(engine, part), whole, filtered: None })
+    }
+
+    fn weight(shape: &Shape) -> usize {
+        let Experiment { tree, ranks, values, .. } = &shape.experiment;
+        match shape.filtered {
+            Some(_) => tree.count() * 72,
+            None if Arc::ptr_eq(values, &shape.whole.values) => 0,
+            // A time range holds each rank's costs.
+            None => tree.count().min(1 << 13) * ranks.len() * 32,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ViewOf(pub Shaped, pub ViewKind);
+
+impl Query for ViewOf {
+    type Answer = Arc<dyn View>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Arc<dyn View>> {
+        let view = view::build(engine.get(&self.0, progress)?.experiment.tree.clone(), self.1);
+        view.prepare(progress).map(|()| view)
+    }
+}
+
+/// It depends on the trees alone, so choosing ranks or metrics does not pair them again.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Paired(pub Vec<Shaped>);
+
+impl Query for Paired {
+    type Answer = Comparison;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Comparison> {
+        let trees = self.0.iter().map(|run| Ok(engine.get(run, progress)?.experiment.tree.clone()));
+        Comparison::new(&trees.collect::<Result<Vec<_>>>()?, progress)
+    }
+
+    fn weight(comparison: &Comparison) -> usize {
+        comparison.bytes()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Prepared(pub Study);
+
+impl Query for Prepared {
+    type Answer = Runs;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Runs> {
+        let study = &self.0;
+        let shapes = shapes(engine, study, progress)?;
+        let mut experiments: Vec<Experiment> = shapes.iter().map(|shape| shape.experiment.clone()).collect();
+        let mut metrics = SharedMetrics::pair(&experiments.iter().collect::<Vec<_>>(), &study.metric_pairs)?;
+        add_formulas(&study.formulas, &mut metrics, &mut experiments)?;
+
+        let most_ranks = experiments.iter().map(|run| run.ranks.len()).max().unwrap_or(0);
+        let labels = labels(&study.runs, &shapes);
+        let mut runs = Vec::new();
+        for (((source, shape), experiment), label) in study.runs.iter().zip(&shapes).zip(experiments).zip(labels) {
+            let run = Run {
+                id: source.id(),
+                label,
+                chosen: study.ranks.apply(&experiment.ranks, most_ranks).map_err(|error| error.about(&source.path))?,
+                experiment,
+                whole: shape.whole.clone(),
+                filtered: shape.filtered.clone(),
+                // Whoever lists ranks one by one means each of them.
+                counting: match study.counting {
+                    Counting::Working if study.ranks.positions.is_some() => Counting::All,
+                    counting => counting,
+                },
+                // Loss accounts for the number of workers itself.
+                per_process: study.per_process && study.scaling.is_none(),
+            };
+            if run.per_process && run.processes().is_none() {
+                return Err(Error::in_file(
+                    &source.path,
+                    "values per process need the number of processes, which this run does not record",
+                ));
+            }
+            runs.push(run);
+        }
+        let scaling = study.scaling.as_ref().map(|choice| scaling(choice, &study.runs, &runs, progress)).transpose()?;
+        Ok(Runs { runs, metrics, scaling })
+    }
+}
+
+fn shapes(engine: &Engine, study: &Study, progress: &Progress) -> Result<Vec<Arc<Shape>>> {
+    let quiet = progress.quiet();
+    match &Shaped::runs_of(study)[..] {
+        [] => Err(Error::new("no run is open")),
+        [only] => Ok(vec![engine.get(only, progress)?]),
+        several => {
+            let get = |(position, run)| engine.get(run, if position == 0 { progress } else { &quiet });
+            // Collected twice, so that the first run's error wins whichever comes sooner.
+            several.par_iter().enumerate().map(get).collect::<Vec<_>>().into_iter().collect()
+        }
+    }
+}
+
+fn scaling(choice: &ScalingChoice, sources: &[Source], runs: &[Run], progress: &Progress) -> Result<Scaling> {
+    let workers = |(source, run): (&Source, &Run)| {
+        let corrected = choice.workers.iter().find(|(id, _)| *id == run.id).map(|&(_, count)| count);
+        let count = if corrected.is_some() { corrected } else { run.workers(progress)? };
+        count.filter(|&count| count > 0).ok_or_else(|| {
+            Error::in_file(&source.path, "the number of workers is not known").advise("Give the count for each run.")
+        })
+    };
+    Ok(Scaling { kind: choice.kind, workers: sources.iter().zip(runs).map(workers).collect::<Result<_>>()? })
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TableOf(pub Study, pub ViewKind);
+
+impl Query for TableOf {
+    type Answer = Table;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Table> {
+        let Self(study, kind) = self;
+        let runs = engine.get(&Prepared(study.clone()), progress)?;
+        let view_of = |run| Ok(Arc::clone(&*engine.get(&ViewOf(run, *kind), progress)?));
+        let views: Vec<Arc<dyn View>> = Shaped::runs_of(study).into_iter().map(view_of).collect::<Result<_>>()?;
+        let rows: Arc<dyn Rows> = match &views[..] {
+            [only] => Arc::new(OneRun(only.clone())),
+            several => engine.get(&Paired(Shaped::runs_of(study)), progress)?.rows(*kind, several),
+        };
+        Ok(Table::new(runs, *kind, views, rows))
+    }
+
+    /// A table grows as its rows are opened and their statistics are read.
+    fn weight(table: &Table) -> usize {
+        table.runs().iter().map(|run| run.experiment.tree.count() * 16).sum()
+    }
+}

@@ -1,0 +1,107 @@
+//! What a study holds, before any value is read, and how many of its ranks count.
+
+use super::Prepared;
+use crate::analysis::metrics::SharedMetric;
+use crate::analysis::run::Run;
+use crate::analysis::statistics::Statistics;
+use crate::engine::engine::Keep;
+use crate::engine::{Engine, Query};
+use crate::error::Result;
+use crate::model::{Experiment, Measure, MetricId, RankKind, RankTable};
+use crate::progress::Progress;
+use crate::protocol::summary::{
+    CountedRanks, RunOrigin, RunSummary, Summary, SummaryOf, Totals, TraceSummary, WarningsOf, WorkersOf,
+};
+
+impl Query for SummaryOf {
+    type Answer = Summary;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Summary> {
+        let study = engine.get(&Prepared(self.0.clone()), progress)?;
+        let summarise = |run: &Run| RunSummary {
+            id: run.id,
+            label: run.label.clone(),
+            origin: RunOrigin::from(&run.experiment.origin),
+            own_metrics: run.whole.metrics.clone(),
+            contexts: run.experiment.tree.count(),
+            ranks: run.experiment.ranks.len(),
+            chosen_ranks: run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len),
+            cpu_ranks: count_of_kind(&run.experiment.ranks, RankKind::Cpu),
+            streams: count_of_kind(&run.experiment.ranks, RankKind::Gpu),
+            stored_statistics: stored_statistics(&run.experiment),
+            names_source_files: run.experiment.tree.symbols().files().len() > 1,
+            knows_nodes: run.experiment.ranks.knows_nodes(),
+            trace: run.whole.trace.as_ref().map(|trace| TraceSummary {
+                seconds: trace.span().end as f64 / trace.ticks_per_second() as f64,
+                has_communication: trace.has_communication(),
+            }),
+        };
+        Ok(Summary {
+            runs: study.runs.iter().map(summarise).collect(),
+            metrics: study.metrics.clone(),
+            scaling: study.scaling.clone(),
+        })
+    }
+}
+
+fn count_of_kind(ranks: &RankTable, kind: RankKind) -> usize {
+    ranks.ids().filter(|&rank| ranks.coordinates(rank).kind == kind).count()
+}
+
+fn stored_statistics(experiment: &Experiment) -> Statistics {
+    let stored = |context| experiment.values.stored_statistics(Measure::inclusive(MetricId::MAIN), context);
+    // The root of a timer tree has none of its own.
+    let contexts = experiment.tree.ids().take(if experiment.metrics.is_empty() { 0 } else { 2 });
+    contexts.rev().find_map(stored).map_or(Statistics::UNKNOWN, Statistics::from)
+}
+
+impl Query for Totals {
+    type Answer = Vec<Option<f64>>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        /// A file without summaries has to be read whole for this.
+        const MOST_VALUES: usize = 50_000_000;
+        let study = engine.get(&Prepared(self.0.clone()), progress)?;
+        let (run, metrics) = (&study.runs[0], &study.metrics.0);
+        let values =
+            run.experiment.tree.count().saturating_mul(run.experiment.ranks.len()).saturating_mul(metrics.len());
+        let total = |shared: &SharedMetric| {
+            let is_quick = values <= MOST_VALUES && shared.metric.has_values() && !shared.metric.costly;
+            run.total(shared.runs[0].filter(|_| is_quick)?.id, progress).ok().filter(|total| total.is_finite())
+        };
+        let totals = metrics.iter().map(total).collect();
+        progress.check().map(|()| totals)
+    }
+}
+
+impl Query for CountedRanks {
+    type Answer = Vec<Option<usize>>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        let study = engine.get(&Prepared(self.study.clone()), progress)?;
+        let owns = study.runs.iter().zip(&study.metrics.named(&self.metric)?.runs);
+        owns.map(|(run, own)| {
+            let own = own.filter(|own| run.has_series(own.id));
+            own.map(|own| Ok(run.counted_ranks(own.id, progress)?.len())).transpose()
+        })
+        .collect()
+    }
+}
+
+impl Query for WorkersOf {
+    type Answer = Vec<Option<usize>>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        engine.get(&Prepared(self.0.clone()), progress)?.runs.iter().map(|run| run.workers(progress)).collect()
+    }
+}
+
+impl Query for WarningsOf {
+    type Answer = Vec<Vec<String>>;
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        let study = engine.get(&Prepared(self.0.clone()), progress)?;
+        Ok(study.runs.iter().map(|run| run.experiment.all_warnings().collect()).collect())
+    }
+}

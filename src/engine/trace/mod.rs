@@ -1,0 +1,80 @@
+//! A run whose trace records communication, with the study's ranks and time range in the trace's terms.
+
+pub mod traffic;
+pub mod waits;
+
+use std::ops::Range;
+
+use crate::analysis::run::Run;
+use crate::analysis::table::Runs;
+use crate::analysis::time_range;
+use crate::analysis::traffic::Traffic;
+use crate::analysis::waits::totals::Extract;
+use crate::error::{Error, Result};
+use crate::model::communication::{Collective, Communication};
+use crate::model::{RankId, Ticks, Trace, TraceRowId};
+use crate::progress::Progress;
+use crate::protocol::Study;
+
+pub struct Traced<'a> {
+    pub run: &'a Run,
+    /// Its rows are the run's ranks.
+    pub trace: &'a dyn Trace,
+    pub communication: &'a Communication,
+    range: Range<Ticks>,
+}
+
+impl<'a> Traced<'a> {
+    pub fn new(study: &Study, runs: &'a Runs, position: usize, progress: &Progress) -> Result<Self> {
+        let run = runs.runs.get(position).ok_or_else(|| Error::new("the run is no longer open"))?;
+        let lacking = || {
+            let cause = match run.whole.trace {
+                Some(_) => "this trace samples call stacks and records no communication",
+                None => "this run has no trace",
+            };
+            Error::in_file(&study.runs[position].path, cause)
+                .advise("Messages and waits need an OTF2 trace, which Score-P writes with SCOREP_ENABLE_TRACING=true.")
+        };
+        let trace = run.whole.trace.as_deref().ok_or_else(lacking)?;
+        let range = study.time.map_or(Ticks::MIN..Ticks::MAX, |time| time_range::ticks(trace, time.from..time.to));
+        Ok(Self { run, trace, communication: trace.communication(progress)?.ok_or_else(lacking)?, range })
+    }
+
+    pub fn seconds(&self, ticks: f64) -> f64 {
+        ticks / self.trace.ticks_per_second() as f64
+    }
+
+    pub fn short_label(&self, row: TraceRowId) -> String {
+        self.trace.rows().short_label(RankId(row.0))
+    }
+
+    pub fn label(&self, row: TraceRowId) -> String {
+        self.trace.rows().label(RankId(row.0))
+    }
+
+    /// The id that the trace's file gives the row.
+    pub fn location(&self, row: TraceRowId) -> u64 {
+        self.communication.row(row).location
+    }
+
+    /// By start, and then by their members' least id.
+    pub fn first_collectives<'b>(&self, traffic: &'b Traffic<'_>, count: usize) -> Vec<&'b Collective> {
+        let least_id = |it: &Collective| it.members.iter().map(|member| self.location(member.row)).min();
+        let mut first: Vec<&Collective> = traffic.collectives().collect();
+        first.sort_by_cached_key(|it| (it.span().start, least_id(it)));
+        first.truncate(count);
+        first
+    }
+
+    pub fn traffic(&self) -> Traffic<'a> {
+        let mut is_chosen = vec![false; self.communication.rows.len()];
+        self.run.chosen_ranks().iter().for_each(|rank| is_chosen[rank.index()] = true);
+        Traffic { communication: self.communication, table: self.trace.rows(), is_chosen, range: self.range.clone() }
+    }
+
+    pub fn waits(&self, progress: &Progress) -> Result<Extract<'a>> {
+        let waits = self.run.waits(progress)?.ok_or_else(|| Error::new("this trace records no waits"))?;
+        let rows = self.run.chosen_ranks().iter().map(|rank| TraceRowId(rank.0)).collect();
+        Ok(Extract { waits, rows, range: self.range.clone() })
+    }
+}

@@ -1,0 +1,27 @@
+//! Whatever answers requests.
+
+use std::sync::Arc;
+
+use super::{Question, Reply, Request, Source};
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+
+pub trait Backend: Send + Sync {
+    /// Blocks until the reply is there, or until `progress` is cancelled.
+    fn answer(&self, request: Request, progress: &Progress) -> Result<Reply>;
+
+    /// The reply, if it is at hand without any work. The window draws such a reply in the frame that asks for it.
+    fn peek(&self, _request: Request) -> Option<Reply> {
+        None
+    }
+
+    /// Releases the files and the memory of every other run. It does not wait for that.
+    fn close_all_but(&self, open: &[Source]);
+}
+
+impl dyn Backend + '_ {
+    pub fn ask<Q: Question>(&self, question: Q, progress: &Progress) -> Result<Arc<Q::Answer>> {
+        let reply = self.answer(question.into_request(), progress)?;
+        Q::answer_in(reply).ok_or_else(|| Error::new("internal error: the reply is to another request"))
+    }
+}

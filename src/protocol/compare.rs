@@ -1,0 +1,119 @@
+//! What changed between the baseline and a later run, and how well the two pair.
+
+use serde::{Deserialize, Serialize};
+
+use super::rows::Label;
+use super::study::Study;
+use crate::analysis::compare::changes::Change;
+use crate::analysis::overview::{Activity, Efficiency};
+use crate::analysis::view::{FlatLevel, ViewKind};
+use crate::model::{Metric, Scope};
+
+pub const BY_FUNCTION: ViewKind = ViewKind::Flat(FlatLevel::Function);
+
+/// The baseline and one later run of a study, in one metric.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Against {
+    pub study: Study,
+    pub metric: String,
+    /// The position of the later run.
+    pub run: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct MatchingOf(pub Against);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Matching {
+    /// The share of the metric's cost in both runs that lies in paired rows. `None` where it is not common.
+    pub matched: Option<f64>,
+    /// The same for each of the two alone, in its own main metric where it lacks this one.
+    pub shares: [Option<f64>; 2],
+    /// The largest rows that one of the two lacks.
+    pub unpaired: Vec<UnpairedRow>,
+    /// Where little pairs, two sentences that say so and why.
+    pub trouble: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UnpairedRow {
+    /// Of the top-down view.
+    pub label: Label,
+    pub caller: Option<String>,
+    /// The run that has it.
+    pub run: usize,
+    /// Of that run's cost.
+    pub share: f64,
+}
+
+/// The functions whose own cost changed most.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ChangesOf {
+    pub against: Against,
+    pub most: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Changes {
+    pub metric: Metric,
+    /// The labels of the baseline and the later run.
+    pub runs: [String; 2],
+    pub is_per_process: bool,
+    pub total: Change,
+    /// Exclusive, unless the metric has no exclusive values.
+    pub scope: Scope,
+    /// Rows of the flat view, the largest change first. None is unchanged.
+    pub functions: Vec<(Label, Change)>,
+    /// So many of them explain the total change.
+    pub explaining: usize,
+    /// How many functions changed, listed or not.
+    pub changed: usize,
+    /// The sum of the sizes of all functions' changes.
+    pub movement: f64,
+}
+
+impl Changes {
+    /// The share of all change, up and down, that the explaining functions have.
+    pub fn explained_share(&self) -> f64 {
+        let explaining = self.functions[..self.explaining].iter();
+        explaining.map(|(_, change)| change.difference().abs()).sum::<f64>() / self.movement
+    }
+
+    /// The change in all but the first `listed` functions, where changes add up.
+    pub fn rest(&self, listed: usize) -> Option<f64> {
+        let listed_change: f64 = self.functions.iter().take(listed).map(|(_, change)| change.difference()).sum();
+        let adds_up = self.metric.is_additive() && self.scope == Scope::Exclusive;
+        (adds_up && self.changed > listed).then(|| self.total.difference() - listed_change)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ActivityChangesOf(pub Against);
+
+#[derive(Serialize, Deserialize)]
+pub struct ActivityChanges {
+    /// They add up to the total change. There are none where all of both runs is computation, or where the
+    /// shares of either are not known.
+    pub activities: Vec<(Activity, Change)>,
+    pub efficiencies: Option<[Efficiency; 2]>,
+}
+
+/// The totals of a few more metrics that both runs have, the changed ones first.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct OtherChangesOf(pub Against);
+
+impl Against {
+    pub fn last_run(study: &Study, metric: &str) -> Self {
+        Self { study: study.clone(), metric: metric.to_owned(), run: study.runs.len().saturating_sub(1) }
+    }
+}
+
+/// `a`, `b`, … and numbers after `z`.
+pub fn run_letter(run: usize) -> String {
+    ('a'..='z').nth(run).map_or_else(|| (run + 1).to_string(), String::from)
+}
+
+/// `A`, `B`, …
+pub fn run_name(run: usize) -> String {
+    run_letter(run).to_uppercase()
+}

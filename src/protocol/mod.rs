@@ -1,0 +1,25 @@
+//! The one door to the data: every request, its reply, and the `Backend` that answers.
+//!
+//! Requests and replies are plain data that serde can carry. A reply holds no run, closure or file, and is about the
+//! size of the screen. Each subject has a file here, and `request.rs` lists them all.
+
+mod backend;
+pub mod compare;
+pub mod formula;
+pub mod listing;
+pub mod overview;
+pub mod overview_words;
+mod request;
+mod restrictions;
+pub mod rows;
+pub mod scaling;
+pub mod source;
+pub mod study;
+pub mod summary;
+pub mod traffic;
+pub mod waits;
+
+pub use backend::Backend;
+pub(crate) use request::with_requests;
+pub use request::{Question, Reply, Request};
+pub use study::{Source, Study};

@@ -1,0 +1,110 @@
+//! The list of all requests, and the `Request` and `Reply` that are made from it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{compare, formula, listing, overview, rows, scaling, source, summary, traffic, waits};
+use crate::analysis::compare::changes::Change;
+use crate::analysis::overview::{Functions, MetricTotal};
+use crate::analysis::table::RowKey;
+use crate::analysis::view::ViewKind;
+use crate::model::Metric;
+
+/// Gives the list to another macro. Each line has a request's module and type, and the type of its answer.
+macro_rules! with_requests {
+    ($apply:ident) => {
+        $apply! {
+            summary::SummaryOf => summary::Summary,
+            summary::WarningsOf => Vec<Vec<String>>,
+            summary::Totals => Vec<Option<f64>>,
+            summary::CountedRanks => Vec<Option<usize>>,
+            summary::WorkersOf => Vec<Option<usize>>,
+
+            rows::FindRow => (ViewKind, RowKey),
+            rows::Counterpart => RowKey,
+            rows::HotPath => RowKey,
+            rows::LabelOf => rows::Label,
+            rows::Upwards => Vec<(RowKey, String)>,
+
+            listing::PageOf => listing::Page,
+            listing::RowAt => RowKey,
+            listing::RowsBetween => Vec<RowKey>,
+            listing::Search => Option<listing::Found>,
+            listing::CopyRows => String,
+
+            formula::FormulaPreview => Vec<formula::PreviewRow>,
+
+            overview::FunctionFindings => (Metric, Functions),
+            overview::TimeFindings => overview::Times,
+            overview::WaitFindings => Vec<MetricTotal>,
+            overview::OtherTotals => Vec<(Metric, f64)>,
+
+            compare::MatchingOf => compare::Matching,
+            compare::ChangesOf => compare::Changes,
+            compare::ActivityChangesOf => compare::ActivityChanges,
+            compare::OtherChangesOf => Vec<(Metric, Change)>,
+            scaling::LossesOf => scaling::Losses,
+
+            source::PlacesOf => Vec<source::Places>,
+            source::TextOf => source::Lookup,
+            source::MarginOf => source::Margin,
+
+            waits::WaitsOf => waits::WaitReport,
+            traffic::TrafficOf => traffic::TrafficReport,
+        }
+    };
+}
+pub(crate) use with_requests;
+
+/// One kind of request, with the type of its answer.
+pub trait Question: Clone + PartialEq + Send + 'static {
+    type Answer: Send + Sync + 'static;
+
+    fn into_request(self) -> Request;
+
+    /// `None` if the reply is to another kind of request.
+    fn answer_in(reply: Reply) -> Option<Arc<Self::Answer>>;
+}
+
+macro_rules! define_messages {
+    ($($module:ident::$name:ident => $answer:ty,)*) => {
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub enum Request {
+            $($name(Box<super::$module::$name>),)*
+        }
+
+        /// An answer is shared with the engine's cache, so that a local reply copies nothing.
+        #[derive(Clone, Serialize, Deserialize)]
+        pub enum Reply {
+            $($name(Arc<$answer>),)*
+        }
+
+        impl Request {
+            /// The names of all kinds of request.
+            pub const KINDS: &[&str] = &[$(stringify!($name),)*];
+
+            pub fn kind(&self) -> &'static str {
+                match self {
+                    $(Self::$name(_) => stringify!($name),)*
+                }
+            }
+        }
+
+        $(impl Question for super::$module::$name {
+            type Answer = $answer;
+
+            fn into_request(self) -> Request {
+                Request::$name(Box::new(self))
+            }
+
+            fn answer_in(reply: Reply) -> Option<Arc<$answer>> {
+                match reply {
+                    Reply::$name(answer) => Some(answer),
+                    _ => None,
+                }
+            }
+        })*
+    };
+}
+with_requests!(define_messages);

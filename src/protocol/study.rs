@@ -1,0 +1,106 @@
+//! What is being looked at: which runs, cut down and extended in which ways.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::filter::Filter;
+use crate::analysis::metrics::MetricPair;
+use crate::analysis::metrics::formulas::Formula;
+use crate::analysis::ranks::choice::RankChoice;
+use crate::analysis::run::{Counting, RunId};
+use crate::analysis::table::ScalingKind;
+
+/// Where a run is read from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Source {
+    pub path: PathBuf,
+    /// Which one, where the path holds several. `None` leaves the choice to the reader.
+    pub run: Option<usize>,
+    /// Counted up to read the files anew.
+    pub generation: u32,
+}
+
+impl Source {
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), run: None, generation: 0 }
+    }
+
+    pub fn id(&self) -> RunId {
+        RunId(FxBuildHasher.hash_one(self))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Study {
+    /// The first is the baseline.
+    pub runs: Vec<Source>,
+    pub time: Option<TimeRange>,
+    pub ranks: RankChoice,
+    pub counting: Counting,
+    pub filters: Vec<Filter>,
+    pub formulas: Vec<Formula>,
+    pub metric_pairs: Vec<MetricPair>,
+    /// Sums over ranks are divided by each run's number of processes.
+    pub per_process: bool,
+    pub scaling: Option<ScalingChoice>,
+}
+
+impl Study {
+    pub fn of(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { runs: paths.into_iter().map(Source::new).collect(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ScalingChoice {
+    pub kind: ScalingKind,
+    /// The user's corrections. Any other run counts its working CPU threads.
+    pub workers: Vec<(RunId, usize)>,
+}
+
+/// Seconds from the trace's start. `to` may be infinite.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct TimeRange {
+    pub from: f64,
+    pub to: f64,
+}
+
+impl TimeRange {
+    fn bits(self) -> (u64, u64) {
+        (self.from.to_bits(), self.to.to_bits())
+    }
+}
+
+impl PartialEq for TimeRange {
+    fn eq(&self, other: &Self) -> bool {
+        self.bits() == other.bits()
+    }
+}
+
+impl Eq for TimeRange {}
+
+impl Hash for TimeRange {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.bits().hash(hasher);
+    }
+}
+
+impl FromStr for TimeRange {
+    type Err = &'static str;
+
+    /// `FROM..TO`, of which either may be left out.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const EXPECTED: &str = "expected seconds as FROM..TO, such as 0.5..2";
+        let (from, to) = text.split_once("..").ok_or(EXPECTED)?;
+        let seconds = |end: &str, open: f64| match end.trim() {
+            "" => Ok(open),
+            digits => digits.parse().map_err(|_| EXPECTED),
+        };
+        let (from, to) = (seconds(from, 0.0)?, seconds(to, f64::INFINITY)?);
+        if 0.0 <= from && from < to { Ok(Self { from, to }) } else { Err("FROM must be at least 0 and less than TO") }
+    }
+}

@@ -1,0 +1,97 @@
+//! What a study holds, before any value is read, and how many of its ranks count.
+
+use serde::{Deserialize, Serialize};
+
+use super::study::Study;
+use crate::analysis::metrics::SharedMetrics;
+use crate::analysis::run::RunId;
+use crate::analysis::statistics::Statistics;
+use crate::analysis::table::Scaling;
+use crate::model::{Metric, Origin};
+
+/// It fails if anything about the study is wrong, so it also tries out a change before that is made.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SummaryOf(pub Study);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Summary {
+    pub runs: Vec<RunSummary>,
+    pub metrics: SharedMetrics,
+    pub scaling: Option<Scaling>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunSummary {
+    pub id: RunId,
+    pub label: String,
+    pub origin: RunOrigin,
+    /// As its file names them, before any is paired.
+    pub own_metrics: Vec<Metric>,
+    pub contexts: usize,
+    /// 0 where the run has no per-rank values.
+    pub ranks: usize,
+    pub chosen_ranks: usize,
+    /// How many of the ranks are CPU threads.
+    pub cpu_ranks: usize,
+    /// How many are GPU streams.
+    pub streams: usize,
+    /// The file's own statistics of one context, which tell which ones it has for the top-down view.
+    pub stored_statistics: Statistics,
+    pub names_source_files: bool,
+    pub knows_nodes: bool,
+    pub trace: Option<TraceSummary>,
+}
+
+/// Where a run came from. The fields are those of the model's `Origin`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunOrigin {
+    pub format: String,
+    pub tool: String,
+    pub title: String,
+    pub runs: Vec<String>,
+    pub run: usize,
+    pub declared_workers: Option<u32>,
+    pub facts: Vec<(String, String)>,
+    pub events: Option<u64>,
+}
+
+impl From<&Origin> for RunOrigin {
+    fn from(origin: &Origin) -> Self {
+        Self {
+            format: origin.format.to_owned(),
+            tool: origin.tool.to_owned(),
+            title: origin.title.clone(),
+            runs: origin.runs.clone(),
+            run: origin.run,
+            declared_workers: origin.declared_workers,
+            facts: origin.facts.clone(),
+            events: origin.events,
+        }
+    }
+}
+
+/// For each run, what is missing or damaged in it. Reading values can add to that, so it is worth asking again.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct WarningsOf(pub Study);
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct TraceSummary {
+    pub seconds: f64,
+    pub has_communication: bool,
+}
+
+/// The first run's total of each shared metric, where that is quick to tell.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Totals(pub Study);
+
+/// For each run, how many of the chosen ranks count in the metric's statistics and plots.
+/// `None` where the run lacks the metric or its per-rank values.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CountedRanks {
+    pub study: Study,
+    pub metric: String,
+}
+
+/// Each run's number of working CPU threads, where it is known.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct WorkersOf(pub Study);

@@ -1,0 +1,61 @@
+//! A trace's messages, one-sided accesses and collectives, summed.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::study::Study;
+use crate::analysis::traffic::{CollectiveTotal, Flow, Messages};
+use crate::figure::kinds::matrix::TrafficKind;
+use crate::model::TraceRowId;
+use crate::model::communication::{Caveat, Operation, Series};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TrafficOf {
+    pub study: Study,
+    /// Position among the study's runs.
+    pub run: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrafficReport {
+    pub messages: Messages,
+    /// By origin and target.
+    pub accesses: BTreeMap<(TraceRowId, TraceRowId), Flow>,
+    /// Over all pairs.
+    pub sent: Flow,
+    pub accessed: Flow,
+    /// Longest first.
+    pub collectives: Vec<CollectiveLine>,
+    pub caveats: Vec<Caveat>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CollectiveLine {
+    pub series: Series,
+    pub operation: Operation,
+    pub title: String,
+    /// The communicator or window.
+    pub scope: String,
+    pub total: CollectiveTotal,
+    pub seconds: f64,
+}
+
+impl CollectiveLine {
+    /// `blocking:allreduce`
+    pub fn operation_key(&self) -> String {
+        format!("{}:{}", self.series.family(), self.operation.name())
+    }
+}
+
+impl TrafficReport {
+    pub fn counts_by_operation(&self) -> BTreeMap<String, u64> {
+        let mut counts = BTreeMap::new();
+        self.collectives.iter().for_each(|line| *counts.entry(line.operation_key()).or_default() += line.total.count);
+        counts
+    }
+
+    pub fn usual_kind(&self) -> TrafficKind {
+        if self.sent.count == 0 && self.accessed.count > 0 { TrafficKind::Rma } else { TrafficKind::Messages }
+    }
+}
