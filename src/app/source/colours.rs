@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
 use crate::engine::jobs::Task;
-use crate::engine::{Engine, Query};
+
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::protocol::Backend;

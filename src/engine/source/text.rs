@@ -1,14 +1,13 @@
 //! A source file's text. Its path comes from an experiment, so only a small regular text file is ever read.
 
 use std::borrow::Cow;
-use std::hash::{BuildHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::hash::BuildHasher;
+use std::path::Path;
 
 use rustc_hash::FxBuildHasher;
 
 use super::locate;
-use crate::bytes::{Access, Bytes};
+use crate::bytes::Bytes;
 use crate::engine::{Engine, Keep, Query};
 use crate::error::Result;
 use crate::progress::Progress;
