@@ -84,6 +84,8 @@ fn explain(cause: &str) -> Error {
         cause.strip_prefix("os error at ").and_then(|rest| rest.split_once(": ")).map_or(cause, |parts| parts.1);
     let remedy = if cause.contains(".so") {
         "Install that library"
+    } else if cause.contains("spawn thread") {
+        "End some of your other processes or raise `ulimit -u`"
     } else if cause.contains("xlib") {
         "Install whichever of libX11, libX11-xcb, libXcursor and libXi is missing"
     } else {
