@@ -74,6 +74,8 @@ pub struct Origin {
     pub runs: Vec<String>,
     /// Which of `runs` this is.
     pub run: usize,
+    /// Whether `runs` are measurements of their own, and not several reports of one measurement.
+    pub runs_are_repetitions: bool,
     /// How many threads ran, where the file says so but has no values for each.
     pub declared_workers: Option<u32>,
     /// No frame encloses MPI's calls, so the values lack what the program did between them.

@@ -58,6 +58,8 @@ pub struct Naming {
     pub has_line: bool,
     /// It may end in its load module, in square brackets.
     pub has_module: bool,
+    /// It is free text that the user chose, so brackets in it are no parameters or template arguments.
+    pub is_label: bool,
 }
 
 /// One row of the flat view: a reader gives code that belongs in one row one `FunctionId`.

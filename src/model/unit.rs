@@ -8,20 +8,40 @@ pub enum Dimension {
 
 /// What a unit measures, and how many seconds or bytes one of it is.
 pub fn parse(unit: &str) -> Option<(Dimension, f64)> {
-    Some(match unit.to_lowercase().as_str() {
-        "h" => (Dimension::Time, 3600.0),
-        "min" => (Dimension::Time, 60.0),
-        "s" | "sec" | "second" | "seconds" => (Dimension::Time, 1.0),
-        "ms" | "msec" => (Dimension::Time, 1e-3),
-        "us" | "µs" | "usec" => (Dimension::Time, 1e-6),
-        "ns" | "nsec" => (Dimension::Time, 1e-9),
-        "b" | "byte" | "bytes" => (Dimension::Bytes, 1.0),
-        "kb" => (Dimension::Bytes, 1e3),
-        "mb" => (Dimension::Bytes, 1e6),
-        "gb" => (Dimension::Bytes, 1e9),
-        "kib" => (Dimension::Bytes, 1024.0),
-        "mib" => (Dimension::Bytes, 1024.0 * 1024.0),
-        "gib" => (Dimension::Bytes, 1024.0 * 1024.0 * 1024.0),
+    let unit = unit.trim();
+    // Score-P writes a scaled unit as `10^-9 s` or `2^10 bytes`.
+    let Some((scale, name)) = unit.split_once(' ') else { return parse_name(unit) };
+    let (base, exponent) = scale.split_once('^')?;
+    let factor = match base {
+        // `powi` would not give the nearest number to a negative power of ten.
+        "10" => format!("1e{exponent}").parse().ok()?,
+        "2" => 2f64.powi(exponent.parse().ok()?),
+        _ => return None,
+    };
+    let (dimension, size) = parse_name(name.trim_start())?;
+    Some((dimension, factor * size)).filter(|(_, size)| size.is_normal())
+}
+
+fn parse_name(name: &str) -> Option<(Dimension, f64)> {
+    let name = name.to_lowercase();
+    // Units of one or two letters, such as `ms`, have no plural.
+    let singular = if name.chars().count() > 2 { name.strip_suffix('s').unwrap_or(&name) } else { &name };
+    Some(match singular {
+        "h" | "hour" => (Dimension::Time, 3600.0),
+        "min" | "minute" => (Dimension::Time, 60.0),
+        "s" | "sec" | "second" => (Dimension::Time, 1.0),
+        "ms" | "msec" | "millisec" | "millisecond" => (Dimension::Time, 1e-3),
+        // With the micro sign, and with the Greek letter.
+        "us" | "\u{b5}s" | "\u{3bc}s" | "usec" | "microsec" | "microsecond" => (Dimension::Time, 1e-6),
+        "ns" | "nsec" | "nanosec" | "nanosecond" => (Dimension::Time, 1e-9),
+        "ps" | "psec" | "picosecond" => (Dimension::Time, 1e-12),
+        "b" | "byte" => (Dimension::Bytes, 1.0),
+        "kb" | "kbyte" | "kilobyte" => (Dimension::Bytes, 1e3),
+        "mb" | "mbyte" | "megabyte" => (Dimension::Bytes, 1e6),
+        "gb" | "gbyte" | "gigabyte" => (Dimension::Bytes, 1e9),
+        "kib" | "kibibyte" => (Dimension::Bytes, 1024.0),
+        "mib" | "mebibyte" => (Dimension::Bytes, 1024.0 * 1024.0),
+        "gib" | "gibibyte" => (Dimension::Bytes, 1024.0 * 1024.0 * 1024.0),
         _ => return None,
     })
 }
@@ -36,7 +56,8 @@ pub fn conversion(from: &str, to: &str) -> Option<f64> {
     if from == to {
         return Some(1.0);
     }
-    let ((from_dimension, from_size), (to_dimension, to_size)) = (parse(from)?, parse(to)?);
+    let (from_dimension, from_size) = parse(from)?;
+    let (to_dimension, to_size) = parse(to)?;
     (from_dimension == to_dimension).then_some(from_size / to_size)
 }
 

@@ -60,6 +60,8 @@ pub struct Changes {
     pub runs: [String; 2],
     pub is_per_process: bool,
     pub total: Change,
+    /// Sentences on what the total change alone would hide.
+    pub remarks: Vec<String>,
     /// Exclusive, unless the metric has no exclusive values.
     pub scope: Scope,
     /// Rows of the flat view, the largest change first. None is unchanged.

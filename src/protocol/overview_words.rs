@@ -1,7 +1,6 @@
 //! The Overview's findings in words, for the window and the terminal.
 
 use super::summary::RunOrigin;
-use crate::analysis::names::short_name;
 use crate::analysis::overview::{Efficiency, Functions, Imbalance, LEAST_LOSS, MetricTotal, Obstacle, Shape};
 use crate::analysis::statistics::{Statistic, Statistics};
 use crate::figure::number::Style;
@@ -101,8 +100,8 @@ pub fn describe_efficiency(efficiency: &Efficiency, unit: &str, style: Style) ->
 
 /// `MPI_Recv in exchange`
 pub fn describe_place(total: &MetricTotal) -> String {
-    let name = short_name(&total.largest.name);
-    total.caller.as_ref().map_or(name.clone(), |caller| format!("{name} in {}", short_name(caller)))
+    let name = &total.largest.short_name;
+    total.short_caller.as_ref().map_or(name.clone(), |caller| format!("{name} in {caller}"))
 }
 
 /// `62.0 % at MPI_Recv in exchange`

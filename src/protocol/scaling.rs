@@ -19,6 +19,8 @@ pub struct LossesOf {
 pub struct Losses {
     pub metric: Metric,
     pub scaling: Scaling,
+    /// A ratio is not divided by the workers and has no efficiency. Its `loss` is its change, good or bad.
+    pub is_ratio: bool,
     /// Each run's total.
     pub per_worker: Vec<f64>,
     /// Of the largest run against the smallest.
@@ -31,13 +33,32 @@ pub struct Losses {
 
 impl Losses {
     pub fn doubt(&self) -> Option<&'static str> {
-        self.scaling
-            .has_equal_workers()
-            .then_some("All runs have the same number of workers. Correct the counts if they differ.")
+        if !self.scaling.has_equal_workers() {
+            return None;
+        }
+        Some("All runs have the same number of workers. Correct the counts if they differ.")
     }
 
-    /// Against the smallest run: 1 is ideal.
+    /// What a positive or a negative loss does.
+    pub fn verb(&self, loss: f64) -> &'static str {
+        match (self.is_ratio, loss < 0.0) {
+            (false, false) => "loses",
+            (false, true) => "gains",
+            (true, false) => "rises",
+            (true, true) => "falls",
+        }
+    }
+
+    /// `time per worker`, or the name of a ratio.
+    pub fn quantity(&self, name: &str) -> String {
+        if self.is_ratio { name.to_owned() } else { format!("{name} per worker") }
+    }
+
+    /// Against the smallest run: 1 is ideal. NaN for a ratio.
     pub fn efficiency(&self, run: usize) -> f64 {
+        if self.is_ratio {
+            return f64::NAN;
+        }
         let smallest = self.per_worker[self.scaling.extremes().0];
         self.scaling.ideal(smallest, self.scaling.workers[run] as f64) / self.per_worker[run]
     }
@@ -46,8 +67,15 @@ impl Losses {
     pub fn headline(&self, style: Style) -> String {
         let (smallest, largest) = self.scaling.extremes();
         let [from, to] = [smallest, largest].map(|run| style.count(self.scaling.workers[run]));
-        let (verb, size) = (if self.loss < 0.0 { "gains" } else { "loses" }, style.percent(self.loss.abs()));
-        let (kind, metric) = (self.scaling.kind.title(), unit::split_suffix(&self.metric.name).0);
+        let metric = unit::split_suffix(&self.metric.name).0;
+        if self.is_ratio {
+            let [before, after] =
+                [smallest, largest].map(|run| style.quantity(self.per_worker[run], &self.metric.unit));
+            return format!("From {from} to {to} workers, {metric} goes from {before} to {after}.");
+        }
+        let kind = self.scaling.kind.title();
+        let verb = self.verb(self.loss);
+        let size = style.percent(self.loss.abs());
         format!("{kind} scaling from {from} to {to} workers {verb} {size} of {metric}.")
     }
 }

@@ -9,12 +9,15 @@ use crate::program::{Program, assert_close};
 const TIME: &str = "time (sec)";
 
 /// Writes KaMPIng timers that take the same seconds on each of `ranks`.
-fn write_timers(program: &Program, file: &str, ranks: usize, timers: &[(&str, f64)]) {
-    let mut root = json!({"statistics": {}});
-    for &(name, seconds) in timers {
-        root[name] = json!({"statistics": {"gather": [vec![seconds; ranks]]}});
-    }
-    std::fs::write(program.folder().join(file), json!({"data": {"root": root}, "config": {}}).to_string()).unwrap();
+pub fn write_timers(program: &Program, file: &str, ranks: usize, timers: &[(&str, f64)]) {
+    // Only the timer's six decimals tell whole seconds from a count.
+    let timer = |&(name, seconds): &(&str, f64)| {
+        let values = vec![format!("{seconds:.6}"); ranks].join(", ");
+        format!(r#""{name}": {{"statistics": {{"gather": [[{values}]]}}}}"#)
+    };
+    let timers = timers.iter().map(timer).collect::<Vec<_>>().join(", ");
+    let text = format!(r#"{{"data": {{"root": {{"statistics": {{}}, {timers}}}}}, "config": {{}}}}"#);
+    std::fs::write(program.folder().join(file), text).unwrap();
 }
 
 fn rows(document: &Value) -> &Vec<Value> {
@@ -97,7 +100,8 @@ fn the_gate_needs_both_thresholds_and_counts_new_functions() {
     };
     assert_eq!(offenders("--fail-above 5% --min-change 100ms"), ["halo 10.0 11.0", "fresh 0.0 0.5"]);
     assert_eq!(offenders("--min-change 2"), ["solve 100.0 104.0"]);
-    assert_eq!(offenders("--fail-above 50%"), ["fresh 0.0 0.5", "tiny 0.01 0.05"]);
+    assert_eq!(offenders("--fail-above 50%"), ["fresh 0.0 0.5"]);
+    assert_eq!(offenders("--fail-above 50% --min-change 0"), ["fresh 0.0 0.5", "tiny 0.01 0.05"]);
     assert_eq!(offenders("--fail-above 10% --min-change 0.5s"), [""; 0]);
 
     let failed = program.run("diff a b --fail-above 5% --min-change 0.1s");
@@ -192,6 +196,8 @@ fn scaling_loss_is_a_share_of_the_largest_run() {
     assert_eq!(losses("--weak p16 p4"), (json!([16, 4]), [0.2, 0.16]));
     assert_eq!(losses("--strong p4 p16"), (json!([4, 16]), [0.8, 0.22]));
     assert_eq!(losses("--weak p4 p16 --workers 4,40"), (json!([4, 40]), [-1.0, 0.04]));
+    assert_eq!(losses("--strong p4 p16 --process 0"), (json!([4, 16]), [0.8, 0.22]));
+    assert_eq!(losses("--weak p4 p16 --ranks 0-7"), (json!([4, 16]), [0.2, 0.16]));
     assert!(program.text("scaling --weak p4 p16").starts_with("Weak scaling from 4 to 16 workers loses 20.0%"));
     assert!(program.refusal("scaling --weak p4 p16 --workers 4").contains("one for each"));
     program.refusal("scaling p4 p16");
@@ -221,4 +227,49 @@ fn runs_of_one_name_keep_it_behind_what_tells_them_apart() {
         write_timers(&program, &format!("{folder}/sort"), 1, &[("solve", 1.0)]);
     }
     assert_eq!(program.json("diff old/sort new/sort")["runs"], json!(["old/sort", "new/sort"]));
+}
+
+#[test]
+fn a_ratio_is_not_divided_by_the_workers() {
+    let program = Program::with_demo();
+    write_timers(&program, "p2", 2, &[("solve", 3.0)]);
+    write_timers(&program, "p8", 8, &[("solve", 6.0)]);
+    for kind in ["--weak", "--strong"] {
+        let command = format!("scaling {kind} p2 p8 --derive 'part=time/@time' --metric part");
+        assert_eq!(row(&program.json(&command), "solve")["loss"]["inclusive"], 0.0);
+        let text = program.text(&command);
+        assert!(text.starts_with("From 2 to 8 workers, part goes") && !text.contains("Efficiency"), "{text}");
+    }
+    let doubled = program.json("scaling --weak p2 p8 --derive 'twice=2*time' --metric twice");
+    assert_eq!(row(&doubled, "solve")["loss"]["inclusive"], 0.5);
+}
+
+#[test]
+fn a_row_that_leads_to_cancelling_changes_is_kept() {
+    let program = Program::with_demo();
+    let write = |file: &str, pack: f64, send: f64| {
+        let line = format!(
+            "RESULT root.step:sum=[50.0] root.step.halo:sum=[30.0] root.step.halo.pack:sum=[{pack:.6}] \
+             root.step.halo.send:sum=[{send:.6}] root.output:sum=[9.0] root.output.flush:sum=[8.0]"
+        );
+        std::fs::write(program.folder().join(file), line).unwrap();
+    };
+    write("a", 20.0, 5.0);
+    write("b", 8.0, 17.0);
+    for command in ["diff a b --min-share 2", "scaling --strong a b --workers 2,4 --min-share 2"] {
+        let document = program.json(command);
+        let mut names: Vec<_> = rows(&document)[1..].iter().map(|row| row["name"].as_str().unwrap()).collect();
+        names.sort_unstable();
+        assert_eq!(names, ["halo", "pack", "send", "step"], "{command}");
+    }
+}
+
+#[test]
+fn a_filter_that_matches_in_no_run_gets_a_warning() {
+    let program = Program::with_demo();
+    write_timers(&program, "a", 1, &[("solve", 1.0)]);
+    write_timers(&program, "b", 1, &[("solve", 1.0), ("fresh", 1.0)]);
+    let errors = program.run("diff a b --hide fresh --hide-frame 'slove*'").errors;
+    assert!(errors.contains("slove* matches no row") && !errors.contains("fresh"), "{errors}");
+    assert!(program.run("tree a --hide fresh").errors.contains("fresh matches no row"));
 }

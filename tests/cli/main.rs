@@ -8,6 +8,7 @@ mod demo;
 mod event_traces;
 mod examples;
 mod faults;
+mod gate;
 mod info;
 mod json_keys;
 mod limits;

@@ -4,8 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+/// With the six decimals that tell whole seconds from a count.
 fn write(path: PathBuf, root: Value) -> PathBuf {
-    std::fs::write(&path, json!({"data": {"root": root}, "config": {}}).to_string()).unwrap();
+    std::fs::write(
+        &path,
+        json!({"data": {"root": root}, "config": {}}).to_string().replace(".0,", ".000000,").replace(".0]", ".000000]"),
+    )
+    .unwrap();
     path
 }
 

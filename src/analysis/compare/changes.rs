@@ -36,8 +36,13 @@ impl Change {
     }
 
     /// Whether it grew by more than both `fraction` of its former value and `amount`.
-    pub fn exceeds(self, fraction: f64, amount: f64) -> bool {
+    pub fn grew_by(self, fraction: f64, amount: f64) -> bool {
         self.difference() > (fraction * self.before().abs()).max(amount) + self.rounding()
+    }
+
+    /// The same for a fall. A row that is gone has not fallen.
+    pub fn fell_by(self, fraction: f64, amount: f64) -> bool {
+        self.0[1].is_some() && Self(self.0.map(|value| value.map(|value| -value))).grew_by(fraction, amount)
     }
 
     fn rounding(self) -> f64 {
@@ -137,11 +142,11 @@ mod tests {
 
     #[test]
     fn growth_must_exceed_both_thresholds() {
-        let grew = |before, after| Change([before, Some(after)]).exceeds(0.05, 0.1);
+        let grew = |before, after| Change([before, Some(after)]).grew_by(0.05, 0.1);
         assert!(grew(Some(10.0), 10.6) && grew(None, 0.2));
         assert!(!grew(Some(10.0), 10.4) && !grew(Some(0.1), 0.19) && !grew(None, 0.1) && !grew(Some(9.0), 1.0));
         assert!(!grew(Some(3.0), 3.0 * 1.05), "exactly the threshold is not above it");
-        assert!(Change([Some(16_777_216.0), Some(16_777_217.0)]).exceeds(0.0, 0.0));
+        assert!(Change([Some(16_777_216.0), Some(16_777_217.0)]).grew_by(0.0, 0.0));
     }
 
     #[test]

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::lines::{Landmarks, Mark, Tags, align, by_line};
-use super::spelling::{Bare, canonical, holds_line, split_line};
-use crate::model::{FileId, Function, FunctionId, StandIn, Tree, base_name, index_type};
+use super::spelling::{Spelling, canonical, holds_line, split_line};
+use crate::model::{Category, FileId, Function, FunctionId, StandIn, Tree, base_name, index_type};
 
 index_type! {
     /// A function of either run or both, with all the copies that the compiler made of it.
@@ -45,9 +45,10 @@ pub fn pair(trees: [&Tree; 2]) -> Functions {
         trees.iter().zip(members).any(|(tree, ids)| ids.iter().any(|&id| holds_line(name, tree.symbols().function(id))))
     };
     let (with_line, mut plain): (Vec<_>, Vec<_>) = groups.into_iter().partition(has_line);
-    join_spellings(&mut plain);
+    join_spellings(trees, &mut plain);
 
-    let mut classes: Vec<Namesakes> = plain.into_iter().flat_map(|group| split_by_file(trees, group.1)).collect();
+    let by_device = plain.into_iter().flat_map(|(_, namesakes)| split_by_device(trees, namesakes));
+    let mut classes: Vec<Namesakes> = by_device.flat_map(|namesakes| split_by_file(trees, namesakes)).collect();
     let landmarks = Landmarks::new(classes.iter().filter_map(|class| landmark(trees, class)));
     classes.extend(join_shifted(trees, with_line, &landmarks));
 
@@ -83,27 +84,92 @@ fn used_names(tree: &Tree) -> Vec<(FunctionId, Cow<'_, str>)> {
 }
 
 /// Joins two names that one run each has, where they can only be two spellings of one function.
-fn join_spellings(groups: &mut [(&str, Namesakes)]) {
-    let mut lonely: FxHashMap<String, [Vec<(usize, Bare)>; 2]> = FxHashMap::default();
-    for (position, (name, members)) in groups.iter().enumerate() {
-        if let Some(lacking) = members.iter().position(Vec::is_empty) {
-            let bare = Bare::of(name);
-            lonely.entry(bare.name.clone()).or_default()[1 - lacking].push((position, bare));
+fn join_spellings(trees: [&Tree; 2], groups: &mut [(&str, Namesakes)]) {
+    let has_own_names = |side: usize| groups.iter().any(|(_, members)| members[1 - side].is_empty());
+    if !has_own_names(0) || !has_own_names(1) {
+        return;
+    }
+    let spell = |(name, members): &(&str, Namesakes)| {
+        let is_label = |side: usize| members[side].iter().any(|&id| trees[side].symbols().function(id).naming.is_label);
+        if is_label(0) || is_label(1) { Spelling::of_text(name) } else { Spelling::of(name) }
+    };
+    let spellings: Vec<Spelling> = groups.iter().map(spell).collect();
+    let mut families: FxHashMap<&str, Family> = FxHashMap::default();
+    for (position, (_, members)) in groups.iter().enumerate() {
+        let family = families.entry(&spellings[position].plain_name).or_default();
+        match members.iter().position(Vec::is_empty) {
+            Some(lacking) => family.unpaired[1 - lacking].push(position),
+            None => family.has_pairs = true,
         }
     }
-    /// Overloads are compared each with each.
-    const MOST_OVERLOADS: usize = 64;
-    for [a, b] in lonely.values().filter(|sides| sides.iter().all(|side| side.len() <= MOST_OVERLOADS)) {
-        let only_match = |bare: &Bare, others: &[(usize, Bare)]| {
-            let mut matches = (0..others.len()).filter(|&index| bare.agrees_with(&others[index].1));
-            matches.next().filter(|_| matches.next().is_none())
-        };
-        for (position, bare) in a {
-            if let Some(index) = only_match(bare, b).filter(|&index| only_match(&b[index].1, a).is_some()) {
-                groups[*position].1[1] = std::mem::take(&mut groups[b[index].0].1[1]);
+    for [first, second] in families.values().flat_map(|family| family.pairs(&spellings)) {
+        groups[first].1[1] = std::mem::take(&mut groups[second].1[1]);
+    }
+}
+
+/// The overloads and template instances of one plain name.
+#[derive(Default)]
+struct Family {
+    /// For each run, the positions of the names that the other run lacks.
+    unpaired: [Vec<usize>; 2],
+    /// Whether both runs have some of them under the very same name.
+    has_pairs: bool,
+}
+
+impl Family {
+    fn pairs(&self, spellings: &[Spelling]) -> Vec<[usize; 2]> {
+        /// Namesakes are compared each with each.
+        const MOST_COMPARED: usize = 64;
+        let [firsts, seconds] = &self.unpaired;
+        if let ([first], [second]) = (&firsts[..], &seconds[..])
+            && !self.has_pairs
+        {
+            // Each run has just one: its signature has changed, or another compiler spells it.
+            return vec![[*first, *second]];
+        }
+        let mut by_name: FxHashMap<&str, [Vec<usize>; 2]> = FxHashMap::default();
+        for (side, positions) in self.unpaired.iter().enumerate() {
+            for &position in positions {
+                by_name.entry(&spellings[position].name).or_default()[side].push(position);
             }
         }
+        let only_match = |position: usize, others: &[usize]| {
+            let mut matches = others.iter().filter(|&&other| spellings[position].agrees_with(&spellings[other]));
+            match (matches.next(), matches.next()) {
+                (Some(&only), None) => Some(only),
+                _ => None,
+            }
+        };
+        let mut pairs = Vec::new();
+        for [firsts, seconds] in by_name.values() {
+            if firsts.len().max(seconds.len()) > MOST_COMPARED {
+                continue;
+            }
+            for &first in firsts {
+                if let Some(second) = only_match(first, seconds)
+                    && only_match(second, firsts).is_some()
+                {
+                    pairs.push([first, second]);
+                }
+            }
+        }
+        pairs
     }
+}
+
+/// A GPU kernel has the name of the host function that launches it.
+fn split_by_device(trees: [&Tree; 2], namesakes: Namesakes) -> Vec<Namesakes> {
+    if namesakes.iter().all(|members| members.len() <= 1) {
+        return vec![namesakes];
+    }
+    let mut kernels = Namesakes::default();
+    let mut others = Namesakes::default();
+    for (side, members) in namesakes.iter().enumerate() {
+        let is_kernel = |id: &FunctionId| trees[side].symbols().function(*id).category == Category::Gpu;
+        (kernels[side], others[side]) = members.iter().copied().partition(is_kernel);
+    }
+    let has_both = |side: usize| !kernels[side].is_empty() && !others[side].is_empty();
+    if has_both(0) || has_both(1) { vec![kernels, others] } else { vec![namesakes] }
 }
 
 /// Static functions of one name are told apart by their files. A lone one may have moved to another file.

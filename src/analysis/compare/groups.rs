@@ -7,6 +7,7 @@ use super::functions::Class;
 use super::keys::{Key, What};
 use super::similar::take_equal;
 use super::spelling::library;
+use crate::analysis::names::path_ending;
 use crate::analysis::view::{Aspect, Role, RowSite, View, ViewRow};
 use crate::model::{ContextId, Kind, Scope, base_name};
 
@@ -55,11 +56,6 @@ impl<'a> Described<'a> {
     }
 }
 
-/// The last `parts` parts of a path.
-fn ending(path: &str, parts: usize) -> &str {
-    path.rmatch_indices(['/', '\\']).nth(parts - 1).map_or(path, |(position, _)| &path[position + 1..])
-}
-
 /// From whole paths down to base names: another build folder changes only how a path begins.
 const ENDINGS: [usize; 5] = [usize::MAX, 4, 3, 2, 1];
 
@@ -78,7 +74,7 @@ pub fn pair(sides: [&Side; 2], views: [&dyn View; 2], rows: [&[ViewRow]; 2]) -> 
         Some(Role::Module) => pair_modules(&mut lists),
         Some(Role::File) => ENDINGS
             .into_iter()
-            .flat_map(|parts| take_equal(&mut lists, |_, row| Some(ending(row.file, parts))))
+            .flat_map(|parts| take_equal(&mut lists, |_, row| Some(path_ending(row.file, parts))))
             .collect(),
         _ => pair_code(&mut lists),
     };
@@ -87,8 +83,10 @@ pub fn pair(sides: [&Side; 2], views: [&dyn View; 2], rows: [&[ViewRow]; 2]) -> 
 }
 
 fn pair_modules<'a>(lists: &mut Lists<'a>) -> Vec<[&'a Described<'a>; 2]> {
-    let mut pairs: Vec<_> =
-        ENDINGS.into_iter().flat_map(|parts| take_equal(lists, |_, row| Some(ending(row.module, parts)))).collect();
+    let mut pairs: Vec<_> = ENDINGS
+        .into_iter()
+        .flat_map(|parts| take_equal(lists, |_, row| Some(path_ending(row.module, parts))))
+        .collect();
 
     pairs.extend(take_equal(lists, |_, row| library(row.module)));
     pairs
@@ -100,13 +98,14 @@ fn pair_code<'a>(lists: &mut Lists<'a>) -> Vec<[&'a Described<'a>; 2]> {
         (row.identity(), row.key.map(|key| (row.site.is_named_by_place().then_some(key.what), key.line)))
     };
     for parts in ENDINGS {
-        let exactly =
-            |row: &'a Described<'a>| (row.site.site.kind, row.name, ending(row.file, parts), ending(row.module, parts));
+        let exactly = |row: &'a Described<'a>| {
+            (row.site.site.kind, row.name, path_ending(row.file, parts), path_ending(row.module, parts))
+        };
         pairs.extend(take_equal(lists, |_, row| Some((code(row), exactly(row)))));
     }
     for parts in [2, 1] {
         pairs.extend(take_equal(lists, |_, row| {
-            Some((code(row), row.site.site.kind, row.name, ending(row.file, parts)))
+            Some((code(row), row.site.site.kind, row.name, path_ending(row.file, parts)))
         }));
     }
     pairs.extend(take_equal(lists, |_, row| {

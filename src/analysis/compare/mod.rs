@@ -8,10 +8,12 @@ pub mod changes;
 mod contexts;
 pub mod coverage;
 mod functions;
+pub mod gate;
 mod groups;
 mod keys;
 mod lines;
 mod merged;
+pub mod missing_work;
 mod similar;
 mod spelling;
 #[cfg(test)]

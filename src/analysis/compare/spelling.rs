@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use crate::analysis::names::demangle;
+use crate::analysis::names::{Declaration, demangle};
 use crate::model::{Function, StandIn, base_name};
 
 /// What compilers append to the copies that they make of a function.
@@ -26,11 +26,14 @@ const OFFLOADED: &str = "__omp_offloading_";
 
 /// Demangled, and without what a rebuild changes. `module` is the path of its load module.
 pub fn canonical<'a>(function: &'a Function, module: &str) -> Cow<'a, str> {
-    let (mut name, is_anonymous) = (&*function.name, function.stand_in == Some(StandIn::Anonymous));
+    let mut name = &*function.name;
     while let Some(shorter) = without_clone_mark(name).or_else(|| without_tail(name, function.naming.has_module)) {
         name = shorter;
     }
-    if let Some(library) = library(module).filter(|_| is_anonymous && !name.contains("0x")) {
+    if function.stand_in == Some(StandIn::Anonymous)
+        && !name.contains("0x")
+        && let Some(library) = library(module)
+    {
         // All that tells such a name from its like in another library.
         return format!("{name} [{library}]").into();
     }
@@ -76,27 +79,37 @@ pub fn split_line(name: &str) -> Option<(&str, u32)> {
     Some((stem, line.trim_start().parse().ok()?))
 }
 
-/// A canonical name as far as different profilers agree on it.
+/// A canonical name as far as different profilers and compilers agree on it.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Bare {
+pub struct Spelling {
     /// Without return type, parameters, Fortran's underscore or the P of `PMPI_`.
     pub name: String,
+    /// The same without template arguments. It survives a change of signature or of compiler.
+    pub plain_name: String,
     /// `None` where the profiler leaves them out.
-    pub parameters: Option<String>,
+    parameters: Option<String>,
 }
 
-impl Bare {
+impl Spelling {
     pub fn of(canonical: &str) -> Self {
-        let declaration = canonical.strip_suffix(" const").unwrap_or(canonical);
-        let Some(opening) = declaration.ends_with(')').then(|| last_outside_brackets(declaration, b'(')).flatten()
-        else {
-            return Self { name: plain_symbol(canonical), parameters: None };
+        let Some(Declaration { name, plain_name, parameters, bindings, suffix }) = Declaration::parse(canonical) else {
+            return Self::of_text(canonical);
         };
-        let (head, parameters) = declaration.split_at(opening);
-        let before_operator = &head[..head.find("operator").unwrap_or(head.len())];
-        let start = last_outside_brackets(before_operator, b' ').map_or(0, |space| space + 1);
-        let parameters = parameters.replace("const", "").replace(' ', "").replace("(void)", "()");
-        Self { name: head[start..].replace(' ', ""), parameters: Some(parameters) }
+        let Some(parameters) = parameters else {
+            return Self {
+                name: plain_symbol(&name) + &suffix,
+                plain_name: plain_symbol(&plain_name) + &suffix,
+                parameters: None,
+            };
+        };
+        // `const T&` and `T const&` are one type.
+        let parameters = parameters.replace("const", "").replace("(void)", "()") + &bindings.unwrap_or_default();
+        Self { name: name + &suffix, plain_name: plain_name + &suffix, parameters: Some(parameters) }
+    }
+
+    /// For a name that is no function's, of which every letter counts.
+    pub fn of_text(text: &str) -> Self {
+        Self { name: text.to_owned(), plain_name: text.to_owned(), parameters: None }
     }
 
     pub fn agrees_with(&self, other: &Self) -> bool {
@@ -108,16 +121,8 @@ fn plain_symbol(symbol: &str) -> String {
     let symbol = if symbol.starts_with("PMPI_") { &symbol[1..] } else { symbol };
     match symbol.strip_suffix('_') {
         Some(fortran) => fortran.replace('.', "::"),
-        None => symbol.replace(", ", ","),
+        None => symbol.to_owned(),
     }
-}
-
-fn last_outside_brackets(text: &str, wanted: u8) -> Option<usize> {
-    let mut depth = 0;
-    text.bytes().rposition(|letter| {
-        depth += i32::from(matches!(letter, b')' | b'>')) - i32::from(matches!(letter, b'(' | b'<'));
-        depth == 0 && letter == wanted
-    })
 }
 
 #[cfg(test)]
@@ -153,7 +158,7 @@ mod tests {
 
     #[test]
     fn profilers_agree_on_bare_names_but_overloads_stay_apart() {
-        let agree = |a, b| Bare::of(a).agrees_with(&Bare::of(b));
+        let agree = |a, b| Spelling::of(a).agrees_with(&Spelling::of(b));
         assert!(agree("int main(int, char**)", "main"));
         assert!(agree("void Mesh<int, 3>::cut(const Edge&)", "Mesh<int, 3>::cut(Edge const&)"));
         assert!(agree("PMPI_Wait", "MPI_Wait") && agree("solver.pcg_", "solver::pcg"));

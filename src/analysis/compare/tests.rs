@@ -266,3 +266,11 @@ fn a_row_is_found_from_its_side_before_anything_is_opened() {
         }
     }
 }
+
+#[test]
+fn the_only_function_of_a_name_pairs_under_any_signature() {
+    let changed = top_down("main\n Mesh::cut(int) 2", "main\n Mesh::cut<float>(int,bool) 3");
+    assert_eq!(changed, "main 2 3 | .Mesh::cut(int) 2 3");
+    let overloaded = top_down("main\n cut(int) 2", "main\n cut(int) 2\n cut(long) 3");
+    assert_eq!(overloaded, "main 2 5 | .cut(int) 2 2 | .cut(long) - 3");
+}

@@ -46,25 +46,38 @@ pub fn apply(
             .advise("Give a name such as MPI_Wait or a pattern such as MPI_*."));
     }
     progress.begin("Filtering", 0);
-    let hidden = matches(&experiment.tree, filters);
-    let (tree, map) = reshape::reshape(&experiment.tree, &hidden, progress)?;
+    let Matches { hidden, has_matched } = matches(&experiment.tree, filters);
+    let (tree, mut map) = reshape::reshape(&experiment.tree, &hidden, progress)?;
+    map.has_matched = has_matched;
     let map = Arc::new(map);
     let exclusive = exclusive::terms(&experiment.tree, &tree, &map, &hidden);
     let values = Arc::new(values::Filtered { source: experiment.clone(), map: map.clone(), exclusive });
     Ok((Experiment { tree: Arc::new(tree), values, trace: None, ..experiment.clone() }, map))
 }
 
-/// What to hide of each context.
-fn matches(tree: &Tree, filters: &[Filter]) -> Vec<Option<Hide>> {
+struct Matches {
+    /// What to hide of each context.
+    hidden: Vec<Option<Hide>>,
+    /// For each filter.
+    has_matched: Vec<bool>,
+}
+
+fn matches(tree: &Tree, filters: &[Filter]) -> Matches {
     let patterns: Vec<WildMatch> = filters.iter().map(|filter| WildMatch::new(&filter.pattern)).collect();
-    let judge = |name: &str| {
+    let mut has_matched = vec![false; filters.len()];
+    let mut judge = |name: &str| {
         let readable = demangle(name);
-        let matching = filters.iter().zip(&patterns).filter(|(filter, pattern)| {
-            [name, &readable]
-                .iter()
-                .any(|name| if filter.literal { **name == filter.pattern } else { pattern.matches(name) })
-        });
-        matching.map(|(filter, _)| filter.hide).reduce(|a, b| if a == b { a } else { Hide::RowAndCallees })
+        let mut hide = None;
+        for (position, filter) in filters.iter().enumerate() {
+            let is_match =
+                |name: &str| if filter.literal { name == filter.pattern } else { patterns[position].matches(name) };
+            if is_match(name) || is_match(&readable) {
+                has_matched[position] = true;
+                let agrees = hide.is_none_or(|earlier| earlier == filter.hide);
+                hide = Some(if agrees { filter.hide } else { Hide::RowAndCallees });
+            }
+        }
+        hide
     };
     let mut judged: FxHashMap<Site, Option<Hide>> = FxHashMap::default();
     let judge_context = |context| {
@@ -76,5 +89,6 @@ fn matches(tree: &Tree, filters: &[Filter]) -> Vec<Option<Hide>> {
         };
         *judged.entry(named_by).or_insert_with(|| judge(&tree.name(context)))
     };
-    tree.ids().map(judge_context).collect()
+    let hidden = tree.ids().map(judge_context).collect();
+    Matches { hidden, has_matched }
 }

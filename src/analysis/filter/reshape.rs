@@ -21,6 +21,8 @@ pub struct ContextMap {
     /// The original contexts that each new one merges, end to end.
     sources: Vec<ContextId>,
     source_starts: Vec<u32>,
+    /// For each filter, whether it matches any context.
+    pub has_matched: Vec<bool>,
 }
 
 impl ContextMap {
@@ -54,7 +56,12 @@ struct Pending {
 pub fn reshape(tree: &Tree, hidden: &[Option<Hide>], progress: &Progress) -> Result<(Tree, ContextMap)> {
     const UNPLACED: ContextId = ContextId(u32::MAX);
     let mut builder = TreeBuilder::new(tree.stored_id(ContextId::ROOT), tree.count());
-    let mut map = ContextMap { shown: vec![UNPLACED; tree.count()], sources: Vec::new(), source_starts: vec![0] };
+    let mut map = ContextMap {
+        shown: vec![UNPLACED; tree.count()],
+        sources: Vec::new(),
+        source_starts: vec![0],
+        has_matched: Vec::new(),
+    };
     map.add(ContextId::ROOT, &[ContextId::ROOT]);
     let mut pending = remaining_children(tree, hidden, ContextId::ROOT, &[ContextId::ROOT]);
     pending.reverse();

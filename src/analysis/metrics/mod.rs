@@ -5,6 +5,7 @@ pub mod evaluate;
 pub mod formulas;
 pub mod library;
 pub mod linear;
+pub mod over_workers;
 pub mod suggestions;
 
 use rustc_hash::FxHashMap;

@@ -12,6 +12,7 @@ pub struct Place {
     pub key: RowKey,
     /// As stored.
     pub name: String,
+    pub short_name: String,
     pub category: Category,
 }
 
@@ -21,6 +22,7 @@ impl Place {
         Self {
             key: RowKey::of_context(run, context),
             name: tree.name(context).into_owned(),
+            short_name: run.names.context_in_list(tree, context),
             category: tree.function(context).category,
         }
     }

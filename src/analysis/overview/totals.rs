@@ -22,6 +22,7 @@ pub struct MetricTotal {
     pub largest: Place,
     /// The stored name of that frame's caller.
     pub caller: Option<String>,
+    pub short_caller: Option<String>,
     /// How much of the metric that frame has.
     pub concentration: f64,
 }
@@ -89,6 +90,7 @@ fn largest(run: &Run, metrics: &[MetricId], whole: f64, progress: &Progress) -> 
             share: seconds / whole,
             largest: Place::of(run, context),
             caller: caller.map(|caller| tree.name(caller).into_owned()),
+            short_caller: caller.map(|caller| run.names.context_in_list(tree, caller)),
             concentration: cost / run.total(id, progress)?,
         })
     };

@@ -15,6 +15,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::filter::ContextMap;
+use super::names::ShortNames;
 use super::waits::Waits;
 use crate::error::Result;
 use crate::model::{ContextId, Experiment, RankId, RankRole};
@@ -42,6 +43,8 @@ pub struct Run {
     pub counting: Counting,
     /// Sums over ranks are divided by the number of processes.
     pub per_process: bool,
+    /// Shared by all runs of a study, so that a function reads the same in each.
+    pub names: Arc<ShortNames>,
 }
 
 impl Run {
@@ -51,6 +54,7 @@ impl Run {
             id: RunId::default(),
             label: experiment.origin.title.clone(),
             whole: Arc::new(experiment.clone()),
+            names: Arc::new(ShortNames::new([experiment.tree.clone()])),
             experiment,
             filtered: None,
             chosen: None,

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::bound::Bound;
+use crate::analysis::metrics::over_workers::OverWorkers;
 use crate::analysis::statistics::{Spread, Statistic};
 use crate::model::Scope;
 
@@ -120,11 +121,21 @@ impl ScalingKind {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scaling {
     pub kind: ScalingKind,
-    /// For each run.
+    /// For each run, whatever ranks are chosen.
     pub workers: Vec<usize>,
+    /// For each run, how many workers its sums are over. Chosen ranks are a sample that stands for all workers.
+    pub chosen_workers: Vec<usize>,
 }
 
 impl Scaling {
+    /// What a run's value is divided by to be that of one worker.
+    pub fn divisor(&self, over_workers: OverWorkers, run: usize) -> f64 {
+        match over_workers {
+            OverWorkers::Sum => self.chosen_workers[run] as f64,
+            OverWorkers::Extreme | OverWorkers::Ratio => 1.0,
+        }
+    }
+
     /// What a cost per worker of the smallest run would be on so many workers, were nothing lost.
     pub fn ideal(&self, in_smallest: f64, workers: f64) -> f64 {
         match self.kind {

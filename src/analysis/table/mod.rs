@@ -1,8 +1,10 @@
 //! One view of one or more runs: its rows, and any column of numbers for them.
 
+mod buried;
 mod cells;
 mod column;
 pub mod hot_path;
+mod loss;
 #[cfg(test)]
 mod naive;
 mod numbers;
@@ -18,6 +20,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::metrics::linear::adds_up;
+use super::metrics::over_workers::OverWorkers;
 use super::metrics::{SharedMetric, SharedMetrics};
 use super::run::{Run, RunId};
 use super::view::{Anchor, Role, RowSite, View, ViewKind, ViewRow};
@@ -36,6 +39,20 @@ pub struct Runs {
 }
 
 impl Runs {
+    /// The numbers of processes of the baseline and a later run, where they differ and values are sums over them.
+    pub fn unequal_processes(&self, later: usize) -> Option<[usize; 2]> {
+        let before = self.runs[0].processes()?;
+        let after = self.runs[later].processes()?;
+        if before == after || self.runs[0].per_process {
+            return None;
+        }
+        Some([before, after])
+    }
+
+    pub fn over_workers(&self, shared: &SharedMetric) -> OverWorkers {
+        OverWorkers::in_runs(self.runs.iter().map(|run| &run.experiment), shared)
+    }
+
     /// Whether a row's value is the sum of those of its parts, in every run that has the metric.
     pub fn adds_up(&self, shared: &SharedMetric) -> bool {
         self.runs
@@ -103,6 +120,16 @@ impl Table {
     pub fn name(&self, row: RowId) -> Cow<'_, str> {
         let (site, symbols) = self.site(row);
         site.name(symbols)
+    }
+
+    /// Shortened, and with its file where several functions have the name.
+    pub fn name_in_list(&self, row: RowId) -> String {
+        let names = &self.runs()[0].names;
+        let (found, symbols) = self.site(row);
+        if found.site.kind.is_procedure() && !found.is_named_by_place() {
+            return names.in_list(symbols.function(found.site.function), symbols);
+        }
+        names.of(&self.name(row))
     }
 
     /// The text that tells the row from siblings of the same name.

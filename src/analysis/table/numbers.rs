@@ -4,12 +4,12 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Cell, Column, Quantity, RowId, ScalingKind, Table};
+use super::{Cell, Column, Quantity, RowId, Table};
 use crate::analysis::run::PeerSet;
 use crate::analysis::statistics::{Spread, Statistic, Statistics};
 use crate::analysis::view::ViewRow;
-use crate::error::{Error, Result};
-use crate::model::{Combine, Measure, Scope};
+use crate::error::Result;
+use crate::model::{Measure, Scope};
 use crate::progress::Progress;
 
 /// What took a pass over the ranks, kept so that scrolling and sibling columns do not repeat it.
@@ -202,23 +202,5 @@ impl Table {
         };
         let spreads = self.remembered.spreads.recall((position, measure), &self.sides(rows, position), compute)?;
         Ok(spreads.into_iter().map(|spread| spread.flatten().map_or(Cell::Number(0.0), Cell::Spread)).collect())
-    }
-
-    fn loss(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<f64>> {
-        let scaling =
-            self.prepared.scaling.as_ref().ok_or_else(|| Error::new("loss needs a strong or weak scaling study"))?;
-        // An extreme over ranks, such as KaMPIng's time.max, is a cost per worker already.
-        let is_sum = self.prepared.metrics.named(&column.metric)?.metric.over_ranks == Combine::Sum;
-        let weight = |run: usize| match (scaling.kind, is_sum) {
-            (ScalingKind::Strong, true) | (ScalingKind::Weak, false) => 1.0,
-            (ScalingKind::Strong, false) => scaling.workers[run] as f64,
-            (ScalingKind::Weak, true) => 1.0 / scaling.workers[run] as f64,
-        };
-        let (smallest, largest) = scaling.extremes();
-        let whole = self.total(largest, &column.metric, progress)? * weight(largest);
-        let small = self.values(rows, smallest, &column.metric, column.scope, progress)?;
-        let large = self.values(rows, largest, &column.metric, column.scope, progress)?;
-        let loss = |(small, large): (f64, f64)| (large * weight(largest) - small * weight(smallest)) / whole;
-        Ok(small.into_iter().zip(large).map(loss).collect())
     }
 }

@@ -3,8 +3,10 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::buried::rows_above_changes;
 use super::{Column, Quantity, RowId, Table};
 use crate::analysis::names::demangle;
 use crate::error::Result;
@@ -30,7 +32,8 @@ impl Sort {
 pub struct Pruning {
     /// Only the first so many.
     pub most: Option<usize>,
-    /// Only those whose number in this column is at least this large, or unknown.
+    /// Only those whose number in this column is at least this large or unknown, and those that lead to a change
+    /// of that size.
     pub least: Option<(Column, f64)>,
 }
 
@@ -62,6 +65,10 @@ pub fn outline(
 ) -> Result<Vec<Line>> {
     let entry =
         |row, depth| Entry { line: Line { row, depth, pruned: 0 }, number: f64::NAN, cost: 0.0, children: 0..0 };
+    let leading_to_changes = match &pruning.least {
+        Some((column, least)) => rows_above_changes(table, top, column, *least, &is_open, progress)?,
+        None => FxHashSet::default(),
+    };
     // Breadth first, so that siblings lie together and their numbers are read in few batches.
     let mut entries = vec![entry(top, 0)];
     let mut level = 0..1;
@@ -82,7 +89,7 @@ pub fn outline(
             {
                 read_numbers(table, &mut entries[level.end..], column, progress)?;
             }
-            prune_children(&mut entries, level.clone(), &pruning);
+            prune_children(&mut entries, level.clone(), &pruning, &leading_to_changes);
         }
         level = level.end..entries.len();
     }
@@ -183,16 +190,15 @@ fn readable_name(table: &Table, row: RowId) -> (String, u32, u32) {
 }
 
 /// Drops the pruned entries, which are the last level, and closes the gaps.
-fn prune_children(entries: &mut Vec<Entry>, parents: Range<usize>, pruning: &Pruning) {
+fn prune_children(entries: &mut Vec<Entry>, parents: Range<usize>, pruning: &Pruning, spared: &FxHashSet<RowId>) {
     let least = pruning.least.as_ref().map(|&(_, least)| least);
     let mut children = entries.split_off(parents.end).into_iter();
     for parent in parents {
         let count = entries[parent].children.len();
         let start = entries.len();
         let family: Vec<Entry> = children.by_ref().take(count).collect();
-        let large = family
-            .into_iter()
-            .filter(|child| least.is_none_or(|least| child.number.is_nan() || child.number.abs() >= least));
+        let is_small = |child: &Entry| least.is_some_and(|least| child.number.abs() < least);
+        let large = family.into_iter().filter(|child| !is_small(child) || spared.contains(&child.line.row));
         entries.extend(large.take(pruning.most.unwrap_or(count)));
         entries[parent].children = start as u32..entries.len() as u32;
         entries[parent].line.pruned = (count - (entries.len() - start)) as u32;

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::exact::stretches;
 use super::tally::{Cell, Tally};
 use super::{Frames, Grid, IDLE};
+use crate::analysis::names::ShortNames;
 use crate::error::Result;
 use crate::model::{ContextId, Ticks, Trace, TraceRowId, Tree};
 use crate::progress::Progress;
@@ -107,6 +108,7 @@ pub struct Blur {
 pub struct Digest {
     pub trace: Arc<dyn Trace>,
     pub tree: Arc<Tree>,
+    pub names: ShortNames,
     pub frames: Frames,
     /// For each row, from fine to coarse.
     levels: Vec<Vec<Level>>,
@@ -125,7 +127,7 @@ impl Digest {
             progress.advance(1).map(|()| levels)
         };
         let levels = rows().map_init(|| Tally::new(&tree), of_row).collect::<Result<_>>()?;
-        Ok(Self { frames: Frames::of(&tree), trace, tree, levels, stretch })
+        Ok(Self { names: ShortNames::new([tree.clone()]), frames: Frames::of(&tree), trace, tree, levels, stretch })
     }
 
     pub fn bytes(&self) -> usize {

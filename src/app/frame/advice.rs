@@ -49,10 +49,6 @@ fn little_paired(session: &Session, later: usize) -> Option<Advice> {
 
 fn doubtful_workers(session: &Session) -> Option<Advice> {
     let scaling = session.summary().scaling.as_ref()?;
-    if !session.study().ranks.is_everything() {
-        let text = "Only the chosen ranks count as workers, so this is not the loss of the whole runs.".into();
-        return Some(Advice { text, remedy: "Use all ranks", action: Action::Run(Command::AllRanks) });
-    }
     let text = "All runs have the same number of workers, so their loss is merely a change.".into();
     let advice = Advice { text, remedy: "Correct the counts…", action: Action::Run(Command::Workers) };
     scaling.has_equal_workers().then_some(advice)

@@ -5,7 +5,7 @@ use eframe::egui::{Color32, RichText, Ui, vec2};
 use super::STYLE;
 use super::line::Line;
 use super::parts::{colour_of_activity, footnote, go_to, title_of, titled, wide_meter};
-use crate::analysis::names::{demangle, short_name};
+use crate::analysis::names::demangle;
 use crate::analysis::overview::{Activity, Functions, MetricTotal, Obstacle, Place};
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::RowKey;
@@ -29,7 +29,7 @@ pub fn hottest(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Func
     titled(ui, "Hottest functions", &format!("{}, exclusive", title_of(metric)), |ui| {
         let format = NumberFormat::new(&metric.unit, largest(functions.hottest.iter().map(|hot| hot.value)));
         for hot in &functions.hottest {
-            let (name, value) = (&short_name(&hot.place.name), &STYLE.bounded(format.with_unit(hot.value), hot.bound));
+            let (name, value) = (&hot.place.short_name, &STYLE.bounded(format.with_unit(hot.value), hot.bound));
             let line = Line { name, value, share: Some(hot.share), colour: colour_of(&hot.place), ..Line::default() };
             if line.show(ui).on_hover_text(demangle(&hot.place.name)).clicked() {
                 go_to(session, FUNCTIONS_VIEW, hot.place.key, session.metric(), Scope::Exclusive);
@@ -52,7 +52,7 @@ pub fn imbalance(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Fu
                 )
             };
             let (name, note) =
-                (&short_name(&found.place.name), &overview_words::describe_imbalance(found, &metric.unit, STYLE));
+                (&found.place.short_name, &overview_words::describe_imbalance(found, &metric.unit, STYLE));
             let line = Line { name, note, value, colour: colour_of(&found.place), ..Line::default() };
             if line.show(ui).on_hover_text(demangle(&found.place.name)).clicked() {
                 go_to(session, FUNCTIONS_VIEW, found.place.key, session.metric(), Scope::Exclusive);
@@ -99,10 +99,8 @@ pub fn shares(ui: &mut Ui, session: &Session, Times { metric, shares, .. }: &Tim
     titled(ui, "Where it goes", title_of(metric), |ui| {
         let format = NumberFormat::new(&metric.unit, largest(shares.iter().map(|share| share.value)));
         for share in shares {
-            let aside = &share
-                .largest
-                .as_ref()
-                .map_or(String::new(), |place| format!("largest is {}", short_name(&place.name)));
+            let aside =
+                &share.largest.as_ref().map_or(String::new(), |place| format!("largest is {}", place.short_name));
             let line = Line {
                 name: share.activity.title(),
                 aside,

@@ -35,11 +35,9 @@ pub fn total(ui: &mut Ui, session: &Session, changes: &Changes, later: usize) {
             };
             change.vertical(|ui| headline(ui, &number, colour_of_change(ui, total.difference()), None, &caption));
         });
-        let [few, many] = [0, later].map(|run| session.summary().runs[run].chosen_ranks);
-        let misleads = few != many && few.min(many) > 0 && changes.metric.is_additive() && !changes.is_per_process;
-        let (few, many) = (STYLE.count(few), STYLE.counted(many, "rank"));
-        let note = format!("These are sums over {few} and {many}. Per process or a scaling study allows for that.");
-        footnote(ui, misleads.then_some(note));
+        for remark in &changes.remarks {
+            footnote(ui, Some(remark.clone()));
+        }
     });
 }
 

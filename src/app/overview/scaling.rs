@@ -43,15 +43,15 @@ fn loss(ui: &mut Ui, losses: &Losses) {
         let workers =
             format!("{} to {}", STYLE.count(scaling.workers[smallest]), STYLE.count(scaling.workers[largest]));
         let emphasis = Palette::of(ui).emphasis;
-        let numbers = [
-            (
-                STYLE.percent(losses.loss.abs()),
-                colour_of_change(ui, losses.loss),
-                if losses.loss < 0.0 { "gained" } else { "lost" },
-            ),
-            (STYLE.percent(losses.efficiency(largest)), emphasis, "efficiency"),
-            (workers, emphasis, "workers"),
-        ];
+        let size = STYLE.percent(losses.loss.abs());
+        let mut numbers = Vec::new();
+        if losses.is_ratio {
+            numbers.push((size, emphasis, if losses.loss < 0.0 { "lower" } else { "higher" }));
+        } else {
+            numbers.push((size, colour_of_change(ui, losses.loss), if losses.loss < 0.0 { "gained" } else { "lost" }));
+            numbers.push((STYLE.percent(losses.efficiency(largest)), emphasis, "efficiency"));
+        }
+        numbers.push((workers, emphasis, "workers"));
         ui.columns(numbers.len(), |columns| {
             for (ui, (number, colour, caption)) in columns.iter_mut().zip(numbers) {
                 ui.vertical(|ui| headline(ui, &number, colour, None, caption));
@@ -63,7 +63,8 @@ fn loss(ui: &mut Ui, losses: &Losses) {
 fn functions(ui: &mut Ui, session: &Session, losses: &Losses) {
     titled(ui, "Where it is lost or gained", &format!("Loss, {}", losses.scope.name()), |ui| {
         for (label, loss) in &losses.functions {
-            let (value, colour) = (if *loss < 0.0 { "gains" } else { "loses" }, Some(colour_of_change(ui, *loss)));
+            let value = losses.verb(*loss);
+            let colour = Some(colour_of_change(ui, *loss));
             let line = Line { name: &label.short_name, value, share: Some(loss.abs()), colour, ..Line::default() };
             if line.show(ui).on_hover_text(&label.full_name).clicked() {
                 go_to(session, BY_FUNCTION, label.key, session.metric(), losses.scope);
@@ -79,7 +80,9 @@ fn functions(ui: &mut Ui, session: &Session, losses: &Losses) {
 }
 
 fn runs(ui: &mut Ui, session: &Session, losses: &Losses) {
-    titled(ui, "Runs", &format!("{} per worker, and efficiency", title_of(&losses.metric)), |ui| {
+    let quantity = losses.quantity(title_of(&losses.metric));
+    let subtitle = if losses.is_ratio { quantity } else { format!("{quantity}, and efficiency") };
+    titled(ui, "Runs", &subtitle, |ui| {
         let mut runs: Vec<_> = losses.scaling.workers.iter().enumerate().collect();
         runs.sort_by_key(|&(_, workers)| workers);
         for (position, &workers) in runs {
@@ -87,7 +90,7 @@ fn runs(ui: &mut Ui, session: &Session, losses: &Losses) {
                 name: &run_title(session, position),
                 aside: &STYLE.counted(workers, "worker"),
                 value: &STYLE.quantity(losses.per_worker[position], &losses.metric.unit),
-                share: Some(losses.efficiency(position)),
+                share: Some(losses.efficiency(position)).filter(|share| share.is_finite()),
                 colour: Some(run_colour(position)),
                 is_plain: true,
                 ..Line::default()

@@ -19,7 +19,7 @@ use crate::engine::export::table::write_csv;
 use crate::engine::study::TableOf;
 use crate::error::Result;
 use crate::figure::number::Style;
-use crate::model::{Metric, Scope, unit};
+use crate::model::{Scope, unit};
 use crate::progress::Progress;
 use crate::protocol::compare::{Against, MatchingOf, run_name};
 use crate::protocol::scaling::{Losses, LossesOf};
@@ -72,7 +72,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
         Format::Text => {
             write_restrictions(&study, table.runs(), out)?;
             write_summary(&table, &losses, out)?;
-            write_rows(&table, &listed, metric, &columns, out, progress)
+            write_rows(&table, &listed, &losses, &columns, out, progress)
         }
         Format::Csv => write_csv(&table, &listed.lines, &columns, out, progress),
         Format::Json => write_json(&table, &listed, &losses, &columns, out, progress),
@@ -108,6 +108,10 @@ fn write_json(
     out.put("}\n")
 }
 
+fn loss_heading(losses: &Losses) -> &'static str {
+    if losses.is_ratio { "Change" } else { "Loss" }
+}
+
 fn write_summary(table: &Table, losses: &Losses, out: &mut Sink<'_>) -> Result<()> {
     let (Losses { metric, scaling, .. }, runs) = (losses, 0..table.runs().len());
     let title = unit::split_suffix(&metric.name).0;
@@ -116,13 +120,20 @@ fn write_summary(table: &Table, losses: &Losses, out: &mut Sink<'_>) -> Result<(
     text.column("", Align::Left, runs.clone().map(run_name));
     text.column("Workers", Align::Right, scaling.workers.iter().map(|&count| Style::Plain.count(count)));
     let per_worker = losses.per_worker.iter().map(|&value| Style::Plain.quantity(value, &metric.unit));
-    text.column(format!("{title} per worker"), Align::Right, per_worker);
-    text.column("Efficiency", Align::Right, runs.map(|run| Style::Plain.percent(losses.efficiency(run))));
+    text.column(losses.quantity(title), Align::Right, per_worker);
+    if !losses.is_ratio {
+        text.column("Efficiency", Align::Right, runs.map(|run| Style::Plain.percent(losses.efficiency(run))));
+    }
     text.column("Run", Align::Left, table.runs().iter().map(|run| run.label.clone())).write(out)?;
     if !losses.functions.is_empty() {
-        writeln!(out, "\nThe largest {} losses:", losses.scope.name())?;
+        let noun = if losses.is_ratio { "changes" } else { "losses" };
+        writeln!(out, "\nThe largest {} {noun}:", losses.scope.name())?;
         let mut text = TextTable::default();
-        text.column("Loss", Align::Right, losses.functions.iter().map(|(_, loss)| Style::Plain.percent(*loss)));
+        text.column(
+            loss_heading(losses),
+            Align::Right,
+            losses.functions.iter().map(|(_, loss)| Style::Plain.percent(*loss)),
+        );
         text.column("Function", Align::Left, losses.functions.iter().map(|(label, _)| label.short_name.clone()))
             .write(out)?;
     }
@@ -132,18 +143,18 @@ fn write_summary(table: &Table, losses: &Losses, out: &mut Sink<'_>) -> Result<(
 fn write_rows(
     table: &Table,
     listed: &Printed,
-    metric: &Metric,
+    losses: &Losses,
     columns: &[Column],
     out: &mut Sink<'_>,
     progress: &Progress,
 ) -> Result<()> {
     let (mut text, rows) = (TextTable::default(), listed.rows());
     let cells = columns.iter().map(|column| table.cells(&rows, column, progress)).collect::<Result<Vec<_>>>()?;
-    let (losses, values) = cells.split_at(2);
-    for (heading, cells) in ["Loss", "exclusive"].into_iter().zip(losses) {
+    let (loss_cells, values) = cells.split_at(2);
+    for (heading, cells) in [loss_heading(losses), "exclusive"].into_iter().zip(loss_cells) {
         text.column(heading, Align::Right, cells.iter().map(|cell| cell_text(cell, |loss| Style::Plain.percent(loss))));
     }
-    let format = number_format(&metric.unit, values.iter().flatten());
+    let format = number_format(&losses.metric.unit, values.iter().flatten());
     for (run, cells) in values.iter().enumerate() {
         let heading = if run == 0 { format.header("A") } else { run_name(run) };
         text.column(heading, Align::Right, cells.iter().map(|cell| cell_text(cell, |value| format.value(value))));

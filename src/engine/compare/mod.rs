@@ -2,10 +2,13 @@
 
 mod activities;
 pub mod gate;
+mod remarks;
+mod repetitions;
 pub mod scaling;
 
 use std::sync::Arc;
 
+use self::remarks::ComparedRuns;
 use super::study::{Paired, Prepared, Shaped, TableOf};
 use super::{Engine, Query};
 use crate::analysis::compare::changes::{Change, count_explaining};
@@ -71,8 +74,13 @@ impl Query for MatchingOf {
             let calls = |&above: &RowId| {
                 table.rows.side(above, found.run).is_some() && table.site(above).0.site.kind.is_frame()
             };
-            let caller = table.ancestors(row).find(calls).map(|caller| Label::of(&table, caller).short_name);
-            unpaired.push(UnpairedRow { label: Label::of(&table, row), caller, run: found.run, share: found.share });
+            let caller = table.ancestors(row).find(calls).map(|caller| table.name_in_list(caller));
+            unpaired.push(UnpairedRow {
+                label: Label::in_list(&table, row),
+                caller,
+                run: found.run,
+                share: found.share,
+            });
         }
         let best_share = coverage.shares.into_iter().flatten().fold(0.0, f64::max);
         let trouble = couple.diagnose(&coverage, progress)?.map(|cause| explain(cause, best_share, &table.prepared));
@@ -119,11 +127,21 @@ impl Query for ChangesOf {
         }
         functions.retain(|(_, change)| change.difference().abs() > 0.0);
         let sizes = functions.iter().map(|(_, change)| change.difference().abs());
+        let total = against.total(&table, progress)?;
+        let compared = ComparedRuns {
+            study: &against.study,
+            table: &table,
+            comparison: &comparison,
+            later: against.run,
+            shared: against.common_metric(&table.prepared)?,
+            total,
+        };
         Ok(Changes {
             metric,
             runs: [0, against.run].map(|run| table.runs()[run].label.clone()),
             is_per_process: table.runs()[0].per_process,
-            total: against.total(&table, progress)?,
+            total,
+            remarks: compared.remarks(engine, progress)?,
             scope,
             explaining: count_explaining(sizes.clone()).min(self.most),
             changed: functions.len(),
@@ -131,7 +149,7 @@ impl Query for ChangesOf {
             functions: functions
                 .iter()
                 .take(self.most)
-                .map(|&(row, change)| (Label::of(&table, row), change))
+                .map(|&(row, change)| (Label::in_list(&table, row), change))
                 .collect(),
         })
     }

@@ -1,11 +1,12 @@
 //! A scaling study in brief: each run's efficiency, and the functions that lose most.
 
 use crate::analysis::compare::changes::count_explaining;
+use crate::analysis::metrics::over_workers::OverWorkers;
 use crate::analysis::table::{Column, Quantity, RowId, Scaling, Table};
 use crate::engine::study::TableOf;
 use crate::engine::{Engine, Query};
 use crate::error::{Error, Result};
-use crate::model::{Combine, Metric, Scope};
+use crate::model::{Metric, Scope};
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::compare::{Against, BY_FUNCTION};
@@ -23,6 +24,10 @@ pub fn checked<'a>(study: &Study, table: &'a Table, metric: &str) -> Result<(&'a
     Ok((scaling, &table.prepared.metrics.named(metric)?.metric))
 }
 
+pub fn is_ratio(table: &Table, metric: &Metric) -> Result<bool> {
+    Ok(table.prepared.over_workers(table.prepared.metrics.named(&metric.name)?) == OverWorkers::Ratio)
+}
+
 /// A row's value per worker in each run; `None` where the run lacks the row.
 pub fn per_worker(
     table: &Table,
@@ -31,13 +36,13 @@ pub fn per_worker(
     scope: Scope,
     progress: &Progress,
 ) -> Result<Vec<Option<f64>>> {
-    let of_run = |(run, &workers): (usize, &usize)| {
+    let over_workers = table.prepared.over_workers(table.prepared.metrics.named(&metric.name)?);
+    let of_run = |run: usize| {
         let value = table.values(&[row], run, &metric.name, scope, progress)?[0];
-        // An extreme over ranks is one worker's value already.
-        let divisor = if metric.over_ranks == Combine::Sum { workers as f64 } else { 1.0 };
+        let divisor = scaling.divisor(over_workers, run);
         Ok(table.rows.side(row, run).map(|_| value / divisor))
     };
-    scaling.workers.iter().enumerate().map(of_run).collect()
+    (0..scaling.workers.len()).map(of_run).collect()
 }
 
 impl Query for LossesOf {
@@ -62,10 +67,11 @@ impl Query for LossesOf {
         Ok(Losses {
             metric: metric.clone(),
             scaling: scaling.clone(),
+            is_ratio: is_ratio(&table, metric)?,
             per_worker: totals.into_iter().flatten().collect(),
             loss: losses(&[RowId::ROOT], Scope::Inclusive)?[0],
             scope,
-            functions: functions.into_iter().map(|(row, loss)| (Label::of(&table, row), loss)).collect(),
+            functions: functions.into_iter().map(|(row, loss)| (Label::in_list(&table, row), loss)).collect(),
         })
     }
 }

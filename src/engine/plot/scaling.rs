@@ -25,6 +25,7 @@ pub fn curve(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<Scalin
     Ok(ScalingCurve {
         subject,
         scaling: checked.0.clone(),
+        is_ratio: scaling::is_ratio(&table, checked.1)?,
         runs: table.runs().iter().map(|run| run.label.clone()).zip(values).collect(),
     })
 }

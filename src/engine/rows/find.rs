@@ -1,6 +1,6 @@
 //! The row that a user means by a context's id or a function's name.
 
-use crate::analysis::names::{demangle, shorten};
+use crate::analysis::names::{Declaration, demangle};
 use crate::analysis::table::{RowId, RowKey, Table};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::engine::study::TableOf;
@@ -47,31 +47,33 @@ fn function(table: &Table, typed: &str) -> Result<RowId> {
     if let Some(&row) = rows.iter().find(|&&row| table.name(row) == typed) {
         return Ok(row);
     }
-    let names: Vec<(RowId, String)> = rows.iter().map(|&row| (row, demangle(&table.name(row)).into_owned())).collect();
-    let matching = |rule: &dyn Fn(&str) -> bool| names.iter().filter(|(_, name)| rule(name)).collect::<Vec<_>>();
-    let list = |found: &[&(RowId, String)]| {
-        found.iter().take(MOST_SUGGESTIONS).map(|(_, name)| &**name).collect::<Vec<_>>().join("; ")
+    let candidates: Vec<Candidate> = rows.iter().map(|&row| Candidate::new(table, row)).collect();
+    let matching = |rule: &dyn Fn(&Candidate) -> bool| candidates.iter().filter(|it| rule(it)).collect::<Vec<_>>();
+    let list = |found: &[&Candidate]| {
+        found.iter().take(MOST_SUGGESTIONS).map(|candidate| &*candidate.name).collect::<Vec<_>>().join("; ")
     };
-    let rules: [&dyn Fn(&str) -> bool; 4] = [
-        &|name| name == typed,
-        &|name| bare(name) == typed,
-        &|name| bare(name).strip_suffix(typed).is_some_and(|scope| scope.ends_with("::")),
-        &|name| bare(name).eq_ignore_ascii_case(typed),
+    let wanted = typed.replace(' ', "");
+    let ends_in_wanted = |form: &String| form.strip_suffix(&wanted).is_some_and(|scope| scope.ends_with("::"));
+    let rules: [&dyn Fn(&Candidate) -> bool; 4] = [
+        &|candidate| candidate.name == typed || table.runs()[0].names.of(&candidate.name) == typed,
+        &|candidate| candidate.forms.contains(&wanted),
+        &|candidate| candidate.forms.iter().any(ends_in_wanted),
+        &|candidate| candidate.forms.iter().any(|form| form.eq_ignore_ascii_case(&wanted)),
     ];
     for rule in rules {
         match matching(rule)[..] {
             [] => {}
-            [(row, _)] => return Ok(*row),
+            [only] => return Ok(only.row),
             ref several => {
                 return Err(Error::new(format!("several functions are called {typed}"))
                     .advise(format!("Give one in full: {}", list(several))));
             }
         }
     }
-    let lower = typed.to_lowercase();
-    let near = matching(&|name| {
-        let name = bare(name).to_lowercase();
-        name.contains(&lower) || strsim::normalized_damerau_levenshtein(&name, &lower) >= 0.7
+    let wanted = wanted.to_lowercase();
+    let near = matching(&|candidate| {
+        let shortest = candidate.forms[0].to_lowercase();
+        shortest.contains(&wanted) || strsim::normalized_damerau_levenshtein(&shortest, &wanted) >= 0.7
     });
     Err(Error::new(format!("there is no function {typed}")).advise(match &near[..] {
         [] => "`rankscope tree --view flat` lists them.".to_owned(),
@@ -79,9 +81,32 @@ fn function(table: &Table, typed: &str) -> Result<RowId> {
     }))
 }
 
-/// Without return type, parameters and HPCToolkit's ` [module]`.
-fn bare(name: &str) -> String {
-    let short = shorten(name).replace("<…>", "");
-    let end = [short.find('('), short.find(" [")].into_iter().flatten().filter(|&end| end > 0).min();
-    short[..end.unwrap_or(short.len())].to_owned()
+/// A function that the user may mean.
+struct Candidate {
+    row: RowId,
+    /// Demangled.
+    name: String,
+    /// The ways to type it, without spaces. The shortest comes first.
+    forms: Vec<String>,
+}
+
+impl Candidate {
+    fn new(table: &Table, row: RowId) -> Self {
+        let name = demangle(&table.name(row)).into_owned();
+        let mut forms = Vec::new();
+        match Declaration::parse(&name) {
+            Some(declared) => {
+                forms.push(declared.plain_name);
+                forms.extend(declared.bindings.map(|bindings| format!("{}<{bindings}>", declared.name)));
+                forms.extend(declared.parameters.map(|parameters| format!("{}{parameters}", declared.name)));
+                forms.push(declared.name);
+            }
+            None => {
+                // Without a remark in parentheses, or HPCToolkit's ` [module]`.
+                let end = [name.find('('), name.find(" [")].into_iter().flatten().filter(|&end| end > 0).min();
+                forms.push(name[..end.unwrap_or(name.len())].replace(' ', ""));
+            }
+        }
+        Self { row, name, forms }
+    }
 }

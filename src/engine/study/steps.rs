@@ -14,6 +14,7 @@ use crate::analysis::compare::Comparison;
 use crate::analysis::filter::{ContextMap, Filter};
 use crate::analysis::metrics::SharedMetrics;
 use crate::analysis::metrics::formulas::add_formulas;
+use crate::analysis::names::ShortNames;
 use crate::analysis::run::{Counting, Run};
 use crate::analysis::table::{OneRun, Rows, Runs, Scaling, Table};
 use crate::analysis::view::{View, ViewKind};
@@ -139,6 +140,9 @@ impl Query for Prepared {
         let mut metrics = SharedMetrics::pair(&experiments.iter().collect::<Vec<_>>(), &study.metric_pairs)?;
         add_formulas(&study.formulas, &mut metrics, &mut experiments)?;
 
+        experiments[0].warnings.extend(unmatched_filters(&study.filters, &shapes));
+
+        let names = Arc::new(ShortNames::new(shapes.iter().map(|shape| shape.whole.tree.clone())));
         let most_ranks = experiments.iter().map(|run| run.ranks.len()).max().unwrap_or(0);
         let labels = labels(&study.runs, &shapes);
         let mut runs = Vec::new();
@@ -150,6 +154,7 @@ impl Query for Prepared {
                 experiment,
                 whole: shape.whole.clone(),
                 filtered: shape.filtered.clone(),
+                names: names.clone(),
                 // Whoever lists ranks one by one means each of them.
                 counting: match study.counting {
                     Counting::Working if study.ranks.positions.is_some() => Counting::All,
@@ -171,6 +176,20 @@ impl Query for Prepared {
     }
 }
 
+/// A warning for each pattern that matches no row of any run, which is most often a slip in typing.
+fn unmatched_filters(filters: &[Filter], shapes: &[Arc<Shape>]) -> Vec<String> {
+    let maps: Vec<&ContextMap> = shapes.iter().filter_map(|shape| shape.filtered.as_deref()).collect();
+    let place = if shapes.len() > 1 { " of any run" } else { "" };
+    let mut warnings = Vec::new();
+    for (position, filter) in filters.iter().enumerate() {
+        if !maps.iter().any(|map| map.has_matched[position]) {
+            let pattern = &filter.pattern;
+            warnings.push(format!("The filter {pattern} matches no row{place}. A pattern must match a whole name."));
+        }
+    }
+    warnings
+}
+
 fn shapes(engine: &Engine, study: &Study, progress: &Progress) -> Result<Vec<Arc<Shape>>> {
     let quiet = progress.quiet();
     match &Shaped::runs_of(study)[..] {
@@ -185,14 +204,27 @@ fn shapes(engine: &Engine, study: &Study, progress: &Progress) -> Result<Vec<Arc
 }
 
 fn scaling(choice: &ScalingChoice, sources: &[Source], runs: &[Run], progress: &Progress) -> Result<Scaling> {
-    let workers = |(source, run): (&Source, &Run)| {
-        let corrected = choice.workers.iter().find(|(id, _)| *id == run.id).map(|&(_, count)| count);
-        let count = if corrected.is_some() { corrected } else { run.workers(progress)? };
-        count.filter(|&count| count > 0).ok_or_else(|| {
-            Error::in_file(&source.path, "the number of workers is not known").advise("Give the count for each run.")
-        })
-    };
-    Ok(Scaling { kind: choice.kind, workers: sources.iter().zip(runs).map(workers).collect::<Result<_>>()? })
+    let mut scaling = Scaling { kind: choice.kind, workers: Vec::new(), chosen_workers: Vec::new() };
+    for (source, run) in sources.iter().zip(runs) {
+        let count = match choice.workers.iter().find(|(id, _)| *id == run.id) {
+            Some(&(_, corrected)) => Some(corrected),
+            None => Run { chosen: None, ..run.clone() }.workers(progress)?,
+        };
+        let Some(workers @ 1..) = count else {
+            let error = Error::in_file(&source.path, "the number of workers is not known");
+            return Err(error.advise("Give the count for each run."));
+        };
+        let chosen_workers = match &run.chosen {
+            Some(chosen) if chosen.len() < run.experiment.ranks.len() => match run.workers(progress)? {
+                Some(threads @ 1..) => threads,
+                _ => chosen.len(), // They are GPU streams.
+            },
+            _ => workers,
+        };
+        scaling.workers.push(workers);
+        scaling.chosen_workers.push(chosen_workers);
+    }
+    Ok(scaling)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

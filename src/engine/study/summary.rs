@@ -92,7 +92,12 @@ impl Query for WorkersOf {
     type Answer = Vec<Option<usize>>;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
-        engine.get(&Prepared(self.0.clone()), progress)?.runs.iter().map(|run| run.workers(progress)).collect()
+        engine
+            .get(&Prepared(self.0.clone()), progress)?
+            .runs
+            .iter()
+            .map(|run| Run { chosen: None, ..run.clone() }.workers(progress))
+            .collect()
     }
 }
 

@@ -109,9 +109,9 @@ impl Writer<'_> {
 
     fn stack(&mut self, leaf: ContextId) {
         const MOST_FRAMES: usize = 200;
-        let (tree, frames) = (&self.digest.tree, &self.digest.frames);
+        let frames = &self.digest.frames;
         let stack = (0..frames.height(leaf).min(MOST_FRAMES)).map(|depth| frames.down_to(leaf, depth));
-        self.details.stack = stack.map(|frame| (frame, frame_name(tree, frame))).collect();
+        self.details.stack = stack.map(|frame| (frame, frame_name(self.digest, frame))).collect();
     }
 
     fn span(&mut self, label: &'static str, span: &Range<Ticks>) {
@@ -210,7 +210,7 @@ impl Writer<'_> {
             let running = self.digest.running(late, wait.start..wait.end)?;
             let busy = running.iter().filter(|(frame, _)| *frame != IDLE).take(MOST_FUNCTIONS);
             for (index, &(frame, time)) in busy.enumerate() {
-                let text = format!("{}, {}", frame_name(&self.digest.tree, frame), self.clock.duration(time));
+                let text = format!("{}, {}", frame_name(self.digest, frame), self.clock.duration(time));
                 self.fact(if index == 0 { "It was running" } else { "" }, text);
             }
         }

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Traced;
-use crate::analysis::names::short_name;
 use crate::analysis::run::Run;
 use crate::analysis::time_range::durations;
 use crate::analysis::waits::totals::Total;
@@ -40,7 +39,9 @@ impl Query for WaitsOf {
         kinds.sort_by_key(|kind| (order.iter().position(|&it| Some(it) == whole(kind.key)), kind.key));
         Ok(WaitReport {
             kinds,
-            paths: shares(&traced, totals.by_context, |it| (call_in_caller(tree, it), path(tree, it).join(" › "))),
+            paths: shares(&traced, totals.by_context, |it| {
+                (call_in_caller(&traced.run, it), path(tree, it).join(" › "))
+            }),
             ranks: shares(&traced, totals.by_row, rank),
             causes: shares(&traced, totals.by_cause, rank),
             worst: worst.par_iter().map(|&wait| explain(&traced, wait, progress)).collect::<Result<_>>()?,
@@ -76,8 +77,9 @@ pub fn path(tree: &Tree, context: ContextId) -> Vec<String> {
 }
 
 /// The call comes first, so that a narrow list cuts the caller off.
-fn call_in_caller(tree: &Tree, context: ContextId) -> String {
-    let name = |context| short_name(&tree.name(context));
+fn call_in_caller(run: &Run, context: ContextId) -> String {
+    let tree = &run.whole.tree;
+    let name = |context| run.names.context_in_list(tree, context);
     match tree.parent(context) {
         None => "outside any call".into(),
         Some(ContextId::ROOT) => name(context),
@@ -87,16 +89,16 @@ fn call_in_caller(tree: &Tree, context: ContextId) -> String {
 
 fn explain(traced: &Traced<'_>, wait: Wait, progress: &Progress) -> Result<Explained> {
     progress.check()?;
-    let tree = &traced.run.whole.tree;
     let culprit = culprit(traced, &wait, progress)?;
     Ok(Explained {
         wait,
         start: traced.seconds(wait.start as f64),
         seconds: traced.seconds(wait.length() as f64),
         rank: traced.short_label(wait.row),
-        call: call_in_caller(tree, wait.context),
+        call: call_in_caller(&traced.run, wait.context),
         cause: wait.cause().map(|late| traced.short_label(late)),
-        running: culprit.map(|(context, ticks)| (context, call_in_caller(tree, context), ticks / wait.length() as f64)),
+        running: culprit
+            .map(|(context, ticks)| (context, call_in_caller(&traced.run, context), ticks / wait.length() as f64)),
         subject: subject(traced, &wait),
     })
 }

@@ -8,6 +8,8 @@ use crate::figure::{Axis, Canvas, Chart, Data, Figure, Key, Layer, Rect, Spot, S
 pub struct ScalingCurve {
     pub subject: Subject,
     pub scaling: Scaling,
+    /// A ratio is not divided by the workers, and would ideally stay as it is.
+    pub is_ratio: bool,
     /// For each run, its label and the row's value per worker, if it has the row.
     pub runs: Vec<(String, Option<f64>)>,
 }
@@ -19,7 +21,12 @@ impl ScalingCurve {
     }
 
     fn ideal(&self, workers: f64) -> f64 {
-        self.scaling.ideal(self.point(self.scaling.extremes().0)[1], workers)
+        let in_smallest = self.point(self.scaling.extremes().0)[1];
+        if self.is_ratio { in_smallest } else { self.scaling.ideal(in_smallest, workers) }
+    }
+
+    fn per_worker(&self) -> &'static str {
+        if self.is_ratio { "" } else { " per worker" }
     }
 
     fn by_workers(&self) -> Vec<usize> {
@@ -52,7 +59,7 @@ impl Figure for ScalingCurve {
         let frame = canvas.chart(&Chart {
             x: Axis::listed("Workers", fewest / room, most * room, ticks).logarithmic(),
             y: Axis::values(
-                &format!("{} per worker", self.subject.quantity),
+                &format!("{}{}", self.subject.quantity, self.per_worker()),
                 &self.subject.unit,
                 values,
                 canvas.look.log,
@@ -77,7 +84,7 @@ impl Figure for ScalingCurve {
         let (run, unit) = (spot.item?, &self.subject.unit);
         let ((label, value), workers) = (self.runs.get(run)?, self.scaling.workers[run]);
         let value = value
-            .map_or("Absent from this run".to_owned(), |value| Typeset.exact_quantity(value, unit) + " per worker");
+            .map_or("Absent from this run".to_owned(), |value| Typeset.exact_quantity(value, unit) + self.per_worker());
         let ideal = Typeset.quantity(self.ideal(workers as f64), unit);
         Some(format!("{label}, {}\n{value}\nIdeal {ideal}", Typeset.counted(workers, "worker")))
     }
@@ -107,7 +114,8 @@ mod tests {
     fn the_ideal_starts_at_the_smallest_run_in_any_order() {
         let curve = |kind| ScalingCurve {
             subject: Subject { row: "solve".into(), quantity: "time, inclusive".into(), unit: "s".into() },
-            scaling: Scaling { kind, workers: vec![16, 4] },
+            scaling: Scaling { kind, workers: vec![16, 4], chosen_workers: vec![16, 4] },
+            is_ratio: false,
             runs: vec![("p16".into(), Some(40.0)), ("p4".into(), Some(100.0))],
         };
         let ideals = |kind| curve(kind).data().rows.map(|row| row[3].clone()).collect::<Vec<_>>();

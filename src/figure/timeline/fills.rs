@@ -71,7 +71,9 @@ impl<'a> Fills<'a> {
         }
         let mut largest: Vec<_> = functions.into_values().collect();
         largest.sort_unstable_by(|a, b| b.cmp(a));
-        let name = |place, frame| if place < NAMED_IN_LEGEND { frame_name(tree, frame) } else { "…".into() };
+        let name = |place, frame| {
+            if place < NAMED_IN_LEGEND { frame_name(&self.timeline.digest, frame) } else { "…".into() }
+        };
         let entry = |(place, (_, frame))| (Key::fill(self.color(frame)), name(place, frame));
         largest.into_iter().enumerate().map(entry).collect()
     }
@@ -146,7 +148,7 @@ impl<'a> Fills<'a> {
         for (at, frame) in
             runs(lane, |cell| cell.main).filter(|(at, frame)| *frame != IDLE && at.len() as f32 * step > least)
         {
-            let name = frame_name(&self.timeline.digest.tree, frame);
+            let name = frame_name(&self.timeline.digest, frame);
             let bar = [at.start, at.end].map(|column| rect.left + column as f32 * step);
             let wanted = canvas.font().width(&name) + 0.6 * em;
             let [left, right] = free_stretch(bar, &crossings, wanted);

@@ -15,11 +15,10 @@ pub use layout::Layout;
 
 use super::number::Style;
 use super::{Canvas, Data, Datum, Figure, Look};
-use crate::analysis::names::{demangle, shorten};
 use crate::analysis::timeline::overlay::{Layer, Subject};
 use crate::analysis::timeline::{Cell, Digest, Focus, Grid, IDLE, Lanes};
 use crate::model::communication::Thinned;
-use crate::model::{ContextId, RankId, Ticks, TraceRowId, Tree};
+use crate::model::{ContextId, RankId, Ticks, TraceRowId};
 
 /// Its layout does not depend on `lanes`, `layers` or the pixels of the other parts, so it is laid out first and
 /// then filled for exactly the pixels that it got.
@@ -66,8 +65,8 @@ pub fn row_label(digest: &Digest, row: TraceRowId) -> String {
     digest.trace.rows().short_label(RankId(row.0))
 }
 
-pub fn frame_name(tree: &Tree, frame: ContextId) -> String {
-    if frame == IDLE { "No activity".into() } else { shorten(&demangle(&tree.name(frame))).into_owned() }
+pub fn frame_name(digest: &Digest, frame: ContextId) -> String {
+    if frame == IDLE { "No activity".into() } else { digest.names.context_in_list(&digest.tree, frame) }
 }
 
 impl Figure for Timeline {

@@ -10,7 +10,7 @@ pub fn metric(name: &str) -> Metric {
     let group = gpu_group(name);
     Metric {
         name: name.to_owned(),
-        unit: unit::split_suffix(name).1.to_owned(),
+        unit: unit_of(name).to_owned(),
         group: group.map(str::to_owned),
         on_gpu: group.is_some(),
         hidden: is_accumulator(name),
@@ -20,6 +20,15 @@ pub fn metric(name: &str) -> Metric {
         },
         ..Metric::default()
     }
+}
+
+/// The unit that a metric's name ends in. Linux's clock events have none there, and count nanoseconds.
+pub fn unit_of(name: &str) -> &str {
+    const CLOCKS: [&str; 4] = ["cpu-clock", "task-clock", "PERF_COUNT_SW_CPU_CLOCK", "PERF_COUNT_SW_TASK_CLOCK"];
+    let (event, unit) = unit::split_suffix(name);
+    // Modifiers and a sampling rate may follow: `perf::cpu-clock:u@f200`.
+    let event = event.strip_prefix("perf::").unwrap_or(event).split([':', '@']).next().unwrap_or(event);
+    if unit.is_empty() && CLOCKS.iter().any(|clock| clock.eq_ignore_ascii_case(event)) { "ns" } else { unit }
 }
 
 /// The heading for a GPU metric; `None` for any other.

@@ -12,6 +12,7 @@ pub fn function(name: Box<str>, module: &str) -> Function {
         has_line: name.starts_with("inlined from "),
         // In code without a symbol, the module is part of what names it.
         has_module: !module.is_empty() && stand_in != Some(StandIn::Anonymous),
+        is_label: false,
     };
     let module = base_name(module);
     // Code without a symbol is named after its module, which is no function's name.
@@ -138,7 +139,7 @@ mod tests {
     #[test]
     fn a_name_tells_what_the_profiler_put_into_it() {
         let naming = |name: &str, module| {
-            let Naming { is_placeholder, has_line, has_module } = function(name.into(), module).naming;
+            let Naming { is_placeholder, has_line, has_module, .. } = function(name.into(), module).naming;
             [is_placeholder, has_line, has_module]
         };
         assert_eq!(naming("<gpu kernel>", ""), [true, false, false]);

@@ -7,7 +7,7 @@ use super::metric_db::{Place, ThreadValues};
 use super::summary::{Accumulators, Cells, ROUNDING};
 use crate::formats::common::hpctoolkit;
 use crate::model::formula::{self, Dialect, Operand, Reference};
-use crate::model::{Combine, Content, ContextId, Metric, MetricId, Scope, unit};
+use crate::model::{Combine, Content, ContextId, Metric, MetricId, Scope};
 
 /// Formulas may use formulas, but evaluating them recurses.
 const DEEPEST_FORMULA: usize = 4;
@@ -199,7 +199,7 @@ fn describe(metric: &mut Metric, source: &Source, columns: &[SummaryColumn], cel
     metric.over_ranks = metric.over_contexts;
     // A raw metric's name ends in its thread: `CPUTIME (sec).[0,0]`.
     if let Some((base, _)) = metric.name.rsplit_once(".[") {
-        metric.unit = unit::split_suffix(base).1.to_owned();
+        metric.unit = hpctoolkit::unit_of(base).to_owned();
     }
 }
 

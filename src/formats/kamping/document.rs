@@ -10,8 +10,43 @@ pub struct Document {
     pub config: Vec<(String, String)>,
     /// Where it starts in its file, counting from 1.
     pub line: usize,
-    /// Its wrapper calls it a counter, which still holds after a JSON tool has turned `46` into `46.0`.
-    pub is_under_counters: bool,
+    /// What its wrapper calls it. That still holds after a JSON tool has respelt its numbers.
+    pub declared_as: Option<Instrument>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Instrument {
+    Timer,
+    Counter,
+}
+
+/// How numbers are written, which is all that tells a timer from a counter. Of several numbers, the greatest counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Notation {
+    /// `5`
+    #[default]
+    Integer,
+    /// `5.0`, as a JSON tool may write a count.
+    Whole,
+    /// `5.25`, or `5.000000` with the timer's six decimals.
+    Seconds,
+}
+
+/// How the timer ends a whole number of seconds.
+pub const SIX_ZEROS: &str = ".000000";
+
+impl Notation {
+    /// Of a number that has a point or an exponent.
+    pub fn of_decimal(value: f64, has_six_decimals: bool) -> Self {
+        if value.fract() == 0.0 && !has_six_decimals { Self::Whole } else { Self::Seconds }
+    }
+
+    fn of_word(word: &str, value: f64) -> Self {
+        if word.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit()) {
+            return Self::Integer;
+        }
+        Self::of_decimal(value, word.ends_with(SIX_ZEROS))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,8 +63,7 @@ pub struct Samples {
     pub max: Vec<f64>,
     pub sum: Vec<f64>,
     pub gather: Vec<Vec<f64>>,
-    /// Some number is not written as an integer, which alone tells a timer from a counter.
-    pub has_fractions: bool,
+    pub notation: Notation,
 }
 
 /// The documents of a file, as far as it is whole.
@@ -52,9 +86,18 @@ impl Document {
     }
 
     pub fn is_counter(&self) -> bool {
-        let samples = || self.nodes.iter().map(|node| &node.samples);
-        let has_values = samples().any(|samples| samples.numbers().next().is_some());
-        self.is_under_counters || has_values && !samples().any(|samples| samples.has_fractions)
+        if let Some(instrument) = self.declared_as {
+            return instrument == Instrument::Counter;
+        }
+        let mut numbers = self.nodes.iter().flat_map(|node| node.samples.numbers());
+        match self.nodes.iter().map(|node| node.samples.notation).max() {
+            Some(Notation::Integer) => numbers.any(|number| !number.is_nan()),
+            // Counters are never nested, and a timer's smallest values round to zero.
+            Some(Notation::Whole) => {
+                self.nodes.iter().all(|node| node.parent.is_none()) && numbers.any(|number| number != 0.0)
+            }
+            Some(Notation::Seconds) | None => false,
+        }
     }
 }
 
@@ -94,10 +137,14 @@ impl Samples {
         let list = text.strip_prefix('[').and_then(|list| list.split_once(']'));
         let (list, rest) = list.ok_or("a list of numbers is missing or does not end")?;
         let mut numbers = Vec::new();
+        if list.trim().is_empty() {
+            return Ok((numbers, rest));
+        }
         // A locale with a decimal comma makes `0,5, 0,7`, which must not become four numbers.
-        for word in list.split(", ").map(str::trim).filter(|_| !list.trim().is_empty()) {
-            self.has_fractions |= !word.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit());
-            numbers.push(word.parse().map_err(|_| format!("`{word:.40}` is not a number"))?);
+        for word in list.split(", ").map(str::trim) {
+            let number = word.parse().map_err(|_| format!("`{word:.40}` is not a number"))?;
+            self.notation = self.notation.max(Notation::of_word(word, number));
+            numbers.push(number);
         }
         Ok((numbers, rest))
     }

@@ -43,5 +43,18 @@ pub fn mentions_timers(path: &Path) -> bool {
     };
     // Timers are mostly printed last, so a log that is too large to read is told by its end.
     let searched = file.size().saturating_sub(LARGEST_FILE)..file.size();
-    !piece(0, 1024).contains(&0) && searched.step_by(PIECE as usize).any(has_document)
+    is_text(&piece(0, 1024)) && searched.step_by(PIECE as usize).any(has_document)
+}
+
+/// Whether a file with this start is text. Zeros alone prove nothing: ranks that write to one log leave holes in it.
+fn is_text(start: &[u8]) -> bool {
+    const BELL: u8 = 0x07;
+    const ESCAPE: u8 = 0x1b;
+    /// Where a tar archive, whose header is text and zeros too, has its mark.
+    const TAR_MARK: usize = 257;
+    if !start.contains(&0) {
+        return true;
+    }
+    let is_archive = start.get(TAR_MARK..).is_some_and(|rest| rest.starts_with(b"ustar"));
+    !is_archive && start.iter().all(|&byte| matches!(byte, 0 | BELL..=b'\r' | ESCAPE | b' '..))
 }

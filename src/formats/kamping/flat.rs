@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::document::{Damage, Document, Found, MODES, Samples};
+use super::document::{Damage, Document, Found, MODES, Notation, Samples};
 use super::search::Search;
 use crate::error;
 
@@ -49,7 +49,9 @@ fn split_item(item: &str) -> Option<(&str, &str, &str)> {
 
 fn read_items<'a>(pieces: impl Iterator<Item = &'a str>) -> Result<Vec<Document>, String> {
     let mut documents = Vec::new();
-    let (mut nodes, mut seen, mut fractions) = (FxHashMap::default(), FxHashSet::default(), None);
+    let mut nodes = FxHashMap::default();
+    let mut seen = FxHashSet::default();
+    let mut were_integers = None;
     for piece in pieces {
         let (path, mode, list) = split_item(piece).ok_or_else(|| format!("`root.{piece:.40}` has no values"))?;
         if path.matches('.').count() >= MOST_LEVELS {
@@ -57,13 +59,18 @@ fn read_items<'a>(pieces: impl Iterator<Item = &'a str>) -> Result<Vec<Document>
         }
         let mut alone = Samples::default();
         alone.read(mode, list)?;
-        // The printer ends no line, so the counters or the next repetition can follow directly.
-        let has_fractions = alone.numbers().next().map_or(fractions, |_| Some(alone.has_fractions));
-        if documents.is_empty() || seen.contains(&(path, mode)) || fractions.is_some() && fractions != has_fractions {
-            documents.push(Document::default());
-            (nodes, seen) = Default::default();
+        let mut changes_notation = false;
+        if alone.numbers().next().is_some() {
+            let are_integers = alone.notation == Notation::Integer;
+            changes_notation = were_integers == Some(!are_integers);
+            were_integers = Some(are_integers);
         }
-        fractions = has_fractions;
+        // The printer ends no line, so the counters or the next repetition can follow directly.
+        if documents.is_empty() || seen.contains(&(path, mode)) || changes_notation {
+            documents.push(Document::default());
+            nodes.clear();
+            seen.clear();
+        }
         seen.insert((path, mode));
         let last = documents.len() - 1;
         let node = node_at(path, &mut nodes, &mut documents[last]);

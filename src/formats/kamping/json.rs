@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
-use super::document::{Damage, Document, Found, Samples};
+use super::document::{Damage, Document, Found, Instrument, Notation, Samples};
 use super::json_value::Json;
 use super::search::Search;
 use crate::error;
 
 pub fn find(text: &str, search: &Search<'_>) -> error::Result<Found> {
     let mut found = Found::default();
-    let (mut at, mut line) = (0, 1);
+    let mut at = 0;
+    let mut line = 1;
     // Where the last value that went past `at` broke off.
     let mut broken: Option<(usize, serde_json::Error)> = None;
     while let Some(skipped) = text[at..].find(['{', '[', '"']) {
@@ -26,16 +27,17 @@ pub fn find(text: &str, search: &Search<'_>) -> error::Result<Found> {
             break;
         }
         let mut length = 1;
-        match (!rest.starts_with('"')).then(|| Json::at_start_of(rest)) {
-            Some(Ok((value, parsed))) => {
-                collect(&value, line, &mut found, search)?;
-                length = parsed;
+        if !rest.starts_with('"') {
+            match Json::at_start_of(rest) {
+                Ok((value, parsed)) => {
+                    collect(&value, line, &mut found, search)?;
+                    length = parsed;
+                }
+                Err(error) => {
+                    search.failed_attempts.spend(length_before(&error, rest))?;
+                    broken = Some((line + error.line().saturating_sub(1), error));
+                }
             }
-            Some(Err(error)) => {
-                search.failed_attempts.spend(length_before(&error, rest))?;
-                broken = Some((line + error.line().saturating_sub(1), error));
-            }
-            None => {}
         }
         line += count_lines(&rest[..length]);
         at += length;
@@ -88,7 +90,11 @@ fn collect(value: &Json, line: usize, found: &mut Found, search: &Search<'_>) ->
                 Ok(document) => found.documents.push(Document {
                     config: settings(&around, search)?,
                     line,
-                    is_under_counters: matches!(key, "counter" | "counters"),
+                    declared_as: match key {
+                        "timer" | "timers" => Some(Instrument::Timer),
+                        "counter" | "counters" => Some(Instrument::Counter),
+                        _ => None,
+                    },
                     ..document
                 }),
                 Err(cause) => found.damage.push(Damage { line, cause }),
@@ -130,15 +136,19 @@ fn read_nodes(root: &Json) -> Result<Document, String> {
 }
 
 fn read_mode(samples: &mut Samples, mode: &str, list: &Json) -> Option<()> {
-    let mut has_fractions = false;
+    let mut notation = samples.notation;
     let mut numbers = |list: &Json| -> Option<Vec<f64>> {
         let Json::List(items) = list else { return None };
-        has_fractions |= items.iter().any(|item| !matches!(item, Json::Integer(_)));
-        let number = |item: &Json| match *item {
-            Json::Integer(number) => Some(number as f64),
-            Json::Float(number) => Some(number),
-            Json::Null => Some(f64::NAN),
-            _ => None,
+        let number = |item: &Json| {
+            let (value, written) = match *item {
+                Json::Integer(value) => (value as f64, Notation::Integer),
+                Json::Float { value, has_six_zeros } => (value, Notation::of_decimal(value, has_six_zeros)),
+                // It says nothing of how the others are written.
+                Json::Null => (f64::NAN, Notation::Integer),
+                _ => return None,
+            };
+            notation = notation.max(written);
+            Some(value)
         };
         items.iter().map(number).collect()
     };
@@ -146,13 +156,14 @@ fn read_mode(samples: &mut Samples, mode: &str, list: &Json) -> Option<()> {
         ("gather", Json::List(rows)) => samples.gather = rows.iter().map(numbers).collect::<Option<_>>()?,
         _ => *samples.list(mode)? = numbers(list)?,
     }
-    samples.has_fractions |= has_fractions;
+    samples.notation = notation;
     Some(())
 }
 
 /// Nested settings get names such as `graph.type`.
 fn settings(objects: &[&Json], search: &Search<'_>) -> error::Result<Vec<(String, String)>> {
-    let (mut found, mut pending) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut pending = Vec::new();
     for (key, value) in objects.iter().flat_map(|object| object.members()).rev() {
         pending.push((search.keep(key.clone())?, value));
     }
@@ -160,7 +171,7 @@ fn settings(objects: &[&Json], search: &Search<'_>) -> error::Result<Vec<(String
         match value {
             Json::Null => {}
             Json::Integer(number) => found.push((key, number.to_string())),
-            Json::Float(number) => found.push((key, number.to_string())),
+            Json::Float { value, .. } => found.push((key, value.to_string())),
             Json::Text(text) => found.push((key, search.keep(text.clone())?)),
             Json::List(items) => {
                 for (at, item) in items.iter().enumerate().rev() {

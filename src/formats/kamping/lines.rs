@@ -73,7 +73,11 @@ fn read_nodes(lines: &mut Lines<'_>, document: &mut Document) -> Result<(), Stri
         if lines.required()? != STATISTICS {
             return Err("\"statistics\" is expected".into());
         }
-        while let Some(line) = Some(lines.required()?).filter(|&line| line != "}") {
+        loop {
+            let line = lines.required()?;
+            if line == "}" {
+                break;
+            }
             let mode = line.strip_prefix('"').and_then(|line| line.split_once("\": "));
             let (mode, list) = mode.ok_or("min, max, sum or gather is expected")?;
             document.nodes[node].samples.read(mode, list)?;
@@ -85,7 +89,11 @@ fn read_config(lines: &mut Lines<'_>, document: &mut Document) -> Result<(), Str
     let mut ahead = *lines;
     if ahead.next() == Some("}") && ahead.next() == Some("\"config\": {") {
         *lines = ahead;
-        while let Some(line) = Some(lines.required()?).filter(|line| !line.starts_with('}')) {
+        loop {
+            let line = lines.required()?;
+            if line.starts_with('}') {
+                break;
+            }
             let pair = line.strip_prefix('"').and_then(|line| line.strip_suffix('"')?.split_once("\":\""));
             document.config.extend(pair.map(|(key, value)| (key.into(), value.into())));
         }

@@ -1,4 +1,7 @@
 //! The timers and counters that the KaMPIng library prints: alone, in a wrapper, or inside a program's log.
+//!
+//! `files` picks the files, `search` finds the documents in each with one module per printer (`lines`, `flat`,
+//! `json`), and `run` makes an experiment of one timer document and its counters.
 
 mod document;
 mod files;
@@ -6,6 +9,7 @@ mod flat;
 mod json;
 mod json_value;
 mod known;
+mod launcher;
 mod lines;
 mod run;
 mod search;
@@ -37,7 +41,8 @@ fn recognises(path: &Path) -> bool {
 fn open(request: &Request<'_>) -> Result<Experiment> {
     let files = candidates(request.path);
     request.progress.begin("Reading timers", files.len() as u64);
-    let (mut documents, mut errors) = (Vec::new(), Vec::new());
+    let mut documents = Vec::new();
+    let mut errors = Vec::new();
     for path in &files {
         request.progress.advance(1)?;
         if mentions_timers(path) {
@@ -88,6 +93,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     experiment.origin.title = file_name(if request.path.is_dir() { &experiment.origin.folder } else { &path });
     experiment.origin.runs = if runs.len() > 1 { labels(runs) } else { Vec::new() };
     experiment.origin.run = position;
+    experiment.origin.runs_are_repetitions = true;
     // What is left out may be the very run that was asked for, and another then stands in its place.
     experiment.origin.losses.of_sums.clone_from(&warnings);
     experiment.warnings.splice(..0, warnings);

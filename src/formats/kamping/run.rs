@@ -8,8 +8,8 @@ use super::document::{Document, Node, Samples};
 use super::known::{Known, Part};
 use super::values::{Quantity, TimerValues};
 use crate::model::{
-    Combine, ContextId, Coordinates, Experiment, Function, Kind, Metric, Origin, RankTable, Site, Symbols, Tree,
-    TreeBuilder,
+    Combine, ContextId, Coordinates, Experiment, Function, Kind, Metric, Naming, Origin, RankTable, Site, Symbols,
+    Tree, TreeBuilder,
 };
 
 /// The settings under which programs print their number of ranks.
@@ -34,7 +34,8 @@ pub fn build(timer: Option<Document>, counter: Option<Document>) -> Experiment {
         warnings.push("The timer is empty: the program started no measurement.".to_owned());
     }
     let has_timer = timer.is_some();
-    let (mut timer, mut counter) = (timer.unwrap_or_default(), counter.unwrap_or_default());
+    let mut timer = timer.unwrap_or_default();
+    let mut counter = counter.unwrap_or_default();
     let listed_ranks = keep_usable(timer.nodes.iter_mut().chain(&mut counter.nodes), &mut warnings);
     let mut facts = [timer.config, counter.config].concat();
     facts.sort_by(|a, b| a.0.cmp(&b.0));
@@ -88,14 +89,16 @@ fn build_tree(mut nodes: Vec<Node>) -> (Tree, Vec<Samples>) {
     // Entry 0 holds the root's.
     let mut children = vec![Vec::new(); nodes.len() + 1];
     nodes.iter().enumerate().rev().for_each(|(at, node)| children[node.parent.map_or(0, |parent| parent + 1)].push(at));
-    let (mut symbols, mut functions) = (Symbols::default(), FxHashMap::default());
+    let mut symbols = Symbols::default();
+    let mut functions = FxHashMap::default();
     let mut builder = TreeBuilder::new(None, children.len());
     let mut samples = vec![Samples::default()];
     let mut pending: Vec<(ContextId, usize)> = children[0].iter().map(|&node| (ContextId::ROOT, node)).collect();
     while let Some((parent, at)) = pending.pop() {
         let Node { name, samples: own, .. } = std::mem::take(&mut nodes[at]);
         let function = *functions.entry(name).or_insert_with_key(|name| {
-            symbols.add_function(Function { name: name.as_str().into(), ..Function::default() })
+            let naming = Naming { is_label: true, ..Naming::default() };
+            symbols.add_function(Function { name: name.as_str().into(), naming, ..Function::default() })
         });
         let context = builder.push(parent, Site { kind: Kind::Function, function, ..Site::default() }, None);
         samples.push(own);
@@ -155,7 +158,8 @@ impl MetricList {
                     "Wall time of the slowest rank. Where it adds up several maxima, it is an upper bound.",
                 ),
             };
-            let (title, description) = (Some(title.into()), description.into());
+            let title = Some(title.into());
+            let description = description.into();
             let metric = Metric { title, description, unit: "s".into(), hidden: !is_known(&part), ..Metric::default() };
             self.add("time", part, has_ranks, metric);
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::document::Found;
 use super::files::LARGEST_FILE;
-use super::{flat, json, lines};
+use super::{flat, json, launcher, lines};
 use crate::error::Result;
 use crate::formats::common::limits::Allowance;
 use crate::formats::format::Request;
@@ -37,12 +37,41 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Found> {
         failed_attempts: Allowance::new(4 * file.size() + (16 << 20), "bytes of searching through unclosed brackets"),
         settings: Allowance::new(16 * file.size() + (256 << 20), "bytes for the settings of its documents"),
     };
-    find(&String::from_utf8_lossy(&file.all_so_far()?), &search).map_err(|error| error.about(path))
+    find_in_log(&String::from_utf8_lossy(&file.all_so_far()?), &search).map_err(|error| error.about(path))
+}
+
+fn find_in_log(log: &str, search: &Search<'_>) -> Result<Found> {
+    let log = log.trim_start_matches('\u{feff}');
+    if log.contains('\r') && !log.contains('\n') {
+        return find_in_log(&log.replace('\r', "\n"), search);
+    }
+    let Some(streams) = launcher::split(log) else { return find(log, search) };
+    let mut found = Found::default();
+    for stream in streams.iter().filter(|stream| stream.text.contains("root")) {
+        let mut own = find(&stream.text, search)?;
+        for document in &mut own.documents {
+            document.line = stream.line_in_log(document.line);
+        }
+        for damage in &mut own.damage {
+            damage.line = stream.line_in_log(damage.line);
+        }
+        found.documents.extend(own.documents);
+        found.damage.extend(own.damage);
+    }
+    if found.documents.is_empty() {
+        // The program's own text before a document can look like a label.
+        let unlabelled = find(log, search)?;
+        if !unlabelled.documents.is_empty() {
+            return Ok(unlabelled);
+        }
+    }
+    found.documents.sort_by_key(|document| document.line);
+    found.damage.sort_by_key(|damage| damage.line);
+    Ok(found)
 }
 
 /// The printers' own layouts come first, since only they survive unescaped names.
 fn find(text: &str, search: &Search<'_>) -> Result<Found> {
-    let text = text.trim_start_matches('\u{feff}');
     let mut found = lines::find(text, search)?;
     if found.documents.is_empty() || !found.damage.is_empty() {
         let as_json = json::find(text, search)?;

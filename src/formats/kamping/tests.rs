@@ -217,3 +217,34 @@ fn no_changed_byte_makes_it_panic() {
     }
     assert!((50..450).contains(&opened), "{opened}");
 }
+
+#[test]
+fn a_launchers_labels_change_nothing() {
+    let plain = timer(ALL).simple_json();
+    for [own, other] in [[" 0: ", "12: "], ["[1,0]<stdout>:", "[1,5]<stdout>:"], ["[0] ", "[3] "]] {
+        let labelled: String = plain.lines().map(|line| format!("{own}{line}\n{other}step {{done}}\n")).collect();
+        assert_eq!(meaning(&labelled), meaning(&plain), "{own}");
+        assert_eq!(meaning(&labelled.replace('\n', "\r")), meaning(&plain), "{own}");
+    }
+}
+
+#[test]
+fn zeros_at_the_start_of_a_log_change_nothing() {
+    let plain = timer(ALL).simple_json();
+    assert_eq!(meaning(&format!("starting\n{}\n{plain}", "\0".repeat(300))), meaning(&plain));
+}
+
+#[test]
+fn whole_numbers_are_counters_unless_they_have_six_decimals() {
+    let text = r#"[{"root": {"sort": {"sum": [3.000000]}}}, {"root": {"swaps": {"sum": [70.0]}}}]"#;
+    let run = open_text(text).unwrap();
+    assert!(run.origin.runs.is_empty());
+    assert_eq!(column(&run, "time", Scope::Inclusive)[0], 3.0);
+    assert_eq!(column(&run, "swaps", Scope::Inclusive)[0], 70.0);
+}
+
+#[test]
+fn a_null_does_not_turn_counters_into_times() {
+    let run = open_text(r#"{"root": {"swaps": {"sum": [70]}, "probes": {"sum": [null]}}}"#).unwrap();
+    assert_eq!(column(&run, "swaps", Scope::Inclusive)[0], 70.0);
+}

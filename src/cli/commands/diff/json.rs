@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::analysis::run::Run;
+use super::verdict;
+use crate::analysis::compare::gate::{Excess, Judgement, Verdict};
 use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Cell, Column, Table};
 use crate::cli::output::json::{write_json_identity, write_json_rows, write_json_values};
-use crate::engine::compare::gate::{Regression, Verdict};
 use crate::engine::export::sink::Sink;
 use crate::engine::rows::label::status;
 use crate::error::Result;
@@ -40,7 +40,7 @@ impl Document<'_> {
         }
         if let Some(verdict) = self.verdict {
             out.put(r#","regressions":"#)?;
-            out.json(&verdict.regressions.iter().map(regression).collect::<Vec<_>>())?;
+            out.json(&verdict.regressions().map(regression).collect::<Vec<_>>())?;
         }
         let sides: Vec<String> = (0..runs.len()).map(run_letter).collect();
         let deltas: Vec<String> = (1..runs.len()).map(|run| key_for("delta", run)).collect();
@@ -60,7 +60,12 @@ impl Document<'_> {
         })?;
         // Last, since reading the rows can add to them.
         out.put(r#","warnings":"#)?;
-        out.json(&runs.iter().enumerate().flat_map(|(position, run)| warnings(position, run)).collect::<Vec<_>>())?;
+        let of_runs = runs
+            .iter()
+            .enumerate()
+            .flat_map(|(position, run)| run.experiment.all_warnings().map(move |text| (position, text)));
+        let of_gate = self.verdict.into_iter().flat_map(verdict::warnings);
+        out.json(&of_runs.chain(of_gate).map(warning).collect::<Vec<_>>())?;
         out.put("}\n")
     }
 
@@ -96,17 +101,21 @@ impl Document<'_> {
     }
 }
 
-fn warnings(position: usize, run: &Run) -> impl Iterator<Item = Value> {
-    run.experiment.all_warnings().map(move |text| json!({"run": run_letter(position), "text": text}))
+fn warning((run, text): (usize, String)) -> Value {
+    json!({"run": run_letter(run), "text": text})
 }
 
-fn regression(Regression { label, metric, run, change }: &Regression) -> Value {
-    json!({
-        "name": label.stored_name,
-        "kind": label.kind.name(),
-        "metric": metric.name,
-        "run": run_letter(*run),
-        "a": change.before(),
-        "b": change.after(),
-    })
+fn regression((judgement, excess): (&Judgement, &Excess)) -> Value {
+    let mut regression = json!({
+        "name": excess.stored_name,
+        "kind": excess.kind.name(),
+        "metric": judgement.metric.name,
+        "run": run_letter(judgement.run),
+        "a": excess.change.before(),
+        "b": excess.change.after(),
+    });
+    if !judgement.basis.configuration.is_empty() {
+        regression["configuration"] = json!(judgement.basis.configuration);
+    }
+    regression
 }

@@ -3,19 +3,21 @@
 mod findings;
 mod json;
 mod text;
+mod verdict;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, ValueEnum};
+use clap::{ArgGroup, Args, ValueEnum};
 
+use crate::analysis::compare::gate::{Better, LeastChange, Limits, Verdict};
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::table::{Column, Quantity, Runs, Table};
 use crate::cli::options::view::{Printed, Shares, ViewOptions, share};
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::session::{Session, tell};
-use crate::engine::compare::gate::{Gate, LeastChange, Verdict};
+use crate::engine::compare::gate;
 use crate::engine::export::table::write_csv;
 use crate::engine::study::TableOf;
 use crate::error::Result;
@@ -26,6 +28,7 @@ use crate::protocol::compare::{Against, MatchingOf};
 
 /// Print what changed between runs, or gate a regression
 #[derive(Args)]
+#[command(group(ArgGroup::new("limit").args(["fail_above", "min_change"]).multiple(true)))]
 pub struct Arguments {
     /// The baseline
     #[arg(value_name = "A")]
@@ -47,9 +50,13 @@ pub struct Arguments {
     #[arg(long, value_name = "PERCENT", value_parser = share, help_heading = "Gate")]
     fail_above: Option<f64>,
 
-    /// The growth that the gate ignores, in the unit of A's metric or in its own: 0.1s
+    /// The growth that the gate ignores, in the unit of A's metric or in its own: 0.1s [default: for a function, 0.2% of A's total]
     #[arg(long, value_name = "AMOUNT", help_heading = "Gate")]
     min_change: Option<LeastChange>,
+
+    /// Which way the gate's metrics are better [default: growth fails, and a ratio that falls gets a warning]
+    #[arg(long, value_name = "WAY", help_heading = "Gate", requires = "limit")]
+    better: Option<Better>,
 
     #[command(flatten)]
     view: ViewOptions,
@@ -69,7 +76,11 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<ExitCode> {
     let study = arguments.study.study(std::iter::once(&arguments.baseline).chain(&arguments.later))?;
     let runs = session.open(&study)?;
     let verdict = arguments.judge(&study, &runs, session)?;
-    let has_failed = verdict.as_ref().is_some_and(|verdict| !verdict.regressions.is_empty());
+    if let Some(verdict) = &verdict {
+        verdict::ensure_decided(verdict, &study)?;
+        verdict::warnings(verdict).iter().for_each(|(_, warning)| session.warn(warning));
+    }
+    let has_failed = verdict.as_ref().is_some_and(Verdict::has_failed);
     match print(arguments, &study, &runs, verdict.as_ref(), session) {
         // A closed pipe must not turn a regression into a pass.
         Err(error) if !error.is_cancelled() => Err(error),
@@ -82,14 +93,14 @@ impl Arguments {
         if self.fail_above.is_none() && self.min_change.is_none() {
             return Ok(None);
         }
-        let gate =
-            Gate { fraction: self.fail_above.unwrap_or(0.0), amount: self.min_change.clone().unwrap_or_default() };
+        let limits =
+            Limits { fraction: self.fail_above.unwrap_or(0.0), amount: self.min_change.clone(), better: self.better };
         let mut metrics = self.study.chosen_metrics(runs, Format::Text)?;
         if self.study.metrics.is_empty() {
             // Where a later run lacks the baseline's main metric, some other common one is no substitute.
             metrics = vec![if study.metric_pairs.is_empty() { &runs.metrics.0[0] } else { metrics[0] }];
         }
-        gate.judge(study, &metrics, &session.engine, &session.progress).map(Some)
+        gate::judge(limits, study, &metrics, &session.engine, &session.progress).map(Some)
     }
 
     /// The last run's change, or the values where there is none.
@@ -146,8 +157,8 @@ fn print(
         let document = json::Document { table: &table, metrics: &names, matchings: &matchings, verdict };
         return session.print(|out| document.write(&listed.lines, &columns(values, &names), out, progress));
     }
-    for regression in verdict.iter().flat_map(|verdict| &verdict.regressions) {
-        tell("regression", &findings::describe(regression));
+    for (judgement, excess) in verdict.into_iter().flat_map(Verdict::regressions) {
+        tell("regression", &verdict::describe(judgement, excess));
     }
     let columns = columns(values.chain(later.map(Quantity::Ratio)), &names);
     session.print(|out| write_csv(&table, &listed.lines, &columns, out, progress))

@@ -1,7 +1,8 @@
 //! A comparison for people: the total change, the functions that explain it, and the merged rows.
 
-use super::findings::{metric_advice, movement_text, write_functions, write_matching, write_verdict};
-use super::{Arguments, Order};
+use super::findings::{metric_advice, movement_text, write_functions, write_matching};
+use super::{Arguments, Order, verdict};
+use crate::analysis::compare::gate::Verdict;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::{Column, Quantity, RowId, Runs, Table};
 use crate::analysis::view::ViewKind;
@@ -9,7 +10,6 @@ use crate::cli::options::view::Omission;
 use crate::cli::output::text::{cell_text, indented_name, number_format, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
-use crate::engine::compare::gate::Verdict;
 use crate::engine::export::sink::{Sink, printable};
 use crate::engine::study::TableOf;
 use crate::error::Result;
@@ -49,6 +49,9 @@ impl Report<'_> {
                 let metric = unit::split_suffix(&first.metric.name).0;
                 let total = movement_text(changes.total, &first.metric);
                 writeln!(out, "{}, A to {}: {total}", printable(metric), run_name(run))?;
+                for remark in &changes.remarks {
+                    writeln!(out, "{}", printable(remark))?;
+                }
             }
             write_matching(&*matching?, run, verdict.is_none(), out)?;
             if let Some(changes) = changes.filter(|_| verdict.is_none()) {
@@ -59,7 +62,7 @@ impl Report<'_> {
             writeln!(out, "\n{}", printable(&advice))?;
         }
         match verdict {
-            Some(verdict) => write_verdict(verdict, out),
+            Some(verdict) => verdict::write(verdict, out),
             None => self.write_rows(movement, out),
         }
     }
@@ -76,10 +79,6 @@ impl Report<'_> {
                 printable(&run.label),
                 run.experiment.origin.tool
             )?;
-        }
-        let mut counts = runs.iter().filter_map(|run| run.processes());
-        if !self.study.per_process && counts.next().is_some_and(|first| counts.any(|count| count != first)) {
-            writeln!(out, "The numbers of processes differ: see also --per-process and `rankscope scaling`.")?;
         }
         write_restrictions(self.study, runs, out)
     }

@@ -1,7 +1,6 @@
 //! The report for people.
 
 use super::{Report, Total};
-use crate::analysis::names::short_name;
 use crate::analysis::overview::{Functions, MetricTotal};
 use crate::analysis::statistics::Statistic;
 use crate::cli::output::text::write_restrictions;
@@ -88,7 +87,7 @@ fn write_hottest(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> 
                 hottest.iter().map(|hot| STYLE.bounded(format.value(hot.value), hot.bound)),
             )
             .column("", Align::Right, hottest.iter().map(|hot| share_text(hot.share)))
-            .column("Function", Align::Left, hottest.iter().map(|hot| short_name(&hot.place.name)))
+            .column("Function", Align::Left, hottest.iter().map(|hot| hot.place.short_name.clone()))
             .write(out)?;
     }
     write_note(overview_words::hottest_note(functions, STYLE), out)
@@ -97,7 +96,7 @@ fn write_hottest(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> 
 fn write_imbalances(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> Result<()> {
     writeln!(out, "\nWorst imbalance")?;
     for found in functions.most_uneven() {
-        let name = short_name(&found.place.name);
+        let name = &found.place.short_name;
         let lost = found.statistics.get(Statistic::Lost);
         let loses = if lost.is_nan() {
             String::new()
@@ -126,7 +125,7 @@ fn write_times(times: &Times, out: &mut Sink<'_>) -> Result<()> {
         writeln!(out, "\nWhere it goes")?;
         let format = NumberFormat::new(&metric.unit, largest(shares.iter().map(|share| share.value))).styled(STYLE);
         let largest =
-            shares.iter().map(|share| share.largest.as_ref().map_or(String::new(), |place| short_name(&place.name)));
+            shares.iter().map(|share| share.largest.as_ref().map_or(String::new(), |place| place.short_name.clone()));
         TextTable::default()
             .column(format.header(metric.title()), Align::Right, shares.iter().map(|share| format.value(share.value)))
             .column("", Align::Right, shares.iter().map(|share| share_text(share.share)))

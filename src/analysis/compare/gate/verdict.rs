@@ -1,0 +1,83 @@
+//! What the gate found.
+
+use super::limits::Limits;
+use crate::analysis::compare::changes::Change;
+use crate::analysis::compare::missing_work::MissingWork;
+use crate::model::{Kind, Metric};
+
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub limits: Limits,
+    pub judgements: Vec<Judgement>,
+}
+
+/// One later run against the baseline, in one metric.
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    /// The position of the later run.
+    pub run: usize,
+    pub metric: Metric,
+    pub basis: Basis,
+    pub outcome: Outcome,
+}
+
+/// What the judged numbers are.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Basis {
+    /// Where the paths hold several configurations, the settings of this one.
+    pub configuration: String,
+    /// Of how many measurements at each path they are the medians.
+    pub repetitions: [usize; 2],
+    /// The runs' numbers of processes, where these differ and the costs are therefore per process.
+    pub unequal_processes: Option<[usize; 2]>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Passed,
+    /// Nothing grew, but the metric is a ratio and these fell by more than the limits. That may be the bad direction.
+    RatioFell(Vec<Excess>),
+    /// These changed in the bad direction by more than the limits.
+    Failed(Vec<Excess>),
+    /// Nothing grew, but that says little: the later run has probably stopped early.
+    WorkMissing(MissingWork),
+    /// Only the baseline has measured the configuration.
+    ConfigurationGone,
+    /// Only the later run has.
+    ConfigurationNew,
+}
+
+/// A cost that changed by more than the limits. In a list the total comes first, then the largest change.
+#[derive(Clone, Debug)]
+pub struct Excess {
+    pub stored_name: String,
+    /// It differs between any two functions.
+    pub short_name: String,
+    pub kind: Kind,
+    pub change: Change,
+}
+
+impl Verdict {
+    pub fn regressions(&self) -> impl Iterator<Item = (&Judgement, &Excess)> {
+        self.judgements.iter().flat_map(|judgement| {
+            let grown = match &judgement.outcome {
+                Outcome::Failed(grown) => &grown[..],
+                _ => &[],
+            };
+            grown.iter().map(move |excess| (judgement, excess))
+        })
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.regressions().next().is_some()
+    }
+
+    /// Where nothing failed, what keeps the gate from passing all the same.
+    pub fn obstacle(&self) -> Option<&Judgement> {
+        if self.has_failed() {
+            return None;
+        }
+        let is_open = |outcome: &Outcome| matches!(outcome, Outcome::WorkMissing(_) | Outcome::ConfigurationGone);
+        self.judgements.iter().find(|judgement| is_open(&judgement.outcome))
+    }
+}

@@ -1,0 +1,96 @@
+//! What a reader must know before trusting a total change: the facts that the gate would also act on.
+
+use super::repetitions::configurations;
+use crate::analysis::compare::Comparison;
+use crate::analysis::compare::changes::Change;
+use crate::analysis::compare::missing_work::MissingWork;
+use crate::analysis::metrics::SharedMetric;
+use crate::analysis::metrics::over_workers::OverWorkers;
+use crate::analysis::table::Table;
+use crate::engine::Engine;
+use crate::engine::study::Prepared;
+use crate::error::Result;
+use crate::figure::number::Style;
+use crate::model::Metric;
+use crate::progress::Progress;
+use crate::protocol::Study;
+
+/// A baseline and a later run, in a metric that both have.
+pub struct ComparedRuns<'a> {
+    pub study: &'a Study,
+    /// The flat view by function.
+    pub table: &'a Table,
+    pub comparison: &'a Comparison,
+    pub later: usize,
+    pub shared: &'a SharedMetric,
+    pub total: Change,
+}
+
+impl ComparedRuns<'_> {
+    /// Whole sentences.
+    pub fn remarks(&self, engine: &Engine, progress: &Progress) -> Result<Vec<String>> {
+        let remarks = [self.per_process(), self.repetitions(engine, progress)?, self.missing_work(progress)?];
+        Ok(remarks.into_iter().flatten().collect())
+    }
+
+    fn per_process(&self) -> Option<String> {
+        let [before, after] = self.table.prepared.unequal_processes(self.later)?;
+        if self.table.prepared.over_workers(self.shared) != OverWorkers::Sum {
+            return None;
+        }
+        let change = Change([Some(self.total.before() / before as f64), Some(self.total.after() / after as f64)]);
+        let movement = in_words(change, &self.shared.metric);
+        Some(format!("These are sums over {before} and {after} processes. Per process, the total {movement}."))
+    }
+
+    fn repetitions(&self, engine: &Engine, progress: &Progress) -> Result<Option<String>> {
+        let configurations = configurations(self.study, self.later, engine, progress)?;
+        let [repeated] = &configurations[..] else {
+            let count = configurations.len();
+            return Ok(Some(format!("These are single measurements, of the {count} configurations at the paths.")));
+        };
+        if repeated.studies.len() < 2 {
+            return Ok(None);
+        }
+        let mut totals = Vec::new();
+        for study in &repeated.studies {
+            let runs = engine.get(&Prepared(study.clone()), progress)?;
+            let shared = runs.metrics.named(&self.shared.metric.name).ok();
+            let total = |run: usize| match shared.and_then(|shared| shared.runs[run]) {
+                Some(own) => runs.runs[run].total(own.id, progress).map(|total| Some(total * own.factor)),
+                None => Ok(None),
+            };
+            totals.push(Change([total(0)?, total(self.later)?]));
+        }
+        let [before, after] = repeated.repetitions.runs.each_ref().map(Vec::len);
+        let movement = in_words(repeated.repetitions.median(&totals), &self.shared.metric);
+        Ok(Some(format!(
+            "These are single measurements. Over all {before} and {after} repetitions, the median total {movement}."
+        )))
+    }
+
+    fn missing_work(&self, progress: &Progress) -> Result<Option<String>> {
+        if self.total.difference() >= 0.0 || self.table.prepared.over_workers(self.shared) == OverWorkers::Ratio {
+            return Ok(None);
+        }
+        let missing = MissingWork::find(self.table, self.comparison, self.later, &self.shared.metric.name, progress)?;
+        Ok(missing.map(|MissingWork { share, largest }| {
+            format!(
+                "{} of the baseline's cost is in functions that {} lacks, above all {}. Check that it ran to its end.",
+                Style::Plain.percent(share),
+                self.table.runs()[self.later].label,
+                largest.join(", ")
+            )
+        }))
+    }
+}
+
+/// `goes from 10.0 s to 12.0 s (+20.0%)`
+fn in_words(change: Change, metric: &Metric) -> String {
+    let [before, after] = change.0.map(|value| Style::Plain.quantity(value.unwrap_or(f64::NAN), &metric.unit));
+    match change.relative() {
+        Some(0.0) => format!("stays at {before}"),
+        Some(fraction) => format!("goes from {before} to {after} ({})", Style::Plain.signed_percent(fraction)),
+        None => format!("goes from {before} to {after}"),
+    }
+}
