@@ -111,7 +111,7 @@ impl CommunicationPane {
             kind: PlotKind::Matrix,
             study: session.study().clone(),
             metric: session.metric().to_owned(),
-            only_run: session.communicating_run().filter(|_| session.is_comparison()),
+            only_run: if session.is_comparison() { session.communicating_run() } else { None },
             traffic: self.kind,
             amount: self.amount,
             ..Plot::default()

@@ -64,7 +64,8 @@ pub struct LocalDefinitions {
 impl LocalDefinitions {
     /// Also returns the offset at which the file is cut or damaged.
     pub fn read(file: Option<&Bytes>, chunk_size: u64, epoch: u64) -> Result<(Self, Option<u64>)> {
-        let (mut mappings, mut offsets) = (<[IdMap; 11]>::default(), Vec::new());
+        let mut mappings = <[IdMap; 11]>::default();
+        let mut offsets = Vec::new();
         let mut add = |kind: u8, mut fields: Fields<'_>| match kind {
             MAPPING_TABLE => read_mapping(&mut fields, &mut mappings),
             CLOCK_OFFSET => fields.u64().zip(fields.c64()).map(|(time, offset)| offsets.push((time, offset as i64))),
