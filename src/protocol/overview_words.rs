@@ -122,20 +122,27 @@ pub fn imbalance_note(functions: &Functions, style: Style) -> Option<String> {
             "Some threads hardly ran, and without each thread's values their zeros cannot be left out.".into(),
         );
     }
-    let least = style.percent(LEAST_LOSS);
-    let notes = [
-        found.worst.is_empty().then(|| format!("No function loses more than {least} of the longest rank's total.")),
-        found.has_only_streams.then(|| "Only GPU streams are compared, for lack of two CPU threads.".into()),
-        found.searched.map(|count| format!("Only the {} most costly functions are searched.", style.count(count))),
-        functions.omits_waiting.then(|| "Time in MPI and OpenMP's runtime, where ranks wait, is left out.".into()),
-    ];
-    Some(notes.into_iter().flatten().collect::<Vec<_>>().join(" ")).filter(|note| !note.is_empty())
+    let mut notes = Vec::new();
+    if found.worst.is_empty() {
+        notes.push(format!("No function loses more than {} of the longest rank's total.", style.percent(LEAST_LOSS)));
+    }
+    if found.has_only_streams {
+        notes.push("Only GPU streams are compared, for lack of two CPU threads.".into());
+    }
+    if let Some(count) = found.searched {
+        notes.push(format!("Only the {} most costly functions are searched.", style.count(count)));
+    }
+    if functions.omits_waiting {
+        notes.push("Time in communication and synchronisation, where ranks wait, is left out.".into());
+    }
+    if notes.is_empty() { None } else { Some(notes.join(" ")) }
 }
 
 /// What the list of the hottest functions leaves out.
 pub fn hottest_note(functions: &Functions, style: Style) -> Option<String> {
     match functions.unknown {
-        0 => functions.hottest.is_empty().then(|| "No function has any cost in this metric.".into()),
+        0 if functions.hottest.is_empty() => Some("No function has any cost in this metric.".into()),
+        0 => None,
         count => Some(format!("The own cost of {} is unknown.", style.counted(count, "function"))),
     }
 }

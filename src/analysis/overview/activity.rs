@@ -1,4 +1,4 @@
-//! Whose time it is: the program's own, or that of MPI, OpenMP or a GPU.
+//! Whose time it is: the program's own, or that of a library, a GPU or the measuring tool.
 
 use serde::{Deserialize, Serialize};
 

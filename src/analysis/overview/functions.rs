@@ -21,7 +21,7 @@ pub struct Functions {
     pub unknown: usize,
     /// `None` where nothing is known about the spread over ranks.
     pub imbalances: Option<Imbalances>,
-    /// Some cost is in MPI or OpenMP's runtime, where no imbalance is sought.
+    /// Some cost is in communication or synchronisation, where no imbalance is sought.
     pub omits_waiting: bool,
     /// As in a difference of two runs, where neither a share nor an imbalance has a meaning.
     pub has_negative_costs: bool,

@@ -1,6 +1,6 @@
 //! The report as one table, with a record per metric, finding, run and warning.
 
-use super::Report;
+use super::report::Report;
 use crate::analysis::bound::Bound;
 use crate::analysis::statistics::Statistic;
 use crate::engine::export::sink::Sink;

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Report, Total};
+use super::report::{Report, Total};
 use crate::analysis::bound::Bound;
 use crate::analysis::overview::{Efficiency, HotFunction, Imbalance, MetricTotal, Obstacle, Share};
 use crate::analysis::statistics::Statistic;

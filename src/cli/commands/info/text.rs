@@ -1,6 +1,6 @@
 //! The report for people.
 
-use super::{Report, Total};
+use super::report::{Report, Total};
 use crate::analysis::overview::{Functions, MetricTotal};
 use crate::analysis::statistics::Statistic;
 use crate::cli::output::text::write_restrictions;
