@@ -87,7 +87,6 @@ pub fn own_pool(most: usize) -> Option<ThreadPool> {
 }
 
 /// Runs the task on a thread of its own, or else on a worker. Only where there is neither does the caller wait for it.
-#[cfg(feature = "gui")]
 pub fn in_background(name: &str, task: impl FnOnce() + Send + 'static) {
     if SUPPLY.get() == Some(&Supply::None) {
         return task();
