@@ -58,7 +58,7 @@ pub fn conversion(from: &str, to: &str) -> Option<f64> {
     }
     let (from_dimension, from_size) = parse(from)?;
     let (to_dimension, to_size) = parse(to)?;
-    (from_dimension == to_dimension).then_some(from_size / to_size)
+    if from_dimension == to_dimension { Some(from_size / to_size) } else { None }
 }
 
 /// Splits `CPUTIME (usec)` into its name and unit. Parentheses that hold no known unit stay in the name.

@@ -85,7 +85,7 @@ impl Changes {
     pub fn rest(&self, listed: usize) -> Option<f64> {
         let listed_change: f64 = self.functions.iter().take(listed).map(|(_, change)| change.difference()).sum();
         let adds_up = self.metric.is_additive() && self.scope == Scope::Exclusive;
-        (adds_up && self.changed > listed).then(|| self.total.difference() - listed_change)
+        if adds_up && self.changed > listed { Some(self.total.difference() - listed_change) } else { None }
     }
 }
 

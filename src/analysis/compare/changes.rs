@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Comparison;
+use super::comparison::Comparison;
 use crate::analysis::table::{RowId, Table};
 use crate::error::Result;
 use crate::model::Scope;
@@ -67,7 +67,8 @@ pub fn by_function(
     (metric, scope): (&str, Scope),
     progress: &Progress,
 ) -> Result<Vec<(RowId, Change)>> {
-    let (rows, runs) = (table.rows.children(RowId::ROOT)?, [0, later]);
+    let rows = table.rows.children(RowId::ROOT)?;
+    let runs = [0, later];
     let values = |run| table.values(&rows, run, metric, scope, progress);
     let (before, after) = rayon::join(|| values(0), || values(later));
     let values = [before?, after?];
@@ -78,7 +79,7 @@ pub fn by_function(
     if scope == Scope::Exclusive && table.prepared.metrics.named(metric)?.metric.is_additive() {
         changes = with_copies_absorbed(table, comparison, runs, changes);
     }
-    let size = |change: &Change| Some(change.difference().abs()).filter(|size| !size.is_nan()).unwrap_or(-1.0);
+    let size = |change: &Change| if change.difference().is_nan() { -1.0 } else { change.difference().abs() };
     changes.sort_by(|a, b| size(&b.1).total_cmp(&size(&a.1)));
     Ok(changes)
 }
@@ -114,7 +115,8 @@ pub fn count_explaining(sizes: impl Iterator<Item = f64> + Clone) -> usize {
     /// Smaller than this share of the largest, a change is one of many and explains nothing.
     const NOTEWORTHY: f64 = 0.03;
     let sizes = sizes.filter(|size| size.is_finite() && *size != 0.0).map(f64::abs);
-    let (movement, largest) = (sizes.clone().sum::<f64>(), sizes.clone().fold(0.0, f64::max));
+    let movement = sizes.clone().sum::<f64>();
+    let largest = sizes.clone().fold(0.0, f64::max);
     let mut explained = 0.0;
     let is_needed = |size: &f64| {
         explained += size;
@@ -132,7 +134,8 @@ mod tests {
 
     #[test]
     fn a_function_that_the_compiler_split_has_not_grown() {
-        let (a, b) = (experiment("main\n solve 9\n old 2"), experiment("main\n solve 1\n  solve.part.0 8\n new 3"));
+        let a = experiment("main\n solve 9\n old 2");
+        let b = experiment("main\n solve 1\n  solve.part.0 8\n new 3");
         let (table, comparison) = compared(&[&a, &b], ViewKind::Flat(FlatLevel::Function));
         let changes = by_function(&table, &comparison, 1, ("time", Scope::Exclusive), &Progress::default()).unwrap();
         let found: Vec<_> =

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::keys::{Key, What};
-use super::similar::{Subject, Unpaired, take_equal, take_similar};
+use super::similar::{KeyedTree, Unpaired, take_equal, take_similar};
 use super::wrappers::{self, Wrapping};
 use crate::error::Result;
 use crate::model::ContextId;
@@ -29,9 +29,9 @@ impl Partners {
     }
 }
 
-pub fn pair(subjects: &[Subject<'_>; 2], progress: &Progress) -> Result<[Partners; 2]> {
+pub fn pair(subjects: &[KeyedTree<'_>; 2], progress: &Progress) -> Result<[Partners; 2]> {
     const PAIRS_PER_REPORT: u64 = 1 << 14;
-    let blank = |subject: &Subject<'_>| Partners {
+    let blank = |subject: &KeyedTree<'_>| Partners {
         partners: vec![NO_PARTNER; subject.tree.count()],
         wrappers: FxHashMap::default(),
     };
@@ -50,7 +50,7 @@ pub fn pair(subjects: &[Subject<'_>; 2], progress: &Progress) -> Result<[Partner
 }
 
 struct Walk<'a> {
-    subjects: &'a [Subject<'a>; 2],
+    subjects: &'a [KeyedTree<'a>; 2],
     found: [Partners; 2],
     /// Pairs whose children are still to be paired.
     pending: Vec<[ContextId; 2]>,
@@ -72,7 +72,8 @@ impl Walk<'_> {
     }
 
     fn load(&mut self, side: usize, siblings: impl Iterator<Item = ContextId>) {
-        let (keyed, keys) = (&mut self.keyed[side], self.subjects[side].keys);
+        let keyed = &mut self.keyed[side];
+        let keys = self.subjects[side].keys;
         keyed.clear();
         keyed.extend(siblings.map(|context| (keys.get(context), context)));
         keyed.sort_unstable();
@@ -157,7 +158,7 @@ impl Walk<'_> {
         let subjects = self.subjects;
         let mut movable: FxHashMap<What, Unpaired> = FxHashMap::default();
         for (side, contexts) in unpaired.iter().enumerate() {
-            let Subject { tree, keys, .. } = subjects[side];
+            let KeyedTree { tree, keys, .. } = subjects[side];
             let mut orphans: Vec<_> =
                 contexts.iter().filter(|&&context| is_wrapped || keys.is_orphan(context)).collect();
             orphans.sort_by_key(|&&context| (tree.site(context).call_line, tree.site(context).line));

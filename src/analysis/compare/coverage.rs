@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Comparison;
+use super::comparison::Comparison;
 
 use crate::analysis::run::Run;
 use crate::analysis::table::Runs;
@@ -44,7 +44,7 @@ pub enum Diagnosis {
 }
 
 /// The baseline and one later run, each with the metric in which its cost is counted.
-pub struct Couple<'a> {
+pub struct RunPair<'a> {
     prepared: &'a Runs,
     comparison: &'a Comparison,
     runs: [usize; 2],
@@ -53,11 +53,12 @@ pub struct Couple<'a> {
     factors: Option<[f64; 2]>,
 }
 
-impl<'a> Couple<'a> {
+impl<'a> RunPair<'a> {
     /// A ratio or an extreme has no shares, so the main metric stands in for it.
     pub fn new(prepared: &'a Runs, comparison: &'a Comparison, later: usize, metric: &str) -> Result<Self> {
-        let (runs, named) = ([0, later], prepared.metrics.named(metric)?);
-        let shared = prepared.metrics.main().filter(|_| !named.metric.is_additive()).unwrap_or(named);
+        let runs = [0, later];
+        let named = prepared.metrics.named(metric)?;
+        let shared = if named.metric.is_additive() { named } else { prepared.metrics.main().unwrap_or(named) };
         let owns = runs.map(|run| shared.runs[run]);
         let own_main = |side: usize| prepared.runs[runs[side]].experiment.metric_ids().next();
         let metrics = [0, 1].map(|side| owns[side].map(|own| own.id).or_else(|| own_main(side)));
@@ -82,7 +83,7 @@ impl<'a> Couple<'a> {
         }
         unpaired.retain(|region| region.share.is_finite());
         unpaired.sort_by(|a, b| b.share.total_cmp(&a.share));
-        let known = |share: f64| share.is_finite().then_some(share);
+        let known = |share: f64| if share.is_finite() { Some(share) } else { None };
         let matched =
             self.factors.and_then(|[a, b]| known((paired[0] * a + paired[1] * b) / (totals[0] * a + totals[1] * b)));
         Ok(Coverage { matched, shares: [0, 1].map(|side| known(paired[side] / totals[side])), unpaired })
@@ -90,7 +91,8 @@ impl<'a> Couple<'a> {
 
     /// Each outermost unpaired frame with its inclusive cost, less that of the paired frames inside it.
     fn unpaired_regions(&self, side: usize, metric: MetricId, progress: &Progress) -> Result<Vec<(ContextId, f64)>> {
-        let (run, other) = (self.runs[side], self.runs[1 - side]);
+        let run = self.runs[side];
+        let other = self.runs[1 - side];
         let tree = &self.run(side).experiment.tree;
         let Some([own, _]) = self.comparison.sides([run, other]) else { return Ok(Vec::new()) };
         let mut regions: Vec<(ContextId, f64)> = Vec::new();
@@ -128,7 +130,8 @@ impl<'a> Couple<'a> {
         }
         let (mut in_common, mut anonymous) = ([0.0; 2], [0.0; 2]);
         for side in 0..2 {
-            let (own, other) = (sides[side], sides[1 - side]);
+            let own = sides[side];
+            let other = sides[1 - side];
             let common: FxHashSet<_> = other.classes.iter().collect();
             for (function, share) in self.shares_by_function(side, &own.tree, progress)?.into_iter().enumerate() {
                 if common.contains(&own.classes[function]) {
@@ -138,12 +141,15 @@ impl<'a> Couple<'a> {
                 }
             }
         }
-        let (in_common, nameless) = ((in_common[0] + in_common[1]) / 2.0, usize::from(anonymous[1] > anonymous[0]));
-        Ok(Some(match () {
-            () if anonymous[nameless] >= LITTLE => Diagnosis::NoSymbols(self.runs[nameless]),
-            () if in_common >= LITTLE => Diagnosis::OtherPaths(in_common.min(1.0)),
-            () => Diagnosis::OtherFunctions,
-        }))
+        let in_common = (in_common[0] + in_common[1]) / 2.0;
+        let nameless = if anonymous[1] > anonymous[0] { 1 } else { 0 };
+        if anonymous[nameless] >= LITTLE {
+            return Ok(Some(Diagnosis::NoSymbols(self.runs[nameless])));
+        }
+        if in_common >= LITTLE {
+            return Ok(Some(Diagnosis::OtherPaths(in_common.min(1.0))));
+        }
+        Ok(Some(Diagnosis::OtherFunctions))
     }
 
     fn shares_by_function(&self, side: usize, tree: &Tree, progress: &Progress) -> Result<Vec<f64>> {
@@ -168,9 +174,10 @@ mod tests {
 
     fn examine(a: &str, b: &str) -> (Coverage, Option<Diagnosis>) {
         let (table, comparison) = compared(&[&experiment(a), &experiment(b)], ViewKind::TopDown);
-        let (couple, progress) = (Couple::new(&table.prepared, &comparison, 1, "time").unwrap(), Progress::default());
-        let coverage = couple.coverage(&progress).unwrap();
-        let diagnosis = couple.diagnose(&coverage, &progress).unwrap();
+        let pair = RunPair::new(&table.prepared, &comparison, 1, "time").unwrap();
+        let progress = Progress::default();
+        let coverage = pair.coverage(&progress).unwrap();
+        let diagnosis = pair.diagnose(&coverage, &progress).unwrap();
         (coverage, diagnosis)
     }
 

@@ -121,7 +121,8 @@ impl Family {
         /// Namesakes are compared each with each.
         const MOST_COMPARED: usize = 64;
         let [firsts, seconds] = &self.unpaired;
-        if let ([first], [second]) = (&firsts[..], &seconds[..])
+        if let [first] = &firsts[..]
+            && let [second] = &seconds[..]
             && !self.has_pairs
         {
             // Each run has just one: its signature has changed, or another compiler spells it.
@@ -208,7 +209,8 @@ fn landmark(trees: [&Tree; 2], class: &Namesakes) -> Option<([FileId; 2], [u32; 
             functions.filter(|function| function.line > 0).map(|&Function { file, line, .. }| (file, line));
         starts.next().filter(|&first| starts.all(|other| other == first))
     };
-    let (a, b) = (start(0)?, start(1)?);
+    let a = start(0)?;
+    let b = start(1)?;
     Some(([a.0, b.0], [a.1, b.1]))
 }
 
@@ -247,9 +249,12 @@ fn join_shifted(trees: [&Tree; 2], groups: Vec<(&str, Namesakes)>, landmarks: &L
 
 /// For lines of the second run, the same lines in the first.
 fn align_constructs(trees: [&Tree; 2], sides: &[Vec<Construct<'_>>; 2], landmarks: &Landmarks) -> FxHashMap<u32, u32> {
-    let ([first, ..], [other, ..], Some(last)) = (&sides[0][..], &sides[1][..], sides[0].last()) else {
+    if sides.iter().any(Vec::is_empty) {
         return FxHashMap::default();
-    };
+    }
+    let first = &sides[0][0];
+    let last = &sides[0][sides[0].len() - 1];
+    let other = &sides[1][0];
     let file = |side: usize, construct: &Construct<'_>| trees[side].symbols().function(construct.members[0]).file;
     let mark = |construct: &Construct<'_>| Mark { line: construct.line, tags: Tags::named(construct.stem) };
     let [a, b] = sides.each_ref().map(|constructs| by_line(constructs.iter().map(mark)));

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Side;
+use super::comparison::Side;
 use super::functions::Class;
 use super::keys::{Key, What};
 use super::similar::take_equal;
@@ -27,7 +27,9 @@ struct Described<'a> {
 
 impl<'a> Described<'a> {
     fn new(side: &'a Side, view: &dyn View, row: ViewRow) -> Self {
-        let (site, anchor, tree) = (view.site(row), view.anchor(row), &*side.tree);
+        let site = view.site(row);
+        let anchor = view.anchor(row);
+        let tree = &*side.tree;
         let is_caller = |&above: &ContextId| tree.kind(above).is_caller();
         let code = match anchor.aspect {
             Aspect::Caller(level) => {
@@ -35,9 +37,11 @@ impl<'a> Described<'a> {
                 frames.filter(is_caller).nth(level as usize - 1)
             }
             Aspect::Within(_) => Some(anchor.context),
-            _ => site.is_named_by_place().then_some(anchor.context),
+            _ if site.is_named_by_place() => Some(anchor.context),
+            _ => None,
         };
-        let (symbols, function) = (tree.symbols(), tree.symbols().function(site.site.function));
+        let symbols = tree.symbols();
+        let function = tree.symbols().function(site.site.function);
         Self {
             row,
             site,
@@ -95,7 +99,8 @@ fn pair_modules<'a>(lists: &mut Lists<'a>) -> Vec<[&'a Described<'a>; 2]> {
 fn pair_code<'a>(lists: &mut Lists<'a>) -> Vec<[&'a Described<'a>; 2]> {
     let mut pairs = Vec::new();
     let code = |row: &Described<'_>| {
-        (row.identity(), row.key.map(|key| (row.site.is_named_by_place().then_some(key.what), key.line)))
+        let what = |key: Key| if row.site.is_named_by_place() { Some(key.what) } else { None };
+        (row.identity(), row.key.map(|key| (what(key), key.line)))
     };
     for parts in ENDINGS {
         let exactly = |row: &'a Described<'a>| {
@@ -114,7 +119,7 @@ fn pair_code<'a>(lists: &mut Lists<'a>) -> Vec<[&'a Described<'a>; 2]> {
     pairs.extend(take_equal(lists, |_, row| Some((code(row), row.site.site.kind))));
     pairs.extend(take_equal(lists, |_, row| Some(code(row))));
     let has_moved = |row: &Described<'_>| row.is_orphan && !row.site.is_named_by_place();
-    pairs.extend(take_equal(lists, |_, row| has_moved(row).then(|| row.identity())));
+    pairs.extend(take_equal(lists, |_, row| if has_moved(row) { Some(row.identity()) } else { None }));
     pairs
 }
 

@@ -147,7 +147,8 @@ impl Places {
             vec![(Code { file_name_and_line: 0, what: What::Line(0) }, ContextId::ROOT, FileId(0)); tree.count()];
         for (context, host) in tree.ids().zip(hosts) {
             let site = tree.site(context);
-            let ((file, line), class) = (file_and_line(site), classes[site.function.index()]);
+            let (file, line) = file_and_line(site);
+            let class = classes[site.function.index()];
             let file_name = file_name(host, file);
             let what = match site.kind {
                 Kind::Loop => What::Loop(file_name),
@@ -172,7 +173,8 @@ impl Places {
         contexts.sort_unstable_by_key(|context| context.0);
         for alike in contexts.chunk_by(|a, b| a.0 == b.0) {
             let (Code { file_name_and_line, what }, _, file) = alike[0];
-            let (file_name, line) = ((file_name_and_line >> 32) as u32, file_name_and_line as u32);
+            let file_name = (file_name_and_line >> 32) as u32;
+            let line = file_name_and_line as u32;
             alike.iter().for_each(|context| self.place_of[context.1.index()] = self.sorted.len() as u32);
             self.sorted.push(Place { host, file_name, file, key: Key { what, line }, is_orphan: true });
         }

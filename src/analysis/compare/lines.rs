@@ -191,7 +191,8 @@ struct BestBefore(Vec<Chain>);
 
 impl BestBefore {
     fn get(&self, position: usize) -> Chain {
-        let nodes = std::iter::successors(Some(position), |&node| (node > 0).then(|| node & (node - 1)));
+        let without_lowest_bit = |&node: &usize| Some(node & node.checked_sub(1)?);
+        let nodes = std::iter::successors(Some(position), without_lowest_bit);
         nodes.map(|node| self.0[node]).max_by_key(|chain| chain.0).unwrap_or((0, None))
     }
 

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
-use super::{Comparison, groups};
+use super::comparison::Comparison;
+use super::groups;
 use crate::analysis::table::{RowId, Rows};
 use crate::analysis::view::{View, ViewKind, ViewRow};
 use crate::error::Result;
@@ -19,6 +20,13 @@ const ABSENT: ViewRow = ViewRow(u32::MAX);
 
 /// A row of one run's view, with the position of that run.
 type Guest = (usize, ViewRow);
+
+impl Comparison {
+    /// The merged rows of one view of each run.
+    pub fn rows(self: &Arc<Self>, kind: ViewKind, views: &[Arc<dyn View>]) -> Arc<dyn Rows> {
+        Arc::new(Merged::new(self.clone(), kind, views.to_vec()))
+    }
+}
 
 pub struct Merged {
     comparison: Arc<Comparison>,
@@ -151,7 +159,10 @@ impl Merged {
 
     fn pairs(&self, runs: [usize; 2], members: &[Vec<ViewRow>]) -> Vec<[ViewRow; 2]> {
         let rows = runs.map(|run| &members[run][..]);
-        let Some(sides) = self.comparison.sides(runs).filter(|_| rows.iter().all(|rows| !rows.is_empty())) else {
+        if rows.iter().any(|rows| rows.is_empty()) {
+            return Vec::new();
+        }
+        let Some(sides) = self.comparison.sides(runs) else {
             return Vec::new();
         };
         let views = runs.map(|run| &*self.views[run]);
@@ -214,12 +225,15 @@ impl Rows for Merged {
     }
 
     fn parent(&self, row: RowId) -> Option<RowId> {
-        (row != RowId::ROOT).then(|| self.grown.read().parents[row.index()])
+        if row == RowId::ROOT { None } else { Some(self.grown.read().parents[row.index()]) }
     }
 
     fn side(&self, row: RowId, run: usize) -> Option<ViewRow> {
-        let side = (run < self.views.len()).then(|| self.grown.read().sides[row.index() * self.views.len() + run]);
-        side.filter(|&side| side != ABSENT)
+        if run >= self.views.len() {
+            return None;
+        }
+        let side = self.grown.read().sides[row.index() * self.views.len() + run];
+        if side == ABSENT { None } else { Some(side) }
     }
 
     fn is_wrapper(&self, row: RowId) -> bool {

@@ -1,7 +1,7 @@
 //! Whether a later run lacks most of the baseline's work, as one does that stopped early or is of another program.
 
-use super::Comparison;
 use super::changes::by_function;
+use super::comparison::Comparison;
 use crate::analysis::table::{RowId, Table};
 use crate::error::Result;
 use crate::model::{ContextId, Scope};

@@ -5,6 +5,7 @@
 //! them sees a cost, since cost is what is being compared.
 
 pub mod changes;
+mod comparison;
 mod contexts;
 pub mod coverage;
 mod functions;
@@ -20,108 +21,4 @@ mod spelling;
 mod tests;
 mod wrappers;
 
-use std::cmp::Ordering;
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
-
-use self::contexts::Partners;
-use self::functions::Class;
-use self::keys::Keys;
-use self::similar::Subject;
-use super::table::Rows;
-use super::view::{View, ViewKind};
-use crate::error::Result;
-use crate::model::{ContextId, Tree};
-use crate::progress::Progress;
-
-/// One run as it is paired with one other.
-struct Side {
-    tree: Arc<Tree>,
-    /// By `FunctionId`.
-    classes: Vec<Class>,
-    keys: Keys,
-    partners: Partners,
-    /// Whether pairing took this run as its first.
-    leads: bool,
-}
-
-/// The pairing of several runs' trees.
-pub struct Comparison {
-    /// By the positions of two runs, the lower first.
-    pairings: FxHashMap<[usize; 2], [Side; 2]>,
-}
-
-impl Comparison {
-    /// Pairs every tree with the first. Rows that the first lacks are paired among the others too; where that
-    /// would take too long, only between neighbours.
-    pub fn new(trees: &[Arc<Tree>], progress: &Progress) -> Result<Self> {
-        const MOST_CONTEXTS_TO_PAIR: usize = 10_000_000;
-        let pairs_all = trees.iter().map(|tree| tree.count()).sum::<usize>() * trees.len() / 2 <= MOST_CONTEXTS_TO_PAIR;
-        let runs = (0..trees.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
-        let pairings = runs
-            .filter(|&[earlier, later]| pairs_all || earlier == 0 || earlier + 1 == later)
-            .map(|runs| Ok((runs, pair(runs.map(|run| &trees[run]), progress)?)));
-        Ok(Self { pairings: pairings.collect::<Result<_>>()? })
-    }
-
-    /// The merged rows of one view of each run.
-    pub fn rows(self: &Arc<Self>, kind: ViewKind, views: &[Arc<dyn View>]) -> Arc<dyn Rows> {
-        Arc::new(merged::Merged::new(self.clone(), kind, views.to_vec()))
-    }
-
-    /// The context of run `to` that is the same as one of run `from`.
-    pub fn partner(&self, from: usize, to: usize, context: ContextId) -> Option<ContextId> {
-        self.sides([from, to])?[0].partners.get(context)
-    }
-
-    /// About how much memory it holds.
-    pub fn bytes(&self) -> usize {
-        self.pairings.values().flatten().map(|side| side.tree.count() * 16).sum()
-    }
-
-    fn sides(&self, [one, other]: [usize; 2]) -> Option<[&Side; 2]> {
-        let [lower, higher] = self.pairings.get(&[one.min(other), one.max(other)])?;
-        Some(if one < other { [lower, higher] } else { [higher, lower] })
-    }
-}
-
-/// The trees decide which of them comes first, so swapping the runs mirrors the result whatever ties are broken.
-fn pair([a, b]: [&Arc<Tree>; 2], progress: &Progress) -> Result<[Side; 2]> {
-    if order(a, b).is_le() {
-        pair_in_order([a, b], progress)
-    } else {
-        pair_in_order([b, a], progress).map(|[b, a]| [a, b])
-    }
-}
-
-fn order(a: &Tree, b: &Tree) -> Ordering {
-    fn describe(tree: &Tree) -> impl Iterator<Item = impl Ord> {
-        tree.ids().map(|context| {
-            let (site, function, symbols) = (tree.site(context), tree.function(context), tree.symbols());
-            let paths = [site.file, site.call_file, function.file].map(|file| symbols.file(file));
-            let names = (&function.name, symbols.module(function.module), tree.detail(context));
-            (tree.parent(context), site.kind, site.line, site.call_line, function.line, names, paths)
-        })
-    }
-    a.count().cmp(&b.count()).then_with(|| describe(a).cmp(describe(b)))
-}
-
-fn pair_in_order(shared: [&Arc<Tree>; 2], progress: &Progress) -> Result<[Side; 2]> {
-    let trees = shared.map(|tree| &**tree);
-    progress.begin(
-        "Pairing contexts",
-        trees[0].ids().filter(|&context| trees[0].subtree(context).len() > 1).count() as u64,
-    );
-    let functions = functions::pair(trees);
-    progress.check()?;
-    let keys = keys::build(trees, &functions, progress)?;
-    progress.check()?;
-    let subjects = [0, 1].map(|side| Subject::new(trees[side], &keys[side], &functions));
-    let [partners_a, partners_b] = contexts::pair(&subjects, progress)?;
-    let ([classes_a, classes_b], [keys_a, keys_b]) = (functions.classes, keys);
-    Ok([
-        Side { tree: shared[0].clone(), classes: classes_a, keys: keys_a, partners: partners_a, leads: true },
-        Side { tree: shared[1].clone(), classes: classes_b, keys: keys_b, partners: partners_b, leads: false },
-    ])
-}
+pub use comparison::Comparison;

@@ -14,7 +14,7 @@ use crate::model::{ContextId, Tree};
 const SAMPLE: usize = 192;
 
 /// One of the two trees being paired.
-pub struct Subject<'a> {
+pub struct KeyedTree<'a> {
     pub tree: &'a Tree,
     pub keys: &'a Keys,
     functions: &'a Functions,
@@ -39,7 +39,7 @@ fn hash(value: impl Hash) -> u64 {
     (hash ^ (hash >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
 }
 
-impl<'a> Subject<'a> {
+impl<'a> KeyedTree<'a> {
     pub fn new(tree: &'a Tree, keys: &'a Keys, functions: &'a Functions) -> Self {
         Self { tree, keys, functions, shapes: OnceCell::new() }
     }
@@ -59,8 +59,10 @@ impl<'a> Subject<'a> {
             |context, from: Below| Below { context, path: hash((from.path, self.keys.get(context).what)), ..from };
         let start = Below { context: top, path: 0, frames_between: 0, passes_common_function: false };
         let mut found: Vec<Below> = self.tree.children(top).map(|child| step(child, start)).collect();
-        let (most, mut next) = (found.len() + SAMPLE, 0);
-        while let Some(mut from) = found.get(next).copied().filter(|_| found.len() < most) {
+        let most = found.len() + SAMPLE;
+        let mut next = 0;
+        while next < found.len() && found.len() < most {
+            let mut from = found[next];
             from.frames_between += u32::from(self.is_call(from.context));
             from.passes_common_function |= self.calls_common_function(from.context);
             let room = most - found.len();
@@ -87,7 +89,8 @@ impl<'a> Subject<'a> {
     pub fn contents(&self, top: ContextId) -> Features {
         let paths = self.below(top).into_iter();
         let paths = paths.flat_map(|below| [below.path, hash((below.path, self.keys.get(below.context).line))]);
-        Features::new(paths.chain(self.is_call(top).then(|| hash(&self.tree.function(top).name))))
+        let name = if self.is_call(top) { Some(hash(&self.tree.function(top).name)) } else { None };
+        Features::new(paths.chain(name))
     }
 
     /// Equal for subtrees that differ at most in the order of siblings.

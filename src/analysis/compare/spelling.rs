@@ -55,13 +55,14 @@ fn without_clone_mark(name: &str) -> Option<&str> {
     if mark.bytes().all(|letter| letter.is_ascii_digit()) {
         (stem, mark) = stem.rsplit_once('.')?;
     }
-    (CLONE_MARKS.contains(&mark) && !stem.is_empty()).then_some(stem)
+    if CLONE_MARKS.contains(&mark) && !stem.is_empty() { Some(stem) } else { None }
 }
 
 fn without_tail(name: &str, drops_module: bool) -> Option<&str> {
     let (stem, tail) = name.strip_suffix(']')?.rsplit_once(" [")?;
     let is_module = drops_module && !tail.is_empty() && !tail.contains([' ', ':']);
-    (is_module || tail.starts_with("clone .") && without_clone_mark(tail).is_some()).then_some(stem)
+    let is_clone = tail.starts_with("clone .") && without_clone_mark(tail).is_some();
+    if is_module || is_clone { Some(stem) } else { None }
 }
 
 /// Whether the canonical name holds its own line.

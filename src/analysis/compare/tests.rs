@@ -33,7 +33,8 @@ pub fn compared(runs: &[&Experiment], kind: ViewKind) -> (Table, Arc<Comparison>
 
 /// Every row with its depth, in pre-order.
 fn all_rows(table: &Table) -> Vec<(RowId, usize)> {
-    let (mut rows, mut pending) = (Vec::new(), vec![(RowId::ROOT, 0)]);
+    let mut rows = Vec::new();
+    let mut pending = vec![(RowId::ROOT, 0)];
     while let Some((row, depth)) = pending.pop() {
         rows.push((row, depth));
         pending.extend(table.rows.children(row).unwrap().into_iter().rev().map(|child| (child, depth + 1)));
@@ -86,7 +87,8 @@ fn different_functions_never_pair_however_alike_their_costs() {
 
 #[test]
 fn suffixes_and_mangling_do_not_matter() {
-    let (a, b) = ("main\n _Z5solvei@5 2\n dot.isra.0@6 1", "main\n solve(int)@5 3\n dot.constprop.1@6 4");
+    let a = "main\n _Z5solvei@5 2\n dot.isra.0@6 1";
+    let b = "main\n solve(int)@5 3\n dot.constprop.1@6 4";
     assert_eq!(top_down(a, b), "main 3 7 | ._Z5solvei 2 3 | .dot.isra.0 1 4");
     assert_eq!(
         merged(&[a, b], FUNCTIONS),
@@ -96,13 +98,15 @@ fn suffixes_and_mangling_do_not_matter() {
 
 #[test]
 fn siblings_without_lines_are_told_apart_by_their_subtrees() {
-    let (a, b) = ("main\n f\n  send 1\n f\n  recv 2\n  wait 1", "main\n f\n  recv 5\n f\n  send 7");
+    let a = "main\n f\n  send 1\n f\n  recv 2\n  wait 1";
+    let b = "main\n f\n  recv 5\n f\n  send 7";
     assert_eq!(top_down(a, b), "main 4 12 | .f 1 7 | ..send 1 7 | .f 3 5 | ..recv 2 5 | ..wait 1 -");
 }
 
 #[test]
 fn a_wrapper_is_looked_through_and_is_no_caller_in_the_other_run() {
-    let (a, b) = ("main\n MAIN__@3 1\n  solve@9 4", "main\n solve@7 6");
+    let a = "main\n MAIN__@3 1\n  solve@9 4";
+    let b = "main\n solve@7 6";
     assert_eq!(top_down(a, b), "main 5 6 | .MAIN__ 5 - | ..solve 4 6");
     let callers = "main 5 6 | MAIN__ 5 - | .main 5 - | solve 4 6 | .MAIN__ 4 - | ..main 4 - | .main - 6";
     assert_eq!(merged(&[a, b], ViewKind::BottomUp), callers);
@@ -110,7 +114,8 @@ fn a_wrapper_is_looked_through_and_is_no_caller_in_the_other_run() {
 
 #[test]
 fn the_hot_path_on_a_change_passes_through_a_wrapper() {
-    let (a, b) = (experiment("main\n w@3\n  f@8 50\n  g@9 1"), experiment("main\n f@3 50\n g@4 7"));
+    let a = experiment("main\n w@3\n  f@8 50\n  g@9 1");
+    let b = experiment("main\n f@3 50\n g@4 7");
     let table = compared(&[&a, &b], ViewKind::TopDown).0;
     let column = Column::new("time", Scope::Inclusive, Quantity::Change(1));
     assert_eq!(table.name(hot_path(&table, RowId::ROOT, &column, &Progress::default()).unwrap()), "g");
@@ -136,13 +141,15 @@ fn a_new_loop_around_a_call_keeps_the_call_paired() {
 
 #[test]
 fn loops_without_lines_pair_by_the_calls_in_them() {
-    let (a, b) = ("main\n loop:4\n  f@5 1\n loop:8\n  g@9 2", "main\n loop:0\n  g 3\n loop:0\n  f 4");
+    let a = "main\n loop:4\n  f@5 1\n loop:8\n  g@9 2";
+    let b = "main\n loop:0\n  g 3\n loop:0\n  f 4";
     assert_eq!(top_down(a, b), "main 3 7 | .loop:4 1 4 | ..f 1 4 | .loop:8 2 3 | ..g 2 3");
 }
 
 #[test]
 fn a_helper_that_two_functions_call_makes_neither_a_wrapper() {
-    let (a, b) = ("main\n copy@3 1\n step@4\n  pack@8 1", "main\n pack@5\n  copy@9 2\n step@4 1");
+    let a = "main\n copy@3 1\n step@4\n  pack@8 1";
+    let b = "main\n pack@5\n  copy@9 2\n step@4 1";
     assert_eq!(top_down(a, b), "main 2 3 | .copy 1 - | .step 1 1 | ..pack 1 - | .pack - 2 | ..copy - 2");
 }
 
@@ -163,11 +170,14 @@ fn a_deep_chain_pairs_without_recursion() {
 
 /// A run of the program that `seed` stands for, with frames dropped, added and renamed as `edits` says.
 fn random_run(seed: u64, edits: u64) -> Experiment {
-    let (mut program, mut edit) = (fastrand::Rng::with_seed(seed), fastrand::Rng::with_seed(edits));
-    let (mut drawing, mut depth) = ("main 1\n".to_owned(), 1);
+    let mut program = fastrand::Rng::with_seed(seed);
+    let mut edit = fastrand::Rng::with_seed(edits);
+    let mut drawing = "main 1\n".to_owned();
+    let mut depth = 1;
     let shift = edit.u32(0..3);
     for _ in 0..30 {
-        let (name, line) = (program.char('a'..='f'), program.u32(0..6) * (shift + 1));
+        let name = program.char('a'..='f');
+        let line = program.u32(0..6) * (shift + 1);
         let row = match (program.u8(0..8), edit.u8(0..10)) {
             (0, _) => format!("line:{line}"),
             (1, _) => format!("loop:{line}"),

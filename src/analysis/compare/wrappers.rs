@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::keys::What;
-use super::similar::{Below, Likeness, Subject, Unpaired, take_similar};
+use super::similar::{Below, KeyedTree, Likeness, Unpaired, take_similar};
 use crate::model::{ContextId, Kind};
 
 /// The most frames in a row that are looked through.
@@ -28,7 +28,7 @@ pub struct Wrapping {
 }
 
 /// `is_top` says that no function above these siblings is paired yet.
-pub fn find(subjects: &[Subject<'_>; 2], mut unpaired: Unpaired, is_top: bool) -> Vec<Wrapping> {
+pub fn find(subjects: &[KeyedTree<'_>; 2], mut unpaired: Unpaired, is_top: bool) -> Vec<Wrapping> {
     let mut offers: Vec<(usize, Wrapping)> = (0..2).flat_map(|side| offers(subjects, &unpaired, side)).collect();
     offers.sort_by_key(|offer| Reverse(offer.0));
     let mut taken: [FxHashSet<ContextId>; 2] = Default::default();
@@ -50,7 +50,7 @@ pub fn find(subjects: &[Subject<'_>; 2], mut unpaired: Unpaired, is_top: bool) -
 }
 
 /// Two different frames with the same callees stay two rows, one around the other, and their callees pair.
-fn renamed(subjects: &[Subject<'_>; 2], mut unpaired: Unpaired, is_top: bool) -> impl Iterator<Item = Wrapping> {
+fn renamed(subjects: &[KeyedTree<'_>; 2], mut unpaired: Unpaired, is_top: bool) -> impl Iterator<Item = Wrapping> {
     let are_entries = |pair: [ContextId; 2]| (0..2).all(|side| subjects[side].tree.kind(pair[side]) == Kind::Entry);
     let mut pairs = Vec::new();
     if is_top {
@@ -69,10 +69,11 @@ fn renamed(subjects: &[Subject<'_>; 2], mut unpaired: Unpaired, is_top: bool) ->
 }
 
 /// For each possible wrapper of one run: the guests that it would take, and about how many rows that pairs.
-fn offers(subjects: &[Subject<'_>; 2], unpaired: &Unpaired, side: usize) -> Vec<(usize, Wrapping)> {
+fn offers(subjects: &[KeyedTree<'_>; 2], unpaired: &Unpaired, side: usize) -> Vec<(usize, Wrapping)> {
     /// More siblings of one name than this are not offered to any one wrapper.
     const MOST_NAMESAKES: usize = 256;
-    let (own, other) = (&subjects[side], &subjects[1 - side]);
+    let own = &subjects[side];
+    let other = &subjects[1 - side];
     // A guest is recognised by itself, and a loop also by the calls in it.
     let mut sought: FxHashMap<What, Vec<(ContextId, ContextId)>> = FxHashMap::default();
     for &guest in &unpaired[1 - side] {
@@ -83,11 +84,15 @@ fn offers(subjects: &[Subject<'_>; 2], unpaired: &Unpaired, side: usize) -> Vec<
         }
     }
     let offer = |&wrapper: &ContextId| {
-        let (mut guests, mut is_proven) = (FxHashSet::default(), false);
+        let mut guests = FxHashSet::default();
+        let mut is_proven = false;
         let mut tried = FxHashSet::default();
         for below in own.below(wrapper).into_iter().filter(|below| below.frames_between < MOST_FRAMES) {
             let key = own.keys.get(below.context);
-            let Some(namesakes) = sought.get(&key.what).filter(|_| tried.insert(key)) else { continue };
+            let Some(namesakes) = sought.get(&key.what) else { continue };
+            if !tried.insert(key) {
+                continue;
+            }
             for &(guest, sign) in namesakes.iter().take(MOST_NAMESAKES) {
                 let is_same_place = key.line > 0 && key == other.keys.get(sign);
                 if is_same_place || other.is_call(sign) {
@@ -96,16 +101,19 @@ fn offers(subjects: &[Subject<'_>; 2], unpaired: &Unpaired, side: usize) -> Vec<
                 }
             }
         }
+        if !is_proven {
+            return None;
+        }
         let mut guests: Vec<ContextId> = guests.into_iter().collect();
         guests.sort_unstable();
         let rows: usize = guests.iter().map(|&guest| other.tree.subtree(guest).len()).sum();
-        is_proven.then(|| (rows.min(own.tree.subtree(wrapper).len()), Wrapping { side, wrapper, guests }))
+        Some((rows.min(own.tree.subtree(wrapper).len()), Wrapping { side, wrapper, guests }))
     };
     unpaired[side].iter().filter_map(offer).collect()
 }
 
 /// Whether two calls of one function are one call, and not a helper that happens to be called at both places.
-fn proves(own: &Subject<'_>, other: &Subject<'_>, wrapper: ContextId, below: Below, call: ContextId) -> bool {
+fn proves(own: &KeyedTree<'_>, other: &KeyedTree<'_>, wrapper: ContextId, below: Below, call: ContextId) -> bool {
     let is_new_way = !own.calls_common_function(wrapper) && !below.passes_common_function;
     if is_new_way && other.keys.is_orphan(call) {
         return true;

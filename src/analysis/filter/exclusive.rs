@@ -3,7 +3,8 @@
 //! It starts from the stored exclusive values and adds only what has moved. Deriving it afresh from
 //! inclusive values would change rows that no filter touches, since files round and omit.
 
-use super::{ContextMap, Hide};
+use super::pattern::Hide;
+use super::reshape::ContextMap;
 use crate::model::{ContextId, Kind, Scope, Tree};
 
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +77,8 @@ fn gains(original: &Tree, shown: &Tree, map: &ContextMap, hidden: &[Option<Hide>
         if whole_subtree || hidden[context.index()] == Some(Hide::Row) {
             let removal = Removal { context, whole_subtree };
             let landing = map.shown(context);
-            let (calls, direct) = (cost_of_calls(original, removal), direct_cost(original, removal));
+            let calls = cost_of_calls(original, removal);
+            let direct = direct_cost(original, removal);
             let mut is_direct = true;
             for receiver in std::iter::once(landing).chain(shown.ancestors(landing)) {
                 let kind = shown.kind(receiver);
@@ -101,7 +103,7 @@ fn gains(original: &Tree, shown: &Tree, map: &ContextMap, hidden: &[Option<Hide>
 /// What the enclosing frame did not already count as its own.
 fn cost_of_calls(tree: &Tree, removal: Removal) -> Vec<Term> {
     if !removal.whole_subtree {
-        return tree.kind(removal.context).is_frame().then_some(Term::exclusive(removal.context)).into_iter().collect();
+        return if tree.kind(removal.context).is_frame() { vec![Term::exclusive(removal.context)] } else { Vec::new() };
     }
     let mut outermost_frames = Vec::new();
     let mut remaining = tree.subtree(removal.context);

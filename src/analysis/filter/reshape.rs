@@ -9,7 +9,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Hide;
+use super::pattern::Hide;
 use crate::error::Result;
 use crate::model::{ContextId, Site, Tree, TreeBuilder};
 use crate::progress::Progress;
@@ -77,7 +77,9 @@ pub fn reshape(tree: &Tree, hidden: &[Option<Hide>], progress: &Progress) -> Res
         }
     }
     for context in tree.ids() {
-        if let Some(parent) = tree.parent(context).filter(|_| map.shown(context) == UNPLACED) {
+        if let Some(parent) = tree.parent(context)
+            && map.shown(context) == UNPLACED
+        {
             map.shown[context.index()] = map.shown(parent);
         }
     }
@@ -98,15 +100,20 @@ fn remaining_children(tree: &Tree, hidden: &[Option<Hide>], parent: ContextId, s
                 let mut site = *tree.site(cursor);
                 match hidden[cursor.index()] {
                     Some(Hide::Row) => {
-                        hidden_call = hidden_call.or(site.kind.is_frame().then_some(cursor));
+                        if hidden_call.is_none() && site.kind.is_frame() {
+                            hidden_call = Some(cursor);
+                        }
                         cursor.0 += 1;
                         continue;
                     }
                     Some(Hide::RowAndCallees) => {}
                     Some(Hide::Callees) | None => {
                         // The remaining caller reaches this frame from the line where it made the hidden call.
-                        if let Some(call) = hidden_call.filter(|_| site.kind.is_frame()) {
-                            (site.call_file, site.call_line) = (tree.site(call).call_file, tree.site(call).call_line);
+                        if let Some(call) = hidden_call
+                            && site.kind.is_frame()
+                        {
+                            site.call_file = tree.site(call).call_file;
+                            site.call_line = tree.site(call).call_line;
                         }
                         if cursor != child || sources.len() > 1 {
                             moved.push((site, tree.detail(cursor)));

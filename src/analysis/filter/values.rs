@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::ContextMap;
 use super::exclusive::{Term, Terms};
+use super::reshape::ContextMap;
 use crate::analysis::run::read_cells;
 use crate::error::Result;
 use crate::model::{Combine, ContextId, Experiment, Measure, MetricId, RankId, Scope, StoredStatistics, Values};
@@ -23,8 +23,8 @@ impl Filtered {
     fn terms(&self, measure: Measure, context: ContextId) -> impl Iterator<Item = Term> {
         // Only sums can take over the cost of other rows.
         let moves_cost = measure.scope == Scope::Exclusive && self.combine(measure) == Combine::Sum;
-        let (moved, kept) =
-            if moves_cost { (self.exclusive.of(context), &[][..]) } else { (&[][..], self.map.sources(context)) };
+        let moved = if moves_cost { self.exclusive.of(context) } else { &[] };
+        let kept = if moves_cost { &[] } else { self.map.sources(context) };
         let kept = kept.iter().map(move |&context| Term { context, scope: measure.scope, subtracted: false });
         moved.iter().copied().chain(kept)
     }
@@ -33,8 +33,11 @@ impl Filtered {
         let mut subtracted = 0.0;
         let added = self.terms(measure, context).filter_map(|term| {
             let value = value_of(term);
-            subtracted += if term.subtracted { value } else { 0.0 };
-            (!term.subtracted).then_some(value)
+            if term.subtracted {
+                subtracted += value;
+                return None;
+            }
+            Some(value)
         });
         difference(self.combine(measure).fold(added), subtracted)
     }
@@ -52,7 +55,8 @@ impl Filtered {
     /// The original context that has the very same values.
     fn unchanged(&self, measure: Measure, context: ContextId) -> Option<Term> {
         let mut terms = self.terms(measure, context);
-        terms.next().filter(|_| terms.next().is_none())
+        let first = terms.next()?;
+        if terms.next().is_some() { None } else { Some(first) }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::SharedMetrics;
 use super::formulas::spelling;
+use super::shared::SharedMetrics;
 use crate::model::formula::Operator;
 
 const MOST_OFFERED: usize = 6;

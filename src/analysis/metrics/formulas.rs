@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MetricInRun, SharedMetric, SharedMetrics};
+use super::shared::{MetricInRun, SharedMetric, SharedMetrics};
 use crate::error::{Error, Result};
 use crate::model::formula::{Dialect, Expression, Operand, Operator, Reference, SyntaxError};
 use crate::model::{Content, Experiment, Metric, MetricId, formula};
@@ -31,7 +31,8 @@ impl ParsedFormula {
 }
 
 pub fn parse(text: &str, metrics: &SharedMetrics) -> std::result::Result<ParsedFormula, SyntaxError> {
-    let (mut portable_text, mut copied) = (String::new(), 0);
+    let mut portable_text = String::new();
+    let mut copied = 0;
     let expression = formula::parse(text, Dialect::User, &mut |reference, span| {
         let position = match reference {
             Reference::Name(name) | Reference::TotalOf(name) => {

@@ -1,13 +1,14 @@
 //! The formulas that the user keeps between starts.
 
-use super::SharedMetrics;
 use super::formulas::{Formula, MOST_FORMULAS, add_formulas, parse};
+use super::shared::SharedMetrics;
 
 const ROOM_FOR_NEW: usize = 10;
 
 /// Takes out those that runs with these metrics can compute, each after the ones that it uses.
 pub fn take_usable(formulas: &mut Vec<Formula>, metrics: &SharedMetrics) -> Vec<Formula> {
-    let (mut metrics, mut usable) = (metrics.clone(), Vec::new());
+    let mut metrics = metrics.clone();
+    let mut usable = Vec::new();
     loop {
         let known = usable.len();
         let is_added =

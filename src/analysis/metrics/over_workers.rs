@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::SharedMetric;
 use super::linear::adds_up;
+use super::shared::SharedMetric;
 use crate::model::formula::{Expression, Operator};
 use crate::model::{Combine, Content, Experiment, Metric, MetricId};
 

@@ -1,7 +1,7 @@
 //! Formulas that are useful with whichever counters a run happens to have.
 
-use super::SharedMetrics;
 use super::formulas::{Formula, spelling};
+use super::shared::SharedMetrics;
 
 /// What stands for a metric in `FORMULAS`, and the names that profilers give that metric.
 const INPUTS: [(&str, &[&str]); 9] = [

@@ -50,7 +50,7 @@ fn fortran(symbol: &str) -> Option<String> {
         .or_else(|| symbol.strip_suffix('_')?.split_once("_mp_"))
         .or_else(|| symbol.strip_prefix("_QM")?.split_once('P'))?;
     let is_name = |name: &str| name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
-    (is_name(module) && is_name(procedure)).then(|| format!("{module}::{procedure}"))
+    if is_name(module) && is_name(procedure) { Some(format!("{module}::{procedure}")) } else { None }
 }
 
 #[cfg(test)]

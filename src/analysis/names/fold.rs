@@ -110,7 +110,8 @@ impl<'a> Folded<'a> {
     fn write_inside(&self, inside: Range<usize>, text: &mut String) {
         let tokens = &self.tokens[inside.clone()];
         let is_kept = &self.is_kept[inside];
-        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return };
+        let Some(first) = tokens.first() else { return };
+        let last = tokens.last().unwrap_or(first);
         let is_whole = is_kept.contains(&true) && last.end() - first.start <= SHORT_ENOUGH;
         for (token, &is_kept) in tokens.iter().zip(is_kept) {
             if is_kept || is_whole {

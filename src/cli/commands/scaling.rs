@@ -47,9 +47,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
-    let (mut study, progress) = (arguments.study.study(&arguments.paths)?, &session.progress);
+    let mut study = arguments.study.study(&arguments.paths)?;
+    let progress = &session.progress;
     arguments.scaling.apply(&mut study)?;
-    let (view, runs) = (arguments.view.kind()?, session.open(&study)?);
+    let view = arguments.view.kind()?;
+    let runs = session.open(&study)?;
     let metric = &arguments.study.first_metric(&runs)?.metric;
     let losses = session.get(&LossesOf { study: study.clone(), metric: metric.name.clone(), most: 10 })?;
     losses.doubt().into_iter().for_each(|doubt| session.warn(doubt));
@@ -62,7 +64,8 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     // The functions of the flat view overlap in inclusive cost, and add up in exclusive cost.
     let scope = if matches!(view, ViewKind::Flat(_)) { losses.scope } else { Scope::Inclusive };
     let loss = Column::new(&metric.name, scope, Quantity::Loss);
-    let (sort, shares) = (Sort::by(loss.clone()), Shares::new(&table, loss, 1.0));
+    let sort = Sort::by(loss.clone());
+    let shares = Shares::new(&table, loss, 1.0);
     let listed = arguments.view.list(&table, &sort, Some(shares), arguments.format, progress)?;
 
     let values = (0..runs.runs.len()).map(|run| Column::new(&metric.name, Scope::Inclusive, Quantity::Value(run)));
@@ -113,7 +116,8 @@ fn loss_heading(losses: &Losses) -> &'static str {
 }
 
 fn write_summary(table: &Table, losses: &Losses, out: &mut Sink<'_>) -> Result<()> {
-    let (Losses { metric, scaling, .. }, runs) = (losses, 0..table.runs().len());
+    let Losses { metric, scaling, .. } = losses;
+    let runs = 0..table.runs().len();
     let title = unit::split_suffix(&metric.name).0;
     writeln!(out, "{}\n", printable(&losses.headline(Style::Plain)))?;
     let mut text = TextTable::default();
@@ -148,7 +152,8 @@ fn write_rows(
     out: &mut Sink<'_>,
     progress: &Progress,
 ) -> Result<()> {
-    let (mut text, rows) = (TextTable::default(), listed.rows());
+    let mut text = TextTable::default();
+    let rows = listed.rows();
     let cells = columns.iter().map(|column| table.cells(&rows, column, progress)).collect::<Result<Vec<_>>>()?;
     let (loss_cells, values) = cells.split_at(2);
     for (heading, cells) in [loss_heading(losses), "exclusive"].into_iter().zip(loss_cells) {

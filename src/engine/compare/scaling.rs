@@ -15,9 +15,13 @@ use crate::protocol::scaling::{Losses, LossesOf};
 
 /// The study's scaling and its metric, provided that every run has values of that.
 pub fn checked<'a>(study: &Study, table: &'a Table, metric: &str) -> Result<(&'a Scaling, &'a Metric)> {
-    let scaling = table.prepared.scaling.as_ref().filter(|_| study.runs.len() > 1).ok_or_else(|| {
-        Error::new("this needs a scaling study").advise("Give two or more runs, and choose --strong or --weak.")
-    })?;
+    let scaling = match &table.prepared.scaling {
+        Some(scaling) if study.runs.len() > 1 => scaling,
+        _ => {
+            return Err(Error::new("this needs a scaling study")
+                .advise("Give two or more runs, and choose --strong or --weak."));
+        }
+    };
     for run in 1..study.runs.len() {
         Against { run, ..Against::last_run(study, metric) }.common_metric(&table.prepared)?;
     }
@@ -54,9 +58,11 @@ impl Query for LossesOf {
         let losses =
             |rows: &[RowId], scope| table.numbers(rows, &Column::new(&self.metric, scope, Quantity::Loss), progress);
         let rows = table.rows.children(RowId::ROOT)?;
-        let (mut scope, mut numbers) = (Scope::Exclusive, losses(&rows, Scope::Exclusive)?);
+        let mut scope = Scope::Exclusive;
+        let mut numbers = losses(&rows, Scope::Exclusive)?;
         if numbers.iter().all(|loss| loss.is_nan()) {
-            (scope, numbers) = (Scope::Inclusive, losses(&rows, Scope::Inclusive)?);
+            scope = Scope::Inclusive;
+            numbers = losses(&rows, scope)?;
         }
         let mut functions: Vec<(RowId, f64)> =
             rows.into_iter().zip(numbers).filter(|(_, loss)| loss.is_finite()).collect();

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::budget::Search;
 use super::document::{Damage, Document, Found, MODES, Notation, Samples};
-use super::search::Search;
 use crate::error;
 
 const ITEM: &str = " root.";

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use super::budget::Search;
 use super::document::{Damage, Document, Found, Instrument, Notation, Samples};
 use super::json_value::Json;
-use super::search::Search;
 use crate::error;
 
 pub fn find(text: &str, search: &Search<'_>) -> error::Result<Found> {
@@ -114,7 +114,7 @@ fn read_nodes(root: &Json) -> Result<Document, String> {
     let mut document = Document::default();
     let mut pending = vec![(None, root)];
     while let Some((node, value)) = pending.pop() {
-        let statistics = value.get("statistics").filter(|_| is_simple);
+        let statistics = if is_simple { value.get("statistics") } else { None };
         let mut modes: Vec<&(String, Json)> = statistics.map_or(&[][..], Json::members).iter().collect();
         for member in
             value.members().iter().filter(|(_, value)| !statistics.is_some_and(|own| std::ptr::eq(own, value)))

@@ -1,8 +1,8 @@
 //! The output of `SimpleJsonPrinter`. It escapes nothing and so is often no JSON, but its layout is fixed.
 
+use super::budget::Search;
 use super::document::{Damage, Document, Found};
 use super::json;
-use super::search::Search;
 use crate::error;
 
 const STATISTICS: &str = "\"statistics\": {";

@@ -3,6 +3,7 @@
 //! `files` picks the files, `search` finds the documents in each with one module per printer (`lines`, `flat`,
 //! `json`), and `run` makes an experiment of one timer document and its counters.
 
+mod budget;
 mod document;
 mod files;
 mod flat;

@@ -2,29 +2,12 @@
 
 use std::path::Path;
 
+use super::budget::Search;
 use super::document::Found;
 use super::files::LARGEST_FILE;
 use super::{flat, json, launcher, lines};
 use crate::error::Result;
-use crate::formats::common::limits::Allowance;
 use crate::formats::format::Request;
-use crate::progress::Progress;
-
-/// What keeps the search of one text short.
-pub struct Search<'a> {
-    pub progress: &'a Progress,
-    /// JSON is tried at every bracket of a log, and an attempt that fails may have read far.
-    pub failed_attempts: Allowance,
-    /// Each document gets a copy of the settings around it.
-    settings: Allowance,
-}
-
-impl Search<'_> {
-    /// Counts the name or the value of a setting, with what storing it costs.
-    pub fn keep(&self, text: String) -> Result<String> {
-        self.settings.spend(text.len() + 64).map(|()| text)
-    }
-}
 
 pub fn read(path: &Path, request: &Request<'_>) -> Result<Found> {
     let file = request.files.open_log(path)?;
@@ -32,11 +15,7 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Found> {
         let cause = format!("it is larger than the limit of {} GiB for a log", LARGEST_FILE >> 30);
         return Err(file.error(cause).advise("Copy the timers into a file of their own."));
     }
-    let search = Search {
-        progress: request.progress,
-        failed_attempts: Allowance::new(4 * file.size() + (16 << 20), "bytes of searching through unclosed brackets"),
-        settings: Allowance::new(16 * file.size() + (256 << 20), "bytes for the settings of its documents"),
-    };
+    let search = Search::new(file.size(), request.progress);
     find_in_log(&String::from_utf8_lossy(&file.all_so_far()?), &search).map_err(|error| error.about(path))
 }
 

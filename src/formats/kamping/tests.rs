@@ -78,7 +78,8 @@ fn gather_gives_ranks_exclusive_times_and_iterations() {
     assert_eq!((&*run.metrics[0].name, run.ranks.len()), ("time", 2));
     assert_eq!(column(&run, "time", Scope::Inclusive), [12.0, 11.0, 4.5, 4.5, 1.0]);
     assert_eq!(column(&run, "time.max", Scope::Exclusive), [0.0, 1.5, 4.0, 4.0, 1.0]);
-    let (own, progress) = (Measure::exclusive(MetricId::MAIN), Progress::default());
+    let own = Measure::exclusive(MetricId::MAIN);
+    let progress = Progress::default();
     assert_eq!(run.values.series(own, &[ContextId(1)], &progress).unwrap(), [0.5, 1.5]);
     assert_eq!(run.values.column(own, Some(&[RankId(1)]), &progress).unwrap(), [0.0, 1.5, 0.5, 4.0, 0.0]);
     assert_eq!(run.values.iterations(MetricId::MAIN, ContextId(2)).unwrap(), [1.75, 2.75]);
@@ -139,7 +140,8 @@ fn repetitions_are_runs_and_each_has_its_counters() {
 
 #[test]
 fn flat_documents_that_share_a_line_are_told_apart() {
-    let (timer, counter) = (timer(ALL).flat(), counter(10.0).flat());
+    let timer = timer(ALL).flat();
+    let counter = counter(10.0).flat();
     let items = |text: &str| text[text.find(" root.").unwrap()..].to_owned();
     let run = open_text(&[&*timer, &items(&counter), &items(&timer)].concat()).unwrap();
     assert_eq!((run.origin.runs.len(), column(&run, "edges", Scope::Inclusive)[0]), (2, 11.0));
@@ -185,7 +187,8 @@ fn an_example_in_a_manual_is_no_run_unless_it_is_named() {
 
 #[test]
 fn what_nests_or_multiplies_is_refused_at_its_limit() {
-    let (timer, long) = (r#""root":{"a":{"max":[1.5]}}"#, "x".repeat(1 << 20));
+    let timer = r#""root":{"a":{"max":[1.5]}}"#;
+    let long = "x".repeat(1 << 20);
     for (text, limit) in [
         (format!(r#"{{"root":{}null{}"#, r#"{"a":"#.repeat(200), "}".repeat(201)), "limit of 127 levels"),
         (format!(" root.a:max=[1.5] root.{}:max=[1.5]", "b.".repeat(1000)), "limit of 1000 levels"),
@@ -200,10 +203,12 @@ fn what_nests_or_multiplies_is_refused_at_its_limit() {
 
 #[test]
 fn no_changed_byte_makes_it_panic() {
-    let (mut random, mut opened) = (fastrand::Rng::with_seed(4), 0);
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut opened = 0;
     for clean in [timer(ALL).simple_json(), timer(ALL).flat(), timer(ALL).nlohmann()] {
         for _ in 0..150 {
-            let (mut text, at) = (clean.clone(), random.usize(..clean.len()));
+            let mut text = clean.clone();
+            let at = random.usize(..clean.len());
             text.replace_range(
                 at..=at,
                 random.choice(["", "[", "]", "{", "}", "\"", "\n", ", ", "é", "7", "[]"]).unwrap(),

@@ -61,13 +61,10 @@ impl Values for TimerValues {
         let variance =
             |values: &Vec<f64>| values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64;
         let stddev = per_rank.as_ref().map_or(f64::NAN, variance).sqrt();
-        [*min, mean, *max].iter().any(|value| !value.is_nan()).then_some(StoredStatistics {
-            min: *min,
-            mean,
-            max: *max,
-            stddev,
-            min_may_hide_zeros: false,
-        })
+        if min.is_nan() && mean.is_nan() && max.is_nan() {
+            return None;
+        }
+        Some(StoredStatistics { min: *min, mean, max: *max, stddev, min_may_hide_zeros: false })
     }
 
     fn has_summed_extremes(&self, measure: Measure, context: ContextId) -> bool {

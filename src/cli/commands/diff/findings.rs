@@ -18,10 +18,12 @@ const LEAST_UNPAIRED: f64 = 0.005;
 /// What to do where some run lacks the metric.
 pub fn metric_advice(runs: &Runs, shared: &SharedMetric) -> Option<String> {
     let lacking = shared.runs.iter().position(Option::is_none)?;
-    let (run, name) = (&runs.runs[lacking], &shared.metric.name);
-    let problem = match runs.metrics.0.iter().any(SharedMetric::is_common) {
-        true => format!("{} has no metric {name}.", run.label),
-        false => "The runs have no metric in common.".to_owned(),
+    let run = &runs.runs[lacking];
+    let name = &shared.metric.name;
+    let problem = if runs.metrics.0.iter().any(SharedMetric::is_common) {
+        format!("{} has no metric {name}.", run.label)
+    } else {
+        "The runs have no metric in common.".to_owned()
     };
     let Some(other) = run.experiment.metrics.first() else { return Some(problem) };
     let pair = format!("{name}={}", other.name);

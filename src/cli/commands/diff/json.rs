@@ -85,7 +85,7 @@ impl Document<'_> {
         out.json(&self.table.stored_id(line.row, run).map(|id| id.0))?;
         for (key, line) in [(r#","line":"#, site.line), (r#","call_line":"#, site.call_line)] {
             out.put(key)?;
-            out.json(&(line > 0).then_some(line))?;
+            out.json(&std::num::NonZeroU32::new(line))?;
         }
         out.put(",")?;
         self.write_scopes(cells, out)

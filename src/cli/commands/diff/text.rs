@@ -1,7 +1,8 @@
 //! A comparison for people: the total change, the functions that explain it, and the merged rows.
 
+use super::arguments::{Arguments, Order};
 use super::findings::{metric_advice, movement_text, write_functions, write_matching};
-use super::{Arguments, Order, verdict};
+use super::verdict;
 use crate::analysis::compare::gate::Verdict;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::{Column, Quantity, RowId, Runs, Table};
@@ -33,13 +34,14 @@ impl Report<'_> {
         // Both findings below need the pairing, and would each make it if they came to it at once.
         self.session.get(&TableOf(self.study.clone(), ViewKind::TopDown))?;
         self.write_runs(out)?;
-        let (first, mut movement) = (self.metrics[0], None);
+        let first = self.metrics[0];
+        let mut movement = None;
         for run in 1..self.runs.runs.len() {
             let against = Against { study: self.study.clone(), metric: first.metric.name.clone(), run };
             let changes = ChangesOf { against: against.clone(), most: MOST_FUNCTIONS };
             let is_common = first.runs[0].and(first.runs[run]).is_some();
             let (changes, matching) = rayon::join(
-                || is_common.then(|| self.session.get(&changes)),
+                || if is_common { Some(self.session.get(&changes)) } else { None },
                 || self.session.get(&MatchingOf(against)),
             );
             writeln!(out)?;
@@ -54,7 +56,9 @@ impl Report<'_> {
                 }
             }
             write_matching(&*matching?, run, verdict.is_none(), out)?;
-            if let Some(changes) = changes.filter(|_| verdict.is_none()) {
+            if let Some(changes) = changes
+                && verdict.is_none()
+            {
                 write_functions(&changes, run, out)?;
             }
         }
@@ -85,12 +89,14 @@ impl Report<'_> {
 
     /// `movement` is the sum of the sizes of the last run's changes.
     fn write_rows(&self, movement: Option<f64>, out: &mut Sink<'_>) -> Result<()> {
-        let (view, first) = (&self.arguments.view, self.metrics[0]);
+        let view = &self.arguments.view;
+        let first = self.metrics[0];
         let table = self.session.get(&TableOf(self.study.clone(), view.kind()?))?;
         // Unasked, the cut is against the change: a small one is what the user came to see.
         let movement = movement.filter(|&movement| movement > 0.0 && !view.has_min_share());
         let listed = self.arguments.list(&table, first, movement, &self.session.progress)?;
-        let (mut text, rows) = (TextTable::default(), listed.rows());
+        let mut text = TextTable::default();
+        let rows = listed.rows();
         let own_main = |run: usize| self.runs.metrics.0.iter().find(|shared| shared.runs[run].is_some());
         let mut metrics = self.metrics.to_vec();
         metrics.extend((0..first.runs.len()).filter(|&run| first.runs[run].is_none()).filter_map(own_main));
@@ -119,7 +125,8 @@ impl Report<'_> {
         shared: &SharedMetric,
         is_named: bool,
     ) -> Result<()> {
-        let (metric, progress) = (&shared.metric, &self.session.progress);
+        let metric = &shared.metric;
+        let progress = &self.session.progress;
         let scope = if self.arguments.sort == Order::Exclusive { Scope::Exclusive } else { Scope::Inclusive };
         let cells = |scope, quantity| table.cells(rows, &Column::new(&metric.name, scope, quantity), progress);
         let having: Vec<usize> = shared.having().collect();
@@ -132,7 +139,9 @@ impl Report<'_> {
                 if index == 0 { format.header(&format!("{prefix}{}{suffix}", run_name(run))) } else { run_name(run) };
             text.column(heading, Align::Right, values.iter().map(|cell| cell_text(cell, |value| format.value(value))));
         }
-        for &run in having.iter().skip(1).filter(|_| having[0] == 0) {
+        // Without the baseline there is no change to show.
+        let [0, later_runs @ ..] = &having[..] else { return Ok(()) };
+        for &run in later_runs {
             let name = run_name(run);
             let signed = |scope| {
                 Ok(cells(scope, Quantity::Change(run))?
