@@ -68,3 +68,17 @@ pub fn split_suffix(name: &str) -> (&str, &str) {
         .filter(|(_, unit)| parse(unit).is_some())
         .unwrap_or((name, ""))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_and_powers_are_units() {
+        for unit in ["microseconds", "Microsecond", "10^-6 s", "10^3 ns"] {
+            assert!((conversion(unit, "usec").unwrap() - 1.0).abs() < 1e-12, "{unit}");
+        }
+        assert_eq!(conversion("2^10 bytes", "B"), Some(1024.0));
+        assert_eq!(["10^999 s", "10^-3 J", "3 s"].map(parse), [None; 3]);
+    }
+}

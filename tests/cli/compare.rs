@@ -273,3 +273,16 @@ fn a_filter_that_matches_in_no_run_gets_a_warning() {
     assert!(errors.contains("slove* matches no row") && !errors.contains("fresh"), "{errors}");
     assert!(program.run("tree a --hide fresh").errors.contains("fresh matches no row"));
 }
+
+#[test]
+fn instances_of_a_template_are_told_apart_and_found_without_parameters() {
+    let program = Program::with_demo();
+    let upwind = "void flow::advance<Upwind, 2>(Field<double>&, Boundary const&)";
+    let central = "void flow::advance<Central, 2>(Field<double>&, Boundary const&)";
+    write_timers(&program, "a", 1, &[(upwind, 1.0), (central, 2.0)]);
+    write_timers(&program, "b", 1, &[(upwind, 3.0), (central, 5.0)]);
+    let verdict = program.run("diff a b --fail-above 5%").output;
+    assert!(verdict.contains("advance<Upwind, 2>(…)") && verdict.contains("advance<Central, 2>(…)"), "{verdict}");
+    assert_eq!(program.json("ranks a --function 'advance<Central,2>'")["values"], json!([2.0]));
+    assert!(program.refusal("ranks a --function advance").contains("several functions"));
+}

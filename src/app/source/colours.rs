@@ -147,7 +147,8 @@ mod tests {
         let file = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
         std::fs::write(&file, "\n".repeat(3 * BLOCK - 1) + "/* a\nb */ return 1;").unwrap();
         let text = Arc::new(SourceText::read(file.path()).unwrap());
-        let colours = ColoursOf::around(&text, 3 * BLOCK).run(&Engine::default(), &Progress::default()).unwrap();
+        let colours =
+            ColoursOf::around(&text, 3 * BLOCK).run(&crate::engine::Engine::default(), &Progress::default()).unwrap();
         let line = colours.of_line(&text, 3 * BLOCK).unwrap();
         assert_eq!(line[..3], [(4, Token::Comment), (5, Token::Plain), (11, Token::Keyword)]);
         assert_eq!(colours.of_line(&text, 0), None);

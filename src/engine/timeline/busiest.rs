@@ -72,7 +72,7 @@ impl BusiestOf {
         let total: f64 = functions.iter().map(|(seconds, _)| seconds).sum();
         let busy = |(seconds, frame)| Busy {
             frame,
-            name: frame_name(&digest, frame),
+            name: frame_name(digest, frame),
             function: tree.function(frame).clone(),
             seconds,
             share: seconds / total,

@@ -40,7 +40,7 @@ impl Query for WaitsOf {
         Ok(WaitReport {
             kinds,
             paths: shares(&traced, totals.by_context, |it| {
-                (call_in_caller(&traced.run, it), path(tree, it).join(" › "))
+                (call_in_caller(traced.run, it), path(tree, it).join(" › "))
             }),
             ranks: shares(&traced, totals.by_row, rank),
             causes: shares(&traced, totals.by_cause, rank),
@@ -95,10 +95,10 @@ fn explain(traced: &Traced<'_>, wait: Wait, progress: &Progress) -> Result<Expla
         start: traced.seconds(wait.start as f64),
         seconds: traced.seconds(wait.length() as f64),
         rank: traced.short_label(wait.row),
-        call: call_in_caller(&traced.run, wait.context),
+        call: call_in_caller(traced.run, wait.context),
         cause: wait.cause().map(|late| traced.short_label(late)),
         running: culprit
-            .map(|(context, ticks)| (context, call_in_caller(&traced.run, context), ticks / wait.length() as f64)),
+            .map(|(context, ticks)| (context, call_in_caller(traced.run, context), ticks / wait.length() as f64)),
         subject: subject(traced, &wait),
     })
 }

@@ -161,4 +161,10 @@ mod tests {
         assert_eq!(formula.evaluate(&|operand| [0.0, 4.0, 128.0][operand.metric().index()]), 32.0);
         assert!(metrics[3].on_gpu && !metrics[0].on_gpu);
     }
+
+    #[test]
+    fn linuxs_clocks_count_nanoseconds() {
+        let names = ["cpu-clock", "perf::task-clock:u@f300", "CPUTIME (sec)", "perf::cycles"];
+        assert_eq!(names.map(unit_of), ["ns", "ns", "sec", ""]);
+    }
 }

@@ -46,7 +46,7 @@ impl Known {
 
     pub fn zero(rank_count: usize) -> Self {
         Self {
-            per_rank: (rank_count > 0).then(|| vec![0.0; rank_count]),
+            per_rank: if rank_count > 0 { Some(vec![0.0; rank_count]) } else { None },
             sum: 0.0,
             min: 0.0,
             max: 0.0,

@@ -109,7 +109,7 @@ fn write_imbalances(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) 
         writeln!(
             out,
             "{}{loses}\n  {}",
-            printable(&name),
+            printable(name),
             printable(&overview_words::describe_imbalance(found, &metric.unit, STYLE))
         )?;
     }
