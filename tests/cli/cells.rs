@@ -14,8 +14,9 @@ fn with_timer() -> Program {
         "idle": timer(json!([0.0]), json!([0.0])),
     });
     let program = Program::with_demo();
-    std::fs::write(program.folder().join("timer.json"), json!({"data": {"root": root}, "config": {}}).to_string())
-        .unwrap();
+    // Only the timer's six decimals tell whole seconds from a count.
+    let text = json!({"data": {"root": root}, "config": {}}).to_string().replace(".0", ".000000");
+    std::fs::write(program.folder().join("timer.json"), text).unwrap();
     program
 }
 
