@@ -116,7 +116,10 @@ impl RankChoice {
             return Err(Error::new("none of this run's ranks is chosen")
                 .advise(format!("It has processes {processes} and threads {threads}.")));
         }
-        Ok((chosen.len() < ranks.len()).then_some(chosen))
+        if chosen.len() == ranks.len() {
+            return Ok(None);
+        }
+        Ok(Some(chosen))
     }
 }
 

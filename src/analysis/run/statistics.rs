@@ -70,9 +70,10 @@ impl Run {
         let metric = self.experiment.metric(measure.metric);
         let mut contexts = Vec::new();
         view.contexts(row, measure.scope, &mut contexts);
-        let (Content::Stored, &[context], None) = (&metric.content, &contexts[..], &self.chosen) else {
+        if !matches!(metric.content, Content::Stored) || self.chosen.is_some() {
             return Statistics::UNKNOWN;
-        };
+        }
+        let [context] = contexts[..] else { return Statistics::UNKNOWN };
         let values = &self.experiment.values;
         let Some(stored) = values.stored_statistics(measure, context) else { return Statistics::UNKNOWN };
         if values.has_summed_extremes(measure, context) && self.may_have_bounds() {
@@ -127,8 +128,10 @@ impl Run {
         ranks: &[RankId],
         progress: &Progress,
     ) -> Result<Vec<Statistics>> {
-        let (run, metric) = (&self.experiment, self.experiment.metric(measure.metric));
-        let (rows, sets) = (&shared.rows, shared.of(metric, measure.scope));
+        let run = &self.experiment;
+        let metric = self.experiment.metric(measure.metric);
+        let rows = &shared.rows;
+        let sets = shared.of(metric, measure.scope);
         let is_stored = matches!(metric.content, Content::Stored);
         if is_stored && sets.has_one_context_each() && 2 * rows.len() > run.tree.count() {
             // Taking each column whole is quicker than picking most of it.
@@ -172,7 +175,8 @@ fn accumulate<Read: FnMut(RankId, &mut Accumulator) -> Result<()>>(
     let parts = (2_000_000 / rows.max(1)).clamp(2, 16);
     progress.begin("Reading ranks", ranks.len() as u64);
     let scan_part = |part: &[RankId]| {
-        let (mut accumulator, mut read) = (Accumulator::new(rows), reader());
+        let mut accumulator = Accumulator::new(rows);
+        let mut read = reader();
         for &rank in part {
             read(rank, &mut accumulator)?;
             progress.advance(1)?;

@@ -20,7 +20,8 @@ pub fn hot_path(table: &Table, from: RowId, column: &Column, progress: &Progress
     let column = Column::new(&column.metric, Scope::Inclusive, quantity);
     let size = |number: f64| if matches!(quantity, Quantity::Change(_)) { number.abs() } else { number };
     let most_steps = if table.kind == ViewKind::BottomUp { MOST_CALLER_LEVELS } else { u32::MAX };
-    let (mut row, mut held) = (from, size(table.numbers(&[from], &column, progress)?[0]));
+    let mut row = from;
+    let mut held = size(table.numbers(&[from], &column, progress)?[0]);
     for _ in 0..most_steps {
         let mut children = table.rows.children(row)?;
         // A wrapper hides the cost of a run that lacks it, and its own cost reads as a change though it only moved.

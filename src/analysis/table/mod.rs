@@ -93,12 +93,12 @@ pub struct Table {
     /// Each run's own view.
     pub views: Vec<Arc<dyn View>>,
     pub rows: Arc<dyn Rows>,
-    remembered: numbers::Remembered,
+    cache: numbers::StatisticsCache,
 }
 
 impl Table {
     pub fn new(prepared: Arc<Runs>, kind: ViewKind, views: Vec<Arc<dyn View>>, rows: Arc<dyn Rows>) -> Self {
-        Self { prepared, kind, views, rows, remembered: numbers::Remembered::default() }
+        Self { prepared, kind, views, rows, cache: numbers::StatisticsCache::default() }
     }
 
     pub fn runs(&self) -> &[Run] {
@@ -137,12 +137,18 @@ impl Table {
         let (run, side) = self.first_side(row);
         let view = &self.views[run];
         let is_context = self.kind == ViewKind::TopDown && view.site(side).role == Role::Code;
-        self.runs()[run].experiment.tree.detail(view.anchor(side).context).filter(|_| is_context)
+        if !is_context {
+            return None;
+        }
+        self.runs()[run].experiment.tree.detail(view.anchor(side).context)
     }
 
     /// The file's own id, which only rows of the top-down view have.
     pub fn stored_id(&self, row: RowId, run: usize) -> Option<StoredId> {
-        let side = self.rows.side(row, run).filter(|_| self.kind == ViewKind::TopDown)?;
+        if self.kind != ViewKind::TopDown {
+            return None;
+        }
+        let side = self.rows.side(row, run)?;
         self.runs()[run].experiment.tree.stored_id(ContextId(side.0))
     }
 
@@ -156,7 +162,8 @@ impl Table {
             return RowKey::default();
         }
         let (position, side) = self.first_side(row);
-        let (run, anchor) = (&self.runs()[position], self.views[position].anchor(side));
+        let run = &self.runs()[position];
+        let anchor = self.views[position].anchor(side);
         RowKey { run: run.id, anchor: Anchor { context: run.unfiltered(anchor.context), ..anchor } }
     }
 

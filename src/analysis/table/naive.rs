@@ -24,7 +24,8 @@ pub struct Stack {
 
 /// The run as `fixture::experiment` reads it, and as stacks. Costs are whole, so every sum is exact.
 pub fn random_run(random: &mut Rng) -> (String, Vec<Stack>) {
-    let (mut drawing, mut stacks) = (String::new(), Vec::new());
+    let mut drawing = String::new();
+    let mut stacks = Vec::new();
     let mut pending =
         vec![("entry:start".to_owned(), vec![Node { kind: Kind::Entry, name: "start".into(), call_line: 0 }])];
     while let Some((word, nodes)) = pending.pop() {
@@ -44,7 +45,8 @@ pub fn random_run(random: &mut Rng) -> (String, Vec<Stack>) {
 }
 
 fn random_node(random: &mut Rng, parent: Kind) -> (String, Node) {
-    let (line, letter) = (random.u32(1..3), random.char('a'..='c'));
+    let line = random.u32(1..3);
+    let letter = random.char('a'..='c');
     let (word, kind, name, call_line) = match if parent == Kind::Entry { 0 } else { random.u8(..9) } {
         0..4 => (format!("{letter}@{line}"), Kind::Function, letter.to_string(), line),
         4 => (format!("inlined:i{letter}@{line}"), Kind::Inlined, format!("i{letter}"), line),
@@ -67,13 +69,18 @@ pub fn random_filters(random: &mut Rng) -> Vec<Filter> {
 }
 
 pub fn filtered(stack: &Stack, filters: &[Filter]) -> Stack {
-    let (mut nodes, mut hidden_call) = (Vec::new(), None);
+    let mut nodes = Vec::new();
+    let mut hidden_call = None;
     for node in &stack.nodes {
         match filters.iter().find(|filter| filter.pattern == node.name).map(|filter| filter.hide) {
             Some(Hide::RowAndCallees) => break,
-            Some(Hide::Row) => hidden_call = hidden_call.or(node.kind.is_frame().then_some(node.call_line)),
+            Some(Hide::Row) if node.kind.is_frame() => hidden_call = hidden_call.or(Some(node.call_line)),
+            Some(Hide::Row) => {}
             hide => {
-                let call_line = hidden_call.take().filter(|_| node.kind.is_frame()).unwrap_or(node.call_line);
+                let call_line = match hidden_call.take() {
+                    Some(line) if node.kind.is_frame() => line,
+                    _ => node.call_line,
+                };
                 nodes.push(Node { call_line, ..node.clone() });
                 if hide == Some(Hide::Callees) {
                     break;

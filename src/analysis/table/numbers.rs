@@ -14,24 +14,24 @@ use crate::progress::Progress;
 
 /// What took a pass over the ranks, kept so that scrolling and sibling columns do not repeat it.
 #[derive(Default)]
-pub struct Remembered {
-    statistics: Memory<Statistics>,
-    spreads: Memory<Option<Spread>>,
+pub struct StatisticsCache {
+    statistics: RowCache<Statistics>,
+    spreads: RowCache<Option<Spread>>,
 }
 
-struct Memory<T>(Mutex<FxHashMap<(usize, Measure, ViewRow), T>>);
+struct RowCache<T>(Mutex<FxHashMap<(usize, Measure, ViewRow), T>>);
 
-impl<T> Default for Memory<T> {
+impl<T> Default for RowCache<T> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<T: Copy> Memory<T> {
+impl<T: Copy> RowCache<T> {
     const MOST_ROWS: usize = 1 << 21;
 
     /// An entry for each row that is not `None`. `compute` is asked for those that are not yet known.
-    fn recall(
+    fn get_or_compute(
         &self,
         (run, measure): (usize, Measure),
         rows: &[Option<ViewRow>],
@@ -41,8 +41,16 @@ impl<T: Copy> Memory<T> {
             let known = self.0.lock();
             rows.iter().map(|row| known.get(&(run, measure, (*row)?)).copied()).collect()
         };
-        let (gaps, missing): (Vec<usize>, Vec<ViewRow>) =
-            (0..rows.len()).filter_map(|index| Some((index, rows[index].filter(|_| found[index].is_none())?))).unzip();
+        let mut gaps = Vec::new();
+        let mut missing = Vec::new();
+        for (index, row) in rows.iter().enumerate() {
+            if let Some(row) = row
+                && found[index].is_none()
+            {
+                gaps.push(index);
+                missing.push(*row);
+            }
+        }
         if missing.is_empty() {
             return Ok(found);
         }
@@ -101,9 +109,10 @@ impl Table {
     ) -> Result<Option<Vec<f64>>> {
         let scope = if row == RowId::ROOT { Scope::Inclusive } else { scope };
         let Some((measure, factor)) = self.measure(run, metric, scope)? else { return Ok(None) };
-        let Some(side) = self.rows.side(row, run).filter(|_| self.runs()[run].has_series(measure.metric)) else {
+        let Some(side) = self.rows.side(row, run) else { return Ok(None) };
+        if !self.runs()[run].has_series(measure.metric) {
             return Ok(None);
-        };
+        }
         let mut series = self.runs()[run].series(&*self.views[run], side, measure, progress)?;
         series.iter_mut().for_each(|value| *value *= factor);
         Ok(Some(series))
@@ -151,7 +160,7 @@ impl Table {
             return Ok(vec![Statistics::UNKNOWN; rows.len()]);
         };
         let compute = |missing: &[ViewRow]| self.runs()[run].statistics(&*self.views[run], missing, measure, progress);
-        let found = self.remembered.statistics.recall((run, measure), &self.sides(rows, run), compute)?;
+        let found = self.cache.statistics.get_or_compute((run, measure), &self.sides(rows, run), compute)?;
         Ok(found.into_iter().map(|found| found.map_or(Statistics::UNKNOWN, |found| found.scaled(factor))).collect())
     }
 
@@ -200,7 +209,7 @@ impl Table {
             };
             missing.par_iter().map(spread).collect()
         };
-        let spreads = self.remembered.spreads.recall((position, measure), &self.sides(rows, position), compute)?;
+        let spreads = self.cache.spreads.get_or_compute((position, measure), &self.sides(rows, position), compute)?;
         Ok(spreads.into_iter().map(|spread| spread.flatten().map_or(Cell::Number(0.0), Cell::Spread)).collect())
     }
 }

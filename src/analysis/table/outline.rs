@@ -165,7 +165,11 @@ fn read_numbers(table: &Table, entries: &mut [Entry], column: &Column, progress:
 fn by_number(a: f64, b: f64, reversed: bool) -> Ordering {
     let class = |number: f64| (!number.is_finite(), number == 0.0);
     let by_size = if reversed { a.partial_cmp(&b) } else { b.partial_cmp(&a) };
-    class(a).cmp(&class(b)).then(by_size.filter(|_| a.is_finite()).unwrap_or(Ordering::Equal))
+    let by_class = class(a).cmp(&class(b));
+    if !a.is_finite() {
+        return by_class;
+    }
+    by_class.then(by_size.unwrap_or(Ordering::Equal))
 }
 
 /// Name and lines, without making a string.

@@ -15,7 +15,10 @@ impl Matcher {
     /// Empty text finds nothing.
     pub fn new(text: &str) -> Self {
         let text = text.trim();
-        Self((!text.is_empty()).then(|| WildMatch::new_case_insensitive(&format!("*{text}*"))))
+        if text.is_empty() {
+            return Self(None);
+        }
+        Self(Some(WildMatch::new_case_insensitive(&format!("*{text}*"))))
     }
 
     pub fn matches(&self, stored_name: &str) -> bool {

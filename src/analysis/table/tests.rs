@@ -17,7 +17,8 @@ fn run(drawing: &str, filters: &[Filter]) -> Run {
     let mut run = Run::plain(experiment(drawing));
     if !filters.is_empty() {
         let (experiment, map) = filter::apply(&run.whole, filters, &Progress::default()).unwrap();
-        (run.experiment, run.filtered) = (experiment, Some(map));
+        run.experiment = experiment;
+        run.filtered = Some(map);
     }
     run
 }
@@ -94,8 +95,8 @@ fn ends_in_row(kind: ViewKind, path: &[Node], stack: &[Node]) -> bool {
 }
 
 fn assert_agrees(table: &Table, stacks: &[Stack], seed: u64) {
-    let (progress, rows) =
-        (Progress::default(), rows(table, if table.kind == ViewKind::TopDown { u32::MAX } else { 3 }));
+    let progress = Progress::default();
+    let rows = rows(table, if table.kind == ViewKind::TopDown { u32::MAX } else { 3 });
     for scope in Scope::BOTH {
         let values = table.values(&rows, 0, "time", scope, &progress).unwrap();
         let statistics = table.statistics(&rows, 0, "time", scope, &progress).unwrap();
@@ -123,7 +124,8 @@ fn assert_agrees(table: &Table, stacks: &[Stack], seed: u64) {
 fn every_view_of_a_random_filtered_run_agrees_with_its_call_stacks() {
     for seed in 0..80 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let ((drawing, stacks), filters) = (naive::random_run(&mut random), naive::random_filters(&mut random));
+        let (drawing, stacks) = naive::random_run(&mut random);
+        let filters = naive::random_filters(&mut random);
         let stacks: Vec<Stack> = stacks.iter().map(|stack| naive::filtered(stack, &filters)).collect();
         let run = Run { counting: Counting::All, ..run(&drawing, &filters) };
         let total: f64 = stacks.iter().flat_map(|stack| stack.costs).sum();

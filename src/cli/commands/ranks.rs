@@ -59,7 +59,9 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let metrics = arguments.study.chosen_metrics(&runs, Format::Text).map_err(|error| error.about(&arguments.path))?;
     let (view, key) = *session.get(&FindRow(study.clone(), arguments.row.target()))?;
     let table = session.get(&TableOf(study.clone(), view))?;
-    let (run, row, scope) = (&table.runs()[0], table.locate(key)?.unwrap_or(RowId::ROOT), arguments.row.scope());
+    let run = &table.runs()[0];
+    let row = table.locate(key)?.unwrap_or(RowId::ROOT);
+    let scope = arguments.row.scope();
     let scope = if row == RowId::ROOT { Scope::Inclusive } else { scope };
     let has_series =
         |shared: &SharedMetric| shared.metric.has_values() && shared.runs[0].is_some_and(|own| run.has_series(own.id));
@@ -100,7 +102,8 @@ fn write_json(run: &Run, ranks: &[RankId], series: &[Series<'_>], scope: Scope, 
     let labels: Value = ranks.iter().map(|&rank| run.experiment.ranks.label(rank)).collect();
     let metric = &series[0].shared.metric;
     let mut document = json!({"metric": metric.name, "unit": metric.unit, "scope": scope.name()});
-    (document["ranks"], document["values"]) = (labels, values(&series[0]));
+    document["ranks"] = labels;
+    document["values"] = values(&series[0]);
     if series.len() > 1 {
         let others = series[1..].iter().map(|series| (series.shared.metric.name.clone(), values(series)));
         document["other_metrics"] = others.collect::<Map<_, _>>().into();
@@ -110,7 +113,8 @@ fn write_json(run: &Run, ranks: &[RankId], series: &[Series<'_>], scope: Scope, 
 }
 
 fn write_csv(run: &Run, ranks: &[RankId], series: &[Series<'_>], out: &mut Sink<'_>) -> Result<()> {
-    let (table, mut csv) = (&run.experiment.ranks, out.csv(b','));
+    let table = &run.experiment.ranks;
+    let mut csv = out.csv(b',');
     let metrics = series.iter().map(|series| &*series.shared.metric.name);
     csv.header(["position", "rank", "process", "thread", "node"].into_iter().chain(metrics))?;
     for &rank in ranks {
@@ -126,7 +130,8 @@ fn write_csv(run: &Run, ranks: &[RankId], series: &[Series<'_>], out: &mut Sink<
 }
 
 fn write_text(run: &Run, series: &[Series<'_>], counted: &[RankId], out: &mut Sink<'_>) -> Result<()> {
-    let (table, first) = (&run.experiment.ranks, &series[0]);
+    let table = &run.experiment.ranks;
+    let first = &series[0];
     let mut listed = counted.to_vec();
     if listed.len() > MOST_LISTED {
         listed.retain(|rank| !first.values[rank.index()].is_nan());
@@ -164,11 +169,13 @@ fn write_text(run: &Run, series: &[Series<'_>], counted: &[RankId], out: &mut Si
     writeln!(out)?;
     text.write(out)?;
 
-    let (statistics, format) = (Statistics::of(&first.values, counted), format(first).fractional());
+    let statistics = Statistics::of(&first.values, counted);
+    let format = format(first).fractional();
     let Some(slowest) = statistics.slowest else { return Ok(()) };
     let [min, mean, max, lost] = [Statistic::Min, Statistic::Mean, Statistic::Max, Statistic::Lost]
         .map(|which| format.with_unit(statistics.get(which)));
-    let (slowest, imbalance) = (table.short_label(slowest), Style::Plain.ratio(statistics.get(Statistic::Imbalance)));
+    let slowest = table.short_label(slowest);
+    let imbalance = Style::Plain.ratio(statistics.get(Statistic::Imbalance));
     writeln!(out, "\nmin {min}, mean {mean}, max {max} on {slowest}; max/mean {imbalance}, lost {lost}")?;
     writeln!(out, "{}", counting_note(run, counted.len()))
 }

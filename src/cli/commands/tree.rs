@@ -61,8 +61,10 @@ enum Order {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
-    let (study, progress) = (arguments.study.study([&arguments.path])?, &session.progress);
-    let (view, runs) = (arguments.view.kind()?, session.open(&study)?);
+    let study = arguments.study.study([&arguments.path])?;
+    let progress = &session.progress;
+    let view = arguments.view.kind()?;
+    let runs = session.open(&study)?;
     let metrics =
         arguments.study.chosen_metrics(&runs, arguments.format).map_err(|error| error.about(&arguments.path))?;
     let table = session.get(&TableOf(study.clone(), view))?;
@@ -78,7 +80,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
         Sort { column: sorted.map(|(scope, quantity)| Column::new(&first.name, scope, quantity)), reversed: false };
     let scope = sorted.map_or(Scope::Inclusive, |(scope, _)| scope);
     let has_shares = arguments.view.takes_shares_of(&runs, metrics[0])?;
-    let whole = has_shares.then(|| table.total(0, &first.name, progress)).transpose()?;
+    let whole = if has_shares { Some(table.total(0, &first.name, progress)?) } else { None };
     let shares = whole.map(|whole| Shares::new(&table, Column::new(&first.name, scope, Quantity::Value(0)), whole));
     let listed = arguments.view.list(&table, &sort, shares, arguments.format, progress)?;
 
@@ -97,7 +99,8 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
 /// Every metric's inclusive column, every metric's exclusive one, and then each metric's statistics.
 fn columns(metrics: &[&str], has_statistics: bool) -> Vec<Column> {
     let of_scope = |scope| metrics.iter().map(move |metric| Column::new(metric, scope, Quantity::Value(0)));
-    let statistics = metrics.iter().filter(|_| has_statistics).flat_map(|metric| {
+    let with_statistics = if has_statistics { metrics } else { &[] };
+    let statistics = with_statistics.iter().flat_map(|metric| {
         let quantities =
             STATISTICS.map(|statistic| Quantity::Statistic(0, statistic)).into_iter().chain([Quantity::Slowest(0)]);
         quantities.map(|quantity| Column::new(metric, Scope::Inclusive, quantity))
@@ -156,11 +159,13 @@ fn write_text(
     out: &mut Sink<'_>,
     progress: &Progress,
 ) -> Result<()> {
-    let (mut text, rows) = (TextTable::default(), listed.rows());
+    let mut text = TextTable::default();
+    let rows = listed.rows();
     for shared in metrics {
         add_values(&mut text, table, &rows, shared, progress)?;
     }
-    let counted = has_statistics.then(|| add_statistics(&mut text, table, &rows, metrics[0], progress)).transpose()?;
+    let counted =
+        if has_statistics { Some(add_statistics(&mut text, table, &rows, metrics[0], progress)?) } else { None };
     text.column("Context", Align::Left, listed.lines.iter().map(|line| indented_name(table, line))).write(out)?;
     for (index, note) in counted.into_iter().chain(listed.omission.map(|omission| omission.to_string())).enumerate() {
         writeln!(out, "{}{}", if index == 0 { "\n" } else { "" }, printable(&note))?;
@@ -177,7 +182,8 @@ fn add_values(
 ) -> Result<()> {
     let metric = &shared.metric;
     let cells = |scope| table.cells(rows, &Column::new(&metric.name, scope, Quantity::Value(0)), progress);
-    let (inclusive, exclusive) = (cells(Scope::Inclusive)?, cells(Scope::Exclusive)?);
+    let inclusive = cells(Scope::Inclusive)?;
+    let exclusive = cells(Scope::Exclusive)?;
     let format = number_format(&metric.unit, inclusive.iter().chain(&exclusive));
     let total = Some(table.total(0, &metric.name, progress)?).filter(|&total| metric.is_additive() && total > 0.0);
     let inclusive_heading = format.header(unit::split_suffix(&metric.name).0);
@@ -204,7 +210,8 @@ fn add_statistics(
     shared: &SharedMetric,
     progress: &Progress,
 ) -> Result<String> {
-    let (metric, run) = (&shared.metric, &table.runs()[0]);
+    let metric = &shared.metric;
+    let run = &table.runs()[0];
     let cells = |quantity| table.cells(rows, &Column::new(&metric.name, Scope::Inclusive, quantity), progress);
     let maxima = cells(Quantity::Statistic(0, Statistic::Max))?;
     let format = number_format(&metric.unit, &maxima).fractional();

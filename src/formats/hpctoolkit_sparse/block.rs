@@ -51,7 +51,8 @@ impl BlockPlace {
         let entries = block.index.as_chunks::<INDEX_ENTRY>().0;
         let mut earlier = (-1, 0);
         let is_in_order = entries.iter().all(|entry| {
-            let (id, start) = (i64::from(Record(entry).u32(0)), Record(entry).u64(4));
+            let id = i64::from(Record(entry).u32(0));
+            let start = Record(entry).u64(4);
             let follows = id > earlier.0 && start >= earlier.1 && start <= self.value_count;
             earlier = (id, start);
             follows
@@ -99,7 +100,7 @@ impl Block<'_> {
         let high = (id as usize).min(self.count());
         let low = (id as usize).saturating_sub(self.gaps).min(high);
         let position = partition_point(low, high, |at| self.id_at(at) < id);
-        (position < self.count() && self.id_at(position) == id).then_some(position)
+        if position < self.count() && self.id_at(position) == id { Some(position) } else { None }
     }
 
     #[inline]

@@ -75,7 +75,7 @@ impl Table {
     pub fn position(self, pointer: u64) -> Option<usize> {
         let offset = pointer.checked_sub(self.start)?;
         let position = offset.checked_div(self.stride)?;
-        (position < self.count && offset % self.stride == 0).then_some(position as usize)
+        if position < self.count && offset % self.stride == 0 { Some(position as usize) } else { None }
     }
 
     pub fn records(self, bytes: &[u8]) -> impl ExactSizeIterator<Item = Record<'_>> {

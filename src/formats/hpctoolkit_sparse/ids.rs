@@ -25,7 +25,8 @@ impl IdMap {
     /// False if the id is known already.
     #[inline]
     pub fn insert(&mut self, id: u32, context: ContextId, has_row: bool) -> bool {
-        let (index, entry) = (id as usize, if has_row { context.0 } else { context.0 | DROPPED });
+        let index = id as usize;
+        let entry = if has_row { context.0 } else { context.0 | DROPPED };
         if index >= self.low_limit {
             return self.high.insert(id, entry).is_none();
         }

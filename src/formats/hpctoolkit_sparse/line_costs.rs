@@ -33,7 +33,8 @@ pub struct LineCosts<'a> {
 impl<'a> LineCosts<'a> {
     pub fn new(metrics: &[StoredMetric], summary: &'a Block<'a>, progress: &Progress) -> Result<Self> {
         let mut evidence = vec![Evidence::None; 1 << 16];
-        let (mut keeps_all, mut own_cost_shows) = (false, true);
+        let mut keeps_all = false;
+        let mut own_cost_shows = true;
         for StoredMetric { in_summary, in_threads, .. } in metrics {
             keeps_all |= in_summary.is_empty() && !in_threads.is_empty();
             if let Some(id) = in_summary.execution {

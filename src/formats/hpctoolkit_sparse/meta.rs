@@ -129,7 +129,8 @@ impl<'a> Meta<'a> {
             Some(position) => Ok(scopes[position]),
             None => Err(self.file.damaged("a metric refers to a scope that does not exist")),
         };
-        let (mut metrics, mut ids) = (Vec::new(), 0);
+        let mut metrics = Vec::new();
+        let mut ids = 0;
         for record in records {
             let instances = Table::new(record.u64(8), record.u16(24), header.u8(13));
             let summaries = Table::new(record.u64(16), record.u16(26), header.u8(14));

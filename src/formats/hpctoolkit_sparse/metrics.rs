@@ -74,7 +74,8 @@ fn ids_with_values(stored: &[StoredMetric], summary: &Block<'_>) -> FxHashSet<u1
 }
 
 fn draft<'a>(stored: &StoredMetric, present: &FxHashSet<u16>) -> Draft<'a> {
-    let (summary, threads) = (stored.in_summary, stored.in_threads);
+    let summary = stored.in_summary;
+    let threads = stored.in_threads;
     let scopes = (summary.execution.or(threads.execution), summary.exclusive().or(threads.exclusive()));
     let content = match (scopes, summary.execution.or(summary.exclusive())) {
         ((None, None), _) => Content::Unavailable("the database has neither inclusive nor exclusive values".into()),

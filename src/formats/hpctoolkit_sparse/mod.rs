@@ -152,7 +152,8 @@ fn summary_fits(tree: &Tree, main: &StoredMetric, summary: &Block<'_>) -> bool {
     let inclusive = |context| tree.stored_id(context).map_or(0.0, |stored| summary.context(stored.0).get(id));
     let entries: f64 = tree.children(ContextId::ROOT).map(inclusive).sum();
     let exceeds_parent = |context: ContextId| {
-        let (own, above) = (inclusive(context), tree.parent(context).map_or(0.0, inclusive));
+        let own = inclusive(context);
+        let above = tree.parent(context).map_or(0.0, inclusive);
         above >= 0.0 && own > above * (1.0 + AGREEMENT)
     };
     !differ(entries, inclusive(ContextId::ROOT)) && !tree.ids().skip(1).take(CHECKED).any(exceeds_parent)

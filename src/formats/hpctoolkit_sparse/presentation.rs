@@ -36,7 +36,7 @@ impl Column {
     /// The stored metric that it shows unchanged.
     pub fn shown_metric(&self) -> Option<&str> {
         let formula = self.inclusive.as_ref().or(self.exclusive.as_ref())?;
-        (formula.text == "$0").then(|| formula.inputs[0].0.as_str())
+        if formula.text == "$0" { Some(formula.inputs[0].0.as_str()) } else { None }
     }
 }
 

@@ -67,7 +67,10 @@ impl<'a> SymbolReader<'a> {
     fn read_functions(&mut self) -> Result<()> {
         let mut known = FxHashMap::default();
         for record in self.meta.records(self.functions, 40, "the table of functions")? {
-            let (name, module, file, line) = (record.u64(0), record.u64(8), record.u64(24), record.u32(32));
+            let name = record.u64(0);
+            let module = record.u64(8);
+            let file = record.u64(24);
+            let line = record.u32(32);
             let offset_if_nameless = if name == 0 { record.u64(16) } else { 0 };
             let id = match known.entry((name, module, file, line, offset_if_nameless)) {
                 Entry::Occupied(entry) => *entry.get(),
@@ -89,7 +92,9 @@ impl<'a> SymbolReader<'a> {
         if name.is_empty() {
             name = format!("<unknown procedure> {:#x} [{}]", record.u64(16), self.module_name(module)).into();
         }
-        let (file, line, path) = (self.file(record.u64(24))?, record.u32(32), self.symbols.module(module));
+        let file = self.file(record.u64(24))?;
+        let line = record.u32(32);
+        let path = self.symbols.module(module);
         Ok(Function { file, line, module, ..function(name.into(), path) })
     }
 

@@ -31,7 +31,7 @@ struct Tuples {
     /// Where each profile's identifiers end.
     ends: Vec<usize>,
     /// For each place in a tuple, whether threads differ in it. Labels leave out the others.
-    telling: Vec<bool>,
+    varies: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -64,7 +64,8 @@ impl Threads {
         let section = file.bytes.range(section_start, section_size, "the section of thread identifiers")?;
         let records = file.read_table(profiles, "the table of profiles")?;
         let mut tuples = Tuples { kind_names, ..Tuples::default() };
-        let (mut sorted, mut taken) = (Vec::new(), 0);
+        let mut sorted = Vec::new();
+        let mut taken = 0;
         for (profile, record) in profiles.records(&records).enumerate() {
             progress.check()?;
             let is_thread = profile > 0 && record.u32(40) & IS_SUMMARY == 0;
@@ -90,7 +91,7 @@ impl Threads {
         for (key, profile, block) in sorted {
             threads.add(key, profile, block);
         }
-        tuples.find_telling_places(&threads.profiles);
+        tuples.find_varying_places(&threads.profiles);
         threads.tuples = Arc::new(tuples);
         Ok(threads)
     }
@@ -167,19 +168,19 @@ impl Tuples {
         key
     }
 
-    fn find_telling_places(&mut self, profiles: &[u32]) {
+    fn find_varying_places(&mut self, profiles: &[u32]) {
         let longest = profiles.iter().map(|&profile| self.of(profile).len()).max().unwrap_or(0);
         let varies = |place: usize| {
             let mut present = profiles.iter().filter_map(|&profile| self.of(profile).get(place));
             present.next().is_some_and(|first| present.any(|other| other != first))
         };
-        self.telling = (0..longest).map(varies).collect();
+        self.varies = (0..longest).map(varies).collect();
     }
 
     fn label(&self, profile: u32) -> String {
         let tuple = self.of(profile);
-        let has_telling_part = self.telling[..tuple.len()].contains(&true);
-        let parts = tuple.iter().zip(&self.telling).filter(|&(_, &telling)| telling || !has_telling_part);
+        let has_varying_part = self.varies[..tuple.len()].contains(&true);
+        let parts = tuple.iter().zip(&self.varies).filter(|&(_, &varies)| varies || !has_varying_part);
         parts.map(|(&part, _)| format!("{} {}", self.kind_name(part), part.shown)).collect::<Vec<_>>().join(" ")
     }
 }

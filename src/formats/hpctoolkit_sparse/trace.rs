@@ -33,9 +33,13 @@ impl TraceFile {
     ) -> Result<Option<SampledTrace<Self>>> {
         let what = "the table of traces";
         let traces = file.first_table(24, what)?;
-        let (mut rows, mut cut_rows, mut taken) = (Vec::new(), 0, 0);
+        let mut rows = Vec::new();
+        let mut cut_rows = 0;
+        let mut taken = 0;
         for record in traces.records(&file.read_table(traces, what)?) {
-            let (profile, start, end) = (record.u32(0), record.u64(8), record.u64(16));
+            let profile = record.u32(0);
+            let start = record.u64(8);
+            let end = record.u64(16);
             let Some(rank) = threads.rank_of(profile) else {
                 return Err(file.damaged(format!("it traces profile {profile}, which is no thread of profile.db")));
             };
@@ -58,7 +62,8 @@ impl TraceFile {
         rows.sort_by_key(|&(rank, _)| rank);
 
         let header = file.section_header(0, 32, what)?;
-        let (epoch, latest) = (Record(&header).u64(16), Record(&header).u64(24));
+        let epoch = Record(&header).u64(16);
+        let latest = Record(&header).u64(24);
         let length = latest.checked_sub(epoch).filter(|&length| length <= Ticks::MAX as u64 / 4);
         let length = length.ok_or_else(|| file.damaged("its earliest and latest time make no span"))? as Ticks;
         Ok(Some(SampledTrace {
@@ -86,6 +91,9 @@ impl SampleStore for TraceFile {
 
     #[inline]
     fn context_of(&self, id: u32) -> Option<ContextId> {
-        (id != NO_ACTIVITY).then(|| self.ids.nearest(id).unwrap_or(ContextId::ROOT))
+        if id == NO_ACTIVITY {
+            return None;
+        }
+        Some(self.ids.nearest(id).unwrap_or(ContextId::ROOT))
     }
 }

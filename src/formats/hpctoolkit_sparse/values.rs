@@ -103,7 +103,10 @@ impl SparseValues {
     }
 
     fn threads_column(&self, measure: Measure, ranks: &[RankId], progress: &Progress) -> Result<Vec<f64>> {
-        let Some(recipe) = self.in_threads(measure).filter(|_| self.threads.count() > 0) else {
+        if self.threads.count() == 0 {
+            return Ok(vec![f64::NAN; self.tree.count()]);
+        }
+        let Some(recipe) = self.in_threads(measure) else {
             return Ok(vec![f64::NAN; self.tree.count()]);
         };
         let mut column = vec![0.0; self.tree.count()];
@@ -133,7 +136,8 @@ impl SparseValues {
                 add(context, &mut series)?;
                 continue;
             }
-            let (mut whole, mut parts) = (zeros(), zeros());
+            let mut whole = zeros();
+            let mut parts = zeros();
             add(context, &mut whole)?;
             recipe.parts(context).try_for_each(|part| add(part, &mut parts))?;
             series.iter_mut().zip(whole).zip(parts).for_each(|((sum, whole), parts)| *sum += remainder(whole, parts));

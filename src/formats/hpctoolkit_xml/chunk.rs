@@ -237,7 +237,8 @@ fn usual_attributes(mut node: Node, mut text: &[u8]) -> Option<(Node, bool, &[u8
 }
 
 fn any_value(cursor: &mut Cursor<'_>) -> Parsed<(u32, f64)> {
-    let (mut metric, mut value) = (None, None);
+    let mut metric = None;
+    let mut value = None;
     cursor.attributes(|name, text| match name {
         b"n" => metric = whole_number(text),
         b"v" => value = fast_float2::parse(text.trim_ascii()).ok(),

@@ -74,7 +74,8 @@ impl FileDb2 {
         if header.starts_with(b"HPC") {
             return Err(damaged("this is the file of a single thread, not a FileDB2 container"));
         }
-        let (flags, count) = (BigEndian::read_u32(&header), u64::from(BigEndian::read_u32(&header[4..])));
+        let flags = BigEndian::read_u32(&header);
+        let count = u64::from(BigEndian::read_u32(&header[4..]));
         let end = file.size() - 8;
         if BigEndian::read_u64(&file.range(end, 8, "the end marker")?) != END_MARKER {
             return Err(damaged("the end marker is missing, so the file is cut or its merge was interrupted"));
@@ -84,7 +85,8 @@ impl FileDb2 {
             return Err(damaged("the header does not fit the rank table"));
         }
         let table = file.array(HEADER_SIZE, count, ENTRY_SIZE, "the rank table")?;
-        let (mut ranks, mut offsets) = (Vec::new(), Vec::new());
+        let mut ranks = Vec::new();
+        let mut offsets = Vec::new();
         for entry in table.chunks_exact(ENTRY_SIZE as usize) {
             let offset = BigEndian::read_u64(&entry[8..]);
             if offset > end || offsets.last().is_some_and(|&previous| offset < previous) {

@@ -121,7 +121,8 @@ impl Header {
 
     /// `None` where the element lacks a number that it needs.
     fn add(&mut self, element: &[u8], parent: &[u8], attributes: &Attributes<'_>) -> Option<()> {
-        let (id, name) = (|| attributes.number::<u32>("i"), || attributes.text("n"));
+        let id = || attributes.number::<u32>("i");
+        let name = || attributes.text("n");
         match element {
             b"Header" | b"SecCallPathProfile" if self.title.is_empty() => self.title = name(),
             b"LoadModule" => drop(self.names.modules.insert(id()?, name())),
@@ -135,7 +136,8 @@ impl Header {
             b"NV" if parent == b"Header" => self.facts.push((name(), attributes.text("v"))),
             b"MetricDB" => {
                 let (name, scope) = attributes.name_and_scope();
-                let (index, width) = (attributes.number("db-id"), attributes.number("db-num-metrics"));
+                let index = attributes.number("db-id");
+                let width = attributes.number("db-num-metrics");
                 if let Some((index, width)) = index.zip(width).filter(|(index, width)| index < width) {
                     let pattern = attributes.get("db-glob").map_or("*.metric-db".into(), tags::text);
                     self.thread_columns.push(ThreadColumn { name, scope, pattern, index, width });
@@ -179,7 +181,7 @@ fn parse(mut cursor: Cursor<'_>) -> Parsed<Outcome> {
         }
         match element {
             b"SecCallPathProfileData" => {
-                header.tree_start = (!is_closed).then_some(cursor.position as u64);
+                header.tree_start = if is_closed { None } else { Some(cursor.position as u64) };
                 return Ok(Outcome::Complete(Box::new(header)));
             }
             b"SecFlatProfile" => {

@@ -30,7 +30,8 @@ impl Matrix {
         if size < HEADER_SIZE || !header.starts_with(&MAGIC[..18]) || header[23] != b'b' {
             return Err(file.error("it does not begin with the header of a metric-db file"));
         }
-        let (nodes, columns) = (BigEndian::read_u32(&header[24..]), BigEndian::read_u32(&header[28..]));
+        let nodes = BigEndian::read_u32(&header[24..]);
+        let columns = BigEndian::read_u32(&header[28..]);
         let needed = u128::from(HEADER_SIZE) + u128::from(nodes) * u128::from(columns) * 8;
         if needed != u128::from(size) {
             return Err(file.error(format!("{nodes} nodes of {columns} values need {needed} bytes, but it has {size}")));
@@ -68,7 +69,8 @@ impl Matrix {
             }
             let length = u64::from(rest[count - 1] - first) * row_size + 8;
             let block = file.range(self.offset(first, column), length, "a column")?;
-            let (cells, width) = (block.as_chunks().0, self.columns as usize);
+            let cells = block.as_chunks().0;
+            let width = self.columns as usize;
             for (value, &node) in values[done..].iter_mut().zip(&rest[..count]) {
                 *value = known(f64::from_be_bytes(cells[(node - first) as usize * width]));
             }

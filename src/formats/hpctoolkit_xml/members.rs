@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 use wildmatch::WildMatch;
 
-use super::FileDb2;
+use super::file_db2::FileDb2;
 use crate::bytes::{Bytes, RunFiles};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -115,7 +115,9 @@ impl Members {
 
     fn loose(folder: &Folder<'_>, pattern: &str, warnings: &mut Vec<String>) -> Self {
         let pattern = WildMatch::new(pattern);
-        let (mut members, mut paths, mut unplaced) = (Vec::new(), Vec::new(), Vec::new());
+        let mut members = Vec::new();
+        let mut paths = Vec::new();
+        let mut unplaced = Vec::new();
         // macOS adds a `._` file for each one that it copies.
         for name in folder.file_names.iter().filter(|name| pattern.matches(name) && !name.starts_with("._")) {
             match parse_name(name) {
@@ -203,7 +205,7 @@ fn parse_name(name: &str) -> Option<(Thread, Option<u32>)> {
     };
     // A program's name can end in a number too, but a rank has six digits.
     let has_generation = fields.get(4).is_some_and(|rank| rank.len() >= 6) || fields.get(3)?.len() < 6;
-    from(4).filter(|_| has_generation).or_else(|| from(3))
+    if has_generation { from(4).or_else(|| from(3)) } else { from(3) }
 }
 
 fn left_out(count: usize, of: usize, first: Thread, error: &Error) -> String {

@@ -139,7 +139,8 @@ impl ThreadValues {
         };
         let zeros = || vec![0.0; self.nodes.len()];
         let sum_of_part = |ranks: &[RankId]| {
-            let (mut sums, mut values) = (zeros(), zeros());
+            let mut sums = zeros();
+            let mut values = zeros();
             for &rank in ranks.iter().filter(|rank| self.groups[place.group].member_of_rank[rank.index()].is_some()) {
                 self.rank_column(place, rank, &mut values)?;
                 sums = add(sums, &values);

@@ -85,13 +85,14 @@ impl Metrics {
         let (mut name, mut field) = statistic.unwrap_or((&column.name, STATISTICS[0].1));
         // Sums come first. An extreme without one is a metric of its own.
         if (column.name.ends_with(":Min") || column.name.ends_with(":Max")) && !self.by_name.contains_key(name) {
-            (name, field) = (&column.name, STATISTICS[0].1);
+            name = &column.name;
+            field = STATISTICS[0].1;
         }
         let metric = self.entry(name);
         let source = &mut self.sources[metric];
         let lacks_total = column.scope == Some(Scope::Inclusive) && cells.get(ContextId::ROOT) == 0.0;
         if column.is_raw && (column.scope.is_none() || lacks_total) && formula_of(column).is_none() {
-            let factor = column.period.filter(|_| column.counts_samples).unwrap_or(1.0);
+            let factor = if column.counts_samples { column.period.unwrap_or(1.0) } else { 1.0 };
             source.own_cost.get_or_insert((index, factor));
         }
         for scope in Scope::BOTH.into_iter().filter(|&scope| column.scope.is_none_or(|only| only == scope)) {
@@ -107,10 +108,13 @@ impl Metrics {
                 continue;
             }
             let index = self.entry(name);
-            let (metric, source) = (&mut self.metrics[index], &mut self.sources[index]);
-            (source.threads, metric.summary_only) = (Some(places), false);
+            let metric = &mut self.metrics[index];
+            let source = &mut self.sources[index];
+            source.threads = Some(places);
+            metric.summary_only = false;
             if !metric.has_values() && total != 0.0 {
-                (source.sums_threads, metric.content) = (true, Content::Stored);
+                source.sums_threads = true;
+                metric.content = Content::Stored;
             } else if let Some(sum) = source.summary[Scope::Inclusive as usize].sum {
                 let expected = cells[sum].get(ContextId::ROOT);
                 if (total - expected).abs() > ROUNDING * expected.abs() && !std::mem::replace(&mut has_warned, true) {
@@ -121,7 +125,8 @@ impl Metrics {
     }
 
     fn add_formulas(&mut self, columns: &[SummaryColumn]) {
-        let (mut by_id, mut by_order) = (FxHashMap::default(), FxHashMap::default());
+        let mut by_id = FxHashMap::default();
+        let mut by_order = FxHashMap::default();
         for (metric, source) in self.sources.iter().enumerate() {
             for (scope, sum) in Scope::BOTH.into_iter().zip(source.summary.map(|accumulators| accumulators.sum)) {
                 let Some(column) = sum.map(|sum| &columns[sum]) else { continue };
@@ -131,9 +136,11 @@ impl Metrics {
         }
         // `None` marks a formula that is not made yet, so that none can lead back to itself.
         let formulas: Vec<_> = self.sources.iter().map(|source| source.formulas(columns)).collect();
-        let mut depths: Vec<_> = formulas.iter().map(|texts| (*texts == [None, None]).then_some(0)).collect();
+        let mut depths: Vec<_> =
+            formulas.iter().map(|texts| if *texts == [None, None] { Some(0) } else { None }).collect();
         for (index, texts) in formulas.into_iter().enumerate().filter(|(_, texts)| *texts != [None, None]) {
-            let (mut depth, mut has_input) = (0, false);
+            let mut depth = 0;
+            let mut has_input = false;
             let mut resolve = |reference: Reference<'_>, _| {
                 let operand = match reference {
                     Reference::Number(id) => by_id.get(&id).map(|&(metric, scope)| Operand::RowIn(metric, scope)),

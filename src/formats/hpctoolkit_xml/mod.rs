@@ -54,7 +54,7 @@ fn recognises(path: &Path) -> bool {
 fn main_file(path: &Path) -> Option<PathBuf> {
     if path.is_dir() {
         let is_database = [MAIN_FILE, "experiment-1.mdb", "experiment.mt"].iter().any(|name| path.join(name).exists());
-        return is_database.then(|| path.join(MAIN_FILE));
+        return if is_database { Some(path.join(MAIN_FILE)) } else { None };
     }
     if path.extension().is_some_and(|end| ["mdb", "mt", "metric-db", "hpctrace"].iter().any(|known| end == *known)) {
         return Some(path.with_file_name(MAIN_FILE));
@@ -66,7 +66,7 @@ fn main_file(path: &Path) -> Option<PathBuf> {
             .into_iter()
             .find_map(|mark| memchr::memmem::find(&start, mark))
     };
-    (path.ends_with(MAIN_FILE) || has_doctype().is_some()).then(|| path.to_owned())
+    if path.ends_with(MAIN_FILE) || has_doctype().is_some() { Some(path.to_owned()) } else { None }
 }
 
 fn open(request: &Request<'_>) -> Result<Experiment> {
@@ -77,7 +77,9 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     let file = request.files.open(&path)?;
     let header = Header::read(&file)?;
     let profile = tree::read(&file, &header, request.progress)?;
-    let (tree, columns, mut warnings) = (Arc::new(profile.tree), profile.columns, profile.warnings);
+    let tree = Arc::new(profile.tree);
+    let columns = profile.columns;
+    let mut warnings = profile.warnings;
 
     let folder_path = folder_of(&path);
     let mut losses = Losses::default();

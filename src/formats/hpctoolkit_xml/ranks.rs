@@ -14,8 +14,8 @@ pub fn rank_table(threads: &[(Thread, Option<u32>)]) -> RankTable {
         let node = host.map(|host| nodes.number(host, || format!("{host:08x}")));
         // A process with more than 500 threads counts through that number.
         let continues_cpu = index > 0 && {
-            let (previous, before): (&Coordinates, _) = (&ranks[index - 1], threads[index - 1].0);
-            previous.kind == RankKind::Cpu && before.process == process && thread - before.thread <= 1
+            let previous: &Coordinates = &ranks[index - 1];
+            previous.kind == RankKind::Cpu && previous.process == process && thread - previous.thread <= 1
         };
         let kind = if thread >= FIRST_GPU_STREAM && !continues_cpu { RankKind::Gpu } else { RankKind::Cpu };
         ranks.push(Coordinates { node, process, thread, kind });

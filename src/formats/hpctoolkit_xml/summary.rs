@@ -34,7 +34,8 @@ impl Cells {
         // Whether a cell is kept is too erratic to branch on.
         for (owner, value) in cells.iter() {
             let (owner, is_kept) = owner_of(owner);
-            (self.owners[end], self.values[end]) = (owner, value);
+            self.owners[end] = owner;
+            self.values[end] = value;
             end += usize::from(is_kept);
         }
         self.owners.truncate(end);
@@ -94,7 +95,8 @@ impl Accumulators {
         self.count.or(self.min).or(self.max)?;
         let value = |column: Option<usize>| column.map_or(f64::NAN, |column| columns[column].get(context));
         let count = self.thread_count(columns).unwrap_or(f64::NAN);
-        let (mean, max) = (value(self.sum) / count, value(self.max));
+        let mean = value(self.sum) / count;
+        let max = value(self.max);
         let mut variance = value(self.squares) / count - mean * mean;
         // Rounding leaves noise where all threads are equal. No values between 0 and `max` vary more than this.
         let largest_variance = if count == 1.0 { 0.0 } else { (max - mean) * mean };

@@ -186,12 +186,16 @@ impl<'a> Cursor<'a> {
 /// The number that `text` begins with, and how many digits it has.
 #[inline(always)]
 pub fn leading_number(text: &[u8]) -> Option<(u32, usize)> {
-    let (mut number, mut digits) = (0u64, 0);
+    let mut number = 0u64;
+    let mut digits = 0;
     while let Some(digit @ 0..=9) = text.get(digits).map(|byte| byte.wrapping_sub(b'0')) {
         number = number.wrapping_mul(10).wrapping_add(digit.into());
         digits += 1;
     }
-    u32::try_from(number).ok().filter(|_| (1..20).contains(&digits)).map(|number| (number, digits))
+    if !(1..20).contains(&digits) {
+        return None;
+    }
+    Some((u32::try_from(number).ok()?, digits))
 }
 
 /// An attribute's value as text. One with an entity that XML does not predefine stays as it is written.

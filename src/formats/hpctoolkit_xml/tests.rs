@@ -63,10 +63,13 @@ fn column(run: &Experiment, scope: Scope) -> Vec<f64> {
 
 /// Each row's id, parent's id, name, call line, and inclusive and exclusive value.
 fn rows(run: &Experiment) -> Vec<String> {
-    let (tree, [inclusive, exclusive]) = (&run.tree, Scope::BOTH.map(|scope| column(run, scope)));
+    let tree = &run.tree;
+    let [inclusive, exclusive] = Scope::BOTH.map(|scope| column(run, scope));
     let row = |context: ContextId| {
         let [id, parent] = [context, tree.parent(context).unwrap()].map(|at| tree.stored_id(at).unwrap().0);
-        let (name, line, index) = (tree.name(context), tree.site(context).call_line, context.index());
+        let name = tree.name(context);
+        let line = tree.site(context).call_line;
+        let index = context.index();
         format!("{id}<{parent} {name}@{line} {} {}", inclusive[index], exclusive[index])
     };
     tree.ids().skip(1).map(row).collect()
@@ -132,7 +135,8 @@ fn stored_statistics_come_from_the_accumulators_and_count_zeros() {
         values.into_iter().zip(0..).map(|(value, id)| format!(r#"<M n="{id}" v="{value}"/>"#)).collect()
     };
     // Two threads have 1 and 3 at the root, and 0 and 2 in `main`.
-    let (root, main) = (values([4.0, 4.0, 2.0, 10.0, 1.0, 3.0]), values([2.0, 2.0, 2.0, 4.0, 2.0, 2.0]));
+    let root = values([4.0, 4.0, 2.0, 10.0, 1.0, 3.0]);
+    let main = values([2.0, 2.0, 2.0, 4.0, 2.0, 2.0]);
     let run = open_bytes(document(&metrics, &format!(r#"{root}<PF i="2" n="1">{main}</PF>"#))).unwrap();
     let statistics = |context| {
         let found = run.values.stored_statistics(Measure::inclusive(MetricId::MAIN), ContextId(context)).unwrap();

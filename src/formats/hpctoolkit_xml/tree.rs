@@ -100,7 +100,8 @@ struct Joiner<'a> {
 
 impl<'a> Joiner<'a> {
     fn new(file: &'a Bytes, header: &'a Header) -> Self {
-        let (context, no_file) = (ContextId::ROOT, FileId::default());
+        let context = ContextId::ROOT;
+        let no_file = FileId::default();
         Self {
             file,
             header,
@@ -175,10 +176,13 @@ impl<'a> Joiner<'a> {
             }
             Element::Frame | Element::Inlined => {
                 let callee = self.functions.callee(node);
-                (site.function, site.file, open.file) = (callee.function, callee.file, callee.file);
+                site.function = callee.function;
+                site.file = callee.file;
+                open.file = callee.file;
                 open.is_idle |= callee.is_idle;
                 if let Some(line) = parent.call_line {
-                    (site.call_file, site.call_line) = (parent.file, line);
+                    site.call_file = parent.file;
+                    site.call_line = line;
                 }
                 match node.element {
                     Element::Frame if callee.is_entry => site.kind = Kind::Entry,
@@ -189,13 +193,14 @@ impl<'a> Joiner<'a> {
                 }
             }
         }
-        let id = (node.id != ABSENT).then_some(node.id);
+        let id = if node.id == ABSENT { None } else { Some(node.id) };
         self.last_id = self.last_id.max(id.unwrap_or(0));
         if open.call_line.is_none() {
             open.context = self.builder.push(parent.context, site, id.map(StoredId));
         }
         if node.trace_id != ABSENT {
-            self.trace_ids.push((node.trace_id, (!open.is_idle).then_some(open.context)));
+            let context = if open.is_idle { None } else { Some(open.context) };
+            self.trace_ids.push((node.trace_id, context));
         }
         open
     }

@@ -37,7 +37,8 @@ impl DatabaseValues {
 
 impl Values for DatabaseValues {
     fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
-        let (source, count) = (self.source(measure), self.tree.count());
+        let source = self.source(measure);
+        let count = self.tree.count();
         if let Some(ranks) = ranks {
             return self.threads.sum(self.place(measure)?, ranks, progress);
         }
@@ -66,7 +67,11 @@ impl Values for DatabaseValues {
     ) -> Result<Option<Vec<f64>>> {
         let source = self.source(measure);
         let is_stored = ranks.is_none() && source.own_cost.is_none() && !source.sums_threads;
-        let cells = self.summary(measure).filter(|_| is_stored && contexts.len() < self.tree.count() / 16);
+        // For more contexts, a search for each takes longer than filling the whole column.
+        if !is_stored || contexts.len() >= self.tree.count() / 16 {
+            return Ok(None);
+        }
+        let cells = self.summary(measure);
         Ok(cells.map(|cells| contexts.iter().map(|&context| cells.get(context)).collect()))
     }
 
