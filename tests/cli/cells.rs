@@ -70,3 +70,36 @@ fn a_division_by_zero_is_undefined_and_a_missing_input_unknown() {
     let text = program.text(&format!("tree timer.json {formulas}"));
     assert_eq!(line(&text, "idle").split_whitespace().collect::<Vec<_>>(), ["n/a", "n/a", "?", "idle"]);
 }
+
+#[test]
+fn comparisons_say_that_their_totals_are_bounds() {
+    let program = with_timer();
+    assert!(program.text("diff timer.json timer.json").contains("Each total is an upper bound"));
+    assert!(program.text("scaling timer.json timer.json --strong --workers 2,4").contains("loses about 50.0%"));
+}
+
+/// Three threads with 1, 1 and 4 s, of which the file keeps only statistics.
+#[test]
+fn stored_statistics_can_hide_idle_threads() {
+    let mut metrics = String::new();
+    let mut values = String::new();
+    let statistics = [("Sum", 6), ("Mean", 6), ("Mean:num-src", 3), ("StdDev:accum2", 18), ("Min", 1), ("Max", 4)];
+    for (position, (name, value)) in statistics.into_iter().enumerate() {
+        for (id, scope) in [(2 * position, "I"), (2 * position + 1, "E")] {
+            metrics += &format!(r#"<Metric i="{id}" n="t (sec):{name} ({scope})" v="final"/>"#);
+            values += &format!(r#"<M n="{id}" v="{value}"/>"#);
+        }
+    }
+    let document = format!(
+        r#"<HPCToolkitExperiment version="2.2"><Header n="app"/><SecCallPathProfile i="0"><SecHeader>
+        <MetricTable>{metrics}</MetricTable><ProcedureTable><Procedure i="1" n="main"/></ProcedureTable></SecHeader>
+        <SecCallPathProfileData>{values}<PF i="2" n="1">{values}</PF></SecCallPathProfileData>
+        </SecCallPathProfile></HPCToolkitExperiment>"#
+    );
+    let program = Program::with_demo();
+    std::fs::write(program.folder().join("experiment.xml"), document).unwrap();
+    let tree = program.json("tree experiment.xml --stats");
+    assert_eq!(row(&tree, "main")["notes"], json!({"t (sec):inclusive:min": "upper_bound"}));
+    assert_eq!(program.json("info experiment.xml")["overview"]["imbalance"], json!([]));
+    assert!(program.text("info experiment.xml").contains("Some threads hardly ran"));
+}

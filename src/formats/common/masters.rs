@@ -33,3 +33,19 @@ fn has_rival_masters(table: &RankTable) -> bool {
             && own.thread == other.thread
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Coordinates;
+    use crate::model::fixture::experiment;
+
+    #[test]
+    fn of_two_threads_with_the_lowest_number_the_costlier_is_the_master() {
+        let threads = [0, 0, 1].map(|thread| Coordinates { thread, ..Coordinates::default() });
+        let forked = Experiment { ranks: Arc::new(RankTable::new(threads, Vec::new())), ..experiment("main 1 5 9") };
+        let ranks = with_costliest_masters(forked, &Progress::default()).unwrap().ranks;
+        let roles: Vec<RankRole> = ranks.ids().map(|rank| ranks.role(rank)).collect();
+        assert_eq!(roles, [RankRole::Worker, RankRole::Master, RankRole::Worker]);
+    }
+}
