@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::activity::activities;
+use super::costly::Costly;
 use super::finding::{Place, costliest, has_negative_parts};
 use super::imbalance::{Imbalance, Imbalances, imbalances};
 use crate::analysis::bound::Bound;
 use crate::analysis::run::Run;
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
-use crate::model::{ContextId, Measure, MetricId, Scope};
+use crate::model::{Measure, MetricId, Scope};
 use crate::progress::Progress;
 
 const HOTTEST: usize = 8;
@@ -42,15 +43,6 @@ pub struct HotFunction {
     pub bound: Option<Bound>,
     /// NaN for a metric whose values are no parts of the total.
     pub share: f64,
-}
-
-/// A function that has some cost.
-#[derive(Clone, Copy)]
-pub struct Costly {
-    pub row: ViewRow,
-    pub value: f64,
-    pub hottest_context: ContextId,
-    pub context_count: usize,
 }
 
 /// `flat` is the run's flat view by function.

@@ -1,6 +1,7 @@
 //! The main findings about one run. Each names a row, and each is cheap however large the run is.
 
 mod activity;
+mod costly;
 mod efficiency;
 mod finding;
 mod functions;

@@ -1,23 +1,13 @@
 //! Which of a run's chosen ranks count in statistics and plots.
 
-use serde::{Deserialize, Serialize};
-
-use super::Run;
 use super::peers::{FIRST_TEAM, MASTERS, METRIC_LOCATIONS, PeerSet, RankClasses, STREAMS, WORKERS};
+use super::studied_run::{Counting, Run};
 use super::values::series_of;
 use crate::analysis::metrics::evaluate::evaluate;
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
 use crate::model::{ContextId, Experiment, Measure, MetricId, RankId, RankRole, Team};
 use crate::progress::Progress;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Counting {
-    /// For each row, the ranks that could have done its work.
-    #[default]
-    Working,
-    All,
-}
 
 impl Run {
     /// The ranks that count in the metric's statistics and plots.

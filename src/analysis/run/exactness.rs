@@ -1,6 +1,6 @@
 //! Which of a run's values are only bounds, and why a value is missing.
 
-use super::Run;
+use super::studied_run::Run;
 use crate::analysis::bound::Bound;
 use crate::analysis::metrics::evaluate::{Place, evaluate};
 use crate::analysis::view::{View, ViewRow};

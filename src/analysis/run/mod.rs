@@ -1,103 +1,18 @@
 //! One run as it is studied: cut to a time range, filtered, and restricted to some ranks.
+//!
+//! `studied_run` has the type. `values` and `statistics` read its rows, `counting` and `peers` say which ranks a row is
+//! compared among, and `exactness` which values are bounds or undefined.
 
 mod counting;
 mod exactness;
 mod peers;
 mod row_sets;
 mod statistics;
+mod studied_run;
 #[cfg(test)]
 mod tests;
 mod values;
 
-use std::sync::Arc;
-
-use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
-
-use super::filter::ContextMap;
-use super::names::ShortNames;
-use super::waits::Waits;
-use crate::error::Result;
-use crate::model::{ContextId, Experiment, RankId, RankRole};
-use crate::progress::Progress;
-pub use counting::Counting;
 pub use peers::{PeerSet, RankClasses};
+pub use studied_run::{Counting, Run, RunId};
 pub use values::read_cells;
-
-/// Names a run for as long as it is open, wherever it stands in a comparison.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct RunId(pub u64);
-
-#[derive(Clone)]
-pub struct Run {
-    pub id: RunId,
-    /// A short name that tells it from the other runs.
-    pub label: String,
-    /// What the views show: cut to the time range, filtered, and with the user's formulas.
-    pub experiment: Experiment,
-    /// The whole run, unfiltered. It has the trace, whose contexts `shown` translates.
-    pub whole: Arc<Experiment>,
-    pub filtered: Option<Arc<ContextMap>>,
-    /// `None` where every rank is chosen.
-    pub chosen: Option<Vec<RankId>>,
-    pub counting: Counting,
-    /// Sums over ranks are divided by the number of processes.
-    pub per_process: bool,
-    /// Shared by all runs of a study, so that a function reads the same in each.
-    pub names: Arc<ShortNames>,
-}
-
-impl Run {
-    /// The experiment with every rank and no filter.
-    pub fn plain(experiment: Experiment) -> Self {
-        Self {
-            id: RunId::default(),
-            label: experiment.origin.title.clone(),
-            whole: Arc::new(experiment.clone()),
-            names: Arc::new(ShortNames::new([experiment.tree.clone()])),
-            experiment,
-            filtered: None,
-            chosen: None,
-            counting: Counting::default(),
-            per_process: false,
-        }
-    }
-
-    /// The context that holds the cost of one of the unfiltered tree.
-    pub fn shown(&self, unfiltered: ContextId) -> ContextId {
-        self.filtered.as_ref().map_or(unfiltered, |map| map.shown(unfiltered))
-    }
-
-    pub fn unfiltered(&self, shown: ContextId) -> ContextId {
-        self.filtered.as_ref().map_or(shown, |map| map.sources(shown)[0])
-    }
-
-    /// Every wait of the whole run, where its trace has any. The first call reads every event.
-    pub fn waits(&self, progress: &Progress) -> Result<Option<&Waits>> {
-        let Some(trace) = &self.whole.trace else { return Ok(None) };
-        super::waits::find(&**trace, &self.whole.tree, progress)
-    }
-
-    pub fn chosen_ranks(&self) -> Vec<RankId> {
-        self.chosen.clone().unwrap_or_else(|| self.experiment.ranks.ids().collect())
-    }
-
-    /// The chosen ranks whose role passes the test and whose values are known. Ascending.
-    pub fn ranks_in_role(&self, is_wanted: impl Fn(RankRole) -> bool) -> Vec<RankId> {
-        let table = &self.experiment.ranks;
-        let mut ranks = self.chosen_ranks();
-        ranks.retain(|&rank| is_wanted(table.role(rank)) && table.is_measured(rank));
-        ranks
-    }
-
-    /// The number of chosen processes that have values, where it is known.
-    pub fn processes(&self) -> Option<usize> {
-        let table = &self.experiment.ranks;
-        if table.is_empty() {
-            return self.experiment.origin.declared_workers.map(|count| count as usize);
-        }
-        let measured = self.ranks_in_role(|_| true);
-        let processes: FxHashSet<u32> = measured.iter().map(|&rank| table.coordinates(rank).process).collect();
-        Some(processes.len())
-    }
-}

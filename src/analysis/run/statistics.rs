@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::Run;
 use super::peers::{PeerSet, RankClasses};
 use super::row_sets::SharedRowSets;
+use super::studied_run::Run;
 use crate::analysis::bound::Bound;
 use crate::analysis::metrics::evaluate::{Place, evaluate};
 use crate::analysis::statistics::{Accumulator, Statistics};

@@ -1,7 +1,7 @@
 //! The values of a run's rows: over the chosen ranks, and on each rank.
 
-use super::Run;
 use super::row_sets::RowSets;
+use super::studied_run::Run;
 use crate::analysis::metrics::evaluate::{Place, evaluate};
 use crate::analysis::ranks::groups::Groups;
 use crate::analysis::view::{View, ViewRow};

@@ -8,8 +8,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::column::{Column, Quantity};
 use super::loss::Term;
-use super::{Column, Quantity, RowId, Table};
+use super::rows::RowId;
+use super::view_table::Table;
 use crate::error::Result;
 use crate::model::Scope;
 use crate::progress::Progress;

@@ -1,6 +1,8 @@
 //! A column's numbers as cells, which also say why a number is missing and whether it is only a bound.
 
-use super::{Cell, Column, Quantity, RowId, Table};
+use super::column::{Cell, Column, Quantity};
+use super::rows::RowId;
+use super::view_table::Table;
 use crate::analysis::bound::Bound;
 use crate::analysis::statistics::{Statistic, Statistics};
 use crate::error::Result;

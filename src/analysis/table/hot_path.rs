@@ -1,6 +1,8 @@
 //! The way down to where most of the cost is.
 
-use super::{Column, Quantity, RowId, Table};
+use super::column::{Column, Quantity};
+use super::rows::RowId;
+use super::view_table::Table;
 use crate::analysis::view::ViewKind;
 use crate::error::Result;
 use crate::model::Scope;

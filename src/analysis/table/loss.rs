@@ -1,6 +1,8 @@
 //! Scaling loss: how much more a row costs in the run with the most workers than ideal scaling would allow.
 
-use super::{Column, RowId, Scaling, ScalingKind, Table};
+use super::column::{Column, Scaling, ScalingKind};
+use super::rows::RowId;
+use super::view_table::Table;
 use crate::analysis::metrics::over_workers::OverWorkers;
 use crate::error::{Error, Result};
 use crate::progress::Progress;

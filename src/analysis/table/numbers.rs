@@ -1,71 +1,16 @@
 //! The numbers of a table's rows, in the unit that the runs share.
 
-use parking_lot::Mutex;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::{Cell, Column, Quantity, RowId, Table};
+use super::column::{Cell, Column, Quantity};
+use super::rows::RowId;
+use super::view_table::Table;
 use crate::analysis::run::PeerSet;
 use crate::analysis::statistics::{Spread, Statistic, Statistics};
 use crate::analysis::view::ViewRow;
 use crate::error::Result;
 use crate::model::{Measure, Scope};
 use crate::progress::Progress;
-
-/// What took a pass over the ranks, kept so that scrolling and sibling columns do not repeat it.
-#[derive(Default)]
-pub struct StatisticsCache {
-    statistics: RowCache<Statistics>,
-    spreads: RowCache<Option<Spread>>,
-}
-
-struct RowCache<T>(Mutex<FxHashMap<(usize, Measure, ViewRow), T>>);
-
-impl<T> Default for RowCache<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<T: Copy> RowCache<T> {
-    const MOST_ROWS: usize = 1 << 21;
-
-    /// An entry for each row that is not `None`. `compute` is asked for those that are not yet known.
-    fn get_or_compute(
-        &self,
-        (run, measure): (usize, Measure),
-        rows: &[Option<ViewRow>],
-        compute: impl FnOnce(&[ViewRow]) -> Result<Vec<T>>,
-    ) -> Result<Vec<Option<T>>> {
-        let mut found: Vec<Option<T>> = {
-            let known = self.0.lock();
-            rows.iter().map(|row| known.get(&(run, measure, (*row)?)).copied()).collect()
-        };
-        let mut gaps = Vec::new();
-        let mut missing = Vec::new();
-        for (index, row) in rows.iter().enumerate() {
-            if let Some(row) = row
-                && found[index].is_none()
-            {
-                gaps.push(index);
-                missing.push(*row);
-            }
-        }
-        if missing.is_empty() {
-            return Ok(found);
-        }
-        let computed = compute(&missing)?;
-        let mut known = self.0.lock();
-        if known.len() > Self::MOST_ROWS {
-            known.clear();
-        }
-        for ((gap, row), value) in gaps.into_iter().zip(missing).zip(computed) {
-            known.insert((run, measure, row), value);
-            found[gap] = Some(value);
-        }
-        Ok(found)
-    }
-}
 
 impl Table {
     /// How a run measures a shared metric, and the factor to the shared unit. `None` where it lacks the metric.
@@ -160,7 +105,7 @@ impl Table {
             return Ok(vec![Statistics::UNKNOWN; rows.len()]);
         };
         let compute = |missing: &[ViewRow]| self.runs()[run].statistics(&*self.views[run], missing, measure, progress);
-        let found = self.cache.statistics.get_or_compute((run, measure), &self.sides(rows, run), compute)?;
+        let found = self.cache.statistics.get_or_compute(run, measure, &self.sides(rows, run), compute)?;
         Ok(found.into_iter().map(|found| found.map_or(Statistics::UNKNOWN, |found| found.scaled(factor))).collect())
     }
 
@@ -209,7 +154,7 @@ impl Table {
             };
             missing.par_iter().map(spread).collect()
         };
-        let spreads = self.cache.spreads.get_or_compute((position, measure), &self.sides(rows, position), compute)?;
+        let spreads = self.cache.spreads.get_or_compute(position, measure, &self.sides(rows, position), compute)?;
         Ok(spreads.into_iter().map(|spread| spread.flatten().map_or(Cell::Number(0.0), Cell::Spread)).collect())
     }
 }

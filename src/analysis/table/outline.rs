@@ -7,7 +7,9 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::buried::rows_above_changes;
-use super::{Column, Quantity, RowId, Table};
+use super::column::{Column, Quantity};
+use super::rows::RowId;
+use super::view_table::Table;
 use crate::analysis::names::demangle;
 use crate::error::Result;
 use crate::model::{Scope, base_name};

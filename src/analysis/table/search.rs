@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
-use super::{RowId, Table};
+use super::rows::RowId;
+use super::view_table::Table;
 use crate::analysis::names::demangle;
 use crate::analysis::view::RowSite;
 use crate::model::{FunctionId, Kind, Site};

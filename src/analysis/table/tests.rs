@@ -1,12 +1,15 @@
+use std::sync::Arc;
+
 use super::hot_path::hot_path;
 use super::naive::{self, Node, RANKS, Stack};
 use super::outline::{Pruning, Sort, outline};
 use super::*;
 use crate::analysis::filter::{self, Filter, Hide};
+use crate::analysis::metrics::SharedMetrics;
 use crate::analysis::metrics::formulas::{Formula, add_formulas};
-use crate::analysis::run::{Counting, PeerSet};
+use crate::analysis::run::{Counting, PeerSet, Run};
 use crate::analysis::statistics::Statistic;
-use crate::analysis::view::{self, FlatLevel};
+use crate::analysis::view::{self, FlatLevel, ViewKind};
 use crate::model::fixture::experiment;
 use crate::model::{Content, Coordinates, Kind, Metric, MetricId, RankId, RankKind, RankTable, Scope};
 use crate::progress::Progress;
