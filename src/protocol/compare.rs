@@ -59,6 +59,8 @@ pub struct Changes {
     /// The labels of the baseline and the later run.
     pub runs: [String; 2],
     pub is_per_process: bool,
+    /// The total or a listed function is only a bound in some run.
+    pub has_bounds: bool,
     pub total: Change,
     /// Sentences on what the total change alone would hide.
     pub remarks: Vec<String>,

@@ -25,6 +25,8 @@ pub struct Losses {
     pub per_worker: Vec<f64>,
     /// Of the largest run against the smallest.
     pub loss: f64,
+    /// Some run's total is only a bound.
+    pub has_bounds: bool,
     /// Exclusive, unless the metric has no exclusive values.
     pub scope: Scope,
     /// The rows of the flat view that explain the loss, the largest loss or gain first.
@@ -76,6 +78,11 @@ impl Losses {
         let kind = self.scaling.kind.title();
         let verb = self.verb(self.loss);
         let size = style.percent(self.loss.abs());
+        if self.has_bounds {
+            return format!(
+                "{kind} scaling from {from} to {to} workers {verb} about {size} of {metric}, whose totals are only bounds."
+            );
+        }
         format!("{kind} scaling from {from} to {to} workers {verb} {size} of {metric}.")
     }
 }

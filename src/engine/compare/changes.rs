@@ -3,6 +3,7 @@
 use super::remarks::ComparedRuns;
 use crate::analysis::compare::changes;
 use crate::analysis::compare::changes::count_explaining;
+use crate::analysis::table::RowId;
 use crate::engine::study::{Prepared, TableOf};
 use crate::engine::{Engine, Query};
 use crate::error::Result;
@@ -38,7 +39,11 @@ impl Query for ChangesOf {
             shared: against.common_metric(&table.prepared)?,
             total,
         };
+        let is_bound = |row, scope| table.bound_in_any_run(row, &against.metric, scope).is_some();
+        let has_bounds = is_bound(RowId::ROOT, Scope::Inclusive)
+            || functions.iter().take(self.most).any(|&(row, _)| is_bound(row, scope));
         Ok(Changes {
+            has_bounds,
             metric,
             runs: [0, against.run].map(|run| table.runs()[run].label.clone()),
             is_per_process: table.runs()[0].per_process,

@@ -1,17 +1,18 @@
 //! What a reader must know before trusting a total change: the facts that the gate would also act on.
 
 use super::repetitions::configurations;
+use crate::analysis::bound::Bound;
 use crate::analysis::compare::Comparison;
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::missing_work::MissingWork;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::metrics::over_workers::OverWorkers;
-use crate::analysis::table::Table;
+use crate::analysis::table::{RowId, Table};
 use crate::engine::Engine;
 use crate::engine::study::Prepared;
 use crate::error::Result;
 use crate::figure::number::Style;
-use crate::model::Metric;
+use crate::model::{Metric, Scope};
 use crate::progress::Progress;
 use crate::protocol::Study;
 
@@ -29,8 +30,24 @@ pub struct ComparedRuns<'a> {
 impl ComparedRuns<'_> {
     /// Whole sentences.
     pub fn remarks(&self, engine: &Engine, progress: &Progress) -> Result<Vec<String>> {
-        let remarks = [self.per_process(), self.repetitions(engine, progress)?, self.missing_work(progress)?];
+        let remarks =
+            [self.bounds(), self.per_process(), self.repetitions(engine, progress)?, self.missing_work(progress)?];
         Ok(remarks.into_iter().flatten().collect())
+    }
+
+    fn bounds(&self) -> Option<String> {
+        let of_run = |run| self.table.bound(RowId::ROOT, run, &self.shared.metric.name, Scope::Inclusive);
+        let subject = match [of_run(0), of_run(self.later)] {
+            [None, None] => return None,
+            [Some(_), Some(_)] => "Each total",
+            _ => "One total",
+        };
+        let what = match Bound::of_sum(of_run(0), of_run(self.later))? {
+            Bound::Upper => "is an upper bound, being a sum of maxima over ranks",
+            Bound::Lower => "is a lower bound, being a sum of minima over ranks",
+            Bound::Approximate => "is computed from sums of maxima or minima over ranks",
+        };
+        Some(format!("{subject} {what}, so the change is not exact."))
     }
 
     fn per_process(&self) -> Option<String> {

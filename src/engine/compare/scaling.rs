@@ -71,6 +71,7 @@ impl Query for LossesOf {
 
         let totals = per_worker(&table, (scaling, metric), RowId::ROOT, Scope::Inclusive, progress)?;
         Ok(Losses {
+            has_bounds: table.bound_in_any_run(RowId::ROOT, &self.metric, Scope::Inclusive).is_some(),
             metric: metric.clone(),
             scaling: scaling.clone(),
             is_ratio: is_ratio(&table, metric)?,

@@ -27,8 +27,13 @@ pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress
 pub fn change_chart(changes: &Changes, count: usize) -> ChangeChart {
     let others = Style::Typeset.counted(changes.changed - count, "other function");
     let per_process = if changes.is_per_process { " per process" } else { "" };
+    let bounds = if changes.has_bounds { ", from bounds" } else { "" };
     ChangeChart {
-        quantity: format!("{}{per_process}, {}", unit::split_suffix(changes.metric.title()).0, changes.scope.name()),
+        quantity: format!(
+            "{}{per_process}, {}{bounds}",
+            unit::split_suffix(changes.metric.title()).0,
+            changes.scope.name()
+        ),
         unit: changes.metric.unit.clone(),
         runs: changes.runs.clone(),
         total: changes.total,
