@@ -10,7 +10,7 @@ fn with_timer() -> Program {
     let root = json!({
         "statistics": {},
         "twice": timer(json!([1.0, 1.0]), json!([2.0, 3.0])),
-        "once": timer(json!([1.0]), json!([4.0])),
+        "once": timer(json!([1.25]), json!([4.0])),
         "idle": timer(json!([0.0]), json!([0.0])),
     });
     let program = Program::with_demo();
