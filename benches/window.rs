@@ -34,7 +34,7 @@ impl Window {
         assert!(path.exists(), "{} is missing", path.display());
         let (context, (sender, wishes)) = (Context::default(), mpsc::channel());
         context.set_request_repaint_callback(move |request| _ = sender.send(request.delay));
-        let app = App::new(&context, Launch { paths: vec![path.into()], ..Launch::default() }, settings);
+        let app = App::new(&context, Launch::of([path]), settings);
         let (rasteriser, opened) = (Rasteriser::default(), Instant::now());
         let mut window = Self { context, app, rasteriser, primitives: Vec::new(), wishes, opened };
         window.settle(vec![Event::PointerMoved(IN_MAIN_PANE)]);

@@ -28,6 +28,7 @@ mod progress;
 mod protocol;
 mod settings;
 mod threads;
+mod view;
 
 pub use api::{Context, Experiment, Metric};
 pub use error::{Error, Result};

@@ -1,5 +1,7 @@
 //! The Communication pane: the matrix of messages or one-sided accesses, beside the collectives.
 
+use crate::app::session::Event;
+use crate::view::PlotPane;
 use std::sync::Arc;
 
 use eframe::egui::Ui;
@@ -9,7 +11,7 @@ use super::figure_view::FigureView;
 use super::frame::choose_traced_run;
 use super::frame::split::{Axis, Split, pane};
 use super::gestures::{Gestures, Manner};
-use super::session::{Action, Session, Zoomable};
+use super::session::Session;
 use super::theme::{GAP, Palette};
 use super::widgets;
 use super::widgets::{Button, Column, Icon, TableRow, at_right, checkbox, divider, segmented, subdued, tool_bar};
@@ -25,14 +27,12 @@ use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::communication::Member;
 use crate::protocol::traffic::{CollectiveLine, TrafficOf, TrafficReport};
+use crate::view::Action;
 
 /// In a narrower pane the collectives go below the matrix.
 const SIDE_BY_SIDE: f32 = 1100.0;
 
 pub struct CommunicationPane {
-    /// `None` takes what the run has.
-    kind: Option<TrafficKind>,
-    amount: Amount,
     matrix_share: f32,
     figure: FigureView,
     gestures: Gestures,
@@ -40,21 +40,19 @@ pub struct CommunicationPane {
 
 impl Default for CommunicationPane {
     fn default() -> Self {
-        Self {
-            kind: None,
-            amount: Amount::default(),
-            matrix_share: 0.55,
-            figure: FigureView::default(),
-            gestures: Gestures::default(),
-        }
+        Self { matrix_share: 0.55, figure: FigureView::default(), gestures: Gestures::default() }
     }
 }
 
 impl CommunicationPane {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+    pub fn export(session: &Session) {
+        session.act(Event::ExportFigure(Box::new(Self::plot(session)), session.state().matrix.zoom));
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         let Some(run) = session.communicating_run() else { return };
-        self.follow_commands(session);
-        self.gestures.begin(session, Zoomable::new(&self.plot(session), session.has_log_matrix));
+
+        self.gestures.begin(session, PlotPane::Matrix);
         let asked = session.jobs.ask("traffic", TrafficOf { study: session.study().clone(), run });
         tool_bar(ui, |ui| {
             choose_traced_run(ui, session, run, |trace| trace.has_communication);
@@ -65,14 +63,11 @@ impl CommunicationPane {
             Asked::Pending { progress, last: None } => return widgets::pending(ui, &progress),
             Asked::Ready(report) | Asked::Pending { last: Some(report), .. } => report,
         };
-        if session.was_run(Command::ExportPlot) {
-            session.figure_to_export = Some((self.plot(session), self.gestures.zoom()));
-        }
         let whole = ui.available_rect_before_wrap();
         let split =
             Split::new(whole, if whole.width() > SIDE_BY_SIDE { Axis::Across } else { Axis::Down }, self.matrix_share);
         let matrix = &mut pane(ui, "matrix", split.first.shrink(GAP));
-        match session.jobs.ask_directly("traffic", MatrixOf(self.plot(session))) {
+        match session.jobs.ask_directly("traffic", MatrixOf(Self::plot(session))) {
             Asked::Failed(error) => widgets::failed(matrix, &error),
             Asked::Pending { progress, last: None } => widgets::pending(matrix, &progress),
             Asked::Ready(figure) | Asked::Pending { last: Some(figure), .. } => {
@@ -80,21 +75,13 @@ impl CommunicationPane {
             }
         }
         collectives(&mut pane(ui, "collectives", split.second), session, run, &report.collectives);
-        split.handle(ui, ui.scope_id().with("matrix"), &mut self.matrix_share);
-    }
-
-    fn follow_commands(&mut self, session: &Session) {
-        for command in session.just_run() {
-            match *command {
-                Command::MatrixOf(kind) => self.kind = Some(kind),
-                Command::MatrixIn(amount) => self.amount = amount,
-                _ => {}
-            }
+        if let Some(share) = split.handle(ui, ui.scope_id().with("matrix")) {
+            self.matrix_share = share;
         }
     }
 
     fn show_matrix(&mut self, ui: &mut Ui, session: &Session, figure: &Arc<dyn Figure>) {
-        self.figure.log = session.has_log_matrix;
+        self.figure.log = session.state().matrix.log;
         self.figure.zoom = self.gestures.zoom();
         let has_letters = ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
         let shown = self.figure.show(ui, figure);
@@ -106,35 +93,38 @@ impl CommunicationPane {
         }
     }
 
-    fn plot(&self, session: &Session) -> Plot {
+    fn plot(session: &Session) -> Plot {
         Plot {
             kind: PlotKind::Matrix,
             study: session.study().clone(),
             metric: session.metric().to_owned(),
             only_run: if session.is_comparison() { session.communicating_run() } else { None },
-            traffic: self.kind,
-            amount: self.amount,
+            traffic: session.state().matrix.traffic,
+            amount: session.state().matrix.amount,
             ..Plot::default()
         }
     }
 
     fn tools(&mut self, ui: &mut Ui, session: &Session, report: &TrafficReport) {
-        let mut kind = self.kind.unwrap_or(report.usual_kind());
+        let mut kind = session.state().matrix.traffic.unwrap_or(report.usual_kind());
         if segmented(ui, &mut kind, &[(TrafficKind::Messages, "Messages"), (TrafficKind::Rma, "One-sided")]) {
-            self.kind = Some(kind);
+            session.act(Command::MatrixOf(kind));
         }
-        segmented(ui, &mut self.amount, &[(Amount::Bytes, "Bytes"), (Amount::Count, "Count")]);
+        let mut amount = session.state().matrix.amount;
+        if segmented(ui, &mut amount, &[(Amount::Bytes, "Bytes"), (Amount::Count, "Count")]) {
+            session.act(Command::MatrixIn(amount));
+        }
         ui.add_space(GAP);
-        let mut is_log = session.has_log_matrix;
+        let mut is_log = session.state().matrix.log;
         checkbox(ui, &mut is_log, "Log scale");
-        if is_log != session.has_log_matrix {
-            session.act(Action::Run(Command::LogScale));
+        if is_log != session.state().matrix.log {
+            session.act(Command::LogScale);
         }
         ui.add_space(GAP);
         self.gestures.offer_show_all(ui, session);
         at_right(ui, |ui| {
             if ui.add(Button::quiet("Export…").icon(Icon::EXPORT).labelled(ui.available_width() > 400.0)).clicked() {
-                session.act(Action::ExportFigure(Box::new(self.plot(session)), self.gestures.zoom()));
+                Self::export(session);
             }
             divider(ui);
             totals(ui, report, kind);

@@ -2,12 +2,12 @@
 
 use eframe::egui::{EventFilter, Key, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind, Ui};
 
-use super::command::Command;
 use super::figure_view::tell;
-use super::session::{Action, Session, Zoomable};
+use super::session::Session;
 use super::theme::Palette;
 use super::widgets::link;
 use crate::figure::{Axis, Zoom};
+use crate::view::{Action, Gesture, PlotPane};
 
 /// Dots at the edge of the axes reach this far beyond them.
 pub const OVERHANG: f32 = 5.0;
@@ -102,18 +102,22 @@ impl Surface<'_> {
 pub struct Gestures {
     /// The session's, as this frame has changed it.
     zoom: Zoom,
-    plot: Option<Zoomable>,
-    /// Where the wheel or the keys have led, if they changed it last.
-    steered_to: Option<Zoom>,
+    pane: Option<PlotPane>,
+
     /// With the places where it began and where it is.
     drag: Option<(Purpose, Pos2, Pos2)>,
 }
 
 impl Gestures {
     /// Comes first in every frame, and gives the zoom to draw.
-    pub fn begin(&mut self, session: &Session, plot: Zoomable) -> Zoom {
-        self.zoom = session.plot_zoom(&plot);
-        self.plot = Some(plot);
+    pub fn begin(&mut self, session: &Session, pane: PlotPane) -> Zoom {
+        let state = session.state();
+        self.zoom = match pane {
+            PlotPane::Ranks => state.rank_plot.zoom,
+            PlotPane::Flame => state.flame.zoom,
+            PlotPane::Matrix => state.matrix.zoom,
+        };
+        self.pane = Some(pane);
         self.zoom
     }
 
@@ -121,10 +125,11 @@ impl Gestures {
         self.zoom
     }
 
-    /// Undo returns to before a step.
-    pub fn zoom_to(&mut self, session: &Session, zoom: Zoom, is_step: bool) {
-        if let Some(plot) = self.plot.as_ref().filter(|_| zoom != self.zoom) {
-            session.act(Action::ZoomPlot { plot: Box::new(plot.clone()), zoom, is_step });
+    pub fn zoom_to(&mut self, session: &Session, zoom: Zoom, gesture: Option<Gesture>) {
+        if let Some(pane) = self.pane
+            && zoom != self.zoom
+        {
+            session.act_within(gesture, Action::ZoomPlot(pane, zoom));
             self.zoom = zoom;
         }
     }
@@ -137,10 +142,10 @@ impl Gestures {
         self.drag.map(|(_, from, _)| from)
     }
 
-    /// The way out of a zoom, as a link and as a command.
+    /// The way out of a zoom.
     pub fn offer_show_all(&mut self, ui: &mut Ui, session: &Session) {
-        if self.is_zoomed() && (link(ui, "Show all").clicked() || session.was_run(Command::ShowAll)) {
-            self.zoom_to(session, Zoom::default(), true);
+        if self.is_zoomed() && link(ui, "Show all").clicked() {
+            self.zoom_to(session, Zoom::default(), None);
         }
     }
 
@@ -156,10 +161,7 @@ impl Gestures {
         // Turns of the wheel are one step together.
         let after = std::mem::replace(&mut self.zoom, before);
         let is_whole_step = response.drag_stopped() || after == Zoom::default();
-        self.zoom_to(session, after, is_whole_step || self.steered_to != Some(before));
-        if after != before {
-            self.steered_to = (!is_whole_step).then_some(after);
-        }
+        self.zoom_to(session, after, if is_whole_step { None } else { Some(Gesture::Steering) });
         chosen
     }
 

@@ -20,14 +20,18 @@ mod tree;
 mod waits;
 mod widgets;
 
+use crate::app::session::Event;
+use crate::app::session::Notice;
+use crate::app::session::Opening;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::view::Action;
 use command::{Command, Typing};
 use dialogs::Dialogs;
 use eframe::egui::{CentralPanel, Context, Key, Modifiers, Ui, ViewportCommand, gui_zoom};
 use frame::Frame;
-use session::{Action, Session};
+use session::Session;
 use start::StartScreen;
 use startup::Launch;
 
@@ -53,10 +57,11 @@ impl App {
         theme::install(context, settings.theme);
         let woken = context.clone();
         let session = Session::new(Jobs::new(Engine::new(launch.access), move || woken.request_repaint()), settings);
+        let description = Box::new(launch.view);
         if launch.demo {
-            session.act(Action::Run(Command::OpenDemo));
-        } else if !launch.paths.is_empty() {
-            session.act(Action::Open(launch.paths));
+            session.act(Opening::Demo { description, wants_trace: false });
+        } else if !description.study.runs.is_empty() {
+            session.act(Opening::Described(description));
         }
         Self {
             session,
@@ -74,15 +79,20 @@ impl App {
         }
         let typing = self.typing(ui);
         self.listen(ui, typing);
-        self.run_window_commands(ui);
+
         CentralPanel::no_frame().show(ui, |ui| {
             ui.painter().rect_filled(ui.max_rect(), 0, theme::Palette::of(ui).panel);
-            self.frame.show(ui, &mut self.session, typing, &mut self.start);
+            self.frame.show(ui, &self.session, typing, &mut self.start);
         });
-        self.dialogs.show(ui, &mut self.session);
+        self.dialogs.show(ui, &self.session);
         // What lies beneath a new dialog counts as hovered for two more frames, and would keep its tooltip.
         self.covered_frames = if widgets::is_uncovered(ui) { 0 } else { self.covered_frames.saturating_add(1) };
-        if self.session.end_frame() || (1..=3).contains(&self.covered_frames) {
+        let has_acted = self.take_events(ui);
+        let has_answers = self.session.end_frame();
+        if let Some(text) = self.session.take_clipboard() {
+            ui.copy_text(text);
+        }
+        if has_acted || has_answers || (1..=3).contains(&self.covered_frames) {
             ui.request_repaint();
         } else if self.session.is_busy() {
             ui.request_repaint_after(PROGRESS_INTERVAL);
@@ -113,41 +123,55 @@ impl App {
         }
     }
 
-    fn listen(&mut self, ui: &Ui, typing: Typing) {
-        let session = &mut self.session;
+    fn listen(&self, ui: &Ui, typing: Typing) {
+        let session = &self.session;
         if typing != Typing::InDialog {
-            let commands = ui.input_mut(|input| command::typed(input, typing));
-            commands.into_iter().for_each(|command| session.act(Action::Run(command)));
-            let can_clear = session.problem.is_some() || !session.search().is_empty();
-            if can_clear
-                && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape))
-                && session.problem.take().is_none()
-            {
-                session.act(Action::Search(String::new()));
+            for command in ui.input_mut(|input| command::typed(input, typing)) {
+                session.act(command);
+            }
+            let takes_escape = || ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
+            if session.problem.is_some() && takes_escape() {
+                session.act(Event::Dismiss(Notice::Problem));
+            } else if !session.search().is_empty() && takes_escape() {
+                // Leaving a search is the end of typing it, and no step of its own.
+                session.amend(Action::Search(String::new()));
             }
         }
         let dropped: Vec<PathBuf> =
             ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         if !dropped.is_empty() {
-            session.act(Action::Open(dropped));
+            session.act(Opening::Paths(dropped));
         }
     }
 
-    fn run_window_commands(&mut self, ui: &Ui) {
-        let session = &mut self.session;
-        for command in session.just_run() {
-            match *command {
-                Command::Quit => ui.send_viewport_cmd(ViewportCommand::Close),
-                Command::Theme(choice) => theme::choose(ui, choice),
-                Command::LargerText => gui_zoom::zoom_in(ui),
-                Command::SmallerText => gui_zoom::zoom_out(ui),
-                Command::NormalText => ui.set_zoom_factor(1.0),
-                _ => {}
+    /// Carries out what the user did in this frame. True if that is anything.
+    fn take_events(&mut self, ui: &Ui) -> bool {
+        let mut has_acted = false;
+        while let Some(event) = self.session.next_event() {
+            has_acted = true;
+            match event {
+                Event::Command(command) if self.session.allows(command) => self.run(ui, command),
+                Event::Command(_) => {}
+                Event::ExportFigure(plot, zoom) => self.dialogs.export_figure(*plot, zoom, &self.session),
+                event => self.session.handle(event),
             }
         }
-        if let Some(text) = session.clipboard.take() {
-            ui.copy_text(text);
+        has_acted
+    }
+
+    /// A command concerns the window, a dialog, a pane or the view. Each takes its own and ignores the others.
+    fn run(&mut self, ui: &Ui, command: Command) {
+        match command {
+            Command::Quit => ui.send_viewport_cmd(ViewportCommand::Close),
+            Command::Theme(choice) => theme::choose(ui, choice),
+            Command::LargerText => gui_zoom::zoom_in(ui),
+            Command::SmallerText => gui_zoom::zoom_out(ui),
+            Command::NormalText => ui.set_zoom_factor(1.0),
+            _ => {}
         }
+        self.dialogs.run(command, &self.session);
+        self.frame.run(command, &self.session);
+        self.session.handle(Event::Command(command));
     }
 
     fn update_title(&mut self, ui: &Ui) {

@@ -1,14 +1,16 @@
 //! The screen while nothing is open.
 
-use eframe::egui::{Align, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, Vec2, pos2, vec2};
+use eframe::egui::{Align, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, Vec2, pos2, vec2};
 
 use super::browse::{PathField, Purpose};
 use super::command::Command;
 use super::dialogs::recent;
-use super::frame;
-use super::session::{Action, Session};
-use super::theme::{self, GAP, PADDING, Palette};
+use super::session::Session;
+use super::theme::{GAP, PADDING, Palette};
 use super::widgets::{Button, at_right, card, centred, describe_progress, progress_bar, section_title, subdued};
+use super::{frame, theme};
+use crate::app::session::{Event, Opening, ReadView};
+use crate::app::widgets::Icon;
 use crate::progress::Progress;
 
 const WIDTH: f32 = 560.0;
@@ -27,7 +29,7 @@ impl Default for StartScreen {
 }
 
 impl StartScreen {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         if session.is_opening() {
             return opening(ui, session);
         }
@@ -38,11 +40,12 @@ impl StartScreen {
             ui.add_space((room.height() * 0.5 - 280.0).max(2.0 * PADDING));
             masthead(ui);
             ui.add_space(2.0 * PADDING);
+            offer_last_view(ui, session);
             card(ui, |ui| self.open(ui, session));
-            frame::problem(ui, session);
+            frame::notices::show(ui, session);
             card(ui, |ui| demo(ui, session));
             if let Some(path) = recent(ui, session, MOST_RECENT_SHOWN) {
-                session.act(Action::Open(vec![path]));
+                session.act(Opening::Paths(vec![path]));
             }
         });
     }
@@ -51,11 +54,11 @@ impl StartScreen {
         section_title(ui, "Open a run");
         subdued(
             ui,
-            "An HPCToolkit database, a Score-P or Scalasca profile, an OTF2 trace or KaMPIng timers. Type its path, or drop it on this window; drop two to compare them.",
+            "An HPCToolkit database, a Score-P or Scalasca profile, an OTF2 trace, KaMPIng timers or a saved view. Type its path, or drop it on this window; drop two to compare them.",
         );
         ui.add_space(GAP / 2.0);
         if let Some(path) = self.path.show(ui, "Path") {
-            session.act(Action::Open(vec![path]));
+            session.act(Opening::Paths(vec![path]));
         }
     }
 }
@@ -86,16 +89,16 @@ fn demo(ui: &mut Ui, session: &Session) {
         });
         at_right(ui, |ui| {
             if ui.add(Button::primary(&Command::OpenDemo.label()).icon(Command::OpenDemo.icon())).clicked() {
-                session.act(Action::Run(Command::OpenDemo));
+                session.act(Command::OpenDemo);
             }
             if ui.add(Button::new("Demo trace")).clicked() {
-                session.act(Action::Run(Command::OpenDemoTrace));
+                session.act(Command::OpenDemoTrace);
             }
         });
     });
 }
 
-fn opening(ui: &mut Ui, session: &mut Session) {
+fn opening(ui: &mut Ui, session: &Session) {
     let progress = session.jobs.activity().map_or_else(Progress::default, |(progress, _)| progress);
     centred(ui, |ui| {
         section_title(ui, "Opening");
@@ -103,7 +106,29 @@ fn opening(ui: &mut Ui, session: &mut Session) {
         progress_bar(ui, progress.fraction(), 240.0);
         ui.add_space(GAP);
         if ui.add(Button::new("Cancel")).clicked() {
-            session.cancel();
+            session.act(Event::Cancel);
         }
+    });
+}
+
+/// The view that a window showed last. One whose file cannot be read is not offered.
+fn offer_last_view(ui: &mut Ui, session: &Session) {
+    let Some(path) = session.settings.last_view_path() else { return };
+    let asked = session.jobs.ask("last view", ReadView(path.clone())).ready();
+    let Some(Some(view)) = asked.as_deref() else { return };
+    let names: Vec<_> =
+        view.runs.iter().map(|run| run.file_name().unwrap_or(run.as_os_str()).to_string_lossy()).collect();
+    card(ui, |ui| {
+        ui.horizontal(|ui| {
+            at_right(ui, |ui| {
+                if ui.add(Button::primary("Go on").icon(Icon("arrow-right"))).clicked() {
+                    session.act(Opening::Paths(vec![path]));
+                }
+                ui.vertical(|ui| {
+                    section_title(ui, "Go on where you stopped");
+                    ui.add(Label::new(RichText::new(names.join(", ")).color(Palette::of(ui).subdued)).truncate());
+                });
+            });
+        });
     });
 }

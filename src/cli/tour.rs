@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, FromArgMatches};
 
-use super::Cli;
 use super::session::Session;
 use crate::bytes::Access;
+use crate::cli::parser::Cli;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::protocol::Study;

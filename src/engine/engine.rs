@@ -28,6 +28,9 @@ pub trait Query: Clone + Eq + Hash + Send + Sync + 'static {
 
     const KEEP: Keep = Keep::WhileThereIsRoom;
 
+    /// False for a query that uses only what is in memory, and so can be answered after the files have changed.
+    const READS_FILES: bool = true;
+
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer>;
 
     /// About how many bytes the answer holds, where that can be many.
@@ -82,7 +85,8 @@ impl Engine {
     /// An answer is neither kept nor shown if a file changed while it was computed.
     fn compute<Q: Query>(&self, query: &Q, progress: &Progress) -> Result<Answered<Q::Answer>> {
         let reads = Reads::default();
-        let answer = reads.verified(|| query.run(&self.with_reads(&reads), progress))?;
+        let run = || query.run(&self.with_reads(&reads), progress);
+        let answer = if Q::READS_FILES { reads.verified(run)? } else { run()? };
         Ok(Answered { answer: Arc::new(answer), runs: reads.runs() })
     }
 

@@ -220,6 +220,21 @@ impl Jobs {
         }
     }
 
+    /// Cancels all work, and drops the answers that slots keep to show meanwhile.
+    pub fn forget_answers(&self) {
+        self.slots.lock().clear();
+    }
+
+    /// For work that goes on between frames.
+    pub fn backend(&self) -> Arc<dyn Backend> {
+        self.backend.clone()
+    }
+
+    /// Asks for a frame, from any thread.
+    pub fn waker(&self) -> Arc<dyn Fn() + Send + Sync> {
+        self.wake.clone()
+    }
+
     /// Failed queries run again when they are next asked.
     pub fn retry(&self) {
         self.slots.lock().retain(|_, slot| !matches!(slot.job.outcome.get(), Some(Err(_))));

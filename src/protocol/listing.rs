@@ -21,6 +21,13 @@ pub enum Expansion {
     Reveal(RowKey),
 }
 
+impl Expansion {
+    pub fn row(self) -> RowKey {
+        let (Self::Open(row) | Self::Close(row) | Self::OpenSubtree(row) | Self::Reveal(row)) = self;
+        row
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Listing {
     pub study: Study,

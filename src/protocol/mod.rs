@@ -11,6 +11,7 @@ pub mod overview;
 pub mod overview_words;
 mod request;
 mod restrictions;
+pub mod row_path;
 pub mod rows;
 pub mod scaling;
 pub mod source;

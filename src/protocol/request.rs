@@ -1,5 +1,6 @@
 //! The list of all requests, and the `Request` and `Reply` that are made from it.
 
+use super::row_path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -17,11 +18,14 @@ macro_rules! with_requests {
         $apply! {
             summary::SummaryOf => summary::Summary,
             summary::WarningsOf => Vec<Vec<String>>,
+            summary::ChangedFiles => Vec<Option<std::path::PathBuf>>,
             summary::Totals => Vec<Option<f64>>,
             summary::CountedRanks => Vec<Option<usize>>,
             summary::WorkersOf => Vec<Option<usize>>,
 
             rows::FindRow => (ViewKind, RowKey),
+            rows::PathsOf => Vec<Option<row_path::RowPath>>,
+            rows::RowsAt => Vec<Option<RowKey>>,
             rows::Counterpart => RowKey,
             rows::HotPath => RowKey,
             rows::LabelOf => rows::Label,

@@ -1,5 +1,6 @@
 //! Naming rows, and finding them by name or from another view.
 
+use super::row_path::RowPath;
 use serde::{Deserialize, Serialize};
 
 use super::study::Study;
@@ -42,6 +43,8 @@ pub enum Target {
     Context(u32),
     /// In all its contexts.
     Function(String),
+    /// Any row of any view.
+    Path(RowPath),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -81,4 +84,18 @@ pub struct Upwards {
     pub study: Study,
     pub view: ViewKind,
     pub row: RowKey,
+}
+
+/// Each row's path, or `None` where its view has no row for the key.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PathsOf {
+    pub study: Study,
+    pub rows: Vec<(ViewKind, RowKey)>,
+}
+
+/// Each path's row, or `None` where that is gone or no longer one row.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct RowsAt {
+    pub study: Study,
+    pub paths: Vec<RowPath>,
 }

@@ -20,17 +20,20 @@ pub struct Source {
     pub path: PathBuf,
     /// Which one, where the path holds several. `None` leaves the choice to the reader.
     pub run: Option<usize>,
+    /// Tells apart two runs of a study that have one path and one `run`.
+    pub copy: u32,
     /// Counted up to read the files anew.
-    pub generation: u32,
+    pub reading: u32,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), run: None, generation: 0 }
+        Self { path: path.into(), run: None, copy: 0, reading: 0 }
     }
 
+    /// It stays the same when the run is read again.
     pub fn id(&self) -> RunId {
-        RunId(FxBuildHasher.hash_one(self))
+        RunId(FxBuildHasher.hash_one((&self.path, self.run, self.copy)))
     }
 }
 
@@ -50,6 +53,15 @@ pub struct Study {
 }
 
 impl Study {
+    /// Gives a path that is in the study twice two identities.
+    pub fn tell_copies_apart(&mut self) {
+        for position in 1..self.runs.len() {
+            while self.runs[..position].iter().any(|earlier| earlier.id() == self.runs[position].id()) {
+                self.runs[position].copy += 1;
+            }
+        }
+    }
+
     pub fn of(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         Self { runs: paths.into_iter().map(Source::new).collect(), ..Self::default() }
     }

@@ -1,5 +1,6 @@
 //! What a study holds, before any value is read, and how many of its ranks count.
 
+use super::study::Source;
 use serde::{Deserialize, Serialize};
 
 use super::study::Study;
@@ -77,6 +78,9 @@ pub struct WarningsOf(pub Study);
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct TraceSummary {
     pub seconds: f64,
+    pub ticks_per_second: u64,
+    /// How many threads and streams were traced.
+    pub rows: usize,
     pub has_communication: bool,
 }
 
@@ -95,3 +99,7 @@ pub struct CountedRanks {
 /// Each run's number of working CPU threads, where it is known.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct WorkersOf(pub Study);
+
+/// For each run that is open, a file that is no longer on disk as it was read. It is meant to be asked now and then.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ChangedFiles(pub Vec<Source>);

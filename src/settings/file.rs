@@ -40,6 +40,10 @@ impl SettingsFile {
         Self { folder: folder.to_owned(), base: Arc::default() }
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     pub fn set_loaded(&self, settings: Value) {
         *self.base.lock() = settings;
     }

@@ -3,18 +3,22 @@
 mod file;
 mod merge;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::file::{FOLDER_VARIABLE, SettingsFile};
+use crate::analysis::metrics::formulas::Formula;
 use crate::error::{Error, Result};
+use crate::view::{ColumnChoices, PaneChoices, Preferences};
 
 /// Raised only when a field changes its meaning; a new field needs just a default.
 const VERSION: u64 = 1;
 const MAX_RECENT: usize = 12;
+
+const LAST_VIEW_NAME: &str = "last-view.rankscope";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,9 +38,9 @@ pub struct SavedFormula {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Layout {
-    pub shows_ranks: bool,
-    pub shows_source: bool,
-    pub side_by_side: bool,
+    /// As the user left them last, for the next run that is opened.
+    #[serde(flatten)]
+    pub panes: PaneChoices,
     /// The tree's share of the width.
     pub tree_width: f32,
     /// The trees' share of the height, when they are side by side.
@@ -49,63 +53,18 @@ pub struct Layout {
 
 impl Default for Layout {
     fn default() -> Self {
-        Self {
-            shows_ranks: true,
-            shows_source: true,
-            side_by_side: false,
-            tree_width: 0.66,
-            tree_height: 0.55,
-            ranks_share: 0.5,
-            drag_zooms: false,
-        }
+        Self { panes: PaneChoices::default(), tree_width: 0.66, tree_height: 0.55, ranks_share: 0.5, drag_zooms: false }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ColumnPart {
-    Inclusive,
-    Exclusive,
-    Min,
-    Mean,
-    Max,
-    Deviation,
-    Imbalance,
-    Lost,
-    Slowest,
-    Spread,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ColumnChoice {
-    /// `None` follows the metric chooser.
-    pub metric: Option<String>,
-    pub part: ColumnPart,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Columns {
-    /// From left to right. Those of metrics that a run lacks are skipped.
-    pub single: Vec<ColumnChoice>,
-    pub compared: Vec<ColumnChoice>,
-    /// The metrics that the user does not want shown beside the ones that they explain.
-    pub declined: BTreeSet<String>,
+    /// As the user left them last, for the next run that is opened.
+    #[serde(flatten)]
+    pub choices: ColumnChoices,
     /// Only those that the user has dragged.
     pub widths: BTreeMap<String, f32>,
-}
-
-impl Default for Columns {
-    fn default() -> Self {
-        let parts = [ColumnPart::Inclusive, ColumnPart::Exclusive, ColumnPart::Lost, ColumnPart::Spread];
-        let choices = parts.map(|part| ColumnChoice { metric: None, part });
-        Self {
-            single: choices.to_vec(),
-            compared: choices[..2].to_vec(),
-            declined: BTreeSet::new(),
-            widths: BTreeMap::new(),
-        }
-    }
 }
 
 /// The default belongs to no file and is never saved, which is what tests want.
@@ -195,6 +154,20 @@ impl Settings {
         Ok(settings)
     }
 
+    pub fn preferences(&self) -> Preferences {
+        let formula = |saved: &SavedFormula| Formula { name: saved.name.clone(), text: saved.text.clone() };
+        Preferences {
+            columns: self.columns.choices.clone(),
+            panes: self.layout.panes,
+            formulas: self.formulas.iter().map(formula).collect(),
+        }
+    }
+
+    /// Where the window keeps the view that it showed last. `None` for settings that belong to no file.
+    pub fn last_view_path(&self) -> Option<PathBuf> {
+        Some(self.file.as_ref()?.folder().join(LAST_VIEW_NAME))
+    }
+
     /// Puts the path first among the recent ones. JSON cannot hold a path that is not Unicode.
     pub fn remember(&mut self, path: &Path) {
         if let Ok(path) = std::path::absolute(path)
@@ -250,12 +223,12 @@ mod tests {
         let mut first = Settings::load_from(folder.path());
         let mut second = Settings::load_from(folder.path());
         first.formulas = vec![formula("edited", "3"), formula("waste", "4"), formula("same", "5")];
-        first.layout.side_by_side = true;
+        first.layout.panes.side_by_side = true;
         first.columns.widths.insert("name".into(), 300.0);
         first.recent.insert(0, "/c".into());
         first.save().unwrap();
         second.formulas.push(formula("same", "6"));
-        second.layout.shows_source = false;
+        second.layout.panes.shows_source = false;
         second.columns.widths.insert("time".into(), 80.0);
         second.recent.reverse();
         second.save().unwrap();
@@ -269,7 +242,7 @@ mod tests {
         let formulas = [formula("same", "6"), formula("edited", "3"), formula("waste", "4"), formula("same_2", "5")];
         assert_eq!(both.formulas, formulas);
         assert_eq!(both.recent, ["/a", "/c", "/b"].map(PathBuf::from));
-        assert!(both.layout.side_by_side && !both.layout.shows_source);
+        assert!(both.layout.panes.side_by_side && !both.layout.panes.shows_source);
         assert_eq!(both.columns.widths.len(), 2);
         assert_eq!((both.theme, both.text_zoom), (ThemeChoice::Dark, 2.0));
     }

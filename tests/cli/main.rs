@@ -18,6 +18,7 @@ mod plot;
 mod process;
 mod program;
 mod sampled_ranks;
+mod saved_views;
 mod timeline;
 mod trace;
 mod tree;

@@ -57,7 +57,7 @@ impl Window {
     /// Only the tree, which is all that most tests read.
     pub fn open(paths: &[&Path]) -> Self {
         let mut settings = Settings::default();
-        (settings.layout.shows_ranks, settings.layout.shows_source) = (false, false);
+        (settings.layout.panes.shows_ranks, settings.layout.panes.shows_source) = (false, false);
         Self::with_settings(paths, settings)
     }
 
@@ -67,9 +67,18 @@ impl Window {
     }
 
     pub fn with_settings(paths: &[&Path], settings: Settings) -> Self {
+        Self::launch(Launch::of(paths), settings)
+    }
+
+    /// As a shell would start it.
+    pub fn from_command(line: &str) -> Self {
+        let words: Vec<_> = shlex::split(line).unwrap().into_iter().map(Into::into).collect();
+        Self::launch(Launch::parse(&words).unwrap(), Settings::default())
+    }
+
+    fn launch(launch: Launch, settings: Settings) -> Self {
         let size = settings.window_size;
-        let mut start =
-            Some((Launch { paths: paths.iter().map(PathBuf::from).collect(), ..Launch::default() }, settings));
+        let mut start = Some((launch, settings));
         let frame = move |ui: &mut Ui, app: &mut Option<App>| {
             if let Some((launch, settings)) = start.take() {
                 *app = Some(App::new(ui, launch, settings));
@@ -221,6 +230,29 @@ impl Window {
     /// What Ctrl+C puts on the clipboard.
     pub fn copy(&mut self) -> String {
         self.harness.event(Event::Copy);
+        self.clipboard()
+    }
+
+    /// What a command of the palette puts there.
+    pub fn copied_by(&mut self, command: &str) -> String {
+        self.control(Key::K).type_text(command).harness.key_press(Key::Enter);
+        let text = self.clipboard();
+        self.settle();
+        text
+    }
+
+    /// For what the window notices by itself.
+    #[track_caller]
+    pub fn wait_for(&mut self, text: &str) -> &mut Self {
+        let start = Instant::now();
+        while !self.settle().has(text) {
+            assert!(start.elapsed() < Duration::from_secs(120), "{text} never appeared");
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        self
+    }
+
+    fn clipboard(&mut self) -> String {
         let commands = std::iter::repeat_with(|| {
             self.harness.step();
             std::thread::sleep(Duration::from_millis(5));

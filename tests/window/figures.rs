@@ -13,7 +13,7 @@ use crate::reference::total;
 
 fn with_ranks(paths: &[&Path]) -> Window {
     let mut settings = Settings::default();
-    settings.layout.shows_source = false;
+    settings.layout.panes.shows_source = false;
     Window::with_settings(paths, settings)
 }
 

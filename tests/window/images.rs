@@ -12,7 +12,7 @@ use crate::timers::weak_scaling;
 fn open(paths: &[&Path], theme: ThemeChoice) -> Window {
     let mut settings = Settings::default();
     (settings.theme, settings.window_size) = (theme, [1000.0, 600.0]);
-    (settings.layout.shows_ranks, settings.layout.shows_source) = (false, false);
+    (settings.layout.panes.shows_ranks, settings.layout.panes.shows_source) = (false, false);
     Window::with_settings(paths, settings)
 }
 

@@ -19,6 +19,7 @@ mod overview;
 mod pictures;
 mod reference;
 mod renderer;
+mod saved_views;
 mod source;
 mod state;
 mod timeline;

@@ -57,7 +57,7 @@ fn pictures_for_the_manual() {
     demo::gpu::write(&gpu).unwrap();
     let mut kernels = open(&[&gpu], ThemeChoice::Dark);
     let layout = &mut kernels.app().settings_mut().layout;
-    (layout.shows_ranks, layout.shows_source) = (false, false);
+    (layout.panes.shows_ranks, layout.panes.shows_source) = (false, false);
     save(kernels.control(Key::M).enter("GKER"), "gpu");
 
     // The dialog shows paths, so the folder has a plain name.

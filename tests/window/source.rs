@@ -13,7 +13,7 @@ fn one_located_folder_serves_every_file_and_the_margin_has_the_rows_cost() {
     let moved = folder.path().join("moved");
     std::fs::rename(before.join("src"), &moved).unwrap();
     let mut settings = Settings::default();
-    settings.layout.shows_ranks = false;
+    settings.layout.panes.shows_ranks = false;
     let mut window = Window::with_settings(&[&before], settings);
     assert!(window.has("Source file not found"));
 

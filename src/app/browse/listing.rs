@@ -1,5 +1,6 @@
 //! What a folder holds, read on a thread of its own, since a shared file system can stall for minutes.
 
+use crate::view::saved::is_saved_view;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
@@ -59,7 +60,7 @@ fn fill(context: &Context, folder: &Path, target: &Weak<Contents>) {
     for entry in entries.iter().take(looked_at).take_while(|_| target.strong_count() > 1) {
         let path = folder.join(&entry.name);
         // Opening a pipe would never return.
-        if (entry.is_folder || path.is_file()) && formats::recognises(&path) {
+        if (entry.is_folder || path.is_file()) && (is_saved_view(&path) || formats::recognises(&path)) {
             entry.is_run.store(true, Relaxed);
             context.request_repaint();
         }

@@ -3,7 +3,7 @@
 use eframe::egui::{Context, Event, InputState, Key, KeyboardShortcut, Modifiers};
 
 use super::Command::{self, *};
-use crate::app::session::Tab;
+use crate::view::Tab;
 
 /// How a command is typed.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,6 +52,7 @@ impl Command {
         Some(match self {
             Open => control(Key::O),
             AddRun => shifted(Key::O),
+            SaveView => control(Key::S),
             ExportPlot => control(Key::E),
             ExportTable => shifted(Key::E),
             Quit => control(Key::Q),

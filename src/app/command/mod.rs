@@ -7,7 +7,6 @@ pub use keys::{Binding, Typing, typed};
 
 use Command::*;
 
-use super::session::Tab;
 use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::table::ScalingKind;
 use crate::analysis::timeline::overlay::Layer;
@@ -17,6 +16,7 @@ use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::model::Scope;
 use crate::settings::ThemeChoice;
+use crate::view::Tab;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -24,6 +24,11 @@ pub enum Command {
     AddRun,
     OpenDemo,
     OpenDemoTrace,
+    SaveView,
+    /// The command that opens this view in a window.
+    CopyCommand,
+    /// The one that prints it.
+    CopyPrintingCommand,
     ExportTable,
     ExportPlot,
     ReadAgain,
@@ -106,7 +111,15 @@ pub enum Command {
 
 /// Each inner list is a group between hairlines.
 pub const MENUS: [(&str, &[&[Command]]); 4] = [
-    ("File", &[&[Open, AddRun, ReadAgain, OpenDemo, OpenDemoTrace], &[ExportTable, ExportPlot], &[CloseAll, Quit]]),
+    (
+        "File",
+        &[
+            &[Open, AddRun, ReadAgain, OpenDemo, OpenDemoTrace],
+            &[SaveView, CopyCommand, CopyPrintingCommand],
+            &[ExportTable, ExportPlot],
+            &[CloseAll, Quit],
+        ],
+    ),
     (
         "View",
         &[

@@ -6,13 +6,13 @@ use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::table::ScalingKind;
 use crate::analysis::view::FlatLevel;
 use crate::app::frame::run_letter;
-use crate::app::session::Tab;
 use crate::app::widgets::Icon;
 use crate::engine::plot::PlotKind;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::model::Scope;
 use crate::settings::ThemeChoice;
+use crate::view::Tab;
 
 impl Command {
     pub fn label(self) -> String {
@@ -31,6 +31,8 @@ impl Command {
     pub fn synonyms(self) -> &'static str {
         match self {
             AddRun => "add run diff baseline",
+            SaveView => "session share note bookmark",
+            CopyCommand | CopyPrintingCommand => "line shell script",
             ExportTable => "csv save",
             ExportPlot => "plot svg pdf png save",
             Find => "find",
@@ -59,6 +61,9 @@ impl Command {
             AddRun => ("Compare with…", "git-diff"),
             OpenDemo => ("Open the demo", "play"),
             OpenDemoTrace => ("Open the demo trace", "arrows-left-right"),
+            SaveView => ("Save view…", "floppy-disk"),
+            CopyCommand => ("Copy as command", "terminal-window"),
+            CopyPrintingCommand => ("Copy the command that prints it", "terminal"),
             ExportTable => ("Export table…", "table"),
             ExportPlot => ("Export figure…", "export"),
             ReadAgain => ("Read again", "arrow-clockwise"),

@@ -1,10 +1,12 @@
 //! Choosing the columns: any metric in either scope, and the statistics over ranks.
 
+use crate::view::ColumnChange;
+use crate::view::ColumnPart;
 use eframe::egui::{Align2, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use crate::app::command::Command;
 use crate::app::frame::{Entry, MetricList};
-use crate::app::session::{Action, Session, quantity};
+use crate::app::session::Session;
 use crate::app::theme::{self, CONTROL, GAP, INDENT, Palette, RADIUS};
 use crate::app::tree::heading;
 use crate::app::widgets::{
@@ -12,9 +14,8 @@ use crate::app::widgets::{
     subdued,
 };
 use crate::model::Scope;
-use crate::settings::ColumnPart::{self, *};
+use crate::view::Action;
 
-const STATISTICS: [ColumnPart; 8] = [Min, Mean, Max, Deviation, Imbalance, Lost, Slowest, Spread];
 const SCOPE_WIDTH: f32 = 72.0;
 
 #[derive(Default)]
@@ -23,7 +24,7 @@ pub struct ColumnsDialog {
 }
 
 impl ColumnsDialog {
-    pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
+    pub fn show(&mut self, ui: &Ui, session: &Session) -> bool {
         dialog(ui, "Columns", 600.0, |ui| {
             self.metrics(ui, session);
             ui.add_space(GAP);
@@ -33,13 +34,13 @@ impl ColumnsDialog {
                     ui.close();
                 }
                 if ui.add(Button::new("Reset")).clicked() {
-                    session.act(Action::Run(Command::ResetColumns));
+                    session.act(Command::ResetColumns);
                 }
             });
         })
     }
 
-    fn metrics(&mut self, ui: &mut Ui, session: &mut Session) {
+    fn metrics(&mut self, ui: &mut Ui, session: &Session) {
         let summary = session.summary().clone();
         ui.horizontal(|ui| {
             let field = search_field(
@@ -98,13 +99,7 @@ fn place_of(row: Rect, scope: Scope) -> Rect {
 }
 
 /// A line whose boxes show or hide the columns of all `entries`.
-fn line(
-    ui: &mut Ui,
-    session: &mut Session,
-    entries: &[Entry<'_>],
-    name: &str,
-    paint: impl FnOnce(&Ui, Rect),
-) -> Response {
+fn line(ui: &mut Ui, session: &Session, entries: &[Entry<'_>], name: &str, paint: impl FnOnce(&Ui, Rect)) -> Response {
     let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), CONTROL), Sense::hover());
     if !ui.is_rect_visible(row.expand(CONTROL)) {
         return response;
@@ -125,7 +120,13 @@ fn line(
         check.widget_info(|| WidgetInfo::selected(Role::CheckBox, true, shown, format!("{name}, {}", scope.name())));
         paint_check(ui, place.center(), shown, &check);
         if check.clicked() {
-            metrics.iter().for_each(|metric| session.show_column(&metric.name, scope, !shown));
+            for metric in metrics {
+                session.act(Action::Columns(ColumnChange::Values {
+                    metric: metric.name.clone(),
+                    scope,
+                    is_shown: !shown,
+                }));
+            }
         }
     }
     response
@@ -148,25 +149,25 @@ fn paint_name(ui: &Ui, room: Rect, entry: &Entry<'_>) {
     );
 }
 
-fn statistics(ui: &mut Ui, session: &mut Session) {
+fn statistics(ui: &mut Ui, session: &Session) {
     section_title(ui, "Over ranks");
     subdued(
         ui,
-        match (session.offers(Spread), session.offers(Mean)) {
+        match (session.offers(ColumnPart::Spread), session.offers(ColumnPart::Mean)) {
             (true, _) => "For the metric and scope that sort the rows.",
             (false, true) => "Without per-rank values there are only the statistics that the file stores.",
             (false, false) => "These need values for more than one rank.",
         },
     );
     ui.columns(4, |columns| {
-        for (index, part) in STATISTICS.into_iter().enumerate() {
-            let (ui, quantity) = (&mut columns[index % 4], quantity(part, 0));
+        for (index, part) in ColumnPart::STATISTICS.into_iter().enumerate() {
+            let (ui, quantity) = (&mut columns[index % 4], part.quantity(0));
             ui.spacing_mut().item_spacing.y = 0.0;
             let mut shown = session.shows_statistic(part) && session.offers(part);
             let check =
                 ui.add_enabled(session.offers(part), |ui: &mut Ui| checkbox(ui, &mut shown, heading::name(quantity)));
             if check.on_hover_text(heading::meaning(quantity, session.scope())).changed() {
-                session.show_statistic(part, shown);
+                session.act(Action::Columns(ColumnChange::Statistic { part, is_shown: shown }));
             }
         }
     });

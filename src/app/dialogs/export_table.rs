@@ -3,12 +3,13 @@
 use eframe::egui::Ui;
 
 use crate::app::browse::{PathField, Purpose};
-use crate::app::session::{Session, Tab};
+use crate::app::session::Session;
 use crate::app::widgets::{Button, describe_progress, dialog, dialog_buttons, fault, form_row, segmented, subdued};
 use crate::engine::export::rows::{Exists, ExportTable};
 use crate::engine::jobs::Asked;
 use crate::error::Error;
 use crate::figure::number::Style::Typeset;
+use crate::view::Tab;
 
 pub struct ExportTableDialog {
     path: PathField,
@@ -26,7 +27,7 @@ impl ExportTableDialog {
         Self { path, has_all_rows: true, running: None, failure: None }
     }
 
-    pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
+    pub fn show(&mut self, ui: &Ui, session: &Session) -> bool {
         dialog(ui, "Export table", 560.0, |ui| {
             subdued(ui, "CSV with the columns that are shown, at full precision and in the file's own units.");
             form_row(ui, "Rows", |ui| {
@@ -65,7 +66,7 @@ impl ExportTableDialog {
         })
     }
 
-    fn follow(&mut self, ui: &mut Ui, session: &mut Session) {
+    fn follow(&mut self, ui: &mut Ui, session: &Session) {
         let Some(export) = self.running.clone() else { return };
         match session.jobs.ask_directly("export", export.clone()) {
             Asked::Pending { progress, .. } => drop(subdued(ui, &describe_progress(&progress))),
@@ -74,7 +75,7 @@ impl ExportTableDialog {
                 ui.request_repaint();
             }
             Asked::Ready(rows) => {
-                session.remark = Some(format!("Wrote {} to {}", Typeset.counted(*rows, "row"), export.path.display()));
+                session.say(format!("Wrote {} to {}", Typeset.counted(*rows, "row"), export.path.display()));
                 ui.close();
             }
         }

@@ -9,16 +9,18 @@ mod keys;
 mod open;
 mod pair_metrics;
 mod palette;
+mod save_view;
 mod warnings;
 mod workers;
 
 use eframe::egui::Ui;
 
-pub use figure::LastFigure;
-pub use open::recent;
-
 use super::command::Command;
 use super::session::Session;
+use crate::engine::plot::Plot;
+use crate::figure::Zoom;
+
+pub use open::recent;
 
 enum Dialog {
     Open(open::OpenDialog),
@@ -30,22 +32,34 @@ enum Dialog {
     ExportTable(Box<export_table::ExportTableDialog>),
     PairMetrics(pair_metrics::PairMetricsDialog),
     Workers(workers::WorkersDialog),
+    SaveView(Box<save_view::SaveViewDialog>),
     Keys,
     Warnings,
 }
 
 #[derive(Default)]
-pub struct Dialogs(Option<Dialog>);
+pub struct Dialogs {
+    open: Option<Dialog>,
+    last_figure: figure::LastFigure,
+}
 
 impl Dialogs {
-    pub fn show(&mut self, ui: &Ui, session: &mut Session) {
-        if let Some(dialog) = session.just_run().iter().find_map(|&command| Dialog::of(command, session)) {
-            self.0 = Some(dialog);
+    /// Opens the command's dialog, if it has one.
+    pub fn run(&mut self, command: Command, session: &Session) {
+        if let Some(dialog) = Dialog::of(command, session) {
+            self.open = Some(dialog);
         }
-        if let Some((plot, zoom)) = session.figure_to_export.take() {
-            self.0 = Some(Dialog::Figure(Box::new(figure::FigureDialog::new(plot, zoom, session))));
-        }
-        if self.0.take_if(|dialog| !dialog.show(ui, session)).is_some() {
+    }
+
+    pub fn export_figure(&mut self, plot: Plot, zoom: Zoom, session: &Session) {
+        self.open = Some(Dialog::Figure(Box::new(figure::FigureDialog::new(plot, zoom, session, &self.last_figure))));
+    }
+
+    pub fn show(&mut self, ui: &Ui, session: &Session) {
+        if let Some(dialog) = &mut self.open
+            && !dialog.show(ui, session, &mut self.last_figure)
+        {
+            self.open = None;
             ui.request_repaint();
         }
     }
@@ -60,16 +74,12 @@ impl Dialog {
             Command::Filter => Self::Filter(Default::default()),
             Command::Formula => Self::Formula(Default::default()),
             Command::ExportTable => Self::ExportTable(Box::new(export_table::ExportTableDialog::new(session))),
-            Command::ExportPlot => Self::Figure(Box::new(figure::FigureDialog::new(
-                session.rank_options.plot(session),
-                Default::default(),
-                session,
-            ))),
             Command::PairMetrics => Self::PairMetrics(Default::default()),
             Command::Workers => Self::Workers(workers::WorkersDialog::new(session, None)),
             Command::Scaling(kind) if session.must_ask_for_workers() => {
                 Self::Workers(workers::WorkersDialog::new(session, Some(kind)))
             }
+            Command::SaveView => Self::SaveView(Box::new(save_view::SaveViewDialog::new(session))),
             Command::Keys => Self::Keys,
             Command::Warnings => Self::Warnings,
             _ => return None,
@@ -77,7 +87,7 @@ impl Dialog {
     }
 
     /// False once it is closed.
-    fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
+    fn show(&mut self, ui: &Ui, session: &Session, last_figure: &mut figure::LastFigure) -> bool {
         match self {
             Self::Open(dialog) => dialog.show(ui, session),
             Self::Palette(dialog) => dialog.show(ui, session),
@@ -85,9 +95,10 @@ impl Dialog {
             Self::Filter(dialog) => dialog.show(ui, session),
             Self::Formula(dialog) => dialog.show(ui, session),
             Self::ExportTable(dialog) => dialog.show(ui, session),
-            Self::Figure(dialog) => dialog.show(ui, session),
+            Self::Figure(dialog) => dialog.show(ui, session, last_figure),
             Self::PairMetrics(dialog) => dialog.show(ui, session),
             Self::Workers(dialog) => dialog.show(ui, session),
+            Self::SaveView(dialog) => dialog.show(ui, session),
             Self::Keys => keys::show(ui),
             Self::Warnings => warnings::show(ui, session),
         }

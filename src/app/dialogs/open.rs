@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use eframe::egui::Ui;
 
 use crate::app::browse::{PathField, Purpose};
-use crate::app::session::{Action, Session};
+use crate::app::session::{Opening, Session};
 use crate::app::theme::GAP;
 use crate::app::widgets::{Button, Icon, Item, dialog, dialog_buttons, group_title, subdued};
 use crate::protocol::Source;
+use crate::view::saved::is_saved_view;
 
 const MOST_RECENT_SHOWN: usize = 6;
 
@@ -31,7 +32,7 @@ impl OpenDialog {
     pub fn show(&mut self, ui: &Ui, session: &Session) -> bool {
         let (title, verb, hint) = match self.compares {
             true => ("Compare with another run", "Compare", "The first run is the baseline. You can swap them later."),
-            false => ("Open a run", "Open", "The folder of a run, or one of its files."),
+            false => ("Open a run", "Open", "The folder of a run, one of its files, or a saved view."),
         };
         dialog(ui, title, 560.0, |ui| {
             subdued(ui, hint);
@@ -44,10 +45,10 @@ impl OpenDialog {
                 }
             });
             let Some(path) = chosen else { return };
-            if self.compares {
+            if self.compares && !is_saved_view(&path) {
                 session.change_study(|study| study.runs.push(Source::new(path)));
             } else {
-                session.act(Action::Open(vec![path]));
+                session.act(Opening::Paths(vec![path]));
             }
             ui.close();
         })

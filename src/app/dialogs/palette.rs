@@ -3,7 +3,7 @@
 use eframe::egui::{Align2, Frame, Id, Modal, ScrollArea, Ui, vec2};
 
 use crate::app::command::Command;
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::theme::{CONTROL, GAP};
 use crate::app::widgets::{Item, ListCursor, contains_words, group_title, modal, search_field};
 
@@ -14,14 +14,14 @@ pub struct PaletteDialog {
 }
 
 impl PaletteDialog {
-    pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
+    pub fn show(&mut self, ui: &Ui, session: &Session) -> bool {
         let id = Id::unique("palette");
         let area = Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, 80.0));
         let frame = Frame::window(ui.style()).inner_margin(GAP);
         !modal(ui, id).area(area).frame(frame).show(ui, |ui| self.content(ui, session)).should_close()
     }
 
-    fn content(&mut self, ui: &mut Ui, session: &mut Session) {
+    fn content(&mut self, ui: &mut Ui, session: &Session) {
         ui.set_width(440.0);
         let mut commands = Command::all();
         commands.extend(Command::of_runs(session.study().runs.len()));
@@ -60,7 +60,7 @@ impl PaletteDialog {
             }
         });
         if let Some(position) = chosen.filter(|&position| session.allows(commands[position])) {
-            session.act(Action::Run(commands[position]));
+            session.act(commands[position]);
             ui.close();
         }
     }

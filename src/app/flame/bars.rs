@@ -6,12 +6,13 @@ use crate::app::command::{Command, ROW_MENU};
 use crate::app::figure_view::screen_look;
 use crate::app::frame::command_items;
 use crate::app::gestures::{Gestures, Manner, Surface};
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::theme::GAP;
 use crate::engine::plot::Plot;
 use crate::figure::kinds::flame::Flame;
 use crate::figure::{Axis, Canvas, Stretch};
 use crate::protocol::rows::Upwards;
+use crate::view::Action;
 
 pub struct Bars<'a> {
     pub session: &'a Session,
@@ -68,11 +69,11 @@ impl Bars<'_> {
             let [shown, up] = gestures.zoom();
             if !flame.is_within(&flame.bars[bar], shown) {
                 let start = flame.bars[bar].start / flame.bars[0].width;
-                gestures.zoom_to(session, [Stretch::default().part(start, start + shown.width(), 0.0), up], false);
+                gestures.zoom_to(session, [Stretch::default().part(start, start + shown.width(), 0.0), up], None);
             }
         }
         if pressed(Key::H) {
-            session.act(Action::Run(Command::HotPath));
+            session.act(Command::HotPath);
         }
         if from > 0 && (pressed(Key::Enter) || pressed(Key::F)) {
             self.zoom(from);

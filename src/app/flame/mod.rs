@@ -2,6 +2,8 @@
 
 mod bars;
 
+use crate::app::session::Event;
+use crate::view::PlotPane;
 use std::sync::Arc;
 
 use bars::Bars;
@@ -11,7 +13,7 @@ use super::command::Command;
 use super::figure_view::{FigureView, Painting, Shown, on_screen, screen_look};
 use super::frame::run_letter;
 use super::gestures::Gestures;
-use super::session::{Action, Session, Zoomable};
+use super::session::Session;
 use super::theme::{GAP, Palette};
 use super::widgets::{
     Button, Icon, at_right, badge, breadcrumbs, divider, failed, pending, segmented, subdued, tool_bar,
@@ -25,11 +27,12 @@ use crate::figure::kinds::flame::Flame;
 use crate::figure::number::Style::Typeset;
 use crate::figure::{Canvas, Figure, Look, Rect, Zoom};
 use crate::protocol::rows::{Counterpart, Upwards};
+use crate::view::Action;
 
 #[derive(Default)]
 pub struct FlamePane {
-    /// In a comparison; `None` shows the change.
-    only_run: Option<usize>,
+    /// As it was last shown.
+    plot: Option<Plot>,
     view: FigureView,
     /// The bar that was last scrolled to.
     revealed: Option<RowKey>,
@@ -37,29 +40,31 @@ pub struct FlamePane {
 }
 
 impl FlamePane {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let view = if session.is_flame_inverted { ViewKind::BottomUp } else { ViewKind::TopDown };
-        self.only_run = session.run_asked_for().or(self.only_run).filter(|_| !session.was_run(Command::ShowChange));
-        self.only_run.take_if(|run| !session.is_comparison() || *run >= session.study().runs.len());
+    pub fn export(&self, session: &Session) {
+        if let Some(plot) = &self.plot {
+            session.act(Event::ExportFigure(Box::new(plot.clone()), self.gestures.zoom()));
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
+        let view = session.state().flame.view();
         let mut plot = Plot {
             kind: PlotKind::Flame,
             study: session.study().clone(),
             view,
             row: session.zoom(view),
             metric: session.metric().to_owned(),
-            only_run: self.only_run,
+            only_run: session.state().flame.only_run,
             highlight: session.search().to_owned(),
             ..Plot::default()
         };
-        let closeup = Closeup::around(self.gestures.begin(session, Zoomable::new(&plot, false))[0]);
+        let closeup = Closeup::around(self.gestures.begin(session, PlotPane::Flame)[0]);
         let mut asked = session.jobs.ask_directly((), FlameOf(plot.clone(), closeup));
         if matches!(&asked, Asked::Failed(error) if !error.is_cancelled()) {
             plot.metric = additive_metric(session).to_owned();
             asked = session.jobs.ask_directly("instead", FlameOf(plot.clone(), closeup));
         }
-        if session.was_run(Command::ExportPlot) {
-            session.figure_to_export = Some((plot.clone(), self.gestures.zoom()));
-        }
+        self.plot = Some(plot.clone());
         tool_bar(ui, |ui| self.show_tools(ui, session, &plot));
         match (asked.latest(), asked) {
             (Some(flame), _) => self.show_flame(ui, session, &plot, &flame),
@@ -70,8 +75,8 @@ impl FlamePane {
     }
 
     fn show_tools(&mut self, ui: &mut Ui, session: &Session, plot: &Plot) {
-        if segmented(ui, &mut { session.is_flame_inverted }, &[(false, "Callees"), (true, "Inverted")]) {
-            session.act(Action::Run(Command::InvertFlame));
+        if segmented(ui, &mut { session.state().flame.is_inverted }, &[(false, "Callees"), (true, "Inverted")]) {
+            session.act(Command::InvertFlame);
         }
         if session.is_comparison() {
             let letters: Vec<String> = (0..session.study().runs.len()).map(run_letter).collect();
@@ -81,9 +86,13 @@ impl FlamePane {
             } else {
                 "Change".into()
             };
-            if segmented(ui, &mut self.only_run, &[(None, change.as_str())].into_iter().chain(runs).collect::<Vec<_>>())
-            {
-                ui.request_repaint();
+            let mut flame = session.state().flame;
+            if segmented(
+                ui,
+                &mut flame.only_run,
+                &[(None, change.as_str())].into_iter().chain(runs).collect::<Vec<_>>(),
+            ) {
+                session.act(Action::Flame(flame));
             }
         }
         if plot.metric != session.metric() {
@@ -95,7 +104,7 @@ impl FlamePane {
             session.jobs.ask("zoom", Upwards { study: plot.study.clone(), view: plot.view, row: plot.row }).latest();
         at_right(ui, |ui| {
             if ui.add(Button::icon_only(Icon::EXPORT, "Export flame graph…")).clicked() {
-                session.act(Action::ExportFigure(Box::new(plot.clone()), self.gestures.zoom()));
+                self.export(session);
             }
             self.gestures.offer_show_all(ui, session);
             if self.gestures.is_zoomed() {
@@ -120,7 +129,7 @@ impl FlamePane {
         Painting::new(ui, legend.finish()).paint(ui, room.min);
 
         if ui.interact(bars, ui.scope_id().with("beneath"), Sense::CLICK).double_clicked() {
-            self.gestures.zoom_to(session, Zoom::default(), true);
+            self.gestures.zoom_to(session, Zoom::default(), None);
         }
         let selected = selected_bar(session, plot, flame);
         ScrollArea::vertical().auto_shrink(false).show(&mut ui.new_child(UiBuilder::new().max_rect(bars)), |ui| {

@@ -1,5 +1,6 @@
 //! What stands in the way of a comparison, each with the way round it.
 
+use crate::app::session::Event;
 use std::sync::Arc;
 
 use eframe::egui::{Align, Frame, Label, Layout, RichText, Ui};
@@ -7,17 +8,18 @@ use eframe::egui::{Align, Frame, Label, Layout, RichText, Ui};
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::RowKey;
 use crate::app::command::Command;
-use crate::app::session::{Action, Session, Tab};
+use crate::app::session::Session;
 use crate::app::theme::{GAP, Palette, RADIUS, TIGHT};
 use crate::app::widgets::{Button, Icon, at_right};
 use crate::figure::number::Style::Typeset;
 use crate::protocol::compare::{Against, BY_FUNCTION, Matching, MatchingOf};
 use crate::protocol::{Source, Study};
+use crate::view::{Action, Tab};
 
 struct Advice {
     text: String,
     remedy: &'static str,
-    action: Action,
+    action: Event,
 }
 
 /// How well the baseline pairs with run `later`, once that is known.
@@ -39,18 +41,18 @@ fn missing_metric(session: &Session) -> Option<Advice> {
         ),
         false => "The runs have no metric in common. Their rows are paired, but no change can be shown.".to_owned(),
     };
-    Some(Advice { text, remedy: "Pair metrics by hand…", action: Action::Run(Command::PairMetrics) })
+    Some(Advice { text, remedy: "Pair metrics by hand…", action: Command::PairMetrics.into() })
 }
 
 fn little_paired(session: &Session, later: usize) -> Option<Advice> {
     let text = matching(session, later)?.trouble.clone()?;
-    Some(Advice { text, remedy: "Compare by function", action: Action::Show(BY_FUNCTION, RowKey::default()) })
+    Some(Advice { text, remedy: "Compare by function", action: Action::Show(BY_FUNCTION, RowKey::default()).into() })
 }
 
 fn doubtful_workers(session: &Session) -> Option<Advice> {
     let scaling = session.summary().scaling.as_ref()?;
     let text = "All runs have the same number of workers, so their loss is merely a change.".into();
-    let advice = Advice { text, remedy: "Correct the counts…", action: Action::Run(Command::Workers) };
+    let advice = Advice { text, remedy: "Correct the counts…", action: Command::Workers.into() };
     scaling.has_equal_workers().then_some(advice)
 }
 
@@ -61,7 +63,7 @@ fn unequal_sizes(session: &Session) -> Option<Advice> {
     let [fewest_ranks, most_ranks] = [fewest, most].map(|count| Typeset.count(count));
     let text =
         format!("These are sums over {fewest_ranks} to {most_ranks} ranks. Strong or weak scaling allows for that.");
-    let advice = Advice { text, remedy: "Divide by the processes", action: Action::Run(Command::PerProcess) };
+    let advice = Advice { text, remedy: "Divide by the processes", action: Command::PerProcess.into() };
     (is_summed && fewest > 0 && most >= 2 * fewest).then_some(advice)
 }
 

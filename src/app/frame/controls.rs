@@ -3,7 +3,7 @@
 use eframe::egui::{Response, Ui};
 
 use crate::app::command::Command;
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::widgets::{Button, Icon, Item, rule};
 
 pub fn command_button(ui: &mut Ui, session: &Session, command: Command, labelled: bool) -> Response {
@@ -11,7 +11,7 @@ pub fn command_button(ui: &mut Ui, session: &Session, command: Command, labelled
     let button = Button::quiet(&label).icon(command.icon()).labelled(labelled).keys(&keys);
     let response = ui.add_enabled(session.allows(command), button.selected(session.is_on(command) == Some(true)));
     if response.clicked() {
-        session.act(Action::Run(command));
+        session.act(command);
     }
     response
 }
@@ -29,7 +29,7 @@ pub fn command_items(ui: &mut Ui, session: &Session, groups: &[&[Command]]) {
             let item = Item::new(&label).icon(command.icon()).note(&keys);
             let item = if let Some(is_on) = session.is_on(command) { item.checked(is_on) } else { item };
             if ui.add_enabled(session.allows(command), item).clicked() {
-                session.act(Action::Run(command));
+                session.act(command);
                 ui.close();
             }
         }
@@ -39,6 +39,6 @@ pub fn command_items(ui: &mut Ui, session: &Session, groups: &[&[Command]]) {
 /// The cross of a pane that `toggle` opens and closes.
 pub fn close_button(ui: &mut Ui, session: &Session, toggle: Command) {
     if ui.add(Button::icon_only(Icon::CLOSE, &format!("Close the {}", toggle.label().to_lowercase()))).clicked() {
-        session.act(Action::Run(toggle));
+        session.act(toggle);
     }
 }

@@ -3,9 +3,10 @@
 use eframe::egui::Ui;
 
 use super::{command_button, command_items};
-use crate::analysis::table::ScalingKind::{self, Strong, Weak};
+use crate::analysis::table::ScalingKind;
+use crate::analysis::table::ScalingKind::{Strong, Weak};
 use crate::app::command::Command;
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::theme::GAP;
 use crate::app::widgets::{Button, dropdown, segmented};
 
@@ -21,7 +22,7 @@ const ABOUT_SUMS: &str = "Sums over all ranks, or those sums divided by each run
 
 /// The kind comes first and the controls that depend on it follow, so that none moves under the pointer.
 pub fn show(ui: &mut Ui, session: &Session) {
-    let run = |command| session.act(Action::Run(command));
+    let run = |command| session.act(command);
     let before = session.study().scaling.as_ref().map(|scaling| scaling.kind);
     if ui.available_width() < UNFOLDED {
         return folded(ui, session, before);

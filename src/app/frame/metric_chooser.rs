@@ -4,22 +4,28 @@ use eframe::egui::{Popup, ScrollArea, Ui};
 
 use super::MetricList;
 use crate::app::command::Command;
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::theme::{CONTROL, GAP, TIGHT};
 use crate::app::widgets::{Button, Icon, Item, ListCursor, dropdown, group_title, note, rule, search_field};
 use crate::engine::jobs::Asked;
 use crate::figure::number::Style::Typeset;
 use crate::model::unit;
 use crate::protocol::summary::Totals;
+use crate::view::Action;
 
 #[derive(Default)]
 pub struct MetricChooser {
     list: MetricList,
     cursor: ListCursor,
     was_open: bool,
+    is_to_open: bool,
 }
 
 impl MetricChooser {
+    pub fn open(&mut self) {
+        self.is_to_open = true;
+    }
+
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         let title = session
             .shared_metric(session.metric())
@@ -27,7 +33,7 @@ impl MetricChooser {
         let button = ui
             .add(Button::new(title).icon(Command::ChooseMetric.icon()).caret().max_width(190.0))
             .accessible_name("Metric");
-        if session.was_run(Command::ChooseMetric) {
+        if std::mem::take(&mut self.is_to_open) {
             Popup::open_id(ui, Popup::default_response_id(&button));
         }
         if dropdown(&button, 480.0, |ui| self.list(ui, session)).is_none() {
@@ -83,7 +89,7 @@ impl MetricChooser {
         rule(ui);
         ui.horizontal(|ui| {
             if ui.add(Button::quiet("New formula…").icon(Icon("function"))).clicked() {
-                session.act(Action::Run(Command::Formula));
+                session.act(Command::Formula);
                 ui.close();
             }
             ui.add_space(GAP);

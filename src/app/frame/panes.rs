@@ -10,12 +10,13 @@ use crate::app::communication::CommunicationPane;
 use crate::app::flame::FlamePane;
 use crate::app::overview::OverviewPane;
 use crate::app::ranks::RankPane;
-use crate::app::session::{Action, Session, Tab};
+use crate::app::session::Session;
 use crate::app::source::SourcePane;
 use crate::app::timeline::TimelinePane;
 use crate::app::tree::TreePane;
 use crate::app::waits::WaitsPane;
 use crate::app::widgets::{at_right, bar, tabs};
+use crate::view::Tab;
 
 #[derive(Default)]
 pub struct Panes {
@@ -38,7 +39,26 @@ struct Details {
 }
 
 impl Panes {
-    fn show_tab(&mut self, ui: &mut Ui, session: &mut Session, typing: Typing) {
+    /// Passes the command to the panes that are shown.
+    pub fn run(&mut self, command: Command, session: &Session) {
+        match (session.tab(), command) {
+            (Tab::Timeline | Tab::Waits, _) => return self.timeline.run(command, session),
+            (Tab::Overview, Command::ExportPlot) => self.overview.export(session),
+            (Tab::Flame, Command::ExportPlot) => self.flame.export(session),
+            (Tab::Communication, Command::ExportPlot) => CommunicationPane::export(session),
+            (_, Command::ExportPlot) => RankPane::export(session),
+            _ => {}
+        }
+        let side_count = if session.tab().is_tree() && session.is_side_by_side() { 2 } else { 1 };
+        for details in &mut self.details[..side_count] {
+            if command == Command::RestrictToView {
+                details.ranks.restrict_to_view(session);
+            }
+            details.source.run(command, session);
+        }
+    }
+
+    fn show_tab(&mut self, ui: &mut Ui, session: &Session, typing: Typing) {
         match session.tab() {
             Tab::Overview => self.overview.show(ui, session),
             Tab::TopDown | Tab::BottomUp | Tab::Flat => self.tree.show(ui, session, typing == Typing::InTree),
@@ -49,9 +69,12 @@ impl Panes {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, typing: Typing) {
-        let (whole, layout, tab) = (ui.available_rect_before_wrap(), session.settings.layout.clone(), session.tab());
-        let has_details = (layout.shows_ranks || session.shows_source()) && (tab.is_tree() || tab == Tab::Flame);
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, typing: Typing) {
+        let whole = ui.available_rect_before_wrap();
+        let layout = &session.settings.layout;
+        let tab = session.tab();
+        let has_details =
+            (session.state().panes.shows_ranks || session.shows_source()) && (tab.is_tree() || tab == Tab::Flame);
         let is_paired = tab.is_tree() && session.is_side_by_side();
         let split = match is_paired {
             true => Split::new(whole, Axis::Down, layout.tree_height),
@@ -68,34 +91,35 @@ impl Panes {
         if is_paired {
             let halves = Split::new(split.second, Axis::Across, 0.5);
             for (run, half) in [halves.first, halves.second].into_iter().enumerate() {
-                session.side = Some(run);
-                self.details[run].show(&mut pane(ui, ["A", "B"][run], half), session, half, Axis::Across);
+                self.details[run].show(&mut pane(ui, ["A", "B"][run], half), session, half, Some(run));
             }
-            session.side = None;
+
             halves.paint_line(ui);
         } else {
-            self.details[0].show(&mut pane(ui, "A", split.second), session, split.second, Axis::Down);
+            self.details[0].show(&mut pane(ui, "A", split.second), session, split.second, None);
         }
-        let layout = &mut session.settings.layout;
-        split.handle(
-            ui,
-            ui.scope_id().with("tree"),
-            if is_paired { &mut layout.tree_height } else { &mut layout.tree_width },
-        );
+        match split.handle(ui, ui.scope_id().with("tree")) {
+            Some(share) if is_paired => session.change_settings(move |settings| settings.layout.tree_height = share),
+            Some(share) => session.change_settings(move |settings| settings.layout.tree_width = share),
+            None => {}
+        }
     }
 }
 
 impl Details {
-    fn show(&mut self, ui: &mut Ui, session: &mut Session, whole: Rect, axis: Axis) {
-        let layout = &session.settings.layout;
-        let split = Split::new(whole, axis, layout.ranks_share);
-        match (layout.shows_ranks, session.shows_source()) {
-            (true, false) => self.ranks.show(&mut pane(ui, "plot", whole), session),
-            (false, _) => self.source.show(&mut pane(ui, "source", whole), session),
+    /// `side` is the position of the one run that they are for, where two stand side by side.
+    fn show(&mut self, ui: &mut Ui, session: &Session, whole: Rect, side: Option<usize>) {
+        let axis = if side.is_some() { Axis::Across } else { Axis::Down };
+        let split = Split::new(whole, axis, session.settings.layout.ranks_share);
+        match (session.state().panes.shows_ranks, session.shows_source()) {
+            (true, false) => self.ranks.show(&mut pane(ui, "plot", whole), session, side),
+            (false, _) => self.source.show(&mut pane(ui, "source", whole), session, side),
             (true, true) => {
-                self.ranks.show(&mut pane(ui, "plot", split.first), session);
-                self.source.show(&mut pane(ui, "source", split.second), session);
-                split.handle(ui, ui.scope_id().with("details"), &mut session.settings.layout.ranks_share);
+                self.ranks.show(&mut pane(ui, "plot", split.first), session, side);
+                self.source.show(&mut pane(ui, "source", split.second), session, side);
+                if let Some(share) = split.handle(ui, ui.scope_id().with("details")) {
+                    session.change_settings(move |settings| settings.layout.ranks_share = share);
+                }
             }
         }
     }
@@ -107,7 +131,7 @@ fn tab_bar(ui: &mut Ui, session: &Session) {
     bar(ui, |ui| {
         let mut tab = session.tab();
         if tabs(ui, &mut tab, &choices) {
-            session.act(Action::Run(Command::Show(tab)));
+            session.act(Command::Show(tab));
         }
         at_right(ui, |ui| {
             if ui.available_width() > 56.0 {

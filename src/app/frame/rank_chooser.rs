@@ -5,7 +5,7 @@ use eframe::egui::{Frame, Popup, TextBuffer, Ui};
 use crate::analysis::ranks::choice::{NumberSet, RankChoice};
 use crate::analysis::run::Counting;
 use crate::app::command::Command;
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::theme;
 use crate::app::theme::GAP;
 use crate::app::widgets::{
@@ -35,17 +35,22 @@ pub struct RankChooser {
     processes: String,
     threads: String,
     was_open: bool,
+    is_to_open: bool,
     /// Enter was pressed, and the choice is applied as soon as it is known to be good.
     is_submitted: bool,
 }
 
 impl RankChooser {
+    pub fn open(&mut self) {
+        self.is_to_open = true;
+    }
+
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         let (label, choice) = (describe(session.summary()), &session.study().ranks);
         let button = Button::new(&label).icon(Command::ChooseRanks.icon()).caret().selected(!choice.is_everything());
         let button = ui.add_enabled(session.allows(Command::ChooseRanks), button);
         let button = button.on_disabled_hover_text("Only values over all ranks were recorded");
-        if session.was_run(Command::ChooseRanks) {
+        if std::mem::take(&mut self.is_to_open) {
             Popup::open_id(ui, Popup::default_response_id(&button));
         }
         if !self.was_open {
@@ -121,7 +126,7 @@ fn number_field(
 fn counting(ui: &mut Ui, session: &Session) {
     let mut counts_all = session.study().counting == Counting::All;
     if checkbox(ui, &mut counts_all, &Command::CountIdle.label()).changed() {
-        session.act(Action::Run(Command::CountIdle));
+        session.act(Command::CountIdle);
     }
     subdued(
         ui,

@@ -6,7 +6,7 @@ use super::rank_chooser;
 use crate::analysis::filter::{Filter, Hide};
 use crate::analysis::names::{demangle, shorten};
 use crate::app::command::Command;
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::theme::{GAP, Palette, ROW, TIGHT};
 use crate::app::widgets::{Icon, chip};
 
@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
         ui.horizontal_wrapped(|ui| {
             if !study.ranks.is_everything() && chip(ui, Command::ChooseRanks.icon(), &describe_ranks(session)).clicked()
             {
-                session.act(Action::Run(Command::AllRanks));
+                session.act(Command::AllRanks);
             }
             if let Some(range) = study.time
                 && chip(ui, Icon("clock"), &range.describe()).clicked()
@@ -58,7 +58,8 @@ pub fn filter_chips(ui: &mut Ui, session: &Session) {
 }
 
 fn describe_filter(filter: &Filter) -> String {
-    let name = if filter.literal { shorten(&demangle(&filter.pattern)).into_owned() } else { filter.pattern.clone() };
+    let is_name = filter.literal || !filter.pattern.contains(['*', '?']);
+    let name = if is_name { shorten(&demangle(&filter.pattern)).into_owned() } else { filter.pattern.clone() };
     match filter.hide {
         Hide::Row => format!("Merged into caller: {name}"),
         Hide::Callees => format!("Callees hidden: {name}"),

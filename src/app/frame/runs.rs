@@ -4,7 +4,7 @@ use eframe::egui::{Color32, ScrollArea, Ui};
 
 use super::command_button;
 use crate::app::command::Command;
-use crate::app::session::{Action, Session};
+use crate::app::session::{Event, Session};
 use crate::app::theme;
 use crate::app::theme::Palette;
 use crate::app::widgets::{Button, Icon, Item, badge, divider, dropdown, group_title, note, rule};
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, session: &Session, room: f32) {
         (0..count).for_each(|position| button(ui, session, position, room / count as f32));
     }
     command_button(ui, session, Command::AddRun, count == 1 && room > 340.0);
-    if session.study().runs.iter().any(|source| session.is_simulated(source)) && room > 300.0 {
+    if session.shows_simulation() && room > 300.0 {
         badge(ui, "simulated", Palette::of(ui).warning).on_hover_text("The demo’s numbers come from a simulation");
     }
 }
@@ -68,8 +68,8 @@ fn list(ui: &mut Ui, session: &Session) {
             let label = title(session, position);
             match item_with_button(ui, Item::new(&label).checked(position == 0), Icon::CLOSE, &format!("Close {label}"))
             {
-                (true, _) => session.act(Action::Run(Command::UseAsBaseline(position))),
-                (_, true) => session.act(Action::Run(Command::CloseRun(position))),
+                (true, _) => session.act(Command::UseAsBaseline(position)),
+                (_, true) => session.act(Command::CloseRun(position)),
                 _ => {}
             }
         }
@@ -98,7 +98,7 @@ pub fn choose_traced(ui: &mut Ui, session: &Session, shown: usize, suits: fn(Tra
             let label = title(session, position);
             let item = ui.add_enabled(run.trace.is_some_and(suits), Item::new(&label).checked(position == shown));
             if item.on_disabled_hover_text("This run has no such trace").clicked() {
-                session.act(Action::Run(Command::ShowRun(position)));
+                session.act(Command::ShowRun(position));
                 ui.close();
             }
         }
@@ -122,13 +122,13 @@ fn menu(ui: &mut Ui, session: &Session, position: usize) {
         clicked
     };
     if session.is_comparison() && item("Use as the baseline", "anchor-simple", position > 0) {
-        session.act(Action::Run(Command::UseAsBaseline(position)));
+        session.act(Command::UseAsBaseline(position));
     }
     if item("Read again", "arrow-clockwise", true) {
-        session.change_study(|study| study.runs[position].generation += 1);
+        session.act(Event::ReadAgain(vec![source.id()]));
     }
     if item("Close this run", "x", true) {
-        session.act(Action::Run(Command::CloseRun(position)));
+        session.act(Command::CloseRun(position));
     }
 }
 

@@ -38,17 +38,19 @@ impl Split {
         line
     }
 
-    /// Call it after the panes, so that it gets the pointer before them.
-    pub fn handle(&self, ui: &Ui, id: Id, share: &mut f32) {
+    /// Gives the share that the line is dragged to. Call it after the panes, so that it gets the pointer before them.
+    pub fn handle(&self, ui: &Ui, id: Id) -> Option<f32> {
         let (index, line) = (self.axis as usize, self.paint_line(ui));
         let cursor = [CursorIcon::ResizeHorizontal, CursorIcon::ResizeVertical][index];
         let response = ui.interact(line.expand(GRIP), id, Sense::DRAG).on_hover_and_drag_cursor(cursor);
         if response.hovered() || response.dragged() {
             ui.painter().rect_filled(line, 0, Palette::of(ui).accent);
         }
-        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
-            *share = ((pointer[index] - self.whole.min[index]) / self.whole.size()[index]).clamp(0.05, 0.95);
+        if !response.dragged() {
+            return None;
         }
+        let pointer = response.interact_pointer_pos()?;
+        Some(((pointer[index] - self.whole.min[index]) / self.whole.size()[index]).clamp(0.05, 0.95))
     }
 }
 

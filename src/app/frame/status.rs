@@ -5,16 +5,17 @@ use eframe::egui::{Align, CursorIcon, Label, Layout, RichText, Sense, Ui, UiBuil
 use super::advice::matching;
 use super::rank_chooser::describe_counted;
 use crate::app::command::Command;
-use crate::app::session::{Action, Session, Tab};
+use crate::app::session::{Event, Session};
 use crate::app::theme;
 use crate::app::theme::{GAP, PADDING, Palette};
 use crate::app::widgets::{Button, Icon, describe_progress, progress_bar};
 use crate::figure::number::Style::Typeset;
 use crate::protocol::summary::RunSummary;
+use crate::view::Tab;
 
 pub const HEIGHT: f32 = 26.0;
 
-pub fn show(ui: &mut Ui, session: &mut Session) {
+pub fn show(ui: &mut Ui, session: &Session) {
     let (rect, palette) = (ui.max_rect(), Palette::of(ui));
     ui.painter().rect_filled(rect, 0, palette.header);
     ui.painter().hline(rect.x_range(), rect.top() + 0.5, palette.hairline_stroke());
@@ -56,22 +57,22 @@ fn facts(session: &Session) -> Vec<String> {
     let tools = of_each(&|run| run.origin.tool.to_owned());
     let mut facts = vec![tools, counts(|run| run.contexts, "context"), counts(|run| run.ranks, "rank")];
     facts.extend(describe_counted(session));
-    if session.study().runs.iter().any(|source| session.is_simulated(source)) {
+    if session.shows_simulation() {
         facts.push("simulated data".into());
     }
     facts
 }
 
-fn activity(ui: &mut Ui, session: &mut Session) {
+fn activity(ui: &mut Ui, session: &Session) {
     if let Some((progress, _)) = session.jobs.activity().filter(|_| session.has_waited()) {
         if ui.add(Button::quiet("Cancel")).clicked() {
-            session.cancel();
+            session.act(Event::Cancel);
         }
         progress_bar(ui, progress.fraction(), 90.0);
         text(ui, &describe_progress(&progress));
     } else if session.was_cancelled() {
         if ui.add(Button::quiet("Resume").icon(Icon("play"))).clicked() {
-            session.resume();
+            session.act(Event::Resume);
         }
     } else if let Some(remark) = remark(session) {
         ui.add(Label::new(RichText::new(remark).font(theme::small()).color(Palette::of(ui).emphasis)).truncate());
@@ -95,7 +96,7 @@ fn paired_share(ui: &mut Ui, session: &Session) {
         .color(Palette::of(ui).subdued);
     let response = ui.add(Label::new(label).truncate().sense(Sense::click())).on_hover_cursor(CursorIcon::PointingHand);
     if response.on_hover_text("Show the largest unpaired rows").clicked() {
-        session.act(Action::Run(Command::Show(Tab::Overview)));
+        session.act(Command::Show(Tab::Overview));
     }
 }
 
@@ -104,7 +105,7 @@ fn warnings(ui: &mut Ui, session: &Session) {
     if count > 0 {
         let label = Typeset.counted(count, "warning");
         if ui.add(Button::quiet(&label).dot(Palette::of(ui).warning)).clicked() {
-            session.act(Action::Run(Command::Warnings));
+            session.act(Command::Warnings);
         }
     }
 }

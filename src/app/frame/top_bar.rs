@@ -4,7 +4,8 @@ use eframe::egui::{Popup, Response, Ui};
 
 use super::metric_chooser::MetricChooser;
 use super::rank_chooser::RankChooser;
-use super::{command_button, command_items, runs, search};
+use super::search::SearchField;
+use super::{command_button, command_items, runs};
 use crate::app::command::{Command, MENUS};
 use crate::app::session::Session;
 use crate::app::widgets::{Button, at_right, bar, divider};
@@ -16,10 +17,20 @@ const OTHER_CONTROLS: f32 = 780.0;
 pub struct TopBar {
     metrics: MetricChooser,
     ranks: RankChooser,
+    search: SearchField,
 }
 
 impl TopBar {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+    pub fn run(&mut self, command: Command) {
+        match command {
+            Command::ChooseMetric => self.metrics.open(),
+            Command::ChooseRanks => self.ranks.open(),
+            Command::Find => self.search.focus(),
+            _ => {}
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         let spare = ui.available_width() - OTHER_CONTROLS;
         bar(ui, |ui| {
             menus(ui, session);
@@ -37,7 +48,7 @@ impl TopBar {
                     command_button(ui, session, Command::ToggleRanks, false);
                     divider(ui);
                 }
-                search::show(ui, session);
+                self.search.show(ui, session);
             });
         });
     }

@@ -11,7 +11,7 @@ use crate::analysis::statistics::Statistic;
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::app::command::Command;
-use crate::app::session::{Action, Session, Tab};
+use crate::app::session::Session;
 use crate::app::theme;
 use crate::app::theme::{GAP, Palette, TIGHT};
 use crate::app::widgets::{Icon, link, notice, subdued};
@@ -20,6 +20,7 @@ use crate::figure::number::{NumberFormat, largest};
 use crate::model::{Metric, Scope};
 use crate::protocol::overview::{FUNCTIONS_VIEW, Times};
 use crate::protocol::overview_words;
+use crate::view::Tab;
 
 fn colour_of(place: &Place) -> Option<Color32> {
     Some(theme::colour_of(color::function(&place.name, place.category)))
@@ -136,7 +137,7 @@ pub fn metric_totals(ui: &mut Ui, session: &Session, title: &str, totals: &[Metr
         if let Some(tab) = more.filter(|tab| tab.is_offered(session.summary())) {
             ui.add_space(TIGHT);
             if link(ui, &format!("More under {}", tab.title())).clicked() {
-                session.act(Action::Run(Command::Show(tab)));
+                session.act(Command::Show(tab));
             }
         }
     });

@@ -8,12 +8,13 @@ use super::parts::{colour_of_activity, colour_of_change, footnote, headline, tit
 use crate::analysis::compare::changes::Change;
 use crate::analysis::overview::{Activity, Efficiency};
 use crate::app::frame::{run_colour, run_letter, run_title};
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::theme::Palette;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::Metric;
 use crate::protocol::compare::Changes;
 use crate::protocol::overview_words;
+use crate::view::Action;
 
 fn subject(changes: &Changes) -> String {
     format!("{}{}", title_of(&changes.metric), if changes.is_per_process { " per process" } else { "" })

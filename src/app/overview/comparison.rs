@@ -6,11 +6,10 @@ use eframe::egui::{CursorIcon, Ui};
 
 use super::parts::{ask, figure_in_card, go_to, titled, two_columns};
 use super::{STYLE, changes, pairing, parts, scaling};
-use crate::app::command::Command;
 use crate::app::figure_view::FigureView;
 use crate::app::frame::{advice, measures, run_letter};
 use crate::app::overview::parts::ask_directly;
-use crate::app::session::{Action, Session};
+use crate::app::session::{Event, Session};
 use crate::app::theme::{PADDING, TIGHT};
 use crate::app::widgets::segmented;
 use crate::engine::plot::changes::{CHANGE_ROWS, change_chart};
@@ -29,9 +28,21 @@ pub struct ComparisonOverview {
 }
 
 impl ComparisonOverview {
-    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
+    fn against(&self, session: &Session) -> Against {
         let mut against = Against::last_run(session.study(), session.metric());
         against.run = self.later.filter(|&later| later < against.run).unwrap_or(against.run);
+        against
+    }
+
+    pub fn export(&self, session: &Session) {
+        let against = self.against(session);
+        let plot =
+            if against.study.scaling.is_some() { plot(PlotKind::Scaling, &against) } else { changes_plot(&against) };
+        session.act(Event::ExportFigure(Box::new(plot), Default::default()));
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
+        let against = self.against(session);
         self.heading(ui, session, against.run);
         ui.spacing_mut().item_spacing = [PADDING; 2].into();
         let Some(metric) = session.shared_metric(session.metric()) else { return };
@@ -98,6 +109,11 @@ fn plot(kind: PlotKind, against: &Against) -> Plot {
     Plot { kind, study: against.study.clone(), metric: against.metric.clone(), ..Plot::default() }
 }
 
+fn changes_plot(against: &Against) -> Plot {
+    let only_run = if against.study.runs.len() > 2 { Some(against.run) } else { None };
+    Plot { only_run, ..plot(PlotKind::Changes, against) }
+}
+
 fn functions(
     ui: &mut Ui,
     session: &Session,
@@ -106,7 +122,6 @@ fn functions(
     changes: &Changes,
     against: &Against,
 ) {
-    let only_run = (against.study.runs.len() > 2).then_some(against.run);
     let share = STYLE.percent(changes.explained_share());
     let remark = match changes.explaining {
         0 => String::new(),
@@ -114,10 +129,7 @@ fn functions(
         count => format!("The first {count} have {share} of all change, up and down."),
     };
     titled(ui, "Functions that explain it", "", |ui| {
-        let plot = Plot { only_run, ..plot(PlotKind::Changes, against) };
-        if session.was_run(Command::ExportPlot) {
-            session.act(Action::ExportFigure(Box::new(plot.clone()), Default::default()));
-        }
+        let plot = changes_plot(against);
         let (response, item) = figure_in_card(ui, session, view, chart, (plot, &remark));
         if let Some((label, _)) = item.and_then(|item| changes.functions.get(item)) {
             ui.set_cursor_icon(CursorIcon::PointingHand);

@@ -9,6 +9,7 @@ mod pairing;
 mod parts;
 mod scaling;
 
+use crate::app::ranks::RankPane;
 use eframe::egui::{ScrollArea, Ui, UiBuilder, vec2};
 
 pub use line::Line;
@@ -28,6 +29,11 @@ pub struct OverviewPane {
 }
 
 impl OverviewPane {
+    /// Exports the chart of a comparison, or else the selected row's ranks.
+    pub fn export(&self, session: &Session) {
+        if session.is_comparison() { self.comparison.export(session) } else { RankPane::export(session) }
+    }
+
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             let margin = ((ui.available_width() - WIDEST) / 2.0).max(0.0).floor();

@@ -4,11 +4,12 @@ use eframe::egui::Ui;
 
 use super::parts::{TWO_COLUMNS, answer_or_state, ask};
 use super::{STYLE, cards, parts};
-use crate::app::session::{Session, Tab};
+use crate::app::session::Session;
 use crate::app::theme::{PADDING, TIGHT};
 use crate::engine::jobs::Asked;
 use crate::protocol::overview::{FunctionFindings, OtherTotals, TimeFindings, Times, WaitFindings};
 use crate::protocol::overview_words::describe_shape;
+use crate::view::Tab;
 
 pub fn show(ui: &mut Ui, session: &Session) {
     let times = session.jobs.ask("overview", TimeFindings(session.study().clone()));

@@ -7,9 +7,10 @@ use super::line::Line;
 use super::parts::{ask, footnote, headline, titled, wide_meter};
 use crate::analysis::view::ViewKind;
 use crate::app::frame::{run_colour, run_letter};
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::theme::{GAP, Palette, TIGHT};
 use crate::protocol::compare::{Against, MatchingOf};
+use crate::view::Action;
 
 pub fn show(ui: &mut Ui, session: &Session, against: &Against) {
     let Some(matching) = ask(ui, session, MatchingOf(against.clone())) else { return };

@@ -1,5 +1,6 @@
 //! What the Overview's cards are made of.
 
+use crate::app::session::Event;
 use std::sync::Arc;
 
 use eframe::egui::{Color32, Label, Response, RichText, Sense, Ui, vec2};
@@ -10,7 +11,7 @@ use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::app::command::Command;
 use crate::app::figure_view::{FigureView, screen_look};
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::theme;
 use crate::app::theme::{GAP, Palette, TIGHT, colour_of};
 use crate::app::widgets::{Button, Icon, at_right, card, describe_progress, explain, section_title, subdued};
@@ -20,6 +21,7 @@ use crate::engine::plot::Plot;
 use crate::figure::{Figure, Scene, color};
 use crate::model::{Metric, Scope, unit};
 use crate::protocol::Question;
+use crate::view::Action;
 
 /// Below this width the cards stand in one column.
 pub const TWO_COLUMNS: f32 = 860.0;
@@ -58,7 +60,7 @@ pub fn go_to(session: &Session, view: ViewKind, row: RowKey, metric: &str, scope
         session.act(Action::Metric(metric.to_owned()));
     }
     session.act(Action::Show(view, row));
-    session.act(Action::Run(Command::UseScope(scope)));
+    session.act(Command::UseScope(scope));
 }
 
 pub fn title_of(metric: &Metric) -> &str {
@@ -123,7 +125,7 @@ pub fn figure_in_card(
     ui.horizontal(|ui| {
         ui.label(RichText::new(remark).font(theme::small()).color(Palette::of(ui).subdued));
         if at_right(ui, |ui| ui.add(Button::quiet("Export…").icon(Icon::EXPORT))).clicked() {
-            session.act(Action::ExportFigure(Box::new(plot), Default::default()));
+            session.act(Event::ExportFigure(Box::new(plot), Default::default()));
         }
     });
     (shown.response, shown.spot.and_then(|spot| spot.item))

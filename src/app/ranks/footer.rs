@@ -5,14 +5,16 @@ use eframe::egui::{Align, Label, Layout, RichText, Sense, Ui, UiBuilder, vec2};
 use crate::analysis::statistics::Statistic;
 use crate::app::command::Command;
 use crate::app::frame::run_letter;
-use crate::app::session::{Action, Session};
-use crate::app::theme::{self, GAP, Palette, TIGHT};
+use crate::app::session::Session;
+use crate::app::theme;
+use crate::app::theme::{GAP, Palette, TIGHT};
 use crate::app::widgets::{link, subdued};
 use crate::figure::font::Font;
 use crate::figure::kinds::distribution::{Distribution, Picked, Series};
-use crate::figure::number::{NumberFormat, Style::Typeset, largest};
-use crate::model::Scope;
-use crate::model::unit::{self, Dimension};
+use crate::figure::number::Style::Typeset;
+use crate::figure::number::{NumberFormat, largest};
+use crate::model::unit::Dimension;
+use crate::model::{Scope, unit};
 
 const LINE: f32 = 18.0;
 
@@ -107,7 +109,7 @@ fn offer_inclusive(ui: &mut Ui, session: &Session) {
     subdued(ui, "no cost of its own");
     ui.add_space(GAP);
     if link(ui, "Show inclusive").clicked() {
-        session.act(Action::Run(Command::UseScope(Scope::Inclusive)));
+        session.act(Command::UseScope(Scope::Inclusive));
     }
 }
 

@@ -12,10 +12,11 @@ use eframe::egui::{Align, Align2, Layout, Rect, Ui, UiBuilder, vec2};
 use super::command::Command;
 use super::figure_view::{FigureView, screen_look};
 use super::gestures::{Gestures, Manner, Surface};
-use super::session::{Action, Session, Zoomable};
+use super::session::Session;
 use super::theme;
 use super::theme::{CONTROL, PADDING, Palette, TIGHT};
 use super::widgets::{Button, Icon, bar, capitalised, empty, failed, link, paint_text, pending};
+use crate::app::session::Event;
 use crate::engine::jobs::Asked;
 use crate::engine::plot::ranks::{Body, RankPlot, RankPlotOf};
 use crate::engine::plot::{Plot, PlotKind};
@@ -23,28 +24,40 @@ use crate::figure::kinds::distribution::{Picked, choice_of};
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::number::Style::Typeset;
 use crate::figure::{Figure, Look};
-
-pub use options::RankOptions;
+use crate::view::PlotPane;
 
 #[derive(Default)]
 pub struct RankPane {
     chart: Option<LaidOut>,
     figure: FigureView,
     gestures: Gestures,
+    /// Side by side, the position of the one run that it shows.
+    side: Option<usize>,
+    /// Which ranks are in view is known only when the plot is next drawn.
+    is_to_restrict: bool,
 }
 
 impl RankPane {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+    pub fn export(session: &Session) {
+        session.act(Event::ExportFigure(Box::new(options::plot(session)), session.state().rank_plot.zoom));
+    }
+
+    pub fn restrict_to_view(&mut self, session: &Session) {
+        self.is_to_restrict = self.gestures.is_zoomed();
+        if !self.is_to_restrict {
+            session.say("Zoom in on some ranks of the plot first");
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, side: Option<usize>) {
+        self.side = side;
         // The figures of both sides are the same but for the run that they draw.
-        let plot = Plot { only_run: session.side(), ..session.rank_options.plot(session) };
+        let plot = Plot { only_run: self.side, ..options::plot(session) };
         let asked = session.jobs.ask_directly(ui.scope_id(), RankPlotOf(plot.clone()));
         let answer = asked.latest();
         // Side by side, both plots zoom together.
-        let both = Plot { only_run: None, ..plot.clone() };
-        let zoom = self.gestures.begin(session, Zoomable::new(&both, session.rank_options.log));
-        if session.was_run(Command::ExportPlot) && session.tab().is_tree() {
-            session.figure_to_export = Some((both, zoom));
-        }
+
+        let zoom = self.gestures.begin(session, PlotPane::Ranks);
         bar(ui, |ui| options::show(ui, session, &plot, zoom, answer.as_deref()));
         match (answer, asked) {
             (Some(answer), asked) => self.show_answer(ui, session, &answer, asked.ready().is_some()),
@@ -54,11 +67,8 @@ impl RankPane {
         }
     }
 
-    fn show_answer(&mut self, ui: &mut Ui, session: &mut Session, answer: &RankPlot, is_current: bool) {
-        if session.was_run(Command::RestrictToView) && !self.gestures.is_zoomed() {
-            session.remark = Some("Zoom in on some ranks of the plot first".into());
-        }
-        let (whole, side) = (ui.available_rect_before_wrap(), session.side());
+    fn show_answer(&mut self, ui: &mut Ui, session: &Session, answer: &RankPlot, is_current: bool) {
+        let (whole, side) = (ui.available_rect_before_wrap(), self.side);
         let (heading, rest) = whole.shrink2(vec2(PADDING, 0.0)).split_top_bottom_at_y(whole.top() + CONTROL + 4.0);
         let is_of_one_row = match &answer.body {
             Body::Map(map) => map.layout == MapLayout::Threads,
@@ -89,8 +99,8 @@ impl RankPane {
         answer: &'a RankPlot,
         takes_view: bool,
     ) -> Option<Picked<'a>> {
-        let (side, choosing) = (session.side(), Manner::choosing_ranks(session.settings.layout.drag_zooms));
-        let (log, zoom, origin) = (session.rank_options.log, self.gestures.zoom(), self.gestures.drag_origin());
+        let (side, choosing) = (self.side, Manner::choosing_ranks(session.settings.layout.drag_zooms));
+        let (log, zoom, origin) = (session.state().rank_plot.log, self.gestures.zoom(), self.gestures.drag_origin());
         (self.figure.log, self.figure.zoom) = (log, zoom);
         let mut follow = |ui: &Ui, surface: Surface<'_>| {
             if surface.response.hovered() {
@@ -121,7 +131,7 @@ impl RankPane {
                 None
             }
             Body::Nothing(why) => {
-                let is_iterations = session.rank_options.kind == PlotKind::Iterations;
+                let is_iterations = session.state().rank_plot.kind == PlotKind::Iterations;
                 let title = if is_iterations { "No iterations" } else { "No per-rank values" };
                 let hint = format!("{}. {}", capitalised(why.cause()), why.advice().unwrap_or_default());
                 empty(ui, Icon("chart-scatter"), title, &hint);
@@ -133,6 +143,7 @@ impl RankPane {
     /// The title, and the ways to choose ranks. True if the user asks for those in view.
     fn show_heading(&mut self, ui: &mut Ui, session: &Session, answer: &RankPlot, rect: Rect) -> bool {
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::right_to_left(Align::Center)));
+        let is_to_restrict = std::mem::take(&mut self.is_to_restrict);
         let has_ranks = matches!(answer.body, Body::Chart(_) | Body::Map(_));
         if has_ranks {
             drag_tools(ui, session);
@@ -141,22 +152,28 @@ impl RankPane {
         let takes_view = has_ranks
             && self.gestures.is_zoomed()
             && (link(ui, "Restrict to these").on_hover_text("Restrict every view to the ranks shown here").clicked()
-                || session.was_run(Command::RestrictToView));
+                || is_to_restrict);
         let room = ui.available_rect_before_wrap();
-        paint_text(ui, room, Align2::LEFT_CENTER, &title(session, answer), theme::strong(), Palette::of(ui).emphasis);
+        paint_text(
+            ui,
+            room,
+            Align2::LEFT_CENTER,
+            &title(session, answer, self.side),
+            theme::strong(),
+            Palette::of(ui).emphasis,
+        );
         takes_view
     }
 }
 
-fn restrict(session: &mut Session, picked: &Picked<'_>) {
+fn restrict(session: &Session, picked: &Picked<'_>) {
     let Some(choice) = choice_of(picked) else {
-        session.remark = Some("No rank lies in that box".into());
+        session.say("No rank lies in that box");
         return;
     };
     match picked.iter().find(|(points, _)| choice.apply(&points.table, usize::MAX).is_err()) {
         Some((points, _)) => {
-            session.remark =
-                Some(format!("{} has none of these ranks, and a choice holds for all runs", points.side.label));
+            session.say(format!("{} has none of these ranks, and a choice holds for all runs", points.side.label));
         }
         None => session.change_study(|study| study.ranks = choice),
     }
@@ -175,19 +192,19 @@ fn drag_tools(ui: &mut Ui, session: &Session) {
     for (zooms, icon, label) in tools {
         let is_chosen = zooms == session.settings.layout.drag_zooms;
         if ui.add(Button::icon_only(Icon(icon), label).selected(is_chosen)).clicked() && !is_chosen {
-            session.act(Action::Run(Command::DragZooms));
+            session.act(Command::DragZooms);
         }
     }
     ui.add_space(usual - 2.0);
     ui.spacing_mut().item_spacing.x = usual;
 }
 
-fn title(session: &Session, answer: &RankPlot) -> String {
-    let is_band = !matches!(session.rank_options.plot(session).kind, PlotKind::Iterations | PlotKind::Scaling);
+fn title(session: &Session, answer: &RankPlot, side: Option<usize>) -> String {
+    let is_band = !matches!(session.rank_plot_kind(), PlotKind::Iterations | PlotKind::Scaling);
     match &answer.body {
         Body::Map(map) => map.title(),
         Body::Other(figure) if is_band => format!("{} · only its range over ranks is stored", figure.title()),
         Body::Other(figure) => figure.title(),
-        Body::Chart(_) | Body::Nothing(_) => answer.distribution.title(session.side()),
+        Body::Chart(_) | Body::Nothing(_) => answer.distribution.title(side),
     }
 }

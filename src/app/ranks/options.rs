@@ -1,16 +1,19 @@
 //! The strip above the rank plot, and what is chosen in it.
 
+use crate::app::session::Event;
+use crate::view::RankPlotState;
 use eframe::egui::Ui;
 
 use crate::analysis::ranks::groups::Grouping;
 use crate::app::command::{Command, PLOT_MENU};
 use crate::app::frame::{close_button, command_items};
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::widgets::{Button, Icon, Item, at_right, dropdown, group_title, rule, tabs};
 use crate::engine::plot::ranks::{Body, RankPlot};
 use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::Zoom;
 use crate::figure::kinds::map::MapLayout;
+use crate::view::Action;
 
 const KINDS: [(PlotKind, &str); 6] = [
     (PlotKind::Scaling, "Scaling"),
@@ -21,47 +24,27 @@ const KINDS: [(PlotKind, &str); 6] = [
     (PlotKind::Iterations, "Iterations"),
 ];
 
-/// Both plots of a comparison side by side follow it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct RankOptions {
-    pub kind: PlotKind,
-    /// In a scaling study, `kind` is shown in place of the scaling plot.
-    shuns_scaling: bool,
-    pub log: bool,
-    pub grouping: Grouping,
-    pub map: Option<MapLayout>,
-}
-
-impl RankOptions {
-    pub fn choose(&mut self, kind: PlotKind, is_scaling_study: bool) {
-        match kind {
-            PlotKind::Scaling => self.shuns_scaling = false,
-            _ => (self.kind, self.shuns_scaling) = (kind, is_scaling_study),
-        }
-    }
-
-    /// Of the selected row, in all runs.
-    pub fn plot(&self, session: &Session) -> Plot {
-        let selection = session.selection();
-        let knows_nodes = session.summary().runs.iter().all(|run| run.knows_nodes || run.ranks == 0);
-        Plot {
-            kind: if session.study().scaling.is_some() && !self.shuns_scaling { PlotKind::Scaling } else { self.kind },
-            study: session.study().clone(),
-            view: selection.view,
-            row: selection.row,
-            metric: session.metric().to_owned(),
-            scope: session.scope(),
-            grouping: if self.grouping == Grouping::Node && !knows_nodes { Grouping::Rank } else { self.grouping },
-            map: self.map.filter(|_| self.kind == PlotKind::Map),
-            ..Plot::default()
-        }
+/// Of the selected row, in all runs.
+pub fn plot(session: &Session) -> Plot {
+    let selection = session.selection();
+    let chosen = session.state().rank_plot;
+    Plot {
+        kind: session.rank_plot_kind(),
+        study: session.study().clone(),
+        view: selection.view,
+        row: selection.row,
+        metric: session.metric().to_owned(),
+        scope: session.scope(),
+        grouping: session.grouping(),
+        map: if chosen.kind == PlotKind::Map { chosen.map } else { None },
+        ..Plot::default()
     }
 }
 
-pub fn show(ui: &mut Ui, session: &mut Session, plot: &Plot, zoom: Zoom, answer: Option<&RankPlot>) {
+pub fn show(ui: &mut Ui, session: &Session, plot: &Plot, zoom: Zoom, answer: Option<&RankPlot>) {
     const BUTTONS: f32 = 84.0;
     const TAB: f32 = 57.0;
-    let mut options = session.rank_options;
+    let mut options = session.state().rank_plot;
     let has_iterations = options.kind == PlotKind::Iterations || answer.is_some_and(|answer| answer.has_iterations);
     let kinds = &KINDS[usize::from(session.study().scaling.is_none())..if has_iterations { 6 } else { 5 }];
     let mut kind = plot.kind;
@@ -80,19 +63,18 @@ pub fn show(ui: &mut Ui, session: &mut Session, plot: &Plot, zoom: Zoom, answer:
         close_button(ui, session, Command::ToggleRanks);
         let can_export = answer.is_some_and(|answer| !matches!(answer.body, Body::Nothing(_)));
         if ui.add_enabled(can_export, Button::quiet("Export…").icon(Icon::EXPORT).labelled(spare > 70.0)).clicked() {
-            session.act(Action::ExportFigure(Box::new(plot.clone()), zoom));
+            session.act(Event::ExportFigure(Box::new(plot.clone()), zoom));
         }
         let is_changed = options.log || plot.grouping != Grouping::Rank;
         let button = ui.add(Button::icon_only(Icon("sliders-horizontal"), "Plot options").selected(is_changed));
         dropdown(&button, 248.0, |ui| menu(ui, session, &mut options, answer));
     });
-    if options != session.rank_options {
-        session.rank_options = options;
-        ui.request_repaint();
+    if options != session.state().rank_plot {
+        session.act(Action::RankPlot(options));
     }
 }
 
-fn menu(ui: &mut Ui, session: &Session, options: &mut RankOptions, answer: Option<&RankPlot>) {
+fn menu(ui: &mut Ui, session: &Session, options: &mut RankPlotState, answer: Option<&RankPlot>) {
     command_items(ui, session, PLOT_MENU);
     if let Some(RankPlot { body: Body::Map(map), .. }) = answer {
         rule(ui);

@@ -126,7 +126,6 @@ fn pieces(line: &str, state: &mut ParseState, stack: &mut ScopeStack, scopes: &[
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::Engine;
 
     #[test]
     fn the_languages_of_parallel_programs_are_known() {

@@ -12,7 +12,7 @@ use text_view::{Content, TextView};
 use super::browse::{Chooser, Purpose};
 use super::command::Command;
 use super::frame::{close_button, command_button, run_letter};
-use super::session::{Action, Selection, Session};
+use super::session::Session;
 use super::theme;
 use super::theme::{GAP, Palette};
 use super::widgets::{Button, Icon, at_right, badge, bar, empty, empty_with, explain, failed, padded, segmented};
@@ -22,6 +22,7 @@ use crate::app::source::colours::ColoursOf;
 use crate::engine::jobs::Asked;
 use crate::model::base_name;
 use crate::protocol::source::{Lookup, MarginOf, Places, PlacesOf, SourcePlace, TextOf};
+use crate::view::{Action, Selection};
 
 const SOURCE: Icon = Icon("file-code");
 const REMEMBERED_FOLDERS: usize = 12;
@@ -30,8 +31,12 @@ pub struct SourcePane {
     chooser: Chooser,
     /// The folders located for each run since it was opened, the newest first.
     located: Vec<(RunId, PathBuf)>,
-    /// The run that the user picked, where the pane is not for one side.
-    run: usize,
+    /// Side by side, the position of the one run that it shows.
+    side: Option<usize>,
+    /// Whether the call site was last shown rather than the callee.
+    showed_call: bool,
+    /// The chooser opens in the next frame, which knows the file.
+    is_to_locate: bool,
     /// Whether the user asked for the call site or the callee, and of which row.
     wants_call: Option<(Selection, bool)>,
     view: TextView,
@@ -42,7 +47,9 @@ impl Default for SourcePane {
         Self {
             chooser: Chooser::new(Purpose::Folder),
             located: Vec::new(),
-            run: 0,
+            side: None,
+            showed_call: false,
+            is_to_locate: false,
             wants_call: None,
             view: TextView::default(),
         }
@@ -70,18 +77,25 @@ impl Shown<'_> {
 }
 
 impl SourcePane {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, side: Option<usize>) {
+        self.side = side;
         let Selection { view, row, .. } = session.selection();
         let asked = session.jobs.ask(
             ui.scope_id(),
             PlacesOf { study: session.study().clone(), view, row, metric: session.metric().to_owned() },
         );
         let sides = asked.latest().filter(|sides| sides.len() == session.study().runs.len()).unwrap_or_default();
-        self.run = session.run_asked_for().unwrap_or(self.run);
+
         let has_row = |&run: &usize| sides.get(run).is_some_and(|side| side.has_row);
-        let run = session.side().or_else(|| [self.run].into_iter().chain(0..sides.len()).find(has_row)).unwrap_or(0);
+        let run = self
+            .side
+            .or_else(|| [session.state().source_run].into_iter().chain(0..sides.len()).find(has_row))
+            .unwrap_or(0);
         let shown = sides.get(run).and_then(|places| self.choose(ui, session, run, places));
-        self.run_commands(ui, session, shown.as_ref());
+        self.showed_call = shown.as_ref().is_some_and(|shown| shown.is_call);
+        if std::mem::take(&mut self.is_to_locate) {
+            self.locate(ui, shown.as_ref());
+        }
         self.show_bar(ui, session, run, shown.as_ref());
         match (&shown, &asked) {
             (Some(shown), _) => self.show_text(ui, session, shown),
@@ -97,25 +111,22 @@ impl SourcePane {
         }
         if let Some(folder) = self.chooser.show(ui) {
             self.located.insert(0, (session.summary().runs[run].id, folder.clone()));
-            let remembered = &mut session.settings.source_folders;
-            remembered.retain(|known| *known != folder);
-            remembered.insert(0, folder);
-            remembered.truncate(REMEMBERED_FOLDERS);
-            ui.request_repaint();
+            session.change_settings(|settings| {
+                let remembered = &mut settings.source_folders;
+                remembered.retain(|known| *known != folder);
+                remembered.insert(0, folder);
+                remembered.truncate(REMEMBERED_FOLDERS);
+            });
         }
     }
 
-    fn run_commands(&mut self, ui: &Ui, session: &Session, shown: Option<&Shown<'_>>) {
-        if session.was_run(Command::HotLine) {
-            self.view.return_to_mark();
-        }
-        if let Some(shown) = shown.filter(|_| session.was_run(Command::ToggleCallSite)) {
-            self.wants_call = Some((session.selection(), !shown.is_call));
-            ui.request_repaint();
-        }
-        // Side by side, the folder is remembered for both.
-        if session.was_run(Command::LocateSource) && session.side() != Some(1) {
-            self.locate(ui, shown);
+    pub fn run(&mut self, command: Command, session: &Session) {
+        match command {
+            Command::HotLine => self.view.return_to_mark(),
+            Command::ToggleCallSite => self.wants_call = Some((session.selection(), !self.showed_call)),
+            // Side by side, the folder is remembered for both.
+            Command::LocateSource => self.is_to_locate = self.side != Some(1),
+            _ => {}
         }
     }
 
@@ -174,10 +185,10 @@ impl SourcePane {
                 }
                 let letters: Vec<String> = (0..session.study().runs.len()).map(run_letter).collect();
                 let runs: Vec<(usize, &str)> = letters.iter().map(String::as_str).enumerate().collect();
-                if session.is_comparison() && session.side().is_none() && segmented(ui, &mut run, &runs) {
-                    self.run = run;
+                if session.is_comparison() && self.side.is_none() && segmented(ui, &mut run, &runs) {
+                    session.act(Action::SourceRun(run));
                 }
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| title(ui, session, shown));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| title(ui, self.side, shown));
             });
         });
     }
@@ -210,7 +221,7 @@ impl SourcePane {
             colours: colours.as_deref(),
             margin: &margin.unwrap_or_default(),
             marked: line,
-            is_paired: session.side().is_some(),
+            is_paired: self.side.is_some(),
         };
         if let Some(row) = self.view.show(ui, &content) {
             session.act(Action::Select(ViewKind::TopDown, row));
@@ -218,10 +229,10 @@ impl SourcePane {
     }
 }
 
-fn title(ui: &mut Ui, session: &Session, shown: Option<&Shown<'_>>) {
+fn title(ui: &mut Ui, side: Option<usize>, shown: Option<&Shown<'_>>) {
     let palette = Palette::of(ui);
     ui.add_space(GAP);
-    let side = session.side().map_or(String::new(), |side| format!("{}  ", run_letter(side)));
+    let side = side.map_or(String::new(), |side| format!("{}  ", run_letter(side)));
     let name = match shown.map(|shown| (base_name(&shown.place.file), shown.line())) {
         Some((file, 0)) => file.to_owned(),
         Some((file, line)) => format!("{file}:{line}"),

@@ -7,7 +7,6 @@ use eframe::egui::{Label, Response, RichText, ScrollArea, Ui, vec2};
 use super::navigation::Navigator;
 use super::{Picked, TimelinePane};
 use crate::analysis::view::ViewKind;
-use crate::app::session::Action;
 use crate::app::theme::{GAP, Palette};
 use crate::app::widgets::{Icon, Item};
 use crate::app::{theme, widgets};
@@ -15,6 +14,7 @@ use crate::engine::jobs::Asked;
 use crate::engine::timeline::details::{Details, Explain, Target};
 use crate::figure::timeline::row_label;
 use crate::model::TraceRowId;
+use crate::view::Action;
 
 const GESTURES: [(&str, &str); 11] = [
     ("Click", "Details of a call, arrow or wait"),
@@ -85,7 +85,7 @@ impl TimelinePane {
     fn follow_pick(&mut self, navigator: Navigator<'_>, answer: &Arc<Option<Details>>) {
         let (Some(picked), Some(details)) = (self.picked.take(), &**answer) else { return };
         if let Some(context) = details.context {
-            navigator.session.act(Action::Select(ViewKind::TopDown, navigator.row_key(context)));
+            navigator.session.amend(Action::Select(ViewKind::TopDown, navigator.row_key(context)));
         }
         if picked == Picked::ToZoom {
             navigator.zoom_to(details.subjects[0].surroundings());
@@ -107,7 +107,7 @@ fn selection(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
         let number = depth.to_string();
         let item = ui.add(Item::new(name).note(&number).highlighted(depth == shown));
         if item.on_hover_text("Show this depth, and select it in the trees").clicked() {
-            navigator.set_depth(depth);
+            navigator.set_depth(depth, None);
             navigator.session.act(Action::Select(ViewKind::TopDown, navigator.row_key(*frame)));
         }
     }

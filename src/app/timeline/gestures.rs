@@ -1,15 +1,16 @@
 //! The mouse and the keys on the timeline.
 
+use crate::view::Gesture;
 use eframe::egui::{CursorIcon, EventFilter, Key, Modifiers, PointerButton, Response, Ui};
 
 use super::navigation::{Motion, Navigator};
 use super::screen::{LEAST_DRAG, Screen};
 use super::{Picked, TimelinePane, details};
-use crate::app::session::Tab;
 use crate::engine::timeline::details::Target;
 use crate::figure::Point;
 use crate::figure::timeline::Layout;
 use crate::model::{RankId, TraceRowId};
+use crate::view::Tab;
 
 #[derive(Default)]
 pub struct Gestures {
@@ -54,7 +55,7 @@ impl TimelinePane {
             }
         }
         self.drag(ui, response, screen, &mut motion);
-        navigator.apply(motion, false);
+        navigator.apply(motion, Some(Gesture::Steering));
         if let Some(position) = response.interact_pointer_pos() {
             self.click(response, screen, screen.point(position));
         }
@@ -77,14 +78,18 @@ impl TimelinePane {
         motion.rows += stride * (presses(Key::ArrowDown) - presses(Key::ArrowUp)) as isize;
         match presses(Key::CloseBracket) - presses(Key::OpenBracket) {
             0 => {}
-            deeper => navigator.set_depth(navigator.depth().saturating_add_signed(deeper as isize)),
+            deeper => {
+                navigator.set_depth(navigator.depth().saturating_add_signed(deeper as isize), Some(Gesture::Sliding))
+            }
         }
         if presses(Key::Home) > 0 {
             navigator.reset();
         }
         if ui.input(|input| input.key_pressed(Key::Escape)) && !response.context_menu_opened() {
-            (self.measured, self.gestures.drag, self.highlights) = (None, None, false);
-            navigator.change(false, |viewpoint| (viewpoint.selected, viewpoint.unfolded) = (None, None));
+            self.measured = None;
+            self.gestures.drag = None;
+            navigator.highlight_selection(false);
+            navigator.change(None, |viewpoint| (viewpoint.selected, viewpoint.unfolded) = (None, None));
         }
     }
 
@@ -117,7 +122,7 @@ impl TimelinePane {
             Drag::Measure => {
                 self.measured = Some(between(layout)).filter(|range| !range.is_empty());
                 // The panel beside the rows sums up the range only while nothing is selected.
-                navigator.change(false, |viewpoint| viewpoint.selected = None);
+                navigator.change(None, |viewpoint| viewpoint.selected = None);
             }
             Drag::Pan => self.shift(screen, response.drag_delta().into(), motion),
             Drag::Slide => {
@@ -138,7 +143,7 @@ impl TimelinePane {
                     navigator.show(
                         window,
                         rows.map_or(all.clone(), |rows| all.start + rows.start..all.start + rows.end),
-                        true,
+                        None,
                     );
                 }
             }
@@ -164,7 +169,7 @@ impl TimelinePane {
                 (None, Some(if response.double_clicked() { Picked::ToZoom } else { Picked::ToSelect }));
             // The first click of two may have opened the details, and so moved the picture.
             if !response.double_clicked() {
-                navigator.change(false, |viewpoint| viewpoint.selected = screen.target(point));
+                navigator.change(None, |viewpoint| viewpoint.selected = screen.target(point));
             }
         }
     }

@@ -17,14 +17,16 @@ use navigation::Navigator;
 
 use super::figure_view::{Painting, screen_look};
 use super::frame::split::pane;
-use super::session::{Session, Tab};
+use super::session::Session;
 use super::theme::Palette;
 use super::widgets;
 use crate::analysis::run::RunId;
-use crate::analysis::timeline::overlay::Layer;
+use crate::app::command::Command;
+use crate::app::session::Event;
 use crate::engine::jobs::Asked;
 use crate::engine::timeline::{Extras, ExtrasOf, Picture, TimelineChoice, TimelineOf, Viewpoint};
 use crate::model::Ticks;
+use crate::view::{SearchResult, Tab};
 
 const DETAILS_WIDTH: f32 = 296.0;
 /// In a narrower pane the details show only while something is selected.
@@ -32,10 +34,8 @@ const ROOMY: f32 = 960.0;
 
 #[derive(Default)]
 pub struct TimelinePane {
-    hidden: Vec<Layer>,
-    /// `None` shows the first few.
-    counters: Option<Vec<String>>,
-    highlights: bool,
+    /// What was last asked for.
+    choice: Option<TimelineChoice>,
     /// The run that `picture` and `measured` belong to.
     run: Option<RunId>,
     /// Kept while the pane is hidden, so that coming back shows something at once.
@@ -54,18 +54,36 @@ enum Picked {
 }
 
 impl TimelinePane {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+    /// The commands that need to know what the picture shows.
+    pub fn run(&mut self, command: Command, session: &Session) {
+        let (Some(choice), Some((picture, _))) = (&self.choice, &self.picture) else { return };
+        let navigator = Navigator { session, choice, picture };
+        match command {
+            Command::ShowAll => navigator.reset(),
+            Command::Deeper => navigator.set_depth(navigator.depth() + 1, None),
+            Command::Shallower => navigator.set_depth(navigator.depth().saturating_sub(1), None),
+            Command::ExportPlot => session.act(Event::ExportFigure(Box::new(navigator.plot()), Default::default())),
+            Command::RestrictToView if navigator.is_zoomed() || self.measured.is_some() => {
+                navigator.restrict(&self.measured.take().unwrap_or(navigator.window()), navigator.rows_in_view());
+            }
+            _ => {}
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         let Some((run, viewpoint)) = session.timeline() else { return };
         let id = session.summary().runs[run].id;
         if self.run.replace(id) != Some(id) {
-            (self.picture, self.measured, self.counters) = (None, None, None);
+            self.picture = None;
+            self.measured = None;
         }
         if viewpoint.selected.is_some() && !self.gestures.is_dragging() {
             self.measured = None;
         }
         let extras = session.jobs.ask_directly("timeline", ExtrasOf(session.study().runs[run].clone()));
         let choice =
-            self.choice(session, run, viewpoint, extras.latest().filter(|_| matches!(extras, Asked::Ready(_))));
+            Self::choice(session, run, viewpoint, extras.latest().filter(|_| matches!(extras, Asked::Ready(_))));
+        self.choice = Some(choice.clone());
         let picture = self.picture.as_ref().map(|(picture, _)| picture.clone());
         let navigator = picture.as_deref().map(|picture| Navigator { session, choice: &choice, picture });
         widgets::tool_bar(ui, |ui| navigator.map(|navigator| self.tools(ui, navigator, &extras)));
@@ -80,27 +98,22 @@ impl TimelinePane {
         }
     }
 
-    fn choice(
-        &self,
-        session: &Session,
-        run: usize,
-        viewpoint: Viewpoint,
-        extras: Option<Arc<Extras>>,
-    ) -> TimelineChoice {
+    fn choice(session: &Session, run: usize, viewpoint: Viewpoint, extras: Option<Arc<Extras>>) -> TimelineChoice {
         let (extras, selection) = (extras.unwrap_or_default(), session.selection());
-        let is_found = session.found().flatten().is_some();
+        let marks = &session.state().timeline.marks;
+        let is_found = matches!(session.search_result(), Some(SearchResult::Match(_)));
         // Beneath the list of waits the rows need all the room.
         let usual = if session.tab() == Tab::Timeline { 2 } else { 0 };
         let is_shown = |(index, name): &(usize, &String)| {
-            self.counters.as_ref().map_or(*index < usual, |names| names.contains(name))
+            marks.counters.as_ref().map_or(*index < usual, |names| names.contains(name))
         };
         TimelineChoice {
             study: session.study().clone(),
             run,
             viewpoint,
-            layers: extras.layers.iter().copied().filter(|layer| !self.hidden.contains(layer)).collect(),
+            layers: extras.layers.iter().copied().filter(|layer| !marks.hidden_layers.contains(layer)).collect(),
             counters: extras.counters.iter().enumerate().filter(is_shown).map(|(_, name)| name.clone()).collect(),
-            highlight: ((self.highlights || is_found) && !selection.row.is_root())
+            highlight: ((marks.highlights_selection || is_found) && !selection.row.is_root())
                 .then_some((selection.view, selection.row)),
             has_overview: true,
         }

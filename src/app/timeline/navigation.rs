@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use crate::analysis::ranks::choice::RankChoice;
 use crate::analysis::table::RowKey;
-use crate::analysis::timeline::overlay::Layer;
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::engine::plot::timeline::TimelineOptions;
 use crate::engine::plot::{Plot, PlotKind};
 use crate::engine::timeline::{FEWEST_TICKS, Picture, TimelineChoice, Viewpoint, fitted};
@@ -13,6 +12,7 @@ use crate::figure::timeline::row_label;
 use crate::model::{ContextId, Ticks, TraceRowId};
 use crate::protocol::Study;
 use crate::protocol::study::TimeRange;
+use crate::view::{Action, Gesture, TimelineMarks};
 
 #[derive(Clone, Copy)]
 pub struct Navigator<'a> {
@@ -39,19 +39,18 @@ impl Navigator<'_> {
         self.window() != self.picture.home || self.positions().len() < self.picture.chosen_rows.len()
     }
 
-    /// Undo goes back to before a step, and passes over the moves of a wheel or a held key.
-    pub fn change(self, is_step: bool, change: impl FnOnce(&mut Viewpoint)) {
+    pub fn change(self, gesture: Option<Gesture>, change: impl FnOnce(&mut Viewpoint)) {
         let mut viewpoint = self.choice.viewpoint.clone();
         change(&mut viewpoint);
         if viewpoint != self.choice.viewpoint {
-            self.session.act(Action::Timeline { run: self.choice.source().id(), viewpoint, is_step });
+            self.session.act_within(gesture, Action::Timeline { run: self.choice.source().id(), viewpoint });
         }
     }
 
-    pub fn show(self, window: Range<Ticks>, positions: Range<usize>, is_step: bool) {
+    pub fn show(self, window: Range<Ticks>, positions: Range<usize>, gesture: Option<Gesture>) {
         let chosen = &self.picture.chosen_rows;
         let rows = chosen.get(positions).filter(|rows| !rows.is_empty() && rows.len() < chosen.len());
-        self.change(is_step, |viewpoint| {
+        self.change(gesture, |viewpoint| {
             let window = fitted(window, &self.picture.timeline.digest.span());
             viewpoint.window = Some(window).filter(|window| *window != self.picture.home);
             viewpoint.rows = rows.map(|rows| rows[0]..TraceRowId(rows[rows.len() - 1].0 + 1));
@@ -59,27 +58,27 @@ impl Navigator<'_> {
     }
 
     pub fn zoom_to(self, window: Range<Ticks>) {
-        self.show(window, self.positions(), true);
+        self.show(window, self.positions(), None);
     }
 
     pub fn reset(self) {
-        self.show(self.picture.home.clone(), 0..0, true);
+        self.show(self.picture.home.clone(), 0..0, None);
     }
 
-    pub fn apply(self, motion: Motion, is_step: bool) {
+    pub fn apply(self, motion: Motion, gesture: Option<Gesture>) {
         if (motion.zoom, motion.pan, motion.rows) == (1.0, 0.0, 0) {
             return;
         }
         let positions = self.positions();
         let last_start = self.picture.chosen_rows.len() - positions.len();
         let first = positions.start.saturating_add_signed(motion.rows).min(last_start);
-        let is_step = is_step || !self.is_zoomed();
-        self.show(motion.of(self.window()), first..first + positions.len(), is_step);
+
+        self.show(motion.of(self.window()), first..first + positions.len(), gesture);
     }
 
-    pub fn set_depth(self, depth: usize) {
+    pub fn set_depth(self, depth: usize, gesture: Option<Gesture>) {
         let depth = depth.min(self.picture.timeline.digest.frames.deepest());
-        self.change(false, |viewpoint| viewpoint.depth = Some(depth));
+        self.change(gesture, |viewpoint| viewpoint.depth = Some(depth));
     }
 
     pub fn depth(self) -> usize {
@@ -88,7 +87,12 @@ impl Navigator<'_> {
 
     /// Unfolds the row, or folds it if it is.
     pub fn toggle(self, row: TraceRowId) {
-        self.change(false, |viewpoint| viewpoint.unfolded = Some(row).filter(|_| viewpoint.unfolded != Some(row)));
+        self.change(None, |viewpoint| viewpoint.unfolded = Some(row).filter(|_| viewpoint.unfolded != Some(row)));
+    }
+
+    pub fn highlight_selection(self, highlights_selection: bool) {
+        let marks = self.session.state().timeline.marks.clone();
+        self.session.act(Action::TimelineMarks(TimelineMarks { highlights_selection, ..marks }));
     }
 
     pub fn row_key(self, context: ContextId) -> RowKey {
@@ -116,7 +120,7 @@ impl Navigator<'_> {
     }
 
     /// What is in view, in the terms of the command line.
-    pub fn plot(self, hidden: &[Layer]) -> Plot {
+    pub fn plot(self) -> Plot {
         let mut study = Study { runs: vec![self.choice.source().clone()], ..self.choice.study.clone() };
         (study.scaling, study.metric_pairs, study.formulas) = (None, Vec::new(), Vec::new());
         self.narrow(&mut study, &self.window(), self.rows_in_view());
@@ -126,7 +130,7 @@ impl Navigator<'_> {
             depth: self.choice.viewpoint.depth,
             unfold: self.choice.viewpoint.unfolded.map(|row| row_label(&self.picture.timeline.digest, row)),
             counters: self.choice.counters.clone(),
-            without: hidden.to_vec(),
+            without: self.session.state().timeline.marks.hidden_layers.clone(),
         };
         let metric = self.session.summary().metrics.0.iter().find(|shared| shared.runs[self.choice.run].is_some());
         let metric = metric.map(|shared| shared.metric.name.clone()).unwrap_or_default();

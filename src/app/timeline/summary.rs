@@ -7,7 +7,6 @@ use eframe::egui::{Label, RichText, Ui};
 use super::TimelinePane;
 use super::navigation::Navigator;
 use crate::app::overview::Line;
-use crate::app::session::Action;
 use crate::app::theme;
 use crate::app::theme::{CONTROL, Palette};
 use crate::app::widgets::{at_right, section_title, subdued};
@@ -16,6 +15,7 @@ use crate::engine::timeline::busiest::{BusiestOf, Busy};
 use crate::figure::color;
 use crate::figure::number::{NumberFormat, largest};
 use crate::protocol::compare::BY_FUNCTION;
+use crate::view::Action;
 
 const FUNCTIONS: usize = 8;
 /// Adding up would take the processor from the next picture, so it waits until the view has rested this long.
@@ -84,7 +84,7 @@ impl TimelinePane {
                 Line { name, value: &format.with_unit(*seconds), share: Some(*share), colour, ..Line::default() };
             if line.show(ui).on_hover_text(format!("{name}\nClick to highlight its calls")).clicked() {
                 let (row, session) = (navigator.row_key(*frame), navigator.session);
-                self.highlights = navigator.choice.highlight != Some((BY_FUNCTION, row));
+                navigator.highlight_selection(navigator.choice.highlight != Some((BY_FUNCTION, row)));
                 session.act(Action::Select(BY_FUNCTION, row));
             }
         }

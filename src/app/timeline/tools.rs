@@ -4,16 +4,15 @@ use eframe::egui::{ScrollArea, Slider, Ui};
 
 use super::TimelinePane;
 use super::navigation::{Motion, Navigator};
-use crate::analysis::timeline::overlay::Layer;
 use crate::app::command::Command;
 use crate::app::frame::choose_traced_run;
-use crate::app::session::{Action, Tab};
 use crate::app::theme::Palette;
 use crate::app::widgets;
 use crate::app::widgets::{Button, Icon, Item};
 use crate::engine::jobs::Asked;
 use crate::engine::timeline::Extras;
 use crate::protocol::rows::LabelOf;
+use crate::view::{Action, Gesture, Tab, TimelineMarks};
 
 impl TimelinePane {
     pub(super) fn tools(&mut self, ui: &mut Ui, navigator: Navigator<'_>, extras: &Asked<Extras>) {
@@ -25,11 +24,11 @@ impl TimelinePane {
             [("magnifying-glass-plus", "Zoom in", 2.0), ("magnifying-glass-minus", "Zoom out", 0.5)]
         {
             if ui.add(Button::icon_only(Icon(icon), label)).clicked() {
-                navigator.apply(Motion { zoom, ..Motion::NONE }, true);
+                navigator.apply(Motion { zoom, ..Motion::NONE }, None);
             }
         }
         let show_all = ui.add_enabled(navigator.is_zoomed(), Button::icon_only(Command::ShowAll.icon(), "Show all"));
-        if show_all.clicked() || navigator.session.was_run(Command::ShowAll) {
+        if show_all.clicked() {
             navigator.reset();
         }
         widgets::divider(ui);
@@ -43,8 +42,8 @@ impl TimelinePane {
             let needed = if is_filtered { 170.0 } else { 90.0 };
             let button =
                 Button::quiet("Export…").icon(Icon::EXPORT).labelled(is_roomy && ui.available_width() > needed);
-            if ui.add(button).clicked() || navigator.session.was_run(Command::ExportPlot) {
-                navigator.session.act(Action::ExportFigure(Box::new(navigator.plot(&self.hidden)), Default::default()));
+            if ui.add(button).clicked() {
+                navigator.session.act(Command::ExportPlot);
             }
             if is_filtered {
                 widgets::badge(ui, "unfiltered", Palette::of(ui).warning).on_hover_text(
@@ -55,11 +54,8 @@ impl TimelinePane {
     }
 
     fn marks(&mut self, ui: &mut Ui, navigator: Navigator<'_>, extras: &Asked<Extras>) {
-        let is_asked_for = |layer: &&Layer| navigator.session.was_run(Command::ToggleLayer(**layer));
-        if let Some(layer) = Layer::ALL.iter().find(is_asked_for) {
-            toggle(&mut self.hidden, layer);
-            ui.request_repaint();
-        }
+        let session = navigator.session;
+        let marks = &session.state().timeline.marks;
         let extras = match extras {
             Asked::Ready(extras) if !extras.layers.is_empty() || !extras.counters.is_empty() => extras,
             Asked::Failed(error) => {
@@ -70,8 +66,8 @@ impl TimelinePane {
         };
         widgets::dropdown(&ui.add(Button::quiet("Show").icon(Icon("eye")).caret()), 240.0, |ui| {
             for layer in extras.layers.iter().rev() {
-                if ui.add(Item::new(layer.title()).checked(!self.hidden.contains(layer))).clicked() {
-                    toggle(&mut self.hidden, layer);
+                if ui.add(Item::new(layer.title()).checked(!marks.hidden_layers.contains(layer))).clicked() {
+                    session.act(Command::ToggleLayer(*layer));
                 }
             }
             if !extras.counters.is_empty() {
@@ -80,7 +76,9 @@ impl TimelinePane {
             ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
                 for name in &extras.counters {
                     if ui.add(Item::new(name).checked(navigator.choice.counters.contains(name))).clicked() {
-                        toggle(self.counters.insert(navigator.choice.counters.clone()), name);
+                        let mut counters = navigator.choice.counters.clone();
+                        toggle(&mut counters, name);
+                        session.act(Action::TimelineMarks(TimelineMarks { counters: Some(counters), ..marks.clone() }));
                     }
                 }
             });
@@ -99,9 +97,8 @@ impl TimelinePane {
         let response =
             ui.add_enabled(label.is_some(), button.max_width((ui.available_width() - 320.0).clamp(120.0, 320.0)));
         let response = response.on_hover_text("Fade all but the row that is selected in the trees");
-        if response.clicked() || response.enabled() && session.was_run(Command::Highlight) {
-            self.highlights ^= true;
-            ui.request_repaint();
+        if response.clicked() {
+            session.act(Command::Highlight);
         }
     }
 
@@ -114,8 +111,8 @@ impl TimelinePane {
         let button = Button::quiet(label).icon(Icon("funnel")).labelled(is_roomy);
         let response = ui.add_enabled(navigator.is_zoomed() || self.measured.is_some(), button);
         let response = response.on_hover_text(explanation).on_disabled_hover_text("Zoom in or measure a range first");
-        if response.clicked() || response.enabled() && navigator.session.was_run(Command::RestrictToView) {
-            navigator.restrict(&self.measured.take().unwrap_or(navigator.window()), navigator.rows_in_view());
+        if response.clicked() {
+            navigator.session.act(Command::RestrictToView);
         }
     }
 }
@@ -123,24 +120,20 @@ impl TimelinePane {
 fn depth(ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
     let (mut depth, deepest) = (navigator.depth(), navigator.picture.timeline.digest.frames.deepest());
     widgets::subdued(ui, "Depth");
-    if ui.add_enabled(depth > 0, Button::icon_only(Icon("minus"), "Shallower")).clicked()
-        || navigator.session.was_run(Command::Shallower)
-    {
-        depth = depth.saturating_sub(1);
+    if ui.add_enabled(depth > 0, Button::icon_only(Icon("minus"), "Shallower")).clicked() {
+        navigator.session.act(Command::Shallower);
     }
     if is_roomy {
         ui.spacing_mut().slider_width = 90.0;
         let slider = Slider::new(&mut depth, 0..=deepest).show_value(false).logarithmic(deepest > 100);
         ui.add(slider).accessible_name("Depth of the call stack");
     }
-    if ui.add_enabled(depth < deepest, Button::icon_only(Icon("plus"), "Deeper")).clicked()
-        || navigator.session.was_run(Command::Deeper)
-    {
-        depth = deepest.min(depth + 1);
+    if ui.add_enabled(depth < deepest, Button::icon_only(Icon("plus"), "Deeper")).clicked() {
+        navigator.session.act(Command::Deeper);
     }
     ui.label(format!("{depth} of {deepest}"));
     if depth != navigator.depth() {
-        navigator.set_depth(depth);
+        navigator.set_depth(depth, Some(Gesture::Sliding));
     }
 }
 

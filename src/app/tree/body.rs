@@ -9,11 +9,12 @@ use super::sheet::Sheet;
 use super::{cell, hover, name};
 use crate::app::command::ROW_MENU;
 use crate::app::frame::command_items;
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::theme::{Palette, ROW};
 use crate::app::widgets::is_uncovered;
 use crate::protocol::listing::{Expansion, PageRow};
 use crate::protocol::rows::Label;
+use crate::view::Action;
 
 pub fn show(ui: &mut Ui, session: &Session, sheet: &Sheet, grid: &Grid, scroll: Scroll) {
     let body = grid.body();

@@ -1,5 +1,6 @@
 //! The two lines above the rows: a click sorts, a drag moves a column, and a drag at its edge resizes it.
 
+use crate::view::ColumnChange;
 use eframe::egui::{
     Align2, CursorIcon, Id, Label, Popup, Rangef, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, pos2, vec2,
 };
@@ -11,14 +12,15 @@ use crate::analysis::table::Column;
 use crate::analysis::view::ViewKind;
 use crate::app::command::Command;
 use crate::app::frame::{command_items, run_colour, run_letter};
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::theme::{self, GAP, Palette};
 use crate::app::widgets::{Icon, Item, fault, is_uncovered, one_line, paint_text, section_title, subdued};
+use crate::view::Action;
 
 pub const HEIGHT: f32 = 40.0;
 const UPPER: f32 = 19.0;
 
-pub fn show(ui: &mut Ui, session: &mut Session, sheet: &Sheet, grid: &Grid) {
+pub fn show(ui: &mut Ui, session: &Session, sheet: &Sheet, grid: &Grid) {
     let palette = Palette::of(ui);
     let rect = grid.rect.with_max_y(grid.rect.top() + HEIGHT);
     ui.painter().rect_filled(rect, 0, palette.header);
@@ -52,7 +54,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, sheet: &Sheet, grid: &Grid) {
         let id = scrolled.scope_id().with(("edge", &column.shown.column));
         if resize(scrolled, session, id, &column.full_title(), Rect::from_x_y_ranges(span, rect.y_range())) {
             // Otherwise the names would give way, and the edge would not follow the pointer.
-            session.settings.columns.widths.insert(NAMES.into(), grid.name_width);
+            set_width(session, NAMES, Some(grid.name_width));
         }
     }
     ui.painter().vline(cells.left() + 0.5, grid.rect.y_range(), palette.hairline_stroke());
@@ -137,7 +139,7 @@ fn paint_arrow(ui: &Ui, x: f32, beside: Rect, ascending: bool) {
     arrow.paint(ui.painter(), pos2(x, beside.center().y), 11.0, Palette::of(ui).accent);
 }
 
-fn reorder(ui: &Ui, session: &mut Session, response: &Response, column: &SheetColumn, all: &[(&SheetColumn, Rangef)]) {
+fn reorder(ui: &Ui, session: &Session, response: &Response, column: &SheetColumn, all: &[(&SheetColumn, Rangef)]) {
     let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged() || response.drag_stopped())
     else {
         return;
@@ -152,31 +154,31 @@ fn reorder(ui: &Ui, session: &mut Session, response: &Response, column: &SheetCo
         ui.painter().vline(edge, response.rect.y_range(), (2.0, Palette::of(ui).accent));
     }
     if response.drag_stopped() {
-        session.move_column(from, to);
+        session.act(Action::Columns(ColumnChange::Move { from, to }));
     }
 }
 
 /// True while the right edge of `column` is dragged. A double click brings the usual width back.
-fn resize(ui: &Ui, session: &mut Session, id: Id, key: &str, column: Rect) -> bool {
+fn resize(ui: &Ui, session: &Session, id: Id, key: &str, column: Rect) -> bool {
     let grip = Rect::from_x_y_ranges(Rangef::point(column.right()).expand(3.0), column.y_range());
     let response = ui.interact(grip, id, Sense::CLICK | Sense::DRAG).on_hover_and_drag_cursor(CursorIcon::ResizeColumn);
     if response.hovered() || response.dragged() {
         ui.painter().vline(column.right() - 0.5, column.y_range(), (1.0, Palette::of(ui).accent));
     }
-    let widths = &mut session.settings.columns.widths;
+
     if response.double_clicked() {
-        widths.remove(key);
+        set_width(session, key, None);
     } else if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
-        widths.insert(key.to_owned(), (pointer.x - column.left()).max(NARROWEST).round());
+        set_width(session, key, Some((pointer.x - column.left()).max(NARROWEST).round()));
     }
     response.dragged()
 }
 
-fn menu(session: &mut Session, response: &Response, column: &SheetColumn) {
+fn menu(session: &Session, response: &Response, column: &SheetColumn) {
     Popup::context_menu(response).show(|ui| {
         command_items(ui, session, &[&[Command::Columns, Command::Formula]]);
         if ui.add(Item::new("Hide this column").icon(Icon("eye-slash"))).clicked() {
-            session.hide_column(&column.shown);
+            session.act(Action::Columns(ColumnChange::Hide(column.shown.column.clone(), column.shown.choice)));
         }
     });
 }
@@ -194,4 +196,15 @@ fn describe(ui: &mut Ui, session: &Session, sheet: &Sheet, column: &SheetColumn)
     if let Some(error) = sheet.failure.as_ref().filter(|_| is_statistic(*quantity)) {
         fault(ui, &error.to_string());
     }
+}
+
+/// `None` brings the usual width back.
+fn set_width(session: &Session, key: &str, width: Option<f32>) {
+    let key = key.to_owned();
+    session.change_settings(move |settings| {
+        match width {
+            Some(width) => settings.columns.widths.insert(key, width),
+            None => settings.columns.widths.remove(&key),
+        };
+    });
 }

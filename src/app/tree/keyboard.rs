@@ -1,11 +1,13 @@
 //! Moving through the rows with the keyboard.
 
+use crate::view::Gesture;
 use eframe::egui::{Event, EventFilter, Key, Modifiers, Rect, Role, Sense, Ui, WidgetInfo};
 
 use super::scroll::Scroll;
 use super::sheet::Sheet;
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::protocol::listing::Expansion;
+use crate::view::Action;
 
 /// Lets Tab reach the tree, and keeps the arrows from moving the focus on.
 pub fn keep_focus(ui: &Ui, rect: Rect) {
@@ -49,10 +51,11 @@ pub fn listen(ui: &Ui, session: &Session, sheet: &Sheet, scroll: &mut Scroll, vi
 
     if let Some(target) = target {
         *scroll = scroll.showing(target, visible);
-        session.act(match sheet.row(target) {
+        let action = match sheet.row(target) {
             _ if extends && forwards != backwards => Action::PickUpTo(target),
             Some(row) => Action::Pick { row: row.label.key, at_call: false },
             None => Action::PickAt(target),
-        });
+        };
+        session.act_within(Some(Gesture::Moving), action);
     }
 }

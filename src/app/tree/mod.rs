@@ -12,12 +12,13 @@ mod scroll;
 mod sheet;
 mod tools;
 
+use crate::view::Action;
 use eframe::egui::{Id, Rect, Ui, UiBuilder, vec2};
 use grid::Grid;
 use scroll::Scroll;
 use sheet::Sheet;
 
-use super::session::{Session, Tab};
+use super::session::Session;
 use super::theme::{Palette, ROW, SCROLL_BAR};
 use super::widgets::{BAR_REACH, Icon, empty, failed, pending, scroll_bar};
 use crate::analysis::table::Column;
@@ -26,6 +27,7 @@ use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::engine::jobs::Asked;
 use crate::progress::Progress;
 use crate::protocol::Study;
+use crate::view::Tab;
 
 /// The id that has the keyboard's focus for the tree.
 pub fn id() -> Id {
@@ -45,7 +47,7 @@ pub struct TreePane {
 }
 
 impl TreePane {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, has_keys: bool) {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, has_keys: bool) {
         let tree = [Tab::BottomUp, Tab::Flat].iter().position(|&tab| tab == session.tab()).map_or(0, |index| index + 1);
         let asked = sheet::ask_page(session, self.scrolls[tree].first_row, (ui.available_height() / ROW) as usize);
         tools::show(ui, session, asked.latest().as_deref());
@@ -65,13 +67,12 @@ impl TreePane {
         let sheet = Sheet::new(session, page, is_current);
         let mut scroll = self.scrolls[tree];
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect));
-        if self.follow_changes(ui, session, is_current) && tree > 0 && !session.scrolls_to_selection {
+        if self.follow_changes(ui, session, is_current) && tree > 0 && !session.scrolls_to_selection() {
             scroll = Scroll::default();
         }
-        if is_current && session.scrolls_to_selection {
+        if is_current && session.scrolls_to_selection() {
             scroll = sheet.selected.map_or(scroll, |row| scroll.showing(row, visible));
-            session.arrive_at_selection(sheet.selected.is_some());
-            ui.request_repaint();
+            session.amend(Action::ArriveAtSelection { is_listed: sheet.selected.is_some() });
         }
         keyboard::keep_focus(ui, rect);
         if has_keys {
@@ -102,7 +103,7 @@ impl TreePane {
     }
 
     /// Gives the position to which a scroll bar was dragged.
-    fn paint(&mut self, ui: &mut Ui, session: &mut Session, sheet: &Sheet, rect: Rect, mut scroll: Scroll) -> Scroll {
+    fn paint(&mut self, ui: &mut Ui, session: &Session, sheet: &Sheet, rect: Rect, mut scroll: Scroll) -> Scroll {
         let mut grids = if session.is_side_by_side() {
             let (left, right) = rect.split_left_right_at_x((rect.left() + rect.width() / 2.0).round());
             vec![

@@ -9,12 +9,13 @@ use super::heading;
 use super::heading::is_statistic;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::{Cell, Column, Quantity, RowKey};
-use crate::app::session::{Session, ShownColumn};
+use crate::app::session::Session;
 use crate::engine::jobs::Asked;
 use crate::error::Error;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::Content;
 use crate::protocol::listing::{Page, PageColumn, PageOf, PageRow};
+use crate::view::ShownColumn;
 
 /// Pages begin at multiples of this and reach as far beyond the screen, so most scrolling needs no new one.
 const MARGIN: usize = 24;

@@ -5,9 +5,10 @@ use eframe::egui::Ui;
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::app::command::Command;
 use crate::app::frame::{command_button, measures};
-use crate::app::session::{Action, Session, Tab};
+use crate::app::session::Session;
 use crate::app::widgets::{at_right, breadcrumbs, divider, segmented, tool_bar};
 use crate::protocol::listing::Page;
+use crate::view::{Action, Tab};
 
 const LEVELS: [(FlatLevel, &str); 4] = [
     (FlatLevel::Module, "Modules"),
@@ -53,7 +54,7 @@ fn tools(ui: &mut Ui, session: &Session) {
         command_button(ui, session, Command::Unflatten, false);
         command_button(ui, session, Command::Flatten, false);
         if ui.available_width() > 250.0 && segmented(ui, &mut level, &LEVELS) {
-            session.act(Action::Run(Command::FlattenTo(level)));
+            session.act(Command::FlattenTo(level));
         }
     }
 }

@@ -9,13 +9,14 @@ use crate::analysis::waits::Pattern;
 use crate::analysis::waits::totals::Focus;
 use crate::app::command::Command;
 use crate::app::frame::split::pane;
-use crate::app::session::{Action, Session, Tab};
+use crate::app::session::Session;
 use crate::app::theme::{CONTROL, ROW};
 use crate::app::widgets;
 use crate::app::widgets::{Column, Item, TableRow, section_title, subdued};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::protocol::waits::{Share, WaitReport};
+use crate::view::{Action, Tab};
 
 pub fn show(ui: &mut Ui, whole: Rect, session: &Session, run: RunId, report: &WaitReport, focus: &mut Focus) {
     let WaitReport { kinds, paths, ranks, causes, .. } = report;

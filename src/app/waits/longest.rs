@@ -1,15 +1,17 @@
 //! The longest single waits. Choosing one zooms the timeline to it.
 
+use crate::view::Gesture;
 use eframe::egui::{Align, Ui};
 
 use crate::analysis::run::RunId;
 use crate::analysis::waits::Wait;
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::widgets;
 use crate::app::widgets::{Column, TableRow, section_title, subdued};
 use crate::figure::number::NumberFormat;
 use crate::figure::number::Style::Typeset;
 use crate::protocol::waits::Explained;
+use crate::view::Action;
 
 /// A narrower list leaves out when each wait starts.
 const WIDE_LIST: f32 = 760.0;
@@ -52,11 +54,11 @@ pub fn show(ui: &mut Ui, session: &Session, run: RunId, waits: &[Explained], vis
         if response.clicked() {
             *visited = Some(wait);
             response.request_focus();
-            session.act(Action::ChooseWait { run, wait, is_step: true });
+            session.act(Action::ChooseWait { run, wait });
         } else if response.has_focus() && visited.replace(wait) != Some(wait) {
             // The arrow keys move the keyboard's focus, and the timeline follows.
             response.scroll_to_me(Some(Align::Center));
-            session.act(Action::ChooseWait { run, wait, is_step: true });
+            session.act_within(Some(Gesture::Moving), Action::ChooseWait { run, wait });
         }
         response.on_hover_ui(|ui| tooltip(ui, &waits[position]));
     });

@@ -7,7 +7,7 @@ use eframe::egui::Ui;
 
 use super::frame::choose_traced_run;
 use super::frame::split::{Axis, Split, pane};
-use super::session::{Action, Session};
+use super::session::Session;
 use super::theme::{GAP, Palette};
 use super::timeline::TimelinePane;
 use super::widgets;
@@ -18,13 +18,13 @@ use crate::analysis::waits::totals::Focus;
 use crate::engine::jobs::Asked;
 use crate::figure::number::Style::Typeset;
 use crate::protocol::waits::{WaitReport, WaitsOf};
+use crate::view::Action;
 
 const LISTED: usize = 200;
 
 pub struct WaitsPane {
-    /// The run that `focus` refers to.
-    focused_run: Option<RunId>,
-    focus: Focus,
+    /// The run that was last shown.
+    shown_run: Option<RunId>,
     /// The longest wait in focus is to be chosen as soon as it is known.
     wants_worst: bool,
     /// The wait whose row had the keyboard last.
@@ -35,32 +35,29 @@ pub struct WaitsPane {
 
 impl Default for WaitsPane {
     fn default() -> Self {
-        Self {
-            focused_run: None,
-            focus: Focus::default(),
-            wants_worst: false,
-            visited: None,
-            breakdown_share: 0.25,
-            list_share: 0.3,
-        }
+        Self { shown_run: None, wants_worst: false, visited: None, breakdown_share: 0.25, list_share: 0.3 }
     }
 }
 
 impl WaitsPane {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, timeline: &mut TimelinePane) {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, timeline: &mut TimelinePane) {
         let Some(run) = session.communicating_run() else { return };
         let id = session.summary().runs[run].id;
-        if self.focused_run.replace(id) != Some(id) {
+        if self.shown_run.replace(id) != Some(id) {
             let is_untouched = |(shown, viewpoint)| shown != run || viewpoint == Default::default();
-            self.focus = Focus::default();
+
             self.wants_worst = session.timeline().is_none_or(is_untouched);
         }
-        let query = WaitsOf { study: session.study().clone(), run, focus: self.focus.clone(), count: LISTED };
+        let mut focus = session.state().wait_focus.clone();
+        let query = WaitsOf { study: session.study().clone(), run, focus: focus.clone(), count: LISTED };
         let asked = session.jobs.ask(("waits", id), query);
         tool_bar(ui, |ui| {
             choose_traced_run(ui, session, run, |trace| trace.has_communication);
-            asked.latest().inspect(|report| self.heading(ui, report));
+            asked.latest().inspect(|report| Self::heading(ui, report, &mut focus));
         });
+        if focus != session.state().wait_focus {
+            session.act(Action::FocusWaits(focus.clone()));
+        }
         let report = match asked {
             Asked::Failed(error) => return widgets::failed(ui, &error),
             Asked::Pending { progress, last: None } => return widgets::pending(ui, &progress),
@@ -72,39 +69,42 @@ impl WaitsPane {
                     && self.wants_worst
                 {
                     self.wants_worst = false;
-                    session.act(Action::ChooseWait {
-                        run: id,
-                        wait: worst.wait,
-                        is_step: session.chosen_wait().is_some(),
-                    });
+                    session.amend(Action::ChooseWait { run: id, wait: worst.wait });
                 }
                 report
             }
         };
-        if report.count == 0 && self.focus == Focus::default() {
+        if report.count == 0 && focus == Focus::default() {
             let hint = "No rank waits for another in a message, a collective, an OpenMP barrier or a one-sided access.";
             return widgets::empty(ui, Icon("hourglass"), "No waits", hint);
         }
         let sides = Split::new(ui.available_rect_before_wrap(), Axis::Across, self.breakdown_share);
         let right = Split::new(sides.second, Axis::Down, self.list_share);
-        let before = self.focus.clone();
-        breakdowns::show(ui, sides.first, session, id, &report, &mut self.focus);
-        self.wants_worst |= self.focus != before;
+        let before = focus.clone();
+        breakdowns::show(ui, sides.first, session, id, &report, &mut focus);
+        if focus != before {
+            self.wants_worst = true;
+            session.act(Action::FocusWaits(focus));
+        }
         longest::show(&mut pane(ui, "longest", right.first), session, id, &report.worst, &mut self.visited);
         timeline.show(&mut pane(ui, "timeline", right.second), session);
-        right.handle(ui, ui.scope_id().with("list"), &mut self.list_share);
-        sides.handle(ui, ui.scope_id().with("breakdowns"), &mut self.breakdown_share);
+        if let Some(share) = right.handle(ui, ui.scope_id().with("list")) {
+            self.list_share = share;
+        }
+        if let Some(share) = sides.handle(ui, ui.scope_id().with("breakdowns")) {
+            self.breakdown_share = share;
+        }
     }
 
     /// The sum of what is in focus, a chip for each part of the focus, and the caveats.
-    fn heading(&mut self, ui: &mut Ui, report: &WaitReport) {
+    fn heading(ui: &mut Ui, report: &WaitReport, focus: &mut Focus) {
         ui.add_space(GAP - 2.0);
         section_title(ui, &format!("{} of waiting", Typeset.quantity(report.seconds, "s")));
         let waits = Typeset.counted(report.count, "wait");
         let share = Typeset.percent(report.seconds / report.run_seconds);
         subdued(ui, &format!("· {share} of all time · {waits}"));
         ui.add_space(GAP);
-        let focus = &mut self.focus;
+
         focus.patterns.retain(|pattern| !chip(ui, Icon("hourglass"), pattern.title()).clicked());
         focus.context.take_if(|context| {
             let name = report.paths.iter().find(|path| path.key == *context).map_or("One call path", |path| &path.name);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Command, CommandFactory};
 use clap_complete::Shell;
 
-use crate::cli::Cli;
+use crate::cli::parser::Cli;
 use crate::cli::session::Session;
 use crate::engine::export::sink::write_file;
 use crate::error::{Error, Result};

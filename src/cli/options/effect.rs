@@ -6,7 +6,7 @@ use clap::{ArgMatches, ValueEnum};
 use crate::engine::plot::PlotKind;
 
 /// Names the given options that have no effect, if there are any.
-pub fn warning(parser: &clap::Command, matches: &ArgMatches) -> Option<String> {
+pub fn warning(parser: &clap::Command, matches: &ArgMatches, is_typed: &dyn Fn(&str) -> bool) -> Option<String> {
     let (command, matches) = matches.subcommand()?;
     let is_given = |id: &&clap::Id| matches.value_source(id.as_str()) == Some(ValueSource::CommandLine);
     let parser = parser.find_subcommand(command)?;
@@ -17,7 +17,8 @@ pub fn warning(parser: &clap::Command, matches: &ArgMatches) -> Option<String> {
         Some(&kind) => !affects_plot(kind, option, &given),
         None => !affects_command(command, option, &given),
     };
-    let idle: Vec<String> = given.iter().filter(is_idle).map(|option| format!("--{option}")).collect();
+    let idle: Vec<String> =
+        given.iter().filter(|option| is_typed(option)).filter(is_idle).map(|option| format!("--{option}")).collect();
     let (last, others) = idle.split_last()?;
     let subject =
         if others.is_empty() { format!("{last} has") } else { format!("{} and {last} have", others.join(", ")) };

@@ -4,6 +4,7 @@ pub mod effect;
 pub mod row;
 pub mod scaling;
 pub mod view;
+pub mod window;
 
 use std::path::PathBuf;
 

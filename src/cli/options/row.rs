@@ -1,5 +1,6 @@
 //! The options that name one row.
 
+use crate::protocol::row_path::RowPath;
 use clap::Args;
 
 use crate::model::Scope;
@@ -17,6 +18,9 @@ pub struct RowOptions {
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
 
+    /// Any row of any view, by the names that lead to it: top-down:main/solve. The window's Copy as command gives it
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["context", "function"])]
+    row: Option<RowPath>,
     /// Without the cost of what it calls
     #[arg(long)]
     exclusive: bool,
@@ -27,7 +31,7 @@ impl RowOptions {
         match (self.context, &self.function) {
             (Some(id), _) => Target::Context(id),
             (None, Some(name)) => Target::Function(name.clone()),
-            (None, None) => Target::Root,
+            (None, None) => self.row.clone().map_or(Target::Root, Target::Path),
         }
     }
 

@@ -41,11 +41,7 @@ impl ScalingOptions {
                 .advise("Give one for each path."));
         }
         // A path that is given twice is two runs, each with its own count.
-        for position in 1..study.runs.len() {
-            if study.runs[..position].contains(&study.runs[position]) {
-                study.runs[position].generation = position as u32;
-            }
-        }
+        study.tell_copies_apart();
         let workers = study.runs.iter().zip(&self.workers).map(|(run, count)| (run.id(), count.get()));
         study.scaling = Some(ScalingChoice { kind, workers: workers.collect() });
         Ok(())

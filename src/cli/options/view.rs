@@ -106,6 +106,11 @@ impl ViewOptions {
         }
     }
 
+    /// `None` where the options name no view.
+    pub fn given_kind(&self) -> Result<Option<ViewKind>> {
+        if self.view.is_none() && self.by.is_none() { Ok(None) } else { self.kind().map(Some) }
+    }
+
     pub fn has_min_share(&self) -> bool {
         self.min_share.is_some()
     }

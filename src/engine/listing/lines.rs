@@ -59,7 +59,7 @@ fn is_filtered_away(table: &Table, key: RowKey) -> bool {
 }
 
 fn apply(step: Expansion, table: &Table, open: &mut FxHashSet<RowId>, progress: &Progress) -> Result<()> {
-    let (Expansion::Open(key) | Expansion::Close(key) | Expansion::OpenSubtree(key) | Expansion::Reveal(key)) = step;
+    let key = step.row();
     let Some(row) = table.locate(key)? else { return Ok(()) };
     match step {
         // The key now leads to the row that took the cost, which the user never closed or opened whole.

@@ -21,6 +21,10 @@ impl Query for FindRow {
         let found = match target {
             Target::Root => return Ok(Default::default()),
             Target::Context(id) => context(&*table(ViewKind::TopDown)?, *id).map(|key| (ViewKind::TopDown, key)),
+            Target::Path(path) => {
+                let table = table(path.view)?;
+                super::path::row_at(&table, path).map(|row| (path.view, table.key(row)))
+            }
             Target::Function(name) => {
                 let table = table(ViewKind::Flat(FlatLevel::Name))?;
                 function(&table, name).map(|row| (table.kind, table.key(row)))

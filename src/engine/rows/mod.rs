@@ -3,3 +3,4 @@
 pub mod counterpart;
 pub mod find;
 pub mod label;
+mod path;

@@ -1,6 +1,7 @@
 //! What a study holds, before any value is read, and how many of its ranks count.
 
 use super::Prepared;
+use super::steps::Opened;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::run::Run;
 use crate::analysis::statistics::Statistics;
@@ -9,9 +10,12 @@ use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::model::{Experiment, Measure, MetricId, RankKind, RankTable};
 use crate::progress::Progress;
+use crate::protocol::Source;
+use crate::protocol::summary::ChangedFiles;
 use crate::protocol::summary::{
     CountedRanks, RunOrigin, RunSummary, Summary, SummaryOf, Totals, TraceSummary, WarningsOf, WorkersOf,
 };
+use std::path::PathBuf;
 
 impl Query for SummaryOf {
     type Answer = Summary;
@@ -33,6 +37,8 @@ impl Query for SummaryOf {
             knows_nodes: run.experiment.ranks.knows_nodes(),
             trace: run.whole.trace.as_ref().map(|trace| TraceSummary {
                 seconds: trace.span().end as f64 / trace.ticks_per_second() as f64,
+                ticks_per_second: trace.ticks_per_second(),
+                rows: trace.rows().len(),
                 has_communication: trace.has_communication(),
             }),
         };
@@ -108,5 +114,17 @@ impl Query for WarningsOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
         let study = engine.get(&Prepared(self.0.clone()), progress)?;
         Ok(study.runs.iter().map(|run| run.experiment.all_warnings().collect()).collect())
+    }
+}
+
+impl Query for ChangedFiles {
+    type Answer = Vec<Option<PathBuf>>;
+
+    const KEEP: Keep = Keep::Never;
+    const READS_FILES: bool = false;
+
+    fn run(&self, engine: &Engine, _: &Progress) -> Result<Self::Answer> {
+        let changed_file = |source: &Source| engine.peek(&Opened(source.clone()))?.origin.files.changed_file();
+        Ok(self.0.iter().map(changed_file).collect())
     }
 }

@@ -50,12 +50,12 @@ enum Outcome {
 
 impl FigureDialog {
     /// The size is that of the last export, and the words are the figure's own.
-    pub fn new(plot: Plot, zoom: Zoom, session: &Session) -> Self {
+    pub fn new(plot: Plot, zoom: Zoom, session: &Session, last: &LastFigure) -> Self {
         let log = match plot.kind {
-            PlotKind::Matrix => session.has_log_matrix,
-            kind => session.rank_options.log && kind == session.rank_options.plot(session).kind,
+            PlotKind::Matrix => session.state().matrix.log,
+            kind => session.state().rank_plot.log && kind == session.rank_plot_kind(),
         };
-        let last = &session.last_figure;
+
         let zoom @ [x_zoom, y_zoom] = zoom.map(|stretch| (stretch != Stretch::default()).then(|| stretch.rounded()));
         let setup = Setup { title: None, x_label: None, y_label: None, log, x_zoom, y_zoom, ..last.setup.clone() };
         let name = format!("{:?}", plot.kind).to_lowercase();
@@ -81,8 +81,8 @@ impl FigureDialog {
         self.setup.look(self.plot.kind)
     }
 
-    pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
-        let is_written = self.follow_writing(session);
+    pub fn show(&mut self, ui: &Ui, session: &Session, last: &mut LastFigure) -> bool {
+        let is_written = self.follow_writing(session, last);
         self.follow_copying(ui, session);
         let is_open = dialog(ui, "Export figure", 1040.0, |ui| {
             let height = PREVIEW_HEIGHT.min(ui.content_rect().height() - AROUND_PREVIEW).max(120.0);
@@ -184,14 +184,14 @@ impl FigureDialog {
     }
 
     /// True once the file is written, unless there is more to say.
-    fn follow_writing(&mut self, session: &mut Session) -> bool {
+    fn follow_writing(&mut self, session: &Session, last: &mut LastFigure) -> bool {
         let Some(export) = self.writing.take() else { return false };
         match session.jobs.ask_directly((), export.clone()) {
             Asked::Pending { .. } => self.writing = Some(export),
             Asked::Failed(error) => self.outcome = Some(Outcome::Failed(error)),
             Asked::Ready(flaw) => {
-                session.remark = Some(format!("Wrote {}", export.path.display()));
-                session.last_figure = LastFigure { setup: self.setup.clone(), path: export.path };
+                session.say(format!("Wrote {}", export.path.display()));
+                *last = LastFigure { setup: self.setup.clone(), path: export.path };
                 self.outcome = (*flaw).clone().map(Outcome::Flawed);
                 return flaw.is_none();
             }

@@ -9,7 +9,7 @@ use eframe::egui::{ScrollArea, Ui, vec2};
 use crate::analysis::metrics::formulas::{Formula, is_constant, parse};
 use crate::analysis::metrics::library::with_inputs;
 use crate::analysis::metrics::suggestions::suggestions;
-use crate::app::session::{Action, Session};
+use crate::app::session::Session;
 use crate::app::theme::{CONTROL, GAP};
 use crate::app::widgets::{
     Button, Icon, Item, card, checkbox, dialog, dialog_buttons, entered, fault, field, form_row, group_title, subdued,
@@ -17,6 +17,7 @@ use crate::app::widgets::{
 use crate::engine::jobs::Asked;
 use crate::protocol::formula::FormulaPreview;
 use crate::settings::SavedFormula;
+use crate::view::Action;
 
 const INTRODUCTION: [&str; 3] = [
     "Type a metric's name, and it is completed; a quote lists them. Combine metrics with + − * / ^, comparisons and \
@@ -36,7 +37,7 @@ pub struct FormulaDialog {
 }
 
 impl FormulaDialog {
-    pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
+    pub fn show(&mut self, ui: &Ui, session: &Session) -> bool {
         dialog(ui, "Formula", 620.0, |ui| {
             self.form(ui, session);
             let accepted = card(ui, |ui| {
@@ -114,18 +115,20 @@ impl FormulaDialog {
         asked.ready().map(|_| formula)
     }
 
-    fn adopt(&self, session: &mut Session, formula: Formula) {
+    fn adopt(&self, session: &Session, formula: Formula) {
         if self.is_saved {
             for Formula { name, text } in with_inputs(&formula, &session.study().formulas, &session.summary().metrics) {
-                session.settings.formulas.retain(|other| other.name != name);
-                session.settings.formulas.push(SavedFormula { name, text });
+                session.change_settings(|settings| {
+                    settings.formulas.retain(|other| other.name != name);
+                    settings.formulas.push(SavedFormula { name, text });
+                });
             }
         }
         session.act(Action::Formula(formula));
     }
 
-    fn library(&mut self, ui: &mut Ui, session: &mut Session) {
-        let (mut in_use, saved) = (session.study().formulas.clone(), session.saved_formulas());
+    fn library(&mut self, ui: &mut Ui, session: &Session) {
+        let (mut in_use, saved) = (session.study().formulas.clone(), session.settings.preferences().formulas);
         in_use.retain(|formula| !saved.contains(formula));
         let mut suggested = suggestions(&session.summary().metrics);
         suggested.retain(|formula| in_use.iter().chain(&saved).all(|other| other.name != formula.name));
@@ -136,7 +139,7 @@ impl FormulaDialog {
                 session.change_study(|study| study.formulas.retain(|formula| formula.name != name));
             }
             if let Some(name) = self.shelf(ui, "My library", &saved, Some("Delete")) {
-                session.settings.formulas.retain(|formula| formula.name != name);
+                session.change_settings(move |settings| settings.formulas.retain(|formula| formula.name != name));
             }
             self.shelf(ui, "Suggested for this run", &suggested, None);
         });

@@ -6,17 +6,15 @@ use std::path::Path;
 use clap::ValueEnum;
 
 use super::Setup;
-use super::row::RowAddress;
 use crate::analysis::filter::Hide;
 use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::metrics::library::with_inputs;
 use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::run::Counting;
-use crate::analysis::table::{RowId, Table};
+use crate::analysis::table::Table;
 use crate::analysis::view::ViewKind;
 use crate::cli::options::effect::affects_plot;
 use crate::engine::plot::{Plot, PlotKind};
-use crate::engine::study::TableOf;
 use crate::engine::{Engine, Query};
 use crate::error::{Error, Result};
 use crate::figure::Size;
@@ -24,7 +22,7 @@ use crate::figure::file::DEFAULT_DPI;
 use crate::model::Scope;
 use crate::progress::Progress;
 use crate::protocol::Study;
-use crate::protocol::rows::{FindRow, Target};
+use crate::protocol::rows::PathsOf;
 
 /// Arguments, not yet quoted, for a kind of plot.
 #[derive(Clone, Debug, Default)]
@@ -80,9 +78,9 @@ impl Query for PlotWords {
         for source in &plot.study.runs {
             words.0.push(absolute(&source.path)?);
         }
-        let (table, row) = plot.locate(engine, progress)?;
+        let (table, _) = plot.locate(engine, progress)?;
         words.option("metric", Some(&plot.metric));
-        row_words(plot, &table, row, &mut words, engine, progress)?;
+        row_words(plot, &mut words, engine, progress)?;
         words.flag("exclusive", plot.scope == Scope::Exclusive);
         content_words(plot, &mut words);
         study_words(&plot.study, &table, &mut words);
@@ -113,49 +111,11 @@ fn absolute(path: &Path) -> Result<String> {
         .map_err(|_| Error::in_file(path, "this name is not Unicode, so no command can be shown"))
 }
 
-/// The plainest option that leads to the row.
-fn row_words(
-    plot: &Plot,
-    table: &Table,
-    row: RowId,
-    words: &mut Words,
-    engine: &Engine,
-    progress: &Progress,
-) -> Result<()> {
-    if row == RowId::ROOT {
-        return Ok(());
-    }
-    let stands_alone = matches!(plot.kind, PlotKind::Ranks | PlotKind::Sorted | PlotKind::Histogram);
-    let (name, value, target) = match table.stored_id(row, 0) {
-        Some(id) => ("context", id.0.to_string(), Target::Context(id.0)),
-        None => ("function", table.name(row).into_owned(), Target::Function(table.name(row).into_owned())),
-    };
-    let is_same = match engine.get(&FindRow(plot.study.clone(), target), progress).as_deref() {
-        Ok(&(view, key)) if view == plot.view || stands_alone => {
-            let other = engine.get(&TableOf(plot.study.clone(), view), progress)?;
-            let is_twin =
-                |twin| contexts(&other, twin) == contexts(table, row) && other.detail(twin) == table.detail(row);
-            other.locate(key)?.is_some_and(is_twin)
-        }
-        _ => false,
-    };
-    match is_same {
-        true => words.option(name, Some(value)),
-        false => words.option("row", Some(RowAddress::of(&plot.study, plot.view, table.key(row)))),
-    }
+/// An id would name another row in the next measurement, and a path names the same one or none.
+fn row_words(plot: &Plot, words: &mut Words, engine: &Engine, progress: &Progress) -> Result<()> {
+    let paths = engine.get(&PathsOf { study: plot.study.clone(), rows: vec![(plot.view, plot.row)] }, progress)?;
+    words.option("row", paths.iter().flatten().find(|path| !path.steps.is_empty()));
     Ok(())
-}
-
-/// What the row's values are made of, in each run and scope.
-fn contexts(table: &Table, row: RowId) -> Vec<Vec<crate::model::ContextId>> {
-    let of_run = |run: usize| {
-        Scope::BOTH.map(|scope| {
-            let mut contexts = Vec::new();
-            table.rows.side(row, run).inspect(|&side| table.views[run].contexts(side, scope, &mut contexts));
-            contexts
-        })
-    };
-    (0..table.views.len()).flat_map(of_run).collect()
 }
 
 fn content_words(plot: &Plot, words: &mut Words) {

@@ -2,7 +2,7 @@
 
 #[cfg(feature = "gui")]
 mod command;
-mod row;
+
 mod setup;
 #[cfg(all(test, feature = "gui"))]
 mod tests;
@@ -11,7 +11,6 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
-use row::RowAddress;
 
 use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::view::ViewKind;
@@ -51,10 +50,6 @@ pub struct Arguments {
 
     #[command(flatten)]
     row: RowOptions,
-
-    /// Any row of any view, as the window's export dialog names it
-    #[arg(long = "row", value_name = "ADDRESS", conflicts_with_all = ["context", "function"])]
-    address: Option<RowAddress>,
 
     #[command(flatten)]
     timeline: TimelineOptions,
@@ -137,10 +132,7 @@ impl Arguments {
         self.scaling.apply(&mut study)?;
         let runs = session.open(&study)?;
         let metric = self.study.first_metric(&runs)?.metric.name.clone();
-        let (mut view, mut row) = match self.address {
-            Some(address) => address.find(&study, &session.engine, &session.progress)?,
-            None => *session.get(&FindRow(study.clone(), self.row.target()))?,
-        };
+        let (mut view, mut row) = *session.get(&FindRow(study.clone(), self.row.target()))?;
         let flame_view = if content.inverted { ViewKind::BottomUp } else { ViewKind::TopDown };
         if self.kind == PlotKind::Flame && view != flame_view {
             if !row.is_root() {

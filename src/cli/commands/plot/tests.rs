@@ -1,5 +1,7 @@
 //! The command that the export dialog shows remakes the dialog's figure.
 
+use crate::cli::commands::Command;
+
 use clap::{CommandFactory, FromArgMatches, ValueEnum};
 
 use super::*;
@@ -10,7 +12,7 @@ use crate::analysis::table::{RowId, ScalingKind};
 use crate::analysis::view::FlatLevel;
 use crate::bytes::Access;
 use crate::cli::options::effect;
-use crate::cli::{Cli, Command};
+use crate::cli::parser::Cli;
 use crate::engine::study::TableOf;
 use crate::figure::Size;
 use crate::model::Scope;
@@ -22,7 +24,7 @@ use crate::protocol::study::ScalingChoice;
 fn remake(plot: &Plot, setup: &Setup, session: &Session) -> (String, Study) {
     let line = command_line(&session.get(&PlotWords(plot.clone())).unwrap(), setup, "/a b/it's.svg".as_ref()).unwrap();
     let matches = Cli::command().get_matches_from(shlex::split(&line).unwrap());
-    assert_eq!(effect::warning(&Cli::command(), &matches), None, "{line}");
+    assert_eq!(effect::warning(&Cli::command(), &matches, &|_| true), None, "{line}");
     let Some(Command::Plot(arguments)) = Cli::from_arg_matches(&matches).unwrap().command else { panic!("{line}") };
     let [x_zoom, y_zoom] = [0, 1].map(|axis| [setup.x_zoom, setup.y_zoom][axis].filter(|_| plot.kind.zooms()[axis]));
     let effective = Setup { log: setup.log && plot.kind.has_log(), x_zoom, y_zoom, ..setup.clone() };

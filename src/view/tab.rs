@@ -3,9 +3,10 @@
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::protocol::summary::Summary;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Tab {
     Overview,
+    #[default]
     TopDown,
     BottomUp,
     Flat,
@@ -48,12 +49,18 @@ impl Tab {
         }
     }
 
-    pub(super) fn view(self, level: FlatLevel) -> Option<ViewKind> {
-        [ViewKind::TopDown, ViewKind::BottomUp, ViewKind::Flat(level)].into_iter().find(|&view| Self::of(view) == self)
+    /// `None` for a tab that is no tree.
+    pub fn view(self, level: FlatLevel) -> Option<ViewKind> {
+        match self {
+            Self::TopDown => Some(ViewKind::TopDown),
+            Self::BottomUp => Some(ViewKind::BottomUp),
+            Self::Flat => Some(ViewKind::Flat(level)),
+            _ => None,
+        }
     }
 
     pub fn is_tree(self) -> bool {
-        self.view(FlatLevel::default()).is_some()
+        matches!(self, Self::TopDown | Self::BottomUp | Self::Flat)
     }
 
     pub fn is_offered(self, summary: &Summary) -> bool {

@@ -1,15 +1,14 @@
 //! From the user's choice of columns, which fits any study, to the columns of this one.
 
-use super::Session;
-use super::place::{Order, SortBy};
-use crate::analysis::metrics::SharedMetric;
+use super::action::ColumnChange;
+use super::column_choices::{ColumnChoice, ColumnChoices, ColumnPart};
+use super::order::{Order, SortBy};
+use super::viewer::Viewer;
 use crate::analysis::run::Counting;
-use crate::analysis::statistics::Statistic;
 use crate::analysis::table::{Column, Quantity};
 use crate::analysis::view::ViewKind;
-use crate::model::{Companion, Content, Scope};
+use crate::model::{Companion, Scope};
 use crate::protocol::summary::RunSummary;
-use crate::settings::{ColumnChoice, ColumnPart, Columns};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ShownColumn {
@@ -20,7 +19,7 @@ pub struct ShownColumn {
     pub companion: Option<Companion>,
 }
 
-impl Session {
+impl Viewer {
     pub fn columns(&self) -> Vec<ShownColumn> {
         let mut shown: Vec<ShownColumn> = Vec::new();
         for (choice, chosen) in self.choices().iter().enumerate() {
@@ -41,18 +40,13 @@ impl Session {
     fn add_columns_of_bare_runs(&self, shown: &mut Vec<ShownColumn>) {
         let Some(&ShownColumn { choice, column: Column { scope, .. }, .. }) = shown.first() else { return };
         for run in 0..self.study().runs.len() {
-            let own = self.summary().metrics.0.iter().find(|shared| shared.runs[run].is_some());
-            if let Some(own) = own.filter(|_| shown.iter().all(|shown| shown.column.quantity != Quantity::Value(run))) {
-                let position = shown.iter().take_while(|shown| shown.choice == choice).count();
-                shown.insert(
-                    position,
-                    ShownColumn {
-                        column: Column::new(&own.metric.name, scope, Quantity::Value(run)),
-                        choice,
-                        companion: None,
-                    },
-                );
+            if shown.iter().any(|shown| shown.column.quantity == Quantity::Value(run)) {
+                continue;
             }
+            let Some(own) = self.summary().metrics.0.iter().find(|shared| shared.runs[run].is_some()) else { continue };
+            let position = shown.iter().take_while(|shown| shown.choice == choice).count();
+            let column = Column::new(&own.metric.name, scope, Quantity::Value(run));
+            shown.insert(position, ShownColumn { column, choice, companion: None });
         }
     }
 
@@ -74,11 +68,11 @@ impl Session {
 
     /// A comparison has columns enough without them.
     fn companions(&self) -> impl Iterator<Item = (&Companion, Scope)> {
-        let leading = self.shared_metric(self.leading_metric()).filter(|_| !self.is_comparison());
+        let leading = if self.is_comparison() { None } else { self.shared_metric(self.leading_metric()) };
         let all = leading.into_iter().flat_map(|shared| &shared.metric.companions);
-        all.filter(|companion| !self.settings.columns.declined.contains(&companion.metric)).filter_map(|companion| {
+        all.filter(|companion| !self.open.state.columns.declined.contains(&companion.metric)).filter_map(|companion| {
             let only_scope = self.shared_metric(&companion.metric)?.metric.only_scope;
-            Some((companion, only_scope.unwrap_or(self.place.tree().scope)))
+            Some((companion, only_scope.unwrap_or(self.state().trees.current().scope)))
         })
     }
 
@@ -87,28 +81,26 @@ impl Session {
     }
 
     fn choices(&self) -> &[ColumnChoice] {
-        if self.is_comparison() { &self.settings.columns.compared } else { &self.settings.columns.single }
+        if self.is_comparison() { &self.open.state.columns.compared } else { &self.open.state.columns.single }
     }
 
     fn choices_mut(&mut self) -> &mut Vec<ColumnChoice> {
-        if self.is_comparison() { &mut self.settings.columns.compared } else { &mut self.settings.columns.single }
+        if self.is_comparison() { &mut self.open.state.columns.compared } else { &mut self.open.state.columns.single }
     }
 
     fn columns_of(&self, choice: &ColumnChoice) -> Vec<Column> {
-        let (name, scope) = match scope_of(choice.part) {
-            Some(scope) => (self.metric_of(choice), scope),
-            None => (self.metric(), self.scope()),
-        };
-        let is_shown =
-            |shared: &&SharedMetric| is_available(shared) && shared.metric.only_scope.is_none_or(|only| only == scope);
-        let Some(shared) = self.shared_metric(name).filter(is_shown).filter(|_| self.offers(choice.part)) else {
+        let is_value = choice.part.scope().is_some();
+        let name = if is_value { self.metric_of(choice) } else { self.metric() };
+        let scope = choice.part.scope().unwrap_or(self.scope());
+        let Some(shared) = self.open.available_metric(name) else { return Vec::new() };
+        if shared.metric.only_scope.is_some_and(|only| only != scope) || !self.offers(choice.part) {
             return Vec::new();
-        };
-        let runs = (0..shared.runs.len()).filter(|&run| shared.runs[run].is_some());
-        let mut quantities: Vec<Quantity> = runs.clone().map(|run| quantity(choice.part, run)).collect();
-        if scope_of(choice.part).is_some() && shared.runs[0].is_some() {
+        }
+        let mut quantities: Vec<Quantity> = shared.having().map(|run| choice.part.quantity(run)).collect();
+        if is_value && shared.runs[0].is_some() {
             if self.study().scaling.is_none() {
-                quantities.extend(runs.clone().skip(1).map(Quantity::Change).chain(runs.skip(1).map(Quantity::Ratio)));
+                quantities.extend(shared.having().skip(1).map(Quantity::Change));
+                quantities.extend(shared.having().skip(1).map(Quantity::Ratio));
             } else if shared.is_common() {
                 quantities.push(Quantity::Loss);
             }
@@ -117,7 +109,7 @@ impl Session {
     }
 
     fn metric_of<'a>(&'a self, choice: &'a ColumnChoice) -> &'a str {
-        choice.metric.as_deref().unwrap_or(&self.place.leading_metric)
+        choice.metric.as_deref().unwrap_or(&self.open.state.leading_metric)
     }
 
     /// Whether the runs have what it takes to fill such a column.
@@ -131,7 +123,7 @@ impl Session {
         };
         let has_series = |run: &RunSummary| !metric.summary_only && most_counted(run) > 1;
         let mut runs = self.summary().runs.iter();
-        match quantity(part, 0) {
+        match part.quantity(0) {
             Quantity::Value(_) => true,
             _ if runs.clone().any(has_series) => true,
             Quantity::Statistic(_, statistic) if self.view() == ViewKind::TopDown => {
@@ -146,36 +138,37 @@ impl Session {
     }
 
     pub fn shows_column(&self, metric: &str, scope: Scope) -> bool {
-        let is_it = |choice: &ColumnChoice| scope_of(choice.part) == Some(scope) && self.metric_of(choice) == metric;
+        let is_it = |choice: &ColumnChoice| choice.part.scope() == Some(scope) && self.metric_of(choice) == metric;
         self.choices().iter().any(is_it) || self.is_companion(metric, scope)
     }
 
-    pub fn show_column(&mut self, metric: &str, scope: Scope, shown: bool) {
+    pub(super) fn show_column(&mut self, metric: &str, scope: Scope, shown: bool) {
         if shown {
-            self.settings.columns.declined.remove(metric);
+            self.open.state.columns.declined.remove(metric);
         }
         if self.is_companion(metric, scope) {
             if shown {
                 return;
             }
-            self.settings.columns.declined.insert(metric.to_owned());
+            self.open.state.columns.declined.insert(metric.to_owned());
         }
-        let leading = self.place.leading_metric.clone();
+        let leading = self.open.state.leading_metric.clone();
         let is_of_metric = |choice: &ColumnChoice| {
-            scope_of(choice.part).is_some() && choice.metric.as_ref().unwrap_or(&leading) == metric
+            choice.part.scope().is_some() && choice.metric.as_ref().unwrap_or(&leading) == metric
         };
         let choices = self.choices_mut();
-        choices.retain(|choice| !(is_of_metric(choice) && scope_of(choice.part) == Some(scope)));
+        choices.retain(|choice| !(is_of_metric(choice) && choice.part.scope() == Some(scope)));
         if shown {
-            let part = if scope == Scope::Inclusive { ColumnPart::Inclusive } else { ColumnPart::Exclusive };
+            let part = ColumnPart::of_scope(scope);
             let last_value =
-                choices.iter().rposition(|choice| scope_of(choice.part).is_some()).map_or(0, |last| last + 1);
+                choices.iter().rposition(|choice| choice.part.scope().is_some()).map_or(0, |last| last + 1);
             let beside =
                 choices.iter().position(is_of_metric).map(|other| other + usize::from(scope == Scope::Exclusive));
-            let metric = (metric != leading).then(|| metric.to_owned());
+            let metric = if metric == leading { None } else { Some(metric.to_owned()) };
             choices.insert(beside.unwrap_or(last_value), ColumnChoice { metric, part });
         } else if metric == self.metric() && !Scope::BOTH.iter().any(|&scope| self.shows_column(metric, scope)) {
-            (self.place.metric, self.place.order) = (leading, Order::default());
+            self.open.state.metric = leading;
+            self.open.state.order = Order::default();
         }
     }
 
@@ -183,12 +176,12 @@ impl Session {
         self.choices().iter().any(|choice| choice.part == part)
     }
 
-    pub fn show_statistic(&mut self, part: ColumnPart, shown: bool) {
+    pub(super) fn show_statistic(&mut self, part: ColumnPart, shown: bool) {
         if !shown {
             self.choices_mut().retain(|choice| choice.part != part);
-            if matches!(self.place.order.by, SortBy::Quantity(sorts) if sorts == quantity(part, sorts.run().unwrap_or(0)))
+            if matches!(self.open.state.order.by, SortBy::Quantity(sorts) if sorts == part.quantity(sorts.run().unwrap_or(0)))
             {
-                self.place.order = Order::default();
+                self.open.state.order = Order::default();
             }
         } else if !self.shows_statistic(part) {
             let choices = self.choices_mut();
@@ -197,50 +190,26 @@ impl Session {
         }
     }
 
-    pub fn hide_column(&mut self, shown: &ShownColumn) {
-        match self.choices().get(shown.choice).map(|choice| choice.part) {
-            Some(part) if scope_of(part).is_none() => self.show_statistic(part, false),
-            _ => self.show_column(&shown.column.metric, shown.column.scope, false),
+    pub(super) fn change_columns(&mut self, change: ColumnChange) {
+        match change {
+            ColumnChange::Values { metric, scope, is_shown } => self.show_column(&metric, scope, is_shown),
+            ColumnChange::Statistic { part, is_shown } => self.show_statistic(part, is_shown),
+            ColumnChange::Hide(column, choice) => match self.choices().get(choice).map(|choice| choice.part) {
+                Some(part) if part.scope().is_none() => self.show_statistic(part, false),
+                _ => self.show_column(&column.metric, column.scope, false),
+            },
+            ColumnChange::Move { from, to } => {
+                let choices = self.choices_mut();
+                if from.max(to) < choices.len() {
+                    let moved = choices.remove(from);
+                    choices.insert(to, moved);
+                }
+            }
+            ColumnChange::Reset => {
+                let state = &mut self.open.state;
+                state.columns = ColumnChoices::default();
+                state.leading_metric = state.metric.clone();
+            }
         }
-    }
-
-    /// Both are positions of choices.
-    pub fn move_column(&mut self, from: usize, to: usize) {
-        let choices = self.choices_mut();
-        if from.max(to) < choices.len() {
-            let moved = choices.remove(from);
-            choices.insert(to, moved);
-        }
-    }
-
-    pub(super) fn reset_columns(&mut self) {
-        self.settings.columns = Columns::default();
-        self.place.leading_metric = self.place.metric.clone();
-    }
-}
-
-pub(super) fn is_available(shared: &SharedMetric) -> bool {
-    !matches!(shared.metric.content, Content::Unavailable(_))
-}
-
-fn scope_of(part: ColumnPart) -> Option<Scope> {
-    match part {
-        ColumnPart::Inclusive => Some(Scope::Inclusive),
-        ColumnPart::Exclusive => Some(Scope::Exclusive),
-        _ => None,
-    }
-}
-
-pub fn quantity(part: ColumnPart, run: usize) -> Quantity {
-    match part {
-        ColumnPart::Inclusive | ColumnPart::Exclusive => Quantity::Value(run),
-        ColumnPart::Min => Quantity::Statistic(run, Statistic::Min),
-        ColumnPart::Mean => Quantity::Statistic(run, Statistic::Mean),
-        ColumnPart::Max => Quantity::Statistic(run, Statistic::Max),
-        ColumnPart::Deviation => Quantity::Statistic(run, Statistic::Deviation),
-        ColumnPart::Imbalance => Quantity::Statistic(run, Statistic::Imbalance),
-        ColumnPart::Lost => Quantity::Statistic(run, Statistic::Lost),
-        ColumnPart::Slowest => Quantity::Slowest(run),
-        ColumnPart::Spread => Quantity::Spread(run),
     }
 }

@@ -1,0 +1,120 @@
+//! The options that say what the window shows: those of the commands, and a few for what only it has.
+
+use crate::analysis::ranks::groups::Grouping;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+
+use super::StudyOptions;
+use super::row::RowOptions;
+use super::scaling::ScalingOptions;
+use super::view::ViewOptions;
+use crate::analysis::timeline::overlay::Layer;
+use crate::engine::plot::PlotKind;
+use crate::error::Result;
+use crate::figure::kinds::map::MapLayout;
+use crate::figure::kinds::matrix::{Amount, TrafficKind};
+use crate::model::Scope;
+use crate::protocol::row_path::RowPath;
+use crate::protocol::rows::Target;
+use crate::protocol::study::TimeRange;
+use crate::view::{SortChoice, Tab, ViewDescription};
+
+/// The kinds that the pane beside a tree can show.
+pub const RANK_PLOTS: [&str; 6] = ["ranks", "sorted", "histogram", "map", "iterations", "scaling"];
+
+/// An option here has its counterpart in `view_options::saved_view`.
+#[derive(Args)]
+#[command(next_help_heading = "Window")]
+pub struct WindowOptions {
+    /// The tab to open on [default: that of --view]
+    #[arg(long)]
+    tab: Option<Tab>,
+    /// What of the first metric sorts
+    #[arg(long, value_name = "BY")]
+    sort: Option<SortChoice>,
+    /// Show all statistics over ranks
+    #[arg(long)]
+    stats: bool,
+    /// Make this row the top one; named as for --row
+    #[arg(long, value_name = "PATH")]
+    zoom: Option<RowPath>,
+    /// Search for this text
+    #[arg(long, value_name = "TEXT")]
+    highlight: Option<String>,
+    /// What the pane beside the tree shows
+    #[arg(long, value_name = "KIND", value_parser = rank_plot())]
+    plot: Option<PlotKind>,
+    /// Combine the threads of each process or node in that plot
+    #[arg(long, value_name = "BY")]
+    group: Option<Grouping>,
+    /// What the lanes of a map are
+    #[arg(long, value_name = "LANES")]
+    map: Option<MapLayout>,
+    /// A logarithmic scale in that plot, or in the tab `communication`
+    #[arg(long)]
+    log: bool,
+    /// Invert the flame graph
+    #[arg(long)]
+    inverted: bool,
+    /// Which communication the matrix shows
+    #[arg(long, value_name = "KIND")]
+    traffic: Option<TrafficKind>,
+    /// What its colour shows
+    #[arg(long)]
+    amount: Option<Amount>,
+    /// Zoom the timeline to these seconds. Unlike --time, it changes no value
+    #[arg(long, value_name = "FROM..TO")]
+    span: Option<TimeRange>,
+    /// Add a track for this counter to the timeline; repeatable
+    #[arg(long = "counter", value_name = "NAME")]
+    counters: Vec<String>,
+    /// Leave these out of the timeline
+    #[arg(long, value_name = "MARKS", value_delimiter = ',')]
+    without: Vec<Layer>,
+    #[command(flatten)]
+    view: ViewOptions,
+    #[command(flatten)]
+    row: RowOptions,
+    #[command(flatten)]
+    scaling: ScalingOptions,
+    #[command(flatten)]
+    study: StudyOptions,
+}
+
+fn rank_plot() -> impl TypedValueParser<Value = PlotKind> {
+    PossibleValuesParser::new(RANK_PLOTS).try_map(|name| PlotKind::from_str(&name, false))
+}
+
+impl WindowOptions {
+    pub fn description(&self, paths: &[PathBuf]) -> Result<ViewDescription> {
+        let mut study = self.study.study(paths)?;
+        self.scaling.apply(&mut study)?;
+        let target = self.row.target();
+        Ok(ViewDescription {
+            study,
+            metrics: self.study.metrics.clone(),
+            tab: self.tab,
+            view: self.view.given_kind()?,
+            sort: self.sort,
+            is_exclusive: self.row.scope() == Scope::Exclusive,
+            shows_statistics: self.stats,
+            selected: if target == Target::Root { None } else { Some(target) },
+            zoom: self.zoom.clone(),
+            search: self.highlight.clone().unwrap_or_default(),
+            plot: self.plot,
+            grouping: self.group,
+            map: self.map,
+            log: self.log,
+            is_flame_inverted: self.inverted,
+            traffic: self.traffic,
+            amount: self.amount,
+            span: self.span,
+            hidden_layers: self.without.clone(),
+            counters: self.counters.clone(),
+            note: String::new(),
+            window: None,
+        })
+    }
+}

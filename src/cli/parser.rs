@@ -1,0 +1,49 @@
+//! The program's arguments.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::Parser;
+
+use super::commands::Command;
+use super::options::window::WindowOptions;
+use crate::bytes::Access;
+
+/// Shows where a parallel program's time went and on which ranks, and what changed between runs.
+///
+/// A PATH is an experiment's folder or one of its main files: an HPCToolkit database, a Score-P or
+/// Scalasca profile, an OTF2 trace, or the output of KaMPIng's timer. A saved view, FILE.rankscope, stands for its runs
+/// and its options. Without a subcommand, the window opens.
+#[derive(Parser)]
+#[command(version, after_help = "Exit codes: 0 done, 1 the gate found a regression, 2 wrong usage or unusable input.")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Experiments to open in the window; several are compared, with the first as the baseline
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Open a simulated pair of runs
+    #[arg(long, conflicts_with = "paths")]
+    pub demo: bool,
+    /// Draw the window without OpenGL
+    #[arg(long)]
+    pub cpu_renderer: bool,
+    /// Store the runs and the options in force in this file, whose name ends in .rankscope
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Saved view")]
+    pub save_view: Option<PathBuf>,
+    /// Store this text with them, for whoever opens the view
+    #[arg(long, global = true, value_name = "TEXT", help_heading = "Saved view")]
+    pub note: Option<String>,
+    /// Use at most N worker threads
+    #[arg(long, global = true, value_name = "N", help_heading = "Machine", value_parser = thread_count)]
+    pub threads: Option<NonZeroUsize>,
+    /// How files are read [default: RANKSCOPE_READ, or else auto]
+    #[arg(long, global = true, value_name = "HOW", help_heading = "Machine")]
+    pub read: Option<Access>,
+    #[command(flatten)]
+    pub window: WindowOptions,
+}
+
+fn thread_count(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a whole number of at least 1")
+}

@@ -1,0 +1,113 @@
+//! From the program's arguments to its exit code.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use super::options::effect;
+use super::saved_views::{self, Parsed, Refusal, reads_runs};
+use super::session::{Session, tell};
+use super::window::{self, OpenWindow};
+use crate::bytes::{Access, limits};
+use crate::error::{Error, Result};
+use crate::threads;
+use crate::view::saved::check_target;
+use crate::view::{Preferences, restore};
+
+/// Beside the workers: the progress bar, and the least that a nested pool needs.
+const SPARE_THREADS_OF_COMMAND: usize = 3;
+/// Beside the workers: a job for each pane, the renderer, the clipboard, and what is saved and watched.
+const SPARE_THREADS_OF_WINDOW: usize = 32;
+
+/// Runs the program on its arguments.
+pub fn main(open_window: OpenWindow) -> ExitCode {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let outcome = match saved_views::parse(&words) {
+        Ok(parsed) => run(parsed, open_window),
+        Err(Refusal::Usage(error)) => error.exit(),
+        Err(Refusal::View(error)) => Err(error),
+    };
+    match outcome {
+        Ok(code) => code,
+        // Whoever read the output has seen enough.
+        Err(error) if error.is_cancelled() => ExitCode::SUCCESS,
+        Err(error) => {
+            tell("error", &error.to_string());
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(mut parsed: Parsed, open_window: OpenWindow) -> Result<ExitCode> {
+    check_saving(&parsed)?;
+    announce(&parsed);
+    limits::fit_allocator();
+    let spare_threads = if parsed.cli.command.is_some() { SPARE_THREADS_OF_COMMAND } else { SPARE_THREADS_OF_WINDOW };
+    threads::start_workers(parsed.cli.threads, spare_threads);
+    let access = parsed.cli.read.map_or_else(Access::from_environment, Ok)?;
+    let Some(command) = parsed.cli.command.take() else {
+        save_view_of_window(&parsed, access)?;
+        return window::run(&parsed, access, open_window);
+    };
+    let session = Session::new(access);
+    let outcome = command.run(&session);
+    // Options that a command refused are not worth keeping, but a closed pipe is no fault of theirs.
+    if let Some(path) = &parsed.cli.save_view
+        && outcome.as_ref().err().is_none_or(Error::is_cancelled)
+    {
+        parsed.to_saved_view(&session.engine, &session.progress)?.write(path)?;
+    }
+    outcome
+}
+
+/// Before any long work.
+fn check_saving(parsed: &Parsed) -> Result<()> {
+    let Some(path) = &parsed.cli.save_view else {
+        if parsed.cli.note.is_some() {
+            return Err(Error::new("--note needs a view to be stored with").advise("Add --save-view FILE.rankscope."));
+        }
+        return Ok(());
+    };
+    if parsed.in_force.paths.is_empty() || !reads_runs(&parsed.in_force.command) {
+        return Err(Error::new("--save-view needs runs to store").advise("Give the paths of runs."));
+    }
+    check_target(path)
+}
+
+/// Says what the user might not expect of this command line.
+fn announce(parsed: &Parsed) {
+    // A view holds options for every command, so only a typed one can be a mistake.
+    let is_typed = |name: &str| parsed.typed.options.contains_key(name);
+    if let Some(warning) = effect::warning(&parsed.program, &parsed.matches, &is_typed) {
+        tell("warning", &warning);
+    }
+    if parsed.cli.command.is_none() {
+        for name in ["top", "depth", "min-share"].into_iter().filter(|name| is_typed(name)) {
+            tell("warning", &format!("--{name} has no effect on the window, which lists every row"));
+        }
+        return;
+    }
+    let Some(view) = &parsed.view else { return };
+    if !view.note.is_empty() {
+        tell("note", &view.note);
+    }
+    if parsed.in_force.paths.len() < view.runs.len() {
+        let first = view.runs[0].display();
+        tell(
+            "note",
+            &format!("`{}` takes one run, so it reads the first of the view's: {first}", parsed.in_force.command),
+        );
+    }
+}
+
+/// The window would only report options that do not fit the runs, but they must not be stored.
+fn save_view_of_window(parsed: &Parsed, access: Access) -> Result<()> {
+    let Some(path) = &parsed.cli.save_view else { return Ok(()) };
+    let session = Session::silent(access);
+    let restored = restore(&parsed.description()?, &Preferences::default(), &session.engine, &session.progress)?;
+    if let Some(problem) = restored.problems.first()
+        && parsed.view.is_none()
+    {
+        return Err(Error::new(problem.trim_end_matches('.')).advise("The view is not saved."));
+    }
+    parsed.to_saved_view(&session.engine, &session.progress)?.write(path)
+}

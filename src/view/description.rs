@@ -1,0 +1,55 @@
+//! A view in terms that outlast the session: names, paths and seconds in place of keys and ticks.
+
+use super::tab::Tab;
+use super::window_part::WindowPart;
+use crate::analysis::ranks::groups::Grouping;
+use crate::analysis::timeline::overlay::Layer;
+use crate::analysis::view::ViewKind;
+use crate::engine::plot::PlotKind;
+use crate::figure::kinds::map::MapLayout;
+use crate::figure::kinds::matrix::{Amount, TrafficKind};
+use crate::protocol::Study;
+use crate::protocol::row_path::RowPath;
+use crate::protocol::rows::Target;
+use crate::protocol::study::TimeRange;
+
+/// Every field but `window` has an option on the command line. What is `None`, empty or false leaves the choice to
+/// `window`, or else to the defaults.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ViewDescription {
+    pub study: Study,
+    /// As the user may type them. The first sorts, and the others get columns.
+    pub metrics: Vec<String>,
+    pub tab: Option<Tab>,
+    pub view: Option<ViewKind>,
+    pub sort: Option<SortChoice>,
+    pub is_exclusive: bool,
+    pub shows_statistics: bool,
+    pub selected: Option<Target>,
+    pub zoom: Option<RowPath>,
+    pub search: String,
+    pub plot: Option<PlotKind>,
+    pub grouping: Option<Grouping>,
+    pub map: Option<MapLayout>,
+    /// Of the matrix in the Communication tab, and otherwise of the rank plot.
+    pub log: bool,
+    pub is_flame_inverted: bool,
+    pub traffic: Option<TrafficKind>,
+    pub amount: Option<Amount>,
+    /// The stretch of time that the timeline is zoomed to.
+    pub span: Option<TimeRange>,
+    pub hidden_layers: Vec<Layer>,
+    pub counters: Vec<String>,
+    pub note: String,
+    /// `None` unless a window has shown the view.
+    pub window: Option<WindowPart>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum SortChoice {
+    Inclusive,
+    Exclusive,
+    /// The maximum minus the mean over ranks
+    Lost,
+    Name,
+}

@@ -1,0 +1,123 @@
+//! The one value that says what the user is looking at.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::column_choices::ColumnChoices;
+use super::order::{Order, SortBy};
+use super::plots::{FlameState, MatrixState, RankPlotState, TimelineState};
+use super::tab::Tab;
+use super::trees::Trees;
+use crate::analysis::metrics::SharedMetric;
+use crate::analysis::metrics::formulas::Formula;
+use crate::analysis::table::{Column, Quantity};
+use crate::analysis::waits::totals::Focus;
+use crate::model::{Content, Scope};
+use crate::protocol::Study;
+use crate::protocol::summary::Summary;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ViewState {
+    pub study: Study,
+    /// Formulas that were in use, and that wait for an input which the study lacks, as a time range lacks counters.
+    pub resting_formulas: Vec<Formula>,
+    /// The metric that sorts the trees and that plots show.
+    pub metric: String,
+    /// The metric that was chosen last. It differs from `metric` while a column of another sorts.
+    pub leading_metric: String,
+    pub order: Order,
+    pub columns: ColumnChoices,
+    pub tab: Tab,
+    pub panes: PaneChoices,
+    pub trees: Trees,
+    /// Empty where nothing is searched.
+    pub search: String,
+    pub rank_plot: RankPlotState,
+    pub flame: FlameState,
+    pub matrix: MatrixState,
+    pub timeline: TimelineState,
+    /// The waits that the Waits tab is narrowed to.
+    pub wait_focus: Focus,
+    /// The position of the run whose source is shown, unless runs stand side by side.
+    pub source_run: usize,
+    /// What the user wrote for whoever opens the saved view.
+    pub note: String,
+}
+
+/// Which panes stand beside the main one. The settings and saved views store it as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PaneChoices {
+    pub shows_ranks: bool,
+    pub shows_source: bool,
+    pub side_by_side: bool,
+}
+
+impl Default for PaneChoices {
+    fn default() -> Self {
+        Self { shows_ranks: true, shows_source: true, side_by_side: false }
+    }
+}
+
+/// A state with what its study holds, which together are all that a step of undo needs.
+#[derive(Clone, Debug, Default)]
+pub struct OpenView {
+    pub state: ViewState,
+    pub summary: Arc<Summary>,
+}
+
+/// The summary follows from the state.
+impl PartialEq for OpenView {
+    fn eq(&self, other: &Self) -> bool {
+        self.state == other.state
+    }
+}
+
+impl OpenView {
+    pub fn shared_metric(&self, name: &str) -> Option<&SharedMetric> {
+        self.summary.metrics.0.iter().find(|shared| shared.metric.name == name)
+    }
+
+    /// The metric, unless the study lacks it or cannot compute it.
+    pub fn available_metric(&self, name: &str) -> Option<&SharedMetric> {
+        self.shared_metric(name).filter(|shared| !matches!(shared.metric.content, Content::Unavailable(_)))
+    }
+
+    pub fn scope(&self) -> Scope {
+        let only_scope = self.shared_metric(&self.state.metric).and_then(|shared| shared.metric.only_scope);
+        only_scope.unwrap_or(self.state.trees.current().scope)
+    }
+
+    /// The column that sorts, or would if the rows were not sorted by name. `None` in a run without metrics.
+    pub fn sorting_column(&self) -> Option<Column> {
+        let ViewState { study, metric, order, .. } = &self.state;
+        let shared = self.shared_metric(metric)?;
+        let quantity = if let SortBy::Quantity(quantity) = order.by {
+            quantity
+        } else if !shared.is_common() {
+            Quantity::Value(shared.having().next()?)
+        } else if study.scaling.is_some() {
+            Quantity::Loss
+        } else if study.runs.len() > 1 {
+            Quantity::Change(study.runs.len() - 1)
+        } else {
+            Quantity::Value(0)
+        };
+        Some(Column::new(metric, self.scope(), quantity))
+    }
+
+    /// The position of the run whose trace is shown. `None` where no run has a trace.
+    pub fn traced_run(&self) -> Option<usize> {
+        let runs = &self.summary.runs;
+        let chosen = runs.iter().position(|run| Some(run.id) == self.state.timeline.run && run.trace.is_some());
+        chosen.or_else(|| runs.iter().position(|run| run.trace.is_some()))
+    }
+
+    /// The position of the run whose waits and messages are shown: the timeline's, if that records them.
+    pub fn communicating_run(&self) -> Option<usize> {
+        let runs = &self.summary.runs;
+        let mut candidates = self.traced_run().into_iter().chain(0..runs.len());
+        candidates.find(|&run| runs[run].trace.is_some_and(|trace| trace.has_communication))
+    }
+}
