@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
 use ttf_parser::Face;
 
 pub const FAMILY: &str = "Inter";
@@ -11,7 +12,7 @@ pub static SEMI_BOLD: &[u8] = include_bytes!("../../assets/fonts/Inter-SemiBold.
 /// The height of capitals and digits, as a share of the font size.
 pub const CAP_HEIGHT: f32 = 0.727;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Weight {
     #[default]
     Regular,
@@ -21,7 +22,7 @@ pub enum Weight {
 static FACES: LazyLock<[Face<'static>; 2]> =
     LazyLock::new(|| [REGULAR, SEMI_BOLD].map(|data| Face::parse(data, 0).expect("the built-in font is valid")));
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Font {
     pub size: f32,
     pub weight: Weight,

@@ -1,11 +1,10 @@
 //! The list of all requests, and the `Request` and `Reply` that are made from it.
 
-use super::row_path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{compare, formula, listing, overview, rows, scaling, source, summary, traffic, waits};
+use super::{compare, formula, listing, overview, row_path, rows, scaling, source, summary, timeline, traffic, waits};
 use crate::analysis::compare::changes::Change;
 use crate::analysis::overview::{Functions, MetricTotal};
 use crate::analysis::table::RowKey;
@@ -53,6 +52,11 @@ macro_rules! with_requests {
             source::PlacesOf => Vec<source::Places>,
             source::TextOf => source::Lookup,
             source::MarginOf => source::Margin,
+
+            timeline::TimelineOf => timeline::TimelinePicture,
+            timeline::ExtrasOf => timeline::Extras,
+            timeline::Explain => Option<timeline::Details>,
+            timeline::BusiestOf => Option<Vec<timeline::BusyFunction>>,
 
             waits::WaitsOf => waits::WaitReport,
             traffic::TrafficOf => traffic::TrafficReport,

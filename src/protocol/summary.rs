@@ -1,9 +1,8 @@
 //! What a study holds, before any value is read, and how many of its ranks count.
 
-use super::study::Source;
 use serde::{Deserialize, Serialize};
 
-use super::study::Study;
+use super::study::{Source, Study};
 use crate::analysis::metrics::SharedMetrics;
 use crate::analysis::run::RunId;
 use crate::analysis::statistics::Statistics;
@@ -40,7 +39,7 @@ pub struct RunSummary {
     pub stored_statistics: Statistics,
     pub names_source_files: bool,
     pub knows_nodes: bool,
-    pub trace: Option<TraceSummary>,
+    pub trace: Option<TraceFacts>,
 }
 
 /// Where a run came from. The fields are those of the model's `Origin`.
@@ -76,7 +75,7 @@ impl From<&Origin> for RunOrigin {
 pub struct WarningsOf(pub Study);
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct TraceSummary {
+pub struct TraceFacts {
     pub seconds: f64,
     pub ticks_per_second: u64,
     /// How many threads and streams were traced.

@@ -11,11 +11,11 @@ use crate::analysis::table::{Column, RowKey};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::analysis::waits::Wait;
 use crate::analysis::waits::totals::Focus;
-use crate::engine::timeline::Viewpoint;
 use crate::figure::Zoom;
 use crate::model::Scope;
 use crate::protocol::Study;
 use crate::protocol::listing::{Direction, Expansion};
+use crate::protocol::timeline::Viewpoint;
 
 #[derive(Clone, Debug)]
 pub enum Action {

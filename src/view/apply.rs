@@ -11,16 +11,15 @@ use super::tab::Tab;
 use super::viewer::{ScrollToSelection, Viewer};
 use crate::analysis::run::RunId;
 use crate::analysis::table::{Column, RowKey};
-use crate::analysis::timeline::overlay::Subject;
+use crate::analysis::timeline::subject::Subject;
 use crate::analysis::view::ViewKind;
 use crate::analysis::waits::Wait;
 use crate::analysis::waits::totals::Focus;
 use crate::engine::plot::PlotKind;
-use crate::engine::timeline::Viewpoint;
-use crate::engine::timeline::details::Target;
 use crate::error::Result;
 use crate::figure::{Stretch, Zoom};
 use crate::protocol::listing::{CopyRows, Direction};
+use crate::protocol::timeline::{TimelineTarget, Viewpoint};
 
 impl Viewer {
     /// The user has done something: the next change is one that undo takes back.
@@ -273,7 +272,7 @@ impl Viewer {
         let viewpoint = Viewpoint {
             window: Some(subject.surroundings()),
             unfolded: wait.cause().or(Some(wait.row)),
-            selected: Some(Target::Subject(subject)),
+            selected: Some(TimelineTarget::Subject(subject)),
             ..Viewpoint::default()
         };
         self.look_at(run, viewpoint);

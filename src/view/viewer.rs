@@ -1,6 +1,5 @@
 //! The view with its history and with what is under way, and all that panes read of it.
 
-use crate::analysis::ranks::groups::Grouping;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -13,18 +12,18 @@ use super::study_change::StudyChange;
 use super::tab::Tab;
 use super::trees::Selection;
 use crate::analysis::metrics::SharedMetric;
+use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::table::RowKey;
 use crate::analysis::table::outline::Sort;
-use crate::analysis::timeline::overlay::Subject;
+use crate::analysis::timeline::subject::Subject;
 use crate::analysis::view::ViewKind;
 use crate::analysis::waits::Wait;
 use crate::engine::plot::PlotKind;
-use crate::engine::timeline::Viewpoint;
-use crate::engine::timeline::details::Target;
 use crate::model::Scope;
 use crate::protocol::listing::{Found, Listing};
 use crate::protocol::rows::LabelOf;
 use crate::protocol::summary::Summary;
+use crate::protocol::timeline::{TimelineTarget, Viewpoint};
 use crate::protocol::{Source, Study};
 
 #[derive(Default)]
@@ -200,7 +199,7 @@ impl Viewer {
 
     pub fn chosen_wait(&self) -> Option<Wait> {
         match self.state().timeline.viewpoint.selected {
-            Some(Target::Subject(Subject::Wait(wait))) => Some(wait),
+            Some(TimelineTarget::Subject(Subject::Wait(wait))) => Some(wait),
             _ => None,
         }
     }

@@ -4,53 +4,16 @@ use std::ops::{ControlFlow, Range};
 
 use rustc_hash::FxHashMap;
 
-use super::{Digest, IDLE, is_within};
+use super::frames::is_within;
+use super::stretches::stretches;
+use super::subject::Visit;
+use super::summary::TraceSummary;
 use crate::analysis::time_range::durations;
 use crate::error::Result;
-use crate::model::{ContextId, Ticks, Trace, TraceRowId};
+use crate::model::{ContextId, Ticks, TraceRowId};
 use crate::progress::Progress;
 
-/// Visits the row's steps as stretches of time, cut to the window, without gaps and never backwards.
-/// The last step comes with no length.
-pub fn stretches(
-    trace: &dyn Trace,
-    row: TraceRowId,
-    window: Range<Ticks>,
-    progress: &Progress,
-    mut visit: impl FnMut(Range<Ticks>, ContextId) -> ControlFlow<()>,
-) -> Result<()> {
-    let (mut open, mut count) = (None::<(Ticks, ContextId)>, 0_u16);
-    // Steps at the window's very start are in it, even those that the next one replaces at once.
-    trace.steps(row, window.start - 1, &mut |step| {
-        let before = open.take();
-        let time = before.map_or(step.time, |(start, _)| step.time.max(start));
-        if let Some((start, context)) = before.filter(|&(start, _)| time > window.start || start >= window.start) {
-            visit(start.max(window.start)..time.min(window.end), context)?;
-        }
-        count = count.wrapping_add(1);
-        if time >= window.end || count == 0 && progress.check().is_err() {
-            return ControlFlow::Break(());
-        }
-        open = Some((time, step.context.unwrap_or(IDLE)));
-        ControlFlow::Continue(())
-    })?;
-    if let Some((time, context)) = open.filter(|(time, _)| window.contains(time)) {
-        let _ = visit(time..time, context);
-    }
-    progress.check()
-}
-
-/// One uninterrupted stay of a row in a frame. In a sampled trace it may hide several calls.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Visit {
-    pub row: TraceRowId,
-    pub frame: ContextId,
-    pub span: Range<Ticks>,
-    /// The innermost context at the moment that was asked for.
-    pub leaf: ContextId,
-}
-
-impl Digest {
+impl TraceSummary {
     /// The visit to `frame` that is nearest to `time`, if there is one within `slack`.
     pub fn visit_near(
         &self,
@@ -60,6 +23,7 @@ impl Digest {
         slack: Ticks,
         progress: &Progress,
     ) -> Result<Option<Visit>> {
+        // The distance from `time`, the moment, and the innermost context then.
         let mut nearest: Option<(Ticks, Ticks, ContextId)> = None;
         stretches(&*self.trace, row, time - slack..time + slack + 1, progress, |span, context| {
             let moment = time.min(span.end - 1).max(span.start);
@@ -93,10 +57,12 @@ impl Digest {
     ) -> Result<Range<Ticks>> {
         let mut stay: Option<Range<Ticks>> = None;
         stretches(&*self.trace, row, from..self.span().end, progress, |span, context| {
-            match &stay {
-                _ if is_within(&self.tree, context, frame) => stay.get_or_insert(span.clone()).end = span.end,
-                Some(stay) if stay.end > moment || stay.start == moment => return ControlFlow::Break(()),
-                _ => stay = None,
+            if is_within(&self.tree, context, frame) {
+                stay.get_or_insert(span.clone()).end = span.end;
+            } else if stay.as_ref().is_some_and(|stay| stay.end > moment || stay.start == moment) {
+                return ControlFlow::Break(());
+            } else {
+                stay = None;
             }
             ControlFlow::Continue(())
         })?;

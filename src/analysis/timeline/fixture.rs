@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::Digest;
+use super::summary::TraceSummary;
 use crate::error::Result;
 use crate::model::{ContextId, Coordinates, RankId, RankTable, Step, Ticks, Trace, TraceRowId, fixture};
 use crate::progress::Progress;
@@ -31,13 +31,13 @@ struct Steps {
 }
 
 /// A trace with a nanosecond clock, and the count of the steps that are read from it.
-pub fn digest(rows: Vec<Vec<(Ticks, ContextId)>>) -> (Arc<Digest>, Arc<AtomicUsize>) {
+pub fn summarise(rows: Vec<Vec<(Ticks, ContextId)>>) -> (Arc<TraceSummary>, Arc<AtomicUsize>) {
     let places = (0..rows.len() as u32).map(|process| Coordinates { process, ..Coordinates::default() });
     let read = Arc::<AtomicUsize>::default();
     let trace = Steps { table: RankTable::new(places, Vec::new()), rows, read: read.clone() };
-    let digest = Digest::new(Arc::new(trace), fixture::experiment(TREE).tree, &Progress::default()).unwrap();
+    let summary = TraceSummary::new(Arc::new(trace), fixture::experiment(TREE).tree, &Progress::default()).unwrap();
     read.store(0, Relaxed);
-    (Arc::new(digest), read)
+    (Arc::new(summary), read)
 }
 
 impl Trace for Steps {
@@ -75,7 +75,8 @@ impl Trace for Steps {
         let first = steps.partition_point(|&(time, _)| time <= from).saturating_sub(1);
         let _ = steps[first..].iter().try_for_each(|&(time, context)| {
             self.read.fetch_add(1, Relaxed);
-            visit(Step { time, context: Some(context).filter(|&context| context != ContextId::ROOT) })
+            let context = if context == ContextId::ROOT { None } else { Some(context) };
+            visit(Step { time, context })
         });
         Ok(())
     }

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::IDLE;
 use crate::model::{ContextId, Tree};
+
+/// No activity, or no frame at this depth. The root is in no call stack, so its id is free for this.
+pub const IDLE: ContextId = ContextId::ROOT;
 
 pub struct Frames {
     /// For each context, its innermost frame and how many frames its stack has.
@@ -81,6 +83,6 @@ impl Focus {
     #[inline]
     pub fn top_of(&self, context: ContextId) -> Option<ContextId> {
         let subtree = self.0.get(self.0.partition_point(|subtree| subtree.end <= context.index()))?;
-        subtree.contains(&context.index()).then(|| ContextId::new(subtree.start))
+        if subtree.contains(&context.index()) { Some(ContextId::new(subtree.start)) } else { None }
     }
 }

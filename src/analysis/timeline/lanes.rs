@@ -4,40 +4,17 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
-use super::digest::Blur;
+use super::frames::IDLE;
+use super::grid::Grid;
+use super::summary::TraceSummary;
 use super::tally::{Cell, Tally};
-use super::{Digest, IDLE};
 use crate::error::Result;
 use crate::model::{ContextId, Ticks, TraceRowId};
 use crate::progress::Progress;
 
-/// A window of time, cut into columns.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Grid {
-    pub window: Range<Ticks>,
-    pub columns: usize,
-}
-
-impl Grid {
-    /// A column's width, rounded down.
-    pub fn grain(&self) -> Ticks {
-        (self.window.end - self.window.start) / self.columns as Ticks
-    }
-
-    /// Many rows are read more coarsely, which keeps the cost near that of the pixels.
-    pub fn blur(&self, rows: usize) -> Blur {
-        let wanted = self.grain().saturating_mul((rows / 512).clamp(1, 16) as Ticks);
-        Blur { wanted, tolerated: wanted.saturating_mul((rows / 16).clamp(1, 4) as Ticks) }
-    }
-
-    fn column_ends(&self) -> Vec<Ticks> {
-        let (length, columns) = (i128::from(self.window.end - self.window.start), self.columns as i128);
-        (1..=columns).map(|column| self.window.start + (length * column / columns) as Ticks).collect()
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lanes {
     pub columns: usize,
     /// Lane by lane.
@@ -58,26 +35,52 @@ impl Lanes {
         (lane * rows).div_ceil(lanes)..((lane + 1) * rows).div_ceil(lanes)
     }
 
+    /// Such a picture, as of a GPU that is seldom used, looks like a fault unless its specks are widened and explained.
+    pub fn is_nearly_blank(&self) -> bool {
+        let most = self.cells.len() / 500;
+        !self.cells.is_empty() && self.cells.iter().filter(|cell| !cell.is_blank()).nth(most).is_none()
+    }
+
     /// One frame per cell, for lanes too thin to show two. The brief one wins where it would be missed: against
     /// no activity, where few lanes have it at that moment, or where it is among the rarest in the picture.
     pub fn flattened(&self) -> Vec<ContextId> {
+        let cells = || self.iter().flat_map(|lane| lane.iter().enumerate());
         let mut in_column = vec![FxHashMap::<ContextId, usize>::default(); self.columns];
-        for (column, cell) in self.iter().flat_map(|lane| lane.iter().enumerate()) {
-            let present = [cell.main, cell.brief].into_iter().filter(|&frame| frame != IDLE);
-            present.for_each(|frame| *in_column[column].entry(frame).or_default() += 1);
+        for (column, cell) in cells() {
+            for frame in [cell.main, cell.brief] {
+                if frame != IDLE {
+                    *in_column[column].entry(frame).or_default() += 1;
+                }
+            }
         }
         let mut overall = FxHashMap::<ContextId, usize>::default();
-        in_column.iter().flatten().for_each(|(&frame, count)| *overall.entry(frame).or_default() += count);
-        let (few_lanes, few_cells) = ((self.count() / 50).max(1), self.cells.len() / 200);
+        for (&frame, count) in in_column.iter().flatten() {
+            *overall.entry(frame).or_default() += count;
+        }
+        let few_lanes = (self.count() / 50).max(1);
+        let few_cells = self.cells.len() / 200;
         let shown = |(column, cell): (usize, &Cell)| {
             let stands_out = || in_column[column][&cell.brief] <= few_lanes || overall[&cell.brief] <= few_cells;
             if cell.brief != IDLE && (cell.main == IDLE || stands_out()) { cell.brief } else { cell.main }
         };
-        self.iter().flat_map(|lane| lane.iter().enumerate()).map(shown).collect()
+        cells().map(shown).collect()
     }
 }
 
-impl Digest {
+/// The positions of each run of neighbours that have the same key, with that key.
+pub fn equal_runs<T, K: PartialEq>(
+    items: &[T],
+    key: impl Fn(&T) -> K + Copy,
+) -> impl Iterator<Item = (Range<usize>, K)> {
+    let mut end = 0;
+    items.chunk_by(move |a, b| key(a) == key(b)).map(move |run| {
+        let start = end;
+        end += run.len();
+        (start..end, key(&run[0]))
+    })
+}
+
+impl TraceSummary {
     /// The rows in at most `most_lanes` lanes. `shown` gives the frame to draw for a context.
     pub fn lanes(
         &self,
@@ -87,7 +90,8 @@ impl Digest {
         shown: &(impl Fn(ContextId) -> ContextId + Sync),
         progress: &Progress,
     ) -> Result<Lanes> {
-        let (count, ends) = (rows.len().min(most_lanes), grid.column_ends());
+        let count = rows.len().min(most_lanes);
+        let ends = grid.column_ends();
         let blur = grid.blur(rows.len());
         let of_lane = |tally: &mut Tally<'_>, lane| {
             let mut of_row = |&row: &TraceRowId| {
@@ -118,7 +122,9 @@ impl Digest {
     }
 }
 
+/// Fills one row's cells from left to right.
 struct LaneBuilder<'a, 'tree> {
+    /// Where each column ends.
     ends: &'a [Ticks],
     cells: Vec<Cell>,
     tally: &'a mut Tally<'tree>,
@@ -170,29 +176,40 @@ impl<'a, 'tree> LaneBuilder<'a, 'tree> {
     }
 }
 
-/// What most rows are doing. The brief frame is what the fewest are doing, or else the rarest of their own.
+/// In how many rows a frame is the main one of a column, and in how many the brief one.
+#[derive(Clone)]
+struct Votes {
+    frame: ContextId,
+    as_main: u32,
+    as_brief: u32,
+}
+
+/// Joins rows into one lane. Its main frame is what most rows are doing. Its brief frame is what the fewest are
+/// doing, or else the rarest of their own brief frames.
 fn vote(rows: impl Iterator<Item = Result<Vec<Cell>>>, columns: usize) -> Result<Vec<Cell>> {
-    /// Votes as the main frame, and as the brief one.
-    type Votes = (ContextId, [u32; 2]);
-    let mut votes: Vec<Vec<Votes>> = vec![Vec::new(); columns];
+    let mut by_column: Vec<Vec<Votes>> = vec![Vec::new(); columns];
     for row in rows {
-        for (votes, cell) in votes.iter_mut().zip(row?) {
-            for (role, frame) in
-                [cell.main, cell.brief].into_iter().enumerate().take(1 + usize::from(cell.brief != IDLE))
-            {
-                let position = votes.iter().position(|&(known, _)| known == frame).unwrap_or_else(|| {
-                    votes.push((frame, [0; 2]));
-                    votes.len() - 1
-                });
-                votes[position].1[role] += 1;
+        for (votes, cell) in by_column.iter_mut().zip(row?) {
+            votes_for(votes, cell.main).as_main += 1;
+            if cell.brief != IDLE {
+                votes_for(votes, cell.brief).as_brief += 1;
             }
         }
     }
     let decide = |votes: &Vec<Votes>| {
-        let main = votes.iter().max_by_key(|(_, [main, _])| *main).map_or(IDLE, |&(frame, _)| frame);
-        let others = votes.iter().filter(|&&(frame, _)| frame != main && frame != IDLE);
-        let brief = others.min_by_key(|(_, [main, brief])| (*main == 0, main + brief));
-        Cell { main, brief: brief.map_or(IDLE, |&(frame, _)| frame) }
+        let main = votes.iter().max_by_key(|votes| votes.as_main).map_or(IDLE, |votes| votes.frame);
+        let others = votes.iter().filter(|votes| votes.frame != main && votes.frame != IDLE);
+        let rarest = others.min_by_key(|votes| (votes.as_main == 0, votes.as_main + votes.as_brief));
+        Cell { main, brief: rarest.map_or(IDLE, |votes| votes.frame) }
     };
-    Ok(votes.iter().map(decide).collect())
+    Ok(by_column.iter().map(decide).collect())
+}
+
+#[inline]
+fn votes_for(votes: &mut Vec<Votes>, frame: ContextId) -> &mut Votes {
+    let position = votes.iter().position(|votes| votes.frame == frame).unwrap_or(votes.len());
+    if position == votes.len() {
+        votes.push(Votes { frame, as_main: 0, as_brief: 0 });
+    }
+    &mut votes[position]
 }

@@ -4,29 +4,31 @@
 //! single short call among millions survives any zoom, and so does one rank that differs from its neighbours.
 //!
 //! ```text
-//! steps ─→ Digest (once: ever coarser copies of each row) ─→ Lanes (per zoom)
-//!      └────────── where a pixel holds few steps ───────────↗
+//! steps ─→ TraceSummary (once: ever coarser copies of each row) ─→ Lanes (per zoom)
+//!      └────────────── where a pixel holds few steps ─────────────↗
 //! ```
 //!
-//! Pixels only draw. Every number comes from the steps themselves, in `exact`.
+//! Pixels are only drawn. Every number that is shown comes from the steps themselves, in `exact`.
 
-mod digest;
-pub mod exact;
+mod exact;
 #[cfg(test)]
 pub mod fixture;
 mod frames;
+mod grid;
+mod id_list;
 mod lanes;
+mod levels;
 pub mod overlay;
+mod stretches;
+pub mod subject;
+mod summary;
 mod tally;
 #[cfg(test)]
 mod tests;
 
-pub use digest::Digest;
-pub use frames::{Focus, Frames, is_within};
-pub use lanes::{Grid, Lanes};
+pub use frames::{Focus, IDLE};
+pub use grid::Grid;
+pub use id_list::IdList;
+pub use lanes::{Lanes, equal_runs};
+pub use summary::TraceSummary;
 pub use tally::Cell;
-
-use crate::model::ContextId;
-
-/// No activity, or no frame at this depth. The root is in no call stack, so its id is free for this.
-pub const IDLE: ContextId = ContextId::ROOT;

@@ -3,46 +3,14 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::Grid;
-use super::exact::Visit;
-use crate::analysis::waits::{Wait, Waits};
-use crate::model::communication::{Collective, Communication, Epoch, Message, RmaAccess, Thinned, positions_in, thin};
+use super::grid::Grid;
+use super::subject::Subject;
+use crate::model::communication::{Collective, Communication, Epoch, Member, Thinned, Wait, Waits, positions_in, thin};
 use crate::model::{Ticks, TraceRowId};
 
-/// Anything in a timeline that can be pointed at.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Subject {
-    Visit(Visit),
-    Message(Message),
-    Access(RmaAccess),
-    Collective(Collective),
-    Epoch(Epoch),
-    Wait(Wait),
-    /// The tracer wrote its buffer.
-    Flush(TraceRowId, Range<Ticks>),
-}
-
-impl Subject {
-    pub fn span(&self) -> Range<Ticks> {
-        match self {
-            Self::Visit(Visit { span, .. }) | Self::Epoch(Epoch { span, .. }) | Self::Flush(_, span) => span.clone(),
-            Self::Message(message) => message.span(),
-            Self::Access(access) => access.span(),
-            Self::Collective(collective) => collective.span(),
-            Self::Wait(wait) => wait.start..wait.end,
-        }
-    }
-
-    /// The span with room on both sides, to zoom to.
-    pub fn surroundings(&self) -> Range<Ticks> {
-        let Range { start, end } = self.span();
-        let margin = ((end - start) / 3).max(8);
-        start - margin..end + margin
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize)]
 pub enum Layer {
     /// The epochs in which windows are open for one-sided access
     Epochs,
@@ -89,6 +57,10 @@ impl LongestWaits {
         Self((0..rows).into_par_iter().map(of_row).collect())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(Vec::is_empty)
+    }
+
     pub fn bytes(&self) -> usize {
         self.0.iter().map(Vec::len).sum::<usize>() * size_of::<Wait>()
     }
@@ -106,14 +78,24 @@ pub struct Overlay<'a> {
 
 impl Overlay<'_> {
     pub fn layer(&self, layer: Layer) -> Thinned<Subject> {
-        let (log, rows, room, window) = (self.communication, self.rows, self.room, || self.grid.window.clone());
+        let Self { communication, rows, room, .. } = *self;
+        let window = || self.grid.window.clone();
         match layer {
-            Layer::Messages => sparse(room, |limit| log.messages(window(), rows, limit), Subject::Message),
-            Layer::Rma => sparse(room, |limit| log.accesses(window(), rows, limit), Subject::Access),
-            Layer::Epochs => sparse(room, |limit| log.epochs(window(), rows, limit), |one| Subject::Epoch(one.clone())),
+            Layer::Messages => sparse(room, |limit| communication.messages(window(), rows, limit), Subject::Message),
+            Layer::Rma => sparse(room, |limit| communication.accesses(window(), rows, limit), Subject::Access),
+            Layer::Epochs => {
+                let subject = |(position, epoch): (usize, &Epoch)| Subject::Epoch {
+                    row: epoch.row,
+                    position,
+                    kind: epoch.kind,
+                    span: epoch.span.clone(),
+                };
+                sparse(room, |limit| communication.epochs(window(), rows, limit), subject)
+            }
             Layer::Collectives => {
-                let find = |limit| log.collectives_in(window(), rows, limit);
-                sparse(room / 6 + 1, find, |one| Subject::Collective(one.clone()))
+                let all = communication.collectives.all();
+                let subject = |position: usize| Subject::Collective { position, span: all[position].span() };
+                sparse(room / 6 + 1, |limit| communication.collectives_in(window(), rows, limit), subject)
             }
             Layer::Waits => self.waits(),
         }
@@ -121,9 +103,12 @@ impl Overlay<'_> {
 
     pub fn flushes(&self) -> Vec<Subject> {
         let of_row = |row| &self.communication.row(row).flushes;
-        let lists: Vec<_> =
-            self.rows.iter().map(|&row| positions_in(of_row(row), &self.grid.window, Range::clone)).collect();
-        let flush = |list: usize, at: usize| Some(Subject::Flush(self.rows[list], of_row(self.rows[list])[at].clone()));
+        let in_window = |&row: &TraceRowId| positions_in(of_row(row), &self.grid.window, Range::clone);
+        let lists: Vec<Range<usize>> = self.rows.iter().map(in_window).collect();
+        let flush = |list: usize, position: usize| {
+            let row = self.rows[list];
+            Some(Subject::Flush(row, of_row(row)[position].clone()))
+        };
         thin(&lists, self.room, flush).items
     }
 
@@ -132,7 +117,8 @@ impl Overlay<'_> {
         let Some((waits, longest)) = self.waits else {
             return Thinned { items: Vec::new(), total: 0, is_estimate: false };
         };
-        let (window, limit) = (&self.grid.window, self.room * 8);
+        let window = &self.grid.window;
+        let limit = self.room * 8;
         let Thinned { mut items, total, is_estimate } = waits.within(window.clone(), self.rows, limit * 4);
         if total > limit {
             let is_wide = |wait: &Wait| wait.length() >= self.grid.grain();
@@ -162,4 +148,14 @@ fn sparse<T>(room: usize, find: impl Fn(usize) -> Thinned<T>, subject: impl Fn(T
     }
     let Thinned { items, total, is_estimate } = found;
     Thinned { items: items.into_iter().map(subject).collect(), total, is_estimate }
+}
+
+/// An even sample of the collective's members among the rows, from top to bottom.
+pub fn members_in_view(collective: &Collective, rows: &[TraceRowId]) -> Vec<Member> {
+    const MOST_MEMBERS: usize = 128;
+    let is_in_view = |member: &&Member| rows.binary_search(&member.row).is_ok();
+    let mut members: Vec<&Member> = collective.members.iter().filter(is_in_view).collect();
+    members.sort_by_key(|member| member.row);
+    let stride = members.len() / MOST_MEMBERS + 1;
+    members.into_iter().step_by(stride).copied().collect()
 }

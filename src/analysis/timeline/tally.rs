@@ -1,9 +1,11 @@
 //! What is kept of a stretch of time that is too short to draw in full.
 
-use super::{IDLE, is_within};
+use serde::{Deserialize, Serialize};
+
+use super::frames::{IDLE, is_within};
 use crate::model::{Category, ContextId, Ticks, Tree};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cell {
     /// What took most of the time, within the category that did.
     pub main: ContextId,
@@ -11,14 +13,22 @@ pub struct Cell {
     pub brief: ContextId,
 }
 
+impl Cell {
+    pub fn is_blank(&self) -> bool {
+        self.main == IDLE && self.brief == IDLE
+    }
+}
+
+/// What is known of one context in the row that is being followed.
 struct Record {
     context: ContextId,
     /// Its category, or one of its own for no activity.
     class: u8,
-    /// Since the row's beginning.
+    /// How often it occurred since the row's beginning.
     occurrences: u32,
-    /// These two count in the open cell.
+    /// Its occurrences in the open cell.
     hits: u32,
+    /// Its time in the open cell.
     time: Ticks,
 }
 
@@ -40,7 +50,9 @@ impl<'a> Tally<'a> {
 
     /// Forgets the row.
     pub fn restart(&mut self) {
-        self.records.drain(..).for_each(|record| self.positions[record.context.index()] = 0);
+        for record in self.records.drain(..) {
+            self.positions[record.context.index()] = 0;
+        }
         self.open.clear();
     }
 
@@ -71,7 +83,9 @@ impl<'a> Tally<'a> {
         let open = || self.open.iter().map(|&position| &self.records[position as usize]);
         // The category decides first, or a little MPI would outvote much computing that is spread over many functions.
         let mut classes = [0; 1 + Category::COUNT];
-        open().for_each(|record| classes[record.class as usize] += record.time);
+        for record in open() {
+            classes[record.class as usize] += record.time;
+        }
         let longest = open().max_by_key(|record| (classes[record.class as usize], record.time));
         let main = longest.map_or(IDLE, |record| record.context);
         // A caller of `main` needs no mark: it is running whenever `main` is.
@@ -83,7 +97,8 @@ impl<'a> Tally<'a> {
         let cell = Cell { main, brief: rarest.map_or(IDLE, |record| record.context) };
         for position in self.open.drain(..) {
             let record = &mut self.records[position as usize];
-            (record.hits, record.time) = (0, 0);
+            record.hits = 0;
+            record.time = 0;
         }
         cell
     }

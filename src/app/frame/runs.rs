@@ -10,7 +10,7 @@ use crate::app::theme::Palette;
 use crate::app::widgets::{Button, Icon, Item, badge, divider, dropdown, group_title, note, rule};
 use crate::figure::color;
 use crate::protocol::Source;
-use crate::protocol::summary::TraceSummary;
+use crate::protocol::summary::TraceFacts;
 
 pub use crate::protocol::compare::run_name as letter;
 
@@ -87,7 +87,7 @@ fn item_with_button(ui: &mut Ui, item: Item<'_>, icon: Icon, action: &str) -> (b
 }
 
 /// In a comparison, offers the runs whose traces suit a pane. The timeline, the waits and the messages all follow.
-pub fn choose_traced(ui: &mut Ui, session: &Session, shown: usize, suits: fn(TraceSummary) -> bool) {
+pub fn choose_traced(ui: &mut Ui, session: &Session, shown: usize, suits: fn(TraceFacts) -> bool) {
     if !session.is_comparison() {
         return;
     }

@@ -11,9 +11,9 @@ use crate::app::theme::{GAP, Palette};
 use crate::app::widgets::{Icon, Item};
 use crate::app::{theme, widgets};
 use crate::engine::jobs::Asked;
-use crate::engine::timeline::details::{Details, Explain, Target};
-use crate::figure::timeline::row_label;
+use crate::figure::timeline::LabelledRow;
 use crate::model::TraceRowId;
+use crate::protocol::timeline::{Details, Explain, TimelineTarget};
 use crate::view::Action;
 
 const GESTURES: [(&str, &str); 11] = [
@@ -30,11 +30,11 @@ const GESTURES: [(&str, &str); 11] = [
     ("Esc", "Clear what is marked"),
 ];
 
-fn ask(navigator: Navigator<'_>, slot: &str, target: Target) -> Asked<Option<Details>> {
-    navigator.session.jobs.ask_directly(slot, Explain(navigator.choice.source().clone(), target))
+fn ask(navigator: Navigator<'_>, slot: &str, target: TimelineTarget) -> Asked<Option<Details>> {
+    navigator.session.jobs.ask(slot, Explain(navigator.choice.source().clone(), target))
 }
 
-pub fn tooltip(response: &Response, navigator: Navigator<'_>, target: Target) {
+pub fn tooltip(response: &Response, navigator: Navigator<'_>, target: TimelineTarget) {
     if let Some(details) = ask(navigator, "timeline hover", target).latest().as_deref().and_then(Option::as_ref) {
         response.clone().on_hover_ui_at_pointer(|ui| {
             ui.set_width(260.0);
@@ -43,7 +43,7 @@ pub fn tooltip(response: &Response, navigator: Navigator<'_>, target: Target) {
     }
 }
 
-pub fn menu(ui: &mut Ui, navigator: Navigator<'_>, target: Option<&Target>, row: Option<TraceRowId>) {
+pub fn menu(ui: &mut Ui, navigator: Navigator<'_>, target: Option<&TimelineTarget>, row: Option<&LabelledRow>) {
     ui.set_width(250.0);
     let answer = target.and_then(|target| ask(navigator, "timeline menu", target.clone()).ready());
     if let Some(details) = answer.as_deref().and_then(Option::as_ref) {
@@ -51,9 +51,10 @@ pub fn menu(ui: &mut Ui, navigator: Navigator<'_>, target: Option<&Target>, row:
         widgets::rule(ui);
     }
     if let Some(row) = row {
-        let label = format!("Restrict trees to rank {}", row_label(&navigator.picture.timeline.digest, row));
+        let label = format!("Restrict trees to rank {}", row.short_label);
         if ui.add(Item::new(&label).icon(Icon("funnel"))).clicked() {
-            navigator.restrict(&navigator.picture.home, &[row]);
+            let positions = navigator.picture.chosen.positions_of(&(row.id..TraceRowId(row.id.0 + 1)));
+            navigator.restrict(&navigator.picture.home, positions);
         }
     }
     if ui.add_enabled(navigator.is_zoomed(), Item::new("Show all").icon(Icon("arrows-out"))).clicked() {
@@ -135,19 +136,23 @@ fn fact(ui: &mut Ui, label: &str, text: &str) {
 
 fn actions(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
     let mut offer = |icon, label: &str| ui.add(Item::new(label).icon(Icon(icon))).clicked();
-    let (subject, span) = (&details.subjects[0], details.subjects[0].span());
+    let subject = &details.subjects[0];
+    let span = subject.span();
     if offer("magnifying-glass-plus", "Zoom to it") {
         navigator.zoom_to(subject.surroundings());
     }
-    if let Some(row) = details.row.filter(|&row| navigator.choice.viewpoint.unfolded != Some(row))
-        && offer("stack", &format!("Unfold rank {}", row_label(&navigator.picture.timeline.digest, row)))
+    if let Some((row, label)) = &details.row
+        && navigator.choice.viewpoint.unfolded != Some(*row)
+        && offer("stack", &format!("Unfold rank {label}"))
     {
-        navigator.toggle(row);
+        navigator.toggle(*row);
     }
-    if let Some(context) = details.context.filter(|_| offer("tree-view", "Show in the top-down tree")) {
+    if let Some(context) = details.context
+        && offer("tree-view", "Show in the top-down tree")
+    {
         navigator.session.act(Action::Show(ViewKind::TopDown, navigator.row_key(context)));
     }
     if !span.is_empty() && offer("funnel", "Restrict trees to its time") {
-        navigator.restrict(&span, &navigator.picture.chosen_rows);
+        navigator.restrict(&span, 0..navigator.picture.chosen.len());
     }
 }

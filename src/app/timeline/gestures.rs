@@ -1,16 +1,14 @@
 //! The mouse and the keys on the timeline.
 
-use crate::view::Gesture;
 use eframe::egui::{CursorIcon, EventFilter, Key, Modifiers, PointerButton, Response, Ui};
 
 use super::navigation::{Motion, Navigator};
 use super::screen::{LEAST_DRAG, Screen};
 use super::{Picked, TimelinePane, details};
-use crate::engine::timeline::details::Target;
 use crate::figure::Point;
-use crate::figure::timeline::Layout;
-use crate::model::{RankId, TraceRowId};
-use crate::view::Tab;
+use crate::figure::timeline::{LabelledRow, Layout};
+use crate::protocol::timeline::TimelineTarget;
+use crate::view::{Gesture, Tab};
 
 #[derive(Default)]
 pub struct Gestures {
@@ -18,7 +16,7 @@ pub struct Gestures {
     /// What the wheel has scrolled that does not yet make a whole row.
     scrolled: f32,
     /// What the context menu was opened on.
-    menu: (Option<Target>, Option<TraceRowId>),
+    menu: (Option<TimelineTarget>, Option<LabelledRow>),
 }
 
 impl Gestures {
@@ -39,8 +37,9 @@ enum Drag {
 
 impl TimelinePane {
     pub(super) fn interact(&mut self, ui: &Ui, response: &Response, navigator: Navigator<'_>) {
-        let Some(layout) = &navigator.picture.layout else { return };
-        let screen = Screen { navigator, layout, origin: response.rect.min };
+        let Some(hit_map) = &navigator.picture.hit_map else { return };
+        let layout = &hit_map.layout;
+        let screen = Screen { navigator, hit_map, layout, origin: response.rect.min };
         if response.is_pointer_button_down_on() {
             response.request_focus();
         }
@@ -59,7 +58,9 @@ impl TimelinePane {
         if let Some(position) = response.interact_pointer_pos() {
             self.click(response, screen, screen.point(position));
         }
-        response.context_menu(|ui| details::menu(ui, navigator, self.gestures.menu.0.as_ref(), self.gestures.menu.1));
+        response.context_menu(|ui| {
+            details::menu(ui, navigator, self.gestures.menu.0.as_ref(), self.gestures.menu.1.as_ref())
+        });
     }
 
     fn keys(&mut self, ui: &Ui, response: &Response, navigator: Navigator<'_>, motion: &mut Motion) {
@@ -153,7 +154,7 @@ impl TimelinePane {
     fn click(&mut self, response: &Response, screen: Screen<'_>, point: Point) {
         let navigator = screen.navigator;
         if response.secondary_clicked() {
-            self.gestures.menu = (screen.target(point), screen.row_at(point));
+            self.gestures.menu = (screen.target(point), screen.hit_map.row_at(point[1]).cloned());
         }
         if !response.clicked() {
             return;
@@ -162,8 +163,8 @@ impl TimelinePane {
             let (window, middle) = (navigator.window(), screen.whole_run().time_at(point[0]));
             let start = middle - (window.end - window.start) / 2;
             navigator.zoom_to(start..start + window.end - window.start);
-        } else if let Some(row) = screen.row_at(point).filter(|_| point[0] < screen.layout.rows.left) {
-            navigator.toggle(row);
+        } else if let Some(row) = screen.row_label_at(point) {
+            navigator.toggle(row.id);
         } else {
             (self.measured, self.picked) =
                 (None, Some(if response.double_clicked() { Picked::ToZoom } else { Picked::ToSelect }));
@@ -190,14 +191,13 @@ impl Screen<'_> {
     }
 
     fn hover(self, ui: &Ui, response: &Response, point: Point) {
-        let (timeline, layout) = (&self.navigator.picture.timeline, self.layout);
-        if let Some(row) = self.row_at(point).filter(|_| point[0] < layout.rows.left) {
+        if let Some(row) = self.row_label_at(point) {
             ui.set_cursor_icon(CursorIcon::PointingHand);
-            let label = timeline.digest.trace.rows().label(RankId(row.0));
+            let label = &row.label;
             response.clone().on_hover_text_at_pointer(format!("{label}\nClick to unfold or fold its call stack"));
         } else if let Some(target) = self.target(point) {
             details::tooltip(response, self.navigator, target);
-        } else if let Some(text) = timeline.reading_at(layout, point) {
+        } else if let Some(text) = self.hit_map.reading_at(point) {
             response.clone().on_hover_text_at_pointer(text);
         }
     }

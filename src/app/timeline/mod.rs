@@ -24,8 +24,8 @@ use crate::analysis::run::RunId;
 use crate::app::command::Command;
 use crate::app::session::Event;
 use crate::engine::jobs::Asked;
-use crate::engine::timeline::{Extras, ExtrasOf, Picture, TimelineChoice, TimelineOf, Viewpoint};
 use crate::model::Ticks;
+use crate::protocol::timeline::{Extras, ExtrasOf, TimelineChoice, TimelineOf, TimelinePicture, Viewpoint};
 use crate::view::{SearchResult, Tab};
 
 const DETAILS_WIDTH: f32 = 296.0;
@@ -39,7 +39,7 @@ pub struct TimelinePane {
     /// The run that `picture` and `measured` belong to.
     run: Option<RunId>,
     /// Kept while the pane is hidden, so that coming back shows something at once.
-    picture: Option<(Arc<Picture>, Painting)>,
+    picture: Option<(Arc<TimelinePicture>, Painting)>,
     measured: Option<Range<Ticks>>,
     /// What is to happen once it is known what a click has hit.
     picked: Option<Picked>,
@@ -64,7 +64,7 @@ impl TimelinePane {
             Command::Shallower => navigator.set_depth(navigator.depth().saturating_sub(1), None),
             Command::ExportPlot => session.act(Event::ExportFigure(Box::new(navigator.plot()), Default::default())),
             Command::RestrictToView if navigator.is_zoomed() || self.measured.is_some() => {
-                navigator.restrict(&self.measured.take().unwrap_or(navigator.window()), navigator.rows_in_view());
+                navigator.restrict(&self.measured.take().unwrap_or(navigator.window()), navigator.positions());
             }
             _ => {}
         }
@@ -80,7 +80,7 @@ impl TimelinePane {
         if viewpoint.selected.is_some() && !self.gestures.is_dragging() {
             self.measured = None;
         }
-        let extras = session.jobs.ask_directly("timeline", ExtrasOf(session.study().runs[run].clone()));
+        let extras = session.jobs.ask("timeline", ExtrasOf(session.study().runs[run].clone()));
         let choice =
             Self::choice(session, run, viewpoint, extras.latest().filter(|_| matches!(extras, Asked::Ready(_))));
         self.choice = Some(choice.clone());
@@ -121,9 +121,9 @@ impl TimelinePane {
 
     fn figure(&mut self, ui: &mut Ui, session: &Session, choice: &TimelineChoice) {
         let rect = ui.max_rect().shrink(6.0).round_to_pixels(ui.pixels_per_point());
-        let asked =
-            session.jobs.ask_directly(("timeline", self.run), TimelineOf(choice.clone(), screen_look(ui, rect.size())));
-        let is_new = |picture: &Arc<Picture>| self.picture.as_ref().is_none_or(|(old, _)| !Arc::ptr_eq(old, picture));
+        let asked = session.jobs.ask(("timeline", self.run), TimelineOf(choice.clone(), screen_look(ui, rect.size())));
+        let is_new =
+            |picture: &Arc<TimelinePicture>| self.picture.as_ref().is_none_or(|(old, _)| !Arc::ptr_eq(old, picture));
         if let Some(picture) = asked.latest().filter(is_new) {
             self.picture = Some((picture.clone(), Painting::new(ui, picture.scene.clone())));
             // The tools above have been drawn for the picture before.

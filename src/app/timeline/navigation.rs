@@ -7,36 +7,32 @@ use crate::analysis::table::RowKey;
 use crate::app::session::Session;
 use crate::engine::plot::timeline::TimelineOptions;
 use crate::engine::plot::{Plot, PlotKind};
-use crate::engine::timeline::{FEWEST_TICKS, Picture, TimelineChoice, Viewpoint, fitted};
-use crate::figure::timeline::row_label;
 use crate::model::{ContextId, Ticks, TraceRowId};
 use crate::protocol::Study;
 use crate::protocol::study::TimeRange;
+use crate::protocol::timeline::{FEWEST_TICKS, TimelineChoice, TimelinePicture, Viewpoint, fitted};
 use crate::view::{Action, Gesture, TimelineMarks};
 
 #[derive(Clone, Copy)]
 pub struct Navigator<'a> {
     pub session: &'a Session,
     pub choice: &'a TimelineChoice,
-    pub picture: &'a Picture,
+    pub picture: &'a TimelinePicture,
 }
 
 impl Navigator<'_> {
     pub fn window(self) -> Range<Ticks> {
         let asked = self.choice.viewpoint.window.clone().unwrap_or(self.picture.home.clone());
-        fitted(asked, &self.picture.timeline.digest.span())
+        fitted(asked, &self.picture.span)
     }
 
     /// The positions of the rows in view among the chosen ones.
     pub fn positions(self) -> Range<usize> {
-        let chosen = &self.picture.chosen_rows;
-        let before = |limit: TraceRowId| chosen.partition_point(|&row| row < limit);
-        let zoomed = self.choice.viewpoint.rows.as_ref().map(|rows| before(rows.start)..before(rows.end));
-        zoomed.filter(|positions| !positions.is_empty()).unwrap_or(0..chosen.len())
+        self.picture.chosen.in_view(&self.choice.viewpoint)
     }
 
     pub fn is_zoomed(self) -> bool {
-        self.window() != self.picture.home || self.positions().len() < self.picture.chosen_rows.len()
+        self.window() != self.picture.home || self.positions().len() < self.picture.chosen.len()
     }
 
     pub fn change(self, gesture: Option<Gesture>, change: impl FnOnce(&mut Viewpoint)) {
@@ -48,12 +44,16 @@ impl Navigator<'_> {
     }
 
     pub fn show(self, window: Range<Ticks>, positions: Range<usize>, gesture: Option<Gesture>) {
-        let chosen = &self.picture.chosen_rows;
-        let rows = chosen.get(positions).filter(|rows| !rows.is_empty() && rows.len() < chosen.len());
+        let chosen = &self.picture.chosen;
+        let window = fitted(window, &self.picture.span);
+        let is_part = !positions.is_empty() && positions.len() < chosen.len() && positions.end <= chosen.len();
         self.change(gesture, |viewpoint| {
-            let window = fitted(window, &self.picture.timeline.digest.span());
-            viewpoint.window = Some(window).filter(|window| *window != self.picture.home);
-            viewpoint.rows = rows.map(|rows| rows[0]..TraceRowId(rows[rows.len() - 1].0 + 1));
+            viewpoint.window = if window == self.picture.home { None } else { Some(window) };
+            viewpoint.rows = None;
+            if is_part {
+                let last = chosen.row(positions.end - 1);
+                viewpoint.rows = Some(chosen.row(positions.start)..TraceRowId(last.0 + 1));
+            }
         });
     }
 
@@ -70,19 +70,19 @@ impl Navigator<'_> {
             return;
         }
         let positions = self.positions();
-        let last_start = self.picture.chosen_rows.len() - positions.len();
+        let last_start = self.picture.chosen.len() - positions.len();
         let first = positions.start.saturating_add_signed(motion.rows).min(last_start);
 
         self.show(motion.of(self.window()), first..first + positions.len(), gesture);
     }
 
     pub fn set_depth(self, depth: usize, gesture: Option<Gesture>) {
-        let depth = depth.min(self.picture.timeline.digest.frames.deepest());
+        let depth = depth.min(self.picture.deepest);
         self.change(gesture, |viewpoint| viewpoint.depth = Some(depth));
     }
 
     pub fn depth(self) -> usize {
-        self.choice.viewpoint.depth.unwrap_or(self.picture.timeline.depth)
+        self.choice.viewpoint.depth.unwrap_or(self.picture.depth)
     }
 
     /// Unfolds the row, or folds it if it is.
@@ -100,35 +100,34 @@ impl Navigator<'_> {
     }
 
     /// Narrows a study to a stretch of time and to some rows, each unless it is everything.
-    fn narrow(self, study: &mut Study, window: &Range<Ticks>, rows: &[TraceRowId]) {
-        let (timeline, clock) = (&self.picture.timeline, self.picture.timeline.clock());
+    fn narrow(self, study: &mut Study, window: &Range<Ticks>, positions: Range<usize>) {
+        let TimelinePicture { clock, span, chosen, .. } = self.picture;
         let range = TimeRange { from: clock.short_seconds(window.start.max(0)), to: clock.short_seconds(window.end) };
-        study.time = Some(range).filter(|_| *window != timeline.digest.span());
-        let ranks: Vec<u32> = rows.iter().filter_map(|&row| Some(timeline.digest.trace.rank_of(row)?.0)).collect();
-        if rows.len() < self.picture.chosen_rows.len() && !ranks.is_empty() {
+        study.time = if window == span { None } else { Some(range) };
+        if positions.len() == chosen.len() {
+            return;
+        }
+        let ranks: Vec<u32> = positions.filter_map(|position| chosen.rank(position)).map(|rank| rank.0).collect();
+        if !ranks.is_empty() {
             study.ranks = RankChoice { positions: Some(ranks.into_iter().collect()), ..RankChoice::default() };
         }
     }
 
-    /// Recomputes every tree for this time and these rows.
-    pub fn restrict(self, window: &Range<Ticks>, rows: &[TraceRowId]) {
-        self.session.change_study(|study| self.narrow(study, window, rows));
-    }
-
-    pub fn rows_in_view(&self) -> &[TraceRowId] {
-        &self.picture.chosen_rows[self.positions()]
+    /// Recomputes every tree for this time and the chosen rows at these positions.
+    pub fn restrict(self, window: &Range<Ticks>, positions: Range<usize>) {
+        self.session.change_study(|study| self.narrow(study, window, positions));
     }
 
     /// What is in view, in the terms of the command line.
     pub fn plot(self) -> Plot {
         let mut study = Study { runs: vec![self.choice.source().clone()], ..self.choice.study.clone() };
         (study.scaling, study.metric_pairs, study.formulas) = (None, Vec::new(), Vec::new());
-        self.narrow(&mut study, &self.window(), self.rows_in_view());
+        self.narrow(&mut study, &self.window(), self.positions());
         let highlight = self.choice.highlight.filter(|(_, row)| row.run == self.choice.source().id());
         let (view, row) = highlight.unwrap_or_default();
         let timeline = TimelineOptions {
             depth: self.choice.viewpoint.depth,
-            unfold: self.choice.viewpoint.unfolded.map(|row| row_label(&self.picture.timeline.digest, row)),
+            unfold: self.picture.unfolded_label.clone(),
             counters: self.choice.counters.clone(),
             without: self.session.state().timeline.marks.hidden_layers.clone(),
         };

@@ -8,10 +8,10 @@ use super::navigation::Navigator;
 use crate::app::theme;
 use crate::app::theme::Palette;
 use crate::app::widgets::one_line;
-use crate::engine::timeline::details::Target;
 use crate::figure::Point;
-use crate::figure::timeline::Layout;
-use crate::model::{Ticks, TraceRowId};
+use crate::figure::timeline::{HitMap, LabelledRow, Layout};
+use crate::model::Ticks;
+use crate::protocol::timeline::TimelineTarget;
 
 /// A box that is narrower or flatter than this leaves that direction as it is.
 pub const LEAST_DRAG: f32 = 8.0;
@@ -19,11 +19,12 @@ pub const LEAST_DRAG: f32 = 8.0;
 #[derive(Clone, Copy)]
 pub struct Screen<'a> {
     pub navigator: Navigator<'a>,
+    pub hit_map: &'a HitMap,
     pub layout: &'a Layout,
     pub origin: Pos2,
 }
 
-impl Screen<'_> {
+impl<'a> Screen<'a> {
     pub fn point(self, position: Pos2) -> Point {
         (position - self.origin).into()
     }
@@ -31,42 +32,38 @@ impl Screen<'_> {
     /// The overview strip's own time axis.
     pub fn whole_run(self) -> Layout {
         let rows = self.layout.overview.unwrap_or(self.layout.rows);
-        Layout { window: self.navigator.picture.timeline.digest.span(), rows, tracks: rows, ..Layout::default() }
+        Layout { window: self.navigator.picture.span.clone(), rows, tracks: rows, ..Layout::default() }
     }
 
     pub fn is_in_overview(self, point: Point) -> bool {
         self.layout.overview.is_some_and(|strip| strip.contains(point))
     }
 
-    pub fn row_at(self, [_, y]: Point) -> Option<TraceRowId> {
-        let (timeline, rows) = (&self.navigator.picture.timeline, self.layout.rows);
-        (rows.top..=rows.bottom).contains(&y).then(|| timeline.rows[self.layout.position_at(timeline, y)])
+    /// The row whose label, left of the rows, the point is on.
+    pub fn row_label_at(self, [x, y]: Point) -> Option<&'a LabelledRow> {
+        if x < self.layout.rows.left { self.hit_map.row_at(y) } else { None }
     }
 
     /// `None` for a flat box, or one that stays in a row or begins below the rows.
     pub fn rows_between(self, from: f32, to: f32) -> Option<Range<usize>> {
-        let timeline = &self.navigator.picture.timeline;
-        let [first, last] = [from.min(to), from.max(to)].map(|y| self.layout.position_at(timeline, y));
-        ((to - from).abs() > 2.0 * LEAST_DRAG && first < last && from < self.layout.rows.bottom)
-            .then_some(first..last + 1)
+        let first = self.hit_map.position_at(from.min(to));
+        let last = self.hit_map.position_at(from.max(to));
+        if (to - from).abs() <= 2.0 * LEAST_DRAG || first == last || from >= self.layout.rows.bottom {
+            return None;
+        }
+        Some(first..last + 1)
     }
 
-    pub fn target(self, point: Point) -> Option<Target> {
-        let picture = self.navigator.picture;
-        if let Some(subject) = picture.timeline.subject_at(self.layout, &picture.scene.look, point) {
-            return Some(Target::Subject(subject.clone()));
+    pub fn target(self, point: Point) -> Option<TimelineTarget> {
+        if let Some(subject) = self.hit_map.subject_at(point) {
+            return Some(TimelineTarget::Subject(subject.clone()));
         }
-        let (rows, frame) = picture.timeline.frame_at(self.layout, point)?;
-        Some(Target::Pixel {
-            rows: rows.to_vec(),
-            frame,
-            time: self.layout.time_at(point[0]),
-            slack: picture.timeline.blur(),
-        })
+        let (rows, frame) = self.hit_map.frame_at(point)?;
+        Some(TimelineTarget::Pixel { rows, frame, time: self.layout.time_at(point[0]), slack: self.hit_map.slack })
     }
 
     fn rect(self, layout: &Layout, window: &Range<Ticks>, rows: Option<Range<usize>>) -> Rect {
-        let count = self.navigator.picture.timeline.rows.len() as f32;
+        let count = self.navigator.picture.positions.len() as f32;
         let edge = |position: usize| layout.rows.top + layout.rows.height() * position as f32 / count;
         let down = rows.map_or(layout.rows.top..=layout.tracks.bottom, |rows| edge(rows.start)..=edge(rows.end));
         Rect::from_x_y_ranges(layout.x_within(window.start)..=layout.x_within(window.end), down)
@@ -77,7 +74,7 @@ impl Screen<'_> {
     pub fn paint_box(self, ui: &Ui, layout: &Layout, window: &Range<Ticks>, rows: Option<Range<usize>>) {
         let (palette, rect) = (Palette::of(ui), self.rect(layout, window, rows));
         ui.painter().rect(rect, 0, palette.accent.gamma_multiply(0.22), (1.5, palette.accent), StrokeKind::Middle);
-        let length = self.navigator.picture.timeline.clock().duration(window.end - window.start);
+        let length = self.navigator.picture.clock.duration(window.end - window.start);
         let text = one_line(ui, &length, theme::strong(), palette.on_accent, f32::INFINITY);
         let tag = Align2::CENTER_TOP.anchor_size(rect.center_top() + vec2(0.0, 3.0), text.size() + vec2(10.0, 4.0));
         ui.painter().rect_filled(tag, 4, palette.accent);

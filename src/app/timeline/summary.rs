@@ -11,10 +11,9 @@ use crate::app::theme;
 use crate::app::theme::{CONTROL, Palette};
 use crate::app::widgets::{at_right, section_title, subdued};
 use crate::engine::jobs::Asked;
-use crate::engine::timeline::busiest::{BusiestOf, Busy};
-use crate::figure::color;
 use crate::figure::number::{NumberFormat, largest};
 use crate::protocol::compare::BY_FUNCTION;
+use crate::protocol::timeline::{BusiestOf, BusyFunction};
 use crate::view::Action;
 
 const FUNCTIONS: usize = 8;
@@ -35,7 +34,10 @@ impl Sums {
             (self.wanted, self.wanted_since) = (wanted, now);
         }
         if self.asked != self.wanted {
-            if now - self.wanted_since >= REST.as_secs_f64() || self.asked.source != self.wanted.source {
+            if now - self.wanted_since >= REST.as_secs_f64()
+                || self.asked.study != self.wanted.study
+                || self.asked.run != self.wanted.run
+            {
                 self.asked = self.wanted.clone();
             } else {
                 ui.request_repaint_after(REST / 4);
@@ -47,18 +49,24 @@ impl Sums {
 
 impl TimelinePane {
     pub(super) fn summary(&mut self, ui: &mut Ui, navigator: Navigator<'_>) {
-        let timeline = &navigator.picture.timeline;
-        let window = self.measured.clone().unwrap_or(timeline.window.clone());
+        let picture = navigator.picture;
+        let window = self.measured.clone().unwrap_or(picture.window.clone());
         ui.horizontal(|ui| {
             section_title(ui, if self.measured.is_some() { "Time in the range" } else { "Time in view" })
                 .on_hover_text("Summed over the ranks in view, for the functions at the chosen depth");
-            at_right(ui, |ui| subdued(ui, &timeline.clock().duration(window.end - window.start)));
+            at_right(ui, |ui| subdued(ui, &picture.clock.duration(window.end - window.start)));
         });
-        let source = navigator.choice.source().clone();
-        let query = BusiestOf { source, window, rows: timeline.rows.clone(), depth: timeline.depth, most: FUNCTIONS };
+        let query = BusiestOf {
+            study: navigator.choice.study.clone(),
+            run: navigator.choice.run,
+            window,
+            positions: picture.positions.clone(),
+            depth: picture.depth,
+            most: FUNCTIONS,
+        };
         let sums =
             self.sums.get_or_insert_with(|| Sums { asked: query.clone(), wanted: query.clone(), wanted_since: 0.0 });
-        let asked = navigator.session.jobs.ask_directly("timeline", sums.follow(ui, query));
+        let asked = navigator.session.jobs.ask("timeline", sums.follow(ui, query));
         let is_stale = sums.asked != sums.wanted || matches!(asked, Asked::Pending { .. });
         ui.vertical(|ui| {
             ui.multiply_opacity(if is_stale { 0.5 } else { 1.0 });
@@ -76,10 +84,10 @@ impl TimelinePane {
         });
     }
 
-    fn functions(&mut self, ui: &mut Ui, navigator: Navigator<'_>, functions: &[Busy]) {
+    fn functions(&mut self, ui: &mut Ui, navigator: Navigator<'_>, functions: &[BusyFunction]) {
         let format = NumberFormat::with_digits("s", largest(functions.iter().map(|busy| busy.seconds)), 4);
-        for Busy { frame, name, function, seconds, share } in functions {
-            let colour = Some(theme::colour_of(color::function(&function.name, function.category)));
+        for BusyFunction { frame, name, color, seconds, share } in functions {
+            let colour = Some(theme::colour_of(*color));
             let line =
                 Line { name, value: &format.with_unit(*seconds), share: Some(*share), colour, ..Line::default() };
             if line.show(ui).on_hover_text(format!("{name}\nClick to highlight its calls")).clicked() {

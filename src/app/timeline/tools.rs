@@ -10,8 +10,8 @@ use crate::app::theme::Palette;
 use crate::app::widgets;
 use crate::app::widgets::{Button, Icon, Item};
 use crate::engine::jobs::Asked;
-use crate::engine::timeline::Extras;
 use crate::protocol::rows::LabelOf;
+use crate::protocol::timeline::Extras;
 use crate::view::{Action, Gesture, Tab, TimelineMarks};
 
 impl TimelinePane {
@@ -104,7 +104,7 @@ impl TimelinePane {
 
     fn restriction(&mut self, ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
         let label = if self.measured.is_some() { "Restrict trees to the range" } else { "Restrict trees to the view" };
-        let explanation = match navigator.picture.timeline.digest.trace.is_sampled() {
+        let explanation = match navigator.picture.is_sampled {
             true => "Recompute every tree for this time and these ranks, from the durations of the samples",
             false => "Recompute every tree for this time and these ranks, exactly, from the events",
         };
@@ -118,7 +118,7 @@ impl TimelinePane {
 }
 
 fn depth(ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
-    let (mut depth, deepest) = (navigator.depth(), navigator.picture.timeline.digest.frames.deepest());
+    let (mut depth, deepest) = (navigator.depth(), navigator.picture.deepest);
     widgets::subdued(ui, "Depth");
     if ui.add_enabled(depth > 0, Button::icon_only(Icon("minus"), "Shallower")).clicked() {
         navigator.session.act(Command::Shallower);

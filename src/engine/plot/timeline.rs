@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::Plot;
 use crate::analysis::timeline::overlay::Layer;
 use crate::engine::Engine;
-use crate::engine::timeline::{DigestOf, ExtrasOf, TimelineChoice, Viewpoint};
+use crate::engine::timeline::TraceSummaryOf;
 use crate::error::{Error, Result};
-use crate::figure::timeline::row_label;
 use crate::figure::{Figure, Look};
 use crate::model::TraceRowId;
 use crate::progress::Progress;
+use crate::protocol::timeline::{ExtrasOf, TimelineChoice, Viewpoint};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, clap::Args)]
 #[command(next_help_heading = "Timeline")]
@@ -36,11 +36,11 @@ pub(super) fn figure(plot: &Plot, look: &Look, engine: &Engine, progress: &Progr
     let run = plot.only_run.or((plot.study.runs.len() == 1).then_some(0));
     let run = run.ok_or_else(|| Error::new("a timeline shows one run").advise("Give one path."))?;
     let (source, options) = (&plot.study.runs[run], &plot.timeline);
-    let digest = engine.get(&DigestOf(source.clone()), progress)?;
-    let rows = || (0..digest.trace.rows().len()).map(TraceRowId::new);
+    let summary = engine.get(&TraceSummaryOf(source.clone()), progress)?;
+    let rows = || (0..summary.trace.rows().len()).map(TraceRowId::new);
     let find = |label: &String| {
-        rows().find(|&row| row_label(&digest, row) == *label).ok_or_else(|| {
-            let [first, last] = [rows().next(), rows().next_back()].map(|row| row.map(|row| row_label(&digest, row)));
+        rows().find(|&row| summary.row_label(row) == *label).ok_or_else(|| {
+            let [first, last] = [rows().next(), rows().next_back()].map(|row| row.map(|row| summary.row_label(row)));
             Error::in_file(&source.path, format!("the trace has no rank {label:?}")).advise(format!(
                 "Its ranks run from {} to {}.",
                 first.unwrap_or_default(),

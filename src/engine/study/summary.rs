@@ -1,5 +1,7 @@
 //! What a study holds, before any value is read, and how many of its ranks count.
 
+use std::path::PathBuf;
+
 use super::Prepared;
 use super::steps::Opened;
 use crate::analysis::metrics::SharedMetric;
@@ -11,11 +13,9 @@ use crate::error::Result;
 use crate::model::{Experiment, Measure, MetricId, RankKind, RankTable};
 use crate::progress::Progress;
 use crate::protocol::Source;
-use crate::protocol::summary::ChangedFiles;
 use crate::protocol::summary::{
-    CountedRanks, RunOrigin, RunSummary, Summary, SummaryOf, Totals, TraceSummary, WarningsOf, WorkersOf,
+    ChangedFiles, CountedRanks, RunOrigin, RunSummary, Summary, SummaryOf, Totals, TraceFacts, WarningsOf, WorkersOf,
 };
-use std::path::PathBuf;
 
 impl Query for SummaryOf {
     type Answer = Summary;
@@ -35,7 +35,7 @@ impl Query for SummaryOf {
             stored_statistics: stored_statistics(&run.experiment),
             names_source_files: run.experiment.tree.symbols().files().len() > 1,
             knows_nodes: run.experiment.ranks.knows_nodes(),
-            trace: run.whole.trace.as_ref().map(|trace| TraceSummary {
+            trace: run.whole.trace.as_ref().map(|trace| TraceFacts {
                 seconds: trace.span().end as f64 / trace.ticks_per_second() as f64,
                 ticks_per_second: trace.ticks_per_second(),
                 rows: trace.rows().len(),

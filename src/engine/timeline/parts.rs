@@ -2,92 +2,109 @@
 
 use crate::analysis::table::RowKey;
 use crate::analysis::timeline::overlay::{Layer, LongestWaits};
-use crate::analysis::timeline::{Digest, Focus, Grid, Lanes};
+use crate::analysis::timeline::{Focus, Grid, Lanes, TraceSummary};
 use crate::analysis::view::ViewKind;
-use crate::analysis::waits::Waits;
+use crate::analysis::waits::{self, Waits};
 use crate::engine::study::{Opened, Prepared, TableOf};
 use crate::engine::{Engine, Query};
 use crate::error::{Error, Result};
 use crate::model::communication::CounterTrack;
 use crate::model::{Scope, TraceRowId};
 use crate::progress::Progress;
+use crate::protocol::timeline::{ChosenRows, Extras, ExtrasOf};
 use crate::protocol::{Source, Study};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct DigestOf(pub Source);
+pub struct TraceSummaryOf(pub Source);
 
-impl Query for DigestOf {
-    type Answer = Digest;
+impl Query for TraceSummaryOf {
+    type Answer = TraceSummary;
 
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Digest> {
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<TraceSummary> {
         let experiment = engine.get(&Opened(self.0.clone()), progress)?;
-        let trace = experiment.trace.clone().ok_or_else(|| {
-            Error::in_file(&self.0.path, "a timeline needs a trace, and this run has none")
-                .advise("Record one with `hpcrun -t`, or with SCOREP_ENABLE_TRACING=true.")
-        })?;
-        Digest::new(trace, experiment.tree.clone(), progress)
+        let Some(trace) = experiment.trace.clone() else {
+            return Err(Error::in_file(&self.0.path, "a timeline needs a trace, and this run has none")
+                .advise("Record one with `hpcrun -t`, or with SCOREP_ENABLE_TRACING=true."));
+        };
+        TraceSummary::new(trace, experiment.tree.clone(), progress)
     }
 
-    /// Capped, since the digest of a huge trace must not be made anew for every zoom.
-    fn weight(digest: &Digest) -> usize {
-        digest.bytes().min(128 << 20)
+    /// Capped, since the summary of a huge trace must not be made anew for every zoom.
+    fn weight(summary: &TraceSummary) -> usize {
+        summary.bytes().min(128 << 20)
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct TellingDepth(pub Source);
+pub struct DefaultDepth(pub Source);
 
-impl Query for TellingDepth {
+impl Query for DefaultDepth {
     type Answer = usize;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<usize> {
-        engine.get(&DigestOf(self.0.clone()), progress)?.telling_depth(progress)
+        engine.get(&TraceSummaryOf(self.0.clone()), progress)?.default_depth(progress)
     }
 }
 
-/// The trace's rows for the chosen ranks of the run at this position.
+/// The trace's rows for the chosen ranks of a run.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct RowsOf(pub Study, pub usize);
+pub struct RowsOf {
+    pub study: Study,
+    /// Its position in the study.
+    pub run: usize,
+}
+
+/// The same rows in two forms: one to compute with, and a compact one for replies.
+pub struct TraceRows {
+    pub ids: Vec<TraceRowId>,
+    pub chosen: ChosenRows,
+}
+
+impl RowsOf {
+    pub fn source(&self) -> Result<&Source> {
+        self.study.runs.get(self.run).ok_or_else(|| Error::new("the run is no longer open"))
+    }
+}
 
 impl Query for RowsOf {
-    type Answer = Vec<TraceRowId>;
+    type Answer = TraceRows;
 
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Vec<TraceRowId>> {
-        let runs = engine.get(&Prepared(self.0.clone()), progress)?;
-        let run = &runs.runs[self.1];
-        let Some(trace) = &run.whole.trace else { return Ok(Vec::new()) };
-        let is_chosen = |&row: &TraceRowId| {
-            let is_among = |chosen: &Vec<_>| trace.rank_of(row).is_some_and(|rank| chosen.binary_search(&rank).is_ok());
-            run.chosen.as_ref().is_none_or(is_among)
-        };
-        Ok((0..trace.rows().len()).map(TraceRowId::new).filter(is_chosen).collect())
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<TraceRows> {
+        let trace = &engine.get(&TraceSummaryOf(self.source()?.clone()), progress)?.trace;
+        let runs = engine.get(&Prepared(self.study.clone()), progress)?;
+        let mut ids: Vec<TraceRowId> = (0..trace.rows().len()).map(TraceRowId::new).collect();
+        if let Some(chosen) = &runs.runs[self.run].chosen {
+            ids.retain(|&row| trace.rank_of(row).is_some_and(|rank| chosen.binary_search(&rank).is_ok()));
+        }
+        Ok(TraceRows { chosen: ChosenRows::new(&ids, |row| trace.rank_of(row)), ids })
     }
 }
 
+/// The whole run in a few lanes, for the strip above the rows.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Overview {
+pub struct OverviewStrip {
     pub rows: RowsOf,
     pub depth: usize,
 }
 
-impl Query for Overview {
+impl Query for OverviewStrip {
     type Answer = Lanes;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Lanes> {
-        const LANES: usize = 32;
-        let RowsOf(study, run) = &self.rows;
-        let digest = engine.get(&DigestOf(study.runs[*run].clone()), progress)?;
-        let (rows, grid) = (engine.get(&self.rows, progress)?, Grid { window: digest.span(), columns: 600 });
-        // An even sample shows the shares, which a vote within each lane would not.
-        let sample: Vec<_> = (0..LANES.min(rows.len())).map(|lane| rows[spread(lane, LANES, rows.len())]).collect();
-        digest.lanes(&sample, LANES, &grid, &|context| digest.frames.down_to(context, self.depth), progress)
+        const MOST_LANES: usize = 32;
+        let summary = engine.get(&TraceSummaryOf(self.rows.source()?.clone()), progress)?;
+        let rows = &engine.get(&self.rows, progress)?.ids;
+        // An even sample of the rows shows the shares of the functions, which a vote within each lane would not.
+        let lanes = MOST_LANES.min(rows.len());
+        let mut sample = Vec::new();
+        for lane in 0..lanes {
+            // The place in the lane varies, or a hybrid run would show its main threads only.
+            let positions = Lanes::rows_of(lane, lanes, rows.len());
+            sample.push(rows[positions.start + lane % positions.len()]);
+        }
+        let grid = Grid { window: summary.span(), columns: 600 };
+        summary.lanes(&sample, lanes, &grid, &|context| summary.frames.down_to(context, self.depth), progress)
     }
-}
-
-/// One position from each lane, at a varying place in it, or a hybrid run would show its main threads only.
-fn spread(lane: usize, lanes: usize, rows: usize) -> usize {
-    let shared = Lanes::rows_of(lane, lanes.min(rows), rows);
-    shared.start + lane % shared.len()
 }
 
 /// The contexts of the trace that a row of a tree stands for.
@@ -104,12 +121,17 @@ impl Query for FocusOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Focus> {
         let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
-        let (run, mut shown) = (&table.runs()[self.run], Vec::new());
-        if let Some(side) = table.locate(self.row)?.and_then(|row| table.rows.side(row, self.run)) {
-            table.views[self.run].contexts(side, Scope::Inclusive, &mut shown);
+        let run = &table.runs()[self.run];
+        let mut contexts = Vec::new();
+        if let Some(row) = table.locate(self.row)?
+            && let Some(side) = table.rows.side(row, self.run)
+        {
+            table.views[self.run].contexts(side, Scope::Inclusive, &mut contexts);
         }
-        let sources = |context| run.filtered.as_ref().map_or(vec![context], |map| map.sources(context).to_vec());
-        Ok(Focus::of(&run.whole.tree, shown.into_iter().flat_map(sources)))
+        if let Some(map) = &run.filtered {
+            contexts = contexts.into_iter().flat_map(|shown| map.sources(shown)).copied().collect();
+        }
+        Ok(Focus::of(&run.whole.tree, contexts))
     }
 }
 
@@ -120,11 +142,10 @@ impl Query for WaitsToMark {
     type Answer = LongestWaits;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<LongestWaits> {
-        let digest = engine.get(&DigestOf(self.0.clone()), progress)?;
-        let runs = engine.get(&Prepared(Study { runs: vec![self.0.clone()], ..Study::default() }), progress)?;
-        Ok(match runs.runs[0].waits(progress)? {
-            Some(waits) => LongestWaits::of(waits, digest.trace.rows().len(), &digest.span()),
-            None => LongestWaits::of(&Waits::default(), 0, &digest.span()),
+        let summary = engine.get(&TraceSummaryOf(self.0.clone()), progress)?;
+        Ok(match waits::find(&*summary.trace, &summary.tree, progress)? {
+            Some(waits) => LongestWaits::of(&waits, summary.trace.rows().len(), &summary.span()),
+            None => LongestWaits::of(&Waits::default(), 0, &summary.span()),
         })
     }
 
@@ -133,34 +154,24 @@ impl Query for WaitsToMark {
     }
 }
 
-/// Reads what a timeline can show beside its rows, so that the rows need not wait for it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct ExtrasOf(pub Source);
-
-#[derive(Default)]
-pub struct Extras {
-    /// Those of which the trace has anything.
-    pub layers: Vec<Layer>,
-    pub counters: Vec<String>,
-}
-
 impl Query for ExtrasOf {
     type Answer = Extras;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Extras> {
-        let digest = engine.get(&DigestOf(self.0.clone()), progress)?;
-        let Some(log) = digest.trace.communication(progress)? else { return Ok(Extras::default()) };
-        let longest = engine.get(&WaitsToMark(self.0.clone()), progress)?;
+        let summary = engine.get(&TraceSummaryOf(self.0.clone()), progress)?;
+        let Some(communication) = summary.trace.communication(progress)? else { return Ok(Extras::default()) };
+        let longest_waits = engine.get(&WaitsToMark(self.0.clone()), progress)?;
+        let rows = &communication.rows;
         let is_recorded = |layer: &Layer| match layer {
-            Layer::Epochs => log.rows.iter().any(|row| !row.epochs.is_empty()),
-            Layer::Waits => longest.bytes() > 0,
-            Layer::Collectives => !log.collectives.all().is_empty(),
-            Layer::Rma => log.rows.iter().any(|row| !row.accesses.is_empty()),
-            Layer::Messages => log.rows.iter().any(|row| !row.sends.is_empty() || !row.receives.is_empty()),
+            Layer::Epochs => rows.iter().any(|row| !row.epochs.is_empty()),
+            Layer::Waits => !longest_waits.is_empty(),
+            Layer::Collectives => !communication.collectives.all().is_empty(),
+            Layer::Rma => rows.iter().any(|row| !row.accesses.is_empty()),
+            Layer::Messages => rows.iter().any(|row| !row.sends.is_empty() || !row.receives.is_empty()),
         };
         Ok(Extras {
             layers: Layer::ALL.into_iter().filter(is_recorded).collect(),
-            counters: counter_names(&log.counters),
+            counters: counter_names(&communication.counters),
         })
     }
 }

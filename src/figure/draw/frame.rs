@@ -1,5 +1,7 @@
 //! A pair of axes with their ticks, labels and grid, and the rectangle that they leave for the data.
 
+use serde::{Deserialize, Serialize};
+
 use super::canvas::LINE_HEIGHT;
 use super::ticks::{Ruler, Tick};
 use crate::figure::{Align, Axis, Canvas, Point, Rect, Scale, Stroke, Text};
@@ -11,7 +13,7 @@ const LABEL_GAP: f32 = 0.65;
 /// The share of the width that the names of rows may take.
 const WIDEST_ROW_LABEL: f32 = 0.42;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
     pub rect: Rect,
     pub x: Scale,

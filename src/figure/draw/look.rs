@@ -3,8 +3,10 @@
 use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
-use crate::figure::color::{self, Rgb};
-use crate::figure::{Axis, Frame, Zoom};
+use serde::{Deserialize, Serialize};
+
+use crate::figure::color::Rgb;
+use crate::figure::{Axis, Frame, Zoom, color};
 
 pub const POINTS_PER_MM: f32 = 72.0 / 25.4;
 
@@ -43,7 +45,7 @@ impl Size {
 }
 
 /// The greys around the data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Ink {
     pub paper: Rgb,
     pub text: Rgb,
@@ -71,7 +73,7 @@ impl Ink {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Look {
     pub width: f32,
     pub height: f32,

@@ -1,12 +1,14 @@
 //! A figure laid out at one size: plain shapes and text, with y growing downwards.
 
+use serde::{Deserialize, Serialize};
+
 use crate::figure::color::Rgb;
 use crate::figure::font::Font;
 use crate::figure::{Axis, Frame, Look};
 
 pub type Point = [f32; 2];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
     pub left: f32,
     pub top: f32,
@@ -43,7 +45,7 @@ impl Rect {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Paint {
     pub color: Rgb,
     pub opacity: f32,
@@ -55,7 +57,7 @@ impl From<Rgb> for Paint {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stroke {
     pub color: Rgb,
     pub width: f32,
@@ -73,7 +75,7 @@ impl Stroke {
 }
 
 /// Tells runs apart where there is no colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Symbol {
     Circle,
     Diamond,
@@ -97,14 +99,14 @@ impl Symbol {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Align {
     Start,
     Middle,
     End,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Text {
     pub text: String,
     /// At half the height of the capitals, and along the line as `align` says.
@@ -131,7 +133,7 @@ impl Text {
 }
 
 /// Equal cells that fill a rectangle, row by row from the top.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cells {
     pub rect: Rect,
     pub columns: usize,
@@ -144,7 +146,7 @@ impl Cells {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Mark {
     Rect(Rect, Paint),
     Line(Vec<Point>, Stroke),
@@ -164,13 +166,14 @@ pub struct Spot {
     pub frame: usize,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Scene {
     /// With the height that the figure took.
     pub look: Look,
     pub marks: Vec<Mark>,
     pub frames: Vec<Frame>,
     /// Of each frame, as they are zoomed.
+    #[serde(skip)]
     pub axes: Vec<[Axis; 2]>,
     pub items: Vec<(Rect, usize)>,
 }

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::figure::Axis;
 use crate::figure::number::Style;
 use crate::model::{Ticks, Trace};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Clock {
     ticks_per_second: f64,
 }
@@ -43,7 +45,8 @@ impl Clock {
 
     /// A narrow window late in the run counts from a round moment, or its labels would differ in their last digit only.
     pub(super) fn axis(self, window: &Range<Ticks>) -> Axis {
-        let (start, length) = (self.seconds(window.start), self.seconds(window.end - window.start));
+        let start = self.seconds(window.start);
+        let length = self.seconds(window.end - window.start);
         if start < length * 200.0 {
             return Axis::span("Time", "s", start, start + length);
         }
@@ -68,7 +71,8 @@ mod tests {
 
     #[test]
     fn nanoseconds_an_hour_in_can_be_told_apart() {
-        let (clock, hour) = (Clock { ticks_per_second: 1e9 }, 3_600_000_000_000);
+        let clock = Clock { ticks_per_second: 1e9 };
+        let hour = 3_600_000_000_000;
         assert!(clock.moment(hour + 7).ends_with("007 s"));
         let axis = clock.axis(&(hour + 1020..hour + 1070));
         assert!((axis.low - 20e-9).abs() < 1e-11 && (axis.high - 70e-9).abs() < 1e-11);

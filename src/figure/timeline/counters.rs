@@ -1,42 +1,15 @@
 //! Counter tracks beneath the rows: a panel for each counter, with a curve for each place that recorded it.
 
-use super::layout::HEADING;
-use super::{Layout, Timeline};
+use super::content::Track;
+use super::layout::{HEADING, Layout};
 use crate::figure::font::Font;
 use crate::figure::number::{NumberFormat, Style, largest};
-use crate::figure::{Align, Axis, Canvas, Point, Rect, Stroke, color};
+use crate::figure::{Align, Axis, Canvas, Rect, Stroke, color};
 use crate::model::communication::Reading;
 
-pub struct Track {
-    pub name: String,
-    pub unit: String,
-    /// Each with what it describes. The first is drawn on top.
-    pub curves: Vec<(String, Vec<Reading>)>,
-    /// How many places in view recorded it.
-    pub places: usize,
-}
-
-impl Timeline {
-    /// The values of the track under the point, as text.
-    pub fn reading_at(&self, layout: &Layout, point: Point) -> Option<String> {
-        let down = (point[1] - layout.tracks.top) / layout.tracks.height();
-        let track =
-            self.tracks.get((down * self.tracks.len() as f32) as usize).filter(|_| layout.tracks.contains(point))?;
-        let time = layout.time_at(point[0]);
-        let line = |(place, curve): &(String, Vec<Reading>)| {
-            let reading = curve.windows(2).find(|pair| (pair[0].time..pair[1].time).contains(&time))?[0];
-            Some(format!("\n{place}: {}", Style::Typeset.quantity(reading.value, &track.unit)))
-        };
-        Some(
-            format!("{} near {}", track.name, self.clock().moment(time))
-                + &track.curves.iter().filter_map(line).collect::<String>(),
-        )
-    }
-}
-
-pub(super) fn draw(timeline: &Timeline, canvas: &mut Canvas<'_>, layout: &Layout) {
-    let height = layout.tracks.height() / timeline.tracks.len() as f32;
-    for (index, track) in timeline.tracks.iter().enumerate() {
+pub(super) fn draw(tracks: &[Track], canvas: &mut Canvas<'_>, layout: &Layout) {
+    let height = layout.tracks.height() / tracks.len() as f32;
+    for (index, track) in tracks.iter().enumerate() {
         let top = layout.tracks.top + index as f32 * height;
         let heading = (HEADING * canvas.em()).min(height / 2.0);
         panel(track, canvas, layout, Rect { top: top + heading, bottom: top + height, ..layout.tracks }, heading);
@@ -44,10 +17,12 @@ pub(super) fn draw(timeline: &Timeline, canvas: &mut Canvas<'_>, layout: &Layout
 }
 
 fn panel(track: &Track, canvas: &mut Canvas<'_>, layout: &Layout, rect: Rect, heading_height: f32) {
-    let (em, ink) = (canvas.em(), canvas.look.ink);
+    let em = canvas.em();
+    let ink = canvas.look.ink;
     let values = || track.curves.iter().flat_map(|(_, curve)| curve).map(|reading| reading.value);
     let scale = Axis::values("", "", values(), false).scale(rect.bottom, rect.top);
-    let [low, high] = [f64::min, f64::max].map(|pick| values().fold(f64::NAN, pick));
+    let low = values().fold(f64::NAN, f64::min);
+    let high = values().fold(f64::NAN, f64::max);
     let format = NumberFormat::brief(&track.unit, largest([low, high]));
     if heading_height > 1.3 * em {
         let range = match [low, high].map(|value| format.with_unit(value)) {
@@ -58,11 +33,14 @@ fn panel(track: &Track, canvas: &mut Canvas<'_>, layout: &Layout, rect: Rect, he
         let heading = heading(track, &range, canvas.font(), rect.width());
         canvas.text(&heading, [rect.left, rect.top - 0.7 * em], Align::Start, rect.width(), ink.text);
     }
-    let (zero, right) = (scale.at(0.0), rect.left - 0.5 * em);
+    let zero = scale.at(0.0);
+    let right = rect.left - 0.5 * em;
     canvas.line([[rect.left, zero], [rect.right, zero]], Stroke::solid(ink.grid, canvas.hairline()));
     canvas.text("0", [right, zero - 0.3 * em], Align::End, em, ink.subdued);
     let farthest = if high.abs() >= low.abs() { high } else { low };
-    let (y, label, room) = (scale.at(farthest), format.with_unit(farthest), right - canvas.area.left);
+    let y = scale.at(farthest);
+    let label = format.with_unit(farthest);
+    let room = right - canvas.area.left;
     if (y - zero).abs() > 1.5 * em && canvas.font().width(&label) <= room {
         canvas.line([[rect.left, y], [rect.right, y]], Stroke::solid(ink.grid, canvas.hairline()));
         canvas.text(&label, [right, y], Align::End, f32::INFINITY, ink.subdued);
@@ -80,12 +58,15 @@ fn panel(track: &Track, canvas: &mut Canvas<'_>, layout: &Layout, rect: Rect, he
     }
 }
 
-/// The places give way first, and then the range as a whole. A shortened number would be a wrong one.
+/// Where room is short the places are left out, and then the range. A shortened number would be a wrong one.
 fn heading(track: &Track, range: &str, font: Font, room: f32) -> String {
     let named = format!("{}{range}", track.name);
-    let others = (track.curves.len() > 1).then(|| format!("{named} · other places in grey"));
-    let mut longest_first = [format!("{named} · {}", places(track))].into_iter().chain(others).chain([named]);
-    longest_first.find(|text| font.width(text) <= room).unwrap_or_else(|| font.fit(&track.name, room))
+    let mut longest_first = vec![format!("{named} · {}", places(track))];
+    if track.curves.len() > 1 {
+        longest_first.push(format!("{named} · other places in grey"));
+    }
+    longest_first.push(named);
+    longest_first.into_iter().find(|text| font.width(text) <= room).unwrap_or_else(|| font.fit(&track.name, room))
 }
 
 fn places(track: &Track) -> String {
@@ -105,7 +86,8 @@ mod tests {
 
     #[test]
     fn a_heading_has_its_numbers_whole_or_not_at_all() {
-        let (font, range) = (Font::regular(8.0), ": 0.12 to 2.10 GHz");
+        let font = Font::regular(8.0);
+        let range = ": 0.12 to 2.10 GHz";
         let curves = vec![("a.host.name".to_owned(), Vec::new())];
         let track = Track { name: "clock:of:the:device".into(), unit: String::new(), curves, places: 1 };
         for room in (20..300).map(|room| room as f32) {

@@ -1,19 +1,18 @@
 //! The coloured areas of a timeline: the rows, the unfolded call stack and the overview strip.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 
+use super::content::Timeline;
+use super::layout::Layout;
 use super::marks::{crossings, outline};
-use super::{Layout, Timeline, frame_name};
-use crate::analysis::timeline::{Cell, IDLE, Lanes};
-use crate::figure::color::{self, Rgb};
-use crate::figure::{Align, Canvas, Ink, Key, Mark, Paint, Rect, Stroke};
+use crate::analysis::timeline::{Cell, IDLE, Lanes, equal_runs};
+use crate::figure::color::Rgb;
+use crate::figure::{Align, Canvas, Ink, Key, Mark, Paint, Rect, Stroke, color};
 use crate::model::{ContextId, FunctionId};
 
 /// A lane that is tall enough gives the last of this many stripes to its brief frames.
 pub const STRIPES: usize = 4;
-/// More than any legend has room for. It only counts the rest.
+/// More than any legend has room for. Further entries are only counted, so their names are not made.
 const NAMED_IN_LEGEND: usize = 100;
 
 pub struct Fills<'a> {
@@ -23,36 +22,27 @@ pub struct Fills<'a> {
     frames: FxHashMap<ContextId, (Rgb, usize)>,
 }
 
-/// The stretches of neighbours with the same key.
-pub fn runs<T, K: PartialEq>(items: &[T], key: impl Fn(&T) -> K + Copy) -> impl Iterator<Item = (Range<usize>, K)> {
-    items.chunk_by(move |a, b| key(a) == key(b)).scan(0, move |end, run| {
-        *end += run.len();
-        Some((*end - run.len()..*end, key(&run[0])))
-    })
-}
-
-pub fn is_blank(cell: &Cell) -> bool {
-    cell.main == IDLE && cell.brief == IDLE
-}
-
-/// Such a picture, as of a GPU that is seldom used, looks like a fault unless its specks are widened and explained.
-pub fn is_nearly_blank(lanes: &Lanes) -> bool {
-    let most = lanes.cells.len() / 500;
-    !lanes.cells.is_empty() && lanes.cells.iter().filter(|cell| !is_blank(cell)).nth(most).is_none()
-}
-
 impl<'a> Fills<'a> {
     pub fn new(timeline: &'a Timeline, ink: Ink) -> Self {
         let mut fills = Self { timeline, ink, frames: FxHashMap::default() };
-        let others = timeline.stack.iter().map(|(_, levels)| levels).chain(timeline.overview.as_deref());
-        for (lanes, weight) in others.map(|lanes| (lanes, 0)).chain([(&timeline.lanes, 1)]) {
-            for (at, Cell { main, brief }) in runs(&lanes.cells, |cell| *cell) {
-                for (frame, cells) in [(main, STRIPES * at.len()), (brief, at.len())] {
-                    fills.frames.entry(frame).or_insert_with(|| (fill(timeline, ink, frame), 0)).1 += weight * cells;
-                }
+        if let Some((_, levels)) = &timeline.stack {
+            fills.add_frames(levels, 0);
+        }
+        if let Some(overview) = &timeline.overview {
+            fills.add_frames(overview, 0);
+        }
+        fills.add_frames(&timeline.lanes, 1);
+        fills
+    }
+
+    /// Gives each frame its colour. With a `weight` of 0 its cells do not count for the legend.
+    fn add_frames(&mut self, lanes: &Lanes, weight: usize) {
+        for (at, Cell { main, brief }) in equal_runs(&lanes.cells, |cell| *cell) {
+            for (frame, cells) in [(main, STRIPES * at.len()), (brief, at.len())] {
+                let (_, count) = self.frames.entry(frame).or_insert_with(|| (fill(self.timeline, self.ink, frame), 0));
+                *count += weight * cells;
             }
         }
-        fills
     }
 
     fn color(&self, frame: ContextId) -> Rgb {
@@ -61,19 +51,19 @@ impl<'a> Fills<'a> {
 
     /// The functions that take the most room. It gives no shares, since pixels are no measure of time.
     pub fn legend(&self) -> Vec<(Key, String)> {
-        let tree = &self.timeline.digest.tree;
+        let tree = &self.timeline.summary.tree;
         let mut functions = FxHashMap::<FunctionId, (usize, ContextId)>::default();
         for (&frame, &(_, cells)) in &self.frames {
             if frame != IDLE && cells > 0 && tree.kind(frame).is_frame() && is_in_focus(self.timeline, frame) {
                 let (sum, first) = functions.entry(tree.site(frame).function).or_insert((0, frame));
-                (*sum, *first) = (*sum + cells, frame.min(*first));
+                *sum += cells;
+                *first = frame.min(*first);
             }
         }
         let mut largest: Vec<_> = functions.into_values().collect();
         largest.sort_unstable_by(|a, b| b.cmp(a));
-        let name = |place, frame| {
-            if place < NAMED_IN_LEGEND { frame_name(&self.timeline.digest, frame) } else { "…".into() }
-        };
+        let name =
+            |place, frame| if place < NAMED_IN_LEGEND { self.timeline.summary.frame_name(frame) } else { "…".into() };
         let entry = |(place, (_, frame))| (Key::fill(self.color(frame)), name(place, frame));
         largest.into_iter().enumerate().map(entry).collect()
     }
@@ -81,7 +71,7 @@ impl<'a> Fills<'a> {
     /// Names keep clear of `marks`.
     pub fn draw(&self, canvas: &mut Canvas<'_>, layout: &Layout, marks: &[Mark]) {
         self.lanes(canvas, layout.rows, &self.timeline.lanes, marks);
-        if is_nearly_blank(&self.timeline.lanes) {
+        if self.timeline.lanes.is_nearly_blank() {
             self.widen_specks(canvas, layout.rows, &self.timeline.lanes);
         }
         if let (Some(rect), Some((_, levels))) = (layout.stack, &self.timeline.stack) {
@@ -93,14 +83,18 @@ impl<'a> Fills<'a> {
     }
 
     fn lanes(&self, canvas: &mut Canvas<'_>, rect: Rect, lanes: &Lanes, marks: &[Mark]) {
-        let (em, height) = (canvas.em(), rect.height() / lanes.count().max(1) as f32);
+        let em = canvas.em();
+        let height = rect.height() / lanes.count().max(1) as f32;
         if canvas.look.pixels(height) < STRIPES {
-            return canvas.cells(rect, lanes.columns, self.colors(&lanes.flattened(), |&frame| frame));
+            canvas.cells(rect, lanes.columns, self.colors(&lanes.flattened(), |&frame| frame));
+            return;
         }
         let mut colors = Vec::with_capacity(lanes.cells.len() * STRIPES);
         for lane in lanes.iter() {
             let main = self.colors(lane, |cell| cell.main);
-            (1..STRIPES).for_each(|_| colors.extend(&main));
+            for _ in 1..STRIPES {
+                colors.extend(&main);
+            }
             colors.extend(lane.iter().zip(main).map(|(cell, main)| match cell.brief {
                 IDLE => main,
                 // Darker, so that it shows against a function of the same family of colours.
@@ -122,11 +116,12 @@ impl<'a> Fills<'a> {
     }
 
     fn widen_specks(&self, canvas: &mut Canvas<'_>, rect: Rect, lanes: &Lanes) {
-        let (em, step, height) =
-            (canvas.em(), rect.width() / lanes.columns as f32, rect.height() / lanes.count() as f32);
-        for (index, lane) in lanes.iter().enumerate().filter(|(_, lane)| !lane.iter().all(is_blank)) {
+        let em = canvas.em();
+        let step = rect.width() / lanes.columns as f32;
+        let height = rect.height() / lanes.count() as f32;
+        for (index, lane) in lanes.iter().enumerate().filter(|(_, lane)| !lane.iter().all(Cell::is_blank)) {
             let top = rect.top + index as f32 * height;
-            let frames = runs(lane, |cell| if cell.main == IDLE { cell.brief } else { cell.main });
+            let frames = equal_runs(lane, |cell| if cell.main == IDLE { cell.brief } else { cell.main });
             for (at, frame) in frames.filter(|(at, frame)| *frame != IDLE && (at.len() as f32 * step) < 0.4 * em) {
                 let [left, right] = [at.start, at.end].map(|column| rect.left + column as f32 * step);
                 let speck = Rect { left, top, right, bottom: top + height }.at_least(0.4 * em, 0.4 * em);
@@ -138,21 +133,27 @@ impl<'a> Fills<'a> {
 
     fn colors<T>(&self, items: &[T], frame: impl Fn(&T) -> ContextId + Copy) -> Vec<Rgb> {
         let mut colors = Vec::with_capacity(items.len());
-        runs(items, frame).for_each(|(at, frame)| colors.resize(at.end, self.color(frame)));
+        for (at, frame) in equal_runs(items, frame) {
+            colors.resize(at.end, self.color(frame));
+        }
         colors
     }
 
     fn names(&self, canvas: &mut Canvas<'_>, rect: Rect, lane: &[Cell], marks: &[Mark]) {
-        let (em, step, y) = (canvas.em(), rect.width() / lane.len() as f32, rect.center()[1]);
-        let (crossings, least) = (crossings(marks, [y - 0.45 * em, y + 0.45 * em]), 4.1 * em);
-        for (at, frame) in
-            runs(lane, |cell| cell.main).filter(|(at, frame)| *frame != IDLE && at.len() as f32 * step > least)
-        {
-            let name = frame_name(&self.timeline.digest, frame);
+        let em = canvas.em();
+        let step = rect.width() / lane.len() as f32;
+        let y = rect.center()[1];
+        let crossings = crossings(marks, [y - 0.45 * em, y + 0.45 * em]);
+        let least_width = 4.1 * em;
+        for (at, frame) in equal_runs(lane, |cell| cell.main) {
+            if frame == IDLE || at.len() as f32 * step <= least_width {
+                continue;
+            }
+            let name = self.timeline.summary.frame_name(frame);
             let bar = [at.start, at.end].map(|column| rect.left + column as f32 * step);
             let wanted = canvas.font().width(&name) + 0.6 * em;
             let [left, right] = free_stretch(bar, &crossings, wanted);
-            if right - left >= least.min(wanted) {
+            if right - left >= least_width.min(wanted) {
                 let room = right - left - 0.6 * em;
                 canvas.text(&name, [left + 0.3 * em, y], Align::Start, room, self.color(frame).ink());
             }
@@ -161,7 +162,7 @@ impl<'a> Fills<'a> {
 
     /// For each moment of the whole run, the share of the ranks in each function. What is out of view is veiled.
     fn overview(&self, canvas: &mut Canvas<'_>, rect: Rect, lanes: &Lanes) {
-        let tree = &self.timeline.digest.tree;
+        let tree = &self.timeline.summary.tree;
         let mut colors = vec![self.ink.paper; lanes.cells.len()];
         for column in 0..lanes.columns {
             let mut frames: Vec<ContextId> = lanes.iter().map(|lane| lane[column].main).collect();
@@ -172,7 +173,8 @@ impl<'a> Fills<'a> {
             }
         }
         canvas.cells(rect, lanes.columns, colors);
-        let (span, window) = (self.timeline.digest.span(), &self.timeline.window);
+        let span = self.timeline.summary.span();
+        let window = &self.timeline.window;
         if *window != span {
             let whole = Layout { window: span, rows: rect, ..Layout::default() };
             let seen = Rect { left: whole.x_within(window.start), right: whole.x_within(window.end), ..rect };
@@ -187,7 +189,8 @@ impl<'a> Fills<'a> {
 
 /// The first part of the bar between crossings that is as long as wanted, or else the longest.
 fn free_stretch([left, right]: [f32; 2], crossings: &[[f32; 2]], wanted: f32) -> [f32; 2] {
-    let (mut best, mut from) = ([left, left], left);
+    let mut best = [left, left];
+    let mut from = left;
     for &[start, end] in crossings.iter().take_while(|[start, _]| *start < right).chain([&[right, right]]) {
         if best[1] - best[0] < wanted && start - from > best[1] - best[0] {
             best = [from, start];
@@ -205,8 +208,8 @@ fn fill(timeline: &Timeline, ink: Ink, frame: ContextId) -> Rgb {
     if frame == IDLE {
         return ink.paper;
     }
-    let tree = &timeline.digest.tree;
-    let function = tree.function(timeline.digest.frames.innermost(frame));
+    let tree = &timeline.summary.tree;
+    let function = tree.function(timeline.summary.frames.innermost(frame));
     // On dark paper the fills recede a little, so that light arrows show on them.
     let dimming = if ink.paper.ink() == Rgb::WHITE { 0.18 } else { 0.0 };
     let fading = if is_in_focus(timeline, frame) { dimming } else { 0.82 };
@@ -223,7 +226,7 @@ mod tests {
             let cell = |at| Cell { main: IDLE, brief: if at < busy { ContextId(1) } else { IDLE } };
             Lanes { columns: 500, cells: (0..40 * 500).map(cell).collect() }
         };
-        assert_eq!([0, 8, 500].map(|busy| is_nearly_blank(&lanes(busy))), [true, true, false]);
+        assert_eq!([0, 8, 500].map(|busy| lanes(busy).is_nearly_blank()), [true, true, false]);
     }
 
     #[test]

@@ -64,13 +64,13 @@ impl Communication {
         found
     }
 
-    /// The collectives in the window that have a member among the rows.
-    pub fn collectives_in(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<&Collective> {
+    /// The positions of the collectives in the window that have a member among the rows.
+    pub fn collectives_in(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<usize> {
         let positions = self.collectives.positions_in(&window);
         let pick = |_, position: usize| {
             let found = &self.collectives.all()[position];
             let is_shown = found.members.iter().any(|member| rows.binary_search(&member.row).is_ok());
-            if is_shown && found.span().end >= window.start { Some(found) } else { None }
+            if is_shown && found.span().end >= window.start { Some(position) } else { None }
         };
         // Each pick walks the members.
         if self.rows.len() <= 64 { thin(&[positions], limit, pick) } else { sample(&[positions], limit, pick) }
@@ -86,10 +86,12 @@ impl Communication {
         })
     }
 
-    pub fn epochs(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<&Epoch> {
+    /// The epochs of the rows in the window, each with its position in its row.
+    pub fn epochs(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<(usize, &Epoch)> {
         let of_row = |&row| positions_in(&self.row(row).epochs, &window, |epoch| epoch.span.clone());
         thin(&rows.iter().map(of_row).collect::<Vec<_>>(), limit, |list, position| {
-            Some(&self.row(rows[list]).epochs[position]).filter(|epoch| epoch.span.end >= window.start)
+            let epoch = &self.row(rows[list]).epochs[position];
+            if epoch.span.end >= window.start { Some((position, epoch)) } else { None }
         })
     }
 }
@@ -97,19 +99,24 @@ impl Communication {
 impl Wait {
     /// The message that it waits for.
     pub fn message(&self, communication: &Communication) -> Option<Message> {
-        match (self.pattern, self.pattern.family()) {
-            _ if self.subject == Self::NO_SUBJECT => None,
-            (Pattern::LateReceiver, _) => Some(communication.sent_message(self.row, self.subject as usize)),
-            (_, Family::Messages) => Some(communication.received_message(self.row, self.subject as usize)),
+        if self.pattern.family() != Family::Messages {
+            return None;
+        }
+        let log = communication.row(self.row);
+        let position = self.subject as usize;
+        match self.pattern {
+            Pattern::LateReceiver if position < log.sends.len() => Some(communication.sent_message(self.row, position)),
+            Pattern::LateReceiver => None,
+            _ if position < log.receives.len() => Some(communication.received_message(self.row, position)),
             _ => None,
         }
     }
 
     /// The collective that it waits in.
     pub fn collective<'a>(&self, communication: &'a Communication) -> Option<&'a Collective> {
-        if self.pattern.family() == Family::Messages || self.subject == Self::NO_SUBJECT {
+        if self.pattern.family() == Family::Messages {
             return None;
         }
-        Some(&communication.collectives.all()[self.subject as usize])
+        communication.collectives.all().get(self.subject as usize)
     }
 }

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::ids::CommunicatorId;
 use crate::model::{Ticks, TraceRowId};
 
 /// A message with both its ends, or with the one that was recorded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Message {
     pub sender: TraceRowId,
     pub receiver: TraceRowId,

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::ids::WindowId;
 use crate::model::{Ticks, TraceRowId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum RmaKind {
     Put,
     Get,
@@ -24,7 +26,7 @@ impl RmaKind {
 
 /// Only the origin records an access. Data moves from (origin, start) to (target, completion), and
 /// the other way for a get.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RmaAccess {
     pub kind: RmaKind,
     pub origin: TraceRowId,
@@ -47,7 +49,7 @@ impl RmaAccess {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum EpochKind {
     /// From one fence to the next.
     Fence,

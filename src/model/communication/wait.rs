@@ -26,6 +26,7 @@ pub struct Wait {
 }
 
 impl Wait {
+    /// No list is so long, so this position finds nothing.
     pub const NO_SUBJECT: u32 = u32::MAX;
 
     pub fn length(&self) -> Ticks {

@@ -3,11 +3,11 @@
 use super::restorer::Restorer;
 use crate::analysis::waits::Pattern;
 use crate::analysis::waits::totals::Focus;
-use crate::engine::timeline::Viewpoint;
 use crate::error::Result;
 use crate::model::{Ticks, TraceRowId};
 use crate::protocol::Study;
 use crate::protocol::rows::RowsAt;
+use crate::protocol::timeline::Viewpoint;
 use crate::view::plots::{TimelineMarks, TimelineState};
 use crate::view::window_part::{StoredTimeline, StoredWaits};
 

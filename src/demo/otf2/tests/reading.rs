@@ -103,7 +103,13 @@ fn the_demo_has_a_late_sender_a_collective_and_a_put_epoch() {
     let accesses = communication.accesses(trace.span(), &origin, 100).items;
     assert_eq!(accesses.len(), 9);
     assert!(accesses.iter().all(|access| access.kind == RmaKind::Put && access.completion > Some(access.start)));
-    assert!(communication.epochs(accesses[0].span(), &origin, 100).items.iter().any(|it| it.kind == EpochKind::Fence));
+    assert!(
+        communication
+            .epochs(accesses[0].span(), &origin, 100)
+            .items
+            .iter()
+            .any(|(_, epoch)| epoch.kind == EpochKind::Fence)
+    );
     let messages = communication.messages(trace.span(), &origin, 1000);
     assert_eq!((messages.items.len(), messages.total), (48, 48));
     assert_eq!(communication.messages(trace.span(), &origin, 10).items.len(), 10);
