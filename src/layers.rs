@@ -3,9 +3,9 @@
 use std::path::Path;
 
 /// A module may use only those before it.
-const LAYERS: [&str; 16] = [
-    "error", "progress", "bytes", "threads", "model", "formats", "analysis", "figure", "protocol", "engine", "view",
-    "demo", "settings", "cli", "app", "api",
+const LAYERS: [&str; 17] = [
+    "error", "progress", "bytes", "threads", "cache", "model", "formats", "analysis", "figure", "protocol", "engine",
+    "view", "demo", "settings", "cli", "app", "api",
 ];
 
 /// The modules that the file's code names, apart from its tests, which may use the writers in `demo`.

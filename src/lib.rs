@@ -14,6 +14,7 @@ mod api;
 #[cfg(feature = "gui")]
 mod app;
 mod bytes;
+mod cache;
 mod cli;
 mod demo;
 mod engine;
@@ -38,7 +39,8 @@ pub use formats::hpctoolkit_xml::FileDb2;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::analysis::compare::Comparison;
-    pub use crate::analysis::table::{RowId, Table};
+    pub use crate::analysis::filter::{Filter, Hide};
+    pub use crate::analysis::table::{Column, Quantity, RowId, Table};
     pub use crate::analysis::view::{FlatLevel, ViewKind};
     #[cfg(feature = "gui")]
     pub use crate::app::{App, startup::Rasteriser};
@@ -63,6 +65,11 @@ pub mod internal {
                 .advise("`rankscope --help` lists the subcommands."))
         };
         crate::cli::main(open_window)
+    }
+
+    /// The requests and their replies.
+    pub mod protocol {
+        pub use crate::protocol::*;
     }
 
     /// The writers of the demo, of fixtures and of large inputs.

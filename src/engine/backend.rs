@@ -1,7 +1,10 @@
 //! Leads each of the protocol's requests to the query that answers it.
 
+use std::any::Any;
+
 use super::Engine;
 use super::study::Opened;
+use crate::cache::MemoKey;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::protocol::{Backend, Reply, Request, Source, with_requests};
@@ -32,9 +35,11 @@ impl Backend for Engine {
         look_up(self, &request)
     }
 
-    /// Forgets every answer but the opened runs themselves, since any other may hold on to a closed one.
+    /// Forgets every answer but the opened runs themselves, since any other may hold on to a closed one. A run's
+    /// memos are removed when it is dropped.
     fn close_all_but(&self, open: &[Source]) {
-        let closed = self.cache.retain(|key| key.downcast_ref().is_some_and(|Opened(source)| open.contains(source)));
+        let is_open_run = |key: &dyn Any| key.downcast_ref().is_some_and(|Opened(source)| open.contains(source));
+        let closed = self.cache.retain(|key| is_open_run(key) || key.is::<MemoKey>());
         // Freeing a large run takes a while.
         crate::threads::in_background("close", move || drop(closed));
     }

@@ -4,20 +4,21 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
-use super::Engine;
-use super::cache::Cache;
+use crate::cache::Cache;
 use crate::error::Result;
 use crate::model::{ContextId, Experiment, Measure, MetricId, RankId, StoredStatistics, Values};
 use crate::progress::Progress;
 
 /// The experiment, with values that are read once while there is room.
-pub fn with_cached_values(engine: &Engine, experiment: Experiment) -> Experiment {
+pub fn with_cached_values(experiment: Experiment) -> Experiment {
     static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-    let (id, cache) = (NEXT_ID.fetch_add(1, Relaxed), Arc::downgrade(&engine.cache));
+    let id = NEXT_ID.fetch_add(1, Relaxed);
+    let cache = experiment.origin.cache.clone();
     Experiment { values: Arc::new(CachedValues { id, source: experiment.values.clone(), cache }), ..experiment }
 }
 
 struct CachedValues {
+    /// Tells its columns from those of other values.
     id: u64,
     source: Arc<dyn Values>,
     /// Weak, since the cache holds the experiment that holds this.
@@ -38,13 +39,10 @@ impl CachedValues {
         progress: &Progress,
         read: impl FnOnce() -> Result<Vec<f64>>,
     ) -> Result<Arc<Vec<f64>>> {
-        let Some(cache) = self.cache.upgrade() else { return read().map(Arc::new) };
-        let key_bytes = if let Numbers::Column(_, _, Some(ranks)) = &key { size_of_val(&ranks[..]) } else { 0 };
-        cache.get(&key, progress, || {
-            let numbers = read()?;
-            let bytes = size_of::<Numbers>() + key_bytes + size_of_val(&numbers[..]);
-            Ok((numbers, bytes))
-        })
+        match self.cache.upgrade() {
+            Some(cache) => cache.get(&key, progress, read),
+            None => read().map(Arc::new),
+        }
     }
 
     fn column_key(&self, measure: Measure, ranks: Option<&[RankId]>) -> Numbers {
@@ -53,6 +51,10 @@ impl CachedValues {
 }
 
 impl Values for CachedValues {
+    fn heap_bytes(&self) -> usize {
+        self.source.heap_bytes()
+    }
+
     fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
         let read = || self.source.column(measure, ranks, progress);
         self.keep(self.column_key(measure, ranks), progress, read).map(Arc::unwrap_or_clone)

@@ -3,14 +3,16 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
-use super::cache::Cache;
+use parking_lot::Mutex;
+
 use crate::bytes::{Access, Reads, RunFiles};
+use crate::cache::{Cache, Cached, Retention};
 use crate::error::Result;
 use crate::progress::Progress;
 
 const CACHE_BYTES: usize = 512 << 20;
 
-/// Even the smallest answer takes a place in the cache, which bounds their number.
+/// Every answer counts at least this much. That covers the replies of a few lines, and bounds their number.
 const LEAST_WEIGHT: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +20,9 @@ pub enum Keep {
     /// For what writes files, reads what may change, or is cheap and seldom asked twice.
     Never,
     WhileThereIsRoom,
-    /// Until `Engine::close_all_but`.
+    /// The most recently used answer stays even if there is no room; see `Retention::WhileCurrent`.
+    WhileCurrent,
+    /// Until `Backend::close_all_but`.
     WhileOpen,
 }
 
@@ -28,16 +32,28 @@ pub trait Query: Clone + Eq + Hash + Send + Sync + 'static {
 
     const KEEP: Keep = Keep::WhileThereIsRoom;
 
+    /// Whether the answer keeps any part of the answers that `run` got from the engine, opened runs aside. Those
+    /// then stay in the cache, and so in its count, for as long as this one does.
+    const HOLDS_INPUTS: bool = false;
+
     /// False for a query that uses only what is in memory, and so can be answered after the files have changed.
     const READS_FILES: bool = true;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer>;
 
-    /// About how many bytes the answer holds, where that can be many.
+    /// The bytes that the answer holds, without those of its inputs. It is needed where they can be many.
     fn weight(_answer: &Self::Answer) -> usize {
         0
     }
+
+    /// The further bytes of an answer that grows as it is used. This is asked often, and must not wait for a lock.
+    fn growth(_answer: &Self::Answer) -> usize {
+        0
+    }
 }
+
+/// The answers that one computation has got from the engine.
+type Inputs = Arc<Mutex<Vec<Arc<dyn Cached>>>>;
 
 #[derive(Clone)]
 pub struct Engine {
@@ -45,22 +61,61 @@ pub struct Engine {
     pub access: Access,
     /// Collects the runs that the answers given through this handle come from.
     reads: Option<Reads>,
+    /// Collects those answers themselves, within a query that `HOLDS_INPUTS`.
+    inputs: Option<Inputs>,
 }
 
 /// An answer as it is kept. It can read on in the files of its runs, so whoever uses it must verify them too.
-struct Answered<A> {
-    answer: Arc<A>,
+struct Answered<Q: Query> {
+    answer: Arc<Q::Answer>,
     runs: Vec<RunFiles>,
+    _inputs: Option<Inputs>,
+}
+
+impl<Q: Query> Cached for Answered<Q> {
+    fn bytes(&self) -> usize {
+        Q::weight(&self.answer).max(LEAST_WEIGHT)
+    }
+
+    fn growth(&self) -> usize {
+        Q::growth(&self.answer)
+    }
+
+    fn retention(&self) -> Retention {
+        match Q::KEEP {
+            Keep::Never | Keep::WhileThereIsRoom => Retention::WhileThereIsRoom,
+            Keep::WhileCurrent => Retention::WhileCurrent,
+            Keep::WhileOpen => Retention::UntilRemoved,
+        }
+    }
+
+    fn holds_others(&self) -> bool {
+        Q::HOLDS_INPUTS
+    }
+
+    fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.answer) > 1
+    }
 }
 
 impl Engine {
     pub fn new(access: Access) -> Self {
-        Self { cache: Arc::new(Cache::new(CACHE_BYTES)), access, reads: None }
+        Self::with_budget(access, CACHE_BYTES)
+    }
+
+    pub fn with_budget(access: Access, bytes: usize) -> Self {
+        Self { cache: Arc::new(Cache::new(bytes)), access, reads: None, inputs: None }
+    }
+
+    /// What the cache holds beside the opened runs, once it has evicted all that it should.
+    pub fn cached_bytes(&self) -> usize {
+        self.cache.enforce_budget();
+        self.cache.bytes()
     }
 
     /// The same engine, for a caller that reads on in its answers and verifies `reads` before it shows anything.
     pub fn with_reads(&self, reads: &Reads) -> Self {
-        Self { cache: self.cache.clone(), access: self.access, reads: Some(reads.clone()) }
+        Self { reads: Some(reads.clone()), ..self.clone() }
     }
 
     /// Within a query, the runs that it has used so far.
@@ -70,37 +125,42 @@ impl Engine {
 
     /// Blocks until the answer is there, so the window's thread asks `Jobs` instead.
     pub fn get<Q: Query>(&self, query: &Q, progress: &Progress) -> Result<Arc<Q::Answer>> {
-        if Q::KEEP == Keep::Never {
+        let answered = if Q::KEEP == Keep::Never {
             progress.check()?;
-            return Ok(self.hand_out(&self.compute(query, progress)?));
-        }
-        let answered = self.cache.get(query, progress, || {
-            let answered = self.compute(query, progress)?;
-            let bytes = if Q::KEEP == Keep::WhileOpen { 0 } else { Q::weight(&answered.answer).max(LEAST_WEIGHT) };
-            Ok((answered, bytes))
-        })?;
-        Ok(self.hand_out(&answered))
+            Arc::new(self.compute(query, progress)?)
+        } else {
+            self.cache.get(query, progress, || self.compute(query, progress))?
+        };
+        Ok(self.hand_out(answered))
     }
 
     /// An answer is neither kept nor shown if a file changed while it was computed.
-    fn compute<Q: Query>(&self, query: &Q, progress: &Progress) -> Result<Answered<Q::Answer>> {
+    fn compute<Q: Query>(&self, query: &Q, progress: &Progress) -> Result<Answered<Q>> {
         let reads = Reads::default();
-        let run = || query.run(&self.with_reads(&reads), progress);
-        let answer = if Q::READS_FILES { reads.verified(run)? } else { run()? };
-        Ok(Answered { answer: Arc::new(answer), runs: reads.runs() })
+        let inputs = if Q::HOLDS_INPUTS { Some(Inputs::default()) } else { None };
+        let engine = Self { inputs, ..self.with_reads(&reads) };
+        let run = || query.run(&engine, progress);
+        let answer = if Q::READS_FILES { reads.verified(run) } else { run() };
+        self.cache.enforce_budget();
+        Ok(Answered { answer: Arc::new(answer?), runs: reads.runs(), _inputs: engine.inputs })
     }
 
-    fn hand_out<A>(&self, answered: &Answered<A>) -> Arc<A> {
+    fn hand_out<Q: Query>(&self, answered: Arc<Answered<Q>>) -> Arc<Q::Answer> {
         if let Some(reads) = &self.reads {
-            answered.runs.iter().for_each(|run| reads.add(run));
+            for run in &answered.runs {
+                reads.add(run);
+            }
         }
-        answered.answer.clone()
+        let answer = answered.answer.clone();
+        if let Some(inputs) = &self.inputs {
+            inputs.lock().push(answered);
+        }
+        answer
     }
 
     /// The answer, if it is at hand.
     pub fn peek<Q: Query>(&self, query: &Q) -> Option<Arc<Q::Answer>> {
-        let answered = self.cache.peek::<Answered<Q::Answer>>(query)?;
-        Some(self.hand_out(&answered))
+        Some(self.hand_out(self.cache.peek::<Answered<Q>>(query)?))
     }
 }
 

@@ -3,7 +3,7 @@
 //! A folder per subject implements `Query` for that subject's requests, and for the steps that they share.
 
 mod backend;
-mod cache;
+
 mod cached_values;
 pub mod compare;
 pub mod engine;

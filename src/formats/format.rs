@@ -1,8 +1,10 @@
 //! What a reader is given, and what it must provide.
 
 use std::path::Path;
+use std::sync::Weak;
 
 use crate::bytes::RunFiles;
+use crate::cache::Cache;
 use crate::error::Result;
 use crate::model::Experiment;
 use crate::progress::Progress;
@@ -15,6 +17,8 @@ pub struct Request<'a> {
     pub run: Option<usize>,
     /// Opens every file that the run is read from. Each run gets a new one.
     pub files: &'a RunFiles,
+    /// Keeps what the reader computes later. With an empty one, the run keeps that itself.
+    pub cache: Weak<Cache>,
     pub progress: &'a Progress,
 }
 

@@ -30,6 +30,7 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
         opened
     })?;
     experiment.origin.files = request.files.clone();
+    experiment.origin.cache = request.cache.clone();
     Ok(experiment)
 }
 

@@ -103,6 +103,11 @@ pub struct Companion {
 }
 
 impl Metric {
+    pub fn heap_bytes(&self) -> usize {
+        let texts = [&self.name, &self.unit, &self.description].into_iter().chain(&self.title).chain(&self.group);
+        texts.map(String::len).sum::<usize>() + size_of_val(&self.companions[..])
+    }
+
     pub fn title(&self) -> &str {
         self.title.as_deref().unwrap_or(&self.name)
     }

@@ -6,7 +6,7 @@ pub mod fixture;
 pub mod formula;
 mod index;
 mod late_warnings;
-mod lazy;
+
 mod losses;
 mod metric;
 mod rank_costs;
@@ -21,11 +21,17 @@ pub mod unit;
 mod values;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
+
+use crate::bytes::RunFiles;
+use crate::cache::Cache;
+use crate::cache::size::vec_bytes;
+use crate::error::Result;
+use crate::progress::Progress;
 
 pub use index::*;
 pub use late_warnings::LateWarnings;
-pub use lazy::Lazy;
+
 pub use losses::Losses;
 pub use metric::*;
 pub use rank_costs::*;
@@ -37,10 +43,6 @@ pub use teams::MOST_TEAMS;
 pub use trace::*;
 pub use tree::*;
 pub use values::*;
-
-use crate::bytes::RunFiles;
-use crate::error::Result;
-use crate::progress::Progress;
 
 /// One run of a program. Its large parts are shared, so a variant of it is cheap to make.
 #[derive(Clone)]
@@ -70,6 +72,8 @@ pub struct Origin {
     pub folder: PathBuf,
     /// What it was read from. They tell whether that has changed on disk since.
     pub files: RunFiles,
+    /// Keeps what is computed from the run. It is empty for a run that no engine opened.
+    pub cache: Weak<Cache>,
     /// A label for each run that the opened path holds. Empty where it holds just this one.
     pub runs: Vec<String>,
     /// Which of `runs` this is.
@@ -93,6 +97,14 @@ pub struct Origin {
 }
 
 impl Experiment {
+    /// The bytes that a clone takes, since it shares only the large parts.
+    pub fn clone_bytes(&self) -> usize {
+        let metrics: usize = self.metrics.iter().map(Metric::heap_bytes).sum();
+        let facts = self.origin.facts.iter().flat_map(|(label, text)| [label, text]);
+        let texts = self.warnings.iter().chain(&self.origin.runs).chain(facts);
+        vec_bytes(&self.metrics) + metrics + texts.map(|text| size_of::<String>() + text.len()).sum::<usize>()
+    }
+
     /// Those of opening, and what reading values has found since.
     pub fn all_warnings(&self) -> impl Iterator<Item = String> {
         self.warnings.iter().cloned().chain(self.origin.late_warnings.so_far())

@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{ContextId, Kind, Measure, RankId, Scope, Tree, Values};
+use crate::cache::size::{nested_bytes, vec_bytes};
+use crate::cache::{Cached, Retention};
 use crate::error::Result;
 use crate::progress::Progress;
 
@@ -76,6 +78,10 @@ impl RankCosts {
 }
 
 impl Values for RankCosts {
+    fn heap_bytes(&self) -> usize {
+        vec_bytes(&self.columns) + self.columns.iter().map(|column| nested_bytes(&column.by_rank)).sum::<usize>()
+    }
+
     fn column(&self, measure: Measure, ranks: Option<&[RankId]>, _: &Progress) -> Result<Vec<f64>> {
         let mut values = vec![0.0; self.tree.count()];
         let rank_count = self.columns[measure.metric.index()].by_rank.len();
@@ -113,6 +119,16 @@ impl Values for RankCosts {
         column.fill(0.0);
         self.fill(measure, [rank].into_iter(), column);
         Ok(())
+    }
+}
+
+impl Cached for RankCosts {
+    fn bytes(&self) -> usize {
+        self.heap_bytes()
+    }
+
+    fn retention(&self) -> Retention {
+        Retention::WhileCurrent
     }
 }
 

@@ -5,6 +5,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::RankId;
+use crate::cache::size::vec_bytes;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RankKind {
@@ -147,6 +148,12 @@ impl RankTable {
     pub fn labelled(mut self, labeller: impl Fn(RankId) -> String + Send + Sync + 'static) -> Self {
         self.labeller = Some(Arc::new(labeller));
         self
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let coordinates = vec_bytes(&self.nodes) + vec_bytes(&self.processes) + vec_bytes(&self.threads);
+        let names = vec_bytes(&self.node_names) + self.node_names.iter().map(String::len).sum::<usize>();
+        coordinates + names + vec_bytes(&self.roles) + vec_bytes(&self.unmeasured)
     }
 
     pub fn len(&self) -> usize {

@@ -54,8 +54,8 @@ pub trait Trace: Send + Sync {
         false
     }
 
-    /// Messages, collectives, one-sided accesses and counters. The first call reads every event.
-    fn communication(&self, _progress: &Progress) -> Result<Option<&Communication>> {
+    /// Messages, collectives, one-sided accesses and counters. Unless they are cached, it reads every event.
+    fn communication(&self, _progress: &Progress) -> Result<Option<Arc<Communication>>> {
         Ok(None)
     }
 

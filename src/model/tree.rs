@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{ContextId, FileId, Function, FunctionId, StoredId, Symbols, base_name};
+use crate::cache::size::{map_bytes, vec_bytes};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Kind {
@@ -100,6 +101,15 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// Without the symbols, which a filtered tree shares with its original.
+    pub fn heap_bytes(&self) -> usize {
+        let arrays = vec_bytes(&self.parents)
+            + vec_bytes(&self.subtree_ends)
+            + vec_bytes(&self.sites)
+            + vec_bytes(&self.stored_ids);
+        arrays + map_bytes(&self.details) + self.details.values().map(|detail| detail.len()).sum::<usize>()
+    }
+
     /// The number of contexts, the root included.
     pub fn count(&self) -> usize {
         self.sites.len()

@@ -68,6 +68,12 @@ pub trait Values: Send + Sync {
         Ok(())
     }
 
+    /// The memory that it holds itself, without that of the values that it is computed from. It is asked of filters
+    /// and time ranges, which the cache counts, and not of a file's own values.
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+
     /// What is known of a context's spread where there are no per-rank values.
     fn stored_statistics(&self, _measure: Measure, _context: ContextId) -> Option<StoredStatistics> {
         None

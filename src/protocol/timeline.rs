@@ -110,8 +110,12 @@ impl ChosenRows {
         }
     }
 
-    pub fn len(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.rows.len()
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.rows.heap_bytes() + self.ranks.heap_bytes()
     }
 
     pub fn row(&self, position: usize) -> TraceRowId {
@@ -134,7 +138,7 @@ impl ChosenRows {
     pub fn in_view(&self, viewpoint: &Viewpoint) -> Range<usize> {
         match viewpoint.rows.as_ref().map(|rows| self.positions_of(rows)) {
             Some(positions) if !positions.is_empty() => positions,
-            _ => 0..self.len(),
+            _ => 0..self.count(),
         }
     }
 }

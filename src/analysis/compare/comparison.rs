@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::contexts::{self, Partners};
-use super::functions::{self, Class};
-use super::keys::{self, Keys};
+use super::contexts::Partners;
+use super::functions::Class;
+use super::keys::Keys;
 use super::similar::KeyedTree;
+use super::{contexts, functions, keys};
+use crate::cache::size::vec_bytes;
 use crate::error::Result;
 use crate::model::{ContextId, Tree};
 use crate::progress::Progress;
@@ -47,9 +49,10 @@ impl Comparison {
         self.sides([from, to])?[0].partners.get(context)
     }
 
-    /// About how much memory it holds.
-    pub fn bytes(&self) -> usize {
-        self.pairings.values().flatten().map(|side| side.tree.count() * 16).sum()
+    /// Without the trees, which it shares with the runs.
+    pub fn heap_bytes(&self) -> usize {
+        let of_side = |side: &Side| vec_bytes(&side.classes) + side.keys.heap_bytes() + side.partners.heap_bytes();
+        self.pairings.values().flatten().map(of_side).sum()
     }
 
     pub(super) fn sides(&self, [one, other]: [usize; 2]) -> Option<[&Side; 2]> {

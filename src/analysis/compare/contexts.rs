@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::keys::{Key, What};
 use super::similar::{KeyedTree, Unpaired, take_equal, take_similar};
-use super::wrappers::{self, Wrapping};
+use super::wrappers;
+use super::wrappers::Wrapping;
+use crate::cache::size::{map_bytes, vec_bytes};
 use crate::error::Result;
 use crate::model::ContextId;
 use crate::progress::Progress;
@@ -19,6 +21,10 @@ pub struct Partners {
 }
 
 impl Partners {
+    pub fn heap_bytes(&self) -> usize {
+        vec_bytes(&self.partners) + map_bytes(&self.wrappers) + self.wrappers.values().map(vec_bytes).sum::<usize>()
+    }
+
     #[inline]
     pub fn get(&self, context: ContextId) -> Option<ContextId> {
         Some(self.partners[context.index()]).filter(|&partner| partner != NO_PARTNER)

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::functions::{Class, Functions};
 use super::lines::{Mark, Tags, align, by_line};
+use crate::cache::size::vec_bytes;
 use crate::error::Result;
 use crate::model::{ContextId, FileId, Kind, Site, Tree, base_name};
 use crate::progress::Progress;
@@ -62,6 +63,10 @@ pub struct Keys {
 }
 
 impl Keys {
+    pub fn heap_bytes(&self) -> usize {
+        vec_bytes(&self.keys) + vec_bytes(&self.is_orphan)
+    }
+
     #[inline]
     pub fn get(&self, context: ContextId) -> Key {
         self.keys[context.index()]

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
@@ -13,6 +15,7 @@ use super::comparison::Comparison;
 use super::groups;
 use crate::analysis::table::{RowId, Rows};
 use crate::analysis::view::{View, ViewKind, ViewRow};
+use crate::cache::size::{map_bytes, nested_bytes, vec_bytes};
 use crate::error::Result;
 use crate::model::ContextId;
 
@@ -33,6 +36,8 @@ pub struct Merged {
     kind: ViewKind,
     views: Vec<Arc<dyn View>>,
     grown: RwLock<Grown>,
+    /// The heap bytes of `grown`, which can be read while that is locked.
+    bytes: AtomicUsize,
 }
 
 struct Grown {
@@ -42,6 +47,8 @@ struct Grown {
     sides: Vec<ViewRow>,
     /// What goes below a wrapper from the runs that lack it.
     guests: FxHashMap<RowId, Vec<Guest>>,
+    /// The heap bytes of the lists in `guests`.
+    guest_bytes: usize,
     /// By run, then by its view's row. The root stands for "not made yet".
     rows_of: Vec<Vec<RowId>>,
 }
@@ -106,9 +113,10 @@ impl Merged {
             children: vec![None],
             sides: vec![ViewRow::ROOT; views.len()],
             guests: FxHashMap::default(),
+            guest_bytes: 0,
             rows_of: vec![Vec::new(); views.len()],
         };
-        Self { comparison, kind, views, grown: RwLock::new(grown) }
+        Self { comparison, kind, views, grown: RwLock::new(grown), bytes: AtomicUsize::new(0) }
     }
 
     fn grow(&self, row: RowId) -> Result<Range<u32>> {
@@ -128,6 +136,7 @@ impl Merged {
         }
         let children = first..grown.parents.len() as u32;
         grown.children[row.index()] = Some(children.clone());
+        self.bytes.store(grown.heap_bytes(), Relaxed);
         Ok(children)
     }
 
@@ -201,12 +210,20 @@ impl Merged {
 }
 
 impl Grown {
+    fn heap_bytes(&self) -> usize {
+        let rows = vec_bytes(&self.parents) + vec_bytes(&self.children) + vec_bytes(&self.sides);
+        rows + map_bytes(&self.guests) + self.guest_bytes + nested_bytes(&self.rows_of)
+    }
+
     fn push(&mut self, parent: RowId, sides: &[ViewRow], guests: Option<Vec<Guest>>) {
         let row = RowId::new(self.parents.len());
         self.parents.push(parent);
         self.children.push(None);
         self.sides.extend(sides);
-        self.guests.extend(guests.map(|guests| (row, guests)));
+        if let Some(guests) = guests {
+            self.guest_bytes += vec_bytes(&guests);
+            self.guests.insert(row, guests);
+        }
         for (rows, side) in self.rows_of.iter_mut().zip(sides).filter(|(_, side)| **side != ABSENT) {
             rows.resize(rows.len().max(side.index() + 1), RowId::ROOT);
             rows[side.index()] = row;
@@ -215,6 +232,10 @@ impl Grown {
 }
 
 impl Rows for Merged {
+    fn heap_bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
+    }
+
     fn children(&self, row: RowId) -> Result<Vec<RowId>> {
         Ok(if self.has_children(row) { self.grow(row)?.map(RowId).collect() } else { Vec::new() })
     }

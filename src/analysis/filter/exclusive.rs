@@ -5,6 +5,7 @@
 
 use super::pattern::Hide;
 use super::reshape::ContextMap;
+use crate::cache::size::vec_bytes;
 use crate::model::{ContextId, Kind, Scope, Tree};
 
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +36,10 @@ pub struct Terms {
 }
 
 impl Terms {
+    pub fn heap_bytes(&self) -> usize {
+        vec_bytes(&self.terms) + vec_bytes(&self.starts)
+    }
+
     pub fn of(&self, shown: ContextId) -> &[Term] {
         &self.terms[self.starts[shown.index()]..self.starts[shown.index() + 1]]
     }

@@ -10,6 +10,7 @@
 use rustc_hash::FxHashMap;
 
 use super::pattern::Hide;
+use crate::cache::size::vec_bytes;
 use crate::error::Result;
 use crate::model::{ContextId, Site, Tree, TreeBuilder};
 use crate::progress::Progress;
@@ -26,6 +27,10 @@ pub struct ContextMap {
 }
 
 impl ContextMap {
+    pub fn heap_bytes(&self) -> usize {
+        vec_bytes(&self.shown) + vec_bytes(&self.sources) + vec_bytes(&self.source_starts)
+    }
+
     pub fn shown(&self, original: ContextId) -> ContextId {
         self.shown[original.index()]
     }

@@ -67,6 +67,10 @@ fn difference(added: f64, subtracted: f64) -> f64 {
 }
 
 impl Values for Filtered {
+    fn heap_bytes(&self) -> usize {
+        self.source.clone_bytes() + self.map.heap_bytes() + self.exclusive.heap_bytes()
+    }
+
     fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
         self.column_from(measure, |original| self.source.values.column(original, ranks, progress))
     }

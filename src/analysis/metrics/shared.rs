@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::cache::size::vec_bytes;
 use crate::error::{Error, Result};
 use crate::model::{Content, Experiment, Metric, MetricId, unit};
 
@@ -42,6 +43,11 @@ type PairingRule<'a> = dyn Fn(&Metric, &Metric) -> bool + 'a;
 pub struct SharedMetrics(pub Vec<SharedMetric>);
 
 impl SharedMetrics {
+    pub fn heap_bytes(&self) -> usize {
+        let of_metric = |shared: &SharedMetric| shared.metric.heap_bytes() + vec_bytes(&shared.runs);
+        vec_bytes(&self.0) + self.0.iter().map(of_metric).sum::<usize>()
+    }
+
     /// Those of the first run come first, in its order and its units.
     pub fn pair(runs: &[&Experiment], by_hand: &[MetricPair]) -> Result<Self> {
         let mut shared = Self::default();

@@ -3,12 +3,15 @@
 //! A name is shortened against all functions of the runs under study, and not only those on the screen. So it
 //! reads the same in every table, list and figure.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::demangle::demangle;
 use super::fold::{is_foldable, shorten, shorten_apart};
+use crate::cache::size::map_bytes;
 use crate::model::{Category, ContextId, Function, Symbols, Tree, base_name};
 
 pub struct ShortNames {
@@ -17,6 +20,8 @@ pub struct ShortNames {
     unfolded: OnceLock<FxHashMap<String, String>>,
     /// By stored name, what tells apart the functions of one run that share it.
     namesakes: OnceLock<FxHashMap<Box<str>, Difference>>,
+    /// The heap bytes of those two, as far as they are made.
+    bytes: AtomicUsize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -28,7 +33,12 @@ struct Difference {
 
 impl ShortNames {
     pub fn new(trees: impl IntoIterator<Item = Arc<Tree>>) -> Self {
-        Self { trees: trees.into_iter().collect(), unfolded: OnceLock::new(), namesakes: OnceLock::new() }
+        let trees = trees.into_iter().collect();
+        Self { trees, unfolded: OnceLock::new(), namesakes: OnceLock::new(), bytes: AtomicUsize::new(0) }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
     }
 
     /// A stored name as tables and sentences show it.
@@ -93,6 +103,8 @@ impl ShortNames {
                 unfolded.insert(name.to_owned(), distinct.to_owned());
             }
         }
+        let texts: usize = unfolded.iter().map(|(full, short)| full.len() + short.len()).sum();
+        self.bytes.fetch_add(map_bytes(&unfolded) + texts, Relaxed);
         unfolded
     }
 
@@ -111,6 +123,8 @@ impl ShortNames {
                 }
             }
         }
+        let texts: usize = found.keys().map(|name| name.len()).sum();
+        self.bytes.fetch_add(map_bytes(&found) + texts, Relaxed);
         found
     }
 }

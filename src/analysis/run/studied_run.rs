@@ -69,8 +69,8 @@ impl Run {
         self.filtered.as_ref().map_or(shown, |map| map.sources(shown)[0])
     }
 
-    /// Every wait of the whole run, where its trace has any. The first call reads every event.
-    pub fn waits(&self, progress: &Progress) -> Result<Option<&Waits>> {
+    /// Every wait of the whole run, where its trace has any. Unless they are cached, it reads every event.
+    pub fn waits(&self, progress: &Progress) -> Result<Option<Arc<Waits>>> {
         let Some(trace) = &self.whole.trace else { return Ok(None) };
         waits::find(&**trace, &self.whole.tree, progress)
     }

@@ -1,10 +1,14 @@
-//! The statistics that a table has computed so far.
+//! The statistics that a table has computed so far. They count towards the table's size, and are evicted with it.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::statistics::{Spread, Statistics};
 use crate::analysis::view::ViewRow;
+use crate::cache::size::map_bytes;
 use crate::error::Result;
 use crate::model::Measure;
 
@@ -15,12 +19,22 @@ pub struct StatisticsCache {
     pub spreads: RowCache<Option<Spread>>,
 }
 
-/// By run, measure and row.
-pub struct RowCache<T>(Mutex<FxHashMap<(usize, Measure, ViewRow), T>>);
+impl StatisticsCache {
+    pub fn heap_bytes(&self) -> usize {
+        self.statistics.bytes.load(Relaxed) + self.spreads.bytes.load(Relaxed)
+    }
+}
+
+pub struct RowCache<T> {
+    /// By run, measure and row.
+    known: Mutex<FxHashMap<(usize, Measure, ViewRow), T>>,
+    /// The heap bytes of `known`, which can be read while that is locked.
+    bytes: AtomicUsize,
+}
 
 impl<T> Default for RowCache<T> {
     fn default() -> Self {
-        Self(Mutex::default())
+        Self { known: Mutex::default(), bytes: AtomicUsize::new(0) }
     }
 }
 
@@ -36,7 +50,7 @@ impl<T: Copy> RowCache<T> {
         compute: impl FnOnce(&[ViewRow]) -> Result<Vec<T>>,
     ) -> Result<Vec<Option<T>>> {
         let mut found: Vec<Option<T>> = {
-            let known = self.0.lock();
+            let known = self.known.lock();
             rows.iter().map(|row| known.get(&(run, measure, (*row)?)).copied()).collect()
         };
         let mut gaps = Vec::new();
@@ -53,7 +67,7 @@ impl<T: Copy> RowCache<T> {
             return Ok(found);
         }
         let computed = compute(&missing)?;
-        let mut known = self.0.lock();
+        let mut known = self.known.lock();
         if known.len() > Self::MOST_ROWS {
             known.clear();
         }
@@ -61,6 +75,7 @@ impl<T: Copy> RowCache<T> {
             known.insert((run, measure, row), value);
             found[gap] = Some(value);
         }
+        self.bytes.store(map_bytes(&known), Relaxed);
         Ok(found)
     }
 }

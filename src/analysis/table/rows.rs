@@ -16,6 +16,11 @@ impl RowId {
 }
 
 pub trait Rows: Send + Sync {
+    /// The memory of the rows that it has made so far, without that of the runs' views. It does not wait.
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+
     fn children(&self, row: RowId) -> Result<Vec<RowId>>;
 
     fn has_children(&self, row: RowId) -> bool;

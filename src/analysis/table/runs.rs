@@ -5,6 +5,7 @@ use crate::analysis::metrics::linear::adds_up;
 use crate::analysis::metrics::over_workers::OverWorkers;
 use crate::analysis::metrics::{SharedMetric, SharedMetrics};
 use crate::analysis::run::Run;
+use crate::cache::size::vec_bytes;
 
 /// The runs under study, with what they share.
 pub struct Runs {
@@ -15,6 +16,12 @@ pub struct Runs {
 }
 
 impl Runs {
+    /// Without the trees and values, which it shares.
+    pub fn heap_bytes(&self) -> usize {
+        let of_run = |run: &Run| run.experiment.clone_bytes() + run.chosen.as_ref().map_or(0, vec_bytes);
+        vec_bytes(&self.runs) + self.runs.iter().map(of_run).sum::<usize>() + self.metrics.heap_bytes()
+    }
+
     /// The numbers of processes of the baseline and a later run, where they differ and values are sums over them.
     pub fn unequal_processes(&self, later: usize) -> Option<[usize; 2]> {
         let before = self.runs[0].processes()?;

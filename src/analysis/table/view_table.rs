@@ -26,6 +26,11 @@ impl Table {
         Self { prepared, kind, views, rows, cache: StatisticsCache::default() }
     }
 
+    /// It grows as rows are merged and statistics are read. The runs and their views are not part of it.
+    pub fn heap_bytes(&self) -> usize {
+        self.rows.heap_bytes() + self.cache.heap_bytes()
+    }
+
     pub fn runs(&self) -> &[Run] {
         &self.prepared.runs
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::cache::size::{nested_bytes, vec_bytes};
 use crate::model::{ContextId, Tree};
 
 /// No activity, or no frame at this depth. The root is in no call stack, so its id is free for this.
@@ -28,6 +29,10 @@ impl Frames {
             }
         }
         frames
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        vec_bytes(&self.innermost) + nested_bytes(&self.levels)
     }
 
     /// The depth of the deepest frame; the outermost has 0.
@@ -77,6 +82,10 @@ impl Focus {
         subtrees.sort_by_key(|subtree| subtree.start);
         subtrees.dedup_by(|inner, outer| inner.start < outer.end);
         Self(subtrees)
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        vec_bytes(&self.0)
     }
 
     /// The top of the subtree that holds the context.

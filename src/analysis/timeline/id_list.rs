@@ -5,6 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cache::size::vec_bytes;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct IdList {
     progressions: Vec<Progression>,
@@ -30,6 +32,10 @@ impl Progression {
 impl IdList {
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        vec_bytes(&self.progressions)
     }
 
     /// `position` must be less than `len`.

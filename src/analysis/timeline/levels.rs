@@ -5,6 +5,7 @@ use std::ops::{ControlFlow, Range};
 use super::frames::IDLE;
 use super::stretches::stretches;
 use super::tally::{Cell, Tally};
+use crate::cache::size::vec_bytes;
 use crate::error::Result;
 use crate::model::{Ticks, Trace, TraceRowId};
 use crate::progress::Progress;
@@ -29,8 +30,8 @@ pub struct Level {
 }
 
 impl Level {
-    pub fn piece_bytes(&self) -> usize {
-        self.pieces.capacity() * size_of::<Piece>()
+    pub fn heap_bytes(&self) -> usize {
+        vec_bytes(&self.pieces)
     }
 
     /// Visits the pieces in the window, cut to it.

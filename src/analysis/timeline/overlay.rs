@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::grid::Grid;
 use super::subject::Subject;
+use crate::cache::size::nested_bytes;
 use crate::model::communication::{Collective, Communication, Epoch, Member, Thinned, Wait, Waits, positions_in, thin};
 use crate::model::{Ticks, TraceRowId};
 
@@ -61,8 +62,8 @@ impl LongestWaits {
         self.0.iter().all(Vec::is_empty)
     }
 
-    pub fn bytes(&self) -> usize {
-        self.0.iter().map(Vec::len).sum::<usize>() * size_of::<Wait>()
+    pub fn heap_bytes(&self) -> usize {
+        nested_bytes(&self.0)
     }
 }
 

@@ -12,6 +12,7 @@ use super::levels::{Level, levels_of};
 use super::stretches::stretches;
 use super::tally::{Cell, Tally};
 use crate::analysis::names::ShortNames;
+use crate::cache::size::nested_bytes;
 use crate::error::Result;
 use crate::model::{ContextId, RankId, Ticks, Trace, TraceRowId, Tree};
 use crate::progress::Progress;
@@ -48,8 +49,10 @@ impl TraceSummary {
         Ok(Self { names: ShortNames::new([tree.clone()]), frames: Frames::of(&tree), trace, tree, levels, coarseness })
     }
 
-    pub fn bytes(&self) -> usize {
-        self.levels.iter().flatten().map(Level::piece_bytes).sum::<usize>() + self.tree.count() * 12
+    /// Without the trace and the tree, which belong to the opened run, and without `names`, which grow.
+    pub fn heap_bytes(&self) -> usize {
+        let pieces: usize = self.levels.iter().flatten().map(Level::heap_bytes).sum();
+        nested_bytes(&self.levels) + pieces + self.frames.heap_bytes()
     }
 
     /// The whole run, its last moment included.

@@ -44,6 +44,10 @@ fn frames(group: &Group) -> &[ContextId] {
 }
 
 impl Arrangement for BottomUp {
+    fn heap_bytes(&self) -> usize {
+        size_of_val(&self.identities[..])
+    }
+
     fn top_groups(&self, tree: &Tree, contexts: impl Iterator<Item = ContextId>) -> Vec<Group> {
         let mut groups = Groups::new();
         for context in contexts.filter(|&context| tree.kind(context).is_procedure()) {

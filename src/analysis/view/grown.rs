@@ -3,11 +3,14 @@
 use std::hash::Hash;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 use super::{Anchor, Aspect, RowSite, View, ViewRow};
+use crate::cache::size::vec_bytes;
 use crate::error::{Error, Result};
 use crate::model::{ContextId, Kind, Scope, Site, Tree};
 use crate::progress::Progress;
@@ -28,6 +31,10 @@ pub struct Group {
 impl Group {
     pub fn new(site: RowSite, aspect: Aspect) -> Self {
         Self { site, aspect, instances: Vec::new(), frames: Vec::new() }
+    }
+
+    fn heap_bytes(&self) -> usize {
+        vec_bytes(&self.instances) + vec_bytes(&self.frames)
     }
 }
 
@@ -57,6 +64,10 @@ impl<K: Eq + Hash> Groups<K> {
 
 /// How a view groups contexts.
 pub trait Arrangement: Send + Sync {
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+
     /// `contexts` are those of the tree, in order. They end early if the work is cancelled.
     fn top_groups(&self, tree: &Tree, contexts: impl Iterator<Item = ContextId>) -> Vec<Group>;
 
@@ -77,12 +88,16 @@ struct Row {
 struct Rows {
     rows: Vec<Row>,
     instance_count: usize,
+    /// The heap bytes of all groups.
+    group_bytes: usize,
 }
 
 pub struct Grown<G> {
     tree: Arc<Tree>,
     arrangement: G,
     state: RwLock<Rows>,
+    /// The heap bytes of `state`, which can be read while that is locked.
+    bytes: AtomicUsize,
 }
 
 impl<G: Arrangement> Grown<G> {
@@ -90,8 +105,10 @@ impl<G: Arrangement> Grown<G> {
         // Entries get no top row, so the root's exclusive value holds whatever cost is in no function.
         let mut root = Group::new(RowSite::code(Site::default()), Aspect::Itself);
         root.instances = tree.ids().filter(|&context| matches!(tree.kind(context), Kind::Root | Kind::Entry)).collect();
+        let group_bytes = root.heap_bytes();
         let rows = vec![Row { parent: None, group: root, children: None }];
-        Self { tree, arrangement, state: RwLock::new(Rows { rows, instance_count: 0 }) }
+        let state = RwLock::new(Rows { rows, instance_count: 0, group_bytes });
+        Self { tree, arrangement, state, bytes: group_bytes.into() }
     }
 
     /// Only the top rows take a pass over the whole tree, and `prepare` makes those in a way that can be cancelled.
@@ -120,16 +137,23 @@ impl<G: Arrangement> Grown<G> {
                 .advise("Open fewer levels."));
         }
         state.instance_count = instance_count;
+        state.group_bytes += groups.iter().map(Group::heap_bytes).sum::<usize>();
         let children = state.rows.len() as u32..(state.rows.len() + groups.len()) as u32;
         state.rows.extend(groups.into_iter().map(|group| Row { parent: Some(row), group, children: None }));
         let opened = &mut state.rows[row.index()];
         opened.children = Some(children.clone());
-        opened.group.frames = Vec::new();
+        let frames = std::mem::take(&mut opened.group.frames);
+        state.group_bytes -= vec_bytes(&frames);
+        self.bytes.store(vec_bytes(&state.rows) + state.group_bytes, Relaxed);
         Ok(children)
     }
 }
 
 impl<G: Arrangement> View for Grown<G> {
+    fn heap_bytes(&self) -> usize {
+        self.arrangement.heap_bytes() + self.bytes.load(Relaxed)
+    }
+
     fn prepare(&self, progress: &Progress) -> Result<()> {
         self.grow_unless_cancelled(ViewRow::ROOT, || progress.check()).map(drop)
     }

@@ -125,6 +125,11 @@ pub enum Aspect {
 }
 
 pub trait View: Send + Sync {
+    /// The memory of the rows that it has made so far. It does not wait for rows that are being made.
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+
     /// Makes the top rows ahead of their first use, in a way that can be cancelled.
     fn prepare(&self, _progress: &Progress) -> Result<()> {
         Ok(())

@@ -1,5 +1,7 @@
 //! Runs every kind of analysis once over a trace's communication.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::{collectives, flushes, messages, rma};
@@ -8,10 +10,10 @@ use crate::model::communication::{Communication, Waits};
 use crate::model::{Trace, Tree};
 use crate::progress::Progress;
 
-/// `tree` is the unfiltered one. The trace keeps the result.
-pub fn find<'a>(trace: &'a dyn Trace, tree: &Tree, progress: &Progress) -> Result<Option<&'a Waits>> {
+/// `tree` is the unfiltered one. The result is cached.
+pub fn find(trace: &dyn Trace, tree: &Tree, progress: &Progress) -> Result<Option<Arc<Waits>>> {
     let Some(communication) = trace.communication(progress)? else { return Ok(None) };
-    communication.waits.get(progress, || analyse(communication, tree, progress)).map(Some)
+    communication.waits.get(progress, || analyse(&communication, tree, progress)).map(Some)
 }
 
 fn analyse(communication: &Communication, tree: &Tree, progress: &Progress) -> Result<Waits> {

@@ -9,11 +9,12 @@ use rustc_hash::FxHashMap;
 use super::caveats::caveats;
 use super::find::find;
 use crate::analysis::traffic::Messages;
+use crate::cache::Memo;
 use crate::error::Result;
 use crate::model::communication::{Caveat, Communication, Pattern, RowLog, Wait};
 use crate::model::{
-    ContextId, CostColumn, CostList, Experiment, LateWarnings, Lazy, Measure, Metric, MetricId, RankCosts, RankId,
-    Ticks, Trace, Tree, Values, cost_list,
+    ContextId, CostColumn, CostList, Experiment, LateWarnings, Measure, Metric, MetricId, RankCosts, RankId, Ticks,
+    Trace, Tree, Values, cost_list,
 };
 use crate::progress::Progress;
 
@@ -48,7 +49,7 @@ pub fn with_waits_in(experiment: &Experiment, own: Arc<dyn Values>, range: Range
             let trace = trace.clone();
             let tree = experiment.tree.clone();
             let warnings = experiment.origin.late_warnings.clone();
-            Arc::new(WithWaits { own, first, trace, tree, range, warnings, costs: Lazy::default() })
+            Arc::new(WithWaits { own, first, trace, tree, range, warnings, costs: Memo::new(&experiment.origin.cache) })
         }
         _ => own,
     };
@@ -64,14 +65,14 @@ struct WithWaits {
     tree: Arc<Tree>,
     range: Range<Ticks>,
     warnings: LateWarnings,
-    costs: Lazy<RankCosts>,
+    costs: Memo<RankCosts>,
 }
 
 impl WithWaits {
     /// Who holds the measure, and under which id.
-    fn source(&self, measure: Measure, progress: &Progress) -> Result<(&dyn Values, Measure)> {
+    fn source(&self, measure: Measure, progress: &Progress) -> Result<(Arc<dyn Values>, Measure)> {
         match measure.metric.0.checked_sub(self.first.0) {
-            None => Ok((&*self.own, measure)),
+            None => Ok((self.own.clone(), measure)),
             Some(id) => {
                 Ok((self.costs.get(progress, || self.sum(progress))?, Measure { metric: MetricId(id), ..measure }))
             }
@@ -80,16 +81,16 @@ impl WithWaits {
 
     fn sum(&self, progress: &Progress) -> Result<RankCosts> {
         let waits = find(&*self.trace, &self.tree, progress)?;
-        if let Some((communication, waits)) = self.trace.communication(progress)?.zip(waits) {
+        if let Some((communication, waits)) = self.trace.communication(progress)?.zip(waits.as_deref()) {
             // A column has no room to say why its numbers may fall short.
-            for caveat in caveats(&*self.trace, communication, waits, &unmatched_messages(communication)) {
+            for caveat in caveats(&*self.trace, &communication, waits, &unmatched_messages(&communication)) {
                 // Flushes are known from the start, so the run has warned of them already.
                 if !matches!(caveat, Caveat::BufferFlushes { .. }) {
                     self.warnings.add(caveat.to_string());
                 }
             }
         }
-        let rows = waits.map_or(&[][..], |waits| &waits.rows);
+        let rows = waits.as_ref().map_or(&[][..], |waits| &waits.rows);
         let empty = CostColumn { by_rank: Vec::new(), per_unit: self.trace.ticks_per_second() as f64 };
         let mut columns = vec![empty; Pattern::ALL.len()];
         for lists in rows.par_iter().map(|waits| self.sum_row(waits)).collect::<Vec<_>>() {
@@ -119,6 +120,10 @@ fn unmatched_messages(communication: &Communication) -> Messages {
 }
 
 impl Values for WithWaits {
+    fn heap_bytes(&self) -> usize {
+        self.own.heap_bytes()
+    }
+
     fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
         let (values, measure) = self.source(measure, progress)?;
         values.column(measure, ranks, progress)

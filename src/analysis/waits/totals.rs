@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -52,13 +53,13 @@ pub struct Totals {
 }
 
 /// The waits of some rows, cut to a range of time.
-pub struct Extract<'a> {
-    pub waits: &'a Waits,
+pub struct Extract {
+    pub waits: Arc<Waits>,
     pub rows: Vec<TraceRowId>,
     pub range: Range<Ticks>,
 }
 
-impl Extract<'_> {
+impl Extract {
     fn iter(&self) -> impl Iterator<Item = Wait> {
         self.rows.iter().flat_map(|row| &self.waits.rows[row.index()]).filter_map(|wait| wait.clipped(&self.range))
     }

@@ -153,6 +153,6 @@ fn actions(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
         navigator.session.act(Action::Show(ViewKind::TopDown, navigator.row_key(context)));
     }
     if !span.is_empty() && offer("funnel", "Restrict trees to its time") {
-        navigator.restrict(&span, 0..navigator.picture.chosen.len());
+        navigator.restrict(&span, 0..navigator.picture.chosen.count());
     }
 }

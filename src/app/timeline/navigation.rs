@@ -32,7 +32,7 @@ impl Navigator<'_> {
     }
 
     pub fn is_zoomed(self) -> bool {
-        self.window() != self.picture.home || self.positions().len() < self.picture.chosen.len()
+        self.window() != self.picture.home || self.positions().len() < self.picture.chosen.count()
     }
 
     pub fn change(self, gesture: Option<Gesture>, change: impl FnOnce(&mut Viewpoint)) {
@@ -46,7 +46,7 @@ impl Navigator<'_> {
     pub fn show(self, window: Range<Ticks>, positions: Range<usize>, gesture: Option<Gesture>) {
         let chosen = &self.picture.chosen;
         let window = fitted(window, &self.picture.span);
-        let is_part = !positions.is_empty() && positions.len() < chosen.len() && positions.end <= chosen.len();
+        let is_part = !positions.is_empty() && positions.len() < chosen.count() && positions.end <= chosen.count();
         self.change(gesture, |viewpoint| {
             viewpoint.window = if window == self.picture.home { None } else { Some(window) };
             viewpoint.rows = None;
@@ -70,7 +70,7 @@ impl Navigator<'_> {
             return;
         }
         let positions = self.positions();
-        let last_start = self.picture.chosen.len() - positions.len();
+        let last_start = self.picture.chosen.count() - positions.len();
         let first = positions.start.saturating_add_signed(motion.rows).min(last_start);
 
         self.show(motion.of(self.window()), first..first + positions.len(), gesture);
@@ -104,7 +104,7 @@ impl Navigator<'_> {
         let TimelinePicture { clock, span, chosen, .. } = self.picture;
         let range = TimeRange { from: clock.short_seconds(window.start.max(0)), to: clock.short_seconds(window.end) };
         study.time = if window == span { None } else { Some(range) };
-        if positions.len() == chosen.len() {
+        if positions.len() == chosen.count() {
             return;
         }
         let ranks: Vec<u32> = positions.filter_map(|position| chosen.rank(position)).map(|rank| rank.0).collect();

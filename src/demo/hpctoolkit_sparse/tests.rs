@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Weak;
 
 use tempfile::TempDir;
 
@@ -91,6 +92,7 @@ impl Database {
             path: self.0.path(),
             run: None,
             files: &RunFiles::new(access),
+            cache: Weak::new(),
             progress: &Progress::default(),
         })
     }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Weak;
 
 use tempfile::TempDir;
 
@@ -36,7 +37,13 @@ fn written(run: &Recording, how: PerThread) -> TempDir {
 }
 
 fn open_with(path: &Path, access: Access) -> Result<Experiment> {
-    formats::open(&Request { path, run: None, files: &RunFiles::new(access), progress: &Progress::default() })
+    formats::open(&Request {
+        path,
+        run: None,
+        files: &RunFiles::new(access),
+        cache: Weak::new(),
+        progress: &Progress::default(),
+    })
 }
 
 fn open(folder: &TempDir) -> Experiment {

@@ -8,8 +8,9 @@ use crate::analysis::table::hot_path::MOST_CALLER_LEVELS;
 use crate::analysis::table::outline::{Line, Pruning, outline};
 use crate::analysis::table::{RowId, RowKey, Table};
 use crate::analysis::view::ViewKind;
+use crate::cache::size::vec_bytes;
 use crate::engine::study::TableOf;
-use crate::engine::{Engine, Query};
+use crate::engine::{Engine, Keep, Query};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::protocol::listing::{Expansion, Listing};
@@ -37,6 +38,9 @@ impl Listed {
 impl Query for Listing {
     type Answer = Listed;
 
+    const KEEP: Keep = Keep::WhileCurrent;
+    const HOLDS_INPUTS: bool = true;
+
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Listed> {
         let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
         let top = table.locate(self.zoom)?.unwrap_or(RowId::ROOT);
@@ -49,7 +53,7 @@ impl Query for Listing {
     }
 
     fn weight(listed: &Listed) -> usize {
-        size_of_val(&listed.lines[..])
+        vec_bytes(&listed.lines)
     }
 }
 

@@ -6,6 +6,7 @@ use super::lines::Listed;
 use crate::analysis::table::RowId;
 use crate::analysis::table::search::Matcher;
 use crate::analysis::view::{Role, ViewKind};
+use crate::cache::size::vec_bytes;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::progress::Progress;
@@ -45,6 +46,8 @@ struct Matches(Listing, String);
 impl Query for Matches {
     type Answer = (Arc<Listed>, Vec<usize>);
 
+    const HOLDS_INPUTS: bool = true;
+
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
         progress.begin("Searching", 0);
         let listed = engine.get(&self.0, progress)?;
@@ -62,6 +65,6 @@ impl Query for Matches {
     }
 
     fn weight((_, positions): &Self::Answer) -> usize {
-        size_of_val(&positions[..])
+        vec_bytes(positions)
     }
 }

@@ -10,6 +10,7 @@ use crate::analysis::source::hot_line::hot_line;
 use crate::analysis::source::line_costs::line_costs;
 use crate::analysis::table::RowId;
 use crate::analysis::view::{Role, RowSite};
+use crate::cache::size::vec_bytes;
 use crate::error::Result;
 use crate::model::{Experiment, FileId, Scope, unit};
 use crate::progress::Progress;
@@ -89,6 +90,6 @@ impl Query for MarginOf {
     }
 
     fn weight(margin: &Margin) -> usize {
-        size_of_val(&margin.lines[..])
+        vec_bytes(&margin.lines)
     }
 }

@@ -42,9 +42,10 @@ impl Query for Opened {
         let Source { path, run, .. } = &self.0;
         progress.begin("Opening", 0);
         let files = RunFiles::new(engine.access);
-        let experiment = formats::open(&Request { path, run: *run, files: &files, progress })?;
+        let experiment =
+            formats::open(&Request { path, run: *run, files: &files, cache: Arc::downgrade(&engine.cache), progress })?;
         engine.reads().add(&files);
-        Ok(with_cached_values(engine, waits::with_wait_metrics(experiment)))
+        Ok(with_cached_values(waits::with_wait_metrics(experiment)))
     }
 }
 
@@ -73,6 +74,8 @@ impl Shaped {
 impl Query for Shaped {
     type Answer = Shape;
 
+    const HOLDS_INPUTS: bool = true;
+
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Shape> {
         if !self.filters.is_empty() {
             let unfiltered = engine.get(&Self { filters: Vec::new(), ..self.clone() }, progress)?;
@@ -84,17 +87,21 @@ impl Query for Shaped {
             return Ok(Shape { experiment: (*whole).clone(), whole, filtered: None });
         };
         let part = time_range::cut(&whole, from..to, progress).map_err(|error| error.about(&self.source.path))?;
-        Ok(Shape { experiment: with_cached_values(engine, part), whole, filtered: None })
+        Ok(Shape { experiment: with_cached_values(part), whole, filtered: None })
     }
 
-    fn weight(shape: &Shape) -> usize {
-        let Experiment { tree, ranks, values, .. } = &shape.experiment;
-        match shape.filtered {
-            Some(_) => tree.count() * 72,
-            None if Arc::ptr_eq(values, &shape.whole.values) => 0,
-            // A time range holds each rank's costs.
-            None => tree.count().min(1 << 13) * ranks.len() * 32,
+    fn weight(Shape { experiment, whole, .. }: &Shape) -> usize {
+        let mut bytes = experiment.clone_bytes();
+        if !Arc::ptr_eq(&experiment.tree, &whole.tree) {
+            bytes += experiment.tree.heap_bytes();
         }
+        if !Arc::ptr_eq(&experiment.ranks, &whole.ranks) {
+            bytes += experiment.ranks.heap_bytes();
+        }
+        if !Arc::ptr_eq(&experiment.values, &whole.values) {
+            bytes += experiment.values.heap_bytes();
+        }
+        bytes
     }
 }
 
@@ -104,9 +111,16 @@ pub struct ViewOf(pub Shaped, pub ViewKind);
 impl Query for ViewOf {
     type Answer = Arc<dyn View>;
 
+    const HOLDS_INPUTS: bool = true;
+
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Arc<dyn View>> {
         let view = view::build(engine.get(&self.0, progress)?.experiment.tree.clone(), self.1);
-        view.prepare(progress).map(|()| view)
+        view.prepare(progress)?;
+        Ok(view)
+    }
+
+    fn growth(view: &Arc<dyn View>) -> usize {
+        view.heap_bytes()
     }
 }
 
@@ -117,13 +131,15 @@ pub struct Paired(pub Vec<Shaped>);
 impl Query for Paired {
     type Answer = Comparison;
 
+    const HOLDS_INPUTS: bool = true;
+
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Comparison> {
         let trees = self.0.iter().map(|run| Ok(engine.get(run, progress)?.experiment.tree.clone()));
         Comparison::new(&trees.collect::<Result<Vec<_>>>()?, progress)
     }
 
     fn weight(comparison: &Comparison) -> usize {
-        comparison.bytes()
+        comparison.heap_bytes()
     }
 }
 
@@ -132,6 +148,8 @@ pub struct Prepared(pub Study);
 
 impl Query for Prepared {
     type Answer = Runs;
+
+    const HOLDS_INPUTS: bool = true;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Runs> {
         let study = &self.0;
@@ -173,6 +191,15 @@ impl Query for Prepared {
         }
         let scaling = study.scaling.as_ref().map(|choice| scaling(choice, &study.runs, &runs, progress)).transpose()?;
         Ok(Runs { runs, metrics, scaling })
+    }
+
+    fn weight(runs: &Runs) -> usize {
+        runs.heap_bytes()
+    }
+
+    /// The runs share their names.
+    fn growth(runs: &Runs) -> usize {
+        runs.runs.first().map_or(0, |run| run.names.heap_bytes())
     }
 }
 
@@ -233,6 +260,8 @@ pub struct TableOf(pub Study, pub ViewKind);
 impl Query for TableOf {
     type Answer = Table;
 
+    const HOLDS_INPUTS: bool = true;
+
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Table> {
         let Self(study, kind) = self;
         let runs = engine.get(&Prepared(study.clone()), progress)?;
@@ -245,8 +274,7 @@ impl Query for TableOf {
         Ok(Table::new(runs, *kind, views, rows))
     }
 
-    /// A table grows as its rows are opened and their statistics are read.
-    fn weight(table: &Table) -> usize {
-        table.runs().iter().map(|run| run.experiment.tree.count() * 16).sum()
+    fn growth(table: &Table) -> usize {
+        table.heap_bytes()
     }
 }

@@ -7,10 +7,11 @@ use super::steps::Opened;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::run::Run;
 use crate::analysis::statistics::Statistics;
+use crate::cache::size::vec_bytes;
 use crate::engine::engine::Keep;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
-use crate::model::{Experiment, Measure, MetricId, RankKind, RankTable};
+use crate::model::{Experiment, Measure, Metric, MetricId, RankKind, RankTable};
 use crate::progress::Progress;
 use crate::protocol::Source;
 use crate::protocol::summary::{
@@ -47,6 +48,13 @@ impl Query for SummaryOf {
             metrics: study.metrics.clone(),
             scaling: study.scaling.clone(),
         })
+    }
+
+    fn weight(summary: &Summary) -> usize {
+        let of_run = |run: &RunSummary| {
+            vec_bytes(&run.own_metrics) + run.own_metrics.iter().map(Metric::heap_bytes).sum::<usize>()
+        };
+        vec_bytes(&summary.runs) + summary.runs.iter().map(of_run).sum::<usize>() + summary.metrics.heap_bytes()
     }
 }
 

@@ -7,6 +7,7 @@ use crate::analysis::names::demangle;
 use crate::analysis::timeline::subject::{Subject, Visit};
 use crate::analysis::timeline::{IDLE, TraceSummary};
 use crate::analysis::waits::Wait;
+use crate::cache::size::vec_bytes;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::figure::number::Style;
@@ -36,6 +37,13 @@ impl Query for Explain {
                 Ok(None)
             }
         }
+    }
+
+    fn weight(details: &Option<Details>) -> usize {
+        let Some(details) = details else { return 0 };
+        let facts: usize = details.facts.iter().map(|(label, text)| label.len() + text.len()).sum();
+        let names: usize = details.stack.iter().map(|(_, name)| name.len()).sum();
+        details.title.len() + vec_bytes(&details.facts) + facts + vec_bytes(&details.stack) + names
     }
 }
 

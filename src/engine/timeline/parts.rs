@@ -4,9 +4,11 @@ use crate::analysis::table::RowKey;
 use crate::analysis::timeline::overlay::{Layer, LongestWaits};
 use crate::analysis::timeline::{Focus, Grid, Lanes, TraceSummary};
 use crate::analysis::view::ViewKind;
-use crate::analysis::waits::{self, Waits};
+use crate::analysis::waits;
+use crate::analysis::waits::Waits;
+use crate::cache::size::vec_bytes;
 use crate::engine::study::{Opened, Prepared, TableOf};
-use crate::engine::{Engine, Query};
+use crate::engine::{Engine, Keep, Query};
 use crate::error::{Error, Result};
 use crate::model::communication::CounterTrack;
 use crate::model::{Scope, TraceRowId};
@@ -20,6 +22,8 @@ pub struct TraceSummaryOf(pub Source);
 impl Query for TraceSummaryOf {
     type Answer = TraceSummary;
 
+    const KEEP: Keep = Keep::WhileCurrent;
+
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<TraceSummary> {
         let experiment = engine.get(&Opened(self.0.clone()), progress)?;
         let Some(trace) = experiment.trace.clone() else {
@@ -29,9 +33,12 @@ impl Query for TraceSummaryOf {
         TraceSummary::new(trace, experiment.tree.clone(), progress)
     }
 
-    /// Capped, since the summary of a huge trace must not be made anew for every zoom.
     fn weight(summary: &TraceSummary) -> usize {
-        summary.bytes().min(128 << 20)
+        summary.heap_bytes()
+    }
+
+    fn growth(summary: &TraceSummary) -> usize {
+        summary.names.heap_bytes()
     }
 }
 
@@ -78,6 +85,10 @@ impl Query for RowsOf {
         }
         Ok(TraceRows { chosen: ChosenRows::new(&ids, |row| trace.rank_of(row)), ids })
     }
+
+    fn weight(rows: &TraceRows) -> usize {
+        vec_bytes(&rows.ids) + rows.chosen.heap_bytes()
+    }
 }
 
 /// The whole run in a few lanes, for the strip above the rows.
@@ -104,6 +115,10 @@ impl Query for OverviewStrip {
         }
         let grid = Grid { window: summary.span(), columns: 600 };
         summary.lanes(&sample, lanes, &grid, &|context| summary.frames.down_to(context, self.depth), progress)
+    }
+
+    fn weight(lanes: &Lanes) -> usize {
+        vec_bytes(&lanes.cells)
     }
 }
 
@@ -133,6 +148,10 @@ impl Query for FocusOf {
         }
         Ok(Focus::of(&run.whole.tree, contexts))
     }
+
+    fn weight(focus: &Focus) -> usize {
+        focus.heap_bytes()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -140,6 +159,8 @@ pub struct WaitsToMark(pub Source);
 
 impl Query for WaitsToMark {
     type Answer = LongestWaits;
+
+    const KEEP: Keep = Keep::WhileCurrent;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<LongestWaits> {
         let summary = engine.get(&TraceSummaryOf(self.0.clone()), progress)?;
@@ -150,7 +171,7 @@ impl Query for WaitsToMark {
     }
 
     fn weight(waits: &LongestWaits) -> usize {
-        waits.bytes().min(64 << 20)
+        waits.heap_bytes()
     }
 }
 

@@ -1,9 +1,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::parts::TraceSummaryOf;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::timeline::subject::{Subject, Visit};
 use crate::analysis::waits::{Pattern, Wait};
+use crate::bytes::Access;
 use crate::demo::otf2::{Event, Layout, Operation, Writer};
 use crate::engine::Engine;
 use crate::figure::{Look, Size};
@@ -20,7 +22,11 @@ fn write_trace(folder: &Path, processes: usize) {
         writer.push(row, 600, Event::Leave("compute"));
         writer.push(row, 600, Event::Enter("MPI_Barrier"));
         writer.push(row, 600, Event::CollectiveBegin);
-        writer.push(row, 800, Event::CollectiveEnd { operation: Operation::Barrier, root: None, sent: 0, received: 0 });
+        writer.push(
+            row,
+            1000,
+            Event::CollectiveEnd { operation: Operation::Barrier, root: None, sent: 0, received: 0 },
+        );
         writer.push(row, 1000, Event::Leave("MPI_Barrier"));
     }
     writer.finish().unwrap();
@@ -46,7 +52,7 @@ fn a_picture_does_not_grow_with_the_rows() {
         let folder = tempfile::tempdir().unwrap();
         write_trace(folder.path(), processes);
         let picture = picture(&Engine::default(), Study::of([folder.path()]), Viewpoint::default());
-        assert_eq!(picture.chosen.len(), processes);
+        assert_eq!(picture.chosen.count(), processes);
         serde_json::to_string(&picture).unwrap().len()
     };
     // Both have more rows than pixels. An id for each further row would take about 4 000 bytes.
@@ -110,4 +116,27 @@ fn a_target_from_another_measurement_selects_nothing() {
     }
     // This wait has its rows and its call, and lacks only its message.
     assert!(marks(Some(TimelineTarget::Subject(Subject::Wait(wait)))) != marks(None));
+}
+
+#[test]
+fn a_summary_larger_than_the_budget_serves_every_zoom() {
+    const BUDGET: usize = 400 << 10;
+    let folder = tempfile::tempdir().unwrap();
+    let mut writer = Writer::create(folder.path(), Layout { processes: 1, threads: 1, big_endian: false }).unwrap();
+    for call in 0..250_000 {
+        writer.push(0, call * 10, Event::Enter("compute"));
+        writer.push(0, call * 10 + 7, Event::Leave("compute"));
+    }
+    writer.finish().unwrap();
+    let engine = Engine::with_budget(Access::Auto, BUDGET);
+    let summary = engine.get(&TraceSummaryOf(Source::new(folder.path())), &Progress::default()).unwrap();
+    assert!(summary.heap_bytes() > BUDGET);
+    let first_summary = Arc::downgrade(&summary);
+    drop(summary);
+    for zoom in 1..20 {
+        let viewpoint = Viewpoint { window: Some(0..2_000_000 / zoom), ..Viewpoint::default() };
+        picture(&engine, Study::of([folder.path()]), viewpoint);
+        assert!(engine.cached_bytes() > BUDGET);
+        assert_eq!(first_summary.strong_count(), 1);
+    }
 }

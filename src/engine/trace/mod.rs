@@ -4,11 +4,13 @@ pub mod traffic;
 pub mod waits;
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use crate::analysis::run::Run;
 use crate::analysis::table::Runs;
 use crate::analysis::time_range;
 use crate::analysis::traffic::Traffic;
+use crate::analysis::waits::Waits;
 use crate::analysis::waits::totals::Extract;
 use crate::error::{Error, Result};
 use crate::model::communication::{Collective, Communication};
@@ -20,8 +22,10 @@ pub struct Traced<'a> {
     pub run: &'a Run,
     /// Its rows are the run's ranks.
     pub trace: &'a dyn Trace,
-    pub communication: &'a Communication,
+    pub communication: Arc<Communication>,
     range: Range<Ticks>,
+    /// Held once they were needed, so that explaining millions of waits does not ask the cache for each.
+    all_waits: OnceLock<Arc<Waits>>,
 }
 
 impl<'a> Traced<'a> {
@@ -37,7 +41,8 @@ impl<'a> Traced<'a> {
         };
         let trace = run.whole.trace.as_deref().ok_or_else(lacking)?;
         let range = study.time.map_or(Ticks::MIN..Ticks::MAX, |time| time_range::ticks(trace, time.from..time.to));
-        Ok(Self { run, trace, communication: trace.communication(progress)?.ok_or_else(lacking)?, range })
+        let communication = trace.communication(progress)?.ok_or_else(lacking)?;
+        Ok(Self { run, trace, communication, range, all_waits: OnceLock::new() })
     }
 
     pub fn seconds(&self, ticks: f64) -> f64 {
@@ -66,14 +71,23 @@ impl<'a> Traced<'a> {
         first
     }
 
-    pub fn traffic(&self) -> Traffic<'a> {
+    pub fn traffic(&self) -> Traffic<'_> {
         let mut is_chosen = vec![false; self.communication.rows.len()];
         self.run.chosen_ranks().iter().for_each(|rank| is_chosen[rank.index()] = true);
-        Traffic { communication: self.communication, table: self.trace.rows(), is_chosen, range: self.range.clone() }
+        Traffic { communication: &self.communication, table: self.trace.rows(), is_chosen, range: self.range.clone() }
     }
 
-    pub fn waits(&self, progress: &Progress) -> Result<Extract<'a>> {
+    /// Of every rank and the whole run.
+    fn all_waits(&self, progress: &Progress) -> Result<&Arc<Waits>> {
+        if let Some(waits) = self.all_waits.get() {
+            return Ok(waits);
+        }
         let waits = self.run.waits(progress)?.ok_or_else(|| Error::new("this trace records no waits"))?;
+        Ok(self.all_waits.get_or_init(|| waits))
+    }
+
+    pub fn waits(&self, progress: &Progress) -> Result<Extract> {
+        let waits = self.all_waits(progress)?.clone();
         let rows = self.run.chosen_ranks().iter().map(|rank| TraceRowId(rank.0)).collect();
         Ok(Extract { waits, rows, range: self.range.clone() })
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Traced;
 use crate::analysis::traffic::{CollectiveTotal, Flow};
+use crate::cache::size::vec_bytes;
 use crate::engine::study::Prepared;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
@@ -51,6 +52,9 @@ impl Query for TrafficOf {
     }
 
     fn weight(report: &TrafficReport) -> usize {
-        (report.messages.pairs.len() + report.accesses.len()) * 64 + report.collectives.len() * 128
+        // The nodes of a B-tree are at least half full.
+        let pairs = 2 * (report.messages.pairs.len() + report.accesses.len()) * size_of::<((u32, u32), Flow)>();
+        let names: usize = report.collectives.iter().map(|line| line.title.len() + line.scope.len()).sum();
+        pairs + vec_bytes(&report.collectives) + names
     }
 }

@@ -9,7 +9,8 @@ use super::Traced;
 use crate::analysis::run::Run;
 use crate::analysis::time_range::durations;
 use crate::analysis::waits::totals::Total;
-use crate::analysis::waits::{Pattern, Wait, caveats, find, flush_delay};
+use crate::analysis::waits::{Pattern, Wait, caveats, flush_delay};
+use crate::cache::size::vec_bytes;
 use crate::engine::study::Prepared;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
@@ -49,9 +50,24 @@ impl Query for WaitsOf {
             count: totals.in_focus.count,
             run_seconds: Run { per_process: false, ..traced.run.clone() }.total(MetricId::MAIN, progress)?,
             violations: extract.waits.violations,
-            caveats: caveats(traced.trace, traced.communication, extract.waits, &messages),
+            caveats: caveats(traced.trace, &traced.communication, &extract.waits, &messages),
         })
     }
+
+    fn weight(report: &WaitReport) -> usize {
+        let of_wait = |wait: &Explained| {
+            let running = wait.running.iter().map(|(_, name, _)| name);
+            let texts = [&wait.rank, &wait.call].into_iter().chain(&wait.cause).chain(&wait.subject).chain(running);
+            texts.map(String::capacity).sum::<usize>()
+        };
+        let ranks = share_bytes(&report.ranks) + share_bytes(&report.causes);
+        let worst = vec_bytes(&report.worst) + report.worst.iter().map(of_wait).sum::<usize>();
+        share_bytes(&report.kinds) + share_bytes(&report.paths) + ranks + worst
+    }
+}
+
+fn share_bytes<Key>(shares: &Vec<Share<Key>>) -> usize {
+    vec_bytes(shares) + shares.iter().map(|share| share.name.capacity() + share.detail.capacity()).sum::<usize>()
 }
 
 fn shares<Key: Copy + Ord + Hash>(
@@ -110,8 +126,7 @@ fn culprit(traced: &Traced<'_>, wait: &Wait, progress: &Progress) -> Result<Opti
     let longest_in = |span| -> Result<Option<(ContextId, f64)>> {
         Ok(durations(traced.trace, late, &span)?.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)))
     };
-    if let Some(waits) = find(traced.trace, &traced.run.whole.tree, progress)?
-        && let Some(delay) = flush_delay(traced.communication, waits, wait)
+    if let Some(delay) = flush_delay(&traced.communication, traced.all_waits(progress)?, wait)
         && delay.ticks > wait.length() / 2
     {
         // A flush outside all calls has no context.
@@ -121,7 +136,7 @@ fn culprit(traced: &Traced<'_>, wait: &Wait, progress: &Progress) -> Result<Opti
 }
 
 fn subject(traced: &Traced<'_>, wait: &Wait) -> Option<String> {
-    let communication = traced.communication;
+    let communication = &traced.communication;
     if let Some(message) = wait.message(communication) {
         let size = Style::Plain.quantity(message.bytes? as f64, "B");
         return Some(format!(

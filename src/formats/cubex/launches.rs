@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::sums::Sums;
+use crate::cache::Memo;
 use crate::error::Result;
-use crate::model::{ContextId, CostColumn, CostList, Lazy, Measure, MetricId, RankCosts, Scope, Tree};
+use crate::model::{ContextId, CostColumn, CostList, Measure, MetricId, RankCosts, Scope, Tree};
 use crate::progress::Progress;
 
 /// The visits of the cells in which `marker`, a metric that only kernels have, is not zero.
@@ -12,16 +13,17 @@ pub struct Launches {
     tree: Arc<Tree>,
     visits: Sums,
     marker: Sums,
-    counts: Lazy<RankCosts>,
+    counts: Memo<RankCosts>,
 }
 
 impl Launches {
     pub fn new(tree: Arc<Tree>, visits: Sums, marker: Sums) -> Self {
-        Self { tree, visits, marker, counts: Lazy::default() }
+        let counts = Memo::new(&visits.cache);
+        Self { tree, visits, marker, counts }
     }
 
     /// The counts, and the measure under which to ask them for that scope.
-    pub fn source(&self, scope: Scope, progress: &Progress) -> Result<(&RankCosts, Measure)> {
+    pub fn source(&self, scope: Scope, progress: &Progress) -> Result<(Arc<RankCosts>, Measure)> {
         Ok((self.counts.get(progress, || self.count(progress))?, Measure { metric: MetricId::MAIN, scope }))
     }
 

@@ -1,6 +1,6 @@
 //! The report's metrics: what each means, and whether it has values.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -8,12 +8,14 @@ use rustc_hash::FxHashSet;
 use super::anchor::{Anchor, MetricDefinition};
 use super::archive::COPY_AGAIN;
 use super::contexts::RowOrder;
-use super::kernels::{self, add_per_launch};
+use super::kernels;
+use super::kernels::add_per_launch;
 use super::opened::OpenedReport;
 use super::rows::{Rows, Shape};
 use super::tasks::Tasks;
 use super::value_type::ValueType;
 use super::values::{CubeValues, Source};
+use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::formats::common::limits::beyond;
 use crate::model::{Combine, Content, Metric, MetricId, Scope, Tree, unit};
@@ -34,6 +36,7 @@ enum Stored {
 pub fn read(
     report: &OpenedReport,
     tree: &Arc<Tree>,
+    cache: &Weak<Cache>,
     warnings: &mut Vec<String>,
     progress: &Progress,
 ) -> Result<(Vec<Metric>, CubeValues)> {
@@ -67,7 +70,7 @@ pub fn read(
         let order = if definition.storage == "INCLUSIVE" { &inclusive } else { &exclusive };
         let (content, source) = match stored {
             Stored::Rows(rows, value_type) => {
-                (Content::Stored, Source::new(tree, &tasks, rows, order, value_type.meaning))
+                (Content::Stored, Source::new(tree, &tasks, rows, order, value_type.meaning, cache))
             }
             Stored::Nothing => (Content::Empty, Source::Constant(0.0)),
             Stored::Unsupported(reason) | Stored::Damaged(reason) => {

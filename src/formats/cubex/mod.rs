@@ -89,7 +89,7 @@ fn open_report(path: &Path, request: &Request<'_>) -> Result<Experiment> {
         );
     }
     let report = OpenedReport { file, archive, anchor, size_on_disk, late_warnings: origin.late_warnings.clone() };
-    let (metrics, values) = metrics::read(&report, &tree, &mut warnings, progress)?;
+    let (metrics, values) = metrics::read(&report, &tree, &request.cache, &mut warnings, progress)?;
     Ok(Experiment { origin, tree, metrics, ranks, values: Arc::new(values), trace: None, warnings })
 }
 

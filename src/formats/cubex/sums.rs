@@ -1,7 +1,7 @@
 //! One field of a metric's cells, summed over locations or over call paths, in either scope.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use rayon::prelude::*;
 
@@ -9,6 +9,8 @@ use super::contexts::RowOrder;
 use super::rows::Rows;
 use super::tasks::{Tasks, within};
 use super::value_type::{Field, Number};
+use crate::cache::size::vec_bytes;
+use crate::cache::{Cache, Cached, Memo};
 use crate::error::Result;
 use crate::model::{ContextId, RankId, Scope, Tree};
 use crate::progress::Progress;
@@ -24,17 +26,38 @@ pub struct Sums {
     pub order: Arc<RowOrder>,
     pub field: Field,
     /// By context, over all locations, in the stored scope. Both scopes follow from this one pass.
-    totals: OnceLock<Vec<f64>>,
-    /// Sums of `block_size` rows each, so that the rows of a large subtree are not read for each of its ancestors.
-    blocks: Vec<OnceLock<Vec<f64>>>,
+    totals: Arc<Memo<Vec<f64>>>,
+    blocks: Arc<Memo<Blocks>>,
     block_size: usize,
+    pub cache: Weak<Cache>,
+}
+
+/// Sums of `block_size` rows each, so that the rows of a large subtree are not read for each of its ancestors.
+struct Blocks {
+    sums: Vec<OnceLock<Vec<f64>>>,
+    locations: usize,
+}
+
+impl Cached for Blocks {
+    /// When all are filled, as they are once the whole program's series was read.
+    fn bytes(&self) -> usize {
+        vec_bytes(&self.sums) + self.sums.len() * self.locations * size_of::<f64>()
+    }
 }
 
 impl Sums {
-    pub fn new(tree: Arc<Tree>, tasks: Arc<Tasks>, rows: Arc<Rows>, order: Arc<RowOrder>, field: Field) -> Self {
+    pub fn new(
+        tree: Arc<Tree>,
+        tasks: Arc<Tasks>,
+        rows: Arc<Rows>,
+        order: Arc<RowOrder>,
+        field: Field,
+        cache: &Weak<Cache>,
+    ) -> Self {
         let block_size = rows.count().isqrt().max(16);
-        let blocks = vec![OnceLock::new(); rows.count() / block_size];
-        Self { tree, tasks, rows, order, field, totals: OnceLock::new(), blocks, block_size }
+        let totals = Arc::new(Memo::new(cache));
+        let blocks = Arc::new(Memo::new(cache));
+        Self { tree, tasks, rows, order, field, totals, blocks, block_size, cache: cache.clone() }
     }
 
     pub fn slot(&self, context: ContextId) -> Option<usize> {
@@ -42,13 +65,13 @@ impl Sums {
     }
 
     pub fn column(&self, scope: Scope, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
-        let mut column = match (ranks, self.totals.get()) {
-            (None, Some(totals)) => totals.clone(),
-            _ => self.stored_column(ranks, progress)?,
+        let mut column = if ranks.is_some() {
+            self.stored_column(ranks, progress)?
+        } else if let Some(totals) = self.totals.peek() {
+            totals.to_vec()
+        } else {
+            self.totals.insert(self.stored_column(None, progress)?).to_vec()
         };
-        if ranks.is_none() {
-            self.totals.get_or_init(|| column.clone());
-        }
         let below = |column: &[f64], context| {
             self.included_children(context).fold(0.0, |sum, child| sum + column[child.index()])
         };
@@ -84,7 +107,7 @@ impl Sums {
         ranks: Option<&[RankId]>,
         progress: &Progress,
     ) -> Result<Option<Vec<f64>>> {
-        let is_at_hand = ranks.is_none() && self.totals.get().is_some();
+        let is_at_hand = ranks.is_none() && self.totals.peek().is_some();
         let is_direct = (self.order.scope, scope) == (Scope::Inclusive, Scope::Inclusive);
         if is_at_hand || !is_direct || !self.tasks.is_empty() || contexts.len() * 8 > self.rows.count() {
             return Ok(None);
@@ -193,14 +216,23 @@ impl Sums {
                 blocks.extend(whole);
             }
         }
-        let missing: Vec<usize> = blocks.iter().copied().filter(|&block| self.blocks[block].get().is_none()).collect();
+        let mut sums = self.sum_slots(loose.into_iter().flatten(), progress)?;
+        if blocks.is_empty() {
+            return Ok(sums);
+        }
+        let known = self.blocks.peek().unwrap_or_else(|| {
+            let sums = vec![OnceLock::new(); self.rows.count() / self.block_size];
+            self.blocks.insert(Blocks { sums, locations: self.rows.width() })
+        });
+        let missing: Vec<usize> = blocks.iter().copied().filter(|&block| known.sums[block].get().is_none()).collect();
         missing.into_par_iter().try_for_each(|block| {
             let sums = self.sum_slots(block * self.block_size..(block + 1) * self.block_size, progress)?;
-            self.blocks[block].get_or_init(|| sums);
+            known.sums[block].get_or_init(|| sums);
             progress.check()
         })?;
-        let mut sums = self.sum_slots(loose.into_iter().flatten(), progress)?;
-        blocks.iter().filter_map(|&block| self.blocks[block].get()).for_each(|block| add(&mut sums, block));
+        for block in blocks.iter().filter_map(|&block| known.sums[block].get()) {
+            add(&mut sums, block);
+        }
         Ok(sums)
     }
 

@@ -1,4 +1,5 @@
 use std::io::Write;
+use std::sync::Weak;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -48,7 +49,13 @@ fn bytes_of(report: &Report) -> Vec<u8> {
 }
 
 fn open_path(path: &Path, run: Option<usize>) -> Result<Experiment> {
-    crate::formats::open(&Request { path, run, files: &RunFiles::new(Access::Read), progress: &Progress::default() })
+    crate::formats::open(&Request {
+        path,
+        run,
+        files: &RunFiles::new(Access::Read),
+        cache: Weak::new(),
+        progress: &Progress::default(),
+    })
 }
 
 fn open_bytes(bytes: &[u8]) -> Result<Experiment> {

@@ -1,6 +1,6 @@
 //! Answers for a report's values, reading only the rows of the metric that is asked for.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use rayon::prelude::*;
 
@@ -10,6 +10,7 @@ use super::rows::Rows;
 use super::sums::Sums;
 use super::tasks::Tasks;
 use super::value_type::Meaning;
+use crate::cache::Cache;
 use crate::error::Result;
 use crate::model::{Combine, ContextId, Measure, MetricId, RankId, Scope, Tree, Values};
 use crate::progress::Progress;
@@ -25,9 +26,16 @@ pub enum Source {
 }
 
 impl Source {
-    pub fn new(tree: &Arc<Tree>, tasks: &Arc<Tasks>, rows: Rows, order: &Arc<RowOrder>, meaning: Meaning) -> Self {
+    pub fn new(
+        tree: &Arc<Tree>,
+        tasks: &Arc<Tasks>,
+        rows: Rows,
+        order: &Arc<RowOrder>,
+        meaning: Meaning,
+        cache: &Weak<Cache>,
+    ) -> Self {
         let rows = Arc::new(rows);
-        let sums = |field| Sums::new(tree.clone(), tasks.clone(), rows.clone(), order.clone(), field);
+        let sums = |field| Sums::new(tree.clone(), tasks.clone(), rows.clone(), order.clone(), field, cache);
         match meaning {
             Meaning::Sum(field) => Self::Sum(sums(field)),
             Meaning::Extreme(field, how) => Self::Extreme(sums(field), how),

@@ -22,10 +22,6 @@ mod values;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use file_db2::{END_MARKER, FileDb2, MULTI_PROCESS, MULTI_THREADING};
-pub use matrix::MAGIC as METRIC_DB_MAGIC;
-pub use trace::MAGIC as TRACE_MAGIC;
-
 use self::header::Header;
 use self::members::Folder;
 use self::metric_db::ThreadValues;
@@ -39,7 +35,10 @@ use super::format::{Format, Request};
 use crate::bytes::Bytes;
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Losses, Origin, Ticks, Trace, TraceRowId};
-use crate::progress::Progress;
+
+pub use file_db2::{END_MARKER, FileDb2, MULTI_PROCESS, MULTI_THREADING};
+pub use matrix::MAGIC as METRIC_DB_MAGIC;
+pub use trace::MAGIC as TRACE_MAGIC;
 
 const MAIN_FILE: &str = "experiment.xml";
 
@@ -126,22 +125,22 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         warnings,
     };
     if let Some(trace) = trace {
-        attach_trace(&mut experiment, trace, request.progress)?;
+        attach_trace(&mut experiment, trace, request)?;
     }
     with_costliest_masters(experiment, request.progress)
 }
 
-fn attach_trace(experiment: &mut Experiment, mut trace: SampledTrace<TraceFiles>, progress: &Progress) -> Result<()> {
+fn attach_trace(experiment: &mut Experiment, mut trace: SampledTrace<TraceFiles>, request: &Request<'_>) -> Result<()> {
     let threads = trace.rows.ids().filter(|&row| trace.rows.role(row).is_thread());
     let spans: Vec<Ticks> = threads.map(|row| trace.store.span_of(TraceRowId(row.0))).collect();
-    let total = traced_values::total_to_divide(experiment, &trace, &spans, progress)?;
+    let total = traced_values::total_to_divide(experiment, &trace, &spans, request.progress)?;
     if total.is_some() {
         trace.ranks = trace.rows.ids().map(Some).collect();
     }
     let trace: Arc<dyn Trace> = Arc::new(trace);
     experiment.trace = Some(trace.clone());
     if let Some(total) = total {
-        traced_values::attach(experiment, trace, total);
+        traced_values::attach(experiment, trace, total, &request.cache);
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Databases written out by hand, for what the project's own writer never produces.
 
 use std::io::{Seek, SeekFrom, Write};
+use std::sync::Weak;
 
 use super::*;
 use crate::bytes::{Access, RunFiles};
@@ -53,6 +54,7 @@ fn open_bytes(bytes: impl AsRef<[u8]>) -> Result<Experiment> {
         path: folder.path(),
         run: None,
         files: &RunFiles::new(Access::Read),
+        cache: Weak::new(),
         progress: &Progress::default(),
     })
 }

@@ -3,13 +3,14 @@
 //! That is what hpcprof-mpi writes by default. The sums over all threads stay those of `experiment.xml`.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use rayon::prelude::*;
 
+use crate::cache::{Cache, Memo};
 use crate::error::Result;
 use crate::model::{
-    Combine, Content, ContextId, CostColumn, CostList, Experiment, Lazy, Measure, MetricId, RankCosts, RankId,
+    Combine, Content, ContextId, CostColumn, CostList, Experiment, Measure, MetricId, RankCosts, RankId,
     StoredStatistics, Ticks, Trace, TraceRowId, Tree, Values, sampled_costs, unit, visit_charged_gaps,
 };
 use crate::progress::Progress;
@@ -53,7 +54,7 @@ pub struct Total {
 }
 
 /// Makes the trace's rows the experiment's ranks. Their samples are read when a rank's value is first needed.
-pub fn attach(experiment: &mut Experiment, trace: Arc<dyn Trace>, total: Total) {
+pub fn attach(experiment: &mut Experiment, trace: Arc<dyn Trace>, total: Total, cache: &Weak<Cache>) {
     experiment.ranks = Arc::new(trace.rows().clone());
     experiment.metrics[MetricId::MAIN.index()].summary_only = false;
     experiment.origin.declared_workers = None;
@@ -64,7 +65,7 @@ pub fn attach(experiment: &mut Experiment, trace: Arc<dyn Trace>, total: Total) 
         tree: experiment.tree.clone(),
         trace,
         total,
-        by_rank: Lazy::default(),
+        by_rank: Memo::new(cache),
     });
 }
 
@@ -74,11 +75,11 @@ struct TracedValues {
     trace: Arc<dyn Trace>,
     total: Total,
     /// Of the main metric alone.
-    by_rank: Lazy<RankCosts>,
+    by_rank: Memo<RankCosts>,
 }
 
 impl TracedValues {
-    fn by_rank(&self, progress: &Progress) -> Result<&RankCosts> {
+    fn by_rank(&self, progress: &Progress) -> Result<Arc<RankCosts>> {
         self.by_rank.get(progress, || {
             let mut by_rank = self.read_threads(f64::INFINITY, progress)?;
             let charged: f64 = by_rank.iter().flatten().map(|&(_, ticks)| ticks).sum();

@@ -1,3 +1,5 @@
+use std::sync::Weak;
+
 use serde_json::Value;
 
 use super::*;
@@ -43,7 +45,13 @@ fn open_files(files: &[(&str, &str)], run: Option<usize>) -> Result<Experiment> 
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
     let path = &if files.len() == 1 { folder.path().join(files[0].0) } else { folder.path().to_owned() };
-    crate::formats::open(&Request { path, run, files: &RunFiles::new(Access::Read), progress: &Progress::default() })
+    crate::formats::open(&Request {
+        path,
+        run,
+        files: &RunFiles::new(Access::Read),
+        cache: Weak::new(),
+        progress: &Progress::default(),
+    })
 }
 
 fn open_text(text: &str) -> Result<Experiment> {

@@ -1,16 +1,20 @@
 //! What is known of a trace before its events are read.
 
+use std::sync::Weak;
+
 use super::anchor::Anchor;
 use super::definitions::Definitions;
 use super::regions::Regions;
 use super::system::System;
 use super::tally::ProfileCounters;
 use crate::bytes::{Bytes, RunFiles};
+use crate::cache::Cache;
 use crate::model::TraceRowId;
 
 pub struct Archive {
     pub anchor: Anchor,
     pub files: RunFiles,
+    pub cache: Weak<Cache>,
     pub definitions: Definitions,
     pub system: System,
     pub regions: Regions,

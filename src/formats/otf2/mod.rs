@@ -34,11 +34,13 @@ use self::scan::{Scan, State};
 use self::system::System;
 use self::tally::ProfileCounters;
 use self::trace::EventTrace;
-pub(super) use self::unfinished::explain as explain_unfinished;
 use super::common::paths::{file_name, folder_of};
 use super::format::{Format, Request};
+use crate::cache::Memo;
 use crate::error::{Error, Result};
-use crate::model::{Experiment, Lazy, Metric, Origin, base_name};
+use crate::model::{Experiment, Metric, Origin, base_name};
+
+pub(super) use self::unfinished::explain as explain_unfinished;
 
 pub(super) const FORMAT: Format = Format { what: "an OTF2 trace", standard_stems: &["traces"], recognises, open };
 
@@ -56,6 +58,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     let archive = Archive {
         anchor,
         files: request.files.clone(),
+        cache: request.cache.clone(),
         system: System::new(&definitions),
         regions: Regions::new(&definitions),
         counters: ProfileCounters::new(&definitions),
@@ -84,7 +87,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         span: spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0),
         has_samples: scans.iter().any(|scan| scan.has_samples),
         locations: scans.into_iter().map(|scan| scan.location).collect(),
-        communication: Lazy::default(),
+        communication: Memo::new(&request.cache),
         tree: tree.clone(),
         ranks: ranks.clone(),
         archive,

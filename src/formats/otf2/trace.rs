@@ -12,11 +12,10 @@ use super::location::{Listener, Location};
 use super::records::id;
 use super::stacks::StackId;
 use super::tally::Tally;
+use crate::cache::Memo;
 use crate::error::Result;
 use crate::model::communication::Communication;
-use crate::model::{
-    CostColumn, CostList, Lazy, RankCosts, RankId, RankTable, Step, Ticks, Trace, TraceRowId, Tree, Values,
-};
+use crate::model::{CostColumn, CostList, RankCosts, RankId, RankTable, Step, Ticks, Trace, TraceRowId, Tree, Values};
 use crate::progress::Progress;
 
 pub struct EventTrace {
@@ -27,7 +26,7 @@ pub struct EventTrace {
     pub ranks: Arc<RankTable>,
     pub span: Range<Ticks>,
     pub has_samples: bool,
-    pub communication: Lazy<Communication>,
+    pub communication: Memo<Communication>,
 }
 
 impl EventTrace {
@@ -108,7 +107,7 @@ impl Trace for EventTrace {
         true
     }
 
-    fn communication(&self, progress: &Progress) -> Result<Option<&Communication>> {
+    fn communication(&self, progress: &Progress) -> Result<Option<Arc<Communication>>> {
         self.communication.get(progress, || communication::read(&self.archive, &self.locations, progress)).map(Some)
     }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::call::Call;
 use super::ids::{CommunicatorId, WindowId};
+use crate::cache::size::vec_bytes;
 use crate::model::{ContextId, Ticks, TraceRowId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -137,6 +138,11 @@ impl Collectives {
         });
         let (starts, reach) = bounds.unzip();
         Self { all, starts, reach }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let members: usize = self.all.iter().map(|collective| size_of_val(&*collective.members)).sum();
+        vec_bytes(&self.all) + members + vec_bytes(&self.starts) + vec_bytes(&self.reach)
     }
 
     pub fn all(&self) -> &[Collective] {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::cache::size::vec_bytes;
 use crate::model::{Ticks, TraceRowId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +32,10 @@ pub struct CounterTrack {
 }
 
 impl CounterTrack {
+    pub fn heap_bytes(&self) -> usize {
+        self.name.len() + self.unit.len() + self.scope.len() + vec_bytes(&self.readings)
+    }
+
     /// At most `limit` points that cover the window, each of which holds until the next. Thinning keeps
     /// the peaks. An accumulated counter gives its rate per second.
     pub fn curve(&self, window: Range<Ticks>, limit: usize, ticks_per_second: u64) -> Vec<Reading> {

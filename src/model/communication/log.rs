@@ -13,7 +13,9 @@ use super::ids::{CommunicatorId, WindowId};
 use super::message::{Channel, Partner, Received, Sent};
 use super::rma::{Epoch, RmaAccess};
 use super::wait::Waits;
-use crate::model::{Lazy, Ticks, TraceRowId};
+use crate::cache::size::{map_bytes, nested_bytes, vec_bytes};
+use crate::cache::{Cached, Memo, Retention};
+use crate::model::{Ticks, TraceRowId};
 
 #[derive(Default)]
 pub struct Communication {
@@ -34,7 +36,7 @@ pub struct Communication {
     /// By function, the calls that took a message without a record of it.
     pub unrecorded_receives: BTreeMap<String, u64>,
     /// Kept here by the analysis that finds them.
-    pub waits: Lazy<Waits>,
+    pub waits: Memo<Waits>,
 }
 
 /// What one row recorded. Every list is in the order of time.
@@ -96,6 +98,32 @@ impl Communication {
 
     pub fn window_name(&self, id: WindowId) -> String {
         name_or_number(self.window_names.get(&id), "window", id.0)
+    }
+}
+
+impl Cached for Communication {
+    fn bytes(&self) -> usize {
+        let rows = vec_bytes(&self.rows) + self.rows.iter().map(RowLog::heap_bytes).sum::<usize>();
+        let tasks: usize = self.team_barriers.iter().flatten().map(|arrival| size_of_val(&*arrival.tasks)).sum();
+        let barriers = nested_bytes(&self.team_barriers) + tasks;
+        let counters = vec_bytes(&self.counters) + self.counters.iter().map(CounterTrack::heap_bytes).sum::<usize>();
+        let names: usize = self.communicator_names.values().chain(self.window_names.values()).map(String::len).sum();
+        let names = names + map_bytes(&self.communicator_names) + map_bytes(&self.window_names);
+        rows + self.collectives.heap_bytes() + barriers + counters + names
+    }
+
+    fn retention(&self) -> Retention {
+        Retention::WhileCurrent
+    }
+}
+
+impl RowLog {
+    fn heap_bytes(&self) -> usize {
+        let sends = vec_bytes(&self.sends) + vec_bytes(&self.sends_of_others);
+        let messages = sends + vec_bytes(&self.receives) + vec_bytes(&self.channels);
+        let peers: usize = self.epochs.iter().map(|epoch| size_of_val(&*epoch.peers)).sum();
+        let one_sided = vec_bytes(&self.accesses) + vec_bytes(&self.epochs) + peers;
+        vec_bytes(&self.calls) + messages + one_sided + vec_bytes(&self.flushes)
     }
 }
 

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::pattern::Pattern;
 use super::thinning::{Thinned, positions_in, thin};
+use crate::cache::size::nested_bytes;
+use crate::cache::{Cached, Retention};
 use crate::model::{ContextId, Ticks, TraceRowId};
 
 /// One wait of one row. There are millions, so it has no padding.
@@ -84,5 +86,15 @@ impl Waits {
             let wait = self.rows[rows[list].index()][position];
             if wait.pattern.parent().is_none() && wait.end >= window.start { Some(wait) } else { None }
         })
+    }
+}
+
+impl Cached for Waits {
+    fn bytes(&self) -> usize {
+        nested_bytes(&self.rows)
+    }
+
+    fn retention(&self) -> Retention {
+        Retention::WhileCurrent
     }
 }

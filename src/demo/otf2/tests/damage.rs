@@ -100,8 +100,12 @@ fn random_damage_gives_an_error_or_a_trace_and_never_a_panic() {
             let communication = trace.communication(&progress).unwrap().unwrap();
             let rows: Vec<TraceRowId> = communication.row_ids().collect();
             assert!(communication.messages(trace.span(), &rows, 5).items.len() <= 5);
-            let traffic =
-                Traffic { communication, table: trace.rows(), is_chosen: vec![true; rows.len()], range: trace.span() };
+            let traffic = Traffic {
+                communication: &communication,
+                table: trace.rows(),
+                is_chosen: vec![true; rows.len()],
+                range: trace.span(),
+            };
             drop((
                 traffic.messages(),
                 traffic.collective_totals(&run.tree),

@@ -6,6 +6,7 @@ mod reading;
 mod waits;
 
 use std::path::Path;
+use std::sync::Weak;
 
 use tempfile::TempDir;
 
@@ -39,8 +40,14 @@ fn write(threads: usize, rows: &[Row]) -> TempDir {
 }
 
 fn open_with(path: &Path, access: Access) -> Result<Experiment> {
-    formats::open(&Request { path, run: None, files: &RunFiles::new(access), progress: &Progress::default() })
-        .map(with_wait_metrics)
+    formats::open(&Request {
+        path,
+        run: None,
+        files: &RunFiles::new(access),
+        cache: Weak::new(),
+        progress: &Progress::default(),
+    })
+    .map(with_wait_metrics)
 }
 
 fn open(path: &Path) -> Experiment {

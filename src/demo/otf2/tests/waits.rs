@@ -1,9 +1,11 @@
+use std::sync::Arc;
+
 use super::super::Operation;
 use super::Event::*;
 use super::*;
-use crate::analysis::time_range;
 use crate::analysis::waits::totals::{Extract, Focus};
-use crate::analysis::waits::{self, Pattern, Violations, Waits};
+use crate::analysis::waits::{Pattern, Violations, Waits};
+use crate::analysis::{time_range, waits};
 use crate::model::TraceRowId;
 
 struct Case(Experiment, TempDir);
@@ -27,7 +29,7 @@ impl Case {
         self.wait(pattern)
     }
 
-    fn waits(&self) -> &Waits {
+    fn waits(&self) -> Arc<Waits> {
         waits::find(self.0.trace.as_deref().unwrap(), &self.0.tree, &Progress::default()).unwrap().unwrap()
     }
 }

@@ -19,8 +19,8 @@ use rayon::prelude::*;
 use self::recorder::Recorder;
 use super::archive::Archive;
 use super::location::Location;
+use crate::cache::Memo;
 use crate::error::Result;
-use crate::model::Lazy;
 use crate::model::communication::{Communication, CommunicatorId, WindowId};
 use crate::progress::Progress;
 
@@ -64,7 +64,7 @@ pub fn read(archive: &Archive, locations: &[Location], progress: &Progress) -> R
         unattributed,
         uncompleted_receives,
         unrecorded_receives,
-        waits: Lazy::default(),
+        waits: Memo::new(&archive.cache),
         world_size: archive.system.world().len(),
         communicator_names: definitions
             .communicators
