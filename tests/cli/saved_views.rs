@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::program::Program;
 
-const DOT: &str = "pressure::global_dot";
+const DOT: &str = "__pressure_MOD_global_dot";
 
 fn read(program: &Program, name: &str) -> Value {
     serde_json::from_slice(&fs::read(program.folder().join(name)).unwrap()).unwrap()
@@ -192,7 +192,7 @@ fn the_window_saves_its_options_even_without_a_display() {
     );
 }
 
-/// The sample is as a released window saved it, and must never be edited.
+/// The sample stands for the files that users have stored, and must never be edited.
 #[test]
 fn a_view_of_version_1_opens_in_the_commands() {
     let program = Program::with_demo();

@@ -90,7 +90,7 @@ fn a_damaged_view_leaves_the_open_one_alone() {
     assert_eq!(window.click("Dismiss").names(), names);
 }
 
-/// The sample is as a released window saved it, and must never be edited.
+/// The sample stands for the files that users have stored, and must never be edited.
 #[test]
 fn a_view_of_version_1_opens_whole() {
     let (folder, _) = folder_with_demo();

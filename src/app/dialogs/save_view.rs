@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use eframe::egui::{TextEdit, Ui};
+use eframe::egui::{Margin, TextEdit, Ui};
 
 use crate::app::browse::{PathField, Purpose};
 use crate::app::session::{ReadView, SaveView, Session};
@@ -41,7 +41,10 @@ impl SaveViewDialog {
             let is_entered =
                 form_row(ui, "File", |ui| self.path.show(ui, "File")).is_some_and(|path| Some(path) == before);
             form_row(ui, "Note", |ui| {
-                let edit = TextEdit::multiline(&mut self.note).desired_rows(4).desired_width(f32::INFINITY);
+                let edit = TextEdit::multiline(&mut self.note)
+                    .margin(Margin::symmetric(7, 4))
+                    .desired_rows(4)
+                    .desired_width(f32::INFINITY);
                 ui.add(edit.hint_text("What to look at, and why")).accessible_name("Note");
             });
             if session.shows_simulation() {

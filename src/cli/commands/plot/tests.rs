@@ -83,7 +83,7 @@ fn any_row_of_any_view_is_remade_with_all_that_restricts_it() {
             }
         }
     }
-    assert!(["--context", "--function", "--row"].iter().all(|option| lines.contains(option)), "{lines}");
+    assert!(["top-down:", "bottom-up:", "functions:", "modules:"].iter().all(|view| lines.contains(view)), "{lines}");
 }
 
 #[test]
