@@ -59,6 +59,12 @@ pub struct Experiment {
     pub warnings: Vec<String>,
 }
 
+/// All the measurements at a path, read in one pass.
+pub trait Measurements: std::fmt::Debug + Send + Sync {
+    /// The one at this position in `Origin::runs`, without reading the files again.
+    fn experiment(self: Arc<Self>, position: usize) -> Experiment;
+}
+
 /// Where an experiment came from.
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
@@ -78,8 +84,8 @@ pub struct Origin {
     pub runs: Vec<String>,
     /// Which of `runs` this is.
     pub run: usize,
-    /// Whether `runs` are measurements of their own, and not several reports of one measurement.
-    pub runs_are_repetitions: bool,
+    /// Where `runs` are measurements of their own, and not several reports of one measurement.
+    pub measurements: Option<Arc<dyn Measurements>>,
     /// How many threads ran, where the file says so but has no values for each.
     pub declared_workers: Option<u32>,
     /// No frame encloses MPI's calls, so the values lack what the program did between them.

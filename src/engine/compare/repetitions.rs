@@ -37,7 +37,7 @@ fn measurements(source: &Source, engine: &Engine, progress: &Progress) -> Result
     let open = |source: Source| Ok((source.clone(), engine.get(&Opened(source), progress)?));
     let shown = open(source.clone())?;
     let origin = &shown.1.origin;
-    if source.run.is_some() || !origin.runs_are_repetitions || origin.runs.len() < 2 {
+    if source.run.is_some() || origin.measurements.is_none() || origin.runs.len() < 2 {
         return Ok(vec![shown]);
     }
     (0..origin.runs.len()).map(|run| open(Source { run: Some(run), ..source.clone() })).collect()

@@ -33,6 +33,20 @@ use crate::protocol::{Source, Study};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Opened(pub Source);
 
+impl Opened {
+    /// A log can hold thousands of measurements, and is not parsed again for each.
+    fn already_read(&self, engine: &Engine) -> Option<Experiment> {
+        let position = self.0.run?;
+        let first = engine.peek(&Self(Source { run: None, ..self.0.clone() }))?;
+        if position >= first.origin.runs.len() {
+            return None;
+        }
+        let mut experiment = first.origin.measurements.clone()?.experiment(position);
+        experiment.origin.files = first.origin.files.clone();
+        Some(experiment)
+    }
+}
+
 impl Query for Opened {
     type Answer = Experiment;
 
@@ -40,6 +54,9 @@ impl Query for Opened {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Experiment> {
         let Source { path, run, .. } = &self.0;
+        if let Some(experiment) = self.already_read(engine) {
+            return Ok(with_cached_values(engine, experiment));
+        }
         progress.begin("Opening", 0);
         let files = RunFiles::new(engine.access);
         let experiment =

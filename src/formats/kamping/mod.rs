@@ -12,6 +12,7 @@ mod json_value;
 mod known;
 mod launcher;
 mod lines;
+mod measurements;
 mod run;
 mod search;
 #[cfg(test)]
@@ -19,15 +20,13 @@ mod tests;
 mod values;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
-use self::document::Document;
 use self::files::{candidates, mentions_timers};
-use super::common::paths::file_name;
+use self::measurements::Documents;
 use super::format::{Format, Request};
 use crate::error::{Error, Result};
-use crate::model::Experiment;
+use crate::model::{Experiment, Measurements};
 
 const LISTED_ERRORS: usize = 10;
 const RUN_AGAIN: &str = "The output is cut or damaged; copy it again, or run the program again.";
@@ -48,7 +47,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         request.progress.advance(1)?;
         if mentions_timers(path) {
             let found = search::read(path, request)?;
-            documents.extend(found.documents.into_iter().map(|document| (path, document)));
+            documents.extend(found.documents.into_iter().map(|document| (path.clone(), document)));
             errors.extend(
                 found
                     .damage
@@ -81,45 +80,11 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         counters.clear();
     }
 
-    let runs = if timers.is_empty() { &counters } else { &timers };
-    let position = request.run_among(runs.len());
-    let (path, _) = runs.get(position).ok_or_else(|| {
-        Error::new("no KaMPIng timers or counters found")
-            .advise("Give a file that holds what aggregate_and_print wrote.")
-    })?;
-    let chosen = |documents: &[(&PathBuf, Document)]| documents.get(position).map(|(_, document)| document.clone());
-    let mut experiment = run::build(chosen(&timers), chosen(&counters));
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_path_buf());
-    experiment.origin.folder = path.parent().unwrap_or(&path).to_owned();
-    experiment.origin.title = file_name(if request.path.is_dir() { &experiment.origin.folder } else { &path });
-    experiment.origin.runs = if runs.len() > 1 { labels(runs) } else { Vec::new() };
-    experiment.origin.run = position;
-    experiment.origin.runs_are_repetitions = true;
-    // What is left out may be the very run that was asked for, and another then stands in its place.
-    experiment.origin.losses.of_sums.clone_from(&warnings);
-    experiment.warnings.splice(..0, warnings);
-    Ok(experiment)
-}
-
-/// Each run's file, and the settings in which the runs differ, or else its number in that file.
-fn labels(runs: &[(&PathBuf, Document)]) -> Vec<String> {
-    let mut common: FxHashSet<&(String, String)> = runs[0].1.config.iter().collect();
-    for (_, other) in runs {
-        common = other.config.iter().filter(|setting| common.contains(setting)).collect();
+    if timers.is_empty() && counters.is_empty() {
+        return Err(Error::new("no KaMPIng timers or counters found")
+            .advise("Give a file that holds what aggregate_and_print wrote."));
     }
-    let mut labels = Vec::new();
-    for in_file in runs.chunk_by(|a, b| a.0 == b.0) {
-        for ((path, document), number) in in_file.iter().zip(1..) {
-            let own = document.config.iter().filter(|setting| !common.contains(setting));
-            let mut own: Vec<String> = own.map(|(key, value)| format!("{key}={value}")).collect();
-            own.sort();
-            own.truncate(3);
-            labels.push(match in_file.len() {
-                1 => file_name(path),
-                _ if own.is_empty() => format!("{}, repetition {number}", file_name(path)),
-                _ => format!("{}, {}", file_name(path), own.join(" ")),
-            });
-        }
-    }
-    labels
+    let documents = Documents::new(timers, counters, warnings, request.path.is_dir());
+    let position = request.run_among(documents.run_count());
+    Ok(Arc::new(documents).experiment(position))
 }
