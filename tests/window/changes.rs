@@ -74,7 +74,7 @@ fn sums_over_different_numbers_of_ranks_are_pointed_out() {
     let folder = tempfile::tempdir().unwrap();
     let [few, _, many] = weak_scaling(folder.path());
     let mut window = Window::open(&[&few, &many]);
-    assert!(window.click("Overview").has("sums over 4 and 16 ranks"));
+    assert!(window.click("Overview").has("sums over 4 and 16 processes"));
     assert!(!window.click("Per process").has("sums over") && window.has("+25.0"));
 }
 

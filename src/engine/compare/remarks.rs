@@ -30,8 +30,13 @@ pub struct ComparedRuns<'a> {
 impl ComparedRuns<'_> {
     /// Whole sentences.
     pub fn remarks(&self, engine: &Engine, progress: &Progress) -> Result<Vec<String>> {
-        let remarks =
-            [self.bounds(), self.per_process(), self.repetitions(engine, progress)?, self.missing_work(progress)?];
+        let remarks = [
+            self.bounds(),
+            self.per_process(),
+            self.unequal_threads(progress)?,
+            self.repetitions(engine, progress)?,
+            self.missing_work(progress)?,
+        ];
         Ok(remarks.into_iter().flatten().collect())
     }
 
@@ -58,6 +63,23 @@ impl ComparedRuns<'_> {
         let change = Change([Some(self.total.before() / before as f64), Some(self.total.after() / after as f64)]);
         let movement = in_words(change, &self.shared.metric);
         Some(format!("These are sums over {before} and {after} processes. Per process, the total {movement}."))
+    }
+
+    /// Dividing by the processes does not allow for more threads in each.
+    fn unequal_threads(&self, progress: &Progress) -> Result<Option<String>> {
+        let baseline = &self.table.runs()[0];
+        let later = &self.table.runs()[self.later];
+        let is_sum = self.table.prepared.over_workers(self.shared) == OverWorkers::Sum;
+        let has_equal_ranks = baseline.experiment.ranks.len() == later.experiment.ranks.len();
+        if !is_sum || has_equal_ranks || baseline.processes() != later.processes() {
+            return Ok(None);
+        }
+        let Some(before) = baseline.workers(progress)? else { return Ok(None) };
+        let Some(after) = later.workers(progress)? else { return Ok(None) };
+        if before == after {
+            return Ok(None);
+        }
+        Ok(Some(format!("The runs have {before} and {after} working threads. A scaling study allows for that.")))
     }
 
     fn repetitions(&self, engine: &Engine, progress: &Progress) -> Result<Option<String>> {
