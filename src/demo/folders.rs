@@ -5,7 +5,8 @@ use std::{fs, io};
 
 /// At any depth, relative to the folder.
 pub fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let (mut files, mut pending) = (Vec::new(), vec![PathBuf::new()]);
+    let mut files = Vec::new();
+    let mut pending = vec![PathBuf::new()];
     while let Some(inner) = pending.pop() {
         for entry in folder.join(&inner).read_dir()? {
             let path = inner.join(entry?.file_name());

@@ -73,8 +73,10 @@ pub fn write(folder: &Path) -> Result<()> {
 }
 
 fn tree() -> Tree {
-    let (mut symbols, mut builder) = (Symbols::default(), TreeBuilder::new(None, ROWS.len()));
-    let (file, module) = (symbols.add_file("src/heat.cu"), symbols.add_module("/opt/heat/bin/heat"));
+    let mut symbols = Symbols::default();
+    let mut builder = TreeBuilder::new(None, ROWS.len());
+    let file = symbols.add_file("src/heat.cu");
+    let module = symbols.add_module("/opt/heat/bin/heat");
     for (parent, kind, name, line, ..) in ROWS {
         let site = match kind {
             Kind::Line => Site { file, line, ..Site::default() },

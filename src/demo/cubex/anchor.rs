@@ -66,7 +66,9 @@ fn region(id: usize, described: &str) -> String {
 
 /// Elements in pre-order, each with its depth and what follows its name.
 fn nested(name: &str, elements: impl Iterator<Item = (usize, String)>) -> String {
-    let (mut xml, mut open, end) = (String::new(), 0, format!("</{name}>\n"));
+    let mut xml = String::new();
+    let mut open = 0;
+    let end = format!("</{name}>\n");
     for (depth, rest) in elements {
         xml += &format!("{}<{name} {rest}", end.repeat(open - depth));
         open = depth + 1;

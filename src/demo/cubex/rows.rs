@@ -52,7 +52,8 @@ impl Report {
             out.write_all(b"CUBEX.DATA")?;
             return paths.iter().try_for_each(|&path| out.write_all(&row(path)));
         }
-        let (mut table, mut streams) = (vec![paths.len()], Vec::new());
+        let mut table = vec![paths.len()];
+        let mut streams = Vec::new();
         for (slot, &path) in paths.iter().enumerate() {
             let start = streams.len();
             let mut encoder = ZlibEncoder::new(&mut streams, Compression::fast());

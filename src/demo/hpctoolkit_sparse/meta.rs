@@ -72,7 +72,8 @@ fn write_symbols(out: &mut Output, symbols: &Symbols) -> io::Result<Tables> {
     let names = functions.iter().map(|function| out.text(&function.name)).collect::<io::Result<Vec<u64>>>()?;
     out.end_section(4, strings);
 
-    let (modules, files) = (out.table(5, &[], &modules)?, out.table(6, &[], &files)?);
+    let modules = out.table(5, &[], &modules)?;
+    let files = out.table(6, &[], &files)?;
     let records = functions.iter().zip(names).map(|(function, name)| {
         [name, pointer(modules, 16, function.module.0), 0, pointer(files, 16, function.file.0), function.line.into()]
     });
@@ -88,7 +89,8 @@ fn write_contexts(out: &mut Output, tree: &Tree, stored: &StoredTree, tables: &T
     });
     let mut children = vec![[0; 2]; stored.parents.len()];
     for siblings in ids.chunk_by(|&a, &b| stored.parents[a as usize] == stored.parents[b as usize]) {
-        let (parent, first) = (stored.parents[siblings[0] as usize], out.position());
+        let parent = stored.parents[siblings[0] as usize];
+        let first = out.position();
         for &id in siblings {
             out.words(children[id as usize])?;
             out.words(record(id, &stored.site(tree, id), tree.symbols(), tables))?;

@@ -6,9 +6,11 @@ use crate::demo::recording::Recording;
 
 pub fn yaml(recording: &Recording) -> String {
     let quoted = |text: &str| serde_json::Value::from(text);
-    let (mut inputs, mut roots) = (String::new(), String::new());
+    let mut inputs = String::new();
+    let mut roots = String::new();
     for (number, (name, description)) in recording.metrics.iter().enumerate() {
-        let (name, description) = (quoted(name), quoted(description));
+        let name = quoted(name);
+        let description = quoted(description);
         for scope in ["execution", "lex_aware", "function"] {
             let _ = writeln!(
                 inputs,

@@ -290,8 +290,10 @@ fn threads_that_share_their_bytes_are_left_out() {
     // Gives the table that opens the file its first record and a thousand copies of the last that `is_chosen`.
     let repeat = |size: usize, is_chosen: fn(&[u8]) -> bool| {
         move |bytes: &mut Vec<u8>| {
-            let (header, footer) = (section(bytes, 0), bytes.split_off(bytes.len() - 8));
-            let (table, end) = (word(bytes, header), bytes.len());
+            let header = section(bytes, 0);
+            let footer = bytes.split_off(bytes.len() - 8);
+            let table = word(bytes, header);
+            let end = bytes.len();
             let mut records = bytes[table..].chunks_exact(size).take(bytes[header + 8].into());
             let copies = records.rfind(|record| is_chosen(record)).unwrap().repeat(1000);
             bytes.extend_from_within(table..table + size);

@@ -41,7 +41,8 @@ impl Propagation<'_> {
         }
         reached.sort_by_cached_key(|&id| std::cmp::Reverse(self.stored.depth_order(self.tree, id as u32)));
         for id in reached {
-            let (kind, parent) = (self.stored.site(self.tree, id as u32).kind, self.stored.parents[id] as usize);
+            let kind = self.stored.site(self.tree, id as u32).kind;
+            let parent = self.stored.parents[id] as usize;
             let [function, lexical, execution] = std::mem::take(&mut self.sums[id]);
             self.is_reached[id] = false;
             // As in real files, only the summary leaves inner loops out of a loop.
@@ -61,7 +62,8 @@ impl Propagation<'_> {
 }
 
 pub fn write(recording: &Recording, stored: &StoredTree, folder: &Path) -> io::Result<()> {
-    let (tree, count) = (&*recording.tree, stored.parents.len());
+    let tree = &*recording.tree;
+    let count = stored.parents.len();
     let mut propagation = Propagation { tree, stored, sums: vec![[0.0; 3]; count], is_reached: vec![false; count] };
     let mut out = Output::create(&folder.join("profile.db"), b"prof", 2)?;
     let mut profiles = vec![[0; 6]; recording.threads.len() + 1];
@@ -71,7 +73,8 @@ pub fn write(recording: &Recording, stored: &StoredTree, folder: &Path) -> io::R
     let mut totals = vec![own.clone(); recording.metrics.len()];
     let mut values = Vec::new();
     for thread in 0..recording.threads.len() {
-        let (profile, first) = (profile_of(recording, thread), values.len());
+        let profile = profile_of(recording, thread);
+        let first = values.len();
         for (metric, total) in totals.iter_mut().enumerate() {
             (recording.own_costs)(thread, metric, &mut own);
             own.iter().enumerate().filter(|(_, cost)| **cost != 0.0).for_each(|(index, cost)| total[index] += cost);
@@ -133,7 +136,9 @@ fn write_block<const OUTER: usize, const INNER: usize>(
         out.bytes(&inner(value))?;
         out.bytes(&value.value.to_le_bytes())?;
     }
-    let (index, mut runs, mut first) = (out.align()?, 0, 0u64);
+    let index = out.align()?;
+    let mut runs = 0;
+    let mut first = 0u64;
     for run in values.chunk_by(|a, b| outer(a) == outer(b)) {
         out.bytes(&outer(&run[0]))?;
         out.bytes(&first.to_le_bytes())?;

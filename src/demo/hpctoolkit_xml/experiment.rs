@@ -33,7 +33,8 @@ pub fn write(run: &Recording, nodes: &[Node], has_trace: bool, out: &mut Sink<'_
     writeln!(out, "</SecHeader>\n<SecCallPathProfileData>")?;
     write_tree(run, nodes, has_trace, out)?;
     if has_trace {
-        let (id, idle) = (nodes.len() + 1, run.tree.symbols().functions().len());
+        let id = nodes.len() + 1;
+        let idle = run.tree.symbols().functions().len();
         writeln!(out, r#"<PF i="{id}" s="{id}" l="0" lm="0" f="0" n="{idle}">"#)?;
         writeln!(out, "<S i=\"{0}\" s=\"{0}\" l=\"0\" it=\"{1}\"/>\n</PF>", id + 1, trace_id(None))?;
     }
@@ -45,7 +46,8 @@ fn write_metrics(run: &Recording, out: &mut Sink<'_>) -> Result<()> {
     let relation = |id: usize| format!(r#"t="{}" partner="{}""#, Scope::BOTH[id % 2].name(), id ^ 1);
     writeln!(out, "<MetricTable>")?;
     for (id, (name, description), suffix) in columns() {
-        let (name, description) = (escape(name), escape(description));
+        let name = escape(name);
+        let description = escape(description);
         write!(out, r#"<Metric i="{id}" n="{name}:Sum {suffix}" v="derived-incr" md="{description}" "#)?;
         writeln!(out, r#"{} show="1" show-percent="1">"#, relation(id))?;
         writeln!(out, r#"<MetricFormula t="combine" frm="sum(${id}, ${id})"/>"#)?;
@@ -61,7 +63,8 @@ fn write_metrics(run: &Recording, out: &mut Sink<'_>) -> Result<()> {
 }
 
 fn write_names(tree: &Tree, out: &mut Sink<'_>) -> Result<()> {
-    let (symbols, functions) = (tree.symbols(), tree.symbols().functions());
+    let symbols = tree.symbols();
+    let functions = tree.symbols().functions();
     writeln!(out, "<LoadModuleTable>")?;
     let modules: BTreeMap<_, _> =
         functions.iter().map(|function| (function.module, symbols.module(function.module))).collect();

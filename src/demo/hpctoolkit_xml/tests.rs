@@ -78,7 +78,8 @@ fn totals(run: &Experiment) -> Vec<f64> {
 
 #[test]
 fn every_layout_and_access_gives_the_recorded_values_and_samples() {
-    let (recorded, progress) = (recording(), Progress::default());
+    let recorded = recording();
+    let progress = Progress::default();
     let count = recorded.tree.count();
     for (how, access) in
         [PerThread::Merged, PerThread::Loose].into_iter().flat_map(|how| [(how, Access::Map), (how, Access::Read)])
@@ -97,7 +98,8 @@ fn every_layout_and_access_gives_the_recorded_values_and_samples() {
             let series = run.values.series(measure, &[ContextId(9), ContextId(1)], &progress).unwrap();
             assert_eq!(series, [0, 1, 2, 3].map(|thread| of(&[thread])[1] + of(&[thread])[9]));
         }
-        let (hour, context) = (HOUR as Ticks, recorded.samples[0][0].context);
+        let hour = HOUR as Ticks;
+        let context = recorded.samples[0][0].context;
         let expected = [Step { time: hour, context: None }, Step { time: hour + 1, context }];
         assert_eq!(steps(&run, 3, hour).unwrap(), expected);
         assert_eq!(run.trace.as_ref().unwrap().span(), 0..hour + 1);
@@ -108,7 +110,8 @@ fn every_layout_and_access_gives_the_recorded_values_and_samples() {
 fn a_container_describes_its_ranks_as_hpcviewer_does() {
     for (processes, threads, labels, flags) in [(1, 1, &["0"][..], 0), (2, 1, &["0", "1"], 1), (1, 2, &["0", "1"], 2)] {
         let recorded = Shape { contexts: 9, processes, threads, ..Shape::default() }.recording();
-        let (merged, loose) = (written(&recorded, PerThread::Merged), written(&recorded, PerThread::Loose));
+        let merged = written(&recorded, PerThread::Merged);
+        let loose = written(&recorded, PerThread::Loose);
         let container = FileDb2::open(merged.path().join("experiment-1.mdb")).unwrap();
         assert_eq!(container.rank_labels(), labels);
         assert_eq!((container.type_flags(), container.parallelism_level()), (flags, 1));
@@ -133,7 +136,8 @@ fn any_file_of_a_database_opens_it() {
 #[test]
 fn a_bad_thread_file_costs_only_that_thread() {
     let folder = written(&recording(), PerThread::Loose);
-    let (whole, paths) = (totals(&open(&folder)), files(&folder, ".metric-db"));
+    let whole = totals(&open(&folder));
+    let paths = files(&folder, ".metric-db");
     edit(&paths[1], |bytes| bytes.truncate(100));
     let other = written(&Shape { metrics: 2, ..Shape::default() }.recording(), PerThread::Loose);
     fs::copy(&files(&other, ".metric-db")[0], &paths[0]).unwrap();
@@ -193,14 +197,17 @@ fn a_cut_trace_is_read_as_far_as_it_goes_and_an_unknown_id_is_no_idleness() {
 
 #[test]
 fn no_mutation_of_any_file_makes_the_reader_panic() {
-    let (folder, progress) = (written(&recording(), PerThread::Merged), Progress::default());
-    let (mut random, mut refused) = (Random::new(1), 0);
+    let folder = written(&recording(), PerThread::Merged);
+    let progress = Progress::default();
+    let mut random = Random::new(1);
+    let mut refused = 0;
     for path in files(&folder, "").iter().cycle().take(240) {
         let original = fs::read(path).unwrap();
         edit(path, |bytes| {
             // The tables at the start say how to read the rest, so they get half of the damage.
             let reach = if random.below(2) == 0 { 120 } else { bytes.len() };
-            let (at, from) = (random.below(reach), random.below(bytes.len()));
+            let at = random.below(reach);
+            let from = random.below(bytes.len());
             match random.below(4) {
                 0 => bytes.truncate(at),
                 1 => bytes[at] = 0xFF,

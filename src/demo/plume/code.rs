@@ -82,7 +82,8 @@ impl Code {
             Part::Call(routine) => {
                 let function = self.function(routine);
                 let Function { file, line: first_line, .. } = *self.symbols.function(function);
-                let (kind, call_file) = (routine.kind, above.file);
+                let kind = routine.kind;
+                let call_file = above.file;
                 let site = Site { kind, function, file, line: first_line, call_file, call_line: line };
                 (site, routine.source.map(|(file, _)| file))
             }

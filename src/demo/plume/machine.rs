@@ -134,7 +134,8 @@ impl Machine {
     pub fn work(&mut self, code: &'static str, milliseconds: f64, flops_per_cycle: f64) {
         let node = self.code.enter(self.node, Part::Line, code);
         for index in (0..self.cores.len()).filter(|index| index % THREADS < self.awake) {
-            let (needed, speed) = (milliseconds * 1e-3 * self.loads[index], speed_of(index));
+            let needed = milliseconds * 1e-3 * self.loads[index];
+            let speed = speed_of(index);
             let seconds = needed / speed * (0.97 + 0.06 * self.random.fraction());
             self.cores[index].spend(Some(node), seconds, needed * CYCLES_PER_SECOND * flops_per_cycle, speed);
         }

@@ -116,7 +116,8 @@ fn limit_slope(machine: &mut Machine) {
 fn react(machine: &mut Machine, step: usize) {
     // The flame grows with time, and is hottest near the burner, in the planes of the first threads.
     let substeps = |process: usize, thread: usize| {
-        let (across, along) = ((process % COLUMNS) as f64 - 4.4, (process / COLUMNS) as f64 - 1.3);
+        let across = (process % COLUMNS) as f64 - 4.4;
+        let along = (process / COLUMNS) as f64 - 1.3;
         let flame = (-(across * across + along * along) / 0.8).exp();
         1.0 + flame * (5.0 + 0.4 * step as f64) * (1.0 - 0.04 * thread as f64)
     };
@@ -261,7 +262,8 @@ mod tests {
                 text.lines().nth(line as usize - 1).map(str::trim)
             };
             let is_on_its_line = |context: ContextId| {
-                let (site, name) = (tree.site(context), tree.name(context));
+                let site = tree.site(context);
+                let name = tree.name(context);
                 let name = name.split('(').next().unwrap().rsplit("::").next().unwrap().rsplit("_MOD_").next().unwrap();
                 let is_implied = ["<omp barrier wait>", "memset", "Field"].contains(&name);
                 match (site.kind, text(site.call_file, site.call_line)) {

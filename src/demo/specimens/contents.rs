@@ -17,7 +17,8 @@ pub type Outcome = Result<(), Box<dyn std::error::Error>>;
 /// Three threads of a program with a recursion and every kind of context.
 fn recording() -> Recording {
     let mut symbols = Symbols::default();
-    let (file, module) = (symbols.add_file("src/app.c"), symbols.add_module("/bin/app"));
+    let file = symbols.add_file("src/app.c");
+    let module = symbols.add_module("/bin/app");
     let [entry, main, solve, dot, wait, address] =
         ["<program root>", "main", "_Z5solvev", "dot", "MPI_Wait", "app@0x40"].map(|name| {
             symbols.add_function(Function { name: name.into(), file, line: 1, module, ..Function::default() })
@@ -41,7 +42,8 @@ fn recording() -> Recording {
     ];
     let mut builder = TreeBuilder::new(None, 0);
     for (parent, kind, function) in rows {
-        let (line, call_line) = (10 + parent, if kind.is_procedure() { 10 + parent } else { 0 });
+        let line = 10 + parent;
+        let call_line = if kind.is_procedure() { 10 + parent } else { 0 };
         builder.push(ContextId(parent), Site { kind, function, file, line, call_file: file, call_line }, None);
     }
     const LINES: [u32; 4] = [7, 10, 11, 14];
@@ -96,7 +98,8 @@ pub fn write_timer(number: usize, folder: &Path) -> Outcome {
 pub fn write_trace(number: usize, folder: &Path) -> Outcome {
     let mut writer = Writer::create(folder, Layout { processes: 2, threads: 1, big_endian: number == 1 })?;
     for (rank, peer) in [(0, 1), (1, 0)] {
-        let (tag, bytes) = (1, 64);
+        let tag = 1;
+        let bytes = 64;
         let reduced = Event::CollectiveEnd { operation: Operation::AllReduce, root: None, sent: 8, received: 8 };
         let calls: [(&str, &[Event<'_>]); 9] = [
             ("MPI_Irecv", &[Event::IrecvRequest { request: 1 }, Event::Memory(4096)]),
