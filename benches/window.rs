@@ -4,17 +4,25 @@
 
 #[path = "window/cancel.rs"]
 mod cancel;
+#[path = "../tests/support/mod.rs"]
+mod support;
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc;
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{ClippedPrimitive, Color32, Context, Event, Key, Modifiers, MouseWheelUnit, Pos2, RawInput, Rect};
-use eframe::egui::{MouseWheelSource, TouchPhase, pos2, vec2};
-use rankscope::internal::demo::hpctoolkit_xml::{self, PerThread};
-use rankscope::internal::demo::{hpctoolkit_sparse, synthetic::Shape};
+use eframe::egui::{
+    ClippedPrimitive, Color32, Context, Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, Pos2, RawInput, Rect,
+    TouchPhase, pos2, vec2,
+};
+use rankscope::internal::demo::hpctoolkit_xml;
+use rankscope::internal::demo::hpctoolkit_xml::PerThread;
 use rankscope::internal::{App, Launch, Rasteriser, Settings};
 use serde_json::json;
+
+use crate::support::hpctoolkit_sparse;
+use crate::support::synthetic::Shape;
 
 const SIZE: [usize; 2] = [1440, 900];
 const IN_MAIN_PANE: Pos2 = pos2(400.0, 400.0);

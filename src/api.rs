@@ -251,7 +251,7 @@ mod tests {
     use std::time::SystemTime;
 
     use super::*;
-    use crate::demo::specimens::{Family, Specimens};
+    use crate::support::specimens::{Family, Specimens};
 
     const FAMILIES: [Family; 6] =
         [Family::Sparse, Family::Xml, Family::FileDb2, Family::Cube, Family::Kamping, Family::Otf2];

@@ -8,6 +8,10 @@
 // The layers below the window do not know whether it is built. The build with the window reports unused code.
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
+// `support` names this crate as the other tests do.
+#[cfg(test)]
+extern crate self as rankscope;
+
 mod analysis;
 #[warn(missing_docs)]
 mod api;
@@ -28,6 +32,9 @@ mod model;
 mod progress;
 mod protocol;
 mod settings;
+#[cfg(test)]
+#[path = "../tests/support/mod.rs"]
+mod support;
 mod threads;
 mod view;
 
@@ -45,11 +52,11 @@ pub mod internal {
     #[cfg(feature = "gui")]
     pub use crate::app::{App, startup::Rasteriser};
     pub use crate::bytes::Access;
-    pub use crate::cli::{Launch, tour::Tour};
+    pub use crate::cli::{Launch, in_process::InProcess};
     pub use crate::engine::Engine;
     pub use crate::engine::study::TableOf;
     pub use crate::model::{ContextId, Experiment, Kind, RankKind, Scope, Step, Ticks, TraceRowId};
-    pub use crate::model::{FileId, Function, Site, Symbols, Tree, TreeBuilder};
+    pub use crate::model::{FileId, Function, FunctionId, ModuleId, Site, Symbols, Tree, TreeBuilder};
     pub use crate::progress::Progress;
     pub use crate::protocol::Study;
     pub use crate::protocol::source::MarginOf;
@@ -72,7 +79,7 @@ pub mod internal {
         pub use crate::protocol::*;
     }
 
-    /// The writers of the demo, of fixtures and of large inputs.
+    /// The demo, and its writers.
     pub mod demo {
         pub use crate::demo::*;
     }

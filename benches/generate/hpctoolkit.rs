@@ -5,14 +5,17 @@ use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 
 use rankscope::FileDb2;
+use rankscope::internal::demo::hpctoolkit_xml;
 use rankscope::internal::demo::hpctoolkit_xml::PerThread;
 use rankscope::internal::demo::recording::Recording;
-use rankscope::internal::demo::synthetic::Shape;
-use rankscope::internal::demo::{hpctoolkit_sparse, hpctoolkit_xml};
 use rankscope::internal::{ContextId, Kind};
 use serde_json::{Value, json};
 
-use crate::{Format, Options, Outcome};
+use crate::Format;
+use crate::Options;
+use crate::Outcome;
+use crate::support::hpctoolkit_sparse;
+use crate::support::synthetic::Shape;
 
 /// The truth lists the functions with so many of the lowest ids.
 const TRUE_FUNCTIONS: usize = 20;

@@ -2,6 +2,8 @@
 
 mod hpctoolkit;
 mod scorep;
+#[path = "../../tests/support/mod.rs"]
+mod support;
 
 use std::path::PathBuf;
 

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use rankscope::internal::demo::cubex::Report;
-use rankscope::internal::demo::otf2::{Event, Layout, Operation, Writer};
 use serde_json::{Value, json};
 
-use crate::{Options, Outcome};
+use crate::Options;
+use crate::Outcome;
+use crate::support::cubex::Report;
+use crate::support::otf2::{Event, Layout, Operation, Writer};
 
 const KERNEL_CALLS: u64 = 20;
 const EVENTS_PER_STEP: u64 = 2 * KERNEL_CALLS + 10;

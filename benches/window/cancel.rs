@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rankscope::internal::{Progress, Tour};
+use rankscope::internal::Progress;
+
+use crate::support::tour::Tour;
 
 /// A figure's name, the input `RUN`, and the command. `WHOLE` is `sparse-1m`.
 const WORK: [(&str, &str, &str); 5] = [

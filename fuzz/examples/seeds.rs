@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use rankscope::internal::Settings;
-use rankscope::internal::demo::specimens::{Family, Specimens};
+use rankscope_fuzz::{Family, Specimens};
 
 const FORMULAS: [&str; 3] = [
     "100 * $0 / @0 - -2^3e-1",

@@ -1,12 +1,17 @@
 //! What the fuzz targets do with an input. README.md says how to run them.
 
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
 use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-pub use rankscope::internal::demo::specimens::Family;
-use rankscope::internal::demo::specimens::Specimens;
-use rankscope::internal::{Access, Settings, Tour};
+use rankscope::internal::{Access, Settings};
 use tempfile::TempDir;
+
+use crate::support::tour::Tour;
+
+pub use crate::support::specimens::{Family, Specimens};
 
 /// Few commands for each input keep the fuzzer quick; the input itself chooses them.
 const STOPS_PER_INPUT: usize = 2;

@@ -1,6 +1,7 @@
 //! The command line: from arguments to requests, and from replies to text, CSV or JSON.
 
 mod commands;
+pub mod in_process;
 mod invocation;
 mod options;
 mod output;
@@ -8,7 +9,6 @@ mod parser;
 mod run;
 mod saved_views;
 mod session;
-pub mod tour;
 pub mod view_options;
 mod window;
 

@@ -1,4 +1,4 @@
-//! Folders that the writers have filled.
+//! Lists and compares the files of folders.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -18,9 +18,15 @@ pub fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 /// Whether every file below `original` is in `copy` too, with the same content.
 pub fn holds_copy(original: &Path, copy: &Path) -> bool {
-    let is_same = |file: &Path, other: &Path| {
-        let size = |path: &Path| path.metadata().ok().filter(|found| found.is_file()).map(|found| found.len());
-        size(file) == size(other) && fs::read(file).is_ok_and(|content| fs::read(other).is_ok_and(|it| it == content))
-    };
-    files_in(original).is_ok_and(|files| files.iter().all(|file| is_same(&original.join(file), &copy.join(file))))
+    let Ok(files) = files_in(original) else { return false };
+    files.iter().all(|file| are_equal(&original.join(file), &copy.join(file)).unwrap_or(false))
+}
+
+fn are_equal(file: &Path, other: &Path) -> io::Result<bool> {
+    // The user's file can be huge, or a pipe that never ends.
+    let found = other.metadata()?;
+    if !found.is_file() || found.len() != file.metadata()?.len() {
+        return Ok(false);
+    }
+    Ok(fs::read(file)? == fs::read(other)?)
 }

@@ -1,17 +1,15 @@
-//! A simulated pair of runs, and the writers that store it and the tests' fixtures.
+//! The runs of `rankscope demo` and `--demo`.
+//!
+//! `plume` simulates a solver, `hpctoolkit_xml` and `otf2` store what a profiler would have measured of it, and `runs`
+//! puts that in the user's folder.
 
-pub mod cubex;
 mod folders;
-pub mod gpu;
-pub mod hpctoolkit_sparse;
 pub mod hpctoolkit_xml;
-pub mod kamping;
 pub mod otf2;
-mod plume;
+pub mod plume;
 pub mod random;
 pub mod recording;
 mod runs;
-pub mod specimens;
-pub mod synthetic;
 
+pub use folders::files_in;
 pub use runs::{TRACE, write};

@@ -1,4 +1,4 @@
-//! A run as HPCToolkit would measure it, for the writers of both generations of database.
+//! A run as HPCToolkit would measure it, before it is stored as a database.
 
 use std::sync::Arc;
 
@@ -39,8 +39,9 @@ pub struct Sample {
 impl Recording {
     /// The times of the first and the last sample of all threads; zeros without a trace.
     pub fn time_span(&self) -> [u64; 2] {
-        let ends = || self.samples.iter().flat_map(|samples| samples.first().into_iter().chain(samples.last()));
-        [ends().map(|sample| sample.time).min(), ends().map(|sample| sample.time).max()].map(Option::unwrap_or_default)
+        let first = self.samples.iter().filter_map(|samples| samples.first()).map(|sample| sample.time).min();
+        let last = self.samples.iter().filter_map(|samples| samples.last()).map(|sample| sample.time).max();
+        [first.unwrap_or(0), last.unwrap_or(0)]
     }
 
     /// The inclusive and the exclusive value of each context, summed over `threads`.

@@ -23,10 +23,13 @@ pub fn write(folder: &Path) -> Result<[PathBuf; 2]> {
     // Ctrl+C waits until the staging folder is gone.
     let _postponed = Postponed::new();
     let staging = tempfile::tempdir_in(folder).map_err(|cause| failed(cause.kind().into()))?;
-    let [staged, paths] = [staging.path(), folder]
-        .map(|parent| [Version::Before.name(), Version::After.name(), TRACE].map(|name| parent.join(name)));
-    let written = rayon::join(|| write_run(Version::Before, &staged[0]), || write_run(Version::After, &staged[1]));
-    written.0.and(written.1)?;
+    let names = [Version::Before.name(), Version::After.name(), TRACE];
+    let staged = names.map(|name| staging.path().join(name));
+    let paths = names.map(|name| folder.join(name));
+    let (before, after) =
+        rayon::join(|| write_run(Version::Before, &staged[0]), || write_run(Version::After, &staged[1]));
+    before?;
+    after?;
     plume::trace::write(&staged[2])?;
 
     let is_taken = |path: &Path| path.symlink_metadata().is_ok();

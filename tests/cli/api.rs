@@ -1,9 +1,9 @@
 //! The public API, which gives the numbers of the command line.
 
-use rankscope::internal::demo::otf2::{Event, Layout, Writer};
 use rankscope::{Context, Error, Experiment, FileDb2, Metric};
 
 use crate::program::{Program, assert_close};
+use crate::support::otf2::{Event, Layout, Writer};
 
 #[test]
 fn every_public_type_can_be_printed_and_shared_between_threads() {

@@ -1,8 +1,7 @@
 //! Files that are no files, that change while they are read, or whose names and numbers are odd.
 
-use rankscope::internal::demo::cubex::{Encoding, Metric, Report};
-
 use crate::program::Program;
+use crate::support::cubex::{Encoding, Metric, Report};
 
 /// `main` calls `callee` on two ranks, and the callee's time on the second is `value`.
 fn write_report(program: &Program, file: &str, callee: &str, value: f64) {

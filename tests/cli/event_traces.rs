@@ -3,12 +3,12 @@
 
 use std::fs;
 
-use rankscope::internal::demo::otf2::Event::{self, *};
-use rankscope::internal::demo::otf2::{Layout, Operation, Writer};
 use rankscope::internal::{Engine, Progress, Step, Study, TableOf, TraceRowId, ViewKind};
 use serde_json::{Value, json};
 
 use crate::program::Program;
+use crate::support::otf2::Event::*;
+use crate::support::otf2::{Event, Layout, Operation, Writer};
 
 const MILLISECOND: u64 = 1_000_000;
 

@@ -1,11 +1,13 @@
 //! Faults that other viewers have had, each as a user would meet it.
 
-use rankscope::internal::demo::hpctoolkit_xml::{self, PerThread};
+use rankscope::internal::demo::hpctoolkit_xml;
+use rankscope::internal::demo::hpctoolkit_xml::PerThread;
 use rankscope::internal::demo::recording::Recording;
-use rankscope::internal::demo::{hpctoolkit_sparse, synthetic::Shape};
 use serde_json::{Value, json};
 
 use crate::program::{Program, assert_close};
+use crate::support::hpctoolkit_sparse;
+use crate::support::synthetic::Shape;
 
 const TIME: &str = "CPUTIME (usec)";
 

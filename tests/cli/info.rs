@@ -1,9 +1,9 @@
 //! `rankscope info`
 
-use rankscope::internal::demo::cubex::{Encoding, Metric, Report};
 use serde_json::json;
 
 use crate::program::Program;
+use crate::support::cubex::{Encoding, Metric, Report};
 
 /// Four processes run for 8 s. The last computes for 6 s, and the others for 2 s before they wait.
 fn with_report() -> Program {

@@ -48,7 +48,7 @@ fn a_small_address_space_or_a_cap_on_processes_changes_no_answer() {
 fn a_file_that_is_too_large_to_map_is_read_by_position() {
     let program = Program::with_demo();
     let path = program.folder().join("run.cubex");
-    rankscope::internal::demo::cubex::Report::synthetic(50, 4).write(&path).unwrap();
+    crate::support::cubex::Report::synthetic(50, 4).write(&path).unwrap();
     append_hollow_member(&path, 3 << 30);
     check_under(&program, "-v 2097152", "ranks run.cubex --read mapped");
 }

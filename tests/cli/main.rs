@@ -13,12 +13,15 @@ mod info;
 mod json_keys;
 mod limits;
 mod manual;
+mod mutation;
 mod options;
 mod plot;
 mod process;
 mod program;
 mod sampled_ranks;
 mod saved_views;
+#[path = "../support/mod.rs"]
+mod support;
 mod timeline;
 mod trace;
 mod tree;

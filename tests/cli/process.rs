@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use rankscope::internal::demo::hpctoolkit_xml::{self, PerThread};
-use rankscope::internal::demo::synthetic::Shape;
+use rankscope::internal::demo::hpctoolkit_xml;
+use rankscope::internal::demo::hpctoolkit_xml::PerThread;
 
 use crate::program::Program;
+use crate::support::synthetic::Shape;
 
 fn write_synthetic(program: &Program, shape: Shape) {
     hpctoolkit_xml::write(&shape.recording(), &program.folder().join("run"), PerThread::Merged, PerThread::Absent)

@@ -1,12 +1,13 @@
 //! Each rank's time where it comes from the samples of an HPCToolkit trace.
 
-use rankscope::internal::demo::hpctoolkit_xml::{self, PerThread};
+use rankscope::internal::demo::hpctoolkit_xml;
+use rankscope::internal::demo::hpctoolkit_xml::PerThread;
 use rankscope::internal::demo::recording::{Recording, Sample};
-use rankscope::internal::demo::synthetic::Shape;
 use rankscope::internal::{ContextId, Kind};
 use serde_json::{Value, json};
 
 use crate::program::Program;
+use crate::support::synthetic::Shape;
 
 const SECOND: u64 = 1_000_000_000;
 

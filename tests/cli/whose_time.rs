@@ -1,11 +1,11 @@
 //! Whose time a region's is, and which regions are one function, in Cube reports and OTF2 traces.
 
-use rankscope::internal::demo::cubex::{Encoding, Metric, Report};
-use rankscope::internal::demo::otf2::Event::{self, Enter, Leave};
-use rankscope::internal::demo::otf2::{Layout, Writer};
 use serde_json::{Value, json};
 
 use crate::program::{Program, assert_close};
+use crate::support::cubex::{Encoding, Metric, Report};
+use crate::support::otf2::Event::{Enter, Leave};
+use crate::support::otf2::{Event, Layout, Writer};
 
 /// A call path's depth, its region, and its stored value on each of two processes.
 type Path = (usize, &'static str, [f64; 2]);

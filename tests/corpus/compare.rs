@@ -108,7 +108,12 @@ fn planted_changes_are_found_and_nothing_pairs_wrongly() {
                 "--metrics",
                 "1",
             ]);
-            assert!(generator.output().unwrap().status.success());
+            let output = generator.output().expect("this test needs python3");
+            assert!(
+                output.status.success(),
+                "the generator failed. It needs numpy: `pip install -r .ci/requirements.txt`.\n{}",
+                String::from_utf8_lossy(&output.stderr)
+            );
         }
         let truths = paths
             .each_ref()

@@ -1,14 +1,14 @@
 //! The GPU's metrics come with those that explain them.
 
 use eframe::egui::Key;
-use rankscope::internal::demo;
+
 use tempfile::TempDir;
 
 use crate::driver::Window;
 
 fn open() -> (Window, TempDir) {
     let folder = tempfile::tempdir().unwrap();
-    demo::gpu::write(folder.path()).unwrap();
+    crate::support::gpu::write(folder.path()).unwrap();
     (Window::open(&[folder.path()]), folder)
 }
 

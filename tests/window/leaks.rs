@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use eframe::egui::Key;
 use rankscope::internal::Settings;
-use rankscope::internal::demo::specimens::{Family, Specimens};
 
 use crate::driver::Window;
+use crate::support::specimens::{Family, Specimens};
 
 const FAMILIES: [Family; 6] =
     [Family::Xml, Family::Sparse, Family::FileDb2, Family::Cube, Family::Kamping, Family::Otf2];

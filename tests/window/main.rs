@@ -22,6 +22,8 @@ mod renderer;
 mod saved_views;
 mod source;
 mod state;
+#[path = "../support/mod.rs"]
+mod support;
 mod timeline;
 mod timers;
 mod waits;

@@ -54,7 +54,7 @@ fn pictures_for_the_manual() {
 
     let gpu = folder.path().join("gpu");
     std::fs::create_dir(&gpu).unwrap();
-    demo::gpu::write(&gpu).unwrap();
+    crate::support::gpu::write(&gpu).unwrap();
     let mut kernels = open(&[&gpu], ThemeChoice::Dark);
     let layout = &mut kernels.app().settings_mut().layout;
     (layout.panes.shows_ranks, layout.panes.shows_source) = (false, false);

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use quick_xml::escape::escape;
 use rustc_hash::FxHashMap;
 
-use super::{Node, trace_id};
+use super::nodes::{Node, trace_id};
 use crate::demo::recording::Recording;
 use crate::engine::export::sink::Sink;
 use crate::error::Result;
 use crate::model::{ContextId, FunctionId, Kind, Scope, Site, Tree};
 
-/// The function that the model leaves nameless is the nameless procedure of the file too.
+/// The file's procedure without a name. The model gives its function without a name the same id.
 const NAMELESS: FunctionId = FunctionId(0);
 const SUFFIXES: [&str; 2] = ["(I)", "(E)"];
 
@@ -64,7 +64,7 @@ fn write_metrics(run: &Recording, out: &mut Sink<'_>) -> Result<()> {
 
 fn write_names(tree: &Tree, out: &mut Sink<'_>) -> Result<()> {
     let symbols = tree.symbols();
-    let functions = tree.symbols().functions();
+    let functions = symbols.functions();
     writeln!(out, "<LoadModuleTable>")?;
     let modules: BTreeMap<_, _> =
         functions.iter().map(|function| (function.module, symbols.module(function.module))).collect();

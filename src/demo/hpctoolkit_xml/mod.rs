@@ -1,29 +1,22 @@
 //! Stores a recording as an HPCToolkit XML database, one thread at a time.
 
 mod experiment;
-#[cfg(test)]
-mod tests;
+mod nodes;
 mod thread_files;
 
 use std::path::Path;
 
+use nodes::{Node, nodes, trace_id};
 use thread_files::ThreadFiles;
 
 use super::recording::Recording;
 use crate::engine::export::sink::{Sink, write_file};
 use crate::error::{Error, Result};
 use crate::formats::hpctoolkit_xml::{METRIC_DB_MAGIC, TRACE_MAGIC};
-use crate::model::{ContextId, Kind, Tree};
 
 pub use thread_files::PerThread;
-/// An element of the tree. The first is the root, whose id is 1.
-#[derive(Clone, Copy)]
-enum Node {
-    Row(ContextId),
-    /// The `C` or nameless `Pr` around a called context.
-    CallOf(ContextId),
-}
 
+/// `values` and `traces` say how the threads' files of each kind are kept.
 pub fn write(run: &Recording, folder: &Path, values: PerThread, traces: PerThread) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(|cause| Error::in_file(folder, cause))?;
     let nodes = nodes(&run.tree);
@@ -44,31 +37,6 @@ pub fn write(run: &Recording, folder: &Path, values: PerThread, traces: PerThrea
         )?;
     }
     Ok(())
-}
-
-fn nodes(tree: &Tree) -> Vec<Node> {
-    let is_called = |context| match tree.kind(context) {
-        Kind::Inlined => true,
-        kind => kind.is_frame() && tree.parent(context) != Some(ContextId::ROOT),
-    };
-    let of_context =
-        |context| is_called(context).then_some(Node::CallOf(context)).into_iter().chain([Node::Row(context)]);
-    tree.ids().flat_map(of_context).collect()
-}
-
-impl Node {
-    /// From the inclusive and exclusive values of all contexts. Only rows below the root have exclusive ones.
-    fn values(self, [inclusive, exclusive]: &[Vec<f64>; 2]) -> [f64; 2] {
-        match self {
-            Self::CallOf(context) | Self::Row(context @ ContextId::ROOT) => [inclusive[context.index()], 0.0],
-            Self::Row(context) => [inclusive[context.index()], exclusive[context.index()]],
-        }
-    }
-}
-
-/// The `it` of a context, or of no activity.
-fn trace_id(context: Option<ContextId>) -> u32 {
-    context.map_or(1, |context| context.0 + 2)
 }
 
 fn write_matrix(run: &Recording, nodes: &[Node], node_count: usize, thread: usize, out: &mut Sink<'_>) -> Result<()> {

@@ -11,16 +11,17 @@ use crate::engine::export::sink::write_file;
 use crate::error::Result;
 
 const PROCESSES_PER_NODE: usize = 4;
+
+// Paradigms.
 const COMPILER: u8 = 2;
-const OPENMP: u8 = 3;
+pub const OPENMP: u8 = 3;
 const MPI: u8 = 4;
-const CUDA: u8 = 5;
 
 // The records of a thread's definitions.
 const MAPPING_TABLE: u8 = 5;
 const CLOCK_OFFSET: u8 = 6;
 
-// Those of the global ones.
+// The records of the global definitions.
 const CLOCK: u8 = 5;
 const STRING: u8 = 10;
 const SYSTEM_NODE: u8 = 12;
@@ -33,12 +34,52 @@ const METRIC_CLASS: u8 = 20;
 const COMMUNICATOR: u8 = 22;
 const WINDOW: u8 = 24;
 
+/// What the definitions say that the events do not. The default is the demo's.
+pub struct Details {
+    /// Is given the name that the events use.
+    pub describe_region: fn(&str) -> Region<'_>,
+    /// The rows that are no CPU threads.
+    pub gpu_streams: Vec<usize>,
+    /// A counter's id is its position.
+    pub counters: Vec<Counter>,
+}
+
+impl Default for Details {
+    fn default() -> Self {
+        // Absolute values, which are read at any time.
+        let memory = Counter { name: "memory", unit: "bytes", mode: 0x11, occurrence: 2 };
+        Self { describe_region: function_region, gpu_streams: Vec::new(), counters: vec![memory] }
+    }
+}
+
+pub struct Region<'a> {
+    pub name: &'a str,
+    pub file: Option<&'a str>,
+    pub role: u8,
+    pub paradigm: u8,
+}
+
+/// A function of MPI, or else of the program.
+pub fn function_region(name: &str) -> Region<'_> {
+    const FUNCTION: u8 = 1;
+    let paradigm = if name.starts_with("MPI_") { MPI } else { COMPILER };
+    Region { name, file: None, role: FUNCTION, paradigm }
+}
+
+pub struct Counter {
+    pub name: &'static str,
+    pub unit: &'static str,
+    pub mode: u8,
+    pub occurrence: u8,
+}
+
+/// The file of the global definitions.
 struct Global {
     file: ChunkedFile,
     strings: usize,
 }
 
-pub fn write(folder: &Path, layout: &Layout, threads: &[Thread], has_cycles: bool) -> Result<()> {
+pub(super) fn write(folder: &Path, layout: &Layout, threads: &[Thread], details: &Details) -> Result<()> {
     let names: BTreeSet<&str> = threads.iter().flat_map(|thread| thread.regions.keys()).map(String::as_str).collect();
     let names: Vec<&str> = names.into_iter().collect();
     let length = threads.iter().map(|thread| thread.time).max().unwrap_or(0) + 1;
@@ -46,12 +87,13 @@ pub fn write(folder: &Path, layout: &Layout, threads: &[Thread], has_cycles: boo
 
     let mut global = Global { file: ChunkedFile::new(folder.join("traces.def"), layout.big_endian), strings: 0 };
     global.file.definition(CLOCK, &[Number(1_000_000_000), Number(EPOCH), Number(length), NONE]);
-    global.system(layout, threads);
-    names.iter().enumerate().for_each(|(id, name)| global.region(id, name));
+    global.system(layout, threads, &details.gpu_streams);
+    for (id, name) in names.iter().enumerate() {
+        global.region(id, &(details.describe_region)(name));
+    }
     global.communicators(layout);
-    global.counter(0, "memory", "bytes", false);
-    if has_cycles {
-        global.counter(1, "cycles", "#", true);
+    for (id, counter) in (0..).zip(&details.counters) {
+        global.counter(id, counter);
     }
 
     let format = [Text("OTF2"), Byte(3), Byte(2), Byte(3), Byte(0), Byte(0)];
@@ -102,7 +144,7 @@ impl Global {
         id
     }
 
-    fn system(&mut self, layout: &Layout, threads: &[Thread]) {
+    fn system(&mut self, layout: &Layout, threads: &[Thread], gpu_streams: &[usize]) {
         let machine = self.text("machine");
         let class = self.text("node");
         self.file.definition(SYSTEM_NODE, &[Number(0), machine, machine, NONE]);
@@ -124,27 +166,17 @@ impl Global {
             };
             let id = Number(layout.location(row));
             let group = number(row / layout.threads);
-            let kind = if thread.is_stream { 2 } else { 1 };
+            let kind = if gpu_streams.contains(&row) { 2 } else { 1 };
             self.file.definition(LOCATION, &[id, name, Byte(kind), Number(thread.events.count), group]);
         }
     }
 
-    fn region(&mut self, id: usize, name: &str) {
-        let (role, paradigm) = match name {
-            "!$omp barrier" | "!$omp taskgroup" => (15, OPENMP),
-            "!$omp implicit barrier" => (16, OPENMP),
-            "!$omp task" => (20, OPENMP),
-            "!$omp parallel" => (5, OPENMP),
-            _ if name.starts_with("cuda") => (2, CUDA),
-            _ if name.starts_with("nvtx") => (1, CUDA),
-            _ => (1, if name.starts_with("MPI_") { MPI } else { COMPILER }),
-        };
-        let (name, file) = match name.split_once('|') {
-            Some((name, file)) => (self.text(name), self.text(file)),
-            None => (self.text(name), NONE),
-        };
+    fn region(&mut self, id: usize, region: &Region<'_>) {
+        let name = self.text(region.name);
+        let file = region.file.map_or(NONE, |file| self.text(file));
         let place = [number(id), name, NONE, Byte(0), file, Number(0), Number(0)];
-        self.file.definition(REGION, &[&place[..], &[name, Byte(role), Byte(paradigm), Number(0)]].concat());
+        let kind = [name, Byte(region.role), Byte(region.paradigm), Number(0)];
+        self.file.definition(REGION, &[&place[..], &kind].concat());
     }
 
     fn communicators(&mut self, layout: &Layout) {
@@ -177,15 +209,11 @@ impl Global {
         self.file.definition(WINDOW, &[Number(0), window, Number(0), Number(0)]);
     }
 
-    fn counter(&mut self, id: u64, name: &str, unit: &str, is_read_at_every_step: bool) {
-        let name = self.text(name);
-        let unit = self.text(unit);
-        // Accumulated from the start, or else absolute, and read at any time.
-        let (mode, occurrence) = if is_read_at_every_step { (0, 0) } else { (0x11, 2) };
-        self.file.definition(
-            METRIC_MEMBER,
-            &[Number(id), name, NONE, Byte(0), Byte(mode), Byte(4), Byte(1), Number(0), unit],
-        );
-        self.file.definition(METRIC_CLASS, &[Number(id), Byte(1), Number(id), Byte(occurrence), Byte(2)]);
+    fn counter(&mut self, id: u64, counter: &Counter) {
+        let name = self.text(counter.name);
+        let unit = self.text(counter.unit);
+        let member = [Number(id), name, NONE, Byte(0), Byte(counter.mode), Byte(4), Byte(1), Number(0), unit];
+        self.file.definition(METRIC_MEMBER, &member);
+        self.file.definition(METRIC_CLASS, &[Number(id), Byte(1), Number(id), Byte(counter.occurrence), Byte(2)]);
     }
 }

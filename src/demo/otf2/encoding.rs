@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::error::{Error, Result};
 
-/// The smallest that the format allows.
+/// The smallest size that the format allows.
 pub const CHUNK_SIZE: usize = 256 << 10;
 const HEADER_SIZE: usize = 18;
 
@@ -50,7 +50,7 @@ pub fn mark(big_endian: bool) -> [Field<'static>; 2] {
     [Field::Byte(3), Field::Byte(if big_endian { 0x23 } else { 0x42 })]
 }
 
-/// Holds one chunk and no descriptor, so that any number of files can grow side by side.
+/// A file that is open only while a chunk is appended, so that any number of them can grow side by side.
 pub struct ChunkedFile {
     path: PathBuf,
     big_endian: bool,

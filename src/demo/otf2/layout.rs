@@ -11,7 +11,7 @@ pub fn raw_time(process: usize, time: u64) -> u64 {
     EPOCH + SKEW * process as u64 + time
 }
 
-/// What a trace is written for.
+/// The shape of the traced job.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     /// MPI ranks.

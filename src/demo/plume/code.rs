@@ -12,7 +12,7 @@ pub struct Routine {
     name: &'static str,
     kind: Kind,
     module: &'static str,
-    /// Its file and some code on its first line, unless it is a library's.
+    /// Its file, and some text of its first line. A library's routine has neither.
     source: Option<(&'static str, &'static str)>,
 }
 
@@ -30,7 +30,7 @@ impl Routine {
     }
 }
 
-/// What the program enters, on the line that holds some given code.
+/// What the program can enter from within a function or a loop.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Part {
     Call(Routine),
@@ -47,13 +47,14 @@ struct Node {
 
 struct Child {
     part: Part,
-    /// What names it, and the parent's line that holds this.
+    /// The source text that identifies it.
     code: &'static str,
+    /// The parent's line that holds that text.
     line: u32,
     node: usize,
 }
 
-/// Its nodes are numbered as they are made, from the root's 0.
+/// The tree of contexts so far. Its nodes are numbered in the order in which they are made, and the root is 0.
 pub struct Code {
     version: Version,
     nodes: Vec<Node>,
@@ -67,7 +68,8 @@ impl Code {
         Self { version, nodes: vec![root], symbols: Symbols::default(), functions: FxHashMap::default() }
     }
 
-    /// The node for `part` within `parent`. `code` begins on its line; anything before a `…` only leads up to it.
+    /// The node for `part` within `parent`, on the first line that holds `code`. With `a…b`, that is the first line
+    /// with `b` from the first line with `a` on.
     pub fn enter(&mut self, parent: usize, part: Part, code: &'static str) -> usize {
         let Node { site: above, source, ref children } = self.nodes[parent];
         if let Some(known) = children.iter().find(|known| (known.code, known.part) == (code, part)) {

@@ -1,5 +1,5 @@
-//! A small cluster that runs the simulated program: every thread has a clock, which work advances and which
-//! barriers and messages bring level with others.
+//! A small cluster that runs the simulated program. Every thread has a clock: work advances it, and barriers and
+//! messages make it wait for the clocks of others.
 
 use std::sync::Arc;
 
@@ -46,7 +46,7 @@ struct Core {
 }
 
 impl Core {
-    /// `None` is sleep.
+    /// Without a `node`, the thread sleeps.
     fn spend(&mut self, node: Option<usize>, seconds: f64, flops: f64, speed: f64) {
         self.clock += seconds;
         while self.next_sample < self.clock {
@@ -110,7 +110,7 @@ impl Machine {
         self.node = outside;
     }
 
-    /// The same on all threads, which then meet at a barrier.
+    /// Runs the loops on all threads, which then meet at a barrier.
     pub fn parallel(&mut self, directive: &'static str, headers: &[&'static str], body: impl FnOnce(&mut Self)) {
         for team in self.cores.chunks_mut(THREADS) {
             let fork = team[0].clock;

@@ -6,6 +6,7 @@
 
 use std::path::Path;
 
+use crate::demo::otf2::definitions::Details;
 use crate::demo::otf2::{Event, Layout, Operation, Writer};
 use crate::demo::random::Random;
 use crate::error::Result;
@@ -33,7 +34,7 @@ pub fn write_sized(folder: &Path, processes: usize, steps: usize) -> Result<()> 
         job.on_window("MPI_Win_free", Operation::Destroy);
         job.each(|job, rank| job.work(rank, "MPI_Finalize", 500.0));
     });
-    job.writer.finish()
+    job.writer.finish(&Details::default())
 }
 
 /// All ranks, each with its own clock.
@@ -47,7 +48,9 @@ impl Job {
     fn step(&mut self, number: usize) {
         self.within("advect", |job| {
             job.each(|job, rank| {
-                KERNELS.iter().cycle().take(SWEEPS * KERNELS.len()).for_each(|it| job.work(rank, it, 450.0))
+                for kernel in KERNELS.repeat(SWEEPS) {
+                    job.work(rank, kernel, 450.0);
+                }
             });
         });
         // The flame flares up once.
@@ -128,7 +131,7 @@ impl Job {
     }
 
     fn collective(&mut self, function: &str, operation: Operation, bytes: u64) {
-        let root = (operation == Operation::Broadcast).then_some(0);
+        let root = if operation == Operation::Broadcast { Some(0) } else { None };
         self.within(function, |job| {
             job.each(|job, rank| job.record(rank, 0, Event::CollectiveBegin));
             let ready = root.map_or_else(|| job.latest(), |root| job.clocks[root]);

@@ -6,9 +6,9 @@ use super::flame::{Closeup, FlameOf};
 use super::ranks::{Body, RankPlotOf};
 use super::*;
 use crate::analysis::metrics::formulas::Formula;
-use crate::demo::kamping::{Document, Node};
 use crate::figure::kinds::distribution::choice_of;
 use crate::figure::{Datum, Figure, Look, Scene, Size, Stretch, file};
+use crate::support::kamping::{Document, Node};
 
 /// A timer's depth, name, and value on each rank.
 type Timer<'a> = (usize, &'a str, &'a [f64]);

@@ -7,8 +7,8 @@ use memchr::memmem;
 
 use super::*;
 use crate::bytes::{Access, RunFiles};
-use crate::demo::cubex::{Encoding, Metric, Report};
 use crate::model::{Content, Measure, RankId, Scope};
+use crate::support::cubex::{Encoding, Metric, Report};
 
 const COMPRESSED: Encoding = Encoding { big_endian: false, compressed: true, dense: false };
 

@@ -14,6 +14,8 @@ mod meta;
 mod metrics;
 mod presentation;
 mod symbols;
+#[cfg(test)]
+mod tests;
 mod threads;
 mod trace;
 mod values;

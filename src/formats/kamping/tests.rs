@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::*;
 use crate::bytes::{Access, RunFiles};
-use crate::demo::kamping::{self as printer, Node};
 use crate::model::{ContextId, Measure, MetricId, RankId, Scope};
 use crate::progress::Progress;
+use crate::support::kamping::{self as printer, Node};
 
 const ALL: &[&str] = &["gather", "sum", "max", "min"];
 

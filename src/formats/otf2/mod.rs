@@ -17,6 +17,8 @@ mod scan;
 mod stacks;
 mod system;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod unfinished;
 mod warnings;
