@@ -71,7 +71,6 @@ fn worker_count(most: Option<NonZeroUsize>, address_space: Option<u64>) -> usize
 }
 
 /// Whether the system refused a thread when the workers were started.
-#[cfg(feature = "gui")]
 pub fn are_scarce() -> bool {
     SUPPLY.get().is_some_and(|&supply| supply != Supply::Enough)
 }

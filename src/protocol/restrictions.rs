@@ -42,7 +42,7 @@ mod tests {
     #[test]
     fn a_short_range_late_in_the_run_is_told_by_its_length() {
         let mut study = Study { time: Some(TimeRange { from: 1.552854, to: 1.553363 }), ..Study::default() };
-        study.ranks.processes = "0-3".parse().ok();
+        study.ranks.processes = Some("0-3".parse().unwrap());
         let text = study.describe_restrictions().replace(char::is_whitespace, " ");
         assert_eq!(text, "Only process 0-3 · 509 µs from 1.552854 s");
         assert_eq!(Study::default().describe_restrictions(), "");

@@ -5,7 +5,13 @@ use crate::program::Program;
 #[test]
 fn options_without_effect_get_one_warning_and_change_nothing() {
     let program = Program::with_demo();
-    let figure = || std::fs::read(program.folder().join("a.svg")).ok();
+    // Removing it keeps one command's figure from passing for the next one's.
+    let take_figure = || {
+        let path = program.folder().join("a.svg");
+        let figure = std::fs::read(&path).ok()?;
+        std::fs::remove_file(path).unwrap();
+        Some(figure)
+    };
     for (command, options, warning) in [
         ("comms trace --process 0-7", "--metric time", "--metric has no effect on this `comms`"),
         ("comms trace", "--hide a --hide b --per-process", "--hide and --per-process have no effect on this `comms`"),
@@ -15,10 +21,12 @@ fn options_without_effect_get_one_warning_and_change_nothing() {
         ("plot flame before --inverted -o a.svg", "--bins 3", "--bins has no effect on this `plot flame`"),
         ("plot timeline trace -o a.svg", "--hide 'MPI_*'", "--hide has no effect on this `plot timeline`"),
     ] {
-        let (plain, plain_figure) = (program.run(command), figure());
+        let plain = program.run(command);
+        let plain_figure = take_figure();
+        assert_eq!(plain_figure.is_some(), command.starts_with("plot"));
         assert_eq!((plain.code, &*plain.errors), (0, ""), "{command}");
         let warned = program.run(&format!("{command} {options}"));
         assert_eq!((warned.code, warned.errors), (0, format!("warning: {warning}\n")));
-        assert!(warned.output == plain.output && figure() == plain_figure, "{command} {options}");
+        assert!(warned.output == plain.output && take_figure() == plain_figure, "{command} {options}");
     }
 }

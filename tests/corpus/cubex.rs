@@ -36,9 +36,11 @@ fn check_metrics<'a>(run: &Experiment, expected: &'a Value) -> Vec<&'a str> {
     for metric in list(&expected["metrics"]) {
         let name = text(&metric["name"]);
         assert_eq!(run.metrics().find(|found| found.name() == name).unwrap().unit(), metric["unit"]);
-        let total = metric["total"].as_f64().filter(|_| !is_derived(expected, name));
+        let total = if is_derived(expected, name) { None } else { metric["total"].as_f64() };
         assert_close(run.root().inclusive(name).unwrap(), total, 0.0, &format!("the total of {name}"));
-        summed.extend(total.map(|_| name));
+        if total.is_some() {
+            summed.push(name);
+        }
     }
     summed
 }
@@ -62,6 +64,7 @@ fn check_ranks(context: Context<'_>, row: &Value) {
     for (rank, value) in list(&row["values"]).iter().enumerate() {
         let is_masked = scope == "stored" && visits.as_ref().is_some_and(|visits| visits[rank] == Some(0.0));
         let what = format!("{scope} {metric} of call path {} on rank {rank}", row["id"]);
-        assert_close(found[rank], value.as_f64().filter(|_| !is_masked), inclusive[rank].unwrap_or(0.0), &what);
+        let expected = if is_masked { None } else { value.as_f64() };
+        assert_close(found[rank], expected, inclusive[rank].unwrap_or(0.0), &what);
     }
 }

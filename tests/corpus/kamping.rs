@@ -32,7 +32,9 @@ pub fn check(folder: &Path, expected: &Value) {
         } else {
             context(row).exclusive_by_rank("time")
         };
-        for (found, value) in found.unwrap().into_iter().zip(list(&row["values"])) {
+        let found = found.unwrap();
+        assert_eq!(found.len(), list(&row["values"]).len());
+        for (found, value) in found.into_iter().zip(list(&row["values"])) {
             assert_close(found, value.as_f64(), 1.0, &format!("a rank of {}", row["path"]));
         }
     }

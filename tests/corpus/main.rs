@@ -43,7 +43,9 @@ fn every_experiment_equals_its_expected_values() {
             checked += 1;
             let check_all = || {
                 check(&folder, &expected);
-                overview::check(&folder);
+                if expected["opens"] != false {
+                    overview::check(&folder);
+                }
             };
             if std::panic::catch_unwind(check_all).is_err() {
                 eprintln!("^^^ in {label}");

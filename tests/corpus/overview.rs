@@ -6,34 +6,43 @@ use serde_json::Value;
 
 use crate::cells::{list, printed, text};
 
+/// A finding may be `null`, but a key that is missing would make its check pass unseen.
+fn field<'a>(object: &'a Value, key: &str) -> &'a Value {
+    object.get(key).unwrap_or_else(|| panic!("there is no {key} in {object}"))
+}
+
 pub fn check(folder: &Path) {
-    // Whether a run must be refused is for its format's check to say.
-    if rankscope::Experiment::open(folder).is_err() {
-        return;
-    }
     let info = printed("info", folder, &[]);
-    let overview = &info["overview"];
-    let Some(metric) = overview["metric"].as_str() else { return };
+    let overview = field(&info, "overview");
+    let Some(metric) = field(overview, "metric").as_str() else {
+        assert!(list(&info["metrics"]).iter().all(|metric| metric["total"].is_null()), "no metric is examined");
+        return;
+    };
     let flat = printed("tree", folder, &["--view", "flat", "--depth", "1", "--metric", metric]);
     let rows = list(&flat["rows"]);
     let cost = |row: &Value, scope: &str| row[scope][metric].as_f64().unwrap_or(0.0);
 
-    for hot in overview["hottest"].as_array().into_iter().flatten() {
+    let hottest = list(field(overview, "hottest"));
+    let has_own_costs = rows[1..].iter().any(|row| cost(row, "exclusive") > 0.0);
+    assert!(!hottest.is_empty() || !has_own_costs, "no function is named as hot");
+    for hot in hottest {
         let value = hot["exclusive"].as_f64().unwrap();
         let is_its_row = |row: &Value| (cost(row, "exclusive") - value).abs() <= 1e-9 * value;
         assert!(rows.iter().any(is_its_row), "no row has the cost of {hot}");
-        assert!(hot["share"].as_f64().is_none_or(|share| share <= 1.0 + 1e-9), "more than the whole: {hot}");
+        assert!(field(hot, "share").as_f64().is_none_or(|share| share <= 1.0 + 1e-9), "more than the whole: {hot}");
     }
-    for uneven in overview["imbalance"].as_array().into_iter().flatten() {
+    for uneven in field(overview, "imbalance").as_array().into_iter().flatten() {
         assert!(!text(&uneven["name"]).starts_with("MPI_"), "waiting is blamed for an imbalance: {uneven}");
     }
-    for key in ["load_balance", "communication", "parallel"] {
-        if let Some(efficiency) = overview["efficiency"][key].as_f64() {
-            assert!(efficiency > 0.0 && efficiency <= 1.0 + 1e-9, "{key} is {efficiency}");
+    let efficiency = field(overview, "efficiency");
+    if !efficiency.is_null() {
+        for key in ["load_balance", "communication", "parallel"] {
+            let factor = field(efficiency, key).as_f64();
+            assert!(factor.is_none_or(|factor| factor > 0.0 && factor <= 1.0 + 1e-9), "{key} is {factor:?}");
         }
     }
 
-    let Some(shares) = overview["shares"].as_object() else { return };
+    let Some(shares) = field(overview, "shares").as_object() else { return };
     if shares.is_empty() {
         return;
     }
@@ -41,9 +50,9 @@ pub fn check(folder: &Path) {
     assert!((sum - 1.0).abs() < 1e-3, "the shares add up to {sum}");
 
     // Without threads, the parallel efficiency is about the share outside MPI, or more by MPI's start and end.
-    let efficiency = &overview["efficiency"];
+
     if let Some(parallel) = efficiency["parallel"].as_f64()
-        && efficiency["master_threads_only"] == false
+        && field(efficiency, "master_threads_only") == false
     {
         let computation = shares["computation"].as_f64().unwrap();
         assert!(parallel > computation - 0.05, "the efficiency is {parallel}, and computation {computation}");

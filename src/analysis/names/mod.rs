@@ -11,6 +11,5 @@ mod tokens;
 
 pub use declaration::Declaration;
 pub use demangle::demangle;
-#[cfg(feature = "gui")]
 pub use fold::shorten;
 pub use short::{ShortNames, path_ending};

@@ -66,7 +66,6 @@ impl Activity {
     }
 
     /// The category whose colour it has.
-    #[cfg(feature = "gui")]
     pub fn category(self) -> Option<Category> {
         match self {
             Self::Computation => Some(Category::Other),

@@ -13,7 +13,9 @@ pub fn check(engine: &Engine, folder: &Path, flat: &Table) {
     while let Some(row) = pending.pop() {
         pending.extend(flat.rows.children(row).unwrap());
         let site = flat.site(row).0.site;
-        lines.extend((site.kind == Kind::Line && site.line > 0).then_some(row));
+        if site.kind == Kind::Line && site.line > 0 {
+            lines.push(row);
+        }
     }
     let mut files: BTreeMap<&str, BTreeMap<u32, f64>> = BTreeMap::new();
     for (&row, cost) in lines.iter().zip(flat.values(&lines, 0, metric, Scope::Exclusive, &progress).unwrap()) {

@@ -1,7 +1,6 @@
 //! Both generations of HPCToolkit database against hpcviewer's data layer, through the tables that the window and
 //! the command line show.
 
-#[cfg(feature = "gui")]
 mod margin;
 mod top_down;
 mod trace;
@@ -35,7 +34,6 @@ pub fn check(folder: &Path, expected: &Value) {
     check.trace(folder);
     check.table = table(ViewKind::Flat(FlatLevel::Function)).unwrap();
     check.flat();
-    #[cfg(feature = "gui")]
     margin::check(&engine, folder, &check.table);
     check.table = table(ViewKind::BottomUp).unwrap();
     check.bottom_up();
