@@ -40,10 +40,12 @@ struct Window {
 impl Window {
     fn open(path: &Path, settings: Settings) -> Self {
         assert!(path.exists(), "{} is missing", path.display());
-        let (context, (sender, wishes)) = (Context::default(), mpsc::channel());
+        let context = Context::default();
+        let (sender, wishes) = mpsc::channel();
         context.set_request_repaint_callback(move |request| _ = sender.send(request.delay));
         let app = App::new(&context, Launch::of([path]), settings);
-        let (rasteriser, opened) = (Rasteriser::default(), Instant::now());
+        let rasteriser = Rasteriser::default();
+        let opened = Instant::now();
         let mut window = Self { context, app, rasteriser, primitives: Vec::new(), wishes, opened };
         window.settle(vec![Event::PointerMoved(IN_MAIN_PANE)]);
         window
@@ -66,7 +68,8 @@ impl Window {
     fn settle(&mut self, events: Vec<Event>) -> f64 {
         let start = Instant::now();
         self.frame(events);
-        let (mut shown, mut calm_frames) = (milliseconds(start), 0);
+        let mut shown = milliseconds(start);
+        let mut calm_frames = 0;
         // An action takes effect after its frame, and its answer may lead to another question.
         while calm_frames < 3 {
             let is_busy = self.app.is_busy();
@@ -94,8 +97,11 @@ impl Window {
     }
 
     fn scrolling_frame(&mut self) -> f64 {
-        let (unit, phase, modifiers) = (MouseWheelUnit::Point, TouchPhase::Move, Modifiers::NONE);
-        let (delta, source) = (vec2(-5.0, -60.0), MouseWheelSource::Trackpad);
+        let unit = MouseWheelUnit::Point;
+        let phase = TouchPhase::Move;
+        let modifiers = Modifiers::NONE;
+        let delta = vec2(-5.0, -60.0);
+        let source = MouseWheelSource::Trackpad;
         typical((0..100).map(|_| {
             let time = self.frame(vec![Event::MouseWheel { unit, delta, phase, source, modifiers }]);
             self.settle(Vec::new());
@@ -115,7 +121,8 @@ impl Window {
     fn idle_repaints(&mut self) -> f64 {
         self.settle(vec![Event::PointerGone]);
         let mut repaints_in_a_second = || {
-            let (start, mut repaints) = (Instant::now(), 0);
+            let start = Instant::now();
+            let mut repaints = 0;
             while start.elapsed() < Duration::from_secs(1) {
                 std::thread::sleep(Duration::from_millis(16));
                 if self.wishes.try_iter().count() > 0 {
@@ -192,7 +199,8 @@ fn selection(inputs: &Path, screenshots: Option<&Path>) -> f64 {
 /// No file holds a million rows on a million ranks, so each gets a window of its own and the two frames are added.
 fn frames(screenshots: Option<&Path>) {
     let folder = tempfile::tempdir().unwrap();
-    let (tall, wide) = (folder.path().join("rows"), folder.path().join("ranks"));
+    let tall = folder.path().join("rows");
+    let wide = folder.path().join("ranks");
     // A fifth of them get no value, and so no row.
     let rows = Shape { contexts: 1_250_000, processes: 2, metrics: 100, density: 0.01, ..Shape::default() };
     hpctoolkit_sparse::write(&rows.recording(), &tall).unwrap();

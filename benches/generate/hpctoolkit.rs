@@ -42,7 +42,8 @@ pub fn write(options: &Options, format: Format, folder: &Path) -> Outcome<Value>
 /// All cost lies on lines, and all lines below `main`.
 fn truth(run: &Recording, id_of_main: u32, ranks: usize) -> Value {
     let tree = &run.tree;
-    let (mut metrics, mut by_rank) = (Vec::new(), vec![0.0; ranks]);
+    let mut metrics = Vec::new();
+    let mut by_rank = vec![0.0; ranks];
     let names = tree.symbols().functions().iter().skip(1).take(TRUE_FUNCTIONS);
     let mut flat: Vec<Value> = names.map(|function| json!({"function": function.name})).collect();
     let mut own = vec![0.0; tree.count()];

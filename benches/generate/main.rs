@@ -55,7 +55,8 @@ struct Options {
 
 fn main() -> Outcome<()> {
     let options = Options::parse();
-    let (Some(folder), Some(format)) = (&options.folder, options.format) else { return Ok(()) };
+    let Some(folder) = &options.folder else { return Ok(()) };
+    let format = options.format.expect("clap requires it with a folder");
     std::fs::create_dir_all(folder)?;
     let mut truth = match format {
         Format::Sparse | Format::Xml | Format::Merged => hpctoolkit::write(&options, format, folder)?,

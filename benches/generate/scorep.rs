@@ -42,18 +42,21 @@ pub fn write_trace(options: &Options, folder: &Path) -> Outcome<Value> {
     let mut writer = Writer::create(folder, Layout { processes: ranks, threads: 1, big_endian: false })?;
     let mut late_sender = 0;
     for rank in 0..ranks {
-        let (left, right) = ((rank + ranks - 1) % ranks, (rank + 1) % ranks);
+        let left = (rank + ranks - 1) % ranks;
+        let right = (rank + 1) % ranks;
         let mut push = |time, event| writer.push(rank, time, event);
         push(0, Event::Enter("main"));
         for step in 0..steps {
-            let (start, length) = (step * STEP, kernel_time(step, rank));
+            let start = step * STEP;
+            let length = kernel_time(step, rank);
             for call in 0..KERNEL_CALLS {
                 let kernel = &kernels[(step * KERNEL_CALLS + call) as usize % kernels.len()];
                 push(start + call * length + 1, Event::Enter(kernel));
                 push(start + (call + 1) * length, Event::Leave(kernel));
             }
             let [send, send_of_left] = [rank, left].map(|rank| start + KERNEL_CALLS * kernel_time(step, rank));
-            let (receive, arrival) = (send + 100, send_of_left.max(send) + LATENCY);
+            let receive = send + 100;
+            let arrival = send_of_left.max(send) + LATENCY;
             late_sender += send_of_left.saturating_sub(receive);
             push(send, Event::Enter("MPI_Send"));
             push(send, Event::Send { to: right, tag: 0, bytes: 65_536 });

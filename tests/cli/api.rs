@@ -15,7 +15,8 @@ fn every_public_type_can_be_printed_and_shared_between_threads() {
 fn contexts_and_their_values_are_those_of_tree_and_ranks() {
     let program = Program::with_demo();
     let run = Experiment::open(program.folder().join("before")).unwrap();
-    let (tree, time) = (program.json("tree before"), run.metrics().next().unwrap().name());
+    let tree = program.json("tree before");
+    let time = run.metrics().next().unwrap().name();
     let rows = tree["rows"].as_array().unwrap();
     assert_eq!(run.contexts().count(), rows.len());
     for context in run.contexts() {
@@ -23,7 +24,8 @@ fn contexts_and_their_values_are_those_of_tree_and_ranks() {
         assert_eq!((&*context.name(), context.kind()), (row["name"].as_str().unwrap(), row["kind"].as_str().unwrap()));
         assert_eq!(context.exclusive(time), Ok(Some(row["exclusive"][time].as_f64().unwrap_or(0.0))));
     }
-    let (ranks, by_rank) = (program.json("ranks before"), run.root().inclusive_by_rank(time).unwrap());
+    let ranks = program.json("ranks before");
+    let by_rank = run.root().inclusive_by_rank(time).unwrap();
     assert_eq!(ranks["ranks"], serde_json::json!(run.ranks().collect::<Vec<_>>()));
     assert_eq!(ranks["values"], serde_json::json!(by_rank));
     assert_close(by_rank.into_iter().flatten().sum(), run.root().inclusive(time).unwrap().unwrap());

@@ -81,7 +81,8 @@ fn control_characters_reach_the_terminal_in_no_format_warning_or_error() {
 #[test]
 fn a_damaged_row_deep_in_a_large_report_is_a_warning() {
     let program = Program::with_demo();
-    let (path, encoding) = (program.folder().join("large.cubex"), Encoding { compressed: true, ..Encoding::default() });
+    let path = program.folder().join("large.cubex");
+    let encoding = Encoding { compressed: true, ..Encoding::default() };
     Report { encoding, ..Report::synthetic(700, 2048) }.write(&path).unwrap();
     let mut bytes = std::fs::read(&path).unwrap();
     // In the first stream of the first member, which has the visits.
@@ -123,7 +124,8 @@ fn a_file_that_shrinks_while_it_is_open_is_named() {
     for how in ["mapped", "positioned"] {
         // A warning comes between opening and reading. That of a damaged metric with this name fills the pipe.
         let mut report = Report::synthetic(50, 4);
-        let (name, value) = ("long".repeat(1 << 18).leak(), Box::new(|_, _| 1.0));
+        let name = "long".repeat(1 << 18).leak();
+        let value = Box::new(|_, _| 1.0);
         report.metrics.push(Metric { name, depth: 0, storage: "INCLUSIVE", value_type: "DOUBLE", value });
         report.write(&path).unwrap();
         let mut bytes = std::fs::read(&path).unwrap();

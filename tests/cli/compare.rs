@@ -140,7 +140,8 @@ fn the_gate_never_passes_what_it_cannot_check() {
 
 #[test]
 fn the_gate_refuses_a_run_that_lost_what_it_sums() {
-    let (program, intact) = (Program::with_demo(), Program::with_demo());
+    let program = Program::with_demo();
+    let intact = Program::with_demo();
     let cut = |file: &str| {
         let file = std::fs::File::options().write(true).open(program.folder().join(file)).unwrap();
         file.set_len(file.metadata().unwrap().len() / 2 + 1).unwrap();

@@ -14,7 +14,8 @@ fn pages() -> Vec<(PathBuf, String)> {
 
 #[test]
 fn every_example_on_the_demo_runs() {
-    let (program, mut count) = (Program::with_demo(), 0);
+    let program = Program::with_demo();
+    let mut count = 0;
     for (path, text) in pages() {
         for arguments in text.replace("\\\n", "").lines().filter_map(|line| line.strip_prefix("rankscope ")) {
             let words = shlex::split(arguments).unwrap();

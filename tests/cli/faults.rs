@@ -60,7 +60,8 @@ fn threads_with_gaps_and_repeats_each_keep_their_value() {
 
 #[test]
 fn a_database_needs_no_thread_data_source_or_samples() {
-    let (program, recording) = (Program::with_demo(), Shape::default().recording());
+    let program = Program::with_demo();
+    let recording = Shape::default().recording();
     write_both(&program, &recording, PerThread::Absent);
     std::fs::remove_dir_all(program.folder().join("sparse/metrics")).unwrap();
     for run in ["xml", "sparse"] {

@@ -73,7 +73,8 @@ fn an_unavailable_metric_is_refused_with_the_reason() {
 #[test]
 fn the_count_of_events_is_grouped_for_people_alone() {
     let program = Program::with_demo();
-    let (text, document) = (program.text("info trace"), program.json("info trace"));
+    let text = program.text("info trace");
+    let document = program.json("info trace");
     let shown = text.lines().find_map(|line| line.strip_prefix("Events: ")).unwrap();
     assert!(shown.contains(',') && document["facts"]["Events"] == shown.replace(',', ""), "{shown}");
 }

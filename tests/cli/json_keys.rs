@@ -11,7 +11,8 @@ const MAPS: [&str; 7] = ["inclusive", "exclusive", "stats", "facts", "other_metr
 
 /// A line for each kind of object: where it stands, and its keys.
 fn outline(document: &Value) -> BTreeMap<String, BTreeSet<&str>> {
-    let (mut found, mut pending) = (BTreeMap::<_, BTreeSet<_>>::new(), vec![(String::new(), document)]);
+    let mut found = BTreeMap::<_, BTreeSet<_>>::new();
+    let mut pending = vec![(String::new(), document)];
     while let Some((place, value)) = pending.pop() {
         pending.extend(value.as_array().into_iter().flatten().map(|item| (place.clone(), item)));
         for (key, value) in value.as_object().into_iter().flatten() {
@@ -73,7 +74,8 @@ fn ranks() {
 
 #[test]
 fn diff() {
-    let (side, delta) = ("id line call_line inclusive exclusive", "inclusive exclusive");
+    let side = "id line call_line inclusive exclusive";
+    let delta = "inclusive exclusive";
     assert_keys(
         "diff before after before --fail-above 5% --depth 3",
         &[

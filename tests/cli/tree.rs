@@ -25,7 +25,8 @@ fn numbers(array: &Value) -> Vec<f64> {
 #[test]
 fn json_has_every_row_and_metric_and_csv_the_same_numbers() {
     let program = Program::with_demo();
-    let (tree, info) = (program.json("tree before"), program.json("info before"));
+    let tree = program.json("tree before");
+    let info = program.json("info before");
     assert_eq!(rows(&tree).len(), info["contexts"]);
     for metric in info["metrics"].as_array().unwrap() {
         assert_eq!(rows(&tree)[0]["inclusive"][metric["name"].as_str().unwrap()], metric["total"]);
@@ -46,8 +47,8 @@ fn json_has_every_row_and_metric_and_csv_the_same_numbers() {
 #[test]
 fn depth_and_top_keep_the_largest_children() {
     let program = Program::with_demo();
-    let (all, few) =
-        (program.json("tree before --view flat --depth 1"), program.json("tree before --view flat --depth 1 --top 3"));
+    let all = program.json("tree before --view flat --depth 1");
+    let few = program.json("tree before --view flat --depth 1 --top 3");
     assert_eq!(rows(&few), &rows(&all)[..4]);
     assert!(rows(&all).is_sorted_by(|a, b| time(a, "inclusive") >= time(b, "inclusive")));
     let callers = program.json("tree before --view bottom-up");

@@ -55,7 +55,8 @@ pub fn check_flat(folder: &Path, expected: &Value, metrics: &[&str], unlisted: O
         let rows: Vec<&Value> = list(&flat["rows"])[1..].iter().filter(|row| row["name"] == *name).collect();
         assert!(!rows.is_empty(), "{name} is missing");
         for (&metric, scope) in metrics.iter().flat_map(|metric| [(metric, "inclusive"), (metric, "exclusive")]) {
-            let (value, scale) = (function[scope][metric].as_f64(), function["inclusive"][metric].as_f64());
+            let value = function[scope][metric].as_f64();
+            let scale = function["inclusive"][metric].as_f64();
             assert_close(
                 rows.iter().map(|row| cell(row, scope, metric)).sum(),
                 value.or(unlisted),

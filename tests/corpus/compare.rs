@@ -124,9 +124,11 @@ fn planted_changes_are_found_and_nothing_pairs_wrongly() {
 }
 
 fn check_pairs(a: &Arc<Tree>, b: &Arc<Tree>, planted: &Value) {
-    let (partners, shift) = (partners(a, b), planted["line_shift"].as_u64().unwrap() as u32);
+    let partners = partners(a, b);
+    let shift = planted["line_shift"].as_u64().unwrap() as u32;
     for (context, partner) in a.ids().zip(&partners).filter_map(|(context, partner)| Some((context, (*partner)?))) {
-        let (one, other) = (a.site(context), b.site(partner));
+        let one = a.site(context);
+        let other = b.site(partner);
         assert_eq!((one.kind, &a.function(context).name), (other.kind, &b.function(partner).name));
         for (before, after) in [(one.line, other.line), (one.call_line, other.call_line)] {
             assert!(before == 0 || after == before + shift, "{one:?} pairs with {other:?}");
@@ -160,7 +162,8 @@ fn real_trees_pair_with_their_rebuilt_copies() {
         let original = tree(&real("hpctoolkit-xml").join(name));
         for (seed, shift) in (0..).zip(shifts) {
             let (copy, sources) = rebuilt(&original, |line| if line == 0 { 0 } else { shift(line) }, seed);
-            let (partners, shapes) = (partners(&original, &Arc::new(copy)), shapes(&original));
+            let partners = partners(&original, &Arc::new(copy));
+            let shapes = shapes(&original);
             let pairs = || {
                 original
                     .ids()
@@ -174,7 +177,8 @@ fn real_trees_pair_with_their_rebuilt_copies() {
             let describe = |context: ContextId| format!("{} {:?}", original.name(context), original.site(context));
             let wrong: Vec<_> = wrong.map(|(context, source)| (describe(context), source.map(describe))).collect();
             assert!(wrong.is_empty(), "wrong pairs in {name}, edit {seed}: {wrong:#?}");
-            let (paired, all) = (pairs().count(), original.count());
+            let paired = pairs().count();
+            let all = original.count();
             assert!(paired as f64 >= 0.999 * all as f64, "{paired} of {all} rows pair in {name}, edit {seed}");
         }
     }
@@ -183,7 +187,8 @@ fn real_trees_pair_with_their_rebuilt_copies() {
 /// A hash of each subtree that ignores the order of siblings.
 fn shapes(tree: &Tree) -> Vec<u64> {
     use std::hash::{BuildHasher, RandomState};
-    let (hasher, mut shapes) = (RandomState::new(), vec![0u64; tree.count()]);
+    let hasher = RandomState::new();
+    let mut shapes = vec![0u64; tree.count()];
     for context in tree.ids().rev() {
         let below = tree.children(context).fold(0u64, |sum, child| sum.wrapping_add(shapes[child.index()]));
         shapes[context.index()] = hasher.hash_one((tree.site(context), below));
@@ -194,7 +199,8 @@ fn shapes(tree: &Tree) -> Vec<u64> {
 /// The tree as another build gives it: in another folder, with shifted lines, suffixes, a wrapper around a
 /// large function, and siblings in another order. Each of its contexts comes with its original.
 fn rebuilt(tree: &Tree, shift: impl Fn(u32) -> u32, seed: u64) -> (Tree, Vec<Option<ContextId>>) {
-    let (mut random, mut symbols) = (fastrand::Rng::with_seed(seed), Symbols::default());
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut symbols = Symbols::default();
     let moved = |path: &str| format!("/another/build/{}", path.rsplit('/').next().unwrap());
     for path in &tree.symbols().files()[1..] {
         symbols.add_file(moved(path));
@@ -212,7 +218,8 @@ fn rebuilt(tree: &Tree, shift: impl Fn(u32) -> u32, seed: u64) -> (Tree, Vec<Opt
         |&context: &ContextId| tree.kind(context) == Kind::Function && tree.subtree(context).len() > tree.count() / 20;
     let wrapped = random.choice(tree.ids().filter(is_large).collect::<Vec<_>>());
 
-    let (mut builder, mut sources) = (TreeBuilder::new(None, 0), vec![Some(ContextId::ROOT)]);
+    let mut builder = TreeBuilder::new(None, 0);
+    let mut sources = vec![Some(ContextId::ROOT)];
     let mut pending: Vec<(ContextId, ContextId)> =
         tree.children(ContextId::ROOT).map(|top| (top, ContextId::ROOT)).collect();
     while let Some((context, mut parent)) = pending.pop() {
@@ -247,6 +254,7 @@ fn the_gate_stops_at_losses_and_not_at_other_warnings() {
         assert_eq!(gate("", [name; 2]), 0, "{name}");
     }
     assert_eq!(gate("--per-process", ["hpctoolkit-xml/gauss-partial"; 2]), 2);
-    let (copying, other) = ("hpctoolkit-sparse/mpi-gpu-40", "hpctoolkit-sparse/loops-cuda-pc");
+    let copying = "hpctoolkit-sparse/mpi-gpu-40";
+    let other = "hpctoolkit-sparse/loops-cuda-pc";
     assert_eq!([[copying, other], [other, copying]].map(|paths| gate("--metric GXCOPY", paths)), [2, 1]);
 }

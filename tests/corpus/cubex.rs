@@ -56,7 +56,8 @@ fn check_context(context: Context<'_>, row: &Value, metrics: &[&str]) {
 }
 
 fn check_ranks(context: Context<'_>, row: &Value) {
-    let (metric, scope) = (text(&row["metric"]), text(&row["scope"]));
+    let metric = text(&row["metric"]);
+    let scope = text(&row["scope"]);
     let inclusive = context.inclusive_by_rank(metric).unwrap();
     let found = if scope == "exclusive" { context.exclusive_by_rank(metric).unwrap() } else { inclusive.clone() };
     let visits = context.exclusive_by_rank("visits").ok();

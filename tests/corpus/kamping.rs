@@ -49,7 +49,8 @@ fn check_documents(folder: &Path, documents: &[Value]) {
     assert_eq!(list(&printed("info", folder, &[])["runs"]).len().max(1), timers.len());
     for (run, timer) in timers.iter().enumerate() {
         let options = ["--run", &run.to_string()];
-        let (info, tree) = (printed("info", folder, &options), printed("tree", folder, &options));
+        let info = printed("info", folder, &options);
+        let tree = printed("tree", folder, &options);
         for (key, value) in timer["config"].as_object().unwrap().iter().filter(|(_, value)| value.is_string()) {
             assert_eq!(info["facts"][key], *value);
         }

@@ -30,7 +30,8 @@ fn every_experiment_equals_its_expected_values() {
     let root = PathBuf::from(std::env::var_os("RANKSCOPE_CORPUS").expect("RANKSCOPE_CORPUS is not set"));
     let only = std::env::var("RANKSCOPE_CORPUS_ONLY").unwrap_or_default();
     let scratch = tempfile::tempdir().unwrap();
-    let (mut checked, mut failed) = (0, Vec::new());
+    let mut checked = 0;
+    let mut failed = Vec::new();
     for (family, check) in FAMILIES {
         for name in experiment_names(&root.join("expected").join(family)) {
             let label = format!("{family}/{name}");

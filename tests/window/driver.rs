@@ -97,7 +97,8 @@ impl Window {
 
     /// It fails if the window never stops asking for frames, so every test also shows that an idle one rests.
     pub fn settle(&mut self) -> &mut Self {
-        let (start, mut quiet_frames) = (Instant::now(), 0);
+        let start = Instant::now();
+        let mut quiet_frames = 0;
         while quiet_frames < 3 {
             assert!(start.elapsed() < Duration::from_secs(120), "restless: {:?}", self.harness.ctx.repaint_causes());
             self.harness.step();

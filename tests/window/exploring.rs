@@ -104,7 +104,8 @@ fn several_rows_are_selected_and_copied_in_their_order() {
     assert_eq!(selected(window.chord(Modifiers::SHIFT, Key::ArrowUp)), [1, 2, 3, 4]);
     window.click_with(Modifiers::COMMAND, &names[2]).click_with(Modifiers::COMMAND, &names[7]);
     assert!(selected(&window) == [1, 3, 4, 7] && window.has("4 rows selected"));
-    let (text, rows) = (window.copy(), window.rows());
+    let text = window.copy();
+    let rows = window.rows();
     assert_eq!(text.lines().count(), 5);
     for (line, position) in text.lines().skip(1).zip([1, 3, 4, 7]) {
         rows[position].assert_shows(1, line.split('\t').nth(2).unwrap().parse().unwrap());

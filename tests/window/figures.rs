@@ -54,7 +54,8 @@ fn the_flame_graph_shares_its_selection_and_zoom_with_the_tree() {
     let mut window = with_ranks(&[before()]);
     let hot = window.selected();
     window.click("Flame").key(Key::ArrowUp).key(Key::Enter).click("Top-down");
-    let (parent, rows) = (window.selected(), window.rows());
+    let parent = window.selected();
+    let rows = window.rows();
     assert_eq!(rows[0], parent);
     // The hot row is a line, which has no bar, so the step up was from its loop.
     assert!(rows.iter().any(|row| row.name == hot.name && row.depth == parent.depth + 2), "{rows:?}");

@@ -21,7 +21,9 @@ fn pointed(window: &mut Window, place: Pos2, part: &str) -> String {
 
 fn wheel(window: &mut Window, place: Pos2, modifiers: Modifiers, down: f32) {
     window.harness.hover_at(place);
-    let (unit, phase, source) = (MouseWheelUnit::Point, TouchPhase::Move, MouseWheelSource::Unknown);
+    let unit = MouseWheelUnit::Point;
+    let phase = TouchPhase::Move;
+    let source = MouseWheelSource::Unknown;
     window
         .harness
         .event_modifiers(Event::MouseWheel { unit, delta: vec2(0.0, down), modifiers, phase, source }, modifiers);
@@ -52,7 +54,8 @@ fn measured(window: &mut Window, from: Pos2, to: Pos2, part: &str) -> String {
 fn the_matrix_zooms_to_a_box_and_at_the_pointer_and_pans() {
     let mut window = Window::open(&[&before().with_file_name(TRACE)]);
     let matrix = plot(window.click("Communication"), "Figure: Messages");
-    let (middle, inner) = (matrix.center(), matrix.lerp_inside(vec2(0.3, 0.3)));
+    let middle = matrix.center();
+    let inner = matrix.lerp_inside(vec2(0.3, 0.3));
     let whole = pointed(&mut window, inner, "Sender ");
     window.drag(matrix.lerp_inside(vec2(0.27, 0.25)), matrix.lerp_inside(vec2(0.33, 0.35)));
     assert!(window.has("Show all"));

@@ -68,7 +68,8 @@ fn the_export_dialog() {
     let mut window = open(&[before(), after()], ThemeChoice::Dark);
     window.control(Key::E);
     // These two hold paths, which differ from machine to machine.
-    let (file, copy) = (window.node("File to write").rect(), window.node("Copy command").rect());
+    let file = window.node("File to write").rect();
+    let copy = window.node("Copy command").rect();
     let command =
         Rect::from_x_y_ranges(window.node("Command").rect().right()..=copy.left(), copy.top()..=copy.top() + 52.0);
     window.harness.mask(file);

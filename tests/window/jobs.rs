@@ -116,7 +116,8 @@ fn find_why_ranks_wait() {
     let worst = json(&["waits"], &[&trace])["waits"][0].take();
     let mut window = Window::open(&[&trace]);
     assert!(is_zoomed(window.click("Waits")));
-    let (start, seconds) = (worst["start"].as_f64().unwrap(), worst["seconds"].as_f64().unwrap());
+    let start = worst["start"].as_f64().unwrap();
+    let seconds = worst["seconds"].as_f64().unwrap();
     assert_eq!(fact(&window, "Waited"), format!("{:.2} ms", 1e3 * seconds));
     assert_eq!(fact(&window, "From"), format!("{start:.9} s"));
     assert!(

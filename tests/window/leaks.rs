@@ -81,7 +81,8 @@ fn opening_and_closing_50_times_leaves_memory_maps_and_descriptors_level() {
         usages.push(Usage::now());
     }
     // By then every format has been seen in every tab. The XML database is opened five more times.
-    let (warm, last) = (&usages[19], &usages[49]);
+    let warm = &usages[19];
+    let last = &usages[49];
     assert!(last.bytes < warm.bytes + 2 * BALLAST, "{usages:?}");
     // The C library keeps the stacks of a few ended threads.
     assert!(last.maps < warm.maps + 30 && last.descriptors == warm.descriptors, "{usages:?}");

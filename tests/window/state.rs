@@ -15,7 +15,9 @@ fn sort_zoom_and_filter_combine_and_are_undone_one_by_one() {
     let mut window = Window::open(&[before()]);
     window.click("Columns…").click("flops, exclusive").click("Done").command("Collapse all");
     window.find("burn_cell").key(Key::ArrowRight);
-    let (selected, headers, first) = (window.selected(), window.headers(), window.rows());
+    let selected = window.selected();
+    let headers = window.headers();
+    let first = window.rows();
 
     let reversed = window.click("time: Inclusive").rows();
     assert_ne!(reversed, first);

@@ -61,7 +61,8 @@ fn a_box_zooms_undoably_and_restricts_the_trees() {
     let mut window = Window::open(&[before()]);
     let whole = window.control(Key::Num2).rows()[0].number(0);
     window.control(Key::Num6);
-    let (from, to) = (at(&window, 0.3, 0.3), at(&window, 0.8, 0.7));
+    let from = at(&window, 0.3, 0.3);
+    let to = at(&window, 0.8, 0.7);
     assert!(is_zoomed(window.drag(from, to)));
     assert!(!is_zoomed(window.control(Key::Z)));
     assert!(is_zoomed(window.key(Key::W)));
@@ -93,7 +94,9 @@ fn time_in_view(window: &mut Window) -> [f64; 2] {
 
 fn wheel(window: &mut Window, place: Pos2, modifiers: Modifiers, lines: f32) {
     window.harness.hover_at(place);
-    let (unit, delta, phase) = (MouseWheelUnit::Line, vec2(0.0, lines), TouchPhase::Move);
+    let unit = MouseWheelUnit::Line;
+    let delta = vec2(0.0, lines);
+    let phase = TouchPhase::Move;
     window.harness.event_modifiers(
         Event::MouseWheel { unit, delta, modifiers, phase, source: MouseWheelSource::Wheel },
         modifiers,
@@ -121,7 +124,8 @@ fn the_wheel_and_the_keys_zoom_and_pan() {
 fn the_time_in_view_is_that_of_the_flat_view_and_leads_to_it() {
     let trace = before().with_file_name(TRACE);
     let mut window = timeline(&trace);
-    let (from, to) = (at(&window, 0.3, 0.5), at(&window, 0.7, 0.5));
+    let from = at(&window, 0.3, 0.5);
+    let to = at(&window, 0.7, 0.5);
     let [from, to] = time_in_view(window.drag(from, to));
     let flat = json(&["tree", "--view", "flat", "--depth", "1", "--time", &format!("{from}..{to}")], &[&trace]);
     let row = flat["rows"].as_array().unwrap().iter().find(|row| row["name"] == "burn_cells").unwrap();
@@ -134,7 +138,8 @@ fn the_time_in_view_is_that_of_the_flat_view_and_leads_to_it() {
 #[test]
 fn a_drag_with_shift_measures_without_zooming() {
     let mut window = timeline(before());
-    let (from, to) = (at(&window, 0.3, 0.5), at(&window, 0.7, 0.5));
+    let from = at(&window, 0.3, 0.5);
+    let to = at(&window, 0.7, 0.5);
     window.harness.event(Event::ModifiersChanged(Modifiers::SHIFT));
     window.drag(from, to).harness.event(Event::ModifiersChanged(Modifiers::NONE));
     assert!(!is_zoomed(window.settle()) && window.has("Time in the range"));

@@ -32,7 +32,8 @@ fn choosing_a_kind_of_waiting_leads_to_its_worst_instance_and_the_late_rank() {
     assert!(lines(&window, "MPI_Allreduce").is_empty());
     assert!(window.has("It was running"));
 
-    let (second, third) = (instances[1].0.clone(), instances[2].0.clone());
+    let second = instances[1].0.clone();
+    let third = instances[2].0.clone();
     window.click(&second).key(Key::ArrowDown);
     assert_eq!([lines(&window, &second)[0].1, lines(&window, &third)[0].1], [false, true]);
 }

@@ -71,7 +71,9 @@ impl<'a> RunPair<'a> {
     }
 
     pub fn coverage(&self, progress: &Progress) -> Result<Coverage> {
-        let (mut totals, mut paired, mut unpaired) = ([f64::NAN; 2], [f64::NAN; 2], Vec::new());
+        let mut totals = [f64::NAN; 2];
+        let mut paired = [f64::NAN; 2];
+        let mut unpaired = Vec::new();
         for side in 0..2 {
             let Some(metric) = self.metrics[side] else { continue };
             let total = self.run(side).total(metric, progress)?.abs();
@@ -128,7 +130,8 @@ impl<'a> RunPair<'a> {
         if known.is_empty() || known.iter().sum::<f64>() / known.len() as f64 >= LITTLE {
             return Ok(None);
         }
-        let (mut in_common, mut anonymous) = ([0.0; 2], [0.0; 2]);
+        let mut in_common = [0.0; 2];
+        let mut anonymous = [0.0; 2];
         for side in 0..2 {
             let own = sides[side];
             let other = sides[1 - side];

@@ -132,7 +132,7 @@ mod tests {
     use crate::model::Naming;
 
     fn canonical(stored: &str, module: &str) -> String {
-        let stand_in = stored.starts_with(['<', '~']).then_some(StandIn::Anonymous);
+        let stand_in = if stored.starts_with(['<', '~']) { Some(StandIn::Anonymous) } else { None };
         let naming = Naming { has_module: !module.is_empty() && stand_in.is_none(), ..Naming::default() };
         super::canonical(&Function { name: stored.into(), stand_in, naming, ..Function::default() }, module).into()
     }

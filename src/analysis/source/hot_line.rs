@@ -10,7 +10,8 @@ use crate::progress::Progress;
 /// Over these calls of one function, the line of its own file that costs the most, with what it calls.
 pub fn hot_line(run: &Run, calls: &[ContextId], metric: MetricId, progress: &Progress) -> Result<Option<u32>> {
     let tree = &run.experiment.tree;
-    let (mut parts, mut lines) = (Vec::new(), Vec::new());
+    let mut parts = Vec::new();
+    let mut lines = Vec::new();
     for &call in calls {
         let mut pending: Vec<ContextId> = tree.children(call).collect();
         while let Some(part) = pending.pop() {

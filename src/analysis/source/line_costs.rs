@@ -46,8 +46,8 @@ pub fn line_costs(run: &Run, path: &str, metric: MetricId, progress: &Progress) 
             .reduce(|best, next| if next.1 > best.1 { next } else { best });
         LineCost {
             line,
-            own: (!own[at].is_empty()).then_some(own_costs[at]),
-            calls: (!calls[at].is_empty()).then_some(call_costs[at]),
+            own: if own[at].is_empty() { None } else { Some(own_costs[at]) },
+            calls: if calls[at].is_empty() { None } else { Some(call_costs[at]) },
             key: hottest.map_or(RowKey::default(), |(&context, _)| RowKey::of_context(run, context)),
         }
     };

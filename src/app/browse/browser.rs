@@ -62,7 +62,7 @@ impl Browser {
             for (name, icon, place) in places {
                 let is_asked = ui.add_enabled(place.is_some(), Button::quiet(name).icon(Icon(icon))).clicked()
                     || by_key && name == "Up";
-                if let Some(place) = place.filter(|_| is_asked) {
+                if is_asked && let Some(place) = place {
                     self.enter(&place);
                 }
             }
@@ -125,7 +125,7 @@ impl Browser {
             Purpose::Folder => is_folder == Some(true),
             Purpose::Save => is_folder != Some(true),
         };
-        self.typed.path().filter(|_| fits)
+        if fits { self.typed.path() } else { None }
     }
 
     fn buttons(&mut self, ui: &mut Ui) -> Option<Outcome> {
@@ -145,7 +145,11 @@ impl Browser {
             } else {
                 widgets::subdued(ui, "Tab completes, ↑ ↓ pick, Enter opens");
             }
-            choice.filter(|_| is_chosen).map(Outcome::Chosen).or(is_cancelled.then_some(Outcome::Cancelled))
+            match choice {
+                Some(path) if is_chosen => Some(Outcome::Chosen(path)),
+                _ if is_cancelled => Some(Outcome::Cancelled),
+                _ => None,
+            }
         })
     }
 }

@@ -81,7 +81,9 @@ impl Chooser {
 
     fn desktop_dialog(&self, context: &Context) -> Dialog {
         let (sender, answer) = mpsc::channel();
-        let (purpose, start, context) = (self.purpose, self.start.clone(), context.clone());
+        let purpose = self.purpose;
+        let start = self.start.clone();
+        let context = context.clone();
         let title = self.title.clone();
         // Without the thread the sender is dropped, which brings up the built-in browser.
         let _ = std::thread::Builder::new().spawn(move || {
@@ -98,14 +100,19 @@ impl Chooser {
 
 fn ask_desktop(purpose: Purpose, title: &str, start: &Path) -> Option<Outcome> {
     let folder = start.ancestors().find(|path| path.is_dir()).unwrap_or(start);
-    let name = start.file_name().filter(|_| folder != start).unwrap_or_default().to_string_lossy();
+    let name = if folder == start { "".into() } else { start.file_name().unwrap_or_default().to_string_lossy() };
     let dialog = rfd::FileDialog::new().set_title(title).set_directory(folder);
     let asked = Instant::now();
     let path = match purpose {
         Purpose::Open | Purpose::Folder => dialog.pick_folder(),
         Purpose::Save => dialog.set_file_name(name).save_file(),
     };
-    path.map(Outcome::Chosen).or((asked.elapsed() > FASTEST_CANCEL).then_some(Outcome::Cancelled))
+    match path {
+        Some(path) => Some(Outcome::Chosen(path)),
+        None if asked.elapsed() > FASTEST_CANCEL => Some(Outcome::Cancelled),
+        // Nobody cancels that fast, so the desktop has no dialog.
+        None => None,
+    }
 }
 
 /// A portal can hang without showing anything, and a desktop's dialog picks folders or files but never both.

@@ -19,7 +19,7 @@ pub fn show(ui: &mut Ui, typed: &TypedPath, height: f32) -> Option<Click> {
     let picked = matches.iter().position(|entry| entry.name == typed.name());
     ui.spacing_mut().item_spacing.y = 0.0;
     let mut area = ScrollArea::vertical().id_salt(typed.folder()).auto_shrink(false);
-    if let Some(picked) = picked.filter(|_| reveal) {
+    if reveal && let Some(picked) = picked {
         area = area.vertical_scroll_offset(((picked as f32 + 0.5) * CONTROL - height / 2.0).max(0.0));
     }
     let mut click = None;

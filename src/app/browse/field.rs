@@ -55,7 +55,7 @@ impl PathField {
         let is_submitted = was_submitted(ui, &row.inner);
         let is_submitted = self.suggest(ui, &row.inner) || is_submitted;
         let picked = self.chooser.show(ui).inspect(|path| self.set_path(path));
-        picked.or_else(|| self.path().filter(|_| is_submitted))
+        if picked.is_none() && is_submitted { self.path() } else { picked }
     }
 
     /// True if a run to open was clicked among the suggestions.

@@ -34,7 +34,9 @@ pub struct Listing {
 impl Listing {
     pub fn read(context: &Context, folder: PathBuf) -> Self {
         let contents = Arc::default();
-        let (context, path, target) = (context.clone(), folder.clone(), Arc::downgrade(&contents));
+        let context = context.clone();
+        let path = folder.clone();
+        let target = Arc::downgrade(&contents);
         crate::threads::in_background("folder", move || fill(&context, &path, &target));
         Self { folder, contents }
     }

@@ -65,7 +65,10 @@ impl ColoursOf {
 
 impl Colours {
     pub fn of_line(&self, text: &SourceText, index: usize) -> Option<&Pieces> {
-        self.lines.get(index.checked_sub(self.first)?).filter(|_| *self.text == *text)
+        if *self.text != *text {
+            return None;
+        }
+        self.lines.get(index.checked_sub(self.first)?)
     }
 }
 
@@ -83,7 +86,8 @@ impl Task for ColoursOf {
         progress.begin("Colouring the source", lines.len() as u64);
         let scopes: Vec<(Scope, Token)> =
             SCOPES.iter().filter_map(|&(name, token)| Some((Scope::new(name).ok()?, token))).collect();
-        let (mut state, mut stack) = (ParseState::new(syntax), ScopeStack::new());
+        let mut state = ParseState::new(syntax);
+        let mut stack = ScopeStack::new();
         for line in lines {
             progress.advance(1)?;
             let Some(pieces) = pieces(line, &mut state, &mut stack, &scopes) else { break };

@@ -88,7 +88,8 @@ impl<'a> Costs<'a> {
 
     /// Gives the line's row if its cost was clicked.
     pub fn show_line(&self, ui: &Ui, number: u32, row: Rect) -> Option<RowKey> {
-        let (palette, cost) = (Palette::of(ui), self.margin.at(number)?);
+        let palette = Palette::of(ui);
+        let cost = self.margin.at(number)?;
         for (column, value) in (0..self.columns).filter_map(|column| Some((column, costs_of(cost)[column]?))) {
             let cell = self.cell(row, column);
             let width = cell.width() * (value / self.largest[column]).clamp(0.0, 1.0) as f32;
@@ -101,7 +102,8 @@ impl<'a> Costs<'a> {
         let response = ui.interact(row, ui.scope_id().with(number), Sense::CLICK);
         response.widget_info(|| WidgetInfo::labeled(Role::Link, true, self.describe(cost)));
         let tooltip = |ui: &mut Ui| drop(ui.label(format!("{}\nClick to select its row", self.describe(cost))));
-        response.on_hover_cursor(CursorIcon::PointingHand).on_hover_ui(tooltip).clicked().then_some(cost.key)
+        let response = response.on_hover_cursor(CursorIcon::PointingHand).on_hover_ui(tooltip);
+        if response.clicked() { Some(cost.key) } else { None }
     }
 
     fn describe(&self, cost: &LineCost) -> String {

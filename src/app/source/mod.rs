@@ -68,7 +68,10 @@ struct Shown<'a> {
 impl Shown<'_> {
     /// In a function, its hot line.
     fn line(&self) -> u32 {
-        self.places.hot_line.filter(|_| !self.is_call).unwrap_or(self.place.line)
+        match self.places.hot_line {
+            Some(hot_line) if !self.is_call => hot_line,
+            _ => self.place.line,
+        }
     }
 
     fn is_found(&self) -> bool {
@@ -194,7 +197,8 @@ impl SourcePane {
     }
 
     fn show_text(&mut self, ui: &mut Ui, session: &Session, shown: &Shown<'_>) {
-        let (file, line) = (&shown.place.file, shown.line());
+        let file = &shown.place.file;
+        let line = shown.line();
         if let Asked::Failed(error) = &shown.text {
             return padded(ui, |ui| explain(ui, error));
         }

@@ -46,7 +46,8 @@ impl TextView {
 
     /// Gives the row of the line whose cost was clicked.
     pub fn show(&mut self, ui: &mut Ui, content: &Content<'_>) -> Option<RowKey> {
-        let (text, whole) = (content.text, ui.available_rect_before_wrap());
+        let text = content.text;
+        let whole = ui.available_rect_before_wrap();
         let (header, body) = whole.split_top_bottom_at_y(whole.top() + ROW);
         let letter = ui.fonts_mut(|fonts| fonts.glyph_width(&theme::code(), '0'));
         let costs = Costs::new(content.margin, whole.width());
@@ -78,7 +79,8 @@ impl TextView {
     /// A line that is in view already stays where it is.
     fn follow(&mut self, content: &Content<'_>, room: Vec2, letter: f32) {
         let Content { text, marked, is_paired, .. } = *content;
-        let (height, index) = (is_paired.then_some(room.y), (marked as usize).min(text.lines.len()).saturating_sub(1));
+        let height = if is_paired { Some(room.y) } else { None };
+        let index = (marked as usize).min(text.lines.len()).saturating_sub(1);
         let is_in_view = !is_paired && (0.0..room.y - 2.0 * LINE).contains(&(index as f32 * LINE - self.offset.y));
         let last = self.followed.replace((text.clone(), marked, height));
         if last.is_some_and(|last| last.0 == *text && last.2 == height && (last.1 == marked || is_in_view)) {
@@ -92,7 +94,8 @@ impl TextView {
     }
 
     fn paint_line(&self, ui: &Ui, content: &Content<'_>, index: usize, row: Rect, code_left: f32) {
-        let (palette, number) = (Palette::of(ui), index as u32 + 1);
+        let palette = Palette::of(ui);
+        let number = index as u32 + 1;
         if number == content.marked {
             ui.painter().rect_filled(row, 0, palette.selection);
         }
@@ -106,8 +109,8 @@ impl TextView {
     fn show_bars(&mut self, ui: &Ui, code: Rect, size: Vec2) {
         let tracks = [code.with_min_y(code.bottom() - BAR_REACH), code.with_min_x(code.right() - BAR_REACH)];
         for (axis, track) in tracks.into_iter().enumerate() {
-            let (id, [position, visible, whole]) =
-                (ui.scope_id().with(("bar", axis)), [self.offset, code.size(), size].map(|pair| f64::from(pair[axis])));
+            let id = ui.scope_id().with(("bar", axis));
+            let [position, visible, whole] = [self.offset, code.size(), size].map(|pair| f64::from(pair[axis]));
             if let Some(to) =
                 scroll_bar(ui, id, track, position, visible, whole).filter(|&to| (to - position).abs() > 0.5)
             {
@@ -120,7 +123,8 @@ impl TextView {
 
 fn coloured(content: &Content<'_>, index: usize, palette: &Palette) -> LayoutJob {
     let line = &content.text.lines[index];
-    let (mut job, mut start) = (LayoutJob::default(), 0);
+    let mut job = LayoutJob::default();
+    let mut start = 0;
     let pieces = content.colours.and_then(|colours| colours.of_line(content.text, index));
     for &(end, token) in pieces.map_or(&[(line.len(), Token::Plain)][..], |pieces| pieces) {
         let format = TextFormat::simple(theme::code(), ink(token, palette));

@@ -88,13 +88,16 @@ impl ApplicationHandler<Repaint> for Handler {
 
     fn user_event(&mut self, _: &ActiveEventLoop, repaint: Repaint) {
         let is_current = self.context.cumulative_pass_nr() <= repaint.pass + 1;
-        if let Some(open) = self.open.as_mut().filter(|_| is_current) {
+        if is_current && let Some(open) = &mut self.open {
             open.schedule(repaint.when);
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        if event_loop.exiting() {
+            return;
+        }
+        let Some(open) = &mut self.open else { return };
         let is_due = open.next_frame.is_some_and(|when| when <= Instant::now());
         let outcome = if is_due { open.frame(event_loop) } else { Ok(()) };
         event_loop.set_control_flow(open.next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
@@ -129,7 +132,8 @@ impl OpenWindow {
         let window =
             Rc::new(egui_winit::create_window(context, event_loop, &shell::viewport(&settings).with_inner_size(size))?);
         let surface = softbuffer::Surface::new(&softbuffer::Context::new(window.clone())?, window.clone())?;
-        let (scale, theme) = (Some(window.scale_factor() as f32), event_loop.system_theme());
+        let scale = Some(window.scale_factor() as f32);
+        let theme = event_loop.system_theme();
         let input =
             egui_winit::State::new(context.clone(), ViewportId::ROOT, event_loop, scale, theme, Some(MAX_TEXTURE_SIDE));
         let mut info = ViewportInfo::default();
@@ -194,9 +198,8 @@ impl OpenWindow {
 
     fn present(&mut self, primitives: &[egui::ClippedPrimitive], pixels_per_point: f32) -> Outcome {
         let size = self.window.inner_size();
-        let (Some(width), Some(height)) = (NonZeroU32::new(size.width), NonZeroU32::new(size.height)) else {
-            return Ok(());
-        };
+        let Some(width) = NonZeroU32::new(size.width) else { return Ok(()) };
+        let Some(height) = NonZeroU32::new(size.height) else { return Ok(()) };
         let background = self.input.egui_ctx().global_style().visuals.panel_fill;
         let resolution = [size.width as usize, size.height as usize];
         let pixels = self.rasteriser.draw(primitives, pixels_per_point, resolution, background);

@@ -48,7 +48,10 @@ struct Line<'a> {
 impl Line<'_> {
     fn show(&self, ui: &Ui, scrolled: &Ui, rect: Rect, indent: &Indent) {
         let Self { session, sheet, grid, position, row } = *self;
-        let label = row.second_label.as_ref().filter(|_| grid.side == Some(1)).unwrap_or(&row.label);
+        let label = match &row.second_label {
+            Some(second) if grid.side == Some(1) => second,
+            _ => &row.label,
+        };
         let response = ui.interact(rect, ui.scope_id().with(label.key), Sense::CLICK);
         let is_selected = sheet.selected == Some(position);
         let is_marked = session.marked_rows().map_or(is_selected, |rows| rows.contains(&row.label.key));
@@ -115,9 +118,12 @@ fn describe(response: &Response, sheet: &Sheet, grid: &Grid, position: usize, la
 
 /// True for a click with Shift or Ctrl.
 fn pick_several(session: &Session, response: &Response, sheet: &Sheet, position: usize) -> bool {
+    if !response.clicked() {
+        return false;
+    }
     let modifiers = response.ctx.input(|input| input.modifiers);
     let key_at = |position| sheet.row(position).map(|row| row.label.key);
-    match key_at(position).filter(|_| response.clicked()) {
+    match key_at(position) {
         Some(_) if modifiers.shift => session.act(Action::PickUpTo(position)),
         Some(row) if modifiers.command => {
             let selected = sheet.selected.and_then(key_at).unwrap_or(session.selection().row);

@@ -43,8 +43,11 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
     let mut inner = rect.shrink2(vec2(GAP, 0.0)).with_min_x(rect.left() + 2.0);
     let text = text(cell, column);
     let has_room = rect.width() >= WITH_PERCENT && Font::regular(12.0).width(&text) <= inner.width() - PERCENT_WIDTH;
-    let share_place = column.total.filter(|_| has_room && column.shown.companion.is_none()).map(|_| inner);
-    inner.max.x -= share_place.map_or(0.0, |_| PERCENT_WIDTH);
+    let mut share_place = None;
+    if has_room && column.total.is_some() && column.shown.companion.is_none() {
+        share_place = Some(inner);
+        inner.max.x -= PERCENT_WIDTH;
+    }
     let colour = match cell {
         None => {
             let stub = Align2::RIGHT_CENTER.align_size_within_rect(vec2(22.0, 4.0), inner);
@@ -100,8 +103,8 @@ fn paint_bar(ui: &Ui, track: Rect, number: f64, column: &SheetColumn) -> Color32
 
 fn paint_spread(ui: &Ui, rect: Rect, Spread(counts): &Spread) {
     let palette = Palette::of(ui);
-    let (most, step) =
-        (counts.iter().copied().max().unwrap_or(1) as f32, (rect.width() / counts.len() as f32).floor().max(1.0));
+    let most = counts.iter().copied().max().unwrap_or(1) as f32;
+    let step = (rect.width() / counts.len() as f32).floor().max(1.0);
     let left = rect.right() - step * counts.len() as f32;
     ui.painter().hline(left..=rect.right(), rect.bottom() - 0.5, (1.0, palette.border));
     for (index, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {

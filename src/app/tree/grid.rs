@@ -48,7 +48,8 @@ impl Grid {
         };
         let left_by =
             |columns: &[(usize, f32)]| rect.width() - END - columns.iter().map(|(_, width)| width).sum::<f32>();
-        let (roomy, wanted) = (widths_with(false), (rect.width() * 0.4).min(380.0));
+        let roomy = widths_with(false);
+        let wanted = (rect.width() * 0.4).min(380.0);
         // Percentages are the first to give way, once several other metrics compete for the room.
         let is_other =
             |Column { metric, quantity, .. }: &Column| metric != session.leading_metric() && !is_statistic(*quantity);
@@ -73,7 +74,8 @@ impl Grid {
 
     /// The least offset that cuts no column at the left and brings `edge` into sight.
     fn offset_reaching(&self, edge: f32) -> f32 {
-        let (least, edges) = (edge + END - self.cells().width() - 1.0, self.edges());
+        let least = edge + END - self.cells().width() - 1.0;
+        let edges = self.edges();
         edges.into_iter().find(|&left| left >= least && left < edge).unwrap_or(least.max(0.0))
     }
 
@@ -88,7 +90,8 @@ impl Grid {
         let is_peer = |other: &Column| {
             other.metric == column.metric && is_statistic(other.quantity) == is_statistic(column.quantity)
         };
-        let (own, edges) = (columns().position(|other| other == column)?, self.edges());
+        let own = columns().position(|other| other == column)?;
+        let edges = self.edges();
         let is_close = |other: &Column| is_peer(other) && other.scope == column.scope;
         let first = |is_kept: &dyn Fn(&Column) -> bool| {
             own - columns().take(own).rev().take_while(|other| is_kept(other)).count()

@@ -67,7 +67,10 @@ fn paint_group(ui: &Ui, place: Rect, column: &SheetColumn) {
     let unit = one_line(ui, &column.upper_unit(), theme::small(), colour, f32::INFINITY);
     let room = place.with_max_x(place.right() - unit.size().x);
     let is_cut = one_line(ui, &column.group, theme::small(), colour, room.width()).elided;
-    let heading = column.shown.companion.as_ref().filter(|_| is_cut).map_or(&*column.group, |it| &it.heading);
+    let heading = match &column.shown.companion {
+        Some(companion) if is_cut => &*companion.heading,
+        _ => &*column.group,
+    };
     let name = paint_text(ui, room, Align2::LEFT_CENTER, heading, theme::small(), colour);
     ui.painter().galley(name.right_top(), unit, colour);
 }
@@ -116,7 +119,7 @@ fn sort_button(
     name: &str,
 ) -> (Response, Option<bool>) {
     let sort = session.sort();
-    let direction = (sort.column.as_ref() == column).then_some(sort.reversed);
+    let direction = if sort.column.as_ref() == column { Some(sort.reversed) } else { None };
     let response = ui.interact(rect, ui.scope_id().with(column), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::selected(Role::ColumnHeader, true, direction.is_some(), name));
     if response.hovered() || response.dragged() || response.has_focus() {
@@ -140,17 +143,20 @@ fn paint_arrow(ui: &Ui, x: f32, beside: Rect, ascending: bool) {
 }
 
 fn reorder(ui: &Ui, session: &Session, response: &Response, column: &SheetColumn, all: &[(&SheetColumn, Rangef)]) {
-    let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged() || response.drag_stopped())
-    else {
+    if !response.dragged() && !response.drag_stopped() {
         return;
-    };
+    }
+    let Some(pointer) = response.interact_pointer_pos() else { return };
     ui.set_cursor_icon(CursorIcon::Grabbing);
     let Some((target, _)) = all.iter().find(|(_, span)| pointer.x < span.max).or(all.last()) else { return };
-    let (from, to) = (column.shown.choice, target.shown.choice);
+    let from = column.shown.choice;
+    let to = target.shown.choice;
     let mut spans = all.iter().filter(|(other, _)| other.shown.choice == to).map(|(_, span)| span);
     let edge =
         if to < from { spans.next().map(|span| span.min + 1.0) } else { spans.next_back().map(|span| span.max - 1.0) };
-    if let Some(edge) = edge.filter(|_| to != from) {
+    if to != from
+        && let Some(edge) = edge
+    {
         ui.painter().vline(edge, response.rect.y_range(), (2.0, Palette::of(ui).accent));
     }
     if response.drag_stopped() {
@@ -168,7 +174,9 @@ fn resize(ui: &Ui, session: &Session, id: Id, key: &str, column: Rect) -> bool {
 
     if response.double_clicked() {
         set_width(session, key, None);
-    } else if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
+    } else if response.dragged()
+        && let Some(pointer) = response.interact_pointer_pos()
+    {
         set_width(session, key, Some((pointer.x - column.left()).max(NARROWEST).round()));
     }
     response.dragged()
@@ -186,14 +194,18 @@ fn menu(session: &Session, response: &Response, column: &SheetColumn) {
 fn describe(ui: &mut Ui, session: &Session, sheet: &Sheet, column: &SheetColumn) {
     let Column { metric, scope, quantity } = &column.shown.column;
     section_title(ui, &(column.full_title() + &column.unit_suffix()));
-    if let Some(run) = quantity.run().filter(|_| session.is_comparison()) {
+    if session.is_comparison()
+        && let Some(run) = quantity.run()
+    {
         ui.label(&session.summary().runs[run].label);
     }
     ui.add(Label::new(meaning(*quantity, *scope)).wrap());
     if let Some(shared) = session.shared_metric(metric).filter(|shared| !shared.metric.description.is_empty()) {
         subdued(ui, &format!("{}: {}", shared.metric.title(), shared.metric.description));
     }
-    if let Some(error) = sheet.failure.as_ref().filter(|_| is_statistic(*quantity)) {
+    if is_statistic(*quantity)
+        && let Some(error) = &sheet.failure
+    {
         fault(ui, &error.to_string());
     }
 }

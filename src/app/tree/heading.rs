@@ -14,7 +14,8 @@ pub fn is_statistic(quantity: Quantity) -> bool {
 /// The upper line, which neighbours share, without its unit.
 pub fn group(session: &Session, column: &Column, has_other_metrics: bool) -> String {
     let title = session.shared_metric(&column.metric).map_or(&*column.metric, |shared| shared.metric.title());
-    let (title, scope) = (unit::split_suffix(title).0, column.scope.name());
+    let title = unit::split_suffix(title).0;
+    let scope = column.scope.name();
     let per_process = if session.study().per_process { " per process" } else { "" };
     match column.quantity {
         Quantity::Loss => {
@@ -38,9 +39,9 @@ pub fn title(session: &Session, column: &Column) -> String {
         Quantity::Value(_) | Quantity::Loss => capitalised(column.scope.name()),
         Quantity::Change(run) => format!("{} − A", run_letter(run)),
         Quantity::Ratio(run) => format!("{} / A", run_letter(run)),
-        other => match other.run().filter(|_| is_merged) {
-            Some(run) => format!("{} {}", name(other), run_letter(run)),
-            None => name(other).into(),
+        other => match other.run() {
+            Some(run) if is_merged => format!("{} {}", name(other), run_letter(run)),
+            _ => name(other).into(),
         },
     }
 }

@@ -23,13 +23,22 @@ pub fn listen(ui: &Ui, session: &Session, sheet: &Sheet, scroll: &mut Scroll, vi
     });
     // This takes the key with Shift too.
     let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
-    let (from, last, page) = (sheet.selected.unwrap_or(scroll.first_row), sheet.page.row_count - 1, visible as usize);
+    let from = sheet.selected.unwrap_or(scroll.first_row);
+    let last = sheet.page.row_count - 1;
+    let page = visible as usize;
     let forwards = presses(Key::ArrowDown) + presses(Key::PageDown) * page + presses(Key::End) * last;
     let backwards = presses(Key::ArrowUp) + presses(Key::PageUp) * page + presses(Key::Home) * last;
-    let mut target = (forwards != backwards).then(|| (from + forwards).saturating_sub(backwards).min(last));
+    let mut target = None;
+    if forwards != backwards {
+        target = Some((from + forwards).saturating_sub(backwards).min(last));
+    }
 
-    let (opens, closes, toggles) = (presses(Key::ArrowRight) > 0, presses(Key::ArrowLeft) > 0, presses(Key::Enter) > 0);
-    if let Some(row) = sheet.row(from).filter(|_| target.is_none()) {
+    let opens = presses(Key::ArrowRight) > 0;
+    let closes = presses(Key::ArrowLeft) > 0;
+    let toggles = presses(Key::Enter) > 0;
+    if target.is_none()
+        && let Some(row) = sheet.row(from)
+    {
         if row.is_open && (closes || toggles) {
             session.act(Action::Expand(Expansion::Close(row.label.key)));
         } else if row.has_children && !row.is_open && (opens || toggles) {
@@ -39,8 +48,8 @@ pub fn listen(ui: &Ui, session: &Session, sheet: &Sheet, scroll: &mut Scroll, vi
         } else if closes && row.depth > 0 {
             target =
                 (sheet.page.first..from).rfind(|&above| sheet.row(above).is_some_and(|above| above.depth < row.depth));
-            if let Some(parent) =
-                sheet.page.selected.as_ref().and_then(|selected| selected.parent).filter(|_| target.is_none())
+            if target.is_none()
+                && let Some(parent) = sheet.page.selected.as_ref().and_then(|selected| selected.parent)
             {
                 session.act(Action::Select(session.view(), parent));
             }

@@ -114,9 +114,11 @@ impl TreePane {
             vec![Grid::new(session, sheet, rect, None)]
         };
         let sorted = session.sort().column.map(|column| (column, sheet.columns.len(), rect.width()));
-        if let Some((column, ..)) = sorted.clone().filter(|_| self.sighted != sorted) {
+        if self.sighted != sorted
+            && let Some((column, ..)) = &sorted
+        {
             self.offset =
-                grids.iter().find_map(|grid| grid.offset_showing(sheet, &column, self.offset)).unwrap_or(self.offset);
+                grids.iter().find_map(|grid| grid.offset_showing(sheet, column, self.offset)).unwrap_or(self.offset);
         }
         self.sighted = sorted;
         self.offset = self.offset.clamp(0.0, grids.iter().map(Grid::overflow).fold(0.0, f32::max));
@@ -126,7 +128,8 @@ impl TreePane {
             ui.shrink_clip_rect(grid.rect);
             body::show(ui, session, sheet, grid, scroll);
             header::show(ui, session, sheet, grid);
-            let (cells, id) = (grid.cells(), ui.scope_id().with("across"));
+            let cells = grid.cells();
+            let id = ui.scope_id().with("across");
             let track = cells.with_min_y(cells.bottom() - BAR_REACH);
             if grid.overflow() > 0.0 {
                 // Otherwise the bar would strike through the last row's numbers.
@@ -136,7 +139,8 @@ impl TreePane {
                     Palette::of(ui).panel,
                 );
             }
-            let (visible, whole) = (cells.width().into(), (cells.width() + grid.overflow()).into());
+            let visible = cells.width().into();
+            let whole = (cells.width() + grid.overflow()).into();
             self.offset =
                 scroll_bar(ui, id, track, grid.offset.into(), visible, whole).map_or(self.offset, |to| to as f32);
         }
@@ -144,7 +148,8 @@ impl TreePane {
             ui.painter().vline(left.rect.right() + 0.5, rect.y_range(), (1.0, Palette::of(ui).border));
         }
         let track = Rect::from_min_max(rect.right_top() + vec2(-BAR_REACH, header::HEIGHT), rect.max);
-        let (visible, whole) = (f64::from(track.height() / ROW), sheet.page.row_count as f64 + 0.5);
+        let visible = f64::from(track.height() / ROW);
+        let whole = sheet.page.row_count as f64 + 0.5;
         if let Some(rows) = scroll_bar(ui, id().with("down"), track, scroll.rows(), visible, whole) {
             scroll = Scroll::at(rows);
         }

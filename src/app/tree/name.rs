@@ -60,8 +60,10 @@ pub struct NameCell<'a> {
 
 impl NameCell<'_> {
     pub fn paint(&self, ui: &Ui, cell: Rect, indent: &Indent, pointer: Option<Pos2>) -> Parts {
-        let (palette, mut parts) = (Palette::of(ui), Parts::default());
-        let (left, middle) = (cell.left() + TIGHT + indent.of(self.row.depth), cell.center().y);
+        let palette = Palette::of(ui);
+        let mut parts = Parts::default();
+        let left = cell.left() + TIGHT + indent.of(self.row.depth);
+        let middle = cell.center().y;
         if self.row.has_children {
             let caret = Rect::from_x_y_ranges(left - TIGHT..=left + CARET + TIGHT, cell.y_range());
             let is_lit = pointer.is_some_and(|pointer| caret.contains(pointer));
@@ -73,7 +75,7 @@ impl NameCell<'_> {
         paint_mark(ui, self.label, pos2(left + CARET + 6.0, middle), is_absent);
 
         let mut rest = Rect::from_x_y_ranges(left + CARET + MARK..=cell.right() - TIGHT, cell.y_range());
-        let status = self.status(palette).filter(|_| !is_absent);
+        let status = if is_absent { None } else { self.status(palette) };
         let name = self.paint_name(ui, rest.with_max_x(rest.right() - status.map_or(0.0, |_| BADGE_ROOM)), is_absent);
         rest.min.x = name.right() + GAP - 2.0;
         if let Some((word, colour)) = status {
@@ -123,7 +125,8 @@ impl NameCell<'_> {
 
     /// The subdued text after the name. Gives the place of the call site, which can be clicked.
     fn paint_place(&self, ui: &Ui, mut rest: Rect, pointer: Option<Pos2>) -> Option<Rect> {
-        let (palette, label) = (Palette::of(ui), self.label);
+        let palette = Palette::of(ui);
+        let label = self.label;
         if let Some(detail) = &label.detail {
             rest.min.x = paint_small(ui, rest, detail, palette.subdued).map_or(rest.right(), |text| text.right() + GAP);
         }
@@ -150,7 +153,10 @@ impl NameCell<'_> {
 }
 
 fn paint_small(ui: &Ui, room: Rect, text: &str, colour: Color32) -> Option<Rect> {
-    (room.width() > 24.0).then(|| paint_text(ui, room, Align2::LEFT_CENTER, text, theme::small(), colour))
+    if room.width() <= 24.0 {
+        return None;
+    }
+    Some(paint_text(ui, room, Align2::LEFT_CENTER, text, theme::small(), colour))
 }
 
 /// A function's own colour, hollow where it is inlined; an icon for all else.

@@ -31,7 +31,9 @@ impl Scroll {
 
     /// Moves as little as possible for a row nearby, and puts a distant row a little below the middle.
     pub fn showing(self, row: usize, visible: f32) -> Self {
-        let (row, top, visible) = (row as f64, self.rows(), f64::from(visible));
+        let row = row as f64;
+        let top = self.rows();
+        let visible = f64::from(visible);
         match row - top {
             above if (-2.0..0.0).contains(&above) => Self::at(row),
             inside if (0.0..=visible - 1.0).contains(&inside) => self,

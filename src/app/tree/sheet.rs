@@ -127,7 +127,7 @@ impl Sheet {
         let family = |other: &ShownColumn| {
             let heading = other.companion.as_ref()?.heading.clone();
             let metric = &session.shared_metric(&other.column.metric)?.metric;
-            metric.is_additive().then_some((heading, &metric.unit))
+            if metric.is_additive() { Some((heading, &metric.unit)) } else { None }
         };
         let own_family = family(shown);
         let is_kin = |other: &ShownColumn| own_family.is_some() && family(other) == own_family;

@@ -19,10 +19,11 @@ impl ListCursor {
     pub fn listen(&mut self, ui: &Ui, count: usize) -> Option<usize> {
         let last = count.checked_sub(1)?;
         let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
-        let (down, up) = (presses(Key::ArrowDown), presses(Key::ArrowUp));
+        let down = presses(Key::ArrowDown);
+        let up = presses(Key::ArrowUp);
         self.moved |= down != up;
         self.position = (self.position + down).saturating_sub(up).min(last);
-        (presses(Key::Enter) > 0).then_some(self.position)
+        if presses(Key::Enter) > 0 { Some(self.position) } else { None }
     }
 
     pub fn add(&mut self, ui: &mut Ui, position: usize, item: Item<'_>) -> Response {

@@ -17,7 +17,8 @@ pub fn scroll_bar(ui: &Ui, id: Id, track: Rect, position: f64, visible: f64, who
         return None;
     }
     let handle_length = (length * (visible / whole) as f32).max(SHORTEST_HANDLE);
-    let (travel, range) = (length - handle_length, whole - visible);
+    let travel = length - handle_length;
+    let range = whole - visible;
     let start = track.min[axis] + travel * (position / range).min(1.0) as f32;
 
     let response = ui.interact(track, id, Sense::CLICK | Sense::DRAG);

@@ -83,7 +83,8 @@ impl Column<'_> {
 }
 
 fn places(columns: &[Column<'_>], row: Rect) -> impl Iterator<Item = Rect> {
-    let (mut room, mut weights) = (row.width() - PADDING, 0.0);
+    let mut room = row.width() - PADDING;
+    let mut weights = 0.0;
     for column in columns {
         match column {
             Column::Text(_, weight) => weights += weight,

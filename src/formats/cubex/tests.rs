@@ -124,7 +124,8 @@ fn a_counter_that_wrapped_around_is_zero() {
 
 #[test]
 fn series_and_cells_agree_with_the_columns_of_single_ranks() {
-    let (run, progress) = (open_bytes(&bytes_of(&Report::synthetic(150, 12))).unwrap(), Progress::default());
+    let run = open_bytes(&bytes_of(&Report::synthetic(150, 12))).unwrap();
+    let progress = Progress::default();
     for measure in run.metric_ids().flat_map(|metric| Scope::BOTH.map(|scope| Measure { metric, scope })) {
         let ranks = Some(&[RankId(9)][..]);
         let column = run.values.column(measure, ranks, &progress).unwrap();
@@ -292,7 +293,9 @@ fn a_compression_bomb_is_refused() {
 
 #[test]
 fn no_changed_byte_makes_it_panic() {
-    let (mut random, progress, mut opened) = (fastrand::Rng::with_seed(4), Progress::default(), 0);
+    let mut random = fastrand::Rng::with_seed(4);
+    let progress = Progress::default();
+    let mut opened = 0;
     for encoding in [Encoding::default(), COMPRESSED] {
         let clean = bytes_of(&report(encoding));
         let used: Vec<usize> = (0..clean.len()).filter(|&at| clean[at] != 0 || at % 512 < 64).collect();

@@ -9,7 +9,9 @@ use crate::cells::assert_close;
 
 pub fn check(engine: &Engine, folder: &Path, flat: &Table) {
     let Some(metric) = flat.prepared.metrics.main().map(|main| &main.metric.name) else { return };
-    let (mut pending, mut lines, progress) = (vec![RowId::ROOT], Vec::new(), Progress::default());
+    let mut pending = vec![RowId::ROOT];
+    let mut lines = Vec::new();
+    let progress = Progress::default();
     while let Some(row) = pending.pop() {
         pending.extend(flat.rows.children(row).unwrap());
         let site = flat.site(row).0.site;

@@ -37,7 +37,8 @@ pub fn check(folder: &Path, expected: &Value) {
     margin::check(&engine, folder, &check.table);
     check.table = table(ViewKind::BottomUp).unwrap();
     check.bottom_up();
-    let (count, first) = (check.differences.len(), check.differences.iter().take(MOST_REPORTED));
+    let count = check.differences.len();
+    let first = check.differences.iter().take(MOST_REPORTED);
     assert!(count == 0, "{count} differences:\n{}", first.cloned().collect::<Vec<_>>().join("\n"));
 }
 
@@ -109,7 +110,8 @@ impl<'a> Check<'a> {
 
     fn totals(&mut self) {
         for metric in self.list("metrics") {
-            let (name, total) = (text(&metric["name"]), metric["total"].as_f64().unwrap());
+            let name = text(&metric["name"]);
+            let total = metric["total"].as_f64().unwrap();
             self.close(&format!("total {name}"), self.value(RowId::ROOT, name, Scope::Inclusive), total, 1e-12);
         }
     }

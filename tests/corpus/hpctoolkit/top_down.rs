@@ -33,7 +33,8 @@ impl Check<'_> {
     }
 
     pub(super) fn contexts(&mut self) {
-        let (by_id, tree) = (self.contexts_by_id(), self.experiment().tree.clone());
+        let by_id = self.contexts_by_id();
+        let tree = self.experiment().tree.clone();
         let mut pairs = Vec::new();
         for expected in self.list("contexts") {
             let id = expected["id"].as_u64().unwrap();
@@ -99,10 +100,12 @@ impl Check<'_> {
         }
         let by_id = self.contexts_by_id();
         for expected in self.list("per_rank") {
-            let (id, metric) = (expected["id"].as_u64().unwrap(), text(&expected["metric"]));
+            let id = expected["id"].as_u64().unwrap();
+            let metric = text(&expected["metric"]);
             let scope = Scope::BOTH.into_iter().find(|scope| expected["scope"] == scope.name()).unwrap();
             let series = self.table.series(RowId(by_id[&id].0), 0, metric, scope, &Progress::default()).unwrap();
-            let (series, wanted) = (series.unwrap(), expected["values"].as_array().unwrap());
+            let series = series.unwrap();
+            let wanted = expected["values"].as_array().unwrap();
             self.equal("length of a series", series.len(), wanted.len());
             for (rank, (&found, wanted)) in series.iter().zip(wanted).enumerate() {
                 let label = format!("{metric} {} of {id} on rank {rank}", scope.name());

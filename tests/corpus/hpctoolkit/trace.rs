@@ -18,10 +18,12 @@ impl Check<'_> {
         let declared = self.list("trace_range").iter().map(|time| time.as_u64()).collect();
         self.equal("trace range", vec![clock(trace.span().start), clock(trace.span().end)], declared);
 
-        let xml = std::fs::read_to_string(folder.join("experiment.xml")).ok().filter(|_| self.is_xml());
+        let xml =
+            if self.is_xml() { Some(std::fs::read_to_string(folder.join("experiment.xml")).unwrap()) } else { None };
         let by_id = self.contexts_by_id();
         for (rank, expected) in trace.rows().ids().zip(rows) {
-            let (row, label) = (TraceRowId(rank.0), trace.rows().label(rank));
+            let row = TraceRowId(rank.0);
+            let label = trace.rows().label(rank);
             self.equal("trace row", label.as_str(), text(&expected["rank"]));
             let mut steps: Vec<Step> = Vec::new();
             let mut keep = |step| {

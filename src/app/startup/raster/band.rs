@@ -46,14 +46,16 @@ pub fn blend(pixel: &mut Color32, colour: Color32) {
 /// A texel as it shows on a vertex of the colour `tint`.
 #[inline]
 pub fn tinted(texel: Color32, tint: Color32) -> Color32 {
-    let (texel, tint) = (texel.to_array(), tint.to_array());
+    let texel = texel.to_array();
+    let tint = tint.to_array();
     let channel = |index: usize| product(texel[index], tint[index]);
     Color32::from_rgba_premultiplied(channel(0), channel(1), channel(2), channel(3))
 }
 
 #[inline]
 fn over(top: Color32, bottom: Color32) -> Color32 {
-    let (top, bottom) = (top.to_array(), bottom.to_array());
+    let top = top.to_array();
+    let bottom = bottom.to_array();
     let channel = |index: usize| top[index].saturating_add(product(bottom[index], 255 - top[3]));
     Color32::from_rgba_premultiplied(channel(0), channel(1), channel(2), channel(3))
 }

@@ -78,7 +78,8 @@ impl Rasteriser {
             pixels.fill(background);
             scene.draw(index, &mut Band::new(pixels, width, index * BAND_HEIGHT));
         };
-        let (pixels, band_size) = (&mut self.pixels, width * BAND_HEIGHT);
+        let pixels = &mut self.pixels;
+        let band_size = width * BAND_HEIGHT;
         match &self.pool {
             Some(pool) => pool.install(|| pixels.par_chunks_mut(band_size).enumerate().for_each(draw_band)),
             None => pixels.chunks_mut(band_size).enumerate().for_each(draw_band),
@@ -107,7 +108,7 @@ impl Area {
     fn covered_by(&self, rect: Rect) -> Option<Self> {
         let columns = centres_between(rect.min.x, rect.max.x, &self.columns);
         let rows = centres_between(rect.min.y, rect.max.y, &self.rows);
-        (!columns.is_empty() && !rows.is_empty()).then_some(Self { columns, rows })
+        if columns.is_empty() || rows.is_empty() { None } else { Some(Self { columns, rows }) }
     }
 }
 

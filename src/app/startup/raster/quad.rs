@@ -17,11 +17,12 @@ impl Quad {
     /// Recognises the four corners in the order in which egui writes a rectangle's.
     pub fn new([top_left, top_right, bottom_left]: [Vertex; 3], bottom_right: Vertex) -> Option<Self> {
         let bounds = Rect::from_min_max(top_left.pos, bottom_right.pos);
-        let (uv, colour) = (Rect::from_min_max(top_left.uv, bottom_right.uv), top_left.color);
+        let uv = Rect::from_min_max(top_left.uv, bottom_right.uv);
+        let colour = top_left.color;
         let is_quad = top_right == Vertex { pos: bounds.right_top(), uv: uv.right_top(), color: colour }
             && bottom_left == Vertex { pos: bounds.left_bottom(), uv: uv.left_bottom(), color: colour }
             && bottom_right.color == colour;
-        (is_quad && bounds.is_positive()).then_some(Self { bounds, uv, colour })
+        if is_quad && bounds.is_positive() { Some(Self { bounds, uv, colour }) } else { None }
     }
 
     pub(super) fn draw(&self, band: &mut Band<'_>, area: &Area, texture: &Texture) {
@@ -37,9 +38,11 @@ impl Quad {
         let texel_per_pixel = drift.max_elem() < 0.01 && is_centred(first.x) && is_centred(first.y);
         for (down, row) in area.rows.clone().enumerate() {
             let span = band.span(row, &area.columns);
-            match texture.run(first.x as usize, first.y as usize + down, span.len()).filter(|_| texel_per_pixel) {
-                Some(texels) => span.iter_mut().zip(texels).for_each(|(pixel, &texel)| self.put(pixel, texel)),
-                None => span.iter_mut().enumerate().for_each(|(across, pixel)| {
+            match texture.run(first.x as usize, first.y as usize + down, span.len()) {
+                Some(texels) if texel_per_pixel => {
+                    span.iter_mut().zip(texels).for_each(|(pixel, &texel)| self.put(pixel, texel))
+                }
+                _ => span.iter_mut().enumerate().for_each(|(across, pixel)| {
                     self.put(pixel, texture.sample(first + Vec2::new(across as f32, down as f32) * step));
                 }),
             }

@@ -48,7 +48,8 @@ impl Texture {
             let fixed = ((position - 0.5) * 256.0 + 0.5) as u32;
             (fixed >> 8, fixed & 255)
         };
-        let ((column, across), (row, down)) = (split(at.x), split(at.y));
+        let (column, across) = split(at.x);
+        let (row, down) = split(at.y);
         let in_row = |row: u32| mix(self.texel(column, row), self.texel(column + 1, row), across);
         if down == 0 { in_row(row) } else { mix(in_row(row), in_row(row + 1), down) }
     }

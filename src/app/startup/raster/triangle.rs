@@ -13,8 +13,10 @@ impl Triangle {
     pub(super) fn draw(&self, band: &mut Band<'_>, area: &Area, texture: &Texture) {
         let [first, second, third] = self.0;
         let texel_position = |vertex: Vertex| (vertex.uv.to_vec2() * texture.size()).to_pos2();
-        let only_texel = (first.uv == second.uv && first.uv == third.uv).then(|| texture.sample(texel_position(first)));
-        if let Some(texel) = only_texel.filter(|_| first.color == second.color && first.color == third.color) {
+        let has_one_texel = first.uv == second.uv && first.uv == third.uv;
+        let has_one_colour = first.color == second.color && first.color == third.color;
+        let only_texel = if has_one_texel { Some(texture.sample(texel_position(first))) } else { None };
+        if has_one_colour && let Some(texel) = only_texel {
             let colour = tinted(texel, first.color);
             return self.for_each_span(band, area, |_, span| fill(span, colour));
         }
@@ -24,7 +26,9 @@ impl Triangle {
             Color32::from_rgba_premultiplied(red, green, blue, alpha)
         };
         // The soft upper and lower edges of every rectangle.
-        if let Some(texel) = only_texel.filter(|_| colours.across == [0.0; 4]) {
+        if colours.across == [0.0; 4]
+            && let Some(texel) = only_texel
+        {
             return self.for_each_span(band, area, |centre, span| fill(span, tinted(texel, colour_at(centre))));
         }
         let texel_positions = Plane::new(&self.0, |vertex| texel_position(vertex).into());
@@ -48,10 +52,13 @@ impl Triangle {
             let slope = (to.x - from.x) / (to.y - from.y);
             move |y: f32| from.x + (y - from.y) * slope
         };
-        let (long, upper, lower) = (edge(top, bottom), edge(top, middle), edge(middle, bottom));
+        let long = edge(top, bottom);
+        let upper = edge(top, middle);
+        let lower = edge(middle, bottom);
         for row in area.rows.clone() {
             let y = row as f32 + 0.5;
-            let (one, other) = (long(y), if y < middle.y { upper(y) } else { lower(y) });
+            let one = long(y);
+            let other = if y < middle.y { upper(y) } else { lower(y) };
             let columns = centres_between(one.min(other), one.max(other), &area.columns);
             if !columns.is_empty() {
                 visit(Pos2::new(columns.start as f32 + 0.5, y), band.span(row, &columns));
@@ -71,11 +78,13 @@ struct Plane<const COUNT: usize> {
 impl<const COUNT: usize> Plane<COUNT> {
     fn new(corners: &[Vertex; 3], values: impl Fn(Vertex) -> [f32; COUNT]) -> Self {
         let [at_origin, at_second, at_third] = corners.map(values);
-        let (second, third) = (corners[1].pos - corners[0].pos, corners[2].pos - corners[0].pos);
+        let second = corners[1].pos - corners[0].pos;
+        let third = corners[2].pos - corners[0].pos;
         let scale = 1.0 / (second.x * third.y - second.y * third.x);
         let gradient = |second_weight: f32, third_weight: f32| {
             std::array::from_fn(|index| {
-                let (to_second, to_third) = (at_second[index] - at_origin[index], at_third[index] - at_origin[index]);
+                let to_second = at_second[index] - at_origin[index];
+                let to_third = at_third[index] - at_origin[index];
                 (to_second * second_weight + to_third * third_weight) * scale
             })
         };

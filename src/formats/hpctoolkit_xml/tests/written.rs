@@ -230,7 +230,8 @@ fn no_mutation_of_any_file_makes_the_reader_panic() {
 }
 
 fn read_everything(run: &Experiment, progress: &Progress) {
-    let (contexts, ranks): (Vec<_>, Vec<_>) = (run.tree.ids().collect(), run.ranks.ids().collect());
+    let contexts: Vec<_> = run.tree.ids().collect();
+    let ranks: Vec<_> = run.ranks.ids().collect();
     for metric in run.metric_ids().filter(|&metric| matches!(run.metric(metric).content, Content::Stored)) {
         let measure = Measure::exclusive(metric);
         assert_eq!(run.values.column(measure, None, progress).unwrap().len(), contexts.len());
