@@ -45,6 +45,10 @@ index_type! {
     /// Position in `Symbols`. The default is the unknown load module.
     ModuleId
 }
+index_type! {
+    /// Position in a trace's own row table, which need not match the experiment's ranks.
+    TraceRowId
+}
 
 impl ContextId {
     pub const ROOT: Self = Self(0);

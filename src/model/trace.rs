@@ -4,17 +4,9 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use super::communication::Communication;
-use super::{ContextId, RankId, RankTable, Values};
+use super::{ContextId, RankId, RankTable, Ticks, TraceRowId, Values};
 use crate::error::Result;
 use crate::progress::Progress;
-
-/// A moment, in ticks of the trace's clock since the trace's start.
-pub type Ticks = i64;
-
-super::index_type! {
-    /// Position in a trace's own row table, which need not match the experiment's ranks.
-    TraceRowId
-}
 
 /// From `time` until the row's next step, it is in `context`; `None` is no activity.
 /// A row's last step has no length.

@@ -89,3 +89,18 @@ pub trait Values: Send + Sync {
         None
     }
 }
+
+/// The values of some contexts, by whichever way the source finds cheaper.
+pub fn read_cells(
+    values: &dyn Values,
+    measure: Measure,
+    contexts: &[ContextId],
+    ranks: Option<&[RankId]>,
+    progress: &Progress,
+) -> Result<Vec<f64>> {
+    if let Some(cells) = values.cells(measure, contexts, ranks, progress)? {
+        return Ok(cells);
+    }
+    let column = values.column(measure, ranks, progress)?;
+    Ok(contexts.iter().map(|context| column[context.index()]).collect())
+}

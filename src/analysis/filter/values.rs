@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::exclusive::{Term, Terms};
 use super::reshape::ContextMap;
-use crate::analysis::run::read_cells;
+
 use crate::error::Result;
-use crate::model::{Combine, ContextId, Experiment, Measure, MetricId, RankId, Scope, StoredStatistics, Values};
+use crate::model::{
+    Combine, ContextId, Experiment, Measure, MetricId, RankId, Scope, StoredStatistics, Values, read_cells,
+};
 use crate::progress::Progress;
 
 pub struct Filtered {

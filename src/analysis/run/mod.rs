@@ -15,4 +15,3 @@ mod values;
 
 pub use peers::{PeerSet, RankClasses};
 pub use studied_run::{Counting, Run, RunId};
-pub use values::read_cells;

@@ -6,7 +6,7 @@ use crate::analysis::metrics::evaluate::{Place, evaluate};
 use crate::analysis::ranks::groups::Groups;
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
-use crate::model::{Combine, ContextId, Experiment, Measure, MetricId, RankId, Values};
+use crate::model::{Combine, ContextId, Experiment, Measure, MetricId, read_cells};
 use crate::progress::Progress;
 
 impl Run {
@@ -128,19 +128,4 @@ pub(super) fn series_of(
         series[rank.index()] = f64::NAN;
     }
     Ok(series)
-}
-
-/// The values of some contexts, by whichever way the source finds cheaper.
-pub fn read_cells(
-    values: &dyn Values,
-    measure: Measure,
-    contexts: &[ContextId],
-    ranks: Option<&[RankId]>,
-    progress: &Progress,
-) -> Result<Vec<f64>> {
-    if let Some(cells) = values.cells(measure, contexts, ranks, progress)? {
-        return Ok(cells);
-    }
-    let column = values.column(measure, ranks, progress)?;
-    Ok(contexts.iter().map(|context| column[context.index()]).collect())
 }

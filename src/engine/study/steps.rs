@@ -55,7 +55,7 @@ impl Query for Opened {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Experiment> {
         let Source { path, run, .. } = &self.0;
         if let Some(experiment) = self.already_read(engine) {
-            return Ok(with_cached_values(engine, experiment));
+            return Ok(with_cached_values(experiment));
         }
         progress.begin("Opening", 0);
         let files = RunFiles::new(engine.access);

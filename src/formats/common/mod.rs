@@ -8,6 +8,7 @@ pub mod limits;
 pub mod masters;
 pub mod nodes;
 pub mod paths;
+pub mod region;
 pub mod region_kinds;
 pub mod runtime_names;
 pub mod score_p;

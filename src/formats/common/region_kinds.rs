@@ -2,49 +2,15 @@
 //!
 //! The region's paradigm and role decide. Its name counts only where they are missing or known to mislead.
 
+use super::region::{Paradigm, Processor, Region, RegionRole};
 use super::runtime_names::{has_mpi_prefix, is_mpi_call, is_thread_call};
-use super::score_p::{Processor, Region};
+
 use crate::model::Category;
 
 /// The frame for the time in which the tracer wrote its buffer to disk.
 pub const BUFFER_FLUSH: &str = "TRACE BUFFER FLUSH";
 /// The frame for the time in which the program had switched recording off.
 pub const MEASUREMENT_OFF: &str = "MEASUREMENT OFF";
-
-/// The programming model that a region belongs to, or the way in which it was instrumented.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Paradigm {
-    /// Old and converted files name none, and sampling knows none.
-    #[default]
-    Unknown,
-    /// Marked by hand. EZTrace marks all its regions so.
-    User,
-    /// Compiled with instrumentation, or a body that a library such as Kokkos runs.
-    Program,
-    Mpi,
-    /// SHMEM, GASPI and UPC.
-    Pgas,
-    OpenMp,
-    /// Pthreads and other thread libraries.
-    Threads,
-    /// CUDA, HIP, OpenCL, OpenACC and OpenMP target.
-    Gpu,
-    Io,
-}
-
-/// What a region does, as far as that tells whose time it is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum RegionRole {
-    #[default]
-    Unknown,
-    /// A function, or the body of a construct such as a loop or a task.
-    Code,
-    /// A call into a library, a synchronisation or a transfer.
-    Runtime,
-    FileIo,
-    /// Made up by the tool to hold other regions.
-    Artificial,
-}
 
 pub fn category(region: &Region<'_>, processor: Processor) -> Category {
     if is_pause(region) {

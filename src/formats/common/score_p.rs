@@ -5,34 +5,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::region_kinds::{Paradigm, RegionRole, category};
+use super::region::{Processor, Region, names_library};
+use super::region_kinds::category;
 use super::runtime_names::mpi_phase;
-use super::source_files::{add_file, is_real_file};
+use super::source_files::add_file;
 use crate::model::{Category, FileId, Function, FunctionId, ModuleId, Naming, StandIn, Symbols};
-
-/// A region's definition, in terms that both formats share.
-#[derive(Clone, Copy, Default)]
-pub struct Region<'a> {
-    pub name: &'a str,
-    /// A source file, the name of a library, or empty.
-    pub path: &'a str,
-    pub line: u32,
-    pub paradigm: Paradigm,
-    pub role: RegionRole,
-}
-
-impl Region<'_> {
-    pub fn has_source_file(&self) -> bool {
-        is_real_file(self.path) && !names_library(self.path, self.line)
-    }
-}
-
-/// Where a region runs. A kernel and the host function that launches it often share a name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Processor {
-    Cpu,
-    Gpu,
-}
 
 /// Gives each function, source file and library one id.
 ///
@@ -145,11 +122,6 @@ fn naming(name: &str) -> Naming {
     // Score-P gathers the start functions of threads, and the tasks, below frames of these names.
     let is_placeholder = matches!(name, "THREADS" | "TASKS" | "task_root");
     Naming { is_placeholder, has_line: name.contains(" @"), ..Naming::default() }
-}
-
-/// Such as `MPI`, `OMP` or `HIP`. A C++ header can have a bare name too, but in lower case and with a line.
-fn names_library(path: &str, line: u32) -> bool {
-    is_real_file(path) && !path.contains(['.', '/', '\\']) && (line == 0 || !path.contains(char::is_lowercase))
 }
 
 #[cfg(test)]

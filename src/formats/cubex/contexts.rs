@@ -6,7 +6,8 @@ use super::anchor::Anchor;
 use super::archive::COPY_AGAIN;
 use super::regions::{describe, is_device_code, is_program};
 use crate::error::{Error, Result};
-use crate::formats::common::score_p::{Functions, Processor};
+use crate::formats::common::region::Processor;
+use crate::formats::common::score_p::Functions;
 use crate::model::{Category, ContextId, Kind, Scope, Site, StoredId, Tree, TreeBuilder};
 
 /// Call path `n` of the document becomes context `n + 1`, below our own root.

@@ -1,8 +1,8 @@
 //! What the paradigm, role and name of a report's region mean.
 
 use super::anchor;
-use crate::formats::common::region_kinds::{BUFFER_FLUSH, MEASUREMENT_OFF, Paradigm, RegionRole};
-use crate::formats::common::score_p::Region;
+use crate::formats::common::region::{Paradigm, Region, RegionRole};
+use crate::formats::common::region_kinds::{BUFFER_FLUSH, MEASUREMENT_OFF};
 
 pub fn describe(region: &anchor::Region) -> Region<'_> {
     Region { name: &region.name, path: &region.file, line: region.line, paradigm: paradigm(region), role: role(region) }

@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::anchor::Anchor;
 use super::fields::{Fields, UNDEFINED, read_definitions};
-use super::limits;
+use super::limits::{LONGEST_LABEL, MOST_LOCATIONS};
 use crate::bytes::RunFiles;
 use crate::error::Result;
+use crate::formats::common::limits::{Allowance, at_most};
 
 pub const PARADIGM_OPENMP: u8 = 3;
 pub const PARADIGM_MPI: u8 = 4;
@@ -155,7 +156,7 @@ impl Definitions {
                 damage.map_or("the trace defines no thread".into(), |at| format!("cut or damaged at byte {at}"));
             return Err(file.error(cause).advise("Copy the trace again, or check that the run ended normally."));
         }
-        limits::check_definitions(&definitions, file.size()).map_err(|error| error.about(file.path()))?;
+        definitions.check_limits(file.size()).map_err(|error| error.about(file.path()))?;
         if let Some(offset) = damage {
             losses.push(format!(
                 "{} is cut or damaged at byte {offset}: {count} of {} definitions were read, so ranks, names or \
@@ -168,6 +169,34 @@ impl Definitions {
             losses.push("The trace does not give its clock's rate; times assume nanoseconds".into());
         }
         Ok(definitions)
+    }
+
+    /// A few bytes of definitions can stand for many locations or for a long name, again and again.
+    fn check_limits(&self, file_size: u64) -> Result<()> {
+        at_most(MOST_LOCATIONS, self.locations.len(), "locations")?;
+        let labels = (self.locations.values().map(|location| location.name))
+            .chain(self.location_groups.values().map(|group| group.name))
+            .chain(self.nodes.values().map(|node| node.name))
+            .chain(self.metric_members.values().flat_map(|member| [member.name, member.unit]));
+        let longest = labels.map(|name| self.text(name).len()).max().unwrap_or(0);
+        at_most(LONGEST_LABEL, longest, "bytes in the name of a location, a node or a counter")?;
+        let mut used = (self.regions.values().flat_map(|region| [region.name, region.file]))
+            .chain(self.communicators.values().map(|communicator| communicator.name))
+            .chain(self.windows.values().map(|window| window.name));
+        let names = Allowance::for_names(file_size);
+        used.try_for_each(|name| names.spend(self.text(name).len()))
+    }
+
+    /// Takes a step for each member of each communicator and window.
+    pub fn spend_on_members(&self, steps: &Allowance) -> Result<()> {
+        let of_windows = self.windows.values().filter_map(|window| self.communicators.get(&window.communicator));
+        for communicator in self.communicators.values().chain(of_windows) {
+            let ids = [Some(communicator.group), communicator.other_group];
+            for group in ids.iter().flatten().filter_map(|id| self.groups.get(id)) {
+                steps.spend(group.members.len())?;
+            }
+        }
+        Ok(())
     }
 
     /// Empty for a string that is not defined.

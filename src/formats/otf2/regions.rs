@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::definitions::{self, Definitions, LocationKind, PARADIGM_MPI, PARADIGM_OPENMP};
 use super::local::IdMap;
-use crate::formats::common::region_kinds::{BUFFER_FLUSH, MEASUREMENT_OFF, Paradigm, RegionRole, is_task_group};
+use crate::formats::common::region::{Paradigm, Processor, Region, RegionRole};
+use crate::formats::common::region_kinds::{BUFFER_FLUSH, MEASUREMENT_OFF, is_task_group};
 use crate::formats::common::runtime_names::mpi_call;
-use crate::formats::common::score_p::{Functions, Processor, Region};
+use crate::formats::common::score_p::Functions;
 use crate::model::{Category, Function, FunctionId, Symbols};
 
 /// What a call means for communication, where its records do not tell.

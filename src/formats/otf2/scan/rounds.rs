@@ -20,7 +20,8 @@ const LEAST_SHARE_OUTSIDE_REGIONS: f64 = 0.02;
 pub fn scan_all(archive: &Archive, progress: &Progress) -> Result<(Vec<Scan>, SharedPaths)> {
     let mut scans = start_scans(archive, progress)?;
     let event_bytes = scans.iter().fold(0, |sum, scan| scan.file_size.saturating_add(sum));
-    let steps = limits::steps(&archive.definitions, event_bytes)?;
+    let steps = limits::steps(event_bytes);
+    archive.definitions.spend_on_members(&steps)?;
     let mut paths = run_rounds(archive, &mut scans, &steps, progress)?;
 
     // Only now is it known whether tasks moved between threads. If so, the stacks were wrong and are found again.
