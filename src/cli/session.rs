@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use crate::analysis::table::Runs;
 use crate::bytes::{Access, Reads};
 use crate::engine::export::sink::{Sink, printable};
-use crate::engine::study::Prepared;
+use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::model::LateWarnings;
@@ -61,7 +61,7 @@ impl Session {
 
     /// Opens the runs and prints their warnings.
     pub fn open(&self, study: &Study) -> Result<Arc<Runs>> {
-        let runs = self.get(&Prepared(study.clone()))?;
+        let runs = self.get(&ResolvedStudy(study.clone()))?;
         let mut late_warnings = Vec::new();
         for run in &runs.runs {
             let prefix = if runs.runs.len() > 1 { format!("{}: ", run.label) } else { String::new() };

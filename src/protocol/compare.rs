@@ -13,7 +13,7 @@ pub const BY_FUNCTION: ViewKind = ViewKind::Flat(FlatLevel::Function);
 
 /// The baseline and one later run of a study, in one metric.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Against {
+pub struct RunPair {
     pub study: Study,
     pub metric: String,
     /// The position of the later run.
@@ -21,7 +21,7 @@ pub struct Against {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct MatchingOf(pub Against);
+pub struct MatchingOf(pub RunPair);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Matching {
@@ -49,7 +49,7 @@ pub struct UnpairedRow {
 /// The functions whose own cost changed most.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ChangesOf {
-    pub against: Against,
+    pub against: RunPair,
     pub most: usize,
 }
 
@@ -92,7 +92,7 @@ impl Changes {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct ActivityChangesOf(pub Against);
+pub struct ActivityChangesOf(pub RunPair);
 
 #[derive(Serialize, Deserialize)]
 pub struct ActivityChanges {
@@ -104,9 +104,9 @@ pub struct ActivityChanges {
 
 /// The totals of a few more metrics that both runs have, the changed ones first.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct OtherChangesOf(pub Against);
+pub struct OtherChangesOf(pub RunPair);
 
-impl Against {
+impl RunPair {
     pub fn last_run(study: &Study, metric: &str) -> Self {
         Self { study: study.clone(), metric: metric.to_owned(), run: study.runs.len().saturating_sub(1) }
     }

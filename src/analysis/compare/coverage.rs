@@ -44,7 +44,7 @@ pub enum Diagnosis {
 }
 
 /// The baseline and one later run, each with the metric in which its cost is counted.
-pub struct RunPair<'a> {
+pub struct ComparedRuns<'a> {
     prepared: &'a Runs,
     comparison: &'a Comparison,
     runs: [usize; 2],
@@ -53,7 +53,7 @@ pub struct RunPair<'a> {
     factors: Option<[f64; 2]>,
 }
 
-impl<'a> RunPair<'a> {
+impl<'a> ComparedRuns<'a> {
     /// A ratio or an extreme has no shares, so the main metric stands in for it.
     pub fn new(prepared: &'a Runs, comparison: &'a Comparison, later: usize, metric: &str) -> Result<Self> {
         let runs = [0, later];
@@ -177,7 +177,7 @@ mod tests {
 
     fn examine(a: &str, b: &str) -> (Coverage, Option<Diagnosis>) {
         let (table, comparison) = compared(&[&experiment(a), &experiment(b)], ViewKind::TopDown);
-        let pair = RunPair::new(&table.prepared, &comparison, 1, "time").unwrap();
+        let pair = ComparedRuns::new(&table.prepared, &comparison, 1, "time").unwrap();
         let progress = Progress::default();
         let coverage = pair.coverage(&progress).unwrap();
         let diagnosis = pair.diagnose(&coverage, &progress).unwrap();

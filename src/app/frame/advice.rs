@@ -12,7 +12,7 @@ use crate::app::session::Session;
 use crate::app::theme::{GAP, Palette, RADIUS, TIGHT};
 use crate::app::widgets::{Button, Icon, at_right};
 use crate::figure::number::Style::Typeset;
-use crate::protocol::compare::{Against, BY_FUNCTION, Matching, MatchingOf};
+use crate::protocol::compare::{BY_FUNCTION, Matching, MatchingOf, RunPair};
 use crate::protocol::{Source, Study};
 use crate::view::{Action, Tab};
 
@@ -25,7 +25,7 @@ struct Advice {
 /// How well the baseline pairs with run `later`, once that is known.
 pub fn matching(session: &Session, later: usize) -> Option<Arc<Matching>> {
     session.shared_metric(session.metric())?;
-    let against = Against { run: later, ..Against::last_run(session.study(), session.metric()) };
+    let against = RunPair { run: later, ..RunPair::last_run(session.study(), session.metric()) };
     session.jobs.ask(("matching", later), MatchingOf(against)).latest()
 }
 

@@ -16,7 +16,7 @@ use crate::engine::plot::changes::{CHANGE_ROWS, change_chart};
 use crate::engine::plot::ranks::{Body, RankPlotOf};
 use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::Figure;
-use crate::protocol::compare::{ActivityChangesOf, Against, BY_FUNCTION, Changes, ChangesOf, OtherChangesOf};
+use crate::protocol::compare::{ActivityChangesOf, BY_FUNCTION, Changes, ChangesOf, OtherChangesOf, RunPair};
 
 #[derive(Default)]
 pub struct ComparisonOverview {
@@ -28,8 +28,8 @@ pub struct ComparisonOverview {
 }
 
 impl ComparisonOverview {
-    fn against(&self, session: &Session) -> Against {
-        let mut against = Against::last_run(session.study(), session.metric());
+    fn against(&self, session: &Session) -> RunPair {
+        let mut against = RunPair::last_run(session.study(), session.metric());
         against.run = self.later.filter(|&later| later < against.run).unwrap_or(against.run);
         against
     }
@@ -83,7 +83,7 @@ impl ComparisonOverview {
         ui.add_space(PADDING - TIGHT);
     }
 
-    fn cards(&mut self, ui: &mut Ui, session: &Session, against: &Against, changes: &Arc<Changes>) {
+    fn cards(&mut self, ui: &mut Ui, session: &Session, against: &RunPair, changes: &Arc<Changes>) {
         self.chart.take_if(|(kept, _)| !Arc::ptr_eq(kept, changes));
         let draw = || (changes.clone(), Arc::new(change_chart(changes, changes.functions.len())) as Arc<dyn Figure>);
         let (_, chart) = self.chart.get_or_insert_with(draw);
@@ -105,11 +105,11 @@ impl ComparisonOverview {
     }
 }
 
-fn plot(kind: PlotKind, against: &Against) -> Plot {
+fn plot(kind: PlotKind, against: &RunPair) -> Plot {
     Plot { kind, study: against.study.clone(), metric: against.metric.clone(), ..Plot::default() }
 }
 
-fn changes_plot(against: &Against) -> Plot {
+fn changes_plot(against: &RunPair) -> Plot {
     let only_run = if against.study.runs.len() > 2 { Some(against.run) } else { None };
     Plot { only_run, ..plot(PlotKind::Changes, against) }
 }
@@ -120,7 +120,7 @@ fn functions(
     view: &mut FigureView,
     chart: &Arc<dyn Figure>,
     changes: &Changes,
-    against: &Against,
+    against: &RunPair,
 ) {
     let share = STYLE.percent(changes.explained_share());
     let remark = match changes.explaining {
@@ -141,7 +141,7 @@ fn functions(
 }
 
 /// Whether all ranks share in the change, or a few make it. Left out without values on two ranks.
-fn largest_change_by_rank(ui: &mut Ui, session: &Session, view: &mut FigureView, changes: &Changes, against: &Against) {
+fn largest_change_by_rank(ui: &mut Ui, session: &Session, view: &mut FigureView, changes: &Changes, against: &RunPair) {
     let Some((label, _)) = changes.functions.first() else { return };
     let plot = Plot { view: BY_FUNCTION, row: label.key, scope: changes.scope, ..plot(PlotKind::Ranks, against) };
     let Some(answer) = ask_directly(ui, session, RankPlotOf(plot.clone())) else { return };

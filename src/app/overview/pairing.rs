@@ -9,10 +9,10 @@ use crate::analysis::view::ViewKind;
 use crate::app::frame::{run_colour, run_letter};
 use crate::app::session::Session;
 use crate::app::theme::{GAP, Palette, TIGHT};
-use crate::protocol::compare::{Against, MatchingOf};
+use crate::protocol::compare::{MatchingOf, RunPair};
 use crate::view::Action;
 
-pub fn show(ui: &mut Ui, session: &Session, against: &Against) {
+pub fn show(ui: &mut Ui, session: &Session, against: &RunPair) {
     let Some(matching) = ask(ui, session, MatchingOf(against.clone())) else { return };
     titled(ui, "Pairing", "By call path", |ui| {
         let palette = Palette::of(ui);

@@ -14,10 +14,10 @@ use crate::app::widgets::{Icon, notice};
 use crate::engine::overview::other_metrics::CurveOf;
 use crate::engine::plot::changes::CHANGE_ROWS;
 use crate::engine::plot::{Plot, PlotKind};
-use crate::protocol::compare::{Against, BY_FUNCTION};
+use crate::protocol::compare::{BY_FUNCTION, RunPair};
 use crate::protocol::scaling::{Losses, LossesOf};
 
-pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, against: &Against) {
+pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, against: &RunPair) {
     let (study, metric) = (session.study().clone(), session.metric().to_owned());
     let plot = Plot { kind: PlotKind::Scaling, study: study.clone(), metric: metric.clone(), ..Plot::default() };
     let Some(losses) = ask(ui, session, LossesOf { study, metric, most: CHANGE_ROWS }) else { return };

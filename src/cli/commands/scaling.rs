@@ -21,7 +21,7 @@ use crate::error::Result;
 use crate::figure::number::Style;
 use crate::model::{Scope, unit};
 use crate::progress::Progress;
-use crate::protocol::compare::{Against, MatchingOf, run_name};
+use crate::protocol::compare::{MatchingOf, RunPair, run_name};
 use crate::protocol::scaling::{Losses, LossesOf};
 
 /// Print where runs on more workers lose time
@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let losses = session.get(&LossesOf { study: study.clone(), metric: metric.name.clone(), most: 10 })?;
     losses.doubt().into_iter().for_each(|doubt| session.warn(doubt));
     for run in 1..runs.runs.len() {
-        let matching = session.get(&MatchingOf(Against { run, ..Against::last_run(&study, &metric.name) }))?;
+        let matching = session.get(&MatchingOf(RunPair { run, ..RunPair::last_run(&study, &metric.name) }))?;
         matching.trouble.iter().for_each(|trouble| session.warn(trouble));
     }
 

@@ -4,7 +4,7 @@ use crate::analysis::compare::changes::Change;
 use crate::analysis::overview;
 use crate::analysis::overview::{Activity, Finding};
 use crate::analysis::view::ViewKind;
-use crate::engine::study::{Prepared, TableOf};
+use crate::engine::study::{ResolvedStudy, TableOf};
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::progress::Progress;
@@ -20,7 +20,7 @@ impl Query for ActivityChangesOf {
         let unfiltered = Study { filters: Vec::new(), ..against.study.clone() };
         let summed = Study { per_process: false, ..unfiltered.clone() };
         let total = against.total(&*engine.get(&TableOf(unfiltered, ViewKind::TopDown), progress)?, progress)?;
-        let runs = engine.get(&Prepared(summed), progress)?;
+        let runs = engine.get(&ResolvedStudy(summed), progress)?;
         let shared = against.common_metric(&runs)?;
 
         let mut activities = Vec::<(Activity, Change)>::new();

@@ -4,7 +4,7 @@ use super::remarks::ComparedRuns;
 use crate::analysis::compare::changes;
 use crate::analysis::compare::changes::count_explaining;
 use crate::analysis::table::RowId;
-use crate::engine::study::{Prepared, TableOf};
+use crate::engine::study::{ResolvedStudy, TableOf};
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::model::Scope;
@@ -18,7 +18,8 @@ impl Query for ChangesOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Changes> {
         let against = &self.against;
         let comparison = against.comparison(engine, progress)?;
-        let metric = against.common_metric(&*engine.get(&Prepared(against.study.clone()), progress)?)?.metric.clone();
+        let metric =
+            against.common_metric(&*engine.get(&ResolvedStudy(against.study.clone()), progress)?)?.metric.clone();
         let table = engine.get(&TableOf(against.study.clone(), BY_FUNCTION), progress)?;
         let in_scope =
             |scope| changes::by_function(&table, &comparison, against.run, (&against.metric, scope), progress);

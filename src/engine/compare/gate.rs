@@ -5,11 +5,11 @@ use crate::analysis::compare::gate::costs::{Costs, GatedRuns};
 use crate::analysis::compare::gate::{self, Basis, Judgement, Limits, Outcome, Verdict};
 use crate::analysis::metrics::SharedMetric;
 use crate::engine::Engine;
-use crate::engine::study::{Prepared, TableOf};
+use crate::engine::study::{ResolvedStudy, TableOf};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::protocol::Study;
-use crate::protocol::compare::{Against, BY_FUNCTION};
+use crate::protocol::compare::{BY_FUNCTION, RunPair};
 
 /// Holds every later run against the baseline, in each of the metrics.
 pub fn judge(
@@ -28,7 +28,7 @@ pub fn judge(
                 unequal_processes: divide_unequal_runs(&mut studies, run, engine, progress)?,
             };
             for SharedMetric { metric, .. } in metrics {
-                let against = |study: &Study| Against { study: study.clone(), metric: metric.name.clone(), run };
+                let against = |study: &Study| RunPair { study: study.clone(), metric: metric.name.clone(), run };
                 let costs = studies.iter().map(|study| costs(&against(study), engine, progress));
                 let outcome = match repetitions.medians(costs.collect::<Result<_>>()?) {
                     Some(costs) => gate::judge(costs, &limits, metric)?,
@@ -52,7 +52,7 @@ fn divide_unequal_runs(
 ) -> Result<Option<[usize; 2]>> {
     let mut unequal = None;
     for study in studies.iter() {
-        unequal = unequal.or(engine.get(&Prepared(study.clone()), progress)?.unequal_processes(later));
+        unequal = unequal.or(engine.get(&ResolvedStudy(study.clone()), progress)?.unequal_processes(later));
     }
     if unequal.is_some() {
         studies.iter_mut().for_each(|study| study.per_process = true);
@@ -60,7 +60,7 @@ fn divide_unequal_runs(
     Ok(unequal)
 }
 
-fn costs(against: &Against, engine: &Engine, progress: &Progress) -> Result<Costs> {
+fn costs(against: &RunPair, engine: &Engine, progress: &Progress) -> Result<Costs> {
     let study = &against.study;
     let comparison = against.comparison(engine, progress)?;
     let table = engine.get(&TableOf(study.clone(), BY_FUNCTION), progress)?;

@@ -1,6 +1,6 @@
 //! How much of two runs pairs, and why little does.
 
-use crate::analysis::compare::coverage::{Diagnosis, RunPair};
+use crate::analysis::compare::coverage::{ComparedRuns, Diagnosis};
 use crate::analysis::table::{RowId, Runs};
 use crate::analysis::view::{ViewKind, ViewRow};
 use crate::engine::study::TableOf;
@@ -19,7 +19,7 @@ impl Query for MatchingOf {
         let Self(against) = self;
         let table = engine.get(&TableOf(against.study.clone(), ViewKind::TopDown), progress)?;
         let comparison = against.comparison(engine, progress)?;
-        let couple = RunPair::new(&table.prepared, &comparison, against.run, &against.metric)?;
+        let couple = ComparedRuns::new(&table.prepared, &comparison, against.run, &against.metric)?;
         let coverage = couple.coverage(progress)?;
         let mut unpaired = Vec::new();
         for found in coverage.unpaired.iter().take(MOST_ROWS) {

@@ -1,10 +1,10 @@
 //! What changed between the baseline and a later run, and how well the two pair.
 
 mod activities;
-mod against;
 mod changes;
 pub mod gate;
 mod matching;
 mod remarks;
 mod repetitions;
+mod run_pair;
 pub mod scaling;

@@ -9,7 +9,7 @@ use crate::analysis::metrics::SharedMetric;
 use crate::analysis::metrics::over_workers::OverWorkers;
 use crate::analysis::table::{RowId, Table};
 use crate::engine::Engine;
-use crate::engine::study::Prepared;
+use crate::engine::study::ResolvedStudy;
 use crate::error::Result;
 use crate::figure::number::Style;
 use crate::model::{Metric, Scope};
@@ -93,7 +93,7 @@ impl ComparedRuns<'_> {
         }
         let mut totals = Vec::new();
         for study in &repeated.studies {
-            let runs = engine.get(&Prepared(study.clone()), progress)?;
+            let runs = engine.get(&ResolvedStudy(study.clone()), progress)?;
             let shared = runs.metrics.named(&self.shared.metric.name).ok();
             let total = |run: usize| match shared.and_then(|shared| shared.runs[run]) {
                 Some(own) => runs.runs[run].total(own.id, progress).map(|total| Some(total * own.factor)),

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::model::{Metric, Scope};
 use crate::progress::Progress;
 use crate::protocol::Study;
-use crate::protocol::compare::{Against, BY_FUNCTION};
+use crate::protocol::compare::{BY_FUNCTION, RunPair};
 use crate::protocol::rows::Label;
 use crate::protocol::scaling::{Losses, LossesOf};
 
@@ -23,7 +23,7 @@ pub fn checked<'a>(study: &Study, table: &'a Table, metric: &str) -> Result<(&'a
         }
     };
     for run in 1..study.runs.len() {
-        Against { run, ..Against::last_run(study, metric) }.common_metric(&table.prepared)?;
+        RunPair { run, ..RunPair::last_run(study, metric) }.common_metric(&table.prepared)?;
     }
     Ok((scaling, &table.prepared.metrics.named(metric)?.metric))
 }

@@ -2,7 +2,7 @@
 
 pub mod other_metrics;
 
-use super::study::{Prepared, TableOf};
+use super::study::{ResolvedStudy, TableOf};
 use super::{Engine, Query};
 use crate::analysis::overview;
 use crate::analysis::overview::{Finding, Functions, MetricTotal};
@@ -34,7 +34,7 @@ impl Query for TimeFindings {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Times> {
         // A filter that hides MPI's frames must not make the run look efficient.
-        let runs = engine.get(&Prepared(Study { filters: Vec::new(), ..summed(&self.0) }), progress)?;
+        let runs = engine.get(&ResolvedStudy(Study { filters: Vec::new(), ..summed(&self.0) }), progress)?;
         let run = &runs.runs[0];
         let time = overview::time_metric(&run.experiment);
         let main =
@@ -55,6 +55,6 @@ impl Query for WaitFindings {
     type Answer = Vec<MetricTotal>;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
-        overview::waits(&engine.get(&Prepared(summed(&self.0)), progress)?.runs[0], progress)
+        overview::waits(&engine.get(&ResolvedStudy(summed(&self.0)), progress)?.runs[0], progress)
     }
 }

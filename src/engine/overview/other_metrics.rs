@@ -8,20 +8,20 @@ use crate::analysis::overview::other_totals;
 use crate::analysis::view::ViewKind;
 use crate::engine::plot::Plot;
 use crate::engine::plot::scaling::curve;
-use crate::engine::study::{Prepared, TableOf};
+use crate::engine::study::{ResolvedStudy, TableOf};
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::figure::Figure;
 use crate::model::Metric;
 use crate::progress::Progress;
-use crate::protocol::compare::{Against, OtherChangesOf};
+use crate::protocol::compare::{OtherChangesOf, RunPair};
 use crate::protocol::overview::OtherTotals;
 
 impl Query for OtherTotals {
     type Answer = Vec<(Metric, f64)>;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
-        other_totals(&engine.get(&Prepared(summed(&self.0)), progress)?.runs[0], progress)
+        other_totals(&engine.get(&ResolvedStudy(summed(&self.0)), progress)?.runs[0], progress)
     }
 }
 
@@ -34,7 +34,7 @@ impl Query for OtherChangesOf {
         let metrics = other_totals(&table.runs()[0], progress)?.into_iter().map(|(metric, _)| metric);
         let others = metrics
             .filter(|metric| metric.name != against.metric)
-            .map(|metric| (Against { metric: metric.name.clone(), ..against.clone() }, metric));
+            .map(|metric| (RunPair { metric: metric.name.clone(), ..against.clone() }, metric));
         let common = others.filter(|(other, _)| other.common_metric(&table.prepared).is_ok());
         let mut totals =
             common.map(|(other, metric)| Ok((metric, other.total(&table, progress)?))).collect::<Result<Vec<_>>>()?;

@@ -10,13 +10,13 @@ use crate::figure::number::Style;
 use crate::figure::{Figure, Look};
 use crate::model::unit;
 use crate::progress::Progress;
-use crate::protocol::compare::{Against, Changes, ChangesOf};
+use crate::protocol::compare::{Changes, ChangesOf, RunPair};
 
 pub const CHANGE_ROWS: usize = 10;
 
 /// Of the run that the plot names, or else of the last.
 pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
-    let mut against = Against::last_run(&plot.study, &plot.metric);
+    let mut against = RunPair::last_run(&plot.study, &plot.metric);
     against.run = plot.only_run.filter(|&run| run > 0).unwrap_or(against.run);
     let changes = engine.get(&ChangesOf { against, most: plot.top.unwrap_or(CHANGE_ROWS) }, progress)?;
 

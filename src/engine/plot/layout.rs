@@ -6,7 +6,7 @@ use super::Plot;
 use crate::analysis::ranks::groups::{Grouping, Groups, have_same_layout, places};
 use crate::analysis::run::PeerSet;
 use crate::analysis::table::{RowId, Table};
-use crate::engine::study::Prepared;
+use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::figure::kinds::distribution::{Points, Series, Side, Slots, Subject, group_label};
@@ -54,7 +54,7 @@ impl Query for LayoutOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Layout> {
         let Self { study, metric, grouping, peers } = self;
-        let runs = engine.get(&Prepared(study.clone()), progress)?;
+        let runs = engine.get(&ResolvedStudy(study.clone()), progress)?;
         let mut points = Vec::new();
         for (position, (run, own)) in runs.runs.iter().zip(&runs.metrics.named(metric)?.runs).enumerate() {
             let Some(own) = own.filter(|own| run.has_series(own.id)) else { continue };

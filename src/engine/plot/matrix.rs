@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Plot;
 use crate::analysis::traffic::Flow;
-use crate::engine::study::Prepared;
+use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::figure::kinds::matrix::{Entry, Matrix, TrafficKind};
@@ -28,7 +28,7 @@ impl Query for MatrixOf {
         let Plot { study, only_run, traffic, amount, .. } = &self.0;
         let run = only_run.unwrap_or(0);
         let report = engine.get(&TrafficOf { study: study.clone(), run }, progress)?;
-        let runs = engine.get(&Prepared(study.clone()), progress)?;
+        let runs = engine.get(&ResolvedStudy(study.clone()), progress)?;
         let (table, kind) = (&runs.runs[run].whole.ranks, traffic.unwrap_or(report.usual_kind()));
         let process = |rank: RankId| table.coordinates(rank).process;
         let (labels, entries) = match kind {

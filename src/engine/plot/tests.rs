@@ -41,7 +41,7 @@ impl Bench {
             path
         };
         let study = Study::of(runs.enumerate().map(write).collect::<Vec<_>>());
-        let main = ask(&crate::engine::study::Prepared(study.clone())).metrics.main().unwrap().metric.name.clone();
+        let main = ask(&crate::engine::study::ResolvedStudy(study.clone())).metrics.main().unwrap().metric.name.clone();
         Self { plot: Plot { study, metric: main, ..Plot::default() }, folder }
     }
 

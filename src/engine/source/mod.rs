@@ -4,7 +4,7 @@ mod locate;
 pub mod text;
 
 use super::rows::counterpart::hottest_in_run;
-use super::study::{Prepared, TableOf};
+use super::study::{ResolvedStudy, TableOf};
 use super::{Engine, Query};
 use crate::analysis::source::hot_line::hot_line;
 use crate::analysis::source::line_costs::line_costs;
@@ -74,7 +74,7 @@ impl Query for MarginOf {
     type Answer = Margin;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Margin> {
-        let runs = engine.get(&Prepared(self.study.clone()), progress)?;
+        let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
         let shared = runs.metrics.named(&self.metric)?;
         let (Some(run), Some(&Some(own))) = (runs.runs.get(self.run), shared.runs.get(self.run)) else {
             return Ok(Margin::default());

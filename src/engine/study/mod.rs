@@ -4,4 +4,4 @@ mod labels;
 mod steps;
 mod summary;
 
-pub use steps::{Opened, Paired, Prepared, Shaped, TableOf};
+pub use steps::{FilteredRunOf, Opened, Paired, ResolvedStudy, TableOf};

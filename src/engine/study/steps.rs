@@ -1,7 +1,7 @@
 //! From a study to its table, in steps that are each kept:
 //!
 //! ```text
-//! Opened → Shaped (time range, filters) → Prepared (ranks, metrics, formulas) → TableOf
+//! Opened → FilteredRunOf (time range, filters) → ResolvedStudy (ranks, metrics, formulas) → TableOf
 //!                                       ↘ ViewOf, Paired ↗
 //! ```
 
@@ -68,46 +68,46 @@ impl Query for Opened {
 
 /// A run with the tree that its views show.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Shaped {
+pub struct FilteredRunOf {
     source: Source,
     time: Option<TimeRange>,
     filters: Vec<Filter>,
 }
 
-pub struct Shape {
+pub struct FilteredRun {
     pub experiment: Experiment,
     pub whole: Arc<Experiment>,
     pub filtered: Option<Arc<ContextMap>>,
 }
 
-impl Shaped {
+impl FilteredRunOf {
     pub fn runs_of(study: &Study) -> Vec<Self> {
-        let shaped =
+        let filtered_run =
             |source: &Source| Self { source: source.clone(), time: study.time, filters: study.filters.clone() };
-        study.runs.iter().map(shaped).collect()
+        study.runs.iter().map(filtered_run).collect()
     }
 }
 
-impl Query for Shaped {
-    type Answer = Shape;
+impl Query for FilteredRunOf {
+    type Answer = FilteredRun;
 
     const HOLDS_INPUTS: bool = true;
 
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Shape> {
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<FilteredRun> {
         if !self.filters.is_empty() {
             let unfiltered = engine.get(&Self { filters: Vec::new(), ..self.clone() }, progress)?;
             let (experiment, map) = filter::apply(&unfiltered.experiment, &self.filters, progress)?;
-            return Ok(Shape { experiment, whole: unfiltered.whole.clone(), filtered: Some(map) });
+            return Ok(FilteredRun { experiment, whole: unfiltered.whole.clone(), filtered: Some(map) });
         }
         let whole = engine.get(&Opened(self.source.clone()), progress)?;
         let Some(TimeRange { from, to }) = self.time else {
-            return Ok(Shape { experiment: (*whole).clone(), whole, filtered: None });
+            return Ok(FilteredRun { experiment: (*whole).clone(), whole, filtered: None });
         };
         let part = time_range::cut(&whole, from..to, progress).map_err(|error| error.about(&self.source.path))?;
-        Ok(Shape { experiment: with_cached_values(part), whole, filtered: None })
+        Ok(FilteredRun { experiment: with_cached_values(part), whole, filtered: None })
     }
 
-    fn weight(Shape { experiment, whole, .. }: &Shape) -> usize {
+    fn weight(FilteredRun { experiment, whole, .. }: &FilteredRun) -> usize {
         let mut bytes = experiment.clone_bytes();
         if !Arc::ptr_eq(&experiment.tree, &whole.tree) {
             bytes += experiment.tree.heap_bytes();
@@ -123,7 +123,7 @@ impl Query for Shaped {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct ViewOf(pub Shaped, pub ViewKind);
+pub struct ViewOf(pub FilteredRunOf, pub ViewKind);
 
 impl Query for ViewOf {
     type Answer = Arc<dyn View>;
@@ -143,7 +143,7 @@ impl Query for ViewOf {
 
 /// It depends on the trees alone, so choosing ranks or metrics does not pair them again.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Paired(pub Vec<Shaped>);
+pub struct Paired(pub Vec<FilteredRunOf>);
 
 impl Query for Paired {
     type Answer = Comparison;
@@ -161,34 +161,37 @@ impl Query for Paired {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Prepared(pub Study);
+pub struct ResolvedStudy(pub Study);
 
-impl Query for Prepared {
+impl Query for ResolvedStudy {
     type Answer = Runs;
 
     const HOLDS_INPUTS: bool = true;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Runs> {
         let study = &self.0;
-        let shapes = shapes(engine, study, progress)?;
-        let mut experiments: Vec<Experiment> = shapes.iter().map(|shape| shape.experiment.clone()).collect();
+        let filtered_runs = filtered_runs(engine, study, progress)?;
+        let mut experiments: Vec<Experiment> =
+            filtered_runs.iter().map(|filtered_run| filtered_run.experiment.clone()).collect();
         let mut metrics = SharedMetrics::pair(&experiments.iter().collect::<Vec<_>>(), &study.metric_pairs)?;
         add_formulas(&study.formulas, &mut metrics, &mut experiments)?;
 
-        experiments[0].warnings.extend(unmatched_filters(&study.filters, &shapes));
+        experiments[0].warnings.extend(unmatched_filters(&study.filters, &filtered_runs));
 
-        let names = Arc::new(ShortNames::new(shapes.iter().map(|shape| shape.whole.tree.clone())));
+        let names = Arc::new(ShortNames::new(filtered_runs.iter().map(|filtered_run| filtered_run.whole.tree.clone())));
         let most_ranks = experiments.iter().map(|run| run.ranks.len()).max().unwrap_or(0);
-        let labels = labels(&study.runs, &shapes);
+        let labels = labels(&study.runs, &filtered_runs);
         let mut runs = Vec::new();
-        for (((source, shape), experiment), label) in study.runs.iter().zip(&shapes).zip(experiments).zip(labels) {
+        for (((source, filtered_run), experiment), label) in
+            study.runs.iter().zip(&filtered_runs).zip(experiments).zip(labels)
+        {
             let run = Run {
                 id: source.id(),
                 label,
                 chosen: study.ranks.apply(&experiment.ranks, most_ranks).map_err(|error| error.about(&source.path))?,
                 experiment,
-                whole: shape.whole.clone(),
-                filtered: shape.filtered.clone(),
+                whole: filtered_run.whole.clone(),
+                filtered: filtered_run.filtered.clone(),
                 names: names.clone(),
                 // Whoever lists ranks one by one means each of them.
                 counting: match study.counting {
@@ -221,9 +224,10 @@ impl Query for Prepared {
 }
 
 /// A warning for each pattern that matches no row of any run, which is most often a slip in typing.
-fn unmatched_filters(filters: &[Filter], shapes: &[Arc<Shape>]) -> Vec<String> {
-    let maps: Vec<&ContextMap> = shapes.iter().filter_map(|shape| shape.filtered.as_deref()).collect();
-    let place = if shapes.len() > 1 { " of any run" } else { "" };
+fn unmatched_filters(filters: &[Filter], filtered_runs: &[Arc<FilteredRun>]) -> Vec<String> {
+    let maps: Vec<&ContextMap> =
+        filtered_runs.iter().filter_map(|filtered_run| filtered_run.filtered.as_deref()).collect();
+    let place = if filtered_runs.len() > 1 { " of any run" } else { "" };
     let mut warnings = Vec::new();
     for (position, filter) in filters.iter().enumerate() {
         if !maps.iter().any(|map| map.has_matched[position]) {
@@ -234,9 +238,9 @@ fn unmatched_filters(filters: &[Filter], shapes: &[Arc<Shape>]) -> Vec<String> {
     warnings
 }
 
-fn shapes(engine: &Engine, study: &Study, progress: &Progress) -> Result<Vec<Arc<Shape>>> {
+fn filtered_runs(engine: &Engine, study: &Study, progress: &Progress) -> Result<Vec<Arc<FilteredRun>>> {
     let quiet = progress.quiet();
-    match &Shaped::runs_of(study)[..] {
+    match &FilteredRunOf::runs_of(study)[..] {
         [] => Err(Error::new("no run is open")),
         [only] => Ok(vec![engine.get(only, progress)?]),
         several => {
@@ -281,12 +285,13 @@ impl Query for TableOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Table> {
         let Self(study, kind) = self;
-        let runs = engine.get(&Prepared(study.clone()), progress)?;
+        let runs = engine.get(&ResolvedStudy(study.clone()), progress)?;
         let view_of = |run| Ok(Arc::clone(&*engine.get(&ViewOf(run, *kind), progress)?));
-        let views: Vec<Arc<dyn View>> = Shaped::runs_of(study).into_iter().map(view_of).collect::<Result<_>>()?;
+        let views: Vec<Arc<dyn View>> =
+            FilteredRunOf::runs_of(study).into_iter().map(view_of).collect::<Result<_>>()?;
         let rows: Arc<dyn Rows> = match &views[..] {
             [only] => Arc::new(OneRun(only.clone())),
-            several => engine.get(&Paired(Shaped::runs_of(study)), progress)?.rows(*kind, several),
+            several => engine.get(&Paired(FilteredRunOf::runs_of(study)), progress)?.rows(*kind, several),
         };
         Ok(Table::new(runs, *kind, views, rows))
     }

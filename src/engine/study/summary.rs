@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Prepared;
+use super::ResolvedStudy;
 use super::steps::Opened;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::run::Run;
@@ -22,7 +22,7 @@ impl Query for SummaryOf {
     type Answer = Summary;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Summary> {
-        let study = engine.get(&Prepared(self.0.clone()), progress)?;
+        let study = engine.get(&ResolvedStudy(self.0.clone()), progress)?;
         let summarise = |run: &Run| RunSummary {
             id: run.id,
             label: run.label.clone(),
@@ -75,7 +75,7 @@ impl Query for Totals {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
         /// A file without summaries has to be read whole for this.
         const MOST_VALUES: usize = 50_000_000;
-        let study = engine.get(&Prepared(self.0.clone()), progress)?;
+        let study = engine.get(&ResolvedStudy(self.0.clone()), progress)?;
         let (run, metrics) = (&study.runs[0], &study.metrics.0);
         let values =
             run.experiment.tree.count().saturating_mul(run.experiment.ranks.len()).saturating_mul(metrics.len());
@@ -92,7 +92,7 @@ impl Query for CountedRanks {
     type Answer = Vec<Option<usize>>;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
-        let study = engine.get(&Prepared(self.study.clone()), progress)?;
+        let study = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
         let owns = study.runs.iter().zip(&study.metrics.named(&self.metric)?.runs);
         owns.map(|(run, own)| {
             let own = own.filter(|own| run.has_series(own.id));
@@ -107,7 +107,7 @@ impl Query for WorkersOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
         engine
-            .get(&Prepared(self.0.clone()), progress)?
+            .get(&ResolvedStudy(self.0.clone()), progress)?
             .runs
             .iter()
             .map(|run| Run { chosen: None, ..run.clone() }.workers(progress))
@@ -120,7 +120,7 @@ impl Query for WarningsOf {
     const KEEP: Keep = Keep::Never;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
-        let study = engine.get(&Prepared(self.0.clone()), progress)?;
+        let study = engine.get(&ResolvedStudy(self.0.clone()), progress)?;
         Ok(study.runs.iter().map(|run| run.experiment.all_warnings().collect()).collect())
     }
 }

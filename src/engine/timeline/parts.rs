@@ -7,7 +7,7 @@ use crate::analysis::view::ViewKind;
 use crate::analysis::waits;
 use crate::analysis::waits::Waits;
 use crate::cache::size::vec_bytes;
-use crate::engine::study::{Opened, Prepared, TableOf};
+use crate::engine::study::{Opened, ResolvedStudy, TableOf};
 use crate::engine::{Engine, Keep, Query};
 use crate::error::{Error, Result};
 use crate::model::communication::CounterTrack;
@@ -78,7 +78,7 @@ impl Query for RowsOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<TraceRows> {
         let trace = &engine.get(&TraceSummaryOf(self.source()?.clone()), progress)?.trace;
-        let runs = engine.get(&Prepared(self.study.clone()), progress)?;
+        let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
         let mut ids: Vec<TraceRowId> = (0..trace.rows().len()).map(TraceRowId::new).collect();
         if let Some(chosen) = &runs.runs[self.run].chosen {
             ids.retain(|&row| trace.rank_of(row).is_some_and(|rank| chosen.binary_search(&rank).is_ok()));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Traced;
 use crate::analysis::traffic::{CollectiveTotal, Flow};
 use crate::cache::size::vec_bytes;
-use crate::engine::study::Prepared;
+use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::model::communication::{Operation, Series};
@@ -33,7 +33,7 @@ impl Query for TrafficOf {
     type Answer = TrafficReport;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<TrafficReport> {
-        let runs = engine.get(&Prepared(self.study.clone()), progress)?;
+        let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
         let traced = Traced::new(&self.study, &runs, self.run, progress)?;
         let (traffic, tree) = (traced.traffic(), &traced.run.whole.tree);
         let line = |((series, operation, function), total): (_, CollectiveTotal)| {

@@ -11,7 +11,7 @@ use crate::analysis::time_range::durations;
 use crate::analysis::waits::totals::Total;
 use crate::analysis::waits::{Pattern, Wait, caveats, flush_delay};
 use crate::cache::size::vec_bytes;
-use crate::engine::study::Prepared;
+use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::figure::number::Style;
@@ -26,7 +26,7 @@ impl Query for WaitsOf {
     type Answer = WaitReport;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<WaitReport> {
-        let runs = engine.get(&Prepared(self.study.clone()), progress)?;
+        let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
         let traced = Traced::new(&self.study, &runs, self.run, progress)?;
         let (extract, tree) = (traced.waits(progress)?, &traced.run.whole.tree);
         let ((totals, messages), worst) = rayon::join(

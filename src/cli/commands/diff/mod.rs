@@ -18,7 +18,7 @@ use crate::engine::study::TableOf;
 use crate::error::Result;
 use crate::model::Scope;
 use crate::protocol::Study;
-use crate::protocol::compare::{Against, MatchingOf};
+use crate::protocol::compare::{MatchingOf, RunPair};
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<ExitCode> {
     let study = arguments.study.study(std::iter::once(&arguments.baseline).chain(&arguments.later))?;
@@ -56,7 +56,7 @@ fn print(
     let first = &metrics[0].metric;
     let listed = arguments.list(&table, metrics[0], None, progress)?;
 
-    let matching = |run| session.get(&MatchingOf(Against { study: study.clone(), metric: first.name.clone(), run }));
+    let matching = |run| session.get(&MatchingOf(RunPair { study: study.clone(), metric: first.name.clone(), run }));
     let matchings = (1..runs.runs.len()).map(matching).collect::<Result<Vec<_>>>()?;
     matchings
         .iter()

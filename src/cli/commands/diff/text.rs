@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::figure::number::Style;
 use crate::model::{Scope, unit};
 use crate::protocol::Study;
-use crate::protocol::compare::{Against, ChangesOf, MatchingOf, run_name};
+use crate::protocol::compare::{ChangesOf, MatchingOf, RunPair, run_name};
 
 const MOST_FUNCTIONS: usize = 10;
 
@@ -37,7 +37,7 @@ impl Report<'_> {
         let first = self.metrics[0];
         let mut movement = None;
         for run in 1..self.runs.runs.len() {
-            let against = Against { study: self.study.clone(), metric: first.metric.name.clone(), run };
+            let against = RunPair { study: self.study.clone(), metric: first.metric.name.clone(), run };
             let changes = ChangesOf { against: against.clone(), most: MOST_FUNCTIONS };
             let is_common = first.runs[0].and(first.runs[run]).is_some();
             let (changes, matching) = rayon::join(

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::ops::ControlFlow;
-use std::path::{PathBuf, Path};
+use std::path::{Path, PathBuf};
 use std::sync::Weak;
 
 use tempfile::TempDir;

@@ -1,4 +1,3 @@
-use std::sync::Arc;
 use super::Event::*;
 use super::*;
 use crate::analysis::waits::totals::{Extract, Focus};
@@ -6,6 +5,7 @@ use crate::analysis::waits::{Pattern, Violations, Waits};
 use crate::analysis::{time_range, waits};
 use crate::model::TraceRowId;
 use crate::model::communication::Operation;
+use std::sync::Arc;
 
 struct Case(Experiment, TempDir);
 

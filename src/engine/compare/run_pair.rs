@@ -7,18 +7,18 @@ use crate::analysis::compare::changes::Change;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::{Runs, Table};
 use crate::engine::Engine;
-use crate::engine::study::{Paired, Shaped};
+use crate::engine::study::{FilteredRunOf, Paired};
 use crate::error::{Error, Result};
 use crate::model::Content;
 use crate::progress::Progress;
-use crate::protocol::compare::Against;
+use crate::protocol::compare::RunPair;
 
-impl Against {
+impl RunPair {
     pub(in crate::engine) fn comparison(&self, engine: &Engine, progress: &Progress) -> Result<Arc<Comparison>> {
         if !(1..self.study.runs.len()).contains(&self.run) {
             return Err(Error::new("a comparison needs two runs").advise("Add a second one."));
         }
-        engine.get(&Paired(Shaped::runs_of(&self.study)), progress)
+        engine.get(&Paired(FilteredRunOf::runs_of(&self.study)), progress)
     }
 
     /// The metric, provided that both runs have values of it.
