@@ -13,8 +13,8 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use eframe::egui::{
-    ClippedPrimitive, Color32, Context, Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, Pos2, RawInput, Rect,
-    TouchPhase, pos2, vec2,
+    ClippedPrimitive, Color32, Context, Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit,
+    Pos2, RawInput, Rect, TouchPhase, pos2, vec2,
 };
 use rankscope::internal::demo::hpctoolkit_xml;
 use rankscope::internal::demo::hpctoolkit_xml::PerThread;
@@ -46,19 +46,35 @@ impl Window {
         let app = App::new(&context, Launch::of([path]), settings);
         let rasteriser = Rasteriser::default();
         let opened = Instant::now();
-        let mut window = Self { context, app, rasteriser, primitives: Vec::new(), wishes, opened };
+        let mut window = Self {
+            context,
+            app,
+            rasteriser,
+            primitives: Vec::new(),
+            wishes,
+            opened,
+        };
         window.settle(vec![Event::PointerMoved(IN_MAIN_PANE)]);
         window
     }
 
     /// The milliseconds that it takes on the window's thread, up to the triangles.
     fn frame(&mut self, events: Vec<Event>) -> f64 {
-        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, SIZE.map(|side| side as f32).into()));
-        let input =
-            RawInput { screen_rect, events, time: Some(self.opened.elapsed().as_secs_f64()), ..RawInput::default() };
+        let screen_rect = Some(Rect::from_min_size(
+            Pos2::ZERO,
+            SIZE.map(|side| side as f32).into(),
+        ));
+        let input = RawInput {
+            screen_rect,
+            events,
+            time: Some(self.opened.elapsed().as_secs_f64()),
+            ..RawInput::default()
+        };
         let start = Instant::now();
         let mut output = self.context.run_ui(input, |ui| self.app.show(ui));
-        self.primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
+        self.primitives = self
+            .context
+            .tessellate(output.shapes, output.pixels_per_point);
         let time = milliseconds(start);
         self.rasteriser.update_textures(&mut output.textures_delta);
         time
@@ -74,7 +90,10 @@ impl Window {
         while calm_frames < 3 {
             let is_busy = self.app.is_busy();
             while self.app.is_busy()
-                && self.wishes.recv_timeout(Duration::from_millis(20)).is_ok_and(|delay| !delay.is_zero())
+                && self
+                    .wishes
+                    .recv_timeout(Duration::from_millis(20))
+                    .is_ok_and(|delay| !delay.is_zero())
             {}
             self.frame(Vec::new());
             calm_frames = if is_busy { 0 } else { calm_frames + 1 };
@@ -86,7 +105,13 @@ impl Window {
     }
 
     fn press(&mut self, modifiers: Modifiers, key: Key) -> f64 {
-        let event = |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+        let event = |pressed| Event::Key {
+            key,
+            physical_key: None,
+            pressed,
+            repeat: false,
+            modifiers,
+        };
         self.settle(vec![event(true), event(false)])
     }
 
@@ -103,7 +128,13 @@ impl Window {
         let delta = vec2(-5.0, -60.0);
         let source = MouseWheelSource::Trackpad;
         typical((0..100).map(|_| {
-            let time = self.frame(vec![Event::MouseWheel { unit, delta, phase, source, modifiers }]);
+            let time = self.frame(vec![Event::MouseWheel {
+                unit,
+                delta,
+                phase,
+                source,
+                modifiers,
+            }]);
             self.settle(Vec::new());
             time
         }))
@@ -112,7 +143,8 @@ impl Window {
     fn cpu_frame(&mut self) -> f64 {
         typical((0..30).map(|_| {
             let start = Instant::now();
-            self.rasteriser.draw(&self.primitives, 1.0, SIZE, Color32::BLACK);
+            self.rasteriser
+                .draw(&self.primitives, 1.0, SIZE, Color32::BLACK);
             milliseconds(start)
         }))
     }
@@ -138,10 +170,19 @@ impl Window {
 
     fn photograph(&mut self, folder: Option<&Path>, name: &str) {
         let Some(folder) = folder else { return };
-        let pixels = self.rasteriser.draw(&self.primitives, 1.0, SIZE, Color32::BLACK);
+        let pixels = self
+            .rasteriser
+            .draw(&self.primitives, 1.0, SIZE, Color32::BLACK);
         let bytes: Vec<u8> = pixels.iter().flat_map(Color32::to_array).collect();
         let path = folder.join(name).with_extension("png");
-        image::save_buffer(path, &bytes, SIZE[0] as u32, SIZE[1] as u32, image::ColorType::Rgba8).unwrap();
+        image::save_buffer(
+            path,
+            &bytes,
+            SIZE[0] as u32,
+            SIZE[1] as u32,
+            image::ColorType::Rgba8,
+        )
+        .unwrap();
     }
 }
 
@@ -163,7 +204,11 @@ fn report(name: &str, value: f64) {
 /// Linux only.
 fn anonymous_megabytes() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("RssAnon:"))?.trim().strip_suffix(" kB")?;
+    let kilobytes = status
+        .lines()
+        .find_map(|line| line.strip_prefix("RssAnon:"))?
+        .trim()
+        .strip_suffix(" kB")?;
     Some(kilobytes.parse::<f64>().ok()? * 1024.0 / 1e6)
 }
 
@@ -182,15 +227,23 @@ fn timeline(inputs: &Path, screenshots: Option<&Path>) -> f64 {
         moves.sort_by(f64::total_cmp);
         moves[1]
     };
-    report("timeline-zoom", times.into_iter().map(middle).fold(0.0, f64::max));
-    anonymous_megabytes().into_iter().for_each(|megabytes| report("timeline-memory", megabytes));
+    report(
+        "timeline-zoom",
+        times.into_iter().map(middle).fold(0.0, f64::max),
+    );
+    anonymous_megabytes()
+        .into_iter()
+        .for_each(|megabytes| report("timeline-memory", megabytes));
     window.cpu_frame()
 }
 
 fn selection(inputs: &Path, screenshots: Option<&Path>) -> f64 {
     let mut window = Window::open(&inputs.join("mdb-2g"), Settings::default());
     window.expand_everything();
-    report("selection", typical((0..30).map(|_| window.press(Modifiers::NONE, Key::ArrowDown))));
+    report(
+        "selection",
+        typical((0..30).map(|_| window.press(Modifiers::NONE, Key::ArrowDown))),
+    );
     window.photograph(screenshots, "selection");
     report("idle", window.idle_repaints());
     window.cpu_frame()
@@ -202,16 +255,37 @@ fn frames(screenshots: Option<&Path>) {
     let tall = folder.path().join("rows");
     let wide = folder.path().join("ranks");
     // A fifth of them get no value, and so no row.
-    let rows = Shape { contexts: 1_250_000, processes: 2, metrics: 100, density: 0.01, ..Shape::default() };
+    let rows = Shape {
+        contexts: 1_250_000,
+        processes: 2,
+        metrics: 100,
+        density: 0.01,
+        ..Shape::default()
+    };
     hpctoolkit_sparse::write(&rows.recording(), &tall).unwrap();
-    let ranks = Shape { contexts: 8, processes: 1_000_000, density: 1.0, ..Shape::default() };
-    hpctoolkit_xml::write(&ranks.recording(), &wide, PerThread::Merged, PerThread::Absent).unwrap();
+    let ranks = Shape {
+        contexts: 8,
+        processes: 1_000_000,
+        density: 1.0,
+        ..Shape::default()
+    };
+    hpctoolkit_xml::write(
+        &ranks.recording(),
+        &wide,
+        PerThread::Merged,
+        PerThread::Absent,
+    )
+    .unwrap();
 
     let metrics = rows.recording().metrics.into_iter().map(|(name, _)| name);
-    let columns =
-        metrics.flat_map(|metric| ["inclusive", "exclusive"].map(|part| json!({"metric": metric, "part": part})));
+    let columns = metrics.flat_map(|metric| {
+        ["inclusive", "exclusive"].map(|part| json!({"metric": metric, "part": part}))
+    });
     let settings = json!({"version": 1, "columns": {"single": columns.collect::<Vec<_>>()}});
-    let mut window = Window::open(&tall, Settings::parse(settings.to_string().as_bytes()).unwrap());
+    let mut window = Window::open(
+        &tall,
+        Settings::parse(settings.to_string().as_bytes()).unwrap(),
+    );
     window.expand_everything();
     let for_rows = window.scrolling_frame();
     window.photograph(screenshots, "rows");
@@ -223,13 +297,20 @@ fn frames(screenshots: Option<&Path>) {
 }
 
 fn main() {
-    let paths: Vec<PathBuf> = std::env::args_os().skip(1).filter(|word| word != "--bench").map(PathBuf::from).collect();
+    let paths: Vec<PathBuf> = std::env::args_os()
+        .skip(1)
+        .filter(|word| word != "--bench")
+        .map(PathBuf::from)
+        .collect();
     let Some(inputs) = paths.first() else {
         return eprintln!("usage: cargo bench --bench window -- INPUTS [SCREENSHOTS]");
     };
     let screenshots = paths.get(1).map(PathBuf::as_path);
     // The timeline comes first, while the process holds no other memory.
-    report("cpu-frame", timeline(inputs, screenshots).max(selection(inputs, screenshots)));
+    report(
+        "cpu-frame",
+        timeline(inputs, screenshots).max(selection(inputs, screenshots)),
+    );
     frames(screenshots);
     cancel::delays(inputs).for_each(|(name, delay)| report(name, delay));
 }

@@ -57,7 +57,11 @@ impl Experiment {
         let engine = Engine::new(access);
         let opened = engine.get(&Opened(Source::new(path)), &Progress::default())?;
         let top_down = view::build(opened.tree.clone(), ViewKind::TopDown);
-        Ok(Self { run: Run::plain((*opened).clone()), top_down, _engine: engine })
+        Ok(Self {
+            run: Run::plain((*opened).clone()),
+            top_down,
+            _engine: engine,
+        })
     }
 
     /// `hpctoolkit-xml`, `hpctoolkit-sparse`, `cubex`, `otf2` or `kamping`. Later releases may add more.
@@ -84,17 +88,27 @@ impl Experiment {
 
     /// A label for each measured thread or GPU stream. There is none where the run has only summaries.
     pub fn ranks(&self) -> impl Iterator<Item = String> {
-        self.run.whole.ranks.ids().map(|rank| self.run.whole.ranks.label(rank))
+        self.run
+            .whole
+            .ranks
+            .ids()
+            .map(|rank| self.run.whole.ranks.label(rank))
     }
 
     /// The whole program.
     pub fn root(&self) -> Context<'_> {
-        Context { experiment: self, id: ContextId::ROOT }
+        Context {
+            experiment: self,
+            id: ContextId::ROOT,
+        }
     }
 
     /// Every row of the calling-context tree in pre-order, beginning with the root.
     pub fn contexts(&self) -> impl Iterator<Item = Context<'_>> {
-        self.run.whole.tree.ids().map(|id| Context { experiment: self, id })
+        self.run.whole.tree.ids().map(|id| Context {
+            experiment: self,
+            id,
+        })
     }
 }
 
@@ -164,7 +178,9 @@ impl<'a> Context<'a> {
 
     /// The rows directly below.
     pub fn children(self) -> impl Iterator<Item = Context<'a>> {
-        self.tree().children(self.id).map(move |id| Self { id, ..self })
+        self.tree()
+            .children(self.id)
+            .map(move |id| Self { id, ..self })
     }
 
     /// The cost of this context and all below it, over all ranks.
@@ -192,8 +208,16 @@ impl<'a> Context<'a> {
     }
 
     fn measure(self, metric: &str, scope: Scope) -> Result<Measure> {
-        let unknown = || Error::new(format!("there is no metric {metric}")).advise("`Experiment::metrics` lists them.");
-        let metric = self.experiment.run.whole.metric_named(metric).ok_or_else(unknown)?;
+        let unknown = || {
+            Error::new(format!("there is no metric {metric}"))
+                .advise("`Experiment::metrics` lists them.")
+        };
+        let metric = self
+            .experiment
+            .run
+            .whole
+            .metric_named(metric)
+            .ok_or_else(unknown)?;
         Ok(Measure { metric, scope })
     }
 
@@ -208,7 +232,14 @@ impl<'a> Context<'a> {
     fn series(self, metric: &str, scope: Scope) -> Result<Vec<Option<f64>>> {
         let Experiment { run, top_down, .. } = self.experiment;
         let measure = self.measure(metric, scope)?;
-        let read = || run.series(&**top_down, ViewRow(self.id.0), measure, &Progress::default());
+        let read = || {
+            run.series(
+                &**top_down,
+                ViewRow(self.id.0),
+                measure,
+                &Progress::default(),
+            )
+        };
         let series = Reads::of(&run.whole.origin.files).verified(read)?;
         Ok(series.into_iter().map(known_value).collect())
     }
@@ -225,13 +256,19 @@ impl fmt::Debug for Experiment {
 
 impl fmt::Debug for Metric<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Metric").field("name", &self.name()).field("unit", &self.unit()).finish_non_exhaustive()
+        out.debug_struct("Metric")
+            .field("name", &self.name())
+            .field("unit", &self.unit())
+            .finish_non_exhaustive()
     }
 }
 
 impl fmt::Debug for Context<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Context").field("id", &self.id()).field("name", &self.name()).finish_non_exhaustive()
+        out.debug_struct("Context")
+            .field("id", &self.id())
+            .field("name", &self.name())
+            .finish_non_exhaustive()
     }
 }
 
@@ -253,8 +290,14 @@ mod tests {
     use super::*;
     use crate::support::specimens::{Family, Specimens};
 
-    const FAMILIES: [Family; 6] =
-        [Family::Sparse, Family::Xml, Family::FileDb2, Family::Cube, Family::Kamping, Family::Otf2];
+    const FAMILIES: [Family; 6] = [
+        Family::Sparse,
+        Family::Xml,
+        Family::FileDb2,
+        Family::Cube,
+        Family::Kamping,
+        Family::Otf2,
+    ];
 
     #[derive(Clone, Copy, Debug)]
     enum Change {
@@ -296,10 +339,20 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let specimens = Specimens::write(family, scratch.path()).unwrap();
         let folder = scratch.path().join("0");
-        let files: Vec<_> = specimens.files.iter().map(|file| folder.join(file)).filter(|file| file.exists()).collect();
+        let files: Vec<_> = specimens
+            .files
+            .iter()
+            .map(|file| folder.join(file))
+            .filter(|file| file.exists())
+            .collect();
         for file in &files {
             // Otherwise the change could fall into the same tick of the file system's clock.
-            File::options().write(true).open(file).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+            File::options()
+                .write(true)
+                .open(file)
+                .unwrap()
+                .set_modified(SystemTime::UNIX_EPOCH)
+                .unwrap();
         }
         let open = || Experiment::open_with(&folder.join(specimens.opened), access).unwrap();
         let expected = answers(&open());
@@ -327,7 +380,12 @@ mod tests {
     fn a_run_whose_files_change_gives_its_old_numbers_or_says_so() {
         for family in FAMILIES {
             for access in [Access::Map, Access::Read] {
-                for change in [Change::Overwrite, Change::Swap, Change::Shrink, Change::Remove] {
+                for change in [
+                    Change::Overwrite,
+                    Change::Swap,
+                    Change::Shrink,
+                    Change::Remove,
+                ] {
                     let refused = check_change(family, access, change);
                     // A log is read whole when it is opened, and the values of a report stay in its file.
                     match (family, change) {

@@ -30,7 +30,12 @@ enum Kind {
 
 impl Error {
     pub(crate) fn new(cause: impl Into<String>) -> Self {
-        Self(Box::new(Details { path: None, cause: cause.into(), advice: None, kind: Kind::Other }))
+        Self(Box::new(Details {
+            path: None,
+            cause: cause.into(),
+            advice: None,
+            kind: Kind::Other,
+        }))
     }
 
     pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {

@@ -56,7 +56,9 @@ pub mod internal {
     pub use crate::engine::Engine;
     pub use crate::engine::study::TableOf;
     pub use crate::model::{ContextId, Experiment, Kind, RankKind, Scope, Step, Ticks, TraceRowId};
-    pub use crate::model::{FileId, Function, FunctionId, ModuleId, Site, Symbols, Tree, TreeBuilder};
+    pub use crate::model::{
+        FileId, Function, FunctionId, ModuleId, Site, Symbols, Tree, TreeBuilder,
+    };
     pub use crate::progress::Progress;
     pub use crate::protocol::Study;
     pub use crate::protocol::source::MarginOf;
@@ -68,8 +70,10 @@ pub mod internal {
         let open_window = crate::app::startup::run;
         #[cfg(not(feature = "gui"))]
         let open_window = |_| {
-            Err(crate::Error::new("this rankscope was built without the window")
-                .advise("`rankscope --help` lists the subcommands."))
+            Err(
+                crate::Error::new("this rankscope was built without the window")
+                    .advise("`rankscope --help` lists the subcommands."),
+            )
         };
         crate::cli::main(open_window)
     }

@@ -27,7 +27,10 @@ struct State {
 impl Progress {
     /// For the parts of a stage: it is cancelled with this one, but reports nothing.
     pub fn quiet(&self) -> Self {
-        Self { state: self.state.clone(), is_quiet: true }
+        Self {
+            state: self.state.clone(),
+            is_quiet: true,
+        }
     }
 
     /// Starts a stage such as "Reading ranks", of `total` steps; 0 where the number is not known.
@@ -50,8 +53,13 @@ impl Progress {
 
     #[inline]
     pub fn check(&self) -> Result<()> {
-        let is_unwanted = self.state.cancelled.load(Relaxed) && self.state.followers.load(Relaxed) == 0;
-        if is_unwanted { Err(Error::cancelled()) } else { Ok(()) }
+        let is_unwanted =
+            self.state.cancelled.load(Relaxed) && self.state.followers.load(Relaxed) == 0;
+        if is_unwanted {
+            Err(Error::cancelled())
+        } else {
+            Ok(())
+        }
     }
 
     /// Keeps `leader` going and reports its state as this one's, until `wait` says that it is done.

@@ -44,16 +44,25 @@ pub fn start_workers(most: Option<NonZeroUsize>, spare: usize) {
         let mut supply = Supply::Enough;
         let mut count = wanted;
         if threads.len() < wanted + spare {
-            supply = if threads.is_empty() { Supply::None } else { Supply::Scarce };
+            supply = if threads.is_empty() {
+                Supply::None
+            } else {
+                Supply::Scarce
+            };
             count = threads.len().div_ceil(SHARE_OF_SCARCE_THREADS).min(wanted);
         }
         Idle::end(threads.split_off(count));
         // An error means that a library's user has started the pool, which serves as well.
         let _ = match supply {
-            Supply::None => ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global(),
+            Supply::None => ThreadPoolBuilder::new()
+                .num_threads(1)
+                .use_current_thread()
+                .build_global(),
             _ => {
                 let builder = ThreadPoolBuilder::new().num_threads(threads.len());
-                builder.spawn_handler(|worker| threads[worker.index()].employ(worker)).build_global()
+                builder
+                    .spawn_handler(|worker| threads[worker.index()].employ(worker))
+                    .build_global()
             }
         };
         supply
@@ -62,10 +71,16 @@ pub fn start_workers(most: Option<NonZeroUsize>, spare: usize) {
 
 fn worker_count(most: Option<NonZeroUsize>, address_space: Option<u64>) -> usize {
     let from_environment = || std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok();
-    let asked = most.or_else(from_environment).or_else(|| thread::available_parallelism().ok());
-    let asked = asked.map_or(1, NonZeroUsize::get).min(rayon::max_num_threads());
+    let asked = most
+        .or_else(from_environment)
+        .or_else(|| thread::available_parallelism().ok());
+    let asked = asked
+        .map_or(1, NonZeroUsize::get)
+        .min(rayon::max_num_threads());
     match address_space {
-        Some(bytes) => asked.min((bytes / ADDRESS_SPACE_PER_WORKER) as usize).max(1),
+        Some(bytes) => asked
+            .min((bytes / ADDRESS_SPACE_PER_WORKER) as usize)
+            .max(1),
         None => asked,
     }
 }
@@ -82,7 +97,10 @@ pub fn own_pool(most: usize) -> Option<ThreadPool> {
         return None;
     }
     let builder = ThreadPoolBuilder::new().num_threads(threads.len());
-    builder.spawn_handler(|worker| threads[worker.index()].employ(worker)).build().ok()
+    builder
+        .spawn_handler(|worker| threads[worker.index()].employ(worker))
+        .build()
+        .ok()
 }
 
 /// Runs the task on a thread of its own, or else on a worker. Only where there is neither does the caller wait for it.
@@ -92,7 +110,9 @@ pub fn in_background(name: &str, task: impl FnOnce() + Send + 'static) {
     }
     // A thread that fails to start drops its closure, so the task is handed over afterwards.
     let (sender, receiver) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
-    let _ = thread::Builder::new().name(name.into()).spawn(move || receiver.recv().map(|task| task()));
+    let _ = thread::Builder::new()
+        .name(name.into())
+        .spawn(move || receiver.recv().map(|task| task()));
     if let Err(mpsc::SendError(task)) = sender.send(Box::new(task)) {
         rayon::spawn(task);
     }
@@ -121,7 +141,9 @@ impl Idle {
     }
 
     fn employ(&self, worker: ThreadBuilder) -> io::Result<()> {
-        self.sender.send(worker).map_err(|_| io::Error::other("the thread has ended"))
+        self.sender
+            .send(worker)
+            .map_err(|_| io::Error::other("the thread has ended"))
     }
 
     /// Waits for them, so that others can be started in their place.

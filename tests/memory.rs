@@ -65,10 +65,16 @@ fn ask_all(budget: usize, runs: &Study, requests: &[Request]) -> Outcome {
     let check_count = || {
         let counted = engine.cached_bytes();
         let alive = LIVE_BYTES.load(Relaxed).saturating_sub(opened);
-        assert!(alive <= counted + UNCOUNTED, "{alive} bytes are alive, and {counted} are counted");
+        assert!(
+            alive <= counted + UNCOUNTED,
+            "{alive} bytes are alive, and {counted} are counted"
+        );
         alive
     };
-    let mut outcome = Outcome { reply_hashes: Vec::new(), most_bytes: 0 };
+    let mut outcome = Outcome {
+        reply_hashes: Vec::new(),
+        most_bytes: 0,
+    };
     for request in requests {
         outcome.reply_hashes.push(ask(request.clone()));
         outcome.most_bytes = outcome.most_bytes.max(check_count());
@@ -81,7 +87,11 @@ fn ask_all(budget: usize, runs: &Study, requests: &[Request]) -> Outcome {
         ask(SummaryOf(study).into_request());
     }
     check_count();
-    assert!(engine.cached_bytes() <= budget, "{} bytes stay", engine.cached_bytes());
+    assert!(
+        engine.cached_bytes() <= budget,
+        "{} bytes stay",
+        engine.cached_bytes()
+    );
     outcome
 }
 
@@ -91,16 +101,37 @@ fn check_budget(runs: &Study, requests: &[Request]) {
     let unbounded = ask_all(usize::MAX, runs, &requests);
     let bounded = ask_all(BUDGET, runs, &requests);
     assert_eq!(bounded.reply_hashes, unbounded.reply_hashes);
-    assert!(unbounded.most_bytes > 4 * BUDGET, "the requests need only {} bytes", unbounded.most_bytes);
-    assert!(bounded.most_bytes < unbounded.most_bytes / 3 * 2, "{} of {}", bounded.most_bytes, unbounded.most_bytes);
+    assert!(
+        unbounded.most_bytes > 4 * BUDGET,
+        "the requests need only {} bytes",
+        unbounded.most_bytes
+    );
+    assert!(
+        bounded.most_bytes < unbounded.most_bytes / 3 * 2,
+        "{} of {}",
+        bounded.most_bytes,
+        unbounded.most_bytes
+    );
 }
 
 /// The first rows of a fully opened view, sorted by a quantity of a metric.
 fn page(study: &Study, view: ViewKind, metric: &str, quantity: Quantity) -> Request {
     let column = Column::new(metric, Scope::Inclusive, quantity);
-    let mut listing = Listing { study: study.clone(), view, ..Listing::default() }.fully_open();
+    let mut listing = Listing {
+        study: study.clone(),
+        view,
+        ..Listing::default()
+    }
+    .fully_open();
     listing.sort.column = Some(column.clone());
-    PageOf { listing, rows: 0..40, columns: vec![column], selected: None, search: String::new() }.into_request()
+    PageOf {
+        listing,
+        rows: 0..40,
+        columns: vec![column],
+        selected: None,
+        search: String::new(),
+    }
+    .into_request()
 }
 
 #[test]
@@ -109,16 +140,31 @@ fn views_filters_and_comparisons_stay_within_the_budget() {
     let folder = tempfile::tempdir().unwrap();
     let paths = ["before", "after"].map(|name| folder.path().join(name));
     for (path, variant) in paths.iter().zip([false, true]) {
-        let shape = synthetic::Shape { contexts: 8000, variant, ..synthetic::Shape::default() };
+        let shape = synthetic::Shape {
+            contexts: 8000,
+            variant,
+            ..synthetic::Shape::default()
+        };
         hpctoolkit_sparse::write(&shape.recording(), path).unwrap();
     }
     let both = Study::of(&paths);
     let metric = main_metric(&both);
     let mut requests = Vec::new();
     for pattern in ["function_1*", "function_2*"] {
-        let filter = Filter { pattern: pattern.into(), hide: Hide::Row, literal: false };
-        let study = Study { filters: vec![filter], ..both.clone() };
-        for view in [ViewKind::TopDown, ViewKind::BottomUp, ViewKind::Flat(FlatLevel::Function)] {
+        let filter = Filter {
+            pattern: pattern.into(),
+            hide: Hide::Row,
+            literal: false,
+        };
+        let study = Study {
+            filters: vec![filter],
+            ..both.clone()
+        };
+        for view in [
+            ViewKind::TopDown,
+            ViewKind::BottomUp,
+            ViewKind::Flat(FlatLevel::Function),
+        ] {
             requests.push(page(&study, view, &metric, Quantity::Slowest(1)));
         }
     }
@@ -126,7 +172,9 @@ fn views_filters_and_comparisons_stay_within_the_budget() {
 }
 
 fn main_metric(study: &Study) -> String {
-    let summary = Engine::default().get(&SummaryOf(study.clone()), &Progress::default()).unwrap();
+    let summary = Engine::default()
+        .get(&SummaryOf(study.clone()), &Progress::default())
+        .unwrap();
     summary.metrics.0[0].metric.name.clone()
 }
 
@@ -137,11 +185,17 @@ fn the_sums_of_a_cube_report_stay_within_the_budget() {
     let path = folder.path().join("profile.cubex");
     Report::synthetic(300, 8192).write(&path).unwrap();
     let study = Study::of([&path]);
-    let summary = Engine::default().get(&SummaryOf(study.clone()), &Progress::default()).unwrap();
+    let summary = Engine::default()
+        .get(&SummaryOf(study.clone()), &Progress::default())
+        .unwrap();
     let names = summary.metrics.0.iter().map(|shared| &shared.metric.name);
-    let requests: Vec<Request> =
-        names.map(|name| page(&study, ViewKind::TopDown, name, Quantity::Slowest(0))).collect();
-    assert_eq!(ask_all(BUDGET, &study, &requests).reply_hashes, ask_all(usize::MAX, &study, &requests).reply_hashes);
+    let requests: Vec<Request> = names
+        .map(|name| page(&study, ViewKind::TopDown, name, Quantity::Slowest(0)))
+        .collect();
+    assert_eq!(
+        ask_all(BUDGET, &study, &requests).reply_hashes,
+        ask_all(usize::MAX, &study, &requests).reply_hashes
+    );
 }
 
 #[test]
@@ -153,9 +207,23 @@ fn messages_waits_and_time_ranges_stay_within_the_budget() {
     for path in &paths {
         write_ring(path);
         requests.push(ExtrasOf(Source::new(path)).into_request());
-        for time in [None, Some(TimeRange { from: 1e-4, to: 9e-4 })] {
-            let study = Study { time, ..Study::of([path]) };
-            requests.push(page(&study, ViewKind::TopDown, "late_sender", Quantity::Value(0)));
+        for time in [
+            None,
+            Some(TimeRange {
+                from: 1e-4,
+                to: 9e-4,
+            }),
+        ] {
+            let study = Study {
+                time,
+                ..Study::of([path])
+            };
+            requests.push(page(
+                &study,
+                ViewKind::TopDown,
+                "late_sender",
+                Quantity::Value(0),
+            ));
         }
     }
     check_budget(&Study::of(&paths), &requests);
@@ -164,20 +232,47 @@ fn messages_waits_and_time_ranges_stay_within_the_budget() {
 /// In each step a rank computes for an uneven time, sends to the right, receives from the left and reduces.
 fn write_ring(folder: &Path) {
     const RANKS: usize = 4;
-    let mut writer = Writer::create(folder, otf2::Layout { processes: RANKS, threads: 1, big_endian: false }).unwrap();
+    let mut writer = Writer::create(
+        folder,
+        otf2::Layout {
+            processes: RANKS,
+            threads: 1,
+            big_endian: false,
+        },
+    )
+    .unwrap();
     for rank in 0..RANKS {
         for step in 0..2000 {
             let start = step * 1000;
             let send = start + 100 * (1 + rank as u64);
-            let reduced = Event::CollectiveEnd { operation: Operation::AllReduce, root: None, sent: 8, received: 8 };
+            let reduced = Event::CollectiveEnd {
+                operation: Operation::AllReduce,
+                root: None,
+                sent: 8,
+                received: 8,
+            };
             let events = [
                 (start, Event::Enter("compute")),
                 (send, Event::Leave("compute")),
                 (send, Event::Enter("MPI_Send")),
-                (send, Event::Send { to: (rank + 1) % RANKS, tag: 0, bytes: 8 }),
+                (
+                    send,
+                    Event::Send {
+                        to: (rank + 1) % RANKS,
+                        tag: 0,
+                        bytes: 8,
+                    },
+                ),
                 (send + 10, Event::Leave("MPI_Send")),
                 (send + 10, Event::Enter("MPI_Recv")),
-                (start + 600, Event::Recv { from: (rank + RANKS - 1) % RANKS, tag: 0, bytes: 8 }),
+                (
+                    start + 600,
+                    Event::Recv {
+                        from: (rank + RANKS - 1) % RANKS,
+                        tag: 0,
+                        bytes: 8,
+                    },
+                ),
                 (start + 600, Event::Leave("MPI_Recv")),
                 (send + 550, Event::Enter("MPI_Allreduce")),
                 (send + 550, Event::CollectiveBegin),

@@ -55,14 +55,21 @@ struct Options {
 
 fn main() -> Outcome<()> {
     let options = Options::parse();
-    let Some(folder) = &options.folder else { return Ok(()) };
+    let Some(folder) = &options.folder else {
+        return Ok(());
+    };
     let format = options.format.expect("clap requires it with a folder");
     std::fs::create_dir_all(folder)?;
     let mut truth = match format {
-        Format::Sparse | Format::Xml | Format::Merged => hpctoolkit::write(&options, format, folder)?,
+        Format::Sparse | Format::Xml | Format::Merged => {
+            hpctoolkit::write(&options, format, folder)?
+        }
         Format::Cube => scorep::write_report(&options, folder)?,
         Format::Otf2 => scorep::write_trace(&options, folder)?,
     };
     truth["reference"] = "rankscope".into();
-    Ok(std::fs::write(folder.join("truth.json"), truth.to_string())?)
+    Ok(std::fs::write(
+        folder.join("truth.json"),
+        truth.to_string(),
+    )?)
 }

@@ -18,18 +18,32 @@ const LATENCY: u64 = 2_000;
 pub fn write_report(options: &Options, folder: &Path) -> Outcome<Value> {
     let report = Report::synthetic(options.contexts, options.ranks);
     report.write(&folder.join("profile.cubex"))?;
-    let time = report.metrics.iter().find(|metric| metric.name == "time").ok_or("the report has no time")?;
-    let inclusive =
-        |path| (0..report.processes * report.threads).map(|location| (time.value)(path, location)).sum::<f64>();
+    let time = report
+        .metrics
+        .iter()
+        .find(|metric| metric.name == "time")
+        .ok_or("the report has no time")?;
+    let inclusive = |path| {
+        (0..report.processes * report.threads)
+            .map(|location| (time.value)(path, location))
+            .sum::<f64>()
+    };
     let context = |path: usize| {
         let depth = report.call_paths[path].0;
-        let below = (path + 1..report.call_paths.len()).take_while(|&below| report.call_paths[below].0 > depth);
-        let children: f64 = below.filter(|&below| report.call_paths[below].0 == depth + 1).map(inclusive).sum();
+        let below = (path + 1..report.call_paths.len())
+            .take_while(|&below| report.call_paths[below].0 > depth);
+        let children: f64 = below
+            .filter(|&below| report.call_paths[below].0 == depth + 1)
+            .map(inclusive)
+            .sum();
         // The writer numbers call paths from last to first.
         let id = report.call_paths.len() - 1 - path;
         json!({"id": id, "inclusive": {"time": inclusive(path)}, "exclusive": {"time": inclusive(path) - children}})
     };
-    let contexts: Vec<Value> = (0..report.call_paths.len()).step_by(97).map(context).collect();
+    let contexts: Vec<Value> = (0..report.call_paths.len())
+        .step_by(97)
+        .map(context)
+        .collect();
     Ok(json!({"metrics": [{"name": "time", "total": inclusive(0)}], "contexts": contexts}))
 }
 
@@ -38,8 +52,16 @@ pub fn write_trace(options: &Options, folder: &Path) -> Outcome<Value> {
     let ranks = options.ranks;
     let steps = options.events as u64 / (EVENTS_PER_STEP * ranks as u64);
     let kernels: Vec<String> = (0..200).map(|number| format!("kernel_{number}")).collect();
-    let kernel_time = |step: u64, rank: usize| 8_000 + (step * 7_919 + rank as u64 * 104_729) % 6_000;
-    let mut writer = Writer::create(folder, Layout { processes: ranks, threads: 1, big_endian: false })?;
+    let kernel_time =
+        |step: u64, rank: usize| 8_000 + (step * 7_919 + rank as u64 * 104_729) % 6_000;
+    let mut writer = Writer::create(
+        folder,
+        Layout {
+            processes: ranks,
+            threads: 1,
+            big_endian: false,
+        },
+    )?;
     let mut late_sender = 0;
     for rank in 0..ranks {
         let left = (rank + ranks - 1) % ranks;
@@ -54,26 +76,48 @@ pub fn write_trace(options: &Options, folder: &Path) -> Outcome<Value> {
                 push(start + call * length + 1, Event::Enter(kernel));
                 push(start + (call + 1) * length, Event::Leave(kernel));
             }
-            let [send, send_of_left] = [rank, left].map(|rank| start + KERNEL_CALLS * kernel_time(step, rank));
+            let [send, send_of_left] =
+                [rank, left].map(|rank| start + KERNEL_CALLS * kernel_time(step, rank));
             let receive = send + 100;
             let arrival = send_of_left.max(send) + LATENCY;
             late_sender += send_of_left.saturating_sub(receive);
             push(send, Event::Enter("MPI_Send"));
-            push(send, Event::Send { to: right, tag: 0, bytes: 65_536 });
+            push(
+                send,
+                Event::Send {
+                    to: right,
+                    tag: 0,
+                    bytes: 65_536,
+                },
+            );
             push(receive, Event::Leave("MPI_Send"));
             push(receive, Event::Enter("MPI_Recv"));
-            push(arrival, Event::Recv { from: left, tag: 0, bytes: 65_536 });
+            push(
+                arrival,
+                Event::Recv {
+                    from: left,
+                    tag: 0,
+                    bytes: 65_536,
+                },
+            );
             push(arrival, Event::Leave("MPI_Recv"));
             push(arrival, Event::Enter("MPI_Allreduce"));
             push(arrival, Event::CollectiveBegin);
             push(
                 start + STEP,
-                Event::CollectiveEnd { operation: Operation::AllReduce, root: None, sent: 8, received: 8 },
+                Event::CollectiveEnd {
+                    operation: Operation::AllReduce,
+                    root: None,
+                    sent: 8,
+                    received: 8,
+                },
             );
             push(start + STEP, Event::Leave("MPI_Allreduce"));
         }
         push(steps * STEP, Event::Leave("main"));
     }
     writer.finish()?;
-    Ok(json!({"time": (ranks as u64 * steps * STEP) as f64 / 1e9, "late_sender": late_sender as f64 / 1e9}))
+    Ok(
+        json!({"time": (ranks as u64 * steps * STEP) as f64 / 1e9, "late_sender": late_sender as f64 / 1e9}),
+    )
 }

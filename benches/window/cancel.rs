@@ -10,10 +10,18 @@ use crate::support::tour::Tour;
 /// A figure's name, the input `RUN`, and the command. `WHOLE` is `sparse-1m`.
 const WORK: [(&str, &str, &str); 5] = [
     ("cancel-xml", "xml-1m", "tree RUN --view flat"),
-    ("cancel-statistics", "mdb-2g", "tree RUN --stats --min-share 0"),
+    (
+        "cancel-statistics",
+        "mdb-2g",
+        "tree RUN --stats --min-share 0",
+    ),
     ("cancel-waits", "otf2-50m", "waits RUN"),
     ("cancel-comparison", "sparse-1m-variant", "diff WHOLE RUN"),
-    ("cancel-contexts", "sparse-contexts-10m", "tree RUN --view bottom-up"),
+    (
+        "cancel-contexts",
+        "sparse-contexts-10m",
+        "tree RUN --view bottom-up",
+    ),
 ];
 
 /// The work is cancelled at so many moments, spread evenly over its length.
@@ -30,7 +38,9 @@ pub fn delays(inputs: &Path) -> impl Iterator<Item = (&'static str, f64)> {
         };
         let length = length().min(length());
         let moments = (0..MOMENTS).map(|moment| length * (2 * moment + 1) / (2 * MOMENTS));
-        let delays: Vec<u128> = moments.map(|after| delay(&mut tour, command, after).as_millis()).collect();
+        let delays: Vec<u128> = moments
+            .map(|after| delay(&mut tour, command, after).as_millis())
+            .collect();
         eprintln!("{name}: {length:.2?} of work, and delays of {delays:?} ms");
         (name, delays.into_iter().max().unwrap_or(0) as f64)
     })

@@ -14,14 +14,29 @@ const FORMULAS: [&str; 3] = [
 const RANK_SETS: [&str; 4] = ["0-1,2", "1, 0 - 4294967295", "*s?lve*", "0.001..0.003"];
 
 fn write(target: &str, seeds: &[impl AsRef<[u8]>]) -> io::Result<()> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("corpus")
+        .join(target);
     fs::create_dir_all(&folder)?;
-    seeds.iter().enumerate().try_for_each(|(number, seed)| fs::write(folder.join(format!("seed-{number}")), seed))
+    seeds
+        .iter()
+        .enumerate()
+        .try_for_each(|(number, seed)| fs::write(folder.join(format!("seed-{number}")), seed))
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    for family in [Family::Sparse, Family::Xml, Family::FileDb2, Family::Cube, Family::Kamping, Family::Otf2] {
-        write(&format!("{family:?}").to_lowercase(), &Specimens::write(family, tempfile::tempdir()?.path())?.packed)?;
+    for family in [
+        Family::Sparse,
+        Family::Xml,
+        Family::FileDb2,
+        Family::Cube,
+        Family::Kamping,
+        Family::Otf2,
+    ] {
+        write(
+            &format!("{family:?}").to_lowercase(),
+            &Specimens::write(family, tempfile::tempdir()?.path())?.packed,
+        )?;
     }
     write("formula", &FORMULAS)?;
     write("rank_set", &RANK_SETS)?;
@@ -30,5 +45,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut settings = Settings::load_from(folder.path());
     settings.remember(Path::new("/runs/before"));
     settings.save()?;
-    Ok(write("settings", &[fs::read(folder.path().join("settings.json"))?])?)
+    Ok(write(
+        "settings",
+        &[fs::read(folder.path().join("settings.json"))?],
+    )?)
 }

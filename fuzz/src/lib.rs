@@ -28,11 +28,19 @@ fn on_stage(family: Family, act: impl FnOnce(&mut Stage)) {
     STAGE.with_borrow_mut(|stage| {
         act(stage.get_or_insert_with(|| {
             // Coverage is counted reliably on one thread only.
-            rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(1)
+                .use_current_thread()
+                .build_global()
+                .unwrap();
             let scratch = tempfile::tempdir().unwrap();
             let specimens = Specimens::write(family, scratch.path()).unwrap();
             let opened = |folder: &str| scratch.path().join(folder).join(specimens.opened);
-            Stage { tour: Tour::new(&opened("run"), &opened("0"), scratch.path()), scratch, specimens }
+            Stage {
+                tour: Tour::new(&opened("run"), &opened("0"), scratch.path()),
+                scratch,
+                specimens,
+            }
         }));
     });
 }
@@ -42,20 +50,55 @@ pub fn experiment(family: Family, bytes: &[u8]) {
     let mut hasher = DefaultHasher::new();
     bytes.hash(&mut hasher);
     let [access, stops @ ..] = hasher.finish().to_le_bytes();
-    on_stage(family, |Stage { scratch, specimens, tour }| {
-        specimens.unpack(bytes, &scratch.path().join("run")).unwrap();
-        let access = if access % 4 == 0 { Access::Read } else { Access::Map };
-        if let Err(error) = tour.take(stops.map(usize::from).into_iter().take(STOPS_PER_INPUT), access) {
-            assert!(error.path().is_some(), "the message names no file: {error}");
-        }
-    });
+    on_stage(
+        family,
+        |Stage {
+             scratch,
+             specimens,
+             tour,
+         }| {
+            specimens
+                .unpack(bytes, &scratch.path().join("run"))
+                .unwrap();
+            let access = if access % 4 == 0 {
+                Access::Read
+            } else {
+                Access::Map
+            };
+            if let Err(error) = tour.take(
+                stops.map(usize::from).into_iter().take(STOPS_PER_INPUT),
+                access,
+            ) {
+                assert!(error.path().is_some(), "the message names no file: {error}");
+            }
+        },
+    );
 }
 
 pub fn formula(text: &str) {
     let derive = format!("--derive=x={text}");
     on_stage(Family::Sparse, |stage| {
-        if stage.tour.command(["tree", "WHOLE", "--view=flat", "--stats", "--metric=x", &derive]).is_ok() {
-            drop(stage.tour.command(["plot", "histogram", "WHOLE", "-o", "SVG", "--metric=x", &derive]));
+        if stage
+            .tour
+            .command([
+                "tree",
+                "WHOLE",
+                "--view=flat",
+                "--stats",
+                "--metric=x",
+                &derive,
+            ])
+            .is_ok()
+        {
+            drop(stage.tour.command([
+                "plot",
+                "histogram",
+                "WHOLE",
+                "-o",
+                "SVG",
+                "--metric=x",
+                &derive,
+            ]));
         }
     });
 }
@@ -64,7 +107,11 @@ pub fn formula(text: &str) {
 pub fn rank_set(text: &str) {
     on_stage(Family::Sparse, |stage| {
         for option in ["ranks", "process", "thread", "hide-frame", "time"] {
-            drop(stage.tour.command(["tree", "WHOLE", "--stats", &format!("--{option}={text}")]));
+            drop(
+                stage
+                    .tour
+                    .command(["tree", "WHOLE", "--stats", &format!("--{option}={text}")]),
+            );
         }
     });
 }

@@ -63,8 +63,15 @@ impl Statistics {
 
     /// Of the values that `series`, which has one for every rank, holds for `ranks`.
     pub fn of(series: &[f64], ranks: &[RankId]) -> Self {
-        let known = || ranks.iter().map(|&rank| (rank, series[rank.index()])).filter(|(_, value)| !value.is_nan());
-        let Some((mut slowest, first)) = known().next() else { return Self::UNKNOWN };
+        let known = || {
+            ranks
+                .iter()
+                .map(|&rank| (rank, series[rank.index()]))
+                .filter(|(_, value)| !value.is_nan())
+        };
+        let Some((mut slowest, first)) = known().next() else {
+            return Self::UNKNOWN;
+        };
         let mut min = first;
         let mut max = first;
         let mut count = 0;
@@ -82,7 +89,16 @@ impl Statistics {
         let mean = first + offsets / f64::from(count);
         let squares: f64 = known().map(|(_, value)| (value - mean).powi(2)).sum();
         let deviation = (squares / f64::from(count)).sqrt();
-        Self { min, mean, max, deviation, slowest: Some(slowest), count, min_bound: None, max_bound: None }
+        Self {
+            min,
+            mean,
+            max,
+            deviation,
+            slowest: Some(slowest),
+            count,
+            min_bound: None,
+            max_bound: None,
+        }
     }
 
     /// The statistics over the ranks of both, which must have none in common. It uses Chan's formula.
@@ -100,13 +116,18 @@ impl Statistics {
         let variance = own_share * self.deviation.powi(2)
             + other_share * other.deviation.powi(2)
             + own_share * other_share * offset * offset;
-        let other_is_slowest = other.max > self.max || other.max == self.max && other.slowest < self.slowest;
+        let other_is_slowest =
+            other.max > self.max || other.max == self.max && other.slowest < self.slowest;
         Self {
             min: self.min.min(other.min),
             mean: self.mean + offset * other_share,
             max: self.max.max(other.max),
             deviation: variance.sqrt(),
-            slowest: if other_is_slowest { other.slowest } else { self.slowest },
+            slowest: if other_is_slowest {
+                other.slowest
+            } else {
+                self.slowest
+            },
             count,
             min_bound: None,
             max_bound: None,
@@ -145,15 +166,46 @@ impl Statistics {
     }
 
     pub fn scaled(self, factor: f64) -> Self {
-        let Self { min, mean, max, deviation, .. } = self;
-        Self { min: min * factor, mean: mean * factor, max: max * factor, deviation: deviation * factor, ..self }
+        let Self {
+            min,
+            mean,
+            max,
+            deviation,
+            ..
+        } = self;
+        Self {
+            min: min * factor,
+            mean: mean * factor,
+            max: max * factor,
+            deviation: deviation * factor,
+            ..self
+        }
     }
 }
 
 impl From<StoredStatistics> for Statistics {
-    fn from(StoredStatistics { min, mean, max, stddev, min_may_hide_zeros }: StoredStatistics) -> Self {
-        let min_bound = if min_may_hide_zeros { Some(Bound::Upper) } else { None };
-        Self { min, mean, max, deviation: stddev, min_bound, ..Self::UNKNOWN }
+    fn from(
+        StoredStatistics {
+            min,
+            mean,
+            max,
+            stddev,
+            min_may_hide_zeros,
+        }: StoredStatistics,
+    ) -> Self {
+        let min_bound = if min_may_hide_zeros {
+            Some(Bound::Upper)
+        } else {
+            None
+        };
+        Self {
+            min,
+            mean,
+            max,
+            deviation: stddev,
+            min_bound,
+            ..Self::UNKNOWN
+        }
     }
 }
 
@@ -182,7 +234,11 @@ impl Accumulator {
 
     /// `values` has the rank's value for each row.
     pub fn add(&mut self, rank: RankId, values: &[f64]) {
-        let moments = self.counts.iter_mut().zip(&mut self.means).zip(&mut self.squares);
+        let moments = self
+            .counts
+            .iter_mut()
+            .zip(&mut self.means)
+            .zip(&mut self.squares);
         for (((count, mean), squares), &value) in moments.zip(values) {
             // An unknown value stands in as the mean, which it leaves as it is.
             let weight = if value.is_nan() { 0.0 } else { 1.0 };
@@ -193,7 +249,11 @@ impl Accumulator {
             *squares += offset * (value - *mean);
         }
         let rank = f64::from(rank.0);
-        let extremes = self.minima.iter_mut().zip(&mut self.maxima).zip(&mut self.slowest);
+        let extremes = self
+            .minima
+            .iter_mut()
+            .zip(&mut self.maxima)
+            .zip(&mut self.slowest);
         for (((min, max), slowest), &value) in extremes.zip(values) {
             *slowest = if value > *max { rank } else { *slowest };
             *max = if value > *max { value } else { *max };
@@ -207,7 +267,8 @@ impl Accumulator {
             let count = self.counts[row] + later.counts[row];
             let offset = later.means[row] - self.means[row];
             let later_share = later.counts[row] / count;
-            self.squares[row] += later.squares[row] + offset * offset * self.counts[row] * later_share;
+            self.squares[row] +=
+                later.squares[row] + offset * offset * self.counts[row] * later_share;
             self.means[row] += offset * later_share;
             self.counts[row] = count;
             self.minima[row] = self.minima[row].min(later.minima[row]);
@@ -231,7 +292,13 @@ impl Accumulator {
             max_bound: None,
         };
         (0..self.counts.len())
-            .map(|row| if self.counts[row] > 0.0 { of_row(row) } else { Statistics::UNKNOWN })
+            .map(|row| {
+                if self.counts[row] > 0.0 {
+                    of_row(row)
+                } else {
+                    Statistics::UNKNOWN
+                }
+            })
             .collect()
     }
 }
@@ -246,7 +313,12 @@ impl Spread {
 
     /// `None` where no rank has a value other than zero.
     pub fn of(series: &[f64], ranks: &[RankId]) -> Option<Self> {
-        let known = || ranks.iter().map(|rank| series[rank.index()]).filter(|value| value.is_finite());
+        let known = || {
+            ranks
+                .iter()
+                .map(|rank| series[rank.index()])
+                .filter(|value| value.is_finite())
+        };
         let low = known().fold(0.0, f64::min);
         let high = known().fold(0.0, f64::max);
         if high <= low {
@@ -254,7 +326,8 @@ impl Spread {
         }
         let mut counts = [0; Self::STEPS];
         for value in known() {
-            counts[(((value - low) / (high - low) * Self::STEPS as f64) as usize).min(Self::STEPS - 1)] += 1;
+            counts[(((value - low) / (high - low) * Self::STEPS as f64) as usize)
+                .min(Self::STEPS - 1)] += 1;
         }
         Some(Self(counts))
     }
@@ -268,18 +341,26 @@ mod tests {
         let ranks: Vec<RankId> = (0..series.len()).map(RankId::new).collect();
         let halves = ranks.chunks(2).map(|half| {
             let mut accumulator = Accumulator::new(1);
-            half.iter().for_each(|&rank| accumulator.add(rank, &[series[rank.index()]]));
+            half.iter()
+                .for_each(|&rank| accumulator.add(rank, &[series[rank.index()]]));
             accumulator
         });
-        [Statistics::of(series, &ranks), halves.reduce(Accumulator::join).unwrap().finish()[0]]
+        [
+            Statistics::of(series, &ranks),
+            halves.reduce(Accumulator::join).unwrap().finish()[0],
+        ]
     }
 
     #[test]
     fn one_slow_rank_loses_what_it_is_above_the_mean() {
         for statistics in both_ways(&[1.0, 1.0, 5.0, 1.0]) {
-            let found = [Statistic::Mean, Statistic::Lost, Statistic::Imbalance].map(|which| statistics.get(which));
+            let found = [Statistic::Mean, Statistic::Lost, Statistic::Imbalance]
+                .map(|which| statistics.get(which));
             assert_eq!(found, [2.0, 3.0, 2.5]);
-            assert_eq!((statistics.deviation, statistics.slowest), (3f64.sqrt(), Some(RankId(2))));
+            assert_eq!(
+                (statistics.deviation, statistics.slowest),
+                (3f64.sqrt(), Some(RankId(2)))
+            );
         }
     }
 
@@ -293,9 +374,17 @@ mod tests {
     #[test]
     fn joined_statistics_are_those_of_all_the_ranks() {
         let series = [5.0, 1.0, 5.0, 1.0];
-        let of = |ranks: &[u32]| Statistics::of(&series, &ranks.iter().copied().map(RankId).collect::<Vec<_>>());
+        let of = |ranks: &[u32]| {
+            Statistics::of(
+                &series,
+                &ranks.iter().copied().map(RankId).collect::<Vec<_>>(),
+            )
+        };
         assert_eq!(of(&[2, 3]).join(of(&[0, 1])), of(&[0, 1, 2, 3]));
-        assert_eq!(of(&[0, 2]).join(of(&[])).join(of(&[1, 3])), of(&[0, 1, 2, 3]));
+        assert_eq!(
+            of(&[0, 2]).join(of(&[])).join(of(&[1, 3])),
+            of(&[0, 1, 2, 3])
+        );
     }
 
     #[test]
@@ -303,6 +392,10 @@ mod tests {
         for statistics in both_ways(&[f64::NAN, f64::NAN, 4.0, 2.0]) {
             assert_eq!((statistics.min, statistics.mean), (2.0, 3.0));
         }
-        assert!(both_ways(&[f64::NAN]).iter().all(|statistics| statistics.max.is_nan()));
+        assert!(
+            both_ways(&[f64::NAN])
+                .iter()
+                .all(|statistics| statistics.max.is_nan())
+        );
     }
 }

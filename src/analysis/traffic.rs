@@ -69,16 +69,43 @@ impl Traffic<'_> {
             let mut flows = vec![Flow::default(); log.channels.len()];
             for send in &log.sends {
                 let partner = send.partner.get().map(|(receiver, _)| receiver);
-                if self.involves([row, partner.unwrap_or(log.channels[send.channel as usize].peer)], send.time) {
-                    flows[send.channel as usize].add(Flow { count: 1, bytes: send.bytes, bytes_got: 0 });
-                    *if partner.is_some() { &mut messages.matched } else { &mut messages.unmatched_sends } += 1;
+                if self.involves(
+                    [
+                        row,
+                        partner.unwrap_or(log.channels[send.channel as usize].peer),
+                    ],
+                    send.time,
+                ) {
+                    flows[send.channel as usize].add(Flow {
+                        count: 1,
+                        bytes: send.bytes,
+                        bytes_got: 0,
+                    });
+                    *if partner.is_some() {
+                        &mut messages.matched
+                    } else {
+                        &mut messages.unmatched_sends
+                    } += 1;
                 }
             }
-            for (channel, flow) in log.channels.iter().zip(flows).filter(|(_, flow)| flow.count > 0) {
-                messages.pairs.entry((process(row), process(channel.peer))).or_default().add(flow);
+            for (channel, flow) in log
+                .channels
+                .iter()
+                .zip(flows)
+                .filter(|(_, flow)| flow.count > 0)
+            {
+                messages
+                    .pairs
+                    .entry((process(row), process(channel.peer)))
+                    .or_default()
+                    .add(flow);
             }
-            let unmatched = log.receives.iter().filter(|receive| receive.partner.get().is_none());
-            let counted = unmatched.filter(|it| self.involves([row, log.channels[it.channel as usize].peer], it.time));
+            let unmatched = log
+                .receives
+                .iter()
+                .filter(|receive| receive.partner.get().is_none());
+            let counted = unmatched
+                .filter(|it| self.involves([row, log.channels[it.channel as usize].peer], it.time));
             messages.unmatched_receives += counted.count() as u64;
         }
         messages
@@ -88,34 +115,62 @@ impl Traffic<'_> {
     pub fn accesses(&self) -> BTreeMap<(TraceRowId, TraceRowId), Flow> {
         let mut flows: FxHashMap<_, Flow> = FxHashMap::default();
         let accesses = self.communication.rows.iter().flat_map(|log| &log.accesses);
-        for access in accesses.filter(|access| self.involves([access.origin, access.target], access.start)) {
-            let flow = Flow { count: 1, bytes: access.bytes_put, bytes_got: access.bytes_got };
-            flows.entry((access.origin, access.target)).or_default().add(flow);
+        for access in
+            accesses.filter(|access| self.involves([access.origin, access.target], access.start))
+        {
+            let flow = Flow {
+                count: 1,
+                bytes: access.bytes_put,
+                bytes_got: access.bytes_got,
+            };
+            flows
+                .entry((access.origin, access.target))
+                .or_default()
+                .add(flow);
         }
         flows.into_iter().collect()
     }
 
     /// By earliest start.
     pub fn collectives(&self) -> impl Iterator<Item = &Collective> {
-        self.communication.collectives.all().iter().filter(|collective| {
-            let has_chosen = collective.members.iter().any(|member| self.is_chosen[member.row.index()]);
-            has_chosen && self.range.contains(&collective.span().start)
-        })
+        self.communication
+            .collectives
+            .all()
+            .iter()
+            .filter(|collective| {
+                let has_chosen = collective
+                    .members
+                    .iter()
+                    .any(|member| self.is_chosen[member.row.index()]);
+                has_chosen && self.range.contains(&collective.span().start)
+            })
     }
 
     /// Bytes and time are those of the chosen members.
-    pub fn collective_totals(&self, tree: &Tree) -> BTreeMap<(Series, Operation, FunctionId), CollectiveTotal> {
+    pub fn collective_totals(
+        &self,
+        tree: &Tree,
+    ) -> BTreeMap<(Series, Operation, FunctionId), CollectiveTotal> {
         let mut totals: BTreeMap<_, CollectiveTotal> = BTreeMap::new();
         for collective in self.collectives() {
             let function = tree.site(collective.members[0].context).function;
-            let total = totals.entry((collective.series, collective.operation, function)).or_default();
+            let total = totals
+                .entry((collective.series, collective.operation, function))
+                .or_default();
             total.count += 1;
             total.incomplete += u64::from(!collective.is_complete);
             total.most_members = total.most_members.max(collective.members.len());
-            for member in collective.members.iter().filter(|member| self.is_chosen[member.row.index()]) {
+            for member in collective
+                .members
+                .iter()
+                .filter(|member| self.is_chosen[member.row.index()])
+            {
                 total.bytes_sent = total.bytes_sent.saturating_add(member.sent);
                 total.ticks += (member.end - member.start) as f64;
-                if total.longest.is_none_or(|longest| longest.end - longest.start < member.end - member.start) {
+                if total
+                    .longest
+                    .is_none_or(|longest| longest.end - longest.start < member.end - member.start)
+                {
                     total.longest = Some(*member);
                 }
             }

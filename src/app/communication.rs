@@ -14,7 +14,9 @@ use super::gestures::{Gestures, Manner};
 use super::session::Session;
 use super::theme::{GAP, Palette};
 use super::widgets;
-use super::widgets::{Button, Column, Icon, TableRow, at_right, checkbox, divider, segmented, subdued, tool_bar};
+use super::widgets::{
+    Button, Column, Icon, TableRow, at_right, checkbox, divider, segmented, subdued, tool_bar,
+};
 use crate::analysis::table::RowKey;
 use crate::analysis::traffic::Messages;
 use crate::analysis::view::ViewKind;
@@ -40,41 +42,83 @@ pub struct CommunicationPane {
 
 impl Default for CommunicationPane {
     fn default() -> Self {
-        Self { matrix_share: 0.55, figure: FigureView::default(), gestures: Gestures::default() }
+        Self {
+            matrix_share: 0.55,
+            figure: FigureView::default(),
+            gestures: Gestures::default(),
+        }
     }
 }
 
 impl CommunicationPane {
     pub fn export(session: &Session) {
-        session.act(Event::ExportFigure(Box::new(Self::plot(session)), session.state().matrix.zoom));
+        session.act(Event::ExportFigure(
+            Box::new(Self::plot(session)),
+            session.state().matrix.zoom,
+        ));
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
-        let Some(run) = session.communicating_run() else { return };
+        let Some(run) = session.communicating_run() else {
+            return;
+        };
 
         self.gestures.begin(session, PlotPane::Matrix);
-        let asked = session.jobs.ask("traffic", TrafficOf { study: session.study().clone(), run });
+        let asked = session.jobs.ask(
+            "traffic",
+            TrafficOf {
+                study: session.study().clone(),
+                run,
+            },
+        );
         tool_bar(ui, |ui| {
             choose_traced_run(ui, session, run, |trace| trace.has_communication);
-            asked.latest().inspect(|report| self.tools(ui, session, report));
+            asked
+                .latest()
+                .inspect(|report| self.tools(ui, session, report));
         });
         let report = match asked {
             Asked::Failed(error) => return widgets::failed(ui, &error),
-            Asked::Pending { progress, last: None } => return widgets::pending(ui, &progress),
-            Asked::Ready(report) | Asked::Pending { last: Some(report), .. } => report,
+            Asked::Pending {
+                progress,
+                last: None,
+            } => return widgets::pending(ui, &progress),
+            Asked::Ready(report)
+            | Asked::Pending {
+                last: Some(report), ..
+            } => report,
         };
         let whole = ui.available_rect_before_wrap();
-        let split =
-            Split::new(whole, if whole.width() > SIDE_BY_SIDE { Axis::Across } else { Axis::Down }, self.matrix_share);
+        let split = Split::new(
+            whole,
+            if whole.width() > SIDE_BY_SIDE {
+                Axis::Across
+            } else {
+                Axis::Down
+            },
+            self.matrix_share,
+        );
         let matrix = &mut pane(ui, "matrix", split.first.shrink(GAP));
-        match session.jobs.ask_directly("traffic", MatrixOf(Self::plot(session))) {
+        match session
+            .jobs
+            .ask_directly("traffic", MatrixOf(Self::plot(session)))
+        {
             Asked::Failed(error) => widgets::failed(matrix, &error),
-            Asked::Pending { progress, last: None } => widgets::pending(matrix, &progress),
-            Asked::Ready(figure) | Asked::Pending { last: Some(figure), .. } => {
-                self.show_matrix(matrix, session, &figure)
-            }
+            Asked::Pending {
+                progress,
+                last: None,
+            } => widgets::pending(matrix, &progress),
+            Asked::Ready(figure)
+            | Asked::Pending {
+                last: Some(figure), ..
+            } => self.show_matrix(matrix, session, &figure),
         }
-        collectives(&mut pane(ui, "collectives", split.second), session, run, &report.collectives);
+        collectives(
+            &mut pane(ui, "collectives", split.second),
+            session,
+            run,
+            &report.collectives,
+        );
         if let Some(share) = split.handle(ui, ui.scope_id().with("matrix")) {
             self.matrix_share = share;
         }
@@ -83,9 +127,17 @@ impl CommunicationPane {
     fn show_matrix(&mut self, ui: &mut Ui, session: &Session, figure: &Arc<dyn Figure>) {
         self.figure.log = session.state().matrix.log;
         self.figure.zoom = self.gestures.zoom();
-        let has_letters = ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
+        let has_letters =
+            ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
         let shown = self.figure.show(ui, figure);
-        if let Some((_, surface)) = shown.surface(None, Manner { is_square: true, has_letters, ..Manner::PLAIN }) {
+        if let Some((_, surface)) = shown.surface(
+            None,
+            Manner {
+                is_square: true,
+                has_letters,
+                ..Manner::PLAIN
+            },
+        ) {
             if surface.response.hovered() {
                 session.give_hint(surface.manner.hint());
             }
@@ -98,7 +150,11 @@ impl CommunicationPane {
             kind: PlotKind::Matrix,
             study: session.study().clone(),
             metric: session.metric().to_owned(),
-            only_run: if session.is_comparison() { session.communicating_run() } else { None },
+            only_run: if session.is_comparison() {
+                session.communicating_run()
+            } else {
+                None
+            },
             traffic: session.state().matrix.traffic,
             amount: session.state().matrix.amount,
             ..Plot::default()
@@ -106,12 +162,27 @@ impl CommunicationPane {
     }
 
     fn tools(&mut self, ui: &mut Ui, session: &Session, report: &TrafficReport) {
-        let mut kind = session.state().matrix.traffic.unwrap_or(report.usual_kind());
-        if segmented(ui, &mut kind, &[(TrafficKind::Messages, "Messages"), (TrafficKind::Rma, "One-sided")]) {
+        let mut kind = session
+            .state()
+            .matrix
+            .traffic
+            .unwrap_or(report.usual_kind());
+        if segmented(
+            ui,
+            &mut kind,
+            &[
+                (TrafficKind::Messages, "Messages"),
+                (TrafficKind::Rma, "One-sided"),
+            ],
+        ) {
             session.act(Command::MatrixOf(kind));
         }
         let mut amount = session.state().matrix.amount;
-        if segmented(ui, &mut amount, &[(Amount::Bytes, "Bytes"), (Amount::Count, "Count")]) {
+        if segmented(
+            ui,
+            &mut amount,
+            &[(Amount::Bytes, "Bytes"), (Amount::Count, "Count")],
+        ) {
             session.act(Command::MatrixIn(amount));
         }
         ui.add_space(GAP);
@@ -123,7 +194,14 @@ impl CommunicationPane {
         ui.add_space(GAP);
         self.gestures.offer_show_all(ui, session);
         at_right(ui, |ui| {
-            if ui.add(Button::quiet("Export…").icon(Icon::EXPORT).labelled(ui.available_width() > 400.0)).clicked() {
+            if ui
+                .add(
+                    Button::quiet("Export…")
+                        .icon(Icon::EXPORT)
+                        .labelled(ui.available_width() > 400.0),
+                )
+                .clicked()
+            {
                 Self::export(session);
             }
             divider(ui);
@@ -139,7 +217,11 @@ fn totals(ui: &mut Ui, report: &TrafficReport, kind: TrafficKind) {
     let sent = report.sent;
     let accessed = report.accessed;
     let warning = Palette::of(ui).warning;
-    let Messages { unmatched_sends, unmatched_receives, .. } = report.messages;
+    let Messages {
+        unmatched_sends,
+        unmatched_receives,
+        ..
+    } = report.messages;
     if !report.caveats.is_empty() {
         let notes: Vec<String> = report.caveats.iter().map(ToString::to_string).collect();
         widgets::badge(ui, "incomplete", warning).on_hover_text(notes.join("\n"));
@@ -156,7 +238,11 @@ fn totals(ui: &mut Ui, report: &TrafficReport, kind: TrafficKind) {
         }
     };
     if unmatched_sends + unmatched_receives > 0 {
-        let label = format!("unmatched: {}, {}", count(unmatched_sends, "send"), count(unmatched_receives, "receive"));
+        let label = format!(
+            "unmatched: {}, {}",
+            count(unmatched_sends, "send"),
+            count(unmatched_receives, "receive")
+        );
         widgets::badge(ui, &label, warning)
             .on_hover_text("The trace lacks their other end. The matrix counts every send");
     } else if kind == TrafficKind::Messages && sent.count > 0 {
@@ -169,7 +255,12 @@ fn totals(ui: &mut Ui, report: &TrafficReport, kind: TrafficKind) {
 
 fn collectives(ui: &mut Ui, session: &Session, run: usize, lines: &[CollectiveLine]) {
     if lines.is_empty() {
-        return widgets::empty(ui, Icon("broadcast"), "No collectives", "None starts in this range on these ranks.");
+        return widgets::empty(
+            ui,
+            Icon("broadcast"),
+            "No collectives",
+            "None starts in this range on these ranks.",
+        );
     }
     let longest = largest(lines.iter().map(|line| line.seconds));
     let format = NumberFormat::new("s", longest);
@@ -184,11 +275,32 @@ fn collectives(ui: &mut Ui, session: &Session, run: usize, lines: &[CollectiveLi
     ];
     let row = |position: usize| {
         let line @ CollectiveLine { total, .. } = &lines[position];
-        let title = line.title.clone() + if total.incomplete > 0 { " (incomplete)" } else { "" };
-        let [count, ranks] = [total.count as usize, total.most_members].map(|count| Typeset.count(count));
-        let sent = if total.bytes_sent > 0 { Typeset.quantity(total.bytes_sent as f64, "B") } else { String::new() };
-        let cells = vec![title, line.scope.clone(), format.value(line.seconds), count, ranks, sent];
-        TableRow { cells, share: line.seconds / longest, ..TableRow::default() }
+        let title = line.title.clone()
+            + if total.incomplete > 0 {
+                " (incomplete)"
+            } else {
+                ""
+            };
+        let [count, ranks] =
+            [total.count as usize, total.most_members].map(|count| Typeset.count(count));
+        let sent = if total.bytes_sent > 0 {
+            Typeset.quantity(total.bytes_sent as f64, "B")
+        } else {
+            String::new()
+        };
+        let cells = vec![
+            title,
+            line.scope.clone(),
+            format.value(line.seconds),
+            count,
+            ranks,
+            sent,
+        ];
+        TableRow {
+            cells,
+            share: line.seconds / longest,
+            ..TableRow::default()
+        }
     };
     widgets::table(ui, &columns, lines.len(), row, |position, response| {
         let line = &lines[position];
@@ -200,9 +312,15 @@ fn collectives(ui: &mut Ui, session: &Session, run: usize, lines: &[CollectiveLi
         }
         response.on_hover_ui(|ui| {
             widgets::section_title(ui, &format!("{} on {}", line.title, line.scope));
-            ui.label(format!("{}, summed over its members", Typeset.exact(line.seconds, "s")));
+            ui.label(format!(
+                "{}, summed over its members",
+                Typeset.exact(line.seconds, "s")
+            ));
             if line.total.incomplete > 0 {
-                ui.label(format!("{} of them lack a member", Typeset.count(line.total.incomplete as usize)));
+                ui.label(format!(
+                    "{} of them lack a member",
+                    Typeset.count(line.total.incomplete as usize)
+                ));
             }
             subdued(ui, "Click to show its longest call in the top-down tree");
         });

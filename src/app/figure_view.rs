@@ -6,15 +6,17 @@ use std::sync::Arc;
 use eframe::egui::emath::GuiRounding;
 use eframe::egui::epaint::TextShape;
 use eframe::egui::{
-    self, Color32, ColorImage, FontId, Mesh, Painter, Pos2, Response, Role, Sense, Shape, TextureHandle,
-    TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
+    self, Color32, ColorImage, FontId, Mesh, Painter, Pos2, Response, Role, Sense, Shape,
+    TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
 };
 
 use super::gestures::{Manner, Surface};
 use super::theme::{self, Palette, colour_of};
 use crate::figure::color::Rgb;
 use crate::figure::font::Weight;
-use crate::figure::{Cells, Figure, Ink, Look, Mark, Paint, Point, Rect, Scene, Spot, Stroke, Symbol, Text, Zoom};
+use crate::figure::{
+    Cells, Figure, Ink, Look, Mark, Paint, Point, Rect, Scene, Spot, Stroke, Symbol, Text, Zoom,
+};
 
 pub fn fill(Paint { color, opacity }: Paint) -> Color32 {
     colour_of(color).gamma_multiply(opacity)
@@ -23,15 +25,25 @@ pub fn fill(Paint { color, opacity }: Paint) -> Color32 {
 /// For a figure of this size in a pane. It has no title, since the pane has one.
 pub fn screen_look(ui: &Ui, size: Vec2) -> Look {
     let palette = Palette::of(ui);
-    let [paper, text, subdued, grid] = [palette.panel, palette.text, palette.subdued, palette.hairline]
-        .map(|color| Rgb(color.r(), color.g(), color.b()));
+    let [paper, text, subdued, grid] = [
+        palette.panel,
+        palette.text,
+        palette.subdued,
+        palette.hairline,
+    ]
+    .map(|color| Rgb(color.r(), color.g(), color.b()));
     Look {
         width: size.x.max(1.0).floor(),
         height: size.y.max(1.0).floor(),
         fits_height: false,
         font_size: theme::small().size,
         density: ui.pixels_per_point(),
-        ink: Ink { paper, text, subdued, grid },
+        ink: Ink {
+            paper,
+            text,
+            subdued,
+            grid,
+        },
         title: Some(String::new()),
         x_label: None,
         y_label: None,
@@ -49,18 +61,33 @@ pub struct Painting {
 impl Painting {
     pub fn new(ui: &Ui, scene: Scene) -> Self {
         let texture = |cells: &Cells| {
-            let pixels = cells.colors[..cells.columns * cells.rows()].iter().copied().map(colour_of).collect();
-            ui.load_texture("figure", ColorImage::new([cells.columns, cells.rows()], pixels), TextureOptions::NEAREST)
+            let pixels = cells.colors[..cells.columns * cells.rows()]
+                .iter()
+                .copied()
+                .map(colour_of)
+                .collect();
+            ui.load_texture(
+                "figure",
+                ColorImage::new([cells.columns, cells.rows()], pixels),
+                TextureOptions::NEAREST,
+            )
         };
-        let textures = scene
-            .marks
-            .iter()
-            .filter_map(|mark| if let Mark::Cells(cells) = mark { Some(texture(cells)) } else { None });
-        Self { textures: textures.collect(), scene }
+        let textures = scene.marks.iter().filter_map(|mark| {
+            if let Mark::Cells(cells) = mark {
+                Some(texture(cells))
+            } else {
+                None
+            }
+        });
+        Self {
+            textures: textures.collect(),
+            scene,
+        }
     }
 
     pub fn paint(&self, ui: &Ui, origin: Pos2) {
-        let (painter, mut textures, mut rects) = (ui.painter(), self.textures.iter(), Mesh::default());
+        let (painter, mut textures, mut rects) =
+            (ui.painter(), self.textures.iter(), Mesh::default());
         let place = |[x, y]: Point| origin + vec2(x, y);
         for mark in &self.scene.marks {
             // Text lies on top of the rectangles before it, but those of a flame graph stay one mesh.
@@ -74,39 +101,84 @@ impl Painting {
                         rects.add_colored_rect(rect, fill(*paint));
                     }
                 }
-                Mark::Line(points, stroke) => line(painter, points.iter().copied().map(place).collect(), *stroke),
-                Mark::Dots { centers, radius, symbol, color } => {
-                    painter
-                        .extend(centers.iter().map(|&center| dot(place(center), *radius, *symbol, colour_of(*color))));
+                Mark::Line(points, stroke) => line(
+                    painter,
+                    points.iter().copied().map(place).collect(),
+                    *stroke,
+                ),
+                Mark::Dots {
+                    centers,
+                    radius,
+                    symbol,
+                    color,
+                } => {
+                    painter.extend(
+                        centers
+                            .iter()
+                            .map(|&center| dot(place(center), *radius, *symbol, colour_of(*color))),
+                    );
                 }
                 Mark::Cells(cells) => {
-                    let (whole, texture) = (egui::Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), textures.next());
+                    let (whole, texture) = (
+                        egui::Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
+                        textures.next(),
+                    );
                     let rect = whole_pixels(ui, on_screen(cells.rect, origin));
-                    texture.inspect(|texture| _ = painter.image(texture.id(), rect, whole, Color32::WHITE));
+                    texture.inspect(|texture| {
+                        _ = painter.image(texture.id(), rect, whole, Color32::WHITE)
+                    });
                 }
                 Mark::Text(_) => {}
             }
         }
         painter.add(rects);
-        let is_visible = |label: &&Text| painter.clip_rect().y_range().expand(200.0).contains(place(label.at).y);
-        self.scene.texts().filter(is_visible).for_each(|label| text(painter, label, place(label.at)));
+        let is_visible = |label: &&Text| {
+            painter
+                .clip_rect()
+                .y_range()
+                .expand(200.0)
+                .contains(place(label.at).y)
+        };
+        self.scene
+            .texts()
+            .filter(is_visible)
+            .for_each(|label| text(painter, label, place(label.at)));
     }
 }
 
 pub fn on_screen(rect: Rect, origin: Pos2) -> egui::Rect {
-    egui::Rect::from_min_max(origin + vec2(rect.left, rect.top), origin + vec2(rect.right, rect.bottom))
+    egui::Rect::from_min_max(
+        origin + vec2(rect.left, rect.top),
+        origin + vec2(rect.right, rect.bottom),
+    )
 }
 
 /// With sharp edges, and at least a pixel each way.
 fn whole_pixels(ui: &Ui, rect: egui::Rect) -> egui::Rect {
     let rounded = rect.round_to_pixels(ui.pixels_per_point());
-    egui::Rect::from_min_size(rounded.min, rounded.size().max(Vec2::splat(1.0 / ui.pixels_per_point())))
+    egui::Rect::from_min_size(
+        rounded.min,
+        rounded.size().max(Vec2::splat(1.0 / ui.pixels_per_point())),
+    )
 }
 
-fn line(painter: &Painter, points: Vec<Pos2>, Stroke { color, width, dashed }: Stroke) {
+fn line(
+    painter: &Painter,
+    points: Vec<Pos2>,
+    Stroke {
+        color,
+        width,
+        dashed,
+    }: Stroke,
+) {
     let stroke = egui::Stroke::new(width, colour_of(color));
     match points[..] {
-        _ if dashed => painter.extend(Shape::dashed_line(&points, stroke, 4.0 * width, 3.0 * width)),
+        _ if dashed => painter.extend(Shape::dashed_line(
+            &points,
+            stroke,
+            4.0 * width,
+            3.0 * width,
+        )),
         [from, to] => _ = painter.line_segment([from, to], stroke),
         _ => _ = painter.line(points, stroke),
     }
@@ -116,7 +188,10 @@ fn dot(center: Pos2, radius: f32, symbol: Symbol, color: Color32) -> Shape {
     match symbol.corners() {
         [] => Shape::circle_filled(center, radius, color),
         corners => Shape::convex_polygon(
-            corners.iter().map(|&[x, y]| center + radius * vec2(x, y)).collect(),
+            corners
+                .iter()
+                .map(|&[x, y]| center + radius * vec2(x, y))
+                .collect(),
             color,
             egui::Stroke::NONE,
         ),
@@ -124,11 +199,26 @@ fn dot(center: Pos2, radius: f32, symbol: Symbol, color: Color32) -> Shape {
 }
 
 fn text(painter: &Painter, text: &Text, at: Pos2) {
-    let family = if text.font.weight == Weight::SemiBold { theme::strong() } else { theme::body() }.family;
-    let galley = painter.layout_no_wrap(text.text.clone(), FontId::new(text.font.size, family), colour_of(text.color));
-    let (along, across) = (galley.size().x * f32::from(text.align as u8) / 2.0, galley.size().y / 2.0);
-    let (corner, angle) =
-        if text.upright { (at + vec2(-across, along), -FRAC_PI_2) } else { (at - vec2(along, across), 0.0) };
+    let family = if text.font.weight == Weight::SemiBold {
+        theme::strong()
+    } else {
+        theme::body()
+    }
+    .family;
+    let galley = painter.layout_no_wrap(
+        text.text.clone(),
+        FontId::new(text.font.size, family),
+        colour_of(text.color),
+    );
+    let (along, across) = (
+        galley.size().x * f32::from(text.align as u8) / 2.0,
+        galley.size().y / 2.0,
+    );
+    let (corner, angle) = if text.upright {
+        (at + vec2(-across, along), -FRAC_PI_2)
+    } else {
+        (at - vec2(along, across), 0.0)
+    };
     painter.add(TextShape::new(corner, galley, Color32::PLACEHOLDER).with_angle(angle));
 }
 
@@ -156,7 +246,13 @@ impl Shown<'_> {
         let inside = on_screen(self.scene.frames.get(frame)?.rect, origin);
         Some((
             frame,
-            Surface { response: &self.response, inside, axes: &self.scene.axes[frame], manner, contents: None },
+            Surface {
+                response: &self.response,
+                inside,
+                axes: &self.scene.axes[frame],
+                manner,
+                contents: None,
+            },
         ))
     }
 }
@@ -164,7 +260,11 @@ impl Shown<'_> {
 impl FigureView {
     /// Fills the remaining space, and describes on hover what is under the pointer.
     pub fn show(&mut self, ui: &mut Ui, figure: &Arc<dyn Figure>) -> Shown<'_> {
-        let look = Look { log: self.log, zoom: self.zoom, ..screen_look(ui, ui.available_size()) };
+        let look = Look {
+            log: self.log,
+            zoom: self.zoom,
+            ..screen_look(ui, ui.available_size())
+        };
         self.show_with(ui, figure, look, |look| Scene::of(&**figure, look))
     }
 
@@ -176,19 +276,38 @@ impl FigureView {
         look: Look,
         lay_out: impl FnOnce(&Look) -> Scene,
     ) -> Shown<'_> {
-        self.kept.take_if(|(kept, kept_look, _)| !Arc::ptr_eq(kept, figure) || *kept_look != look);
-        let (.., painting) =
-            self.kept.get_or_insert_with(|| (figure.clone(), look.clone(), Painting::new(ui, lay_out(&look))));
+        self.kept
+            .take_if(|(kept, kept_look, _)| !Arc::ptr_eq(kept, figure) || *kept_look != look);
+        let (.., painting) = self.kept.get_or_insert_with(|| {
+            (
+                figure.clone(),
+                look.clone(),
+                Painting::new(ui, lay_out(&look)),
+            )
+        });
         let scene = &painting.scene;
-        let (rect, mut response) =
-            ui.allocate_exact_size(vec2(scene.look.width, scene.look.height), Sense::click_and_drag());
-        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Figure: {}", figure.title())));
+        let (rect, mut response) = ui.allocate_exact_size(
+            vec2(scene.look.width, scene.look.height),
+            Sense::click_and_drag(),
+        );
+        response.widget_info(|| {
+            WidgetInfo::labeled(Role::Image, true, format!("Figure: {}", figure.title()))
+        });
         painting.paint(ui, rect.min);
-        let spot = response.hover_pos().map(|pointer| scene.spot((pointer - rect.min).into()));
-        if let Some(description) = spot.and_then(|spot| figure.describe(spot)).filter(|_| !response.dragged()) {
+        let spot = response
+            .hover_pos()
+            .map(|pointer| scene.spot((pointer - rect.min).into()));
+        if let Some(description) = spot
+            .and_then(|spot| figure.describe(spot))
+            .filter(|_| !response.dragged())
+        {
             response = tell(response, &description);
         }
-        Shown { response, spot, scene }
+        Shown {
+            response,
+            spot,
+            scene,
+        }
     }
 }
 

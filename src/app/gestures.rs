@@ -52,8 +52,15 @@ impl Manner {
     };
 
     pub fn choosing_ranks(drag_zooms: bool) -> Self {
-        let drags = if drag_zooms { [Purpose::Zoom, Purpose::Restrict] } else { [Purpose::Restrict, Purpose::Zoom] };
-        Self { drags, ..Self::PLAIN }
+        let drags = if drag_zooms {
+            [Purpose::Zoom, Purpose::Restrict]
+        } else {
+            [Purpose::Restrict, Purpose::Zoom]
+        };
+        Self {
+            drags,
+            ..Self::PLAIN
+        }
     }
 
     /// For the status bar.
@@ -87,12 +94,19 @@ impl Surface<'_> {
     /// From the left, and from the bottom.
     fn fractions(self, Pos2 { x, y }: Pos2) -> [f64; 2] {
         let inside = self.inside;
-        [(x - inside.left()) / inside.width(), (inside.bottom() - y) / inside.height()].map(f64::from)
+        [
+            (x - inside.left()) / inside.width(),
+            (inside.bottom() - y) / inside.height(),
+        ]
+        .map(f64::from)
     }
 
     pub fn corners(self, area: Rect) -> Corners {
-        let [one, other] = [area.left_bottom(), area.right_top()].map(|corner| self.fractions(corner));
-        let ends = |axis: usize| [one, other].map(|at| self.axes[axis].scale(0.0, 1.0).value_at(at[axis] as f32));
+        let [one, other] =
+            [area.left_bottom(), area.right_top()].map(|corner| self.fractions(corner));
+        let ends = |axis: usize| {
+            [one, other].map(|at| self.axes[axis].scale(0.0, 1.0).value_at(at[axis] as f32))
+        };
         let ([x0, x1], [y0, y1]) = (ends(0), ends(1));
         [[x0.min(x1), y0.min(y1)], [x0.max(x1), y0.max(y1)]]
     }
@@ -161,45 +175,87 @@ impl Gestures {
         // Turns of the wheel are one step together.
         let after = std::mem::replace(&mut self.zoom, before);
         let is_whole_step = response.drag_stopped() || after == Zoom::default();
-        self.zoom_to(session, after, if is_whole_step { None } else { Some(Gesture::Steering) });
+        self.zoom_to(
+            session,
+            after,
+            if is_whole_step {
+                None
+            } else {
+                Some(Gesture::Steering)
+            },
+        );
         chosen
     }
 
     /// Esc gives a drag up.
     fn follow_drag(&mut self, ui: &Ui, surface: Surface<'_>) -> Option<Corners> {
-        let Surface { response, inside, manner, .. } = surface;
-        let (origin, shift, escape) =
-            ui.input(|input| (input.pointer.press_origin(), input.modifiers.shift, input.key_pressed(Key::Escape)));
+        let Surface {
+            response,
+            inside,
+            manner,
+            ..
+        } = surface;
+        let (origin, shift, escape) = ui.input(|input| {
+            (
+                input.pointer.press_origin(),
+                input.modifiers.shift,
+                input.key_pressed(Key::Escape),
+            )
+        });
         if let Some(from) = origin.filter(|_| response.drag_started()) {
             let is_left = response.dragged_by(PointerButton::Primary);
-            let purpose = if is_left && shift { Purpose::Measure } else { manner.drags[usize::from(!is_left)] };
+            let purpose = if is_left && shift {
+                Purpose::Measure
+            } else {
+                manner.drags[usize::from(!is_left)]
+            };
             self.drag = Some((purpose, from, from));
         }
-        let (purpose, from, to) =
-            self.drag.take().filter(|_| !escape && (response.dragged() || response.drag_stopped()))?;
-        let (to, reach) = (response.interact_pointer_pos().unwrap_or(to), inside.expand(OVERHANG));
+        let (purpose, from, to) = self
+            .drag
+            .take()
+            .filter(|_| !escape && (response.dragged() || response.drag_stopped()))?;
+        let (to, reach) = (
+            response.interact_pointer_pos().unwrap_or(to),
+            inside.expand(OVERHANG),
+        );
         self.drag = response.dragged().then_some((purpose, from, to));
 
         let mut area = Rect::from_two_pos(reach.clamp(from), reach.clamp(to));
-        let takes_columns = !manner.heeds_height || area.height() < FLAT_DRAG && purpose != Purpose::Measure;
+        let takes_columns =
+            !manner.heeds_height || area.height() < FLAT_DRAG && purpose != Purpose::Measure;
         if takes_columns {
             area = Rect::from_x_y_ranges(area.x_range(), inside.y_range());
         }
         let accent = Palette::of(ui).accent;
         // The dark line keeps the box clear of a heat map's colours.
-        ui.painter().rect_stroke(area, 0, (1.0, Palette::of(ui).panel), StrokeKind::Outside);
-        ui.painter().rect(area, 0, accent.gamma_multiply(0.15), Stroke::new(1.0, accent), StrokeKind::Inside);
+        ui.painter()
+            .rect_stroke(area, 0, (1.0, Palette::of(ui).panel), StrokeKind::Outside);
+        ui.painter().rect(
+            area,
+            0,
+            accent.gamma_multiply(0.15),
+            Stroke::new(1.0, accent),
+            StrokeKind::Inside,
+        );
         let [mut low, mut high] = surface.corners(area);
         match purpose {
             Purpose::Measure => {
                 let axes = [1, 0].into_iter().skip(takes_columns.into());
-                let measured = axes.filter(|&axis| surface.contents.is_none() || !surface.axes[axis].counts());
-                let spans = measured.filter_map(|axis| surface.axes[axis].describe_span(low[axis], high[axis]));
-                let lines = surface.contents.map(|contents| contents([low, high])).into_iter().chain(spans);
+                let measured =
+                    axes.filter(|&axis| surface.contents.is_none() || !surface.axes[axis].counts());
+                let spans = measured
+                    .filter_map(|axis| surface.axes[axis].describe_span(low[axis], high[axis]));
+                let lines = surface
+                    .contents
+                    .map(|contents| contents([low, high]))
+                    .into_iter()
+                    .chain(spans);
                 tell(response.clone(), &lines.collect::<Vec<_>>().join("\n"));
             }
             Purpose::Zoom if response.drag_stopped() && area.width() > 2.0 => {
-                let [from, to] = [area.left_bottom(), area.right_top()].map(|corner| surface.fractions(corner));
+                let [from, to] =
+                    [area.left_bottom(), area.right_top()].map(|corner| surface.fractions(corner));
                 (0..if takes_columns { 1 } else { 2 })
                     .for_each(|axis| self.narrow(surface, axis, from[axis], to[axis]));
             }
@@ -211,7 +267,10 @@ impl Gestures {
                 return Some([low, high]);
             }
             Purpose::Restrict => {
-                _ = tell(response.clone(), "Release to restrict every view to these ranks\nEsc gives up")
+                _ = tell(
+                    response.clone(),
+                    "Release to restrict every view to these ranks\nEsc gives up",
+                )
             }
         }
         None
@@ -223,15 +282,22 @@ impl Gestures {
 
     /// By the wheel and the keys, about the pointer.
     fn steer(&mut self, ui: &Ui, surface: Surface<'_>) {
-        let Surface { response, inside, manner, .. } = surface;
+        let Surface {
+            response,
+            inside,
+            manner,
+            ..
+        } = surface;
         let has_arrows = manner.arrows_pan && takes_arrows(ui, response);
-        let has_letters = (has_arrows || manner.has_letters || response.hovered()) && !ui.text_edit_focused();
+        let has_letters =
+            (has_arrows || manner.has_letters || response.hovered()) && !ui.text_edit_focused();
         if (has_arrows || manner.has_letters) && ui.input(|input| input.key_pressed(Key::Home)) {
             self.zoom = Zoom::default();
         }
         let (factor, pans) = ui.input(|input| {
             let between = |is_ours: bool, more, less| {
-                let pressed = |key| f64::from(is_ours && input.modifiers.is_none() && input.key_pressed(key));
+                let pressed =
+                    |key| f64::from(is_ours && input.modifiers.is_none() && input.key_pressed(key));
                 pressed(more) - pressed(less)
             };
             let (pinch, wheel) = if response.hovered() {
@@ -239,18 +305,35 @@ impl Gestures {
             } else {
                 (1.0, [0.0; 2].into())
             };
-            let across = between(has_letters, Key::D, Key::A) + between(has_arrows, Key::ArrowRight, Key::ArrowLeft);
+            let across = between(has_letters, Key::D, Key::A)
+                + between(has_arrows, Key::ArrowRight, Key::ArrowLeft);
             let up = between(has_arrows, Key::ArrowUp, Key::ArrowDown);
-            let pans =
-                [0.2 * across - f64::from(wheel.x / inside.width()), 0.2 * up + f64::from(wheel.y / inside.height())];
-            (f64::from(pinch) * 1.5f64.powf(between(has_letters, Key::W, Key::S)), pans)
+            let pans = [
+                0.2 * across - f64::from(wheel.x / inside.width()),
+                0.2 * up + f64::from(wheel.y / inside.height()),
+            ];
+            (
+                f64::from(pinch) * 1.5f64.powf(between(has_letters, Key::W, Key::S)),
+                pans,
+            )
         });
-        let pivots = response.hover_pos().map_or([0.5; 2], |pointer| surface.fractions(inside.clamp(pointer)));
+        let pivots = response
+            .hover_pos()
+            .map_or([0.5; 2], |pointer| surface.fractions(inside.clamp(pointer)));
         for (axis, (pivot, pan)) in pivots.into_iter().zip(pans).enumerate() {
             let most = self.zoom[axis].width() / surface.axes[axis].least_share();
-            let factor = if axis == 0 || manner.is_square { factor.min(most.max(1.0)) } else { 1.0 };
+            let factor = if axis == 0 || manner.is_square {
+                factor.min(most.max(1.0))
+            } else {
+                1.0
+            };
             if (factor, pan) != (1.0, 0.0) {
-                self.narrow(surface, axis, pivot - pivot / factor + pan, pivot + (1.0 - pivot) / factor + pan);
+                self.narrow(
+                    surface,
+                    axis,
+                    pivot - pivot / factor + pan,
+                    pivot + (1.0 - pivot) / factor + pan,
+                );
             }
         }
     }
@@ -261,7 +344,11 @@ fn takes_arrows(ui: &Ui, response: &Response) -> bool {
     if response.clicked() {
         response.request_focus();
     }
-    let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
+    let arrows = EventFilter {
+        horizontal_arrows: true,
+        vertical_arrows: true,
+        ..Default::default()
+    };
     ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
     response.has_focus()
 }

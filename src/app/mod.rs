@@ -56,10 +56,16 @@ impl App {
     pub fn new(context: &Context, launch: Launch, settings: Settings) -> Self {
         theme::install(context, settings.theme);
         let woken = context.clone();
-        let session = Session::new(Jobs::new(Engine::new(launch.access), move || woken.request_repaint()), settings);
+        let session = Session::new(
+            Jobs::new(Engine::new(launch.access), move || woken.request_repaint()),
+            settings,
+        );
         let description = Box::new(launch.view);
         if launch.demo {
-            session.act(Opening::Demo { description, wants_trace: false });
+            session.act(Opening::Demo {
+                description,
+                wants_trace: false,
+            });
         } else if !description.study.runs.is_empty() {
             session.act(Opening::Described(description));
         }
@@ -81,12 +87,17 @@ impl App {
         self.listen(ui, typing);
 
         CentralPanel::no_frame().show(ui, |ui| {
-            ui.painter().rect_filled(ui.max_rect(), 0, theme::Palette::of(ui).panel);
+            ui.painter()
+                .rect_filled(ui.max_rect(), 0, theme::Palette::of(ui).panel);
             self.frame.show(ui, &self.session, typing, &mut self.start);
         });
         self.dialogs.show(ui, &self.session);
         // What lies beneath a new dialog counts as hovered for two more frames, and would keep its tooltip.
-        self.covered_frames = if widgets::is_uncovered(ui) { 0 } else { self.covered_frames.saturating_add(1) };
+        self.covered_frames = if widgets::is_uncovered(ui) {
+            0
+        } else {
+            self.covered_frames.saturating_add(1)
+        };
         let has_acted = self.take_events(ui);
         let has_answers = self.session.end_frame();
         if let Some(text) = self.session.take_clipboard() {
@@ -115,7 +126,10 @@ impl App {
             Typing::InDialog
         } else if ui.text_edit_focused() {
             Typing::InField
-        } else if self.session.tab().is_tree() && ui.memory(|memory| memory.focused()).is_none_or(|id| id == tree::id())
+        } else if self.session.tab().is_tree()
+            && ui
+                .memory(|memory| memory.focused())
+                .is_none_or(|id| id == tree::id())
         {
             Typing::InTree
         } else {
@@ -129,7 +143,8 @@ impl App {
             for command in ui.input_mut(|input| command::typed(input, typing)) {
                 session.act(command);
             }
-            let takes_escape = || ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
+            let takes_escape =
+                || ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
             if session.problem.is_some() && takes_escape() {
                 session.act(Event::Dismiss(Notice::Problem));
             } else if !session.search().is_empty() && takes_escape() {
@@ -137,8 +152,14 @@ impl App {
                 session.amend(Action::Search(String::new()));
             }
         }
-        let dropped: Vec<PathBuf> =
-            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        let dropped: Vec<PathBuf> = ui.input(|input| {
+            input
+                .raw
+                .dropped_files
+                .iter()
+                .map(|file| file.path().to_owned())
+                .collect()
+        });
         if !dropped.is_empty() {
             session.act(Opening::Paths(dropped));
         }
@@ -152,7 +173,9 @@ impl App {
             match event {
                 Event::Command(command) if self.session.allows(command) => self.run(ui, command),
                 Event::Command(_) => {}
-                Event::ExportFigure(plot, zoom) => self.dialogs.export_figure(*plot, zoom, &self.session),
+                Event::ExportFigure(plot, zoom) => {
+                    self.dialogs.export_figure(*plot, zoom, &self.session)
+                }
                 event => self.session.handle(event),
             }
         }
@@ -175,8 +198,18 @@ impl App {
     }
 
     fn update_title(&mut self, ui: &Ui) {
-        let labels: Vec<&str> = self.session.summary().runs.iter().map(|run| &*run.label).collect();
-        let title = if labels.is_empty() { "rankscope".into() } else { format!("{} – rankscope", labels.join(", ")) };
+        let labels: Vec<&str> = self
+            .session
+            .summary()
+            .runs
+            .iter()
+            .map(|run| &*run.label)
+            .collect();
+        let title = if labels.is_empty() {
+            "rankscope".into()
+        } else {
+            format!("{} – rankscope", labels.join(", "))
+        };
         if title != self.title {
             ui.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;

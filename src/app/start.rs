@@ -1,13 +1,17 @@
 //! The screen while nothing is open.
 
-use eframe::egui::{Align, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, Vec2, pos2, vec2};
+use eframe::egui::{
+    Align, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, Vec2, pos2, vec2,
+};
 
 use super::browse::{PathField, Purpose};
 use super::command::Command;
 use super::dialogs::recent;
 use super::session::Session;
 use super::theme::{GAP, PADDING, Palette};
-use super::widgets::{Button, at_right, card, centred, describe_progress, progress_bar, section_title, subdued};
+use super::widgets::{
+    Button, at_right, card, centred, describe_progress, progress_bar, section_title, subdued,
+};
 use super::{frame, theme};
 use crate::app::session::{Event, Opening, ReadView};
 use crate::app::widgets::Icon;
@@ -35,7 +39,11 @@ impl StartScreen {
         }
         let room = ui.available_rect_before_wrap();
         let column = room.shrink2(vec2(((room.width() - WIDTH) / 2.0).max(PADDING), 0.0));
-        let ui = &mut ui.new_child(UiBuilder::new().max_rect(column).layout(Layout::top_down(Align::Min)));
+        let ui = &mut ui.new_child(
+            UiBuilder::new()
+                .max_rect(column)
+                .layout(Layout::top_down(Align::Min)),
+        );
         ScrollArea::vertical().show(ui, |ui| {
             ui.add_space((room.height() * 0.5 - 280.0).max(2.0 * PADDING));
             masthead(ui);
@@ -69,13 +77,21 @@ fn masthead(ui: &mut Ui) {
         // Four ranks, of which one is late.
         let (logo, _) = ui.allocate_exact_size(Vec2::splat(44.0), Sense::hover());
         for (rank, length) in [22.0, 26.0, 42.0, 20.0].into_iter().enumerate() {
-            let bar = Rect::from_min_size(pos2(logo.left(), logo.top() + 2.0 + rank as f32 * 11.0), vec2(length, 7.0));
-            ui.painter().rect_filled(bar, 2, frame::run_colour(usize::from(length > 40.0)));
+            let bar = Rect::from_min_size(
+                pos2(logo.left(), logo.top() + 2.0 + rank as f32 * 11.0),
+                vec2(length, 7.0),
+            );
+            ui.painter()
+                .rect_filled(bar, 2, frame::run_colour(usize::from(length > 40.0)));
         }
         ui.add_space(GAP / 2.0);
         ui.vertical(|ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
-            ui.label(RichText::new("rankscope").font(theme::display()).color(palette.emphasis));
+            ui.label(
+                RichText::new("rankscope")
+                    .font(theme::display())
+                    .color(palette.emphasis),
+            );
             subdued(ui, "Where the time went, on which ranks, and what changed");
         });
     });
@@ -88,7 +104,10 @@ fn demo(ui: &mut Ui, session: &Session) {
             subdued(ui, "A simulated solver, before and after a change.");
         });
         at_right(ui, |ui| {
-            if ui.add(Button::primary(&Command::OpenDemo.label()).icon(Command::OpenDemo.icon())).clicked() {
+            if ui
+                .add(Button::primary(&Command::OpenDemo.label()).icon(Command::OpenDemo.icon()))
+                .clicked()
+            {
                 session.act(Command::OpenDemo);
             }
             if ui.add(Button::new("Demo trace")).clicked() {
@@ -99,7 +118,10 @@ fn demo(ui: &mut Ui, session: &Session) {
 }
 
 fn opening(ui: &mut Ui, session: &Session) {
-    let progress = session.jobs.activity().map_or_else(Progress::default, |(progress, _)| progress);
+    let progress = session
+        .jobs
+        .activity()
+        .map_or_else(Progress::default, |(progress, _)| progress);
     centred(ui, |ui| {
         section_title(ui, "Opening");
         subdued(ui, &describe_progress(&progress));
@@ -113,20 +135,36 @@ fn opening(ui: &mut Ui, session: &Session) {
 
 /// The view that a window showed last. One whose file cannot be read is not offered.
 fn offer_last_view(ui: &mut Ui, session: &Session) {
-    let Some(path) = session.settings.last_view_path() else { return };
-    let asked = session.jobs.ask("last view", ReadView(path.clone())).ready();
-    let Some(Some(view)) = asked.as_deref() else { return };
-    let names: Vec<_> =
-        view.runs.iter().map(|run| run.file_name().unwrap_or(run.as_os_str()).to_string_lossy()).collect();
+    let Some(path) = session.settings.last_view_path() else {
+        return;
+    };
+    let asked = session
+        .jobs
+        .ask("last view", ReadView(path.clone()))
+        .ready();
+    let Some(Some(view)) = asked.as_deref() else {
+        return;
+    };
+    let names: Vec<_> = view
+        .runs
+        .iter()
+        .map(|run| run.file_name().unwrap_or(run.as_os_str()).to_string_lossy())
+        .collect();
     card(ui, |ui| {
         ui.horizontal(|ui| {
             at_right(ui, |ui| {
-                if ui.add(Button::primary("Go on").icon(Icon("arrow-right"))).clicked() {
+                if ui
+                    .add(Button::primary("Go on").icon(Icon("arrow-right")))
+                    .clicked()
+                {
                     session.act(Opening::Paths(vec![path]));
                 }
                 ui.vertical(|ui| {
                     section_title(ui, "Go on where you stopped");
-                    ui.add(Label::new(RichText::new(names.join(", ")).color(Palette::of(ui).subdued)).truncate());
+                    ui.add(
+                        Label::new(RichText::new(names.join(", ")).color(Palette::of(ui).subdued))
+                            .truncate(),
+                    );
                 });
             });
         });

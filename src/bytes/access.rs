@@ -23,7 +23,8 @@ impl Access {
     pub fn from_environment() -> Result<Self> {
         match std::env::var("RANKSCOPE_READ") {
             Ok(word) if !word.is_empty() => Self::from_str(&word, true).map_err(|_| {
-                Error::new(format!("RANKSCOPE_READ is {word}")).advise("Set it to auto, mapped or positioned.")
+                Error::new(format!("RANKSCOPE_READ is {word}"))
+                    .advise("Set it to auto, mapped or positioned.")
             }),
             _ => Ok(Self::Auto),
         }

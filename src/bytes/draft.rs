@@ -24,7 +24,10 @@ impl Draft {
         }
         // Here the file has a name for a moment.
         let _postponed = Postponed::new();
-        Ok(Self { file: tempfile::tempfile_in(folder)?, mode })
+        Ok(Self {
+            file: tempfile::tempfile_in(folder)?,
+            mode,
+        })
     }
 
     /// A file in `folder` with this content, which is removed unless it is persisted.
@@ -49,7 +52,13 @@ impl Draft {
 #[cfg(target_os = "linux")]
 fn create_linkable(folder: &Path, mode: u32) -> Option<File> {
     use std::os::unix::fs::OpenOptionsExt;
-    File::options().read(true).write(true).mode(mode).custom_flags(libc::O_TMPFILE).open(folder).ok()
+    File::options()
+        .read(true)
+        .write(true)
+        .mode(mode)
+        .custom_flags(libc::O_TMPFILE)
+        .open(folder)
+        .ok()
 }
 
 #[cfg(target_os = "linux")]
@@ -59,7 +68,13 @@ fn link(file: &File, name: &Path) -> io::Result<File> {
     use rustix::fs::{AtFlags, CWD};
 
     let linked = file.try_clone()?;
-    rustix::fs::linkat(CWD, format!("/proc/self/fd/{}", file.as_raw_fd()), CWD, name, AtFlags::SYMLINK_FOLLOW)?;
+    rustix::fs::linkat(
+        CWD,
+        format!("/proc/self/fd/{}", file.as_raw_fd()),
+        CWD,
+        name,
+        AtFlags::SYMLINK_FOLLOW,
+    )?;
     Ok(linked)
 }
 

@@ -23,7 +23,10 @@ pub fn is_unavailable_to_user(cause: &io::Error) -> bool {
     if cause.raw_os_error() == Some(libc::ELOOP) {
         return true;
     }
-    matches!(cause.kind(), NotFound | PermissionDenied | NotADirectory | InvalidFilename)
+    matches!(
+        cause.kind(),
+        NotFound | PermissionDenied | NotADirectory | InvalidFilename
+    )
 }
 
 #[cfg(unix)]
@@ -35,7 +38,11 @@ pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<
 pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
     let mut filled = 0;
     while filled < buffer.len() {
-        match std::os::windows::fs::FileExt::seek_read(file, &mut buffer[filled..], offset + filled as u64)? {
+        match std::os::windows::fs::FileExt::seek_read(
+            file,
+            &mut buffer[filled..],
+            offset + filled as u64,
+        )? {
             0 => return Err(io::ErrorKind::UnexpectedEof.into()),
             count => filled += count,
         }
@@ -91,7 +98,11 @@ mod tests {
         let weka = 0x1803_1977;
         let lustre = 0x0BD0_0BD0;
         let unheard_of = 0x1234_5678;
-        assert!(![weka, lustre, unheard_of].into_iter().any(super::is_local_type));
+        assert!(
+            ![weka, lustre, unheard_of]
+                .into_iter()
+                .any(super::is_local_type)
+        );
         assert!(super::is_local_type(libc::EXT4_SUPER_MAGIC as u32));
     }
 }

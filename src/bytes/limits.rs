@@ -39,13 +39,19 @@ fn soft_limit(resource: Resource) -> Option<u64> {
         Resource::AddressSpace => libc::RLIMIT_AS,
         Resource::Descriptors => libc::RLIMIT_NOFILE,
     };
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    let mut limit = libc::rlimit {
+        rlim_cur: libc::RLIM_INFINITY,
+        rlim_max: libc::RLIM_INFINITY,
+    };
     // SAFETY: the pointer is to a valid `rlimit`, which stays as it is if the call fails.
     unsafe { libc::getrlimit(resource, &mut limit) };
     if limit.rlim_cur == libc::RLIM_INFINITY {
         return None;
     }
-    #[allow(clippy::useless_conversion, reason = "the type differs between systems")]
+    #[allow(
+        clippy::useless_conversion,
+        reason = "the type differs between systems"
+    )]
     u64::try_from(limit.rlim_cur).ok()
 }
 

@@ -20,7 +20,13 @@ struct Watched {
 pub fn watch(map: &[u8]) {
     #[cfg(unix)]
     handler::install();
-    MAPS.lock().insert(map.as_ptr().addr(), Watched { len: map.len(), has_lost_pages: false });
+    MAPS.lock().insert(
+        map.as_ptr().addr(),
+        Watched {
+            len: map.len(),
+            has_lost_pages: false,
+        },
+    );
 }
 
 pub fn forget(map: &[u8]) {
@@ -28,7 +34,9 @@ pub fn forget(map: &[u8]) {
 }
 
 pub fn has_any(map: &[u8]) -> bool {
-    MAPS.lock().get(&map.as_ptr().addr()).is_some_and(|watched| watched.has_lost_pages)
+    MAPS.lock()
+        .get(&map.as_ptr().addr())
+        .is_some_and(|watched| watched.has_lost_pages)
 }
 
 #[cfg(unix)]
@@ -63,14 +71,20 @@ mod handler {
         if replace_with_zeros(address) {
             return;
         }
-        let is_function = |action: &&libc::sigaction| ![libc::SIG_DFL, libc::SIG_IGN].contains(&action.sa_sigaction);
+        let is_function = |action: &&libc::sigaction| {
+            ![libc::SIG_DFL, libc::SIG_IGN].contains(&action.sa_sigaction)
+        };
         // SAFETY: the previous handler is called with the signature that its flags declare.
         unsafe {
             match PREVIOUS.get().filter(is_function) {
                 Some(action) if action.sa_flags & libc::SA_SIGINFO != 0 => {
-                    std::mem::transmute::<sighandler_t, Handler>(action.sa_sigaction)(signal, info, context);
+                    std::mem::transmute::<sighandler_t, Handler>(action.sa_sigaction)(
+                        signal, info, context,
+                    );
                 }
-                Some(action) => std::mem::transmute::<sighandler_t, extern "C" fn(c_int)>(action.sa_sigaction)(signal),
+                Some(action) => std::mem::transmute::<sighandler_t, extern "C" fn(c_int)>(
+                    action.sa_sigaction,
+                )(signal),
                 None => {
                     libc::signal(signal, libc::SIG_DFL);
                     libc::raise(signal);
@@ -83,14 +97,17 @@ mod handler {
     fn replace_with_zeros(address: usize) -> bool {
         // Locking is sound here: the signal comes from this thread's own read, and no holder of the lock reads a map.
         let mut maps = MAPS.lock();
-        let Some((&start, map)) = maps.range_mut(..=address).next_back() else { return false };
+        let Some((&start, map)) = maps.range_mut(..=address).next_back() else {
+            return false;
+        };
         if address - start >= map.len {
             return false;
         }
         map.has_lost_pages = true;
         let flags = libc::MAP_FIXED | libc::MAP_PRIVATE | libc::MAP_ANON;
         // SAFETY: it replaces exactly our own map, which cannot be unmapped while the lock is held.
-        let zeros = unsafe { libc::mmap(start as *mut c_void, map.len, libc::PROT_READ, flags, -1, 0) };
+        let zeros =
+            unsafe { libc::mmap(start as *mut c_void, map.len, libc::PROT_READ, flags, -1, 0) };
         zeros != libc::MAP_FAILED
     }
 }

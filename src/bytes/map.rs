@@ -41,7 +41,11 @@ impl Map {
     #[cfg(unix)]
     pub fn expect_strides(&self, strided: bool) {
         // Only a hint: the bytes are the same if the system ignores it.
-        let _ = self.0.advise(if strided { memmap2::Advice::Random } else { memmap2::Advice::Normal });
+        let _ = self.0.advise(if strided {
+            memmap2::Advice::Random
+        } else {
+            memmap2::Advice::Normal
+        });
     }
 
     #[cfg(not(unix))]

@@ -41,12 +41,24 @@ impl OpenFile {
             Access::Map => true,
             Access::Read => false,
         };
-        let map = if wants_map { Map::new(&file, stamp.len) } else { None };
+        let map = if wants_map {
+            Map::new(&file, stamp.len)
+        } else {
+            None
+        };
         let content = match map {
-            Some(map) => Content::Mapped { map, descriptor: KeptDescriptor::new(file) },
+            Some(map) => Content::Mapped {
+                map,
+                descriptor: KeptDescriptor::new(file),
+            },
             None => Content::Positioned(file),
         };
-        Self { path: path.to_owned(), stamp, content, is_unverified: AtomicBool::new(false) }
+        Self {
+            path: path.to_owned(),
+            stamp,
+            content,
+            is_unverified: AtomicBool::new(false),
+        }
     }
 
     pub fn is_mapped(&self) -> bool {
@@ -56,10 +68,14 @@ impl OpenFile {
     /// Fails unless all that was read so far is of the version that was opened.
     pub fn check(&self) -> Result<()> {
         let is_intact = match &self.content {
-            Content::Positioned(file) | Content::Mapped { descriptor: Some(KeptDescriptor(file)), .. } => {
-                self.is_intact(file)
-            }
-            Content::Mapped { descriptor: None, .. } => Stamp::at(&self.path) == Some(self.stamp),
+            Content::Positioned(file)
+            | Content::Mapped {
+                descriptor: Some(KeptDescriptor(file)),
+                ..
+            } => self.is_intact(file),
+            Content::Mapped {
+                descriptor: None, ..
+            } => Stamp::at(&self.path) == Some(self.stamp),
         };
         if !is_intact {
             return Err(Error::changed_on_disk(&self.path));
@@ -67,20 +83,25 @@ impl OpenFile {
         if let Content::Mapped { map, .. } = &self.content
             && map.has_lost_pages()
         {
-            return Err(Error::in_file(&self.path, "the system could not read a part of the file")
-                .advise("Check the disk, and read the run again."));
+            return Err(
+                Error::in_file(&self.path, "the system could not read a part of the file")
+                    .advise("Check the disk, and read the run again."),
+            );
         }
         Ok(())
     }
 
     fn is_intact(&self, file: &File) -> bool {
         // On NFS this fails once another machine has removed the file.
-        let Ok(metadata) = file.metadata() else { return false };
+        let Ok(metadata) = file.metadata() else {
+            return false;
+        };
         let now = Stamp::new(&metadata);
         if now == self.stamp {
             return true;
         }
-        let has_left_its_path = Stamp::at(&self.path).is_none_or(|named| named.is_same_file(&now) == Some(false));
+        let has_left_its_path =
+            Stamp::at(&self.path).is_none_or(|named| named.is_same_file(&now) == Some(false));
         has_left_its_path && now.has_same_size_and_age(&self.stamp)
     }
 }

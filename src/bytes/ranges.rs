@@ -20,24 +20,45 @@ pub struct Bytes {
 
 #[derive(Debug)]
 enum Source {
-    Disk { file: Arc<OpenFile>, versions: Arc<Versions> },
-    Memory { path: PathBuf, content: Vec<u8> },
+    Disk {
+        file: Arc<OpenFile>,
+        versions: Arc<Versions>,
+    },
+    Memory {
+        path: PathBuf,
+        content: Vec<u8>,
+    },
 }
 
 impl Bytes {
     /// Opens a file that belongs to no run, for positioned reads. Nobody learns if it changes.
     pub fn open(path: &Path) -> Result<Self> {
         let versions = Arc::new(Versions::default());
-        Ok(Self::on_disk(versions.open(path, Access::Read, Growth::Never)?, versions))
+        Ok(Self::on_disk(
+            versions.open(path, Access::Read, Growth::Never)?,
+            versions,
+        ))
     }
 
     /// The inflated content of the file at `path`.
     pub fn in_memory(path: &Path, content: Vec<u8>) -> Self {
-        Self { len: content.len() as u64, source: Source::Memory { path: path.to_owned(), content } }
+        Self {
+            len: content.len() as u64,
+            source: Source::Memory {
+                path: path.to_owned(),
+                content,
+            },
+        }
     }
 
     pub(super) fn on_disk(file: OpenFile, versions: Arc<Versions>) -> Self {
-        Self { len: file.stamp.len, source: Source::Disk { file: Arc::new(file), versions } }
+        Self {
+            len: file.stamp.len,
+            source: Source::Disk {
+                file: Arc::new(file),
+                versions,
+            },
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -98,8 +119,12 @@ impl Bytes {
 
     /// All that a file from `RunFiles::open_log` held when it was opened. What is appended meanwhile does no harm.
     pub fn all_so_far(&self) -> Result<Cow<'_, [u8]>> {
-        let Source::Disk { file, .. } = &self.source else { return self.all() };
-        let Content::Positioned(descriptor) = &file.content else { return self.all() };
+        let Source::Disk { file, .. } = &self.source else {
+            return self.all();
+        };
+        let Content::Positioned(descriptor) = &file.content else {
+            return self.all();
+        };
         let read = || self.read(descriptor, 0, self.len, "the content");
         let content = read();
         if file.check().is_ok() {
@@ -128,9 +153,11 @@ impl Bytes {
 
     fn read(&self, file: &File, offset: u64, len: u64, what: &str) -> Result<Vec<u8>> {
         let mut buffer = Vec::new();
-        buffer
-            .try_reserve_exact(len as usize)
-            .map_err(|_| self.error(format!("{what} needs {len} bytes of memory, which are not available")))?;
+        buffer.try_reserve_exact(len as usize).map_err(|_| {
+            self.error(format!(
+                "{what} needs {len} bytes of memory, which are not available"
+            ))
+        })?;
         buffer.resize(len as usize, 0);
         file_system::read_exact_at(file, &mut buffer, offset)
             .map_err(|cause| self.error(format!("cannot read {what} at byte {offset}: {cause}")))?;
@@ -140,8 +167,11 @@ impl Bytes {
     #[cold]
     fn out_of_range(&self, offset: u64, len: u64, what: &str) -> Error {
         let end = offset.saturating_add(len);
-        self.error(format!("{what} needs bytes {offset}..{end}, but the file ends at {}", self.len))
-            .advise("The file is cut or damaged; copy it again from where it was written.")
+        self.error(format!(
+            "{what} needs bytes {offset}..{end}, but the file ends at {}",
+            self.len
+        ))
+        .advise("The file is cut or damaged; copy it again from where it was written.")
     }
 }
 
@@ -171,7 +201,10 @@ mod tests {
             let bytes = RunFiles::new(access).open(file.path()).unwrap();
             assert_eq!(&*bytes.range(2, 3, "digits").unwrap(), b"234");
             let error = bytes.array(8, 4, 2, "rank table").unwrap_err();
-            assert_eq!(error.cause(), "rank table needs bytes 8..16, but the file ends at 10");
+            assert_eq!(
+                error.cause(),
+                "rank table needs bytes 8..16, but the file ends at 10"
+            );
             assert!(bytes.array(1, u64::MAX, 16, "rank table").is_err());
         }
     }

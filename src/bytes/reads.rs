@@ -31,14 +31,21 @@ impl Reads {
 
     pub fn add(&self, run: &RunFiles) {
         let mut readers = self.0.lock();
-        if !readers.iter().any(|reader| Arc::ptr_eq(&reader.0.versions, &run.versions)) {
+        if !readers
+            .iter()
+            .any(|reader| Arc::ptr_eq(&reader.0.versions, &run.versions))
+        {
             run.versions.add_reader();
             readers.push(Reader(run.clone()));
         }
     }
 
     pub fn runs(&self) -> Vec<RunFiles> {
-        self.0.lock().iter().map(|reader| reader.0.clone()).collect()
+        self.0
+            .lock()
+            .iter()
+            .map(|reader| reader.0.clone())
+            .collect()
     }
 
     /// Fails unless all that was read so far is of the versions that were opened. No part of the computation may be
@@ -51,7 +58,8 @@ impl Reads {
     pub fn check_not_input(&self, path: &Path) -> Result<()> {
         if self.runs().iter().any(|run| run.contains(path)) {
             return Err(
-                Error::in_file(path, "this is the data that the export is made from").advise("Choose another name.")
+                Error::in_file(path, "this is the data that the export is made from")
+                    .advise("Choose another name."),
             );
         }
         Ok(())

@@ -18,7 +18,10 @@ pub struct RunFiles {
 
 impl RunFiles {
     pub fn new(access: Access) -> Self {
-        Self { access, versions: Arc::default() }
+        Self {
+            access,
+            versions: Arc::default(),
+        }
     }
 
     /// Opens one of the run's files. If it was opened before, it must still be the same.
@@ -63,6 +66,8 @@ impl RunFiles {
 /// Without the files, of which there can be thousands.
 impl fmt::Debug for RunFiles {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("RunFiles").field("access", &self.access).finish_non_exhaustive()
+        out.debug_struct("RunFiles")
+            .field("access", &self.access)
+            .finish_non_exhaustive()
     }
 }

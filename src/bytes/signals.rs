@@ -108,7 +108,10 @@ mod tests {
         const VARIABLE: &str = "RANKSCOPE_TEST_FILE";
         if let Some(path) = std::env::var_os(VARIABLE) {
             let _postponed = Postponed::new();
-            Command::new("sh").args(["-c", "kill -TERM $PPID"]).status().unwrap();
+            Command::new("sh")
+                .args(["-c", "kill -TERM $PPID"])
+                .status()
+                .unwrap();
             while PENDING.load(SeqCst) == 0 {
                 std::thread::yield_now();
             }
@@ -117,7 +120,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("table.csv");
         let mut child = Command::new(std::env::current_exe().unwrap());
-        child.arg("a_signal_ends_the_process_only_after_the_file_is_written").env(VARIABLE, &path);
+        child
+            .arg("a_signal_ends_the_process_only_after_the_file_is_written")
+            .env(VARIABLE, &path);
         assert_eq!(child.output().unwrap().status.signal(), Some(libc::SIGTERM));
         assert!(path.exists());
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);

@@ -22,7 +22,11 @@ struct Inode {
 
 impl Stamp {
     pub fn new(metadata: &Metadata) -> Self {
-        Self { len: metadata.len(), modified: metadata.modified().ok(), inode: Inode::new(metadata) }
+        Self {
+            len: metadata.len(),
+            modified: metadata.modified().ok(),
+            inode: Inode::new(metadata),
+        }
     }
 
     /// Of the file that the path names now, if any.
@@ -48,7 +52,11 @@ impl Inode {
     fn new(metadata: &Metadata) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
         let changed = (metadata.ctime(), metadata.ctime_nsec());
-        Some(Self { device: metadata.dev(), number: metadata.ino(), changed })
+        Some(Self {
+            device: metadata.dev(),
+            number: metadata.ino(),
+            changed,
+        })
     }
 
     #[cfg(not(unix))]

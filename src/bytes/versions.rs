@@ -59,7 +59,10 @@ impl Versions {
             return Some(path.clone());
         }
         let count = self.known.lock().len();
-        let turn_count = count.saturating_sub(MAIN_FILES).div_ceil(FILES_PER_TURN).max(1);
+        let turn_count = count
+            .saturating_sub(MAIN_FILES)
+            .div_ceil(FILES_PER_TURN)
+            .max(1);
         let turn = self.turns.fetch_add(1, Relaxed) % turn_count;
         let others = self.known_files(MAIN_FILES + turn * FILES_PER_TURN, FILES_PER_TURN);
         let mut files = self.known_files(0, MAIN_FILES).into_iter().chain(others);
@@ -77,7 +80,9 @@ impl Versions {
     }
 
     pub fn contains(&self, path: &Path) -> bool {
-        let Some(stamp) = Stamp::at(path) else { return false };
+        let Some(stamp) = Stamp::at(path) else {
+            return false;
+        };
         self.known.lock().iter().any(|(own, known)| {
             let by_name = || Path::new(own).canonicalize().ok() == path.canonicalize().ok();
             // A file that has replaced one of the run's is the user's data too.
@@ -87,7 +92,12 @@ impl Versions {
 
     fn known_files(&self, first: usize, count: usize) -> Vec<(PathBuf, Known)> {
         let known = self.known.lock();
-        known.iter().skip(first).take(count).map(|(path, known)| (PathBuf::from(path), *known)).collect()
+        known
+            .iter()
+            .skip(first)
+            .take(count)
+            .map(|(path, known)| (PathBuf::from(path), *known))
+            .collect()
     }
 
     /// A file that was opened before must still be the same.
@@ -104,14 +114,22 @@ impl Versions {
         let failed = |cause: io::Error| {
             let error = Error::in_file(path, &cause);
             // A reader may go on without a file that the user lacks, but not without one that the system withholds.
-            if file_system::is_unavailable_to_user(&cause) { error } else { self.fail(error) }
+            if file_system::is_unavailable_to_user(&cause) {
+                error
+            } else {
+                self.fail(error)
+            }
         };
         // Checked first, since even opening a pipe or a device has effects.
         if !path.metadata().map_err(failed)?.is_file() {
             return Err(Error::in_file(path, "not a regular file"));
         }
         let (file, stamp) = open_and_stamp(path).map_err(failed)?;
-        let first = *self.known.lock().entry(path.into()).or_insert(Known { stamp, growth });
+        let first = *self
+            .known
+            .lock()
+            .entry(path.into())
+            .or_insert(Known { stamp, growth });
         if first.stamp != stamp {
             return Err(self.fail(Error::changed_on_disk(path)));
         }
@@ -121,7 +139,9 @@ impl Versions {
     fn reopen(&self, path: &Path, earlier: Stamp) -> Result<(File, Stamp)> {
         match open_and_stamp(path) {
             Ok((file, stamp)) if stamp == earlier => Ok((file, stamp)),
-            Err(cause) if Stamp::at(path) == Some(earlier) => Err(self.fail(Error::in_file(path, cause))),
+            Err(cause) if Stamp::at(path) == Some(earlier) => {
+                Err(self.fail(Error::in_file(path, cause)))
+            }
             _ => Err(self.fail(Error::changed_on_disk(path))),
         }
     }
@@ -161,7 +181,9 @@ impl Versions {
         {
             self.changed.get_or_init(|| path.to_owned());
         }
-        self.failure.get_or_init(|| error.advise("Read the run again once that is mended.")).clone()
+        self.failure
+            .get_or_init(|| error.advise("Read the run again once that is mended."))
+            .clone()
     }
 
     fn check(&self, file: &OpenFile) {

@@ -23,11 +23,18 @@ pub fn write_file<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>
 }
 
 /// The same, but a file that is new can be read only by its owner.
-pub fn write_private_file<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+pub fn write_private_file<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
     write_with_mode(path, PRIVATE_MODE, fill)
 }
 
-fn write_with_mode<T>(path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+fn write_with_mode<T>(
+    path: &Path,
+    mode: u32,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
     let failed = |cause| explain(path, cause);
     let target = Target::open(path).map_err(failed)?;
     let mut draft = target.draft(mode).map_err(failed)?;
@@ -69,7 +76,9 @@ impl Target {
             Err(cause) => return Err(cause),
         };
         let metadata = file.metadata()?;
-        let names_descriptor = links.iter().any(|link| link.starts_with("/proc") || link.starts_with("/dev/fd"));
+        let names_descriptor = links
+            .iter()
+            .any(|link| link.starts_with("/proc") || link.starts_with("/dev/fd"));
         if !metadata.is_file() || names_descriptor {
             return Ok(Self::Stream(file));
         }
@@ -85,7 +94,9 @@ impl Target {
         match self {
             Self::New(path) => Draft::in_folder(folder_of(path), mode),
             // A file can be writable in a folder that is not.
-            Self::Existing(_, path) => Draft::in_folder(folder_of(path), PRIVATE_MODE).or_else(|_| elsewhere()),
+            Self::Existing(_, path) => {
+                Draft::in_folder(folder_of(path), PRIVATE_MODE).or_else(|_| elsewhere())
+            }
             Self::Stream(_) => elsewhere(),
         }
     }
@@ -120,7 +131,9 @@ impl Target {
 /// The path, and then the path that each symbolic link leads to. The last need not exist.
 fn follow_links(path: &Path) -> Vec<PathBuf> {
     let next = |link: &PathBuf| Some(folder_of(link).join(link.read_link().ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS + 1).collect()
+    std::iter::successors(Some(path.to_owned()), next)
+        .take(MOST_LINKS + 1)
+        .collect()
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -165,7 +178,11 @@ fn extended_attributes(file: &File) -> std::collections::BTreeMap<Vec<u8>, Vec<u
         value.truncate(len);
         (name.to_owned(), value)
     };
-    names[..len].split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(with_value).collect()
+    names[..len]
+        .split(|&byte| byte == 0)
+        .filter(|name| !name.is_empty())
+        .map(with_value)
+        .collect()
 }
 
 /// Writes into the old file itself. The part beyond its end goes first, so a full disk shows before anything is lost.
@@ -196,7 +213,10 @@ mod tests {
     use super::*;
 
     fn write(path: &Path, text: &str) -> Result<()> {
-        write_file(path, |out| out.write_all(text.as_bytes()).map_err(|cause| Error::new(cause.to_string())))
+        write_file(path, |out| {
+            out.write_all(text.as_bytes())
+                .map_err(|cause| Error::new(cause.to_string()))
+        })
     }
 
     fn read(path: &Path) -> String {
@@ -242,7 +262,8 @@ mod tests {
     #[cfg(unix)]
     fn every_name_of_a_file_shows_the_new_content() {
         let folder = tempfile::tempdir().unwrap();
-        let [link, file, other_name] = ["link", "file", "other"].map(|name| folder.path().join(name));
+        let [link, file, other_name] =
+            ["link", "file", "other"].map(|name| folder.path().join(name));
         std::os::unix::fs::symlink("file", &link).unwrap();
         for text in ["through a link to nothing", "through a link"] {
             write(&link, text).unwrap();
@@ -267,7 +288,9 @@ mod tests {
             scope.spawn(|| write(&pipe, "rows").unwrap());
             assert_eq!(read(&pipe), "rows");
         });
-        assert!(std::os::unix::fs::FileTypeExt::is_fifo(&pipe.metadata().unwrap().file_type()));
+        assert!(std::os::unix::fs::FileTypeExt::is_fifo(
+            &pipe.metadata().unwrap().file_type()
+        ));
     }
 
     #[test]

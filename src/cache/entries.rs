@@ -65,7 +65,13 @@ impl Entries {
         }
         self.bytes += bytes;
         self.clock += 1;
-        let entry = Entry { value, bytes, growth: 0, last_use: self.clock, intake_at_last_use: self.intake };
+        let entry = Entry {
+            value,
+            bytes,
+            growth: 0,
+            last_use: self.clock,
+            intake_at_last_use: self.intake,
+        };
         self.entries.insert(key, entry);
     }
 
@@ -79,9 +85,15 @@ impl Entries {
         self.remove_where(|key, _| !is_kept(key))
     }
 
-    fn remove_where(&mut self, is_removed: impl Fn(&dyn Key, &Entry) -> bool) -> Vec<Arc<dyn Cached>> {
+    fn remove_where(
+        &mut self,
+        is_removed: impl Fn(&dyn Key, &Entry) -> bool,
+    ) -> Vec<Arc<dyn Cached>> {
         let mut removed = Vec::new();
-        for (_, entry) in self.entries.extract_if(|key, entry| is_removed(&**key, entry)) {
+        for (_, entry) in self
+            .entries
+            .extract_if(|key, entry| is_removed(&**key, entry))
+        {
             self.bytes -= entry.bytes;
             removed.push(entry.value);
         }

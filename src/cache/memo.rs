@@ -30,7 +30,12 @@ impl<T> Memo<T> {
     pub fn new(cache: &Weak<Cache>) -> Self {
         static NEXT_KEY: AtomicU64 = AtomicU64::new(0);
         let key = MemoKey(NEXT_KEY.fetch_add(1, Relaxed));
-        Self { key, cache: cache.clone(), uncached: OnceLock::new(), computing: Mutex::new(()) }
+        Self {
+            key,
+            cache: cache.clone(),
+            uncached: OnceLock::new(),
+            computing: Mutex::new(()),
+        }
     }
 }
 
@@ -66,13 +71,19 @@ impl<T: Cached> Memo<T> {
 
     /// For a value that takes a parallel pass. Others who ask meanwhile wait, until they are cancelled. After an
     /// error the next caller tries again.
-    pub fn get(&self, progress: &Progress, compute: impl FnOnce() -> Result<T> + Send) -> Result<Arc<T>> {
+    pub fn get(
+        &self,
+        progress: &Progress,
+        compute: impl FnOnce() -> Result<T> + Send,
+    ) -> Result<Arc<T>> {
         loop {
             if let Some(value) = self.peek() {
                 return Ok(value);
             }
             progress.check()?;
-            let Some(turn) = self.computing.try_lock_for(Duration::from_millis(20)) else { continue };
+            let Some(turn) = self.computing.try_lock_for(Duration::from_millis(20)) else {
+                continue;
+            };
             if let Some(value) = self.peek() {
                 return Ok(value);
             }
@@ -101,7 +112,9 @@ fn in_own_pool<T: Send, F: FnOnce() -> T + Send>(compute: F) -> std::result::Res
     // A pool's thread that called `install` itself would take up other jobs while it holds the lock.
     let value = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().spawn_scoped(scope, run).ok()?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
     value.ok_or_else(|| waiting.expect("it is taken only to give a value"))
 }

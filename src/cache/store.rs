@@ -29,13 +29,19 @@ struct State {
 
 impl State {
     fn is_running(&self, key: &dyn Key, work: &Arc<Progress>) -> bool {
-        self.running.get(key).is_some_and(|running| Arc::ptr_eq(running, work))
+        self.running
+            .get(key)
+            .is_some_and(|running| Arc::ptr_eq(running, work))
     }
 }
 
 impl Cache {
     pub fn new(budget: usize) -> Self {
-        Self { state: Mutex::default(), finished: Condvar::new(), budget }
+        Self {
+            state: Mutex::default(),
+            finished: Condvar::new(),
+            budget,
+        }
     }
 
     /// All that counts towards the budget, in use or not.
@@ -64,20 +70,27 @@ impl Cache {
             let Some(leader) = state.running.get(key as &dyn Key).cloned() else {
                 let work = Arc::new(progress.clone());
                 state.running.insert(Box::new(key.clone()), work.clone());
-                break Some(Claim { cache: self, key, work });
+                break Some(Claim {
+                    cache: self,
+                    key,
+                    work,
+                });
             };
             if rayon::current_thread_index().is_some() {
                 // The leader may need this very worker, so waiting here could be for ever.
                 break None;
             }
             progress.follow(&leader, || {
-                self.finished.wait_for(&mut state, Duration::from_millis(20));
+                self.finished
+                    .wait_for(&mut state, Duration::from_millis(20));
                 !state.is_running(key, &leader)
             })?;
         };
         let value = compute()?;
         // If `retain` has forgotten the computation meanwhile, the value may belong to a closed run.
-        Ok(self.insert_if(key.clone(), value, |state| state.running.contains_key(key as &dyn Key)))
+        Ok(self.insert_if(key.clone(), value, |state| {
+            state.running.contains_key(key as &dyn Key)
+        }))
     }
 
     /// Gives back the value that the key has now, which is another if someone was quicker.
@@ -85,7 +98,12 @@ impl Cache {
         self.insert_if(key, value, |_| true)
     }
 
-    fn insert_if<V: Cached>(&self, key: impl Key, value: V, is_wanted: impl FnOnce(&State) -> bool) -> Arc<V> {
+    fn insert_if<V: Cached>(
+        &self,
+        key: impl Key,
+        value: V,
+        is_wanted: impl FnOnce(&State) -> bool,
+    ) -> Arc<V> {
         let bytes = value.bytes();
         let value = Arc::new(value);
         let mut state = self.state.lock();

@@ -38,7 +38,12 @@ impl Cached for Value {
 }
 
 fn value(units: usize) -> Value {
-    Value { units, grown_units: 0.into(), retention: Retention::WhileThereIsRoom, part: None }
+    Value {
+        units,
+        grown_units: 0.into(),
+        retention: Retention::WhileThereIsRoom,
+        part: None,
+    }
 }
 
 fn add(cache: &Cache, key: i32, value: Value) -> Weak<Value> {
@@ -52,17 +57,34 @@ fn is_alive(value: &Weak<Value>) -> bool {
 #[test]
 fn the_least_recently_used_value_goes_first_and_an_opened_run_never() {
     let cache = Cache::new(BUDGET);
-    let run = add(&cache, 0, Value { retention: Retention::UntilRemoved, ..value(500) });
+    let run = add(
+        &cache,
+        0,
+        Value {
+            retention: Retention::UntilRemoved,
+            ..value(500)
+        },
+    );
     let values = [1, 2, 3, 1, 4].map(|key| add(&cache, key, value(30)));
     assert!(is_alive(&run));
-    assert_eq!(values.each_ref().map(is_alive), [true, false, true, true, true]);
+    assert_eq!(
+        values.each_ref().map(is_alive),
+        [true, false, true, true, true]
+    );
 }
 
 #[test]
 fn a_value_inside_another_stays_counted_and_goes_with_it() {
     let cache = Cache::new(BUDGET);
     let part = add(&cache, 0, value(80));
-    let holder = add(&cache, 1, Value { part: part.upgrade(), ..value(1) });
+    let holder = add(
+        &cache,
+        1,
+        Value {
+            part: part.upgrade(),
+            ..value(1)
+        },
+    );
     let newer = [2, 3].map(|key| add(&cache, key, value(30)));
     assert!(!is_alive(&part) && !is_alive(&holder));
     assert!(newer.iter().all(is_alive));
@@ -98,7 +120,10 @@ fn a_value_that_grows_counts_at_its_present_size() {
 #[test]
 fn a_current_value_stays_until_it_is_replaced_or_long_unused() {
     let cache = Cache::new(BUDGET);
-    let huge = || Value { retention: Retention::WhileCurrent, ..value(300) };
+    let huge = || Value {
+        retention: Retention::WhileCurrent,
+        ..value(300)
+    };
     let first = add(&cache, 0, huge());
     for key in 10..30 {
         add(&cache, key, value(30));
@@ -117,7 +142,11 @@ fn a_current_value_stays_until_it_is_replaced_or_long_unused() {
 fn an_error_is_not_kept() {
     let cache = Cache::new(BUDGET);
     let progress = Progress::default();
-    assert!(cache.get::<_, Vec<f64>>(&0, &progress, || Err(Error::new("no"))).is_err());
+    assert!(
+        cache
+            .get::<_, Vec<f64>>(&0, &progress, || Err(Error::new("no")))
+            .is_err()
+    );
     assert_eq!(*cache.get(&0, &progress, || Ok(vec![7.0])).unwrap(), [7.0]);
 }
 
@@ -138,7 +167,12 @@ fn cancelled_work_goes_on_for_whoever_waits_for_it() {
             })
         });
         has_started.recv().unwrap();
-        assert_eq!(*cache.get(&0, &Progress::default(), || Ok(vec![2.0])).unwrap(), [1.0]);
+        assert_eq!(
+            *cache
+                .get(&0, &Progress::default(), || Ok(vec![2.0]))
+                .unwrap(),
+            [1.0]
+        );
     });
 }
 
@@ -147,8 +181,16 @@ fn parallel_callers_of_a_memo_share_one_parallel_computation() {
     let cache = Arc::new(Cache::new(BUDGET));
     for memo in [Memo::default(), Memo::new(&Arc::downgrade(&cache))] {
         let runs = AtomicUsize::new(0);
-        let compute = || Ok(vec![(runs.fetch_add(1, Relaxed) + (0..1000usize).into_par_iter().sum::<usize>()) as f64]);
-        assert!((0..64).into_par_iter().all(|_| *memo.get(&Progress::default(), compute).unwrap() == [499_500.0]));
+        let compute = || {
+            Ok(vec![
+                (runs.fetch_add(1, Relaxed) + (0..1000usize).into_par_iter().sum::<usize>()) as f64,
+            ])
+        };
+        assert!(
+            (0..64)
+                .into_par_iter()
+                .all(|_| *memo.get(&Progress::default(), compute).unwrap() == [499_500.0])
+        );
         assert_eq!(runs.into_inner(), 1);
     }
 }

@@ -35,9 +35,13 @@ impl InProcess {
     /// `arguments` start with the program's name.
     pub fn run(&self, parser: &mut clap::Command, arguments: Vec<OsString>) -> Result<()> {
         let refused = |refusal: clap::Error| Error::new(refusal.to_string());
-        let matches = parser.try_get_matches_from_mut(arguments).map_err(refused)?;
+        let matches = parser
+            .try_get_matches_from_mut(arguments)
+            .map_err(refused)?;
         let cli = Cli::from_arg_matches(&matches).map_err(refused)?;
-        let command = cli.command.ok_or_else(|| Error::new("there is no subcommand"))?;
+        let command = cli
+            .command
+            .ok_or_else(|| Error::new("there is no subcommand"))?;
         command.run(&self.0).map(drop)
     }
 }

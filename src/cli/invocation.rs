@@ -12,8 +12,18 @@ use crate::error::{Error, Result};
 use crate::view::saved::{OptionValue, Options, SavedView, damaged, is_saved_view};
 
 /// They say where output goes and how the machine is used. A saved view that someone sent must not decide that.
-const NEVER_STORED: [&str; 10] =
-    ["output", "format", "save-view", "note", "threads", "read", "cpu-renderer", "demo", "help", "version"];
+const NEVER_STORED: [&str; 10] = [
+    "output",
+    "format",
+    "save-view",
+    "note",
+    "threads",
+    "read",
+    "cpu-renderer",
+    "demo",
+    "help",
+    "version",
+];
 
 /// An option that is given, and the saved ones beside its namesake that it replaces.
 const REPLACES: [(&str, &[&str]); 9] = [
@@ -43,9 +53,11 @@ pub struct Invocation {
 /// The saved view among the paths, if there is one. It stands for all runs, so it must be alone.
 pub fn only_saved_view(paths: &[PathBuf]) -> Result<Option<&Path>> {
     match paths.iter().find(|path| is_saved_view(path)) {
-        Some(view) if paths.len() > 1 => {
-            Err(Error::in_file(view, "a saved view names all of its runs itself").advise("Give it as the only path."))
-        }
+        Some(view) if paths.len() > 1 => Err(Error::in_file(
+            view,
+            "a saved view names all of its runs itself",
+        )
+        .advise("Give it as the only path.")),
         view => Ok(view.map(PathBuf::as_path)),
     }
 }
@@ -63,16 +75,26 @@ impl Invocation {
         }
         for argument in parser.get_arguments() {
             let id = argument.get_id().as_str();
-            if !matches.ids().any(|known| known == id) || matches.value_source(id) != Some(ValueSource::CommandLine) {
+            if !matches.ids().any(|known| known == id)
+                || matches.value_source(id) != Some(ValueSource::CommandLine)
+            {
                 continue;
             }
-            let values = matches.get_raw(id).into_iter().flatten().map(OsString::from);
+            let values = matches
+                .get_raw(id)
+                .into_iter()
+                .flatten()
+                .map(OsString::from);
             match argument.get_long() {
-                Some(name) if takes_values(argument) => drop(invocation.options.insert(name.into(), values.collect())),
+                Some(name) if takes_values(argument) => {
+                    drop(invocation.options.insert(name.into(), values.collect()))
+                }
                 Some(name) => drop(invocation.options.insert(name.into(), Vec::new())),
                 // A plot's kind is part of the command.
                 None if !argument.get_possible_values().is_empty() => {
-                    invocation.command.extend(values.map(|kind| format!(" {}", kind.to_string_lossy())));
+                    invocation
+                        .command
+                        .extend(values.map(|kind| format!(" {}", kind.to_string_lossy())));
                 }
                 None => invocation.paths.extend(values.map(PathBuf::from)),
             }
@@ -86,13 +108,20 @@ impl Invocation {
 
     /// With the program's name first.
     pub fn words(&self) -> Vec<OsString> {
-        let mut words: Vec<OsString> =
-            ["rankscope"].into_iter().chain(self.command.split_whitespace()).map(Into::into).collect();
+        let mut words: Vec<OsString> = ["rankscope"]
+            .into_iter()
+            .chain(self.command.split_whitespace())
+            .map(Into::into)
+            .collect();
         // As a word of its own, a path could be taken for an option or a subcommand.
         words.extend(self.paths.iter().map(|path| {
-            let is_mistakable =
-                path.to_string_lossy().starts_with('-') || self.command.is_empty() && path.components().count() == 1;
-            if is_mistakable { Path::new(".").join(path).into() } else { OsString::from(path) }
+            let is_mistakable = path.to_string_lossy().starts_with('-')
+                || self.command.is_empty() && path.components().count() == 1;
+            if is_mistakable {
+                Path::new(".").join(path).into()
+            } else {
+                OsString::from(path)
+            }
         }));
         for (name, values) in &self.options {
             if values.is_empty() {
@@ -113,7 +142,9 @@ impl Invocation {
 
     /// The view's runs in place of the paths, and those of its options that the command takes and was not given.
     pub fn with_view(&self, view: &SavedView, program: &clap::Command) -> Result<Self> {
-        let parser = program.find_subcommand(self.subcommand()).unwrap_or(program);
+        let parser = program
+            .find_subcommand(self.subcommand())
+            .unwrap_or(program);
         let mut saved = view.options.clone();
         check_options(&saved, program)?;
         if self.command.is_empty() {
@@ -132,9 +163,13 @@ impl Invocation {
         }
         let mut options = BTreeMap::new();
         for (name, value) in self.merged_with(saved) {
-            let Some(argument) = option_of(parser, &name) else { continue };
+            let Some(argument) = option_of(parser, &name) else {
+                continue;
+            };
             // `diff` cannot sort by lost time, as `tree` and the window can.
-            if value != OptionValue::Flag(false) && value.values().iter().all(|value| accepts(argument, value)) {
+            if value != OptionValue::Flag(false)
+                && value.values().iter().all(|value| accepts(argument, value))
+            {
                 options.insert(name, value.values().iter().map(OsString::from).collect());
             }
         }
@@ -143,7 +178,11 @@ impl Invocation {
                 options.insert(name.clone(), values.clone());
             }
         }
-        Ok(Self { command: self.command.clone(), paths: runs, options })
+        Ok(Self {
+            command: self.command.clone(),
+            paths: runs,
+            options,
+        })
     }
 
     /// The saved options with the given ones in their place, as far as a view stores them.
@@ -157,7 +196,10 @@ impl Invocation {
             if NEVER_STORED.contains(&name.as_str()) {
                 continue;
             }
-            let mut values: Vec<String> = values.iter().map(|value| value.to_string_lossy().into_owned()).collect();
+            let mut values: Vec<String> = values
+                .iter()
+                .map(|value| value.to_string_lossy().into_owned())
+                .collect();
             if let Some(earlier) = saved.get(name)
                 && name == "derive"
             {
@@ -183,10 +225,21 @@ fn counts_of(command: &str) -> &str {
 
 /// Other saved options may use the saved formulas, so a given formula replaces only the one of its name.
 fn merged_formulas(saved: &[String], given: Vec<String>) -> Vec<String> {
-    let name_of = |formula: &str| formula.split('=').next().unwrap_or_default().trim().to_owned();
+    let name_of = |formula: &str| {
+        formula
+            .split('=')
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_owned()
+    };
     let mut formulas = saved.to_vec();
     for formula in given {
-        match formulas.iter_mut().take(saved.len()).find(|earlier| name_of(earlier) == name_of(&formula)) {
+        match formulas
+            .iter_mut()
+            .take(saved.len())
+            .find(|earlier| name_of(earlier) == name_of(&formula))
+        {
             Some(earlier) => *earlier = formula,
             None => formulas.push(formula),
         }
@@ -207,25 +260,34 @@ fn add_tab_and_plot(options: &mut Options, command: &str) {
             _ => return,
         },
     };
-    options.entry(name.into()).or_insert(OptionValue::One(value.into()));
+    options
+        .entry(name.into())
+        .or_insert(OptionValue::One(value.into()));
 }
 
 /// Also of the options that this command ignores: a typing error must not pass for an option of another command.
 fn check_options(options: &Options, program: &clap::Command) -> Result<()> {
     for (name, value) in options {
         let parsers = std::iter::once(program).chain(program.get_subcommands());
-        let arguments: Vec<&Arg> = parsers.filter_map(|parser| option_of(parser, name)).collect();
+        let arguments: Vec<&Arg> = parsers
+            .filter_map(|parser| option_of(parser, name))
+            .collect();
         if arguments.is_empty() || NEVER_STORED.contains(&name.as_str()) {
-            return Err(damaged(format!("{name:?} is no option that a view can hold")));
+            return Err(damaged(format!(
+                "{name:?} is no option that a view can hold"
+            )));
         }
         let is_flag = matches!(value, OptionValue::Flag(_));
         if takes_values(arguments[0]) && value.values().is_empty() {
             return Err(damaged(format!("the option {name:?} needs a value")));
         }
         if !takes_values(arguments[0]) && !is_flag {
-            return Err(damaged(format!("the option {name:?} must be true or false")));
+            return Err(damaged(format!(
+                "the option {name:?} must be true or false"
+            )));
         }
-        let is_refused = |value: &&String| arguments.iter().all(|argument| !accepts(argument, value));
+        let is_refused =
+            |value: &&String| arguments.iter().all(|argument| !accepts(argument, value));
         if let Some(value) = value.values().iter().find(is_refused) {
             return Err(damaged(format!("the option {name:?} cannot be {value:?}")));
         }
@@ -234,7 +296,9 @@ fn check_options(options: &Options, program: &clap::Command) -> Result<()> {
 }
 
 fn option_of<'a>(parser: &'a clap::Command, name: &str) -> Option<&'a Arg> {
-    parser.get_arguments().find(|argument| argument.get_long() == Some(name))
+    parser
+        .get_arguments()
+        .find(|argument| argument.get_long() == Some(name))
 }
 
 fn takes_values(argument: &Arg) -> bool {
@@ -244,9 +308,16 @@ fn takes_values(argument: &Arg) -> bool {
 /// Only an option with a list of choices can be judged here. Parsing judges the others.
 fn accepts(argument: &Arg, value: &str) -> bool {
     let choices = argument.get_possible_values();
-    choices.is_empty() || value.split(',').all(|value| choices.iter().any(|choice| choice.matches(value, false)))
+    choices.is_empty()
+        || value
+            .split(',')
+            .all(|value| choices.iter().any(|choice| choice.matches(value, false)))
 }
 
 fn takes_one_run(parser: &clap::Command) -> bool {
-    parser.get_positionals().all(|argument| argument.get_num_args().is_none_or(|count| count.max_values() == 1))
+    parser.get_positionals().all(|argument| {
+        argument
+            .get_num_args()
+            .is_none_or(|count| count.max_values() == 1)
+    })
 }

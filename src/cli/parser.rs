@@ -15,7 +15,10 @@ use crate::bytes::Access;
 /// Scalasca profile, an OTF2 trace, or the output of KaMPIng's timer. A saved view, FILE.rankscope, stands for its runs
 /// and its options. Without a subcommand, the window opens.
 #[derive(Parser)]
-#[command(version, after_help = "Exit codes: 0 done, 1 the gate found a regression, 2 wrong usage or unusable input.")]
+#[command(
+    version,
+    after_help = "Exit codes: 0 done, 1 the gate found a regression, 2 wrong usage or unusable input."
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -45,5 +48,6 @@ pub struct Cli {
 }
 
 fn thread_count(text: &str) -> Result<NonZeroUsize, &'static str> {
-    text.parse().map_err(|_| "expected a whole number of at least 1")
+    text.parse()
+        .map_err(|_| "expected a whole number of at least 1")
 }

@@ -41,7 +41,11 @@ fn run(mut parsed: Parsed, open_window: OpenWindow) -> Result<ExitCode> {
     check_saving(&parsed)?;
     announce(&parsed);
     limits::fit_allocator();
-    let spare_threads = if parsed.cli.command.is_some() { SPARE_THREADS_OF_COMMAND } else { SPARE_THREADS_OF_WINDOW };
+    let spare_threads = if parsed.cli.command.is_some() {
+        SPARE_THREADS_OF_COMMAND
+    } else {
+        SPARE_THREADS_OF_WINDOW
+    };
     threads::start_workers(parsed.cli.threads, spare_threads);
     let access = parsed.cli.read.map_or_else(Access::from_environment, Ok)?;
     let Some(command) = parsed.cli.command.take() else {
@@ -54,7 +58,9 @@ fn run(mut parsed: Parsed, open_window: OpenWindow) -> Result<ExitCode> {
     if let Some(path) = &parsed.cli.save_view
         && outcome.as_ref().err().is_none_or(Error::is_cancelled)
     {
-        parsed.to_saved_view(&session.engine, &session.progress)?.write(path)?;
+        parsed
+            .to_saved_view(&session.engine, &session.progress)?
+            .write(path)?;
     }
     outcome
 }
@@ -63,7 +69,8 @@ fn run(mut parsed: Parsed, open_window: OpenWindow) -> Result<ExitCode> {
 fn check_saving(parsed: &Parsed) -> Result<()> {
     let Some(path) = &parsed.cli.save_view else {
         if parsed.cli.note.is_some() {
-            return Err(Error::new("--note needs a view to be stored with").advise("Add --save-view FILE.rankscope."));
+            return Err(Error::new("--note needs a view to be stored with")
+                .advise("Add --save-view FILE.rankscope."));
         }
         return Ok(());
     };
@@ -81,8 +88,14 @@ fn announce(parsed: &Parsed) {
         tell("warning", &warning);
     }
     if parsed.cli.command.is_none() {
-        for name in ["top", "depth", "min-share"].into_iter().filter(|name| is_typed(name)) {
-            tell("warning", &format!("--{name} has no effect on the window, which lists every row"));
+        for name in ["top", "depth", "min-share"]
+            .into_iter()
+            .filter(|name| is_typed(name))
+        {
+            tell(
+                "warning",
+                &format!("--{name} has no effect on the window, which lists every row"),
+            );
         }
         return;
     }
@@ -94,20 +107,32 @@ fn announce(parsed: &Parsed) {
         let first = view.runs[0].display();
         tell(
             "note",
-            &format!("`{}` takes one run, so it reads the first of the view's: {first}", parsed.in_force.command),
+            &format!(
+                "`{}` takes one run, so it reads the first of the view's: {first}",
+                parsed.in_force.command
+            ),
         );
     }
 }
 
 /// The window would only report options that do not fit the runs, but they must not be stored.
 fn save_view_of_window(parsed: &Parsed, access: Access) -> Result<()> {
-    let Some(path) = &parsed.cli.save_view else { return Ok(()) };
+    let Some(path) = &parsed.cli.save_view else {
+        return Ok(());
+    };
     let session = Session::silent(access);
-    let restored = restore(&parsed.description()?, &Preferences::default(), &session.engine, &session.progress)?;
+    let restored = restore(
+        &parsed.description()?,
+        &Preferences::default(),
+        &session.engine,
+        &session.progress,
+    )?;
     if let Some(problem) = restored.problems.first()
         && parsed.view.is_none()
     {
         return Err(Error::new(problem.trim_end_matches('.')).advise("The view is not saved."));
     }
-    parsed.to_saved_view(&session.engine, &session.progress)?.write(path)
+    parsed
+        .to_saved_view(&session.engine, &session.progress)?
+        .write(path)
 }

@@ -57,7 +57,9 @@ impl Refusal {
 }
 
 pub fn parse(words: &[OsString]) -> std::result::Result<Parsed, Refusal> {
-    let Some(typed) = typed_with_view(words)? else { return Ok(parse_strictly(words)?) };
+    let Some(typed) = typed_with_view(words)? else {
+        return Ok(parse_strictly(words)?);
+    };
     let path = &typed.paths[0];
     let view = SavedView::read(path)?;
     let about_view = |error: Error| error.about(path).advise("The file is left as it is.");
@@ -65,15 +67,27 @@ pub fn parse(words: &[OsString]) -> std::result::Result<Parsed, Refusal> {
     program.build();
     let in_force = typed.with_view(&view, &program).map_err(about_view)?;
     if matches!(&*in_force.command, "diff" | "scaling") && in_force.paths.len() < 2 {
-        return Err(Error::in_file(path, format!("the view has one run, and `{}` needs two", in_force.command)).into());
+        return Err(Error::in_file(
+            path,
+            format!("the view has one run, and `{}` needs two", in_force.command),
+        )
+        .into());
     }
     match parse_strictly(&in_force.words()) {
-        Ok(parsed) => Ok(Parsed { typed, view: Some(view), ..parsed }),
+        Ok(parsed) => Ok(Parsed {
+            typed,
+            view: Some(view),
+            ..parsed
+        }),
         Err(error) if error.kind() == ErrorKind::MissingRequiredArgument => Err(error.into()),
         // What was typed has been accepted already.
         Err(error) => {
             let message = error.to_string();
-            let cause = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
+            let cause = message
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
             Err(about_view(damaged(cause)).into())
         }
     }
@@ -85,12 +99,23 @@ fn parse_strictly(words: &[OsString]) -> clap::error::Result<Parsed> {
     let cli = Cli::from_arg_matches(&matches).map_err(|error| error.format(&mut program))?;
     refuse_window_options_before_subcommand(&program, &matches)?;
     let typed = Invocation::of(&program, &matches);
-    Ok(Parsed { cli, program, matches, in_force: typed.clone(), typed, view: None })
+    Ok(Parsed {
+        cli,
+        program,
+        matches,
+        in_force: typed.clone(),
+        typed,
+        view: None,
+    })
 }
 
 /// What was typed, if its path is a saved view. Nothing is required of it, since the view may bring that.
 fn typed_with_view(words: &[OsString]) -> std::result::Result<Option<Invocation>, Refusal> {
-    if !words.iter().skip(1).any(|word| is_saved_view(Path::new(word))) {
+    if !words
+        .iter()
+        .skip(1)
+        .any(|word| is_saved_view(Path::new(word)))
+    {
         return Ok(None);
     }
     let mut lenient = Cli::command().mut_subcommands(without_requirements);
@@ -102,33 +127,51 @@ fn typed_with_view(words: &[OsString]) -> std::result::Result<Option<Invocation>
 }
 
 fn without_requirements(mut parser: clap::Command) -> clap::Command {
-    let groups: Vec<clap::Id> = parser.get_groups().map(|group| group.get_id().clone()).collect();
+    let groups: Vec<clap::Id> = parser
+        .get_groups()
+        .map(|group| group.get_id().clone())
+        .collect();
     for id in groups {
         parser = parser.mut_group(id, |group| group.required(false));
     }
     parser.mut_args(|argument| {
-        let needs_several = argument.get_num_args().is_some_and(|count| count.min_values() > 1);
-        if needs_several { argument.num_args(1..).required(false) } else { argument.required(false) }
+        let needs_several = argument
+            .get_num_args()
+            .is_some_and(|count| count.min_values() > 1);
+        if needs_several {
+            argument.num_args(1..).required(false)
+        } else {
+            argument.required(false)
+        }
     })
 }
 
-fn refuse_window_options_before_subcommand(program: &clap::Command, matches: &ArgMatches) -> clap::error::Result<()> {
+fn refuse_window_options_before_subcommand(
+    program: &clap::Command,
+    matches: &ArgMatches,
+) -> clap::error::Result<()> {
     let is_typed = |argument: &clap::Arg| {
         let id = argument.get_id().as_str();
         matches.ids().any(|known| known == id)
             && matches.value_source(id) == Some(clap::parser::ValueSource::CommandLine)
     };
     if matches.subcommand().is_some()
-        && program.get_arguments().any(|argument| !argument.is_global_set() && is_typed(argument))
+        && program
+            .get_arguments()
+            .any(|argument| !argument.is_global_set() && is_typed(argument))
     {
-        let message = "the window's arguments cannot precede a subcommand. Put the subcommand first.\n";
+        let message =
+            "the window's arguments cannot precede a subcommand. Put the subcommand first.\n";
         return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
     }
     Ok(())
 }
 
 pub fn reads_runs(command: &str) -> bool {
-    !matches!(command.split(' ').next(), Some("demo" | "man" | "completions"))
+    !matches!(
+        command.split(' ').next(),
+        Some("demo" | "man" | "completions")
+    )
 }
 
 impl Parsed {
@@ -141,18 +184,24 @@ impl Parsed {
     pub fn description(&self) -> Result<ViewDescription> {
         let description = self.cli.window.description(&self.cli.paths)?;
         let window = self.view.as_ref().and_then(|view| view.window.clone());
-        Ok(ViewDescription { note: self.note(), window, ..description })
+        Ok(ViewDescription {
+            note: self.note(),
+            window,
+            ..description
+        })
     }
 
     /// The runs and the options in force. What an opened view holds for other commands or the window is kept.
     pub fn to_saved_view(&self, backend: &dyn Backend, progress: &Progress) -> Result<SavedView> {
         let mut view = self.view.clone().unwrap_or_default();
         let keeps_all_runs = view.runs.len() == self.in_force.paths.len();
-        let is_of_same_command = view.command.as_deref().unwrap_or_default() == self.in_force.command;
+        let is_of_same_command =
+            view.command.as_deref().unwrap_or_default() == self.in_force.command;
         if keeps_all_runs {
             if !is_of_same_command {
                 // `in_force` has them again if this command counts the same things.
-                view.options.retain(|name, _| !matches!(name.as_str(), "top" | "depth"));
+                view.options
+                    .retain(|name, _| !matches!(name.as_str(), "top" | "depth"));
             }
             view.options = self.typed.merged_with(view.options);
         } else {
@@ -161,7 +210,11 @@ impl Parsed {
         view.options = self.in_force.merged_with(view.options);
         view.runs = self.in_force.paths.clone();
         view.note = self.note();
-        view.command = if self.in_force.command.is_empty() { None } else { Some(self.in_force.command.clone()) };
+        view.command = if self.in_force.command.is_empty() {
+            None
+        } else {
+            Some(self.in_force.command.clone())
+        };
         if let Some(OptionValue::One(id)) = view.options.get("context")
             && self.in_force.options.contains_key("context")
         {
@@ -173,14 +226,34 @@ impl Parsed {
     }
 
     /// The next measurement numbers its contexts anew, so an id would name another row there.
-    fn path_of_context(&self, id: &str, backend: &dyn Backend, progress: &Progress) -> Result<String> {
+    fn path_of_context(
+        &self,
+        id: &str,
+        backend: &dyn Backend,
+        progress: &Progress,
+    ) -> Result<String> {
         let unknown = || Error::new(format!("no row has the id {id}"));
-        let matches = self.matches.subcommand().map_or(&self.matches, |(_, matches)| matches);
-        let options = StudyOptions::from_arg_matches(matches).map_err(|error| Error::new(error.to_string()))?;
+        let matches = self
+            .matches
+            .subcommand()
+            .map_or(&self.matches, |(_, matches)| matches);
+        let options = StudyOptions::from_arg_matches(matches)
+            .map_err(|error| Error::new(error.to_string()))?;
         let study = options.study(&self.in_force.paths)?;
         let target = Target::Context(id.parse().map_err(|_| unknown())?);
         let row = *backend.ask(FindRow(study.clone(), target), progress)?;
-        let paths = backend.ask(PathsOf { study, rows: vec![row] }, progress)?;
-        Ok(paths.first().cloned().flatten().ok_or_else(unknown)?.to_string())
+        let paths = backend.ask(
+            PathsOf {
+                study,
+                rows: vec![row],
+            },
+            progress,
+        )?;
+        Ok(paths
+            .first()
+            .cloned()
+            .flatten()
+            .ok_or_else(unknown)?
+            .to_string())
     }
 }

@@ -41,7 +41,13 @@ impl Session {
         let engine = Engine::new(access).with_reads(&Reads::default());
         // The process ends with the session, which frees a large run faster than dropping it does.
         std::mem::forget(engine.clone());
-        Self { engine, progress, bar, is_silent: false, late_warnings: Mutex::default() }
+        Self {
+            engine,
+            progress,
+            bar,
+            is_silent: false,
+            late_warnings: Mutex::default(),
+        }
     }
 
     /// A session that discards what it prints, and frees its runs when it ends.
@@ -64,8 +70,15 @@ impl Session {
         let runs = self.get(&ResolvedStudy(study.clone()))?;
         let mut late_warnings = Vec::new();
         for run in &runs.runs {
-            let prefix = if runs.runs.len() > 1 { format!("{}: ", run.label) } else { String::new() };
-            run.experiment.warnings.iter().for_each(|warning| self.warn(&format!("{prefix}{warning}")));
+            let prefix = if runs.runs.len() > 1 {
+                format!("{}: ", run.label)
+            } else {
+                String::new()
+            };
+            run.experiment
+                .warnings
+                .iter()
+                .for_each(|warning| self.warn(&format!("{prefix}{warning}")));
             late_warnings.push((prefix, run.whole.origin.late_warnings.clone()));
         }
         *self.late_warnings.lock() = late_warnings;
@@ -83,14 +96,24 @@ impl Session {
         if self.is_silent {
             return Sink::over(&mut io::sink(), fill);
         }
-        Sink::over(&mut Output { stdout: io::stdout().lock(), bar: &self.bar, reads: self.engine.reads() }, fill)
+        Sink::over(
+            &mut Output {
+                stdout: io::stdout().lock(),
+                bar: &self.bar,
+                reads: self.engine.reads(),
+            },
+            fill,
+        )
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
         for (prefix, warnings) in self.late_warnings.lock().iter() {
-            warnings.so_far().iter().for_each(|warning| self.warn(&format!("{prefix}{warning}")));
+            warnings
+                .so_far()
+                .iter()
+                .for_each(|warning| self.warn(&format!("{prefix}{warning}")));
         }
         self.bar.finish_and_clear();
     }
@@ -108,8 +131,16 @@ fn animate(bar: &ProgressBar, progress: &Progress) {
     bar.set_length(STEPS);
     while !bar.is_finished() {
         let fraction = progress.fraction();
-        let template = if fraction.is_some() { "{msg} [{bar:30}] {percent} %" } else { "{msg} {spinner}" };
-        bar.set_style(ProgressStyle::with_template(template).expect("the template is valid").progress_chars("=> "));
+        let template = if fraction.is_some() {
+            "{msg} [{bar:30}] {percent} %"
+        } else {
+            "{msg} {spinner}"
+        };
+        bar.set_style(
+            ProgressStyle::with_template(template)
+                .expect("the template is valid")
+                .progress_chars("=> "),
+        );
         if bar.is_hidden() {
             bar.set_draw_target(ProgressDrawTarget::stderr());
         }

@@ -27,8 +27,13 @@ pub use super::invocation::only_saved_view;
 
 /// What the window is to show for a saved view.
 pub fn read_description(path: &Path) -> Result<ViewDescription> {
-    let invocation = Invocation { paths: vec![path.to_owned()], ..Invocation::default() };
-    saved_views::parse(&invocation.words()).map_err(Refusal::into_error)?.description()
+    let invocation = Invocation {
+        paths: vec![path.to_owned()],
+        ..Invocation::default()
+    };
+    saved_views::parse(&invocation.words())
+        .map_err(Refusal::into_error)?
+        .description()
 }
 
 /// `summary` is that of the description's study.
@@ -40,7 +45,12 @@ pub fn saved_view(description: ViewDescription, summary: &Summary) -> SavedView 
     SavedView {
         note: description.note,
         command: None,
-        runs: description.study.runs.into_iter().map(|source| source.path).collect(),
+        runs: description
+            .study
+            .runs
+            .into_iter()
+            .map(|source| source.path)
+            .collect(),
         options: options.0,
         window: description.window,
     }
@@ -66,15 +76,27 @@ pub fn command_line(mut view: SavedView, subcommand: Option<&str>) -> Result<Str
     }
     if matches!(subcommand, Some("waits" | "comms")) {
         // Events are neither filtered nor computed with, and there --metric names a kind of waiting.
-        view.options.retain(|name, _| matches!(name.as_str(), "run" | "time" | "ranks" | "process" | "thread"));
+        view.options.retain(|name, _| {
+            matches!(
+                name.as_str(),
+                "run" | "time" | "ranks" | "process" | "thread"
+            )
+        });
     }
     let mut program = Cli::command();
     program.build();
-    let command = Invocation { command: subcommand.unwrap_or_default().to_owned(), ..Invocation::default() };
+    let command = Invocation {
+        command: subcommand.unwrap_or_default().to_owned(),
+        ..Invocation::default()
+    };
     let mut words = Vec::new();
     for word in command.with_view(&view, &program)?.words() {
-        let not_unicode =
-            |word| Error::in_file(Path::new(&word), "this name is not Unicode, so no command can be shown");
+        let not_unicode = |word| {
+            Error::in_file(
+                Path::new(&word),
+                "this name is not Unicode, so no command can be shown",
+            )
+        };
         words.push(word.into_string().map_err(not_unicode)?);
     }
     shlex::try_join(words.iter().map(String::as_str))
@@ -100,11 +122,18 @@ impl OptionList {
     }
 
     fn choices(&mut self, name: &str, choices: impl IntoIterator<Item = impl ValueEnum>) {
-        let possible = choices.into_iter().filter_map(|choice| choice.to_possible_value());
+        let possible = choices
+            .into_iter()
+            .filter_map(|choice| choice.to_possible_value());
         self.values(name, possible.map(|value| value.get_name().to_owned()));
     }
 
-    fn choice_unless<T: ValueEnum + PartialEq>(&mut self, name: &str, choice: Option<T>, default: T) {
+    fn choice_unless<T: ValueEnum + PartialEq>(
+        &mut self,
+        name: &str,
+        choice: Option<T>,
+        default: T,
+    ) {
         self.choices(name, choice.filter(|choice| *choice != default));
     }
 
@@ -124,21 +153,47 @@ impl OptionList {
                 self.values("workers", &scaling.workers);
             }
         }
-        for (name, hide) in [("hide", Hide::RowAndCallees), ("hide-frame", Hide::Row), ("hide-callees", Hide::Callees)]
-        {
-            self.values(name, study.filters.iter().filter(|filter| filter.hide == hide).map(|filter| &filter.pattern));
+        for (name, hide) in [
+            ("hide", Hide::RowAndCallees),
+            ("hide-frame", Hide::Row),
+            ("hide-callees", Hide::Callees),
+        ] {
+            self.values(
+                name,
+                study
+                    .filters
+                    .iter()
+                    .filter(|filter| filter.hide == hide)
+                    .map(|filter| &filter.pattern),
+            );
         }
-        let literal = study.filters.iter().filter(|filter| filter.literal && filter.pattern.contains(['*', '?']));
+        let literal = study
+            .filters
+            .iter()
+            .filter(|filter| filter.literal && filter.pattern.contains(['*', '?']));
         self.values("literal", literal.map(|filter| &filter.pattern));
-        self.values("pair", study.metric_pairs.iter().map(|[one, other]| format!("{one}={other}")));
-        self.values("derive", study.formulas.iter().map(|formula| format!("{}={}", formula.name, formula.text)));
+        self.values(
+            "pair",
+            study
+                .metric_pairs
+                .iter()
+                .map(|[one, other]| format!("{one}={other}")),
+        );
+        self.values(
+            "derive",
+            study
+                .formulas
+                .iter()
+                .map(|formula| format!("{}={}", formula.name, formula.text)),
+        );
     }
 
     fn add_rows(&mut self, description: &ViewDescription) {
         let view = description.view.unwrap_or_default();
         self.values("metric", &description.metrics);
         self.choice_unless("tab", description.tab, Tab::of(view));
-        let selection_is_elsewhere = matches!(&description.selected, Some(Target::Path(path)) if path.view != view);
+        let selection_is_elsewhere =
+            matches!(&description.selected, Some(Target::Path(path)) if path.view != view);
         if view != ViewKind::TopDown || selection_is_elsewhere {
             self.choices("view", [Tab::of(view)]);
         }
@@ -160,7 +215,11 @@ impl OptionList {
     }
 
     fn add_plots(&mut self, description: &ViewDescription) {
-        let usual_plot = if description.study.scaling.is_some() { PlotKind::Scaling } else { PlotKind::Ranks };
+        let usual_plot = if description.study.scaling.is_some() {
+            PlotKind::Scaling
+        } else {
+            PlotKind::Ranks
+        };
         self.choice_unless("plot", description.plot, usual_plot);
         self.choice_unless("group", description.grouping, Grouping::Rank);
         self.choices("map", description.map);
@@ -175,5 +234,9 @@ impl OptionList {
 }
 
 fn range_text(range: TimeRange) -> String {
-    if range.to.is_finite() { format!("{}..{}", range.from, range.to) } else { format!("{}..", range.from) }
+    if range.to.is_finite() {
+        format!("{}..{}", range.from, range.to)
+    } else {
+        format!("{}..", range.from)
+    }
 }

@@ -35,16 +35,30 @@ pub type OpenWindow = fn(Launch) -> Result<()>;
 impl Launch {
     /// Several runs open compared, the first as the baseline.
     pub fn of(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        Self { view: ViewDescription { study: Study::of(paths), ..ViewDescription::default() }, ..Self::default() }
+        Self {
+            view: ViewDescription {
+                study: Study::of(paths),
+                ..ViewDescription::default()
+            },
+            ..Self::default()
+        }
     }
 
     /// From a command line that has no subcommand. The program's name comes first.
     pub fn parse(words: &[OsString]) -> Result<Self> {
-        Self::new(&saved_views::parse(words).map_err(Refusal::into_error)?, Access::Auto)
+        Self::new(
+            &saved_views::parse(words).map_err(Refusal::into_error)?,
+            Access::Auto,
+        )
     }
 
     fn new(parsed: &Parsed, access: Access) -> Result<Self> {
-        Ok(Self { view: parsed.description()?, demo: parsed.cli.demo, access, cpu_renderer: parsed.cli.cpu_renderer })
+        Ok(Self {
+            view: parsed.description()?,
+            demo: parsed.cli.demo,
+            access,
+            cpu_renderer: parsed.cli.cpu_renderer,
+        })
     }
 }
 
@@ -53,16 +67,20 @@ pub fn run(parsed: &Parsed, access: Access, open_window: OpenWindow) -> Result<E
     let has_runs = !parsed.cli.paths.is_empty() || launch.demo;
     if !has_runs && launch.view != ViewDescription::default() {
         return Err(
-            Error::new("the options say how to show runs, but no run is given").advise("Add a path, or --demo.")
+            Error::new("the options say how to show runs, but no run is given")
+                .advise("Add a path, or --demo."),
         );
     }
-    let Err(obstacle) = open_window(launch) else { return Ok(ExitCode::SUCCESS) };
+    let Err(obstacle) = open_window(launch) else {
+        return Ok(ExitCode::SUCCESS);
+    };
     if !has_runs {
         return Err(obstacle);
     }
     tell("note", &obstacle.to_string());
     if parsed.cli.demo {
-        let folder = tempfile::tempdir().map_err(|cause| Error::new(format!("cannot write the demo: {cause}")))?;
+        let folder = tempfile::tempdir()
+            .map_err(|cause| Error::new(format!("cannot write the demo: {cause}")))?;
         return print_summary(parsed, crate::demo::write(folder.path())?.into(), access);
     }
     print_summary(parsed, parsed.cli.paths.clone(), access)
@@ -70,7 +88,11 @@ pub fn run(parsed: &Parsed, access: Access, open_window: OpenWindow) -> Result<E
 
 /// With those of the window's options that the command takes.
 fn print_summary(parsed: &Parsed, runs: Vec<PathBuf>, access: Access) -> Result<ExitCode> {
-    let view = SavedView { runs, options: parsed.in_force.merged_with(Default::default()), ..SavedView::default() };
+    let view = SavedView {
+        runs,
+        options: parsed.in_force.merged_with(Default::default()),
+        ..SavedView::default()
+    };
     let has = |name: &str| view.options.contains_key(name);
     let command = match view.runs.len() {
         1 if has("view") || has("by") || has("sort") || has("stats") => "tree",
@@ -80,7 +102,16 @@ fn print_summary(parsed: &Parsed, runs: Vec<PathBuf>, access: Access) -> Result<
     };
     let mut program = Cli::command();
     program.build();
-    let invocation = Invocation { command: command.into(), ..Invocation::default() }.with_view(&view, &program)?;
-    let command = saved_views::parse(&invocation.words()).map_err(Refusal::into_error)?.cli.command;
-    command.ok_or_else(|| Error::new("a subcommand is missing"))?.run(&Session::new(access))
+    let invocation = Invocation {
+        command: command.into(),
+        ..Invocation::default()
+    }
+    .with_view(&view, &program)?;
+    let command = saved_views::parse(&invocation.words())
+        .map_err(Refusal::into_error)?
+        .cli
+        .command;
+    command
+        .ok_or_else(|| Error::new("a subcommand is missing"))?
+        .run(&Session::new(access))
 }

@@ -10,7 +10,11 @@ pub fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     while let Some(inner) = pending.pop() {
         for entry in folder.join(&inner).read_dir()? {
             let path = inner.join(entry?.file_name());
-            if folder.join(&path).is_dir() { pending.push(path) } else { files.push(path) }
+            if folder.join(&path).is_dir() {
+                pending.push(path)
+            } else {
+                files.push(path)
+            }
         }
     }
     Ok(files)
@@ -18,8 +22,12 @@ pub fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 /// Whether every file below `original` is in `copy` too, with the same content.
 pub fn holds_copy(original: &Path, copy: &Path) -> bool {
-    let Ok(files) = files_in(original) else { return false };
-    files.iter().all(|file| are_equal(&original.join(file), &copy.join(file)).unwrap_or(false))
+    let Ok(files) = files_in(original) else {
+        return false;
+    };
+    files
+        .iter()
+        .all(|file| are_equal(&original.join(file), &copy.join(file)).unwrap_or(false))
 }
 
 fn are_equal(file: &Path, other: &Path) -> io::Result<bool> {

@@ -39,8 +39,18 @@ pub struct Sample {
 impl Recording {
     /// The times of the first and the last sample of all threads; zeros without a trace.
     pub fn time_span(&self) -> [u64; 2] {
-        let first = self.samples.iter().filter_map(|samples| samples.first()).map(|sample| sample.time).min();
-        let last = self.samples.iter().filter_map(|samples| samples.last()).map(|sample| sample.time).max();
+        let first = self
+            .samples
+            .iter()
+            .filter_map(|samples| samples.first())
+            .map(|sample| sample.time)
+            .min();
+        let last = self
+            .samples
+            .iter()
+            .filter_map(|samples| samples.last())
+            .map(|sample| sample.time)
+            .max();
         [first.unwrap_or(0), last.unwrap_or(0)]
     }
 
@@ -50,7 +60,10 @@ impl Recording {
         let mut own = inclusive.clone();
         for thread in threads {
             (self.own_costs)(thread, metric, &mut own);
-            inclusive.iter_mut().zip(&mut own).for_each(|(sum, cost)| *sum += std::mem::take(cost));
+            inclusive
+                .iter_mut()
+                .zip(&mut own)
+                .for_each(|(sum, cost)| *sum += std::mem::take(cost));
         }
         let mut exclusive = inclusive.clone();
         self.tree.accumulate(&mut inclusive);

@@ -18,7 +18,9 @@ pub const TRACE: &str = "trace";
 /// Makes `before`, `after` and `trace` in `folder`, and gives the paths of the first two.
 /// Where they exist, they must be the demo already.
 pub fn write(folder: &Path) -> Result<[PathBuf; 2]> {
-    let failed = |cause| Error::in_file(folder, cause).advise("Choose a folder that is writable and has room.");
+    let failed = |cause| {
+        Error::in_file(folder, cause).advise("Choose a folder that is writable and has room.")
+    };
     fs::create_dir_all(folder).map_err(failed)?;
     // Ctrl+C waits until the staging folder is gone.
     let _postponed = Postponed::new();
@@ -26,18 +28,31 @@ pub fn write(folder: &Path) -> Result<[PathBuf; 2]> {
     let names = [Version::Before.name(), Version::After.name(), TRACE];
     let staged = names.map(|name| staging.path().join(name));
     let paths = names.map(|name| folder.join(name));
-    let (before, after) =
-        rayon::join(|| write_run(Version::Before, &staged[0]), || write_run(Version::After, &staged[1]));
+    let (before, after) = rayon::join(
+        || write_run(Version::Before, &staged[0]),
+        || write_run(Version::After, &staged[1]),
+    );
     before?;
     after?;
     plume::trace::write(&staged[2])?;
 
     let is_taken = |path: &Path| path.symlink_metadata().is_ok();
-    if let Some((_, path)) = staged.iter().zip(&paths).find(|(new, path)| is_taken(path) && !holds_copy(new, path)) {
-        return Err(Error::in_file(path, "it exists already and is not the demo, so nothing was written")
-            .advise("Choose another folder, or remove this one."));
+    if let Some((_, path)) = staged
+        .iter()
+        .zip(&paths)
+        .find(|(new, path)| is_taken(path) && !holds_copy(new, path))
+    {
+        return Err(Error::in_file(
+            path,
+            "it exists already and is not the demo, so nothing was written",
+        )
+        .advise("Choose another folder, or remove this one."));
     }
-    for (new, path) in staged.iter().zip(&paths).filter(|(_, path)| !is_taken(path)) {
+    for (new, path) in staged
+        .iter()
+        .zip(&paths)
+        .filter(|(_, path)| !is_taken(path))
+    {
         fs::rename(new, path).map_err(failed)?;
     }
     let [before, after, _] = paths;
@@ -46,8 +61,16 @@ pub fn write(folder: &Path) -> Result<[PathBuf; 2]> {
 
 /// The traces stay loose, because only the names of loose files tell the nodes.
 fn write_run(version: Version, folder: &Path) -> Result<()> {
-    hpctoolkit_xml::write(&plume::simulate(version), folder, PerThread::Merged, PerThread::Loose)?;
+    hpctoolkit_xml::write(
+        &plume::simulate(version),
+        folder,
+        PerThread::Merged,
+        PerThread::Loose,
+    )?;
     let source_folder = folder.join(sources::FOLDER);
     fs::create_dir_all(&source_folder).map_err(|cause| Error::in_file(&source_folder, cause))?;
-    version.files().iter().try_for_each(|(name, text)| write_file(&source_folder.join(name), |out| out.put(text)))
+    version
+        .files()
+        .iter()
+        .try_for_each(|(name, text)| write_file(&source_folder.join(name), |out| out.put(text)))
 }

@@ -38,8 +38,13 @@ impl Backend for Engine {
     /// Forgets every answer but the opened runs themselves, since any other may hold on to a closed one. A run's
     /// memos are removed when it is dropped.
     fn close_all_but(&self, open: &[Source]) {
-        let is_open_run = |key: &dyn Any| key.downcast_ref().is_some_and(|Opened(source)| open.contains(source));
-        let closed = self.cache.retain(|key| is_open_run(key) || key.is::<MemoKey>());
+        let is_open_run = |key: &dyn Any| {
+            key.downcast_ref()
+                .is_some_and(|Opened(source)| open.contains(source))
+        };
+        let closed = self
+            .cache
+            .retain(|key| is_open_run(key) || key.is::<MemoKey>());
         // Freeing a large run takes a while.
         crate::threads::in_background("close", move || drop(closed));
     }

@@ -14,7 +14,14 @@ pub fn with_cached_values(experiment: Experiment) -> Experiment {
     static NEXT_ID: AtomicU64 = AtomicU64::new(0);
     let id = NEXT_ID.fetch_add(1, Relaxed);
     let cache = experiment.origin.cache.clone();
-    Experiment { values: Arc::new(CachedValues { id, source: experiment.values.clone(), cache }), ..experiment }
+    Experiment {
+        values: Arc::new(CachedValues {
+            id,
+            source: experiment.values.clone(),
+            cache,
+        }),
+        ..experiment
+    }
 }
 
 struct CachedValues {
@@ -55,9 +62,15 @@ impl Values for CachedValues {
         self.source.heap_bytes()
     }
 
-    fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
+    fn column(
+        &self,
+        measure: Measure,
+        ranks: Option<&[RankId]>,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         let read = || self.source.column(measure, ranks, progress);
-        self.keep(self.column_key(measure, ranks), progress, read).map(Arc::unwrap_or_clone)
+        self.keep(self.column_key(measure, ranks), progress, read)
+            .map(Arc::unwrap_or_clone)
     }
 
     fn cells(
@@ -72,18 +85,31 @@ impl Values for CachedValues {
             Some(column) => column,
             None => match self.source.cells(measure, contexts, ranks, progress)? {
                 Some(cells) => return Ok(Some(cells)),
-                None => self.keep(key, progress, || self.source.column(measure, ranks, progress))?,
+                None => self.keep(key, progress, || {
+                    self.source.column(measure, ranks, progress)
+                })?,
             },
         };
-        Ok(Some(contexts.iter().map(|context| column[context.index()]).collect()))
+        Ok(Some(
+            contexts
+                .iter()
+                .map(|context| column[context.index()])
+                .collect(),
+        ))
     }
 
-    fn series(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+    fn series(
+        &self,
+        measure: Measure,
+        contexts: &[ContextId],
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         let read = || self.source.series(measure, contexts, progress);
         if contexts != [ContextId::ROOT] {
             return read();
         }
-        self.keep(Numbers::RootSeries(self.id, measure), progress, read).map(Arc::unwrap_or_clone)
+        self.keep(Numbers::RootSeries(self.id, measure), progress, read)
+            .map(Arc::unwrap_or_clone)
     }
 
     fn is_rank_major(&self) -> bool {

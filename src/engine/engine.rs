@@ -104,7 +104,12 @@ impl Engine {
     }
 
     pub fn with_budget(access: Access, bytes: usize) -> Self {
-        Self { cache: Arc::new(Cache::new(bytes)), access, reads: None, inputs: None }
+        Self {
+            cache: Arc::new(Cache::new(bytes)),
+            access,
+            reads: None,
+            inputs: None,
+        }
     }
 
     /// What the cache holds beside the opened runs, once it has evicted all that it should.
@@ -115,7 +120,10 @@ impl Engine {
 
     /// The same engine, for a caller that reads on in its answers and verifies `reads` before it shows anything.
     pub fn with_reads(&self, reads: &Reads) -> Self {
-        Self { reads: Some(reads.clone()), ..self.clone() }
+        Self {
+            reads: Some(reads.clone()),
+            ..self.clone()
+        }
     }
 
     /// Within a query, the runs that it has used so far.
@@ -129,7 +137,8 @@ impl Engine {
             progress.check()?;
             Arc::new(self.compute(query, progress)?)
         } else {
-            self.cache.get(query, progress, || self.compute(query, progress))?
+            self.cache
+                .get(query, progress, || self.compute(query, progress))?
         };
         Ok(self.hand_out(answered))
     }
@@ -137,12 +146,27 @@ impl Engine {
     /// An answer is neither kept nor shown if a file changed while it was computed.
     fn compute<Q: Query>(&self, query: &Q, progress: &Progress) -> Result<Answered<Q>> {
         let reads = Reads::default();
-        let inputs = if Q::HOLDS_INPUTS { Some(Inputs::default()) } else { None };
-        let engine = Self { inputs, ..self.with_reads(&reads) };
+        let inputs = if Q::HOLDS_INPUTS {
+            Some(Inputs::default())
+        } else {
+            None
+        };
+        let engine = Self {
+            inputs,
+            ..self.with_reads(&reads)
+        };
         let run = || query.run(&engine, progress);
-        let answer = if Q::READS_FILES { reads.verified(run) } else { run() };
+        let answer = if Q::READS_FILES {
+            reads.verified(run)
+        } else {
+            run()
+        };
         self.cache.enforce_budget();
-        Ok(Answered { answer: Arc::new(answer?), runs: reads.runs(), _inputs: engine.inputs })
+        Ok(Answered {
+            answer: Arc::new(answer?),
+            runs: reads.runs(),
+            _inputs: engine.inputs,
+        })
     }
 
     fn hand_out<Q: Query>(&self, answered: Arc<Answered<Q>>) -> Arc<Q::Answer> {

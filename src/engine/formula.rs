@@ -19,18 +19,41 @@ impl Query for FormulaPreview {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Vec<PreviewRow>> {
         let mut study = self.study.clone();
         study.formulas.push(self.formula.clone());
-        let table = engine.get(&TableOf(study, ViewKind::Flat(FlatLevel::Function)), progress)?;
-        let run = table.prepared.metrics.named(&self.formula.name)?.having().next().unwrap_or(0);
+        let table = engine.get(
+            &TableOf(study, ViewKind::Flat(FlatLevel::Function)),
+            progress,
+        )?;
+        let run = table
+            .prepared
+            .metrics
+            .named(&self.formula.name)?
+            .having()
+            .next()
+            .unwrap_or(0);
         let [inclusive, exclusive] =
             Scope::BOTH.map(|scope| Column::new(&self.formula.name, scope, Quantity::Value(run)));
-        let pruning = Pruning { most: Some(PREVIEW_FUNCTIONS), least: None };
-        let lines =
-            outline(&table, RowId::ROOT, &Sort::by(exclusive.clone()), pruning, |_, depth| depth == 0, progress)?;
+        let pruning = Pruning {
+            most: Some(PREVIEW_FUNCTIONS),
+            least: None,
+        };
+        let lines = outline(
+            &table,
+            RowId::ROOT,
+            &Sort::by(exclusive.clone()),
+            pruning,
+            |_, depth| depth == 0,
+            progress,
+        )?;
         let rows: Vec<RowId> = lines.iter().map(|line| line.row).collect();
-        let cells =
-            table.cells(&rows, &inclusive, progress)?.into_iter().zip(table.cells(&rows, &exclusive, progress)?);
-        let preview =
-            |(&row, (inclusive, exclusive))| PreviewRow { label: Label::of(&table, row), inclusive, exclusive };
+        let cells = table
+            .cells(&rows, &inclusive, progress)?
+            .into_iter()
+            .zip(table.cells(&rows, &exclusive, progress)?);
+        let preview = |(&row, (inclusive, exclusive))| PreviewRow {
+            label: Label::of(&table, row),
+            inclusive,
+            exclusive,
+        };
         Ok(rows.iter().zip(cells).map(preview).collect())
     }
 }

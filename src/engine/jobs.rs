@@ -76,7 +76,11 @@ pub enum Asked<A> {
 
 impl<A> Asked<A> {
     pub fn ready(self) -> Option<Arc<A>> {
-        if let Self::Ready(answer) = self { Some(answer) } else { None }
+        if let Self::Ready(answer) = self {
+            Some(answer)
+        } else {
+            None
+        }
     }
 
     /// The answer, or while it is pending the one before.
@@ -118,9 +122,15 @@ struct Slot {
 
 impl Slot {
     fn collect_replaced(&mut self) {
-        if let Some(newest) = self.replaced.iter().rposition(|(job, _)| job.answer().is_some()) {
+        if let Some(newest) = self
+            .replaced
+            .iter()
+            .rposition(|(job, _)| job.answer().is_some())
+        {
             self.last = self.replaced[newest].0.answer();
-            self.replaced.drain(..=newest).for_each(|(job, _)| job.progress.cancel());
+            self.replaced
+                .drain(..=newest)
+                .for_each(|(job, _)| job.progress.cancel());
         }
         let has_successor = !self.job.is_running();
         self.replaced.retain(|(job, since)| {
@@ -132,7 +142,10 @@ impl Slot {
     }
 
     fn jobs(&self) -> impl Iterator<Item = &Job> {
-        self.replaced.iter().map(|(job, _)| &**job).chain([&*self.job])
+        self.replaced
+            .iter()
+            .map(|(job, _)| &**job)
+            .chain([&*self.job])
     }
 }
 
@@ -152,7 +165,12 @@ pub struct Jobs {
 impl Jobs {
     /// `wake` is called, from any thread, when an answer has arrived.
     pub fn new(engine: Engine, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { backend: Arc::new(engine.clone()), engine, slots: Mutex::default(), wake: Arc::new(wake) }
+        Self {
+            backend: Arc::new(engine.clone()),
+            engine,
+            slots: Mutex::default(),
+            wake: Arc::new(wake),
+        }
     }
 
     pub fn ask_directly<Q: Query>(&self, slot: impl Hash, query: Q) -> Asked<Q::Answer> {
@@ -162,13 +180,15 @@ impl Jobs {
     /// `slot` tells apart the askers of one type of query. A new query in a slot replaces the one before.
     pub fn ask<Q: Task>(&self, slot: impl Hash, query: Q) -> Asked<Q::Output> {
         let mut slots = self.slots.lock();
-        let slot = slots.entry((TypeId::of::<Q>(), FxBuildHasher.hash_one(slot))).or_insert_with(|| Slot {
-            job: self.start(query.clone()),
-            query: Box::new(query.clone()),
-            replaced: Vec::new(),
-            last: None,
-            was_asked: true,
-        });
+        let slot = slots
+            .entry((TypeId::of::<Q>(), FxBuildHasher.hash_one(slot)))
+            .or_insert_with(|| Slot {
+                job: self.start(query.clone()),
+                query: Box::new(query.clone()),
+                replaced: Vec::new(),
+                last: None,
+                was_asked: true,
+            });
         if slot.query.downcast_ref() != Some(&query) {
             let replaced = std::mem::replace(&mut slot.job, self.start(query.clone()));
             slot.replaced.push((replaced, Instant::now()));
@@ -176,24 +196,39 @@ impl Jobs {
         }
         slot.was_asked = true;
         slot.collect_replaced();
-        let typed = |answer: &AnyAnswer| answer.clone().downcast().expect("a slot holds one type of query");
+        let typed = |answer: &AnyAnswer| {
+            answer
+                .clone()
+                .downcast()
+                .expect("a slot holds one type of query")
+        };
         match slot.job.outcome.get() {
             Some(Ok(answer)) => Asked::Ready(typed(answer)),
             Some(Err(error)) => Asked::Failed(error.clone()),
-            None => Asked::Pending { progress: slot.job.progress.clone(), last: slot.last.as_ref().map(typed) },
+            None => Asked::Pending {
+                progress: slot.job.progress.clone(),
+                last: slot.last.as_ref().map(typed),
+            },
         }
     }
 
     fn start<Q: Task>(&self, query: Q) -> Arc<Job> {
-        let job = Arc::new(Job { progress: Progress::default(), started: Instant::now(), outcome: OnceLock::new() });
+        let job = Arc::new(Job {
+            progress: Progress::default(),
+            started: Instant::now(),
+            outcome: OnceLock::new(),
+        });
         if let Some(answer) = query.peek(&*self.backend) {
             job.outcome.get_or_init(|| Ok(answer));
             return job;
         }
         let (backend, wake, running) = (self.backend.clone(), self.wake.clone(), job.clone());
         threads::in_background("query", move || {
-            let outcome = catch_unwind(AssertUnwindSafe(|| query.run(&*backend, &running.progress)));
-            running.outcome.get_or_init(|| Ok(outcome.unwrap_or_else(|panic| Err(bug(&*panic)))?));
+            let outcome =
+                catch_unwind(AssertUnwindSafe(|| query.run(&*backend, &running.progress)));
+            running
+                .outcome
+                .get_or_init(|| Ok(outcome.unwrap_or_else(|panic| Err(bug(&*panic)))?));
             wake();
             super::memory::tidy_after(running.started.elapsed());
         });
@@ -202,14 +237,21 @@ impl Jobs {
 
     /// Cancels and forgets what was not asked since the last call.
     pub fn end_frame(&self) {
-        self.slots.lock().retain(|_, slot| std::mem::take(&mut slot.was_asked));
+        self.slots
+            .lock()
+            .retain(|_, slot| std::mem::take(&mut slot.was_asked));
     }
 
     /// The progress of the job that has run longest, and for how long.
     pub fn activity(&self) -> Option<(Progress, Duration)> {
         let slots = self.slots.lock();
-        let running = slots.values().map(|slot| &slot.job).filter(|job| job.is_running());
-        running.min_by_key(|job| job.started).map(|job| (job.progress.clone(), job.started.elapsed()))
+        let running = slots
+            .values()
+            .map(|slot| &slot.job)
+            .filter(|job| job.is_running());
+        running
+            .min_by_key(|job| job.started)
+            .map(|job| (job.progress.clone(), job.started.elapsed()))
     }
 
     /// Every pending query fails at once, with an error that `is_cancelled`, until it changes or `retry` is called.
@@ -237,7 +279,9 @@ impl Jobs {
 
     /// Failed queries run again when they are next asked.
     pub fn retry(&self) {
-        self.slots.lock().retain(|_, slot| !matches!(slot.job.outcome.get(), Some(Err(_))));
+        self.slots
+            .lock()
+            .retain(|_, slot| !matches!(slot.job.outcome.get(), Some(Err(_))));
     }
 
     /// Releases the files and the memory of every other run.
@@ -247,9 +291,15 @@ impl Jobs {
 }
 
 fn bug(panic: &(dyn Any + Send)) -> Error {
-    let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-    Error::new(format!("internal error: {}", message.unwrap_or("no message")))
-        .advise("This is a bug in rankscope; please report it.")
+    let message = panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or(panic.downcast_ref::<&str>().copied());
+    Error::new(format!(
+        "internal error: {}",
+        message.unwrap_or("no message")
+    ))
+    .advise("This is a bug in rankscope; please report it.")
 }
 
 #[cfg(test)]
@@ -273,7 +323,9 @@ mod tests {
             match self {
                 Self::Answer(number) => Ok(Arc::new(*number)),
                 Self::Panic => panic!("on purpose"),
-                Self::PanicInWorker => rayon::join(|| Ok(Arc::new(0)), || -> u32 { panic!("on purpose") }).0,
+                Self::PanicInWorker => {
+                    rayon::join(|| Ok(Arc::new(0)), || -> u32 { panic!("on purpose") }).0
+                }
                 Self::Endless => loop {
                     progress.check()?;
                     std::thread::yield_now();
@@ -284,7 +336,10 @@ mod tests {
 
     fn jobs() -> (Jobs, mpsc::Receiver<()>) {
         let (wake, woken) = mpsc::channel();
-        (Jobs::new(Engine::default(), move || wake.send(()).unwrap_or(())), woken)
+        (
+            Jobs::new(Engine::default(), move || wake.send(()).unwrap_or(())),
+            woken,
+        )
     }
 
     #[test]
@@ -292,7 +347,9 @@ mod tests {
         let (jobs, woken) = jobs();
         jobs.ask((), Work::Answer(7));
         woken.recv().unwrap();
-        assert!(matches!(jobs.ask((), Work::Endless), Asked::Pending { last: Some(last), .. } if *last == 7));
+        assert!(
+            matches!(jobs.ask((), Work::Endless), Asked::Pending { last: Some(last), .. } if *last == 7)
+        );
         jobs.end_frame();
         jobs.end_frame();
         woken.recv().unwrap();
@@ -308,10 +365,18 @@ mod tests {
             jobs.ask(pane, task)
         };
         for (task, number) in [(Work::Panic, 1), (Work::PanicInWorker, 2)] {
-            assert!(matches!(answered("plot", task), Asked::Failed(error) if error.cause().contains("on purpose")));
-            assert_eq!(answered("tree", Work::Answer(number)).ready().as_deref(), Some(&number));
+            assert!(
+                matches!(answered("plot", task), Asked::Failed(error) if error.cause().contains("on purpose"))
+            );
+            assert_eq!(
+                answered("tree", Work::Answer(number)).ready().as_deref(),
+                Some(&number)
+            );
         }
-        assert_eq!(answered("plot", Work::Answer(3)).ready().as_deref(), Some(&3));
+        assert_eq!(
+            answered("plot", Work::Answer(3)).ready().as_deref(),
+            Some(&3)
+        );
     }
 
     #[test]
@@ -319,7 +384,9 @@ mod tests {
         let (jobs, _) = jobs();
         jobs.ask((), Work::Endless);
         jobs.cancel();
-        assert!(matches!(jobs.ask((), Work::Endless), Asked::Failed(error) if error.is_cancelled()));
+        assert!(
+            matches!(jobs.ask((), Work::Endless), Asked::Failed(error) if error.is_cancelled())
+        );
         jobs.retry();
         assert!(matches!(jobs.ask((), Work::Endless), Asked::Pending { .. }));
     }

@@ -25,14 +25,25 @@ impl Rgb {
     /// This colour at `share` 0, `other` at 1.
     pub fn mix(self, other: Self, share: f64) -> Self {
         let share = share.clamp(0.0, 1.0);
-        let channel = |from: u8, to: u8| (f64::from(from) + (f64::from(to) - f64::from(from)) * share).round() as u8;
-        Self(channel(self.0, other.0), channel(self.1, other.1), channel(self.2, other.2))
+        let channel = |from: u8, to: u8| {
+            (f64::from(from) + (f64::from(to) - f64::from(from)) * share).round() as u8
+        };
+        Self(
+            channel(self.0, other.0),
+            channel(self.1, other.1),
+            channel(self.2, other.2),
+        )
     }
 
     /// The colour of text that is readable on this one.
     pub fn ink(self) -> Self {
-        let luma = 0.299 * f32::from(self.0) + 0.587 * f32::from(self.1) + 0.114 * f32::from(self.2);
-        if luma > 128.0 { Self::hex(0x141414) } else { Self::WHITE }
+        let luma =
+            0.299 * f32::from(self.0) + 0.587 * f32::from(self.1) + 0.114 * f32::from(self.2);
+        if luma > 128.0 {
+            Self::hex(0x141414)
+        } else {
+            Self::WHITE
+        }
     }
 }
 
@@ -44,7 +55,9 @@ impl fmt::Display for Rgb {
 
 /// The colour of the run at this position in a comparison, after Okabe and Ito's palette.
 pub fn run(position: usize) -> Rgb {
-    const RUNS: [u32; 8] = [0x1f7fc4, 0xe08a00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0x8a8a8a, 0xb8a800];
+    const RUNS: [u32; 8] = [
+        0x1f7fc4, 0xe08a00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0x8a8a8a, 0xb8a800,
+    ];
     Rgb::hex(RUNS[position % RUNS.len()])
 }
 
@@ -57,7 +70,9 @@ pub fn function(name: &str, category: Category) -> Rgb {
     }
     let shades = shades(category);
     // FNV-1a, since the standard hashers may change between releases and exported figures must not.
-    let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    });
     Rgb::hex(shades[(hash >> 8) as usize % shades.len()])
 }
 
@@ -71,8 +86,15 @@ fn mpi_shade(name: &str) -> Option<u32> {
         (&["barrier", "fence"], 0xc4926c),
         (&["bcast", "gather", "scatter", "alltoall"], 0xf6b4b0),
     ];
-    let has = |word: &&str| name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
-    KINDS.into_iter().find(|(words, _)| words.iter().any(has)).map(|(_, code)| code)
+    let has = |word: &&str| {
+        name.as_bytes()
+            .windows(word.len())
+            .any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    KINDS
+        .into_iter()
+        .find(|(words, _)| words.iter().any(has))
+        .map(|(_, code)| code)
 }
 
 /// The colour that stands for all functions of a category.
@@ -91,18 +113,27 @@ fn shades(category: Category) -> &'static [u32] {
         Category::Io => &[0xeb9cb8, 0xe07fa4, 0xf2b6cb],
         Category::Measurement => &[0xb4b0aa, 0xa39e96],
         Category::Other => &[
-            0x8dbbe8, 0x6fa8dc, 0xaed0f0, 0x7fc8d8, 0x5fb6c9, 0xa5dbe3, 0x86cdb5, 0x66bda0, 0xb0dfcb, 0x9db1e3,
-            0xbac7ee, 0x94b4c4, 0x9fd09a,
+            0x8dbbe8, 0x6fa8dc, 0xaed0f0, 0x7fc8d8, 0x5fb6c9, 0xa5dbe3, 0x86cdb5, 0x66bda0,
+            0xb0dfcb, 0x9db1e3, 0xbac7ee, 0x94b4c4, 0x9fd09a,
         ],
     }
 }
 
 /// For magnitudes from 0 to 1. The more, the warmer, and the further from the paper's colour, which stands for nothing.
 pub fn ramp(fraction: f64, is_on_dark: bool) -> Rgb {
-    let (gradient, low, high) =
-        if is_on_dark { (colorous::INFERNO, 0.2, 0.85) } else { (colorous::ORANGE_RED, 0.1, 1.0) };
-    let color =
-        gradient.eval_continuous(low + (high - low) * if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) });
+    let (gradient, low, high) = if is_on_dark {
+        (colorous::INFERNO, 0.2, 0.85)
+    } else {
+        (colorous::ORANGE_RED, 0.1, 1.0)
+    };
+    let color = gradient.eval_continuous(
+        low + (high - low)
+            * if fraction.is_nan() {
+                0.0
+            } else {
+                fraction.clamp(0.0, 1.0)
+            },
+    );
     Rgb(color.r, color.g, color.b)
 }
 
@@ -126,15 +157,24 @@ mod tests {
 
     #[test]
     fn the_usual_mpi_calls_differ_and_take_dark_text() {
-        let calls = ["MPI_Isend", "MPI_Irecv", "MPI_Waitall", "PMPI_Allreduce", "mpi_barrier_", "MPI_Bcast"];
-        let fills = std::collections::HashSet::from(calls.map(|call| function(call, Category::Mpi)));
+        let calls = [
+            "MPI_Isend",
+            "MPI_Irecv",
+            "MPI_Waitall",
+            "PMPI_Allreduce",
+            "mpi_barrier_",
+            "MPI_Bcast",
+        ];
+        let fills =
+            std::collections::HashSet::from(calls.map(|call| function(call, Category::Mpi)));
         assert!(fills.len() == calls.len() && fills.iter().all(|fill| fill.ink() != Rgb::WHITE));
     }
 
     #[test]
     fn functions_spread_over_the_shades_and_all_take_dark_text() {
-        let fills: std::collections::HashSet<Rgb> =
-            (0..200).map(|number| function(&format!("f{number}"), Category::Other)).collect();
+        let fills: std::collections::HashSet<Rgb> = (0..200)
+            .map(|number| function(&format!("f{number}"), Category::Other))
+            .collect();
         assert_eq!(fills.len(), 13);
         assert!(fills.iter().all(|fill| fill.ink() != Rgb::WHITE));
     }

@@ -19,8 +19,9 @@ pub enum Weight {
     SemiBold,
 }
 
-static FACES: LazyLock<[Face<'static>; 2]> =
-    LazyLock::new(|| [REGULAR, SEMI_BOLD].map(|data| Face::parse(data, 0).expect("the built-in font is valid")));
+static FACES: LazyLock<[Face<'static>; 2]> = LazyLock::new(|| {
+    [REGULAR, SEMI_BOLD].map(|data| Face::parse(data, 0).expect("the built-in font is valid"))
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Font {
@@ -30,11 +31,17 @@ pub struct Font {
 
 impl Font {
     pub fn regular(size: f32) -> Self {
-        Self { size, weight: Weight::Regular }
+        Self {
+            size,
+            weight: Weight::Regular,
+        }
     }
 
     pub fn semi_bold(size: f32) -> Self {
-        Self { size, weight: Weight::SemiBold }
+        Self {
+            size,
+            weight: Weight::SemiBold,
+        }
     }
 
     /// Without kerning, which nearly always makes text a little narrower.
@@ -49,13 +56,21 @@ impl Font {
         }
         let room = room - self.advance('…');
         // A few letters tell more at the start than split between both ends.
-        let tail_room = if room > 8.0 * self.size { room * 0.4 } else { 0.0 };
+        let tail_room = if room > 8.0 * self.size {
+            room * 0.4
+        } else {
+            0.0
+        };
         let tail = &text[text.len() - self.fitting_bytes(text.chars().rev(), tail_room)..];
         let head = &text[..self.fitting_bytes(text.chars(), room - self.width(tail))];
         if head.chars().count() < 2 {
             String::new()
         } else {
-            format!("{}…{}", head.trim_end_matches([' ', '…']), tail.trim_start_matches([' ', '…']))
+            format!(
+                "{}…{}",
+                head.trim_end_matches([' ', '…']),
+                tail.trim_start_matches([' ', '…'])
+            )
         }
     }
 
@@ -73,7 +88,9 @@ impl Font {
 
     fn advance(self, letter: char) -> f32 {
         let face = &FACES[self.weight as usize];
-        let units = face.glyph_hor_advance(face.glyph_index(letter).unwrap_or_default()).unwrap_or(0);
+        let units = face
+            .glyph_hor_advance(face.glyph_index(letter).unwrap_or_default())
+            .unwrap_or(0);
         f32::from(units) * self.size / f32::from(face.units_per_em())
     }
 }
@@ -84,19 +101,31 @@ mod tests {
 
     #[test]
     fn digits_are_equally_wide_and_the_signs_of_numbers_exist() {
-        assert_eq!(Font::regular(10.0).width("111"), Font::regular(10.0).width("808"));
+        assert_eq!(
+            Font::regular(10.0).width("111"),
+            Font::regular(10.0).width("808")
+        );
         for letter in "\u{2009}−–×µ…·≈≤Δ⁻⁰¹²³⁴⁵⁶⁷⁸⁹".chars() {
-            assert!(FACES.iter().all(|face| face.glyph_index(letter).is_some()), "{letter}");
+            assert!(
+                FACES.iter().all(|face| face.glyph_index(letter).is_some()),
+                "{letter}"
+            );
         }
     }
 
     #[test]
     fn fitted_text_never_exceeds_its_room() {
-        let (font, name) = (Font::regular(8.0), "Domain::exchange_halo_régions(int, double)");
+        let (font, name) = (
+            Font::regular(8.0),
+            "Domain::exchange_halo_régions(int, double)",
+        );
         for room in 0..200 {
             assert!(font.width(&font.fit(name, room as f32)) <= room as f32 + 0.05);
         }
         assert_eq!(font.fit(name, font.width(name)), name);
-        assert!(font.fit(name, 100.0).starts_with("Domain::") && font.fit(name, 100.0).ends_with("double)"));
+        assert!(
+            font.fit(name, 100.0).starts_with("Domain::")
+                && font.fit(name, 100.0).ends_with("double)")
+        );
     }
 }

@@ -55,7 +55,10 @@ pub struct Data<'a> {
 
 impl<'a> Data<'a> {
     pub fn new(header: &[&str], rows: impl Iterator<Item = Vec<Datum>> + 'a) -> Self {
-        Self { header: header.iter().map(|&name| name.to_owned()).collect(), rows: Box::new(rows) }
+        Self {
+            header: header.iter().map(|&name| name.to_owned()).collect(),
+            rows: Box::new(rows),
+        }
     }
 }
 

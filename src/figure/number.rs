@@ -9,7 +9,14 @@ pub const UNKNOWN: &str = "?";
 pub const UNDEFINED: &str = "n/a";
 
 const TIME_UNITS: &[(&str, f64)] = &[("ns", 1e-9), ("µs", 1e-6), ("ms", 1e-3), ("s", 1.0)];
-const BYTE_UNITS: &[(&str, f64)] = &[("B", 1.0), ("kB", 1e3), ("MB", 1e6), ("GB", 1e9), ("TB", 1e12), ("PB", 1e15)];
+const BYTE_UNITS: &[(&str, f64)] = &[
+    ("B", 1.0),
+    ("kB", 1e3),
+    ("MB", 1e6),
+    ("GB", 1e9),
+    ("TB", 1e12),
+    ("PB", 1e15),
+];
 
 /// The characters that numbers are set in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,7 +50,11 @@ impl Style {
         let digits = format!("{:.decimals$}", value.abs());
         let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
         let is_negative = value < 0.0 && digits.contains(|digit| matches!(digit, '1'..='9'));
-        let mut text = if is_negative { self.minus().to_owned() } else { String::new() };
+        let mut text = if is_negative {
+            self.minus().to_owned()
+        } else {
+            String::new()
+        };
         for (position, digit) in whole.chars().enumerate() {
             if position > 0 && (whole.len() - position).is_multiple_of(3) {
                 text.push(self.pick('\u{2009}', ','));
@@ -80,8 +91,16 @@ impl Style {
 
     /// `+1.0 %` for 0.01.
     pub fn signed_percent(self, fraction: f64) -> String {
-        let fraction = if fraction.abs() < 0.0005 { 0.0 } else { fraction };
-        let sign = if fraction.is_finite() && fraction > 0.0 { "+" } else { "" };
+        let fraction = if fraction.abs() < 0.0005 {
+            0.0
+        } else {
+            fraction
+        };
+        let sign = if fraction.is_finite() && fraction > 0.0 {
+            "+"
+        } else {
+            ""
+        };
         format!("{sign}{}", self.percent(fraction))
     }
 
@@ -90,7 +109,10 @@ impl Style {
         match change.0 {
             [None, _] => "new".to_owned(),
             [_, None] => "gone".to_owned(),
-            _ => change.relative().map(|fraction| self.signed_percent(fraction)).unwrap_or_default(),
+            _ => change
+                .relative()
+                .map(|fraction| self.signed_percent(fraction))
+                .unwrap_or_default(),
         }
     }
 
@@ -106,12 +128,18 @@ impl Style {
 
     /// One value in the unit that suits it: `12.3 ms`.
     pub fn quantity(self, value: f64, unit: &str) -> String {
-        NumberFormat::brief(unit, value).styled(self).with_unit(value)
+        NumberFormat::brief(unit, value)
+            .styled(self)
+            .with_unit(value)
     }
 
     /// `+12.3 ms`
     pub fn signed_quantity(self, value: f64, unit: &str) -> String {
-        let sign = if value.is_finite() && value > 0.0 { "+" } else { "" };
+        let sign = if value.is_finite() && value > 0.0 {
+            "+"
+        } else {
+            ""
+        };
         format!("{sign}{}", self.quantity(value, unit))
     }
 
@@ -121,11 +149,19 @@ impl Style {
             return "unknown".to_owned();
         }
         // The last digits of a sum are the noise of its order: 3.535651999999999.
-        let value = if value.fract() == 0.0 { value } else { format!("{value:.13e}").parse().unwrap_or(value) };
+        let value = if value.fract() == 0.0 {
+            value
+        } else {
+            format!("{value:.13e}").parse().unwrap_or(value)
+        };
         let digits = match value.abs() {
-            size if size == 0.0 || (1e-9..1e18).contains(&size) => {
-                self.fixed(value, value.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len()))
-            }
+            size if size == 0.0 || (1e-9..1e18).contains(&size) => self.fixed(
+                value,
+                value
+                    .to_string()
+                    .split_once('.')
+                    .map_or(0, |(_, fraction)| fraction.len()),
+            ),
             _ => format!("{value:e}").replace('-', self.minus()),
         };
         format!("{digits} {unit}").trim_end().to_owned()
@@ -138,15 +174,26 @@ impl Style {
 
     /// `1.2e−7`
     pub fn scientific(self, value: f64, decimals: usize) -> String {
-        if value.is_finite() { format!("{value:.decimals$e}").replace('-', self.minus()) } else { UNKNOWN.to_owned() }
+        if value.is_finite() {
+            format!("{value:.decimals$e}").replace('-', self.minus())
+        } else {
+            UNKNOWN.to_owned()
+        }
     }
 
     /// `10⁹`
     pub fn power_of_ten(self, exponent: i32) -> String {
         const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
-        let raise = |letter: char| letter.to_digit(10).map_or('⁻', |digit| RAISED[digit as usize]);
+        let raise = |letter: char| {
+            letter
+                .to_digit(10)
+                .map_or('⁻', |digit| RAISED[digit as usize])
+        };
         match self {
-            Self::Typeset => "10".chars().chain(exponent.to_string().chars().map(raise)).collect(),
+            Self::Typeset => "10"
+                .chars()
+                .chain(exponent.to_string().chars().map(raise))
+                .collect(),
             Self::Plain => format!("1e{exponent}"),
         }
     }
@@ -156,7 +203,11 @@ impl Style {
     }
 
     fn pick<T>(self, typeset: T, plain: T) -> T {
-        if self == Self::Typeset { typeset } else { plain }
+        if self == Self::Typeset {
+            typeset
+        } else {
+            plain
+        }
     }
 }
 
@@ -186,13 +237,24 @@ impl NumberFormat {
     }
 
     pub fn with_digits(stored_unit: &str, largest: f64, digits: i32) -> Self {
-        let largest = if largest.is_finite() { largest.abs() } else { 0.0 };
+        let largest = if largest.is_finite() {
+            largest.abs()
+        } else {
+            0.0
+        };
         let parsed = unit::parse(stored_unit);
         let (unit, divisor, exponent) = match parsed {
             Some((dimension, size)) => {
-                let units = if dimension == Dimension::Time { TIME_UNITS } else { BYTE_UNITS };
+                let units = if dimension == Dimension::Time {
+                    TIME_UNITS
+                } else {
+                    BYTE_UNITS
+                };
                 let amount = if largest == 0.0 { 1.0 } else { largest * size };
-                let &(name, shown_size) = units.iter().rfind(|(_, shown)| amount >= *shown).unwrap_or(&units[0]);
+                let &(name, shown_size) = units
+                    .iter()
+                    .rfind(|(_, shown)| amount >= *shown)
+                    .unwrap_or(&units[0]);
                 (name, shown_size / size, 0)
             }
             None => {
@@ -202,7 +264,15 @@ impl NumberFormat {
                     small @ ..-3 => (small.div_euclid(3) * 3).max(-300),
                     _ => 0,
                 };
-                (if unit::is_count(stored_unit) { "" } else { stored_unit }, 10f64.powi(exponent), exponent)
+                (
+                    if unit::is_count(stored_unit) {
+                        ""
+                    } else {
+                        stored_unit
+                    },
+                    10f64.powi(exponent),
+                    exponent,
+                )
             }
         };
         let shown = magnitude(largest / divisor);
@@ -211,7 +281,14 @@ impl NumberFormat {
         let fewest = i32::from(is_time && digits > 3 && shown < 6);
         let decimals = (digits - 1 - shown).clamp(fewest, if shown < 0 { 5 } else { 3 }) as usize;
         let counts = !is_time && divisor == 1.0 && largest.fract() == 0.0;
-        Self { divisor, unit: unit.to_owned(), exponent, decimals, counts, style: Style::Typeset }
+        Self {
+            divisor,
+            unit: unit.to_owned(),
+            exponent,
+            decimals,
+            counts,
+            style: Style::Typeset,
+        }
     }
 
     pub fn styled(self, style: Style) -> Self {
@@ -222,16 +299,20 @@ impl NumberFormat {
     /// digits: 350 ms next to 61 s would look like the larger number.
     pub fn beside(&self, stored_unit: &str, largest: f64) -> Self {
         match self.scale(largest) {
-            shown if shown == 0.0 || shown >= 0.02 => {
-                Self { decimals: (4 - magnitude(shown)).clamp(0, 3) as usize, ..self.clone() }
-            }
+            shown if shown == 0.0 || shown >= 0.02 => Self {
+                decimals: (4 - magnitude(shown)).clamp(0, 3) as usize,
+                ..self.clone()
+            },
             _ => Self::new(stored_unit, largest),
         }
     }
 
     /// Keeps the decimals of whole values too, for a column of means or ratios.
     pub fn fractional(self) -> Self {
-        Self { counts: false, ..self }
+        Self {
+            counts: false,
+            ..self
+        }
     }
 
     /// The unit that values are shown in: `ms`, `×10⁹`, or nothing.
@@ -240,7 +321,9 @@ impl NumberFormat {
             return self.unit.clone();
         }
         let power = self.style.power_of_ten(self.exponent);
-        format!("{}{power} {}", self.style.pick("×", "x"), self.unit).trim_end().to_owned()
+        format!("{}{power} {}", self.style.pick("×", "x"), self.unit)
+            .trim_end()
+            .to_owned()
     }
 
     /// `Time (ms)`. A unit that the metric's name ends in gives way to the one shown.
@@ -259,7 +342,11 @@ impl NumberFormat {
     /// `1 204.5`. What is too small for the precision reads `<0.1`, never as zero.
     pub fn value(&self, value: f64) -> String {
         let shown = self.scale(value);
-        let decimals = if self.counts && shown.fract() == 0.0 { 0 } else { self.decimals };
+        let decimals = if self.counts && shown.fract() == 0.0 {
+            0
+        } else {
+            self.decimals
+        };
         let step = 10f64.powi(-(decimals as i32));
         match shown.abs() {
             size if size > 0.0 && size <= step / 2.0 => {
@@ -273,7 +360,11 @@ impl NumberFormat {
 
     /// `+12.1`, `−2.8`, or `≈0` for a change too small for the precision.
     pub fn signed(&self, change: f64) -> String {
-        let sign = if change.is_finite() && change > 0.0 { "+" } else { "" };
+        let sign = if change.is_finite() && change > 0.0 {
+            "+"
+        } else {
+            ""
+        };
         match self.value(change) {
             tiny if tiny.contains('<') => self.style.pick("≈0", "~0").to_owned(),
             digits => format!("{sign}{digits}"),
@@ -282,7 +373,14 @@ impl NumberFormat {
 
     /// To 14 digits and in the unit that is shown, for hovers. A count keeps all its digits instead of a power of ten.
     pub fn exact(&self, value: f64) -> String {
-        self.style.exact(if self.exponent == 0 { self.scale(value) } else { value }, &self.unit)
+        self.style.exact(
+            if self.exponent == 0 {
+                self.scale(value)
+            } else {
+                value
+            },
+            &self.unit,
+        )
     }
 
     /// `1 204.5 s`
@@ -296,12 +394,19 @@ impl NumberFormat {
 
 /// The largest magnitude among the known values; 0 where there is none.
 pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
-    values.into_iter().filter(|value| value.is_finite()).fold(0.0, |largest, value| value.abs().max(largest))
+    values
+        .into_iter()
+        .filter(|value| value.is_finite())
+        .fold(0.0, |largest, value| value.abs().max(largest))
 }
 
 /// The exponent of a positive number's first digit; 0 for zero.
 fn magnitude(size: f64) -> i32 {
-    if size > 0.0 { size.log10().floor() as i32 } else { 0 }
+    if size > 0.0 {
+        size.log10().floor() as i32
+    } else {
+        0
+    }
 }
 
 #[cfg(test)]
@@ -313,17 +418,29 @@ mod tests {
     fn a_column_has_one_unit_and_precision() {
         let format = NumberFormat::new("usec", 1_204_500_000.0);
         assert_eq!(format.header("CPUTIME (usec)"), "CPUTIME (s)");
-        assert_eq!([1_204_500_000.0, 981e6, 0.0].map(|value| format.value(value)), ["1\u{2009}204.5", "981.0", "0.0"]);
-        assert_eq!([12.1e6, -2.8e6].map(|change| format.signed(change)), ["+12.1", "−2.8"]);
+        assert_eq!(
+            [1_204_500_000.0, 981e6, 0.0].map(|value| format.value(value)),
+            ["1\u{2009}204.5", "981.0", "0.0"]
+        );
+        assert_eq!(
+            [12.1e6, -2.8e6].map(|change| format.signed(change)),
+            ["+12.1", "−2.8"]
+        );
         assert_eq!(format.styled(Plain).value(-1_204_500_000.0), "-1,204.5");
     }
 
     #[test]
     fn tiny_and_unknown_values_never_read_as_zero() {
         let format = NumberFormat::new("s", 1204.5);
-        assert_eq!([1e-4, -1e-4, f64::NAN].map(|value| format.value(value)), ["<0.1", "−<0.1", UNKNOWN]);
+        assert_eq!(
+            [1e-4, -1e-4, f64::NAN].map(|value| format.value(value)),
+            ["<0.1", "−<0.1", UNKNOWN]
+        );
         assert_eq!([1e-4, -1e-4].map(|change| format.signed(change)), ["≈0"; 2]);
-        assert_eq!([0.001, f64::INFINITY].map(|ratio| Plain.ratio(ratio)), ["1e-3", UNKNOWN]);
+        assert_eq!(
+            [0.001, f64::INFINITY].map(|ratio| Plain.ratio(ratio)),
+            ["1e-3", UNKNOWN]
+        );
     }
 
     #[test]
@@ -345,7 +462,11 @@ mod tests {
 
     #[test]
     fn smaller_values_keep_the_unit_of_their_neighbours_while_they_can() {
-        let beside = |unit, sums, own| NumberFormat::new(unit, sums).beside(unit, own).with_unit(own);
+        let beside = |unit, sums, own| {
+            NumberFormat::new(unit, sums)
+                .beside(unit, own)
+                .with_unit(own)
+        };
         assert_eq!(beside("s", 61.0, 0.35), "0.350 s");
         assert_eq!(beside("s", 61.0, 0.0035), "3.500 ms");
         assert_eq!(beside("", 3.4e9, 152_263_333.0), "152.26 ×10⁶");
@@ -359,9 +480,18 @@ mod tests {
 
     #[test]
     fn shares_and_exact_values() {
-        assert_eq!([0.814, 0.0001, -0.0001].map(|share| Plain.percent(share)), ["81.4%", "<0.1%", "~0%"]);
-        assert_eq!([0.01, -0.01].map(|share| Plain.signed_percent(share)), ["+1.0%", "-1.0%"]);
+        assert_eq!(
+            [0.814, 0.0001, -0.0001].map(|share| Plain.percent(share)),
+            ["81.4%", "<0.1%", "~0%"]
+        );
+        assert_eq!(
+            [0.01, -0.01].map(|share| Plain.signed_percent(share)),
+            ["+1.0%", "-1.0%"]
+        );
         assert_eq!(Plain.exact(16_777_217.125, "s"), "16,777,217.125 s");
-        assert_eq!([Plain.counted(1, "rank"), Plain.counted(2, "process")], ["1 rank", "2 processes"]);
+        assert_eq!(
+            [Plain.counted(1, "rank"), Plain.counted(2, "process")],
+            ["1 rank", "2 processes"]
+        );
     }
 }

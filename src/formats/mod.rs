@@ -19,8 +19,13 @@ use crate::model::Experiment;
 
 pub use self::format::Request;
 /// The first that recognises a path opens it, so a trace comes before the reports beside it.
-const FORMATS: &[Format] =
-    &[hpctoolkit_sparse::FORMAT, hpctoolkit_xml::FORMAT, otf2::FORMAT, cubex::FORMAT, kamping::FORMAT];
+const FORMATS: &[Format] = &[
+    hpctoolkit_sparse::FORMAT,
+    hpctoolkit_xml::FORMAT,
+    otf2::FORMAT,
+    cubex::FORMAT,
+    kamping::FORMAT,
+];
 
 /// Reads the run. Its values stay in the files, so ask for them inside `Reads::verified`.
 pub fn open(request: &Request<'_>) -> Result<Experiment> {
@@ -36,31 +41,52 @@ pub fn open(request: &Request<'_>) -> Result<Experiment> {
 
 fn open_unverified(request: &Request<'_>) -> Result<Experiment> {
     let path = request.path;
-    let readable = if path.is_dir() { path.read_dir().map(drop) } else { path.metadata().map(drop) };
-    readable.map_err(|cause| Error::in_file(path, cause).advise("Check the path and its permissions."))?;
-    if !path.is_dir() && !path.is_file() {
-        return Err(
-            Error::in_file(path, "not a regular file or a folder").advise("Save a pipe's output to a file first.")
-        );
-    }
-    let format = FORMATS.iter().find(|format| (format.recognises)(path)).ok_or_else(|| {
-        if let Some(unfinished) = otf2::explain_unfinished(path) {
-            return unfinished;
-        }
-        let cause = match path.metadata() {
-            Ok(found) if found.is_dir() => "no experiment found",
-            Ok(found) if found.len() == 0 => "the file is empty",
-            _ => "no experiment and no KaMPIng timers found",
-        };
-        Error::in_file(path, cause)
-            .advise(format!("Give {}.", FORMATS.iter().map(|format| format.what).collect::<Vec<_>>().join(", or ")))
+    let readable = if path.is_dir() {
+        path.read_dir().map(drop)
+    } else {
+        path.metadata().map(drop)
+    };
+    readable.map_err(|cause| {
+        Error::in_file(path, cause).advise("Check the path and its permissions.")
     })?;
+    if !path.is_dir() && !path.is_file() {
+        return Err(Error::in_file(path, "not a regular file or a folder")
+            .advise("Save a pipe's output to a file first."));
+    }
+    let format = FORMATS
+        .iter()
+        .find(|format| (format.recognises)(path))
+        .ok_or_else(|| {
+            if let Some(unfinished) = otf2::explain_unfinished(path) {
+                return unfinished;
+            }
+            let cause = match path.metadata() {
+                Ok(found) if found.is_dir() => "no experiment found",
+                Ok(found) if found.len() == 0 => "the file is empty",
+                _ => "no experiment and no KaMPIng timers found",
+            };
+            Error::in_file(path, cause).advise(format!(
+                "Give {}.",
+                FORMATS
+                    .iter()
+                    .map(|format| format.what)
+                    .collect::<Vec<_>>()
+                    .join(", or ")
+            ))
+        })?;
     let experiment = (format.open)(request).map_err(|error| error.about(path))?;
-    at_most(MOST_METRICS, experiment.metrics.len(), "metrics").map_err(|error| error.about(path))?;
+    at_most(MOST_METRICS, experiment.metrics.len(), "metrics")
+        .map_err(|error| error.about(path))?;
     let run_count = experiment.origin.runs.len().max(1);
     match request.run {
-        Some(run) if run >= run_count => Err(Error::in_file(path, format!("there is no run {run}"))
-            .advise(format!("Choose a run from 0 to {}; `rankscope info` lists them.", run_count - 1))),
+        Some(run) if run >= run_count => {
+            Err(
+                Error::in_file(path, format!("there is no run {run}")).advise(format!(
+                    "Choose a run from 0 to {}; `rankscope info` lists them.",
+                    run_count - 1
+                )),
+            )
+        }
         _ => Ok(experiment),
     }
 }
@@ -72,5 +98,8 @@ pub fn recognises(path: &Path) -> bool {
 
 /// Whether every experiment of some format has a file of this name, which therefore says nothing about the run.
 pub fn is_standard_name(file: &Path) -> bool {
-    FORMATS.iter().flat_map(|format| format.standard_stems).any(|stem| file.file_stem() == Some(stem.as_ref()))
+    FORMATS
+        .iter()
+        .flat_map(|format| format.standard_stems)
+        .any(|stem| file.file_stem() == Some(stem.as_ref()))
 }

@@ -41,7 +41,10 @@ pub enum Content {
     /// Declared, but zero everywhere. `Values` is never asked.
     Empty,
     /// Evaluated on each row's combined values. A scope without an expression is unknown.
-    Formula { inclusive: Option<Expression>, exclusive: Option<Expression> },
+    Formula {
+        inclusive: Option<Expression>,
+        exclusive: Option<Expression>,
+    },
     /// It cannot be computed, for the reason given.
     Unavailable(String),
 }
@@ -104,7 +107,10 @@ pub struct Companion {
 
 impl Metric {
     pub fn heap_bytes(&self) -> usize {
-        let texts = [&self.name, &self.unit, &self.description].into_iter().chain(&self.title).chain(&self.group);
+        let texts = [&self.name, &self.unit, &self.description]
+            .into_iter()
+            .chain(&self.title)
+            .chain(&self.group);
         texts.map(String::len).sum::<usize>() + size_of_val(&self.companions[..])
     }
 

@@ -108,14 +108,25 @@ impl Experiment {
     /// The bytes that a clone takes, since it shares only the large parts.
     pub fn clone_bytes(&self) -> usize {
         let metrics: usize = self.metrics.iter().map(Metric::heap_bytes).sum();
-        let facts = self.origin.facts.iter().flat_map(|(label, text)| [label, text]);
+        let facts = self
+            .origin
+            .facts
+            .iter()
+            .flat_map(|(label, text)| [label, text]);
         let texts = self.warnings.iter().chain(&self.origin.runs).chain(facts);
-        vec_bytes(&self.metrics) + metrics + texts.map(|text| size_of::<String>() + text.len()).sum::<usize>()
+        vec_bytes(&self.metrics)
+            + metrics
+            + texts
+                .map(|text| size_of::<String>() + text.len())
+                .sum::<usize>()
     }
 
     /// Those of opening, and what reading values has found since.
     pub fn all_warnings(&self) -> impl Iterator<Item = String> {
-        self.warnings.iter().cloned().chain(self.origin.late_warnings.so_far())
+        self.warnings
+            .iter()
+            .cloned()
+            .chain(self.origin.late_warnings.so_far())
     }
 
     pub fn metric(&self, id: MetricId) -> &Metric {
@@ -128,7 +139,8 @@ impl Experiment {
 
     /// Whether the main metric has a stored value on each rank, and so tells which threads worked, and where.
     pub fn main_metric_has_series(&self) -> bool {
-        let is_per_rank = |main: &Metric| matches!(main.content, Content::Stored) && !main.summary_only;
+        let is_per_rank =
+            |main: &Metric| matches!(main.content, Content::Stored) && !main.summary_only;
         !self.ranks.is_empty() && self.metrics.first().is_some_and(is_per_rank)
     }
 
@@ -146,6 +158,9 @@ impl Experiment {
     }
 
     pub fn metric_named(&self, name: &str) -> Option<MetricId> {
-        self.metrics.iter().position(|metric| metric.name == name).map(MetricId::new)
+        self.metrics
+            .iter()
+            .position(|metric| metric.name == name)
+            .map(MetricId::new)
     }
 }

@@ -66,7 +66,11 @@ impl RankCosts {
         let mut index = start + 1;
         while index < end {
             let below = self.tree.kind(ContextId::new(index));
-            let is_part = if holds_frame { !below.is_frame() } else { matches!(below, Kind::Line | Kind::Address) };
+            let is_part = if holds_frame {
+                !below.is_frame()
+            } else {
+                matches!(below, Kind::Line | Kind::Address)
+            };
             if is_part {
                 parts.push(index..index + 1);
                 index += 1;
@@ -79,7 +83,12 @@ impl RankCosts {
 
 impl Values for RankCosts {
     fn heap_bytes(&self) -> usize {
-        vec_bytes(&self.columns) + self.columns.iter().map(|column| nested_bytes(&column.by_rank)).sum::<usize>()
+        vec_bytes(&self.columns)
+            + self
+                .columns
+                .iter()
+                .map(|column| nested_bytes(&column.by_rank))
+                .sum::<usize>()
     }
 
     fn column(&self, measure: Measure, ranks: Option<&[RankId]>, _: &Progress) -> Result<Vec<f64>> {
@@ -104,7 +113,9 @@ impl Values for RankCosts {
         let of_rank = |costs: &CostList| {
             let within = parts.iter().flat_map(|part| {
                 let first = costs.partition_point(|(context, _)| context.index() < part.start);
-                costs[first..].iter().take_while(|(context, _)| context.index() < part.end)
+                costs[first..]
+                    .iter()
+                    .take_while(|(context, _)| context.index() < part.end)
             });
             within.fold(0.0, |sum, (_, cost)| sum + cost) / column.per_unit
         };
@@ -153,13 +164,30 @@ mod tests {
               inlined:dot",
         )
         .tree;
-        let by_rank = vec![cost_list(tree.ids().map(|context| (context, f64::from(1 << context.0))))];
-        let costs = RankCosts { tree: tree.clone(), columns: vec![CostColumn { by_rank, per_unit: 2.0 }] };
+        let by_rank = vec![cost_list(
+            tree.ids()
+                .map(|context| (context, f64::from(1 << context.0))),
+        )];
+        let costs = RankCosts {
+            tree: tree.clone(),
+            columns: vec![CostColumn {
+                by_rank,
+                per_unit: 2.0,
+            }],
+        };
         for scope in Scope::BOTH {
-            let measure = Measure { metric: MetricId::MAIN, scope };
+            let measure = Measure {
+                metric: MetricId::MAIN,
+                scope,
+            };
             let progress = Progress::default();
-            let each = tree.ids().map(|context| costs.series(measure, &[context], &progress).unwrap()[0]);
-            assert_eq!(each.collect::<Vec<_>>(), costs.column(measure, None, &progress).unwrap());
+            let each = tree
+                .ids()
+                .map(|context| costs.series(measure, &[context], &progress).unwrap()[0]);
+            assert_eq!(
+                each.collect::<Vec<_>>(),
+                costs.column(measure, None, &progress).unwrap()
+            );
         }
     }
 }

@@ -97,7 +97,10 @@ pub struct RankTable {
 impl RankTable {
     /// The master of each process is its first thread with the lowest number.
     pub fn new(ranks: impl IntoIterator<Item = Coordinates>, node_names: Vec<String>) -> Self {
-        let mut table = Self { node_names, ..Self::default() };
+        let mut table = Self {
+            node_names,
+            ..Self::default()
+        };
         let mut processes_vary = false;
         let mut threads_vary = false;
         for rank in ranks {
@@ -123,15 +126,31 @@ impl RankTable {
 
     /// Lets a reader that knows better name the masters. `choose` gets the threads of each process that has several,
     /// by ascending number. Where it names none, the first is the master.
-    pub fn with_masters(mut self, mut choose: impl FnMut(&Self, &[RankId]) -> Option<RankId>) -> Self {
-        let mut threads: Vec<RankId> = self.ids().filter(|&rank| self.role(rank).is_thread()).collect();
+    pub fn with_masters(
+        mut self,
+        mut choose: impl FnMut(&Self, &[RankId]) -> Option<RankId>,
+    ) -> Self {
+        let mut threads: Vec<RankId> = self
+            .ids()
+            .filter(|&rank| self.role(rank).is_thread())
+            .collect();
         threads.sort_by_key(|rank| (self.processes[rank.index()], self.threads[rank.index()]));
         let mut roles = self.roles.clone();
-        for of_process in threads.chunk_by(|a, b| self.processes[a.index()] == self.processes[b.index()]) {
-            let named = if of_process.len() > 1 { choose(&self, of_process) } else { None };
+        for of_process in
+            threads.chunk_by(|a, b| self.processes[a.index()] == self.processes[b.index()])
+        {
+            let named = if of_process.len() > 1 {
+                choose(&self, of_process)
+            } else {
+                None
+            };
             let master = named.unwrap_or(of_process[0]);
             for &thread in of_process {
-                roles[thread.index()] = if thread == master { RankRole::Master } else { RankRole::Worker };
+                roles[thread.index()] = if thread == master {
+                    RankRole::Master
+                } else {
+                    RankRole::Worker
+                };
             }
         }
         self.roles = roles;
@@ -151,8 +170,10 @@ impl RankTable {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        let coordinates = vec_bytes(&self.nodes) + vec_bytes(&self.processes) + vec_bytes(&self.threads);
-        let names = vec_bytes(&self.node_names) + self.node_names.iter().map(String::len).sum::<usize>();
+        let coordinates =
+            vec_bytes(&self.nodes) + vec_bytes(&self.processes) + vec_bytes(&self.threads);
+        let names =
+            vec_bytes(&self.node_names) + self.node_names.iter().map(String::len).sum::<usize>();
         coordinates + names + vec_bytes(&self.roles) + vec_bytes(&self.unmeasured)
     }
 
@@ -213,7 +234,9 @@ impl RankTable {
     }
 
     pub fn node_name(&self, rank: RankId) -> Option<&str> {
-        self.node_names.get(self.nodes[rank.index()]? as usize).map(String::as_str)
+        self.node_names
+            .get(self.nodes[rank.index()]? as usize)
+            .map(String::as_str)
     }
 
     pub fn has_streams(&self) -> bool {
@@ -234,7 +257,12 @@ impl RankTable {
 
     /// `3`, `3.1` or `3.gpu0`, for axes and cells.
     pub fn short_label(&self, rank: RankId) -> String {
-        let Coordinates { process, thread, kind, .. } = self.coordinates(rank);
+        let Coordinates {
+            process,
+            thread,
+            kind,
+            ..
+        } = self.coordinates(rank);
         let within_process = match kind {
             RankKind::Cpu => thread.to_string(),
             RankKind::Gpu => format!("gpu{thread}"),

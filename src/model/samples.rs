@@ -21,20 +21,40 @@ pub fn visit_charged_gaps(
     let mut previous: Option<Step> = None;
     trace.steps(row, range.start.max(trace.span().start), &mut |step| {
         // The gap after a record of no activity is idle, and the gap before one belongs to the last sample.
-        if let Some(Step { time, context: Some(earlier) }) = previous.replace(step) {
-            let context = if is_stream { earlier } else { step.context.unwrap_or(earlier) };
-            let ticks = step.time.min(range.end).saturating_sub(time.max(range.start));
+        if let Some(Step {
+            time,
+            context: Some(earlier),
+        }) = previous.replace(step)
+        {
+            let context = if is_stream {
+                earlier
+            } else {
+                step.context.unwrap_or(earlier)
+            };
+            let ticks = step
+                .time
+                .min(range.end)
+                .saturating_sub(time.max(range.start));
             if ticks > 0 {
                 visit(context, ticks);
             }
         }
-        if step.time < range.end { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if step.time < range.end {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     })
 }
 
 /// The ticks of the range that each context is charged, without what it calls. No gap counts for more than
 /// `longest_gap`.
-pub fn sampled_costs(trace: &dyn Trace, row: TraceRowId, range: &Range<Ticks>, longest_gap: f64) -> Result<CostList> {
+pub fn sampled_costs(
+    trace: &dyn Trace,
+    row: TraceRowId,
+    range: &Range<Ticks>,
+    longest_gap: f64,
+) -> Result<CostList> {
     let mut sums = FxHashMap::<ContextId, f64>::default();
     visit_charged_gaps(trace, row, range, |context, ticks| {
         *sums.entry(context).or_default() += (ticks as f64).min(longest_gap);

@@ -5,8 +5,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Category, ContextId, FunctionId, Kind, Measure, MetricId, ModuleId, RankId, RankRole, RankTable, StandIn, Team,
-    Tree, Values,
+    Category, ContextId, FunctionId, Kind, Measure, MetricId, ModuleId, RankId, RankRole,
+    RankTable, StandIn, Team, Tree, Values,
 };
 use crate::error::Result;
 use crate::progress::Progress;
@@ -31,8 +31,18 @@ enum StartKey {
 }
 
 /// By the main metric, which must have a value on each rank.
-pub(super) fn find(tree: &Tree, ranks: &RankTable, values: &dyn Values, progress: &Progress) -> Result<Vec<Team>> {
-    let in_role = |role: RankRole| -> Vec<RankId> { ranks.ids().filter(|&rank| ranks.role(rank) == role).collect() };
+pub(super) fn find(
+    tree: &Tree,
+    ranks: &RankTable,
+    values: &dyn Values,
+    progress: &Progress,
+) -> Result<Vec<Team>> {
+    let in_role = |role: RankRole| -> Vec<RankId> {
+        ranks
+            .ids()
+            .filter(|&rank| ranks.role(rank) == role)
+            .collect()
+    };
     let workers = in_role(RankRole::Worker);
     if workers.is_empty() {
         return Ok(Vec::new());
@@ -41,7 +51,13 @@ pub(super) fn find(tree: &Tree, ranks: &RankTable, values: &dyn Values, progress
     if starts.len() < 2 {
         return Ok(Vec::new());
     }
-    let read = |start: &Start| values.series(Measure::inclusive(MetricId::MAIN), &start.contexts, progress);
+    let read = |start: &Start| {
+        values.series(
+            Measure::inclusive(MetricId::MAIN),
+            &start.contexts,
+            progress,
+        )
+    };
     let costs: Vec<Vec<f64>> = starts.iter().map(read).collect::<Result<_>>()?;
     // Stacks that were cut short begin anywhere, so a thread's start is the one that holds most of its cost.
     let start_of = |rank: RankId| {
@@ -59,7 +75,8 @@ pub(super) fn find(tree: &Tree, ranks: &RankTable, values: &dyn Values, progress
     }
     let mut members = vec![Vec::new(); starts.len()];
     for worker in workers {
-        let joins_master = (0..starts.len()).any(|start| is_masters_start[start] && costs[start][worker.index()] > 0.0);
+        let joins_master = (0..starts.len())
+            .any(|start| is_masters_start[start] && costs[start][worker.index()] > 0.0);
         if !joins_master && let Some(start) = start_of(worker) {
             members[start].push(worker);
         }
@@ -70,10 +87,17 @@ pub(super) fn find(tree: &Tree, ranks: &RankTable, values: &dyn Values, progress
         if threads.is_empty() {
             continue;
         }
-        let cost: f64 = threads.iter().map(|thread| costs[start][thread.index()]).sum();
+        let cost: f64 = threads
+            .iter()
+            .map(|thread| costs[start][thread.index()])
+            .sum();
         let serves_library = starts[start].is_library;
         let is_helper = serves_library || cost < HELPER_SHARE * masters_cost;
-        teams.push(Team { threads, is_helper, serves_library });
+        teams.push(Team {
+            threads,
+            is_helper,
+            serves_library,
+        });
     }
     Ok(teams)
 }
@@ -100,8 +124,14 @@ fn starts(tree: &Tree) -> Vec<Start> {
         };
         let position = *positions.entry(key).or_insert(starts.len());
         if position == starts.len() {
-            let is_runtime = matches!(function.category, Category::Mpi | Category::Pgas | Category::GpuRuntime);
-            starts.push(Start { contexts: Vec::new(), is_library: is_runtime || function.is_system });
+            let is_runtime = matches!(
+                function.category,
+                Category::Mpi | Category::Pgas | Category::GpuRuntime
+            );
+            starts.push(Start {
+                contexts: Vec::new(),
+                is_library: is_runtime || function.is_system,
+            });
         }
         starts[position].contexts.push(context);
     }
@@ -113,12 +143,19 @@ fn only_launches(tree: &Tree, context: ContextId) -> bool {
         return true;
     }
     let function = tree.function(context);
-    let is_program_code = |below: ContextId| tree.kind(below) == Kind::Function && !tree.function(below).is_system;
+    let is_program_code =
+        |below: ContextId| tree.kind(below) == Kind::Function && !tree.function(below).is_system;
     match function.stand_in {
         Some(StandIn::Program | StandIn::Idle) => true,
         None if function.naming.is_placeholder => true,
         // The C library starts every thread, but it also has threads of its own.
-        _ => function.is_system && tree.subtree(context).map(ContextId::new).any(is_program_code),
+        _ => {
+            function.is_system
+                && tree
+                    .subtree(context)
+                    .map(ContextId::new)
+                    .any(is_program_code)
+        }
     }
 }
 
@@ -127,8 +164,21 @@ fn costliest(starts: Vec<Start>, values: &dyn Values, progress: &Progress) -> Re
         return Ok(starts);
     }
     let column = values.column(Measure::inclusive(MetricId::MAIN), None, progress)?;
-    let cost = |start: &Start| start.contexts.iter().map(|context| column[context.index()]).sum::<f64>();
-    let mut with_costs: Vec<(f64, Start)> = starts.into_iter().map(|start| (cost(&start), start)).collect();
+    let cost = |start: &Start| {
+        start
+            .contexts
+            .iter()
+            .map(|context| column[context.index()])
+            .sum::<f64>()
+    };
+    let mut with_costs: Vec<(f64, Start)> = starts
+        .into_iter()
+        .map(|start| (cost(&start), start))
+        .collect();
     with_costs.sort_by(|a, b| b.0.total_cmp(&a.0));
-    Ok(with_costs.into_iter().take(MOST_TEAMS).map(|(_, start)| start).collect())
+    Ok(with_costs
+        .into_iter()
+        .take(MOST_TEAMS)
+        .map(|(_, start)| start)
+        .collect())
 }

@@ -39,7 +39,12 @@ pub trait Trace: Send + Sync {
 
     /// Visits the row's steps in order until `visit` breaks, starting with the last one at or before
     /// `from`, or else the first. Reaching that step costs a search and not a pass over the row.
-    fn steps(&self, row: TraceRowId, from: Ticks, visit: &mut dyn FnMut(Step) -> ControlFlow<()>) -> Result<()>;
+    fn steps(
+        &self,
+        row: TraceRowId,
+        from: Ticks,
+        visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
+    ) -> Result<()>;
 
     /// Whether the trace is of a kind that records communication.
     fn has_communication(&self) -> bool {
@@ -52,7 +57,11 @@ pub trait Trace: Send + Sync {
     }
 
     /// The experiment's own metrics over a part of the run, where the events give them.
-    fn values_in(&self, _range: Range<Ticks>, _progress: &Progress) -> Result<Option<Arc<dyn Values>>> {
+    fn values_in(
+        &self,
+        _range: Range<Ticks>,
+        _progress: &Progress,
+    ) -> Result<Option<Arc<dyn Values>>> {
         Ok(None)
     }
 }

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::{ContextId, FileId, Function, FunctionId, StoredId, Symbols, base_name};
 use crate::cache::size::{map_bytes, vec_bytes};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub enum Kind {
     #[default]
     Root,
@@ -107,7 +109,13 @@ impl Tree {
             + vec_bytes(&self.subtree_ends)
             + vec_bytes(&self.sites)
             + vec_bytes(&self.stored_ids);
-        arrays + map_bytes(&self.details) + self.details.values().map(|detail| detail.len()).sum::<usize>()
+        arrays
+            + map_bytes(&self.details)
+            + self
+                .details
+                .values()
+                .map(|detail| detail.len())
+                .sum::<usize>()
     }
 
     /// The number of contexts, the root included.
@@ -121,7 +129,11 @@ impl Tree {
 
     #[inline]
     pub fn parent(&self, context: ContextId) -> Option<ContextId> {
-        if context == ContextId::ROOT { None } else { Some(self.parents[context.index()]) }
+        if context == ContextId::ROOT {
+            None
+        } else {
+            Some(self.parents[context.index()])
+        }
     }
 
     /// From the parent up to the root.
@@ -138,9 +150,17 @@ impl Tree {
     #[inline]
     pub fn children(&self, context: ContextId) -> impl Iterator<Item = ContextId> {
         let end = self.subtree_ends[context.index()];
-        let within = move |index: u32| if index < end { Some(ContextId(index)) } else { None };
+        let within = move |index: u32| {
+            if index < end {
+                Some(ContextId(index))
+            } else {
+                None
+            }
+        };
         // The next sibling begins where a child's subtree ends.
-        std::iter::successors(within(context.0 + 1), move |child| within(self.subtree_ends[child.index()]))
+        std::iter::successors(within(context.0 + 1), move |child| {
+            within(self.subtree_ends[child.index()])
+        })
     }
 
     #[inline]
@@ -230,10 +250,16 @@ impl TreeBuilder {
 
     /// `parent` must be the context pushed last, or one of its ancestors.
     #[inline]
-    pub fn push(&mut self, parent: ContextId, site: Site, stored_id: Option<StoredId>) -> ContextId {
+    pub fn push(
+        &mut self,
+        parent: ContextId,
+        site: Site,
+        stored_id: Option<StoredId>,
+    ) -> ContextId {
         self.parents.push(parent);
         self.sites.push(site);
-        self.stored_ids.push(stored_id.map_or(NO_STORED_ID, |id| id.0));
+        self.stored_ids
+            .push(stored_id.map_or(NO_STORED_ID, |id| id.0));
         ContextId::new(self.sites.len() - 1)
     }
 
@@ -242,12 +268,24 @@ impl TreeBuilder {
     }
 
     pub fn finish(self, symbols: impl Into<Arc<Symbols>>) -> Tree {
-        let Self { parents, sites, stored_ids, details } = self;
+        let Self {
+            parents,
+            sites,
+            stored_ids,
+            details,
+        } = self;
         let mut subtree_ends: Vec<u32> = (1..=sites.len() as u32).collect();
         for index in (1..sites.len()).rev() {
             let parent = parents[index].index();
             subtree_ends[parent] = subtree_ends[parent].max(subtree_ends[index]);
         }
-        Tree { parents, subtree_ends, sites, stored_ids, details, symbols: symbols.into() }
+        Tree {
+            parents,
+            subtree_ends,
+            sites,
+            stored_ids,
+            details,
+            symbols: symbols.into(),
+        }
     }
 }

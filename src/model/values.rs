@@ -14,11 +14,17 @@ pub struct Measure {
 
 impl Measure {
     pub fn inclusive(metric: MetricId) -> Self {
-        Self { metric, scope: Scope::Inclusive }
+        Self {
+            metric,
+            scope: Scope::Inclusive,
+        }
     }
 
     pub fn exclusive(metric: MetricId) -> Self {
-        Self { metric, scope: Scope::Exclusive }
+        Self {
+            metric,
+            scope: Scope::Exclusive,
+        }
     }
 }
 
@@ -40,7 +46,12 @@ pub struct StoredStatistics {
 /// has a rank table and the metric is not `summary_only`.
 pub trait Values: Send + Sync {
     /// A value per context, combined over `ranks` as the metric's `over_ranks` says.
-    fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>>;
+    fn column(
+        &self,
+        measure: Measure,
+        ranks: Option<&[RankId]>,
+        progress: &Progress,
+    ) -> Result<Vec<f64>>;
 
     /// The same for a few contexts, in their order, where that is cheaper than the whole column.
     /// `None` makes the caller read the column, and keep it.
@@ -55,7 +66,12 @@ pub trait Values: Send + Sync {
     }
 
     /// A value per rank of the table: `contexts` combined as the metric's `over_contexts` says.
-    fn series(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>>;
+    fn series(
+        &self,
+        measure: Measure,
+        contexts: &[ContextId],
+        progress: &Progress,
+    ) -> Result<Vec<f64>>;
 
     /// Whether `rank_column` for every rank is cheaper than `series` for every context.
     fn is_rank_major(&self) -> bool {
@@ -75,7 +91,11 @@ pub trait Values: Send + Sync {
     }
 
     /// What is known of a context's spread where there are no per-rank values.
-    fn stored_statistics(&self, _measure: Measure, _context: ContextId) -> Option<StoredStatistics> {
+    fn stored_statistics(
+        &self,
+        _measure: Measure,
+        _context: ContextId,
+    ) -> Option<StoredStatistics> {
         None
     }
 
@@ -102,5 +122,8 @@ pub fn read_cells(
         return Ok(cells);
     }
     let column = values.column(measure, ranks, progress)?;
-    Ok(contexts.iter().map(|context| column[context.index()]).collect())
+    Ok(contexts
+        .iter()
+        .map(|context| column[context.index()])
+        .collect())
 }

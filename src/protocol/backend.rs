@@ -22,6 +22,7 @@ pub trait Backend: Send + Sync {
 impl dyn Backend + '_ {
     pub fn ask<Q: Question>(&self, question: Q, progress: &Progress) -> Result<Arc<Q::Answer>> {
         let reply = self.answer(question.into_request(), progress)?;
-        Q::answer_in(reply).ok_or_else(|| Error::new("internal error: the reply is to another request"))
+        Q::answer_in(reply)
+            .ok_or_else(|| Error::new("internal error: the reply is to another request"))
     }
 }

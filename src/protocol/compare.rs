@@ -80,14 +80,26 @@ impl Changes {
     /// The share of all change, up and down, that the explaining functions have.
     pub fn explained_share(&self) -> f64 {
         let explaining = self.functions[..self.explaining].iter();
-        explaining.map(|(_, change)| change.difference().abs()).sum::<f64>() / self.movement
+        explaining
+            .map(|(_, change)| change.difference().abs())
+            .sum::<f64>()
+            / self.movement
     }
 
     /// The change in all but the first `listed` functions, where changes add up.
     pub fn rest(&self, listed: usize) -> Option<f64> {
-        let listed_change: f64 = self.functions.iter().take(listed).map(|(_, change)| change.difference()).sum();
+        let listed_change: f64 = self
+            .functions
+            .iter()
+            .take(listed)
+            .map(|(_, change)| change.difference())
+            .sum();
         let adds_up = self.metric.is_additive() && self.scope == Scope::Exclusive;
-        if adds_up && self.changed > listed { Some(self.total.difference() - listed_change) } else { None }
+        if adds_up && self.changed > listed {
+            Some(self.total.difference() - listed_change)
+        } else {
+            None
+        }
     }
 }
 
@@ -108,13 +120,19 @@ pub struct OtherChangesOf(pub RunPair);
 
 impl RunPair {
     pub fn last_run(study: &Study, metric: &str) -> Self {
-        Self { study: study.clone(), metric: metric.to_owned(), run: study.runs.len().saturating_sub(1) }
+        Self {
+            study: study.clone(),
+            metric: metric.to_owned(),
+            run: study.runs.len().saturating_sub(1),
+        }
     }
 }
 
 /// `a`, `b`, … and numbers after `z`.
 pub fn run_letter(run: usize) -> String {
-    ('a'..='z').nth(run).map_or_else(|| (run + 1).to_string(), String::from)
+    ('a'..='z')
+        .nth(run)
+        .map_or_else(|| (run + 1).to_string(), String::from)
 }
 
 /// `A`, `B`, …

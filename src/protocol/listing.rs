@@ -23,7 +23,8 @@ pub enum Expansion {
 
 impl Expansion {
     pub fn row(self) -> RowKey {
-        let (Self::Open(row) | Self::Close(row) | Self::OpenSubtree(row) | Self::Reveal(row)) = self;
+        let (Self::Open(row) | Self::Close(row) | Self::OpenSubtree(row) | Self::Reveal(row)) =
+            self;
         row
     }
 }
@@ -41,7 +42,10 @@ pub struct Listing {
 impl Listing {
     /// With every row below the top one open.
     pub fn fully_open(&self) -> Self {
-        Self { expansion: vec![Expansion::OpenSubtree(self.zoom)], ..self.clone() }
+        Self {
+            expansion: vec![Expansion::OpenSubtree(self.zoom)],
+            ..self.clone()
+        }
     }
 }
 

@@ -34,8 +34,13 @@ pub struct Times {
 impl Times {
     /// The findings whose premises do not hold, by their keys in CSV and JSON.
     pub fn left_out(&self) -> impl Iterator<Item = (&'static str, Obstacle)> {
-        let findings = [("shares", self.shares.obstacle()), ("efficiency", self.efficiency.obstacle())];
-        findings.into_iter().filter_map(|(finding, obstacle)| Some((finding, obstacle?)))
+        let findings = [
+            ("shares", self.shares.obstacle()),
+            ("efficiency", self.efficiency.obstacle()),
+        ];
+        findings
+            .into_iter()
+            .filter_map(|(finding, obstacle)| Some((finding, obstacle?)))
     }
 }
 

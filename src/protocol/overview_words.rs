@@ -1,29 +1,51 @@
 //! The Overview's findings in words, for the window and the terminal.
 
 use super::summary::RunOrigin;
-use crate::analysis::overview::{Efficiency, Functions, Imbalance, LEAST_LOSS, MetricTotal, Obstacle, Shape};
+use crate::analysis::overview::{
+    Efficiency, Functions, Imbalance, LEAST_LOSS, MetricTotal, Obstacle, Shape,
+};
 use crate::analysis::statistics::{Statistic, Statistics};
 use crate::figure::number::Style;
 use crate::model::Experiment;
 
 /// `8 processes`, `96 threads`, `4 nodes`: whatever is known and says something.
 pub fn describe_shape(shape: Shape, style: Style) -> Vec<String> {
-    let threads = if shape.threads == shape.processes { 0 } else { shape.threads };
-    let counts =
-        [(shape.processes, "process"), (threads, "thread"), (shape.gpu_streams, "GPU stream"), (shape.nodes, "node")];
-    counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| style.counted(count, noun)).collect()
+    let threads = if shape.threads == shape.processes {
+        0
+    } else {
+        shape.threads
+    };
+    let counts = [
+        (shape.processes, "process"),
+        (threads, "thread"),
+        (shape.gpu_streams, "GPU stream"),
+        (shape.nodes, "node"),
+    ];
+    counts
+        .into_iter()
+        .filter(|&(count, _)| count > 0)
+        .map(|(count, noun)| style.counted(count, noun))
+        .collect()
 }
 
 /// What the file says about the run, as (label, text).
 pub fn facts(origin: &RunOrigin, style: Style) -> Vec<(String, String)> {
-    let events = origin.events.map(|count| ("Events".to_owned(), style.count(count as usize)));
+    let events = origin
+        .events
+        .map(|count| ("Events".to_owned(), style.count(count as usize)));
     origin.facts.iter().cloned().chain(events).collect()
 }
 
 /// `a trace of 1.20 s`
 pub fn describe_trace(run: &Experiment, style: Style) -> Option<String> {
     let trace = run.trace.as_ref()?;
-    Some(format!("a trace of {}", style.quantity(trace.span().end as f64 / trace.ticks_per_second() as f64, "s")))
+    Some(format!(
+        "a trace of {}",
+        style.quantity(
+            trace.span().end as f64 / trace.ticks_per_second() as f64,
+            "s"
+        )
+    ))
 }
 
 /// `max 5.00 s, 2.50 times the mean of 4 ranks; slowest is rank 3, on n01`
@@ -41,12 +63,19 @@ pub fn describe_imbalance(imbalance: &Imbalance, unit: &str, style: Style) -> St
 
 fn describe_spread(imbalance: &Imbalance, unit: &str, style: Style) -> String {
     let Statistics { min, mean, max, .. } = imbalance.statistics;
-    let marked = |text: String, which: Statistic| style.bounded(text, imbalance.statistics.bound(which));
+    let marked =
+        |text: String, which: Statistic| style.bounded(text, imbalance.statistics.bound(which));
     let max = marked(style.quantity(max, unit), Statistic::Max);
     if mean.is_nan() {
-        return format!("from {} to {max} on a rank", marked(style.quantity(min, unit), Statistic::Min));
+        return format!(
+            "from {} to {max} on a rank",
+            marked(style.quantity(min, unit), Statistic::Min)
+        );
     }
-    let ratio = marked(style.ratio(imbalance.statistics.get(Statistic::Imbalance)), Statistic::Imbalance);
+    let ratio = marked(
+        style.ratio(imbalance.statistics.get(Statistic::Imbalance)),
+        Statistic::Imbalance,
+    );
     let peers = match imbalance.peer_count {
         0 => String::new(),
         count => format!(" of {}", style.counted(count, imbalance.peers.noun())),
@@ -57,13 +86,18 @@ fn describe_spread(imbalance: &Imbalance, unit: &str, style: Style) -> String {
 /// `ranks 3, 7, 1 and 12 more, on n01`; empty where the run lists no ranks.
 pub fn describe_slow_ranks(imbalance: &Imbalance, style: Style) -> String {
     let listed = |names: Vec<&str>, most: usize| match names.split_at_checked(most) {
-        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), style.count(rest.len())),
+        Some((first, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", first.join(", "), style.count(rest.len()))
+        }
         _ => names.join(", "),
     };
     let slow = &imbalance.slow_ranks;
     let mut seen = rustc_hash::FxHashSet::default();
-    let nodes: Vec<&str> =
-        slow.iter().filter_map(|slow| slow.node.as_deref()).filter(|node| seen.insert(*node)).collect();
+    let nodes: Vec<&str> = slow
+        .iter()
+        .filter_map(|slow| slow.node.as_deref())
+        .filter(|node| seen.insert(*node))
+        .collect();
     let on = match nodes.len() {
         0 => String::new(),
         1 | 2 => format!(", on {}", nodes.join(" and ")),
@@ -72,26 +106,56 @@ pub fn describe_slow_ranks(imbalance: &Imbalance, style: Style) -> String {
     match slow.len() {
         0 => String::new(),
         1 => format!("rank {}{on}", slow[0].short_label),
-        _ => format!("ranks {}{on}", listed(slow.iter().map(|slow| &*slow.short_label).collect(), 4)),
+        _ => format!(
+            "ranks {}{on}",
+            listed(slow.iter().map(|slow| &*slow.short_label).collect(), 4)
+        ),
     }
 }
 
 /// As (title, definition, value).
 pub fn efficiencies(efficiency: &Efficiency) -> [(&'static str, &'static str, f64); 3] {
     [
-        ("Parallel efficiency", "Load balance times communication efficiency.", efficiency.parallel),
-        ("Load balance", "The mean of the processes' time outside MPI, over its maximum.", efficiency.load_balance),
-        ("Communication efficiency", "The longest time outside MPI, over the run time.", efficiency.communication),
+        (
+            "Parallel efficiency",
+            "Load balance times communication efficiency.",
+            efficiency.parallel,
+        ),
+        (
+            "Load balance",
+            "The mean of the processes' time outside MPI, over its maximum.",
+            efficiency.load_balance,
+        ),
+        (
+            "Communication efficiency",
+            "The longest time outside MPI, over the run time.",
+            efficiency.communication,
+        ),
     ]
 }
 
 /// What the efficiencies were computed from.
 pub fn describe_efficiency(efficiency: &Efficiency, unit: &str, style: Style) -> String {
     let processes = style.counted(efficiency.processes, "process");
-    let threads = if efficiency.processes == 1 { "thread" } else { "threads" };
-    let whose = if efficiency.is_hybrid { format!("the master {threads} of {processes}") } else { processes };
-    let omitted = if efficiency.omits_start_and_end { ", without MPI's start and end" } else { "" };
-    let basis = format!("Of {whose}, over {}{omitted}.", style.quantity(efficiency.run_time, unit));
+    let threads = if efficiency.processes == 1 {
+        "thread"
+    } else {
+        "threads"
+    };
+    let whose = if efficiency.is_hybrid {
+        format!("the master {threads} of {processes}")
+    } else {
+        processes
+    };
+    let omitted = if efficiency.omits_start_and_end {
+        ", without MPI's start and end"
+    } else {
+        ""
+    };
+    let basis = format!(
+        "Of {whose}, over {}{omitted}.",
+        style.quantity(efficiency.run_time, unit)
+    );
     match efficiency.processes {
         1 => format!("{basis} Load balance needs two or more."),
         _ => format!("{basis} Rank {} is busy the longest.", efficiency.busiest),
@@ -101,12 +165,19 @@ pub fn describe_efficiency(efficiency: &Efficiency, unit: &str, style: Style) ->
 /// `MPI_Recv in exchange`
 pub fn describe_place(total: &MetricTotal) -> String {
     let name = &total.largest.short_name;
-    total.short_caller.as_ref().map_or(name.clone(), |caller| format!("{name} in {caller}"))
+    total
+        .short_caller
+        .as_ref()
+        .map_or(name.clone(), |caller| format!("{name} in {caller}"))
 }
 
 /// `62.0 % at MPI_Recv in exchange`
 pub fn describe_largest(total: &MetricTotal, style: Style) -> String {
-    format!("{} at {}", style.percent(total.concentration), describe_place(total))
+    format!(
+        "{} at {}",
+        style.percent(total.concentration),
+        describe_place(total)
+    )
 }
 
 /// Why the list of imbalances is empty, or what it leaves out.
@@ -115,7 +186,10 @@ pub fn imbalance_note(functions: &Functions, style: Style) -> Option<String> {
         return Some(Obstacle::NegativeValues.sentence().into());
     }
     let Some(found) = &functions.imbalances else {
-        return Some("An imbalance shows only in known values on two or more ranks with the same job.".into());
+        return Some(
+            "An imbalance shows only in known values on two or more ranks with the same job."
+                .into(),
+        );
     };
     if found.has_unlike_threads {
         return Some(
@@ -124,25 +198,42 @@ pub fn imbalance_note(functions: &Functions, style: Style) -> Option<String> {
     }
     let mut notes = Vec::new();
     if found.worst.is_empty() {
-        notes.push(format!("No function loses more than {} of the longest rank's total.", style.percent(LEAST_LOSS)));
+        notes.push(format!(
+            "No function loses more than {} of the longest rank's total.",
+            style.percent(LEAST_LOSS)
+        ));
     }
     if found.has_only_streams {
         notes.push("Only GPU streams are compared, for lack of two CPU threads.".into());
     }
     if let Some(count) = found.searched {
-        notes.push(format!("Only the {} most costly functions are searched.", style.count(count)));
+        notes.push(format!(
+            "Only the {} most costly functions are searched.",
+            style.count(count)
+        ));
     }
     if functions.omits_waiting {
-        notes.push("Time in communication and synchronisation, where ranks wait, is left out.".into());
+        notes.push(
+            "Time in communication and synchronisation, where ranks wait, is left out.".into(),
+        );
     }
-    if notes.is_empty() { None } else { Some(notes.join(" ")) }
+    if notes.is_empty() {
+        None
+    } else {
+        Some(notes.join(" "))
+    }
 }
 
 /// What the list of the hottest functions leaves out.
 pub fn hottest_note(functions: &Functions, style: Style) -> Option<String> {
     match functions.unknown {
-        0 if functions.hottest.is_empty() => Some("No function has any cost in this metric.".into()),
+        0 if functions.hottest.is_empty() => {
+            Some("No function has any cost in this metric.".into())
+        }
         0 => None,
-        count => Some(format!("The own cost of {} is unknown.", style.counted(count, "function"))),
+        count => Some(format!(
+            "The own cost of {} is unknown.",
+            style.counted(count, "function")
+        )),
     }
 }

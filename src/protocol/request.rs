@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{compare, formula, listing, overview, row_path, rows, scaling, source, summary, timeline, traffic, waits};
+use super::{
+    compare, formula, listing, overview, row_path, rows, scaling, source, summary, timeline,
+    traffic, waits,
+};
 use crate::analysis::compare::changes::Change;
 use crate::analysis::overview::{Functions, MetricTotal};
 use crate::analysis::table::RowKey;

@@ -51,20 +51,29 @@ pub struct Ordinal {
 impl RowPath {
     /// The name of the row itself, for messages.
     pub fn last_name(&self) -> &str {
-        self.steps.last().map_or("the whole program", |step| &step.name)
+        self.steps
+            .last()
+            .map_or("the whole program", |step| &step.name)
     }
 }
 
 impl fmt::Display for RowPath {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let view = VIEWS.iter().find(|(_, view)| *view == self.view).map_or("", |(name, _)| name);
+        let view = VIEWS
+            .iter()
+            .find(|(_, view)| *view == self.view)
+            .map_or("", |(name, _)| name);
         write!(out, "{view}:")?;
         for (position, step) in self.steps.iter().enumerate() {
             if position > 0 {
                 out.write_str("/")?;
             }
             // A lone empty name would read as the root.
-            out.write_str(&if step.name.is_empty() { "\\0".to_owned() } else { escaped(&step.name) })?;
+            out.write_str(&if step.name.is_empty() {
+                "\\0".to_owned()
+            } else {
+                escaped(&step.name)
+            })?;
             if let Some(Ordinal { index, count }) = step.ordinal {
                 write!(out, "#{}of{count}", index + 1)?;
             }
@@ -77,7 +86,10 @@ impl fmt::Display for RowPath {
 }
 
 fn escaped(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('/', "\\/").replace('#', "\\#").replace('@', "\\@")
+    text.replace('\\', "\\\\")
+        .replace('/', "\\/")
+        .replace('#', "\\#")
+        .replace('@', "\\@")
 }
 
 impl FromStr for RowPath {
@@ -85,7 +97,10 @@ impl FromStr for RowPath {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (view_name, names) = text.split_once(':').ok_or(EXPECTED)?;
-        let (_, view) = VIEWS.into_iter().find(|(name, _)| *name == view_name).ok_or(EXPECTED)?;
+        let (_, view) = VIEWS
+            .into_iter()
+            .find(|(name, _)| *name == view_name)
+            .ok_or(EXPECTED)?;
         let mut steps = Vec::new();
         if !names.is_empty() {
             for step in split_unescaped(names, '/') {
@@ -107,14 +122,22 @@ fn parse_step(text: &str) -> Option<PathStep> {
         [name, ordinal] => (name, Some(parse_ordinal(ordinal)?)),
         _ => return None,
     };
-    Some(PathStep { name: unescaped(name), ordinal, place: unescaped(place) })
+    Some(PathStep {
+        name: unescaped(name),
+        ordinal,
+        place: unescaped(place),
+    })
 }
 
 fn parse_ordinal(text: &str) -> Option<Ordinal> {
     let (number, count) = text.split_once("of")?;
     let index = number.parse::<usize>().ok()?.checked_sub(1)?;
     let count = count.parse().ok()?;
-    if index < count { Some(Ordinal { index, count }) } else { None }
+    if index < count {
+        Some(Ordinal { index, count })
+    } else {
+        None
+    }
 }
 
 /// The parts keep their backslashes.
@@ -160,12 +183,31 @@ mod tests {
 
     #[test]
     fn any_name_survives_the_text_form() {
-        for name in ["main", "", "operator/", "a\\", "{lambda#2}", "x@y:1", "\\0", "été"] {
-            for (ordinal, place) in [(None, ""), (None, "12"), (Some(Ordinal { index: 1, count: 3 }), "a/b#c@.f90:88")]
-            {
-                let step = PathStep { name: name.into(), ordinal, place: place.into() };
+        for name in [
+            "main",
+            "",
+            "operator/",
+            "a\\",
+            "{lambda#2}",
+            "x@y:1",
+            "\\0",
+            "été",
+        ] {
+            for (ordinal, place) in [
+                (None, ""),
+                (None, "12"),
+                (Some(Ordinal { index: 1, count: 3 }), "a/b#c@.f90:88"),
+            ] {
+                let step = PathStep {
+                    name: name.into(),
+                    ordinal,
+                    place: place.into(),
+                };
                 for steps in [vec![step.clone()], vec![step.clone(), step]] {
-                    let path = RowPath { view: ViewKind::BottomUp, steps };
+                    let path = RowPath {
+                        view: ViewKind::BottomUp,
+                        steps,
+                    };
                     assert_eq!(path.to_string().parse(), Ok(path));
                 }
             }
@@ -174,7 +216,14 @@ mod tests {
 
     #[test]
     fn nonsense_is_refused() {
-        for text in ["main", "sideways:main", "top-down:f#", "top-down:f#0of2@", "top-down:f#3of2@", "top-down:f#1#2"] {
+        for text in [
+            "main",
+            "sideways:main",
+            "top-down:f#",
+            "top-down:f#0of2@",
+            "top-down:f#3of2@",
+            "top-down:f#1#2",
+        ] {
             assert_eq!(text.parse::<RowPath>(), Err(EXPECTED), "{text}");
         }
     }

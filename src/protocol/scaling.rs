@@ -53,7 +53,11 @@ impl Losses {
 
     /// `time per worker`, or the name of a ratio.
     pub fn quantity(&self, name: &str) -> String {
-        if self.is_ratio { name.to_owned() } else { format!("{name} per worker") }
+        if self.is_ratio {
+            name.to_owned()
+        } else {
+            format!("{name} per worker")
+        }
     }
 
     /// Against the smallest run: 1 is ideal. NaN for a ratio.
@@ -62,7 +66,9 @@ impl Losses {
             return f64::NAN;
         }
         let smallest = self.per_worker[self.scaling.extremes().0];
-        self.scaling.ideal(smallest, self.scaling.workers[run] as f64) / self.per_worker[run]
+        self.scaling
+            .ideal(smallest, self.scaling.workers[run] as f64)
+            / self.per_worker[run]
     }
 
     /// `Weak scaling from 27 to 343 workers loses 62.2 % of time.`
@@ -71,8 +77,8 @@ impl Losses {
         let [from, to] = [smallest, largest].map(|run| style.count(self.scaling.workers[run]));
         let metric = unit::split_suffix(&self.metric.name).0;
         if self.is_ratio {
-            let [before, after] =
-                [smallest, largest].map(|run| style.quantity(self.per_worker[run], &self.metric.unit));
+            let [before, after] = [smallest, largest]
+                .map(|run| style.quantity(self.per_worker[run], &self.metric.unit));
             return format!("From {from} to {to} workers, {metric} goes from {before} to {after}.");
         }
         let kind = self.scaling.kind.title();

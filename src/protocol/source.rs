@@ -70,7 +70,10 @@ pub struct Margin {
 
 impl Margin {
     pub fn at(&self, line: u32) -> Option<&LineCost> {
-        self.lines.binary_search_by_key(&line, |cost| cost.line).ok().map(|at| &self.lines[at])
+        self.lines
+            .binary_search_by_key(&line, |cost| cost.line)
+            .ok()
+            .map(|at| &self.lines[at])
     }
 }
 

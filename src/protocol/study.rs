@@ -28,7 +28,12 @@ pub struct Source {
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), run: None, copy: 0, reading: 0 }
+        Self {
+            path: path.into(),
+            run: None,
+            copy: 0,
+            reading: 0,
+        }
     }
 
     /// It stays the same when the run is read again.
@@ -56,14 +61,20 @@ impl Study {
     /// Gives a path that is in the study twice two identities.
     pub fn tell_copies_apart(&mut self) {
         for position in 1..self.runs.len() {
-            while self.runs[..position].iter().any(|earlier| earlier.id() == self.runs[position].id()) {
+            while self.runs[..position]
+                .iter()
+                .any(|earlier| earlier.id() == self.runs[position].id())
+            {
                 self.runs[position].copy += 1;
             }
         }
     }
 
     pub fn of(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        Self { runs: paths.into_iter().map(Source::new).collect(), ..Self::default() }
+        Self {
+            runs: paths.into_iter().map(Source::new).collect(),
+            ..Self::default()
+        }
     }
 }
 
@@ -113,6 +124,10 @@ impl FromStr for TimeRange {
             digits => digits.parse().map_err(|_| EXPECTED),
         };
         let (from, to) = (seconds(from, 0.0)?, seconds(to, f64::INFINITY)?);
-        if 0.0 <= from && from < to { Ok(Self { from, to }) } else { Err("FROM must be at least 0 and less than TO") }
+        if 0.0 <= from && from < to {
+            Ok(Self { from, to })
+        } else {
+            Err("FROM must be at least 0 and less than TO")
+        }
     }
 }

@@ -106,7 +106,10 @@ impl ChosenRows {
     pub fn new(rows: &[TraceRowId], rank_of: impl Fn(TraceRowId) -> Option<RankId>) -> Self {
         Self {
             rows: rows.iter().map(|row| row.0).collect(),
-            ranks: rows.iter().map(|&row| rank_of(row).map_or(Self::NO_RANK, |rank| rank.0)).collect(),
+            ranks: rows
+                .iter()
+                .map(|&row| rank_of(row).map_or(Self::NO_RANK, |rank| rank.0))
+                .collect(),
         }
     }
 
@@ -145,7 +148,11 @@ impl ChosenRows {
 
 /// The window moved, and if need be cut, to lie in the span.
 pub fn fitted(window: Range<Ticks>, span: &Range<Ticks>) -> Range<Ticks> {
-    let length = window.end.saturating_sub(window.start).max(FEWEST_TICKS).min(span.end - span.start);
+    let length = window
+        .end
+        .saturating_sub(window.start)
+        .max(FEWEST_TICKS)
+        .min(span.end - span.start);
     let start = window.start.clamp(span.start, span.end - length);
     start..start + length
 }

@@ -51,11 +51,17 @@ impl CollectiveLine {
 impl TrafficReport {
     pub fn counts_by_operation(&self) -> BTreeMap<String, u64> {
         let mut counts = BTreeMap::new();
-        self.collectives.iter().for_each(|line| *counts.entry(line.operation_key()).or_default() += line.total.count);
+        self.collectives
+            .iter()
+            .for_each(|line| *counts.entry(line.operation_key()).or_default() += line.total.count);
         counts
     }
 
     pub fn usual_kind(&self) -> TrafficKind {
-        if self.sent.count == 0 && self.accessed.count > 0 { TrafficKind::Rma } else { TrafficKind::Messages }
+        if self.sent.count == 0 && self.accessed.count > 0 {
+            TrafficKind::Rma
+        } else {
+            TrafficKind::Messages
+        }
     }
 }

@@ -37,7 +37,10 @@ impl PartialEq for SettingsFile {
 
 impl SettingsFile {
     pub fn in_folder(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), base: Arc::default() }
+        Self {
+            folder: folder.to_owned(),
+            base: Arc::default(),
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -52,7 +55,10 @@ impl SettingsFile {
     pub fn read<T>(&self, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<Option<T>> {
         let path = self.folder.join(FILE_NAME);
         if let Err(cause) = path.metadata()
-            && matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+            && matches!(
+                cause.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            )
         {
             return Ok(None);
         }
@@ -60,8 +66,11 @@ impl SettingsFile {
             check_size(bytes.size())?;
             parse(&bytes.all()?)
         });
-        let advice = "The file is left as it is, and no setting is saved until it is mended or removed.";
-        parsed.map(Some).map_err(|error| error.about(&path).advise(advice))
+        let advice =
+            "The file is left as it is, and no setting is saved until it is mended or removed.";
+        parsed
+            .map(Some)
+            .map_err(|error| error.about(&path).advise(advice))
     }
 
     /// Saves what has changed in `ours`, and leaves the rest as it is in the file. `parse` refuses a file that must
@@ -76,7 +85,9 @@ impl SettingsFile {
             Some(theirs) => merge(&base, &ours, &theirs),
             None => ours.clone(),
         };
-        self.write(&merged).map_err(|error| self.cannot_save(error.cause().trim_start_matches("cannot write: ")))?;
+        self.write(&merged).map_err(|error| {
+            self.cannot_save(error.cause().trim_start_matches("cannot write: "))
+        })?;
         *base = ours;
         Ok(())
     }
@@ -85,7 +96,8 @@ impl SettingsFile {
         let text = format!("{settings:#}");
         check_size(text.len() as u64)?;
         write_private_file(&self.folder.join(FILE_NAME), |out| {
-            out.write_all(text.as_bytes()).map_err(|cause| Error::new(cause.to_string()))
+            out.write_all(text.as_bytes())
+                .map_err(|cause| Error::new(cause.to_string()))
         })
     }
 
@@ -93,7 +105,12 @@ impl SettingsFile {
     fn lock(&self) -> io::Result<Option<File>> {
         fs::create_dir_all(&self.folder)?;
         // The settings can be a link out of a folder that is read-only.
-        let Ok(file) = File::options().append(true).read(true).create(true).open(self.folder.join(LOCK_NAME)) else {
+        let Ok(file) = File::options()
+            .append(true)
+            .read(true)
+            .create(true)
+            .open(self.folder.join(LOCK_NAME))
+        else {
             return Ok(None);
         };
         let started = Instant::now();
@@ -111,14 +128,22 @@ impl SettingsFile {
     }
 
     fn cannot_save(&self, cause: impl std::fmt::Display) -> Error {
-        Error::in_file(&self.folder.join(FILE_NAME), format!("cannot save the settings: {cause}"))
-            .advise(format!("Everything else works; set {FOLDER_VARIABLE} to keep them in another folder."))
+        Error::in_file(
+            &self.folder.join(FILE_NAME),
+            format!("cannot save the settings: {cause}"),
+        )
+        .advise(format!(
+            "Everything else works; set {FOLDER_VARIABLE} to keep them in another folder."
+        ))
     }
 }
 
 fn check_size(size: u64) -> Result<()> {
     if size > MAX_FILE_SIZE {
-        return Err(Error::new(format!("the settings are larger than the limit of {} MiB", MAX_FILE_SIZE >> 20)));
+        return Err(Error::new(format!(
+            "the settings are larger than the limit of {} MiB",
+            MAX_FILE_SIZE >> 20
+        )));
     }
     Ok(())
 }

@@ -19,13 +19,20 @@ fn merge_field(name: &str, base: &Value, ours: &Value, theirs: &Value) -> Value 
         return ours.clone();
     }
     match (ours, theirs) {
-        (Value::Object(_), Value::Object(their_fields)) => Value::Object(merge_objects(base, ours, their_fields)),
+        (Value::Object(_), Value::Object(their_fields)) => {
+            Value::Object(merge_objects(base, ours, their_fields))
+        }
         (Value::Array(our_items), Value::Array(their_items)) => {
             let base_items = base.as_array().map_or(&[][..], Vec::as_slice);
             match name {
                 "window_size" => ours.clone(),
-                "recent" | "source_folders" => merge_newest_first(base_items, our_items, their_items).into(),
-                "formulas" => with_distinct_names(merge_lists(base_items, our_items, their_items), our_items).into(),
+                "recent" | "source_folders" => {
+                    merge_newest_first(base_items, our_items, their_items).into()
+                }
+                "formulas" => {
+                    with_distinct_names(merge_lists(base_items, our_items, their_items), our_items)
+                        .into()
+                }
                 _ => merge_lists(base_items, our_items, their_items).into(),
             }
         }
@@ -35,8 +42,17 @@ fn merge_field(name: &str, base: &Value, ours: &Value, theirs: &Value) -> Value 
 
 fn merge_objects(base: &Value, ours: &Value, theirs: &Map<String, Value>) -> Map<String, Value> {
     let mut merged = theirs.clone();
-    for name in [base, ours].into_iter().filter_map(Value::as_object).flat_map(Map::keys) {
-        match merge_field(name, &base[name], &ours[name], theirs.get(name).unwrap_or(&Value::Null)) {
+    for name in [base, ours]
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flat_map(Map::keys)
+    {
+        match merge_field(
+            name,
+            &base[name],
+            &ours[name],
+            theirs.get(name).unwrap_or(&Value::Null),
+        ) {
             Value::Null => merged.shift_remove(name),
             value => merged.insert(name.clone(), value),
         };
@@ -49,23 +65,34 @@ fn merge_lists(base: &[Value], ours: &[Value], theirs: &[Value]) -> Vec<Value> {
     let they_removed = |item: &Value| base.contains(item) && !theirs.contains(item);
     let they_added = |item: &Value| !base.contains(item) && !ours.contains(item);
     let kept = ours.iter().filter(|item| !they_removed(item));
-    kept.chain(theirs.iter().filter(|item| they_added(item))).cloned().collect()
+    kept.chain(theirs.iter().filter(|item| they_added(item)))
+        .cloned()
+        .collect()
 }
 
 /// For a list that only changes by an item moving to its front: what we moved there, and then theirs.
 fn merge_newest_first(base: &[Value], ours: &[Value], theirs: &[Value]) -> Vec<Value> {
     let explains_ours = |&count: &usize| {
         let (moved, rest) = ours.split_at(count);
-        base.iter().filter(|item| !moved.contains(item)).take(rest.len()).eq(rest)
+        base.iter()
+            .filter(|item| !moved.contains(item))
+            .take(rest.len())
+            .eq(rest)
     };
     let moved = &ours[..(0..ours.len()).find(explains_ours).unwrap_or(ours.len())];
-    moved.iter().chain(theirs.iter().filter(|item| !moved.contains(item))).cloned().collect()
+    moved
+        .iter()
+        .chain(theirs.iter().filter(|item| !moved.contains(item)))
+        .cloned()
+        .collect()
 }
 
 /// Where two windows saved different formulas under one name, both are kept, and theirs gets a number.
 fn with_distinct_names(mut formulas: Vec<Value>, ours: &[Value]) -> Vec<Value> {
     for index in 0..formulas.len() {
-        let Some(name) = formulas[index]["name"].as_str() else { continue };
+        let Some(name) = formulas[index]["name"].as_str() else {
+            continue;
+        };
         let is_taken_earlier = formulas[..index].iter().any(|other| other["name"] == name);
         if !is_taken_earlier || ours.contains(&formulas[index]) {
             continue;

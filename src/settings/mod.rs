@@ -53,7 +53,13 @@ pub struct Layout {
 
 impl Default for Layout {
     fn default() -> Self {
-        Self { panes: PaneChoices::default(), tree_width: 0.66, tree_height: 0.55, ranks_share: 0.5, drag_zooms: false }
+        Self {
+            panes: PaneChoices::default(),
+            tree_width: 0.66,
+            tree_height: 0.55,
+            ranks_share: 0.5,
+            drag_zooms: false,
+        }
     }
 }
 
@@ -115,7 +121,9 @@ impl Default for Settings {
 impl Settings {
     /// The user's settings, or the defaults where there are none that can be used.
     pub fn load() -> Self {
-        let named = std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let named = std::env::var_os(FOLDER_VARIABLE)
+            .filter(|folder| !folder.is_empty())
+            .map(PathBuf::from);
         let folder = named.or_else(|| Some(dirs::config_dir()?.join("rankscope")));
         folder.map_or_else(Self::default, |folder| Self::load_from(&folder))
     }
@@ -124,10 +132,16 @@ impl Settings {
         let file = SettingsFile::in_folder(folder);
         let settings = match file.read(Self::parse) {
             Ok(settings) => settings.unwrap_or_default(),
-            Err(problem) => Self { problem: Some(problem), ..Self::default() },
+            Err(problem) => Self {
+                problem: Some(problem),
+                ..Self::default()
+            },
         };
         file.set_loaded(settings.to_document().unwrap_or_default());
-        Self { file: Some(file), ..settings }
+        Self {
+            file: Some(file),
+            ..settings
+        }
     }
 
     pub fn parse(text: &[u8]) -> Result<Self> {
@@ -135,7 +149,9 @@ impl Settings {
         match document["version"].as_u64() {
             None => return Err(Error::new("the settings have no format version")),
             Some(version) if version > VERSION => {
-                return Err(Error::new(format!("the settings are from a newer rankscope (format {version})")));
+                return Err(Error::new(format!(
+                    "the settings are from a newer rankscope (format {version})"
+                )));
             }
             Some(_) => {}
         }
@@ -143,7 +159,12 @@ impl Settings {
         settings.window_size = settings.window_size.map(|side| side.clamp(320.0, 8192.0));
         settings.text_zoom = settings.text_zoom.clamp(0.2, 5.0);
         // An infinite number would be saved as `null`, which the next start takes for damage.
-        let Layout { tree_width, tree_height, ranks_share, .. } = &mut settings.layout;
+        let Layout {
+            tree_width,
+            tree_height,
+            ranks_share,
+            ..
+        } = &mut settings.layout;
         for share in [tree_width, tree_height, ranks_share] {
             *share = share.clamp(0.0, 1.0);
         }
@@ -155,7 +176,10 @@ impl Settings {
     }
 
     pub fn preferences(&self) -> Preferences {
-        let formula = |saved: &SavedFormula| Formula { name: saved.name.clone(), text: saved.text.clone() };
+        let formula = |saved: &SavedFormula| Formula {
+            name: saved.name.clone(),
+            text: saved.text.clone(),
+        };
         Preferences {
             columns: self.columns.choices.clone(),
             panes: self.layout.panes,
@@ -182,14 +206,16 @@ impl Settings {
     /// Saves what has changed since loading or the last saving, and keeps what other windows have saved meanwhile.
     /// A file that cannot be used is left as it is.
     pub fn save(&self) -> Result<()> {
-        let Some(file) = &self.file else { return Ok(()) };
+        let Some(file) = &self.file else {
+            return Ok(());
+        };
         file.save(self.to_document()?, |text| Self::parse(text)?.to_document())
     }
 
     fn to_document(&self) -> Result<Value> {
         // By way of text, since `to_value` would widen 0.66 to 0.6600000262260437.
-        let text =
-            serde_json::to_vec(self).map_err(|cause| Error::new(format!("cannot save the settings: {cause}")))?;
+        let text = serde_json::to_vec(self)
+            .map_err(|cause| Error::new(format!("cannot save the settings: {cause}")))?;
         parse_json(&text)
     }
 }
@@ -209,7 +235,10 @@ mod tests {
     use super::*;
 
     fn formula(name: &str, text: &str) -> SavedFormula {
-        SavedFormula { name: name.into(), text: text.into() }
+        SavedFormula {
+            name: name.into(),
+            text: text.into(),
+        }
     }
 
     #[test]
@@ -222,7 +251,11 @@ mod tests {
 
         let mut first = Settings::load_from(folder.path());
         let mut second = Settings::load_from(folder.path());
-        first.formulas = vec![formula("edited", "3"), formula("waste", "4"), formula("same", "5")];
+        first.formulas = vec![
+            formula("edited", "3"),
+            formula("waste", "4"),
+            formula("same", "5"),
+        ];
         first.layout.panes.side_by_side = true;
         first.columns.widths.insert("name".into(), 300.0);
         first.recent.insert(0, "/c".into());
@@ -239,7 +272,12 @@ mod tests {
         second.save().unwrap();
 
         let both = Settings::load_from(folder.path());
-        let formulas = [formula("same", "6"), formula("edited", "3"), formula("waste", "4"), formula("same_2", "5")];
+        let formulas = [
+            formula("same", "6"),
+            formula("edited", "3"),
+            formula("waste", "4"),
+            formula("same_2", "5"),
+        ];
         assert_eq!(both.formulas, formulas);
         assert_eq!(both.recent, ["/a", "/c", "/b"].map(PathBuf::from));
         assert!(both.layout.panes.side_by_side && !both.layout.panes.shows_source);
@@ -253,7 +291,9 @@ mod tests {
         let save_formulas = |window: usize| {
             let mut settings = Settings::load_from(folder.path());
             for number in 0..5 {
-                settings.formulas.push(formula(&format!("f{window}_{number}"), "1"));
+                settings
+                    .formulas
+                    .push(formula(&format!("f{window}_{number}"), "1"));
                 settings.save().unwrap();
             }
         };
@@ -273,11 +313,18 @@ mod tests {
         let mut settings = Settings::load_from(folder.path());
         assert_eq!(settings.text_zoom, 5.0);
         settings.theme = ThemeChoice::Dark;
-        settings.formulas.push(SavedFormula { name: "waste".into(), text: "4 * cycles - flops".into() });
+        settings.formulas.push(SavedFormula {
+            name: "waste".into(),
+            text: "4 * cycles - flops".into(),
+        });
         settings.save().unwrap();
         assert_eq!(Settings::load_from(folder.path()), settings);
         assert!(std::fs::read_to_string(&file).unwrap().contains("later"));
-        assert_eq!(folder.path().read_dir().unwrap().count(), 2, "more than the settings and their lock");
+        assert_eq!(
+            folder.path().read_dir().unwrap().count(),
+            2,
+            "more than the settings and their lock"
+        );
     }
 
     /// The file is as the first release writes it, with no default value, and must never be changed.
@@ -285,14 +332,19 @@ mod tests {
     fn a_file_of_format_1_opens_whole() {
         let text = include_str!("../../tests/fixtures/settings-1.json");
         let stored: serde_json::Value = serde_json::from_str(text).unwrap();
-        for saved in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+        for saved in [
+            text.to_owned(),
+            format!("\u{feff}{}", text.replace('\n', "\r\n")),
+        ] {
             let settings = Settings::parse(saved.as_bytes()).unwrap();
             assert!(settings.unknown.is_empty(), "{:?}", settings.unknown);
             let read = serde_json::to_value(&settings).unwrap();
             let mut pending = vec![(&stored, &read)];
             while let Some((stored, read)) = pending.pop() {
                 match stored.as_object() {
-                    Some(fields) => pending.extend(fields.iter().map(|(name, field)| (field, &read[name]))),
+                    Some(fields) => {
+                        pending.extend(fields.iter().map(|(name, field)| (field, &read[name])))
+                    }
                     None => assert_eq!(stored, read),
                 }
             }
@@ -311,23 +363,45 @@ mod tests {
         std::fs::set_permissions(&target, PermissionsExt::from_mode(0o640)).unwrap();
         let old = std::fs::File::open(&target).unwrap();
         std::os::unix::fs::symlink(&target, &file).unwrap();
-        let settings = Settings { theme: ThemeChoice::Dark, ..Settings::load_from(folder.path()) };
+        let settings = Settings {
+            theme: ThemeChoice::Dark,
+            ..Settings::load_from(folder.path())
+        };
         settings.save().unwrap();
-        assert_eq!(std::io::read_to_string(old).unwrap(), text, "the old content was written over");
+        assert_eq!(
+            std::io::read_to_string(old).unwrap(),
+            text,
+            "the old content was written over"
+        );
         assert!(file.is_symlink());
-        assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+        assert_eq!(
+            target.metadata().unwrap().permissions().mode() & 0o777,
+            0o640
+        );
         assert_eq!(Settings::load_from(folder.path()), settings);
     }
 
     #[test]
     fn a_damaged_or_newer_file_is_kept_even_if_it_appears_after_loading() {
         let large = format!(r#"{{"version": 1}}{}"#, " ".repeat(MAX_FILE_SIZE as usize));
-        for text in ["{\"version\": 1, \"rec", "[]", r#"{"version": 1, "theme": 3}"#, r#"{"version": 2}"#, &large] {
+        for text in [
+            "{\"version\": 1, \"rec",
+            "[]",
+            r#"{"version": 1, "theme": 3}"#,
+            r#"{"version": 2}"#,
+            &large,
+        ] {
             let folder = tempfile::tempdir().unwrap();
             let file = folder.path().join(FILE_NAME);
-            let earlier = Settings { text_zoom: 2.0, ..Settings::load_from(folder.path()) };
+            let earlier = Settings {
+                text_zoom: 2.0,
+                ..Settings::load_from(folder.path())
+            };
             std::fs::write(&file, text).unwrap();
-            let later = Settings { theme: ThemeChoice::Dark, ..Settings::load_from(folder.path()) };
+            let later = Settings {
+                theme: ThemeChoice::Dark,
+                ..Settings::load_from(folder.path())
+            };
             assert_eq!(later.problem.as_ref().and_then(Error::path), Some(&*file));
             assert!(later.save().is_err());
             assert!(earlier.save().is_err());
@@ -342,17 +416,35 @@ mod tests {
     #[test]
     fn a_folder_that_cannot_be_written_costs_only_the_saving() {
         let not_a_folder = tempfile::NamedTempFile::new().unwrap();
-        let settings = Settings { text_zoom: 2.0, ..Settings::load_from(&not_a_folder.path().join("rankscope")) };
+        let settings = Settings {
+            text_zoom: 2.0,
+            ..Settings::load_from(&not_a_folder.path().join("rankscope"))
+        };
         assert_eq!(settings.problem, None);
-        assert!(settings.save().unwrap_err().cause().starts_with("cannot save the settings"));
+        assert!(
+            settings
+                .save()
+                .unwrap_err()
+                .cause()
+                .starts_with("cannot save the settings")
+        );
     }
 
     #[test]
     fn recent_paths_are_absolute_unique_and_few() {
         let mut settings = Settings::default();
-        (0..20).chain([15]).for_each(|run| settings.remember(Path::new(&format!("run{run}"))));
+        (0..20)
+            .chain([15])
+            .for_each(|run| settings.remember(Path::new(&format!("run{run}"))));
         assert_eq!(settings.recent.len(), MAX_RECENT);
         assert!(settings.recent[0].is_absolute() && settings.recent[0].ends_with("run15"));
-        assert_eq!(settings.recent.iter().filter(|path| path.ends_with("run15")).count(), 1);
+        assert_eq!(
+            settings
+                .recent
+                .iter()
+                .filter(|path| path.ends_with("run15"))
+                .count(),
+            1
+        );
     }
 }

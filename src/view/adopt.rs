@@ -21,7 +21,13 @@ impl Viewer {
         self.open = view;
         self.history = History::default();
         self.drop_work_under_way();
-        if self.state().trees.of(ViewKind::TopDown).expansion.is_empty() {
+        if self
+            .state()
+            .trees
+            .of(ViewKind::TopDown)
+            .expansion
+            .is_empty()
+        {
             self.expand_if_small();
         }
         if self.selection().row.is_root() {
@@ -32,15 +38,26 @@ impl Viewer {
     pub(super) fn close_all(&mut self) {
         let ViewState { columns, panes, .. } = self.state().clone();
         *self = Self::default();
-        self.open.state = ViewState { columns, panes, ..ViewState::default() };
+        self.open.state = ViewState {
+            columns,
+            panes,
+            ..ViewState::default()
+        };
     }
 
     pub(super) fn use_formula(&mut self, formula: Formula) {
         // A constant is for other formulas, and gets no column.
-        let new_metric =
-            if is_constant(&formula.text, &self.summary().metrics) { None } else { Some(formula.name.clone()) };
+        let new_metric = if is_constant(&formula.text, &self.summary().metrics) {
+            None
+        } else {
+            Some(formula.name.clone())
+        };
         let mut study = self.study().clone();
-        match study.formulas.iter_mut().find(|known| known.name == formula.name) {
+        match study
+            .formulas
+            .iter_mut()
+            .find(|known| known.name == formula.name)
+        {
             Some(known) => *known = formula,
             None => study.formulas.push(formula),
         }
@@ -58,14 +75,24 @@ impl Viewer {
             self.study_change = None;
             return;
         }
-        let changes_metrics =
-            study.runs != now.runs || study.time != now.time || study.metric_pairs != now.metric_pairs;
+        let changes_metrics = study.runs != now.runs
+            || study.time != now.time
+            || study.metric_pairs != now.metric_pairs;
         let resting_formulas = self.state().resting_formulas.clone();
-        self.study_change = Some(StudyChange { study, resting_formulas, changes_metrics, new_metric });
+        self.study_change = Some(StudyChange {
+            study,
+            resting_formulas,
+            changes_metrics,
+            new_metric,
+        });
     }
 
     pub(super) fn adopt(&mut self, tried: TriedStudy, new_metric: Option<String>) {
-        let TriedStudy { study, resting_formulas, summary } = tried;
+        let TriedStudy {
+            study,
+            resting_formulas,
+            summary,
+        } = tried;
         let before = std::mem::replace(&mut self.open.state.study, study);
         self.open.state.resting_formulas = resting_formulas;
         self.open.summary = summary;
@@ -73,9 +100,13 @@ impl Viewer {
         self.search_result = None;
         self.scroll = Some(ScrollToSelection::IfListed);
 
-        let keeps_a_run = before.runs.iter().any(|source| self.study().runs.contains(source));
+        let keeps_a_run = before
+            .runs
+            .iter()
+            .any(|source| self.study().runs.contains(source));
         let has_lost_selection = self.forget_rows_of_closed_runs();
-        let has_new_subject = !keeps_a_run || has_lost_selection || asks_another_question(&before, self.study());
+        let has_new_subject =
+            !keeps_a_run || has_lost_selection || asks_another_question(&before, self.study());
         self.keep_choices_valid(has_new_subject);
         if let Some(name) = new_metric {
             for scope in Scope::BOTH {
@@ -94,7 +125,12 @@ impl Viewer {
     /// True if the selected row was one of them.
     fn forget_rows_of_closed_runs(&mut self) -> bool {
         let selected = self.selection().row;
-        let is_lost = !selected.is_root() && self.study().runs.iter().all(|source| source.id() != selected.run);
+        let is_lost = !selected.is_root()
+            && self
+                .study()
+                .runs
+                .iter()
+                .all(|source| source.id() != selected.run);
         if is_lost {
             self.open.state.trees.forget_rows();
         }
@@ -103,13 +139,20 @@ impl Viewer {
 
     /// Replaces the metric, the tab and the runs' positions where the study has no such.
     pub(super) fn keep_choices_valid(&mut self, metric_must_be_common: bool) {
-        let is_valid =
-            |name| self.open.available_metric(name).is_some_and(|shared| shared.is_common() || !metric_must_be_common);
+        let is_valid = |name| {
+            self.open
+                .available_metric(name)
+                .is_some_and(|shared| shared.is_common() || !metric_must_be_common)
+        };
         let leads = is_valid(self.leading_metric());
         let sorts = is_valid(self.metric());
         let OpenView { state, summary } = &mut self.open;
         if !leads {
-            state.leading_metric = summary.metrics.main().map(|main| main.metric.name.clone()).unwrap_or_default();
+            state.leading_metric = summary
+                .metrics
+                .main()
+                .map(|main| main.metric.name.clone())
+                .unwrap_or_default();
         }
         if !sorts {
             state.metric = state.leading_metric.clone();
@@ -125,8 +168,17 @@ impl Viewer {
     }
 
     fn expand_if_small(&mut self) {
-        if self.summary().runs.iter().all(|run| run.contexts <= FEW_CONTEXTS) {
-            self.open.state.trees.of_mut(ViewKind::TopDown).expand(Expansion::OpenSubtree(RowKey::default()));
+        if self
+            .summary()
+            .runs
+            .iter()
+            .all(|run| run.contexts <= FEW_CONTEXTS)
+        {
+            self.open
+                .state
+                .trees
+                .of_mut(ViewKind::TopDown)
+                .expand(Expansion::OpenSubtree(RowKey::default()));
         }
     }
 }

@@ -78,7 +78,9 @@ impl Viewer {
             Action::Undo | Action::Redo | Action::Open(_) => {}
             Action::Study(study) => self.propose(study, None),
             Action::Formula(formula) => self.use_formula(formula),
-            Action::HideSelected(hide) => self.pending = Some(PendingAction::Hide(self.selected_label(), hide)),
+            Action::HideSelected(hide) => {
+                self.pending = Some(PendingAction::Hide(self.selected_label(), hide))
+            }
 
             Action::GoTo(tab) => self.go_to(tab),
             Action::ShowIn(tab) => {
@@ -106,7 +108,9 @@ impl Viewer {
             }
             Action::PickAt(position) => self.pick_at(position, true),
             Action::PickUpTo(position) => self.mark_up_to(position),
-            Action::PickAmongMarked(row) => self.mark(row, row, self.marked_rows().cloned().unwrap_or_default()),
+            Action::PickAmongMarked(row) => {
+                self.mark(row, row, self.marked_rows().cloned().unwrap_or_default())
+            }
             Action::Toggle { row, selected } => self.toggle_mark(row, selected),
             Action::SelectAll => self.mark_all(),
             Action::ArriveAtSelection { is_listed } => self.arrive_at_selection(is_listed),
@@ -158,14 +162,20 @@ impl Viewer {
         self.study_change = None;
         self.search_result = None;
         self.scroll = Some(ScrollToSelection::IfListed);
-        if self.tab().is_tree() && self.state().trees.current().is_behind && self.state().trees.is_users_choice {
+        if self.tab().is_tree()
+            && self.state().trees.current().is_behind
+            && self.state().trees.is_users_choice
+        {
             self.catch_up();
         }
     }
 
     /// A zoom is in fractions of a plot's axes, and a focus names the ranks and calls of one trace.
     fn drop_what_lost_its_meaning(&mut self, before: &OpenView) {
-        let communicating = |view: &OpenView| view.communicating_run().map(|run| view.summary.runs[run].id);
+        let communicating = |view: &OpenView| {
+            view.communicating_run()
+                .map(|run| view.summary.runs[run].id)
+        };
         let has_other_trace = communicating(&self.open) != communicating(before);
         let has_other_scope = self.open.scope() != before.scope();
         let old = &before.state;
@@ -178,8 +188,13 @@ impl Viewer {
             new.matrix.zoom = Zoom::default();
         }
 
-        let flame =
-            |state: &ViewState| (state.flame.view(), state.trees.of(state.flame.view()).top(), state.flame.only_run);
+        let flame = |state: &ViewState| {
+            (
+                state.flame.view(),
+                state.trees.of(state.flame.view()).top(),
+                state.flame.only_run,
+            )
+        };
         if new.study != old.study || new.metric != old.metric || flame(new) != flame(old) {
             new.flame.zoom = Zoom::default();
         }
@@ -188,15 +203,19 @@ impl Viewer {
             let plot = state.rank_plot;
             (plot.kind, plot.hides_scaling, plot.grouping, plot.map)
         };
-        let has_other_row =
-            (new.trees.view(), new.trees.current().selected) != (old.trees.view(), old.trees.current().selected);
-        let has_other_axis = new.rank_plot.log != old.rank_plot.log && new.rank_plot.kind.has_log_axis();
+        let has_other_row = (new.trees.view(), new.trees.current().selected)
+            != (old.trees.view(), old.trees.current().selected);
+        let has_other_axis =
+            new.rank_plot.log != old.rank_plot.log && new.rank_plot.kind.has_log_axis();
         if new.study != old.study || ranks(new) != ranks(old) {
             new.rank_plot.zoom = Zoom::default();
         } else if has_other_row || has_other_scope || has_other_axis || new.metric != old.metric {
             // A stretch of ranks stays while the selection moves, but a stretch of values would mean nothing.
             new.rank_plot.zoom[1] = Stretch::default();
-            if !matches!(new.rank_plot.kind, PlotKind::Ranks | PlotKind::Sorted | PlotKind::Map) {
+            if !matches!(
+                new.rank_plot.kind,
+                PlotKind::Ranks | PlotKind::Sorted | PlotKind::Map
+            ) {
                 new.rank_plot.zoom[0] = Stretch::default();
             }
         }
@@ -216,13 +235,24 @@ impl Viewer {
 
     fn sort_by(&mut self, column: Option<Column>, reversed: bool) {
         let state = &mut self.open.state;
-        let Some(Column { metric, scope, quantity }) = column else {
-            state.order = Order { by: SortBy::Name, reversed };
+        let Some(Column {
+            metric,
+            scope,
+            quantity,
+        }) = column
+        else {
+            state.order = Order {
+                by: SortBy::Name,
+                reversed,
+            };
             return;
         };
         state.metric = metric;
         state.trees.current_mut().scope = scope;
-        state.order = Order { by: SortBy::Quantity(quantity), reversed };
+        state.order = Order {
+            by: SortBy::Quantity(quantity),
+            reversed,
+        };
         // In the top-down view that would open another path, and sorting leaves the open rows alone.
         if self.view() != ViewKind::TopDown && !reversed {
             self.follow_new_order();
@@ -232,21 +262,34 @@ impl Viewer {
     fn sort_by_lost_time(&mut self) {
         self.show_statistic(ColumnPart::Lost, true);
         let quantity = ColumnPart::Lost.quantity(self.study().runs.len() - 1);
-        self.sort_by(Some(Column::new(self.metric(), self.scope(), quantity)), false);
+        self.sort_by(
+            Some(Column::new(self.metric(), self.scope(), quantity)),
+            false,
+        );
         self.open.state.tab = Tab::of(self.view());
     }
 
     fn copy_rows(&mut self) {
-        let columns = self.columns().into_iter().map(|shown| shown.column).collect();
+        let columns = self
+            .columns()
+            .into_iter()
+            .map(|shown| shown.column)
+            .collect();
         let rows = match self.marked_rows() {
             Some(rows) => rows.iter().copied().collect(),
             None => vec![self.selection().row],
         };
-        self.pending = Some(PendingAction::CopyRows(CopyRows { listing: self.listing(), columns, rows }));
+        self.pending = Some(PendingAction::CopyRows(CopyRows {
+            listing: self.listing(),
+            columns,
+            rows,
+        }));
     }
 
     fn show_run(&mut self, position: usize) {
-        let Some(run) = self.open.summary.runs.get(position) else { return };
+        let Some(run) = self.open.summary.runs.get(position) else {
+            return;
+        };
         let id = run.id;
         let has_other_trace = run.trace.is_some() && self.open.traced_run() != Some(position);
         self.open.state.flame.only_run = Some(position);
@@ -257,7 +300,10 @@ impl Viewer {
     }
 
     fn look_at(&mut self, run: RunId, viewpoint: Viewpoint) {
-        let shown = self.open.traced_run().map(|position| self.summary().runs[position].id);
+        let shown = self
+            .open
+            .traced_run()
+            .map(|position| self.summary().runs[position].id);
         let timeline = &mut self.open.state.timeline;
         if shown != Some(run) {
             timeline.marks.counters = None;

@@ -24,8 +24,16 @@ pub enum ColumnPart {
 }
 
 impl ColumnPart {
-    pub const STATISTICS: [Self; 8] =
-        [Self::Min, Self::Mean, Self::Max, Self::Deviation, Self::Imbalance, Self::Lost, Self::Slowest, Self::Spread];
+    pub const STATISTICS: [Self; 8] = [
+        Self::Min,
+        Self::Mean,
+        Self::Max,
+        Self::Deviation,
+        Self::Imbalance,
+        Self::Lost,
+        Self::Slowest,
+        Self::Spread,
+    ];
 
     pub fn of_scope(scope: Scope) -> Self {
         match scope {
@@ -77,8 +85,17 @@ pub struct ColumnChoices {
 
 impl Default for ColumnChoices {
     fn default() -> Self {
-        let parts = [ColumnPart::Inclusive, ColumnPart::Exclusive, ColumnPart::Lost, ColumnPart::Spread];
+        let parts = [
+            ColumnPart::Inclusive,
+            ColumnPart::Exclusive,
+            ColumnPart::Lost,
+            ColumnPart::Spread,
+        ];
         let choices = parts.map(|part| ColumnChoice { metric: None, part });
-        Self { single: choices.to_vec(), compared: choices[..2].to_vec(), declined: BTreeSet::new() }
+        Self {
+            single: choices.to_vec(),
+            compared: choices[..2].to_vec(),
+            declined: BTreeSet::new(),
+        }
     }
 }

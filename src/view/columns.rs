@@ -25,7 +25,11 @@ impl Viewer {
         for (choice, chosen) in self.choices().iter().enumerate() {
             for column in self.columns_of(chosen) {
                 if shown.iter().all(|earlier| earlier.column != column) {
-                    shown.push(ShownColumn { column, choice, companion: None });
+                    shown.push(ShownColumn {
+                        column,
+                        choice,
+                        companion: None,
+                    });
                 }
             }
         }
@@ -38,65 +42,126 @@ impl Viewer {
 
     /// A run that has none of the shown metrics shows its own main one.
     fn add_columns_of_bare_runs(&self, shown: &mut Vec<ShownColumn>) {
-        let Some(&ShownColumn { choice, column: Column { scope, .. }, .. }) = shown.first() else { return };
+        let Some(&ShownColumn {
+            choice,
+            column: Column { scope, .. },
+            ..
+        }) = shown.first()
+        else {
+            return;
+        };
         for run in 0..self.study().runs.len() {
-            if shown.iter().any(|shown| shown.column.quantity == Quantity::Value(run)) {
+            if shown
+                .iter()
+                .any(|shown| shown.column.quantity == Quantity::Value(run))
+            {
                 continue;
             }
-            let Some(own) = self.summary().metrics.0.iter().find(|shared| shared.runs[run].is_some()) else { continue };
-            let position = shown.iter().take_while(|shown| shown.choice == choice).count();
+            let Some(own) = self
+                .summary()
+                .metrics
+                .0
+                .iter()
+                .find(|shared| shared.runs[run].is_some())
+            else {
+                continue;
+            };
+            let position = shown
+                .iter()
+                .take_while(|shown| shown.choice == choice)
+                .count();
             let column = Column::new(&own.metric.name, scope, Quantity::Value(run));
-            shown.insert(position, ShownColumn { column, choice, companion: None });
+            shown.insert(
+                position,
+                ShownColumn {
+                    column,
+                    choice,
+                    companion: None,
+                },
+            );
         }
     }
 
     /// They follow the chosen metric's own values, in the scope that sorts.
     fn add_companions(&self, shown: &mut Vec<ShownColumn>) {
         let is_leading = |shown: &ShownColumn| {
-            shown.column.metric == self.leading_metric() && shown.column.quantity == Quantity::Value(0)
+            shown.column.metric == self.leading_metric()
+                && shown.column.quantity == Quantity::Value(0)
         };
-        let Some(last) = shown.iter().rposition(is_leading) else { return };
+        let Some(last) = shown.iter().rposition(is_leading) else {
+            return;
+        };
         let choice = shown[last].choice;
         let beside = self.companions().map(|(companion, scope)| ShownColumn {
             column: Column::new(&companion.metric, scope, Quantity::Value(0)),
             choice,
             companion: Some(companion.clone()),
         });
-        let beside: Vec<_> = beside.filter(|new| shown.iter().all(|old| old.column != new.column)).collect();
+        let beside: Vec<_> = beside
+            .filter(|new| shown.iter().all(|old| old.column != new.column))
+            .collect();
         shown.splice(last + 1..last + 1, beside);
     }
 
     /// A comparison has columns enough without them.
     fn companions(&self) -> impl Iterator<Item = (&Companion, Scope)> {
-        let leading = if self.is_comparison() { None } else { self.shared_metric(self.leading_metric()) };
-        let all = leading.into_iter().flat_map(|shared| &shared.metric.companions);
-        all.filter(|companion| !self.open.state.columns.declined.contains(&companion.metric)).filter_map(|companion| {
-            let only_scope = self.shared_metric(&companion.metric)?.metric.only_scope;
-            Some((companion, only_scope.unwrap_or(self.state().trees.current().scope)))
-        })
+        let leading = if self.is_comparison() {
+            None
+        } else {
+            self.shared_metric(self.leading_metric())
+        };
+        let all = leading
+            .into_iter()
+            .flat_map(|shared| &shared.metric.companions);
+        all.filter(|companion| !self.open.state.columns.declined.contains(&companion.metric))
+            .filter_map(|companion| {
+                let only_scope = self.shared_metric(&companion.metric)?.metric.only_scope;
+                Some((
+                    companion,
+                    only_scope.unwrap_or(self.state().trees.current().scope),
+                ))
+            })
     }
 
     fn is_companion(&self, metric: &str, scope: Scope) -> bool {
-        self.companions().any(|(companion, own)| companion.metric == metric && own == scope)
+        self.companions()
+            .any(|(companion, own)| companion.metric == metric && own == scope)
     }
 
     fn choices(&self) -> &[ColumnChoice] {
-        if self.is_comparison() { &self.open.state.columns.compared } else { &self.open.state.columns.single }
+        if self.is_comparison() {
+            &self.open.state.columns.compared
+        } else {
+            &self.open.state.columns.single
+        }
     }
 
     fn choices_mut(&mut self) -> &mut Vec<ColumnChoice> {
-        if self.is_comparison() { &mut self.open.state.columns.compared } else { &mut self.open.state.columns.single }
+        if self.is_comparison() {
+            &mut self.open.state.columns.compared
+        } else {
+            &mut self.open.state.columns.single
+        }
     }
 
     fn columns_of(&self, choice: &ColumnChoice) -> Vec<Column> {
         let is_value = choice.part.scope().is_some();
-        let name = if is_value { self.metric_of(choice) } else { self.metric() };
+        let name = if is_value {
+            self.metric_of(choice)
+        } else {
+            self.metric()
+        };
         let scope = choice.part.scope().unwrap_or(self.scope());
-        let Some(shared) = self.open.available_metric(name) else { return Vec::new() };
+        let Some(shared) = self.open.available_metric(name) else {
+            return Vec::new();
+        };
         if shared.metric.only_scope.is_some_and(|only| only != scope) || !self.offers(choice.part) {
             return Vec::new();
         }
-        let mut quantities: Vec<Quantity> = shared.having().map(|run| choice.part.quantity(run)).collect();
+        let mut quantities: Vec<Quantity> = shared
+            .having()
+            .map(|run| choice.part.quantity(run))
+            .collect();
         if is_value && shared.runs[0].is_some() {
             if self.study().scaling.is_none() {
                 quantities.extend(shared.having().skip(1).map(Quantity::Change));
@@ -105,16 +170,27 @@ impl Viewer {
                 quantities.push(Quantity::Loss);
             }
         }
-        quantities.into_iter().map(|quantity| Column::new(name, scope, quantity)).collect()
+        quantities
+            .into_iter()
+            .map(|quantity| Column::new(name, scope, quantity))
+            .collect()
     }
 
     fn metric_of<'a>(&'a self, choice: &'a ColumnChoice) -> &'a str {
-        choice.metric.as_deref().unwrap_or(&self.open.state.leading_metric)
+        choice
+            .metric
+            .as_deref()
+            .unwrap_or(&self.open.state.leading_metric)
     }
 
     /// Whether the runs have what it takes to fill such a column.
     pub fn offers(&self, part: ColumnPart) -> bool {
-        let Some(metric) = self.shared_metric(self.metric()).map(|shared| &shared.metric) else { return false };
+        let Some(metric) = self
+            .shared_metric(self.metric())
+            .map(|shared| &shared.metric)
+        else {
+            return false;
+        };
         let most_counted = |run: &RunSummary| match self.study().counting {
             Counting::All => run.ranks,
             // GPU work is charged either to the threads that launch it or to the streams.
@@ -134,11 +210,15 @@ impl Viewer {
     }
 
     pub(super) fn has_own_columns(&self, metric: &str) -> bool {
-        self.choices().iter().any(|choice| choice.metric.as_deref() == Some(metric))
+        self.choices()
+            .iter()
+            .any(|choice| choice.metric.as_deref() == Some(metric))
     }
 
     pub fn shows_column(&self, metric: &str, scope: Scope) -> bool {
-        let is_it = |choice: &ColumnChoice| choice.part.scope() == Some(scope) && self.metric_of(choice) == metric;
+        let is_it = |choice: &ColumnChoice| {
+            choice.part.scope() == Some(scope) && self.metric_of(choice) == metric
+        };
         self.choices().iter().any(is_it) || self.is_companion(metric, scope)
     }
 
@@ -160,13 +240,25 @@ impl Viewer {
         choices.retain(|choice| !(is_of_metric(choice) && choice.part.scope() == Some(scope)));
         if shown {
             let part = ColumnPart::of_scope(scope);
-            let last_value =
-                choices.iter().rposition(|choice| choice.part.scope().is_some()).map_or(0, |last| last + 1);
-            let beside =
-                choices.iter().position(is_of_metric).map(|other| other + usize::from(scope == Scope::Exclusive));
-            let metric = if metric == leading { None } else { Some(metric.to_owned()) };
+            let last_value = choices
+                .iter()
+                .rposition(|choice| choice.part.scope().is_some())
+                .map_or(0, |last| last + 1);
+            let beside = choices
+                .iter()
+                .position(is_of_metric)
+                .map(|other| other + usize::from(scope == Scope::Exclusive));
+            let metric = if metric == leading {
+                None
+            } else {
+                Some(metric.to_owned())
+            };
             choices.insert(beside.unwrap_or(last_value), ColumnChoice { metric, part });
-        } else if metric == self.metric() && !Scope::BOTH.iter().any(|&scope| self.shows_column(metric, scope)) {
+        } else if metric == self.metric()
+            && !Scope::BOTH
+                .iter()
+                .any(|&scope| self.shows_column(metric, scope))
+        {
             self.open.state.metric = leading;
             self.open.state.order = Order::default();
         }
@@ -185,19 +277,28 @@ impl Viewer {
             }
         } else if !self.shows_statistic(part) {
             let choices = self.choices_mut();
-            let later = choices.iter().position(|choice| choice.part > part).unwrap_or(choices.len());
+            let later = choices
+                .iter()
+                .position(|choice| choice.part > part)
+                .unwrap_or(choices.len());
             choices.insert(later, ColumnChoice { metric: None, part });
         }
     }
 
     pub(super) fn change_columns(&mut self, change: ColumnChange) {
         match change {
-            ColumnChange::Values { metric, scope, is_shown } => self.show_column(&metric, scope, is_shown),
+            ColumnChange::Values {
+                metric,
+                scope,
+                is_shown,
+            } => self.show_column(&metric, scope, is_shown),
             ColumnChange::Statistic { part, is_shown } => self.show_statistic(part, is_shown),
-            ColumnChange::Hide(column, choice) => match self.choices().get(choice).map(|choice| choice.part) {
-                Some(part) if part.scope().is_none() => self.show_statistic(part, false),
-                _ => self.show_column(&column.metric, column.scope, false),
-            },
+            ColumnChange::Hide(column, choice) => {
+                match self.choices().get(choice).map(|choice| choice.part) {
+                    Some(part) if part.scope().is_none() => self.show_statistic(part, false),
+                    _ => self.show_column(&column.metric, column.scope, false),
+                }
+            }
             ColumnChange::Move { from, to } => {
                 let choices = self.choices_mut();
                 if from.max(to) < choices.len() {

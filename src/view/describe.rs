@@ -9,7 +9,8 @@ use super::tab::Tab;
 use super::trees::{Selection, TreeState};
 use super::viewer::Viewer;
 use super::window_part::{
-    StoredExpansion, StoredOrder, StoredPlot, StoredSortBy, StoredTimeline, StoredTree, StoredWaits, WindowPart,
+    StoredExpansion, StoredOrder, StoredPlot, StoredSortBy, StoredTimeline, StoredTree,
+    StoredWaits, WindowPart,
 };
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
@@ -26,13 +27,31 @@ use crate::protocol::{Backend, Study};
 type Paths = FxHashMap<(ViewKind, RowKey), RowPath>;
 
 /// It leaves out what no other reading of the runs could have: a selected event, and marks on several rows.
-pub fn describe(view: &OpenView, backend: &dyn Backend, progress: &Progress) -> Result<ViewDescription> {
+pub fn describe(
+    view: &OpenView,
+    backend: &dyn Backend,
+    progress: &Progress,
+) -> Result<ViewDescription> {
     let viewer = Viewer::of(view.clone());
     let state = &view.state;
-    let selection = if state.trees.current().is_behind { state.trees.origin } else { state.trees.selection() };
+    let selection = if state.trees.current().is_behind {
+        state.trees.origin
+    } else {
+        state.trees.selection()
+    };
     let paths = name_rows(view, selection, backend, progress)?;
-    let path_of = |view: ViewKind, row: RowKey| if row.is_root() { None } else { paths.get(&(view, row)).cloned() };
-    let zoomed_view = if state.tab == Tab::Flame { state.flame.view() } else { viewer.view() };
+    let path_of = |view: ViewKind, row: RowKey| {
+        if row.is_root() {
+            None
+        } else {
+            paths.get(&(view, row)).cloned()
+        }
+    };
+    let zoomed_view = if state.tab == Tab::Flame {
+        state.flame.view()
+    } else {
+        viewer.view()
+    };
     Ok(ViewDescription {
         study: state.study.clone(),
         metrics: shown_metrics(&viewer),
@@ -47,7 +66,11 @@ pub fn describe(view: &OpenView, backend: &dyn Backend, progress: &Progress) -> 
         plot: Some(viewer.rank_plot_kind()),
         grouping: Some(viewer.grouping()),
         map: state.rank_plot.map,
-        log: if state.tab == Tab::Communication { state.matrix.log } else { state.rank_plot.log },
+        log: if state.tab == Tab::Communication {
+            state.matrix.log
+        } else {
+            state.rank_plot.log
+        },
         is_flame_inverted: state.flame.is_inverted,
         traffic: state.matrix.traffic,
         amount: Some(state.matrix.amount),
@@ -55,11 +78,20 @@ pub fn describe(view: &OpenView, backend: &dyn Backend, progress: &Progress) -> 
         hidden_layers: state.timeline.marks.hidden_layers.clone(),
         counters: state.timeline.marks.counters.clone().unwrap_or_default(),
         note: state.note.clone(),
-        window: Some(window_part(&viewer, &paths, stored_waits(view, backend, progress)?)),
+        window: Some(window_part(
+            &viewer,
+            &paths,
+            stored_waits(view, backend, progress)?,
+        )),
     })
 }
 
-fn name_rows(view: &OpenView, selection: Selection, backend: &dyn Backend, progress: &Progress) -> Result<Paths> {
+fn name_rows(
+    view: &OpenView,
+    selection: Selection,
+    backend: &dyn Backend,
+    progress: &Progress,
+) -> Result<Paths> {
     let trees = &view.state.trees;
     let mut rows = vec![(selection.view, selection.row)];
     for kind in trees.views() {
@@ -67,8 +99,18 @@ fn name_rows(view: &OpenView, selection: Selection, backend: &dyn Backend, progr
         rows.extend(tree.zooms.iter().map(|&row| (kind, row)));
         rows.extend(tree.expansion.iter().map(|step| (kind, step.row())));
     }
-    let found = backend.ask(PathsOf { study: view.state.study.clone(), rows: rows.clone() }, progress)?;
-    Ok(rows.into_iter().zip(found.iter()).filter_map(|(row, path)| Some((row, path.clone()?))).collect())
+    let found = backend.ask(
+        PathsOf {
+            study: view.state.study.clone(),
+            rows: rows.clone(),
+        },
+        progress,
+    )?;
+    Ok(rows
+        .into_iter()
+        .zip(found.iter())
+        .filter_map(|(row, path)| Some((row, path.clone()?)))
+        .collect())
 }
 
 /// The one that sorts, and then the others that the user gave a column.
@@ -101,13 +143,20 @@ fn timeline_span(viewer: &Viewer) -> Option<TimeRange> {
     let ticks_per_second = viewer.summary().runs[run].trace?.ticks_per_second as f64;
     let from = ticks.start.max(0) as f64 / ticks_per_second;
     let to = ticks.end as f64 / ticks_per_second;
-    if from < to { Some(TimeRange { from, to }) } else { None }
+    if from < to {
+        Some(TimeRange { from, to })
+    } else {
+        None
+    }
 }
 
 fn window_part(viewer: &Viewer, paths: &Paths, waits: StoredWaits) -> WindowPart {
     let state = viewer.state();
     let (by, run) = StoredSortBy::of(state.order.by);
-    let [top_down, bottom_up, flat] = state.trees.views().map(|kind| stored_tree(state.trees.of(kind), kind, paths));
+    let [top_down, bottom_up, flat] = state
+        .trees
+        .views()
+        .map(|kind| stored_tree(state.trees.of(kind), kind, paths));
     WindowPart {
         order: StoredOrder {
             metric: state.metric.clone(),
@@ -152,11 +201,15 @@ fn stored_tree(tree: &TreeState, kind: ViewKind, paths: &Paths) -> StoredTree {
 }
 
 fn stored_timeline(viewer: &Viewer) -> StoredTimeline {
-    let Some((run, viewpoint)) = viewer.timeline() else { return StoredTimeline::default() };
+    let Some((run, viewpoint)) = viewer.timeline() else {
+        return StoredTimeline::default();
+    };
     let marks = &viewer.state().timeline.marks;
     StoredTimeline {
         run: Some(run),
-        row_count: viewer.summary().runs[run].trace.map_or(0, |trace| trace.rows),
+        row_count: viewer.summary().runs[run]
+            .trace
+            .map_or(0, |trace| trace.rows),
         rows: viewpoint.rows.map(|rows| [rows.start.0, rows.end.0]),
         unfolded_row: viewpoint.unfolded.map(|row| row.0),
         depth: viewpoint.depth,
@@ -165,18 +218,38 @@ fn stored_timeline(viewer: &Viewer) -> StoredTimeline {
     }
 }
 
-fn stored_waits(view: &OpenView, backend: &dyn Backend, progress: &Progress) -> Result<StoredWaits> {
-    let Some(run) = view.communicating_run() else { return Ok(StoredWaits::default()) };
+fn stored_waits(
+    view: &OpenView,
+    backend: &dyn Backend,
+    progress: &Progress,
+) -> Result<StoredWaits> {
+    let Some(run) = view.communicating_run() else {
+        return Ok(StoredWaits::default());
+    };
     let focus = &view.state.wait_focus;
     let mut call_path = None;
     if let Some(context) = focus.context {
         let source = view.state.study.runs[run].clone();
-        let rows = vec![(ViewKind::TopDown, RowKey::of_unfiltered(source.id(), context))];
-        let study = Study { runs: vec![source], ..Study::default() };
-        call_path = backend.ask(PathsOf { study, rows }, progress)?.first().cloned().flatten();
+        let rows = vec![(
+            ViewKind::TopDown,
+            RowKey::of_unfiltered(source.id(), context),
+        )];
+        let study = Study {
+            runs: vec![source],
+            ..Study::default()
+        };
+        call_path = backend
+            .ask(PathsOf { study, rows }, progress)?
+            .first()
+            .cloned()
+            .flatten();
     }
     Ok(StoredWaits {
-        kinds: focus.patterns.iter().map(|pattern| pattern.name().to_owned()).collect(),
+        kinds: focus
+            .patterns
+            .iter()
+            .map(|pattern| pattern.name().to_owned())
+            .collect(),
         call_path,
         row_count: view.summary.runs[run].trace.map_or(0, |trace| trace.rows),
         waiting_row: focus.row.map(|row| row.0),

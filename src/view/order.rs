@@ -19,6 +19,9 @@ pub struct Order {
 
 impl Order {
     pub fn is_by_statistic(self) -> bool {
-        matches!(self.by, SortBy::Quantity(Quantity::Statistic(..) | Quantity::Spread(_)))
+        matches!(
+            self.by,
+            SortBy::Quantity(Quantity::Statistic(..) | Quantity::Spread(_))
+        )
     }
 }

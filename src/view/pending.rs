@@ -34,10 +34,19 @@ pub enum PendingAction {
 /// What `Viewer::finish` needs to complete a pending action.
 #[derive(Clone, Debug)]
 pub enum Outcome {
-    HotPath { end: RowKey, was_asked_for: bool },
+    HotPath {
+        end: RowKey,
+        was_asked_for: bool,
+    },
     CaughtUp(RowKey),
-    Picked { row: RowKey, was_asked_for: bool },
-    Marked { rows: Vec<RowKey>, selected: Option<RowKey> },
+    Picked {
+        row: RowKey,
+        was_asked_for: bool,
+    },
+    Marked {
+        rows: Vec<RowKey>,
+        selected: Option<RowKey>,
+    },
     Found(Option<Found>, Direction),
     Copied(String),
     Filter(Filter),
@@ -46,25 +55,40 @@ pub enum Outcome {
 impl PendingAction {
     pub fn complete(&self, backend: &dyn Backend, progress: &Progress) -> Result<Outcome> {
         Ok(match self.clone() {
-            Self::HotPath { request, was_asked_for } => {
-                Outcome::HotPath { end: *backend.ask(request, progress)?, was_asked_for }
-            }
+            Self::HotPath {
+                request,
+                was_asked_for,
+            } => Outcome::HotPath {
+                end: *backend.ask(request, progress)?,
+                was_asked_for,
+            },
             Self::CatchUp(request) => Outcome::CaughtUp(*backend.ask(request, progress)?),
-            Self::PickAt { request, was_asked_for } => {
-                Outcome::Picked { row: *backend.ask(request, progress)?, was_asked_for }
-            }
-            Self::Mark { request, selected } => {
-                Outcome::Marked { rows: backend.ask(request, progress)?.to_vec(), selected }
-            }
+            Self::PickAt {
+                request,
+                was_asked_for,
+            } => Outcome::Picked {
+                row: *backend.ask(request, progress)?,
+                was_asked_for,
+            },
+            Self::Mark { request, selected } => Outcome::Marked {
+                rows: backend.ask(request, progress)?.to_vec(),
+                selected,
+            },
             Self::Find(request) => {
                 let direction = request.direction;
                 Outcome::Found(*backend.ask(request, progress)?, direction)
             }
             Self::CopyRows(request) => Outcome::Copied(backend.ask(request, progress)?.to_string()),
-            Self::CopyName(request) => Outcome::Copied(backend.ask(request, progress)?.full_name.clone()),
+            Self::CopyName(request) => {
+                Outcome::Copied(backend.ask(request, progress)?.full_name.clone())
+            }
             Self::Hide(request, hide) => {
                 let pattern = backend.ask(request, progress)?.stored_name.clone();
-                Outcome::Filter(Filter { pattern, hide, literal: true })
+                Outcome::Filter(Filter {
+                    pattern,
+                    hide,
+                    literal: true,
+                })
             }
         })
     }

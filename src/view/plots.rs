@@ -51,7 +51,11 @@ pub struct FlameState {
 impl FlameState {
     /// The tree whose zoom and selection it shares.
     pub fn view(&self) -> ViewKind {
-        if self.is_inverted { ViewKind::BottomUp } else { ViewKind::TopDown }
+        if self.is_inverted {
+            ViewKind::BottomUp
+        } else {
+            ViewKind::TopDown
+        }
     }
 }
 

@@ -21,7 +21,10 @@ const MAX_FILE_SIZE: u64 = 16 << 20;
 pub type Options = BTreeMap<String, OptionValue>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "an option's value must be true, a text in quotes, or a list of such texts")]
+#[serde(
+    untagged,
+    expecting = "an option's value must be true, a text in quotes, or a list of such texts"
+)]
 pub enum OptionValue {
     Flag(bool),
     One(String),
@@ -77,27 +80,41 @@ pub fn is_saved_view(path: &Path) -> bool {
 }
 
 fn has_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
 }
 
 /// Fails for a name that would not be taken for a saved view, or whose file must not be replaced.
 pub fn check_target(path: &Path) -> Result<()> {
     if !has_extension(path) {
-        return Err(Error::in_file(path, format!("the name of a saved view must end in .{EXTENSION}")));
+        return Err(Error::in_file(
+            path,
+            format!("the name of a saved view must end in .{EXTENSION}"),
+        ));
     }
-    let existing_version = read_document(path).ok().and_then(|document| document["version"].as_u64());
+    let existing_version = read_document(path)
+        .ok()
+        .and_then(|document| document["version"].as_u64());
     match existing_version {
-        Some(version) if version > VERSION => Err(too_new(version).advise("Choose another name.").about(path)),
+        Some(version) if version > VERSION => {
+            Err(too_new(version).advise("Choose another name.").about(path))
+        }
         _ => Ok(()),
     }
 }
 
 impl SavedView {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut view = read_document(path).and_then(Self::from_document).map_err(|error| {
-            let error = error.about(path);
-            if path.exists() { error.advise("The file is left as it is.") } else { error }
-        })?;
+        let mut view = read_document(path)
+            .and_then(Self::from_document)
+            .map_err(|error| {
+                let error = error.about(path);
+                if path.exists() {
+                    error.advise("The file is left as it is.")
+                } else {
+                    error
+                }
+            })?;
         let folder = real_folder(path)?;
         for run in &mut view.runs {
             *run = joined(&folder, run);
@@ -106,11 +123,19 @@ impl SavedView {
     }
 
     fn from_document(mut document: Value) -> Result<Self> {
-        let version = document.as_object_mut().and_then(|fields| fields.shift_remove("version"));
+        let version = document
+            .as_object_mut()
+            .and_then(|fields| fields.shift_remove("version"));
         match version.as_ref().and_then(Value::as_u64) {
             Some(VERSION) => {}
-            Some(version) if version > VERSION => return Err(too_new(version).advise("Update rankscope to open it.")),
-            _ => return Err(Error::new("this is no saved view: it has no valid \"version\"")),
+            Some(version) if version > VERSION => {
+                return Err(too_new(version).advise("Update rankscope to open it."));
+            }
+            _ => {
+                return Err(Error::new(
+                    "this is no saved view: it has no valid \"version\"",
+                ));
+            }
         }
         let view: Self = serde_json::from_value(document).map_err(damaged)?;
         if view.runs.is_empty() {
@@ -121,22 +146,36 @@ impl SavedView {
 
     pub fn write(&self, path: &Path) -> Result<()> {
         let text = self.text_for(path)?;
-        bytes::write_file(path, |out| out.write_all(text.as_bytes()).map_err(cannot_write))
+        bytes::write_file(path, |out| {
+            out.write_all(text.as_bytes()).map_err(cannot_write)
+        })
     }
 
     /// The same for a file that only its owner is to read.
     pub fn write_privately(&self, path: &Path) -> Result<()> {
         let text = self.text_for(path)?;
-        bytes::write_private_file(path, |out| out.write_all(text.as_bytes()).map_err(cannot_write))
+        bytes::write_private_file(path, |out| {
+            out.write_all(text.as_bytes()).map_err(cannot_write)
+        })
     }
 
     fn text_for(&self, path: &Path) -> Result<String> {
         check_target(path)?;
         let folder = real_folder(path)?;
-        let runs = self.runs.iter().map(|run| relative_to(&folder, run)).collect::<Result<_>>()?;
-        let view = Self { runs, ..self.clone() };
-        let text = serde_json::to_string_pretty(&Versioned { version: VERSION, view: &view })
-            .map_err(|cause| cannot_write(cause).about(path))?;
+        let runs = self
+            .runs
+            .iter()
+            .map(|run| relative_to(&folder, run))
+            .collect::<Result<_>>()?;
+        let view = Self {
+            runs,
+            ..self.clone()
+        };
+        let text = serde_json::to_string_pretty(&Versioned {
+            version: VERSION,
+            view: &view,
+        })
+        .map_err(|cause| cannot_write(cause).about(path))?;
         check_size(text.len() as u64).map_err(|error| error.about(path))?;
         Ok(text + "\n")
     }
@@ -152,13 +191,20 @@ fn read_document(path: &Path) -> Result<Value> {
         return Err(Error::new("the saved view is in UTF-16").advise("Save it as UTF-8."));
     }
     serde_json::from_slice(text).map_err(|cause| {
-        if cause.is_eof() { Error::new(format!("the saved view is cut short: {cause}")) } else { damaged(cause) }
+        if cause.is_eof() {
+            Error::new(format!("the saved view is cut short: {cause}"))
+        } else {
+            damaged(cause)
+        }
     })
 }
 
 fn check_size(size: u64) -> Result<()> {
     if size > MAX_FILE_SIZE {
-        return Err(Error::new(format!("larger than the limit of {} MiB for a saved view", MAX_FILE_SIZE >> 20)));
+        return Err(Error::new(format!(
+            "larger than the limit of {} MiB for a saved view",
+            MAX_FILE_SIZE >> 20
+        )));
     }
     Ok(())
 }
@@ -168,7 +214,9 @@ pub fn damaged(cause: impl std::fmt::Display) -> Error {
 }
 
 fn too_new(version: u64) -> Error {
-    Error::new(format!("the saved view is from a newer rankscope (version {version}; this one reads {VERSION})"))
+    Error::new(format!(
+        "the saved view is from a newer rankscope (version {version}; this one reads {VERSION})"
+    ))
 }
 
 fn cannot_write(cause: impl std::fmt::Display) -> Error {
@@ -210,7 +258,9 @@ fn relative_to(folder: &Path, run: &Path) -> Result<PathBuf> {
 fn joined(folder: &Path, run: &Path) -> PathBuf {
     let mut path = folder.to_owned();
     let mut parts = run.components().peekable();
-    while let Some(part) = parts.next_if(|part| matches!(part, Component::ParentDir | Component::CurDir)) {
+    while let Some(part) =
+        parts.next_if(|part| matches!(part, Component::ParentDir | Component::CurDir))
+    {
         if part == Component::ParentDir {
             path.pop();
         }

@@ -55,7 +55,11 @@ impl Viewer {
     pub(super) fn select(&mut self, view: ViewKind, row: RowKey) {
         self.pending = None;
         if self.tab().is_tree() && self.tab() != Tab::of(view) {
-            self.open.state.trees.select_elsewhere(Selection { view, row, at_call: false });
+            self.open.state.trees.select_elsewhere(Selection {
+                view,
+                row,
+                at_call: false,
+            });
             self.catch_up();
             return;
         }
@@ -82,7 +86,9 @@ impl Viewer {
 
     pub(super) fn go_to(&mut self, tab: Tab) {
         self.open.state.tab = tab;
-        let Some(view) = tab.view(self.state().trees.flat_level()) else { return };
+        let Some(view) = tab.view(self.state().trees.flat_level()) else {
+            return;
+        };
         if view == self.view() {
             return;
         }
@@ -117,7 +123,10 @@ impl Viewer {
     }
 
     pub(super) fn pick_at(&mut self, position: usize, was_asked_for: bool) {
-        self.pending = Some(PendingAction::PickAt { request: RowAt(self.listing(), position), was_asked_for });
+        self.pending = Some(PendingAction::PickAt {
+            request: RowAt(self.listing(), position),
+            was_asked_for,
+        });
     }
 
     /// A selection that the user did not make moves to where the cost now is.
@@ -135,20 +144,36 @@ impl Viewer {
         if self.tab() != Tab::Flame {
             self.open.state.tab = Tab::of(self.view());
         }
-        let starts_at_selection = self.state().trees.is_users_choice || self.view() != ViewKind::TopDown;
-        let from = if starts_at_selection { self.selection().row } else { self.zoom(self.view()) };
+        let starts_at_selection =
+            self.state().trees.is_users_choice || self.view() != ViewKind::TopDown;
+        let from = if starts_at_selection {
+            self.selection().row
+        } else {
+            self.zoom(self.view())
+        };
         self.start_hot_path(from, true);
     }
 
     fn start_hot_path(&mut self, from: RowKey, was_asked_for: bool) {
-        let Some(column) = self.open.sorting_column() else { return };
-        let request = HotPath { study: self.study().clone(), view: self.view(), from, column };
-        self.pending = Some(PendingAction::HotPath { request, was_asked_for });
+        let Some(column) = self.open.sorting_column() else {
+            return;
+        };
+        let request = HotPath {
+            study: self.study().clone(),
+            view: self.view(),
+            from,
+            column,
+        };
+        self.pending = Some(PendingAction::HotPath {
+            request,
+            was_asked_for,
+        });
     }
 
     fn end_hot_path(&mut self, end: RowKey, was_asked_for: bool) {
         if was_asked_for && end == self.selection().row {
-            self.remark = Some("The hot path ends here: no row below holds half of this one's cost".into());
+            self.remark =
+                Some("The hot path ends here: no row below holds half of this one's cost".into());
         }
         let trees = &mut self.open.state.trees;
         trees.pick(end, false);
@@ -169,8 +194,17 @@ impl Viewer {
             self.open.state.tab = Tab::of(self.view());
         }
         // The best match of new text is the first in the order of cost, wherever the selection is.
-        let from = if direction == Direction::Here { self.zoom(self.view()) } else { self.selection().row };
-        let request = Search { listing: self.listing(), text: self.search().to_owned(), from, direction };
+        let from = if direction == Direction::Here {
+            self.zoom(self.view())
+        } else {
+            self.selection().row
+        };
+        let request = Search {
+            listing: self.listing(),
+            text: self.search().to_owned(),
+            from,
+            direction,
+        };
         self.pending = Some(PendingAction::Find(request));
     }
 
@@ -192,33 +226,58 @@ impl Viewer {
     /// From the anchor to a position of the listing.
     pub(super) fn mark_up_to(&mut self, to: usize) {
         let tree = self.state().trees.current();
-        let from = tree.marks.as_ref().map_or(tree.selected, |marks| marks.anchor);
-        let request = RowsBetween { listing: self.listing(), from, to };
-        self.pending = Some(PendingAction::Mark { request, selected: None });
+        let from = tree
+            .marks
+            .as_ref()
+            .map_or(tree.selected, |marks| marks.anchor);
+        let request = RowsBetween {
+            listing: self.listing(),
+            from,
+            to,
+        };
+        self.pending = Some(PendingAction::Mark {
+            request,
+            selected: None,
+        });
     }
 
     pub(super) fn mark_all(&mut self) {
-        let request = RowsBetween { listing: self.listing(), from: self.zoom(self.view()), to: usize::MAX };
-        self.pending = Some(PendingAction::Mark { request, selected: Some(self.selection().row) });
+        let request = RowsBetween {
+            listing: self.listing(),
+            from: self.zoom(self.view()),
+            to: usize::MAX,
+        };
+        self.pending = Some(PendingAction::Mark {
+            request,
+            selected: Some(self.selection().row),
+        });
     }
 
     pub(super) fn mark(&mut self, selected: RowKey, anchor: RowKey, rows: FxHashSet<RowKey>) {
         let trees = &mut self.open.state.trees;
         trees.pick(selected, false);
         if rows.len() > 1 {
-            trees.current_mut().marks = Some(Marks { anchor, rows: Arc::new(rows) });
+            trees.current_mut().marks = Some(Marks {
+                anchor,
+                rows: Arc::new(rows),
+            });
         }
     }
 
     /// The last selected row cannot be taken out.
     pub(super) fn toggle_mark(&mut self, row: RowKey, selected: RowKey) {
-        let mut rows = self.marked_rows().cloned().unwrap_or_else(|| FxHashSet::from_iter([selected]));
+        let mut rows = self
+            .marked_rows()
+            .cloned()
+            .unwrap_or_else(|| FxHashSet::from_iter([selected]));
         if rows.insert(row) {
             self.mark(row, row, rows);
             return;
         }
         rows.remove(&row);
-        let remaining = rows.get(&selected).or_else(|| rows.iter().min_by_key(|key| key.anchor.context));
+        let remaining = rows
+            .get(&selected)
+            .or_else(|| rows.iter().min_by_key(|key| key.anchor.context));
         if let Some(&remaining) = remaining {
             self.mark(remaining, remaining, rows);
         }

@@ -56,7 +56,11 @@ pub struct PaneChoices {
 
 impl Default for PaneChoices {
     fn default() -> Self {
-        Self { shows_ranks: true, shows_source: true, side_by_side: false }
+        Self {
+            shows_ranks: true,
+            shows_source: true,
+            side_by_side: false,
+        }
     }
 }
 
@@ -76,22 +80,34 @@ impl PartialEq for OpenView {
 
 impl OpenView {
     pub fn shared_metric(&self, name: &str) -> Option<&SharedMetric> {
-        self.summary.metrics.0.iter().find(|shared| shared.metric.name == name)
+        self.summary
+            .metrics
+            .0
+            .iter()
+            .find(|shared| shared.metric.name == name)
     }
 
     /// The metric, unless the study lacks it or cannot compute it.
     pub fn available_metric(&self, name: &str) -> Option<&SharedMetric> {
-        self.shared_metric(name).filter(|shared| !matches!(shared.metric.content, Content::Unavailable(_)))
+        self.shared_metric(name)
+            .filter(|shared| !matches!(shared.metric.content, Content::Unavailable(_)))
     }
 
     pub fn scope(&self) -> Scope {
-        let only_scope = self.shared_metric(&self.state.metric).and_then(|shared| shared.metric.only_scope);
+        let only_scope = self
+            .shared_metric(&self.state.metric)
+            .and_then(|shared| shared.metric.only_scope);
         only_scope.unwrap_or(self.state.trees.current().scope)
     }
 
     /// The column that sorts, or would if the rows were not sorted by name. `None` in a run without metrics.
     pub fn sorting_column(&self) -> Option<Column> {
-        let ViewState { study, metric, order, .. } = &self.state;
+        let ViewState {
+            study,
+            metric,
+            order,
+            ..
+        } = &self.state;
         let shared = self.shared_metric(metric)?;
         let quantity = if let SortBy::Quantity(quantity) = order.by {
             quantity
@@ -110,7 +126,9 @@ impl OpenView {
     /// The position of the run whose trace is shown. `None` where no run has a trace.
     pub fn traced_run(&self) -> Option<usize> {
         let runs = &self.summary.runs;
-        let chosen = runs.iter().position(|run| Some(run.id) == self.state.timeline.run && run.trace.is_some());
+        let chosen = runs
+            .iter()
+            .position(|run| Some(run.id) == self.state.timeline.run && run.trace.is_some());
         chosen.or_else(|| runs.iter().position(|run| run.trace.is_some()))
     }
 

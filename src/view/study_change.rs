@@ -37,6 +37,10 @@ impl StudyChange {
             study.formulas = library::take_usable(&mut resting_formulas, &measured.metrics);
         }
         let summary = backend.ask(SummaryOf(study.clone()), progress)?;
-        Ok(TriedStudy { study, resting_formulas, summary })
+        Ok(TriedStudy {
+            study,
+            resting_formulas,
+            summary,
+        })
     }
 }

@@ -50,7 +50,11 @@ pub struct TreeState {
 
 impl TreeState {
     fn new(scope: Scope) -> Self {
-        Self { scope, is_behind: true, ..Self::default() }
+        Self {
+            scope,
+            is_behind: true,
+            ..Self::default()
+        }
     }
 
     pub fn top(&self) -> RowKey {
@@ -73,7 +77,9 @@ impl TreeState {
         if was_asked_for {
             self.automatic_path = None;
         } else if let Some(earlier) = self.automatic_path.replace(end) {
-            self.expansion.retain(|&step| step != Expansion::Open(earlier) && step != Expansion::Reveal(earlier));
+            self.expansion.retain(|&step| {
+                step != Expansion::Open(earlier) && step != Expansion::Reveal(earlier)
+            });
         }
         self.expand(Expansion::Open(end));
     }
@@ -123,7 +129,11 @@ impl Trees {
     }
 
     pub fn views(&self) -> [ViewKind; 3] {
-        [ViewKind::TopDown, ViewKind::BottomUp, ViewKind::Flat(self.flat_level)]
+        [
+            ViewKind::TopDown,
+            ViewKind::BottomUp,
+            ViewKind::Flat(self.flat_level),
+        ]
     }
 
     pub fn enter(&mut self, view: ViewKind) {
@@ -158,12 +168,20 @@ impl Trees {
     }
 
     pub fn selection(&self) -> Selection {
-        Selection { view: self.view, row: self.current().selected, at_call: self.origin.at_call }
+        Selection {
+            view: self.view,
+            row: self.current().selected,
+            at_call: self.origin.at_call,
+        }
     }
 
     /// Selects a row of the current tree.
     pub fn pick(&mut self, row: RowKey, at_call: bool) {
-        self.select_elsewhere(Selection { view: self.view, row, at_call });
+        self.select_elsewhere(Selection {
+            view: self.view,
+            row,
+            at_call,
+        });
         self.catch_up(row);
     }
 

@@ -56,7 +56,10 @@ pub(super) enum ScrollToSelection {
 
 impl Viewer {
     pub(super) fn of(open: OpenView) -> Self {
-        Self { open, ..Self::default() }
+        Self {
+            open,
+            ..Self::default()
+        }
     }
 
     pub fn open_view(&self) -> &OpenView {
@@ -116,11 +119,20 @@ impl Viewer {
 
     /// `None` where only one row is selected.
     pub fn marked_rows(&self) -> Option<&FxHashSet<RowKey>> {
-        self.state().trees.current().marks.as_ref().map(|marks| &*marks.rows)
+        self.state()
+            .trees
+            .current()
+            .marks
+            .as_ref()
+            .map(|marks| &*marks.rows)
     }
 
     pub fn selected_label(&self) -> LabelOf {
-        LabelOf { study: self.study().clone(), view: self.view(), row: self.selection().row }
+        LabelOf {
+            study: self.study().clone(),
+            view: self.view(),
+            row: self.selection().row,
+        }
     }
 
     /// The top row of a view. The default key is the root.
@@ -130,8 +142,15 @@ impl Viewer {
 
     pub fn sort(&self) -> Sort {
         let order = self.state().order;
-        let column = if order.by == SortBy::Name { None } else { self.open.sorting_column() };
-        Sort { column, reversed: order.reversed }
+        let column = if order.by == SortBy::Name {
+            None
+        } else {
+            self.open.sorting_column()
+        };
+        Sort {
+            column,
+            reversed: order.reversed,
+        }
     }
 
     /// The rows of the current tree as the user has sorted, zoomed and opened them.
@@ -173,12 +192,20 @@ impl Viewer {
     /// The kind that the rank pane shows.
     pub fn rank_plot_kind(&self) -> PlotKind {
         let plot = &self.state().rank_plot;
-        if self.study().scaling.is_some() && !plot.hides_scaling { PlotKind::Scaling } else { plot.kind }
+        if self.study().scaling.is_some() && !plot.hides_scaling {
+            PlotKind::Scaling
+        } else {
+            plot.kind
+        }
     }
 
     /// The chosen grouping, as far as the runs allow it.
     pub fn grouping(&self) -> Grouping {
-        let knows_nodes = self.summary().runs.iter().all(|run| run.knows_nodes || run.ranks == 0);
+        let knows_nodes = self
+            .summary()
+            .runs
+            .iter()
+            .all(|run| run.knows_nodes || run.ranks == 0);
         match self.state().rank_plot.grouping {
             Grouping::Node if !knows_nodes => Grouping::Rank,
             grouping => grouping,
@@ -190,7 +217,14 @@ impl Viewer {
         let run = self.open.traced_run()?;
         let timeline = &self.state().timeline;
         let is_of_this_run = timeline.run == Some(self.summary().runs[run].id);
-        Some((run, if is_of_this_run { timeline.viewpoint.clone() } else { Viewpoint::default() }))
+        Some((
+            run,
+            if is_of_this_run {
+                timeline.viewpoint.clone()
+            } else {
+                Viewpoint::default()
+            },
+        ))
     }
 
     pub fn communicating_run(&self) -> Option<usize> {

@@ -67,7 +67,9 @@ impl StoredSortBy {
             SortBy::Quantity(Quantity::Loss) => (Self::Loss, 0),
             SortBy::Quantity(statistic) => {
                 let run = statistic.run().unwrap_or(0);
-                let part = ColumnPart::STATISTICS.into_iter().find(|part| part.quantity(run) == statistic);
+                let part = ColumnPart::STATISTICS
+                    .into_iter()
+                    .find(|part| part.quantity(run) == statistic);
                 (part.map_or(Self::Subject, Self::Statistic), run)
             }
         }
@@ -106,7 +108,8 @@ pub enum StoredExpansion {
 
 impl StoredExpansion {
     pub fn path(&self) -> &RowPath {
-        let (Self::Open(path) | Self::Close(path) | Self::OpenSubtree(path) | Self::Reveal(path)) = self;
+        let (Self::Open(path) | Self::Close(path) | Self::OpenSubtree(path) | Self::Reveal(path)) =
+            self;
         path
     }
 }
@@ -122,7 +125,12 @@ pub struct StoredPlot {
 
 impl StoredPlot {
     pub fn new(log: bool, only_run: Option<usize>, [across, up]: Zoom) -> Self {
-        Self { log, only_run, x_zoom: StoredStretch(across), y_zoom: StoredStretch(up) }
+        Self {
+            log,
+            only_run,
+            x_zoom: StoredStretch(across),
+            y_zoom: StoredStretch(up),
+        }
     }
 
     pub fn zoom(&self) -> Zoom {

@@ -15,13 +15,20 @@ fn with_timer() -> Program {
     });
     let program = Program::with_demo();
     // Only the timer's six decimals tell whole seconds from a count.
-    let text = json!({"data": {"root": root}, "config": {}}).to_string().replace(".0", ".000000");
+    let text = json!({"data": {"root": root}, "config": {}})
+        .to_string()
+        .replace(".0", ".000000");
     std::fs::write(program.folder().join("timer.json"), text).unwrap();
     program
 }
 
 fn row<'a>(document: &'a Value, name: &str) -> &'a Value {
-    document["rows"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()
+    document["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|row| row["name"] == name)
+        .unwrap()
 }
 
 fn line<'a>(text: &'a str, name: &str) -> &'a str {
@@ -33,16 +40,34 @@ fn a_sum_of_extremes_is_marked_as_a_bound() {
     let program = with_timer();
     let tree = program.json("tree timer.json");
     assert_eq!(row(&tree, "twice")["inclusive"]["time.max"], 5.0);
-    assert_eq!(row(&tree, "twice")["notes"]["time.max:inclusive"], "upper_bound");
-    assert_eq!(row(&tree, "twice")["notes"]["time.min:inclusive"], "lower_bound");
-    assert_eq!(tree["rows"][0]["notes"]["time.max:inclusive"], "upper_bound");
+    assert_eq!(
+        row(&tree, "twice")["notes"]["time.max:inclusive"],
+        "upper_bound"
+    );
+    assert_eq!(
+        row(&tree, "twice")["notes"]["time.min:inclusive"],
+        "lower_bound"
+    );
+    assert_eq!(
+        tree["rows"][0]["notes"]["time.max:inclusive"],
+        "upper_bound"
+    );
     assert_eq!(row(&tree, "once").get("notes"), None);
 
     let text = program.text("tree timer.json --stats");
-    assert!(line(&text, "twice").contains("<= 5") && line(&text, "twice").contains(">= 2"), "{text}");
+    assert!(
+        line(&text, "twice").contains("<= 5") && line(&text, "twice").contains(">= 2"),
+        "{text}"
+    );
     assert!(!line(&text, "once").contains('='), "{text}");
-    assert!(line(&program.text("tree timer.json --format csv"), "twice").contains("time.max:inclusive=upper_bound"));
-    assert_eq!(program.json("info timer.json")["metrics"][0]["note"], "upper_bound");
+    assert!(
+        line(&program.text("tree timer.json --format csv"), "twice")
+            .contains("time.max:inclusive=upper_bound")
+    );
+    assert_eq!(
+        program.json("info timer.json")["metrics"][0]["note"],
+        "upper_bound"
+    );
 }
 
 #[test]
@@ -50,14 +75,22 @@ fn figures_mark_their_bounds() {
     let program = with_timer();
     for (kind, mark) in [("band", "twice (bounds)"), ("flame", "upper bound")] {
         program.text(&format!("plot {kind} timer.json -o figure.svg"));
-        assert!(std::fs::read_to_string(program.folder().join("figure.svg")).unwrap().contains(mark), "{kind}");
+        assert!(
+            std::fs::read_to_string(program.folder().join("figure.svg"))
+                .unwrap()
+                .contains(mark),
+            "{kind}"
+        );
     }
 }
 
 #[test]
 fn a_difference_of_two_bounds_is_no_bound() {
     let compared = with_timer().json("diff timer.json timer.json");
-    assert_eq!(row(&compared, "twice")["notes"]["time.max:inclusive:delta"], "approximate");
+    assert_eq!(
+        row(&compared, "twice")["notes"]["time.max:inclusive:delta"],
+        "approximate"
+    );
 }
 
 #[test]
@@ -65,17 +98,34 @@ fn a_division_by_zero_is_undefined_and_a_missing_input_unknown() {
     let program = with_timer();
     let formulas = r#"--derive 'rate=1/"time.max"' --derive 'copy=2*$1' --metric rate --metric copy --min-share 0"#;
     let tree = program.json(&format!("tree timer.json {formulas}"));
-    assert_eq!(row(&tree, "idle")["inclusive"], json!({"rate": null, "copy": null}));
-    assert_eq!(row(&tree, "idle")["notes"], json!({"rate:inclusive": "undefined", "rate:exclusive": "undefined"}));
+    assert_eq!(
+        row(&tree, "idle")["inclusive"],
+        json!({"rate": null, "copy": null})
+    );
+    assert_eq!(
+        row(&tree, "idle")["notes"],
+        json!({"rate:inclusive": "undefined", "rate:exclusive": "undefined"})
+    );
     let text = program.text(&format!("tree timer.json {formulas}"));
-    assert_eq!(line(&text, "idle").split_whitespace().collect::<Vec<_>>(), ["n/a", "n/a", "?", "idle"]);
+    assert_eq!(
+        line(&text, "idle").split_whitespace().collect::<Vec<_>>(),
+        ["n/a", "n/a", "?", "idle"]
+    );
 }
 
 #[test]
 fn comparisons_say_that_their_totals_are_bounds() {
     let program = with_timer();
-    assert!(program.text("diff timer.json timer.json").contains("Each total is an upper bound"));
-    assert!(program.text("scaling timer.json timer.json --strong --workers 2,4").contains("loses about 50.0%"));
+    assert!(
+        program
+            .text("diff timer.json timer.json")
+            .contains("Each total is an upper bound")
+    );
+    assert!(
+        program
+            .text("scaling timer.json timer.json --strong --workers 2,4")
+            .contains("loses about 50.0%")
+    );
 }
 
 /// Three threads with 1, 1 and 4 s, of which the file keeps only statistics.
@@ -83,7 +133,14 @@ fn comparisons_say_that_their_totals_are_bounds() {
 fn stored_statistics_can_hide_idle_threads() {
     let mut metrics = String::new();
     let mut values = String::new();
-    let statistics = [("Sum", 6), ("Mean", 6), ("Mean:num-src", 3), ("StdDev:accum2", 18), ("Min", 1), ("Max", 4)];
+    let statistics = [
+        ("Sum", 6),
+        ("Mean", 6),
+        ("Mean:num-src", 3),
+        ("StdDev:accum2", 18),
+        ("Min", 1),
+        ("Max", 4),
+    ];
     for (position, (name, value)) in statistics.into_iter().enumerate() {
         for (id, scope) in [(2 * position, "I"), (2 * position + 1, "E")] {
             metrics += &format!(r#"<Metric i="{id}" n="t (sec):{name} ({scope})" v="final"/>"#);
@@ -99,7 +156,17 @@ fn stored_statistics_can_hide_idle_threads() {
     let program = Program::with_demo();
     std::fs::write(program.folder().join("experiment.xml"), document).unwrap();
     let tree = program.json("tree experiment.xml --stats");
-    assert_eq!(row(&tree, "main")["notes"], json!({"t (sec):inclusive:min": "upper_bound"}));
-    assert_eq!(program.json("info experiment.xml")["overview"]["imbalance"], json!([]));
-    assert!(program.text("info experiment.xml").contains("Some threads hardly ran"));
+    assert_eq!(
+        row(&tree, "main")["notes"],
+        json!({"t (sec):inclusive:min": "upper_bound"})
+    );
+    assert_eq!(
+        program.json("info experiment.xml")["overview"]["imbalance"],
+        json!([])
+    );
+    assert!(
+        program
+            .text("info experiment.xml")
+            .contains("Some threads hardly ran")
+    );
 }

@@ -22,12 +22,22 @@ fn all_repetitions_are_judged_by_their_median() {
     write_measurements(&program, "slow", &[(9, 2.0), (9, 3.0), (9, 3.0)]);
     write_measurements(&program, "disturbed", &[(9, 8.0), (9, 2.0), (9, 2.0)]);
     let failed = program.run("diff base slow --fail-above 10%");
-    assert!(failed.code == 1 && failed.output.contains("medians of 4 and 3 repetitions"), "{}", failed.output);
-    assert_eq!(program.run("diff base slow --fail-above 10% --run 0").code, 0);
+    assert!(
+        failed.code == 1 && failed.output.contains("medians of 4 and 3 repetitions"),
+        "{}",
+        failed.output
+    );
+    assert_eq!(
+        program.run("diff base slow --fail-above 10% --run 0").code,
+        0
+    );
     assert_eq!(program.run("diff base disturbed --fail-above 10%").code, 0);
 
     let text = program.text("diff base slow");
-    assert!(text.contains("the median total goes from 2.50 s to 3.50 s"), "{text}");
+    assert!(
+        text.contains("the median total goes from 2.50 s to 3.50 s"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -40,8 +50,15 @@ fn each_configuration_is_judged_against_its_like() {
     assert_eq!(program.run("diff base reordered --fail-above 10%").code, 0);
     let failed = program.run("diff base slow --fail-above 10% --format json");
     let document: Value = serde_json::from_str(&failed.output).unwrap();
-    assert_eq!((failed.code, &document["regressions"][0]["configuration"]), (1, &json!("n=3")));
-    assert!(program.refusal("diff base killed --fail-above 10%").contains("n=3"));
+    assert_eq!(
+        (failed.code, &document["regressions"][0]["configuration"]),
+        (1, &json!("n=3"))
+    );
+    assert!(
+        program
+            .refusal("diff base killed --fail-above 10%")
+            .contains("n=3")
+    );
 }
 
 #[test]
@@ -51,22 +68,46 @@ fn runs_of_unequal_size_are_judged_per_process() {
     write_timers(&program, "p8", 8, &[("solve", 5.0)]);
     write_timers(&program, "p2-slow", 2, &[("solve", 7.0)]);
     let passed = program.run("diff p2 p8 --fail-above 5%");
-    assert!(passed.code == 0 && passed.errors.contains("per process"), "{}", passed.errors);
+    assert!(
+        passed.code == 0 && passed.errors.contains("per process"),
+        "{}",
+        passed.errors
+    );
     assert_eq!(program.run("diff p8 p2-slow --fail-above 5%").code, 1);
-    assert!(program.text("diff p2 p8").contains("Per process, the total stays at 5.00 s."));
+    assert!(
+        program
+            .text("diff p2 p8")
+            .contains("Per process, the total stays at 5.00 s.")
+    );
 }
 
 #[test]
 fn a_run_that_lacks_most_of_the_work_is_not_passed() {
     let program = Program::with_demo();
-    write_timers(&program, "whole", 2, &[("read", 1.0), ("iterate", 8.0), ("write", 2.0)]);
+    write_timers(
+        &program,
+        "whole",
+        2,
+        &[("read", 1.0), ("iterate", 8.0), ("write", 2.0)],
+    );
     write_timers(&program, "stopped", 2, &[("read", 1.0)]);
     write_timers(&program, "no-output", 2, &[("read", 1.0), ("iterate", 8.0)]);
     write_timers(&program, "stopped-slow", 2, &[("read", 3.0)]);
-    assert!(program.refusal("diff whole stopped --fail-above 5%").contains("above all iterate, write"));
+    assert!(
+        program
+            .refusal("diff whole stopped --fail-above 5%")
+            .contains("above all iterate, write")
+    );
     assert_eq!(program.run("diff whole no-output --fail-above 5%").code, 0);
-    assert_eq!(program.run("diff whole stopped-slow --fail-above 5%").code, 1);
-    assert!(program.text("diff whole stopped").contains("Check that it ran to its end."));
+    assert_eq!(
+        program.run("diff whole stopped-slow --fail-above 5%").code,
+        1
+    );
+    assert!(
+        program
+            .text("diff whole stopped")
+            .contains("Check that it ran to its end.")
+    );
 }
 
 #[test]
@@ -74,10 +115,17 @@ fn a_rate_that_falls_is_a_warning_until_its_direction_is_stated() {
     let program = Program::with_demo();
     write_timers(&program, "a", 1, &[("solve", 4.0)]);
     write_timers(&program, "b", 1, &[("solve", 5.0)]);
-    let gate =
-        |rest: &str| program.run(&format!("diff --derive 'speed=100/time' --metric speed --fail-above 5% {rest}"));
+    let gate = |rest: &str| {
+        program.run(&format!(
+            "diff --derive 'speed=100/time' --metric speed --fail-above 5% {rest}"
+        ))
+    };
     let unstated = gate("a b");
-    assert!(unstated.code == 0 && unstated.errors.contains("speed fell"), "{}", unstated.errors);
+    assert!(
+        unstated.code == 0 && unstated.errors.contains("speed fell"),
+        "{}",
+        unstated.errors
+    );
     assert_eq!(gate("a b --better higher").code, 1);
     assert_eq!(gate("b a --better higher").code, 0);
     assert_eq!(gate("a b --better lower").errors, "");

@@ -7,14 +7,28 @@ use serde_json::Value;
 use crate::program::Program;
 
 /// Objects whose keys are names from the data, such as those of metrics.
-const MAPS: [&str; 7] = ["inclusive", "exclusive", "stats", "facts", "other_metrics", "totals", "count"];
+const MAPS: [&str; 7] = [
+    "inclusive",
+    "exclusive",
+    "stats",
+    "facts",
+    "other_metrics",
+    "totals",
+    "count",
+];
 
 /// A line for each kind of object: where it stands, and its keys.
 fn outline(document: &Value) -> BTreeMap<String, BTreeSet<&str>> {
     let mut found = BTreeMap::<_, BTreeSet<_>>::new();
     let mut pending = vec![(String::new(), document)];
     while let Some((place, value)) = pending.pop() {
-        pending.extend(value.as_array().into_iter().flatten().map(|item| (place.clone(), item)));
+        pending.extend(
+            value
+                .as_array()
+                .into_iter()
+                .flatten()
+                .map(|item| (place.clone(), item)),
+        );
         for (key, value) in value.as_object().into_iter().flatten() {
             let is_map = MAPS.iter().any(|map| place.ends_with(&format!(".{map}")));
             if !is_map {
@@ -30,12 +44,21 @@ fn outline(document: &Value) -> BTreeMap<String, BTreeSet<&str>> {
 fn assert_keys(command: &str, expected: &[(&str, &str)]) {
     let outcome = Program::with_demo().run(&format!("{command} --format json"));
     let document = serde_json::from_str(&outcome.output).expect(&outcome.errors);
-    let expected = expected.iter().map(|(place, keys)| (place.to_string(), keys.split_whitespace().collect()));
+    let expected = expected
+        .iter()
+        .map(|(place, keys)| (place.to_string(), keys.split_whitespace().collect()));
     let found = outline(&document);
     assert_eq!(found, expected.collect());
     let manual = include_str!("../../docs/command-line.md");
     let is_undocumented = |key: &&&str| !manual.contains(&format!("`{key}`"));
-    assert_eq!(found.values().flatten().filter(is_undocumented).collect::<Vec<_>>(), [&""; 0]);
+    assert_eq!(
+        found
+            .values()
+            .flatten()
+            .filter(is_undocumented)
+            .collect::<Vec<_>>(),
+        [&""; 0]
+    );
 }
 
 #[test]
@@ -43,13 +66,25 @@ fn info() {
     assert_keys(
         "info trace",
         &[
-            ("", "format title contexts ranks runs run facts metrics overview warnings"),
+            (
+                "",
+                "format title contexts ranks runs run facts metrics overview warnings",
+            ),
             (".metrics", "name unit total parent"),
-            (".overview", "metric processes hottest imbalance shares efficiency left_out gpu waits"),
+            (
+                ".overview",
+                "metric processes hottest imbalance shares efficiency left_out gpu waits",
+            ),
             (".overview.hottest", "name exclusive share"),
-            (".overview.imbalance", "name min mean max lost ranks_compared slowest"),
+            (
+                ".overview.imbalance",
+                "name min mean max lost ranks_compared slowest",
+            ),
             (".overview.shares", "computation mpi"),
-            (".overview.efficiency", "load_balance communication parallel run_time master_threads_only"),
+            (
+                ".overview.efficiency",
+                "load_balance communication parallel run_time master_threads_only",
+            ),
             (".overview.waits", "metric seconds share largest caller"),
         ],
     );
@@ -61,15 +96,24 @@ fn tree() {
         "tree before --stats --depth 3",
         &[
             ("", "rows"),
-            (".rows", "id depth name kind file line call_line inclusive exclusive stats"),
-            (".rows.stats.*", "min mean max stddev lost imbalance slowest"),
+            (
+                ".rows",
+                "id depth name kind file line call_line inclusive exclusive stats",
+            ),
+            (
+                ".rows.stats.*",
+                "min mean max stddev lost imbalance slowest",
+            ),
         ],
     );
 }
 
 #[test]
 fn ranks() {
-    assert_keys("ranks trace --metric time --metric visits", &[("", "metric unit scope ranks values other_metrics")]);
+    assert_keys(
+        "ranks trace --metric time --metric visits",
+        &[("", "metric unit scope ranks values other_metrics")],
+    );
 }
 
 #[test]
@@ -81,7 +125,10 @@ fn diff() {
         &[
             ("", "runs matched matched_c regressions rows warnings"),
             (".regressions", "name kind metric run a b"),
-            (".rows", "depth name kind file line call_line status a b c delta delta_c"),
+            (
+                ".rows",
+                "depth name kind file line call_line status a b c delta delta_c",
+            ),
             (".rows.a", side),
             (".rows.b", side),
             (".rows.c", side),
@@ -121,12 +168,18 @@ fn comms() {
         "comms trace",
         &[
             ("", "messages rma collectives"),
-            (".messages", "matched unmatched_sends unmatched_receives pairs"),
+            (
+                ".messages",
+                "matched unmatched_sends unmatched_receives pairs",
+            ),
             (".messages.pairs", "sender receiver count bytes"),
             (".rma", "origin target count bytes_put bytes_get"),
             (".collectives", "count first"),
             (".collectives.first", "family op comm window root members"),
-            (".collectives.first.members", "location start end sent received"),
+            (
+                ".collectives.first.members",
+                "location start end sent received",
+            ),
         ],
     );
 }

@@ -16,11 +16,17 @@ fn mutant_count() -> usize {
 /// Changes what is likely a count, an offset or an id, in binary or in text, or cuts a piece out.
 fn mutate(bytes: &mut Vec<u8>, random: &mut Random) {
     let at = random.below(bytes.len());
-    let digit = bytes[at..].iter().position(u8::is_ascii_digit).map_or(at, |offset| at + offset);
+    let digit = bytes[at..]
+        .iter()
+        .position(u8::is_ascii_digit)
+        .map_or(at, |offset| at + offset);
     match random.below(6) {
         0 => bytes[at] ^= 1 << random.below(8),
         1 => bytes[at] = [0, 1, 0x7f, 0xff][random.below(4)],
-        2 => bytes[at..].iter_mut().take(1 << random.below(4)).for_each(|byte| *byte = 0xff),
+        2 => bytes[at..]
+            .iter_mut()
+            .take(1 << random.below(4))
+            .for_each(|byte| *byte = 0xff),
         3 => bytes[digit] = b'0' + random.below(10) as u8,
         4 => drop(bytes.splice(digit..digit, *b"429496729")),
         _ => drop(bytes.drain(at..bytes.len().min(at + random.below(64)))),
@@ -34,7 +40,9 @@ fn assert_whole_tour(tour: &mut Tour, detail: Detail) {
     for (&(needed, command), outcome) in STOPS.iter().zip(outcomes) {
         match outcome {
             Err(error) if needed <= detail => faults.push(format!("`{command}` fails: {error}")),
-            Ok(()) if needed > detail => faults.push(format!("`{command}` answers without {needed:?}")),
+            Ok(()) if needed > detail => {
+                faults.push(format!("`{command}` answers without {needed:?}"))
+            }
             _ => {}
         }
     }
@@ -69,13 +77,18 @@ fn survives_mutation(family: Family, details: &[Detail]) {
         match catch_unwind(AssertUnwindSafe(|| tour.take(stops, access))) {
             Ok(Ok(_)) => opened += 1,
             Ok(Err(error)) if error.path().is_some() => {}
-            Ok(Err(error)) => failed.push(format!("mutant {seed} is refused without a file: {error}")),
+            Ok(Err(error)) => {
+                failed.push(format!("mutant {seed} is refused without a file: {error}"))
+            }
             Err(_) => failed.push(format!("mutant {seed} panics")),
         }
     }
     assert_eq!(failed, [""; 0]);
     // If hardly any opened, the stops would go untested, and if all did, the mutations would be harmless.
-    assert!((count / 10..count).contains(&opened), "{opened} of {count} mutants opened");
+    assert!(
+        (count / 10..count).contains(&opened),
+        "{opened} of {count} mutants opened"
+    );
 }
 
 #[test]
@@ -84,10 +97,25 @@ fn values_of_any_size_and_sign_can_be_printed_and_plotted() {
     Specimens::write(Family::Sparse, scratch.path()).unwrap();
     let run = scratch.path().join("0");
     let mut tour = Tour::new(&run, &run, scratch.path());
-    for formula in ["$0*1e-320", "-(10^$0)", "$0*4e306", "($0-33)*1e307", "1e15+$0/100"] {
-        for command in ["ranks RUN", "tree RUN --stats", "plot ranks RUN -o SVG", "plot histogram RUN -o SVG"] {
+    for formula in [
+        "$0*1e-320",
+        "-(10^$0)",
+        "$0*4e306",
+        "($0-33)*1e307",
+        "1e15+$0/100",
+    ] {
+        for command in [
+            "ranks RUN",
+            "tree RUN --stats",
+            "plot ranks RUN -o SVG",
+            "plot histogram RUN -o SVG",
+        ] {
             let derive = format!("--derive=x={formula}");
-            assert_eq!(tour.command(command.split(' ').chain(["--metric=x", &derive])), Ok(()), "{formula}");
+            assert_eq!(
+                tour.command(command.split(' ').chain(["--metric=x", &derive])),
+                Ok(()),
+                "{formula}"
+            );
         }
     }
 }

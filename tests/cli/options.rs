@@ -13,20 +13,54 @@ fn options_without_effect_get_one_warning_and_change_nothing() {
         Some(figure)
     };
     for (command, options, warning) in [
-        ("comms trace --process 0-7", "--metric time", "--metric has no effect on this `comms`"),
-        ("comms trace", "--hide a --hide b --per-process", "--hide and --per-process have no effect on this `comms`"),
-        ("waits trace --metric late_sender", "--hide-frame 'MPI_*'", "--hide-frame has no effect on this `waits`"),
-        ("ranks before", "--per-process --exclusive", "--per-process and --exclusive have no effect on this `ranks`"),
-        ("diff before after", "--all-ranks", "--all-ranks has no effect on this `diff`"),
-        ("plot flame before --inverted -o a.svg", "--bins 3", "--bins has no effect on this `plot flame`"),
-        ("plot timeline trace -o a.svg", "--hide 'MPI_*'", "--hide has no effect on this `plot timeline`"),
+        (
+            "comms trace --process 0-7",
+            "--metric time",
+            "--metric has no effect on this `comms`",
+        ),
+        (
+            "comms trace",
+            "--hide a --hide b --per-process",
+            "--hide and --per-process have no effect on this `comms`",
+        ),
+        (
+            "waits trace --metric late_sender",
+            "--hide-frame 'MPI_*'",
+            "--hide-frame has no effect on this `waits`",
+        ),
+        (
+            "ranks before",
+            "--per-process --exclusive",
+            "--per-process and --exclusive have no effect on this `ranks`",
+        ),
+        (
+            "diff before after",
+            "--all-ranks",
+            "--all-ranks has no effect on this `diff`",
+        ),
+        (
+            "plot flame before --inverted -o a.svg",
+            "--bins 3",
+            "--bins has no effect on this `plot flame`",
+        ),
+        (
+            "plot timeline trace -o a.svg",
+            "--hide 'MPI_*'",
+            "--hide has no effect on this `plot timeline`",
+        ),
     ] {
         let plain = program.run(command);
         let plain_figure = take_figure();
         assert_eq!(plain_figure.is_some(), command.starts_with("plot"));
         assert_eq!((plain.code, &*plain.errors), (0, ""), "{command}");
         let warned = program.run(&format!("{command} {options}"));
-        assert_eq!((warned.code, warned.errors), (0, format!("warning: {warning}\n")));
-        assert!(warned.output == plain.output && take_figure() == plain_figure, "{command} {options}");
+        assert_eq!(
+            (warned.code, warned.errors),
+            (0, format!("warning: {warning}\n"))
+        );
+        assert!(
+            warned.output == plain.output && take_figure() == plain_figure,
+            "{command} {options}"
+        );
     }
 }

@@ -10,31 +10,58 @@ use crate::program::Program;
 use crate::support::synthetic::Shape;
 
 fn write_synthetic(program: &Program, shape: Shape) {
-    hpctoolkit_xml::write(&shape.recording(), &program.folder().join("run"), PerThread::Merged, PerThread::Absent)
-        .unwrap();
+    hpctoolkit_xml::write(
+        &shape.recording(),
+        &program.folder().join("run"),
+        PerThread::Merged,
+        PerThread::Absent,
+    )
+    .unwrap();
 }
 
 fn contents(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
-    let mut paths: Vec<PathBuf> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<PathBuf> = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     paths
         .into_iter()
-        .flat_map(
-            |path| if path.is_dir() { contents(&path) } else { vec![(path.clone(), std::fs::read(path).unwrap())] },
-        )
+        .flat_map(|path| {
+            if path.is_dir() {
+                contents(&path)
+            } else {
+                vec![(path.clone(), std::fs::read(path).unwrap())]
+            }
+        })
         .collect()
 }
 
 #[test]
 fn a_closed_pipe_ends_it_quietly() {
     let program = Program::with_demo();
-    write_synthetic(&program, Shape { contexts: 3000, ..Shape::default() });
+    write_synthetic(
+        &program,
+        Shape {
+            contexts: 3000,
+            ..Shape::default()
+        },
+    );
     for format in ["text --min-share 0", "csv", "json"] {
         let mut command = program.command(&format!("tree run --format {format}"));
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         drop(child.stdout.take());
         let ended = child.wait_with_output().unwrap();
-        assert_eq!((ended.status.code(), &*ended.stderr), (Some(0), &b""[..]), "{format}");
+        assert_eq!(
+            (ended.status.code(), &*ended.stderr),
+            (Some(0), &b""[..]),
+            "{format}"
+        );
     }
 }
 
@@ -60,22 +87,47 @@ fn the_users_data_is_left_as_it_was() {
 fn control_characters_in_names_never_reach_the_terminal() {
     let program = Program::with_demo();
     let path = program.folder().join("before/experiment.xml");
-    let xml = std::fs::read_to_string(&path).unwrap().replace("apply_laplacian", "apply\u{1b}[2J\u{9b}laplacian");
+    let xml = std::fs::read_to_string(&path)
+        .unwrap()
+        .replace("apply_laplacian", "apply\u{1b}[2J\u{9b}laplacian");
     std::fs::write(path, xml).unwrap();
-    for arguments in ["info before", "tree before", "tree before --format csv", "ranks before --function laplacian"] {
+    for arguments in [
+        "info before",
+        "tree before",
+        "tree before --format csv",
+        "ranks before --function laplacian",
+    ] {
         let outcome = program.run(arguments);
         let text = outcome.output + &outcome.errors;
-        assert!(text.contains("[2J") && !text.contains(['\u{1b}', '\u{9b}']), "{arguments}");
+        assert!(
+            text.contains("[2J") && !text.contains(['\u{1b}', '\u{9b}']),
+            "{arguments}"
+        );
     }
 }
 
 #[test]
 fn a_deep_recursion_works_in_every_view_and_its_output_stays_bounded() {
     let program = Program::with_demo();
-    write_synthetic(&program, Shape { contexts: 9000, chain: 4000, ..Shape::default() });
-    for options in ["", "--view flat --format json", "--view bottom-up --stats", "--format csv"] {
+    write_synthetic(
+        &program,
+        Shape {
+            contexts: 9000,
+            chain: 4000,
+            ..Shape::default()
+        },
+    );
+    for options in [
+        "",
+        "--view flat --format json",
+        "--view bottom-up --stats",
+        "--format csv",
+    ] {
         let text = program.text(&format!("tree run --min-share 0 {options}"));
-        assert!(text.lines().count() > 10 && text.lines().all(|line| line.len() < 3000), "{options}");
+        assert!(
+            text.lines().count() > 10 && text.lines().all(|line| line.len() < 3000),
+            "{options}"
+        );
     }
 }
 
@@ -83,7 +135,10 @@ fn a_deep_recursion_works_in_every_view_and_its_output_stays_bounded() {
 fn without_a_display_the_window_gives_way_to_text() {
     let program = Program::with_demo();
     let outcome = program.run("before");
-    assert_eq!((outcome.code, outcome.output), (0, program.text("info before")));
+    assert_eq!(
+        (outcome.code, outcome.output),
+        (0, program.text("info before"))
+    );
     assert!(outcome.errors.contains("window"), "{}", outcome.errors);
     assert!(program.refusal("").contains("--help"));
 }

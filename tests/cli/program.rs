@@ -32,7 +32,9 @@ impl Program {
     /// `arguments` are split as a shell would.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rankscope"));
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.folder());
+        command
+            .args(shlex::split(arguments).unwrap())
+            .current_dir(self.folder());
         for variable in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"] {
             command.env_remove(variable);
         }
@@ -42,7 +44,11 @@ impl Program {
     pub fn run(&self, arguments: &str) -> Outcome {
         let output = self.command(arguments).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Outcome { code: output.status.code().unwrap(), output: text(output.stdout), errors: text(output.stderr) }
+        Outcome {
+            code: output.status.code().unwrap(),
+            output: text(output.stdout),
+            errors: text(output.stderr),
+        }
     }
 
     /// The output of a command that must succeed.
@@ -59,7 +65,12 @@ impl Program {
     /// The message of a command that must refuse.
     pub fn refusal(&self, arguments: &str) -> String {
         let outcome = self.run(arguments);
-        assert_eq!((outcome.code, &*outcome.output), (2, ""), "{arguments}: {}", outcome.errors);
+        assert_eq!(
+            (outcome.code, &*outcome.output),
+            (2, ""),
+            "{arguments}: {}",
+            outcome.errors
+        );
         outcome.errors
     }
 }
@@ -67,5 +78,8 @@ impl Program {
 /// XML databases keep six digits.
 #[track_caller]
 pub fn assert_close(found: f64, expected: f64) {
-    assert!((found - expected).abs() <= 1e-5 * expected.abs(), "{found} is not {expected}");
+    assert!(
+        (found - expected).abs() <= 1e-5 * expected.abs(),
+        "{found} is not {expected}"
+    );
 }

@@ -10,11 +10,28 @@ fn written(program: &Program, arguments: &str, name: &str) -> String {
 #[test]
 fn a_sampled_timeline_says_so_and_follows_the_depth_the_ranks_and_the_unfolded_rank() {
     let program = Program::with_demo();
-    let figure = written(&program, "before --process 12 --unfold 12.0 --size wide", "a.svg");
-    for text in ["Timeline of 4 ranks", "Sampled", "Call stack of rank 12.0", "burn_cell", "12.3"] {
+    let figure = written(
+        &program,
+        "before --process 12 --unfold 12.0 --size wide",
+        "a.svg",
+    );
+    for text in [
+        "Timeline of 4 ranks",
+        "Sampled",
+        "Call stack of rank 12.0",
+        "burn_cell",
+        "12.3",
+    ] {
         assert!(figure.contains(text), "{text}");
     }
-    assert_eq!(figure, written(&program, "before --process 12 --unfold 12.0 --size wide --threads 1", "b.svg"));
+    assert_eq!(
+        figure,
+        written(
+            &program,
+            "before --process 12 --unfold 12.0 --size wide --threads 1",
+            "b.svg"
+        )
+    );
     assert!(!written(&program, "before --process 12 --depth 0", "c.csv").contains("burn_cell"));
 }
 

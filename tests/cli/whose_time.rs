@@ -12,7 +12,13 @@ type Path = (usize, &'static str, [f64; 2]);
 
 fn metric(name: &'static str, storage: &'static str, values: Vec<[f64; 2]>) -> Metric {
     let value_type = if name == "visits" { "UINT64" } else { "DOUBLE" };
-    Metric { name, depth: 0, storage, value_type, value: Box::new(move |path, rank| values[path][rank]) }
+    Metric {
+        name,
+        depth: 0,
+        storage,
+        value_type,
+        value: Box::new(move |path, rank| values[path][rank]),
+    }
 }
 
 fn time(storage: &'static str, paths: &[Path]) -> Metric {
@@ -21,8 +27,17 @@ fn time(storage: &'static str, paths: &[Path]) -> Metric {
 
 fn report_with(paths: &[Path], metrics: Vec<Metric>) -> Program {
     let program = Program::in_empty_folder();
-    let call_paths = paths.iter().map(|&(depth, region, _)| (depth, region.into())).collect();
-    let report = Report { call_paths, processes: 2, threads: 1, metrics, encoding: Encoding::default() };
+    let call_paths = paths
+        .iter()
+        .map(|&(depth, region, _)| (depth, region.into()))
+        .collect();
+    let report = Report {
+        call_paths,
+        processes: 2,
+        threads: 1,
+        metrics,
+        encoding: Encoding::default(),
+    };
     report.write(&program.folder().join("run")).unwrap();
     program
 }
@@ -35,7 +50,11 @@ fn report(paths: &[Path]) -> Program {
 /// Each row's events have their time in seconds.
 fn trace(threads: usize, streams: &[usize], rows: &[Vec<(u64, Event<'static>)>]) -> Program {
     let program = Program::in_empty_folder();
-    let layout = Layout { processes: rows.len() / threads, threads, big_endian: false };
+    let layout = Layout {
+        processes: rows.len() / threads,
+        threads,
+        big_endian: false,
+    };
     let mut writer = Writer::create(&program.folder().join("run"), layout).unwrap();
     for &row in streams {
         writer.mark_as_stream(row);
@@ -68,8 +87,13 @@ fn overview(program: &Program) -> Value {
 /// The flat view's times of the functions of that name, the largest first.
 fn flat(program: &Program, name: &str, scope: &str) -> Vec<f64> {
     let tree = program.json("tree run --view flat --depth 1");
-    let rows = tree["rows"].as_array().unwrap().iter().filter(|row| row["name"] == name);
-    rows.map(|row| row[scope]["time"].as_f64().unwrap_or(0.0)).collect()
+    let rows = tree["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|row| row["name"] == name);
+    rows.map(|row| row[scope]["time"].as_f64().unwrap_or(0.0))
+        .collect()
 }
 
 #[test]
@@ -110,8 +134,15 @@ fn without_a_frame_around_the_mpi_calls_there_are_no_shares_and_no_efficiencies(
     let overview = overview(&program);
     assert_eq!(overview["shares"], json!({}));
     assert!(overview["efficiency"].is_null());
-    assert_eq!(overview["left_out"]["shares"], overview["left_out"]["efficiency"]);
-    assert!(program.text("info run").contains("Where it goes\nLeft out: the time between MPI's calls"));
+    assert_eq!(
+        overview["left_out"]["shares"],
+        overview["left_out"]["efficiency"]
+    );
+    assert!(
+        program
+            .text("info run")
+            .contains("Where it goes\nLeft out: the time between MPI's calls")
+    );
 }
 
 #[test]
@@ -130,10 +161,16 @@ fn a_task_counts_once_however_it_is_stored() {
             (task_depth + 1, TASK),
             (task_depth + 2, "solve"),
         ];
-        let paths: Vec<Path> =
-            regions.into_iter().zip(values).map(|((depth, region), value)| (depth, region, [value, value])).collect();
+        let paths: Vec<Path> = regions
+            .into_iter()
+            .zip(values)
+            .map(|((depth, region), value)| (depth, region, [value, value]))
+            .collect();
         let program = report_with(&paths, vec![time(storage, &paths)]);
-        assert_eq!(overview(&program)["shares"], json!({"computation": 0.8, "openmp": 0.2}));
+        assert_eq!(
+            overview(&program)["shares"],
+            json!({"computation": 0.8, "openmp": 0.2})
+        );
         assert_eq!(program.json("ranks run")["values"], json!([10.0, 10.0]));
         assert_eq!(flat(&program, "app", "exclusive"), [4.0]);
         assert_eq!(flat(&program, "!$omp task @a.c:9", "inclusive"), [12.0]);
@@ -143,25 +180,45 @@ fn a_task_counts_once_however_it_is_stored() {
         let tree = program.json("tree run --stats");
         for row in tree["rows"].as_array().unwrap() {
             let number = |value: &Value| value.as_f64().unwrap_or(0.0);
-            assert_eq!(2.0 * number(&row["stats"]["time"]["max"]), number(&row["inclusive"]["time"]), "{row}");
+            assert_eq!(
+                2.0 * number(&row["stats"]["time"]["max"]),
+                number(&row["inclusive"]["time"]),
+                "{row}"
+            );
         }
     }
 }
 
 #[test]
 fn starting_threads_is_openmps_time() {
-    let paths = [(0, "main", [2.0, 2.0]), (1, "!$omp parallel @a.c:3|openmp|parallel", [6.0, 6.0])];
+    let paths = [
+        (0, "main", [2.0, 2.0]),
+        (1, "!$omp parallel @a.c:3|openmp|parallel", [6.0, 6.0]),
+    ];
     let management = metric("omp_management", "EXCLUSIVE", vec![[0.0, 0.0], [1.0, 3.0]]);
     let program = report_with(&paths, vec![time("EXCLUSIVE", &paths), management]);
-    assert_eq!(overview(&program)["shares"], json!({"computation": 0.75, "openmp": 0.25}));
+    assert_eq!(
+        overview(&program)["shares"],
+        json!({"computation": 0.75, "openmp": 0.25})
+    );
 }
 
 #[test]
 fn a_time_is_the_main_metric_whatever_its_name() {
     let values = || vec![[1.0, 2.0]];
-    let shortest = Metric { value_type: "MINDOUBLE", ..metric("shortest", "EXCLUSIVE", values()) };
-    let metrics = vec![metric("visits", "EXCLUSIVE", values()), shortest, metric("elapsed", "INCLUSIVE", values())];
-    assert_eq!(overview(&report_with(&[(0, "main", [0.0; 2])], metrics))["metric"], "elapsed");
+    let shortest = Metric {
+        value_type: "MINDOUBLE",
+        ..metric("shortest", "EXCLUSIVE", values())
+    };
+    let metrics = vec![
+        metric("visits", "EXCLUSIVE", values()),
+        shortest,
+        metric("elapsed", "INCLUSIVE", values()),
+    ];
+    assert_eq!(
+        overview(&report_with(&[(0, "main", [0.0; 2])], metrics))["metric"],
+        "elapsed"
+    );
 }
 
 #[test]
@@ -172,16 +229,30 @@ fn static_functions_of_one_name_are_two_functions() {
         (1, "setup|compiler|function|io.c", [2.0, 2.0]),
     ]);
     assert_eq!(flat(&profile, "setup", "exclusive"), [6.0, 4.0]);
-    let events = trace(1, &[], &[calls_in("main", &[("setup|mesh.c", 6), ("setup|io.c", 4)])]);
+    let events = trace(
+        1,
+        &[],
+        &[calls_in("main", &[("setup|mesh.c", 6), ("setup|io.c", 4)])],
+    );
     assert_eq!(flat(&events, "setup", "exclusive"), [6.0, 4.0]);
 }
 
 #[test]
 fn all_that_runs_on_a_stream_is_the_gpus_and_no_host_function() {
-    let host = calls_in("main", &[("smooth", 1), ("nvtx range", 5), ("cudaDeviceSynchronize", 2)]);
+    let host = calls_in(
+        "main",
+        &[
+            ("smooth", 1),
+            ("nvtx range", 5),
+            ("cudaDeviceSynchronize", 2),
+        ],
+    );
     let stream = calls_in("!$omp parallel", &[("smooth", 6), ("!$omp barrier", 2)]);
     let program = trace(2, &[1], &[host, stream]);
-    assert_eq!(overview(&program)["shares"], json!({"computation": 0.375, "gpu": 0.5, "gpu_runtime": 0.125}));
+    assert_eq!(
+        overview(&program)["shares"],
+        json!({"computation": 0.375, "gpu": 0.5, "gpu_runtime": 0.125})
+    );
     assert_eq!(flat(&program, "smooth", "exclusive"), [6.0, 1.0]);
 }
 
@@ -204,16 +275,33 @@ fn a_profiles_efficiencies_leave_out_mpis_start_and_end_and_the_pauses() {
         ]))
     };
     assert_efficiency(&with_pauses([3.0, 3.0]), 0.75, 0.8, 10.0);
-    assert!(with_pauses([3.0, 0.0])["left_out"]["efficiency"].as_str().unwrap().contains("paused"));
+    assert!(
+        with_pauses([3.0, 0.0])["left_out"]["efficiency"]
+            .as_str()
+            .unwrap()
+            .contains("paused")
+    );
 }
 
 #[test]
 fn the_time_between_mpis_calls_is_work_however_long_mpi_took_to_start() {
     let process = |work: u64| {
-        let calls = [("MPI_Init", 0, 1000), ("MPI_Barrier", 1000 + work, 1010), ("MPI_Finalize", 1010, 1011)];
-        calls.into_iter().flat_map(|(name, enter, leave)| [(enter, Enter(name)), (leave, Leave(name))]).collect()
+        let calls = [
+            ("MPI_Init", 0, 1000),
+            ("MPI_Barrier", 1000 + work, 1010),
+            ("MPI_Finalize", 1010, 1011),
+        ];
+        calls
+            .into_iter()
+            .flat_map(|(name, enter, leave)| [(enter, Enter(name)), (leave, Leave(name))])
+            .collect()
     };
-    assert_efficiency(&overview(&trace(1, &[], &[process(8), process(4)])), 0.75, 0.8, 10.0);
+    assert_efficiency(
+        &overview(&trace(1, &[], &[process(8), process(4)])),
+        0.75,
+        0.8,
+        10.0,
+    );
 }
 
 #[test]
@@ -231,5 +319,10 @@ fn a_traces_efficiencies_leave_out_the_work_before_and_after_mpi() {
     };
     let program = trace(1, &[], &[process(8), process(4)]);
     assert_efficiency(&overview(&program), 0.75, 0.8, 10.0);
-    assert_efficiency(&program.json("info run --time 5..15")["overview"], 0.9, 1.0, 5.0);
+    assert_efficiency(
+        &program.json("info run --time 5..15")["overview"],
+        0.9,
+        1.0,
+        5.0,
+    );
 }

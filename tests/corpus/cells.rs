@@ -7,11 +7,15 @@ use rankscope::Context;
 use serde_json::Value;
 
 pub fn list(value: &Value) -> &[Value] {
-    value.as_array().unwrap_or_else(|| panic!("{value} is no list"))
+    value
+        .as_array()
+        .unwrap_or_else(|| panic!("{value} is no list"))
 }
 
 pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("{value} is no text"))
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is no text"))
 }
 
 /// The names from below the root down to the context.
@@ -27,7 +31,9 @@ pub fn path(context: Context<'_>) -> Vec<String> {
 #[track_caller]
 pub fn assert_close(found: Option<f64>, expected: Option<f64>, scale: f64, what: &str) {
     let is_close = match (found, expected) {
-        (Some(found), Some(expected)) => (found - expected).abs() <= 1e-9 * expected.abs().max(scale.abs()),
+        (Some(found), Some(expected)) => {
+            (found - expected).abs() <= 1e-9 * expected.abs().max(scale.abs())
+        }
         _ => found == expected,
     };
     assert!(is_close, "{what} is {found:?}, not {expected:?}");
@@ -36,8 +42,18 @@ pub fn assert_close(found: Option<f64>, expected: Option<f64>, scale: f64, what:
 /// What the command line prints about an experiment.
 pub fn printed(subcommand: &str, folder: &Path, options: &[&str]) -> Value {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rankscope"));
-    let output = command.arg(subcommand).arg(folder).args(["--format", "json"]).args(options).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = command
+        .arg(subcommand)
+        .arg(folder)
+        .args(["--format", "json"])
+        .args(options)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
@@ -52,9 +68,15 @@ pub fn check_flat(folder: &Path, expected: &Value, metrics: &[&str], unlisted: O
     for function in list(&expected["flat"]) {
         let name = &function["function"];
         // The reference tools merge functions of one name, such as a kernel and its stub.
-        let rows: Vec<&Value> = list(&flat["rows"])[1..].iter().filter(|row| row["name"] == *name).collect();
+        let rows: Vec<&Value> = list(&flat["rows"])[1..]
+            .iter()
+            .filter(|row| row["name"] == *name)
+            .collect();
         assert!(!rows.is_empty(), "{name} is missing");
-        for (&metric, scope) in metrics.iter().flat_map(|metric| [(metric, "inclusive"), (metric, "exclusive")]) {
+        for (&metric, scope) in metrics
+            .iter()
+            .flat_map(|metric| [(metric, "inclusive"), (metric, "exclusive")])
+        {
             let value = function[scope][metric].as_f64();
             let scale = function["inclusive"][metric].as_f64();
             assert_close(

@@ -27,7 +27,8 @@ const FAMILIES: &[(&str, Check)] = &[
 #[test]
 #[ignore = "needs RANKSCOPE_CORPUS to name a folder with corpus/ and expected/"]
 fn every_experiment_equals_its_expected_values() {
-    let root = PathBuf::from(std::env::var_os("RANKSCOPE_CORPUS").expect("RANKSCOPE_CORPUS is not set"));
+    let root =
+        PathBuf::from(std::env::var_os("RANKSCOPE_CORPUS").expect("RANKSCOPE_CORPUS is not set"));
     let only = std::env::var("RANKSCOPE_CORPUS_ONLY").unwrap_or_default();
     let scratch = tempfile::tempdir().unwrap();
     let mut checked = 0;
@@ -55,13 +56,22 @@ fn every_experiment_equals_its_expected_values() {
         }
     }
     assert!(checked > 0, "no experiment was found");
-    assert!(failed.is_empty(), "{} of {checked} differ: {failed:?}", failed.len());
+    assert!(
+        failed.is_empty(),
+        "{} of {checked} differ: {failed:?}",
+        failed.len()
+    );
     println!("{checked} experiments equal their expected values");
 }
 
 fn experiment_names(expected: &Path) -> Vec<String> {
-    let files = expected.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let mut names: Vec<String> = files.filter_map(|file| file.strip_suffix(".json").map(str::to_owned)).collect();
+    let files = expected
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let mut names: Vec<String> = files
+        .filter_map(|file| file.strip_suffix(".json").map(str::to_owned))
+        .collect();
     names.sort();
     names
 }
@@ -71,7 +81,13 @@ fn unpacked(family: &Path, name: &str, scratch: &Path) -> PathBuf {
     if !archive.exists() {
         return family.join(name);
     }
-    let status = std::process::Command::new("tar").arg("-xJf").arg(archive).arg("-C").arg(scratch).status().unwrap();
+    let status = std::process::Command::new("tar")
+        .arg("-xJf")
+        .arg(archive)
+        .arg("-C")
+        .arg(scratch)
+        .status()
+        .unwrap();
     assert!(status.success(), "cannot unpack {name}");
     scratch.join(name)
 }

@@ -28,15 +28,33 @@ pub const STOPS: &[(Detail, &str)] = &[
     (Detail::Profile, "info RUN --format json"),
     (Detail::Profile, "tree RUN --stats"),
     (Detail::Profile, "tree RUN --stats --format csv"),
-    (Detail::Profile, "tree RUN --view bottom-up --depth 6 --stats --format json"),
-    (Detail::Profile, "tree RUN --view flat --by module --format json"),
-    (Detail::Ranks, "tree RUN --view flat --by loop --ranks 0 --per-process"),
-    (Detail::Profile, "tree RUN --hide-frame *o* --hide-callees MPI_* --stats --derive share=$0/@0"),
-    (Detail::Trace, "tree RUN --time 0.0000001.. --view flat --stats"),
+    (
+        Detail::Profile,
+        "tree RUN --view bottom-up --depth 6 --stats --format json",
+    ),
+    (
+        Detail::Profile,
+        "tree RUN --view flat --by module --format json",
+    ),
+    (
+        Detail::Ranks,
+        "tree RUN --view flat --by loop --ranks 0 --per-process",
+    ),
+    (
+        Detail::Profile,
+        "tree RUN --hide-frame *o* --hide-callees MPI_* --stats --derive share=$0/@0",
+    ),
+    (
+        Detail::Trace,
+        "tree RUN --time 0.0000001.. --view flat --stats",
+    ),
     (Detail::Ranks, "ranks RUN --format csv"),
     (Detail::Ranks, "ranks RUN --function main --exclusive"),
     (Detail::Profile, "diff WHOLE RUN --min-change 1e300"),
-    (Detail::Profile, "diff RUN WHOLE --view bottom-up --format json"),
+    (
+        Detail::Profile,
+        "diff RUN WHOLE --view bottom-up --format json",
+    ),
     (Detail::Ranks, "scaling --weak WHOLE RUN"),
     (Detail::Events, "waits RUN"),
     (Detail::Events, "comms RUN"),
@@ -70,7 +88,11 @@ impl Tour {
     }
 
     /// Opens the run anew and, if that works, gives the outcome of each stop. Numbers past the last stop wrap around.
-    pub fn take(&mut self, stops: impl IntoIterator<Item = usize>, access: Access) -> Result<Vec<Result<()>>> {
+    pub fn take(
+        &mut self,
+        stops: impl IntoIterator<Item = usize>,
+        access: Access,
+    ) -> Result<Vec<Result<()>>> {
         let commands = InProcess::new(access, &Progress::default());
         commands.open(&self.run)?;
         let mut outcomes = Vec::new();
@@ -92,7 +114,11 @@ impl Tour {
         (self.run_in(&commands, words.split(' ')), commands)
     }
 
-    fn run_in<'a>(&mut self, commands: &InProcess, words: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    fn run_in<'a>(
+        &mut self,
+        commands: &InProcess,
+        words: impl IntoIterator<Item = &'a str>,
+    ) -> Result<()> {
         let mut arguments = vec![OsString::from("rankscope")];
         arguments.extend(words.into_iter().map(|word| match word {
             "RUN" => self.run.clone().into(),

@@ -10,16 +10,32 @@ use crate::timers::{timer, weak_scaling};
 #[test]
 fn the_overview_leads_to_the_largest_unpaired_row() {
     let mut window = Window::open(&[before(), after()]);
-    assert!(window.click("Overview").has("Functions that explain it") && window.has("of the cost is in paired rows"));
-    assert!(window.click("pressure::precondition only in B").selected().name.contains("precondition"));
+    assert!(
+        window.click("Overview").has("Functions that explain it")
+            && window.has("of the cost is in paired rows")
+    );
+    assert!(
+        window
+            .click("pressure::precondition only in B")
+            .selected()
+            .name
+            .contains("precondition")
+    );
 }
 
 #[test]
 fn runs_with_nothing_in_common_are_offered_the_comparison_by_function() {
     let folder = tempfile::tempdir().unwrap();
-    let mut window = Window::open(&[&timer(folder.path(), "sort", 2), &timer(folder.path(), "merge", 2)]);
+    let mut window = Window::open(&[
+        &timer(folder.path(), "sort", 2),
+        &timer(folder.path(), "merge", 2),
+    ]);
     assert!(window.has("Almost nothing pairs"));
-    assert!(!window.click("Compare by function").has("Almost nothing pairs"));
+    assert!(
+        !window
+            .click("Compare by function")
+            .has("Almost nothing pairs")
+    );
     window.row("merge").assert_shows(1, 20.0);
 }
 
@@ -27,23 +43,55 @@ fn runs_with_nothing_in_common_are_offered_the_comparison_by_function() {
 fn two_metrics_are_paired_by_hand() {
     let folder = tempfile::tempdir().unwrap();
     let counter = folder.path().join("counter.json");
-    std::fs::write(&counter, r#"{"data": {"root": {"statistics": {}, "main": {"statistics": {"gather": [[4, 6]]}}}}}"#)
-        .unwrap();
+    std::fs::write(
+        &counter,
+        r#"{"data": {"root": {"statistics": {}, "main": {"statistics": {"gather": [[4, 6]]}}}}}"#,
+    )
+    .unwrap();
     let mut window = Window::open(&[before(), &counter]);
     assert!(window.has("no metric in common"));
-    assert!(window.headers().iter().any(|header| header.ends_with("inclusive: B")), "{:?}", window.headers());
+    assert!(
+        window
+            .headers()
+            .iter()
+            .any(|header| header.ends_with("inclusive: B")),
+        "{:?}",
+        window.headers()
+    );
     window.click("Pair metrics by hand…").click("Pair");
-    window.row("Whole program").assert_shows(2, 10.0 - total(before(), &[]));
+    window
+        .row("Whole program")
+        .assert_shows(2, 10.0 - total(before(), &[]));
     assert!(!window.has("no metric in common"));
 }
 
 #[test]
 fn a_corrected_number_of_workers_changes_the_loss() {
     let folder = tempfile::tempdir().unwrap();
-    let mut window = Window::open(&[&timer(folder.path(), "solve", 2), &timer(folder.path(), "solve", 8)]);
-    assert!(window.click("Per process").click("Strong scaling").row("solve").cells[0].starts_with("75.0"));
-    assert!(!window.headers().iter().any(|header| header.contains("per process")));
-    window.click("Worker counts…").click("Weak").click("Workers of B").type_text("4").key(Key::Enter);
+    let mut window = Window::open(&[
+        &timer(folder.path(), "solve", 2),
+        &timer(folder.path(), "solve", 8),
+    ]);
+    assert!(
+        window
+            .click("Per process")
+            .click("Strong scaling")
+            .row("solve")
+            .cells[0]
+            .starts_with("75.0")
+    );
+    assert!(
+        !window
+            .headers()
+            .iter()
+            .any(|header| header.contains("per process"))
+    );
+    window
+        .click("Worker counts…")
+        .click("Weak")
+        .click("Workers of B")
+        .type_text("4")
+        .key(Key::Enter);
     assert!(window.row("solve").cells[0].starts_with("50.0"));
     assert!(window.click("Overview").has("2 to 4"));
 }
@@ -51,8 +99,16 @@ fn a_corrected_number_of_workers_changes_the_loss() {
 #[test]
 fn a_study_asks_for_the_workers_that_no_file_records() {
     let folder = tempfile::tempdir().unwrap();
-    let mut window = Window::open(&[&timer(folder.path(), "solve", 0), &timer(folder.path(), "sort", 0)]);
-    window.click("Strong scaling").click("Workers of A").type_text("1").click("Workers of B").type_text("4");
+    let mut window = Window::open(&[
+        &timer(folder.path(), "solve", 0),
+        &timer(folder.path(), "sort", 0),
+    ]);
+    window
+        .click("Strong scaling")
+        .click("Workers of A")
+        .type_text("1")
+        .click("Workers of B")
+        .type_text("4");
     assert!(window.click("Apply").row("Whole program").cells[0].starts_with("75.0"));
 }
 
@@ -60,11 +116,15 @@ fn a_study_asks_for_the_workers_that_no_file_records() {
 fn the_overview_splits_the_change_as_each_run_alone_does() {
     let mut window = Window::open(&[before(), after()]);
     let [a, b] = [before(), after()].map(|path| json(&["info"], &[path])["overview"].take());
-    let balance = [&a, &b].map(|found| 100.0 * found["efficiency"]["load_balance"].as_f64().unwrap());
-    let expected = format!("Load balance {:.1}\u{2009}% {:.1}\u{2009}%", balance[0], balance[1]);
+    let balance =
+        [&a, &b].map(|found| 100.0 * found["efficiency"]["load_balance"].as_f64().unwrap());
+    let expected = format!(
+        "Load balance {:.1}\u{2009}% {:.1}\u{2009}%",
+        balance[0], balance[1]
+    );
     assert!(window.click("Overview").has(&expected), "{expected}");
-    let in_mpi =
-        [(a, before()), (b, after())].map(|(found, path)| found["shares"]["mpi"].as_f64().unwrap() * total(path, &[]));
+    let in_mpi = [(a, before()), (b, after())]
+        .map(|(found, path)| found["shares"]["mpi"].as_f64().unwrap() * total(path, &[]));
     let expected = format!("MPI {:.2} s {:.2} s", in_mpi[0], in_mpi[1]);
     assert!(window.has(&expected), "{expected}");
 }
@@ -85,11 +145,24 @@ fn in_a_narrow_window_the_runs_and_the_measures_fold_into_lists() {
     let mut settings = Settings::default();
     settings.window_size = [720.0, 600.0];
     let mut window = Window::with_settings(&[&a, &b, &c], settings);
-    window.click("Change in sums").click("Weak scaling").row("Whole program").assert_shows(0, 20.0);
-    window.click("3 runs").click("Close C  weak-16.json").row("Whole program").assert_shows(0, 100.0 * 9.0 / 109.0);
+    window
+        .click("Change in sums")
+        .click("Weak scaling")
+        .row("Whole program")
+        .assert_shows(0, 20.0);
+    window
+        .click("3 runs")
+        .click("Close C  weak-16.json")
+        .row("Whole program")
+        .assert_shows(0, 100.0 * 9.0 / 109.0);
 }
 
 #[test]
 fn the_overview_exports_its_chart_of_changes() {
-    assert!(Window::open(&[before(), after()]).click("Overview").control(Key::E).has("rankscope plot changes"));
+    assert!(
+        Window::open(&[before(), after()])
+            .click("Overview")
+            .control(Key::E)
+            .has("rankscope plot changes")
+    );
 }

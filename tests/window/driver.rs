@@ -14,7 +14,14 @@ use crate::renderer::CpuRenderer;
 /// Before and after.
 pub fn demo() -> &'static [PathBuf; 2] {
     static PATHS: OnceLock<[PathBuf; 2]> = OnceLock::new();
-    PATHS.get_or_init(|| demo::write(&tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap().keep()).unwrap())
+    PATHS.get_or_init(|| {
+        demo::write(
+            &tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))
+                .unwrap()
+                .keep(),
+        )
+        .unwrap()
+    })
 }
 
 pub fn before() -> &'static Path {
@@ -36,16 +43,29 @@ pub struct Row {
 impl Row {
     /// A blank cell is zero.
     pub fn number(&self, column: usize) -> f64 {
-        let digits = self.cells[column].replace(['\u{2009}', '%'], "").replace('−', "-");
-        if digits.is_empty() { 0.0 } else { digits.parse().unwrap_or_else(|_| panic!("no number in {self:?}")) }
+        let digits = self.cells[column]
+            .replace(['\u{2009}', '%'], "")
+            .replace('−', "-");
+        if digits.is_empty() {
+            0.0
+        } else {
+            digits
+                .parse()
+                .unwrap_or_else(|_| panic!("no number in {self:?}"))
+        }
     }
 
     /// Whether the cell is `expected`, rounded to the digits that it has.
     #[track_caller]
     pub fn assert_shows(&self, column: usize, expected: f64) {
-        let decimals = self.cells[column].split_once('.').map_or(0, |(_, rest)| rest.matches(char::is_numeric).count());
+        let decimals = self.cells[column]
+            .split_once('.')
+            .map_or(0, |(_, rest)| rest.matches(char::is_numeric).count());
         let error = (self.number(column) - expected).abs();
-        assert!(error <= 0.501 * 10f64.powi(-(decimals as i32)), "expected {expected} in column {column} of {self:?}");
+        assert!(
+            error <= 0.501 * 10f64.powi(-(decimals as i32)),
+            "expected {expected} in column {column} of {self:?}"
+        );
     }
 }
 
@@ -57,7 +77,10 @@ impl Window {
     /// Only the tree, which is all that most tests read.
     pub fn open(paths: &[&Path]) -> Self {
         let mut settings = Settings::default();
-        (settings.layout.panes.shows_ranks, settings.layout.panes.shows_source) = (false, false);
+        (
+            settings.layout.panes.shows_ranks,
+            settings.layout.panes.shows_source,
+        ) = (false, false);
         Self::with_settings(paths, settings)
     }
 
@@ -72,7 +95,11 @@ impl Window {
 
     /// As a shell would start it.
     pub fn from_command(line: &str) -> Self {
-        let words: Vec<_> = shlex::split(line).unwrap().into_iter().map(Into::into).collect();
+        let words: Vec<_> = shlex::split(line)
+            .unwrap()
+            .into_iter()
+            .map(Into::into)
+            .collect();
         Self::launch(Launch::parse(&words).unwrap(), Settings::default())
     }
 
@@ -85,8 +112,13 @@ impl Window {
             }
             app.as_mut().unwrap().show(ui);
         };
-        let builder = Harness::builder().with_size(size).with_render_cursor(false).renderer(CpuRenderer::default());
-        let mut window = Self { harness: builder.build_ui_state(frame, None) };
+        let builder = Harness::builder()
+            .with_size(size)
+            .with_render_cursor(false)
+            .renderer(CpuRenderer::default());
+        let mut window = Self {
+            harness: builder.build_ui_state(frame, None),
+        };
         window.settle();
         window
     }
@@ -100,10 +132,18 @@ impl Window {
         let start = Instant::now();
         let mut quiet_frames = 0;
         while quiet_frames < 3 {
-            assert!(start.elapsed() < Duration::from_secs(120), "restless: {:?}", self.harness.ctx.repaint_causes());
+            assert!(
+                start.elapsed() < Duration::from_secs(120),
+                "restless: {:?}",
+                self.harness.ctx.repaint_causes()
+            );
             self.harness.step();
             let is_busy = self.app().is_busy();
-            quiet_frames = if is_busy || self.harness.ctx.has_requested_repaint() { 0 } else { quiet_frames + 1 };
+            quiet_frames = if is_busy || self.harness.ctx.has_requested_repaint() {
+                0
+            } else {
+                quiet_frames + 1
+            };
             if is_busy {
                 std::thread::sleep(Duration::from_millis(10));
             }
@@ -114,11 +154,17 @@ impl Window {
     /// Of several, the last, which is the one in front.
     #[track_caller]
     pub fn node<'a>(&'a self, label: &'a str) -> Node<'a> {
-        self.harness.query_all_by_label(label).last().unwrap_or_else(|| panic!("nothing is labelled {label}"))
+        self.harness
+            .query_all_by_label(label)
+            .last()
+            .unwrap_or_else(|| panic!("nothing is labelled {label}"))
     }
 
     pub fn has(&self, text: &str) -> bool {
-        self.harness.query_all_by_label_contains(text).next().is_some()
+        self.harness
+            .query_all_by_label_contains(text)
+            .next()
+            .is_some()
     }
 
     #[track_caller]
@@ -142,7 +188,9 @@ impl Window {
     pub fn drag(&mut self, from: Pos2, to: Pos2) -> &mut Self {
         self.harness.hover_at(from);
         self.harness.drag_at(from);
-        [from.lerp(to, 0.5), to, to + vec2(0.0, 1.0)].into_iter().for_each(|place| self.harness.hover_at(place));
+        [from.lerp(to, 0.5), to, to + vec2(0.0, 1.0)]
+            .into_iter()
+            .for_each(|place| self.harness.hover_at(place));
         self.harness.drop_at(to);
         self.settle()
     }
@@ -187,11 +235,19 @@ impl Window {
             Row {
                 name: node.label().unwrap(),
                 depth: node.level().unwrap(),
-                cells: node.value().unwrap().split(" | ").map(str::to_owned).collect(),
+                cells: node
+                    .value()
+                    .unwrap()
+                    .split(" | ")
+                    .map(str::to_owned)
+                    .collect(),
                 is_selected: node.is_selected() == Some(true),
             }
         };
-        self.harness.query_all_by_role(Role::TreeItem).map(row).collect()
+        self.harness
+            .query_all_by_role(Role::TreeItem)
+            .map(row)
+            .collect()
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -208,7 +264,10 @@ impl Window {
 
     #[track_caller]
     pub fn selected(&self) -> Row {
-        self.rows().into_iter().find(|row| row.is_selected).expect("the selected row is on the screen")
+        self.rows()
+            .into_iter()
+            .find(|row| row.is_selected)
+            .expect("the selected row is on the screen")
     }
 
     /// In the first row of that name, under that header.
@@ -216,7 +275,8 @@ impl Window {
     pub fn number(&self, row: &str, header: &str) -> f64 {
         let headers = self.headers();
         let column = headers.iter().position(|known| known == header);
-        self.row(row).number(column.unwrap_or_else(|| panic!("no {header} in {headers:?}")))
+        self.row(row)
+            .number(column.unwrap_or_else(|| panic!("no {header} in {headers:?}")))
     }
 
     /// The whole label of the first widget whose label has this in it.
@@ -236,7 +296,10 @@ impl Window {
 
     /// What a command of the palette puts there.
     pub fn copied_by(&mut self, command: &str) -> String {
-        self.control(Key::K).type_text(command).harness.key_press(Key::Enter);
+        self.control(Key::K)
+            .type_text(command)
+            .harness
+            .key_press(Key::Enter);
         let text = self.clipboard();
         self.settle();
         text
@@ -247,7 +310,10 @@ impl Window {
     pub fn wait_for(&mut self, text: &str) -> &mut Self {
         let start = Instant::now();
         while !self.settle().has(text) {
-            assert!(start.elapsed() < Duration::from_secs(120), "{text} never appeared");
+            assert!(
+                start.elapsed() < Duration::from_secs(120),
+                "{text} never appeared"
+            );
             std::thread::sleep(Duration::from_millis(100));
         }
         self
@@ -257,7 +323,12 @@ impl Window {
         let commands = std::iter::repeat_with(|| {
             self.harness.step();
             std::thread::sleep(Duration::from_millis(5));
-            self.harness.output().platform_output.commands.first().cloned()
+            self.harness
+                .output()
+                .platform_output
+                .commands
+                .first()
+                .cloned()
         });
         match commands.take(4000).flatten().next() {
             Some(OutputCommand::CopyText(text)) => text,
@@ -267,6 +338,9 @@ impl Window {
 
     pub fn headers(&self) -> Vec<String> {
         let headers = self.harness.query_all_by_role(Role::ColumnHeader);
-        headers.skip(1).filter_map(|node| node.accesskit_node().label()).collect()
+        headers
+            .skip(1)
+            .filter_map(|node| node.accesskit_node().label())
+            .collect()
     }
 }

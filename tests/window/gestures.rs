@@ -1,7 +1,8 @@
 //! Every plot zooms, pans and measures in the same way.
 
 use eframe::egui::{
-    Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, Rect, TouchPhase, vec2,
+    Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, Rect, TouchPhase,
+    vec2,
 };
 use egui_kittest::kittest::Queryable;
 use rankscope::internal::demo::TRACE;
@@ -24,9 +25,16 @@ fn wheel(window: &mut Window, place: Pos2, modifiers: Modifiers, down: f32) {
     let unit = MouseWheelUnit::Point;
     let phase = TouchPhase::Move;
     let source = MouseWheelSource::Unknown;
-    window
-        .harness
-        .event_modifiers(Event::MouseWheel { unit, delta: vec2(0.0, down), modifiers, phase, source }, modifiers);
+    window.harness.event_modifiers(
+        Event::MouseWheel {
+            unit,
+            delta: vec2(0.0, down),
+            modifiers,
+            phase,
+            source,
+        },
+        modifiers,
+    );
     window.settle();
 }
 
@@ -34,9 +42,16 @@ fn wheel(window: &mut Window, place: Pos2, modifiers: Modifiers, down: f32) {
 fn measuring(window: &mut Window, from: Pos2, to: Pos2) {
     let modifiers = Modifiers::SHIFT;
     window.harness.hover_at(from);
-    window.harness.event(Event::PointerButton { pos: from, button: PointerButton::Primary, pressed: true, modifiers });
+    window.harness.event(Event::PointerButton {
+        pos: from,
+        button: PointerButton::Primary,
+        pressed: true,
+        modifiers,
+    });
     for place in [from.lerp(to, 0.5), to, to, to] {
-        window.harness.event_modifiers(Event::PointerMoved(place), modifiers);
+        window
+            .harness
+            .event_modifiers(Event::PointerMoved(place), modifiers);
     }
     window.settle();
 }
@@ -57,19 +72,35 @@ fn the_matrix_zooms_to_a_box_and_at_the_pointer_and_pans() {
     let middle = matrix.center();
     let inner = matrix.lerp_inside(vec2(0.3, 0.3));
     let whole = pointed(&mut window, inner, "Sender ");
-    window.drag(matrix.lerp_inside(vec2(0.27, 0.25)), matrix.lerp_inside(vec2(0.33, 0.35)));
+    window.drag(
+        matrix.lerp_inside(vec2(0.27, 0.25)),
+        matrix.lerp_inside(vec2(0.33, 0.35)),
+    );
     assert!(window.has("Show all"));
     let sender = |text: &str| text.split(' ').nth(1).unwrap().parse::<u32>().unwrap();
     let near_bottom = pointed(&mut window, matrix.lerp_inside(vec2(0.5, 0.8)), "Sender ");
-    assert!(sender(&near_bottom).abs_diff(sender(&whole)) <= 2, "{near_bottom} is far from {whole}");
+    assert!(
+        sender(&near_bottom).abs_diff(sender(&whole)) <= 2,
+        "{near_bottom} is far from {whole}"
+    );
     assert_eq!(pointed(window.click("Show all"), inner, "Sender "), whole);
 
     wheel(&mut window, inner, Modifiers::COMMAND, 200.0);
     assert!(window.has("Show all"));
-    assert_eq!(pointed(&mut window, inner, "Sender "), whole, "what is under the pointer stays there");
+    assert_eq!(
+        pointed(&mut window, inner, "Sender "),
+        whole,
+        "what is under the pointer stays there"
+    );
     let zoomed = pointed(&mut window, middle, "Sender ");
-    assert_ne!(pointed(window.key(Key::D).key(Key::D), middle, "Sender "), zoomed);
-    assert_eq!(pointed(window.key(Key::A).key(Key::A), middle, "Sender "), zoomed);
+    assert_ne!(
+        pointed(window.key(Key::D).key(Key::D), middle, "Sender "),
+        zoomed
+    );
+    assert_eq!(
+        pointed(window.key(Key::A).key(Key::A), middle, "Sender "),
+        zoomed
+    );
     assert!(!window.command("Show all of the plot").has("Show all"));
     assert_eq!(pointed(window.control(Key::Z), middle, "Sender "), zoomed);
     assert!(!window.key(Key::Home).has("Show all"));
@@ -100,7 +131,10 @@ fn a_measure_counts_the_ranks_in_its_box() {
         let mut window = Window::open_whole(&[before()]);
         let area = plot(window.click(kind), "Rank plot: ").shrink(1.0);
         measuring(&mut window, area.left_top(), area.right_bottom());
-        assert!(window.harness.query_by_label("128 ranks").is_some() && window.has("Δ time, "), "{kind}");
+        assert!(
+            window.harness.query_by_label("128 ranks").is_some() && window.has("Δ time, "),
+            "{kind}"
+        );
         window.harness.drop_at(area.right_bottom());
         assert!(!window.settle().has("Show all"));
     }
@@ -110,8 +144,14 @@ fn a_measure_counts_the_ranks_in_its_box() {
 fn the_ranks_that_a_zoom_shows_can_be_chosen_in_a_plot_and_in_a_map() {
     for (kind, label) in [("Ranks", "Rank plot: "), ("Map", "Figure: ")] {
         let mut window = Window::open_whole(&[before()]);
-        let area = plot(window.click("Flat").click("Drag to zoom").click(kind), label);
-        window.drag(area.lerp_inside(vec2(0.4, 0.5)), area.lerp_inside(vec2(0.6, 0.5)));
+        let area = plot(
+            window.click("Flat").click("Drag to zoom").click(kind),
+            label,
+        );
+        window.drag(
+            area.lerp_inside(vec2(0.4, 0.5)),
+            area.lerp_inside(vec2(0.6, 0.5)),
+        );
         assert!(window.has("All 128 ranks"));
         let chosen = window.click("Restrict to these").text_with(" of 128 ranks");
         let count: usize = chosen.split(' ').next().unwrap().parse().unwrap();

@@ -10,8 +10,14 @@ use rankscope::internal::Settings;
 use crate::driver::Window;
 use crate::support::specimens::{Family, Specimens};
 
-const FAMILIES: [Family; 6] =
-    [Family::Xml, Family::Sparse, Family::FileDb2, Family::Cube, Family::Kamping, Family::Otf2];
+const FAMILIES: [Family; 6] = [
+    Family::Xml,
+    Family::Sparse,
+    Family::FileDb2,
+    Family::Cube,
+    Family::Kamping,
+    Family::Otf2,
+];
 const IS_ALONE: &str = "RANKSCOPE_TEST_IS_ALONE";
 /// Bytes that the XML database holds for as long as it is open, so that keeping it shows in the memory.
 const BALLAST: usize = 4 << 20;
@@ -26,7 +32,9 @@ struct Usage {
 impl Usage {
     fn now() -> Self {
         let status = std::fs::read_to_string("/proc/self/status").unwrap();
-        let kilobytes = status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.trim().strip_suffix(" kB"));
+        let kilobytes = status
+            .lines()
+            .find_map(|line| line.strip_prefix("RssAnon:")?.trim().strip_suffix(" kB"));
         Self {
             bytes: kilobytes.unwrap().parse::<usize>().unwrap() << 10,
             maps: maps().lines().count(),
@@ -40,11 +48,15 @@ fn maps() -> String {
 }
 
 fn open_files() -> Vec<PathBuf> {
-    std::fs::read_dir("/proc/self/fd").unwrap().filter_map(|file| file.ok()?.path().read_link().ok()).collect()
+    std::fs::read_dir("/proc/self/fd")
+        .unwrap()
+        .filter_map(|file| file.ok()?.path().read_link().ok())
+        .collect()
 }
 
 fn is_held(folder: &Path) -> bool {
-    maps().contains(folder.to_str().unwrap()) || open_files().iter().any(|file| file.starts_with(folder))
+    maps().contains(folder.to_str().unwrap())
+        || open_files().iter().any(|file| file.starts_with(folder))
 }
 
 fn write_runs(folder: &Path) -> [PathBuf; 6] {
@@ -54,8 +66,17 @@ fn write_runs(folder: &Path) -> [PathBuf; 6] {
         scratch.join("0")
     });
     let xml = runs[0].join("experiment.xml");
-    let unused_file = format!(r#"<File i="999999" n="{}"/></FileTable>"#, "x".repeat(BALLAST));
-    std::fs::write(&xml, std::fs::read_to_string(&xml).unwrap().replace("</FileTable>", &unused_file)).unwrap();
+    let unused_file = format!(
+        r#"<File i="999999" n="{}"/></FileTable>"#,
+        "x".repeat(BALLAST)
+    );
+    std::fs::write(
+        &xml,
+        std::fs::read_to_string(&xml)
+            .unwrap()
+            .replace("</FileTable>", &unused_file),
+    )
+    .unwrap();
     assert!(xml.metadata().unwrap().len() > BALLAST as u64);
     runs
 }
@@ -74,10 +95,19 @@ fn opening_and_closing_50_times_leaves_memory_maps_and_descriptors_level() {
         assert!(!window.rows().is_empty(), "{}", run.display());
         let is_in_memory = matches!(FAMILIES[cycle % 6], Family::Xml | Family::Kamping);
         assert!(is_in_memory || is_held(run), "{}", run.display());
-        window.click(["Overview", "Flame", "Flat"][cycle / 6 % 3]).click("Top-down").command("Close all runs");
+        window
+            .click(["Overview", "Flame", "Flat"][cycle / 6 % 3])
+            .click("Top-down")
+            .command("Close all runs");
         // Another thread frees them.
         let pause = || std::thread::sleep(Duration::from_millis(10));
-        assert!(std::iter::repeat_with(pause).take(2000).any(|()| !is_held(run)), "{}", run.display());
+        assert!(
+            std::iter::repeat_with(pause)
+                .take(2000)
+                .any(|()| !is_held(run)),
+            "{}",
+            run.display()
+        );
         usages.push(Usage::now());
     }
     // By then every format has been seen in every tab. The XML database is opened five more times.
@@ -85,14 +115,24 @@ fn opening_and_closing_50_times_leaves_memory_maps_and_descriptors_level() {
     let last = &usages[49];
     assert!(last.bytes < warm.bytes + 2 * BALLAST, "{usages:?}");
     // The C library keeps the stacks of a few ended threads.
-    assert!(last.maps < warm.maps + 30 && last.descriptors == warm.descriptors, "{usages:?}");
+    assert!(
+        last.maps < warm.maps + 30 && last.descriptors == warm.descriptors,
+        "{usages:?}"
+    );
 }
 
 /// In a process without other tests, whose allocator returns large blocks to the system.
 fn run_alone() {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.arg("leaks::").env(IS_ALONE, "1").env("MALLOC_MMAP_THRESHOLD_", "131072").env("MALLOC_ARENA_MAX", "1");
+    command
+        .arg("leaks::")
+        .env(IS_ALONE, "1")
+        .env("MALLOC_MMAP_THRESHOLD_", "131072")
+        .env("MALLOC_ARENA_MAX", "1");
     let ended = command.output().unwrap();
     let output = String::from_utf8_lossy(&ended.stdout);
-    assert!(ended.status.success() && output.contains("1 passed"), "{output}");
+    assert!(
+        ended.status.success() && output.contains("1 passed"),
+        "{output}"
+    );
 }

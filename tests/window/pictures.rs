@@ -16,15 +16,26 @@ const MARGIN: u32 = 8;
 
 fn open(paths: &[&Path], theme: ThemeChoice) -> Window {
     let mut settings = Settings::default();
-    (settings.theme, settings.window_size) = (theme, [1440, 820].map(|side| (side + 2 * MARGIN) as f32));
+    (settings.theme, settings.window_size) =
+        (theme, [1440, 820].map(|side| (side + 2 * MARGIN) as f32));
     Window::with_settings(paths, settings)
 }
 
 fn save(window: &mut Window, name: &str) {
     window.harness.remove_cursor();
     let image = window.settle().harness.render().unwrap();
-    let inner = imageops::crop_imm(&image, MARGIN, MARGIN, image.width() - 2 * MARGIN, image.height() - 2 * MARGIN);
-    let file = File::create(format!("{}/docs/images/{name}.png", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let inner = imageops::crop_imm(
+        &image,
+        MARGIN,
+        MARGIN,
+        image.width() - 2 * MARGIN,
+        image.height() - 2 * MARGIN,
+    );
+    let file = File::create(format!(
+        "{}/docs/images/{name}.png",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap();
     let encoder = PngEncoder::new_with_quality(file, CompressionType::Best, FilterType::NoFilter);
     inner.to_image().write_with_encoder(encoder).unwrap();
 }
@@ -33,10 +44,20 @@ fn save(window: &mut Window, name: &str) {
 #[ignore = "writes the manual's pictures into docs/images"]
 fn pictures_for_the_manual() {
     let mut one = open(&[], ThemeChoice::Dark);
-    save(one.click("Open the demo").click("B  after").click("Close this run"), "hot-spot");
+    save(
+        one.click("Open the demo")
+            .click("B  after")
+            .click("Close this run"),
+        "hot-spot",
+    );
     save(one.click("Overview"), "overview");
     save(one.click("Flame"), "flame");
-    save(one.click("Flat").click("Exclusive over ranks: Lost").find("burn_cell"), "imbalance");
+    save(
+        one.click("Flat")
+            .click("Exclusive over ranks: Lost")
+            .find("burn_cell"),
+        "imbalance",
+    );
     save(one.click("Formula…").click("waste"), "formula");
 
     let mut two = open(&[], ThemeChoice::Light);
@@ -45,12 +66,25 @@ fn pictures_for_the_manual() {
     save(two.click("Overview"), "changes");
 
     let mut trace = open(&[], ThemeChoice::Dark);
-    save(trace.click("Demo trace").click("Timeline").key(Key::W).key(Key::W).key(Key::W), "timeline");
+    save(
+        trace
+            .click("Demo trace")
+            .click("Timeline")
+            .key(Key::W)
+            .key(Key::W)
+            .key(Key::W),
+        "timeline",
+    );
     save(trace.key(Key::Home).click("Waits"), "waits");
 
     let folder = tempfile::tempdir().unwrap();
     let [a, b, c] = weak_scaling(folder.path());
-    save(open(&[&a, &b, &c], ThemeChoice::Light).click("Weak scaling").click("Overview"), "scaling");
+    save(
+        open(&[&a, &b, &c], ThemeChoice::Light)
+            .click("Weak scaling")
+            .click("Overview"),
+        "scaling",
+    );
 
     let gpu = folder.path().join("gpu");
     std::fs::create_dir(&gpu).unwrap();
@@ -61,12 +95,19 @@ fn pictures_for_the_manual() {
     save(kernels.control(Key::M).enter("GKER"), "gpu");
 
     // The dialog shows paths, so the folder has a plain name.
-    let folder = tempfile::Builder::new().prefix("runs").rand_bytes(0).tempdir().unwrap();
+    let folder = tempfile::Builder::new()
+        .prefix("runs")
+        .rand_bytes(0)
+        .tempdir()
+        .unwrap();
     let [before, after] = demo::write(folder.path()).unwrap();
     let mut export = open(&[&before, &after], ThemeChoice::Dark);
     export.click("Flat").find("MPI_Allreduce").control(Key::E);
     save(
-        export.click("File to write").control(Key::A).type_text(&folder.path().join("allreduce.pdf").to_string_lossy()),
+        export
+            .click("File to write")
+            .control(Key::A)
+            .type_text(&folder.path().join("allreduce.pdf").to_string_lossy()),
         "export",
     );
 }

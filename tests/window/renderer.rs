@@ -19,8 +19,14 @@ impl TestRenderer for CpuRenderer {
         let size = (context.content_rect().size() * scale).round();
         let primitives = context.tessellate(output.shapes.clone(), scale);
         let background = context.global_style().visuals.panel_fill;
-        let pixels = self.0.draw(&primitives, scale, [size.x as usize, size.y as usize], background);
+        let pixels = self.0.draw(
+            &primitives,
+            scale,
+            [size.x as usize, size.y as usize],
+            background,
+        );
         let bytes = pixels.iter().flat_map(|pixel| pixel.to_array()).collect();
-        RgbaImage::from_raw(size.x as u32, size.y as u32, bytes).ok_or_else(|| "the frame has the wrong size".into())
+        RgbaImage::from_raw(size.x as u32, size.y as u32, bytes)
+            .ok_or_else(|| "the frame has the wrong size".into())
     }
 }

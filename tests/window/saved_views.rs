@@ -23,7 +23,9 @@ fn replace(run: &Path, by: &Path) {
 }
 
 fn quoted(path: &Path) -> String {
-    shlex::try_quote(path.to_str().unwrap()).unwrap().into_owned()
+    shlex::try_quote(path.to_str().unwrap())
+        .unwrap()
+        .into_owned()
 }
 
 fn screen(window: &Window) -> (Vec<String>, Vec<Row>) {
@@ -31,7 +33,12 @@ fn screen(window: &Window) -> (Vec<String>, Vec<Row>) {
 }
 
 fn save(window: &mut Window, path: &Path, note: &str) {
-    window.control(Key::S).click("Note").type_text(note).click("File").enter(path.to_str().unwrap());
+    window
+        .control(Key::S)
+        .click("Note")
+        .type_text(note)
+        .click("File")
+        .enter(path.to_str().unwrap());
     assert!(window.has("Saved the view"));
 }
 
@@ -40,15 +47,30 @@ fn a_saved_view_comes_back_as_it_was() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("v.rankscope");
     let mut window = Window::open_whole(&[before(), after()]);
-    window.click("Columns…").click("flops, exclusive").click("Done").command("Values per process");
-    window.find("conjugate_gradient").type_text("f").find("global_dot").key(Key::ArrowRight);
-    window.click("Filter…").enter("MPI_*").command("Plot ranks as a histogram");
+    window
+        .click("Columns…")
+        .click("flops, exclusive")
+        .click("Done")
+        .command("Values per process");
+    window
+        .find("conjugate_gradient")
+        .type_text("f")
+        .find("global_dot")
+        .key(Key::ArrowRight);
+    window
+        .click("Filter…")
+        .enter("MPI_*")
+        .command("Plot ranks as a histogram");
     save(&mut window, &path, "The second dot product");
 
     let again = Window::open_whole(&[&path]);
     assert_eq!(screen(&again), screen(&window));
     assert_eq!(again.text_with("Rank plot"), window.text_with("Rank plot"));
-    assert!(again.has("The second dot product") && again.has("Callees hidden") && !again.has("could not be restored"));
+    assert!(
+        again.has("The second dot product")
+            && again.has("Callees hidden")
+            && !again.has("could not be restored")
+    );
 }
 
 #[test]
@@ -56,9 +78,16 @@ fn a_saved_timeline_keeps_its_zoom() {
     let (folder, _) = folder_with_demo();
     let path = folder.path().join("v.rankscope");
     let mut window = Window::open(&[&folder.path().join(demo::TRACE)]);
-    window.click("Timeline").click("Zoom in").click("Zoom in").click("Shallower");
+    window
+        .click("Timeline")
+        .click("Zoom in")
+        .click("Zoom in")
+        .click("Shallower");
     let command = window.copied_by("Copy as command");
-    assert!(command.contains("--tab timeline") && command.contains("--span "), "{command}");
+    assert!(
+        command.contains("--tab timeline") && command.contains("--span "),
+        "{command}"
+    );
     save(&mut window, &path, "");
     let mut again = Window::open(&[&path]);
     assert_eq!(again.text_with(" of "), window.text_with(" of "));
@@ -74,7 +103,11 @@ fn after_a_new_measurement_it_says_what_is_gone() {
     drop(window);
     replace(&run, &next);
     let again = Window::open(&[&path]);
-    assert!(again.text_with("The selected row plume::minmod").contains("it is gone"));
+    assert!(
+        again
+            .text_with("The selected row plume::minmod")
+            .contains("it is gone")
+    );
     assert!(again.selected().name.starts_with("loop at advection.cpp"));
 }
 
@@ -118,12 +151,25 @@ fn the_window_takes_the_commands_options() {
 #[test]
 fn the_copied_command_opens_what_is_on_the_screen() {
     let mut window = Window::open_whole(&[before(), after()]);
-    window.command("Weak scaling").click("Flat").click("Files").find("apply_laplacian").command("Group by process");
+    window
+        .command("Weak scaling")
+        .click("Flat")
+        .click("Files")
+        .find("apply_laplacian")
+        .command("Group by process");
     let command = window.copied_by("Copy as command");
     let mut again = Window::from_command(&command);
-    assert_eq!((again.headers(), again.selected()), (window.headers(), window.selected()), "{command}");
+    assert_eq!(
+        (again.headers(), again.selected()),
+        (window.headers(), window.selected()),
+        "{command}"
+    );
     assert_eq!(again.copied_by("Copy as command"), command);
-    assert!(window.copied_by("Copy the command that prints it").starts_with("rankscope scaling "));
+    assert!(
+        window
+            .copied_by("Copy the command that prints it")
+            .starts_with("rankscope scaling ")
+    );
 }
 
 #[test]
@@ -134,16 +180,27 @@ fn the_next_start_offers_to_go_on() {
     let mut window = Window::with_settings(&[before()], settings());
     let left = screen(window.click("Bottom-up").find("global_dot"));
     drop(window);
-    assert_eq!(screen(Window::with_settings(&[], settings()).click("Go on")), left);
+    assert_eq!(
+        screen(Window::with_settings(&[], settings()).click("Go on")),
+        left
+    );
 }
 
 #[test]
 fn a_run_that_changes_on_disk_is_noticed_and_read_again_in_place() {
     let (folder, [run, next]) = folder_with_demo();
     let other = folder.path().join("other");
-    fs::rename(&demo::write(&folder.path().join("second")).unwrap()[0], &other).unwrap();
+    fs::rename(
+        &demo::write(&folder.path().join("second")).unwrap()[0],
+        &other,
+    )
+    .unwrap();
     let options = "--strong --workers 7,13 --function pressure::global_dot --view top-down";
-    let mut window = Window::from_command(&format!("rankscope {} {} {options}", quoted(&run), quoted(&other)));
+    let mut window = Window::from_command(&format!(
+        "rankscope {} {} {options}",
+        quoted(&run),
+        quoted(&other)
+    ));
     let selected = window.selected();
     replace(&run, &next);
     window.wait_for("changed on disk").click("Read again");
@@ -152,7 +209,11 @@ fn a_run_that_changes_on_disk_is_noticed_and_read_again_in_place() {
     let again = window.selected();
     assert_eq!((&again.name, again.depth), (&selected.name, selected.depth));
     assert_ne!(again.cells, selected.cells);
-    assert!(window.copied_by("Copy as command").contains("--workers 7 --workers 13"));
+    assert!(
+        window
+            .copied_by("Copy as command")
+            .contains("--workers 7 --workers 13")
+    );
 }
 
 #[test]
@@ -165,13 +226,25 @@ fn undo_takes_back_every_kind_of_change() {
         &|window| _ = window.command("Logarithmic scale"),
         &|window| _ = window.command("Source pane"),
         &|window| _ = window.click("Bottom-up"),
-        &|window| _ = window.click("Columns…").click("flops, exclusive").click("Done"),
+        &|window| {
+            _ = window
+                .click("Columns…")
+                .click("flops, exclusive")
+                .click("Done")
+        },
         &|window| _ = window.command("Inclusive cost"),
         &|window| _ = window.command("Close run B"),
     ];
     let state = |window: &mut Window| {
-        let has_source = window.harness.query_by_label("Close the source pane").is_some();
-        (screen(window), has_source, window.copied_by("Copy as command"))
+        let has_source = window
+            .harness
+            .query_by_label("Close the source pane")
+            .is_some();
+        (
+            screen(window),
+            has_source,
+            window.copied_by("Copy as command"),
+        )
     };
     let mut states = vec![state(&mut window)];
     for change in changes {
@@ -180,13 +253,24 @@ fn undo_takes_back_every_kind_of_change() {
         assert_ne!(states[states.len() - 1], states[states.len() - 2]);
     }
     // Undo scrolls to the selection, so only what is selected is sure to be on the screen.
-    let essence = |((headers, rows), has_source, command): &((Vec<String>, Vec<Row>), bool, String)| {
-        (headers.clone(), rows.iter().find(|row| row.is_selected).cloned(), *has_source, command.clone())
-    };
+    let essence =
+        |((headers, rows), has_source, command): &((Vec<String>, Vec<Row>), bool, String)| {
+            (
+                headers.clone(),
+                rows.iter().find(|row| row.is_selected).cloned(),
+                *has_source,
+                command.clone(),
+            )
+        };
     for expected in states.iter().rev().skip(1) {
         assert_eq!(essence(&state(window.control(Key::Z))), essence(expected));
     }
     for expected in &states[1..] {
-        assert_eq!(essence(&state(window.chord(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z))), essence(expected));
+        assert_eq!(
+            essence(&state(
+                window.chord(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z)
+            )),
+            essence(expected)
+        );
     }
 }

@@ -17,12 +17,29 @@ fn one_located_folder_serves_every_file_and_the_margin_has_the_rows_cost() {
     let mut window = Window::with_settings(&[&before], settings);
     assert!(window.has("Source file not found"));
 
-    assert!(window.click("Locate…").has("the folder that has pressure.f90"));
+    assert!(
+        window
+            .click("Locate…")
+            .has("the folder that has pressure.f90")
+    );
     window.enter(moved.to_str().unwrap()).key(Key::Enter);
     let row = window.selected();
     let start = format!("Line {}: own ", row.name.rsplit(' ').next().unwrap());
-    let label = window.harness.get_by_label_contains(&start).accesskit_node().label().unwrap();
-    row.assert_shows(0, label[start.len()..].split(' ').next().unwrap().parse().unwrap());
+    let label = window
+        .harness
+        .get_by_label_contains(&start)
+        .accesskit_node()
+        .label()
+        .unwrap();
+    row.assert_shows(
+        0,
+        label[start.len()..]
+            .split(' ')
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap(),
+    );
 
     window.find("conjugate_gradient");
     assert!(window.has("pressure.f90:") && !window.has("Source file not found"));
@@ -33,7 +50,11 @@ fn one_located_folder_serves_every_file_and_the_margin_has_the_rows_cost() {
 #[test]
 fn a_line_far_down_a_longer_file_stays_in_view() {
     let mut window = Window::open_whole(&[before()]);
-    window.click("Flat").click("Loops").click("loop at advection.cpp: 17").click("loop at pressure.f90: 93");
+    window
+        .click("Flat")
+        .click("Loops")
+        .click("loop at advection.cpp: 17")
+        .click("loop at pressure.f90: 93");
     (0..20).for_each(|_| window.harness.step());
     assert!(window.has("Line 94: own "));
 }
@@ -42,12 +63,15 @@ fn a_line_far_down_a_longer_file_stays_in_view() {
 fn side_by_side_the_marked_lines_are_level() {
     let mut window = Window::open_whole(&[before(), after()]);
     window.click("Side by side");
-    let [a, b] = ["Line 78: own ", "Line 95: own "].map(|line| window.harness.get_by_label_contains(line).rect().top());
+    let [a, b] = ["Line 78: own ", "Line 95: own "]
+        .map(|line| window.harness.get_by_label_contains(line).rect().top());
     assert_eq!(a, b);
 }
 
 #[test]
 fn a_librarys_function_shows_its_most_costly_call() {
     let mut window = Window::open_whole(&[before()]);
-    assert!(window.click("Flat").click("MPI_Allreduce").has("caller") && window.has("pressure.f90:"));
+    assert!(
+        window.click("Flat").click("MPI_Allreduce").has("caller") && window.has("pressure.f90:")
+    );
 }

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use eframe::egui::{Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, Pos2, Role, TouchPhase, vec2};
+use eframe::egui::{
+    Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, Pos2, Role, TouchPhase, vec2,
+};
 use egui_kittest::kittest::{NodeT, Queryable};
 use rankscope::internal::demo::TRACE;
 
@@ -17,7 +19,10 @@ fn timeline(path: &Path) -> Window {
 
 /// A place in the figure, as shares of its size.
 fn at(window: &Window, across: f32, down: f32) -> Pos2 {
-    window.node("Timeline of ranks").rect().lerp_inside(vec2(across, down))
+    window
+        .node("Timeline of ranks")
+        .rect()
+        .lerp_inside(vec2(across, down))
 }
 
 fn click_at(window: &mut Window, place: Pos2) {
@@ -29,12 +34,22 @@ fn click_at(window: &mut Window, place: Pos2) {
 
 /// The text beside a label of the details.
 pub fn fact(window: &Window, label: &str) -> String {
-    let texts = window.harness.query_all_by_role(Role::Label).filter_map(|node| node.accesskit_node().value());
-    texts.skip_while(|text| text != label).nth(1).unwrap_or_else(|| panic!("no {label} is shown"))
+    let texts = window
+        .harness
+        .query_all_by_role(Role::Label)
+        .filter_map(|node| node.accesskit_node().value());
+    texts
+        .skip_while(|text| text != label)
+        .nth(1)
+        .unwrap_or_else(|| panic!("no {label} is shown"))
 }
 
 pub fn is_zoomed(window: &Window) -> bool {
-    !window.harness.get_by_role_and_label(Role::Button, "Show all").accesskit_node().is_disabled()
+    !window
+        .harness
+        .get_by_role_and_label(Role::Button, "Show all")
+        .accesskit_node()
+        .is_disabled()
 }
 
 #[test]
@@ -44,7 +59,8 @@ fn a_call_has_the_same_times_at_any_zoom_and_is_selected_in_the_tree() {
     // The first click hits a caller, and the second the innermost call in its middle.
     click_at(&mut window, place);
     click_at(window.click("Zoom to it"), place);
-    let facts = |window: &Window| ["Rank", "Sampled for", "From", "To"].map(|label| fact(window, label));
+    let facts =
+        |window: &Window| ["Rank", "Sampled for", "From", "To"].map(|label| fact(window, label));
     let first = facts(&window);
 
     window.click("Zoom to it").key(Key::Escape);
@@ -53,7 +69,11 @@ fn a_call_has_the_same_times_at_any_zoom_and_is_selected_in_the_tree() {
     assert_eq!(facts(&window), first);
 
     let selected = window.click("Show in the top-down tree").selected().name;
-    assert!(window.control(Key::Num6).has(&format!("Highlight {selected}")));
+    assert!(
+        window
+            .control(Key::Num6)
+            .has(&format!("Highlight {selected}"))
+    );
 }
 
 #[test]
@@ -85,10 +105,21 @@ fn the_depth_follows_buttons_and_keys_and_stays_in_range() {
 
 /// From and to, in seconds, as the export dialog's command has them.
 fn time_in_view(window: &mut Window) -> [f64; 2] {
-    let command = window.control(Key::E).harness.get_by_label_contains("rankscope plot").accesskit_node().value();
+    let command = window
+        .control(Key::E)
+        .harness
+        .get_by_label_contains("rankscope plot")
+        .accesskit_node()
+        .value();
     window.key(Key::Escape);
     let words = shlex::split(&command.unwrap()).unwrap();
-    let range = words.iter().skip_while(|word| *word != "--time").nth(1).unwrap().split_once("..").unwrap();
+    let range = words
+        .iter()
+        .skip_while(|word| *word != "--time")
+        .nth(1)
+        .unwrap()
+        .split_once("..")
+        .unwrap();
     [range.0, range.1].map(|end| end.parse().unwrap())
 }
 
@@ -98,7 +129,13 @@ fn wheel(window: &mut Window, place: Pos2, modifiers: Modifiers, lines: f32) {
     let delta = vec2(0.0, lines);
     let phase = TouchPhase::Move;
     window.harness.event_modifiers(
-        Event::MouseWheel { unit, delta, modifiers, phase, source: MouseWheelSource::Wheel },
+        Event::MouseWheel {
+            unit,
+            delta,
+            modifiers,
+            phase,
+            source: MouseWheelSource::Wheel,
+        },
         modifiers,
     );
     window.settle();
@@ -112,12 +149,21 @@ fn the_wheel_and_the_keys_zoom_and_pan() {
     let [from, to] = time_in_view(&mut window);
     wheel(&mut window, place, Modifiers::SHIFT, -1.0);
     let [later, end] = time_in_view(&mut window);
-    assert!(later > from && (end - later - (to - from)).abs() < 1e-8, "{from}..{to}, then {later}..{end}");
+    assert!(
+        later > from && (end - later - (to - from)).abs() < 1e-8,
+        "{from}..{to}, then {later}..{end}"
+    );
 
     let [earlier, _] = time_in_view(window.key(Key::A).key(Key::ArrowLeft).key(Key::D));
-    assert!((later - earlier - 0.15 * (to - from)).abs() < 1e-8, "{later}, then {earlier}");
+    assert!(
+        (later - earlier - 0.15 * (to - from)).abs() < 1e-8,
+        "{later}, then {earlier}"
+    );
     let [start, end] = time_in_view(window.key(Key::W).key(Key::W).key(Key::S));
-    assert!((end - start - (to - from) / 1.5).abs() < 1e-8, "{start}..{end}");
+    assert!(
+        (end - start - (to - from) / 1.5).abs() < 1e-8,
+        "{start}..{end}"
+    );
 }
 
 #[test]
@@ -127,12 +173,39 @@ fn the_time_in_view_is_that_of_the_flat_view_and_leads_to_it() {
     let from = at(&window, 0.3, 0.5);
     let to = at(&window, 0.7, 0.5);
     let [from, to] = time_in_view(window.drag(from, to));
-    let flat = json(&["tree", "--view", "flat", "--depth", "1", "--time", &format!("{from}..{to}")], &[&trace]);
-    let row = flat["rows"].as_array().unwrap().iter().find(|row| row["name"] == "burn_cells").unwrap();
-    let line = window.harness.get_by_label_contains("burn_cells ").accesskit_node().label().unwrap();
+    let flat = json(
+        &[
+            "tree",
+            "--view",
+            "flat",
+            "--depth",
+            "1",
+            "--time",
+            &format!("{from}..{to}"),
+        ],
+        &[&trace],
+    );
+    let row = flat["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|row| row["name"] == "burn_cells")
+        .unwrap();
+    let line = window
+        .harness
+        .get_by_label_contains("burn_cells ")
+        .accesskit_node()
+        .label()
+        .unwrap();
     let shown: f64 = line.split(' ').nth(1).unwrap().parse().unwrap();
-    assert!((shown - 1e3 * row["exclusive"]["time"].as_f64().unwrap()).abs() <= 0.05, "{line}: {row}");
-    assert_eq!(window.click(&line).click("Flat").selected().name, "burn_cells");
+    assert!(
+        (shown - 1e3 * row["exclusive"]["time"].as_f64().unwrap()).abs() <= 0.05,
+        "{line}: {row}"
+    );
+    assert_eq!(
+        window.click(&line).click("Flat").selected().name,
+        "burn_cells"
+    );
 }
 
 #[test]
@@ -140,8 +213,13 @@ fn a_drag_with_shift_measures_without_zooming() {
     let mut window = timeline(before());
     let from = at(&window, 0.3, 0.5);
     let to = at(&window, 0.7, 0.5);
-    window.harness.event(Event::ModifiersChanged(Modifiers::SHIFT));
-    window.drag(from, to).harness.event(Event::ModifiersChanged(Modifiers::NONE));
+    window
+        .harness
+        .event(Event::ModifiersChanged(Modifiers::SHIFT));
+    window
+        .drag(from, to)
+        .harness
+        .event(Event::ModifiersChanged(Modifiers::NONE));
     assert!(!is_zoomed(window.settle()) && window.has("Time in the range"));
     assert!(window.key(Key::Escape).has("Time in view"));
 }
@@ -150,5 +228,12 @@ fn a_drag_with_shift_measures_without_zooming() {
 fn it_says_that_filters_leave_it_as_it_is() {
     let mut window = timeline(before());
     assert!(!window.has("unfiltered"));
-    assert!(window.click("Top-down").find("apply_laplacian").type_text("m").click("Timeline").has("unfiltered"));
+    assert!(
+        window
+            .click("Top-down")
+            .find("apply_laplacian")
+            .type_text("m")
+            .click("Timeline")
+            .has("unfiltered")
+    );
 }

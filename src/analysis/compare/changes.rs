@@ -27,7 +27,11 @@ impl Change {
 
     pub fn difference(self) -> f64 {
         let difference = self.after() - self.before();
-        if difference.abs() <= self.rounding() { 0.0 } else { difference }
+        if difference.abs() <= self.rounding() {
+            0.0
+        } else {
+            difference
+        }
     }
 
     /// As a fraction of the baseline's value.
@@ -42,7 +46,8 @@ impl Change {
 
     /// The same for a fall. A row that is gone has not fallen.
     pub fn fell_by(self, fraction: f64, amount: f64) -> bool {
-        self.0[1].is_some() && Self(self.0.map(|value| value.map(|value| -value))).grew_by(fraction, amount)
+        self.0[1].is_some()
+            && Self(self.0.map(|value| value.map(|value| -value))).grew_by(fraction, amount)
     }
 
     fn rounding(self) -> f64 {
@@ -72,14 +77,28 @@ pub fn by_function(
     let values = |run| table.values(&rows, run, metric, scope, progress);
     let (before, after) = rayon::join(|| values(0), || values(later));
     let values = [before?, after?];
-    let change =
-        |index: usize| Change([0, 1].map(|side| table.rows.side(rows[index], runs[side]).map(|_| values[side][index])));
-    let mut changes: Vec<(RowId, Change)> = (0..rows.len()).map(|index| (rows[index], change(index))).collect();
+    let change = |index: usize| {
+        Change([0, 1].map(|side| {
+            table
+                .rows
+                .side(rows[index], runs[side])
+                .map(|_| values[side][index])
+        }))
+    };
+    let mut changes: Vec<(RowId, Change)> = (0..rows.len())
+        .map(|index| (rows[index], change(index)))
+        .collect();
     changes.retain(|(_, change)| change.0 != [None; 2]);
     if scope == Scope::Exclusive && table.prepared.metrics.named(metric)?.metric.is_additive() {
         changes = with_copies_absorbed(table, comparison, runs, changes);
     }
-    let size = |change: &Change| if change.difference().is_nan() { -1.0 } else { change.difference().abs() };
+    let size = |change: &Change| {
+        if change.difference().is_nan() {
+            -1.0
+        } else {
+            change.difference().abs()
+        }
+    };
     changes.sort_by(|a, b| size(&b.1).total_cmp(&size(&a.1)));
     Ok(changes)
 }
@@ -90,12 +109,16 @@ fn with_copies_absorbed(
     runs: [usize; 2],
     changes: Vec<(RowId, Change)>,
 ) -> Vec<(RowId, Change)> {
-    let Some(sides) = comparison.sides(runs) else { return changes };
+    let Some(sides) = comparison.sides(runs) else {
+        return changes;
+    };
     let class = |row: RowId, side: usize| {
         let site = table.views[runs[side]].site(table.rows.side(row, runs[side])?);
         Some(sides[side].classes[site.site.function.index()])
     };
-    let (mut kept, lonely): (Vec<_>, Vec<_>) = changes.into_iter().partition(|(_, change)| !change.0.contains(&None));
+    let (mut kept, lonely): (Vec<_>, Vec<_>) = changes
+        .into_iter()
+        .partition(|(_, change)| !change.0.contains(&None));
     let mut positions = FxHashMap::default();
     for (position, &(row, _)) in kept.iter().enumerate() {
         positions.entry(class(row, 0)).or_insert(position);
@@ -114,7 +137,9 @@ pub fn count_explaining(sizes: impl Iterator<Item = f64> + Clone) -> usize {
     const NEARLY_ALL: f64 = 0.9;
     /// Smaller than this share of the largest, a change is one of many and explains nothing.
     const NOTEWORTHY: f64 = 0.03;
-    let sizes = sizes.filter(|size| size.is_finite() && *size != 0.0).map(f64::abs);
+    let sizes = sizes
+        .filter(|size| size.is_finite() && *size != 0.0)
+        .map(f64::abs);
     let movement = sizes.clone().sum::<f64>();
     let largest = sizes.clone().fold(0.0, f64::max);
     let mut explained = 0.0;
@@ -137,9 +162,18 @@ mod tests {
         let a = experiment("main\n solve 9\n old 2");
         let b = experiment("main\n solve 1\n  solve.part.0 8\n new 3");
         let (table, comparison) = compared(&[&a, &b], ViewKind::Flat(FlatLevel::Function));
-        let changes = by_function(&table, &comparison, 1, ("time", Scope::Exclusive), &Progress::default()).unwrap();
-        let found: Vec<_> =
-            changes.iter().map(|(row, change)| format!("{} {}", table.name(*row), change.difference())).collect();
+        let changes = by_function(
+            &table,
+            &comparison,
+            1,
+            ("time", Scope::Exclusive),
+            &Progress::default(),
+        )
+        .unwrap();
+        let found: Vec<_> = changes
+            .iter()
+            .map(|(row, change)| format!("{} {}", table.name(*row), change.difference()))
+            .collect();
         assert_eq!(found, ["new 3", "old -2", "main 0", "solve 0"]);
     }
 
@@ -147,8 +181,16 @@ mod tests {
     fn growth_must_exceed_both_thresholds() {
         let grew = |before, after| Change([before, Some(after)]).grew_by(0.05, 0.1);
         assert!(grew(Some(10.0), 10.6) && grew(None, 0.2));
-        assert!(!grew(Some(10.0), 10.4) && !grew(Some(0.1), 0.19) && !grew(None, 0.1) && !grew(Some(9.0), 1.0));
-        assert!(!grew(Some(3.0), 3.0 * 1.05), "exactly the threshold is not above it");
+        assert!(
+            !grew(Some(10.0), 10.4)
+                && !grew(Some(0.1), 0.19)
+                && !grew(None, 0.1)
+                && !grew(Some(9.0), 1.0)
+        );
+        assert!(
+            !grew(Some(3.0), 3.0 * 1.05),
+            "exactly the threshold is not above it"
+        );
         assert!(Change([Some(16_777_216.0), Some(16_777_217.0)]).grew_by(0.0, 0.0));
     }
 

@@ -36,12 +36,16 @@ impl Comparison {
     /// would take too long, only between neighbours.
     pub fn new(trees: &[Arc<Tree>], progress: &Progress) -> Result<Self> {
         const MOST_CONTEXTS_TO_PAIR: usize = 10_000_000;
-        let pairs_all = trees.iter().map(|tree| tree.count()).sum::<usize>() * trees.len() / 2 <= MOST_CONTEXTS_TO_PAIR;
-        let runs = (0..trees.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
+        let pairs_all = trees.iter().map(|tree| tree.count()).sum::<usize>() * trees.len() / 2
+            <= MOST_CONTEXTS_TO_PAIR;
+        let runs =
+            (0..trees.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
         let pairings = runs
             .filter(|&[earlier, later]| pairs_all || earlier == 0 || earlier + 1 == later)
             .map(|runs| Ok((runs, pair(runs.map(|run| &trees[run]), progress)?)));
-        Ok(Self { pairings: pairings.collect::<Result<_>>()? })
+        Ok(Self {
+            pairings: pairings.collect::<Result<_>>()?,
+        })
     }
 
     /// The context of run `to` that is the same as one of run `from`.
@@ -51,13 +55,19 @@ impl Comparison {
 
     /// Without the trees, which it shares with the runs.
     pub fn heap_bytes(&self) -> usize {
-        let of_side = |side: &Side| vec_bytes(&side.classes) + side.keys.heap_bytes() + side.partners.heap_bytes();
+        let of_side = |side: &Side| {
+            vec_bytes(&side.classes) + side.keys.heap_bytes() + side.partners.heap_bytes()
+        };
         self.pairings.values().flatten().map(of_side).sum()
     }
 
     pub(super) fn sides(&self, [one, other]: [usize; 2]) -> Option<[&Side; 2]> {
         let [lower, higher] = self.pairings.get(&[one.min(other), one.max(other)])?;
-        Some(if one < other { [lower, higher] } else { [higher, lower] })
+        Some(if one < other {
+            [lower, higher]
+        } else {
+            [higher, lower]
+        })
     }
 }
 
@@ -77,18 +87,35 @@ fn order(a: &Tree, b: &Tree) -> Ordering {
             let function = tree.function(context);
             let symbols = tree.symbols();
             let paths = [site.file, site.call_file, function.file].map(|file| symbols.file(file));
-            let names = (&function.name, symbols.module(function.module), tree.detail(context));
-            (tree.parent(context), site.kind, site.line, site.call_line, function.line, names, paths)
+            let names = (
+                &function.name,
+                symbols.module(function.module),
+                tree.detail(context),
+            );
+            (
+                tree.parent(context),
+                site.kind,
+                site.line,
+                site.call_line,
+                function.line,
+                names,
+                paths,
+            )
         })
     }
-    a.count().cmp(&b.count()).then_with(|| describe(a).cmp(describe(b)))
+    a.count()
+        .cmp(&b.count())
+        .then_with(|| describe(a).cmp(describe(b)))
 }
 
 fn pair_in_order(shared: [&Arc<Tree>; 2], progress: &Progress) -> Result<[Side; 2]> {
     let trees = shared.map(|tree| &**tree);
     progress.begin(
         "Pairing contexts",
-        trees[0].ids().filter(|&context| trees[0].subtree(context).len() > 1).count() as u64,
+        trees[0]
+            .ids()
+            .filter(|&context| trees[0].subtree(context).len() > 1)
+            .count() as u64,
     );
     let functions = functions::pair(trees);
     progress.check()?;
@@ -99,7 +126,19 @@ fn pair_in_order(shared: [&Arc<Tree>; 2], progress: &Progress) -> Result<[Side; 
     let [classes_a, classes_b] = functions.classes;
     let [keys_a, keys_b] = keys;
     Ok([
-        Side { tree: shared[0].clone(), classes: classes_a, keys: keys_a, partners: partners_a, leads: true },
-        Side { tree: shared[1].clone(), classes: classes_b, keys: keys_b, partners: partners_b, leads: false },
+        Side {
+            tree: shared[0].clone(),
+            classes: classes_a,
+            keys: keys_a,
+            partners: partners_a,
+            leads: true,
+        },
+        Side {
+            tree: shared[1].clone(),
+            classes: classes_b,
+            keys: keys_b,
+            partners: partners_b,
+            leads: false,
+        },
     ])
 }

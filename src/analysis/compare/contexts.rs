@@ -22,7 +22,9 @@ pub struct Partners {
 
 impl Partners {
     pub fn heap_bytes(&self) -> usize {
-        vec_bytes(&self.partners) + map_bytes(&self.wrappers) + self.wrappers.values().map(vec_bytes).sum::<usize>()
+        vec_bytes(&self.partners)
+            + map_bytes(&self.wrappers)
+            + self.wrappers.values().map(vec_bytes).sum::<usize>()
     }
 
     #[inline]
@@ -41,8 +43,12 @@ pub fn pair(subjects: &[KeyedTree<'_>; 2], progress: &Progress) -> Result<[Partn
         partners: vec![NO_PARTNER; subject.tree.count()],
         wrappers: FxHashMap::default(),
     };
-    let mut walk =
-        Walk { subjects, found: subjects.each_ref().map(blank), pending: Vec::new(), keyed: Default::default() };
+    let mut walk = Walk {
+        subjects,
+        found: subjects.each_ref().map(blank),
+        pending: Vec::new(),
+        keyed: Default::default(),
+    };
     walk.join([ContextId::ROOT; 2]);
     let mut done = 0;
     while let Some(parents) = walk.pending.pop() {
@@ -89,9 +95,20 @@ impl Walk<'_> {
         let subjects = self.subjects;
         (0..2).for_each(|side| self.load(side, subjects[side].tree.children(parents[side])));
         let mut wrappings = self.pair_siblings(parents[0], false);
-        while let Some(Wrapping { side, wrapper, guests }) = wrappings.pop() {
+        while let Some(Wrapping {
+            side,
+            wrapper,
+            guests,
+        }) = wrappings.pop()
+        {
             progress.check()?;
-            guests.iter().for_each(|&guest| self.found[1 - side].wrappers.entry(guest).or_default().push(wrapper));
+            guests.iter().for_each(|&guest| {
+                self.found[1 - side]
+                    .wrappers
+                    .entry(guest)
+                    .or_default()
+                    .push(wrapper)
+            });
             self.load(side, subjects[side].tree.children(wrapper));
             self.load(1 - side, guests.into_iter());
             wrappings.extend(self.pair_siblings(parents[0], true));
@@ -111,22 +128,28 @@ impl Walk<'_> {
             return Vec::new();
         }
         let tree = self.subjects[0].tree;
-        let is_top =
-            !std::iter::once(parent).chain(tree.ancestors(parent)).any(|above| tree.kind(above).is_procedure());
+        let is_top = !std::iter::once(parent)
+            .chain(tree.ancestors(parent))
+            .any(|above| tree.kind(above).is_procedure());
         wrappers::find(self.subjects, unpaired, is_top)
     }
 
     fn pair_equal_keys(&mut self) -> Unpaired {
         let keyed = std::mem::take(&mut self.keyed);
-        let contexts = |group: &[(Key, ContextId)]| group.iter().map(|entry| entry.1).collect::<Vec<_>>();
+        let contexts =
+            |group: &[(Key, ContextId)]| group.iter().map(|entry| entry.1).collect::<Vec<_>>();
         let mut unpaired = Unpaired::default();
-        let [mut firsts, seconds] = keyed.each_ref().map(|keyed| keyed.chunk_by(|a, b| a.0 == b.0).peekable());
+        let [mut firsts, seconds] = keyed
+            .each_ref()
+            .map(|keyed| keyed.chunk_by(|a, b| a.0 == b.0).peekable());
         for second in seconds {
             while let Some(skipped) = firsts.next_if(|first| first[0].0 < second[0].0) {
                 unpaired[0].extend(contexts(skipped));
             }
             match (firsts.next_if(|first| first[0].0 == second[0].0), second) {
-                (Some(&[(_, a)]), &[(_, b)]) if self.detail(0, a) == self.detail(1, b) => self.join([a, b]),
+                (Some(&[(_, a)]), &[(_, b)]) if self.detail(0, a) == self.detail(1, b) => {
+                    self.join([a, b])
+                }
                 (first, _) => {
                     let mut alike = [contexts(first.unwrap_or_default()), contexts(second)];
                     self.pair_alike(&mut alike);
@@ -148,15 +171,28 @@ impl Walk<'_> {
         let subjects = self.subjects;
         let detail = |side: usize, context| subjects[side].tree.detail(context);
         if alike.iter().any(|contexts| contexts.len() > 1) {
-            let exactly = |side: usize, context| (detail(side, context), subjects[side].shape(context));
-            let name =
-                |side: usize, context| (&subjects[side].tree.function(context).name, subjects[side].tree.kind(context));
-            self.join_all(take_equal(alike, |side, context| Some((exactly(side, context), name(side, context)))));
-            self.join_all(take_equal(alike, |side, context| Some(exactly(side, context))));
+            let exactly =
+                |side: usize, context| (detail(side, context), subjects[side].shape(context));
+            let name = |side: usize, context| {
+                (
+                    &subjects[side].tree.function(context).name,
+                    subjects[side].tree.kind(context),
+                )
+            };
+            self.join_all(take_equal(alike, |side, context| {
+                Some((exactly(side, context), name(side, context)))
+            }));
+            self.join_all(take_equal(alike, |side, context| {
+                Some(exactly(side, context))
+            }));
             let contents = |side: usize, context| subjects[side].contents(context);
-            self.join_all(take_similar(alike, contents, |[a, b], _| detail(0, a) == detail(1, b)));
+            self.join_all(take_similar(alike, contents, |[a, b], _| {
+                detail(0, a) == detail(1, b)
+            }));
         }
-        self.join_all(take_equal(alike, |side, context| Some(detail(side, context))));
+        self.join_all(take_equal(alike, |side, context| {
+            Some(detail(side, context))
+        }));
     }
 
     /// Pairs calls and loops whose lines could not be aligned. A bare line has nothing to be known by.
@@ -165,9 +201,12 @@ impl Walk<'_> {
         let mut movable: FxHashMap<What, Unpaired> = FxHashMap::default();
         for (side, contexts) in unpaired.iter().enumerate() {
             let KeyedTree { tree, keys, .. } = subjects[side];
-            let mut orphans: Vec<_> =
-                contexts.iter().filter(|&&context| is_wrapped || keys.is_orphan(context)).collect();
-            orphans.sort_by_key(|&&context| (tree.site(context).call_line, tree.site(context).line));
+            let mut orphans: Vec<_> = contexts
+                .iter()
+                .filter(|&&context| is_wrapped || keys.is_orphan(context))
+                .collect();
+            orphans
+                .sort_by_key(|&&context| (tree.site(context).call_line, tree.site(context).line));
             for &context in orphans {
                 // A build without line numbers does not know a loop's file either.
                 let what = match keys.get(context).what {
@@ -182,7 +221,9 @@ impl Walk<'_> {
                 What::Line(_) => {}
                 What::Loop(_) => {
                     let callees = |side: usize, context| subjects[side].own_callees(context);
-                    self.join_all(take_similar(&mut alike, callees, |_, likeness| likeness.fraction >= 0.3));
+                    self.join_all(take_similar(&mut alike, callees, |_, likeness| {
+                        likeness.fraction >= 0.3
+                    }));
                 }
                 _ => self.pair_alike(&mut alike),
             }

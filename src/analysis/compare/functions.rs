@@ -42,13 +42,20 @@ pub fn pair(trees: [&Tree; 2]) -> Functions {
         }
     }
     let has_line = |(name, members): &(&str, Namesakes)| {
-        trees.iter().zip(members).any(|(tree, ids)| ids.iter().any(|&id| holds_line(name, tree.symbols().function(id))))
+        trees.iter().zip(members).any(|(tree, ids)| {
+            ids.iter()
+                .any(|&id| holds_line(name, tree.symbols().function(id)))
+        })
     };
     let (with_line, mut plain): (Vec<_>, Vec<_>) = groups.into_iter().partition(has_line);
     join_spellings(trees, &mut plain);
 
-    let by_device = plain.into_iter().flat_map(|(_, namesakes)| split_by_device(trees, namesakes));
-    let mut classes: Vec<Namesakes> = by_device.flat_map(|namesakes| split_by_file(trees, namesakes)).collect();
+    let by_device = plain
+        .into_iter()
+        .flat_map(|(_, namesakes)| split_by_device(trees, namesakes));
+    let mut classes: Vec<Namesakes> = by_device
+        .flat_map(|namesakes| split_by_file(trees, namesakes))
+        .collect();
     let landmarks = Landmarks::new(classes.iter().filter_map(|class| landmark(trees, class)));
     classes.extend(join_shifted(trees, with_line, &landmarks));
 
@@ -60,9 +67,13 @@ pub fn pair(trees: [&Tree; 2]) -> Functions {
     };
     for class in classes {
         for (side, members) in class.iter().enumerate() {
-            members.iter().for_each(|id| functions.classes[side][id.index()] = Class::new(functions.members.len()));
+            members.iter().for_each(|id| {
+                functions.classes[side][id.index()] = Class::new(functions.members.len())
+            });
         }
-        functions.members.push(class.map(|members| members.first().copied()));
+        functions
+            .members
+            .push(class.map(|members| members.first().copied()));
     }
     functions
 }
@@ -71,8 +82,14 @@ pub fn pair(trees: [&Tree; 2]) -> Functions {
 fn used_names(tree: &Tree) -> Vec<(FunctionId, Cow<'_, str>)> {
     let symbols = tree.symbols();
     let mut is_used = vec![false; symbols.functions().len()];
-    tree.ids().for_each(|context| is_used[tree.site(context).function.index()] = true);
-    let used = symbols.functions().iter().enumerate().skip(1).filter(|&(index, _)| is_used[index]);
+    tree.ids()
+        .for_each(|context| is_used[tree.site(context).function.index()] = true);
+    let used = symbols
+        .functions()
+        .iter()
+        .enumerate()
+        .skip(1)
+        .filter(|&(index, _)| is_used[index]);
     used.map(|(index, function)| {
         let name = match function.stand_in {
             Some(StandIn::Program) => PROGRAM.into(),
@@ -85,13 +102,25 @@ fn used_names(tree: &Tree) -> Vec<(FunctionId, Cow<'_, str>)> {
 
 /// Joins two names that one run each has, where they can only be two spellings of one function.
 fn join_spellings(trees: [&Tree; 2], groups: &mut [(&str, Namesakes)]) {
-    let has_own_names = |side: usize| groups.iter().any(|(_, members)| members[1 - side].is_empty());
+    let has_own_names = |side: usize| {
+        groups
+            .iter()
+            .any(|(_, members)| members[1 - side].is_empty())
+    };
     if !has_own_names(0) || !has_own_names(1) {
         return;
     }
     let spell = |(name, members): &(&str, Namesakes)| {
-        let is_label = |side: usize| members[side].iter().any(|&id| trees[side].symbols().function(id).naming.is_label);
-        if is_label(0) || is_label(1) { Spelling::of_text(name) } else { Spelling::of(name) }
+        let is_label = |side: usize| {
+            members[side]
+                .iter()
+                .any(|&id| trees[side].symbols().function(id).naming.is_label)
+        };
+        if is_label(0) || is_label(1) {
+            Spelling::of_text(name)
+        } else {
+            Spelling::of(name)
+        }
     };
     let spellings: Vec<Spelling> = groups.iter().map(spell).collect();
     let mut families: FxHashMap<&str, Family> = FxHashMap::default();
@@ -102,7 +131,10 @@ fn join_spellings(trees: [&Tree; 2], groups: &mut [(&str, Namesakes)]) {
             None => family.has_pairs = true,
         }
     }
-    for [first, second] in families.values().flat_map(|family| family.pairs(&spellings)) {
+    for [first, second] in families
+        .values()
+        .flat_map(|family| family.pairs(&spellings))
+    {
         groups[first].1[1] = std::mem::take(&mut groups[second].1[1]);
     }
 }
@@ -135,7 +167,9 @@ impl Family {
             }
         }
         let only_match = |position: usize, others: &[usize]| {
-            let mut matches = others.iter().filter(|&&other| spellings[position].agrees_with(&spellings[other]));
+            let mut matches = others
+                .iter()
+                .filter(|&&other| spellings[position].agrees_with(&spellings[other]));
             match (matches.next(), matches.next()) {
                 (Some(&only), None) => Some(only),
                 _ => None,
@@ -166,11 +200,16 @@ fn split_by_device(trees: [&Tree; 2], namesakes: Namesakes) -> Vec<Namesakes> {
     let mut kernels = Namesakes::default();
     let mut others = Namesakes::default();
     for (side, members) in namesakes.iter().enumerate() {
-        let is_kernel = |id: &FunctionId| trees[side].symbols().function(*id).category == Category::Gpu;
+        let is_kernel =
+            |id: &FunctionId| trees[side].symbols().function(*id).category == Category::Gpu;
         (kernels[side], others[side]) = members.iter().copied().partition(is_kernel);
     }
     let has_both = |side: usize| !kernels[side].is_empty() && !others[side].is_empty();
-    if has_both(0) || has_both(1) { vec![kernels, others] } else { vec![namesakes] }
+    if has_both(0) || has_both(1) {
+        vec![kernels, others]
+    } else {
+        vec![namesakes]
+    }
 }
 
 /// Static functions of one name are told apart by their files. A lone one may have moved to another file.
@@ -182,16 +221,24 @@ fn split_by_file(trees: [&Tree; 2], namesakes: Namesakes) -> Vec<Namesakes> {
     for (side, members) in namesakes.iter().enumerate() {
         let symbols = trees[side].symbols();
         for &id in members {
-            by_file.entry(base_name(symbols.file(symbols.function(id).file))).or_default()[side].push(id);
+            by_file
+                .entry(base_name(symbols.file(symbols.function(id).file)))
+                .or_default()[side]
+                .push(id);
         }
     }
-    let known =
-        [0, 1].map(|side| by_file.iter().filter(|(file, ids)| !file.is_empty() && !ids[side].is_empty()).count());
+    let known = [0, 1].map(|side| {
+        by_file
+            .iter()
+            .filter(|(file, ids)| !file.is_empty() && !ids[side].is_empty())
+            .count()
+    });
     if known.contains(&0) || known == [1, 1] {
         return vec![namesakes];
     }
-    let (mut lonely, mut classes): (Vec<_>, Vec<_>) =
-        by_file.into_values().partition(|ids| ids.iter().any(Vec::is_empty));
+    let (mut lonely, mut classes): (Vec<_>, Vec<_>) = by_file
+        .into_values()
+        .partition(|ids| ids.iter().any(Vec::is_empty));
     if let [one, other] = &mut lonely[..]
         && one[0].is_empty() != other[0].is_empty()
     {
@@ -204,10 +251,15 @@ fn split_by_file(trees: [&Tree; 2], namesakes: Namesakes) -> Vec<Namesakes> {
 /// The first line of a function in both runs, where each run gives it exactly one.
 fn landmark(trees: [&Tree; 2], class: &Namesakes) -> Option<([FileId; 2], [u32; 2])> {
     let start = |side: usize| {
-        let functions = class[side].iter().map(|&id| trees[side].symbols().function(id));
-        let mut starts =
-            functions.filter(|function| function.line > 0).map(|&Function { file, line, .. }| (file, line));
-        starts.next().filter(|&first| starts.all(|other| other == first))
+        let functions = class[side]
+            .iter()
+            .map(|&id| trees[side].symbols().function(id));
+        let mut starts = functions
+            .filter(|function| function.line > 0)
+            .map(|&Function { file, line, .. }| (file, line));
+        starts
+            .next()
+            .filter(|&first| starts.all(|other| other == first))
     };
     let a = start(0)?;
     let b = start(1)?;
@@ -222,23 +274,48 @@ struct Construct<'a> {
 }
 
 /// Pairs the names that hold their own line, which changes when code above them is edited.
-fn join_shifted(trees: [&Tree; 2], groups: Vec<(&str, Namesakes)>, landmarks: &Landmarks) -> Vec<Namesakes> {
+fn join_shifted(
+    trees: [&Tree; 2],
+    groups: Vec<(&str, Namesakes)>,
+    landmarks: &Landmarks,
+) -> Vec<Namesakes> {
     let mut files: BTreeMap<&str, [Vec<Construct<'_>>; 2]> = BTreeMap::new();
     for (name, namesakes) in groups {
-        let Some((stem, line)) = split_line(name) else { continue };
+        let Some((stem, line)) = split_line(name) else {
+            continue;
+        };
         let file = stem.rsplit([' ', '@']).next().unwrap_or(stem);
-        for (side, members) in namesakes.into_iter().enumerate().filter(|(_, members)| !members.is_empty()) {
-            files.entry(file).or_default()[side].push(Construct { line, stem, members });
+        for (side, members) in namesakes
+            .into_iter()
+            .enumerate()
+            .filter(|(_, members)| !members.is_empty())
+        {
+            files.entry(file).or_default()[side].push(Construct {
+                line,
+                stem,
+                members,
+            });
         }
     }
     let mut classes = Vec::new();
     for mut sides in files.into_values() {
-        sides.iter_mut().for_each(|constructs| constructs.sort_by_key(|construct| construct.line));
+        sides
+            .iter_mut()
+            .for_each(|constructs| constructs.sort_by_key(|construct| construct.line));
         let lines_in_first = align_constructs(trees, &sides, landmarks);
         let mut joined: BTreeMap<(Result<u32, u32>, &str), Namesakes> = BTreeMap::new();
         for (side, constructs) in sides.into_iter().enumerate() {
-            for Construct { line, stem, members } in constructs {
-                let place = if side == 0 { Ok(line) } else { lines_in_first.get(&line).copied().ok_or(line) };
+            for Construct {
+                line,
+                stem,
+                members,
+            } in constructs
+            {
+                let place = if side == 0 {
+                    Ok(line)
+                } else {
+                    lines_in_first.get(&line).copied().ok_or(line)
+                };
                 joined.entry((place, stem)).or_default()[side].extend(members);
             }
         }
@@ -248,16 +325,30 @@ fn join_shifted(trees: [&Tree; 2], groups: Vec<(&str, Namesakes)>, landmarks: &L
 }
 
 /// For lines of the second run, the same lines in the first.
-fn align_constructs(trees: [&Tree; 2], sides: &[Vec<Construct<'_>>; 2], landmarks: &Landmarks) -> FxHashMap<u32, u32> {
+fn align_constructs(
+    trees: [&Tree; 2],
+    sides: &[Vec<Construct<'_>>; 2],
+    landmarks: &Landmarks,
+) -> FxHashMap<u32, u32> {
     if sides.iter().any(Vec::is_empty) {
         return FxHashMap::default();
     }
     let first = &sides[0][0];
     let last = &sides[0][sides[0].len() - 1];
     let other = &sides[1][0];
-    let file = |side: usize, construct: &Construct<'_>| trees[side].symbols().function(construct.members[0]).file;
-    let mark = |construct: &Construct<'_>| Mark { line: construct.line, tags: Tags::named(construct.stem) };
-    let [a, b] = sides.each_ref().map(|constructs| by_line(constructs.iter().map(mark)));
+    let file = |side: usize, construct: &Construct<'_>| {
+        trees[side].symbols().function(construct.members[0]).file
+    };
+    let mark = |construct: &Construct<'_>| Mark {
+        line: construct.line,
+        tags: Tags::named(construct.stem),
+    };
+    let [a, b] = sides
+        .each_ref()
+        .map(|constructs| by_line(constructs.iter().map(mark)));
     let around = landmarks.around([file(0, first), file(1, other)], first.line, last.line);
-    align(&a, &b, around).into_iter().map(|(i, j)| (b[j].line, a[i].line)).collect()
+    align(&a, &b, around)
+        .into_iter()
+        .map(|(i, j)| (b[j].line, a[i].line))
+        .collect()
 }

@@ -56,7 +56,11 @@ impl<'a> Described<'a> {
 
     /// Rows pair only where this agrees.
     fn identity(&self) -> (Role, Class, bool) {
-        (self.site.role, self.class, self.site.site.kind == Kind::Macro)
+        (
+            self.site.role,
+            self.class,
+            self.site.site.kind == Kind::Macro,
+        )
     }
 }
 
@@ -67,8 +71,10 @@ type Lists<'a> = [Vec<&'a Described<'a>>; 2];
 
 pub fn pair(sides: [&Side; 2], views: [&dyn View; 2], rows: [&[ViewRow]; 2]) -> Vec<[ViewRow; 2]> {
     let described = [0, 1].map(|side| {
-        let mut described: Vec<_> =
-            rows[side].iter().map(|&row| Described::new(sides[side], views[side], row)).collect();
+        let mut described: Vec<_> = rows[side]
+            .iter()
+            .map(|&row| Described::new(sides[side], views[side], row))
+            .collect();
         // Rows that nothing else tells apart pair in the order of their lines.
         described.sort_by_key(|row| (row.site.site.line, row.site.site.call_line));
         described
@@ -83,7 +89,10 @@ pub fn pair(sides: [&Side; 2], views: [&dyn View; 2], rows: [&[ViewRow]; 2]) -> 
         _ => pair_code(&mut lists),
     };
     pairs.extend(pair_by_contexts(sides, views, &mut lists));
-    pairs.into_iter().map(|pair| pair.map(|described| described.row)).collect()
+    pairs
+        .into_iter()
+        .map(|pair| pair.map(|described| described.row))
+        .collect()
 }
 
 fn pair_modules<'a>(lists: &mut Lists<'a>) -> Vec<[&'a Described<'a>; 2]> {
@@ -99,27 +108,56 @@ fn pair_modules<'a>(lists: &mut Lists<'a>) -> Vec<[&'a Described<'a>; 2]> {
 fn pair_code<'a>(lists: &mut Lists<'a>) -> Vec<[&'a Described<'a>; 2]> {
     let mut pairs = Vec::new();
     let code = |row: &Described<'_>| {
-        let what = |key: Key| if row.site.is_named_by_place() { Some(key.what) } else { None };
+        let what = |key: Key| {
+            if row.site.is_named_by_place() {
+                Some(key.what)
+            } else {
+                None
+            }
+        };
         (row.identity(), row.key.map(|key| (what(key), key.line)))
     };
     for parts in ENDINGS {
         let exactly = |row: &'a Described<'a>| {
-            (row.site.site.kind, row.name, path_ending(row.file, parts), path_ending(row.module, parts))
+            (
+                row.site.site.kind,
+                row.name,
+                path_ending(row.file, parts),
+                path_ending(row.module, parts),
+            )
         };
         pairs.extend(take_equal(lists, |_, row| Some((code(row), exactly(row)))));
     }
     for parts in [2, 1] {
         pairs.extend(take_equal(lists, |_, row| {
-            Some((code(row), row.site.site.kind, row.name, path_ending(row.file, parts)))
+            Some((
+                code(row),
+                row.site.site.kind,
+                row.name,
+                path_ending(row.file, parts),
+            ))
         }));
     }
     pairs.extend(take_equal(lists, |_, row| {
-        Some((code(row), row.site.site.kind, base_name(row.file), base_name(row.module)))
+        Some((
+            code(row),
+            row.site.site.kind,
+            base_name(row.file),
+            base_name(row.module),
+        ))
     }));
-    pairs.extend(take_equal(lists, |_, row| Some((code(row), row.site.site.kind))));
+    pairs.extend(take_equal(lists, |_, row| {
+        Some((code(row), row.site.site.kind))
+    }));
     pairs.extend(take_equal(lists, |_, row| Some(code(row))));
     let has_moved = |row: &Described<'_>| row.is_orphan && !row.site.is_named_by_place();
-    pairs.extend(take_equal(lists, |_, row| if has_moved(row) { Some(row.identity()) } else { None }));
+    pairs.extend(take_equal(lists, |_, row| {
+        if has_moved(row) {
+            Some(row.identity())
+        } else {
+            None
+        }
+    }));
     pairs
 }
 
@@ -130,24 +168,45 @@ fn pair_by_contexts<'a>(
     lists: &mut Lists<'a>,
 ) -> Vec<[&'a Described<'a>; 2]> {
     let is_container = |row: &Described<'_>| matches!(row.site.role, Role::Module | Role::File);
-    let is_loop =
-        |row: &Described<'_>| row.site.role == Role::Code && matches!(row.key, Some(Key { what: What::Loop(_), .. }));
-    lists.iter_mut().for_each(|rows| rows.retain(|row| is_container(row) || is_loop(row)));
+    let is_loop = |row: &Described<'_>| {
+        row.site.role == Role::Code
+            && matches!(
+                row.key,
+                Some(Key {
+                    what: What::Loop(_),
+                    ..
+                })
+            )
+    };
+    lists
+        .iter_mut()
+        .for_each(|rows| rows.retain(|row| is_container(row) || is_loop(row)));
     let contexts = |side: usize, row: &Described<'_>| {
         let mut contexts = Vec::new();
         views[side].contexts(row.row, Scope::Exclusive, &mut contexts);
         contexts
     };
-    let holders: FxHashMap<ContextId, ViewRow> =
-        lists[1].iter().flat_map(|row| contexts(1, row).into_iter().map(|context| (context, row.row))).collect();
+    let holders: FxHashMap<ContextId, ViewRow> = lists[1]
+        .iter()
+        .flat_map(|row| {
+            contexts(1, row)
+                .into_iter()
+                .map(|context| (context, row.row))
+        })
+        .collect();
     take_equal(lists, |side, row| {
         if side == 1 {
             return Some(row.row);
         }
         let own = contexts(0, row);
         let mut votes: FxHashMap<ViewRow, usize> = FxHashMap::default();
-        let partners = own.iter().filter_map(|&context| holders.get(&sides[0].partners.get(context)?));
+        let partners = own
+            .iter()
+            .filter_map(|&context| holders.get(&sides[0].partners.get(context)?));
         partners.for_each(|&holder| *votes.entry(holder).or_default() += 1);
-        votes.into_iter().find(|&(_, count)| 2 * count > own.len()).map(|(holder, _)| holder)
+        votes
+            .into_iter()
+            .find(|&(_, count)| 2 * count > own.len())
+            .map(|(holder, _)| holder)
     })
 }

@@ -52,7 +52,10 @@ impl Place {
             What::Loop(_) => Tags::LOOP,
             callee => Tags::numbered(callees.partition_point(|&other| other < callee)),
         };
-        Mark { line: self.key.line, tags }
+        Mark {
+            line: self.key.line,
+            tags,
+        }
     }
 }
 
@@ -86,11 +89,18 @@ pub fn build(trees: [&Tree; 2], functions: &Functions, progress: &Progress) -> R
             let next = numbers.len() as u32;
             *numbers.entry(base_name(path)).or_insert(next)
         };
-        tree.symbols().files().iter().map(|path| &**path).map(number).collect::<Vec<u32>>()
+        tree.symbols()
+            .files()
+            .iter()
+            .map(|path| &**path)
+            .map(number)
+            .collect::<Vec<u32>>()
     });
     let files_of = |class: &[Option<_>; 2]| {
-        let file =
-            |side: usize| Some(trees[side].symbols().function(class[side]?).file).filter(|&file| file != FileId(0));
+        let file = |side: usize| {
+            Some(trees[side].symbols().function(class[side]?).file)
+                .filter(|&file| file != FileId(0))
+        };
         Some([file(0)?, file(1)?])
     };
     let homes: Vec<Option<[FileId; 2]>> = functions.members.iter().map(files_of).collect();
@@ -124,7 +134,11 @@ struct Code {
 }
 
 fn file_and_line(site: &Site) -> (FileId, u32) {
-    if site.kind.is_caller() { (site.call_file, site.call_line) } else { (site.file, site.line) }
+    if site.kind.is_caller() {
+        (site.call_file, site.call_line)
+    } else {
+        (site.file, site.line)
+    }
 }
 
 /// For each context, the function of the nearest frame or macro above it.
@@ -133,8 +147,11 @@ fn hosts(tree: &Tree, classes: &[Class]) -> Vec<Class> {
     for context in tree.ids() {
         if let Some(parent) = tree.parent(context) {
             let site = tree.site(parent);
-            hosts[context.index()] =
-                if site.kind.is_caller() { classes[site.function.index()] } else { hosts[parent.index()] };
+            hosts[context.index()] = if site.kind.is_caller() {
+                classes[site.function.index()]
+            } else {
+                hosts[parent.index()]
+            };
         }
     }
     hosts
@@ -148,8 +165,17 @@ impl Places {
         let mut ends = vec![0; classes.iter().max().map_or(0, |class| class.index()) + 2];
         hosts.iter().for_each(|host| ends[host.index() + 1] += 1);
         (1..ends.len()).for_each(|host| ends[host] += ends[host - 1]);
-        let mut dealt =
-            vec![(Code { file_name_and_line: 0, what: What::Line(0) }, ContextId::ROOT, FileId(0)); tree.count()];
+        let mut dealt = vec![
+            (
+                Code {
+                    file_name_and_line: 0,
+                    what: What::Line(0)
+                },
+                ContextId::ROOT,
+                FileId(0)
+            );
+            tree.count()
+        ];
         for (context, host) in tree.ids().zip(hosts) {
             let site = tree.site(context);
             let (file, line) = file_and_line(site);
@@ -162,14 +188,26 @@ impl Places {
                 Kind::Address => What::Address(class),
                 _ => What::Frame(class),
             };
-            dealt[ends[host.index()]] =
-                (Code { file_name_and_line: u64::from(file_name) << 32 | u64::from(line), what }, context, file);
+            dealt[ends[host.index()]] = (
+                Code {
+                    file_name_and_line: u64::from(file_name) << 32 | u64::from(line),
+                    what,
+                },
+                context,
+                file,
+            );
             ends[host.index()] += 1;
         }
-        let mut places = Self { sorted: Vec::new(), place_of: vec![0; tree.count()] };
+        let mut places = Self {
+            sorted: Vec::new(),
+            place_of: vec![0; tree.count()],
+        };
         let mut start = 0;
         for (host, end) in ends.into_iter().enumerate() {
-            places.add(Class::new(host), &mut dealt[std::mem::replace(&mut start, end)..end]);
+            places.add(
+                Class::new(host),
+                &mut dealt[std::mem::replace(&mut start, end)..end],
+            );
         }
         places
     }
@@ -177,16 +215,34 @@ impl Places {
     fn add(&mut self, host: Class, contexts: &mut [(Code, ContextId, FileId)]) {
         contexts.sort_unstable_by_key(|context| context.0);
         for alike in contexts.chunk_by(|a, b| a.0 == b.0) {
-            let (Code { file_name_and_line, what }, _, file) = alike[0];
+            let (
+                Code {
+                    file_name_and_line,
+                    what,
+                },
+                _,
+                file,
+            ) = alike[0];
             let file_name = (file_name_and_line >> 32) as u32;
             let line = file_name_and_line as u32;
-            alike.iter().for_each(|context| self.place_of[context.1.index()] = self.sorted.len() as u32);
-            self.sorted.push(Place { host, file_name, file, key: Key { what, line }, is_orphan: true });
+            alike
+                .iter()
+                .for_each(|context| self.place_of[context.1.index()] = self.sorted.len() as u32);
+            self.sorted.push(Place {
+                host,
+                file_name,
+                file,
+                key: Key { what, line },
+                is_orphan: true,
+            });
         }
     }
 
     fn finish(self) -> Keys {
-        let places = self.place_of.iter().map(|&place| &self.sorted[place as usize]);
+        let places = self
+            .place_of
+            .iter()
+            .map(|&place| &self.sorted[place as usize]);
         let (keys, is_orphan) = places.map(|place| (place.key, place.is_orphan)).unzip();
         Keys { keys, is_orphan }
     }
@@ -194,17 +250,24 @@ impl Places {
 
 /// The places of one function in one file, without those whose line is unknown.
 fn groups(places: &mut [Place]) -> impl Iterator<Item = &mut [Place]> {
-    let groups = places.chunk_by_mut(|a, b| a.group() == b.group() && (a.key.line == 0) == (b.key.line == 0));
+    let groups = places
+        .chunk_by_mut(|a, b| a.group() == b.group() && (a.key.line == 0) == (b.key.line == 0));
     groups.filter(|group| group[0].key.line > 0)
 }
 
 /// Gives the second run's places the line numbers of the first.
 fn align_places(a: &mut [Place], b: &mut [Place], functions: &Functions, file_names: &[u32]) {
-    let files_in_first: FxHashMap<u32, FileId> = file_names.iter().copied().zip((0..).map(FileId)).collect();
+    let files_in_first: FxHashMap<u32, FileId> =
+        file_names.iter().copied().zip((0..).map(FileId)).collect();
     let mut firsts = groups(a).peekable();
     for second in groups(b) {
-        let Place { file_name, file, .. } = second[0];
-        while firsts.next_if(|first| first[0].group() < second[0].group()).is_some() {}
+        let Place {
+            file_name, file, ..
+        } = second[0];
+        while firsts
+            .next_if(|first| first[0].group() < second[0].group())
+            .is_some()
+        {}
         if let Some(first) = firsts.next_if(|first| first[0].group() == second[0].group()) {
             align_group(first, second, functions);
             continue;
@@ -212,26 +275,43 @@ fn align_places(a: &mut [Place], b: &mut [Place], functions: &Functions, file_na
         // The first run may have this code in another function, such as the one that it was inlined into.
         let files = files_in_first.get(&file_name).map(|&first| [first, file]);
         for Place { key, .. } in second {
-            key.line = files.and_then(|files| functions.landmarks.carry_back(files, key.line)).unwrap_or(key.line);
+            key.line = files
+                .and_then(|files| functions.landmarks.carry_back(files, key.line))
+                .unwrap_or(key.line);
         }
     }
 }
 
 fn align_group(first: &mut [Place], second: &mut [Place], functions: &Functions) {
     let all = first.iter().chain(&*second).map(|place| place.key.what);
-    let mut callees: Vec<What> = all.filter(|what| !matches!(what, What::Line(_) | What::Loop(_))).collect();
+    let mut callees: Vec<What> = all
+        .filter(|what| !matches!(what, What::Line(_) | What::Loop(_)))
+        .collect();
     callees.sort_unstable();
     callees.dedup();
-    let [a, b] = [&first, &second].map(|places| by_line(places.iter().map(|place| place.mark(&callees))));
-    let around = functions.landmarks.around([first[0].file, second[0].file], a[0].line, a[a.len() - 1].line);
-    let [mut firsts, mut seconds] =
-        [first, second].map(|places| places.chunk_by_mut(|a, b| a.key.line == b.key.line).collect::<Vec<_>>());
-    seconds.iter_mut().flat_map(|line| line.iter_mut()).for_each(|place| place.key.line |= UNALIGNED);
+    let [a, b] =
+        [&first, &second].map(|places| by_line(places.iter().map(|place| place.mark(&callees))));
+    let around = functions.landmarks.around(
+        [first[0].file, second[0].file],
+        a[0].line,
+        a[a.len() - 1].line,
+    );
+    let [mut firsts, mut seconds] = [first, second].map(|places| {
+        places
+            .chunk_by_mut(|a, b| a.key.line == b.key.line)
+            .collect::<Vec<_>>()
+    });
+    seconds
+        .iter_mut()
+        .flat_map(|line| line.iter_mut())
+        .for_each(|place| place.key.line |= UNALIGNED);
     for (i, j) in align(&a, &b, around) {
         for place in seconds[j].iter_mut() {
             place.key.line = a[i].line;
             // Tags can collide, so it takes the very same code to be no orphan.
-            if let Ok(partner) = firsts[i].binary_search_by_key(&place.key.what, |other| other.key.what) {
+            if let Ok(partner) =
+                firsts[i].binary_search_by_key(&place.key.what, |other| other.key.what)
+            {
                 (place.is_orphan, firsts[i][partner].is_orphan) = (false, false);
             }
         }

@@ -33,7 +33,9 @@ impl Tags {
     /// How much it says that two lines have these in common.
     fn weight_with(self, other: Self) -> i64 {
         let shared = self.0 & other.0;
-        4 * (shared & 1) as i64 + 6 * (shared >> 1 & 1) as i64 + 10 * i64::from((shared >> 2).count_ones())
+        4 * (shared & 1) as i64
+            + 6 * (shared >> 1 & 1) as i64
+            + 10 * i64::from((shared >> 2).count_ones())
     }
 }
 
@@ -71,7 +73,10 @@ impl Landmarks {
         starts.for_each(|(file, lines)| files.entry(file).or_default().push(lines));
         files.values_mut().for_each(|lines| lines.sort_unstable());
         let may_be_edited = files.is_empty() || files.values().flatten().any(|[a, b]| a != b);
-        Self { files, may_be_edited }
+        Self {
+            files,
+            may_be_edited,
+        }
     }
 
     /// What is known of the code from line `first` to line `last` of the first run.
@@ -80,7 +85,11 @@ impl Landmarks {
         let above = starts[..starts.partition_point(|start| start[0] <= first)].last();
         let below = starts.get(starts.partition_point(|start| start[0] <= last));
         let [before, after] = [above, below].map(|start| start.map(|&[a, b]| shift(a, b)));
-        Surroundings { before, after, may_be_edited: self.may_be_edited }
+        Surroundings {
+            before,
+            after,
+            may_be_edited: self.may_be_edited,
+        }
     }
 
     /// Where the second run's line would be in the first, had nothing changed since the function above it.
@@ -107,13 +116,22 @@ impl Surroundings {
 
     /// What it costs to assume that lines were added or removed at one place.
     fn penalty(&self) -> i64 {
-        let has_moved = self.before.into_iter().chain(self.after).any(|shift| shift != 0);
-        if has_moved && !self.keeps_length() { 3 } else { 13 }
+        let has_moved = self
+            .before
+            .into_iter()
+            .chain(self.after)
+            .any(|shift| shift != 0);
+        if has_moved && !self.keeps_length() {
+            3
+        } else {
+            13
+        }
     }
 
     fn expects(&self, shift: i64) -> bool {
         let before = self.before.unwrap_or(0);
-        self.after.is_none_or(|after| (before.min(after)..=before.max(after)).contains(&shift))
+        self.after
+            .is_none_or(|after| (before.min(after)..=before.max(after)).contains(&shift))
     }
 }
 
@@ -121,11 +139,17 @@ impl Surroundings {
 pub fn align(a: &[Mark], b: &[Mark], around: Surroundings) -> Vec<(usize, usize)> {
     let unedited = |i: usize| {
         let line = i64::from(a[i].line) + around.before.unwrap_or(0);
-        b.binary_search_by_key(&line, |mark| mark.line.into()).ok().filter(|&j| a[i].tags.meets(b[j].tags))
+        b.binary_search_by_key(&line, |mark| mark.line.into())
+            .ok()
+            .filter(|&j| a[i].tags.meets(b[j].tags))
     };
-    let rigid: Vec<_> = (0..a.len()).filter_map(|i| Some((i, unedited(i)?))).collect();
+    let rigid: Vec<_> = (0..a.len())
+        .filter_map(|i| Some((i, unedited(i)?)))
+        .collect();
     let is_alike = a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.tags == b.tags);
-    let structure_moved = || a.len() > 1 && (0..a.len()).any(|i| a[i].tags != Tags::STATEMENT && unedited(i).is_none());
+    let structure_moved = || {
+        a.len() > 1 && (0..a.len()).any(|i| a[i].tags != Tags::STATEMENT && unedited(i).is_none())
+    };
     if rigid.len() == a.len().max(b.len()) {
         rigid
     } else if is_alike && !around.keeps_length() && (around.may_be_edited || structure_moved()) {
@@ -157,24 +181,49 @@ fn best_chain(
     let mut links: Vec<Link> = Vec::new();
     let mut ending_before = BestBefore(vec![(0, None); b.len() + 1]);
     let mut with_shift = FxHashMap::from_iter([(around.before.unwrap_or(0), (0, None))]);
-    let mut best: Chain = (if around.keeps_length() || around.after.is_none() { 0 } else { -penalty }, None);
+    let mut best: Chain = (
+        if around.keeps_length() || around.after.is_none() {
+            0
+        } else {
+            -penalty
+        },
+        None,
+    );
     for (i, mark) in a.iter().enumerate() {
         let middle = i * b.len() / a.len();
         let near = middle.saturating_sub(REACH)..(middle + REACH).min(b.len());
-        let mut candidates: Vec<usize> = near.clone().chain(unedited(i).filter(|j| !near.contains(j))).collect();
+        let mut candidates: Vec<usize> = near
+            .clone()
+            .chain(unedited(i).filter(|j| !near.contains(j)))
+            .collect();
         // Descending, so that no chain holds this line twice.
         candidates.sort_unstable_by(|x, y| y.cmp(x));
-        for j in candidates.into_iter().filter(|&j| mark.tags.meets(b[j].tags)) {
+        for j in candidates
+            .into_iter()
+            .filter(|&j| mark.tags.meets(b[j].tags))
+        {
             let shift = shift(mark.line, b[j].line);
-            let weight = mark.tags.weight_with(b[j].tags) / if around.expects(shift) { 1 } else { 2 };
+            let weight =
+                mark.tags.weight_with(b[j].tags) / if around.expects(shift) { 1 } else { 2 };
             let (score, link) = ending_before.get(j);
-            let steady = with_shift.get(&shift).copied().filter(|steady| steady.0 >= score - penalty);
+            let steady = with_shift
+                .get(&shift)
+                .copied()
+                .filter(|steady| steady.0 >= score - penalty);
             let (score, previous) = steady.unwrap_or((score - penalty, link));
             let chain = (score + weight, Some(links.len()));
-            links.push(Link { pair: (i, j), previous });
+            links.push(Link {
+                pair: (i, j),
+                previous,
+            });
             with_shift.insert(shift, chain);
             ending_before.offer(j, chain);
-            let closed = chain.0 - if around.after.is_none_or(|after| after == shift) { 0 } else { penalty };
+            let closed = chain.0
+                - if around.after.is_none_or(|after| after == shift) {
+                    0
+                } else {
+                    penalty
+                };
             if closed > best.0 {
                 best = (closed, chain.1);
             }
@@ -193,7 +242,10 @@ impl BestBefore {
     fn get(&self, position: usize) -> Chain {
         let without_lowest_bit = |&node: &usize| Some(node & node.checked_sub(1)?);
         let nodes = std::iter::successors(Some(position), without_lowest_bit);
-        nodes.map(|node| self.0[node]).max_by_key(|chain| chain.0).unwrap_or((0, None))
+        nodes
+            .map(|node| self.0[node])
+            .max_by_key(|chain| chain.0)
+            .unwrap_or((0, None))
     }
 
     fn offer(&mut self, position: usize, chain: Chain) {
@@ -212,19 +264,37 @@ mod tests {
     use super::*;
 
     fn aligned(a: &[u32], b: &[u32], before: i64, after: i64) -> Vec<(u32, u32)> {
-        let marks = |lines: &[u32]| by_line(lines.iter().map(|&line| Mark { line, tags: Tags::STATEMENT }));
-        let around = Surroundings { before: Some(before), after: Some(after), may_be_edited: true };
-        align(&marks(a), &marks(b), around).into_iter().map(|(i, j)| (a[i], b[j])).collect()
+        let marks = |lines: &[u32]| {
+            by_line(lines.iter().map(|&line| Mark {
+                line,
+                tags: Tags::STATEMENT,
+            }))
+        };
+        let around = Surroundings {
+            before: Some(before),
+            after: Some(after),
+            may_be_edited: true,
+        };
+        align(&marks(a), &marks(b), around)
+            .into_iter()
+            .map(|(i, j)| (a[i], b[j]))
+            .collect()
     }
 
     #[test]
     fn lines_that_one_run_did_not_sample_stay_unpaired() {
-        assert_eq!(aligned(&[10, 12, 14, 20], &[15, 18, 20, 25], 5, 5), [(10, 15), (20, 25)]);
+        assert_eq!(
+            aligned(&[10, 12, 14, 20], &[15, 18, 20, 25], 5, 5),
+            [(10, 15), (20, 25)]
+        );
     }
 
     #[test]
     fn an_insertion_shifts_only_what_follows() {
         let expected = [(10, 10), (11, 11), (15, 18), (17, 20), (22, 25)];
-        assert_eq!(aligned(&[10, 11, 15, 17, 22], &[10, 11, 13, 18, 20, 25, 27], 0, 3), expected);
+        assert_eq!(
+            aligned(&[10, 11, 15, 17, 22], &[10, 11, 13, 18, 20, 25, 27], 0, 3),
+            expected
+        );
     }
 }

@@ -75,7 +75,9 @@ impl Family {
 
     /// Makes the row a side of the child, unless either is taken.
     fn place(&mut self, run: usize, row: ViewRow, child: usize) {
-        let Ok(position) = self.members[run].binary_search(&row) else { return };
+        let Ok(position) = self.members[run].binary_search(&row) else {
+            return;
+        };
         let side = &mut self.sides[child * self.members.len() + run];
         if *side == ABSENT && self.child_of[run][position].is_none() {
             (*side, self.child_of[run][position]) = (row, Some(child));
@@ -84,19 +86,33 @@ impl Family {
 
     fn add_children_for_the_rest(&mut self, run: usize) {
         let runs = self.members.len();
-        for (row, child) in self.members[run].iter().zip(&mut self.child_of[run]).filter(|(_, child)| child.is_none()) {
+        for (row, child) in self.members[run]
+            .iter()
+            .zip(&mut self.child_of[run])
+            .filter(|(_, child)| child.is_none())
+        {
             *child = Some(self.sides.len() / runs);
-            self.sides.extend((0..runs).map(|other| if other == run { *row } else { ABSENT }));
+            self.sides
+                .extend((0..runs).map(|other| if other == run { *row } else { ABSENT }));
         }
     }
 
     /// Moves a child below another, if that one has none of its runs.
     fn move_below(&mut self, child: usize, wrapper: usize) {
         let is_gone = |child| self.sides(child).iter().all(|&side| side == ABSENT);
-        let mut moved: Vec<Guest> =
-            self.sides(child).iter().copied().enumerate().filter(|side| side.1 != ABSENT).collect();
+        let mut moved: Vec<Guest> = self
+            .sides(child)
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|side| side.1 != ABSENT)
+            .collect();
         moved.extend(self.guests.get(&child).into_iter().flatten());
-        if is_gone(wrapper) || moved.iter().any(|&(run, _)| self.sides(wrapper)[run] != ABSENT) {
+        if is_gone(wrapper)
+            || moved
+                .iter()
+                .any(|&(run, _)| self.sides(wrapper)[run] != ABSENT)
+        {
             return;
         }
         self.guests.remove(&child);
@@ -116,7 +132,13 @@ impl Merged {
             guest_bytes: 0,
             rows_of: vec![Vec::new(); views.len()],
         };
-        Self { comparison, kind, views, grown: RwLock::new(grown), bytes: AtomicUsize::new(0) }
+        Self {
+            comparison,
+            kind,
+            views,
+            grown: RwLock::new(grown),
+            bytes: AtomicUsize::new(0),
+        }
     }
 
     fn grow(&self, row: RowId) -> Result<Range<u32>> {
@@ -141,15 +163,26 @@ impl Merged {
     }
 
     fn family_below(&self, row: RowId) -> Result<Family> {
-        let own_children =
-            |run: usize| self.side(row, run).map_or(Ok(Vec::new()), |side| self.views[run].children(side));
-        let mut members = (0..self.views.len()).map(own_children).collect::<Result<Vec<_>>>()?;
+        let own_children = |run: usize| {
+            self.side(row, run)
+                .map_or(Ok(Vec::new()), |side| self.views[run].children(side))
+        };
+        let mut members = (0..self.views.len())
+            .map(own_children)
+            .collect::<Result<Vec<_>>>()?;
         if let Some(guests) = self.grown.read().guests.get(&row) {
-            guests.iter().for_each(|&(run, guest)| members[run].push(guest));
+            guests
+                .iter()
+                .for_each(|&(run, guest)| members[run].push(guest));
             members.iter_mut().for_each(|rows| rows.sort_unstable());
         }
         let child_of = members.iter().map(|rows| vec![None; rows.len()]).collect();
-        let mut family = Family { members, child_of, sides: Vec::new(), guests: FxHashMap::default() };
+        let mut family = Family {
+            members,
+            child_of,
+            sides: Vec::new(),
+            guests: FxHashMap::default(),
+        };
         for run in 0..self.views.len() {
             for earlier in 0..run {
                 for [known, own] in self.pairs([earlier, run], &family.members) {
@@ -176,12 +209,17 @@ impl Merged {
         };
         let views = runs.map(|run| &*self.views[run]);
         if self.kind == ViewKind::TopDown {
-            let with_partner = |&row: &ViewRow| Some([row, ViewRow(sides[0].partners.get(ContextId(row.0))?.0)]);
+            let with_partner =
+                |&row: &ViewRow| Some([row, ViewRow(sides[0].partners.get(ContextId(row.0))?.0)]);
             rows[0].iter().filter_map(with_partner).collect()
         } else if sides[0].leads {
             groups::pair(sides, views, rows)
         } else {
-            let mirrored = groups::pair([sides[1], sides[0]], [views[1], views[0]], [rows[1], rows[0]]);
+            let mirrored = groups::pair(
+                [sides[1], sides[0]],
+                [views[1], views[0]],
+                [rows[1], rows[0]],
+            );
             mirrored.into_iter().map(|[b, a]| [a, b]).collect()
         }
     }
@@ -189,14 +227,20 @@ impl Merged {
     fn move_guests(&self, family: &mut Family) {
         let runs = self.views.len();
         for child in 0..family.sides.len() / runs {
-            for (having, lacking) in (0..runs).flat_map(|having| (0..runs).map(move |lacking| (having, lacking))) {
+            for (having, lacking) in
+                (0..runs).flat_map(|having| (0..runs).map(move |lacking| (having, lacking)))
+            {
                 let row = family.sides(child)[having];
                 if row == ABSENT || family.sides(child)[lacking] != ABSENT {
                     continue;
                 }
-                let Some([side, _]) = self.comparison.sides([having, lacking]) else { continue };
+                let Some([side, _]) = self.comparison.sides([having, lacking]) else {
+                    continue;
+                };
                 let mut wrappers = side.partners.wrappers(ContextId(row.0)).iter();
-                if let Some(wrapper) = wrappers.find_map(|wrapper| family.child_with(lacking, ViewRow(wrapper.0))) {
+                if let Some(wrapper) =
+                    wrappers.find_map(|wrapper| family.child_with(lacking, ViewRow(wrapper.0)))
+                {
                     family.move_below(child, wrapper);
                 }
             }
@@ -204,8 +248,15 @@ impl Merged {
     }
 
     fn made_row(&self, run: usize, side: ViewRow) -> Option<RowId> {
-        let row = self.grown.read().rows_of[run].get(side.index()).copied().filter(|&row| row != RowId::ROOT);
-        if side == ViewRow::ROOT { Some(RowId::ROOT) } else { row }
+        let row = self.grown.read().rows_of[run]
+            .get(side.index())
+            .copied()
+            .filter(|&row| row != RowId::ROOT);
+        if side == ViewRow::ROOT {
+            Some(RowId::ROOT)
+        } else {
+            row
+        }
     }
 }
 
@@ -224,7 +275,12 @@ impl Grown {
             self.guest_bytes += vec_bytes(&guests);
             self.guests.insert(row, guests);
         }
-        for (rows, side) in self.rows_of.iter_mut().zip(sides).filter(|(_, side)| **side != ABSENT) {
+        for (rows, side) in self
+            .rows_of
+            .iter_mut()
+            .zip(sides)
+            .filter(|(_, side)| **side != ABSENT)
+        {
             rows.resize(rows.len().max(side.index() + 1), RowId::ROOT);
             rows[side.index()] = row;
         }
@@ -237,16 +293,27 @@ impl Rows for Merged {
     }
 
     fn children(&self, row: RowId) -> Result<Vec<RowId>> {
-        Ok(if self.has_children(row) { self.grow(row)?.map(RowId).collect() } else { Vec::new() })
+        Ok(if self.has_children(row) {
+            self.grow(row)?.map(RowId).collect()
+        } else {
+            Vec::new()
+        })
     }
 
     fn has_children(&self, row: RowId) -> bool {
         // A wrapper has children of its own, so guests need no look.
-        (0..self.views.len()).any(|run| self.side(row, run).is_some_and(|side| self.views[run].has_children(side)))
+        (0..self.views.len()).any(|run| {
+            self.side(row, run)
+                .is_some_and(|side| self.views[run].has_children(side))
+        })
     }
 
     fn parent(&self, row: RowId) -> Option<RowId> {
-        if row == RowId::ROOT { None } else { Some(self.grown.read().parents[row.index()]) }
+        if row == RowId::ROOT {
+            None
+        } else {
+            Some(self.grown.read().parents[row.index()])
+        }
     }
 
     fn side(&self, row: RowId, run: usize) -> Option<ViewRow> {
@@ -263,13 +330,22 @@ impl Rows for Merged {
 
     fn row_of(&self, run: usize, side: ViewRow) -> Result<Option<RowId>> {
         let path = std::iter::successors(Some(side), |&below| self.views[run].parent(below));
-        let unmade: Vec<ViewRow> = path.take_while(|&step| self.made_row(run, step).is_none()).collect();
+        let unmade: Vec<ViewRow> = path
+            .take_while(|&step| self.made_row(run, step).is_none())
+            .collect();
         for &step in unmade.iter().rev() {
-            let mut above = self.views[run].parent(step).and_then(|parent| self.made_row(run, parent));
+            let mut above = self.views[run]
+                .parent(step)
+                .and_then(|parent| self.made_row(run, parent));
             while let Some(row) = above {
                 let children = self.grow(row)?;
                 let grown = self.grown.read();
-                let hosts = |child: &RowId| grown.guests.get(child).is_some_and(|guests| guests.contains(&(run, step)));
+                let hosts = |child: &RowId| {
+                    grown
+                        .guests
+                        .get(child)
+                        .is_some_and(|guests| guests.contains(&(run, step)))
+                };
                 above = children.map(RowId).find(hosts);
             }
         }

@@ -26,7 +26,13 @@ impl MissingWork {
     ) -> Result<Option<Self>> {
         const MOST: f64 = 0.5;
         const NAMED: usize = 3;
-        let mut gone = by_function(table, comparison, later, (metric, Scope::Exclusive), progress)?;
+        let mut gone = by_function(
+            table,
+            comparison,
+            later,
+            (metric, Scope::Exclusive),
+            progress,
+        )?;
         gone.retain(|(_, change)| change.0[1].is_none());
         if gone.is_empty() {
             return Ok(None);
@@ -43,20 +49,39 @@ impl MissingWork {
         let sizes = table.values(&rows, 0, metric, Scope::Inclusive, progress)?;
         let mut by_size: Vec<(RowId, f64)> = rows.into_iter().zip(sizes).collect();
         by_size.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let largest = by_size.iter().take(NAMED).map(|&(row, _)| table.name_in_list(row)).collect();
-        Ok(Some(Self { share: share.min(1.0), largest }))
+        let largest = by_size
+            .iter()
+            .take(NAMED)
+            .map(|&(row, _)| table.name_in_list(row))
+            .collect();
+        Ok(Some(Self {
+            share: share.min(1.0),
+            largest,
+        }))
     }
 }
 
 /// The inclusive cost of the rows in the baseline, with those that lie in another counted once.
 fn outermost_cost(table: &Table, rows: &[RowId], metric: &str, progress: &Progress) -> Result<f64> {
-    let Some((measure, factor)) = table.measure(0, metric, Scope::Inclusive)? else { return Ok(f64::NAN) };
+    let Some((measure, factor)) = table.measure(0, metric, Scope::Inclusive)? else {
+        return Ok(f64::NAN);
+    };
     let baseline = &table.runs()[0];
     let mut contexts: Vec<ContextId> = Vec::new();
     for side in rows.iter().filter_map(|&row| table.rows.side(row, 0)) {
         table.views[0].contexts(side, Scope::Inclusive, &mut contexts);
     }
     contexts.sort_unstable();
-    contexts.dedup_by(|inner, outer| baseline.experiment.tree.subtree(*outer).contains(&inner.index()));
-    Ok(baseline.context_values(measure, &contexts, progress)?.iter().sum::<f64>() * factor)
+    contexts.dedup_by(|inner, outer| {
+        baseline
+            .experiment
+            .tree
+            .subtree(*outer)
+            .contains(&inner.index())
+    });
+    Ok(baseline
+        .context_values(measure, &contexts, progress)?
+        .iter()
+        .sum::<f64>()
+        * factor)
 }

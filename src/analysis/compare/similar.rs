@@ -36,12 +36,19 @@ pub struct Below {
 fn hash(value: impl Hash) -> u64 {
     // The sums of a subtree's hashes need better mixed bits than the hasher gives.
     let hash = FxBuildHasher.hash_one(value);
-    (hash ^ (hash >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+    (hash ^ (hash >> 32))
+        .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        .rotate_left(29)
 }
 
 impl<'a> KeyedTree<'a> {
     pub fn new(tree: &'a Tree, keys: &'a Keys, functions: &'a Functions) -> Self {
-        Self { tree, keys, functions, shapes: OnceCell::new() }
+        Self {
+            tree,
+            keys,
+            functions,
+            shapes: OnceCell::new(),
+        }
     }
 
     pub fn is_call(&self, context: ContextId) -> bool {
@@ -49,16 +56,32 @@ impl<'a> KeyedTree<'a> {
     }
 
     pub fn calls_common_function(&self, context: ContextId) -> bool {
-        let (What::Frame(class) | What::Macro(class)) = self.keys.get(context).what else { return false };
-        self.functions.members[class.index()].iter().all(Option::is_some)
+        let (What::Frame(class) | What::Macro(class)) = self.keys.get(context).what else {
+            return false;
+        };
+        self.functions.members[class.index()]
+            .iter()
+            .all(Option::is_some)
     }
 
     /// All children of `top`, and then as many more descendants as make a sample, nearest first.
     pub fn below(&self, top: ContextId) -> Vec<Below> {
-        let step =
-            |context, from: Below| Below { context, path: hash((from.path, self.keys.get(context).what)), ..from };
-        let start = Below { context: top, path: 0, frames_between: 0, passes_common_function: false };
-        let mut found: Vec<Below> = self.tree.children(top).map(|child| step(child, start)).collect();
+        let step = |context, from: Below| Below {
+            context,
+            path: hash((from.path, self.keys.get(context).what)),
+            ..from
+        };
+        let start = Below {
+            context: top,
+            path: 0,
+            frames_between: 0,
+            passes_common_function: false,
+        };
+        let mut found: Vec<Below> = self
+            .tree
+            .children(top)
+            .map(|child| step(child, start))
+            .collect();
         let most = found.len() + SAMPLE;
         let mut next = 0;
         while next < found.len() && found.len() < most {
@@ -66,7 +89,12 @@ impl<'a> KeyedTree<'a> {
             from.frames_between += u32::from(self.is_call(from.context));
             from.passes_common_function |= self.calls_common_function(from.context);
             let room = most - found.len();
-            found.extend(self.tree.children(from.context).take(room).map(|child| step(child, from)));
+            found.extend(
+                self.tree
+                    .children(from.context)
+                    .take(room)
+                    .map(|child| step(child, from)),
+            );
             next += 1;
         }
         found
@@ -74,22 +102,36 @@ impl<'a> KeyedTree<'a> {
 
     /// The functions called below it, by whatever way.
     pub fn callees(&self, top: ContextId) -> Features {
-        let calls = self.below(top).into_iter().filter(|below| self.is_call(below.context));
+        let calls = self
+            .below(top)
+            .into_iter()
+            .filter(|below| self.is_call(below.context));
         Features::new(calls.map(|below| hash(self.keys.get(below.context).what)))
     }
 
     /// The functions that its own code calls.
     pub fn own_callees(&self, top: ContextId) -> Features {
-        let calls =
-            self.below(top).into_iter().filter(|below| below.frames_between == 0 && self.is_call(below.context));
+        let calls = self
+            .below(top)
+            .into_iter()
+            .filter(|below| below.frames_between == 0 && self.is_call(below.context));
         Features::new(calls.map(|below| hash(self.keys.get(below.context).what)))
     }
 
     /// Its stored name, and the paths below it with and without their lines.
     pub fn contents(&self, top: ContextId) -> Features {
         let paths = self.below(top).into_iter();
-        let paths = paths.flat_map(|below| [below.path, hash((below.path, self.keys.get(below.context).line))]);
-        let name = if self.is_call(top) { Some(hash(&self.tree.function(top).name)) } else { None };
+        let paths = paths.flat_map(|below| {
+            [
+                below.path,
+                hash((below.path, self.keys.get(below.context).line)),
+            ]
+        });
+        let name = if self.is_call(top) {
+            Some(hash(&self.tree.function(top).name))
+        } else {
+            None
+        };
         Features::new(paths.chain(name))
     }
 
@@ -121,7 +163,11 @@ impl Features {
     }
 
     pub fn likeness(&self, other: &Self) -> Likeness {
-        let shared = self.0.iter().filter(|feature| other.0.binary_search(feature).is_ok()).count();
+        let shared = self
+            .0
+            .iter()
+            .filter(|feature| other.0.binary_search(feature).is_ok())
+            .count();
         Likeness::new(shared, self, other)
     }
 }
@@ -135,7 +181,10 @@ pub struct Likeness {
 
 impl Likeness {
     fn new(shared: usize, a: &Features, b: &Features) -> Self {
-        Self { shared, fraction: shared as f64 / (a.0.len() + b.0.len() - shared).max(1) as f64 }
+        Self {
+            shared,
+            fraction: shared as f64 / (a.0.len() + b.0.len() - shared).max(1) as f64,
+        }
     }
 }
 
@@ -143,15 +192,23 @@ impl Likeness {
 pub type Unpaired = [Vec<ContextId>; 2];
 
 /// Takes out the pairs with equal keys, in their order. Items without a key stay.
-pub fn take_equal<T: Copy, K: Eq + Hash>(lists: &mut [Vec<T>; 2], key: impl Fn(usize, T) -> Option<K>) -> Vec<[T; 2]> {
+pub fn take_equal<T: Copy, K: Eq + Hash>(
+    lists: &mut [Vec<T>; 2],
+    key: impl Fn(usize, T) -> Option<K>,
+) -> Vec<[T; 2]> {
     if lists.iter().any(Vec::is_empty) {
         return Vec::new();
     }
     let mut waiting: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();
-    for (j, key) in lists[1].iter().enumerate().filter_map(|(j, &item)| Some((j, key(1, item)?))) {
+    for (j, key) in lists[1]
+        .iter()
+        .enumerate()
+        .filter_map(|(j, &item)| Some((j, key(1, item)?)))
+    {
         waiting.entry(key).or_default().push_back(j);
     }
-    let partner = |(i, &item): (usize, &T)| Some([i, waiting.get_mut(&key(0, item)?)?.pop_front()?]);
+    let partner =
+        |(i, &item): (usize, &T)| Some([i, waiting.get_mut(&key(0, item)?)?.pop_front()?]);
     let positions: Vec<[usize; 2]> = lists[0].iter().enumerate().filter_map(partner).collect();
     take(lists, &positions)
 }
@@ -167,18 +224,36 @@ pub fn take_similar(
     if lists.iter().any(Vec::is_empty) {
         return Vec::new();
     }
-    let [a, b] = [0, 1].map(|side| lists[side].iter().map(|&context| features(side, context)).collect::<Vec<_>>());
+    let [a, b] = [0, 1].map(|side| {
+        lists[side]
+            .iter()
+            .map(|&context| features(side, context))
+            .collect::<Vec<_>>()
+    });
     let mut holders: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
     for (j, features) in b.iter().enumerate() {
-        features.0.iter().for_each(|&feature| holders.entry(feature).or_default().push(j));
+        features
+            .0
+            .iter()
+            .for_each(|&feature| holders.entry(feature).or_default().push(j));
     }
     let mut candidates = Vec::new();
     for (i, features) in a.iter().enumerate() {
         let mut shared: FxHashMap<usize, usize> = FxHashMap::default();
-        let telling = features.0.iter().filter_map(|feature| holders.get(feature)).filter(|js| js.len() <= COMMON);
-        telling.flatten().for_each(|&j| *shared.entry(j).or_default() += 1);
-        let likenesses = shared.into_iter().map(|(j, shared)| (Likeness::new(shared, features, &b[j]), [i, j]));
-        candidates.extend(likenesses.filter(|&(likeness, [i, j])| accept([lists[0][i], lists[1][j]], likeness)));
+        let telling = features
+            .0
+            .iter()
+            .filter_map(|feature| holders.get(feature))
+            .filter(|js| js.len() <= COMMON);
+        telling
+            .flatten()
+            .for_each(|&j| *shared.entry(j).or_default() += 1);
+        let likenesses = shared
+            .into_iter()
+            .map(|(j, shared)| (Likeness::new(shared, features, &b[j]), [i, j]));
+        candidates.extend(
+            likenesses.filter(|&(likeness, [i, j])| accept([lists[0][i], lists[1][j]], likeness)),
+        );
     }
     candidates.sort_unstable_by(|x, y| y.0.fraction.total_cmp(&x.0.fraction).then(x.1.cmp(&y.1)));
     let mut is_taken = [vec![false; a.len()], vec![false; b.len()]];
@@ -193,7 +268,10 @@ pub fn take_similar(
 }
 
 fn take<T: Copy>(lists: &mut [Vec<T>; 2], positions: &[[usize; 2]]) -> Vec<[T; 2]> {
-    let pairs = positions.iter().map(|&[i, j]| [lists[0][i], lists[1][j]]).collect();
+    let pairs = positions
+        .iter()
+        .map(|&[i, j]| [lists[0][i], lists[1][j]])
+        .collect();
     for (side, list) in lists.iter_mut().enumerate() {
         let mut stays = vec![true; list.len()];
         positions.iter().for_each(|pair| stays[pair[side]] = false);

@@ -17,15 +17,26 @@ pub struct Term {
 
 impl Term {
     fn inclusive(context: ContextId) -> Self {
-        Self { context, scope: Scope::Inclusive, subtracted: false }
+        Self {
+            context,
+            scope: Scope::Inclusive,
+            subtracted: false,
+        }
     }
 
     fn exclusive(context: ContextId) -> Self {
-        Self { context, scope: Scope::Exclusive, subtracted: false }
+        Self {
+            context,
+            scope: Scope::Exclusive,
+            subtracted: false,
+        }
     }
 
     fn negated(self) -> Self {
-        Self { subtracted: !self.subtracted, ..self }
+        Self {
+            subtracted: !self.subtracted,
+            ..self
+        }
     }
 }
 
@@ -49,15 +60,21 @@ pub fn terms(original: &Tree, shown: &Tree, map: &ContextMap, hidden: &[Option<H
     let mut gains = gains(original, shown, map, hidden);
     gains.sort_by_key(|(receiver, _)| *receiver);
     let mut gains = gains.into_iter().peekable();
-    let mut all = Terms { terms: Vec::new(), starts: vec![0] };
+    let mut all = Terms {
+        terms: Vec::new(),
+        starts: vec![0],
+    };
     for context in shown.ids() {
         let sources = map.sources(context);
-        let gained = std::iter::from_fn(|| gains.next_if(|(receiver, _)| *receiver == context)).map(|(_, term)| term);
+        let gained = std::iter::from_fn(|| gains.next_if(|(receiver, _)| *receiver == context))
+            .map(|(_, term)| term);
         if hidden[sources[0].index()] == Some(Hide::Callees) {
             gained.for_each(drop);
-            all.terms.extend(sources.iter().copied().map(Term::inclusive));
+            all.terms
+                .extend(sources.iter().copied().map(Term::inclusive));
         } else {
-            all.terms.extend(sources.iter().copied().map(Term::exclusive).chain(gained));
+            all.terms
+                .extend(sources.iter().copied().map(Term::exclusive).chain(gained));
         }
         all.starts.push(all.terms.len());
     }
@@ -72,15 +89,24 @@ struct Removal {
 }
 
 /// What each remaining context gains from the removed ones.
-fn gains(original: &Tree, shown: &Tree, map: &ContextMap, hidden: &[Option<Hide>]) -> Vec<(ContextId, Term)> {
+fn gains(
+    original: &Tree,
+    shown: &Tree,
+    map: &ContextMap,
+    hidden: &[Option<Hide>],
+) -> Vec<(ContextId, Term)> {
     let mut gains = Vec::new();
     let mut context = ContextId(1);
     while context.index() < original.count() {
-        let below_collapsed =
-            original.parent(context).is_some_and(|above| hidden[above.index()] == Some(Hide::Callees));
+        let below_collapsed = original
+            .parent(context)
+            .is_some_and(|above| hidden[above.index()] == Some(Hide::Callees));
         let whole_subtree = below_collapsed || hidden[context.index()] == Some(Hide::RowAndCallees);
         if whole_subtree || hidden[context.index()] == Some(Hide::Row) {
-            let removal = Removal { context, whole_subtree };
+            let removal = Removal {
+                context,
+                whole_subtree,
+            };
             let landing = map.shown(context);
             let calls = cost_of_calls(original, removal);
             let direct = direct_cost(original, removal);
@@ -100,7 +126,11 @@ fn gains(original: &Tree, shown: &Tree, map: &ContextMap, hidden: &[Option<Hide>
                 }
             }
         }
-        context = ContextId::new(if whole_subtree { original.subtree(context).end } else { context.index() + 1 });
+        context = ContextId::new(if whole_subtree {
+            original.subtree(context).end
+        } else {
+            context.index() + 1
+        });
     }
     gains
 }
@@ -108,7 +138,11 @@ fn gains(original: &Tree, shown: &Tree, map: &ContextMap, hidden: &[Option<Hide>
 /// What the enclosing frame did not already count as its own.
 fn cost_of_calls(tree: &Tree, removal: Removal) -> Vec<Term> {
     if !removal.whole_subtree {
-        return if tree.kind(removal.context).is_frame() { vec![Term::exclusive(removal.context)] } else { Vec::new() };
+        return if tree.kind(removal.context).is_frame() {
+            vec![Term::exclusive(removal.context)]
+        } else {
+            Vec::new()
+        };
     }
     let mut outermost_frames = Vec::new();
     let mut remaining = tree.subtree(removal.context);
@@ -123,20 +157,38 @@ fn cost_of_calls(tree: &Tree, removal: Removal) -> Vec<Term> {
 }
 
 /// What an enclosing loop, which counts only its direct lines, did not already count.
-fn direct_cost(tree: &Tree, Removal { context, whole_subtree }: Removal) -> Vec<Term> {
+fn direct_cost(
+    tree: &Tree,
+    Removal {
+        context,
+        whole_subtree,
+    }: Removal,
+) -> Vec<Term> {
     let is_line = |context| matches!(tree.kind(context), Kind::Line | Kind::Address);
     match (whole_subtree, is_line(context)) {
         (true, true) => tree.children(context).map(Term::inclusive).collect(),
         (true, false) => vec![Term::inclusive(context)],
         (false, true) => Vec::new(),
         (false, false) if tree.kind(context) == Kind::Loop => vec![Term::exclusive(context)],
-        (false, false) if tree.children(context).all(|child| is_line(child) || tree.kind(child).is_frame()) => {
+        (false, false)
+            if tree
+                .children(context)
+                .all(|child| is_line(child) || tree.kind(child).is_frame()) =>
+        {
             vec![Term::exclusive(context)]
         }
         (false, false) => {
-            let deeper = tree.children(context).map(|child| Term::inclusive(child).negated());
-            let lines = tree.children(context).filter(|&child| is_line(child)).map(Term::exclusive);
-            std::iter::once(Term::inclusive(context)).chain(deeper).chain(lines).collect()
+            let deeper = tree
+                .children(context)
+                .map(|child| Term::inclusive(child).negated());
+            let lines = tree
+                .children(context)
+                .filter(|&child| is_line(child))
+                .map(Term::exclusive);
+            std::iter::once(Term::inclusive(context))
+                .chain(deeper)
+                .chain(lines)
+                .collect()
         }
     }
 }

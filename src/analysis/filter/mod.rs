@@ -20,16 +20,34 @@ pub fn apply(
     filters: &[Filter],
     progress: &Progress,
 ) -> Result<(Experiment, Arc<ContextMap>)> {
-    if filters.iter().any(|filter| filter.pattern.trim().is_empty()) {
+    if filters
+        .iter()
+        .any(|filter| filter.pattern.trim().is_empty())
+    {
         return Err(Error::new("a filter's pattern is empty")
             .advise("Give a name such as MPI_Wait or a pattern such as MPI_*."));
     }
     progress.begin("Filtering", 0);
-    let Matches { hidden, has_matched } = matches(&experiment.tree, filters);
+    let Matches {
+        hidden,
+        has_matched,
+    } = matches(&experiment.tree, filters);
     let (tree, mut map) = reshape::reshape(&experiment.tree, &hidden, progress)?;
     map.has_matched = has_matched;
     let map = Arc::new(map);
     let exclusive = exclusive::terms(&experiment.tree, &tree, &map, &hidden);
-    let values = Arc::new(values::Filtered { source: experiment.clone(), map: map.clone(), exclusive });
-    Ok((Experiment { tree: Arc::new(tree), values, trace: None, ..experiment.clone() }, map))
+    let values = Arc::new(values::Filtered {
+        source: experiment.clone(),
+        map: map.clone(),
+        exclusive,
+    });
+    Ok((
+        Experiment {
+            tree: Arc::new(tree),
+            values,
+            trace: None,
+            ..experiment.clone()
+        },
+        map,
+    ))
 }

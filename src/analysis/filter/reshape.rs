@@ -37,7 +37,8 @@ impl ContextMap {
 
     /// Never empty, and none lies below another.
     pub fn sources(&self, shown: ContextId) -> &[ContextId] {
-        &self.sources[self.source_starts[shown.index()] as usize..self.source_starts[shown.index() + 1] as usize]
+        &self.sources[self.source_starts[shown.index()] as usize
+            ..self.source_starts[shown.index() + 1] as usize]
     }
 
     pub fn shown_count(&self) -> usize {
@@ -45,7 +46,9 @@ impl ContextMap {
     }
 
     fn add(&mut self, shown: ContextId, sources: &[ContextId]) {
-        sources.iter().for_each(|source| self.shown[source.index()] = shown);
+        sources
+            .iter()
+            .for_each(|source| self.shown[source.index()] = shown);
         self.sources.extend(sources);
         self.source_starts.push(self.sources.len() as u32);
     }
@@ -58,7 +61,11 @@ struct Pending {
     sources: Vec<ContextId>,
 }
 
-pub fn reshape(tree: &Tree, hidden: &[Option<Hide>], progress: &Progress) -> Result<(Tree, ContextMap)> {
+pub fn reshape(
+    tree: &Tree,
+    hidden: &[Option<Hide>],
+    progress: &Progress,
+) -> Result<(Tree, ContextMap)> {
     const UNPLACED: ContextId = ContextId(u32::MAX);
     let mut builder = TreeBuilder::new(tree.stored_id(ContextId::ROOT), tree.count());
     let mut map = ContextMap {
@@ -70,7 +77,12 @@ pub fn reshape(tree: &Tree, hidden: &[Option<Hide>], progress: &Progress) -> Res
     map.add(ContextId::ROOT, &[ContextId::ROOT]);
     let mut pending = remaining_children(tree, hidden, ContextId::ROOT, &[ContextId::ROOT]);
     pending.reverse();
-    while let Some(Pending { parent, site, sources }) = pending.pop() {
+    while let Some(Pending {
+        parent,
+        site,
+        sources,
+    }) = pending.pop()
+    {
         progress.check()?;
         let context = builder.push(parent, site, tree.stored_id(sources[0]));
         if let Some(detail) = tree.detail(sources[0]) {
@@ -78,7 +90,11 @@ pub fn reshape(tree: &Tree, hidden: &[Option<Hide>], progress: &Progress) -> Res
         }
         map.add(context, &sources);
         if hidden[sources[0].index()] != Some(Hide::Callees) {
-            pending.extend(remaining_children(tree, hidden, context, &sources).into_iter().rev());
+            pending.extend(
+                remaining_children(tree, hidden, context, &sources)
+                    .into_iter()
+                    .rev(),
+            );
         }
     }
     for context in tree.ids() {
@@ -91,7 +107,12 @@ pub fn reshape(tree: &Tree, hidden: &[Option<Hide>], progress: &Progress) -> Res
     Ok((builder.finish(tree.symbols().clone()), map))
 }
 
-fn remaining_children(tree: &Tree, hidden: &[Option<Hide>], parent: ContextId, sources: &[ContextId]) -> Vec<Pending> {
+fn remaining_children(
+    tree: &Tree,
+    hidden: &[Option<Hide>],
+    parent: ContextId,
+    sources: &[ContextId],
+) -> Vec<Pending> {
     let mut children = Vec::new();
     let mut moved = Vec::new();
     for &source in sources {
@@ -101,7 +122,8 @@ fn remaining_children(tree: &Tree, hidden: &[Option<Hide>], parent: ContextId, s
             let mut hidden_call: Option<ContextId> = None;
             let mut cursor = child;
             while below.contains(&cursor.index()) {
-                hidden_call = hidden_call.filter(|&call| tree.subtree(call).contains(&cursor.index()));
+                hidden_call =
+                    hidden_call.filter(|&call| tree.subtree(call).contains(&cursor.index()));
                 let mut site = *tree.site(cursor);
                 match hidden[cursor.index()] {
                     Some(Hide::Row) => {
@@ -123,19 +145,32 @@ fn remaining_children(tree: &Tree, hidden: &[Option<Hide>], parent: ContextId, s
                         if cursor != child || sources.len() > 1 {
                             moved.push((site, tree.detail(cursor)));
                         }
-                        children.push(Pending { parent, site, sources: vec![cursor] });
+                        children.push(Pending {
+                            parent,
+                            site,
+                            sources: vec![cursor],
+                        });
                     }
                 }
                 cursor = ContextId::new(tree.subtree(cursor).end);
             }
         }
     }
-    if moved.is_empty() { children } else { merge_equal(tree, children, moved) }
+    if moved.is_empty() {
+        children
+    } else {
+        merge_equal(tree, children, moved)
+    }
 }
 
 /// Siblings that were alike before, as in databases without call lines, stay apart unless one like them has moved in.
-fn merge_equal<'a>(tree: &'a Tree, children: Vec<Pending>, moved: Vec<(Site, Option<&'a str>)>) -> Vec<Pending> {
-    let mut positions: FxHashMap<_, Option<usize>> = moved.into_iter().map(|key| (key, None)).collect();
+fn merge_equal<'a>(
+    tree: &'a Tree,
+    children: Vec<Pending>,
+    moved: Vec<(Site, Option<&'a str>)>,
+) -> Vec<Pending> {
+    let mut positions: FxHashMap<_, Option<usize>> =
+        moved.into_iter().map(|key| (key, None)).collect();
     let mut merged: Vec<Pending> = Vec::new();
     for child in children {
         match positions.get_mut(&(child.site, tree.detail(child.sources[0]))) {

@@ -19,7 +19,11 @@ pub fn name_before(text: &str, cursor: usize) -> Range<usize> {
     let before = &text[..cursor];
     let start = match before.rfind('"') {
         Some(quote) if before.matches('"').count() % 2 == 1 => quote,
-        _ => before.trim_end_matches(|letter: char| letter.is_alphanumeric() || matches!(letter, '_' | ':')).len(),
+        _ => before
+            .trim_end_matches(|letter: char| {
+                letter.is_alphanumeric() || matches!(letter, '_' | ':')
+            })
+            .len(),
     };
     start..cursor
 }
@@ -31,15 +35,33 @@ pub fn complete(typed: &str, metrics: &SharedMetrics) -> Vec<Completion> {
         return Vec::new();
     }
     let typed = typed.trim_start_matches('"').to_lowercase();
-    let usable = metrics.0.iter().enumerate().filter(|(_, shared)| shared.metric.has_values());
-    let of_metrics = usable.filter(|(_, shared)| shared.metric.name.to_lowercase().contains(&typed));
-    let of_metrics = of_metrics
-        .map(|(number, shared)| Completion { text: spelling(&shared.metric.name), note: format!("${number}") });
-    let functions = Operator::FUNCTIONS.iter().filter(|(name, ..)| !typed.is_empty() && name.starts_with(&typed));
+    let usable = metrics
+        .0
+        .iter()
+        .enumerate()
+        .filter(|(_, shared)| shared.metric.has_values());
+    let of_metrics =
+        usable.filter(|(_, shared)| shared.metric.name.to_lowercase().contains(&typed));
+    let of_metrics = of_metrics.map(|(number, shared)| Completion {
+        text: spelling(&shared.metric.name),
+        note: format!("${number}"),
+    });
+    let functions = Operator::FUNCTIONS
+        .iter()
+        .filter(|(name, ..)| !typed.is_empty() && name.starts_with(&typed));
     let mut found: Vec<Completion> = of_metrics
-        .chain(functions.map(|(name, ..)| Completion { text: format!("{name}("), note: "function".into() }))
+        .chain(functions.map(|(name, ..)| Completion {
+            text: format!("{name}("),
+            note: "function".into(),
+        }))
         .collect();
-    found.sort_by_key(|completion| !completion.text.trim_start_matches('"').to_lowercase().starts_with(&typed));
+    found.sort_by_key(|completion| {
+        !completion
+            .text
+            .trim_start_matches('"')
+            .to_lowercase()
+            .starts_with(&typed)
+    });
     found.truncate(MOST_OFFERED);
     found
 }
@@ -52,9 +74,18 @@ mod tests {
 
     #[test]
     fn a_name_is_completed_inside_and_outside_quotes() {
-        let metric =
-            |name: &str| SharedMetric { metric: Metric { name: name.into(), ..Metric::default() }, runs: Vec::new() };
-        let metrics = SharedMetrics(["PAPI_TOT_CYC", "cycles", "CPUTIME (sec)", "GKER:COUNT"].map(metric).into());
+        let metric = |name: &str| SharedMetric {
+            metric: Metric {
+                name: name.into(),
+                ..Metric::default()
+            },
+            runs: Vec::new(),
+        };
+        let metrics = SharedMetrics(
+            ["PAPI_TOT_CYC", "cycles", "CPUTIME (sec)", "GKER:COUNT"]
+                .map(metric)
+                .into(),
+        );
         let offered = |text: &str| -> Vec<String> {
             complete(&text[name_before(text, text.len())], &metrics)
                 .into_iter()
@@ -66,6 +97,10 @@ mod tests {
         assert_eq!(name_before("2 * GKER:CO", 11), 4..11);
         assert_eq!(offered("2 * GKER:CO"), ["\"GKER:COUNT\""]);
         assert_eq!(offered("sq"), ["sqrt("]);
-        assert!(offered("2 * cycles").is_empty() && offered("1e").is_empty() && offered("\"cycles\"").is_empty());
+        assert!(
+            offered("2 * cycles").is_empty()
+                && offered("1e").is_empty()
+                && offered("\"cycles\"").is_empty()
+        );
     }
 }

@@ -22,7 +22,13 @@ pub fn evaluate(
     count: usize,
     read: &mut dyn FnMut(Measure, Place) -> Result<Vec<f64>>,
 ) -> Result<Vec<f64>> {
-    Evaluation { metrics, count, read, inputs: FxHashMap::default() }.compute(measure, Place::Row)
+    Evaluation {
+        metrics,
+        count,
+        read,
+        inputs: FxHashMap::default(),
+    }
+    .compute(measure, Place::Row)
 }
 
 struct Evaluation<'a> {
@@ -38,23 +44,50 @@ impl Evaluation<'_> {
         let expression = match (&self.metrics[measure.metric.index()].content, measure.scope) {
             (Content::Stored, _) => return (self.read)(measure, place),
             (Content::Empty, _) => return Ok(vec![0.0; self.count]),
-            (Content::Formula { inclusive: Some(expression), .. }, Scope::Inclusive)
-            | (Content::Formula { exclusive: Some(expression), .. }, Scope::Exclusive) => expression,
-            (Content::Formula { .. } | Content::Unavailable(_), _) => return Ok(vec![f64::NAN; self.count]),
+            (
+                Content::Formula {
+                    inclusive: Some(expression),
+                    ..
+                },
+                Scope::Inclusive,
+            )
+            | (
+                Content::Formula {
+                    exclusive: Some(expression),
+                    ..
+                },
+                Scope::Exclusive,
+            ) => expression,
+            (Content::Formula { .. } | Content::Unavailable(_), _) => {
+                return Ok(vec![f64::NAN; self.count]);
+            }
         };
         let mut inputs = Vec::new();
         for operand in expression.operands() {
             let input = match operand {
-                Operand::Row(metric) => self.input(Measure { metric, scope: measure.scope }, place)?,
+                Operand::Row(metric) => self.input(
+                    Measure {
+                        metric,
+                        scope: measure.scope,
+                    },
+                    place,
+                )?,
                 Operand::RowIn(metric, scope) => self.input(Measure { metric, scope }, place)?,
-                Operand::Total(metric) => self.input(Measure::inclusive(metric), Place::WholeProgram)?,
+                Operand::Total(metric) => {
+                    self.input(Measure::inclusive(metric), Place::WholeProgram)?
+                }
             };
             inputs.push((operand, input));
         }
         let at = |index: usize, operand| {
-            inputs.iter().find(|input| input.0 == operand).map_or(f64::NAN, |input| input.1[index])
+            inputs
+                .iter()
+                .find(|input| input.0 == operand)
+                .map_or(f64::NAN, |input| input.1[index])
         };
-        Ok((0..self.count).map(|index| expression.evaluate(&|operand| at(index, operand))).collect())
+        Ok((0..self.count)
+            .map(|index| expression.evaluate(&|operand| at(index, operand)))
+            .collect())
     }
 
     fn input(&mut self, measure: Measure, place: Place) -> Result<Rc<Vec<f64>>> {

@@ -16,7 +16,12 @@ enum Dependence {
 
 /// Whether the metric's value of a row is the sum of those of its parts.
 pub fn adds_up(metrics: &[Metric], metric: MetricId) -> bool {
-    Judge { metrics, known: FxHashMap::default() }.metric(metric) == Dependence::Linear
+    Judge {
+        metrics,
+        known: FxHashMap::default(),
+    }
+    .metric(metric)
+        == Dependence::Linear
 }
 
 struct Judge<'a> {
@@ -32,9 +37,10 @@ impl Judge<'_> {
         }
         let metric = &self.metrics[id.index()];
         let found = match &metric.content {
-            Content::Formula { inclusive: Some(expression), exclusive } if exclusive.as_ref() == Some(expression) => {
-                self.expression(expression)
-            }
+            Content::Formula {
+                inclusive: Some(expression),
+                exclusive,
+            } if exclusive.as_ref() == Some(expression) => self.expression(expression),
             _ if metric.is_additive() => Dependence::Linear,
             _ => Dependence::Other,
         };
@@ -44,17 +50,27 @@ impl Judge<'_> {
 
     fn expression(&mut self, expression: &Expression) -> Dependence {
         let (operator, arguments) = match expression {
-            Expression::Number(_) | Expression::Operand(Operand::Total(_)) => return Dependence::Constant,
+            Expression::Number(_) | Expression::Operand(Operand::Total(_)) => {
+                return Dependence::Constant;
+            }
             Expression::Operand(Operand::Row(metric)) => return self.metric(*metric),
             Expression::Operand(Operand::RowIn(..)) => return Dependence::Other,
             Expression::Apply(operator, arguments) => (operator, arguments),
         };
-        let found: Vec<Dependence> = arguments.iter().map(|argument| self.expression(argument)).collect();
-        let linear = found.iter().filter(|&&argument| argument == Dependence::Linear).count();
+        let found: Vec<Dependence> = arguments
+            .iter()
+            .map(|argument| self.expression(argument))
+            .collect();
+        let linear = found
+            .iter()
+            .filter(|&&argument| argument == Dependence::Linear)
+            .count();
         match operator {
             _ if found.contains(&Dependence::Other) => Dependence::Other,
             _ if linear == 0 => Dependence::Constant,
-            Operator::Add | Operator::Subtract | Operator::Mean if linear == found.len() => Dependence::Linear,
+            Operator::Add | Operator::Subtract | Operator::Mean if linear == found.len() => {
+                Dependence::Linear
+            }
             Operator::Multiply if linear == 1 => Dependence::Linear,
             Operator::Divide if linear == 1 && found[0] == Dependence::Linear => Dependence::Linear,
             _ => Dependence::Other,
@@ -71,8 +87,10 @@ mod tests {
 
     fn formula_adds_up(text: &str) -> bool {
         let mut runs = [experiment("main 1")];
-        let formulas = [("twice", "2 * time"), ("judged", text)]
-            .map(|(name, text)| Formula { name: name.into(), text: text.into() });
+        let formulas = [("twice", "2 * time"), ("judged", text)].map(|(name, text)| Formula {
+            name: name.into(),
+            text: text.into(),
+        });
         let mut shared = SharedMetrics::pair(&[&runs[0]], &[]).unwrap();
         add_formulas(&formulas, &mut shared, &mut runs).unwrap();
         adds_up(&runs[0].metrics, MetricId(2))
@@ -80,10 +98,21 @@ mod tests {
 
     #[test]
     fn only_weighted_sums_add_up() {
-        for text in ["16 * time - twice", "100 * time / @time", "-avg(time, twice) * sqrt(2)"] {
+        for text in [
+            "16 * time - twice",
+            "100 * time / @time",
+            "-avg(time, twice) * sqrt(2)",
+        ] {
             assert!(formula_adds_up(text), "{text}");
         }
-        for text in ["time + 1", "time / twice", "1 / time", "time * twice", "max(time, twice)", "3"] {
+        for text in [
+            "time + 1",
+            "time / twice",
+            "1 / time",
+            "time * twice",
+            "max(time, twice)",
+            "3",
+        ] {
             assert!(!formula_adds_up(text), "{text}");
         }
     }

@@ -20,7 +20,9 @@ pub enum OverWorkers {
 impl OverWorkers {
     /// As the first run that has the metric defines it.
     pub fn in_runs<'a>(runs: impl Iterator<Item = &'a Experiment>, shared: &SharedMetric) -> Self {
-        let first = runs.zip(&shared.runs).find_map(|(run, own)| Some((run, (*own)?.id)));
+        let first = runs
+            .zip(&shared.runs)
+            .find_map(|(run, own)| Some((run, (*own)?.id)));
         first.map_or(Self::Sum, |(run, id)| Self::of(&run.metrics, id))
     }
 
@@ -29,8 +31,14 @@ impl OverWorkers {
             return Self::Ratio;
         }
         match metric_powers(metrics, id, &mut FxHashMap::default()) {
-            Some(Powers { sums: 1, extremes: 0 }) => Self::Sum,
-            Some(Powers { sums: 0, extremes: 1 }) => Self::Extreme,
+            Some(Powers {
+                sums: 1,
+                extremes: 0,
+            }) => Self::Sum,
+            Some(Powers {
+                sums: 0,
+                extremes: 1,
+            }) => Self::Extreme,
             _ => Self::Ratio,
         }
     }
@@ -53,22 +61,38 @@ fn metric_powers(metrics: &[Metric], id: MetricId, known: &mut Known) -> Option<
     }
     let metric = &metrics[id.index()];
     let powers = match (&metric.content, metric.over_ranks) {
-        (Content::Formula { inclusive, .. }, _) => expression_powers(metrics, inclusive.as_ref()?, known),
-        (_, Combine::Sum) => Some(Powers { sums: 1, extremes: 0 }),
-        (_, Combine::Min | Combine::Max) => Some(Powers { sums: 0, extremes: 1 }),
+        (Content::Formula { inclusive, .. }, _) => {
+            expression_powers(metrics, inclusive.as_ref()?, known)
+        }
+        (_, Combine::Sum) => Some(Powers {
+            sums: 1,
+            extremes: 0,
+        }),
+        (_, Combine::Min | Combine::Max) => Some(Powers {
+            sums: 0,
+            extremes: 1,
+        }),
         (_, Combine::Never) => None,
     };
     known.insert(id, powers);
     powers
 }
 
-fn expression_powers(metrics: &[Metric], expression: &Expression, known: &mut Known) -> Option<Powers> {
+fn expression_powers(
+    metrics: &[Metric],
+    expression: &Expression,
+    known: &mut Known,
+) -> Option<Powers> {
     let (operator, arguments) = match expression {
         Expression::Number(_) => return Some(Powers::default()),
         Expression::Operand(operand) => return metric_powers(metrics, operand.metric(), known),
         Expression::Apply(operator, arguments) => (operator, arguments),
     };
-    let mut powers = expression_powers(metrics, arguments.first().unwrap_or(&Expression::Number(0.0)), known)?;
+    let mut powers = expression_powers(
+        metrics,
+        arguments.first().unwrap_or(&Expression::Number(0.0)),
+        known,
+    )?;
     for argument in arguments.iter().skip(1) {
         let next = expression_powers(metrics, argument, known)?;
         let sign = match operator {
@@ -78,7 +102,9 @@ fn expression_powers(metrics: &[Metric], expression: &Expression, known: &mut Kn
             _ => return None,
         };
         powers.sums = powers.sums.checked_add(next.sums.checked_mul(sign)?)?;
-        powers.extremes = powers.extremes.checked_add(next.extremes.checked_mul(sign)?)?;
+        powers.extremes = powers
+            .extremes
+            .checked_add(next.extremes.checked_mul(sign)?)?;
     }
     Some(powers)
 }

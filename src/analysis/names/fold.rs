@@ -25,7 +25,10 @@ pub fn is_foldable(name: &str) -> bool {
 
 /// For different names that shorten alike, short forms that keep the words in which they differ.
 pub fn shorten_apart(names: &[&str]) -> Vec<String> {
-    let texts: Vec<String> = names.iter().map(|name| without_anonymous_namespaces(name)).collect();
+    let texts: Vec<String> = names
+        .iter()
+        .map(|name| without_anonymous_namespaces(name))
+        .collect();
     let mut folded: Vec<Folded<'_>> = texts.iter().map(|text| Folded::new(text)).collect();
     // Each range holds names whose tokens are equal up to the position beside it.
     let mut order: Vec<usize> = (0..names.len()).collect();
@@ -33,13 +36,17 @@ pub fn shorten_apart(names: &[&str]) -> Vec<String> {
     while let Some((range, mut position)) = pending.pop() {
         let alike = &mut order[range.clone()];
         while let Some(word) = folded[alike[0]].text_at(position)
-            && alike.iter().all(|&name| folded[name].text_at(position) == Some(word))
+            && alike
+                .iter()
+                .all(|&name| folded[name].text_at(position) == Some(word))
         {
             position += 1;
         }
         alike.sort_by_key(|&name| folded[name].text_at(position));
         let mut start = range.start;
-        for part in alike.chunk_by(|&a, &b| folded[a].text_at(position) == folded[b].text_at(position)) {
+        for part in
+            alike.chunk_by(|&a, &b| folded[a].text_at(position) == folded[b].text_at(position))
+        {
             if part.len() > 1 && folded[part[0]].text_at(position).is_some() {
                 pending.push((start..start + part.len(), position + 1));
             }
@@ -56,8 +63,13 @@ fn without_anonymous_namespaces(name: &str) -> String {
 
 /// For a loop or a line whose number is unknown: `loop in libm.so` for `loop at <unknown file> [libm.so]`.
 fn without_line(name: &str) -> String {
-    let (what, place) = name.strip_prefix("loop at ").map_or(("unknown line", name), |place| ("loop", place));
-    match place.trim_start_matches("<unknown file>").trim_matches([' ', '[', ']']) {
+    let (what, place) = name
+        .strip_prefix("loop at ")
+        .map_or(("unknown line", name), |place| ("loop", place));
+    match place
+        .trim_start_matches("<unknown file>")
+        .trim_matches([' ', '[', ']'])
+    {
         "" => what.to_owned(),
         home => format!("{what} in {home}"),
     }
@@ -73,7 +85,10 @@ impl<'a> Folded<'a> {
     fn new(name: &'a str) -> Self {
         let mut tokens = tokens(name);
         tokens.drain(..start_of_name(&tokens));
-        Self { is_kept: vec![false; tokens.len()], tokens }
+        Self {
+            is_kept: vec![false; tokens.len()],
+            tokens,
+        }
     }
 
     fn text_at(&self, position: usize) -> Option<&'a str> {
@@ -82,12 +97,17 @@ impl<'a> Folded<'a> {
 
     /// Punctuation says little alone, so the nearest word is kept with it.
     fn keep(&mut self, position: usize) {
-        let Some(token) = self.tokens.get(position) else { return };
+        let Some(token) = self.tokens.get(position) else {
+            return;
+        };
         let kept = if matches!(token.text, "," | " " | "<" | "(") {
             let next_word = self.tokens[position..].iter().position(Token::is_word);
             position..=position + next_word.unwrap_or(0)
         } else {
-            self.tokens[..=position].iter().rposition(Token::is_word).unwrap_or(position)..=position
+            self.tokens[..=position]
+                .iter()
+                .rposition(Token::is_word)
+                .unwrap_or(position)..=position
         };
         self.is_kept[kept].fill(true);
     }
@@ -99,7 +119,10 @@ impl<'a> Folded<'a> {
             text.push_str(token.text);
             position += 1;
             if token.opens() {
-                let inside = self.tokens[position..].iter().take_while(|token| token.depth > 0).count();
+                let inside = self.tokens[position..]
+                    .iter()
+                    .take_while(|token| token.depth > 0)
+                    .count();
                 self.write_inside(position..position + inside, &mut text);
                 position += inside;
             }
@@ -129,22 +152,50 @@ mod tests {
 
     #[test]
     fn line_zero_is_no_line() {
-        let names = ["loop at <unknown file> [app]: 0", "[libm.so]: 0", "<unknown file>: 0", "a.c: 10"];
-        assert_eq!(names.map(shorten), ["loop in app", "unknown line in libm.so", "unknown line", "a.c: 10"]);
+        let names = [
+            "loop at <unknown file> [app]: 0",
+            "[libm.so]: 0",
+            "<unknown file>: 0",
+            "a.c: 10",
+        ];
+        assert_eq!(
+            names.map(shorten),
+            [
+                "loop in app",
+                "unknown line in libm.so",
+                "unknown line",
+                "a.c: 10"
+            ]
+        );
     }
 
     #[test]
     fn shortening_keeps_the_functions_own_name() {
         for (long, short) in [
-            ("void RAJA::forall<RAJA::omp_exec, Kernel<3> >(int, Kernel<3>)", "RAJA::forall<…>(…)"),
+            (
+                "void RAJA::forall<RAJA::omp_exec, Kernel<3> >(int, Kernel<3>)",
+                "RAJA::forall<…>(…)",
+            ),
             (
                 "std::vector<double, std::allocator<double> >::operator[](unsigned long)",
                 "std::vector<…>::operator[](…)",
             ),
-            ("(anonymous namespace)::Stencil<double>::operator()(int) const", "Stencil<…>::operator()(…) const"),
-            ("std::ostream& operator<< <char>(std::ostream&, Mesh const&)", "operator<< <…>(…)"),
-            ("operator new(unsigned long, std::nothrow_t const&)", "operator new(…)"),
-            ("<unknown procedure> 0x4c9a0 [libucs.so.0.0.0]", "<unknown procedure> 0x4c9a0 [libucs.so.0.0.0]"),
+            (
+                "(anonymous namespace)::Stencil<double>::operator()(int) const",
+                "Stencil<…>::operator()(…) const",
+            ),
+            (
+                "std::ostream& operator<< <char>(std::ostream&, Mesh const&)",
+                "operator<< <…>(…)",
+            ),
+            (
+                "operator new(unsigned long, std::nothrow_t const&)",
+                "operator new(…)",
+            ),
+            (
+                "<unknown procedure> 0x4c9a0 [libucs.so.0.0.0]",
+                "<unknown procedure> 0x4c9a0 [libucs.so.0.0.0]",
+            ),
             ("main(int, char**)", "main(int, char**)"),
         ] {
             assert_eq!(shorten(long), short);
@@ -158,7 +209,11 @@ mod tests {
             "void forall<policy::openmp_parallel_for, Body<Energy>, 256>(int, int)",
             "void forall<policy::openmp_parallel_for, Body<Energy>, 256>(int)",
         ];
-        let expected = ["forall<…Pressure…>(…)", "forall<…Energy…>(int, int)", "forall<…Energy…>(int)"];
+        let expected = [
+            "forall<…Pressure…>(…)",
+            "forall<…Energy…>(int, int)",
+            "forall<…Energy…>(int)",
+        ];
         assert_eq!(shorten_apart(&names), expected);
     }
 }

@@ -34,7 +34,12 @@ struct Difference {
 impl ShortNames {
     pub fn new(trees: impl IntoIterator<Item = Arc<Tree>>) -> Self {
         let trees = trees.into_iter().collect();
-        Self { trees, unfolded: OnceLock::new(), namesakes: OnceLock::new(), bytes: AtomicUsize::new(0) }
+        Self {
+            trees,
+            unfolded: OnceLock::new(),
+            namesakes: OnceLock::new(),
+            bytes: AtomicUsize::new(0),
+        }
     }
 
     pub fn heap_bytes(&self) -> usize {
@@ -56,14 +61,19 @@ impl ShortNames {
     pub fn in_list(&self, function: &Function, symbols: &Symbols) -> String {
         let short = self.of(&function.name);
         let namesakes = self.namesakes.get_or_init(|| self.find_namesakes());
-        let Some(difference) = namesakes.get(&function.name) else { return short };
+        let Some(difference) = namesakes.get(&function.name) else {
+            return short;
+        };
         if difference.in_device && function.category == Category::Gpu {
             return format!("{short} (GPU)");
         }
         if difference.path_parts == 0 || !symbols.is_source(function.file) {
             return short;
         }
-        format!("{short} ({})", path_ending(symbols.file(function.file), difference.path_parts))
+        format!(
+            "{short} ({})",
+            path_ending(symbols.file(function.file), difference.path_parts)
+        )
     }
 
     /// The same for a context of any kind.
@@ -81,14 +91,20 @@ impl ShortNames {
             for function in used_functions(tree) {
                 let full = demangle(&function.name);
                 if is_foldable(&full) {
-                    by_short_name.entry(shorten(&full).into_owned()).or_default().push((run, full.into_owned()));
+                    by_short_name
+                        .entry(shorten(&full).into_owned())
+                        .or_default()
+                        .push((run, full.into_owned()));
                 }
             }
         }
         let mut unfolded = FxHashMap::default();
         for alike in by_short_name.values() {
             // One name in each run is one function in two spellings.
-            if !alike.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1) {
+            if !alike
+                .windows(2)
+                .any(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1)
+            {
                 continue;
             }
             let mut names: Vec<&str> = alike.iter().map(|(_, name)| &**name).collect();
@@ -96,14 +112,19 @@ impl ShortNames {
             names.dedup();
             let short_names = shorten_apart(&names);
             let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
-            short_names.iter().for_each(|short| *uses.entry(short).or_default() += 1);
+            short_names
+                .iter()
+                .for_each(|short| *uses.entry(short).or_default() += 1);
             for (&name, short) in names.iter().zip(&short_names) {
                 // Names can differ in what folding always drops, such as the return type.
                 let distinct = if uses[&**short] == 1 { short } else { name };
                 unfolded.insert(name.to_owned(), distinct.to_owned());
             }
         }
-        let texts: usize = unfolded.iter().map(|(full, short)| full.len() + short.len()).sum();
+        let texts: usize = unfolded
+            .iter()
+            .map(|(full, short)| full.len() + short.len())
+            .sum();
         self.bytes.fetch_add(map_bytes(&unfolded) + texts, Relaxed);
         unfolded
     }
@@ -112,14 +133,21 @@ impl ShortNames {
         let mut found: FxHashMap<Box<str>, Difference> = FxHashMap::default();
         for tree in &self.trees {
             let mut by_name: FxHashMap<&str, Vec<&Function>> = FxHashMap::default();
-            used_functions(tree).for_each(|function| by_name.entry(&function.name).or_default().push(function));
-            for (name, functions) in by_name.into_iter().filter(|(_, functions)| functions.len() > 1) {
-                let (kernels, others): (Vec<&Function>, Vec<&Function>) =
-                    functions.into_iter().partition(|function| function.category == Category::Gpu);
+            used_functions(tree)
+                .for_each(|function| by_name.entry(&function.name).or_default().push(function));
+            for (name, functions) in by_name
+                .into_iter()
+                .filter(|(_, functions)| functions.len() > 1)
+            {
+                let (kernels, others): (Vec<&Function>, Vec<&Function>) = functions
+                    .into_iter()
+                    .partition(|function| function.category == Category::Gpu);
                 let difference = found.entry(name.into()).or_default();
                 difference.in_device |= !kernels.is_empty() && !others.is_empty();
                 for functions in [kernels, others] {
-                    difference.path_parts = difference.path_parts.max(parts_that_differ(&functions, tree.symbols()));
+                    difference.path_parts = difference
+                        .path_parts
+                        .max(parts_that_differ(&functions, tree.symbols()));
                 }
             }
         }
@@ -133,16 +161,23 @@ impl ShortNames {
 fn used_functions(tree: &Tree) -> impl Iterator<Item = &Function> {
     let functions = tree.symbols().functions();
     let mut is_used = vec![false; functions.len()];
-    tree.ids().for_each(|context| is_used[tree.site(context).function.index()] = true);
-    functions.iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(function, _)| function)
+    tree.ids()
+        .for_each(|context| is_used[tree.site(context).function.index()] = true);
+    functions
+        .iter()
+        .zip(is_used)
+        .filter(|(_, is_used)| *is_used)
+        .map(|(function, _)| function)
 }
 
 /// How many of the last parts of the functions' paths tell their files apart.
 fn parts_that_differ(functions: &[&Function], symbols: &Symbols) -> usize {
     const MOST_PARTS: usize = 4;
     let count_different = |parts: usize| {
-        let mut endings: Vec<&str> =
-            functions.iter().map(|function| path_ending(symbols.file(function.file), parts)).collect();
+        let mut endings: Vec<&str> = functions
+            .iter()
+            .map(|function| path_ending(symbols.file(function.file), parts))
+            .collect();
         endings.sort_unstable();
         endings.dedup();
         endings.len()
@@ -151,7 +186,9 @@ fn parts_that_differ(functions: &[&Function], symbols: &Symbols) -> usize {
     if files < 2 {
         return 0;
     }
-    (1..MOST_PARTS).find(|&parts| count_different(parts) == files).unwrap_or(MOST_PARTS)
+    (1..MOST_PARTS)
+        .find(|&parts| count_different(parts) == files)
+        .unwrap_or(MOST_PARTS)
 }
 
 /// The last `parts` parts of a path.
@@ -159,7 +196,9 @@ pub fn path_ending(path: &str, parts: usize) -> &str {
     if parts <= 1 {
         return base_name(path);
     }
-    path.rmatch_indices(['/', '\\']).nth(parts - 1).map_or(path, |(position, _)| &path[position + 1..])
+    path.rmatch_indices(['/', '\\'])
+        .nth(parts - 1)
+        .map_or(path, |(position, _)| &path[position + 1..])
 }
 
 #[cfg(test)]
@@ -176,7 +215,11 @@ mod tests {
         ];
         let run = experiment(&stored.map(|name| format!("{name} 1")).join("\n"));
         let names = ShortNames::new([run.tree]);
-        let short = ["fluid::advance<Upwind,3>(…)", "fluid::advance<Central,3>(…)", "fluid::project<…>(…)"];
+        let short = [
+            "fluid::advance<Upwind,3>(…)",
+            "fluid::advance<Central,3>(…)",
+            "fluid::project<…>(…)",
+        ];
         assert_eq!(stored.map(|name| names.of(name)), short);
     }
 }

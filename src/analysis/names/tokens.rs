@@ -25,7 +25,9 @@ impl Token<'_> {
 }
 
 /// The operators whose symbols are no brackets, the longest first.
-const BRACKET_OPERATORS: [&str; 12] = ["<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "()", "<", ">"];
+const BRACKET_OPERATORS: [&str; 12] = [
+    "<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "()", "<", ">",
+];
 
 fn is_in_word(letter: char) -> bool {
     letter.is_alphanumeric() || matches!(letter, '_' | ':' | '~' | '$' | '#' | '.')
@@ -43,7 +45,11 @@ pub fn tokens(name: &str) -> Vec<Token<'_>> {
             ")" => while open.pop().is_some_and(|bracket| bracket != "(") {},
             _ => {}
         }
-        let token = Token { text, start, depth: open.len() };
+        let token = Token {
+            text,
+            start,
+            depth: open.len(),
+        };
         if token.opens() {
             open.push(text);
         }
@@ -54,27 +60,41 @@ pub fn tokens(name: &str) -> Vec<Token<'_>> {
 }
 
 fn first_length(text: &str) -> usize {
-    let word = text.find(|letter| !is_in_word(letter)).unwrap_or(text.len());
+    let word = text
+        .find(|letter| !is_in_word(letter))
+        .unwrap_or(text.len());
     if word == 0 {
-        return if text.starts_with("->") { 2 } else { text.chars().next().map_or(0, char::len_utf8) };
+        return if text.starts_with("->") {
+            2
+        } else {
+            text.chars().next().map_or(0, char::len_utf8)
+        };
     }
     if !is_operator(&text[..word]) {
         return word;
     }
-    let symbol = BRACKET_OPERATORS.iter().find(|symbol| text[word..].starts_with(**symbol));
+    let symbol = BRACKET_OPERATORS
+        .iter()
+        .find(|symbol| text[word..].starts_with(**symbol));
     word + symbol.map_or(0, |symbol| symbol.len())
 }
 
 /// Whether the word is the keyword `operator`, perhaps with its scope and its symbol.
 pub fn is_operator(word: &str) -> bool {
     let own_name = word.rsplit(':').next().unwrap_or(word);
-    own_name.strip_prefix("operator").is_some_and(|symbol| !symbol.starts_with(is_in_word))
+    own_name
+        .strip_prefix("operator")
+        .is_some_and(|symbol| !symbol.starts_with(is_in_word))
 }
 
 /// The position of the token at which the function's name begins, after any return type.
 pub fn start_of_name(tokens: &[Token<'_>]) -> usize {
     let mut start = 0;
-    for (position, token) in tokens.iter().enumerate().filter(|(_, token)| token.depth == 0) {
+    for (position, token) in tokens
+        .iter()
+        .enumerate()
+        .filter(|(_, token)| token.depth == 0)
+    {
         let follows_space = position == start;
         match token.text {
             " " => start = position + 1,

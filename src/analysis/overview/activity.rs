@@ -83,7 +83,10 @@ impl Activity {
 
     /// Whether it is the program's work, of which too much on one rank makes the others wait.
     pub fn is_work(self) -> bool {
-        matches!(self, Self::Computation | Self::Io | Self::Gpu | Self::GpuRuntime)
+        matches!(
+            self,
+            Self::Computation | Self::Io | Self::Gpu | Self::GpuRuntime
+        )
     }
 
     /// Whether a rank waits in it for other ranks.
@@ -93,12 +96,20 @@ impl Activity {
 
     /// What its time counts as on a GPU stream, whatever the frames there are called.
     pub(super) fn on_stream(self) -> Self {
-        if matches!(self, Self::Idle | Self::Measurement) { self } else { Self::Gpu }
+        if matches!(self, Self::Idle | Self::Measurement) {
+            self
+        } else {
+            Self::Gpu
+        }
     }
 
     /// What its time counts as on a CPU thread, which can only wait for a GPU.
     pub(super) fn on_thread(self) -> Self {
-        if self == Self::Gpu { Self::GpuRuntime } else { self }
+        if self == Self::Gpu {
+            Self::GpuRuntime
+        } else {
+            self
+        }
     }
 
     /// The activity of a function that is called during this one.
@@ -129,9 +140,14 @@ impl Activity {
 pub fn activities(tree: &Tree) -> Vec<Activity> {
     let mut activities = vec![Activity::Computation; tree.count()];
     for context in tree.ids().skip(1) {
-        let above = tree.parent(context).map_or(Activity::Computation, |parent| activities[parent.index()]);
-        activities[context.index()] =
-            if tree.kind(context).is_frame() { above.of_callee(tree.function(context)) } else { above };
+        let above = tree
+            .parent(context)
+            .map_or(Activity::Computation, |parent| activities[parent.index()]);
+        activities[context.index()] = if tree.kind(context).is_frame() {
+            above.of_callee(tree.function(context))
+        } else {
+            above
+        };
     }
     activities
 }

@@ -60,7 +60,11 @@ pub fn efficiency(
         return Ok(Finding::LeftOut(Obstacle::NoRankValues));
     }
     let mut times = RankTimes::read(run, time, &activities, progress)?;
-    let covered: f64 = run.ranks_in_role(|_| true).iter().map(|rank| times.total[rank.index()]).sum();
+    let covered: f64 = run
+        .ranks_in_role(|_| true)
+        .iter()
+        .map(|rank| times.total[rank.index()])
+        .sum();
     if covered < LEAST_COVERED * run.total(time, progress)? {
         return Ok(Finding::LeftOut(Obstacle::SomeRanksAreMissing));
     }
@@ -69,16 +73,32 @@ pub fn efficiency(
         return Ok(Finding::LeftOut(obstacle));
     }
 
-    let between_calls: Vec<f64> = times.total.iter().zip(&times.start_and_end).map(|(all, ends)| all - ends).collect();
+    let between_calls: Vec<f64> = times
+        .total
+        .iter()
+        .zip(&times.start_and_end)
+        .map(|(all, ends)| all - ends)
+        .collect();
     let mut span = Statistics::of(&between_calls, &masters).max;
     if let Some(trace) = run.whole.trace.as_deref()
         && let Some(spans) = mpi_spans(trace, &run.whole.tree, &masters, progress)?
     {
         let shown = range.map_or(Ticks::MIN..Ticks::MAX, |seconds| ticks(trace, seconds));
-        let seconds_per_unit = unit::conversion(&run.experiment.metric(time).unit, "s").unwrap_or(1.0);
+        let seconds_per_unit =
+            unit::conversion(&run.experiment.metric(time).unit, "s").unwrap_or(1.0);
         let ticks_per_unit = trace.ticks_per_second() as f64 * seconds_per_unit;
-        let start = spans.iter().map(|own| own.ticks.start).min().unwrap_or(0).max(shown.start);
-        let end = spans.iter().map(|own| own.ticks.end).max().unwrap_or(0).min(shown.end);
+        let start = spans
+            .iter()
+            .map(|own| own.ticks.start)
+            .min()
+            .unwrap_or(0)
+            .max(shown.start);
+        let end = spans
+            .iter()
+            .map(|own| own.ticks.end)
+            .max()
+            .unwrap_or(0)
+            .min(shown.end);
         if start >= end {
             return Ok(Finding::LeftOut(Obstacle::NoUsefulTime));
         }
@@ -106,12 +126,17 @@ pub fn efficiency(
         processes: masters.len(),
         busiest: run.experiment.ranks.short_label(busiest),
         is_hybrid: run.ranks_in_role(RankRole::is_thread).len() > masters.len(),
-        omits_start_and_end: masters.iter().any(|master| times.start_and_end[master.index()] > 0.0),
+        omits_start_and_end: masters
+            .iter()
+            .any(|master| times.start_and_end[master.index()] > 0.0),
     }))
 }
 
 fn is_useful(activity: Activity) -> bool {
-    !matches!(activity, Activity::Mpi | Activity::Pgas | Activity::Measurement)
+    !matches!(
+        activity,
+        Activity::Mpi | Activity::Pgas | Activity::Measurement
+    )
 }
 
 /// Each list is by rank.
@@ -125,23 +150,38 @@ struct RankTimes {
 }
 
 impl RankTimes {
-    fn read(run: &Run, time: MetricId, activities: &[Activity], progress: &Progress) -> Result<Self> {
+    fn read(
+        run: &Run,
+        time: MetricId,
+        activities: &[Activity],
+        progress: &Progress,
+    ) -> Result<Self> {
         let tree = &run.experiment.tree;
         let series = |contexts: &[ContextId]| {
             if contexts.is_empty() {
                 return Ok(vec![0.0; run.experiment.ranks.len()]);
             }
-            run.experiment.values.series(Measure::inclusive(time), contexts, progress)
+            run.experiment
+                .values
+                .series(Measure::inclusive(time), contexts, progress)
         };
         let is_start_or_end = |context: ContextId| tree.function(context).mpi_phase.is_some();
         let is_pause = |context: ContextId| activities[context.index()] == Activity::Measurement;
-        let mut pauses = outermost(tree, |context| is_start_or_end(context) || is_pause(context));
+        let mut pauses = outermost(tree, |context| {
+            is_start_or_end(context) || is_pause(context)
+        });
         pauses.retain(|&context| is_pause(context));
 
         let total = series(&[ContextId::ROOT])?;
-        let not_useful = series(&outermost(tree, |context| !is_useful(activities[context.index()])))?;
+        let not_useful = series(&outermost(tree, |context| {
+            !is_useful(activities[context.index()])
+        }))?;
         Ok(Self {
-            useful: total.iter().zip(not_useful).map(|(total, not_useful)| total - not_useful).collect(),
+            useful: total
+                .iter()
+                .zip(not_useful)
+                .map(|(total, not_useful)| total - not_useful)
+                .collect(),
             total,
             start_and_end: series(&outermost(tree, is_start_or_end))?,
             paused: series(&pauses)?,
@@ -195,7 +235,8 @@ impl RankTimes {
             }
         }
         // The time in no region is work too, even where there is too little of it to be in the run's total.
-        self.useful[rank] = (end.saturating_sub(start) as f64 / ticks_per_unit - not_useful).max(0.0);
+        self.useful[rank] =
+            (end.saturating_sub(start) as f64 / ticks_per_unit - not_useful).max(0.0);
         Ok(())
     }
 }

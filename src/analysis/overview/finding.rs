@@ -69,14 +69,26 @@ pub enum Obstacle {
 impl Obstacle {
     pub fn sentence(self) -> &'static str {
         match self {
-            Self::TimeBetweenCallsIsMissing => "Left out: the time between MPI's calls was not measured.",
+            Self::TimeBetweenCallsIsMissing => {
+                "Left out: the time between MPI's calls was not measured."
+            }
             Self::UnknownValues => "Left out: some of the values are unknown.",
-            Self::NegativeValues => "Left out: the values are no parts of a whole, since some are negative.",
+            Self::NegativeValues => {
+                "Left out: the values are no parts of a whole, since some are negative."
+            }
             Self::NoRankValues => "Left out: the run has no times for each process.",
-            Self::SomeRanksAreMissing => "Left out: the times of some processes or threads are missing.",
-            Self::MastersDoNotCommunicate => "Left out: no chosen master thread spends time in MPI.",
-            Self::NoUsefulTime => "Left out: no time outside MPI was measured between its start and end.",
-            Self::UnevenPauses => "Left out: the measurement paused some processes much longer than others.",
+            Self::SomeRanksAreMissing => {
+                "Left out: the times of some processes or threads are missing."
+            }
+            Self::MastersDoNotCommunicate => {
+                "Left out: no chosen master thread spends time in MPI."
+            }
+            Self::NoUsefulTime => {
+                "Left out: no time outside MPI was measured between its start and end."
+            }
+            Self::UnevenPauses => {
+                "Left out: the measurement paused some processes much longer than others."
+            }
         }
     }
 }
@@ -92,5 +104,7 @@ pub(super) fn has_negative_parts(costs: &[f64]) -> bool {
 
 /// The first of the items with the largest positive cost.
 pub(super) fn costliest<T>(items: impl Iterator<Item = (T, f64)>) -> Option<(T, f64)> {
-    items.filter(|item| item.1 > 0.0).reduce(|best, next| if next.1 > best.1 { next } else { best })
+    items
+        .filter(|item| item.1 > 0.0)
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
 }

@@ -46,16 +46,30 @@ pub struct HotFunction {
 }
 
 /// `flat` is the run's flat view by function.
-pub fn functions(run: &Run, flat: &dyn View, metric: MetricId, progress: &Progress) -> Result<Functions> {
+pub fn functions(
+    run: &Run,
+    flat: &dyn View,
+    metric: MetricId,
+    progress: &Progress,
+) -> Result<Functions> {
     let measure = Measure::exclusive(metric);
     let rows = flat.children(ViewRow::ROOT)?;
-    let values = run.values(flat, &rows.iter().copied().map(Some).collect::<Vec<_>>(), measure, progress)?;
+    let values = run.values(
+        flat,
+        &rows.iter().copied().map(Some).collect::<Vec<_>>(),
+        measure,
+        progress,
+    )?;
     let unknown = values.iter().filter(|value| value.is_nan()).count();
     let is_additive = run.experiment.metric(metric).is_additive();
     let has_negative_costs = is_additive && has_negative_parts(&values);
     let mut costly = by_cost(run, flat, rows, &values, measure, progress)?;
     let total = run.total(metric, progress)?;
-    let whole = if is_additive && total > 0.0 && !has_negative_costs { total } else { f64::NAN };
+    let whole = if is_additive && total > 0.0 && !has_negative_costs {
+        total
+    } else {
+        f64::NAN
+    };
     let hot = |found: &Costly| HotFunction {
         place: Place::of(run, found.hottest_context),
         value: found.value,
@@ -69,8 +83,18 @@ pub fn functions(run: &Run, flat: &dyn View, metric: MetricId, progress: &Progre
     let activity = |found: &Costly| activities[found.hottest_context.index()];
     let omits_waiting = costly.iter().any(|found| activity(found).is_waiting());
     costly.retain(|found| activity(found).is_work());
-    let imbalances = if has_negative_costs { None } else { imbalances(run, flat, metric, &costly, progress)? };
-    Ok(Functions { hottest, unknown, imbalances, omits_waiting, has_negative_costs })
+    let imbalances = if has_negative_costs {
+        None
+    } else {
+        imbalances(run, flat, metric, &costly, progress)?
+    };
+    Ok(Functions {
+        hottest,
+        unknown,
+        imbalances,
+        omits_waiting,
+        has_negative_costs,
+    })
 }
 
 /// The rows whose value is positive, the most costly first.
@@ -86,14 +110,31 @@ fn by_cost(
     let costs = run.context_values(measure, &tree.ids().collect::<Vec<_>>(), progress)?;
     let mut costly = Vec::new();
     let mut contexts = Vec::new();
-    for (row, &value) in rows.into_iter().zip(values).filter(|(_, value)| **value > 0.0) {
+    for (row, &value) in rows
+        .into_iter()
+        .zip(values)
+        .filter(|(_, value)| **value > 0.0)
+    {
         contexts.clear();
         flat.contexts(row, Scope::Exclusive, &mut contexts);
-        let hottest = costliest(contexts.iter().map(|&context| (context, costs[context.index()])));
+        let hottest = costliest(
+            contexts
+                .iter()
+                .map(|&context| (context, costs[context.index()])),
+        );
         let hottest_context = hottest.map_or(flat.anchor(row).context, |(context, _)| context);
-        costly.push(Costly { row, value, hottest_context, context_count: contexts.len() });
+        costly.push(Costly {
+            row,
+            value,
+            hottest_context,
+            context_count: contexts.len(),
+        });
     }
     let name = |found: &Costly| tree.name(found.hottest_context);
-    costly.sort_by(|a, b| b.value.total_cmp(&a.value).then_with(|| name(a).cmp(&name(b))));
+    costly.sort_by(|a, b| {
+        b.value
+            .total_cmp(&a.value)
+            .then_with(|| name(a).cmp(&name(b)))
+    });
     Ok(costly)
 }

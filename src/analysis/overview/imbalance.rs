@@ -64,14 +64,25 @@ pub fn imbalances(
     functions: &[Costly],
     progress: &Progress,
 ) -> Result<Option<Imbalances>> {
-    let search = Search { run, flat, measure: Measure::exclusive(metric), progress };
-    let groups = if run.has_series(metric) { Some(PeerGroups::of(run, metric, progress)?) } else { None };
+    let search = Search {
+        run,
+        flat,
+        measure: Measure::exclusive(metric),
+        progress,
+    };
+    let groups = if run.has_series(metric) {
+        Some(PeerGroups::of(run, metric, progress)?)
+    } else {
+        None
+    };
     let (ranked, searched) = match &groups {
         Some(groups) => search.among_peers(functions, groups)?,
         None => (search.by_stored_statistics(functions)?, functions.len()),
     };
     // A lone thread's stored minimum and maximum are equal, which shows no balance.
-    let is_alone = groups.is_none() && run.processes() == Some(1) && ranked.iter().all(|found| loss(&found.1) == 0.0);
+    let is_alone = groups.is_none()
+        && run.processes() == Some(1)
+        && ranked.iter().all(|found| loss(&found.1) == 0.0);
     if ranked.is_empty() || is_alone {
         return Ok(None);
     }
@@ -86,12 +97,19 @@ pub fn imbalances(
             has_unlike_threads: true,
         }));
     }
-    let notable = ranked.into_iter().filter(|(_, statistics)| loss(statistics) > (LEAST_LOSS * longest).max(0.0));
-    let worst =
-        notable.take(LISTED).map(|(function, statistics)| search.explain(function, statistics, groups.as_ref()));
+    let notable = ranked
+        .into_iter()
+        .filter(|(_, statistics)| loss(statistics) > (LEAST_LOSS * longest).max(0.0));
+    let worst = notable
+        .take(LISTED)
+        .map(|(function, statistics)| search.explain(function, statistics, groups.as_ref()));
     Ok(Some(Imbalances {
         worst: worst.collect::<Result<_>>()?,
-        searched: if searched < functions.len() { Some(searched) } else { None },
+        searched: if searched < functions.len() {
+            Some(searched)
+        } else {
+            None
+        },
         has_unlike_threads: false,
         has_only_streams: groups.is_some_and(|groups| groups.compares_only_streams()),
     }))
@@ -99,15 +117,23 @@ pub fn imbalances(
 
 /// Without a mean, half the band between the extremes stands in for the lost time.
 fn loss(statistics: &Statistics) -> f64 {
-    if statistics.mean.is_nan() { (statistics.max - statistics.min) / 2.0 } else { statistics.get(Statistic::Lost) }
+    if statistics.mean.is_nan() {
+        (statistics.max - statistics.min) / 2.0
+    } else {
+        statistics.get(Statistic::Lost)
+    }
 }
 
 /// The functions whose loss is known, the largest first.
 type Ranked = Vec<(Costly, Statistics)>;
 
 fn rank_by_loss(functions: &[Costly], statistics: Vec<Statistics>) -> Ranked {
-    let mut ranked: Ranked =
-        functions.iter().copied().zip(statistics).filter(|found| !loss(&found.1).is_nan()).collect();
+    let mut ranked: Ranked = functions
+        .iter()
+        .copied()
+        .zip(statistics)
+        .filter(|found| !loss(&found.1).is_nan())
+        .collect();
     ranked.sort_by(|a, b| loss(&b.1).total_cmp(&loss(&a.1)));
     ranked
 }
@@ -122,25 +148,48 @@ struct Search<'a> {
 impl Search<'_> {
     fn by_stored_statistics(&self, functions: &[Costly]) -> Result<Ranked> {
         let rows: Vec<ViewRow> = functions.iter().map(|function| function.row).collect();
-        Ok(rank_by_loss(functions, self.run.statistics(self.flat, &rows, self.measure, self.progress)?))
+        Ok(rank_by_loss(
+            functions,
+            self.run
+                .statistics(self.flat, &rows, self.measure, self.progress)?,
+        ))
     }
 
     /// Also gives how many of the functions were searched.
-    fn among_peers(&self, functions: &[Costly], groups: &PeerGroups<'_>) -> Result<(Ranked, usize)> {
+    fn among_peers(
+        &self,
+        functions: &[Costly],
+        groups: &PeerGroups<'_>,
+    ) -> Result<(Ranked, usize)> {
         let experiment = &self.run.experiment;
         let is_rank_major = experiment.values.is_rank_major();
         let ranks = experiment.ranks.len();
         if is_rank_major && experiment.tree.count().saturating_mul(ranks) <= SCANNED_VALUES {
             let rows: Vec<ViewRow> = functions.iter().map(|function| function.row).collect();
-            let scanned = self.run.statistics_among(&groups.classes, self.flat, &rows, self.measure, self.progress)?;
-            return Ok((self.refine(rank_by_loss(functions, scanned), groups)?, functions.len()));
+            let scanned = self.run.statistics_among(
+                &groups.classes,
+                self.flat,
+                &rows,
+                self.measure,
+                self.progress,
+            )?;
+            return Ok((
+                self.refine(rank_by_loss(functions, scanned), groups)?,
+                functions.len(),
+            ));
         }
         let read = functions.iter().scan(0, |read, function| {
             *read += function.context_count * ranks;
             Some(*read)
         });
         let affordable = read.take_while(|&read| read <= SEARCHED_VALUES).count();
-        let count = if is_rank_major { affordable.min(SHORTLIST) } else { affordable }.max(LISTED).min(functions.len());
+        let count = if is_rank_major {
+            affordable.min(SHORTLIST)
+        } else {
+            affordable
+        }
+        .max(LISTED)
+        .min(functions.len());
         Ok((self.one_by_one(&functions[..count], groups)?, count))
     }
 
@@ -149,10 +198,16 @@ impl Search<'_> {
     fn refine(&self, bounds: Ranked, groups: &PeerGroups<'_>) -> Result<Ranked> {
         let mut ranked = Ranked::new();
         for batch in bounds.chunks(LISTED).take(SHORTLIST) {
-            if ranked.get(LISTED - 1).is_some_and(|(_, last)| loss(last) >= loss(&batch[0].1)) {
+            if ranked
+                .get(LISTED - 1)
+                .is_some_and(|(_, last)| loss(last) >= loss(&batch[0].1))
+            {
                 break;
             }
-            ranked.extend(self.one_by_one(&batch.iter().map(|found| found.0).collect::<Vec<_>>(), groups)?);
+            ranked.extend(self.one_by_one(
+                &batch.iter().map(|found| found.0).collect::<Vec<_>>(),
+                groups,
+            )?);
             ranked.sort_by(|a, b| loss(&b.1).total_cmp(&loss(&a.1)));
         }
         Ok(ranked)
@@ -164,28 +219,66 @@ impl Search<'_> {
             self.progress.advance(1)?;
             let series = self.series(function)?;
             let (_, peers) = self.peers(function, &series, groups)?;
-            Ok(if peers.len() > 1 { Statistics::of(&series, &peers) } else { Statistics::UNKNOWN })
+            Ok(if peers.len() > 1 {
+                Statistics::of(&series, &peers)
+            } else {
+                Statistics::UNKNOWN
+            })
         };
-        Ok(rank_by_loss(functions, functions.par_iter().map(examine).collect::<Result<_>>()?))
+        Ok(rank_by_loss(
+            functions,
+            functions.par_iter().map(examine).collect::<Result<_>>()?,
+        ))
     }
 
     fn series(&self, function: &Costly) -> Result<Vec<f64>> {
-        self.run.series(self.flat, function.row, self.measure, &self.progress.quiet())
+        self.run.series(
+            self.flat,
+            function.row,
+            self.measure,
+            &self.progress.quiet(),
+        )
     }
 
-    fn peers(&self, function: &Costly, series: &[f64], groups: &PeerGroups<'_>) -> Result<(Peers, Vec<RankId>)> {
-        groups.of_row(self.flat, function.row, self.measure, series, &self.progress.quiet())
+    fn peers(
+        &self,
+        function: &Costly,
+        series: &[f64],
+        groups: &PeerGroups<'_>,
+    ) -> Result<(Peers, Vec<RankId>)> {
+        groups.of_row(
+            self.flat,
+            function.row,
+            self.measure,
+            series,
+            &self.progress.quiet(),
+        )
     }
 
-    fn explain(&self, function: Costly, statistics: Statistics, groups: Option<&PeerGroups<'_>>) -> Result<Imbalance> {
+    fn explain(
+        &self,
+        function: Costly,
+        statistics: Statistics,
+        groups: Option<&PeerGroups<'_>>,
+    ) -> Result<Imbalance> {
         let place = Place::of(self.run, function.hottest_context);
         let Some(groups) = groups else {
-            return Ok(Imbalance { place, statistics, peers: Peers::Ranks, peer_count: 0, slow_ranks: Vec::new() });
+            return Ok(Imbalance {
+                place,
+                statistics,
+                peers: Peers::Ranks,
+                peer_count: 0,
+                slow_ranks: Vec::new(),
+            });
         };
         let series = self.series(&function)?;
         let (peers, ranks) = self.peers(&function, &series, groups)?;
         let halfway = statistics.mean.midpoint(statistics.max);
-        let mut slow: Vec<RankId> = ranks.iter().copied().filter(|rank| series[rank.index()] > halfway).collect();
+        let mut slow: Vec<RankId> = ranks
+            .iter()
+            .copied()
+            .filter(|rank| series[rank.index()] > halfway)
+            .collect();
         slow.sort_by(|a, b| series[b.index()].total_cmp(&series[a.index()]));
         let table = &self.run.experiment.ranks;
         let describe = |rank| SlowRank {

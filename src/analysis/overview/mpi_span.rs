@@ -24,23 +24,38 @@ pub fn mpi_spans(
     progress: &Progress,
 ) -> Result<Option<Vec<MpiSpan>>> {
     let phases = phases(tree);
-    let has_both = phases.contains(&Some(MpiPhase::Init)) && phases.contains(&Some(MpiPhase::Finalize));
+    let has_both =
+        phases.contains(&Some(MpiPhase::Init)) && phases.contains(&Some(MpiPhase::Finalize));
     if trace.is_sampled() || !has_both {
         return Ok(None);
     }
     let phase_of = |step: Step| phases[step.context.unwrap_or(ContextId::ROOT).index()];
     let mut spans = Vec::with_capacity(masters.len());
     for row in (0..trace.rows().len()).map(TraceRowId::new) {
-        let Some(rank) = trace.rank_of(row) else { continue };
+        let Some(rank) = trace.rank_of(row) else {
+            continue;
+        };
         if masters.binary_search(&rank).is_err() {
             continue;
         }
         progress.check()?;
-        let Some(start) = end_of_init(trace, row, phase_of)? else { return Ok(None) };
-        let Some(end) = start_of_finalize(trace, row, phase_of)? else { return Ok(None) };
-        spans.push(MpiSpan { rank, row, ticks: start..end });
+        let Some(start) = end_of_init(trace, row, phase_of)? else {
+            return Ok(None);
+        };
+        let Some(end) = start_of_finalize(trace, row, phase_of)? else {
+            return Ok(None);
+        };
+        spans.push(MpiSpan {
+            rank,
+            row,
+            ticks: start..end,
+        });
     }
-    Ok(if spans.len() == masters.len() { Some(spans) } else { None })
+    Ok(if spans.len() == masters.len() {
+        Some(spans)
+    } else {
+        None
+    })
 }
 
 /// By context: the call of the two that it is or lies below.

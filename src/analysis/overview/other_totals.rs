@@ -16,15 +16,31 @@ pub fn other_totals(run: &Run, progress: &Progress) -> Result<Vec<(Metric, f64)>
         metric.has_values() && is_total && !(metric.hidden || metric.costly || metric.is_wait)
     };
     // What explains the time in kernels comes first, under titles that say what it is.
-    let companions =
-        experiment.metrics.iter().find(|metric| metric.on_gpu && !metric.companions.is_empty() && metric.has_values());
+    let companions = experiment
+        .metrics
+        .iter()
+        .find(|metric| metric.on_gpu && !metric.companions.is_empty() && metric.has_values());
     let companions = companions.map_or(&[][..], |metric| &metric.companions);
     let explaining = companions.iter().filter_map(|companion| {
         let id = experiment.metric_named(&companion.metric)?;
-        Some((id, Some(format!("{}: {}", companion.heading, companion.title.replace(" (%)", " in %")))))
+        Some((
+            id,
+            Some(format!(
+                "{}: {}",
+                companion.heading,
+                companion.title.replace(" (%)", " in %")
+            )),
+        ))
     });
-    let is_companion = |&id: &MetricId| companions.iter().any(|it| it.metric == experiment.metric(id).name);
-    let others = experiment.metric_ids().filter(|id| is_other(id) && !is_companion(id)).map(|id| (id, None));
+    let is_companion = |&id: &MetricId| {
+        companions
+            .iter()
+            .any(|it| it.metric == experiment.metric(id).name)
+    };
+    let others = experiment
+        .metric_ids()
+        .filter(|id| is_other(id) && !is_companion(id))
+        .map(|id| (id, None));
     let affordable = READ_VALUES / (experiment.tree.count() * experiment.ranks.len().max(1));
     let mut totals = Vec::new();
     for (id, title) in explaining.chain(others).take(affordable) {

@@ -19,10 +19,18 @@ pub struct Shape {
 }
 
 pub fn shape(run: &Run) -> Shape {
-    let chosen: Vec<_> = run.chosen_ranks().into_iter().map(|rank| run.experiment.ranks.coordinates(rank)).collect();
+    let chosen: Vec<_> = run
+        .chosen_ranks()
+        .into_iter()
+        .map(|rank| run.experiment.ranks.coordinates(rank))
+        .collect();
     let count = |kind: RankKind| chosen.iter().filter(|rank| rank.kind == kind).count();
     Shape {
-        nodes: chosen.iter().filter_map(|rank| rank.node).collect::<FxHashSet<_>>().len(),
+        nodes: chosen
+            .iter()
+            .filter_map(|rank| rank.node)
+            .collect::<FxHashSet<_>>()
+            .len(),
         processes: run.processes().unwrap_or(0),
         threads: count(RankKind::Cpu),
         gpu_streams: count(RankKind::Gpu),
@@ -68,7 +76,11 @@ impl<'a> PeerGroups<'a> {
     pub fn of(run: &'a Run, metric: MetricId, progress: &Progress) -> Result<Self> {
         let classes = run.classes_by_role(metric, run.counting, progress)?;
         let has_workers = classes.working_thread_count() > classes.ranks(PeerSet::MASTERS).len();
-        Ok(Self { run, classes, has_workers })
+        Ok(Self {
+            run,
+            classes,
+            has_workers,
+        })
     }
 
     pub fn compares_only_streams(&self) -> bool {
@@ -84,7 +96,9 @@ impl<'a> PeerGroups<'a> {
         series: &[f64],
         progress: &Progress,
     ) -> Result<(Peers, Vec<RankId>)> {
-        let classes = self.run.peers_of(&self.classes, view, row, measure, series, progress)?;
+        let classes = self
+            .run
+            .peers_of(&self.classes, view, row, measure, series, progress)?;
         if self.classes.serve_libraries(classes) {
             // The program does not wait for them, so an uneven load on them loses nothing.
             return Ok((Peers::Ranks, Vec::new()));
@@ -94,12 +108,19 @@ impl<'a> PeerGroups<'a> {
             // The streams of one process have different jobs, such as kernels and copies. The same job has the same
             // number in each process.
             let number = |stream: RankId| self.run.experiment.ranks.coordinates(stream).thread;
-            let busy = ranks.iter().copied().filter(|stream| series[stream.index()] > 0.0);
+            let busy = ranks
+                .iter()
+                .copied()
+                .filter(|stream| series[stream.index()] > 0.0);
             let numbers: FxHashSet<u32> = busy.map(number).collect();
             ranks.retain(|&stream| numbers.contains(&number(stream)));
             return Ok((Peers::GpuStreams, ranks));
         }
-        let peers = if classes == PeerSet::MASTERS && self.has_workers { Peers::MasterThreads } else { Peers::Ranks };
+        let peers = if classes == PeerSet::MASTERS && self.has_workers {
+            Peers::MasterThreads
+        } else {
+            Peers::Ranks
+        };
         Ok((peers, ranks))
     }
 }

@@ -26,8 +26,15 @@ pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Findin
     }
     let tree = &run.experiment.tree;
     let activities = activities(tree);
-    let costs = Costs { metric, idle: idle_part(run, metric), progress };
-    let frames: Vec<ContextId> = tree.ids().filter(|&context| tree.kind(context).is_frame()).collect();
+    let costs = Costs {
+        metric,
+        idle: idle_part(run, metric),
+        progress,
+    };
+    let frames: Vec<ContextId> = tree
+        .ids()
+        .filter(|&context| tree.kind(context).is_frame())
+        .collect();
     let own = costs.busy(run, Scope::Exclusive, &frames)?;
     let mut sums = sum_by_activity(run, &frames, &own, &activities, &costs)?;
     if let Some(idle) = costs.idle {
@@ -52,14 +59,22 @@ pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Findin
     let calls = outermost(tree, |context| activities[context.index()] == Activity::Mpi);
     let call_costs = costs.busy(run, Scope::Inclusive, &calls)?;
     sums[Activity::Mpi as usize].largest = costliest(calls.into_iter().zip(call_costs));
-    sums[Activity::Computation as usize] = Sum { value: computation.max(0.0), largest: None };
+    sums[Activity::Computation as usize] = Sum {
+        value: computation.max(0.0),
+        largest: None,
+    };
 
     let mut shares = Vec::new();
     for activity in Activity::ALL {
         let Sum { value, largest } = sums[activity as usize];
         if value > 0.0 || activity == Activity::Computation {
             let largest = largest.map(|(context, _)| Place::of(run, context));
-            shares.push(Share { activity, value, share: value / total, largest });
+            shares.push(Share {
+                activity,
+                value,
+                share: value / total,
+                largest,
+            });
         }
     }
     Ok(Finding::Made(shares))
@@ -97,11 +112,20 @@ fn sum_by_activity(
     };
     if run.has_series(costs.metric) && run.experiment.ranks.has_streams() {
         let in_role = |is_wanted: fn(RankRole) -> bool| {
-            let part = Run { chosen: Some(run.ranks_in_role(is_wanted)), ..run.clone() };
+            let part = Run {
+                chosen: Some(run.ranks_in_role(is_wanted)),
+                ..run.clone()
+            };
             costs.busy(&part, Scope::Exclusive, frames)
         };
-        add_costs(&in_role(|role| role == RankRole::Stream)?, Activity::on_stream);
-        add_costs(&in_role(|role| role != RankRole::Stream)?, Activity::on_thread);
+        add_costs(
+            &in_role(|role| role == RankRole::Stream)?,
+            Activity::on_stream,
+        );
+        add_costs(
+            &in_role(|role| role != RankRole::Stream)?,
+            Activity::on_thread,
+        );
     } else {
         add_costs(own, |activity| activity);
     }
@@ -127,10 +151,23 @@ struct Costs<'a> {
 
 impl Costs<'_> {
     fn busy(&self, run: &Run, scope: Scope, contexts: &[ContextId]) -> Result<Vec<f64>> {
-        let values = run.context_values(Measure { metric: self.metric, scope }, contexts, self.progress)?;
-        let Some(metric) = self.idle else { return Ok(values) };
+        let values = run.context_values(
+            Measure {
+                metric: self.metric,
+                scope,
+            },
+            contexts,
+            self.progress,
+        )?;
+        let Some(metric) = self.idle else {
+            return Ok(values);
+        };
         let idle = run.context_values(Measure { metric, scope }, contexts, self.progress)?;
-        Ok(values.iter().zip(idle).map(|(value, idle)| value - idle).collect())
+        Ok(values
+            .iter()
+            .zip(idle)
+            .map(|(value, idle)| value - idle)
+            .collect())
     }
 }
 

@@ -45,42 +45,76 @@ fn is_summed_time(metric: &Metric) -> bool {
 /// The largest kinds of waiting. None is part of another, and a metric that only sums kinds gives way to them.
 pub fn waits(run: &Run, progress: &Progress) -> Result<Vec<MetricTotal>> {
     let experiment = &run.experiment;
-    let is_wait = |id: MetricId| experiment.metric(id).is_wait && is_summed_time(experiment.metric(id));
+    let is_wait =
+        |id: MetricId| experiment.metric(id).is_wait && is_summed_time(experiment.metric(id));
     let parts_of = |whole: Option<MetricId>| -> Vec<MetricId> {
         experiment
             .metric_ids()
-            .filter(|&id| is_wait(id) && experiment.metric(id).parent.filter(|&parent| is_wait(parent)) == whole)
+            .filter(|&id| {
+                is_wait(id)
+                    && experiment
+                        .metric(id)
+                        .parent
+                        .filter(|&parent| is_wait(parent))
+                        == whole
+            })
             .collect()
     };
     let kinds = match parts_of(None)[..] {
         [only] if parts_of(Some(only)).len() > 1 => parts_of(Some(only)),
         ref several => several.to_vec(),
     };
-    let seconds = time_metric(experiment).map(|time| seconds_of(run, time, progress)).transpose()?;
+    let seconds = time_metric(experiment)
+        .map(|time| seconds_of(run, time, progress))
+        .transpose()?;
     largest(run, &kinds, seconds.unwrap_or(f64::NAN), progress)
 }
 
 /// The largest times that were measured on GPUs, which run beside the CPU threads.
 pub fn gpu_times(run: &Run, progress: &Progress) -> Result<Vec<MetricTotal>> {
-    let is_gpu_time = |&id: &MetricId| run.experiment.metric(id).on_gpu && is_summed_time(run.experiment.metric(id));
-    largest(run, &run.experiment.metric_ids().filter(is_gpu_time).collect::<Vec<_>>(), f64::NAN, progress)
+    let is_gpu_time = |&id: &MetricId| {
+        run.experiment.metric(id).on_gpu && is_summed_time(run.experiment.metric(id))
+    };
+    largest(
+        run,
+        &run.experiment
+            .metric_ids()
+            .filter(is_gpu_time)
+            .collect::<Vec<_>>(),
+        f64::NAN,
+        progress,
+    )
 }
 
 fn seconds_of(run: &Run, metric: MetricId, progress: &Progress) -> Result<f64> {
-    Ok(run.total(metric, progress)? * unit::conversion(&run.experiment.metric(metric).unit, "s").unwrap_or(f64::NAN))
+    Ok(run.total(metric, progress)?
+        * unit::conversion(&run.experiment.metric(metric).unit, "s").unwrap_or(f64::NAN))
 }
 
-fn largest(run: &Run, metrics: &[MetricId], whole: f64, progress: &Progress) -> Result<Vec<MetricTotal>> {
-    let mut totals: Vec<(MetricId, f64)> =
-        metrics.iter().map(|&id| Ok((id, seconds_of(run, id, progress)?))).collect::<Result<_>>()?;
+fn largest(
+    run: &Run,
+    metrics: &[MetricId],
+    whole: f64,
+    progress: &Progress,
+) -> Result<Vec<MetricTotal>> {
+    let mut totals: Vec<(MetricId, f64)> = metrics
+        .iter()
+        .map(|&id| Ok((id, seconds_of(run, id, progress)?)))
+        .collect::<Result<_>>()?;
     totals.retain(|&(_, seconds)| seconds > 0.0);
     totals.sort_by(|a, b| b.1.total_cmp(&a.1));
     let tree = &run.experiment.tree;
     let describe = |(id, seconds): (MetricId, f64)| {
-        let frames: Vec<ContextId> = tree.ids().filter(|&context| tree.kind(context).is_frame()).collect();
+        let frames: Vec<ContextId> = tree
+            .ids()
+            .filter(|&context| tree.kind(context).is_frame())
+            .collect();
         let costs = run.context_values(Measure::exclusive(id), &frames, progress)?;
-        let (context, cost) = costliest(frames.into_iter().zip(costs)).unwrap_or((ContextId::ROOT, f64::NAN));
-        let caller = tree.ancestors(context).find(|&above| tree.kind(above).is_procedure());
+        let (context, cost) =
+            costliest(frames.into_iter().zip(costs)).unwrap_or((ContextId::ROOT, f64::NAN));
+        let caller = tree
+            .ancestors(context)
+            .find(|&above| tree.kind(above).is_procedure());
         let metric = run.experiment.metric(id);
         Ok(MetricTotal {
             name: metric.name.clone(),

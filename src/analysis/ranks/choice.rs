@@ -46,9 +46,16 @@ impl FromStr for NumberSet {
         let mut ranges = Vec::new();
         let mut start = 0;
         for item in text.split(',') {
-            let error = |message: &str| SyntaxError { span: start..start + item.len(), message: message.to_owned() };
-            let number =
-                |digits: &str| digits.trim().parse().map_err(|_| error("expected a number, or a range such as 0-3"));
+            let error = |message: &str| SyntaxError {
+                span: start..start + item.len(),
+                message: message.to_owned(),
+            };
+            let number = |digits: &str| {
+                digits
+                    .trim()
+                    .parse()
+                    .map_err(|_| error("expected a number, or a range such as 0-3"))
+            };
             let (first, last) = item.split_once(['-', '–']).unwrap_or((item, item));
             let range = number(first)?..=number(last)?;
             if range.is_empty() {
@@ -94,14 +101,21 @@ impl RankChoice {
             return Ok(None);
         }
         if ranks.is_empty() {
-            return Err(Error::new("ranks cannot be chosen, since this run has no per-rank values"));
+            return Err(Error::new(
+                "ranks cannot be chosen, since this run has no per-rank values",
+            ));
         }
-        let last_position = self.positions.as_ref().and_then(|set| set.0.last()).map(|range| *range.end());
+        let last_position = self
+            .positions
+            .as_ref()
+            .and_then(|set| set.0.last())
+            .map(|range| *range.end());
         if let Some(beyond) = last_position.filter(|&last| last as usize >= largest_count) {
             return Err(Error::new(format!("there is no rank at position {beyond}"))
                 .advise(format!("Positions run from 0 to {}.", largest_count - 1)));
         }
-        let allows = |set: &Option<NumberSet>, number| set.as_ref().is_none_or(|set| set.contains(number));
+        let allows =
+            |set: &Option<NumberSet>, number| set.as_ref().is_none_or(|set| set.contains(number));
         let chosen: Vec<RankId> = (ranks.ids())
             .filter(|&rank| {
                 let place = ranks.coordinates(rank);
@@ -111,10 +125,19 @@ impl RankChoice {
             })
             .collect();
         if chosen.is_empty() {
-            let processes: NumberSet = ranks.ids().map(|rank| ranks.coordinates(rank).process).collect();
-            let threads: NumberSet = ranks.ids().map(|rank| ranks.coordinates(rank).thread).collect();
-            return Err(Error::new("none of this run's ranks is chosen")
-                .advise(format!("It has processes {processes} and threads {threads}.")));
+            let processes: NumberSet = ranks
+                .ids()
+                .map(|rank| ranks.coordinates(rank).process)
+                .collect();
+            let threads: NumberSet = ranks
+                .ids()
+                .map(|rank| ranks.coordinates(rank).thread)
+                .collect();
+            return Err(
+                Error::new("none of this run's ranks is chosen").advise(format!(
+                    "It has processes {processes} and threads {threads}."
+                )),
+            );
         }
         if chosen.len() == ranks.len() {
             return Ok(None);
@@ -137,18 +160,38 @@ mod tests {
 
     #[test]
     fn errors_point_at_the_item() {
-        for (text, span) in [("0-3,x", 4..5), ("1,5-2", 2..5), ("", 0..0), ("1,,2", 2..2), ("99999999999", 0..11)] {
+        for (text, span) in [
+            ("0-3,x", 4..5),
+            ("1,5-2", 2..5),
+            ("", 0..0),
+            ("1,,2", 2..2),
+            ("99999999999", 0..11),
+        ] {
             assert_eq!(text.parse::<NumberSet>().unwrap_err().span, span, "{text}");
         }
     }
 
     #[test]
     fn numbers_may_have_gaps_and_repeat() {
-        let threads = [0, 0, 1, 500, 502].map(|thread| Coordinates { thread, ..Coordinates::default() });
+        let threads = [0, 0, 1, 500, 502].map(|thread| Coordinates {
+            thread,
+            ..Coordinates::default()
+        });
         let ranks = RankTable::new(threads, Vec::new());
-        let choose =
-            |threads: &str| RankChoice { threads: threads.parse().ok(), ..RankChoice::default() }.apply(&ranks, 5);
-        assert_eq!(choose("0,501-502"), Ok(Some(vec![RankId(0), RankId(1), RankId(4)])));
-        assert_eq!(choose("7").unwrap_err().advice(), Some("It has processes 0 and threads 0-1,500,502."));
+        let choose = |threads: &str| {
+            RankChoice {
+                threads: threads.parse().ok(),
+                ..RankChoice::default()
+            }
+            .apply(&ranks, 5)
+        };
+        assert_eq!(
+            choose("0,501-502"),
+            Ok(Some(vec![RankId(0), RankId(1), RankId(4)]))
+        );
+        assert_eq!(
+            choose("7").unwrap_err().advice(),
+            Some("It has processes 0 and threads 0-1,500,502.")
+        );
     }
 }

@@ -41,18 +41,24 @@ impl Groups {
         };
         if members.iter().any(|rank| key(rank).is_none()) {
             return Err(
-                Error::new("this run does not record on which node each rank ran").advise("Group by process instead.")
+                Error::new("this run does not record on which node each rank ran")
+                    .advise("Group by process instead."),
             );
         }
         if grouping != Grouping::Rank {
             members.sort_by_key(key);
         }
-        let sizes = members.chunk_by(|a, b| key(a) == key(b)).map(|group| group.len() as u32);
+        let sizes = members
+            .chunk_by(|a, b| key(a) == key(b))
+            .map(|group| group.len() as u32);
         let ends = sizes.scan(0, |end, size| {
             *end += size;
             Some(*end)
         });
-        Ok(Self { ends: ends.collect(), members })
+        Ok(Self {
+            ends: ends.collect(),
+            members,
+        })
     }
 
     pub fn count(&self) -> usize {
@@ -73,8 +79,16 @@ impl Groups {
 pub fn places(table: &RankTable, ranks: &[RankId]) -> Vec<(u32, RankKind, u32, u32)> {
     let mut seen = FxHashMap::default();
     let place = |&rank: &RankId| {
-        let Coordinates { process, kind, thread, .. } = table.coordinates(rank);
-        let earlier = *seen.entry((process, kind, thread)).and_modify(|count| *count += 1).or_insert(0);
+        let Coordinates {
+            process,
+            kind,
+            thread,
+            ..
+        } = table.coordinates(rank);
+        let earlier = *seen
+            .entry((process, kind, thread))
+            .and_modify(|count| *count += 1)
+            .or_insert(0);
         (process, kind, thread, earlier)
     };
     ranks.iter().map(place).collect()
@@ -82,28 +96,55 @@ pub fn places(table: &RankTable, ranks: &[RankId]) -> Vec<(u32, RankKind, u32, u
 
 /// Whether a position means the same process and thread in both.
 pub fn have_same_layout(one: &RankTable, other: &RankTable) -> bool {
-    let place = |table: &RankTable, rank| Coordinates { node: None, ..table.coordinates(rank) };
+    let place = |table: &RankTable, rank| Coordinates {
+        node: None,
+        ..table.coordinates(rank)
+    };
     one.len() == other.len() && one.ids().all(|rank| place(one, rank) == place(other, rank))
 }
 
 /// The simplest choice that holds the ranks picked in any of the runs. `None` where none is picked.
 pub fn choice_of(picked: &[(&RankTable, Vec<RankId>)]) -> Option<RankChoice> {
-    let all = || picked.iter().flat_map(|(table, ranks)| ranks.iter().map(|&rank| (rank, table.coordinates(rank))));
+    let all = || {
+        picked
+            .iter()
+            .flat_map(|(table, ranks)| ranks.iter().map(|&rank| (rank, table.coordinates(rank))))
+    };
     all().next()?;
     let positions: NumberSet = all().map(|(rank, _)| rank.0).collect();
     let processes = Some(all().map(|(_, place)| place.process).collect());
     let threads = Some(all().map(|(_, place)| place.thread).collect());
-    let by_process = RankChoice { processes, ..RankChoice::default() };
-    let by_thread = RankChoice { threads, ..RankChoice::default() };
-    let by_both = RankChoice { threads: by_thread.threads.clone(), ..by_process.clone() };
+    let by_process = RankChoice {
+        processes,
+        ..RankChoice::default()
+    };
+    let by_thread = RankChoice {
+        threads,
+        ..RankChoice::default()
+    };
+    let by_both = RankChoice {
+        threads: by_thread.threads.clone(),
+        ..by_process.clone()
+    };
     let first = picked[0].0;
-    if !picked[1..].iter().all(|(table, _)| have_same_layout(first, table)) {
+    if !picked[1..]
+        .iter()
+        .all(|(table, _)| have_same_layout(first, table))
+    {
         return Some(by_both);
     }
-    let by_position = RankChoice { positions: Some(positions), ..RankChoice::default() };
+    let by_position = RankChoice {
+        positions: Some(positions),
+        ..RankChoice::default()
+    };
     let wanted = by_position.apply(first, first.len());
     let is_exact = |choice: &RankChoice| choice.apply(first, first.len()) == wanted;
-    Some([by_process, by_thread, by_both].into_iter().find(is_exact).unwrap_or(by_position))
+    Some(
+        [by_process, by_thread, by_both]
+            .into_iter()
+            .find(is_exact)
+            .unwrap_or(by_position),
+    )
 }
 
 #[cfg(test)]
@@ -111,7 +152,11 @@ mod tests {
     use super::*;
 
     fn two_by_two() -> RankTable {
-        let place = |rank: u32| Coordinates { process: rank / 2, thread: rank % 2, ..Coordinates::default() };
+        let place = |rank: u32| Coordinates {
+            process: rank / 2,
+            thread: rank % 2,
+            ..Coordinates::default()
+        };
         RankTable::new((0..4).map(place), Vec::new())
     }
 
@@ -119,7 +164,8 @@ mod tests {
     fn picked_ranks_are_named_as_simply_as_is_exact() {
         let table = two_by_two();
         let sets = |ranks: &[u32]| {
-            let choice = choice_of(&[(&table, ranks.iter().copied().map(RankId).collect())]).unwrap();
+            let choice =
+                choice_of(&[(&table, ranks.iter().copied().map(RankId).collect())]).unwrap();
             [choice.positions, choice.processes, choice.threads]
                 .map(|set| set.map_or(String::new(), |set| set.to_string()))
         };
@@ -134,7 +180,9 @@ mod tests {
         let table = two_by_two();
         assert!(Groups::new(&table, table.ids().collect(), Grouping::Node).is_err());
         assert_eq!(
-            Groups::new(&table, table.ids().collect(), Grouping::Process).unwrap().members(1),
+            Groups::new(&table, table.ids().collect(), Grouping::Process)
+                .unwrap()
+                .members(1),
             [RankId(2), RankId(3)]
         );
     }

@@ -38,25 +38,51 @@ impl Run {
             return Ok(ranks);
         }
         let has_cost = has_cost(&self.experiment, metric, progress)?;
-        let on_locations = table.ids().any(|rank| is_location(rank) && has_cost[rank.index()]);
-        let elsewhere = table.ids().any(|rank| !is_location(rank) && has_cost[rank.index()]);
-        ranks.retain(|&rank| if is_location(rank) { on_locations } else { elsewhere || !on_locations });
+        let on_locations = table
+            .ids()
+            .any(|rank| is_location(rank) && has_cost[rank.index()]);
+        let elsewhere = table
+            .ids()
+            .any(|rank| !is_location(rank) && has_cost[rank.index()]);
+        ranks.retain(|&rank| {
+            if is_location(rank) {
+                on_locations
+            } else {
+                elsewhere || !on_locations
+            }
+        });
         Ok(ranks)
     }
 
     /// The number of CPU threads that do the program's work, where it is known.
     pub fn workers(&self, progress: &Progress) -> Result<Option<usize>> {
         if self.experiment.ranks.is_empty() || self.experiment.metrics.is_empty() {
-            return Ok(self.experiment.origin.declared_workers.map(|count| count as usize));
+            return Ok(self
+                .experiment
+                .origin
+                .declared_workers
+                .map(|count| count as usize));
         }
-        Ok(Some(self.classes_by_role(MetricId::MAIN, Counting::Working, progress)?.working_thread_count()))
+        Ok(Some(
+            self.classes_by_role(MetricId::MAIN, Counting::Working, progress)?
+                .working_thread_count(),
+        ))
     }
 
     /// Keeps the kinds of rank apart whatever `counting` is, which only says whether idle ranks count.
-    pub fn classes_by_role(&self, metric: MetricId, counting: Counting, progress: &Progress) -> Result<RankClasses> {
+    pub fn classes_by_role(
+        &self,
+        metric: MetricId,
+        counting: Counting,
+        progress: &Progress,
+    ) -> Result<RankClasses> {
         let table = &self.experiment.ranks;
         // A thread that rests during the chosen time range still worked in the run.
-        let whole = if table.has_same_ranks(&self.whole.ranks) { &self.whole } else { &self.experiment };
+        let whole = if table.has_same_ranks(&self.whole.ranks) {
+            &self.whole
+        } else {
+            &self.experiment
+        };
         let worked = if whole.main_metric_has_series() {
             has_cost(whole, MetricId::MAIN, progress)?
         } else {
@@ -84,7 +110,9 @@ impl Run {
             let class = match table.role(rank) {
                 RankRole::Master => MASTERS,
                 RankRole::Worker => {
-                    let team = teams.iter().position(|team| team.threads.binary_search(&rank).is_ok());
+                    let team = teams
+                        .iter()
+                        .position(|team| team.threads.binary_search(&rank).is_ok());
                     team.map_or(WORKERS, |team| FIRST_TEAM + team)
                 }
                 RankRole::Stream => STREAMS,
@@ -94,7 +122,9 @@ impl Run {
         }
         let teams_where = |test: fn(&Team) -> bool| {
             let passing = (0..teams.len()).filter(|&team| test(&teams[team]));
-            passing.map(|team| PeerSet::only(FIRST_TEAM + team)).fold(PeerSet::NONE, PeerSet::union)
+            passing
+                .map(|team| PeerSet::only(FIRST_TEAM + team))
+                .fold(PeerSet::NONE, PeerSet::union)
         };
         let mut classes = RankClasses {
             members,
@@ -125,7 +155,11 @@ impl Run {
             && let Some(main) = self.measure_of_entering(measure)
         {
             let in_main = self.series(view, row, main, progress)?;
-            entered = entered.union(classes.classes_where(|rank| in_main[rank.index()] > 0.0).intersection(workers));
+            entered = entered.union(
+                classes
+                    .classes_where(|rank| in_main[rank.index()] > 0.0)
+                    .intersection(workers),
+            );
         }
         Ok(classes.peers(entered))
     }
@@ -136,7 +170,10 @@ impl Run {
         if measure.metric == MetricId::MAIN || !self.experiment.main_metric_has_series() {
             return None;
         }
-        Some(Measure { metric: MetricId::MAIN, scope: measure.scope })
+        Some(Measure {
+            metric: MetricId::MAIN,
+            scope: measure.scope,
+        })
     }
 }
 
@@ -144,10 +181,18 @@ impl Run {
 fn has_cost(run: &Experiment, metric: MetricId, progress: &Progress) -> Result<Vec<bool>> {
     let mut has_cost = vec![false; run.ranks.len()];
     // Evaluating for no rows visits each stored input and computes nothing.
-    evaluate(&run.metrics, Measure::inclusive(metric), 0, &mut |input, _| {
-        let totals = series_of(run, input, &[ContextId::ROOT], progress)?;
-        has_cost.iter_mut().zip(totals).for_each(|(has_cost, total)| *has_cost |= total.abs() > 0.0);
-        Ok(Vec::new())
-    })?;
+    evaluate(
+        &run.metrics,
+        Measure::inclusive(metric),
+        0,
+        &mut |input, _| {
+            let totals = series_of(run, input, &[ContextId::ROOT], progress)?;
+            has_cost
+                .iter_mut()
+                .zip(totals)
+                .for_each(|(has_cost, total)| *has_cost |= total.abs() > 0.0);
+            Ok(Vec::new())
+        },
+    )?;
     Ok(has_cost)
 }

@@ -12,7 +12,11 @@ use crate::progress::Progress;
 impl Run {
     /// Whether any value can be a bound. Few runs have such metrics, and all others can skip the search.
     pub fn may_have_bounds(&self) -> bool {
-        self.experiment.metrics.iter().any(|metric| bound_of_sum(metric).is_some()) && self.processes() != Some(1)
+        self.experiment
+            .metrics
+            .iter()
+            .any(|metric| bound_of_sum(metric).is_some())
+            && self.processes() != Some(1)
     }
 
     /// `None` where the row's value is exact.
@@ -29,16 +33,26 @@ impl Run {
         self.bound_of_contexts(measure, &|_| vec![ContextId::ROOT])
     }
 
-    fn bound_of_contexts(&self, measure: Measure, contexts: &dyn Fn(Scope) -> Vec<ContextId>) -> Option<Bound> {
+    fn bound_of_contexts(
+        &self,
+        measure: Measure,
+        contexts: &dyn Fn(Scope) -> Vec<ContextId>,
+    ) -> Option<Bound> {
         if !self.may_have_bounds() {
             return None;
         }
         let mut found = None;
         // Evaluating for no rows visits each stored input and computes nothing, so it cannot fail.
         let visited = evaluate(&self.experiment.metrics, measure, 0, &mut |input, place| {
-            let contexts = if place == Place::Row { contexts(input.scope) } else { vec![ContextId::ROOT] };
+            let contexts = if place == Place::Row {
+                contexts(input.scope)
+            } else {
+                vec![ContextId::ROOT]
+            };
             let is_sum = contexts.len() > 1
-                || contexts.iter().any(|&context| self.experiment.values.has_summed_extremes(input, context));
+                || contexts
+                    .iter()
+                    .any(|&context| self.experiment.values.has_summed_extremes(input, context));
             if is_sum {
                 found = found.or(bound_of_sum(self.experiment.metric(input.metric)));
             }
@@ -67,7 +81,10 @@ impl Run {
                 Place::Row => self.values(view, rows, input, progress)?,
                 Place::WholeProgram => vec![self.total(input.metric, progress)?; rows.len()],
             };
-            is_known.iter_mut().zip(values).for_each(|(is_known, value)| *is_known &= value.is_finite());
+            is_known
+                .iter_mut()
+                .zip(values)
+                .for_each(|(is_known, value)| *is_known &= value.is_finite());
             Ok(Vec::new())
         })?;
         Ok(is_known)
@@ -90,13 +107,28 @@ fn is_defined(metrics: &[Metric], measure: Measure) -> bool {
     while let Some(measure) = pending.pop() {
         let expression = match (&metrics[measure.metric.index()].content, measure.scope) {
             (Content::Stored | Content::Empty, _) => continue,
-            (Content::Formula { inclusive: Some(expression), .. }, Scope::Inclusive)
-            | (Content::Formula { exclusive: Some(expression), .. }, Scope::Exclusive) => expression,
+            (
+                Content::Formula {
+                    inclusive: Some(expression),
+                    ..
+                },
+                Scope::Inclusive,
+            )
+            | (
+                Content::Formula {
+                    exclusive: Some(expression),
+                    ..
+                },
+                Scope::Exclusive,
+            ) => expression,
             (Content::Formula { .. } | Content::Unavailable(_), _) => return false,
         };
         for operand in expression.operands() {
             let input = match operand {
-                Operand::Row(metric) => Measure { metric, scope: measure.scope },
+                Operand::Row(metric) => Measure {
+                    metric,
+                    scope: measure.scope,
+                },
                 Operand::RowIn(metric, scope) => Measure { metric, scope },
                 Operand::Total(metric) => Measure::inclusive(metric),
             };

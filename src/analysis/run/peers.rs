@@ -62,7 +62,12 @@ pub struct RankClasses {
 impl RankClasses {
     /// Every row is compared among all of these ranks.
     pub(super) fn undivided(ranks: Vec<RankId>) -> Self {
-        Self { members: vec![ranks], helpers: PeerSet::NONE, of_libraries: PeerSet::NONE, with_cost: PeerSet::MASTERS }
+        Self {
+            members: vec![ranks],
+            helpers: PeerSet::NONE,
+            of_libraries: PeerSet::NONE,
+            with_cost: PeerSet::MASTERS,
+        }
     }
 
     /// The classes that have members.
@@ -77,19 +82,29 @@ impl RankClasses {
 
     /// The classes of which some member passes the test.
     pub(super) fn classes_where(&self, test: impl Fn(RankId) -> bool) -> PeerSet {
-        let passing = self.present().filter(|&class| self.members[class].iter().any(|&rank| test(rank)));
-        passing.map(PeerSet::only).fold(PeerSet::NONE, PeerSet::union)
+        let passing = self
+            .present()
+            .filter(|&class| self.members[class].iter().any(|&rank| test(rank)));
+        passing
+            .map(PeerSet::only)
+            .fold(PeerSet::NONE, PeerSet::union)
     }
 
     /// The classes of threads, other than masters and helpers, that have any of the metric.
     pub(super) fn worker_classes(&self) -> PeerSet {
-        threads_of(self.with_cost).without(PeerSet::MASTERS).without(self.helpers)
+        threads_of(self.with_cost)
+            .without(PeerSet::MASTERS)
+            .without(self.helpers)
     }
 
     /// The peers of the whole program.
     pub fn usual(&self) -> PeerSet {
         let everyone = self.classes_where(|_| true);
-        self.peers(if self.with_cost == PeerSet::NONE { everyone } else { self.with_cost })
+        self.peers(if self.with_cost == PeerSet::NONE {
+            everyone
+        } else {
+            self.with_cost
+        })
     }
 
     /// The peers of a row that the classes of `entered` have entered.
@@ -120,7 +135,10 @@ impl RankClasses {
     /// Ascending.
     pub fn ranks(&self, peers: PeerSet) -> Vec<RankId> {
         let classes = self.present().filter(|&class| peers.contains(class));
-        let mut ranks: Vec<RankId> = classes.flat_map(|class| &self.members[class]).copied().collect();
+        let mut ranks: Vec<RankId> = classes
+            .flat_map(|class| &self.members[class])
+            .copied()
+            .collect();
         ranks.sort();
         ranks
     }
@@ -133,10 +151,15 @@ impl RankClasses {
     /// How many CPU threads do the program's work.
     pub fn working_thread_count(&self) -> usize {
         let working = threads_of(self.classes_where(|_| true)).without(self.helpers);
-        self.present().filter(|&class| working.contains(class)).map(|class| self.members[class].len()).sum()
+        self.present()
+            .filter(|&class| working.contains(class))
+            .map(|class| self.members[class].len())
+            .sum()
     }
 }
 
 fn threads_of(classes: PeerSet) -> PeerSet {
-    classes.without(PeerSet::STREAMS).without(PeerSet::METRIC_LOCATIONS)
+    classes
+        .without(PeerSet::STREAMS)
+        .without(PeerSet::METRIC_LOCATIONS)
 }

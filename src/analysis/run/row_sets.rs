@@ -21,8 +21,11 @@ impl RowSets {
         for row in rows {
             if let Some(row) = *row {
                 // Only a sum would count a nested instance twice; an extreme must see them all.
-                let scope =
-                    if metric.over_contexts == Combine::Sum || row == ViewRow::ROOT { scope } else { Scope::Exclusive };
+                let scope = if metric.over_contexts == Combine::Sum || row == ViewRow::ROOT {
+                    scope
+                } else {
+                    Scope::Exclusive
+                };
                 view.contexts(row, scope, &mut sets.contexts);
             }
             sets.ends.push(sets.contexts.len());
@@ -43,7 +46,10 @@ impl RowSets {
             return (0..self.contexts.len()).map(value).collect();
         }
         let starts = std::iter::once(&0).chain(&self.ends);
-        starts.zip(&self.ends).map(|(&start, &end)| how.fold((start..end).map(value))).collect()
+        starts
+            .zip(&self.ends)
+            .map(|(&start, &end)| how.fold((start..end).map(value)))
+            .collect()
     }
 }
 
@@ -57,7 +63,11 @@ pub struct SharedRowSets<'a> {
 
 impl<'a> SharedRowSets<'a> {
     pub fn new(view: &'a dyn View, rows: &[ViewRow]) -> Self {
-        Self { view, rows: rows.iter().copied().map(Some).collect(), made: Default::default() }
+        Self {
+            view,
+            rows: rows.iter().copied().map(Some).collect(),
+            made: Default::default(),
+        }
     }
 
     pub fn of(&self, metric: &Metric, scope: Scope) -> &RowSets {

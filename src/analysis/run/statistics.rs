@@ -26,7 +26,10 @@ impl Run {
         progress: &Progress,
     ) -> Result<Vec<Statistics>> {
         if !self.has_series(measure.metric) {
-            return Ok(rows.iter().map(|&row| self.stored_statistics(view, row, measure)).collect());
+            return Ok(rows
+                .iter()
+                .map(|&row| self.stored_statistics(view, row, measure))
+                .collect());
         }
         let classes = self.rank_classes(measure.metric, progress)?;
         self.statistics_among(&classes, view, rows, measure, progress)
@@ -42,8 +45,15 @@ impl Run {
         progress: &Progress,
     ) -> Result<Vec<Statistics>> {
         let shared = SharedRowSets::new(view, rows);
-        let touched = || shared.of(self.experiment.metric(measure.metric), measure.scope).contexts.len();
-        if self.experiment.values.is_rank_major() && touched() * SCATTER_COST > self.experiment.tree.count() {
+        let touched = || {
+            shared
+                .of(self.experiment.metric(measure.metric), measure.scope)
+                .contexts
+                .len()
+        };
+        if self.experiment.values.is_rank_major()
+            && touched() * SCATTER_COST > self.experiment.tree.count()
+        {
             return self.scan_classes(classes, &shared, measure, progress);
         }
         progress.begin("Reading ranks", rows.len() as u64);
@@ -60,7 +70,11 @@ impl Run {
                 Statistics::of(&series, &classes.ranks(peers))
             };
             // A timer can have its extremes alone while its neighbours list every rank.
-            Ok(if found.slowest.is_some() { found } else { self.stored_statistics(view, row, measure) })
+            Ok(if found.slowest.is_some() {
+                found
+            } else {
+                self.stored_statistics(view, row, measure)
+            })
         };
         rows.par_iter().map(of_row).collect()
     }
@@ -73,11 +87,19 @@ impl Run {
         if !matches!(metric.content, Content::Stored) || self.chosen.is_some() {
             return Statistics::UNKNOWN;
         }
-        let [context] = contexts[..] else { return Statistics::UNKNOWN };
+        let [context] = contexts[..] else {
+            return Statistics::UNKNOWN;
+        };
         let values = &self.experiment.values;
-        let Some(stored) = values.stored_statistics(measure, context) else { return Statistics::UNKNOWN };
+        let Some(stored) = values.stored_statistics(measure, context) else {
+            return Statistics::UNKNOWN;
+        };
         if values.has_summed_extremes(measure, context) && self.may_have_bounds() {
-            return Statistics { min_bound: Some(Bound::Lower), max_bound: Some(Bound::Upper), ..stored.into() };
+            return Statistics {
+                min_bound: Some(Bound::Lower),
+                max_bound: Some(Bound::Upper),
+                ..stored.into()
+            };
         }
         stored.into()
     }
@@ -116,7 +138,9 @@ impl Run {
         let of_row = |(row, entered): (usize, PeerSet)| {
             let peers = classes.peers(entered);
             let parts = by_class.iter().filter(|(class, _)| peers.contains(*class));
-            parts.map(|(_, found)| found[row]).fold(Statistics::UNKNOWN, Statistics::join)
+            parts
+                .map(|(_, found)| found[row])
+                .fold(Statistics::UNKNOWN, Statistics::join)
         };
         Ok(entered.into_iter().enumerate().map(of_row).collect())
     }
@@ -138,10 +162,16 @@ impl Run {
             let by_context = accumulate(ranks, run.tree.count(), progress, || {
                 let mut column = vec![0.0; run.tree.count()];
                 move |rank, accumulator: &mut Accumulator| {
-                    run.values.rank_column(measure, rank, &mut column).map(|()| accumulator.add(rank, &column))
+                    run.values
+                        .rank_column(measure, rank, &mut column)
+                        .map(|()| accumulator.add(rank, &column))
                 }
             })?;
-            return Ok(sets.contexts.iter().map(|context| by_context[context.index()]).collect());
+            return Ok(sets
+                .contexts
+                .iter()
+                .map(|context| by_context[context.index()])
+                .collect());
         }
         accumulate(ranks, rows.len(), progress, || {
             let mut column = vec![0.0; run.tree.count()];
@@ -183,7 +213,13 @@ fn accumulate<Read: FnMut(RankId, &mut Accumulator) -> Result<()>>(
         }
         Ok(accumulator)
     };
-    let scanned: Result<Vec<Accumulator>> =
-        ranks.par_chunks(ranks.len().div_ceil(parts).max(1)).map(scan_part).collect();
-    Ok(scanned?.into_iter().reduce(Accumulator::join).unwrap_or_else(|| Accumulator::new(rows)).finish())
+    let scanned: Result<Vec<Accumulator>> = ranks
+        .par_chunks(ranks.len().div_ceil(parts).max(1))
+        .map(scan_part)
+        .collect();
+    Ok(scanned?
+        .into_iter()
+        .reduce(Accumulator::join)
+        .unwrap_or_else(|| Accumulator::new(rows))
+        .finish())
 }

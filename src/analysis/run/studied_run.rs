@@ -62,21 +62,29 @@ impl Run {
 
     /// The context that holds the cost of one of the unfiltered tree.
     pub fn shown(&self, unfiltered: ContextId) -> ContextId {
-        self.filtered.as_ref().map_or(unfiltered, |map| map.shown(unfiltered))
+        self.filtered
+            .as_ref()
+            .map_or(unfiltered, |map| map.shown(unfiltered))
     }
 
     pub fn unfiltered(&self, shown: ContextId) -> ContextId {
-        self.filtered.as_ref().map_or(shown, |map| map.sources(shown)[0])
+        self.filtered
+            .as_ref()
+            .map_or(shown, |map| map.sources(shown)[0])
     }
 
     /// Every wait of the whole run, where its trace has any. Unless they are cached, it reads every event.
     pub fn waits(&self, progress: &Progress) -> Result<Option<Arc<Waits>>> {
-        let Some(trace) = &self.whole.trace else { return Ok(None) };
+        let Some(trace) = &self.whole.trace else {
+            return Ok(None);
+        };
         waits::find(&**trace, &self.whole.tree, progress)
     }
 
     pub fn chosen_ranks(&self) -> Vec<RankId> {
-        self.chosen.clone().unwrap_or_else(|| self.experiment.ranks.ids().collect())
+        self.chosen
+            .clone()
+            .unwrap_or_else(|| self.experiment.ranks.ids().collect())
     }
 
     /// The chosen ranks whose role passes the test and whose values are known. Ascending.
@@ -91,10 +99,17 @@ impl Run {
     pub fn processes(&self) -> Option<usize> {
         let table = &self.experiment.ranks;
         if table.is_empty() {
-            return self.experiment.origin.declared_workers.map(|count| count as usize);
+            return self
+                .experiment
+                .origin
+                .declared_workers
+                .map(|count| count as usize);
         }
         let measured = self.ranks_in_role(|_| true);
-        let processes: FxHashSet<u32> = measured.iter().map(|&rank| table.coordinates(rank).process).collect();
+        let processes: FxHashSet<u32> = measured
+            .iter()
+            .map(|&rank| table.coordinates(rank).process)
+            .collect();
         Some(processes.len())
     }
 }

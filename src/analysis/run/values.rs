@@ -16,8 +16,15 @@ impl Run {
     }
 
     /// A value per context over the chosen ranks; NaN where unknown.
-    pub fn context_values(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
-        self.evaluate_sums(measure, contexts.len(), progress, |stored| self.read(stored, contexts, progress))
+    pub fn context_values(
+        &self,
+        measure: Measure,
+        contexts: &[ContextId],
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
+        self.evaluate_sums(measure, contexts.len(), progress, |stored| {
+            self.read(stored, contexts, progress)
+        })
     }
 
     /// A value per row over the chosen ranks; NaN where unknown. A row that is `None` has no cost.
@@ -37,13 +44,26 @@ impl Run {
     }
 
     /// A value per group of contexts, for what is no row of a view.
-    pub fn group_values(&self, measure: Measure, groups: &[&[ContextId]], progress: &Progress) -> Result<Vec<f64>> {
+    pub fn group_values(
+        &self,
+        measure: Measure,
+        groups: &[&[ContextId]],
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         self.evaluate_sums(measure, groups.len(), progress, |stored| {
             let mut cells = self.read(stored, &groups.concat(), progress)?.into_iter();
             let how = self.experiment.metric(stored.metric).over_contexts;
             Ok(groups
                 .iter()
-                .map(|group| how.fold(cells.by_ref().take(group.len()).collect::<Vec<_>>().into_iter()))
+                .map(|group| {
+                    how.fold(
+                        cells
+                            .by_ref()
+                            .take(group.len())
+                            .collect::<Vec<_>>()
+                            .into_iter(),
+                    )
+                })
                 .collect())
         })
     }
@@ -55,26 +75,52 @@ impl Run {
         progress: &Progress,
         read_rows: impl Fn(Measure) -> Result<Vec<f64>>,
     ) -> Result<Vec<f64>> {
-        let mut sums = evaluate(&self.experiment.metrics, measure, count, &mut |stored, place| match place {
-            Place::Row => read_rows(stored),
-            Place::WholeProgram => Ok(vec![self.read(stored, &[ContextId::ROOT], progress)?[0]; count]),
-        })?;
+        let mut sums = evaluate(
+            &self.experiment.metrics,
+            measure,
+            count,
+            &mut |stored, place| match place {
+                Place::Row => read_rows(stored),
+                Place::WholeProgram => Ok(vec![
+                    self.read(stored, &[ContextId::ROOT], progress)?[0];
+                    count
+                ]),
+            },
+        )?;
         // Every share of an infinite total would read as zero.
-        sums.iter_mut().filter(|sum| sum.is_infinite()).for_each(|sum| *sum = f64::NAN);
+        sums.iter_mut()
+            .filter(|sum| sum.is_infinite())
+            .for_each(|sum| *sum = f64::NAN);
         Ok(sums)
     }
 
-    fn read(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+    fn read(
+        &self,
+        measure: Measure,
+        contexts: &[ContextId],
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         progress.check()?;
         let metric = self.experiment.metric(measure.metric);
         let is_known = match &self.chosen {
-            Some(chosen) => !metric.summary_only && chosen.iter().any(|&rank| self.experiment.ranks.is_measured(rank)),
+            Some(chosen) => {
+                !metric.summary_only
+                    && chosen
+                        .iter()
+                        .any(|&rank| self.experiment.ranks.is_measured(rank))
+            }
             None => true,
         };
         if contexts.is_empty() || !is_known {
             return Ok(vec![f64::NAN; contexts.len()]);
         }
-        let mut cells = read_cells(&*self.experiment.values, measure, contexts, self.chosen.as_deref(), progress)?;
+        let mut cells = read_cells(
+            &*self.experiment.values,
+            measure,
+            contexts,
+            self.chosen.as_deref(),
+            progress,
+        )?;
         if self.per_process && metric.over_ranks == Combine::Sum {
             let processes = self.processes().map_or(f64::NAN, |count| count as f64);
             cells.iter_mut().for_each(|cell| *cell /= processes);
@@ -83,13 +129,28 @@ impl Run {
     }
 
     /// The row's value on every rank of the run, chosen or not; NaN where unknown.
-    pub fn series(&self, view: &dyn View, row: ViewRow, measure: Measure, progress: &Progress) -> Result<Vec<f64>> {
+    pub fn series(
+        &self,
+        view: &dyn View,
+        row: ViewRow,
+        measure: Measure,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         let run = &self.experiment;
-        evaluate(&run.metrics, measure, run.ranks.len(), &mut |stored, place| {
-            let row = if place == Place::Row { row } else { ViewRow::ROOT };
-            let sets = RowSets::of(view, &[Some(row)], run.metric(stored.metric), stored.scope);
-            series_of(run, stored, &sets.contexts, progress)
-        })
+        evaluate(
+            &run.metrics,
+            measure,
+            run.ranks.len(),
+            &mut |stored, place| {
+                let row = if place == Place::Row {
+                    row
+                } else {
+                    ViewRow::ROOT
+                };
+                let sets = RowSets::of(view, &[Some(row)], run.metric(stored.metric), stored.scope);
+                series_of(run, stored, &sets.contexts, progress)
+            },
+        )
     }
 
     pub fn has_series(&self, metric: MetricId) -> bool {
@@ -105,12 +166,33 @@ impl Run {
         groups: &Groups,
         progress: &Progress,
     ) -> Result<Vec<f64>> {
-        evaluate(&self.experiment.metrics, measure, groups.count(), &mut |stored, place| {
-            let series = self.series(view, if place == Place::Row { row } else { ViewRow::ROOT }, stored, progress)?;
-            let combine = self.experiment.metric(stored.metric).over_ranks;
-            let of_group = |group| combine.fold(groups.members(group).iter().map(|rank| series[rank.index()]));
-            Ok((0..groups.count()).map(of_group).collect())
-        })
+        evaluate(
+            &self.experiment.metrics,
+            measure,
+            groups.count(),
+            &mut |stored, place| {
+                let series = self.series(
+                    view,
+                    if place == Place::Row {
+                        row
+                    } else {
+                        ViewRow::ROOT
+                    },
+                    stored,
+                    progress,
+                )?;
+                let combine = self.experiment.metric(stored.metric).over_ranks;
+                let of_group = |group| {
+                    combine.fold(
+                        groups
+                            .members(group)
+                            .iter()
+                            .map(|rank| series[rank.index()]),
+                    )
+                };
+                Ok((0..groups.count()).map(of_group).collect())
+            },
+        )
     }
 }
 

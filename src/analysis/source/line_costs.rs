@@ -29,16 +29,27 @@ struct Contexts {
 }
 
 /// By line, for the file with that recorded path.
-pub fn line_costs(run: &Run, path: &str, metric: MetricId, progress: &Progress) -> Result<Vec<LineCost>> {
+pub fn line_costs(
+    run: &Run,
+    path: &str,
+    metric: MetricId,
+    progress: &Progress,
+) -> Result<Vec<LineCost>> {
     let lines = contexts_by_line(run, path);
     let own: Vec<&[ContextId]> = lines.values().map(|line| &line.own[..]).collect();
     let calls: Vec<&[ContextId]> = lines.values().map(|line| &line.calls[..]).collect();
     let own_costs = run.group_values(Measure::exclusive(metric), &own, progress)?;
     let call_costs = run.group_values(Measure::inclusive(metric), &calls, progress)?;
 
-    let contexts: Vec<ContextId> =
-        lines.values().flat_map(|line| line.own.iter().chain(&line.calls)).copied().collect();
-    let mut costs = contexts.iter().zip(run.context_values(Measure::inclusive(metric), &contexts, progress)?);
+    let contexts: Vec<ContextId> = lines
+        .values()
+        .flat_map(|line| line.own.iter().chain(&line.calls))
+        .copied()
+        .collect();
+    let mut costs =
+        contexts
+            .iter()
+            .zip(run.context_values(Measure::inclusive(metric), &contexts, progress)?);
     let cost_of = |(at, &line): (usize, &u32)| {
         let hottest = costs
             .by_ref()
@@ -46,9 +57,19 @@ pub fn line_costs(run: &Run, path: &str, metric: MetricId, progress: &Progress) 
             .reduce(|best, next| if next.1 > best.1 { next } else { best });
         LineCost {
             line,
-            own: if own[at].is_empty() { None } else { Some(own_costs[at]) },
-            calls: if calls[at].is_empty() { None } else { Some(call_costs[at]) },
-            key: hottest.map_or(RowKey::default(), |(&context, _)| RowKey::of_context(run, context)),
+            own: if own[at].is_empty() {
+                None
+            } else {
+                Some(own_costs[at])
+            },
+            calls: if calls[at].is_empty() {
+                None
+            } else {
+                Some(call_costs[at])
+            },
+            key: hottest.map_or(RowKey::default(), |(&context, _)| {
+                RowKey::of_context(run, context)
+            }),
         }
     };
     Ok(lines.keys().enumerate().map(cost_of).collect())
@@ -56,18 +77,28 @@ pub fn line_costs(run: &Run, path: &str, metric: MetricId, progress: &Progress) 
 
 fn contexts_by_line(run: &Run, path: &str) -> BTreeMap<u32, Contexts> {
     let tree = &run.experiment.tree;
-    let matches: Vec<bool> = tree.symbols().files().iter().map(|file| **file == *path).collect();
+    let matches: Vec<bool> = tree
+        .symbols()
+        .files()
+        .iter()
+        .map(|file| **file == *path)
+        .collect();
     let is_here = |file: FileId, line: u32| line > 0 && matches[file.index()];
     let has_lines = tree.ids().any(|context| tree.kind(context) == Kind::Line);
     let mut lines: BTreeMap<u32, Contexts> = BTreeMap::new();
     for context in tree.ids() {
         let site = tree.site(context);
-        if is_here(site.file, site.line) && (site.kind == Kind::Line || !has_lines && site.kind.is_procedure()) {
+        if is_here(site.file, site.line)
+            && (site.kind == Kind::Line || !has_lines && site.kind.is_procedure())
+        {
             lines.entry(site.line).or_default().own.push(context);
         }
         if is_here(site.call_file, site.call_line) && site.kind.is_caller() {
             let calls = &mut lines.entry(site.call_line).or_default().calls;
-            if !calls.last().is_some_and(|&outer| tree.subtree(outer).contains(&context.index())) {
+            if !calls
+                .last()
+                .is_some_and(|&outer| tree.subtree(outer).contains(&context.index()))
+            {
                 calls.push(context);
             }
         }
@@ -95,9 +126,22 @@ mod tests {
             ",
         ));
         let costs = line_costs(&run, "/src/app.c", MetricId::MAIN, &Progress::default()).unwrap();
-        let found: Vec<_> = costs.iter().map(|cost| (cost.line, cost.own, cost.calls)).collect();
-        assert_eq!(found, [(3, None, Some(10.0)), (11, Some(9.0), None), (12, Some(1.0), Some(6.0))]);
+        let found: Vec<_> = costs
+            .iter()
+            .map(|cost| (cost.line, cost.own, cost.calls))
+            .collect();
+        assert_eq!(
+            found,
+            [
+                (3, None, Some(10.0)),
+                (11, Some(9.0), None),
+                (12, Some(1.0), Some(6.0))
+            ]
+        );
         assert_eq!(costs[1].key.anchor.context, ContextId(6));
-        assert_eq!(line_costs(&run, "app.c", MetricId::MAIN, &Progress::default()).unwrap(), []);
+        assert_eq!(
+            line_costs(&run, "app.c", MetricId::MAIN, &Progress::default()).unwrap(),
+            []
+        );
     }
 }

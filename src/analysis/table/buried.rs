@@ -27,7 +27,9 @@ pub fn rows_above_changes(
     progress: &Progress,
 ) -> Result<FxHashSet<RowId>> {
     let mut found = FxHashSet::default();
-    let Some(terms) = terms(table, column, progress)? else { return Ok(found) };
+    let Some(terms) = terms(table, column, progress)? else {
+        return Ok(found);
+    };
 
     // Level by level, so that every row comes after its parent.
     let mut rows: Vec<RowId> = Vec::new();
@@ -38,7 +40,11 @@ pub fn rows_above_changes(
             break;
         }
         let start = rows.len();
-        for (&row, bound) in level.iter().zip(bounds(table, &level, &column.metric, terms, progress)?) {
+        for (&row, bound) in
+            level
+                .iter()
+                .zip(bounds(table, &level, &column.metric, terms, progress)?)
+        {
             progress.check()?;
             if bound >= least {
                 rows.extend(table.rows.children(row)?);
@@ -56,9 +62,21 @@ pub fn rows_above_changes(
 }
 
 /// No change below a row is larger than the row's cost in the run where that is larger.
-fn bounds(table: &Table, rows: &[RowId], metric: &str, terms: [Term; 2], progress: &Progress) -> Result<Vec<f64>> {
+fn bounds(
+    table: &Table,
+    rows: &[RowId],
+    metric: &str,
+    terms: [Term; 2],
+    progress: &Progress,
+) -> Result<Vec<f64>> {
     // A wrapper has no cost in the run that lacks it, though the rows in it have.
-    let unbounded = |&row: &RowId| if table.rows.is_wrapper(row) { f64::INFINITY } else { 0.0 };
+    let unbounded = |&row: &RowId| {
+        if table.rows.is_wrapper(row) {
+            f64::INFINITY
+        } else {
+            0.0
+        }
+    };
     let mut bounds: Vec<f64> = rows.iter().map(unbounded).collect();
     for Term { run, weight } in terms {
         let costs = table.values(rows, run, metric, Scope::Inclusive, progress)?;
@@ -76,7 +94,10 @@ fn terms(table: &Table, column: &Column, progress: &Progress) -> Result<Option<[
         Quantity::Loss => {
             let [smallest, largest] = table.loss_terms(&column.metric)?;
             let whole = table.total(largest.run, &column.metric, progress)? * largest.weight;
-            Ok(Some([smallest, largest].map(|term| Term { weight: term.weight / whole, ..term })))
+            Ok(Some([smallest, largest].map(|term| Term {
+                weight: term.weight / whole,
+                ..term
+            })))
         }
         _ => Ok(None),
     }

@@ -34,7 +34,10 @@ pub struct RowCache<T> {
 
 impl<T> Default for RowCache<T> {
     fn default() -> Self {
-        Self { known: Mutex::default(), bytes: AtomicUsize::new(0) }
+        Self {
+            known: Mutex::default(),
+            bytes: AtomicUsize::new(0),
+        }
     }
 }
 
@@ -51,7 +54,9 @@ impl<T: Copy> RowCache<T> {
     ) -> Result<Vec<Option<T>>> {
         let mut found: Vec<Option<T>> = {
             let known = self.known.lock();
-            rows.iter().map(|row| known.get(&(run, measure, (*row)?)).copied()).collect()
+            rows.iter()
+                .map(|row| known.get(&(run, measure, (*row)?)).copied())
+                .collect()
         };
         let mut gaps = Vec::new();
         let mut missing = Vec::new();

@@ -17,17 +17,26 @@ impl Table {
     }
 
     /// With ranks under their full labels, as all exported data has them.
-    pub fn exported_cells(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<Cell>> {
+    pub fn exported_cells(
+        &self,
+        rows: &[RowId],
+        column: &Column,
+        progress: &Progress,
+    ) -> Result<Vec<Cell>> {
         self.labelled_cells(rows, column, RankTable::label, progress)
     }
 
     /// Whether the column can have bounds, or undefined values that the numbers beside them do not explain.
     pub fn needs_notes(&self, column: &Column) -> bool {
         let is_stored_minimum = match column.quantity {
-            Quantity::Statistic(run, Statistic::Min) => self.runs()[run].experiment.ranks.is_empty(),
+            Quantity::Statistic(run, Statistic::Min) => {
+                self.runs()[run].experiment.ranks.is_empty()
+            }
             _ => false,
         };
-        is_stored_minimum || self.is_formula(column) || self.runs().iter().any(|run| run.may_have_bounds())
+        is_stored_minimum
+            || self.is_formula(column)
+            || self.runs().iter().any(|run| run.may_have_bounds())
     }
 
     /// `None` where the run's value of the row is exact, or the run lacks the row or the metric.
@@ -38,7 +47,9 @@ impl Table {
 
     /// What the row's values in all runs have in common.
     pub fn bound_in_any_run(&self, row: RowId, metric: &str, scope: Scope) -> Option<Bound> {
-        (0..self.runs().len()).map(|run| self.bound(row, run, metric, scope)).fold(None, Bound::of_sum)
+        (0..self.runs().len())
+            .map(|run| self.bound(row, run, metric, scope))
+            .fold(None, Bound::of_sum)
     }
 
     fn is_formula(&self, column: &Column) -> bool {
@@ -50,7 +61,11 @@ impl Table {
     fn runs_of(&self, quantity: Quantity) -> [usize; 2] {
         match quantity {
             Quantity::Change(run) | Quantity::Ratio(run) => [0, run],
-            Quantity::Loss => self.prepared.scaling.as_ref().map_or([0, 0], |scaling| scaling.extremes().into()),
+            Quantity::Loss => self
+                .prepared
+                .scaling
+                .as_ref()
+                .map_or([0, 0], |scaling| scaling.extremes().into()),
             of_one_run => [of_one_run.run().unwrap_or(0); 2],
         }
     }
@@ -72,18 +87,25 @@ impl Table {
         let mut cells: Vec<Cell> = match column.quantity {
             Quantity::Slowest(run) => {
                 let ranks = &self.runs()[run].experiment.ranks;
-                statistics(run)?.iter().map(|found| slowest_cell(found, |rank| label(ranks, rank))).collect()
+                statistics(run)?
+                    .iter()
+                    .map(|found| slowest_cell(found, |rank| label(ranks, rank)))
+                    .collect()
             }
-            Quantity::Statistic(run, which) => {
-                statistics(run)?.iter().map(|found| statistic_cell(found, which)).collect()
-            }
+            Quantity::Statistic(run, which) => statistics(run)?
+                .iter()
+                .map(|found| statistic_cell(found, which))
+                .collect(),
             Quantity::Spread(run) => self.spread_cells(rows, run, column, progress)?,
             _ => self.value_cells(rows, column, progress)?,
         };
         // A row that one run lacks has no cost there, which gives a difference but no ratio.
         let needs_one_run = matches!(column.quantity, Quantity::Change(_) | Quantity::Loss);
         for (cell, &row) in cells.iter_mut().zip(rows) {
-            let having = runs.iter().filter(|&&run| self.rows.side(row, run).is_some()).count();
+            let having = runs
+                .iter()
+                .filter(|&&run| self.rows.side(row, run).is_some())
+                .count();
             if having == 0 || having == 1 && !needs_one_run {
                 *cell = Cell::Absent;
             }
@@ -92,7 +114,12 @@ impl Table {
         Ok(cells)
     }
 
-    fn value_cells(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<Cell>> {
+    fn value_cells(
+        &self,
+        rows: &[RowId],
+        column: &Column,
+        progress: &Progress,
+    ) -> Result<Vec<Cell>> {
         let numbers = self.numbers(rows, column, progress)?;
         if !self.runs().iter().any(|run| run.may_have_bounds()) {
             return Ok(numbers.into_iter().map(Cell::of).collect());
@@ -101,10 +128,16 @@ impl Table {
         let cell = |(number, &row): (f64, &RowId)| {
             let of_run = |run| self.bound(row, run, &column.metric, column.scope);
             let bound = match column.quantity {
-                Quantity::Change(_) | Quantity::Ratio(_) => Bound::of_difference(of_run(second), of_run(first)),
+                Quantity::Change(_) | Quantity::Ratio(_) => {
+                    Bound::of_difference(of_run(second), of_run(first))
+                }
                 Quantity::Loss => {
-                    let of_total = self.bound(RowId::ROOT, second, &column.metric, Scope::Inclusive);
-                    of_run(first).or(of_run(second)).or(of_total).and(Some(Bound::Approximate))
+                    let of_total =
+                        self.bound(RowId::ROOT, second, &column.metric, Scope::Inclusive);
+                    of_run(first)
+                        .or(of_run(second))
+                        .or(of_total)
+                        .and(Some(Bound::Approximate))
                 }
                 _ => of_run(first),
             };
@@ -114,27 +147,46 @@ impl Table {
     }
 
     /// A missing number is undefined, and not unknown, where all that it is computed from is known.
-    fn mark_undefined(&self, cells: &mut [Cell], rows: &[RowId], column: &Column, progress: &Progress) -> Result<()> {
+    fn mark_undefined(
+        &self,
+        cells: &mut [Cell],
+        rows: &[RowId],
+        column: &Column,
+        progress: &Progress,
+    ) -> Result<()> {
         let divides = matches!(column.quantity, Quantity::Ratio(_) | Quantity::Loss);
         if !divides && !self.is_formula(column) {
             return Ok(());
         }
-        let mut missing: Vec<usize> = (0..cells.len()).filter(|&index| cells[index] == Cell::Unknown).collect();
+        let mut missing: Vec<usize> = (0..cells.len())
+            .filter(|&index| cells[index] == Cell::Unknown)
+            .collect();
         let mut positions = self.runs_of(column.quantity).to_vec();
         positions.dedup();
         for position in positions {
             let run = &self.runs()[position];
-            let Some((measure, _)) = self.measure(position, &column.metric, column.scope)? else { return Ok(()) };
-            let needs_series =
-                matches!(column.quantity, Quantity::Statistic(..) | Quantity::Slowest(_) | Quantity::Spread(_));
+            let Some((measure, _)) = self.measure(position, &column.metric, column.scope)? else {
+                return Ok(());
+            };
+            let needs_series = matches!(
+                column.quantity,
+                Quantity::Statistic(..) | Quantity::Slowest(_) | Quantity::Spread(_)
+            );
             if missing.is_empty() || needs_series && !run.has_series(measure.metric) {
                 return Ok(());
             }
-            if column.quantity == Quantity::Loss && self.total(position, &column.metric, progress)?.is_nan() {
+            if column.quantity == Quantity::Loss
+                && self.total(position, &column.metric, progress)?.is_nan()
+            {
                 return Ok(());
             }
-            let sides: Vec<_> = missing.iter().map(|&index| self.rows.side(rows[index], position)).collect();
-            let mut is_known = run.has_known_inputs(&*self.views[position], &sides, measure, progress)?.into_iter();
+            let sides: Vec<_> = missing
+                .iter()
+                .map(|&index| self.rows.side(rows[index], position))
+                .collect();
+            let mut is_known = run
+                .has_known_inputs(&*self.views[position], &sides, measure, progress)?
+                .into_iter();
             missing.retain(|_| is_known.next() == Some(true));
         }
         for index in missing {

@@ -17,7 +17,11 @@ pub struct Column {
 
 impl Column {
     pub fn new(metric: &str, scope: Scope, quantity: Quantity) -> Self {
-        Self { metric: metric.to_owned(), scope, quantity }
+        Self {
+            metric: metric.to_owned(),
+            scope,
+            quantity,
+        }
     }
 }
 
@@ -41,7 +45,9 @@ impl Quantity {
     /// The one run that it describes.
     pub fn run(self) -> Option<usize> {
         match self {
-            Self::Value(run) | Self::Statistic(run, _) | Self::Slowest(run) | Self::Spread(run) => Some(run),
+            Self::Value(run) | Self::Statistic(run, _) | Self::Slowest(run) | Self::Spread(run) => {
+                Some(run)
+            }
             Self::Change(_) | Self::Ratio(_) | Self::Loss => None,
         }
     }
@@ -66,7 +72,11 @@ pub enum Cell {
 
 impl Cell {
     pub fn of(number: f64) -> Self {
-        if number.is_finite() { Self::Number(number) } else { Self::Unknown }
+        if number.is_finite() {
+            Self::Number(number)
+        } else {
+            Self::Unknown
+        }
     }
 
     /// `None` makes it exact.
@@ -152,6 +162,9 @@ impl Scaling {
     pub fn extremes(&self) -> (usize, usize) {
         let runs = || 0..self.workers.len();
         let workers = |&run: &usize| self.workers[run];
-        (runs().min_by_key(workers).unwrap_or(0), runs().max_by_key(workers).unwrap_or(0))
+        (
+            runs().min_by_key(workers).unwrap_or(0),
+            runs().max_by_key(workers).unwrap_or(0),
+        )
     }
 }

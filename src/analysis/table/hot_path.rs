@@ -20,23 +20,41 @@ pub fn hot_path(table: &Table, from: RowId, column: &Column, progress: &Progress
         other => other,
     };
     let column = Column::new(&column.metric, Scope::Inclusive, quantity);
-    let size = |number: f64| if matches!(quantity, Quantity::Change(_)) { number.abs() } else { number };
-    let most_steps = if table.kind == ViewKind::BottomUp { MOST_CALLER_LEVELS } else { u32::MAX };
+    let size = |number: f64| {
+        if matches!(quantity, Quantity::Change(_)) {
+            number.abs()
+        } else {
+            number
+        }
+    };
+    let most_steps = if table.kind == ViewKind::BottomUp {
+        MOST_CALLER_LEVELS
+    } else {
+        u32::MAX
+    };
     let mut row = from;
     let mut held = size(table.numbers(&[from], &column, progress)?[0]);
     for _ in 0..most_steps {
         let mut children = table.rows.children(row)?;
         // A wrapper hides the cost of a run that lacks it, and its own cost reads as a change though it only moved.
         let misleads = |child| {
-            table.rows.is_wrapper(child) && quantity.run().is_none_or(|run| table.rows.side(child, run).is_none())
+            table.rows.is_wrapper(child)
+                && quantity
+                    .run()
+                    .is_none_or(|run| table.rows.side(child, run).is_none())
         };
         while let Some(wrapper) = children.iter().position(|&child| misleads(child)) {
             let wrapper = children.remove(wrapper);
             children.extend(table.rows.children(wrapper)?);
         }
-        let sizes = table.numbers(&children, &column, progress)?.into_iter().map(size);
-        let candidates =
-            children.iter().zip(sizes).filter(|&(_, size)| size > 0.0 && (held.is_nan() || size >= held / 2.0));
+        let sizes = table
+            .numbers(&children, &column, progress)?
+            .into_iter()
+            .map(size);
+        let candidates = children
+            .iter()
+            .zip(sizes)
+            .filter(|&(_, size)| size > 0.0 && (held.is_nan() || size >= held / 2.0));
         match candidates.reduce(|largest, next| if next.1 > largest.1 { next } else { largest }) {
             Some((&child, size)) => (row, held) = (child, size),
             None => break,

@@ -16,12 +16,18 @@ pub(super) struct Term {
 }
 
 impl Table {
-    pub(super) fn loss(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<f64>> {
+    pub(super) fn loss(
+        &self,
+        rows: &[RowId],
+        column: &Column,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         let [smallest, largest] = self.loss_terms(&column.metric)?;
         let whole = self.total(largest.run, &column.metric, progress)? * largest.weight;
         let small = self.values(rows, smallest.run, &column.metric, column.scope, progress)?;
         let large = self.values(rows, largest.run, &column.metric, column.scope, progress)?;
-        let loss = |(small, large): (f64, f64)| (large * largest.weight - small * smallest.weight) / whole;
+        let loss =
+            |(small, large): (f64, f64)| (large * largest.weight - small * smallest.weight) / whole;
         Ok(small.into_iter().zip(large).map(loss).collect())
     }
 
@@ -30,9 +36,14 @@ impl Table {
         let Some(scaling) = &self.prepared.scaling else {
             return Err(Error::new("loss needs a strong or weak scaling study"));
         };
-        let over_workers = self.prepared.over_workers(self.prepared.metrics.named(metric)?);
+        let over_workers = self
+            .prepared
+            .over_workers(self.prepared.metrics.named(metric)?);
         let (smallest, largest) = scaling.extremes();
-        Ok([smallest, largest].map(|run| Term { run, weight: weight(scaling, over_workers, run) }))
+        Ok([smallest, largest].map(|run| Term {
+            run,
+            weight: weight(scaling, over_workers, run),
+        }))
     }
 }
 

@@ -14,9 +14,29 @@ use crate::progress::Progress;
 
 impl Table {
     /// How a run measures a shared metric, and the factor to the shared unit. `None` where it lacks the metric.
-    pub fn measure(&self, run: usize, metric: &str, scope: Scope) -> Result<Option<(Measure, f64)>> {
-        let own = self.prepared.metrics.named(metric)?.runs.get(run).copied().flatten();
-        Ok(own.map(|own| (Measure { metric: own.id, scope }, own.factor)))
+    pub fn measure(
+        &self,
+        run: usize,
+        metric: &str,
+        scope: Scope,
+    ) -> Result<Option<(Measure, f64)>> {
+        let own = self
+            .prepared
+            .metrics
+            .named(metric)?
+            .runs
+            .get(run)
+            .copied()
+            .flatten();
+        Ok(own.map(|own| {
+            (
+                Measure {
+                    metric: own.id,
+                    scope,
+                },
+                own.factor,
+            )
+        }))
     }
 
     fn sides(&self, rows: &[RowId], run: usize) -> Vec<Option<ViewRow>> {
@@ -32,8 +52,15 @@ impl Table {
         scope: Scope,
         progress: &Progress,
     ) -> Result<Vec<f64>> {
-        let Some((measure, factor)) = self.measure(run, metric, scope)? else { return Ok(vec![f64::NAN; rows.len()]) };
-        let mut values = self.runs()[run].values(&*self.views[run], &self.sides(rows, run), measure, progress)?;
+        let Some((measure, factor)) = self.measure(run, metric, scope)? else {
+            return Ok(vec![f64::NAN; rows.len()]);
+        };
+        let mut values = self.runs()[run].values(
+            &*self.views[run],
+            &self.sides(rows, run),
+            measure,
+            progress,
+        )?;
         values.iter_mut().for_each(|value| *value *= factor);
         Ok(values)
     }
@@ -52,9 +79,17 @@ impl Table {
         scope: Scope,
         progress: &Progress,
     ) -> Result<Option<Vec<f64>>> {
-        let scope = if row == RowId::ROOT { Scope::Inclusive } else { scope };
-        let Some((measure, factor)) = self.measure(run, metric, scope)? else { return Ok(None) };
-        let Some(side) = self.rows.side(row, run) else { return Ok(None) };
+        let scope = if row == RowId::ROOT {
+            Scope::Inclusive
+        } else {
+            scope
+        };
+        let Some((measure, factor)) = self.measure(run, metric, scope)? else {
+            return Ok(None);
+        };
+        let Some(side) = self.rows.side(row, run) else {
+            return Ok(None);
+        };
         if !self.runs()[run].has_series(measure.metric) {
             return Ok(None);
         }
@@ -76,7 +111,9 @@ impl Table {
         let run = &self.runs()[position];
         let view = &*self.views[position];
         let sides: Vec<ViewRow> = self.sides(rows, position).into_iter().flatten().collect();
-        let Some((measure, _)) = self.measure(position, metric, scope)? else { return Ok(None) };
+        let Some((measure, _)) = self.measure(position, metric, scope)? else {
+            return Ok(None);
+        };
         if sides.is_empty() || !run.has_series(measure.metric) {
             return Ok(None);
         }
@@ -104,28 +141,55 @@ impl Table {
         let Some((measure, factor)) = self.measure(run, metric, scope)? else {
             return Ok(vec![Statistics::UNKNOWN; rows.len()]);
         };
-        let compute = |missing: &[ViewRow]| self.runs()[run].statistics(&*self.views[run], missing, measure, progress);
-        let found = self.cache.statistics.get_or_compute(run, measure, &self.sides(rows, run), compute)?;
-        Ok(found.into_iter().map(|found| found.map_or(Statistics::UNKNOWN, |found| found.scaled(factor))).collect())
+        let compute = |missing: &[ViewRow]| {
+            self.runs()[run].statistics(&*self.views[run], missing, measure, progress)
+        };
+        let found =
+            self.cache
+                .statistics
+                .get_or_compute(run, measure, &self.sides(rows, run), compute)?;
+        Ok(found
+            .into_iter()
+            .map(|found| found.map_or(Statistics::UNKNOWN, |found| found.scaled(factor)))
+            .collect())
     }
 
     /// A number per row, by which the column sorts; NaN where there is none.
-    pub fn numbers(&self, rows: &[RowId], column: &Column, progress: &Progress) -> Result<Vec<f64>> {
+    pub fn numbers(
+        &self,
+        rows: &[RowId],
+        column: &Column,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         let values = |run| self.values(rows, run, &column.metric, column.scope, progress);
         let against_baseline = |run, relate: fn(f64, f64) -> f64| {
-            Ok(values(0)?.into_iter().zip(values(run)?).map(|(a, b)| relate(a, b)).collect())
+            Ok(values(0)?
+                .into_iter()
+                .zip(values(run)?)
+                .map(|(a, b)| relate(a, b))
+                .collect())
         };
         let of_statistics = |run, pick: &dyn Fn(&Statistics) -> f64| {
-            Ok(self.statistics(rows, run, &column.metric, column.scope, progress)?.iter().map(pick).collect())
+            Ok(self
+                .statistics(rows, run, &column.metric, column.scope, progress)?
+                .iter()
+                .map(pick)
+                .collect())
         };
         match column.quantity {
             Quantity::Value(run) => values(run),
             Quantity::Change(run) => against_baseline(run, |a, b| b - a),
-            Quantity::Ratio(run) => against_baseline(run, |a, b| if a == 0.0 { f64::NAN } else { b / a }),
+            Quantity::Ratio(run) => {
+                against_baseline(run, |a, b| if a == 0.0 { f64::NAN } else { b / a })
+            }
             Quantity::Loss => self.loss(rows, column, progress),
-            Quantity::Statistic(run, statistic) => of_statistics(run, &|found| found.get(statistic)),
+            Quantity::Statistic(run, statistic) => {
+                of_statistics(run, &|found| found.get(statistic))
+            }
             Quantity::Spread(run) => of_statistics(run, &|found| found.get(Statistic::Imbalance)),
-            Quantity::Slowest(run) => of_statistics(run, &|found| found.slowest.map_or(f64::NAN, |rank| rank.0.into())),
+            Quantity::Slowest(run) => of_statistics(run, &|found| {
+                found.slowest.map_or(f64::NAN, |rank| rank.0.into())
+            }),
         }
     }
 
@@ -137,8 +201,9 @@ impl Table {
         progress: &Progress,
     ) -> Result<Vec<Cell>> {
         let run = &self.runs()[position];
-        let Some((measure, _)) =
-            self.measure(position, &column.metric, column.scope)?.filter(|(own, _)| run.has_series(own.metric))
+        let Some((measure, _)) = self
+            .measure(position, &column.metric, column.scope)?
+            .filter(|(own, _)| run.has_series(own.metric))
         else {
             return Ok(vec![Cell::Unknown; rows.len()]);
         };
@@ -154,7 +219,15 @@ impl Table {
             };
             missing.par_iter().map(spread).collect()
         };
-        let spreads = self.cache.spreads.get_or_compute(position, measure, &self.sides(rows, position), compute)?;
-        Ok(spreads.into_iter().map(|spread| spread.flatten().map_or(Cell::Number(0.0), Cell::Spread)).collect())
+        let spreads = self.cache.spreads.get_or_compute(
+            position,
+            measure,
+            &self.sides(rows, position),
+            compute,
+        )?;
+        Ok(spreads
+            .into_iter()
+            .map(|spread| spread.flatten().map_or(Cell::Number(0.0), Cell::Spread))
+            .collect())
     }
 }

@@ -25,7 +25,10 @@ pub struct Sort {
 
 impl Sort {
     pub fn by(column: Column) -> Self {
-        Self { column: Some(column), reversed: false }
+        Self {
+            column: Some(column),
+            reversed: false,
+        }
     }
 }
 
@@ -65,10 +68,20 @@ pub fn outline(
     is_open: impl Fn(RowId, u32) -> bool,
     progress: &Progress,
 ) -> Result<Vec<Line>> {
-    let entry =
-        |row, depth| Entry { line: Line { row, depth, pruned: 0 }, number: f64::NAN, cost: 0.0, children: 0..0 };
+    let entry = |row, depth| Entry {
+        line: Line {
+            row,
+            depth,
+            pruned: 0,
+        },
+        number: f64::NAN,
+        cost: 0.0,
+        children: 0..0,
+    };
     let leading_to_changes = match &pruning.least {
-        Some((column, least)) => rows_above_changes(table, top, column, *least, &is_open, progress)?,
+        Some((column, least)) => {
+            rows_above_changes(table, top, column, *least, &is_open, progress)?
+        }
         None => FxHashSet::default(),
     };
     // Breadth first, so that siblings lie together and their numbers are read in few batches.
@@ -80,14 +93,23 @@ pub fn outline(
             if is_open(row, depth) {
                 progress.check()?;
                 let start = entries.len() as u32;
-                entries.extend(table.rows.children(row)?.into_iter().map(|child| entry(child, depth + 1)));
+                entries.extend(
+                    table
+                        .rows
+                        .children(row)?
+                        .into_iter()
+                        .map(|child| entry(child, depth + 1)),
+                );
                 entries[index].children = start..entries.len() as u32;
             }
         }
         if pruning != Pruning::default() {
             // Pruned rows must not be opened, so each level is sorted before the next is made.
             sort_children(table, &mut entries, level.clone(), sort, progress)?;
-            if let Some((column, _)) = pruning.least.as_ref().filter(|(column, _)| Some(column) != sort.column.as_ref())
+            if let Some((column, _)) = pruning
+                .least
+                .as_ref()
+                .filter(|(column, _)| Some(column) != sort.column.as_ref())
             {
                 read_numbers(table, &mut entries[level.end..], column, progress)?;
             }
@@ -121,17 +143,30 @@ fn sort_children(
         .map(|parent| parent.children.start as usize..parent.children.end as usize)
         .filter(|family| !family.is_empty())
         .collect();
-    let Some(first) = families.first().map(|family| family.start) else { return Ok(()) };
+    let Some(first) = families.first().map(|family| family.start) else {
+        return Ok(());
+    };
     if let Some(column) = &sort.column {
         let rows = read_numbers(table, &mut entries[first..], column, progress)?;
-        if let Quantity::Statistic(run, _) | Quantity::Slowest(run) | Quantity::Spread(run) = column.quantity {
+        if let Quantity::Statistic(run, _) | Quantity::Slowest(run) | Quantity::Spread(run) =
+            column.quantity
+        {
             let costs = table.values(&rows, run, &column.metric, column.scope, progress)?;
-            entries[first..].iter_mut().zip(costs).for_each(|(entry, cost)| entry.cost = cost);
+            entries[first..]
+                .iter_mut()
+                .zip(costs)
+                .for_each(|(entry, cost)| entry.cost = cost);
         } else if let (Quantity::Value(run), Scope::Exclusive) = (column.quantity, column.scope) {
-            let mut blank: Vec<_> = entries[first..].iter_mut().filter(|entry| entry.number == 0.0).collect();
+            let mut blank: Vec<_> = entries[first..]
+                .iter_mut()
+                .filter(|entry| entry.number == 0.0)
+                .collect();
             let rows: Vec<RowId> = blank.iter().map(|entry| entry.line.row).collect();
             let costs = table.values(&rows, run, &column.metric, Scope::Inclusive, progress)?;
-            blank.iter_mut().zip(costs).for_each(|(entry, cost)| entry.cost = cost);
+            blank
+                .iter_mut()
+                .zip(costs)
+                .for_each(|(entry, cost)| entry.cost = cost);
         }
     }
     for family in families {
@@ -155,10 +190,22 @@ fn sort_children(
 }
 
 /// Gives the entries' rows too.
-fn read_numbers(table: &Table, entries: &mut [Entry], column: &Column, progress: &Progress) -> Result<Vec<RowId>> {
+fn read_numbers(
+    table: &Table,
+    entries: &mut [Entry],
+    column: &Column,
+    progress: &Progress,
+) -> Result<Vec<RowId>> {
     let rows: Vec<RowId> = entries.iter().map(|entry| entry.line.row).collect();
-    for (entry, number) in entries.iter_mut().zip(table.numbers(&rows, column, progress)?) {
-        entry.number = if matches!(column.quantity, Quantity::Change(_)) { number.abs() } else { number };
+    for (entry, number) in entries
+        .iter_mut()
+        .zip(table.numbers(&rows, column, progress)?)
+    {
+        entry.number = if matches!(column.quantity, Quantity::Change(_)) {
+            number.abs()
+        } else {
+            number
+        };
     }
     Ok(rows)
 }
@@ -166,7 +213,11 @@ fn read_numbers(table: &Table, entries: &mut [Entry], column: &Column, progress:
 /// Blank cells come last, after negative numbers, and unknown ones after them.
 fn by_number(a: f64, b: f64, reversed: bool) -> Ordering {
     let class = |number: f64| (!number.is_finite(), number == 0.0);
-    let by_size = if reversed { a.partial_cmp(&b) } else { b.partial_cmp(&a) };
+    let by_size = if reversed {
+        a.partial_cmp(&b)
+    } else {
+        b.partial_cmp(&a)
+    };
     let by_class = class(a).cmp(&class(b));
     if !a.is_finite() {
         return by_class;
@@ -196,7 +247,12 @@ fn readable_name(table: &Table, row: RowId) -> (String, u32, u32) {
 }
 
 /// Drops the pruned entries, which are the last level, and closes the gaps.
-fn prune_children(entries: &mut Vec<Entry>, parents: Range<usize>, pruning: &Pruning, spared: &FxHashSet<RowId>) {
+fn prune_children(
+    entries: &mut Vec<Entry>,
+    parents: Range<usize>,
+    pruning: &Pruning,
+    spared: &FxHashSet<RowId>,
+) {
     let least = pruning.least.as_ref().map(|&(_, least)| least);
     let mut children = entries.split_off(parents.end).into_iter();
     for parent in parents {
@@ -204,7 +260,9 @@ fn prune_children(entries: &mut Vec<Entry>, parents: Range<usize>, pruning: &Pru
         let start = entries.len();
         let family: Vec<Entry> = children.by_ref().take(count).collect();
         let is_small = |child: &Entry| least.is_some_and(|least| child.number.abs() < least);
-        let large = family.into_iter().filter(|child| !is_small(child) || spared.contains(&child.line.row));
+        let large = family
+            .into_iter()
+            .filter(|child| !is_small(child) || spared.contains(&child.line.row));
         entries.extend(large.take(pruning.most.unwrap_or(count)));
         entries[parent].children = start as u32..entries.len() as u32;
         entries[parent].line.pruned = (count - (entries.len() - start)) as u32;

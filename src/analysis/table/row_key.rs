@@ -22,7 +22,13 @@ impl RowKey {
 
     /// The same for a context of the whole run, such as a trace names.
     pub fn of_unfiltered(run: RunId, context: ContextId) -> Self {
-        Self { run, anchor: Anchor { context, ..Anchor::default() } }
+        Self {
+            run,
+            anchor: Anchor {
+                context,
+                ..Anchor::default()
+            },
+        }
     }
 
     /// The default key names the root of any table.

@@ -44,7 +44,12 @@ pub struct OneRun(pub Arc<dyn View>);
 
 impl Rows for OneRun {
     fn children(&self, row: RowId) -> Result<Vec<RowId>> {
-        Ok(self.0.children(ViewRow(row.0))?.into_iter().map(|child| RowId(child.0)).collect())
+        Ok(self
+            .0
+            .children(ViewRow(row.0))?
+            .into_iter()
+            .map(|child| RowId(child.0))
+            .collect())
     }
 
     fn has_children(&self, row: RowId) -> bool {

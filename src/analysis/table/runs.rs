@@ -18,8 +18,11 @@ pub struct Runs {
 impl Runs {
     /// Without the trees and values, which it shares.
     pub fn heap_bytes(&self) -> usize {
-        let of_run = |run: &Run| run.experiment.clone_bytes() + run.chosen.as_ref().map_or(0, vec_bytes);
-        vec_bytes(&self.runs) + self.runs.iter().map(of_run).sum::<usize>() + self.metrics.heap_bytes()
+        let of_run =
+            |run: &Run| run.experiment.clone_bytes() + run.chosen.as_ref().map_or(0, vec_bytes);
+        vec_bytes(&self.runs)
+            + self.runs.iter().map(of_run).sum::<usize>()
+            + self.metrics.heap_bytes()
     }
 
     /// The numbers of processes of the baseline and a later run, where they differ and values are sums over them.

@@ -23,7 +23,9 @@ impl Matcher {
     }
 
     pub fn matches(&self, stored_name: &str) -> bool {
-        self.0.as_ref().is_some_and(|pattern| pattern.matches(stored_name) || pattern.matches(&demangle(stored_name)))
+        self.0.as_ref().is_some_and(|pattern| {
+            pattern.matches(stored_name) || pattern.matches(&demangle(stored_name))
+        })
     }
 
     /// A test for many rows, which judges each name once.
@@ -33,10 +35,25 @@ impl Matcher {
             let (run, side) = table.first_side(row);
             let RowSite { role, site } = table.views[run].site(side);
             let named_by = match site.kind {
-                Kind::Loop | Kind::Line => Site { function: FunctionId::default(), ..site },
-                _ => Site { kind: site.kind, function: site.function, ..Site::default() },
+                Kind::Loop | Kind::Line => Site {
+                    function: FunctionId::default(),
+                    ..site
+                },
+                _ => Site {
+                    kind: site.kind,
+                    function: site.function,
+                    ..Site::default()
+                },
             };
-            *judged.entry((run, RowSite { role, site: named_by })).or_insert_with(|| self.matches(&table.name(row)))
+            *judged
+                .entry((
+                    run,
+                    RowSite {
+                        role,
+                        site: named_by,
+                    },
+                ))
+                .or_insert_with(|| self.matches(&table.name(row)))
         }
     }
 }

@@ -22,8 +22,19 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(prepared: Arc<Runs>, kind: ViewKind, views: Vec<Arc<dyn View>>, rows: Arc<dyn Rows>) -> Self {
-        Self { prepared, kind, views, rows, cache: StatisticsCache::default() }
+    pub fn new(
+        prepared: Arc<Runs>,
+        kind: ViewKind,
+        views: Vec<Arc<dyn View>>,
+        rows: Arc<dyn Rows>,
+    ) -> Self {
+        Self {
+            prepared,
+            kind,
+            views,
+            rows,
+            cache: StatisticsCache::default(),
+        }
     }
 
     /// It grows as rows are merged and statistics are read. The runs and their views are not part of it.
@@ -37,13 +48,18 @@ impl Table {
 
     /// The first run that has the row, and its row there.
     pub fn first_side(&self, row: RowId) -> (usize, ViewRow) {
-        (0..self.views.len()).find_map(|run| Some((run, self.rows.side(row, run)?))).unwrap_or((0, ViewRow::ROOT))
+        (0..self.views.len())
+            .find_map(|run| Some((run, self.rows.side(row, run)?)))
+            .unwrap_or((0, ViewRow::ROOT))
     }
 
     /// The row's site in the first run that has it, and the symbols that it refers to.
     pub fn site(&self, row: RowId) -> (RowSite, &Symbols) {
         let (run, side) = self.first_side(row);
-        (self.views[run].site(side), self.runs()[run].experiment.tree.symbols())
+        (
+            self.views[run].site(side),
+            self.runs()[run].experiment.tree.symbols(),
+        )
     }
 
     /// As stored in the first run that has the row.
@@ -70,7 +86,10 @@ impl Table {
         if !is_context {
             return None;
         }
-        self.runs()[run].experiment.tree.detail(view.anchor(side).context)
+        self.runs()[run]
+            .experiment
+            .tree
+            .detail(view.anchor(side).context)
     }
 
     /// The file's own id, which only rows of the top-down view have.
@@ -79,7 +98,10 @@ impl Table {
             return None;
         }
         let side = self.rows.side(row, run)?;
-        self.runs()[run].experiment.tree.stored_id(ContextId(side.0))
+        self.runs()[run]
+            .experiment
+            .tree
+            .stored_id(ContextId(side.0))
     }
 
     /// From the parent up to the root.
@@ -94,7 +116,13 @@ impl Table {
         let (position, side) = self.first_side(row);
         let run = &self.runs()[position];
         let anchor = self.views[position].anchor(side);
-        RowKey { run: run.id, anchor: Anchor { context: run.unfiltered(anchor.context), ..anchor } }
+        RowKey {
+            run: run.id,
+            anchor: Anchor {
+                context: run.unfiltered(anchor.context),
+                ..anchor
+            },
+        }
     }
 
     /// `None` where the key's run is closed, or this view has no row for it. A key to a context that
@@ -103,9 +131,15 @@ impl Table {
         if key.is_root() {
             return Ok(Some(RowId::ROOT));
         }
-        let has_context = |run: &Run| run.id == key.run && key.anchor.context.index() < run.whole.tree.count();
-        let Some(position) = self.runs().iter().position(has_context) else { return Ok(None) };
-        let anchor = Anchor { context: self.runs()[position].shown(key.anchor.context), ..key.anchor };
+        let has_context =
+            |run: &Run| run.id == key.run && key.anchor.context.index() < run.whole.tree.count();
+        let Some(position) = self.runs().iter().position(has_context) else {
+            return Ok(None);
+        };
+        let anchor = Anchor {
+            context: self.runs()[position].shown(key.anchor.context),
+            ..key.anchor
+        };
         match self.views[position].locate(anchor)? {
             Some(side) => self.rows.row_of(position, side),
             None => Ok(None),

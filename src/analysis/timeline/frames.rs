@@ -17,11 +17,18 @@ pub struct Frames {
 
 impl Frames {
     pub fn of(tree: &Tree) -> Self {
-        let mut frames = Self { innermost: Vec::with_capacity(tree.count()), levels: Vec::new() };
+        let mut frames = Self {
+            innermost: Vec::with_capacity(tree.count()),
+            levels: Vec::new(),
+        };
         for context in tree.ids() {
-            let (above, height) = tree.parent(context).map_or((IDLE, 0), |parent| frames.innermost[parent.index()]);
+            let (above, height) = tree
+                .parent(context)
+                .map_or((IDLE, 0), |parent| frames.innermost[parent.index()]);
             if tree.kind(context).is_frame() {
-                frames.levels.resize_with(frames.levels.len().max(height as usize + 1), Vec::new);
+                frames
+                    .levels
+                    .resize_with(frames.levels.len().max(height as usize + 1), Vec::new);
                 frames.levels[height as usize].push(context);
                 frames.innermost.push((context, height + 1));
             } else {
@@ -63,7 +70,11 @@ impl Frames {
     /// The frame at `depth`, or `IDLE` for a shorter stack.
     #[inline]
     pub fn exactly_at(&self, context: ContextId, depth: usize) -> ContextId {
-        if self.height(context) > depth { self.down_to(context, depth) } else { IDLE }
+        if self.height(context) > depth {
+            self.down_to(context, depth)
+        } else {
+            IDLE
+        }
     }
 }
 
@@ -91,7 +102,14 @@ impl Focus {
     /// The top of the subtree that holds the context.
     #[inline]
     pub fn top_of(&self, context: ContextId) -> Option<ContextId> {
-        let subtree = self.0.get(self.0.partition_point(|subtree| subtree.end <= context.index()))?;
-        if subtree.contains(&context.index()) { Some(ContextId::new(subtree.start)) } else { None }
+        let subtree = self.0.get(
+            self.0
+                .partition_point(|subtree| subtree.end <= context.index()),
+        )?;
+        if subtree.contains(&context.index()) {
+            Some(ContextId::new(subtree.start))
+        } else {
+            None
+        }
     }
 }

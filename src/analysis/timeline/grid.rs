@@ -26,7 +26,9 @@ impl Grid {
 
     /// Many rows are read more coarsely, which keeps the cost near that of the pixels.
     pub fn blur(&self, rows: usize) -> Blur {
-        let wanted = self.grain().saturating_mul((rows / 512).clamp(1, 16) as Ticks);
+        let wanted = self
+            .grain()
+            .saturating_mul((rows / 512).clamp(1, 16) as Ticks);
         let tolerated = wanted.saturating_mul((rows / 16).clamp(1, 4) as Ticks);
         Blur { wanted, tolerated }
     }
@@ -34,6 +36,8 @@ impl Grid {
     pub(super) fn column_ends(&self) -> Vec<Ticks> {
         let length = i128::from(self.window.end - self.window.start);
         let columns = self.columns as i128;
-        (1..=columns).map(|column| self.window.start + (length * column / columns) as Ticks).collect()
+        (1..=columns)
+            .map(|column| self.window.start + (length * column / columns) as Ticks)
+            .collect()
     }
 }

@@ -25,7 +25,8 @@ struct Progression {
 
 impl Progression {
     fn id_at(self, position: usize) -> u32 {
-        self.first.wrapping_add(self.step.wrapping_mul((position - self.start) as u32))
+        self.first
+            .wrapping_add(self.step.wrapping_mul((position - self.start) as u32))
     }
 }
 
@@ -40,7 +41,9 @@ impl IdList {
 
     /// `position` must be less than `len`.
     pub fn get(&self, position: usize) -> u32 {
-        let started = self.progressions.partition_point(|progression| progression.start <= position);
+        let started = self
+            .progressions
+            .partition_point(|progression| progression.start <= position);
         self.progressions[started - 1].id_at(position)
     }
 
@@ -64,7 +67,11 @@ impl IdList {
             // The second id of a progression decides its step.
             Some(last) if self.len == last.start + 1 => last.step = id.wrapping_sub(last.first),
             Some(last) if last.id_at(self.len) == id => {}
-            _ => self.progressions.push(Progression { start: self.len, first: id, step: 0 }),
+            _ => self.progressions.push(Progression {
+                start: self.len,
+                first: id,
+                step: 0,
+            }),
         }
         self.len += 1;
     }
@@ -88,10 +95,18 @@ mod tests {
     fn any_ids_come_back_and_evenly_spaced_ones_take_one_entry() {
         let ids = [7, 8, 9, 20, 5, u32::MAX, u32::MAX, u32::MAX, 0];
         let list = IdList::from_iter(ids);
-        assert_eq!((0..list.len()).map(|position| list.get(position)).collect::<Vec<_>>(), ids);
+        assert_eq!(
+            (0..list.len())
+                .map(|position| list.get(position))
+                .collect::<Vec<_>>(),
+            ids
+        );
 
         let first_threads: IdList = (0..100_000).step_by(4).collect();
         assert_eq!(first_threads.progressions.len(), 1);
-        assert_eq!([0, 1, 8, 9, 200_000].map(|limit| first_threads.count_below(limit)), [0, 1, 2, 3, 25_000]);
+        assert_eq!(
+            [0, 1, 8, 9, 200_000].map(|limit| first_threads.count_below(limit)),
+            [0, 1, 2, 3, 25_000]
+        );
     }
 }

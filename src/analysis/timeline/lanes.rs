@@ -38,7 +38,13 @@ impl Lanes {
     /// Such a picture, as of a GPU that is seldom used, looks like a fault unless its specks are widened and explained.
     pub fn is_nearly_blank(&self) -> bool {
         let most = self.cells.len() / 500;
-        !self.cells.is_empty() && self.cells.iter().filter(|cell| !cell.is_blank()).nth(most).is_none()
+        !self.cells.is_empty()
+            && self
+                .cells
+                .iter()
+                .filter(|cell| !cell.is_blank())
+                .nth(most)
+                .is_none()
     }
 
     /// One frame per cell, for lanes too thin to show two. The brief one wins where it would be missed: against
@@ -60,8 +66,13 @@ impl Lanes {
         let few_lanes = (self.count() / 50).max(1);
         let few_cells = self.cells.len() / 200;
         let shown = |(column, cell): (usize, &Cell)| {
-            let stands_out = || in_column[column][&cell.brief] <= few_lanes || overall[&cell.brief] <= few_cells;
-            if cell.brief != IDLE && (cell.main == IDLE || stands_out()) { cell.brief } else { cell.main }
+            let stands_out =
+                || in_column[column][&cell.brief] <= few_lanes || overall[&cell.brief] <= few_cells;
+            if cell.brief != IDLE && (cell.main == IDLE || stands_out()) {
+                cell.brief
+            } else {
+                cell.main
+            }
         };
         cells().map(shown).collect()
     }
@@ -73,11 +84,13 @@ pub fn equal_runs<T, K: PartialEq>(
     key: impl Fn(&T) -> K + Copy,
 ) -> impl Iterator<Item = (Range<usize>, K)> {
     let mut end = 0;
-    items.chunk_by(move |a, b| key(a) == key(b)).map(move |run| {
-        let start = end;
-        end += run.len();
-        (start..end, key(&run[0]))
-    })
+    items
+        .chunk_by(move |a, b| key(a) == key(b))
+        .map(move |run| {
+            let start = end;
+            end += run.len();
+            (start..end, key(&run[0]))
+        })
 }
 
 impl TraceSummary {
@@ -96,7 +109,9 @@ impl TraceSummary {
         let of_lane = |tally: &mut Tally<'_>, lane| {
             let mut of_row = |&row: &TraceRowId| {
                 let mut lane = LaneBuilder::new(grid.window.start, &ends, tally);
-                self.visit(row, &grid.window, blur, progress, |span, cell| lane.add(span, cell, shown))?;
+                self.visit(row, &grid.window, blur, progress, |span, cell| {
+                    lane.add(span, cell, shown)
+                })?;
                 Ok(lane.finish(grid.window.end))
             };
             match &rows[Lanes::rows_of(lane, count, rows.len())] {
@@ -104,9 +119,14 @@ impl TraceSummary {
                 several => vote(several.iter().map(of_row), grid.columns),
             }
         };
-        let lanes = (0..count).into_par_iter().map_init(|| Tally::new(&self.tree), of_lane);
+        let lanes = (0..count)
+            .into_par_iter()
+            .map_init(|| Tally::new(&self.tree), of_lane);
         let lanes: Vec<Vec<Cell>> = lanes.collect::<Result<_>>()?;
-        Ok(Lanes { columns: grid.columns, cells: lanes.concat() })
+        Ok(Lanes {
+            columns: grid.columns,
+            cells: lanes.concat(),
+        })
     }
 
     /// One row with a lane for each depth of its call stack in the window.
@@ -114,11 +134,27 @@ impl TraceSummary {
         const MOST_LEVELS: usize = 96;
         let mut height = 1;
         self.visit(row, &grid.window, grid.blur(1), progress, |_, cell| {
-            height = height.max(self.frames.height(cell.main)).max(self.frames.height(cell.brief));
+            height = height
+                .max(self.frames.height(cell.main))
+                .max(self.frames.height(cell.brief));
         })?;
-        let of_depth = |depth| self.lanes(&[row], 1, grid, &|context| self.frames.exactly_at(context, depth), progress);
-        let levels: Vec<Lanes> = (0..height.min(MOST_LEVELS)).into_par_iter().map(of_depth).collect::<Result<_>>()?;
-        Ok(Lanes { columns: grid.columns, cells: levels.into_iter().flat_map(|level| level.cells).collect() })
+        let of_depth = |depth| {
+            self.lanes(
+                &[row],
+                1,
+                grid,
+                &|context| self.frames.exactly_at(context, depth),
+                progress,
+            )
+        };
+        let levels: Vec<Lanes> = (0..height.min(MOST_LEVELS))
+            .into_par_iter()
+            .map(of_depth)
+            .collect::<Result<_>>()?;
+        Ok(Lanes {
+            columns: grid.columns,
+            cells: levels.into_iter().flat_map(|level| level.cells).collect(),
+        })
     }
 }
 
@@ -134,7 +170,12 @@ struct LaneBuilder<'a, 'tree> {
 impl<'a, 'tree> LaneBuilder<'a, 'tree> {
     fn new(start: Ticks, ends: &'a [Ticks], tally: &'a mut Tally<'tree>) -> Self {
         tally.restart();
-        Self { ends, cells: Vec::with_capacity(ends.len()), tally, reached: start }
+        Self {
+            ends,
+            cells: Vec::with_capacity(ends.len()),
+            tally,
+            reached: start,
+        }
     }
 
     #[inline]
@@ -158,14 +199,20 @@ impl<'a, 'tree> LaneBuilder<'a, 'tree> {
         while let Some(&end) = self.ends.get(self.cells.len()) {
             let goes_on = time > end;
             if goes_on && self.tally.is_empty() {
-                self.cells.push(Cell { main: frame, brief: IDLE });
+                self.cells.push(Cell {
+                    main: frame,
+                    brief: IDLE,
+                });
             } else {
                 self.tally.add(frame, time.min(end) - self.reached);
                 if time < end {
                     break;
                 }
                 let before = self.cells.last().map_or(IDLE, |cell| cell.main);
-                self.cells.push(self.tally.close([before, if goes_on { frame } else { IDLE }]));
+                self.cells.push(
+                    self.tally
+                        .close([before, if goes_on { frame } else { IDLE }]),
+                );
             }
             self.reached = end;
             if !goes_on {
@@ -197,19 +244,35 @@ fn vote(rows: impl Iterator<Item = Result<Vec<Cell>>>, columns: usize) -> Result
         }
     }
     let decide = |votes: &Vec<Votes>| {
-        let main = votes.iter().max_by_key(|votes| votes.as_main).map_or(IDLE, |votes| votes.frame);
-        let others = votes.iter().filter(|votes| votes.frame != main && votes.frame != IDLE);
-        let rarest = others.min_by_key(|votes| (votes.as_main == 0, votes.as_main + votes.as_brief));
-        Cell { main, brief: rarest.map_or(IDLE, |votes| votes.frame) }
+        let main = votes
+            .iter()
+            .max_by_key(|votes| votes.as_main)
+            .map_or(IDLE, |votes| votes.frame);
+        let others = votes
+            .iter()
+            .filter(|votes| votes.frame != main && votes.frame != IDLE);
+        let rarest =
+            others.min_by_key(|votes| (votes.as_main == 0, votes.as_main + votes.as_brief));
+        Cell {
+            main,
+            brief: rarest.map_or(IDLE, |votes| votes.frame),
+        }
     };
     Ok(by_column.iter().map(decide).collect())
 }
 
 #[inline]
 fn votes_for(votes: &mut Vec<Votes>, frame: ContextId) -> &mut Votes {
-    let position = votes.iter().position(|votes| votes.frame == frame).unwrap_or(votes.len());
+    let position = votes
+        .iter()
+        .position(|votes| votes.frame == frame)
+        .unwrap_or(votes.len());
     if position == votes.len() {
-        votes.push(Votes { frame, as_main: 0, as_brief: 0 });
+        votes.push(Votes {
+            frame,
+            as_main: 0,
+            as_brief: 0,
+        });
     }
     &mut votes[position]
 }

@@ -36,13 +36,20 @@ impl Level {
 
     /// Visits the pieces in the window, cut to it.
     pub fn visit(&self, window: &Range<Ticks>, mut visit: impl FnMut(Range<Ticks>, Cell)) {
-        let first = self.pieces.partition_point(|piece| piece.end <= window.start);
-        let mut start = first.checked_sub(1).map_or(self.start, |before| self.pieces[before].end);
+        let first = self
+            .pieces
+            .partition_point(|piece| piece.end <= window.start);
+        let mut start = first
+            .checked_sub(1)
+            .map_or(self.start, |before| self.pieces[before].end);
         for piece in &self.pieces[first..] {
             if start >= window.end {
                 break;
             }
-            visit(start.max(window.start)..piece.end.min(window.end), piece.cell);
+            visit(
+                start.max(window.start)..piece.end.min(window.end),
+                piece.cell,
+            );
             start = piece.end;
         }
     }
@@ -58,7 +65,15 @@ struct LevelBuilder<'a, 'tree> {
 impl<'a, 'tree> LevelBuilder<'a, 'tree> {
     fn new(tally: &'a mut Tally<'tree>, grain: Ticks) -> Self {
         tally.restart();
-        Self { level: Level { grain, start: 0, pieces: Vec::new() }, tally, open: 0..0 }
+        Self {
+            level: Level {
+                grain,
+                start: 0,
+                pieces: Vec::new(),
+            },
+            tally,
+            open: 0..0,
+        }
     }
 
     #[inline]
@@ -84,7 +99,10 @@ impl<'a, 'tree> LevelBuilder<'a, 'tree> {
             self.level.start = self.open.start;
         }
         if !self.tally.is_empty() {
-            self.level.pieces.push(Piece { end: self.open.end, cell: self.tally.close([IDLE; 2]) });
+            self.level.pieces.push(Piece {
+                end: self.open.end,
+                cell: self.tally.close([IDLE; 2]),
+            });
         }
     }
 
@@ -126,7 +144,12 @@ pub fn levels_of(
 }
 
 /// The shortest grain that gives at most `most_pieces`. A row that is busy only in bursts gets a finer one.
-fn finest_grain(trace: &dyn Trace, row: TraceRowId, span: &Range<Ticks>, most_pieces: u64) -> Result<Ticks> {
+fn finest_grain(
+    trace: &dyn Trace,
+    row: TraceRowId,
+    span: &Range<Ticks>,
+    most_pieces: u64,
+) -> Result<Ticks> {
     const SLICES: Ticks = 64;
     let width = (span.end - span.start) / SLICES + 1;
     let mut steps_by_slice = Vec::new();
@@ -134,7 +157,12 @@ fn finest_grain(trace: &dyn Trace, row: TraceRowId, span: &Range<Ticks>, most_pi
         let start = span.start + slice * width;
         steps_by_slice.push(trace.estimate_steps(row, start..start + width)?);
     }
-    let pieces = |grain: Ticks| steps_by_slice.iter().map(|&steps| steps.min((width / grain) as u64)).sum::<u64>();
+    let pieces = |grain: Ticks| {
+        steps_by_slice
+            .iter()
+            .map(|&steps| steps.min((width / grain) as u64))
+            .sum::<u64>()
+    };
     let mut grain = width;
     while grain > 1 {
         let finer = grain - (grain / 8).max(1);

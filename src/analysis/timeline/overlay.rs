@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::grid::Grid;
 use super::subject::Subject;
 use crate::cache::size::nested_bytes;
-use crate::model::communication::{Collective, Communication, Epoch, Member, Thinned, Wait, Waits, positions_in, thin};
+use crate::model::communication::{
+    Collective, Communication, Epoch, Member, Thinned, Wait, Waits, positions_in, thin,
+};
 use crate::model::{Ticks, TraceRowId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize)]
@@ -27,7 +29,13 @@ pub enum Layer {
 
 impl Layer {
     /// In the order of drawing.
-    pub const ALL: [Self; 5] = [Self::Epochs, Self::Waits, Self::Collectives, Self::Rma, Self::Messages];
+    pub const ALL: [Self; 5] = [
+        Self::Epochs,
+        Self::Waits,
+        Self::Collectives,
+        Self::Rma,
+        Self::Messages,
+    ];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -47,9 +55,13 @@ impl LongestWaits {
     pub fn of(waits: &Waits, rows: usize, span: &Range<Ticks>) -> Self {
         const KEPT: usize = 2048;
         let of_row = |row| {
-            let mut all = waits.within(span.clone(), &[TraceRowId::new(row)], usize::MAX).items;
+            let mut all = waits
+                .within(span.clone(), &[TraceRowId::new(row)], usize::MAX)
+                .items;
             if all.len() > KEPT {
-                all.select_nth_unstable_by_key(KEPT, |wait| (-wait.length(), wait.start, wait.pattern));
+                all.select_nth_unstable_by_key(KEPT, |wait| {
+                    (-wait.length(), wait.start, wait.pattern)
+                });
             }
             let mut longest = all[..all.len().min(KEPT)].to_vec();
             longest.sort_by_key(|wait| (wait.start, wait.pattern));
@@ -79,11 +91,24 @@ pub struct Overlay<'a> {
 
 impl Overlay<'_> {
     pub fn layer(&self, layer: Layer) -> Thinned<Subject> {
-        let Self { communication, rows, room, .. } = *self;
+        let Self {
+            communication,
+            rows,
+            room,
+            ..
+        } = *self;
         let window = || self.grid.window.clone();
         match layer {
-            Layer::Messages => sparse(room, |limit| communication.messages(window(), rows, limit), Subject::Message),
-            Layer::Rma => sparse(room, |limit| communication.accesses(window(), rows, limit), Subject::Access),
+            Layer::Messages => sparse(
+                room,
+                |limit| communication.messages(window(), rows, limit),
+                Subject::Message,
+            ),
+            Layer::Rma => sparse(
+                room,
+                |limit| communication.accesses(window(), rows, limit),
+                Subject::Access,
+            ),
             Layer::Epochs => {
                 let subject = |(position, epoch): (usize, &Epoch)| Subject::Epoch {
                     row: epoch.row,
@@ -91,12 +116,23 @@ impl Overlay<'_> {
                     kind: epoch.kind,
                     span: epoch.span.clone(),
                 };
-                sparse(room, |limit| communication.epochs(window(), rows, limit), subject)
+                sparse(
+                    room,
+                    |limit| communication.epochs(window(), rows, limit),
+                    subject,
+                )
             }
             Layer::Collectives => {
                 let all = communication.collectives.all();
-                let subject = |position: usize| Subject::Collective { position, span: all[position].span() };
-                sparse(room / 6 + 1, |limit| communication.collectives_in(window(), rows, limit), subject)
+                let subject = |position: usize| Subject::Collective {
+                    position,
+                    span: all[position].span(),
+                };
+                sparse(
+                    room / 6 + 1,
+                    |limit| communication.collectives_in(window(), rows, limit),
+                    subject,
+                )
             }
             Layer::Waits => self.waits(),
         }
@@ -104,7 +140,8 @@ impl Overlay<'_> {
 
     pub fn flushes(&self) -> Vec<Subject> {
         let of_row = |row| &self.communication.row(row).flushes;
-        let in_window = |&row: &TraceRowId| positions_in(of_row(row), &self.grid.window, Range::clone);
+        let in_window =
+            |&row: &TraceRowId| positions_in(of_row(row), &self.grid.window, Range::clone);
         let lists: Vec<Range<usize>> = self.rows.iter().map(in_window).collect();
         let flush = |list: usize, position: usize| {
             let row = self.rows[list];
@@ -116,16 +153,29 @@ impl Overlay<'_> {
     /// Where there are too many to mark, the longest.
     fn waits(&self) -> Thinned<Subject> {
         let Some((waits, longest)) = self.waits else {
-            return Thinned { items: Vec::new(), total: 0, is_estimate: false };
+            return Thinned {
+                items: Vec::new(),
+                total: 0,
+                is_estimate: false,
+            };
         };
         let window = &self.grid.window;
         let limit = self.room * 8;
-        let Thinned { mut items, total, is_estimate } = waits.within(window.clone(), self.rows, limit * 4);
+        let Thinned {
+            mut items,
+            total,
+            is_estimate,
+        } = waits.within(window.clone(), self.rows, limit * 4);
         if total > limit {
             let is_wide = |wait: &Wait| wait.length() >= self.grid.grain();
-            let is_candidate = |wait: &&Wait| wait.end >= window.start && (is_wide(wait) || self.rows.len() <= 64);
+            let is_candidate =
+                |wait: &&Wait| wait.end >= window.start && (is_wide(wait) || self.rows.len() <= 64);
             for long in self.rows.iter().map(|row| &longest.0[row.index()]) {
-                items.extend(long[positions_in(long, window, |wait| wait.start..wait.end)].iter().filter(is_candidate));
+                items.extend(
+                    long[positions_in(long, window, |wait| wait.start..wait.end)]
+                        .iter()
+                        .filter(is_candidate),
+                );
             }
             let order = |wait: &Wait| (-wait.length(), wait.row, wait.start, wait.pattern);
             if items.len() > 2 * limit {
@@ -137,18 +187,34 @@ impl Overlay<'_> {
             // Widened to a pixel each, more of the narrow ones would paint the rows over.
             items.truncate(items.partition_point(is_wide).max(self.room / 4));
         }
-        Thinned { total: total.max(items.len()), items: items.into_iter().map(Subject::Wait).collect(), is_estimate }
+        Thinned {
+            total: total.max(items.len()),
+            items: items.into_iter().map(Subject::Wait).collect(),
+            is_estimate,
+        }
     }
 }
 
 /// Everything if it fits. Otherwise a sample well below the room, since it could only hint at the pattern.
-fn sparse<T>(room: usize, find: impl Fn(usize) -> Thinned<T>, subject: impl Fn(T) -> Subject) -> Thinned<Subject> {
+fn sparse<T>(
+    room: usize,
+    find: impl Fn(usize) -> Thinned<T>,
+    subject: impl Fn(T) -> Subject,
+) -> Thinned<Subject> {
     let mut found = find(room);
     if found.items.len() < found.total {
         found = find(room / 4 + 1);
     }
-    let Thinned { items, total, is_estimate } = found;
-    Thinned { items: items.into_iter().map(subject).collect(), total, is_estimate }
+    let Thinned {
+        items,
+        total,
+        is_estimate,
+    } = found;
+    Thinned {
+        items: items.into_iter().map(subject).collect(),
+        total,
+        is_estimate,
+    }
 }
 
 /// An even sample of the collective's members among the rows, from top to bottom.

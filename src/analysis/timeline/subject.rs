@@ -44,7 +44,9 @@ impl Subject {
     pub fn span(&self) -> Range<Ticks> {
         match self {
             Self::Visit(visit) => visit.span.clone(),
-            Self::Collective { span, .. } | Self::Epoch { span, .. } | Self::Flush(_, span) => span.clone(),
+            Self::Collective { span, .. } | Self::Epoch { span, .. } | Self::Flush(_, span) => {
+                span.clone()
+            }
             Self::Message(message) => message.span(),
             Self::Access(access) => access.span(),
             Self::Wait(wait) => wait.start..wait.end,

@@ -38,15 +38,33 @@ impl TraceSummary {
         progress.begin("Reading the timeline", trace.rows().len() as u64);
         let span = span_of(&*trace);
         let rows = || (0..trace.rows().len()).into_par_iter().map(TraceRowId::new);
-        let steps: u64 = rows().map(|row| trace.estimate_steps(row, span.clone())).sum::<Result<_>>()?;
+        let steps: u64 = rows()
+            .map(|row| trace.estimate_steps(row, span.clone()))
+            .sum::<Result<_>>()?;
         let coarseness = if steps > MANY_STEPS { 2 } else { 1 };
         let of_row = |tally: &mut Tally<'_>, row| {
-            let levels = levels_of(&*trace, row, &span, STEPS_PER_PIECE * coarseness as u64, tally, progress)?;
+            let levels = levels_of(
+                &*trace,
+                row,
+                &span,
+                STEPS_PER_PIECE * coarseness as u64,
+                tally,
+                progress,
+            )?;
             progress.advance(1)?;
             Ok(levels)
         };
-        let levels = rows().map_init(|| Tally::new(&tree), of_row).collect::<Result<_>>()?;
-        Ok(Self { names: ShortNames::new([tree.clone()]), frames: Frames::of(&tree), trace, tree, levels, coarseness })
+        let levels = rows()
+            .map_init(|| Tally::new(&tree), of_row)
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            names: ShortNames::new([tree.clone()]),
+            frames: Frames::of(&tree),
+            trace,
+            tree,
+            levels,
+            coarseness,
+        })
     }
 
     /// Without the trace and the tree, which belong to the opened run, and without `names`, which grow.
@@ -66,7 +84,11 @@ impl TraceSummary {
     }
 
     pub fn frame_name(&self, frame: ContextId) -> String {
-        if frame == IDLE { "No activity".into() } else { self.names.context_in_list(&self.tree, frame) }
+        if frame == IDLE {
+            "No activity".into()
+        } else {
+            self.names.context_in_list(&self.tree, frame)
+        }
     }
 
     /// Visits the row's part of the window in order: from the coarsest level that is fine enough, or else from the
@@ -81,7 +103,9 @@ impl TraceSummary {
     ) -> Result<()> {
         let levels = &self.levels[row.index()];
         let wanted = levels.iter().rfind(|level| level.grain <= blur.wanted);
-        let tolerated = levels.first().filter(|finest| finest.grain / self.coarseness <= blur.tolerated);
+        let tolerated = levels
+            .first()
+            .filter(|finest| finest.grain / self.coarseness <= blur.tolerated);
         if let Some(level) = wanted.or(tolerated) {
             level.visit(window, visit);
             return progress.check();
@@ -102,14 +126,23 @@ impl TraceSummary {
             return Ok(deepest);
         }
         let times = self.rough_times(progress)?;
-        let total: f64 = times.iter().filter(|(context, _)| **context != IDLE).map(|(_, time)| time).sum();
+        let total: f64 = times
+            .iter()
+            .filter(|(context, _)| **context != IDLE)
+            .map(|(_, time)| time)
+            .sum();
         for depth in 1..=deepest.min(MOST_DEPTH) {
             // A stack that ends above this depth counts as `IDLE`, since it cannot spread any further.
             let mut by_frame = FxHashMap::<ContextId, f64>::default();
             for (&context, time) in &times {
-                *by_frame.entry(self.frames.exactly_at(context, depth)).or_default() += time;
+                *by_frame
+                    .entry(self.frames.exactly_at(context, depth))
+                    .or_default() += time;
             }
-            if by_frame.iter().all(|(&frame, &time)| frame == IDLE || time <= LARGEST_SHARE * total) {
+            if by_frame
+                .iter()
+                .all(|(&frame, &time)| frame == IDLE || time <= LARGEST_SHARE * total)
+            {
                 return Ok(depth);
             }
         }
@@ -119,12 +152,21 @@ impl TraceSummary {
     /// The time in each context, from a coarse view of some of the rows.
     fn rough_times(&self, progress: &Progress) -> Result<FxHashMap<ContextId, f64>> {
         const ROWS: usize = 64;
-        let grid = Grid { window: self.span(), columns: 256 };
+        let grid = Grid {
+            window: self.span(),
+            columns: 256,
+        };
         let mut times = FxHashMap::default();
         for row in (0..self.levels.len()).step_by(self.levels.len() / ROWS + 1) {
-            self.visit(TraceRowId::new(row), &grid.window, grid.blur(1), progress, |part, cell| {
-                *times.entry(cell.main).or_default() += (part.end - part.start) as f64;
-            })?;
+            self.visit(
+                TraceRowId::new(row),
+                &grid.window,
+                grid.blur(1),
+                progress,
+                |part, cell| {
+                    *times.entry(cell.main).or_default() += (part.end - part.start) as f64;
+                },
+            )?;
         }
         Ok(times)
     }

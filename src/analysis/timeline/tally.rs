@@ -45,7 +45,12 @@ pub struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     pub fn new(tree: &'a Tree) -> Self {
-        Self { tree, positions: vec![0; tree.count()], records: Vec::new(), open: Vec::new() }
+        Self {
+            tree,
+            positions: vec![0; tree.count()],
+            records: Vec::new(),
+            open: Vec::new(),
+        }
     }
 
     /// Forgets the row.
@@ -64,8 +69,18 @@ impl<'a> Tally<'a> {
     pub fn add(&mut self, context: ContextId, time: Ticks) {
         let slot = &mut self.positions[context.index()];
         if *slot == 0 {
-            let class = if context == IDLE { 0 } else { 1 + self.tree.function(context).category as u8 };
-            self.records.push(Record { context, class, occurrences: 0, hits: 0, time: 0 });
+            let class = if context == IDLE {
+                0
+            } else {
+                1 + self.tree.function(context).category as u8
+            };
+            self.records.push(Record {
+                context,
+                class,
+                occurrences: 0,
+                hits: 0,
+                time: 0,
+            });
             *slot = self.records.len() as u32;
         }
         let position = *slot - 1;
@@ -80,7 +95,11 @@ impl<'a> Tally<'a> {
 
     /// Closes the open cell. `neighbours` reach into it from cells that show them, so they are not brief.
     pub fn close(&mut self, neighbours: [ContextId; 2]) -> Cell {
-        let open = || self.open.iter().map(|&position| &self.records[position as usize]);
+        let open = || {
+            self.open
+                .iter()
+                .map(|&position| &self.records[position as usize])
+        };
         // The category decides first, or a little MPI would outvote much computing that is spread over many functions.
         let mut classes = [0; 1 + Category::COUNT];
         for record in open() {
@@ -90,11 +109,17 @@ impl<'a> Tally<'a> {
         let main = longest.map_or(IDLE, |record| record.context);
         // A caller of `main` needs no mark: it is running whenever `main` is.
         let is_hidden = |record: &&Record| {
-            !is_within(self.tree, main, record.context) && (record.hits > 1 || !neighbours.contains(&record.context))
+            !is_within(self.tree, main, record.context)
+                && (record.hits > 1 || !neighbours.contains(&record.context))
         };
         // Only clear differences in rarity count, or equally common calls would take turns from cell to cell.
-        let rarest = open().filter(is_hidden).min_by_key(|record| (record.occurrences.ilog2() / 2, !record.context.0));
-        let cell = Cell { main, brief: rarest.map_or(IDLE, |record| record.context) };
+        let rarest = open()
+            .filter(is_hidden)
+            .min_by_key(|record| (record.occurrences.ilog2() / 2, !record.context.0));
+        let cell = Cell {
+            main,
+            brief: rarest.map_or(IDLE, |record| record.context),
+        };
         for position in self.open.drain(..) {
             let record = &mut self.records[position as usize];
             record.hits = 0;

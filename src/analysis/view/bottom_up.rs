@@ -24,9 +24,13 @@ impl BottomUp {
         let mut first = FxHashMap::default();
         let functions = tree.symbols().functions().iter().enumerate();
         let identities = functions.map(|(index, function)| {
-            *first.entry((&function.name, function.file, function.line)).or_insert(FunctionId::new(index))
+            *first
+                .entry((&function.name, function.file, function.line))
+                .or_insert(FunctionId::new(index))
         });
-        Self { identities: identities.collect() }
+        Self {
+            identities: identities.collect(),
+        }
     }
 
     fn identity(&self, site: &Site) -> (FunctionId, Kind) {
@@ -35,12 +39,17 @@ impl BottomUp {
 }
 
 fn caller_of(tree: &Tree, frame: ContextId) -> Option<ContextId> {
-    tree.ancestors(frame).find(|&above| tree.kind(above).is_caller())
+    tree.ancestors(frame)
+        .find(|&above| tree.kind(above).is_caller())
 }
 
 /// A top row's frames are its instances.
 fn frames(group: &Group) -> &[ContextId] {
-    if group.site.role == Role::Caller { &group.frames } else { &group.instances }
+    if group.site.role == Role::Caller {
+        &group.frames
+    } else {
+        &group.instances
+    }
 }
 
 impl Arrangement for BottomUp {
@@ -52,9 +61,20 @@ impl Arrangement for BottomUp {
         let mut groups = Groups::new();
         for context in contexts.filter(|&context| tree.kind(context).is_procedure()) {
             let site = tree.site(context);
-            let make =
-                || Group::new(RowSite::code(Site { call_file: FileId(0), call_line: 0, ..*site }), Aspect::Itself);
-            groups.entry(self.identity(site), make).instances.push(context);
+            let make = || {
+                Group::new(
+                    RowSite::code(Site {
+                        call_file: FileId(0),
+                        call_line: 0,
+                        ..*site
+                    }),
+                    Aspect::Itself,
+                )
+            };
+            groups
+                .entry(self.identity(site), make)
+                .instances
+                .push(context);
         }
         groups.finish()
     }
@@ -66,10 +86,28 @@ impl Arrangement for BottomUp {
         };
         let mut groups = Groups::new();
         for (&instance, &frame) in group.instances.iter().zip(frames(group)) {
-            let Some(caller) = caller_of(tree, frame) else { continue };
-            let Site { call_file, call_line, .. } = *tree.site(frame);
-            let site = Site { call_file, call_line, ..*tree.site(caller) };
-            let make = || Group::new(RowSite { role: Role::Caller, site }, aspect);
+            let Some(caller) = caller_of(tree, frame) else {
+                continue;
+            };
+            let Site {
+                call_file,
+                call_line,
+                ..
+            } = *tree.site(frame);
+            let site = Site {
+                call_file,
+                call_line,
+                ..*tree.site(caller)
+            };
+            let make = || {
+                Group::new(
+                    RowSite {
+                        role: Role::Caller,
+                        site,
+                    },
+                    aspect,
+                )
+            };
             let below = groups.entry((self.identity(&site), call_line), make);
             below.instances.push(instance);
             below.frames.push(caller);
@@ -78,11 +116,20 @@ impl Arrangement for BottomUp {
     }
 
     fn has_groups_below(&self, tree: &Tree, group: &Group) -> bool {
-        frames(group).iter().any(|&frame| caller_of(tree, frame).is_some())
+        frames(group)
+            .iter()
+            .any(|&frame| caller_of(tree, frame).is_some())
     }
 
     fn route(&self, tree: &Tree, anchor: Anchor) -> Option<Vec<ContextId>> {
-        let callers = if let Aspect::Caller(level) = anchor.aspect { level as usize } else { 0 };
-        Some(vec![enclosing_procedure(tree, anchor.context)?; callers + 1])
+        let callers = if let Aspect::Caller(level) = anchor.aspect {
+            level as usize
+        } else {
+            0
+        };
+        Some(vec![
+            enclosing_procedure(tree, anchor.context)?;
+            callers + 1
+        ])
     }
 }

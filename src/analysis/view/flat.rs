@@ -10,12 +10,16 @@ pub struct Flat(pub FlatLevel);
 
 impl Arrangement for Flat {
     fn top_groups(&self, tree: &Tree, mut contexts: impl Iterator<Item = ContextId>) -> Vec<Group> {
-        let procedures = contexts.by_ref().filter(|&context| tree.kind(context).is_procedure());
+        let procedures = contexts
+            .by_ref()
+            .filter(|&context| tree.kind(context).is_procedure());
         match self.0 {
             FlatLevel::Module => by_module(tree, procedures),
             FlatLevel::File => by_file(tree, procedures),
             FlatLevel::Function => by_function(tree, procedures, |site| site.function),
-            FlatLevel::Name => by_function(tree, procedures, |site| &tree.symbols().function(site.function).name),
+            FlatLevel::Name => by_function(tree, procedures, |site| {
+                &tree.symbols().function(site.function).name
+            }),
             FlatLevel::Loop => all_loops(tree, contexts),
         }
     }
@@ -32,7 +36,10 @@ impl Arrangement for Flat {
     fn has_groups_below(&self, tree: &Tree, group: &Group) -> bool {
         match group.site.role {
             Role::Module | Role::File => true,
-            Role::Code => group.instances.iter().any(|&instance| tree.subtree(instance).len() > 1),
+            Role::Code => group
+                .instances
+                .iter()
+                .any(|&instance| tree.subtree(instance).len() > 1),
             Role::Call | Role::Caller => false,
         }
     }
@@ -49,7 +56,13 @@ impl Arrangement for Flat {
             Aspect::Within(steps) => (steps as usize, levels_above_functions),
             Aspect::Itself | Aspect::Caller(_) => (0, levels_above_functions),
         };
-        let is_top = |kind: Kind| if self.0 == FlatLevel::Loop { kind == Kind::Loop } else { kind.is_procedure() };
+        let is_top = |kind: Kind| {
+            if self.0 == FlatLevel::Loop {
+                kind == Kind::Loop
+            } else {
+                kind.is_procedure()
+            }
+        };
         let mut route = Vec::new();
         for context in std::iter::once(anchor.context).chain(tree.ancestors(anchor.context)) {
             route.push(context);
@@ -64,8 +77,17 @@ impl Arrangement for Flat {
 }
 
 fn container(tree: &Tree, procedure: ContextId, role: Role, aspect: Aspect) -> Group {
-    let file = if role == Role::File { tree.function(procedure).file } else { FileId(0) };
-    let site = Site { kind: Kind::Function, function: tree.site(procedure).function, file, ..Site::default() };
+    let file = if role == Role::File {
+        tree.function(procedure).file
+    } else {
+        FileId(0)
+    };
+    let site = Site {
+        kind: Kind::Function,
+        function: tree.site(procedure).function,
+        file,
+        ..Site::default()
+    };
     Group::new(RowSite { role, site }, aspect)
 }
 
@@ -73,7 +95,10 @@ fn by_module(tree: &Tree, procedures: impl Iterator<Item = ContextId>) -> Vec<Gr
     let mut groups = Groups::new();
     for procedure in procedures {
         let make = || container(tree, procedure, Role::Module, Aspect::Module);
-        groups.entry(tree.function(procedure).module, make).instances.push(procedure);
+        groups
+            .entry(tree.function(procedure).module, make)
+            .instances
+            .push(procedure);
     }
     groups.finish()
 }
@@ -83,7 +108,10 @@ fn by_file(tree: &Tree, procedures: impl Iterator<Item = ContextId>) -> Vec<Grou
     for procedure in procedures {
         let function = tree.function(procedure);
         let make = || container(tree, procedure, Role::File, Aspect::File);
-        groups.entry((function.module, function.file), make).instances.push(procedure);
+        groups
+            .entry((function.module, function.file), make)
+            .instances
+            .push(procedure);
     }
     groups.finish()
 }
@@ -96,7 +124,16 @@ fn by_function<K: Eq + Hash>(
     let mut groups = Groups::new();
     for procedure in procedures {
         let site = tree.site(procedure);
-        let make = || Group::new(RowSite::code(Site { call_file: FileId(0), call_line: 0, ..*site }), Aspect::Itself);
+        let make = || {
+            Group::new(
+                RowSite::code(Site {
+                    call_file: FileId(0),
+                    call_line: 0,
+                    ..*site
+                }),
+                Aspect::Itself,
+            )
+        };
         let group = groups.entry(identity(site), make);
         group.instances.push(procedure);
         // A function that is only sometimes inlined is a function.
@@ -113,13 +150,30 @@ fn all_loops(tree: &Tree, contexts: impl Iterator<Item = ContextId>) -> Vec<Grou
     let mut groups = Groups::new();
     for context in contexts.skip(1) {
         let site = tree.site(context);
-        let inherited = tree.parent(context).map_or(FunctionId(0), |parent| hosts[parent.index()]);
-        hosts[context.index()] = if site.kind.is_procedure() { site.function } else { inherited };
+        let inherited = tree
+            .parent(context)
+            .map_or(FunctionId(0), |parent| hosts[parent.index()]);
+        hosts[context.index()] = if site.kind.is_procedure() {
+            site.function
+        } else {
+            inherited
+        };
         if site.kind == Kind::Loop {
-            let depth = tree.ancestors(context).take_while(|&above| !tree.kind(above).is_frame()).take(MOST_NESTING);
+            let depth = tree
+                .ancestors(context)
+                .take_while(|&above| !tree.kind(above).is_frame())
+                .take(MOST_NESTING);
             let key = (inherited, site.file, site.line, depth.count());
             // The host's function tells the reader whose loop this is.
-            let make = || Group::new(RowSite::code(Site { function: inherited, ..*site }), Aspect::Itself);
+            let make = || {
+                Group::new(
+                    RowSite::code(Site {
+                        function: inherited,
+                        ..*site
+                    }),
+                    Aspect::Itself,
+                )
+            };
             groups.entry(key, make).instances.push(context);
         }
     }
@@ -135,13 +189,26 @@ fn parts(tree: &Tree, whole: &Group) -> Vec<Group> {
         _ => Aspect::Within(1),
     };
     let mut groups = Groups::new();
-    for part in whole.instances.iter().flat_map(|&instance| tree.children(instance)) {
+    for part in whole
+        .instances
+        .iter()
+        .flat_map(|&instance| tree.children(instance))
+    {
         let site = *tree.site(part);
-        let role = if site.kind.is_frame() { Role::Call } else { Role::Code };
-        groups.entry(site, || Group::new(RowSite { role, site }, aspect)).instances.push(part);
+        let role = if site.kind.is_frame() {
+            Role::Call
+        } else {
+            Role::Code
+        };
+        groups
+            .entry(site, || Group::new(RowSite { role, site }, aspect))
+            .instances
+            .push(part);
     }
     let mut groups = groups.finish();
     // The parts of an outer instance can follow those of an instance nested in it.
-    groups.iter_mut().for_each(|group| group.instances.sort_unstable());
+    groups
+        .iter_mut()
+        .for_each(|group| group.instances.sort_unstable());
     groups
 }

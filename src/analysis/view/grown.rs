@@ -30,7 +30,12 @@ pub struct Group {
 
 impl Group {
     pub fn new(site: RowSite, aspect: Aspect) -> Self {
-        Self { site, aspect, instances: Vec::new(), frames: Vec::new() }
+        Self {
+            site,
+            aspect,
+            instances: Vec::new(),
+            frames: Vec::new(),
+        }
     }
 
     fn heap_bytes(&self) -> usize {
@@ -46,7 +51,10 @@ pub struct Groups<K> {
 
 impl<K: Eq + Hash> Groups<K> {
     pub fn new() -> Self {
-        Self { positions: FxHashMap::default(), groups: Vec::new() }
+        Self {
+            positions: FxHashMap::default(),
+            groups: Vec::new(),
+        }
     }
 
     pub fn entry(&mut self, key: K, make: impl FnOnce() -> Group) -> &mut Group {
@@ -104,11 +112,27 @@ impl<G: Arrangement> Grown<G> {
     pub fn new(arrangement: G, tree: Arc<Tree>) -> Self {
         // Entries get no top row, so the root's exclusive value holds whatever cost is in no function.
         let mut root = Group::new(RowSite::code(Site::default()), Aspect::Itself);
-        root.instances = tree.ids().filter(|&context| matches!(tree.kind(context), Kind::Root | Kind::Entry)).collect();
+        root.instances = tree
+            .ids()
+            .filter(|&context| matches!(tree.kind(context), Kind::Root | Kind::Entry))
+            .collect();
         let group_bytes = root.heap_bytes();
-        let rows = vec![Row { parent: None, group: root, children: None }];
-        let state = RwLock::new(Rows { rows, instance_count: 0, group_bytes });
-        Self { tree, arrangement, state, bytes: group_bytes.into() }
+        let rows = vec![Row {
+            parent: None,
+            group: root,
+            children: None,
+        }];
+        let state = RwLock::new(Rows {
+            rows,
+            instance_count: 0,
+            group_bytes,
+        });
+        Self {
+            tree,
+            arrangement,
+            state,
+            bytes: group_bytes.into(),
+        }
     }
 
     /// Only the top rows take a pass over the whole tree, and `prepare` makes those in a way that can be cancelled.
@@ -117,7 +141,11 @@ impl<G: Arrangement> Grown<G> {
         self.grow_unless_cancelled(row, || Ok(()))
     }
 
-    fn grow_unless_cancelled(&self, row: ViewRow, check: impl Fn() -> Result<()>) -> Result<Range<u32>> {
+    fn grow_unless_cancelled(
+        &self,
+        row: ViewRow,
+        check: impl Fn() -> Result<()>,
+    ) -> Result<Range<u32>> {
         if let Some(children) = &self.state.read().rows[row.index()].children {
             return Ok(children.clone());
         }
@@ -127,24 +155,37 @@ impl<G: Arrangement> Grown<G> {
             return Ok(children.clone());
         }
         let groups = match opened.parent {
-            None => self.arrangement.top_groups(&self.tree, self.tree.ids().take_while(|_| check().is_ok())),
+            None => self
+                .arrangement
+                .top_groups(&self.tree, self.tree.ids().take_while(|_| check().is_ok())),
             Some(_) => self.arrangement.groups_below(&self.tree, &opened.group),
         };
         check()?;
-        let instance_count = state.instance_count + groups.iter().map(|group| group.instances.len()).sum::<usize>();
+        let instance_count = state.instance_count
+            + groups
+                .iter()
+                .map(|group| group.instances.len())
+                .sum::<usize>();
         if instance_count > MOST_INSTANCES {
-            return Err(Error::new(format!("the opened rows stand for more than {MOST_INSTANCES} calls"))
-                .advise("Open fewer levels."));
+            return Err(Error::new(format!(
+                "the opened rows stand for more than {MOST_INSTANCES} calls"
+            ))
+            .advise("Open fewer levels."));
         }
         state.instance_count = instance_count;
         state.group_bytes += groups.iter().map(Group::heap_bytes).sum::<usize>();
         let children = state.rows.len() as u32..(state.rows.len() + groups.len()) as u32;
-        state.rows.extend(groups.into_iter().map(|group| Row { parent: Some(row), group, children: None }));
+        state.rows.extend(groups.into_iter().map(|group| Row {
+            parent: Some(row),
+            group,
+            children: None,
+        }));
         let opened = &mut state.rows[row.index()];
         opened.children = Some(children.clone());
         let frames = std::mem::take(&mut opened.group.frames);
         state.group_bytes -= vec_bytes(&frames);
-        self.bytes.store(vec_bytes(&state.rows) + state.group_bytes, Relaxed);
+        self.bytes
+            .store(vec_bytes(&state.rows) + state.group_bytes, Relaxed);
         Ok(children)
     }
 }
@@ -155,7 +196,8 @@ impl<G: Arrangement> View for Grown<G> {
     }
 
     fn prepare(&self, progress: &Progress) -> Result<()> {
-        self.grow_unless_cancelled(ViewRow::ROOT, || progress.check()).map(drop)
+        self.grow_unless_cancelled(ViewRow::ROOT, || progress.check())
+            .map(drop)
     }
 
     fn children(&self, row: ViewRow) -> Result<Vec<ViewRow>> {
@@ -197,19 +239,30 @@ impl<G: Arrangement> View for Grown<G> {
 
     fn anchor(&self, row: ViewRow) -> Anchor {
         let group = &self.state.read().rows[row.index()].group;
-        Anchor { context: group.instances[0], aspect: group.aspect }
+        Anchor {
+            context: group.instances[0],
+            aspect: group.aspect,
+        }
     }
 
     fn locate(&self, anchor: Anchor) -> Result<Option<ViewRow>> {
         if anchor.context == ContextId::ROOT {
             return Ok(Some(ViewRow::ROOT));
         }
-        let Some(route) = self.arrangement.route(&self.tree, anchor) else { return Ok(None) };
+        let Some(route) = self.arrangement.route(&self.tree, anchor) else {
+            return Ok(None);
+        };
         let mut row = ViewRow::ROOT;
         for context in route {
             let mut children = self.grow(row)?;
             let state = self.state.read();
-            match children.find(|&child| state.rows[child as usize].group.instances.binary_search(&context).is_ok()) {
+            match children.find(|&child| {
+                state.rows[child as usize]
+                    .group
+                    .instances
+                    .binary_search(&context)
+                    .is_ok()
+            }) {
                 Some(child) => row = ViewRow(child),
                 None => return Ok(None),
             }
@@ -220,5 +273,7 @@ impl<G: Arrangement> View for Grown<G> {
 
 /// The context itself if it is a procedure, or else the procedure that it lies in.
 pub fn enclosing_procedure(tree: &Tree, context: ContextId) -> Option<ContextId> {
-    std::iter::once(context).chain(tree.ancestors(context)).find(|&above| tree.kind(above).is_procedure())
+    std::iter::once(context)
+        .chain(tree.ancestors(context))
+        .find(|&above| tree.kind(above).is_procedure())
 }

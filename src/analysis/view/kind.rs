@@ -11,7 +11,9 @@ pub enum ViewKind {
 }
 
 /// What the flat view's top rows are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize,
+)]
 pub enum FlatLevel {
     Module,
     File,

@@ -29,16 +29,27 @@ pub struct RowSite {
 
 impl RowSite {
     pub fn code(site: Site) -> Self {
-        Self { role: Role::Code, site }
+        Self {
+            role: Role::Code,
+            site,
+        }
     }
 
     /// As stored: not demangled.
     pub fn name<'a>(&self, symbols: &'a Symbols) -> Cow<'a, str> {
-        let or_unknown = |path: &'a str, unknown| if path.is_empty() { unknown } else { base_name(path) };
-        match self.role {
-            Role::Module => {
-                or_unknown(symbols.module(symbols.function(self.site.function).module), "<unknown module>").into()
+        let or_unknown = |path: &'a str, unknown| {
+            if path.is_empty() {
+                unknown
+            } else {
+                base_name(path)
             }
+        };
+        match self.role {
+            Role::Module => or_unknown(
+                symbols.module(symbols.function(self.site.function).module),
+                "<unknown module>",
+            )
+            .into(),
             Role::File => or_unknown(symbols.file(self.site.file), "<unknown file>").into(),
             _ => self.site.name(symbols),
         }

@@ -10,7 +10,11 @@ pub struct TopDown(pub Arc<Tree>);
 
 impl View for TopDown {
     fn children(&self, row: ViewRow) -> Result<Vec<ViewRow>> {
-        Ok(self.0.children(ContextId(row.0)).map(|child| ViewRow(child.0)).collect())
+        Ok(self
+            .0
+            .children(ContextId(row.0))
+            .map(|child| ViewRow(child.0))
+            .collect())
     }
 
     fn has_children(&self, row: ViewRow) -> bool {
@@ -18,7 +22,9 @@ impl View for TopDown {
     }
 
     fn parent(&self, row: ViewRow) -> Option<ViewRow> {
-        self.0.parent(ContextId(row.0)).map(|parent| ViewRow(parent.0))
+        self.0
+            .parent(ContextId(row.0))
+            .map(|parent| ViewRow(parent.0))
     }
 
     fn site(&self, row: ViewRow) -> RowSite {
@@ -30,7 +36,10 @@ impl View for TopDown {
     }
 
     fn anchor(&self, row: ViewRow) -> Anchor {
-        Anchor { context: ContextId(row.0), aspect: Aspect::Itself }
+        Anchor {
+            context: ContextId(row.0),
+            aspect: Aspect::Itself,
+        }
     }
 
     fn locate(&self, anchor: Anchor) -> Result<Option<ViewRow>> {

@@ -12,8 +12,13 @@ use crate::progress::Progress;
 
 /// `tree` is the unfiltered one. The result is cached.
 pub fn find(trace: &dyn Trace, tree: &Tree, progress: &Progress) -> Result<Option<Arc<Waits>>> {
-    let Some(communication) = trace.communication(progress)? else { return Ok(None) };
-    communication.waits.get(progress, || analyse(&communication, tree, progress)).map(Some)
+    let Some(communication) = trace.communication(progress)? else {
+        return Ok(None);
+    };
+    communication
+        .waits
+        .get(progress, || analyse(&communication, tree, progress))
+        .map(Some)
 }
 
 fn analyse(communication: &Communication, tree: &Tree, progress: &Progress) -> Result<Waits> {

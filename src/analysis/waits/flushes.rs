@@ -21,7 +21,11 @@ pub struct FlushDelay {
 }
 
 /// `None` if the wait is all the program's.
-pub fn flush_delay(communication: &Communication, waits: &Waits, wait: &Wait) -> Option<FlushDelay> {
+pub fn flush_delay(
+    communication: &Communication,
+    waits: &Waits,
+    wait: &Wait,
+) -> Option<FlushDelay> {
     let late = wait.cause()?;
     let flushes = &communication.row(late).flushes;
     if flushes.is_empty() {
@@ -38,13 +42,21 @@ pub fn flush_delay(communication: &Communication, waits: &Waits, wait: &Wait) ->
     let in_step = since_own_wait.start.max(caught_up);
 
     let length = |flush: Range<Ticks>| flush.end - flush.start;
-    let total = |flushes, span| clipped(flushes, span).map(length).fold(0, Ticks::saturating_add);
-    let lost = total(flushes, in_step..wait.end) - total(&communication.row(wait.row).flushes, in_step..wait.start);
+    let total = |flushes, span| {
+        clipped(flushes, span)
+            .map(length)
+            .fold(0, Ticks::saturating_add)
+    };
+    let lost = total(flushes, in_step..wait.end)
+        - total(&communication.row(wait.row).flushes, in_step..wait.start);
     if lost <= 0 {
         return None;
     }
     let longest = clipped(flushes, in_step..wait.end).max_by_key(|flush| length(flush.clone()))?;
-    Some(FlushDelay { ticks: lost.min(wait.length()), longest })
+    Some(FlushDelay {
+        ticks: lost.min(wait.length()),
+        longest,
+    })
 }
 
 /// Over all waits, which must be sorted.
@@ -53,8 +65,14 @@ pub fn sum(communication: &Communication, waits: &Waits) -> FlushWaits {
     if communication.rows.iter().all(|log| log.flushes.is_empty()) {
         return sum;
     }
-    let wholes = waits.rows.par_iter().flatten().filter(|wait| wait.pattern.parent().is_none());
-    let delays: Vec<FlushDelay> = wholes.filter_map(|wait| flush_delay(communication, waits, wait)).collect();
+    let wholes = waits
+        .rows
+        .par_iter()
+        .flatten()
+        .filter(|wait| wait.pattern.parent().is_none());
+    let delays: Vec<FlushDelay> = wholes
+        .filter_map(|wait| flush_delay(communication, waits, wait))
+        .collect();
     for delay in delays {
         sum.count += 1;
         sum.ticks += delay.ticks as f64;
@@ -66,7 +84,9 @@ pub fn sum(communication: &Communication, waits: &Waits) -> FlushWaits {
 /// stands in.
 fn end_of_previous_wait(waits: &Waits, wait: &Wait) -> Ticks {
     let of_row = &waits.rows[{ wait.row }.index()];
-    let earlier = of_row[..of_row.partition_point(|other| other.start < wait.start)].iter().rev();
+    let earlier = of_row[..of_row.partition_point(|other| other.start < wait.start)]
+        .iter()
+        .rev();
     for (other, distance) in earlier.zip(1..) {
         let has_same_cause = other.cause() == wait.cause() && other.end <= wait.start;
         if has_same_cause || distance == LOOK_BACK {
@@ -79,6 +99,10 @@ fn end_of_previous_wait(waits: &Waits, wait: &Wait) -> Ticks {
 /// The parts of the flushes that lie in the span.
 fn clipped(flushes: &[Range<Ticks>], span: Range<Ticks>) -> impl Iterator<Item = Range<Ticks>> {
     let first = flushes.partition_point(|flush| flush.end <= span.start);
-    let overlapping = flushes[first..].iter().take_while(move |flush| flush.start < span.end);
-    overlapping.map(move |flush| flush.start.max(span.start)..flush.end.min(span.end)).filter(|part| !part.is_empty())
+    let overlapping = flushes[first..]
+        .iter()
+        .take_while(move |flush| flush.start < span.end);
+    overlapping
+        .map(move |flush| flush.start.max(span.start)..flush.end.min(span.end))
+        .filter(|part| !part.is_empty())
 }

@@ -32,18 +32,34 @@ fn blocking(name: &str) -> Blocking {
 }
 
 pub fn find(communication: &Communication, tree: &Tree, progress: &Progress) -> Result<Waits> {
-    let by_function: Vec<Blocking> = tree.symbols().functions().iter().map(|it| blocking(&it.name)).collect();
+    let by_function: Vec<Blocking> = tree
+        .symbols()
+        .functions()
+        .iter()
+        .map(|it| blocking(&it.name))
+        .collect();
     let blocking = |context: ContextId| by_function[tree.site(context).function.index()];
     let of_row = |row| {
         let mut finder = Finder::new(communication, TraceRowId::new(row));
         finder.late_senders(blocking);
         finder.late_receivers(blocking);
-        progress.advance(1).map(|()| (finder.waits, finder.violations))
+        progress
+            .advance(1)
+            .map(|()| (finder.waits, finder.violations))
     };
-    let found: Vec<(Vec<Wait>, u64)> =
-        (0..communication.rows.len()).into_par_iter().map(of_row).collect::<Result<_>>()?;
-    let violations = Violations { messages: found.iter().map(|(_, count)| count).sum(), collectives: 0 };
-    Ok(Waits { rows: found.into_iter().map(|(waits, _)| waits).collect(), violations, ..Waits::default() })
+    let found: Vec<(Vec<Wait>, u64)> = (0..communication.rows.len())
+        .into_par_iter()
+        .map(of_row)
+        .collect::<Result<_>>()?;
+    let violations = Violations {
+        messages: found.iter().map(|(_, count)| count).sum(),
+        collectives: 0,
+    };
+    Ok(Waits {
+        rows: found.into_iter().map(|(waits, _)| waits).collect(),
+        violations,
+        ..Waits::default()
+    })
 }
 
 struct Finder<'a> {
@@ -79,7 +95,9 @@ impl<'a> Finder<'a> {
             let call = log.calls[together[0].call as usize];
             let mut longest: Option<(Ticks, Wait)> = None;
             for (receive, subject) in together.iter().zip(&mut positions) {
-                let Some((late, position)) = receive.partner.get() else { continue };
+                let Some((late, position)) = receive.partner.get() else {
+                    continue;
+                };
                 let send = &self.communication.row(late).sends[position];
                 self.violations += u64::from(send.time > receive.time);
                 self.find_wrong_order(late, send.time);
@@ -88,7 +106,18 @@ impl<'a> Finder<'a> {
                 if end > longest.map_or(start, |(_, wait)| wait.end) {
                     let pattern = Pattern::LateSender;
                     let context = call.context;
-                    longest = Some((send.time, Wait { pattern, row, context, start, end, late, subject }));
+                    longest = Some((
+                        send.time,
+                        Wait {
+                            pattern,
+                            row,
+                            context,
+                            start,
+                            end,
+                            late,
+                            subject,
+                        },
+                    ));
                 }
             }
             if let Some((sent, wait)) = longest
@@ -113,9 +142,13 @@ impl<'a> Finder<'a> {
         }
         let process = |row| self.communication.row(row).process;
         for &(_, wait) in self.remembered.iter().filter(|(later, _)| *later > sent) {
-            let source =
-                if process(wait.late) == process(sender) { Pattern::SameSource } else { Pattern::DifferentSource };
-            self.waits.extend([Pattern::WrongOrder, source].map(|pattern| Wait { pattern, ..wait }));
+            let source = if process(wait.late) == process(sender) {
+                Pattern::SameSource
+            } else {
+                Pattern::DifferentSource
+            };
+            self.waits
+                .extend([Pattern::WrongOrder, source].map(|pattern| Wait { pattern, ..wait }));
         }
         self.remembered.retain(|(later, _)| *later <= sent);
         self.latest_send = sent;
@@ -125,9 +158,14 @@ impl<'a> Finder<'a> {
         let communication = self.communication;
         let row = self.row;
         let log = self.communication.row(self.row);
-        let own = log.sends.iter().enumerate().map(|(position, send)| (Partner::new(row, position), send.call));
-        let completed =
-            own.chain(log.sends_of_others.iter().copied()).filter(|&(_, call)| call != Sent::NEVER_COMPLETED);
+        let own = log
+            .sends
+            .iter()
+            .enumerate()
+            .map(|(position, send)| (Partner::new(row, position), send.call));
+        let completed = own
+            .chain(log.sends_of_others.iter().copied())
+            .filter(|&(_, call)| call != Sent::NEVER_COMPLETED);
         let wait_for = |(send, position): (Partner, u32)| {
             let (sender, at) = send.get()?;
             let call = log.calls[position as usize];
@@ -139,12 +177,31 @@ impl<'a> Finder<'a> {
             }
             let may_wait = match blocking(call.context) {
                 Blocking::ForOneMessage => true,
-                Blocking::ForSeveralMessages => self.calls_with_late_sender.binary_search(&position).is_err(),
+                Blocking::ForSeveralMessages => self
+                    .calls_with_late_sender
+                    .binary_search(&position)
+                    .is_err(),
                 Blocking::Never | Blocking::ForReceives => false,
             };
-            let subject = if sender == row { at as u32 } else { Wait::NO_SUBJECT };
-            let wait = Wait { pattern: Pattern::LateReceiver, row, context: call.context, start, end, late, subject };
-            if may_wait { Some((position, wait)) } else { None }
+            let subject = if sender == row {
+                at as u32
+            } else {
+                Wait::NO_SUBJECT
+            };
+            let wait = Wait {
+                pattern: Pattern::LateReceiver,
+                row,
+                context: call.context,
+                start,
+                end,
+                late,
+                subject,
+            };
+            if may_wait {
+                Some((position, wait))
+            } else {
+                None
+            }
         };
         let mut found: Vec<(u32, Wait)> = completed.filter_map(wait_for).collect();
         found.sort_by_key(|&(call, wait)| (call, std::cmp::Reverse(wait.end)));

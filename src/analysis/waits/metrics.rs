@@ -13,47 +13,79 @@ use crate::cache::Memo;
 use crate::error::Result;
 use crate::model::communication::{Caveat, Communication, Pattern, RowLog, Wait};
 use crate::model::{
-    ContextId, CostColumn, CostList, Experiment, LateWarnings, Measure, Metric, MetricId, RankCosts, RankId, Ticks,
-    Trace, Tree, Values, cost_list,
+    ContextId, CostColumn, CostList, Experiment, LateWarnings, Measure, Metric, MetricId,
+    RankCosts, RankId, Ticks, Trace, Tree, Values, cost_list,
 };
 use crate::progress::Progress;
 
 /// Appends a metric for each pattern, if the experiment has a trace that records communication.
 pub fn with_wait_metrics(mut experiment: Experiment) -> Experiment {
-    if !experiment.trace.as_ref().is_some_and(|trace| trace.has_communication()) {
+    if !experiment
+        .trace
+        .as_ref()
+        .is_some_and(|trace| trace.has_communication())
+    {
         return experiment;
     }
-    for counter in experiment.metrics.iter_mut().filter(|metric| Pattern::named(&metric.name).is_some()) {
+    for counter in experiment
+        .metrics
+        .iter_mut()
+        .filter(|metric| Pattern::named(&metric.name).is_some())
+    {
         counter.name += " (counter)";
     }
     let first = experiment.metrics.len();
-    experiment.metrics.extend(Pattern::ALL.iter().map(|&pattern| Metric {
-        name: pattern.name().into(),
-        title: Some(pattern.title().into()),
-        unit: "s".into(),
-        description: pattern.description().into(),
-        parent: pattern.parent().map(|parent| MetricId::new(first + parent as usize)),
-        group: Some(pattern.family().title().into()),
-        is_wait: true,
-        costly: true,
-        ..Metric::default()
-    }));
+    experiment
+        .metrics
+        .extend(Pattern::ALL.iter().map(|&pattern| {
+            Metric {
+                name: pattern.name().into(),
+                title: Some(pattern.title().into()),
+                unit: "s".into(),
+                description: pattern.description().into(),
+                parent: pattern
+                    .parent()
+                    .map(|parent| MetricId::new(first + parent as usize)),
+                group: Some(pattern.family().title().into()),
+                is_wait: true,
+                costly: true,
+                ..Metric::default()
+            }
+        }));
     let own = experiment.values.clone();
     with_waits_in(&experiment, own, Ticks::MIN..Ticks::MAX)
 }
 
 /// The experiment with `own` for its trace's own metrics, and the parts of its waits that lie in `range`.
-pub fn with_waits_in(experiment: &Experiment, own: Arc<dyn Values>, range: Range<Ticks>) -> Experiment {
-    let values = match (&experiment.trace, experiment.metric_named(Pattern::ALL[0].name())) {
+pub fn with_waits_in(
+    experiment: &Experiment,
+    own: Arc<dyn Values>,
+    range: Range<Ticks>,
+) -> Experiment {
+    let values = match (
+        &experiment.trace,
+        experiment.metric_named(Pattern::ALL[0].name()),
+    ) {
         (Some(trace), Some(first)) => {
             let trace = trace.clone();
             let tree = experiment.tree.clone();
             let warnings = experiment.origin.late_warnings.clone();
-            Arc::new(WithWaits { own, first, trace, tree, range, warnings, costs: Memo::new(&experiment.origin.cache) })
+            Arc::new(WithWaits {
+                own,
+                first,
+                trace,
+                tree,
+                range,
+                warnings,
+                costs: Memo::new(&experiment.origin.cache),
+            })
         }
         _ => own,
     };
-    Experiment { values, ..experiment.clone() }
+    Experiment {
+        values,
+        ..experiment.clone()
+    }
 }
 
 struct WithWaits {
@@ -73,17 +105,28 @@ impl WithWaits {
     fn source(&self, measure: Measure, progress: &Progress) -> Result<(Arc<dyn Values>, Measure)> {
         match measure.metric.0.checked_sub(self.first.0) {
             None => Ok((self.own.clone(), measure)),
-            Some(id) => {
-                Ok((self.costs.get(progress, || self.sum(progress))?, Measure { metric: MetricId(id), ..measure }))
-            }
+            Some(id) => Ok((
+                self.costs.get(progress, || self.sum(progress))?,
+                Measure {
+                    metric: MetricId(id),
+                    ..measure
+                },
+            )),
         }
     }
 
     fn sum(&self, progress: &Progress) -> Result<RankCosts> {
         let waits = find(&*self.trace, &self.tree, progress)?;
-        if let Some((communication, waits)) = self.trace.communication(progress)?.zip(waits.as_deref()) {
+        if let Some((communication, waits)) =
+            self.trace.communication(progress)?.zip(waits.as_deref())
+        {
             // A column has no room to say why its numbers may fall short.
-            for caveat in caveats(&*self.trace, &communication, waits, &unmatched_messages(&communication)) {
+            for caveat in caveats(
+                &*self.trace,
+                &communication,
+                waits,
+                &unmatched_messages(&communication),
+            ) {
                 // Flushes are known from the start, so the run has warned of them already.
                 if !matches!(caveat, Caveat::BufferFlushes { .. }) {
                     self.warnings.add(caveat.to_string());
@@ -91,12 +134,25 @@ impl WithWaits {
             }
         }
         let rows = waits.as_ref().map_or(&[][..], |waits| &waits.rows);
-        let empty = CostColumn { by_rank: Vec::new(), per_unit: self.trace.ticks_per_second() as f64 };
+        let empty = CostColumn {
+            by_rank: Vec::new(),
+            per_unit: self.trace.ticks_per_second() as f64,
+        };
         let mut columns = vec![empty; Pattern::ALL.len()];
-        for lists in rows.par_iter().map(|waits| self.sum_row(waits)).collect::<Vec<_>>() {
-            columns.iter_mut().zip(lists).for_each(|(column, list)| column.by_rank.push(list));
+        for lists in rows
+            .par_iter()
+            .map(|waits| self.sum_row(waits))
+            .collect::<Vec<_>>()
+        {
+            columns
+                .iter_mut()
+                .zip(lists)
+                .for_each(|(column, list)| column.by_rank.push(list));
         }
-        Ok(RankCosts { tree: self.tree.clone(), columns })
+        Ok(RankCosts {
+            tree: self.tree.clone(),
+            columns,
+        })
     }
 
     fn sum_row(&self, waits: &[Wait]) -> Vec<CostList> {
@@ -110,8 +166,18 @@ impl WithWaits {
 
 /// Only the counts of the unmatched ones, over the whole trace.
 fn unmatched_messages(communication: &Communication) -> Messages {
-    let sends = |log: &RowLog| log.sends.iter().filter(|send| send.partner.get().is_none()).count() as u64;
-    let receives = |log: &RowLog| log.receives.iter().filter(|it| it.partner.get().is_none()).count() as u64;
+    let sends = |log: &RowLog| {
+        log.sends
+            .iter()
+            .filter(|send| send.partner.get().is_none())
+            .count() as u64
+    };
+    let receives = |log: &RowLog| {
+        log.receives
+            .iter()
+            .filter(|it| it.partner.get().is_none())
+            .count() as u64
+    };
     Messages {
         unmatched_sends: communication.rows.par_iter().map(sends).sum(),
         unmatched_receives: communication.rows.par_iter().map(receives).sum(),
@@ -124,12 +190,22 @@ impl Values for WithWaits {
         self.own.heap_bytes()
     }
 
-    fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
+    fn column(
+        &self,
+        measure: Measure,
+        ranks: Option<&[RankId]>,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         let (values, measure) = self.source(measure, progress)?;
         values.column(measure, ranks, progress)
     }
 
-    fn series(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+    fn series(
+        &self,
+        measure: Measure,
+        contexts: &[ContextId],
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         let (values, measure) = self.source(measure, progress)?;
         values.series(measure, contexts, progress)
     }

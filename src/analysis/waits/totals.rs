@@ -29,7 +29,8 @@ impl Focus {
             } else {
                 self.patterns.contains(&wait.pattern)
             },
-            self.context.is_none_or(|context| context == { wait.context }),
+            self.context
+                .is_none_or(|context| context == { wait.context }),
             self.row.is_none_or(|row| row == { wait.row }),
             self.cause.is_none_or(|cause| Some(cause) == wait.cause()),
         ]
@@ -61,14 +62,20 @@ pub struct Extract {
 
 impl Extract {
     fn iter(&self) -> impl Iterator<Item = Wait> {
-        self.rows.iter().flat_map(|row| &self.waits.rows[row.index()]).filter_map(|wait| wait.clipped(&self.range))
+        self.rows
+            .iter()
+            .flat_map(|row| &self.waits.rows[row.index()])
+            .filter_map(|wait| wait.clipped(&self.range))
     }
 
     pub fn totals(&self, focus: &Focus) -> Totals {
         let mut totals = Totals::default();
         for wait in self.iter() {
             let add = |total: &mut Total| {
-                *total = Total { ticks: total.ticks + wait.length() as f64, count: total.count + 1 }
+                *total = Total {
+                    ticks: total.ticks + wait.length() as f64,
+                    count: total.count + 1,
+                }
             };
             let [pattern, context, row, cause] = focus.tests(&wait);
             if context && row && cause {
@@ -94,7 +101,16 @@ impl Extract {
 
     /// Longest first.
     pub fn worst(&self, focus: &Focus, count: usize) -> Vec<Wait> {
-        let order = |wait: &Wait| (Reverse(wait.length()), wait.start, wait.row, wait.pattern, wait.context, wait.late);
+        let order = |wait: &Wait| {
+            (
+                Reverse(wait.length()),
+                wait.start,
+                wait.row,
+                wait.pattern,
+                wait.context,
+                wait.late,
+            )
+        };
         let mut worst = Vec::new();
         let mut shortest = 0;
         for wait in self.iter().filter(|wait| focus.tests(wait) == [true; 4]) {

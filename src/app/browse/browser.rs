@@ -28,7 +28,12 @@ impl Browser {
         let mut typed = TypedPath::new(purpose);
         typed.set_path(start);
         typed.wants_focus = true;
-        Self { title: title.to_owned(), file_name: typed.name().to_owned(), typed, is_submitted: false }
+        Self {
+            title: title.to_owned(),
+            file_name: typed.name().to_owned(),
+            typed,
+            is_submitted: false,
+        }
     }
 
     pub fn show(&mut self, ui: &Ui) -> Option<Outcome> {
@@ -43,10 +48,18 @@ impl Browser {
                 self.file_name = self.typed.name().to_owned();
             }
             let height = (room.y - 260.0).clamp(72.0, 384.0);
-            ui.allocate_ui(vec2(ui.available_width(), height), |ui| self.list(ui, height));
-            outcome = self.buttons(ui).or_else(|| self.submit().map(Outcome::Chosen));
+            ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
+                self.list(ui, height)
+            });
+            outcome = self
+                .buttons(ui)
+                .or_else(|| self.submit().map(Outcome::Chosen));
         });
-        if is_open { outcome } else { Some(Outcome::Cancelled) }
+        if is_open {
+            outcome
+        } else {
+            Some(Outcome::Cancelled)
+        }
     }
 
     fn places(&mut self, ui: &mut Ui) {
@@ -60,7 +73,9 @@ impl Browser {
                 ("Working folder", "terminal", std::env::current_dir().ok()),
             ];
             for (name, icon, place) in places {
-                let is_asked = ui.add_enabled(place.is_some(), Button::quiet(name).icon(Icon(icon))).clicked()
+                let is_asked = ui
+                    .add_enabled(place.is_some(), Button::quiet(name).icon(Icon(icon)))
+                    .clicked()
                     || by_key && name == "Up";
                 if is_asked && let Some(place) = place {
                     self.enter(&place);
@@ -70,14 +85,23 @@ impl Browser {
     }
 
     fn enter(&mut self, folder: &Path) {
-        let name = if self.typed.purpose == Purpose::Save { &self.file_name } else { "" };
+        let name = if self.typed.purpose == Purpose::Save {
+            &self.file_name
+        } else {
+            ""
+        };
         self.typed.set_path(&folder.join(name));
         self.typed.wants_focus = true;
     }
 
     fn list(&mut self, ui: &mut Ui, height: f32) {
         ui.set_min_height(height);
-        let note = match self.typed.listing.as_ref().and_then(|listing| listing.entries()) {
+        let note = match self
+            .typed
+            .listing
+            .as_ref()
+            .and_then(|listing| listing.entries())
+        {
             None => RichText::new("Reading the folder…").weak(),
             Some(Err(error)) => RichText::new(error.to_string()).color(Palette::of(ui).error),
             Some(Ok(_)) if self.typed.matches().is_empty() => match self.typed.prefix.as_str() {
@@ -119,7 +143,11 @@ impl Browser {
     fn choice(&self) -> Option<PathBuf> {
         self.typed.listing.as_ref()?.entries()?.as_ref().ok()?;
         let is_this_folder = matches!(self.typed.name(), "" | "." | "..");
-        let is_folder = if is_this_folder { Some(true) } else { self.typed.named_entry().map(|entry| entry.is_folder) };
+        let is_folder = if is_this_folder {
+            Some(true)
+        } else {
+            self.typed.named_entry().map(|entry| entry.is_folder)
+        };
         let fits = match self.typed.purpose {
             Purpose::Open => is_folder.is_some(),
             Purpose::Folder => is_folder == Some(true),
@@ -130,7 +158,9 @@ impl Browser {
 
     fn buttons(&mut self, ui: &mut Ui) -> Option<Outcome> {
         let choice = self.choice();
-        let replaces = self.typed.purpose == Purpose::Save && choice.is_some() && self.typed.named_entry().is_some();
+        let replaces = self.typed.purpose == Purpose::Save
+            && choice.is_some()
+            && self.typed.named_entry().is_some();
         let verb = match self.typed.purpose {
             Purpose::Open => "Open this",
             Purpose::Folder => "Choose this folder",
@@ -138,7 +168,9 @@ impl Browser {
             Purpose::Save => "Save here",
         };
         widgets::dialog_buttons(ui, |ui| {
-            let is_chosen = ui.add_enabled(choice.is_some(), Button::primary(verb)).clicked();
+            let is_chosen = ui
+                .add_enabled(choice.is_some(), Button::primary(verb))
+                .clicked();
             let is_cancelled = ui.add(Button::new("Cancel")).clicked();
             if replaces {
                 ui.colored_label(Palette::of(ui).warning, "A file of this name exists");

@@ -36,7 +36,12 @@ enum Dialog {
 
 impl Chooser {
     pub fn new(purpose: Purpose) -> Self {
-        Self { title: purpose.title().to_owned(), purpose, start: PathBuf::new(), dialog: None }
+        Self {
+            title: purpose.title().to_owned(),
+            purpose,
+            start: PathBuf::new(),
+            dialog: None,
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -49,7 +54,11 @@ impl Chooser {
             let folder = std::env::current_dir().unwrap_or_default();
             self.start = folder.join(start.unwrap_or(Path::new("")));
             let on_desktop = DESKTOP_DIALOGS.load(Relaxed);
-            self.dialog = Some(if on_desktop { self.desktop_dialog(context) } else { self.browser() });
+            self.dialog = Some(if on_desktop {
+                self.desktop_dialog(context)
+            } else {
+                self.browser()
+            });
         }
     }
 
@@ -76,7 +85,11 @@ impl Chooser {
     }
 
     fn browser(&self) -> Dialog {
-        Dialog::BuiltIn(Box::new(Browser::new(self.purpose, &self.title, &self.start)))
+        Dialog::BuiltIn(Box::new(Browser::new(
+            self.purpose,
+            &self.title,
+            &self.start,
+        )))
     }
 
     fn desktop_dialog(&self, context: &Context) -> Dialog {
@@ -99,9 +112,18 @@ impl Chooser {
 }
 
 fn ask_desktop(purpose: Purpose, title: &str, start: &Path) -> Option<Outcome> {
-    let folder = start.ancestors().find(|path| path.is_dir()).unwrap_or(start);
-    let name = if folder == start { "".into() } else { start.file_name().unwrap_or_default().to_string_lossy() };
-    let dialog = rfd::FileDialog::new().set_title(title).set_directory(folder);
+    let folder = start
+        .ancestors()
+        .find(|path| path.is_dir())
+        .unwrap_or(start);
+    let name = if folder == start {
+        "".into()
+    } else {
+        start.file_name().unwrap_or_default().to_string_lossy()
+    };
+    let dialog = rfd::FileDialog::new()
+        .set_title(title)
+        .set_directory(folder);
     let asked = Instant::now();
     let path = match purpose {
         Purpose::Open | Purpose::Folder => dialog.pick_folder(),
@@ -119,7 +141,9 @@ fn ask_desktop(purpose: Purpose, title: &str, start: &Path) -> Option<Outcome> {
 fn gives_up_on_desktop(ui: &Ui) -> bool {
     let modal = widgets::modal(ui, Id::unique("desktop dialog")).show(ui, |ui| {
         ui.label("Waiting for the desktop's file dialog…");
-        ui.add(Button::new("Use the built-in browser")).on_hover_text("It can pick single files too").clicked()
+        ui.add(Button::new("Use the built-in browser"))
+            .on_hover_text("It can pick single files too")
+            .clicked()
     });
     modal.inner
 }

@@ -21,7 +21,11 @@ pub struct PathField {
 
 impl PathField {
     pub fn new(purpose: Purpose) -> Self {
-        Self { typed: TypedPath::new(purpose), chooser: Chooser::new(purpose), is_completing: false }
+        Self {
+            typed: TypedPath::new(purpose),
+            chooser: Chooser::new(purpose),
+            is_completing: false,
+        }
     }
 
     /// `None` while the field is empty.
@@ -50,12 +54,17 @@ impl PathField {
             if ui.add(Button::new("Browse…")).clicked() {
                 self.chooser.open(ui, self.path().as_deref());
             }
-            self.typed.edit(ui, label, ui.available_width(), self.is_completing)
+            self.typed
+                .edit(ui, label, ui.available_width(), self.is_completing)
         });
         let is_submitted = was_submitted(ui, &row.inner);
         let is_submitted = self.suggest(ui, &row.inner) || is_submitted;
         let picked = self.chooser.show(ui).inspect(|path| self.set_path(path));
-        if picked.is_none() && is_submitted { self.path() } else { picked }
+        if picked.is_none() && is_submitted {
+            self.path()
+        } else {
+            picked
+        }
     }
 
     /// True if a run to open was clicked among the suggestions.
@@ -67,20 +76,31 @@ impl PathField {
         }
         self.typed.follow_folder(ui);
         let matches = self.typed.matches();
-        let is_whole = matches!(matches[..], [only] if !only.is_folder && only.name == self.typed.name());
+        let is_whole =
+            matches!(matches[..], [only] if !only.is_folder && only.name == self.typed.name());
         let height = matches.len().min(SUGGESTION_ROWS) as f32 * CONTROL;
         let is_open = height > 0.0 && !is_whole;
         let is_dismissed = ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
-        let popup = Popup::from_response(field).open(is_open).width(field.rect.width()).accessible_name("Suggestions");
+        let popup = Popup::from_response(field)
+            .open(is_open)
+            .width(field.rect.width())
+            .accessible_name("Suggestions");
         let shown = popup.show(|ui| entry_list::show(ui, &self.typed, height));
         // Pressing on a suggestion takes the focus before the click is complete.
-        let is_pressed_on = |position| shown.as_ref().is_some_and(|shown| shown.response.rect.contains(position));
+        let is_pressed_on = |position| {
+            shown
+                .as_ref()
+                .is_some_and(|shown| shown.response.rect.contains(position))
+        };
         let is_in_use = ui.input(|input| {
             (input.pointer.any_down() || input.pointer.any_released())
                 && input.pointer.interact_pos().is_some_and(is_pressed_on)
         });
-        self.is_completing = !is_dismissed && (field.has_focus() || is_in_use || ui.is_sizing_pass());
-        let Some(click) = shown.and_then(|shown| shown.inner) else { return false };
+        self.is_completing =
+            !is_dismissed && (field.has_focus() || is_in_use || ui.is_sizing_pass());
+        let Some(click) = shown.and_then(|shown| shown.inner) else {
+            return false;
+        };
         self.typed.set_name(&click.name);
         if self.typed.names_run_to_open() {
             self.is_completing = false;

@@ -25,11 +25,21 @@ pub struct TypedPath {
 impl TypedPath {
     pub fn new(purpose: Purpose) -> Self {
         let (text, prefix) = Default::default();
-        Self { purpose, text, offered: None, prefix, listing: None, replaced: false, wants_focus: false }
+        Self {
+            purpose,
+            text,
+            offered: None,
+            prefix,
+            listing: None,
+            replaced: false,
+            wants_focus: false,
+        }
     }
 
     pub fn path(&self) -> Option<PathBuf> {
-        Some(self.text.trim()).filter(|text| !text.is_empty()).map(expand_home)
+        Some(self.text.trim())
+            .filter(|text| !text.is_empty())
+            .map(expand_home)
     }
 
     pub fn set_path(&mut self, path: &Path) {
@@ -52,14 +62,19 @@ impl TypedPath {
     }
 
     pub fn set_name(&mut self, name: &str) {
-        self.text.replace_range(self.text.len() - self.name().len().., name);
+        self.text
+            .replace_range(self.text.len() - self.name().len().., name);
         self.replaced = true;
     }
 
     /// Starts to read the folder if the text now names another.
     pub fn follow_folder(&mut self, context: &Context) {
         let folder = self.folder();
-        if self.listing.as_ref().is_none_or(|listing| listing.folder != folder) {
+        if self
+            .listing
+            .as_ref()
+            .is_none_or(|listing| listing.folder != folder)
+        {
             self.listing = Some(Listing::read(context, folder));
         }
     }
@@ -134,8 +149,15 @@ impl TypedPath {
         if std::mem::take(&mut self.replaced) {
             self.move_cursor_to_end(ui, id);
         }
-        let kept = EventFilter { tab: completing, escape: completing, horizontal_arrows: true, vertical_arrows: true };
-        let edit = widgets::field(&mut self.text, label, width).id(id).event_filter(kept);
+        let kept = EventFilter {
+            tab: completing,
+            escape: completing,
+            horizontal_arrows: true,
+            vertical_arrows: true,
+        };
+        let edit = widgets::field(&mut self.text, label, width)
+            .id(id)
+            .event_filter(kept);
         let response = ui.add(edit).accessible_name(label);
         if response.changed() {
             if self.drop_offer() {
@@ -151,15 +173,24 @@ impl TypedPath {
 
     /// A whole path typed after the offered folder replaces it. Any other `//` is the user's, and stays.
     fn drop_offer(&mut self) -> bool {
-        self.offered.take_if(|offered| !self.text.starts_with(&**offered));
+        self.offered
+            .take_if(|offered| !self.text.starts_with(&**offered));
         let is_whole = |rest: &str| Path::new(rest).has_root() || rest.starts_with("~/");
-        let offered = self.offered.take_if(|offered| is_whole(&self.text[offered.len()..]));
-        offered.map(|offered| self.text.drain(..offered.len())).is_some()
+        let offered = self
+            .offered
+            .take_if(|offered| is_whole(&self.text[offered.len()..]));
+        offered
+            .map(|offered| self.text.drain(..offered.len()))
+            .is_some()
     }
 
     fn move_cursor_to_end(&self, context: &Context, id: Id) {
         let mut state = TextEdit::load_state(context, id).unwrap_or_default();
-        state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(self.text.chars().count()))));
+        state
+            .cursor
+            .set_char_range(Some(CCursorRange::one(CCursor::new(
+                self.text.chars().count(),
+            ))));
         state.store(context, id);
     }
 }
@@ -212,7 +243,10 @@ mod tests {
         assert_eq!(several.name(), "größe-");
         several.step(false);
         assert!(several.complete());
-        assert_eq!((several.folder(), several.name()), (folder.path().join("größe-2"), ""));
+        assert_eq!(
+            (several.folder(), several.name()),
+            (folder.path().join("größe-2"), "")
+        );
 
         let mut hidden = typed(folder.path(), ".");
         assert!(hidden.complete());
@@ -238,7 +272,10 @@ mod tests {
 
     #[test]
     fn only_a_leading_tilde_is_the_home_folder() {
-        assert_eq!(expand_home("~/runs"), dirs::home_dir().unwrap().join("runs"));
+        assert_eq!(
+            expand_home("~/runs"),
+            dirs::home_dir().unwrap().join("runs")
+        );
         assert_eq!(expand_home("~runs/~"), Path::new("~runs/~"));
     }
 }

@@ -34,7 +34,9 @@ pub fn typed(input: &mut InputState, typing: Typing) -> Vec<Command> {
     let mut commands = Vec::new();
     let all = Command::all();
     input.events.retain(|event| {
-        let command = all.iter().find(|command| command.is_typed_by(event, typing));
+        let command = all
+            .iter()
+            .find(|command| command.is_typed_by(event, typing));
         commands.extend(command);
         command.is_none()
     });
@@ -43,8 +45,16 @@ pub fn typed(input: &mut InputState, typing: Typing) -> Vec<Command> {
 
 impl Command {
     pub fn binding(self) -> Option<Binding> {
-        const DIGITS: [Key; 8] =
-            [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8];
+        const DIGITS: [Key; 8] = [
+            Key::Num1,
+            Key::Num2,
+            Key::Num3,
+            Key::Num4,
+            Key::Num5,
+            Key::Num6,
+            Key::Num7,
+            Key::Num8,
+        ];
         let chord = |modifiers, key| Binding::Chord(KeyboardShortcut::new(modifiers, key));
         let control = |key| chord(Modifiers::COMMAND, key);
         let shifted = |key| chord(Modifiers::COMMAND | Modifiers::SHIFT, key);
@@ -98,9 +108,16 @@ impl Command {
             (Some(Binding::TreeChord(_)), _) if typing != Typing::InTree => false,
             (
                 Some(Binding::Chord(chord) | Binding::TreeChord(chord)),
-                Event::Key { key, pressed: true, modifiers, .. },
+                Event::Key {
+                    key,
+                    pressed: true,
+                    modifiers,
+                    ..
+                },
             ) => *key == chord.logical_key && modifiers.matches_exact(chord.modifiers),
-            (Some(Binding::Character(character)), Event::Text(text)) => typing != Typing::InField && text == character,
+            (Some(Binding::Character(character)), Event::Text(text)) => {
+                typing != Typing::InField && text == character
+            }
             (Some(Binding::InTree(character)), Event::Text(text)) => {
                 typing == Typing::InTree && text.eq_ignore_ascii_case(character)
             }

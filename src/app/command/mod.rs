@@ -125,7 +125,11 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
         &[
             &[Undo, Redo],
             &[ToggleRanks, ToggleSource, SideBySide, Columns],
-            &[Theme(ThemeChoice::System), Theme(ThemeChoice::Light), Theme(ThemeChoice::Dark)],
+            &[
+                Theme(ThemeChoice::System),
+                Theme(ThemeChoice::Light),
+                Theme(ThemeChoice::Dark),
+            ],
             &[LargerText, SmallerText, NormalText],
         ],
     ),
@@ -133,9 +137,23 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
         "Analyse",
         &[
             &[HotPath, SortByLostTime, Find],
-            &[ZoomIn, ZoomOut, Flatten, Unflatten, ExpandSubtree, CollapseAll],
+            &[
+                ZoomIn,
+                ZoomOut,
+                Flatten,
+                Unflatten,
+                ExpandSubtree,
+                CollapseAll,
+            ],
             &[Filter, ClearFilters, Formula],
-            &[PerProcess, SwapRuns, PairMetrics, Scaling(ScalingKind::Strong), Scaling(ScalingKind::Weak), Workers],
+            &[
+                PerProcess,
+                SwapRuns,
+                PairMetrics,
+                Scaling(ScalingKind::Strong),
+                Scaling(ScalingKind::Weak),
+                Workers,
+            ],
         ],
     ),
     ("Help", &[&[Palette, Keys, Warnings]]),
@@ -143,39 +161,86 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
 
 pub const ROW_MENU: &[&[Command]] = &[
     &[HotPath, ZoomIn, ExpandSubtree],
-    &[ShowIn(Tab::TopDown), ShowIn(Tab::BottomUp), ShowIn(Tab::Flat)],
+    &[
+        ShowIn(Tab::TopDown),
+        ShowIn(Tab::BottomUp),
+        ShowIn(Tab::Flat),
+    ],
     &[MergeIntoCaller, CollapseCallees, HideSubtree],
     &[CopyRows, CopyName],
 ];
 
 pub const PLOT_MENU: &[&[Command]] = &[
     &[UseScope(Scope::Inclusive), UseScope(Scope::Exclusive)],
-    &[GroupBy(Grouping::Rank), GroupBy(Grouping::Process), GroupBy(Grouping::Node)],
+    &[
+        GroupBy(Grouping::Rank),
+        GroupBy(Grouping::Process),
+        GroupBy(Grouping::Node),
+    ],
     &[LogScale, DragZooms],
 ];
 
 /// Those that have a control of their own, or only a key.
 const OUTSIDE_MENUS: &[&[Command]] = &[
-    &[ChooseMetric, ChooseRanks, AllRanks, CountIdle, FindNext, FindPrevious, SelectAll, ResetColumns],
+    &[
+        ChooseMetric,
+        ChooseRanks,
+        AllRanks,
+        CountIdle,
+        FindNext,
+        FindPrevious,
+        SelectAll,
+        ResetColumns,
+    ],
     &[
         FlattenTo(FlatLevel::Module),
         FlattenTo(FlatLevel::File),
         FlattenTo(FlatLevel::Function),
         FlattenTo(FlatLevel::Loop),
     ],
-    &[PlotAs(PlotKind::Ranks), PlotAs(PlotKind::Sorted), PlotAs(PlotKind::Histogram), PlotAs(PlotKind::Map)],
-    &[PlotAs(PlotKind::Scaling), PlotAs(PlotKind::Iterations), MapAs(MapLayout::Threads), MapAs(MapLayout::Rows)],
-    &[ShowAll, RestrictToView, InvertFlame, ShowChange, Deeper, Shallower, Highlight],
-    &[MatrixOf(TrafficKind::Messages), MatrixOf(TrafficKind::Rma), MatrixIn(Amount::Bytes), MatrixIn(Amount::Count)],
+    &[
+        PlotAs(PlotKind::Ranks),
+        PlotAs(PlotKind::Sorted),
+        PlotAs(PlotKind::Histogram),
+        PlotAs(PlotKind::Map),
+    ],
+    &[
+        PlotAs(PlotKind::Scaling),
+        PlotAs(PlotKind::Iterations),
+        MapAs(MapLayout::Threads),
+        MapAs(MapLayout::Rows),
+    ],
+    &[
+        ShowAll,
+        RestrictToView,
+        InvertFlame,
+        ShowChange,
+        Deeper,
+        Shallower,
+        Highlight,
+    ],
+    &[
+        MatrixOf(TrafficKind::Messages),
+        MatrixOf(TrafficKind::Rma),
+        MatrixIn(Amount::Bytes),
+        MatrixIn(Amount::Count),
+    ],
     &[ToggleCallSite, LocateSource, HotLine, NextRun],
 ];
 
 impl Command {
     pub fn all() -> Vec<Self> {
-        let groups = MENUS.iter().flat_map(|menu| menu.1).chain(ROW_MENU).chain(PLOT_MENU).chain(OUTSIDE_MENUS);
+        let groups = MENUS
+            .iter()
+            .flat_map(|menu| menu.1)
+            .chain(ROW_MENU)
+            .chain(PLOT_MENU)
+            .chain(OUTSIDE_MENUS);
         let mut all = Vec::new();
-        for command in
-            groups.flat_map(|group| group.iter().copied()).chain(Tab::ALL.map(Show)).chain(Layer::ALL.map(ToggleLayer))
+        for command in groups
+            .flat_map(|group| group.iter().copied())
+            .chain(Tab::ALL.map(Show))
+            .chain(Layer::ALL.map(ToggleLayer))
         {
             if !all.contains(&command) {
                 all.push(command);
@@ -186,7 +251,8 @@ impl Command {
 
     /// Those about one of so many compared runs.
     pub fn of_runs(count: usize) -> impl Iterator<Item = Self> {
-        (0..if count > 1 { count } else { 0 }).flat_map(|run| [ShowRun(run), UseAsBaseline(run), CloseRun(run)])
+        (0..if count > 1 { count } else { 0 })
+            .flat_map(|run| [ShowRun(run), UseAsBaseline(run), CloseRun(run)])
     }
 }
 
@@ -196,12 +262,18 @@ mod tests {
 
     #[test]
     fn every_command_has_an_icon_and_a_name_and_keys_of_its_own() {
-        let all: Vec<_> = Command::all().into_iter().chain(Command::of_runs(3)).collect();
+        let all: Vec<_> = Command::all()
+            .into_iter()
+            .chain(Command::of_runs(3))
+            .collect();
         for (position, command) in all.iter().enumerate() {
             assert_ne!(command.icon().character(), ' ');
             for other in &all[..position] {
                 assert_ne!(command.label(), other.label());
-                assert!(command.binding().is_none() || command.binding() != other.binding(), "{command:?}");
+                assert!(
+                    command.binding().is_none() || command.binding() != other.binding(),
+                    "{command:?}"
+                );
             }
         }
     }

@@ -20,7 +20,10 @@ impl Command {
             Show(tab) => format!("Go to {}", tab.title().to_lowercase()),
             ShowIn(tab) => format!("Show in {}", tab.title().to_lowercase()),
             UseAsBaseline(run) => format!("Use run {} as the baseline", run_letter(run)),
-            ShowRun(run) => format!("Show run {} in the flame graph, source and timeline", run_letter(run)),
+            ShowRun(run) => format!(
+                "Show run {} in the flame graph, source and timeline",
+                run_letter(run)
+            ),
             CloseRun(run) => format!("Close run {}", run_letter(run)),
             ToggleLayer(layer) => format!("{} in the timeline, on or off", layer.title()),
             _ => self.face().0.to_owned(),

@@ -52,7 +52,12 @@ impl Dialogs {
     }
 
     pub fn export_figure(&mut self, plot: Plot, zoom: Zoom, session: &Session) {
-        self.open = Some(Dialog::Figure(Box::new(figure::FigureDialog::new(plot, zoom, session, &self.last_figure))));
+        self.open = Some(Dialog::Figure(Box::new(figure::FigureDialog::new(
+            plot,
+            zoom,
+            session,
+            &self.last_figure,
+        ))));
     }
 
     pub fn show(&mut self, ui: &Ui, session: &Session) {
@@ -68,12 +73,16 @@ impl Dialogs {
 impl Dialog {
     fn of(command: Command, session: &Session) -> Option<Self> {
         Some(match command {
-            Command::Open | Command::AddRun => Self::Open(open::OpenDialog::new(session, command == Command::AddRun)),
+            Command::Open | Command::AddRun => {
+                Self::Open(open::OpenDialog::new(session, command == Command::AddRun))
+            }
             Command::Palette => Self::Palette(Default::default()),
             Command::Columns => Self::Columns(Default::default()),
             Command::Filter => Self::Filter(Default::default()),
             Command::Formula => Self::Formula(Default::default()),
-            Command::ExportTable => Self::ExportTable(Box::new(export_table::ExportTableDialog::new(session))),
+            Command::ExportTable => {
+                Self::ExportTable(Box::new(export_table::ExportTableDialog::new(session)))
+            }
             Command::PairMetrics => Self::PairMetrics(Default::default()),
             Command::Workers => Self::Workers(workers::WorkersDialog::new(session, None)),
             Command::Scaling(kind) if session.must_ask_for_workers() => {

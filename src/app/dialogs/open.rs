@@ -22,17 +22,31 @@ impl OpenDialog {
     /// A run to compare with is mostly beside the open one, so that field starts in its folder.
     pub fn new(session: &Session, compares: bool) -> Self {
         let mut path = PathField::new(Purpose::Open);
-        let last = session.study().runs.last().filter(|source| compares && !session.is_simulated(source));
+        let last = session
+            .study()
+            .runs
+            .last()
+            .filter(|source| compares && !session.is_simulated(source));
         let last = last.and_then(|source| std::path::absolute(&source.path).ok());
-        last.iter().filter_map(|run| run.parent()).for_each(|folder| path.offer(folder));
+        last.iter()
+            .filter_map(|run| run.parent())
+            .for_each(|folder| path.offer(folder));
         path.focus();
         Self { path, compares }
     }
 
     pub fn show(&mut self, ui: &Ui, session: &Session) -> bool {
         let (title, verb, hint) = match self.compares {
-            true => ("Compare with another run", "Compare", "The first run is the baseline. You can swap them later."),
-            false => ("Open a run", "Open", "The folder of a run, one of its files, or a saved view."),
+            true => (
+                "Compare with another run",
+                "Compare",
+                "The first run is the baseline. You can swap them later.",
+            ),
+            false => (
+                "Open a run",
+                "Open",
+                "The folder of a run, one of its files, or a saved view.",
+            ),
         };
         dialog(ui, title, 560.0, |ui| {
             subdued(ui, hint);
@@ -40,7 +54,10 @@ impl OpenDialog {
             let recent = recent(ui, session, MOST_RECENT_SHOWN);
             let mut chosen = self.path.show(ui, "Path of the run").or(recent);
             dialog_buttons(ui, |ui| {
-                if ui.add_enabled(self.path.path().is_some(), Button::primary(verb)).clicked() {
+                if ui
+                    .add_enabled(self.path.path().is_some(), Button::primary(verb))
+                    .clicked()
+                {
                     chosen = self.path.path();
                 }
             });
@@ -57,8 +74,20 @@ impl OpenDialog {
 
 /// The paths that were opened last and are not open now. Gives the one that is clicked.
 pub fn recent(ui: &mut Ui, session: &Session, most: usize) -> Option<PathBuf> {
-    let is_open = |path: &PathBuf| session.study().runs.iter().any(|source| source.path == *path);
-    let mut paths = session.settings.recent.iter().filter(|path| !is_open(path)).take(most).peekable();
+    let is_open = |path: &PathBuf| {
+        session
+            .study()
+            .runs
+            .iter()
+            .any(|source| source.path == *path)
+    };
+    let mut paths = session
+        .settings
+        .recent
+        .iter()
+        .filter(|path| !is_open(path))
+        .take(most)
+        .peekable();
     paths.peek()?;
     ui.add_space(GAP / 2.0);
     let shown = ui.scope(|ui| {
@@ -66,9 +95,17 @@ pub fn recent(ui: &mut Ui, session: &Session, most: usize) -> Option<PathBuf> {
         group_title(ui, "Recent");
         paths
             .filter(|path| {
-                let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+                let name = path
+                    .file_name()
+                    .unwrap_or(path.as_os_str())
+                    .to_string_lossy();
                 let folder = path.parent().unwrap_or(path).to_string_lossy();
-                ui.add(Item::new(&name).icon(Icon("clock-counter-clockwise")).note(&folder)).clicked()
+                ui.add(
+                    Item::new(&name)
+                        .icon(Icon("clock-counter-clockwise"))
+                        .note(&folder),
+                )
+                .clicked()
             })
             .last()
     });

@@ -18,7 +18,11 @@ impl PaletteDialog {
         let id = Id::unique("palette");
         let area = Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, 80.0));
         let frame = Frame::window(ui.style()).inner_margin(GAP);
-        !modal(ui, id).area(area).frame(frame).show(ui, |ui| self.content(ui, session)).should_close()
+        !modal(ui, id)
+            .area(area)
+            .frame(frame)
+            .show(ui, |ui| self.content(ui, session))
+            .should_close()
     }
 
     fn content(&mut self, ui: &mut Ui, session: &Session) {
@@ -26,12 +30,21 @@ impl PaletteDialog {
         let mut commands = Command::all();
         commands.extend(Command::of_runs(session.study().runs.len()));
         let words = |command: Command| format!("{} {}", command.label(), command.synonyms());
-        commands.retain(|&command| command != Command::Palette && contains_words(&words(command), &self.typed));
+        commands.retain(|&command| {
+            command != Command::Palette && contains_words(&words(command), &self.typed)
+        });
         commands.sort_by_cached_key(|&command| {
             let (label, typed) = (command.label().to_lowercase(), self.typed.to_lowercase());
             // A tab's name alone leads to the tab.
-            let name = label.strip_prefix("go to ").filter(|name| name.starts_with(&typed)).unwrap_or(&label);
-            (!session.allows(command), !name.starts_with(&typed), !contains_words(&label, &typed))
+            let name = label
+                .strip_prefix("go to ")
+                .filter(|name| name.starts_with(&typed))
+                .unwrap_or(&label);
+            (
+                !session.allows(command),
+                !name.starts_with(&typed),
+                !contains_words(&label, &typed),
+            )
         });
         let mut chosen = self.cursor.listen(ui, commands.len());
         let field = search_field(ui, &mut self.typed, "Type a command", f32::INFINITY);
@@ -42,23 +55,28 @@ impl PaletteDialog {
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         let height = 12.0 * CONTROL;
-        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-            for (position, command) in commands.iter().enumerate() {
-                let (label, keys) = (command.label(), command.keys(ui));
-                let item = Item::new(&label).icon(command.icon()).note(&keys);
-                let item = match session.is_on(*command) {
-                    _ if !session.allows(*command) => item.dimmed(true).detail("does not apply here"),
-                    Some(is_on) => item.checked(is_on),
-                    None => item,
-                };
-                if self.cursor.add(ui, position, item).clicked() {
-                    chosen = Some(position);
+        ScrollArea::vertical()
+            .max_height(height)
+            .min_scrolled_height(height)
+            .show(ui, |ui| {
+                for (position, command) in commands.iter().enumerate() {
+                    let (label, keys) = (command.label(), command.keys(ui));
+                    let item = Item::new(&label).icon(command.icon()).note(&keys);
+                    let item = match session.is_on(*command) {
+                        _ if !session.allows(*command) => {
+                            item.dimmed(true).detail("does not apply here")
+                        }
+                        Some(is_on) => item.checked(is_on),
+                        None => item,
+                    };
+                    if self.cursor.add(ui, position, item).clicked() {
+                        chosen = Some(position);
+                    }
                 }
-            }
-            if commands.is_empty() {
-                group_title(ui, "No command has that name");
-            }
-        });
+                if commands.is_empty() {
+                    group_title(ui, "No command has that name");
+                }
+            });
         if let Some(position) = chosen.filter(|&position| session.allows(commands[position])) {
             session.act(commands[position]);
             ui.close();

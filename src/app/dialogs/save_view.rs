@@ -22,12 +22,34 @@ pub struct SaveViewDialog {
 
 impl SaveViewDialog {
     pub fn new(session: &Session) -> Self {
-        let label = session.summary().runs.first().map_or("view", |run| &run.label);
-        let name: String = label.chars().map(|letter| if letter.is_alphanumeric() { letter } else { '-' }).collect();
+        let label = session
+            .summary()
+            .runs
+            .first()
+            .map_or("view", |run| &run.label);
+        let name: String = label
+            .chars()
+            .map(|letter| {
+                if letter.is_alphanumeric() {
+                    letter
+                } else {
+                    '-'
+                }
+            })
+            .collect();
         let mut path = PathField::new(Purpose::Save);
-        path.set_path(&std::env::current_dir().unwrap_or_default().join(format!("{name}.{EXTENSION}")));
+        path.set_path(
+            &std::env::current_dir()
+                .unwrap_or_default()
+                .join(format!("{name}.{EXTENSION}")),
+        );
         path.focus();
-        Self { path, note: session.state().note.clone(), saving: None, failure: None }
+        Self {
+            path,
+            note: session.state().note.clone(),
+            saving: None,
+            failure: None,
+        }
     }
 
     pub fn show(&mut self, ui: &Ui, session: &Session) -> bool {
@@ -38,14 +60,15 @@ impl SaveViewDialog {
             );
             let before = self.path.path();
             // A path that was picked by browsing only fills the field.
-            let is_entered =
-                form_row(ui, "File", |ui| self.path.show(ui, "File")).is_some_and(|path| Some(path) == before);
+            let is_entered = form_row(ui, "File", |ui| self.path.show(ui, "File"))
+                .is_some_and(|path| Some(path) == before);
             form_row(ui, "Note", |ui| {
                 let edit = TextEdit::multiline(&mut self.note)
                     .margin(Margin::symmetric(7, 4))
                     .desired_rows(4)
                     .desired_width(f32::INFINITY);
-                ui.add(edit.hint_text("What to look at, and why")).accessible_name("Note");
+                ui.add(edit.hint_text("What to look at, and why"))
+                    .accessible_name("Note");
             });
             if session.shows_simulation() {
                 let text = "These runs are gone when the window closes. `rankscope demo FOLDER` writes lasting ones.";
@@ -60,12 +83,19 @@ impl SaveViewDialog {
 
     fn buttons(&mut self, ui: &mut Ui, session: &Session, is_entered: bool) {
         let path = self.path.path().map(with_extension);
-        let exists = path.clone().is_some_and(|path| match session.jobs.ask("save view", ReadView(path)) {
-            Asked::Failed(_) => true,
-            asked => asked.latest().is_some_and(|view| view.is_some()),
-        });
+        let exists =
+            path.clone()
+                .is_some_and(|path| match session.jobs.ask("save view", ReadView(path)) {
+                    Asked::Failed(_) => true,
+                    asked => asked.latest().is_some_and(|view| view.is_some()),
+                });
         let can_save = path.is_some() && self.saving.is_none();
-        let is_clicked = ui.add_enabled(can_save, Button::primary(if exists { "Replace" } else { "Save" })).clicked();
+        let is_clicked = ui
+            .add_enabled(
+                can_save,
+                Button::primary(if exists { "Replace" } else { "Save" }),
+            )
+            .clicked();
         if exists {
             subdued(ui, "This file exists.");
         }
@@ -81,7 +111,9 @@ impl SaveViewDialog {
     }
 
     fn follow_saving(&mut self, ui: &mut Ui, session: &Session) {
-        let Some(saving) = self.saving.take() else { return };
+        let Some(saving) = self.saving.take() else {
+            return;
+        };
         match session.jobs.ask("save view", saving.clone()) {
             Asked::Pending { .. } => self.saving = Some(saving),
             Asked::Failed(error) => {

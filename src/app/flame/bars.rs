@@ -22,14 +22,17 @@ pub struct Bars<'a> {
 
 impl Bars<'_> {
     fn select(&self, bar: usize) {
-        self.session.act(Action::Select(self.plot.view, self.flame.bars[bar].key));
+        self.session
+            .act(Action::Select(self.plot.view, self.flame.bars[bar].key));
     }
 
     /// The top bar leads out again.
     fn zoom(&self, bar: usize) {
         match bar {
             0 => zoom_out(self.session, self.plot),
-            _ => self.session.act(Action::Zoom(self.plot.view, self.flame.bars[bar].key)),
+            _ => self
+                .session
+                .act(Action::Zoom(self.plot.view, self.flame.bars[bar].key)),
         }
     }
 
@@ -40,36 +43,96 @@ impl Bars<'_> {
             _ => {}
         }
         if response.hovered() {
-            self.session.give_hint("Double click zooms to a bar  ·  drag or Ctrl+wheel magnifies  ·  arrows move");
+            self.session.give_hint(
+                "Double click zooms to a bar  ·  drag or Ctrl+wheel magnifies  ·  arrows move",
+            );
         }
         response.context_menu(|ui| command_items(ui, self.session, ROW_MENU));
     }
 
-    pub fn follow_gestures(&self, ui: &Ui, response: &Response, hovered: Option<usize>, gestures: &mut Gestures) {
+    pub fn follow_gestures(
+        &self,
+        ui: &Ui,
+        response: &Response,
+        hovered: Option<usize>,
+        gestures: &mut Gestures,
+    ) {
         // The rank plot beside the graph takes the letters while the pointer is on it.
-        let is_pointer_beside = ui.pointer_hover_pos().is_some_and(|pointer| pointer.x > response.rect.right() + GAP);
+        let is_pointer_beside = ui
+            .pointer_hover_pos()
+            .is_some_and(|pointer| pointer.x > response.rect.right() + GAP);
         let has_letters = has_keys(response) && !is_pointer_beside;
         let double_click_shows_all = hovered.is_none_or(|bar| bar == 0 && self.plot.row.is_root());
-        let manner =
-            Manner { heeds_height: false, has_letters, arrows_pan: false, double_click_shows_all, ..Manner::PLAIN };
-        let axes = &[self.flame.axis().part(gestures.zoom()[0]), Axis::span("", "", 0.0, 1.0)];
-        let inside = response.rect.shrink2(vec2(Canvas::new(&screen_look(ui, response.rect.size())).area.left, 0.0));
-        gestures.follow(ui, self.session, Surface { response, inside, axes, manner, contents: None });
+        let manner = Manner {
+            heeds_height: false,
+            has_letters,
+            arrows_pan: false,
+            double_click_shows_all,
+            ..Manner::PLAIN
+        };
+        let axes = &[
+            self.flame.axis().part(gestures.zoom()[0]),
+            Axis::span("", "", 0.0, 1.0),
+        ];
+        let inside = response.rect.shrink2(vec2(
+            Canvas::new(&screen_look(ui, response.rect.size()))
+                .area
+                .left,
+            0.0,
+        ));
+        gestures.follow(
+            ui,
+            self.session,
+            Surface {
+                response,
+                inside,
+                axes,
+                manner,
+                contents: None,
+            },
+        );
     }
 
-    pub fn follow_keys(&self, response: &Response, selected: Option<usize>, gestures: &mut Gestures) {
-        let Self { session, plot, flame } = *self;
-        let pressed =
-            |key| has_keys(response) && response.ctx.input(|input| input.modifiers.is_none() && input.key_pressed(key));
+    pub fn follow_keys(
+        &self,
+        response: &Response,
+        selected: Option<usize>,
+        gestures: &mut Gestures,
+    ) {
+        let Self {
+            session,
+            plot,
+            flame,
+        } = *self;
+        let pressed = |key| {
+            has_keys(response)
+                && response
+                    .ctx
+                    .input(|input| input.modifiers.is_none() && input.key_pressed(key))
+        };
         let from = selected.unwrap_or(0);
-        let moves = [(Key::ArrowUp, -1, 0), (Key::ArrowDown, 1, 0), (Key::ArrowLeft, 0, -1), (Key::ArrowRight, 0, 1)];
+        let moves = [
+            (Key::ArrowUp, -1, 0),
+            (Key::ArrowDown, 1, 0),
+            (Key::ArrowLeft, 0, -1),
+            (Key::ArrowRight, 0, 1),
+        ];
         for (_, levels, places) in moves.into_iter().filter(|&(key, ..)| pressed(key)) {
-            let Some(bar) = flame.neighbour(from, levels, places) else { continue };
+            let Some(bar) = flame.neighbour(from, levels, places) else {
+                continue;
+            };
             self.select(bar);
             let [shown, up] = gestures.zoom();
             if !flame.is_within(&flame.bars[bar], shown) {
                 let start = flame.bars[bar].start / flame.bars[0].width;
-                gestures.zoom_to(session, [Stretch::default().part(start, start + shown.width(), 0.0), up], None);
+                gestures.zoom_to(
+                    session,
+                    [
+                        Stretch::default().part(start, start + shown.width(), 0.0),
+                        up,
+                    ],
+                    None,
+                );
             }
         }
         if pressed(Key::H) {
@@ -85,14 +148,24 @@ impl Bars<'_> {
 
 /// Where nothing else has them.
 fn has_keys(response: &Response) -> bool {
-    response
-        .ctx
-        .memory(|memory| memory.focused().is_none_or(|id| id == response.id) && memory.top_modal_layer().is_none())
+    response.ctx.memory(|memory| {
+        memory.focused().is_none_or(|id| id == response.id) && memory.top_modal_layer().is_none()
+    })
 }
 
 /// To the row above the top bar.
 fn zoom_out(session: &Session, plot: &Plot) {
-    let above = session.jobs.ask("zoom", Upwards { study: plot.study.clone(), view: plot.view, row: plot.row }).ready();
+    let above = session
+        .jobs
+        .ask(
+            "zoom",
+            Upwards {
+                study: plot.study.clone(),
+                view: plot.view,
+                row: plot.row,
+            },
+        )
+        .ready();
     if let Some((parent, _)) = above.as_ref().and_then(|above| above.get(1)) {
         session.act(Action::Zoom(plot.view, *parent));
     }

@@ -6,10 +6,21 @@ use crate::app::command::Command;
 use crate::app::session::Session;
 use crate::app::widgets::{Button, Icon, Item, rule};
 
-pub fn command_button(ui: &mut Ui, session: &Session, command: Command, labelled: bool) -> Response {
+pub fn command_button(
+    ui: &mut Ui,
+    session: &Session,
+    command: Command,
+    labelled: bool,
+) -> Response {
     let (label, keys) = (command.label(), command.keys(ui));
-    let button = Button::quiet(&label).icon(command.icon()).labelled(labelled).keys(&keys);
-    let response = ui.add_enabled(session.allows(command), button.selected(session.is_on(command) == Some(true)));
+    let button = Button::quiet(&label)
+        .icon(command.icon())
+        .labelled(labelled)
+        .keys(&keys);
+    let response = ui.add_enabled(
+        session.allows(command),
+        button.selected(session.is_on(command) == Some(true)),
+    );
     if response.clicked() {
         session.act(command);
     }
@@ -27,7 +38,11 @@ pub fn command_items(ui: &mut Ui, session: &Session, groups: &[&[Command]]) {
         for &command in *group {
             let (label, keys) = (command.label(), command.keys(ui));
             let item = Item::new(&label).icon(command.icon()).note(&keys);
-            let item = if let Some(is_on) = session.is_on(command) { item.checked(is_on) } else { item };
+            let item = if let Some(is_on) = session.is_on(command) {
+                item.checked(is_on)
+            } else {
+                item
+            };
             if ui.add_enabled(session.allows(command), item).clicked() {
                 session.act(command);
                 ui.close();
@@ -38,7 +53,13 @@ pub fn command_items(ui: &mut Ui, session: &Session, groups: &[&[Command]]) {
 
 /// The cross of a pane that `toggle` opens and closes.
 pub fn close_button(ui: &mut Ui, session: &Session, toggle: Command) {
-    if ui.add(Button::icon_only(Icon::CLOSE, &format!("Close the {}", toggle.label().to_lowercase()))).clicked() {
+    if ui
+        .add(Button::icon_only(
+            Icon::CLOSE,
+            &format!("Close the {}", toggle.label().to_lowercase()),
+        ))
+        .clicked()
+    {
         session.act(toggle);
     }
 }

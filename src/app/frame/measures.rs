@@ -13,12 +13,16 @@ use crate::app::widgets::{Button, dropdown, segmented};
 /// What the controls need in a row. With less, they fold into one list.
 const UNFOLDED: f32 = 610.0;
 
-const KINDS: [(Option<ScalingKind>, &str); 3] =
-    [(None, "Change"), (Some(Strong), "Strong scaling"), (Some(Weak), "Weak scaling")];
+const KINDS: [(Option<ScalingKind>, &str); 3] = [
+    (None, "Change"),
+    (Some(Strong), "Strong scaling"),
+    (Some(Weak), "Weak scaling"),
+];
 const ABOUT_KINDS: &str = "Change: what each row costs more or less than in A.\n\
     Strong scaling: what it loses when more workers solve the same problem.\n\
     Weak scaling: what it loses when the problem grows with the workers.";
-const ABOUT_SUMS: &str = "Sums over all ranks, or those sums divided by each run’s number of processes";
+const ABOUT_SUMS: &str =
+    "Sums over all ranks, or those sums divided by each run’s number of processes";
 
 /// The kind comes first and the controls that depend on it follow, so that none moves under the pointer.
 pub fn show(ui: &mut Ui, session: &Session) {
@@ -30,22 +34,35 @@ pub fn show(ui: &mut Ui, session: &Session) {
     ui.spacing_mut().item_spacing.x = GAP;
     let mut kind = before;
     if explained(ui, ABOUT_KINDS, |ui| segmented(ui, &mut kind, &KINDS)) {
-        kind.or(before).into_iter().for_each(|kind| run(Command::Scaling(kind)));
+        kind.or(before)
+            .into_iter()
+            .for_each(|kind| run(Command::Scaling(kind)));
     }
     if before.is_some() {
         return drop(command_button(ui, session, Command::Workers, true));
     }
     let sums = [(false, "Sums"), (true, "Per process")];
-    if explained(ui, ABOUT_SUMS, |ui| segmented(ui, &mut { session.study().per_process }, &sums)) {
+    if explained(ui, ABOUT_SUMS, |ui| {
+        segmented(ui, &mut { session.study().per_process }, &sums)
+    }) {
         run(Command::PerProcess);
     }
     if session.tab().is_tree()
         && session.allows(Command::SideBySide)
-        && segmented(ui, &mut session.is_side_by_side(), &[(false, "Merged"), (true, "Side by side")])
+        && segmented(
+            ui,
+            &mut session.is_side_by_side(),
+            &[(false, "Merged"), (true, "Side by side")],
+        )
     {
         run(Command::SideBySide);
     }
-    command_button(ui, session, Command::PairMetrics, ui.available_width() > 160.0);
+    command_button(
+        ui,
+        session,
+        Command::PairMetrics,
+        ui.available_width() > 160.0,
+    );
 }
 
 fn explained(ui: &mut Ui, explanation: &str, control: impl FnOnce(&mut Ui) -> bool) -> bool {
@@ -61,8 +78,18 @@ fn folded(ui: &mut Ui, session: &Session, kind: Option<ScalingKind>) {
         None => "Change in sums".to_owned(),
     };
     let groups: [&[Command]; 2] = [
-        &[Command::PerProcess, Command::SideBySide, Command::PairMetrics],
-        &[Command::Scaling(Strong), Command::Scaling(Weak), Command::Workers],
+        &[
+            Command::PerProcess,
+            Command::SideBySide,
+            Command::PairMetrics,
+        ],
+        &[
+            Command::Scaling(Strong),
+            Command::Scaling(Weak),
+            Command::Workers,
+        ],
     ];
-    dropdown(&ui.add(Button::new(&label).caret()), 248.0, |ui| command_items(ui, session, &groups));
+    dropdown(&ui.add(Button::new(&label).caret()), 248.0, |ui| {
+        command_items(ui, session, &groups)
+    });
 }

@@ -33,7 +33,10 @@ impl Entry<'_> {
         match &shared.metric.content {
             Content::Unavailable(_) => "unavailable".into(),
             Content::Empty => "empty".into(),
-            _ if !shared.is_common() => format!("only in {}", runs.map(run_letter).collect::<Vec<_>>().join(", ")),
+            _ if !shared.is_common() => format!(
+                "only in {}",
+                runs.map(run_letter).collect::<Vec<_>>().join(", ")
+            ),
             _ if unit::is_count(&shared.metric.unit) => "count".into(),
             _ => shared.metric.unit.clone(),
         }
@@ -66,7 +69,8 @@ fn minor(metrics: &[SharedMetric]) -> Vec<bool> {
     let companions = metrics.iter().flat_map(|shared| &shared.metric.companions);
     let companions: FxHashSet<&str> = companions.map(|companion| &*companion.metric).collect();
     let is_minor = |SharedMetric { metric, .. }: &SharedMetric| {
-        metric.hidden && !companions.contains(&*metric.name) || matches!(metric.content, Content::Empty)
+        metric.hidden && !companions.contains(&*metric.name)
+            || matches!(metric.content, Content::Empty)
     };
     metrics.iter().map(is_minor).collect()
 }
@@ -75,12 +79,25 @@ impl MetricList {
     /// For each, whether it is listed. A search falls back on the empty and hidden ones.
     fn listed(&self, metrics: &[SharedMetric]) -> Vec<bool> {
         let matches = |SharedMetric { metric, .. }: &SharedMetric| {
-            let words = [&metric.name, metric.title(), metric.group.as_deref().unwrap_or(""), &metric.description];
+            let words = [
+                &metric.name,
+                metric.title(),
+                metric.group.as_deref().unwrap_or(""),
+                &metric.description,
+            ];
             contains_words(&words.join(" "), &self.typed)
         };
         let found: Vec<bool> = metrics.iter().map(matches).collect();
-        let major: Vec<bool> = found.iter().zip(minor(metrics)).map(|(&found, minor)| found && !minor).collect();
-        if self.shows_all || !major.contains(&true) { found } else { major }
+        let major: Vec<bool> = found
+            .iter()
+            .zip(minor(metrics))
+            .map(|(&found, minor)| found && !minor)
+            .collect();
+        if self.shows_all || !major.contains(&true) {
+            found
+        } else {
+            major
+        }
     }
 
     /// Group by group, each metric before those that it includes.
@@ -89,11 +106,16 @@ impl MetricList {
         let mut children = vec![Vec::new(); metrics.len()];
         let mut roots = Vec::new();
         for (position, shared) in metrics.iter().enumerate() {
-            shared.metric.parent.map_or(&mut roots, |parent| &mut children[parent.index()]).push(position);
+            shared
+                .metric
+                .parent
+                .map_or(&mut roots, |parent| &mut children[parent.index()])
+                .push(position);
         }
         let group = |position: usize| metrics[position].metric.group.as_deref();
         roots.sort_by_cached_key(|&root| {
-            group(root).and_then(|own| (0..metrics.len()).position(|other| group(other) == Some(own)))
+            group(root)
+                .and_then(|own| (0..metrics.len()).position(|other| group(other) == Some(own)))
         });
 
         let (mut entries, mut current) = (Vec::new(), None);
@@ -102,19 +124,37 @@ impl MetricList {
             while let Some((position, depth)) = pending.pop() {
                 let listed = is_listed[position];
                 if listed {
-                    let heading = group(root).filter(|&title| current.replace(title) != Some(title));
-                    entries.push(Entry { shared: &metrics[position], position, depth, heading });
+                    let heading =
+                        group(root).filter(|&title| current.replace(title) != Some(title));
+                    entries.push(Entry {
+                        shared: &metrics[position],
+                        position,
+                        depth,
+                        heading,
+                    });
                 }
-                pending.extend(children[position].iter().rev().map(|&child| (child, depth + usize::from(listed))));
+                pending.extend(
+                    children[position]
+                        .iter()
+                        .rev()
+                        .map(|&child| (child, depth + usize::from(listed))),
+                );
             }
         }
         entries
     }
 
     pub fn offer_the_rest(&mut self, ui: &mut Ui, metrics: &SharedMetrics) {
-        let count = minor(&metrics.0).into_iter().filter(|&is_minor| is_minor).count();
+        let count = minor(&metrics.0)
+            .into_iter()
+            .filter(|&is_minor| is_minor)
+            .count();
         if count > 0 {
-            checkbox(ui, &mut self.shows_all, &format!("Show {count} empty or hidden"));
+            checkbox(
+                ui,
+                &mut self.shows_all,
+                &format!("Show {count} empty or hidden"),
+            );
         }
     }
 }
@@ -126,16 +166,17 @@ mod tests {
 
     #[test]
     fn metrics_are_listed_by_group_and_below_their_parents_and_empty_ones_only_when_sought() {
-        let metric = |name: &str, parent: Option<usize>, group: Option<&str>, content| SharedMetric {
-            metric: Metric {
-                name: name.into(),
-                parent: parent.map(MetricId::new),
-                group: group.map(Into::into),
-                content,
-                ..Metric::default()
-            },
-            runs: Vec::new(),
-        };
+        let metric =
+            |name: &str, parent: Option<usize>, group: Option<&str>, content| SharedMetric {
+                metric: Metric {
+                    name: name.into(),
+                    parent: parent.map(MetricId::new),
+                    group: group.map(Into::into),
+                    content,
+                    ..Metric::default()
+                },
+                runs: Vec::new(),
+            };
         let metrics = SharedMetrics(vec![
             metric("time", None, None, Content::Stored),
             metric("kernel", None, Some("GPU"), Content::Stored),
@@ -145,8 +186,15 @@ mod tests {
             metric("omp", Some(0), None, Content::Empty),
         ]);
         let listed = |typed: &str| -> Vec<_> {
-            let entries = MetricList { typed: typed.into(), shows_all: false }.entries(&metrics);
-            entries.iter().map(|entry| (entry.heading, entry.depth, &*entry.shared.metric.name)).collect()
+            let entries = MetricList {
+                typed: typed.into(),
+                shows_all: false,
+            }
+            .entries(&metrics);
+            entries
+                .iter()
+                .map(|entry| (entry.heading, entry.depth, &*entry.shared.metric.name))
+                .collect()
         };
         let all = [
             (None, 0, "time"),

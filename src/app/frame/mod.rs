@@ -29,7 +29,10 @@ use crate::app::command::Command;
 pub use controls::{close_button, command_button, command_items};
 pub use metric_list::{Entry, MetricList};
 pub use restrictions::filter_chips;
-pub use runs::{choose_traced as choose_traced_run, colour as run_colour, letter as run_letter, title as run_title};
+pub use runs::{
+    choose_traced as choose_traced_run, colour as run_colour, letter as run_letter,
+    title as run_title,
+};
 
 #[derive(Default)]
 pub struct Frame {
@@ -45,9 +48,19 @@ impl Frame {
         self.panes.run(command, session);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &Session, typing: Typing, start: &mut StartScreen) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        typing: Typing,
+        start: &mut StartScreen,
+    ) {
         let edge = |panel: Panel, height| {
-            panel.frame(Surface::NONE).show_separator_line(false).resizable(false).exact_size(height)
+            panel
+                .frame(Surface::NONE)
+                .show_separator_line(false)
+                .resizable(false)
+                .exact_size(height)
         };
         edge(Panel::top("top bar"), BAR).show(ui, |ui| self.top_bar.show(ui, session));
         if session.is_empty() || self.opening != session.openings() {
@@ -77,6 +90,18 @@ fn drop_target(ui: &Ui) {
     };
     let (palette, rect) = (Palette::of(ui), ui.content_rect().shrink(PADDING));
     let painter = ui.layer_painter(LayerId::new(Order::Foreground, Id::unique("drop")));
-    painter.rect(rect, 10, palette.selection.gamma_multiply(0.9), (2.0, palette.accent), StrokeKind::Inside);
-    painter.text(rect.center(), Align2::CENTER_CENTER, text, theme::display(), palette.emphasis);
+    painter.rect(
+        rect,
+        10,
+        palette.selection.gamma_multiply(0.9),
+        (2.0, palette.accent),
+        StrokeKind::Inside,
+    );
+    painter.text(
+        rect.center(),
+        Align2::CENTER_CENTER,
+        text,
+        theme::display(),
+        palette.emphasis,
+    );
 }

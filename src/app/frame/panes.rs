@@ -49,7 +49,11 @@ impl Panes {
             (_, Command::ExportPlot) => RankPane::export(session),
             _ => {}
         }
-        let side_count = if session.tab().is_tree() && session.is_side_by_side() { 2 } else { 1 };
+        let side_count = if session.tab().is_tree() && session.is_side_by_side() {
+            2
+        } else {
+            1
+        };
         for details in &mut self.details[..side_count] {
             if command == Command::RestrictToView {
                 details.ranks.restrict_to_view(session);
@@ -61,7 +65,9 @@ impl Panes {
     fn show_tab(&mut self, ui: &mut Ui, session: &Session, typing: Typing) {
         match session.tab() {
             Tab::Overview => self.overview.show(ui, session),
-            Tab::TopDown | Tab::BottomUp | Tab::Flat => self.tree.show(ui, session, typing == Typing::InTree),
+            Tab::TopDown | Tab::BottomUp | Tab::Flat => {
+                self.tree.show(ui, session, typing == Typing::InTree)
+            }
             Tab::Flame => self.flame.show(ui, session),
             Tab::Timeline => self.timeline.show(ui, session),
             Tab::Waits => self.waits.show(ui, session, &mut self.timeline),
@@ -73,8 +79,8 @@ impl Panes {
         let whole = ui.available_rect_before_wrap();
         let layout = &session.settings.layout;
         let tab = session.tab();
-        let has_details =
-            (session.state().panes.shows_ranks || session.shows_source()) && (tab.is_tree() || tab == Tab::Flame);
+        let has_details = (session.state().panes.shows_ranks || session.shows_source())
+            && (tab.is_tree() || tab == Tab::Flame);
         let is_paired = tab.is_tree() && session.is_side_by_side();
         let split = match is_paired {
             true => Split::new(whole, Axis::Down, layout.tree_height),
@@ -91,16 +97,30 @@ impl Panes {
         if is_paired {
             let halves = Split::new(split.second, Axis::Across, 0.5);
             for (run, half) in [halves.first, halves.second].into_iter().enumerate() {
-                self.details[run].show(&mut pane(ui, ["A", "B"][run], half), session, half, Some(run));
+                self.details[run].show(
+                    &mut pane(ui, ["A", "B"][run], half),
+                    session,
+                    half,
+                    Some(run),
+                );
             }
 
             halves.paint_line(ui);
         } else {
-            self.details[0].show(&mut pane(ui, "A", split.second), session, split.second, None);
+            self.details[0].show(
+                &mut pane(ui, "A", split.second),
+                session,
+                split.second,
+                None,
+            );
         }
         match split.handle(ui, ui.scope_id().with("tree")) {
-            Some(share) if is_paired => session.change_settings(move |settings| settings.layout.tree_height = share),
-            Some(share) => session.change_settings(move |settings| settings.layout.tree_width = share),
+            Some(share) if is_paired => {
+                session.change_settings(move |settings| settings.layout.tree_height = share)
+            }
+            Some(share) => {
+                session.change_settings(move |settings| settings.layout.tree_width = share)
+            }
             None => {}
         }
     }
@@ -109,14 +129,22 @@ impl Panes {
 impl Details {
     /// `side` is the position of the one run that they are for, where two stand side by side.
     fn show(&mut self, ui: &mut Ui, session: &Session, whole: Rect, side: Option<usize>) {
-        let axis = if side.is_some() { Axis::Across } else { Axis::Down };
+        let axis = if side.is_some() {
+            Axis::Across
+        } else {
+            Axis::Down
+        };
         let split = Split::new(whole, axis, session.settings.layout.ranks_share);
         match (session.state().panes.shows_ranks, session.shows_source()) {
             (true, false) => self.ranks.show(&mut pane(ui, "plot", whole), session, side),
-            (false, _) => self.source.show(&mut pane(ui, "source", whole), session, side),
+            (false, _) => self
+                .source
+                .show(&mut pane(ui, "source", whole), session, side),
             (true, true) => {
-                self.ranks.show(&mut pane(ui, "plot", split.first), session, side);
-                self.source.show(&mut pane(ui, "source", split.second), session, side);
+                self.ranks
+                    .show(&mut pane(ui, "plot", split.first), session, side);
+                self.source
+                    .show(&mut pane(ui, "source", split.second), session, side);
                 if let Some(share) = split.handle(ui, ui.scope_id().with("details")) {
                     session.change_settings(move |settings| settings.layout.ranks_share = share);
                 }
@@ -126,7 +154,9 @@ impl Details {
 }
 
 fn tab_bar(ui: &mut Ui, session: &Session) {
-    let offered = Tab::ALL.into_iter().filter(|tab| tab.is_offered(session.summary()));
+    let offered = Tab::ALL
+        .into_iter()
+        .filter(|tab| tab.is_offered(session.summary()));
     let choices: Vec<(Tab, &str)> = offered.map(|tab| (tab, tab.title())).collect();
     bar(ui, |ui| {
         let mut tab = session.tab();

@@ -9,7 +9,8 @@ use crate::app::session::Session;
 use crate::app::theme;
 use crate::app::theme::GAP;
 use crate::app::widgets::{
-    Button, checkbox, dialog_buttons, dropdown, entered, fault, field, form_row, marked, rule, subdued,
+    Button, checkbox, dialog_buttons, dropdown, entered, fault, field, form_row, marked, rule,
+    subdued,
 };
 use crate::engine::jobs::Asked;
 use crate::figure::number::Style::Typeset;
@@ -19,11 +20,16 @@ use crate::protocol::summary::{CountedRanks, Summary, SummaryOf};
 
 /// `All 256 ranks`, `3 of 512 ranks`; in a comparison, of all runs together.
 pub fn describe(summary: &Summary) -> String {
-    let (chosen, all) =
-        summary.runs.iter().fold((0, 0), |(chosen, all), run| (chosen + run.chosen_ranks, all + run.ranks));
+    let (chosen, all) = summary.runs.iter().fold((0, 0), |(chosen, all), run| {
+        (chosen + run.chosen_ranks, all + run.ranks)
+    });
     match summary.runs.len() {
         _ if summary.runs.iter().any(|run| run.ranks == 0) => "No per-rank values".into(),
-        _ if chosen < all => format!("{} of {}", Typeset.count(chosen), Typeset.counted(all, "rank")),
+        _ if chosen < all => format!(
+            "{} of {}",
+            Typeset.count(chosen),
+            Typeset.counted(all, "rank")
+        ),
         1 if all == 1 => "1 rank".into(),
         1 => format!("All {}", Typeset.counted(all, "rank")),
         _ => "All ranks".into(),
@@ -47,15 +53,24 @@ impl RankChooser {
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         let (label, choice) = (describe(session.summary()), &session.study().ranks);
-        let button = Button::new(&label).icon(Command::ChooseRanks.icon()).caret().selected(!choice.is_everything());
+        let button = Button::new(&label)
+            .icon(Command::ChooseRanks.icon())
+            .caret()
+            .selected(!choice.is_everything());
         let button = ui.add_enabled(session.allows(Command::ChooseRanks), button);
         let button = button.on_disabled_hover_text("Only values over all ranks were recorded");
         if std::mem::take(&mut self.is_to_open) {
             Popup::open_id(ui, Popup::default_response_id(&button));
         }
         if !self.was_open {
-            let text = |set: &Option<NumberSet>| set.as_ref().map(NumberSet::to_string).unwrap_or_default();
-            *self = Self { processes: text(&choice.processes), threads: text(&choice.threads), ..Self::default() };
+            let text = |set: &Option<NumberSet>| {
+                set.as_ref().map(NumberSet::to_string).unwrap_or_default()
+            };
+            *self = Self {
+                processes: text(&choice.processes),
+                threads: text(&choice.threads),
+                ..Self::default()
+            };
         }
         let shown = dropdown(&button, 340.0, |ui| {
             Frame::new().inner_margin(GAP).show(ui, |ui| {
@@ -70,25 +85,63 @@ impl RankChooser {
 
     fn form(&mut self, ui: &mut Ui, session: &Session) {
         let takes_focus = ui.memory(|memory| memory.focused().is_none());
-        let processes = number_field(ui, "Processes", &mut self.processes, takes_focus, &mut self.is_submitted);
-        let threads = number_field(ui, "Threads", &mut self.threads, false, &mut self.is_submitted);
+        let processes = number_field(
+            ui,
+            "Processes",
+            &mut self.processes,
+            takes_focus,
+            &mut self.is_submitted,
+        );
+        let threads = number_field(
+            ui,
+            "Threads",
+            &mut self.threads,
+            false,
+            &mut self.is_submitted,
+        );
         let mut accepted = None;
-        match processes.and_then(|processes| Ok(RankChoice { positions: None, processes, threads: threads? })) {
+        match processes.and_then(|processes| {
+            Ok(RankChoice {
+                positions: None,
+                processes,
+                threads: threads?,
+            })
+        }) {
             Err(error) => fault(ui, &error.message),
             Ok(ranks) => {
-                match session.jobs.ask("ranks", SummaryOf(Study { ranks: ranks.clone(), ..session.study().clone() })) {
+                match session.jobs.ask(
+                    "ranks",
+                    SummaryOf(Study {
+                        ranks: ranks.clone(),
+                        ..session.study().clone()
+                    }),
+                ) {
                     Asked::Failed(error) => fault(ui, &error.to_string()),
                     Asked::Pending { .. } => drop(subdued(ui, "…")),
                     Asked::Ready(summary) => {
-                        subdued(ui, &format!("{}. Dragging over the rank plot chooses too.", describe(&summary)));
+                        subdued(
+                            ui,
+                            &format!(
+                                "{}. Dragging over the rank plot chooses too.",
+                                describe(&summary)
+                            ),
+                        );
                         accepted = Some(ranks);
                     }
                 }
             }
         }
         dialog_buttons(ui, |ui| {
-            self.is_submitted |= ui.add_enabled(accepted.is_some(), Button::primary("Apply")).clicked();
-            if ui.add_enabled(!session.study().ranks.is_everything(), Button::new("Use all ranks")).clicked() {
+            self.is_submitted |= ui
+                .add_enabled(accepted.is_some(), Button::primary("Apply"))
+                .clicked();
+            if ui
+                .add_enabled(
+                    !session.study().ranks.is_everything(),
+                    Button::new("Use all ranks"),
+                )
+                .clicked()
+            {
                 (accepted, self.is_submitted) = (Some(RankChoice::default()), true);
             }
         });
@@ -112,7 +165,8 @@ fn number_field(
 ) -> Result<Option<NumberSet>, SyntaxError> {
     let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _| {
         let fault = parse(text.as_str()).err().map(|error| error.span);
-        ui.painter().layout_job(marked(ui, text.as_str(), theme::body(), fault))
+        ui.painter()
+            .layout_job(marked(ui, text.as_str(), theme::body(), fault))
     };
     let edit = field(text, "All, or such as 0-3,17", f32::INFINITY).layouter(&mut layouter);
     let response = form_row(ui, label, |ui| ui.add(edit)).accessible_name(label);
@@ -140,7 +194,10 @@ pub fn describe_counted(session: &Session) -> Option<String> {
     if session.study().counting == Counting::All {
         return Some("statistics count idle threads and GPU streams".into());
     }
-    let query = CountedRanks { study: session.study().clone(), metric: session.metric().to_owned() };
+    let query = CountedRanks {
+        study: session.study().clone(),
+        metric: session.metric().to_owned(),
+    };
     let answer = session.jobs.ask("counted", query).ready()?;
     let mut counted = 0;
     let mut chosen = 0;
@@ -163,6 +220,10 @@ pub fn describe_counted(session: &Session) -> Option<String> {
         }
         _ => "without idle threads and GPU streams",
     };
-    let share = format!("{} of {}", Typeset.count(counted), Typeset.counted(chosen, "rank"));
+    let share = format!(
+        "{} of {}",
+        Typeset.count(counted),
+        Typeset.counted(chosen, "rank")
+    );
     Some(format!("statistics over {share} ({which})"))
 }

@@ -13,7 +13,11 @@ use crate::app::widgets::{Icon, chip};
 pub fn show(ui: &mut Ui, session: &Session) {
     let study = session.study();
     let is_per_process = study.per_process && !session.is_comparison();
-    if study.filters.is_empty() && study.ranks.is_everything() && study.time.is_none() && !is_per_process {
+    if study.filters.is_empty()
+        && study.ranks.is_everything()
+        && study.time.is_none()
+        && !is_per_process
+    {
         return;
     }
     let strip = Frame::new().inner_margin(vec2(GAP, 6.0)).show(ui, |ui| {
@@ -21,7 +25,8 @@ pub fn show(ui: &mut Ui, session: &Session) {
         ui.spacing_mut().item_spacing = vec2(6.0, TIGHT);
         ui.spacing_mut().interact_size.y = ROW;
         ui.horizontal_wrapped(|ui| {
-            if !study.ranks.is_everything() && chip(ui, Command::ChooseRanks.icon(), &describe_ranks(session)).clicked()
+            if !study.ranks.is_everything()
+                && chip(ui, Command::ChooseRanks.icon(), &describe_ranks(session)).clicked()
             {
                 session.act(Command::AllRanks);
             }
@@ -37,15 +42,26 @@ pub fn show(ui: &mut Ui, session: &Session) {
         });
     });
     let rect = strip.response.rect;
-    ui.painter().hline(rect.x_range(), rect.bottom() - 0.5, Palette::of(ui).hairline_stroke());
+    ui.painter().hline(
+        rect.x_range(),
+        rect.bottom() - 0.5,
+        Palette::of(ui).hairline_stroke(),
+    );
 }
 
 fn describe_ranks(session: &Session) -> String {
     let choice = &session.study().ranks;
     let sets = [("process", &choice.processes), ("thread", &choice.threads)];
-    let named: Vec<String> = sets.iter().filter_map(|(noun, set)| Some(format!("{noun} {}", set.as_ref()?))).collect();
+    let named: Vec<String> = sets
+        .iter()
+        .filter_map(|(noun, set)| Some(format!("{noun} {}", set.as_ref()?)))
+        .collect();
     let count = rank_chooser::describe(session.summary());
-    if named.is_empty() { count } else { format!("{count}: {}", named.join("; ")) }
+    if named.is_empty() {
+        count
+    } else {
+        format!("{count}: {}", named.join("; "))
+    }
 }
 
 /// A click on one removes its filter.
@@ -59,7 +75,11 @@ pub fn filter_chips(ui: &mut Ui, session: &Session) {
 
 fn describe_filter(filter: &Filter) -> String {
     let is_name = filter.literal || !filter.pattern.contains(['*', '?']);
-    let name = if is_name { shorten(&demangle(&filter.pattern)).into_owned() } else { filter.pattern.clone() };
+    let name = if is_name {
+        shorten(&demangle(&filter.pattern)).into_owned()
+    } else {
+        filter.pattern.clone()
+    };
     match filter.hide {
         Hide::Row => format!("Merged into caller: {name}"),
         Hide::Callees => format!("Callees hidden: {name}"),

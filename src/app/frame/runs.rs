@@ -30,13 +30,18 @@ pub fn title(session: &Session, run: usize) -> String {
 pub fn show(ui: &mut Ui, session: &Session, room: f32) {
     let count = session.summary().runs.len();
     if count > 2 && room < count as f32 * LETTERED {
-        dropdown(&ui.add(Button::new(&format!("{count} runs")).caret()), 340.0, |ui| list(ui, session));
+        dropdown(
+            &ui.add(Button::new(&format!("{count} runs")).caret()),
+            340.0,
+            |ui| list(ui, session),
+        );
     } else {
         (0..count).for_each(|position| button(ui, session, position, room / count as f32));
     }
     command_button(ui, session, Command::AddRun, count == 1 && room > 340.0);
     if session.shows_simulation() && room > 300.0 {
-        badge(ui, "simulated", Palette::of(ui).warning).on_hover_text("The demo’s numbers come from a simulation");
+        badge(ui, "simulated", Palette::of(ui).warning)
+            .on_hover_text("The demo’s numbers come from a simulation");
     }
 }
 
@@ -45,15 +50,30 @@ fn button(ui: &mut Ui, session: &Session, position: usize, room: f32) {
     let (run, is_named) = (&runs[position], runs.len() == 1 || room >= NAMED);
     let label = match runs.len() {
         1 if run.origin.runs.len() > 1 => {
-            format!("{} · {} of {}", run.label, run.origin.run + 1, run.origin.runs.len())
+            format!(
+                "{} · {} of {}",
+                run.label,
+                run.origin.run + 1,
+                run.origin.runs.len()
+            )
         }
         1 => run.label.clone(),
         _ if is_named => title(session, position),
         _ => letter(position),
     };
-    let button = Button::new(&label).caret().max_width(room.clamp(NAMED, 280.0));
-    let button = ui.add(if runs.len() > 1 { button.dot(colour(position)) } else { button });
-    let button = if is_named { button } else { button.on_hover_text(&run.label) };
+    let button = Button::new(&label)
+        .caret()
+        .max_width(room.clamp(NAMED, 280.0));
+    let button = ui.add(if runs.len() > 1 {
+        button.dot(colour(position))
+    } else {
+        button
+    });
+    let button = if is_named {
+        button
+    } else {
+        button.on_hover_text(&run.label)
+    };
     dropdown(&button, 340.0, |ui| menu(ui, session, position));
     if position == 0 && runs.len() == 2 {
         command_button(ui, session, Command::SwapRuns, false);
@@ -63,25 +83,37 @@ fn button(ui: &mut Ui, session: &Session, position: usize, room: f32) {
 /// In place of more buttons than the bar has room for.
 fn list(ui: &mut Ui, session: &Session) {
     group_title(ui, "Click a run to use it as the baseline");
-    ScrollArea::vertical().max_height(16.0 * theme::CONTROL).show(ui, |ui| {
-        for position in 0..session.summary().runs.len() {
-            let label = title(session, position);
-            match item_with_button(ui, Item::new(&label).checked(position == 0), Icon::CLOSE, &format!("Close {label}"))
-            {
-                (true, _) => session.act(Command::UseAsBaseline(position)),
-                (_, true) => session.act(Command::CloseRun(position)),
-                _ => {}
+    ScrollArea::vertical()
+        .max_height(16.0 * theme::CONTROL)
+        .show(ui, |ui| {
+            for position in 0..session.summary().runs.len() {
+                let label = title(session, position);
+                match item_with_button(
+                    ui,
+                    Item::new(&label).checked(position == 0),
+                    Icon::CLOSE,
+                    &format!("Close {label}"),
+                ) {
+                    (true, _) => session.act(Command::UseAsBaseline(position)),
+                    (_, true) => session.act(Command::CloseRun(position)),
+                    _ => {}
+                }
             }
-        }
-    });
+        });
 }
 
 /// Whether the item was clicked, and whether the button was.
 fn item_with_button(ui: &mut Ui, item: Item<'_>, icon: Icon, action: &str) -> (bool, bool) {
     let shown = ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
-        let item = ui.add_sized([ui.available_width() - theme::CONTROL, theme::CONTROL], item);
-        (item.clicked(), !action.is_empty() && ui.add(Button::icon_only(icon, action)).clicked())
+        let item = ui.add_sized(
+            [ui.available_width() - theme::CONTROL, theme::CONTROL],
+            item,
+        );
+        (
+            item.clicked(),
+            !action.is_empty() && ui.add(Button::icon_only(icon, action)).clicked(),
+        )
     });
     shown.inner
 }
@@ -92,12 +124,23 @@ pub fn choose_traced(ui: &mut Ui, session: &Session, shown: usize, suits: fn(Tra
         return;
     }
     let label = title(session, shown);
-    let button = ui.add(Button::new(&label).dot(colour(shown)).caret().max_width(180.0));
+    let button = ui.add(
+        Button::new(&label)
+            .dot(colour(shown))
+            .caret()
+            .max_width(180.0),
+    );
     dropdown(&button.accessible_name("Traced run"), 260.0, |ui| {
         for (position, run) in session.summary().runs.iter().enumerate() {
             let label = title(session, position);
-            let item = ui.add_enabled(run.trace.is_some_and(suits), Item::new(&label).checked(position == shown));
-            if item.on_disabled_hover_text("This run has no such trace").clicked() {
+            let item = ui.add_enabled(
+                run.trace.is_some_and(suits),
+                Item::new(&label).checked(position == shown),
+            );
+            if item
+                .on_disabled_hover_text("This run has no such trace")
+                .clicked()
+            {
                 session.act(Command::ShowRun(position));
                 ui.close();
             }
@@ -107,7 +150,10 @@ pub fn choose_traced(ui: &mut Ui, session: &Session, shown: usize, suits: fn(Tra
 }
 
 fn menu(ui: &mut Ui, session: &Session, position: usize) {
-    let (source, origin) = (&session.study().runs[position], &session.summary().runs[position].origin);
+    let (source, origin) = (
+        &session.study().runs[position],
+        &session.summary().runs[position].origin,
+    );
     note(ui, &source.path.to_string_lossy());
     rule(ui);
     if origin.runs.len() > 1 {
@@ -115,7 +161,9 @@ fn menu(ui: &mut Ui, session: &Session, position: usize) {
         rule(ui);
     }
     let mut item = |label, icon, enabled| {
-        let clicked = ui.add_enabled(enabled, Item::new(label).icon(Icon(icon))).clicked();
+        let clicked = ui
+            .add_enabled(enabled, Item::new(label).icon(Icon(icon)))
+            .clicked();
         if clicked {
             ui.close();
         }
@@ -133,24 +181,39 @@ fn menu(ui: &mut Ui, session: &Session, position: usize) {
 }
 
 fn runs_in_path(ui: &mut Ui, session: &Session, position: usize) {
-    let (source, origin) = (&session.study().runs[position], &session.summary().runs[position].origin);
+    let (source, origin) = (
+        &session.study().runs[position],
+        &session.summary().runs[position].origin,
+    );
     group_title(ui, "Runs at this path");
-    ScrollArea::vertical().max_height(12.0 * theme::CONTROL).show_rows(
-        ui,
-        theme::CONTROL,
-        origin.runs.len(),
-        |ui, range| {
+    ScrollArea::vertical()
+        .max_height(12.0 * theme::CONTROL)
+        .show_rows(ui, theme::CONTROL, origin.runs.len(), |ui, range| {
             for index in range {
-                let (label, other) = (&origin.runs[index], Source { run: Some(index), ..source.clone() });
+                let (label, other) = (
+                    &origin.runs[index],
+                    Source {
+                        run: Some(index),
+                        ..source.clone()
+                    },
+                );
                 let is_shown = index == origin.run;
-                let compare = if is_shown { String::new() } else { format!("Compare with {label}") };
-                match item_with_button(ui, Item::new(label).checked(is_shown), Command::AddRun.icon(), &compare) {
+                let compare = if is_shown {
+                    String::new()
+                } else {
+                    format!("Compare with {label}")
+                };
+                match item_with_button(
+                    ui,
+                    Item::new(label).checked(is_shown),
+                    Command::AddRun.icon(),
+                    &compare,
+                ) {
                     (true, _) => session.change_study(|study| study.runs[position] = other),
                     (_, true) => session.change_study(|study| study.runs.push(other)),
                     _ => continue,
                 }
                 ui.close();
             }
-        },
-    );
+        });
 }

@@ -27,11 +27,16 @@ impl SearchField {
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         let mut text = session.search().to_owned();
         let width = (ui.available_width() - 130.0).clamp(90.0, 220.0);
-        let field = ui.push_id("search", |ui| search_field(ui, &mut text, "Search", width)).inner;
+        let field = ui
+            .push_id("search", |ui| search_field(ui, &mut text, "Search", width))
+            .inner;
         if std::mem::take(&mut self.wants_focus) {
             field.request_focus();
             let mut state = TextEdit::load_state(ui, field.id).unwrap_or_default();
-            state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
+            state.cursor.set_char_range(Some(CCursorRange::two(
+                CCursor::new(0),
+                CCursor::new(text.chars().count()),
+            )));
             state.store(ui, field.id);
         }
         if field.changed() {
@@ -40,7 +45,11 @@ impl SearchField {
         let backwards = (field.has_focus() || field.lost_focus())
             && ui.input_mut(|input| input.consume_key(Modifiers::SHIFT, Key::Enter));
         if backwards || entered(&field) {
-            session.act(if backwards { Command::FindPrevious } else { Command::FindNext });
+            session.act(if backwards {
+                Command::FindPrevious
+            } else {
+                Command::FindNext
+            });
             field.request_focus();
         }
         if session.search().is_empty() || ui.available_width() < 110.0 {
@@ -49,10 +58,17 @@ impl SearchField {
         command_button(ui, session, Command::FindNext, false);
         command_button(ui, session, Command::FindPrevious, false);
         match session.search_result() {
-            Some(SearchResult::Match(found)) => {
-                drop(subdued(ui, &format!("{} of {}", Typeset.count(found.index + 1), Typeset.count(found.count))))
+            Some(SearchResult::Match(found)) => drop(subdued(
+                ui,
+                &format!(
+                    "{} of {}",
+                    Typeset.count(found.index + 1),
+                    Typeset.count(found.count)
+                ),
+            )),
+            Some(SearchResult::NoMatch) => {
+                drop(ui.label(RichText::new("No match").color(Palette::of(ui).warning)))
             }
-            Some(SearchResult::NoMatch) => drop(ui.label(RichText::new("No match").color(Palette::of(ui).warning))),
             None => {}
         }
     }

@@ -26,9 +26,15 @@ impl Split {
         let (index, mut first, mut second) = (axis as usize, whole, whole);
         let length = whole.size()[index];
         let least = SMALLEST_PANE.min(length / 2.0);
-        first.max[index] = (whole.min[index] + (length * share).max(least).min(length - least)).round();
+        first.max[index] =
+            (whole.min[index] + (length * share).max(least).min(length - least)).round();
         second.min[index] = first.max[index] + 1.0;
-        Self { whole, axis, first, second }
+        Self {
+            whole,
+            axis,
+            first,
+            second,
+        }
     }
 
     pub fn paint_line(&self, ui: &Ui) -> Rect {
@@ -42,7 +48,9 @@ impl Split {
     pub fn handle(&self, ui: &Ui, id: Id) -> Option<f32> {
         let (index, line) = (self.axis as usize, self.paint_line(ui));
         let cursor = [CursorIcon::ResizeHorizontal, CursorIcon::ResizeVertical][index];
-        let response = ui.interact(line.expand(GRIP), id, Sense::DRAG).on_hover_and_drag_cursor(cursor);
+        let response = ui
+            .interact(line.expand(GRIP), id, Sense::DRAG)
+            .on_hover_and_drag_cursor(cursor);
         if response.hovered() || response.dragged() {
             ui.painter().rect_filled(line, 0, Palette::of(ui).accent);
         }
@@ -50,13 +58,20 @@ impl Split {
             return None;
         }
         let pointer = response.interact_pointer_pos()?;
-        Some(((pointer[index] - self.whole.min[index]) / self.whole.size()[index]).clamp(0.05, 0.95))
+        Some(
+            ((pointer[index] - self.whole.min[index]) / self.whole.size()[index]).clamp(0.05, 0.95),
+        )
     }
 }
 
 /// A pane's own `Ui`, which cannot draw or grow beyond `rect`.
 pub fn pane(ui: &mut Ui, name: &str, rect: Rect) -> Ui {
-    let mut pane = ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect).layout(Layout::top_down(Align::Min)));
+    let mut pane = ui.new_child(
+        UiBuilder::new()
+            .id_salt(name)
+            .max_rect(rect)
+            .layout(Layout::top_down(Align::Min)),
+    );
     pane.shrink_clip_rect(rect);
     pane
 }

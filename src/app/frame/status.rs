@@ -18,9 +18,11 @@ pub const HEIGHT: f32 = 26.0;
 pub fn show(ui: &mut Ui, session: &Session) {
     let (rect, palette) = (ui.max_rect(), Palette::of(ui));
     ui.painter().rect_filled(rect, 0, palette.header);
-    ui.painter().hline(rect.x_range(), rect.top() + 0.5, palette.hairline_stroke());
-    let inner =
-        UiBuilder::new().max_rect(rect.shrink2(vec2(PADDING, 1.0))).layout(Layout::right_to_left(Align::Center));
+    ui.painter()
+        .hline(rect.x_range(), rect.top() + 0.5, palette.hairline_stroke());
+    let inner = UiBuilder::new()
+        .max_rect(rect.shrink2(vec2(PADDING, 1.0)))
+        .layout(Layout::right_to_left(Align::Center));
     let ui = &mut ui.new_child(inner);
     ui.spacing_mut().item_spacing.x = GAP;
     activity(ui, session);
@@ -32,7 +34,14 @@ pub fn show(ui: &mut Ui, session: &Session) {
 }
 
 fn text(ui: &mut Ui, text: &str) {
-    ui.add(Label::new(RichText::new(text).font(theme::small()).color(Palette::of(ui).subdued)).truncate());
+    ui.add(
+        Label::new(
+            RichText::new(text)
+                .font(theme::small())
+                .color(Palette::of(ui).subdued),
+        )
+        .truncate(),
+    );
 }
 
 fn facts(session: &Session) -> Vec<String> {
@@ -45,17 +54,31 @@ fn facts(session: &Session) -> Vec<String> {
         facts.join(" / ")
     };
     // Those of many runs would fill the bar.
-    let counts =
-        |count: fn(&RunSummary) -> usize, noun| match (runs.iter().map(count).min(), runs.iter().map(count).max()) {
-            (Some(least), Some(most)) if runs.len() > 2 && least < most => {
-                format!("{} to {}", Typeset.count(least), Typeset.counted(most, noun))
+    let counts = |count: fn(&RunSummary) -> usize, noun| match (
+        runs.iter().map(count).min(),
+        runs.iter().map(count).max(),
+    ) {
+        (Some(least), Some(most)) if runs.len() > 2 && least < most => {
+            format!(
+                "{} to {}",
+                Typeset.count(least),
+                Typeset.counted(most, noun)
+            )
+        }
+        _ => of_each(&|run| {
+            if count(run) > 0 {
+                Typeset.counted(count(run), noun)
+            } else {
+                "no per-rank values".into()
             }
-            _ => of_each(&|run| {
-                if count(run) > 0 { Typeset.counted(count(run), noun) } else { "no per-rank values".into() }
-            }),
-        };
+        }),
+    };
     let tools = of_each(&|run| run.origin.tool.to_owned());
-    let mut facts = vec![tools, counts(|run| run.contexts, "context"), counts(|run| run.ranks, "rank")];
+    let mut facts = vec![
+        tools,
+        counts(|run| run.contexts, "context"),
+        counts(|run| run.ranks, "rank"),
+    ];
     facts.extend(describe_counted(session));
     if session.shows_simulation() {
         facts.push("simulated data".into());
@@ -75,7 +98,14 @@ fn activity(ui: &mut Ui, session: &Session) {
             session.act(Event::Resume);
         }
     } else if let Some(remark) = remark(session) {
-        ui.add(Label::new(RichText::new(remark).font(theme::small()).color(Palette::of(ui).emphasis)).truncate());
+        ui.add(
+            Label::new(
+                RichText::new(remark)
+                    .font(theme::small())
+                    .color(Palette::of(ui).emphasis),
+            )
+            .truncate(),
+        );
     }
 }
 
@@ -83,28 +113,47 @@ fn activity(ui: &mut Ui, session: &Session) {
 fn remark(session: &Session) -> Option<String> {
     let hint = Some(session.hint().to_owned()).filter(|hint| !hint.is_empty());
     let marked = session.marked_rows().filter(|_| session.tab().is_tree());
-    session.remark.clone().or(hint).or(marked.map(|rows| format!("{} selected", Typeset.counted(rows.len(), "row"))))
+    session
+        .remark
+        .clone()
+        .or(hint)
+        .or(marked.map(|rows| format!("{} selected", Typeset.counted(rows.len(), "row"))))
 }
 
 /// The lowest of the later runs'. It leads to the largest unpaired rows.
 fn paired_share(ui: &mut Ui, session: &Session) {
     let matchings = (1..session.study().runs.len()).filter_map(|later| matching(session, later));
-    let Some(share) = matchings.filter_map(|matching| matching.matched).reduce(f64::min) else { return };
+    let Some(share) = matchings
+        .filter_map(|matching| matching.matched)
+        .reduce(f64::min)
+    else {
+        return;
+    };
 
     let label = RichText::new(format!("·  {} of cost paired", Typeset.percent(share)))
         .font(theme::small())
         .color(Palette::of(ui).subdued);
-    let response = ui.add(Label::new(label).truncate().sense(Sense::click())).on_hover_cursor(CursorIcon::PointingHand);
-    if response.on_hover_text("Show the largest unpaired rows").clicked() {
+    let response = ui
+        .add(Label::new(label).truncate().sense(Sense::click()))
+        .on_hover_cursor(CursorIcon::PointingHand);
+    if response
+        .on_hover_text("Show the largest unpaired rows")
+        .clicked()
+    {
         session.act(Command::Show(Tab::Overview));
     }
 }
 
 fn warnings(ui: &mut Ui, session: &Session) {
-    let count: usize = (0..session.study().runs.len()).map(|run| session.warnings(run).len()).sum();
+    let count: usize = (0..session.study().runs.len())
+        .map(|run| session.warnings(run).len())
+        .sum();
     if count > 0 {
         let label = Typeset.counted(count, "warning");
-        if ui.add(Button::quiet(&label).dot(Palette::of(ui).warning)).clicked() {
+        if ui
+            .add(Button::quiet(&label).dot(Palette::of(ui).warning))
+            .clicked()
+        {
             session.act(Command::Warnings);
         }
     }

@@ -69,6 +69,8 @@ fn menus(ui: &mut Ui, session: &Session) {
         {
             Popup::open_id(ui, Popup::default_response_id(button));
         }
-        Popup::menu(button).gap(4.0).show(|ui| command_items(ui, session, groups));
+        Popup::menu(button)
+            .gap(4.0)
+            .show(|ui| command_items(ui, session, groups));
     }
 }

@@ -23,50 +23,108 @@ use crate::protocol::overview_words;
 use crate::view::Tab;
 
 fn colour_of(place: &Place) -> Option<Color32> {
-    Some(theme::colour_of(color::function(&place.name, place.category)))
+    Some(theme::colour_of(color::function(
+        &place.name,
+        place.category,
+    )))
 }
 
 pub fn hottest(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Functions) {
-    titled(ui, "Hottest functions", &format!("{}, exclusive", title_of(metric)), |ui| {
-        let format = NumberFormat::new(&metric.unit, largest(functions.hottest.iter().map(|hot| hot.value)));
-        for hot in &functions.hottest {
-            let (name, value) = (&hot.place.short_name, &STYLE.bounded(format.with_unit(hot.value), hot.bound));
-            let line = Line { name, value, share: Some(hot.share), colour: colour_of(&hot.place), ..Line::default() };
-            if line.show(ui).on_hover_text(demangle(&hot.place.name)).clicked() {
-                go_to(session, FUNCTIONS_VIEW, hot.place.key, session.metric(), Scope::Exclusive);
+    titled(
+        ui,
+        "Hottest functions",
+        &format!("{}, exclusive", title_of(metric)),
+        |ui| {
+            let format = NumberFormat::new(
+                &metric.unit,
+                largest(functions.hottest.iter().map(|hot| hot.value)),
+            );
+            for hot in &functions.hottest {
+                let (name, value) = (
+                    &hot.place.short_name,
+                    &STYLE.bounded(format.with_unit(hot.value), hot.bound),
+                );
+                let line = Line {
+                    name,
+                    value,
+                    share: Some(hot.share),
+                    colour: colour_of(&hot.place),
+                    ..Line::default()
+                };
+                if line
+                    .show(ui)
+                    .on_hover_text(demangle(&hot.place.name))
+                    .clicked()
+                {
+                    go_to(
+                        session,
+                        FUNCTIONS_VIEW,
+                        hot.place.key,
+                        session.metric(),
+                        Scope::Exclusive,
+                    );
+                }
             }
-        }
-        footnote(ui, overview_words::hottest_note(functions, STYLE));
-    });
+            footnote(ui, overview_words::hottest_note(functions, STYLE));
+        },
+    );
 }
 
 pub fn imbalance(ui: &mut Ui, session: &Session, metric: &Metric, functions: &Functions) {
-    titled(ui, "Worst imbalance", &format!("{}, exclusive", title_of(metric)), |ui| {
-        for found in functions.most_uneven() {
-            let lost = found.statistics.get(Statistic::Lost);
-            let value = &if lost.is_nan() {
-                String::new()
-            } else {
-                format!(
-                    "loses {}",
-                    STYLE.bounded(STYLE.quantity(lost, &metric.unit), found.statistics.bound(Statistic::Lost))
-                )
-            };
-            let (name, note) =
-                (&found.place.short_name, &overview_words::describe_imbalance(found, &metric.unit, STYLE));
-            let line = Line { name, note, value, colour: colour_of(&found.place), ..Line::default() };
-            if line.show(ui).on_hover_text(demangle(&found.place.name)).clicked() {
-                go_to(session, FUNCTIONS_VIEW, found.place.key, session.metric(), Scope::Exclusive);
+    titled(
+        ui,
+        "Worst imbalance",
+        &format!("{}, exclusive", title_of(metric)),
+        |ui| {
+            for found in functions.most_uneven() {
+                let lost = found.statistics.get(Statistic::Lost);
+                let value = &if lost.is_nan() {
+                    String::new()
+                } else {
+                    format!(
+                        "loses {}",
+                        STYLE.bounded(
+                            STYLE.quantity(lost, &metric.unit),
+                            found.statistics.bound(Statistic::Lost)
+                        )
+                    )
+                };
+                let (name, note) = (
+                    &found.place.short_name,
+                    &overview_words::describe_imbalance(found, &metric.unit, STYLE),
+                );
+                let line = Line {
+                    name,
+                    note,
+                    value,
+                    colour: colour_of(&found.place),
+                    ..Line::default()
+                };
+                if line
+                    .show(ui)
+                    .on_hover_text(demangle(&found.place.name))
+                    .clicked()
+                {
+                    go_to(
+                        session,
+                        FUNCTIONS_VIEW,
+                        found.place.key,
+                        session.metric(),
+                        Scope::Exclusive,
+                    );
+                }
             }
-        }
-        footnote(ui, overview_words::imbalance_note(functions, STYLE));
-    });
+            footnote(ui, overview_words::imbalance_note(functions, STYLE));
+        },
+    );
 }
 
 /// Says why a finding is missing, where it is for want of a premise.
 fn left_out(ui: &mut Ui, title: &str, obstacle: Option<Obstacle>) {
     if let Some(obstacle) = obstacle {
-        titled(ui, title, "", |ui| footnote(ui, Some(obstacle.sentence().into())));
+        titled(ui, title, "", |ui| {
+            footnote(ui, Some(obstacle.sentence().into()))
+        });
     }
 }
 
@@ -77,19 +135,41 @@ pub fn efficiency(ui: &mut Ui, times: &Times) {
     titled(ui, "Efficiency", "", |ui| {
         ui.spacing_mut().item_spacing = vec2(2.0 * GAP, 2.0);
         ui.columns(3, |columns| {
-            for (ui, (title, definition, value)) in columns.iter_mut().zip(overview_words::efficiencies(efficiency)) {
+            for (ui, (title, definition, value)) in columns
+                .iter_mut()
+                .zip(overview_words::efficiencies(efficiency))
+            {
                 let palette = Palette::of(ui);
                 let shown = ui.vertical(|ui| {
-                    ui.label(RichText::new(STYLE.percent(value)).font(theme::display()).color(palette.emphasis));
+                    ui.label(
+                        RichText::new(STYLE.percent(value))
+                            .font(theme::display())
+                            .color(palette.emphasis),
+                    );
                     // Below 80 %, the usual advice is to look for the cause.
-                    wide_meter(ui, value, if value < 0.8 { palette.worse } else { palette.accent });
+                    wide_meter(
+                        ui,
+                        value,
+                        if value < 0.8 {
+                            palette.worse
+                        } else {
+                            palette.accent
+                        },
+                    );
                     ui.add_space(2.0);
                     subdued(ui, title);
                 });
                 shown.response.on_hover_text(definition);
             }
         });
-        footnote(ui, Some(overview_words::describe_efficiency(efficiency, &times.metric.unit, STYLE)));
+        footnote(
+            ui,
+            Some(overview_words::describe_efficiency(
+                efficiency,
+                &times.metric.unit,
+                STYLE,
+            )),
+        );
     });
 }
 
@@ -98,10 +178,14 @@ pub fn shares(ui: &mut Ui, session: &Session, Times { metric, shares, .. }: &Tim
         return left_out(ui, "Where it goes", shares.obstacle());
     };
     titled(ui, "Where it goes", title_of(metric), |ui| {
-        let format = NumberFormat::new(&metric.unit, largest(shares.iter().map(|share| share.value)));
+        let format = NumberFormat::new(
+            &metric.unit,
+            largest(shares.iter().map(|share| share.value)),
+        );
         for share in shares {
-            let aside =
-                &share.largest.as_ref().map_or(String::new(), |place| format!("largest is {}", place.short_name));
+            let aside = &share.largest.as_ref().map_or(String::new(), |place| {
+                format!("largest is {}", place.short_name)
+            });
             let line = Line {
                 name: share.activity.title(),
                 aside,
@@ -112,7 +196,11 @@ pub fn shares(ui: &mut Ui, session: &Session, Times { metric, shares, .. }: &Tim
                 ..Line::default()
             };
             if let (true, Some(place)) = (line.show(ui).clicked(), &share.largest) {
-                let scope = if share.activity == Activity::Mpi { Scope::Inclusive } else { Scope::Exclusive };
+                let scope = if share.activity == Activity::Mpi {
+                    Scope::Inclusive
+                } else {
+                    Scope::Exclusive
+                };
                 go_to(session, ViewKind::TopDown, place.key, &metric.name, scope);
             }
         }
@@ -120,18 +208,44 @@ pub fn shares(ui: &mut Ui, session: &Session, Times { metric, shares, .. }: &Tim
 }
 
 /// `more` is the tab that has the details, if the run has that.
-pub fn metric_totals(ui: &mut Ui, session: &Session, title: &str, totals: &[MetricTotal], more: Option<Tab>) {
+pub fn metric_totals(
+    ui: &mut Ui,
+    session: &Session,
+    title: &str,
+    totals: &[MetricTotal],
+    more: Option<Tab>,
+) {
     if totals.is_empty() {
         return;
     }
     titled(ui, title, "", |ui| {
         let format = NumberFormat::new("s", largest(totals.iter().map(|total| total.seconds)));
         for total in totals {
-            let (note, value) = (&overview_words::describe_largest(total, STYLE), &format.with_unit(total.seconds));
+            let (note, value) = (
+                &overview_words::describe_largest(total, STYLE),
+                &format.with_unit(total.seconds),
+            );
             let colour = colour_of(&total.largest);
-            let line = Line { name: &total.title, note, value, share: Some(total.share), colour, ..Line::default() };
-            if line.show(ui).on_hover_text(format!("{}\n{}", total.name, total.description).trim_end()).clicked() {
-                go_to(session, ViewKind::TopDown, total.largest.key, &total.name, Scope::Inclusive);
+            let line = Line {
+                name: &total.title,
+                note,
+                value,
+                share: Some(total.share),
+                colour,
+                ..Line::default()
+            };
+            if line
+                .show(ui)
+                .on_hover_text(format!("{}\n{}", total.name, total.description).trim_end())
+                .clicked()
+            {
+                go_to(
+                    session,
+                    ViewKind::TopDown,
+                    total.largest.key,
+                    &total.name,
+                    Scope::Inclusive,
+                );
             }
         }
         if let Some(tab) = more.filter(|tab| tab.is_offered(session.summary())) {
@@ -149,10 +263,24 @@ pub fn other_totals(ui: &mut Ui, session: &Session, totals: &[(Metric, f64)]) {
     }
     titled(ui, "Totals", "", |ui| {
         for (metric, total) in totals {
-            let line = Line { name: title_of(metric), value: &STYLE.quantity(*total, &metric.unit), ..Line::default() };
-            let hover = format!("{}\n{}", STYLE.exact(*total, &metric.unit), metric.description);
+            let line = Line {
+                name: title_of(metric),
+                value: &STYLE.quantity(*total, &metric.unit),
+                ..Line::default()
+            };
+            let hover = format!(
+                "{}\n{}",
+                STYLE.exact(*total, &metric.unit),
+                metric.description
+            );
             if line.show(ui).on_hover_text(hover.trim_end()).clicked() {
-                go_to(session, ViewKind::TopDown, RowKey::default(), &metric.name, Scope::Inclusive);
+                go_to(
+                    session,
+                    ViewKind::TopDown,
+                    RowKey::default(),
+                    &metric.name,
+                    Scope::Inclusive,
+                );
             }
         }
     });
@@ -165,9 +293,14 @@ pub fn about(ui: &mut Ui, session: &Session) {
         titled(ui, "Runs at this path", "", |ui| {
             for (position, name) in run.origin.runs.iter().enumerate() {
                 let is_plain = position == run.origin.run;
-                if (Line { name, value: if is_plain { "shown" } else { "" }, is_plain, ..Line::default() })
-                    .show(ui)
-                    .clicked()
+                if (Line {
+                    name,
+                    value: if is_plain { "shown" } else { "" },
+                    is_plain,
+                    ..Line::default()
+                })
+                .show(ui)
+                .clicked()
                 {
                     session.change_study(|study| study.runs[0].run = Some(position));
                 }
@@ -180,7 +313,14 @@ pub fn about(ui: &mut Ui, session: &Session) {
     }
     titled(ui, "About this run", "", |ui| {
         for (name, aside) in &facts {
-            Line { name, aside, is_plain: true, ..Line::default() }.show(ui).on_hover_text(aside);
+            Line {
+                name,
+                aside,
+                is_plain: true,
+                ..Line::default()
+            }
+            .show(ui)
+            .on_hover_text(aside);
         }
         for warning in session.warnings(0) {
             ui.add_space(TIGHT);

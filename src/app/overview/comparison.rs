@@ -16,7 +16,9 @@ use crate::engine::plot::changes::{CHANGE_ROWS, change_chart};
 use crate::engine::plot::ranks::{Body, RankPlotOf};
 use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::Figure;
-use crate::protocol::compare::{ActivityChangesOf, BY_FUNCTION, Changes, ChangesOf, OtherChangesOf, RunPair};
+use crate::protocol::compare::{
+    ActivityChangesOf, BY_FUNCTION, Changes, ChangesOf, OtherChangesOf, RunPair,
+};
 
 #[derive(Default)]
 pub struct ComparisonOverview {
@@ -30,14 +32,20 @@ pub struct ComparisonOverview {
 impl ComparisonOverview {
     fn against(&self, session: &Session) -> RunPair {
         let mut against = RunPair::last_run(session.study(), session.metric());
-        against.run = self.later.filter(|&later| later < against.run).unwrap_or(against.run);
+        against.run = self
+            .later
+            .filter(|&later| later < against.run)
+            .unwrap_or(against.run);
         against
     }
 
     pub fn export(&self, session: &Session) {
         let against = self.against(session);
-        let plot =
-            if against.study.scaling.is_some() { plot(PlotKind::Scaling, &against) } else { changes_plot(&against) };
+        let plot = if against.study.scaling.is_some() {
+            plot(PlotKind::Scaling, &against)
+        } else {
+            changes_plot(&against)
+        };
         session.act(Event::ExportFigure(Box::new(plot), Default::default()));
     }
 
@@ -45,13 +53,22 @@ impl ComparisonOverview {
         let against = self.against(session);
         self.heading(ui, session, against.run);
         ui.spacing_mut().item_spacing = [PADDING; 2].into();
-        let Some(metric) = session.shared_metric(session.metric()) else { return };
+        let Some(metric) = session.shared_metric(session.metric()) else {
+            return;
+        };
         advice::notices(ui, session, against.run);
         if metric.runs[0].and(metric.runs[against.run]).is_none() {
             pairing::show(ui, session, &against);
         } else if session.study().scaling.is_some() {
             scaling::show(ui, session, &mut self.chart_view, &against);
-        } else if let Some(changes) = ask(ui, session, ChangesOf { against: against.clone(), most: CHANGE_ROWS }) {
+        } else if let Some(changes) = ask(
+            ui,
+            session,
+            ChangesOf {
+                against: against.clone(),
+                most: CHANGE_ROWS,
+            },
+        ) {
             self.cards(ui, session, &against, &changes);
         }
     }
@@ -63,19 +80,34 @@ impl ComparisonOverview {
             false => format!("From {} to {}", runs[0].label, runs[later].label),
         };
         let describe = |run: usize| {
-            let ranks = Some(runs[run].ranks).filter(|&count| count > 0).map(|count| STYLE.counted(count, "rank"));
-            let facts =
-                [Some(runs[run].origin.tool.to_owned()), Some(STYLE.counted(runs[run].contexts, "context")), ranks];
-            format!("{}: {}", run_letter(run), facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+            let ranks = Some(runs[run].ranks)
+                .filter(|&count| count > 0)
+                .map(|count| STYLE.counted(count, "rank"));
+            let facts = [
+                Some(runs[run].origin.tool.to_owned()),
+                Some(STYLE.counted(runs[run].contexts, "context")),
+                ranks,
+            ];
+            format!(
+                "{}: {}",
+                run_letter(run),
+                facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+            )
         };
         let described = (0..runs.len()).filter(|&run| is_scaling || run == 0 || run == later);
         parts::heading(ui, &title, &described.map(describe).collect::<Vec<_>>());
         ui.add_space(TIGHT);
         ui.horizontal(|ui| measures::show(ui, session));
         if runs.len() > 2 && !is_scaling {
-            let labels: Vec<String> = (1..runs.len()).map(|run| format!("A to {}", run_letter(run))).collect();
-            let choices: Vec<(usize, &str)> = (1..).zip(labels.iter().map(String::as_str)).collect();
-            if ui.horizontal(|ui| segmented(ui, &mut later, &choices)).inner {
+            let labels: Vec<String> = (1..runs.len())
+                .map(|run| format!("A to {}", run_letter(run)))
+                .collect();
+            let choices: Vec<(usize, &str)> =
+                (1..).zip(labels.iter().map(String::as_str)).collect();
+            if ui
+                .horizontal(|ui| segmented(ui, &mut later, &choices))
+                .inner
+            {
                 self.later = Some(later);
                 ui.request_repaint();
             }
@@ -85,7 +117,12 @@ impl ComparisonOverview {
 
     fn cards(&mut self, ui: &mut Ui, session: &Session, against: &RunPair, changes: &Arc<Changes>) {
         self.chart.take_if(|(kept, _)| !Arc::ptr_eq(kept, changes));
-        let draw = || (changes.clone(), Arc::new(change_chart(changes, changes.functions.len())) as Arc<dyn Figure>);
+        let draw = || {
+            (
+                changes.clone(),
+                Arc::new(change_chart(changes, changes.functions.len())) as Arc<dyn Figure>,
+            )
+        };
         let (_, chart) = self.chart.get_or_insert_with(draw);
         let first = |ui: &mut Ui| {
             changes::total(ui, session, changes, against.run);
@@ -95,7 +132,10 @@ impl ComparisonOverview {
         two_columns(ui, first, |ui| {
             if let Some(found) = ask(ui, session, ActivityChangesOf(against.clone())) {
                 changes::activities(ui, changes, &found.activities, against.run);
-                found.efficiencies.iter().for_each(|both| changes::efficiencies(ui, both, against.run));
+                found
+                    .efficiencies
+                    .iter()
+                    .for_each(|both| changes::efficiencies(ui, both, against.run));
             }
             largest_change_by_rank(ui, session, &mut self.ranks_view, changes, against);
             if let Some(totals) = ask(ui, session, OtherChangesOf(against.clone())) {
@@ -106,12 +146,24 @@ impl ComparisonOverview {
 }
 
 fn plot(kind: PlotKind, against: &RunPair) -> Plot {
-    Plot { kind, study: against.study.clone(), metric: against.metric.clone(), ..Plot::default() }
+    Plot {
+        kind,
+        study: against.study.clone(),
+        metric: against.metric.clone(),
+        ..Plot::default()
+    }
 }
 
 fn changes_plot(against: &RunPair) -> Plot {
-    let only_run = if against.study.runs.len() > 2 { Some(against.run) } else { None };
-    Plot { only_run, ..plot(PlotKind::Changes, against) }
+    let only_run = if against.study.runs.len() > 2 {
+        Some(against.run)
+    } else {
+        None
+    };
+    Plot {
+        only_run,
+        ..plot(PlotKind::Changes, against)
+    }
 }
 
 fn functions(
@@ -134,19 +186,44 @@ fn functions(
         if let Some((label, _)) = item.and_then(|item| changes.functions.get(item)) {
             ui.set_cursor_icon(CursorIcon::PointingHand);
             if response.clicked() {
-                go_to(session, BY_FUNCTION, label.key, session.metric(), changes.scope);
+                go_to(
+                    session,
+                    BY_FUNCTION,
+                    label.key,
+                    session.metric(),
+                    changes.scope,
+                );
             }
         }
     });
 }
 
 /// Whether all ranks share in the change, or a few make it. Left out without values on two ranks.
-fn largest_change_by_rank(ui: &mut Ui, session: &Session, view: &mut FigureView, changes: &Changes, against: &RunPair) {
-    let Some((label, _)) = changes.functions.first() else { return };
-    let plot = Plot { view: BY_FUNCTION, row: label.key, scope: changes.scope, ..plot(PlotKind::Ranks, against) };
-    let Some(answer) = ask_directly(ui, session, RankPlotOf(plot.clone())) else { return };
+fn largest_change_by_rank(
+    ui: &mut Ui,
+    session: &Session,
+    view: &mut FigureView,
+    changes: &Changes,
+    against: &RunPair,
+) {
+    let Some((label, _)) = changes.functions.first() else {
+        return;
+    };
+    let plot = Plot {
+        view: BY_FUNCTION,
+        row: label.key,
+        scope: changes.scope,
+        ..plot(PlotKind::Ranks, against)
+    };
+    let Some(answer) = ask_directly(ui, session, RankPlotOf(plot.clone())) else {
+        return;
+    };
     if let Body::Chart(chart) = &answer.body
-        && answer.distribution.series.iter().any(|series| series.values.len() > 1)
+        && answer
+            .distribution
+            .series
+            .iter()
+            .any(|series| series.values.len() > 1)
     {
         let chart: Arc<dyn Figure> = chart.clone();
         titled(ui, "The largest change, by rank", &label.short_name, |ui| {

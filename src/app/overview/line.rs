@@ -1,6 +1,8 @@
 //! One finding: a name that is a link, its value and share, and perhaps a sentence below.
 
-use eframe::egui::{Align2, Color32, CursorIcon, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{
+    Align2, Color32, CursorIcon, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2,
+};
 
 use super::STYLE;
 use crate::app::theme::{self, CONTROL, GAP, Palette, RADIUS, TIGHT};
@@ -29,40 +31,91 @@ impl Line<'_> {
     /// The headings of the columns of `compared` and `value`.
     pub fn titles(ui: &mut Ui, compared: [&str; 2], value: &str) {
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW));
-        Line { compared: Some(compared), value, ..Line::default() }.paint_numbers(ui, rect, Palette::of(ui).subdued);
+        Line {
+            compared: Some(compared),
+            value,
+            ..Line::default()
+        }
+        .paint_numbers(ui, rect, Palette::of(ui).subdued);
     }
 
     pub fn show(&self, ui: &mut Ui) -> Response {
         let palette = Palette::of(ui);
-        let indent = if self.colour.is_some() { 2.0 * GAP } else { 0.0 };
-        let note =
-            ui.painter().layout(self.note.into(), theme::small(), palette.subdued, ui.available_width() - indent);
-        let height = if self.note.is_empty() { CONTROL } else { CONTROL + note.size().y + 2.0 };
-        let sense = if self.is_plain { Sense::hover() } else { Sense::click() };
+        let indent = if self.colour.is_some() {
+            2.0 * GAP
+        } else {
+            0.0
+        };
+        let note = ui.painter().layout(
+            self.note.into(),
+            theme::small(),
+            palette.subdued,
+            ui.available_width() - indent,
+        );
+        let height = if self.note.is_empty() {
+            CONTROL
+        } else {
+            CONTROL + note.size().y + 2.0
+        };
+        let sense = if self.is_plain {
+            Sense::hover()
+        } else {
+            Sense::click()
+        };
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), sense);
-        let role = if self.is_plain { Role::Label } else { Role::Link };
+        let role = if self.is_plain {
+            Role::Label
+        } else {
+            Role::Link
+        };
         response.widget_info(|| WidgetInfo::labeled(role, true, self.spoken()));
         if response.hovered() && !self.is_plain {
-            ui.painter().rect_filled(rect.expand2(vec2(TIGHT, 0.0)), RADIUS, palette.hover);
+            ui.painter()
+                .rect_filled(rect.expand2(vec2(TIGHT, 0.0)), RADIUS, palette.hover);
             ui.set_cursor_icon(CursorIcon::PointingHand);
         }
         focus_ring(ui, &response);
         let (top, below) = rect.split_top_bottom_at_y(rect.top() + CONTROL);
         if let Some(colour) = self.colour {
-            ui.painter().circle_filled(pos2(top.left() + TIGHT, top.center().y), TIGHT, colour);
+            ui.painter()
+                .circle_filled(pos2(top.left() + TIGHT, top.center().y), TIGHT, colour);
         }
         let mut names = self.paint_numbers(ui, top.with_min_x(top.left() + indent), palette.text);
-        let colour = if self.is_plain { palette.text } else { palette.emphasis };
-        names.min.x = paint_text(ui, names, Align2::LEFT_CENTER, self.name, theme::body(), colour).right() + GAP;
+        let colour = if self.is_plain {
+            palette.text
+        } else {
+            palette.emphasis
+        };
+        names.min.x = paint_text(
+            ui,
+            names,
+            Align2::LEFT_CENTER,
+            self.name,
+            theme::body(),
+            colour,
+        )
+        .right()
+            + GAP;
         if names.width() > 2.0 * CONTROL {
-            paint_text(ui, names, Align2::LEFT_CENTER, self.aside, theme::body(), palette.subdued);
+            paint_text(
+                ui,
+                names,
+                Align2::LEFT_CENTER,
+                self.aside,
+                theme::body(),
+                palette.subdued,
+            );
         }
-        ui.painter().galley(below.min + vec2(indent, -2.0), note, palette.subdued);
+        ui.painter()
+            .galley(below.min + vec2(indent, -2.0), note, palette.subdued);
         response
     }
 
     fn spoken(&self) -> String {
-        let parts = [self.name].into_iter().chain(self.compared.into_iter().flatten()).chain([self.value]);
+        let parts = [self.name]
+            .into_iter()
+            .chain(self.compared.into_iter().flatten())
+            .chain([self.value]);
         parts.collect::<Vec<_>>().join(" ").trim_end().to_owned()
     }
 
@@ -78,7 +131,12 @@ impl Line<'_> {
         if let Some(share) = self.share.filter(|share| share.is_finite()) {
             if is_wide {
                 let track = take(BAR_WIDTH).shrink2(vec2(0.0, 9.0));
-                meter(ui, track.with_min_x(track.left() + GAP), share, self.colour.unwrap_or(palette.accent));
+                meter(
+                    ui,
+                    track.with_min_x(track.left() + GAP),
+                    share,
+                    self.colour.unwrap_or(palette.accent),
+                );
             }
             paint_text(
                 ui,
@@ -89,10 +147,25 @@ impl Line<'_> {
                 palette.subdued,
             );
         }
-        let width = if self.share.is_some() || self.compared.is_some() { VALUE_WIDTH } else { 2.0 * VALUE_WIDTH };
+        let width = if self.share.is_some() || self.compared.is_some() {
+            VALUE_WIDTH
+        } else {
+            2.0 * VALUE_WIDTH
+        };
         let mut left = 0.0;
-        for text in [self.value].into_iter().chain(self.compared.into_iter().flatten().rev()) {
-            left = paint_text(ui, take(width), Align2::RIGHT_CENTER, text, theme::body(), colour).left();
+        for text in [self.value]
+            .into_iter()
+            .chain(self.compared.into_iter().flatten().rev())
+        {
+            left = paint_text(
+                ui,
+                take(width),
+                Align2::RIGHT_CENTER,
+                text,
+                theme::body(),
+                colour,
+            )
+            .left();
         }
         room.with_max_x(left - GAP)
     }
@@ -101,5 +174,6 @@ impl Line<'_> {
 pub fn meter(ui: &Ui, track: Rect, share: f64, colour: Color32) {
     ui.painter().rect_filled(track, 3, Palette::of(ui).hairline);
     let width = (track.width() * share.clamp(0.0, 1.0) as f32).max(2.0);
-    ui.painter().rect_filled(track.with_max_x(track.left() + width), 3, colour);
+    ui.painter()
+        .rect_filled(track.with_max_x(track.left() + width), 3, colour);
 }

@@ -31,13 +31,18 @@ pub struct OverviewPane {
 impl OverviewPane {
     /// Exports the chart of a comparison, or else the selected row's ranks.
     pub fn export(&self, session: &Session) {
-        if session.is_comparison() { self.comparison.export(session) } else { RankPane::export(session) }
+        if session.is_comparison() {
+            self.comparison.export(session)
+        } else {
+            RankPane::export(session)
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             let margin = ((ui.available_width() - WIDEST) / 2.0).max(0.0).floor();
-            let column = UiBuilder::new().max_rect(ui.available_rect_before_wrap().shrink2(vec2(margin, 0.0)));
+            let column = UiBuilder::new()
+                .max_rect(ui.available_rect_before_wrap().shrink2(vec2(margin, 0.0)));
             ui.scope_builder(column, |ui| {
                 padded(ui, |ui| match session.is_comparison() {
                     true => self.comparison.show(ui, session),

@@ -12,7 +12,9 @@ use crate::protocol::overview_words::describe_shape;
 use crate::view::Tab;
 
 pub fn show(ui: &mut Ui, session: &Session) {
-    let times = session.jobs.ask("overview", TimeFindings(session.study().clone()));
+    let times = session
+        .jobs
+        .ask("overview", TimeFindings(session.study().clone()));
     heading(ui, session, times.latest().as_deref());
     ui.spacing_mut().item_spacing = [PADDING; 2].into();
     if ui.available_width() < TWO_COLUMNS {
@@ -22,7 +24,12 @@ pub fn show(ui: &mut Ui, session: &Session) {
         return cards::about(ui, session);
     }
     // The totals go into whichever column is the shorter.
-    let has_waits = session.summary().metrics.0.iter().any(|shared| shared.metric.is_wait);
+    let has_waits = session
+        .summary()
+        .metrics
+        .0
+        .iter()
+        .any(|shared| shared.metric.is_wait);
     ui.columns_const(|[left, right]| {
         function_cards(left, session);
         run_cards(right, session, &times);
@@ -33,10 +40,28 @@ pub fn show(ui: &mut Ui, session: &Session) {
 
 fn heading(ui: &mut Ui, session: &Session, times: Option<&Times>) {
     let run = &session.summary().runs[0];
-    let mut facts = vec![run.origin.tool.to_owned(), STYLE.counted(run.contexts, "context")];
-    facts.extend(run.trace.map(|trace| format!("a trace of {}", STYLE.quantity(trace.seconds, "s"))));
-    facts.extend(times.into_iter().flat_map(|times| describe_shape(times.shape, STYLE)));
-    parts::heading(ui, if run.origin.title.is_empty() { &run.label } else { &run.origin.title }, &facts);
+    let mut facts = vec![
+        run.origin.tool.to_owned(),
+        STYLE.counted(run.contexts, "context"),
+    ];
+    facts.extend(
+        run.trace
+            .map(|trace| format!("a trace of {}", STYLE.quantity(trace.seconds, "s"))),
+    );
+    facts.extend(
+        times
+            .into_iter()
+            .flat_map(|times| describe_shape(times.shape, STYLE)),
+    );
+    parts::heading(
+        ui,
+        if run.origin.title.is_empty() {
+            &run.label
+        } else {
+            &run.origin.title
+        },
+        &facts,
+    );
     ui.add_space(PADDING - TIGHT);
 }
 
@@ -44,7 +69,10 @@ fn function_cards(ui: &mut Ui, session: &Session) {
     if session.shared_metric(session.metric()).is_none() {
         return;
     }
-    let query = FunctionFindings { study: session.study().clone(), metric: session.metric().to_owned() };
+    let query = FunctionFindings {
+        study: session.study().clone(),
+        metric: session.metric().to_owned(),
+    };
     if let Some(answer) = ask(ui, session, query) {
         cards::hottest(ui, session, &answer.0, &answer.1);
         cards::imbalance(ui, session, &answer.0, &answer.1);
@@ -52,12 +80,20 @@ fn function_cards(ui: &mut Ui, session: &Session) {
 }
 
 fn run_cards(ui: &mut Ui, session: &Session, times: &Asked<Times>) {
-    let Some(times) = answer_or_state(ui, times) else { return };
+    let Some(times) = answer_or_state(ui, times) else {
+        return;
+    };
     cards::efficiency(ui, &times);
     cards::shares(ui, session, &times);
     cards::metric_totals(ui, session, "GPU work", &times.gpu, None);
     if let Some(waits) = ask(ui, session, WaitFindings(session.study().clone())) {
-        cards::metric_totals(ui, session, "Largest causes of waiting", &waits, Some(Tab::Waits));
+        cards::metric_totals(
+            ui,
+            session,
+            "Largest causes of waiting",
+            &waits,
+            Some(Tab::Waits),
+        );
     }
 }
 

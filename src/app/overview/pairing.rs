@@ -13,13 +13,20 @@ use crate::protocol::compare::{MatchingOf, RunPair};
 use crate::view::Action;
 
 pub fn show(ui: &mut Ui, session: &Session, against: &RunPair) {
-    let Some(matching) = ask(ui, session, MatchingOf(against.clone())) else { return };
+    let Some(matching) = ask(ui, session, MatchingOf(against.clone())) else {
+        return;
+    };
     titled(ui, "Pairing", "By call path", |ui| {
         let palette = Palette::of(ui);
         let shares: Vec<(f64, String)> = match matching.matched {
             Some(matched) => vec![(matched, "of the cost is in paired rows".to_owned())],
             None => (matching.shares.into_iter().zip([0, against.run]))
-                .filter_map(|(share, run)| Some((share?, format!("of {}’s cost is in paired rows", run_letter(run)))))
+                .filter_map(|(share, run)| {
+                    Some((
+                        share?,
+                        format!("of {}’s cost is in paired rows", run_letter(run)),
+                    ))
+                })
                 .collect(),
         };
         ui.columns(shares.len().max(1), |columns| {
@@ -27,14 +34,29 @@ pub fn show(ui: &mut Ui, session: &Session, against: &RunPair) {
                 ui.vertical(|ui| {
                     headline(ui, &STYLE.percent(share), palette.emphasis, None, &caption);
                     ui.add_space(TIGHT);
-                    wide_meter(ui, share, if matching.trouble.is_some() { palette.warning } else { palette.accent });
+                    wide_meter(
+                        ui,
+                        share,
+                        if matching.trouble.is_some() {
+                            palette.warning
+                        } else {
+                            palette.accent
+                        },
+                    );
                 });
             }
         });
         ui.add_space(GAP);
         for row in &matching.unpaired {
-            let aside = row.caller.as_ref().map(|caller| format!("called by {caller}")).unwrap_or_default();
-            let (name, value) = (&row.label.short_name, &format!("only in {}", run_letter(row.run)));
+            let aside = row
+                .caller
+                .as_ref()
+                .map(|caller| format!("called by {caller}"))
+                .unwrap_or_default();
+            let (name, value) = (
+                &row.label.short_name,
+                &format!("only in {}", run_letter(row.run)),
+            );
             let line = Line {
                 name,
                 aside: &aside,
@@ -43,13 +65,22 @@ pub fn show(ui: &mut Ui, session: &Session, against: &RunPair) {
                 colour: Some(run_colour(row.run)),
                 ..Line::default()
             };
-            if line.show(ui).on_hover_text(format!("{}\n{aside}", row.label.full_name).trim_end()).clicked() {
+            if line
+                .show(ui)
+                .on_hover_text(format!("{}\n{aside}", row.label.full_name).trim_end())
+                .clicked()
+            {
                 session.act(Action::Show(ViewKind::TopDown, row.label.key));
             }
         }
         let note = match matching.unpaired.is_empty() {
-            true => format!("A and {} both have every call that has a cost.", run_letter(against.run)),
-            false => "The largest calls that one run alone has, with their share of that run.".to_owned(),
+            true => format!(
+                "A and {} both have every call that has a cost.",
+                run_letter(against.run)
+            ),
+            false => {
+                "The largest calls that one run alone has, with their share of that run.".to_owned()
+            }
         };
         footnote(ui, Some(note));
     });

@@ -14,7 +14,9 @@ use crate::app::figure_view::{FigureView, screen_look};
 use crate::app::session::Session;
 use crate::app::theme;
 use crate::app::theme::{GAP, Palette, TIGHT, colour_of};
-use crate::app::widgets::{Button, Icon, at_right, card, describe_progress, explain, section_title, subdued};
+use crate::app::widgets::{
+    Button, Icon, at_right, card, describe_progress, explain, section_title, subdued,
+};
 use crate::engine::Query;
 use crate::engine::jobs::Asked;
 use crate::engine::plot::Plot;
@@ -29,7 +31,14 @@ const FIGURE_HEIGHT: f32 = 280.0;
 
 pub fn heading(ui: &mut Ui, title: &str, facts: &[String]) {
     ui.spacing_mut().item_spacing.y = TIGHT;
-    ui.add(Label::new(RichText::new(title).font(theme::heading()).color(Palette::of(ui).emphasis)).truncate());
+    ui.add(
+        Label::new(
+            RichText::new(title)
+                .font(theme::heading())
+                .color(Palette::of(ui).emphasis),
+        )
+        .truncate(),
+    );
     subdued(ui, &facts.join(" · "));
 }
 
@@ -38,7 +47,9 @@ pub fn titled(ui: &mut Ui, title: &str, subject: &str, content: impl FnOnce(&mut
         ui.spacing_mut().item_spacing = vec2(GAP, 0.0);
         ui.horizontal(|ui| {
             section_title(ui, title);
-            at_right(ui, |ui| ui.add(Label::new(RichText::new(subject).color(Palette::of(ui).subdued)).truncate()));
+            at_right(ui, |ui| {
+                ui.add(Label::new(RichText::new(subject).color(Palette::of(ui).subdued)).truncate())
+            });
         });
         ui.add_space(TIGHT);
         content(ui);
@@ -50,7 +61,14 @@ pub fn titled(ui: &mut Ui, title: &str, subject: &str, content: impl FnOnce(&mut
 pub fn footnote(ui: &mut Ui, note: Option<String>) {
     if let Some(note) = note {
         ui.add_space(TIGHT);
-        ui.add(Label::new(RichText::new(note).font(theme::small()).color(Palette::of(ui).subdued)).wrap());
+        ui.add(
+            Label::new(
+                RichText::new(note)
+                    .font(theme::small())
+                    .color(Palette::of(ui).subdued),
+            )
+            .wrap(),
+        );
     }
 }
 
@@ -90,7 +108,11 @@ pub fn colour_of_change(ui: &Ui, change: f64) -> Color32 {
 }
 
 pub fn colour_of_activity(ui: &Ui, activity: Activity) -> Color32 {
-    activity.category().map_or(Palette::of(ui).faint, |category| colour_of(color::category(category)))
+    activity
+        .category()
+        .map_or(Palette::of(ui).faint, |category| {
+            colour_of(color::category(category))
+        })
 }
 
 /// A bar across the available width.
@@ -123,7 +145,11 @@ pub fn figure_in_card(
     (look.font_size, look.fits_height) = (theme::body().size, true);
     let shown = view.show_with(ui, figure, look, |look| Scene::of(&**figure, look));
     ui.horizontal(|ui| {
-        ui.label(RichText::new(remark).font(theme::small()).color(Palette::of(ui).subdued));
+        ui.label(
+            RichText::new(remark)
+                .font(theme::small())
+                .color(Palette::of(ui).subdued),
+        );
         if at_right(ui, |ui| ui.add(Button::quiet("Export…").icon(Icon::EXPORT))).clicked() {
             session.act(Event::ExportFigure(Box::new(plot), Default::default()));
         }
@@ -142,7 +168,10 @@ pub fn ask<Q: Question>(ui: &mut Ui, session: &Session, query: Q) -> Option<Arc<
 /// Without an answer, a card says how far it is or why it failed.
 pub fn answer_or_state<A>(ui: &mut Ui, asked: &Asked<A>) -> Option<Arc<A>> {
     match asked {
-        Asked::Pending { progress, last: None } => drop(card(ui, |ui| subdued(ui, &describe_progress(progress)))),
+        Asked::Pending {
+            progress,
+            last: None,
+        } => drop(card(ui, |ui| subdued(ui, &describe_progress(progress)))),
         Asked::Failed(error) => card(ui, |ui| explain(ui, error)),
         _ => {}
     }

@@ -27,7 +27,13 @@ impl LaidOut {
     pub fn new(ui: &Ui, chart: &Arc<dyn RankChart>, side: Option<usize>, look: &Look) -> Self {
         let mut canvas = Canvas::new(look);
         let (frame, layers) = chart.lay_out(side, &mut canvas);
-        Self { chart: chart.clone(), side, painting: Painting::new(ui, canvas.finish()), frame, layers }
+        Self {
+            chart: chart.clone(),
+            side,
+            painting: Painting::new(ui, canvas.finish()),
+            frame,
+            layers,
+        }
     }
 
     /// Fills the pane. The response is that of the area between the axes.
@@ -37,7 +43,13 @@ impl LaidOut {
         self.painting.paint(ui, origin);
         self.plot(ui, area, origin);
         let response = ui.interact(area, ui.scope_id().with("ranks"), Sense::click_and_drag());
-        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Rank plot: {}", self.chart.title())));
+        response.widget_info(|| {
+            WidgetInfo::labeled(
+                Role::Image,
+                true,
+                format!("Rank plot: {}", self.chart.title()),
+            )
+        });
         if let Some(pointer) = response.hover_pos().filter(|_| !response.dragged()) {
             self.point_at(ui, response.clone(), pointer, origin);
         }
@@ -45,7 +57,10 @@ impl LaidOut {
     }
 
     pub fn surface<'a>(&'a self, response: &'a Response, manner: Manner) -> Surface<'a> {
-        let manner = Manner { heeds_height: self.chart.picks_by_height(), ..manner };
+        let manner = Manner {
+            heeds_height: self.chart.picks_by_height(),
+            ..manner
+        };
         Surface {
             response,
             inside: response.rect.shrink(OVERHANG),
@@ -57,14 +72,25 @@ impl LaidOut {
 
     /// egui_plot has no logarithmic axis, so it is given the values' logarithms.
     fn plotted(&self, [x, y]: [f64; 2]) -> [f64; 2] {
-        [x, if self.frame.y.log { y.max(self.frame.y.low / 1e3).log10() } else { y }]
+        [
+            x,
+            if self.frame.y.log {
+                y.max(self.frame.y.low / 1e3).log10()
+            } else {
+                y
+            },
+        ]
     }
 
     fn plot(&self, ui: &mut Ui, area: Rect, origin: Pos2) {
         let corners = [area.left_bottom(), area.right_top()];
-        let [low, high] = corners.map(|corner| self.plotted(self.frame.values_at((corner - origin).into())));
-        let plot =
-            Plot::new("ranks").width(area.width()).height(area.height()).min_size(vec2(1.0, 1.0)).sense(Sense::hover());
+        let [low, high] =
+            corners.map(|corner| self.plotted(self.frame.values_at((corner - origin).into())));
+        let plot = Plot::new("ranks")
+            .width(area.width())
+            .height(area.height())
+            .min_size(vec2(1.0, 1.0))
+            .sense(Sense::hover());
         let bare = plot
             .show_axes(false)
             .show_grid(false)
@@ -72,7 +98,11 @@ impl LaidOut {
             .show_x(false)
             .show_y(false)
             .show_crosshair(false);
-        let still = bare.allow_zoom(false).allow_scroll(false).allow_drag(false).allow_boxed_zoom(false);
+        let still = bare
+            .allow_zoom(false)
+            .allow_scroll(false)
+            .allow_drag(false)
+            .allow_boxed_zoom(false);
         still.show(&mut ui.new_child(UiBuilder::new().max_rect(area)), |plot| {
             plot.set_plot_bounds(PlotBounds::from_min_max(low, high));
             self.layers.iter().for_each(|layer| self.add(plot, layer));
@@ -81,7 +111,12 @@ impl LaidOut {
 
     fn add(&self, plot: &mut PlotUi<'_>, layer: &Layer) {
         let look = &self.painting.scene.look;
-        let all = |points: &[[f64; 2]]| points.iter().map(|&point| self.plotted(point)).collect::<Vec<_>>();
+        let all = |points: &[[f64; 2]]| {
+            points
+                .iter()
+                .map(|&point| self.plotted(point))
+                .collect::<Vec<_>>()
+        };
         match layer {
             Layer::Dots(points, color, symbol) => {
                 let (shape, enlarged) = match symbol {
@@ -90,7 +125,11 @@ impl LaidOut {
                     Symbol::Square => (MarkerShape::Square, 1.2),
                     Symbol::Triangle => (MarkerShape::Up, 1.3),
                 };
-                let inside: Vec<_> = points.iter().copied().filter(|point| self.frame.y.contains(point[1])).collect();
+                let inside: Vec<_> = points
+                    .iter()
+                    .copied()
+                    .filter(|point| self.frame.y.contains(point[1]))
+                    .collect();
                 let radius = look.dot_radius(&self.frame, &inside) * enlarged;
                 plot.points(
                     Points::new("", all(&inside))
@@ -101,15 +140,26 @@ impl LaidOut {
                 );
             }
             Layer::Line(points, color) => {
-                let positive: Vec<_> =
-                    points.iter().copied().filter(|point| !self.frame.y.log || point[1] > 0.0).collect();
+                let positive: Vec<_> = points
+                    .iter()
+                    .copied()
+                    .filter(|point| !self.frame.y.log || point[1] > 0.0)
+                    .collect();
                 plot.line(
-                    Line::new("", all(&positive)).width(look.data_line()).color(colour_of(*color)).allow_hover(false),
+                    Line::new("", all(&positive))
+                        .width(look.data_line())
+                        .color(colour_of(*color))
+                        .allow_hover(false),
                 );
             }
             Layer::Guide(points, color) => {
-                let line = Line::new("", all(points)).width(look.guide_line()).color(colour_of(*color));
-                plot.line(line.style(LineStyle::Dashed { length: 5.0 }).allow_hover(false));
+                let line = Line::new("", all(points))
+                    .width(look.guide_line())
+                    .color(colour_of(*color));
+                plot.line(
+                    line.style(LineStyle::Dashed { length: 5.0 })
+                        .allow_hover(false),
+                );
             }
             Layer::Bars(bars, paint) => {
                 let bar = |corners: &[[f64; 2]; 2]| {
@@ -120,14 +170,23 @@ impl LaidOut {
                         .fill(fill(*paint))
                         .stroke(Stroke::NONE)
                 };
-                plot.bar_chart(BarChart::new("", bars.iter().map(bar).collect()).allow_hover(false));
+                plot.bar_chart(
+                    BarChart::new("", bars.iter().map(bar).collect()).allow_hover(false),
+                );
             }
         }
     }
 
     fn point_at(&self, ui: &Ui, response: Response, pointer: Pos2, origin: Pos2) {
-        if let Some((at, description)) = self.chart.pointed(self.side, &self.frame, (pointer - origin).into()) {
-            ui.painter().circle_stroke(origin + self.frame.point(at).into(), 5.0, (1.5, Palette::of(ui).emphasis));
+        if let Some((at, description)) =
+            self.chart
+                .pointed(self.side, &self.frame, (pointer - origin).into())
+        {
+            ui.painter().circle_stroke(
+                origin + self.frame.point(at).into(),
+                5.0,
+                (1.5, Palette::of(ui).emphasis),
+            );
             tell(response, &description);
         }
     }

@@ -33,10 +33,18 @@ pub fn show<'a>(
     distribution: &'a Distribution,
     side: Option<usize>,
 ) -> Option<Picked<'a>> {
-    let size = largest(distribution.series.iter().flat_map(|series| [series.statistics.min, series.statistics.max]));
+    let size = largest(
+        distribution
+            .series
+            .iter()
+            .flat_map(|series| [series.statistics.min, series.statistics.max]),
+    );
     let format = NumberFormat::with_digits(&distribution.subject.unit, size, 4);
     // The largest value of a count or a ratio may well be the best.
-    let word = if matches!(unit::parse(&distribution.subject.unit), Some((Dimension::Time, _))) {
+    let word = if matches!(
+        unit::parse(&distribution.subject.unit),
+        Some((Dimension::Time, _))
+    ) {
         "slowest"
     } else {
         "highest"
@@ -58,7 +66,11 @@ pub fn show<'a>(
                 ui.add_space(TIGHT);
             }
             statistics(ui, series, &format);
-            if is_alone { None } else { slowest(ui, series, word, 1) }
+            if is_alone {
+                None
+            } else {
+                slowest(ui, series, word, 1)
+            }
         });
         if is_alone && size == 0.0 && session.scope() == Scope::Exclusive {
             line(ui, |ui| offer_inclusive(ui, session));
@@ -68,14 +80,28 @@ pub fn show<'a>(
         clicked = clicked.or(named.map(|point| (position, point)));
     }
     let (position, point) = clicked?;
-    let of_series =
-        |(own, series): (usize, &'a Series)| (&*series.points, if own == position { vec![point] } else { Vec::new() });
+    let of_series = |(own, series): (usize, &'a Series)| {
+        (
+            &*series.points,
+            if own == position {
+                vec![point]
+            } else {
+                Vec::new()
+            },
+        )
+    };
     Some(distribution.shown(None).map(of_series).collect())
 }
 
 fn line<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), LINE));
-    content(&mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center))))
+    content(
+        &mut ui.new_child(
+            UiBuilder::new()
+                .max_rect(rect)
+                .layout(Layout::left_to_right(Align::Center)),
+        ),
+    )
 }
 
 /// A number that is cut off would read as another.
@@ -87,11 +113,21 @@ fn statistics(ui: &mut Ui, series: &Series, format: &NumberFormat) {
     let known = series.statistics;
     if series.values.len() == 1 {
         ui.label(RichText::new(format.with_unit(known.max)).color(Palette::of(ui).emphasis));
-        subdued(ui, &format!("on {} {} alone", series.points.grouping.noun(), series.points.label(0)));
+        subdued(
+            ui,
+            &format!(
+                "on {} {} alone",
+                series.points.grouping.noun(),
+                series.points.label(0)
+            ),
+        );
         return;
     }
-    let numbers =
-        [("min", format.value(known.min)), ("mean", format.value(known.mean)), ("max", format.with_unit(known.max))];
+    let numbers = [
+        ("min", format.value(known.min)),
+        ("mean", format.value(known.mean)),
+        ("max", format.with_unit(known.max)),
+    ];
     let imbalance = Some(known.get(Statistic::Imbalance))
         .filter(|ratio| ratio.is_finite())
         .map(|ratio| ("max/mean", Typeset.ratio(ratio)));
@@ -118,12 +154,26 @@ fn slowest(ui: &mut Ui, series: &Series, word: &str, most: usize) -> Option<usiz
         return None;
     }
     if series.slowest.is_empty() {
-        subdued(ui, if series.values.len() > 1 { "all equal" } else { "" });
+        subdued(
+            ui,
+            if series.values.len() > 1 {
+                "all equal"
+            } else {
+                ""
+            },
+        );
         return None;
     }
     // Without a node's name after it, `10.0` would read as a time.
     let is_bare = most > 1 && series.points.node(series.slowest[0]).is_none();
-    subdued(ui, &if is_bare { format!("{word} {}", series.points.grouping.noun()) } else { word.into() });
+    subdued(
+        ui,
+        &if is_bare {
+            format!("{word} {}", series.points.grouping.noun())
+        } else {
+            word.into()
+        },
+    );
     let mut clicked = None;
     for &point in series.slowest.iter().take(most) {
         let (label, points) = (series.points.label(point), &series.points);
@@ -136,7 +186,10 @@ fn slowest(ui: &mut Ui, series: &Series, word: &str, most: usize) -> Option<usiz
         if !fits(ui, &name) {
             break;
         }
-        if link(ui, &name).on_hover_text(format!("Restrict every view to {}", points.name(point))).clicked() {
+        if link(ui, &name)
+            .on_hover_text(format!("Restrict every view to {}", points.name(point)))
+            .clicked()
+        {
             clicked = Some(point);
         }
         ui.add_space(GAP);

@@ -39,7 +39,10 @@ pub struct RankPane {
 
 impl RankPane {
     pub fn export(session: &Session) {
-        session.act(Event::ExportFigure(Box::new(options::plot(session)), session.state().rank_plot.zoom));
+        session.act(Event::ExportFigure(
+            Box::new(options::plot(session)),
+            session.state().rank_plot.zoom,
+        ));
     }
 
     pub fn restrict_to_view(&mut self, session: &Session) {
@@ -52,15 +55,24 @@ impl RankPane {
     pub fn show(&mut self, ui: &mut Ui, session: &Session, side: Option<usize>) {
         self.side = side;
         // The figures of both sides are the same but for the run that they draw.
-        let plot = Plot { only_run: self.side, ..options::plot(session) };
-        let asked = session.jobs.ask_directly(ui.scope_id(), RankPlotOf(plot.clone()));
+        let plot = Plot {
+            only_run: self.side,
+            ..options::plot(session)
+        };
+        let asked = session
+            .jobs
+            .ask_directly(ui.scope_id(), RankPlotOf(plot.clone()));
         let answer = asked.latest();
         // Side by side, both plots zoom together.
 
         let zoom = self.gestures.begin(session, PlotPane::Ranks);
-        bar(ui, |ui| options::show(ui, session, &plot, zoom, answer.as_deref()));
+        bar(ui, |ui| {
+            options::show(ui, session, &plot, zoom, answer.as_deref())
+        });
         match (answer, asked) {
-            (Some(answer), asked) => self.show_answer(ui, session, &answer, asked.ready().is_some()),
+            (Some(answer), asked) => {
+                self.show_answer(ui, session, &answer, asked.ready().is_some())
+            }
             (None, Asked::Failed(error)) => failed(ui, &error),
             (None, Asked::Pending { progress, .. }) => pending(ui, &progress),
             (None, Asked::Ready(_)) => {}
@@ -69,15 +81,25 @@ impl RankPane {
 
     fn show_answer(&mut self, ui: &mut Ui, session: &Session, answer: &RankPlot, is_current: bool) {
         let (whole, side) = (ui.available_rect_before_wrap(), self.side);
-        let (heading, rest) = whole.shrink2(vec2(PADDING, 0.0)).split_top_bottom_at_y(whole.top() + CONTROL + 4.0);
+        let (heading, rest) = whole
+            .shrink2(vec2(PADDING, 0.0))
+            .split_top_bottom_at_y(whole.top() + CONTROL + 4.0);
         let is_of_one_row = match &answer.body {
             Body::Map(map) => map.layout == MapLayout::Threads,
             body => matches!(body, Body::Chart(_)),
         };
-        let footer_height =
-            if is_of_one_row { footer::height(&answer.distribution, side).min(rest.height() / 3.0) } else { 0.0 };
+        let footer_height = if is_of_one_row {
+            footer::height(&answer.distribution, side).min(rest.height() / 3.0)
+        } else {
+            0.0
+        };
         let (body, foot) = rest.split_top_bottom_at_y(rest.bottom() - footer_height);
-        let takes_view = self.show_heading(ui, session, answer, heading.with_min_y(heading.top() + TIGHT));
+        let takes_view = self.show_heading(
+            ui,
+            session,
+            answer,
+            heading.with_min_y(heading.top() + TIGHT),
+        );
         let picked = self.show_body(
             &mut ui.new_child(UiBuilder::new().max_rect(body.expand2(vec2(4.0, 0.0)))),
             session,
@@ -85,7 +107,11 @@ impl RankPane {
             takes_view,
         );
         let foot = &mut ui.new_child(UiBuilder::new().max_rect(foot));
-        let named = if is_of_one_row { footer::show(foot, session, &answer.distribution, side) } else { None };
+        let named = if is_of_one_row {
+            footer::show(foot, session, &answer.distribution, side)
+        } else {
+            None
+        };
         if let Some(picked) = picked.or(named).filter(|_| is_current) {
             restrict(session, &picked);
         }
@@ -99,8 +125,15 @@ impl RankPane {
         answer: &'a RankPlot,
         takes_view: bool,
     ) -> Option<Picked<'a>> {
-        let (side, choosing) = (self.side, Manner::choosing_ranks(session.settings.layout.drag_zooms));
-        let (log, zoom, origin) = (session.state().rank_plot.log, self.gestures.zoom(), self.gestures.drag_origin());
+        let (side, choosing) = (
+            self.side,
+            Manner::choosing_ranks(session.settings.layout.drag_zooms),
+        );
+        let (log, zoom, origin) = (
+            session.state().rank_plot.log,
+            self.gestures.zoom(),
+            self.gestures.drag_origin(),
+        );
         (self.figure.log, self.figure.zoom) = (log, zoom);
         let mut follow = |ui: &Ui, surface: Surface<'_>| {
             if surface.response.hovered() {
@@ -111,19 +144,38 @@ impl RankPane {
         };
         match &answer.body {
             Body::Chart(chart) => {
-                let look = Look { log, zoom, ..screen_look(ui, ui.max_rect().size()) };
+                let look = Look {
+                    log,
+                    zoom,
+                    ..screen_look(ui, ui.max_rect().size())
+                };
                 self.chart.take_if(|kept| !kept.is_for(chart, side, &look));
-                let laid_out = self.chart.get_or_insert_with(|| LaidOut::new(ui, chart, side, &look));
+                let laid_out = self
+                    .chart
+                    .get_or_insert_with(|| LaidOut::new(ui, chart, side, &look));
                 let response = laid_out.show(ui);
                 let contents = |corners| count(&chart.within(side, corners));
-                follow(ui, Surface { contents: Some(&contents), ..laid_out.surface(&response, choosing) })
-                    .map(|corners| chart.within(side, corners))
+                follow(
+                    ui,
+                    Surface {
+                        contents: Some(&contents),
+                        ..laid_out.surface(&response, choosing)
+                    },
+                )
+                .map(|corners| chart.within(side, corners))
             }
             Body::Map(map) => {
                 let shown = self.figure.show(ui, &(map.clone() as Arc<dyn Figure>));
                 let (panel, surface) = shown.surface(origin, choosing)?;
                 let contents = |corners| count(&map.within(panel, corners));
-                follow(ui, Surface { contents: Some(&contents), ..surface }).map(|corners| map.within(panel, corners))
+                follow(
+                    ui,
+                    Surface {
+                        contents: Some(&contents),
+                        ..surface
+                    },
+                )
+                .map(|corners| map.within(panel, corners))
             }
             Body::Other(figure) => {
                 let shown = self.figure.show(ui, figure);
@@ -132,8 +184,16 @@ impl RankPane {
             }
             Body::Nothing(why) => {
                 let is_iterations = session.state().rank_plot.kind == PlotKind::Iterations;
-                let title = if is_iterations { "No iterations" } else { "No per-rank values" };
-                let hint = format!("{}. {}", capitalised(why.cause()), why.advice().unwrap_or_default());
+                let title = if is_iterations {
+                    "No iterations"
+                } else {
+                    "No per-rank values"
+                };
+                let hint = format!(
+                    "{}. {}",
+                    capitalised(why.cause()),
+                    why.advice().unwrap_or_default()
+                );
                 empty(ui, Icon("chart-scatter"), title, &hint);
                 None
             }
@@ -141,8 +201,18 @@ impl RankPane {
     }
 
     /// The title, and the ways to choose ranks. True if the user asks for those in view.
-    fn show_heading(&mut self, ui: &mut Ui, session: &Session, answer: &RankPlot, rect: Rect) -> bool {
-        let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::right_to_left(Align::Center)));
+    fn show_heading(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        answer: &RankPlot,
+        rect: Rect,
+    ) -> bool {
+        let ui = &mut ui.new_child(
+            UiBuilder::new()
+                .max_rect(rect)
+                .layout(Layout::right_to_left(Align::Center)),
+        );
         let is_to_restrict = std::mem::take(&mut self.is_to_restrict);
         let has_ranks = matches!(answer.body, Body::Chart(_) | Body::Map(_));
         if has_ranks {
@@ -151,7 +221,9 @@ impl RankPane {
         self.gestures.offer_show_all(ui, session);
         let takes_view = has_ranks
             && self.gestures.is_zoomed()
-            && (link(ui, "Restrict to these").on_hover_text("Restrict every view to the ranks shown here").clicked()
+            && (link(ui, "Restrict to these")
+                .on_hover_text("Restrict every view to the ranks shown here")
+                .clicked()
                 || is_to_restrict);
         let room = ui.available_rect_before_wrap();
         paint_text(
@@ -171,9 +243,15 @@ fn restrict(session: &Session, picked: &Picked<'_>) {
         session.say("No rank lies in that box");
         return;
     };
-    match picked.iter().find(|(points, _)| choice.apply(&points.table, usize::MAX).is_err()) {
+    match picked
+        .iter()
+        .find(|(points, _)| choice.apply(&points.table, usize::MAX).is_err())
+    {
         Some((points, _)) => {
-            session.say(format!("{} has none of these ranks, and a choice holds for all runs", points.side.label));
+            session.say(format!(
+                "{} has none of these ranks, and a choice holds for all runs",
+                points.side.label
+            ));
         }
         None => session.change_study(|study| study.ranks = choice),
     }
@@ -181,17 +259,26 @@ fn restrict(session: &Session, picked: &Picked<'_>) {
 
 /// `14 ranks`
 fn count(picked: &Picked<'_>) -> String {
-    let noun = picked.first().map_or("rank", |(points, _)| points.grouping.noun());
+    let noun = picked
+        .first()
+        .map_or("rank", |(points, _)| points.grouping.noun());
     Typeset.counted(picked.iter().map(|(_, some)| some.len()).sum(), noun)
 }
 
 /// The two things that a drag can do.
 fn drag_tools(ui: &mut Ui, session: &Session) {
-    let tools = [(true, "magnifying-glass-plus", "Drag to zoom"), (false, "selection", "Drag to choose ranks")];
+    let tools = [
+        (true, "magnifying-glass-plus", "Drag to zoom"),
+        (false, "selection", "Drag to choose ranks"),
+    ];
     let usual = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, 2.0);
     for (zooms, icon, label) in tools {
         let is_chosen = zooms == session.settings.layout.drag_zooms;
-        if ui.add(Button::icon_only(Icon(icon), label).selected(is_chosen)).clicked() && !is_chosen {
+        if ui
+            .add(Button::icon_only(Icon(icon), label).selected(is_chosen))
+            .clicked()
+            && !is_chosen
+        {
             session.act(Command::DragZooms);
         }
     }
@@ -200,10 +287,15 @@ fn drag_tools(ui: &mut Ui, session: &Session) {
 }
 
 fn title(session: &Session, answer: &RankPlot, side: Option<usize>) -> String {
-    let is_band = !matches!(session.rank_plot_kind(), PlotKind::Iterations | PlotKind::Scaling);
+    let is_band = !matches!(
+        session.rank_plot_kind(),
+        PlotKind::Iterations | PlotKind::Scaling
+    );
     match &answer.body {
         Body::Map(map) => map.title(),
-        Body::Other(figure) if is_band => format!("{} · only its range over ranks is stored", figure.title()),
+        Body::Other(figure) if is_band => {
+            format!("{} · only its range over ranks is stored", figure.title())
+        }
         Body::Other(figure) => figure.title(),
         Body::Chart(_) | Body::Nothing(_) => answer.distribution.title(side),
     }

@@ -36,7 +36,11 @@ pub fn plot(session: &Session) -> Plot {
         metric: session.metric().to_owned(),
         scope: session.scope(),
         grouping: session.grouping(),
-        map: if chosen.kind == PlotKind::Map { chosen.map } else { None },
+        map: if chosen.kind == PlotKind::Map {
+            chosen.map
+        } else {
+            None
+        },
         ..Plot::default()
     }
 }
@@ -45,15 +49,22 @@ pub fn show(ui: &mut Ui, session: &Session, plot: &Plot, zoom: Zoom, answer: Opt
     const BUTTONS: f32 = 84.0;
     const TAB: f32 = 57.0;
     let mut options = session.state().rank_plot;
-    let has_iterations = options.kind == PlotKind::Iterations || answer.is_some_and(|answer| answer.has_iterations);
-    let kinds = &KINDS[usize::from(session.study().scaling.is_none())..if has_iterations { 6 } else { 5 }];
+    let has_iterations =
+        options.kind == PlotKind::Iterations || answer.is_some_and(|answer| answer.has_iterations);
+    let kinds =
+        &KINDS[usize::from(session.study().scaling.is_none())..if has_iterations { 6 } else { 5 }];
     let mut kind = plot.kind;
     let spare = ui.available_width() - BUTTONS - TAB * kinds.len() as f32;
     if spare >= 0.0 {
         tabs(ui, &mut kind, kinds);
     } else {
-        let current = KINDS.iter().find(|known| known.0 == kind).map_or("", |(_, name)| name);
-        dropdown(&ui.add(Button::quiet(current).caret()), 160.0, |ui| choices(ui, &mut kind, kinds));
+        let current = KINDS
+            .iter()
+            .find(|known| known.0 == kind)
+            .map_or("", |(_, name)| name);
+        dropdown(&ui.add(Button::quiet(current).caret()), 160.0, |ui| {
+            choices(ui, &mut kind, kinds)
+        });
     }
     if kind != plot.kind {
         options.choose(kind, session.study().scaling.is_some());
@@ -62,11 +73,21 @@ pub fn show(ui: &mut Ui, session: &Session, plot: &Plot, zoom: Zoom, answer: Opt
         ui.spacing_mut().item_spacing.x = 2.0;
         close_button(ui, session, Command::ToggleRanks);
         let can_export = answer.is_some_and(|answer| !matches!(answer.body, Body::Nothing(_)));
-        if ui.add_enabled(can_export, Button::quiet("Export…").icon(Icon::EXPORT).labelled(spare > 70.0)).clicked() {
+        if ui
+            .add_enabled(
+                can_export,
+                Button::quiet("Export…")
+                    .icon(Icon::EXPORT)
+                    .labelled(spare > 70.0),
+            )
+            .clicked()
+        {
             session.act(Event::ExportFigure(Box::new(plot.clone()), zoom));
         }
         let is_changed = options.log || plot.grouping != Grouping::Rank;
-        let button = ui.add(Button::icon_only(Icon("sliders-horizontal"), "Plot options").selected(is_changed));
+        let button = ui.add(
+            Button::icon_only(Icon("sliders-horizontal"), "Plot options").selected(is_changed),
+        );
         dropdown(&button, 248.0, |ui| menu(ui, session, &mut options, answer));
     });
     if options != session.state().rank_plot {
@@ -76,11 +97,22 @@ pub fn show(ui: &mut Ui, session: &Session, plot: &Plot, zoom: Zoom, answer: Opt
 
 fn menu(ui: &mut Ui, session: &Session, options: &mut RankPlotState, answer: Option<&RankPlot>) {
     command_items(ui, session, PLOT_MENU);
-    if let Some(RankPlot { body: Body::Map(map), .. }) = answer {
+    if let Some(RankPlot {
+        body: Body::Map(map),
+        ..
+    }) = answer
+    {
         rule(ui);
         group_title(ui, "Map");
         let mut layout = map.layout;
-        choices(ui, &mut layout, &[(MapLayout::Threads, "Process × thread"), (MapLayout::Rows, "Rows × ranks")]);
+        choices(
+            ui,
+            &mut layout,
+            &[
+                (MapLayout::Threads, "Process × thread"),
+                (MapLayout::Rows, "Rows × ranks"),
+            ],
+        );
         if layout != map.layout {
             options.map = Some(layout);
         }
@@ -89,7 +121,10 @@ fn menu(ui: &mut Ui, session: &Session, options: &mut RankPlotState, answer: Opt
 
 fn choices<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, choices: &[(T, &str)]) {
     for &(choice, label) in choices {
-        if ui.add(Item::new(label).checked(choice == *current)).clicked() {
+        if ui
+            .add(Item::new(label).checked(choice == *current))
+            .clicked()
+        {
             *current = choice;
             ui.close();
         }

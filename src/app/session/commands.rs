@@ -16,10 +16,16 @@ use crate::protocol::study::ScalingChoice;
 use crate::protocol::summary::RunSummary;
 use crate::protocol::{Source, Study};
 use crate::view::{
-    Action, ColumnChange, ColumnPart, FlameState, MatrixState, PaneChoices, PlotPane, RankPlotState, Tab,
+    Action, ColumnChange, ColumnPart, FlameState, MatrixState, PaneChoices, PlotPane,
+    RankPlotState, Tab,
 };
 
-const FLAT_LEVELS: [FlatLevel; 4] = [FlatLevel::Module, FlatLevel::File, FlatLevel::Function, FlatLevel::Loop];
+const FLAT_LEVELS: [FlatLevel; 4] = [
+    FlatLevel::Module,
+    FlatLevel::File,
+    FlatLevel::Function,
+    FlatLevel::Loop,
+];
 
 impl Session {
     pub fn allows(&self, command: Command) -> bool {
@@ -29,8 +35,8 @@ impl Session {
         let has_details = in_tree || self.tab() == Tab::Flame;
         let has_timeline = matches!(self.tab(), Tab::Timeline | Tab::Waits);
         match command {
-            Open | OpenDemo | OpenDemoTrace | Quit | Theme(_) | LargerText | SmallerText | NormalText | Palette
-            | Keys => true,
+            Open | OpenDemo | OpenDemoTrace | Quit | Theme(_) | LargerText | SmallerText
+            | NormalText | Palette | Keys => true,
             _ if self.is_empty() => false,
             Undo => self.can_undo(),
             Redo => self.can_redo(),
@@ -45,7 +51,11 @@ impl Session {
             ToggleSource => self.names_source_files(),
             LocateSource | HotLine | ToggleCallSite => self.shows_source() && has_details,
             UseAsBaseline(run) => run > 0,
-            NextRun => self.summary().runs.last().is_some_and(|run| run.origin.runs.len() > 1),
+            NextRun => self
+                .summary()
+                .runs
+                .last()
+                .is_some_and(|run| run.origin.runs.len() > 1),
             PlotAs(PlotKind::Scaling) => self.study().scaling.is_some(),
             ShowAll => self.tab() != Tab::Overview,
             RestrictToView => has_timeline || has_details && self.state().panes.shows_ranks,
@@ -63,7 +73,11 @@ impl Session {
             SwapRuns | PairMetrics | Scaling(_) | Workers => self.is_comparison(),
             PerProcess => self.study().scaling.is_none(),
             SideBySide => self.can_stand_side_by_side(),
-            Warnings => self.warnings.by_run.iter().any(|warnings| !warnings.is_empty()),
+            Warnings => self
+                .warnings
+                .by_run
+                .iter()
+                .any(|warnings| !warnings.is_empty()),
             _ => true,
         }
     }
@@ -84,7 +98,11 @@ impl Session {
             Command::SideBySide => self.is_side_by_side(),
             Command::PerProcess => state.study.per_process,
             Command::Theme(choice) => self.settings.theme == choice,
-            Command::Scaling(kind) => state.study.scaling.as_ref().is_some_and(|scaling| scaling.kind == kind),
+            Command::Scaling(kind) => state
+                .study
+                .scaling
+                .as_ref()
+                .is_some_and(|scaling| scaling.kind == kind),
             _ => return None,
         })
     }
@@ -105,13 +123,20 @@ impl Session {
                     wants_trace: command == Command::OpenDemoTrace,
                 });
             }
-            Command::ReadAgain => self.read_again(&self.study().runs.iter().map(Source::id).collect::<Vec<_>>()),
+            Command::ReadAgain => {
+                self.read_again(&self.study().runs.iter().map(Source::id).collect::<Vec<_>>())
+            }
             Command::CopyCommand | Command::CopyPrintingCommand => {
                 let prints = command == Command::CopyPrintingCommand;
-                self.command_line = Some(CommandLineOf { view: self.open_view().clone(), prints });
+                self.command_line = Some(CommandLineOf {
+                    view: self.open_view().clone(),
+                    prints,
+                });
             }
             _ => {
-                let actions = self.tree_action(command).or_else(|| self.action_on_study(command));
+                let actions = self
+                    .tree_action(command)
+                    .or_else(|| self.action_on_study(command));
                 for action in actions.into_iter().chain(self.plot_actions(command)) {
                     self.apply(action, None);
                 }
@@ -128,9 +153,18 @@ impl Session {
             Command::Show(tab) => Action::GoTo(tab),
             Command::ShowIn(tab) => Action::ShowIn(tab),
             Command::ShowRun(run) => Action::ShowRun(run),
-            Command::ToggleRanks => Action::Panes(PaneChoices { shows_ranks: !panes.shows_ranks, ..panes }),
-            Command::ToggleSource => Action::Panes(PaneChoices { shows_source: !panes.shows_source, ..panes }),
-            Command::SideBySide => Action::Panes(PaneChoices { side_by_side: !panes.side_by_side, ..panes }),
+            Command::ToggleRanks => Action::Panes(PaneChoices {
+                shows_ranks: !panes.shows_ranks,
+                ..panes
+            }),
+            Command::ToggleSource => Action::Panes(PaneChoices {
+                shows_source: !panes.shows_source,
+                ..panes
+            }),
+            Command::SideBySide => Action::Panes(PaneChoices {
+                side_by_side: !panes.side_by_side,
+                ..panes
+            }),
             Command::FindNext => Action::Find(Direction::Next),
             Command::FindPrevious => Action::Find(Direction::Previous),
             Command::HotPath => Action::HotPath,
@@ -178,7 +212,11 @@ impl Session {
             Command::ClearFilters => self.study_action(|study| study.filters.clear()),
             Command::AllRanks => self.study_action(|study| study.ranks = RankChoice::default()),
             Command::CountIdle => self.study_action(|study| {
-                study.counting = if study.counting == Counting::All { Counting::Working } else { Counting::All };
+                study.counting = if study.counting == Counting::All {
+                    Counting::Working
+                } else {
+                    Counting::All
+                };
             }),
             Command::PerProcess => self.study_action(|study| study.per_process ^= true),
             Command::Scaling(kind) if !self.must_ask_for_workers() => {
@@ -194,29 +232,62 @@ impl Session {
         let action = match command {
             Command::PlotAs(kind) => return self.show_rank_plot(kind, state.rank_plot),
             Command::MapAs(map) => {
-                return self.show_rank_plot(PlotKind::Map, RankPlotState { map: Some(map), ..state.rank_plot });
+                return self.show_rank_plot(
+                    PlotKind::Map,
+                    RankPlotState {
+                        map: Some(map),
+                        ..state.rank_plot
+                    },
+                );
             }
             Command::InvertFlame => {
-                let flame = FlameState { is_inverted: !state.flame.is_inverted, ..state.flame };
+                let flame = FlameState {
+                    is_inverted: !state.flame.is_inverted,
+                    ..state.flame
+                };
                 return vec![Action::Flame(flame), Action::GoTo(Tab::Flame)];
             }
             Command::ShowAll => {
-                return self.zoomed_panes().into_iter().map(|pane| Action::ZoomPlot(pane, Zoom::default())).collect();
+                return self
+                    .zoomed_panes()
+                    .into_iter()
+                    .map(|pane| Action::ZoomPlot(pane, Zoom::default()))
+                    .collect();
             }
-            Command::GroupBy(grouping) => Action::RankPlot(RankPlotState { grouping, ..state.rank_plot }),
-            Command::LogScale if state.tab == Tab::Communication => {
-                Action::Matrix(MatrixState { log: !state.matrix.log, ..state.matrix })
-            }
-            Command::LogScale => Action::RankPlot(RankPlotState { log: !state.rank_plot.log, ..state.rank_plot }),
-            Command::ShowChange => Action::Flame(FlameState { only_run: None, ..state.flame }),
-            Command::MatrixOf(traffic) => Action::Matrix(MatrixState { traffic: Some(traffic), ..state.matrix }),
-            Command::MatrixIn(amount) => Action::Matrix(MatrixState { amount, ..state.matrix }),
+            Command::GroupBy(grouping) => Action::RankPlot(RankPlotState {
+                grouping,
+                ..state.rank_plot
+            }),
+            Command::LogScale if state.tab == Tab::Communication => Action::Matrix(MatrixState {
+                log: !state.matrix.log,
+                ..state.matrix
+            }),
+            Command::LogScale => Action::RankPlot(RankPlotState {
+                log: !state.rank_plot.log,
+                ..state.rank_plot
+            }),
+            Command::ShowChange => Action::Flame(FlameState {
+                only_run: None,
+                ..state.flame
+            }),
+            Command::MatrixOf(traffic) => Action::Matrix(MatrixState {
+                traffic: Some(traffic),
+                ..state.matrix
+            }),
+            Command::MatrixIn(amount) => Action::Matrix(MatrixState {
+                amount,
+                ..state.matrix
+            }),
             Command::Highlight => {
                 marks.highlights_selection ^= true;
                 Action::TimelineMarks(marks)
             }
             Command::ToggleLayer(layer) => {
-                match marks.hidden_layers.iter().position(|&hidden| hidden == layer) {
+                match marks
+                    .hidden_layers
+                    .iter()
+                    .position(|&hidden| hidden == layer)
+                {
                     Some(position) => drop(marks.hidden_layers.remove(position)),
                     None => marks.hidden_layers.push(layer),
                 }
@@ -230,9 +301,20 @@ impl Session {
     /// Brings the rank pane into sight, with this kind of plot.
     fn show_rank_plot(&self, kind: PlotKind, mut plot: RankPlotState) -> Vec<Action> {
         plot.choose(kind, self.study().scaling.is_some());
-        let tab = if self.tab() == Tab::Flame { Tab::Flame } else { Tab::of(self.view()) };
-        let panes = PaneChoices { shows_ranks: true, ..self.state().panes };
-        vec![Action::RankPlot(plot), Action::Panes(panes), Action::GoTo(tab)]
+        let tab = if self.tab() == Tab::Flame {
+            Tab::Flame
+        } else {
+            Tab::of(self.view())
+        };
+        let panes = PaneChoices {
+            shows_ranks: true,
+            ..self.state().panes
+        };
+        vec![
+            Action::RankPlot(plot),
+            Action::Panes(panes),
+            Action::GoTo(tab),
+        ]
     }
 
     /// The plots of this tab that zoom by fractions of their axes.
@@ -246,12 +328,16 @@ impl Session {
     }
 
     fn flattened(&self, steps: isize) -> Option<FlatLevel> {
-        let ViewKind::Flat(level) = self.view() else { return None };
+        let ViewKind::Flat(level) = self.view() else {
+            return None;
+        };
         if self.tab() != Tab::Flat {
             return None;
         }
         let position = FLAT_LEVELS.iter().position(|&other| other == level)?;
-        FLAT_LEVELS.get(position.checked_add_signed(steps)?).copied()
+        FLAT_LEVELS
+            .get(position.checked_add_signed(steps)?)
+            .copied()
     }
 }
 
@@ -261,6 +347,9 @@ fn toggle_scaling(study: &mut Study, kind: ScalingKind) {
     study.scaling = match study.scaling.take() {
         Some(scaling) if scaling.kind == kind => None,
         Some(scaling) => Some(ScalingChoice { kind, ..scaling }),
-        None => Some(ScalingChoice { kind, workers: Vec::new() }),
+        None => Some(ScalingChoice {
+            kind,
+            workers: Vec::new(),
+        }),
     };
 }

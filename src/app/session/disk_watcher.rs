@@ -33,8 +33,17 @@ impl DiskWatcher {
                 wake();
             }
         };
-        drop(std::thread::Builder::new().name("disk".into()).spawn(move || watch(&*backend, &runs, found)));
-        Self { watched: Vec::new(), to_watch, findings, changed: Vec::new() }
+        drop(
+            std::thread::Builder::new()
+                .name("disk".into())
+                .spawn(move || watch(&*backend, &runs, found)),
+        );
+        Self {
+            watched: Vec::new(),
+            to_watch,
+            findings,
+            changed: Vec::new(),
+        }
     }
 
     /// Call it in every frame. True if a change was found.
@@ -50,7 +59,10 @@ impl DiskWatcher {
     }
 
     pub fn changed_file(&self, run: &Source) -> Option<&Path> {
-        self.changed.iter().find(|(source, _)| source == run).map(|(_, file)| file.as_path())
+        self.changed
+            .iter()
+            .find(|(source, _)| source == run)
+            .map(|(_, file)| file.as_path())
     }
 
     pub fn dismiss(&mut self) {
@@ -59,16 +71,27 @@ impl DiskWatcher {
 }
 
 /// It reports a run once, and ends when the window does.
-fn watch(backend: &dyn Backend, new_runs: &mpsc::Receiver<Vec<Source>>, found: impl Fn(Source, PathBuf)) {
+fn watch(
+    backend: &dyn Backend,
+    new_runs: &mpsc::Receiver<Vec<Source>>,
+    found: impl Fn(Source, PathBuf),
+) {
     let mut runs: Vec<Source> = Vec::new();
     let mut pause = SHORTEST_PAUSE;
     loop {
-        match new_runs.recv_timeout(if runs.is_empty() { Duration::MAX } else { pause }) {
+        match new_runs.recv_timeout(if runs.is_empty() {
+            Duration::MAX
+        } else {
+            pause
+        }) {
             Ok(new) => runs = new,
             Err(RecvTimeoutError::Disconnected) => return,
             Err(RecvTimeoutError::Timeout) => {
                 let started = Instant::now();
-                let Ok(files) = backend.ask(ChangedFiles(runs.clone()), &Progress::default()) else { continue };
+                let Ok(files) = backend.ask(ChangedFiles(runs.clone()), &Progress::default())
+                else {
+                    continue;
+                };
                 pause = SHORTEST_PAUSE.max(started.elapsed() * PAUSE_FACTOR);
                 for (source, file) in std::mem::take(&mut runs).into_iter().zip(files.iter()) {
                     match file {

@@ -26,9 +26,15 @@ impl LastViewKeeper {
             let (sender, views) = mpsc::channel();
             let backend = jobs.backend();
             let thread = std::thread::Builder::new().name("last view".into());
-            Some((sender, thread.spawn(move || keep(&*backend, &views, &path)).ok()?))
+            Some((
+                sender,
+                thread.spawn(move || keep(&*backend, &views, &path)).ok()?,
+            ))
         };
-        Self { sent: None, worker: path.and_then(start_worker) }
+        Self {
+            sent: None,
+            worker: path.and_then(start_worker),
+        }
     }
 
     /// Call it in every frame, with `None` while nothing is open that a later start could open.
@@ -60,6 +66,9 @@ fn keep(backend: &dyn Backend, views: &mpsc::Receiver<Option<OpenView>>, path: &
         let Some(view) = view else { continue };
         // Nobody asked for this file, and a folder that cannot be written is reported with the settings.
         drop(path.parent().map(std::fs::create_dir_all));
-        drop(saved_view_of(&view, backend, &Progress::default()).and_then(|saved| saved.write_privately(path)));
+        drop(
+            saved_view_of(&view, backend, &Progress::default())
+                .and_then(|saved| saved.write_privately(path)),
+        );
     }
 }

@@ -22,22 +22,40 @@ impl Session {
         for source in runs.iter_mut().filter(|source| ids.contains(&source.id())) {
             source.reading = self.next_reading();
         }
-        self.open(Opening::Again { view: Box::new(self.open_view().clone()), runs });
+        self.open(Opening::Again {
+            view: Box::new(self.open_view().clone()),
+            runs,
+        });
     }
 
     fn next_reading(&self) -> u32 {
-        self.kept_runs.iter().map(|source| source.reading + 1).max().unwrap_or(0)
+        self.kept_runs
+            .iter()
+            .map(|source| source.reading + 1)
+            .max()
+            .unwrap_or(0)
     }
 
     /// True if the opening has ended.
     pub(super) fn follow_opening(&mut self) -> bool {
-        let Some(mut opening) = self.opening.clone() else { return false };
-        if let Opening::Demo { description, wants_trace } = &mut opening {
-            let Some(paths) = self.demo_paths(*wants_trace) else { return self.opening.is_none() };
+        let Some(mut opening) = self.opening.clone() else {
+            return false;
+        };
+        if let Opening::Demo {
+            description,
+            wants_trace,
+        } = &mut opening
+        {
+            let Some(paths) = self.demo_paths(*wants_trace) else {
+                return self.opening.is_none();
+            };
             description.study.runs = Study::of(paths).runs;
         }
-        let task =
-            Open { opening: opening.clone(), preferences: self.settings.preferences(), reading: self.next_reading() };
+        let task = Open {
+            opening: opening.clone(),
+            preferences: self.settings.preferences(),
+            reading: self.next_reading(),
+        };
         match self.jobs.ask("opening", task) {
             Asked::Pending { .. } => return false,
             Asked::Failed(error) => self.refuse(error),
@@ -60,7 +78,11 @@ impl Session {
             }
         }
         let demo = self.demo.as_ref()?;
-        Some(if wants_trace { vec![demo.folder.path().join(crate::demo::TRACE)] } else { demo.pair.to_vec() })
+        Some(if wants_trace {
+            vec![demo.folder.path().join(crate::demo::TRACE)]
+        } else {
+            demo.pair.to_vec()
+        })
     }
 
     fn show_restored(&mut self, opening: &Opening, Restored { view, problems }: Restored) {
@@ -88,7 +110,9 @@ impl Session {
 
     /// True if the change has been made or refused.
     pub(super) fn follow_study_change(&mut self) -> bool {
-        let Some(change) = self.study_change().cloned() else { return false };
+        let Some(change) = self.study_change().cloned() else {
+            return false;
+        };
         match self.jobs.ask("study", change) {
             Asked::Pending { .. } => return false,
             Asked::Failed(error) => {

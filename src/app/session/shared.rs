@@ -115,7 +115,10 @@ impl Session {
 
     /// It builds on a change that is still being tried.
     pub(super) fn study_action(&self, change: impl FnOnce(&mut Study)) -> Action {
-        let mut study = self.study_change().map_or(self.study(), |tried| &tried.study).clone();
+        let mut study = self
+            .study_change()
+            .map_or(self.study(), |tried| &tried.study)
+            .clone();
         change(&mut study);
         Action::Study(study)
     }
@@ -143,8 +146,15 @@ impl Session {
 
     /// The positions of the runs whose files are no longer as they were read, each with one such file.
     pub fn changed_runs(&self) -> Vec<(usize, PathBuf)> {
-        let changed = |(position, source)| Some((position, self.disk_watcher.changed_file(source)?.to_owned()));
-        self.study().runs.iter().enumerate().filter_map(changed).collect()
+        let changed = |(position, source)| {
+            Some((position, self.disk_watcher.changed_file(source)?.to_owned()))
+        };
+        self.study()
+            .runs
+            .iter()
+            .enumerate()
+            .filter_map(changed)
+            .collect()
     }
 
     /// It changes whenever panes must let go of all that they hold.
@@ -153,17 +163,25 @@ impl Session {
     }
 
     pub fn is_simulated(&self, source: &Source) -> bool {
-        self.demo.as_ref().is_some_and(|demo| source.path.starts_with(&demo.folder))
+        self.demo
+            .as_ref()
+            .is_some_and(|demo| source.path.starts_with(&demo.folder))
     }
 
     pub fn shows_simulation(&self) -> bool {
-        self.study().runs.iter().any(|source| self.is_simulated(source))
+        self.study()
+            .runs
+            .iter()
+            .any(|source| self.is_simulated(source))
     }
 
     /// Whether files are being read for runs that are not open yet.
     pub fn is_opening(&self) -> bool {
         let is_new = |source| !self.study().runs.contains(source);
-        self.opening.is_some() || self.study_change().is_some_and(|change| change.study.runs.iter().any(is_new))
+        self.opening.is_some()
+            || self
+                .study_change()
+                .is_some_and(|change| change.study.runs.iter().any(is_new))
     }
 
     pub fn was_cancelled(&self) -> bool {
@@ -172,11 +190,14 @@ impl Session {
 
     /// Whether work has gone on for long enough to show its progress.
     pub fn has_waited(&self) -> bool {
-        self.jobs.activity().is_some_and(|(_, elapsed)| elapsed > NOTICEABLE)
+        self.jobs
+            .activity()
+            .is_some_and(|(_, elapsed)| elapsed > NOTICEABLE)
     }
 
     pub fn is_busy(&self) -> bool {
-        let is_waiting = self.opening.is_some() || self.study_change().is_some() || self.pending().is_some();
+        let is_waiting =
+            self.opening.is_some() || self.study_change().is_some() || self.pending().is_some();
         is_waiting || self.command_line.is_some() || self.jobs.activity().is_some()
     }
 }

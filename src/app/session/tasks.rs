@@ -12,8 +12,8 @@ use crate::progress::Progress;
 use crate::protocol::{Backend, Source, Study};
 use crate::view::saved::{SavedView, is_saved_view};
 use crate::view::{
-    OpenView, Outcome, PendingAction, Preferences, Restored, StudyChange, TriedStudy, ViewDescription, describe,
-    restore,
+    OpenView, Outcome, PendingAction, Preferences, Restored, StudyChange, TriedStudy,
+    ViewDescription, describe, restore,
 };
 
 impl Task for PendingAction {
@@ -64,7 +64,9 @@ impl Task for Open {
     fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<Restored>> {
         let mut description = match &self.opening {
             Opening::Paths(paths) => description_of(paths)?,
-            Opening::Described(description) | Opening::Demo { description, .. } => (**description).clone(),
+            Opening::Described(description) | Opening::Demo { description, .. } => {
+                (**description).clone()
+            }
             Opening::Again { view, .. } => describe(view, backend, progress)?,
         };
         if let Opening::Again { runs, .. } = &self.opening {
@@ -81,7 +83,10 @@ impl Task for Open {
 fn description_of(paths: &[PathBuf]) -> Result<ViewDescription> {
     match view_options::only_saved_view(paths)? {
         Some(path) => view_options::read_description(path),
-        None => Ok(ViewDescription { study: Study::of(paths), ..ViewDescription::default() }),
+        None => Ok(ViewDescription {
+            study: Study::of(paths),
+            ..ViewDescription::default()
+        }),
     }
 }
 
@@ -99,9 +104,13 @@ impl Task for WriteDemo {
 
     fn run(&self, _: &dyn Backend, progress: &Progress) -> Result<Arc<Demo>> {
         progress.begin("Simulating the demo", 0);
-        let folder = tempfile::Builder::new().prefix("rankscope-demo-").tempdir().map_err(|cause| {
-            Error::new(format!("cannot make a folder for the demo: {cause}")).advise("Set TMPDIR to one with room.")
-        })?;
+        let folder = tempfile::Builder::new()
+            .prefix("rankscope-demo-")
+            .tempdir()
+            .map_err(|cause| {
+                Error::new(format!("cannot make a folder for the demo: {cause}"))
+                    .advise("Set TMPDIR to one with room.")
+            })?;
         let pair = crate::demo::write(folder.path())?;
         Ok(Arc::new(Demo { folder, pair }))
     }
@@ -117,12 +126,21 @@ impl Task for SaveView {
     type Output = ();
 
     fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<()>> {
-        saved_view_of(&self.view, backend, progress)?.write(&self.path).map(Arc::new)
+        saved_view_of(&self.view, backend, progress)?
+            .write(&self.path)
+            .map(Arc::new)
     }
 }
 
-pub fn saved_view_of(view: &OpenView, backend: &dyn Backend, progress: &Progress) -> Result<SavedView> {
-    Ok(view_options::saved_view(describe(view, backend, progress)?, &view.summary))
+pub fn saved_view_of(
+    view: &OpenView,
+    backend: &dyn Backend,
+    progress: &Progress,
+) -> Result<SavedView> {
+    Ok(view_options::saved_view(
+        describe(view, backend, progress)?,
+        &view.summary,
+    ))
 }
 
 /// A saved view as its file has it, or `None` if there is no such file.
@@ -152,7 +170,11 @@ impl Task for CommandLineOf {
 
     fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<String>> {
         let saved = saved_view_of(&self.view, backend, progress)?;
-        let command = if self.prints { Some(view_options::printing_command(&self.view.state)) } else { None };
+        let command = if self.prints {
+            Some(view_options::printing_command(&self.view.state))
+        } else {
+            None
+        };
         view_options::command_line(saved, command).map(Arc::new)
     }
 }

@@ -81,8 +81,11 @@ impl Session {
         if self.is_empty() {
             self.not_restored.clear();
         }
-        let lasting_view =
-            if self.is_empty() || self.shows_simulation() { None } else { Some(self.viewer.open_view()) };
+        let lasting_view = if self.is_empty() || self.shows_simulation() {
+            None
+        } else {
+            Some(self.viewer.open_view())
+        };
         self.last_view.follow(lasting_view);
         self.close_unused_runs();
         self.jobs.end_frame();
@@ -90,11 +93,15 @@ impl Session {
     }
 
     pub fn take_clipboard(&mut self) -> Option<String> {
-        self.viewer.take_clipboard().or_else(|| self.clipboard.take())
+        self.viewer
+            .take_clipboard()
+            .or_else(|| self.clipboard.take())
     }
 
     fn follow_pending_action(&mut self) -> bool {
-        let Some(pending) = self.pending().cloned() else { return false };
+        let Some(pending) = self.pending().cloned() else {
+            return false;
+        };
         match self.jobs.ask("pending", pending) {
             Asked::Pending { .. } => return false,
             Asked::Ready(outcome) => self.viewer.finish(Ok((*outcome).clone())),
@@ -104,7 +111,9 @@ impl Session {
     }
 
     fn follow_command_line(&mut self) -> bool {
-        let Some(task) = self.command_line.clone() else { return false };
+        let Some(task) = self.command_line.clone() else {
+            return false;
+        };
         match self.jobs.ask("command line", task) {
             Asked::Pending { .. } => return false,
             Asked::Ready(line) => {
@@ -121,8 +130,12 @@ impl Session {
         if self.is_empty() {
             return false;
         }
-        let asked = self.jobs.ask(self.warnings.rests, WarningsOf(self.study().clone()));
-        let Some(by_run) = asked.ready() else { return false };
+        let asked = self
+            .jobs
+            .ask(self.warnings.rests, WarningsOf(self.study().clone()));
+        let Some(by_run) = asked.ready() else {
+            return false;
+        };
         let is_working = self.jobs.activity().is_some();
         let has_come_to_rest = self.warnings.was_working && !is_working;
         let is_new = by_run != self.warnings.by_run;

@@ -59,7 +59,10 @@ pub struct Colours {
 impl ColoursOf {
     /// For a screen that starts at the line with this index.
     pub fn around(text: &Arc<SourceText>, index: usize) -> Self {
-        Self { text: text.clone(), block: index / BLOCK }
+        Self {
+            text: text.clone(),
+            block: index / BLOCK,
+        }
     }
 }
 
@@ -77,20 +80,37 @@ impl Task for ColoursOf {
 
     fn run(&self, _: &dyn Backend, progress: &Progress) -> Result<Arc<Colours>> {
         // The block before the screen's tells whether that starts inside a comment.
-        let mut colours =
-            Colours { text: self.text.clone(), first: self.block.saturating_sub(1) * BLOCK, lines: Vec::new() };
-        let Some(syntax) = self.text.path.extension().and_then(|extension| syntax(&extension.to_string_lossy())) else {
+        let mut colours = Colours {
+            text: self.text.clone(),
+            first: self.block.saturating_sub(1) * BLOCK,
+            lines: Vec::new(),
+        };
+        let Some(syntax) = self
+            .text
+            .path
+            .extension()
+            .and_then(|extension| syntax(&extension.to_string_lossy()))
+        else {
             return Ok(Arc::new(colours));
         };
-        let lines = self.text.lines.iter().take((self.block + 2) * BLOCK).skip(colours.first);
+        let lines = self
+            .text
+            .lines
+            .iter()
+            .take((self.block + 2) * BLOCK)
+            .skip(colours.first);
         progress.begin("Colouring the source", lines.len() as u64);
-        let scopes: Vec<(Scope, Token)> =
-            SCOPES.iter().filter_map(|&(name, token)| Some((Scope::new(name).ok()?, token))).collect();
+        let scopes: Vec<(Scope, Token)> = SCOPES
+            .iter()
+            .filter_map(|&(name, token)| Some((Scope::new(name).ok()?, token)))
+            .collect();
         let mut state = ParseState::new(syntax);
         let mut stack = ScopeStack::new();
         for line in lines {
             progress.advance(1)?;
-            let Some(pieces) = pieces(line, &mut state, &mut stack, &scopes) else { break };
+            let Some(pieces) = pieces(line, &mut state, &mut stack, &scopes) else {
+                break;
+            };
             colours.lines.push(pieces);
         }
         Ok(Arc::new(colours))
@@ -107,12 +127,26 @@ fn syntax(extension: &str) -> Option<&'static SyntaxReference> {
     })
 }
 
-fn pieces(line: &str, state: &mut ParseState, stack: &mut ScopeStack, scopes: &[(Scope, Token)]) -> Option<Pieces> {
+fn pieces(
+    line: &str,
+    state: &mut ParseState,
+    stack: &mut ScopeStack,
+    scopes: &[(Scope, Token)],
+) -> Option<Pieces> {
     let mut pieces = Pieces::new();
     let mut close = |end: usize, stack: &ScopeStack| {
-        let token_of =
-            |scope: &Scope| scopes.iter().find(|(known, _)| known.is_prefix_of(*scope)).map(|&(_, token)| token);
-        let token = stack.as_slice().iter().rev().find_map(token_of).unwrap_or(Token::Plain);
+        let token_of = |scope: &Scope| {
+            scopes
+                .iter()
+                .find(|(known, _)| known.is_prefix_of(*scope))
+                .map(|&(_, token)| token)
+        };
+        let token = stack
+            .as_slice()
+            .iter()
+            .rev()
+            .find_map(token_of)
+            .unwrap_or(Token::Plain);
         match pieces.last_mut() {
             Some(last) if last.1 == token => last.0 = end,
             last if end > last.as_ref().map_or(0, |last| last.0) => pieces.push((end, token)),
@@ -150,10 +184,14 @@ mod tests {
         let file = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
         std::fs::write(&file, "\n".repeat(3 * BLOCK - 1) + "/* a\nb */ return 1;").unwrap();
         let text = Arc::new(SourceText::read(file.path()).unwrap());
-        let colours =
-            ColoursOf::around(&text, 3 * BLOCK).run(&crate::engine::Engine::default(), &Progress::default()).unwrap();
+        let colours = ColoursOf::around(&text, 3 * BLOCK)
+            .run(&crate::engine::Engine::default(), &Progress::default())
+            .unwrap();
         let line = colours.of_line(&text, 3 * BLOCK).unwrap();
-        assert_eq!(line[..3], [(4, Token::Comment), (5, Token::Plain), (11, Token::Keyword)]);
+        assert_eq!(
+            line[..3],
+            [(4, Token::Comment), (5, Token::Plain), (11, Token::Keyword)]
+        );
         assert_eq!(colours.of_line(&text, 0), None);
     }
 }

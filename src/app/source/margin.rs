@@ -30,7 +30,14 @@ fn costs_of(cost: &LineCost) -> [Option<f64>; 2] {
 
 impl<'a> Costs<'a> {
     pub fn new(margin: &'a Margin, pane_width: f32) -> Self {
-        let largest = [0, 1].map(|column| largest(margin.lines.iter().filter_map(|cost| costs_of(cost)[column])));
+        let largest = [0, 1].map(|column| {
+            largest(
+                margin
+                    .lines
+                    .iter()
+                    .filter_map(|cost| costs_of(cost)[column]),
+            )
+        });
         Self {
             margin,
             format: NumberFormat::brief(&margin.unit, largest[0].max(largest[1])),
@@ -45,7 +52,11 @@ impl<'a> Costs<'a> {
     }
 
     fn column_width(&self) -> f32 {
-        if self.is_narrow && self.has_shares() { 38.0 } else { 52.0 }
+        if self.is_narrow && self.has_shares() {
+            38.0
+        } else {
+            52.0
+        }
     }
 
     pub fn width(&self) -> f32 {
@@ -54,23 +65,47 @@ impl<'a> Costs<'a> {
 
     fn cell(&self, row: Rect, column: usize) -> Rect {
         let width = self.column_width();
-        Rect::from_min_size(pos2(row.left() + column as f32 * width, row.top()), vec2(width, row.height())).shrink(1.0)
+        Rect::from_min_size(
+            pos2(row.left() + column as f32 * width, row.top()),
+            vec2(width, row.height()),
+        )
+        .shrink(1.0)
     }
 
     fn write(&self, ui: &Ui, cell: Rect, text: &str, is_title: bool) {
-        let colour = if is_title { Palette::of(ui).subdued } else { Palette::of(ui).text };
-        paint_text(ui, cell.with_max_x(cell.right() - 2.0), Align2::RIGHT_CENTER, text, theme::small(), colour);
+        let colour = if is_title {
+            Palette::of(ui).subdued
+        } else {
+            Palette::of(ui).text
+        };
+        paint_text(
+            ui,
+            cell.with_max_x(cell.right() - 2.0),
+            Align2::RIGHT_CENTER,
+            text,
+            theme::small(),
+            colour,
+        );
     }
 
     pub fn paint_header(&self, ui: &Ui, row: Rect, code_left: f32) {
         let palette = Palette::of(ui);
-        (0..self.columns).for_each(|column| self.write(ui, self.cell(row, column), TITLES[column], true));
+        (0..self.columns)
+            .for_each(|column| self.write(ui, self.cell(row, column), TITLES[column], true));
         let scale = match self.has_shares() {
             true => format!("% of the whole program's {}", self.margin.title),
             false => self.format.header(&self.margin.title),
         };
-        paint_text(ui, row.with_min_x(code_left), Align2::LEFT_CENTER, &scale, theme::small(), palette.subdued);
-        ui.painter().hline(row.x_range(), row.bottom() - 0.5, palette.hairline_stroke());
+        paint_text(
+            ui,
+            row.with_min_x(code_left),
+            Align2::LEFT_CENTER,
+            &scale,
+            theme::small(),
+            palette.subdued,
+        );
+        ui.painter()
+            .hline(row.x_range(), row.bottom() - 0.5, palette.hairline_stroke());
         ui.interact(row, ui.scope_id().with("header"), Sense::hover())
             .on_hover_text("Own is the cost of the line itself, and Calls that of all it calls, over all contexts.");
     }
@@ -78,9 +113,11 @@ impl<'a> Costs<'a> {
     fn text(&self, cost: f64) -> String {
         match self.has_shares() {
             _ if cost == 0.0 => String::new(),
-            true if self.is_narrow => {
-                Typeset.percent(cost / self.margin.total).trim_end_matches('%').trim_end().to_owned()
-            }
+            true if self.is_narrow => Typeset
+                .percent(cost / self.margin.total)
+                .trim_end_matches('%')
+                .trim_end()
+                .to_owned(),
             true => Typeset.percent(cost / self.margin.total),
             false => self.format.value(cost),
         }
@@ -90,27 +127,50 @@ impl<'a> Costs<'a> {
     pub fn show_line(&self, ui: &Ui, number: u32, row: Rect) -> Option<RowKey> {
         let palette = Palette::of(ui);
         let cost = self.margin.at(number)?;
-        for (column, value) in (0..self.columns).filter_map(|column| Some((column, costs_of(cost)[column]?))) {
+        for (column, value) in
+            (0..self.columns).filter_map(|column| Some((column, costs_of(cost)[column]?)))
+        {
             let cell = self.cell(row, column);
             let width = cell.width() * (value / self.largest[column]).clamp(0.0, 1.0) as f32;
             if width > 0.5 {
-                let fill = if column == 0 { palette.worse.gamma_multiply(0.35) } else { palette.bar };
-                ui.painter().rect_filled(cell.with_min_x(cell.right() - width), 2, fill);
+                let fill = if column == 0 {
+                    palette.worse.gamma_multiply(0.35)
+                } else {
+                    palette.bar
+                };
+                ui.painter()
+                    .rect_filled(cell.with_min_x(cell.right() - width), 2, fill);
             }
             self.write(ui, cell, &self.text(value), false);
         }
         let response = ui.interact(row, ui.scope_id().with(number), Sense::CLICK);
         response.widget_info(|| WidgetInfo::labeled(Role::Link, true, self.describe(cost)));
-        let tooltip = |ui: &mut Ui| drop(ui.label(format!("{}\nClick to select its row", self.describe(cost))));
-        let response = response.on_hover_cursor(CursorIcon::PointingHand).on_hover_ui(tooltip);
-        if response.clicked() { Some(cost.key) } else { None }
+        let tooltip = |ui: &mut Ui| {
+            drop(ui.label(format!("{}\nClick to select its row", self.describe(cost))))
+        };
+        let response = response
+            .on_hover_cursor(CursorIcon::PointingHand)
+            .on_hover_ui(tooltip);
+        if response.clicked() {
+            Some(cost.key)
+        } else {
+            None
+        }
     }
 
     fn describe(&self, cost: &LineCost) -> String {
         let part = |(title, value): (&str, Option<f64>)| {
-            Some(format!("{} {}", title.to_lowercase(), self.format.exact(value?)))
+            Some(format!(
+                "{} {}",
+                title.to_lowercase(),
+                self.format.exact(value?)
+            ))
         };
-        let parts: Vec<String> = TITLES.into_iter().zip(costs_of(cost)).filter_map(part).collect();
+        let parts: Vec<String> = TITLES
+            .into_iter()
+            .zip(costs_of(cost))
+            .filter_map(part)
+            .collect();
         format!("Line {}: {}", cost.line, parts.join(", "))
     }
 
@@ -121,7 +181,8 @@ impl<'a> Costs<'a> {
             if strength > 0.05 {
                 let y = area.top() + area.height() * (cost.line as f32 - 0.5) / lines;
                 let colour = Palette::of(ui).worse.gamma_multiply(0.3 + 0.7 * strength);
-                ui.painter().hline(area.right() - SCROLL_BAR..=area.right(), y, (2.0, colour));
+                ui.painter()
+                    .hline(area.right() - SCROLL_BAR..=area.right(), y, (2.0, colour));
             }
         }
     }

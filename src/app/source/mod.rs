@@ -15,7 +15,9 @@ use super::frame::{close_button, command_button, run_letter};
 use super::session::Session;
 use super::theme;
 use super::theme::{GAP, Palette};
-use super::widgets::{Button, Icon, at_right, badge, bar, empty, empty_with, explain, failed, padded, segmented};
+use super::widgets::{
+    Button, Icon, at_right, badge, bar, empty, empty_with, explain, failed, padded, segmented,
+};
 use crate::analysis::run::RunId;
 use crate::analysis::view::ViewKind;
 use crate::app::source::colours::ColoursOf;
@@ -75,7 +77,9 @@ impl Shown<'_> {
     }
 
     fn is_found(&self) -> bool {
-        self.text.latest().is_some_and(|lookup| lookup.text.is_some())
+        self.text
+            .latest()
+            .is_some_and(|lookup| lookup.text.is_some())
     }
 }
 
@@ -85,16 +89,31 @@ impl SourcePane {
         let Selection { view, row, .. } = session.selection();
         let asked = session.jobs.ask(
             ui.scope_id(),
-            PlacesOf { study: session.study().clone(), view, row, metric: session.metric().to_owned() },
+            PlacesOf {
+                study: session.study().clone(),
+                view,
+                row,
+                metric: session.metric().to_owned(),
+            },
         );
-        let sides = asked.latest().filter(|sides| sides.len() == session.study().runs.len()).unwrap_or_default();
+        let sides = asked
+            .latest()
+            .filter(|sides| sides.len() == session.study().runs.len())
+            .unwrap_or_default();
 
         let has_row = |&run: &usize| sides.get(run).is_some_and(|side| side.has_row);
         let run = self
             .side
-            .or_else(|| [session.state().source_run].into_iter().chain(0..sides.len()).find(has_row))
+            .or_else(|| {
+                [session.state().source_run]
+                    .into_iter()
+                    .chain(0..sides.len())
+                    .find(has_row)
+            })
             .unwrap_or(0);
-        let shown = sides.get(run).and_then(|places| self.choose(ui, session, run, places));
+        let shown = sides
+            .get(run)
+            .and_then(|places| self.choose(ui, session, run, places));
         self.showed_call = shown.as_ref().is_some_and(|shown| shown.is_call);
         if std::mem::take(&mut self.is_to_locate) {
             self.locate(ui, shown.as_ref());
@@ -104,16 +123,28 @@ impl SourcePane {
             (Some(shown), _) => self.show_text(ui, session, shown),
             (None, Asked::Failed(error)) => failed(ui, error),
             (None, _) if sides.is_empty() => {}
-            (None, _) if !has_row(&run) => {
-                empty(ui, SOURCE, "Not in this run", "The selected row is only in the other run.")
-            }
-            (None, _) if row.is_root() => {
-                empty(ui, SOURCE, "No source to show", "Select a function, a loop or a line.")
-            }
-            (None, _) => empty(ui, SOURCE, "No source recorded", "The profile names no file for this row."),
+            (None, _) if !has_row(&run) => empty(
+                ui,
+                SOURCE,
+                "Not in this run",
+                "The selected row is only in the other run.",
+            ),
+            (None, _) if row.is_root() => empty(
+                ui,
+                SOURCE,
+                "No source to show",
+                "Select a function, a loop or a line.",
+            ),
+            (None, _) => empty(
+                ui,
+                SOURCE,
+                "No source recorded",
+                "The profile names no file for this row.",
+            ),
         }
         if let Some(folder) = self.chooser.show(ui) {
-            self.located.insert(0, (session.summary().runs[run].id, folder.clone()));
+            self.located
+                .insert(0, (session.summary().runs[run].id, folder.clone()));
             session.change_settings(|settings| {
                 let remembered = &mut settings.source_folders;
                 remembered.retain(|known| *known != folder);
@@ -126,7 +157,9 @@ impl SourcePane {
     pub fn run(&mut self, command: Command, session: &Session) {
         match command {
             Command::HotLine => self.view.return_to_mark(),
-            Command::ToggleCallSite => self.wants_call = Some((session.selection(), !self.showed_call)),
+            Command::ToggleCallSite => {
+                self.wants_call = Some((session.selection(), !self.showed_call))
+            }
             // Side by side, the folder is remembered for both.
             Command::LocateSource => self.is_to_locate = self.side != Some(1),
             _ => {}
@@ -140,58 +173,110 @@ impl SourcePane {
     }
 
     /// The callee or the call site: as the user asks, or else the one whose file is there.
-    fn choose<'a>(&self, ui: &Ui, session: &Session, run: usize, places: &'a Places) -> Option<Shown<'a>> {
+    fn choose<'a>(
+        &self,
+        ui: &Ui,
+        session: &Session,
+        run: usize,
+        places: &'a Places,
+    ) -> Option<Shown<'a>> {
         let id = session.summary().runs[run].id;
         let look_up = |is_call: bool| {
-            let place = if is_call { places.call.as_ref()? } else { places.code.as_ref()? };
+            let place = if is_call {
+                places.call.as_ref()?
+            } else {
+                places.code.as_ref()?
+            };
             let query = TextOf {
                 recorded: place.file.clone(),
                 folder: places.folder.clone(),
-                chosen: self.located.iter().filter(|(run, _)| *run == id).map(|(_, folder)| folder.clone()).collect(),
+                chosen: self
+                    .located
+                    .iter()
+                    .filter(|(run, _)| *run == id)
+                    .map(|(_, folder)| folder.clone())
+                    .collect(),
                 remembered: session.settings.source_folders.clone(),
             };
-            Some(Shown { run, places, place, is_call, text: session.jobs.ask((ui.scope_id(), is_call), query) })
+            Some(Shown {
+                run,
+                places,
+                place,
+                is_call,
+                text: session.jobs.ask((ui.scope_id(), is_call), query),
+            })
         };
         let selection = session.selection();
-        let wish = self.wants_call.filter(|(row, _)| *row == selection).map(|(_, wants_call)| wants_call);
+        let wish = self
+            .wants_call
+            .filter(|(row, _)| *row == selection)
+            .map(|(_, wants_call)| wants_call);
         let is_found = |shown: &Shown<'_>| shown.text.latest().map(|lookup| lookup.text.is_some());
         match (look_up(false), look_up(true)) {
             (Some(code), Some(call)) => {
-                let only_call_is_there = (is_found(&code), is_found(&call)) == (Some(false), Some(true));
-                Some(if wish.unwrap_or(selection.at_call || places.is_call || only_call_is_there) {
-                    call
-                } else {
-                    code
-                })
+                let only_call_is_there =
+                    (is_found(&code), is_found(&call)) == (Some(false), Some(true));
+                Some(
+                    if wish.unwrap_or(selection.at_call || places.is_call || only_call_is_there) {
+                        call
+                    } else {
+                        code
+                    },
+                )
             }
             (code, call) => code.or(call),
         }
     }
 
-    fn show_bar(&mut self, ui: &mut Ui, session: &Session, mut run: usize, shown: Option<&Shown<'_>>) {
+    fn show_bar(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        mut run: usize,
+        shown: Option<&Shown<'_>>,
+    ) {
         bar(ui, |ui| {
             at_right(ui, |ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
                 close_button(ui, session, Command::ToggleSource);
                 // Where the file is missing, the pane itself has the button.
                 if shown.is_some_and(Shown::is_found) && ui.available_width() > 230.0 {
-                    if ui.add(Button::icon_only(Command::LocateSource.icon(), &Command::LocateSource.label())).clicked()
+                    if ui
+                        .add(Button::icon_only(
+                            Command::LocateSource.icon(),
+                            &Command::LocateSource.label(),
+                        ))
+                        .clicked()
                     {
                         self.locate(ui, shown);
                     }
                     command_button(ui, session, Command::HotLine, false);
                 }
-                if let Some(&Shown { mut is_call, places: Places { code: Some(_), call: Some(_), .. }, .. }) = shown
+                if let Some(&Shown {
+                    mut is_call,
+                    places:
+                        Places {
+                            code: Some(_),
+                            call: Some(_),
+                            ..
+                        },
+                    ..
+                }) = shown
                     && segmented(ui, &mut is_call, &[(false, "Callee"), (true, "Call site")])
                 {
                     self.wants_call = Some((session.selection(), is_call));
                 }
-                let letters: Vec<String> = (0..session.study().runs.len()).map(run_letter).collect();
-                let runs: Vec<(usize, &str)> = letters.iter().map(String::as_str).enumerate().collect();
-                if session.is_comparison() && self.side.is_none() && segmented(ui, &mut run, &runs) {
+                let letters: Vec<String> =
+                    (0..session.study().runs.len()).map(run_letter).collect();
+                let runs: Vec<(usize, &str)> =
+                    letters.iter().map(String::as_str).enumerate().collect();
+                if session.is_comparison() && self.side.is_none() && segmented(ui, &mut run, &runs)
+                {
                     session.act(Action::SourceRun(run));
                 }
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| title(ui, self.side, shown));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    title(ui, self.side, shown)
+                });
             });
         });
     }
@@ -203,23 +288,44 @@ impl SourcePane {
             return padded(ui, |ui| explain(ui, error));
         }
         // While another file is read, the last one's text would stand under the wrong name.
-        let Some(lookup) = shown.text.latest().filter(|lookup| lookup.recorded == *file) else { return };
+        let Some(lookup) = shown
+            .text
+            .latest()
+            .filter(|lookup| lookup.recorded == *file)
+        else {
+            return;
+        };
         let Some(text) = &lookup.text else {
             self.view = TextView::default();
-            let hint = if line > 0 { format!("{file}, line {line}") } else { file.clone() };
-            if empty_with(ui, SOURCE, "Source file not found", &hint, |ui| ui.add(Button::new("Locate…"))).clicked() {
+            let hint = if line > 0 {
+                format!("{file}, line {line}")
+            } else {
+                file.clone()
+            };
+            if empty_with(ui, SOURCE, "Source file not found", &hint, |ui| {
+                ui.add(Button::new("Locate…"))
+            })
+            .clicked()
+            {
                 self.locate(ui, Some(shown));
             }
             return;
         };
-        let colours = session.jobs.ask(ui.scope_id(), ColoursOf::around(text, self.view.top())).latest();
+        let colours = session
+            .jobs
+            .ask(ui.scope_id(), ColoursOf::around(text, self.view.top()))
+            .latest();
         let query = MarginOf {
             study: session.study().clone(),
             run: shown.run,
             file: file.clone(),
             metric: session.metric().to_owned(),
         };
-        let margin = session.jobs.ask(ui.scope_id(), query).latest().filter(|margin| margin.file == *file);
+        let margin = session
+            .jobs
+            .ask(ui.scope_id(), query)
+            .latest()
+            .filter(|margin| margin.file == *file);
         let content = Content {
             text,
             colours: colours.as_deref(),
@@ -243,11 +349,18 @@ fn title(ui: &mut Ui, side: Option<usize>, shown: Option<&Shown<'_>>) {
         None => "Source".to_owned(),
     };
     let label = ui.add(
-        Label::new(RichText::new(format!("{side}{name}")).font(theme::strong()).color(palette.emphasis)).truncate(),
+        Label::new(
+            RichText::new(format!("{side}{name}"))
+                .font(theme::strong())
+                .color(palette.emphasis),
+        )
+        .truncate(),
     );
     let Some(shown) = shown else { return };
     let text = shown.text.latest().and_then(|lookup| lookup.text.clone());
-    let read_from = text.as_ref().map_or(String::new(), |text| format!("\nRead from {}", text.path.display()));
+    let read_from = text.as_ref().map_or(String::new(), |text| {
+        format!("\nRead from {}", text.path.display())
+    });
     label.on_hover_text(format!("Recorded as {}{read_from}", shown.place.file));
     let remarks = [
         (
@@ -257,7 +370,8 @@ fn title(ui: &mut Ui, side: Option<usize>, shown: Option<&Shown<'_>>) {
             palette.subdued,
         ),
         (
-            text.as_ref().is_some_and(|text| text.lines.len() < shown.place.line as usize),
+            text.as_ref()
+                .is_some_and(|text| text.lines.len() < shown.place.line as usize),
             "too short",
             "The file ends before this line, so it is not the version that was measured.",
             palette.warning,

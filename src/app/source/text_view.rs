@@ -56,7 +56,10 @@ impl TextView {
         costs.paint_header(ui, header, code.left());
         self.follow(content, code.size(), letter);
         // The last line can rise as high as any marked one.
-        let size = vec2(text.width as f32 * letter + 2.0 * GAP, text.lines.len() as f32 * LINE + 0.75 * body.height());
+        let size = vec2(
+            text.width as f32 * letter + 2.0 * GAP,
+            text.lines.len() as f32 * LINE + 0.75 * body.height(),
+        );
         if ui.rect_contains_pointer(body) {
             self.offset -= ui.input(|input| input.smooth_scroll_delta());
         }
@@ -69,7 +72,9 @@ impl TextView {
             let top = body.top() + index as f32 * LINE - self.offset.y.round();
             let row = Rect::from_x_y_ranges(body.x_range(), top..=top + LINE);
             self.paint_line(ui, content, index, row, code.left());
-            clicked = costs.show_line(ui, index as u32 + 1, row.with_max_x(code.left())).or(clicked);
+            clicked = costs
+                .show_line(ui, index as u32 + 1, row.with_max_x(code.left()))
+                .or(clicked);
         }
         costs.paint_marks(ui, body, size.y / LINE);
         self.show_bars(ui, code, size);
@@ -78,19 +83,34 @@ impl TextView {
 
     /// A line that is in view already stays where it is.
     fn follow(&mut self, content: &Content<'_>, room: Vec2, letter: f32) {
-        let Content { text, marked, is_paired, .. } = *content;
+        let Content {
+            text,
+            marked,
+            is_paired,
+            ..
+        } = *content;
         let height = if is_paired { Some(room.y) } else { None };
         let index = (marked as usize).min(text.lines.len()).saturating_sub(1);
-        let is_in_view = !is_paired && (0.0..room.y - 2.0 * LINE).contains(&(index as f32 * LINE - self.offset.y));
+        let is_in_view = !is_paired
+            && (0.0..room.y - 2.0 * LINE).contains(&(index as f32 * LINE - self.offset.y));
         let last = self.followed.replace((text.clone(), marked, height));
-        if last.is_some_and(|last| last.0 == *text && last.2 == height && (last.1 == marked || is_in_view)) {
+        if last.is_some_and(|last| {
+            last.0 == *text && last.2 == height && (last.1 == marked || is_in_view)
+        }) {
             return;
         }
         let above = (room.y / LINE / 4.0).floor();
         // Indentation that all lines around it share would only push their ends out of sight.
-        let around = text.lines.iter().skip(index.saturating_sub(above as usize)).take((room.y / LINE) as usize + 1);
+        let around = text
+            .lines
+            .iter()
+            .skip(index.saturating_sub(above as usize))
+            .take((room.y / LINE) as usize + 1);
         let indents = around.filter_map(|line| line.find(|letter| letter != ' '));
-        self.offset = vec2(indents.min().unwrap_or(0) as f32 * letter, (index as f32 - above) * LINE);
+        self.offset = vec2(
+            indents.min().unwrap_or(0) as f32 * letter,
+            (index as f32 - above) * LINE,
+        );
     }
 
     fn paint_line(&self, ui: &Ui, content: &Content<'_>, index: usize, row: Rect, code_left: f32) {
@@ -100,19 +120,35 @@ impl TextView {
             ui.painter().rect_filled(row, 0, palette.selection);
         }
         let galley = ui.painter().layout_job(coloured(content, index, palette));
-        let at = pos2(code_left - self.offset.x.round(), row.center().y - galley.size().y / 2.0);
-        ui.painter().with_clip_rect(row.with_min_x(code_left)).galley(at, galley, palette.text);
+        let at = pos2(
+            code_left - self.offset.x.round(),
+            row.center().y - galley.size().y / 2.0,
+        );
+        ui.painter()
+            .with_clip_rect(row.with_min_x(code_left))
+            .galley(at, galley, palette.text);
         let numbers = row.with_max_x(code_left - GAP);
-        paint_text(ui, numbers, Align2::RIGHT_CENTER, &number.to_string(), theme::code(), palette.subdued);
+        paint_text(
+            ui,
+            numbers,
+            Align2::RIGHT_CENTER,
+            &number.to_string(),
+            theme::code(),
+            palette.subdued,
+        );
     }
 
     fn show_bars(&mut self, ui: &Ui, code: Rect, size: Vec2) {
-        let tracks = [code.with_min_y(code.bottom() - BAR_REACH), code.with_min_x(code.right() - BAR_REACH)];
+        let tracks = [
+            code.with_min_y(code.bottom() - BAR_REACH),
+            code.with_min_x(code.right() - BAR_REACH),
+        ];
         for (axis, track) in tracks.into_iter().enumerate() {
             let id = ui.scope_id().with(("bar", axis));
-            let [position, visible, whole] = [self.offset, code.size(), size].map(|pair| f64::from(pair[axis]));
-            if let Some(to) =
-                scroll_bar(ui, id, track, position, visible, whole).filter(|&to| (to - position).abs() > 0.5)
+            let [position, visible, whole] =
+                [self.offset, code.size(), size].map(|pair| f64::from(pair[axis]));
+            if let Some(to) = scroll_bar(ui, id, track, position, visible, whole)
+                .filter(|&to| (to - position).abs() > 0.5)
             {
                 self.offset[axis] = to as f32;
                 ui.request_repaint();
@@ -125,7 +161,9 @@ fn coloured(content: &Content<'_>, index: usize, palette: &Palette) -> LayoutJob
     let line = &content.text.lines[index];
     let mut job = LayoutJob::default();
     let mut start = 0;
-    let pieces = content.colours.and_then(|colours| colours.of_line(content.text, index));
+    let pieces = content
+        .colours
+        .and_then(|colours| colours.of_line(content.text, index));
     for &(end, token) in pieces.map_or(&[(line.len(), Token::Plain)][..], |pieces| pieces) {
         let format = TextFormat::simple(theme::code(), ink(token, palette));
         job.append(line.get(start..end).unwrap_or_default(), 0.0, format);

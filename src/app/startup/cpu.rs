@@ -29,17 +29,29 @@ struct Repaint {
 }
 
 pub fn run(launch: Launch, settings: Settings) -> Result<(), String> {
-    let event_loop = EventLoop::<Repaint>::with_user_event().build().map_err(|error| error.to_string())?;
+    let event_loop = EventLoop::<Repaint>::with_user_event()
+        .build()
+        .map_err(|error| error.to_string())?;
     let context = egui::Context::default();
     let proxy = event_loop.create_proxy();
     context.set_request_repaint_callback(move |request| {
         if let Some(when) = Instant::now().checked_add(request.delay) {
             // This fails only once the window has closed.
-            let _ = proxy.send_event(Repaint { when, pass: request.current_cumulative_pass_nr });
+            let _ = proxy.send_event(Repaint {
+                when,
+                pass: request.current_cumulative_pass_nr,
+            });
         }
     });
-    let mut handler = Handler { context, waiting: Some((launch, settings)), open: None, failure: None };
-    event_loop.run_app(&mut handler).map_err(|error| error.to_string())?;
+    let mut handler = Handler {
+        context,
+        waiting: Some((launch, settings)),
+        open: None,
+        failure: None,
+    };
+    event_loop
+        .run_app(&mut handler)
+        .map_err(|error| error.to_string())?;
     handler.failure.map_or(Ok(()), Err)
 }
 
@@ -99,8 +111,15 @@ impl ApplicationHandler<Repaint> for Handler {
         }
         let Some(open) = &mut self.open else { return };
         let is_due = open.next_frame.is_some_and(|when| when <= Instant::now());
-        let outcome = if is_due { open.frame(event_loop) } else { Ok(()) };
-        event_loop.set_control_flow(open.next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        let outcome = if is_due {
+            open.frame(event_loop)
+        } else {
+            Ok(())
+        };
+        event_loop.set_control_flow(
+            open.next_frame
+                .map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+        );
         self.stop_on_failure(event_loop, outcome);
     }
 
@@ -124,18 +143,37 @@ struct OpenWindow {
 }
 
 impl OpenWindow {
-    fn new(context: &egui::Context, event_loop: &ActiveEventLoop, launch: Launch, settings: Settings) -> Outcome<Self> {
-        let screens = event_loop.available_monitors().map(|it| it.size().to_logical::<f32>(it.scale_factor()));
-        let largest =
-            screens.map(|size| vec2(size.width, size.height)).reduce(Vec2::max).filter(|size| size.min_elem() > 0.0);
+    fn new(
+        context: &egui::Context,
+        event_loop: &ActiveEventLoop,
+        launch: Launch,
+        settings: Settings,
+    ) -> Outcome<Self> {
+        let screens = event_loop
+            .available_monitors()
+            .map(|it| it.size().to_logical::<f32>(it.scale_factor()));
+        let largest = screens
+            .map(|size| vec2(size.width, size.height))
+            .reduce(Vec2::max)
+            .filter(|size| size.min_elem() > 0.0);
         let size = Vec2::from(settings.window_size).min(largest.unwrap_or(Vec2::INFINITY));
-        let window =
-            Rc::new(egui_winit::create_window(context, event_loop, &shell::viewport(&settings).with_inner_size(size))?);
-        let surface = softbuffer::Surface::new(&softbuffer::Context::new(window.clone())?, window.clone())?;
+        let window = Rc::new(egui_winit::create_window(
+            context,
+            event_loop,
+            &shell::viewport(&settings).with_inner_size(size),
+        )?);
+        let surface =
+            softbuffer::Surface::new(&softbuffer::Context::new(window.clone())?, window.clone())?;
         let scale = Some(window.scale_factor() as f32);
         let theme = event_loop.system_theme();
-        let input =
-            egui_winit::State::new(context.clone(), ViewportId::ROOT, event_loop, scale, theme, Some(MAX_TEXTURE_SIDE));
+        let input = egui_winit::State::new(
+            context.clone(),
+            ViewportId::ROOT,
+            event_loop,
+            scale,
+            theme,
+            Some(MAX_TEXTURE_SIDE),
+        );
         let mut info = ViewportInfo::default();
         egui_winit::update_viewport_info(&mut info, context, &window, true);
         Ok(Self {
@@ -164,7 +202,8 @@ impl OpenWindow {
         input.viewports.insert(ViewportId::ROOT, self.info.clone());
         let mut output = context.run_ui(input, |ui| self.shell.show(ui));
 
-        self.input.handle_platform_output(&self.window, output.platform_output);
+        self.input
+            .handle_platform_output(&self.window, output.platform_output);
         if let Some(viewport) = output.viewport_output.remove(&ViewportId::ROOT) {
             self.obey(viewport.commands);
         }
@@ -172,7 +211,10 @@ impl OpenWindow {
             event_loop.exit();
         }
         self.rasteriser.update_textures(&mut output.textures_delta);
-        self.present(&context.tessellate(output.shapes, output.pixels_per_point), output.pixels_per_point)
+        self.present(
+            &context.tessellate(output.shapes, output.pixels_per_point),
+            output.pixels_per_point,
+        )
     }
 
     fn obey(&mut self, commands: Vec<egui::ViewportCommand>) {
@@ -198,11 +240,17 @@ impl OpenWindow {
 
     fn present(&mut self, primitives: &[egui::ClippedPrimitive], pixels_per_point: f32) -> Outcome {
         let size = self.window.inner_size();
-        let Some(width) = NonZeroU32::new(size.width) else { return Ok(()) };
-        let Some(height) = NonZeroU32::new(size.height) else { return Ok(()) };
+        let Some(width) = NonZeroU32::new(size.width) else {
+            return Ok(());
+        };
+        let Some(height) = NonZeroU32::new(size.height) else {
+            return Ok(());
+        };
         let background = self.input.egui_ctx().global_style().visuals.panel_fill;
         let resolution = [size.width as usize, size.height as usize];
-        let pixels = self.rasteriser.draw(primitives, pixels_per_point, resolution, background);
+        let pixels = self
+            .rasteriser
+            .draw(primitives, pixels_per_point, resolution, background);
         if pixels == self.shown {
             return Ok(());
         }

@@ -8,8 +8,11 @@ use crate::settings::Settings;
 
 pub fn run(launch: Launch, settings: Settings) -> Result<(), String> {
     // Without dithering both renderers give the same picture.
-    let options =
-        eframe::NativeOptions { viewport: shell::viewport(&settings), dithering: false, ..Default::default() };
+    let options = eframe::NativeOptions {
+        viewport: shell::viewport(&settings),
+        dithering: false,
+        ..Default::default()
+    };
     let create: eframe::AppCreator<'_> =
         Box::new(|creation| Ok(Box::new(Shell::new(&creation.egui_ctx, launch, settings))));
     eframe::run_native(shell::NAME, options, create).map_err(|error| error.to_string())

@@ -28,12 +28,19 @@ struct Worker {
 
 impl Saver {
     pub fn new(context: &Context, settings: Settings) -> Self {
-        Self { last_failure: settings.problem.clone(), last: settings, worker: Worker::start(context.clone()) }
+        Self {
+            last_failure: settings.problem.clone(),
+            last: settings,
+            worker: Worker::start(context.clone()),
+        }
     }
 
     /// Call it after every frame. A failure to save becomes the settings' `problem`.
     pub fn update(&mut self, settings: &mut Settings) {
-        let mut failure = self.worker.as_ref().and_then(|worker| worker.failures.try_recv().ok());
+        let mut failure = self
+            .worker
+            .as_ref()
+            .and_then(|worker| worker.failures.try_recv().ok());
         if *settings != self.last {
             self.last = settings.clone();
             match &self.worker {
@@ -78,8 +85,15 @@ impl Worker {
                 }
             }
         };
-        let thread = thread::Builder::new().name("settings".into()).spawn(save_changes).ok()?;
-        Some(Self { changes, failures, thread })
+        let thread = thread::Builder::new()
+            .name("settings".into())
+            .spawn(save_changes)
+            .ok()?;
+        Some(Self {
+            changes,
+            failures,
+            thread,
+        })
     }
 }
 
@@ -104,7 +118,11 @@ mod tests {
     fn a_failure_to_save_is_shown_once() {
         let not_a_folder = tempfile::NamedTempFile::new().unwrap();
         let mut settings = Settings::load_from(not_a_folder.path());
-        let mut saver = Saver { last: settings.clone(), worker: None, last_failure: None };
+        let mut saver = Saver {
+            last: settings.clone(),
+            worker: None,
+            last_failure: None,
+        };
         for (zoom, is_shown) in [(1.1, true), (1.5, false)] {
             settings.text_zoom = zoom;
             saver.update(&mut settings);

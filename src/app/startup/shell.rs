@@ -24,11 +24,23 @@ pub fn viewport(settings: &Settings) -> ViewportBuilder {
 
 fn icon() -> Option<IconData> {
     const SIDE: u32 = 128;
-    let drawing = usvg::Tree::from_str(include_str!("../../../assets/rankscope.svg"), &Default::default()).ok()?;
+    let drawing = usvg::Tree::from_str(
+        include_str!("../../../assets/rankscope.svg"),
+        &Default::default(),
+    )
+    .ok()?;
     let mut image = tiny_skia::Pixmap::new(SIDE, SIDE)?;
     let scale = SIDE as f32 / drawing.size().width();
-    resvg::render(&drawing, tiny_skia::Transform::from_scale(scale, scale), &mut image.as_mut());
-    Some(IconData { rgba: image.take_demultiplied(), width: SIDE, height: SIDE })
+    resvg::render(
+        &drawing,
+        tiny_skia::Transform::from_scale(scale, scale),
+        &mut image.as_mut(),
+    );
+    Some(IconData {
+        rgba: image.take_demultiplied(),
+        width: SIDE,
+        height: SIDE,
+    })
 }
 
 /// The application, with its settings saved whenever they change.
@@ -45,15 +57,22 @@ impl Shell {
             eprintln!("warning: {problem}");
         }
         context.set_zoom_factor(settings.text_zoom);
-        Self { saver: Saver::new(context, settings.clone()), app: App::new(context, launch, settings) }
+        Self {
+            saver: Saver::new(context, settings.clone()),
+            app: App::new(context, launch, settings),
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui) {
         self.app.show(ui);
         let settings = self.app.settings_mut();
         settings.text_zoom = ui.zoom_factor();
-        if !ui.input(|input| input.viewport().maximized == Some(true) || input.viewport().fullscreen == Some(true)) {
-            settings.window_size = (ui.content_rect().size() * settings.text_zoom).round().into();
+        if !ui.input(|input| {
+            input.viewport().maximized == Some(true) || input.viewport().fullscreen == Some(true)
+        }) {
+            settings.window_size = (ui.content_rect().size() * settings.text_zoom)
+                .round()
+                .into();
         }
         let had_problem = settings.problem.is_some();
         self.saver.update(settings);

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use eframe::egui::style::{ScrollStyle, WidgetVisuals};
 use eframe::egui::{
-    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Shadow, Stroke, Style,
-    TextStyle, Theme, ThemePreference, vec2,
+    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Shadow,
+    Stroke, Style, TextStyle, Theme, ThemePreference, vec2,
 };
 
 pub use palette::{Palette, colour_of};
@@ -93,17 +93,40 @@ pub fn choose(context: &Context, choice: ThemeChoice) {
 fn fonts() -> FontDefinitions {
     let mut fonts = FontDefinitions::default();
     let files: [(&str, &'static [u8]); 3] = [
-        (REGULAR, include_bytes!("../../../assets/fonts/Inter-Regular.otf")),
-        (SEMIBOLD, include_bytes!("../../../assets/fonts/Inter-SemiBold.otf")),
+        (
+            REGULAR,
+            include_bytes!("../../../assets/fonts/Inter-Regular.otf"),
+        ),
+        (
+            SEMIBOLD,
+            include_bytes!("../../../assets/fonts/Inter-SemiBold.otf"),
+        ),
         (ICONS, Icon::font()),
     ];
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
     for (name, bytes) in files {
-        fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
-        let family = if name == REGULAR { FontFamily::Proportional } else { FontFamily::Name(name.into()) };
-        fonts.families.insert(family, [name, ICONS].map(String::from).into_iter().chain(fallbacks.clone()).collect());
+        fonts
+            .font_data
+            .insert(name.into(), Arc::new(FontData::from_static(bytes)));
+        let family = if name == REGULAR {
+            FontFamily::Proportional
+        } else {
+            FontFamily::Name(name.into())
+        };
+        fonts.families.insert(
+            family,
+            [name, ICONS]
+                .map(String::from)
+                .into_iter()
+                .chain(fallbacks.clone())
+                .collect(),
+        );
     }
-    fonts.families.entry(FontFamily::Monospace).or_default().insert(1, REGULAR.into());
+    fonts
+        .families
+        .entry(FontFamily::Monospace)
+        .or_default()
+        .insert(1, REGULAR.into());
     fonts
 }
 
@@ -174,8 +197,18 @@ fn colour(style: &mut Style, palette: &Palette) {
     visuals.window_corner_radius = CornerRadius::same(10);
     visuals.menu_corner_radius = CornerRadius::same(8);
     let color = Color32::from_black_alpha(if palette.is_dark { 110 } else { 30 });
-    visuals.popup_shadow = Shadow { offset: [0, 4], blur: 14, spread: 0, color };
-    visuals.window_shadow = Shadow { offset: [0, 10], blur: 32, spread: 0, color };
+    visuals.popup_shadow = Shadow {
+        offset: [0, 4],
+        blur: 14,
+        spread: 0,
+        color,
+    };
+    visuals.window_shadow = Shadow {
+        offset: [0, 10],
+        blur: 32,
+        spread: 0,
+        color,
+    };
     visuals.text_cursor.stroke = Stroke::new(1.5, palette.accent);
     // A blinking cursor would repaint an idle window.
     visuals.text_cursor.blink = false;

@@ -106,7 +106,11 @@ pub const LIGHT: Palette = Palette {
 
 impl Palette {
     pub fn of(ui: &Ui) -> &'static Self {
-        if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+        if ui.visuals().dark_mode {
+            &DARK
+        } else {
+            &LIGHT
+        }
     }
 
     pub fn hairline_stroke(&self) -> Stroke {
@@ -121,7 +125,8 @@ mod tests {
     use super::*;
 
     fn contrast(a: Color32, b: Color32) -> f32 {
-        let luminance = |colour: Rgba| 0.2126 * colour.r() + 0.7152 * colour.g() + 0.0722 * colour.b() + 0.05;
+        let luminance =
+            |colour: Rgba| 0.2126 * colour.r() + 0.7152 * colour.g() + 0.0722 * colour.b() + 0.05;
         let ratio = luminance(a.into()) / luminance(b.into());
         ratio.max(1.0 / ratio)
     }
@@ -129,8 +134,19 @@ mod tests {
     #[test]
     fn text_is_readable_on_every_surface() {
         for palette in [&DARK, &LIGHT] {
-            for surface in [palette.panel, palette.header, palette.raised, palette.selection] {
-                for text in [palette.subdued, palette.text, palette.worse, palette.better, palette.error] {
+            for surface in [
+                palette.panel,
+                palette.header,
+                palette.raised,
+                palette.selection,
+            ] {
+                for text in [
+                    palette.subdued,
+                    palette.text,
+                    palette.worse,
+                    palette.better,
+                    palette.error,
+                ] {
                     assert!(contrast(text, surface) >= 4.2, "{text:?} on {surface:?}");
                 }
             }

@@ -31,11 +31,18 @@ const GESTURES: [(&str, &str); 11] = [
 ];
 
 fn ask(navigator: Navigator<'_>, slot: &str, target: TimelineTarget) -> Asked<Option<Details>> {
-    navigator.session.jobs.ask(slot, Explain(navigator.choice.source().clone(), target))
+    navigator
+        .session
+        .jobs
+        .ask(slot, Explain(navigator.choice.source().clone(), target))
 }
 
 pub fn tooltip(response: &Response, navigator: Navigator<'_>, target: TimelineTarget) {
-    if let Some(details) = ask(navigator, "timeline hover", target).latest().as_deref().and_then(Option::as_ref) {
+    if let Some(details) = ask(navigator, "timeline hover", target)
+        .latest()
+        .as_deref()
+        .and_then(Option::as_ref)
+    {
         response.clone().on_hover_ui_at_pointer(|ui| {
             ui.set_width(260.0);
             describe(ui, details);
@@ -43,7 +50,12 @@ pub fn tooltip(response: &Response, navigator: Navigator<'_>, target: TimelineTa
     }
 }
 
-pub fn menu(ui: &mut Ui, navigator: Navigator<'_>, target: Option<&TimelineTarget>, row: Option<&LabelledRow>) {
+pub fn menu(
+    ui: &mut Ui,
+    navigator: Navigator<'_>,
+    target: Option<&TimelineTarget>,
+    row: Option<&LabelledRow>,
+) {
     ui.set_width(250.0);
     let answer = target.and_then(|target| ask(navigator, "timeline menu", target.clone()).ready());
     if let Some(details) = answer.as_deref().and_then(Option::as_ref) {
@@ -53,19 +65,32 @@ pub fn menu(ui: &mut Ui, navigator: Navigator<'_>, target: Option<&TimelineTarge
     if let Some(row) = row {
         let label = format!("Restrict trees to rank {}", row.short_label);
         if ui.add(Item::new(&label).icon(Icon("funnel"))).clicked() {
-            let positions = navigator.picture.chosen.positions_of(&(row.id..TraceRowId(row.id.0 + 1)));
+            let positions = navigator
+                .picture
+                .chosen
+                .positions_of(&(row.id..TraceRowId(row.id.0 + 1)));
             navigator.restrict(&navigator.picture.home, positions);
         }
     }
-    if ui.add_enabled(navigator.is_zoomed(), Item::new("Show all").icon(Icon("arrows-out"))).clicked() {
+    if ui
+        .add_enabled(
+            navigator.is_zoomed(),
+            Item::new("Show all").icon(Icon("arrows-out")),
+        )
+        .clicked()
+    {
         navigator.reset();
     }
 }
 
 impl TimelinePane {
     pub(super) fn details(&mut self, ui: &mut Ui, navigator: Navigator<'_>) {
-        let asked =
-            navigator.choice.viewpoint.selected.clone().map(|target| ask(navigator, "timeline details", target));
+        let asked = navigator
+            .choice
+            .viewpoint
+            .selected
+            .clone()
+            .map(|target| ask(navigator, "timeline details", target));
         if let Some(Asked::Ready(answer)) = &asked {
             self.follow_pick(navigator, answer);
         }
@@ -77,16 +102,23 @@ impl TimelinePane {
                     self.summary(ui, navigator);
                     ui.add_space(GAP);
                     widgets::section_title(ui, "Mouse and keys");
-                    GESTURES.iter().for_each(|(gesture, effect)| fact(ui, gesture, effect));
+                    GESTURES
+                        .iter()
+                        .for_each(|(gesture, effect)| fact(ui, gesture, effect));
                 }
             });
         });
     }
 
     fn follow_pick(&mut self, navigator: Navigator<'_>, answer: &Arc<Option<Details>>) {
-        let (Some(picked), Some(details)) = (self.picked.take(), &**answer) else { return };
+        let (Some(picked), Some(details)) = (self.picked.take(), &**answer) else {
+            return;
+        };
         if let Some(context) = details.context {
-            navigator.session.amend(Action::Select(ViewKind::TopDown, navigator.row_key(context)));
+            navigator.session.amend(Action::Select(
+                ViewKind::TopDown,
+                navigator.row_key(context),
+            ));
         }
         if picked == Picked::ToZoom {
             navigator.zoom_to(details.subjects[0].surroundings());
@@ -107,9 +139,14 @@ fn selection(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
     for (depth, (frame, name)) in details.stack.iter().enumerate() {
         let number = depth.to_string();
         let item = ui.add(Item::new(name).note(&number).highlighted(depth == shown));
-        if item.on_hover_text("Show this depth, and select it in the trees").clicked() {
+        if item
+            .on_hover_text("Show this depth, and select it in the trees")
+            .clicked()
+        {
             navigator.set_depth(depth, None);
-            navigator.session.act(Action::Select(ViewKind::TopDown, navigator.row_key(*frame)));
+            navigator
+                .session
+                .act(Action::Select(ViewKind::TopDown, navigator.row_key(*frame)));
         }
     }
 }
@@ -117,8 +154,18 @@ fn selection(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
 fn describe(ui: &mut Ui, details: &Details) {
     const LONGEST_TITLE: usize = 400;
     let title: String = details.title.chars().take(LONGEST_TITLE).collect();
-    ui.add(Label::new(RichText::new(title).font(theme::strong()).color(Palette::of(ui).emphasis)).wrap());
-    details.facts.iter().for_each(|(label, text)| fact(ui, label, text));
+    ui.add(
+        Label::new(
+            RichText::new(title)
+                .font(theme::strong())
+                .color(Palette::of(ui).emphasis),
+        )
+        .wrap(),
+    );
+    details
+        .facts
+        .iter()
+        .for_each(|(label, text)| fact(ui, label, text));
 }
 
 fn fact(ui: &mut Ui, label: &str, text: &str) {
@@ -150,7 +197,9 @@ fn actions(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
     if let Some(context) = details.context
         && offer("tree-view", "Show in the top-down tree")
     {
-        navigator.session.act(Action::Show(ViewKind::TopDown, navigator.row_key(context)));
+        navigator
+            .session
+            .act(Action::Show(ViewKind::TopDown, navigator.row_key(context)));
     }
     if !span.is_empty() && offer("funnel", "Restrict trees to its time") {
         navigator.restrict(&span, 0..navigator.picture.chosen.count());

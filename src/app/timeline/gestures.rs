@@ -37,15 +37,25 @@ enum Drag {
 
 impl TimelinePane {
     pub(super) fn interact(&mut self, ui: &Ui, response: &Response, navigator: Navigator<'_>) {
-        let Some(hit_map) = &navigator.picture.hit_map else { return };
+        let Some(hit_map) = &navigator.picture.hit_map else {
+            return;
+        };
         let layout = &hit_map.layout;
-        let screen = Screen { navigator, hit_map, layout, origin: response.rect.min };
+        let screen = Screen {
+            navigator,
+            hit_map,
+            layout,
+            origin: response.rect.min,
+        };
         if response.is_pointer_button_down_on() {
             response.request_focus();
         }
         screen.paint_ranges(ui, self.measured.as_ref());
         let hover = response.hover_pos().map(|position| screen.point(position));
-        let mut motion = Motion { pivot: hover.map_or(0.5, |[x, _]| layout.fraction_at(x)), ..Motion::NONE };
+        let mut motion = Motion {
+            pivot: hover.map_or(0.5, |[x, _]| layout.fraction_at(x)),
+            ..Motion::NONE
+        };
         self.keys(ui, response, navigator, &mut motion);
         if let Some(point) = hover {
             self.wheel(ui, screen, &mut motion);
@@ -59,29 +69,51 @@ impl TimelinePane {
             self.click(response, screen, screen.point(position));
         }
         response.context_menu(|ui| {
-            details::menu(ui, navigator, self.gestures.menu.0.as_ref(), self.gestures.menu.1.as_ref())
+            details::menu(
+                ui,
+                navigator,
+                self.gestures.menu.0.as_ref(),
+                self.gestures.menu.1.as_ref(),
+            )
         });
     }
 
-    fn keys(&mut self, ui: &Ui, response: &Response, navigator: Navigator<'_>, motion: &mut Motion) {
+    fn keys(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        navigator: Navigator<'_>,
+        motion: &mut Motion,
+    ) {
         let is_alone = navigator.session.tab() == Tab::Timeline;
-        let is_unclaimed = ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
+        let is_unclaimed =
+            ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
         if !(response.has_focus() || is_unclaimed && (is_alone || response.hovered())) {
             return;
         }
-        let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() };
+        let arrows = EventFilter {
+            horizontal_arrows: true,
+            vertical_arrows: true,
+            ..EventFilter::default()
+        };
         ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
-        let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as i32;
+        let presses =
+            |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as i32;
         motion.zoom *= 1.5_f64.powi(presses(Key::W) - presses(Key::S));
-        motion.pan +=
-            0.15 * f64::from(presses(Key::D) + presses(Key::ArrowRight) - presses(Key::A) - presses(Key::ArrowLeft));
+        motion.pan += 0.15
+            * f64::from(
+                presses(Key::D) + presses(Key::ArrowRight)
+                    - presses(Key::A)
+                    - presses(Key::ArrowLeft),
+            );
         let stride = navigator.positions().len().div_ceil(8) as isize;
         motion.rows += stride * (presses(Key::ArrowDown) - presses(Key::ArrowUp)) as isize;
         match presses(Key::CloseBracket) - presses(Key::OpenBracket) {
             0 => {}
-            deeper => {
-                navigator.set_depth(navigator.depth().saturating_add_signed(deeper as isize), Some(Gesture::Sliding))
-            }
+            deeper => navigator.set_depth(
+                navigator.depth().saturating_add_signed(deeper as isize),
+                Some(Gesture::Sliding),
+            ),
         }
         if presses(Key::Home) > 0 {
             navigator.reset();
@@ -90,7 +122,9 @@ impl TimelinePane {
             self.measured = None;
             self.gestures.drag = None;
             navigator.highlight_selection(false);
-            navigator.change(None, |viewpoint| (viewpoint.selected, viewpoint.unfolded) = (None, None));
+            navigator.change(None, |viewpoint| {
+                (viewpoint.selected, viewpoint.unfolded) = (None, None)
+            });
         }
     }
 
@@ -103,22 +137,30 @@ impl TimelinePane {
     /// Moves the picture by a distance on the screen.
     fn shift(&mut self, screen: Screen<'_>, [right, down]: Point, motion: &mut Motion) {
         motion.pan -= f64::from(right / screen.layout.rows.width());
-        self.gestures.scrolled -= down / screen.layout.rows.height() * screen.navigator.positions().len() as f32;
+        self.gestures.scrolled -=
+            down / screen.layout.rows.height() * screen.navigator.positions().len() as f32;
         motion.rows += self.gestures.scrolled as isize;
         self.gestures.scrolled = self.gestures.scrolled.fract();
     }
 
     fn drag(&mut self, ui: &Ui, response: &Response, screen: Screen<'_>, motion: &mut Motion) {
-        if let Some(start) = ui.input(|input| input.pointer.press_origin()).filter(|_| response.drag_started()) {
+        if let Some(start) = ui
+            .input(|input| input.pointer.press_origin())
+            .filter(|_| response.drag_started())
+        {
             let start = screen.point(start);
             self.gestures.drag = Some((screen.drag_from(ui, response, start), start));
         }
-        let (Some((drag, start)), Some(end)) = (self.gestures.drag, response.interact_pointer_pos()) else {
+        let (Some((drag, start)), Some(end)) =
+            (self.gestures.drag, response.interact_pointer_pos())
+        else {
             self.gestures.drag = None;
             return;
         };
         let (end, navigator, layout) = (screen.point(end), screen.navigator, screen.layout);
-        let between = |layout: &Layout| layout.time_at(start[0].min(end[0]))..layout.time_at(start[0].max(end[0]));
+        let between = |layout: &Layout| {
+            layout.time_at(start[0].min(end[0]))..layout.time_at(start[0].max(end[0]))
+        };
         match drag {
             Drag::Measure => {
                 self.measured = Some(between(layout)).filter(|range| !range.is_empty());
@@ -127,23 +169,37 @@ impl TimelinePane {
             }
             Drag::Pan => self.shift(screen, response.drag_delta().into(), motion),
             Drag::Slide => {
-                let [window, span] =
-                    [navigator.window(), screen.whole_run().window].map(|range| (range.end - range.start) as f64);
-                motion.pan += f64::from(response.drag_delta().x / layout.rows.width()) * span / window;
+                let [window, span] = [navigator.window(), screen.whole_run().window]
+                    .map(|range| (range.end - range.start) as f64);
+                motion.pan +=
+                    f64::from(response.drag_delta().x / layout.rows.width()) * span / window;
             }
-            Drag::Frame if response.drag_stopped() => navigator.zoom_to(between(&screen.whole_run())),
-            Drag::Frame => screen.paint_box(ui, &screen.whole_run(), &between(&screen.whole_run()), None),
+            Drag::Frame if response.drag_stopped() => {
+                navigator.zoom_to(between(&screen.whole_run()))
+            }
+            Drag::Frame => {
+                screen.paint_box(ui, &screen.whole_run(), &between(&screen.whole_run()), None)
+            }
             Drag::Box => {
-                let window =
-                    if (end[0] - start[0]).abs() < LEAST_DRAG { layout.window.clone() } else { between(layout) };
-                let window = if window.is_empty() { layout.window.clone() } else { window };
+                let window = if (end[0] - start[0]).abs() < LEAST_DRAG {
+                    layout.window.clone()
+                } else {
+                    between(layout)
+                };
+                let window = if window.is_empty() {
+                    layout.window.clone()
+                } else {
+                    window
+                };
                 let rows = screen.rows_between(start[1], end[1]);
                 screen.paint_box(ui, layout, &window, rows.clone());
                 if response.drag_stopped() {
                     let all = navigator.positions();
                     navigator.show(
                         window,
-                        rows.map_or(all.clone(), |rows| all.start + rows.start..all.start + rows.end),
+                        rows.map_or(all.clone(), |rows| {
+                            all.start + rows.start..all.start + rows.end
+                        }),
                         None,
                     );
                 }
@@ -154,7 +210,10 @@ impl TimelinePane {
     fn click(&mut self, response: &Response, screen: Screen<'_>, point: Point) {
         let navigator = screen.navigator;
         if response.secondary_clicked() {
-            self.gestures.menu = (screen.target(point), screen.hit_map.row_at(point[1]).cloned());
+            self.gestures.menu = (
+                screen.target(point),
+                screen.hit_map.row_at(point[1]).cloned(),
+            );
         }
         if !response.clicked() {
             return;
@@ -166,8 +225,14 @@ impl TimelinePane {
         } else if let Some(row) = screen.row_label_at(point) {
             navigator.toggle(row.id);
         } else {
-            (self.measured, self.picked) =
-                (None, Some(if response.double_clicked() { Picked::ToZoom } else { Picked::ToSelect }));
+            (self.measured, self.picked) = (
+                None,
+                Some(if response.double_clicked() {
+                    Picked::ToZoom
+                } else {
+                    Picked::ToSelect
+                }),
+            );
             // The first click of two may have opened the details, and so moved the picture.
             if !response.double_clicked() {
                 navigator.change(None, |viewpoint| viewpoint.selected = screen.target(point));
@@ -180,7 +245,8 @@ impl Screen<'_> {
     fn drag_from(self, ui: &Ui, response: &Response, start: Point) -> Drag {
         let window = self.navigator.window();
         let [left, right] = [window.start, window.end].map(|time| self.whole_run().x_within(time));
-        let is_on_window = (left - 3.0..right + 3.0).contains(&start[0]) && window != self.whole_run().window;
+        let is_on_window =
+            (left - 3.0..right + 3.0).contains(&start[0]) && window != self.whole_run().window;
         match self.is_in_overview(start) {
             true if is_on_window => Drag::Slide,
             true => Drag::Frame,
@@ -194,7 +260,9 @@ impl Screen<'_> {
         if let Some(row) = self.row_label_at(point) {
             ui.set_cursor_icon(CursorIcon::PointingHand);
             let label = &row.label;
-            response.clone().on_hover_text_at_pointer(format!("{label}\nClick to unfold or fold its call stack"));
+            response.clone().on_hover_text_at_pointer(format!(
+                "{label}\nClick to unfold or fold its call stack"
+            ));
         } else if let Some(target) = self.target(point) {
             details::tooltip(response, self.navigator, target);
         } else if let Some(text) = self.hit_map.reading_at(point) {

@@ -25,7 +25,9 @@ use crate::app::command::Command;
 use crate::app::session::Event;
 use crate::engine::jobs::Asked;
 use crate::model::Ticks;
-use crate::protocol::timeline::{Extras, ExtrasOf, TimelineChoice, TimelineOf, TimelinePicture, Viewpoint};
+use crate::protocol::timeline::{
+    Extras, ExtrasOf, TimelineChoice, TimelineOf, TimelinePicture, Viewpoint,
+};
 use crate::view::{SearchResult, Tab};
 
 const DETAILS_WIDTH: f32 = 296.0;
@@ -56,22 +58,36 @@ enum Picked {
 impl TimelinePane {
     /// The commands that need to know what the picture shows.
     pub fn run(&mut self, command: Command, session: &Session) {
-        let (Some(choice), Some((picture, _))) = (&self.choice, &self.picture) else { return };
-        let navigator = Navigator { session, choice, picture };
+        let (Some(choice), Some((picture, _))) = (&self.choice, &self.picture) else {
+            return;
+        };
+        let navigator = Navigator {
+            session,
+            choice,
+            picture,
+        };
         match command {
             Command::ShowAll => navigator.reset(),
             Command::Deeper => navigator.set_depth(navigator.depth() + 1, None),
             Command::Shallower => navigator.set_depth(navigator.depth().saturating_sub(1), None),
-            Command::ExportPlot => session.act(Event::ExportFigure(Box::new(navigator.plot()), Default::default())),
+            Command::ExportPlot => session.act(Event::ExportFigure(
+                Box::new(navigator.plot()),
+                Default::default(),
+            )),
             Command::RestrictToView if navigator.is_zoomed() || self.measured.is_some() => {
-                navigator.restrict(&self.measured.take().unwrap_or(navigator.window()), navigator.positions());
+                navigator.restrict(
+                    &self.measured.take().unwrap_or(navigator.window()),
+                    navigator.positions(),
+                );
             }
             _ => {}
         }
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
-        let Some((run, viewpoint)) = session.timeline() else { return };
+        let Some((run, viewpoint)) = session.timeline() else {
+            return;
+        };
         let id = session.summary().runs[run].id;
         if self.run.replace(id) != Some(id) {
             self.picture = None;
@@ -80,39 +96,81 @@ impl TimelinePane {
         if viewpoint.selected.is_some() && !self.gestures.is_dragging() {
             self.measured = None;
         }
-        let extras = session.jobs.ask("timeline", ExtrasOf(session.study().runs[run].clone()));
-        let choice =
-            Self::choice(session, run, viewpoint, extras.latest().filter(|_| matches!(extras, Asked::Ready(_))));
+        let extras = session
+            .jobs
+            .ask("timeline", ExtrasOf(session.study().runs[run].clone()));
+        let choice = Self::choice(
+            session,
+            run,
+            viewpoint,
+            extras
+                .latest()
+                .filter(|_| matches!(extras, Asked::Ready(_))),
+        );
         self.choice = Some(choice.clone());
         let picture = self.picture.as_ref().map(|(picture, _)| picture.clone());
-        let navigator = picture.as_deref().map(|picture| Navigator { session, choice: &choice, picture });
-        widgets::tool_bar(ui, |ui| navigator.map(|navigator| self.tools(ui, navigator, &extras)));
+        let navigator = picture.as_deref().map(|picture| Navigator {
+            session,
+            choice: &choice,
+            picture,
+        });
+        widgets::tool_bar(ui, |ui| {
+            navigator.map(|navigator| self.tools(ui, navigator, &extras))
+        });
 
         let whole = ui.available_rect_before_wrap();
         let has_details = whole.width() > ROOMY || choice.viewpoint.selected.is_some();
-        let (main, side) = whole.split_left_right_at_x(whole.right() - DETAILS_WIDTH.min(whole.width() * 0.4));
-        self.figure(&mut pane(ui, "figure", if has_details { main } else { whole }), session, &choice);
+        let (main, side) =
+            whole.split_left_right_at_x(whole.right() - DETAILS_WIDTH.min(whole.width() * 0.4));
+        self.figure(
+            &mut pane(ui, "figure", if has_details { main } else { whole }),
+            session,
+            &choice,
+        );
         if let Some(navigator) = navigator.filter(|_| has_details) {
-            ui.painter().vline(side.left(), side.y_range(), Palette::of(ui).hairline_stroke());
+            ui.painter().vline(
+                side.left(),
+                side.y_range(),
+                Palette::of(ui).hairline_stroke(),
+            );
             self.details(&mut pane(ui, "details", side), navigator);
         }
     }
 
-    fn choice(session: &Session, run: usize, viewpoint: Viewpoint, extras: Option<Arc<Extras>>) -> TimelineChoice {
+    fn choice(
+        session: &Session,
+        run: usize,
+        viewpoint: Viewpoint,
+        extras: Option<Arc<Extras>>,
+    ) -> TimelineChoice {
         let (extras, selection) = (extras.unwrap_or_default(), session.selection());
         let marks = &session.state().timeline.marks;
         let is_found = matches!(session.search_result(), Some(SearchResult::Match(_)));
         // Beneath the list of waits the rows need all the room.
         let usual = if session.tab() == Tab::Timeline { 2 } else { 0 };
         let is_shown = |(index, name): &(usize, &String)| {
-            marks.counters.as_ref().map_or(*index < usual, |names| names.contains(name))
+            marks
+                .counters
+                .as_ref()
+                .map_or(*index < usual, |names| names.contains(name))
         };
         TimelineChoice {
             study: session.study().clone(),
             run,
             viewpoint,
-            layers: extras.layers.iter().copied().filter(|layer| !marks.hidden_layers.contains(layer)).collect(),
-            counters: extras.counters.iter().enumerate().filter(is_shown).map(|(_, name)| name.clone()).collect(),
+            layers: extras
+                .layers
+                .iter()
+                .copied()
+                .filter(|layer| !marks.hidden_layers.contains(layer))
+                .collect(),
+            counters: extras
+                .counters
+                .iter()
+                .enumerate()
+                .filter(is_shown)
+                .map(|(_, name)| name.clone())
+                .collect(),
             highlight: ((marks.highlights_selection || is_found) && !selection.row.is_root())
                 .then_some((selection.view, selection.row)),
             has_overview: true,
@@ -120,10 +178,19 @@ impl TimelinePane {
     }
 
     fn figure(&mut self, ui: &mut Ui, session: &Session, choice: &TimelineChoice) {
-        let rect = ui.max_rect().shrink(6.0).round_to_pixels(ui.pixels_per_point());
-        let asked = session.jobs.ask(("timeline", self.run), TimelineOf(choice.clone(), screen_look(ui, rect.size())));
-        let is_new =
-            |picture: &Arc<TimelinePicture>| self.picture.as_ref().is_none_or(|(old, _)| !Arc::ptr_eq(old, picture));
+        let rect = ui
+            .max_rect()
+            .shrink(6.0)
+            .round_to_pixels(ui.pixels_per_point());
+        let asked = session.jobs.ask(
+            ("timeline", self.run),
+            TimelineOf(choice.clone(), screen_look(ui, rect.size())),
+        );
+        let is_new = |picture: &Arc<TimelinePicture>| {
+            self.picture
+                .as_ref()
+                .is_none_or(|(old, _)| !Arc::ptr_eq(old, picture))
+        };
         if let Some(picture) = asked.latest().filter(is_new) {
             self.picture = Some((picture.clone(), Painting::new(ui, picture.scene.clone())));
             // The tools above have been drawn for the picture before.
@@ -134,10 +201,22 @@ impl TimelinePane {
             (Asked::Pending { progress, .. }, None) => return widgets::pending(ui, progress),
             _ => {}
         }
-        let Some((picture, painting)) = &self.picture else { return };
-        let response = ui.allocate_rect(rect, Sense::click_and_drag()).accessible_name("Timeline of ranks");
+        let Some((picture, painting)) = &self.picture else {
+            return;
+        };
+        let response = ui
+            .allocate_rect(rect, Sense::click_and_drag())
+            .accessible_name("Timeline of ranks");
         painting.paint(ui, rect.min);
         let picture = picture.clone();
-        self.interact(ui, &response, Navigator { session, choice, picture: &picture });
+        self.interact(
+            ui,
+            &response,
+            Navigator {
+                session,
+                choice,
+                picture: &picture,
+            },
+        );
     }
 }

@@ -22,7 +22,12 @@ pub struct Navigator<'a> {
 
 impl Navigator<'_> {
     pub fn window(self) -> Range<Ticks> {
-        let asked = self.choice.viewpoint.window.clone().unwrap_or(self.picture.home.clone());
+        let asked = self
+            .choice
+            .viewpoint
+            .window
+            .clone()
+            .unwrap_or(self.picture.home.clone());
         fitted(asked, &self.picture.span)
     }
 
@@ -39,16 +44,28 @@ impl Navigator<'_> {
         let mut viewpoint = self.choice.viewpoint.clone();
         change(&mut viewpoint);
         if viewpoint != self.choice.viewpoint {
-            self.session.act_within(gesture, Action::Timeline { run: self.choice.source().id(), viewpoint });
+            self.session.act_within(
+                gesture,
+                Action::Timeline {
+                    run: self.choice.source().id(),
+                    viewpoint,
+                },
+            );
         }
     }
 
     pub fn show(self, window: Range<Ticks>, positions: Range<usize>, gesture: Option<Gesture>) {
         let chosen = &self.picture.chosen;
         let window = fitted(window, &self.picture.span);
-        let is_part = !positions.is_empty() && positions.len() < chosen.count() && positions.end <= chosen.count();
+        let is_part = !positions.is_empty()
+            && positions.len() < chosen.count()
+            && positions.end <= chosen.count();
         self.change(gesture, |viewpoint| {
-            viewpoint.window = if window == self.picture.home { None } else { Some(window) };
+            viewpoint.window = if window == self.picture.home {
+                None
+            } else {
+                Some(window)
+            };
             viewpoint.rows = None;
             if is_part {
                 let last = chosen.row(positions.end - 1);
@@ -71,9 +88,16 @@ impl Navigator<'_> {
         }
         let positions = self.positions();
         let last_start = self.picture.chosen.count() - positions.len();
-        let first = positions.start.saturating_add_signed(motion.rows).min(last_start);
+        let first = positions
+            .start
+            .saturating_add_signed(motion.rows)
+            .min(last_start);
 
-        self.show(motion.of(self.window()), first..first + positions.len(), gesture);
+        self.show(
+            motion.of(self.window()),
+            first..first + positions.len(),
+            gesture,
+        );
     }
 
     pub fn set_depth(self, depth: usize, gesture: Option<Gesture>) {
@@ -87,12 +111,17 @@ impl Navigator<'_> {
 
     /// Unfolds the row, or folds it if it is.
     pub fn toggle(self, row: TraceRowId) {
-        self.change(None, |viewpoint| viewpoint.unfolded = Some(row).filter(|_| viewpoint.unfolded != Some(row)));
+        self.change(None, |viewpoint| {
+            viewpoint.unfolded = Some(row).filter(|_| viewpoint.unfolded != Some(row))
+        });
     }
 
     pub fn highlight_selection(self, highlights_selection: bool) {
         let marks = self.session.state().timeline.marks.clone();
-        self.session.act(Action::TimelineMarks(TimelineMarks { highlights_selection, ..marks }));
+        self.session.act(Action::TimelineMarks(TimelineMarks {
+            highlights_selection,
+            ..marks
+        }));
     }
 
     pub fn row_key(self, context: ContextId) -> RowKey {
@@ -101,29 +130,50 @@ impl Navigator<'_> {
 
     /// Narrows a study to a stretch of time and to some rows, each unless it is everything.
     fn narrow(self, study: &mut Study, window: &Range<Ticks>, positions: Range<usize>) {
-        let TimelinePicture { clock, span, chosen, .. } = self.picture;
-        let range = TimeRange { from: clock.short_seconds(window.start.max(0)), to: clock.short_seconds(window.end) };
+        let TimelinePicture {
+            clock,
+            span,
+            chosen,
+            ..
+        } = self.picture;
+        let range = TimeRange {
+            from: clock.short_seconds(window.start.max(0)),
+            to: clock.short_seconds(window.end),
+        };
         study.time = if window == span { None } else { Some(range) };
         if positions.len() == chosen.count() {
             return;
         }
-        let ranks: Vec<u32> = positions.filter_map(|position| chosen.rank(position)).map(|rank| rank.0).collect();
+        let ranks: Vec<u32> = positions
+            .filter_map(|position| chosen.rank(position))
+            .map(|rank| rank.0)
+            .collect();
         if !ranks.is_empty() {
-            study.ranks = RankChoice { positions: Some(ranks.into_iter().collect()), ..RankChoice::default() };
+            study.ranks = RankChoice {
+                positions: Some(ranks.into_iter().collect()),
+                ..RankChoice::default()
+            };
         }
     }
 
     /// Recomputes every tree for this time and the chosen rows at these positions.
     pub fn restrict(self, window: &Range<Ticks>, positions: Range<usize>) {
-        self.session.change_study(|study| self.narrow(study, window, positions));
+        self.session
+            .change_study(|study| self.narrow(study, window, positions));
     }
 
     /// What is in view, in the terms of the command line.
     pub fn plot(self) -> Plot {
-        let mut study = Study { runs: vec![self.choice.source().clone()], ..self.choice.study.clone() };
+        let mut study = Study {
+            runs: vec![self.choice.source().clone()],
+            ..self.choice.study.clone()
+        };
         (study.scaling, study.metric_pairs, study.formulas) = (None, Vec::new(), Vec::new());
         self.narrow(&mut study, &self.window(), self.positions());
-        let highlight = self.choice.highlight.filter(|(_, row)| row.run == self.choice.source().id());
+        let highlight = self
+            .choice
+            .highlight
+            .filter(|(_, row)| row.run == self.choice.source().id());
         let (view, row) = highlight.unwrap_or_default();
         let timeline = TimelineOptions {
             depth: self.choice.viewpoint.depth,
@@ -131,9 +181,25 @@ impl Navigator<'_> {
             counters: self.choice.counters.clone(),
             without: self.session.state().timeline.marks.hidden_layers.clone(),
         };
-        let metric = self.session.summary().metrics.0.iter().find(|shared| shared.runs[self.choice.run].is_some());
-        let metric = metric.map(|shared| shared.metric.name.clone()).unwrap_or_default();
-        Plot { kind: PlotKind::Timeline, study, view, row, metric, timeline, ..Plot::default() }
+        let metric = self
+            .session
+            .summary()
+            .metrics
+            .0
+            .iter()
+            .find(|shared| shared.runs[self.choice.run].is_some());
+        let metric = metric
+            .map(|shared| shared.metric.name.clone())
+            .unwrap_or_default();
+        Plot {
+            kind: PlotKind::Timeline,
+            study,
+            view,
+            row,
+            metric,
+            timeline,
+            ..Plot::default()
+        }
     }
 }
 
@@ -150,14 +216,20 @@ pub struct Motion {
 }
 
 impl Motion {
-    pub const NONE: Self = Self { zoom: 1.0, pivot: 0.5, pan: 0.0, rows: 0 };
+    pub const NONE: Self = Self {
+        zoom: 1.0,
+        pivot: 0.5,
+        pan: 0.0,
+        rows: 0,
+    };
 
     fn of(self, window: Range<Ticks>) -> Range<Ticks> {
         // Rounded away from zero, or a window of a few ticks could never change again.
         let ticks = |amount: f64| (amount.abs().ceil().min(1e18) * amount.signum()) as Ticks;
         let length = window.end - window.start;
         let growth = ticks(length as f64 * (1.0 / self.zoom - 1.0)).max(FEWEST_TICKS - length);
-        let start = window.start - (growth as f64 * self.pivot).round() as Ticks + ticks(length as f64 * self.pan);
+        let start = window.start - (growth as f64 * self.pivot).round() as Ticks
+            + ticks(length as f64 * self.pan);
         start..start + length + growth
     }
 }
@@ -168,10 +240,24 @@ mod tests {
 
     #[test]
     fn zooming_keeps_the_pivot_and_never_gets_stuck() {
-        let zoom = |zoom, pivot, window| Motion { zoom, pivot, ..Motion::NONE }.of(window);
+        let zoom = |zoom, pivot, window| {
+            Motion {
+                zoom,
+                pivot,
+                ..Motion::NONE
+            }
+            .of(window)
+        };
         assert_eq!(zoom(2.0, 0.25, 1000..1800), 1100..1500);
         assert_eq!(zoom(2.0, 0.5, 40..48), 40..48);
         assert_eq!(zoom(0.99, 0.0, 40..48), 40..49);
-        assert_eq!(Motion { pan: -0.01, ..Motion::NONE }.of(40..48), 39..47);
+        assert_eq!(
+            Motion {
+                pan: -0.01,
+                ..Motion::NONE
+            }
+            .of(40..48),
+            39..47
+        );
     }
 }

@@ -52,9 +52,18 @@ impl TimelinePane {
         let picture = navigator.picture;
         let window = self.measured.clone().unwrap_or(picture.window.clone());
         ui.horizontal(|ui| {
-            section_title(ui, if self.measured.is_some() { "Time in the range" } else { "Time in view" })
-                .on_hover_text("Summed over the ranks in view, for the functions at the chosen depth");
-            at_right(ui, |ui| subdued(ui, &picture.clock.duration(window.end - window.start)));
+            section_title(
+                ui,
+                if self.measured.is_some() {
+                    "Time in the range"
+                } else {
+                    "Time in view"
+                },
+            )
+            .on_hover_text("Summed over the ranks in view, for the functions at the chosen depth");
+            at_right(ui, |ui| {
+                subdued(ui, &picture.clock.duration(window.end - window.start))
+            });
         });
         let query = BusiestOf {
             study: navigator.choice.study.clone(),
@@ -64,9 +73,15 @@ impl TimelinePane {
             depth: picture.depth,
             most: FUNCTIONS,
         };
-        let sums =
-            self.sums.get_or_insert_with(|| Sums { asked: query.clone(), wanted: query.clone(), wanted_since: 0.0 });
-        let asked = navigator.session.jobs.ask("timeline", sums.follow(ui, query));
+        let sums = self.sums.get_or_insert_with(|| Sums {
+            asked: query.clone(),
+            wanted: query.clone(),
+            wanted_since: 0.0,
+        });
+        let asked = navigator
+            .session
+            .jobs
+            .ask("timeline", sums.follow(ui, query));
         let is_stale = sums.asked != sums.wanted || matches!(asked, Asked::Pending { .. });
         ui.vertical(|ui| {
             ui.multiply_opacity(if is_stale { 0.5 } else { 1.0 });
@@ -74,9 +89,13 @@ impl TimelinePane {
             ui.set_min_height(FUNCTIONS as f32 * CONTROL);
             ui.spacing_mut().item_spacing.y = 0.0;
             let remark = match (asked.latest().as_deref(), &asked) {
-                (Some(Some(functions)), _) if functions.is_empty() => "No rank is active here.".to_owned(),
+                (Some(Some(functions)), _) if functions.is_empty() => {
+                    "No rank is active here.".to_owned()
+                }
                 (Some(Some(functions)), _) => return self.functions(ui, navigator, functions),
-                (Some(None), _) => "Too many events to add up here. Zoom in, or see the flat view.".to_owned(),
+                (Some(None), _) => {
+                    "Too many events to add up here. Zoom in, or see the flat view.".to_owned()
+                }
                 (None, Asked::Failed(error)) => error.to_string(),
                 (None, _) => "Adding up…".to_owned(),
             };
@@ -85,14 +104,32 @@ impl TimelinePane {
     }
 
     fn functions(&mut self, ui: &mut Ui, navigator: Navigator<'_>, functions: &[BusyFunction]) {
-        let format = NumberFormat::with_digits("s", largest(functions.iter().map(|busy| busy.seconds)), 4);
-        for BusyFunction { frame, name, color, seconds, share } in functions {
+        let format =
+            NumberFormat::with_digits("s", largest(functions.iter().map(|busy| busy.seconds)), 4);
+        for BusyFunction {
+            frame,
+            name,
+            color,
+            seconds,
+            share,
+        } in functions
+        {
             let colour = Some(theme::colour_of(*color));
-            let line =
-                Line { name, value: &format.with_unit(*seconds), share: Some(*share), colour, ..Line::default() };
-            if line.show(ui).on_hover_text(format!("{name}\nClick to highlight its calls")).clicked() {
+            let line = Line {
+                name,
+                value: &format.with_unit(*seconds),
+                share: Some(*share),
+                colour,
+                ..Line::default()
+            };
+            if line
+                .show(ui)
+                .on_hover_text(format!("{name}\nClick to highlight its calls"))
+                .clicked()
+            {
                 let (row, session) = (navigator.row_key(*frame), navigator.session);
-                navigator.highlight_selection(navigator.choice.highlight != Some((BY_FUNCTION, row)));
+                navigator
+                    .highlight_selection(navigator.choice.highlight != Some((BY_FUNCTION, row)));
                 session.act(Action::Select(BY_FUNCTION, row));
             }
         }

@@ -20,14 +20,24 @@ impl TimelinePane {
             choose_traced_run(ui, navigator.session, navigator.choice.run, |_| true);
         }
         let is_roomy = ui.available_width() > 900.0;
-        for (icon, label, zoom) in
-            [("magnifying-glass-plus", "Zoom in", 2.0), ("magnifying-glass-minus", "Zoom out", 0.5)]
-        {
+        for (icon, label, zoom) in [
+            ("magnifying-glass-plus", "Zoom in", 2.0),
+            ("magnifying-glass-minus", "Zoom out", 0.5),
+        ] {
             if ui.add(Button::icon_only(Icon(icon), label)).clicked() {
-                navigator.apply(Motion { zoom, ..Motion::NONE }, None);
+                navigator.apply(
+                    Motion {
+                        zoom,
+                        ..Motion::NONE
+                    },
+                    None,
+                );
             }
         }
-        let show_all = ui.add_enabled(navigator.is_zoomed(), Button::icon_only(Command::ShowAll.icon(), "Show all"));
+        let show_all = ui.add_enabled(
+            navigator.is_zoomed(),
+            Button::icon_only(Command::ShowAll.icon(), "Show all"),
+        );
         if show_all.clicked() {
             navigator.reset();
         }
@@ -40,8 +50,9 @@ impl TimelinePane {
         widgets::at_right(ui, |ui| {
             let is_filtered = !navigator.choice.study.filters.is_empty();
             let needed = if is_filtered { 170.0 } else { 90.0 };
-            let button =
-                Button::quiet("Export…").icon(Icon::EXPORT).labelled(is_roomy && ui.available_width() > needed);
+            let button = Button::quiet("Export…")
+                .icon(Icon::EXPORT)
+                .labelled(is_roomy && ui.available_width() > needed);
             if ui.add(button).clicked() {
                 navigator.session.act(Command::ExportPlot);
             }
@@ -57,45 +68,75 @@ impl TimelinePane {
         let session = navigator.session;
         let marks = &session.state().timeline.marks;
         let extras = match extras {
-            Asked::Ready(extras) if !extras.layers.is_empty() || !extras.counters.is_empty() => extras,
+            Asked::Ready(extras) if !extras.layers.is_empty() || !extras.counters.is_empty() => {
+                extras
+            }
             Asked::Failed(error) => {
                 let badge = widgets::badge(ui, "communication unread", Palette::of(ui).warning);
                 return drop(badge.on_hover_text(error.to_string()));
             }
             _ => return,
         };
-        widgets::dropdown(&ui.add(Button::quiet("Show").icon(Icon("eye")).caret()), 240.0, |ui| {
-            for layer in extras.layers.iter().rev() {
-                if ui.add(Item::new(layer.title()).checked(!marks.hidden_layers.contains(layer))).clicked() {
-                    session.act(Command::ToggleLayer(*layer));
-                }
-            }
-            if !extras.counters.is_empty() {
-                widgets::group_title(ui, "Counters");
-            }
-            ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
-                for name in &extras.counters {
-                    if ui.add(Item::new(name).checked(navigator.choice.counters.contains(name))).clicked() {
-                        let mut counters = navigator.choice.counters.clone();
-                        toggle(&mut counters, name);
-                        session.act(Action::TimelineMarks(TimelineMarks { counters: Some(counters), ..marks.clone() }));
+        widgets::dropdown(
+            &ui.add(Button::quiet("Show").icon(Icon("eye")).caret()),
+            240.0,
+            |ui| {
+                for layer in extras.layers.iter().rev() {
+                    if ui
+                        .add(Item::new(layer.title()).checked(!marks.hidden_layers.contains(layer)))
+                        .clicked()
+                    {
+                        session.act(Command::ToggleLayer(*layer));
                     }
                 }
-            });
-        });
+                if !extras.counters.is_empty() {
+                    widgets::group_title(ui, "Counters");
+                }
+                ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+                    for name in &extras.counters {
+                        if ui
+                            .add(Item::new(name).checked(navigator.choice.counters.contains(name)))
+                            .clicked()
+                        {
+                            let mut counters = navigator.choice.counters.clone();
+                            toggle(&mut counters, name);
+                            session.act(Action::TimelineMarks(TimelineMarks {
+                                counters: Some(counters),
+                                ..marks.clone()
+                            }));
+                        }
+                    }
+                });
+            },
+        );
     }
 
     fn highlight(&mut self, ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
         let (session, selection) = (navigator.session, navigator.session.selection());
-        let query = LabelOf { study: session.study().clone(), view: selection.view, row: selection.row };
-        let label = session.jobs.ask("timeline", query).latest().filter(|label| !label.key.is_root());
-        let text = format!("Highlight {}", label.as_ref().map_or("the selection", |label| &label.short_name));
+        let query = LabelOf {
+            study: session.study().clone(),
+            view: selection.view,
+            row: selection.row,
+        };
+        let label = session
+            .jobs
+            .ask("timeline", query)
+            .latest()
+            .filter(|label| !label.key.is_root());
+        let text = format!(
+            "Highlight {}",
+            label
+                .as_ref()
+                .map_or("the selection", |label| &label.short_name)
+        );
         let button = Button::quiet(&text)
             .icon(Icon("highlighter"))
             .selected(navigator.choice.highlight.is_some())
             .labelled(is_roomy);
-        let response =
-            ui.add_enabled(label.is_some(), button.max_width((ui.available_width() - 320.0).clamp(120.0, 320.0)));
+        let response = ui.add_enabled(
+            label.is_some(),
+            button.max_width((ui.available_width() - 320.0).clamp(120.0, 320.0)),
+        );
         let response = response.on_hover_text("Fade all but the row that is selected in the trees");
         if response.clicked() {
             session.act(Command::Highlight);
@@ -103,14 +144,22 @@ impl TimelinePane {
     }
 
     fn restriction(&mut self, ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
-        let label = if self.measured.is_some() { "Restrict trees to the range" } else { "Restrict trees to the view" };
+        let label = if self.measured.is_some() {
+            "Restrict trees to the range"
+        } else {
+            "Restrict trees to the view"
+        };
         let explanation = match navigator.picture.is_sampled {
-            true => "Recompute every tree for this time and these ranks, from the durations of the samples",
+            true => {
+                "Recompute every tree for this time and these ranks, from the durations of the samples"
+            }
             false => "Recompute every tree for this time and these ranks, exactly, from the events",
         };
         let button = Button::quiet(label).icon(Icon("funnel")).labelled(is_roomy);
         let response = ui.add_enabled(navigator.is_zoomed() || self.measured.is_some(), button);
-        let response = response.on_hover_text(explanation).on_disabled_hover_text("Zoom in or measure a range first");
+        let response = response
+            .on_hover_text(explanation)
+            .on_disabled_hover_text("Zoom in or measure a range first");
         if response.clicked() {
             navigator.session.act(Command::RestrictToView);
         }
@@ -120,15 +169,23 @@ impl TimelinePane {
 fn depth(ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
     let (mut depth, deepest) = (navigator.depth(), navigator.picture.deepest);
     widgets::subdued(ui, "Depth");
-    if ui.add_enabled(depth > 0, Button::icon_only(Icon("minus"), "Shallower")).clicked() {
+    if ui
+        .add_enabled(depth > 0, Button::icon_only(Icon("minus"), "Shallower"))
+        .clicked()
+    {
         navigator.session.act(Command::Shallower);
     }
     if is_roomy {
         ui.spacing_mut().slider_width = 90.0;
-        let slider = Slider::new(&mut depth, 0..=deepest).show_value(false).logarithmic(deepest > 100);
+        let slider = Slider::new(&mut depth, 0..=deepest)
+            .show_value(false)
+            .logarithmic(deepest > 100);
         ui.add(slider).accessible_name("Depth of the call stack");
     }
-    if ui.add_enabled(depth < deepest, Button::icon_only(Icon("plus"), "Deeper")).clicked() {
+    if ui
+        .add_enabled(depth < deepest, Button::icon_only(Icon("plus"), "Deeper"))
+        .clicked()
+    {
         navigator.session.act(Command::Deeper);
     }
     ui.label(format!("{depth} of {deepest}"));

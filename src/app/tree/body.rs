@@ -22,15 +22,26 @@ pub fn show(ui: &mut Ui, session: &Session, sheet: &Sheet, grid: &Grid, scroll: 
     ui.shrink_clip_rect(body);
     let count = ((body.height() + scroll.hidden) / ROW).ceil() as usize;
     let positions = scroll.first_row..(scroll.first_row + count).min(sheet.page.row_count);
-    let indent =
-        Indent::fitting(positions.clone().filter_map(|position| Some(sheet.row(position)?.depth)), grid.name_width);
+    let indent = Indent::fitting(
+        positions
+            .clone()
+            .filter_map(|position| Some(sheet.row(position)?.depth)),
+        grid.name_width,
+    );
     let scrolled = &mut ui.new_child(UiBuilder::new().max_rect(body));
     scrolled.shrink_clip_rect(grid.cells());
     for position in positions {
         let top = body.top() + (position - scroll.first_row) as f32 * ROW - scroll.hidden.round();
         let rect = Rect::from_min_size(pos2(body.left(), top), vec2(body.width(), ROW));
         match sheet.row(position) {
-            Some(row) => Line { session, sheet, grid, position, row }.show(ui, scrolled, rect, &indent),
+            Some(row) => Line {
+                session,
+                sheet,
+                grid,
+                position,
+                row,
+            }
+            .show(ui, scrolled, rect, &indent),
             None => name::paint_placeholder(ui, rect.with_max_x(grid.cells().left())),
         }
     }
@@ -47,17 +58,41 @@ struct Line<'a> {
 
 impl Line<'_> {
     fn show(&self, ui: &Ui, scrolled: &Ui, rect: Rect, indent: &Indent) {
-        let Self { session, sheet, grid, position, row } = *self;
+        let Self {
+            session,
+            sheet,
+            grid,
+            position,
+            row,
+        } = *self;
         let label = match &row.second_label {
             Some(second) if grid.side == Some(1) => second,
             _ => &row.label,
         };
         let response = ui.interact(rect, ui.scope_id().with(label.key), Sense::CLICK);
         let is_selected = sheet.selected == Some(position);
-        let is_marked = session.marked_rows().map_or(is_selected, |rows| rows.contains(&row.label.key));
-        paint_background(ui, rect, is_selected, is_marked, response.hovered() || response.context_menu_opened());
-        let name = NameCell { row, label, side: grid.side, at_call: is_selected && session.selection().at_call };
-        let parts = name.paint(ui, rect.with_max_x(grid.cells().left()), indent, response.hover_pos());
+        let is_marked = session
+            .marked_rows()
+            .map_or(is_selected, |rows| rows.contains(&row.label.key));
+        paint_background(
+            ui,
+            rect,
+            is_selected,
+            is_marked,
+            response.hovered() || response.context_menu_opened(),
+        );
+        let name = NameCell {
+            row,
+            label,
+            side: grid.side,
+            at_call: is_selected && session.selection().at_call,
+        };
+        let parts = name.paint(
+            ui,
+            rect.with_max_x(grid.cells().left()),
+            indent,
+            response.hover_pos(),
+        );
         self.paint_cells(scrolled, rect);
         describe(&response, sheet, grid, position, label, is_marked);
         if !pick_several(session, &response, sheet, position) {
@@ -74,7 +109,8 @@ impl Line<'_> {
             // A number that is cut off would read as another.
             let cells = self.grid.cells();
             if span.intersection(cells.x_range()).span() >= (span.span() - 8.0).min(cells.width()) {
-                let place = Rect::from_x_y_ranges(span.intersection(cells.x_range()), rect.y_range());
+                let place =
+                    Rect::from_x_y_ranges(span.intersection(cells.x_range()), rect.y_range());
                 cell::paint(ui, place, self.sheet.cell(self.position, column), column);
             }
         }
@@ -83,7 +119,11 @@ impl Line<'_> {
     fn explain(&self, ui: &mut Ui, label: &Label) {
         let pointer = ui.pointer_latest_pos().map_or(0.0, |pointer| pointer.x);
         let is_on_cells = pointer > self.grid.cells().left();
-        match self.grid.visible(self.sheet).find(|(_, span)| is_on_cells && span.contains(pointer)) {
+        match self
+            .grid
+            .visible(self.sheet)
+            .find(|(_, span)| is_on_cells && span.contains(pointer))
+        {
             Some((column, _)) => hover::cell(ui, self.sheet.cell(self.position, column), column),
             None => hover::name(ui, label),
         }
@@ -93,18 +133,36 @@ impl Line<'_> {
 fn paint_background(ui: &Ui, rect: Rect, is_selected: bool, is_marked: bool, is_lit: bool) {
     let palette = Palette::of(ui);
     if is_marked || is_lit {
-        ui.painter().rect_filled(rect, 0, if is_marked { palette.selection } else { palette.hover });
+        ui.painter().rect_filled(
+            rect,
+            0,
+            if is_marked {
+                palette.selection
+            } else {
+                palette.hover
+            },
+        );
     }
     if is_selected {
-        ui.painter().rect_filled(rect.with_max_x(rect.left() + 2.0), 0, palette.accent);
+        ui.painter()
+            .rect_filled(rect.with_max_x(rect.left() + 2.0), 0, palette.accent);
     }
 }
 
 /// For screen readers and tests: the name, and the cells as its value.
-fn describe(response: &Response, sheet: &Sheet, grid: &Grid, position: usize, label: &Label, is_marked: bool) {
+fn describe(
+    response: &Response,
+    sheet: &Sheet,
+    grid: &Grid,
+    position: usize,
+    label: &Label,
+    is_marked: bool,
+) {
     response.widget_info(|| WidgetInfo::labeled(Role::TreeItem, true, &label.short_name));
     response.ctx.accesskit_node_builder(response.id, |node| {
-        let texts = grid.visible(sheet).map(|(column, _)| cell::text(sheet.cell(position, column), column));
+        let texts = grid
+            .visible(sheet)
+            .map(|(column, _)| cell::text(sheet.cell(position, column), column));
         node.set_value(texts.collect::<Vec<_>>().join(" | "));
         node.set_selected(is_marked);
         if let Some(row) = sheet.row(position) {
@@ -126,27 +184,49 @@ fn pick_several(session: &Session, response: &Response, sheet: &Sheet, position:
     match key_at(position) {
         Some(_) if modifiers.shift => session.act(Action::PickUpTo(position)),
         Some(row) if modifiers.command => {
-            let selected = sheet.selected.and_then(key_at).unwrap_or(session.selection().row);
+            let selected = sheet
+                .selected
+                .and_then(key_at)
+                .unwrap_or(session.selection().row);
             session.act(Action::Toggle { row, selected });
         }
         _ => return false,
     }
-    response.ctx.memory_mut(|memory| memory.request_focus(super::id()));
+    response
+        .ctx
+        .memory_mut(|memory| memory.request_focus(super::id()));
     true
 }
 
-fn respond(session: &Session, response: &Response, row: &PageRow, parts: &name::Parts, is_marked: bool) {
+fn respond(
+    session: &Session,
+    response: &Response,
+    row: &PageRow,
+    parts: &name::Parts,
+    is_marked: bool,
+) {
     let key = row.label.key;
     let is_on = |part: Option<Rect>| {
-        part.zip(response.interact_pointer_pos()).is_some_and(|(part, pointer)| part.contains(pointer))
+        part.zip(response.interact_pointer_pos())
+            .is_some_and(|(part, pointer)| part.contains(pointer))
     };
-    let is_second_click = response.double_clicked() && row.has_children && session.selection().row == key;
+    let is_second_click =
+        response.double_clicked() && row.has_children && session.selection().row == key;
     if response.clicked() && is_on(parts.caret) || is_second_click {
-        session.act(Action::Expand(if row.is_open { Expansion::Close(key) } else { Expansion::Open(key) }));
+        session.act(Action::Expand(if row.is_open {
+            Expansion::Close(key)
+        } else {
+            Expansion::Open(key)
+        }));
     } else if response.secondary_clicked() && is_marked {
         session.act(Action::PickAmongMarked(key));
     } else if response.clicked() || response.secondary_clicked() {
-        session.act(Action::Pick { row: key, at_call: is_on(parts.call_site) });
-        response.ctx.memory_mut(|memory| memory.request_focus(super::id()));
+        session.act(Action::Pick {
+            row: key,
+            at_call: is_on(parts.call_site),
+        });
+        response
+            .ctx
+            .memory_mut(|memory| memory.request_focus(super::id()));
     }
 }

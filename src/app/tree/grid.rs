@@ -44,23 +44,49 @@ impl Grid {
                 Some(dragged) => dragged.max(NARROWEST),
                 None => usual_width(session, sheet, column, is_tight),
             };
-            shown().map(|(position, column)| (position, width(column))).collect()
+            shown()
+                .map(|(position, column)| (position, width(column)))
+                .collect()
         };
-        let left_by =
-            |columns: &[(usize, f32)]| rect.width() - END - columns.iter().map(|(_, width)| width).sum::<f32>();
+        let left_by = |columns: &[(usize, f32)]| {
+            rect.width() - END - columns.iter().map(|(_, width)| width).sum::<f32>()
+        };
         let roomy = widths_with(false);
         let wanted = (rect.width() * 0.4).min(380.0);
         // Percentages are the first to give way, once several other metrics compete for the room.
         let is_other =
-            |Column { metric, quantity, .. }: &Column| metric != session.leading_metric() && !is_statistic(*quantity);
-        let is_crowded = shown().filter(|(_, column)| is_other(&column.shown.column)).count() > 2;
-        let columns = if is_crowded && left_by(&roomy) < wanted { widths_with(true) } else { roomy };
+            |Column {
+                 metric, quantity, ..
+             }: &Column| metric != session.leading_metric() && !is_statistic(*quantity);
+        let is_crowded = shown()
+            .filter(|(_, column)| is_other(&column.shown.column))
+            .count()
+            > 2;
+        let columns = if is_crowded && left_by(&roomy) < wanted {
+            widths_with(true)
+        } else {
+            roomy
+        };
         // Names take what as many whole columns as possible leave, so that no number is cut.
-        let mut left_over = (0..=columns.len()).rev().map(|count| left_by(&columns[..count]));
-        let name_width = widths.get(NAMES).copied().or(left_over.find(|&left| left >= 0.88 * wanted)).unwrap_or(wanted);
-        let name_width =
-            name_width.min(rect.width() - columns.len().min(2) as f32 * NARROWEST).max(NARROWEST_NAMES).round();
-        Self { rect, side, name_width, offset: 0.0, columns }
+        let mut left_over = (0..=columns.len())
+            .rev()
+            .map(|count| left_by(&columns[..count]));
+        let name_width = widths
+            .get(NAMES)
+            .copied()
+            .or(left_over.find(|&left| left >= 0.88 * wanted))
+            .unwrap_or(wanted);
+        let name_width = name_width
+            .min(rect.width() - columns.len().min(2) as f32 * NARROWEST)
+            .max(NARROWEST_NAMES)
+            .round();
+        Self {
+            rect,
+            side,
+            name_width,
+            offset: 0.0,
+            columns,
+        }
     }
 
     /// Where each column begins, and then where the last one ends.
@@ -76,7 +102,10 @@ impl Grid {
     fn offset_reaching(&self, edge: f32) -> f32 {
         let least = edge + END - self.cells().width() - 1.0;
         let edges = self.edges();
-        edges.into_iter().find(|&left| left >= least && left < edge).unwrap_or(least.max(0.0))
+        edges
+            .into_iter()
+            .find(|&left| left >= least && left < edge)
+            .unwrap_or(least.max(0.0))
     }
 
     /// How far the columns can scroll.
@@ -86,19 +115,38 @@ impl Grid {
 
     /// The offset nearest to `offset` at which the column is in sight, with as many of its metric's as fit.
     pub fn offset_showing(&self, sheet: &Sheet, column: &Column, offset: f32) -> Option<f32> {
-        let columns = || self.columns.iter().map(|&(position, _)| &sheet.columns[position].shown.column);
+        let columns = || {
+            self.columns
+                .iter()
+                .map(|&(position, _)| &sheet.columns[position].shown.column)
+        };
         let is_peer = |other: &Column| {
-            other.metric == column.metric && is_statistic(other.quantity) == is_statistic(column.quantity)
+            other.metric == column.metric
+                && is_statistic(other.quantity) == is_statistic(column.quantity)
         };
         let own = columns().position(|other| other == column)?;
         let edges = self.edges();
         let is_close = |other: &Column| is_peer(other) && other.scope == column.scope;
         let first = |is_kept: &dyn Fn(&Column) -> bool| {
-            own - columns().take(own).rev().take_while(|other| is_kept(other)).count()
+            own - columns()
+                .take(own)
+                .rev()
+                .take_while(|other| is_kept(other))
+                .count()
         };
-        let to_end = self.offset_reaching(edges[own + columns().skip(own).take_while(|other| is_close(other)).count()]);
+        let to_end = self.offset_reaching(
+            edges[own
+                + columns()
+                    .skip(own)
+                    .take_while(|other| is_close(other))
+                    .count()],
+        );
         // The values come before their changes and ratios, and matter more than those that follow it.
-        let least = if to_end <= edges[first(&is_close)] { to_end } else { self.offset_reaching(edges[own + 1]) };
+        let least = if to_end <= edges[first(&is_close)] {
+            to_end
+        } else {
+            self.offset_reaching(edges[own + 1])
+        };
         let with_peers = offset.min(edges[first(&is_peer)]).max(least);
         Some(with_peers.min(edges[own]))
     }
@@ -113,28 +161,45 @@ impl Grid {
     }
 
     /// The columns that are at least partly on the screen.
-    pub fn visible<'a>(&'a self, sheet: &'a Sheet) -> impl Iterator<Item = (&'a SheetColumn, Rangef)> + 'a {
+    pub fn visible<'a>(
+        &'a self,
+        sheet: &'a Sheet,
+    ) -> impl Iterator<Item = (&'a SheetColumn, Rangef)> + 'a {
         let cells = self.cells();
-        let placed = self.columns.iter().scan(cells.left() - self.offset.round(), |left, &(position, width)| {
-            *left += width;
-            Some((&sheet.columns[position], Rangef::new(*left - width, *left)))
-        });
+        let placed = self.columns.iter().scan(
+            cells.left() - self.offset.round(),
+            |left, &(position, width)| {
+                *left += width;
+                Some((&sheet.columns[position], Rangef::new(*left - width, *left)))
+            },
+        );
         placed.filter(move |(_, span)| span.max > cells.left() && span.min < cells.right())
     }
 }
 
 fn usual_width(session: &Session, sheet: &Sheet, column: &SheetColumn, is_tight: bool) -> f32 {
-    let neighbours = sheet.columns.iter().filter(|other| other.group == column.group).count() as f32;
+    let neighbours = sheet
+        .columns
+        .iter()
+        .filter(|other| other.group == column.group)
+        .count() as f32;
     // Room for any unit, so that nothing moves when the numbers arrive.
-    let unit = if column.shown.companion.is_some() { 18.0 } else { 52.0 };
-    let heading =
-        ((Font::regular(11.0).width(&column.group) + unit) / neighbours).min(180.0 / neighbours.min(1.6)).round();
-    let has_shares =
-        session.shared_metric(&column.shown.column.metric).is_some_and(|shared| shared.metric.is_additive());
+    let unit = if column.shown.companion.is_some() {
+        18.0
+    } else {
+        52.0
+    };
+    let heading = ((Font::regular(11.0).width(&column.group) + unit) / neighbours)
+        .min(180.0 / neighbours.min(1.6))
+        .round();
+    let has_shares = session
+        .shared_metric(&column.shown.column.metric)
+        .is_some_and(|shared| shared.metric.is_additive());
     let width = match column.quantity() {
-        _ if column.shown.companion.is_some() => {
-            (Font::regular(12.0).width(&column.lower_line()) + 24.0).max(72.0).round()
-        }
+        _ if column.shown.companion.is_some() => (Font::regular(12.0).width(&column.lower_line())
+            + 24.0)
+            .max(72.0)
+            .round(),
         Quantity::Value(_) if session.is_comparison() && !session.is_side_by_side() => 72.0,
         Quantity::Value(_) if is_tight => 82.0,
         Quantity::Value(_) if !has_shares => 92.0,
@@ -144,8 +209,12 @@ fn usual_width(session: &Session, sheet: &Sheet, column: &SheetColumn, is_tight:
         _ => 88.0,
     };
     // A number that is cut off would read as another.
-    let digits = Font::regular(12.0).width(&cell::text(Some(&Cell::Number(column.largest)), column)) + 14.0;
-    let needed = if width >= cell::WITH_PERCENT && column.total.is_some() && column.shown.companion.is_none() {
+    let digits =
+        Font::regular(12.0).width(&cell::text(Some(&Cell::Number(column.largest)), column)) + 14.0;
+    let needed = if width >= cell::WITH_PERCENT
+        && column.total.is_some()
+        && column.shown.companion.is_none()
+    {
         digits + cell::PERCENT_WIDTH
     } else {
         digits

@@ -8,21 +8,40 @@ use crate::app::widgets::capitalised;
 use crate::model::{Scope, unit};
 
 pub fn is_statistic(quantity: Quantity) -> bool {
-    matches!(quantity, Quantity::Statistic(..) | Quantity::Slowest(_) | Quantity::Spread(_))
+    matches!(
+        quantity,
+        Quantity::Statistic(..) | Quantity::Slowest(_) | Quantity::Spread(_)
+    )
 }
 
 /// The upper line, which neighbours share, without its unit.
 pub fn group(session: &Session, column: &Column, has_other_metrics: bool) -> String {
-    let title = session.shared_metric(&column.metric).map_or(&*column.metric, |shared| shared.metric.title());
+    let title = session
+        .shared_metric(&column.metric)
+        .map_or(&*column.metric, |shared| shared.metric.title());
     let title = unit::split_suffix(title).0;
     let scope = column.scope.name();
-    let per_process = if session.study().per_process { " per process" } else { "" };
+    let per_process = if session.study().per_process {
+        " per process"
+    } else {
+        ""
+    };
     match column.quantity {
         Quantity::Loss => {
-            let (fewest, most) = session.summary().scaling.as_ref().map_or((0, 0), Scaling::extremes);
-            format!("Scaling loss, {} to {}", run_letter(fewest), run_letter(most))
+            let (fewest, most) = session
+                .summary()
+                .scaling
+                .as_ref()
+                .map_or((0, 0), Scaling::extremes);
+            format!(
+                "Scaling loss, {} to {}",
+                run_letter(fewest),
+                run_letter(most)
+            )
         }
-        quantity if is_statistic(quantity) && has_other_metrics => format!("{title} over ranks, {scope}"),
+        quantity if is_statistic(quantity) && has_other_metrics => {
+            format!("{title} over ranks, {scope}")
+        }
         quantity if is_statistic(quantity) => format!("{} over ranks", capitalised(scope)),
         _ if session.is_comparison() && !session.is_side_by_side() => {
             format!("{title}{per_process}, {scope}")
@@ -66,12 +85,18 @@ pub fn meaning(quantity: Quantity, scope: Scope) -> &'static str {
         Quantity::Value(_) => "The row's own code, without what it calls.",
         Quantity::Change(_) => "This run minus the baseline. It sorts by size, whatever the sign.",
         Quantity::Ratio(_) => "This run over the baseline.",
-        Quantity::Loss => "The cost beyond ideal scaling, as a share of the largest run. It can be negative.",
+        Quantity::Loss => {
+            "The cost beyond ideal scaling, as a share of the largest run. It can be negative."
+        }
         Quantity::Statistic(_, Statistic::Min) => "The smallest value on any rank.",
-        Quantity::Statistic(_, Statistic::Mean) => "The mean over the ranks that count, zeros included.",
+        Quantity::Statistic(_, Statistic::Mean) => {
+            "The mean over the ranks that count, zeros included."
+        }
         Quantity::Statistic(_, Statistic::Max) => "The largest value on any rank.",
         Quantity::Statistic(_, Statistic::Deviation) => "The standard deviation over ranks.",
-        Quantity::Statistic(_, Statistic::Imbalance) => "The largest value over the mean: 1 is perfect balance.",
+        Quantity::Statistic(_, Statistic::Imbalance) => {
+            "The largest value over the mean: 1 is perfect balance."
+        }
         Quantity::Statistic(_, Statistic::Lost) => "Max − mean: what perfect balance would save.",
         Quantity::Slowest(_) => "The rank with the largest value.",
         Quantity::Spread(_) => {

@@ -23,12 +23,28 @@ pub fn name(ui: &mut Ui, label: &Label) {
         name.push('…');
     }
     ui.add(Text::new(RichText::new(name).color(palette.emphasis)).wrap());
-    let place = |file: &str, line| if line > 0 { format!("{file}:{line}") } else { file.to_owned() };
-    let call = if matches!(label.kind, Kind::Inlined | Kind::Macro) { "Inlined at" } else { "Call at" };
+    let place = |file: &str, line| {
+        if line > 0 {
+            format!("{file}:{line}")
+        } else {
+            file.to_owned()
+        }
+    };
+    let call = if matches!(label.kind, Kind::Inlined | Kind::Macro) {
+        "Inlined at"
+    } else {
+        "Call at"
+    };
     let facts = [
-        (label.detail.is_some(), label.detail.clone().unwrap_or_default()),
+        (
+            label.detail.is_some(),
+            label.detail.clone().unwrap_or_default(),
+        ),
         (label.has_source, place(&label.file, label.line)),
-        (label.call_line > 0, format!("{call} {}", place(&label.call_file, label.call_line))),
+        (
+            label.call_line > 0,
+            format!("{call} {}", place(&label.call_file, label.call_line)),
+        ),
         (!label.module.is_empty(), format!("In {}", label.module)),
     ];
     for (_, fact) in facts.iter().filter(|(is_known, _)| *is_known) {
@@ -45,7 +61,9 @@ pub fn cell(ui: &mut Ui, cell: Option<&Cell>, column: &SheetColumn) {
         Some(Cell::Unknown) => "Unknown: the run does not record it".into(),
         Some(Cell::Undefined) => "Undefined, as after a division by zero".into(),
         Some(Cell::Rank(label)) => format!("Rank {label}"),
-        Some(Cell::Spread(spread)) => Typeset.counted(spread.0.iter().map(|&count| count as usize).sum(), "rank"),
+        Some(Cell::Spread(spread)) => {
+            Typeset.counted(spread.0.iter().map(|&count| count as usize).sum(), "rank")
+        }
         Some(&Cell::Number(number)) => exact(number, column),
         Some(&Cell::Bounded(number, bound)) => Typeset.bounded(exact(number, column), Some(bound)),
     };
@@ -54,7 +72,10 @@ pub fn cell(ui: &mut Ui, cell: Option<&Cell>, column: &SheetColumn) {
         ui.label("It rests on a sum of maxima or minima, each of which can be another rank's.");
     }
     if let Some((value, total)) = cell.and_then(Cell::number).zip(column.total) {
-        ui.label(format!("{} of the whole program", Typeset.percent(value / total)));
+        ui.label(format!(
+            "{} of the whole program",
+            Typeset.percent(value / total)
+        ));
     }
     subdued(ui, meaning(column.quantity(), column.shown.column.scope));
 }

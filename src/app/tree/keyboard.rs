@@ -13,20 +13,27 @@ use crate::view::Action;
 pub fn keep_focus(ui: &Ui, rect: Rect) {
     let response = ui.interact(rect, super::id(), Sense::focusable_noninteractive());
     response.widget_info(|| WidgetInfo::labeled(Role::Tree, true, "Rows"));
-    let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() };
+    let arrows = EventFilter {
+        horizontal_arrows: true,
+        vertical_arrows: true,
+        ..EventFilter::default()
+    };
     ui.memory_mut(|memory| memory.set_focus_lock_filter(super::id(), arrows));
 }
 
 pub fn listen(ui: &Ui, session: &Session, sheet: &Sheet, scroll: &mut Scroll, visible: f32) {
     let extends = ui.input(|input| {
-        input.events.iter().any(|event| matches!(event, Event::Key { pressed: true, modifiers, .. } if modifiers.shift))
+        input.events.iter().any(
+            |event| matches!(event, Event::Key { pressed: true, modifiers, .. } if modifiers.shift),
+        )
     });
     // This takes the key with Shift too.
     let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
     let from = sheet.selected.unwrap_or(scroll.first_row);
     let last = sheet.page.row_count - 1;
     let page = visible as usize;
-    let forwards = presses(Key::ArrowDown) + presses(Key::PageDown) * page + presses(Key::End) * last;
+    let forwards =
+        presses(Key::ArrowDown) + presses(Key::PageDown) * page + presses(Key::End) * last;
     let backwards = presses(Key::ArrowUp) + presses(Key::PageUp) * page + presses(Key::Home) * last;
     let mut target = None;
     if forwards != backwards {
@@ -46,10 +53,17 @@ pub fn listen(ui: &Ui, session: &Session, sheet: &Sheet, scroll: &mut Scroll, vi
         } else if opens && row.is_open {
             target = Some(from + 1);
         } else if closes && row.depth > 0 {
-            target =
-                (sheet.page.first..from).rfind(|&above| sheet.row(above).is_some_and(|above| above.depth < row.depth));
+            target = (sheet.page.first..from).rfind(|&above| {
+                sheet
+                    .row(above)
+                    .is_some_and(|above| above.depth < row.depth)
+            });
             if target.is_none()
-                && let Some(parent) = sheet.page.selected.as_ref().and_then(|selected| selected.parent)
+                && let Some(parent) = sheet
+                    .page
+                    .selected
+                    .as_ref()
+                    .and_then(|selected| selected.parent)
             {
                 session.act(Action::Select(session.view(), parent));
             }
@@ -62,7 +76,10 @@ pub fn listen(ui: &Ui, session: &Session, sheet: &Sheet, scroll: &mut Scroll, vi
         *scroll = scroll.showing(target, visible);
         let action = match sheet.row(target) {
             _ if extends && forwards != backwards => Action::PickUpTo(target),
-            Some(row) => Action::Pick { row: row.label.key, at_call: false },
+            Some(row) => Action::Pick {
+                row: row.label.key,
+                at_call: false,
+            },
             None => Action::PickAt(target),
         };
         session.act_within(Some(Gesture::Moving), action);

@@ -48,16 +48,26 @@ pub struct TreePane {
 
 impl TreePane {
     pub fn show(&mut self, ui: &mut Ui, session: &Session, has_keys: bool) {
-        let tree = [Tab::BottomUp, Tab::Flat].iter().position(|&tab| tab == session.tab()).map_or(0, |index| index + 1);
-        let asked = sheet::ask_page(session, self.scrolls[tree].first_row, (ui.available_height() / ROW) as usize);
+        let tree = [Tab::BottomUp, Tab::Flat]
+            .iter()
+            .position(|&tab| tab == session.tab())
+            .map_or(0, |index| index + 1);
+        let asked = sheet::ask_page(
+            session,
+            self.scrolls[tree].first_row,
+            (ui.available_height() / ROW) as usize,
+        );
         tools::show(ui, session, asked.latest().as_deref());
         let (page, is_current) = match asked {
             Asked::Ready(page) => (page, true),
-            Asked::Pending { last: Some(page), .. } => (page, false),
+            Asked::Pending {
+                last: Some(page), ..
+            } => (page, false),
             Asked::Pending { progress, .. } => return wait(ui, session, &progress),
             Asked::Failed(error) => return failed(ui, &error),
         };
-        let is_bare = page.breadcrumbs.len() == 1 && matches!(&page.rows[..], [only] if !only.has_children);
+        let is_bare =
+            page.breadcrumbs.len() == 1 && matches!(&page.rows[..], [only] if !only.has_children);
         if is_current && is_bare && session.view() == ViewKind::Flat(FlatLevel::Loop) {
             let hint = "This run records none. HPCToolkit finds loops when hpcprof is given the results of hpcstruct.";
             return empty(ui, Icon("repeat"), "No loops", hint);
@@ -67,12 +77,19 @@ impl TreePane {
         let sheet = Sheet::new(session, page, is_current);
         let mut scroll = self.scrolls[tree];
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect));
-        if self.follow_changes(ui, session, is_current) && tree > 0 && !session.scrolls_to_selection() {
+        if self.follow_changes(ui, session, is_current)
+            && tree > 0
+            && !session.scrolls_to_selection()
+        {
             scroll = Scroll::default();
         }
         if is_current && session.scrolls_to_selection() {
-            scroll = sheet.selected.map_or(scroll, |row| scroll.showing(row, visible));
-            session.amend(Action::ArriveAtSelection { is_listed: sheet.selected.is_some() });
+            scroll = sheet
+                .selected
+                .map_or(scroll, |row| scroll.showing(row, visible));
+            session.amend(Action::ArriveAtSelection {
+                is_listed: sheet.selected.is_some(),
+            });
         }
         keyboard::keep_focus(ui, rect);
         if has_keys {
@@ -82,7 +99,13 @@ impl TreePane {
             let wheel = ui.input(|input| input.smooth_scroll_delta());
             (scroll, self.offset) = (scroll.moved(-wheel.y), self.offset - wheel.x);
         }
-        scroll = self.paint(ui, session, &sheet, rect, scroll.clamped(sheet.page.row_count, visible));
+        scroll = self.paint(
+            ui,
+            session,
+            &sheet,
+            rect,
+            scroll.clamped(sheet.page.row_count, visible),
+        );
         if scroll != self.scrolls[tree] {
             self.scrolls[tree] = scroll;
             ui.request_repaint();
@@ -94,7 +117,8 @@ impl TreePane {
         let now = (session.study().clone(), session.view(), session.sort());
         if is_current {
             let before = self.settled.replace(now);
-            return before.is_some_and(|(_, view, sort)| view == session.view() && sort != session.sort());
+            return before
+                .is_some_and(|(_, view, sort)| view == session.view() && sort != session.sort());
         }
         if self.settled != Some(now) && session.has_waited() {
             ui.multiply_opacity(0.45);
@@ -103,25 +127,45 @@ impl TreePane {
     }
 
     /// Gives the position to which a scroll bar was dragged.
-    fn paint(&mut self, ui: &mut Ui, session: &Session, sheet: &Sheet, rect: Rect, mut scroll: Scroll) -> Scroll {
+    fn paint(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        sheet: &Sheet,
+        rect: Rect,
+        mut scroll: Scroll,
+    ) -> Scroll {
         let mut grids = if session.is_side_by_side() {
-            let (left, right) = rect.split_left_right_at_x((rect.left() + rect.width() / 2.0).round());
+            let (left, right) =
+                rect.split_left_right_at_x((rect.left() + rect.width() / 2.0).round());
             vec![
                 Grid::new(session, sheet, left, Some(0)),
-                Grid::new(session, sheet, right.with_min_x(right.left() + 1.0), Some(1)),
+                Grid::new(
+                    session,
+                    sheet,
+                    right.with_min_x(right.left() + 1.0),
+                    Some(1),
+                ),
             ]
         } else {
             vec![Grid::new(session, sheet, rect, None)]
         };
-        let sorted = session.sort().column.map(|column| (column, sheet.columns.len(), rect.width()));
+        let sorted = session
+            .sort()
+            .column
+            .map(|column| (column, sheet.columns.len(), rect.width()));
         if self.sighted != sorted
             && let Some((column, ..)) = &sorted
         {
-            self.offset =
-                grids.iter().find_map(|grid| grid.offset_showing(sheet, column, self.offset)).unwrap_or(self.offset);
+            self.offset = grids
+                .iter()
+                .find_map(|grid| grid.offset_showing(sheet, column, self.offset))
+                .unwrap_or(self.offset);
         }
         self.sighted = sorted;
-        self.offset = self.offset.clamp(0.0, grids.iter().map(Grid::overflow).fold(0.0, f32::max));
+        self.offset = self
+            .offset
+            .clamp(0.0, grids.iter().map(Grid::overflow).fold(0.0, f32::max));
         for grid in &mut grids {
             grid.offset = self.offset.min(grid.overflow());
             let ui = &mut ui.new_child(UiBuilder::new().id_salt(grid.side).max_rect(grid.rect));
@@ -141,16 +185,24 @@ impl TreePane {
             }
             let visible = cells.width().into();
             let whole = (cells.width() + grid.overflow()).into();
-            self.offset =
-                scroll_bar(ui, id, track, grid.offset.into(), visible, whole).map_or(self.offset, |to| to as f32);
+            self.offset = scroll_bar(ui, id, track, grid.offset.into(), visible, whole)
+                .map_or(self.offset, |to| to as f32);
         }
         if let [left, _] = &grids[..] {
-            ui.painter().vline(left.rect.right() + 0.5, rect.y_range(), (1.0, Palette::of(ui).border));
+            ui.painter().vline(
+                left.rect.right() + 0.5,
+                rect.y_range(),
+                (1.0, Palette::of(ui).border),
+            );
         }
-        let track = Rect::from_min_max(rect.right_top() + vec2(-BAR_REACH, header::HEIGHT), rect.max);
+        let track = Rect::from_min_max(
+            rect.right_top() + vec2(-BAR_REACH, header::HEIGHT),
+            rect.max,
+        );
         let visible = f64::from(track.height() / ROW);
         let whole = sheet.page.row_count as f64 + 0.5;
-        if let Some(rows) = scroll_bar(ui, id().with("down"), track, scroll.rows(), visible, whole) {
+        if let Some(rows) = scroll_bar(ui, id().with("down"), track, scroll.rows(), visible, whole)
+        {
             scroll = Scroll::at(rows);
         }
         scroll

@@ -28,10 +28,15 @@ pub struct Indent {
 
 impl Indent {
     pub fn fitting(depths: impl Iterator<Item = u32>, width: f32) -> Self {
-        let (shallowest, deepest) = depths.fold((u32::MAX, 0), |(low, high), depth| (depth.min(low), depth.max(high)));
+        let (shallowest, deepest) = depths.fold((u32::MAX, 0), |(low, high), depth| {
+            (depth.min(low), depth.max(high))
+        });
         let room = (width - NAME_ROOM).max(width * 0.35);
         let levels = deepest.saturating_sub(shallowest) as f32;
-        let step = [INDENT, 10.0, 7.0].into_iter().find(|step| levels * step <= room).unwrap_or(5.0);
+        let step = [INDENT, 10.0, 7.0]
+            .into_iter()
+            .find(|step| levels * step <= room)
+            .unwrap_or(5.0);
         Self {
             step,
             skipped_levels: deepest.saturating_sub((room / step) as u32).min(shallowest),
@@ -67,16 +72,40 @@ impl NameCell<'_> {
         if self.row.has_children {
             let caret = Rect::from_x_y_ranges(left - TIGHT..=left + CARET + TIGHT, cell.y_range());
             let is_lit = pointer.is_some_and(|pointer| caret.contains(pointer));
-            let icon = if self.row.is_open { Icon::OPENED } else { Icon::CLOSED };
-            icon.paint(ui.painter(), caret.center(), 11.0, if is_lit { palette.emphasis } else { palette.subdued });
+            let icon = if self.row.is_open {
+                Icon::OPENED
+            } else {
+                Icon::CLOSED
+            };
+            icon.paint(
+                ui.painter(),
+                caret.center(),
+                11.0,
+                if is_lit {
+                    palette.emphasis
+                } else {
+                    palette.subdued
+                },
+            );
             parts.caret = Some(caret);
         }
-        let is_absent = self.side.is_some_and(|run| self.label.in_runs.get(run) == Some(&false));
+        let is_absent = self
+            .side
+            .is_some_and(|run| self.label.in_runs.get(run) == Some(&false));
         paint_mark(ui, self.label, pos2(left + CARET + 6.0, middle), is_absent);
 
-        let mut rest = Rect::from_x_y_ranges(left + CARET + MARK..=cell.right() - TIGHT, cell.y_range());
-        let status = if is_absent { None } else { self.status(palette) };
-        let name = self.paint_name(ui, rest.with_max_x(rest.right() - status.map_or(0.0, |_| BADGE_ROOM)), is_absent);
+        let mut rest =
+            Rect::from_x_y_ranges(left + CARET + MARK..=cell.right() - TIGHT, cell.y_range());
+        let status = if is_absent {
+            None
+        } else {
+            self.status(palette)
+        };
+        let name = self.paint_name(
+            ui,
+            rest.with_max_x(rest.right() - status.map_or(0.0, |_| BADGE_ROOM)),
+            is_absent,
+        );
         rest.min.x = name.right() + GAP - 2.0;
         if let Some((word, colour)) = status {
             rest.min.x = paint_badge(ui, rest.left_center(), word, colour).right() + GAP - 2.0;
@@ -113,11 +142,16 @@ impl NameCell<'_> {
         let text = match by_line {
             _ if !whole.elided => whole,
             Some(by_line) => set(&by_line),
-            None => set(&fit_name(Font::regular(theme::body().size), &self.label.short_name, room.width())),
+            None => set(&fit_name(
+                Font::regular(theme::body().size),
+                &self.label.short_name,
+                room.width(),
+            )),
         };
         let place = Align2::LEFT_CENTER.align_size_within_rect(text.size(), room);
         if self.row.matches_search {
-            ui.painter().rect_filled(place.expand2(vec2(2.0, 1.0)), 3, palette.found);
+            ui.painter()
+                .rect_filled(place.expand2(vec2(2.0, 1.0)), 3, palette.found);
         }
         ui.painter().galley(place.min, text, colour);
         place
@@ -128,24 +162,43 @@ impl NameCell<'_> {
         let palette = Palette::of(ui);
         let label = self.label;
         if let Some(detail) = &label.detail {
-            rest.min.x = paint_small(ui, rest, detail, palette.subdued).map_or(rest.right(), |text| text.right() + GAP);
+            rest.min.x = paint_small(ui, rest, detail, palette.subdued)
+                .map_or(rest.right(), |text| text.right() + GAP);
         }
         if label.call_line == 0 {
             // Without a file, it is the load module that tells functions of one name apart.
-            let home = base_name(if label.has_source { &label.file } else { &label.module });
+            let home = base_name(if label.has_source {
+                &label.file
+            } else {
+                &label.module
+            });
             let says_nothing = label.short_name.contains(home) || label.is_placeholder;
-            if label.kind.is_procedure() && matches!(label.role, Role::Code | Role::Caller) && !says_nothing {
+            if label.kind.is_procedure()
+                && matches!(label.role, Role::Code | Role::Caller)
+                && !says_nothing
+            {
                 paint_small(ui, rest, home, palette.subdued);
             }
             return None;
         }
-        let colour = if self.at_call { palette.accent } else { palette.subdued };
+        let colour = if self.at_call {
+            palette.accent
+        } else {
+            palette.subdued
+        };
         // It is the line that tells two calls apart, so the file goes first.
-        let texts = [base_name(&label.call_file), ""].map(|file| format!("{file}:{}", label.call_line));
-        let text = texts.iter().find(|text| !one_line(ui, text, theme::small(), colour, rest.width()).elided)?;
-        let place = Rect::from_x_y_ranges(paint_small(ui, rest, text, colour)?.x_range(), rest.y_range());
+        let texts =
+            [base_name(&label.call_file), ""].map(|file| format!("{file}:{}", label.call_line));
+        let text = texts
+            .iter()
+            .find(|text| !one_line(ui, text, theme::small(), colour, rest.width()).elided)?;
+        let place = Rect::from_x_y_ranges(
+            paint_small(ui, rest, text, colour)?.x_range(),
+            rest.y_range(),
+        );
         if pointer.is_some_and(|pointer| place.contains(pointer)) {
-            ui.painter().hline(place.x_range(), place.bottom() - 3.0, (1.0, colour));
+            ui.painter()
+                .hline(place.x_range(), place.bottom() - 3.0, (1.0, colour));
             ui.set_cursor_icon(CursorIcon::PointingHand);
         }
         Some(place)
@@ -156,7 +209,14 @@ fn paint_small(ui: &Ui, room: Rect, text: &str, colour: Color32) -> Option<Rect>
     if room.width() <= 24.0 {
         return None;
     }
-    Some(paint_text(ui, room, Align2::LEFT_CENTER, text, theme::small(), colour))
+    Some(paint_text(
+        ui,
+        room,
+        Align2::LEFT_CENTER,
+        text,
+        theme::small(),
+        colour,
+    ))
 }
 
 /// A function's own colour, hollow where it is inlined; an icon for all else.
@@ -177,19 +237,32 @@ fn paint_mark(ui: &Ui, label: &Label, centre: Pos2, is_absent: bool) {
             };
             let square = Rect::from_center_size(centre, Vec2::splat(8.0));
             if matches!(kind, Kind::Inlined | Kind::Macro) {
-                ui.painter().rect_stroke(square, 2, (1.5, colour), StrokeKind::Inside);
+                ui.painter()
+                    .rect_stroke(square, 2, (1.5, colour), StrokeKind::Inside);
             } else {
                 ui.painter().rect_filled(square, 2, colour);
             }
             return;
         }
     };
-    Icon(icon).paint(ui.painter(), centre, 12.0, if is_absent { palette.border } else { palette.subdued });
+    Icon(icon).paint(
+        ui.painter(),
+        centre,
+        12.0,
+        if is_absent {
+            palette.border
+        } else {
+            palette.subdued
+        },
+    );
 }
 
 /// For a row that is on the screen before its page.
 pub fn paint_placeholder(ui: &Ui, cell: Rect) {
-    let bar = Rect::from_min_size(cell.left_center() + vec2(CARET + MARK, -3.0), vec2(cell.width() * 0.4, 6.0));
+    let bar = Rect::from_min_size(
+        cell.left_center() + vec2(CARET + MARK, -3.0),
+        vec2(cell.width() * 0.4, 6.0),
+    );
     ui.painter().rect_filled(bar, 3, Palette::of(ui).hairline);
 }
 

@@ -12,7 +12,10 @@ pub struct Scroll {
 impl Scroll {
     pub fn at(rows: f64) -> Self {
         let rows = rows.max(0.0);
-        Self { first_row: rows as usize, hidden: rows.fract() as f32 * ROW }
+        Self {
+            first_row: rows as usize,
+            hidden: rows.fract() as f32 * ROW,
+        }
     }
 
     pub fn rows(self) -> f64 {
@@ -26,7 +29,11 @@ impl Scroll {
     /// `visible` rows fit on the screen.
     pub fn clamped(self, count: usize, visible: f32) -> Self {
         let last = count as f64 - f64::from(visible) + 0.5;
-        if self.rows() > last { Self::at(last) } else { self }
+        if self.rows() > last {
+            Self::at(last)
+        } else {
+            self
+        }
     }
 
     /// Moves as little as possible for a row nearby, and puts a distant row a little below the middle.

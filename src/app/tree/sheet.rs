@@ -41,16 +41,28 @@ impl SheetColumn {
     /// What follows the group's name: ` (ms)`, or nothing.
     pub fn unit_suffix(&self) -> String {
         let unit = self.format.unit();
-        if unit.is_empty() || self.quantity() == Quantity::Loss { String::new() } else { format!(" ({unit})") }
+        if unit.is_empty() || self.quantity() == Quantity::Loss {
+            String::new()
+        } else {
+            format!(" ({unit})")
+        }
     }
 
     /// The unit that the upper line ends in. Companions share a heading but no unit, so each has its own below.
     pub fn upper_unit(&self) -> String {
-        if self.shown.companion.is_some() { String::new() } else { self.unit_suffix() }
+        if self.shown.companion.is_some() {
+            String::new()
+        } else {
+            self.unit_suffix()
+        }
     }
 
     pub fn lower_line(&self) -> String {
-        if self.shown.companion.is_some() { self.title.clone() + &self.unit_suffix() } else { self.title.clone() }
+        if self.shown.companion.is_some() {
+            self.title.clone() + &self.unit_suffix()
+        } else {
+            self.title.clone()
+        }
     }
 
     pub fn full_title(&self) -> String {
@@ -72,7 +84,8 @@ pub struct Sheet {
 
 fn columns(session: &Session, statistics: bool) -> Vec<Column> {
     let all = session.columns().into_iter().map(|shown| shown.column);
-    all.filter(|column| is_statistic(column.quantity) == statistics).collect()
+    all.filter(|column| is_statistic(column.quantity) == statistics)
+        .collect()
 }
 
 pub fn ask_page(session: &Session, first_row: usize, visible: usize) -> Asked<Page> {
@@ -84,42 +97,89 @@ pub fn ask_page(session: &Session, first_row: usize, visible: usize) -> Asked<Pa
         selected: Some(session.selection().row),
         search: session.search().to_owned(),
     };
-    session.jobs.ask(("rows", session.view(), &session.study().runs), query)
+    session
+        .jobs
+        .ask(("rows", session.view(), &session.study().runs), query)
 }
 
 fn ask_statistics(session: &Session, rows: Range<usize>) -> Option<Asked<Page>> {
     let columns = Some(columns(session, true)).filter(|columns| !columns.is_empty())?;
-    let query = PageOf { listing: session.listing(), rows, columns, selected: None, search: String::new() };
-    Some(session.jobs.ask(("statistics", session.view(), session.study()), query))
+    let query = PageOf {
+        listing: session.listing(),
+        rows,
+        columns,
+        selected: None,
+        search: String::new(),
+    };
+    Some(
+        session
+            .jobs
+            .ask(("statistics", session.view(), session.study()), query),
+    )
 }
 
 impl Sheet {
     pub fn new(session: &Session, page: Arc<Page>, is_current: bool) -> Self {
         let asked = ask_statistics(session, page.first..page.first + page.rows.len());
         let statistics = asked.as_ref().and_then(Asked::latest);
-        let failure = if let Some(Asked::Failed(error)) = asked { Some(error) } else { None };
-        let rows = statistics.iter().flat_map(|page| page.rows.iter().enumerate());
+        let failure = if let Some(Asked::Failed(error)) = asked {
+            Some(error)
+        } else {
+            None
+        };
+        let rows = statistics
+            .iter()
+            .flat_map(|page| page.rows.iter().enumerate());
         let statistics_rows = rows.map(|(index, row)| (row.label.key, index)).collect();
 
         // A click shows at once, without waiting for the page that knows of it.
-        let by_key = page.rows.iter().position(|row| row.label.key == session.selection().row);
-        let answered = page.selected.as_ref().and_then(|selected| selected.position);
-        let selected = if is_current { answered } else { by_key.map(|index| page.first + index).or(answered) };
+        let by_key = page
+            .rows
+            .iter()
+            .position(|row| row.label.key == session.selection().row);
+        let answered = page
+            .selected
+            .as_ref()
+            .and_then(|selected| selected.position);
+        let selected = if is_current {
+            answered
+        } else {
+            by_key.map(|index| page.first + index).or(answered)
+        };
 
-        let mut sheet = Self { page, columns: Vec::new(), selected, failure, statistics, statistics_rows };
+        let mut sheet = Self {
+            page,
+            columns: Vec::new(),
+            selected,
+            failure,
+            statistics,
+            statistics_rows,
+        };
         let shown = session.columns();
-        sheet.columns = shown.iter().map(|column| sheet.describe(session, column, &shown)).collect();
+        sheet.columns = shown
+            .iter()
+            .map(|column| sheet.describe(session, column, &shown))
+            .collect();
         sheet
     }
 
     fn find(&self, column: &Column) -> Option<(usize, &PageColumn)> {
-        let page = if is_statistic(column.quantity) { self.statistics.as_ref()? } else { &self.page };
-        page.columns.iter().enumerate().find(|(_, known)| known.column == *column)
+        let page = if is_statistic(column.quantity) {
+            self.statistics.as_ref()?
+        } else {
+            &self.page
+        };
+        page.columns
+            .iter()
+            .enumerate()
+            .find(|(_, known)| known.column == *column)
     }
 
     fn describe(&self, session: &Session, shown: &ShownColumn, all: &[ShownColumn]) -> SheetColumn {
         let column = &shown.column;
-        let metric = session.shared_metric(&column.metric).map(|shared| &shared.metric);
+        let metric = session
+            .shared_metric(&column.metric)
+            .map(|shared| &shared.metric);
         let unit = metric.map(|metric| metric.unit.clone()).unwrap_or_default();
         let of_ranks = is_statistic(column.quantity);
         // Neighbours are read against each other, so the amounts of one metric share a unit and a precision.
@@ -127,28 +187,52 @@ impl Sheet {
         let family = |other: &ShownColumn| {
             let heading = other.companion.as_ref()?.heading.clone();
             let metric = &session.shared_metric(&other.column.metric)?.metric;
-            if metric.is_additive() { Some((heading, &metric.unit)) } else { None }
+            if metric.is_additive() {
+                Some((heading, &metric.unit))
+            } else {
+                None
+            }
         };
         let own_family = family(shown);
         let is_kin = |other: &ShownColumn| own_family.is_some() && family(other) == own_family;
         let largest_of = |of_ranks: bool| {
-            let peers = all.iter().filter(|other| other.column.metric == column.metric || is_kin(other));
-            let amounts = peers
-                .map(|other| &other.column)
-                .filter(|other| is_statistic(other.quantity) == of_ranks && is_amount(other.quantity));
+            let peers = all
+                .iter()
+                .filter(|other| other.column.metric == column.metric || is_kin(other));
+            let amounts = peers.map(|other| &other.column).filter(|other| {
+                is_statistic(other.quantity) == of_ranks && is_amount(other.quantity)
+            });
             largest(amounts.filter_map(|peer| Some(self.find(peer)?.1.largest)))
         };
-        let totals_of_kin = all.iter().filter(|other| is_kin(other)).filter_map(|kin| self.find(&kin.column)?.1.total);
+        let totals_of_kin = all
+            .iter()
+            .filter(|other| is_kin(other))
+            .filter_map(|kin| self.find(&kin.column)?.1.total);
         let sums = NumberFormat::new(&unit, largest_of(false));
-        let format = if of_ranks { sums.beside(&unit, largest_of(true)) } else { sums };
-        let is_formula = metric.is_some_and(|metric| matches!(metric.content, Content::Formula { .. }));
-        let format = if of_ranks || is_formula { format.fractional() } else { format };
+        let format = if of_ranks {
+            sums.beside(&unit, largest_of(true))
+        } else {
+            sums
+        };
+        let is_formula =
+            metric.is_some_and(|metric| matches!(metric.content, Content::Formula { .. }));
+        let format = if of_ranks || is_formula {
+            format.fractional()
+        } else {
+            format
+        };
         let found = self.find(column);
         let total = found.and_then(|(_, found)| found.total);
         let has_other_metrics = all.iter().any(|other| other.column.metric != column.metric);
         let (group, title) = match &shown.companion {
-            Some(companion) => (format!("{}, {}", companion.heading, column.scope.name()), companion.title.to_owned()),
-            None => (heading::group(session, column, has_other_metrics), heading::title(session, column)),
+            Some(companion) => (
+                format!("{}, {}", companion.heading, column.scope.name()),
+                companion.title.to_owned(),
+            ),
+            None => (
+                heading::group(session, column, has_other_metrics),
+                heading::title(session, column),
+            ),
         };
         SheetColumn {
             shown: shown.clone(),
@@ -170,13 +254,17 @@ impl Sheet {
     /// `None` while it is being read.
     pub fn cell(&self, position: usize, column: &SheetColumn) -> Option<&Cell> {
         if !is_statistic(column.quantity()) {
-            return self.page.columns[column.position?].cells.get(position.checked_sub(self.page.first)?);
+            return self.page.columns[column.position?]
+                .cells
+                .get(position.checked_sub(self.page.first)?);
         }
         if self.failure.is_some() {
             return Some(&Cell::Unknown);
         }
         let index = self.statistics_rows.get(&self.row(position)?.label.key)?;
-        self.statistics.as_ref()?.columns[column.position?].cells.get(*index)
+        self.statistics.as_ref()?.columns[column.position?]
+            .cells
+            .get(*index)
     }
 }
 

@@ -19,7 +19,11 @@ const LEVELS: [(FlatLevel, &str); 4] = [
 
 pub fn show(ui: &mut Ui, session: &Session, page: Option<&Page>) {
     let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, 0.0);
-    let needed = if session.tab() == Tab::Flat { 1590.0 } else { 1260.0 };
+    let needed = if session.tab() == Tab::Flat {
+        1590.0
+    } else {
+        1260.0
+    };
     let shares_strip = session.is_comparison() && ui.available_width() > needed;
     tool_bar(ui, |ui| {
         tools(ui, session);
@@ -39,7 +43,11 @@ pub fn show(ui: &mut Ui, session: &Session, page: Option<&Page>) {
 }
 
 fn tools(ui: &mut Ui, session: &Session) {
-    let level = if let ViewKind::Flat(level) = session.view() { Some(level) } else { None };
+    let level = if let ViewKind::Flat(level) = session.view() {
+        Some(level)
+    } else {
+        None
+    };
     let spare = ui.available_width() - level.map_or(0.0, |_| 330.0);
     ui.spacing_mut().item_spacing.x = 2.0;
     command_button(ui, session, Command::HotPath, spare > 290.0);
@@ -62,13 +70,20 @@ fn tools(ui: &mut Ui, session: &Session) {
 /// At the right end, as far as there is room. The menus have it too.
 fn last_button(ui: &mut Ui, session: &Session, command: Command) {
     if ui.available_width() > 28.0 {
-        at_right(ui, |ui| command_button(ui, session, command, ui.available_width() > 130.0));
+        at_right(ui, |ui| {
+            command_button(ui, session, command, ui.available_width() > 130.0)
+        });
     }
 }
 
 fn way_out(ui: &mut Ui, session: &Session, page: &Page) {
     let path = page.breadcrumbs.iter().filter(|label| !label.key.is_root());
-    if let Some(row) = breadcrumbs(ui, &path.map(|label| (label.key, &*label.short_name)).collect::<Vec<_>>()) {
+    if let Some(row) = breadcrumbs(
+        ui,
+        &path
+            .map(|label| (label.key, &*label.short_name))
+            .collect::<Vec<_>>(),
+    ) {
         session.act(Action::Zoom(session.view(), row));
     }
 }

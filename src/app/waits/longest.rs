@@ -16,7 +16,13 @@ use crate::view::Action;
 /// A narrower list leaves out when each wait starts.
 const WIDE_LIST: f32 = 760.0;
 
-pub fn show(ui: &mut Ui, session: &Session, run: RunId, waits: &[Explained], visited: &mut Option<Wait>) {
+pub fn show(
+    ui: &mut Ui,
+    session: &Session,
+    run: RunId,
+    waits: &[Explained],
+    visited: &mut Option<Wait>,
+) {
     let chosen = session.chosen_wait();
     let longest = waits.first().map_or(0.0, |wait| wait.seconds);
     let format = NumberFormat::new("s", longest);
@@ -31,8 +37,20 @@ pub fn show(ui: &mut Ui, session: &Session, run: RunId, waits: &[Explained], vis
         Column::Number("Start (s)", 68.0),
     ];
     let row = |position: usize| {
-        let Explained { wait, start, seconds, rank, call, cause, running, .. } = &waits[position];
-        let running = running.as_ref().map(|(_, call, _)| call.clone()).unwrap_or_default();
+        let Explained {
+            wait,
+            start,
+            seconds,
+            rank,
+            call,
+            cause,
+            running,
+            ..
+        } = &waits[position];
+        let running = running
+            .as_ref()
+            .map(|(_, call, _)| call.clone())
+            .unwrap_or_default();
         let who = [
             wait.pattern.title().to_owned(),
             rank.clone(),
@@ -40,31 +58,59 @@ pub fn show(ui: &mut Ui, session: &Session, run: RunId, waits: &[Explained], vis
             cause.clone().unwrap_or("none".into()),
             running,
         ];
-        let cells = [format.value(*seconds)].into_iter().chain(who).chain([Typeset.fixed(*start, 6)]).collect();
-        TableRow { cells, share: seconds / longest, depth: 0, is_selected: chosen == Some(*wait) }
+        let cells = [format.value(*seconds)]
+            .into_iter()
+            .chain(who)
+            .chain([Typeset.fixed(*start, 6)])
+            .collect();
+        TableRow {
+            cells,
+            share: seconds / longest,
+            depth: 0,
+            is_selected: chosen == Some(*wait),
+        }
     };
     let shown = columns.len() - usize::from(ui.available_width() < WIDE_LIST);
     // One that was chosen from elsewhere may lie out of sight.
-    let unseen = waits.iter().position(|listed| Some(listed.wait) == chosen && chosen != *visited);
+    let unseen = waits
+        .iter()
+        .position(|listed| Some(listed.wait) == chosen && chosen != *visited);
     if unseen.is_some() {
         *visited = chosen;
     }
-    widgets::table_showing(ui, &columns[..shown], (waits.len(), unseen), row, |position, response| {
-        let wait = waits[position].wait;
-        if response.clicked() {
-            *visited = Some(wait);
-            response.request_focus();
-            session.act(Action::ChooseWait { run, wait });
-        } else if response.has_focus() && visited.replace(wait) != Some(wait) {
-            // The arrow keys move the keyboard's focus, and the timeline follows.
-            response.scroll_to_me(Some(Align::Center));
-            session.act_within(Some(Gesture::Moving), Action::ChooseWait { run, wait });
-        }
-        response.on_hover_ui(|ui| tooltip(ui, &waits[position]));
-    });
+    widgets::table_showing(
+        ui,
+        &columns[..shown],
+        (waits.len(), unseen),
+        row,
+        |position, response| {
+            let wait = waits[position].wait;
+            if response.clicked() {
+                *visited = Some(wait);
+                response.request_focus();
+                session.act(Action::ChooseWait { run, wait });
+            } else if response.has_focus() && visited.replace(wait) != Some(wait) {
+                // The arrow keys move the keyboard's focus, and the timeline follows.
+                response.scroll_to_me(Some(Align::Center));
+                session.act_within(Some(Gesture::Moving), Action::ChooseWait { run, wait });
+            }
+            response.on_hover_ui(|ui| tooltip(ui, &waits[position]));
+        },
+    );
 }
 
-fn tooltip(ui: &mut Ui, Explained { wait, rank, call, cause, running, subject, .. }: &Explained) {
+fn tooltip(
+    ui: &mut Ui,
+    Explained {
+        wait,
+        rank,
+        call,
+        cause,
+        running,
+        subject,
+        ..
+    }: &Explained,
+) {
     section_title(ui, wait.pattern.title());
     subdued(ui, wait.pattern.description());
     ui.label(format!("Rank {rank} waits in {call}"));
@@ -72,6 +118,9 @@ fn tooltip(ui: &mut Ui, Explained { wait, rank, call, cause, running, subject, .
         ui.label(widgets::capitalised(subject));
     }
     if let (Some(cause), Some((_, call, share))) = (cause, running) {
-        ui.label(format!("On rank {cause}, {call} accounts for {} of the wait", Typeset.percent(*share)));
+        ui.label(format!(
+            "On rank {cause}, {call} accounts for {} of the wait",
+            Typeset.percent(*share)
+        ));
     }
 }

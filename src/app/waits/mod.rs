@@ -35,13 +35,21 @@ pub struct WaitsPane {
 
 impl Default for WaitsPane {
     fn default() -> Self {
-        Self { shown_run: None, wants_worst: false, visited: None, breakdown_share: 0.25, list_share: 0.3 }
+        Self {
+            shown_run: None,
+            wants_worst: false,
+            visited: None,
+            breakdown_share: 0.25,
+            list_share: 0.3,
+        }
     }
 }
 
 impl WaitsPane {
     pub fn show(&mut self, ui: &mut Ui, session: &Session, timeline: &mut TimelinePane) {
-        let Some(run) = session.communicating_run() else { return };
+        let Some(run) = session.communicating_run() else {
+            return;
+        };
         let id = session.summary().runs[run].id;
         if self.shown_run.replace(id) != Some(id) {
             let is_untouched = |(shown, viewpoint)| shown != run || viewpoint == Default::default();
@@ -49,27 +57,46 @@ impl WaitsPane {
             self.wants_worst = session.timeline().is_none_or(is_untouched);
         }
         let mut focus = session.state().wait_focus.clone();
-        let query = WaitsOf { study: session.study().clone(), run, focus: focus.clone(), count: LISTED };
+        let query = WaitsOf {
+            study: session.study().clone(),
+            run,
+            focus: focus.clone(),
+            count: LISTED,
+        };
         let asked = session.jobs.ask(("waits", id), query);
         tool_bar(ui, |ui| {
             choose_traced_run(ui, session, run, |trace| trace.has_communication);
-            asked.latest().inspect(|report| Self::heading(ui, report, &mut focus));
+            asked
+                .latest()
+                .inspect(|report| Self::heading(ui, report, &mut focus));
         });
         if focus != session.state().wait_focus {
             session.act(Action::FocusWaits(focus.clone()));
         }
         let report = match asked {
             Asked::Failed(error) => return widgets::failed(ui, &error),
-            Asked::Pending { progress, last: None } => return widgets::pending(ui, &progress),
-            Asked::Pending { last: Some(report), .. } => report,
+            Asked::Pending {
+                progress,
+                last: None,
+            } => return widgets::pending(ui, &progress),
+            Asked::Pending {
+                last: Some(report), ..
+            } => report,
             Asked::Ready(report) => {
                 // One with a late rank has more to show.
-                let worst = report.worst.iter().find(|wait| wait.cause.is_some()).or(report.worst.first());
+                let worst = report
+                    .worst
+                    .iter()
+                    .find(|wait| wait.cause.is_some())
+                    .or(report.worst.first());
                 if let Some(worst) = worst
                     && self.wants_worst
                 {
                     self.wants_worst = false;
-                    session.amend(Action::ChooseWait { run: id, wait: worst.wait });
+                    session.amend(Action::ChooseWait {
+                        run: id,
+                        wait: worst.wait,
+                    });
                 }
                 report
             }
@@ -78,7 +105,11 @@ impl WaitsPane {
             let hint = "No rank waits for another in a message, a collective, an OpenMP barrier or a one-sided access.";
             return widgets::empty(ui, Icon("hourglass"), "No waits", hint);
         }
-        let sides = Split::new(ui.available_rect_before_wrap(), Axis::Across, self.breakdown_share);
+        let sides = Split::new(
+            ui.available_rect_before_wrap(),
+            Axis::Across,
+            self.breakdown_share,
+        );
         let right = Split::new(sides.second, Axis::Down, self.list_share);
         let before = focus.clone();
         breakdowns::show(ui, sides.first, session, id, &report, &mut focus);
@@ -86,7 +117,13 @@ impl WaitsPane {
             self.wants_worst = true;
             session.act(Action::FocusWaits(focus));
         }
-        longest::show(&mut pane(ui, "longest", right.first), session, id, &report.worst, &mut self.visited);
+        longest::show(
+            &mut pane(ui, "longest", right.first),
+            session,
+            id,
+            &report.worst,
+            &mut self.visited,
+        );
         timeline.show(&mut pane(ui, "timeline", right.second), session);
         if let Some(share) = right.handle(ui, ui.scope_id().with("list")) {
             self.list_share = share;
@@ -99,28 +136,42 @@ impl WaitsPane {
     /// The sum of what is in focus, a chip for each part of the focus, and the caveats.
     fn heading(ui: &mut Ui, report: &WaitReport, focus: &mut Focus) {
         ui.add_space(GAP - 2.0);
-        section_title(ui, &format!("{} of waiting", Typeset.quantity(report.seconds, "s")));
+        section_title(
+            ui,
+            &format!("{} of waiting", Typeset.quantity(report.seconds, "s")),
+        );
         let waits = Typeset.counted(report.count, "wait");
         let share = Typeset.percent(report.seconds / report.run_seconds);
         subdued(ui, &format!("· {share} of all time · {waits}"));
         ui.add_space(GAP);
 
-        focus.patterns.retain(|pattern| !chip(ui, Icon("hourglass"), pattern.title()).clicked());
+        focus
+            .patterns
+            .retain(|pattern| !chip(ui, Icon("hourglass"), pattern.title()).clicked());
         focus.context.take_if(|context| {
-            let name = report.paths.iter().find(|path| path.key == *context).map_or("One call path", |path| &path.name);
+            let name = report
+                .paths
+                .iter()
+                .find(|path| path.key == *context)
+                .map_or("One call path", |path| &path.name);
             chip(ui, Icon("function"), name).clicked()
         });
-        for (row, shares, role) in
-            [(&mut focus.row, &report.ranks, "Waiting"), (&mut focus.cause, &report.causes, "Late")]
-        {
+        for (row, shares, role) in [
+            (&mut focus.row, &report.ranks, "Waiting"),
+            (&mut focus.cause, &report.causes, "Late"),
+        ] {
             row.take_if(|row| {
-                let name = shares.iter().find(|share| share.key == *row).map_or("", |share| &share.name);
+                let name = shares
+                    .iter()
+                    .find(|share| share.key == *row)
+                    .map_or("", |share| &share.name);
                 chip(ui, Icon("cpu"), &format!("{role} rank {name}")).clicked()
             });
         }
         at_right(ui, |ui| {
             for caveat in &report.caveats {
-                badge(ui, &caveat.heading(), Palette::of(ui).warning).on_hover_text(caveat.to_string());
+                badge(ui, &caveat.heading(), Palette::of(ui).warning)
+                    .on_hover_text(caveat.to_string());
             }
         });
     }

@@ -14,7 +14,11 @@ pub fn breadcrumbs<T: Copy + Default>(ui: &mut Ui, path: &[(T, &str)]) -> Option
     let ((_, top), above) = path.split_last()?;
     ui.spacing_mut().item_spacing.x = 0.0;
     let width = |name: &str| {
-        (one_line(ui, name, theme::body(), Color32::PLACEHOLDER, f32::INFINITY).size().x + 26.0).min(CRUMB)
+        (one_line(ui, name, theme::body(), Color32::PLACEHOLDER, f32::INFINITY)
+            .size()
+            .x
+            + 26.0)
+            .min(CRUMB)
     };
     let mut room = ui.available_width() - width("Whole program") - width("…") - width(top);
     let fitting = above.iter().rev().take_while(|(_, name)| {
@@ -22,10 +26,19 @@ pub fn breadcrumbs<T: Copy + Default>(ui: &mut Ui, path: &[(T, &str)]) -> Option
         room >= 0.0
     });
     let skipped = above.len() - fitting.count();
-    let gap = skipped.checked_sub(1).map(|nearest| (above[nearest].0, "…"));
+    let gap = skipped
+        .checked_sub(1)
+        .map(|nearest| (above[nearest].0, "…"));
     let mut clicked = None;
-    for &(place, name) in [(T::default(), "Whole program")].iter().chain(&gap).chain(&above[skipped..]) {
-        if ui.add(Button::quiet(name).max_width(CRUMB - 12.0)).clicked() {
+    for &(place, name) in [(T::default(), "Whole program")]
+        .iter()
+        .chain(&gap)
+        .chain(&above[skipped..])
+    {
+        if ui
+            .add(Button::quiet(name).max_width(CRUMB - 12.0))
+            .clicked()
+        {
             clicked = Some(place);
         }
         Icon::CLOSED.show(ui, 10.0, Palette::of(ui).faint);

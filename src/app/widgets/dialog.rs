@@ -11,9 +11,16 @@ pub fn dialog(ui: &Ui, title: &str, width: f32, content: impl FnOnce(&mut Ui)) -
     let shown = modal(ui, Id::unique(("dialog", title))).show(ui, |ui| {
         ui.set_width(width.min(ui.content_rect().width() - 64.0));
         ui.horizontal(|ui| {
-            ui.label(RichText::new(title).font(theme::heading()).color(palette.emphasis));
+            ui.label(
+                RichText::new(title)
+                    .font(theme::heading())
+                    .color(palette.emphasis),
+            );
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if ui.add(Button::icon_only(Icon::CLOSE, "Close dialog")).clicked() {
+                if ui
+                    .add(Button::icon_only(Icon::CLOSE, "Close dialog"))
+                    .clicked()
+                {
                     ui.close();
                 }
             });
@@ -28,14 +35,17 @@ pub fn dialog(ui: &Ui, title: &str, width: f32, content: impl FnOnce(&mut Ui)) -
 /// A dialog's surface and backdrop, without a title.
 pub fn modal(ui: &Ui, id: Id) -> Modal {
     let dimming = if Palette::of(ui).is_dark { 130 } else { 60 };
-    Modal::new(id).frame(Frame::window(ui.style())).backdrop_color(Color32::from_black_alpha(dimming))
+    Modal::new(id)
+        .frame(Frame::window(ui.style()))
+        .backdrop_color(Color32::from_black_alpha(dimming))
 }
 
 /// The buttons at a dialog's foot, from right to left: add the primary one first.
 pub fn dialog_buttons<R>(ui: &mut Ui, buttons: impl FnOnce(&mut Ui) -> R) -> R {
     ui.add_space(GAP);
     let size = vec2(ui.available_width(), CONTROL);
-    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), buttons).inner
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), buttons)
+        .inner
 }
 
 /// False while a dialog or a menu is open. A tooltip that was showing when a key opened one would lie over it.

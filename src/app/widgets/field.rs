@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use eframe::egui::text::LayoutJob;
-use eframe::egui::{Align2, FontId, Key, Label, Margin, Response, RichText, Stroke, TextEdit, TextFormat, Ui, vec2};
+use eframe::egui::{
+    Align2, FontId, Key, Label, Margin, Response, RichText, Stroke, TextEdit, TextFormat, Ui, vec2,
+};
 
 use super::Icon;
 use crate::app::theme::{CONTROL, Palette};
@@ -21,7 +23,8 @@ pub fn field<'t>(text: &'t mut String, hint: &str, width: f32) -> TextEdit<'t> {
 /// `name` is its hint too.
 pub fn search_field(ui: &mut Ui, text: &mut String, name: &str, width: f32) -> Response {
     let icon = RichText::new(Icon::SEARCH.character()).color(Palette::of(ui).subdued);
-    ui.add(field(text, name, width).prefix(icon)).accessible_name(name)
+    ui.add(field(text, name, width).prefix(icon))
+        .accessible_name(name)
 }
 
 /// Whether Enter ended the editing in this frame.
@@ -34,8 +37,12 @@ pub fn marked(ui: &Ui, text: &str, font: FontId, fault: Option<Range<usize>>) ->
     let palette = Palette::of(ui);
     let plain = TextFormat::simple(font, palette.emphasis);
     let underline = Stroke::new(1.5, palette.error);
-    let faulty =
-        TextFormat { color: palette.error, background: palette.error.gamma_multiply(0.15), underline, ..plain.clone() };
+    let faulty = TextFormat {
+        color: palette.error,
+        background: palette.error.gamma_multiply(0.15),
+        underline,
+        ..plain.clone()
+    };
     // A fault at the very end has no letter of its own, so the last one stands for it.
     let last = text.floor_char_boundary(text.len().saturating_sub(1));
     let (start, end) = fault.map_or((0, 0), |fault| {
@@ -51,5 +58,7 @@ pub fn marked(ui: &Ui, text: &str, font: FontId, fault: Option<Range<usize>>) ->
 
 /// What is wrong with the field above.
 pub fn fault(ui: &mut Ui, message: &str) {
-    ui.add(Label::new(RichText::new(super::capitalised(message)).color(Palette::of(ui).error)).wrap());
+    ui.add(
+        Label::new(RichText::new(super::capitalised(message)).color(Palette::of(ui).error)).wrap(),
+    );
 }

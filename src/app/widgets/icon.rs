@@ -23,18 +23,29 @@ impl Icon {
 
     pub fn font() -> &'static [u8] {
         let family = Self::CHECK.look_up().map(|icon| icon.family);
-        iconflow::fonts().iter().find(|font| Some(font.family) == family).map_or(&[], |font| font.bytes)
+        iconflow::fonts()
+            .iter()
+            .find(|font| Some(font.family) == family)
+            .map_or(&[], |font| font.bytes)
     }
 
     /// It can stand in any proportional text.
     pub fn character(self) -> char {
-        let character = self.look_up().and_then(|icon| char::from_u32(icon.codepoint));
+        let character = self
+            .look_up()
+            .and_then(|icon| char::from_u32(icon.codepoint));
         debug_assert!(character.is_some(), "there is no icon named {}", self.0);
         character.unwrap_or(' ')
     }
 
     pub fn paint(self, painter: &Painter, centre: Pos2, size: f32, colour: Color32) {
-        painter.text(centre, Align2::CENTER_CENTER, self.character(), theme::icons(size), colour);
+        painter.text(
+            centre,
+            Align2::CENTER_CENTER,
+            self.character(),
+            theme::icons(size),
+            colour,
+        );
     }
 
     pub fn show(self, ui: &mut Ui, size: f32, colour: Color32) -> Response {

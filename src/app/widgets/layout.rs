@@ -1,6 +1,8 @@
 //! Strips, cards and titles.
 
-use eframe::egui::{Align, Frame, Label, Layout, Rect, Response, RichText, Sense, Ui, UiBuilder, vec2};
+use eframe::egui::{
+    Align, Frame, Label, Layout, Rect, Response, RichText, Sense, Ui, UiBuilder, vec2,
+};
 
 use crate::app::theme::{self, BAR, GAP, PADDING, Palette, TIGHT};
 
@@ -20,8 +22,14 @@ fn strip<R>(ui: &mut Ui, margin: f32, content: impl FnOnce(&mut Ui) -> R) -> R {
     let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, 0.0);
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), BAR));
     ui.spacing_mut().item_spacing.y = spacing;
-    ui.painter().hline(rect.x_range(), rect.bottom() - 0.5, Palette::of(ui).hairline_stroke());
-    let inner = UiBuilder::new().max_rect(rect.shrink2(vec2(margin, 0.0))).layout(Layout::left_to_right(Align::Center));
+    ui.painter().hline(
+        rect.x_range(),
+        rect.bottom() - 0.5,
+        Palette::of(ui).hairline_stroke(),
+    );
+    let inner = UiBuilder::new()
+        .max_rect(rect.shrink2(vec2(margin, 0.0)))
+        .layout(Layout::left_to_right(Align::Center));
     let mut strip = ui.new_child(inner);
     strip.shrink_clip_rect(rect);
     strip.spacing_mut().item_spacing.x = TIGHT;
@@ -30,19 +38,28 @@ fn strip<R>(ui: &mut Ui, margin: f32, content: impl FnOnce(&mut Ui) -> R) -> R {
 
 /// The rest of a strip, filled from its right end.
 pub fn at_right<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
-    ui.with_layout(Layout::right_to_left(Align::Center), content).inner
+    ui.with_layout(Layout::right_to_left(Align::Center), content)
+        .inner
 }
 
 /// A short upright hairline between groups of controls.
 pub fn divider(ui: &mut Ui) {
     let (_, rect) = ui.allocate_space(vec2(GAP + 1.0, 16.0));
-    ui.painter().vline(rect.center().x, rect.y_range(), (1.0, Palette::of(ui).border));
+    ui.painter().vline(
+        rect.center().x,
+        rect.y_range(),
+        (1.0, Palette::of(ui).border),
+    );
 }
 
 /// A hairline between groups of menu items.
 pub fn rule(ui: &mut Ui) {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), GAP + 1.0), Sense::hover());
-    ui.painter().hline(rect.x_range(), rect.center().y, (1.0, Palette::of(ui).border.gamma_multiply(0.6)));
+    ui.painter().hline(
+        rect.x_range(),
+        rect.center().y,
+        (1.0, Palette::of(ui).border.gamma_multiply(0.6)),
+    );
 }
 
 pub fn padded<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
@@ -52,7 +69,10 @@ pub fn padded<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
 /// A surface that holds one finding, as wide as its container.
 pub fn card<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
     let palette = Palette::of(ui);
-    let frame = Frame::new().fill(palette.header).stroke(palette.hairline_stroke()).corner_radius(8);
+    let frame = Frame::new()
+        .fill(palette.header)
+        .stroke(palette.hairline_stroke())
+        .corner_radius(8);
     let shown = frame.inner_margin(PADDING).show(ui, |ui| {
         ui.set_width(ui.available_width());
         content(ui)
@@ -61,21 +81,36 @@ pub fn card<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
 }
 
 pub fn section_title(ui: &mut Ui, title: &str) -> Response {
-    ui.label(RichText::new(title).font(theme::strong()).color(Palette::of(ui).emphasis))
+    ui.label(
+        RichText::new(title)
+            .font(theme::strong())
+            .color(Palette::of(ui).emphasis),
+    )
 }
 
 /// The heading of a group of menu items.
 pub fn group_title(ui: &mut Ui, title: &str) {
     ui.horizontal(|ui| {
         ui.add_space(GAP);
-        ui.label(RichText::new(title).font(theme::small()).color(Palette::of(ui).subdued));
+        ui.label(
+            RichText::new(title)
+                .font(theme::small())
+                .color(Palette::of(ui).subdued),
+        );
     });
 }
 
 /// Subdued, wrapped text among menu items.
 pub fn note(ui: &mut Ui, text: &str) {
     Frame::new().inner_margin(vec2(GAP, TIGHT)).show(ui, |ui| {
-        ui.add(Label::new(RichText::new(text).font(theme::small()).color(Palette::of(ui).subdued)).wrap());
+        ui.add(
+            Label::new(
+                RichText::new(text)
+                    .font(theme::small())
+                    .color(Palette::of(ui).subdued),
+            )
+            .wrap(),
+        );
     });
 }
 

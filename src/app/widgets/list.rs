@@ -12,7 +12,10 @@ pub struct ListCursor {
 
 impl ListCursor {
     pub fn at(position: usize) -> Self {
-        Self { position, moved: true }
+        Self {
+            position,
+            moved: true,
+        }
     }
 
     /// Takes the arrows and Enter, so call it before the field. Gives the position that Enter chose.
@@ -23,7 +26,11 @@ impl ListCursor {
         let up = presses(Key::ArrowUp);
         self.moved |= down != up;
         self.position = (self.position + down).saturating_sub(up).min(last);
-        if presses(Key::Enter) > 0 { Some(self.position) } else { None }
+        if presses(Key::Enter) > 0 {
+            Some(self.position)
+        } else {
+            None
+        }
     }
 
     pub fn add(&mut self, ui: &mut Ui, position: usize, item: Item<'_>) -> Response {
@@ -38,5 +45,8 @@ impl ListCursor {
 /// Whether every typed word is somewhere in the text, in any case.
 pub fn contains_words(text: &str, typed: &str) -> bool {
     let text = text.to_lowercase();
-    typed.to_lowercase().split_whitespace().all(|word| text.contains(word))
+    typed
+        .to_lowercase()
+        .split_whitespace()
+        .all(|word| text.contains(word))
 }

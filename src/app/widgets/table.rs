@@ -48,10 +48,19 @@ pub fn table_showing(
     ui.painter().rect_filled(header, 0, palette.header);
     for (column, rect) in columns.iter().zip(places(columns, header)) {
         let (Column::Text(title, _) | Column::Number(title, _)) = column;
-        paint_text(ui, rect, column.align(), title, theme::body(), palette.subdued);
+        paint_text(
+            ui,
+            rect,
+            column.align(),
+            title,
+            theme::body(),
+            palette.subdued,
+        );
     }
     let id = ui.scope_id();
-    let mut area = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(ROW);
+    let mut area = ScrollArea::vertical()
+        .auto_shrink(false)
+        .min_scrolled_height(ROW);
     if let Some(position) = shown {
         let rows_above = (ui.available_height() / ROW / 2.0).floor();
         area = area.vertical_scroll_offset((position as f32 - rows_above).max(0.0) * ROW);
@@ -61,11 +70,26 @@ pub fn table_showing(
             let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW));
             let response = ui.interact(rect, id.with(position), Sense::click());
             let row = row(position);
-            response.widget_info(|| WidgetInfo::selected(Role::Row, true, row.is_selected, row.cells.join(", ")));
+            response.widget_info(|| {
+                WidgetInfo::selected(Role::Row, true, row.is_selected, row.cells.join(", "))
+            });
             if row.is_selected || response.hovered() {
-                ui.painter().rect_filled(rect, 0, if row.is_selected { palette.selection } else { palette.hover });
+                ui.painter().rect_filled(
+                    rect,
+                    0,
+                    if row.is_selected {
+                        palette.selection
+                    } else {
+                        palette.hover
+                    },
+                );
             }
-            paint_row(ui, columns, &row, places(columns, rect.with_max_x(header.right())));
+            paint_row(
+                ui,
+                columns,
+                &row,
+                places(columns, rect.with_max_x(header.right())),
+            );
             focus_ring(ui, &response);
             respond(position, response);
         }
@@ -78,7 +102,11 @@ impl Column<'_> {
     }
 
     fn align(&self) -> Align2 {
-        if self.is_text() { Align2::LEFT_CENTER } else { Align2::RIGHT_CENTER }
+        if self.is_text() {
+            Align2::LEFT_CENTER
+        } else {
+            Align2::RIGHT_CENTER
+        }
     }
 }
 
@@ -92,20 +120,25 @@ fn places(columns: &[Column<'_>], row: Rect) -> impl Iterator<Item = Rect> {
         }
         room -= PADDING;
     }
-    columns.iter().scan(row.left() + PADDING, move |left, column| {
-        let width = match column {
-            Column::Text(_, weight) => (room * weight / weights).max(CONTROL),
-            Column::Number(_, width) => *width,
-        };
-        let start = std::mem::replace(left, *left + width + PADDING);
-        Some(Rect::from_x_y_ranges(start..=start + width, row.y_range()))
-    })
+    columns
+        .iter()
+        .scan(row.left() + PADDING, move |left, column| {
+            let width = match column {
+                Column::Text(_, weight) => (room * weight / weights).max(CONTROL),
+                Column::Number(_, width) => *width,
+            };
+            let start = std::mem::replace(left, *left + width + PADDING);
+            Some(Rect::from_x_y_ranges(start..=start + width, row.y_range()))
+        })
 }
 
 fn paint_row(ui: &Ui, columns: &[Column<'_>], row: &TableRow, places: impl Iterator<Item = Rect>) {
     let palette = Palette::of(ui);
-    let [first_text, first_number] = [true, false].map(|text| columns.iter().position(|it| it.is_text() == text));
-    for (position, ((column, text), mut rect)) in columns.iter().zip(&row.cells).zip(places).enumerate() {
+    let [first_text, first_number] =
+        [true, false].map(|text| columns.iter().position(|it| it.is_text() == text));
+    for (position, ((column, text), mut rect)) in
+        columns.iter().zip(&row.cells).zip(places).enumerate()
+    {
         let mut colour = palette.text;
         if Some(position) == first_text {
             rect.min.x += row.depth as f32 * theme::INDENT;
@@ -113,7 +146,8 @@ fn paint_row(ui: &Ui, columns: &[Column<'_>], row: &TableRow, places: impl Itera
         } else if Some(position) == first_number && row.share > 0.0 {
             let track = rect.expand2(vec2(GAP / 2.0, -3.0));
             let width = (track.width() * row.share.min(1.0) as f32).max(1.0);
-            ui.painter().rect_filled(track.with_min_x(track.right() - width), 2, palette.bar);
+            ui.painter()
+                .rect_filled(track.with_min_x(track.right() - width), 2, palette.bar);
         }
         paint_text(ui, rect, column.align(), text, theme::body(), colour);
     }

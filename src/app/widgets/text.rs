@@ -20,7 +20,14 @@ pub fn one_line(ui: &Ui, text: &str, font: FontId, colour: Color32, width: f32) 
 }
 
 /// Paints one line inside `rect` and gives the place that it took.
-pub fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, font: FontId, colour: Color32) -> Rect {
+pub fn paint_text(
+    ui: &Ui,
+    rect: Rect,
+    align: Align2,
+    text: &str,
+    font: FontId,
+    colour: Color32,
+) -> Rect {
     let text = one_line(ui, text, font, colour, rect.width());
     let place = align.align_size_within_rect(text.size(), rect);
     ui.painter().galley(place.min, text, colour);

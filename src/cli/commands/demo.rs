@@ -20,7 +20,11 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let [before, after] = demo::write(&arguments.folder)?;
     let [before, after, trace] = [before, after, arguments.folder.join(demo::TRACE)].map(|path| {
         let path = path.to_string_lossy();
-        let path = if path.starts_with('-') { format!("./{path}") } else { path.into_owned() };
+        let path = if path.starts_with('-') {
+            format!("./{path}")
+        } else {
+            path.into_owned()
+        };
         printable(&shlex::try_quote(&path).unwrap_or_default()).into_owned()
     });
     session.print(|out| {

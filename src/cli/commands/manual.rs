@@ -27,24 +27,37 @@ pub struct Man {
 pub fn completions(arguments: &Completions, session: &Session) -> Result<()> {
     // The generator panics on a closed pipe, so it does not get standard output itself.
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut Cli::command(), "rankscope", &mut script);
+    clap_complete::generate(
+        arguments.shell,
+        &mut Cli::command(),
+        "rankscope",
+        &mut script,
+    );
     session.print(|out| out.put(script))
 }
 
 pub fn man(arguments: &Man, session: &Session) -> Result<()> {
     let mut program = Cli::command().disable_help_subcommand(true);
     program.build();
-    let Some(folder) = &arguments.folder else { return session.print(|out| out.put(page(&program).1)) };
-    std::fs::create_dir_all(folder)
-        .map_err(|cause| Error::in_file(folder, cause).advise("Name a folder that you can write to."))?;
-    let mut pages = [&program].into_iter().chain(program.get_subcommands()).map(page);
+    let Some(folder) = &arguments.folder else {
+        return session.print(|out| out.put(page(&program).1));
+    };
+    std::fs::create_dir_all(folder).map_err(|cause| {
+        Error::in_file(folder, cause).advise("Name a folder that you can write to.")
+    })?;
+    let mut pages = [&program]
+        .into_iter()
+        .chain(program.get_subcommands())
+        .map(page);
     pages.try_for_each(|(name, text)| write_file(&folder.join(name), |out| out.put(text)))
 }
 
 /// The file's name and its text.
 fn page(command: &Command) -> (String, Vec<u8>) {
-    let page = clap_mangen::Man::new(command.clone()).source(concat!("rankscope ", env!("CARGO_PKG_VERSION")));
+    let page = clap_mangen::Man::new(command.clone())
+        .source(concat!("rankscope ", env!("CARGO_PKG_VERSION")));
     let mut text = Vec::new();
-    page.render(&mut text).expect("writing to memory cannot fail");
+    page.render(&mut text)
+        .expect("writing to memory cannot fail");
     (page.get_filename(), text)
 }

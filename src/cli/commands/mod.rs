@@ -35,7 +35,10 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, session: &Session) -> Result<ExitCode> {
-        session.engine.reads().verified(|| self.run_unverified(session))
+        session
+            .engine
+            .reads()
+            .verified(|| self.run_unverified(session))
     }
 
     fn run_unverified(self, session: &Session) -> Result<ExitCode> {

@@ -53,26 +53,48 @@ struct Series<'a> {
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     // Nothing here is a sum over ranks.
-    let study = Study { per_process: false, ..arguments.study.study([&arguments.path])? };
+    let study = Study {
+        per_process: false,
+        ..arguments.study.study([&arguments.path])?
+    };
     let progress = &session.progress;
     let runs = session.open(&study)?;
-    let metrics = arguments.study.chosen_metrics(&runs, Format::Text).map_err(|error| error.about(&arguments.path))?;
+    let metrics = arguments
+        .study
+        .chosen_metrics(&runs, Format::Text)
+        .map_err(|error| error.about(&arguments.path))?;
     let (view, key) = *session.get(&FindRow(study.clone(), arguments.row.target()))?;
     let table = session.get(&TableOf(study.clone(), view))?;
     let run = &table.runs()[0];
     let row = table.locate(key)?.unwrap_or(RowId::ROOT);
     let scope = arguments.row.scope();
-    let scope = if row == RowId::ROOT { Scope::Inclusive } else { scope };
-    let has_series =
-        |shared: &SharedMetric| shared.metric.has_values() && shared.runs[0].is_some_and(|own| run.has_series(own.id));
+    let scope = if row == RowId::ROOT {
+        Scope::Inclusive
+    } else {
+        scope
+    };
+    let has_series = |shared: &SharedMetric| {
+        shared.metric.has_values() && shared.runs[0].is_some_and(|own| run.has_series(own.id))
+    };
     let mut series = Vec::new();
     for shared in metrics {
-        let values =
-            table.series(row, 0, &shared.metric.name, scope, progress)?.ok_or_else(|| {
-                Error::in_file(&arguments.path, format!("{} has no per-rank values", shared.metric.name)).advise(
+        let values = table
+            .series(row, 0, &shared.metric.name, scope, progress)?
+            .ok_or_else(|| {
+                Error::in_file(
+                    &arguments.path,
+                    format!("{} has no per-rank values", shared.metric.name),
+                )
+                .advise(
                     match runs.metrics.0.iter().find(|other| has_series(other)) {
-                        Some(other) => format!("Try --metric {}, or `rankscope tree --stats`.", other.metric.name),
-                        None => "`rankscope tree --stats` shows what is known of the spread over ranks.".to_owned(),
+                        Some(other) => format!(
+                            "Try --metric {}, or `rankscope tree --stats`.",
+                            other.metric.name
+                        ),
+                        None => {
+                            "`rankscope tree --stats` shows what is known of the spread over ranks."
+                                .to_owned()
+                        }
                     },
                 )
             })?;
@@ -86,10 +108,17 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let ranks = Vec::from_iter(holders);
     session.print(|out| match arguments.format {
         Format::Text => {
-            writeln!(out, "{}, {}", printable(&Label::of(&table, row).short_name), scope.name())?;
+            writeln!(
+                out,
+                "{}, {}",
+                printable(&Label::of(&table, row).short_name),
+                scope.name()
+            )?;
             write_restrictions(&study, table.runs(), out)?;
             let peers = table.peers(&[row], 0, &series[0].shared.metric.name, scope, progress)?;
-            let counted = run.rank_classes(first_metric, progress)?.ranks(peers.unwrap_or_default());
+            let counted = run
+                .rank_classes(first_metric, progress)?
+                .ranks(peers.unwrap_or_default());
             write_text(run, &series, &counted, out)
         }
         Format::Csv => write_csv(run, &ranks, &series, out),
@@ -97,15 +126,31 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     })
 }
 
-fn write_json(run: &Run, ranks: &[RankId], series: &[Series<'_>], scope: Scope, out: &mut Sink<'_>) -> Result<()> {
-    let values = |series: &Series<'_>| ranks.iter().map(|rank| series.values[rank.index()]).collect::<Value>();
-    let labels: Value = ranks.iter().map(|&rank| run.experiment.ranks.label(rank)).collect();
+fn write_json(
+    run: &Run,
+    ranks: &[RankId],
+    series: &[Series<'_>],
+    scope: Scope,
+    out: &mut Sink<'_>,
+) -> Result<()> {
+    let values = |series: &Series<'_>| {
+        ranks
+            .iter()
+            .map(|rank| series.values[rank.index()])
+            .collect::<Value>()
+    };
+    let labels: Value = ranks
+        .iter()
+        .map(|&rank| run.experiment.ranks.label(rank))
+        .collect();
     let metric = &series[0].shared.metric;
     let mut document = json!({"metric": metric.name, "unit": metric.unit, "scope": scope.name()});
     document["ranks"] = labels;
     document["values"] = values(&series[0]);
     if series.len() > 1 {
-        let others = series[1..].iter().map(|series| (series.shared.metric.name.clone(), values(series)));
+        let others = series[1..]
+            .iter()
+            .map(|series| (series.shared.metric.name.clone(), values(series)));
         document["other_metrics"] = others.collect::<Map<_, _>>().into();
     }
     out.json(&document)?;
@@ -116,20 +161,33 @@ fn write_csv(run: &Run, ranks: &[RankId], series: &[Series<'_>], out: &mut Sink<
     let table = &run.experiment.ranks;
     let mut csv = out.csv(b',');
     let metrics = series.iter().map(|series| &*series.shared.metric.name);
-    csv.header(["position", "rank", "process", "thread", "node"].into_iter().chain(metrics))?;
+    csv.header(
+        ["position", "rank", "process", "thread", "node"]
+            .into_iter()
+            .chain(metrics),
+    )?;
     for &rank in ranks {
         let place = table.coordinates(rank);
         csv.integer(Some(rank.0))?;
         csv.text(&table.label(rank))?;
-        [place.process, place.thread].into_iter().try_for_each(|number| csv.integer(Some(number)))?;
+        [place.process, place.thread]
+            .into_iter()
+            .try_for_each(|number| csv.integer(Some(number)))?;
         csv.text(table.node_name(rank).unwrap_or_default())?;
-        series.iter().try_for_each(|series| csv.number(series.values[rank.index()]))?;
+        series
+            .iter()
+            .try_for_each(|series| csv.number(series.values[rank.index()]))?;
         csv.end_record()?;
     }
     csv.finish()
 }
 
-fn write_text(run: &Run, series: &[Series<'_>], counted: &[RankId], out: &mut Sink<'_>) -> Result<()> {
+fn write_text(
+    run: &Run,
+    series: &[Series<'_>],
+    counted: &[RankId],
+    out: &mut Sink<'_>,
+) -> Result<()> {
     let table = &run.experiment.ranks;
     let first = &series[0];
     let mut listed = counted.to_vec();
@@ -137,18 +195,30 @@ fn write_text(run: &Run, series: &[Series<'_>], counted: &[RankId], out: &mut Si
         listed.retain(|rank| !first.values[rank.index()].is_nan());
         listed.sort_by(|a, b| first.values[b.index()].total_cmp(&first.values[a.index()]));
         listed.truncate(SLOWEST_LISTED);
-        writeln!(out, "The {SLOWEST_LISTED} largest values; --format csv gives all")?;
+        writeln!(
+            out,
+            "The {SLOWEST_LISTED} largest values; --format csv gives all"
+        )?;
     }
-    let peak = |series: &Series<'_>| largest(counted.iter().map(|rank| series.values[rank.index()]));
-    let format = |series: &Series<'_>| NumberFormat::new(&series.shared.metric.unit, peak(series)).styled(Style::Plain);
+    let peak =
+        |series: &Series<'_>| largest(counted.iter().map(|rank| series.values[rank.index()]));
+    let format = |series: &Series<'_>| {
+        NumberFormat::new(&series.shared.metric.unit, peak(series)).styled(Style::Plain)
+    };
 
     let mut text = TextTable::default();
-    text.column(table.axis().title(), Align::Right, listed.iter().map(|&rank| table.short_label(rank)));
+    text.column(
+        table.axis().title(),
+        Align::Right,
+        listed.iter().map(|&rank| table.short_label(rank)),
+    );
     if table.node_names().len() > 1 {
         text.column(
             "Node",
             Align::Left,
-            listed.iter().map(|&rank| table.node_name(rank).unwrap_or_default().to_owned()),
+            listed
+                .iter()
+                .map(|&rank| table.node_name(rank).unwrap_or_default().to_owned()),
         );
     }
     for series in series {
@@ -164,18 +234,34 @@ fn write_text(run: &Run, series: &[Series<'_>], counted: &[RankId], out: &mut Si
         );
     }
     let peak = peak(first);
-    let bar = |value: f64| "▇".repeat((BAR_WIDTH * (value.max(0.0) / peak).clamp(0.0, 1.0)).round() as usize);
-    text.column("", Align::Left, listed.iter().map(|rank| bar(first.values[rank.index()])));
+    let bar = |value: f64| {
+        "▇".repeat((BAR_WIDTH * (value.max(0.0) / peak).clamp(0.0, 1.0)).round() as usize)
+    };
+    text.column(
+        "",
+        Align::Left,
+        listed.iter().map(|rank| bar(first.values[rank.index()])),
+    );
     writeln!(out)?;
     text.write(out)?;
 
     let statistics = Statistics::of(&first.values, counted);
     let format = format(first).fractional();
-    let Some(slowest) = statistics.slowest else { return Ok(()) };
-    let [min, mean, max, lost] = [Statistic::Min, Statistic::Mean, Statistic::Max, Statistic::Lost]
-        .map(|which| format.with_unit(statistics.get(which)));
+    let Some(slowest) = statistics.slowest else {
+        return Ok(());
+    };
+    let [min, mean, max, lost] = [
+        Statistic::Min,
+        Statistic::Mean,
+        Statistic::Max,
+        Statistic::Lost,
+    ]
+    .map(|which| format.with_unit(statistics.get(which)));
     let slowest = table.short_label(slowest);
     let imbalance = Style::Plain.ratio(statistics.get(Statistic::Imbalance));
-    writeln!(out, "\nmin {min}, mean {mean}, max {max} on {slowest}; max/mean {imbalance}, lost {lost}")?;
+    writeln!(
+        out,
+        "\nmin {min}, mean {mean}, max {max} on {slowest}; max/mean {imbalance}, lost {lost}"
+    )?;
     writeln!(out, "{}", counting_note(run, counted.len()))
 }

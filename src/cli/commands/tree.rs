@@ -12,7 +12,9 @@ use crate::analysis::table::{Cell, Column, Quantity, RowId, Table};
 use crate::cli::options::view::{Printed, Shares, ViewOptions};
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::output::json::{write_json_identity, write_json_rows, write_json_values};
-use crate::cli::output::text::{cell_text, counting_note, indented_name, number_format, write_restrictions};
+use crate::cli::output::text::{
+    cell_text, counting_note, indented_name, number_format, write_restrictions,
+};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
 use crate::engine::export::sink::{Sink, printable};
@@ -23,8 +25,14 @@ use crate::figure::number::Style;
 use crate::model::{Scope, unit};
 use crate::progress::Progress;
 
-const STATISTICS: [Statistic; 6] =
-    [Statistic::Min, Statistic::Mean, Statistic::Max, Statistic::Deviation, Statistic::Lost, Statistic::Imbalance];
+const STATISTICS: [Statistic; 6] = [
+    Statistic::Min,
+    Statistic::Mean,
+    Statistic::Max,
+    Statistic::Deviation,
+    Statistic::Lost,
+    Statistic::Imbalance,
+];
 
 /// Print a view of one run as a table
 #[derive(Args)]
@@ -65,8 +73,10 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let progress = &session.progress;
     let view = arguments.view.kind()?;
     let runs = session.open(&study)?;
-    let metrics =
-        arguments.study.chosen_metrics(&runs, arguments.format).map_err(|error| error.about(&arguments.path))?;
+    let metrics = arguments
+        .study
+        .chosen_metrics(&runs, arguments.format)
+        .map_err(|error| error.about(&arguments.path))?;
     let table = session.get(&TableOf(study.clone(), view))?;
 
     let first = &metrics[0].metric;
@@ -76,13 +86,27 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
         Order::Lost => Some((Scope::Inclusive, Quantity::Statistic(0, Statistic::Lost))),
         Order::Name => None,
     };
-    let sort =
-        Sort { column: sorted.map(|(scope, quantity)| Column::new(&first.name, scope, quantity)), reversed: false };
+    let sort = Sort {
+        column: sorted.map(|(scope, quantity)| Column::new(&first.name, scope, quantity)),
+        reversed: false,
+    };
     let scope = sorted.map_or(Scope::Inclusive, |(scope, _)| scope);
     let has_shares = arguments.view.takes_shares_of(&runs, metrics[0])?;
-    let whole = if has_shares { Some(table.total(0, &first.name, progress)?) } else { None };
-    let shares = whole.map(|whole| Shares::new(&table, Column::new(&first.name, scope, Quantity::Value(0)), whole));
-    let listed = arguments.view.list(&table, &sort, shares, arguments.format, progress)?;
+    let whole = if has_shares {
+        Some(table.total(0, &first.name, progress)?)
+    } else {
+        None
+    };
+    let shares = whole.map(|whole| {
+        Shares::new(
+            &table,
+            Column::new(&first.name, scope, Quantity::Value(0)),
+            whole,
+        )
+    });
+    let listed = arguments
+        .view
+        .list(&table, &sort, shares, arguments.format, progress)?;
 
     let names: Vec<&str> = metrics.iter().map(|shared| &*shared.metric.name).collect();
     let has_statistics = arguments.stats || arguments.sort == Order::Lost;
@@ -91,21 +115,37 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
             write_restrictions(&study, table.runs(), out)?;
             write_text(&table, &listed, &metrics, has_statistics, out, progress)
         }
-        Format::Csv => write_csv(&table, &listed.lines, &columns(&names, has_statistics), out, progress),
+        Format::Csv => write_csv(
+            &table,
+            &listed.lines,
+            &columns(&names, has_statistics),
+            out,
+            progress,
+        ),
         Format::Json => write_json(&table, &listed, &names, has_statistics, out, progress),
     })
 }
 
 /// Every metric's inclusive column, every metric's exclusive one, and then each metric's statistics.
 fn columns(metrics: &[&str], has_statistics: bool) -> Vec<Column> {
-    let of_scope = |scope| metrics.iter().map(move |metric| Column::new(metric, scope, Quantity::Value(0)));
+    let of_scope = |scope| {
+        metrics
+            .iter()
+            .map(move |metric| Column::new(metric, scope, Quantity::Value(0)))
+    };
     let with_statistics = if has_statistics { metrics } else { &[] };
     let statistics = with_statistics.iter().flat_map(|metric| {
-        let quantities =
-            STATISTICS.map(|statistic| Quantity::Statistic(0, statistic)).into_iter().chain([Quantity::Slowest(0)]);
+        let quantities = STATISTICS
+            .map(|statistic| Quantity::Statistic(0, statistic))
+            .into_iter()
+            .chain([Quantity::Slowest(0)]);
         quantities.map(|quantity| Column::new(metric, Scope::Inclusive, quantity))
     });
-    Scope::BOTH.into_iter().flat_map(of_scope).chain(statistics).collect()
+    Scope::BOTH
+        .into_iter()
+        .flat_map(of_scope)
+        .chain(statistics)
+        .collect()
 }
 
 fn write_json(
@@ -117,24 +157,35 @@ fn write_json(
     progress: &Progress,
 ) -> Result<()> {
     out.put("{")?;
-    write_json_rows(table, &listed.lines, &columns(metrics, has_statistics), out, progress, |line, cells, out| {
-        out.put(r#""id":"#)?;
-        out.json(&table.stored_id(line.row, 0).map(|id| id.0))?;
-        out.put(",")?;
-        write_json_identity(table, line, out)?;
-        for scope in Scope::BOTH {
-            write!(out, r#","{}":"#, scope.name())?;
-            write_json_values(metrics, cells, out)?;
-        }
-        if has_statistics {
-            write_json_statistics(metrics, cells, out)?;
-        }
-        Ok(())
-    })?;
+    write_json_rows(
+        table,
+        &listed.lines,
+        &columns(metrics, has_statistics),
+        out,
+        progress,
+        |line, cells, out| {
+            out.put(r#""id":"#)?;
+            out.json(&table.stored_id(line.row, 0).map(|id| id.0))?;
+            out.put(",")?;
+            write_json_identity(table, line, out)?;
+            for scope in Scope::BOTH {
+                write!(out, r#","{}":"#, scope.name())?;
+                write_json_values(metrics, cells, out)?;
+            }
+            if has_statistics {
+                write_json_statistics(metrics, cells, out)?;
+            }
+            Ok(())
+        },
+    )?;
     out.put("}\n")
 }
 
-fn write_json_statistics(metrics: &[&str], cells: &mut dyn Iterator<Item = &Cell>, out: &mut Sink<'_>) -> Result<()> {
+fn write_json_statistics(
+    metrics: &[&str],
+    cells: &mut dyn Iterator<Item = &Cell>,
+    out: &mut Sink<'_>,
+) -> Result<()> {
     for (index, metric) in metrics.iter().enumerate() {
         out.put(if index == 0 { r#","stats":{"# } else { "," })?;
         out.json(metric)?;
@@ -145,7 +196,13 @@ fn write_json_statistics(metrics: &[&str], cells: &mut dyn Iterator<Item = &Cell
             out.put(",")?;
         }
         out.put(r#""slowest":"#)?;
-        out.json(&cells.next().and_then(|cell| if let Cell::Rank(label) = cell { Some(label) } else { None }))?;
+        out.json(&cells.next().and_then(|cell| {
+            if let Cell::Rank(label) = cell {
+                Some(label)
+            } else {
+                None
+            }
+        }))?;
         out.put("}")?;
     }
     out.put("}")
@@ -164,11 +221,30 @@ fn write_text(
     for shared in metrics {
         add_values(&mut text, table, &rows, shared, progress)?;
     }
-    let counted =
-        if has_statistics { Some(add_statistics(&mut text, table, &rows, metrics[0], progress)?) } else { None };
-    text.column("Context", Align::Left, listed.lines.iter().map(|line| indented_name(table, line))).write(out)?;
-    for (index, note) in counted.into_iter().chain(listed.omission.map(|omission| omission.to_string())).enumerate() {
-        writeln!(out, "{}{}", if index == 0 { "\n" } else { "" }, printable(&note))?;
+    let counted = if has_statistics {
+        Some(add_statistics(
+            &mut text, table, &rows, metrics[0], progress,
+        )?)
+    } else {
+        None
+    };
+    text.column(
+        "Context",
+        Align::Left,
+        listed.lines.iter().map(|line| indented_name(table, line)),
+    )
+    .write(out)?;
+    for (index, note) in counted
+        .into_iter()
+        .chain(listed.omission.map(|omission| omission.to_string()))
+        .enumerate()
+    {
+        writeln!(
+            out,
+            "{}{}",
+            if index == 0 { "\n" } else { "" },
+            printable(&note)
+        )?;
     }
     Ok(())
 }
@@ -181,22 +257,44 @@ fn add_values(
     progress: &Progress,
 ) -> Result<()> {
     let metric = &shared.metric;
-    let cells = |scope| table.cells(rows, &Column::new(&metric.name, scope, Quantity::Value(0)), progress);
+    let cells = |scope| {
+        table.cells(
+            rows,
+            &Column::new(&metric.name, scope, Quantity::Value(0)),
+            progress,
+        )
+    };
     let inclusive = cells(Scope::Inclusive)?;
     let exclusive = cells(Scope::Exclusive)?;
     let format = number_format(&metric.unit, inclusive.iter().chain(&exclusive));
-    let total = Some(table.total(0, &metric.name, progress)?).filter(|&total| metric.is_additive() && total > 0.0);
+    let total = Some(table.total(0, &metric.name, progress)?)
+        .filter(|&total| metric.is_additive() && total > 0.0);
     let inclusive_heading = format.header(unit::split_suffix(&metric.name).0);
-    for (heading, cells) in [(inclusive_heading, inclusive), ("exclusive".to_owned(), exclusive)] {
+    for (heading, cells) in [
+        (inclusive_heading, inclusive),
+        ("exclusive".to_owned(), exclusive),
+    ] {
         if heading == "exclusive" && cells.iter().skip(1).all(|cell| *cell == Cell::Unknown) {
             continue;
         }
-        text.column(heading, Align::Right, cells.iter().map(|cell| cell_text(cell, |value| format.value(value))));
+        text.column(
+            heading,
+            Align::Right,
+            cells
+                .iter()
+                .map(|cell| cell_text(cell, |value| format.value(value))),
+        );
         if let Some(total) = total {
             let share = |cell: &Cell| {
-                cell.number().filter(|&value| value != 0.0).map(|value| Style::Plain.percent(value / total))
+                cell.number()
+                    .filter(|&value| value != 0.0)
+                    .map(|value| Style::Plain.percent(value / total))
             };
-            text.column("", Align::Right, cells.iter().map(|cell| share(cell).unwrap_or_default()));
+            text.column(
+                "",
+                Align::Right,
+                cells.iter().map(|cell| share(cell).unwrap_or_default()),
+            );
         }
     }
     Ok(())
@@ -212,13 +310,21 @@ fn add_statistics(
 ) -> Result<String> {
     let metric = &shared.metric;
     let run = &table.runs()[0];
-    let cells = |quantity| table.cells(rows, &Column::new(&metric.name, Scope::Inclusive, quantity), progress);
+    let cells = |quantity| {
+        table.cells(
+            rows,
+            &Column::new(&metric.name, Scope::Inclusive, quantity),
+            progress,
+        )
+    };
     let maxima = cells(Quantity::Statistic(0, Statistic::Max))?;
     let format = number_format(&metric.unit, &maxima).fractional();
     for statistic in STATISTICS {
         let (heading, number): (String, &dyn Fn(f64) -> String) = match statistic {
             Statistic::Imbalance => ("max/mean".to_owned(), &|ratio| Style::Plain.ratio(ratio)),
-            Statistic::Min => (format.header(statistic.name()), &|value| format.value(value)),
+            Statistic::Min => (format.header(statistic.name()), &|value| {
+                format.value(value)
+            }),
             _ => (statistic.name().to_owned(), &|value| format.value(value)),
         };
         // Beside a row's other statistics, a blank would look like a gap.
@@ -229,13 +335,18 @@ fn add_statistics(
         text.column(
             heading,
             Align::Right,
-            cells(Quantity::Statistic(0, statistic))?.into_iter().zip(&maxima).map(cell),
+            cells(Quantity::Statistic(0, statistic))?
+                .into_iter()
+                .zip(&maxima)
+                .map(cell),
         );
     }
     text.column(
         "slowest",
         Align::Right,
-        cells(Quantity::Slowest(0))?.iter().map(|cell| cell_text(cell, |_| String::new())),
+        cells(Quantity::Slowest(0))?
+            .iter()
+            .map(|cell| cell_text(cell, |_| String::new())),
     );
     match shared.runs[0].filter(|own| run.has_series(own.id)) {
         Some(own) => {
@@ -253,6 +364,9 @@ fn add_statistics(
             }
             Ok(note)
         }
-        None => Ok(format!("{} has no per-rank values; any statistics are the profiler's own.", metric.name)),
+        None => Ok(format!(
+            "{} has no per-rank values; any statistics are the profiler's own.",
+            metric.name
+        )),
     }
 }

@@ -48,17 +48,38 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let progress = &session.progress;
     let runs = session.open(&study)?;
     let traced = Traced::new(&study, &runs, 0, progress)?;
-    let patterns = arguments.study.metrics.iter().map(|name| pattern(&runs, name)).collect::<Result<_>>()?;
-    let focus = Focus { patterns, ..Focus::default() };
-    let count = if arguments.format == Format::Text { arguments.top.unwrap_or(LISTED_IN_TEXT) } else { 0 };
-    let report = session.get(&WaitsOf { study: study.clone(), run: 0, focus: focus.clone(), count })?;
+    let patterns = arguments
+        .study
+        .metrics
+        .iter()
+        .map(|name| pattern(&runs, name))
+        .collect::<Result<_>>()?;
+    let focus = Focus {
+        patterns,
+        ..Focus::default()
+    };
+    let count = if arguments.format == Format::Text {
+        arguments.top.unwrap_or(LISTED_IN_TEXT)
+    } else {
+        0
+    };
+    let report = session.get(&WaitsOf {
+        study: study.clone(),
+        run: 0,
+        focus: focus.clone(),
+        count,
+    })?;
     for caveat in report.caveats.iter().map(ToString::to_string) {
         // Opening has printed the run's own warnings.
         if !traced.run.whole.warnings.contains(&caveat) {
             session.warn(&caveat);
         }
     }
-    let all = || Ok(traced.waits(progress)?.worst(&focus, arguments.top.unwrap_or(usize::MAX)));
+    let all = || {
+        Ok(traced
+            .waits(progress)?
+            .worst(&focus, arguments.top.unwrap_or(usize::MAX)))
+    };
     session.print(|out| match arguments.format {
         Format::Text => {
             write_restrictions(&study, &runs.runs, out)?;
@@ -73,7 +94,8 @@ fn pattern(runs: &Runs, name: &str) -> Result<Pattern> {
     let name = &runs.metrics.find(name)?.metric.name;
     Pattern::named(name).ok_or_else(|| {
         let names: Vec<&str> = Pattern::ALL.iter().map(|pattern| pattern.name()).collect();
-        Error::new(format!("{name} is no kind of waiting")).advise(format!("Choose from {}.", names.join(", ")))
+        Error::new(format!("{name} is no kind of waiting"))
+            .advise(format!("Choose from {}.", names.join(", ")))
     })
 }
 
@@ -87,40 +109,91 @@ fn write_json(
     let tree = &traced.run.whole.tree;
     let mut separator = "";
     out.put(r#"{"waits":["#)?;
-    for_each_explained(traced, waits, progress, |Explained { wait, seconds, start, running, .. }| {
-        out.put(std::mem::replace(&mut separator, ",\n"))?;
-        out.json(&json!({
-            "pattern": wait.pattern.name(),
-            "seconds": seconds,
-            "start": start,
-            "rank": traced.label(wait.row),
-            "path": path(tree, wait.context),
-            "cause": wait.cause().map(|late| traced.label(late)),
-            "cause_path": running.as_ref().map(|&(context, ..)| path(tree, context)),
-        }))
-    })?;
+    for_each_explained(
+        traced,
+        waits,
+        progress,
+        |Explained {
+             wait,
+             seconds,
+             start,
+             running,
+             ..
+         }| {
+            out.put(std::mem::replace(&mut separator, ",\n"))?;
+            out.json(&json!({
+                "pattern": wait.pattern.name(),
+                "seconds": seconds,
+                "start": start,
+                "rank": traced.label(wait.row),
+                "path": path(tree, wait.context),
+                "cause": wait.cause().map(|late| traced.label(late)),
+                "cause_path": running.as_ref().map(|&(context, ..)| path(tree, context)),
+            }))
+        },
+    )?;
     out.put(r#"],"totals":"#)?;
     out.json(
-        &report.kinds.iter().map(|kind| (kind.key.name().into(), Value::from(kind.seconds))).collect::<Map<_, _>>(),
+        &report
+            .kinds
+            .iter()
+            .map(|kind| (kind.key.name().into(), Value::from(kind.seconds)))
+            .collect::<Map<_, _>>(),
     )?;
     out.put(r#","clock_violations":"#)?;
     out.json(&json!({"messages": report.violations.messages, "collectives": report.violations.collectives}))?;
     out.put("}\n")
 }
 
-fn write_csv(traced: &Traced<'_>, waits: &[Wait], out: &mut Sink<'_>, progress: &Progress) -> Result<()> {
+fn write_csv(
+    traced: &Traced<'_>,
+    waits: &[Wait],
+    out: &mut Sink<'_>,
+    progress: &Progress,
+) -> Result<()> {
     let mut csv = out.csv(b',');
     let joined = |context| path_field(&path(&traced.run.whole.tree, context));
-    csv.header(["pattern", "seconds", "start", "rank", "path", "cause", "cause_path"])?;
-    for_each_explained(traced, waits, progress, |Explained { wait, seconds, start, running, .. }| {
-        csv.text(wait.pattern.name())?;
-        [*seconds, *start].into_iter().try_for_each(|number| csv.number(number))?;
-        csv.text(&traced.label(wait.row))?;
-        csv.text(&joined(wait.context))?;
-        csv.text(&wait.cause().map(|late| traced.label(late)).unwrap_or_default())?;
-        csv.text(&running.as_ref().map(|&(context, ..)| joined(context)).unwrap_or_default())?;
-        csv.end_record()
-    })?;
+    csv.header([
+        "pattern",
+        "seconds",
+        "start",
+        "rank",
+        "path",
+        "cause",
+        "cause_path",
+    ])?;
+    for_each_explained(
+        traced,
+        waits,
+        progress,
+        |Explained {
+             wait,
+             seconds,
+             start,
+             running,
+             ..
+         }| {
+            csv.text(wait.pattern.name())?;
+            [*seconds, *start]
+                .into_iter()
+                .try_for_each(|number| csv.number(number))?;
+            csv.text(&traced.label(wait.row))?;
+            csv.text(&joined(wait.context))?;
+            csv.text(
+                &wait
+                    .cause()
+                    .map(|late| traced.label(late))
+                    .unwrap_or_default(),
+            )?;
+            csv.text(
+                &running
+                    .as_ref()
+                    .map(|&(context, ..)| joined(context))
+                    .unwrap_or_default(),
+            )?;
+            csv.end_record()
+        },
+    )?;
     csv.finish()
 }
 
@@ -133,26 +206,70 @@ fn write_text(report: &WaitReport, out: &mut Sink<'_>) -> Result<()> {
     }
     let seconds = style.quantity(report.seconds, "s");
     let share = style.percent(report.seconds / report.run_seconds);
-    writeln!(out, "{} take {seconds}, which is {share} of all time\n", style.counted(report.count, "wait"))?;
-    let format = NumberFormat::new("s", largest(kinds.iter().map(|kind| kind.seconds))).styled(style);
+    writeln!(
+        out,
+        "{} take {seconds}, which is {share} of all time\n",
+        style.counted(report.count, "wait")
+    )?;
+    let format =
+        NumberFormat::new("s", largest(kinds.iter().map(|kind| kind.seconds))).styled(style);
     TextTable::default()
-        .column(format.header("Waiting"), Align::Right, kinds.iter().map(|kind| format.value(kind.seconds)))
-        .column("Waits", Align::Right, kinds.iter().map(|kind| style.count(kind.count)))
-        .column("Kind", Align::Left, kinds.iter().map(|kind| "  ".repeat(kind.key.depth()) + kind.key.name()))
+        .column(
+            format.header("Waiting"),
+            Align::Right,
+            kinds.iter().map(|kind| format.value(kind.seconds)),
+        )
+        .column(
+            "Waits",
+            Align::Right,
+            kinds.iter().map(|kind| style.count(kind.count)),
+        )
+        .column(
+            "Kind",
+            Align::Left,
+            kinds
+                .iter()
+                .map(|kind| "  ".repeat(kind.key.depth()) + kind.key.name()),
+        )
         .write(out)?;
     if worst.is_empty() {
         return Ok(());
     }
     writeln!(out, "\nThe longest")?;
     let format = NumberFormat::new("s", worst[0].seconds).styled(style);
-    let running = |it: &Explained| it.running.as_ref().map(|(_, call, _)| call.clone()).unwrap_or_default();
+    let running = |it: &Explained| {
+        it.running
+            .as_ref()
+            .map(|(_, call, _)| call.clone())
+            .unwrap_or_default()
+    };
     TextTable::default()
-        .column(format.header("Wait"), Align::Right, worst.iter().map(|it| format.value(it.seconds)))
-        .column("Start (s)", Align::Right, worst.iter().map(|it| style.fixed(it.start, 6)))
-        .column("Kind", Align::Left, worst.iter().map(|it| it.wait.pattern.name().to_owned()))
+        .column(
+            format.header("Wait"),
+            Align::Right,
+            worst.iter().map(|it| format.value(it.seconds)),
+        )
+        .column(
+            "Start (s)",
+            Align::Right,
+            worst.iter().map(|it| style.fixed(it.start, 6)),
+        )
+        .column(
+            "Kind",
+            Align::Left,
+            worst.iter().map(|it| it.wait.pattern.name().to_owned()),
+        )
         .column("Rank", Align::Right, worst.iter().map(|it| it.rank.clone()))
-        .column("Waits in", Align::Left, worst.iter().map(|it| it.call.clone()))
-        .column("For", Align::Right, worst.iter().map(|it| it.cause.clone().unwrap_or_default()))
+        .column(
+            "Waits in",
+            Align::Left,
+            worst.iter().map(|it| it.call.clone()),
+        )
+        .column(
+            "For",
+            Align::Right,
+            worst.iter().map(|it| it.cause.clone().unwrap_or_default()),
+        )
         .column("Which runs", Align::Left, worst.iter().map(running))
         .write(out)
 }

@@ -6,22 +6,41 @@ use clap::{ArgMatches, ValueEnum};
 use crate::engine::plot::PlotKind;
 
 /// Names the given options that have no effect, if there are any.
-pub fn warning(parser: &clap::Command, matches: &ArgMatches, is_typed: &dyn Fn(&str) -> bool) -> Option<String> {
+pub fn warning(
+    parser: &clap::Command,
+    matches: &ArgMatches,
+    is_typed: &dyn Fn(&str) -> bool,
+) -> Option<String> {
     let (command, matches) = matches.subcommand()?;
-    let is_given = |id: &&clap::Id| matches.value_source(id.as_str()) == Some(ValueSource::CommandLine);
+    let is_given =
+        |id: &&clap::Id| matches.value_source(id.as_str()) == Some(ValueSource::CommandLine);
     let parser = parser.find_subcommand(command)?;
-    let name = |id| parser.get_arguments().find(|argument| argument.get_id() == id)?.get_long();
+    let name = |id| {
+        parser
+            .get_arguments()
+            .find(|argument| argument.get_id() == id)?
+            .get_long()
+    };
     let given: Vec<&str> = matches.ids().filter(is_given).filter_map(name).collect();
-    let kind = (command == "plot").then(|| matches.get_one::<PlotKind>("kind")).flatten();
+    let kind = (command == "plot")
+        .then(|| matches.get_one::<PlotKind>("kind"))
+        .flatten();
     let is_idle = |option: &&&str| match kind {
         Some(&kind) => !affects_plot(kind, option, &given),
         None => !affects_command(command, option, &given),
     };
-    let idle: Vec<String> =
-        given.iter().filter(|option| is_typed(option)).filter(is_idle).map(|option| format!("--{option}")).collect();
+    let idle: Vec<String> = given
+        .iter()
+        .filter(|option| is_typed(option))
+        .filter(is_idle)
+        .map(|option| format!("--{option}"))
+        .collect();
     let (last, others) = idle.split_last()?;
-    let subject =
-        if others.is_empty() { format!("{last} has") } else { format!("{} and {last} have", others.join(", ")) };
+    let subject = if others.is_empty() {
+        format!("{last} has")
+    } else {
+        format!("{} and {last} have", others.join(", "))
+    };
     Some(match kind.and_then(ValueEnum::to_possible_value) {
         Some(kind) => format!("{subject} no effect on this `plot {}`", kind.get_name()),
         None => format!("{subject} no effect on this `{command}`"),
@@ -50,11 +69,15 @@ pub fn affects_plot(kind: PlotKind, option: &str, given: &[&str]) -> bool {
     match option {
         "metric" | "derive" | "pair" => !matches!(kind, Timeline | Matrix),
         // In a timeline, filters say only what belongs to the highlighted row.
-        "hide" | "hide-frame" | "hide-callees" | "literal" => kind != Matrix && (kind != Timeline || names_row(given)),
+        "hide" | "hide-frame" | "hide-callees" | "literal" => {
+            kind != Matrix && (kind != Timeline || names_row(given))
+        }
         "all-ranks" => is_over_ranks || kind == Band,
         "per-process" => takes_per_process,
         // A scaling study turns values per process off.
-        "strong" | "weak" | "workers" => kind == Scaling || takes_per_process && given.contains(&"per-process"),
+        "strong" | "weak" | "workers" => {
+            kind == Scaling || takes_per_process && given.contains(&"per-process")
+        }
         "context" | "function" | "row" => !matches!(kind, Changes | Matrix),
         "exclusive" => names_row(given) && (is_over_ranks || matches!(kind, Band | Scaling)),
         "group" => is_over_ranks,
@@ -74,5 +97,7 @@ pub fn affects_plot(kind: PlotKind, option: &str, given: &[&str]) -> bool {
 
 /// Otherwise the row is the whole program, which has no cost of its own.
 fn names_row(given: &[&str]) -> bool {
-    ["context", "function", "row"].iter().any(|option| given.contains(option))
+    ["context", "function", "row"]
+        .iter()
+        .any(|option| given.contains(option))
 }

@@ -96,12 +96,19 @@ impl StudyOptions {
     pub fn study<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Study> {
         let mut runs: Vec<Source> = paths.into_iter().map(Source::new).collect();
         if self.run.len() > 1 && self.run.len() != runs.len() {
-            return Err(Error::new(format!("--run is given {} times", self.run.len()))
-                .advise("Give it once, or once for each path."));
+            return Err(
+                Error::new(format!("--run is given {} times", self.run.len()))
+                    .advise("Give it once, or once for each path."),
+            );
         }
-        runs.iter_mut().zip(self.run.iter().cycle()).for_each(|(source, &run)| source.run = Some(run));
-        let patterns =
-            [(&self.hide, Hide::RowAndCallees), (&self.hide_frame, Hide::Row), (&self.hide_callees, Hide::Callees)];
+        runs.iter_mut()
+            .zip(self.run.iter().cycle())
+            .for_each(|(source, &run)| source.run = Some(run));
+        let patterns = [
+            (&self.hide, Hide::RowAndCallees),
+            (&self.hide_frame, Hide::Row),
+            (&self.hide_callees, Hide::Callees),
+        ];
         let filters = patterns.into_iter().flat_map(|(patterns, hide)| {
             patterns.iter().map(move |pattern| Filter {
                 pattern: pattern.clone(),
@@ -117,7 +124,11 @@ impl StudyOptions {
                 processes: self.process.clone(),
                 threads: self.thread.clone(),
             },
-            counting: if self.all_ranks { Counting::All } else { Counting::Working },
+            counting: if self.all_ranks {
+                Counting::All
+            } else {
+                Counting::Working
+            },
             filters: filters.collect(),
             formulas: self.derive.clone(),
             metric_pairs: self.pair.clone(),
@@ -128,13 +139,24 @@ impl StudyOptions {
 
     /// For the events of a trace, which are neither filtered nor divided.
     pub fn study_of_events(&self, path: &PathBuf) -> Result<Study> {
-        let Study { runs, time, ranks, .. } = self.study([path])?;
-        Ok(Study { runs, time, ranks, ..Study::default() })
+        let Study {
+            runs, time, ranks, ..
+        } = self.study([path])?;
+        Ok(Study {
+            runs,
+            time,
+            ranks,
+            ..Study::default()
+        })
     }
 
     /// Those that `--metric` names. Without it the main one, followed in text by those of `--derive`, and
     /// in CSV and JSON by all that have values. Never empty.
-    pub fn chosen_metrics<'a>(&self, runs: &'a Runs, format: Format) -> Result<Vec<&'a SharedMetric>> {
+    pub fn chosen_metrics<'a>(
+        &self,
+        runs: &'a Runs,
+        format: Format,
+    ) -> Result<Vec<&'a SharedMetric>> {
         let mut chosen: Vec<&SharedMetric> = Vec::new();
         let mut add = |shared: &'a SharedMetric| {
             if !chosen.iter().any(|known| std::ptr::eq(*known, shared)) {
@@ -146,8 +168,11 @@ impl StudyOptions {
         }
         if self.metrics.is_empty() {
             add(runs.metrics.main().ok_or_else(|| {
-                Error::in_file(&runs.runs[0].experiment.origin.folder, "this experiment has no metrics")
-                    .advise("Record it again with an event to measure.")
+                Error::in_file(
+                    &runs.runs[0].experiment.origin.folder,
+                    "this experiment has no metrics",
+                )
+                .advise("Record it again with an event to measure.")
             })?);
             let is_derived = |name: &str| self.derive.iter().any(|formula| formula.name == name);
             let is_shown = |shared: &&SharedMetric| match format {
@@ -166,15 +191,21 @@ impl StudyOptions {
 }
 
 fn number_set(text: &str) -> std::result::Result<NumberSet, String> {
-    text.parse().map_err(|error: SyntaxError| error.marked(text))
+    text.parse()
+        .map_err(|error: SyntaxError| error.marked(text))
 }
 
 fn formula(text: &str) -> std::result::Result<Formula, &'static str> {
     let (name, text) = text.split_once('=').ok_or("expected NAME=FORMULA")?;
-    Ok(Formula { name: name.trim().to_owned(), text: text.to_owned() })
+    Ok(Formula {
+        name: name.trim().to_owned(),
+        text: text.to_owned(),
+    })
 }
 
 fn metric_pair(text: &str) -> std::result::Result<MetricPair, &'static str> {
-    let (one, other) = text.split_once('=').ok_or("expected the two metrics' names as NAME=NAME")?;
+    let (one, other) = text
+        .split_once('=')
+        .ok_or("expected the two metrics' names as NAME=NAME")?;
     Ok([one.trim().to_owned(), other.trim().to_owned()])
 }

@@ -36,6 +36,10 @@ impl RowOptions {
     }
 
     pub fn scope(&self) -> Scope {
-        if self.exclusive { Scope::Exclusive } else { Scope::Inclusive }
+        if self.exclusive {
+            Scope::Exclusive
+        } else {
+            Scope::Inclusive
+        }
     }
 }

@@ -33,17 +33,31 @@ impl ScalingOptions {
             (true, _) => ScalingKind::Strong,
             (_, true) => ScalingKind::Weak,
             _ if self.workers.is_empty() => return Ok(()),
-            _ => return Err(Error::new("--workers needs a scaling study").advise("Add --strong or --weak.")),
+            _ => {
+                return Err(
+                    Error::new("--workers needs a scaling study").advise("Add --strong or --weak.")
+                );
+            }
         };
         if !self.workers.is_empty() && self.workers.len() != study.runs.len() {
             let counts = Style::Plain.counted(self.workers.len(), "count");
-            return Err(Error::new(format!("--workers has {counts} for {} runs", study.runs.len()))
-                .advise("Give one for each path."));
+            return Err(Error::new(format!(
+                "--workers has {counts} for {} runs",
+                study.runs.len()
+            ))
+            .advise("Give one for each path."));
         }
         // A path that is given twice is two runs, each with its own count.
         study.tell_copies_apart();
-        let workers = study.runs.iter().zip(&self.workers).map(|(run, count)| (run.id(), count.get()));
-        study.scaling = Some(ScalingChoice { kind, workers: workers.collect() });
+        let workers = study
+            .runs
+            .iter()
+            .zip(&self.workers)
+            .map(|(run, count)| (run.id(), count.get()));
+        study.scaling = Some(ScalingChoice {
+            kind,
+            workers: workers.collect(),
+        });
         Ok(())
     }
 }

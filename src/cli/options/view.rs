@@ -62,8 +62,15 @@ impl Shares {
     /// In the top-down view it is the inclusive column, since a caller with little cost of its own still leads to
     /// those with much.
     pub fn new(table: &Table, column: Column, whole: f64) -> Self {
-        let scope = if table.kind == ViewKind::TopDown { Scope::Inclusive } else { column.scope };
-        Self { column: Column { scope, ..column }, whole }
+        let scope = if table.kind == ViewKind::TopDown {
+            Scope::Inclusive
+        } else {
+            column.scope
+        };
+        Self {
+            column: Column { scope, ..column },
+            whole,
+        }
     }
 }
 
@@ -84,7 +91,10 @@ impl fmt::Display for Omission {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Small => write!(out, "Rows below 1 % are left out")?,
-            Self::Later => write!(out, "Only the first {DEFAULT_TEXT_TOP} children of a row are listed")?,
+            Self::Later => write!(
+                out,
+                "Only the first {DEFAULT_TEXT_TOP} children of a row are listed"
+            )?,
         }
         write!(out, "; --min-share 0 shows all.")
     }
@@ -101,14 +111,22 @@ impl ViewOptions {
         match (self.view, self.by) {
             (None | Some(View::TopDown), None) => Ok(ViewKind::TopDown),
             (Some(View::BottomUp), None) => Ok(ViewKind::BottomUp),
-            (None, level @ Some(_)) | (Some(View::Flat), level) => Ok(ViewKind::Flat(level.unwrap_or_default())),
-            (Some(_), Some(_)) => Err(Error::new("--by applies to the flat view alone").advise("Use --view flat.")),
+            (None, level @ Some(_)) | (Some(View::Flat), level) => {
+                Ok(ViewKind::Flat(level.unwrap_or_default()))
+            }
+            (Some(_), Some(_)) => {
+                Err(Error::new("--by applies to the flat view alone").advise("Use --view flat."))
+            }
         }
     }
 
     /// `None` where the options name no view.
     pub fn given_kind(&self) -> Result<Option<ViewKind>> {
-        if self.view.is_none() && self.by.is_none() { Ok(None) } else { self.kind().map(Some) }
+        if self.view.is_none() && self.by.is_none() {
+            Ok(None)
+        } else {
+            self.kind().map(Some)
+        }
     }
 
     pub fn has_min_share(&self) -> bool {
@@ -122,10 +140,11 @@ impl ViewOptions {
             None => Ok(shared.metric.is_additive()),
             Some(_) if runs.adds_up(shared) => Ok(true),
             Some(0.0) => Ok(false),
-            Some(_) => {
-                Err(Error::new(format!("{} does not add up over rows, so they have no shares", shared.metric.name))
-                    .advise("Use --top in place of --min-share."))
-            }
+            Some(_) => Err(Error::new(format!(
+                "{} does not add up over rows, so they have no shares",
+                shared.metric.name
+            ))
+            .advise("Use --top in place of --min-share.")),
         }
     }
 
@@ -140,22 +159,40 @@ impl ViewOptions {
     ) -> Result<Printed> {
         let is_brief = format == Format::Text && self.top.is_none() && self.min_share.is_none();
         // Unasked, rows are cut by no other column than the one that sorts them.
-        let is_sorted = shares.as_ref().is_some_and(|shares| Some(&shares.column) == sort.column.as_ref());
-        let share = self.min_share.or((is_brief && is_sorted).then_some(DEFAULT_TEXT_SHARE));
+        let is_sorted = shares
+            .as_ref()
+            .is_some_and(|shares| Some(&shares.column) == sort.column.as_ref());
+        let share = self
+            .min_share
+            .or((is_brief && is_sorted).then_some(DEFAULT_TEXT_SHARE));
         let least = shares
             .zip(share)
             .map(|(shares, share)| (shares.column, share * shares.whole.abs()))
             .filter(|(_, least)| *least > 0.0 && least.is_finite());
         let is_cut_by_share = least.is_some();
-        let most = self.top.or((is_brief && !is_cut_by_share && sort.column.is_some()).then_some(DEFAULT_TEXT_TOP));
+        let most =
+            self.top
+                .or((is_brief && !is_cut_by_share && sort.column.is_some())
+                    .then_some(DEFAULT_TEXT_TOP));
         let depth = self.depth.unwrap_or(match table.kind {
             ViewKind::BottomUp => 2,
             ViewKind::Flat(_) if format == Format::Text => 1,
             _ => u32::MAX,
         });
-        let lines = outline(table, RowId::ROOT, sort, Pruning { most, least }, |_, level| level < depth, progress)?;
+        let lines = outline(
+            table,
+            RowId::ROOT,
+            sort,
+            Pruning { most, least },
+            |_, level| level < depth,
+            progress,
+        )?;
         let is_pruned = is_brief && lines.iter().any(|line| line.pruned > 0);
-        let omission = is_pruned.then_some(if is_cut_by_share { Omission::Small } else { Omission::Later });
+        let omission = is_pruned.then_some(if is_cut_by_share {
+            Omission::Small
+        } else {
+            Omission::Later
+        });
         Ok(Printed { lines, omission })
     }
 }

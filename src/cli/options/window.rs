@@ -22,7 +22,14 @@ use crate::protocol::study::TimeRange;
 use crate::view::{SortChoice, Tab, ViewDescription};
 
 /// The kinds that the pane beside a tree can show.
-pub const RANK_PLOTS: [&str; 6] = ["ranks", "sorted", "histogram", "map", "iterations", "scaling"];
+pub const RANK_PLOTS: [&str; 6] = [
+    "ranks",
+    "sorted",
+    "histogram",
+    "map",
+    "iterations",
+    "scaling",
+];
 
 /// An option here has its counterpart in `view_options::saved_view`.
 #[derive(Args)]
@@ -100,7 +107,11 @@ impl WindowOptions {
             sort: self.sort,
             is_exclusive: self.row.scope() == Scope::Exclusive,
             shows_statistics: self.stats,
-            selected: if target == Target::Root { None } else { Some(target) },
+            selected: if target == Target::Root {
+                None
+            } else {
+                Some(target)
+            },
             zoom: self.zoom.clone(),
             search: self.highlight.clone().unwrap_or_default(),
             plot: self.plot,

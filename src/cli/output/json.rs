@@ -16,14 +16,18 @@ pub fn write_json_rows(
     progress: &Progress,
     mut fill: impl FnMut(&Line, &mut dyn Iterator<Item = &Cell>, &mut Sink<'_>) -> Result<()>,
 ) -> Result<()> {
-    let headings: Vec<String> = columns.iter().map(|column| heading(table, column)).collect();
+    let headings: Vec<String> = columns
+        .iter()
+        .map(|column| heading(table, column))
+        .collect();
     let has_notes = columns.iter().any(|column| table.needs_notes(column));
     let mut opening = "\"rows\":[\n{";
     for_each_row(table, lines, columns, progress, |line, cells| {
         out.put(std::mem::replace(&mut opening, "},\n{"))?;
         fill(line, &mut cells.iter().copied(), out)?;
         if has_notes && notes(&headings, cells).next().is_some() {
-            let notes = notes(&headings, cells).map(|(heading, note)| (heading.to_owned(), note.into()));
+            let notes =
+                notes(&headings, cells).map(|(heading, note)| (heading.to_owned(), note.into()));
             out.put(r#","notes":"#)?;
             out.json(&notes.collect::<serde_json::Map<_, _>>())?;
         }
@@ -39,7 +43,10 @@ pub fn write_json_identity(table: &Table, line: &Line, out: &mut Sink<'_>) -> Re
     out.json(&table.name(line.row))?;
     write!(out, r#","kind":"{}","file":"#, row.kind_name())?;
     out.json(&Some(symbols.file(row.site.file)).filter(|file| !file.is_empty()))?;
-    for (key, line) in [(r#","line":"#, row.site.line), (r#","call_line":"#, row.site.call_line)] {
+    for (key, line) in [
+        (r#","line":"#, row.site.line),
+        (r#","call_line":"#, row.site.call_line),
+    ] {
         out.put(key)?;
         out.json(&(line > 0).then_some(line))?;
     }
@@ -51,9 +58,17 @@ pub fn write_json_identity(table: &Table, line: &Line, out: &mut Sink<'_>) -> Re
 }
 
 /// A map from each metric to its cell, of which it takes one per metric. Zeros are left out.
-pub fn write_json_values(metrics: &[&str], cells: &mut dyn Iterator<Item = &Cell>, out: &mut Sink<'_>) -> Result<()> {
+pub fn write_json_values(
+    metrics: &[&str],
+    cells: &mut dyn Iterator<Item = &Cell>,
+    out: &mut Sink<'_>,
+) -> Result<()> {
     out.put("{")?;
-    for (index, (metric, cell)) in metrics.iter().zip(cells).filter(|(_, cell)| cell.number() != Some(0.0)).enumerate()
+    for (index, (metric, cell)) in metrics
+        .iter()
+        .zip(cells)
+        .filter(|(_, cell)| cell.number() != Some(0.0))
+        .enumerate()
     {
         out.put(if index > 0 { "," } else { "" })?;
         out.json(metric)?;

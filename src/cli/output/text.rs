@@ -17,7 +17,11 @@ const MOST_INDENTED: u32 = 40;
 /// The row's name and place, indented by its depth.
 pub fn indented_name(table: &Table, line: &Line) -> String {
     let indent = "  ".repeat(line.depth.min(MOST_INDENTED) as usize);
-    let depth = if line.depth > MOST_INDENTED { format!("({}) ", line.depth) } else { String::new() };
+    let depth = if line.depth > MOST_INDENTED {
+        format!("({}) ", line.depth)
+    } else {
+        String::new()
+    };
     let label = Label::of(table, line.row);
     let is_code = !matches!(label.role, Role::Module | Role::File);
     let mark = match (label.role, label.kind) {
@@ -28,9 +32,14 @@ pub fn indented_name(table: &Table, line: &Line) -> String {
     };
     let place = match (&label.detail, label.call_line, label.line) {
         (Some(detail), ..) => format!("  {detail}"),
-        (None, line @ 1.., _) if !label.call_file.is_empty() => format!("  {}:{line}", base_name(&label.call_file)),
+        (None, line @ 1.., _) if !label.call_file.is_empty() => {
+            format!("  {}:{line}", base_name(&label.call_file))
+        }
         (None, _, line @ 1..)
-            if is_code && label.kind.is_procedure() && table.kind != ViewKind::TopDown && !label.file.is_empty() =>
+            if is_code
+                && label.kind.is_procedure()
+                && table.kind != ViewKind::TopDown
+                && !label.file.is_empty() =>
         {
             format!("  {}:{line}", base_name(&label.file))
         }
@@ -63,21 +72,43 @@ pub fn write_restrictions(study: &Study, runs: &[Run], out: &mut Sink<'_>) -> Re
     for run in runs {
         if let Some(chosen) = &run.chosen {
             let all = Style::Plain.counted(run.experiment.ranks.len(), "rank");
-            writeln!(out, "Only {} of the {all} of {}", chosen.len(), printable(&run.label))?;
+            writeln!(
+                out,
+                "Only {} of the {all} of {}",
+                chosen.len(),
+                printable(&run.label)
+            )?;
         }
     }
     if let Some(range) = study.time {
-        let is_sampled = runs.iter().any(|run| run.whole.trace.as_ref().is_some_and(|trace| trace.is_sampled()));
-        let end = if range.to.is_finite() { format!("{} s", range.to) } else { "the end".to_owned() };
+        let is_sampled = runs.iter().any(|run| {
+            run.whole
+                .trace
+                .as_ref()
+                .is_some_and(|trace| trace.is_sampled())
+        });
+        let end = if range.to.is_finite() {
+            format!("{} s", range.to)
+        } else {
+            "the end".to_owned()
+        };
         writeln!(
             out,
             "Only from {} s to {end}{}",
             range.from,
-            if is_sampled { ", by the durations of samples" } else { "" }
+            if is_sampled {
+                ", by the durations of samples"
+            } else {
+                ""
+            }
         )?;
     }
     if !study.filters.is_empty() {
-        let patterns: Vec<&str> = study.filters.iter().map(|filter| &*filter.pattern).collect();
+        let patterns: Vec<&str> = study
+            .filters
+            .iter()
+            .map(|filter| &*filter.pattern)
+            .collect();
         writeln!(out, "Filtered by {}", printable(&patterns.join(", ")))?;
     }
     if runs.iter().any(|run| run.per_process) {
@@ -89,21 +120,34 @@ pub fn write_restrictions(study: &Study, runs: &[Run], out: &mut Sink<'_>) -> Re
 /// Says which ranks count in statistics.
 pub fn counting_note(run: &Run, counted: usize) -> String {
     let note = describe_counted(run, counted);
-    if run.experiment.origin.has_ranks_from_trace { note + " Each rank's time comes from its trace." } else { note }
+    if run.experiment.origin.has_ranks_from_trace {
+        note + " Each rank's time comes from its trace."
+    } else {
+        note
+    }
 }
 
 fn describe_counted(run: &Run, counted: usize) -> String {
-    let chosen = run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len);
+    let chosen = run
+        .chosen
+        .as_ref()
+        .map_or(run.experiment.ranks.len(), Vec::len);
     let ranks = Style::Plain.counted(chosen, "rank");
     if counted == chosen {
         return format!("Statistics are over {ranks}.");
     }
-    let unknown = run.chosen_ranks().into_iter().filter(|&rank| !run.experiment.ranks.is_measured(rank)).count();
+    let unknown = run
+        .chosen_ranks()
+        .into_iter()
+        .filter(|&rank| !run.experiment.ranks.is_measured(rank))
+        .count();
     if counted + unknown == chosen {
         return format!("Statistics are over {counted} of {ranks}; the others have no trace.");
     }
     if run.counting == Counting::All {
-        return format!("Statistics are over {counted} of {ranks}; the others cannot have this metric.");
+        return format!(
+            "Statistics are over {counted} of {ranks}; the others cannot have this metric."
+        );
     }
     format!("Statistics are over {counted} of {ranks}; --all-ranks counts every thread and stream.")
 }

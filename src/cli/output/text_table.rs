@@ -23,18 +23,30 @@ impl TextTable {
         cells: impl IntoIterator<Item = String>,
     ) -> &mut Self {
         let texts = std::iter::once(heading.into()).chain(cells);
-        self.0.push((align, texts.map(|text| printable(&text).into_owned()).collect()));
+        self.0.push((
+            align,
+            texts.map(|text| printable(&text).into_owned()).collect(),
+        ));
         self
     }
 
     pub fn write(&self, out: &mut Sink<'_>) -> Result<()> {
-        let widths: Vec<usize> =
-            self.0.iter().map(|(_, texts)| texts.iter().map(|text| text.width()).max().unwrap_or(0)).collect();
+        let widths: Vec<usize> = self
+            .0
+            .iter()
+            .map(|(_, texts)| texts.iter().map(|text| text.width()).max().unwrap_or(0))
+            .collect();
         for row in 0..self.0.first().map_or(0, |(_, texts)| texts.len()) {
             let mut line = String::new();
-            for ((align, texts), width) in self.0.iter().zip(&widths).filter(|(_, width)| **width > 0) {
+            for ((align, texts), width) in
+                self.0.iter().zip(&widths).filter(|(_, width)| **width > 0)
+            {
                 let (text, padding) = (&*texts[row], " ".repeat(width - texts[row].width()));
-                line.extend(if *align == Align::Left { [text, &padding, "  "] } else { [&padding, text, "  "] });
+                line.extend(if *align == Align::Left {
+                    [text, &padding, "  "]
+                } else {
+                    [&padding, text, "  "]
+                });
             }
             writeln!(out, "{}", line.trim_end())?;
         }

@@ -21,15 +21,33 @@ pub fn write(run: &Recording, folder: &Path, values: PerThread, traces: PerThrea
     std::fs::create_dir_all(folder).map_err(|cause| Error::in_file(folder, cause))?;
     let nodes = nodes(&run.tree);
     let has_trace = traces != PerThread::Absent && !run.samples.is_empty();
-    write_file(&folder.join("experiment.xml"), |out| experiment::write(run, &nodes, has_trace, out))?;
+    write_file(&folder.join("experiment.xml"), |out| {
+        experiment::write(run, &nodes, has_trace, out)
+    })?;
 
     // `<no activity>` and its line come last, and have no values.
     let node_count = nodes.len() + if has_trace { 2 } else { 0 };
-    let matrices = ThreadFiles { run, folder, container: "experiment-1.mdb", prefix: "1.", suffix: "metric-db" };
+    let matrices = ThreadFiles {
+        run,
+        folder,
+        container: "experiment-1.mdb",
+        prefix: "1.",
+        suffix: "metric-db",
+    };
     let size = 32 + 16 * node_count * run.metrics.len();
-    matrices.write(values, |_| size, |thread, out| write_matrix(run, &nodes, node_count, thread, out))?;
+    matrices.write(
+        values,
+        |_| size,
+        |thread, out| write_matrix(run, &nodes, node_count, thread, out),
+    )?;
     if has_trace {
-        let files = ThreadFiles { run, folder, container: "experiment.mt", prefix: "", suffix: "hpctrace" };
+        let files = ThreadFiles {
+            run,
+            folder,
+            container: "experiment.mt",
+            prefix: "",
+            suffix: "hpctrace",
+        };
         files.write(
             traces,
             |thread| 32 + 12 * run.samples[thread].len(),
@@ -39,13 +57,24 @@ pub fn write(run: &Recording, folder: &Path, values: PerThread, traces: PerThrea
     Ok(())
 }
 
-fn write_matrix(run: &Recording, nodes: &[Node], node_count: usize, thread: usize, out: &mut Sink<'_>) -> Result<()> {
-    let metrics: Vec<_> = (0..run.metrics.len()).map(|metric| run.values(metric, [thread])).collect();
+fn write_matrix(
+    run: &Recording,
+    nodes: &[Node],
+    node_count: usize,
+    thread: usize,
+    out: &mut Sink<'_>,
+) -> Result<()> {
+    let metrics: Vec<_> = (0..run.metrics.len())
+        .map(|metric| run.values(metric, [thread]))
+        .collect();
     out.put(METRIC_DB_MAGIC)?;
     out.put((node_count as u32).to_be_bytes())?;
     out.put((2 * metrics.len() as u32).to_be_bytes())?;
     for node in nodes {
-        metrics.iter().flat_map(|metric| node.values(metric)).try_for_each(|value| out.put(value.to_be_bytes()))?;
+        metrics
+            .iter()
+            .flat_map(|metric| node.values(metric))
+            .try_for_each(|value| out.put(value.to_be_bytes()))?;
     }
     out.put(vec![0; 16 * metrics.len() * (node_count - nodes.len())])
 }

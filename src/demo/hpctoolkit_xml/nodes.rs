@@ -14,7 +14,9 @@ impl Node {
     /// From the inclusive and exclusive values of all contexts. Only rows below the root have exclusive ones.
     pub fn values(self, [inclusive, exclusive]: &[Vec<f64>; 2]) -> [f64; 2] {
         match self {
-            Self::CallOf(context) | Self::Row(context @ ContextId::ROOT) => [inclusive[context.index()], 0.0],
+            Self::CallOf(context) | Self::Row(context @ ContextId::ROOT) => {
+                [inclusive[context.index()], 0.0]
+            }
             Self::Row(context) => [inclusive[context.index()], exclusive[context.index()]],
         }
     }

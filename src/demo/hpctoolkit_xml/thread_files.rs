@@ -33,13 +33,31 @@ impl ThreadFiles<'_> {
         size: impl Fn(usize) -> usize,
         content: impl Fn(usize, &mut Sink<'_>) -> Result<()>,
     ) -> Result<()> {
-        let Self { run: Recording { threads, .. }, folder, container, prefix, suffix } = self;
+        let Self {
+            run: Recording { threads, .. },
+            folder,
+            container,
+            prefix,
+            suffix,
+        } = self;
         match how {
             PerThread::Absent => Ok(()),
-            PerThread::Loose => threads.iter().enumerate().try_for_each(|(index, Thread { host, process, thread })| {
-                let name = format!("{prefix}app-{process:06}-{thread:03}-{host:08x}-{}-0.{suffix}", 10_000 + process);
-                write_file(&folder.join(name), |out| content(index, out))
-            }),
+            PerThread::Loose => threads.iter().enumerate().try_for_each(
+                |(
+                    index,
+                    Thread {
+                        host,
+                        process,
+                        thread,
+                    },
+                )| {
+                    let name = format!(
+                        "{prefix}app-{process:06}-{thread:03}-{host:08x}-{}-0.{suffix}",
+                        10_000 + process
+                    );
+                    write_file(&folder.join(name), |out| content(index, out))
+                },
+            ),
             PerThread::Merged => write_file(&folder.join(container), |out| {
                 write_rank_table(threads, size, out)?;
                 (0..threads.len()).try_for_each(|thread| content(thread, out))?;
@@ -49,9 +67,15 @@ impl ThreadFiles<'_> {
     }
 }
 
-fn write_rank_table(threads: &[Thread], size: impl Fn(usize) -> usize, out: &mut Sink<'_>) -> Result<()> {
+fn write_rank_table(
+    threads: &[Thread],
+    size: impl Fn(usize) -> usize,
+    out: &mut Sink<'_>,
+) -> Result<()> {
     let flags = threads.iter().fold(0, |flags, thread| {
-        flags | (MULTI_PROCESS * u32::from(thread.process != 0)) | (MULTI_THREADING * u32::from(thread.thread != 0))
+        flags
+            | (MULTI_PROCESS * u32::from(thread.process != 0))
+            | (MULTI_THREADING * u32::from(thread.thread != 0))
     });
     out.put(flags.to_be_bytes())?;
     out.put((threads.len() as u32).to_be_bytes())?;

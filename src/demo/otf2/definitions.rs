@@ -47,8 +47,17 @@ pub struct Details {
 impl Default for Details {
     fn default() -> Self {
         // Absolute values, which are read at any time.
-        let memory = Counter { name: "memory", unit: "bytes", mode: 0x11, occurrence: 2 };
-        Self { describe_region: function_region, gpu_streams: Vec::new(), counters: vec![memory] }
+        let memory = Counter {
+            name: "memory",
+            unit: "bytes",
+            mode: 0x11,
+            occurrence: 2,
+        };
+        Self {
+            describe_region: function_region,
+            gpu_streams: Vec::new(),
+            counters: vec![memory],
+        }
     }
 }
 
@@ -62,8 +71,17 @@ pub struct Region<'a> {
 /// A function of MPI, or else of the program.
 pub fn function_region(name: &str) -> Region<'_> {
     const FUNCTION: u8 = 1;
-    let paradigm = if name.starts_with("MPI_") { MPI } else { COMPILER };
-    Region { name, file: None, role: FUNCTION, paradigm }
+    let paradigm = if name.starts_with("MPI_") {
+        MPI
+    } else {
+        COMPILER
+    };
+    Region {
+        name,
+        file: None,
+        role: FUNCTION,
+        paradigm,
+    }
 }
 
 pub struct Counter {
@@ -79,14 +97,30 @@ struct Global {
     strings: usize,
 }
 
-pub(super) fn write(folder: &Path, layout: &Layout, threads: &[Thread], details: &Details) -> Result<()> {
-    let names: BTreeSet<&str> = threads.iter().flat_map(|thread| thread.regions.keys()).map(String::as_str).collect();
+pub(super) fn write(
+    folder: &Path,
+    layout: &Layout,
+    threads: &[Thread],
+    details: &Details,
+) -> Result<()> {
+    let names: BTreeSet<&str> = threads
+        .iter()
+        .flat_map(|thread| thread.regions.keys())
+        .map(String::as_str)
+        .collect();
     let names: Vec<&str> = names.into_iter().collect();
     let length = threads.iter().map(|thread| thread.time).max().unwrap_or(0) + 1;
-    (0..threads.len()).try_for_each(|row| write_local(folder, layout, threads, row, &names, length))?;
+    (0..threads.len())
+        .try_for_each(|row| write_local(folder, layout, threads, row, &names, length))?;
 
-    let mut global = Global { file: ChunkedFile::new(folder.join("traces.def"), layout.big_endian), strings: 0 };
-    global.file.definition(CLOCK, &[Number(1_000_000_000), Number(EPOCH), Number(length), NONE]);
+    let mut global = Global {
+        file: ChunkedFile::new(folder.join("traces.def"), layout.big_endian),
+        strings: 0,
+    };
+    global.file.definition(
+        CLOCK,
+        &[Number(1_000_000_000), Number(EPOCH), Number(length), NONE],
+    );
     global.system(layout, threads, &details.gpu_streams);
     for (id, name) in names.iter().enumerate() {
         global.region(id, &(details.describe_region)(name));
@@ -97,12 +131,24 @@ pub(super) fn write(folder: &Path, layout: &Layout, threads: &[Thread], details:
     }
 
     let format = [Text("OTF2"), Byte(3), Byte(2), Byte(3), Byte(0), Byte(0)];
-    let storage = [Fixed(CHUNK_SIZE as u64), Fixed(CHUNK_SIZE as u64), Byte(1), Byte(1)];
+    let storage = [
+        Fixed(CHUNK_SIZE as u64),
+        Fixed(CHUNK_SIZE as u64),
+        Byte(1),
+        Byte(1),
+    ];
     let counts = [Fixed(threads.len() as u64), Fixed(global.file.count)];
     let texts = [Text(""), Text("rankscope"), Text("Simulated, not measured")];
     let mut anchor = Vec::new();
     encode(
-        &[&mark(layout.big_endian)[..], &format, &storage, &counts, &texts].concat(),
+        &[
+            &mark(layout.big_endian)[..],
+            &format,
+            &storage,
+            &counts,
+            &texts,
+        ]
+        .concat(),
         layout.big_endian,
         &mut anchor,
     );
@@ -120,18 +166,34 @@ fn write_local(
     names: &[&str],
     length: u64,
 ) -> Result<()> {
-    let mut file =
-        ChunkedFile::new(folder.join(format!("{EVENT_FOLDER}/{}.def", layout.location(row))), layout.big_endian);
+    let mut file = ChunkedFile::new(
+        folder.join(format!("{EVENT_FOLDER}/{}.def", layout.location(row))),
+        layout.big_endian,
+    );
     let mut global_ids = vec![NONE; threads[row].regions.len()];
     for (name, &local) in &threads[row].regions {
         global_ids[local] = number(names.partition_point(|other| *other < &**name));
     }
     if !global_ids.is_empty() {
-        file.definition(MAPPING_TABLE, &[&[Byte(3), number(global_ids.len()), Byte(0)], &global_ids[..]].concat());
+        file.definition(
+            MAPPING_TABLE,
+            &[
+                &[Byte(3), number(global_ids.len()), Byte(0)],
+                &global_ids[..],
+            ]
+            .concat(),
+        );
     }
     let skew = SKEW * (row / layout.threads) as u64;
     for time in [0, length] {
-        file.definition(CLOCK_OFFSET, &[Fixed(EPOCH + skew + time), Number(skew.wrapping_neg()), Fixed(0)]);
+        file.definition(
+            CLOCK_OFFSET,
+            &[
+                Fixed(EPOCH + skew + time),
+                Number(skew.wrapping_neg()),
+                Fixed(0),
+            ],
+        );
     }
     file.finish()
 }
@@ -147,16 +209,24 @@ impl Global {
     fn system(&mut self, layout: &Layout, threads: &[Thread], gpu_streams: &[usize]) {
         let machine = self.text("machine");
         let class = self.text("node");
-        self.file.definition(SYSTEM_NODE, &[Number(0), machine, machine, NONE]);
+        self.file
+            .definition(SYSTEM_NODE, &[Number(0), machine, machine, NONE]);
         for node in 0..layout.processes.div_ceil(PROCESSES_PER_NODE) {
             let name = self.text(&format!("node{node:02}"));
-            self.file.definition(SYSTEM_NODE, &[number(1 + node), name, class, Number(0)]);
+            self.file
+                .definition(SYSTEM_NODE, &[number(1 + node), name, class, Number(0)]);
         }
         for process in 0..layout.processes {
             let name = self.text(&format!("MPI Rank {process}"));
             self.file.definition(
                 LOCATION_GROUP,
-                &[number(process), name, Byte(1), number(1 + process / PROCESSES_PER_NODE), NONE],
+                &[
+                    number(process),
+                    name,
+                    Byte(1),
+                    number(1 + process / PROCESSES_PER_NODE),
+                    NONE,
+                ],
             );
         }
         for (row, thread) in threads.iter().enumerate() {
@@ -167,7 +237,10 @@ impl Global {
             let id = Number(layout.location(row));
             let group = number(row / layout.threads);
             let kind = if gpu_streams.contains(&row) { 2 } else { 1 };
-            self.file.definition(LOCATION, &[id, name, Byte(kind), Number(thread.events.count), group]);
+            self.file.definition(
+                LOCATION,
+                &[id, name, Byte(kind), Number(thread.events.count), group],
+            );
         }
     }
 
@@ -185,35 +258,88 @@ impl Global {
         let unnamed = self.text("");
         let world = self.text("MPI_COMM_WORLD");
         let window = self.text("window");
-        let mut group = |id: usize, kind: u8, paradigm: u8, members: &mut dyn Iterator<Item = u64>| {
-            let members: Vec<Field<'_>> = members.map(Number).collect();
-            let head = [number(id), unnamed, Byte(0), number(members.len())];
-            self.file.definition(GROUP, &[&head, &members[..], &[Byte(kind), Byte(paradigm), Number(0)]].concat());
-        };
+        let mut group =
+            |id: usize, kind: u8, paradigm: u8, members: &mut dyn Iterator<Item = u64>| {
+                let members: Vec<Field<'_>> = members.map(Number).collect();
+                let head = [number(id), unnamed, Byte(0), number(members.len())];
+                self.file.definition(
+                    GROUP,
+                    &[
+                        &head,
+                        &members[..],
+                        &[Byte(kind), Byte(paradigm), Number(0)],
+                    ]
+                    .concat(),
+                );
+            };
         let processes = layout.processes as u64;
         let threads = layout.threads as u64;
         group(0, LOCATIONS, MPI, &mut (0..processes));
-        group(1, LOCATIONS, OPENMP, &mut (0..layout.processes * layout.threads).map(|row| layout.location(row)));
+        group(
+            1,
+            LOCATIONS,
+            OPENMP,
+            &mut (0..layout.processes * layout.threads).map(|row| layout.location(row)),
+        );
         group(2, RANKS, MPI, &mut (0..processes));
         for process in 0..processes {
-            group(group_of(process as usize), RANKS, MPI, &mut (process..=process));
-            group(group_of(process as usize) + 1, RANKS, OPENMP, &mut (process * threads..(process + 1) * threads));
+            group(
+                group_of(process as usize),
+                RANKS,
+                MPI,
+                &mut (process..=process),
+            );
+            group(
+                group_of(process as usize) + 1,
+                RANKS,
+                OPENMP,
+                &mut (process * threads..(process + 1) * threads),
+            );
         }
-        self.file.definition(COMMUNICATOR, &[Number(0), world, Number(2), NONE, Number(0)]);
+        self.file.definition(
+            COMMUNICATOR,
+            &[Number(0), world, Number(2), NONE, Number(0)],
+        );
         for process in 0..layout.processes {
             self.file.definition(
                 COMMUNICATOR,
-                &[number(team_of(process)), unnamed, number(group_of(process) + 1), NONE, Number(0)],
+                &[
+                    number(team_of(process)),
+                    unnamed,
+                    number(group_of(process) + 1),
+                    NONE,
+                    Number(0),
+                ],
             );
         }
-        self.file.definition(WINDOW, &[Number(0), window, Number(0), Number(0)]);
+        self.file
+            .definition(WINDOW, &[Number(0), window, Number(0), Number(0)]);
     }
 
     fn counter(&mut self, id: u64, counter: &Counter) {
         let name = self.text(counter.name);
         let unit = self.text(counter.unit);
-        let member = [Number(id), name, NONE, Byte(0), Byte(counter.mode), Byte(4), Byte(1), Number(0), unit];
+        let member = [
+            Number(id),
+            name,
+            NONE,
+            Byte(0),
+            Byte(counter.mode),
+            Byte(4),
+            Byte(1),
+            Number(0),
+            unit,
+        ];
         self.file.definition(METRIC_MEMBER, &member);
-        self.file.definition(METRIC_CLASS, &[Number(id), Byte(1), Number(id), Byte(counter.occurrence), Byte(2)]);
+        self.file.definition(
+            METRIC_CLASS,
+            &[
+                Number(id),
+                Byte(1),
+                Number(id),
+                Byte(counter.occurrence),
+                Byte(2),
+            ],
+        );
     }
 }

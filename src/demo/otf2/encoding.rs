@@ -47,7 +47,10 @@ pub fn encode(fields: &[Field<'_>], big_endian: bool, out: &mut Vec<u8>) {
 
 /// The two bytes that open the anchor and every chunk.
 pub fn mark(big_endian: bool) -> [Field<'static>; 2] {
-    [Field::Byte(3), Field::Byte(if big_endian { 0x23 } else { 0x42 })]
+    [
+        Field::Byte(3),
+        Field::Byte(if big_endian { 0x23 } else { 0x42 }),
+    ]
 }
 
 /// A file that is open only while a chunk is appended, so that any number of them can grow side by side.
@@ -64,7 +67,14 @@ pub struct ChunkedFile {
 
 impl ChunkedFile {
     pub fn new(path: PathBuf, big_endian: bool) -> Self {
-        Self { path, big_endian, records: Vec::new(), failure: None, counted_before: 0, count: 0 }
+        Self {
+            path,
+            big_endian,
+            records: Vec::new(),
+            failure: None,
+            counted_before: 0,
+            count: 0,
+        }
     }
 
     /// Starts a new chunk unless `size` bytes fit. Tells whether the chunk is empty.
@@ -77,7 +87,11 @@ impl ChunkedFile {
     }
 
     pub fn bare_record(&mut self, id: u8, field: Field<'_>) {
-        encode(&[Field::Byte(id), field], self.big_endian, &mut self.records);
+        encode(
+            &[Field::Byte(id), field],
+            self.big_endian,
+            &mut self.records,
+        );
     }
 
     pub fn sized_record(&mut self, id: u8, fields: &[Field<'_>]) {
@@ -88,7 +102,11 @@ impl ChunkedFile {
         self.records[start - 1] = length.min(0xFF) as u8;
         if length >= 0xFF {
             let mut long_length = Vec::new();
-            encode(&[Field::Fixed(length as u64)], self.big_endian, &mut long_length);
+            encode(
+                &[Field::Fixed(length as u64)],
+                self.big_endian,
+                &mut long_length,
+            );
             self.records.splice(start..start, long_length);
         }
     }
@@ -97,7 +115,9 @@ impl ChunkedFile {
         let mut encoded = Vec::new();
         encode(fields, self.big_endian, &mut encoded);
         if HEADER_SIZE + encoded.len() + 12 >= CHUNK_SIZE {
-            self.failure.get_or_insert_with(|| Error::in_file(&self.path, "a definition is larger than a chunk"));
+            self.failure.get_or_insert_with(|| {
+                Error::in_file(&self.path, "a definition is larger than a chunk")
+            });
         }
         self.make_room(encoded.len() + 10);
         self.sized_record(id, fields);
@@ -106,13 +126,24 @@ impl ChunkedFile {
 
     fn flush(&mut self) {
         let mut chunk = Vec::with_capacity(HEADER_SIZE + self.records.len());
-        let numbers = [Field::Fixed(self.counted_before + 1), Field::Fixed(self.count)];
-        encode(&[mark(self.big_endian), numbers].concat(), self.big_endian, &mut chunk);
+        let numbers = [
+            Field::Fixed(self.counted_before + 1),
+            Field::Fixed(self.count),
+        ];
+        encode(
+            &[mark(self.big_endian), numbers].concat(),
+            self.big_endian,
+            &mut chunk,
+        );
         chunk.append(&mut self.records);
         let is_first = std::mem::replace(&mut self.counted_before, self.count) == 0;
-        let file = OpenOptions::new().create_new(is_first).append(true).open(&self.path);
+        let file = OpenOptions::new()
+            .create_new(is_first)
+            .append(true)
+            .open(&self.path);
         if let Err(cause) = file.and_then(|mut file| file.write_all(&chunk)) {
-            self.failure.get_or_insert_with(|| Error::in_file(&self.path, cause));
+            self.failure
+                .get_or_insert_with(|| Error::in_file(&self.path, cause));
         }
     }
 

@@ -61,23 +61,77 @@ pub(super) fn write(thread: &mut Thread, event: Event<'_>) {
     match event {
         Event::Enter(name) => write_region_event(thread, 12, name),
         Event::Leave(name) => write_region_event(thread, 13, name),
-        Event::Isend { to, tag, bytes, request } => {
-            file.sized_record(15, &[number(to), WORLD, Number(tag), Number(bytes), Number(request)]);
+        Event::Isend {
+            to,
+            tag,
+            bytes,
+            request,
+        } => {
+            file.sized_record(
+                15,
+                &[
+                    number(to),
+                    WORLD,
+                    Number(tag),
+                    Number(bytes),
+                    Number(request),
+                ],
+            );
         }
         Event::IsendComplete { request } => file.bare_record(16, Number(request)),
         Event::IrecvRequest { request } => file.bare_record(17, Number(request)),
-        Event::Irecv { from, tag, bytes, request } => {
-            file.sized_record(19, &[number(from), WORLD, Number(tag), Number(bytes), Number(request)]);
+        Event::Irecv {
+            from,
+            tag,
+            bytes,
+            request,
+        } => {
+            file.sized_record(
+                19,
+                &[
+                    number(from),
+                    WORLD,
+                    Number(tag),
+                    Number(bytes),
+                    Number(request),
+                ],
+            );
         }
         Event::CollectiveBegin => file.sized_record(22, &[]),
-        Event::CollectiveEnd { operation, root, sent, received } => {
+        Event::CollectiveEnd {
+            operation,
+            root,
+            sent,
+            received,
+        } => {
             let root = root.map_or(NONE, number);
-            file.sized_record(23, &[Byte(operation as u8), WORLD, root, Number(sent), Number(received)]);
+            file.sized_record(
+                23,
+                &[
+                    Byte(operation as u8),
+                    WORLD,
+                    root,
+                    Number(sent),
+                    Number(received),
+                ],
+            );
         }
-        Event::Memory(bytes) => file.sized_record(31, &[Number(0), Byte(1), Byte(4), Number(bytes)]),
+        Event::Memory(bytes) => {
+            file.sized_record(31, &[Number(0), Byte(1), Byte(4), Number(bytes)])
+        }
         Event::RmaCollectiveBegin => file.sized_record(37, &[]),
         Event::RmaCollectiveEnd { operation } => {
-            file.sized_record(38, &[Byte(operation as u8), SYNC_LEVEL, WINDOW, NONE, Number(0), Number(0)]);
+            file.sized_record(
+                38,
+                &[
+                    Byte(operation as u8),
+                    SYNC_LEVEL,
+                    WINDOW,
+                    NONE,
+                    Number(0),
+                    Number(0),
+                ],
+            );
         }
         Event::RmaPut { target, bytes, id } => {
             file.sized_record(46, &[WINDOW, number(target), Number(bytes), Number(id)]);

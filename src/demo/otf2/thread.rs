@@ -14,7 +14,11 @@ pub struct Thread {
 
 impl Thread {
     pub fn new(events: ChunkedFile) -> Self {
-        Self { events, time: 0, regions: FxHashMap::default() }
+        Self {
+            events,
+            time: 0,
+            regions: FxHashMap::default(),
+        }
     }
 
     /// A name gets the next id when it is first used.

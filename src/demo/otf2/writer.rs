@@ -33,7 +33,11 @@ impl Writer {
             Thread::new(ChunkedFile::new(path, layout.big_endian))
         };
         let threads = (0..layout.processes * layout.threads).map(thread).collect();
-        Ok(Self { folder: folder.to_owned(), layout, threads })
+        Ok(Self {
+            folder: folder.to_owned(),
+            layout,
+            threads,
+        })
     }
 
     /// `row` counts the threads of all processes.
@@ -47,7 +51,9 @@ impl Writer {
         let thread = &mut self.threads[row];
         let starts_chunk = thread.events.make_room(LONGEST_EVENT);
         if starts_chunk || time != thread.time {
-            thread.events.bare_record(TIMESTAMP, Fixed(raw_time(row / self.layout.threads, time)));
+            thread
+                .events
+                .bare_record(TIMESTAMP, Fixed(raw_time(row / self.layout.threads, time)));
         }
         thread.time = time;
         thread.events.count += 1;
@@ -57,6 +63,8 @@ impl Writer {
     /// Ends the event files, and writes the definitions and the anchor.
     pub fn finish(self, details: &Details) -> Result<()> {
         definitions::write(&self.folder, &self.layout, &self.threads, details)?;
-        self.threads.into_iter().try_for_each(|thread| thread.events.finish())
+        self.threads
+            .into_iter()
+            .try_for_each(|thread| thread.events.finish())
     }
 }

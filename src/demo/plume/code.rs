@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::sources::{self, Version};
-use crate::model::{ContextId, FileId, Function, FunctionId, Kind, Site, Symbols, Tree, TreeBuilder, base_name};
+use crate::model::{
+    ContextId, FileId, Function, FunctionId, Kind, Site, Symbols, Tree, TreeBuilder, base_name,
+};
 
 const EXECUTABLE: &str = "/opt/plume/bin/plume";
 
@@ -18,11 +20,21 @@ pub struct Routine {
 
 impl Routine {
     pub const fn own(name: &'static str, file: &'static str, definition: &'static str) -> Self {
-        Self { name, kind: Kind::Function, module: EXECUTABLE, source: Some((file, definition)) }
+        Self {
+            name,
+            kind: Kind::Function,
+            module: EXECUTABLE,
+            source: Some((file, definition)),
+        }
     }
 
     pub const fn library(name: &'static str, module: &'static str) -> Self {
-        Self { name, kind: Kind::Function, module, source: None }
+        Self {
+            name,
+            kind: Kind::Function,
+            module,
+            source: None,
+        }
     }
 
     pub const fn of_kind(self, kind: Kind) -> Self {
@@ -64,35 +76,91 @@ pub struct Code {
 
 impl Code {
     pub fn new(version: Version) -> Self {
-        let root = Node { site: Site::default(), source: None, children: Vec::new() };
-        Self { version, nodes: vec![root], symbols: Symbols::default(), functions: FxHashMap::default() }
+        let root = Node {
+            site: Site::default(),
+            source: None,
+            children: Vec::new(),
+        };
+        Self {
+            version,
+            nodes: vec![root],
+            symbols: Symbols::default(),
+            functions: FxHashMap::default(),
+        }
     }
 
     /// The node for `part` within `parent`, on the first line that holds `code`. With `a…b`, that is the first line
     /// with `b` from the first line with `a` on.
     pub fn enter(&mut self, parent: usize, part: Part, code: &'static str) -> usize {
-        let Node { site: above, source, ref children } = self.nodes[parent];
-        if let Some(known) = children.iter().find(|known| (known.code, known.part) == (code, part)) {
+        let Node {
+            site: above,
+            source,
+            ref children,
+        } = self.nodes[parent];
+        if let Some(known) = children
+            .iter()
+            .find(|known| (known.code, known.part) == (code, part))
+        {
             return known.node;
         }
-        let find = |file| code.split('…').fold(above.line, |from, code| self.version.line_of(file, from, code));
+        let find = |file| {
+            code.split('…').fold(above.line, |from, code| {
+                self.version.line_of(file, from, code)
+            })
+        };
         let line = source.map_or(0, find);
-        let place = Site { file: above.file, line, ..Site::default() };
+        let place = Site {
+            file: above.file,
+            line,
+            ..Site::default()
+        };
         let (site, source) = match part {
-            Part::Loop => (Site { kind: Kind::Loop, ..place }, source),
-            Part::Line => (Site { kind: Kind::Line, ..place }, source),
+            Part::Loop => (
+                Site {
+                    kind: Kind::Loop,
+                    ..place
+                },
+                source,
+            ),
+            Part::Line => (
+                Site {
+                    kind: Kind::Line,
+                    ..place
+                },
+                source,
+            ),
             Part::Call(routine) => {
                 let function = self.function(routine);
-                let Function { file, line: first_line, .. } = *self.symbols.function(function);
+                let Function {
+                    file,
+                    line: first_line,
+                    ..
+                } = *self.symbols.function(function);
                 let kind = routine.kind;
                 let call_file = above.file;
-                let site = Site { kind, function, file, line: first_line, call_file, call_line: line };
+                let site = Site {
+                    kind,
+                    function,
+                    file,
+                    line: first_line,
+                    call_file,
+                    call_line: line,
+                };
                 (site, routine.source.map(|(file, _)| file))
             }
         };
         let child = self.nodes.len();
-        self.nodes.push(Node { site, source, children: Vec::new() });
-        self.nodes[parent].children.push(Child { part, code, line, node: child });
+        self.nodes.push(Node {
+            site,
+            source,
+            children: Vec::new(),
+        });
+        self.nodes[parent].children.push(Child {
+            part,
+            code,
+            line,
+            node: child,
+        });
         child
     }
 
@@ -101,16 +169,36 @@ impl Code {
             return known;
         }
         let (path, line) = match routine.source {
-            Some((file, code)) => (format!("./{}/{file}", sources::FOLDER), self.version.line_of(file, 1, code)),
+            Some((file, code)) => (
+                format!("./{}/{file}", sources::FOLDER),
+                self.version.line_of(file, 1, code),
+            ),
             None => (format!("[{}]", base_name(routine.module)), 0),
         };
-        let known_file = self.symbols.files().iter().position(|known| **known == path).map(FileId::new);
+        let known_file = self
+            .symbols
+            .files()
+            .iter()
+            .position(|known| **known == path)
+            .map(FileId::new);
         let file = known_file.unwrap_or_else(|| self.symbols.add_file(path));
-        let known_module = self.functions.iter().find(|(other, _)| other.module == routine.module);
+        let known_module = self
+            .functions
+            .iter()
+            .find(|(other, _)| other.module == routine.module);
         let known_module = known_module.map(|(_, &other)| self.symbols.function(other).module);
         let module = known_module.unwrap_or_else(|| self.symbols.add_module(routine.module));
-        let function = Function { name: routine.name.into(), file, line, module, ..Function::default() };
-        *self.functions.entry(routine).or_insert(self.symbols.add_function(function))
+        let function = Function {
+            name: routine.name.into(),
+            file,
+            line,
+            module,
+            ..Function::default()
+        };
+        *self
+            .functions
+            .entry(routine)
+            .or_insert(self.symbols.add_function(function))
     }
 
     /// The tree, with siblings in the order of their lines, and the context of each node.
@@ -124,7 +212,12 @@ impl Code {
             }
             let children = &mut self.nodes[node].children;
             children.sort_by_key(|child| child.line);
-            pending.extend(children.iter().rev().map(|child| (child.node, contexts[node])));
+            pending.extend(
+                children
+                    .iter()
+                    .rev()
+                    .map(|child| (child.node, contexts[node])),
+            );
         }
         (builder.finish(self.symbols), contexts)
     }

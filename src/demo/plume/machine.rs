@@ -19,9 +19,15 @@ const SAMPLE_PERIOD: f64 = 0.004;
 const START_NANOSECONDS: u64 = 1_700_000_000_000_000_000;
 
 const METRICS: [(&str, &str); 3] = [
-    ("time (sec)", "Simulated CPU time. A worker thread sleeps outside parallel regions."),
+    (
+        "time (sec)",
+        "Simulated CPU time. A worker thread sleeps outside parallel regions.",
+    ),
     ("cycles", "Simulated processor cycles"),
-    ("flops", "Simulated floating-point operations. A core can do 16 in a cycle."),
+    (
+        "flops",
+        "Simulated floating-point operations. A core can do 16 in a cycle.",
+    ),
 ];
 
 const BARRIER: Routine = Routine::library("<omp barrier wait>", "/usr/lib64/libomp.so.5");
@@ -82,7 +88,10 @@ pub struct Machine {
 impl Machine {
     pub fn new(version: Version) -> Self {
         let mut random = Random::new(version as u64);
-        let core = |_| Core { next_sample: random.fraction() * SAMPLE_PERIOD, ..Core::default() };
+        let core = |_| Core {
+            next_sample: random.fraction() * SAMPLE_PERIOD,
+            ..Core::default()
+        };
         let cores = (0..PROCESSES * THREADS).map(core).collect();
         Self {
             version,
@@ -105,26 +114,41 @@ impl Machine {
     /// Runs `body` once, inside loops that are nested in this order.
     pub fn loops(&mut self, headers: &[&'static str], body: impl FnOnce(&mut Self)) {
         let outside = self.node;
-        self.node = headers.iter().fold(outside, |node, header| self.code.enter(node, Part::Loop, header));
+        self.node = headers.iter().fold(outside, |node, header| {
+            self.code.enter(node, Part::Loop, header)
+        });
         body(self);
         self.node = outside;
     }
 
     /// Runs the loops on all threads, which then meet at a barrier.
-    pub fn parallel(&mut self, directive: &'static str, headers: &[&'static str], body: impl FnOnce(&mut Self)) {
+    pub fn parallel(
+        &mut self,
+        directive: &'static str,
+        headers: &[&'static str],
+        body: impl FnOnce(&mut Self),
+    ) {
         for team in self.cores.chunks_mut(THREADS) {
             let fork = team[0].clock;
-            team[1..].iter_mut().for_each(|worker| worker.spend(None, fork - worker.clock, 0.0, 1.0));
+            team[1..]
+                .iter_mut()
+                .for_each(|worker| worker.spend(None, fork - worker.clock, 0.0, 1.0));
         }
         self.awake = THREADS;
         self.loops(headers, body);
-        let joins: Vec<_> = self.cores.chunks(THREADS).map(|team| latest(team.iter())).collect();
+        let joins: Vec<_> = self
+            .cores
+            .chunks(THREADS)
+            .map(|team| latest(team.iter()))
+            .collect();
         self.call(directive, BARRIER, |machine| machine.wait_until(&joins));
         self.awake = 1;
     }
 
     pub fn with_load(&mut self, load: Load<'_>, body: impl FnOnce(&mut Self)) {
-        let loads = (0..self.cores.len()).map(|core| load(core / THREADS, core % THREADS)).collect();
+        let loads = (0..self.cores.len())
+            .map(|core| load(core / THREADS, core % THREADS))
+            .collect();
         let before = std::mem::replace(&mut self.loads, loads);
         body(self);
         self.loads = before;
@@ -137,17 +161,30 @@ impl Machine {
             let needed = milliseconds * 1e-3 * self.loads[index];
             let speed = speed_of(index);
             let seconds = needed / speed * (0.97 + 0.06 * self.random.fraction());
-            self.cores[index].spend(Some(node), seconds, needed * CYCLES_PER_SECOND * flops_per_cycle, speed);
+            self.cores[index].spend(
+                Some(node),
+                seconds,
+                needed * CYCLES_PER_SECOND * flops_per_cycle,
+                speed,
+            );
         }
     }
 
     /// Each process waits for the last of its peers, and then for the network.
-    pub fn communicate(&mut self, code: &'static str, routine: Routine, peers: Peers, milliseconds: f64) {
+    pub fn communicate(
+        &mut self,
+        code: &'static str,
+        routine: Routine,
+        peers: Peers,
+        milliseconds: f64,
+    ) {
         let arrival = |process: usize| {
             let distance = |other: usize| {
-                (other % COLUMNS).abs_diff(process % COLUMNS) + (other / COLUMNS).abs_diff(process / COLUMNS)
+                (other % COLUMNS).abs_diff(process % COLUMNS)
+                    + (other / COLUMNS).abs_diff(process / COLUMNS)
             };
-            let others = (0..PROCESSES).filter(|&other| matches!(peers, Peers::All) || distance(other) <= 1);
+            let others =
+                (0..PROCESSES).filter(|&other| matches!(peers, Peers::All) || distance(other) <= 1);
             latest(others.map(|other| &self.cores[other * THREADS])) + milliseconds * 1e-3
         };
         let ends: Vec<_> = (0..PROCESSES).map(arrival).collect();
@@ -156,14 +193,26 @@ impl Machine {
 
     fn wait_until(&mut self, end_of_process: &[f64]) {
         let node = self.code.enter(self.node, Part::Line, "");
-        for (index, core) in self.cores.iter_mut().enumerate().filter(|(index, _)| index % THREADS < self.awake) {
-            core.spend(Some(node), (end_of_process[index / THREADS] - core.clock).max(0.0), 0.0, speed_of(index));
+        for (index, core) in self
+            .cores
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, _)| index % THREADS < self.awake)
+        {
+            core.spend(
+                Some(node),
+                (end_of_process[index / THREADS] - core.clock).max(0.0),
+                0.0,
+                speed_of(index),
+            );
         }
     }
 
     pub fn finish(mut self, title: String, facts: Vec<(String, String)>) -> Recording {
         let end = latest(self.cores.iter()) + SAMPLE_PERIOD;
-        self.cores.iter_mut().for_each(|core| core.spend(None, end - core.clock, 0.0, 1.0));
+        self.cores
+            .iter_mut()
+            .for_each(|core| core.spend(None, end - core.clock, 0.0, 1.0));
         let (tree, contexts) = self.code.finish();
         let sample = |&(seconds, node): &(f64, Option<usize>)| Sample {
             time: START_NANOSECONDS + (seconds * 1e9) as u64,
@@ -178,9 +227,15 @@ impl Machine {
             title,
             facts,
             tree: Arc::new(tree),
-            metrics: METRICS.map(|(name, description)| (name.to_owned(), description.to_owned())).into(),
+            metrics: METRICS
+                .map(|(name, description)| (name.to_owned(), description.to_owned()))
+                .into(),
             threads: (0..self.cores.len()).map(thread).collect(),
-            samples: self.cores.iter().map(|core| core.samples.iter().map(sample).collect()).collect(),
+            samples: self
+                .cores
+                .iter()
+                .map(|core| core.samples.iter().map(sample).collect())
+                .collect(),
             own_costs: Box::new(move |core, metric, own| {
                 for (context, costs) in contexts.iter().zip(&self.cores[core].costs) {
                     own[context.index()] = costs[metric];

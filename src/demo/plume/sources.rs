@@ -28,16 +28,30 @@ impl Version {
             ("mesh.cpp", text!("mesh.cpp")),
             ("solver.cpp", text!("solver.cpp")),
             ("chemistry.cpp", text!("chemistry.cpp")),
-            ("advection.cpp", self.either(text!("advection.cpp"), text!("after/advection.cpp"))),
-            ("pressure.f90", self.either(text!("pressure.f90"), text!("after/pressure.f90"))),
+            (
+                "advection.cpp",
+                self.either(text!("advection.cpp"), text!("after/advection.cpp")),
+            ),
+            (
+                "pressure.f90",
+                self.either(text!("pressure.f90"), text!("after/pressure.f90")),
+            ),
         ]
     }
 
     /// The first line of `file` from line `from` on that contains `code`.
     pub fn line_of(self, file: &str, from: u32, code: &str) -> u32 {
-        let lines = self.files().into_iter().filter(|(name, _)| *name == file).flat_map(|(_, text)| text.lines());
-        let found = (1..).zip(lines).find(|&(line, text)| line >= from && text.contains(code));
-        found.unwrap_or_else(|| panic!("{file} has no `{code}` from line {from} on")).0
+        let lines = self
+            .files()
+            .into_iter()
+            .filter(|(name, _)| *name == file)
+            .flat_map(|(_, text)| text.lines());
+        let found = (1..)
+            .zip(lines)
+            .find(|&(line, text)| line >= from && text.contains(code));
+        found
+            .unwrap_or_else(|| panic!("{file} has no `{code}` from line {from} on"))
+            .0
     }
 }
 

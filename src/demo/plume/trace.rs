@@ -15,7 +15,12 @@ const MICROSECOND: u64 = 1000;
 const LATENCY: u64 = 40 * MICROSECOND;
 const HALO_BYTES: u64 = 256 << 10;
 const MIGRATION_INTERVAL: usize = 4;
-const KERNELS: [&str; 4] = ["compute_fluxes", "limit_slopes", "update_cells", "apply_boundary"];
+const KERNELS: [&str; 4] = [
+    "compute_fluxes",
+    "limit_slopes",
+    "update_cells",
+    "apply_boundary",
+];
 const SWEEPS: usize = 3;
 
 pub fn write(folder: &Path) -> Result<()> {
@@ -23,8 +28,19 @@ pub fn write(folder: &Path) -> Result<()> {
 }
 
 pub fn write_sized(folder: &Path, processes: usize, steps: usize) -> Result<()> {
-    let writer = Writer::create(folder, Layout { processes, threads: 1, big_endian: false })?;
-    let mut job = Job { writer, clocks: vec![0; processes], random: Random::new(7) };
+    let writer = Writer::create(
+        folder,
+        Layout {
+            processes,
+            threads: 1,
+            big_endian: false,
+        },
+    )?;
+    let mut job = Job {
+        writer,
+        clocks: vec![0; processes],
+        random: Random::new(7),
+    };
     job.within("main", |job| {
         job.each(|job, rank| job.work(rank, "MPI_Init", 3000.0));
         job.each(|job, rank| job.work(rank, "read_mesh", if rank == 0 { 6000.0 } else { 300.0 }));
@@ -55,20 +71,34 @@ impl Job {
         });
         // The flame flares up once.
         let heat = if number % 12 == 7 { 9500.0 } else { 4200.0 };
-        self.each(|job, rank| job.work(rank, "burn_cells", if job.has_flame(rank) { heat } else { 900.0 }));
+        self.each(|job, rank| {
+            job.work(
+                rank,
+                "burn_cells",
+                if job.has_flame(rank) { heat } else { 900.0 },
+            )
+        });
         self.within("exchange_halo", Self::exchange_halo);
-        self.within("choose_time_step", |job| job.collective("MPI_Allreduce", Operation::AllReduce, 8));
+        self.within("choose_time_step", |job| {
+            job.collective("MPI_Allreduce", Operation::AllReduce, 8)
+        });
         if number.is_multiple_of(MIGRATION_INTERVAL) {
             self.within("migrate_particles", Self::migrate_particles);
         }
         self.each(|job, rank| {
-            let particles = if job.has_flame(rank) { 24 * (number % MIGRATION_INTERVAL) as u64 } else { 0 };
+            let particles = if job.has_flame(rank) {
+                24 * (number % MIGRATION_INTERVAL) as u64
+            } else {
+                0
+            };
             job.record(rank, 0, Event::Memory((180 + particles) << 20));
         });
     }
 
     fn has_flame(&self, rank: usize) -> bool {
-        [5, 6].map(|sixteenth| sixteenth * self.clocks.len() / 16).contains(&rank)
+        [5, 6]
+            .map(|sixteenth| sixteenth * self.clocks.len() / 16)
+            .contains(&rank)
     }
 
     fn neighbours(&self, rank: usize) -> [usize; 2] {
@@ -111,9 +141,20 @@ impl Job {
     fn exchange_halo(&mut self) {
         let bytes = HALO_BYTES;
         self.each(|job, rank| {
-            (0..2).for_each(|request| job.short_call(rank, "MPI_Irecv", Event::IrecvRequest { request }));
+            (0..2).for_each(|request| {
+                job.short_call(rank, "MPI_Irecv", Event::IrecvRequest { request })
+            });
             for (to, tag) in job.neighbours(rank).into_iter().zip(0..) {
-                job.short_call(rank, "MPI_Isend", Event::Isend { to, tag, bytes, request: 2 + tag });
+                job.short_call(
+                    rank,
+                    "MPI_Isend",
+                    Event::Isend {
+                        to,
+                        tag,
+                        bytes,
+                        request: 2 + tag,
+                    },
+                );
             }
         });
         let sent = self.clocks.clone();
@@ -123,24 +164,56 @@ impl Job {
             sides.sort_by_key(|&(from, _)| sent[from]);
             for (from, request) in sides {
                 job.await_moment(rank, sent[from]);
-                job.record(rank, 0, Event::Irecv { from, tag: 1 - request, bytes, request });
-                job.record(rank, 0, Event::IsendComplete { request: 2 + request });
+                job.record(
+                    rank,
+                    0,
+                    Event::Irecv {
+                        from,
+                        tag: 1 - request,
+                        bytes,
+                        request,
+                    },
+                );
+                job.record(
+                    rank,
+                    0,
+                    Event::IsendComplete {
+                        request: 2 + request,
+                    },
+                );
             }
             job.record(rank, MICROSECOND, Event::Leave("MPI_Waitall"));
         });
     }
 
     fn collective(&mut self, function: &str, operation: Operation, bytes: u64) {
-        let root = if operation == Operation::Broadcast { Some(0) } else { None };
+        let root = if operation == Operation::Broadcast {
+            Some(0)
+        } else {
+            None
+        };
         self.within(function, |job| {
             job.each(|job, rank| job.record(rank, 0, Event::CollectiveBegin));
             let ready = root.map_or_else(|| job.latest(), |root| job.clocks[root]);
             let to_all = bytes * job.clocks.len() as u64;
             job.each(|job, rank| {
-                let sent = if root.is_none_or(|root| root == rank) { to_all } else { 0 };
+                let sent = if root.is_none_or(|root| root == rank) {
+                    to_all
+                } else {
+                    0
+                };
                 let received = if root.is_some() { bytes } else { to_all };
                 job.await_moment(rank, ready);
-                job.record(rank, 0, Event::CollectiveEnd { operation, root, sent, received });
+                job.record(
+                    rank,
+                    0,
+                    Event::CollectiveEnd {
+                        operation,
+                        root,
+                        sent,
+                        received,
+                    },
+                );
             });
         });
     }
@@ -153,7 +226,12 @@ impl Job {
         self.synchronise_window(function, operation, |_, _| {});
     }
 
-    fn synchronise_window(&mut self, function: &str, operation: Operation, complete: impl Fn(&mut Self, usize)) {
+    fn synchronise_window(
+        &mut self,
+        function: &str,
+        operation: Operation,
+        complete: impl Fn(&mut Self, usize),
+    ) {
         self.within(function, |job| {
             job.each(|job, rank| job.record(rank, 0, Event::RmaCollectiveBegin));
             let ready = job.latest();
@@ -168,17 +246,29 @@ impl Job {
     fn migrate_particles(&mut self) {
         let targets = |job: &Self, rank| {
             let distances = if job.has_flame(rank) { 2..5 } else { 0..0 };
-            distances.map(|distance| ((rank + distance) % job.clocks.len(), distance as u64)).collect::<Vec<_>>()
+            distances
+                .map(|distance| ((rank + distance) % job.clocks.len(), distance as u64))
+                .collect::<Vec<_>>()
         };
         self.on_window("MPI_Win_fence", Operation::Barrier);
         self.each(|job, rank| {
             for (target, id) in targets(job, rank) {
                 job.work(rank, "pack_particles", 900.0);
-                job.short_call(rank, "MPI_Put", Event::RmaPut { target, bytes: (48 << 20) / id, id });
+                job.short_call(
+                    rank,
+                    "MPI_Put",
+                    Event::RmaPut {
+                        target,
+                        bytes: (48 << 20) / id,
+                        id,
+                    },
+                );
             }
         });
         self.synchronise_window("MPI_Win_fence", Operation::Barrier, |job, rank| {
-            targets(job, rank).into_iter().for_each(|(_, id)| job.record(rank, 0, Event::RmaComplete { id }));
+            targets(job, rank)
+                .into_iter()
+                .for_each(|(_, id)| job.record(rank, 0, Event::RmaComplete { id }));
         });
     }
 }

@@ -17,40 +17,68 @@ impl Query for ActivityChangesOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<ActivityChanges> {
         let Self(against) = self;
         // A filter that hides MPI's frames must not turn their cost into computation.
-        let unfiltered = Study { filters: Vec::new(), ..against.study.clone() };
-        let summed = Study { per_process: false, ..unfiltered.clone() };
-        let total = against.total(&*engine.get(&TableOf(unfiltered, ViewKind::TopDown), progress)?, progress)?;
+        let unfiltered = Study {
+            filters: Vec::new(),
+            ..against.study.clone()
+        };
+        let summed = Study {
+            per_process: false,
+            ..unfiltered.clone()
+        };
+        let total = against.total(
+            &*engine.get(&TableOf(unfiltered, ViewKind::TopDown), progress)?,
+            progress,
+        )?;
         let runs = engine.get(&ResolvedStudy(summed), progress)?;
         let shared = against.common_metric(&runs)?;
 
         let mut activities = Vec::<(Activity, Change)>::new();
         let mut efficiencies = Vec::new();
         let mut knows_shares = true;
-        for (side, (position, total)) in [(0, total.before()), (against.run, total.after())].into_iter().enumerate() {
+        for (side, (position, total)) in [(0, total.before()), (against.run, total.after())]
+            .into_iter()
+            .enumerate()
+        {
             let run = &runs.runs[position];
-            let own = shared.runs[position].filter(|_| shared.metric.is_additive() && !shared.metric.on_gpu);
-            let shares = own.map_or(Ok(Finding::NotApplicable), |own| overview::shares(run, own.id, progress))?;
+            let own = shared.runs[position]
+                .filter(|_| shared.metric.is_additive() && !shared.metric.on_gpu);
+            let shares = own.map_or(Ok(Finding::NotApplicable), |own| {
+                overview::shares(run, own.id, progress)
+            })?;
             knows_shares &= shares.obstacle().is_none();
             let parts = match shares.made() {
-                Some(shares) => shares.iter().map(|part| (part.activity, part.share)).collect(),
+                Some(shares) => shares
+                    .iter()
+                    .map(|part| (part.activity, part.share))
+                    .collect(),
                 None => vec![(Activity::Computation, 1.0)],
             };
             for (activity, share) in parts {
-                let index = activities.iter().position(|(known, _)| *known == activity).unwrap_or_else(|| {
-                    activities.push((activity, Change([None; 2])));
-                    activities.len() - 1
-                });
+                let index = activities
+                    .iter()
+                    .position(|(known, _)| *known == activity)
+                    .unwrap_or_else(|| {
+                        activities.push((activity, Change([None; 2])));
+                        activities.len() - 1
+                    });
                 activities[index].1.0[side] = Some(share * total);
             }
             if let Some(time) = overview::time_metric(&run.experiment) {
                 let range = against.study.time.map(|range| range.from..range.to);
-                efficiencies.extend(overview::efficiency(run, time, range, progress)?.made().cloned());
+                efficiencies.extend(
+                    overview::efficiency(run, time, range, progress)?
+                        .made()
+                        .cloned(),
+                );
             }
         }
         if activities.len() == 1 || !knows_shares {
             activities.clear();
         }
         activities.sort_by_key(|&(activity, _)| activity as u8);
-        Ok(ActivityChanges { activities, efficiencies: efficiencies.try_into().ok() })
+        Ok(ActivityChanges {
+            activities,
+            efficiencies: efficiencies.try_into().ok(),
+        })
     }
 }

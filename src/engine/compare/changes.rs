@@ -18,19 +18,33 @@ impl Query for ChangesOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Changes> {
         let against = &self.against;
         let comparison = against.comparison(engine, progress)?;
-        let metric =
-            against.common_metric(&*engine.get(&ResolvedStudy(against.study.clone()), progress)?)?.metric.clone();
+        let metric = against
+            .common_metric(&*engine.get(&ResolvedStudy(against.study.clone()), progress)?)?
+            .metric
+            .clone();
         let table = engine.get(&TableOf(against.study.clone(), BY_FUNCTION), progress)?;
-        let in_scope =
-            |scope| changes::by_function(&table, &comparison, against.run, (&against.metric, scope), progress);
+        let in_scope = |scope| {
+            changes::by_function(
+                &table,
+                &comparison,
+                against.run,
+                (&against.metric, scope),
+                progress,
+            )
+        };
         let mut scope = Scope::Exclusive;
         let mut functions = in_scope(Scope::Exclusive)?;
-        if functions.iter().all(|(_, change)| change.difference().is_nan()) {
+        if functions
+            .iter()
+            .all(|(_, change)| change.difference().is_nan())
+        {
             scope = Scope::Inclusive;
             functions = in_scope(scope)?;
         }
         functions.retain(|(_, change)| change.difference().abs() > 0.0);
-        let sizes = functions.iter().map(|(_, change)| change.difference().abs());
+        let sizes = functions
+            .iter()
+            .map(|(_, change)| change.difference().abs());
         let total = against.total(&table, progress)?;
         let compared = ComparedRuns {
             study: &against.study,
@@ -40,9 +54,16 @@ impl Query for ChangesOf {
             shared: against.common_metric(&table.prepared)?,
             total,
         };
-        let is_bound = |row, scope| table.bound_in_any_run(row, &against.metric, scope).is_some();
+        let is_bound = |row, scope| {
+            table
+                .bound_in_any_run(row, &against.metric, scope)
+                .is_some()
+        };
         let has_bounds = is_bound(RowId::ROOT, Scope::Inclusive)
-            || functions.iter().take(self.most).any(|&(row, _)| is_bound(row, scope));
+            || functions
+                .iter()
+                .take(self.most)
+                .any(|&(row, _)| is_bound(row, scope));
         Ok(Changes {
             has_bounds,
             metric,

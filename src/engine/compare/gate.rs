@@ -21,21 +21,36 @@ pub fn judge(
 ) -> Result<Verdict> {
     let mut judgements = Vec::new();
     for run in 1..study.runs.len() {
-        for RepeatedStudy { repetitions, mut studies } in configurations(study, run, engine, progress)? {
+        for RepeatedStudy {
+            repetitions,
+            mut studies,
+        } in configurations(study, run, engine, progress)?
+        {
             let basis = Basis {
                 configuration: repetitions.configuration.clone(),
                 repetitions: repetitions.runs.each_ref().map(Vec::len),
                 unequal_processes: divide_unequal_runs(&mut studies, run, engine, progress)?,
             };
             for SharedMetric { metric, .. } in metrics {
-                let against = |study: &Study| RunPair { study: study.clone(), metric: metric.name.clone(), run };
-                let costs = studies.iter().map(|study| costs(&against(study), engine, progress));
+                let against = |study: &Study| RunPair {
+                    study: study.clone(),
+                    metric: metric.name.clone(),
+                    run,
+                };
+                let costs = studies
+                    .iter()
+                    .map(|study| costs(&against(study), engine, progress));
                 let outcome = match repetitions.medians(costs.collect::<Result<_>>()?) {
                     Some(costs) => gate::judge(costs, &limits, metric)?,
                     None if repetitions.runs[0].is_empty() => Outcome::ConfigurationNew,
                     None => Outcome::ConfigurationGone,
                 };
-                judgements.push(Judgement { run, metric: metric.clone(), basis: basis.clone(), outcome });
+                judgements.push(Judgement {
+                    run,
+                    metric: metric.clone(),
+                    basis: basis.clone(),
+                    outcome,
+                });
             }
         }
     }
@@ -52,10 +67,14 @@ fn divide_unequal_runs(
 ) -> Result<Option<[usize; 2]>> {
     let mut unequal = None;
     for study in studies.iter() {
-        unequal = unequal.or(engine.get(&ResolvedStudy(study.clone()), progress)?.unequal_processes(later));
+        unequal = unequal.or(engine
+            .get(&ResolvedStudy(study.clone()), progress)?
+            .unequal_processes(later));
     }
     if unequal.is_some() {
-        studies.iter_mut().for_each(|study| study.per_process = true);
+        studies
+            .iter_mut()
+            .for_each(|study| study.per_process = true);
     }
     Ok(unequal)
 }

@@ -23,11 +23,17 @@ impl Query for MatchingOf {
         let coverage = couple.coverage(progress)?;
         let mut unpaired = Vec::new();
         for found in coverage.unpaired.iter().take(MOST_ROWS) {
-            let Some(row) = table.rows.row_of(found.run, ViewRow(found.context.0))? else { continue };
-            let calls = |&above: &RowId| {
-                table.rows.side(above, found.run).is_some() && table.site(above).0.site.kind.is_frame()
+            let Some(row) = table.rows.row_of(found.run, ViewRow(found.context.0))? else {
+                continue;
             };
-            let caller = table.ancestors(row).find(calls).map(|caller| table.name_in_list(caller));
+            let calls = |&above: &RowId| {
+                table.rows.side(above, found.run).is_some()
+                    && table.site(above).0.site.kind.is_frame()
+            };
+            let caller = table
+                .ancestors(row)
+                .find(calls)
+                .map(|caller| table.name_in_list(caller));
             unpaired.push(UnpairedRow {
                 label: Label::in_list(&table, row),
                 caller,
@@ -36,8 +42,15 @@ impl Query for MatchingOf {
             });
         }
         let best_share = coverage.shares.into_iter().flatten().fold(0.0, f64::max);
-        let trouble = couple.diagnose(&coverage, progress)?.map(|cause| explain(cause, best_share, &table.prepared));
-        Ok(Matching { matched: coverage.matched, shares: coverage.shares, unpaired, trouble })
+        let trouble = couple
+            .diagnose(&coverage, progress)?
+            .map(|cause| explain(cause, best_share, &table.prepared));
+        Ok(Matching {
+            matched: coverage.matched,
+            shares: coverage.shares,
+            unpaired,
+            trouble,
+        })
     }
 }
 
@@ -57,9 +70,11 @@ fn explain(diagnosis: Diagnosis, best_share: f64, prepared: &Runs) -> String {
             "The call paths differ, but {} of the cost is in functions that both runs have.",
             Style::Plain.percent(share)
         ),
-        Diagnosis::OtherFunctions => "The runs have few costly functions in common: they may be of different programs \
+        Diagnosis::OtherFunctions => {
+            "The runs have few costly functions in common: they may be of different programs \
              or configurations, or from profilers that see different functions."
-            .to_owned(),
+                .to_owned()
+        }
     };
     format!("{extent} {cause}")
 }

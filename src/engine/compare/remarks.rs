@@ -41,7 +41,10 @@ impl ComparedRuns<'_> {
     }
 
     fn bounds(&self) -> Option<String> {
-        let of_run = |run| self.table.bound(RowId::ROOT, run, &self.shared.metric.name, Scope::Inclusive);
+        let of_run = |run| {
+            self.table
+                .bound(RowId::ROOT, run, &self.shared.metric.name, Scope::Inclusive)
+        };
         let subject = match [of_run(0), of_run(self.later)] {
             [None, None] => return None,
             [Some(_), Some(_)] => "Each total",
@@ -60,9 +63,14 @@ impl ComparedRuns<'_> {
         if self.table.prepared.over_workers(self.shared) != OverWorkers::Sum {
             return None;
         }
-        let change = Change([Some(self.total.before() / before as f64), Some(self.total.after() / after as f64)]);
+        let change = Change([
+            Some(self.total.before() / before as f64),
+            Some(self.total.after() / after as f64),
+        ]);
         let movement = in_words(change, &self.shared.metric);
-        Some(format!("These are sums over {before} and {after} processes. Per process, the total {movement}."))
+        Some(format!(
+            "These are sums over {before} and {after} processes. Per process, the total {movement}."
+        ))
     }
 
     /// Dividing by the processes does not allow for more threads in each.
@@ -74,19 +82,27 @@ impl ComparedRuns<'_> {
         if !is_sum || has_equal_ranks || baseline.processes() != later.processes() {
             return Ok(None);
         }
-        let Some(before) = baseline.workers(progress)? else { return Ok(None) };
-        let Some(after) = later.workers(progress)? else { return Ok(None) };
+        let Some(before) = baseline.workers(progress)? else {
+            return Ok(None);
+        };
+        let Some(after) = later.workers(progress)? else {
+            return Ok(None);
+        };
         if before == after {
             return Ok(None);
         }
-        Ok(Some(format!("The runs have {before} and {after} working threads. A scaling study allows for that.")))
+        Ok(Some(format!(
+            "The runs have {before} and {after} working threads. A scaling study allows for that."
+        )))
     }
 
     fn repetitions(&self, engine: &Engine, progress: &Progress) -> Result<Option<String>> {
         let configurations = configurations(self.study, self.later, engine, progress)?;
         let [repeated] = &configurations[..] else {
             let count = configurations.len();
-            return Ok(Some(format!("These are single measurements, of the {count} configurations at the paths.")));
+            return Ok(Some(format!(
+                "These are single measurements, of the {count} configurations at the paths."
+            )));
         };
         if repeated.studies.len() < 2 {
             return Ok(None);
@@ -96,7 +112,9 @@ impl ComparedRuns<'_> {
             let runs = engine.get(&ResolvedStudy(study.clone()), progress)?;
             let shared = runs.metrics.named(&self.shared.metric.name).ok();
             let total = |run: usize| match shared.and_then(|shared| shared.runs[run]) {
-                Some(own) => runs.runs[run].total(own.id, progress).map(|total| Some(total * own.factor)),
+                Some(own) => runs.runs[run]
+                    .total(own.id, progress)
+                    .map(|total| Some(total * own.factor)),
                 None => Ok(None),
             };
             totals.push(Change([total(0)?, total(self.later)?]));
@@ -109,10 +127,18 @@ impl ComparedRuns<'_> {
     }
 
     fn missing_work(&self, progress: &Progress) -> Result<Option<String>> {
-        if self.total.difference() >= 0.0 || self.table.prepared.over_workers(self.shared) == OverWorkers::Ratio {
+        if self.total.difference() >= 0.0
+            || self.table.prepared.over_workers(self.shared) == OverWorkers::Ratio
+        {
             return Ok(None);
         }
-        let missing = MissingWork::find(self.table, self.comparison, self.later, &self.shared.metric.name, progress)?;
+        let missing = MissingWork::find(
+            self.table,
+            self.comparison,
+            self.later,
+            &self.shared.metric.name,
+            progress,
+        )?;
         Ok(missing.map(|MissingWork { share, largest }| {
             format!(
                 "{} of the baseline's cost is in functions that {} lacks, above all {}. Check that it ran to its end.",
@@ -126,10 +152,15 @@ impl ComparedRuns<'_> {
 
 /// `goes from 10.0 s to 12.0 s (+20.0%)`
 fn in_words(change: Change, metric: &Metric) -> String {
-    let [before, after] = change.0.map(|value| Style::Plain.quantity(value.unwrap_or(f64::NAN), &metric.unit));
+    let [before, after] = change
+        .0
+        .map(|value| Style::Plain.quantity(value.unwrap_or(f64::NAN), &metric.unit));
     match change.relative() {
         Some(0.0) => format!("stays at {before}"),
-        Some(fraction) => format!("goes from {before} to {after} ({})", Style::Plain.signed_percent(fraction)),
+        Some(fraction) => format!(
+            "goes from {before} to {after} ({})",
+            Style::Plain.signed_percent(fraction)
+        ),
         None => format!("goes from {before} to {after}"),
     }
 }

@@ -14,7 +14,11 @@ use crate::progress::Progress;
 use crate::protocol::compare::RunPair;
 
 impl RunPair {
-    pub(in crate::engine) fn comparison(&self, engine: &Engine, progress: &Progress) -> Result<Arc<Comparison>> {
+    pub(in crate::engine) fn comparison(
+        &self,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Arc<Comparison>> {
         if !(1..self.study.runs.len()).contains(&self.run) {
             return Err(Error::new("a comparison needs two runs").advise("Add a second one."));
         }
@@ -28,12 +32,17 @@ impl RunPair {
             let path = &self.study.runs[run].path;
             match shared.runs[run].map(|own| &runs.runs[run].experiment.metric(own.id).content) {
                 None => {
-                    let advice =
-                        "Choose a metric that both runs have, or pair two with Pair metrics… or --pair NAME=NAME.";
-                    return Err(Error::in_file(path, format!("it has no metric {}", self.metric)).advise(advice));
+                    let advice = "Choose a metric that both runs have, or pair two with Pair metrics… or --pair NAME=NAME.";
+                    return Err(
+                        Error::in_file(path, format!("it has no metric {}", self.metric))
+                            .advise(advice),
+                    );
                 }
                 Some(Content::Unavailable(reason)) => {
-                    return Err(Error::in_file(path, format!("the metric {} is unavailable: {reason}", self.metric)));
+                    return Err(Error::in_file(
+                        path,
+                        format!("the metric {} is unavailable: {reason}", self.metric),
+                    ));
                 }
                 Some(_) => {}
             }

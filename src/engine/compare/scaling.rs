@@ -14,7 +14,11 @@ use crate::protocol::rows::Label;
 use crate::protocol::scaling::{Losses, LossesOf};
 
 /// The study's scaling and its metric, provided that every run has values of that.
-pub fn checked<'a>(study: &Study, table: &'a Table, metric: &str) -> Result<(&'a Scaling, &'a Metric)> {
+pub fn checked<'a>(
+    study: &Study,
+    table: &'a Table,
+    metric: &str,
+) -> Result<(&'a Scaling, &'a Metric)> {
     let scaling = match &table.prepared.scaling {
         Some(scaling) if study.runs.len() > 1 => scaling,
         _ => {
@@ -23,13 +27,20 @@ pub fn checked<'a>(study: &Study, table: &'a Table, metric: &str) -> Result<(&'a
         }
     };
     for run in 1..study.runs.len() {
-        RunPair { run, ..RunPair::last_run(study, metric) }.common_metric(&table.prepared)?;
+        RunPair {
+            run,
+            ..RunPair::last_run(study, metric)
+        }
+        .common_metric(&table.prepared)?;
     }
     Ok((scaling, &table.prepared.metrics.named(metric)?.metric))
 }
 
 pub fn is_ratio(table: &Table, metric: &Metric) -> Result<bool> {
-    Ok(table.prepared.over_workers(table.prepared.metrics.named(&metric.name)?) == OverWorkers::Ratio)
+    Ok(table
+        .prepared
+        .over_workers(table.prepared.metrics.named(&metric.name)?)
+        == OverWorkers::Ratio)
 }
 
 /// A row's value per worker in each run; `None` where the run lacks the row.
@@ -40,7 +51,9 @@ pub fn per_worker(
     scope: Scope,
     progress: &Progress,
 ) -> Result<Vec<Option<f64>>> {
-    let over_workers = table.prepared.over_workers(table.prepared.metrics.named(&metric.name)?);
+    let over_workers = table
+        .prepared
+        .over_workers(table.prepared.metrics.named(&metric.name)?);
     let of_run = |run: usize| {
         let value = table.values(&[row], run, &metric.name, scope, progress)?[0];
         let divisor = scaling.divisor(over_workers, run);
@@ -55,8 +68,13 @@ impl Query for LossesOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Losses> {
         let table = engine.get(&TableOf(self.study.clone(), BY_FUNCTION), progress)?;
         let (scaling, metric) = checked(&self.study, &table, &self.metric)?;
-        let losses =
-            |rows: &[RowId], scope| table.numbers(rows, &Column::new(&self.metric, scope, Quantity::Loss), progress);
+        let losses = |rows: &[RowId], scope| {
+            table.numbers(
+                rows,
+                &Column::new(&self.metric, scope, Quantity::Loss),
+                progress,
+            )
+        };
         let rows = table.rows.children(RowId::ROOT)?;
         let mut scope = Scope::Exclusive;
         let mut numbers = losses(&rows, Scope::Exclusive)?;
@@ -64,21 +82,36 @@ impl Query for LossesOf {
             scope = Scope::Inclusive;
             numbers = losses(&rows, scope)?;
         }
-        let mut functions: Vec<(RowId, f64)> =
-            rows.into_iter().zip(numbers).filter(|(_, loss)| loss.is_finite()).collect();
+        let mut functions: Vec<(RowId, f64)> = rows
+            .into_iter()
+            .zip(numbers)
+            .filter(|(_, loss)| loss.is_finite())
+            .collect();
         functions.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-        functions.truncate(count_explaining(functions.iter().map(|function| function.1)).min(self.most));
+        functions
+            .truncate(count_explaining(functions.iter().map(|function| function.1)).min(self.most));
 
-        let totals = per_worker(&table, (scaling, metric), RowId::ROOT, Scope::Inclusive, progress)?;
+        let totals = per_worker(
+            &table,
+            (scaling, metric),
+            RowId::ROOT,
+            Scope::Inclusive,
+            progress,
+        )?;
         Ok(Losses {
-            has_bounds: table.bound_in_any_run(RowId::ROOT, &self.metric, Scope::Inclusive).is_some(),
+            has_bounds: table
+                .bound_in_any_run(RowId::ROOT, &self.metric, Scope::Inclusive)
+                .is_some(),
             metric: metric.clone(),
             scaling: scaling.clone(),
             is_ratio: is_ratio(&table, metric)?,
             per_worker: totals.into_iter().flatten().collect(),
             loss: losses(&[RowId::ROOT], Scope::Inclusive)?[0],
             scope,
-            functions: functions.into_iter().map(|(row, loss)| (Label::in_list(&table, row), loss)).collect(),
+            functions: functions
+                .into_iter()
+                .map(|(row, loss)| (Label::in_list(&table, row), loss))
+                .collect(),
         })
     }
 }

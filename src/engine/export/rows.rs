@@ -48,18 +48,34 @@ impl Query for CopyRows {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<String> {
         let listed = engine.get(&self.listing, progress)?;
-        let rows = self.rows.iter().filter_map(|&key| listed.table.locate(key).transpose());
+        let rows = self
+            .rows
+            .iter()
+            .filter_map(|&key| listed.table.locate(key).transpose());
         let rows: FxHashSet<RowId> = rows.collect::<Result<_>>()?;
-        let lines: Vec<Line> = listed.lines.iter().filter(|line| rows.contains(&line.row)).copied().collect();
+        let lines: Vec<Line> = listed
+            .lines
+            .iter()
+            .filter(|line| rows.contains(&line.row))
+            .copied()
+            .collect();
         let top = lines.iter().map(|line| line.depth).min().unwrap_or(0);
         let (table, columns) = (&listed.table, written(&self.columns));
         let mut bytes = Vec::new();
         Sink::over(&mut bytes, |out| {
             let mut csv = out.csv(b'\t');
-            let headings: Vec<String> = columns.iter().map(|column| heading(table, column)).collect();
+            let headings: Vec<String> = columns
+                .iter()
+                .map(|column| heading(table, column))
+                .collect();
             let has_notes = columns.iter().any(|column| table.needs_notes(column));
             let last: &[&str] = if has_notes { &["notes"] } else { &[] };
-            csv.header(["name"].into_iter().chain(headings.iter().map(String::as_str)).chain(last.iter().copied()))?;
+            csv.header(
+                ["name"]
+                    .into_iter()
+                    .chain(headings.iter().map(String::as_str))
+                    .chain(last.iter().copied()),
+            )?;
             for_each_row(table, &lines, &columns, progress, |line, cells| {
                 let indent = "  ".repeat(((line.depth - top) as usize).min(MOST_PATH_NAMES));
                 csv.text(&(indent + &demangle(&table.name(line.row))))?;
@@ -88,7 +104,13 @@ impl Query for Rendered {
     const KEEP: Keep = Keep::Never;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Picture> {
-        file::picture(&self.plot.scene(&*self.plot.figure(&self.look, engine, progress)?, &self.look), self.dpi)
+        file::picture(
+            &self.plot.scene(
+                &*self.plot.figure(&self.look, engine, progress)?,
+                &self.look,
+            ),
+            self.dpi,
+        )
     }
 }
 

@@ -18,7 +18,10 @@ pub struct Sink<'a>(BufWriter<&'a mut dyn Write>);
 
 impl Sink<'_> {
     /// Lends a sink to `fill`, and flushes it.
-    pub fn over<T>(target: &mut dyn Write, fill: impl FnOnce(&mut Sink<'_>) -> Result<T>) -> Result<T> {
+    pub fn over<T>(
+        target: &mut dyn Write,
+        fill: impl FnOnce(&mut Sink<'_>) -> Result<T>,
+    ) -> Result<T> {
         let mut sink = Sink(BufWriter::with_capacity(1 << 16, target));
         let result = fill(&mut sink)?;
         sink.0.flush().map_err(failure)?;
@@ -35,11 +38,15 @@ impl Sink<'_> {
 
     /// Compact, without a line end. A number that is not finite becomes `null`.
     pub fn json(&mut self, value: &(impl Serialize + ?Sized)) -> Result<()> {
-        value.serialize(&mut Serializer::with_formatter(&mut self.0, NoControls)).map_err(|error| failure(error.into()))
+        value
+            .serialize(&mut Serializer::with_formatter(&mut self.0, NoControls))
+            .map_err(|error| failure(error.into()))
     }
 
     pub fn csv(&mut self, delimiter: u8) -> Csv<'_> {
-        Csv(csv::WriterBuilder::new().delimiter(delimiter).from_writer(&mut self.0))
+        Csv(csv::WriterBuilder::new()
+            .delimiter(delimiter)
+            .from_writer(&mut self.0))
     }
 }
 
@@ -47,12 +54,20 @@ impl Sink<'_> {
 struct NoControls;
 
 impl Formatter for NoControls {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
         if text.bytes().all(|byte| byte < 0x7f) {
             return out.write_all(text.as_bytes());
         }
         text.chars().try_for_each(|letter| {
-            if letter.is_control() { write!(out, "\\u{:04x}", u32::from(letter)) } else { write!(out, "{letter}") }
+            if letter.is_control() {
+                write!(out, "\\u{:04x}", u32::from(letter))
+            } else {
+                write!(out, "{letter}")
+            }
         })
     }
 }
@@ -74,7 +89,11 @@ impl Csv<'_> {
     /// At full precision, and empty where it is not finite.
     pub fn number(&mut self, number: f64) -> Result<()> {
         let mut digits = ryu::Buffer::new();
-        let text = if number.is_finite() { digits.format_finite(number + 0.0) } else { "" };
+        let text = if number.is_finite() {
+            digits.format_finite(number + 0.0)
+        } else {
+            ""
+        };
         self.field(text.strip_suffix(".0").unwrap_or(text))
     }
 
@@ -88,7 +107,9 @@ impl Csv<'_> {
     }
 
     pub fn header(&mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
-        names.into_iter().try_for_each(|name| self.text(name.as_ref()))?;
+        names
+            .into_iter()
+            .try_for_each(|name| self.text(name.as_ref()))?;
         self.end_record()
     }
 
@@ -104,12 +125,20 @@ impl Csv<'_> {
 /// With control characters spelt out, as `\u{1b}`.
 pub fn printable(text: &str) -> Cow<'_, str> {
     // Every control character has one of these bytes, and a search without an early end vectorises.
-    let is_suspect = text.bytes().fold(false, |found, byte| found | (byte < b' ') | matches!(byte, 0x7F | 0xC2));
+    let is_suspect = text.bytes().fold(false, |found, byte| {
+        found | (byte < b' ') | matches!(byte, 0x7F | 0xC2)
+    });
     if !is_suspect || !text.contains(char::is_control) {
         return Cow::Borrowed(text);
     }
     text.chars()
-        .map(|letter| if letter.is_control() { letter.escape_debug().to_string() } else { letter.into() })
+        .map(|letter| {
+            if letter.is_control() {
+                letter.escape_debug().to_string()
+            } else {
+                letter.into()
+            }
+        })
         .collect()
 }
 
@@ -119,7 +148,11 @@ pub fn write_file<T>(path: &Path, fill: impl FnOnce(&mut Sink<'_>) -> Result<T>)
 }
 
 /// The same for what is computed from runs. It writes neither over their files nor from files that have changed.
-pub fn export_file<T>(path: &Path, reads: &Reads, fill: impl FnOnce(&mut Sink<'_>) -> Result<T>) -> Result<T> {
+pub fn export_file<T>(
+    path: &Path,
+    reads: &Reads,
+    fill: impl FnOnce(&mut Sink<'_>) -> Result<T>,
+) -> Result<T> {
     reads.check_not_input(path)?;
     write_file(path, |out| reads.verified(|| fill(out)))
 }
@@ -149,18 +182,24 @@ mod tests {
         Sink::over(&mut bytes, |out| {
             let mut csv = out.csv(b',');
             csv.header(["=cmd()", "f(a, \"b\")", "\x1b[2J", "@x"])?;
-            [16_777_217.0, -0.1, f64::NAN, -0.0].into_iter().try_for_each(|number| csv.number(number))?;
+            [16_777_217.0, -0.1, f64::NAN, -0.0]
+                .into_iter()
+                .try_for_each(|number| csv.number(number))?;
             csv.end_record()?;
             csv.finish()
         })
         .unwrap();
-        assert_eq!(String::from_utf8(bytes).unwrap(), "'=cmd(),\"f(a, \"\"b\"\")\",\\u{1b}[2J,'@x\n16777217,-0.1,,0\n");
+        assert_eq!(
+            String::from_utf8(bytes).unwrap(),
+            "'=cmd(),\"f(a, \"\"b\"\")\",\\u{1b}[2J,'@x\n16777217,-0.1,,0\n"
+        );
     }
 
     #[test]
     fn an_export_neither_replaces_its_input_nor_comes_from_a_changed_one() {
         let folder = tempfile::tempdir().unwrap();
-        let [input, other_name, table] = ["timer.json", "timer.csv", "table.csv"].map(|name| folder.path().join(name));
+        let [input, other_name, table] =
+            ["timer.json", "timer.csv", "table.csv"].map(|name| folder.path().join(name));
         std::fs::write(&input, "measured").unwrap();
         std::fs::hard_link(&input, &other_name).unwrap();
         let run = bytes::RunFiles::default();
@@ -170,7 +209,11 @@ mod tests {
         assert_eq!(std::fs::read_to_string(&input).unwrap(), "measured");
 
         std::fs::write(&input, "measured again").unwrap();
-        assert!(export_file(&table, &reads, |out| out.put(file.all()?)).unwrap_err().is_changed_on_disk());
+        assert!(
+            export_file(&table, &reads, |out| out.put(file.all()?))
+                .unwrap_err()
+                .is_changed_on_disk()
+        );
         assert!(!table.exists());
     }
 }

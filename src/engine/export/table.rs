@@ -25,12 +25,33 @@ pub fn write_csv(
 ) -> Result<()> {
     let (columns, is_comparison) = (written(columns), table.runs().len() > 1);
     let mut csv = out.csv(b',');
-    let fixed = [if is_comparison { "status" } else { "id" }, "depth", "name", "kind", "file", "line", "call_line"];
+    let fixed = [
+        if is_comparison { "status" } else { "id" },
+        "depth",
+        "name",
+        "kind",
+        "file",
+        "line",
+        "call_line",
+    ];
     let has_notes = columns.iter().any(|column| table.needs_notes(column));
-    let last: &[&str] = if has_notes { &["notes", "path"] } else { &["path"] };
-    let names: Vec<String> = columns.iter().map(|column| heading(table, column)).collect();
+    let last: &[&str] = if has_notes {
+        &["notes", "path"]
+    } else {
+        &["path"]
+    };
+    let names: Vec<String> = columns
+        .iter()
+        .map(|column| heading(table, column))
+        .collect();
     let headings = names.iter().cloned();
-    csv.header(fixed.into_iter().map(str::to_owned).chain(headings).chain(last.iter().map(|&name| name.to_owned())))?;
+    csv.header(
+        fixed
+            .into_iter()
+            .map(str::to_owned)
+            .chain(headings)
+            .chain(last.iter().map(|&name| name.to_owned())),
+    )?;
     let mut path = CallPath::default();
     for_each_row(table, lines, &columns, progress, |line, cells| {
         let ((row, symbols), name) = (table.site(line.row), table.name(line.row));
@@ -40,13 +61,21 @@ pub fn write_csv(
             csv.integer(table.stored_id(line.row, 0).map(|id| id.0))?;
         }
         csv.integer(Some(line.depth))?;
-        [&name, row.kind_name(), symbols.file(row.site.file)].into_iter().try_for_each(|text| csv.text(text))?;
-        [row.site.line, row.site.call_line].into_iter().try_for_each(|line| csv.integer((line > 0).then_some(line)))?;
+        [&name, row.kind_name(), symbols.file(row.site.file)]
+            .into_iter()
+            .try_for_each(|text| csv.text(text))?;
+        [row.site.line, row.site.call_line]
+            .into_iter()
+            .try_for_each(|line| csv.integer((line > 0).then_some(line)))?;
         write_cells(cells, &mut csv)?;
         if has_notes {
             csv.text(&notes_field(&names, cells))?;
         }
-        csv.text(if line.row == RowId::ROOT { "" } else { path.step(line.depth, &name) })?;
+        csv.text(if line.row == RowId::ROOT {
+            ""
+        } else {
+            path.step(line.depth, &name)
+        })?;
         csv.end_record()
     })?;
     csv.finish()
@@ -62,8 +91,10 @@ pub fn for_each_row(
 ) -> Result<()> {
     for block in lines.chunks((BLOCK_CELLS / columns.len().max(1)).max(1)) {
         let rows: Vec<RowId> = block.iter().map(|line| line.row).collect();
-        let cells: Vec<Vec<Cell>> =
-            columns.iter().map(|column| table.exported_cells(&rows, column, progress)).collect::<Result<_>>()?;
+        let cells: Vec<Vec<Cell>> = columns
+            .iter()
+            .map(|column| table.exported_cells(&rows, column, progress))
+            .collect::<Result<_>>()?;
         let mut of_line = Vec::with_capacity(cells.len());
         for (index, line) in block.iter().enumerate() {
             progress.check()?;
@@ -95,23 +126,37 @@ impl CallPath {
         }
         self.starts.push((depth, self.text.len()));
         self.text.extend([SEPARATOR, name]);
-        &self.text[self.starts[self.starts.len().saturating_sub(MOST_PATH_NAMES)].1 + SEPARATOR.len()..]
+        &self.text
+            [self.starts[self.starts.len().saturating_sub(MOST_PATH_NAMES)].1 + SEPARATOR.len()..]
     }
 }
 
 /// A distribution is a picture, and has no place among numbers.
 pub fn written(columns: &[Column]) -> Vec<Column> {
-    columns.iter().filter(|column| !matches!(column.quantity, Quantity::Spread(_))).cloned().collect()
+    columns
+        .iter()
+        .filter(|column| !matches!(column.quantity, Quantity::Spread(_)))
+        .cloned()
+        .collect()
 }
 
 /// The heading and the note of each cell that has one.
-pub fn notes<'a>(headings: &'a [String], cells: &'a [&Cell]) -> impl Iterator<Item = (&'a str, &'static str)> {
-    headings.iter().zip(cells).filter_map(|(heading, cell)| Some((heading.as_str(), cell.note()?)))
+pub fn notes<'a>(
+    headings: &'a [String],
+    cells: &'a [&Cell],
+) -> impl Iterator<Item = (&'a str, &'static str)> {
+    headings
+        .iter()
+        .zip(cells)
+        .filter_map(|(heading, cell)| Some((heading.as_str(), cell.note()?)))
 }
 
 /// `time.max:inclusive=upper_bound; rate:exclusive=undefined`
 pub fn notes_field(headings: &[String], cells: &[&Cell]) -> String {
-    notes(headings, cells).map(|(heading, note)| format!("{heading}={note}")).collect::<Vec<_>>().join("; ")
+    notes(headings, cells)
+        .map(|(heading, note)| format!("{heading}={note}"))
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 pub fn write_cells(cells: &[&Cell], csv: &mut Csv<'_>) -> Result<()> {
@@ -135,9 +180,14 @@ pub fn heading(table: &Table, column: &Column) -> String {
         Quantity::Statistic(run, statistic) => (Some(statistic.name()), of_run(run, 2)),
         Quantity::Slowest(run) | Quantity::Spread(run) => (Some("slowest"), of_run(run, 2)),
     };
-    [Some(&*column.metric), Some(column.scope.name()), word, run.as_deref()]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(":")
+    [
+        Some(&*column.metric),
+        Some(column.scope.name()),
+        word,
+        run.as_deref(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect::<Vec<_>>()
+    .join(":")
 }

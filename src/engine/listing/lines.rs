@@ -27,7 +27,9 @@ pub struct Listed {
 
 impl Listed {
     pub fn is_open(&self, index: usize) -> bool {
-        self.lines.get(index + 1).is_some_and(|next| next.depth > self.lines[index].depth)
+        self.lines
+            .get(index + 1)
+            .is_some_and(|next| next.depth > self.lines[index].depth)
     }
 
     pub fn position(&self, row: RowId) -> Option<usize> {
@@ -48,7 +50,14 @@ impl Query for Listing {
         for &step in &self.expansion {
             apply(step, &table, &mut open, progress)?;
         }
-        let lines = outline(&table, top, &self.sort, Pruning::default(), |row, _| open.contains(&row), progress)?;
+        let lines = outline(
+            &table,
+            top,
+            &self.sort,
+            Pruning::default(),
+            |row, _| open.contains(&row),
+            progress,
+        )?;
         Ok(Listed { table, lines })
     }
 
@@ -59,12 +68,22 @@ impl Query for Listing {
 
 fn is_filtered_away(table: &Table, key: RowKey) -> bool {
     let context = key.anchor.context;
-    table.runs().iter().any(|run| run.id == key.run && run.unfiltered(run.shown(context)) != context)
+    table
+        .runs()
+        .iter()
+        .any(|run| run.id == key.run && run.unfiltered(run.shown(context)) != context)
 }
 
-fn apply(step: Expansion, table: &Table, open: &mut FxHashSet<RowId>, progress: &Progress) -> Result<()> {
+fn apply(
+    step: Expansion,
+    table: &Table,
+    open: &mut FxHashSet<RowId>,
+    progress: &Progress,
+) -> Result<()> {
     let key = step.row();
-    let Some(row) = table.locate(key)? else { return Ok(()) };
+    let Some(row) = table.locate(key)? else {
+        return Ok(());
+    };
     match step {
         // The key now leads to the row that took the cost, which the user never closed or opened whole.
         Expansion::Close(_) | Expansion::OpenSubtree(_) if is_filtered_away(table, key) => {}
@@ -74,9 +93,14 @@ fn apply(step: Expansion, table: &Table, open: &mut FxHashSet<RowId>, progress: 
         Expansion::OpenSubtree(_) => {
             let (mut level, mut depth, mut rows) = (vec![row], 0, 0);
             let is_bounded = table.kind == ViewKind::BottomUp;
-            while !(level.is_empty() || is_bounded && (depth > MOST_CALLER_LEVELS || rows > MOST_CALLER_ROWS)) {
+            while !(level.is_empty()
+                || is_bounded && (depth > MOST_CALLER_LEVELS || rows > MOST_CALLER_ROWS))
+            {
                 let mut next = Vec::new();
-                for row in level.into_iter().filter(|&row| table.rows.has_children(row)) {
+                for row in level
+                    .into_iter()
+                    .filter(|&row| table.rows.has_children(row))
+                {
                     progress.check()?;
                     open.insert(row);
                     next.extend(table.rows.children(row)?);

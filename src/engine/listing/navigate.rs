@@ -31,7 +31,9 @@ impl Query for RowAt {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<RowKey> {
         let listed = engine.get(&self.0, progress)?;
-        Ok(listed.table.key(listed.lines[self.1.min(listed.lines.len() - 1)].row))
+        Ok(listed
+            .table
+            .key(listed.lines[self.1.min(listed.lines.len() - 1)].row))
     }
 }
 
@@ -43,9 +45,19 @@ impl Query for RowsBetween {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Vec<RowKey>> {
         let listed = engine.get(&self.listing, progress)?;
         let to = self.to.min(listed.lines.len() - 1);
-        let from = listed.table.locate(self.from)?.and_then(|row| listed.position(row)).unwrap_or(to);
-        let keys = listed.lines[from.min(to)..=from.max(to)].iter().map(|line| listed.table.key(line.row));
-        Ok(if from <= to { keys.collect() } else { keys.rev().collect() })
+        let from = listed
+            .table
+            .locate(self.from)?
+            .and_then(|row| listed.position(row))
+            .unwrap_or(to);
+        let keys = listed.lines[from.min(to)..=from.max(to)]
+            .iter()
+            .map(|line| listed.table.key(line.row));
+        Ok(if from <= to {
+            keys.collect()
+        } else {
+            keys.rev().collect()
+        })
     }
 }
 
@@ -54,7 +66,10 @@ impl Query for LabelOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Label> {
         let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
-        Ok(Label::of(&table, table.locate(self.row)?.unwrap_or(RowId::ROOT)))
+        Ok(Label::of(
+            &table,
+            table.locate(self.row)?.unwrap_or(RowId::ROOT),
+        ))
     }
 }
 
@@ -64,7 +79,11 @@ impl Query for Upwards {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
         let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
         let row = table.locate(self.row)?.unwrap_or(RowId::ROOT);
-        let rows = std::iter::once(row).chain(table.ancestors(row)).take(MOST_LEVELS);
-        Ok(rows.map(|row| (table.key(row), row_name(&table, row))).collect())
+        let rows = std::iter::once(row)
+            .chain(table.ancestors(row))
+            .take(MOST_LEVELS);
+        Ok(rows
+            .map(|row| (table.key(row), row_name(&table, row)))
+            .collect())
     }
 }

@@ -30,7 +30,8 @@ impl Query for PageOf {
         let row = |index: usize| {
             let label = Label::of(table, lines[index].row);
             PageRow {
-                second_label: (table.runs().len() == 2).then(|| Label::in_run(table, lines[index].row, 1)),
+                second_label: (table.runs().len() == 2)
+                    .then(|| Label::in_run(table, lines[index].row, 1)),
                 depth: lines[index].depth,
                 has_children: table.rows.has_children(lines[index].row),
                 is_open: listed.is_open(index),
@@ -38,14 +39,25 @@ impl Query for PageOf {
                 label,
             }
         };
-        let selected = self.selected.map(|key| table.locate(key)).transpose()?.flatten().map(|row| Selected {
-            position: listed.position(row),
-            parent: table.rows.parent(row).map(|parent| table.key(parent)),
-        });
+        let selected = self
+            .selected
+            .map(|key| table.locate(key))
+            .transpose()?
+            .flatten()
+            .map(|row| Selected {
+                position: listed.position(row),
+                parent: table.rows.parent(row).map(|parent| table.key(parent)),
+            });
         let upwards = std::iter::once(lines[0].row).chain(table.ancestors(lines[0].row));
-        let mut breadcrumbs: Vec<Label> = upwards.take(MOST_BREADCRUMBS).map(|row| Label::of(table, row)).collect();
+        let mut breadcrumbs: Vec<Label> = upwards
+            .take(MOST_BREADCRUMBS)
+            .map(|row| Label::of(table, row))
+            .collect();
         breadcrumbs.reverse();
-        let columns = self.columns.iter().map(|column| page_column(&listed, first..end, column, progress));
+        let columns = self
+            .columns
+            .iter()
+            .map(|column| page_column(&listed, first..end, column, progress));
         Ok(Page {
             row_count: lines.len(),
             first,
@@ -57,12 +69,24 @@ impl Query for PageOf {
     }
 }
 
-fn page_column(listed: &Listed, range: Range<usize>, column: &Column, progress: &Progress) -> Result<PageColumn> {
+fn page_column(
+    listed: &Listed,
+    range: Range<usize>,
+    column: &Column,
+    progress: &Progress,
+) -> Result<PageColumn> {
     let Listed { table, lines } = listed;
-    let rows: Vec<RowId> =
-        lines[range.clone()].iter().chain(lines.iter().take(SCALE_ROWS)).map(|line| line.row).collect();
+    let rows: Vec<RowId> = lines[range.clone()]
+        .iter()
+        .chain(lines.iter().take(SCALE_ROWS))
+        .map(|line| line.row)
+        .collect();
     let mut cells = table.cells(&rows, column, progress)?;
-    let largest = cells.drain(range.len()..).filter_map(|cell| cell.number()).map(f64::abs).fold(0.0, f64::max);
+    let largest = cells
+        .drain(range.len()..)
+        .filter_map(|cell| cell.number())
+        .map(f64::abs)
+        .fold(0.0, f64::max);
     let shared = table.prepared.metrics.named(&column.metric)?;
     let total = match column.quantity {
         Quantity::Value(run) if shared.metric.is_additive() || table.prepared.adds_up(shared) => {
@@ -70,5 +94,10 @@ fn page_column(listed: &Listed, range: Range<usize>, column: &Column, progress: 
         }
         _ => None,
     };
-    Ok(PageColumn { column: column.clone(), cells, total, largest })
+    Ok(PageColumn {
+        column: column.clone(),
+        cells,
+        total,
+        largest,
+    })
 }

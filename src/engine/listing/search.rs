@@ -18,9 +18,10 @@ impl Query for Search {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Option<Found>> {
         // Every function has a top row among the callers, and the rows below only repeat them.
         let listing = match self.listing.view {
-            ViewKind::BottomUp if self.listing.zoom.is_root() => {
-                Listing { expansion: Vec::new(), ..self.listing.clone() }
-            }
+            ViewKind::BottomUp if self.listing.zoom.is_root() => Listing {
+                expansion: Vec::new(),
+                ..self.listing.clone()
+            },
             _ => self.listing.fully_open(),
         };
         let (listed, matches) = &*engine.get(&Matches(listing, self.text.clone()), progress)?;
@@ -33,9 +34,15 @@ impl Query for Search {
         let index = match self.direction {
             Direction::Here => matches.partition_point(|&position| position < from),
             Direction::Next => matches.partition_point(|&position| position <= from),
-            Direction::Previous => matches.partition_point(|&position| position < from) + matches.len() - 1,
+            Direction::Previous => {
+                matches.partition_point(|&position| position < from) + matches.len() - 1
+            }
         } % matches.len();
-        Ok(Some(Found { row: listed.table.key(listed.lines[matches[index]].row), index, count: matches.len() }))
+        Ok(Some(Found {
+            row: listed.table.key(listed.lines[matches[index]].row),
+            index,
+            count: matches.len(),
+        }))
     }
 }
 
@@ -53,7 +60,12 @@ impl Query for Matches {
         let listed = engine.get(&self.0, progress)?;
         let (matcher, mut positions) = (Matcher::new(&self.1), Vec::new());
         let mut is_match = matcher.for_rows(&listed.table);
-        for (position, line) in listed.lines.iter().enumerate().filter(|(_, line)| line.row != RowId::ROOT) {
+        for (position, line) in listed
+            .lines
+            .iter()
+            .enumerate()
+            .filter(|(_, line)| line.row != RowId::ROOT)
+        {
             progress.check()?;
             // The flat view has a row of its own for each callee.
             if is_match(line.row) && listed.table.site(line.row).0.role != Role::Call {

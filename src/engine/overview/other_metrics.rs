@@ -21,7 +21,10 @@ impl Query for OtherTotals {
     type Answer = Vec<(Metric, f64)>;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
-        other_totals(&engine.get(&ResolvedStudy(summed(&self.0)), progress)?.runs[0], progress)
+        other_totals(
+            &engine.get(&ResolvedStudy(summed(&self.0)), progress)?.runs[0],
+            progress,
+        )
     }
 }
 
@@ -31,13 +34,24 @@ impl Query for OtherChangesOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
         let Self(against) = self;
         let table = engine.get(&TableOf(against.study.clone(), ViewKind::TopDown), progress)?;
-        let metrics = other_totals(&table.runs()[0], progress)?.into_iter().map(|(metric, _)| metric);
+        let metrics = other_totals(&table.runs()[0], progress)?
+            .into_iter()
+            .map(|(metric, _)| metric);
         let others = metrics
             .filter(|metric| metric.name != against.metric)
-            .map(|metric| (RunPair { metric: metric.name.clone(), ..against.clone() }, metric));
+            .map(|metric| {
+                (
+                    RunPair {
+                        metric: metric.name.clone(),
+                        ..against.clone()
+                    },
+                    metric,
+                )
+            });
         let common = others.filter(|(other, _)| other.common_metric(&table.prepared).is_ok());
-        let mut totals =
-            common.map(|(other, metric)| Ok((metric, other.total(&table, progress)?))).collect::<Result<Vec<_>>>()?;
+        let mut totals = common
+            .map(|(other, metric)| Ok((metric, other.total(&table, progress)?)))
+            .collect::<Result<Vec<_>>>()?;
         totals.sort_by_key(|(_, change)| change.difference() == 0.0);
         Ok(totals)
     }

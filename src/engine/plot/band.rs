@@ -13,7 +13,12 @@ use crate::progress::Progress;
 
 const BAND_ROWS: usize = 10;
 
-pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
+pub(super) fn figure(
+    plot: &Plot,
+    _: &Look,
+    engine: &Engine,
+    progress: &Progress,
+) -> Result<Arc<dyn Figure>> {
     Ok(Arc::new(band(plot, engine, progress)?))
 }
 
@@ -22,28 +27,53 @@ pub(super) fn band(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<
     let (table, row) = plot.locate(engine, progress)?;
     let (sides, scope) = (plot.sides(&table), plot.scope_of(row));
     let statistics = |rows: &[RowId]| -> Result<Vec<Vec<Statistics>>> {
-        sides.iter().map(|side| table.statistics(rows, side.run, &plot.metric, scope, progress)).collect()
+        sides
+            .iter()
+            .map(|side| table.statistics(rows, side.run, &plot.metric, scope, progress))
+            .collect()
     };
     let size = |known: &Statistics| known.max.max(known.mean).max(known.min);
-    let head = if table.rows.has_children(row) { row } else { table.rows.parent(row).unwrap_or(row) };
+    let head = if table.rows.has_children(row) {
+        row
+    } else {
+        table.rows.parent(row).unwrap_or(row)
+    };
     let mut rows = only_children(&table, head)?;
     let children = table.rows.children(rows[rows.len() - 1])?;
-    let sizes: Vec<Vec<f64>> = statistics(&children)?.iter().map(|side| side.iter().map(size).collect()).collect();
+    let sizes: Vec<Vec<f64>> = statistics(&children)?
+        .iter()
+        .map(|side| side.iter().map(size).collect())
+        .collect();
 
-    rows.extend(largest_rows(children, &sizes, plot.top.unwrap_or(BAND_ROWS)));
+    rows.extend(largest_rows(
+        children,
+        &sizes,
+        plot.top.unwrap_or(BAND_ROWS),
+    ));
     if !rows.contains(&row) {
         rows.push(row);
     }
     let found = statistics(&rows)?;
-    let named = rows
-        .iter()
-        .enumerate()
-        .map(|(index, &row)| (row_name(&table, row), found.iter().map(|side| side[index]).collect()));
-    let rows: Vec<(String, Vec<Statistics>)> =
-        named.filter(|(_, sides): &(_, Vec<_>)| sides.iter().any(|known| !size(known).is_nan())).collect();
+    let named = rows.iter().enumerate().map(|(index, &row)| {
+        (
+            row_name(&table, row),
+            found.iter().map(|side| side[index]).collect(),
+        )
+    });
+    let rows: Vec<(String, Vec<Statistics>)> = named
+        .filter(|(_, sides): &(_, Vec<_>)| sides.iter().any(|known| !size(known).is_nan()))
+        .collect();
     if rows.is_empty() {
-        return Err(Error::new(format!("nothing is known of how {} of this row is spread over ranks", plot.metric))
-            .advise("The file holds neither a value for each rank nor a minimum or maximum."));
+        return Err(Error::new(format!(
+            "nothing is known of how {} of this row is spread over ranks",
+            plot.metric
+        ))
+        .advise("The file holds neither a value for each rank nor a minimum or maximum."));
     }
-    Ok(Band { subject: plot.subject(&table, head, scope)?, is_comparison: table.runs().len() > 1, sides, rows })
+    Ok(Band {
+        subject: plot.subject(&table, head, scope)?,
+        is_comparison: table.runs().len() > 1,
+        sides,
+        rows,
+    })
 }

@@ -15,10 +15,21 @@ use crate::protocol::compare::{Changes, ChangesOf, RunPair};
 pub const CHANGE_ROWS: usize = 10;
 
 /// Of the run that the plot names, or else of the last.
-pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
+pub(super) fn figure(
+    plot: &Plot,
+    _: &Look,
+    engine: &Engine,
+    progress: &Progress,
+) -> Result<Arc<dyn Figure>> {
     let mut against = RunPair::last_run(&plot.study, &plot.metric);
     against.run = plot.only_run.filter(|&run| run > 0).unwrap_or(against.run);
-    let changes = engine.get(&ChangesOf { against, most: plot.top.unwrap_or(CHANGE_ROWS) }, progress)?;
+    let changes = engine.get(
+        &ChangesOf {
+            against,
+            most: plot.top.unwrap_or(CHANGE_ROWS),
+        },
+        progress,
+    )?;
 
     Ok(Arc::new(change_chart(&changes, changes.functions.len())))
 }
@@ -26,8 +37,16 @@ pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress
 /// With the first `count` functions.
 pub fn change_chart(changes: &Changes, count: usize) -> ChangeChart {
     let others = Style::Typeset.counted(changes.changed - count, "other function");
-    let per_process = if changes.is_per_process { " per process" } else { "" };
-    let bounds = if changes.has_bounds { ", from bounds" } else { "" };
+    let per_process = if changes.is_per_process {
+        " per process"
+    } else {
+        ""
+    };
+    let bounds = if changes.has_bounds {
+        ", from bounds"
+    } else {
+        ""
+    };
     ChangeChart {
         quantity: format!(
             "{}{per_process}, {}{bounds}",

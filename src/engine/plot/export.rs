@@ -30,8 +30,10 @@ impl Query for Export {
         let figure = self.plot.figure(&self.look, engine, progress)?;
         progress.begin("Writing the figure", 0);
         if format == Format::Csv {
-            return export_file(&self.path, &engine.reads(), |out| write_data(figure.data(), out, progress))
-                .map(|()| None);
+            return export_file(&self.path, &engine.reads(), |out| {
+                write_data(figure.data(), out, progress)
+            })
+            .map(|()| None);
         }
         let scene = self.plot.scene(&*figure, &self.look);
         let bytes = match format {

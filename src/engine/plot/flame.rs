@@ -28,8 +28,16 @@ const MOST_CALLER_LEVELS: usize = 48;
 /// Of frames and loops between a row that both runs have and its parent in both.
 const DEEPEST_WRAPPER: usize = 12;
 
-pub(super) fn figure(plot: &Plot, look: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
-    Ok(engine.get(&FlameOf(plot.clone(), Closeup::around(look.zoom[0])), progress)?)
+pub(super) fn figure(
+    plot: &Plot,
+    look: &Look,
+    engine: &Engine,
+    progress: &Progress,
+) -> Result<Arc<dyn Figure>> {
+    Ok(engine.get(
+        &FlameOf(plot.clone(), Closeup::around(look.zoom[0])),
+        progress,
+    )?)
 }
 
 /// The plot's row is the top bar.
@@ -47,13 +55,20 @@ pub struct Closeup {
 impl Closeup {
     pub fn around(shown: Stretch) -> Self {
         let doublings = -shown.width().log2() as u8;
-        Self { doublings, part: (shown.from * 2f64.powi(doublings.into())) as u32 }
+        Self {
+            doublings,
+            part: (shown.from * 2f64.powi(doublings.into())) as u32,
+        }
     }
 
     /// The least width of a bar between these places. All three are shares of the top bar.
     fn thinnest(self, from: f64, to: f64) -> f64 {
         let (width, part) = (0.5f64.powi(self.doublings.into()), f64::from(self.part));
-        let is_close = Stretch { from: part * width, to: (part + 2.0) * width }.overlaps(from, to);
+        let is_close = Stretch {
+            from: part * width,
+            to: (part + 2.0) * width,
+        }
+        .overlaps(from, to);
         if is_close { THINNEST * width } else { THINNEST }
     }
 }
@@ -82,46 +97,97 @@ impl Query for FlameOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Flame> {
         let is_inverted = self.0.view == ViewKind::BottomUp;
-        let plot = &Plot { view: if is_inverted { ViewKind::BottomUp } else { ViewKind::TopDown }, ..self.0.clone() };
+        let plot = &Plot {
+            view: if is_inverted {
+                ViewKind::BottomUp
+            } else {
+                ViewKind::TopDown
+            },
+            ..self.0.clone()
+        };
         let (table, top) = plot.locate(engine, progress)?;
         let sides = sides(plot, &table)?;
-        let scope = if is_inverted { Scope::Exclusive } else { Scope::Inclusive };
-        let reader = Reader { table: &table, sides: &sides, metric: &plot.metric, scope, progress };
-        let totals = Reader { scope: Scope::Inclusive, ..reader }.spans(&[RowId::ROOT])?[0];
+        let scope = if is_inverted {
+            Scope::Exclusive
+        } else {
+            Scope::Inclusive
+        };
+        let reader = Reader {
+            table: &table,
+            sides: &sides,
+            metric: &plot.metric,
+            scope,
+            progress,
+        };
+        let totals = Reader {
+            scope: Scope::Inclusive,
+            ..reader
+        }
+        .spans(&[RowId::ROOT])?[0];
         let mut level = vec![reader.top_span(top, totals)?];
 
         let matcher = Matcher::new(&plot.highlight);
-        let (mut bars, mut is_found, mut is_squeezed) = (Vec::new(), matcher.for_rows(&table), false);
-        for depth in 0..if is_inverted { MOST_CALLER_LEVELS } else { MOST_LEVELS } {
-            bars.extend(
-                level.iter().map(|span| reader.bar(span, depth, span.row != RowId::ROOT && is_found(span.row))),
-            );
+        let (mut bars, mut is_found, mut is_squeezed) =
+            (Vec::new(), matcher.for_rows(&table), false);
+        for depth in 0..if is_inverted {
+            MOST_CALLER_LEVELS
+        } else {
+            MOST_LEVELS
+        } {
+            bars.extend(level.iter().map(|span| {
+                reader.bar(span, depth, span.row != RowId::ROOT && is_found(span.row))
+            }));
             level = reader.below(&level, &mut bars, self.1, &mut is_squeezed)?;
             if level.is_empty() {
                 break;
             }
         }
         let subject = plot.subject(&table, top, scope)?;
-        let per_process = if table.runs()[0].per_process { ", per process" } else { "" };
-        let mut row = if is_inverted { format!("{}, inverted", subject.row) } else { subject.row };
+        let per_process = if table.runs()[0].per_process {
+            ", per process"
+        } else {
+            ""
+        };
+        let mut row = if is_inverted {
+            format!("{}, inverted", subject.row)
+        } else {
+            subject.row
+        };
         if let [a, b] = &sides[..] {
             row += &format!(": {} against {}", b.label, a.label);
         }
-        let subject = Subject { row, quantity: subject.quantity + per_process, ..subject };
+        let subject = Subject {
+            row,
+            quantity: subject.quantity + per_process,
+            ..subject
+        };
         let (is_searching, is_cut) = (!plot.highlight.trim().is_empty(), !level.is_empty());
-        Ok(Flame { subject, bars, totals: totals.values, is_searching, is_cut, is_squeezed, sides })
+        Ok(Flame {
+            subject,
+            bars,
+            totals: totals.values,
+            is_searching,
+            is_cut,
+            is_squeezed,
+            sides,
+        })
     }
 
     fn weight(flame: &Flame) -> usize {
-        flame.bars.iter().map(|bar| size_of::<Bar>() + 2 * bar.full_name.len()).sum()
+        flame
+            .bars
+            .iter()
+            .map(|bar| size_of::<Bar>() + 2 * bar.full_name.len())
+            .sum()
     }
 }
 
 /// The first and the last run that have the metric.
 fn sides(plot: &Plot, table: &Table) -> Result<Vec<Side>> {
     let shared = table.prepared.metrics.named(&plot.metric)?;
-    let has_no_parts =
-        |(run, own): (&Run, &Option<MetricInRun>)| own.is_some_and(|own| !adds_up(&run.experiment.metrics, own.id));
+    let has_no_parts = |(run, own): (&Run, &Option<MetricInRun>)| {
+        own.is_some_and(|own| !adds_up(&run.experiment.metrics, own.id))
+    };
     if table.runs().iter().zip(&shared.runs).any(has_no_parts) {
         return Err(Error::new(format!("{} does not add up over callees, so it has no flame graph", plot.metric))
             .advise("Choose a measured metric, or a formula that only adds, subtracts and scales such metrics."));
@@ -131,26 +197,51 @@ fn sides(plot: &Plot, table: &Table) -> Result<Vec<Side>> {
     if sides.len() > 2 {
         sides.drain(1..sides.len() - 1);
     }
-    if sides.is_empty() { Err(Error::new(format!("this run lacks the metric {}", plot.metric))) } else { Ok(sides) }
+    if sides.is_empty() {
+        Err(Error::new(format!(
+            "this run lacks the metric {}",
+            plot.metric
+        )))
+    } else {
+        Ok(sides)
+    }
 }
 
 impl Reader<'_> {
     /// A wrapper that only another run has takes this run's cost of the rows that it wraps.
     fn values(&self, rows: &[RowId], run: usize) -> Result<Vec<f64>> {
-        let read = |rows: &[RowId]| self.table.values(rows, run, self.metric, self.scope, self.progress);
-        let is_lacking = |row: RowId| self.table.kind == ViewKind::TopDown && self.table.rows.side(row, run).is_none();
+        let read = |rows: &[RowId]| {
+            self.table
+                .values(rows, run, self.metric, self.scope, self.progress)
+        };
+        let is_lacking = |row: RowId| {
+            self.table.kind == ViewKind::TopDown && self.table.rows.side(row, run).is_none()
+        };
         let mut values = read(rows)?;
-        let mut lacking: Vec<(usize, RowId)> =
-            rows.iter().copied().enumerate().filter(|&(_, row)| is_lacking(row)).collect();
+        let mut lacking: Vec<(usize, RowId)> = rows
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|&(_, row)| is_lacking(row))
+            .collect();
         for _ in 0..DEEPEST_WRAPPER {
             let mut below = Vec::new();
             for (index, row) in lacking {
-                below.extend(self.table.rows.children(row)?.into_iter().map(|child| (index, child)));
+                below.extend(
+                    self.table
+                        .rows
+                        .children(row)?
+                        .into_iter()
+                        .map(|child| (index, child)),
+                );
             }
             let wrapped: Vec<_>;
             (lacking, wrapped) = below.into_iter().partition(|&(_, row)| is_lacking(row));
             let (indices, wrapped): (Vec<usize>, Vec<RowId>) = wrapped.into_iter().unzip();
-            indices.into_iter().zip(read(&wrapped)?).for_each(|(index, value)| values[index] += value);
+            indices
+                .into_iter()
+                .zip(read(&wrapped)?)
+                .for_each(|(index, value)| values[index] += value);
         }
         Ok(values)
     }
@@ -161,46 +252,82 @@ impl Reader<'_> {
         let columns: Vec<Vec<f64>> = self.sides.iter().map(of_side).collect::<Result<_>>()?;
         let span = |(index, &row): (usize, &RowId)| {
             let values = [columns[0][index], columns[columns.len() - 1][index]];
-            Span { row, parent: None, start: 0.0, width: values[0].max(0.0).midpoint(values[1].max(0.0)), values }
+            Span {
+                row,
+                parent: None,
+                start: 0.0,
+                width: values[0].max(0.0).midpoint(values[1].max(0.0)),
+                values,
+            }
         };
         Ok(rows.iter().enumerate().map(span).collect())
     }
 
     fn top_span(&self, top: RowId, root: Span) -> Result<Span> {
-        let mut span = if top == RowId::ROOT { root } else { self.spans(&[top])?[0] };
+        let mut span = if top == RowId::ROOT {
+            root
+        } else {
+            self.spans(&[top])?[0]
+        };
         if span.values.iter().any(|value| value.is_nan()) {
-            span.width = self.spans(&self.children(top)?)?.iter().map(|child| child.width).sum();
+            span.width = self
+                .spans(&self.children(top)?)?
+                .iter()
+                .map(|child| child.width)
+                .sum();
         }
         if span.width > 0.0 && span.width.is_finite() {
             return Ok(span);
         }
-        Err(Error::new(format!("{} has no {} {} to draw", row_name(self.table, top), self.scope.name(), self.metric))
-            .advise("Choose another row or metric."))
+        Err(Error::new(format!(
+            "{} has no {} {} to draw",
+            row_name(self.table, top),
+            self.scope.name(),
+            self.metric
+        ))
+        .advise("Choose another row or metric."))
     }
 
     /// Lines would double every level, and their cost shows as the room that the callees leave.
     fn children(&self, row: RowId) -> Result<Vec<RowId>> {
         let mut children = self.table.rows.children(row)?;
         children.retain(|&child| {
-            !matches!(self.table.site(child).0.site.kind, Kind::Line | Kind::Address)
-                || self.table.rows.has_children(child)
+            !matches!(
+                self.table.site(child).0.site.kind,
+                Kind::Line | Kind::Address
+            ) || self.table.rows.has_children(child)
         });
         Ok(children)
     }
 
     /// `bars` end in those of `level`.
-    fn below(&self, level: &[Span], bars: &mut [Bar], closeup: Closeup, is_squeezed: &mut bool) -> Result<Vec<Span>> {
+    fn below(
+        &self,
+        level: &[Span],
+        bars: &mut [Bar],
+        closeup: Closeup,
+        is_squeezed: &mut bool,
+    ) -> Result<Vec<Span>> {
         let whole = bars[0].width;
-        let families: Vec<Vec<RowId>> = level.iter().map(|parent| self.children(parent.row)).collect::<Result<_>>()?;
+        let families: Vec<Vec<RowId>> = level
+            .iter()
+            .map(|parent| self.children(parent.row))
+            .collect::<Result<_>>()?;
         let (mut spans, mut below) = (self.spans(&families.concat())?.into_iter(), Vec::new());
         for ((index, parent), family) in (bars.len() - level.len()..).zip(level).zip(families) {
             let mut children: Vec<Span> = spans.by_ref().take(family.len()).collect();
             let total: f64 = children.iter().map(|child| child.width).sum();
-            let fit = if total > parent.width { parent.width / total } else { 1.0 };
+            let fit = if total > parent.width {
+                parent.width / total
+            } else {
+                1.0
+            };
             // Files round their values, so children often exceed their parent by a little.
             *is_squeezed |= fit < 0.98 && total - parent.width > whole * THINNEST;
             bars[index].below = total * fit;
-            let least = |start: f64, width: f64| whole * closeup.thinnest(start / whole, (start + width) / whole);
+            let least = |start: f64, width: f64| {
+                whole * closeup.thinnest(start / whole, (start + width) / whole)
+            };
             children.retain(|child| child.width * fit >= least(parent.start, parent.width));
             children.sort_by(|a, b| b.width.total_cmp(&a.width));
             let mut start = parent.start;
@@ -228,21 +355,32 @@ impl Reader<'_> {
         let short_name = name_in_run(self.table, span.row, self.sides[0].run);
         Bar {
             key: label.key,
-            full_name: if span.row == RowId::ROOT { short_name.clone() } else { label.full_name.clone() },
+            full_name: if span.row == RowId::ROOT {
+                short_name.clone()
+            } else {
+                label.full_name.clone()
+            },
             short_name,
             place: if is_function && label.line > 0 {
                 format!("{}:{}", base_name(&label.file), label.line)
             } else {
                 String::new()
             },
-            function: is_function.then(|| (color::function(&label.stored_name, label.category), label.category)),
+            function: is_function.then(|| {
+                (
+                    color::function(&label.stored_name, label.category),
+                    label.category,
+                )
+            }),
             depth,
             parent: span.parent,
             below: 0.0,
             start: span.start,
             width: span.width,
             values: [value(0), value(1)],
-            bound: self.table.bound_in_any_run(span.row, self.metric, self.scope),
+            bound: self
+                .table
+                .bound_in_any_run(span.row, self.metric, self.scope),
             is_found,
         }
     }

@@ -12,7 +12,12 @@ use crate::figure::{Figure, Look};
 use crate::model::Scope;
 use crate::progress::Progress;
 
-pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
+pub(super) fn figure(
+    plot: &Plot,
+    _: &Look,
+    engine: &Engine,
+    progress: &Progress,
+) -> Result<Arc<dyn Figure>> {
     Ok(Arc::new(iterations(plot, engine, progress)?))
 }
 
@@ -20,28 +25,47 @@ pub(super) fn iterations(plot: &Plot, engine: &Engine, progress: &Progress) -> R
     let (table, row) = plot.locate(engine, progress)?;
     let mut series = Vec::new();
     for side in plot.sides(&table) {
-        series.extend(iterations_of(&table, row, &side, &plot.metric)?.map(|values| (side, values)));
+        series
+            .extend(iterations_of(&table, row, &side, &plot.metric)?.map(|values| (side, values)));
     }
     if series.is_empty() {
-        return Err(Error::new(format!("this row has no iterations of {}", plot.metric))
-            .advise("Choose a KaMPIng timer that was stopped with stop_and_append."));
+        return Err(
+            Error::new(format!("this row has no iterations of {}", plot.metric))
+                .advise("Choose a KaMPIng timer that was stopped with stop_and_append."),
+        );
     }
     let subject = plot.subject(&table, row, Scope::Inclusive)?;
     // The file keeps iterations only over all ranks.
-    let remark = if plot.study.ranks.is_everything() && !plot.study.per_process { "" } else { ", all ranks" };
-    Ok(Iterations { subject: Subject { quantity: subject.quantity + remark, ..subject }, series })
+    let remark = if plot.study.ranks.is_everything() && !plot.study.per_process {
+        ""
+    } else {
+        ", all ranks"
+    };
+    Ok(Iterations {
+        subject: Subject {
+            quantity: subject.quantity + remark,
+            ..subject
+        },
+        series,
+    })
 }
 
 /// The iterations of different contexts are not aligned, so only a row of one context has any.
 fn iterations_of(table: &Table, row: RowId, side: &Side, metric: &str) -> Result<Option<Vec<f64>>> {
-    let (Some((measure, factor)), Some(own)) =
-        (table.measure(side.run, metric, Scope::Inclusive)?, table.rows.side(row, side.run))
-    else {
+    let (Some((measure, factor)), Some(own)) = (
+        table.measure(side.run, metric, Scope::Inclusive)?,
+        table.rows.side(row, side.run),
+    ) else {
         return Ok(None);
     };
     let mut contexts = Vec::new();
     table.views[side.run].contexts(own, Scope::Inclusive, &mut contexts);
-    let &[context] = &contexts[..] else { return Ok(None) };
-    let values = table.runs()[side.run].experiment.values.iterations(measure.metric, context);
+    let &[context] = &contexts[..] else {
+        return Ok(None);
+    };
+    let values = table.runs()[side.run]
+        .experiment
+        .values
+        .iterations(measure.metric, context);
     Ok(values.map(|values| values.into_iter().map(|value| value * factor).collect()))
 }

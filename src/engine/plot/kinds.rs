@@ -56,6 +56,9 @@ impl PlotKind {
     /// Across and up. A timeline has its time range instead.
     pub fn zooms(self) -> [bool; 2] {
         let zooms = !matches!(self, Self::Timeline | Self::Changes);
-        [zooms, zooms && !matches!(self, Self::Flame | Self::Histogram)]
+        [
+            zooms,
+            zooms && !matches!(self, Self::Flame | Self::Histogram),
+        ]
     }
 }

@@ -38,7 +38,12 @@ pub fn layout(
     let first = needs.iter().flatten().copied().next();
     let peers = needs.into_iter().map(|need| need.or(first)).collect();
     engine.get(
-        &LayoutOf { study: plot.study.clone(), metric: plot.metric.clone(), grouping: plot.grouping, peers },
+        &LayoutOf {
+            study: plot.study.clone(),
+            metric: plot.metric.clone(),
+            grouping: plot.grouping,
+            peers,
+        },
         progress,
     )
 }
@@ -53,11 +58,23 @@ impl Query for LayoutOf {
     type Answer = Layout;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Layout> {
-        let Self { study, metric, grouping, peers } = self;
+        let Self {
+            study,
+            metric,
+            grouping,
+            peers,
+        } = self;
         let runs = engine.get(&ResolvedStudy(study.clone()), progress)?;
         let mut points = Vec::new();
-        for (position, (run, own)) in runs.runs.iter().zip(&runs.metrics.named(metric)?.runs).enumerate() {
-            let Some(own) = own.filter(|own| run.has_series(own.id)) else { continue };
+        for (position, (run, own)) in runs
+            .runs
+            .iter()
+            .zip(&runs.metrics.named(metric)?.runs)
+            .enumerate()
+        {
+            let Some(own) = own.filter(|own| run.has_series(own.id)) else {
+                continue;
+            };
             let table = run.experiment.ranks.clone();
             let classes = run.rank_classes(own.id, progress)?;
             let counted = classes.ranks(peers[position].unwrap_or(classes.usual()));
@@ -66,24 +83,58 @@ impl Query for LayoutOf {
             }
             let groups = Groups::new(&table, counted, *grouping);
             let groups = groups.map_err(|error| error.about(&study.runs[position].path))?;
-            let (side, slots) =
-                (Side { run: position, label: run.label.clone() }, (0..groups.count() as u32).collect());
-            points.push(Points { side, table, grouping: *grouping, groups, slots });
+            let (side, slots) = (
+                Side {
+                    run: position,
+                    label: run.label.clone(),
+                },
+                (0..groups.count() as u32).collect(),
+            );
+            points.push(Points {
+                side,
+                table,
+                grouping: *grouping,
+                groups,
+                slots,
+            });
         }
         let slots = match &points[..] {
-            [] => Slots { title: "", count: 0, period: 1, label: Arc::new(|_| String::new()) },
-            [first, others @ ..] if others.iter().all(|other| have_same_places(first, other)) => own_slots(first),
+            [] => Slots {
+                title: "",
+                count: 0,
+                period: 1,
+                label: Arc::new(|_| String::new()),
+            },
+            [first, others @ ..] if others.iter().all(|other| have_same_places(first, other)) => {
+                own_slots(first)
+            }
             _ if *grouping == Grouping::Node => {
-                let count = points.iter().map(|run| run.groups.count()).max().unwrap_or(0);
-                Slots { title: "Node, in each run's order", count, period: 1, label: Arc::new(|slot| slot.to_string()) }
+                let count = points
+                    .iter()
+                    .map(|run| run.groups.count())
+                    .max()
+                    .unwrap_or(0);
+                Slots {
+                    title: "Node, in each run's order",
+                    count,
+                    period: 1,
+                    label: Arc::new(|slot| slot.to_string()),
+                }
             }
             _ => joint_slots(&mut points, *grouping)?,
         };
-        Ok(Layout { slots, points: points.into_iter().map(Arc::new).collect() })
+        Ok(Layout {
+            slots,
+            points: points.into_iter().map(Arc::new).collect(),
+        })
     }
 
     fn weight(layout: &Layout) -> usize {
-        layout.points.iter().map(|points| points.table.len() * 16).sum()
+        layout
+            .points
+            .iter()
+            .map(|points| points.table.len() * 16)
+            .sum()
     }
 }
 
@@ -94,12 +145,17 @@ fn have_same_places(one: &Points, other: &Points) -> bool {
     };
     match one.grouping {
         Grouping::Node => have_same_nodes(),
-        _ => one.groups.all_members() == other.groups.all_members() && have_same_layout(&one.table, &other.table),
+        _ => {
+            one.groups.all_members() == other.groups.all_members()
+                && have_same_layout(&one.table, &other.table)
+        }
     }
 }
 
 fn leaders(points: &Points) -> Vec<RankId> {
-    (0..points.groups.count()).map(|point| points.groups.members(point)[0]).collect()
+    (0..points.groups.count())
+        .map(|point| points.groups.members(point)[0])
+        .collect()
 }
 
 fn own_slots(points: &Points) -> Slots {
@@ -108,9 +164,13 @@ fn own_slots(points: &Points) -> Slots {
 
 fn slots_of(table: Arc<RankTable>, leaders: Vec<RankId>, grouping: Grouping) -> Slots {
     let title = [table.axis().title(), "Process", "Node"][grouping as usize];
-    let same_process = |a: &RankId, b: &RankId| table.coordinates(*a).process == table.coordinates(*b).process;
+    let same_process =
+        |a: &RankId, b: &RankId| table.coordinates(*a).process == table.coordinates(*b).process;
     let mut sizes = leaders.chunk_by(same_process).map(<[RankId]>::len);
-    let period = sizes.next().filter(|&first| first < leaders.len() && sizes.all(|size| size == first)).unwrap_or(1);
+    let period = sizes
+        .next()
+        .filter(|&first| first < leaders.len() && sizes.all(|size| size == first))
+        .unwrap_or(1);
     Slots {
         title,
         count: leaders.len(),
@@ -123,8 +183,14 @@ fn slots_of(table: Arc<RankTable>, leaders: Vec<RankId>, grouping: Grouping) -> 
 fn joint_slots(runs: &mut [Points], grouping: Grouping) -> Result<Slots> {
     let places_of = |points: &Points| {
         let own = places(&points.table, &leaders(points)).into_iter();
-        own.map(|place| if grouping == Grouping::Rank { place } else { (place.0, RankKind::Cpu, 0, 0) })
-            .collect::<Vec<_>>()
+        own.map(|place| {
+            if grouping == Grouping::Rank {
+                place
+            } else {
+                (place.0, RankKind::Cpu, 0, 0)
+            }
+        })
+        .collect::<Vec<_>>()
     };
     let mut joint: Vec<_> = runs.iter().flat_map(places_of).collect();
     joint.sort_unstable();
@@ -132,12 +198,24 @@ fn joint_slots(runs: &mut [Points], grouping: Grouping) -> Result<Slots> {
     for points in runs {
         let mut placed: Vec<_> = places_of(points).into_iter().zip(leaders(points)).collect();
         placed.sort_unstable();
-        points.slots = placed.iter().map(|(place, _)| joint.partition_point(|other| other < place) as u32).collect();
+        points.slots = placed
+            .iter()
+            .map(|(place, _)| joint.partition_point(|other| other < place) as u32)
+            .collect();
         if grouping == Grouping::Rank {
-            points.groups = Groups::new(&points.table, placed.into_iter().map(|(_, rank)| rank).collect(), grouping)?;
+            points.groups = Groups::new(
+                &points.table,
+                placed.into_iter().map(|(_, rank)| rank).collect(),
+                grouping,
+            )?;
         }
     }
-    let coordinates = joint.iter().map(|&(process, kind, thread, _)| Coordinates { node: None, process, thread, kind });
+    let coordinates = joint.iter().map(|&(process, kind, thread, _)| Coordinates {
+        node: None,
+        process,
+        thread,
+        kind,
+    });
     let table = Arc::new(RankTable::new(coordinates, Vec::new()));
     Ok(slots_of(table.clone(), table.ids().collect(), grouping))
 }
@@ -152,10 +230,18 @@ pub fn series(
     progress: &Progress,
 ) -> Result<Series> {
     let run = points.side.run;
-    let values = match (table.measure(run, metric, scope)?, table.rows.side(row, run)) {
+    let values = match (
+        table.measure(run, metric, scope)?,
+        table.rows.side(row, run),
+    ) {
         (Some((measure, factor)), Some(own)) => {
-            let values =
-                table.runs()[run].grouped_series(&*table.views[run], own, measure, &points.groups, progress)?;
+            let values = table.runs()[run].grouped_series(
+                &*table.views[run],
+                own,
+                measure,
+                &points.groups,
+                progress,
+            )?;
             values.into_iter().map(|value| value * factor).collect()
         }
         _ => vec![f64::NAN; points.groups.count()],
@@ -165,13 +251,23 @@ pub fn series(
 
 /// Says how a group's value comes from those of its threads.
 pub fn grouped_subject(plot: &Plot, table: &Table, row: RowId, scope: Scope) -> Result<Subject> {
-    let (subject, metric) = (plot.subject(table, row, scope)?, &table.prepared.metrics.named(&plot.metric)?.metric);
+    let (subject, metric) = (
+        plot.subject(table, row, scope)?,
+        &table.prepared.metrics.named(&plot.metric)?.metric,
+    );
     let how = match metric.over_ranks {
-        _ if plot.grouping == Grouping::Rank || matches!(metric.content, Content::Formula { .. }) => "",
+        _ if plot.grouping == Grouping::Rank
+            || matches!(metric.content, Content::Formula { .. }) =>
+        {
+            ""
+        }
         Combine::Sum => ", summed",
         Combine::Min => ", least",
         Combine::Max => ", most",
         Combine::Never => "",
     };
-    Ok(Subject { quantity: subject.quantity + how, ..subject })
+    Ok(Subject {
+        quantity: subject.quantity + how,
+        ..subject
+    })
 }

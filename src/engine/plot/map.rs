@@ -19,7 +19,12 @@ use crate::progress::Progress;
 
 const MAP_ROWS: usize = 10;
 
-pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
+pub(super) fn figure(
+    plot: &Plot,
+    _: &Look,
+    engine: &Engine,
+    progress: &Progress,
+) -> Result<Arc<dyn Figure>> {
     Ok(engine.get(&MapOf(plot.clone()), progress)?)
 }
 
@@ -31,12 +36,22 @@ impl Query for MapOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Map> {
         let (table, row) = self.0.locate(engine, progress)?;
-        let is_hybrid = table.runs().iter().any(|run| run.experiment.ranks.axis() == RankAxis::Hybrid);
-        let by_default =
-            if is_hybrid && self.0.grouping == Grouping::Rank { MapLayout::Threads } else { MapLayout::Rows };
+        let is_hybrid = table
+            .runs()
+            .iter()
+            .any(|run| run.experiment.ranks.axis() == RankAxis::Hybrid);
+        let by_default = if is_hybrid && self.0.grouping == Grouping::Rank {
+            MapLayout::Threads
+        } else {
+            MapLayout::Rows
+        };
         let layout = self.0.map.unwrap_or(by_default);
         let plot = &Plot {
-            grouping: if layout == MapLayout::Threads { Grouping::Rank } else { self.0.grouping },
+            grouping: if layout == MapLayout::Threads {
+                Grouping::Rank
+            } else {
+                self.0.grouping
+            },
             ..self.0.clone()
         };
 
@@ -44,21 +59,40 @@ impl Query for MapOf {
             MapLayout::Threads => of_threads(plot, &table, row, engine, progress)?,
             MapLayout::Rows => of_rows(plot, table, row, engine, progress)?,
         };
-        panels.retain(|panel| panel.lanes.iter().any(|lane| !lane.series.statistics.max.is_nan()));
+        panels.retain(|panel| {
+            panel
+                .lanes
+                .iter()
+                .any(|lane| !lane.series.statistics.max.is_nan())
+        });
         if panels.is_empty() {
-            return Err(Error::new(format!("there are no per-rank values of {} to map", plot.metric))
-                .advise("`rankscope plot band` shows what is known of the spread over ranks."));
+            return Err(Error::new(format!(
+                "there are no per-rank values of {} to map",
+                plot.metric
+            ))
+            .advise("`rankscope plot band` shows what is known of the spread over ranks."));
         }
-        Ok(Map { subject, layout, panels })
+        Ok(Map {
+            subject,
+            layout,
+            panels,
+        })
     }
 
     fn weight(map: &Map) -> usize {
-        map.panels.iter().flat_map(|panel| &panel.lanes).map(|lane| size_of_val(&lane.series.values[..])).sum()
+        map.panels
+            .iter()
+            .flat_map(|panel| &panel.lanes)
+            .map(|lane| size_of_val(&lane.series.values[..]))
+            .sum()
     }
 }
 
 fn shown<'a>(plot: &Plot, ranks: &'a Layout) -> impl Iterator<Item = &'a Arc<Points>> {
-    ranks.points.iter().filter(|points| plot.only_run.is_none_or(|run| run == points.side.run))
+    ranks
+        .points
+        .iter()
+        .filter(|points| plot.only_run.is_none_or(|run| run == points.side.run))
 }
 
 fn panel_label(table: &Table, points: &Points) -> String {
@@ -78,14 +112,27 @@ fn of_threads(
     let scope = plot.scope_of(row);
     let ranks = &*layout::layout(plot, (table, &[row]), scope, engine, progress)?;
     let panel = |points: &Arc<Points>| {
-        let (columns, lanes) = split_by_thread(&series(table, row, points, &plot.metric, scope, progress)?)?;
-        Ok(Panel { label: panel_label(table, points), columns, lanes })
+        let (columns, lanes) =
+            split_by_thread(&series(table, row, points, &plot.metric, scope, progress)?)?;
+        Ok(Panel {
+            label: panel_label(table, points),
+            columns,
+            lanes,
+        })
     };
-    Ok((plot.subject(table, row, scope)?, shown(plot, ranks).map(panel).collect::<Result<_>>()?))
+    Ok((
+        plot.subject(table, row, scope)?,
+        shown(plot, ranks).map(panel).collect::<Result<_>>()?,
+    ))
 }
 
 fn split_by_thread(whole: &Series) -> Result<(Slots, Vec<Lane>)> {
-    let Points { side, table, groups, .. } = &*whole.points;
+    let Points {
+        side,
+        table,
+        groups,
+        ..
+    } = &*whole.points;
     let places = places(table, groups.all_members());
     let mut processes: Vec<u32> = places.iter().map(|place| place.0).collect();
     processes.sort_unstable();
@@ -93,15 +140,39 @@ fn split_by_thread(whole: &Series) -> Result<(Slots, Vec<Lane>)> {
     let mut threads: BTreeMap<_, Vec<(u32, usize)>> = BTreeMap::new();
     for (point, (process, kind, thread, repeat)) in places.into_iter().enumerate() {
         let column = processes.partition_point(|&other| other < process) as u32;
-        threads.entry((kind, thread, repeat)).or_default().push((column, point));
+        threads
+            .entry((kind, thread, repeat))
+            .or_default()
+            .push((column, point));
     }
     let lane = |((kind, thread, _), mut cells): ((RankKind, u32, u32), Vec<(u32, usize)>)| {
         cells.sort_unstable();
-        let members = cells.iter().map(|&(_, point)| groups.all_members()[point]).collect();
-        let (groups, slots) = (Groups::new(table, members, Grouping::Rank)?, cells.iter().map(|cell| cell.0).collect());
-        let points = Points { side: side.clone(), table: table.clone(), grouping: Grouping::Rank, groups, slots };
-        let series = Series::new(Arc::new(points), cells.iter().map(|&(_, point)| whole.values[point]).collect());
-        Ok(Lane { label: format!("{}{thread}", if kind == RankKind::Gpu { "gpu" } else { "" }), series })
+        let members = cells
+            .iter()
+            .map(|&(_, point)| groups.all_members()[point])
+            .collect();
+        let (groups, slots) = (
+            Groups::new(table, members, Grouping::Rank)?,
+            cells.iter().map(|cell| cell.0).collect(),
+        );
+        let points = Points {
+            side: side.clone(),
+            table: table.clone(),
+            grouping: Grouping::Rank,
+            groups,
+            slots,
+        };
+        let series = Series::new(
+            Arc::new(points),
+            cells
+                .iter()
+                .map(|&(_, point)| whole.values[point])
+                .collect(),
+        );
+        Ok(Lane {
+            label: format!("{}{thread}", if kind == RankKind::Gpu { "gpu" } else { "" }),
+            series,
+        })
     };
     let lanes = threads.into_iter().map(lane).collect::<Result<_>>()?;
     let columns = Slots {
@@ -121,17 +192,31 @@ fn of_rows(
     engine: &Engine,
     progress: &Progress,
 ) -> Result<(Subject, Vec<Panel>)> {
-    let head = if table.rows.has_children(row) { row } else { table.rows.parent(row).unwrap_or(row) };
+    let head = if table.rows.has_children(row) {
+        row
+    } else {
+        table.rows.parent(row).unwrap_or(row)
+    };
     let (table, scope) = match head {
-        RowId::ROOT => {
-            (engine.get(&TableOf(plot.study.clone(), ViewKind::Flat(FlatLevel::Function)), progress)?, Scope::Exclusive)
-        }
+        RowId::ROOT => (
+            engine.get(
+                &TableOf(plot.study.clone(), ViewKind::Flat(FlatLevel::Function)),
+                progress,
+            )?,
+            Scope::Exclusive,
+        ),
         _ => (table, plot.scope),
     };
-    let head = if head == RowId::ROOT { head } else { only_children(&table, head)?.pop().unwrap_or(head) };
+    let head = if head == RowId::ROOT {
+        head
+    } else {
+        only_children(&table, head)?.pop().unwrap_or(head)
+    };
     let children = table.rows.children(head)?;
-    let sizes =
-        plot.sides(&table).into_iter().map(|side| table.values(&children, side.run, &plot.metric, scope, progress));
+    let sizes = plot
+        .sides(&table)
+        .into_iter()
+        .map(|side| table.values(&children, side.run, &plot.metric, scope, progress));
     let sizes: Vec<Vec<f64>> = sizes.collect::<Result<_>>()?;
     let mut rows = largest_rows(children, &sizes, plot.top.unwrap_or(MAP_ROWS));
     if rows.is_empty() {
@@ -152,6 +237,16 @@ fn of_rows(
         })
     };
     let subject = grouped_subject(plot, &table, head, scope)?;
-    let title = if head == RowId::ROOT { "Costliest functions".to_owned() } else { format!("Below {}", subject.row) };
-    Ok((Subject { row: title, ..subject }, shown(plot, ranks).map(panel).collect::<Result<_>>()?))
+    let title = if head == RowId::ROOT {
+        "Costliest functions".to_owned()
+    } else {
+        format!("Below {}", subject.row)
+    };
+    Ok((
+        Subject {
+            row: title,
+            ..subject
+        },
+        shown(plot, ranks).map(panel).collect::<Result<_>>()?,
+    ))
 }

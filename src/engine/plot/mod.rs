@@ -65,7 +65,8 @@ pub struct Plot {
 impl Plot {
     fn check_only_run(&self) -> Result<()> {
         match self.only_run.filter(|&run| run >= self.study.runs.len()) {
-            Some(run) => Err(Error::new(format!("there is no run {run} to draw")).advise("Count the paths from 0.")),
+            Some(run) => Err(Error::new(format!("there is no run {run} to draw"))
+                .advise("Count the paths from 0.")),
             None => Ok(()),
         }
     }
@@ -83,11 +84,22 @@ impl Plot {
         let subtitle = match self.kind {
             // Its axes show what is left out.
             PlotKind::Timeline => String::new(),
-            PlotKind::Matrix => Study { filters: Vec::new(), ..self.study.clone() }.describe_restrictions(),
+            PlotKind::Matrix => Study {
+                filters: Vec::new(),
+                ..self.study.clone()
+            }
+            .describe_restrictions(),
             _ => self.study.describe_restrictions(),
         };
-        let magnified = if look.zoom == Zoom::default() { "" } else { "Magnified" };
-        let parts: Vec<&str> = [magnified, &subtitle].into_iter().filter(|part| !part.is_empty()).collect();
+        let magnified = if look.zoom == Zoom::default() {
+            ""
+        } else {
+            "Magnified"
+        };
+        let parts: Vec<&str> = [magnified, &subtitle]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect();
         Scene::with_subtitle(figure, &parts.join(" · "), look)
     }
 
@@ -102,17 +114,28 @@ impl Plot {
     pub fn subject(&self, table: &Table, row: RowId, scope: Scope) -> Result<Subject> {
         let metric = &table.prepared.metrics.named(&self.metric)?.metric;
         let quantity = format!("{}, {}", unit::split_suffix(metric.title()).0, scope.name());
-        Ok(Subject { row: name_in_run(table, row, self.only_run.unwrap_or(0)), quantity, unit: metric.unit.clone() })
+        Ok(Subject {
+            row: name_in_run(table, row, self.only_run.unwrap_or(0)),
+            quantity,
+            unit: metric.unit.clone(),
+        })
     }
 
     /// The root has no cost of its own, so it is plotted with all that is below it.
     fn scope_of(&self, row: RowId) -> Scope {
-        if row == RowId::ROOT { Scope::Inclusive } else { self.scope }
+        if row == RowId::ROOT {
+            Scope::Inclusive
+        } else {
+            self.scope
+        }
     }
 }
 
 fn side(table: &Table, run: usize) -> Side {
-    Side { run, label: table.runs()[run].label.clone() }
+    Side {
+        run,
+        label: table.runs()[run].label.clone(),
+    }
 }
 
 pub(super) fn row_name(table: &Table, row: RowId) -> String {
@@ -121,8 +144,12 @@ pub(super) fn row_name(table: &Table, row: RowId) -> String {
 
 /// Or in the first run that has the row.
 fn name_in_run(table: &Table, row: RowId, run: usize) -> String {
-    let Label { short_name, detail, .. } = Label::in_run(table, row, run);
-    detail.map_or(short_name.clone(), |detail| format!("{short_name} {detail}"))
+    let Label {
+        short_name, detail, ..
+    } = Label::in_run(table, row, run);
+    detail.map_or(short_name.clone(), |detail| {
+        format!("{short_name} {detail}")
+    })
 }
 
 /// The row, and the next few below it for as long as each is its parent's only child and has children itself.
@@ -139,8 +166,17 @@ fn only_children(table: &Table, row: RowId) -> Result<Vec<RowId>> {
 
 /// The rows with the largest size in any run, largest first. Those that are zero in every run are left out.
 fn largest_rows(rows: Vec<RowId>, sizes_by_run: &[Vec<f64>], most: usize) -> Vec<RowId> {
-    let size = |index: usize| sizes_by_run.iter().map(|sizes| sizes[index].abs()).fold(f64::NAN, f64::max);
-    let mut sized: Vec<(RowId, f64)> = rows.into_iter().zip((0..).map(size)).filter(|&(_, size)| size > 0.0).collect();
+    let size = |index: usize| {
+        sizes_by_run
+            .iter()
+            .map(|sizes| sizes[index].abs())
+            .fold(f64::NAN, f64::max)
+    };
+    let mut sized: Vec<(RowId, f64)> = rows
+        .into_iter()
+        .zip((0..).map(size))
+        .filter(|&(_, size)| size > 0.0)
+        .collect();
     sized.sort_by(|a, b| b.1.total_cmp(&a.1));
     sized.into_iter().take(most).map(|(row, _)| row).collect()
 }

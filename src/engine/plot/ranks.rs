@@ -31,7 +31,9 @@ impl Query for DistributionOf {
         let (scope, mut all, mut absent) = (plot.scope_of(row), Vec::new(), Vec::new());
         for run in 0..table.runs().len() {
             match layout.points.iter().find(|points| points.side.run == run) {
-                _ if table.rows.side(row, run).is_none() => absent.push((side(&table, run), "lacks this row")),
+                _ if table.rows.side(row, run).is_none() => {
+                    absent.push((side(&table, run), "lacks this row"))
+                }
                 _ if table.measure(run, &plot.metric, scope)?.is_none() => {
                     absent.push((side(&table, run), "lacks this metric"))
                 }
@@ -45,12 +47,25 @@ impl Query for DistributionOf {
             }
         }
         let subject = grouped_subject(plot, &table, row, scope)?;
-        let names = (0..table.runs().len()).map(|run| name_in_run(&table, row, run)).collect();
-        Ok(Distribution { subject, names, grouping: plot.grouping, slots: layout.slots.clone(), series: all, absent })
+        let names = (0..table.runs().len())
+            .map(|run| name_in_run(&table, row, run))
+            .collect();
+        Ok(Distribution {
+            subject,
+            names,
+            grouping: plot.grouping,
+            slots: layout.slots.clone(),
+            series: all,
+            absent,
+        })
     }
 
     fn weight(distribution: &Distribution) -> usize {
-        distribution.series.iter().map(|series| size_of_val(&series.values[..])).sum()
+        distribution
+            .series
+            .iter()
+            .map(|series| size_of_val(&series.values[..]))
+            .sum()
     }
 }
 
@@ -78,23 +93,44 @@ impl Query for RankPlotOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<RankPlot> {
         let plot = &self.0;
-        let shared = Plot { kind: PlotKind::Ranks, only_run: None, bins: None, map: None, top: None, ..plot.clone() };
+        let shared = Plot {
+            kind: PlotKind::Ranks,
+            only_run: None,
+            bins: None,
+            map: None,
+            top: None,
+            ..plot.clone()
+        };
         let distribution = engine.get(&DistributionOf(shared), progress)?;
         let iterations = iterations(plot, engine, progress);
         let has_iterations = iterations.is_ok();
         let body = match plot.kind {
             PlotKind::Scaling => Ok(Body::Other(Arc::new(curve(plot, engine, progress)?))),
             PlotKind::Iterations => iterations.map(|figure| Body::Other(Arc::new(figure))),
-            _ if distribution.series.is_empty() => band(plot, engine, progress).map(|band| Body::Other(Arc::new(band))),
-            PlotKind::Map => engine.get(&MapOf(plot.clone()), progress).map(Body::Map),
-            PlotKind::Sorted => Ok(Body::Chart(Arc::new(Ranks::sorted(distribution.clone(), plot.only_run)))),
-            PlotKind::Histogram => {
-                Ok(Body::Chart(Arc::new(Histogram::new(distribution.clone(), plot.only_run, plot.bins))))
+            _ if distribution.series.is_empty() => {
+                band(plot, engine, progress).map(|band| Body::Other(Arc::new(band)))
             }
-            _ => Ok(Body::Chart(Arc::new(Ranks::in_order(distribution.clone(), plot.only_run)))),
+            PlotKind::Map => engine.get(&MapOf(plot.clone()), progress).map(Body::Map),
+            PlotKind::Sorted => Ok(Body::Chart(Arc::new(Ranks::sorted(
+                distribution.clone(),
+                plot.only_run,
+            )))),
+            PlotKind::Histogram => Ok(Body::Chart(Arc::new(Histogram::new(
+                distribution.clone(),
+                plot.only_run,
+                plot.bins,
+            )))),
+            _ => Ok(Body::Chart(Arc::new(Ranks::in_order(
+                distribution.clone(),
+                plot.only_run,
+            )))),
         };
         progress.check()?;
-        Ok(RankPlot { distribution, body: body.unwrap_or_else(Body::Nothing), has_iterations })
+        Ok(RankPlot {
+            distribution,
+            body: body.unwrap_or_else(Body::Nothing),
+            has_iterations,
+        })
     }
 
     fn weight(plot: &RankPlot) -> usize {
@@ -102,11 +138,18 @@ impl Query for RankPlotOf {
     }
 }
 
-pub(super) fn figure(plot: &Plot, _: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
-    Ok(match &engine.get(&RankPlotOf(plot.clone()), progress)?.body {
-        Body::Chart(chart) => chart.clone(),
-        Body::Map(map) => map.clone(),
-        Body::Other(figure) => figure.clone(),
-        Body::Nothing(why) => return Err(why.clone()),
-    })
+pub(super) fn figure(
+    plot: &Plot,
+    _: &Look,
+    engine: &Engine,
+    progress: &Progress,
+) -> Result<Arc<dyn Figure>> {
+    Ok(
+        match &engine.get(&RankPlotOf(plot.clone()), progress)?.body {
+            Body::Chart(chart) => chart.clone(),
+            Body::Map(map) => map.clone(),
+            Body::Other(figure) => figure.clone(),
+            Body::Nothing(why) => return Err(why.clone()),
+        },
+    )
 }

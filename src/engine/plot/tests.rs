@@ -37,20 +37,49 @@ impl Bench {
         let folder = tempfile::tempdir().unwrap();
         let write = |(position, nodes): (usize, Vec<Node>)| {
             let path = folder.path().join(format!("run{position}"));
-            std::fs::write(&path, Document { nodes, is_counter: false, config: Vec::new() }.simple_json()).unwrap();
+            std::fs::write(
+                &path,
+                Document {
+                    nodes,
+                    is_counter: false,
+                    config: Vec::new(),
+                }
+                .simple_json(),
+            )
+            .unwrap();
             path
         };
         let study = Study::of(runs.enumerate().map(write).collect::<Vec<_>>());
-        let main = ask(&crate::engine::study::ResolvedStudy(study.clone())).metrics.main().unwrap().metric.name.clone();
-        Self { plot: Plot { study, metric: main, ..Plot::default() }, folder }
+        let main = ask(&crate::engine::study::ResolvedStudy(study.clone()))
+            .metrics
+            .main()
+            .unwrap()
+            .metric
+            .name
+            .clone();
+        Self {
+            plot: Plot {
+                study,
+                metric: main,
+                ..Plot::default()
+            },
+            folder,
+        }
     }
 
     fn of_kind(&self, kind: PlotKind) -> Plot {
-        Plot { kind, ..self.plot.clone() }
+        Plot {
+            kind,
+            ..self.plot.clone()
+        }
     }
 
     fn figure(&self, kind: PlotKind) -> Result<Arc<dyn Figure>> {
-        self.of_kind(kind).figure(&Look::print(Size::Column), &Engine::default(), &Progress::default())
+        self.of_kind(kind).figure(
+            &Look::print(Size::Column),
+            &Engine::default(),
+            &Progress::default(),
+        )
     }
 
     /// The figure's data, with the fields of a row joined by spaces.
@@ -60,7 +89,11 @@ impl Bench {
             Datum::Number(number) => number.to_string(),
         };
         let join = |row: Vec<Datum>| {
-            row.into_iter().map(field).filter(|field| !field.is_empty()).collect::<Vec<_>>().join(" ")
+            row.into_iter()
+                .map(field)
+                .filter(|field| !field.is_empty())
+                .collect::<Vec<_>>()
+                .join(" ")
         };
         self.figure(kind).unwrap().data().rows.map(join).collect()
     }
@@ -70,68 +103,142 @@ fn ask<Q: crate::engine::Query>(query: &Q) -> Arc<Q::Answer> {
     Engine::default().get(query, &Progress::default()).unwrap()
 }
 
-const SOLVER: &[Timer<'_>] =
-    &[(0, "main", &[4.0, 4.0, 8.0, 4.0]), (1, "setup", &[1.0; 4]), (1, "solve", &[2.0, 1.0, 7.0, 2.0])];
+const SOLVER: &[Timer<'_>] = &[
+    (0, "main", &[4.0, 4.0, 8.0, 4.0]),
+    (1, "setup", &[1.0; 4]),
+    (1, "solve", &[2.0, 1.0, 7.0, 2.0]),
+];
 
 #[test]
 fn ranks_keep_their_labels_when_sorted() {
     let bench = Bench::new(&[SOLVER]);
-    assert_eq!(bench.rows(PlotKind::Ranks), ["run0 0 4 s", "run0 1 4 s", "run0 2 8 s", "run0 3 4 s"]);
-    assert_eq!(bench.rows(PlotKind::Sorted), ["run0 0 4 s", "run0 1 4 s", "run0 3 4 s", "run0 2 8 s"]);
+    assert_eq!(
+        bench.rows(PlotKind::Ranks),
+        ["run0 0 4 s", "run0 1 4 s", "run0 2 8 s", "run0 3 4 s"]
+    );
+    assert_eq!(
+        bench.rows(PlotKind::Sorted),
+        ["run0 0 4 s", "run0 1 4 s", "run0 3 4 s", "run0 2 8 s"]
+    );
 }
 
 #[test]
 fn a_value_on_a_round_edge_falls_in_the_bin_that_starts_there() {
     let bench = Bench::new(&[&[(0, "main", &[0.1, 0.3, 0.3, 1.2])]]);
-    let filled: Vec<String> = bench.rows(PlotKind::Histogram).into_iter().filter(|row| !row.ends_with(" 0")).collect();
-    assert_eq!(filled, ["run0 0.1 0.2 s 1", "run0 0.3 0.4 s 2", "run0 1.2 1.3 s 1"]);
+    let filled: Vec<String> = bench
+        .rows(PlotKind::Histogram)
+        .into_iter()
+        .filter(|row| !row.ends_with(" 0"))
+        .collect();
+    assert_eq!(
+        filled,
+        ["run0 0.1 0.2 s 1", "run0 0.3 0.4 s 2", "run0 1.2 1.3 s 1"]
+    );
 }
 
 #[test]
 fn runs_of_different_sizes_share_one_axis_and_a_drag_picks_by_process() {
     let bench = Bench::new(&[&[(0, "main", &[1.0, 2.0])], SOLVER]);
     let answer = ask(&RankPlotOf(bench.plot.clone()));
-    let Body::Chart(chart) = &answer.body else { panic!("no chart") };
+    let Body::Chart(chart) = &answer.body else {
+        panic!("no chart")
+    };
     assert_eq!(answer.distribution.slots.count, 4);
-    assert_eq!(answer.distribution.series.iter().map(|series| series.statistics.mean).collect::<Vec<_>>(), [1.5, 5.0]);
+    assert_eq!(
+        answer
+            .distribution
+            .series
+            .iter()
+            .map(|series| series.statistics.mean)
+            .collect::<Vec<_>>(),
+        [1.5, 5.0]
+    );
     let choice = choice_of(&chart.within(None, [[-1.0, 6.0], [9.0, 9.0]])).unwrap();
     assert_eq!(choice.processes.unwrap().to_string(), "2");
-    assert_eq!(choice_of(&chart.within(Some(0), [[-1.0, 6.0], [9.0, 9.0]])), None);
+    assert_eq!(
+        choice_of(&chart.within(Some(0), [[-1.0, 6.0], [9.0, 9.0]])),
+        None
+    );
 }
 
 #[test]
 fn a_flame_graph_puts_the_widest_child_first_and_inverted_splits_own_cost() {
     let mut bench = Bench::new(&[SOLVER]);
-    let top_down = ["0 Whole program 0 20 20 s", "1 main 0 20 20 s", "2 solve 0 12 12 s", "2 setup 12 4 4 s"];
+    let top_down = [
+        "0 Whole program 0 20 20 s",
+        "1 main 0 20 20 s",
+        "2 solve 0 12 12 s",
+        "2 setup 12 4 4 s",
+    ];
     assert_eq!(bench.rows(PlotKind::Flame), top_down);
     bench.plot.view = ViewKind::BottomUp;
     let inverted = bench.rows(PlotKind::Flame);
     assert_eq!(
         inverted[1..],
-        ["1 solve 0 12 12 s", "1 main 12 4 4 s", "1 setup 16 4 4 s", "2 main 0 12 12 s", "2 main 16 4 4 s"]
+        [
+            "1 solve 0 12 12 s",
+            "1 main 12 4 4 s",
+            "1 setup 16 4 4 s",
+            "2 main 0 12 12 s",
+            "2 main 16 4 4 s"
+        ]
     );
 }
 
 #[test]
 fn a_differential_flame_graph_shows_new_and_gone_rows() {
-    let bench = Bench::new(&[&[(0, "main", &[4.0]), (1, "old", &[4.0])], &[(0, "main", &[2.0]), (1, "young", &[2.0])]]);
-    assert_eq!(bench.rows(PlotKind::Flame)[1..], ["1 main 0 3 4 2 s", "2 old 0 2 4 NaN s", "2 young 2 1 NaN 2 s"]);
+    let bench = Bench::new(&[
+        &[(0, "main", &[4.0]), (1, "old", &[4.0])],
+        &[(0, "main", &[2.0]), (1, "young", &[2.0])],
+    ]);
+    assert_eq!(
+        bench.rows(PlotKind::Flame)[1..],
+        [
+            "1 main 0 3 4 2 s",
+            "2 old 0 2 4 NaN s",
+            "2 young 2 1 NaN 2 s"
+        ]
+    );
 }
 
 #[test]
 fn a_search_marks_its_bars() {
     let bench = Bench::new(&[SOLVER]);
-    let flame = ask(&FlameOf(Plot { highlight: "SOL".into(), ..bench.of_kind(PlotKind::Flame) }, Closeup::default()));
-    assert_eq!(flame.bars.iter().map(|bar| bar.is_found).collect::<Vec<_>>(), [false, false, true, false]);
+    let flame = ask(&FlameOf(
+        Plot {
+            highlight: "SOL".into(),
+            ..bench.of_kind(PlotKind::Flame)
+        },
+        Closeup::default(),
+    ));
+    assert_eq!(
+        flame
+            .bars
+            .iter()
+            .map(|bar| bar.is_found)
+            .collect::<Vec<_>>(),
+        [false, false, true, false]
+    );
 }
 
 #[test]
 fn a_magnified_flame_graph_gains_the_thin_bars_in_view() {
-    let timers: &[Timer<'_>] = &[(0, "one", &[6e4]), (1, "left", &[1.0]), (0, "two", &[4e4]), (1, "right", &[1.0])];
+    let timers: &[Timer<'_>] = &[
+        (0, "one", &[6e4]),
+        (1, "left", &[1.0]),
+        (0, "two", &[4e4]),
+        (1, "right", &[1.0]),
+    ];
     let bench = Bench::new(&[timers]);
     let names = |from, to| {
-        let flame = ask(&FlameOf(bench.of_kind(PlotKind::Flame), Closeup::around(Stretch { from, to })));
-        flame.bars[1..].iter().map(|bar| bar.short_name.clone()).collect::<Vec<_>>()
+        let flame = ask(&FlameOf(
+            bench.of_kind(PlotKind::Flame),
+            Closeup::around(Stretch { from, to }),
+        ));
+        flame.bars[1..]
+            .iter()
+            .map(|bar| bar.short_name.clone())
+            .collect::<Vec<_>>()
     };
     assert_eq!(names(0.0, 1.0), ["one", "two"]);
     assert_eq!(names(0.595, 0.605), ["one", "two", "right"]);
@@ -140,17 +247,30 @@ fn a_magnified_flame_graph_gains_the_thin_bars_in_view() {
 #[test]
 fn a_formula_that_adds_up_has_a_flame_graph() {
     let mut bench = Bench::new(&[SOLVER]);
-    bench.plot.study.formulas.push(Formula { name: "share".into(), text: "100 * time / @time".into() });
+    bench.plot.study.formulas.push(Formula {
+        name: "share".into(),
+        text: "100 * time / @time".into(),
+    });
     bench.plot.metric = "share".into();
-    assert_eq!(bench.rows(PlotKind::Flame)[1..], ["1 main 0 100 100", "2 solve 0 60 60", "2 setup 60 20 20"]);
+    assert_eq!(
+        bench.rows(PlotKind::Flame)[1..],
+        ["1 main 0 100 100", "2 solve 0 60 60", "2 setup 60 20 20"]
+    );
 }
 
 #[test]
 fn a_ratio_has_no_flame_graph() {
     let mut bench = Bench::new(&[SOLVER]);
-    bench.plot.study.formulas.push(Formula { name: "inverse".into(), text: "1 / time".into() });
+    bench.plot.study.formulas.push(Formula {
+        name: "inverse".into(),
+        text: "1 / time".into(),
+    });
     bench.plot.metric = "inverse".into();
-    assert!(bench.figure(PlotKind::Flame).is_err_and(|error| error.cause().contains("does not add up")));
+    assert!(
+        bench
+            .figure(PlotKind::Flame)
+            .is_err_and(|error| error.cause().contains("does not add up"))
+    );
     assert_eq!(bench.rows(PlotKind::Ranks)[2], "run0 2 0.125");
 }
 
@@ -159,31 +279,69 @@ fn a_minimum_and_a_maximum_give_a_band_and_no_ranks() {
     let bench = Bench::with_modes(&["min", "max"], &[SOLVER]);
     assert_eq!(
         bench.rows(PlotKind::Ranks)[1..],
-        ["run0 main 4 NaN 8 s", "run0 solve 1 NaN 7 s", "run0 setup 1 NaN 1 s"]
+        [
+            "run0 main 4 NaN 8 s",
+            "run0 solve 1 NaN 7 s",
+            "run0 setup 1 NaN 1 s"
+        ]
     );
     assert!(bench.figure(PlotKind::Map).is_err() && bench.figure(PlotKind::Iterations).is_err());
 }
 
 #[test]
 fn samples_are_a_series_over_iterations() {
-    let node =
-        Node { depth: 0, name: "level".into(), modes: vec!["gather"], samples: vec![vec![1.0, 2.0], vec![3.0, 4.0]] };
+    let node = Node {
+        depth: 0,
+        name: "level".into(),
+        modes: vec!["gather"],
+        samples: vec![vec![1.0, 2.0], vec![3.0, 4.0]],
+    };
     let mut bench = Bench::of_nodes([vec![node]].into_iter());
     let target = crate::protocol::rows::Target::Function("level".into());
-    (bench.plot.view, bench.plot.row) = *ask(&crate::protocol::rows::FindRow(bench.plot.study.clone(), target));
-    assert_eq!(bench.rows(PlotKind::Iterations), ["run0 1 3 s", "run0 2 7 s"]);
+    (bench.plot.view, bench.plot.row) = *ask(&crate::protocol::rows::FindRow(
+        bench.plot.study.clone(),
+        target,
+    ));
+    assert_eq!(
+        bench.rows(PlotKind::Iterations),
+        ["run0 1 3 s", "run0 2 7 s"]
+    );
 }
 
 #[test]
 fn no_label_overlaps_or_leaves_the_page() {
-    let long = "a_timer_with_a_very_long_name_that_cannot_possibly_fit_into_one_column_of_a_paper_at_all";
-    let many: Vec<f64> = (0..300).map(|rank| 1e-5 * f64::from(1 + rank * rank)).collect();
-    let bench = Bench::new(&[&[(0, long, &many), (1, "<&>", &many), (0, "b", &many)], SOLVER, SOLVER]);
-    for kind in [PlotKind::Ranks, PlotKind::Sorted, PlotKind::Histogram, PlotKind::Map, PlotKind::Flame, PlotKind::Band]
-    {
+    let long =
+        "a_timer_with_a_very_long_name_that_cannot_possibly_fit_into_one_column_of_a_paper_at_all";
+    let many: Vec<f64> = (0..300)
+        .map(|rank| 1e-5 * f64::from(1 + rank * rank))
+        .collect();
+    let bench = Bench::new(&[
+        &[(0, long, &many), (1, "<&>", &many), (0, "b", &many)],
+        SOLVER,
+        SOLVER,
+    ]);
+    for kind in [
+        PlotKind::Ranks,
+        PlotKind::Sorted,
+        PlotKind::Histogram,
+        PlotKind::Map,
+        PlotKind::Flame,
+        PlotKind::Band,
+    ] {
         let figure = bench.figure(kind).unwrap();
-        for (size, log) in [(Size::Column, false), (Size::Column, true), (Size::Wide, false), (Size::Slide, true)] {
-            let scene = Scene::of(&*figure, &Look { log, ..Look::print(size) });
+        for (size, log) in [
+            (Size::Column, false),
+            (Size::Column, true),
+            (Size::Wide, false),
+            (Size::Slide, true),
+        ] {
+            let scene = Scene::of(
+                &*figure,
+                &Look {
+                    log,
+                    ..Look::print(size)
+                },
+            );
             assert!(scene.texts().count() > 5, "{kind:?}");
             assert_eq!(scene.misplaced_labels(), [""; 0], "{kind:?} {size:?}");
         }
@@ -195,13 +353,22 @@ fn names_stay_text() {
     let bench = Bench::new(&[&[(0, "a<b>&'c'", &[1.0])]]);
     let scene = Scene::of(
         &*bench.figure(PlotKind::Flame).unwrap(),
-        &Look { title: Some("\"\u{1b}</svg>".into()), ..Look::print(Size::Column) },
+        &Look {
+            title: Some("\"\u{1b}</svg>".into()),
+            ..Look::print(Size::Column)
+        },
     );
     let svg = file::svg(&scene);
     let document = resvg::usvg::roxmltree::Document::parse(&svg).unwrap();
-    let texts: Vec<&str> =
-        document.descendants().filter(|node| node.has_tag_name("text")).filter_map(|node| node.text()).collect();
-    assert!(texts.contains(&"a<b>&'c'") && texts.contains(&"\" </svg>"), "{texts:?}");
+    let texts: Vec<&str> = document
+        .descendants()
+        .filter(|node| node.has_tag_name("text"))
+        .filter_map(|node| node.text())
+        .collect();
+    assert!(
+        texts.contains(&"a<b>&'c'") && texts.contains(&"\" </svg>"),
+        "{texts:?}"
+    );
 }
 
 #[test]
@@ -209,10 +376,21 @@ fn a_failed_export_leaves_the_file_as_it_was() {
     let bench = Bench::new(&[SOLVER]);
     let path = bench.folder.path().join("figure.png");
     std::fs::write(&path, "old").unwrap();
-    let look = Look { width: 2800.0, height: 2800.0, ..Look::print(Size::Slide) };
-    let export = Export { plot: bench.plot.clone(), look, dpi: 2400, path: path.clone() };
+    let look = Look {
+        width: 2800.0,
+        height: 2800.0,
+        ..Look::print(Size::Slide)
+    };
+    let export = Export {
+        plot: bench.plot.clone(),
+        look,
+        dpi: 2400,
+        path: path.clone(),
+    };
     assert!(
-        Engine::default().get(&export, &Progress::default()).is_err_and(|error| error.cause().contains("too many"))
+        Engine::default()
+            .get(&export, &Progress::default())
+            .is_err_and(|error| error.cause().contains("too many"))
     );
     assert_eq!(std::fs::read_to_string(path).unwrap(), "old");
 }

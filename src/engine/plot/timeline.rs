@@ -32,24 +32,37 @@ pub struct TimelineOptions {
     pub without: Vec<Layer>,
 }
 
-pub(super) fn figure(plot: &Plot, look: &Look, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
+pub(super) fn figure(
+    plot: &Plot,
+    look: &Look,
+    engine: &Engine,
+    progress: &Progress,
+) -> Result<Arc<dyn Figure>> {
     let run = plot.only_run.or((plot.study.runs.len() == 1).then_some(0));
     let run = run.ok_or_else(|| Error::new("a timeline shows one run").advise("Give one path."))?;
     let (source, options) = (&plot.study.runs[run], &plot.timeline);
     let summary = engine.get(&TraceSummaryOf(source.clone()), progress)?;
     let rows = || (0..summary.trace.rows().len()).map(TraceRowId::new);
     let find = |label: &String| {
-        rows().find(|&row| summary.row_label(row) == *label).ok_or_else(|| {
-            let [first, last] = [rows().next(), rows().next_back()].map(|row| row.map(|row| summary.row_label(row)));
-            Error::in_file(&source.path, format!("the trace has no rank {label:?}")).advise(format!(
-                "Its ranks run from {} to {}.",
-                first.unwrap_or_default(),
-                last.unwrap_or_default()
-            ))
-        })
+        rows()
+            .find(|&row| summary.row_label(row) == *label)
+            .ok_or_else(|| {
+                let [first, last] = [rows().next(), rows().next_back()]
+                    .map(|row| row.map(|row| summary.row_label(row)));
+                Error::in_file(&source.path, format!("the trace has no rank {label:?}")).advise(
+                    format!(
+                        "Its ranks run from {} to {}.",
+                        first.unwrap_or_default(),
+                        last.unwrap_or_default()
+                    ),
+                )
+            })
     };
     let unfolded = options.unfold.as_ref().map(find).transpose()?;
-    let mut layers: Vec<Layer> = Layer::ALL.into_iter().filter(|layer| !options.without.contains(layer)).collect();
+    let mut layers: Vec<Layer> = Layer::ALL
+        .into_iter()
+        .filter(|layer| !options.without.contains(layer))
+        .collect();
     if !layers.is_empty() {
         let extras = engine.get(&ExtrasOf(source.clone()), progress)?;
         layers.retain(|layer| extras.layers.contains(layer));
@@ -57,7 +70,11 @@ pub(super) fn figure(plot: &Plot, look: &Look, engine: &Engine, progress: &Progr
     let choice = TimelineChoice {
         study: plot.study.clone(),
         run,
-        viewpoint: Viewpoint { depth: options.depth, unfolded, ..Viewpoint::default() },
+        viewpoint: Viewpoint {
+            depth: options.depth,
+            unfolded,
+            ..Viewpoint::default()
+        },
         layers,
         counters: options.counters.clone(),
         highlight: (!plot.row.is_root()).then_some((plot.view, plot.row)),

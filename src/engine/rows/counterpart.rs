@@ -14,7 +14,9 @@ impl Query for Counterpart {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<RowKey> {
         let from = engine.get(&TableOf(self.study.clone(), self.from), progress)?;
-        let Some(row) = from.locate(self.row)? else { return Ok(RowKey::default()) };
+        let Some(row) = from.locate(self.row)? else {
+            return Ok(RowKey::default());
+        };
         let key = hottest_context(&from, row, &self.metric, progress)?;
         let to = engine.get(&TableOf(self.study.clone(), self.to), progress)?;
         Ok(to.key(to.locate(key)?.unwrap_or(RowId::ROOT)))
@@ -22,13 +24,20 @@ impl Query for Counterpart {
 }
 
 /// For a row of callers, it is the caller's context.
-pub fn hottest_context(table: &Table, row: RowId, metric: &str, progress: &Progress) -> Result<RowKey> {
+pub fn hottest_context(
+    table: &Table,
+    row: RowId,
+    metric: &str,
+    progress: &Progress,
+) -> Result<RowKey> {
     let (position, side) = table.first_side(row);
     let (run, view) = (&table.runs()[position], &table.views[position]);
     let mut context = hottest_in_run(table, position, side, metric, progress)?;
     if let Aspect::Caller(level) = view.anchor(side).aspect {
         let tree = &run.experiment.tree;
-        let mut callers = tree.ancestors(context).filter(|&above| tree.kind(above).is_caller());
+        let mut callers = tree
+            .ancestors(context)
+            .filter(|&above| tree.kind(above).is_caller());
         context = callers.nth(level as usize - 1).unwrap_or(context);
     }
     Ok(RowKey::of_context(run, context))
@@ -45,9 +54,14 @@ pub fn hottest_in_run(
     let mut contexts = Vec::new();
     table.views[position].contexts(side, Scope::Inclusive, &mut contexts);
     let costs = match table.measure(position, metric, Scope::Inclusive)? {
-        Some((measure, _)) => table.runs()[position].context_values(measure, &contexts, progress)?,
+        Some((measure, _)) => {
+            table.runs()[position].context_values(measure, &contexts, progress)?
+        }
         None => vec![0.0; contexts.len()],
     };
-    let hottest = contexts.iter().zip(costs).reduce(|best, next| if next.1 > best.1 { next } else { best });
+    let hottest = contexts
+        .iter()
+        .zip(costs)
+        .reduce(|best, next| if next.1 > best.1 { next } else { best });
     Ok(hottest.map_or(ContextId::ROOT, |(&context, _)| context))
 }

@@ -20,7 +20,9 @@ impl Query for FindRow {
         let table = |view| engine.get(&TableOf(study.clone(), view), progress);
         let found = match target {
             Target::Root => return Ok(Default::default()),
-            Target::Context(id) => context(&*table(ViewKind::TopDown)?, *id).map(|key| (ViewKind::TopDown, key)),
+            Target::Context(id) => {
+                context(&*table(ViewKind::TopDown)?, *id).map(|key| (ViewKind::TopDown, key))
+            }
             Target::Path(path) => {
                 let table = table(path.view)?;
                 super::path::row_at(&table, path).map(|row| (path.view, table.key(row)))
@@ -36,13 +38,18 @@ impl Query for FindRow {
 
 fn context(table: &Table, id: u32) -> Result<RowKey> {
     let run = &table.runs()[0];
-    let has_id = |tree: &Tree| tree.ids().find(|&context| tree.stored_id(context) == Some(StoredId(id)));
+    let has_id = |tree: &Tree| {
+        tree.ids()
+            .find(|&context| tree.stored_id(context) == Some(StoredId(id)))
+    };
     match (has_id(&run.experiment.tree), has_id(&run.whole.tree)) {
         (Some(shown), _) => Ok(RowKey::of_context(run, shown)),
-        (None, Some(_)) => Err(Error::new(format!("a filter hides or merges context {id}")).advise("Drop the filter.")),
-        (None, None) => {
-            Err(Error::new(format!("no row has the id {id}")).advise("`rankscope tree --format csv` lists the ids."))
+        (None, Some(_)) => {
+            Err(Error::new(format!("a filter hides or merges context {id}"))
+                .advise("Drop the filter."))
         }
+        (None, None) => Err(Error::new(format!("no row has the id {id}"))
+            .advise("`rankscope tree --format csv` lists the ids.")),
     }
 }
 
@@ -52,17 +59,32 @@ fn function(table: &Table, typed: &str) -> Result<RowId> {
         return Ok(row);
     }
     let candidates: Vec<Candidate> = rows.iter().map(|&row| Candidate::new(table, row)).collect();
-    let matching = |rule: &dyn Fn(&Candidate) -> bool| candidates.iter().filter(|it| rule(it)).collect::<Vec<_>>();
+    let matching = |rule: &dyn Fn(&Candidate) -> bool| {
+        candidates.iter().filter(|it| rule(it)).collect::<Vec<_>>()
+    };
     let list = |found: &[&Candidate]| {
-        found.iter().take(MOST_SUGGESTIONS).map(|candidate| &*candidate.name).collect::<Vec<_>>().join("; ")
+        found
+            .iter()
+            .take(MOST_SUGGESTIONS)
+            .map(|candidate| &*candidate.name)
+            .collect::<Vec<_>>()
+            .join("; ")
     };
     let wanted = typed.replace(' ', "");
-    let ends_in_wanted = |form: &String| form.strip_suffix(&wanted).is_some_and(|scope| scope.ends_with("::"));
+    let ends_in_wanted = |form: &String| {
+        form.strip_suffix(&wanted)
+            .is_some_and(|scope| scope.ends_with("::"))
+    };
     let rules: [&dyn Fn(&Candidate) -> bool; 4] = [
         &|candidate| candidate.name == typed || table.runs()[0].names.of(&candidate.name) == typed,
         &|candidate| candidate.forms.contains(&wanted),
         &|candidate| candidate.forms.iter().any(ends_in_wanted),
-        &|candidate| candidate.forms.iter().any(|form| form.eq_ignore_ascii_case(&wanted)),
+        &|candidate| {
+            candidate
+                .forms
+                .iter()
+                .any(|form| form.eq_ignore_ascii_case(&wanted))
+        },
     ];
     for rule in rules {
         match matching(rule)[..] {
@@ -77,12 +99,15 @@ fn function(table: &Table, typed: &str) -> Result<RowId> {
     let wanted = wanted.to_lowercase();
     let near = matching(&|candidate| {
         let shortest = candidate.forms[0].to_lowercase();
-        shortest.contains(&wanted) || strsim::normalized_damerau_levenshtein(&shortest, &wanted) >= 0.7
+        shortest.contains(&wanted)
+            || strsim::normalized_damerau_levenshtein(&shortest, &wanted) >= 0.7
     });
-    Err(Error::new(format!("there is no function {typed}")).advise(match &near[..] {
-        [] => "`rankscope tree --view flat` lists them.".to_owned(),
-        near => format!("Near it are: {}", list(near)),
-    }))
+    Err(
+        Error::new(format!("there is no function {typed}")).advise(match &near[..] {
+            [] => "`rankscope tree --view flat` lists them.".to_owned(),
+            near => format!("Near it are: {}", list(near)),
+        }),
+    )
 }
 
 /// A function that the user may mean.
@@ -101,13 +126,25 @@ impl Candidate {
         match Declaration::parse(&name) {
             Some(declared) => {
                 forms.push(declared.plain_name);
-                forms.extend(declared.bindings.map(|bindings| format!("{}<{bindings}>", declared.name)));
-                forms.extend(declared.parameters.map(|parameters| format!("{}{parameters}", declared.name)));
+                forms.extend(
+                    declared
+                        .bindings
+                        .map(|bindings| format!("{}<{bindings}>", declared.name)),
+                );
+                forms.extend(
+                    declared
+                        .parameters
+                        .map(|parameters| format!("{}{parameters}", declared.name)),
+                );
                 forms.push(declared.name);
             }
             None => {
                 // Without a remark in parentheses, or HPCToolkit's ` [module]`.
-                let end = [name.find('('), name.find(" [")].into_iter().flatten().filter(|&end| end > 0).min();
+                let end = [name.find('('), name.find(" [")]
+                    .into_iter()
+                    .flatten()
+                    .filter(|&end| end > 0)
+                    .min();
                 forms.push(name[..end.unwrap_or(name.len())].replace(' ', ""));
             }
         }

@@ -12,13 +12,22 @@ impl Label {
 
     /// For a list that shows no files, where the short name alone must tell functions of one name apart.
     pub fn in_list(table: &Table, row: RowId) -> Self {
-        Self { short_name: table.name_in_list(row), ..Self::of(table, row) }
+        Self {
+            short_name: table.name_in_list(row),
+            ..Self::of(table, row)
+        }
     }
 
     /// With that run's name and lines, or if it lacks the row, those of the first run that has it.
     pub fn in_run(table: &Table, row: RowId, run: usize) -> Self {
-        let (run, side) = table.rows.side(row, run).map_or_else(|| table.first_side(row), |side| (run, side));
-        let (row_site, symbols) = (table.views[run].site(side), table.runs()[run].experiment.tree.symbols());
+        let (run, side) = table
+            .rows
+            .side(row, run)
+            .map_or_else(|| table.first_side(row), |side| (run, side));
+        let (row_site, symbols) = (
+            table.views[run].site(side),
+            table.runs()[run].experiment.tree.symbols(),
+        );
         let (site, function) = (row_site.site, symbols.function(row_site.site.function));
         let stored_name = row_site.name(symbols).into_owned();
         let full_name = demangle(&stored_name).into_owned();
@@ -31,7 +40,11 @@ impl Label {
             role: row_site.role,
             category: function.category,
             is_placeholder: function.naming.is_placeholder,
-            short_name: if row == RowId::ROOT { "Whole program".into() } else { names.of(&stored_name) },
+            short_name: if row == RowId::ROOT {
+                "Whole program".into()
+            } else {
+                names.of(&stored_name)
+            },
             stored_name,
             full_name,
             detail: table.detail(row).map(str::to_owned).or(host),
@@ -41,7 +54,9 @@ impl Label {
             call_file: symbols.file(site.call_file).to_owned(),
             call_line: site.call_line,
             module: symbols.module(function.module).to_owned(),
-            in_runs: (0..table.views.len()).map(|run| table.rows.side(row, run).is_some()).collect(),
+            in_runs: (0..table.views.len())
+                .map(|run| table.rows.side(row, run).is_some())
+                .collect(),
         }
     }
 }

@@ -24,7 +24,10 @@ impl Query for PathsOf {
         for &(view, key) in &self.rows {
             progress.check()?;
             if key.is_root() {
-                paths.push(Some(RowPath { view, steps: Vec::new() }));
+                paths.push(Some(RowPath {
+                    view,
+                    steps: Vec::new(),
+                }));
                 continue;
             }
             let table = match engine.get(&TableOf(self.study.clone(), view), progress) {
@@ -34,7 +37,12 @@ impl Query for PathsOf {
                 }
                 table => table?,
             };
-            paths.push(table.locate(key)?.map(|row| path_of(&table, row)).transpose()?);
+            paths.push(
+                table
+                    .locate(key)?
+                    .map(|row| path_of(&table, row))
+                    .transpose()?,
+            );
         }
         Ok(paths)
     }
@@ -51,7 +59,11 @@ impl Query for RowsAt {
             progress.check()?;
             let table = engine.get(&TableOf(self.study.clone(), path.view), progress)?;
             let (row, steps_taken) = follow(&table, path)?;
-            keys.push(if steps_taken == path.steps.len() { Some(table.key(row)) } else { None });
+            keys.push(if steps_taken == path.steps.len() {
+                Some(table.key(row))
+            } else {
+                None
+            });
         }
         Ok(keys)
     }
@@ -60,13 +72,23 @@ impl Query for RowsAt {
 /// The row at the end of the path. It is an error if that is gone, or no longer one row.
 pub fn row_at(table: &Table, path: &RowPath) -> Result<RowId> {
     let (row, steps_taken) = follow(table, path)?;
-    let Some(step) = path.steps.get(steps_taken) else { return Ok(row) };
-    let parent = if row == RowId::ROOT { "at the top".to_owned() } else { format!("below {}", table.name(row)) };
+    let Some(step) = path.steps.get(steps_taken) else {
+        return Ok(row);
+    };
+    let parent = if row == RowId::ROOT {
+        "at the top".to_owned()
+    } else {
+        format!("below {}", table.name(row))
+    };
     let cause = match namesakes(table, row, &step.name)?.len() {
         0 => format!("there is no row {} {parent}", step.name),
-        _ => format!("the rows {} {parent} have changed, and it is not clear which one is meant", step.name),
+        _ => format!(
+            "the rows {} {parent} have changed, and it is not clear which one is meant",
+            step.name
+        ),
     };
-    Err(Error::new(cause).advise("Select the row in the window and use Copy as command, or give --function."))
+    Err(Error::new(cause)
+        .advise("Select the row in the window and use Copy as command, or give --function."))
 }
 
 fn path_of(table: &Table, mut row: RowId) -> Result<RowPath> {
@@ -75,10 +97,19 @@ fn path_of(table: &Table, mut row: RowId) -> Result<RowPath> {
         let name = table.name(row).into_owned();
         let siblings = namesakes(table, parent, &name)?;
         let place = Place::of(table, row);
-        let mut step = PathStep { name, ..PathStep::default() };
+        let mut step = PathStep {
+            name,
+            ..PathStep::default()
+        };
         if siblings.len() > 1 {
-            let index = siblings.iter().position(|&sibling| sibling == row).unwrap_or(0);
-            step.ordinal = Some(Ordinal { index, count: siblings.len() });
+            let index = siblings
+                .iter()
+                .position(|&sibling| sibling == row)
+                .unwrap_or(0);
+            step.ordinal = Some(Ordinal {
+                index,
+                count: siblings.len(),
+            });
         }
         if siblings.len() > 1 && !is_loop(&step.name) {
             step.place = place.to_text();
@@ -90,7 +121,10 @@ fn path_of(table: &Table, mut row: RowId) -> Result<RowPath> {
         row = parent;
     }
     steps.reverse();
-    Ok(RowPath { view: table.kind, steps })
+    Ok(RowPath {
+        view: table.kind,
+        steps,
+    })
 }
 
 /// The last row that the path leads to, and how many steps that took.
@@ -111,12 +145,16 @@ fn choose(table: &Table, candidates: &[RowId], step: &PathStep) -> Option<RowId>
     let Ordinal { index, count } = step.ordinal.unwrap_or(Ordinal { index: 0, count: 1 });
     let place_of = |row: RowId| Place::of(table, row).to_text();
     let mut in_order = None;
-    if candidates.len() == count && place_of(candidates[index]).starts_with(without_line(&step.place)) {
+    if candidates.len() == count
+        && place_of(candidates[index]).starts_with(without_line(&step.place))
+    {
         in_order = Some(candidates[index]);
     }
     let is_in_place = |&row: &RowId| {
         let place = place_of(row);
-        let has_place = step.place.is_empty() || place == step.place || place.rsplit(':').next() == Some(&step.place);
+        let has_place = step.place.is_empty()
+            || place == step.place
+            || place.rsplit(':').next() == Some(&step.place);
         has_place && table.name(row) == step.name
     };
     let in_place: Vec<RowId> = candidates.iter().copied().filter(is_in_place).collect();
@@ -149,8 +187,16 @@ fn namesakes(table: &Table, parent: RowId, name: &str) -> Result<Vec<RowId>> {
 }
 
 fn compare_places(table: &Table, one: RowId, other: RowId) -> Ordering {
-    let by_context = || table.key(one).anchor.context.cmp(&table.key(other).anchor.context);
-    Place::of(table, one).cmp(&Place::of(table, other)).then_with(by_context)
+    let by_context = || {
+        table
+            .key(one)
+            .anchor
+            .context
+            .cmp(&table.key(other).anchor.context)
+    };
+    Place::of(table, one)
+        .cmp(&Place::of(table, other))
+        .then_with(by_context)
 }
 
 /// What tells siblings of one name apart.
@@ -175,7 +221,11 @@ impl<'a> Place<'a> {
         let module = symbols.module(symbols.function(site.function).module);
         Self {
             detail: table.detail(row).unwrap_or_default(),
-            home: base_name(if symbols.is_source(site.file) { whole_file } else { module }),
+            home: base_name(if symbols.is_source(site.file) {
+                whole_file
+            } else {
+                module
+            }),
             call_file: base_name(symbols.file(site.call_file)),
             call_line: site.call_line,
             line: site.line,
@@ -188,7 +238,11 @@ impl<'a> Place<'a> {
         let mut names = vec![self.detail, self.home, self.call_file];
         names.retain(|name| !name.is_empty());
         names.dedup();
-        let line = if self.call_line > 0 { self.call_line } else { self.line };
+        let line = if self.call_line > 0 {
+            self.call_line
+        } else {
+            self.line
+        };
         format!("{}:{line}", names.join(","))
     }
 }
@@ -209,7 +263,11 @@ mod tests {
         let run = experiment(drawing);
         let view = view::build(run.tree.clone(), kind);
         let metrics = SharedMetrics::pair(&[&run], &[]).unwrap();
-        let runs = Arc::new(Runs { runs: vec![Run::plain(run)], metrics, scaling: None });
+        let runs = Arc::new(Runs {
+            runs: vec![Run::plain(run)],
+            metrics,
+            scaling: None,
+        });
         Table::new(runs, kind, vec![view.clone()], Arc::new(OneRun(view)))
     }
 
@@ -220,16 +278,36 @@ mod tests {
         let path = path_of(&before, last).unwrap().to_string().parse().unwrap();
         let after = table(after, ViewKind::TopDown);
         let row = row_at(&after, &path).ok()?;
-        Some(after.values(&[row], 0, "time", Scope::Inclusive, &Progress::default()).unwrap()[0])
+        Some(
+            after
+                .values(&[row], 0, "time", Scope::Inclusive, &Progress::default())
+                .unwrap()[0],
+        )
     }
 
     #[test]
     fn a_call_is_found_after_its_siblings_change() {
         let before = "main 0\n f@10 1\n f@20 2";
-        assert_eq!(found(before, "main 0\n g@5 7\n f@20 4\n f@10 3"), Some(4.0), "in another order");
-        assert_eq!(found(before, "main 0\n f@13 3\n f@23 4"), Some(4.0), "after an edit above");
-        assert_eq!(found(before, "main 0\n f@5 9\n f@10 3\n f@20 4"), Some(4.0), "with a third call");
-        assert_eq!(found("main 0\n f@20 2", "main 0\n f@10 3\n f@20 4"), Some(4.0), "with a second call");
+        assert_eq!(
+            found(before, "main 0\n g@5 7\n f@20 4\n f@10 3"),
+            Some(4.0),
+            "in another order"
+        );
+        assert_eq!(
+            found(before, "main 0\n f@13 3\n f@23 4"),
+            Some(4.0),
+            "after an edit above"
+        );
+        assert_eq!(
+            found(before, "main 0\n f@5 9\n f@10 3\n f@20 4"),
+            Some(4.0),
+            "with a third call"
+        );
+        assert_eq!(
+            found("main 0\n f@20 2", "main 0\n f@10 3\n f@20 4"),
+            Some(4.0),
+            "with a second call"
+        );
     }
 
     #[test]
@@ -244,13 +322,25 @@ mod tests {
     #[test]
     fn the_way_leads_through_loops_whose_lines_have_moved() {
         let before = "main 0\n loop:10 0\n  f@11 1\n loop:20 0\n  f@21 2";
-        assert_eq!(found(before, "main 0\n loop:13 0\n  f@14 3\n loop:23 0\n  f@24 4"), Some(4.0));
+        assert_eq!(
+            found(before, "main 0\n loop:13 0\n  f@14 3\n loop:23 0\n  f@24 4"),
+            Some(4.0)
+        );
     }
 
     #[test]
     fn every_row_of_every_view_is_found_by_its_own_path() {
-        let drawing = "main 1\n f@3 1\n  g@7 2\n  g@8 3\n   f@9 1\n loop:4 0\n  line:5 1\n  f@6 2\n loop:9 1";
-        for kind in ["top-down:", "bottom-up:", "modules:", "files:", "functions:", "names:", "loops:"] {
+        let drawing =
+            "main 1\n f@3 1\n  g@7 2\n  g@8 3\n   f@9 1\n loop:4 0\n  line:5 1\n  f@6 2\n loop:9 1";
+        for kind in [
+            "top-down:",
+            "bottom-up:",
+            "modules:",
+            "files:",
+            "functions:",
+            "names:",
+            "loops:",
+        ] {
             let table = table(drawing, kind.parse::<RowPath>().unwrap().view);
             let mut pending = table.rows.children(RowId::ROOT).unwrap();
             assert!(!pending.is_empty());

@@ -30,26 +30,43 @@ impl Query for TextOf {
             None => locate::in_folders(&self.recorded, &self.remembered, progress)?,
         };
         let text = path.map(|path| SourceText::read(&path)).transpose()?;
-        Ok(Lookup { recorded: self.recorded.clone(), text: text.map(Into::into) })
+        Ok(Lookup {
+            recorded: self.recorded.clone(),
+            text: text.map(Into::into),
+        })
     }
 }
 
 impl SourceText {
     pub fn read(path: &Path) -> Result<Self> {
         let file = Bytes::open(path)?;
-        let refuse = |cause: &str| file.error(cause).advise("Locate the folder that has the program's source.");
+        let refuse = |cause: &str| {
+            file.error(cause)
+                .advise("Locate the folder that has the program's source.")
+        };
         if file.size() > LARGEST_FILE {
-            return Err(refuse(&format!("larger than the limit of {} MiB for a source file", LARGEST_FILE >> 20)));
+            return Err(refuse(&format!(
+                "larger than the limit of {} MiB for a source file",
+                LARGEST_FILE >> 20
+            )));
         }
         let bytes = file.all()?;
         if bytes.contains(&0) {
             return Err(refuse("not a text file"));
         }
         let text = String::from_utf8_lossy(&bytes);
-        let lines: Vec<String> = text.trim_start_matches('\u{feff}').lines().map(displayed).collect();
+        let lines: Vec<String> = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .map(displayed)
+            .collect();
         Ok(Self {
             path: path.to_owned(),
-            width: lines.iter().map(|line| line.chars().count()).max().unwrap_or(0),
+            width: lines
+                .iter()
+                .map(|line| line.chars().count())
+                .max()
+                .unwrap_or(0),
             lines,
             is_lossy: matches!(text, Cow::Owned(_)),
             fingerprint: FxBuildHasher.hash_one(&bytes),
@@ -64,7 +81,11 @@ fn displayed(line: &str) -> String {
             shown.push('…');
             break;
         }
-        let width = if letter == '\t' { TAB_WIDTH - column % TAB_WIDTH } else { 1 };
+        let width = if letter == '\t' {
+            TAB_WIDTH - column % TAB_WIDTH
+        } else {
+            1
+        };
         let letter = match letter {
             // The window's fonts lack it.
             char::REPLACEMENT_CHARACTER => '?',
@@ -111,7 +132,10 @@ mod tests {
             "larger than the limit of 8 MiB for a source file"
         );
         let folder = tempfile::tempdir().unwrap();
-        assert_eq!(SourceText::read(folder.path()).unwrap_err().cause(), "not a regular file");
+        assert_eq!(
+            SourceText::read(folder.path()).unwrap_err().cause(),
+            "not a regular file"
+        );
     }
 
     #[test]
@@ -122,9 +146,23 @@ mod tests {
         rustix::fs::mkfifoat(rustix::fs::CWD, &pipe, rustix::fs::Mode::RWXU).unwrap();
         for recorded in ["main.c", "/dev/zero", "./src/dev/zero"] {
             let (folder, chosen) = (folder.path().to_owned(), vec![folder.path().to_owned()]);
-            let query = TextOf { recorded: recorded.into(), folder, remembered: chosen.clone(), chosen };
-            assert!(query.run(&Engine::default(), &Progress::default()).unwrap().text.is_none());
+            let query = TextOf {
+                recorded: recorded.into(),
+                folder,
+                remembered: chosen.clone(),
+                chosen,
+            };
+            assert!(
+                query
+                    .run(&Engine::default(), &Progress::default())
+                    .unwrap()
+                    .text
+                    .is_none()
+            );
         }
-        assert_eq!(SourceText::read(&pipe).unwrap_err().cause(), "not a regular file");
+        assert_eq!(
+            SourceText::read(&pipe).unwrap_err().cause(),
+            "not a regular file"
+        );
     }
 }

@@ -9,12 +9,23 @@ use crate::protocol::Source;
 
 /// The names of the runs' folders or files, with the nearest folders above that tell them apart.
 pub fn labels(sources: &[Source], shapes: &[Arc<Shape>]) -> Vec<String> {
-    let paths: Vec<Vec<String>> = sources.iter().map(|source| names_upwards(&source.path)).collect();
+    let paths: Vec<Vec<String>> = sources
+        .iter()
+        .map(|source| names_upwards(&source.path))
+        .collect();
     let label = |(names, shape): (&Vec<String>, &Arc<Shape>)| {
-        let shared = |other: &Vec<String>| names.iter().zip(other).take_while(|(a, b)| a == b).count();
-        let level = paths.iter().filter(|other| *other != names).map(shared).max().unwrap_or(0);
+        let shared =
+            |other: &Vec<String>| names.iter().zip(other).take_while(|(a, b)| a == b).count();
+        let level = paths
+            .iter()
+            .filter(|other| *other != names)
+            .map(shared)
+            .max()
+            .unwrap_or(0);
         let name = match (names.first(), names.get(level).filter(|_| level > 0)) {
-            (Some(folder), Some(file)) if file.contains('.') && is_standard_name(Path::new(file)) => {
+            (Some(folder), Some(file))
+                if file.contains('.') && is_standard_name(Path::new(file)) =>
+            {
                 format!("{folder}/{file}")
             }
             (Some(own), Some(above)) => format!("{above}/{own}"),
@@ -22,7 +33,11 @@ pub fn labels(sources: &[Source], shapes: &[Arc<Shape>]) -> Vec<String> {
         };
         let origin = &shape.whole.origin;
         let is_repeated = paths.iter().filter(|other| *other == names).count() > 1;
-        origin.runs.get(origin.run).filter(|_| is_repeated).map_or(name.clone(), |run| format!("{name}: {run}"))
+        origin
+            .runs
+            .get(origin.run)
+            .filter(|_| is_repeated)
+            .map_or(name.clone(), |run| format!("{name}: {run}"))
     };
     paths.iter().zip(shapes).map(label).collect()
 }
@@ -31,7 +46,11 @@ pub fn labels(sources: &[Source], shapes: &[Arc<Shape>]) -> Vec<String> {
 fn names_upwards(path: &Path) -> Vec<String> {
     let absolute = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let is_standard = absolute.is_file() && is_standard_name(&absolute);
-    let mut names: Vec<String> = absolute.iter().rev().map(|name| name.to_string_lossy().into_owned()).collect();
+    let mut names: Vec<String> = absolute
+        .iter()
+        .rev()
+        .map(|name| name.to_string_lossy().into_owned())
+        .collect();
     if is_standard && names.len() > 2 {
         names.swap(0, 1);
     }

@@ -37,7 +37,10 @@ impl Opened {
     /// A log can hold thousands of measurements, and is not parsed again for each.
     fn already_read(&self, engine: &Engine) -> Option<Experiment> {
         let position = self.0.run?;
-        let first = engine.peek(&Self(Source { run: None, ..self.0.clone() }))?;
+        let first = engine.peek(&Self(Source {
+            run: None,
+            ..self.0.clone()
+        }))?;
         if position >= first.origin.runs.len() {
             return None;
         }
@@ -59,8 +62,13 @@ impl Query for Opened {
         }
         progress.begin("Opening", 0);
         let files = RunFiles::new(engine.access);
-        let experiment =
-            formats::open(&Request { path, run: *run, files: &files, cache: Arc::downgrade(&engine.cache), progress })?;
+        let experiment = formats::open(&Request {
+            path,
+            run: *run,
+            files: &files,
+            cache: Arc::downgrade(&engine.cache),
+            progress,
+        })?;
         engine.reads().add(&files);
         Ok(with_cached_values(waits::with_wait_metrics(experiment)))
     }
@@ -82,8 +90,11 @@ pub struct FilteredRun {
 
 impl FilteredRunOf {
     pub fn runs_of(study: &Study) -> Vec<Self> {
-        let filtered_run =
-            |source: &Source| Self { source: source.clone(), time: study.time, filters: study.filters.clone() };
+        let filtered_run = |source: &Source| Self {
+            source: source.clone(),
+            time: study.time,
+            filters: study.filters.clone(),
+        };
         study.runs.iter().map(filtered_run).collect()
     }
 }
@@ -95,19 +106,42 @@ impl Query for FilteredRunOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<FilteredRun> {
         if !self.filters.is_empty() {
-            let unfiltered = engine.get(&Self { filters: Vec::new(), ..self.clone() }, progress)?;
+            let unfiltered = engine.get(
+                &Self {
+                    filters: Vec::new(),
+                    ..self.clone()
+                },
+                progress,
+            )?;
             let (experiment, map) = filter::apply(&unfiltered.experiment, &self.filters, progress)?;
-            return Ok(FilteredRun { experiment, whole: unfiltered.whole.clone(), filtered: Some(map) });
+            return Ok(FilteredRun {
+                experiment,
+                whole: unfiltered.whole.clone(),
+                filtered: Some(map),
+            });
         }
         let whole = engine.get(&Opened(self.source.clone()), progress)?;
         let Some(TimeRange { from, to }) = self.time else {
-            return Ok(FilteredRun { experiment: (*whole).clone(), whole, filtered: None });
+            return Ok(FilteredRun {
+                experiment: (*whole).clone(),
+                whole,
+                filtered: None,
+            });
         };
-        let part = time_range::cut(&whole, from..to, progress).map_err(|error| error.about(&self.source.path))?;
-        Ok(FilteredRun { experiment: with_cached_values(part), whole, filtered: None })
+        let part = time_range::cut(&whole, from..to, progress)
+            .map_err(|error| error.about(&self.source.path))?;
+        Ok(FilteredRun {
+            experiment: with_cached_values(part),
+            whole,
+            filtered: None,
+        })
     }
 
-    fn weight(FilteredRun { experiment, whole, .. }: &FilteredRun) -> usize {
+    fn weight(
+        FilteredRun {
+            experiment, whole, ..
+        }: &FilteredRun,
+    ) -> usize {
         let mut bytes = experiment.clone_bytes();
         if !Arc::ptr_eq(&experiment.tree, &whole.tree) {
             bytes += experiment.tree.heap_bytes();
@@ -131,7 +165,10 @@ impl Query for ViewOf {
     const HOLDS_INPUTS: bool = true;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Arc<dyn View>> {
-        let view = view::build(engine.get(&self.0, progress)?.experiment.tree.clone(), self.1);
+        let view = view::build(
+            engine.get(&self.0, progress)?.experiment.tree.clone(),
+            self.1,
+        );
         view.prepare(progress)?;
         Ok(view)
     }
@@ -151,7 +188,10 @@ impl Query for Paired {
     const HOLDS_INPUTS: bool = true;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Comparison> {
-        let trees = self.0.iter().map(|run| Ok(engine.get(run, progress)?.experiment.tree.clone()));
+        let trees = self
+            .0
+            .iter()
+            .map(|run| Ok(engine.get(run, progress)?.experiment.tree.clone()));
         Comparison::new(&trees.collect::<Result<Vec<_>>>()?, progress)
     }
 
@@ -171,24 +211,44 @@ impl Query for ResolvedStudy {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Runs> {
         let study = &self.0;
         let filtered_runs = filtered_runs(engine, study, progress)?;
-        let mut experiments: Vec<Experiment> =
-            filtered_runs.iter().map(|filtered_run| filtered_run.experiment.clone()).collect();
-        let mut metrics = SharedMetrics::pair(&experiments.iter().collect::<Vec<_>>(), &study.metric_pairs)?;
+        let mut experiments: Vec<Experiment> = filtered_runs
+            .iter()
+            .map(|filtered_run| filtered_run.experiment.clone())
+            .collect();
+        let mut metrics =
+            SharedMetrics::pair(&experiments.iter().collect::<Vec<_>>(), &study.metric_pairs)?;
         add_formulas(&study.formulas, &mut metrics, &mut experiments)?;
 
-        experiments[0].warnings.extend(unmatched_filters(&study.filters, &filtered_runs));
+        experiments[0]
+            .warnings
+            .extend(unmatched_filters(&study.filters, &filtered_runs));
 
-        let names = Arc::new(ShortNames::new(filtered_runs.iter().map(|filtered_run| filtered_run.whole.tree.clone())));
-        let most_ranks = experiments.iter().map(|run| run.ranks.len()).max().unwrap_or(0);
+        let names = Arc::new(ShortNames::new(
+            filtered_runs
+                .iter()
+                .map(|filtered_run| filtered_run.whole.tree.clone()),
+        ));
+        let most_ranks = experiments
+            .iter()
+            .map(|run| run.ranks.len())
+            .max()
+            .unwrap_or(0);
         let labels = labels(&study.runs, &filtered_runs);
         let mut runs = Vec::new();
-        for (((source, filtered_run), experiment), label) in
-            study.runs.iter().zip(&filtered_runs).zip(experiments).zip(labels)
+        for (((source, filtered_run), experiment), label) in study
+            .runs
+            .iter()
+            .zip(&filtered_runs)
+            .zip(experiments)
+            .zip(labels)
         {
             let run = Run {
                 id: source.id(),
                 label,
-                chosen: study.ranks.apply(&experiment.ranks, most_ranks).map_err(|error| error.about(&source.path))?,
+                chosen: study
+                    .ranks
+                    .apply(&experiment.ranks, most_ranks)
+                    .map_err(|error| error.about(&source.path))?,
                 experiment,
                 whole: filtered_run.whole.clone(),
                 filtered: filtered_run.filtered.clone(),
@@ -209,8 +269,16 @@ impl Query for ResolvedStudy {
             }
             runs.push(run);
         }
-        let scaling = study.scaling.as_ref().map(|choice| scaling(choice, &study.runs, &runs, progress)).transpose()?;
-        Ok(Runs { runs, metrics, scaling })
+        let scaling = study
+            .scaling
+            .as_ref()
+            .map(|choice| scaling(choice, &study.runs, &runs, progress))
+            .transpose()?;
+        Ok(Runs {
+            runs,
+            metrics,
+            scaling,
+        })
     }
 
     fn weight(runs: &Runs) -> usize {
@@ -225,48 +293,82 @@ impl Query for ResolvedStudy {
 
 /// A warning for each pattern that matches no row of any run, which is most often a slip in typing.
 fn unmatched_filters(filters: &[Filter], filtered_runs: &[Arc<FilteredRun>]) -> Vec<String> {
-    let maps: Vec<&ContextMap> =
-        filtered_runs.iter().filter_map(|filtered_run| filtered_run.filtered.as_deref()).collect();
-    let place = if filtered_runs.len() > 1 { " of any run" } else { "" };
+    let maps: Vec<&ContextMap> = filtered_runs
+        .iter()
+        .filter_map(|filtered_run| filtered_run.filtered.as_deref())
+        .collect();
+    let place = if filtered_runs.len() > 1 {
+        " of any run"
+    } else {
+        ""
+    };
     let mut warnings = Vec::new();
     for (position, filter) in filters.iter().enumerate() {
         if !maps.iter().any(|map| map.has_matched[position]) {
             let pattern = &filter.pattern;
-            warnings.push(format!("The filter {pattern} matches no row{place}. A pattern must match a whole name."));
+            warnings.push(format!(
+                "The filter {pattern} matches no row{place}. A pattern must match a whole name."
+            ));
         }
     }
     warnings
 }
 
-fn filtered_runs(engine: &Engine, study: &Study, progress: &Progress) -> Result<Vec<Arc<FilteredRun>>> {
+fn filtered_runs(
+    engine: &Engine,
+    study: &Study,
+    progress: &Progress,
+) -> Result<Vec<Arc<FilteredRun>>> {
     let quiet = progress.quiet();
     match &FilteredRunOf::runs_of(study)[..] {
         [] => Err(Error::new("no run is open")),
         [only] => Ok(vec![engine.get(only, progress)?]),
         several => {
-            let get = |(position, run)| engine.get(run, if position == 0 { progress } else { &quiet });
+            let get =
+                |(position, run)| engine.get(run, if position == 0 { progress } else { &quiet });
             // Collected twice, so that the first run's error wins whichever comes sooner.
-            several.par_iter().enumerate().map(get).collect::<Vec<_>>().into_iter().collect()
+            several
+                .par_iter()
+                .enumerate()
+                .map(get)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .collect()
         }
     }
 }
 
-fn scaling(choice: &ScalingChoice, sources: &[Source], runs: &[Run], progress: &Progress) -> Result<Scaling> {
-    let mut scaling = Scaling { kind: choice.kind, workers: Vec::new(), chosen_workers: Vec::new() };
+fn scaling(
+    choice: &ScalingChoice,
+    sources: &[Source],
+    runs: &[Run],
+    progress: &Progress,
+) -> Result<Scaling> {
+    let mut scaling = Scaling {
+        kind: choice.kind,
+        workers: Vec::new(),
+        chosen_workers: Vec::new(),
+    };
     for (source, run) in sources.iter().zip(runs) {
         let count = match choice.workers.iter().find(|(id, _)| *id == run.id) {
             Some(&(_, corrected)) => Some(corrected),
-            None => Run { chosen: None, ..run.clone() }.workers(progress)?,
+            None => Run {
+                chosen: None,
+                ..run.clone()
+            }
+            .workers(progress)?,
         };
         let Some(workers @ 1..) = count else {
             let error = Error::in_file(&source.path, "the number of workers is not known");
             return Err(error.advise("Give the count for each run."));
         };
         let chosen_workers = match &run.chosen {
-            Some(chosen) if chosen.len() < run.experiment.ranks.len() => match run.workers(progress)? {
-                Some(threads @ 1..) => threads,
-                _ => chosen.len(), // They are GPU streams.
-            },
+            Some(chosen) if chosen.len() < run.experiment.ranks.len() => {
+                match run.workers(progress)? {
+                    Some(threads @ 1..) => threads,
+                    _ => chosen.len(), // They are GPU streams.
+                }
+            }
             _ => workers,
         };
         scaling.workers.push(workers);
@@ -287,11 +389,15 @@ impl Query for TableOf {
         let Self(study, kind) = self;
         let runs = engine.get(&ResolvedStudy(study.clone()), progress)?;
         let view_of = |run| Ok(Arc::clone(&*engine.get(&ViewOf(run, *kind), progress)?));
-        let views: Vec<Arc<dyn View>> =
-            FilteredRunOf::runs_of(study).into_iter().map(view_of).collect::<Result<_>>()?;
+        let views: Vec<Arc<dyn View>> = FilteredRunOf::runs_of(study)
+            .into_iter()
+            .map(view_of)
+            .collect::<Result<_>>()?;
         let rows: Arc<dyn Rows> = match &views[..] {
             [only] => Arc::new(OneRun(only.clone())),
-            several => engine.get(&Paired(FilteredRunOf::runs_of(study)), progress)?.rows(*kind, several),
+            several => engine
+                .get(&Paired(FilteredRunOf::runs_of(study)), progress)?
+                .rows(*kind, several),
         };
         Ok(Table::new(runs, *kind, views, rows))
     }

@@ -15,7 +15,8 @@ use crate::model::{Experiment, Measure, Metric, MetricId, RankKind, RankTable};
 use crate::progress::Progress;
 use crate::protocol::Source;
 use crate::protocol::summary::{
-    ChangedFiles, CountedRanks, RunOrigin, RunSummary, Summary, SummaryOf, Totals, TraceFacts, WarningsOf, WorkersOf,
+    ChangedFiles, CountedRanks, RunOrigin, RunSummary, Summary, SummaryOf, Totals, TraceFacts,
+    WarningsOf, WorkersOf,
 };
 
 impl Query for SummaryOf {
@@ -30,7 +31,10 @@ impl Query for SummaryOf {
             own_metrics: run.whole.metrics.clone(),
             contexts: run.experiment.tree.count(),
             ranks: run.experiment.ranks.len(),
-            chosen_ranks: run.chosen.as_ref().map_or(run.experiment.ranks.len(), Vec::len),
+            chosen_ranks: run
+                .chosen
+                .as_ref()
+                .map_or(run.experiment.ranks.len(), Vec::len),
             cpu_ranks: count_of_kind(&run.experiment.ranks, RankKind::Cpu),
             streams: count_of_kind(&run.experiment.ranks, RankKind::Gpu),
             stored_statistics: stored_statistics(&run.experiment),
@@ -52,21 +56,41 @@ impl Query for SummaryOf {
 
     fn weight(summary: &Summary) -> usize {
         let of_run = |run: &RunSummary| {
-            vec_bytes(&run.own_metrics) + run.own_metrics.iter().map(Metric::heap_bytes).sum::<usize>()
+            vec_bytes(&run.own_metrics)
+                + run
+                    .own_metrics
+                    .iter()
+                    .map(Metric::heap_bytes)
+                    .sum::<usize>()
         };
-        vec_bytes(&summary.runs) + summary.runs.iter().map(of_run).sum::<usize>() + summary.metrics.heap_bytes()
+        vec_bytes(&summary.runs)
+            + summary.runs.iter().map(of_run).sum::<usize>()
+            + summary.metrics.heap_bytes()
     }
 }
 
 fn count_of_kind(ranks: &RankTable, kind: RankKind) -> usize {
-    ranks.ids().filter(|&rank| ranks.coordinates(rank).kind == kind).count()
+    ranks
+        .ids()
+        .filter(|&rank| ranks.coordinates(rank).kind == kind)
+        .count()
 }
 
 fn stored_statistics(experiment: &Experiment) -> Statistics {
-    let stored = |context| experiment.values.stored_statistics(Measure::inclusive(MetricId::MAIN), context);
+    let stored = |context| {
+        experiment
+            .values
+            .stored_statistics(Measure::inclusive(MetricId::MAIN), context)
+    };
     // The root of a timer tree has none of its own.
-    let contexts = experiment.tree.ids().take(if experiment.metrics.is_empty() { 0 } else { 2 });
-    contexts.rev().find_map(stored).map_or(Statistics::UNKNOWN, Statistics::from)
+    let contexts = experiment
+        .tree
+        .ids()
+        .take(if experiment.metrics.is_empty() { 0 } else { 2 });
+    contexts
+        .rev()
+        .find_map(stored)
+        .map_or(Statistics::UNKNOWN, Statistics::from)
 }
 
 impl Query for Totals {
@@ -77,11 +101,18 @@ impl Query for Totals {
         const MOST_VALUES: usize = 50_000_000;
         let study = engine.get(&ResolvedStudy(self.0.clone()), progress)?;
         let (run, metrics) = (&study.runs[0], &study.metrics.0);
-        let values =
-            run.experiment.tree.count().saturating_mul(run.experiment.ranks.len()).saturating_mul(metrics.len());
+        let values = run
+            .experiment
+            .tree
+            .count()
+            .saturating_mul(run.experiment.ranks.len())
+            .saturating_mul(metrics.len());
         let total = |shared: &SharedMetric| {
-            let is_quick = values <= MOST_VALUES && shared.metric.has_values() && !shared.metric.costly;
-            run.total(shared.runs[0].filter(|_| is_quick)?.id, progress).ok().filter(|total| total.is_finite())
+            let is_quick =
+                values <= MOST_VALUES && shared.metric.has_values() && !shared.metric.costly;
+            run.total(shared.runs[0].filter(|_| is_quick)?.id, progress)
+                .ok()
+                .filter(|total| total.is_finite())
         };
         let totals = metrics.iter().map(total).collect();
         progress.check().map(|()| totals)
@@ -93,10 +124,14 @@ impl Query for CountedRanks {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
         let study = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
-        let owns = study.runs.iter().zip(&study.metrics.named(&self.metric)?.runs);
+        let owns = study
+            .runs
+            .iter()
+            .zip(&study.metrics.named(&self.metric)?.runs);
         owns.map(|(run, own)| {
             let own = own.filter(|own| run.has_series(own.id));
-            own.map(|own| Ok(run.counted_ranks(own.id, progress)?.len())).transpose()
+            own.map(|own| Ok(run.counted_ranks(own.id, progress)?.len()))
+                .transpose()
         })
         .collect()
     }
@@ -110,7 +145,13 @@ impl Query for WorkersOf {
             .get(&ResolvedStudy(self.0.clone()), progress)?
             .runs
             .iter()
-            .map(|run| Run { chosen: None, ..run.clone() }.workers(progress))
+            .map(|run| {
+                Run {
+                    chosen: None,
+                    ..run.clone()
+                }
+                .workers(progress)
+            })
             .collect()
     }
 }
@@ -121,7 +162,11 @@ impl Query for WarningsOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
         let study = engine.get(&ResolvedStudy(self.0.clone()), progress)?;
-        Ok(study.runs.iter().map(|run| run.experiment.all_warnings().collect()).collect())
+        Ok(study
+            .runs
+            .iter()
+            .map(|run| run.experiment.all_warnings().collect())
+            .collect())
     }
 }
 
@@ -132,7 +177,13 @@ impl Query for ChangedFiles {
     const READS_FILES: bool = false;
 
     fn run(&self, engine: &Engine, _: &Progress) -> Result<Self::Answer> {
-        let changed_file = |source: &Source| engine.peek(&Opened(source.clone()))?.origin.files.changed_file();
+        let changed_file = |source: &Source| {
+            engine
+                .peek(&Opened(source.clone()))?
+                .origin
+                .files
+                .changed_file()
+        };
         Ok(self.0.iter().map(changed_file).collect())
     }
 }

@@ -22,7 +22,10 @@ impl Query for BusiestOf {
     const KEEP: Keep = Keep::Never;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
-        let rows = RowsOf { study: self.study.clone(), run: self.run };
+        let rows = RowsOf {
+            study: self.study.clone(),
+            run: self.run,
+        };
         let summary = engine.get(&TraceSummaryOf(rows.source()?.clone()), progress)?;
         let chosen = &engine.get(&rows, progress)?.ids;
         // The positions can come from a picture of an earlier choice of ranks.
@@ -60,7 +63,9 @@ impl BusiestOf {
                 continue;
             }
             let frame = summary.frames.down_to(innermost, self.depth);
-            let (seconds, first) = functions.entry(tree.site(frame).function).or_insert((0.0, frame));
+            let (seconds, first) = functions
+                .entry(tree.site(frame).function)
+                .or_insert((0.0, frame));
             *seconds += clock.seconds(ticks);
             *first = frame.min(*first);
         }
@@ -70,9 +75,21 @@ impl BusiestOf {
         let describe = |(seconds, frame)| {
             let function = tree.function(frame);
             let color = color::function(&function.name, function.category);
-            BusyFunction { frame, name: summary.frame_name(frame), color, seconds, share: seconds / total }
+            BusyFunction {
+                frame,
+                name: summary.frame_name(frame),
+                color,
+                seconds,
+                share: seconds / total,
+            }
         };
-        Ok(Some(functions.into_iter().take(self.most).map(describe).collect()))
+        Ok(Some(
+            functions
+                .into_iter()
+                .take(self.most)
+                .map(describe)
+                .collect(),
+        ))
     }
 }
 
@@ -84,12 +101,31 @@ mod tests {
 
     #[test]
     fn calls_are_cut_to_the_window_and_count_for_their_caller_at_the_depth() {
-        let (summary, _) =
-            summarise(vec![vec![(0, SOLVE), (10, DOT), (50, WAIT), (100, IDLE)], vec![(60, WAIT), (65, IDLE)]]);
+        let (summary, _) = summarise(vec![
+            vec![(0, SOLVE), (10, DOT), (50, WAIT), (100, IDLE)],
+            vec![(60, WAIT), (65, IDLE)],
+        ]);
         let times = |depth| {
-            let query = BusiestOf { study: Study::default(), run: 0, window: 5..70, positions: 0..2, depth, most: 8 };
-            let found = query.sum(&summary, &[TraceRowId(0), TraceRowId(1)], &Progress::default()).unwrap().unwrap();
-            found.iter().map(|busy| format!("{} {:.0}", busy.name, busy.seconds * 1e9)).collect::<Vec<_>>()
+            let query = BusiestOf {
+                study: Study::default(),
+                run: 0,
+                window: 5..70,
+                positions: 0..2,
+                depth,
+                most: 8,
+            };
+            let found = query
+                .sum(
+                    &summary,
+                    &[TraceRowId(0), TraceRowId(1)],
+                    &Progress::default(),
+                )
+                .unwrap()
+                .unwrap();
+            found
+                .iter()
+                .map(|busy| format!("{} {:.0}", busy.name, busy.seconds * 1e9))
+                .collect::<Vec<_>>()
         };
         assert_eq!(times(2), ["dot 40", "MPI_Wait 25", "solve 5"]);
         assert_eq!(times(1), ["solve 45", "MPI_Wait 25"]);

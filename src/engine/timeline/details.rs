@@ -28,7 +28,12 @@ impl Query for Explain {
         }
         match target {
             TimelineTarget::Subject(subject) => describe(&summary, subject, progress),
-            TimelineTarget::Pixel { rows, frame, time, slack } => {
+            TimelineTarget::Pixel {
+                rows,
+                frame,
+                time,
+                slack,
+            } => {
                 for &row in rows {
                     if let Some(visit) = summary.visit_near(row, *frame, *time, *slack, progress)? {
                         return describe(&summary, &Subject::Visit(visit), progress);
@@ -41,7 +46,11 @@ impl Query for Explain {
 
     fn weight(details: &Option<Details>) -> usize {
         let Some(details) = details else { return 0 };
-        let facts: usize = details.facts.iter().map(|(label, text)| label.len() + text.len()).sum();
+        let facts: usize = details
+            .facts
+            .iter()
+            .map(|(label, text)| label.len() + text.len())
+            .sum();
         let names: usize = details.stack.iter().map(|(_, name)| name.len()).sum();
         details.title.len() + vec_bytes(&details.facts) + facts + vec_bytes(&details.stack) + names
     }
@@ -57,13 +66,23 @@ fn fits_trace(target: &TimelineTarget, summary: &TraceSummary) -> bool {
     let is_time = |time: Ticks| (-LARGEST_TIME..=LARGEST_TIME).contains(&time);
     let subject = match target {
         TimelineTarget::Subject(subject) => subject,
-        TimelineTarget::Pixel { rows, frame, time, slack } => {
+        TimelineTarget::Pixel {
+            rows,
+            frame,
+            time,
+            slack,
+        } => {
             let has_rows = rows.iter().all(|&row| has_row(row));
-            return has_rows && has_context(*frame) && is_time(*time) && (0..=LARGEST_TIME).contains(slack);
+            return has_rows
+                && has_context(*frame)
+                && is_time(*time)
+                && (0..=LARGEST_TIME).contains(slack);
         }
     };
     let has_places = match subject {
-        Subject::Visit(visit) => has_row(visit.row) && has_context(visit.frame) && has_context(visit.leaf),
+        Subject::Visit(visit) => {
+            has_row(visit.row) && has_context(visit.frame) && has_context(visit.leaf)
+        }
         Subject::Message(message) => has_row(message.sender) && has_row(message.receiver),
         Subject::Access(access) => has_row(access.origin) && has_row(access.target),
         Subject::Wait(wait) => has_row(wait.row) && has_row(wait.late) && has_context(wait.context),
@@ -75,9 +94,20 @@ fn fits_trace(target: &TimelineTarget, summary: &TraceSummary) -> bool {
 }
 
 /// `None` for a subject that the trace does not record.
-fn describe(summary: &TraceSummary, subject: &Subject, progress: &Progress) -> Result<Option<Details>> {
-    let details = Details { subjects: vec![subject.clone()], ..Details::default() };
-    let mut writer = Writer { summary, clock: Clock::of(&*summary.trace), details };
+fn describe(
+    summary: &TraceSummary,
+    subject: &Subject,
+    progress: &Progress,
+) -> Result<Option<Details>> {
+    let details = Details {
+        subjects: vec![subject.clone()],
+        ..Details::default()
+    };
+    let mut writer = Writer {
+        summary,
+        clock: Clock::of(&*summary.trace),
+        details,
+    };
     // A visit must not wait until all communication is read.
     let communication = match subject {
         Subject::Visit(_) => None,
@@ -89,11 +119,23 @@ fn describe(summary: &TraceSummary, subject: &Subject, progress: &Progress) -> R
         (Subject::Message(message), Some(log)) => writer.message(message, log),
         (Subject::Access(access), Some(log)) => writer.access(access, log),
         (Subject::Wait(wait), Some(log)) => writer.wait(wait, log)?,
-        (Subject::Collective { position, span }, Some(log)) => match log.collectives.all().get(*position) {
-            Some(collective) if collective.span() == *span => writer.collective(collective, log),
-            _ => return Ok(None),
-        },
-        (Subject::Epoch { row, position, span, .. }, Some(log)) => match log.row(*row).epochs.get(*position) {
+        (Subject::Collective { position, span }, Some(log)) => {
+            match log.collectives.all().get(*position) {
+                Some(collective) if collective.span() == *span => {
+                    writer.collective(collective, log)
+                }
+                _ => return Ok(None),
+            }
+        }
+        (
+            Subject::Epoch {
+                row,
+                position,
+                span,
+                ..
+            },
+            Some(log),
+        ) => match log.row(*row).epochs.get(*position) {
             Some(epoch) if epoch.span == *span => writer.epoch(epoch, log),
             _ => return Ok(None),
         },
@@ -114,7 +156,9 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn fact(&mut self, label: &str, text: impl ToString) {
-        self.details.facts.push((label.to_owned(), text.to_string()));
+        self.details
+            .facts
+            .push((label.to_owned(), text.to_string()));
     }
 
     fn rank(&self, row: TraceRowId) -> String {
@@ -142,8 +186,11 @@ impl Writer<'_> {
     fn stack(&mut self, leaf: ContextId) {
         const MOST_FRAMES: usize = 200;
         let frames = &self.summary.frames;
-        let stack = (0..frames.height(leaf).min(MOST_FRAMES)).map(|depth| frames.down_to(leaf, depth));
-        self.details.stack = stack.map(|frame| (frame, self.summary.frame_name(frame))).collect();
+        let stack =
+            (0..frames.height(leaf).min(MOST_FRAMES)).map(|depth| frames.down_to(leaf, depth));
+        self.details.stack = stack
+            .map(|frame| (frame, self.summary.frame_name(frame)))
+            .collect();
     }
 
     fn span(&mut self, label: &str, span: &Range<Ticks>) {
@@ -153,7 +200,10 @@ impl Writer<'_> {
     }
 
     fn moment(&mut self, label: &str, time: Option<Ticks>) {
-        self.fact(label, time.map_or("not recorded".into(), |time| self.clock.moment(time)));
+        self.fact(
+            label,
+            time.map_or("not recorded".into(), |time| self.clock.moment(time)),
+        );
     }
 
     fn bytes(&mut self, label: &str, count: u64) {
@@ -162,9 +212,20 @@ impl Writer<'_> {
 
     fn visit(&mut self, visit: &Visit) {
         let tree = &self.summary.tree;
-        self.begin(&demangle(&tree.name(visit.frame)), visit.row, Some(visit.frame));
+        self.begin(
+            &demangle(&tree.name(visit.frame)),
+            visit.row,
+            Some(visit.frame),
+        );
         self.stack(visit.leaf);
-        self.span(if self.summary.trace.is_sampled() { "Sampled for" } else { "Duration" }, &visit.span);
+        self.span(
+            if self.summary.trace.is_sampled() {
+                "Sampled for"
+            } else {
+                "Duration"
+            },
+            &visit.span,
+        );
         let site = tree.site(visit.frame);
         let file = base_name(tree.symbols().file(site.file));
         if !file.is_empty() && site.line > 0 {
@@ -174,15 +235,30 @@ impl Writer<'_> {
 
     fn message(&mut self, message: &Message, log: &Communication) {
         let is_matched = message.sent.is_some() && message.received.is_some();
-        self.begin(if is_matched { "Message" } else { "Unmatched message" }, message.sender, None);
+        self.begin(
+            if is_matched {
+                "Message"
+            } else {
+                "Unmatched message"
+            },
+            message.sender,
+            None,
+        );
         self.fact("To rank", self.rank(message.receiver));
         if let Some(count) = message.bytes {
             self.bytes("Size", count);
         }
         self.moment("Sent", message.sent);
         self.moment("Received", message.received);
-        match message.received.zip(message.sent).map(|(received, sent)| received - sent) {
-            Some(time) if time < 0 => self.fact("Clock error", format!("at least {}", self.clock.duration(-time))),
+        match message
+            .received
+            .zip(message.sent)
+            .map(|(received, sent)| received - sent)
+        {
+            Some(time) if time < 0 => self.fact(
+                "Clock error",
+                format!("at least {}", self.clock.duration(-time)),
+            ),
             Some(time) => self.fact("Under way", self.clock.duration(time)),
             None => {}
         }
@@ -192,7 +268,11 @@ impl Writer<'_> {
 
     fn access(&mut self, access: &RmaAccess, log: &Communication) {
         let call = log.row(access.origin).calls.get(access.call as usize);
-        self.begin(&format!("RMA {}", access.kind.name()), access.origin, call.map(|call| call.context));
+        self.begin(
+            &format!("RMA {}", access.kind.name()),
+            access.origin,
+            call.map(|call| call.context),
+        );
         self.fact("Target", self.rank(access.target));
         for (label, count) in [("Put", access.bytes_put), ("Got", access.bytes_got)] {
             if count > 0 {
@@ -207,30 +287,56 @@ impl Writer<'_> {
 
     fn collective(&mut self, collective: &Collective, log: &Communication) {
         let members = &collective.members;
-        let Some(last) = members.iter().max_by_key(|member| member.start) else { return };
+        let Some(last) = members.iter().max_by_key(|member| member.start) else {
+            return;
+        };
         self.details.title = format!("Collective {}", collective.operation.name());
         self.place(last.row, Some(last.context));
         self.fact("On", log.series_name(collective.series));
-        let missing = if collective.is_complete { "" } else { ", incomplete" };
-        self.fact("Members", format!("{}{missing}", Style::Typeset.count(members.len())));
+        let missing = if collective.is_complete {
+            ""
+        } else {
+            ", incomplete"
+        };
+        self.fact(
+            "Members",
+            format!("{}{missing}", Style::Typeset.count(members.len())),
+        );
         if let Some(root) = collective.root {
             self.fact("Root", self.rank(root));
         }
         self.fact("Last to arrive", self.rank(last.row));
-        self.fact("Late by", self.clock.duration(last.start - collective.span().start));
-        self.bytes("Sent in all", members.iter().fold(0, |sum, member| member.sent.saturating_add(sum)));
+        self.fact(
+            "Late by",
+            self.clock.duration(last.start - collective.span().start),
+        );
+        self.bytes(
+            "Sent in all",
+            members
+                .iter()
+                .fold(0, |sum, member| member.sent.saturating_add(sum)),
+        );
         self.span("Duration", &collective.span());
     }
 
     fn epoch(&mut self, epoch: &Epoch, log: &Communication) {
         const MOST_PEERS: usize = 12;
         let call = log.row(epoch.row).calls.get(epoch.opening_call as usize);
-        self.begin(&format!("RMA {}", epoch.kind.name()), epoch.row, call.map(|call| call.context));
+        self.begin(
+            &format!("RMA {}", epoch.kind.name()),
+            epoch.row,
+            call.map(|call| call.context),
+        );
         self.fact("Window", log.window_name(epoch.window));
         let peers = match epoch.peers.len() {
             0 => "all ranks".to_owned(),
             count if count > MOST_PEERS => Style::Typeset.counted(count, "rank"),
-            _ => epoch.peers.iter().map(|&peer| self.summary.row_label(peer)).collect::<Vec<_>>().join(", "),
+            _ => epoch
+                .peers
+                .iter()
+                .map(|&peer| self.summary.row_label(peer))
+                .collect::<Vec<_>>()
+                .join(", "),
         };
         self.fact("With", peers);
         self.span("Duration", &epoch.span);
@@ -243,23 +349,37 @@ impl Writer<'_> {
         if let Some(late) = wait.cause() {
             self.fact("Late rank", self.rank(late));
             let running = self.summary.running(late, wait.start..wait.end)?;
-            let busy = running.iter().filter(|(frame, _)| *frame != IDLE).take(MOST_FUNCTIONS);
+            let busy = running
+                .iter()
+                .filter(|(frame, _)| *frame != IDLE)
+                .take(MOST_FUNCTIONS);
             for (index, &(frame, time)) in busy.enumerate() {
-                let text = format!("{}, {}", self.summary.frame_name(frame), self.clock.duration(time));
+                let text = format!(
+                    "{}, {}",
+                    self.summary.frame_name(frame),
+                    self.clock.duration(time)
+                );
                 self.fact(if index == 0 { "It was running" } else { "" }, text);
             }
         }
         if let Some(message) = wait.message(log) {
-            let size = message.bytes.map(|count| Style::Typeset.quantity(count as f64, "B") + ", ").unwrap_or_default();
+            let size = message
+                .bytes
+                .map(|count| Style::Typeset.quantity(count as f64, "B") + ", ")
+                .unwrap_or_default();
             self.fact("Message", format!("{size}tag {}", message.tag));
             self.fact("On", log.communicator_name(message.communicator));
             self.details.subjects.push(Subject::Message(message));
         } else if let Some(collective) = wait.collective(log) {
-            self.fact("Members", Style::Typeset.counted(collective.members.len(), "rank"));
+            self.fact(
+                "Members",
+                Style::Typeset.counted(collective.members.len(), "rank"),
+            );
             self.fact("On", log.series_name(collective.series));
-            self.details
-                .subjects
-                .push(Subject::Collective { position: wait.subject as usize, span: collective.span() });
+            self.details.subjects.push(Subject::Collective {
+                position: wait.subject as usize,
+                span: collective.span(),
+            });
         }
         Ok(())
     }

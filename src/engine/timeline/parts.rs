@@ -27,8 +27,11 @@ impl Query for TraceSummaryOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<TraceSummary> {
         let experiment = engine.get(&Opened(self.0.clone()), progress)?;
         let Some(trace) = experiment.trace.clone() else {
-            return Err(Error::in_file(&self.0.path, "a timeline needs a trace, and this run has none")
-                .advise("Record one with `hpcrun -t`, or with SCOREP_ENABLE_TRACING=true."));
+            return Err(Error::in_file(
+                &self.0.path,
+                "a timeline needs a trace, and this run has none",
+            )
+            .advise("Record one with `hpcrun -t`, or with SCOREP_ENABLE_TRACING=true."));
         };
         TraceSummary::new(trace, experiment.tree.clone(), progress)
     }
@@ -49,7 +52,9 @@ impl Query for DefaultDepth {
     type Answer = usize;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<usize> {
-        engine.get(&TraceSummaryOf(self.0.clone()), progress)?.default_depth(progress)
+        engine
+            .get(&TraceSummaryOf(self.0.clone()), progress)?
+            .default_depth(progress)
     }
 }
 
@@ -69,7 +74,10 @@ pub struct TraceRows {
 
 impl RowsOf {
     pub fn source(&self) -> Result<&Source> {
-        self.study.runs.get(self.run).ok_or_else(|| Error::new("the run is no longer open"))
+        self.study
+            .runs
+            .get(self.run)
+            .ok_or_else(|| Error::new("the run is no longer open"))
     }
 }
 
@@ -77,13 +85,22 @@ impl Query for RowsOf {
     type Answer = TraceRows;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<TraceRows> {
-        let trace = &engine.get(&TraceSummaryOf(self.source()?.clone()), progress)?.trace;
+        let trace = &engine
+            .get(&TraceSummaryOf(self.source()?.clone()), progress)?
+            .trace;
         let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
         let mut ids: Vec<TraceRowId> = (0..trace.rows().len()).map(TraceRowId::new).collect();
         if let Some(chosen) = &runs.runs[self.run].chosen {
-            ids.retain(|&row| trace.rank_of(row).is_some_and(|rank| chosen.binary_search(&rank).is_ok()));
+            ids.retain(|&row| {
+                trace
+                    .rank_of(row)
+                    .is_some_and(|rank| chosen.binary_search(&rank).is_ok())
+            });
         }
-        Ok(TraceRows { chosen: ChosenRows::new(&ids, |row| trace.rank_of(row)), ids })
+        Ok(TraceRows {
+            chosen: ChosenRows::new(&ids, |row| trace.rank_of(row)),
+            ids,
+        })
     }
 
     fn weight(rows: &TraceRows) -> usize {
@@ -113,8 +130,17 @@ impl Query for OverviewStrip {
             let positions = Lanes::rows_of(lane, lanes, rows.len());
             sample.push(rows[positions.start + lane % positions.len()]);
         }
-        let grid = Grid { window: summary.span(), columns: 600 };
-        summary.lanes(&sample, lanes, &grid, &|context| summary.frames.down_to(context, self.depth), progress)
+        let grid = Grid {
+            window: summary.span(),
+            columns: 600,
+        };
+        summary.lanes(
+            &sample,
+            lanes,
+            &grid,
+            &|context| summary.frames.down_to(context, self.depth),
+            progress,
+        )
     }
 
     fn weight(lanes: &Lanes) -> usize {
@@ -144,7 +170,11 @@ impl Query for FocusOf {
             table.views[self.run].contexts(side, Scope::Inclusive, &mut contexts);
         }
         if let Some(map) = &run.filtered {
-            contexts = contexts.into_iter().flat_map(|shown| map.sources(shown)).copied().collect();
+            contexts = contexts
+                .into_iter()
+                .flat_map(|shown| map.sources(shown))
+                .copied()
+                .collect();
         }
         Ok(Focus::of(&run.whole.tree, contexts))
     }
@@ -164,10 +194,14 @@ impl Query for WaitsToMark {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<LongestWaits> {
         let summary = engine.get(&TraceSummaryOf(self.0.clone()), progress)?;
-        Ok(match waits::find(&*summary.trace, &summary.tree, progress)? {
-            Some(waits) => LongestWaits::of(&waits, summary.trace.rows().len(), &summary.span()),
-            None => LongestWaits::of(&Waits::default(), 0, &summary.span()),
-        })
+        Ok(
+            match waits::find(&*summary.trace, &summary.tree, progress)? {
+                Some(waits) => {
+                    LongestWaits::of(&waits, summary.trace.rows().len(), &summary.span())
+                }
+                None => LongestWaits::of(&Waits::default(), 0, &summary.span()),
+            },
+        )
     }
 
     fn weight(waits: &LongestWaits) -> usize {
@@ -180,7 +214,9 @@ impl Query for ExtrasOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Extras> {
         let summary = engine.get(&TraceSummaryOf(self.0.clone()), progress)?;
-        let Some(communication) = summary.trace.communication(progress)? else { return Ok(Extras::default()) };
+        let Some(communication) = summary.trace.communication(progress)? else {
+            return Ok(Extras::default());
+        };
         let longest_waits = engine.get(&WaitsToMark(self.0.clone()), progress)?;
         let rows = &communication.rows;
         let is_recorded = |layer: &Layer| match layer {
@@ -188,7 +224,9 @@ impl Query for ExtrasOf {
             Layer::Waits => !longest_waits.is_empty(),
             Layer::Collectives => !communication.collectives.all().is_empty(),
             Layer::Rma => rows.iter().any(|row| !row.accesses.is_empty()),
-            Layer::Messages => rows.iter().any(|row| !row.sends.is_empty() || !row.receives.is_empty()),
+            Layer::Messages => rows
+                .iter()
+                .any(|row| !row.sends.is_empty() || !row.receives.is_empty()),
         };
         Ok(Extras {
             layers: Layer::ALL.into_iter().filter(is_recorded).collect(),
@@ -198,7 +236,10 @@ impl Query for ExtrasOf {
 }
 
 pub fn counter_names(counters: &[CounterTrack]) -> Vec<String> {
-    let mut names: Vec<String> = counters.iter().map(|counter| counter.name.clone()).collect();
+    let mut names: Vec<String> = counters
+        .iter()
+        .map(|counter| counter.name.clone())
+        .collect();
     names.sort();
     names.dedup();
     names

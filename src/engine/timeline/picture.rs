@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::parts::{DefaultDepth, FocusOf, OverviewStrip, RowsOf, TraceSummaryOf, WaitsToMark, counter_names};
+use super::parts::{
+    DefaultDepth, FocusOf, OverviewStrip, RowsOf, TraceSummaryOf, WaitsToMark, counter_names,
+};
 use crate::analysis::timeline::overlay::{Layer, Overlay, members_in_view};
 use crate::analysis::timeline::subject::Subject;
 use crate::analysis::timeline::{Grid, Lanes, TraceSummary};
@@ -56,14 +58,22 @@ impl TimelineChoice {
     }
 
     fn rows(&self) -> RowsOf {
-        RowsOf { study: self.study.clone(), run: self.run }
+        RowsOf {
+            study: self.study.clone(),
+            run: self.run,
+        }
     }
 
     fn home(&self, summary: &TraceSummary) -> Range<Ticks> {
         let span = summary.span();
-        let Some(time) = self.study.time else { return span };
+        let Some(time) = self.study.time else {
+            return span;
+        };
         let clock = Clock::of(&*summary.trace);
-        fitted(clock.ticks(time.from)..clock.ticks(time.to).min(span.end), &span)
+        fitted(
+            clock.ticks(time.from)..clock.ticks(time.to).min(span.end),
+            &span,
+        )
     }
 
     /// All that does not depend on the size.
@@ -74,7 +84,10 @@ impl TimelineChoice {
         if let Some(row) = viewpoint.unfolded
             && row.index() >= summary.trace.rows().len()
         {
-            return Err(Error::in_file(&source.path, format!("the trace has no row {}", row.0)));
+            return Err(Error::in_file(
+                &source.path,
+                format!("the trace has no row {}", row.0),
+            ));
         }
         let rows = engine.get(&self.rows(), progress)?;
         let depth = match viewpoint.depth {
@@ -101,7 +114,13 @@ impl TimelineChoice {
             focus: None,
         };
         if self.has_overview {
-            timeline.overview = Some(engine.get(&OverviewStrip { rows: self.rows(), depth }, progress)?);
+            timeline.overview = Some(engine.get(
+                &OverviewStrip {
+                    rows: self.rows(),
+                    depth,
+                },
+                progress,
+            )?);
         }
         if let Some(target) = &viewpoint.selected
             && let Some(details) = &*engine.get(&Explain(source, target.clone()), progress)?
@@ -109,7 +128,12 @@ impl TimelineChoice {
             timeline.selected = details.subjects.clone();
         }
         if let Some((view, row)) = self.highlight {
-            let focus = FocusOf { study: self.study.clone(), run: self.run, view, row };
+            let focus = FocusOf {
+                study: self.study.clone(),
+                run: self.run,
+                view,
+                row,
+            };
             timeline.focus = Some(engine.get(&focus, progress)?);
         }
         Ok(timeline)
@@ -120,31 +144,61 @@ impl TimelineChoice {
             return Ok(());
         }
         let communication = timeline.summary.trace.communication(progress)?;
-        let recorded = communication.as_ref().map_or(&[][..], |communication| &communication.counters);
+        let recorded = communication
+            .as_ref()
+            .map_or(&[][..], |communication| &communication.counters);
         let track = |name: &String| self.track(timeline, recorded, name, look.pixels(look.width));
         timeline.tracks = self.counters.iter().map(track).collect::<Result<_>>()?;
         Ok(())
     }
 
-    fn track(&self, timeline: &Timeline, recorded: &[CounterTrack], name: &str, points: usize) -> Result<Track> {
+    fn track(
+        &self,
+        timeline: &Timeline,
+        recorded: &[CounterTrack],
+        name: &str,
+        points: usize,
+    ) -> Result<Track> {
         const MOST_CURVES: usize = 12;
-        let mut named: Vec<&CounterTrack> = recorded.iter().filter(|counter| counter.name == name).collect();
+        let mut named: Vec<&CounterTrack> = recorded
+            .iter()
+            .filter(|counter| counter.name == name)
+            .collect();
         let Some(&any) = named.first() else {
             let names = counter_names(recorded);
-            let advice =
-                if names.is_empty() { "It has none.".to_owned() } else { format!("It has: {}.", names.join(", ")) };
-            let error = Error::in_file(&self.source().path, format!("the trace has no counter {name:?}"));
+            let advice = if names.is_empty() {
+                "It has none.".to_owned()
+            } else {
+                format!("It has: {}.", names.join(", "))
+            };
+            let error = Error::in_file(
+                &self.source().path,
+                format!("the trace has no counter {name:?}"),
+            );
             return Err(error.advise(advice));
         };
-        named.retain(|counter| counter.row.is_none_or(|row| timeline.rows.binary_search(&row).is_ok()));
+        named.retain(|counter| {
+            counter
+                .row
+                .is_none_or(|row| timeline.rows.binary_search(&row).is_ok())
+        });
         // The curve of the unfolded row comes first.
-        named.sort_by_key(|counter| counter.row.is_none() || counter.row != self.viewpoint.unfolded);
+        named
+            .sort_by_key(|counter| counter.row.is_none() || counter.row != self.viewpoint.unfolded);
         let rate = timeline.summary.trace.ticks_per_second();
-        let curve =
-            |counter: &&CounterTrack| (counter.scope.clone(), counter.curve(timeline.window.clone(), points, rate));
+        let curve = |counter: &&CounterTrack| {
+            (
+                counter.scope.clone(),
+                counter.curve(timeline.window.clone(), points, rate),
+            )
+        };
         let stride = named.len().div_ceil(MOST_CURVES).max(1);
         Ok(Track {
-            name: if any.is_accumulated { format!("{name} per second") } else { name.to_owned() },
+            name: if any.is_accumulated {
+                format!("{name} per second")
+            } else {
+                name.to_owned()
+            },
             unit: any.unit.clone(),
             curves: named.iter().step_by(stride).map(curve).collect(),
             places: named.len(),
@@ -152,11 +206,22 @@ impl TimelineChoice {
     }
 
     /// The call stack, the lanes, and what is drawn over them.
-    fn add_pixels(&self, timeline: &mut Timeline, engine: &Engine, look: &Look, progress: &Progress) -> Result<()> {
+    fn add_pixels(
+        &self,
+        timeline: &mut Timeline,
+        engine: &Engine,
+        look: &Look,
+        progress: &Progress,
+    ) -> Result<()> {
         let summary = timeline.summary.clone();
         // The width does not depend on the call stack, but the height that it leaves to the rows does.
-        let Some(mut rect) = room_for_rows(timeline, look) else { return Ok(()) };
-        let grid = Grid { window: timeline.window.clone(), columns: look.pixels(rect.width()) };
+        let Some(mut rect) = room_for_rows(timeline, look) else {
+            return Ok(());
+        };
+        let grid = Grid {
+            window: timeline.window.clone(),
+            columns: look.pixels(rect.width()),
+        };
         if let Some(row) = self.viewpoint.unfolded {
             timeline.stack = Some((row, summary.call_stack(row, &grid, progress)?));
             rect = room_for_rows(timeline, look).unwrap_or(rect);
@@ -164,10 +229,26 @@ impl TimelineChoice {
         let shown = |context| {
             let frame = summary.frames.down_to(context, timeline.depth);
             // What is highlighted shows even if it lies below the depth.
-            timeline.focus.as_ref().and_then(|focus| focus.top_of(context)).map_or(frame, |top| frame.max(top))
+            timeline
+                .focus
+                .as_ref()
+                .and_then(|focus| focus.top_of(context))
+                .map_or(frame, |top| frame.max(top))
         };
-        let read_lanes = || summary.lanes(&timeline.rows, look.pixels(rect.height()), &grid, &shown, progress);
-        let communication = if self.layers.is_empty() { None } else { summary.trace.communication(progress)? };
+        let read_lanes = || {
+            summary.lanes(
+                &timeline.rows,
+                look.pixels(rect.height()),
+                &grid,
+                &shown,
+                progress,
+            )
+        };
+        let communication = if self.layers.is_empty() {
+            None
+        } else {
+            summary.trace.communication(progress)?
+        };
         let Some(communication) = communication else {
             timeline.lanes = read_lanes()?;
             return Ok(());
@@ -184,10 +265,16 @@ impl TimelineChoice {
             waits: waits.as_deref().zip(longest.as_deref()),
             grid: &grid,
             rows: &timeline.rows,
-            room: (rect.width() * rect.height() / look.font_size.powi(2) / 7.0).clamp(100.0, 1000.0) as usize,
+            room: (rect.width() * rect.height() / look.font_size.powi(2) / 7.0).clamp(100.0, 1000.0)
+                as usize,
         };
-        let wanted = Layer::ALL.into_iter().filter(|layer| self.layers.contains(layer));
-        let (layers, lanes) = rayon::join(|| wanted.map(|layer| (layer, overlay.layer(layer))).collect(), read_lanes);
+        let wanted = Layer::ALL
+            .into_iter()
+            .filter(|layer| self.layers.contains(layer));
+        let (layers, lanes) = rayon::join(
+            || wanted.map(|layer| (layer, overlay.layer(layer))).collect(),
+            read_lanes,
+        );
         timeline.flushes = overlay.flushes();
         timeline.layers = layers;
         timeline.lanes = lanes?;
@@ -202,7 +289,10 @@ fn add_members(timeline: &mut Timeline, progress: &Progress) -> Result<()> {
         if let Subject::Collective { position, .. } = *subject
             && let Some(communication) = timeline.summary.trace.communication(progress)?
         {
-            members.insert(position, members_in_view(&communication.collectives.all()[position], &timeline.rows));
+            members.insert(
+                position,
+                members_in_view(&communication.collectives.all()[position], &timeline.rows),
+            );
         }
     }
     timeline.members = members;

@@ -11,12 +11,22 @@ use crate::engine::Engine;
 use crate::figure::{Look, Size};
 use crate::model::{ContextId, RankId, Ticks, TraceRowId};
 use crate::progress::Progress;
-use crate::protocol::timeline::{Explain, TimelineChoice, TimelineOf, TimelinePicture, TimelineTarget, Viewpoint};
+use crate::protocol::timeline::{
+    Explain, TimelineChoice, TimelineOf, TimelinePicture, TimelineTarget, Viewpoint,
+};
 use crate::protocol::{Source, Study};
 
 /// Every process computes for 600 ns and then stays in a barrier for 400 ns.
 fn write_trace(folder: &Path, processes: usize) {
-    let mut writer = Writer::create(folder, Layout { processes, threads: 1, big_endian: false }).unwrap();
+    let mut writer = Writer::create(
+        folder,
+        Layout {
+            processes,
+            threads: 1,
+            big_endian: false,
+        },
+    )
+    .unwrap();
     for row in 0..processes {
         writer.push(row, 0, Event::Enter("compute"));
         writer.push(row, 600, Event::Leave("compute"));
@@ -25,7 +35,12 @@ fn write_trace(folder: &Path, processes: usize) {
         writer.push(
             row,
             1000,
-            Event::CollectiveEnd { operation: Operation::Barrier, root: None, sent: 0, received: 0 },
+            Event::CollectiveEnd {
+                operation: Operation::Barrier,
+                root: None,
+                sent: 0,
+                received: 0,
+            },
         );
         writer.push(row, 1000, Event::Leave("MPI_Barrier"));
     }
@@ -42,8 +57,14 @@ fn picture(engine: &Engine, study: Study, viewpoint: Viewpoint) -> Arc<TimelineP
         highlight: None,
         has_overview: false,
     };
-    let look = Look { density: 1.0, fits_height: false, ..Look::print(Size::Column) };
-    engine.get(&TimelineOf(choice, look), &Progress::default()).unwrap()
+    let look = Look {
+        density: 1.0,
+        fits_height: false,
+        ..Look::print(Size::Column)
+    };
+    engine
+        .get(&TimelineOf(choice, look), &Progress::default())
+        .unwrap()
 }
 
 #[test]
@@ -51,7 +72,11 @@ fn a_picture_does_not_grow_with_the_rows() {
     let reply_bytes = |processes| {
         let folder = tempfile::tempdir().unwrap();
         write_trace(folder.path(), processes);
-        let picture = picture(&Engine::default(), Study::of([folder.path()]), Viewpoint::default());
+        let picture = picture(
+            &Engine::default(),
+            Study::of([folder.path()]),
+            Viewpoint::default(),
+        );
         assert_eq!(picture.chosen.count(), processes);
         serde_json::to_string(&picture).unwrap().len()
     };
@@ -66,7 +91,10 @@ fn a_serialised_picture_tells_what_is_at_a_point() {
     let engine = Engine::default();
     let mut study = Study::of([folder.path()]);
     study.ranks.processes = "1,3,5,7,10".parse().ok();
-    let viewpoint = Viewpoint { rows: Some(TraceRowId(2)..TraceRowId(8)), ..Viewpoint::default() };
+    let viewpoint = Viewpoint {
+        rows: Some(TraceRowId(2)..TraceRowId(8)),
+        ..Viewpoint::default()
+    };
     let sent = serde_json::to_string(&picture(&engine, study, viewpoint)).unwrap();
     let picture: TimelinePicture = serde_json::from_str(&sent).unwrap();
     assert_eq!(picture.positions, 1..4);
@@ -76,16 +104,34 @@ fn a_serialised_picture_tells_what_is_at_a_point() {
     let middle = hit_map.layout.rows.center()[1];
     assert_eq!(hit_map.row_at(middle).unwrap().short_label, "5");
     let title = |target| {
-        let details = engine.get(&Explain(Source::new(folder.path()), target), &Progress::default()).unwrap();
+        let details = engine
+            .get(
+                &Explain(Source::new(folder.path()), target),
+                &Progress::default(),
+            )
+            .unwrap();
         details.as_ref().as_ref().unwrap().title.clone()
     };
     let computing = [hit_map.layout.x_within(300), middle];
     assert_eq!(hit_map.subject_at(computing), None);
     let (rows, frame) = hit_map.frame_at(computing).unwrap();
     assert_eq!(rows, [TraceRowId(5)]);
-    assert_eq!(title(TimelineTarget::Pixel { rows, frame, time: 300, slack: hit_map.slack }), "compute");
-    let on_the_line = hit_map.subject_at([hit_map.layout.x_within(1000), middle]).unwrap();
-    assert_eq!(title(TimelineTarget::Subject(on_the_line.clone())), "Collective barrier");
+    assert_eq!(
+        title(TimelineTarget::Pixel {
+            rows,
+            frame,
+            time: 300,
+            slack: hit_map.slack
+        }),
+        "compute"
+    );
+    let on_the_line = hit_map
+        .subject_at([hit_map.layout.x_within(1000), middle])
+        .unwrap();
+    assert_eq!(
+        title(TimelineTarget::Subject(on_the_line.clone())),
+        "Collective barrier"
+    );
 }
 
 #[test]
@@ -95,23 +141,65 @@ fn a_target_from_another_measurement_selects_nothing() {
     let engine = Engine::default();
     let row = TraceRowId(1);
     let frame = ContextId(1);
-    let wait = Wait { pattern: Pattern::LateSender, row, context: frame, start: 0, end: 9, late: row, subject: 7 };
+    let wait = Wait {
+        pattern: Pattern::LateSender,
+        row,
+        context: frame,
+        start: 0,
+        end: 9,
+        late: row,
+        subject: 7,
+    };
     let subjects = [
-        Subject::Visit(Visit { row, frame, span: 0..9, leaf: ContextId(99) }),
-        Subject::Collective { position: 1, span: 600..1000 },
-        Subject::Collective { position: 0, span: 0..9 },
-        Subject::Wait(Wait { late: TraceRowId(2), ..wait }),
+        Subject::Visit(Visit {
+            row,
+            frame,
+            span: 0..9,
+            leaf: ContextId(99),
+        }),
+        Subject::Collective {
+            position: 1,
+            span: 600..1000,
+        },
+        Subject::Collective {
+            position: 0,
+            span: 0..9,
+        },
+        Subject::Wait(Wait {
+            late: TraceRowId(2),
+            ..wait
+        }),
         Subject::Flush(row, Ticks::MIN..Ticks::MAX),
     ];
     let pixels = [
-        TimelineTarget::Pixel { rows: vec![TraceRowId(2)], frame, time: 0, slack: 1 },
-        TimelineTarget::Pixel { rows: vec![row], frame, time: Ticks::MAX, slack: 1 },
+        TimelineTarget::Pixel {
+            rows: vec![TraceRowId(2)],
+            frame,
+            time: 0,
+            slack: 1,
+        },
+        TimelineTarget::Pixel {
+            rows: vec![row],
+            frame,
+            time: Ticks::MAX,
+            slack: 1,
+        },
     ];
     let marks = |selected| {
-        let viewpoint = Viewpoint { selected, ..Viewpoint::default() };
-        picture(&engine, Study::of([folder.path()]), viewpoint).scene.marks.clone()
+        let viewpoint = Viewpoint {
+            selected,
+            ..Viewpoint::default()
+        };
+        picture(&engine, Study::of([folder.path()]), viewpoint)
+            .scene
+            .marks
+            .clone()
     };
-    for target in subjects.into_iter().map(TimelineTarget::Subject).chain(pixels) {
+    for target in subjects
+        .into_iter()
+        .map(TimelineTarget::Subject)
+        .chain(pixels)
+    {
         assert!(marks(Some(target.clone())) == marks(None), "{target:?}");
     }
     // This wait has its rows and its call, and lacks only its message.
@@ -122,19 +210,35 @@ fn a_target_from_another_measurement_selects_nothing() {
 fn a_summary_larger_than_the_budget_serves_every_zoom() {
     const BUDGET: usize = 400 << 10;
     let folder = tempfile::tempdir().unwrap();
-    let mut writer = Writer::create(folder.path(), Layout { processes: 1, threads: 1, big_endian: false }).unwrap();
+    let mut writer = Writer::create(
+        folder.path(),
+        Layout {
+            processes: 1,
+            threads: 1,
+            big_endian: false,
+        },
+    )
+    .unwrap();
     for call in 0..250_000 {
         writer.push(0, call * 10, Event::Enter("compute"));
         writer.push(0, call * 10 + 7, Event::Leave("compute"));
     }
     writer.finish().unwrap();
     let engine = Engine::with_budget(Access::Auto, BUDGET);
-    let summary = engine.get(&TraceSummaryOf(Source::new(folder.path())), &Progress::default()).unwrap();
+    let summary = engine
+        .get(
+            &TraceSummaryOf(Source::new(folder.path())),
+            &Progress::default(),
+        )
+        .unwrap();
     assert!(summary.heap_bytes() > BUDGET);
     let first_summary = Arc::downgrade(&summary);
     drop(summary);
     for zoom in 1..20 {
-        let viewpoint = Viewpoint { window: Some(0..2_000_000 / zoom), ..Viewpoint::default() };
+        let viewpoint = Viewpoint {
+            window: Some(0..2_000_000 / zoom),
+            ..Viewpoint::default()
+        };
         picture(&engine, Study::of([folder.path()]), viewpoint);
         assert!(engine.cached_bytes() > BUDGET);
         assert_eq!(first_summary.strong_count(), 1);

@@ -29,8 +29,16 @@ pub struct Traced<'a> {
 }
 
 impl<'a> Traced<'a> {
-    pub fn new(study: &Study, runs: &'a Runs, position: usize, progress: &Progress) -> Result<Self> {
-        let run = runs.runs.get(position).ok_or_else(|| Error::new("the run is no longer open"))?;
+    pub fn new(
+        study: &Study,
+        runs: &'a Runs,
+        position: usize,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let run = runs
+            .runs
+            .get(position)
+            .ok_or_else(|| Error::new("the run is no longer open"))?;
         let lacking = || {
             let cause = match run.whole.trace {
                 Some(_) => "this trace samples call stacks and records no communication",
@@ -40,9 +48,17 @@ impl<'a> Traced<'a> {
                 .advise("Messages and waits need an OTF2 trace, which Score-P writes with SCOREP_ENABLE_TRACING=true.")
         };
         let trace = run.whole.trace.as_deref().ok_or_else(lacking)?;
-        let range = study.time.map_or(Ticks::MIN..Ticks::MAX, |time| time_range::ticks(trace, time.from..time.to));
+        let range = study.time.map_or(Ticks::MIN..Ticks::MAX, |time| {
+            time_range::ticks(trace, time.from..time.to)
+        });
         let communication = trace.communication(progress)?.ok_or_else(lacking)?;
-        Ok(Self { run, trace, communication, range, all_waits: OnceLock::new() })
+        Ok(Self {
+            run,
+            trace,
+            communication,
+            range,
+            all_waits: OnceLock::new(),
+        })
     }
 
     pub fn seconds(&self, ticks: f64) -> f64 {
@@ -63,8 +79,17 @@ impl<'a> Traced<'a> {
     }
 
     /// By start, and then by their members' least id.
-    pub fn first_collectives<'b>(&self, traffic: &'b Traffic<'_>, count: usize) -> Vec<&'b Collective> {
-        let least_id = |it: &Collective| it.members.iter().map(|member| self.location(member.row)).min();
+    pub fn first_collectives<'b>(
+        &self,
+        traffic: &'b Traffic<'_>,
+        count: usize,
+    ) -> Vec<&'b Collective> {
+        let least_id = |it: &Collective| {
+            it.members
+                .iter()
+                .map(|member| self.location(member.row))
+                .min()
+        };
         let mut first: Vec<&Collective> = traffic.collectives().collect();
         first.sort_by_cached_key(|it| (it.span().start, least_id(it)));
         first.truncate(count);
@@ -73,8 +98,16 @@ impl<'a> Traced<'a> {
 
     pub fn traffic(&self) -> Traffic<'_> {
         let mut is_chosen = vec![false; self.communication.rows.len()];
-        self.run.chosen_ranks().iter().for_each(|rank| is_chosen[rank.index()] = true);
-        Traffic { communication: &self.communication, table: self.trace.rows(), is_chosen, range: self.range.clone() }
+        self.run
+            .chosen_ranks()
+            .iter()
+            .for_each(|rank| is_chosen[rank.index()] = true);
+        Traffic {
+            communication: &self.communication,
+            table: self.trace.rows(),
+            is_chosen,
+            range: self.range.clone(),
+        }
     }
 
     /// Of every rank and the whole run.
@@ -82,13 +115,25 @@ impl<'a> Traced<'a> {
         if let Some(waits) = self.all_waits.get() {
             return Ok(waits);
         }
-        let waits = self.run.waits(progress)?.ok_or_else(|| Error::new("this trace records no waits"))?;
+        let waits = self
+            .run
+            .waits(progress)?
+            .ok_or_else(|| Error::new("this trace records no waits"))?;
         Ok(self.all_waits.get_or_init(|| waits))
     }
 
     pub fn waits(&self, progress: &Progress) -> Result<Extract> {
         let waits = self.all_waits(progress)?.clone();
-        let rows = self.run.chosen_ranks().iter().map(|rank| TraceRowId(rank.0)).collect();
-        Ok(Extract { waits, rows, range: self.range.clone() })
+        let rows = self
+            .run
+            .chosen_ranks()
+            .iter()
+            .map(|rank| TraceRowId(rank.0))
+            .collect();
+        Ok(Extract {
+            waits,
+            rows,
+            range: self.range.clone(),
+        })
     }
 }

@@ -24,7 +24,8 @@ fn title(series: Series, operation: Operation, function: &Function) -> String {
 
 impl TrafficReport {
     pub fn accesses_by_location(&self, traced: &Traced<'_>) -> BTreeMap<(u64, u64), Flow> {
-        let by_id = |(&(origin, target), &flow)| ((traced.location(origin), traced.location(target)), flow);
+        let by_id =
+            |(&(origin, target), &flow)| ((traced.location(origin), traced.location(target)), flow);
         self.accesses.iter().map(by_id).collect()
     }
 }
@@ -37,24 +38,51 @@ impl Query for TrafficOf {
         let traced = Traced::new(&self.study, &runs, self.run, progress)?;
         let (traffic, tree) = (traced.traffic(), &traced.run.whole.tree);
         let line = |((series, operation, function), total): (_, CollectiveTotal)| {
-            let (scope, seconds) = (traced.communication.series_name(series), traced.seconds(total.ticks));
+            let (scope, seconds) = (
+                traced.communication.series_name(series),
+                traced.seconds(total.ticks),
+            );
             let title = title(series, operation, tree.symbols().function(function));
-            CollectiveLine { series, operation, title, scope, total, seconds }
+            CollectiveLine {
+                series,
+                operation,
+                title,
+                scope,
+                total,
+                seconds,
+            }
         };
-        let mut collectives: Vec<CollectiveLine> = traffic.collective_totals(tree).into_iter().map(line).collect();
+        let mut collectives: Vec<CollectiveLine> = traffic
+            .collective_totals(tree)
+            .into_iter()
+            .map(line)
+            .collect();
         collectives.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
         let (messages, accesses) = (traffic.messages(), traffic.accesses());
         let (mut sent, mut accessed) = (Flow::default(), Flow::default());
         messages.pairs.values().for_each(|&flow| sent.add(flow));
         accesses.values().for_each(|&flow| accessed.add(flow));
         let caveats = traced.communication.missing_records();
-        Ok(TrafficReport { messages, accesses, sent, accessed, collectives, caveats })
+        Ok(TrafficReport {
+            messages,
+            accesses,
+            sent,
+            accessed,
+            collectives,
+            caveats,
+        })
     }
 
     fn weight(report: &TrafficReport) -> usize {
         // The nodes of a B-tree are at least half full.
-        let pairs = 2 * (report.messages.pairs.len() + report.accesses.len()) * size_of::<((u32, u32), Flow)>();
-        let names: usize = report.collectives.iter().map(|line| line.title.len() + line.scope.len()).sum();
+        let pairs = 2
+            * (report.messages.pairs.len() + report.accesses.len())
+            * size_of::<((u32, u32), Flow)>();
+        let names: usize = report
+            .collectives
+            .iter()
+            .map(|line| line.title.len() + line.scope.len())
+            .sum();
         pairs + vec_bytes(&report.collectives) + names
     }
 }

@@ -34,10 +34,18 @@ impl Query for WaitsOf {
             || extract.worst(&self.focus, self.count),
         );
         let rank = |row| (traced.short_label(row), traced.label(row));
-        let mut kinds = shares(&traced, totals.by_pattern, |it| (it.title().into(), it.description().into()));
+        let mut kinds = shares(&traced, totals.by_pattern, |it| {
+            (it.title().into(), it.description().into())
+        });
         let order: Vec<Pattern> = kinds.iter().map(|kind| kind.key).collect();
-        let whole = |pattern| std::iter::successors(Some(pattern), |part: &Pattern| part.parent()).last();
-        kinds.sort_by_key(|kind| (order.iter().position(|&it| Some(it) == whole(kind.key)), kind.key));
+        let whole =
+            |pattern| std::iter::successors(Some(pattern), |part: &Pattern| part.parent()).last();
+        kinds.sort_by_key(|kind| {
+            (
+                order.iter().position(|&it| Some(it) == whole(kind.key)),
+                kind.key,
+            )
+        });
         Ok(WaitReport {
             kinds,
             paths: shares(&traced, totals.by_context, |it| {
@@ -45,19 +53,35 @@ impl Query for WaitsOf {
             }),
             ranks: shares(&traced, totals.by_row, rank),
             causes: shares(&traced, totals.by_cause, rank),
-            worst: worst.par_iter().map(|&wait| explain(&traced, wait, progress)).collect::<Result<_>>()?,
+            worst: worst
+                .par_iter()
+                .map(|&wait| explain(&traced, wait, progress))
+                .collect::<Result<_>>()?,
             seconds: traced.seconds(totals.in_focus.ticks),
             count: totals.in_focus.count,
-            run_seconds: Run { per_process: false, ..traced.run.clone() }.total(MetricId::MAIN, progress)?,
+            run_seconds: Run {
+                per_process: false,
+                ..traced.run.clone()
+            }
+            .total(MetricId::MAIN, progress)?,
             violations: extract.waits.violations,
-            caveats: caveats(traced.trace, &traced.communication, &extract.waits, &messages),
+            caveats: caveats(
+                traced.trace,
+                &traced.communication,
+                &extract.waits,
+                &messages,
+            ),
         })
     }
 
     fn weight(report: &WaitReport) -> usize {
         let of_wait = |wait: &Explained| {
             let running = wait.running.iter().map(|(_, name, _)| name);
-            let texts = [&wait.rank, &wait.call].into_iter().chain(&wait.cause).chain(&wait.subject).chain(running);
+            let texts = [&wait.rank, &wait.call]
+                .into_iter()
+                .chain(&wait.cause)
+                .chain(&wait.subject)
+                .chain(running);
             texts.map(String::capacity).sum::<usize>()
         };
         let ranks = share_bytes(&report.ranks) + share_bytes(&report.causes);
@@ -67,7 +91,11 @@ impl Query for WaitsOf {
 }
 
 fn share_bytes<Key>(shares: &Vec<Share<Key>>) -> usize {
-    vec_bytes(shares) + shares.iter().map(|share| share.name.capacity() + share.detail.capacity()).sum::<usize>()
+    vec_bytes(shares)
+        + shares
+            .iter()
+            .map(|share| share.name.capacity() + share.detail.capacity())
+            .sum::<usize>()
 }
 
 fn shares<Key: Copy + Ord + Hash>(
@@ -79,14 +107,23 @@ fn shares<Key: Copy + Ord + Hash>(
     totals.sort_by(|a, b| b.1.ticks.total_cmp(&a.1.ticks).then(a.0.cmp(&b.0)));
     let share = |(key, Total { ticks, count })| {
         let (name, detail) = names(key);
-        Share { key, name, detail, seconds: traced.seconds(ticks), count }
+        Share {
+            key,
+            name,
+            detail,
+            seconds: traced.seconds(ticks),
+            count,
+        }
     };
     totals.into_iter().take(MOST_SHARES).map(share).collect()
 }
 
 /// The stored names from below the root down to the context.
 pub fn path(tree: &Tree, context: ContextId) -> Vec<String> {
-    let upwards = [context].into_iter().chain(tree.ancestors(context)).filter(|&it| it != ContextId::ROOT);
+    let upwards = [context]
+        .into_iter()
+        .chain(tree.ancestors(context))
+        .filter(|&it| it != ContextId::ROOT);
     let mut names: Vec<String> = upwards.map(|it| tree.name(it).into_owned()).collect();
     names.reverse();
     names
@@ -113,18 +150,31 @@ fn explain(traced: &Traced<'_>, wait: Wait, progress: &Progress) -> Result<Expla
         rank: traced.short_label(wait.row),
         call: call_in_caller(traced.run, wait.context),
         cause: wait.cause().map(|late| traced.short_label(late)),
-        running: culprit
-            .map(|(context, ticks)| (context, call_in_caller(traced.run, context), ticks / wait.length() as f64)),
+        running: culprit.map(|(context, ticks)| {
+            (
+                context,
+                call_in_caller(traced.run, context),
+                ticks / wait.length() as f64,
+            )
+        }),
         subject: subject(traced, &wait),
     })
 }
 
 /// What made the other row late, and for how many ticks: a flush if that accounts for most of the wait, or else the
 /// context in which the row spent most of it.
-fn culprit(traced: &Traced<'_>, wait: &Wait, progress: &Progress) -> Result<Option<(ContextId, f64)>> {
-    let Some(late) = wait.cause() else { return Ok(None) };
+fn culprit(
+    traced: &Traced<'_>,
+    wait: &Wait,
+    progress: &Progress,
+) -> Result<Option<(ContextId, f64)>> {
+    let Some(late) = wait.cause() else {
+        return Ok(None);
+    };
     let longest_in = |span| -> Result<Option<(ContextId, f64)>> {
-        Ok(durations(traced.trace, late, &span)?.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)))
+        Ok(durations(traced.trace, late, &span)?
+            .into_iter()
+            .max_by(|a, b| a.1.total_cmp(&b.1)))
     };
     if let Some(delay) = flush_delay(&traced.communication, traced.all_waits(progress)?, wait)
         && delay.ticks > wait.length() / 2
@@ -146,8 +196,14 @@ fn subject(traced: &Traced<'_>, wait: &Wait) -> Option<String> {
         ));
     }
     let collective = wait.collective(communication)?;
-    let (operation, members) = (collective.operation.name(), Style::Plain.counted(collective.members.len(), "rank"));
-    Some(format!("{operation} of {members} on {}", communication.series_name(collective.series)))
+    let (operation, members) = (
+        collective.operation.name(),
+        Style::Plain.counted(collective.members.len(), "rank"),
+    );
+    Some(format!(
+        "{operation} of {members} on {}",
+        communication.series_name(collective.series)
+    ))
 }
 
 /// A trace can have millions of waits, so they are explained in batches.
@@ -159,7 +215,10 @@ pub fn for_each_explained(
 ) -> Result<()> {
     progress.begin("Listing waits", waits.len() as u64);
     waits.chunks(4096).try_for_each(|batch| {
-        let explained: Vec<_> = batch.par_iter().map(|&wait| explain(traced, wait, progress)).collect::<Result<_>>()?;
+        let explained: Vec<_> = batch
+            .par_iter()
+            .map(|&wait| explain(traced, wait, progress))
+            .collect::<Result<_>>()?;
         explained.iter().try_for_each(&mut write)?;
         progress.advance(batch.len() as u64)
     })

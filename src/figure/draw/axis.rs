@@ -48,15 +48,35 @@ impl Axis {
             _ if high > low => (low, high),
             _ => (low, low + if low == 0.0 { 1.0 } else { low.abs() }),
         };
-        let marking = Marking::Numbers { unit: unit.to_owned(), whole: false };
-        Self { title: title.to_owned(), marking, low, high, log: false, reversed: false, grid: false, snaps: false }
+        let marking = Marking::Numbers {
+            unit: unit.to_owned(),
+            whole: false,
+        };
+        Self {
+            title: title.to_owned(),
+            marking,
+            low,
+            high,
+            log: false,
+            reversed: false,
+            grid: false,
+            snaps: false,
+        }
     }
 
     /// With a grid and room around all these values: from zero, or with `log` around the positive ones.
-    pub fn values(title: &str, unit: &str, values: impl IntoIterator<Item = f64>, log: bool) -> Self {
-        let shown = values.into_iter().filter(|&value| value.is_finite() && (!log || value > 0.0));
-        let (low, high) =
-            shown.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (value.min(low), value.max(high)));
+    pub fn values(
+        title: &str,
+        unit: &str,
+        values: impl IntoIterator<Item = f64>,
+        log: bool,
+    ) -> Self {
+        let shown = values
+            .into_iter()
+            .filter(|&value| value.is_finite() && (!log || value > 0.0));
+        let (low, high) = shown.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| {
+            (value.min(low), value.max(high))
+        });
         let axis = if log && low <= high {
             let room = (high / low).powf(0.06).clamp(1.25, 1e3);
             Self::span(title, unit, low / room, high * room).logarithmic()
@@ -69,25 +89,48 @@ impl Axis {
     }
 
     /// Things side by side, such as ranks or rows. Item i is centred on i, and labels are thinned to fit.
-    pub fn items(title: &str, count: usize, label: impl Fn(usize) -> String + Send + Sync + 'static) -> Self {
-        let marking = Marking::Items { count, period: 1, label: Arc::new(label) };
-        Self { marking, snaps: true, ..Self::span(title, "", -0.5, count as f64 - 0.5) }
+    pub fn items(
+        title: &str,
+        count: usize,
+        label: impl Fn(usize) -> String + Send + Sync + 'static,
+    ) -> Self {
+        let marking = Marking::Items {
+            count,
+            period: 1,
+            label: Arc::new(label),
+        };
+        Self {
+            marking,
+            snaps: true,
+            ..Self::span(title, "", -0.5, count as f64 - 0.5)
+        }
     }
 
     /// With these ticks, in ascending order, as far as their labels fit.
     pub fn listed(title: &str, low: f64, high: f64, ticks: Vec<(f64, String)>) -> Self {
-        Self { marking: Marking::Listed(ticks), ..Self::span(title, "", low, high) }
+        Self {
+            marking: Marking::Listed(ticks),
+            ..Self::span(title, "", low, high)
+        }
     }
 
     /// It has no effect unless the range is positive.
     pub fn logarithmic(self) -> Self {
-        Self { log: self.low > 0.0, ..self }
+        Self {
+            log: self.low > 0.0,
+            ..self
+        }
     }
 
     /// Wider by a share of the range at both ends, so that marks there stay clear of the edge.
     pub fn padded(self, share: f64) -> Self {
         let room = (self.high - self.low) * share;
-        Self { low: self.low - room, high: self.high + room, snaps: false, ..self }
+        Self {
+            low: self.low - room,
+            high: self.high + room,
+            snaps: false,
+            ..self
+        }
     }
 
     pub fn part(self, stretch: Stretch) -> Self {
@@ -95,14 +138,22 @@ impl Axis {
             return self;
         }
         let Stretch { from, to } = stretch;
-        let fractions = if self.reversed { [1.0 - to, 1.0 - from] } else { [from, to] };
+        let fractions = if self.reversed {
+            [1.0 - to, 1.0 - from]
+        } else {
+            [from, to]
+        };
         let [low, high] = fractions.map(|fraction| self.scale(0.0, 1.0).value_of(fraction));
         if !self.snaps {
             return Self { low, high, ..self };
         }
         let count = (high - low).round().max(1.0);
         let low = ((low + 0.5).round() - 0.5).min(self.high - count);
-        Self { low, high: low + count, ..self }
+        Self {
+            low,
+            high: low + count,
+            ..self
+        }
     }
 
     /// How far a zoom can narrow it.
@@ -130,7 +181,10 @@ impl Axis {
 
     /// From the top down, or from the right.
     pub fn reversed(self) -> Self {
-        Self { reversed: true, ..self }
+        Self {
+            reversed: true,
+            ..self
+        }
     }
 
     /// Ticks only at whole numbers.
@@ -152,7 +206,9 @@ impl Axis {
     /// The title with the unit of the ticks.
     pub fn heading(&self) -> String {
         match &self.marking {
-            Marking::Numbers { unit, .. } if !self.title.is_empty() => self.format(unit).header(&self.title),
+            Marking::Numbers { unit, .. } if !self.title.is_empty() => {
+                self.format(unit).header(&self.title)
+            }
             _ => self.title.clone(),
         }
     }
@@ -163,8 +219,18 @@ impl Axis {
 
     /// Lays the range between two positions.
     pub fn scale(&self, start: f32, end: f32) -> Scale {
-        let (start, end) = if self.reversed { (end, start) } else { (start, end) };
-        Scale { low: self.low, high: self.high, log: self.log, start, end }
+        let (start, end) = if self.reversed {
+            (end, start)
+        } else {
+            (start, end)
+        };
+        Scale {
+            low: self.low,
+            high: self.high,
+            log: self.log,
+            start,
+            end,
+        }
     }
 
     /// Where a value lies, from 0 to 1: its colour on a colour bar.
@@ -211,7 +277,11 @@ impl Scale {
     #[inline]
     pub(in crate::figure) fn fraction(&self, value: f64) -> f64 {
         let fraction = self.unbounded_fraction(value);
-        if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) }
+        if fraction.is_nan() {
+            0.0
+        } else {
+            fraction.clamp(0.0, 1.0)
+        }
     }
 
     #[inline]

@@ -3,7 +3,9 @@
 use crate::figure::color::Rgb;
 use crate::figure::font::Font;
 use crate::figure::words::fit_name;
-use crate::figure::{Align, Cells, Figure, Look, Mark, POINTS_PER_MM, Paint, Point, Rect, Scene, Stroke, Text};
+use crate::figure::{
+    Align, Cells, Figure, Look, Mark, POINTS_PER_MM, Paint, Point, Rect, Scene, Stroke, Text,
+};
 
 /// A figure that takes its own height still fits on a page.
 const TALLEST: f32 = 220.0 * POINTS_PER_MM;
@@ -32,7 +34,8 @@ impl Scene {
         let mut look = look.clone();
         if let Some(natural) = figure.natural_height(&look).filter(|_| look.fits_height) {
             let height = |text: &str, height: f32| if text.is_empty() { 0.0 } else { height };
-            let around = 2.0 * MARGIN + height(&title, TITLE_HEIGHT) + height(subtitle, LINE_HEIGHT);
+            let around =
+                2.0 * MARGIN + height(&title, TITLE_HEIGHT) + height(subtitle, LINE_HEIGHT);
             look.height = (natural + around * look.font_size).min(TALLEST).ceil();
         }
         let mut canvas = Canvas::new(&look);
@@ -46,9 +49,17 @@ impl Scene {
 impl<'a> Canvas<'a> {
     pub fn new(look: &'a Look) -> Self {
         let margin = MARGIN * look.font_size;
-        let area = Rect::between([margin, margin], [look.width - margin, look.height - margin]);
-        let scene =
-            Scene { look: look.clone(), marks: Vec::new(), frames: Vec::new(), axes: Vec::new(), items: Vec::new() };
+        let area = Rect::between(
+            [margin, margin],
+            [look.width - margin, look.height - margin],
+        );
+        let scene = Scene {
+            look: look.clone(),
+            marks: Vec::new(),
+            frames: Vec::new(),
+            axes: Vec::new(),
+            items: Vec::new(),
+        };
         Self { look, area, scene }
     }
 
@@ -85,13 +96,27 @@ impl<'a> Canvas<'a> {
     /// A heat map, row by row from the top. Reduce the data to `Look::pixels` first.
     pub fn cells(&mut self, rect: Rect, columns: usize, colors: Vec<Rgb>) {
         if columns > 0 && colors.len() >= columns {
-            self.mark(Mark::Cells(Cells { rect, columns, colors }));
+            self.mark(Mark::Cells(Cells {
+                rect,
+                columns,
+                colors,
+            }));
         }
     }
 
     /// Text centred on the height of `at`, shortened to `room`.
     pub fn text(&mut self, text: &str, at: Point, align: Align, room: f32, color: Rgb) {
-        self.fitted(Text { text: text.to_owned(), at, align, font: self.font(), color, upright: false }, room);
+        self.fitted(
+            Text {
+                text: text.to_owned(),
+                at,
+                align,
+                font: self.font(),
+                color,
+                upright: false,
+            },
+            room,
+        );
     }
 
     /// The same for the name of a row or a function.
@@ -101,11 +126,16 @@ impl<'a> Canvas<'a> {
 
     pub(in crate::figure) fn fitted(&mut self, text: Text, room: f32) {
         // XML cannot hold these at all.
-        let readable =
-            text.text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
+        let readable = text.text.replace(
+            |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
+            " ",
+        );
         let fitted = text.font.fit(&readable, room);
         if !fitted.is_empty() {
-            self.mark(Mark::Text(Text { text: fitted, ..text }));
+            self.mark(Mark::Text(Text {
+                text: fitted,
+                ..text
+            }));
         }
     }
 
@@ -118,22 +148,44 @@ impl<'a> Canvas<'a> {
     pub fn note(&mut self, text: &str) {
         if !text.is_empty() {
             let at = [self.area.left, self.area.top + 0.55 * self.em()];
-            self.text(text, at, Align::Start, self.area.width(), self.look.ink.subdued);
+            self.text(
+                text,
+                at,
+                Align::Start,
+                self.area.width(),
+                self.look.ink.subdued,
+            );
             self.area.top += LINE_HEIGHT * self.em();
         }
     }
 
     /// Says in the middle of the free area why there is nothing to draw.
     pub fn message(&mut self, text: &str) {
-        self.text(text, self.area.center(), Align::Middle, self.area.width(), self.look.ink.subdued);
+        self.text(
+            text,
+            self.area.center(),
+            Align::Middle,
+            self.area.width(),
+            self.look.ink.subdued,
+        );
     }
 
     fn title(&mut self, title: &str) {
         if !title.is_empty() {
-            let (at, font) = ([self.area.left, self.area.top + 0.65 * self.em()], Font::semi_bold(1.12 * self.em()));
+            let (at, font) = (
+                [self.area.left, self.area.top + 0.65 * self.em()],
+                Font::semi_bold(1.12 * self.em()),
+            );
             let color = self.look.ink.text;
             self.fitted(
-                Text { text: title.to_owned(), at, align: Align::Start, font, color, upright: false },
+                Text {
+                    text: title.to_owned(),
+                    at,
+                    align: Align::Start,
+                    font,
+                    color,
+                    upright: false,
+                },
                 self.area.width(),
             );
             self.area.top += TITLE_HEIGHT * self.em();

@@ -41,21 +41,25 @@ impl Frame {
     /// The part of a straight line that lies between the axes.
     pub fn clipped(&self, ends: [[f64; 2]; 2]) -> Option<[Point; 2]> {
         let scales = [self.x, self.y];
-        let fractions = [0, 1].map(|axis| ends.map(|end| scales[axis].unbounded_fraction(end[axis])));
+        let fractions =
+            [0, 1].map(|axis| ends.map(|end| scales[axis].unbounded_fraction(end[axis])));
         let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
         for [from, to] in fractions {
             let [one, other] = [0.0, 1.0].map(|edge| (edge - from) / (to - from));
             match from == to {
                 true if (0.0..=1.0).contains(&from) => {}
                 true => return None,
-                false => (enters, leaves) = (enters.max(one.min(other)), leaves.min(one.max(other))),
+                false => {
+                    (enters, leaves) = (enters.max(one.min(other)), leaves.min(one.max(other)))
+                }
             }
         }
         let value = |axis: usize, along: f64| {
             let [from, to] = fractions[axis];
             scales[axis].value_of(from + along * (to - from))
         };
-        (enters < leaves).then(|| [enters, leaves].map(|along| self.point([value(0, along), value(1, along)])))
+        (enters < leaves)
+            .then(|| [enters, leaves].map(|along| self.point([value(0, along), value(1, along)])))
     }
 }
 
@@ -63,22 +67,48 @@ impl Canvas<'_> {
     /// Fills the free area with axes. Legends and notes come before, and the data after.
     pub fn axes(&mut self, x: &Axis, y: &Axis) -> Frame {
         let (em, font, area) = (self.em(), self.font(), self.area);
-        let [x, y] = [x.clone().part(self.look.zoom[0]), y.clone().part(self.look.zoom[1])];
+        let [x, y] = [
+            x.clone().part(self.look.zoom[0]),
+            y.clone().part(self.look.zoom[1]),
+        ];
         let x_heading = self.look.x_label.clone().unwrap_or_else(|| x.heading());
         let y_heading = self.look.y_label.clone().unwrap_or_else(|| y.heading());
-        let room_for = |heading: &str| if heading.is_empty() { 0.0 } else { (LINE_HEIGHT + 0.1) * em };
+        let room_for = |heading: &str| {
+            if heading.is_empty() {
+                0.0
+            } else {
+                (LINE_HEIGHT + 0.1) * em
+            }
+        };
 
         let top = area.top + 0.5 * em;
         let bottom = (area.bottom - room_for(&x_heading) - (LABEL_GAP + 1.0) * em).max(top + 1.0);
-        let y_ruler =
-            Ruler { length: bottom - top, font, vertical: true, widest_label: area.width() * WIDEST_ROW_LABEL };
+        let y_ruler = Ruler {
+            length: bottom - top,
+            font,
+            vertical: true,
+            widest_label: area.width() * WIDEST_ROW_LABEL,
+        };
         let y_ticks = y.ticks(y_ruler);
-        let y_labels = y_ticks.iter().map(|(_, label)| font.width(label)).fold(0.0, f32::max).min(y_ruler.widest_label);
+        let y_labels = y_ticks
+            .iter()
+            .map(|(_, label)| font.width(label))
+            .fold(0.0, f32::max)
+            .min(y_ruler.widest_label);
         let left = area.left + room_for(&y_heading) + y_labels + LABEL_GAP * em;
         let (x_ticks, x_ruler) = self.ticks_along(&x, left, area.right);
 
-        let rect = Rect { left, top, right: left + x_ruler.length, bottom };
-        let frame = Frame { rect, x: x.scale(rect.left, rect.right), y: y.scale(rect.bottom, rect.top) };
+        let rect = Rect {
+            left,
+            top,
+            right: left + x_ruler.length,
+            bottom,
+        };
+        let frame = Frame {
+            rect,
+            x: x.scale(rect.left, rect.right),
+            y: y.scale(rect.bottom, rect.top),
+        };
         self.horizontal_ticks(&frame, &x_ticks, x_ruler, x.grid);
         self.vertical_ticks(&frame, &y_ticks, y_ruler, y.grid);
         self.headings(rect, &x_heading, y_heading);
@@ -90,10 +120,17 @@ impl Canvas<'_> {
     /// The axis ends early where its last label would otherwise leave the area.
     fn ticks_along(&self, axis: &Axis, left: f32, right: f32) -> (Vec<Tick>, Ruler) {
         let (font, length) = (self.font(), (right - left - 0.3 * self.em()).max(1.0));
-        let mut ruler = Ruler { length, font, vertical: false, widest_label: (length * 0.45).max(9.0 * self.em()) };
+        let mut ruler = Ruler {
+            length,
+            font,
+            vertical: false,
+            widest_label: (length * 0.45).max(9.0 * self.em()),
+        };
         let ticks = axis.ticks(ruler);
         let overhang = |(value, label): &Tick| {
-            axis.scale(left, left + length).at(*value) + font.width(label).min(ruler.widest_label) / 2.0 - right
+            axis.scale(left, left + length).at(*value)
+                + font.width(label).min(ruler.widest_label) / 2.0
+                - right
         };
         match ticks.iter().map(overhang).fold(0.0, f32::max) {
             0.0 => (ticks, ruler),
@@ -108,11 +145,20 @@ impl Canvas<'_> {
         let (em, ink, rect) = (self.em(), self.look.ink, frame.rect);
         let mut taken = (0.0, 0.0);
         for (value, label) in ticks {
-            let (x, half) = (frame.x.at(*value), ruler.font.width(label).min(ruler.widest_label) / 2.0);
+            let (x, half) = (
+                frame.x.at(*value),
+                ruler.font.width(label).min(ruler.widest_label) / 2.0,
+            );
             if grid {
-                self.line([[x, rect.top], [x, rect.bottom]], Stroke::solid(ink.grid, self.hairline()));
+                self.line(
+                    [[x, rect.top], [x, rect.bottom]],
+                    Stroke::solid(ink.grid, self.hairline()),
+                );
             }
-            self.line([[x, rect.bottom], [x, rect.bottom + TICK * em]], self.axis_stroke());
+            self.line(
+                [[x, rect.bottom], [x, rect.bottom + TICK * em]],
+                self.axis_stroke(),
+            );
             // A label that is pushed in from the edge can reach its neighbour.
             let center = x.max(self.area.left + half).min(self.area.right - half);
             if center - half >= taken.1 || center + half <= taken.0 {
@@ -133,12 +179,27 @@ impl Canvas<'_> {
         for (value, label) in ticks {
             let y = frame.y.at(*value);
             match grid {
-                true => self.line([[rect.left, y], [rect.right, y]], Stroke::solid(ink.grid, self.hairline())),
-                false => self.line([[rect.left - TICK * em, y], [rect.left, y]], self.axis_stroke()),
+                true => self.line(
+                    [[rect.left, y], [rect.right, y]],
+                    Stroke::solid(ink.grid, self.hairline()),
+                ),
+                false => self.line(
+                    [[rect.left - TICK * em, y], [rect.left, y]],
+                    self.axis_stroke(),
+                ),
             }
-            self.name(label, [rect.left - LABEL_GAP * em, y], Align::End, ruler.widest_label, ink.subdued);
+            self.name(
+                label,
+                [rect.left - LABEL_GAP * em, y],
+                Align::End,
+                ruler.widest_label,
+                ink.subdued,
+            );
         }
-        self.line([[rect.left, rect.bottom], [rect.right, rect.bottom]], self.axis_stroke());
+        self.line(
+            [[rect.left, rect.bottom], [rect.right, rect.bottom]],
+            self.axis_stroke(),
+        );
     }
 
     fn headings(&mut self, rect: Rect, x_heading: &str, y_heading: String) {
@@ -148,13 +209,35 @@ impl Canvas<'_> {
             center.max(low + half).min(high - half)
         };
         let x = centred(rect.center()[0], x_heading, area.left, area.right);
-        self.text(x_heading, [x, area.bottom - 0.55 * em], Align::Middle, area.width(), color);
+        self.text(
+            x_heading,
+            [x, area.bottom - 0.55 * em],
+            Align::Middle,
+            area.width(),
+            color,
+        );
         let lowest = rect.bottom + 0.5 * em;
-        let at = [area.left + 0.5 * em, centred(rect.center()[1], &y_heading, area.top, lowest)];
-        self.fitted(Text { text: y_heading, at, align: Align::Middle, font, color, upright: true }, lowest - area.top);
+        let at = [
+            area.left + 0.5 * em,
+            centred(rect.center()[1], &y_heading, area.top, lowest),
+        ];
+        self.fitted(
+            Text {
+                text: y_heading,
+                at,
+                align: Align::Middle,
+                font,
+                color,
+                upright: true,
+            },
+            lowest - area.top,
+        );
     }
 
     pub(in crate::figure) fn axis_stroke(&self) -> Stroke {
-        Stroke::solid(self.look.ink.subdued.mix(self.look.ink.paper, 0.35), self.hairline())
+        Stroke::solid(
+            self.look.ink.subdued.mix(self.look.ink.paper, 0.35),
+            self.hairline(),
+        )
     }
 }

@@ -40,18 +40,39 @@ impl Canvas<'_> {
         for (index, (key, label)) in entries.iter().enumerate() {
             let later = entries.len() - index - 1;
             let for_count = font.width(&format!("+{later} more")) + 1.2 * em;
-            let reserved = |line: usize| if line + 1 == most_lines && later > 0 { for_count } else { 0.0 };
+            let reserved = |line: usize| {
+                if line + 1 == most_lines && later > 0 {
+                    for_count
+                } else {
+                    0.0
+                }
+            };
             let wanted = key.width() * em + font.width(label);
             if x > area.left && x + wanted > area.right - reserved(line) && line + 1 < most_lines {
                 (x, line) = (area.left, line + 1);
             }
-            let (y, room) = (area.top + (line as f32 * LINE_HEIGHT + 0.55) * em, area.right - reserved(line) - x);
+            let (y, room) = (
+                area.top + (line as f32 * LINE_HEIGHT + 0.55) * em,
+                area.right - reserved(line) - x,
+            );
             if room < wanted.min(8.0 * em) {
-                self.text(&format!("+{} more", later + 1), [x, y], Align::Start, area.right - x, self.look.ink.subdued);
+                self.text(
+                    &format!("+{} more", later + 1),
+                    [x, y],
+                    Align::Start,
+                    area.right - x,
+                    self.look.ink.subdued,
+                );
                 break;
             }
             self.key(*key, x, y);
-            self.text(label, [x + key.width() * em, y], Align::Start, room - key.width() * em, self.look.ink.text);
+            self.text(
+                label,
+                [x + key.width() * em, y],
+                Align::Start,
+                room - key.width() * em,
+                self.look.ink.text,
+            );
             x += wanted.min(room) + 1.1 * em;
         }
         if !entries.is_empty() {
@@ -62,13 +83,25 @@ impl Canvas<'_> {
     fn key(&mut self, key: Key, x: f32, y: f32) {
         let em = self.em();
         match key {
-            Key::Fill(paint) => self.rect(Rect::between([x, y - 0.4 * em], [x + 0.8 * em, y + 0.4 * em]), paint),
-            Key::Dot(color, symbol) => {
-                self.mark(Mark::Dots { centers: vec![[x + 0.4 * em, y]], radius: 0.28 * em, symbol, color })
-            }
+            Key::Fill(paint) => self.rect(
+                Rect::between([x, y - 0.4 * em], [x + 0.8 * em, y + 0.4 * em]),
+                paint,
+            ),
+            Key::Dot(color, symbol) => self.mark(Mark::Dots {
+                centers: vec![[x + 0.4 * em, y]],
+                radius: 0.28 * em,
+                symbol,
+                color,
+            }),
             Key::None => {}
-            Key::Line(color) => self.line([[x, y], [x + 1.6 * em, y]], Stroke::solid(color, self.look.data_line())),
-            Key::Dashed(color) => self.line([[x, y], [x + 1.6 * em, y]], Stroke::dashed(color, self.look.guide_line())),
+            Key::Line(color) => self.line(
+                [[x, y], [x + 1.6 * em, y]],
+                Stroke::solid(color, self.look.data_line()),
+            ),
+            Key::Dashed(color) => self.line(
+                [[x, y], [x + 1.6 * em, y]],
+                Stroke::dashed(color, self.look.guide_line()),
+            ),
         }
     }
 
@@ -77,22 +110,60 @@ impl Canvas<'_> {
         const STEPS: usize = 96;
         let (em, font, area, ink) = (self.em(), self.font(), self.area, self.look.ink);
         // It ends level with axes that have a heading.
-        let (top, bottom) = (area.top + 0.5 * em, (area.bottom - 3.15 * em).max(area.top + em));
-        let ruler = Ruler { length: bottom - top, font, vertical: true, widest_label: area.width() / 4.0 };
+        let (top, bottom) = (
+            area.top + 0.5 * em,
+            (area.bottom - 3.15 * em).max(area.top + em),
+        );
+        let ruler = Ruler {
+            length: bottom - top,
+            font,
+            vertical: true,
+            widest_label: area.width() / 4.0,
+        };
         let (ticks, heading) = (axis.ticks(ruler), axis.heading());
-        let labels = ticks.iter().map(|(_, label)| font.width(label)).fold(0.0, f32::max).min(ruler.widest_label);
-        let right = area.right - labels - 0.55 * em - if heading.is_empty() { 0.0 } else { 1.5 * em };
-        let bar = Rect { left: right - 0.8 * em, top, right, bottom };
-        self.cells(bar, 1, (0..STEPS).rev().map(|step| color(step as f64 / (STEPS - 1) as f64)).collect());
+        let labels = ticks
+            .iter()
+            .map(|(_, label)| font.width(label))
+            .fold(0.0, f32::max)
+            .min(ruler.widest_label);
+        let right =
+            area.right - labels - 0.55 * em - if heading.is_empty() { 0.0 } else { 1.5 * em };
+        let bar = Rect {
+            left: right - 0.8 * em,
+            top,
+            right,
+            bottom,
+        };
+        self.cells(
+            bar,
+            1,
+            (0..STEPS)
+                .rev()
+                .map(|step| color(step as f64 / (STEPS - 1) as f64))
+                .collect(),
+        );
         for (value, label) in ticks {
             let y = axis.scale(bottom, top).at(value);
             self.line([[right, y], [right + 0.3 * em, y]], self.axis_stroke());
-            self.text(&label, [right + 0.55 * em, y], Align::Start, ruler.widest_label, ink.subdued);
+            self.text(
+                &label,
+                [right + 0.55 * em, y],
+                Align::Start,
+                ruler.widest_label,
+                ink.subdued,
+            );
         }
         let half = font.width(&heading).min(area.height()) / 2.0;
         let at = [area.right - 0.55 * em, bar.center()[1].max(area.top + half)];
         self.fitted(
-            Text { text: heading, at, align: Align::Middle, font, color: ink.text, upright: true },
+            Text {
+                text: heading,
+                at,
+                align: Align::Middle,
+                font,
+                color: ink.text,
+                upright: true,
+            },
             area.height(),
         );
         self.area.right = bar.left - 0.6 * em;

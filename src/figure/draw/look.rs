@@ -55,8 +55,12 @@ pub struct Ink {
 
 impl Ink {
     /// Files are white in any theme.
-    pub const PRINT: Self =
-        Self { paper: Rgb::WHITE, text: Rgb::hex(0x1a1a1a), subdued: Rgb::hex(0x5c5c5c), grid: Rgb::hex(0xe4e4e4) };
+    pub const PRINT: Self = Self {
+        paper: Rgb::WHITE,
+        text: Rgb::hex(0x1a1a1a),
+        subdued: Rgb::hex(0x5c5c5c),
+        grid: Rgb::hex(0xe4e4e4),
+    };
 
     /// A fill that says nothing: no change, no function.
     pub fn neutral(&self) -> Rgb {
@@ -65,7 +69,11 @@ impl Ink {
 
     /// The colour of a heat map's cell, which is nearly blank where there is no value.
     pub fn heat(&self, value: f64, scale: &Axis) -> Rgb {
-        if value.is_nan() { self.paper.mix(self.text, 0.06) } else { self.magnitude(scale.fraction(value)) }
+        if value.is_nan() {
+            self.paper.mix(self.text, 0.06)
+        } else {
+            self.magnitude(scale.fraction(value))
+        }
     }
 
     pub fn magnitude(&self, fraction: f64) -> Rgb {
@@ -118,7 +126,9 @@ impl Look {
     /// Dots, given from left to right, shrink as they crowd.
     pub fn dot_radius(&self, frame: &Frame, points: &[[f64; 2]]) -> f32 {
         let spacing = match points {
-            [first, .., last] => (frame.x.at(last[0]) - frame.x.at(first[0])).abs() / (points.len() - 1) as f32,
+            [first, .., last] => {
+                (frame.x.at(last[0]) - frame.x.at(first[0])).abs() / (points.len() - 1) as f32
+            }
             _ => f32::INFINITY,
         };
         (0.6 * spacing).clamp(self.smallest_dot(), 0.28 * self.font_size)
@@ -142,7 +152,18 @@ impl Eq for Look {}
 
 impl Hash for Look {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        [self.width, self.height, self.font_size, self.density].map(f32::to_bits).hash(hasher);
-        (self.fits_height, self.ink, &self.title, &self.x_label, &self.y_label, self.log, self.zoom).hash(hasher);
+        [self.width, self.height, self.font_size, self.density]
+            .map(f32::to_bits)
+            .hash(hasher);
+        (
+            self.fits_height,
+            self.ink,
+            &self.title,
+            &self.x_label,
+            &self.y_label,
+            self.log,
+            self.zoom,
+        )
+            .hash(hasher);
     }
 }

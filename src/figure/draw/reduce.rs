@@ -25,7 +25,9 @@ pub fn scatter(
     // Columns of whole pixels leave no seams.
     let radius = (look.smallest_dot() * look.density).ceil() / look.density;
     let columns = f64::from(frame.rect.width() / radius).clamp(1.0, 1024.0);
-    let rows = f64::from(frame.rect.height() / radius / 2.0).ceil().clamp(1.0, 512.0);
+    let rows = f64::from(frame.rect.height() / radius / 2.0)
+        .ceil()
+        .clamp(1.0, 512.0);
     let width = (frame.x.high - frame.x.low) / columns;
     let mut cells: Vec<Extremes> = vec![None; rows as usize + 1];
     let (mut dots, mut bars) = (Vec::new(), Vec::new());
@@ -33,7 +35,8 @@ pub fn scatter(
     while let Some(&[x, _]) = points.peek() {
         let left = frame.x.low + ((x - frame.x.low) / width).floor() * width;
         while let Some(point) = points.next_if(|point| point[0] < left + width || point[0] == x) {
-            let [low, high] = cells[(frame.y.fraction(point[1]) * rows) as usize].get_or_insert([point; 2]);
+            let [low, high] =
+                cells[(frame.y.fraction(point[1]) * rows) as usize].get_or_insert([point; 2]);
             if point[1] < low[1] {
                 *low = point;
             } else if point[1] > high[1] {
@@ -41,7 +44,10 @@ pub fn scatter(
             }
         }
         for stretch in cells.split(Option::is_none) {
-            let (Some(Some([low, _])), Some(Some([_, high]))) = (stretch.first(), stretch.last()) else { continue };
+            let (Some(Some([low, _])), Some(Some([_, high]))) = (stretch.first(), stretch.last())
+            else {
+                continue;
+            };
             if stretch.len() > 2 {
                 bars.push([[left, low[1]], [left + width, high[1]]]);
             } else {
@@ -50,7 +56,10 @@ pub fn scatter(
         }
         cells.fill(None);
     }
-    vec![Layer::Bars(bars, Paint { color, opacity }), Layer::Dots(dots, color, symbol)]
+    vec![
+        Layer::Bars(bars, Paint { color, opacity }),
+        Layer::Dots(dots, color, symbol),
+    ]
 }
 
 /// A line through points in ascending x, with the lowest and the highest of each of so many columns.
@@ -62,12 +71,27 @@ pub fn line(count: usize, columns: usize, point: impl Fn(usize) -> [f64; 2]) -> 
         let indices = column * count / columns..(column + 1) * count / columns;
         let widen = |[low, high]: [[f64; 2]; 2], next: [f64; 2]| {
             [
-                if next[1] < low[1] || low[1].is_nan() { next } else { low },
-                if next[1] >= high[1] || high[1].is_nan() { next } else { high },
+                if next[1] < low[1] || low[1].is_nan() {
+                    next
+                } else {
+                    low
+                },
+                if next[1] >= high[1] || high[1].is_nan() {
+                    next
+                } else {
+                    high
+                },
             ]
         };
-        let [low, high] = indices.clone().map(&point).fold([point(indices.start); 2], widen);
-        if low[0] <= high[0] { [low, high] } else { [high, low] }
+        let [low, high] = indices
+            .clone()
+            .map(&point)
+            .fold([point(indices.start); 2], widen);
+        if low[0] <= high[0] {
+            [low, high]
+        } else {
+            [high, low]
+        }
     };
     (0..columns).flat_map(of_column).collect()
 }
@@ -82,16 +106,35 @@ mod tests {
 
     fn point(index: usize) -> [f64; 2] {
         let usual = [index as f64, 3.0 + (index * 7919 % 1000) as f64 / 500.0];
-        OUTLIERS.into_iter().find(|outlier| outlier[0] == usual[0]).unwrap_or(usual)
+        OUTLIERS
+            .into_iter()
+            .find(|outlier| outlier[0] == usual[0])
+            .unwrap_or(usual)
     }
 
     #[test]
     fn a_crowd_becomes_few_marks_and_its_outliers_stay_dots() {
         let look = Look::print(Size::Column);
-        let frame = Canvas::new(&look).axes(&Axis::span("", "", 0.0, COUNT as f64), &Axis::span("", "", 0.0, 10.0));
-        let layers = scatter((0..COUNT).map(point), &frame, &look, (Rgb::BLACK, Symbol::Circle), 1.0);
-        let [Layer::Bars(bars, _), Layer::Dots(dots, ..)] = &layers[..] else { panic!("not reduced") };
-        assert!(bars.len() < 300 && bars.iter().all(|[low, high]| low[1] >= 3.0 && high[1] < 5.0));
+        let frame = Canvas::new(&look).axes(
+            &Axis::span("", "", 0.0, COUNT as f64),
+            &Axis::span("", "", 0.0, 10.0),
+        );
+        let layers = scatter(
+            (0..COUNT).map(point),
+            &frame,
+            &look,
+            (Rgb::BLACK, Symbol::Circle),
+            1.0,
+        );
+        let [Layer::Bars(bars, _), Layer::Dots(dots, ..)] = &layers[..] else {
+            panic!("not reduced")
+        };
+        assert!(
+            bars.len() < 300
+                && bars
+                    .iter()
+                    .all(|[low, high]| low[1] >= 3.0 && high[1] < 5.0)
+        );
         assert_eq!(dots[..], OUTLIERS);
     }
 

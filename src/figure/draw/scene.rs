@@ -19,7 +19,12 @@ pub struct Rect {
 impl Rect {
     /// From any two opposite corners.
     pub fn between([x0, y0]: Point, [x1, y1]: Point) -> Self {
-        Self { left: x0.min(x1), top: y0.min(y1), right: x0.max(x1), bottom: y0.max(y1) }
+        Self {
+            left: x0.min(x1),
+            top: y0.min(y1),
+            right: x0.max(x1),
+            bottom: y0.max(y1),
+        }
     }
 
     pub fn width(self) -> f32 {
@@ -31,7 +36,10 @@ impl Rect {
     }
 
     pub fn center(self) -> Point {
-        [(self.left + self.right) / 2.0, (self.top + self.bottom) / 2.0]
+        [
+            (self.left + self.right) / 2.0,
+            (self.top + self.bottom) / 2.0,
+        ]
     }
 
     pub fn contains(self, [x, y]: Point) -> bool {
@@ -40,8 +48,15 @@ impl Rect {
 
     /// Grown about its centre, so that a thin thing stays visible.
     pub fn at_least(self, width: f32, height: f32) -> Self {
-        let ([x, y], width, height) = (self.center(), self.width().max(width), self.height().max(height));
-        Self::between([x - width / 2.0, y - height / 2.0], [x + width / 2.0, y + height / 2.0])
+        let ([x, y], width, height) = (
+            self.center(),
+            self.width().max(width),
+            self.height().max(height),
+        );
+        Self::between(
+            [x - width / 2.0, y - height / 2.0],
+            [x + width / 2.0, y + height / 2.0],
+        )
     }
 }
 
@@ -53,7 +68,10 @@ pub struct Paint {
 
 impl From<Rgb> for Paint {
     fn from(color: Rgb) -> Self {
-        Self { color, opacity: 1.0 }
+        Self {
+            color,
+            opacity: 1.0,
+        }
     }
 }
 
@@ -66,11 +84,19 @@ pub struct Stroke {
 
 impl Stroke {
     pub fn solid(color: Rgb, width: f32) -> Self {
-        Self { color, width, dashed: false }
+        Self {
+            color,
+            width,
+            dashed: false,
+        }
     }
 
     pub fn dashed(color: Rgb, width: f32) -> Self {
-        Self { color, width, dashed: true }
+        Self {
+            color,
+            width,
+            dashed: true,
+        }
     }
 }
 
@@ -122,8 +148,11 @@ impl Text {
     /// From the top of the capitals to the baseline.
     #[cfg(test)]
     fn bounds(&self) -> Rect {
-        let ([x, y], width, half) =
-            (self.at, self.font.width(&self.text), self.font.size * crate::figure::font::CAP_HEIGHT / 2.0);
+        let ([x, y], width, half) = (
+            self.at,
+            self.font.width(&self.text),
+            self.font.size * crate::figure::font::CAP_HEIGHT / 2.0,
+        );
         let before = width * f32::from(self.align as u8) / 2.0;
         match self.upright {
             false => Rect::between([x - before, y - half], [x - before + width, y + half]),
@@ -150,7 +179,12 @@ impl Cells {
 pub enum Mark {
     Rect(Rect, Paint),
     Line(Vec<Point>, Stroke),
-    Dots { centers: Vec<Point>, radius: f32, symbol: Symbol, color: Rgb },
+    Dots {
+        centers: Vec<Point>,
+        radius: f32,
+        symbol: Symbol,
+        color: Rgb,
+    },
     Cells(Cells),
     Text(Text),
 }
@@ -180,25 +214,49 @@ pub struct Scene {
 
 impl Scene {
     pub fn spot(&self, point: Point) -> Spot {
-        let item = self.items.iter().rfind(|(rect, _)| rect.contains(point)).map(|&(_, item)| item);
-        let frame = self.frames.iter().position(|frame| frame.rect.contains(point));
-        Spot { item, at: frame.map(|frame| self.frames[frame].values_at(point)), frame: frame.unwrap_or(0) }
+        let item = self
+            .items
+            .iter()
+            .rfind(|(rect, _)| rect.contains(point))
+            .map(|&(_, item)| item);
+        let frame = self
+            .frames
+            .iter()
+            .position(|frame| frame.rect.contains(point));
+        Spot {
+            item,
+            at: frame.map(|frame| self.frames[frame].values_at(point)),
+            frame: frame.unwrap_or(0),
+        }
     }
 
     /// The labels that overlap another or leave the page.
     #[cfg(test)]
     pub fn misplaced_labels(&self) -> Vec<&str> {
         let page = Rect::between([0.0, 0.0], [self.look.width, self.look.height]);
-        let overlap = |a: Rect, b: Rect| a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+        let overlap = |a: Rect, b: Rect| {
+            a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom
+        };
         let is_misplaced = |text: &&Text| {
             let own = text.bounds();
             !(page.contains([own.left, own.top]) && page.contains([own.right, own.bottom]))
-                || self.texts().any(|other| !std::ptr::eq(other, *text) && overlap(own, other.bounds()))
+                || self
+                    .texts()
+                    .any(|other| !std::ptr::eq(other, *text) && overlap(own, other.bounds()))
         };
-        self.texts().filter(is_misplaced).map(|text| &*text.text).collect()
+        self.texts()
+            .filter(is_misplaced)
+            .map(|text| &*text.text)
+            .collect()
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &Text> {
-        self.marks.iter().filter_map(|mark| if let Mark::Text(text) = mark { Some(text) } else { None })
+        self.marks.iter().filter_map(|mark| {
+            if let Mark::Text(text) = mark {
+                Some(text)
+            } else {
+                None
+            }
+        })
     }
 }

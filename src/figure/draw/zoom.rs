@@ -38,7 +38,9 @@ impl FromStr for Stretch {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let ends = text.split_once("..").and_then(|(from, to)| from.parse().ok().zip(to.parse().ok()));
+        let ends = text
+            .split_once("..")
+            .and_then(|(from, to)| from.parse().ok().zip(to.parse().ok()));
         let stretch = ends.map(|(from, to)| Self { from, to });
         stretch
             .filter(|stretch| stretch.from >= 0.0 && stretch.to <= 1.0 && stretch.width() >= Self::NARROWEST / 2.0)
@@ -52,7 +54,10 @@ impl Stretch {
     /// To digits that a command can show, which moves neither end by more than a thousandth of the width.
     pub fn rounded(self) -> Self {
         let steps = 10f64.powf((3.0 - self.width().log10()).ceil());
-        Self { from: (self.from * steps).round() / steps, to: (self.to * steps).round() / steps }
+        Self {
+            from: (self.from * steps).round() / steps,
+            to: (self.to * steps).round() / steps,
+        }
     }
 
     pub fn width(self) -> f64 {
@@ -70,8 +75,12 @@ impl Stretch {
         if width > 1.0 - 1e-9 {
             return Self::default();
         }
-        let from = (self.from + from.midpoint(to) * self.width() - width / 2.0).clamp(0.0, 1.0 - width);
-        Self { from, to: from + width }
+        let from =
+            (self.from + from.midpoint(to) * self.width() - width / 2.0).clamp(0.0, 1.0 - width);
+        Self {
+            from,
+            to: from + width,
+        }
     }
 }
 
@@ -84,13 +93,30 @@ mod tests {
         let half = Stretch::default().part(0.5, 1.0, 0.0);
         assert_eq!(half.part(0.5, 1.5, 0.0), half);
         assert_eq!(half.part(-4.0, 9.0, 0.0), Stretch::default());
-        assert_eq!(half.part(0.5, 0.5, 0.25), Stretch { from: 0.625, to: 0.875 });
+        assert_eq!(
+            half.part(0.5, 0.5, 0.25),
+            Stretch {
+                from: 0.625,
+                to: 0.875
+            }
+        );
     }
 
     #[test]
     fn a_rounded_stretch_is_short_and_is_read_back() {
-        let stretch = Stretch { from: 1.0 / 3.0, to: 0.35 }.rounded();
-        assert_eq!((stretch.to_string(), "0.33333..0.35".parse()), ("0.33333..0.35".into(), Ok(stretch)));
-        assert!(["0.5..0.5", "0..2", "-1..1", "nan..1", "0.5"].iter().all(|text| text.parse::<Stretch>().is_err()));
+        let stretch = Stretch {
+            from: 1.0 / 3.0,
+            to: 0.35,
+        }
+        .rounded();
+        assert_eq!(
+            (stretch.to_string(), "0.33333..0.35".parse()),
+            ("0.33333..0.35".into(), Ok(stretch))
+        );
+        assert!(
+            ["0.5..0.5", "0..2", "-1..1", "nan..1", "0.5"]
+                .iter()
+                .all(|text| text.parse::<Stretch>().is_err())
+        );
     }
 }

@@ -36,7 +36,10 @@ impl Format {
     }
 
     pub fn of(path: &Path) -> Result<Self> {
-        let is_named = |format: &Self| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(format.extension()));
+        let is_named = |format: &Self| {
+            path.extension()
+                .is_some_and(|end| end.eq_ignore_ascii_case(format.extension()))
+        };
         Self::ALL.into_iter().find(is_named).ok_or_else(|| {
             Error::in_file(path, "the name does not say which format to write")
                 .advise("End it in .svg, .pdf, .png or .csv.")
@@ -53,8 +56,14 @@ pub struct Picture {
 /// For PDF and PNG, which have only the built-in font. An SVG's viewer brings its own.
 pub fn missing_letters_note(scene: &Scene) -> Option<String> {
     const MOST_SHOWN: usize = 8;
-    let letters = scene.texts().flat_map(|text| text.text.chars().filter(|&letter| !text.font.has(letter)));
-    let missing: String = letters.collect::<BTreeSet<char>>().into_iter().take(MOST_SHOWN).collect();
+    let letters = scene
+        .texts()
+        .flat_map(|text| text.text.chars().filter(|&letter| !text.font.has(letter)));
+    let missing: String = letters
+        .collect::<BTreeSet<char>>()
+        .into_iter()
+        .take(MOST_SHOWN)
+        .collect();
     (!missing.is_empty())
         .then(|| format!("the built-in font lacks letters such as {missing}, so they are boxes; an SVG keeps them"))
 }
@@ -65,8 +74,8 @@ pub fn svg(scene: &Scene) -> String {
 
 /// With selectable text, and the glyphs that it uses embedded.
 pub fn pdf(scene: &Scene) -> Result<Vec<u8>> {
-    let size =
-        krilla::geom::Size::from_wh(scene.look.width, scene.look.height).ok_or_else(|| failure("it has no area"))?;
+    let size = krilla::geom::Size::from_wh(scene.look.width, scene.look.height)
+        .ok_or_else(|| failure("it has no area"))?;
     let mut document = krilla::Document::new();
     let mut page = document.start_page_with(krilla::page::PageSettings::new(size));
     let mut surface = page.surface();
@@ -74,12 +83,19 @@ pub fn pdf(scene: &Scene) -> Result<Vec<u8>> {
     surface.finish();
     page.finish();
     drawn?.ok_or_else(|| failure("its shapes do not convert to PDF"))?;
-    document.finish().map_err(|cause| failure(format!("{cause:?}")))
+    document
+        .finish()
+        .map_err(|cause| failure(format!("{cause:?}")))
 }
 
 pub fn png(scene: &Scene, dpi: u32) -> Result<Vec<u8>> {
     let Picture { size, rgba } = picture(scene, dpi)?;
-    let rgb: Vec<[u8; 3]> = rgba.as_chunks().0.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    let rgb: Vec<[u8; 3]> = rgba
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&[red, green, blue, _]| [red, green, blue])
+        .collect();
     encode_png(size, rgb.as_flattened(), Some(dpi))
 }
 
@@ -90,17 +106,22 @@ pub fn pixel_size(scene: &Scene, dpi: u32) -> [u32; 2] {
 pub fn picture(scene: &Scene, dpi: u32) -> Result<Picture> {
     let [width, height] = pixel_size(scene, dpi);
     if u64::from(width) * u64::from(height) > MOST_PIXELS {
-        return Err(
-            failure(format!("{width} × {height} pixels are too many")).advise("Lower the resolution or the size.")
-        );
+        return Err(failure(format!("{width} × {height} pixels are too many"))
+            .advise("Lower the resolution or the size."));
     }
     let (tree, paper) = (parse(scene)?, scene.look.ink.paper);
-    let mut pixels = tiny_skia::Pixmap::new(width, height).ok_or_else(|| failure("it has no area"))?;
+    let mut pixels =
+        tiny_skia::Pixmap::new(width, height).ok_or_else(|| failure("it has no area"))?;
     pixels.fill(tiny_skia::Color::from_rgba8(paper.0, paper.1, paper.2, 255));
-    let scale =
-        tiny_skia::Transform::from_scale(width as f32 / tree.size().width(), height as f32 / tree.size().height());
+    let scale = tiny_skia::Transform::from_scale(
+        width as f32 / tree.size().width(),
+        height as f32 / tree.size().height(),
+    );
     resvg::render(&tree, scale, &mut pixels.as_mut());
-    Ok(Picture { size: [width, height], rgba: pixels.take() })
+    Ok(Picture {
+        size: [width, height],
+        rgba: pixels.take(),
+    })
 }
 
 /// The resolution lets a document place the image at its size in millimetres.
@@ -116,7 +137,10 @@ fn encode_png([width, height]: [u32; 2], rgb: &[u8], dpi: Option<u32>) -> Result
         unit: png::Unit::Meter,
     }));
     let mut writer = encoder.write_header().map_err(failure)?;
-    writer.write_image_data(rgb).and_then(|()| writer.finish()).map_err(failure)?;
+    writer
+        .write_image_data(rgb)
+        .and_then(|()| writer.finish())
+        .map_err(failure)?;
     Ok(bytes)
 }
 
@@ -129,8 +153,14 @@ fn parse(scene: &Scene) -> Result<usvg::Tree> {
         }
         Arc::new(fonts)
     });
-    usvg::Tree::from_str(&svg(scene), &usvg::Options { fontdb: FONTS.clone(), ..usvg::Options::default() })
-        .map_err(failure)
+    usvg::Tree::from_str(
+        &svg(scene),
+        &usvg::Options {
+            fontdb: FONTS.clone(),
+            ..usvg::Options::default()
+        },
+    )
+    .map_err(failure)
 }
 
 fn failure(cause: impl Display) -> Error {

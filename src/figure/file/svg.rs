@@ -7,7 +7,9 @@ use quick_xml::escape::escape;
 
 use crate::figure::color::Rgb;
 use crate::figure::font::{CAP_HEIGHT, FAMILY, Weight};
-use crate::figure::{Cells, Mark, POINTS_PER_MM, Paint, Point, Rect, Scene, Stroke, Symbol, Text, file};
+use crate::figure::{
+    Cells, Mark, POINTS_PER_MM, Paint, Point, Rect, Scene, Stroke, Symbol, Text, file,
+};
 
 /// Up to so many patches of one colour, a heat map is shapes, which no viewer blurs. Beyond, it is an image.
 const MOST_PATCHES: usize = 6000;
@@ -25,16 +27,32 @@ impl Display for Svg<'_> {
             Short(look.width / POINTS_PER_MM),
             Short(look.height / POINTS_PER_MM),
         )?;
-        writeln!(out, r#"<rect width="{width}" height="{height}" fill="{}"/>"#, look.ink.paper)?;
-        let same_fill = |a: &Mark, b: &Mark| matches!((a, b), (Mark::Rect(_, a), Mark::Rect(_, b)) if a == b);
+        writeln!(
+            out,
+            r#"<rect width="{width}" height="{height}" fill="{}"/>"#,
+            look.ink.paper
+        )?;
+        let same_fill =
+            |a: &Mark, b: &Mark| matches!((a, b), (Mark::Rect(_, a), Mark::Rect(_, b)) if a == b);
         for alike in self.0.marks.chunk_by(same_fill) {
             match &alike[0] {
                 Mark::Rect(_, paint) => {
-                    let rect = |mark: &Mark| if let Mark::Rect(rect, _) = mark { Some(*rect) } else { None };
+                    let rect = |mark: &Mark| {
+                        if let Mark::Rect(rect, _) = mark {
+                            Some(*rect)
+                        } else {
+                            None
+                        }
+                    };
                     rects(out, alike.iter().filter_map(rect), *paint)?;
                 }
                 Mark::Line(points, stroke) => line(out, points, *stroke)?,
-                Mark::Dots { centers, radius, symbol, color } => dots(out, centers, *radius, *symbol, *color)?,
+                Mark::Dots {
+                    centers,
+                    radius,
+                    symbol,
+                    color,
+                } => dots(out, centers, *radius, *symbol, *color)?,
                 Mark::Cells(grid) => cells(out, grid)?,
                 Mark::Text(label) => text(out, label)?,
             }
@@ -48,7 +66,11 @@ struct Short(f32);
 
 impl Display for Short {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rounded = if self.0.is_finite() { (self.0 * 100.0).round() / 100.0 + 0.0 } else { 0.0 };
+        let rounded = if self.0.is_finite() {
+            (self.0 * 100.0).round() / 100.0 + 0.0
+        } else {
+            0.0
+        };
         let mut digits = ryu::Buffer::new();
         let digits = digits.format_finite(rounded);
         out.write_str(digits.strip_suffix(".0").unwrap_or(digits))
@@ -62,16 +84,46 @@ fn rects(out: &mut impl Write, rects: impl Iterator<Item = Rect>, paint: Paint) 
         write!(out, r#" fill-opacity="{}""#, Short(paint.opacity))?;
     }
     out.write_str(" d=\"")?;
-    for Rect { left, top, right, bottom } in rects {
-        write!(out, "M{0} {1}H{2}V{3}H{0}z", Short(left), Short(top), Short(right), Short(bottom))?;
+    for Rect {
+        left,
+        top,
+        right,
+        bottom,
+    } in rects
+    {
+        write!(
+            out,
+            "M{0} {1}H{2}V{3}H{0}z",
+            Short(left),
+            Short(top),
+            Short(right),
+            Short(bottom)
+        )?;
     }
     out.write_str("\"/>\n")
 }
 
-fn line(out: &mut impl Write, points: &[Point], Stroke { color, width, dashed }: Stroke) -> fmt::Result {
-    write!(out, r#"<path fill="none" stroke="{color}" stroke-width="{}" stroke-linejoin="round""#, Short(width))?;
+fn line(
+    out: &mut impl Write,
+    points: &[Point],
+    Stroke {
+        color,
+        width,
+        dashed,
+    }: Stroke,
+) -> fmt::Result {
+    write!(
+        out,
+        r#"<path fill="none" stroke="{color}" stroke-width="{}" stroke-linejoin="round""#,
+        Short(width)
+    )?;
     if dashed {
-        write!(out, r#" stroke-dasharray="{} {}""#, Short(4.0 * width), Short(3.0 * width))?;
+        write!(
+            out,
+            r#" stroke-dasharray="{} {}""#,
+            Short(4.0 * width),
+            Short(3.0 * width)
+        )?;
     }
     out.write_str(" d=\"")?;
     path(out, points.iter().copied())?;
@@ -80,19 +132,38 @@ fn line(out: &mut impl Write, points: &[Point], Stroke { color, width, dashed }:
 
 fn path(out: &mut impl Write, points: impl Iterator<Item = Point>) -> fmt::Result {
     let command = |index| if index == 0 { 'M' } else { 'L' };
-    points.enumerate().try_for_each(|(index, [x, y])| write!(out, "{}{} {}", command(index), Short(x), Short(y)))
+    points
+        .enumerate()
+        .try_for_each(|(index, [x, y])| write!(out, "{}{} {}", command(index), Short(x), Short(y)))
 }
 
-fn dots(out: &mut impl Write, centers: &[Point], radius: f32, symbol: Symbol, color: Rgb) -> fmt::Result {
+fn dots(
+    out: &mut impl Write,
+    centers: &[Point],
+    radius: f32,
+    symbol: Symbol,
+    color: Rgb,
+) -> fmt::Result {
     // Filling one path of many overlapping curves takes a rasteriser quadratic time.
     for batch in centers.chunks(32) {
         write!(out, r#"<path fill="{color}" d=""#)?;
         for &[x, y] in batch {
             if symbol == Symbol::Circle {
                 let (r, across) = (Short(radius), Short(2.0 * radius));
-                write!(out, "M{} {}a{r} {r} 0 0 0 {across} 0a{r} {r} 0 0 0-{across} 0", Short(x - radius), Short(y))?;
+                write!(
+                    out,
+                    "M{} {}a{r} {r} 0 0 0 {across} 0a{r} {r} 0 0 0-{across} 0",
+                    Short(x - radius),
+                    Short(y)
+                )?;
             } else {
-                path(out, symbol.corners().iter().map(|[dx, dy]| [x + dx * radius, y + dy * radius]))?;
+                path(
+                    out,
+                    symbol
+                        .corners()
+                        .iter()
+                        .map(|[dx, dy]| [x + dx * radius, y + dy * radius]),
+                )?;
             }
             out.write_char('z')?;
         }
@@ -103,10 +174,18 @@ fn dots(out: &mut impl Write, centers: &[Point], radius: f32, symbol: Symbol, co
 
 fn cells(out: &mut impl Write, cells: &Cells) -> fmt::Result {
     let (rect, rows) = (cells.rect, cells.colors.chunks_exact(cells.columns));
-    if rows.clone().map(|row| row.chunk_by(PartialEq::eq).count()).sum::<usize>() > MOST_PATCHES {
+    if rows
+        .clone()
+        .map(|row| row.chunk_by(PartialEq::eq).count())
+        .sum::<usize>()
+        > MOST_PATCHES
+    {
         return image(out, cells);
     }
-    let (width, height) = (rect.width() / cells.columns as f32, rect.height() / cells.rows() as f32);
+    let (width, height) = (
+        rect.width() / cells.columns as f32,
+        rect.height() / cells.rows() as f32,
+    );
     out.write_str("<g shape-rendering=\"crispEdges\">\n")?;
     for (row, colors) in rows.enumerate() {
         let (mut column, top) = (0, rect.top + row as f32 * height);
@@ -116,15 +195,30 @@ fn cells(out: &mut impl Write, cells: &Cells) -> fmt::Result {
             // Each reaches under the patches that are drawn after it, or smoothing would show the paper between them.
             let right = (rect.left + column as f32 * width + width.min(1.0)).min(rect.right);
             let bottom = (top + height + height.min(1.0)).min(rect.bottom);
-            rects(out, [Rect { left, top, right, bottom }].into_iter(), patch[0].into())?;
+            rects(
+                out,
+                [Rect {
+                    left,
+                    top,
+                    right,
+                    bottom,
+                }]
+                .into_iter(),
+                patch[0].into(),
+            )?;
         }
     }
     out.write_str("</g>\n")
 }
 
 fn image(out: &mut impl Write, cells: &Cells) -> fmt::Result {
-    let bytes: Vec<u8> = cells.colors.iter().flat_map(|&Rgb(red, green, blue)| [red, green, blue]).collect();
-    let png = file::encode_png([cells.columns as u32, cells.rows() as u32], &bytes, None).map_err(|_| fmt::Error)?;
+    let bytes: Vec<u8> = cells
+        .colors
+        .iter()
+        .flat_map(|&Rgb(red, green, blue)| [red, green, blue])
+        .collect();
+    let png = file::encode_png([cells.columns as u32, cells.rows() as u32], &bytes, None)
+        .map_err(|_| fmt::Error)?;
     writeln!(
         out,
         r#"<image x="{}" y="{}" width="{}" height="{}" preserveAspectRatio="none" image-rendering="optimizeSpeed" style="image-rendering:pixelated" xlink:href="data:image/png;base64,{}"/>"#,
@@ -136,15 +230,35 @@ fn image(out: &mut impl Write, cells: &Cells) -> fmt::Result {
     )
 }
 
-fn text(out: &mut impl Write, Text { text, at: [x, y], align, font, color, upright }: &Text) -> fmt::Result {
+fn text(
+    out: &mut impl Write,
+    Text {
+        text,
+        at: [x, y],
+        align,
+        font,
+        color,
+        upright,
+    }: &Text,
+) -> fmt::Result {
     let baseline = Short(y + font.size * CAP_HEIGHT / 2.0);
-    write!(out, r#"<text x="{}" y="{baseline}" font-size="{}" fill="{color}""#, Short(*x), Short(font.size))?;
+    write!(
+        out,
+        r#"<text x="{}" y="{baseline}" font-size="{}" fill="{color}""#,
+        Short(*x),
+        Short(font.size)
+    )?;
     out.write_str(["", r#" text-anchor="middle""#, r#" text-anchor="end""#][*align as usize])?;
     if font.weight == Weight::SemiBold {
         out.write_str(r#" font-weight="600""#)?;
     }
     if *upright {
-        write!(out, r#" transform="rotate(-90 {} {})""#, Short(*x), Short(*y))?;
+        write!(
+            out,
+            r#" transform="rotate(-90 {} {})""#,
+            Short(*x),
+            Short(*y)
+        )?;
     }
     writeln!(out, ">{}</text>", escape(text.as_str()))
 }

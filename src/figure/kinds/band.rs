@@ -22,19 +22,57 @@ impl Band {
 
     /// Only what some row has.
     fn legend(&self, look: &Look) -> Vec<(Key, String)> {
-        let color = if self.is_comparison { look.ink.subdued } else { self.sides[0].color() };
+        let color = if self.is_comparison {
+            look.ink.subdued
+        } else {
+            self.sides[0].color()
+        };
         let has = |test: fn(bool, bool, bool) -> bool| {
-            self.all().any(|known| test(!known.min.is_nan(), !known.mean.is_nan(), !known.max.is_nan()))
+            self.all().any(|known| {
+                test(
+                    !known.min.is_nan(),
+                    !known.mean.is_nan(),
+                    !known.max.is_nan(),
+                )
+            })
         };
         let marks = [
-            (has(|min, _, max| min && max), Key::Fill(Paint { color, opacity: OPACITY }), "minimum to maximum"),
-            (has(|_, mean, _| mean), Key::Dot(color, Symbol::Circle), "mean"),
-            (has(|min, _, max| max && !min), Key::Dot(color, Symbol::Triangle), "maximum"),
-            (has(|min, _, max| min && !max), Key::Dot(color, Symbol::Diamond), "minimum"),
+            (
+                has(|min, _, max| min && max),
+                Key::Fill(Paint {
+                    color,
+                    opacity: OPACITY,
+                }),
+                "minimum to maximum",
+            ),
+            (
+                has(|_, mean, _| mean),
+                Key::Dot(color, Symbol::Circle),
+                "mean",
+            ),
+            (
+                has(|min, _, max| max && !min),
+                Key::Dot(color, Symbol::Triangle),
+                "maximum",
+            ),
+            (
+                has(|min, _, max| min && !max),
+                Key::Dot(color, Symbol::Diamond),
+                "minimum",
+            ),
         ];
-        let runs =
-            self.sides.iter().filter(|_| self.is_comparison).map(|side| (Key::fill(side.color()), side.label.clone()));
-        runs.chain(marks.into_iter().filter(|mark| mark.0).map(|(_, key, label)| (key, label.to_owned()))).collect()
+        let runs = self
+            .sides
+            .iter()
+            .filter(|_| self.is_comparison)
+            .map(|side| (Key::fill(side.color()), side.label.clone()));
+        runs.chain(
+            marks
+                .into_iter()
+                .filter(|mark| mark.0)
+                .map(|(_, key, label)| (key, label.to_owned())),
+        )
+        .collect()
     }
 
     fn draw_side(&self, lane: usize, frame: &Frame, canvas: &mut Canvas<'_>) {
@@ -48,14 +86,31 @@ impl Band {
             let bar = |from: f64, to: f64| [[from, y - 0.45 * pitch], [to, y + 0.45 * pitch]];
             match (min.is_nan(), max.is_nan()) {
                 (false, false) => {
-                    canvas.layer(frame, &Layer::Bars(vec![bar(min, max)], Paint { color, opacity: OPACITY }));
-                    canvas.layer(frame, &Layer::Bars(vec![bar(min, min), bar(max, max)], color.into()));
+                    canvas.layer(
+                        frame,
+                        &Layer::Bars(
+                            vec![bar(min, max)],
+                            Paint {
+                                color,
+                                opacity: OPACITY,
+                            },
+                        ),
+                    );
+                    canvas.layer(
+                        frame,
+                        &Layer::Bars(vec![bar(min, min), bar(max, max)], color.into()),
+                    );
                 }
                 (true, false) => {
-                    canvas.layer(frame, &Layer::Guide(vec![[frame.x.low, y], [max, y]], color));
+                    canvas.layer(
+                        frame,
+                        &Layer::Guide(vec![[frame.x.low, y], [max, y]], color),
+                    );
                     canvas.layer(frame, &Layer::Dots(vec![[max, y]], color, Symbol::Triangle));
                 }
-                (false, true) => canvas.layer(frame, &Layer::Dots(vec![[min, y]], color, Symbol::Diamond)),
+                (false, true) => {
+                    canvas.layer(frame, &Layer::Dots(vec![[min, y]], color, Symbol::Diamond))
+                }
                 (true, true) => {}
             }
             canvas.layer(frame, &Layer::Dots(vec![[mean, y]], color, Symbol::Circle));
@@ -70,31 +125,61 @@ impl Figure for Band {
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
         canvas.legend(&self.legend(canvas.look));
-        let values = self.all().flat_map(|known| [known.min, known.mean, known.max]);
-        let x =
-            Axis::values(&format!("{}, per rank", self.subject.quantity), &self.subject.unit, values, canvas.look.log);
+        let values = self
+            .all()
+            .flat_map(|known| [known.min, known.mean, known.max]);
+        let x = Axis::values(
+            &format!("{}, per rank", self.subject.quantity),
+            &self.subject.unit,
+            values,
+            canvas.look.log,
+        );
         let label = |(name, sides): &(String, Vec<Statistics>)| {
-            if sides.iter().any(|known| known.has_bounds()) { format!("{name} (bounds)") } else { name.clone() }
+            if sides.iter().any(|known| known.has_bounds()) {
+                format!("{name} (bounds)")
+            } else {
+                name.clone()
+            }
         };
         let names: Vec<String> = self.rows.iter().map(label).collect();
-        let frame = canvas.axes(&x, &Axis::items("", names.len(), move |row| names[row].clone()).reversed());
+        let frame = canvas.axes(
+            &x,
+            &Axis::items("", names.len(), move |row| names[row].clone()).reversed(),
+        );
         (0..self.sides.len()).for_each(|lane| self.draw_side(lane, &frame, canvas));
     }
 
     fn natural_height(&self, look: &Look) -> Option<f32> {
-        Some(((0.9 + 0.8 * self.sides.len() as f32) * self.rows.len() as f32 + 7.0) * look.font_size)
+        Some(
+            ((0.9 + 0.8 * self.sides.len() as f32) * self.rows.len() as f32 + 7.0) * look.font_size,
+        )
     }
 
     fn describe(&self, spot: Spot) -> Option<String> {
         let (name, sides) = self.rows.get(spot.at?[1].round() as usize)?;
         let of_side = |(side, known): (&Side, &Statistics)| {
             let [min, mean, max] = [Statistic::Min, Statistic::Mean, Statistic::Max].map(|which| {
-                Typeset.bounded(Typeset.exact_quantity(known.get(which), &self.subject.unit), known.bound(which))
+                Typeset.bounded(
+                    Typeset.exact_quantity(known.get(which), &self.subject.unit),
+                    known.bound(which),
+                )
             });
-            let run = if self.is_comparison { format!("\n{}", side.label) } else { String::new() };
+            let run = if self.is_comparison {
+                format!("\n{}", side.label)
+            } else {
+                String::new()
+            };
             format!("{run}\nMinimum {min}\nMean {mean}\nMaximum {max}")
         };
-        Some(name.clone() + &self.sides.iter().zip(sides).map(of_side).collect::<String>())
+        Some(
+            name.clone()
+                + &self
+                    .sides
+                    .iter()
+                    .zip(sides)
+                    .map(of_side)
+                    .collect::<String>(),
+        )
     }
 
     fn data(&self) -> Data<'_> {
@@ -116,12 +201,19 @@ impl Figure for Band {
             })
         });
         let last: &[&str] = if has_notes { &["notes"] } else { &[] };
-        Data::new(&[&["run", "name", "min", "mean", "max", "unit"], last].concat(), rows)
+        Data::new(
+            &[&["run", "name", "min", "mean", "max", "unit"], last].concat(),
+            rows,
+        )
     }
 }
 
 /// `min=lower_bound; max=upper_bound`
 fn notes(known: &Statistics) -> String {
     let note = |which: Statistic| Some(format!("{}={}", which.name(), known.bound(which)?.name()));
-    [Statistic::Min, Statistic::Max].into_iter().filter_map(note).collect::<Vec<_>>().join("; ")
+    [Statistic::Min, Statistic::Max]
+        .into_iter()
+        .filter_map(note)
+        .collect::<Vec<_>>()
+        .join("; ")
 }

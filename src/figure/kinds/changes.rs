@@ -36,14 +36,24 @@ impl ChangeChart {
             difference: change.difference(),
             remark: Typeset.relative(*change),
         });
-        let rest =
-            self.rest.iter().map(|(name, difference)| Bar { name, difference: *difference, remark: String::new() });
+        let rest = self.rest.iter().map(|(name, difference)| Bar {
+            name,
+            difference: *difference,
+            remark: String::new(),
+        });
         functions.chain(rest).collect()
     }
 
     fn summary(&self) -> String {
-        let ([a, b], total) = (&self.runs, Typeset.signed_quantity(self.total.difference(), &self.unit));
-        format!("{total} in all ({}), from {a} to {b}", Typeset.relative(self.total)).replace(" ()", "")
+        let ([a, b], total) = (
+            &self.runs,
+            Typeset.signed_quantity(self.total.difference(), &self.unit),
+        );
+        format!(
+            "{total} in all ({}), from {a} to {b}",
+            Typeset.relative(self.total)
+        )
+        .replace(" ()", "")
     }
 }
 
@@ -60,11 +70,21 @@ impl Figure for ChangeChart {
         if bars.is_empty() {
             return canvas.message("No function changed");
         }
-        let format = NumberFormat::brief(&self.unit, largest(bars.iter().map(|bar| bar.difference)));
-        let amounts: Vec<String> = bars.iter().map(|bar| format.signed(bar.difference)).collect();
-        let widest =
-            |texts: &mut dyn Iterator<Item = &String>| texts.map(|text| canvas.font().width(text)).fold(0.0, f32::max);
-        let widths = [widest(&mut amounts.iter()), widest(&mut bars.iter().map(|bar| &bar.remark))];
+        let format =
+            NumberFormat::brief(&self.unit, largest(bars.iter().map(|bar| bar.difference)));
+        let amounts: Vec<String> = bars
+            .iter()
+            .map(|bar| format.signed(bar.difference))
+            .collect();
+        let widest = |texts: &mut dyn Iterator<Item = &String>| {
+            texts
+                .map(|text| canvas.font().width(text))
+                .fold(0.0, f32::max)
+        };
+        let widths = [
+            widest(&mut amounts.iter()),
+            widest(&mut bars.iter().map(|bar| &bar.remark)),
+        ];
         let whole = canvas.area;
         canvas.area.right -= widths[0] + widths[1] + 2.0 * GAP * em;
 
@@ -76,27 +96,64 @@ impl Figure for ChangeChart {
         );
         let frame = {
             let names: Vec<String> = bars.iter().map(|bar| bar.name.to_owned()).collect();
-            canvas.axes(&x, &Axis::items("", names.len(), move |row| names[row].clone()).reversed())
+            canvas.axes(
+                &x,
+                &Axis::items("", names.len(), move |row| names[row].clone()).reversed(),
+            )
         };
         let pitch = frame.rect.height() / bars.len() as f32;
         let half = f64::from((0.55 * em / pitch).min(0.36));
         for (row, (bar, amount)) in bars.iter().zip(&amounts).enumerate() {
             let (y, is_function) = (row as f64, row < self.functions.len());
-            let color = if bar.difference > 0.0 { INCREASE } else { DECREASE };
-            let color = if is_function { color } else { color.mix(ink.paper, 0.55) };
-            canvas.layer(&frame, &Layer::Bars(vec![[[0.0, y - half], [bar.difference, y + half]]], color.into()));
+            let color = if bar.difference > 0.0 {
+                INCREASE
+            } else {
+                DECREASE
+            };
+            let color = if is_function {
+                color
+            } else {
+                color.mix(ink.paper, 0.55)
+            };
+            canvas.layer(
+                &frame,
+                &Layer::Bars(
+                    vec![[[0.0, y - half], [bar.difference, y + half]]],
+                    color.into(),
+                ),
+            );
             let middle = frame.y.at(y);
             if pitch >= em {
-                canvas.text(amount, [whole.right - widths[1] - GAP * em, middle], Align::End, f32::INFINITY, ink.text);
-                canvas.text(&bar.remark, [whole.right, middle], Align::End, f32::INFINITY, ink.subdued);
+                canvas.text(
+                    amount,
+                    [whole.right - widths[1] - GAP * em, middle],
+                    Align::End,
+                    f32::INFINITY,
+                    ink.text,
+                );
+                canvas.text(
+                    &bar.remark,
+                    [whole.right, middle],
+                    Align::End,
+                    f32::INFINITY,
+                    ink.subdued,
+                );
             }
             if is_function {
-                canvas
-                    .item(Rect::between([whole.left, middle - pitch / 2.0], [whole.right, middle + pitch / 2.0]), row);
+                canvas.item(
+                    Rect::between(
+                        [whole.left, middle - pitch / 2.0],
+                        [whole.right, middle + pitch / 2.0],
+                    ),
+                    row,
+                );
             }
         }
         let zero = frame.x.at(0.0);
-        canvas.line([[zero, frame.rect.top], [zero, frame.rect.bottom]], Stroke::solid(ink.subdued, canvas.hairline()));
+        canvas.line(
+            [[zero, frame.rect.top], [zero, frame.rect.bottom]],
+            Stroke::solid(ink.subdued, canvas.hairline()),
+        );
     }
 
     fn natural_height(&self, look: &Look) -> Option<f32> {
@@ -106,17 +163,42 @@ impl Figure for ChangeChart {
     fn describe(&self, spot: Spot) -> Option<String> {
         let (name, change) = self.functions.get(spot.item?)?;
         let of_run = |(run, value): (&String, Option<f64>)| {
-            format!("\n{run}: {}", value.map_or("absent".to_owned(), |value| Typeset.exact_quantity(value, &self.unit)))
+            format!(
+                "\n{run}: {}",
+                value.map_or("absent".to_owned(), |value| Typeset
+                    .exact_quantity(value, &self.unit))
+            )
         };
-        Some(name.clone() + &self.runs.iter().zip(change.0).map(of_run).collect::<String>())
+        Some(
+            name.clone()
+                + &self
+                    .runs
+                    .iter()
+                    .zip(change.0)
+                    .map(of_run)
+                    .collect::<String>(),
+        )
     }
 
     fn data(&self) -> Data<'_> {
-        let rest = self.rest.iter().map(|(name, difference)| (name, [None; 2], *difference));
-        let rows = self.functions.iter().map(|(name, change)| (name, change.0, change.difference())).chain(rest);
+        let rest = self
+            .rest
+            .iter()
+            .map(|(name, difference)| (name, [None; 2], *difference));
+        let rows = self
+            .functions
+            .iter()
+            .map(|(name, change)| (name, change.0, change.difference()))
+            .chain(rest);
         let row = |(name, values, difference): (&String, [Option<f64>; 2], f64)| {
             let [a, b] = values.map(|value| value.unwrap_or(f64::NAN).into());
-            vec![name.as_str().into(), a, b, difference.into(), self.unit.as_str().into()]
+            vec![
+                name.as_str().into(),
+                a,
+                b,
+                difference.into(),
+                self.unit.as_str().into(),
+            ]
         };
         Data::new(&["name", "a", "b", "delta", "unit"], rows.map(row))
     }
@@ -143,7 +225,10 @@ mod tests {
         let scene = Scene::of(&chart, &Look::print(Size::Column));
         assert_eq!(scene.misplaced_labels(), [""; 0]);
         for wanted in ["+12", "new", "−5", "dot", "+1"] {
-            assert!(scene.texts().any(|text| text.text.starts_with(wanted)), "{wanted}");
+            assert!(
+                scene.texts().any(|text| text.text.starts_with(wanted)),
+                "{wanted}"
+            );
         }
     }
 }

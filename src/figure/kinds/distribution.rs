@@ -86,14 +86,20 @@ impl Points {
     /// `256 ranks`, `3 of 512 ranks`, `2 GPU streams` or `4 nodes`
     pub fn extent(&self) -> String {
         let (counted, all) = (self.groups.all_members().len(), self.table.len());
-        let ranks = format!("{} of {}", Typeset.count(counted), Typeset.counted(all, "rank"));
+        let ranks = format!(
+            "{} of {}",
+            Typeset.count(counted),
+            Typeset.counted(all, "rank")
+        );
         let groups = Typeset.counted(self.groups.count(), self.grouping.noun());
         let is_stream = |&rank: &RankId| self.table.coordinates(rank).kind == RankKind::Gpu;
         match (self.grouping, counted < all) {
             (Grouping::Rank, true) if self.groups.all_members().iter().all(is_stream) => {
                 Typeset.counted(counted, "GPU stream")
             }
-            (Grouping::Rank, true) if self.are_all_masters_of_threads() => Typeset.counted(counted, "master thread"),
+            (Grouping::Rank, true) if self.are_all_masters_of_threads() => {
+                Typeset.counted(counted, "master thread")
+            }
             (_, false) => groups,
             (Grouping::Rank, true) => ranks,
             (_, true) => format!("{groups}, {ranks}"),
@@ -102,9 +108,15 @@ impl Points {
 
     /// Whether the plot shows every master thread, and leaves out their workers.
     fn are_all_masters_of_threads(&self) -> bool {
-        let masters = self.table.ids().filter(|&rank| self.table.role(rank) == RankRole::Master);
+        let masters = self
+            .table
+            .ids()
+            .filter(|&rank| self.table.role(rank) == RankRole::Master);
         masters.eq(self.groups.all_members().iter().copied())
-            && self.table.ids().any(|rank| self.table.role(rank) == RankRole::Worker)
+            && self
+                .table
+                .ids()
+                .any(|rank| self.table.role(rank) == RankRole::Worker)
     }
 
     /// The run, the rank and the node, for a row of CSV.
@@ -113,15 +125,23 @@ impl Points {
             Grouping::Rank => self.table.label(self.groups.members(point)[0]),
             _ => self.label(point),
         };
-        let node = (self.grouping != Grouping::Node).then(|| self.node(point).unwrap_or_default().into());
-        [self.side.label.as_str().into(), label.into()].into_iter().chain(node).collect()
+        let node =
+            (self.grouping != Grouping::Node).then(|| self.node(point).unwrap_or_default().into());
+        [self.side.label.as_str().into(), label.into()]
+            .into_iter()
+            .chain(node)
+            .collect()
     }
 }
 
 /// The names of `Points::fields`, and then the rest.
 pub(super) fn header(grouping: Grouping, rest: &[&'static str]) -> Vec<&'static str> {
     let node = (grouping != Grouping::Node).then_some("node");
-    ["run", grouping.noun()].into_iter().chain(node).chain(rest.iter().copied()).collect()
+    ["run", grouping.noun()]
+        .into_iter()
+        .chain(node)
+        .chain(rest.iter().copied())
+        .collect()
 }
 
 pub fn group_label(table: &RankTable, member: RankId, grouping: Grouping) -> String {
@@ -139,9 +159,15 @@ pub type Picked<'a> = Vec<(&'a Points, Vec<usize>)>;
 
 pub fn choice_of(picked: &Picked<'_>) -> Option<RankChoice> {
     let ranks = |points: &Points, some: &[usize]| {
-        some.iter().flat_map(|&point| points.groups.members(point)).copied().collect()
+        some.iter()
+            .flat_map(|&point| points.groups.members(point))
+            .copied()
+            .collect()
     };
-    let picked: Vec<_> = picked.iter().map(|(points, some)| (&*points.table, ranks(points, some))).collect();
+    let picked: Vec<_> = picked
+        .iter()
+        .map(|(points, some)| (&*points.table, ranks(points, some)))
+        .collect();
     crate::analysis::ranks::groups::choice_of(&picked)
 }
 
@@ -162,16 +188,40 @@ impl Series {
     const SLOWEST_NAMED: usize = 3;
 
     pub fn new(points: Arc<Points>, mut values: Vec<f64>) -> Self {
-        values.iter_mut().filter(|value| value.is_infinite()).for_each(|value| *value = f64::NAN);
-        let statistics = Statistics::of(&values, &(0..values.len()).map(RankId::new).collect::<Vec<_>>());
+        values
+            .iter_mut()
+            .filter(|value| value.is_infinite())
+            .for_each(|value| *value = f64::NAN);
+        let statistics = Statistics::of(
+            &values,
+            &(0..values.len()).map(RankId::new).collect::<Vec<_>>(),
+        );
         let mut slowest: Vec<usize> = Vec::new();
-        for (point, &value) in values.iter().enumerate().filter(|(_, value)| **value > statistics.mean) {
-            slowest.insert(slowest.partition_point(|&slower| values[slower] >= value), point);
+        for (point, &value) in values
+            .iter()
+            .enumerate()
+            .filter(|(_, value)| **value > statistics.mean)
+        {
+            slowest.insert(
+                slowest.partition_point(|&slower| values[slower] >= value),
+                point,
+            );
             slowest.truncate(Self::SLOWEST_NAMED);
         }
-        let least_positive = values.iter().copied().filter(|&value| value > 0.0).fold(f64::NAN, f64::min);
+        let least_positive = values
+            .iter()
+            .copied()
+            .filter(|&value| value > 0.0)
+            .fold(f64::NAN, f64::min);
         let unknown = values.iter().filter(|value| value.is_nan()).count();
-        Self { points, values, statistics, slowest, unknown, least_positive }
+        Self {
+            points,
+            values,
+            statistics,
+            slowest,
+            unknown,
+            least_positive,
+        }
     }
 
     pub fn side(&self) -> &Side {
@@ -180,7 +230,11 @@ impl Series {
 
     /// Enough of the values to lay out an axis.
     pub(super) fn extremes(&self) -> [f64; 3] {
-        [self.statistics.min, self.least_positive, self.statistics.max]
+        [
+            self.statistics.min,
+            self.least_positive,
+            self.statistics.max,
+        ]
     }
 }
 
@@ -198,7 +252,10 @@ pub struct Distribution {
 
 impl Distribution {
     pub fn title(&self, only_run: Option<usize>) -> String {
-        only_run.and_then(|run| self.names.get(run)).unwrap_or(&self.subject.row).clone()
+        only_run
+            .and_then(|run| self.names.get(run))
+            .unwrap_or(&self.subject.row)
+            .clone()
     }
 
     pub fn is_comparison(&self) -> bool {
@@ -207,12 +264,17 @@ impl Distribution {
 
     /// The series of one run, or of all, with their positions.
     pub fn shown(&self, only_run: Option<usize>) -> impl Iterator<Item = (usize, &Series)> {
-        self.series.iter().enumerate().filter(move |(_, series)| only_run.is_none_or(|run| series.side().run == run))
+        self.series
+            .iter()
+            .enumerate()
+            .filter(move |(_, series)| only_run.is_none_or(|run| series.side().run == run))
     }
 
     /// Runs with different numbers of ranks are compared by shares.
     pub(super) fn counts_differ(&self) -> bool {
-        self.series.windows(2).any(|pair| pair[0].values.len() != pair[1].values.len())
+        self.series
+            .windows(2)
+            .any(|pair| pair[0].values.len() != pair[1].values.len())
     }
 
     /// `Ranks`, `Processes` or `Nodes`
@@ -227,26 +289,50 @@ impl Distribution {
         key: impl Fn(&Side) -> Key,
     ) -> Vec<(Key, String)> {
         let entry = |(_, series): (usize, &Series)| match self.is_comparison() {
-            true => (key(series.side()), format!("{}, {}", series.side().label, series.points.extent())),
+            true => (
+                key(series.side()),
+                format!("{}, {}", series.side().label, series.points.extent()),
+            ),
             false => (key(series.side()), series.points.extent()),
         };
         let mut entries: Vec<(Key, String)> = self.shown(only_run).map(entry).collect();
         let mean = match entries[..] {
-            [_] => self.shown(only_run).next().map(|(_, series)| guide_color(series.side(), look)),
+            [_] => self
+                .shown(only_run)
+                .next()
+                .map(|(_, series)| guide_color(series.side(), look)),
             _ => None,
         };
-        entries.push((Key::Dashed(mean.unwrap_or(look.ink.subdued)), "mean".to_owned()));
-        let absent = self.absent.iter().filter(|(side, _)| only_run.is_none_or(|run| side.run == run));
-        entries.extend(absent.map(|(side, why)| (Key::fill(look.ink.neutral()), format!("{}: {why}", side.label))));
+        entries.push((
+            Key::Dashed(mean.unwrap_or(look.ink.subdued)),
+            "mean".to_owned(),
+        ));
+        let absent = self
+            .absent
+            .iter()
+            .filter(|(side, _)| only_run.is_none_or(|run| side.run == run));
+        entries.extend(absent.map(|(side, why)| {
+            (
+                Key::fill(look.ink.neutral()),
+                format!("{}: {why}", side.label),
+            )
+        }));
         entries
     }
 
     /// What a hover says of one point.
     pub(super) fn describe(&self, series: &Series, point: usize) -> String {
-        let run = if self.is_comparison() { format!("{}\n", series.side().label) } else { String::new() };
+        let run = if self.is_comparison() {
+            format!("{}\n", series.side().label)
+        } else {
+            String::new()
+        };
         let (value, mean) = (series.values[point], series.statistics.mean);
-        let against_mean =
-            if mean > 0.0 { format!("\n{} × the mean", Typeset.ratio(value / mean)) } else { String::new() };
+        let against_mean = if mean > 0.0 {
+            format!("\n{} × the mean", Typeset.ratio(value / mean))
+        } else {
+            String::new()
+        };
         format!(
             "{run}{}\n{}{against_mean}",
             capitalised(&series.points.name(point)),
@@ -271,7 +357,12 @@ pub trait RankChart: Figure {
     fn layers(&self, only_run: Option<usize>, frame: &Frame, look: &Look) -> Vec<Layer>;
 
     /// The place of the data nearest to the pointer, and its description.
-    fn pointed(&self, only_run: Option<usize>, frame: &Frame, pointer: Point) -> Option<([f64; 2], String)>;
+    fn pointed(
+        &self,
+        only_run: Option<usize>,
+        frame: &Frame,
+        pointer: Point,
+    ) -> Option<([f64; 2], String)>;
 
     /// What lies between the lower and the upper corner.
     fn within(&self, only_run: Option<usize>, corners: [[f64; 2]; 2]) -> Picked<'_>;

@@ -9,7 +9,9 @@ use crate::figure::draw::canvas::LINE_HEIGHT;
 use crate::figure::font::Font;
 use crate::figure::number::Style::Typeset;
 use crate::figure::words::fit_name;
-use crate::figure::{Align, Axis, Canvas, Data, Datum, Figure, Key, Look, Rect, Spot, Stretch, Text};
+use crate::figure::{
+    Align, Axis, Canvas, Data, Datum, Figure, Key, Look, Rect, Spot, Stretch, Text,
+};
 use crate::model::Category;
 
 /// Heights of a level in units of the font size.
@@ -88,43 +90,82 @@ impl Flame {
 
     /// The parent (`levels` −1), the widest child (1), or with `levels` 0 the bar so many `places` to the right.
     pub fn neighbour(&self, bar: usize, levels: isize, places: isize) -> Option<usize> {
-        let Bar { depth, start, width, .. } = self.bars[bar];
+        let Bar {
+            depth,
+            start,
+            width,
+            ..
+        } = self.bars[bar];
         let is_at_level = |other: &Bar| Some(other.depth) == depth.checked_add_signed(levels);
         match levels {
-            0 => bar.checked_add_signed(places).filter(|&other| self.bars.get(other).is_some_and(is_at_level)),
-            ..0 => self.bars.iter().rposition(|other| is_at_level(other) && other.start < start + width / 2.0),
-            _ => self.bars.iter().position(|other| is_at_level(other) && other.start == start),
+            0 => bar
+                .checked_add_signed(places)
+                .filter(|&other| self.bars.get(other).is_some_and(is_at_level)),
+            ..0 => self
+                .bars
+                .iter()
+                .rposition(|other| is_at_level(other) && other.start < start + width / 2.0),
+            _ => self
+                .bars
+                .iter()
+                .position(|other| is_at_level(other) && other.start == start),
         }
     }
 
     pub fn is_within(&self, bar: &Bar, stretch: Stretch) -> bool {
-        stretch.overlaps(bar.start / self.bars[0].width, (bar.start + bar.width) / self.bars[0].width)
+        stretch.overlaps(
+            bar.start / self.bars[0].width,
+            (bar.start + bar.width) / self.bars[0].width,
+        )
     }
 
     pub fn axis(&self) -> Axis {
-        let mean = if self.is_differential() { ", mean of both runs" } else { "" };
+        let mean = if self.is_differential() {
+            ", mean of both runs"
+        } else {
+            ""
+        };
         let bounds = match self.bars.iter().find_map(|bar| bar.bound) {
             Some(bound) => format!(" ({} where extremes are summed)", bound.title()),
             None => String::new(),
         };
-        Axis::span(&format!("{}{mean}{bounds}", self.subject.quantity), &self.subject.unit, 0.0, self.bars[0].width)
+        Axis::span(
+            &format!("{}{mean}{bounds}", self.subject.quantity),
+            &self.subject.unit,
+            0.0,
+            self.bars[0].width,
+        )
     }
 
     /// Down to the last that has more than hairlines.
     fn visible_levels(&self, look: &Look) -> usize {
         let least = self.bars[0].width * f64::from(0.25 * look.font_size / look.width);
-        let is_visible = |bar: &&Bar| bar.width >= least * look.zoom[0].width() && self.is_within(bar, look.zoom[0]);
-        self.bars.iter().rfind(is_visible).map_or(self.levels(), |bar| bar.depth + 1)
+        let is_visible = |bar: &&Bar| {
+            bar.width >= least * look.zoom[0].width() && self.is_within(bar, look.zoom[0])
+        };
+        self.bars
+            .iter()
+            .rfind(is_visible)
+            .map_or(self.levels(), |bar| bar.depth + 1)
     }
 
     pub fn legend(&self, look: &Look) -> Vec<(Key, String)> {
         let mut legend: Vec<(Key, String)> = Vec::new();
         if self.is_differential() {
-            let steps = [(0.5, "half"), (0.9, "−10 %"), (1.0, "equal"), (1.1, "+10 %"), (2.0, "double")];
+            let steps = [
+                (0.5, "half"),
+                (0.9, "−10 %"),
+                (1.0, "equal"),
+                (1.1, "+10 %"),
+                (2.0, "double"),
+            ];
 
-            legend.extend(
-                steps.map(|(ratio, label)| (Key::fill(change_color(ratio, look.ink.neutral())), label.to_owned())),
-            );
+            legend.extend(steps.map(|(ratio, label)| {
+                (
+                    Key::fill(change_color(ratio, look.ink.neutral())),
+                    label.to_owned(),
+                )
+            }));
         } else {
             let names = [
                 (Category::Other, "functions"),
@@ -137,25 +178,41 @@ impl Flame {
                 (Category::Io, "I/O"),
                 (Category::Measurement, "measurement"),
             ];
-            let shown = || self.bars[1..].iter().filter(|bar| self.is_within(bar, look.zoom[0]));
-            let is_shown = |category| {
-                shown().chain(&self.bars[..1]).any(|bar| bar.function.is_some_and(|function| function.1 == category))
+            let shown = || {
+                self.bars[1..]
+                    .iter()
+                    .filter(|bar| self.is_within(bar, look.zoom[0]))
             };
-            let present = names.into_iter().filter(|&(category, _)| is_shown(category));
-            legend.extend(present.map(|(category, name)| (Key::fill(color::category(category)), name.to_owned())));
+            let is_shown = |category| {
+                shown()
+                    .chain(&self.bars[..1])
+                    .any(|bar| bar.function.is_some_and(|function| function.1 == category))
+            };
+            let present = names
+                .into_iter()
+                .filter(|&(category, _)| is_shown(category));
+            legend.extend(
+                present.map(|(category, name)| {
+                    (Key::fill(color::category(category)), name.to_owned())
+                }),
+            );
             if shown().any(|bar| bar.function.is_none()) {
                 legend.push((Key::fill(look.ink.neutral()), "loops".to_owned()));
             }
         }
         if self.is_squeezed {
-            legend.push((Key::None, "parts that exceed their whole are narrowed".to_owned()));
+            legend.push((
+                Key::None,
+                "parts that exceed their whole are narrowed".to_owned(),
+            ));
         }
         legend
     }
 
     /// The height that the bars alone would like.
     pub fn bars_height(&self, look: &Look) -> f32 {
-        (self.visible_levels(look) as f32 * LEVEL + if self.is_cut { LINE_HEIGHT } else { 0.0 }) * look.font_size
+        (self.visible_levels(look) as f32 * LEVEL + if self.is_cut { LINE_HEIGHT } else { 0.0 })
+            * look.font_size
     }
 
     /// The most height that the bars make use of.
@@ -171,33 +228,64 @@ impl Flame {
         let room = rect.height() - if is_cut { LINE_HEIGHT * em } else { 0.0 };
         let height = (room / levels as f32).clamp(lowest, TALLEST_LEVEL * em);
         let shown = levels.min((room / height + 0.01) as usize);
-        let across = self.axis().part(canvas.look.zoom[0]).scale(rect.left, rect.right);
+        let across = self
+            .axis()
+            .part(canvas.look.zoom[0])
+            .scale(rect.left, rect.right);
         let place = |depth: usize, from: f64, to: f64| {
             let top = rect.top + depth as f32 * height;
-            Rect { left: across.at(from), top, right: across.at(to), bottom: top + height }
+            Rect {
+                left: across.at(from),
+                top,
+                right: across.at(to),
+                bottom: top + height,
+            }
         };
         // For each bar that is drawn, where its drawn children end.
         let mut ends: Vec<Option<f64>> = vec![None; self.bars.len()];
-        for (index, bar) in self.bars.iter().enumerate().take_while(|(_, bar)| bar.depth < shown) {
+        for (index, bar) in self
+            .bars
+            .iter()
+            .enumerate()
+            .take_while(|(_, bar)| bar.depth < shown)
+        {
             let own = place(bar.depth, bar.start, bar.start + bar.width);
             if own.width() * canvas.look.density >= 1.0 {
                 ends[index] = Some(bar.start);
-                bar.parent.inspect(|&parent| ends[parent] = Some(bar.start + bar.width));
+                bar.parent
+                    .inspect(|&parent| ends[parent] = Some(bar.start + bar.width));
                 canvas.item(own, index);
                 self.draw_bar(bar, own, canvas);
             }
         }
         // A blank there would pass for the parent's own cost.
-        for (bar, end) in self.bars.iter().zip(ends).filter(|(bar, _)| bar.depth + 1 < shown) {
+        for (bar, end) in self
+            .bars
+            .iter()
+            .zip(ends)
+            .filter(|(bar, _)| bar.depth + 1 < shown)
+        {
             let rest = end.map(|end| place(bar.depth + 1, end, bar.start + bar.below));
             if let Some(rest) = rest.filter(|rest| rest.width() * canvas.look.density >= 1.0) {
                 let ink = canvas.look.ink;
-                canvas.rect(Rect { bottom: rest.bottom - canvas.hairline(), ..rest }, ink.paper.mix(ink.text, 0.07));
+                canvas.rect(
+                    Rect {
+                        bottom: rest.bottom - canvas.hairline(),
+                        ..rest
+                    },
+                    ink.paper.mix(ink.text, 0.07),
+                );
             }
         }
         if is_cut {
             let at = [rect.left, rect.top + shown as f32 * height + 0.7 * em];
-            canvas.text("Deeper levels are not shown", at, Align::Start, rect.width(), canvas.look.ink.subdued);
+            canvas.text(
+                "Deeper levels are not shown",
+                at,
+                Align::Start,
+                rect.width(),
+                canvas.look.ink.subdued,
+            );
         }
     }
 
@@ -209,28 +297,52 @@ impl Flame {
             None => ink.neutral(),
         };
         let is_faded = self.is_searching && !bar.is_found;
-        let fill = if is_faded { own.mix(ink.paper, 0.78) } else { own };
+        let fill = if is_faded {
+            own.mix(ink.paper, 0.78)
+        } else {
+            own
+        };
         canvas.rect(
-            Rect { right: place.right - gap.min(place.width() / 3.0), bottom: place.bottom - gap, ..place },
+            Rect {
+                right: place.right - gap.min(place.width() / 3.0),
+                bottom: place.bottom - gap,
+                ..place
+            },
             fill,
         );
 
         let font = Font::regular(canvas.em().min(place.height() / 1.3));
         let (padding, y) = (0.3 * font.size, place.center()[1] - gap / 2.0);
         let color = if is_faded { ink.subdued } else { fill.ink() };
-        let text =
-            |text: &str, x, align| Text { text: text.to_owned(), at: [x, y], align, font, color, upright: false };
+        let text = |text: &str, x, align| Text {
+            text: text.to_owned(),
+            at: [x, y],
+            align,
+            font,
+            color,
+            upright: false,
+        };
         let mut room = place.width() - 2.0 * padding - gap;
         if self.is_differential() {
             let change = bar.change();
             let needed = font.width(&change) + font.size;
             if room > needed + font.width(&bar.short_name).min(9.0 * font.size) {
-                canvas.fitted(text(&change, place.right - padding - gap, Align::End), needed);
+                canvas.fitted(
+                    text(&change, place.right - padding - gap, Align::End),
+                    needed,
+                );
                 room -= needed;
             }
         }
         if room > 2.4 * font.size || room >= font.width(&bar.short_name) {
-            canvas.fitted(text(&fit_name(font, &bar.short_name, room), place.left + padding, Align::Start), room);
+            canvas.fitted(
+                text(
+                    &fit_name(font, &bar.short_name, room),
+                    place.left + padding,
+                    Align::Start,
+                ),
+                room,
+            );
         }
     }
 }
@@ -261,9 +373,16 @@ impl Figure for Flame {
 
     fn describe(&self, spot: Spot) -> Option<String> {
         let (bar, unit) = (self.bars.get(spot.item?)?, &self.subject.unit);
-        let mut lines = vec![Font::regular(1.0).fit(&bar.full_name, 200.0), bar.place.clone()];
+        let mut lines = vec![
+            Font::regular(1.0).fit(&bar.full_name, 200.0),
+            bar.place.clone(),
+        ];
         for (index, side) in self.sides.iter().enumerate() {
-            let run = if self.is_differential() { format!("{}: ", side.label) } else { String::new() };
+            let run = if self.is_differential() {
+                format!("{}: ", side.label)
+            } else {
+                String::new()
+            };
             lines.push(match bar.values[index] {
                 Some(value) => format!(
                     "{run}{}, {} of the total",
@@ -275,27 +394,51 @@ impl Figure for Flame {
         }
         if self.is_differential() {
             let [a, b] = bar.values.map(|value| value.unwrap_or(0.0));
-            lines.push(format!("Change {} ({})", Typeset.signed_quantity(b - a, unit), bar.change()));
+            lines.push(format!(
+                "Change {} ({})",
+                Typeset.signed_quantity(b - a, unit),
+                bar.change()
+            ));
         }
         lines.retain(|line| !line.is_empty());
         Some(lines.join("\n"))
     }
 
     fn data(&self) -> Data<'_> {
-        let values: &[&str] = if self.is_differential() { &["a", "b"] } else { &["value"] };
+        let values: &[&str] = if self.is_differential() {
+            &["a", "b"]
+        } else {
+            &["value"]
+        };
         let has_notes = self.bars.iter().any(|bar| bar.bound.is_some());
-        let last: &[&str] = if has_notes { &["unit", "notes"] } else { &["unit"] };
+        let last: &[&str] = if has_notes {
+            &["unit", "notes"]
+        } else {
+            &["unit"]
+        };
         let rows = self.bars.iter().map(move |bar| {
-            let fixed: [Datum; 4] =
-                [bar.depth.into(), bar.full_name.as_str().into(), bar.start.into(), bar.width.into()];
-            let own = bar.values[..self.sides.len()].iter().map(|value| value.unwrap_or(f64::NAN).into());
-            let mut fields: Vec<Datum> =
-                fixed.into_iter().chain(own).chain([self.subject.unit.as_str().into()]).collect();
+            let fixed: [Datum; 4] = [
+                bar.depth.into(),
+                bar.full_name.as_str().into(),
+                bar.start.into(),
+                bar.width.into(),
+            ];
+            let own = bar.values[..self.sides.len()]
+                .iter()
+                .map(|value| value.unwrap_or(f64::NAN).into());
+            let mut fields: Vec<Datum> = fixed
+                .into_iter()
+                .chain(own)
+                .chain([self.subject.unit.as_str().into()])
+                .collect();
             if has_notes {
                 fields.push(bar.bound.map_or("", Bound::name).into());
             }
             fields
         });
-        Data::new(&[&["depth", "name", "start", "width"], values, last].concat(), rows)
+        Data::new(
+            &[&["depth", "name", "start", "width"], values, last].concat(),
+            rows,
+        )
     }
 }

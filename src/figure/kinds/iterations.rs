@@ -19,21 +19,45 @@ impl Figure for Iterations {
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
-        let key = |(side, _): &(Side, _)| (Key::Dot(side.color(), Symbol::of_run(side.run)), side.label.clone());
+        let key = |(side, _): &(Side, _)| {
+            (
+                Key::Dot(side.color(), Symbol::of_run(side.run)),
+                side.label.clone(),
+            )
+        };
         canvas.legend(&self.series.iter().map(key).collect::<Vec<_>>());
-        let count = self.series.iter().map(|(_, values)| values.len()).max().unwrap_or(0);
+        let count = self
+            .series
+            .iter()
+            .map(|(_, values)| values.len())
+            .max()
+            .unwrap_or(0);
         let values = self.series.iter().flat_map(|(_, values)| values).copied();
-        let y = Axis::values(&self.subject.quantity, &self.subject.unit, values, canvas.look.log);
-        let frame = canvas.axes(&Axis::span("Iteration", "", 0.5, count as f64 + 0.5).whole(), &y);
+        let y = Axis::values(
+            &self.subject.quantity,
+            &self.subject.unit,
+            values,
+            canvas.look.log,
+        );
+        let frame = canvas.axes(
+            &Axis::span("Iteration", "", 0.5, count as f64 + 0.5).whole(),
+            &y,
+        );
         for (side, values) in &self.series {
             // With a neighbour at each end, for the line to lead to.
-            let shown = (frame.x.low as usize).saturating_sub(1)..(frame.x.high as usize + 1).min(values.len());
-            let line = reduce::line(shown.len(), canvas.look.pixels(frame.rect.width()), |step| {
-                [(shown.start + step + 1) as f64, values[shown.start + step]]
-            });
+            let shown = (frame.x.low as usize).saturating_sub(1)
+                ..(frame.x.high as usize + 1).min(values.len());
+            let line = reduce::line(
+                shown.len(),
+                canvas.look.pixels(frame.rect.width()),
+                |step| [(shown.start + step + 1) as f64, values[shown.start + step]],
+            );
             canvas.layer(&frame, &Layer::Line(line.clone(), side.color()));
             if shown.len() <= MOST_DOTS {
-                canvas.layer(&frame, &Layer::Dots(line, side.color(), Symbol::of_run(side.run)));
+                canvas.layer(
+                    &frame,
+                    &Layer::Dots(line, side.color(), Symbol::of_run(side.run)),
+                );
             }
         }
     }
@@ -41,15 +65,28 @@ impl Figure for Iterations {
     fn describe(&self, spot: Spot) -> Option<String> {
         let index = (spot.at?[0].round() as usize).checked_sub(1)?;
         let line = |(side, values): &(Side, Vec<f64>)| {
-            Some(format!("\n{}: {}", side.label, Typeset.exact_quantity(*values.get(index)?, &self.subject.unit)))
+            Some(format!(
+                "\n{}: {}",
+                side.label,
+                Typeset.exact_quantity(*values.get(index)?, &self.subject.unit)
+            ))
         };
-        Some(format!("Iteration {}{}", index + 1, self.series.iter().filter_map(line).collect::<String>()))
+        Some(format!(
+            "Iteration {}{}",
+            index + 1,
+            self.series.iter().filter_map(line).collect::<String>()
+        ))
     }
 
     fn data(&self) -> Data<'_> {
         let rows = self.series.iter().flat_map(move |(side, values)| {
             let row = move |(index, &value): (usize, &f64)| {
-                vec![side.label.as_str().into(), (index + 1).into(), value.into(), self.subject.unit.as_str().into()]
+                vec![
+                    side.label.as_str().into(),
+                    (index + 1).into(),
+                    value.into(),
+                    self.subject.unit.as_str().into(),
+                ]
             };
             values.iter().enumerate().map(row)
         });

@@ -45,13 +45,25 @@ impl Map {
     fn color_axis(&self, log: bool) -> Axis {
         let all = || self.lanes().map(|lane| &lane.series);
         let low = all()
-            .map(|series| if log { series.least_positive } else { series.statistics.min })
+            .map(|series| {
+                if log {
+                    series.least_positive
+                } else {
+                    series.statistics.min
+                }
+            })
             .fold(f64::NAN, f64::min);
-        let high = all().map(|series| series.statistics.max).fold(f64::NAN, f64::max);
+        let high = all()
+            .map(|series| series.statistics.max)
+            .fold(f64::NAN, f64::max);
         let axis = Axis::span(
             &self.subject.quantity,
             &self.subject.unit,
-            if low == high && !log { low.min(0.0) } else { low },
+            if low == high && !log {
+                low.min(0.0)
+            } else {
+                low
+            },
             high,
         );
         if log { axis.logarithmic() } else { axis }
@@ -59,16 +71,22 @@ impl Map {
 
     /// What lies between the lower and the upper corner of a panel. A map of rows picks whole columns.
     pub fn within(&self, panel: usize, [low, high]: [[f64; 2]; 2]) -> Picked<'_> {
-        let touches = |index: usize, axis: usize| (low[axis] - 0.5..high[axis] + 0.5).contains(&(index as f64));
-        let lanes = self
-            .panels
-            .iter()
-            .enumerate()
-            .flat_map(|(position, own)| own.lanes.iter().enumerate().map(move |(row, lane)| (position, row, lane)));
-        let picked =
-            lanes.filter(|&(_, row, _)| self.layout == MapLayout::Threads || row == 0).map(|(position, row, lane)| {
-                let (points, is_touched) =
-                    (&*lane.series.points, position == panel && (self.layout == MapLayout::Rows || touches(row, 1)));
+        let touches = |index: usize, axis: usize| {
+            (low[axis] - 0.5..high[axis] + 0.5).contains(&(index as f64))
+        };
+        let lanes = self.panels.iter().enumerate().flat_map(|(position, own)| {
+            own.lanes
+                .iter()
+                .enumerate()
+                .map(move |(row, lane)| (position, row, lane))
+        });
+        let picked = lanes
+            .filter(|&(_, row, _)| self.layout == MapLayout::Threads || row == 0)
+            .map(|(position, row, lane)| {
+                let (points, is_touched) = (
+                    &*lane.series.points,
+                    position == panel && (self.layout == MapLayout::Rows || touches(row, 1)),
+                );
                 (
                     points,
                     (0..points.slots.len())
@@ -82,16 +100,35 @@ impl Map {
     fn draw_panel(&self, panel: &Panel, scale: &Axis, canvas: &mut Canvas<'_>) {
         canvas.note(&panel.label);
         let labels: Vec<String> = panel.lanes.iter().map(|lane| lane.label.clone()).collect();
-        let title = if self.layout == MapLayout::Threads { "Thread" } else { "" };
+        let title = if self.layout == MapLayout::Threads {
+            "Thread"
+        } else {
+            ""
+        };
         let lanes = Axis::items(title, labels.len(), move |lane| labels[lane].clone());
-        let frame =
-            canvas.axes(&panel.columns.axis(), &if self.layout == MapLayout::Rows { lanes.reversed() } else { lanes });
+        let frame = canvas.axes(
+            &panel.columns.axis(),
+            &if self.layout == MapLayout::Rows {
+                lanes.reversed()
+            } else {
+                lanes
+            },
+        );
         // A cell of one device pixel can vanish when a viewer scales the figure.
         let (slots, lanes) = (frame.x.items(), &panel.lanes[frame.y.items()]);
-        let columns = slots.len().min(canvas.look.pixels(frame.rect.width()).div_ceil(2)).max(1);
-        let rows = lanes.len().min(canvas.look.pixels(frame.rect.height()).div_ceil(2)).max(1);
+        let columns = slots
+            .len()
+            .min(canvas.look.pixels(frame.rect.width()).div_ceil(2))
+            .max(1);
+        let rows = lanes
+            .len()
+            .min(canvas.look.pixels(frame.rect.height()).div_ceil(2))
+            .max(1);
         let color = |value| canvas.look.ink.heat(value, scale);
-        let mut colors: Vec<Rgb> = most_unusual(lanes, slots, columns, rows).into_iter().map(color).collect();
+        let mut colors: Vec<Rgb> = most_unusual(lanes, slots, columns, rows)
+            .into_iter()
+            .map(color)
+            .collect();
         if self.layout == MapLayout::Threads {
             colors = colors.chunks(columns).rev().flatten().copied().collect();
         }
@@ -105,7 +142,12 @@ fn most_unusual(lanes: &[Lane], slots: Range<usize>, columns: usize, rows: usize
     let per_slot = columns as f64 / slots.len() as f64;
     for (position, Lane { series, .. }) in lanes.iter().enumerate() {
         let row = &mut cells[position * rows / lanes.len() * columns..][..columns];
-        let placed = series.points.slots.iter().map(|&slot| slot as usize).zip(&series.values);
+        let placed = series
+            .points
+            .slots
+            .iter()
+            .map(|&slot| slot as usize)
+            .zip(&series.values);
         for (slot, &value) in placed.filter(|(slot, _)| slots.contains(slot)) {
             let cell = &mut row[(((slot - slots.start) as f64 + 0.5) * per_slot) as usize];
             let distance = (value - series.statistics.mean).abs();
@@ -130,15 +172,24 @@ impl Figure for Map {
         let height = whole.height() / self.panels.len() as f32;
         for (position, panel) in self.panels.iter().enumerate() {
             let top = whole.top + position as f32 * height;
-            canvas.area = Rect { top, bottom: top + height, ..whole };
+            canvas.area = Rect {
+                top,
+                bottom: top + height,
+                ..whole
+            };
             self.draw_panel(panel, &scale, canvas);
         }
     }
 
     fn natural_height(&self, look: &Look) -> Option<f32> {
         let lanes = self.panels.iter().map(|panel| panel.lanes.len()).max()?;
-        let lanes = if self.layout == MapLayout::Rows { lanes } else { lanes.min(8) };
-        let needed = (lanes as f32 * 1.25 + 3.8 + LINE_HEIGHT) * self.panels.len() as f32 * look.font_size;
+        let lanes = if self.layout == MapLayout::Rows {
+            lanes
+        } else {
+            lanes.min(8)
+        };
+        let needed =
+            (lanes as f32 * 1.25 + 3.8 + LINE_HEIGHT) * self.panels.len() as f32 * look.font_size;
         (needed > look.height - 3.0 * look.font_size).then_some(needed)
     }
 
@@ -146,7 +197,11 @@ impl Figure for Map {
         let [column, row] = spot.at?.map(|value| value.round() as usize);
         let Lane { label, series } = self.panels.get(spot.frame)?.lanes.get(row)?;
         let point = series.points.slots.binary_search(&(column as u32)).ok()?;
-        let row = if self.layout == MapLayout::Rows { format!("{label}\n") } else { String::new() };
+        let row = if self.layout == MapLayout::Rows {
+            format!("{label}\n")
+        } else {
+            String::new()
+        };
         Some(format!(
             "{row}{}\n{}",
             capitalised(&series.points.name(point)),
@@ -156,13 +211,34 @@ impl Figure for Map {
 
     fn data(&self) -> Data<'_> {
         let rows = self.lanes().flat_map(move |Lane { label, series }| {
-            let name = if self.layout == MapLayout::Rows { label } else { &self.subject.row };
-            series.values.iter().enumerate().map(move |(point, &value)| {
-                let rest = [name.as_str().into(), value.into(), self.subject.unit.as_str().into()];
-                series.points.fields(point).into_iter().chain(rest).collect()
-            })
+            let name = if self.layout == MapLayout::Rows {
+                label
+            } else {
+                &self.subject.row
+            };
+            series
+                .values
+                .iter()
+                .enumerate()
+                .map(move |(point, &value)| {
+                    let rest = [
+                        name.as_str().into(),
+                        value.into(),
+                        self.subject.unit.as_str().into(),
+                    ];
+                    series
+                        .points
+                        .fields(point)
+                        .into_iter()
+                        .chain(rest)
+                        .collect()
+                })
         });
-        let grouping = self.lanes().next().map(|lane| lane.series.points.grouping).unwrap_or_default();
+        let grouping = self
+            .lanes()
+            .next()
+            .map(|lane| lane.series.points.grouping)
+            .unwrap_or_default();
         Data::new(&header(grouping, &["name", "value", "unit"]), rows)
     }
 }

@@ -54,7 +54,11 @@ impl Matrix {
     }
 
     fn value(&self, entry: &Entry) -> f64 {
-        (if self.amount == Amount::Bytes { entry.bytes } else { entry.count }) as f64
+        (if self.amount == Amount::Bytes {
+            entry.bytes
+        } else {
+            entry.count
+        }) as f64
     }
 
     fn color_axis(&self, log: bool) -> Axis {
@@ -70,24 +74,32 @@ impl Matrix {
 
     fn axis(&self, title: &str) -> Axis {
         let labels = self.labels.clone();
-        Axis::items(title, labels.len(), move |position| labels[position].clone())
+        Axis::items(title, labels.len(), move |position| {
+            labels[position].clone()
+        })
     }
 
     fn entries_in(&self, frame: &Frame) -> impl Iterator<Item = &Entry> {
         let (senders, receivers) = (frame.y.items(), frame.x.items());
-        self.entries.iter().filter(move |entry| senders.contains(&entry.pair[0]) && receivers.contains(&entry.pair[1]))
+        self.entries.iter().filter(move |entry| {
+            senders.contains(&entry.pair[0]) && receivers.contains(&entry.pair[1])
+        })
     }
 
     /// Where pairs share a cell it shows the largest, so that none that stands out is lost.
     fn draw_cells(&self, frame: &Frame, scale: &Axis, canvas: &mut Canvas<'_>) {
         let (senders, receivers) = (frame.y.items(), frame.x.items());
-        let cells_along = |length: f32, items: usize| canvas.look.pixels(length).div_ceil(2).min(items).max(1);
-        let (rows, columns) =
-            (cells_along(frame.rect.height(), senders.len()), cells_along(frame.rect.width(), receivers.len()));
+        let cells_along =
+            |length: f32, items: usize| canvas.look.pixels(length).div_ceil(2).min(items).max(1);
+        let (rows, columns) = (
+            cells_along(frame.rect.height(), senders.len()),
+            cells_along(frame.rect.width(), receivers.len()),
+        );
         let mut cells = vec![f64::NAN; rows * columns];
         for entry in self.entries_in(frame) {
             let row = (entry.pair[0] - senders.start) * rows / senders.len();
-            let cell = &mut cells[row * columns + (entry.pair[1] - receivers.start) * columns / receivers.len()];
+            let cell = &mut cells
+                [row * columns + (entry.pair[1] - receivers.start) * columns / receivers.len()];
             *cell = cell.max(self.value(entry));
         }
         let color = |value| canvas.look.ink.heat(value, scale);
@@ -95,13 +107,19 @@ impl Matrix {
     }
 
     fn draw_numbers(&self, frame: &Frame, scale: &Axis, canvas: &mut Canvas<'_>) {
-        let [width, height] =
-            [frame.rect.width() / frame.x.items().len() as f32, frame.rect.height() / frame.y.items().len() as f32];
+        let [width, height] = [
+            frame.rect.width() / frame.x.items().len() as f32,
+            frame.rect.height() / frame.y.items().len() as f32,
+        ];
         let text = |entry: &Entry| {
             let value = self.value(entry);
             NumberFormat::brief(self.quantity().1, value).with_unit(value)
         };
-        if height < 1.4 * canvas.em() || self.entries_in(frame).any(|it| canvas.font().width(&text(it)) > 0.9 * width) {
+        if height < 1.4 * canvas.em()
+            || self
+                .entries_in(frame)
+                .any(|it| canvas.font().width(&text(it)) > 0.9 * width)
+        {
             return;
         }
         for entry in self.entries_in(frame) {
@@ -124,7 +142,11 @@ impl Figure for Matrix {
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
         if self.entries.is_empty() {
-            return canvas.message(if self.kind == TrafficKind::Rma { "No one-sided accesses" } else { "No messages" });
+            return canvas.message(if self.kind == TrafficKind::Rma {
+                "No one-sided accesses"
+            } else {
+                "No messages"
+            });
         }
         let (scale, [from, to]) = (self.color_axis(canvas.look.log), self.ends());
         let look = canvas.look;
@@ -142,20 +164,42 @@ impl Figure for Matrix {
     fn describe(&self, spot: Spot) -> Option<String> {
         let [to, from] = spot.at?.map(|value| value.round() as usize);
         let (ends, labels) = (self.ends(), [self.labels.get(from)?, self.labels.get(to)?]);
-        let pair = format!("{} {} to {} {}", ends[0], labels[0], ends[1].to_lowercase(), labels[1]);
-        let Ok(position) = self.entries.binary_search_by_key(&[from, to], |entry| entry.pair) else {
+        let pair = format!(
+            "{} {} to {} {}",
+            ends[0],
+            labels[0],
+            ends[1].to_lowercase(),
+            labels[1]
+        );
+        let Ok(position) = self
+            .entries
+            .binary_search_by_key(&[from, to], |entry| entry.pair)
+        else {
             return Some(format!("{pair}\nNothing"));
         };
         let Entry { count, bytes, .. } = self.entries[position];
-        let [all, mean] = [bytes as f64, bytes as f64 / count as f64].map(|bytes| Typeset.quantity(bytes, "B"));
-        let noun = if self.kind == TrafficKind::Rma { "operation" } else { "message" };
-        Some(format!("{pair}\n{} with {all}, {mean} on average", Typeset.counted(count as usize, noun)))
+        let [all, mean] =
+            [bytes as f64, bytes as f64 / count as f64].map(|bytes| Typeset.quantity(bytes, "B"));
+        let noun = if self.kind == TrafficKind::Rma {
+            "operation"
+        } else {
+            "message"
+        };
+        Some(format!(
+            "{pair}\n{} with {all}, {mean} on average",
+            Typeset.counted(count as usize, noun)
+        ))
     }
 
     fn data(&self) -> Data<'_> {
         let rows = self.entries.iter().map(|entry| {
             let [from, to] = entry.pair.map(|end| self.labels[end].as_str().into());
-            vec![from, to, (entry.count as f64).into(), (entry.bytes as f64).into()]
+            vec![
+                from,
+                to,
+                (entry.count as f64).into(),
+                (entry.bytes as f64).into(),
+            ]
         });
         let [from, to] = self.ends().map(str::to_lowercase);
         Data::new(&[&from, &to, "count", "bytes"], rows)
@@ -175,18 +219,35 @@ mod tests {
             bytes: if from == 777 { 900 } else { 1 },
         });
         let labels = (0..5000).map(|rank: usize| rank.to_string()).collect();
-        let matrix = Matrix { kind: TrafficKind::Messages, amount: Amount::Bytes, labels, entries: ring.collect() };
+        let matrix = Matrix {
+            kind: TrafficKind::Messages,
+            amount: Amount::Bytes,
+            labels,
+            entries: ring.collect(),
+        };
         let scene = Scene::of(&matrix, &Look::print(Size::Column));
         assert!(scene.misplaced_labels().is_empty());
         let is_peak = |mark: &Mark| matches!(mark, Mark::Cells(cells) if cells.columns > 1 && cells.colors.contains(&color::ramp(1.0, false)));
         assert!(scene.marks.iter().any(is_peak));
 
-        let around = |first: f64| Stretch { from: first / 5000.0, to: (first + 4.0) / 5000.0 };
+        let around = |first: f64| Stretch {
+            from: first / 5000.0,
+            to: (first + 4.0) / 5000.0,
+        };
         // The senders run from the top down.
-        let close = Look { zoom: [around(776.2), around(5000.0 - 780.0)], ..Look::print(Size::Column) };
+        let close = Look {
+            zoom: [around(776.2), around(5000.0 - 780.0)],
+            ..Look::print(Size::Column)
+        };
         let scene = Scene::of(&matrix, &close);
         let peak = scene.texts().find(|text| text.text == "900 B").unwrap();
-        assert_eq!(scene.spot(peak.at).at.unwrap().map(f64::round), [778.0, 777.0]);
-        assert_eq!([scene.frames[0].x.items(), scene.frames[0].y.items()], [776..780, 776..780]);
+        assert_eq!(
+            scene.spot(peak.at).at.unwrap().map(f64::round),
+            [778.0, 777.0]
+        );
+        assert_eq!(
+            [scene.frames[0].x.items(), scene.frames[0].y.items()],
+            [776..780, 776..780]
+        );
     }
 }

@@ -21,33 +21,60 @@ pub struct Ranks {
 
 impl Ranks {
     pub fn in_order(distribution: Arc<Distribution>, only_run: Option<usize>) -> Self {
-        Self { distribution, only_run, orders: None }
+        Self {
+            distribution,
+            only_run,
+            orders: None,
+        }
     }
 
     pub fn sorted(distribution: Arc<Distribution>, only_run: Option<usize>) -> Self {
         let order = |values: &[f64]| {
-            let mut known: Vec<(f64, u32)> =
-                values.iter().copied().zip(0..).filter(|(value, _)| !value.is_nan()).collect();
+            let mut known: Vec<(f64, u32)> = values
+                .iter()
+                .copied()
+                .zip(0..)
+                .filter(|(value, _)| !value.is_nan())
+                .collect();
             known.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
             known.into_iter().map(|(_, point)| point).collect()
         };
-        let orders = Some(distribution.series.iter().map(|series| order(&series.values)).collect());
-        Self { distribution, only_run, orders }
+        let orders = Some(
+            distribution
+                .series
+                .iter()
+                .map(|series| order(&series.values))
+                .collect(),
+        );
+        Self {
+            distribution,
+            only_run,
+            orders,
+        }
     }
 
     fn count(&self, series: usize) -> usize {
-        self.orders.as_ref().map_or(self.distribution.series[series].values.len(), |orders| orders[series].len())
+        self.orders
+            .as_ref()
+            .map_or(self.distribution.series[series].values.len(), |orders| {
+                orders[series].len()
+            })
     }
 
     /// Which point is drawn as the series' `step`th from the left.
     #[inline]
     fn point(&self, series: usize, step: usize) -> usize {
-        self.orders.as_ref().map_or(step, |orders| orders[series][step] as usize)
+        self.orders
+            .as_ref()
+            .map_or(step, |orders| orders[series][step] as usize)
     }
 
     /// Where each step of a series lies.
     fn placer(&self, position: usize) -> impl Fn(usize) -> [f64; 2] {
-        let (series, count) = (&self.distribution.series[position], self.count(position) as f64);
+        let (series, count) = (
+            &self.distribution.series[position],
+            self.count(position) as f64,
+        );
         let (is_sorted, by_share) = (self.orders.is_some(), self.distribution.counts_differ());
         move |step| {
             let x = match (is_sorted, by_share) {
@@ -65,7 +92,11 @@ impl Ranks {
             let mut open = 0..self.count(series);
             while !open.is_empty() {
                 let middle = open.start.midpoint(open.end);
-                open = if is_past(place(middle)[0]) { open.start..middle } else { middle + 1..open.end };
+                open = if is_past(place(middle)[0]) {
+                    open.start..middle
+                } else {
+                    middle + 1..open.end
+                };
             }
             open.start
         };
@@ -75,44 +106,90 @@ impl Ranks {
 
 impl RankChart for Ranks {
     fn axes(&self, look: &Look) -> (Axis, Axis) {
-        let Distribution { subject, slots, series, .. } = &*self.distribution;
+        let Distribution {
+            subject,
+            slots,
+            series,
+            ..
+        } = &*self.distribution;
         let title = format!("{}, sorted", self.distribution.plural());
         let x = match &self.orders {
             None => slots.axis(),
             Some(_) if self.distribution.counts_differ() => Axis::span(&title, "%", 0.0, 100.0),
-            Some(orders) => {
-                Axis::span(&title, "", 0.5, orders.iter().map(Vec::len).max().unwrap_or(0) as f64 + 0.5).whole()
-            }
+            Some(orders) => Axis::span(
+                &title,
+                "",
+                0.5,
+                orders.iter().map(Vec::len).max().unwrap_or(0) as f64 + 0.5,
+            )
+            .whole(),
         };
         let values = series.iter().flat_map(|series| series.extremes());
-        (x.padded(0.012), Axis::values(&subject.quantity, &subject.unit, values, look.log))
+        (
+            x.padded(0.012),
+            Axis::values(&subject.quantity, &subject.unit, values, look.log),
+        )
     }
 
     fn legend(&self, only_run: Option<usize>, look: &Look) -> Vec<(Key, String)> {
-        let mut legend =
-            self.distribution.legend(only_run, look, |side| Key::Dot(side.color(), Symbol::of_run(side.run)));
+        let mut legend = self.distribution.legend(only_run, look, |side| {
+            Key::Dot(side.color(), Symbol::of_run(side.run))
+        });
         let shown = || self.distribution.shown(only_run).map(|(_, series)| series);
-        if look.log && shown().any(|series| series.statistics.min <= 0.0 && series.statistics.max > 0.0) {
+        if look.log
+            && shown().any(|series| series.statistics.min <= 0.0 && series.statistics.max > 0.0)
+        {
             legend.push((Key::None, "values ≤ 0 are not shown".to_owned()));
         }
         if shown().any(|series| series.unknown > 0) {
-            legend.push((Key::None, format!("{} unknown", shown().map(|series| series.unknown).sum::<usize>())));
+            legend.push((
+                Key::None,
+                format!(
+                    "{} unknown",
+                    shown().map(|series| series.unknown).sum::<usize>()
+                ),
+            ));
         }
         legend
     }
 
     fn layers(&self, only_run: Option<usize>, frame: &Frame, look: &Look) -> Vec<Layer> {
         let (mut layers, mut means) = (Vec::new(), Vec::new());
-        let opacity = if self.distribution.shown(only_run).count() > 1 { 0.65 } else { 1.0 };
+        let opacity = if self.distribution.shown(only_run).count() > 1 {
+            0.65
+        } else {
+            1.0
+        };
         for (position, series) in self.distribution.shown(only_run) {
-            let (steps, place) = (self.steps_between(position, frame.x.low, frame.x.high), self.placer(position));
+            let (steps, place) = (
+                self.steps_between(position, frame.x.low, frame.x.high),
+                self.placer(position),
+            );
             let (color, symbol) = (series.side().color(), Symbol::of_run(series.side().run));
             if self.orders.is_none() {
-                layers.extend(reduce::scatter(steps.map(place), frame, look, (color, symbol), opacity));
+                layers.extend(reduce::scatter(
+                    steps.map(place),
+                    frame,
+                    look,
+                    (color, symbol),
+                    opacity,
+                ));
             } else {
-                let line = reduce::line(steps.len(), look.pixels(frame.rect.width()), |step| place(steps.start + step));
-                let ends = || line.first().into_iter().chain(line.last()).copied().collect();
-                let dots = if steps.len() <= MOST_SORTED_DOTS { line.clone() } else { ends() };
+                let line = reduce::line(steps.len(), look.pixels(frame.rect.width()), |step| {
+                    place(steps.start + step)
+                });
+                let ends = || {
+                    line.first()
+                        .into_iter()
+                        .chain(line.last())
+                        .copied()
+                        .collect()
+                };
+                let dots = if steps.len() <= MOST_SORTED_DOTS {
+                    line.clone()
+                } else {
+                    ends()
+                };
                 layers.extend([Layer::Line(line, color), Layer::Dots(dots, color, symbol)]);
             }
             let mean = series.statistics.mean;
@@ -127,12 +204,22 @@ impl RankChart for Ranks {
         layers
     }
 
-    fn pointed(&self, only_run: Option<usize>, frame: &Frame, [x, y]: Point) -> Option<([f64; 2], String)> {
+    fn pointed(
+        &self,
+        only_run: Option<usize>,
+        frame: &Frame,
+        [x, y]: Point,
+    ) -> Option<([f64; 2], String)> {
         const REACH: f32 = 8.0;
         let candidates = self.distribution.shown(only_run).flat_map(|(position, _)| {
             // Where ranks are sparse, the nearest is further off than the pointer's reach.
             let reach = REACH.max(
-                frame.rect.width() / self.steps_between(position, frame.x.low, frame.x.high).len().max(1) as f32 / 2.0,
+                frame.rect.width()
+                    / self
+                        .steps_between(position, frame.x.low, frame.x.high)
+                        .len()
+                        .max(1) as f32
+                    / 2.0,
             );
             let steps = self.steps_between(
                 position,
@@ -144,20 +231,37 @@ impl RankChart for Ranks {
         });
         let with_distance = |(position, step, at): (usize, usize, [f64; 2])| {
             let [own_x, own_y] = frame.point(at);
-            ((3.0 * (own_x - x)).powi(2) + (own_y - y).powi(2), position, step, at)
+            (
+                (3.0 * (own_x - x)).powi(2) + (own_y - y).powi(2),
+                position,
+                step,
+                at,
+            )
         };
         let visible = candidates.filter(|(_, _, at)| frame.y.contains(at[1]));
-        let (_, position, step, at) = visible.map(with_distance).min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((at, self.distribution.describe(&self.distribution.series[position], self.point(position, step))))
+        let (_, position, step, at) = visible
+            .map(with_distance)
+            .min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some((
+            at,
+            self.distribution.describe(
+                &self.distribution.series[position],
+                self.point(position, step),
+            ),
+        ))
     }
 
     fn within(&self, only_run: Option<usize>, [low, high]: [[f64; 2]; 2]) -> Picked<'_> {
         let picked = (self.distribution.series.iter().enumerate()).map(|(position, series)| {
             let is_shown = only_run.is_none_or(|run| series.side().run == run);
-            let points = self.steps_between(position, low[0], high[0]).map(|step| self.point(position, step));
+            let points = self
+                .steps_between(position, low[0], high[0])
+                .map(|step| self.point(position, step));
             (
                 &*series.points,
-                points.filter(|&point| is_shown && (low[1]..=high[1]).contains(&series.values[point])).collect(),
+                points
+                    .filter(|&point| is_shown && (low[1]..=high[1]).contains(&series.values[point]))
+                    .collect(),
             )
         });
         picked.collect()
@@ -174,13 +278,27 @@ impl Figure for Ranks {
     }
 
     fn data(&self) -> Data<'_> {
-        let rows = self.distribution.shown(self.only_run).flat_map(move |(position, series)| {
-            (0..self.count(position)).map(move |step| {
-                let point = self.point(position, step);
-                let value = [series.values[point].into(), self.distribution.subject.unit.as_str().into()];
-                series.points.fields(point).into_iter().chain(value).collect()
-            })
-        });
-        Data::new(&header(self.distribution.grouping, &["value", "unit"]), rows)
+        let rows = self
+            .distribution
+            .shown(self.only_run)
+            .flat_map(move |(position, series)| {
+                (0..self.count(position)).map(move |step| {
+                    let point = self.point(position, step);
+                    let value = [
+                        series.values[point].into(),
+                        self.distribution.subject.unit.as_str().into(),
+                    ];
+                    series
+                        .points
+                        .fields(point)
+                        .into_iter()
+                        .chain(value)
+                        .collect()
+                })
+            });
+        Data::new(
+            &header(self.distribution.grouping, &["value", "unit"]),
+            rows,
+        )
     }
 }

@@ -17,12 +17,19 @@ pub struct ScalingCurve {
 impl ScalingCurve {
     /// A row that a run lacks has no cost there.
     fn point(&self, run: usize) -> [f64; 2] {
-        [self.scaling.workers[run] as f64, self.runs[run].1.unwrap_or(0.0)]
+        [
+            self.scaling.workers[run] as f64,
+            self.runs[run].1.unwrap_or(0.0),
+        ]
     }
 
     fn ideal(&self, workers: f64) -> f64 {
         let in_smallest = self.point(self.scaling.extremes().0)[1];
-        if self.is_ratio { in_smallest } else { self.scaling.ideal(in_smallest, workers) }
+        if self.is_ratio {
+            in_smallest
+        } else {
+            self.scaling.ideal(in_smallest, workers)
+        }
     }
 
     fn per_worker(&self) -> &'static str {
@@ -46,12 +53,16 @@ impl Figure for ScalingCurve {
         let runs = self.by_workers();
         let points: Vec<[f64; 2]> = runs.iter().map(|&run| self.point(run)).collect();
         let (fewest, most) = (points[0][0], points[points.len() - 1][0]);
-        let steps =
-            (0..=IDEAL_STEPS).map(|step| fewest * (most / fewest).powf(f64::from(step) / f64::from(IDEAL_STEPS)));
-        let ideal: Vec<[f64; 2]> = steps.map(|workers| [workers, self.ideal(workers)]).collect();
+        let steps = (0..=IDEAL_STEPS)
+            .map(|step| fewest * (most / fewest).powf(f64::from(step) / f64::from(IDEAL_STEPS)));
+        let ideal: Vec<[f64; 2]> = steps
+            .map(|workers| [workers, self.ideal(workers)])
+            .collect();
 
-        let mut ticks: Vec<(f64, String)> =
-            points.iter().map(|&[workers, _]| (workers, Typeset.count(workers as usize))).collect();
+        let mut ticks: Vec<(f64, String)> = points
+            .iter()
+            .map(|&[workers, _]| (workers, Typeset.count(workers as usize)))
+            .collect();
         ticks.dedup();
         let room = (most / fewest).powf(0.06).max(1.04);
         let values = points.iter().chain(&ideal).map(|point| point[1]);
@@ -66,7 +77,10 @@ impl Figure for ScalingCurve {
             ),
             legend: vec![
                 (Key::Dot(measured, Symbol::Circle), "measured".to_owned()),
-                (Key::Dashed(guide), format!("ideal {} scaling", self.scaling.kind.name())),
+                (
+                    Key::Dashed(guide),
+                    format!("ideal {} scaling", self.scaling.kind.name()),
+                ),
             ],
             layers: vec![
                 Layer::Guide(ideal, guide),
@@ -74,19 +88,30 @@ impl Figure for ScalingCurve {
                 Layer::Dots(points.clone(), measured, Symbol::Circle),
             ],
         });
-        for (run, [workers, _]) in runs.into_iter().zip(points).filter(|(_, [workers, _])| frame.x.contains(*workers)) {
+        for (run, [workers, _]) in runs
+            .into_iter()
+            .zip(points)
+            .filter(|(_, [workers, _])| frame.x.contains(*workers))
+        {
             let (x, reach) = (frame.x.at(workers), 1.5 * canvas.em());
-            canvas.item(Rect::between([x - reach, frame.rect.top], [x + reach, frame.rect.bottom]), run);
+            canvas.item(
+                Rect::between([x - reach, frame.rect.top], [x + reach, frame.rect.bottom]),
+                run,
+            );
         }
     }
 
     fn describe(&self, spot: Spot) -> Option<String> {
         let (run, unit) = (spot.item?, &self.subject.unit);
         let ((label, value), workers) = (self.runs.get(run)?, self.scaling.workers[run]);
-        let value = value
-            .map_or("Absent from this run".to_owned(), |value| Typeset.exact_quantity(value, unit) + self.per_worker());
+        let value = value.map_or("Absent from this run".to_owned(), |value| {
+            Typeset.exact_quantity(value, unit) + self.per_worker()
+        });
         let ideal = Typeset.quantity(self.ideal(workers as f64), unit);
-        Some(format!("{label}, {}\n{value}\nIdeal {ideal}", Typeset.counted(workers, "worker")))
+        Some(format!(
+            "{label}, {}\n{value}\nIdeal {ideal}",
+            Typeset.counted(workers, "worker")
+        ))
     }
 
     fn data(&self) -> Data<'_> {
@@ -100,7 +125,10 @@ impl Figure for ScalingCurve {
                 self.subject.unit.as_str().into(),
             ]
         };
-        Data::new(&["run", "workers", "per_worker", "ideal", "unit"], self.by_workers().into_iter().map(row))
+        Data::new(
+            &["run", "workers", "per_worker", "ideal", "unit"],
+            self.by_workers().into_iter().map(row),
+        )
     }
 }
 
@@ -113,14 +141,34 @@ mod tests {
     #[test]
     fn the_ideal_starts_at_the_smallest_run_in_any_order() {
         let curve = |kind| ScalingCurve {
-            subject: Subject { row: "solve".into(), quantity: "time, inclusive".into(), unit: "s".into() },
-            scaling: Scaling { kind, workers: vec![16, 4], chosen_workers: vec![16, 4] },
+            subject: Subject {
+                row: "solve".into(),
+                quantity: "time, inclusive".into(),
+                unit: "s".into(),
+            },
+            scaling: Scaling {
+                kind,
+                workers: vec![16, 4],
+                chosen_workers: vec![16, 4],
+            },
             is_ratio: false,
             runs: vec![("p16".into(), Some(40.0)), ("p4".into(), Some(100.0))],
         };
-        let ideals = |kind| curve(kind).data().rows.map(|row| row[3].clone()).collect::<Vec<_>>();
-        assert_eq!(ideals(ScalingKind::Strong), [100.0, 25.0].map(Datum::Number));
+        let ideals = |kind| {
+            curve(kind)
+                .data()
+                .rows
+                .map(|row| row[3].clone())
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(
+            ideals(ScalingKind::Strong),
+            [100.0, 25.0].map(Datum::Number)
+        );
         assert_eq!(ideals(ScalingKind::Weak), [100.0, 100.0].map(Datum::Number));
-        assert_eq!(Scene::of(&curve(ScalingKind::Strong), &Look::print(Size::Column)).misplaced_labels(), [""; 0]);
+        assert_eq!(
+            Scene::of(&curve(ScalingKind::Strong), &Look::print(Size::Column)).misplaced_labels(),
+            [""; 0]
+        );
     }
 }

@@ -15,7 +15,9 @@ pub struct Clock {
 
 impl Clock {
     pub fn of(trace: &dyn Trace) -> Self {
-        Self { ticks_per_second: trace.ticks_per_second().max(1) as f64 }
+        Self {
+            ticks_per_second: trace.ticks_per_second().max(1) as f64,
+        }
     }
 
     pub fn seconds(self, ticks: Ticks) -> f64 {
@@ -29,8 +31,12 @@ impl Clock {
     /// With the fewest decimals that still name this tick, since a command line will show them.
     pub fn short_seconds(self, ticks: Ticks) -> f64 {
         let seconds = self.seconds(ticks);
-        let mut rounded = (0..15).map(|decimals| 10_f64.powi(decimals)).map(|scale| (seconds * scale).round() / scale);
-        rounded.find(|&short| self.ticks(short) == ticks).unwrap_or(seconds)
+        let mut rounded = (0..15)
+            .map(|decimals| 10_f64.powi(decimals))
+            .map(|scale| (seconds * scale).round() / scale);
+        rounded
+            .find(|&short| self.ticks(short) == ticks)
+            .unwrap_or(seconds)
     }
 
     /// To the clock's resolution, or the nanosecond.
@@ -52,7 +58,10 @@ impl Clock {
         }
         let exponent = length.log10().ceil() as i32 + 1;
         let origin = (start / 10_f64.powi(exponent)).floor() * 10_f64.powi(exponent);
-        let title = format!("Time after {} s", Style::Typeset.fixed(origin, (-exponent).max(0) as usize));
+        let title = format!(
+            "Time after {} s",
+            Style::Typeset.fixed(origin, (-exponent).max(0) as usize)
+        );
         Axis::span(&title, "s", start - origin, start - origin + length)
     }
 }
@@ -63,7 +72,9 @@ mod tests {
 
     #[test]
     fn short_seconds_name_the_same_tick() {
-        let clock = Clock { ticks_per_second: 2_593_993_000.0 };
+        let clock = Clock {
+            ticks_per_second: 2_593_993_000.0,
+        };
         let short = clock.short_seconds(14_177_677_183);
         assert_eq!(clock.ticks(short), 14_177_677_183);
         assert!(short.to_string().len() <= 12, "{short}");
@@ -71,7 +82,9 @@ mod tests {
 
     #[test]
     fn nanoseconds_an_hour_in_can_be_told_apart() {
-        let clock = Clock { ticks_per_second: 1e9 };
+        let clock = Clock {
+            ticks_per_second: 1e9,
+        };
         let hour = 3_600_000_000_000;
         assert!(clock.moment(hour + 7).ends_with("007 s"));
         let axis = clock.axis(&(hour + 1020..hour + 1070));

@@ -55,6 +55,8 @@ impl Timeline {
 
     /// What is drawn over the rows, in the order of drawing.
     pub fn subjects(&self) -> impl Iterator<Item = &Subject> {
-        self.flushes.iter().chain(self.layers.iter().flat_map(|(_, found)| &found.items))
+        self.flushes
+            .iter()
+            .chain(self.layers.iter().flat_map(|(_, found)| &found.items))
     }
 }

@@ -47,8 +47,21 @@ impl Figure for Timeline {
 
     /// Runs of equal pixels. Exact times are in the trace, and exact sums in the trees.
     fn data(&self) -> Data<'_> {
-        let header = ["first rank", "last rank", "drawn from (s)", "drawn to (s)", "function", "brief function"];
-        Data::new(&header, self.lanes.iter().enumerate().flat_map(|(lane, cells)| self.lane_data(lane, cells)))
+        let header = [
+            "first rank",
+            "last rank",
+            "drawn from (s)",
+            "drawn to (s)",
+            "function",
+            "brief function",
+        ];
+        Data::new(
+            &header,
+            self.lanes
+                .iter()
+                .enumerate()
+                .flat_map(|(lane, cells)| self.lane_data(lane, cells)),
+        )
     }
 }
 
@@ -56,11 +69,17 @@ impl Timeline {
     fn lane_data(&self, lane: usize, cells: &[Cell]) -> Vec<Vec<Datum>> {
         let length = (self.window.end - self.window.start) as f64;
         let seconds = |column: usize| {
-            let ticks = self.window.start as f64 + length * column as f64 / self.lanes.columns as f64;
+            let ticks =
+                self.window.start as f64 + length * column as f64 / self.lanes.columns as f64;
             Datum::from(ticks * self.clock().seconds(1))
         };
-        let name =
-            |frame: ContextId| Datum::from(if frame == IDLE { "" } else { &self.summary.tree.function(frame).name });
+        let name = |frame: ContextId| {
+            Datum::from(if frame == IDLE {
+                ""
+            } else {
+                &self.summary.tree.function(frame).name
+            })
+        };
         let rows = &self.rows[Lanes::rows_of(lane, self.lanes.count(), self.rows.len())];
         let first = Datum::from(self.summary.row_label(rows[0]));
         let last = Datum::from(self.summary.row_label(rows[rows.len() - 1]));
@@ -68,7 +87,14 @@ impl Timeline {
         for (columns, cell) in equal_runs(cells, |cell| *cell) {
             let from = seconds(columns.start);
             let to = seconds(columns.end);
-            lines.push(vec![first.clone(), last.clone(), from, to, name(cell.main), name(cell.brief)]);
+            lines.push(vec![
+                first.clone(),
+                last.clone(),
+                from,
+                to,
+                name(cell.main),
+                name(cell.brief),
+            ]);
         }
         lines
     }

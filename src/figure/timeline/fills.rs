@@ -24,7 +24,11 @@ pub struct Fills<'a> {
 
 impl<'a> Fills<'a> {
     pub fn new(timeline: &'a Timeline, ink: Ink) -> Self {
-        let mut fills = Self { timeline, ink, frames: FxHashMap::default() };
+        let mut fills = Self {
+            timeline,
+            ink,
+            frames: FxHashMap::default(),
+        };
         if let Some((_, levels)) = &timeline.stack {
             fills.add_frames(levels, 0);
         }
@@ -39,7 +43,10 @@ impl<'a> Fills<'a> {
     fn add_frames(&mut self, lanes: &Lanes, weight: usize) {
         for (at, Cell { main, brief }) in equal_runs(&lanes.cells, |cell| *cell) {
             for (frame, cells) in [(main, STRIPES * at.len()), (brief, at.len())] {
-                let (_, count) = self.frames.entry(frame).or_insert_with(|| (fill(self.timeline, self.ink, frame), 0));
+                let (_, count) = self
+                    .frames
+                    .entry(frame)
+                    .or_insert_with(|| (fill(self.timeline, self.ink, frame), 0));
                 *count += weight * cells;
             }
         }
@@ -54,16 +61,27 @@ impl<'a> Fills<'a> {
         let tree = &self.timeline.summary.tree;
         let mut functions = FxHashMap::<FunctionId, (usize, ContextId)>::default();
         for (&frame, &(_, cells)) in &self.frames {
-            if frame != IDLE && cells > 0 && tree.kind(frame).is_frame() && is_in_focus(self.timeline, frame) {
-                let (sum, first) = functions.entry(tree.site(frame).function).or_insert((0, frame));
+            if frame != IDLE
+                && cells > 0
+                && tree.kind(frame).is_frame()
+                && is_in_focus(self.timeline, frame)
+            {
+                let (sum, first) = functions
+                    .entry(tree.site(frame).function)
+                    .or_insert((0, frame));
                 *sum += cells;
                 *first = frame.min(*first);
             }
         }
         let mut largest: Vec<_> = functions.into_values().collect();
         largest.sort_unstable_by(|a, b| b.cmp(a));
-        let name =
-            |place, frame| if place < NAMED_IN_LEGEND { self.timeline.summary.frame_name(frame) } else { "…".into() };
+        let name = |place, frame| {
+            if place < NAMED_IN_LEGEND {
+                self.timeline.summary.frame_name(frame)
+            } else {
+                "…".into()
+            }
+        };
         let entry = |(place, (_, frame))| (Key::fill(self.color(frame)), name(place, frame));
         largest.into_iter().enumerate().map(entry).collect()
     }
@@ -86,7 +104,11 @@ impl<'a> Fills<'a> {
         let em = canvas.em();
         let height = rect.height() / lanes.count().max(1) as f32;
         if canvas.look.pixels(height) < STRIPES {
-            canvas.cells(rect, lanes.columns, self.colors(&lanes.flattened(), |&frame| frame));
+            canvas.cells(
+                rect,
+                lanes.columns,
+                self.colors(&lanes.flattened(), |&frame| frame),
+            );
             return;
         }
         let mut colors = Vec::with_capacity(lanes.cells.len() * STRIPES);
@@ -98,7 +120,9 @@ impl<'a> Fills<'a> {
             colors.extend(lane.iter().zip(main).map(|(cell, main)| match cell.brief {
                 IDLE => main,
                 // Darker, so that it shows against a function of the same family of colours.
-                brief if is_in_focus(self.timeline, brief) => self.color(brief).mix(Rgb::BLACK, 0.22),
+                brief if is_in_focus(self.timeline, brief) => {
+                    self.color(brief).mix(Rgb::BLACK, 0.22)
+                }
                 brief => self.color(brief),
             }));
         }
@@ -106,11 +130,23 @@ impl<'a> Fills<'a> {
         for (index, lane) in lanes.iter().enumerate() {
             let top = rect.top + index as f32 * height;
             if index > 0 && height > 0.5 * em {
-                let gap = Stroke::solid(self.ink.paper, (height / 14.0).clamp(canvas.hairline(), 0.2 * em));
+                let gap = Stroke::solid(
+                    self.ink.paper,
+                    (height / 14.0).clamp(canvas.hairline(), 0.2 * em),
+                );
                 canvas.line([[rect.left, top], [rect.right, top]], gap);
             }
             if height > 1.15 * em {
-                self.names(canvas, Rect { top, bottom: top + height, ..rect }, lane, marks);
+                self.names(
+                    canvas,
+                    Rect {
+                        top,
+                        bottom: top + height,
+                        ..rect
+                    },
+                    lane,
+                    marks,
+                );
             }
         }
     }
@@ -119,13 +155,36 @@ impl<'a> Fills<'a> {
         let em = canvas.em();
         let step = rect.width() / lanes.columns as f32;
         let height = rect.height() / lanes.count() as f32;
-        for (index, lane) in lanes.iter().enumerate().filter(|(_, lane)| !lane.iter().all(Cell::is_blank)) {
+        for (index, lane) in lanes
+            .iter()
+            .enumerate()
+            .filter(|(_, lane)| !lane.iter().all(Cell::is_blank))
+        {
             let top = rect.top + index as f32 * height;
-            let frames = equal_runs(lane, |cell| if cell.main == IDLE { cell.brief } else { cell.main });
-            for (at, frame) in frames.filter(|(at, frame)| *frame != IDLE && (at.len() as f32 * step) < 0.4 * em) {
-                let [left, right] = [at.start, at.end].map(|column| rect.left + column as f32 * step);
-                let speck = Rect { left, top, right, bottom: top + height }.at_least(0.4 * em, 0.4 * em);
-                let inside = Rect { left: speck.left.max(rect.left), right: speck.right.min(rect.right), ..speck };
+            let frames = equal_runs(lane, |cell| {
+                if cell.main == IDLE {
+                    cell.brief
+                } else {
+                    cell.main
+                }
+            });
+            for (at, frame) in
+                frames.filter(|(at, frame)| *frame != IDLE && (at.len() as f32 * step) < 0.4 * em)
+            {
+                let [left, right] =
+                    [at.start, at.end].map(|column| rect.left + column as f32 * step);
+                let speck = Rect {
+                    left,
+                    top,
+                    right,
+                    bottom: top + height,
+                }
+                .at_least(0.4 * em, 0.4 * em);
+                let inside = Rect {
+                    left: speck.left.max(rect.left),
+                    right: speck.right.min(rect.right),
+                    ..speck
+                };
                 canvas.rect(inside, self.color(frame));
             }
         }
@@ -155,7 +214,13 @@ impl<'a> Fills<'a> {
             let [left, right] = free_stretch(bar, &crossings, wanted);
             if right - left >= least_width.min(wanted) {
                 let room = right - left - 0.6 * em;
-                canvas.text(&name, [left + 0.3 * em, y], Align::Start, room, self.color(frame).ink());
+                canvas.text(
+                    &name,
+                    [left + 0.3 * em, y],
+                    Align::Start,
+                    room,
+                    self.color(frame).ink(),
+                );
             }
         }
     }
@@ -166,8 +231,13 @@ impl<'a> Fills<'a> {
         let mut colors = vec![self.ink.paper; lanes.cells.len()];
         for column in 0..lanes.columns {
             let mut frames: Vec<ContextId> = lanes.iter().map(|lane| lane[column].main).collect();
-            frames
-                .sort_by_key(|&frame| (frame != IDLE, tree.function(frame).category as u8, tree.site(frame).function));
+            frames.sort_by_key(|&frame| {
+                (
+                    frame != IDLE,
+                    tree.function(frame).category as u8,
+                    tree.site(frame).function,
+                )
+            });
             for (lane, frame) in frames.into_iter().enumerate() {
                 colors[lane * lanes.columns + column] = self.color(frame);
             }
@@ -176,13 +246,39 @@ impl<'a> Fills<'a> {
         let span = self.timeline.summary.span();
         let window = &self.timeline.window;
         if *window != span {
-            let whole = Layout { window: span, rows: rect, ..Layout::default() };
-            let seen = Rect { left: whole.x_within(window.start), right: whole.x_within(window.end), ..rect };
+            let whole = Layout {
+                window: span,
+                rows: rect,
+                ..Layout::default()
+            };
+            let seen = Rect {
+                left: whole.x_within(window.start),
+                right: whole.x_within(window.end),
+                ..rect
+            };
             let seen = seen.at_least(0.3 * canvas.em(), 0.0);
-            let veil = Paint { color: self.ink.paper, opacity: 0.62 };
-            canvas.rect(Rect { right: seen.left.max(rect.left), ..rect }, veil);
-            canvas.rect(Rect { left: seen.right.min(rect.right), ..rect }, veil);
-            canvas.mark(outline(seen, Stroke::solid(self.ink.text, canvas.look.guide_line())));
+            let veil = Paint {
+                color: self.ink.paper,
+                opacity: 0.62,
+            };
+            canvas.rect(
+                Rect {
+                    right: seen.left.max(rect.left),
+                    ..rect
+                },
+                veil,
+            );
+            canvas.rect(
+                Rect {
+                    left: seen.right.min(rect.right),
+                    ..rect
+                },
+                veil,
+            );
+            canvas.mark(outline(
+                seen,
+                Stroke::solid(self.ink.text, canvas.look.guide_line()),
+            ));
         }
     }
 }
@@ -191,7 +287,11 @@ impl<'a> Fills<'a> {
 fn free_stretch([left, right]: [f32; 2], crossings: &[[f32; 2]], wanted: f32) -> [f32; 2] {
     let mut best = [left, left];
     let mut from = left;
-    for &[start, end] in crossings.iter().take_while(|[start, _]| *start < right).chain([&[right, right]]) {
+    for &[start, end] in crossings
+        .iter()
+        .take_while(|[start, _]| *start < right)
+        .chain([&[right, right]])
+    {
         if best[1] - best[0] < wanted && start - from > best[1] - best[0] {
             best = [from, start];
         }
@@ -201,7 +301,10 @@ fn free_stretch([left, right]: [f32; 2], crossings: &[[f32; 2]], wanted: f32) ->
 }
 
 fn is_in_focus(timeline: &Timeline, frame: ContextId) -> bool {
-    timeline.focus.as_ref().is_none_or(|focus| focus.top_of(frame).is_some())
+    timeline
+        .focus
+        .as_ref()
+        .is_none_or(|focus| focus.top_of(frame).is_some())
 }
 
 fn fill(timeline: &Timeline, ink: Ink, frame: ContextId) -> Rgb {
@@ -211,8 +314,16 @@ fn fill(timeline: &Timeline, ink: Ink, frame: ContextId) -> Rgb {
     let tree = &timeline.summary.tree;
     let function = tree.function(timeline.summary.frames.innermost(frame));
     // On dark paper the fills recede a little, so that light arrows show on them.
-    let dimming = if ink.paper.ink() == Rgb::WHITE { 0.18 } else { 0.0 };
-    let fading = if is_in_focus(timeline, frame) { dimming } else { 0.82 };
+    let dimming = if ink.paper.ink() == Rgb::WHITE {
+        0.18
+    } else {
+        0.0
+    };
+    let fading = if is_in_focus(timeline, frame) {
+        dimming
+    } else {
+        0.82
+    };
     color::function(&function.name, function.category).mix(ink.paper, fading)
 }
 
@@ -223,16 +334,29 @@ mod tests {
     #[test]
     fn a_few_specks_are_nearly_blank_and_one_busy_rank_is_not() {
         let lanes = |busy: usize| {
-            let cell = |at| Cell { main: IDLE, brief: if at < busy { ContextId(1) } else { IDLE } };
-            Lanes { columns: 500, cells: (0..40 * 500).map(cell).collect() }
+            let cell = |at| Cell {
+                main: IDLE,
+                brief: if at < busy { ContextId(1) } else { IDLE },
+            };
+            Lanes {
+                columns: 500,
+                cells: (0..40 * 500).map(cell).collect(),
+            }
         };
-        assert_eq!([0, 8, 500].map(|busy| lanes(busy).is_nearly_blank()), [true, true, false]);
+        assert_eq!(
+            [0, 8, 500].map(|busy| lanes(busy).is_nearly_blank()),
+            [true, true, false]
+        );
     }
 
     #[test]
     fn a_name_moves_to_where_no_line_crosses_it() {
         let line = |from, to| Mark::Line(vec![from, to], Stroke::solid(Rgb::BLACK, 1.0));
-        let marks = [line([50.0, 0.0], [70.0, 20.0]), line([10.0, 0.0], [10.0, 20.0]), line([0.0, 0.0], [99.0, 2.0])];
+        let marks = [
+            line([50.0, 0.0], [70.0, 20.0]),
+            line([10.0, 0.0], [10.0, 20.0]),
+            line([0.0, 0.0], [99.0, 2.0]),
+        ];
         let crossings = crossings(&marks, [5.0, 15.0]);
         assert_eq!(crossings, [[10.0, 10.0], [55.0, 65.0]]);
         assert_eq!(free_stretch([0.0, 200.0], &crossings, 40.0), [10.0, 55.0]);

@@ -44,12 +44,22 @@ impl HitMap {
         let lane_row = |lane| {
             let positions = Lanes::rows_of(lane, timeline.lanes.count(), timeline.rows.len());
             let id = timeline.rows[positions.start + positions.len() / 2];
-            LabelledRow { id, short_label: table.short_label(RankId(id.0)), label: table.label(RankId(id.0)) }
+            LabelledRow {
+                id,
+                short_label: table.short_label(RankId(id.0)),
+                label: table.label(RankId(id.0)),
+            }
         };
-        let grid = Grid { window: timeline.window.clone(), columns: timeline.lanes.columns.max(1) };
+        let grid = Grid {
+            window: timeline.window.clone(),
+            columns: timeline.lanes.columns.max(1),
+        };
         let blur = grid.blur(timeline.rows.len()).tolerated;
         Self {
-            slack: blur.saturating_add(1).saturating_mul(4).min(grid.window.end - grid.window.start),
+            slack: blur
+                .saturating_add(1)
+                .saturating_mul(4)
+                .min(grid.window.end - grid.window.start),
             clock: timeline.clock(),
             font_size: look.font_size,
             rows: timeline.rows.iter().map(|row| row.0).collect(),
@@ -64,7 +74,11 @@ impl HitMap {
 
     /// The position among the rows in view that is nearest to `y`.
     pub fn position_at(&self, y: f32) -> usize {
-        slot_at(y - self.layout.rows.top, self.layout.rows.height(), self.rows.len())
+        slot_at(
+            y - self.layout.rows.top,
+            self.layout.rows.height(),
+            self.rows.len(),
+        )
     }
 
     pub fn row_at(&self, y: f32) -> Option<&LabelledRow> {
@@ -72,7 +86,8 @@ impl HitMap {
         if !(rect.top..=rect.bottom).contains(&y) {
             return None;
         }
-        self.lane_rows.get(slot_at(y - rect.top, rect.height(), self.lane_rows.len()))
+        self.lane_rows
+            .get(slot_at(y - rect.top, rect.height(), self.lane_rows.len()))
     }
 
     /// The nearest arrow or mark, if the point is on one. Of equally near ones it is the one on top.
@@ -87,7 +102,10 @@ impl HitMap {
             if span.start > latest || span.end < earliest {
                 continue;
             }
-            let distance = marks.iter().map(|mark| distance(mark, point, reach)).fold(f32::MAX, f32::min);
+            let distance = marks
+                .iter()
+                .map(|mark| distance(mark, point, reach))
+                .fold(f32::MAX, f32::min);
             if distance <= least_distance {
                 nearest = Some(subject);
                 least_distance = distance;
@@ -110,14 +128,24 @@ impl HitMap {
             Some(row) => vec![row],
             None => {
                 let positions = Lanes::rows_of(lane, lanes.count(), self.rows.len());
-                positions.map(|position| TraceRowId(self.rows.get(position))).collect()
+                positions
+                    .map(|position| TraceRowId(self.rows.get(position)))
+                    .collect()
             }
         };
         let down_in_lane = ((point[1] - rect.top) / rect.height() * lanes.count() as f32).fract();
         let is_on_last_stripe = down_in_lane * STRIPES as f32 >= (STRIPES - 1) as f32;
         let offers_brief = is_on_last_stripe || rows.len() > 1 || cell.main == IDLE;
-        let frame = if cell.brief != IDLE && offers_brief { cell.brief } else { cell.main };
-        if frame == IDLE { None } else { Some((rows, frame)) }
+        let frame = if cell.brief != IDLE && offers_brief {
+            cell.brief
+        } else {
+            cell.main
+        };
+        if frame == IDLE {
+            None
+        } else {
+            Some((rows, frame))
+        }
     }
 
     /// The values of the counter track under the point, as text.
@@ -126,12 +154,22 @@ impl HitMap {
         if !rect.contains(point) {
             return None;
         }
-        let track = self.tracks.get(slot_at(point[1] - rect.top, rect.height(), self.tracks.len()))?;
+        let track = self.tracks.get(slot_at(
+            point[1] - rect.top,
+            rect.height(),
+            self.tracks.len(),
+        ))?;
         let time = self.layout.time_at(point[0]);
         let mut text = format!("{} near {}", track.name, self.clock.moment(time));
         for (place, curve) in &track.curves {
-            if let Some(pair) = curve.windows(2).find(|pair| (pair[0].time..pair[1].time).contains(&time)) {
-                text += &format!("\n{place}: {}", Style::Typeset.quantity(pair[0].value, &track.unit));
+            if let Some(pair) = curve
+                .windows(2)
+                .find(|pair| (pair[0].time..pair[1].time).contains(&time))
+            {
+                text += &format!(
+                    "\n{place}: {}",
+                    Style::Typeset.quantity(pair[0].value, &track.unit)
+                );
             }
         }
         Some(text)
@@ -146,12 +184,14 @@ fn slot_at(offset: f32, length: f32, count: usize) -> usize {
 /// A rectangle that holds the point counts as `reach` away, so that lines over it win.
 fn distance(mark: &Mark, point: Point, reach: f32) -> f32 {
     match mark {
-        Mark::Line(points, _) => {
-            points.windows(2).map(|ends| distance_to_segment(point, ends[0], ends[1])).fold(f32::MAX, f32::min)
-        }
-        Mark::Dots { centers, .. } => {
-            centers.iter().map(|[x, y]| (point[0] - x).hypot(point[1] - y)).fold(f32::MAX, f32::min)
-        }
+        Mark::Line(points, _) => points
+            .windows(2)
+            .map(|ends| distance_to_segment(point, ends[0], ends[1]))
+            .fold(f32::MAX, f32::min),
+        Mark::Dots { centers, .. } => centers
+            .iter()
+            .map(|[x, y]| (point[0] - x).hypot(point[1] - y))
+            .fold(f32::MAX, f32::min),
         Mark::Rect(rect, _) if rect.at_least(reach, reach).contains(point) => reach,
         _ => f32::MAX,
     }

@@ -23,7 +23,8 @@ pub struct Layout {
 impl Layout {
     /// It lies outside the panel for a time outside the window.
     fn x_of(&self, time: Ticks) -> f64 {
-        let fraction = (time - self.window.start) as f64 / (self.window.end - self.window.start) as f64;
+        let fraction =
+            (time - self.window.start) as f64 / (self.window.end - self.window.start) as f64;
         f64::from(self.rows.left) + fraction * f64::from(self.rows.width())
     }
 
@@ -37,7 +38,8 @@ impl Layout {
     }
 
     pub fn time_at(&self, x: f32) -> Ticks {
-        self.window.start + (self.fraction_at(x) * (self.window.end - self.window.start) as f64) as Ticks
+        self.window.start
+            + (self.fraction_at(x) * (self.window.end - self.window.start) as f64) as Ticks
     }
 
     /// The top and the bottom of a row among those in view. Any other has no height, and lies where it would be.
@@ -46,7 +48,9 @@ impl Layout {
             Ok(position) => [position, position + 1],
             Err(gap) => [gap, gap],
         };
-        positions.map(|position| self.rows.top + self.rows.height() * position as f32 / rows.len() as f32)
+        positions.map(|position| {
+            self.rows.top + self.rows.height() * position as f32 / rows.len() as f32
+        })
     }
 
     pub(super) fn row_middle(&self, rows: &[TraceRowId], row: TraceRowId) -> f32 {

@@ -48,24 +48,54 @@ pub(super) fn legend(timeline: &Timeline, ink: Ink) -> Vec<(Key, String)> {
 
 /// All shapes in the order of drawing. Those of the selection come last.
 pub(super) fn all(timeline: &Timeline, layout: &Layout, look: &Look) -> Vec<Mark> {
-    let plain = Pen { timeline, layout, look, is_selected: false };
-    let selected = Pen { is_selected: true, ..plain };
-    let mut marks: Vec<Mark> = timeline.subjects().flat_map(|subject| plain.marks(subject)).collect();
-    marks.extend(timeline.selected.iter().flat_map(|subject| selected.marks(subject)));
+    let plain = Pen {
+        timeline,
+        layout,
+        look,
+        is_selected: false,
+    };
+    let selected = Pen {
+        is_selected: true,
+        ..plain
+    };
+    let mut marks: Vec<Mark> = timeline
+        .subjects()
+        .flat_map(|subject| plain.marks(subject))
+        .collect();
+    marks.extend(
+        timeline
+            .selected
+            .iter()
+            .flat_map(|subject| selected.marks(subject)),
+    );
     marks
 }
 
 /// Each subject with its shapes, to search for what is under the pointer.
-pub(super) fn by_subject(timeline: &Timeline, layout: &Layout, look: &Look) -> Vec<(Subject, Vec<Mark>)> {
-    let pen = Pen { timeline, layout, look, is_selected: false };
-    timeline.subjects().map(|subject| (subject.clone(), pen.marks(subject))).collect()
+pub(super) fn by_subject(
+    timeline: &Timeline,
+    layout: &Layout,
+    look: &Look,
+) -> Vec<(Subject, Vec<Mark>)> {
+    let pen = Pen {
+        timeline,
+        layout,
+        look,
+        is_selected: false,
+    };
+    timeline
+        .subjects()
+        .map(|subject| (subject.clone(), pen.marks(subject)))
+        .collect()
 }
 
 /// The stretches of a horizontal band that lines pass through, sorted by their left ends.
 pub(super) fn crossings(marks: &[Mark], [top, bottom]: [f32; 2]) -> Vec<[f32; 2]> {
     let mut crossings = Vec::new();
     for mark in marks {
-        let Mark::Line(points, _) = mark else { continue };
+        let Mark::Line(points, _) = mark else {
+            continue;
+        };
         for ends in points.windows(2) {
             let [x0, y0] = ends[0];
             let [x1, y1] = ends[1];
@@ -73,7 +103,11 @@ pub(super) fn crossings(marks: &[Mark], [top, bottom]: [f32; 2]) -> Vec<[f32; 2]
                 continue;
             }
             let x_at = |y: f32| x0 + (x1 - x0) * (y.clamp(top, bottom) - y0) / (y1 - y0);
-            let [one, other] = if y0 == y1 { [x0, x1] } else { [x_at(y0), x_at(y1)] };
+            let [one, other] = if y0 == y1 {
+                [x0, x1]
+            } else {
+                [x_at(y0), x_at(y1)]
+            };
             crossings.push([one.min(other), one.max(other)]);
         }
     }
@@ -81,8 +115,25 @@ pub(super) fn crossings(marks: &[Mark], [top, bottom]: [f32; 2]) -> Vec<[f32; 2]
     crossings
 }
 
-pub(super) fn outline(Rect { left, top, right, bottom }: Rect, stroke: Stroke) -> Mark {
-    Mark::Line(vec![[left, top], [right, top], [right, bottom], [left, bottom], [left, top]], stroke)
+pub(super) fn outline(
+    Rect {
+        left,
+        top,
+        right,
+        bottom,
+    }: Rect,
+    stroke: Stroke,
+) -> Mark {
+    Mark::Line(
+        vec![
+            [left, top],
+            [right, top],
+            [right, bottom],
+            [left, bottom],
+            [left, top],
+        ],
+        stroke,
+    )
 }
 
 /// Makes the shapes of a subject.
@@ -98,9 +149,18 @@ impl Pen<'_> {
         let color = |layer| layer_color(layer, self.look.ink);
         match subject {
             Subject::Visit(visit) => self.band(visit.row, &visit.span, [0.0, 1.0], None),
-            Subject::Flush(row, span) => self.band(*row, span, [0.0, 1.0], Some(Paint { color: FLUSH, opacity: 0.8 })),
+            Subject::Flush(row, span) => self.band(
+                *row,
+                span,
+                [0.0, 1.0],
+                Some(Paint {
+                    color: FLUSH,
+                    opacity: 0.8,
+                }),
+            ),
             Subject::Wait(wait) => {
-                let mut marks = self.band(wait.row, &subject.span(), [0.04, 0.27], Some(WAIT.into()));
+                let mut marks =
+                    self.band(wait.row, &subject.span(), [0.04, 0.27], Some(WAIT.into()));
                 if self.is_selected
                     && let Some(late) = wait.cause()
                 {
@@ -108,12 +168,21 @@ impl Pen<'_> {
                 }
                 marks
             }
-            Subject::Epoch { row, kind, span, .. } => {
-                let down = if *kind == EpochKind::Exposure { [0.81, 0.87] } else { [0.89, 0.95] };
+            Subject::Epoch {
+                row, kind, span, ..
+            } => {
+                let down = if *kind == EpochKind::Exposure {
+                    [0.81, 0.87]
+                } else {
+                    [0.89, 0.95]
+                };
                 self.band(*row, span, down, Some(color(Layer::Epochs).into()))
             }
             Subject::Message(message) => {
-                let ends = [(message.sender, message.sent), (message.receiver, message.received)];
+                let ends = [
+                    (message.sender, message.sent),
+                    (message.receiver, message.received),
+                ];
                 self.arrow(ends, color(Layer::Messages))
             }
             Subject::Access(access) => {
@@ -121,7 +190,10 @@ impl Pen<'_> {
                     RmaKind::Get => (access.target, access.origin),
                     RmaKind::Put | RmaKind::Atomic => (access.origin, access.target),
                 };
-                self.arrow([(from, Some(access.start)), (to, access.completion)], color(Layer::Rma))
+                self.arrow(
+                    [(from, Some(access.start)), (to, access.completion)],
+                    color(Layer::Rma),
+                )
             }
             Subject::Collective { position, .. } => {
                 self.collective(&self.timeline.members[position], color(Layer::Collectives))
@@ -130,29 +202,54 @@ impl Pen<'_> {
     }
 
     fn stroke(&self, color: Rgb) -> Stroke {
-        Stroke::solid(color, self.look.font_size * if self.is_selected { 0.18 } else { 0.07 })
+        Stroke::solid(
+            color,
+            self.look.font_size * if self.is_selected { 0.18 } else { 0.07 },
+        )
     }
 
     /// A bar over the shares `down` of a row's height. When it is selected, that stretch of the row is framed.
-    fn band(&self, row: TraceRowId, span: &Range<Ticks>, down: [f32; 2], paint: Option<Paint>) -> Vec<Mark> {
+    fn band(
+        &self,
+        row: TraceRowId,
+        span: &Range<Ticks>,
+        down: [f32; 2],
+        paint: Option<Paint>,
+    ) -> Vec<Mark> {
         let [top, bottom] = self.layout.row_edges(&self.timeline.rows, row);
         let window = &self.layout.window;
         if top == bottom || span.end < window.start || span.start > window.end {
             return Vec::new();
         }
-        let whole = Rect { left: self.layout.x_within(span.start), top, right: self.layout.x_within(span.end), bottom };
+        let whole = Rect {
+            left: self.layout.x_within(span.start),
+            top,
+            right: self.layout.x_within(span.end),
+            bottom,
+        };
         let mut marks = Vec::new();
         if let Some(paint) = paint {
             let pixel = 1.0 / self.look.density;
             let [top, bottom] = down.map(|share| top + share * whole.height());
-            marks.push(Mark::Rect(Rect { top, bottom, ..whole }.at_least(pixel, pixel), paint));
+            marks.push(Mark::Rect(
+                Rect {
+                    top,
+                    bottom,
+                    ..whole
+                }
+                .at_least(pixel, pixel),
+                paint,
+            ));
         }
         if self.is_selected {
             let stroke = self.stroke(self.look.ink.text);
             let halo = Stroke::solid(self.look.ink.paper, 2.0 * stroke.width);
             let least = 0.35 * self.look.font_size;
             // The frame stands outside, or it would cover the bar at the row's edge.
-            let framed = whole.at_least(whole.width() + 2.0 * stroke.width, whole.height() + 2.0 * stroke.width);
+            let framed = whole.at_least(
+                whole.width() + 2.0 * stroke.width,
+                whole.height() + 2.0 * stroke.width,
+            );
             let framed = framed.at_least(least, least);
             marks.extend([outline(framed, halo), outline(framed, stroke)]);
         }
@@ -160,21 +257,39 @@ impl Pen<'_> {
     }
 
     /// With the time of one end unknown, it is dashed and upright.
-    fn arrow(&self, [(from, left), (to, arrived)]: [(TraceRowId, Option<Ticks>); 2], color: Rgb) -> Vec<Mark> {
-        let Some(start) = left.or(arrived) else { return Vec::new() };
+    fn arrow(
+        &self,
+        [(from, left), (to, arrived)]: [(TraceRowId, Option<Ticks>); 2],
+        color: Rgb,
+    ) -> Vec<Mark> {
+        let Some(start) = left.or(arrived) else {
+            return Vec::new();
+        };
         let end = arrived.unwrap_or(start);
-        let Some([tail, tip]) = self.segment((from, start), (to, end)) else { return Vec::new() };
+        let Some([tail, tip]) = self.segment((from, start), (to, end)) else {
+            return Vec::new();
+        };
         let window = &self.layout.window;
-        let is_in_view = |row, time| window.contains(&time) && self.timeline.rows.binary_search(&row).is_ok();
+        let is_in_view =
+            |row, time| window.contains(&time) && self.timeline.rows.binary_search(&row).is_ok();
         // An arrow that only passes through says nothing about what is in view.
         let passes_through = !is_in_view(from, start) && !is_in_view(to, end);
         let is_faded = !self.is_selected && (passes_through || !self.timeline.selected.is_empty());
         let stroke = if is_faded {
-            Stroke::solid(color.mix(self.look.ink.paper, 0.55), 0.045 * self.look.font_size)
+            Stroke::solid(
+                color.mix(self.look.ink.paper, 0.55),
+                0.045 * self.look.font_size,
+            )
         } else {
             self.stroke(color)
         };
-        let mut lines = vec![(vec![tail, tip], Stroke { dashed: left.is_none() || arrived.is_none(), ..stroke })];
+        let mut lines = vec![(
+            vec![tail, tip],
+            Stroke {
+                dashed: left.is_none() || arrived.is_none(),
+                ..stroke
+            },
+        )];
         let dx = tail[0] - tip[0];
         let dy = tail[1] - tip[1];
         let head = 0.42 * self.look.font_size;
@@ -188,14 +303,26 @@ impl Pen<'_> {
         let mut marks = Vec::new();
         if self.is_selected {
             let halo = Stroke::solid(self.look.ink.paper, 2.2 * stroke.width);
-            marks.extend(lines.iter().map(|(points, _)| Mark::Line(points.clone(), halo)));
+            marks.extend(
+                lines
+                    .iter()
+                    .map(|(points, _)| Mark::Line(points.clone(), halo)),
+            );
         }
-        marks.extend(lines.into_iter().map(|(points, stroke)| Mark::Line(points, stroke)));
+        marks.extend(
+            lines
+                .into_iter()
+                .map(|(points, stroke)| Mark::Line(points, stroke)),
+        );
         marks
     }
 
     /// The part of a line between two moments that is in the window.
-    fn segment(&self, (from, start): (TraceRowId, Ticks), (to, end): (TraceRowId, Ticks)) -> Option<[Point; 2]> {
+    fn segment(
+        &self,
+        (from, start): (TraceRowId, Ticks),
+        (to, end): (TraceRowId, Ticks),
+    ) -> Option<[Point; 2]> {
         let window = &self.layout.window;
         if start.max(end) < window.start || start.min(end) > window.end {
             return None;
@@ -218,21 +345,46 @@ impl Pen<'_> {
         let em = self.look.font_size;
         let mut marks = self.line_through(members, |member| member.end, self.stroke(color));
         if self.is_selected {
-            marks.extend(self.line_through(members, |member| member.start, Stroke::dashed(color, 0.1 * em)));
+            marks.extend(self.line_through(
+                members,
+                |member| member.start,
+                Stroke::dashed(color, 0.1 * em),
+            ));
         }
         let rows = &self.timeline.rows;
         let radius = (0.16 * self.layout.rows.height() / rows.len() as f32).min(0.2 * em);
         if radius > 0.08 * em {
-            let ending = members.iter().filter(|member| self.layout.window.contains(&member.end));
-            let center = |member: &Member| [self.layout.x_within(member.end), self.layout.row_middle(rows, member.row)];
-            marks.push(Mark::Dots { centers: ending.map(center).collect(), radius, symbol: Symbol::Circle, color });
+            let ending = members
+                .iter()
+                .filter(|member| self.layout.window.contains(&member.end));
+            let center = |member: &Member| {
+                [
+                    self.layout.x_within(member.end),
+                    self.layout.row_middle(rows, member.row),
+                ]
+            };
+            marks.push(Mark::Dots {
+                centers: ending.map(center).collect(),
+                radius,
+                symbol: Symbol::Circle,
+                color,
+            });
         }
         marks
     }
 
-    fn line_through(&self, members: &[Member], moment: fn(&Member) -> Ticks, stroke: Stroke) -> Vec<Mark> {
+    fn line_through(
+        &self,
+        members: &[Member],
+        moment: fn(&Member) -> Ticks,
+        stroke: Stroke,
+    ) -> Vec<Mark> {
         let place = |member: &Member| (member.row, moment(member));
-        let segments = members.windows(2).filter_map(|pair| self.segment(place(&pair[0]), place(&pair[1])));
-        segments.map(|ends| Mark::Line(ends.into(), stroke)).collect()
+        let segments = members
+            .windows(2)
+            .filter_map(|pair| self.segment(place(&pair[0]), place(&pair[1])));
+        segments
+            .map(|ends| Mark::Line(ends.into(), stroke))
+            .collect()
     }
 }

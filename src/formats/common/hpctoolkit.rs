@@ -16,7 +16,11 @@ pub fn metric(name: &str) -> Metric {
         hidden: is_accumulator(name),
         over_launches: match name.strip_prefix("GKER:") {
             None | Some("COUNT") => None,
-            Some(_) => Some(if is_accumulator(name) { OverLaunches::Sum } else { OverLaunches::Mean }),
+            Some(_) => Some(if is_accumulator(name) {
+                OverLaunches::Sum
+            } else {
+                OverLaunches::Mean
+            }),
         },
         ..Metric::default()
     }
@@ -24,11 +28,25 @@ pub fn metric(name: &str) -> Metric {
 
 /// The unit that a metric's name ends in. Linux's clock events have none there, and count nanoseconds.
 pub fn unit_of(name: &str) -> &str {
-    const CLOCKS: [&str; 4] = ["cpu-clock", "task-clock", "PERF_COUNT_SW_CPU_CLOCK", "PERF_COUNT_SW_TASK_CLOCK"];
+    const CLOCKS: [&str; 4] = [
+        "cpu-clock",
+        "task-clock",
+        "PERF_COUNT_SW_CPU_CLOCK",
+        "PERF_COUNT_SW_TASK_CLOCK",
+    ];
     let (event, unit) = unit::split_suffix(name);
     // Modifiers and a sampling rate may follow: `perf::cpu-clock:u@f200`.
-    let event = event.strip_prefix("perf::").unwrap_or(event).split([':', '@']).next().unwrap_or(event);
-    if unit.is_empty() && CLOCKS.iter().any(|clock| clock.eq_ignore_ascii_case(event)) { "ns" } else { unit }
+    let event = event
+        .strip_prefix("perf::")
+        .unwrap_or(event)
+        .split([':', '@'])
+        .next()
+        .unwrap_or(event);
+    if unit.is_empty() && CLOCKS.iter().any(|clock| clock.eq_ignore_ascii_case(event)) {
+        "ns"
+    } else {
+        unit
+    }
 }
 
 /// The heading for a GPU metric; `None` for any other.
@@ -56,28 +74,60 @@ pub fn is_accumulator(metric: &str) -> bool {
 /// Appends the per-launch formulas that the database does not bring itself: one for each kernel resource, the
 /// occupancy and the mean time of a launch. Call it once the metrics are in their final order.
 pub fn add_per_launch_metrics(metrics: &mut Vec<Metric>) {
-    let with_values = metrics.iter().enumerate().rev().filter(|(_, metric)| metric.has_values());
-    let ids: FxHashMap<&str, MetricId> = with_values.map(|(at, metric)| (&*metric.name, MetricId::new(at))).collect();
+    let with_values = metrics
+        .iter()
+        .enumerate()
+        .rev()
+        .filter(|(_, metric)| metric.has_values());
+    let ids: FxHashMap<&str, MetricId> = with_values
+        .map(|(at, metric)| (&*metric.name, MetricId::new(at)))
+        .collect();
     let stored = |name: &str| Some(Expression::Operand(Operand::Row(*ids.get(name)?)));
-    let ratio =
-        |above: &str, below: &str| Some(Expression::Apply(Operator::Divide, vec![stored(above)?, stored(below)?]));
+    let ratio = |above: &str, below: &str| {
+        Some(Expression::Apply(
+            Operator::Divide,
+            vec![stored(above)?, stored(below)?],
+        ))
+    };
     let per_launch = |name: &str| ratio(name, "GKER:COUNT");
     let occupancy = ratio("GKER:FGP_ACT_ACUMU", "GKER:FGP_MAX_ACUMU")
         .map(|share| Expression::Apply(Operator::Multiply, vec![Expression::Number(100.0), share]));
 
     let mut wanted = vec![
-        ("GKER:PER_LAUNCH (sec)".to_owned(), "GPU kernel: mean time of a launch", per_launch("GKER (sec)")),
-        ("GKER:OCC_THR".to_owned(), "GPU kernel: theoretical occupancy, in percent", occupancy),
+        (
+            "GKER:PER_LAUNCH (sec)".to_owned(),
+            "GPU kernel: mean time of a launch",
+            per_launch("GKER (sec)"),
+        ),
+        (
+            "GKER:OCC_THR".to_owned(),
+            "GPU kernel: theoretical occupancy, in percent",
+            occupancy,
+        ),
     ];
     for Metric { name, .. } in metrics.iter().filter(|metric| is_accumulator(&metric.name)) {
-        wanted.push((name.replace("_ACUMU", ""), "GPU kernel: mean over launches", per_launch(name)));
+        wanted.push((
+            name.replace("_ACUMU", ""),
+            "GPU kernel: mean over launches",
+            per_launch(name),
+        ));
     }
     let without_unit = |name: &str| unit::split_suffix(name).0.to_owned();
-    let mut taken: FxHashSet<String> = metrics.iter().map(|metric| without_unit(&metric.name)).collect();
+    let mut taken: FxHashSet<String> = metrics
+        .iter()
+        .map(|metric| without_unit(&metric.name))
+        .collect();
     for (name, description, formula) in wanted {
         if formula.is_some() && taken.insert(without_unit(&name)) {
-            let content = Content::Formula { inclusive: formula.clone(), exclusive: formula };
-            metrics.push(Metric { content, description: description.to_owned(), ..metric(&name) });
+            let content = Content::Formula {
+                inclusive: formula.clone(),
+                exclusive: formula,
+            };
+            metrics.push(Metric {
+                content,
+                description: description.to_owned(),
+                ..metric(&name)
+            });
         }
     }
 }
@@ -124,8 +174,11 @@ const STALLS: Family = (
 
 /// Says which GPU metrics are read together. Beside a main metric of the CPU go the GPU's times alone.
 pub fn add_companions(metrics: &mut [Metric]) {
-    let with_values =
-        |base: &str| metrics.iter().find(|metric| unit::split_suffix(&metric.name).0 == base && metric.has_values());
+    let with_values = |base: &str| {
+        metrics
+            .iter()
+            .find(|metric| unit::split_suffix(&metric.name).0 == base && metric.has_values())
+    };
     let companions_of = |(position, own): (usize, &Metric)| -> Vec<Companion> {
         let (families, most): (&[Family], usize) = match unit::split_suffix(&own.name).0 {
             "GPUOP" | "GKER" => (&[KERNELS, COPIES], usize::MAX),
@@ -134,16 +187,28 @@ pub fn add_companions(metrics: &mut [Metric]) {
             _ if position == MetricId::MAIN.index() && !own.on_gpu => (&[KERNELS, COPIES], 1),
             _ => (&[], 0),
         };
-        let members = families
-            .iter()
-            .flat_map(|&(heading, members)| members.iter().take(most).map(move |member| (heading, member)));
-        let found = members.filter_map(|(heading, &(base, title))| {
-            Some(Companion { metric: with_values(base)?.name.clone(), heading: heading.into(), title: title.into() })
+        let members = families.iter().flat_map(|&(heading, members)| {
+            members
+                .iter()
+                .take(most)
+                .map(move |member| (heading, member))
         });
-        found.filter(|companion| companion.metric != own.name).collect()
+        let found = members.filter_map(|(heading, &(base, title))| {
+            Some(Companion {
+                metric: with_values(base)?.name.clone(),
+                heading: heading.into(),
+                title: title.into(),
+            })
+        });
+        found
+            .filter(|companion| companion.metric != own.name)
+            .collect()
     };
     let all: Vec<_> = metrics.iter().enumerate().map(companions_of).collect();
-    metrics.iter_mut().zip(all).for_each(|(metric, companions)| metric.companions = companions);
+    metrics
+        .iter_mut()
+        .zip(all)
+        .for_each(|(metric, companions)| metric.companions = companions);
 }
 
 #[cfg(test)]
@@ -155,16 +220,34 @@ mod tests {
         let mut metrics = Vec::from(["cycles", "GKER:COUNT", "GKER:THR_REG_ACUMU"].map(metric));
         add_per_launch_metrics(&mut metrics);
         add_per_launch_metrics(&mut metrics);
-        let shown: Vec<_> = metrics.iter().filter(|metric| !metric.hidden).map(|metric| &metric.name).collect();
+        let shown: Vec<_> = metrics
+            .iter()
+            .filter(|metric| !metric.hidden)
+            .map(|metric| &metric.name)
+            .collect();
         assert_eq!(shown, ["cycles", "GKER:COUNT", "GKER:THR_REG"]);
-        let Content::Formula { inclusive: Some(formula), .. } = &metrics[3].content else { panic!("no formula") };
-        assert_eq!(formula.evaluate(&|operand| [0.0, 4.0, 128.0][operand.metric().index()]), 32.0);
+        let Content::Formula {
+            inclusive: Some(formula),
+            ..
+        } = &metrics[3].content
+        else {
+            panic!("no formula")
+        };
+        assert_eq!(
+            formula.evaluate(&|operand| [0.0, 4.0, 128.0][operand.metric().index()]),
+            32.0
+        );
         assert!(metrics[3].on_gpu && !metrics[0].on_gpu);
     }
 
     #[test]
     fn linuxs_clocks_count_nanoseconds() {
-        let names = ["cpu-clock", "perf::task-clock:u@f300", "CPUTIME (sec)", "perf::cycles"];
+        let names = [
+            "cpu-clock",
+            "perf::task-clock:u@f300",
+            "CPUTIME (sec)",
+            "perf::cycles",
+        ];
         assert_eq!(names.map(unit_of), ["ns", "ns", "sec", ""]);
     }
 }

@@ -1,6 +1,8 @@
 //! What both generations of HPCToolkit database say only through the names of functions.
 
-use super::runtime_names::{has_mpi_prefix, is_thread_call, mpi_phase, symbol, without_libc_prefix};
+use super::runtime_names::{
+    has_mpi_prefix, is_thread_call, mpi_phase, symbol, without_libc_prefix,
+};
 use crate::model::{Category, Function, Naming, StandIn, base_name};
 
 /// A function with all that its name and load module tell, and as yet no place. `module` is a path, or empty.
@@ -16,9 +18,24 @@ pub fn function(name: Box<str>, module: &str) -> Function {
     };
     let module = base_name(module);
     // Code without a symbol is named after its module, which is no function's name.
-    let category = category(if stand_in == Some(StandIn::Anonymous) { "" } else { &name }, module);
+    let category = category(
+        if stand_in == Some(StandIn::Anonymous) {
+            ""
+        } else {
+            &name
+        },
+        module,
+    );
     let mpi_phase = mpi_phase(&name);
-    Function { name, category, mpi_phase, is_system: is_system(module), stand_in, naming, ..Function::default() }
+    Function {
+        name,
+        category,
+        mpi_phase,
+        is_system: is_system(module),
+        stand_in,
+        naming,
+        ..Function::default()
+    }
 }
 
 /// Whose code a function is. `module` is the file name of its load module, or empty.
@@ -49,21 +66,41 @@ fn begins(text: &str, prefixes: &[&str]) -> bool {
 fn is_mpi(name: &str, module: &str) -> bool {
     const INTERNALS: &[&str] = &["MPID", "MPIR_", "MPIC_", "MPIU_", "ompi_", "opal_", "mca_"];
     // The progress threads of UCX and PMIx start in their own libraries, below no call of MPI.
-    const MODULES: &[&str] =
-        &["libmpi", "libfmpich", "libopen-pal", "libopen-rte", "libmca_", "mca_", "libucs.", "libpmix."];
+    const MODULES: &[&str] = &[
+        "libmpi",
+        "libfmpich",
+        "libopen-pal",
+        "libopen-rte",
+        "libmca_",
+        "mca_",
+        "libucs.",
+        "libpmix.",
+    ];
     has_mpi_prefix(name) || begins(name, INTERNALS) || begins(module, MODULES)
 }
 
 fn is_pgas(name: &str, module: &str) -> bool {
     // The kernel has functions named `shmem_…` too.
     (begins(name, &["shmem_", "pshmem_", "gaspi_", "pgaspi_", "gasnet"]) && !is_system(module))
-        || begins(module, &["liboshmem", "libsma.", "libGPI2", "libgasnet", "libupcr"])
+        || begins(
+            module,
+            &["liboshmem", "libsma.", "libGPI2", "libgasnet", "libupcr"],
+        )
 }
 
 /// The body of a parallel region (`solve._omp_fn.0`) is the program's own code, not the runtime's.
 fn is_openmp(name: &str, module: &str) -> bool {
-    const NAMES: &[&str] = &["<omp ", "GOMP_", "gomp_", "__kmp_", "__kmpc_", "omp_get_", "omp_set_", "ompt_"];
-    const MODULES: &[&str] = &["libgomp", "libomp.", "libiomp", "libxlsmp", "libcraymp", "libnvomp"];
+    const NAMES: &[&str] = &[
+        "<omp ", "GOMP_", "gomp_", "__kmp_", "__kmpc_", "omp_get_", "omp_set_", "ompt_",
+    ];
+    const MODULES: &[&str] = &[
+        "libgomp",
+        "libomp.",
+        "libiomp",
+        "libxlsmp",
+        "libcraymp",
+        "libnvomp",
+    ];
     begins(name, NAMES) || begins(module, MODULES)
 }
 
@@ -73,11 +110,22 @@ fn is_gpu_code(name: &str, module: &str) -> bool {
 
 fn is_gpu_runtime(name: &str, module: &str) -> bool {
     const INTERFACES: &[&str] = &["cuda", "cu", "hip", "ze"];
-    const MODULES: &[&str] = &["libcuda", "libnvidia-", "libamdhip", "libhsa", "libze_", "libOpenCL", "libomptarget"];
+    const MODULES: &[&str] = &[
+        "libcuda",
+        "libnvidia-",
+        "libamdhip",
+        "libhsa",
+        "libze_",
+        "libOpenCL",
+        "libomptarget",
+    ];
     let continues_in_capitals = |prefix: &&str| {
-        name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_uppercase()))
+        name.strip_prefix(prefix)
+            .is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_uppercase()))
     };
-    name.starts_with("hsa_") || INTERFACES.iter().any(continues_in_capitals) || begins(module, MODULES)
+    name.starts_with("hsa_")
+        || INTERFACES.iter().any(continues_in_capitals)
+        || begins(module, MODULES)
 }
 
 fn is_io(name: &str, module: &str) -> bool {
@@ -91,13 +139,18 @@ fn is_io(name: &str, module: &str) -> bool {
     if !is_system(module) || module.starts_with("vmlinux") {
         return false;
     }
-    let call = symbol(without_libc_prefix(name)).trim_end_matches("_nocancel").trim_end_matches("64");
+    let call = symbol(without_libc_prefix(name))
+        .trim_end_matches("_nocancel")
+        .trim_end_matches("64");
     LIBC_CALLS.split(' ').any(|listed| listed == call)
 }
 
 fn is_system(module: &str) -> bool {
     const NETWORK: &[&str] = &["libucs", "libucp", "libuct", "libfabric", "libpmix"];
-    begins(module, &["libc.", "libc-", "libpthread", "librt", "[vdso]", "vmlinux"]) || begins(module, NETWORK)
+    begins(
+        module,
+        &["libc.", "libc-", "libpthread", "librt", "[vdso]", "vmlinux"],
+    ) || begins(module, NETWORK)
 }
 
 fn stand_in(name: &str) -> Option<StandIn> {
@@ -124,11 +177,23 @@ mod tests {
             ("<omp barrier wait>", "", Category::OpenMp),
             ("solve._omp_fn.0", "/bin/app", Category::Other),
             ("cudaMemcpy", "/bin/app", Category::GpuRuntime),
-            ("libcuda.so.1@0x2f0", "/lib/libcuda.so.1", Category::GpuRuntime),
-            ("__GI___libc_write [libc.so.6]", "/lib/libc.so.6", Category::Io),
+            (
+                "libcuda.so.1@0x2f0",
+                "/lib/libcuda.so.1",
+                Category::GpuRuntime,
+            ),
+            (
+                "__GI___libc_write [libc.so.6]",
+                "/lib/libc.so.6",
+                Category::Io,
+            ),
             ("ucs_event_set_wait", "/lib/libucs.so.0", Category::Mpi),
             ("write", "/bin/app", Category::Other),
-            ("pthread_cond_wait@@GLIBC_2.3.2", "/lib/libpthread.so.0", Category::Threads),
+            (
+                "pthread_cond_wait@@GLIBC_2.3.2",
+                "/lib/libpthread.so.0",
+                Category::Threads,
+            ),
             ("saxpy", "/tmp/9c.gpubin", Category::Gpu),
             ("cut_edges", "/opt/libmpi/app", Category::Other),
         ] {
@@ -139,12 +204,23 @@ mod tests {
     #[test]
     fn a_name_tells_what_the_profiler_put_into_it() {
         let naming = |name: &str, module| {
-            let Naming { is_placeholder, has_line, has_module, .. } = function(name.into(), module).naming;
+            let Naming {
+                is_placeholder,
+                has_line,
+                has_module,
+                ..
+            } = function(name.into(), module).naming;
             [is_placeholder, has_line, has_module]
         };
         assert_eq!(naming("<gpu kernel>", ""), [true, false, false]);
-        assert_eq!(naming("inlined from vector.h: 12", ""), [false, true, false]);
+        assert_eq!(
+            naming("inlined from vector.h: 12", ""),
+            [false, true, false]
+        );
         assert_eq!(naming("solve [app]", "/bin/app"), [false, false, true]);
-        assert_eq!(naming("<unknown procedure> 0x4c [libc.so]", "/lib/libc.so"), [false; 3]);
+        assert_eq!(
+            naming("<unknown procedure> 0x4c [libc.so]", "/lib/libc.so"),
+            [false; 3]
+        );
     }
 }

@@ -31,12 +31,22 @@ impl<'a, Order: ByteOrder> Samples<'a, Order> {
     pub fn new(file: &'a Bytes, bytes: Range<u64>, stride: u64, epoch: u64) -> Self {
         let stride = stride.max(SAMPLE_SIZE);
         let count = bytes.end.saturating_sub(bytes.start) / stride;
-        Self { file, start: bytes.start, count, stride, epoch, order: PhantomData }
+        Self {
+            file,
+            start: bytes.start,
+            count,
+            stride,
+            epoch,
+            order: PhantomData,
+        }
     }
 
     /// The times of the first and the last sample, if there is one.
     pub fn ends(&self) -> Result<Option<(Ticks, Ticks)>> {
-        self.count.checked_sub(1).map(|last| Ok((self.time(0)?, self.time(last)?))).transpose()
+        self.count
+            .checked_sub(1)
+            .map(|last| Ok((self.time(0)?, self.time(last)?)))
+            .transpose()
     }
 
     /// How many samples were taken in `range`.
@@ -56,9 +66,17 @@ impl<'a, Order: ByteOrder> Samples<'a, Order> {
         let mut batch = FIRST_BATCH;
         while next < self.count {
             let length = batch.min(self.count - next);
-            let records = self.file.array(self.start + next * self.stride, length, self.stride, "a trace")?;
+            let records = self.file.array(
+                self.start + next * self.stride,
+                length,
+                self.stride,
+                "a trace",
+            )?;
             for record in records.chunks_exact(self.stride as usize) {
-                let step = Step { time: self.ticks(record), context: context_of(Order::read_u32(&record[8..])) };
+                let step = Step {
+                    time: self.ticks(record),
+                    context: context_of(Order::read_u32(&record[8..])),
+                };
                 if visit(step).is_break() {
                     return Ok(());
                 }
@@ -85,11 +103,16 @@ impl<'a, Order: ByteOrder> Samples<'a, Order> {
     }
 
     fn time(&self, index: u64) -> Result<Ticks> {
-        Ok(self.ticks(&self.file.range(self.start + index * self.stride, 8, "a trace sample")?))
+        Ok(self.ticks(
+            &self
+                .file
+                .range(self.start + index * self.stride, 8, "a trace sample")?,
+        ))
     }
 
     /// Bounded, so that the difference of any two times fits even in a damaged file.
     fn ticks(&self, record: &[u8]) -> Ticks {
-        (Order::read_u64(record).wrapping_sub(self.epoch) as Ticks).clamp(Ticks::MIN / 4, Ticks::MAX / 4)
+        (Order::read_u64(record).wrapping_sub(self.epoch) as Ticks)
+            .clamp(Ticks::MIN / 4, Ticks::MAX / 4)
     }
 }

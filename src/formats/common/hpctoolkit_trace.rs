@@ -59,10 +59,18 @@ impl<Store: SampleStore> Trace for SampledTrace<Store> {
     }
 
     fn estimate_steps(&self, row: TraceRowId, range: Range<Ticks>) -> Result<u64> {
-        self.store.search(row, self.epoch, |samples| samples.count_in(range))
+        self.store
+            .search(row, self.epoch, |samples| samples.count_in(range))
     }
 
-    fn steps(&self, row: TraceRowId, from: Ticks, visit: &mut dyn FnMut(Step) -> ControlFlow<()>) -> Result<()> {
-        self.store.search(row, self.epoch, |samples| samples.steps(from, |id| self.store.context_of(id), visit))
+    fn steps(
+        &self,
+        row: TraceRowId,
+        from: Ticks,
+        visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
+    ) -> Result<()> {
+        self.store.search(row, self.epoch, |samples| {
+            samples.steps(from, |id| self.store.context_of(id), visit)
+        })
     }
 }

@@ -10,7 +10,13 @@ const ADVICE: &str = "If the file is damaged, copy it again. If it is whole, rec
 
 /// Refuses a count above its limit. `what` is a plural.
 pub fn at_most(limit: usize, count: usize, what: &str) -> Result<()> {
-    if count > limit { Err(beyond(format!("it has more than the limit of {limit} {what}"))) } else { Ok(()) }
+    if count > limit {
+        Err(beyond(format!(
+            "it has more than the limit of {limit} {what}"
+        )))
+    } else {
+        Ok(())
+    }
 }
 
 pub fn beyond(cause: impl Into<String>) -> Error {
@@ -28,12 +34,19 @@ pub struct Allowance {
 impl Allowance {
     /// `what` completes "it needs more than the limit of 1000".
     pub fn new(limit: u64, what: &'static str) -> Self {
-        Self { limit, spent: AtomicU64::new(0), what }
+        Self {
+            limit,
+            spent: AtomicU64::new(0),
+            what,
+        }
     }
 
     /// For the bytes of names, counted wherever they are used.
     pub fn for_names(file_size: u64) -> Self {
-        Self::new(file_size.saturating_mul(8).saturating_add(64 << 20), "bytes for the names that it repeats")
+        Self::new(
+            file_size.saturating_mul(8).saturating_add(64 << 20),
+            "bytes for the names that it repeats",
+        )
     }
 
     pub fn spend(&self, amount: usize) -> Result<()> {
@@ -48,7 +61,10 @@ impl Allowance {
 
     pub fn check(&self) -> Result<()> {
         if self.is_spent() {
-            return Err(beyond(format!("it needs more than the limit of {} {}", self.limit, self.what)));
+            return Err(beyond(format!(
+                "it needs more than the limit of {} {}",
+                self.limit, self.what
+            )));
         }
         Ok(())
     }

@@ -20,7 +20,9 @@ impl Region<'_> {
 
 /// Such as `MPI`, `OMP` or `HIP`. A C++ header can have a bare name too, but in lower case and with a line.
 pub fn names_library(path: &str, line: u32) -> bool {
-    is_real_file(path) && !path.contains(['.', '/', '\\']) && (line == 0 || !path.contains(char::is_lowercase))
+    is_real_file(path)
+        && !path.contains(['.', '/', '\\'])
+        && (line == 0 || !path.contains(char::is_lowercase))
 }
 
 /// Where a region runs. A kernel and the host function that launches it often share a name.

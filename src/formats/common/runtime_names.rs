@@ -4,7 +4,10 @@ use crate::model::MpiPhase;
 
 /// The standard reserves the prefix `MPI_`. In lower case, as Fortran compilers write it, programs use it too.
 pub fn has_mpi_prefix(name: &str) -> bool {
-    ["MPI_", "PMPI_", "MPIX_"].iter().any(|prefix| name.starts_with(prefix)) || is_mpi_call(name)
+    ["MPI_", "PMPI_", "MPIX_"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+        || is_mpi_call(name)
 }
 
 /// Whether this is one of the standard's calls, in the spelling of any language binding.
@@ -21,12 +24,18 @@ pub fn is_mpi_call(name: &str) -> bool {
         ssend start startall test test_cancelled testall testany testsome unpack wait waitall waitany waitsome wtick \
         wtime";
 
-    let Some(call) = mpi_call(name) else { return false };
+    let Some(call) = mpi_call(name) else {
+        return false;
+    };
     let is_listed = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let blocking = call.strip_suffix("_init").unwrap_or(&call);
     is_listed(CALLS, blocking)
-        || blocking.strip_prefix('i').is_some_and(|rest| is_listed(CALLS, rest))
-        || call.split_once('_').is_some_and(|(family, _)| is_listed(FAMILIES, family))
+        || blocking
+            .strip_prefix('i')
+            .is_some_and(|rest| is_listed(CALLS, rest))
+        || call
+            .split_once('_')
+            .is_some_and(|(family, _)| is_listed(FAMILIES, family))
 }
 
 /// Whether the MPI call of this name starts or ends MPI.
@@ -44,8 +53,12 @@ pub fn mpi_call(name: &str) -> Option<String> {
     if !unprofiled.get(..4)?.eq_ignore_ascii_case("mpi_") {
         return None;
     }
-    let call = symbol(&unprofiled[4..]).trim_end_matches('_').to_ascii_lowercase();
-    let bare = ["_f08ts", "_f08", "_f", "_c"].iter().find_map(|suffix| call.strip_suffix(suffix));
+    let call = symbol(&unprofiled[4..])
+        .trim_end_matches('_')
+        .to_ascii_lowercase();
+    let bare = ["_f08ts", "_f08", "_f", "_c"]
+        .iter()
+        .find_map(|suffix| call.strip_suffix(suffix));
     Some(bare.unwrap_or(&call).to_owned())
 }
 
@@ -76,7 +89,10 @@ pub fn symbol(name: &str) -> &str {
 pub fn without_libc_prefix(name: &str) -> &str {
     let mut name = name.trim_start_matches('_');
     for prefix in ["GI_", "libc_", "IO_", "new_"] {
-        name = name.strip_prefix(prefix).unwrap_or(name).trim_start_matches('_');
+        name = name
+            .strip_prefix(prefix)
+            .unwrap_or(name)
+            .trim_start_matches('_');
     }
     name
 }
@@ -87,16 +103,31 @@ mod tests {
 
     #[test]
     fn mpi_calls_are_known_in_every_binding() {
-        for name in
-            ["MPI_Send", "MPI_ISEND", "mpi_waitall_ [app]", "pmpi_bcast_init_f08_", "mpi_comm_rank", "MPI_Recv()"]
-        {
+        for name in [
+            "MPI_Send",
+            "MPI_ISEND",
+            "mpi_waitall_ [app]",
+            "pmpi_bcast_init_f08_",
+            "mpi_comm_rank",
+            "MPI_Recv()",
+        ] {
             assert!(is_mpi_call(name), "{name}");
         }
-        for name in ["mpi_setup_", "mpi_init_halo_", "MPI_Exchange", "mpi", "mpé_send", "send"] {
+        for name in [
+            "mpi_setup_",
+            "mpi_init_halo_",
+            "MPI_Exchange",
+            "mpi",
+            "mpé_send",
+            "send",
+        ] {
             assert!(!is_mpi_call(name), "{name}");
         }
         assert_eq!(mpi_phase("mpi_init_thread_"), Some(MpiPhase::Init));
-        assert_eq!(mpi_phase("PMPI_Finalize [libmpi.so.12]"), Some(MpiPhase::Finalize));
+        assert_eq!(
+            mpi_phase("PMPI_Finalize [libmpi.so.12]"),
+            Some(MpiPhase::Finalize)
+        );
         assert_eq!(mpi_phase("MPI_Initialized"), None);
     }
 }

@@ -33,7 +33,9 @@ impl<'a> Functions<'a> {
         let mut functions = Self::default();
         for region in regions.filter(Region::has_source_file) {
             let home = functions.homes.entry(region.name).or_insert(Some(region));
-            if home.is_some_and(|home| home.path != region.path && plain_path(home.path) != plain_path(region.path)) {
+            if home.is_some_and(|home| {
+                home.path != region.path && plain_path(home.path) != plain_path(region.path)
+            }) {
                 *home = None;
             }
         }
@@ -46,11 +48,20 @@ impl<'a> Functions<'a> {
 
     /// The root that Score-P names after the executable, which may be `main` or any other function's name.
     pub fn add_program(&mut self, region: Region<'a>) -> FunctionId {
-        let function = Function { name: region.name.into(), stand_in: Some(StandIn::Program), ..Function::default() };
+        let function = Function {
+            name: region.name.into(),
+            stand_in: Some(StandIn::Program),
+            ..Function::default()
+        };
         self.symbols.add_function(function)
     }
 
-    fn add_as(&mut self, region: Region<'a>, category: Category, stand_in: Option<StandIn>) -> FunctionId {
+    fn add_as(
+        &mut self,
+        region: Region<'a>,
+        category: Category,
+        stand_in: Option<StandIn>,
+    ) -> FunctionId {
         // A region without a file is the one function of its name that has one.
         let placed = match self.homes.get(region.name) {
             Some(&Some(home)) if category == Category::Other && !region.has_source_file() => home,
@@ -58,20 +69,31 @@ impl<'a> Functions<'a> {
         };
         let file = self.file(placed.path, placed.line);
         let module = self.library(placed.path, placed.line);
-        let known_file = if placed.has_source_file() { file } else { FileId::default() };
-        *self.functions.entry((region.name, category, known_file)).or_insert_with(|| {
-            self.symbols.add_function(Function {
-                name: region.name.into(),
-                file,
-                line: placed.line,
-                module,
-                category,
-                mpi_phase: if category == Category::Mpi { mpi_phase(region.name) } else { None },
-                stand_in,
-                naming: naming(region.name),
-                is_system: false,
+        let known_file = if placed.has_source_file() {
+            file
+        } else {
+            FileId::default()
+        };
+        *self
+            .functions
+            .entry((region.name, category, known_file))
+            .or_insert_with(|| {
+                self.symbols.add_function(Function {
+                    name: region.name.into(),
+                    file,
+                    line: placed.line,
+                    module,
+                    category,
+                    mpi_phase: if category == Category::Mpi {
+                        mpi_phase(region.name)
+                    } else {
+                        None
+                    },
+                    stand_in,
+                    naming: naming(region.name),
+                    is_system: false,
+                })
             })
-        })
     }
 
     /// No file where the path names a library.
@@ -80,7 +102,10 @@ impl<'a> Functions<'a> {
             return FileId::default();
         }
         *self.files.entry(path).or_insert_with(|| {
-            *self.plain_files.entry(plain_path(path)).or_insert_with(|| add_file(&mut self.symbols, path))
+            *self
+                .plain_files
+                .entry(plain_path(path))
+                .or_insert_with(|| add_file(&mut self.symbols, path))
         })
     }
 
@@ -89,7 +114,10 @@ impl<'a> Functions<'a> {
         if !names_library(path, line) {
             return ModuleId::default();
         }
-        *self.libraries.entry(path).or_insert_with(|| self.symbols.add_module(path))
+        *self
+            .libraries
+            .entry(path)
+            .or_insert_with(|| self.symbols.add_module(path))
     }
 }
 
@@ -121,7 +149,11 @@ fn stand_in(name: &str) -> Option<StandIn> {
 fn naming(name: &str) -> Naming {
     // Score-P gathers the start functions of threads, and the tasks, below frames of these names.
     let is_placeholder = matches!(name, "THREADS" | "TASKS" | "task_root");
-    Naming { is_placeholder, has_line: name.contains(" @"), ..Naming::default() }
+    Naming {
+        is_placeholder,
+        has_line: name.contains(" @"),
+        ..Naming::default()
+    }
 }
 
 #[cfg(test)]
@@ -143,7 +175,15 @@ mod tests {
             ("", 0, "", ""),
         ] {
             let mut functions = Functions::default();
-            let id = functions.add(Region { name: "f", path, line, ..Region::default() }, Processor::Cpu);
+            let id = functions.add(
+                Region {
+                    name: "f",
+                    path,
+                    line,
+                    ..Region::default()
+                },
+                Processor::Cpu,
+            );
             let symbols = &functions.symbols;
             assert_eq!(symbols.file(symbols.function(id).file), file);
             assert_eq!(symbols.module(symbols.function(id).module), module);
@@ -153,9 +193,16 @@ mod tests {
     #[test]
     fn regions_of_one_name_differ_only_where_their_known_files_do() {
         let ids = |paths: &[&'static str]| {
-            let regions = paths.iter().map(|&path| Region { name: "setup", path, line: 3, ..Region::default() });
+            let regions = paths.iter().map(|&path| Region {
+                name: "setup",
+                path,
+                line: 3,
+                ..Region::default()
+            });
             let mut functions = Functions::new(regions.clone());
-            regions.map(|region| functions.add(region, Processor::Cpu).0).collect::<Vec<_>>()
+            regions
+                .map(|region| functions.add(region, Processor::Cpu).0)
+                .collect::<Vec<_>>()
         };
         assert_eq!(ids(&["", "inc/a.h", "src/../inc/./a.h"]), [1, 1, 1]);
         assert_eq!(ids(&["a.c", "b.c", "a.c", ""]), [1, 2, 1, 3]);

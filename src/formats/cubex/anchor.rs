@@ -103,18 +103,29 @@ pub fn parse(text: &str, progress: &Progress) -> Result<Anchor> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().allow_dangling_amp = true;
-    let mut parser = Parser { reader, open: Vec::new(), element_count: 0, anchor: Anchor::default() };
+    let mut parser = Parser {
+        reader,
+        open: Vec::new(),
+        element_count: 0,
+        anchor: Anchor::default(),
+    };
     loop {
         progress.check()?;
         at_most(MOST_METRICS, parser.anchor.metrics.len(), "metrics")?;
-        at_most(MOST_ELEMENTS, parser.element_count, "definitions in anchor.xml")?;
+        at_most(
+            MOST_ELEMENTS,
+            parser.element_count,
+            "definitions in anchor.xml",
+        )?;
         match parser.step() {
             Ok(true) => {}
             Ok(false) => return Ok(parser.anchor),
             Err(cause) => {
                 let before = text.bytes().take(parser.reader.buffer_position() as usize);
                 let line = before.filter(|&byte| byte == b'\n').count() + 1;
-                return Err(Error::new(format!("anchor.xml, line {line}: {cause}")).advise(COPY_AGAIN));
+                return Err(
+                    Error::new(format!("anchor.xml, line {line}: {cause}")).advise(COPY_AGAIN)
+                );
             }
         }
     }
@@ -130,9 +141,16 @@ struct Parser<'a> {
 impl Parser<'_> {
     /// Takes one event, and says whether more are to come.
     fn step(&mut self) -> Parsed<bool> {
-        match self.reader.read_event().map_err(|cause| cause.to_string())? {
+        match self
+            .reader
+            .read_event()
+            .map_err(|cause| cause.to_string())?
+        {
             Event::Start(element) if is_text(&element) => {
-                let text = self.reader.read_text(element.name()).map_err(|cause| cause.to_string())?;
+                let text = self
+                    .reader
+                    .read_text(element.name())
+                    .map_err(|cause| cause.to_string())?;
                 self.set_text(element.name().0, unescaped(&text).trim())?;
             }
             Event::Start(element) => {
@@ -165,7 +183,11 @@ impl Parser<'_> {
             ("metric", _) => {
                 let definition = MetricDefinition {
                     id: number(element, "id")?,
-                    parent: if let Some(Open::Metric(parent)) = above { Some(parent) } else { None },
+                    parent: if let Some(Open::Metric(parent)) = above {
+                        Some(parent)
+                    } else {
+                        None
+                    },
                     storage: text("type"),
                     is_ghost: text("viztype") == "GHOST",
                     ..MetricDefinition::default()
@@ -173,14 +195,22 @@ impl Parser<'_> {
                 Open::Metric(add(&mut anchor.metrics, definition))
             }
             ("region", _) => {
-                let region =
-                    Region { id: number(element, "id")?, file: text("mod"), line: line("begin"), ..Region::default() };
+                let region = Region {
+                    id: number(element, "id")?,
+                    file: text("mod"),
+                    line: line("begin"),
+                    ..Region::default()
+                };
                 Open::Region(add(&mut anchor.regions, region))
             }
             ("cnode", _) => {
                 let path = CallPath {
                     id: number(element, "id")?,
-                    parent: if let Some(Open::CallPath(parent)) = above { Some(parent) } else { None },
+                    parent: if let Some(Open::CallPath(parent)) = above {
+                        Some(parent)
+                    } else {
+                        None
+                    },
                     region: number(element, "calleeId")?,
                     call_file: text("mod"),
                     call_line: line("line"),
@@ -189,20 +219,41 @@ impl Parser<'_> {
                 Open::CallPath(add(&mut anchor.call_paths, path))
             }
             ("parameter", Some(Open::CallPath(path))) => {
-                anchor.call_paths[path].parameters.push(format!("{}={}", text("parkey"), text("parvalue")));
+                anchor.call_paths[path].parameters.push(format!(
+                    "{}={}",
+                    text("parkey"),
+                    text("parvalue")
+                ));
                 Open::Other
             }
-            ("systemtreenode" | "machine" | "node", _) => Open::Host(add(&mut anchor.hosts, String::new())),
+            ("systemtreenode" | "machine" | "node", _) => {
+                Open::Host(add(&mut anchor.hosts, String::new()))
+            }
             ("locationgroup" | "process", _) => {
-                let host = if let Some(Open::Host(host)) = above { Some(host) } else { None };
-                Open::Group(add(&mut anchor.groups, Group { host, ..Group::default() }))
+                let host = if let Some(Open::Host(host)) = above {
+                    Some(host)
+                } else {
+                    None
+                };
+                Open::Group(add(
+                    &mut anchor.groups,
+                    Group {
+                        host,
+                        ..Group::default()
+                    },
+                ))
             }
             ("attr", Some(Open::Group(group))) if text("key") == "Creating location group" => {
                 anchor.groups[group].creator = Some(text("value"));
                 Open::Other
             }
             ("location" | "thread", Some(Open::Group(group))) => {
-                let location = Location { id: number(element, "Id")?, group, rank: 0, kind: String::new() };
+                let location = Location {
+                    id: number(element, "Id")?,
+                    group,
+                    rank: 0,
+                    kind: String::new(),
+                };
                 Open::Location(add(&mut anchor.locations, location))
             }
             _ => Open::Other,
@@ -211,7 +262,9 @@ impl Parser<'_> {
 
     fn set_text(&mut self, name: &str, text: &str) -> Parsed<()> {
         let anchor = &mut self.anchor;
-        let Some(&above) = self.open.last() else { return Ok(()) };
+        let Some(&above) = self.open.last() else {
+            return Ok(());
+        };
         match (above, name) {
             (Open::Metric(at), "uniq_name") => anchor.metrics[at].name = text.into(),
             (Open::Metric(at), "disp_name") => anchor.metrics[at].title = text.into(),
@@ -237,7 +290,17 @@ impl Parser<'_> {
 fn is_text(element: &BytesStart<'_>) -> bool {
     matches!(
         element.name().0,
-        "name" | "uniq_name" | "disp_name" | "dtype" | "uom" | "descr" | "val" | "paradigm" | "role" | "rank" | "type"
+        "name"
+            | "uniq_name"
+            | "disp_name"
+            | "dtype"
+            | "uom"
+            | "descr"
+            | "val"
+            | "paradigm"
+            | "role"
+            | "rank"
+            | "type"
     )
 }
 
@@ -257,9 +320,13 @@ fn attribute(element: &BytesStart<'_>, key: &str) -> Option<String> {
 }
 
 fn number(element: &BytesStart<'_>, key: &str) -> Parsed<u32> {
-    parsed(&attribute(element, key).ok_or_else(|| format!("<{}> has no {key}", element.name().0))?, key)
+    parsed(
+        &attribute(element, key).ok_or_else(|| format!("<{}> has no {key}", element.name().0))?,
+        key,
+    )
 }
 
 fn parsed<T: FromStr>(text: &str, what: &str) -> Parsed<T> {
-    text.parse().map_err(|_| format!("{what} is {text:?}, not a whole number"))
+    text.parse()
+        .map_err(|_| format!("{what} is {text:?}, not a whole number"))
 }

@@ -45,7 +45,9 @@ impl Archive {
             }
             let Some(size) = header_size(&header) else {
                 // The search goes on, block by block, for the next header.
-                archive.damage.get_or_insert_with(|| format!("the header at byte {} is damaged", offset - BLOCK));
+                archive.damage.get_or_insert_with(|| {
+                    format!("the header at byte {} is damaged", offset - BLOCK)
+                });
                 continue;
             };
             let size = long_size.take().unwrap_or(size);
@@ -55,17 +57,29 @@ impl Archive {
                 return Ok(archive);
             }
             match header[156] {
-                b'x' => long_size = pax_size(&file.range(offset, size.min(1 << 16), "an extended header")?),
-                b'0' | 0 => drop(archive.members.insert(last.clone(), Member { offset, size })),
+                b'x' => {
+                    long_size =
+                        pax_size(&file.range(offset, size.min(1 << 16), "an extended header")?)
+                }
+                b'0' | 0 => drop(
+                    archive
+                        .members
+                        .insert(last.clone(), Member { offset, size }),
+                ),
                 _ => {}
             }
             offset += size.next_multiple_of(BLOCK);
             may_end = last == "anchor.xml";
         }
         if !may_end {
-            let place =
-                if last.is_empty() { "before its first member".into() } else { format!("after the member {last}") };
-            archive.damage.get_or_insert(format!("the file ends early, {place}"));
+            let place = if last.is_empty() {
+                "before its first member".into()
+            } else {
+                format!("after the member {last}")
+            };
+            archive
+                .damage
+                .get_or_insert(format!("the file ends early, {place}"));
         }
         Ok(archive)
     }
@@ -80,18 +94,31 @@ pub fn starts_report(block: &[u8]) -> bool {
     let name = field(&block[..block.len().min(100)]);
     let name = base_name(&name);
     block.get(257..262) == Some(b"ustar")
-        && (["anchor.xml", "remapping.spec"].contains(&name) || name.ends_with(".data") || name.ends_with(".index"))
+        && (["anchor.xml", "remapping.spec"].contains(&name)
+            || name.ends_with(".data")
+            || name.ends_with(".index"))
 }
 
 /// Inflates into memory, but not to a size that no report of `size_on_disk` bytes has.
-pub fn gunzip(packed: &[u8], size_on_disk: u64, what: &str, progress: &Progress) -> Result<Vec<u8>> {
+pub fn gunzip(
+    packed: &[u8],
+    size_on_disk: u64,
+    what: &str,
+    progress: &Progress,
+) -> Result<Vec<u8>> {
     const STEP: u64 = 4 << 20;
     let packed_size = size_on_disk.min(packed.len() as u64);
     let limit = packed_size.saturating_mul(200).clamp(32 << 20, 1 << 30);
     let mut decoder = MultiGzDecoder::new(packed);
     let mut unpacked = Vec::new();
     let damaged = |cause| Error::new(format!("cannot inflate {what}: {cause}")).advise(COPY_AGAIN);
-    while decoder.by_ref().take(STEP).read_to_end(&mut unpacked).map_err(damaged)? > 0 {
+    while decoder
+        .by_ref()
+        .take(STEP)
+        .read_to_end(&mut unpacked)
+        .map_err(damaged)?
+        > 0
+    {
         progress.check()?;
         if unpacked.len() as u64 > limit {
             return Err(Error::new(format!(
@@ -118,5 +145,12 @@ fn header_size(header: &[u8]) -> Option<u64> {
 }
 
 fn pax_size(records: &[u8]) -> Option<u64> {
-    field(records).lines().find_map(|record| record.split_once(' ')?.1.strip_prefix("size=")?.parse().ok())
+    field(records).lines().find_map(|record| {
+        record
+            .split_once(' ')?
+            .1
+            .strip_prefix("size=")?
+            .parse()
+            .ok()
+    })
 }

@@ -28,14 +28,28 @@ pub fn is_resource(name: &str) -> bool {
 pub fn add_per_launch(metrics: &mut Vec<Metric>, sources: &mut Vec<Source>, tree: &Arc<Tree>) {
     let summed = |name: &str| {
         let position = metrics.iter().position(|metric| metric.name == name)?;
-        if let Source::Sum(sums) = &sources[position] { Some((position, sums.clone())) } else { None }
+        if let Source::Sum(sums) = &sources[position] {
+            Some((position, sums.clone()))
+        } else {
+            None
+        }
     };
-    let Some((_, visits)) = summed("visits") else { return };
-    let Some((_, marker)) = summed(MARKER) else { return };
-    if metrics.iter().any(|metric| metric.name == LAUNCHES || metric.name.ends_with(".per_launch")) {
+    let Some((_, visits)) = summed("visits") else {
+        return;
+    };
+    let Some((_, marker)) = summed(MARKER) else {
+        return;
+    };
+    if metrics
+        .iter()
+        .any(|metric| metric.name == LAUNCHES || metric.name.ends_with(".per_launch"))
+    {
         return;
     }
-    let found: Vec<_> = RESOURCES.iter().filter_map(|&(name, title)| Some((summed(name)?.0, title))).collect();
+    let found: Vec<_> = RESOURCES
+        .iter()
+        .filter_map(|&(name, title)| Some((summed(name)?.0, title)))
+        .collect();
 
     let launches = metrics.len();
     metrics.push(Metric {
@@ -46,16 +60,24 @@ pub fn add_per_launch(metrics: &mut Vec<Metric>, sources: &mut Vec<Source>, tree
         on_gpu: true,
         ..Metric::default()
     });
-    sources.push(Source::Launches(Box::new(Launches::new(tree.clone(), visits, marker))));
+    sources.push(Source::Launches(Box::new(Launches::new(
+        tree.clone(),
+        visits,
+        marker,
+    ))));
     for (position, title) in found {
-        let operands = [position, launches].map(|at| Expression::Operand(Operand::Row(MetricId::new(at))));
+        let operands =
+            [position, launches].map(|at| Expression::Operand(Operand::Row(MetricId::new(at))));
         let formula = Some(Expression::Apply(Operator::Divide, operands.into()));
         let sum = &mut metrics[position];
         let mean = Metric {
             name: format!("{}.per_launch", sum.name),
             title: Some(title.into()),
             description: "GPU kernel: mean over launches".into(),
-            content: Content::Formula { inclusive: formula.clone(), exclusive: formula },
+            content: Content::Formula {
+                inclusive: formula.clone(),
+                exclusive: formula,
+            },
             over_launches: Some(OverLaunches::Mean),
             ..sum.clone()
         };

@@ -12,10 +12,15 @@ use crate::model::{Coordinates, RankKind, RankTable};
 pub fn rank_table(anchor: &Anchor) -> Result<RankTable> {
     let mut locations: Vec<_> = anchor.locations.iter().collect();
     locations.sort_by_key(|location| location.id);
-    if let Some((_, column)) = locations.iter().zip(0..).find(|(location, column)| location.id != *column) {
-        return Err(
-            Error::new(format!("anchor.xml: the ids of the locations skip or repeat at {column}")).advise(COPY_AGAIN)
-        );
+    if let Some((_, column)) = locations
+        .iter()
+        .zip(0..)
+        .find(|(location, column)| location.id != *column)
+    {
+        return Err(Error::new(format!(
+            "anchor.xml: the ids of the locations skip or repeat at {column}"
+        ))
+        .advise(COPY_AGAIN));
     }
     let owners = owners(&anchor.groups);
     let mut nodes = Nodes::default();
@@ -36,11 +41,21 @@ pub fn rank_table(anchor: &Anchor) -> Result<RankTable> {
             *count += 1;
         }
         is_in_context.push(is_renumbered);
-        ranks.push(Coordinates { node, process, thread, kind });
+        ranks.push(Coordinates {
+            node,
+            process,
+            thread,
+            kind,
+        });
     }
     let table = RankTable::new(ranks.iter().copied(), nodes.names);
     Ok(table.labelled(move |rank| {
-        let Coordinates { process, thread, kind, .. } = ranks[rank.index()];
+        let Coordinates {
+            process,
+            thread,
+            kind,
+            ..
+        } = ranks[rank.index()];
         match kind {
             RankKind::Metric => format!("{process}.metrics"),
             RankKind::Gpu if is_in_context[rank.index()] => format!("{process}.gpu{thread}"),
@@ -70,27 +85,42 @@ struct Owner {
 
 /// By group.
 fn owners(groups: &[Group]) -> Vec<Owner> {
-    let mut owners: Vec<Owner> = groups.iter().map(|group| Owner { process: group.rank, host: group.host }).collect();
+    let mut owners: Vec<Owner> = groups
+        .iter()
+        .map(|group| Owner {
+            process: group.rank,
+            host: group.host,
+        })
+        .collect();
     if groups.iter().all(is_process) {
         return owners;
     }
     // All groups are numbered in one series, so `<rank>` is no MPI rank and the processes are counted instead.
     let mut in_order: Vec<usize> = (0..groups.len()).collect();
     in_order.sort_by_key(|&group| groups[group].rank);
-    let processes: Vec<usize> = in_order.iter().copied().filter(|&group| is_process(&groups[group])).collect();
+    let processes: Vec<usize> = in_order
+        .iter()
+        .copied()
+        .filter(|&group| is_process(&groups[group]))
+        .collect();
     let mut by_name: FxHashMap<&str, usize> = FxHashMap::default();
     for (number, &group) in (0..).zip(&processes) {
         owners[group].process = number;
         by_name.entry(&groups[group].name).or_insert(group);
     }
-    let Some(mut previous) = processes.first().copied() else { return owners };
+    let Some(mut previous) = processes.first().copied() else {
+        return owners;
+    };
     for group in in_order {
         if is_process(&groups[group]) {
             previous = group;
             // Of several processes with one name, the nearest is the creator.
             by_name.insert(&groups[group].name, group);
         } else {
-            let creator = groups[group].creator.as_deref().and_then(|name| by_name.get(name).copied());
+            let creator = groups[group]
+                .creator
+                .as_deref()
+                .and_then(|name| by_name.get(name).copied());
             owners[group] = owners[creator.unwrap_or(previous)];
         }
     }

@@ -64,14 +64,22 @@ pub fn read(
             metric.name = format!("{}#{at}", metric.name);
         }
         if let Stored::Damaged(cause) = &stored {
-            warnings.push(format!("The metric {} cannot be read: {cause}.", metric.name));
+            warnings.push(format!(
+                "The metric {} cannot be read: {cause}.",
+                metric.name
+            ));
         }
         metric.hidden |= matches!(&stored, Stored::Rows(rows, _) if rows.count() == 0);
-        let order = if definition.storage == "INCLUSIVE" { &inclusive } else { &exclusive };
+        let order = if definition.storage == "INCLUSIVE" {
+            &inclusive
+        } else {
+            &exclusive
+        };
         let (content, source) = match stored {
-            Stored::Rows(rows, value_type) => {
-                (Content::Stored, Source::new(tree, &tasks, rows, order, value_type.meaning, cache))
-            }
+            Stored::Rows(rows, value_type) => (
+                Content::Stored,
+                Source::new(tree, &tasks, rows, order, value_type.meaning, cache),
+            ),
             Stored::Nothing => (Content::Empty, Source::Constant(0.0)),
             Stored::Unsupported(reason) | Stored::Damaged(reason) => {
                 (Content::Unavailable(reason), Source::Constant(f64::NAN))
@@ -81,18 +89,39 @@ pub fn read(
         sources.push(source);
     }
     add_per_launch(&mut metrics, &mut sources, tree);
-    let visits = metrics.iter().position(|metric| metric.name == "visits").map(MetricId::new);
-    Ok((metrics, CubeValues { tree: tree.clone(), locations: anchor.locations.len(), sources, visits }))
+    let visits = metrics
+        .iter()
+        .position(|metric| metric.name == "visits")
+        .map(MetricId::new);
+    Ok((
+        metrics,
+        CubeValues {
+            tree: tree.clone(),
+            locations: anchor.locations.len(),
+            sources,
+            visits,
+        },
+    ))
 }
 
 /// Each with its position in the document.
 fn locate_all(report: &OpenedReport, progress: &Progress) -> Result<Vec<(usize, Stored)>> {
     let mut found = Vec::new();
     let mut ids = FxHashSet::default();
-    for (at, definition) in report.anchor.metrics.iter().enumerate().filter(|(_, definition)| !definition.is_ghost) {
+    for (at, definition) in report
+        .anchor
+        .metrics
+        .iter()
+        .enumerate()
+        .filter(|(_, definition)| !definition.is_ghost)
+    {
         progress.check()?;
         if !ids.insert(definition.id) {
-            return Err(Error::new(format!("anchor.xml: two metrics have the id {}", definition.id)).advise(COPY_AGAIN));
+            return Err(Error::new(format!(
+                "anchor.xml: two metrics have the id {}",
+                definition.id
+            ))
+            .advise(COPY_AGAIN));
         }
         found.push((at, locate(report, definition)));
     }
@@ -113,8 +142,11 @@ fn locate(report: &OpenedReport, definition: &MetricDefinition) -> Stored {
             definition.value_type
         ));
     };
-    let shape =
-        Shape { call_paths: anchor.call_paths.len(), locations: anchor.locations.len(), cell_size: value_type.size };
+    let shape = Shape {
+        call_paths: anchor.call_paths.len(),
+        locations: anchor.locations.len(),
+        cell_size: value_type.size,
+    };
     match Rows::open(report, definition, shape) {
         Ok(rows) if rows.count() == 0 && value_type.combine() == Combine::Sum => Stored::Nothing,
         Ok(rows) => Stored::Rows(rows, value_type),
@@ -123,12 +155,22 @@ fn locate(report: &OpenedReport, definition: &MetricDefinition) -> Stored {
 }
 
 fn verify_if_small(found: &mut [(usize, Stored)], size_on_disk: u64) -> Result<()> {
-    let size_of = |stored: &Stored| if let Stored::Rows(rows, _) = stored { rows.inflated_size() } else { 0 };
-    let size = found.iter().fold(0, |size: u64, (_, stored)| size.saturating_add(size_of(stored)));
+    let size_of = |stored: &Stored| {
+        if let Stored::Rows(rows, _) = stored {
+            rows.inflated_size()
+        } else {
+            0
+        }
+    };
+    let size = found.iter().fold(0, |size: u64, (_, stored)| {
+        size.saturating_add(size_of(stored))
+    });
     // zlib packs 1032 to 1 at best, so only compression within compression passes this.
     let limit = size_on_disk.saturating_mul(1100).max(1 << 30);
     if size > limit {
-        return Err(beyond(format!("its rows inflate from {size_on_disk} bytes to more than the limit of {limit}")));
+        return Err(beyond(format!(
+            "its rows inflate from {size_on_disk} bytes to more than the limit of {limit}"
+        )));
     }
     if (1..=VERIFIED_BYTES).contains(&size) {
         found.par_iter_mut().for_each(|(_, stored)| {
@@ -154,12 +196,15 @@ fn main_position(anchor: &Anchor, found: &[(usize, Stored)]) -> Option<usize> {
     let is_summed_time = |metric: &MetricDefinition, value_type: ValueType| {
         unit::conversion(&metric.unit, "s").is_some() && value_type.combine() == Combine::Sum
     };
-    first(&|metric, _| metric.name == "time").or_else(|| first(&is_summed_time)).or_else(|| first(&|_, _| true))
+    first(&|metric, _| metric.name == "time")
+        .or_else(|| first(&is_summed_time))
+        .or_else(|| first(&|_, _| true))
 }
 
 fn describe(definition: &MetricDefinition, parent: Option<MetricId>) -> Metric {
     let name = &definition.name;
-    let combine = ValueType::named(&definition.value_type).map_or(Combine::Never, ValueType::combine);
+    let combine =
+        ValueType::named(&definition.value_type).map_or(Combine::Never, ValueType::combine);
     let is_time = unit::conversion(&definition.unit, "s").is_some();
     let on_gpu = kernels::is_resource(name);
     let is_wait = is_time && is_wait(name);
@@ -187,7 +232,11 @@ fn describe(definition: &MetricDefinition, parent: Option<MetricId>) -> Metric {
         parent,
         group: group.map(Into::into),
         hidden: definition.is_void,
-        only_scope: if matches!(combine, Combine::Min | Combine::Max) { Some(Scope::Inclusive) } else { None },
+        only_scope: if matches!(combine, Combine::Min | Combine::Max) {
+            Some(Scope::Inclusive)
+        } else {
+            None
+        },
         on_gpu,
         is_wait,
         is_idle: name == "omp_idle_threads",
@@ -211,11 +260,19 @@ fn is_wait(name: &str) -> bool {
         "lock_competition",
         "lock_contention",
     ];
-    ["mpi_", "omp_", "pthread_"].iter().any(|paradigm| name.starts_with(paradigm))
+    ["mpi_", "omp_", "pthread_"]
+        .iter()
+        .any(|paradigm| name.starts_with(paradigm))
         && PATTERNS.iter().any(|pattern| name.contains(pattern))
-        && !["direct", "propagating", "terminal", "_comm_completion", "request_completion"]
-            .iter()
-            .any(|part| name.contains(part))
+        && ![
+            "direct",
+            "propagating",
+            "terminal",
+            "_comm_completion",
+            "request_completion",
+        ]
+        .iter()
+        .any(|part| name.contains(part))
 }
 
 /// Gives the 80 metrics of an analysis that was not remapped some order.
@@ -224,12 +281,22 @@ fn heading(name: &str, is_wait: bool) -> Option<&'static str> {
         (&["omp_management"], "Threads"),
         (&["delay_", "mpi_wait_"], "Causes of waiting"),
         (&["critical_", "non_critical_"], "Critical path"),
-        (&["syncs_", "comms_", "mpi_rma_pairsync"], "Communication counts"),
+        (
+            &["syncs_", "comms_", "mpi_rma_pairsync"],
+            "Communication counts",
+        ),
         (&["bytes_", "io_bytes_"], "Bytes transferred"),
         (&["PAPI_"], "Hardware counters"),
     ];
     if is_wait {
-        return Some(if name.starts_with("mpi_") { "MPI wait states" } else { "Threads" });
+        return Some(if name.starts_with("mpi_") {
+            "MPI wait states"
+        } else {
+            "Threads"
+        });
     }
-    HEADINGS.iter().find(|(starts, _)| starts.iter().any(|start| name.starts_with(start))).map(|&(_, heading)| heading)
+    HEADINGS
+        .iter()
+        .find(|(starts, _)| starts.iter().any(|start| name.starts_with(start)))
+        .map(|&(_, heading)| heading)
 }

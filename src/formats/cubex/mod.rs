@@ -35,7 +35,12 @@ use crate::model::{ContextId, Experiment, Origin, StandIn, Tree};
 use crate::progress::Progress;
 
 /// From the most informative to the least.
-const USUAL_NAMES: [&str; 4] = ["trace.cubex", "scout.cubex", "summary.cubex", "profile.cubex"];
+const USUAL_NAMES: [&str; 4] = [
+    "trace.cubex",
+    "scout.cubex",
+    "summary.cubex",
+    "profile.cubex",
+];
 
 pub(super) const FORMAT: Format = Format {
     what: "a Score-P folder or .cubex file",
@@ -48,13 +53,20 @@ fn recognises(path: &Path) -> bool {
     if path.is_dir() {
         return !reports(path).is_empty();
     }
-    has_report_name(path) || head(path).is_some_and(|head| archive::starts_report(&head) || is_cube3(&head))
+    has_report_name(path)
+        || head(path).is_some_and(|head| archive::starts_report(&head) || is_cube3(&head))
 }
 
 fn open(request: &Request<'_>) -> Result<Experiment> {
-    let reports = if request.path.is_dir() { reports(request.path) } else { vec![request.path.to_owned()] };
+    let reports = if request.path.is_dir() {
+        reports(request.path)
+    } else {
+        vec![request.path.to_owned()]
+    };
     let run = request.run_among(reports.len());
-    let path = reports.get(run).ok_or_else(|| Error::new("no .cubex file found"))?;
+    let path = reports
+        .get(run)
+        .ok_or_else(|| Error::new("no .cubex file found"))?;
     let mut experiment = open_report(path, request).map_err(|error| error.about(path))?;
     if reports.len() > 1 {
         experiment.origin.runs = reports.iter().map(|report| file_name(report)).collect();
@@ -66,40 +78,70 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
 fn open_report(path: &Path, request: &Request<'_>) -> Result<Experiment> {
     request.progress.begin("Reading definitions", 0);
     if head(path).is_some_and(|head| is_cube3(&head)) {
-        return Err(Error::new("this is XML, as in a Cube3 report or an unpacked anchor.xml, and not a Cube4 archive")
-            .advise("Open the .cubex file, or make one with cube3to4."));
+        return Err(Error::new(
+            "this is XML, as in a Cube3 report or an unpacked anchor.xml, and not a Cube4 archive",
+        )
+        .advise("Open the .cubex file, or make one with cube3to4."));
     }
     let mut file = request.files.open(path)?;
     let size_on_disk = file.size();
     let progress = request.progress;
     if *file.range(0, file.size().min(2), "the first bytes")? == *GZIP_MAGIC {
-        file = Bytes::in_memory(path, archive::gunzip(&file.all()?, size_on_disk, "the file", progress)?);
+        file = Bytes::in_memory(
+            path,
+            archive::gunzip(&file.all()?, size_on_disk, "the file", progress)?,
+        );
     }
     let file = Arc::new(file);
     let archive = Archive::walk(&file, progress)?;
     let anchor = read_anchor(&file, &archive, size_on_disk, progress)?;
     let tree = Arc::new(contexts::build_tree(&anchor)?);
     let ranks = Arc::new(locations::rank_table(&anchor)?);
-    let mut warnings: Vec<String> =
-        archive.damage.iter().map(|damage| format!("The report is incomplete: {damage}.")).collect();
+    let mut warnings: Vec<String> = archive
+        .damage
+        .iter()
+        .map(|damage| format!("The report is incomplete: {damage}."))
+        .collect();
     let origin = origin(path, &anchor, &tree);
     if origin.lacks_time_between_calls {
         warnings.push(
             "No frame encloses MPI's calls, so the time between them was not measured and is in no total.".into(),
         );
     }
-    let report = OpenedReport { file, archive, anchor, size_on_disk, late_warnings: origin.late_warnings.clone() };
+    let report = OpenedReport {
+        file,
+        archive,
+        anchor,
+        size_on_disk,
+        late_warnings: origin.late_warnings.clone(),
+    };
     let (metrics, values) = metrics::read(&report, &tree, &request.cache, &mut warnings, progress)?;
-    Ok(Experiment { origin, tree, metrics, ranks, values: Arc::new(values), trace: None, warnings })
+    Ok(Experiment {
+        origin,
+        tree,
+        metrics,
+        ranks,
+        values: Arc::new(values),
+        trace: None,
+        warnings,
+    })
 }
 
-fn read_anchor(file: &Bytes, archive: &Archive, size_on_disk: u64, progress: &Progress) -> Result<Anchor> {
-    let member = archive.member("anchor.xml").ok_or_else(|| match &archive.damage {
-        Some(damage) => Error::new(format!("anchor.xml is missing, and {damage}")).advise(COPY_AGAIN),
-        None => {
-            Error::new("the archive has no anchor.xml").advise("Give a report that Score-P, Scalasca or Cube wrote.")
-        }
-    })?;
+fn read_anchor(
+    file: &Bytes,
+    archive: &Archive,
+    size_on_disk: u64,
+    progress: &Progress,
+) -> Result<Anchor> {
+    let member = archive
+        .member("anchor.xml")
+        .ok_or_else(|| match &archive.damage {
+            Some(damage) => {
+                Error::new(format!("anchor.xml is missing, and {damage}")).advise(COPY_AGAIN)
+            }
+            None => Error::new("the archive has no anchor.xml")
+                .advise("Give a report that Score-P, Scalasca or Cube wrote."),
+        })?;
     let mut text = file.range(member.offset, member.size, "anchor.xml")?;
     if text.starts_with(GZIP_MAGIC) {
         text = archive::gunzip(&text, size_on_disk, "anchor.xml", progress)?.into();
@@ -108,21 +150,31 @@ fn read_anchor(file: &Bytes, archive: &Archive, size_on_disk: u64, progress: &Pr
 }
 
 fn origin(path: &Path, anchor: &Anchor, tree: &Tree) -> Origin {
-    let attribute =
-        |key: &str| anchor.attributes.iter().find(|(found, _)| found == key).map(|(_, value)| value.clone());
+    let attribute = |key: &str| {
+        anchor
+            .attributes
+            .iter()
+            .find(|(found, _)| found == key)
+            .map(|(_, value)| value.clone())
+    };
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().unwrap_or(&path).to_owned();
     let program = tree
         .children(ContextId::ROOT)
         .map(|root| tree.function(root))
         .find(|function| function.stand_in == Some(StandIn::Program));
-    let is_analysis =
-        anchor.metrics.iter().any(|metric| metric.name == "mpi_latesender" || metric.name == "omp_ibarrier_wait");
+    let is_analysis = anchor
+        .metrics
+        .iter()
+        .any(|metric| metric.name == "mpi_latesender" || metric.name == "omp_ibarrier_wait");
     let mut facts = vec![("Report".to_owned(), file_name(&path))];
     facts.extend(attribute("Creator").map(|creator| ("Written by".to_owned(), creator)));
     if attribute("CLUSTERING").is_some_and(|state| state == "ON") {
         let iterations = attribute("CLUSTER ITERATION COUNT").unwrap_or_else(|| "the".into());
-        facts.push(("Clustering".into(), format!("{iterations} iterations are folded into the rows named instance=N")));
+        facts.push((
+            "Clustering".into(),
+            format!("{iterations} iterations are folded into the rows named instance=N"),
+        ));
     }
     Origin {
         format: "cubex",
@@ -138,11 +190,19 @@ fn origin(path: &Path, anchor: &Anchor, tree: &Tree) -> Origin {
 /// The folder's reports, the most informative first.
 pub fn reports(folder: &Path) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut reports: Vec<PathBuf> =
-        entries.map(|entry| entry.path()).filter(|path| has_report_name(path) && path.is_file()).collect();
+    let mut reports: Vec<PathBuf> = entries
+        .map(|entry| entry.path())
+        .filter(|path| has_report_name(path) && path.is_file())
+        .collect();
     reports.sort_by_cached_key(|path| {
         let name = file_name(path);
-        (USUAL_NAMES.iter().position(|usual| *usual == name.trim_end_matches(".gz")).unwrap_or(USUAL_NAMES.len()), name)
+        (
+            USUAL_NAMES
+                .iter()
+                .position(|usual| *usual == name.trim_end_matches(".gz"))
+                .unwrap_or(USUAL_NAMES.len()),
+            name,
+        )
     });
     reports
 }
@@ -156,12 +216,17 @@ fn has_report_name(path: &Path) -> bool {
 /// The first block of the file, inflated if it is gzipped.
 fn head(path: &Path) -> Option<Vec<u8>> {
     let file = Bytes::open(path).ok()?;
-    let start = file.range(0, file.size().min(4096), "the first bytes").ok()?;
+    let start = file
+        .range(0, file.size().min(4096), "the first bytes")
+        .ok()?;
     if !start.starts_with(GZIP_MAGIC) {
         return Some(start[..start.len().min(512)].to_vec());
     }
     let mut head = Vec::new();
-    GzDecoder::new(&*start).take(512).read_to_end(&mut head).ok()?;
+    GzDecoder::new(&*start)
+        .take(512)
+        .read_to_end(&mut head)
+        .ok()?;
     Some(head)
 }
 

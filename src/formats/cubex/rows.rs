@@ -55,7 +55,12 @@ enum Layout {
 impl Rows {
     /// No value is read yet. A metric without members has no rows.
     pub fn open(report: &OpenedReport, metric: &MetricDefinition, shape: Shape) -> Result<Self> {
-        let OpenedReport { file, archive, late_warnings, .. } = report;
+        let OpenedReport {
+            file,
+            archive,
+            late_warnings,
+            ..
+        } = report;
         let index_name = format!("{}.index", metric.id);
         let member_name = format!("{}.data", metric.id);
         let missing = |name: &str| match &archive.damage {
@@ -75,15 +80,18 @@ impl Rows {
             late_warnings: late_warnings.clone(),
         };
         let index = match archive.member(&index_name) {
-            Some(index) if shape.locations > 0 => file.range(index.offset, index.size, &index_name)?,
+            Some(index) if shape.locations > 0 => {
+                file.range(index.offset, index.size, &index_name)?
+            }
             None if data.is_some() || archive.damage.is_some() => return Err(missing(&index_name)),
             _ => return Ok(rows),
         };
-        let index =
-            Index::parse(&index, shape.call_paths).map_err(|cause| Error::new(format!("{index_name} {cause}")))?;
+        let index = Index::parse(&index, shape.call_paths)
+            .map_err(|cause| Error::new(format!("{index_name} {cause}")))?;
         if index.count > 0 {
             rows.big_endian = index.big_endian;
-            (rows.numbers, rows.layout) = rows.locate(&index, data.ok_or_else(|| missing(&rows.member_name))?)?;
+            (rows.numbers, rows.layout) =
+                rows.locate(&index, data.ok_or_else(|| missing(&rows.member_name))?)?;
         }
         Ok(rows)
     }
@@ -105,7 +113,10 @@ impl Rows {
     }
 
     pub fn slots(&self, numbers: Range<usize>) -> Range<usize> {
-        let first_from = |number: usize| self.numbers.partition_point(|&stored| (stored as usize) < number);
+        let first_from = |number: usize| {
+            self.numbers
+                .partition_point(|&stored| (stored as usize) < number)
+        };
         first_from(numbers.start)..first_from(numbers.end)
     }
 
@@ -119,7 +130,9 @@ impl Rows {
 
     /// Inflates every row, which is the only way to find a damaged stream.
     pub fn verify(&self) -> Result<()> {
-        let Layout::Compressed(streams) = &self.layout else { return Ok(()) };
+        let Layout::Compressed(streams) = &self.layout else {
+            return Ok(());
+        };
         let mut reader = self.reader();
         for &stream in streams {
             if !reader.inflate(stream)? {
@@ -130,21 +143,42 @@ impl Rows {
     }
 
     pub fn reader(&self) -> RowReader<'_> {
-        RowReader { rows: self, inflater: None, inflated: Vec::new(), values: vec![0.0; self.width()] }
+        RowReader {
+            rows: self,
+            inflater: None,
+            inflated: Vec::new(),
+            values: vec![0.0; self.width()],
+        }
     }
 
     /// The numbers of the rows, and where they are.
     fn locate(&self, index: &Index, data: Member) -> Result<(Vec<u32>, Layout)> {
-        let header = self.file.range(data.offset, data.size.min(19), &self.member_name)?;
+        let header = self
+            .file
+            .range(data.offset, data.size.min(19), &self.member_name)?;
         if header.starts_with(PLAIN_MAGIC) {
-            let needed = self.shape.row_size().saturating_mul(index.count as u64).saturating_add(10);
+            let needed = self
+                .shape
+                .row_size()
+                .saturating_mul(index.count as u64)
+                .saturating_add(10);
             if data.size < needed {
-                return Err(self.damaged(&format!("has {} bytes, but its rows need {needed}", data.size)));
+                return Err(self.damaged(&format!(
+                    "has {} bytes, but its rows need {needed}",
+                    data.size
+                )));
             }
-            Ok(((0..index.count).map(|slot| index.number(slot)).collect(), Layout::Plain { start: data.offset + 10 }))
+            Ok((
+                (0..index.count).map(|slot| index.number(slot)).collect(),
+                Layout::Plain {
+                    start: data.offset + 10,
+                },
+            ))
         } else if header.starts_with(COMPRESSED_MAGIC) && header.len() == 19 {
-            let (numbers, streams) =
-                self.streams(index, data, word(&header[11..], 8, self.big_endian))?.into_iter().unzip();
+            let (numbers, streams) = self
+                .streams(index, data, word(&header[11..], 8, self.big_endian))?
+                .into_iter()
+                .unzip();
             Ok((numbers, Layout::Compressed(streams)))
         } else {
             Err(self.damaged("does not start with CUBEX.DATA"))
@@ -152,14 +186,25 @@ impl Rows {
     }
 
     /// By row number. An empty stream is a row of zeros, and is left out.
-    fn streams(&self, index: &Index, data: Member, entry_count: u64) -> Result<BTreeMap<u32, Member>> {
+    fn streams(
+        &self,
+        index: &Index,
+        data: Member,
+        entry_count: u64,
+    ) -> Result<BTreeMap<u32, Member>> {
         let table_end = entry_count.saturating_mul(24).saturating_add(19);
-        let room = data.size.checked_sub(table_end).ok_or_else(|| self.damaged("ends inside its table of rows"))?;
-        let table = self.file.array(data.offset + 19, entry_count, 24, &self.member_name)?;
+        let room = data
+            .size
+            .checked_sub(table_end)
+            .ok_or_else(|| self.damaged("ends inside its table of rows"))?;
+        let table = self
+            .file
+            .array(data.offset + 19, entry_count, 24, &self.member_name)?;
         let mut streams = BTreeMap::new();
         let mut taken = 0;
         for entry in table.chunks_exact(24) {
-            let [plain_offset, offset, size] = [0, 8, 16].map(|at| word(&entry[at..], 8, self.big_endian));
+            let [plain_offset, offset, size] =
+                [0, 8, 16].map(|at| word(&entry[at..], 8, self.big_endian));
             if size == 0 {
                 continue;
             }
@@ -172,26 +217,38 @@ impl Rows {
             }
             let position = plain_offset / self.shape.row_size();
             if position < index.count as u64 {
-                streams
-                    .insert(index.number(position as usize), Member { offset: data.offset + table_end + offset, size });
+                streams.insert(
+                    index.number(position as usize),
+                    Member {
+                        offset: data.offset + table_end + offset,
+                        size,
+                    },
+                );
             }
         }
         Ok(streams)
     }
 
     fn bad_stream(&self) -> String {
-        format!("has a row that does not inflate to {} bytes", self.shape.row_size())
+        format!(
+            "has a row that does not inflate to {} bytes",
+            self.shape.row_size()
+        )
     }
 
     #[cold]
     fn warn_of_bad_stream(&self) {
         let metric = &self.metric_name;
         let cause = self.damaged(&self.bad_stream());
-        self.late_warnings.add(format!("Some values of the metric {metric} cannot be read and are unknown. {cause}"));
+        self.late_warnings.add(format!(
+            "Some values of the metric {metric} cannot be read and are unknown. {cause}"
+        ));
     }
 
     fn damaged(&self, cause: &str) -> Error {
-        self.file.error(format!("{} {cause}", self.member_name)).advise(COPY_AGAIN)
+        self.file
+            .error(format!("{} {cause}", self.member_name))
+            .advise(COPY_AGAIN)
     }
 }
 
@@ -206,15 +263,31 @@ pub struct RowReader<'a> {
 impl RowReader<'_> {
     /// A value per location; unknown where the row is damaged.
     pub fn read(&mut self, slot: usize, field: Field) -> Result<&[f64]> {
-        let Rows { file, member_name, shape, big_endian, layout, .. } = self.rows;
+        let Rows {
+            file,
+            member_name,
+            shape,
+            big_endian,
+            layout,
+            ..
+        } = self.rows;
         match layout {
             Layout::Plain { start } => {
-                let row = file.range(start + slot as u64 * shape.row_size(), shape.row_size(), member_name)?;
+                let row = file.range(
+                    start + slot as u64 * shape.row_size(),
+                    shape.row_size(),
+                    member_name,
+                )?;
                 field.decode(&row, shape.cell_size, *big_endian, &mut self.values);
             }
             Layout::Compressed(streams) => {
                 if self.inflate(streams[slot])? {
-                    field.decode(&self.inflated, shape.cell_size, *big_endian, &mut self.values);
+                    field.decode(
+                        &self.inflated,
+                        shape.cell_size,
+                        *big_endian,
+                        &mut self.values,
+                    );
                 } else {
                     self.rows.warn_of_bad_stream();
                     self.values.fill(f64::NAN);
@@ -228,7 +301,10 @@ impl RowReader<'_> {
     fn inflate(&mut self, stream: Member) -> Result<bool> {
         let row_size = self.rows.shape.row_size();
         self.inflated.resize(row_size as usize, 0);
-        let packed = self.rows.file.range(stream.offset, stream.size, &self.rows.member_name)?;
+        let packed = self
+            .rows
+            .file
+            .range(stream.offset, stream.size, &self.rows.member_name)?;
         let inflater = self.inflater.get_or_insert_with(|| Decompress::new(true));
         inflater.reset(true);
         let status = inflater.decompress(&packed, &mut self.inflated, FlushDecompress::Finish);

@@ -57,23 +57,41 @@ impl Sums {
         let block_size = rows.count().isqrt().max(16);
         let totals = Arc::new(Memo::new(cache));
         let blocks = Arc::new(Memo::new(cache));
-        Self { tree, tasks, rows, order, field, totals, blocks, block_size, cache: cache.clone() }
+        Self {
+            tree,
+            tasks,
+            rows,
+            order,
+            field,
+            totals,
+            blocks,
+            block_size,
+            cache: cache.clone(),
+        }
     }
 
     pub fn slot(&self, context: ContextId) -> Option<usize> {
         self.rows.slot(self.order.row_of(context)?)
     }
 
-    pub fn column(&self, scope: Scope, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
+    pub fn column(
+        &self,
+        scope: Scope,
+        ranks: Option<&[RankId]>,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         let mut column = if ranks.is_some() {
             self.stored_column(ranks, progress)?
         } else if let Some(totals) = self.totals.peek() {
             totals.to_vec()
         } else {
-            self.totals.insert(self.stored_column(None, progress)?).to_vec()
+            self.totals
+                .insert(self.stored_column(None, progress)?)
+                .to_vec()
         };
         let below = |column: &[f64], context| {
-            self.included_children(context).fold(0.0, |sum, child| sum + column[child.index()])
+            self.included_children(context)
+                .fold(0.0, |sum, child| sum + column[child.index()])
         };
         if self.order.scope == Scope::Inclusive {
             if scope == Scope::Inclusive && self.tasks.is_empty() {
@@ -82,7 +100,8 @@ impl Sums {
             }
             // In pre-order, a context's children still hold their inclusive values.
             for context in self.tree.ids().skip(1) {
-                column[context.index()] = self.difference(column[context.index()], below(&column, context));
+                column[context.index()] =
+                    self.difference(column[context.index()], below(&column, context));
             }
         }
         for stub in &self.tasks.stubs {
@@ -96,7 +115,9 @@ impl Sums {
 
     /// The children whose values are part of the context's stored inclusive value.
     fn included_children(&self, context: ContextId) -> impl Iterator<Item = ContextId> {
-        self.tree.children(context).filter(|&child| !self.tasks.is_nested_root(child))
+        self.tree
+            .children(context)
+            .filter(|&child| !self.tasks.is_nested_root(child))
     }
 
     /// The few rows that make up these cells, unless the whole column is at hand or about as cheap.
@@ -109,21 +130,39 @@ impl Sums {
     ) -> Result<Option<Vec<f64>>> {
         let is_at_hand = ranks.is_none() && self.totals.peek().is_some();
         let is_direct = (self.order.scope, scope) == (Scope::Inclusive, Scope::Inclusive);
-        if is_at_hand || !is_direct || !self.tasks.is_empty() || contexts.len() * 8 > self.rows.count() {
+        if is_at_hand
+            || !is_direct
+            || !self.tasks.is_empty()
+            || contexts.len() * 8 > self.rows.count()
+        {
             return Ok(None);
         }
         let mut reader = self.rows.reader();
         let mut stored = |context| {
-            self.slot(context).map_or(Ok(0.0), |slot| reader.read(slot, self.field).map(|row| sum_of(row, ranks)))
+            self.slot(context).map_or(Ok(0.0), |slot| {
+                reader.read(slot, self.field).map(|row| sum_of(row, ranks))
+            })
         };
         let mut cell = |&context: &ContextId| match context {
-            ContextId::ROOT => self.tree.children(context).try_fold(0.0, |sum, root| Ok(sum + stored(root)?)),
+            ContextId::ROOT => self
+                .tree
+                .children(context)
+                .try_fold(0.0, |sum, root| Ok(sum + stored(root)?)),
             _ => progress.check().and_then(|()| stored(context)),
         };
-        contexts.iter().map(&mut cell).collect::<Result<_>>().map(Some)
+        contexts
+            .iter()
+            .map(&mut cell)
+            .collect::<Result<_>>()
+            .map(Some)
     }
 
-    pub fn series(&self, scope: Scope, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+    pub fn series(
+        &self,
+        scope: Scope,
+        contexts: &[ContextId],
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         match scope {
             Scope::Exclusive => self.exclusive_series(contexts, progress),
             Scope::Inclusive => self.inclusive_series(contexts, progress),
@@ -131,13 +170,19 @@ impl Sums {
     }
 
     fn exclusive_series(&self, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
-        let own =
-            contexts.iter().copied().filter(|&context| context != ContextId::ROOT && !self.tasks.is_stub(context));
+        let own = contexts
+            .iter()
+            .copied()
+            .filter(|&context| context != ContextId::ROOT && !self.tasks.is_stub(context));
         let stored = self.sum_contexts(own.clone(), progress)?;
         if self.order.scope == Scope::Exclusive {
             return Ok(stored);
         }
-        self.subtract(stored, own.flat_map(|context| self.included_children(context)), progress)
+        self.subtract(
+            stored,
+            own.flat_map(|context| self.included_children(context)),
+            progress,
+        )
     }
 
     fn inclusive_series(&self, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
@@ -159,7 +204,9 @@ impl Sums {
         if self.tasks.stubs.is_empty() {
             return Ok(stored);
         }
-        let stubs = contexts.iter().flat_map(|&context| within(&self.tasks.stubs, &self.tree, context));
+        let stubs = contexts
+            .iter()
+            .flat_map(|&context| within(&self.tasks.stubs, &self.tree, context));
         self.subtract(stored, stubs.copied(), progress)
     }
 
@@ -171,13 +218,21 @@ impl Sums {
         progress: &Progress,
     ) -> Result<Vec<f64>> {
         let parts = self.sum_contexts(parts, progress)?;
-        Ok(whole.into_iter().zip(parts).map(|(whole, parts)| self.difference(whole, parts)).collect())
+        Ok(whole
+            .into_iter()
+            .zip(parts)
+            .map(|(whole, parts)| self.difference(whole, parts))
+            .collect())
     }
 
     fn difference(&self, whole: f64, below: f64) -> f64 {
         // Counters are exact as long as an `f64` holds every integer.
         let is_exact = self.field.number != Number::Float && whole.abs() < 9e15;
-        if !is_exact && (whole - below).abs() < RESIDUE * whole.abs() { 0.0 } else { whole - below }
+        if !is_exact && (whole - below).abs() < RESIDUE * whole.abs() {
+            0.0
+        } else {
+            whole - below
+        }
     }
 
     fn stored_column(&self, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
@@ -197,7 +252,11 @@ impl Sums {
         Ok(column)
     }
 
-    fn sum_contexts(&self, contexts: impl Iterator<Item = ContextId>, progress: &Progress) -> Result<Vec<f64>> {
+    fn sum_contexts(
+        &self,
+        contexts: impl Iterator<Item = ContextId>,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         self.sum_slots(contexts.filter_map(|context| self.slot(context)), progress)
     }
 
@@ -207,12 +266,17 @@ impl Sums {
         let mut blocks: Vec<usize> = Vec::new();
         for &context in contexts {
             let subtree = self.tree.subtree(context);
-            let slots = self.rows.slots(subtree.start.saturating_sub(1)..subtree.end - 1);
+            let slots = self
+                .rows
+                .slots(subtree.start.saturating_sub(1)..subtree.end - 1);
             let whole = slots.start.div_ceil(self.block_size)..slots.end / self.block_size;
             if whole.is_empty() {
                 loose.push(slots);
             } else {
-                loose.extend([slots.start..whole.start * self.block_size, whole.end * self.block_size..slots.end]);
+                loose.extend([
+                    slots.start..whole.start * self.block_size,
+                    whole.end * self.block_size..slots.end,
+                ]);
                 blocks.extend(whole);
             }
         }
@@ -222,11 +286,21 @@ impl Sums {
         }
         let known = self.blocks.peek().unwrap_or_else(|| {
             let sums = vec![OnceLock::new(); self.rows.count() / self.block_size];
-            self.blocks.insert(Blocks { sums, locations: self.rows.width() })
+            self.blocks.insert(Blocks {
+                sums,
+                locations: self.rows.width(),
+            })
         });
-        let missing: Vec<usize> = blocks.iter().copied().filter(|&block| known.sums[block].get().is_none()).collect();
+        let missing: Vec<usize> = blocks
+            .iter()
+            .copied()
+            .filter(|&block| known.sums[block].get().is_none())
+            .collect();
         missing.into_par_iter().try_for_each(|block| {
-            let sums = self.sum_slots(block * self.block_size..(block + 1) * self.block_size, progress)?;
+            let sums = self.sum_slots(
+                block * self.block_size..(block + 1) * self.block_size,
+                progress,
+            )?;
             known.sums[block].get_or_init(|| sums);
             progress.check()
         })?;
@@ -236,7 +310,11 @@ impl Sums {
         Ok(sums)
     }
 
-    fn sum_slots(&self, slots: impl Iterator<Item = usize>, progress: &Progress) -> Result<Vec<f64>> {
+    fn sum_slots(
+        &self,
+        slots: impl Iterator<Item = usize>,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         let mut sums = vec![0.0; self.rows.width()];
         let mut reader = self.rows.reader();
         for slot in slots {
@@ -248,7 +326,9 @@ impl Sums {
 }
 
 fn add(sums: &mut [f64], row: &[f64]) {
-    sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+    sums.iter_mut()
+        .zip(row)
+        .for_each(|(sum, value)| *sum += value);
 }
 
 fn sum_of(row: &[f64], ranks: Option<&[RankId]>) -> f64 {

@@ -41,17 +41,26 @@ impl Tasks {
             Some(path) => root_regions.contains(&anchor.call_paths[path].region),
             None => false,
         };
-        let roots: Vec<ContextId> = tree.ids().filter(|&context| is_task_root(context)).collect();
+        let roots: Vec<ContextId> = tree
+            .ids()
+            .filter(|&context| is_task_root(context))
+            .collect();
         let tasks = roots.iter().flat_map(|&root| tree.children(root));
         let task_functions: FxHashSet<_> = tasks.map(|task| tree.site(task).function).collect();
         let is_stub = |&context: &ContextId| {
             task_functions.contains(&tree.site(context).function)
                 && tree.children(context).next().is_none()
-                && tree.parent(context).is_some_and(|parent| !is_task_root(parent))
+                && tree
+                    .parent(context)
+                    .is_some_and(|parent| !is_task_root(parent))
         };
         Self {
             stubs: tree.ids().filter(is_stub).collect(),
-            nested_roots: roots.iter().copied().filter(|&root| tree.parent(root) != Some(ContextId::ROOT)).collect(),
+            nested_roots: roots
+                .iter()
+                .copied()
+                .filter(|&root| tree.parent(root) != Some(ContextId::ROOT))
+                .collect(),
         }
     }
 

@@ -36,9 +36,28 @@ pub struct ValueType {
 impl ValueType {
     /// `None` for histograms, vectors and fitted models, which are no single number.
     pub fn named(name: &str) -> Option<Self> {
-        let float = |offset| Field { offset, number: Number::Float };
-        let signed = |size| (size, Meaning::Sum(Field { offset: 0, number: Number::Signed(size) }));
-        let unsigned = |size| (size, Meaning::Sum(Field { offset: 0, number: Number::Unsigned(size) }));
+        let float = |offset| Field {
+            offset,
+            number: Number::Float,
+        };
+        let signed = |size| {
+            (
+                size,
+                Meaning::Sum(Field {
+                    offset: 0,
+                    number: Number::Signed(size),
+                }),
+            )
+        };
+        let unsigned = |size| {
+            (
+                size,
+                Meaning::Sum(Field {
+                    offset: 0,
+                    number: Number::Unsigned(size),
+                }),
+            )
+        };
         let ratio = |amount: f64, base: f64| if base == 0.0 { f64::NAN } else { amount / base };
         let (size, meaning) = match name.to_uppercase().as_str() {
             "DOUBLE" | "FLOAT" | "" => (8, Meaning::Sum(float(0))),
@@ -52,7 +71,19 @@ impl ValueType {
             "UINT8" | "CHAR" => unsigned(1),
             "MINDOUBLE" => (8, Meaning::Extreme(float(0), Combine::Min)),
             "MAXDOUBLE" => (8, Meaning::Extreme(float(0), Combine::Max)),
-            "TAU_ATOMIC" => (36, Meaning::Pair([float(20), Field { offset: 0, number: Number::Unsigned(4) }], ratio)),
+            "TAU_ATOMIC" => (
+                36,
+                Meaning::Pair(
+                    [
+                        float(20),
+                        Field {
+                            offset: 0,
+                            number: Number::Unsigned(4),
+                        },
+                    ],
+                    ratio,
+                ),
+            ),
             "RATE" => (16, Meaning::Pair([float(0), float(8)], ratio)),
             "COMPLEX" => (16, Meaning::Pair([float(0), float(8)], f64::hypot)),
             _ => return None,
@@ -89,12 +120,21 @@ impl Field {
             (Number::Float, 8) => fill(values, words.map(|word| Order::read_f64(word))),
             (Number::Unsigned(8), 8) => fill(values, words.map(|word| counter(word))),
             (Number::Float, _) => fill(values, fields.map(Order::read_f64)),
-            (Number::Signed(size), _) => fill(values, fields.map(|field| Order::read_int(field, size) as f64)),
-            (Number::Unsigned(size), _) => fill(values, fields.map(|field| Order::read_uint(field, size) as f64)),
+            (Number::Signed(size), _) => fill(
+                values,
+                fields.map(|field| Order::read_int(field, size) as f64),
+            ),
+            (Number::Unsigned(size), _) => fill(
+                values,
+                fields.map(|field| Order::read_uint(field, size) as f64),
+            ),
         }
     }
 }
 
 fn fill(values: &mut [f64], decoded: impl Iterator<Item = f64>) {
-    values.iter_mut().zip(decoded).for_each(|(value, decoded)| *value = decoded);
+    values
+        .iter_mut()
+        .zip(decoded)
+        .for_each(|(value, decoded)| *value = decoded);
 }

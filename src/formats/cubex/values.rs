@@ -35,7 +35,16 @@ impl Source {
         cache: &Weak<Cache>,
     ) -> Self {
         let rows = Arc::new(rows);
-        let sums = |field| Sums::new(tree.clone(), tasks.clone(), rows.clone(), order.clone(), field, cache);
+        let sums = |field| {
+            Sums::new(
+                tree.clone(),
+                tasks.clone(),
+                rows.clone(),
+                order.clone(),
+                field,
+                cache,
+            )
+        };
         match meaning {
             Meaning::Sum(field) => Self::Sum(sums(field)),
             Meaning::Extreme(field, how) => Self::Extreme(sums(field), how),
@@ -54,17 +63,29 @@ pub struct CubeValues {
 
 impl CubeValues {
     fn visits(&self) -> Option<&Sums> {
-        if let Source::Sum(visits) = &self.sources[self.visits?.index()] { Some(visits) } else { None }
+        if let Source::Sum(visits) = &self.sources[self.visits?.index()] {
+            Some(visits)
+        } else {
+            None
+        }
     }
 
     /// Whether the rows that are absent show, without a look at each location, that none visited the context.
     fn is_unvisited(&self, extremes: &Sums, context: ContextId) -> bool {
-        let has_none = |visits: &Sums| visits.order.scope == Scope::Exclusive && visits.slot(context).is_none();
-        self.visits().map_or_else(|| extremes.slot(context).is_none(), has_none)
+        let has_none = |visits: &Sums| {
+            visits.order.scope == Scope::Exclusive && visits.slot(context).is_none()
+        };
+        self.visits()
+            .map_or_else(|| extremes.slot(context).is_none(), has_none)
     }
 
     /// A context's extreme on each location; unknown where it was never visited, which the file stores as 0.
-    fn visited(&self, extremes: &Sums, context: ContextId, progress: &Progress) -> Result<Vec<f64>> {
+    fn visited(
+        &self,
+        extremes: &Sums,
+        context: ContextId,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         let mut row = vec![0.0; self.locations];
         if let Some(slot) = extremes.slot(context) {
             row.copy_from_slice(extremes.rows.reader().read(slot, extremes.field)?);
@@ -73,13 +94,21 @@ impl CubeValues {
             Some(visits) => visits.series(Scope::Exclusive, &[context], progress)?,
             None => row.clone(),
         };
-        row.iter_mut().zip(visits).filter(|(_, visits)| *visits == 0.0).for_each(|(value, _)| *value = f64::NAN);
+        row.iter_mut()
+            .zip(visits)
+            .filter(|(_, visits)| *visits == 0.0)
+            .for_each(|(value, _)| *value = f64::NAN);
         Ok(row)
     }
 }
 
 impl Values for CubeValues {
-    fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
+    fn column(
+        &self,
+        measure: Measure,
+        ranks: Option<&[RankId]>,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         match &self.sources[measure.metric.index()] {
             Source::Constant(value) => Ok(vec![*value; self.tree.count()]),
             Source::Sum(sums) => sums.column(measure.scope, ranks, progress),
@@ -100,10 +129,15 @@ impl Values for CubeValues {
                         None => how.fold(row.into_iter()),
                     })
                 };
-                (0..self.tree.count()).into_par_iter().map(of_context).collect()
+                (0..self.tree.count())
+                    .into_par_iter()
+                    .map(of_context)
+                    .collect()
             }
             Source::Pair(fields, join) => {
-                let mut column = joined(fields, *join, |sums| sums.column(measure.scope, ranks, progress))?;
+                let mut column = joined(fields, *join, |sums| {
+                    sums.column(measure.scope, ranks, progress)
+                })?;
                 column[0] = f64::NAN;
                 Ok(column)
             }
@@ -119,12 +153,19 @@ impl Values for CubeValues {
     ) -> Result<Option<Vec<f64>>> {
         match &self.sources[measure.metric.index()] {
             Source::Sum(sums) => sums.cells(measure.scope, contexts, ranks, progress),
-            Source::Extreme(..) | Source::Pair(..) if contexts == [ContextId::ROOT] => Ok(Some(vec![f64::NAN])),
+            Source::Extreme(..) | Source::Pair(..) if contexts == [ContextId::ROOT] => {
+                Ok(Some(vec![f64::NAN]))
+            }
             _ => Ok(None),
         }
     }
 
-    fn series(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+    fn series(
+        &self,
+        measure: Measure,
+        contexts: &[ContextId],
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         match &self.sources[measure.metric.index()] {
             Source::Constant(value) => Ok(vec![*value; self.locations]),
             Source::Sum(sums) => sums.series(measure.scope, contexts, progress),
@@ -134,22 +175,34 @@ impl Values for CubeValues {
             }
             Source::Extreme(extremes, how) => {
                 let mut series = vec![f64::NAN; self.locations];
-                for &context in contexts.iter().filter(|&&context| !self.is_unvisited(extremes, context)) {
+                for &context in contexts
+                    .iter()
+                    .filter(|&&context| !self.is_unvisited(extremes, context))
+                {
                     progress.check()?;
                     let row = self.visited(extremes, context, progress)?;
-                    series
-                        .iter_mut()
-                        .zip(row)
-                        .for_each(|(so_far, value)| *so_far = how.fold([*so_far, value].into_iter()));
+                    series.iter_mut().zip(row).for_each(|(so_far, value)| {
+                        *so_far = how.fold([*so_far, value].into_iter())
+                    });
                 }
                 Ok(series)
             }
             Source::Pair(..) if contexts == [ContextId::ROOT] => Ok(vec![f64::NAN; self.locations]),
-            Source::Pair(fields, join) => joined(fields, *join, |sums| sums.series(measure.scope, contexts, progress)),
+            Source::Pair(fields, join) => joined(fields, *join, |sums| {
+                sums.series(measure.scope, contexts, progress)
+            }),
         }
     }
 }
 
-fn joined(fields: &[Sums; 2], join: fn(f64, f64) -> f64, read: impl Fn(&Sums) -> Result<Vec<f64>>) -> Result<Vec<f64>> {
-    Ok(read(&fields[0])?.into_iter().zip(read(&fields[1])?).map(|(first, second)| join(first, second)).collect())
+fn joined(
+    fields: &[Sums; 2],
+    join: fn(f64, f64) -> f64,
+    read: impl Fn(&Sums) -> Result<Vec<f64>>,
+) -> Result<Vec<f64>> {
+    Ok(read(&fields[0])?
+        .into_iter()
+        .zip(read(&fields[1])?)
+        .map(|(first, second)| join(first, second))
+        .collect())
 }

@@ -30,15 +30,27 @@ impl BlockPlace {
     pub fn checked_size(self, file: &DbFile) -> Result<u64> {
         let index = u64::from(self.context_count) * INDEX_ENTRY as u64;
         let values = self.value_count.saturating_mul(VALUE as u64);
-        file.bytes.check_range(self.index, index, "a profile's index")?;
+        file.bytes
+            .check_range(self.index, index, "a profile's index")?;
         file.bytes.check_range(self.values, values, "a profile")?;
         Ok(index + values)
     }
 
     pub fn load(self, file: &DbFile) -> Result<Block<'_>> {
-        let index = file.bytes.array(self.index, self.context_count.into(), INDEX_ENTRY as u64, "a profile's index")?;
-        let values = file.bytes.array(self.values, self.value_count, VALUE as u64, "a profile")?;
-        let mut block = Block { index, values, gaps: 0 };
+        let index = file.bytes.array(
+            self.index,
+            self.context_count.into(),
+            INDEX_ENTRY as u64,
+            "a profile's index",
+        )?;
+        let values = file
+            .bytes
+            .array(self.values, self.value_count, VALUE as u64, "a profile")?;
+        let mut block = Block {
+            index,
+            values,
+            gaps: 0,
+        };
         if let Some(last) = block.count().checked_sub(1) {
             block.gaps = (block.id_at(last) as usize).saturating_sub(last);
         }
@@ -90,8 +102,16 @@ impl Block<'_> {
     #[inline]
     pub fn values_at(&self, position: usize) -> ContextValues<'_> {
         let values = self.values.as_chunks::<VALUE>().0;
-        let end = if position + 1 < self.count() { self.entry(position + 1).u64(4) as usize } else { values.len() };
-        ContextValues(values.get(self.entry(position).u64(4) as usize..end).unwrap_or_default())
+        let end = if position + 1 < self.count() {
+            self.entry(position + 1).u64(4) as usize
+        } else {
+            values.len()
+        };
+        ContextValues(
+            values
+                .get(self.entry(position).u64(4) as usize..end)
+                .unwrap_or_default(),
+        )
     }
 
     /// An id lies at most `gaps` places before the position that equals it, so a dense index needs no search.
@@ -100,12 +120,17 @@ impl Block<'_> {
         let high = (id as usize).min(self.count());
         let low = (id as usize).saturating_sub(self.gaps).min(high);
         let position = partition_point(low, high, |at| self.id_at(at) < id);
-        if position < self.count() && self.id_at(position) == id { Some(position) } else { None }
+        if position < self.count() && self.id_at(position) == id {
+            Some(position)
+        } else {
+            None
+        }
     }
 
     #[inline]
     pub fn context(&self, id: u32) -> ContextValues<'_> {
-        self.position(id).map_or(ContextValues(&[]), |position| self.values_at(position))
+        self.position(id)
+            .map_or(ContextValues(&[]), |position| self.values_at(position))
     }
 
     pub fn contexts(&self) -> impl Iterator<Item = (u32, ContextValues<'_>)> {
@@ -128,7 +153,11 @@ impl ContextValues<'_> {
 
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = (u16, f64)> {
-        let values = self.0.iter().take(1 << 16).map(|value| (Record(value).u16(0), Record(value).value(2)));
+        let values = self
+            .0
+            .iter()
+            .take(1 << 16)
+            .map(|value| (Record(value).u16(0), Record(value).value(2)));
         values.filter(|&(_, value)| value != 0.0)
     }
 }

@@ -118,11 +118,18 @@ pub fn read<'a>(
     summary: &'a Block<'a>,
     progress: &Progress,
 ) -> Result<ShownTree> {
-    let most_contexts = meta.file.section(SECTION)?.1.min(meta.file.bytes.size()) / FIXED_SIZE as u64;
+    let most_contexts =
+        meta.file.section(SECTION)?.1.min(meta.file.bytes.size()) / FIXED_SIZE as u64;
     if meta.file.bytes.size() / FIXED_SIZE as u64 >= IdMap::MOST_CONTEXTS {
-        return Err(meta.file.bytes.error("it is larger than the limit of 64 GiB"));
+        return Err(meta
+            .file
+            .bytes
+            .error("it is larger than the limit of 64 GiB"));
     }
-    let (lines, symbols) = rayon::join(|| LineCosts::new(metrics, summary, progress), || SymbolReader::new(meta));
+    let (lines, symbols) = rayon::join(
+        || LineCosts::new(metrics, summary, progress),
+        || SymbolReader::new(meta),
+    );
     let mut walk = Walk {
         meta,
         lines: lines?,
@@ -144,7 +151,11 @@ pub fn read<'a>(
     }
     let tree = walk.builder.finish(walk.symbols.finish());
     progress.check()?;
-    Ok(ShownTree { tree, ids: walk.ids, calls: Deductions::new(walk.calls) })
+    Ok(ShownTree {
+        tree,
+        ids: walk.ids,
+        calls: Deductions::new(walk.calls),
+    })
 }
 
 impl<'a> Walk<'a> {
@@ -155,9 +166,18 @@ impl<'a> Walk<'a> {
             2 => "<thread root>".into(),
             _ => self.meta.text(entry.u64(24))?,
         };
-        let site = Site { kind: Kind::Entry, function: self.symbols.placeholder(&name), ..Site::default() };
+        let site = Site {
+            kind: Kind::Entry,
+            function: self.symbols.placeholder(&name),
+            ..Site::default()
+        };
         let context = self.add_row(ContextId::ROOT, site, entry.u32(16))?;
-        self.schedule(self.children(entry)?, context, Take::All, Default::default());
+        self.schedule(
+            self.children(entry)?,
+            context,
+            Take::All,
+            Default::default(),
+        );
         Ok(())
     }
 
@@ -165,9 +185,17 @@ impl<'a> Walk<'a> {
     fn descend(&mut self, progress: &Progress) -> Result<()> {
         while let Some(run) = self.pending.last_mut() {
             let Some(stored) = Stored::split(&mut run.siblings) else {
-                return Err(self.meta.file.damaged("a context's record is longer than the room for it"));
+                return Err(self
+                    .meta
+                    .file
+                    .damaged("a context's record is longer than the room for it"));
             };
-            let Pending { parent, take, call_site, .. } = *run;
+            let Pending {
+                parent,
+                take,
+                call_site,
+                ..
+            } = *run;
             if run.siblings.is_empty() {
                 self.pending.pop();
             }
@@ -183,7 +211,13 @@ impl<'a> Walk<'a> {
     }
 
     #[inline]
-    fn place(&mut self, stored: Stored<'a>, parent: ContextId, take: Take, call_site: (FileId, u32)) -> Result<()> {
+    fn place(
+        &mut self,
+        stored: Stored<'a>,
+        parent: ContextId,
+        take: Take,
+        call_site: (FileId, u32),
+    ) -> Result<()> {
         let site = self.site(stored, call_site)?;
         let children = self.children(stored.0)?;
         if site.kind != Kind::Line {
@@ -194,7 +228,12 @@ impl<'a> Walk<'a> {
             self.schedule(children, context, Take::All, Default::default());
         } else if self.keeps_cost(stored, children) {
             let line = self.add_row(parent, site, stored.id())?;
-            self.schedule(children, parent, Take::MovingFrom(line), (site.file, site.line));
+            self.schedule(
+                children,
+                parent,
+                Take::MovingFrom(line),
+                (site.file, site.line),
+            );
             self.schedule(children, line, Take::Staying, (site.file, site.line));
         } else {
             self.name(stored.id(), parent, false)?;
@@ -206,14 +245,25 @@ impl<'a> Walk<'a> {
     #[inline]
     fn site(&mut self, stored: Stored<'_>, call_site: (FileId, u32)) -> Result<Site> {
         let Some([function, file, line, module, offset]) = stored.words() else {
-            return Err(self.meta.file.damaged(format!("context {} lacks fields that it declares", stored.id())));
+            return Err(self.meta.file.damaged(format!(
+                "context {} lacks fields that it declares",
+                stored.id()
+            )));
         };
-        let mut site =
-            Site { kind: stored.kind(), file: self.symbols.file(file)?, line: line as u32, ..Site::default() };
+        let mut site = Site {
+            kind: stored.kind(),
+            file: self.symbols.file(file)?,
+            line: line as u32,
+            ..Site::default()
+        };
         match site.kind {
             Kind::Loop | Kind::Line => return Ok(site),
-            Kind::Instruction | Kind::Address => site.function = self.symbols.instruction(module, offset)?,
-            _ if file == 0 => (site.function, site.file, site.line) = self.symbols.function(function)?,
+            Kind::Instruction | Kind::Address => {
+                site.function = self.symbols.instruction(module, offset)?
+            }
+            _ if file == 0 => {
+                (site.function, site.file, site.line) = self.symbols.function(function)?
+            }
             _ => site.function = self.symbols.function(function)?.0,
         }
         if site.kind != Kind::Address {
@@ -224,22 +274,43 @@ impl<'a> Walk<'a> {
 
     #[inline]
     fn keeps_cost(&self, line: Stored<'_>, children: &[u8]) -> bool {
-        let calls = || Stored::all(children).filter(|child| child.moves_up()).map(Stored::id);
-        self.lines.keeps_cost(line.id(), || Stored::all(children).all(Stored::moves_up), calls)
+        let calls = || {
+            Stored::all(children)
+                .filter(|child| child.moves_up())
+                .map(Stored::id)
+        };
+        self.lines.keeps_cost(
+            line.id(),
+            || Stored::all(children).all(Stored::moves_up),
+            calls,
+        )
     }
 
     #[inline]
     fn children(&self, context: Record<'_>) -> Result<&'a [u8]> {
         match context.u64(0) {
             0 => Ok(&[]),
-            size => self.meta.range(context.u64(8), size, "a context's children"),
+            size => self
+                .meta
+                .range(context.u64(8), size, "a context's children"),
         }
     }
 
     #[inline]
-    fn schedule(&mut self, siblings: &'a [u8], parent: ContextId, take: Take, call_site: (FileId, u32)) {
+    fn schedule(
+        &mut self,
+        siblings: &'a [u8],
+        parent: ContextId,
+        take: Take,
+        call_site: (FileId, u32),
+    ) {
         if !siblings.is_empty() {
-            self.pending.push(Pending { siblings, parent, take, call_site });
+            self.pending.push(Pending {
+                siblings,
+                parent,
+                take,
+                call_site,
+            });
         }
     }
 
@@ -255,7 +326,10 @@ impl<'a> Walk<'a> {
         if self.ids.insert(id, context, has_row) {
             Ok(())
         } else {
-            Err(self.meta.file.damaged(format!("context {id} occurs twice in the tree")))
+            Err(self
+                .meta
+                .file
+                .damaged(format!("context {id} occurs twice in the tree")))
         }
     }
 }

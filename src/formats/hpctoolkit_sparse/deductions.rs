@@ -9,7 +9,11 @@ const ROUNDING: f64 = 1e-13;
 #[inline]
 pub fn remainder(whole: f64, parts: f64) -> f64 {
     let rest = whole - parts;
-    if rest.abs() <= ROUNDING * whole.abs() { 0.0 } else { rest }
+    if rest.abs() <= ROUNDING * whole.abs() {
+        0.0
+    } else {
+        rest
+    }
 }
 
 /// Pairs of a row and a row to deduct from it, in ascending order.
@@ -24,14 +28,23 @@ impl Deductions {
 
     /// Each loop with the loops directly in it.
     pub fn inner_loops(tree: &Tree) -> Self {
-        let loops = tree.ids().filter(|&context| tree.kind(context) == Kind::Loop);
+        let loops = tree
+            .ids()
+            .filter(|&context| tree.kind(context) == Kind::Loop);
         let with_parents = loops.filter_map(|inner| Some((tree.parent(inner)?, inner)));
-        Self::new(with_parents.filter(|&(outer, _)| tree.kind(outer) == Kind::Loop).collect())
+        Self::new(
+            with_parents
+                .filter(|&(outer, _)| tree.kind(outer) == Kind::Loop)
+                .collect(),
+        )
     }
 
     pub fn of(&self, context: ContextId) -> impl Iterator<Item = ContextId> + Clone {
         let first = self.0.partition_point(|pair| pair.0 < context);
-        self.0[first..].iter().take_while(move |pair| pair.0 == context).map(|pair| pair.1)
+        self.0[first..]
+            .iter()
+            .take_while(move |pair| pair.0 == context)
+            .map(|pair| pair.1)
     }
 
     /// In ascending order, a row that is deducted still has its stored value.

@@ -19,10 +19,26 @@ pub struct FileKind {
     footer: &'static [u8],
 }
 
-pub const META: FileKind = FileKind { name: "meta.db", tag: b"meta", footer: b"_meta.db" };
-pub const PROFILES: FileKind = FileKind { name: "profile.db", tag: b"prof", footer: b"_prof.db" };
-pub const CONTEXTS: FileKind = FileKind { name: "cct.db", tag: b"ctxt", footer: b"__ctx.db" };
-pub const TRACES: FileKind = FileKind { name: "trace.db", tag: b"trce", footer: b"trace.db" };
+pub const META: FileKind = FileKind {
+    name: "meta.db",
+    tag: b"meta",
+    footer: b"_meta.db",
+};
+pub const PROFILES: FileKind = FileKind {
+    name: "profile.db",
+    tag: b"prof",
+    footer: b"_prof.db",
+};
+pub const CONTEXTS: FileKind = FileKind {
+    name: "cct.db",
+    tag: b"ctxt",
+    footer: b"__ctx.db",
+};
+pub const TRACES: FileKind = FileKind {
+    name: "trace.db",
+    tag: b"trce",
+    footer: b"trace.db",
+};
 
 /// Bytes whose length was checked against the fields that are read from them.
 #[derive(Clone, Copy)]
@@ -53,7 +69,11 @@ impl Record<'_> {
     #[inline]
     pub fn value(self, at: usize) -> f64 {
         let value = LittleEndian::read_f64(&self.0[at..]);
-        if value.is_normal() { value } else { (value * 0.0).abs() }
+        if value.is_normal() {
+            value
+        } else {
+            (value * 0.0).abs()
+        }
     }
 }
 
@@ -67,7 +87,11 @@ pub struct Table {
 
 impl Table {
     pub fn new(start: u64, count: impl Into<u64>, stride: impl Into<u64>) -> Self {
-        Self { start, count: count.into(), stride: stride.into() }
+        Self {
+            start,
+            count: count.into(),
+            stride: stride.into(),
+        }
     }
 
     /// The position of the record that `pointer` points to.
@@ -75,7 +99,11 @@ impl Table {
     pub fn position(self, pointer: u64) -> Option<usize> {
         let offset = pointer.checked_sub(self.start)?;
         let position = offset.checked_div(self.stride)?;
-        if position < self.count && offset % self.stride == 0 { Some(position as usize) } else { None }
+        if position < self.count && offset % self.stride == 0 {
+            Some(position as usize)
+        } else {
+            None
+        }
     }
 
     pub fn records(self, bytes: &[u8]) -> impl ExactSizeIterator<Item = Record<'_>> {
@@ -92,23 +120,38 @@ pub struct DbFile {
 
 impl DbFile {
     pub fn open(path: &Path, kind: FileKind, files: &RunFiles) -> Result<Self> {
-        let bytes = files
-            .open(path)
-            .map_err(|error| error.advise("Copy the whole database folder, and check its permissions."))?;
+        let bytes = files.open(path).map_err(|error| {
+            error.advise("Copy the whole database folder, and check its permissions.")
+        })?;
         let header = bytes.range(0, 16, "the header")?.into_owned();
         if !header.starts_with(MAGIC) || &header[10..14] != kind.tag {
-            return Err(bytes.error(format!("not an HPCToolkit {}", kind.name)).advise(COPY_AGAIN));
+            return Err(bytes
+                .error(format!("not an HPCToolkit {}", kind.name))
+                .advise(COPY_AGAIN));
         }
         if header[14] != MAJOR_VERSION {
-            let cause = format!("format version {}.{} is not supported", header[14], header[15]);
-            return Err(bytes.error(cause).advise("Only version 4 is read; look for a newer rankscope."));
+            let cause = format!(
+                "format version {}.{} is not supported",
+                header[14], header[15]
+            );
+            return Err(bytes
+                .error(cause)
+                .advise("Only version 4 is read; look for a newer rankscope."));
         }
         let is_whole = *bytes.range(bytes.size() - 8, 8, "the footer")? == *kind.footer;
-        Ok(Self { bytes, minor_version: header[15], is_whole })
+        Ok(Self {
+            bytes,
+            minor_version: header[15],
+            is_whole,
+        })
     }
 
     pub fn whole(self) -> Result<Self> {
-        if self.is_whole { Ok(self) } else { Err(self.cut()) }
+        if self.is_whole {
+            Ok(self)
+        } else {
+            Err(self.cut())
+        }
     }
 
     pub fn cut(&self) -> Error {
@@ -122,7 +165,9 @@ impl DbFile {
 
     /// The start and the size of a section.
     pub fn section(&self, number: u64) -> Result<(u64, u64)> {
-        let entry = self.bytes.range(16 + 16 * number, 16, "the table of sections")?;
+        let entry = self
+            .bytes
+            .range(16 + 16 * number, 16, "the table of sections")?;
         Ok((Record(&entry).u64(8), Record(&entry).u64(0)))
     }
 
@@ -133,13 +178,18 @@ impl DbFile {
     /// The table that opens section 0 of every file but `meta.db`.
     pub fn first_table(&self, least_stride: u64, what: &str) -> Result<Table> {
         let header = self.section_header(0, 13, what)?;
-        let table = Table::new(Record(&header).u64(0), Record(&header).u32(8), Record(&header).u8(12));
+        let table = Table::new(
+            Record(&header).u64(0),
+            Record(&header).u32(8),
+            Record(&header).u8(12),
+        );
         self.check_table(table, least_stride, what)?;
         Ok(table)
     }
 
     pub fn read_table(&self, table: Table, what: &str) -> Result<Cow<'_, [u8]>> {
-        self.bytes.array(table.start, table.count, table.stride, what)
+        self.bytes
+            .array(table.start, table.count, table.stride, what)
     }
 
     pub fn check_table(&self, table: Table, least_stride: u64, what: &str) -> Result<()> {
@@ -152,7 +202,8 @@ impl DbFile {
             let advice = "Run hpcprof of release 2022.10 or later on the measurements again.";
             return Err(self.bytes.error(cause).advise(advice));
         }
-        self.bytes.check_range(table.start, table.count.saturating_mul(table.stride), what)
+        self.bytes
+            .check_range(table.start, table.count.saturating_mul(table.stride), what)
     }
 }
 

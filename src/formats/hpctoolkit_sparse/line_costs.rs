@@ -31,28 +31,56 @@ pub struct LineCosts<'a> {
 }
 
 impl<'a> LineCosts<'a> {
-    pub fn new(metrics: &[StoredMetric], summary: &'a Block<'a>, progress: &Progress) -> Result<Self> {
+    pub fn new(
+        metrics: &[StoredMetric],
+        summary: &'a Block<'a>,
+        progress: &Progress,
+    ) -> Result<Self> {
         let mut evidence = vec![Evidence::None; 1 << 16];
         let mut keeps_all = false;
         let mut own_cost_shows = true;
-        for StoredMetric { in_summary, in_threads, .. } in metrics {
+        for StoredMetric {
+            in_summary,
+            in_threads,
+            ..
+        } in metrics
+        {
             keeps_all |= in_summary.is_empty() && !in_threads.is_empty();
             if let Some(id) = in_summary.execution {
                 evidence[usize::from(id)] = Evidence::Inclusive;
                 own_cost_shows &= in_summary.exclusive().is_some();
             }
-            for id in [in_summary.function, in_summary.lexical].into_iter().flatten() {
+            for id in [in_summary.function, in_summary.lexical]
+                .into_iter()
+                .flatten()
+            {
                 evidence[usize::from(id)] = Evidence::OwnCost;
             }
         }
-        let shows_own_cost =
-            |position| summary.values_at(position).iter().any(|(id, _)| evidence[usize::from(id)] == Evidence::OwnCost);
+        let shows_own_cost = |position| {
+            summary
+                .values_at(position)
+                .iter()
+                .any(|(id, _)| evidence[usize::from(id)] == Evidence::OwnCost)
+        };
         let mut has_own_cost = vec![false; summary.count()];
-        has_own_cost.par_chunks_mut(CHUNK).enumerate().try_for_each(|(chunk, flags)| {
-            flags.iter_mut().zip(chunk * CHUNK..).for_each(|(flag, position)| *flag = shows_own_cost(position));
-            progress.check()
-        })?;
-        Ok(Self { summary, evidence, has_own_cost, keeps_all, own_cost_shows })
+        has_own_cost
+            .par_chunks_mut(CHUNK)
+            .enumerate()
+            .try_for_each(|(chunk, flags)| {
+                flags
+                    .iter_mut()
+                    .zip(chunk * CHUNK..)
+                    .for_each(|(flag, position)| *flag = shows_own_cost(position));
+                progress.check()
+            })?;
+        Ok(Self {
+            summary,
+            evidence,
+            has_own_cost,
+            keeps_all,
+            own_cost_shows,
+        })
     }
 
     /// `calls` gives the ids of the children that move out, and `has_only_calls` whether there are no others.
@@ -63,14 +91,20 @@ impl<'a> LineCosts<'a> {
         has_only_calls: impl Fn() -> bool,
         calls: impl Fn() -> Ids,
     ) -> bool {
-        let Some(position) = self.summary.position(line) else { return self.keeps_all };
+        let Some(position) = self.summary.position(line) else {
+            return self.keeps_all;
+        };
         if self.keeps_all || self.has_own_cost[position] {
             return true;
         }
         let is_left = |(id, value): (u16, f64)| {
             self.evidence[usize::from(id)] == Evidence::Inclusive
-                && remainder(value, calls().map(|call| self.summary.context(call).get(id)).sum()) != 0.0
+                && remainder(
+                    value,
+                    calls().map(|call| self.summary.context(call).get(id)).sum(),
+                ) != 0.0
         };
-        !(self.own_cost_shows && has_only_calls()) && self.summary.values_at(position).iter().any(is_left)
+        !(self.own_cost_shows && has_only_calls())
+            && self.summary.values_at(position).iter().any(is_left)
     }
 }

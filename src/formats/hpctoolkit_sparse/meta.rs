@@ -68,12 +68,18 @@ impl ScopeIds {
 impl<'a> Meta<'a> {
     pub fn new(file: &'a DbFile) -> Result<Self> {
         let content = file.bytes.all()?;
-        Ok(Self { file, content, names: Allowance::for_names(file.bytes.size()) })
+        Ok(Self {
+            file,
+            content,
+            names: Allowance::for_names(file.bytes.size()),
+        })
     }
 
     /// Counts one more use of a name of this length.
     pub fn repeat_name(&self, length: usize) -> Result<()> {
-        self.names.spend(length).map_err(|error| error.about(self.file.bytes.path()))
+        self.names
+            .spend(length)
+            .map_err(|error| error.about(self.file.bytes.path()))
     }
 
     #[inline]
@@ -83,7 +89,8 @@ impl<'a> Meta<'a> {
     }
 
     pub fn section_header(&self, number: u64, size: u64, what: &str) -> Result<Record<'_>> {
-        self.range(self.file.section(number)?.0, size, what).map(Record)
+        self.range(self.file.section(number)?.0, size, what)
+            .map(Record)
     }
 
     pub fn records(
@@ -101,15 +108,23 @@ impl<'a> Meta<'a> {
         if pointer == 0 {
             return Ok(Cow::Borrowed(""));
         }
-        let rest = self.range(pointer, (self.content.len() as u64).saturating_sub(pointer), "a name")?;
-        let length = memchr::memchr(0, rest)
-            .ok_or_else(|| self.file.damaged(format!("the name at byte {pointer} has no end")))?;
+        let rest = self.range(
+            pointer,
+            (self.content.len() as u64).saturating_sub(pointer),
+            "a name",
+        )?;
+        let length = memchr::memchr(0, rest).ok_or_else(|| {
+            self.file
+                .damaged(format!("the name at byte {pointer} has no end"))
+        })?;
         self.repeat_name(length)?;
         Ok(String::from_utf8_lossy(&rest[..length]))
     }
 
     pub fn title(&self) -> Result<String> {
-        Ok(self.text(self.section_header(GENERAL, 8, "the title")?.u64(0))?.into_owned())
+        Ok(self
+            .text(self.section_header(GENERAL, 8, "the title")?.u64(0))?
+            .into_owned())
     }
 
     /// `NODE`, `RANK`, `THREAD` and the like, by their number in this database.
@@ -117,17 +132,25 @@ impl<'a> Meta<'a> {
         let what = "the table of identifier names";
         let header = self.section_header(IDENTIFIER_NAMES, 9, what)?;
         let names = self.records(Table::new(header.u64(0), header.u8(8), 8u8), 8, what)?;
-        names.map(|name| Ok(self.text(name.u64(0))?.into_owned())).collect()
+        names
+            .map(|name| Ok(self.text(name.u64(0))?.into_owned()))
+            .collect()
     }
 
     pub fn metrics(&self) -> Result<Vec<StoredMetric>> {
         let header = self.section_header(METRICS, 27, "the section of metrics")?;
-        let records = self.records(Table::new(header.u64(0), header.u32(8), header.u8(12)), 32, "the metric table")?;
+        let records = self.records(
+            Table::new(header.u64(0), header.u32(8), header.u8(12)),
+            32,
+            "the metric table",
+        )?;
         let scope_table = Table::new(header.u64(16), header.u16(24), header.u8(26));
         let scopes = self.scopes(scope_table)?;
         let scope_of = |record: Record<'_>| match scope_table.position(record.u64(0)) {
             Some(position) => Ok(scopes[position]),
-            None => Err(self.file.damaged("a metric refers to a scope that does not exist")),
+            None => Err(self
+                .file
+                .damaged("a metric refers to a scope that does not exist")),
         };
         let mut metrics = Vec::new();
         let mut ids = 0;
@@ -136,9 +159,14 @@ impl<'a> Meta<'a> {
             let summaries = Table::new(record.u64(16), record.u16(26), header.u8(14));
             ids += instances.count.max(summaries.count).max(1);
             if ids > 2 * MOST_VALUE_IDS {
-                return Err(self.file.damaged("it declares more metrics than values can name"));
+                return Err(self
+                    .file
+                    .damaged("it declares more metrics than values can name"));
             }
-            let mut metric = StoredMetric { name: self.text(record.u64(0))?.into_owned(), ..StoredMetric::default() };
+            let mut metric = StoredMetric {
+                name: self.text(record.u64(0))?.into_owned(),
+                ..StoredMetric::default()
+            };
             for instance in self.records(instances, 16, "a metric's table of scopes")? {
                 metric.in_threads.set(scope_of(instance)?, instance.u16(8));
             }
@@ -162,6 +190,8 @@ impl<'a> Meta<'a> {
                 _ => StoredScope::Other,
             })
         };
-        self.records(table, 16, "the table of scopes")?.map(scope).collect()
+        self.records(table, 16, "the table of scopes")?
+            .map(scope)
+            .collect()
     }
 }

@@ -28,7 +28,9 @@ use super::common::paths::folder_of;
 use super::format::{Format, Request};
 use crate::bytes::RunFiles;
 use crate::error::{Error, Result};
-use crate::model::{ContextId, Experiment, Losses, Measure, MetricId, Origin, RankId, Trace, Tree, Values};
+use crate::model::{
+    ContextId, Experiment, Losses, Measure, MetricId, Origin, RankId, Trace, Tree, Values,
+};
 use crate::progress::Progress;
 use block::{Block, BlockPlace};
 use by_context::ByContext;
@@ -40,7 +42,8 @@ use values::SparseValues;
 
 /// Sums of the same values in another order agree to this share.
 const AGREEMENT: f64 = 1e-6;
-const MISMATCHED: &str = "The files are damaged or from different databases; copy the whole folder again.";
+const MISMATCHED: &str =
+    "The files are damaged or from different databases; copy the whole folder again.";
 
 pub(super) const FORMAT: Format = Format {
     what: "an HPCToolkit database with meta.db",
@@ -50,7 +53,11 @@ pub(super) const FORMAT: Format = Format {
 };
 
 fn recognises(path: &Path) -> bool {
-    let is_member = |name: &std::ffi::OsStr| [META, PROFILES, CONTEXTS, TRACES].iter().any(|kind| name == kind.name);
+    let is_member = |name: &std::ffi::OsStr| {
+        [META, PROFILES, CONTEXTS, TRACES]
+            .iter()
+            .any(|kind| name == kind.name)
+    };
     if !path.is_dir() {
         return path.file_name().is_some_and(is_member) && recognises(&database_folder(path));
     }
@@ -76,26 +83,48 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     if profile_table.count == 0 {
         return Err(profiles.damaged("it has no profile"));
     }
-    let summary_place = BlockPlace::of(Record(&profiles.bytes.range(profile_table.start, 48, "the summary")?));
+    let summary_place = BlockPlace::of(Record(&profiles.bytes.range(
+        profile_table.start,
+        48,
+        "the summary",
+    )?));
     let summary = summary_place.load_verified(&profiles)?;
     request.progress.check()?;
     let shown = contexts::read(&meta, &stored_metrics, &summary, request.progress)?;
     let columns = columns(&folder, files, &mut warnings);
     let (metrics, metric_ids) = metrics::arrange(&stored_metrics, &columns, &summary);
-    if !metric_ids.first().is_none_or(|main| summary_fits(&shown.tree, main, &summary)) {
-        let error = profiles.bytes.error("its values do not fit the tree in meta.db");
+    if !metric_ids
+        .first()
+        .is_none_or(|main| summary_fits(&shown.tree, main, &summary))
+    {
+        let error = profiles
+            .bytes
+            .error("its values do not fit the tree in meta.db");
         return Err(error.advise(MISMATCHED));
     }
-    let main_total = metric_ids.first().and_then(|main| main.in_summary.execution).map(|id| summary.context(0).get(id));
+    let main_total = metric_ids
+        .first()
+        .and_then(|main| main.in_summary.execution)
+        .map(|id| summary.context(0).get(id));
     drop(summary);
 
-    let threads = Threads::read(&profiles, profile_table, meta.identifier_names()?, request.progress);
+    let threads = Threads::read(
+        &profiles,
+        profile_table,
+        meta.identifier_names()?,
+        request.progress,
+    );
     request.progress.check()?;
     let mut losses = Losses::default();
     if threads.is_ok() && !profiles.is_whole {
         losses.of_ranks.push(profiles.cut().to_string());
     }
-    let threads = or_warn(threads, "Values by thread are left out", &mut losses.of_ranks).unwrap_or_default();
+    let threads = or_warn(
+        threads,
+        "Values by thread are left out",
+        &mut losses.of_ranks,
+    )
+    .unwrap_or_default();
     warnings.extend_from_slice(&losses.of_ranks);
     let mut values = SparseValues {
         tree: Arc::new(shown.tree),
@@ -111,12 +140,19 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     let mut trace = None;
     if values.threads.count() > 0 {
         let attached = attach_by_context(&mut values, &folder, files, main_total);
-        or_warn(attached, "Rank plots are read from profile.db, which is slower", &mut warnings);
+        or_warn(
+            attached,
+            "Rank plots are read from profile.db, which is slower",
+            &mut warnings,
+        );
         let opened = open_trace(&values, &folder, files, &mut losses.of_trace);
         trace = or_warn(opened, "The trace is left out", &mut losses.of_trace).flatten();
         warnings.extend_from_slice(&losses.of_trace);
     }
-    let facts = vec![("Format version".to_owned(), format!("4.{}", meta_file.minor_version))];
+    let facts = vec![(
+        "Format version".to_owned(),
+        format!("4.{}", meta_file.minor_version),
+    )];
     let experiment = Experiment {
         origin: Origin {
             format: "hpctoolkit-sparse",
@@ -129,7 +165,11 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         },
         tree: values.tree.clone(),
         metrics,
-        ranks: Arc::new(values.threads.table((0..values.threads.count()).map(RankId::new))),
+        ranks: Arc::new(
+            values
+                .threads
+                .table((0..values.threads.count()).map(RankId::new)),
+        ),
         values: Arc::new(values),
         trace,
         warnings,
@@ -138,27 +178,48 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
 }
 
 fn or_warn<T>(result: Result<T>, consequence: &str, warnings: &mut Vec<String>) -> Option<T> {
-    result.map_err(|error| warnings.push(format!("{consequence}. {error}"))).ok()
+    result
+        .map_err(|error| warnings.push(format!("{consequence}. {error}")))
+        .ok()
 }
 
-fn columns(folder: &Path, files: &RunFiles, warnings: &mut Vec<String>) -> Vec<presentation::Column> {
+fn columns(
+    folder: &Path,
+    files: &RunFiles,
+    warnings: &mut Vec<String>,
+) -> Vec<presentation::Column> {
     let path = folder.join("metrics/default.yaml");
-    let read = if path.exists() { presentation::read(&path, files) } else { Ok(Vec::new()) };
-    or_warn(read, "Metrics are shown without their order, descriptions and formulas", warnings).unwrap_or_default()
+    let read = if path.exists() {
+        presentation::read(&path, files)
+    } else {
+        Ok(Vec::new())
+    };
+    or_warn(
+        read,
+        "Metrics are shown without their order, descriptions and formulas",
+        warnings,
+    )
+    .unwrap_or_default()
 }
 
 /// Nothing in the files ties them to each other, but another run's values do not add up along this tree.
 fn summary_fits(tree: &Tree, main: &StoredMetric, summary: &Block<'_>) -> bool {
     const CHECKED: usize = 512;
-    let Some(id) = main.in_summary.execution else { return true };
-    let inclusive = |context| tree.stored_id(context).map_or(0.0, |stored| summary.context(stored.0).get(id));
+    let Some(id) = main.in_summary.execution else {
+        return true;
+    };
+    let inclusive = |context| {
+        tree.stored_id(context)
+            .map_or(0.0, |stored| summary.context(stored.0).get(id))
+    };
     let entries: f64 = tree.children(ContextId::ROOT).map(inclusive).sum();
     let exceeds_parent = |context: ContextId| {
         let own = inclusive(context);
         let above = tree.parent(context).map_or(0.0, inclusive);
         above >= 0.0 && own > above * (1.0 + AGREEMENT)
     };
-    !differ(entries, inclusive(ContextId::ROOT)) && !tree.ids().skip(1).take(CHECKED).any(exceeds_parent)
+    !differ(entries, inclusive(ContextId::ROOT))
+        && !tree.ids().skip(1).take(CHECKED).any(exceeds_parent)
 }
 
 fn differ(a: f64, b: f64) -> bool {
@@ -172,13 +233,19 @@ fn attach_by_context(
     main_total: Option<f64>,
 ) -> Result<()> {
     let path = folder.join(CONTEXTS.name);
-    values.by_context = Some(ByContext::new(DbFile::open(&path, CONTEXTS, files)?.whole()?)?);
+    values.by_context = Some(ByContext::new(
+        DbFile::open(&path, CONTEXTS, files)?.whole()?,
+    )?);
     let checked = main_total.map_or(Ok(()), |total| check_total(values, total, &path));
     checked.inspect_err(|_| values.by_context = None)
 }
 
 fn check_total(values: &SparseValues, total: f64, path: &Path) -> Result<()> {
-    let series = values.series(Measure::inclusive(MetricId::MAIN), &[ContextId::ROOT], &Progress::default())?;
+    let series = values.series(
+        Measure::inclusive(MetricId::MAIN),
+        &[ContextId::ROOT],
+        &Progress::default(),
+    )?;
     if differ(series.iter().sum(), total) {
         let error = Error::in_file(path, "its threads do not add up to the total in profile.db");
         return Err(error.advise(MISMATCHED));
@@ -196,6 +263,11 @@ fn open_trace(
     if !path.exists() {
         return Ok(None);
     }
-    let trace = TraceFile::read(DbFile::open(&path, TRACES, files)?, &values.threads, values.ids.clone(), warnings)?;
+    let trace = TraceFile::read(
+        DbFile::open(&path, TRACES, files)?,
+        &values.threads,
+        values.ids.clone(),
+        warnings,
+    )?;
     Ok(trace.map(|trace| Arc::new(trace) as _))
 }

@@ -36,7 +36,11 @@ impl Column {
     /// The stored metric that it shows unchanged.
     pub fn shown_metric(&self) -> Option<&str> {
         let formula = self.inclusive.as_ref().or(self.exclusive.as_ref())?;
-        if formula.text == "$0" { Some(formula.inputs[0].0.as_str()) } else { None }
+        if formula.text == "$0" {
+            Some(formula.inputs[0].0.as_str())
+        } else {
+            None
+        }
     }
 }
 
@@ -44,7 +48,10 @@ impl Column {
 pub fn read(path: &Path, files: &RunFiles) -> Result<Vec<Column>> {
     let file = files.open_unmapped(path)?;
     if file.size() > LARGEST_FILE {
-        return Err(file.error(format!("it is larger than the limit of {} MiB", LARGEST_FILE >> 20)));
+        return Err(file.error(format!(
+            "it is larger than the limit of {} MiB",
+            LARGEST_FILE >> 20
+        )));
     }
     parse(&String::from_utf8_lossy(&file.all()?)).map_err(|error| error.about(path))
 }
@@ -62,19 +69,27 @@ fn parse(text: &str) -> Result<Vec<Column>> {
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 2 * most_nodes },
         with_snippet: false,
     };
-    let document: Value =
-        serde_saphyr::from_str_with_options(text, options).map_err(|cause| Error::new(cause.to_string()))?;
-    let roots = document["roots"].as_array().ok_or_else(|| Error::new("it has no list of `roots`"))?;
+    let document: Value = serde_saphyr::from_str_with_options(text, options)
+        .map_err(|cause| Error::new(cause.to_string()))?;
+    let roots = document["roots"]
+        .as_array()
+        .ok_or_else(|| Error::new("it has no list of `roots`"))?;
     let mut columns = Vec::new();
-    let mut pending: Vec<(&Value, Option<String>)> = roots.iter().rev().map(|root| (root, None)).collect();
+    let mut pending: Vec<(&Value, Option<String>)> =
+        roots.iter().rev().map(|root| (root, None)).collect();
     while let Some((entry, heading)) = pending.pop() {
         let name = scalar(&entry["name"]);
         // The writer's own spelling of its heading for everything else.
-        let own_heading =
-            Some(name.chars().take(LONGEST_HEADING).collect::<String>()).filter(|name| name != "Uncatagorized");
+        let own_heading = Some(name.chars().take(LONGEST_HEADING).collect::<String>())
+            .filter(|name| name != "Uncatagorized");
         let children = entry["children"].as_array().map_or(&[][..], Vec::as_slice);
-        pending
-            .extend(children.iter().rev().filter(|child| child.is_object()).map(|child| (child, own_heading.clone())));
+        pending.extend(
+            children
+                .iter()
+                .rev()
+                .filter(|child| child.is_object())
+                .map(|child| (child, own_heading.clone())),
+        );
         columns.extend(column(entry, name, heading));
     }
     Ok(columns)
@@ -94,30 +109,47 @@ fn column(entry: &Value, name: String, heading: Option<String>) -> Option<Column
     let usual = ["Sum", ""].into_iter().filter_map(|key| variants.get(key));
     let (inclusive, exclusive) = usual.chain(variants.values()).find_map(|variant| {
         let formula = |scope: Scope| Formula::of(&variant["formula"][scope.name()]);
-        Some((formula(Scope::Inclusive), formula(Scope::Exclusive))).filter(|both| both.0.is_some() || both.1.is_some())
+        Some((formula(Scope::Inclusive), formula(Scope::Exclusive)))
+            .filter(|both| both.0.is_some() || both.1.is_some())
     })?;
     let visible = entry["visible by default"] != false;
-    Some(Column { name, description: scalar(&entry["description"]), visible, heading, inclusive, exclusive })
+    Some(Column {
+        name,
+        description: scalar(&entry["description"]),
+        visible,
+        heading,
+        inclusive,
+        exclusive,
+    })
 }
 
 impl Formula {
     /// `standard` and `custom` differ in the name of the exclusive scope, which the reader chooses by itself.
     fn of(source: &Value) -> Option<Self> {
         let mut formula = Self::default();
-        formula.write(source.get("standard").or(source.get("custom")).unwrap_or(source))?;
+        formula.write(
+            source
+                .get("standard")
+                .or(source.get("custom"))
+                .unwrap_or(source),
+        )?;
         Some(formula)
     }
 
     /// Recurses no deeper than the YAML parser lets a document nest.
     fn write(&mut self, source: &Value) -> Option<()> {
         match source {
-            Value::Number(_) | Value::String(_) if scalar(source).contains(['$', '@', '#']) => return None,
+            Value::Number(_) | Value::String(_) if scalar(source).contains(['$', '@', '#']) => {
+                return None;
+            }
             Value::Number(_) | Value::String(_) => self.text += &scalar(source),
             Value::Array(infix) => self.write_list("(", " ", infix)?,
             Value::Object(input) if input.contains_key("metric") => self.write_input(source)?,
             Value::Object(call) if call.len() == 1 => {
                 let (operator, arguments) = call.iter().next()?;
-                let arguments = arguments.as_array().map_or(std::slice::from_ref(arguments), Vec::as_slice);
+                let arguments = arguments
+                    .as_array()
+                    .map_or(std::slice::from_ref(arguments), Vec::as_slice);
                 match operator.as_str() {
                     "-" if arguments.len() == 1 => self.write_list("(-", "", arguments)?,
                     "+" | "-" | "*" | "/" | "^" => self.write_list("(", operator, arguments)?,
@@ -145,7 +177,8 @@ impl Formula {
             "function" | "lex_aware" => Scope::Exclusive,
             _ => return None,
         };
-        if input["combine"] != "sum" || input.get("formula").is_some_and(|formula| formula != "$$") {
+        if input["combine"] != "sum" || input.get("formula").is_some_and(|formula| formula != "$$")
+        {
             return None;
         }
         self.text += &format!("${}", self.inputs.len());

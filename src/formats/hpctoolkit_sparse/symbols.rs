@@ -66,7 +66,10 @@ impl<'a> SymbolReader<'a> {
     /// A function gets a record for each place where it was inlined, and those are one function.
     fn read_functions(&mut self) -> Result<()> {
         let mut known = FxHashMap::default();
-        for record in self.meta.records(self.functions, 40, "the table of functions")? {
+        for record in self
+            .meta
+            .records(self.functions, 40, "the table of functions")?
+        {
             let name = record.u64(0);
             let module = record.u64(8);
             let file = record.u64(24);
@@ -87,32 +90,50 @@ impl<'a> SymbolReader<'a> {
 
     fn read_function(&self, record: Record<'_>) -> Result<Function> {
         let module = self.module(record.u64(8))?;
-        self.meta.repeat_name(base_name(self.symbols.module(module)).len())?;
+        self.meta
+            .repeat_name(base_name(self.symbols.module(module)).len())?;
         let mut name = self.meta.text(record.u64(0))?;
         if name.is_empty() {
-            name = format!("<unknown procedure> {:#x} [{}]", record.u64(16), self.module_name(module)).into();
+            name = format!(
+                "<unknown procedure> {:#x} [{}]",
+                record.u64(16),
+                self.module_name(module)
+            )
+            .into();
         }
         let file = self.file(record.u64(24))?;
         let line = record.u32(32);
         let path = self.symbols.module(module);
-        Ok(Function { file, line, module, ..function(name.into(), path) })
+        Ok(Function {
+            file,
+            line,
+            module,
+            ..function(name.into(), path)
+        })
     }
 
     #[inline]
     pub fn file(&self, pointer: u64) -> Result<FileId> {
-        self.id_in(self.files, pointer, "source file").map(FileId::new)
+        self.id_in(self.files, pointer, "source file")
+            .map(FileId::new)
     }
 
     fn module(&self, pointer: u64) -> Result<ModuleId> {
-        self.id_in(self.modules, pointer, "load module").map(ModuleId::new)
+        self.id_in(self.modules, pointer, "load module")
+            .map(ModuleId::new)
     }
 
     #[inline]
     pub fn function(&mut self, pointer: u64) -> Result<FunctionPlace> {
-        Ok(match self.id_in(self.functions, pointer, "function")?.checked_sub(1) {
-            Some(position) => self.places[position],
-            None => (self.placeholder("<unknown>"), FileId::default(), 0),
-        })
+        Ok(
+            match self
+                .id_in(self.functions, pointer, "function")?
+                .checked_sub(1)
+            {
+                Some(position) => self.places[position],
+                None => (self.placeholder("<unknown>"), FileId::default(), 0),
+            },
+        )
     }
 
     /// Code without symbols, named by its module and offset.
@@ -121,10 +142,14 @@ impl<'a> SymbolReader<'a> {
         if let Some(&id) = self.instructions.get(&(module, offset)) {
             return Ok(id);
         }
-        self.meta.repeat_name(base_name(self.symbols.module(module)).len())?;
+        self.meta
+            .repeat_name(base_name(self.symbols.module(module)).len())?;
         let name = format!("{}@{offset:#x}", self.module_name(module));
         let path = self.symbols.module(module);
-        let id = self.symbols.add_function(Function { module, ..function(name.into(), path) });
+        let id = self.symbols.add_function(Function {
+            module,
+            ..function(name.into(), path)
+        });
         self.instructions.insert((module, offset), id);
         Ok(id)
     }
@@ -152,9 +177,9 @@ impl<'a> SymbolReader<'a> {
         match table.position(pointer) {
             Some(position) => Ok(position + 1),
             None if pointer == 0 => Ok(0),
-            None => {
-                Err(self.meta.file.damaged(format!("no {what} starts at byte {pointer}, which a record points to")))
-            }
+            None => Err(self.meta.file.damaged(format!(
+                "no {what} starts at byte {pointer}, which a record points to"
+            ))),
         }
     }
 }

@@ -59,11 +59,23 @@ struct SortKey {
 }
 
 impl Threads {
-    pub fn read(file: &DbFile, profiles: Table, kind_names: Vec<String>, progress: &Progress) -> Result<Self> {
+    pub fn read(
+        file: &DbFile,
+        profiles: Table,
+        kind_names: Vec<String>,
+        progress: &Progress,
+    ) -> Result<Self> {
         let (section_start, section_size) = file.section(IDENTIFIERS)?;
-        let section = file.bytes.range(section_start, section_size, "the section of thread identifiers")?;
+        let section = file.bytes.range(
+            section_start,
+            section_size,
+            "the section of thread identifiers",
+        )?;
         let records = file.read_table(profiles, "the table of profiles")?;
-        let mut tuples = Tuples { kind_names, ..Tuples::default() };
+        let mut tuples = Tuples {
+            kind_names,
+            ..Tuples::default()
+        };
         let mut sorted = Vec::new();
         let mut taken = 0;
         for (profile, record) in profiles.records(&records).enumerate() {
@@ -71,9 +83,11 @@ impl Threads {
             let is_thread = profile > 0 && record.u32(40) & IS_SUMMARY == 0;
             if is_thread {
                 let tuple = tuple_at(&section, record.u64(32).wrapping_sub(section_start));
-                tuples
-                    .identifiers
-                    .extend(tuple.ok_or_else(|| file.damaged(format!("profile {profile} has no identity")))?);
+                tuples.identifiers.extend(
+                    tuple.ok_or_else(|| {
+                        file.damaged(format!("profile {profile} has no identity"))
+                    })?,
+                );
             }
             tuples.ends.push(tuples.identifiers.len());
             if is_thread {
@@ -87,7 +101,10 @@ impl Threads {
         }
         sorted.sort_unstable_by_key(|&(key, profile, _)| (key, profile));
 
-        let mut threads = Self { ranks: vec![None; profiles.count as usize], ..Self::default() };
+        let mut threads = Self {
+            ranks: vec![None; profiles.count as usize],
+            ..Self::default()
+        };
         for (key, profile, block) in sorted {
             threads.add(key, profile, block);
         }
@@ -97,15 +114,24 @@ impl Threads {
     }
 
     fn add(&mut self, key: SortKey, profile: u32, block: BlockPlace) {
-        let node = key.node.map(|(_, host)| self.nodes.number(host, || format!("{host:08x}")));
+        let node = key
+            .node
+            .map(|(_, host)| self.nodes.number(host, || format!("{host:08x}")));
         // A stream's own number repeats in each GPU context, so streams are counted within their process.
         let thread = match (key.kind, self.coordinates.last()) {
             (RankKind::Cpu | RankKind::Metric, _) => key.thread,
-            (RankKind::Gpu, Some(last)) if (last.kind, last.process) == (key.kind, key.process) => last.thread + 1,
+            (RankKind::Gpu, Some(last)) if (last.kind, last.process) == (key.kind, key.process) => {
+                last.thread + 1
+            }
             (RankKind::Gpu, _) => 0,
         };
         self.ranks[profile as usize] = Some(RankId::new(self.profiles.len()));
-        self.coordinates.push(Coordinates { node, process: key.process, thread, kind: key.kind });
+        self.coordinates.push(Coordinates {
+            node,
+            process: key.process,
+            thread,
+            kind: key.kind,
+        });
         self.profiles.push(profile);
         self.blocks.push(block);
     }
@@ -121,21 +147,42 @@ impl Threads {
 
     /// A table of some of the threads.
     pub fn table(&self, ranks: impl Iterator<Item = RankId> + Clone) -> RankTable {
-        let profiles: Vec<u32> = ranks.clone().map(|rank| self.profiles[rank.index()]).collect();
+        let profiles: Vec<u32> = ranks
+            .clone()
+            .map(|rank| self.profiles[rank.index()])
+            .collect();
         let tuples = self.tuples.clone();
-        RankTable::new(ranks.map(|rank| self.coordinates[rank.index()]), self.nodes.names.clone())
-            .labelled(move |row| tuples.label(profiles[row.index()]))
+        RankTable::new(
+            ranks.map(|rank| self.coordinates[rank.index()]),
+            self.nodes.names.clone(),
+        )
+        .labelled(move |row| tuples.label(profiles[row.index()]))
     }
 }
 
 fn tuple_at(section: &[u8], offset: u64) -> Option<impl Iterator<Item = Identifier>> {
-    let (head, rest) = section.get(usize::try_from(offset).ok()?..)?.split_at_checked(8)?;
+    let (head, rest) = section
+        .get(usize::try_from(offset).ok()?..)?
+        .split_at_checked(8)?;
     let count = Some(usize::from(Record(head).u16(0))).filter(|&count| count <= LONGEST_TUPLE)?;
-    Some(rest.get(..16 * count)?.chunks_exact(16).map(Record).map(|element| {
-        let logical = element.u32(4);
-        let shown = if element.u16(2) & IS_PHYSICAL != 0 { element.u64(8) } else { logical.into() };
-        Identifier { kind: element.u8(0), logical, shown }
-    }))
+    Some(
+        rest.get(..16 * count)?
+            .chunks_exact(16)
+            .map(Record)
+            .map(|element| {
+                let logical = element.u32(4);
+                let shown = if element.u16(2) & IS_PHYSICAL != 0 {
+                    element.u64(8)
+                } else {
+                    logical.into()
+                };
+                Identifier {
+                    kind: element.u8(0),
+                    logical,
+                    shown,
+                }
+            }),
+    )
 }
 
 impl Tuples {
@@ -145,7 +192,9 @@ impl Tuples {
     }
 
     fn kind_name(&self, identifier: Identifier) -> &str {
-        self.kind_names.get(usize::from(identifier.kind)).map_or("ID", String::as_str)
+        self.kind_names
+            .get(usize::from(identifier.kind))
+            .map_or("ID", String::as_str)
     }
 
     fn sort_key(&self, profile: u32) -> SortKey {
@@ -169,10 +218,18 @@ impl Tuples {
     }
 
     fn find_varying_places(&mut self, profiles: &[u32]) {
-        let longest = profiles.iter().map(|&profile| self.of(profile).len()).max().unwrap_or(0);
+        let longest = profiles
+            .iter()
+            .map(|&profile| self.of(profile).len())
+            .max()
+            .unwrap_or(0);
         let varies = |place: usize| {
-            let mut present = profiles.iter().filter_map(|&profile| self.of(profile).get(place));
-            present.next().is_some_and(|first| present.any(|other| other != first))
+            let mut present = profiles
+                .iter()
+                .filter_map(|&profile| self.of(profile).get(place));
+            present
+                .next()
+                .is_some_and(|first| present.any(|other| other != first))
         };
         self.varies = (0..longest).map(varies).collect();
     }
@@ -180,7 +237,13 @@ impl Tuples {
     fn label(&self, profile: u32) -> String {
         let tuple = self.of(profile);
         let has_varying_part = self.varies[..tuple.len()].contains(&true);
-        let parts = tuple.iter().zip(&self.varies).filter(|&(_, &varies)| varies || !has_varying_part);
-        parts.map(|(&part, _)| format!("{} {}", self.kind_name(part), part.shown)).collect::<Vec<_>>().join(" ")
+        let parts = tuple
+            .iter()
+            .zip(&self.varies)
+            .filter(|&(_, &varies)| varies || !has_varying_part);
+        parts
+            .map(|(&part, _)| format!("{} {}", self.kind_name(part), part.shown))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }

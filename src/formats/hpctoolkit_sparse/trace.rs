@@ -41,10 +41,17 @@ impl TraceFile {
             let start = record.u64(8);
             let end = record.u64(16);
             let Some(rank) = threads.rank_of(profile) else {
-                return Err(file.damaged(format!("it traces profile {profile}, which is no thread of profile.db")));
+                return Err(file.damaged(format!(
+                    "it traces profile {profile}, which is no thread of profile.db"
+                )));
             };
-            if start > end || (end - start) % SAMPLE_SIZE != 0 || file.is_whole && end > file.bytes.size() {
-                return Err(file.damaged(format!("the trace of profile {profile} is no run of whole samples")));
+            if start > end
+                || (end - start) % SAMPLE_SIZE != 0
+                || file.is_whole && end > file.bytes.size()
+            {
+                return Err(file.damaged(format!(
+                    "the trace of profile {profile} is no run of whole samples"
+                )));
             }
             cut_rows += usize::from(start < end && end > file.bytes.size());
             taken += end.min(file.bytes.size()).saturating_sub(start);
@@ -54,9 +61,16 @@ impl TraceFile {
             rows.push((rank, start..end.min(file.bytes.size())));
         }
         if !file.is_whole {
-            warnings.push(format!("{cut_rows} of {} traces end early. {}", rows.len(), file.cut()));
+            warnings.push(format!(
+                "{cut_rows} of {} traces end early. {}",
+                rows.len(),
+                file.cut()
+            ));
         }
-        if rows.iter().all(|(_, bytes)| bytes.end.saturating_sub(bytes.start) < SAMPLE_SIZE) {
+        if rows
+            .iter()
+            .all(|(_, bytes)| bytes.end.saturating_sub(bytes.start) < SAMPLE_SIZE)
+        {
             return Ok(None);
         }
         rows.sort_by_key(|&(rank, _)| rank);
@@ -64,12 +78,20 @@ impl TraceFile {
         let header = file.section_header(0, 32, what)?;
         let epoch = Record(&header).u64(16);
         let latest = Record(&header).u64(24);
-        let length = latest.checked_sub(epoch).filter(|&length| length <= Ticks::MAX as u64 / 4);
-        let length = length.ok_or_else(|| file.damaged("its earliest and latest time make no span"))? as Ticks;
+        let length = latest
+            .checked_sub(epoch)
+            .filter(|&length| length <= Ticks::MAX as u64 / 4);
+        let length = length
+            .ok_or_else(|| file.damaged("its earliest and latest time make no span"))?
+            as Ticks;
         Ok(Some(SampledTrace {
             rows: threads.table(rows.iter().map(|&(rank, _)| rank)),
             ranks: rows.iter().map(|&(rank, _)| Some(rank)).collect(),
-            store: Self { file, ids, rows: rows.into_iter().map(|(_, bytes)| bytes).collect() },
+            store: Self {
+                file,
+                ids,
+                rows: rows.into_iter().map(|(_, bytes)| bytes).collect(),
+            },
             ticks_per_second: NANOSECONDS,
             epoch,
             length,
@@ -86,7 +108,12 @@ impl SampleStore for TraceFile {
         epoch: u64,
         search: impl FnOnce(Samples<'_, LittleEndian>) -> Result<T>,
     ) -> Result<T> {
-        search(Samples::new(&self.file.bytes, self.rows[row.index()].clone(), SAMPLE_SIZE, epoch))
+        search(Samples::new(
+            &self.file.bytes,
+            self.rows[row.index()].clone(),
+            SAMPLE_SIZE,
+            epoch,
+        ))
     }
 
     #[inline]

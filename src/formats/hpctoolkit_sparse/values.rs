@@ -53,19 +53,37 @@ impl SparseValues {
     fn in_summary(&self, measure: Measure) -> Option<Recipe<'_>> {
         let ids = self.metrics[measure.metric.index()].in_summary;
         Some(match measure.scope {
-            Scope::Inclusive => Recipe { id: ids.execution?, less: Some(&self.calls) },
-            Scope::Exclusive => Recipe { id: ids.exclusive()?, less: None },
+            Scope::Inclusive => Recipe {
+                id: ids.execution?,
+                less: Some(&self.calls),
+            },
+            Scope::Exclusive => Recipe {
+                id: ids.exclusive()?,
+                less: None,
+            },
         })
     }
 
     /// A thread's own `lex_aware` value counts inner loops in real files, though the summary's does not.
     fn in_threads(&self, measure: Measure) -> Option<Recipe<'_>> {
         let ids = self.metrics[measure.metric.index()].in_threads;
-        let inner_loops = || self.inner_loops.get_or_init(|| Deductions::inner_loops(&self.tree));
+        let inner_loops = || {
+            self.inner_loops
+                .get_or_init(|| Deductions::inner_loops(&self.tree))
+        };
         Some(match (measure.scope, ids.function) {
-            (Scope::Inclusive, _) => Recipe { id: ids.execution?, less: Some(&self.calls) },
-            (Scope::Exclusive, Some(id)) => Recipe { id, less: ids.lexical.map(|_| inner_loops()) },
-            (Scope::Exclusive, None) => Recipe { id: ids.lexical?, less: None },
+            (Scope::Inclusive, _) => Recipe {
+                id: ids.execution?,
+                less: Some(&self.calls),
+            },
+            (Scope::Exclusive, Some(id)) => Recipe {
+                id,
+                less: ids.lexical.map(|_| inner_loops()),
+            },
+            (Scope::Exclusive, None) => Recipe {
+                id: ids.lexical?,
+                less: None,
+            },
         })
     }
 
@@ -83,18 +101,26 @@ impl SparseValues {
     fn summary_column(&self, recipe: Recipe<'_>, progress: &Progress) -> Result<Vec<f64>> {
         let block = self.summary.load(&self.profiles)?;
         let mut column = vec![0.0; self.tree.count()];
-        column.par_chunks_mut(CHUNK).enumerate().try_for_each(|(chunk, cells)| {
-            for (cell, index) in cells.iter_mut().zip(chunk * CHUNK..) {
-                *cell = block.context(self.stored_id(ContextId::new(index))).get(recipe.id);
-            }
-            progress.check()
-        })?;
+        column
+            .par_chunks_mut(CHUNK)
+            .enumerate()
+            .try_for_each(|(chunk, cells)| {
+                for (cell, index) in cells.iter_mut().zip(chunk * CHUNK..) {
+                    *cell = block
+                        .context(self.stored_id(ContextId::new(index)))
+                        .get(recipe.id);
+                }
+                progress.check()
+            })?;
         recipe.finish(&mut column);
         Ok(column)
     }
 
     fn add_thread(&self, rank: RankId, id: u16, column: &mut [f64]) -> Result<()> {
-        for (context, values) in self.threads.blocks[rank.index()].load_verified(&self.profiles)?.contexts() {
+        for (context, values) in self.threads.blocks[rank.index()]
+            .load_verified(&self.profiles)?
+            .contexts()
+        {
             if let Some(row) = self.ids.row(context) {
                 column[row.index()] += values.get(id);
             }
@@ -102,7 +128,12 @@ impl SparseValues {
         Ok(())
     }
 
-    fn threads_column(&self, measure: Measure, ranks: &[RankId], progress: &Progress) -> Result<Vec<f64>> {
+    fn threads_column(
+        &self,
+        measure: Measure,
+        ranks: &[RankId],
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         if self.threads.count() == 0 {
             return Ok(vec![f64::NAN; self.tree.count()]);
         }
@@ -126,8 +157,9 @@ impl SparseValues {
         contexts: &[ContextId],
         progress: &Progress,
     ) -> Result<Vec<f64>> {
-        let add =
-            |context, series: &mut [f64]| file.add_series(self.stored_id(context), recipe.id, &self.threads, series);
+        let add = |context, series: &mut [f64]| {
+            file.add_series(self.stored_id(context), recipe.id, &self.threads, series)
+        };
         let zeros = || vec![0.0; self.threads.count()];
         let mut series = zeros();
         for &context in contexts {
@@ -139,24 +171,42 @@ impl SparseValues {
             let mut whole = zeros();
             let mut parts = zeros();
             add(context, &mut whole)?;
-            recipe.parts(context).try_for_each(|part| add(part, &mut parts))?;
-            series.iter_mut().zip(whole).zip(parts).for_each(|((sum, whole), parts)| *sum += remainder(whole, parts));
+            recipe
+                .parts(context)
+                .try_for_each(|part| add(part, &mut parts))?;
+            series
+                .iter_mut()
+                .zip(whole)
+                .zip(parts)
+                .for_each(|((sum, whole), parts)| *sum += remainder(whole, parts));
         }
         Ok(series)
     }
 
-    fn series_by_thread(&self, recipe: Recipe<'_>, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+    fn series_by_thread(
+        &self,
+        recipe: Recipe<'_>,
+        contexts: &[ContextId],
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         let of_thread = |place: &BlockPlace| {
             progress.check()?;
             let block = place.load_verified(&self.profiles)?;
-            Ok(contexts.iter().fold(0.0, |sum, &context| sum + self.cell(&block, recipe, context)))
+            Ok(contexts.iter().fold(0.0, |sum, &context| {
+                sum + self.cell(&block, recipe, context)
+            }))
         };
         self.threads.blocks.par_iter().map(of_thread).collect()
     }
 }
 
 impl Values for SparseValues {
-    fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
+    fn column(
+        &self,
+        measure: Measure,
+        ranks: Option<&[RankId]>,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         match (ranks, self.in_summary(measure)) {
             (Some(ranks), _) => self.threads_column(measure, ranks, progress),
             (None, Some(recipe)) => self.summary_column(recipe, progress),
@@ -180,18 +230,36 @@ impl Values for SparseValues {
         match (ranks, self.in_summary(measure)) {
             (None, Some(recipe)) if is_few && self.profiles.bytes.is_mapped() => {
                 let block = self.summary.load(&self.profiles)?;
-                Ok(Some(contexts.iter().map(|&context| self.cell(&block, recipe, context)).collect()))
+                Ok(Some(
+                    contexts
+                        .iter()
+                        .map(|&context| self.cell(&block, recipe, context))
+                        .collect(),
+                ))
             }
-            (Some(ranks), _) if self.by_context.is_some() && contexts.len() * SEARCH_COST <= ranks.len() => {
-                let over_ranks = |series: Vec<f64>| ranks.iter().fold(0.0, |sum, rank| sum + series[rank.index()]);
-                let cell = |&context: &ContextId| self.series(measure, &[context], progress).map(over_ranks);
+            (Some(ranks), _)
+                if self.by_context.is_some() && contexts.len() * SEARCH_COST <= ranks.len() =>
+            {
+                let over_ranks = |series: Vec<f64>| {
+                    ranks
+                        .iter()
+                        .fold(0.0, |sum, rank| sum + series[rank.index()])
+                };
+                let cell = |&context: &ContextId| {
+                    self.series(measure, &[context], progress).map(over_ranks)
+                };
                 contexts.iter().map(cell).collect::<Result<_>>().map(Some)
             }
             _ => Ok(None),
         }
     }
 
-    fn series(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+    fn series(
+        &self,
+        measure: Measure,
+        contexts: &[ContextId],
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         match (self.in_threads(measure), &self.by_context) {
             (None, _) => Ok(vec![f64::NAN; self.threads.count()]),
             (Some(recipe), Some(file)) => self.series_by_context(file, recipe, contexts, progress),

@@ -54,7 +54,15 @@ pub struct Node {
 
 impl Node {
     fn new(element: Element) -> Self {
-        Self { element, id: ABSENT, line: 0, procedure: ABSENT, file: ABSENT, module: ABSENT, trace_id: ABSENT }
+        Self {
+            element,
+            id: ABSENT,
+            line: 0,
+            procedure: ABSENT,
+            file: ABSENT,
+            module: ABSENT,
+            trace_id: ABSENT,
+        }
     }
 
     #[inline(always)]
@@ -107,31 +115,50 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(file: &'a Bytes, columns: &[SummaryColumn]) -> Self {
-        let column_of_id = columns.iter().enumerate().map(|(index, column)| (column.id, index)).collect();
-        Self { file, column_count: columns.len(), column_of_id }
+        let column_of_id = columns
+            .iter()
+            .enumerate()
+            .map(|(index, column)| (column.id, index))
+            .collect();
+        Self {
+            file,
+            column_count: columns.len(),
+            column_of_id,
+        }
     }
 
     /// Reads the tags that begin within `bytes`.
     pub fn scan(&self, bytes: Range<u64>) -> Result<Chunk> {
         let length = bytes.end.saturating_sub(bytes.start) as usize;
-        tags::parse_at(self.file, bytes.start, length as u64 + OVERLAP, |mut cursor| {
-            let expected_cells = length / 32 / self.column_count.max(1);
-            let columns = (0..self.column_count).map(|_| Cells::with_capacity(expected_cells)).collect();
-            let mut chunk = Chunk { columns, items: Vec::with_capacity(length / 48), ..Chunk::default() };
-            let mut end = 0;
-            while cursor.seek_tag() && cursor.position < length {
-                match self.read_usual_tag(cursor.rest(), &mut chunk) {
-                    Some(rest) => cursor.position = cursor.text.len() - rest.len(),
-                    None => self.read_any_tag(&mut cursor, &mut chunk)?,
+        tags::parse_at(
+            self.file,
+            bytes.start,
+            length as u64 + OVERLAP,
+            |mut cursor| {
+                let expected_cells = length / 32 / self.column_count.max(1);
+                let columns = (0..self.column_count)
+                    .map(|_| Cells::with_capacity(expected_cells))
+                    .collect();
+                let mut chunk = Chunk {
+                    columns,
+                    items: Vec::with_capacity(length / 48),
+                    ..Chunk::default()
+                };
+                let mut end = 0;
+                while cursor.seek_tag() && cursor.position < length {
+                    match self.read_usual_tag(cursor.rest(), &mut chunk) {
+                        Some(rest) => cursor.position = cursor.text.len() - rest.len(),
+                        None => self.read_any_tag(&mut cursor, &mut chunk)?,
+                    }
+                    end = cursor.position;
+                    if matches!(chunk.items.last(), Some(Item::Close(Element::Root))) {
+                        break;
+                    }
                 }
-                end = cursor.position;
-                if matches!(chunk.items.last(), Some(Item::Close(Element::Root))) {
-                    break;
-                }
-            }
-            chunk.bytes = bytes.start..bytes.start + end as u64;
-            Ok(chunk)
-        })
+                chunk.bytes = bytes.start..bytes.start + end as u64;
+                Ok(chunk)
+            },
+        )
     }
 
     /// Nearly every tag is spelled as hpcprof spells it, and is read here. Gives the text after it.
@@ -172,7 +199,14 @@ impl<'a> Scanner<'a> {
                     let is_closed = cursor.attributes(|name, text| {
                         // A line can be a range, `12-20`.
                         let first = || leading_number(text).map_or(0, |(line, _)| line);
-                        node.set(name, if name == b"l" { first() } else { whole_number(text).unwrap_or(ABSENT) });
+                        node.set(
+                            name,
+                            if name == b"l" {
+                                first()
+                            } else {
+                                whole_number(text).unwrap_or(ABSENT)
+                            },
+                        );
                     })?;
                     chunk.add_node(node, is_closed);
                 }
@@ -193,7 +227,10 @@ impl<'a> Scanner<'a> {
         if matches!(chunk.items.last(), None | Some(Item::Close(_))) {
             chunk.items.push(Item::Anchor);
         }
-        chunk.columns[column].push(chunk.items.len() as u32 - 1, if value.is_finite() { value } else { f64::NAN });
+        chunk.columns[column].push(
+            chunk.items.len() as u32 - 1,
+            if value.is_finite() { value } else { f64::NAN },
+        );
     }
 }
 
@@ -244,10 +281,14 @@ fn any_value(cursor: &mut Cursor<'_>) -> Parsed<(u32, f64)> {
         b"v" => value = fast_float2::parse(text.trim_ascii()).ok(),
         _ => {}
     })?;
-    metric.zip(value).ok_or_else(|| cursor.fault("an `M` element lacks a metric id or a valid number"))
+    metric
+        .zip(value)
+        .ok_or_else(|| cursor.fault("an `M` element lacks a metric id or a valid number"))
 }
 
 #[inline]
 fn whole_number(text: &[u8]) -> Option<u32> {
-    leading_number(text).filter(|&(_, digits)| digits == text.len()).map(|(number, _)| number)
+    leading_number(text)
+        .filter(|&(_, digits)| digits == text.len())
+        .map(|(number, _)| number)
 }

@@ -69,18 +69,29 @@ impl FileDb2 {
 
     pub(super) fn open_in(files: &RunFiles, path: &Path) -> Result<Self> {
         let file = files.open(path)?;
-        let damaged = |cause: &str| file.error(cause).advise("Copy it again, or run hpcprof again.");
+        let damaged = |cause: &str| {
+            file.error(cause)
+                .advise("Copy it again, or run hpcprof again.")
+        };
         let header = file.range(0, HEADER_SIZE, "the header")?;
         if header.starts_with(b"HPC") {
-            return Err(damaged("this is the file of a single thread, not a FileDB2 container"));
+            return Err(damaged(
+                "this is the file of a single thread, not a FileDB2 container",
+            ));
         }
         let flags = BigEndian::read_u32(&header);
         let count = u64::from(BigEndian::read_u32(&header[4..]));
         let end = file.size() - 8;
         if BigEndian::read_u64(&file.range(end, 8, "the end marker")?) != END_MARKER {
-            return Err(damaged("the end marker is missing, so the file is cut or its merge was interrupted"));
+            return Err(damaged(
+                "the end marker is missing, so the file is cut or its merge was interrupted",
+            ));
         }
-        let first = if count == 0 { end } else { BigEndian::read_u64(&file.range(16, 8, "the rank table")?) };
+        let first = if count == 0 {
+            end
+        } else {
+            BigEndian::read_u64(&file.range(16, 8, "the rank table")?)
+        };
         if flags > MULTI_PROCESS | MULTI_THREADING || first != HEADER_SIZE + count * ENTRY_SIZE {
             return Err(damaged("the header does not fit the rank table"));
         }
@@ -90,12 +101,21 @@ impl FileDb2 {
         for entry in table.chunks_exact(ENTRY_SIZE as usize) {
             let offset = BigEndian::read_u64(&entry[8..]);
             if offset > end || offsets.last().is_some_and(|&previous| offset < previous) {
-                return Err(damaged(&format!("member {} is out of order or outside the file", offsets.len())));
+                return Err(damaged(&format!(
+                    "member {} is out of order or outside the file",
+                    offsets.len()
+                )));
             }
             ranks.push((BigEndian::read_u32(entry), BigEndian::read_u32(&entry[4..])));
             offsets.push(offset);
         }
-        Ok(Self { file, files: files.clone(), flags, ranks, offsets })
+        Ok(Self {
+            file,
+            files: files.clone(),
+            flags,
+            ranks,
+            offsets,
+        })
     }
 
     /// The header's type word: bit 0 is set for several processes, and bit 1 for several threads in a process.
@@ -153,11 +173,17 @@ impl FileDb2 {
     /// later change to the file.
     pub fn member(&self, rank: usize) -> Result<Cow<'_, [u8]>> {
         if rank >= self.ranks.len() {
-            let cause = format!("there is no member {rank}; the container has {}", self.ranks.len());
+            let cause = format!(
+                "there is no member {rank}; the container has {}",
+                self.ranks.len()
+            );
             return Err(Error::in_file(self.file.path(), cause));
         }
         let bytes = self.member_bytes(rank);
-        Reads::of(&self.files).verified(|| self.file.range(bytes.start, bytes.end - bytes.start, "a member"))
+        Reads::of(&self.files).verified(|| {
+            self.file
+                .range(bytes.start, bytes.end - bytes.start, "a member")
+        })
     }
 
     /// One context's value on every rank of an `.mdb` container, read in parallel and without loading the rest.
@@ -165,8 +191,11 @@ impl FileDb2 {
     /// `node` is the `i` of the context's element in `experiment.xml`, and `column` the `db-id` of a `MetricDB`.
     pub fn context_values(&self, node: u32, column: u32) -> Result<Vec<f64>> {
         self.file.expect_strides(true);
-        let value = |rank| Matrix::read(&self.file, self.member_bytes(rank))?.value(&self.file, node, column);
-        let values = Reads::of(&self.files).verified(|| (0..self.ranks.len()).into_par_iter().map(value).collect());
+        let value = |rank| {
+            Matrix::read(&self.file, self.member_bytes(rank))?.value(&self.file, node, column)
+        };
+        let values = Reads::of(&self.files)
+            .verified(|| (0..self.ranks.len()).into_par_iter().map(value).collect());
         self.file.expect_strides(false);
         values
     }
@@ -176,6 +205,11 @@ impl FileDb2 {
     }
 
     pub(super) fn member_bytes(&self, rank: usize) -> Range<u64> {
-        self.offsets[rank]..self.offsets.get(rank + 1).copied().unwrap_or(self.file.size() - 8)
+        self.offsets[rank]
+            ..self
+                .offsets
+                .get(rank + 1)
+                .copied()
+                .unwrap_or(self.file.size() - 8)
     }
 }

@@ -50,12 +50,22 @@ impl<'a> Functions<'a> {
 
     #[inline]
     pub fn file(&self, id: u32) -> Option<FileId> {
-        if id == ABSENT { None } else { self.files.get(&id).copied() }
+        if id == ABSENT {
+            None
+        } else {
+            self.files.get(&id).copied()
+        }
     }
 
     #[inline]
     pub fn callee(&mut self, node: &Node) -> Callee {
-        let key = [node.procedure, node.file, node.module, node.line, node.element as u32];
+        let key = [
+            node.procedure,
+            node.file,
+            node.module,
+            node.line,
+            node.element as u32,
+        ];
         self.by_attributes.get(&key).copied().unwrap_or_else(|| {
             let callee = self.new_callee(node);
             self.by_attributes.insert(key, callee);
@@ -69,17 +79,28 @@ impl<'a> Functions<'a> {
         let stored_name = procedure.map_or("<unknown procedure>", |procedure| &procedure.name);
         let file = self.file(node.file).unwrap_or_default();
         let module = self.modules.get(&node.module).copied().unwrap_or_default();
-        let length = stored_name.len() + self.symbols.file(file).len() + self.symbols.module(module).len();
+        let length =
+            stored_name.len() + self.symbols.file(file).len() + self.symbols.module(module).len();
         if self.copies.spend(length).is_err() {
             return Callee::default();
         }
         let name: Box<str> = match stored_name {
-            "<inline>" => format!("inlined from {}: {}", base_name(self.symbols.file(file)), node.line).into(),
+            "<inline>" => format!(
+                "inlined from {}: {}",
+                base_name(self.symbols.file(file)),
+                node.line
+            )
+            .into(),
             "" => "<unknown procedure>".into(),
             name => name.into(),
         };
         let path = self.symbols.module(module);
-        let function = Function { file, line: node.line, module, ..function(name, path) };
+        let function = Function {
+            file,
+            line: node.line,
+            module,
+            ..function(name, path)
+        };
         let symbols = &mut self.symbols;
         Callee {
             function: *self
@@ -95,9 +116,15 @@ impl<'a> Functions<'a> {
 }
 
 /// Gives each distinct path one id, in the order of the table's own ids.
-fn intern<Id: Copy>(table: &FxHashMap<u32, String>, mut add: impl FnMut(&str) -> Id) -> FxHashMap<u32, Id> {
+fn intern<Id: Copy>(
+    table: &FxHashMap<u32, String>,
+    mut add: impl FnMut(&str) -> Id,
+) -> FxHashMap<u32, Id> {
     let mut entries: Vec<_> = table.iter().collect();
     entries.sort_unstable_by_key(|&(&id, _)| id);
     let mut known = FxHashMap::default();
-    entries.into_iter().map(|(&id, path)| (id, *known.entry(path).or_insert_with(|| add(path)))).collect()
+    entries
+        .into_iter()
+        .map(|(&id, path)| (id, *known.entry(path).or_insert_with(|| add(path))))
+        .collect()
 }

@@ -79,7 +79,10 @@ struct Attributes<'a>(Vec<(&'a [u8], &'a [u8])>);
 
 impl Attributes<'_> {
     fn get(&self, wanted: &str) -> Option<&[u8]> {
-        self.0.iter().find(|(name, _)| *name == wanted.as_bytes()).map(|&(_, value)| value)
+        self.0
+            .iter()
+            .find(|(name, _)| *name == wanted.as_bytes())
+            .map(|&(_, value)| value)
     }
 
     fn text(&self, name: &str) -> String {
@@ -93,10 +96,18 @@ impl Attributes<'_> {
     fn name_and_scope(&self) -> (String, Option<Scope>) {
         let name = self.text("n");
         let suffixes = [(" (I)", Scope::Inclusive), (" (E)", Scope::Exclusive)];
-        if let Some((base, scope)) = suffixes.iter().find_map(|&(end, scope)| Some((name.strip_suffix(end)?, scope))) {
+        if let Some((base, scope)) = suffixes
+            .iter()
+            .find_map(|&(end, scope)| Some((name.strip_suffix(end)?, scope)))
+        {
             return (base.to_owned(), Some(scope));
         }
-        (name, Scope::BOTH.into_iter().find(|scope| self.get("t") == Some(scope.name().as_bytes())))
+        (
+            name,
+            Scope::BOTH
+                .into_iter()
+                .find(|scope| self.get("t") == Some(scope.name().as_bytes())),
+        )
     }
 }
 
@@ -106,12 +117,15 @@ enum Outcome {
 }
 
 const GIVE_FOLDER: &str = "Give the database folder that hpcprof wrote.";
-const CONVERT: &str = "Run a current hpcprof on the measurements to make a database that can be read.";
+const CONVERT: &str =
+    "Run a current hpcprof on the measurements to make a database that can be read.";
 
 impl Header {
     pub fn read(file: &Bytes) -> Result<Self> {
         if let [0xFF, 0xFE] | [0xFE, 0xFF] = *file.range(0, file.size().min(2), "the encoding")? {
-            return Err(file.error("the file was saved as UTF-16").advise("Save it as UTF-8, as hpcprof wrote it."));
+            return Err(file
+                .error("the file was saved as UTF-16")
+                .advise("Save it as UTF-8, as hpcprof wrote it."));
         }
         match tags::parse_at(file, 0, FIRST_WINDOW, parse)? {
             Outcome::Complete(header) => Ok(*header),
@@ -129,18 +143,36 @@ impl Header {
             b"File" => drop(self.names.files.insert(id()?, name())),
             b"Procedure" => {
                 let is_entry = matches!(attributes.get("f"), Some(b"3" | b"4"));
-                self.names.procedures.insert(id()?, Procedure { name: name(), is_entry });
+                self.names.procedures.insert(
+                    id()?,
+                    Procedure {
+                        name: name(),
+                        is_entry,
+                    },
+                );
             }
             b"Metric" => self.metrics.push(summary_column(attributes)?),
-            b"MetricFormula" | b"NV" if parent == b"Metric" => self.metrics.last_mut()?.add_detail(attributes),
+            b"MetricFormula" | b"NV" if parent == b"Metric" => {
+                self.metrics.last_mut()?.add_detail(attributes)
+            }
             b"NV" if parent == b"Header" => self.facts.push((name(), attributes.text("v"))),
             b"MetricDB" => {
                 let (name, scope) = attributes.name_and_scope();
                 let index = attributes.number("db-id");
                 let width = attributes.number("db-num-metrics");
-                if let Some((index, width)) = index.zip(width).filter(|(index, width)| index < width) {
-                    let pattern = attributes.get("db-glob").map_or("*.metric-db".into(), tags::text);
-                    self.thread_columns.push(ThreadColumn { name, scope, pattern, index, width });
+                if let Some((index, width)) =
+                    index.zip(width).filter(|(index, width)| index < width)
+                {
+                    let pattern = attributes
+                        .get("db-glob")
+                        .map_or("*.metric-db".into(), tags::text);
+                    self.thread_columns.push(ThreadColumn {
+                        name,
+                        scope,
+                        pattern,
+                        index,
+                        width,
+                    });
                 }
             }
             b"TraceDB" => {
@@ -181,39 +213,73 @@ fn parse(mut cursor: Cursor<'_>) -> Parsed<Outcome> {
         }
         match element {
             b"SecCallPathProfileData" => {
-                header.tree_start = if is_closed { None } else { Some(cursor.position as u64) };
+                header.tree_start = if is_closed {
+                    None
+                } else {
+                    Some(cursor.position as u64)
+                };
                 return Ok(Outcome::Complete(Box::new(header)));
             }
             b"SecFlatProfile" => {
-                let cause = "this is a flat profile from hpcprof-flat, which has no calling contexts".into();
-                return Ok(Outcome::Unsupported { cause, advice: "Measure the program with hpcrun and hpcprof." });
+                let cause =
+                    "this is a flat profile from hpcprof-flat, which has no calling contexts"
+                        .into();
+                return Ok(Outcome::Unsupported {
+                    cause,
+                    advice: "Measure the program with hpcrun and hpcprof.",
+                });
             }
-            b"PF" | b"M" => return Err(cursor.fault("the tree begins without `SecCallPathProfileData`")),
+            b"PF" | b"M" => {
+                return Err(cursor.fault("the tree begins without `SecCallPathProfileData`"));
+            }
             b"Metric" | b"Header" if !is_closed => parent = element,
             _ => {}
         }
         if header.add(element, parent, &attributes).is_none() {
-            return Err(cursor.fault(format!("a `{}` element has no valid id", tags::text(element))));
+            return Err(cursor.fault(format!(
+                "a `{}` element has no valid id",
+                tags::text(element)
+            )));
         }
         if header.metrics.len().max(header.thread_columns.len()) > MOST_METRICS {
-            return Err(cursor.fault(format!("the file has more than the limit of {MOST_METRICS} metric columns")));
+            return Err(cursor.fault(format!(
+                "the file has more than the limit of {MOST_METRICS} metric columns"
+            )));
         }
     }
     if is_root && !cursor.text.is_empty() && !cursor.text.contains(&b'<') {
-        return Ok(Outcome::Unsupported { cause: "the content is not XML".into(), advice: GIVE_FOLDER });
+        return Ok(Outcome::Unsupported {
+            cause: "the content is not XML".into(),
+            advice: GIVE_FOLDER,
+        });
     }
     Err(Stop::Cut)
 }
 
 fn refusal(root: &[u8], version: &str) -> Option<Outcome> {
     let (cause, advice) = match root {
-        b"HPCToolkitExperiment" if version.starts_with('4') => {
-            (format!("version {version} is a development format of HPCToolkit, with no values in this file"), CONVERT)
-        }
+        b"HPCToolkitExperiment" if version.starts_with('4') => (
+            format!(
+                "version {version} is a development format of HPCToolkit, with no values in this file"
+            ),
+            CONVERT,
+        ),
         b"HPCToolkitExperiment" if version.starts_with('2') || version.is_empty() => return None,
-        b"HPCToolkitExperiment" => (format!("version {version} is not supported; 2.0 to 2.2 are"), CONVERT),
-        b"HPCVIEWER" | b"CSPROFILE" => ("this format is older than version 2.0 and is not supported".into(), CONVERT),
-        _ => (format!("the root element is `{}`, not `HPCToolkitExperiment`", tags::text(root)), GIVE_FOLDER),
+        b"HPCToolkitExperiment" => (
+            format!("version {version} is not supported; 2.0 to 2.2 are"),
+            CONVERT,
+        ),
+        b"HPCVIEWER" | b"CSPROFILE" => (
+            "this format is older than version 2.0 and is not supported".into(),
+            CONVERT,
+        ),
+        _ => (
+            format!(
+                "the root element is `{}`, not `HPCToolkitExperiment`",
+                tags::text(root)
+            ),
+            GIVE_FOLDER,
+        ),
     };
     Some(Outcome::Unsupported { cause, advice })
 }
@@ -236,7 +302,11 @@ impl SummaryColumn {
     /// Takes a `MetricFormula` or an `NV`.
     fn add_detail(&mut self, attributes: &Attributes<'_>) {
         let formula = || Some(attributes.text("frm")).filter(|formula| !formula.trim().is_empty());
-        match attributes.get("t").or(attributes.get("n")).unwrap_or_default() {
+        match attributes
+            .get("t")
+            .or(attributes.get("n"))
+            .unwrap_or_default()
+        {
             b"combine" => self.combine = formula(),
             b"finalize" => self.finalize = formula(),
             b"view" => self.view = formula(),

@@ -34,36 +34,58 @@ impl Matrix {
         let columns = BigEndian::read_u32(&header[28..]);
         let needed = u128::from(HEADER_SIZE) + u128::from(nodes) * u128::from(columns) * 8;
         if needed != u128::from(size) {
-            return Err(file.error(format!("{nodes} nodes of {columns} values need {needed} bytes, but it has {size}")));
+            return Err(file.error(format!(
+                "{nodes} nodes of {columns} values need {needed} bytes, but it has {size}"
+            )));
         }
         Ok(Self::at(bytes.start, nodes, columns))
     }
 
     /// The matrix at `start`, whose header was checked before.
     pub fn at(start: u64, nodes: u32, columns: u32) -> Self {
-        Self { start: start + HEADER_SIZE, nodes, columns }
+        Self {
+            start: start + HEADER_SIZE,
+            nodes,
+            columns,
+        }
     }
 
     pub fn value(&self, file: &Bytes, node: u32, column: u32) -> Result<f64> {
         if !(1..=self.nodes).contains(&node) || column >= self.columns {
             let shape = format!("nodes 1 to {} and {} columns", self.nodes, self.columns);
-            return Err(file.error(format!("there is no node {node} with a column {column}; the file has {shape}")));
+            return Err(file.error(format!(
+                "there is no node {node} with a column {column}; the file has {shape}"
+            )));
         }
-        Ok(BigEndian::read_f64(&file.range(self.offset(node, column), 8, "a value")?))
+        Ok(BigEndian::read_f64(&file.range(
+            self.offset(node, column),
+            8,
+            "a value",
+        )?))
     }
 
     pub fn root_row(&self, file: &Bytes) -> Result<Vec<f64>> {
         let row = file.array(self.start, self.columns.into(), 8, "the root's values")?;
-        Ok(row.chunks_exact(8).map(|bytes| known(BigEndian::read_f64(bytes))).collect())
+        Ok(row
+            .chunks_exact(8)
+            .map(|bytes| known(BigEndian::read_f64(bytes)))
+            .collect())
     }
 
     /// Fills `values` with the column's value at each of `nodes`, which ascend and lie within the matrix.
-    pub fn gather(&self, file: &Bytes, column: u32, nodes: &[u32], values: &mut [f64]) -> Result<()> {
+    pub fn gather(
+        &self,
+        file: &Bytes,
+        column: u32,
+        nodes: &[u32],
+        values: &mut [f64],
+    ) -> Result<()> {
         let row_size = u64::from(self.columns) * 8;
         let mut done = 0;
         while let Some(&first) = nodes.get(done) {
             let rest = &nodes[done..];
-            let mut count = rest.partition_point(|&node| u64::from(node - first) * row_size < BLOCK_SIZE);
+            let mut count =
+                rest.partition_point(|&node| u64::from(node - first) * row_size < BLOCK_SIZE);
             if u64::from(rest[count - 1] - first) * row_size > count as u64 * LARGEST_GAP {
                 count = 1;
             }

@@ -73,30 +73,54 @@ impl Members {
         warnings: &mut Vec<String>,
         inspect: impl Fn(&Bytes, Range<u64>) -> Result<T> + Sync,
     ) -> Result<(Self, Vec<T>)> {
-        let container = containers.iter().find(|name| folder.file_names.iter().any(|file| file == *name));
-        let mut all = match container.map(|name| Self::contained(&folder.path.join(name), folder.files)) {
-            Some(Ok(contained)) => contained,
-            None => Self::loose(folder, pattern, warnings),
-            Some(Err(error)) => {
-                let loose = Self::loose(folder, pattern, warnings);
-                let outcome = if loose.len() > 0 { "The loose files are read" } else { "Per-thread data is left out" };
-                warnings.push(format!("{outcome}, since a container cannot be used: {error}"));
-                loose
-            }
-        };
+        let container = containers
+            .iter()
+            .find(|name| folder.file_names.iter().any(|file| file == *name));
+        let mut all =
+            match container.map(|name| Self::contained(&folder.path.join(name), folder.files)) {
+                Some(Ok(contained)) => contained,
+                None => Self::loose(folder, pattern, warnings),
+                Some(Err(error)) => {
+                    let loose = Self::loose(folder, pattern, warnings);
+                    let outcome = if loose.len() > 0 {
+                        "The loose files are read"
+                    } else {
+                        "Per-thread data is left out"
+                    };
+                    warnings.push(format!(
+                        "{outcome}, since a container cannot be used: {error}"
+                    ));
+                    loose
+                }
+            };
         all.members.sort_by_key(|member| member.thread);
         for index in 1..all.members.len() {
             let previous = all.members[index - 1].thread;
-            if (Thread { repeat: 0, ..previous }) == all.members[index].thread {
+            if (Thread {
+                repeat: 0,
+                ..previous
+            }) == all.members[index].thread
+            {
                 all.members[index].thread.repeat = previous.repeat + 1;
             }
         }
 
-        folder.progress.begin("Checking per-thread files", all.len() as u64);
-        let check = |member| folder.progress.advance(1).and_then(|()| all.peek(member, &inspect));
+        folder
+            .progress
+            .begin("Checking per-thread files", all.len() as u64);
+        let check = |member| {
+            folder
+                .progress
+                .advance(1)
+                .and_then(|()| all.peek(member, &inspect))
+        };
         let results: Vec<Result<T>> = (0..all.len()).into_par_iter().map(check).collect();
         folder.progress.check()?;
-        let faults: Vec<_> = results.iter().zip(&all.members).filter(|(result, _)| result.is_err()).collect();
+        let faults: Vec<_> = results
+            .iter()
+            .zip(&all.members)
+            .filter(|(result, _)| result.is_err())
+            .collect();
         if let Some((Err(error), member)) = faults.first() {
             warnings.push(left_out(faults.len(), all.len(), member.thread, error));
         }
@@ -108,9 +132,25 @@ impl Members {
     fn contained(path: &Path, files: &RunFiles) -> Result<Self> {
         let container = FileDb2::open_in(files, path)?;
         let unmapped = files.open_unmapped(path)?;
-        let member = |(index, &(process, thread))| Member { thread: Thread::new(process, thread), host: None, index };
-        let members = container.processes_and_threads().iter().enumerate().map(member).collect();
-        Ok(Self { store: Store::Container { container, unmapped, is_strided: AtomicBool::new(false) }, members })
+        let member = |(index, &(process, thread))| Member {
+            thread: Thread::new(process, thread),
+            host: None,
+            index,
+        };
+        let members = container
+            .processes_and_threads()
+            .iter()
+            .enumerate()
+            .map(member)
+            .collect();
+        Ok(Self {
+            store: Store::Container {
+                container,
+                unmapped,
+                is_strided: AtomicBool::new(false),
+            },
+            members,
+        })
     }
 
     fn loose(folder: &Folder<'_>, pattern: &str, warnings: &mut Vec<String>) -> Self {
@@ -119,10 +159,18 @@ impl Members {
         let mut paths = Vec::new();
         let mut unplaced = Vec::new();
         // macOS adds a `._` file for each one that it copies.
-        for name in folder.file_names.iter().filter(|name| pattern.matches(name) && !name.starts_with("._")) {
+        for name in folder
+            .file_names
+            .iter()
+            .filter(|name| pattern.matches(name) && !name.starts_with("._"))
+        {
             match parse_name(name) {
                 Some((thread, host)) => {
-                    members.push(Member { thread, host, index: paths.len() });
+                    members.push(Member {
+                        thread,
+                        host,
+                        index: paths.len(),
+                    });
                     paths.push(folder.path.join(name));
                 }
                 None => unplaced.push(name),
@@ -130,10 +178,19 @@ impl Members {
         }
         if let Some(name) = unplaced.first() {
             let count = unplaced.len();
-            warnings.push(format!("Per-thread files whose names give no rank are left out: {count}, such as {name}."));
+            warnings.push(format!(
+                "Per-thread files whose names give no rank are left out: {count}, such as {name}."
+            ));
         }
         let pool = (0..POOL_SIZE).map(|_| Mutex::default()).collect();
-        Self { store: Store::Loose { paths, files: folder.files.clone(), pool }, members }
+        Self {
+            store: Store::Loose {
+                paths,
+                files: folder.files.clone(),
+                pool,
+            },
+            members,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -142,14 +199,22 @@ impl Members {
 
     /// Each member's thread, and the id of its host where the file's name gives one.
     pub fn threads(&self) -> impl Iterator<Item = (Thread, Option<u32>)> {
-        self.members.iter().map(|member| (member.thread, member.host))
+        self.members
+            .iter()
+            .map(|member| (member.thread, member.host))
     }
 
     /// Hands a member's file and its bytes there to `read`, which reads much of it or comes back often.
-    pub fn visit<T>(&self, member: usize, read: impl FnOnce(&Bytes, Range<u64>) -> Result<T>) -> Result<T> {
+    pub fn visit<T>(
+        &self,
+        member: usize,
+        read: impl FnOnce(&Bytes, Range<u64>) -> Result<T>,
+    ) -> Result<T> {
         let index = self.members[member].index;
         match &self.store {
-            Store::Container { container, .. } => read(container.file(), container.member_bytes(index)),
+            Store::Container { container, .. } => {
+                read(container.file(), container.member_bytes(index))
+            }
             Store::Loose { paths, files, pool } => {
                 let slot = &pool[member % POOL_SIZE];
                 let pooled = slot.lock().clone().filter(|(held, _)| *held == member);
@@ -164,10 +229,18 @@ impl Members {
     }
 
     /// The same for bytes that are read once, for which a map costs more than it saves.
-    pub fn peek<T>(&self, member: usize, read: impl FnOnce(&Bytes, Range<u64>) -> Result<T>) -> Result<T> {
+    pub fn peek<T>(
+        &self,
+        member: usize,
+        read: impl FnOnce(&Bytes, Range<u64>) -> Result<T>,
+    ) -> Result<T> {
         let index = self.members[member].index;
         match &self.store {
-            Store::Container { container, unmapped, .. } => read(unmapped, container.member_bytes(index)),
+            Store::Container {
+                container,
+                unmapped,
+                ..
+            } => read(unmapped, container.member_bytes(index)),
             Store::Loose { paths, files, .. } => {
                 let file = files.open_unmapped(&paths[index])?;
                 read(&file, 0..file.size())
@@ -182,7 +255,11 @@ impl Members {
 
     /// Says whether the coming visits read scattered values, for which reading ahead would load the whole file.
     pub fn expect_strides(&self, strided: bool) {
-        if let Store::Container { container, is_strided, .. } = &self.store
+        if let Store::Container {
+            container,
+            is_strided,
+            ..
+        } = &self.store
             && is_strided.swap(strided, Relaxed) != strided
         {
             container.file().expect_strides(strided);
@@ -192,7 +269,11 @@ impl Members {
 
 impl Thread {
     pub fn new(process: u32, thread: u32) -> Self {
-        Self { process, thread, repeat: 0 }
+        Self {
+            process,
+            thread,
+            repeat: 0,
+        }
     }
 }
 
@@ -200,12 +281,20 @@ impl Thread {
 fn parse_name(name: &str) -> Option<(Thread, Option<u32>)> {
     let fields: Vec<&str> = name.rsplit_once('.')?.0.rsplit('-').collect();
     let from = |rank: usize| {
-        let thread = Thread::new(fields.get(rank)?.parse().ok()?, fields[rank - 1].parse().ok()?);
+        let thread = Thread::new(
+            fields.get(rank)?.parse().ok()?,
+            fields[rank - 1].parse().ok()?,
+        );
         Some((thread, u32::from_str_radix(fields[rank - 2], 16).ok()))
     };
     // A program's name can end in a number too, but a rank has six digits.
-    let has_generation = fields.get(4).is_some_and(|rank| rank.len() >= 6) || fields.get(3)?.len() < 6;
-    if has_generation { from(4).or_else(|| from(3)) } else { from(3) }
+    let has_generation =
+        fields.get(4).is_some_and(|rank| rank.len() >= 6) || fields.get(3)?.len() < 6;
+    if has_generation {
+        from(4).or_else(|| from(3))
+    } else {
+        from(3)
+    }
 }
 
 fn left_out(count: usize, of: usize, first: Thread, error: &Error) -> String {
@@ -226,9 +315,18 @@ mod tests {
     #[test]
     fn a_name_is_read_from_its_end() {
         let placed = Some((Thread::new(12, 3), Some(0xa8c0_0270)));
-        assert_eq!(parse_name("1.my-app.x-000012-003-a8c00270-160445-0.metric-db"), placed);
-        assert_eq!(parse_name("app-000012-003-a8c00270-160445.hpctrace"), placed);
-        assert_eq!(parse_name("app-2-000012-003-a8c00270-160445.hpctrace"), placed);
+        assert_eq!(
+            parse_name("1.my-app.x-000012-003-a8c00270-160445-0.metric-db"),
+            placed
+        );
+        assert_eq!(
+            parse_name("app-000012-003-a8c00270-160445.hpctrace"),
+            placed
+        );
+        assert_eq!(
+            parse_name("app-2-000012-003-a8c00270-160445.hpctrace"),
+            placed
+        );
         assert_eq!(parse_name("copy.metric-db"), None);
     }
 }

@@ -56,7 +56,10 @@ impl ThreadValues {
         node_count: u32,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
-        let mut all = Self { node_count, ..Self::default() };
+        let mut all = Self {
+            node_count,
+            ..Self::default()
+        };
         let groups = columns.chunk_by(|a, b| a.pattern == b.pattern);
         at_most(MOST_GROUPS, groups.clone().count(), "measurement groups")?;
         for columns in groups {
@@ -69,27 +72,56 @@ impl ThreadValues {
         if all.groups.is_empty() {
             return Ok(all);
         }
-        all.nodes = tree.ids().map(|context| tree.stored_id(context).map_or(0, |id| id.0)).collect();
+        all.nodes = tree
+            .ids()
+            .map(|context| tree.stored_id(context).map_or(0, |id| id.0))
+            .collect();
         if !all.nodes.is_sorted_by(|a, b| a < b) {
-            warnings.push("Per-thread data is left out, since the ids of the tree's nodes are not in order.".into());
+            warnings.push(
+                "Per-thread data is left out, since the ids of the tree's nodes are not in order."
+                    .into(),
+            );
             return Ok(Self::default());
         }
-        let threads: BTreeMap<_, _> = all.groups.iter().rev().flat_map(|group| group.members.threads()).collect();
+        let threads: BTreeMap<_, _> = all
+            .groups
+            .iter()
+            .rev()
+            .flat_map(|group| group.members.threads())
+            .collect();
         all.threads = threads.into_iter().collect();
         for group in &mut all.groups {
-            let mut members = group.members.threads().map(|(thread, _)| thread).zip(0..).peekable();
-            let member_of = |(thread, _): &_| members.next_if(|(next, _)| next == thread).map(|(_, member)| member);
+            let mut members = group
+                .members
+                .threads()
+                .map(|(thread, _)| thread)
+                .zip(0..)
+                .peekable();
+            let member_of = |(thread, _): &_| {
+                members
+                    .next_if(|(next, _)| next == thread)
+                    .map(|(_, member)| member)
+            };
             group.member_of_rank = all.threads.iter().map(member_of).collect();
         }
         Ok(all)
     }
 
     fn add_metrics(&mut self, columns: &[ThreadColumn], width: u32) {
-        let in_scope = |scope| columns.iter().filter(move |column| column.scope == Some(scope) && column.index < width);
-        let exclusive: BTreeMap<_, _> = in_scope(Scope::Exclusive).map(|column| (&column.name, column.index)).collect();
+        let in_scope = |scope| {
+            columns
+                .iter()
+                .filter(move |column| column.scope == Some(scope) && column.index < width)
+        };
+        let exclusive: BTreeMap<_, _> = in_scope(Scope::Exclusive)
+            .map(|column| (&column.name, column.index))
+            .collect();
         for inclusive in in_scope(Scope::Inclusive) {
             if let Some(&exclusive) = exclusive.get(&inclusive.name) {
-                let places = [inclusive.index, exclusive].map(|column| Place { group: self.groups.len(), column });
+                let places = [inclusive.index, exclusive].map(|column| Place {
+                    group: self.groups.len(),
+                    column,
+                });
                 self.metrics.push((inclusive.name.clone(), places));
             }
         }
@@ -97,7 +129,9 @@ impl ThreadValues {
 
     /// The name of each metric that has per-thread values, and its places by scope.
     pub fn metrics(&self) -> impl Iterator<Item = (&str, [Place; 2])> {
-        self.metrics.iter().map(|(name, places)| (name.as_str(), *places))
+        self.metrics
+            .iter()
+            .map(|(name, places)| (name.as_str(), *places))
     }
 
     pub fn total(&self, place: Place) -> f64 {
@@ -117,10 +151,17 @@ impl ThreadValues {
         combine: Combine,
         progress: &Progress,
     ) -> Result<Vec<f64>> {
-        let mut nodes: Vec<u32> = contexts.iter().map(|context| self.nodes[context.index()]).collect();
+        let mut nodes: Vec<u32> = contexts
+            .iter()
+            .map(|context| self.nodes[context.index()])
+            .collect();
         nodes.sort_unstable();
         let members = &self.groups[place.group].members;
-        let earlier = if members.is_contained() { self.scattered_reads.fetch_add(nodes.len(), Relaxed) } else { 0 };
+        let earlier = if members.is_contained() {
+            self.scattered_reads.fetch_add(nodes.len(), Relaxed)
+        } else {
+            0
+        };
         let is_worth_a_map = earlier + nodes.len() > READS_PER_MAP;
         members.expect_strides(nodes.len() * WIDE_STRIDE < self.nodes.len());
         let of_rank = |values: &mut Vec<f64>, rank| {
@@ -128,20 +169,28 @@ impl ThreadValues {
             self.gather(place, RankId::new(rank), &nodes, is_worth_a_map, values)?;
             Ok(combine.fold(values.iter().copied()))
         };
-        (0..self.threads.len()).into_par_iter().map_init(|| vec![0.0; nodes.len()], of_rank).collect()
+        (0..self.threads.len())
+            .into_par_iter()
+            .map_init(|| vec![0.0; nodes.len()], of_rank)
+            .collect()
     }
 
     pub fn sum(&self, place: Place, ranks: &[RankId], progress: &Progress) -> Result<Vec<f64>> {
         progress.begin("Reading ranks", ranks.len() as u64);
         let add = |mut sums: Vec<f64>, values: &[f64]| {
-            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+            sums.iter_mut()
+                .zip(values)
+                .for_each(|(sum, value)| *sum += value);
             sums
         };
         let zeros = || vec![0.0; self.nodes.len()];
         let sum_of_part = |ranks: &[RankId]| {
             let mut sums = zeros();
             let mut values = zeros();
-            for &rank in ranks.iter().filter(|rank| self.groups[place.group].member_of_rank[rank.index()].is_some()) {
+            for &rank in ranks
+                .iter()
+                .filter(|rank| self.groups[place.group].member_of_rank[rank.index()].is_some())
+            {
                 self.rank_column(place, rank, &mut values)?;
                 sums = add(sums, &values);
                 progress.advance(1)?;
@@ -150,9 +199,14 @@ impl ThreadValues {
         };
         // The split depends on the data alone, so that any number of threads rounds alike.
         let part_count = (4_000_000 / self.nodes.len()).clamp(2, 16);
-        let parts = ranks.par_chunks(ranks.len().div_ceil(part_count).max(1)).map(sum_of_part);
+        let parts = ranks
+            .par_chunks(ranks.len().div_ceil(part_count).max(1))
+            .map(sum_of_part);
         let parts: Vec<Vec<f64>> = parts.collect::<Result<_>>()?;
-        Ok(parts.into_iter().reduce(|sums, part| add(sums, &part)).unwrap_or_else(zeros))
+        Ok(parts
+            .into_iter()
+            .reduce(|sums, part| add(sums, &part))
+            .unwrap_or_else(zeros))
     }
 
     fn gather(
@@ -169,7 +223,12 @@ impl ThreadValues {
             return Ok(());
         };
         let read = |file: &_, bytes: std::ops::Range<u64>| {
-            Matrix::at(bytes.start, self.node_count, group.width).gather(file, place.column, nodes, values)
+            Matrix::at(bytes.start, self.node_count, group.width).gather(
+                file,
+                place.column,
+                nodes,
+                values,
+            )
         };
         if is_worth_a_map {
             group.members.visit(member as usize, read)
@@ -180,26 +239,54 @@ impl ThreadValues {
 }
 
 impl Group {
-    fn open(folder: &Folder<'_>, first: &ThreadColumn, node_count: u32, warnings: &mut Vec<String>) -> Result<Self> {
-        let number = first.pattern.split('.').next().and_then(|group| group.parse::<u32>().ok()).unwrap_or(1);
+    fn open(
+        folder: &Folder<'_>,
+        first: &ThreadColumn,
+        node_count: u32,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
+        let number = first
+            .pattern
+            .split('.')
+            .next()
+            .and_then(|group| group.parse::<u32>().ok())
+            .unwrap_or(1);
         let container = format!("experiment-{number}.mdb");
-        let containers = if number == 1 { &[&*container, "experiment.mdb"][..] } else { &[&*container][..] };
+        let containers = if number == 1 {
+            &[&*container, "experiment.mdb"][..]
+        } else {
+            &[&*container][..]
+        };
         let width = first.width;
-        let (members, roots) = Members::find(folder, containers, &first.pattern, warnings, |file, bytes| {
-            let matrix = Matrix::read(file, bytes)?;
-            if (matrix.nodes, matrix.columns) != (node_count, width) {
-                return Err(file.error(format!(
+        let (members, roots) = Members::find(
+            folder,
+            containers,
+            &first.pattern,
+            warnings,
+            |file, bytes| {
+                let matrix = Matrix::read(file, bytes)?;
+                if (matrix.nodes, matrix.columns) != (node_count, width) {
+                    return Err(file.error(format!(
                     "it has {} nodes of {} values where experiment.xml has {node_count} of {width}, \
                      so it belongs to another database",
                     matrix.nodes, matrix.columns
                 )));
-            }
-            matrix.root_row(file)
-        })?;
+                }
+                matrix.root_row(file)
+            },
+        )?;
         let totals = roots.into_iter().reduce(|mut totals, root| {
-            totals.iter_mut().zip(root).for_each(|(total, value)| *total += value);
+            totals
+                .iter_mut()
+                .zip(root)
+                .for_each(|(total, value)| *total += value);
             totals
         });
-        Ok(Self { members, width, totals: totals.unwrap_or_default(), member_of_rank: Vec::new() })
+        Ok(Self {
+            members,
+            width,
+            totals: totals.unwrap_or_default(),
+            member_of_rank: Vec::new(),
+        })
     }
 }

@@ -74,28 +74,45 @@ impl Metrics {
 
     fn entry(&mut self, name: &str) -> usize {
         *self.by_name.entry(name.to_owned()).or_insert_with(|| {
-            self.metrics.push(Metric { content: Content::Empty, summary_only: true, ..hpctoolkit::metric(name) });
+            self.metrics.push(Metric {
+                content: Content::Empty,
+                summary_only: true,
+                ..hpctoolkit::metric(name)
+            });
             self.sources.push(Source::default());
             self.metrics.len() - 1
         })
     }
 
     fn add_column(&mut self, index: usize, column: &SummaryColumn, cells: &Cells) {
-        let statistic = STATISTICS.iter().find_map(|(suffix, field)| Some((column.name.strip_suffix(suffix)?, *field)));
+        let statistic = STATISTICS
+            .iter()
+            .find_map(|(suffix, field)| Some((column.name.strip_suffix(suffix)?, *field)));
         let (mut name, mut field) = statistic.unwrap_or((&column.name, STATISTICS[0].1));
         // Sums come first. An extreme without one is a metric of its own.
-        if (column.name.ends_with(":Min") || column.name.ends_with(":Max")) && !self.by_name.contains_key(name) {
+        if (column.name.ends_with(":Min") || column.name.ends_with(":Max"))
+            && !self.by_name.contains_key(name)
+        {
             name = &column.name;
             field = STATISTICS[0].1;
         }
         let metric = self.entry(name);
         let source = &mut self.sources[metric];
-        let lacks_total = column.scope == Some(Scope::Inclusive) && cells.get(ContextId::ROOT) == 0.0;
-        if column.is_raw && (column.scope.is_none() || lacks_total) && formula_of(column).is_none() {
-            let factor = if column.counts_samples { column.period.unwrap_or(1.0) } else { 1.0 };
+        let lacks_total =
+            column.scope == Some(Scope::Inclusive) && cells.get(ContextId::ROOT) == 0.0;
+        if column.is_raw && (column.scope.is_none() || lacks_total) && formula_of(column).is_none()
+        {
+            let factor = if column.counts_samples {
+                column.period.unwrap_or(1.0)
+            } else {
+                1.0
+            };
             source.own_cost.get_or_insert((index, factor));
         }
-        for scope in Scope::BOTH.into_iter().filter(|&scope| column.scope.is_none_or(|only| only == scope)) {
+        for scope in Scope::BOTH
+            .into_iter()
+            .filter(|&scope| column.scope.is_none_or(|only| only == scope))
+        {
             field(&mut source.summary[scope as usize]).get_or_insert(index);
         }
     }
@@ -117,7 +134,9 @@ impl Metrics {
                 metric.content = Content::Stored;
             } else if let Some(sum) = source.summary[Scope::Inclusive as usize].sum {
                 let expected = cells[sum].get(ContextId::ROOT);
-                if (total - expected).abs() > ROUNDING * expected.abs() && !std::mem::replace(&mut has_warned, true) {
+                if (total - expected).abs() > ROUNDING * expected.abs()
+                    && !std::mem::replace(&mut has_warned, true)
+                {
                     self.warnings.push(mismatch(name, total / expected));
                 }
             }
@@ -128,43 +147,81 @@ impl Metrics {
         let mut by_id = FxHashMap::default();
         let mut by_order = FxHashMap::default();
         for (metric, source) in self.sources.iter().enumerate() {
-            for (scope, sum) in Scope::BOTH.into_iter().zip(source.summary.map(|accumulators| accumulators.sum)) {
-                let Some(column) = sum.map(|sum| &columns[sum]) else { continue };
-                by_id.entry(column.id as usize).or_insert((MetricId::new(metric), scope));
+            for (scope, sum) in Scope::BOTH
+                .into_iter()
+                .zip(source.summary.map(|accumulators| accumulators.sum))
+            {
+                let Some(column) = sum.map(|sum| &columns[sum]) else {
+                    continue;
+                };
+                by_id
+                    .entry(column.id as usize)
+                    .or_insert((MetricId::new(metric), scope));
                 by_order.extend(column.order.map(|order| (order, MetricId::new(metric))));
             }
         }
         // `None` marks a formula that is not made yet, so that none can lead back to itself.
-        let formulas: Vec<_> = self.sources.iter().map(|source| source.formulas(columns)).collect();
-        let mut depths: Vec<_> =
-            formulas.iter().map(|texts| if *texts == [None, None] { Some(0) } else { None }).collect();
-        for (index, texts) in formulas.into_iter().enumerate().filter(|(_, texts)| *texts != [None, None]) {
+        let formulas: Vec<_> = self
+            .sources
+            .iter()
+            .map(|source| source.formulas(columns))
+            .collect();
+        let mut depths: Vec<_> = formulas
+            .iter()
+            .map(|texts| {
+                if *texts == [None, None] {
+                    Some(0)
+                } else {
+                    None
+                }
+            })
+            .collect();
+        for (index, texts) in formulas
+            .into_iter()
+            .enumerate()
+            .filter(|(_, texts)| *texts != [None, None])
+        {
             let mut depth = 0;
             let mut has_input = false;
             let mut resolve = |reference: Reference<'_>, _| {
                 let operand = match reference {
-                    Reference::Number(id) => by_id.get(&id).map(|&(metric, scope)| Operand::RowIn(metric, scope)),
-                    Reference::TotalOfNumber(id) => by_id.get(&id).map(|&(metric, _)| Operand::Total(metric)),
+                    Reference::Number(id) => by_id
+                        .get(&id)
+                        .map(|&(metric, scope)| Operand::RowIn(metric, scope)),
+                    Reference::TotalOfNumber(id) => {
+                        by_id.get(&id).map(|&(metric, _)| Operand::Total(metric))
+                    }
                     Reference::Order(order) => by_order.get(&order).copied().map(Operand::Row),
                     _ => None,
                 };
                 let operand = operand.ok_or("it uses a column that is no metric's sum")?;
                 let input = operand.metric().index();
                 let below = depths[input].filter(|&below| below < DEEPEST_FORMULA);
-                depth = depth.max(below.ok_or("it uses itself, a later formula or too long a chain of formulas")? + 1);
+                depth = depth.max(
+                    below
+                        .ok_or("it uses itself, a later formula or too long a chain of formulas")?
+                        + 1,
+                );
                 has_input |= self.metrics[input].has_values();
                 Ok(operand)
             };
             let mut parse = |text| {
-                formula::parse(text, Dialect::Stored, &mut resolve)
-                    .map_err(|error| format!("its stored formula `{text}` cannot be used: {}", error.message))
+                formula::parse(text, Dialect::Stored, &mut resolve).map_err(|error| {
+                    format!(
+                        "its stored formula `{text}` cannot be used: {}",
+                        error.message
+                    )
+                })
             };
             let parsed = texts.map(|text| text.map(&mut parse).transpose());
             depths[index] = Some(depth);
             self.metrics[index].content = match parsed {
                 [Err(reason), _] | [_, Err(reason)] => Content::Unavailable(reason),
                 _ if depth > 0 && !has_input => Content::Empty,
-                [Ok(inclusive), Ok(exclusive)] => Content::Formula { inclusive, exclusive },
+                [Ok(inclusive), Ok(exclusive)] => Content::Formula {
+                    inclusive,
+                    exclusive,
+                },
             };
         }
     }
@@ -172,33 +229,50 @@ impl Metrics {
 
 impl Source {
     fn formulas<'a>(&self, columns: &'a [SummaryColumn]) -> [Option<&'a str>; 2] {
-        self.summary.map(|accumulators| formula_of(&columns[accumulators.sum?]))
+        self.summary
+            .map(|accumulators| formula_of(&columns[accumulators.sum?]))
     }
 }
 
 /// What is shown in place of the stored value. The statistics' own formulas are left to `Accumulators`.
 fn formula_of(column: &SummaryColumn) -> Option<&str> {
-    let is_statistic = [":Mean", ":StdDev", ":CfVar"].iter().any(|suffix| column.name.ends_with(suffix));
-    let finalize = column.finalize.as_deref().filter(|text| !is_statistic && text.trim() != format!("${}", column.id));
+    let is_statistic = [":Mean", ":StdDev", ":CfVar"]
+        .iter()
+        .any(|suffix| column.name.ends_with(suffix));
+    let finalize = column
+        .finalize
+        .as_deref()
+        .filter(|text| !is_statistic && text.trim() != format!("${}", column.id));
     column.view.as_deref().or(finalize)
 }
 
 fn describe(metric: &mut Metric, source: &Source, columns: &[SummaryColumn], cells: &[Cells]) {
     let sums = source.summary.map(|accumulators| accumulators.sum);
-    let Some(column) = sums[0].or(sums[1]).map(|sum| &columns[sum]) else { return };
+    let Some(column) = sums[0].or(sums[1]).map(|sum| &columns[sum]) else {
+        return;
+    };
     if sums.into_iter().flatten().any(|sum| !cells[sum].is_empty()) {
         metric.content = Content::Stored;
     }
     // "Sum over rank/thread of inclusive 'GPU time'" describes the column, and its quoted part the metric.
-    let quoted = column.description.strip_suffix('\'').and_then(|rest| rest.split_once(" '"));
-    metric.description = quoted.map_or(&*column.description, |(_, quoted)| quoted).to_owned();
+    let quoted = column
+        .description
+        .strip_suffix('\'')
+        .and_then(|rest| rest.split_once(" '"));
+    metric.description = quoted
+        .map_or(&*column.description, |(_, quoted)| quoted)
+        .to_owned();
     metric.hidden |= matches!(column.show, 0 | 4);
     metric.only_scope = match (column.show, sums) {
         (2, _) | (_, [_, None]) => Some(Scope::Inclusive),
         (3, _) | (_, [None, _]) => Some(Scope::Exclusive),
         _ => None,
     };
-    metric.over_contexts = match column.combine.as_deref().and_then(|formula| formula.trim().get(..3)) {
+    metric.over_contexts = match column
+        .combine
+        .as_deref()
+        .and_then(|formula| formula.trim().get(..3))
+    {
         Some("min") => Combine::Min,
         Some("max") => Combine::Max,
         _ => Combine::Sum,

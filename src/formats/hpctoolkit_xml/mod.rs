@@ -42,8 +42,12 @@ pub use trace::MAGIC as TRACE_MAGIC;
 
 const MAIN_FILE: &str = "experiment.xml";
 
-pub(super) const FORMAT: Format =
-    Format { what: "an HPCToolkit database with experiment.xml", standard_stems: &["experiment"], recognises, open };
+pub(super) const FORMAT: Format = Format {
+    what: "an HPCToolkit database with experiment.xml",
+    standard_stems: &["experiment"],
+    recognises,
+    open,
+};
 
 fn recognises(path: &Path) -> bool {
     main_file(path).is_some()
@@ -52,27 +56,47 @@ fn recognises(path: &Path) -> bool {
 /// Where the XML is, or where it should be beside the per-thread files.
 fn main_file(path: &Path) -> Option<PathBuf> {
     if path.is_dir() {
-        let is_database = [MAIN_FILE, "experiment-1.mdb", "experiment.mt"].iter().any(|name| path.join(name).exists());
-        return if is_database { Some(path.join(MAIN_FILE)) } else { None };
+        let is_database = [MAIN_FILE, "experiment-1.mdb", "experiment.mt"]
+            .iter()
+            .any(|name| path.join(name).exists());
+        return if is_database {
+            Some(path.join(MAIN_FILE))
+        } else {
+            None
+        };
     }
-    if path.extension().is_some_and(|end| ["mdb", "mt", "metric-db", "hpctrace"].iter().any(|known| end == *known)) {
+    if path.extension().is_some_and(|end| {
+        ["mdb", "mt", "metric-db", "hpctrace"]
+            .iter()
+            .any(|known| end == *known)
+    }) {
         return Some(path.with_file_name(MAIN_FILE));
     }
     let has_doctype = || {
         let file = Bytes::open(path).ok()?;
         let start = file.range(0, file.size().min(1024), "the start").ok()?;
-        [&b"<!DOCTYPE HPCToolkitExperiment"[..], b"<!DOCTYPE hpc-experiment", b"<HPCToolkitExperiment"]
-            .into_iter()
-            .find_map(|mark| memchr::memmem::find(&start, mark))
+        [
+            &b"<!DOCTYPE HPCToolkitExperiment"[..],
+            b"<!DOCTYPE hpc-experiment",
+            b"<HPCToolkitExperiment",
+        ]
+        .into_iter()
+        .find_map(|mark| memchr::memmem::find(&start, mark))
     };
-    if path.ends_with(MAIN_FILE) || has_doctype().is_some() { Some(path.to_owned()) } else { None }
+    if path.ends_with(MAIN_FILE) || has_doctype().is_some() {
+        Some(path.to_owned())
+    } else {
+        None
+    }
 }
 
 fn open(request: &Request<'_>) -> Result<Experiment> {
-    let path = main_file(request.path).filter(|path| path.exists()).ok_or_else(|| {
-        Error::new("experiment.xml is missing, and per-thread files mean nothing without it")
-            .advise("Give the whole database folder that hpcprof wrote.")
-    })?;
+    let path = main_file(request.path)
+        .filter(|path| path.exists())
+        .ok_or_else(|| {
+            Error::new("experiment.xml is missing, and per-thread files mean nothing without it")
+                .advise("Give the whole database folder that hpcprof wrote.")
+        })?;
     let file = request.files.open(&path)?;
     let header = Header::read(&file)?;
     let profile = tree::read(&file, &header, request.progress)?;
@@ -83,13 +107,34 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     let folder_path = folder_of(&path);
     let mut losses = Losses::default();
     let file_names = file_names(folder_path, &mut losses.of_ranks);
-    let folder = Folder { path: folder_path, file_names, files: request.files, progress: request.progress };
-    let mut threads =
-        ThreadValues::open(&folder, &header.thread_columns, &tree, profile.last_id, &mut losses.of_ranks)?;
+    let folder = Folder {
+        path: folder_path,
+        file_names,
+        files: request.files,
+        progress: request.progress,
+    };
+    let mut threads = ThreadValues::open(
+        &folder,
+        &header.thread_columns,
+        &tree,
+        profile.last_id,
+        &mut losses.of_ranks,
+    )?;
     let table = header.trace.unwrap_or_default();
-    let trace = TraceFiles::open(&folder, &table, profile.trace_ids, &mut threads.threads, &mut losses.of_trace)?;
+    let trace = TraceFiles::open(
+        &folder,
+        &table,
+        profile.trace_ids,
+        &mut threads.threads,
+        &mut losses.of_trace,
+    )?;
 
-    let Metrics { metrics, sources, warnings: mismatch, .. } = Metrics::new(&header.metrics, &columns, &threads);
+    let Metrics {
+        metrics,
+        sources,
+        warnings: mismatch,
+        ..
+    } = Metrics::new(&header.metrics, &columns, &threads);
     losses.of_ranks.extend(mismatch);
     warnings.extend(losses.of_ranks.iter().chain(&losses.of_trace).cloned());
     // Without a summary, the per-thread files are all there is.
@@ -97,10 +142,19 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         losses.of_sums = std::mem::take(&mut losses.of_ranks);
     }
     if !metrics.iter().any(|metric| metric.has_values()) {
-        warnings.push("The database holds no values: no samples were taken. Measure a longer run.".into());
+        warnings.push(
+            "The database holds no values: no samples were taken. Measure a longer run.".into(),
+        );
     }
-    let thread_count = sources.iter().find_map(|source| source.summary[0].thread_count(&columns));
-    let version = ("Database".to_owned(), format!("experiment.xml {}", header.version).trim().to_owned());
+    let thread_count = sources
+        .iter()
+        .find_map(|source| source.summary[0].thread_count(&columns));
+    let version = (
+        "Database".to_owned(),
+        format!("experiment.xml {}", header.version)
+            .trim()
+            .to_owned(),
+    );
     let origin = Origin {
         format: "hpctoolkit-xml",
         tool: "HPCToolkit",
@@ -114,12 +168,20 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         losses,
         ..Origin::default()
     };
-    let sources = sources.into_iter().zip(metrics.iter().map(|metric| metric.over_contexts)).collect();
+    let sources = sources
+        .into_iter()
+        .zip(metrics.iter().map(|metric| metric.over_contexts))
+        .collect();
     let mut experiment = Experiment {
         origin,
         metrics,
         ranks: Arc::new(ranks::rank_table(&threads.threads)),
-        values: Arc::new(DatabaseValues { tree: tree.clone(), columns, sources, threads }),
+        values: Arc::new(DatabaseValues {
+            tree: tree.clone(),
+            columns,
+            sources,
+            threads,
+        }),
         tree,
         trace: None,
         warnings,
@@ -130,9 +192,18 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     with_costliest_masters(experiment, request.progress)
 }
 
-fn attach_trace(experiment: &mut Experiment, mut trace: SampledTrace<TraceFiles>, request: &Request<'_>) -> Result<()> {
-    let threads = trace.rows.ids().filter(|&row| trace.rows.role(row).is_thread());
-    let spans: Vec<Ticks> = threads.map(|row| trace.store.span_of(TraceRowId(row.0))).collect();
+fn attach_trace(
+    experiment: &mut Experiment,
+    mut trace: SampledTrace<TraceFiles>,
+    request: &Request<'_>,
+) -> Result<()> {
+    let threads = trace
+        .rows
+        .ids()
+        .filter(|&row| trace.rows.role(row).is_thread());
+    let spans: Vec<Ticks> = threads
+        .map(|row| trace.store.span_of(TraceRowId(row.0)))
+        .collect();
     let total = traced_values::total_to_divide(experiment, &trace, &spans, request.progress)?;
     if total.is_some() {
         trace.ranks = trace.rows.ids().map(Some).collect();
@@ -146,11 +217,16 @@ fn attach_trace(experiment: &mut Experiment, mut trace: SampledTrace<TraceFiles>
 }
 
 fn file_names(folder: &Path, warnings: &mut Vec<String>) -> Vec<String> {
-    let listed: std::io::Result<Vec<_>> = folder
-        .read_dir()
-        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect());
+    let listed: std::io::Result<Vec<_>> = folder.read_dir().and_then(|entries| {
+        entries
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+            .collect()
+    });
     let mut names = listed.unwrap_or_else(|cause| {
-        warnings.push(format!("Per-thread data is left out, since {} cannot be listed: {cause}.", folder.display()));
+        warnings.push(format!(
+            "Per-thread data is left out, since {} cannot be listed: {cause}.",
+            folder.display()
+        ));
         Vec::new()
     });
     names.sort_unstable();

@@ -14,7 +14,10 @@ pub struct Cells {
 
 impl Cells {
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { owners: Vec::with_capacity(capacity), values: Vec::with_capacity(capacity) }
+        Self {
+            owners: Vec::with_capacity(capacity),
+            values: Vec::with_capacity(capacity),
+        }
     }
 
     #[inline]
@@ -64,13 +67,19 @@ impl Cells {
     /// Needs sorted cells.
     pub fn get(&self, context: ContextId) -> f64 {
         let first = self.owners.partition_point(|&owner| owner < context.0);
-        let count = self.owners[first..].iter().take_while(|&&owner| owner == context.0).count();
-        self.values[first..first + count].iter().fold(0.0, |sum, value| sum + value)
+        let count = self.owners[first..]
+            .iter()
+            .take_while(|&&owner| owner == context.0)
+            .count();
+        self.values[first..first + count]
+            .iter()
+            .fold(0.0, |sum, value| sum + value)
     }
 
     pub fn to_column(&self, context_count: usize) -> Vec<f64> {
         let mut column = vec![0.0; context_count];
-        self.iter().for_each(|(owner, value)| column[owner as usize] += value);
+        self.iter()
+            .for_each(|(owner, value)| column[owner as usize] += value);
         column
     }
 }
@@ -88,18 +97,27 @@ pub struct Accumulators {
 impl Accumulators {
     /// The number of threads, which is the same at every node.
     pub fn thread_count(&self, columns: &[Cells]) -> Option<f64> {
-        columns[self.count?].iter().map(|(_, count)| count).next().filter(|&count| count >= 1.0)
+        columns[self.count?]
+            .iter()
+            .map(|(_, count)| count)
+            .next()
+            .filter(|&count| count >= 1.0)
     }
 
     pub fn statistics(&self, columns: &[Cells], context: ContextId) -> Option<StoredStatistics> {
         self.count.or(self.min).or(self.max)?;
-        let value = |column: Option<usize>| column.map_or(f64::NAN, |column| columns[column].get(context));
+        let value =
+            |column: Option<usize>| column.map_or(f64::NAN, |column| columns[column].get(context));
         let count = self.thread_count(columns).unwrap_or(f64::NAN);
         let mean = value(self.sum) / count;
         let max = value(self.max);
         let mut variance = value(self.squares) / count - mean * mean;
         // Rounding leaves noise where all threads are equal. No values between 0 and `max` vary more than this.
-        let largest_variance = if count == 1.0 { 0.0 } else { (max - mean) * mean };
+        let largest_variance = if count == 1.0 {
+            0.0
+        } else {
+            (max - mean) * mean
+        };
         if variance > largest_variance {
             variance = largest_variance;
         }
@@ -108,8 +126,8 @@ impl Accumulators {
         let has_zeros = min.abs() < 2.0 * f64::MIN_POSITIVE || min > mean * (1.0 + ROUNDING);
         let stddev = if variance < 0.0 { 0.0 } else { variance.sqrt() };
         // With one thread at zero, the others could neither reach a sum this large nor vary this little.
-        let rules_out_zeros =
-            mean * count > max * (count - 1.0) || variance * (count - 1.0) < mean * mean * (1.0 - 1e-3);
+        let rules_out_zeros = mean * count > max * (count - 1.0)
+            || variance * (count - 1.0) < mean * mean * (1.0 - 1e-3);
         Some(StoredStatistics {
             min: if has_zeros { 0.0 } else { min },
             mean,

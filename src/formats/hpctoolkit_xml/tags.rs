@@ -35,16 +35,30 @@ pub struct Cursor<'a> {
 }
 
 /// Parses from byte `start`, with at least `length` bytes at hand and with more whenever `parse` runs out.
-pub fn parse_at<T>(file: &Bytes, start: u64, mut length: u64, parse: impl Fn(Cursor<'_>) -> Parsed<T>) -> Result<T> {
+pub fn parse_at<T>(
+    file: &Bytes,
+    start: u64,
+    mut length: u64,
+    parse: impl Fn(Cursor<'_>) -> Parsed<T>,
+) -> Result<T> {
     let left = file.size().saturating_sub(start);
     loop {
         let text = file.range(start, length.min(left), "the XML")?;
-        match parse(Cursor { text: &text, position: 0 }) {
+        match parse(Cursor {
+            text: &text,
+            position: 0,
+        }) {
             Ok(parsed) => return Ok(parsed),
-            Err(Stop::Malformed(fault)) => return Err(malformed(file, start + fault.0 as u64, &fault.1)),
+            Err(Stop::Malformed(fault)) => {
+                return Err(malformed(file, start + fault.0 as u64, &fault.1));
+            }
             Err(Stop::Cut) if length >= left => return Err(cut(file)),
             Err(Stop::Cut) if length >= LARGEST_WINDOW => {
-                return Err(malformed(file, start, "a table or tag is longer than the limit of 1 GiB"));
+                return Err(malformed(
+                    file,
+                    start,
+                    "a table or tag is longer than the limit of 1 GiB",
+                ));
             }
             Err(Stop::Cut) => length = (length * 4).min(LARGEST_WINDOW),
         }
@@ -52,12 +66,16 @@ pub fn parse_at<T>(file: &Bytes, start: u64, mut length: u64, parse: impl Fn(Cur
 }
 
 pub fn malformed(file: &Bytes, offset: u64, cause: &str) -> Error {
-    file.error(format!("{cause}, at byte {offset}")).advise("The file is damaged; copy it again or run hpcprof again.")
+    file.error(format!("{cause}, at byte {offset}"))
+        .advise("The file is damaged; copy it again or run hpcprof again.")
 }
 
 pub fn cut(file: &Bytes) -> Error {
-    file.error(format!("the file ends at byte {}, before its calling-context tree is complete", file.size()))
-        .advise("It is cut; copy it again or run hpcprof again.")
+    file.error(format!(
+        "the file ends at byte {}, before its calling-context tree is complete",
+        file.size()
+    ))
+    .advise("It is cut; copy it again or run hpcprof again.")
 }
 
 impl<'a> Cursor<'a> {
@@ -135,7 +153,10 @@ impl<'a> Cursor<'a> {
     #[inline]
     fn expect(&mut self, wanted: u8) -> Parsed<()> {
         if self.peek()? != wanted && self.skip_space()? != wanted {
-            return Err(self.fault(format!("the XML is malformed: expected `{}`", char::from(wanted))));
+            return Err(self.fault(format!(
+                "the XML is malformed: expected `{}`",
+                char::from(wanted)
+            )));
         }
         self.position += 1;
         Ok(())
@@ -161,15 +182,22 @@ impl<'a> Cursor<'a> {
             return Err(self.fault("the XML is malformed: expected a quoted value"));
         }
         let rest = &self.rest()[1..];
-        let length = rest.iter().position(|&byte| byte == quote).ok_or(Stop::Cut)?;
+        let length = rest
+            .iter()
+            .position(|&byte| byte == quote)
+            .ok_or(Stop::Cut)?;
         self.position += length + 2;
         Ok(&rest[..length])
     }
 
     /// The `[` of a DOCTYPE ends it here, so the declarations inside are skipped one by one.
     fn skip_declaration(&mut self) -> Parsed<()> {
-        let enclosures: [(&[u8], &[u8]); 3] = [(b"!--", b"-->"), (b"![CDATA[", b"]]>"), (b"?", b"?>")];
-        if let Some((_, end)) = enclosures.iter().find(|(start, _)| self.rest().starts_with(start)) {
+        let enclosures: [(&[u8], &[u8]); 3] =
+            [(b"!--", b"-->"), (b"![CDATA[", b"]]>"), (b"?", b"?>")];
+        if let Some((_, end)) = enclosures
+            .iter()
+            .find(|(start, _)| self.rest().starts_with(start))
+        {
             self.position += memmem::find(self.rest(), end).ok_or(Stop::Cut)? + end.len();
             return Ok(());
         }

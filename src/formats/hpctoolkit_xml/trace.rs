@@ -35,7 +35,9 @@ struct Layout {
 impl TraceFiles {
     /// The ticks from the row's first sample to its last.
     pub fn span_of(&self, row: TraceRowId) -> Ticks {
-        self.layouts[row.index()].ends.map_or(0, |(first, last)| last - first)
+        self.layouts[row.index()]
+            .ends
+            .map_or(0, |(first, last)| last - first)
     }
 
     /// `None` where the folder has no trace. `ranks` are the threads that have per-thread values, in order. A
@@ -47,21 +49,40 @@ impl TraceFiles {
         ranks: &mut [(Thread, Option<u32>)],
         warnings: &mut Vec<String>,
     ) -> Result<Option<SampledTrace<Self>>> {
-        let (members, layouts) = Members::find(folder, &["experiment.mt"], "*.hpctrace", warnings, Layout::read)?;
+        let (members, layouts) = Members::find(
+            folder,
+            &["experiment.mt"],
+            "*.hpctrace",
+            warnings,
+            Layout::read,
+        )?;
         let ends = || layouts.iter().filter_map(|layout| layout.ends);
-        let Some((first, last)) = ends().map(|ends| ends.0).min().zip(ends().map(|ends| ends.1).max()) else {
+        let Some((first, last)) = ends()
+            .map(|ends| ends.0)
+            .min()
+            .zip(ends().map(|ends| ends.1).max())
+        else {
             return Ok(None);
         };
         if trace_ids.is_empty() {
-            warnings.push("The trace is left out, since experiment.xml has no trace ids for its samples.".into());
+            warnings.push(
+                "The trace is left out, since experiment.xml has no trace ids for its samples."
+                    .into(),
+            );
             return Ok(None);
         }
-        let cut = layouts.iter().filter(|layout| (layout.records.end - layout.records.start) % layout.stride != 0);
+        let cut = layouts
+            .iter()
+            .filter(|layout| (layout.records.end - layout.records.start) % layout.stride != 0);
         if let count @ 1.. = cut.count() {
-            warnings.push(format!("{count} of {} traces are cut in a sample, so they end too early.", layouts.len()));
+            warnings.push(format!(
+                "{count} of {} traces are cut in a sample, so they end too early.",
+                layouts.len()
+            ));
         }
         // The declared range covers the threads whose files are missing too.
-        let declared = |time: Option<u64>| time.filter(|&time| time > 0 && time < (Ticks::MAX / 4) as u64);
+        let declared =
+            |time: Option<u64>| time.filter(|&time| time > 0 && time < (Ticks::MAX / 4) as u64);
         let first = declared(table.first_time).map_or(first, |time| first.min(time as Ticks));
         let last = declared(table.last_time).map_or(last, |time| last.max(time as Ticks));
 
@@ -74,7 +95,11 @@ impl TraceFiles {
         Ok(Some(SampledTrace {
             rows: rank_table(&threads),
             ranks: threads.iter().map(rank_of).collect(),
-            store: Self { members, layouts, contexts: trace_ids.into_iter().collect() },
+            store: Self {
+                members,
+                layouts,
+                contexts: trace_ids.into_iter().collect(),
+            },
             ticks_per_second: table.ticks_per_second.unwrap_or(MICROSECONDS),
             epoch: first as u64,
             length: last - first,
@@ -91,30 +116,52 @@ impl SampleStore for TraceFiles {
         epoch: u64,
         search: impl FnOnce(Samples<'_, BigEndian>) -> Result<T>,
     ) -> Result<T> {
-        let Layout { records, stride, .. } = &self.layouts[row.index()];
-        self.members.visit(row.index(), |file, _| search(Samples::new(file, records.clone(), *stride, epoch)))
+        let Layout {
+            records, stride, ..
+        } = &self.layouts[row.index()];
+        self.members.visit(row.index(), |file, _| {
+            search(Samples::new(file, records.clone(), *stride, epoch))
+        })
     }
 
     #[inline]
     fn context_of(&self, id: u32) -> Option<ContextId> {
-        self.contexts.get(&id).copied().unwrap_or(Some(ContextId::ROOT))
+        self.contexts
+            .get(&id)
+            .copied()
+            .unwrap_or(Some(ContextId::ROOT))
     }
 }
 
 impl Layout {
     fn read(file: &Bytes, bytes: Range<u64>) -> Result<Self> {
         let header = file.range(bytes.start, (bytes.end - bytes.start).min(32), "the header")?;
-        let (header_size, flags) = match header.strip_prefix(&MAGIC[..18]).and_then(|rest| rest.split_at_checked(6)) {
+        let (header_size, flags) = match header
+            .strip_prefix(&MAGIC[..18])
+            .and_then(|rest| rest.split_at_checked(6))
+        {
             Some((b"01.00b", _)) => (24, 0),
             Some((b"01.01b", flags)) if flags.len() == 8 => (32, BigEndian::read_u64(flags)),
-            _ => return Err(file.error("it does not begin with the header of an hpctrace file, version 1.0 or 1.1")),
+            _ => {
+                return Err(file.error(
+                    "it does not begin with the header of an hpctrace file, version 1.0 or 1.1",
+                ));
+            }
         };
-        let stride = if flags & DATA_CENTRIC == 0 { SAMPLE_SIZE } else { SAMPLE_SIZE + 4 };
+        let stride = if flags & DATA_CENTRIC == 0 {
+            SAMPLE_SIZE
+        } else {
+            SAMPLE_SIZE + 4
+        };
         let records = bytes.start + header_size..bytes.end;
         let ends = Samples::<BigEndian>::new(file, records.clone(), stride, 0).ends()?;
         if ends.is_some_and(|(first, last)| first < 0 || last < first) {
             return Err(file.error("its samples are not in order of time"));
         }
-        Ok(Self { records, stride, ends })
+        Ok(Self {
+            records,
+            stride,
+            ends,
+        })
     }
 }

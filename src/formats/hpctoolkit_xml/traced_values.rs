@@ -10,8 +10,9 @@ use rayon::prelude::*;
 use crate::cache::{Cache, Memo};
 use crate::error::Result;
 use crate::model::{
-    Combine, Content, ContextId, CostColumn, CostList, Experiment, Measure, MetricId, RankCosts, RankId,
-    StoredStatistics, Ticks, Trace, TraceRowId, Tree, Values, sampled_costs, unit, visit_charged_gaps,
+    Combine, Content, ContextId, CostColumn, CostList, Experiment, Measure, MetricId, RankCosts,
+    RankId, StoredStatistics, Ticks, Trace, TraceRowId, Tree, Values, sampled_costs, unit,
+    visit_charged_gaps,
 };
 use crate::progress::Progress;
 
@@ -29,22 +30,37 @@ pub fn total_to_divide(
     spans: &[Ticks],
     progress: &Progress,
 ) -> Result<Option<Total>> {
-    let Some(main) = experiment.metrics.first() else { return Ok(None) };
-    let Some(seconds_per_unit) = unit::conversion(&main.unit, "s") else { return Ok(None) };
-    let is_summed_time = matches!(main.content, Content::Stored) && main.over_ranks == Combine::Sum && !main.on_gpu;
+    let Some(main) = experiment.metrics.first() else {
+        return Ok(None);
+    };
+    let Some(seconds_per_unit) = unit::conversion(&main.unit, "s") else {
+        return Ok(None);
+    };
+    let is_summed_time =
+        matches!(main.content, Content::Stored) && main.over_ranks == Combine::Sum && !main.on_gpu;
     let has_threads_to_compare = spans.iter().filter(|&&span| span > 0).count() > 1;
     if !experiment.ranks.is_empty() || !is_summed_time || !has_threads_to_compare {
         return Ok(None);
     }
     let ticks_per_unit = trace.ticks_per_second() as f64 * seconds_per_unit;
-    let ticks = experiment.values.column(Measure::inclusive(MetricId::MAIN), None, progress)?[0] * ticks_per_unit;
+    let ticks = experiment
+        .values
+        .column(Measure::inclusive(MetricId::MAIN), None, progress)?[0]
+        * ticks_per_unit;
     // With some of the threads for all, a value per process would divide the whole sum by too few.
     let spanned: f64 = spans.iter().map(|&span| span as f64).sum();
     let is_complete = match experiment.origin.declared_workers {
         Some(count) => trace.rows().len() >= count as usize,
         None => spanned >= LEAST_COVERAGE * ticks,
     };
-    Ok(if is_complete && ticks > 0.0 { Some(Total { ticks, ticks_per_unit }) } else { None })
+    Ok(if is_complete && ticks > 0.0 {
+        Some(Total {
+            ticks,
+            ticks_per_unit,
+        })
+    } else {
+        None
+    })
 }
 
 /// The main metric over all threads.
@@ -54,12 +70,20 @@ pub struct Total {
 }
 
 /// Makes the trace's rows the experiment's ranks. Their samples are read when a rank's value is first needed.
-pub fn attach(experiment: &mut Experiment, trace: Arc<dyn Trace>, total: Total, cache: &Weak<Cache>) {
+pub fn attach(
+    experiment: &mut Experiment,
+    trace: Arc<dyn Trace>,
+    total: Total,
+    cache: &Weak<Cache>,
+) {
     experiment.ranks = Arc::new(trace.rows().clone());
     experiment.metrics[MetricId::MAIN.index()].summary_only = false;
     experiment.origin.declared_workers = None;
     experiment.origin.has_ranks_from_trace = true;
-    experiment.origin.facts.push(("Each rank's time".into(), "from the samples of its trace".into()));
+    experiment.origin.facts.push((
+        "Each rank's time".into(),
+        "from the samples of its trace".into(),
+    ));
     experiment.values = Arc::new(TracedValues {
         summaries: experiment.values.clone(),
         tree: experiment.tree.clone(),
@@ -86,8 +110,14 @@ impl TracedValues {
             if charged > MOST_EXCESS * self.total.ticks {
                 by_rank = self.read_threads(self.longest_gap(progress)?, progress)?;
             }
-            let column = CostColumn { by_rank, per_unit: self.total.ticks_per_unit };
-            Ok(RankCosts { tree: self.tree.clone(), columns: vec![column] })
+            let column = CostColumn {
+                by_rank,
+                per_unit: self.total.ticks_per_unit,
+            };
+            Ok(RankCosts {
+                tree: self.tree.clone(),
+                columns: vec![column],
+            })
         })
     }
 
@@ -97,7 +127,10 @@ impl TracedValues {
 
     fn read_threads(&self, longest_gap: f64, progress: &Progress) -> Result<Vec<CostList>> {
         let ranks: Vec<RankId> = self.trace.rows().ids().collect();
-        progress.begin("Reading each rank's time from its trace", ranks.len() as u64);
+        progress.begin(
+            "Reading each rank's time from its trace",
+            ranks.len() as u64,
+        );
         let read = |&rank: &RankId| {
             progress.advance(1)?;
             if !self.is_thread(rank) {
@@ -136,7 +169,12 @@ impl TracedValues {
 }
 
 impl Values for TracedValues {
-    fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
+    fn column(
+        &self,
+        measure: Measure,
+        ranks: Option<&[RankId]>,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         if ranks.is_some() && measure.metric == MetricId::MAIN {
             return self.by_rank(progress)?.column(measure, ranks, progress);
         }
@@ -153,7 +191,12 @@ impl Values for TracedValues {
         self.summaries.cells(measure, contexts, ranks, progress)
     }
 
-    fn series(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+    fn series(
+        &self,
+        measure: Measure,
+        contexts: &[ContextId],
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         if measure.metric != MetricId::MAIN {
             return self.summaries.series(measure, contexts, progress);
         }
@@ -168,7 +211,8 @@ impl Values for TracedValues {
         if measure.metric != MetricId::MAIN {
             return self.summaries.rank_column(measure, rank, column);
         }
-        self.by_rank(&Progress::default())?.rank_column(measure, rank, column)
+        self.by_rank(&Progress::default())?
+            .rank_column(measure, rank, column)
     }
 
     fn stored_statistics(&self, measure: Measure, context: ContextId) -> Option<StoredStatistics> {

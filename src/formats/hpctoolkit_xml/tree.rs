@@ -41,9 +41,13 @@ pub struct Profile {
 
 pub fn read(file: &Bytes, header: &Header, progress: &Progress) -> Result<Profile> {
     let mut joiner = Joiner::new(file, header);
-    let Some(start) = header.tree_start else { return Ok(joiner.finish()) };
+    let Some(start) = header.tree_start else {
+        return Ok(joiner.finish());
+    };
     let starts = (start..file.size()).step_by(CHUNK_SIZE as usize);
-    let ranges: Vec<Range<u64>> = starts.map(|start| start..file.size().min(start + CHUNK_SIZE)).collect();
+    let ranges: Vec<Range<u64>> = starts
+        .map(|start| start..file.size().min(start + CHUNK_SIZE))
+        .collect();
     progress.begin("Reading the tree", ranges.len() as u64);
 
     let scanner = Scanner::new(file, &header.metrics);
@@ -58,8 +62,16 @@ pub fn read(file: &Bytes, header: &Header, progress: &Progress) -> Result<Profil
         let passed = joiner.position;
         let ahead = batch.par_iter().filter(|bytes| bytes.end > passed);
         let (joined, next) = rayon::join(
-            || scanned.into_iter().try_for_each(|(bytes, chunk)| joiner.join(bytes, chunk, &scanner)),
-            || ahead.map(|bytes| (bytes.clone(), scanner.scan(bytes.clone()))).collect(),
+            || {
+                scanned
+                    .into_iter()
+                    .try_for_each(|(bytes, chunk)| joiner.join(bytes, chunk, &scanner))
+            },
+            || {
+                ahead
+                    .map(|bytes| (bytes.clone(), scanner.scan(bytes.clone())))
+                    .collect()
+            },
         );
         joined?;
         scanned = next;
@@ -107,7 +119,13 @@ impl<'a> Joiner<'a> {
             header,
             functions: Functions::new(&header.names, file.size()),
             builder: TreeBuilder::new(Some(StoredId(ROOT_ID)), 0),
-            open: vec![Open { element: Element::Root, context, file: no_file, call_line: None, is_idle: false }],
+            open: vec![Open {
+                element: Element::Root,
+                context,
+                file: no_file,
+                call_line: None,
+                is_idle: false,
+            }],
             position: 0,
             columns: vec![Cells::default(); header.metrics.len()],
             owners: Vec::new(),
@@ -118,18 +136,40 @@ impl<'a> Joiner<'a> {
         }
     }
 
-    fn join(&mut self, bytes: Range<u64>, chunk: Result<Chunk>, scanner: &Scanner<'_>) -> Result<()> {
+    fn join(
+        &mut self,
+        bytes: Range<u64>,
+        chunk: Result<Chunk>,
+        scanner: &Scanner<'_>,
+    ) -> Result<()> {
         if self.open.is_empty() || self.position >= bytes.end {
             return Ok(());
         }
         // A chunk that begins inside a comment or a quoted value may have taken some of that for a tag.
-        let overlap = self.file.range(bytes.start, self.position.saturating_sub(bytes.start), "the XML")?;
-        let chunk = if overlap.contains(&b'<') { scanner.scan(self.position..bytes.end)? } else { chunk? };
+        let overlap = self.file.range(
+            bytes.start,
+            self.position.saturating_sub(bytes.start),
+            "the XML",
+        )?;
+        let chunk = if overlap.contains(&b'<') {
+            scanner.scan(self.position..bytes.end)?
+        } else {
+            chunk?
+        };
         self.position = self.position.max(chunk.bytes.end);
         self.has_undeclared_values |= chunk.has_undeclared_values;
-        self.add_items(&chunk.items).map_err(|cause| tags::malformed(self.file, chunk.bytes.end, &cause))?;
-        self.functions.copies.check().map_err(|error| error.about(self.file.path()))?;
-        for ((all, cells), column) in self.columns.iter_mut().zip(&chunk.columns).zip(&self.header.metrics) {
+        self.add_items(&chunk.items)
+            .map_err(|cause| tags::malformed(self.file, chunk.bytes.end, &cause))?;
+        self.functions
+            .copies
+            .check()
+            .map_err(|error| error.about(self.file.path()))?;
+        for ((all, cells), column) in self
+            .columns
+            .iter_mut()
+            .zip(&chunk.columns)
+            .zip(&self.header.metrics)
+        {
             let counts_own_cost = column.is_raw && column.scope.is_none();
             all.append(cells, |item| {
                 let (context, is_own_row) = self.owners[item as usize];
@@ -142,11 +182,15 @@ impl<'a> Joiner<'a> {
     fn add_items(&mut self, items: &[Item]) -> std::result::Result<(), String> {
         self.node_count += items.len() / 2;
         if self.node_count > MOST_NODES {
-            return Err(format!("the tree has more than the limit of {MOST_NODES} nodes"));
+            return Err(format!(
+                "the tree has more than the limit of {MOST_NODES} nodes"
+            ));
         }
         self.owners.clear();
         for item in items {
-            let Some(&(mut current)) = self.open.last() else { break };
+            let Some(&(mut current)) = self.open.last() else {
+                break;
+            };
             match item {
                 Item::Open(node) => {
                     current = self.add_node(node, current);
@@ -154,19 +198,32 @@ impl<'a> Joiner<'a> {
                 }
                 Item::Close(element) if *element == current.element => drop(self.open.pop()),
                 Item::Close(_) => {
-                    return Err(format!("an end tag does not match its start, after node {}", self.last_id));
+                    return Err(format!(
+                        "an end tag does not match its start, after node {}",
+                        self.last_id
+                    ));
                 }
                 Item::Anchor => {}
             }
-            self.owners.push((current.context, current.call_line.is_none()));
+            self.owners
+                .push((current.context, current.call_line.is_none()));
         }
         Ok(())
     }
 
     #[inline]
     fn add_node(&mut self, node: &Node, parent: Open) -> Open {
-        let mut open = Open { element: node.element, call_line: None, ..parent };
-        let mut site = Site { kind: Kind::Line, file: parent.file, line: node.line, ..Site::default() };
+        let mut open = Open {
+            element: node.element,
+            call_line: None,
+            ..parent
+        };
+        let mut site = Site {
+            kind: Kind::Line,
+            file: parent.file,
+            line: node.line,
+            ..Site::default()
+        };
         match node.element {
             Element::Root | Element::Statement => {}
             Element::Call => open.call_line = Some(node.line),
@@ -193,13 +250,21 @@ impl<'a> Joiner<'a> {
                 }
             }
         }
-        let id = if node.id == ABSENT { None } else { Some(node.id) };
+        let id = if node.id == ABSENT {
+            None
+        } else {
+            Some(node.id)
+        };
         self.last_id = self.last_id.max(id.unwrap_or(0));
         if open.call_line.is_none() {
             open.context = self.builder.push(parent.context, site, id.map(StoredId));
         }
         if node.trace_id != ABSENT {
-            let context = if open.is_idle { None } else { Some(open.context) };
+            let context = if open.is_idle {
+                None
+            } else {
+                Some(open.context)
+            };
             self.trace_ids.push((node.trace_id, context));
         }
         open
@@ -207,8 +272,14 @@ impl<'a> Joiner<'a> {
 
     fn finish(self) -> Profile {
         let faults = [
-            (self.has_undeclared_values, "values of metrics that it does not declare; they are left out"),
-            (self.functions.has_undeclared_names, "frames whose procedures it does not name"),
+            (
+                self.has_undeclared_values,
+                "values of metrics that it does not declare; they are left out",
+            ),
+            (
+                self.functions.has_undeclared_names,
+                "frames whose procedures it does not name",
+            ),
         ];
         let found = faults.into_iter().filter(|&(is_found, _)| is_found);
         Profile {
@@ -216,7 +287,9 @@ impl<'a> Joiner<'a> {
             columns: self.columns.into_iter().map(Cells::sorted).collect(),
             last_id: self.last_id,
             trace_ids: self.trace_ids,
-            warnings: found.map(|(_, fault)| format!("{} has {fault}.", self.file.path().display())).collect(),
+            warnings: found
+                .map(|(_, fault)| format!("{} has {fault}.", self.file.path().display()))
+                .collect(),
         }
     }
 }

@@ -36,7 +36,12 @@ impl DatabaseValues {
 }
 
 impl Values for DatabaseValues {
-    fn column(&self, measure: Measure, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
+    fn column(
+        &self,
+        measure: Measure,
+        ranks: Option<&[RankId]>,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         let source = self.source(measure);
         let count = self.tree.count();
         if let Some(ranks) = ranks {
@@ -47,7 +52,9 @@ impl Values for DatabaseValues {
             return self.threads.sum(self.place(measure)?, &all, progress);
         }
         let Some((own_cost, factor)) = source.own_cost else {
-            return Ok(self.summary(measure).map_or_else(|| vec![f64::NAN; count], |cells| cells.to_column(count)));
+            return Ok(self
+                .summary(measure)
+                .map_or_else(|| vec![f64::NAN; count], |cells| cells.to_column(count)));
         };
         let mut column = self.columns[own_cost].to_column(count);
         column.iter_mut().for_each(|value| *value *= factor);
@@ -75,8 +82,18 @@ impl Values for DatabaseValues {
         Ok(cells.map(|cells| contexts.iter().map(|&context| cells.get(context)).collect()))
     }
 
-    fn series(&self, measure: Measure, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
-        self.threads.series(self.place(measure)?, contexts, self.sources[measure.metric.index()].1, progress)
+    fn series(
+        &self,
+        measure: Measure,
+        contexts: &[ContextId],
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
+        self.threads.series(
+            self.place(measure)?,
+            contexts,
+            self.sources[measure.metric.index()].1,
+            progress,
+        )
     }
 
     fn is_rank_major(&self) -> bool {

@@ -17,8 +17,14 @@ impl<'a> Search<'a> {
     pub fn new(size: u64, progress: &'a Progress) -> Self {
         Self {
             progress,
-            failed_attempts: Allowance::new(4 * size + (16 << 20), "bytes of searching through unclosed brackets"),
-            settings: Allowance::new(16 * size + (256 << 20), "bytes for the settings of its documents"),
+            failed_attempts: Allowance::new(
+                4 * size + (16 << 20),
+                "bytes of searching through unclosed brackets",
+            ),
+            settings: Allowance::new(
+                16 * size + (256 << 20),
+                "bytes for the settings of its documents",
+            ),
         }
     }
 

@@ -38,11 +38,18 @@ pub const SIX_ZEROS: &str = ".000000";
 impl Notation {
     /// Of a number that has a point or an exponent.
     pub fn of_decimal(value: f64, has_six_decimals: bool) -> Self {
-        if value.fract() == 0.0 && !has_six_decimals { Self::Whole } else { Self::Seconds }
+        if value.fract() == 0.0 && !has_six_decimals {
+            Self::Whole
+        } else {
+            Self::Seconds
+        }
     }
 
     fn of_word(word: &str, value: f64) -> Self {
-        if word.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit()) {
+        if word
+            .bytes()
+            .all(|byte| byte == b'-' || byte.is_ascii_digit())
+        {
             return Self::Integer;
         }
         Self::of_decimal(value, word.ends_with(SIX_ZEROS))
@@ -81,7 +88,11 @@ pub struct Damage {
 
 impl Document {
     pub fn add(&mut self, parent: Option<usize>, name: &str) -> usize {
-        self.nodes.push(Node { parent, name: name.into(), samples: Samples::default() });
+        self.nodes.push(Node {
+            parent,
+            name: name.into(),
+            samples: Samples::default(),
+        });
         self.nodes.len() - 1
     }
 
@@ -94,7 +105,8 @@ impl Document {
             Some(Notation::Integer) => numbers.any(|number| !number.is_nan()),
             // Counters are never nested, and a timer's smallest values round to zero.
             Some(Notation::Whole) => {
-                self.nodes.iter().all(|node| node.parent.is_none()) && numbers.any(|number| number != 0.0)
+                self.nodes.iter().all(|node| node.parent.is_none())
+                    && numbers.any(|number| number != 0.0)
             }
             Some(Notation::Seconds) | None => false,
         }
@@ -103,7 +115,11 @@ impl Document {
 
 impl Samples {
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        [&self.min, &self.max, &self.sum].into_iter().chain(&self.gather).flatten().copied()
+        [&self.min, &self.max, &self.sum]
+            .into_iter()
+            .chain(&self.gather)
+            .flatten()
+            .copied()
     }
 
     /// The list of a mode other than `gather`.
@@ -120,11 +136,16 @@ impl Samples {
     pub fn read<'a>(&mut self, mode: &str, text: &'a str) -> Result<&'a str, String> {
         if mode != "gather" {
             let (numbers, rest) = self.read_numbers(text)?;
-            *self.list(mode).ok_or_else(|| format!("{mode:?} is none of min, max, sum and gather"))? = numbers;
+            *self
+                .list(mode)
+                .ok_or_else(|| format!("{mode:?} is none of min, max, sum and gather"))? = numbers;
             return Ok(rest);
         }
         self.gather.clear();
-        let mut rest = text.strip_prefix('[').ok_or("a list of numbers is expected")?.trim_start();
+        let mut rest = text
+            .strip_prefix('[')
+            .ok_or("a list of numbers is expected")?
+            .trim_start();
         while !rest.starts_with(']') {
             let (row, after) = self.read_numbers(rest)?;
             self.gather.push(row);
@@ -142,7 +163,9 @@ impl Samples {
         }
         // A locale with a decimal comma makes `0,5, 0,7`, which must not become four numbers.
         for word in list.split(", ").map(str::trim) {
-            let number = word.parse().map_err(|_| format!("`{word:.40}` is not a number"))?;
+            let number = word
+                .parse()
+                .map_err(|_| format!("`{word:.40}` is not a number"))?;
             self.notation = self.notation.max(Notation::of_word(word, number));
             numbers.push(number);
         }

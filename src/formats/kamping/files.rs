@@ -12,18 +12,27 @@ pub const LARGEST_FILE: u64 = 1 << 30;
 
 /// Manuals and programs quote timers as examples. They are read only when they are named.
 const NO_OUTPUT: [&str; 20] = [
-    "md", "markdown", "rst", "adoc", "tex", "html", "ipynb", "c", "cc", "cpp", "cxx", "h", "hpp", "rs", "py", "r",
-    "jl", "js", "sh", "patch",
+    "md", "markdown", "rst", "adoc", "tex", "html", "ipynb", "c", "cc", "cpp", "cxx", "h", "hpp",
+    "rs", "py", "r", "jl", "js", "sh", "patch",
 ];
 
 /// The file itself, or those of a folder that a program may have printed, by name.
 pub fn candidates(path: &Path) -> Vec<PathBuf> {
-    let Ok(entries) = path.read_dir() else { return vec![path.to_owned()] };
+    let Ok(entries) = path.read_dir() else {
+        return vec![path.to_owned()];
+    };
     let is_output = |file: &PathBuf| {
-        let has_extension = |extension: &&str| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
+        let has_extension = |extension: &&str| {
+            file.extension()
+                .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        };
         !file_name(file).starts_with('.') && !NO_OUTPUT.iter().any(has_extension)
     };
-    let mut files: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).filter(is_output).collect();
+    let mut files: Vec<PathBuf> = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(is_output)
+        .collect();
     files.sort();
     files
 }
@@ -32,9 +41,13 @@ pub fn candidates(path: &Path) -> Vec<PathBuf> {
 pub fn mentions_timers(path: &Path) -> bool {
     const PIECE: u64 = 1 << 20;
     const LOOKAHEAD: usize = 256;
-    let Ok(file) = Bytes::open(path) else { return false };
-    let piece =
-        |start: u64, length: u64| file.range(start, length.min(file.size() - start), "the text").unwrap_or_default();
+    let Ok(file) = Bytes::open(path) else {
+        return false;
+    };
+    let piece = |start: u64, length: u64| {
+        file.range(start, length.min(file.size() - start), "the text")
+            .unwrap_or_default()
+    };
     let has_document = |start| {
         let text = piece(start, PIECE + LOOKAHEAD as u64);
         let from = |at: usize| String::from_utf8_lossy(&text[at..text.len().min(at + LOOKAHEAD)]);
@@ -55,6 +68,11 @@ fn is_text(start: &[u8]) -> bool {
     if !start.contains(&0) {
         return true;
     }
-    let is_archive = start.get(TAR_MARK..).is_some_and(|rest| rest.starts_with(b"ustar"));
-    !is_archive && start.iter().all(|&byte| matches!(byte, 0 | BELL..=b'\r' | ESCAPE | b' '..))
+    let is_archive = start
+        .get(TAR_MARK..)
+        .is_some_and(|rest| rest.starts_with(b"ustar"));
+    !is_archive
+        && start
+            .iter()
+            .all(|&byte| matches!(byte, 0 | BELL..=b'\r' | ESCAPE | b' '..))
 }

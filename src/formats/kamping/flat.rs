@@ -23,27 +23,42 @@ pub fn find(text: &str, search: &Search<'_>) -> error::Result<Found> {
         let words = pieces.next().unwrap_or_default().split_whitespace();
         let settings: Vec<(&str, &str)> = words.filter_map(|word| word.split_once('=')).collect();
         let documents = read_items(pieces).unwrap_or_else(|cause| {
-            found.damage.push(Damage { line: number, cause });
+            found.damage.push(Damage {
+                line: number,
+                cause,
+            });
             Vec::new()
         });
         for document in documents {
-            let config =
-                settings.iter().map(|&(key, value)| Ok((search.keep(key.into())?, search.keep(value.into())?)));
-            found.documents.push(Document { config: config.collect::<error::Result<_>>()?, line: number, ..document });
+            let config = settings
+                .iter()
+                .map(|&(key, value)| Ok((search.keep(key.into())?, search.keep(value.into())?)));
+            found.documents.push(Document {
+                config: config.collect::<error::Result<_>>()?,
+                line: number,
+                ..document
+            });
         }
     }
     Ok(found)
 }
 
 pub fn has_item(line: &str) -> bool {
-    line.contains("=[") && line.split_once("root.").is_some_and(|(_, rest)| split_item(rest).is_some())
+    line.contains("=[")
+        && line
+            .split_once("root.")
+            .is_some_and(|(_, rest)| split_item(rest).is_some())
 }
 
 /// The path, the mode, and the text from the list on. A name can look like an item, so the last mode counts.
 fn split_item(item: &str) -> Option<(&str, &str, &str)> {
     item.rmatch_indices("=[").find_map(|(at, _)| {
         let mode = MODES.into_iter().find(|mode| item[..at].ends_with(mode))?;
-        Some((item[..at - mode.len()].strip_suffix(':')?, mode, &item[at + 1..]))
+        Some((
+            item[..at - mode.len()].strip_suffix(':')?,
+            mode,
+            &item[at + 1..],
+        ))
     })
 }
 
@@ -53,9 +68,12 @@ fn read_items<'a>(pieces: impl Iterator<Item = &'a str>) -> Result<Vec<Document>
     let mut seen = FxHashSet::default();
     let mut were_integers = None;
     for piece in pieces {
-        let (path, mode, list) = split_item(piece).ok_or_else(|| format!("`root.{piece:.40}` has no values"))?;
+        let (path, mode, list) =
+            split_item(piece).ok_or_else(|| format!("`root.{piece:.40}` has no values"))?;
         if path.matches('.').count() >= MOST_LEVELS {
-            return Err(format!("a timer is nested deeper than the limit of {MOST_LEVELS} levels"));
+            return Err(format!(
+                "a timer is nested deeper than the limit of {MOST_LEVELS} levels"
+            ));
         }
         let mut alone = Samples::default();
         alone.read(mode, list)?;
@@ -80,11 +98,17 @@ fn read_items<'a>(pieces: impl Iterator<Item = &'a str>) -> Result<Vec<Document>
 }
 
 /// Names may hold dots, so the parent is the longest known path that the new one continues.
-fn node_at<'a>(path: &'a str, nodes: &mut FxHashMap<&'a str, usize>, document: &mut Document) -> usize {
+fn node_at<'a>(
+    path: &'a str,
+    nodes: &mut FxHashMap<&'a str, usize>,
+    document: &mut Document,
+) -> usize {
     if let Some(&node) = nodes.get(path) {
         return node;
     }
-    let below = path.rmatch_indices('.').find_map(|(dot, _)| Some((Some(*nodes.get(&path[..dot])?), &path[dot + 1..])));
+    let below = path
+        .rmatch_indices('.')
+        .find_map(|(dot, _)| Some((Some(*nodes.get(&path[..dot])?), &path[dot + 1..])));
     let (parent, name) = below.unwrap_or((None, path));
     let node = document.add(parent, name);
     nodes.insert(path, node);

@@ -42,18 +42,27 @@ impl Json {
                 *has_six_zeros = words.next().is_some_and(|word| word.ends_with(SIX_ZEROS));
             }
             Self::List(items) => items.iter_mut().for_each(|item| item.mark_six_zeros(words)),
-            Self::Object(members) => members.iter_mut().for_each(|(_, member)| member.mark_six_zeros(words)),
+            Self::Object(members) => members
+                .iter_mut()
+                .for_each(|(_, member)| member.mark_six_zeros(words)),
         }
     }
 
     /// Empty unless it is an object.
     pub fn members(&self) -> &[(String, Self)] {
-        if let Self::Object(members) = self { members } else { &[] }
+        if let Self::Object(members) = self {
+            members
+        } else {
+            &[]
+        }
     }
 
     /// The first member of that name.
     pub fn get(&self, key: &str) -> Option<&Self> {
-        self.members().iter().find(|(name, _)| name == key).map(|(_, value)| value)
+        self.members()
+            .iter()
+            .find(|(name, _)| name == key)
+            .map(|(_, value)| value)
     }
 }
 
@@ -68,7 +77,9 @@ fn number_words(source: &str) -> impl Iterator<Item = &str> {
         is_escaped = letter == '\\' && !is_escaped;
         is_in_string || !matches!(letter, '0'..='9' | '-' | '+' | '.' | 'e' | 'E')
     };
-    source.split(ends_word).filter(|word| word.ends_with(|last: char| last.is_ascii_digit()))
+    source
+        .split(ends_word)
+        .filter(|word| word.ends_with(|last: char| last.is_ascii_digit()))
 }
 
 impl<'de> Deserialize<'de> for Json {
@@ -103,7 +114,10 @@ impl<'de> Visitor<'de> for JsonVisitor {
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Json, E> {
-        Ok(Json::Float { value, has_six_zeros: false })
+        Ok(Json::Float {
+            value,
+            has_six_zeros: false,
+        })
     }
 
     fn visit_str<E>(self, value: &str) -> Result<Json, E> {
@@ -111,10 +125,14 @@ impl<'de> Visitor<'de> for JsonVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Json, A::Error> {
-        std::iter::from_fn(|| access.next_element().transpose()).collect::<Result<_, _>>().map(Json::List)
+        std::iter::from_fn(|| access.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Json::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Json, A::Error> {
-        std::iter::from_fn(|| access.next_entry().transpose()).collect::<Result<_, _>>().map(Json::Object)
+        std::iter::from_fn(|| access.next_entry().transpose())
+            .collect::<Result<_, _>>()
+            .map(Json::Object)
     }
 }

@@ -22,12 +22,24 @@ pub struct Known {
 }
 
 impl Known {
-    pub const NOTHING: Self = Self { per_rank: None, sum: f64::NAN, min: f64::NAN, max: f64::NAN, extreme_count: 0 };
+    pub const NOTHING: Self = Self {
+        per_rank: None,
+        sum: f64::NAN,
+        min: f64::NAN,
+        max: f64::NAN,
+        extreme_count: 0,
+    };
 
     /// `gather` wins over the other modes, which were rounded separately.
     pub fn of(samples: &Samples) -> Self {
         let Some(first) = samples.gather.first() else {
-            let total = |list: &[f64]| if list.is_empty() { f64::NAN } else { list.iter().sum() };
+            let total = |list: &[f64]| {
+                if list.is_empty() {
+                    f64::NAN
+                } else {
+                    list.iter().sum()
+                }
+            };
             return Self {
                 per_rank: None,
                 sum: total(&samples.sum),
@@ -36,17 +48,31 @@ impl Known {
                 extreme_count: samples.min.len().max(samples.max.len()),
             };
         };
-        Self::of_ranks((0..first.len()).map(|rank| samples.gather.iter().map(|row| row[rank]).sum()).collect())
+        Self::of_ranks(
+            (0..first.len())
+                .map(|rank| samples.gather.iter().map(|row| row[rank]).sum())
+                .collect(),
+        )
     }
 
     pub fn of_ranks(values: Vec<f64>) -> Self {
         let [sum, min, max] = [Part::Sum, Part::Min, Part::Max].map(|part| part.over(&values));
-        Self { per_rank: Some(values), sum, min, max, extreme_count: 1 }
+        Self {
+            per_rank: Some(values),
+            sum,
+            min,
+            max,
+            extreme_count: 1,
+        }
     }
 
     pub fn zero(rank_count: usize) -> Self {
         Self {
-            per_rank: if rank_count > 0 { Some(vec![0.0; rank_count]) } else { None },
+            per_rank: if rank_count > 0 {
+                Some(vec![0.0; rank_count])
+            } else {
+                None
+            },
             sum: 0.0,
             min: 0.0,
             max: 0.0,
@@ -78,10 +104,21 @@ impl Known {
 
     /// Without the ranks, nothing follows for the extremes: another rank may have been the slowest in each.
     pub fn minus(&self, other: &Self) -> Self {
-        let difference = |a: f64, b: f64| if (a - b).abs() < 1e-12 * a.abs() { 0.0 } else { a - b };
+        let difference = |a: f64, b: f64| {
+            if (a - b).abs() < 1e-12 * a.abs() {
+                0.0
+            } else {
+                a - b
+            }
+        };
         match (&self.per_rank, &other.per_rank) {
-            (Some(a), Some(b)) => Self::of_ranks(a.iter().zip(b).map(|(&a, &b)| difference(a, b)).collect()),
-            _ => Self { sum: difference(self.sum, other.sum), ..Self::NOTHING },
+            (Some(a), Some(b)) => {
+                Self::of_ranks(a.iter().zip(b).map(|(&a, &b)| difference(a, b)).collect())
+            }
+            _ => Self {
+                sum: difference(self.sum, other.sum),
+                ..Self::NOTHING
+            },
         }
     }
 }
@@ -98,7 +135,9 @@ impl Part {
     /// A number per sample; none where the modes do not give this part.
     pub fn by_sample(self, samples: &Samples) -> Vec<f64> {
         match self {
-            _ if !samples.gather.is_empty() => samples.gather.iter().map(|row| self.over(row)).collect(),
+            _ if !samples.gather.is_empty() => {
+                samples.gather.iter().map(|row| self.over(row)).collect()
+            }
             Self::Sum => samples.sum.clone(),
             Self::Min => samples.min.clone(),
             Self::Max => samples.max.clone(),

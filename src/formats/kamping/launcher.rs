@@ -21,7 +21,10 @@ pub struct Stream {
 impl Stream {
     /// The log's number of a line of `text`. Both count from 1.
     pub fn line_in_log(&self, line: usize) -> usize {
-        let found = self.log_lines.get(line.saturating_sub(1)).or(self.log_lines.last());
+        let found = self
+            .log_lines
+            .get(line.saturating_sub(1))
+            .or(self.log_lines.last());
         found.copied().unwrap_or(line)
     }
 
@@ -35,7 +38,9 @@ impl Stream {
 
 /// The streams of a log, of which one has the lines without a label. `None` where no timer is under a label.
 pub fn split(log: &str) -> Option<Vec<Stream>> {
-    let has_labelled_timers = log.lines().any(|line| line.contains("root") && take_label(line).is_some());
+    let has_labelled_timers = log
+        .lines()
+        .any(|line| line.contains("root") && take_label(line).is_some());
     if !has_labelled_timers {
         return None;
     }
@@ -85,6 +90,12 @@ fn take_rank(line: &str) -> Option<(&str, &str)> {
 fn split_at_tag(text: &str) -> Option<(&str, &str, &str)> {
     let channel = text.find("]<std")?;
     let start = text[..channel].rfind('[')?;
-    let after = ["]<stdout>:", "]<stderr>:"].iter().find_map(|end| text[channel..].strip_prefix(end))?;
-    Some((&text[..start], &text[start..text.len() - after.len()], after))
+    let after = ["]<stdout>:", "]<stderr>:"]
+        .iter()
+        .find_map(|end| text[channel..].strip_prefix(end))?;
+    Some((
+        &text[..start],
+        &text[start..text.len() - after.len()],
+        after,
+    ))
 }

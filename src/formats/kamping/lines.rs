@@ -9,23 +9,37 @@ const STATISTICS: &str = "\"statistics\": {";
 
 pub fn find(text: &str, search: &Search<'_>) -> error::Result<Found> {
     let mut found = Found::default();
-    let mut lines = Lines { rest: text, number: 0 };
+    let mut lines = Lines {
+        rest: text,
+        number: 0,
+    };
     while let Some(line) = lines.next() {
         search.progress.check()?;
         let mut ahead = lines;
-        if !(line.ends_with("\"root\": {") && ahead.next() == Some(STATISTICS) && ahead.next() == Some("}")) {
+        if !(line.ends_with("\"root\": {")
+            && ahead.next() == Some(STATISTICS)
+            && ahead.next() == Some("}"))
+        {
             continue;
         }
-        let mut document = Document { line: lines.number, ..Document::default() };
+        let mut document = Document {
+            line: lines.number,
+            ..Document::default()
+        };
         lines = ahead;
-        match read_nodes(&mut lines, &mut document).and_then(|()| read_config(&mut lines, &mut document)) {
+        match read_nodes(&mut lines, &mut document)
+            .and_then(|()| read_config(&mut lines, &mut document))
+        {
             Ok(()) => {
                 if let Some(info) = info_at(lines.rest) {
                     document.config.extend(json::settings_at(info, search)?);
                 }
                 found.documents.push(document);
             }
-            Err(cause) => found.damage.push(Damage { line: lines.number, cause }),
+            Err(cause) => found.damage.push(Damage {
+                line: lines.number,
+                cause,
+            }),
         }
     }
     Ok(found)
@@ -54,7 +68,8 @@ impl<'a> Lines<'a> {
     }
 
     fn required(&mut self) -> Result<&'a str, String> {
-        self.next().ok_or_else(|| "the text ends inside the timers".into())
+        self.next()
+            .ok_or_else(|| "the text ends inside the timers".into())
     }
 }
 
@@ -67,8 +82,13 @@ fn read_nodes(lines: &mut Lines<'_>, document: &mut Document) -> Result<(), Stri
             open = document.nodes[node].parent;
             continue;
         }
-        let name = line.strip_prefix('"').and_then(|line| line.strip_suffix("\": {"));
-        let node = document.add(open, name.ok_or("a timer's name or a closing brace is expected")?);
+        let name = line
+            .strip_prefix('"')
+            .and_then(|line| line.strip_suffix("\": {"));
+        let node = document.add(
+            open,
+            name.ok_or("a timer's name or a closing brace is expected")?,
+        );
         open = Some(node);
         if lines.required()? != STATISTICS {
             return Err("\"statistics\" is expected".into());
@@ -78,7 +98,9 @@ fn read_nodes(lines: &mut Lines<'_>, document: &mut Document) -> Result<(), Stri
             if line == "}" {
                 break;
             }
-            let mode = line.strip_prefix('"').and_then(|line| line.split_once("\": "));
+            let mode = line
+                .strip_prefix('"')
+                .and_then(|line| line.split_once("\": "));
             let (mode, list) = mode.ok_or("min, max, sum or gather is expected")?;
             document.nodes[node].samples.read(mode, list)?;
         }
@@ -94,8 +116,12 @@ fn read_config(lines: &mut Lines<'_>, document: &mut Document) -> Result<(), Str
             if line.starts_with('}') {
                 break;
             }
-            let pair = line.strip_prefix('"').and_then(|line| line.strip_suffix('"')?.split_once("\":\""));
-            document.config.extend(pair.map(|(key, value)| (key.into(), value.into())));
+            let pair = line
+                .strip_prefix('"')
+                .and_then(|line| line.strip_suffix('"')?.split_once("\":\""));
+            document
+                .config
+                .extend(pair.map(|(key, value)| (key.into(), value.into())));
         }
     }
     Ok(())
@@ -104,6 +130,9 @@ fn read_config(lines: &mut Lines<'_>, document: &mut Document) -> Result<(), Str
 /// The text from the value of the `info` that programs put after a document.
 fn info_at(text: &str) -> Option<&str> {
     let is_filler = |letter: char| letter.is_whitespace() || matches!(letter, '}' | ',');
-    let rest = text.trim_start_matches(is_filler).trim_start_matches("\"config\": {}").trim_start_matches(is_filler);
+    let rest = text
+        .trim_start_matches(is_filler)
+        .trim_start_matches("\"config\": {}")
+        .trim_start_matches(is_filler);
     rest.strip_prefix("\"info\":")
 }

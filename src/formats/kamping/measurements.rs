@@ -28,7 +28,13 @@ impl Documents {
         warnings: Vec<String>,
         is_folder: bool,
     ) -> Self {
-        let mut documents = Self { timers, counters, warnings, is_folder, labels: Vec::new() };
+        let mut documents = Self {
+            timers,
+            counters,
+            warnings,
+            is_folder,
+            labels: Vec::new(),
+        };
         if documents.run_count() > 1 {
             documents.labels = labels(documents.runs());
         }
@@ -40,21 +46,35 @@ impl Documents {
     }
 
     fn runs(&self) -> &[(PathBuf, Document)] {
-        if self.timers.is_empty() { &self.counters } else { &self.timers }
+        if self.timers.is_empty() {
+            &self.counters
+        } else {
+            &self.timers
+        }
     }
 }
 
 impl Measurements for Documents {
     fn experiment(self: Arc<Self>, position: usize) -> Experiment {
-        let chosen = |documents: &[(PathBuf, Document)]| documents.get(position).map(|(_, document)| document.clone());
+        let chosen = |documents: &[(PathBuf, Document)]| {
+            documents
+                .get(position)
+                .map(|(_, document)| document.clone())
+        };
         let mut experiment = run::build(chosen(&self.timers), chosen(&self.counters));
-        experiment.warnings.splice(..0, self.warnings.iter().cloned());
+        experiment
+            .warnings
+            .splice(..0, self.warnings.iter().cloned());
 
         let (file, _) = &self.runs()[position];
         let file = std::path::absolute(file).unwrap_or_else(|_| file.clone());
         let origin = &mut experiment.origin;
         origin.folder = file.parent().unwrap_or(&file).to_owned();
-        origin.title = file_name(if self.is_folder { &origin.folder } else { &file });
+        origin.title = file_name(if self.is_folder {
+            &origin.folder
+        } else {
+            &file
+        });
         origin.runs.clone_from(&self.labels);
         origin.run = position;
         // What is left out may be the very run that was asked for, and another then stands in its place.
@@ -68,12 +88,19 @@ impl Measurements for Documents {
 fn labels(runs: &[(PathBuf, Document)]) -> Vec<String> {
     let mut common: FxHashSet<&(String, String)> = runs[0].1.config.iter().collect();
     for (_, other) in runs {
-        common = other.config.iter().filter(|setting| common.contains(setting)).collect();
+        common = other
+            .config
+            .iter()
+            .filter(|setting| common.contains(setting))
+            .collect();
     }
     let mut labels = Vec::new();
     for in_file in runs.chunk_by(|a, b| a.0 == b.0) {
         for ((path, document), number) in in_file.iter().zip(1..) {
-            let own = document.config.iter().filter(|setting| !common.contains(setting));
+            let own = document
+                .config
+                .iter()
+                .filter(|setting| !common.contains(setting));
             let mut own: Vec<String> = own.map(|(key, value)| format!("{key}={value}")).collect();
             own.sort();
             own.truncate(3);

@@ -31,8 +31,12 @@ use crate::model::{Experiment, Measurements};
 const LISTED_ERRORS: usize = 10;
 const RUN_AGAIN: &str = "The output is cut or damaged; copy it again, or run the program again.";
 
-pub(super) const FORMAT: Format =
-    Format { what: "the output of KaMPIng's timer", standard_stems: &[], recognises, open };
+pub(super) const FORMAT: Format = Format {
+    what: "the output of KaMPIng's timer",
+    standard_stems: &[],
+    recognises,
+    open,
+};
 
 fn recognises(path: &Path) -> bool {
     candidates(path).iter().any(|file| mentions_timers(file))
@@ -47,36 +51,52 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         request.progress.advance(1)?;
         if mentions_timers(path) {
             let found = search::read(path, request)?;
-            documents.extend(found.documents.into_iter().map(|document| (path.clone(), document)));
-            errors.extend(
+            documents.extend(
                 found
-                    .damage
-                    .iter()
-                    .map(|damage| Error::in_file(path, format!("line {}: {}", damage.line, damage.cause))),
+                    .documents
+                    .into_iter()
+                    .map(|document| (path.clone(), document)),
             );
+            errors.extend(found.damage.iter().map(|damage| {
+                Error::in_file(path, format!("line {}: {}", damage.line, damage.cause))
+            }));
         }
     }
-    let (mut counters, timers): (Vec<_>, Vec<_>) =
-        documents.into_iter().partition(|(_, document)| document.is_counter());
+    let (mut counters, timers): (Vec<_>, Vec<_>) = documents
+        .into_iter()
+        .partition(|(_, document)| document.is_counter());
     if timers.is_empty()
         && let Some(error) = errors.first()
     {
         return Err(error.clone().advise(RUN_AGAIN));
     }
-    let left_out = errors.iter().take(LISTED_ERRORS).map(|error| format!("{error}; that document is left out."));
+    let left_out = errors
+        .iter()
+        .take(LISTED_ERRORS)
+        .map(|error| format!("{error}; that document is left out."));
     let mut warnings: Vec<String> = left_out.collect();
     if errors.len() > LISTED_ERRORS {
-        warnings.push(format!("{} more damaged documents are left out.", errors.len() - LISTED_ERRORS));
+        warnings.push(format!(
+            "{} more damaged documents are left out.",
+            errors.len() - LISTED_ERRORS
+        ));
     }
     let is_empty_json = |file: &&PathBuf| {
-        file.extension().is_some_and(|extension| extension == "json")
+        file.extension()
+            .is_some_and(|extension| extension == "json")
             && file.metadata().is_ok_and(|found| found.len() == 0)
     };
     warnings.extend(
-        files.iter().filter(is_empty_json).map(|file| format!("{} is empty, and is left out.", file.display())),
+        files
+            .iter()
+            .filter(is_empty_json)
+            .map(|file| format!("{} is empty, and is left out.", file.display())),
     );
     if !errors.is_empty() && !counters.is_empty() && counters.len() != timers.len() {
-        warnings.push("The counters are left out too, since it is no longer clear which run each belongs to.".into());
+        warnings.push(
+            "The counters are left out too, since it is no longer clear which run each belongs to."
+                .into(),
+        );
         counters.clear();
     }
 

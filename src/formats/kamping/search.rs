@@ -12,11 +12,17 @@ use crate::formats::format::Request;
 pub fn read(path: &Path, request: &Request<'_>) -> Result<Found> {
     let file = request.files.open_log(path)?;
     if file.size() > LARGEST_FILE {
-        let cause = format!("it is larger than the limit of {} GiB for a log", LARGEST_FILE >> 30);
-        return Err(file.error(cause).advise("Copy the timers into a file of their own."));
+        let cause = format!(
+            "it is larger than the limit of {} GiB for a log",
+            LARGEST_FILE >> 30
+        );
+        return Err(file
+            .error(cause)
+            .advise("Copy the timers into a file of their own."));
     }
     let search = Search::new(file.size(), request.progress);
-    find_in_log(&String::from_utf8_lossy(&file.all_so_far()?), &search).map_err(|error| error.about(path))
+    find_in_log(&String::from_utf8_lossy(&file.all_so_far()?), &search)
+        .map_err(|error| error.about(path))
 }
 
 fn find_in_log(log: &str, search: &Search<'_>) -> Result<Found> {
@@ -24,7 +30,9 @@ fn find_in_log(log: &str, search: &Search<'_>) -> Result<Found> {
     if log.contains('\r') && !log.contains('\n') {
         return find_in_log(&log.replace('\r', "\n"), search);
     }
-    let Some(streams) = launcher::split(log) else { return find(log, search) };
+    let Some(streams) = launcher::split(log) else {
+        return find(log, search);
+    };
     let mut found = Found::default();
     for stream in streams.iter().filter(|stream| stream.text.contains("root")) {
         let mut own = find(&stream.text, search)?;

@@ -26,7 +26,11 @@ pub struct TimerValues {
 impl TimerValues {
     fn known(&self, measure: Measure, context: usize) -> &Known {
         let quantity = &self.quantities[self.metrics[measure.metric.index()].0];
-        let by_context = if measure.scope == Scope::Inclusive { &quantity.inclusive } else { &quantity.exclusive };
+        let by_context = if measure.scope == Scope::Inclusive {
+            &quantity.inclusive
+        } else {
+            &quantity.exclusive
+        };
         by_context.get(context).unwrap_or(&Known::NOTHING)
     }
 }
@@ -41,7 +45,9 @@ impl Values for TimerValues {
             }
             (Some(_), None) => f64::NAN,
         };
-        Ok((0..self.context_count).map(|context| value(self.known(measure, context))).collect())
+        Ok((0..self.context_count)
+            .map(|context| value(self.known(measure, context)))
+            .collect())
     }
 
     fn series(&self, measure: Measure, contexts: &[ContextId], _: &Progress) -> Result<Vec<f64>> {
@@ -50,21 +56,40 @@ impl Values for TimerValues {
             let Some(values) = &self.known(measure, context.index()).per_rank else {
                 return Ok(vec![f64::NAN; self.listed_ranks]);
             };
-            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+            sums.iter_mut()
+                .zip(values)
+                .for_each(|(sum, value)| *sum += value);
         }
         Ok(sums)
     }
 
     fn stored_statistics(&self, measure: Measure, context: ContextId) -> Option<StoredStatistics> {
-        let Known { per_rank, sum, min, max, .. } = self.known(measure, context.index());
+        let Known {
+            per_rank,
+            sum,
+            min,
+            max,
+            ..
+        } = self.known(measure, context.index());
         let mean = sum / self.rank_count.map_or(f64::NAN, f64::from);
-        let variance =
-            |values: &Vec<f64>| values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64;
+        let variance = |values: &Vec<f64>| {
+            values
+                .iter()
+                .map(|value| (value - mean).powi(2))
+                .sum::<f64>()
+                / values.len() as f64
+        };
         let stddev = per_rank.as_ref().map_or(f64::NAN, variance).sqrt();
         if min.is_nan() && mean.is_nan() && max.is_nan() {
             return None;
         }
-        Some(StoredStatistics { min: *min, mean, max: *max, stddev, min_may_hide_zeros: false })
+        Some(StoredStatistics {
+            min: *min,
+            mean,
+            max: *max,
+            stddev,
+            min_may_hide_zeros: false,
+        })
     }
 
     fn has_summed_extremes(&self, measure: Measure, context: ContextId) -> bool {

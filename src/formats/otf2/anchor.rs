@@ -38,14 +38,24 @@ pub fn find(path: &Path) -> Vec<PathBuf> {
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+    path.extension()
+        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 fn files_with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let mut files: Vec<PathBuf> =
-        entries.filter(|path| has_extension(path, extension) && !is_hidden(path) && path.is_file()).collect();
+    let entries = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    let is_hidden = |path: &Path| {
+        path.file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    };
+    let mut files: Vec<PathBuf> = entries
+        .filter(|path| has_extension(path, extension) && !is_hidden(path) && path.is_file())
+        .collect();
     files.sort();
     files
 }
@@ -53,13 +63,21 @@ fn files_with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
 fn has_magic(path: &Path) -> bool {
     let mut start = [0; 7];
     path.is_file()
-        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && std::fs::File::open(path)
+            .and_then(|mut file| file.read_exact(&mut start))
+            .is_ok()
         && start.ends_with(MAGIC)
 }
 
 fn is_older_format(path: &Path) -> bool {
-    let has_otf_definitions = || ["0.def", "0.def.z"].iter().any(|ending| path.with_extension(ending).is_file());
-    has_extension(path, "elg") || has_extension(path, "esd") || has_extension(path, "otf") && has_otf_definitions()
+    let has_otf_definitions = || {
+        ["0.def", "0.def.z"]
+            .iter()
+            .any(|ending| path.with_extension(ending).is_file())
+    };
+    has_extension(path, "elg")
+        || has_extension(path, "esd")
+        || has_extension(path, "otf") && has_otf_definitions()
 }
 
 impl Anchor {
@@ -67,16 +85,20 @@ impl Anchor {
         let file = files.open_unmapped(path)?;
         let bytes = file.range(0, file.size().min(1 << 20), "the anchor")?;
         let damaged = || {
-            file.error("the OTF2 anchor is cut or damaged").advise("Copy the trace again from where it was written.")
+            file.error("the OTF2 anchor is cut or damaged")
+                .advise("Copy the trace again from where it was written.")
         };
         if is_older_format(path) {
-            return Err(file.error("an OTF 1 or EPILOG trace, which is not OTF2").advise("Record it with Score-P."));
+            return Err(file
+                .error("an OTF 1 or EPILOG trace, which is not OTF2")
+                .advise("Record it with Score-P."));
         }
         let mut fields = Fields::after_mark(&bytes).ok_or_else(damaged)?;
         if !bytes[2..].starts_with(MAGIC) {
             return Err(damaged());
         }
-        let (anchor, storage) = Self::parse(&mut fields, definitions_beside(path)?).ok_or_else(damaged)?;
+        let (anchor, storage) =
+            Self::parse(&mut fields, definitions_beside(path)?).ok_or_else(damaged)?;
         match refusal(storage) {
             Some((cause, advice)) => Err(file.error(cause).advise(advice)),
             None => Ok(anchor),
@@ -92,7 +114,11 @@ impl Anchor {
         }
         let format = fields.u8()?;
         let version = format!("{}.{}.{}", fields.u8()?, fields.u8()?, fields.u8()?);
-        let mut chunk_size = || fields.u64().filter(|size| (1 << 10..=1 << 30).contains(size));
+        let mut chunk_size = || {
+            fields
+                .u64()
+                .filter(|size| (1 << 10..=1 << 30).contains(size))
+        };
         let event_chunk_size = chunk_size()?;
         let definition_chunk_size = chunk_size()?;
         let storage = [format, fields.u8()?, fields.u8()?];
@@ -114,13 +140,22 @@ impl Anchor {
 
 fn refusal([format, substrate, compression]: [u8; 3]) -> Option<(&'static str, &'static str)> {
     match (format, substrate, compression) {
-        (3.., _, _) => Some(("the trace has a newer layout than OTF2 3 writes", "Look for a newer rankscope.")),
+        (3.., _, _) => Some((
+            "the trace has a newer layout than OTF2 3 writes",
+            "Look for a newer rankscope.",
+        )),
         (_, 2, _) => Some((
             "the events are packed into SIONlib containers",
             "Record the trace again with SCOREP_TRACING_USE_SION=false.",
         )),
-        (_, 3, _) => Some(("the tracer was told to write no event files", "Record the trace again with files.")),
-        (_, _, 2) => Some(("the trace is compressed with zlib", "Record it again without compression.")),
+        (_, 3, _) => Some((
+            "the tracer was told to write no event files",
+            "Record the trace again with files.",
+        )),
+        (_, _, 2) => Some((
+            "the trace is compressed with zlib",
+            "Record it again without compression.",
+        )),
         _ => None,
     }
 }
@@ -132,7 +167,8 @@ fn definitions_beside(anchor: &Path) -> Result<PathBuf> {
         return Ok(named);
     }
     let mut orphans = files_with_extension(folder_of(anchor), "def");
-    orphans.retain(|path| path.with_extension("").is_dir() && !path.with_extension("otf2").exists());
+    orphans
+        .retain(|path| path.with_extension("").is_dir() && !path.with_extension("otf2").exists());
     match <[PathBuf; 1]>::try_from(orphans) {
         Ok([only]) => Ok(only),
         Err(_) => Err(unfinished::without_definitions(&named)),

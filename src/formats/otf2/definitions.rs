@@ -152,11 +152,16 @@ impl Definitions {
             definitions.add(kind, fields).inspect(|()| count += 1)
         })?;
         if definitions.locations.is_empty() {
-            let cause =
-                damage.map_or("the trace defines no thread".into(), |at| format!("cut or damaged at byte {at}"));
-            return Err(file.error(cause).advise("Copy the trace again, or check that the run ended normally."));
+            let cause = damage.map_or("the trace defines no thread".into(), |at| {
+                format!("cut or damaged at byte {at}")
+            });
+            return Err(file
+                .error(cause)
+                .advise("Copy the trace again, or check that the run ended normally."));
         }
-        definitions.check_limits(file.size()).map_err(|error| error.about(file.path()))?;
+        definitions
+            .check_limits(file.size())
+            .map_err(|error| error.about(file.path()))?;
         if let Some(offset) = damage {
             losses.push(format!(
                 "{} is cut or damaged at byte {offset}: {count} of {} definitions were read, so ranks, names or \
@@ -166,7 +171,8 @@ impl Definitions {
             ));
         }
         if definitions.clock.is_none() {
-            losses.push("The trace does not give its clock's rate; times assume nanoseconds".into());
+            losses
+                .push("The trace does not give its clock's rate; times assume nanoseconds".into());
         }
         Ok(definitions)
     }
@@ -177,19 +183,37 @@ impl Definitions {
         let labels = (self.locations.values().map(|location| location.name))
             .chain(self.location_groups.values().map(|group| group.name))
             .chain(self.nodes.values().map(|node| node.name))
-            .chain(self.metric_members.values().flat_map(|member| [member.name, member.unit]));
+            .chain(
+                self.metric_members
+                    .values()
+                    .flat_map(|member| [member.name, member.unit]),
+            );
         let longest = labels.map(|name| self.text(name).len()).max().unwrap_or(0);
-        at_most(LONGEST_LABEL, longest, "bytes in the name of a location, a node or a counter")?;
-        let mut used = (self.regions.values().flat_map(|region| [region.name, region.file]))
-            .chain(self.communicators.values().map(|communicator| communicator.name))
-            .chain(self.windows.values().map(|window| window.name));
+        at_most(
+            LONGEST_LABEL,
+            longest,
+            "bytes in the name of a location, a node or a counter",
+        )?;
+        let mut used = (self
+            .regions
+            .values()
+            .flat_map(|region| [region.name, region.file]))
+        .chain(
+            self.communicators
+                .values()
+                .map(|communicator| communicator.name),
+        )
+        .chain(self.windows.values().map(|window| window.name));
         let names = Allowance::for_names(file_size);
         used.try_for_each(|name| names.spend(self.text(name).len()))
     }
 
     /// Takes a step for each member of each communicator and window.
     pub fn spend_on_members(&self, steps: &Allowance) -> Result<()> {
-        let of_windows = self.windows.values().filter_map(|window| self.communicators.get(&window.communicator));
+        let of_windows = self
+            .windows
+            .values()
+            .filter_map(|window| self.communicators.get(&window.communicator));
         for communicator in self.communicators.values().chain(of_windows) {
             let ids = [Some(communicator.group), communicator.other_group];
             for group in ids.iter().flatten().filter_map(|id| self.groups.get(id)) {
@@ -205,12 +229,17 @@ impl Definitions {
     }
 
     pub fn clock(&self) -> ClockProperties {
-        self.clock.unwrap_or(ClockProperties { ticks_per_second: 1_000_000_000, epoch: 0 })
+        self.clock.unwrap_or(ClockProperties {
+            ticks_per_second: 1_000_000_000,
+            epoch: 0,
+        })
     }
 
     /// A metric event names a class, or an instance of one.
     pub fn class_id(&self, id: u32) -> u32 {
-        self.metric_instances.get(&id).map_or(id, |instance| instance.class)
+        self.metric_instances
+            .get(&id)
+            .map_or(id, |instance| instance.class)
     }
 
     pub fn metric_class(&self, id: u32) -> Option<&MetricClass> {
@@ -221,13 +250,27 @@ impl Definitions {
         let fields = &mut fields;
         match kind {
             id::CLOCK_PROPERTIES => {
-                let clock = ClockProperties { ticks_per_second: fields.c64()?, epoch: fields.c64()? };
-                self.clock = if clock.ticks_per_second > 0 { Some(clock) } else { None };
+                let clock = ClockProperties {
+                    ticks_per_second: fields.c64()?,
+                    epoch: fields.c64()?,
+                };
+                self.clock = if clock.ticks_per_second > 0 {
+                    Some(clock)
+                } else {
+                    None
+                };
             }
             id::STRING => _ = self.strings.insert(fields.c32()?, fields.text()?),
             id::SYSTEM_NODE => {
                 let id = fields.c32()?;
-                self.nodes.insert(id, SystemNode { name: fields.c32()?, class: fields.c32()?, parent: fields.c32()? });
+                self.nodes.insert(
+                    id,
+                    SystemNode {
+                        name: fields.c32()?,
+                        class: fields.c32()?,
+                        parent: fields.c32()?,
+                    },
+                );
             }
             id::LOCATION_GROUP => {
                 let id = fields.c32()?;
@@ -235,40 +278,85 @@ impl Definitions {
                 let kind = fields.u8()?;
                 let node = fields.c32()?;
                 let creator = fields.c32().unwrap_or(UNDEFINED);
-                self.location_groups.insert(id, LocationGroup { name, node, creator, is_accelerator: kind == 2 });
+                self.location_groups.insert(
+                    id,
+                    LocationGroup {
+                        name,
+                        node,
+                        creator,
+                        is_accelerator: kind == 2,
+                    },
+                );
             }
             id::LOCATION => _ = self.locations.insert(fields.c64()?, location(fields)?),
             id::REGION => _ = self.regions.insert(fields.c32()?, region(fields)?),
             id::GROUP => self.add_group(fields)?,
-            id::METRIC_MEMBER => _ = self.metric_members.insert(fields.c32()?, metric_member(fields)?),
+            id::METRIC_MEMBER => {
+                _ = self
+                    .metric_members
+                    .insert(fields.c32()?, metric_member(fields)?)
+            }
             id::METRIC_CLASS => {
                 let id = fields.c32()?;
                 let count = fields.u8()?;
                 let members = fields.list(count.into(), Fields::c32)?;
-                self.metric_classes.insert(id, MetricClass { members, is_read_at_every_step: fields.u8()? == 0 });
+                self.metric_classes.insert(
+                    id,
+                    MetricClass {
+                        members,
+                        is_read_at_every_step: fields.u8()? == 0,
+                    },
+                );
             }
             id::METRIC_INSTANCE => {
                 let id = fields.c32()?;
                 let class = fields.c32()?;
                 let _recorder = fields.c64()?;
-                let instance = MetricInstance { class, scope_kind: fields.u8()?, scope: fields.c64()? };
+                let instance = MetricInstance {
+                    class,
+                    scope_kind: fields.u8()?,
+                    scope: fields.c64()?,
+                };
                 self.metric_instances.insert(id, instance);
             }
             id::COMMUNICATOR | id::INTER_COMMUNICATOR => {
                 let id = fields.c32()?;
                 let name = fields.c32()?;
                 let group = fields.c32()?;
-                let other_group = if kind == id::INTER_COMMUNICATOR { Some(fields.c32()?) } else { None };
-                self.communicators.insert(id, Communicator { name, group, other_group });
+                let other_group = if kind == id::INTER_COMMUNICATOR {
+                    Some(fields.c32()?)
+                } else {
+                    None
+                };
+                self.communicators.insert(
+                    id,
+                    Communicator {
+                        name,
+                        group,
+                        other_group,
+                    },
+                );
             }
             id::WINDOW => {
-                _ = self.windows.insert(fields.c32()?, Window { name: fields.c32()?, communicator: fields.c32()? })
+                _ = self.windows.insert(
+                    fields.c32()?,
+                    Window {
+                        name: fields.c32()?,
+                        communicator: fields.c32()?,
+                    },
+                )
             }
             id::CALLING_CONTEXT => {
                 let id = fields.c32()?;
                 let region = fields.c32()?;
                 let _source = fields.c32()?;
-                self.calling_contexts.insert(id, CallingContext { region, parent: fields.c32()? });
+                self.calling_contexts.insert(
+                    id,
+                    CallingContext {
+                        region,
+                        parent: fields.c32()?,
+                    },
+                );
             }
             _ => {}
         }
@@ -289,8 +377,26 @@ impl Definitions {
         };
         let has_global_ranks = fields.c32().is_some_and(|flags| flags & 1 == 1);
         match kind {
-            4 | 7 => _ = self.paradigm_lists.insert(paradigm, ParadigmList { members, names_groups: kind == 7 }),
-            5 | 6 => _ = self.groups.insert(id, Group { members, paradigm, is_self: kind == 6, has_global_ranks }),
+            4 | 7 => {
+                _ = self.paradigm_lists.insert(
+                    paradigm,
+                    ParadigmList {
+                        members,
+                        names_groups: kind == 7,
+                    },
+                )
+            }
+            5 | 6 => {
+                _ = self.groups.insert(
+                    id,
+                    Group {
+                        members,
+                        paradigm,
+                        is_self: kind == 6,
+                        has_global_ranks,
+                    },
+                )
+            }
             _ => {}
         }
         Some(())
@@ -306,7 +412,11 @@ fn location(fields: &mut Fields<'_>) -> Option<LocationDefinition> {
         3 => LocationKind::MetricSource,
         _ => LocationKind::Thread,
     };
-    Some(LocationDefinition { name, kind, group: fields.c32()? })
+    Some(LocationDefinition {
+        name,
+        kind,
+        group: fields.c32()?,
+    })
 }
 
 fn region(fields: &mut Fields<'_>) -> Option<Region> {
@@ -324,7 +434,13 @@ fn region(fields: &mut Fields<'_>) -> Option<Region> {
         22..=26 => (0, PARADIGM_MPI),
         _ => (0, 0),
     });
-    Some(Region { name, file, line: if line == UNDEFINED { 0 } else { line }, role, paradigm })
+    Some(Region {
+        name,
+        file,
+        line: if line == UNDEFINED { 0 } else { line },
+        role,
+        paradigm,
+    })
 }
 
 fn metric_member(fields: &mut Fields<'_>) -> Option<MetricMember> {
@@ -336,5 +452,11 @@ fn metric_member(fields: &mut Fields<'_>) -> Option<MetricMember> {
     let base = fields.u8()?;
     let exponent = fields.c64()? as i64;
     let scale = if base == 0 { 2.0f64 } else { 10.0 }.powi(exponent.clamp(-2000, 2000) as i32);
-    Some(MetricMember { name, description, unit: fields.c32()?, counts_from_start: mode == 0, scale })
+    Some(MetricMember {
+        name,
+        description,
+        unit: fields.c32()?,
+        counts_from_start: mode == 0,
+        scale,
+    })
 }

@@ -18,7 +18,10 @@ pub struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     pub fn new(bytes: &'a [u8], big_endian: bool) -> Self {
-        Self { rest: bytes, big_endian }
+        Self {
+            rest: bytes,
+            big_endian,
+        }
     }
 
     /// What follows the two bytes that open the anchor and every chunk.
@@ -60,7 +63,11 @@ impl<'a> Fields<'a> {
     #[inline(always)]
     pub fn u64(&mut self) -> Option<u64> {
         let value = u64::from_le_bytes(self.take(8)?.try_into().ok()?);
-        Some(if self.big_endian { value.swap_bytes() } else { value })
+        Some(if self.big_endian {
+            value.swap_bytes()
+        } else {
+            value
+        })
     }
 
     #[inline(always)]
@@ -88,7 +95,11 @@ impl<'a> Fields<'a> {
         }
         let bytes = self.take(width.into())?;
         let append = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
-        Some(if self.big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) })
+        Some(if self.big_endian {
+            bytes.iter().fold(0, append)
+        } else {
+            bytes.iter().rfold(0, append)
+        })
     }
 
     pub fn text(&mut self) -> Option<String> {
@@ -97,7 +108,11 @@ impl<'a> Fields<'a> {
     }
 
     /// `count` items. The bytes bound the allocation, not the count.
-    pub fn list<T>(&mut self, count: u64, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        count: u64,
+        mut item: impl FnMut(&mut Self) -> Option<T>,
+    ) -> Option<Vec<T>> {
         (0..count).map(|_| item(self)).collect()
     }
 
@@ -120,8 +135,14 @@ pub fn read_definitions(
     mut read: impl FnMut(u8, Fields<'_>) -> Option<()>,
 ) -> Result<Option<u64>> {
     for start in (0..file.size()).step_by(chunk_size as usize) {
-        let chunk = file.range(start, chunk_size.min(file.size() - start), "a chunk of definitions")?;
-        let Some(mut fields) = Fields::after_mark(&chunk) else { return Ok(Some(start)) };
+        let chunk = file.range(
+            start,
+            chunk_size.min(file.size() - start),
+            "a chunk of definitions",
+        )?;
+        let Some(mut fields) = Fields::after_mark(&chunk) else {
+            return Ok(Some(start));
+        };
         if fields.take(CHUNK_HEADER_SIZE - 2).is_none() {
             return Ok(Some(start));
         }
@@ -130,7 +151,11 @@ pub fn read_definitions(
             match fields.u8() {
                 None | Some(END_OF_CHUNK) => break,
                 Some(END_OF_FILE) => return Ok(None),
-                Some(kind) if fields.sized().and_then(|record| read(kind, record)).is_some() => {}
+                Some(kind)
+                    if fields
+                        .sized()
+                        .and_then(|record| read(kind, record))
+                        .is_some() => {}
                 Some(_) => return Ok(Some(offset)),
             }
         }
@@ -155,7 +180,10 @@ mod tests {
         ];
         for (bytes, big_endian, value) in cases {
             assert_eq!(Fields::new(bytes, big_endian).c32(), value);
-            assert_eq!(Fields::new(&[bytes, &[9; 8]].concat(), big_endian).c32(), value);
+            assert_eq!(
+                Fields::new(&[bytes, &[9; 8]].concat(), big_endian).c32(),
+                value
+            );
         }
     }
 }

@@ -17,12 +17,22 @@ pub const STEPS_PER_BYTE: usize = 64;
 const FREE_STEPS: u64 = if cfg!(test) { 1 << 18 } else { 1 << 25 };
 
 pub fn check_counters(counters: usize, locations: usize) -> Result<()> {
-    at_most(MOST_COUNTERS, counters, "counters that are read at every call")?;
-    at_most(MOST_COUNTERS_OF_ALL_LOCATIONS, counters * locations, "counters on all its locations together")
+    at_most(
+        MOST_COUNTERS,
+        counters,
+        "counters that are read at every call",
+    )?;
+    at_most(
+        MOST_COUNTERS_OF_ALL_LOCATIONS,
+        counters * locations,
+        "counters on all its locations together",
+    )
 }
 
 /// The steps through call stacks and communicators that so many bytes of events can pay for.
 pub fn steps(event_bytes: u64) -> Allowance {
-    let limit = event_bytes.saturating_mul(STEPS_PER_BYTE as u64).saturating_add(FREE_STEPS);
+    let limit = event_bytes
+        .saturating_mul(STEPS_PER_BYTE as u64)
+        .saturating_add(FREE_STEPS);
     Allowance::new(limit, "steps through its call stacks and communicators")
 }

@@ -41,7 +41,10 @@ impl IdMap {
 
     #[inline(always)]
     pub fn get(&self, id: u32) -> Option<u32> {
-        self.dense.get(id as usize).or_else(|| self.sparse.get(&id)).copied()
+        self.dense
+            .get(id as usize)
+            .or_else(|| self.sparse.get(&id))
+            .copied()
     }
 }
 
@@ -68,11 +71,23 @@ impl LocalDefinitions {
         let mut offsets = Vec::new();
         let mut add = |kind: u8, mut fields: Fields<'_>| match kind {
             MAPPING_TABLE => read_mapping(&mut fields, &mut mappings),
-            CLOCK_OFFSET => fields.u64().zip(fields.c64()).map(|(time, offset)| offsets.push((time, offset as i64))),
+            CLOCK_OFFSET => fields
+                .u64()
+                .zip(fields.c64())
+                .map(|(time, offset)| offsets.push((time, offset as i64))),
             _ => Some(()),
         };
-        let damage = file.map(|file| read_definitions(file, chunk_size, &mut add)).transpose()?.flatten();
-        Ok((Self { mappings, segments: segments(offsets, epoch) }, damage))
+        let damage = file
+            .map(|file| read_definitions(file, chunk_size, &mut add))
+            .transpose()?
+            .flatten();
+        Ok((
+            Self {
+                mappings,
+                segments: segments(offsets, epoch),
+            },
+            damage,
+        ))
     }
 
     #[inline(always)]
@@ -90,7 +105,8 @@ impl LocalDefinitions {
         // Adding and taking away 1.5 × 2^52 rounds to even without a call into the maths library.
         const ROUNDER: f64 = 6_755_399_441_055_744.0;
         let drift = segment.slope * raw.wrapping_sub(segment.from) as i64 as f64 + ROUNDER;
-        raw.wrapping_add(segment.shift).wrapping_add(drift.to_bits().wrapping_sub(ROUNDER.to_bits())) as Ticks
+        raw.wrapping_add(segment.shift)
+            .wrapping_add(drift.to_bits().wrapping_sub(ROUNDER.to_bits())) as Ticks
     }
 }
 
@@ -98,7 +114,9 @@ fn read_mapping(fields: &mut Fields<'_>, mappings: &mut [IdMap]) -> Option<()> {
     let kind = fields.u8()?;
     let count = fields.c64()?;
     let is_sparse = fields.u8()? != 0;
-    let Some(map) = mappings.get_mut(usize::from(kind)) else { return Some(()) };
+    let Some(map) = mappings.get_mut(usize::from(kind)) else {
+        return Some(());
+    };
     for position in 0..count {
         let local = if is_sparse { fields.c64()? } else { position };
         map.insert(local as u32, fields.c64()? as u32);
@@ -117,8 +135,16 @@ fn segments(mut offsets: Vec<(u64, i64)>, epoch: u64) -> Vec<ClockSegment> {
         slope: second.wrapping_sub(first) as f64 / (until - from) as f64,
     };
     let mut segments: Vec<ClockSegment> = offsets.array_windows().map(between).collect();
-    let last = segments.pop().unwrap_or(ClockSegment { until: 0, from: 0, shift: epoch.wrapping_neg(), slope: 0.0 });
-    segments.push(ClockSegment { until: u64::MAX, ..last });
+    let last = segments.pop().unwrap_or(ClockSegment {
+        until: 0,
+        from: 0,
+        shift: epoch.wrapping_neg(),
+        slope: 0.0,
+    });
+    segments.push(ClockSegment {
+        until: u64::MAX,
+        ..last
+    });
     segments
 }
 
@@ -127,14 +153,24 @@ mod tests {
     use super::*;
 
     fn clock(offsets: &[(u64, i64)], epoch: u64) -> LocalDefinitions {
-        LocalDefinitions { mappings: Default::default(), segments: segments(offsets.to_vec(), epoch) }
+        LocalDefinitions {
+            mappings: Default::default(),
+            segments: segments(offsets.to_vec(), epoch),
+        }
     }
 
     #[test]
     fn offsets_are_interpolated_and_extrapolated() {
         let local = clock(&[(1000, 500), (3000, 520)], 0);
-        assert_eq!([2000, 0, 4000].map(|raw| local.corrected(raw)), [2510, 490, 4530]);
-        assert_eq!([1050, 1150].map(|raw| local.corrected(raw)), [1550, 1652], "halves round to even");
+        assert_eq!(
+            [2000, 0, 4000].map(|raw| local.corrected(raw)),
+            [2510, 490, 4530]
+        );
+        assert_eq!(
+            [1050, 1150].map(|raw| local.corrected(raw)),
+            [1550, 1652],
+            "halves round to even"
+        );
     }
 
     #[test]

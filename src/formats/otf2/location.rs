@@ -136,20 +136,29 @@ pub fn new_calls(fields: &mut Fields<'_>) -> Option<u32> {
 /// the look-ups, which miss the cache.
 #[inline(always)]
 pub fn remembered_caller(last_call: &mut Option<(u32, StackId)>, left: u32) -> Option<StackId> {
-    last_call.take().filter(|&(region, _)| region == left).map(|(_, caller)| caller)
+    last_call
+        .take()
+        .filter(|&(region, _)| region == left)
+        .map(|(_, caller)| caller)
 }
 
 impl Location {
     #[inline(always)]
     pub fn function(&self, archive: &Archive, region: u32) -> FunctionId {
-        archive.regions.function(self.local.global(IdKind::Region, region), self.is_stream)
+        archive
+            .regions
+            .function(self.local.global(IdKind::Region, region), self.is_stream)
     }
 
     /// The stack after a leave of the region, if that names the innermost call.
     #[inline(always)]
     pub fn caller(&self, archive: &Archive, stack: StackId, region: u32) -> Option<StackId> {
         let top = self.stacks.get(stack);
-        if top.function == self.function(archive, region) { Some(top.below) } else { None }
+        if top.function == self.function(archive, region) {
+            Some(top.below)
+        } else {
+            None
+        }
     }
 
     /// Notes that counters were read after the latest checkpoint.
@@ -162,7 +171,11 @@ impl Location {
 
     /// Lends the event file, which is opened for this if it was not kept open.
     #[inline(always)]
-    pub fn with_file(&self, archive: &Archive, read: impl FnOnce(&Bytes) -> Result<()>) -> Result<()> {
+    pub fn with_file(
+        &self,
+        archive: &Archive,
+        read: impl FnOnce(&Bytes) -> Result<()>,
+    ) -> Result<()> {
         let reopened;
         let file = match &self.file {
             Some(file) => file,
@@ -176,12 +189,17 @@ impl Location {
 
     pub fn is_worker_in(&self, archive: &Archive, team: u32) -> bool {
         let team = self.local.global(IdKind::Communicator, team);
-        archive.system.team_master(&archive.definitions, team, self.row).is_some()
+        archive
+            .system
+            .team_master(&archive.definitions, team, self.row)
+            .is_some()
     }
 
     /// The last checkpoint whose state already held at `time`, or else the first.
     pub fn seek(&self, time: Ticks) -> usize {
-        self.checkpoints.partition_point(|checkpoint| checkpoint.since <= time).saturating_sub(1)
+        self.checkpoints
+            .partition_point(|checkpoint| checkpoint.since <= time)
+            .saturating_sub(1)
     }
 
     /// The stack at a checkpoint, after the time from which it has held.
@@ -192,11 +210,26 @@ impl Location {
 
     /// Reports the events from a checkpoint on. Calls that are still open end with the last event.
     #[inline]
-    pub fn replay(&self, archive: &Archive, first: usize, listener: &mut impl Listener) -> Result<()> {
-        let Some(span) = &self.span else { return Ok(()) };
-        let Some(start) = self.checkpoints.get(first) else { return Ok(()) };
-        let offset = |index: usize| self.checkpoints.get(index).map_or(self.end_offset, |at| at.offset);
-        let earlier_pauses = self.paused_spans.partition_point(|pause| pause.checkpoint < first);
+    pub fn replay(
+        &self,
+        archive: &Archive,
+        first: usize,
+        listener: &mut impl Listener,
+    ) -> Result<()> {
+        let Some(span) = &self.span else {
+            return Ok(());
+        };
+        let Some(start) = self.checkpoints.get(first) else {
+            return Ok(());
+        };
+        let offset = |index: usize| {
+            self.checkpoints
+                .get(index)
+                .map_or(self.end_offset, |at| at.offset)
+        };
+        let earlier_pauses = self
+            .paused_spans
+            .partition_point(|pause| pause.checkpoint < first);
         let mut pauses = self.paused_spans[earlier_pauses..].iter().peekable();
         self.with_file(archive, |file| {
             let mut stack = start.stack;
@@ -213,8 +246,12 @@ impl Location {
                             return Ok(());
                         }
                     }
-                    let part = &bytes[(offset(index) - base) as usize..(offset(index + 1) - base) as usize];
-                    if self.replay_part(archive, part, offset(index + 1), &mut stack, listener).is_break() {
+                    let part = &bytes
+                        [(offset(index) - base) as usize..(offset(index + 1) - base) as usize];
+                    if self
+                        .replay_part(archive, part, offset(index + 1), &mut stack, listener)
+                        .is_break()
+                    {
                         return Ok(());
                     }
                 }
@@ -265,10 +302,13 @@ impl Location {
                 }
                 Some(Record::Leave(region)) => {
                     let remembered = remembered_caller(&mut last_call, region);
-                    if let Some(caller) = remembered.or_else(|| self.caller(archive, *stack, region)) {
+                    if let Some(caller) =
+                        remembered.or_else(|| self.caller(archive, *stack, region))
+                    {
                         *stack = caller;
                         listener.returned(now, caller)?;
-                    } else if let Some(jump) = self.jump_at(end_offset - fields.remaining() as u64) {
+                    } else if let Some(jump) = self.jump_at(end_offset - fields.remaining() as u64)
+                    {
                         *stack = jump.stack;
                         listener.jumped(now, jump)?;
                     }
@@ -290,21 +330,34 @@ impl Location {
                     }
                 }
                 Some(Record::Attributes) => {}
-                Some(Record::EndOfChunk | Record::EndOfFile) | None => return ControlFlow::Continue(()),
+                Some(Record::EndOfChunk | Record::EndOfFile) | None => {
+                    return ControlFlow::Continue(());
+                }
             }
         }
     }
 
     fn jump_at(&self, end_offset: u64) -> Option<&Jump> {
-        let position = self.jumps.binary_search_by_key(&end_offset, |jump| jump.end_offset).ok()?;
+        let position = self
+            .jumps
+            .binary_search_by_key(&end_offset, |jump| jump.end_offset)
+            .ok()?;
         Some(&self.jumps[position])
     }
 
     /// Where an event takes the stack, and how many calls it starts.
-    fn moved_by(&self, archive: &Archive, kind: u8, mut event: Fields<'_>, stack: StackId) -> Option<(StackId, u32)> {
+    fn moved_by(
+        &self,
+        archive: &Archive,
+        kind: u8,
+        mut event: Fields<'_>,
+        stack: StackId,
+    ) -> Option<(StackId, u32)> {
         let floor = self.stacks.get(stack).floor;
         match kind {
-            id::TEAM_END if self.is_worker_in(archive, event.c32()?) => Some((self.stacks.left_team(stack), 0)),
+            id::TEAM_END if self.is_worker_in(archive, event.c32()?) => {
+                Some((self.stacks.left_team(stack), 0))
+            }
             id::CONTEXT_ENTER | id::CONTEXT_SAMPLE => {
                 let entered = self.stacks.unwound(floor, event.c32()?)?;
                 Some((entered, new_calls(&mut event)?))

@@ -44,7 +44,12 @@ use crate::model::{Experiment, Metric, Origin, base_name};
 
 pub(super) use self::unfinished::explain as explain_unfinished;
 
-pub(super) const FORMAT: Format = Format { what: "an OTF2 trace", standard_stems: &["traces"], recognises, open };
+pub(super) const FORMAT: Format = Format {
+    what: "an OTF2 trace",
+    standard_stems: &["traces"],
+    recognises,
+    open,
+};
 
 fn recognises(path: &Path) -> bool {
     !anchor::find(path).is_empty()
@@ -53,8 +58,12 @@ fn recognises(path: &Path) -> bool {
 fn open(request: &Request<'_>) -> Result<Experiment> {
     let anchors = anchor::find(request.path);
     let run = request.run_among(anchors.len());
-    let anchor =
-        Anchor::read(anchors.get(run).ok_or_else(|| Error::new("the trace's anchor is gone"))?, request.files)?;
+    let anchor = Anchor::read(
+        anchors
+            .get(run)
+            .ok_or_else(|| Error::new("the trace's anchor is gone"))?,
+        request.files,
+    )?;
     let mut losses = Vec::new();
     let definitions = Definitions::read(&anchor, request.files, &mut losses)?;
     let archive = Archive {
@@ -66,16 +75,24 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         counters: ProfileCounters::new(&definitions),
         definitions,
     };
-    limits::check_counters(archive.counters.metrics.len(), archive.system.locations.len())?;
+    limits::check_counters(
+        archive.counters.metrics.len(),
+        archive.system.locations.len(),
+    )?;
     let (mut scans, paths) = scan::scan_all(&archive, request.progress)?;
     if scans.iter().all(|scan| scan.state == State::Missing) {
-        return Err(Error::in_file(&archive.anchor.location_folder, "none of the trace's event files is there")
-            .advise("Copy this folder too; it holds a .evt file for each thread."));
+        return Err(Error::in_file(
+            &archive.anchor.location_folder,
+            "none of the trace's event files is there",
+        )
+        .advise("Copy this folder too; it holds a .evt file for each thread."));
     }
     let (tree, contexts) = paths.finish(&archive.regions);
     let (of_locations, harmless) = warnings::of_locations(&archive, &scans, &tree);
     losses.extend(of_locations);
-    scans.par_iter_mut().for_each(|scan| scan.location.stacks.renumber(&contexts));
+    scans
+        .par_iter_mut()
+        .for_each(|scan| scan.location.stacks.renumber(&contexts));
 
     let mut origin = origin(&archive, &scans, &anchors, run);
     let metrics = metrics(&archive, &scans);
@@ -83,10 +100,15 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     origin.losses.of_sums = losses;
     let tree = Arc::new(tree);
     let ranks = Arc::new(archive.system.rank_table(&archive.definitions));
-    let costs = scans[..ranks.len()].par_iter().map(|scan| scan.tally.finish(&scan.location.stacks)).collect();
+    let costs = scans[..ranks.len()]
+        .par_iter()
+        .map(|scan| scan.tally.finish(&scan.location.stacks))
+        .collect();
     let spans = scans.iter().filter_map(|scan| scan.location.span.clone());
     let trace = EventTrace {
-        span: spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0),
+        span: spans
+            .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+            .unwrap_or(0..0),
         has_samples: scans.iter().any(|scan| scan.has_samples),
         locations: scans.into_iter().map(|scan| scan.location).collect(),
         communication: Memo::new(&request.cache),
@@ -94,12 +116,23 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         ranks: ranks.clone(),
         archive,
     };
-    Ok(Experiment { origin, tree, metrics, ranks, values: trace.values(costs), trace: Some(Arc::new(trace)), warnings })
+    Ok(Experiment {
+        origin,
+        tree,
+        metrics,
+        ranks,
+        values: trace.values(costs),
+        trace: Some(Arc::new(trace)),
+        warnings,
+    })
 }
 
 fn metrics(archive: &Archive, scans: &[Scan]) -> Vec<Metric> {
     let (time, visits) = if scans.iter().any(|scan| scan.has_samples) {
-        ("Time, where each sample lasts until the next event.", "Calls that the samples show to be new.")
+        (
+            "Time, where each sample lasts until the next event.",
+            "Calls that the samples show to be new.",
+        )
     } else {
         ("Time between entering and leaving.", "Number of calls.")
     };
@@ -110,14 +143,22 @@ fn metrics(archive: &Archive, scans: &[Scan]) -> Vec<Metric> {
         description: description.into(),
         ..Metric::default()
     };
-    let own = [metric("time", "Time", "s", time), metric("visits", "Visits", "", visits)];
-    own.into_iter().chain(archive.counters.metrics.iter().cloned()).collect()
+    let own = [
+        metric("time", "Time", "s", time),
+        metric("visits", "Visits", "", visits),
+    ];
+    own.into_iter()
+        .chain(archive.counters.metrics.iter().cloned())
+        .collect()
 }
 
 fn origin(archive: &Archive, scans: &[Scan], anchors: &[PathBuf], run: usize) -> Origin {
     let anchor = &archive.anchor;
     let folder = folder_of(&anchors[run]);
-    let program = scans.iter().find_map(|scan| scan.program).map_or("", |name| archive.definitions.text(name));
+    let program = scans
+        .iter()
+        .find_map(|scan| scan.program)
+        .map_or("", |name| archive.definitions.text(name));
     let facts = [
         ("Creator", anchor.creator.clone()),
         ("OTF2 version", anchor.version.clone()),
@@ -125,20 +166,36 @@ fn origin(archive: &Archive, scans: &[Scan], anchors: &[PathBuf], run: usize) ->
         ("Description", anchor.description.clone()),
         (
             "Reports beside it",
-            super::cubex::reports(folder).iter().map(|path| file_name(path)).collect::<Vec<_>>().join(", "),
+            super::cubex::reports(folder)
+                .iter()
+                .map(|path| file_name(path))
+                .collect::<Vec<_>>()
+                .join(", "),
         ),
     ];
     Origin {
         format: "otf2",
-        tool: if anchor.creator.starts_with("Score-P") { "Score-P trace" } else { "OTF2 trace" },
+        tool: if anchor.creator.starts_with("Score-P") {
+            "Score-P trace"
+        } else {
+            "OTF2 trace"
+        },
         title: match base_name(program) {
             "" => file_name(&folder.canonicalize().unwrap_or_else(|_| folder.to_owned())),
             program => program.to_owned(),
         },
         folder: folder.to_owned(),
-        runs: if anchors.len() > 1 { anchors.iter().map(|path| file_name(path)).collect() } else { Vec::new() },
+        runs: if anchors.len() > 1 {
+            anchors.iter().map(|path| file_name(path)).collect()
+        } else {
+            Vec::new()
+        },
         run,
-        facts: facts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key.into(), text)).collect(),
+        facts: facts
+            .into_iter()
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(key, text)| (key.into(), text))
+            .collect(),
         events: Some(scans.iter().map(|scan| scan.event_count).sum()),
         ..Origin::default()
     }

@@ -71,7 +71,9 @@ pub enum Record<'a> {
 /// `None` for a record that is cut or damaged.
 #[inline(always)]
 pub fn next<'a>(fields: &mut Fields<'a>) -> Option<Record<'a>> {
-    let Some(kind) = fields.u8() else { return Some(Record::EndOfChunk) };
+    let Some(kind) = fields.u8() else {
+        return Some(Record::EndOfChunk);
+    };
     Some(match kind {
         TIME => Record::Time(fields.u64()?),
         ENTER => Record::Enter(fields.c32()?),
@@ -98,8 +100,14 @@ pub fn for_each(
 ) -> Result<()> {
     for start in (0..file.size()).step_by(chunk_size as usize) {
         progress.check()?;
-        let chunk = file.range(start, chunk_size.min(file.size() - start), "a chunk of events")?;
-        let Some(mut fields) = Fields::after_mark(&chunk) else { return Ok(()) };
+        let chunk = file.range(
+            start,
+            chunk_size.min(file.size() - start),
+            "a chunk of events",
+        )?;
+        let Some(mut fields) = Fields::after_mark(&chunk) else {
+            return Ok(());
+        };
         fields.skip(CHUNK_HEADER_SIZE - 2);
         loop {
             match next(&mut fields) {
@@ -134,12 +142,19 @@ pub fn empty_call(fields: &Fields<'_>) -> Option<EmptyCall> {
     }
     let second = &bytes[HEAD + width..];
     let time = |record: &[u8]| LittleEndian::read_u64(&record[1..]);
-    let region = |record: &[u8]| LittleEndian::read_u32(&record[HEAD..]) & !(u64::MAX << (8 * width)) as u32;
-    let leaves = second[HEAD - 2] == LEAVE && second[0] == TIME && second[HEAD - 1] == bytes[HEAD - 1];
+    let region =
+        |record: &[u8]| LittleEndian::read_u32(&record[HEAD..]) & !(u64::MAX << (8 * width)) as u32;
+    let leaves =
+        second[HEAD - 2] == LEAVE && second[0] == TIME && second[HEAD - 1] == bytes[HEAD - 1];
     if !leaves || region(second) != region(bytes) {
         return None;
     }
-    Some(EmptyCall { region: region(bytes), enter: time(bytes), leave: time(second), size: 2 * (HEAD + width) })
+    Some(EmptyCall {
+        region: region(bytes),
+        enter: time(bytes),
+        leave: time(second),
+        size: 2 * (HEAD + width),
+    })
 }
 
 /// A value of a metric event.
@@ -154,7 +169,10 @@ impl MetricValue {
     const DOUBLE: u8 = 10;
 
     pub fn read(fields: &mut Fields<'_>) -> Option<Self> {
-        Some(Self { kind: fields.u8()?, bits: fields.c64()? })
+        Some(Self {
+            kind: fields.u8()?,
+            bits: fields.c64()?,
+        })
     }
 
     pub fn number(self) -> f64 {
@@ -180,21 +198,42 @@ mod tests {
 
     fn call(entered: &[u8], left: &[u8]) -> Vec<u8> {
         let time = |time: u64| [&[TIME][..], &time.to_le_bytes()].concat();
-        [&time(700)[..], &[ENTER], entered, &time(900), &[LEAVE], left, &[END_OF_FILE; 8]].concat()
+        [
+            &time(700)[..],
+            &[ENTER],
+            entered,
+            &time(900),
+            &[LEAVE],
+            left,
+            &[END_OF_FILE; 8],
+        ]
+        .concat()
     }
 
     #[test]
     fn an_empty_call_is_read_at_every_width_of_its_region() {
-        for (number, region) in [(&[0][..], 0), (&[1, 7], 7), (&[2, 0, 1], 256), (&[4, 1, 0, 0, 128], (1 << 31) + 1)] {
+        for (number, region) in [
+            (&[0][..], 0),
+            (&[1, 7], 7),
+            (&[2, 0, 1], 256),
+            (&[4, 1, 0, 0, 128], (1 << 31) + 1),
+        ] {
             let bytes = call(number, number);
             let found = empty_call(&Fields::new(&bytes, false)).unwrap();
-            assert_eq!((found.region, found.enter, found.leave, found.size), (region, 700, 900, bytes.len() - 8));
+            assert_eq!(
+                (found.region, found.enter, found.leave, found.size),
+                (region, 700, 900, bytes.len() - 8)
+            );
         }
     }
 
     #[test]
     fn anything_else_is_left_to_the_general_reader() {
-        for (entered, left) in [(&[1, 7][..], &[1, 8][..]), (&[1, 7], &[2, 7, 1]), (&[0xFF], &[0xFF])] {
+        for (entered, left) in [
+            (&[1, 7][..], &[1, 8][..]),
+            (&[1, 7], &[2, 7, 1]),
+            (&[0xFF], &[0xFF]),
+        ] {
             assert!(empty_call(&Fields::new(&call(entered, left), false)).is_none());
         }
         assert!(empty_call(&Fields::new(&call(&[1, 7], &[1, 7]), true)).is_none());

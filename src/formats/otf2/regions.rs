@@ -45,9 +45,20 @@ pub struct Regions {
 
 impl Regions {
     pub fn new(definitions: &Definitions) -> Self {
-        let regions = || definitions.regions.iter().map(|(&id, stored)| (id, stored, describe(definitions, stored)));
+        let regions = || {
+            definitions
+                .regions
+                .iter()
+                .map(|(&id, stored)| (id, stored, describe(definitions, stored)))
+        };
         let mut functions = Functions::new(regions().map(|(.., region)| region));
-        let undefined = functions.add(Region { name: "<undefined region>", ..Region::default() }, Processor::Cpu);
+        let undefined = functions.add(
+            Region {
+                name: "<undefined region>",
+                ..Region::default()
+            },
+            Processor::Cpu,
+        );
         let mut roles = vec![Role::Plain; undefined.index() + 1];
 
         let mut on_threads = IdMap::default();
@@ -60,21 +71,49 @@ impl Regions {
         }
         // Only the events tell where a region runs, so each gets a second function for the streams.
         let mut on_streams = IdMap::default();
-        if definitions.locations.values().any(|location| location.kind == LocationKind::Stream) {
+        if definitions
+            .locations
+            .values()
+            .any(|location| location.kind == LocationKind::Stream)
+        {
             for (id, _, region) in regions() {
                 on_streams.insert(id, functions.add(region, Processor::Gpu).0);
             }
         }
-        let buffer_flush = functions.add(Region { name: BUFFER_FLUSH, ..Region::default() }, Processor::Cpu);
-        let measurement_off = functions.add(Region { name: MEASUREMENT_OFF, ..Region::default() }, Processor::Cpu);
+        let buffer_flush = functions.add(
+            Region {
+                name: BUFFER_FLUSH,
+                ..Region::default()
+            },
+            Processor::Cpu,
+        );
+        let measurement_off = functions.add(
+            Region {
+                name: MEASUREMENT_OFF,
+                ..Region::default()
+            },
+            Processor::Cpu,
+        );
         roles.resize(functions.symbols.functions().len(), Role::Plain);
         let symbols = Arc::new(functions.symbols);
-        Self { symbols, undefined, buffer_flush, measurement_off, on_threads, on_streams, roles }
+        Self {
+            symbols,
+            undefined,
+            buffer_flush,
+            measurement_off,
+            on_threads,
+            on_streams,
+            roles,
+        }
     }
 
     #[inline(always)]
     pub fn function(&self, region: u32, is_on_stream: bool) -> FunctionId {
-        let functions = if is_on_stream { &self.on_streams } else { &self.on_threads };
+        let functions = if is_on_stream {
+            &self.on_streams
+        } else {
+            &self.on_threads
+        };
         functions.get(region).map_or(self.undefined, FunctionId)
     }
 
@@ -109,7 +148,13 @@ fn describe<'a>(definitions: &'a Definitions, stored: &definitions::Region) -> R
         _ => RegionRole::Runtime,
     };
     let name = definitions.text(stored.name);
-    Region { name, path: definitions.text(stored.file), line: stored.line, paradigm, role }
+    Region {
+        name,
+        path: definitions.text(stored.file),
+        line: stored.line,
+        paradigm,
+        role,
+    }
 }
 
 fn role(function: &Function, stored: &definitions::Region) -> Role {

@@ -89,7 +89,11 @@ impl Stacks {
     pub fn running(&self, id: StackId) -> Option<ContextId> {
         let stack = self.get(id);
         let is_working = stack.is_call() || (id == StackId::EMPTY && self.is_root_working);
-        if is_working { Some(stack.context) } else { None }
+        if is_working {
+            Some(stack.context)
+        } else {
+            None
+        }
     }
 
     #[inline(always)]
@@ -99,7 +103,8 @@ impl Stacks {
 
     #[inline(always)]
     pub fn enter(&mut self, caller: StackId, function: FunctionId, paths: &SharedPaths) -> StackId {
-        self.entered(caller, function).unwrap_or_else(|| self.add_call(caller, function, paths))
+        self.entered(caller, function)
+            .unwrap_or_else(|| self.add_call(caller, function, paths))
     }
 
     #[cold]
@@ -107,7 +112,13 @@ impl Stacks {
         let id = StackId::new(self.all.len());
         let caller = *self.get(below);
         let context = paths.child(caller.context, function);
-        self.all.push(Stack { below, function, context, floor: caller.floor, depth: caller.depth + 1 });
+        self.all.push(Stack {
+            below,
+            function,
+            context,
+            floor: caller.floor,
+            depth: caller.depth + 1,
+        });
         self.calls.insert(CallKey(below, function), id);
         id
     }
@@ -115,19 +126,30 @@ impl Stacks {
     /// The stack and those below it, for as long as their tops are calls.
     #[inline(always)]
     pub fn calls_from(&self, top: StackId) -> impl Iterator<Item = StackId> {
-        std::iter::successors(Some(top), |&id| Some(self.get(id).below)).take_while(|&id| self.get(id).is_call())
+        std::iter::successors(Some(top), |&id| Some(self.get(id).below))
+            .take_while(|&id| self.get(id).is_call())
     }
 
     /// The stack without its top, if that is a call.
     pub fn caller(&self, id: StackId) -> StackId {
-        if self.get(id).is_call() { self.get(id).below } else { id }
+        if self.get(id).is_call() {
+            self.get(id).below
+        } else {
+            id
+        }
     }
 
     pub fn join_team(&mut self, below: StackId, context: ContextId) -> StackId {
         *self.teams.entry((below, context)).or_insert_with(|| {
             let floor = StackId::new(self.all.len());
             let depth = self.all[below.index()].depth + 1;
-            self.all.push(Stack { below, function: FunctionId::default(), context, floor, depth });
+            self.all.push(Stack {
+                below,
+                function: FunctionId::default(),
+                context,
+                floor,
+                depth,
+            });
             floor
         })
     }
@@ -150,7 +172,9 @@ impl Stacks {
 
     /// Replaces the provisional contexts by those of the finished tree.
     pub fn renumber(&mut self, contexts: &[ContextId]) {
-        self.all.iter_mut().for_each(|stack| stack.context = contexts[stack.context.index()]);
+        self.all
+            .iter_mut()
+            .for_each(|stack| stack.context = contexts[stack.context.index()]);
         self.all.shrink_to_fit();
     }
 }
@@ -168,18 +192,27 @@ impl SharedPaths {
 
     /// The tree, whose order depends on the data alone, and its context for each provisional one.
     pub fn finish(self, regions: &Regions) -> (Tree, Vec<ContextId>) {
-        let mut paths: Vec<((ContextId, FunctionId), ContextId)> = self.0.into_inner().into_iter().collect();
+        let mut paths: Vec<((ContextId, FunctionId), ContextId)> =
+            self.0.into_inner().into_iter().collect();
         paths.sort_unstable();
         let children = |parent: ContextId| {
             let first = paths.partition_point(|((above, _), _)| *above < parent);
-            paths[first..paths.partition_point(|((above, _), _)| *above <= parent)].iter().rev()
+            paths[first..paths.partition_point(|((above, _), _)| *above <= parent)]
+                .iter()
+                .rev()
         };
         let mut builder = TreeBuilder::new(None, paths.len() + 1);
         let mut contexts = vec![ContextId::ROOT; paths.len() + 1];
         let mut waiting: Vec<_> = children(ContextId::ROOT).collect();
         while let Some(&((parent, function), provisional)) = waiting.pop() {
             let code = regions.symbols.function(function);
-            let site = Site { kind: Kind::Function, function, file: code.file, line: code.line, ..Site::default() };
+            let site = Site {
+                kind: Kind::Function,
+                function,
+                file: code.file,
+                line: code.line,
+                ..Site::default()
+            };
             contexts[provisional.index()] = builder.push(contexts[parent.index()], site, None);
             waiting.extend(children(provisional));
         }

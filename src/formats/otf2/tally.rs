@@ -30,12 +30,19 @@ impl ProfileCounters {
         ids.sort_unstable();
         let mut by_class: FxHashMap<u32, Targets> = FxHashMap::default();
         for id in ids {
-            let Some(class) = definitions.metric_class(id).filter(|class| class.is_read_at_every_step) else {
+            let Some(class) = definitions
+                .metric_class(id)
+                .filter(|class| class.is_read_at_every_step)
+            else {
                 continue;
             };
-            let targets = by_class
-                .entry(definitions.class_id(id))
-                .or_insert_with(|| class.members.iter().map(|&member| counters.add(definitions, member)).collect());
+            let targets = by_class.entry(definitions.class_id(id)).or_insert_with(|| {
+                class
+                    .members
+                    .iter()
+                    .map(|&member| counters.add(definitions, member))
+                    .collect()
+            });
             counters.by_event.insert(id, targets.clone());
             if counters.metrics.len() > MOST_COUNTERS {
                 // The trace will be refused.
@@ -46,17 +53,29 @@ impl ProfileCounters {
     }
 
     fn add(&mut self, definitions: &Definitions, member: u32) -> Option<(usize, f64)> {
-        let member = definitions.metric_members.get(&member).filter(|member| member.counts_from_start)?;
+        let member = definitions
+            .metric_members
+            .get(&member)
+            .filter(|member| member.counts_from_start)?;
         let name = match definitions.text(member.name) {
             taken @ ("time" | "visits" | "") => format!("{taken} (counter)"),
             name => name.to_owned(),
         };
-        let position = self.metrics.iter().position(|metric| metric.name == name).unwrap_or_else(|| {
-            let unit = unit(definitions, member.unit);
-            let description = definitions.text(member.description).into();
-            self.metrics.push(Metric { name, unit, description, ..Metric::default() });
-            self.metrics.len() - 1
-        });
+        let position = self
+            .metrics
+            .iter()
+            .position(|metric| metric.name == name)
+            .unwrap_or_else(|| {
+                let unit = unit(definitions, member.unit);
+                let description = definitions.text(member.description).into();
+                self.metrics.push(Metric {
+                    name,
+                    unit,
+                    description,
+                    ..Metric::default()
+                });
+                self.metrics.len() - 1
+            });
         Some((position, member.scale))
     }
 }
@@ -98,7 +117,11 @@ fn grow<T: Clone + Default>(table: &mut Vec<T>, stack: StackId) {
 impl Tally {
     pub fn new(counters: &ProfileCounters) -> Self {
         let count = counters.metrics.len();
-        Self { costs: Vec::new(), counts: vec![Vec::new(); count], last_readings: vec![None; count] }
+        Self {
+            costs: Vec::new(),
+            counts: vec![Vec::new(); count],
+            last_readings: vec![None; count],
+        }
     }
 
     #[inline(always)]
@@ -114,7 +137,10 @@ impl Tally {
     #[inline(always)]
     pub fn spend_in_visit(&mut self, stack: StackId, ticks: Ticks) {
         let cost = entry(&mut self.costs, stack);
-        *cost = Cost { ticks: cost.ticks + ticks, visits: cost.visits + 1 };
+        *cost = Cost {
+            ticks: cost.ticks + ticks,
+            visits: cost.visits + 1,
+        };
     }
 
     pub fn ticks(&self, stack: StackId) -> Ticks {
@@ -130,7 +156,10 @@ impl Tally {
         counters: &ProfileCounters,
         local: &LocalDefinitions,
     ) -> Option<bool> {
-        let Some(targets) = counters.by_event.get(&local.global(IdKind::Metric, fields.c32()?)) else {
+        let Some(targets) = counters
+            .by_event
+            .get(&local.global(IdKind::Metric, fields.c32()?))
+        else {
             return Some(false);
         };
         for target in targets.iter().take(fields.u8()?.into()) {
@@ -147,12 +176,25 @@ impl Tally {
     /// By metric: time in ticks, visits, then the counters. Outside any call only a working root's time counts.
     pub fn finish(&self, stacks: &Stacks) -> Vec<CostList> {
         let list = |costs: &mut dyn Iterator<Item = f64>| {
-            let calls = stacks.all().iter().zip(costs).filter(|(stack, _)| stack.is_call());
+            let calls = stacks
+                .all()
+                .iter()
+                .zip(costs)
+                .filter(|(stack, _)| stack.is_call());
             cost_list(calls.map(|(stack, cost)| (stack.context, cost)))
         };
-        let time_of = |(index, cost): (usize, &Cost)| Some((stacks.running(StackId::new(index))?, cost.ticks as f64));
+        let time_of = |(index, cost): (usize, &Cost)| {
+            Some((stacks.running(StackId::new(index))?, cost.ticks as f64))
+        };
         let time = cost_list(self.costs.iter().enumerate().filter_map(time_of));
         let visits = list(&mut self.costs.iter().map(|cost| cost.visits as f64));
-        [time, visits].into_iter().chain(self.counts.iter().map(|counts| list(&mut counts.iter().copied()))).collect()
+        [time, visits]
+            .into_iter()
+            .chain(
+                self.counts
+                    .iter()
+                    .map(|counts| list(&mut counts.iter().copied())),
+            )
+            .collect()
     }
 }

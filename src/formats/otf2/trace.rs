@@ -15,7 +15,10 @@ use super::tally::Tally;
 use crate::cache::Memo;
 use crate::error::Result;
 use crate::model::communication::Communication;
-use crate::model::{CostColumn, CostList, RankCosts, RankId, RankTable, Step, Ticks, Trace, TraceRowId, Tree, Values};
+use crate::model::{
+    CostColumn, CostList, RankCosts, RankId, RankTable, Step, Ticks, Trace, TraceRowId, Tree,
+    Values,
+};
 use crate::progress::Progress;
 
 pub struct EventTrace {
@@ -32,27 +35,54 @@ pub struct EventTrace {
 impl EventTrace {
     /// Turns each row's costs by metric into each metric's costs by rank.
     pub fn values(&self, rows: Vec<Vec<CostList>>) -> Arc<dyn Values> {
-        let empty = CostColumn { by_rank: Vec::new(), per_unit: 1.0 };
+        let empty = CostColumn {
+            by_rank: Vec::new(),
+            per_unit: 1.0,
+        };
         let mut columns = vec![empty; 2 + self.archive.counters.metrics.len()];
         columns[0].per_unit = self.ticks_per_second() as f64;
         for lists in rows {
-            columns.iter_mut().zip(lists).for_each(|(column, list)| column.by_rank.push(list));
+            columns
+                .iter_mut()
+                .zip(lists)
+                .for_each(|(column, list)| column.by_rank.push(list));
         }
-        Arc::new(RankCosts { tree: self.tree.clone(), columns })
+        Arc::new(RankCosts {
+            tree: self.tree.clone(),
+            columns,
+        })
     }
 
-    fn costs_in(&self, location: &Location, range: Range<Ticks>, progress: &Progress) -> Result<Vec<CostList>> {
+    fn costs_in(
+        &self,
+        location: &Location,
+        range: Range<Ticks>,
+        progress: &Progress,
+    ) -> Result<Vec<CostList>> {
         // Events that do not move the stack can lie in the range and yet before the checkpoint that a search finds.
         let before = |time: Ticks| location.seek(time.saturating_sub(1));
-        let mut first = location.checkpoints.get(before(range.start)).map_or(0, |checkpoint| before(checkpoint.since));
+        let mut first = location
+            .checkpoints
+            .get(before(range.start))
+            .map_or(0, |checkpoint| before(checkpoint.since));
         // A counter's gain counts from its last reading before the range.
         let with_readings = &location.checkpoints_with_readings;
-        if let Some(&earlier) = with_readings[..with_readings.partition_point(|&other| other < first)].last() {
+        if let Some(&earlier) =
+            with_readings[..with_readings.partition_point(|&other| other < first)].last()
+        {
             first = earlier;
         }
         let (since, stack) = location.state_at(first).unwrap_or_default();
         let tally = Tally::new(&self.archive.counters);
-        let mut range_tally = RangeTally { archive: &self.archive, location, progress, range, tally, since, stack };
+        let mut range_tally = RangeTally {
+            archive: &self.archive,
+            location,
+            progress,
+            range,
+            tally,
+            since,
+            stack,
+        };
         location.replay(&self.archive, first, &mut range_tally)?;
         progress.advance(1)?;
         Ok(range_tally.tally.finish(&location.stacks))
@@ -86,18 +116,39 @@ impl Trace for EventTrace {
 
     fn estimate_steps(&self, row: TraceRowId, range: Range<Ticks>) -> Result<u64> {
         let location = &self.locations[row.index()];
-        let before = |index: usize| location.checkpoints.get(index).map_or(location.steps, |at| at.steps);
+        let before = |index: usize| {
+            location
+                .checkpoints
+                .get(index)
+                .map_or(location.steps, |at| at.steps)
+        };
         let first = location.seek(range.start);
-        Ok(before(location.seek(range.end).max(first) + 1).wrapping_sub(before(first)).into())
+        Ok(before(location.seek(range.end).max(first) + 1)
+            .wrapping_sub(before(first))
+            .into())
     }
 
-    fn steps(&self, row: TraceRowId, from: Ticks, visit: &mut dyn FnMut(Step) -> ControlFlow<()>) -> Result<()> {
+    fn steps(
+        &self,
+        row: TraceRowId,
+        from: Ticks,
+        visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
+    ) -> Result<()> {
         let location = &self.locations[row.index()];
         let first = location.seek(from);
         // An idle location's first step is its first call.
         let starts_idle = first == 0 && !location.stacks.is_root_working;
-        let held = if starts_idle { None } else { location.state_at(first) };
-        let mut emitter = StepEmitter { location, from, held, visit };
+        let held = if starts_idle {
+            None
+        } else {
+            location.state_at(first)
+        };
+        let mut emitter = StepEmitter {
+            location,
+            from,
+            held,
+            visit,
+        };
         location.replay(&self.archive, first, &mut emitter)?;
         let _ = emitter.release();
         Ok(())
@@ -108,17 +159,27 @@ impl Trace for EventTrace {
     }
 
     fn communication(&self, progress: &Progress) -> Result<Option<Arc<Communication>>> {
-        self.communication.get(progress, || communication::read(&self.archive, &self.locations, progress)).map(Some)
+        self.communication
+            .get(progress, || {
+                communication::read(&self.archive, &self.locations, progress)
+            })
+            .map(Some)
     }
 
-    fn values_in(&self, mut range: Range<Ticks>, progress: &Progress) -> Result<Option<Arc<dyn Values>>> {
+    fn values_in(
+        &self,
+        mut range: Range<Ticks>,
+        progress: &Progress,
+    ) -> Result<Option<Arc<dyn Values>>> {
         if range.end >= self.span.end {
             // What happens at the very last moment belongs to the range that reaches it.
             range.end = Ticks::MAX;
         }
         progress.begin("Reading the time range", self.ranks.len() as u64);
         let rows = self.locations[..self.ranks.len()].par_iter();
-        let costs = rows.map(|location| self.costs_in(location, range.clone(), progress)).collect::<Result<_>>()?;
+        let costs = rows
+            .map(|location| self.costs_in(location, range.clone(), progress))
+            .collect::<Result<_>>()?;
         Ok(Some(self.values(costs)))
     }
 }
@@ -134,12 +195,19 @@ struct StepEmitter<'a> {
 impl StepEmitter<'_> {
     #[inline(always)]
     fn emit(&mut self, time: Ticks, stack: StackId) -> ControlFlow<()> {
-        (self.visit)(Step { time, context: self.location.stacks.running(stack) })
+        (self.visit)(Step {
+            time,
+            context: self.location.stacks.running(stack),
+        })
     }
 
     #[inline(always)]
     fn release(&mut self) -> ControlFlow<()> {
-        self.held.take().map_or(ControlFlow::Continue(()), |(time, stack)| self.emit(time, stack))
+        self.held
+            .take()
+            .map_or(ControlFlow::Continue(()), |(time, stack)| {
+                self.emit(time, stack)
+            })
     }
 }
 
@@ -169,7 +237,9 @@ struct RangeTally<'a> {
 impl Listener for RangeTally<'_> {
     #[inline(always)]
     fn moved(&mut self, time: Ticks, stack: StackId, new_calls: u32) -> ControlFlow<()> {
-        let ticks = time.min(self.range.end).saturating_sub(self.since.max(self.range.start));
+        let ticks = time
+            .min(self.range.end)
+            .saturating_sub(self.since.max(self.range.start));
         self.tally.spend(self.stack, ticks.max(0));
         self.since = time;
         self.stack = stack;
@@ -177,7 +247,12 @@ impl Listener for RangeTally<'_> {
             return ControlFlow::Break(());
         }
         if time >= self.range.start {
-            for call in self.location.stacks.calls_from(stack).take(new_calls as usize) {
+            for call in self
+                .location
+                .stacks
+                .calls_from(stack)
+                .take(new_calls as usize)
+            {
                 self.tally.visit(call);
             }
         }
@@ -187,8 +262,17 @@ impl Listener for RangeTally<'_> {
     #[inline(always)]
     fn event(&mut self, time: Ticks, kind: u8, fields: Fields<'_>) {
         if kind == id::METRIC {
-            let charged = if self.range.contains(&time) { self.stack } else { StackId::NOWHERE };
-            self.tally.read_counters(fields, charged, &self.archive.counters, &self.location.local);
+            let charged = if self.range.contains(&time) {
+                self.stack
+            } else {
+                StackId::NOWHERE
+            };
+            self.tally.read_counters(
+                fields,
+                charged,
+                &self.archive.counters,
+                &self.location.local,
+            );
         }
     }
 

@@ -44,20 +44,29 @@ pub enum Caveat {
 }
 
 impl Caveat {
-    pub fn of_flushes<'a>(flushes: impl Iterator<Item = &'a Range<Ticks>>, ticks_per_second: u64) -> Self {
+    pub fn of_flushes<'a>(
+        flushes: impl Iterator<Item = &'a Range<Ticks>>,
+        ticks_per_second: u64,
+    ) -> Self {
         let mut count = 0;
         let mut ticks = 0.0;
         for flush in flushes {
             count += 1;
             ticks += (flush.end - flush.start) as f64;
         }
-        Self::BufferFlushes { count, seconds: ticks / ticks_per_second as f64 }
+        Self::BufferFlushes {
+            count,
+            seconds: ticks / ticks_per_second as f64,
+        }
     }
 
     /// How often it occurs in the trace. With 0 there is nothing to report.
     pub fn count(&self) -> u64 {
         match *self {
-            Self::ClockViolations { messages, collectives } => messages + collectives,
+            Self::ClockViolations {
+                messages,
+                collectives,
+            } => messages + collectives,
             Self::UnmatchedMessages { sends, receives } => sends + receives,
             Self::BufferFlushes { count, .. }
             | Self::WaitsForFlushes { count, .. }
@@ -75,7 +84,9 @@ impl Caveat {
             Self::ClockViolations { .. } => "Clock violations",
             Self::UnmatchedMessages { .. } => "Unmatched messages",
             Self::UncompletedReceives { .. } => "Receives without a recorded end",
-            Self::UnrecordedReceives { function, .. } => &format!("Calls of {function} without a record"),
+            Self::UnrecordedReceives { function, .. } => {
+                &format!("Calls of {function} without a record")
+            }
             Self::DamagedRecords { .. } => "Damaged records of communication",
         };
         format!("{subject}: {}", self.count())

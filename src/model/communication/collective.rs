@@ -115,7 +115,13 @@ impl Collective {
     /// From the earliest start to the latest end.
     pub fn span(&self) -> Range<Ticks> {
         let start = self.members.iter().map(|member| member.start).min();
-        start.unwrap_or(0)..self.members.iter().map(|member| member.end).max().unwrap_or(0)
+        start.unwrap_or(0)
+            ..self
+                .members
+                .iter()
+                .map(|member| member.end)
+                .max()
+                .unwrap_or(0)
     }
 }
 
@@ -130,7 +136,13 @@ pub struct Collectives {
 
 impl Collectives {
     pub fn new(mut all: Vec<Collective>) -> Self {
-        all.sort_by_cached_key(|one| (one.span().start, one.members.iter().map(|member| member.row).min(), one.series));
+        all.sort_by_cached_key(|one| {
+            (
+                one.span().start,
+                one.members.iter().map(|member| member.row).min(),
+                one.series,
+            )
+        });
         let mut latest = Ticks::MIN;
         let bounds = all.iter().map(Collective::span).map(|span| {
             latest = latest.max(span.end);
@@ -141,7 +153,11 @@ impl Collectives {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        let members: usize = self.all.iter().map(|collective| size_of_val(&*collective.members)).sum();
+        let members: usize = self
+            .all
+            .iter()
+            .map(|collective| size_of_val(&*collective.members))
+            .sum();
         vec_bytes(&self.all) + members + vec_bytes(&self.starts) + vec_bytes(&self.reach)
     }
 
@@ -152,7 +168,11 @@ impl Collectives {
     /// The positions among which lie all those that overlap the window.
     pub(super) fn positions_in(&self, window: &Range<Ticks>) -> Range<usize> {
         let first = self.reach.partition_point(|&end| end < window.start);
-        first..self.starts.partition_point(|&start| start <= window.end).max(first)
+        first
+            ..self
+                .starts
+                .partition_point(|&start| start <= window.end)
+                .max(first)
     }
 }
 

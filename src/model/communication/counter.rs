@@ -39,24 +39,47 @@ impl CounterTrack {
     /// At most `limit` points that cover the window, each of which holds until the next. Thinning keeps
     /// the peaks. An accumulated counter gives its rate per second.
     pub fn curve(&self, window: Range<Ticks>, limit: usize, ticks_per_second: u64) -> Vec<Reading> {
-        let first = self.readings.partition_point(|reading| reading.time <= window.start).saturating_sub(1);
-        let end = (self.readings.partition_point(|reading| reading.time < window.end) + 1).min(self.readings.len());
+        let first = self
+            .readings
+            .partition_point(|reading| reading.time <= window.start)
+            .saturating_sub(1);
+        let end = (self
+            .readings
+            .partition_point(|reading| reading.time < window.end)
+            + 1)
+        .min(self.readings.len());
         let shown = &self.readings[first..end.max(first)];
-        if self.is_accumulated { rates(shown, limit, ticks_per_second) } else { peaks(shown, limit) }
+        if self.is_accumulated {
+            rates(shown, limit, ticks_per_second)
+        } else {
+            peaks(shown, limit)
+        }
     }
 }
 
 fn rates(readings: &[Reading], limit: usize, ticks_per_second: u64) -> Vec<Reading> {
-    let stride = readings.len().div_ceil(limit.saturating_sub(1).max(1)).max(1);
-    let mut kept: Vec<Reading> = readings.iter().step_by(stride).chain(readings.last()).copied().collect();
+    let stride = readings
+        .len()
+        .div_ceil(limit.saturating_sub(1).max(1))
+        .max(1);
+    let mut kept: Vec<Reading> = readings
+        .iter()
+        .step_by(stride)
+        .chain(readings.last())
+        .copied()
+        .collect();
     kept.dedup_by_key(|reading| reading.time);
     let rate = |pair: &[Reading]| Reading {
         time: pair[0].time,
-        value: (pair[1].value - pair[0].value) * ticks_per_second as f64 / (pair[1].time - pair[0].time) as f64,
+        value: (pair[1].value - pair[0].value) * ticks_per_second as f64
+            / (pair[1].time - pair[0].time) as f64,
     };
     let mut curve: Vec<Reading> = kept.windows(2).map(rate).collect();
     if let (Some(&last), Some(end)) = (curve.last(), kept.last()) {
-        curve.push(Reading { time: end.time, ..last });
+        curve.push(Reading {
+            time: end.time,
+            ..last
+        });
     }
     curve
 }
@@ -68,8 +91,15 @@ fn peaks(readings: &[Reading], limit: usize) -> Vec<Reading> {
     let by_value = |a: &&Reading, b: &&Reading| a.value.total_cmp(&b.value);
     let mut curve = Vec::with_capacity(limit);
     for bucket in readings.chunks(readings.len().div_ceil((limit / 2).max(1))) {
-        if let (Some(&low), Some(&high)) = (bucket.iter().min_by(by_value), bucket.iter().max_by(by_value)) {
-            curve.extend(if low.time <= high.time { [low, high] } else { [high, low] });
+        if let (Some(&low), Some(&high)) = (
+            bucket.iter().min_by(by_value),
+            bucket.iter().max_by(by_value),
+        ) {
+            curve.extend(if low.time <= high.time {
+                [low, high]
+            } else {
+                [high, low]
+            });
         }
     }
     curve
@@ -80,19 +110,38 @@ mod tests {
     use super::*;
 
     fn track(is_accumulated: bool, values: impl Iterator<Item = f64>) -> CounterTrack {
-        let readings = values.zip(0..).map(|(value, time)| Reading { time, value }).collect();
-        CounterTrack { is_accumulated, readings, ..CounterTrack::default() }
+        let readings = values
+            .zip(0..)
+            .map(|(value, time)| Reading { time, value })
+            .collect();
+        CounterTrack {
+            is_accumulated,
+            readings,
+            ..CounterTrack::default()
+        }
     }
 
     #[test]
     fn a_thinned_curve_keeps_a_single_spike() {
-        let curve = track(false, (0..1000).map(|at| if at == 377 { 9.0 } else { 1.0 })).curve(0..1000, 10, 1);
-        assert!(curve.len() <= 10 && curve.contains(&Reading { time: 377, value: 9.0 }));
+        let curve = track(false, (0..1000).map(|at| if at == 377 { 9.0 } else { 1.0 })).curve(
+            0..1000,
+            10,
+            1,
+        );
+        assert!(
+            curve.len() <= 10
+                && curve.contains(&Reading {
+                    time: 377,
+                    value: 9.0
+                })
+        );
     }
 
     #[test]
     fn an_accumulated_counter_gives_its_rate() {
         let curve = track(true, (0..1000).map(|at| 3.0 * f64::from(at))).curve(100..900, 10, 1000);
-        assert!((2..=10).contains(&curve.len()) && curve.iter().all(|reading| reading.value == 3000.0));
+        assert!(
+            (2..=10).contains(&curve.len()) && curve.iter().all(|reading| reading.value == 3000.0)
+        );
     }
 }

@@ -74,11 +74,18 @@ impl Communication {
     /// What the lists of messages, collectives and accesses lack.
     pub fn missing_records(&self) -> Vec<Caveat> {
         let mut caveats = vec![
-            Caveat::UncompletedReceives { count: self.uncompleted_receives },
-            Caveat::DamagedRecords { count: self.unattributed },
+            Caveat::UncompletedReceives {
+                count: self.uncompleted_receives,
+            },
+            Caveat::DamagedRecords {
+                count: self.unattributed,
+            },
         ];
         for (function, &count) in &self.unrecorded_receives {
-            caveats.push(Caveat::UnrecordedReceives { function: function.clone(), count });
+            caveats.push(Caveat::UnrecordedReceives {
+                function: function.clone(),
+                count,
+            });
         }
         caveats.retain(|caveat| caveat.count() > 0);
         caveats
@@ -104,10 +111,25 @@ impl Communication {
 impl Cached for Communication {
     fn bytes(&self) -> usize {
         let rows = vec_bytes(&self.rows) + self.rows.iter().map(RowLog::heap_bytes).sum::<usize>();
-        let tasks: usize = self.team_barriers.iter().flatten().map(|arrival| size_of_val(&*arrival.tasks)).sum();
+        let tasks: usize = self
+            .team_barriers
+            .iter()
+            .flatten()
+            .map(|arrival| size_of_val(&*arrival.tasks))
+            .sum();
         let barriers = nested_bytes(&self.team_barriers) + tasks;
-        let counters = vec_bytes(&self.counters) + self.counters.iter().map(CounterTrack::heap_bytes).sum::<usize>();
-        let names: usize = self.communicator_names.values().chain(self.window_names.values()).map(String::len).sum();
+        let counters = vec_bytes(&self.counters)
+            + self
+                .counters
+                .iter()
+                .map(CounterTrack::heap_bytes)
+                .sum::<usize>();
+        let names: usize = self
+            .communicator_names
+            .values()
+            .chain(self.window_names.values())
+            .map(String::len)
+            .sum();
         let names = names + map_bytes(&self.communicator_names) + map_bytes(&self.window_names);
         rows + self.collectives.heap_bytes() + barriers + counters + names
     }
@@ -121,12 +143,18 @@ impl RowLog {
     fn heap_bytes(&self) -> usize {
         let sends = vec_bytes(&self.sends) + vec_bytes(&self.sends_of_others);
         let messages = sends + vec_bytes(&self.receives) + vec_bytes(&self.channels);
-        let peers: usize = self.epochs.iter().map(|epoch| size_of_val(&*epoch.peers)).sum();
+        let peers: usize = self
+            .epochs
+            .iter()
+            .map(|epoch| size_of_val(&*epoch.peers))
+            .sum();
         let one_sided = vec_bytes(&self.accesses) + vec_bytes(&self.epochs) + peers;
         vec_bytes(&self.calls) + messages + one_sided + vec_bytes(&self.flushes)
     }
 }
 
 fn name_or_number(name: Option<&String>, noun: &str, number: u32) -> String {
-    name.filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| format!("{noun} {number}"))
+    name.filter(|name| !name.is_empty())
+        .cloned()
+        .unwrap_or_else(|| format!("{noun} {number}"))
 }

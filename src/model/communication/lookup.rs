@@ -15,7 +15,11 @@ impl Communication {
     pub fn sent_message(&self, sender: TraceRowId, position: usize) -> Message {
         let log = self.row(sender);
         let send = &log.sends[position];
-        let Channel { peer, communicator, tag } = log.channels[send.channel as usize];
+        let Channel {
+            peer,
+            communicator,
+            tag,
+        } = log.channels[send.channel as usize];
         let partner = send.partner.get();
         Message {
             sender,
@@ -34,65 +38,152 @@ impl Communication {
         if let Some((sender, position)) = receive.partner.get() {
             return self.sent_message(sender, position);
         }
-        let Channel { peer: sender, communicator, tag } = log.channels[receive.channel as usize];
-        Message { sender, receiver, sent: None, received: Some(receive.time), bytes: None, communicator, tag }
+        let Channel {
+            peer: sender,
+            communicator,
+            tag,
+        } = log.channels[receive.channel as usize];
+        Message {
+            sender,
+            receiver,
+            sent: None,
+            received: Some(receive.time),
+            bytes: None,
+            communicator,
+            tag,
+        }
     }
 
     /// The messages in the window that one of the rows sends or receives.
-    pub fn messages(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<Message> {
-        let overlaps = |message: &Message| message.span().start <= window.end && message.span().end >= window.start;
-        let arrival = |send: &Sent| send.partner.get().map_or(send.time, |(row, at)| self.row(row).receives[at].time);
+    pub fn messages(
+        &self,
+        window: Range<Ticks>,
+        rows: &[TraceRowId],
+        limit: usize,
+    ) -> Thinned<Message> {
+        let overlaps = |message: &Message| {
+            message.span().start <= window.end && message.span().end >= window.start
+        };
+        let arrival = |send: &Sent| {
+            send.partner
+                .get()
+                .map_or(send.time, |(row, at)| self.row(row).receives[at].time)
+        };
         let sends: Vec<Range<usize>> = rows
             .iter()
-            .map(|&row| positions_in(&self.row(row).sends, &window, |send| send.time..arrival(send)))
+            .map(|&row| {
+                positions_in(&self.row(row).sends, &window, |send| {
+                    send.time..arrival(send)
+                })
+            })
             .collect();
-        let receives = rows.iter().map(|&row| positions_in(&self.row(row).receives, &window, |at| at.time..at.time));
+        let receives = rows
+            .iter()
+            .map(|&row| positions_in(&self.row(row).receives, &window, |at| at.time..at.time));
         let is_among_sends = |(row, position): (TraceRowId, usize)| {
-            rows.binary_search(&row).is_ok_and(|at| sends[at].contains(&position))
+            rows.binary_search(&row)
+                .is_ok_and(|at| sends[at].contains(&position))
         };
         let lists: Vec<Range<usize>> = sends.iter().cloned().chain(receives).collect();
         // Most messages are in two lists and are taken from one.
-        let mut found = thin(&lists, limit.saturating_mul(2), |list, position| match list.checked_sub(rows.len()) {
+        let mut found = thin(&lists, limit.saturating_mul(2), |list, position| match list
+            .checked_sub(rows.len())
+        {
             None => Some(self.sent_message(rows[list], position)).filter(overlaps),
             Some(at) => {
-                let is_new = !self.row(rows[at]).receives[position].partner.get().is_some_and(is_among_sends);
-                if is_new { Some(self.received_message(rows[at], position)) } else { None }
+                let is_new = !self.row(rows[at]).receives[position]
+                    .partner
+                    .get()
+                    .is_some_and(is_among_sends);
+                if is_new {
+                    Some(self.received_message(rows[at], position))
+                } else {
+                    None
+                }
             }
         });
         let candidates = std::slice::from_ref(&(0..found.items.len())).to_vec();
-        found.items = thin(&candidates, limit, |_, position| Some(found.items[position])).items;
+        found.items = thin(&candidates, limit, |_, position| {
+            Some(found.items[position])
+        })
+        .items;
         found
     }
 
     /// The positions of the collectives in the window that have a member among the rows.
-    pub fn collectives_in(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<usize> {
+    pub fn collectives_in(
+        &self,
+        window: Range<Ticks>,
+        rows: &[TraceRowId],
+        limit: usize,
+    ) -> Thinned<usize> {
         let positions = self.collectives.positions_in(&window);
         let pick = |_, position: usize| {
             let found = &self.collectives.all()[position];
-            let is_shown = found.members.iter().any(|member| rows.binary_search(&member.row).is_ok());
-            if is_shown && found.span().end >= window.start { Some(position) } else { None }
+            let is_shown = found
+                .members
+                .iter()
+                .any(|member| rows.binary_search(&member.row).is_ok());
+            if is_shown && found.span().end >= window.start {
+                Some(position)
+            } else {
+                None
+            }
         };
         // Each pick walks the members.
-        if self.rows.len() <= 64 { thin(&[positions], limit, pick) } else { sample(&[positions], limit, pick) }
+        if self.rows.len() <= 64 {
+            thin(&[positions], limit, pick)
+        } else {
+            sample(&[positions], limit, pick)
+        }
     }
 
     /// The accesses in the window whose origin or target is among the rows.
-    pub fn accesses(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<RmaAccess> {
-        let lists: Vec<_> = self.rows.iter().map(|log| positions_in(&log.accesses, &window, RmaAccess::span)).collect();
+    pub fn accesses(
+        &self,
+        window: Range<Ticks>,
+        rows: &[TraceRowId],
+        limit: usize,
+    ) -> Thinned<RmaAccess> {
+        let lists: Vec<_> = self
+            .rows
+            .iter()
+            .map(|log| positions_in(&log.accesses, &window, RmaAccess::span))
+            .collect();
         thin(&lists, limit, |origin, position| {
             let access = self.rows[origin].accesses[position];
-            let is_shown = [access.origin, access.target].iter().any(|row| rows.binary_search(row).is_ok());
-            if is_shown && access.span().end >= window.start { Some(access) } else { None }
+            let is_shown = [access.origin, access.target]
+                .iter()
+                .any(|row| rows.binary_search(row).is_ok());
+            if is_shown && access.span().end >= window.start {
+                Some(access)
+            } else {
+                None
+            }
         })
     }
 
     /// The epochs of the rows in the window, each with its position in its row.
-    pub fn epochs(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<(usize, &Epoch)> {
-        let of_row = |&row| positions_in(&self.row(row).epochs, &window, |epoch| epoch.span.clone());
-        thin(&rows.iter().map(of_row).collect::<Vec<_>>(), limit, |list, position| {
-            let epoch = &self.row(rows[list]).epochs[position];
-            if epoch.span.end >= window.start { Some((position, epoch)) } else { None }
-        })
+    pub fn epochs(
+        &self,
+        window: Range<Ticks>,
+        rows: &[TraceRowId],
+        limit: usize,
+    ) -> Thinned<(usize, &Epoch)> {
+        let of_row =
+            |&row| positions_in(&self.row(row).epochs, &window, |epoch| epoch.span.clone());
+        thin(
+            &rows.iter().map(of_row).collect::<Vec<_>>(),
+            limit,
+            |list, position| {
+                let epoch = &self.row(rows[list]).epochs[position];
+                if epoch.span.end >= window.start {
+                    Some((position, epoch))
+                } else {
+                    None
+                }
+            },
+        )
     }
 }
 
@@ -105,9 +196,13 @@ impl Wait {
         let log = communication.row(self.row);
         let position = self.subject as usize;
         match self.pattern {
-            Pattern::LateReceiver if position < log.sends.len() => Some(communication.sent_message(self.row, position)),
+            Pattern::LateReceiver if position < log.sends.len() => {
+                Some(communication.sent_message(self.row, position))
+            }
             Pattern::LateReceiver => None,
-            _ if position < log.receives.len() => Some(communication.received_message(self.row, position)),
+            _ if position < log.receives.len() => {
+                Some(communication.received_message(self.row, position))
+            }
             _ => None,
         }
     }

@@ -39,15 +39,25 @@ pub struct Partner {
 }
 
 impl Partner {
-    pub const UNMATCHED: Self = Self { row: TraceRowId(u32::MAX), position: 0 };
+    pub const UNMATCHED: Self = Self {
+        row: TraceRowId(u32::MAX),
+        position: 0,
+    };
 
     pub fn new(row: TraceRowId, position: usize) -> Self {
-        Self { row, position: position as u32 }
+        Self {
+            row,
+            position: position as u32,
+        }
     }
 
     #[inline]
     pub fn get(self) -> Option<(TraceRowId, usize)> {
-        if self == Self::UNMATCHED { None } else { Some((self.row, self.position as usize)) }
+        if self == Self::UNMATCHED {
+            None
+        } else {
+            Some((self.row, self.position as usize))
+        }
     }
 }
 

@@ -105,6 +105,9 @@ impl Pattern {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|pattern| pattern.name() == name)
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|pattern| pattern.name() == name)
     }
 }

@@ -20,29 +20,54 @@ const LOOK_BACK: usize = 32;
 const COUNTED: usize = 1 << 14;
 
 /// The positions of the items, sorted by `start`, that start in the window or reach into it.
-pub fn positions_in<T>(items: &[T], window: &Range<Ticks>, span: impl Fn(&T) -> Range<Ticks>) -> Range<usize> {
+pub fn positions_in<T>(
+    items: &[T],
+    window: &Range<Ticks>,
+    span: impl Fn(&T) -> Range<Ticks>,
+) -> Range<usize> {
     let first = items.partition_point(|item| span(item).start < window.start);
-    let end = items.partition_point(|item| span(item).start <= window.end).max(first);
-    let reaching = (first.saturating_sub(LOOK_BACK)..first).find(|&index| span(&items[index]).end >= window.start);
+    let end = items
+        .partition_point(|item| span(item).start <= window.end)
+        .max(first);
+    let reaching = (first.saturating_sub(LOOK_BACK)..first)
+        .find(|&index| span(&items[index]).end >= window.start);
     reaching.unwrap_or(first)..end
 }
 
 /// Shares `limit` among lists of positions so that short lists stay whole, and picks evenly from the
 /// long ones. `pick` gets a list's number and a position, and may refuse it.
-pub fn thin<T>(lists: &[Range<usize>], limit: usize, pick: impl Fn(usize, usize) -> Option<T>) -> Thinned<T> {
+pub fn thin<T>(
+    lists: &[Range<usize>],
+    limit: usize,
+    pick: impl Fn(usize, usize) -> Option<T>,
+) -> Thinned<T> {
     let positions: usize = lists.iter().map(Range::len).sum();
     if positions <= limit || positions > COUNTED {
         return sample(lists, limit, pick);
     }
-    let accepted = |(list, all): (usize, &Range<usize>)| all.clone().filter(|&at| pick(list, at).is_some()).collect();
+    let accepted = |(list, all): (usize, &Range<usize>)| {
+        all.clone().filter(|&at| pick(list, at).is_some()).collect()
+    };
     let accepted: Vec<Vec<usize>> = lists.iter().enumerate().map(accepted).collect();
-    let lists: Vec<_> = accepted.iter().map(|positions| 0..positions.len()).collect();
-    Thinned { is_estimate: false, ..sample(&lists, limit, |list, nth| pick(list, accepted[list][nth])) }
+    let lists: Vec<_> = accepted
+        .iter()
+        .map(|positions| 0..positions.len())
+        .collect();
+    Thinned {
+        is_estimate: false,
+        ..sample(&lists, limit, |list, nth| pick(list, accepted[list][nth]))
+    }
 }
 
 /// As `thin`, for a `pick` that is too slow to ask about every position.
-pub(super) fn sample<T>(lists: &[Range<usize>], limit: usize, pick: impl Fn(usize, usize) -> Option<T>) -> Thinned<T> {
-    let mut shortest_first: Vec<usize> = (0..lists.len()).filter(|&list| !lists[list].is_empty()).collect();
+pub(super) fn sample<T>(
+    lists: &[Range<usize>],
+    limit: usize,
+    pick: impl Fn(usize, usize) -> Option<T>,
+) -> Thinned<T> {
+    let mut shortest_first: Vec<usize> = (0..lists.len())
+        .filter(|&list| !lists[list].is_empty())
+        .collect();
     shortest_first.sort_by_key(|&list| lists[list].len());
     let mut items = Vec::new();
     let mut total = 0;
@@ -60,13 +85,20 @@ pub(super) fn sample<T>(lists: &[Range<usize>], limit: usize, pick: impl Fn(usiz
         let before = items.len();
         items.extend((0..parts).filter_map(|nth| {
             let [from, to] = [nth, nth + 1].map(|part| part * count / parts);
-            pick(list, lists[list].start + from + scatter(list, nth, to - from))
+            pick(
+                list,
+                lists[list].start + from + scatter(list, nth, to - from),
+            )
         }));
         total += (items.len() - before) * count / parts;
         items.truncate(before + share);
         is_estimate |= share < count;
     }
-    Thinned { items, total, is_estimate }
+    Thinned {
+        items,
+        total,
+        is_estimate,
+    }
 }
 
 /// A number below `range` that follows no period in either argument. Ranks do the same things in the same order,
@@ -74,7 +106,8 @@ pub(super) fn sample<T>(lists: &[Range<usize>], limit: usize, pick: impl Fn(usiz
 fn scatter(list: usize, nth: usize, range: usize) -> usize {
     use std::f64::consts::SQRT_2;
     const GOLDEN: f64 = 0.618_033_988_749_895;
-    (((0.5 + list as f64 * GOLDEN + nth as f64 * SQRT_2).fract() * range as f64) as usize).min(range - 1)
+    (((0.5 + list as f64 * GOLDEN + nth as f64 * SQRT_2).fract() * range as f64) as usize)
+        .min(range - 1)
 }
 
 #[cfg(test)]
@@ -91,26 +124,51 @@ mod tests {
     fn thinning_keeps_a_quiet_row_whole_and_spreads_over_a_busy_one() {
         let thinned = thin(&[0..1000, 5..7], 6, all);
         assert_eq!(thinned.items[..2], [(1, 5), (1, 6)]);
-        assert_eq!(thinned.items[2..].iter().map(|item| item.1 / 250).collect::<Vec<_>>(), [0, 1, 2, 3]);
+        assert_eq!(
+            thinned.items[2..]
+                .iter()
+                .map(|item| item.1 / 250)
+                .collect::<Vec<_>>(),
+            [0, 1, 2, 3]
+        );
         assert_eq!(thinned.total, 1002);
     }
 
     #[test]
     fn rows_that_are_alike_show_different_positions() {
-        let positions: BTreeSet<usize> = thin(&vec![0..16; 32], 32, all).items.iter().map(|item| item.1).collect();
+        let positions: BTreeSet<usize> = thin(&vec![0..16; 32], 32, all)
+            .items
+            .iter()
+            .map(|item| item.1)
+            .collect();
         assert_eq!(positions.len(), 16);
     }
 
     #[test]
     fn more_rows_than_room_are_sampled_from_first_to_last() {
-        let Thinned { items, total, is_estimate } = thin(&vec![0..100; 1000], 50, all);
-        assert_eq!(items.iter().map(|item| item.0 / 100).collect::<BTreeSet<_>>().len(), 10);
+        let Thinned {
+            items,
+            total,
+            is_estimate,
+        } = thin(&vec![0..100; 1000], 50, all);
+        assert_eq!(
+            items
+                .iter()
+                .map(|item| item.0 / 100)
+                .collect::<BTreeSet<_>>()
+                .len(),
+            10
+        );
         assert_eq!((items.len(), total, is_estimate), (50, 100_000, true));
     }
 
     #[test]
     fn few_positions_are_counted_exactly() {
-        let Thinned { items, total, is_estimate } = thin(&vec![0..17; 32], 31, |_, at| (at > 0).then_some(at));
+        let Thinned {
+            items,
+            total,
+            is_estimate,
+        } = thin(&vec![0..17; 32], 31, |_, at| (at > 0).then_some(at));
         assert_eq!((items.len(), total, is_estimate), (31, 512, false));
     }
 

@@ -39,12 +39,24 @@ impl Wait {
     pub fn clipped(&self, range: &Range<Ticks>) -> Option<Self> {
         let start = self.start.max(range.start);
         let end = self.end.min(range.end);
-        if start < end { Some(Self { start, end, ..*self }) } else { None }
+        if start < end {
+            Some(Self {
+                start,
+                end,
+                ..*self
+            })
+        } else {
+            None
+        }
     }
 
     /// The row that was late.
     pub fn cause(&self) -> Option<TraceRowId> {
-        if { self.late } == { self.row } { None } else { Some(self.late) }
+        if { self.late } == { self.row } {
+            None
+        } else {
+            Some(self.late)
+        }
     }
 }
 
@@ -81,11 +93,23 @@ impl Waits {
 
     /// The waits of the rows in the window, without their parts, at a cost bounded by `limit`.
     pub fn within(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<Wait> {
-        let of_row = |row: &TraceRowId| positions_in(&self.rows[row.index()], &window, |wait| wait.start..wait.end);
-        thin(&rows.iter().map(of_row).collect::<Vec<_>>(), limit, |list, position| {
-            let wait = self.rows[rows[list].index()][position];
-            if wait.pattern.parent().is_none() && wait.end >= window.start { Some(wait) } else { None }
-        })
+        let of_row = |row: &TraceRowId| {
+            positions_in(&self.rows[row.index()], &window, |wait| {
+                wait.start..wait.end
+            })
+        };
+        thin(
+            &rows.iter().map(of_row).collect::<Vec<_>>(),
+            limit,
+            |list, position| {
+                let wait = self.rows[rows[list].index()][position];
+                if wait.pattern.parent().is_none() && wait.end >= window.start {
+                    Some(wait)
+                } else {
+                    None
+                }
+            },
+        )
     }
 }
 

@@ -92,7 +92,9 @@ impl Operator {
             Self::Mean => arguments.fold(first, |a, b| a + b) / count as f64,
             Self::Min => arguments.fold(first, |a, b| if_both_known(a, b, f64::min)),
             Self::Max => arguments.fold(first, |a, b| if_both_known(a, b, f64::max)),
-            Self::Deviation => deviation(&std::iter::once(first).chain(arguments).collect::<Vec<_>>()),
+            Self::Deviation => {
+                deviation(&std::iter::once(first).chain(arguments).collect::<Vec<_>>())
+            }
             Self::Abs => first.abs(),
             Self::Ceil => first.ceil(),
             Self::Floor => first.floor(),
@@ -114,18 +116,31 @@ impl Operator {
 
 /// For operations that would otherwise turn an unknown into a number.
 fn if_both_known(a: f64, b: f64, operation: impl Fn(f64, f64) -> f64) -> f64 {
-    if a.is_nan() || b.is_nan() { f64::NAN } else { operation(a, b) }
+    if a.is_nan() || b.is_nan() {
+        f64::NAN
+    } else {
+        operation(a, b)
+    }
 }
 
 fn deviation(values: &[f64]) -> f64 {
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;
-    (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt()
+    (values
+        .iter()
+        .map(|value| (value - mean).powi(2))
+        .sum::<f64>()
+        / count)
+        .sqrt()
 }
 
 fn factorial(n: f64) -> f64 {
     const LARGEST_FINITE: f64 = 170.0;
-    if (0.0..=LARGEST_FINITE).contains(&n) { (1..=n as u32).map(f64::from).product() } else { f64::NAN }
+    if (0.0..=LARGEST_FINITE).contains(&n) {
+        (1..=n as u32).map(f64::from).product()
+    } else {
+        f64::NAN
+    }
 }
 
 fn choose(n: f64, r: f64) -> f64 {
@@ -136,5 +151,8 @@ fn choose(n: f64, r: f64) -> f64 {
     if !(0.0..=MOST_FINITE_FACTORS).contains(&factors) {
         return f64::NAN;
     }
-    (1..=factors as u32).map(f64::from).fold(1.0, |product, k| product * (n - factors + k) / k).round()
+    (1..=factors as u32)
+        .map(f64::from)
+        .fold(1.0, |product, k| product * (n - factors + k) / k)
+        .round()
 }

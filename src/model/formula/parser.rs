@@ -56,7 +56,13 @@ type Parsed<T> = Result<T, SyntaxError>;
 type Resolve<'a> = dyn FnMut(Reference<'_>, Range<usize>) -> Result<Operand, String> + 'a;
 
 pub fn parse(text: &str, dialect: Dialect, resolve: &mut Resolve<'_>) -> Parsed<Expression> {
-    let mut parser = Parser { text, position: 0, operators: 0, dialect, resolve };
+    let mut parser = Parser {
+        text,
+        position: 0,
+        operators: 0,
+        dialect,
+        resolve,
+    };
     let expression = parser.expression(0)?;
     match parser.peek() {
         None => Ok(expression),
@@ -101,15 +107,23 @@ impl<'a> Parser<'a> {
         let mut left = self.term()?;
         loop {
             self.skip_spaces();
-            let found = INFIX.iter().find(|(symbol, ..)| self.rest().starts_with(symbol));
-            let Some(&(symbol, operator, precedence)) = found else { return Ok(left) };
+            let found = INFIX
+                .iter()
+                .find(|(symbol, ..)| self.rest().starts_with(symbol));
+            let Some(&(symbol, operator, precedence)) = found else {
+                return Ok(left);
+            };
             if precedence < min_precedence {
                 return Ok(left);
             }
             self.count_operator()?;
             self.position += symbol.len();
             let binds_right = operator == Operator::Power && self.dialect == Dialect::User;
-            let right = self.expression(if binds_right { precedence } else { precedence + 1 })?;
+            let right = self.expression(if binds_right {
+                precedence
+            } else {
+                precedence + 1
+            })?;
             // In a stored formula zero is true.
             let operator = match (operator, self.dialect) {
                 (Operator::Equal, Dialect::Stored) => Operator::NotEqual,
@@ -130,7 +144,11 @@ impl<'a> Parser<'a> {
                     Dialect::User => self.expression(POWER)?,
                     Dialect::Stored => self.term()?,
                 };
-                Ok(if sign == '+' { value } else { Expression::Apply(Operator::Subtract, vec![value]) })
+                Ok(if sign == '+' {
+                    value
+                } else {
+                    Expression::Apply(Operator::Subtract, vec![value])
+                })
             }
             Some('(') => {
                 self.count_operator()?;
@@ -140,8 +158,8 @@ impl<'a> Parser<'a> {
                 Ok(inner)
             }
             Some('0'..='9' | '.') => {
-                let (number, length) =
-                    fast_float2::parse_partial(self.rest()).map_err(|_| self.error_here("expected a number"))?;
+                let (number, length) = fast_float2::parse_partial(self.rest())
+                    .map_err(|_| self.error_here("expected a number"))?;
                 self.position += length;
                 Ok(Expression::Number(number))
             }
@@ -174,7 +192,9 @@ impl<'a> Parser<'a> {
     fn name(&mut self) -> Parsed<&'a str> {
         let rest = self.rest();
         if let Some(quoted) = rest.strip_prefix('"') {
-            let length = quoted.find('"').ok_or_else(|| self.error_here("this quote is never closed"))?;
+            let length = quoted
+                .find('"')
+                .ok_or_else(|| self.error_here("this quote is never closed"))?;
             self.position += length + 2;
             return Ok(&quoted[..length]);
         }
@@ -196,10 +216,17 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, name: &str, start: usize) -> Parsed<Expression> {
-        let known = Operator::FUNCTIONS.into_iter().find(|(known, ..)| known.eq_ignore_ascii_case(name));
+        let known = Operator::FUNCTIONS
+            .into_iter()
+            .find(|(known, ..)| known.eq_ignore_ascii_case(name));
         let Some((_, operator, counts)) = known else {
-            let message = format!("there is no function {name}; put a metric's name in double quotes if it has spaces");
-            return Err(SyntaxError { span: start..self.position, message });
+            let message = format!(
+                "there is no function {name}; put a metric's name in double quotes if it has spaces"
+            );
+            return Err(SyntaxError {
+                span: start..self.position,
+                message,
+            });
         };
         self.count_operator()?;
         self.skip_spaces();
@@ -222,7 +249,10 @@ impl<'a> Parser<'a> {
                 (least, most) => format!("{least} or {most} arguments"),
             };
             let message = format!("{name} takes {wanted}, not {}", arguments.len());
-            return Err(SyntaxError { span: start..self.position, message });
+            return Err(SyntaxError {
+                span: start..self.position,
+                message,
+            });
         }
         if operator == Operator::If && self.dialect == Dialect::Stored {
             arguments.swap(1, 2);
@@ -237,16 +267,19 @@ impl<'a> Parser<'a> {
                 Ok(())
             }
             Some(_) => Err(self.error_here("expected an operator or a closing parenthesis")),
-            None => Err(SyntaxError { span: opening..opening + 1, message: "this parenthesis is never closed".into() }),
+            None => Err(SyntaxError {
+                span: opening..opening + 1,
+                message: "this parenthesis is never closed".into(),
+            }),
         }
     }
 
     fn count_operator(&mut self) -> Parsed<()> {
         self.operators += 1;
         if self.operators > MOST_OPERATORS {
-            return Err(
-                self.error_here(&format!("a formula can have at most {MOST_OPERATORS} operators and parentheses"))
-            );
+            return Err(self.error_here(&format!(
+                "a formula can have at most {MOST_OPERATORS} operators and parentheses"
+            )));
         }
         Ok(())
     }
@@ -267,7 +300,10 @@ impl<'a> Parser<'a> {
 
     fn error_here(&self, message: &str) -> SyntaxError {
         let length = self.rest().chars().next().map_or(0, char::len_utf8);
-        SyntaxError { span: self.position..self.position + length, message: message.to_owned() }
+        SyntaxError {
+            span: self.position..self.position + length,
+            message: message.to_owned(),
+        }
     }
 }
 
@@ -278,11 +314,19 @@ mod tests {
 
     fn value(text: &str, dialect: Dialect) -> Parsed<f64> {
         let expression = parse(text, dialect, &mut |reference, _| match reference {
-            Reference::Name("time" | "CPUTIME (sec)") | Reference::Number(0) => Ok(Operand::Row(MetricId(0))),
+            Reference::Name("time" | "CPUTIME (sec)") | Reference::Number(0) => {
+                Ok(Operand::Row(MetricId(0)))
+            }
             Reference::TotalOfNumber(0) => Ok(Operand::Total(MetricId(0))),
             _ => Err("no such metric".into()),
         })?;
-        Ok(expression.evaluate(&|operand| if matches!(operand, Operand::Total(_)) { 8.0 } else { 2.0 }))
+        Ok(expression.evaluate(&|operand| {
+            if matches!(operand, Operand::Total(_)) {
+                8.0
+            } else {
+                2.0
+            }
+        }))
     }
 
     #[test]
@@ -296,7 +340,10 @@ mod tests {
             ("100*$0/@0", 25.0),
             ("\"CPUTIME (sec)\" * 1e3", 2000.0),
             ("IF(time > 1, 3, 1/0)", 3.0),
-            ("stdev(1, 3) + avg(1, 2, 6) + choose(5, 2) + fact(3) + log(8, 2)", 23.0),
+            (
+                "stdev(1, 3) + avg(1, 2, 6) + choose(5, 2) + fact(3) + log(8, 2)",
+                23.0,
+            ),
         ] {
             assert_eq!(value(text, Dialect::User), Ok(expected), "{text}");
         }
@@ -304,25 +351,47 @@ mod tests {
 
     #[test]
     fn stored_formulas_keep_hpcviewers_rules() {
-        for (text, expected) in [("2^3^2", 64.0), ("-2^2", 4.0), ("if(0,1,2)", 1.0), ("if($0 == 2, 1, 2)", 1.0)] {
+        for (text, expected) in [
+            ("2^3^2", 64.0),
+            ("-2^2", 4.0),
+            ("if(0,1,2)", 1.0),
+            ("if($0 == 2, 1, 2)", 1.0),
+        ] {
             assert_eq!(value(text, Dialect::Stored), Ok(expected), "{text}");
         }
     }
 
     #[test]
     fn what_is_undefined_stays_unknown() {
-        for text in ["1/0", "0/0", "max(1, 1/0)", "1/(1/0)", "(0/0) < 1", "(0/0)^0", "sqrt(-1)"] {
+        for text in [
+            "1/0",
+            "0/0",
+            "max(1, 1/0)",
+            "1/(1/0)",
+            "(0/0) < 1",
+            "(0/0)^0",
+            "sqrt(-1)",
+        ] {
             assert!(value(text, Dialect::User).unwrap().is_nan(), "{text}");
         }
     }
 
     #[test]
     fn errors_point_at_their_place() {
-        for (text, span) in
-            [("time + flops", 7..12), ("(1 + 2", 0..1), ("1 +", 3..3), ("1 é", 2..4), ("abs(1, 2)", 0..9)]
-        {
+        for (text, span) in [
+            ("time + flops", 7..12),
+            ("(1 + 2", 0..1),
+            ("1 +", 3..3),
+            ("1 é", 2..4),
+            ("abs(1, 2)", 0..9),
+        ] {
             assert_eq!(value(text, Dialect::User).unwrap_err().span, span, "{text}");
         }
-        assert!(value(&"(".repeat(100_000), Dialect::User).unwrap_err().message.contains("at most"));
+        assert!(
+            value(&"(".repeat(100_000), Dialect::User)
+                .unwrap_err()
+                .message
+                .contains("at most")
+        );
     }
 }

@@ -42,7 +42,10 @@ impl Restorer<'_> {
         };
         let mut tab = description.tab.unwrap_or(Tab::of(view));
         if !tab.is_offered(self.viewer.summary()) {
-            self.report(&format!("The tab {}", tab.title()), "no run has a trace that could fill it");
+            self.report(
+                &format!("The tab {}", tab.title()),
+                "no run has a trace that could fill it",
+            );
             tab = Tab::of(view);
         }
         self.viewer.open.state.tab = tab;
@@ -51,9 +54,19 @@ impl Restorer<'_> {
 
     fn restore_window_choices(&mut self, window: &WindowPart) {
         let state = &mut self.viewer.open.state;
-        for (view, stored) in state.trees.views().into_iter().zip([&window.top_down, &window.bottom_up, &window.flat]) {
+        for (view, stored) in
+            state
+                .trees
+                .views()
+                .into_iter()
+                .zip([&window.top_down, &window.bottom_up, &window.flat])
+        {
             if let Some(is_exclusive) = stored.is_exclusive {
-                state.trees.of_mut(view).scope = if is_exclusive { Scope::Exclusive } else { Scope::Inclusive };
+                state.trees.of_mut(view).scope = if is_exclusive {
+                    Scope::Exclusive
+                } else {
+                    Scope::Inclusive
+                };
             }
         }
         state.metric = window.order.metric.clone();
@@ -65,7 +78,10 @@ impl Restorer<'_> {
             _ => window.order.run < state.study.runs.len(),
         };
         if has_column {
-            state.order = Order { by, reversed: window.order.reversed };
+            state.order = Order {
+                by,
+                reversed: window.order.reversed,
+            };
         }
         state.rank_plot.log = window.rank_plot.log;
         state.rank_plot.zoom = window.rank_plot.zoom();
@@ -86,7 +102,11 @@ impl Restorer<'_> {
                     continue;
                 }
             };
-            let is_shown = self.viewer.columns().iter().any(|shown| shown.column.metric == *name);
+            let is_shown = self
+                .viewer
+                .columns()
+                .iter()
+                .any(|shown| shown.column.metric == *name);
             if position == 0 && name != self.viewer.metric() {
                 self.viewer.choose_metric(name.clone());
             } else if position > 0 && !is_shown {
@@ -121,9 +141,15 @@ impl Restorer<'_> {
                 viewer.show_statistic(ColumnPart::Lost, true);
                 by = SortBy::Quantity(ColumnPart::Lost.quantity(viewer.study().runs.len() - 1));
             }
-            SortChoice::Lost => self.report("Sorting by lost time", "it needs values for more than one rank"),
+            SortChoice::Lost => self.report(
+                "Sorting by lost time",
+                "it needs values for more than one rank",
+            ),
         }
-        self.viewer.open.state.order = Order { by, reversed: false };
+        self.viewer.open.state.order = Order {
+            by,
+            reversed: false,
+        };
     }
 
     fn restore_plots(&mut self) {

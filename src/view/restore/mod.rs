@@ -39,13 +39,21 @@ pub fn restore(
     backend: &dyn Backend,
     progress: &Progress,
 ) -> Result<Restored> {
-    let mut restorer = Restorer { description, backend, progress, viewer: Viewer::default(), problems: Vec::new() };
+    let mut restorer = Restorer {
+        description,
+        backend,
+        progress,
+        viewer: Viewer::default(),
+        problems: Vec::new(),
+    };
     restorer.restore_study()?;
     let state = &mut restorer.viewer.open.state;
     if let Some(window) = &description.window {
         state.columns = window.columns.clone();
         state.panes = window.panes;
-        state.resting_formulas.extend(window.resting_formulas.iter().cloned());
+        state
+            .resting_formulas
+            .extend(window.resting_formulas.iter().cloned());
     } else {
         state.columns = preferences.columns.clone();
         state.panes = preferences.panes;
@@ -54,5 +62,8 @@ pub fn restore(
     restorer.restore_choices();
     restorer.restore_rows()?;
     restorer.restore_trace()?;
-    Ok(Restored { view: restorer.viewer.open, problems: restorer.problems })
+    Ok(Restored {
+        view: restorer.viewer.open,
+        problems: restorer.problems,
+    })
 }

@@ -24,7 +24,11 @@ impl Restorer<'_> {
     }
 
     /// The answer, or `None` after a report of why `what` is left out. Only cancellation is an error.
-    pub fn try_for<Q: Question>(&mut self, what: &str, question: Q) -> Result<Option<Arc<Q::Answer>>> {
+    pub fn try_for<Q: Question>(
+        &mut self,
+        what: &str,
+        question: Q,
+    ) -> Result<Option<Arc<Q::Answer>>> {
         match self.ask(question) {
             Ok(answer) => Ok(Some(answer)),
             Err(error) if error.is_cancelled() => Err(error),

@@ -17,7 +17,11 @@ impl Restorer<'_> {
         let description = self.description;
         if let Some(window) = &description.window {
             let views = self.viewer.state().trees.views();
-            for (view, stored) in views.into_iter().zip([&window.top_down, &window.bottom_up, &window.flat]) {
+            for (view, stored) in
+                views
+                    .into_iter()
+                    .zip([&window.top_down, &window.bottom_up, &window.flat])
+            {
                 self.restore_tree(view, stored)?;
             }
         }
@@ -50,7 +54,10 @@ impl Restorer<'_> {
 
     fn restore_zoom(&mut self, path: &RowPath) -> Result<()> {
         let Some(row) = self.rows_at([path.clone()])?.pop().flatten() else {
-            self.report(&format!("The zoom to {}", path.last_name()), "the row is gone");
+            self.report(
+                &format!("The zoom to {}", path.last_name()),
+                "the row is gone",
+            );
             return Ok(());
         };
         let tree = self.viewer.open.state.trees.of_mut(path.view);
@@ -66,19 +73,34 @@ impl Restorer<'_> {
         let study = self.viewer.study().clone();
         let found = match target {
             // Opening follows the hot path anew where its end is gone.
-            Target::Path(path) if is_automatic => {
-                self.rows_at([path.clone()])?.pop().flatten().map(|row| (path.view, row))
-            }
+            Target::Path(path) if is_automatic => self
+                .rows_at([path.clone()])?
+                .pop()
+                .flatten()
+                .map(|row| (path.view, row)),
             Target::Path(path) => self.row_or_caller(path)?.map(|row| (path.view, row)),
-            _ => self.try_for("The selected row", FindRow(study.clone(), target.clone()))?.map(|found| *found),
+            _ => self
+                .try_for("The selected row", FindRow(study.clone(), target.clone()))?
+                .map(|found| *found),
         };
-        let Some((from, mut row)) = found else { return Ok(()) };
+        let Some((from, mut row)) = found else {
+            return Ok(());
+        };
         let to = self.viewer.view();
         if from != to {
-            row = *self.ask(Counterpart { study, from, row, to, metric: self.viewer.metric().to_owned() })?;
+            row = *self.ask(Counterpart {
+                study,
+                from,
+                row,
+                to,
+                metric: self.viewer.metric().to_owned(),
+            })?;
         }
         let trees = &mut self.viewer.open.state.trees;
-        trees.pick(row, window.is_some_and(|window| window.selection_is_at_call));
+        trees.pick(
+            row,
+            window.is_some_and(|window| window.selection_is_at_call),
+        );
         trees.is_users_choice = !is_automatic;
         let tree = trees.current_mut();
         if is_automatic && to == ViewKind::TopDown {
@@ -96,12 +118,24 @@ impl Restorer<'_> {
         if let Some(row) = self.rows_at([path.clone()])?.pop().flatten() {
             return Ok(Some(row));
         }
-        let shortened = |length: usize| RowPath { view: path.view, steps: path.steps[..length].to_vec() };
-        let above: Vec<RowPath> = (1..path.steps.len()).rev().take(MOST_LEVELS_UP).map(shortened).collect();
+        let shortened = |length: usize| RowPath {
+            view: path.view,
+            steps: path.steps[..length].to_vec(),
+        };
+        let above: Vec<RowPath> = (1..path.steps.len())
+            .rev()
+            .take(MOST_LEVELS_UP)
+            .map(shortened)
+            .collect();
         let rows = self.rows_at(above.iter().cloned())?;
-        let nearest = above.iter().zip(rows).find_map(|(path, row)| Some((path, row?)));
+        let nearest = above
+            .iter()
+            .zip(rows)
+            .find_map(|(path, row)| Some((path, row?)));
         let cause = match nearest {
-            Some((caller, _)) => format!("it is gone, so {} above it is selected", caller.last_name()),
+            Some((caller, _)) => {
+                format!("it is gone, so {} above it is selected", caller.last_name())
+            }
             None => "it is gone".to_owned(),
         };
         self.report(&format!("The selected row {}", path.last_name()), cause);
@@ -113,6 +147,11 @@ impl Restorer<'_> {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
-        Ok(self.ask(RowsAt { study: self.viewer.study().clone(), paths })?.to_vec())
+        Ok(self
+            .ask(RowsAt {
+                study: self.viewer.study().clone(),
+                paths,
+            })?
+            .to_vec())
     }
 }

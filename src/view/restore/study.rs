@@ -10,25 +10,45 @@ use crate::protocol::summary::SummaryOf;
 impl Restorer<'_> {
     pub fn restore_study(&mut self) -> Result<()> {
         let wanted = &self.description.study;
-        let bare = Study { runs: wanted.runs.clone(), counting: wanted.counting, ..Study::default() };
+        let bare = Study {
+            runs: wanted.runs.clone(),
+            counting: wanted.counting,
+            ..Study::default()
+        };
         match self.open(wanted.clone()) {
             Err(error) if !error.is_cancelled() && *wanted != bare => {}
             outcome => return outcome,
         }
         self.open(bare)?;
         self.add("The time range", |study| study.time = wanted.time)?;
-        self.add("The choice of ranks", |study| study.ranks = wanted.ranks.clone())?;
-        self.add("Values per process", |study| study.per_process = wanted.per_process)?;
-        self.add("The scaling study", |study| study.scaling = wanted.scaling.clone())?;
+        self.add("The choice of ranks", |study| {
+            study.ranks = wanted.ranks.clone()
+        })?;
+        self.add("Values per process", |study| {
+            study.per_process = wanted.per_process
+        })?;
+        self.add("The scaling study", |study| {
+            study.scaling = wanted.scaling.clone()
+        })?;
         for pair @ [one, other] in &wanted.metric_pairs {
-            self.add(&format!("The pair {one} = {other}"), |study| study.metric_pairs.push(pair.clone()))?;
+            self.add(&format!("The pair {one} = {other}"), |study| {
+                study.metric_pairs.push(pair.clone())
+            })?;
         }
         for filter in &wanted.filters {
-            self.add(&format!("The filter {}", filter.pattern), |study| study.filters.push(filter.clone()))?;
+            self.add(&format!("The filter {}", filter.pattern), |study| {
+                study.filters.push(filter.clone())
+            })?;
         }
         for formula in &wanted.formulas {
-            if !self.add(&format!("The formula {}", formula.name), |study| study.formulas.push(formula.clone()))? {
-                self.viewer.open.state.resting_formulas.push(formula.clone());
+            if !self.add(&format!("The formula {}", formula.name), |study| {
+                study.formulas.push(formula.clone())
+            })? {
+                self.viewer
+                    .open
+                    .state
+                    .resting_formulas
+                    .push(formula.clone());
             }
         }
         Ok(())
@@ -54,7 +74,9 @@ impl Restorer<'_> {
         if study == *self.viewer.study() {
             return Ok(true);
         }
-        let Some(summary) = self.try_for(what, SummaryOf(study.clone()))? else { return Ok(false) };
+        let Some(summary) = self.try_for(what, SummaryOf(study.clone()))? else {
+            return Ok(false);
+        };
         self.viewer.open.summary = summary;
         self.viewer.open.state.study = study;
         Ok(true)

@@ -16,7 +16,11 @@ const OTHER_RANKS: &str = "the trace has other ranks now";
 impl Restorer<'_> {
     pub fn restore_trace(&mut self) -> Result<()> {
         let window = self.description.window.as_ref();
-        self.restore_timeline(&window.map(|window| window.timeline.clone()).unwrap_or_default());
+        self.restore_timeline(
+            &window
+                .map(|window| window.timeline.clone())
+                .unwrap_or_default(),
+        );
         match window {
             Some(window) => self.restore_waits(&window.waits),
             None => Ok(()),
@@ -37,18 +41,24 @@ impl Restorer<'_> {
             return;
         };
 
-        let mut viewpoint = Viewpoint { depth: stored.depth, ..Viewpoint::default() };
+        let mut viewpoint = Viewpoint {
+            depth: stored.depth,
+            ..Viewpoint::default()
+        };
         match description.span {
             Some(span) if span.from < trace.seconds => {
-                let ticks =
-                    |seconds: f64| (seconds.min(trace.seconds) * trace.ticks_per_second as f64).round() as Ticks;
+                let ticks = |seconds: f64| {
+                    (seconds.min(trace.seconds) * trace.ticks_per_second as f64).round() as Ticks
+                };
                 viewpoint.window = Some(ticks(span.from)..ticks(span.to));
             }
             Some(_) => self.report("The timeline's zoom", "the trace ends before it"),
             None => {}
         }
         if stored.row_count == trace.rows {
-            viewpoint.rows = stored.rows.map(|[first, end]| TraceRowId(first)..TraceRowId(end.max(first)));
+            viewpoint.rows = stored
+                .rows
+                .map(|[first, end]| TraceRowId(first)..TraceRowId(end.max(first)));
             viewpoint.unfolded = row_of(stored.unfolded_row, trace.rows);
         } else if stored.rows.is_some() || stored.unfolded_row.is_some() {
             self.report("The timeline's ranks", OTHER_RANKS);
@@ -57,29 +67,56 @@ impl Restorer<'_> {
         let has_chosen_counters = stored.shows_no_counters || !description.counters.is_empty();
         let marks = TimelineMarks {
             hidden_layers: description.hidden_layers.clone(),
-            counters: if has_chosen_counters { Some(description.counters.clone()) } else { None },
+            counters: if has_chosen_counters {
+                Some(description.counters.clone())
+            } else {
+                None
+            },
             highlights_selection: stored.highlights_selection,
         };
-        self.viewer.open.state.timeline = TimelineState { run: Some(id), viewpoint, marks };
+        self.viewer.open.state.timeline = TimelineState {
+            run: Some(id),
+            viewpoint,
+            marks,
+        };
     }
 
     fn restore_waits(&mut self, stored: &StoredWaits) -> Result<()> {
-        let Some(run) = self.viewer.communicating_run() else { return Ok(()) };
+        let Some(run) = self.viewer.communicating_run() else {
+            return Ok(());
+        };
         let mut focus = Focus::default();
         for name in &stored.kinds {
             match Pattern::named(name) {
                 Some(pattern) => focus.patterns.push(pattern),
-                None => self.report(&format!("The focus on {name}"), "that is no kind of waiting"),
+                None => self.report(
+                    &format!("The focus on {name}"),
+                    "that is no kind of waiting",
+                ),
             }
         }
         if let Some(path) = &stored.call_path {
-            let study = Study { runs: vec![self.viewer.study().runs[run].clone()], ..Study::default() };
-            match self.ask(RowsAt { study, paths: vec![path.clone()] })?.first() {
+            let study = Study {
+                runs: vec![self.viewer.study().runs[run].clone()],
+                ..Study::default()
+            };
+            match self
+                .ask(RowsAt {
+                    study,
+                    paths: vec![path.clone()],
+                })?
+                .first()
+            {
                 Some(Some(row)) => focus.context = Some(row.anchor.context),
-                _ => self.report(&format!("The focus on waits in {}", path.last_name()), "the call is gone"),
+                _ => self.report(
+                    &format!("The focus on waits in {}", path.last_name()),
+                    "the call is gone",
+                ),
             }
         }
-        let row_count = self.viewer.summary().runs[run].trace.map_or(0, |trace| trace.rows);
+        let row_count = self.viewer.summary().runs[run]
+            .trace
+            .map_or(0, |trace| trace.rows);
         if stored.row_count == row_count {
             focus.row = row_of(stored.waiting_row, row_count);
             focus.cause = row_of(stored.late_row, row_count);
@@ -92,5 +129,7 @@ impl Restorer<'_> {
 }
 
 fn row_of(position: Option<u32>, row_count: usize) -> Option<TraceRowId> {
-    position.map(TraceRowId).filter(|row| row.index() < row_count)
+    position
+        .map(TraceRowId)
+        .filter(|row| row.index() < row_count)
 }

@@ -21,11 +21,20 @@ pub fn check(folder: &Path, expected: &Value) {
     let engine = Engine::new(Access::from_environment().unwrap());
     let table = |view| engine.get(&TableOf(Study::of([folder]), view), &Progress::default());
     if expected["opens"] == false {
-        let error = table(ViewKind::TopDown).err().expect("it should be refused");
-        assert!(error.path().is_some() && error.advice().is_some(), "the refusal is not clear: {error}");
+        let error = table(ViewKind::TopDown)
+            .err()
+            .expect("it should be refused");
+        assert!(
+            error.path().is_some() && error.advice().is_some(),
+            "the refusal is not clear: {error}"
+        );
         return;
     }
-    let mut check = Check { table: table(ViewKind::TopDown).unwrap(), expected, differences: Vec::new() };
+    let mut check = Check {
+        table: table(ViewKind::TopDown).unwrap(),
+        expected,
+        differences: Vec::new(),
+    };
     check.warnings();
     check.totals();
     check.row_counts();
@@ -39,7 +48,11 @@ pub fn check(folder: &Path, expected: &Value) {
     check.bottom_up();
     let count = check.differences.len();
     let first = check.differences.iter().take(MOST_REPORTED);
-    assert!(count == 0, "{count} differences:\n{}", first.cloned().collect::<Vec<_>>().join("\n"));
+    assert!(
+        count == 0,
+        "{count} differences:\n{}",
+        first.cloned().collect::<Vec<_>>().join("\n")
+    );
 }
 
 struct Check<'a> {
@@ -67,7 +80,8 @@ impl<'a> Check<'a> {
 
     fn equal<T: PartialEq + std::fmt::Debug>(&mut self, what: &str, found: T, expected: T) {
         if found != expected {
-            self.differences.push(format!("{what}: {found:?}, expected {expected:?}"));
+            self.differences
+                .push(format!("{what}: {found:?}, expected {expected:?}"));
         }
     }
 
@@ -75,25 +89,44 @@ impl<'a> Check<'a> {
     fn close(&mut self, what: &str, found: f64, expected: f64, tolerance: f64) {
         let is_close = (found - expected).abs() <= tolerance * expected.abs() + 1e-300;
         if !is_close {
-            self.differences.push(format!("{what}: {found:?}, expected {expected:?}"));
+            self.differences
+                .push(format!("{what}: {found:?}, expected {expected:?}"));
         }
     }
 
     fn value(&self, row: RowId, metric: &str, scope: Scope) -> f64 {
-        self.table.values(&[row], 0, metric, scope, &Progress::default()).unwrap()[0]
+        self.table
+            .values(&[row], 0, metric, scope, &Progress::default())
+            .unwrap()[0]
     }
 
     /// Every metric in both scopes, for each row and its expected counterpart.
     fn values(&mut self, what: &str, pairs: &[(RowId, &Value)], tolerance: impl Fn(&Value) -> f64) {
         let rows: Vec<_> = pairs.iter().map(|&(row, _)| row).collect();
-        for metric in self.list("metrics").iter().map(|metric| text(&metric["name"])) {
+        for metric in self
+            .list("metrics")
+            .iter()
+            .map(|metric| text(&metric["name"]))
+        {
             for scope in Scope::BOTH {
-                let values = self.table.values(&rows, 0, metric, scope, &Progress::default()).unwrap();
+                let values = self
+                    .table
+                    .values(&rows, 0, metric, scope, &Progress::default())
+                    .unwrap();
                 for (&(row, expected), found) in pairs.iter().zip(values) {
                     let wanted = expected[scope.name()][metric].as_f64().unwrap_or(0.0);
                     if found != wanted {
-                        let path = self.table.ancestors(row).take(1).chain([row]).map(|row| self.table.name(row));
-                        let label = format!("{what} {:?} {} {metric}", path.collect::<Vec<_>>(), scope.name());
+                        let path = self
+                            .table
+                            .ancestors(row)
+                            .take(1)
+                            .chain([row])
+                            .map(|row| self.table.name(row));
+                        let label = format!(
+                            "{what} {:?} {} {metric}",
+                            path.collect::<Vec<_>>(),
+                            scope.name()
+                        );
                         self.close(&label, found, wanted, tolerance(expected));
                     }
                 }
@@ -112,7 +145,12 @@ impl<'a> Check<'a> {
         for metric in self.list("metrics") {
             let name = text(&metric["name"]);
             let total = metric["total"].as_f64().unwrap();
-            self.close(&format!("total {name}"), self.value(RowId::ROOT, name, Scope::Inclusive), total, 1e-12);
+            self.close(
+                &format!("total {name}"),
+                self.value(RowId::ROOT, name, Scope::Inclusive),
+                total,
+                1e-12,
+            );
         }
     }
 }
@@ -122,5 +160,9 @@ fn text(value: &Value) -> &str {
 }
 
 fn has_no_values(row: &Value) -> bool {
-    Scope::BOTH.iter().all(|scope| row[scope.name()].as_object().is_none_or(|values| values.is_empty()))
+    Scope::BOTH.iter().all(|scope| {
+        row[scope.name()]
+            .as_object()
+            .is_none_or(|values| values.is_empty())
+    })
 }

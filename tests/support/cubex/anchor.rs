@@ -9,24 +9,60 @@ const PROCESSES_PER_NODE: usize = 2;
 impl Report {
     /// Each call path has a region of its own, and its id counts down, as ids need not follow the document.
     pub(super) fn anchor(&self) -> String {
-        let metrics = self.metrics.iter().enumerate().map(|(id, Metric { name, depth, storage, value_type, .. })| {
-            let unit = if *value_type == "UINT64" { "occ" } else { "sec" };
-            let fields = format!("<uniq_name>{name}</uniq_name><dtype>{value_type}</dtype><uom>{unit}</uom>");
-            (*depth, format!("id=\"{id}\" type=\"{storage}\"><disp_name>{name}</disp_name>{fields}"))
-        });
-        let regions = self.call_paths.iter().enumerate().map(|(id, (_, described))| (0, region(id, described)));
-        let last = self.call_paths.len().saturating_sub(1);
-        let paths = self
+        let metrics = self.metrics.iter().enumerate().map(
+            |(
+                id,
+                Metric {
+                    name,
+                    depth,
+                    storage,
+                    value_type,
+                    ..
+                },
+            )| {
+                let unit = if *value_type == "UINT64" {
+                    "occ"
+                } else {
+                    "sec"
+                };
+                let fields = format!(
+                    "<uniq_name>{name}</uniq_name><dtype>{value_type}</dtype><uom>{unit}</uom>"
+                );
+                (
+                    *depth,
+                    format!("id=\"{id}\" type=\"{storage}\"><disp_name>{name}</disp_name>{fields}"),
+                )
+            },
+        );
+        let regions = self
             .call_paths
             .iter()
             .enumerate()
-            .map(|(at, (depth, _))| (*depth, format!("id=\"{}\" calleeId=\"{at}\">", last - at)));
+            .map(|(id, (_, described))| (0, region(id, described)));
+        let last = self.call_paths.len().saturating_sub(1);
+        let paths =
+            self.call_paths.iter().enumerate().map(|(at, (depth, _))| {
+                (*depth, format!("id=\"{}\" calleeId=\"{at}\">", last - at))
+            });
         let nodes = (0..self.processes.div_ceil(PROCESSES_PER_NODE)).map(|node| {
-            let processes = node * PROCESSES_PER_NODE..self.processes.min((node + 1) * PROCESSES_PER_NODE);
-            let groups = nested("locationgroup", processes.map(|process| (0, self.process(process))));
-            (1, format!("Id=\"{}\"><name>node n{node}</name><class>node</class>\n{groups}", node + 1))
+            let processes =
+                node * PROCESSES_PER_NODE..self.processes.min((node + 1) * PROCESSES_PER_NODE);
+            let groups = nested(
+                "locationgroup",
+                processes.map(|process| (0, self.process(process))),
+            );
+            (
+                1,
+                format!(
+                    "Id=\"{}\"><name>node n{node}</name><class>node</class>\n{groups}",
+                    node + 1
+                ),
+            )
         });
-        let machine = (0, "Id=\"0\"><name>machine</name><class>machine</class>".to_owned());
+        let machine = (
+            0,
+            "Id=\"0\"><name>machine</name><class>machine</class>".to_owned(),
+        );
         format!(
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<cube version=\"4.4\">\n<metrics>\n{}</metrics>\n\
              <program>\n{}{}</program>\n<system>\n{}</system>\n</cube>\n",
@@ -48,7 +84,9 @@ impl Report {
             )
         };
         let locations = nested("location", (0..self.threads).map(location));
-        format!("Id=\"{process}\"><name>process</name><rank>{process}</rank><type>process</type>\n{locations}")
+        format!(
+            "Id=\"{process}\"><name>process</name><rank>{process}</rank><type>process</type>\n{locations}"
+        )
     }
 }
 
@@ -56,9 +94,15 @@ fn region(id: usize, described: &str) -> String {
     let mut fields = described.split('|');
     let name = escape(fields.next().unwrap_or_default());
     let is_mpi = name.starts_with("MPI_");
-    let paradigm = fields.next().unwrap_or(if is_mpi { "mpi" } else { "compiler" });
-    let role = fields.next().map_or(String::new(), |role| format!("<role>{role}</role>"));
-    let file = fields.next().unwrap_or(if is_mpi { "MPI" } else { "app.c" });
+    let paradigm = fields
+        .next()
+        .unwrap_or(if is_mpi { "mpi" } else { "compiler" });
+    let role = fields
+        .next()
+        .map_or(String::new(), |role| format!("<role>{role}</role>"));
+    let file = fields
+        .next()
+        .unwrap_or(if is_mpi { "MPI" } else { "app.c" });
     format!(
         "id=\"{id}\" mod=\"{file}\" begin=\"-1\" end=\"-1\"><name>{name}</name><paradigm>{paradigm}</paradigm>{role}"
     )

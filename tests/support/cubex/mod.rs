@@ -57,10 +57,17 @@ impl Report {
     /// Creates or replaces the file.
     pub fn write(&self, path: &Path) -> io::Result<()> {
         let mut archive = Archive::create(path)?;
-        for (id, metric) in self.metrics.iter().enumerate().filter(|(_, metric)| !metric.storage.contains("DERIVED")) {
+        for (id, metric) in self
+            .metrics
+            .iter()
+            .enumerate()
+            .filter(|(_, metric)| !metric.storage.contains("DERIVED"))
+        {
             let (rows, paths) = self.stored_rows(metric);
             if !rows.is_empty() {
-                archive.add(&format!("{id}.data"), |out| self.write_data(metric, &paths, out))?;
+                archive.add(&format!("{id}.data"), |out| {
+                    self.write_data(metric, &paths, out)
+                })?;
                 archive.add(&format!("{id}.index"), |out| self.write_index(&rows, out))?;
             }
         }

@@ -11,10 +11,19 @@ use super::{Metric, Report};
 impl Report {
     /// The number of each row that is stored, and its call path.
     pub(super) fn stored_rows(&self, metric: &Metric) -> (Vec<usize>, Vec<usize>) {
-        let order =
-            if metric.storage == "INCLUSIVE" { self.sibling_order() } else { (0..self.call_paths.len()).collect() };
-        let has_values = |path: usize| (0..self.locations()).any(|location| (metric.value)(path, location) != 0.0);
-        order.into_iter().enumerate().filter(|&(_, path)| self.encoding.dense || has_values(path)).unzip()
+        let order = if metric.storage == "INCLUSIVE" {
+            self.sibling_order()
+        } else {
+            (0..self.call_paths.len()).collect()
+        };
+        let has_values = |path: usize| {
+            (0..self.locations()).any(|location| (metric.value)(path, location) != 0.0)
+        };
+        order
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, path)| self.encoding.dense || has_values(path))
+            .unzip()
     }
 
     fn sibling_order(&self) -> Vec<usize> {
@@ -37,17 +46,38 @@ impl Report {
 
     pub(super) fn write_index(&self, rows: &[usize], out: &mut dyn Write) -> io::Result<()> {
         let mut index = b"CUBEX.INDEX".to_vec();
-        index.extend(self.word(1, 4).chain([0, 0, if self.encoding.dense { 3 } else { 1 }]));
+        index.extend(
+            self.word(1, 4)
+                .chain([0, 0, if self.encoding.dense { 3 } else { 1 }]),
+        );
         if !self.encoding.dense {
-            index.extend([rows.len()].iter().chain(rows).flat_map(|&number| self.word(number as u64, 4)));
+            index.extend(
+                [rows.len()]
+                    .iter()
+                    .chain(rows)
+                    .flat_map(|&number| self.word(number as u64, 4)),
+            );
         }
         out.write_all(&index)
     }
 
-    pub(super) fn write_data(&self, metric: &Metric, paths: &[usize], out: &mut dyn Write) -> io::Result<()> {
-        let bits = |value: f64| if metric.value_type == "UINT64" { value as i64 as u64 } else { value.to_bits() };
+    pub(super) fn write_data(
+        &self,
+        metric: &Metric,
+        paths: &[usize],
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let bits = |value: f64| {
+            if metric.value_type == "UINT64" {
+                value as i64 as u64
+            } else {
+                value.to_bits()
+            }
+        };
         let row = |path| -> Vec<u8> {
-            (0..self.locations()).flat_map(|location| self.word(bits((metric.value)(path, location)), 8)).collect()
+            (0..self.locations())
+                .flat_map(|location| self.word(bits((metric.value)(path, location)), 8))
+                .collect()
         };
         if !self.encoding.compressed {
             out.write_all(b"CUBEX.DATA")?;
@@ -59,10 +89,19 @@ impl Report {
             let start = streams.len();
             let mut encoder = ZlibEncoder::new(&mut streams, Compression::fast());
             encoder.write_all(&row(path))?;
-            table.extend([slot * self.locations() * 8, start, encoder.finish()?.len() - start]);
+            table.extend([
+                slot * self.locations() * 8,
+                start,
+                encoder.finish()?.len() - start,
+            ]);
         }
         out.write_all(b"ZCUBEX.DATA")?;
-        out.write_all(&table.iter().flat_map(|&number| self.word(number as u64, 8)).collect::<Vec<u8>>())?;
+        out.write_all(
+            &table
+                .iter()
+                .flat_map(|&number| self.word(number as u64, 8))
+                .collect::<Vec<u8>>(),
+        )?;
         out.write_all(&streams)
     }
 }

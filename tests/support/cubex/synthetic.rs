@@ -19,7 +19,13 @@ impl Report {
             orphans.push(path);
         }
         let load = |location: usize| 1.0 + (location % 13) as f64 / 16.0;
-        let metric = |name, storage, value_type, value| Metric { name, depth: 0, storage, value_type, value };
+        let metric = |name, storage, value_type, value| Metric {
+            name,
+            depth: 0,
+            storage,
+            value_type,
+            value,
+        };
         Self {
             call_paths: depths
                 .into_iter()
@@ -29,14 +35,24 @@ impl Report {
             processes: locations.div_ceil(4),
             threads: 4,
             metrics: vec![
-                metric("visits", "EXCLUSIVE", "UINT64", Box::new(|path, _| (1 + path % 100) as f64)),
+                metric(
+                    "visits",
+                    "EXCLUSIVE",
+                    "UINT64",
+                    Box::new(|path, _| (1 + path % 100) as f64),
+                ),
                 metric(
                     "time",
                     "INCLUSIVE",
                     "DOUBLE",
                     Box::new(move |path, location| sizes[path] * load(location) / 1024.0),
                 ),
-                metric("bytes_sent", "EXCLUSIVE", "UINT64", Box::new(|path, location| (8 * (path + location)) as f64)),
+                metric(
+                    "bytes_sent",
+                    "EXCLUSIVE",
+                    "UINT64",
+                    Box::new(|path, location| (8 * (path + location)) as f64),
+                ),
             ],
             encoding: Encoding::default(),
         }

@@ -25,5 +25,8 @@ pub fn write(recording: &Recording, folder: &Path) -> io::Result<()> {
     if !recording.samples.is_empty() {
         trace::write(recording, &folder.join("trace.db"))?;
     }
-    fs::write(folder.join("metrics/default.yaml"), presentation::yaml(recording))
+    fs::write(
+        folder.join("metrics/default.yaml"),
+        presentation::yaml(recording),
+    )
 }

@@ -15,8 +15,20 @@ pub struct Output {
 impl Output {
     pub fn create(path: &Path, tag: &[u8; 4], section_count: usize) -> io::Result<Self> {
         let file = BufWriter::with_capacity(1 << 16, File::create(path)?);
-        let mut output = Self { file, position: 0, sections: vec![[0; 2]; section_count] };
-        output.bytes(&[b"HPCTOOLKIT", &tag[..], &[4, 0], &vec![0; 16 * section_count]].concat())?;
+        let mut output = Self {
+            file,
+            position: 0,
+            sections: vec![[0; 2]; section_count],
+        };
+        output.bytes(
+            &[
+                b"HPCTOOLKIT",
+                &tag[..],
+                &[4, 0],
+                &vec![0; 16 * section_count],
+            ]
+            .concat(),
+        )?;
         Ok(output)
     }
 
@@ -35,7 +47,9 @@ impl Output {
     pub fn words(&mut self, words: impl IntoIterator<Item = u64>) -> io::Result<u64> {
         self.bytes(&[0; 8][..self.position.wrapping_neg() as usize % 8])?;
         let start = self.position;
-        words.into_iter().try_for_each(|word| self.bytes(&word.to_le_bytes()).map(drop))?;
+        words
+            .into_iter()
+            .try_for_each(|word| self.bytes(&word.to_le_bytes()).map(drop))?;
         Ok(start)
     }
 
@@ -56,7 +70,9 @@ impl Output {
     /// Overwrites room that was left.
     pub fn fill(&mut self, start: u64, words: &[u64]) -> io::Result<()> {
         self.file.seek(SeekFrom::Start(start))?;
-        words.iter().try_for_each(|word| self.file.write_all(&word.to_le_bytes()))?;
+        words
+            .iter()
+            .try_for_each(|word| self.file.write_all(&word.to_le_bytes()))?;
         self.file.seek(SeekFrom::Start(self.position)).map(drop)
     }
 
@@ -66,7 +82,12 @@ impl Output {
     }
 
     /// A section of a table's place, `more` words, and the table. Returns where the table begins.
-    pub fn table<const N: usize>(&mut self, section: usize, more: &[u64], records: &[[u64; N]]) -> io::Result<u64> {
+    pub fn table<const N: usize>(
+        &mut self,
+        section: usize,
+        more: &[u64],
+        records: &[[u64; N]],
+    ) -> io::Result<u64> {
         let start = self.align()?;
         let table = start + 16 + 8 * more.len() as u64;
         self.words([table, records.len() as u64 | (8 * N as u64) << 32])?;

@@ -12,23 +12,50 @@ pub struct StoredTree {
 
 impl StoredTree {
     pub fn of(tree: &Tree) -> Self {
-        let parents = tree.ids().map(|context| tree.parent(context).unwrap_or(ContextId::ROOT).0).collect();
-        let mut stored = Self { parents, added: Vec::new() };
+        let parents = tree
+            .ids()
+            .map(|context| tree.parent(context).unwrap_or(ContextId::ROOT).0)
+            .collect();
+        let mut stored = Self {
+            parents,
+            added: Vec::new(),
+        };
         let mut entry = None;
-        for outermost in tree.children(ContextId::ROOT).filter(|&child| tree.kind(child) != Kind::Entry) {
-            let site = Site { kind: Kind::Entry, ..Site::default() };
-            stored.parents[outermost.index()] = *entry.get_or_insert_with(|| stored.add(site, ContextId::ROOT));
+        for outermost in tree
+            .children(ContextId::ROOT)
+            .filter(|&child| tree.kind(child) != Kind::Entry)
+        {
+            let site = Site {
+                kind: Kind::Entry,
+                ..Site::default()
+            };
+            stored.parents[outermost.index()] =
+                *entry.get_or_insert_with(|| stored.add(site, ContextId::ROOT));
         }
         for parent in tree.ids().skip(1) {
-            let lines = tree.children(parent).filter(|&child| tree.kind(child) == Kind::Line);
-            let mut lines: FxHashMap<_, _> =
-                lines.map(|line| ((tree.site(line).file, tree.site(line).line), line.0)).collect();
+            let lines = tree
+                .children(parent)
+                .filter(|&child| tree.kind(child) == Kind::Line);
+            let mut lines: FxHashMap<_, _> = lines
+                .map(|line| ((tree.site(line).file, tree.site(line).line), line.0))
+                .collect();
             for call in tree.children(parent) {
-                let &Site { kind, call_file: file, call_line: line, .. } = tree.site(call);
+                let &Site {
+                    kind,
+                    call_file: file,
+                    call_line: line,
+                    ..
+                } = tree.site(call);
                 if matches!(kind, Kind::Function | Kind::Inlined) && line > 0 {
-                    let site = Site { kind: Kind::Line, file, line, ..Site::default() };
-                    stored.parents[call.index()] =
-                        *lines.entry((file, line)).or_insert_with(|| stored.add(site, parent));
+                    let site = Site {
+                        kind: Kind::Line,
+                        file,
+                        line,
+                        ..Site::default()
+                    };
+                    stored.parents[call.index()] = *lines
+                        .entry((file, line))
+                        .or_insert_with(|| stored.add(site, parent));
                 }
             }
         }
@@ -43,7 +70,10 @@ impl StoredTree {
 
     pub fn site(&self, tree: &Tree, id: u32) -> Site {
         let added = (id as usize).checked_sub(tree.count());
-        added.map_or_else(|| *tree.site(ContextId(id)), |position| self.added[position])
+        added.map_or_else(
+            || *tree.site(ContextId(id)),
+            |position| self.added[position],
+        )
     }
 
     /// Greater for a child than for its parent, though a line may stand after the calls on it.

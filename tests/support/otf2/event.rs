@@ -103,32 +103,88 @@ pub enum Event<'a> {
 /// `process` is the one that has the thread `row`.
 pub fn write(trace: &mut Writer, process: usize, row: usize, time: u64, event: Event<'_>) {
     let team = number(team_of(process));
-    let mut record = |id, fields: &[Field<'_>]| trace.begin_event(row, time).sized_record(id, fields);
+    let mut record =
+        |id, fields: &[Field<'_>]| trace.begin_event(row, time).sized_record(id, fields);
     match event {
         Event::Enter(name) => trace.push(row, time, DemoEvent::Enter(name)),
         Event::Leave(name) => trace.push(row, time, DemoEvent::Leave(name)),
-        Event::Isend { to, tag, bytes, request } => trace.push(row, time, DemoEvent::Isend { to, tag, bytes, request }),
-        Event::IsendComplete { request } => trace.push(row, time, DemoEvent::IsendComplete { request }),
-        Event::IrecvRequest { request } => trace.push(row, time, DemoEvent::IrecvRequest { request }),
-        Event::Irecv { from, tag, bytes, request } => {
-            trace.push(row, time, DemoEvent::Irecv { from, tag, bytes, request })
+        Event::Isend {
+            to,
+            tag,
+            bytes,
+            request,
+        } => trace.push(
+            row,
+            time,
+            DemoEvent::Isend {
+                to,
+                tag,
+                bytes,
+                request,
+            },
+        ),
+        Event::IsendComplete { request } => {
+            trace.push(row, time, DemoEvent::IsendComplete { request })
         }
+        Event::IrecvRequest { request } => {
+            trace.push(row, time, DemoEvent::IrecvRequest { request })
+        }
+        Event::Irecv {
+            from,
+            tag,
+            bytes,
+            request,
+        } => trace.push(
+            row,
+            time,
+            DemoEvent::Irecv {
+                from,
+                tag,
+                bytes,
+                request,
+            },
+        ),
         Event::CollectiveBegin => trace.push(row, time, DemoEvent::CollectiveBegin),
-        Event::CollectiveEnd { operation, root, sent, received } => {
-            trace.push(row, time, DemoEvent::CollectiveEnd { operation, root, sent, received })
-        }
+        Event::CollectiveEnd {
+            operation,
+            root,
+            sent,
+            received,
+        } => trace.push(
+            row,
+            time,
+            DemoEvent::CollectiveEnd {
+                operation,
+                root,
+                sent,
+                received,
+            },
+        ),
         Event::RmaCollectiveBegin => trace.push(row, time, DemoEvent::RmaCollectiveBegin),
-        Event::RmaCollectiveEnd { operation } => trace.push(row, time, DemoEvent::RmaCollectiveEnd { operation }),
-        Event::RmaPut { target, bytes, id } => trace.push(row, time, DemoEvent::RmaPut { target, bytes, id }),
+        Event::RmaCollectiveEnd { operation } => {
+            trace.push(row, time, DemoEvent::RmaCollectiveEnd { operation })
+        }
+        Event::RmaPut { target, bytes, id } => {
+            trace.push(row, time, DemoEvent::RmaPut { target, bytes, id })
+        }
         Event::RmaComplete { id } => trace.push(row, time, DemoEvent::RmaComplete { id }),
         Event::Memory(bytes) => trace.push(row, time, DemoEvent::Memory(bytes)),
-        Event::Send { to, tag, bytes } => record(14, &[number(to), WORLD, Number(tag), Number(bytes)]),
-        Event::Recv { from, tag, bytes } => record(18, &[number(from), WORLD, Number(tag), Number(bytes)]),
-        Event::RequestCancelled { request } => trace.begin_event(row, time).bare_record(21, Number(request)),
+        Event::Send { to, tag, bytes } => {
+            record(14, &[number(to), WORLD, Number(tag), Number(bytes)])
+        }
+        Event::Recv { from, tag, bytes } => {
+            record(18, &[number(from), WORLD, Number(tag), Number(bytes)])
+        }
+        Event::RequestCancelled { request } => trace
+            .begin_event(row, time)
+            .bare_record(21, Number(request)),
         Event::Cycles(count) => record(31, &[Number(1), Byte(1), Byte(4), Number(count)]),
         Event::RmaGroupSync { peer } => record(39, &[SYNC_LEVEL, WINDOW, number(group_of(peer))]),
         Event::RmaRequestLock { target, shared } => {
-            record(40, &[WINDOW, number(target), Number(0), Byte(shared.into())]);
+            record(
+                40,
+                &[WINDOW, number(target), Number(0), Byte(shared.into())],
+            );
         }
         Event::RmaReleaseLock { target } => record(43, &[WINDOW, number(target), Number(0)]),
         Event::TeamBegin => record(55, &[team]),

@@ -7,7 +7,9 @@ use std::path::Path;
 pub use event::Event;
 use rankscope::Result;
 use rankscope::internal::demo::otf2::Writer as DemoWriter;
-use rankscope::internal::demo::otf2::definitions::{Counter, Details, OPENMP, Region, function_region};
+use rankscope::internal::demo::otf2::definitions::{
+    Counter, Details, OPENMP, Region, function_region,
+};
 pub use rankscope::internal::demo::otf2::{Layout, Operation};
 
 const CUDA: u8 = 5;
@@ -23,7 +25,12 @@ pub struct Writer {
 impl Writer {
     /// The folder must not hold a trace yet.
     pub fn create(folder: &Path, layout: Layout) -> Result<Self> {
-        Ok(Self { trace: DemoWriter::create(folder, layout)?, layout, gpu_streams: Vec::new(), has_cycles: false })
+        Ok(Self {
+            trace: DemoWriter::create(folder, layout)?,
+            layout,
+            gpu_streams: Vec::new(),
+            has_cycles: false,
+        })
     }
 
     /// Makes a GPU stream of one of the layout's threads.
@@ -38,10 +45,19 @@ impl Writer {
     }
 
     pub fn finish(self) -> Result<()> {
-        let mut details = Details { describe_region, gpu_streams: self.gpu_streams, ..Details::default() };
+        let mut details = Details {
+            describe_region,
+            gpu_streams: self.gpu_streams,
+            ..Details::default()
+        };
         if self.has_cycles {
             // Accumulated from the start, and read at every enter and leave.
-            details.counters.push(Counter { name: "cycles", unit: "#", mode: 0, occurrence: 0 });
+            details.counters.push(Counter {
+                name: "cycles",
+                unit: "#",
+                mode: 0,
+                occurrence: 0,
+            });
         }
         self.trace.finish(&details)
     }
@@ -50,7 +66,10 @@ impl Writer {
 /// Gives the region the role and the paradigm that Score-P would.
 fn describe_region(described: &str) -> Region<'_> {
     let mut region = match described.split_once('|') {
-        Some((name, file)) => Region { file: Some(file), ..function_region(name) },
+        Some((name, file)) => Region {
+            file: Some(file),
+            ..function_region(name)
+        },
         None => function_region(described),
     };
     (region.role, region.paradigm) = match described {

@@ -21,10 +21,23 @@ fn recording() -> Recording {
     let mut symbols = Symbols::default();
     let file = symbols.add_file("src/app.c");
     let module = symbols.add_module("/bin/app");
-    let [entry, main, solve, dot, wait, address] =
-        ["<program root>", "main", "_Z5solvev", "dot", "MPI_Wait", "app@0x40"].map(|name| {
-            symbols.add_function(Function { name: name.into(), file, line: 1, module, ..Function::default() })
-        });
+    let [entry, main, solve, dot, wait, address] = [
+        "<program root>",
+        "main",
+        "_Z5solvev",
+        "dot",
+        "MPI_Wait",
+        "app@0x40",
+    ]
+    .map(|name| {
+        symbols.add_function(Function {
+            name: name.into(),
+            file,
+            line: 1,
+            module,
+            ..Function::default()
+        })
+    });
     let none = Default::default();
     let rows = [
         (0, Kind::Entry, entry),
@@ -46,20 +59,50 @@ fn recording() -> Recording {
     for (parent, kind, function) in rows {
         let line = 10 + parent;
         let call_line = if kind.is_procedure() { 10 + parent } else { 0 };
-        builder.push(ContextId(parent), Site { kind, function, file, line, call_file: file, call_line }, None);
+        builder.push(
+            ContextId(parent),
+            Site {
+                kind,
+                function,
+                file,
+                line,
+                call_file: file,
+                call_line,
+            },
+            None,
+        );
     }
     const LINES: [u32; 4] = [7, 10, 11, 14];
-    let sample = |(step, context)| Sample { time: 1_000_000 * (1 + step as u64), context };
-    let samples: Vec<Sample> =
-        LINES.map(|line| Some(ContextId(line))).into_iter().chain([None]).enumerate().map(sample).collect();
+    let sample = |(step, context)| Sample {
+        time: 1_000_000 * (1 + step as u64),
+        context,
+    };
+    let samples: Vec<Sample> = LINES
+        .map(|line| Some(ContextId(line)))
+        .into_iter()
+        .chain([None])
+        .enumerate()
+        .map(sample)
+        .collect();
     Recording {
         title: "app".into(),
         facts: Vec::new(),
         tree: Arc::new(builder.finish(symbols)),
-        metrics: ["CPUTIME (sec)", "GKER:COUNT"].map(|name| (name.to_owned(), String::new())).into(),
-        threads: (0..3).map(|index| Thread { host: 1, process: index / 2, thread: index % 2 }).collect(),
+        metrics: ["CPUTIME (sec)", "GKER:COUNT"]
+            .map(|name| (name.to_owned(), String::new()))
+            .into(),
+        threads: (0..3)
+            .map(|index| Thread {
+                host: 1,
+                process: index / 2,
+                thread: index % 2,
+            })
+            .collect(),
         own_costs: Box::new(|thread, metric, own| {
-            LINES.iter().skip(thread + metric).for_each(|&line| own[line as usize] = line.into());
+            LINES
+                .iter()
+                .skip(thread + metric)
+                .for_each(|&line| own[line as usize] = line.into());
         }),
         samples: vec![samples; 3],
     }
@@ -70,16 +113,32 @@ pub fn write_sparse(_: usize, folder: &Path) -> Outcome {
         {exclusive: {max: [0, {/: [*m0-function, [2 *, *m1-execution]]}]}}}}}\n";
     hpctoolkit_sparse::write(&recording(), folder)?;
     let presentation = folder.join("metrics/default.yaml");
-    Ok(fs::write(&presentation, fs::read_to_string(&presentation)? + DERIVED)?)
+    Ok(fs::write(
+        &presentation,
+        fs::read_to_string(&presentation)? + DERIVED,
+    )?)
 }
 
 pub fn write_xml(per_thread: PerThread, folder: &Path) -> Outcome {
-    Ok(hpctoolkit_xml::write(&recording(), folder, per_thread, per_thread)?)
+    Ok(hpctoolkit_xml::write(
+        &recording(),
+        folder,
+        per_thread,
+        per_thread,
+    )?)
 }
 
 pub fn write_report(number: usize, folder: &Path) -> Outcome {
-    let encoding = Encoding { big_endian: number == 1, dense: number == 1, compressed: number == 2 };
-    Ok(Report { encoding, ..Report::synthetic(5, 4) }.write(&folder.join("profile.cubex"))?)
+    let encoding = Encoding {
+        big_endian: number == 1,
+        dense: number == 1,
+        compressed: number == 2,
+    };
+    Ok(Report {
+        encoding,
+        ..Report::synthetic(5, 4)
+    }
+    .write(&folder.join("profile.cubex"))?)
 }
 
 pub fn write_timer(number: usize, folder: &Path) -> Outcome {
@@ -89,41 +148,130 @@ pub fn write_timer(number: usize, folder: &Path) -> Outcome {
         modes: modes.to_vec(),
         samples: vec![vec![1.0, 2.5], vec![0.5, 4.0]],
     };
-    let nodes = [(0, "main", &["max", "gather"][..]), (1, "sort", &["min", "max", "sum"]), (1, "send", &["gather"])];
-    let document =
-        Document { nodes: nodes.map(node).into(), is_counter: false, config: vec![("p".into(), "2".into())] };
+    let nodes = [
+        (0, "main", &["max", "gather"][..]),
+        (1, "sort", &["min", "max", "sum"]),
+        (1, "send", &["gather"]),
+    ];
+    let document = Document {
+        nodes: nodes.map(node).into(),
+        is_counter: false,
+        config: vec![("p".into(), "2".into())],
+    };
     let print = [Document::simple_json, Document::flat, Document::nlohmann][number];
     Ok(fs::write(folder.join("timer.json"), print(&document))?)
 }
 
 /// Two processes that exchange messages, reduce, and access a window.
 pub fn write_trace(number: usize, folder: &Path) -> Outcome {
-    let mut writer = Writer::create(folder, Layout { processes: 2, threads: 1, big_endian: number == 1 })?;
+    let mut writer = Writer::create(
+        folder,
+        Layout {
+            processes: 2,
+            threads: 1,
+            big_endian: number == 1,
+        },
+    )?;
     for (rank, peer) in [(0, 1), (1, 0)] {
         let tag = 1;
         let bytes = 64;
-        let reduced = Event::CollectiveEnd { operation: Operation::AllReduce, root: None, sent: 8, received: 8 };
+        let reduced = Event::CollectiveEnd {
+            operation: Operation::AllReduce,
+            root: None,
+            sent: 8,
+            received: 8,
+        };
         let calls: [(&str, &[Event<'_>]); 9] = [
-            ("MPI_Irecv", &[Event::IrecvRequest { request: 1 }, Event::Memory(4096)]),
-            ("MPI_Isend", &[Event::Isend { to: peer, tag, bytes, request: 2 }]),
+            (
+                "MPI_Irecv",
+                &[Event::IrecvRequest { request: 1 }, Event::Memory(4096)],
+            ),
+            (
+                "MPI_Isend",
+                &[Event::Isend {
+                    to: peer,
+                    tag,
+                    bytes,
+                    request: 2,
+                }],
+            ),
             (
                 "MPI_Waitall",
-                &[Event::IsendComplete { request: 2 }, Event::Irecv { from: peer, tag, bytes, request: 1 }],
+                &[
+                    Event::IsendComplete { request: 2 },
+                    Event::Irecv {
+                        from: peer,
+                        tag,
+                        bytes,
+                        request: 1,
+                    },
+                ],
             ),
-            ("MPI_Sendrecv", &[Event::Send { to: peer, tag, bytes }, Event::Recv { from: peer, tag, bytes }]),
+            (
+                "MPI_Sendrecv",
+                &[
+                    Event::Send {
+                        to: peer,
+                        tag,
+                        bytes,
+                    },
+                    Event::Recv {
+                        from: peer,
+                        tag,
+                        bytes,
+                    },
+                ],
+            ),
             ("MPI_Allreduce", &[Event::CollectiveBegin, reduced]),
             (
                 "MPI_Put",
-                &[Event::RmaRequestLock { target: peer, shared: false }, Event::RmaPut { target: peer, bytes, id: 1 }],
+                &[
+                    Event::RmaRequestLock {
+                        target: peer,
+                        shared: false,
+                    },
+                    Event::RmaPut {
+                        target: peer,
+                        bytes,
+                        id: 1,
+                    },
+                ],
             ),
-            ("MPI_Win_unlock", &[Event::RmaComplete { id: 1 }, Event::RmaReleaseLock { target: peer }]),
-            ("MPI_Win_fence", &[Event::RmaCollectiveBegin, Event::RmaCollectiveEnd { operation: Operation::Barrier }]),
-            ("MPI_Win_start", &[Event::RmaGroupSync { peer }, Event::TeamBegin, Event::TeamEnd]),
+            (
+                "MPI_Win_unlock",
+                &[
+                    Event::RmaComplete { id: 1 },
+                    Event::RmaReleaseLock { target: peer },
+                ],
+            ),
+            (
+                "MPI_Win_fence",
+                &[
+                    Event::RmaCollectiveBegin,
+                    Event::RmaCollectiveEnd {
+                        operation: Operation::Barrier,
+                    },
+                ],
+            ),
+            (
+                "MPI_Win_start",
+                &[
+                    Event::RmaGroupSync { peer },
+                    Event::TeamBegin,
+                    Event::TeamEnd,
+                ],
+            ),
         ];
-        let calls =
-            calls.iter().flat_map(|&(name, events)| [&[Event::Enter(name)], events, &[Event::Leave(name)]].concat());
-        let events = [Event::Enter("main")].into_iter().chain(calls).chain([Event::Leave("main")]);
-        events.zip(0..).for_each(|(event, step)| writer.push(rank, 100 * step + 150 * rank as u64, event));
+        let calls = calls.iter().flat_map(|&(name, events)| {
+            [&[Event::Enter(name)], events, &[Event::Leave(name)]].concat()
+        });
+        let events = [Event::Enter("main")]
+            .into_iter()
+            .chain(calls)
+            .chain([Event::Leave("main")]);
+        events
+            .zip(0..)
+            .for_each(|(event, step)| writer.push(rank, 100 * step + 150 * rank as u64, event));
     }
     Ok(writer.finish()?)
 }

@@ -48,13 +48,17 @@ impl Specimens {
     pub fn write(family: Family, scratch: &Path) -> io::Result<Self> {
         let (count, opened, write): (_, _, fn(usize, &Path) -> Outcome) = match family {
             Family::Sparse => (1, "", write_sparse),
-            Family::Xml => (2, "", |n, folder| write_xml([PerThread::Loose, PerThread::Absent][n], folder)),
+            Family::Xml => (2, "", |n, folder| {
+                write_xml([PerThread::Loose, PerThread::Absent][n], folder)
+            }),
             Family::FileDb2 => (1, "", |_, folder| write_xml(PerThread::Merged, folder)),
             Family::Cube => (3, "profile.cubex", write_report),
             Family::Kamping => (3, "timer.json", write_timer),
             Family::Otf2 => (2, "traces.otf2", write_trace),
         };
-        let folders: Vec<PathBuf> = (0..count).map(|number| scratch.join(number.to_string())).collect();
+        let folders: Vec<PathBuf> = (0..count)
+            .map(|number| scratch.join(number.to_string()))
+            .collect();
         let mut files = BTreeSet::new();
         for (number, folder) in folders.iter().enumerate() {
             fs::create_dir_all(folder)?;
@@ -62,15 +66,24 @@ impl Specimens {
             files.extend(files_in(folder)?);
         }
         let pack = |folder: &PathBuf| {
-            files.iter().map(|file| fs::read(folder.join(file)).unwrap_or_default()).collect::<Vec<_>>().join(SEPARATOR)
+            files
+                .iter()
+                .map(|file| fs::read(folder.join(file)).unwrap_or_default())
+                .collect::<Vec<_>>()
+                .join(SEPARATOR)
         };
-        Ok(Self { packed: folders.iter().map(pack).collect(), files: files.into_iter().collect(), opened })
+        Ok(Self {
+            packed: folders.iter().map(pack).collect(),
+            files: files.into_iter().collect(),
+            opened,
+        })
     }
 
     /// Replaces the files in `folder` with those of `packed`, which may be any bytes.
     pub fn unpack(&self, mut packed: &[u8], folder: &Path) -> io::Result<()> {
         for path in self.files.iter().map(|file| folder.join(file)) {
-            let (content, rest) = packed.split_at(memchr::memmem::find(packed, SEPARATOR).unwrap_or(packed.len()));
+            let (content, rest) =
+                packed.split_at(memchr::memmem::find(packed, SEPARATOR).unwrap_or(packed.len()));
             packed = rest.get(SEPARATOR.len()..).unwrap_or_default();
             if !content.is_empty() {
                 fs::create_dir_all(path.parent().unwrap_or(folder))?;

@@ -66,11 +66,20 @@ impl GatedRuns<'_> {
 
         let runs = &self.table.prepared;
         let is_ratio = runs.over_workers(shared) == OverWorkers::Ratio;
-        let main = runs.metrics.main().filter(|main| self.have(main) && main.metric.is_additive());
+        let main = runs
+            .metrics
+            .main()
+            .filter(|main| self.have(main) && main.metric.is_additive());
         let mut missing_work = None;
         let mut weights = FxHashMap::default();
         if !is_ratio {
-            missing_work = MissingWork::find(self.table, self.comparison, self.later, &metric.name, progress)?;
+            missing_work = MissingWork::find(
+                self.table,
+                self.comparison,
+                self.later,
+                &metric.name,
+                progress,
+            )?;
         }
         // Whether a run stopped early, and which functions matter, shows best in its time.
         if let Some(main) = main.filter(|main| main.metric.name != metric.name) {
@@ -84,7 +93,11 @@ impl GatedRuns<'_> {
             if is_ratio {
                 let main_rows = self.judged_rows(&main.metric, progress)?;
                 let whole = self.table.total(0, &main.metric.name, progress)?;
-                weights.extend(main_rows.iter().map(|&(row, cost)| (row, cost.before().max(cost.after()) / whole)));
+                weights.extend(
+                    main_rows
+                        .iter()
+                        .map(|&(row, cost)| (row, cost.before().max(cost.after()) / whole)),
+                );
             }
         }
         let function = |(row, change)| FunctionCost {
@@ -93,7 +106,12 @@ impl GatedRuns<'_> {
             change,
             weight: weights.get(&row).copied().unwrap_or(1.0),
         };
-        Ok(Costs { is_ratio, total, functions: rows.into_iter().map(function).collect(), missing_work })
+        Ok(Costs {
+            is_ratio,
+            total,
+            functions: rows.into_iter().map(function).collect(),
+            missing_work,
+        })
     }
 
     fn positions(&self) -> [usize; 2] {
@@ -101,13 +119,22 @@ impl GatedRuns<'_> {
     }
 
     fn have(&self, shared: &SharedMetric) -> bool {
-        self.positions().iter().all(|&run| shared.runs[run].is_some())
+        self.positions()
+            .iter()
+            .all(|&run| shared.runs[run].is_some())
     }
 
     /// Each function's exclusive cost, or its inclusive one where it has none, as a maximum over ranks has none.
     fn judged_rows(&self, metric: &Metric, progress: &Progress) -> Result<Vec<(RowId, Change)>> {
-        let in_scope =
-            |scope| changes::by_function(self.table, self.comparison, self.later, (&metric.name, scope), progress);
+        let in_scope = |scope| {
+            changes::by_function(
+                self.table,
+                self.comparison,
+                self.later,
+                (&metric.name, scope),
+                progress,
+            )
+        };
         let is_unknown = |change: &Change| change.difference().is_nan();
         let mut rows = in_scope(Scope::Exclusive)?;
         if is_formula(metric) || !rows.iter().any(|(_, change)| is_unknown(change)) {
@@ -118,7 +145,10 @@ impl GatedRuns<'_> {
             *change = inclusive.get(row).copied().unwrap_or(*change);
         }
         // A counter of the whole program has a total and nothing else.
-        if rows.iter().all(|(_, change)| change.0.iter().flatten().all(|value| value.is_nan())) {
+        if rows
+            .iter()
+            .all(|(_, change)| change.0.iter().flatten().all(|value| value.is_nan()))
+        {
             rows.clear();
         }
         Ok(rows)
@@ -128,7 +158,11 @@ impl GatedRuns<'_> {
     fn ensure_whole(&self) -> Result<()> {
         for (position, path) in self.positions().into_iter().zip(self.paths) {
             let run = &self.table.runs()[position];
-            let Losses { of_sums, of_ranks, of_trace } = &run.whole.origin.losses;
+            let Losses {
+                of_sums,
+                of_ranks,
+                of_trace,
+            } = &run.whole.origin.losses;
             let mut losses: Vec<&String> = of_sums.iter().collect();
             if run.chosen.is_some() || run.per_process {
                 losses.extend(of_ranks);
@@ -139,7 +173,8 @@ impl GatedRuns<'_> {
             if let Some(loss) = losses.first() {
                 let loss = loss.trim_end_matches('.');
                 let cause = format!("part of the run is lost, so the gate cannot judge it. {loss}");
-                return Err(Error::in_file(path, cause).advise("Check that the run ended normally, or copy it again."));
+                return Err(Error::in_file(path, cause)
+                    .advise("Check that the run ended normally, or copy it again."));
             }
         }
         Ok(())
@@ -152,8 +187,12 @@ impl GatedRuns<'_> {
         if shared.runs[self.later].is_some_and(|own| experiment.metric(own.id).has_values()) {
             return Ok(());
         }
-        let cause = format!("it has no value of the metric {}, so the gate cannot judge it", shared.metric.name);
-        Err(Error::in_file(self.paths[1], cause).advise("Check that the run measured it, or choose another metric."))
+        let cause = format!(
+            "it has no value of the metric {}, so the gate cannot judge it",
+            shared.metric.name
+        );
+        Err(Error::in_file(self.paths[1], cause)
+            .advise("Check that the run measured it, or choose another metric."))
     }
 
     fn ensure_known(
@@ -166,12 +205,21 @@ impl GatedRuns<'_> {
         let rows = if is_formula(metric) { &[] } else { rows };
         for (side, position) in self.positions().into_iter().enumerate() {
             let run = &self.table.runs()[position];
-            let main_total = run.experiment.metric_ids().next().map(|main| run.total(main, progress)).transpose()?;
+            let main_total = run
+                .experiment
+                .metric_ids()
+                .next()
+                .map(|main| run.total(main, progress))
+                .transpose()?;
             if main_total.is_none_or(|total| total == 0.0) {
-                return Err(Error::in_file(self.paths[side], "nothing was measured, so the gate cannot judge it")
-                    .advise("Check how the run was profiled."));
+                return Err(Error::in_file(
+                    self.paths[side],
+                    "nothing was measured, so the gate cannot judge it",
+                )
+                .advise("Check how the run was profiled."));
             }
-            let is_unknown = |change: &Change| change.0[side].is_some_and(|value| !value.is_finite());
+            let is_unknown =
+                |change: &Change| change.0[side].is_some_and(|value| !value.is_finite());
             let subject = if is_unknown(&total) {
                 "the whole program".to_owned()
             } else if let Some((row, _)) = rows.iter().find(|(_, change)| is_unknown(change)) {
@@ -179,7 +227,10 @@ impl GatedRuns<'_> {
             } else {
                 continue;
             };
-            let cause = format!("{} of {subject} is unknown, so the gate cannot judge it", metric.name);
+            let cause = format!(
+                "{} of {subject} is unknown, so the gate cannot judge it",
+                metric.name
+            );
             return Err(Error::in_file(self.paths[side], cause).advise("Choose another metric."));
         }
         Ok(())

@@ -38,19 +38,36 @@ impl FromStr for LeastChange {
     type Err = &'static str;
 
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let (number, unit) = text.trim().split_at(text.trim().trim_end_matches(char::is_alphabetic).len());
-        let number = number.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
-        let number = number.ok_or("expected an amount of at least 0, such as 0.1s, 20ms, 1MB or 5e9")?;
-        Ok(Self { number, unit: unit.to_owned() })
+        let (number, unit) = text
+            .trim()
+            .split_at(text.trim().trim_end_matches(char::is_alphabetic).len());
+        let number = number
+            .trim()
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite() && *number >= 0.0);
+        let number =
+            number.ok_or("expected an amount of at least 0, such as 0.1s, 20ms, 1MB or 5e9")?;
+        Ok(Self {
+            number,
+            unit: unit.to_owned(),
+        })
     }
 }
 
 impl LeastChange {
     pub fn in_unit_of(&self, metric: &Metric) -> Result<f64> {
-        let factor = if self.unit.is_empty() { Some(1.0) } else { unit::conversion(&self.unit, &metric.unit) };
+        let factor = if self.unit.is_empty() {
+            Some(1.0)
+        } else {
+            unit::conversion(&self.unit, &metric.unit)
+        };
         factor.map(|factor| self.number * factor).ok_or_else(|| {
-            Error::new(format!("the metric {} is not measured in {}", metric.name, self.unit))
-                .advise("Give the least change as a plain number, in the metric's own unit.")
+            Error::new(format!(
+                "the metric {} is not measured in {}",
+                metric.name, self.unit
+            ))
+            .advise("Give the least change as a plain number, in the metric's own unit.")
         })
     }
 }
@@ -61,8 +78,16 @@ mod tests {
 
     #[test]
     fn an_amount_is_in_the_metrics_unit_unless_it_has_its_own() {
-        let metric = Metric { name: "CPUTIME (usec)".into(), unit: "usec".into(), ..Metric::default() };
-        let amount = |text: &str| text.parse::<LeastChange>().ok().and_then(|amount| amount.in_unit_of(&metric).ok());
+        let metric = Metric {
+            name: "CPUTIME (usec)".into(),
+            unit: "usec".into(),
+            ..Metric::default()
+        };
+        let amount = |text: &str| {
+            text.parse::<LeastChange>()
+                .ok()
+                .and_then(|amount| amount.in_unit_of(&metric).ok())
+        };
         assert_eq!(
             ["2s", "1.5e3", "20 ms"].map(|text| amount(text).map(f64::round)),
             [Some(2e6), Some(1500.0), Some(2e4)]

@@ -16,7 +16,11 @@ use crate::error::Result;
 use crate::model::{Kind, Metric, Site, Symbols};
 
 pub fn judge(costs: Costs, limits: &Limits, metric: &Metric) -> Result<Outcome> {
-    let amount = limits.amount.as_ref().map(|amount| amount.in_unit_of(metric)).transpose()?;
+    let amount = limits
+        .amount
+        .as_ref()
+        .map(|amount| amount.in_unit_of(metric))
+        .transpose()?;
     let worse = match limits.better {
         Some(Better::Higher) => excesses(&costs, limits.fraction, amount, Change::fell_by),
         Some(Better::Lower) | None => excesses(&costs, limits.fraction, amount, Change::grew_by),
@@ -31,10 +35,19 @@ pub fn judge(costs: Costs, limits: &Limits, metric: &Metric) -> Result<Outcome> 
         return Ok(Outcome::Passed);
     }
     let fallen = excesses(&costs, limits.fraction, amount, Change::fell_by);
-    Ok(if fallen.is_empty() { Outcome::Passed } else { Outcome::RatioFell(fallen) })
+    Ok(if fallen.is_empty() {
+        Outcome::Passed
+    } else {
+        Outcome::RatioFell(fallen)
+    })
 }
 
-fn excesses(costs: &Costs, fraction: f64, amount: Option<f64>, exceeds: fn(Change, f64, f64) -> bool) -> Vec<Excess> {
+fn excesses(
+    costs: &Costs,
+    fraction: f64,
+    amount: Option<f64>,
+    exceeds: fn(Change, f64, f64) -> bool,
+) -> Vec<Excess> {
     let least = amount.unwrap_or(LEAST_SHARE * costs.total.before().abs());
     let mut excesses = Vec::new();
     for function in &costs.functions {
@@ -49,10 +62,20 @@ fn excesses(costs: &Costs, fraction: f64, amount: Option<f64>, exceeds: fn(Chang
             });
         }
     }
-    excesses.sort_by(|a, b| b.change.difference().abs().total_cmp(&a.change.difference().abs()));
+    excesses.sort_by(|a, b| {
+        b.change
+            .difference()
+            .abs()
+            .total_cmp(&a.change.difference().abs())
+    });
     if exceeds(costs.total, fraction, amount.unwrap_or(0.0)) {
         let stored_name = Site::default().name(&Symbols::default()).into_owned();
-        let total = Excess { stored_name, short_name: "Total".to_owned(), kind: Kind::Root, change: costs.total };
+        let total = Excess {
+            stored_name,
+            short_name: "Total".to_owned(),
+            kind: Kind::Root,
+            change: costs.total,
+        };
         excesses.insert(0, total);
     }
     excesses

@@ -9,8 +9,21 @@ use crate::analysis::compare::changes::Change;
 use crate::model::{ContextId, Experiment};
 
 /// The settings under which programs number their repetitions.
-const COUNTING_KEYS: [&str; 13] =
-    ["i", "id", "it", "iter", "iteration", "rep", "repeat", "repetition", "round", "run", "sample", "seed", "trial"];
+const COUNTING_KEYS: [&str; 13] = [
+    "i",
+    "id",
+    "it",
+    "iter",
+    "iteration",
+    "rep",
+    "repeat",
+    "repetition",
+    "round",
+    "run",
+    "sample",
+    "seed",
+    "trial",
+];
 
 /// Stands among the settings for what was measured, since a program may print one timer for each of its phases.
 const FIRST_TIMER: &str = "first timer";
@@ -29,32 +42,47 @@ pub struct Repetitions {
 /// A setting makes a configuration if it varies at a path and some value of it is at both. One that differs
 /// everywhere, such as a date, is incidental.
 pub fn by_configuration(measurements: [&[&Experiment]; 2]) -> Vec<Repetitions> {
-    let settings = measurements.map(|runs| runs.iter().map(|run| settings(run)).collect::<Vec<_>>());
+    let settings =
+        measurements.map(|runs| runs.iter().map(|run| settings(run)).collect::<Vec<_>>());
     let mut values: BTreeMap<&str, [BTreeSet<&str>; 2]> = BTreeMap::new();
     for (side, runs) in settings.iter().enumerate() {
         for (key, value) in runs.iter().flatten() {
             values.entry(key).or_default()[side].insert(value);
         }
     }
-    values.retain(|_, [before, after]| before.len().max(after.len()) > 1 && !before.is_disjoint(after));
+    values.retain(|_, [before, after]| {
+        before.len().max(after.len()) > 1 && !before.is_disjoint(after)
+    });
 
     let mut groups: BTreeMap<String, [Vec<usize>; 2]> = BTreeMap::new();
     for (side, runs) in settings.iter().enumerate() {
         for (number, own) in runs.iter().enumerate() {
             let telling = own.iter().filter(|(key, _)| values.contains_key(*key));
-            let words: Vec<String> = telling.map(|(key, value)| format!("{key}={value}")).collect();
+            let words: Vec<String> = telling
+                .map(|(key, value)| format!("{key}={value}"))
+                .collect();
             groups.entry(words.join(" ")).or_default()[side].push(number);
         }
     }
-    let mut groups: Vec<Repetitions> =
-        groups.into_iter().map(|(configuration, runs)| Repetitions { configuration, runs }).collect();
+    let mut groups: Vec<Repetitions> = groups
+        .into_iter()
+        .map(|(configuration, runs)| Repetitions {
+            configuration,
+            runs,
+        })
+        .collect();
     groups.sort_by_key(|group| group.runs[0].first().copied().unwrap_or(usize::MAX));
     groups
 }
 
 fn settings(run: &Experiment) -> BTreeMap<&str, String> {
-    let facts = run.origin.facts.iter().filter(|(key, _)| !counts_repetitions(key));
-    let mut settings: BTreeMap<&str, String> = facts.map(|(key, value)| (&**key, value.clone())).collect();
+    let facts = run
+        .origin
+        .facts
+        .iter()
+        .filter(|(key, _)| !counts_repetitions(key));
+    let mut settings: BTreeMap<&str, String> =
+        facts.map(|(key, value)| (&**key, value.clone())).collect();
     if let Some(first) = run.tree.children(ContextId::ROOT).next() {
         settings.insert(FIRST_TIMER, run.tree.function(first).name.to_string());
     }
@@ -67,8 +95,12 @@ fn settings(run: &Experiment) -> BTreeMap<&str, String> {
 fn counts_repetitions(key: &str) -> bool {
     const ENDINGS: [&str; 7] = ["id", "idx", "index", "no", "nr", "num", "number"];
     let name = key.rsplit('.').next().unwrap_or(key).to_lowercase();
-    let stem = ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name);
-    COUNTING_KEYS.contains(&&*name) || COUNTING_KEYS.contains(&stem.trim_end_matches(['_', '-', ' ']))
+    let stem = ENDINGS
+        .iter()
+        .find_map(|ending| name.strip_suffix(ending))
+        .unwrap_or(&name);
+    COUNTING_KEYS.contains(&&*name)
+        || COUNTING_KEYS.contains(&stem.trim_end_matches(['_', '-', ' ']))
 }
 
 impl Repetitions {
@@ -76,7 +108,9 @@ impl Repetitions {
     pub fn pairs(&self) -> impl Iterator<Item = [usize; 2]> {
         let [before, after] = &self.runs;
         let pairs = before.iter().cycle().zip(after.iter().cycle());
-        pairs.take(before.len().max(after.len())).map(|(&before, &after)| [before, after])
+        pairs
+            .take(before.len().max(after.len()))
+            .map(|(&before, &after)| [before, after])
     }
 
     /// The median of every cost at each path, which one disturbed repetition does not move. `costs` are those of
@@ -91,11 +125,15 @@ impl Repetitions {
         for (pair, own) in costs.iter().enumerate() {
             totals.add(own.total, self.is_first_use(pair));
             for function in &own.functions {
-                let position = *positions.entry(function.identity()).or_insert(functions.len());
+                let position = *positions
+                    .entry(function.identity())
+                    .or_insert(functions.len());
                 if position == functions.len() {
                     functions.push((function, Samples::default()));
                 }
-                functions[position].1.add(function.change, self.is_first_use(pair));
+                functions[position]
+                    .1
+                    .add(function.change, self.is_first_use(pair));
             }
         }
         let is_ratio = costs[0].is_ratio;
@@ -103,7 +141,10 @@ impl Repetitions {
             if !is_ratio {
                 samples.fill_with_zeros(self.runs.each_ref().map(Vec::len));
             }
-            FunctionCost { change: samples.medians(), ..function.clone() }
+            FunctionCost {
+                change: samples.medians(),
+                ..function.clone()
+            }
         };
         Some(Costs {
             is_ratio,

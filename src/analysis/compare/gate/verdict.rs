@@ -77,7 +77,14 @@ impl Verdict {
         if self.has_failed() {
             return None;
         }
-        let is_open = |outcome: &Outcome| matches!(outcome, Outcome::WorkMissing(_) | Outcome::ConfigurationGone);
-        self.judgements.iter().find(|judgement| is_open(&judgement.outcome))
+        let is_open = |outcome: &Outcome| {
+            matches!(
+                outcome,
+                Outcome::WorkMissing(_) | Outcome::ConfigurationGone
+            )
+        };
+        self.judgements
+            .iter()
+            .find(|judgement| is_open(&judgement.outcome))
     }
 }

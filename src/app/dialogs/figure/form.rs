@@ -13,7 +13,11 @@ use crate::figure::{FONT_SIZES, RESOLUTIONS, SIDE_MM, Size, Stretch};
 /// `natural_height` is what the figure takes while the user sets none.
 pub fn show(ui: &mut Ui, setup: &mut Setup, plot: &mut Plot, natural_height: Option<f32>) {
     form_row(ui, "Size", |ui| {
-        let sizes = [(Size::Column, "One column"), (Size::Wide, "Two columns"), (Size::Slide, "Slide")];
+        let sizes = [
+            (Size::Column, "One column"),
+            (Size::Wide, "Two columns"),
+            (Size::Slide, "Slide"),
+        ];
         if segmented(ui, &mut setup.size, &sizes) {
             (setup.width, setup.height, setup.font_size) = (None, None, None);
         }
@@ -22,20 +26,41 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, plot: &mut Plot, natural_height: Opt
     form_row(ui, "Dimensions", |ui| {
         number(ui, "Width", &mut setup.width, width, SIDE_MM, " mm");
         subdued(ui, "×");
-        number(ui, "Height", &mut setup.height, natural_height.unwrap_or(height), SIDE_MM, " mm");
+        number(
+            ui,
+            "Height",
+            &mut setup.height,
+            natural_height.unwrap_or(height),
+            SIDE_MM,
+            " mm",
+        );
     });
     form_row(ui, "Font size", |ui| {
-        number(ui, "Font size in points", &mut setup.font_size, setup.size.font_size(), FONT_SIZES, " pt")
+        number(
+            ui,
+            "Font size in points",
+            &mut setup.font_size,
+            setup.size.font_size(),
+            FONT_SIZES,
+            " pt",
+        )
     });
     form_row(ui, "Resolution", |ui| {
-        ui.add(DragValue::new(&mut setup.dpi).range(RESOLUTIONS).suffix(" dpi")).accessible_name("Dots per inch");
+        ui.add(
+            DragValue::new(&mut setup.dpi)
+                .range(RESOLUTIONS)
+                .suffix(" dpi"),
+        )
+        .accessible_name("Dots per inch");
         subdued(ui, "for PNG");
     });
     words(ui, "Title", &mut setup.title);
     words(ui, "X axis", &mut setup.x_label);
     words(ui, "Y axis", &mut setup.y_label);
     if plot.kind.has_log() {
-        form_row(ui, "Scale", |ui| checkbox(ui, &mut setup.log, "Logarithmic"));
+        form_row(ui, "Scale", |ui| {
+            checkbox(ui, &mut setup.log, "Logarithmic")
+        });
     }
     if plot.kind == PlotKind::Histogram {
         form_row(ui, "Bins", |ui| {
@@ -52,7 +77,9 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, plot: &mut Plot, natural_height: Opt
 /// The choice between the whole plot and the part that the window shows, if they differ.
 pub fn zoom(ui: &mut Ui, setup: &mut Setup, in_window: [Option<Stretch>; 2], is_zoomed: &mut bool) {
     if in_window != [None; 2] {
-        form_row(ui, "Extent", |ui| segmented(ui, is_zoomed, &[(true, "As zoomed"), (false, "Whole plot")]));
+        form_row(ui, "Extent", |ui| {
+            segmented(ui, is_zoomed, &[(true, "As zoomed"), (false, "Whole plot")])
+        });
     }
     [setup.x_zoom, setup.y_zoom] = if *is_zoomed { in_window } else { [None; 2] };
 }
@@ -67,8 +94,12 @@ fn number<T: Numeric>(
     unit: &str,
 ) {
     let mut value = chosen.unwrap_or(preset);
-    let drag =
-        DragValue::new(&mut value).range(range).clamp_existing_to_range(false).speed(0.25).max_decimals(1).suffix(unit);
+    let drag = DragValue::new(&mut value)
+        .range(range)
+        .clamp_existing_to_range(false)
+        .speed(0.25)
+        .max_decimals(1)
+        .suffix(unit);
     if ui.add(drag).accessible_name(name).changed() {
         *chosen = Some(value);
     }
@@ -77,10 +108,18 @@ fn number<T: Numeric>(
 /// Automatic while the field is empty, and gone without its tick.
 fn words(ui: &mut Ui, name: &str, chosen: &mut Option<String>) {
     form_row(ui, name, |ui| {
-        let (mut is_shown, mut text) = (chosen.as_deref() != Some(""), chosen.clone().unwrap_or_default());
+        let (mut is_shown, mut text) = (
+            chosen.as_deref() != Some(""),
+            chosen.clone().unwrap_or_default(),
+        );
         checkbox(ui, &mut is_shown, "").accessible_name(format!("Show {}", name.to_lowercase()));
         let hint = if is_shown { "Automatic" } else { "None" };
-        ui.add_enabled(is_shown, field(&mut text, hint, ui.available_width())).accessible_name(format!("{name} text"));
-        *chosen = if is_shown { Some(text).filter(|text| !text.is_empty()) } else { Some(String::new()) };
+        ui.add_enabled(is_shown, field(&mut text, hint, ui.available_width()))
+            .accessible_name(format!("{name} text"));
+        *chosen = if is_shown {
+            Some(text).filter(|text| !text.is_empty())
+        } else {
+            Some(String::new())
+        };
     });
 }

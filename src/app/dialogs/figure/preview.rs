@@ -25,39 +25,69 @@ pub struct Preview {
 
 impl Preview {
     pub fn millimetres_high(&self) -> Option<f32> {
-        self.height.as_ref().map(|(_, height)| (height / POINTS_PER_MM).round())
+        self.height
+            .as_ref()
+            .map(|(_, height)| (height / POINTS_PER_MM).round())
     }
 
     pub fn show(&mut self, ui: &mut Ui, size: Vec2, session: &Session, plot: &Plot, look: Look) {
         let (room, scale) = (size - Vec2::splat(2.0 * PADDING), ui.pixels_per_point());
-        let height = self.height.as_ref().map_or(look.height, |&(_, height)| height);
+        let height = self
+            .height
+            .as_ref()
+            .map_or(look.height, |&(_, height)| height);
         let zoom = (room.x / look.width).min(((room.y - 2.0) / height).max(LEAST_ZOOM));
         let dpi = ((72.0 * zoom * scale) as u32).max(1);
         let width = look.width * dpi as f32 / 72.0 / scale;
-        let asked = session.jobs.ask_directly("preview", Rendered { plot: plot.clone(), look: look.clone(), dpi });
+        let asked = session.jobs.ask_directly(
+            "preview",
+            Rendered {
+                plot: plot.clone(),
+                look: look.clone(),
+                dpi,
+            },
+        );
         if let Asked::Ready(picture) = &asked
-            && self.height.as_ref().is_none_or(|(measured, _)| *measured != look)
+            && self
+                .height
+                .as_ref()
+                .is_none_or(|(measured, _)| *measured != look)
         {
             let height = picture.size[1] as f32 * 72.0 / dpi as f32;
             self.height = Some((look, height));
             ui.request_repaint();
         }
-        Frame::new().fill(Palette::of(ui).control).corner_radius(RADIUS).inner_margin(PADDING).show(ui, |ui| {
-            ui.set_min_size(room);
-            ui.set_max_size(room);
-            match asked {
-                Asked::Failed(error) => failed(ui, &error),
-                Asked::Pending { progress, last: None } => pending(ui, &progress),
-                Asked::Ready(picture) | Asked::Pending { last: Some(picture), .. } => {
-                    self.paint(ui, picture, width, room)
+        Frame::new()
+            .fill(Palette::of(ui).control)
+            .corner_radius(RADIUS)
+            .inner_margin(PADDING)
+            .show(ui, |ui| {
+                ui.set_min_size(room);
+                ui.set_max_size(room);
+                match asked {
+                    Asked::Failed(error) => failed(ui, &error),
+                    Asked::Pending {
+                        progress,
+                        last: None,
+                    } => pending(ui, &progress),
+                    Asked::Ready(picture)
+                    | Asked::Pending {
+                        last: Some(picture),
+                        ..
+                    } => self.paint(ui, picture, width, room),
                 }
-            }
-        });
+            });
     }
 
     fn paint(&mut self, ui: &mut Ui, picture: Arc<Picture>, width: f32, room: Vec2) {
-        self.shown.take_if(|(shown, _)| !Arc::ptr_eq(shown, &picture));
-        let load = || (picture.clone(), ui.load_texture("preview", image(&picture), TextureOptions::LINEAR));
+        self.shown
+            .take_if(|(shown, _)| !Arc::ptr_eq(shown, &picture));
+        let load = || {
+            (
+                picture.clone(),
+                ui.load_texture("preview", image(&picture), TextureOptions::LINEAR),
+            )
+        };
         let (_, texture) = self.shown.get_or_insert_with(load);
         let mut size = texture.resolution_vec2() / ui.pixels_per_point();
         // A picture of another size stands in while the right one is drawn.

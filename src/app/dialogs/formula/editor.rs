@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use eframe::egui::text::{CCursor, CCursorRange};
-use eframe::egui::{EventFilter, Id, Key, Modifiers, Popup, PopupKind, Response, TextBuffer, TextEdit, Ui};
+use eframe::egui::{
+    EventFilter, Id, Key, Modifiers, Popup, PopupKind, Response, TextBuffer, TextEdit, Ui,
+};
 
 use crate::analysis::metrics::SharedMetrics;
 use crate::analysis::metrics::completion::{Completion, complete, name_before};
@@ -32,18 +34,36 @@ impl Editor {
 
     pub fn show(&mut self, ui: &mut Ui, metrics: &SharedMetrics) -> Response {
         let (_, offered) = self.completions(ui, metrics);
-        let pressed = |key| !offered.is_empty() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        let pressed = |key| {
+            !offered.is_empty() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+        };
         self.is_completing &= !pressed(Key::Escape);
-        let mut chosen = self.cursor.listen(ui, offered.len()).or(pressed(Key::Tab).then_some(self.cursor.position));
+        let mut chosen = self
+            .cursor
+            .listen(ui, offered.len())
+            .or(pressed(Key::Tab).then_some(self.cursor.position));
 
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _| {
-            let fault = parse(text.as_str(), metrics).err().map(|error| error.span).filter(|_| offered.is_empty());
-            ui.painter().layout_job(marked(ui, text.as_str(), theme::code(), fault))
+            let fault = parse(text.as_str(), metrics)
+                .err()
+                .map(|error| error.span)
+                .filter(|_| offered.is_empty());
+            ui.painter()
+                .layout_job(marked(ui, text.as_str(), theme::code(), fault))
         };
         let is_open = !offered.is_empty();
-        let keys = EventFilter { tab: is_open, escape: is_open, horizontal_arrows: true, vertical_arrows: true };
-        let edit = field(&mut self.text, "Such as 16 * cycles - flops", f32::INFINITY).id(id()).event_filter(keys);
-        let response = ui.add(edit.layouter(&mut layouter)).accessible_name("Formula");
+        let keys = EventFilter {
+            tab: is_open,
+            escape: is_open,
+            horizontal_arrows: true,
+            vertical_arrows: true,
+        };
+        let edit = field(&mut self.text, "Such as 16 * cycles - flops", f32::INFINITY)
+            .id(id())
+            .event_filter(keys);
+        let response = ui
+            .add(edit.layouter(&mut layouter))
+            .accessible_name("Formula");
         if response.changed() {
             (self.is_completing, self.cursor) = (true, ListCursor::default());
             ui.request_repaint();
@@ -51,15 +71,27 @@ impl Editor {
 
         let (name, offered) = self.completions(ui, metrics);
         self.is_offering = !offered.is_empty();
-        Popup::from_response(&response).kind(PopupKind::Tooltip).open(!offered.is_empty()).gap(2.0).show(|ui| {
-            ui.set_width(300.0);
-            ui.spacing_mut().item_spacing.y = 0.0;
-            for (position, completion) in offered.iter().enumerate() {
-                if self.cursor.add(ui, position, Item::new(&completion.text).note(&completion.note)).clicked() {
-                    chosen = Some(position);
+        Popup::from_response(&response)
+            .kind(PopupKind::Tooltip)
+            .open(!offered.is_empty())
+            .gap(2.0)
+            .show(|ui| {
+                ui.set_width(300.0);
+                ui.spacing_mut().item_spacing.y = 0.0;
+                for (position, completion) in offered.iter().enumerate() {
+                    if self
+                        .cursor
+                        .add(
+                            ui,
+                            position,
+                            Item::new(&completion.text).note(&completion.note),
+                        )
+                        .clicked()
+                    {
+                        chosen = Some(position);
+                    }
                 }
-            }
-        });
+            });
         if let Some(completion) = chosen.and_then(|position| offered.get(position)) {
             self.replace(ui, name, &completion.text);
         }
@@ -67,13 +99,21 @@ impl Editor {
     }
 
     fn completions(&self, ui: &Ui, metrics: &SharedMetrics) -> (Range<usize>, Vec<Completion>) {
-        let letters =
-            TextEdit::load_state(ui, id()).and_then(|state| state.cursor.char_range()).map(|range| range.primary.index);
+        let letters = TextEdit::load_state(ui, id())
+            .and_then(|state| state.cursor.char_range())
+            .map(|range| range.primary.index);
         let cursor = letters
             .and_then(|letters| self.text.char_indices().nth(letters.into()))
             .map_or(self.text.len(), |(byte, _)| byte);
         let name = name_before(&self.text, cursor);
-        (name.clone(), if self.is_completing { complete(&self.text[name], metrics) } else { Vec::new() })
+        (
+            name.clone(),
+            if self.is_completing {
+                complete(&self.text[name], metrics)
+            } else {
+                Vec::new()
+            },
+        )
     }
 
     /// Leaves the cursor after the new text.
@@ -82,7 +122,9 @@ impl Editor {
         self.text.replace_range(bytes, text);
         self.is_completing = false;
         let mut state = TextEdit::load_state(ui, id()).unwrap_or_default();
-        state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(end))));
+        state
+            .cursor
+            .set_char_range(Some(CCursorRange::one(CCursor::new(end))));
         TextEdit::store_state(ui, id(), state);
         ui.memory_mut(|memory| memory.request_focus(id()));
         ui.request_repaint();

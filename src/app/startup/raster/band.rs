@@ -14,12 +14,19 @@ pub struct Band<'a> {
 
 impl<'a> Band<'a> {
     pub fn new(pixels: &'a mut [Color32], width: usize, top: usize) -> Self {
-        Self { rows: top..top + pixels.len() / width, pixels, width }
+        Self {
+            rows: top..top + pixels.len() / width,
+            pixels,
+            width,
+        }
     }
 
     pub(super) fn part_of(&self, area: &Area) -> Area {
         let rows = area.rows.start.max(self.rows.start)..area.rows.end.min(self.rows.end);
-        Area { columns: area.columns.clone(), rows }
+        Area {
+            columns: area.columns.clone(),
+            rows,
+        }
     }
 
     #[inline]
@@ -34,13 +41,18 @@ pub fn fill(span: &mut [Color32], colour: Color32) {
     if colour.is_opaque() {
         span.fill(colour);
     } else if colour != Color32::TRANSPARENT {
-        span.iter_mut().for_each(|pixel| *pixel = over(colour, *pixel));
+        span.iter_mut()
+            .for_each(|pixel| *pixel = over(colour, *pixel));
     }
 }
 
 #[inline]
 pub fn blend(pixel: &mut Color32, colour: Color32) {
-    *pixel = if colour.is_opaque() { colour } else { over(colour, *pixel) };
+    *pixel = if colour.is_opaque() {
+        colour
+    } else {
+        over(colour, *pixel)
+    };
 }
 
 /// A texel as it shows on a vertex of the colour `tint`.

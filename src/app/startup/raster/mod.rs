@@ -35,8 +35,17 @@ pub struct Rasteriser {
 impl Default for Rasteriser {
     fn default() -> Self {
         let threads = rayon::current_num_threads().min(MAX_THREADS);
-        let pool = if threads > 1 { crate::threads::own_pool(threads) } else { None };
-        Self { textures: FxHashMap::default(), retired: Vec::new(), pixels: Vec::new(), pool }
+        let pool = if threads > 1 {
+            crate::threads::own_pool(threads)
+        } else {
+            None
+        };
+        Self {
+            textures: FxHashMap::default(),
+            retired: Vec::new(),
+            pixels: Vec::new(),
+            pool,
+        }
     }
 }
 
@@ -65,8 +74,15 @@ impl Rasteriser {
         if self.pixels.is_empty() {
             return &self.pixels;
         }
-        let mut scene = Scene { pieces: Vec::new(), bands: vec![Vec::new(); height.div_ceil(BAND_HEIGHT)] };
-        for ClippedPrimitive { clip_rect, primitive } in primitives {
+        let mut scene = Scene {
+            pieces: Vec::new(),
+            bands: vec![Vec::new(); height.div_ceil(BAND_HEIGHT)],
+        };
+        for ClippedPrimitive {
+            clip_rect,
+            primitive,
+        } in primitives
+        {
             if let Primitive::Mesh(mesh) = primitive
                 && let Some(texture) = self.textures.get(&mesh.texture_id)
             {
@@ -81,7 +97,12 @@ impl Rasteriser {
         let pixels = &mut self.pixels;
         let band_size = width * BAND_HEIGHT;
         match &self.pool {
-            Some(pool) => pool.install(|| pixels.par_chunks_mut(band_size).enumerate().for_each(draw_band)),
+            Some(pool) => pool.install(|| {
+                pixels
+                    .par_chunks_mut(band_size)
+                    .enumerate()
+                    .for_each(draw_band)
+            }),
             None => pixels.chunks_mut(band_size).enumerate().for_each(draw_band),
         }
         &self.pixels
@@ -108,7 +129,11 @@ impl Area {
     fn covered_by(&self, rect: Rect) -> Option<Self> {
         let columns = centres_between(rect.min.x, rect.max.x, &self.columns);
         let rows = centres_between(rect.min.y, rect.max.y, &self.rows);
-        if columns.is_empty() || rows.is_empty() { None } else { Some(Self { columns, rows }) }
+        if columns.is_empty() || rows.is_empty() {
+            None
+        } else {
+            Some(Self { columns, rows })
+        }
     }
 }
 
@@ -143,33 +168,51 @@ struct Scene<'a> {
 impl<'a> Scene<'a> {
     fn add(&mut self, mesh: &Mesh, texture: &'a Texture, clip: &Area, pixels_per_point: f32) {
         // Snapped as a graphics card does, so that rounding noise moves no edge across a pixel's centre.
-        let snap = |position: f32| (position * pixels_per_point * 256.0 + 0.5) as i64 as f32 / 256.0;
+        let snap =
+            |position: f32| (position * pixels_per_point * 256.0 + 0.5) as i64 as f32 / 256.0;
         let vertex = |index: u32| {
             let vertex = mesh.vertices[index as usize];
-            Vertex { pos: Pos2::new(snap(vertex.pos.x), snap(vertex.pos.y)), ..vertex }
+            Vertex {
+                pos: Pos2::new(snap(vertex.pos.x), snap(vertex.pos.y)),
+                ..vertex
+            }
         };
         let mut indices = &mesh.indices[..];
         while let [first, second, third, rest @ ..] = indices {
             let corners = [*first, *second, *third].map(vertex);
             let quad = match rest {
-                [fourth, fifth, last, ..] if (fourth, fifth) == (third, second) => Quad::new(corners, vertex(*last)),
+                [fourth, fifth, last, ..] if (fourth, fifth) == (third, second) => {
+                    Quad::new(corners, vertex(*last))
+                }
                 _ => None,
             };
             indices = if quad.is_some() { &rest[3..] } else { rest };
             let (bounds, outline) = match quad {
                 Some(quad) => (quad.bounds, Outline::Quad(quad)),
-                None => (Rect::from_points(&corners.map(|corner| corner.pos)), Outline::Triangle(Triangle(corners))),
+                None => (
+                    Rect::from_points(&corners.map(|corner| corner.pos)),
+                    Outline::Triangle(Triangle(corners)),
+                ),
             };
             if let Some(area) = clip.covered_by(bounds) {
                 let touched = area.rows.start / BAND_HEIGHT..area.rows.end.div_ceil(BAND_HEIGHT);
-                self.bands[touched].iter_mut().for_each(|band| band.push(self.pieces.len() as u32));
-                self.pieces.push(Piece { outline, area, texture });
+                self.bands[touched]
+                    .iter_mut()
+                    .for_each(|band| band.push(self.pieces.len() as u32));
+                self.pieces.push(Piece {
+                    outline,
+                    area,
+                    texture,
+                });
             }
         }
     }
 
     fn draw(&self, index: usize, band: &mut Band<'_>) {
-        for piece in self.bands[index].iter().map(|&piece| &self.pieces[piece as usize]) {
+        for piece in self.bands[index]
+            .iter()
+            .map(|&piece| &self.pieces[piece as usize])
+        {
             let area = band.part_of(&piece.area);
             match &piece.outline {
                 Outline::Quad(quad) => quad.draw(band, &area, piece.texture),
@@ -188,13 +231,27 @@ mod tests {
 
     const HALF_RED: Color32 = Color32::from_rgba_premultiplied(128, 0, 0, 128);
 
-    fn draw(mesh: Mesh, clip_rect: Rect, image: ColorImage, scale: f32, size: [usize; 2]) -> Vec<Color32> {
+    fn draw(
+        mesh: Mesh,
+        clip_rect: Rect,
+        image: ColorImage,
+        scale: f32,
+        size: [usize; 2],
+    ) -> Vec<Color32> {
         let mut rasteriser = Rasteriser::default();
         let mut changes = TexturesDelta::default();
-        changes.push(TextureId::default(), ImageDelta::full(image, TextureOptions::NEAREST));
+        changes.push(
+            TextureId::default(),
+            ImageDelta::full(image, TextureOptions::NEAREST),
+        );
         rasteriser.update_textures(&mut changes);
-        let primitives = [ClippedPrimitive { clip_rect, primitive: Primitive::Mesh(mesh) }];
-        rasteriser.draw(&primitives, scale, size, Color32::BLACK).to_vec()
+        let primitives = [ClippedPrimitive {
+            clip_rect,
+            primitive: Primitive::Mesh(mesh),
+        }];
+        rasteriser
+            .draw(&primitives, scale, size, Color32::BLACK)
+            .to_vec()
     }
 
     fn white() -> ColorImage {
@@ -204,32 +261,66 @@ mod tests {
     #[test]
     fn triangles_that_share_edges_cover_each_pixel_once() {
         let mut mesh = Mesh::default();
-        for (x, y) in [(31.5, 40.5), (-9.3, -4.0), (77.7, -1.2), (70.1, 99.0), (-3.0, 81.4)] {
+        for (x, y) in [
+            (31.5, 40.5),
+            (-9.3, -4.0),
+            (77.7, -1.2),
+            (70.1, 99.0),
+            (-3.0, 81.4),
+        ] {
             mesh.colored_vertex(pos2(x, y), HALF_RED);
         }
         (1..5).for_each(|corner| mesh.add_triangle(0, corner, corner % 4 + 1));
         let pixels = draw(mesh, Rect::EVERYTHING, white(), 1.0, [64, 80]);
-        assert!(pixels.iter().all(|&pixel| pixel == Color32::from_rgb(128, 0, 0)));
+        assert!(
+            pixels
+                .iter()
+                .all(|&pixel| pixel == Color32::from_rgb(128, 0, 0))
+        );
     }
 
     #[test]
     fn a_rectangle_is_scaled_and_clipped() {
         let mut mesh = Mesh::default();
-        mesh.add_colored_rect(Rect::from_min_max(pos2(1.0, 0.0), pos2(9.0, 0.5)), Color32::RED);
-        let pixels = draw(mesh, Rect::from_min_max(Pos2::ZERO, pos2(2.0, 9.0)), white(), 2.0, [5, 2]);
-        let red: Vec<usize> = (0..10).filter(|&index| pixels[index] == Color32::RED).collect();
+        mesh.add_colored_rect(
+            Rect::from_min_max(pos2(1.0, 0.0), pos2(9.0, 0.5)),
+            Color32::RED,
+        );
+        let pixels = draw(
+            mesh,
+            Rect::from_min_max(Pos2::ZERO, pos2(2.0, 9.0)),
+            white(),
+            2.0,
+            [5, 2],
+        );
+        let red: Vec<usize> = (0..10)
+            .filter(|&index| pixels[index] == Color32::RED)
+            .collect();
         assert_eq!(red, [2, 3]);
     }
 
     #[test]
     fn the_fast_path_for_images_draws_what_triangles_would() {
-        let image = ColorImage::new([4, 4], (0..16).map(|shade| Color32::from_white_alpha(shade * 16)).collect());
+        let image = ColorImage::new(
+            [4, 4],
+            (0..16)
+                .map(|shade| Color32::from_white_alpha(shade * 16))
+                .collect(),
+        );
         for side in [4.0, 12.0] {
             let mut quad = Mesh::default();
             let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-            quad.add_rect_with_uv(Rect::from_min_size(pos2(1.0, 30.0), [side, side].into()), whole, Color32::GOLD);
-            let triangles = Mesh { indices: vec![0, 1, 2, 1, 2, 3], ..quad.clone() };
-            let [fast, slow] = [quad, triangles].map(|mesh| draw(mesh, Rect::EVERYTHING, image.clone(), 1.0, [16, 48]));
+            quad.add_rect_with_uv(
+                Rect::from_min_size(pos2(1.0, 30.0), [side, side].into()),
+                whole,
+                Color32::GOLD,
+            );
+            let triangles = Mesh {
+                indices: vec![0, 1, 2, 1, 2, 3],
+                ..quad.clone()
+            };
+            let [fast, slow] = [quad, triangles]
+                .map(|mesh| draw(mesh, Rect::EVERYTHING, image.clone(), 1.0, [16, 48]));
             assert!(fast.iter().any(|&pixel| pixel != Color32::BLACK));
             assert_eq!(fast, slow);
         }
@@ -242,6 +333,9 @@ mod tests {
             mesh.colored_vertex(pos2(x, y), Color32::from_gray(shade));
         }
         mesh.add_triangle(0, 1, 2);
-        assert_eq!(draw(mesh, Rect::EVERYTHING, white(), 1.0, [4, 1]), [25, 75, 125, 175].map(Color32::from_gray));
+        assert_eq!(
+            draw(mesh, Rect::EVERYTHING, white(), 1.0, [4, 1]),
+            [25, 75, 125, 175].map(Color32::from_gray)
+        );
     }
 }

@@ -35,7 +35,9 @@ impl Texture {
     /// `count` texels of one row, if all exist.
     #[inline]
     pub fn run(&self, column: usize, row: usize, count: usize) -> Option<&[Color32]> {
-        self.texels.get(row * self.width..(row + 1) * self.width)?.get(column..column + count)
+        self.texels
+            .get(row * self.width..(row + 1) * self.width)?
+            .get(column..column + count)
     }
 
     /// The colour at a position measured in texels. The edges extend outwards.
@@ -51,14 +53,21 @@ impl Texture {
         let (column, across) = split(at.x);
         let (row, down) = split(at.y);
         let in_row = |row: u32| mix(self.texel(column, row), self.texel(column + 1, row), across);
-        if down == 0 { in_row(row) } else { mix(in_row(row), in_row(row + 1), down) }
+        if down == 0 {
+            in_row(row)
+        } else {
+            mix(in_row(row), in_row(row + 1), down)
+        }
     }
 
     #[inline]
     fn texel(&self, column: u32, row: u32) -> Color32 {
         let column = (column as usize).min(self.width.saturating_sub(1));
         let row = (row as usize).min(self.height.saturating_sub(1));
-        self.texels.get(row * self.width + column).copied().unwrap_or_default()
+        self.texels
+            .get(row * self.width + column)
+            .copied()
+            .unwrap_or_default()
     }
 }
 
@@ -68,7 +77,8 @@ fn mix(from: Color32, to: Color32, share: u32) -> Color32 {
     if share == 0 || from == to {
         return from;
     }
-    let channel =
-        |index: usize| ((u32::from(from[index]) * (256 - share) + u32::from(to[index]) * share + 128) >> 8) as u8;
+    let channel = |index: usize| {
+        ((u32::from(from[index]) * (256 - share) + u32::from(to[index]) * share + 128) >> 8) as u8
+    };
     Color32::from_rgba_premultiplied(channel(0), channel(1), channel(2), channel(3))
 }

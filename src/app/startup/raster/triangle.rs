@@ -15,7 +15,11 @@ impl Triangle {
         let texel_position = |vertex: Vertex| (vertex.uv.to_vec2() * texture.size()).to_pos2();
         let has_one_texel = first.uv == second.uv && first.uv == third.uv;
         let has_one_colour = first.color == second.color && first.color == third.color;
-        let only_texel = if has_one_texel { Some(texture.sample(texel_position(first))) } else { None };
+        let only_texel = if has_one_texel {
+            Some(texture.sample(texel_position(first)))
+        } else {
+            None
+        };
         if has_one_colour && let Some(texel) = only_texel {
             let colour = tinted(texel, first.color);
             return self.for_each_span(band, area, |_, span| fill(span, colour));
@@ -29,13 +33,16 @@ impl Triangle {
         if colours.across == [0.0; 4]
             && let Some(texel) = only_texel
         {
-            return self.for_each_span(band, area, |centre, span| fill(span, tinted(texel, colour_at(centre))));
+            return self.for_each_span(band, area, |centre, span| {
+                fill(span, tinted(texel, colour_at(centre)))
+            });
         }
         let texel_positions = Plane::new(&self.0, |vertex| texel_position(vertex).into());
         self.for_each_span(band, area, |first_centre, span| {
             for (across, pixel) in span.iter_mut().enumerate() {
                 let centre = first_centre + Vec2::new(across as f32, 0.0);
-                let texel = only_texel.unwrap_or_else(|| texture.sample(texel_positions.at(centre).into()));
+                let texel =
+                    only_texel.unwrap_or_else(|| texture.sample(texel_positions.at(centre).into()));
                 blend(pixel, tinted(texel, colour_at(centre)));
             }
         });
@@ -43,7 +50,12 @@ impl Triangle {
 
     /// Visits each row's covered pixels, with the centre of the first.
     #[inline]
-    fn for_each_span(&self, band: &mut Band<'_>, area: &Area, mut visit: impl FnMut(Pos2, &mut [Color32])) {
+    fn for_each_span(
+        &self,
+        band: &mut Band<'_>,
+        area: &Area,
+        mut visit: impl FnMut(Pos2, &mut [Color32]),
+    ) {
         let mut corners = self.0.map(|vertex| vertex.pos);
         corners.sort_unstable_by(|left, right| left.y.total_cmp(&right.y));
         let [top, middle, bottom] = corners;
@@ -61,7 +73,10 @@ impl Triangle {
             let other = if y < middle.y { upper(y) } else { lower(y) };
             let columns = centres_between(one.min(other), one.max(other), &area.columns);
             if !columns.is_empty() {
-                visit(Pos2::new(columns.start as f32 + 0.5, y), band.span(row, &columns));
+                visit(
+                    Pos2::new(columns.start as f32 + 0.5, y),
+                    band.span(row, &columns),
+                );
             }
         }
     }
@@ -99,6 +114,8 @@ impl<const COUNT: usize> Plane<COUNT> {
     #[inline]
     fn at(&self, position: Pos2) -> [f32; COUNT] {
         let offset = position - self.origin;
-        std::array::from_fn(|index| self.at_origin[index] + self.across[index] * offset.x + self.down[index] * offset.y)
+        std::array::from_fn(|index| {
+            self.at_origin[index] + self.across[index] * offset.x + self.down[index] * offset.y
+        })
     }
 }

@@ -64,16 +64,28 @@ pub(super) enum Order {
 }
 
 impl Arguments {
-    pub(super) fn judge(&self, study: &Study, runs: &Runs, session: &Session) -> Result<Option<Verdict>> {
+    pub(super) fn judge(
+        &self,
+        study: &Study,
+        runs: &Runs,
+        session: &Session,
+    ) -> Result<Option<Verdict>> {
         if self.fail_above.is_none() && self.min_change.is_none() {
             return Ok(None);
         }
-        let limits =
-            Limits { fraction: self.fail_above.unwrap_or(0.0), amount: self.min_change.clone(), better: self.better };
+        let limits = Limits {
+            fraction: self.fail_above.unwrap_or(0.0),
+            amount: self.min_change.clone(),
+            better: self.better,
+        };
         let mut metrics = self.study.chosen_metrics(runs, Format::Text)?;
         if self.study.metrics.is_empty() {
             // Where a later run lacks the baseline's main metric, some other common one is no substitute.
-            metrics = vec![if study.metric_pairs.is_empty() { &runs.metrics.0[0] } else { metrics[0] }];
+            metrics = vec![if study.metric_pairs.is_empty() {
+                &runs.metrics.0[0]
+            } else {
+                metrics[0]
+            }];
         }
         gate::judge(limits, study, &metrics, &session.engine, &session.progress).map(Some)
     }
@@ -85,7 +97,11 @@ impl Arguments {
             [0, .., last] => Quantity::Change(last),
             _ => Quantity::Value(having.first().copied().unwrap_or(0)),
         };
-        let scope = if self.sort == Order::Exclusive { Scope::Exclusive } else { Scope::Inclusive };
+        let scope = if self.sort == Order::Exclusive {
+            Scope::Exclusive
+        } else {
+            Scope::Inclusive
+        };
         Column::new(&first.metric.name, scope, quantity)
     }
 
@@ -99,8 +115,13 @@ impl Arguments {
     ) -> Result<Printed> {
         let column = self.column(first);
         let owner = first.having().next().unwrap_or(0);
-        let sort = if self.sort == Order::Name { Sort::default() } else { Sort::by(column.clone()) };
-        let whole = movement.map_or_else(|| table.total(owner, &first.metric.name, progress), Ok)?;
+        let sort = if self.sort == Order::Name {
+            Sort::default()
+        } else {
+            Sort::by(column.clone())
+        };
+        let whole =
+            movement.map_or_else(|| table.total(owner, &first.metric.name, progress), Ok)?;
         let shares = if self.view.takes_shares_of(&table.prepared, first)? {
             Some(Shares::new(table, column, whole))
         } else {

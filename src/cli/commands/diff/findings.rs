@@ -25,7 +25,9 @@ pub fn metric_advice(runs: &Runs, shared: &SharedMetric) -> Option<String> {
     } else {
         "The runs have no metric in common.".to_owned()
     };
-    let Some(other) = run.experiment.metrics.first() else { return Some(problem) };
+    let Some(other) = run.experiment.metrics.first() else {
+        return Some(problem);
+    };
     let pair = format!("{name}={}", other.name);
     Some(format!(
         "{problem} To compare two all the same, pair them: --pair {}",
@@ -35,8 +37,11 @@ pub fn metric_advice(runs: &Runs, shared: &SharedMetric) -> Option<String> {
 
 /// `10.0 s -> 12.0 s, +2.00 s (+20.0 %)`
 pub fn movement_text(change: Change, metric: &Metric) -> String {
-    let [before, after] = [change.before(), change.after()].map(|value| Style::Plain.quantity(value, &metric.unit));
-    let relative = change.relative().map(|fraction| format!(" ({})", Style::Plain.signed_percent(fraction)));
+    let [before, after] =
+        [change.before(), change.after()].map(|value| Style::Plain.quantity(value, &metric.unit));
+    let relative = change
+        .relative()
+        .map(|fraction| format!(" ({})", Style::Plain.signed_percent(fraction)));
     match change.difference() {
         0.0 => format!("{before}, unchanged"),
         difference => {
@@ -60,10 +65,17 @@ pub fn write_changes(
     let values = rows.iter().flat_map(|(_, change)| change.0).flatten();
     let format = NumberFormat::new(&metric.unit, largest(values)).styled(Style::Plain);
     let mut text = TextTable::default();
-    let mut column = |heading: String, align, cell: &dyn Fn(&str, Change) -> String, last: Option<String>| {
-        let last = rest.as_ref().map(|_| last.unwrap_or_default());
-        text.column(heading, align, rows.iter().map(|&(name, change)| cell(name, change)).chain(last));
-    };
+    let mut column =
+        |heading: String, align, cell: &dyn Fn(&str, Change) -> String, last: Option<String>| {
+            let last = rest.as_ref().map(|_| last.unwrap_or_default());
+            text.column(
+                heading,
+                align,
+                rows.iter()
+                    .map(|&(name, change)| cell(name, change))
+                    .chain(last),
+            );
+        };
     for (side, heading) in [format.header("A"), run_name(run)].into_iter().enumerate() {
         column(
             heading,
@@ -79,8 +91,18 @@ pub fn write_changes(
         &|_, change| format.signed(change.difference()),
         rest_change,
     );
-    column(String::new(), Align::Right, &|_, change| Style::Plain.relative(change), None);
-    column("Function".to_owned(), Align::Left, &|name, _| name.to_owned(), rest.as_ref().map(|rest| rest.1.clone()));
+    column(
+        String::new(),
+        Align::Right,
+        &|_, change| Style::Plain.relative(change),
+        None,
+    );
+    column(
+        "Function".to_owned(),
+        Align::Left,
+        &|name, _| name.to_owned(),
+        rest.as_ref().map(|rest| rest.1.clone()),
+    );
     text.write(out)
 }
 
@@ -88,24 +110,58 @@ pub fn write_functions(changes: &Changes, run: usize, out: &mut Sink<'_>) -> Res
     if changes.explaining == 0 {
         return writeln!(out, "No function changed.");
     }
-    let rows: Vec<_> =
-        changes.functions[..changes.explaining].iter().map(|(label, change)| (&*label.short_name, *change)).collect();
+    let rows: Vec<_> = changes.functions[..changes.explaining]
+        .iter()
+        .map(|(label, change)| (&*label.short_name, *change))
+        .collect();
     let others = Style::Plain.counted(changes.changed - rows.len(), "other function");
-    writeln!(out, "\nThe largest changes in {} cost:", changes.scope.name())?;
-    write_changes(&rows, changes.rest(rows.len()).map(|rest| (rest, others)), &changes.metric, run, out)
+    writeln!(
+        out,
+        "\nThe largest changes in {} cost:",
+        changes.scope.name()
+    )?;
+    write_changes(
+        &rows,
+        changes.rest(rows.len()).map(|rest| (rest, others)),
+        &changes.metric,
+        run,
+        out,
+    )
 }
 
-pub fn write_matching(matching: &Matching, run: usize, lists_rows: bool, out: &mut Sink<'_>) -> Result<()> {
+pub fn write_matching(
+    matching: &Matching,
+    run: usize,
+    lists_rows: bool,
+    out: &mut Sink<'_>,
+) -> Result<()> {
     match (matching.matched, matching.shares) {
-        (Some(matched), _) => writeln!(out, "{} of the cost is in paired rows.", Style::Plain.percent(matched))?,
+        (Some(matched), _) => writeln!(
+            out,
+            "{} of the cost is in paired rows.",
+            Style::Plain.percent(matched)
+        )?,
         (None, [Some(a), Some(b)]) => {
             let [a, b] = [a, b].map(|share| Style::Plain.percent(share));
-            writeln!(out, "{a} of A's cost and {b} of {}'s is in paired rows.", run_name(run))?;
+            writeln!(
+                out,
+                "{a} of A's cost and {b} of {}'s is in paired rows.",
+                run_name(run)
+            )?;
         }
         _ => {}
     }
-    for row in matching.unpaired.iter().filter(|row| lists_rows && row.share >= LEAST_UNPAIRED).take(5) {
-        let caller = row.caller.as_ref().map(|caller| format!(", called by {caller}")).unwrap_or_default();
+    for row in matching
+        .unpaired
+        .iter()
+        .filter(|row| lists_rows && row.share >= LEAST_UNPAIRED)
+        .take(5)
+    {
+        let caller = row
+            .caller
+            .as_ref()
+            .map(|caller| format!(", called by {caller}"))
+            .unwrap_or_default();
         let name = format!("{}{caller}", row.label.short_name);
         writeln!(
             out,
@@ -115,5 +171,8 @@ pub fn write_matching(matching: &Matching, run: usize, lists_rows: bool, out: &m
             printable(&name)
         )?;
     }
-    matching.trouble.iter().try_for_each(|trouble| writeln!(out, "{}\n{OFFER}", printable(trouble)))
+    matching
+        .trouble
+        .iter()
+        .try_for_each(|trouble| writeln!(out, "{}\n{OFFER}", printable(trouble)))
 }

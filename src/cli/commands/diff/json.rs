@@ -25,12 +25,22 @@ pub struct Document<'a> {
 
 /// What B has under `key`, a further run has under `key_c`.
 fn key_for(key: &str, run: usize) -> String {
-    if run == 1 { key.to_owned() } else { format!("{key}_{}", run_letter(run)) }
+    if run == 1 {
+        key.to_owned()
+    } else {
+        format!("{key}_{}", run_letter(run))
+    }
 }
 
 impl Document<'_> {
     /// `columns` are every run's values and then every later run's changes.
-    pub fn write(&self, lines: &[Line], columns: &[Column], out: &mut Sink<'_>, progress: &Progress) -> Result<()> {
+    pub fn write(
+        &self,
+        lines: &[Line],
+        columns: &[Column],
+        out: &mut Sink<'_>,
+        progress: &Progress,
+    ) -> Result<()> {
         let runs = self.table.runs();
         out.put(r#"{"runs":"#)?;
         out.json(&runs.iter().map(|run| &run.label).collect::<Vec<_>>())?;
@@ -45,25 +55,33 @@ impl Document<'_> {
         let sides: Vec<String> = (0..runs.len()).map(run_letter).collect();
         let deltas: Vec<String> = (1..runs.len()).map(|run| key_for("delta", run)).collect();
         out.put(",")?;
-        write_json_rows(self.table, lines, columns, out, progress, |line, cells, out| {
-            write_json_identity(self.table, line, out)?;
-            write!(out, r#","status":"{}""#, status(self.table, line.row))?;
-            for (run, key) in sides.iter().enumerate() {
-                write!(out, r#","{key}":"#)?;
-                self.write_side(line, run, cells, out)?;
-            }
-            for key in &deltas {
-                write!(out, r#","{key}":{{"#)?;
-                self.write_scopes(cells, out)?;
-            }
-            Ok(())
-        })?;
+        write_json_rows(
+            self.table,
+            lines,
+            columns,
+            out,
+            progress,
+            |line, cells, out| {
+                write_json_identity(self.table, line, out)?;
+                write!(out, r#","status":"{}""#, status(self.table, line.row))?;
+                for (run, key) in sides.iter().enumerate() {
+                    write!(out, r#","{key}":"#)?;
+                    self.write_side(line, run, cells, out)?;
+                }
+                for key in &deltas {
+                    write!(out, r#","{key}":{{"#)?;
+                    self.write_scopes(cells, out)?;
+                }
+                Ok(())
+            },
+        )?;
         // Last, since reading the rows can add to them.
         out.put(r#","warnings":"#)?;
-        let of_runs = runs
-            .iter()
-            .enumerate()
-            .flat_map(|(position, run)| run.experiment.all_warnings().map(move |text| (position, text)));
+        let of_runs = runs.iter().enumerate().flat_map(|(position, run)| {
+            run.experiment
+                .all_warnings()
+                .map(move |text| (position, text))
+        });
         let of_gate = self.verdict.into_iter().flat_map(verdict::warnings);
         out.json(&of_runs.chain(of_gate).map(warning).collect::<Vec<_>>())?;
         out.put("}\n")
@@ -83,7 +101,10 @@ impl Document<'_> {
         let site = self.table.views[run].site(side).site;
         out.put(r#"{"id":"#)?;
         out.json(&self.table.stored_id(line.row, run).map(|id| id.0))?;
-        for (key, line) in [(r#","line":"#, site.line), (r#","call_line":"#, site.call_line)] {
+        for (key, line) in [
+            (r#","line":"#, site.line),
+            (r#","call_line":"#, site.call_line),
+        ] {
             out.put(key)?;
             out.json(&std::num::NonZeroU32::new(line))?;
         }
@@ -92,7 +113,11 @@ impl Document<'_> {
     }
 
     /// Ends the object that it writes into.
-    fn write_scopes(&self, cells: &mut dyn Iterator<Item = &Cell>, out: &mut Sink<'_>) -> Result<()> {
+    fn write_scopes(
+        &self,
+        cells: &mut dyn Iterator<Item = &Cell>,
+        out: &mut Sink<'_>,
+    ) -> Result<()> {
         for opening in [r#""inclusive":"#, r#","exclusive":"#] {
             out.put(opening)?;
             write_json_values(self.metrics, cells, out)?;

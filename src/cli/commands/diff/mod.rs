@@ -21,12 +21,16 @@ use crate::protocol::Study;
 use crate::protocol::compare::{MatchingOf, RunPair};
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<ExitCode> {
-    let study = arguments.study.study(std::iter::once(&arguments.baseline).chain(&arguments.later))?;
+    let study = arguments
+        .study
+        .study(std::iter::once(&arguments.baseline).chain(&arguments.later))?;
     let runs = session.open(&study)?;
     let verdict = arguments.judge(&study, &runs, session)?;
     if let Some(verdict) = &verdict {
         verdict::ensure_decided(verdict, &study)?;
-        verdict::warnings(verdict).iter().for_each(|(_, warning)| session.warn(warning));
+        verdict::warnings(verdict)
+            .iter()
+            .for_each(|(_, warning)| session.warn(warning));
     }
     let has_failed = verdict.as_ref().is_some_and(Verdict::has_failed);
     match print(arguments, &study, &runs, verdict.as_ref(), session) {
@@ -48,7 +52,13 @@ fn print(
     // Text lists the rows last, and a refusal must not follow half a report.
     arguments.view.takes_shares_of(runs, metrics[0])?;
     if arguments.format == Format::Text {
-        let report = text::Report { arguments, study, runs, metrics: &metrics, session };
+        let report = text::Report {
+            arguments,
+            study,
+            runs,
+            metrics: &metrics,
+            session,
+        };
         return session.print(|out| report.write(verdict, out));
     }
     let table = session.get(&TableOf(study.clone(), view))?;
@@ -56,20 +66,38 @@ fn print(
     let first = &metrics[0].metric;
     let listed = arguments.list(&table, metrics[0], None, progress)?;
 
-    let matching = |run| session.get(&MatchingOf(RunPair { study: study.clone(), metric: first.name.clone(), run }));
-    let matchings = (1..runs.runs.len()).map(matching).collect::<Result<Vec<_>>>()?;
+    let matching = |run| {
+        session.get(&MatchingOf(RunPair {
+            study: study.clone(),
+            metric: first.name.clone(),
+            run,
+        }))
+    };
+    let matchings = (1..runs.runs.len())
+        .map(matching)
+        .collect::<Result<Vec<_>>>()?;
     matchings
         .iter()
         .flat_map(|matching| &matching.trouble)
         .for_each(|trouble| session.warn(&format!("{trouble} {}", findings::OFFER)));
-    findings::metric_advice(runs, metrics[0]).iter().for_each(|advice| session.warn(advice));
+    findings::metric_advice(runs, metrics[0])
+        .iter()
+        .for_each(|advice| session.warn(advice));
 
     let names: Vec<&str> = metrics.iter().map(|shared| &*shared.metric.name).collect();
     let later = 1..runs.runs.len();
-    let values = (0..later.end).map(Quantity::Value).chain(later.clone().map(Quantity::Change));
+    let values = (0..later.end)
+        .map(Quantity::Value)
+        .chain(later.clone().map(Quantity::Change));
     if arguments.format == Format::Json {
-        let document = json::Document { table: &table, metrics: &names, matchings: &matchings, verdict };
-        return session.print(|out| document.write(&listed.lines, &columns(values, &names), out, progress));
+        let document = json::Document {
+            table: &table,
+            metrics: &names,
+            matchings: &matchings,
+            verdict,
+        };
+        return session
+            .print(|out| document.write(&listed.lines, &columns(values, &names), out, progress));
     }
     for (judgement, excess) in verdict.into_iter().flat_map(Verdict::regressions) {
         tell("regression", &verdict::describe(judgement, excess));
@@ -82,6 +110,10 @@ fn print(
 fn columns(quantities: impl Iterator<Item = Quantity>, metrics: &[&str]) -> Vec<Column> {
     let scoped = quantities.flat_map(|quantity| Scope::BOTH.map(|scope| (quantity, scope)));
     scoped
-        .flat_map(|(quantity, scope)| metrics.iter().map(move |metric| Column::new(metric, scope, quantity)))
+        .flat_map(|(quantity, scope)| {
+            metrics
+                .iter()
+                .map(move |metric| Column::new(metric, scope, quantity))
+        })
         .collect()
 }

@@ -1,7 +1,9 @@
 //! The gate's verdict in words.
 
 use super::findings::{movement_text, write_changes};
-use crate::analysis::compare::gate::{Basis, Better, Excess, Judgement, LEAST_SHARE, Limits, Outcome, Verdict};
+use crate::analysis::compare::gate::{
+    Basis, Better, Excess, Judgement, LEAST_SHARE, Limits, Outcome, Verdict,
+};
 use crate::analysis::compare::missing_work::MissingWork;
 use crate::engine::export::sink::{Sink, printable};
 use crate::error::{Error, Result};
@@ -11,7 +13,11 @@ use crate::protocol::Study;
 use crate::protocol::compare::run_name;
 
 /// `time per process in B (n=1000, medians of 9 and 9 repetitions)`
-fn subject(Judgement { run, metric, basis, .. }: &Judgement) -> String {
+fn subject(
+    Judgement {
+        run, metric, basis, ..
+    }: &Judgement,
+) -> String {
     let mut remarks = Vec::new();
     if !basis.configuration.is_empty() {
         remarks.push(basis.configuration.clone());
@@ -20,9 +26,21 @@ fn subject(Judgement { run, metric, basis, .. }: &Judgement) -> String {
     if before.min(after) > 0 && before.max(after) > 1 {
         remarks.push(format!("medians of {before} and {after} repetitions"));
     }
-    let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
-    let per_process = if basis.unequal_processes.is_some() { " per process" } else { "" };
-    format!("{}{per_process} in {}{remarks}", metric.name, run_name(*run))
+    let remarks = if remarks.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", remarks.join(", "))
+    };
+    let per_process = if basis.unequal_processes.is_some() {
+        " per process"
+    } else {
+        ""
+    };
+    format!(
+        "{}{per_process} in {}{remarks}",
+        metric.name,
+        run_name(*run)
+    )
 }
 
 pub fn describe(judgement: &Judgement, excess: &Excess) -> String {
@@ -38,16 +56,27 @@ fn reason(Judgement { outcome, basis, .. }: &Judgement) -> Option<String> {
             Style::Plain.percent(*share),
             largest.join(", ")
         )),
-        Outcome::ConfigurationGone => Some(format!("it lacks the baseline's measurement with {}", basis.configuration)),
-        Outcome::ConfigurationNew => Some(format!("the baseline has no measurement with {}", basis.configuration)),
+        Outcome::ConfigurationGone => Some(format!(
+            "it lacks the baseline's measurement with {}",
+            basis.configuration
+        )),
+        Outcome::ConfigurationNew => Some(format!(
+            "the baseline has no measurement with {}",
+            basis.configuration
+        )),
         Outcome::Passed | Outcome::RatioFell(_) | Outcome::Failed(_) => None,
     }
 }
 
 /// An error where the gate can neither pass nor fail.
 pub fn ensure_decided(verdict: &Verdict, study: &Study) -> Result<()> {
-    let Some(judgement) = verdict.obstacle() else { return Ok(()) };
-    let cause = format!("{}, so the gate cannot judge it", reason(judgement).unwrap_or_default());
+    let Some(judgement) = verdict.obstacle() else {
+        return Ok(());
+    };
+    let cause = format!(
+        "{}, so the gate cannot judge it",
+        reason(judgement).unwrap_or_default()
+    );
     Err(Error::in_file(&study.runs[judgement.run].path, cause)
         .advise("Check that it ran to its end, and is of the same program. If so, make it the new baseline."))
 }
@@ -58,13 +87,19 @@ pub fn warnings(verdict: &Verdict) -> Vec<(usize, String)> {
     for judgement in &verdict.judgements {
         let name = run_name(judgement.run);
         let mut texts = Vec::new();
-        if let Basis { unequal_processes: Some([before, after]), .. } = judgement.basis {
+        if let Basis {
+            unequal_processes: Some([before, after]),
+            ..
+        } = judgement.basis
+        {
             texts.push(format!(
                 "The numbers of processes differ, {before} in A and {after} in {name}, so the gate judges costs per process."
             ));
         }
         if let Outcome::RatioFell(fallen) = &judgement.outcome
-            && let Some(Excess { short_name, change, .. }) = fallen.first()
+            && let Some(Excess {
+                short_name, change, ..
+            }) = fallen.first()
         {
             texts.push(format!(
                 "{} fell in {name} ({short_name}: {}), but only growth fails the gate. Say which way is good with --better higher or --better lower.",
@@ -111,20 +146,36 @@ pub fn write(verdict: &Verdict, out: &mut Sink<'_>) -> Result<()> {
         let subject = subject(judgement);
         let subject = printable(&subject);
         match &judgement.outcome {
-            Outcome::Passed | Outcome::RatioFell(_) => writeln!(out, "\nPassed, {subject}: nothing {verb}{limits}.")?,
+            Outcome::Passed | Outcome::RatioFell(_) => {
+                writeln!(out, "\nPassed, {subject}: nothing {verb}{limits}.")?
+            }
             Outcome::Failed(grown) => {
-                writeln!(out, "\nFAILED, {subject}: {} {verb}{limits}.", Style::Plain.counted(grown.len(), noun))?;
-                let rows: Vec<_> = grown.iter().map(|excess| (&*excess.short_name, excess.change)).collect();
+                writeln!(
+                    out,
+                    "\nFAILED, {subject}: {} {verb}{limits}.",
+                    Style::Plain.counted(grown.len(), noun)
+                )?;
+                let rows: Vec<_> = grown
+                    .iter()
+                    .map(|excess| (&*excess.short_name, excess.change))
+                    .collect();
                 write_changes(&rows, None, &judgement.metric, judgement.run, out)?;
             }
             Outcome::WorkMissing(_) | Outcome::ConfigurationGone | Outcome::ConfigurationNew => {
-                writeln!(out, "\nNot judged, {subject}: {}.", printable(&reason(judgement).unwrap_or_default()))?;
+                writeln!(
+                    out,
+                    "\nNot judged, {subject}: {}.",
+                    printable(&reason(judgement).unwrap_or_default())
+                )?;
             }
         }
     }
     if verdict.limits.amount.is_none() {
         let share = 100.0 * LEAST_SHARE;
-        writeln!(out, "\nA function's change of up to {share}% of A's total is ignored; --min-change 0 counts all.")?;
+        writeln!(
+            out,
+            "\nA function's change of up to {share}% of A's total is ignored; --min-change 0 counts all."
+        )?;
     }
     Ok(())
 }

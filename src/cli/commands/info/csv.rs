@@ -23,11 +23,43 @@ pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
         csv.end_record()
     };
     let experiment = &report.run.experiment;
-    record("format", experiment.origin.format, NONE, "", NONE, &experiment.origin.title)?;
-    record("count", "contexts", experiment.tree.count() as f64, "", NONE, "")?;
-    record("count", "ranks", experiment.ranks.len() as f64, "", NONE, "")?;
+    record(
+        "format",
+        experiment.origin.format,
+        NONE,
+        "",
+        NONE,
+        &experiment.origin.title,
+    )?;
+    record(
+        "count",
+        "contexts",
+        experiment.tree.count() as f64,
+        "",
+        NONE,
+        "",
+    )?;
+    record(
+        "count",
+        "ranks",
+        experiment.ranks.len() as f64,
+        "",
+        NONE,
+        "",
+    )?;
     for (position, label) in experiment.origin.runs.iter().enumerate() {
-        record("run", label, position as f64, "", NONE, if position == experiment.origin.run { "open" } else { "" })?;
+        record(
+            "run",
+            label,
+            position as f64,
+            "",
+            NONE,
+            if position == experiment.origin.run {
+                "open"
+            } else {
+                ""
+            },
+        )?;
     }
     for total in &report.totals {
         record(
@@ -36,7 +68,11 @@ pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
             total.value,
             &total.metric.unit,
             NONE,
-            total.unavailable.as_deref().or(total.bound.map(Bound::name)).unwrap_or(""),
+            total
+                .unavailable
+                .as_deref()
+                .or(total.bound.map(Bound::name))
+                .unwrap_or(""),
         )?;
     }
     if let Some((metric, functions)) = report.functions.as_deref() {
@@ -65,12 +101,37 @@ pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
     }
     if let Some(times) = &report.times {
         for share in times.shares.made().into_iter().flatten() {
-            record("share", share.activity.name(), share.value, &times.metric.unit, share.share, &times.metric.name)?;
+            record(
+                "share",
+                share.activity.name(),
+                share.value,
+                &times.metric.unit,
+                share.share,
+                &times.metric.name,
+            )?;
         }
         if let Some(found) = times.efficiency.made() {
-            let note = if found.is_hybrid { "master threads only" } else { "" };
-            record("efficiency", "load_balance", found.load_balance, "", NONE, note)?;
-            record("efficiency", "communication", found.communication, "", NONE, note)?;
+            let note = if found.is_hybrid {
+                "master threads only"
+            } else {
+                ""
+            };
+            record(
+                "efficiency",
+                "load_balance",
+                found.load_balance,
+                "",
+                NONE,
+                note,
+            )?;
+            record(
+                "efficiency",
+                "communication",
+                found.communication,
+                "",
+                NONE,
+                note,
+            )?;
             record("efficiency", "parallel", found.parallel, "", NONE, note)?;
         }
         for (finding, obstacle) in times.left_out() {
@@ -78,9 +139,19 @@ pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
         }
     }
     for wait in report.waits.iter().flat_map(|waits| waits.iter()) {
-        record("wait", &wait.name, wait.seconds, "s", wait.share, &describe_place(wait))?;
+        record(
+            "wait",
+            &wait.name,
+            wait.seconds,
+            "s",
+            wait.share,
+            &describe_place(wait),
+        )?;
     }
-    report.warnings.iter().try_for_each(|warning| record("warning", "", NONE, "", NONE, warning))?;
+    report
+        .warnings
+        .iter()
+        .try_for_each(|warning| record("warning", "", NONE, "", NONE, warning))?;
     csv.finish()
 }
 

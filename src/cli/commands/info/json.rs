@@ -11,9 +11,16 @@ use crate::model::RankTable;
 pub fn document(report: &Report<'_>) -> Value {
     let experiment = &report.run.experiment;
     let origin = &experiment.origin;
-    let events = origin.events.map(|count| ("Events".to_owned(), count.to_string()));
-    let facts: Map<String, Value> =
-        origin.facts.iter().cloned().chain(events).map(|(label, text)| (label, text.into())).collect();
+    let events = origin
+        .events
+        .map(|count| ("Events".to_owned(), count.to_string()));
+    let facts: Map<String, Value> = origin
+        .facts
+        .iter()
+        .cloned()
+        .chain(events)
+        .map(|(label, text)| (label, text.into()))
+        .collect();
     json!({
         "format": origin.format,
         "title": origin.title,
@@ -41,7 +48,8 @@ fn with_note(mut entry: Value, bound: Option<Bound>) -> Value {
 }
 
 fn metric(report: &Report<'_>, total: &Total<'_>) -> Value {
-    let mut entry = json!({"name": total.metric.name, "unit": total.metric.unit, "total": total.value});
+    let mut entry =
+        json!({"name": total.metric.name, "unit": total.metric.unit, "total": total.value});
     if let Some(parent) = total.metric.parent {
         entry["parent"] = report.run.experiment.metric(parent).name.as_str().into();
     }
@@ -54,13 +62,20 @@ fn metric(report: &Report<'_>, total: &Total<'_>) -> Value {
 fn overview(report: &Report<'_>) -> Value {
     let functions = report.functions.as_deref();
     let times = report.times.as_deref();
-    let reason = |(finding, obstacle): (&str, Obstacle)| (finding.to_owned(), json!(obstacle.sentence()));
+    let reason =
+        |(finding, obstacle): (&str, Obstacle)| (finding.to_owned(), json!(obstacle.sentence()));
     let hot = |hot: &HotFunction| {
-        with_note(json!({"name": hot.place.name, "exclusive": hot.value, "share": hot.share}), hot.bound)
+        with_note(
+            json!({"name": hot.place.name, "exclusive": hot.value, "share": hot.share}),
+            hot.bound,
+        )
     };
     let share = |share: &Share| (share.activity.name().to_owned(), json!(share.share));
     let imbalance = |found: &Imbalance| {
-        with_note(imbalance(found, &report.run.experiment.ranks), found.statistics.bound(Statistic::Lost))
+        with_note(
+            imbalance(found, &report.run.experiment.ranks),
+            found.statistics.bound(Statistic::Lost),
+        )
     };
     json!({
         "metric": functions.map(|(metric, _)| &metric.name),

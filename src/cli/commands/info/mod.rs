@@ -34,19 +34,36 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let runs = session.open(&study)?;
     let run = &runs.runs[0];
     let warnings = run.experiment.warnings.clone();
-    let mut report =
-        Report { study: &study, run, totals: Vec::new(), functions: None, times: None, waits: None, warnings };
+    let mut report = Report {
+        study: &study,
+        run,
+        totals: Vec::new(),
+        functions: None,
+        times: None,
+        waits: None,
+        warnings,
+    };
     if !arguments.study.metrics.is_empty() || !run.experiment.metrics.is_empty() {
         let metric = arguments.study.first_metric(&runs)?.metric.name.clone();
-        report.functions = report.ask(session, &FunctionFindings { study: study.clone(), metric });
+        report.functions = report.ask(
+            session,
+            &FunctionFindings {
+                study: study.clone(),
+                metric,
+            },
+        );
     }
     report.add_totals(session)?;
     report.times = report.ask(session, &TimeFindings(study.clone()));
     report.waits = report.ask(session, &WaitFindings(study.clone()));
-    report.warnings.extend(run.whole.origin.late_warnings.so_far());
+    report
+        .warnings
+        .extend(run.whole.origin.late_warnings.so_far());
     session.print(|out| match arguments.format {
         Format::Text => text::write(&report, out),
         Format::Csv => csv::write(&report, out),
-        Format::Json => out.json(&json::document(&report)).and_then(|()| out.put("\n")),
+        Format::Json => out
+            .json(&json::document(&report))
+            .and_then(|()| out.put("\n")),
     })
 }

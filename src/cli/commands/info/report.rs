@@ -45,14 +45,26 @@ impl Report<'_> {
                     (f64::NAN, Some(error.cause().to_owned()))
                 }
             };
-            let bound = if value.is_nan() { None } else { run.bound_of_total(Measure::inclusive(id)) };
-            self.totals.push(Total { metric, value, bound, unavailable });
+            let bound = if value.is_nan() {
+                None
+            } else {
+                run.bound_of_total(Measure::inclusive(id))
+            };
+            self.totals.push(Total {
+                metric,
+                value,
+                bound,
+                unavailable,
+            });
         }
         Ok(())
     }
 
     pub fn ask<Q: Query>(&mut self, session: &Session, query: &Q) -> Option<Arc<Q::Answer>> {
-        session.get(query).inspect_err(|error| self.warn(session, error.to_string())).ok()
+        session
+            .get(query)
+            .inspect_err(|error| self.warn(session, error.to_string()))
+            .ok()
     }
 
     fn warn(&mut self, session: &Session, warning: String) {

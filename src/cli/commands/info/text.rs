@@ -24,7 +24,11 @@ pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
         write_times(times, out)?;
         write_metric_totals("GPU work", &times.gpu, out)?;
     }
-    write_metric_totals("Waiting", report.waits.as_deref().map_or(&[], |waits| waits), out)?;
+    write_metric_totals(
+        "Waiting",
+        report.waits.as_deref().map_or(&[], |waits| waits),
+        out,
+    )?;
     write_metrics(report, out)
 }
 
@@ -32,10 +36,25 @@ fn write_run(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
     let run = report.run;
     let experiment = &run.experiment;
     let origin = &experiment.origin;
-    let title = if origin.title.is_empty() { &run.label } else { &origin.title };
-    writeln!(out, "{} ({}, {})", printable(title), origin.tool, origin.format)?;
+    let title = if origin.title.is_empty() {
+        &run.label
+    } else {
+        &origin.title
+    };
+    writeln!(
+        out,
+        "{} ({}, {})",
+        printable(title),
+        origin.tool,
+        origin.format
+    )?;
     let mut shape = vec![STYLE.counted(experiment.tree.count(), "context")];
-    shape.extend(report.times.iter().flat_map(|times| overview_words::describe_shape(times.shape, STYLE)));
+    shape.extend(
+        report
+            .times
+            .iter()
+            .flat_map(|times| overview_words::describe_shape(times.shape, STYLE)),
+    );
     shape.extend(overview_words::describe_trace(&run.whole, STYLE));
     writeln!(out, "{}", shape.join(", "))?;
     writeln!(out, "Ranks: {}", printable(&list_ranks(&experiment.ranks)))?;
@@ -47,7 +66,12 @@ fn write_run(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
         writeln!(out, "\nRuns (choose one with --run)")?;
     }
     for (position, label) in origin.runs.iter().enumerate() {
-        writeln!(out, "{} {position}  {}", if position == origin.run { "*" } else { " " }, printable(label))?;
+        writeln!(
+            out,
+            "{} {position}  {}",
+            if position == origin.run { "*" } else { " " },
+            printable(label)
+        )?;
     }
     Ok(())
 }
@@ -64,11 +88,19 @@ fn list_ranks(ranks: &RankTable) -> String {
         text += &ranks.label(rank);
         text += if is_last { "" } else { ", " };
     }
-    if ranks.is_empty() { "no per-rank values".into() } else { text }
+    if ranks.is_empty() {
+        "no per-rank values".into()
+    } else {
+        text
+    }
 }
 
 fn share_text(share: f64) -> String {
-    if share.is_nan() { String::new() } else { STYLE.percent(share) }
+    if share.is_nan() {
+        String::new()
+    } else {
+        STYLE.percent(share)
+    }
 }
 
 fn write_note(note: Option<String>, out: &mut Sink<'_>) -> Result<()> {
@@ -79,15 +111,26 @@ fn write_hottest(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> 
     writeln!(out, "\nHottest functions, by exclusive cost")?;
     let hottest = &functions.hottest;
     if !hottest.is_empty() {
-        let format = NumberFormat::new(&metric.unit, largest(hottest.iter().map(|hot| hot.value))).styled(STYLE);
+        let format = NumberFormat::new(&metric.unit, largest(hottest.iter().map(|hot| hot.value)))
+            .styled(STYLE);
         TextTable::default()
             .column(
                 format.header(metric.title()),
                 Align::Right,
-                hottest.iter().map(|hot| STYLE.bounded(format.value(hot.value), hot.bound)),
+                hottest
+                    .iter()
+                    .map(|hot| STYLE.bounded(format.value(hot.value), hot.bound)),
             )
-            .column("", Align::Right, hottest.iter().map(|hot| share_text(hot.share)))
-            .column("Function", Align::Left, hottest.iter().map(|hot| hot.place.short_name.clone()))
+            .column(
+                "",
+                Align::Right,
+                hottest.iter().map(|hot| share_text(hot.share)),
+            )
+            .column(
+                "Function",
+                Align::Left,
+                hottest.iter().map(|hot| hot.place.short_name.clone()),
+            )
             .write(out)?;
     }
     write_note(overview_words::hottest_note(functions, STYLE), out)
@@ -103,14 +146,21 @@ fn write_imbalances(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) 
         } else {
             format!(
                 " loses {}",
-                STYLE.bounded(STYLE.quantity(lost, &metric.unit), found.statistics.bound(Statistic::Lost))
+                STYLE.bounded(
+                    STYLE.quantity(lost, &metric.unit),
+                    found.statistics.bound(Statistic::Lost)
+                )
             )
         };
         writeln!(
             out,
             "{}{loses}\n  {}",
             printable(name),
-            printable(&overview_words::describe_imbalance(found, &metric.unit, STYLE))
+            printable(&overview_words::describe_imbalance(
+                found,
+                &metric.unit,
+                STYLE
+            ))
         )?;
     }
     write_note(overview_words::imbalance_note(functions, STYLE), out)
@@ -123,13 +173,33 @@ fn write_times(times: &Times, out: &mut Sink<'_>) -> Result<()> {
     }
     if let Some(shares) = times.shares.made() {
         writeln!(out, "\nWhere it goes")?;
-        let format = NumberFormat::new(&metric.unit, largest(shares.iter().map(|share| share.value))).styled(STYLE);
-        let largest =
-            shares.iter().map(|share| share.largest.as_ref().map_or(String::new(), |place| place.short_name.clone()));
+        let format = NumberFormat::new(
+            &metric.unit,
+            largest(shares.iter().map(|share| share.value)),
+        )
+        .styled(STYLE);
+        let largest = shares.iter().map(|share| {
+            share
+                .largest
+                .as_ref()
+                .map_or(String::new(), |place| place.short_name.clone())
+        });
         TextTable::default()
-            .column(format.header(metric.title()), Align::Right, shares.iter().map(|share| format.value(share.value)))
-            .column("", Align::Right, shares.iter().map(|share| share_text(share.share)))
-            .column("In", Align::Left, shares.iter().map(|share| share.activity.title().to_owned()))
+            .column(
+                format.header(metric.title()),
+                Align::Right,
+                shares.iter().map(|share| format.value(share.value)),
+            )
+            .column(
+                "",
+                Align::Right,
+                shares.iter().map(|share| share_text(share.share)),
+            )
+            .column(
+                "In",
+                Align::Left,
+                shares.iter().map(|share| share.activity.title().to_owned()),
+            )
             .column("Largest", Align::Left, largest)
             .write(out)?;
     }
@@ -141,7 +211,11 @@ fn write_times(times: &Times, out: &mut Sink<'_>) -> Result<()> {
         for (title, _, value) in overview_words::efficiencies(efficiency) {
             writeln!(out, "{:>6}  {title}", STYLE.percent(value))?;
         }
-        writeln!(out, "{}", overview_words::describe_efficiency(efficiency, &metric.unit, STYLE))?;
+        writeln!(
+            out,
+            "{}",
+            overview_words::describe_efficiency(efficiency, &metric.unit, STYLE)
+        )?;
     }
     Ok(())
 }
@@ -151,12 +225,31 @@ fn write_metric_totals(title: &str, totals: &[MetricTotal], out: &mut Sink<'_>) 
         return Ok(());
     }
     writeln!(out, "\n{title}")?;
-    let format = NumberFormat::new("s", largest(totals.iter().map(|total| total.seconds))).styled(STYLE);
+    let format =
+        NumberFormat::new("s", largest(totals.iter().map(|total| total.seconds))).styled(STYLE);
     TextTable::default()
-        .column(format.header("Time"), Align::Right, totals.iter().map(|total| format.value(total.seconds)))
-        .column("", Align::Right, totals.iter().map(|total| share_text(total.share)))
-        .column("Kind", Align::Left, totals.iter().map(|total| total.title.clone()))
-        .column("Largest", Align::Left, totals.iter().map(|total| overview_words::describe_largest(total, STYLE)))
+        .column(
+            format.header("Time"),
+            Align::Right,
+            totals.iter().map(|total| format.value(total.seconds)),
+        )
+        .column(
+            "",
+            Align::Right,
+            totals.iter().map(|total| share_text(total.share)),
+        )
+        .column(
+            "Kind",
+            Align::Left,
+            totals.iter().map(|total| total.title.clone()),
+        )
+        .column(
+            "Largest",
+            Align::Left,
+            totals
+                .iter()
+                .map(|total| overview_words::describe_largest(total, STYLE)),
+        )
         .write(out)
 }
 
@@ -167,35 +260,59 @@ fn write_metrics(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
         return writeln!(out, "\nThe run has no metrics.");
     }
     let indented = |total: &Total<'_>| {
-        let depth =
-            std::iter::successors(total.metric.parent, |&parent| experiment.metric(parent).parent).take(12).count();
+        let depth = std::iter::successors(total.metric.parent, |&parent| {
+            experiment.metric(parent).parent
+        })
+        .take(12)
+        .count();
         format!("{}{}", "  ".repeat(depth), total.metric.name)
     };
     let note = |total: &Total<'_>| match (&total.unavailable, &total.metric.title) {
         (Some(reason), _) => format!("unavailable: {reason}"),
-        (None, title) if total.metric.over_launches == Some(OverLaunches::Mean) => {
-            title.as_ref().map_or("Per launch".into(), |title| format!("{title}, per launch"))
-        }
+        (None, title) if total.metric.over_launches == Some(OverLaunches::Mean) => title
+            .as_ref()
+            .map_or("Per launch".into(), |title| format!("{title}, per launch")),
         (None, title) => title.clone().unwrap_or_default(),
     };
     let is_empty = |total: &Total<'_>| matches!(total.metric.content, Content::Empty);
-    let (empty, shown): (Vec<_>, Vec<_>) = report.totals.iter().enumerate().partition(|(_, total)| is_empty(total));
+    let (empty, shown): (Vec<_>, Vec<_>) = report
+        .totals
+        .iter()
+        .enumerate()
+        .partition(|(_, total)| is_empty(total));
     let is_raw = |total: &Total<'_>| total.metric.over_launches == Some(OverLaunches::Sum);
     let (raw, shown): (Vec<_>, Vec<_>) = shown.into_iter().partition(|(_, total)| is_raw(total));
     writeln!(out, "\nMetrics")?;
     TextTable::default()
-        .column("", Align::Right, shown.iter().map(|(position, _)| format!("${position}")))
-        .column("Name", Align::Left, shown.iter().map(|(_, total)| indented(total)))
+        .column(
+            "",
+            Align::Right,
+            shown.iter().map(|(position, _)| format!("${position}")),
+        )
+        .column(
+            "Name",
+            Align::Left,
+            shown.iter().map(|(_, total)| indented(total)),
+        )
         .column(
             "Total",
             Align::Right,
-            shown.iter().map(|(_, total)| STYLE.bounded(STYLE.quantity(total.value, &total.metric.unit), total.bound)),
+            shown.iter().map(|(_, total)| {
+                STYLE.bounded(STYLE.quantity(total.value, &total.metric.unit), total.bound)
+            }),
         )
         .column("", Align::Left, shown.iter().map(|(_, total)| note(total)))
         .write(out)?;
-    for (what, count) in [("Zero everywhere", empty.len()), ("Summed over launches", raw.len())] {
+    for (what, count) in [
+        ("Zero everywhere", empty.len()),
+        ("Summed over launches", raw.len()),
+    ] {
         if count > 0 {
-            writeln!(out, "{what}, and listed only in CSV and JSON: {}.", STYLE.counted(count, "metric"))?;
+            writeln!(
+                out,
+                "{what}, and listed only in CSV and JSON: {}.",
+                STYLE.counted(count, "metric")
+            )?;
         }
     }
     Ok(())

@@ -51,7 +51,8 @@ impl Words {
         let given: Vec<&str> = self.0.iter().filter_map(|word| option_name(word)).collect();
         let mut is_kept = true;
         self.0.iter().map(String::as_str).filter(move |word| {
-            is_kept = option_name(word).map_or(is_kept, |option| affects_plot(self.1, option, &given));
+            is_kept =
+                option_name(word).map_or(is_kept, |option| affects_plot(self.1, option, &given));
             is_kept
         })
     }
@@ -62,7 +63,10 @@ fn option_name(word: &str) -> Option<&str> {
 }
 
 fn word(value: &impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    value
+        .to_possible_value()
+        .map(|value| value.get_name().to_owned())
+        .unwrap_or_default()
 }
 
 /// The arguments that say what a plot shows.
@@ -86,7 +90,10 @@ impl Query for PlotWords {
         study_words(&plot.study, &table, &mut words);
         let formulas = &plot.study.formulas;
         let plotted = formulas.iter().find(|formula| formula.name == plot.metric);
-        for Formula { name, text } in plotted.iter().flat_map(|it| with_inputs(it, formulas, &table.prepared.metrics)) {
+        for Formula { name, text } in plotted
+            .iter()
+            .flat_map(|it| with_inputs(it, formulas, &table.prepared.metrics))
+        {
             words.option("derive", Some(format!("{name}={text}")));
         }
         Ok(words)
@@ -98,7 +105,10 @@ pub fn command_line(plot: &Words, setup: &Setup, output: &Path) -> Result<String
     let mut words = plot.clone();
     setup_words(setup, &mut words);
     let output = absolute(output)?;
-    let all = ["rankscope", "plot"].into_iter().chain(words.effective()).chain(["-o", &output]);
+    let all = ["rankscope", "plot"]
+        .into_iter()
+        .chain(words.effective())
+        .chain(["-o", &output]);
     shlex::try_join(all).map_err(|_| Error::new("a name holds a character that no command can"))
 }
 
@@ -113,32 +123,67 @@ fn absolute(path: &Path) -> Result<String> {
 
 /// An id would name another row in the next measurement, and a path names the same one or none.
 fn row_words(plot: &Plot, words: &mut Words, engine: &Engine, progress: &Progress) -> Result<()> {
-    let paths = engine.get(&PathsOf { study: plot.study.clone(), rows: vec![(plot.view, plot.row)] }, progress)?;
-    words.option("row", paths.iter().flatten().find(|path| !path.steps.is_empty()));
+    let paths = engine.get(
+        &PathsOf {
+            study: plot.study.clone(),
+            rows: vec![(plot.view, plot.row)],
+        },
+        progress,
+    )?;
+    words.option(
+        "row",
+        paths.iter().flatten().find(|path| !path.steps.is_empty()),
+    );
     Ok(())
 }
 
 fn content_words(plot: &Plot, words: &mut Words) {
-    words.choice("group", Some(plot.grouping).filter(|&grouping| grouping != Grouping::Rank));
+    words.choice(
+        "group",
+        Some(plot.grouping).filter(|&grouping| grouping != Grouping::Rank),
+    );
     words.option("bins", plot.bins);
     words.choice("map", plot.map);
     words.option("top", plot.top);
-    words.flag("inverted", plot.kind == PlotKind::Flame && plot.view == ViewKind::BottomUp);
-    words.option("highlight", Some(&plot.highlight).filter(|text| !text.is_empty()));
+    words.flag(
+        "inverted",
+        plot.kind == PlotKind::Flame && plot.view == ViewKind::BottomUp,
+    );
+    words.option(
+        "highlight",
+        Some(&plot.highlight).filter(|text| !text.is_empty()),
+    );
     words.choice("traffic", plot.traffic);
-    words.choice("amount", Some(plot.amount).filter(|&amount| amount != Default::default()));
+    words.choice(
+        "amount",
+        Some(plot.amount).filter(|&amount| amount != Default::default()),
+    );
     words.option("only", plot.only_run);
     words.option("depth", plot.timeline.depth);
     words.option("unfold", plot.timeline.unfold.as_ref());
-    plot.timeline.counters.iter().for_each(|name| words.option("counter", Some(name)));
-    plot.timeline.without.iter().for_each(|&layer| words.choice("without", Some(layer)));
+    plot.timeline
+        .counters
+        .iter()
+        .for_each(|name| words.option("counter", Some(name)));
+    plot.timeline
+        .without
+        .iter()
+        .for_each(|&layer| words.choice("without", Some(layer)));
 }
 
 fn study_words(study: &Study, table: &Table, words: &mut Words) {
     if study.runs.iter().any(|source| source.run.is_some()) {
-        table.runs().iter().for_each(|run| words.option("run", Some(run.whole.origin.run)));
+        table
+            .runs()
+            .iter()
+            .for_each(|run| words.option("run", Some(run.whole.origin.run)));
     }
-    words.option("time", study.time.map(|range| format!("{}..{}", range.from, range.to)));
+    words.option(
+        "time",
+        study
+            .time
+            .map(|range| format!("{}..{}", range.from, range.to)),
+    );
     words.option("ranks", study.ranks.positions.as_ref());
     words.option("process", study.ranks.processes.as_ref());
     words.option("thread", study.ranks.threads.as_ref());
@@ -146,7 +191,10 @@ fn study_words(study: &Study, table: &Table, words: &mut Words) {
     words.flag("per-process", study.per_process);
     if let Some(scaling) = &table.prepared.scaling {
         words.flag(scaling.kind.name(), true);
-        let is_corrected = study.scaling.as_ref().is_some_and(|choice| !choice.workers.is_empty());
+        let is_corrected = study
+            .scaling
+            .as_ref()
+            .is_some_and(|choice| !choice.workers.is_empty());
         let counts: Vec<String> = scaling.workers.iter().map(usize::to_string).collect();
         words.option("workers", is_corrected.then(|| counts.join(",")));
     }
@@ -157,13 +205,22 @@ fn study_words(study: &Study, table: &Table, words: &mut Words) {
             Hide::Callees => "hide-callees",
         };
         words.option(name, Some(&filter.pattern));
-        words.option("literal", Some(&filter.pattern).filter(|pattern| filter.literal && pattern.contains(['*', '?'])));
+        words.option(
+            "literal",
+            Some(&filter.pattern).filter(|pattern| filter.literal && pattern.contains(['*', '?'])),
+        );
     }
-    study.metric_pairs.iter().for_each(|[one, other]| words.option("pair", Some(format!("{one}={other}"))));
+    study
+        .metric_pairs
+        .iter()
+        .for_each(|[one, other]| words.option("pair", Some(format!("{one}={other}"))));
 }
 
 fn setup_words(setup: &Setup, words: &mut Words) {
-    words.choice("size", Some(setup.size).filter(|&size| size != Size::default()));
+    words.choice(
+        "size",
+        Some(setup.size).filter(|&size| size != Size::default()),
+    );
     words.option("width", setup.width);
     words.option("height", setup.height);
     words.option("font-size", setup.font_size);

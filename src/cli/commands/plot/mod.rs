@@ -107,16 +107,34 @@ struct Content {
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     // A wrong name is reported before a long read, and before any other file is written.
-    arguments.output.iter().try_for_each(|path| Format::of(path).map(drop))?;
+    arguments
+        .output
+        .iter()
+        .try_for_each(|path| Format::of(path).map(drop))?;
     let about_input = |error: Error| error.about(&arguments.paths[0]);
-    let (plot, look) = (arguments.plot(session).map_err(about_input)?, arguments.setup.look(arguments.kind));
-    if matches!(plot.kind, PlotKind::Ranks | PlotKind::Sorted | PlotKind::Histogram)
-        && let Body::Other(_) = session.get(&RankPlotOf(plot.clone())).map_err(about_input)?.body
+    let (plot, look) = (
+        arguments.plot(session).map_err(about_input)?,
+        arguments.setup.look(arguments.kind),
+    );
+    if matches!(
+        plot.kind,
+        PlotKind::Ranks | PlotKind::Sorted | PlotKind::Histogram
+    ) && let Body::Other(_) = session
+        .get(&RankPlotOf(plot.clone()))
+        .map_err(about_input)?
+        .body
     {
-        session.warn("this row has no value for each rank, so the figure is the band of what is known");
+        session.warn(
+            "this row has no value for each rank, so the figure is the band of what is known",
+        );
     }
     for path in &arguments.output {
-        let export = Export { plot: plot.clone(), look: look.clone(), dpi: arguments.setup.dpi, path: path.clone() };
+        let export = Export {
+            plot: plot.clone(),
+            look: look.clone(),
+            dpi: arguments.setup.dpi,
+            path: path.clone(),
+        };
         session
             .get(&export)
             .map_err(about_input)?
@@ -133,7 +151,11 @@ impl Arguments {
         let runs = session.open(&study)?;
         let metric = self.study.first_metric(&runs)?.metric.name.clone();
         let (mut view, mut row) = *session.get(&FindRow(study.clone(), self.row.target()))?;
-        let flame_view = if content.inverted { ViewKind::BottomUp } else { ViewKind::TopDown };
+        let flame_view = if content.inverted {
+            ViewKind::BottomUp
+        } else {
+            ViewKind::TopDown
+        };
         if self.kind == PlotKind::Flame && view != flame_view {
             if !row.is_root() {
                 row = *session.get(&Counterpart {

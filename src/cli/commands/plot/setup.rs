@@ -79,16 +79,23 @@ impl Setup {
     pub fn look(&self, kind: PlotKind) -> Look {
         let preset = Look::print(self.size);
         Look {
-            width: self.width.map_or(preset.width, |width| width * POINTS_PER_MM),
-            height: self.height.map_or(preset.height, |height| height * POINTS_PER_MM),
+            width: self
+                .width
+                .map_or(preset.width, |width| width * POINTS_PER_MM),
+            height: self
+                .height
+                .map_or(preset.height, |height| height * POINTS_PER_MM),
             fits_height: preset.fits_height && self.height.is_none(),
             font_size: self.font_size.unwrap_or(preset.font_size),
             title: self.title.clone(),
             x_label: self.x_label.clone(),
             y_label: self.y_label.clone(),
             log: self.log,
-            zoom: [0, 1]
-                .map(|axis| [self.x_zoom, self.y_zoom][axis].filter(|_| kind.zooms()[axis]).unwrap_or_default()),
+            zoom: [0, 1].map(|axis| {
+                [self.x_zoom, self.y_zoom][axis]
+                    .filter(|_| kind.zooms()[axis])
+                    .unwrap_or_default()
+            }),
             ..preset
         }
     }
@@ -99,5 +106,11 @@ fn within<T: std::str::FromStr + PartialOrd + std::fmt::Display>(
     range: RangeInclusive<T>,
 ) -> Result<T, String> {
     let number = text.parse().ok().filter(|number| range.contains(number));
-    number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+    number.ok_or_else(|| {
+        format!(
+            "expected a number from {} to {}",
+            range.start(),
+            range.end()
+        )
+    })
 }

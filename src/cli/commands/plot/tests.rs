@@ -22,19 +22,44 @@ use crate::protocol::study::ScalingChoice;
 
 /// Gives the command, and the study that it describes.
 fn remake(plot: &Plot, setup: &Setup, session: &Session) -> (String, Study) {
-    let line = command_line(&session.get(&PlotWords(plot.clone())).unwrap(), setup, "/a b/it's.svg".as_ref()).unwrap();
+    let line = command_line(
+        &session.get(&PlotWords(plot.clone())).unwrap(),
+        setup,
+        "/a b/it's.svg".as_ref(),
+    )
+    .unwrap();
     let matches = Cli::command().get_matches_from(shlex::split(&line).unwrap());
-    assert_eq!(effect::warning(&Cli::command(), &matches, &|_| true), None, "{line}");
-    let Some(Command::Plot(arguments)) = Cli::from_arg_matches(&matches).unwrap().command else { panic!("{line}") };
-    let [x_zoom, y_zoom] = [0, 1].map(|axis| [setup.x_zoom, setup.y_zoom][axis].filter(|_| plot.kind.zooms()[axis]));
-    let effective = Setup { log: setup.log && plot.kind.has_log(), x_zoom, y_zoom, ..setup.clone() };
-    assert_eq!((&arguments.setup, &arguments.output[..]), (&effective, &["/a b/it's.svg".into()][..]));
+    assert_eq!(
+        effect::warning(&Cli::command(), &matches, &|_| true),
+        None,
+        "{line}"
+    );
+    let Some(Command::Plot(arguments)) = Cli::from_arg_matches(&matches).unwrap().command else {
+        panic!("{line}")
+    };
+    let [x_zoom, y_zoom] =
+        [0, 1].map(|axis| [setup.x_zoom, setup.y_zoom][axis].filter(|_| plot.kind.zooms()[axis]));
+    let effective = Setup {
+        log: setup.log && plot.kind.has_log(),
+        x_zoom,
+        y_zoom,
+        ..setup.clone()
+    };
+    assert_eq!(
+        (&arguments.setup, &arguments.output[..]),
+        (&effective, &["/a b/it's.svg".into()][..])
+    );
     let drawn = |plot: &Plot, setup: &Setup| {
         let figure = plot.figure(&setup.look(plot.kind), &session.engine, &session.progress)?;
-        Ok::<_, Error>(crate::figure::file::svg(&plot.scene(&*figure, &setup.look(plot.kind))))
+        Ok::<_, Error>(crate::figure::file::svg(
+            &plot.scene(&*figure, &setup.look(plot.kind)),
+        ))
     };
     let remade = arguments.plot(session).unwrap();
-    assert!(drawn(&remade, &arguments.setup) == drawn(plot, setup), "{line}");
+    assert!(
+        drawn(&remade, &arguments.setup) == drawn(plot, setup),
+        "{line}"
+    );
     (line, remade.study)
 }
 
@@ -49,8 +74,15 @@ fn any_row_of_any_view_is_remade_with_all_that_restricts_it() {
     let (folder, session) = (tempfile::tempdir().unwrap(), Session::new(Access::Auto));
     let mut study = Study::of(crate::demo::write(folder.path()).unwrap());
     study.ranks.processes = "0-2".parse().ok();
-    study.filters.push(Filter { pattern: "-f(char*)".into(), hide: Hide::RowAndCallees, literal: true });
-    study.formulas.push(Formula { name: "twice".into(), text: "2 * $0".into() });
+    study.filters.push(Filter {
+        pattern: "-f(char*)".into(),
+        hide: Hide::RowAndCallees,
+        literal: true,
+    });
+    study.formulas.push(Formula {
+        name: "twice".into(),
+        text: "2 * $0".into(),
+    });
     let setup = Setup {
         size: Size::Wide,
         height: Some(70.5),
@@ -61,14 +93,22 @@ fn any_row_of_any_view_is_remade_with_all_that_restricts_it() {
     };
 
     let mut lines = String::new();
-    for view in
-        [ViewKind::TopDown, ViewKind::BottomUp, ViewKind::Flat(FlatLevel::Function), ViewKind::Flat(FlatLevel::Module)]
-    {
+    for view in [
+        ViewKind::TopDown,
+        ViewKind::BottomUp,
+        ViewKind::Flat(FlatLevel::Function),
+        ViewKind::Flat(FlatLevel::Module),
+    ] {
         let table = session.get(&TableOf(study.clone(), view)).unwrap();
         let last_child = |&row: &RowId| table.rows.children(row).unwrap().pop();
         for row in std::iter::successors(Some(RowId::ROOT), last_child).take(4) {
-            let plot =
-                Plot { study: study.clone(), view, row: table.key(row), metric: "twice".into(), ..Plot::default() };
+            let plot = Plot {
+                study: study.clone(),
+                view,
+                row: table.key(row),
+                metric: "twice".into(),
+                ..Plot::default()
+            };
             let histogram = Plot {
                 kind: PlotKind::Histogram,
                 scope: Scope::Exclusive,
@@ -79,28 +119,71 @@ fn any_row_of_any_view_is_remade_with_all_that_restricts_it() {
             };
             lines += &assert_remade(&histogram, &setup, &session);
             if !matches!(view, ViewKind::Flat(_)) {
-                assert_remade(&Plot { kind: PlotKind::Flame, highlight: "mpi".into(), ..plot }, &setup, &session);
+                assert_remade(
+                    &Plot {
+                        kind: PlotKind::Flame,
+                        highlight: "mpi".into(),
+                        ..plot
+                    },
+                    &setup,
+                    &session,
+                );
             }
         }
     }
-    assert!(["top-down:", "bottom-up:", "functions:", "modules:"].iter().all(|view| lines.contains(view)), "{lines}");
+    assert!(
+        ["top-down:", "bottom-up:", "functions:", "modules:"]
+            .iter()
+            .all(|view| lines.contains(view)),
+        "{lines}"
+    );
 }
 
 #[test]
 fn the_options_that_are_left_out_as_having_no_effect_change_no_kind_of_figure() {
     let (folder, session) = (tempfile::tempdir().unwrap(), Session::new(Access::Auto));
     let pair = crate::demo::write(folder.path()).unwrap();
-    for &kind in PlotKind::value_variants().iter().filter(|&&kind| kind != PlotKind::Iterations) {
+    for &kind in PlotKind::value_variants()
+        .iter()
+        .filter(|&&kind| kind != PlotKind::Iterations)
+    {
         let is_traced = matches!(kind, PlotKind::Timeline | PlotKind::Matrix);
-        let mut study = if is_traced { Study::of([folder.path().join(crate::demo::TRACE)]) } else { Study::of(&pair) };
-        study.filters.push(Filter { pattern: "MPI_*".into(), hide: Hide::RowAndCallees, literal: false });
-        study.formulas.push(Formula { name: "twice".into(), text: "2 * $0".into() });
+        let mut study = if is_traced {
+            Study::of([folder.path().join(crate::demo::TRACE)])
+        } else {
+            Study::of(&pair)
+        };
+        study.filters.push(Filter {
+            pattern: "MPI_*".into(),
+            hide: Hide::RowAndCallees,
+            literal: false,
+        });
+        study.formulas.push(Formula {
+            name: "twice".into(),
+            text: "2 * $0".into(),
+        });
         (study.counting, study.per_process) = (Counting::All, true);
-        let workers = study.runs.iter().map(|source| source.id()).zip([2, 8]).collect();
-        let scaled = Study { scaling: Some(ScalingChoice { kind: ScalingKind::Weak, workers }), ..study.clone() };
+        let workers = study
+            .runs
+            .iter()
+            .map(|source| source.id())
+            .zip([2, 8])
+            .collect();
+        let scaled = Study {
+            scaling: Some(ScalingChoice {
+                kind: ScalingKind::Weak,
+                workers,
+            }),
+            ..study.clone()
+        };
         let unscaled = (kind != PlotKind::Scaling).then_some((study, Target::Root));
-        for (study, target) in unscaled.into_iter().chain([(scaled, Target::Function("main".into()))]) {
-            let table = session.get(&TableOf(study.clone(), ViewKind::TopDown)).unwrap();
+        for (study, target) in unscaled
+            .into_iter()
+            .chain([(scaled, Target::Function("main".into()))])
+        {
+            let table = session
+                .get(&TableOf(study.clone(), ViewKind::TopDown))
+                .unwrap();
             let (_, row) = *session.get(&FindRow(study.clone(), target)).unwrap();
             let plot = Plot {
                 kind,
@@ -114,14 +197,25 @@ fn the_options_that_are_left_out_as_having_no_effect_change_no_kind_of_figure() 
                 bins: Some(3),
                 map: Some(MapLayout::Rows),
                 highlight: "-a".into(),
-                timeline: TimelineOptions { depth: Some(1), ..TimelineOptions::default() },
+                timeline: TimelineOptions {
+                    depth: Some(1),
+                    ..TimelineOptions::default()
+                },
                 traffic: Some(TrafficKind::Rma),
                 amount: Amount::Count,
                 ..Plot::default()
             };
-            let setup =
-                Setup { log: true, x_zoom: "0.1..0.6".parse().ok(), y_zoom: "0.5..1".parse().ok(), ..Setup::default() };
-            assert!(plot.figure(&setup.look(plot.kind), &session.engine, &session.progress).is_ok(), "{kind:?}");
+            let setup = Setup {
+                log: true,
+                x_zoom: "0.1..0.6".parse().ok(),
+                y_zoom: "0.5..1".parse().ok(),
+                ..Setup::default()
+            };
+            assert!(
+                plot.figure(&setup.look(plot.kind), &session.engine, &session.progress)
+                    .is_ok(),
+                "{kind:?}"
+            );
             remake(&plot, &setup, &session);
         }
     }

@@ -11,7 +11,9 @@ use crate::formats::otf2::fields::{Fields, UNDEFINED};
 use crate::formats::otf2::local::IdKind;
 use crate::formats::otf2::records::id;
 use crate::model::communication::Operation::{self, *};
-use crate::model::communication::{Collective, Collectives, CommunicatorId, Member, Series, TeamArrival, WindowId};
+use crate::model::communication::{
+    Collective, Collectives, CommunicatorId, Member, Series, TeamArrival, WindowId,
+};
 use crate::model::{Ticks, TraceRowId};
 
 /// In the order of their codes.
@@ -25,7 +27,12 @@ const OPERATIONS: [Operation; 23] = [
 const ROOT_IS_SELF: u32 = UNDEFINED - 1;
 
 impl Recorder<'_> {
-    pub fn record_collective(&mut self, now: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {
+    pub fn record_collective(
+        &mut self,
+        now: Ticks,
+        kind: u8,
+        fields: &mut Fields<'_>,
+    ) -> Option<()> {
         match kind {
             id::COLLECTIVE_BEGIN => self.collective_begin = Some(now),
             id::RMA_COLLECTIVE_BEGIN => self.rma_collective_begin = Some(now),
@@ -36,7 +43,10 @@ impl Recorder<'_> {
     }
 
     fn end_collective(&mut self, end: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {
-        let operation = OPERATIONS.get(usize::from(fields.u8()?)).copied().unwrap_or(Unknown);
+        let operation = OPERATIONS
+            .get(usize::from(fields.u8()?))
+            .copied()
+            .unwrap_or(Unknown);
         let (series, begin) = if kind == id::RMA_COLLECTIVE_END {
             let _sync_level = fields.c32()?;
             let window = WindowId(self.global(IdKind::Window, fields)?);
@@ -47,7 +57,9 @@ impl Recorder<'_> {
         } else {
             let communicator = CommunicatorId(self.global(IdKind::Communicator, fields)?);
             match kind {
-                id::COLLECTIVE_END => (Series::Blocking(communicator), self.collective_begin.take()),
+                id::COLLECTIVE_END => {
+                    (Series::Blocking(communicator), self.collective_begin.take())
+                }
                 _ => (Series::NonBlocking(communicator), None),
             }
         };
@@ -55,12 +67,27 @@ impl Recorder<'_> {
         let sent = fields.c64()?;
         let received = fields.c64()?;
         let start = begin.unwrap_or_else(|| self.call_start(end));
-        let member = Member { row: self.row(), context: self.context(), start, end, sent, received };
+        let member = Member {
+            row: self.row(),
+            context: self.context(),
+            start,
+            end,
+            sent,
+            received,
+        };
         let parts = self.parts.entry(series).or_default();
         let position = parts.len();
-        parts.push(Part { member, operation, root });
+        parts.push(Part {
+            member,
+            operation,
+            root,
+        });
         if kind == id::COLLECTIVE_COMPLETE {
-            self.finish_request(fields.c64()?, end, Finished::Collective { series, position });
+            self.finish_request(
+                fields.c64()?,
+                end,
+                Finished::Collective { series, position },
+            );
         }
         Some(())
     }
@@ -71,7 +98,11 @@ pub fn assemble(archive: &Archive, parts: Vec<FxHashMap<Series, Vec<Part>>>) -> 
     let mut by_series: BTreeMap<Series, BTreeMap<u32, Vec<Part>>> = BTreeMap::new();
     for (of_row, &process) in parts.into_iter().zip(&archive.system.processes) {
         for (series, mut parts) in of_row {
-            let of_process = by_series.entry(series).or_default().entry(process).or_default();
+            let of_process = by_series
+                .entry(series)
+                .or_default()
+                .entry(process)
+                .or_default();
             std::mem::swap(of_process, &mut parts);
             of_process.append(&mut parts);
         }
@@ -83,23 +114,44 @@ pub fn assemble(archive: &Archive, parts: Vec<FxHashMap<Series, Vec<Part>>>) -> 
     Collectives::new(all)
 }
 
-fn add_instances(archive: &Archive, series: Series, by_process: BTreeMap<u32, Vec<Part>>, all: &mut Vec<Collective>) {
+fn add_instances(
+    archive: &Archive,
+    series: Series,
+    by_process: BTreeMap<u32, Vec<Part>>,
+    all: &mut Vec<Collective>,
+) {
     let definitions = &archive.definitions;
     let system = &archive.system;
     let id = match series {
         Series::Blocking(id) | Series::NonBlocking(id) => id.0,
-        Series::Rma(window) => definitions.windows.get(&window.0).map_or(UNDEFINED, |window| window.communicator),
+        Series::Rma(window) => definitions
+            .windows
+            .get(&window.0)
+            .map_or(UNDEFINED, |window| window.communicator),
     };
     let communicator = definitions.communicators.get(&id);
-    let groups = communicator.into_iter().flat_map(|it| [Some(it.group), it.other_group]).flatten();
-    let groups: Vec<_> = groups.filter_map(|group| definitions.groups.get(&group)).collect();
-    let listed: Vec<Option<TraceRowId>> = groups.iter().flat_map(|group| system.members(group)).collect();
-    let ranks: FxHashMap<Option<u32>, usize> =
-        listed.iter().enumerate().map(|(rank, row)| (row.map(|row| system.process(row)), rank)).collect();
+    let groups = communicator
+        .into_iter()
+        .flat_map(|it| [Some(it.group), it.other_group])
+        .flatten();
+    let groups: Vec<_> = groups
+        .filter_map(|group| definitions.groups.get(&group))
+        .collect();
+    let listed: Vec<Option<TraceRowId>> = groups
+        .iter()
+        .flat_map(|group| system.members(group))
+        .collect();
+    let ranks: FxHashMap<Option<u32>, usize> = listed
+        .iter()
+        .enumerate()
+        .map(|(rank, row)| (row.map(|row| system.process(row)), rank))
+        .collect();
     let is_self = matches!(groups[..], [only] if only.is_self);
 
-    let mut lanes: Vec<(Option<usize>, Vec<Part>)> =
-        by_process.into_iter().map(|(process, parts)| (ranks.get(&Some(process)).copied(), parts)).collect();
+    let mut lanes: Vec<(Option<usize>, Vec<Part>)> = by_process
+        .into_iter()
+        .map(|(process, parts)| (ranks.get(&Some(process)).copied(), parts))
+        .collect();
     lanes.sort_by_key(|&(rank, _)| rank);
     for (_, parts) in &mut lanes {
         match series {
@@ -107,7 +159,8 @@ fn add_instances(archive: &Archive, series: Series, by_process: BTreeMap<u32, Ve
             _ => parts.sort_by_key(|part| part.member.end),
         }
     }
-    let has_every_process = is_self || lanes.len() == ranks.len() && lanes.iter().all(|(rank, _)| rank.is_some());
+    let has_every_process =
+        is_self || lanes.len() == ranks.len() && lanes.iter().all(|(rank, _)| rank.is_some());
     let root_of = |part: &Part| match part.root {
         ROOT_IS_SELF => Some(system.main_row(part.member.row)),
         root if root >= ROOT_IS_SELF - 1 => None,
@@ -118,7 +171,9 @@ fn add_instances(archive: &Archive, series: Series, by_process: BTreeMap<u32, Ve
         for nth in 0.. {
             remaining.retain(|parts| nth < parts.len());
             let parts = remaining.iter().map(|parts| &parts[nth]);
-            let Some(operation) = parts.clone().next().map(|part| part.operation) else { break };
+            let Some(operation) = parts.clone().next().map(|part| part.operation) else {
+                break;
+            };
             all.push(Collective {
                 series,
                 operation,
@@ -136,10 +191,17 @@ fn add_instances(archive: &Archive, series: Series, by_process: BTreeMap<u32, Ve
 pub fn team_barriers(recorders: &mut [Recorder<'_>]) -> Vec<Vec<TeamArrival>> {
     let mut barriers = Vec::new();
     for threads in recorders.chunk_by_mut(|a, b| a.log.process == b.log.process) {
-        let mut arrivals: Vec<_> = threads.iter_mut().flat_map(|it| std::mem::take(&mut it.arrivals)).collect();
+        let mut arrivals: Vec<_> = threads
+            .iter_mut()
+            .flat_map(|it| std::mem::take(&mut it.arrivals))
+            .collect();
         arrivals.sort_by_key(|&(id, _)| id);
-        let instances = arrivals.chunk_by(|a, b| a.0 == b.0).filter(|threads| threads.len() > 1);
-        barriers.extend(instances.map(|threads| threads.iter().map(|(_, arrival)| arrival.clone()).collect()));
+        let instances = arrivals
+            .chunk_by(|a, b| a.0 == b.0)
+            .filter(|threads| threads.len() > 1);
+        barriers.extend(
+            instances.map(|threads| threads.iter().map(|(_, arrival)| arrival.clone()).collect()),
+        );
     }
     barriers
 }

@@ -39,7 +39,10 @@ impl ReceiveOrder {
     fn posting(&self, log: &RowLog, position: usize) -> Posting {
         match self.postings.get(position) {
             Some(&posting) => posting,
-            None => Posting { time: log.receives[position].time, number: position as u32 },
+            None => Posting {
+                time: log.receives[position].time,
+                number: position as u32,
+            },
         }
     }
 }
@@ -106,8 +109,14 @@ struct RowChannels {
 impl RowChannels {
     fn new(log: &RowLog) -> Self {
         Self {
-            sends: ByChannel::new(log.channels.len(), log.sends.iter().map(|send| send.channel)),
-            receives: ByChannel::new(log.channels.len(), log.receives.iter().map(|receive| receive.channel)),
+            sends: ByChannel::new(
+                log.channels.len(),
+                log.sends.iter().map(|send| send.channel),
+            ),
+            receives: ByChannel::new(
+                log.channels.len(),
+                log.receives.iter().map(|receive| receive.channel),
+            ),
         }
     }
 }
@@ -124,26 +133,42 @@ pub fn match_messages(rows: &mut [RowLog], orders: &[ReceiveOrder]) {
         sends.clear();
         receives.clear();
         for queue in same_envelope {
-            let side = if queue.direction == Direction::Send { &mut sends } else { &mut receives };
-            side.extend(queue.positions.iter().map(|&position| (queue.row, position as usize)));
+            let side = if queue.direction == Direction::Send {
+                &mut sends
+            } else {
+                &mut receives
+            };
+            side.extend(
+                queue
+                    .positions
+                    .iter()
+                    .map(|&position| (queue.row, position as usize)),
+            );
         }
 
-        let posting = |&(row, at): &(TraceRowId, usize)| orders[row.index()].posting(&rows[row.index()], at);
+        let posting =
+            |&(row, at): &(TraceRowId, usize)| orders[row.index()].posting(&rows[row.index()], at);
         let is_shared_by_threads = same_envelope.len() > 2;
         if is_shared_by_threads {
             sends.sort_by_key(|&(row, at)| rows[row.index()].sends[at].time);
         }
-        if is_shared_by_threads || same_envelope.iter().any(|queue| !orders[queue.row.index()].postings.is_empty()) {
+        if is_shared_by_threads
+            || same_envelope
+                .iter()
+                .any(|queue| !orders[queue.row.index()].postings.is_empty())
+        {
             receives.sort_by_key(posting);
         }
         // A call without a record may have taken one of these sends, which would shift every later match.
         if sends.len() > receives.len()
-            && let Some(&unrecorded) = first_unrecorded.get(&same_envelope[0].envelope.receiving_process)
+            && let Some(&unrecorded) =
+                first_unrecorded.get(&same_envelope[0].envelope.receiving_process)
         {
             // A record can have the same time as the call after it, so the start of its own call breaks the tie.
             let is_earlier = |receive: &&(TraceRowId, usize)| {
                 let &(row, at) = *receive;
-                posting(receive).time <= unrecorded && rows[row.index()].receives[at].posted < unrecorded
+                posting(receive).time <= unrecorded
+                    && rows[row.index()].receives[at].posted < unrecorded
             };
             receives.truncate(receives.iter().take_while(is_earlier).count());
         }
@@ -178,13 +203,22 @@ fn queues<'a>(rows: &[RowLog], channels: &'a [RowChannels]) -> Vec<Queue<'a>> {
                 communicator: channel.communicator,
                 tag: channel.tag,
             };
-            let incoming = Envelope { sending_process: peer_process, receiving_process: log.process, ..outgoing };
+            let incoming = Envelope {
+                sending_process: peer_process,
+                receiving_process: log.process,
+                ..outgoing
+            };
             for (envelope, direction, positions) in [
                 (outgoing, Direction::Send, of_row.sends.of(index)),
                 (incoming, Direction::Receive, of_row.receives.of(index)),
             ] {
                 if !positions.is_empty() {
-                    queues.push(Queue { envelope, direction, row: TraceRowId::new(row), positions });
+                    queues.push(Queue {
+                        envelope,
+                        direction,
+                        row: TraceRowId::new(row),
+                        positions,
+                    });
                 }
             }
         }

@@ -29,13 +29,26 @@ impl Recorder<'_> {
                 let channel = self.channel(fields)?;
                 let bytes = fields.c64()?;
                 let call = if kind == id::ISEND {
-                    self.requests.start(fields.c64()?, now, Started::Send { position: self.log.sends.len() });
+                    self.requests.start(
+                        fields.c64()?,
+                        now,
+                        Started::Send {
+                            position: self.log.sends.len(),
+                        },
+                    );
                     Sent::NEVER_COMPLETED
                 } else {
                     self.call(now)
                 };
                 let started = self.call_start(now);
-                self.log.sends.push(Sent { time: now, started, bytes, channel, call, partner: Partner::UNMATCHED });
+                self.log.sends.push(Sent {
+                    time: now,
+                    started,
+                    bytes,
+                    channel,
+                    call,
+                    partner: Partner::UNMATCHED,
+                });
             }
             id::RECV => {
                 let channel = self.channel(fields)?;
@@ -52,7 +65,10 @@ impl Recorder<'_> {
                 self.finish_request(request, now, Finished::Receive { position });
             }
             id::IRECV_REQUEST => {
-                let started = Started::Receive { posted: self.call_start(now), posting: self.post(now) };
+                let started = Started::Receive {
+                    posted: self.call_start(now),
+                    posting: self.post(now),
+                };
                 self.requests.start(fields.c64()?, now, started);
             }
             id::ISEND_COMPLETE => {
@@ -66,7 +82,12 @@ impl Recorder<'_> {
         Some(())
     }
 
-    fn record_probed_message(&mut self, now: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {
+    fn record_probed_message(
+        &mut self,
+        now: Ticks,
+        kind: u8,
+        fields: &mut Fields<'_>,
+    ) -> Option<()> {
         match kind {
             id::PROBE => {
                 let channel = self.channel(fields);
@@ -85,11 +106,20 @@ impl Recorder<'_> {
                 let (channel, posting) = self.messages.probed.remove(&fields.c64()?)?;
                 // Marks the call as one that has a record.
                 self.call(now);
-                let started = Started::ProbedReceive { posted: self.call_start(now), posting, channel };
+                let started = Started::ProbedReceive {
+                    posted: self.call_start(now),
+                    posting,
+                    channel,
+                };
                 self.requests.start(fields.c64()?, now, started);
             }
             _ => {
-                let Started::ProbedReceive { posted, posting, channel } = self.requests.take(fields.c64()?)? else {
+                let Started::ProbedReceive {
+                    posted,
+                    posting,
+                    channel,
+                } = self.requests.take(fields.c64()?)?
+                else {
                     return None;
                 };
                 let position = self.receive(now, channel, posting);
@@ -109,23 +139,38 @@ impl Recorder<'_> {
             return known;
         }
         let position = self.peer(communicator, rank).map(|peer| {
-            self.log.channels.push(Channel { peer, communicator: CommunicatorId(communicator), tag });
+            self.log.channels.push(Channel {
+                peer,
+                communicator: CommunicatorId(communicator),
+                tag,
+            });
             self.log.channels.len() as u32 - 1
         });
-        self.messages.channels.insert((communicator, rank, tag), position);
+        self.messages
+            .channels
+            .insert((communicator, rank, tag), position);
         position
     }
 
     fn post(&mut self, time: Ticks) -> Posting {
         self.messages.posting_count = self.messages.posting_count.wrapping_add(1);
-        Posting { time, number: self.messages.posting_count }
+        Posting {
+            time,
+            number: self.messages.posting_count,
+        }
     }
 
     /// Logs a completed receive and returns its position.
     fn receive(&mut self, time: Ticks, channel: u32, posting: Posting) -> usize {
         let posted = self.call_start(time);
         let call = self.call(time);
-        self.log.receives.push(Received { time, posted, channel, call, partner: Partner::UNMATCHED });
+        self.log.receives.push(Received {
+            time,
+            posted,
+            channel,
+            call,
+            partner: Partner::UNMATCHED,
+        });
         self.receive_order.postings.push(posting);
         self.log.receives.len() - 1
     }

@@ -24,15 +24,29 @@ use crate::error::Result;
 use crate::model::communication::{Communication, CommunicatorId, WindowId};
 use crate::progress::Progress;
 
-pub fn read(archive: &Archive, locations: &[Location], progress: &Progress) -> Result<Communication> {
-    progress.begin("Reading messages", locations.iter().map(|location| location.end_offset).sum());
+pub fn read(
+    archive: &Archive,
+    locations: &[Location],
+    progress: &Progress,
+) -> Result<Communication> {
+    progress.begin(
+        "Reading messages",
+        locations.iter().map(|location| location.end_offset).sum(),
+    );
     let record = |location| {
         let mut recorder = Recorder::new(archive, location, progress);
         location.replay(archive, 0, &mut recorder)?;
         Ok(recorder.finish())
     };
-    let mut recorders: Vec<Recorder<'_>> = locations.par_iter().with_max_len(1).map(record).collect::<Result<_>>()?;
-    let counters = recorders.iter_mut().flat_map(|recorder| recorder.tracks.finish()).collect();
+    let mut recorders: Vec<Recorder<'_>> = locations
+        .par_iter()
+        .with_max_len(1)
+        .map(record)
+        .collect::<Result<_>>()?;
+    let counters = recorders
+        .iter_mut()
+        .flat_map(|recorder| recorder.tracks.finish())
+        .collect();
     recorders.truncate(archive.system.processes.len());
     let unattributed = recorders.iter().map(|recorder| recorder.unattributed).sum();
     let processes = recorders.chunk_by_mut(|a, b| a.log.process == b.log.process);
@@ -52,8 +66,10 @@ pub fn read(archive: &Archive, locations: &[Location], progress: &Progress) -> R
             *unrecorded_receives.entry(name).or_default() += count;
         }
     }
-    let ((), collectives) =
-        rayon::join(|| matching::match_messages(&mut rows, &receive_orders), || collectives::assemble(archive, parts));
+    let ((), collectives) = rayon::join(
+        || matching::match_messages(&mut rows, &receive_orders),
+        || collectives::assemble(archive, parts),
+    );
     let definitions = &archive.definitions;
     let name = |name: u32| definitions.text(name).to_owned();
     Ok(Communication {
@@ -71,6 +87,10 @@ pub fn read(archive: &Archive, locations: &[Location], progress: &Progress) -> R
             .iter()
             .map(|(&id, it)| (CommunicatorId(id), name(it.name)))
             .collect(),
-        window_names: definitions.windows.iter().map(|(&id, it)| (WindowId(id), name(it.name))).collect(),
+        window_names: definitions
+            .windows
+            .iter()
+            .map(|(&id, it)| (WindowId(id), name(it.name)))
+            .collect(),
     })
 }

@@ -64,7 +64,12 @@ pub struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     pub fn new(archive: &'a Archive, location: &'a Location, progress: &'a Progress) -> Self {
-        let process = archive.system.processes.get(location.row.index()).copied().unwrap_or_default();
+        let process = archive
+            .system
+            .processes
+            .get(location.row.index())
+            .copied()
+            .unwrap_or_default();
         Self {
             archive,
             location,
@@ -79,7 +84,10 @@ impl<'a> Recorder<'a> {
             },
             unattributed: 0,
             unrecorded_receives: FxHashMap::default(),
-            receive_order: ReceiveOrder { postings: Vec::with_capacity(location.receives), first_unrecorded: None },
+            receive_order: ReceiveOrder {
+                postings: Vec::with_capacity(location.receives),
+                first_unrecorded: None,
+            },
             messages: OpenMessages::default(),
             requests: Requests::default(),
             rma: OpenRma::default(),
@@ -102,7 +110,10 @@ impl<'a> Recorder<'a> {
         self.log.receives.shrink_to_fit();
         self.parts.values_mut().for_each(Vec::shrink_to_fit);
         let order = &self.receive_order;
-        if self.is_only_row_of_process() && order.first_unrecorded.is_none() && order.follows_log(&self.log) {
+        if self.is_only_row_of_process()
+            && order.first_unrecorded.is_none()
+            && order.follows_log(&self.log)
+        {
             // The usual case, in which matching can do without their memory.
             self.receive_order.postings = Vec::new();
         }
@@ -125,7 +136,9 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn peer(&self, communicator: u32, rank: u32) -> Option<TraceRowId> {
-        self.archive.system.peer(&self.archive.definitions, communicator, rank, self.row())
+        self.archive
+            .system
+            .peer(&self.archive.definitions, communicator, rank, self.row())
     }
 
     /// When the innermost call was entered.
@@ -134,7 +147,9 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn context(&self) -> ContextId {
-        self.frames.last().map_or(ContextId::ROOT, |frame| self.location.stacks.get(frame.stack).context)
+        self.frames.last().map_or(ContextId::ROOT, |frame| {
+            self.location.stacks.get(frame.stack).context
+        })
     }
 
     pub fn role(&self) -> Role {
@@ -147,7 +162,11 @@ impl<'a> Recorder<'a> {
             return frame.call;
         }
         let position = self.log.calls.len() as u32;
-        self.log.calls.push(Call { enter: self.call_start(now), leave: now, context: self.context() });
+        self.log.calls.push(Call {
+            enter: self.call_start(now),
+            leave: now,
+            context: self.context(),
+        });
         if let Some(frame) = self.frames.last_mut() {
             frame.call = position;
         }
@@ -157,9 +176,17 @@ impl<'a> Recorder<'a> {
     #[inline(always)]
     fn open(&mut self, enter: Ticks, stack: StackId, function: FunctionId) {
         let role = self.archive.regions.role(function);
-        self.frames.push(Frame { enter, stack, call: NOT_LOGGED, role });
+        self.frames.push(Frame {
+            enter,
+            stack,
+            call: NOT_LOGGED,
+            role,
+        });
         if matches!(role, Role::ExplicitBarrier | Role::ImplicitBarrier) {
-            self.barriers.push(OpenBarrier { id: self.teams.last().copied(), tasks: Vec::new() });
+            self.barriers.push(OpenBarrier {
+                id: self.teams.last().copied(),
+                tasks: Vec::new(),
+            });
             if let Some(next) = self.teams.last_mut() {
                 next.barrier += 1;
             }
@@ -169,8 +196,9 @@ impl<'a> Recorder<'a> {
     #[inline(never)]
     fn open_several(&mut self, enter: Ticks, top: StackId, count: usize) {
         let stacks = &self.location.stacks;
-        let new: Vec<StackId> =
-            std::iter::successors(Some(top), |&id| Some(stacks.get(id).below)).take(count).collect();
+        let new: Vec<StackId> = std::iter::successors(Some(top), |&id| Some(stacks.get(id).below))
+            .take(count)
+            .collect();
         for stack in new.into_iter().rev() {
             self.open(enter, stack, stacks.get(stack).function);
         }
@@ -178,7 +206,9 @@ impl<'a> Recorder<'a> {
 
     #[inline(always)]
     fn close(&mut self, leave: Ticks) {
-        let Some(frame) = self.frames.pop() else { return };
+        let Some(frame) = self.frames.pop() else {
+            return;
+        };
         if let Some(call) = self.log.calls.get_mut(frame.call as usize) {
             call.leave = leave;
         }
@@ -189,7 +219,11 @@ impl<'a> Recorder<'a> {
 
     #[inline(never)]
     fn close_special(&mut self, frame: Frame, leave: Ticks) {
-        let call = Call { enter: frame.enter, leave, context: self.location.stacks.get(frame.stack).context };
+        let call = Call {
+            enter: frame.enter,
+            leave,
+            context: self.location.stacks.get(frame.stack).context,
+        };
         match frame.role {
             Role::Init => self.log.init = Some(call),
             Role::Finalize => self.log.finalize = Some(call),
@@ -199,13 +233,30 @@ impl<'a> Recorder<'a> {
                 }
             }
             Role::ProbedReceive if frame.call == NOT_LOGGED => {
-                self.receive_order.first_unrecorded.get_or_insert(frame.enter);
-                *self.unrecorded_receives.entry(self.location.stacks.get(frame.stack).function).or_default() += 1;
+                self.receive_order
+                    .first_unrecorded
+                    .get_or_insert(frame.enter);
+                *self
+                    .unrecorded_receives
+                    .entry(self.location.stacks.get(frame.stack).function)
+                    .or_default() += 1;
             }
             Role::ExplicitBarrier | Role::ImplicitBarrier => {
-                if let Some(OpenBarrier { id: Some(id), tasks }) = self.barriers.pop() {
+                if let Some(OpenBarrier {
+                    id: Some(id),
+                    tasks,
+                }) = self.barriers.pop()
+                {
                     let is_implicit = frame.role == Role::ImplicitBarrier;
-                    self.arrivals.push((id, TeamArrival { row: self.row(), call, tasks: tasks.into(), is_implicit }));
+                    self.arrivals.push((
+                        id,
+                        TeamArrival {
+                            row: self.row(),
+                            call,
+                            tasks: tasks.into(),
+                            is_implicit,
+                        },
+                    ));
                 }
             }
             _ => {}
@@ -217,7 +268,11 @@ impl<'a> Recorder<'a> {
         let mut still_open = self.frames.split_off(ended_depth.min(self.frames.len()));
         self.close(leave);
         still_open.retain(|frame| frame.role != Role::Epilogue);
-        for (frame, stack) in still_open.iter_mut().rev().zip(self.location.stacks.calls_from(top)) {
+        for (frame, stack) in still_open
+            .iter_mut()
+            .rev()
+            .zip(self.location.stacks.calls_from(top))
+        {
             frame.stack = stack;
         }
         self.frames.append(&mut still_open);
@@ -228,7 +283,9 @@ impl<'a> Recorder<'a> {
             return Some(());
         }
         match kind {
-            id::SEND..=id::REQUEST_CANCELLED | id::PROBE..=id::IMRECV => self.record_message(now, kind, fields)?,
+            id::SEND..=id::REQUEST_CANCELLED | id::PROBE..=id::IMRECV => {
+                self.record_message(now, kind, fields)?
+            }
             id::COLLECTIVE_BEGIN
             | id::COLLECTIVE_END
             | id::COLLECTIVE_REQUEST
@@ -236,11 +293,18 @@ impl<'a> Recorder<'a> {
             | id::RMA_COLLECTIVE_BEGIN
             | id::RMA_COLLECTIVE_END => self.record_collective(now, kind, fields)?,
             id::RMA_GROUP_SYNC..=id::RMA_COMPLETE_REMOTE => self.record_rma(now, kind, fields)?,
-            id::METRIC => self.tracks.record(self.archive, self.location, now, fields)?,
+            id::METRIC => self
+                .tracks
+                .record(self.archive, self.location, now, fields)?,
             id::TEAM_BEGIN => {
                 let team = self.global(IdKind::Communicator, fields)?;
                 let runs = self.team_runs.entry(team).or_default();
-                self.teams.push(TeamBarrierId { process: self.log.process, team, run: *runs, barrier: 0 });
+                self.teams.push(TeamBarrierId {
+                    process: self.log.process,
+                    team,
+                    run: *runs,
+                    barrier: 0,
+                });
                 *runs += 1;
             }
             id::TEAM_END => _ = self.teams.pop(),
@@ -279,7 +343,9 @@ impl Listener for Recorder<'_> {
     fn jumped(&mut self, time: Ticks, jump: &Jump) -> ControlFlow<()> {
         match jump.change {
             Change::Top { resumed_calls } => self.moved(time, jump.stack, resumed_calls)?,
-            Change::Overlap { ended_depth } => self.close_overlapped(time, ended_depth as usize, jump.stack),
+            Change::Overlap { ended_depth } => {
+                self.close_overlapped(time, ended_depth as usize, jump.stack)
+            }
         }
         ControlFlow::Continue(())
     }

@@ -9,7 +9,9 @@ use crate::model::communication::Partner;
 impl Recorder<'_> {
     pub fn finish_request(&mut self, request: u64, now: Ticks, finished: Finished) {
         match (self.requests.open.remove(&request), finished) {
-            (Some((_, Started::Send { position })), Finished::Send { call }) => self.log.sends[position].call = call,
+            (Some((_, Started::Send { position })), Finished::Send { call }) => {
+                self.log.sends[position].call = call
+            }
             (Some((_, Started::Send { position })), Finished::Cancelled) => {
                 self.requests.cancelled_sends.push(position)
             }
@@ -28,7 +30,9 @@ impl Recorder<'_> {
                 }
             }
             (Started::Collective, Finished::Collective { series, position }) => {
-                self.parts.entry(series).and_modify(|parts| parts[position].member.start = time);
+                self.parts
+                    .entry(series)
+                    .and_modify(|parts| parts[position].member.start = time);
             }
             _ => {}
         }
@@ -40,7 +44,11 @@ impl Recorder<'_> {
         cancelled.dedup();
         if !cancelled.is_empty() {
             let mut positions = 0..;
-            self.log.sends.retain(|_| positions.next().is_some_and(|at| cancelled.binary_search(&at).is_err()));
+            self.log.sends.retain(|_| {
+                positions
+                    .next()
+                    .is_some_and(|at| cancelled.binary_search(&at).is_err())
+            });
         }
     }
 }
@@ -60,8 +68,15 @@ pub fn settle(threads: &mut [Recorder<'_>]) -> u64 {
     let mut left_open = Vec::new();
     for (thread, recorder) in threads.iter_mut().enumerate() {
         let requests = &mut recorder.requests;
-        for (request, (time, started)) in requests.unfinished.drain(..).chain(requests.open.drain()) {
-            left_open.push(LeftOpen { request, time, thread, started, is_finished_elsewhere: false });
+        for (request, (time, started)) in requests.unfinished.drain(..).chain(requests.open.drain())
+        {
+            left_open.push(LeftOpen {
+                request,
+                time,
+                thread,
+                started,
+                is_finished_elsewhere: false,
+            });
         }
     }
     left_open.sort_by_key(|open| (open.request, open.time, open.thread));
@@ -69,8 +84,14 @@ pub fn settle(threads: &mut [Recorder<'_>]) -> u64 {
     let mut sends_of_others = Vec::new();
     for finisher in 0..threads.len() {
         for (request, now, finished) in std::mem::take(&mut threads[finisher].requests.unstarted) {
-            let earlier = left_open.partition_point(|open| (open.request, open.time) <= (request, now));
-            let Some(open) = left_open[..earlier].last_mut().filter(|open| open.request == request) else { continue };
+            let earlier =
+                left_open.partition_point(|open| (open.request, open.time) <= (request, now));
+            let Some(open) = left_open[..earlier]
+                .last_mut()
+                .filter(|open| open.request == request)
+            else {
+                continue;
+            };
             open.is_finished_elsewhere = true;
             match (open.started, finished) {
                 (Started::Send { position }, Finished::Send { call }) => {
@@ -85,12 +106,24 @@ pub fn settle(threads: &mut [Recorder<'_>]) -> u64 {
     }
     threads.iter_mut().for_each(Recorder::drop_cancelled_sends);
     for (finisher, call, starter, position) in sends_of_others {
-        if let Err(dropped_before) = threads[starter].requests.cancelled_sends.binary_search(&position) {
+        if let Err(dropped_before) = threads[starter]
+            .requests
+            .cancelled_sends
+            .binary_search(&position)
+        {
             let send = Partner::new(threads[starter].row(), position - dropped_before);
             threads[finisher].log.sends_of_others.push((send, call));
         }
     }
 
-    let is_receive = |started| matches!(started, Started::Receive { .. } | Started::ProbedReceive { .. });
-    left_open.iter().filter(|open| is_receive(open.started) && !open.is_finished_elsewhere).count() as u64
+    let is_receive = |started| {
+        matches!(
+            started,
+            Started::Receive { .. } | Started::ProbedReceive { .. }
+        )
+    };
+    left_open
+        .iter()
+        .filter(|open| is_receive(open.started) && !open.is_finished_elsewhere)
+        .count() as u64
 }

@@ -24,16 +24,32 @@ impl Recorder<'_> {
                     self.log.accesses[position].completion = Some(now);
                 }
             }
-            id::RMA_GROUP_SYNC => self.group_sync(now, window, self.global(IdKind::Group, fields)?)?,
+            id::RMA_GROUP_SYNC => {
+                self.group_sync(now, window, self.global(IdKind::Group, fields)?)?
+            }
             id::RMA_REQUEST_LOCK | id::RMA_ACQUIRE_LOCK => {
                 let remote = fields.c32()?;
                 let _lock = fields.c64()?;
                 let is_shared = fields.u8()? == 1;
-                let peers = if remote == UNDEFINED { [].into() } else { [self.target(window, remote)?].into() };
-                let kind = if is_shared { EpochKind::SharedLock } else { EpochKind::ExclusiveLock };
+                let peers = if remote == UNDEFINED {
+                    [].into()
+                } else {
+                    [self.target(window, remote)?].into()
+                };
+                let kind = if is_shared {
+                    EpochKind::SharedLock
+                } else {
+                    EpochKind::ExclusiveLock
+                };
                 self.open_epoch(now, window, Slot::Lock { remote }, kind, peers);
             }
-            id::RMA_RELEASE_LOCK => self.close_epoch(now, window, Slot::Lock { remote: fields.c32()? }),
+            id::RMA_RELEASE_LOCK => self.close_epoch(
+                now,
+                window,
+                Slot::Lock {
+                    remote: fields.c32()?,
+                },
+            ),
             _ => {}
         }
         Some(())
@@ -45,22 +61,51 @@ impl Recorder<'_> {
     }
 
     fn target(&self, window: WindowId, remote: u32) -> Option<TraceRowId> {
-        self.peer(self.archive.definitions.windows.get(&window.0)?.communicator, remote)
+        self.peer(
+            self.archive
+                .definitions
+                .windows
+                .get(&window.0)?
+                .communicator,
+            remote,
+        )
     }
 
-    fn access(&mut self, start: Ticks, kind: u8, window: WindowId, fields: &mut Fields<'_>) -> Option<()> {
+    fn access(
+        &mut self,
+        start: Ticks,
+        kind: u8,
+        window: WindowId,
+        fields: &mut Fields<'_>,
+    ) -> Option<()> {
         let target = self.target(window, fields.c32()?)?;
         let (kind, bytes_put, bytes_got) = match kind {
             id::RMA_PUT => (RmaKind::Put, fields.c64()?, 0),
             id::RMA_GET => (RmaKind::Get, 0, fields.c64()?),
-            _ => (fields.u8().map(|_| RmaKind::Atomic)?, fields.c64()?, fields.c64()?),
+            _ => (
+                fields.u8().map(|_| RmaKind::Atomic)?,
+                fields.c64()?,
+                fields.c64()?,
+            ),
         };
         let id = fields.c64()?;
         let origin = self.row();
         let call = self.call(start);
-        self.rma.accesses.insert((window, id), self.log.accesses.len());
-        let access =
-            RmaAccess { kind, origin, target, window, id, bytes_put, bytes_got, start, completion: None, call };
+        self.rma
+            .accesses
+            .insert((window, id), self.log.accesses.len());
+        let access = RmaAccess {
+            kind,
+            origin,
+            target,
+            window,
+            id,
+            bytes_put,
+            bytes_got,
+            start,
+            completion: None,
+            call,
+        };
         self.log.accesses.push(access);
         Some(())
     }
@@ -68,10 +113,22 @@ impl Recorder<'_> {
     /// Only the call's name tells the four steps of an active-target synchronisation apart.
     fn group_sync(&mut self, now: Ticks, window: WindowId, group: u32) -> Option<()> {
         let archive = self.archive;
-        let peers = || Some(archive.system.members(archive.definitions.groups.get(&group)?).flatten().collect());
+        let peers = || {
+            Some(
+                archive
+                    .system
+                    .members(archive.definitions.groups.get(&group)?)
+                    .flatten()
+                    .collect(),
+            )
+        };
         match self.role() {
-            Role::WindowPost => self.open_epoch(now, window, Slot::Exposure, EpochKind::Exposure, peers()?),
-            Role::WindowStart => self.open_epoch(now, window, Slot::Access, EpochKind::Access, peers()?),
+            Role::WindowPost => {
+                self.open_epoch(now, window, Slot::Exposure, EpochKind::Exposure, peers()?)
+            }
+            Role::WindowStart => {
+                self.open_epoch(now, window, Slot::Access, EpochKind::Access, peers()?)
+            }
             Role::WindowWait => self.close_epoch(now, window, Slot::Exposure),
             Role::WindowComplete => self.close_epoch(now, window, Slot::Access),
             _ => {}
@@ -79,12 +136,27 @@ impl Recorder<'_> {
         Some(())
     }
 
-    fn open_epoch(&mut self, now: Ticks, window: WindowId, slot: Slot, kind: EpochKind, peers: Box<[TraceRowId]>) {
+    fn open_epoch(
+        &mut self,
+        now: Ticks,
+        window: WindowId,
+        slot: Slot,
+        kind: EpochKind,
+        peers: Box<[TraceRowId]>,
+    ) {
         let row = self.row();
         let call = self.call(now);
         // A lock is requested and then acquired; its epoch starts with the first.
         if let Entry::Vacant(free) = self.rma.epochs.entry((window, slot)) {
-            free.insert(Epoch { kind, row, window, peers, opening_call: call, closing_call: call, span: now..now });
+            free.insert(Epoch {
+                kind,
+                row,
+                window,
+                peers,
+                opening_call: call,
+                closing_call: call,
+                span: now..now,
+            });
         }
     }
 

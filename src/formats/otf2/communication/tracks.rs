@@ -41,11 +41,17 @@ impl Tracks {
         let metric = location.local.global(IdKind::Metric, fields.c32()?);
         // A value takes two bytes or more, so a short record starts no track that it has no value for.
         let count = fields.remaining() / 2;
-        let tracks = self.by_metric.entry(metric).or_insert_with(|| start_tracks(archive, location, metric, count));
+        let tracks = self
+            .by_metric
+            .entry(metric)
+            .or_insert_with(|| start_tracks(archive, location, metric, count));
         for track in tracks.iter_mut().take(fields.u8()?.into()) {
             let value = MetricValue::read(fields)?.number();
             if let Some(track) = track {
-                track.add(Reading { time, value: value * track.scale });
+                track.add(Reading {
+                    time,
+                    value: value * track.scale,
+                });
             }
         }
         Some(())
@@ -54,7 +60,12 @@ impl Tracks {
     pub fn finish(&mut self) -> Vec<CounterTrack> {
         let mut by_metric: Vec<_> = self.by_metric.drain().collect();
         by_metric.sort_by_key(|&(metric, _)| metric);
-        by_metric.into_iter().flat_map(|(_, tracks)| tracks).flatten().filter_map(TrackBuilder::finish).collect()
+        by_metric
+            .into_iter()
+            .flat_map(|(_, tracks)| tracks)
+            .flatten()
+            .filter_map(TrackBuilder::finish)
+            .collect()
     }
 }
 
@@ -62,7 +73,10 @@ impl TrackBuilder {
     fn add(&mut self, reading: Reading) {
         let track = &mut self.track;
         // Some plug-ins declare power and temperature as accumulated.
-        track.is_accumulated &= self.last.replace(reading).is_none_or(|last| last.value <= reading.value);
+        track.is_accumulated &= self
+            .last
+            .replace(reading)
+            .is_none_or(|last| last.value <= reading.value);
         track.min = track.min.min(reading.value);
         track.max = track.max.max(reading.value);
         if track.count & (self.stride - 1) == 0 {
@@ -86,10 +100,17 @@ impl TrackBuilder {
     }
 }
 
-fn start_tracks(archive: &Archive, location: &Location, metric: u32, count: usize) -> Vec<Option<TrackBuilder>> {
+fn start_tracks(
+    archive: &Archive,
+    location: &Location,
+    metric: u32,
+    count: usize,
+) -> Vec<Option<TrackBuilder>> {
     let definitions = &archive.definitions;
     let system = &archive.system;
-    let Some(class) = definitions.metric_class(metric) else { return Vec::new() };
+    let Some(class) = definitions.metric_class(metric) else {
+        return Vec::new();
+    };
     let scope = scope_name(definitions, metric)
         .unwrap_or_else(|| system::label(definitions, system.locations[location.row.index()]));
     let start = |member: &u32| {
@@ -98,15 +119,29 @@ fn start_tracks(archive: &Archive, location: &Location, metric: u32, count: usiz
             name: definitions.text(member.name).to_owned(),
             unit: tally::unit(definitions, member.unit),
             scope: scope.clone(),
-            row: if archive.is_row(location.row) { Some(location.row) } else { None },
+            row: if archive.is_row(location.row) {
+                Some(location.row)
+            } else {
+                None
+            },
             is_accumulated: member.counts_from_start,
             min: f64::NAN,
             max: f64::NAN,
             ..CounterTrack::default()
         };
         let is_dense = class.is_read_at_every_step && member.counts_from_start;
-        let room = if is_dense { (READINGS_KEPT / system.locations.len()).max(512) } else { usize::MAX };
-        Some(TrackBuilder { track, scale: member.scale, last: None, stride: 1, room })
+        let room = if is_dense {
+            (READINGS_KEPT / system.locations.len()).max(512)
+        } else {
+            usize::MAX
+        };
+        Some(TrackBuilder {
+            track,
+            scale: member.scale,
+            last: None,
+            stride: 1,
+            room,
+        })
     };
     class.members.iter().take(count).map(start).collect()
 }
@@ -116,7 +151,12 @@ fn scope_name(definitions: &Definitions, metric: u32) -> Option<String> {
     let instance = definitions.metric_instances.get(&metric)?;
     let name = match instance.scope_kind {
         0 => return Some(system::label(definitions, instance.scope)),
-        1 => definitions.location_groups.get(&(instance.scope as u32))?.name,
+        1 => {
+            definitions
+                .location_groups
+                .get(&(instance.scope as u32))?
+                .name
+        }
         2 => definitions.nodes.get(&(instance.scope as u32))?.name,
         _ => return None,
     };

@@ -44,7 +44,11 @@ impl Scan {
             shared.steps.check()?;
             shared.progress.check()?;
             let start = self.location.end_offset / chunk_size * chunk_size;
-            let chunk = file.range(start, chunk_size.min(file.size().saturating_sub(start)), "a chunk of events")?;
+            let chunk = file.range(
+                start,
+                chunk_size.min(file.size().saturating_sub(start)),
+                "a chunk of events",
+            )?;
             if let Break(state) = self.read_chunk(shared, &chunk, start) {
                 return Ok(state);
             }
@@ -56,9 +60,15 @@ impl Scan {
     }
 
     fn read_chunk(&mut self, shared: &Shared<'_>, chunk: &[u8], start: u64) -> ControlFlow<State> {
-        let Some(mut header) = Fields::after_mark(chunk) else { return Break(State::Damaged) };
-        let Some(first_event) = header.u64() else { return Break(State::Damaged) };
-        let Some(last_event) = header.u64() else { return Break(State::Damaged) };
+        let Some(mut header) = Fields::after_mark(chunk) else {
+            return Break(State::Damaged);
+        };
+        let Some(first_event) = header.u64() else {
+            return Break(State::Damaged);
+        };
+        let Some(last_event) = header.u64() else {
+            return Break(State::Damaged);
+        };
         if start == 0 {
             self.location.big_endian = header.big_endian;
         }
@@ -76,7 +86,12 @@ impl Scan {
         }
     }
 
-    fn read_records(&mut self, shared: &Shared<'_>, bytes: &[u8], end_offset: u64) -> ControlFlow<State> {
+    fn read_records(
+        &mut self,
+        shared: &Shared<'_>,
+        bytes: &[u8],
+        end_offset: u64,
+    ) -> ControlFlow<State> {
         let archive = shared.archive;
         let mut fields = Fields::new(bytes, self.location.big_endian);
         let mut offset = end_offset - bytes.len() as u64;
@@ -117,18 +132,30 @@ impl Scan {
                 }
                 Some(Record::Enter(region)) => {
                     let function = self.location.function(archive, region);
-                    let stack = self.location.stacks.enter(cursor.stack, function, shared.paths);
+                    let stack = self
+                        .location
+                        .stacks
+                        .enter(cursor.stack, function, shared.paths);
                     last_call = Some((region, cursor.stack));
                     cursor.move_to(stack, &mut self.tally);
                     self.tally.visit(stack);
                 }
                 Some(Record::Leave(region)) => {
                     let remembered = location::remembered_caller(&mut last_call, region);
-                    if let Some(caller) = remembered.or_else(|| self.location.caller(archive, cursor.stack, region)) {
+                    if let Some(caller) =
+                        remembered.or_else(|| self.location.caller(archive, cursor.stack, region))
+                    {
                         cursor.move_to(caller, &mut self.tally);
                     } else {
                         self.cursor = cursor;
-                        if self.leave_out_of_order(shared, region, end_offset - fields.remaining() as u64).is_break() {
+                        if self
+                            .leave_out_of_order(
+                                shared,
+                                region,
+                                end_offset - fields.remaining() as u64,
+                            )
+                            .is_break()
+                        {
                             break Break(State::Unfinished);
                         }
                         cursor = self.cursor;
@@ -139,7 +166,12 @@ impl Scan {
                 Some(Record::Event(kind, event)) if bears_on_profile(kind) => {
                     self.cursor = cursor;
                     last_call = None;
-                    match self.read_event(shared, kind, event, end_offset - fields.remaining() as u64) {
+                    match self.read_event(
+                        shared,
+                        kind,
+                        event,
+                        end_offset - fields.remaining() as u64,
+                    ) {
                         Some(Continue(())) => cursor = self.cursor,
                         Some(Break(())) => break Break(State::Unfinished),
                         None => break Break(State::Damaged),
@@ -165,7 +197,12 @@ impl Scan {
 
     /// `None` if the call's times are damaged.
     #[inline(always)]
-    fn pass_through(&mut self, shared: &Shared<'_>, cursor: Cursor, call: &EmptyCall) -> Option<Cursor> {
+    fn pass_through(
+        &mut self,
+        shared: &Shared<'_>,
+        cursor: Cursor,
+        call: &EmptyCall,
+    ) -> Option<Cursor> {
         let enter = self.location.local.corrected(call.enter);
         let leave = self.location.local.corrected(call.leave);
         if enter < cursor.now || leave < enter || leave > LATEST_TIME {
@@ -174,21 +211,37 @@ impl Scan {
         let function = self.location.function(shared.archive, call.region);
         self.tally.spend(cursor.stack, enter - cursor.since);
         self.untallied.push((cursor.stack, function, leave - enter));
-        Some(Cursor { now: leave, since: leave, steps: cursor.steps.wrapping_add(2), ..cursor })
+        Some(Cursor {
+            now: leave,
+            since: leave,
+            steps: cursor.steps.wrapping_add(2),
+            ..cursor
+        })
     }
 
     #[inline(never)]
     fn tally_empty_calls(&mut self, paths: &SharedPaths) {
         for (caller, function, ticks) in self.untallied.drain(..) {
-            self.tally.spend_in_visit(self.location.stacks.enter(caller, function, paths), ticks);
+            self.tally
+                .spend_in_visit(self.location.stacks.enter(caller, function, paths), ticks);
         }
     }
 
     /// For the timestamp record at `offset`, which gives the time `now`. Returns where the next checkpoint is due.
     #[inline(never)]
     fn add_checkpoint(&mut self, shared: &Shared<'_>, offset: u64, now: Ticks) -> u64 {
-        let Cursor { since, stack, steps, .. } = self.cursor;
-        self.location.checkpoints.push(Checkpoint { offset, since, stack, steps });
+        let Cursor {
+            since,
+            stack,
+            steps,
+            ..
+        } = self.cursor;
+        self.location.checkpoints.push(Checkpoint {
+            offset,
+            since,
+            stack,
+            steps,
+        });
         if self.location.span.is_none() {
             self.location.span = Some(now..now);
             // The time outside regions counts from the first event.
@@ -198,7 +251,11 @@ impl Scan {
         if self.pauses.is_any_open() {
             self.spend_pauses(shared, now);
         }
-        if self.pauses.is_any_open() { 0 } else { offset + CHECKPOINT_SPACING }
+        if self.pauses.is_any_open() {
+            0
+        } else {
+            offset + CHECKPOINT_SPACING
+        }
     }
 
     /// Charges the paused parts of the time from the last event to `until`, for which a checkpoint was just added.
@@ -208,22 +265,37 @@ impl Scan {
         let stacks = &mut self.location.stacks;
         let is_in_call = stacks.get(caller).is_call();
         let checkpoint = self.location.checkpoints.len() - 1;
-        for part in self.pauses.advance(self.cursor.now..until, is_in_call, &shared.archive.regions) {
-            let stack = if is_in_call { stacks.enter(caller, part.function, shared.paths) } else { StackId::NOWHERE };
+        for part in self
+            .pauses
+            .advance(self.cursor.now..until, is_in_call, &shared.archive.regions)
+        {
+            let stack = if is_in_call {
+                stacks.enter(caller, part.function, shared.paths)
+            } else {
+                StackId::NOWHERE
+            };
             if part.is_visit {
                 self.tally.visit(stack);
             }
             self.cursor.move_to(stack, &mut self.tally);
             self.cursor.now = part.span.end;
             self.cursor.move_to(caller, &mut self.tally);
-            self.location.paused_spans.push(PausedSpan { checkpoint, span: part.span, stack, is_visit: part.is_visit });
+            self.location.paused_spans.push(PausedSpan {
+                checkpoint,
+                span: part.span,
+                stack,
+                is_visit: part.is_visit,
+            });
         }
     }
 }
 
 /// Every chunk gives the time before its first event.
 fn can_open_chunk(mut fields: Fields<'_>) -> bool {
-    matches!(records::next(&mut fields), Some(Record::Time(_) | Record::EndOfChunk | Record::EndOfFile))
+    matches!(
+        records::next(&mut fields),
+        Some(Record::Time(_) | Record::EndOfChunk | Record::EndOfFile)
+    )
 }
 
 /// Whether `Scan::read_event` has anything to do for the event.

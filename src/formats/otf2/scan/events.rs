@@ -26,13 +26,17 @@ impl Scan {
         let local = &self.location.local;
         match kind {
             id::METRIC => {
-                let is_of_profile = self.tally.read_counters(event, self.cursor.stack, &archive.counters, local)?;
+                let is_of_profile =
+                    self.tally
+                        .read_counters(event, self.cursor.stack, &archive.counters, local)?;
                 if is_of_profile {
                     self.location.note_reading();
                 }
             }
             id::BUFFER_FLUSH => {
-                let stop = local.corrected(event.u64()?).clamp(self.cursor.now, LATEST_TIME);
+                let stop = local
+                    .corrected(event.u64()?)
+                    .clamp(self.cursor.now, LATEST_TIME);
                 self.location.flushes.push(self.cursor.now..stop);
                 self.pauses.begin_flush(stop);
             }
@@ -48,19 +52,26 @@ impl Scan {
             }
             id::TEAM_END => {
                 let local_team = event.c32()?;
-                self.tasks.end_team(shared, local.global(IdKind::Communicator, local_team));
+                self.tasks
+                    .end_team(shared, local.global(IdKind::Communicator, local_team));
                 if self.location.is_worker_in(archive, local_team) {
-                    self.cursor.move_to(self.location.stacks.left_team(self.cursor.stack), &mut self.tally);
+                    self.cursor.move_to(
+                        self.location.stacks.left_team(self.cursor.stack),
+                        &mut self.tally,
+                    );
                 }
             }
             id::TASK_SWITCH | id::OLD_TASK_SWITCH => {
                 let task = TaskId::read(kind, event, local)?;
                 self.switch_task(shared, task, end_offset);
             }
-            id::TASK_COMPLETE | id::OLD_TASK_COMPLETE => self.tasks.complete(shared, TaskId::read(kind, event, local)?),
+            id::TASK_COMPLETE | id::OLD_TASK_COMPLETE => self
+                .tasks
+                .complete(shared, TaskId::read(kind, event, local)?),
             id::CONTEXT_ENTER | id::CONTEXT_SAMPLE => {
                 let stack = self.unwind(shared, event.c32()?)?;
-                let new_calls = new_calls(&mut event)?.min(self.location.stacks.get(stack).depth) as usize;
+                let new_calls =
+                    new_calls(&mut event)?.min(self.location.stacks.get(stack).depth) as usize;
                 if !shared.walk(new_calls) {
                     return None;
                 }
@@ -72,7 +83,8 @@ impl Scan {
             }
             id::CONTEXT_LEAVE => {
                 let left = self.unwind(shared, event.c32()?)?;
-                self.cursor.move_to(self.location.stacks.caller(left), &mut self.tally);
+                self.cursor
+                    .move_to(self.location.stacks.caller(left), &mut self.tally);
             }
             _ => {}
         }
@@ -89,9 +101,18 @@ impl Scan {
     fn begin_team(&mut self, shared: &Shared<'_>, team: u32, end_offset: u64) -> ControlFlow<()> {
         let archive = shared.archive;
         let own_path = self.location.stacks.get(self.cursor.stack).context;
-        if let Some(master) = archive.system.team_master(&archive.definitions, team, self.location.row) {
+        if let Some(master) =
+            archive
+                .system
+                .team_master(&archive.definitions, team, self.location.row)
+        {
             let ordinal = self.teams_joined.entry(team).or_default();
-            let path = match shared.forks.paths.get(&team).and_then(|paths| paths.get(*ordinal)) {
+            let path = match shared
+                .forks
+                .paths
+                .get(&team)
+                .and_then(|paths| paths.get(*ordinal))
+            {
                 Some(&path) => path,
                 None if shared.forks.is_final[master.index()] => own_path,
                 None => return Break(()),
@@ -102,7 +123,8 @@ impl Scan {
         } else {
             self.forked.push((team, own_path));
         }
-        self.tasks.begin_team(team, self.location.stacks.get(self.cursor.stack).depth);
+        self.tasks
+            .begin_team(team, self.location.stacks.get(self.cursor.stack).depth);
         Continue(())
     }
 
@@ -111,10 +133,22 @@ impl Scan {
         if self.location.stacks.has_calling_contexts() {
             return;
         }
-        let switch = self.tasks.switch(shared, &self.location.stacks, self.cursor.stack, task, end_offset);
+        let switch = self.tasks.switch(
+            shared,
+            &self.location.stacks,
+            self.cursor.stack,
+            task,
+            end_offset,
+        );
         if switch.base != self.cursor.stack || !switch.resumed_calls.is_empty() {
             let stack = self.enter_all(shared, switch.base, &switch.resumed_calls);
-            self.jump(end_offset, stack, Change::Top { resumed_calls: switch.resumed_calls.len() as u32 });
+            self.jump(
+                end_offset,
+                stack,
+                Change::Top {
+                    resumed_calls: switch.resumed_calls.len() as u32,
+                },
+            );
         }
     }
 
@@ -124,8 +158,15 @@ impl Scan {
         let stacks = &self.location.stacks;
         let floor = stacks.get(self.cursor.stack).floor;
         if let Some(known) = stacks.unwound(floor, local_id) {
-            let distance = stacks.get(known).depth.abs_diff(stacks.get(self.cursor.stack).depth);
-            return if shared.walk(distance as usize) { Some(known) } else { None };
+            let distance = stacks
+                .get(known)
+                .depth
+                .abs_diff(stacks.get(self.cursor.stack).depth);
+            return if shared.walk(distance as usize) {
+                Some(known)
+            } else {
+                None
+            };
         }
         let definitions = &archive.definitions.calling_contexts;
         let mut next = self.location.local.global(IdKind::CallingContext, local_id);
@@ -135,7 +176,11 @@ impl Scan {
                 functions.push(archive.regions.undefined);
                 break;
             };
-            functions.push(archive.regions.function(definition.region, self.location.is_stream));
+            functions.push(
+                archive
+                    .regions
+                    .function(definition.region, self.location.is_stream),
+            );
             next = definition.parent;
             if functions.len() > definitions.len() {
                 shared.walk(functions.len());
@@ -145,6 +190,10 @@ impl Scan {
         functions.reverse();
         let stack = self.enter_all(shared, floor, &functions);
         self.location.stacks.set_unwound(floor, local_id, stack);
-        if shared.steps.is_spent() { None } else { Some(stack) }
+        if shared.steps.is_spent() {
+            None
+        } else {
+            Some(stack)
+        }
     }
 }

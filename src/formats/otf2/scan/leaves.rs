@@ -18,7 +18,12 @@ use crate::model::FunctionId;
 impl Scan {
     /// Breaks if the enters and leaves have yet to be counted.
     #[cold]
-    pub(super) fn leave_out_of_order(&mut self, shared: &Shared<'_>, region: u32, end_offset: u64) -> ControlFlow<()> {
+    pub(super) fn leave_out_of_order(
+        &mut self,
+        shared: &Shared<'_>,
+        region: u32,
+        end_offset: u64,
+    ) -> ControlFlow<()> {
         if shared.steps.is_spent() {
             return Continue(());
         }
@@ -26,7 +31,10 @@ impl Scan {
         let function = self.location.function(shared.archive, region);
         let stacks = &self.location.stacks;
         let top = self.cursor.stack;
-        let ended = stacks.calls_from(top).map(|id| *stacks.get(id)).find(|call| call.function == function);
+        let ended = stacks
+            .calls_from(top)
+            .map(|id| *stacks.get(id))
+            .find(|call| call.function == function);
         let above_count = (stacks.get(top).depth - ended.map_or(0, |call| call.depth)) as usize;
         shared.walk(above_count);
 
@@ -41,14 +49,23 @@ impl Scan {
             }
             return Continue(());
         };
-        let mut still_open: Vec<FunctionId> =
-            stacks.calls_from(top).take(above_count).map(|id| stacks.get(id).function).collect();
+        let mut still_open: Vec<FunctionId> = stacks
+            .calls_from(top)
+            .take(above_count)
+            .map(|id| stacks.get(id).function)
+            .collect();
         still_open.retain(|&function| !is_epilogue(function));
         if !still_open.is_empty() && self.balance()? {
             // The calls overlap. Those that go on move up to the caller of the one that ends.
             still_open.reverse();
             let stack = self.enter_all(shared, ended.below, &still_open);
-            self.jump(end_offset, stack, Change::Overlap { ended_depth: ended.depth });
+            self.jump(
+                end_offset,
+                stack,
+                Change::Overlap {
+                    ended_depth: ended.depth,
+                },
+            );
         } else {
             self.flaws.unclosed_calls += still_open.len() as u64;
             self.jump(end_offset, ended.below, Change::PLAIN);
@@ -67,11 +84,16 @@ impl Scan {
 
     pub(super) fn find_balance(&mut self, shared: &Shared<'_>, file: &Bytes) -> Result<()> {
         let mut open_calls = 0_i64;
-        records::for_each(file, shared.archive.anchor.event_chunk_size, shared.progress, |record, _| match record {
-            Record::Enter(_) => open_calls += 1,
-            Record::Leave(_) => open_calls -= 1,
-            _ => {}
-        })?;
+        records::for_each(
+            file,
+            shared.archive.anchor.event_chunk_size,
+            shared.progress,
+            |record, _| match record {
+                Record::Enter(_) => open_calls += 1,
+                Record::Leave(_) => open_calls -= 1,
+                _ => {}
+            },
+        )?;
         self.is_balanced = Some(open_calls == 0);
         self.needs_balance = false;
         Ok(())

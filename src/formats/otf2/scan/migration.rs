@@ -39,9 +39,11 @@ pub fn follow_tasks(
 ) -> Result<Vec<Arrivals>> {
     let system = &archive.system;
     let rows = &scans[..system.processes.len()];
-    let processes = rows.par_chunk_by(|a, b| system.process(a.location.row) == system.process(b.location.row));
-    let by_process: Vec<Vec<Arrivals>> =
-        processes.map(|threads| follow_in_process(archive, threads, steps, progress)).collect::<Result<_>>()?;
+    let processes =
+        rows.par_chunk_by(|a, b| system.process(a.location.row) == system.process(b.location.row));
+    let by_process: Vec<Vec<Arrivals>> = processes
+        .map(|threads| follow_in_process(archive, threads, steps, progress))
+        .collect::<Result<_>>()?;
     Ok(by_process.into_iter().flatten().collect())
 }
 
@@ -52,12 +54,19 @@ fn follow_in_process(
     progress: &Progress,
 ) -> Result<Vec<Arrivals>> {
     let mut arrivals = vec![Arrivals::default(); threads.len()];
-    let tasks: FxHashSet<TaskId> = threads.iter().flat_map(|thread| thread.tasks.incomplete()).collect();
+    let tasks: FxHashSet<TaskId> = threads
+        .iter()
+        .flat_map(|thread| thread.tasks.incomplete())
+        .collect();
     if threads.len() == 1 || tasks.is_empty() {
         return Ok(arrivals);
     }
     let of_thread = |(position, thread)| turns_of(archive, thread, position, &tasks, progress);
-    let by_thread: Vec<Vec<Turn>> = threads.par_iter().enumerate().map(of_thread).collect::<Result<_>>()?;
+    let by_thread: Vec<Vec<Turn>> = threads
+        .par_iter()
+        .enumerate()
+        .map(of_thread)
+        .collect::<Result<_>>()?;
     let mut turns: Vec<Turn> = by_thread.into_iter().flatten().collect();
     turns.sort_by_key(|turn| (turn.task, turn.start, turn.end, turn.completes));
 
@@ -97,7 +106,9 @@ fn turns_of(
     let mut interrupted: Vec<Option<Turn>> = Vec::new();
     let visit = |record: Record<'_>, offset| match (record, &mut current) {
         (Record::Time(raw), _) => now = location.local.corrected(raw),
-        (Record::Enter(region), Some(turn)) => turn.entered_calls.push(location.function(archive, region)),
+        (Record::Enter(region), Some(turn)) => {
+            turn.entered_calls.push(location.function(archive, region))
+        }
         (Record::Leave(_), Some(turn)) if turn.entered_calls.is_empty() => turn.left_calls += 1,
         (Record::Leave(_), Some(turn)) => _ = turn.entered_calls.pop(),
         (Record::Event(kind @ (id::TASK_COMPLETE | id::OLD_TASK_COMPLETE), fields), Some(turn)) => {
@@ -127,7 +138,9 @@ fn turns_of(
         }
         _ => {}
     };
-    location.with_file(archive, |file| records::for_each(file, archive.anchor.event_chunk_size, progress, visit))?;
+    location.with_file(archive, |file| {
+        records::for_each(file, archive.anchor.event_chunk_size, progress, visit)
+    })?;
     turns.extend(interrupted.into_iter().flatten().chain(current));
     Ok(turns)
 }

@@ -33,8 +33,14 @@ impl Pauses {
     }
 
     pub fn begin_flush(&mut self, stop: Ticks) {
-        let end = self.flush.as_ref().map_or(stop, |earlier| earlier.end.max(stop));
-        self.flush = Some(Pause { end, is_visited: false });
+        let end = self
+            .flush
+            .as_ref()
+            .map_or(stop, |earlier| earlier.end.max(stop));
+        self.flush = Some(Pause {
+            end,
+            is_visited: false,
+        });
     }
 
     pub fn switch_measurement(&mut self, mode: u8) {
@@ -43,19 +49,34 @@ impl Pauses {
         if mode == ON {
             self.measurement_off = None;
         } else if mode == OFF && self.measurement_off.is_none() {
-            self.measurement_off = Some(Pause { end: Ticks::MAX, is_visited: false });
+            self.measurement_off = Some(Pause {
+                end: Ticks::MAX,
+                is_visited: false,
+            });
         }
     }
 
     /// The paused parts of the time between two timestamps, in order. A pause outside any call earns no visit.
-    pub fn advance(&mut self, mut gap: Range<Ticks>, is_in_call: bool, regions: &Regions) -> Vec<PausePart> {
+    pub fn advance(
+        &mut self,
+        mut gap: Range<Ticks>,
+        is_in_call: bool,
+        regions: &Regions,
+    ) -> Vec<PausePart> {
         let mut parts = Vec::new();
-        let kinds = [(&mut self.flush, regions.buffer_flush), (&mut self.measurement_off, regions.measurement_off)];
+        let kinds = [
+            (&mut self.flush, regions.buffer_flush),
+            (&mut self.measurement_off, regions.measurement_off),
+        ];
         for (open, function) in kinds {
             let Some(pause) = open else { continue };
             let end = pause.end.min(gap.end);
             if gap.start < end {
-                parts.push(PausePart { function, span: gap.start..end, is_visit: is_in_call && !pause.is_visited });
+                parts.push(PausePart {
+                    function,
+                    span: gap.start..end,
+                    is_visit: is_in_call && !pause.is_visited,
+                });
                 pause.is_visited |= is_in_call;
                 gap.start = end;
             }

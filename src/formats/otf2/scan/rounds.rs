@@ -19,7 +19,9 @@ const LEAST_SHARE_OUTSIDE_REGIONS: f64 = 0.02;
 /// The scans of the rows followed by those of the metric sources, and the call paths that they found.
 pub fn scan_all(archive: &Archive, progress: &Progress) -> Result<(Vec<Scan>, SharedPaths)> {
     let mut scans = start_scans(archive, progress)?;
-    let event_bytes = scans.iter().fold(0, |sum, scan| scan.file_size.saturating_add(sum));
+    let event_bytes = scans
+        .iter()
+        .fold(0, |sum, scan| scan.file_size.saturating_add(sum));
     let steps = limits::steps(event_bytes);
     archive.definitions.spend_on_members(&steps)?;
     let mut paths = run_rounds(archive, &mut scans, &steps, progress)?;
@@ -48,7 +50,12 @@ fn start_scans(archive: &Archive, progress: &Progress) -> Result<Vec<Scan>> {
     (0..count).into_par_iter().map(start).collect()
 }
 
-fn run_rounds(archive: &Archive, scans: &mut [Scan], steps: &Allowance, progress: &Progress) -> Result<SharedPaths> {
+fn run_rounds(
+    archive: &Archive,
+    scans: &mut [Scan],
+    steps: &Allowance,
+    progress: &Progress,
+) -> Result<SharedPaths> {
     let paths = SharedPaths::default();
     let mut forks = Forks::default();
     let mut events_before = None;
@@ -58,13 +65,28 @@ fn run_rounds(archive: &Archive, scans: &mut [Scan], steps: &Allowance, progress
         // Only a damaged trace has teams that wait for each other.
         let is_stuck = events_before == Some(events);
         events_before = Some(events);
-        forks.is_final = scans.iter().map(|scan| is_stuck || !is_unfinished(scan)).collect();
+        forks.is_final = scans
+            .iter()
+            .map(|scan| is_stuck || !is_unfinished(scan))
+            .collect();
 
-        let shared = Shared { archive, paths: &paths, forks: &forks, steps, progress };
-        let unfinished = scans.par_iter_mut().with_max_len(1).filter(|scan| is_unfinished(scan));
+        let shared = Shared {
+            archive,
+            paths: &paths,
+            forks: &forks,
+            steps,
+            progress,
+        };
+        let unfinished = scans
+            .par_iter_mut()
+            .with_max_len(1)
+            .filter(|scan| is_unfinished(scan));
         unfinished.try_for_each(|scan| scan.resume(&shared))?;
         steps.spend(scans.len())?;
-        for (team, path) in scans.iter_mut().flat_map(|scan| std::mem::take(&mut scan.forked)) {
+        for (team, path) in scans
+            .iter_mut()
+            .flat_map(|scan| std::mem::take(&mut scan.forked))
+        {
             forks.paths.entry(team).or_default().push(path);
         }
     }
@@ -79,9 +101,17 @@ fn count_time_outside_regions(archive: &Archive, scans: &mut [Scan]) {
     for master in archive.system.world().iter().flatten() {
         is_main[master.index()] = true;
     }
-    let mut main_threads: Vec<&mut Scan> = rows.iter_mut().filter(|scan| is_main[scan.location.row.index()]).collect();
-    let outside: f64 = main_threads.iter().map(|scan| scan.tally.ticks(StackId::EMPTY) as f64).sum();
-    let spans = main_threads.iter().filter_map(|scan| scan.location.span.as_ref());
+    let mut main_threads: Vec<&mut Scan> = rows
+        .iter_mut()
+        .filter(|scan| is_main[scan.location.row.index()])
+        .collect();
+    let outside: f64 = main_threads
+        .iter()
+        .map(|scan| scan.tally.ticks(StackId::EMPTY) as f64)
+        .sum();
+    let spans = main_threads
+        .iter()
+        .filter_map(|scan| scan.location.span.as_ref());
     let elapsed: f64 = spans.map(|span| (span.end - span.start) as f64).sum();
     if outside > LEAST_SHARE_OUTSIDE_REGIONS * elapsed {
         for scan in &mut main_threads {

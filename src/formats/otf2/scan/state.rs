@@ -81,24 +81,45 @@ impl Cursor {
     #[inline(always)]
     pub fn move_to(&mut self, stack: StackId, tally: &mut Tally) {
         tally.spend(self.stack, self.now - self.since);
-        *self = Self { since: self.now, stack, steps: self.steps.wrapping_add(1), ..*self };
+        *self = Self {
+            since: self.now,
+            stack,
+            steps: self.steps.wrapping_add(1),
+            ..*self
+        };
     }
 }
 
 impl Scan {
     pub(super) fn new(archive: &Archive, position: usize) -> Result<Self> {
         let id = archive.system.locations[position];
-        let path = |ending: &str| archive.anchor.location_folder.join(format!("{id}.{ending}"));
+        let path = |ending: &str| {
+            archive
+                .anchor
+                .location_folder
+                .join(format!("{id}.{ending}"))
+        };
         let events = path("evt");
         let definitions = path("def");
         let is_absent = |path: &Path| matches!(path.try_exists(), Ok(false));
-        let file = if is_absent(&definitions) { None } else { Some(archive.files.open_unmapped(&definitions)?) };
+        let file = if is_absent(&definitions) {
+            None
+        } else {
+            Some(archive.files.open_unmapped(&definitions)?)
+        };
         let epoch = archive.definitions.clock().epoch;
-        let (local, damage) = LocalDefinitions::read(file.as_ref(), archive.anchor.definition_chunk_size, epoch)?;
+        let (local, damage) =
+            LocalDefinitions::read(file.as_ref(), archive.anchor.definition_chunk_size, epoch)?;
         let size = events.metadata().map(|found| found.len());
-        let is_missing = size.as_ref().is_err_and(|cause| cause.kind() == std::io::ErrorKind::NotFound);
+        let is_missing = size
+            .as_ref()
+            .is_err_and(|cause| cause.kind() == std::io::ErrorKind::NotFound);
         Ok(Self {
-            state: if is_missing { State::Missing } else { State::Unfinished },
+            state: if is_missing {
+                State::Missing
+            } else {
+                State::Unfinished
+            },
             file_size: size.unwrap_or(0),
             location: Location {
                 row: TraceRowId::new(position),
@@ -136,7 +157,12 @@ impl Scan {
             needs_balance: false,
             untallied: Vec::new(),
             events_before_chunk: 0,
-            cursor: Cursor { now: -LATEST_TIME, since: -LATEST_TIME, stack: StackId::EMPTY, steps: 0 },
+            cursor: Cursor {
+                now: -LATEST_TIME,
+                since: -LATEST_TIME,
+                stack: StackId::EMPTY,
+                steps: 0,
+            },
         })
     }
 
@@ -148,7 +174,8 @@ impl Scan {
         }
         // The callers that unwinding shows have no leaves.
         if !location.stacks.has_calling_contexts() {
-            self.flaws.unclosed_calls += location.stacks.calls_from(self.cursor.stack).count() as u64;
+            self.flaws.unclosed_calls +=
+                location.stacks.calls_from(self.cursor.stack).count() as u64;
         }
         self.cursor.move_to(StackId::NOWHERE, &mut self.tally);
         location.steps = self.cursor.steps;
@@ -157,15 +184,26 @@ impl Scan {
 
     /// Moves to a stack that the record which ends at `end_offset` does not tell by itself, and notes that for replays.
     pub(super) fn jump(&mut self, end_offset: u64, stack: StackId, change: Change) {
-        self.location.jumps.push(Jump { end_offset, stack, change });
+        self.location.jumps.push(Jump {
+            end_offset,
+            stack,
+            change,
+        });
         self.cursor.move_to(stack, &mut self.tally);
     }
 
     /// The stack with these calls, outermost first, on top of `base`. It counts no visits.
-    pub(super) fn enter_all(&mut self, shared: &Shared<'_>, base: StackId, calls: &[FunctionId]) -> StackId {
+    pub(super) fn enter_all(
+        &mut self,
+        shared: &Shared<'_>,
+        base: StackId,
+        calls: &[FunctionId],
+    ) -> StackId {
         let stacks = &mut self.location.stacks;
         let known_before = stacks.all().len();
-        let stack = calls.iter().fold(base, |caller, &function| stacks.enter(caller, function, shared.paths));
+        let stack = calls.iter().fold(base, |caller, &function| {
+            stacks.enter(caller, function, shared.paths)
+        });
         shared.walk(calls.len() + (stacks.all().len() - known_before) * NEW_STACK_STEPS);
         stack
     }

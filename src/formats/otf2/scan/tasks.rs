@@ -21,7 +21,11 @@ pub struct TaskId {
 impl TaskId {
     /// What a thread of the team runs when it runs no other task.
     fn implicit(team: u32) -> Self {
-        Self { team, creator: 0, generation: 0 }
+        Self {
+            team,
+            creator: 0,
+            generation: 0,
+        }
     }
 
     fn is_implicit(self) -> bool {
@@ -32,12 +36,24 @@ impl TaskId {
     pub fn read(kind: u8, mut fields: Fields<'_>, local: &LocalDefinitions) -> Option<Self> {
         let task = if matches!(kind, id::OLD_TASK_SWITCH | id::OLD_TASK_COMPLETE) {
             let number = fields.c64()?;
-            Self { team: UNDEFINED, creator: (number >> 32) as u32, generation: number as u32 }
+            Self {
+                team: UNDEFINED,
+                creator: (number >> 32) as u32,
+                generation: number as u32,
+            }
         } else {
             let team = local.global(IdKind::Communicator, fields.c32()?);
-            Self { team, creator: fields.c32()?, generation: fields.c32()? }
+            Self {
+                team,
+                creator: fields.c32()?,
+                generation: fields.c32()?,
+            }
         };
-        Some(if task.is_implicit() { Self::implicit(task.team) } else { task })
+        Some(if task.is_implicit() {
+            Self::implicit(task.team)
+        } else {
+            task
+        })
     }
 }
 
@@ -78,12 +94,17 @@ impl Tasks {
     /// The tasks that this thread ran and did not complete. Another thread may have taken them over.
     pub fn incomplete(&self) -> impl Iterator<Item = TaskId> {
         let nested = self.nested.iter().map(|nested| nested.task);
-        let all = nested.chain(self.suspended.keys().copied()).chain(self.abandoned.iter().copied());
+        let all = nested
+            .chain(self.suspended.keys().copied())
+            .chain(self.abandoned.iter().copied());
         all.filter(|task| !task.is_implicit())
     }
 
     pub fn begin_team(&mut self, team: u32, depth: u32) {
-        self.nested.push(Nested { task: TaskId::implicit(team), base_depth: depth });
+        self.nested.push(Nested {
+            task: TaskId::implicit(team),
+            base_depth: depth,
+        });
     }
 
     pub fn end_team(&mut self, shared: &Shared<'_>, team: u32) {
@@ -91,10 +112,19 @@ impl Tasks {
             return;
         }
         if let Some(position) = self.position(TaskId::implicit(team)) {
-            self.abandoned.extend(self.nested.drain(position..).skip(1).map(|nested| nested.task));
+            self.abandoned.extend(
+                self.nested
+                    .drain(position..)
+                    .skip(1)
+                    .map(|nested| nested.task),
+            );
         }
         if !self.suspended.is_empty() {
-            self.abandoned.extend(self.suspended.extract_if(|task, _| task.team == team).map(|(task, _)| task));
+            self.abandoned.extend(
+                self.suspended
+                    .extract_if(|task, _| task.team == team)
+                    .map(|(task, _)| task),
+            );
             self.suspended.shrink_to_fit();
         }
     }
@@ -120,7 +150,10 @@ impl Tasks {
         end_offset: u64,
     ) -> Switch {
         if !shared.walk(self.nested.len()) {
-            return Switch { base: top, resumed_calls: OpenCalls::new() };
+            return Switch {
+                base: top,
+                resumed_calls: OpenCalls::new(),
+            };
         }
         let brought = self.arrivals.remove(&end_offset);
         let position = self.position(task);
@@ -129,22 +162,41 @@ impl Tasks {
             Some(position) if brought.is_some() => position,
             Some(position) => position + 1,
             // The team's beginning has no record.
-            None if task.is_implicit() => self.nested.iter().take_while(|other| other.task.team != task.team).count(),
+            None if task.is_implicit() => self
+                .nested
+                .iter()
+                .take_while(|other| other.task.team != task.team)
+                .count(),
             None => self.nested.len(),
         };
         let base = self.suspend_above(shared, stacks, top, kept);
 
         let is_on_stack = position.is_some_and(|position| position < kept);
         if is_on_stack || task.is_implicit() {
-            return Switch { base, resumed_calls: OpenCalls::new() };
+            return Switch {
+                base,
+                resumed_calls: OpenCalls::new(),
+            };
         }
-        self.nested.push(Nested { task, base_depth: stacks.get(base).depth });
+        self.nested.push(Nested {
+            task,
+            base_depth: stacks.get(base).depth,
+        });
         let left_here = self.suspended.remove(&task);
-        Switch { base, resumed_calls: brought.or(left_here).unwrap_or_default() }
+        Switch {
+            base,
+            resumed_calls: brought.or(left_here).unwrap_or_default(),
+        }
     }
 
     /// Suspends all but the lowest `kept` tasks, and returns the stack without their calls.
-    fn suspend_above(&mut self, shared: &Shared<'_>, stacks: &Stacks, top: StackId, kept: usize) -> StackId {
+    fn suspend_above(
+        &mut self,
+        shared: &Shared<'_>,
+        stacks: &Stacks,
+        top: StackId,
+        kept: usize,
+    ) -> StackId {
         let mut stack = top;
         for Nested { task, base_depth } in self.nested.drain(kept..).rev() {
             let mut calls = OpenCalls::new();

@@ -24,7 +24,10 @@ fn an_event_file_cut_at_any_byte_opens_with_a_warning() {
     for length in 0..whole.len() - 1 {
         fs::write(&file, &whole[..length]).unwrap();
         let run = open(folder.path());
-        assert!(run.warnings[0].starts_with("The event file is cut or damaged for 1 of 2 locations (1.evt "));
+        assert!(
+            run.warnings[0]
+                .starts_with("The event file is cut or damaged for 1 of 2 locations (1.evt ")
+        );
         assert!(matches!(inclusive(&run, "time", &[])[..], [30, 0..=30]));
     }
 }
@@ -32,35 +35,76 @@ fn an_event_file_cut_at_any_byte_opens_with_a_warning() {
 #[test]
 fn zeros_in_place_of_events_are_noticed() {
     let folder = write(1, &[long_row(12_000)]);
-    change(&folder.path().join("traces/0.evt"), |bytes| bytes[18 + 11 + 24 * 100..256 << 10].fill(0));
+    change(&folder.path().join("traces/0.evt"), |bytes| {
+        bytes[18 + 11 + 24 * 100..256 << 10].fill(0)
+    });
     let run = open(folder.path());
-    assert!(run.warnings[0].contains("0.evt after 0.000001 s"), "{:?}", run.warnings);
+    assert!(
+        run.warnings[0].contains("0.evt after 0.000001 s"),
+        "{:?}",
+        run.warnings
+    );
     assert_eq!(inclusive(&run, "visits", &["main", "work"]), [100]);
 }
 
 #[test]
 fn a_missing_rank_is_named_and_its_collectives_charge_no_wait() {
-    let end = CollectiveEnd { operation: Operation::Barrier, root: None, sent: 0, received: 0 };
-    let folder =
-        write(1, &[10, 20, 30].map(|begin| call("MPI_Barrier", begin, 40, &[(begin, CollectiveBegin), (40, end)])));
+    let end = CollectiveEnd {
+        operation: Operation::Barrier,
+        root: None,
+        sent: 0,
+        received: 0,
+    };
+    let folder = write(
+        1,
+        &[10, 20, 30].map(|begin| {
+            call(
+                "MPI_Barrier",
+                begin,
+                40,
+                &[(begin, CollectiveBegin), (40, end)],
+            )
+        }),
+    );
     fs::remove_file(folder.path().join("traces/2.evt")).unwrap();
     fs::remove_file(folder.path().join("traces/1.def")).unwrap();
     let run = open(folder.path());
     assert!(run.warnings[0].starts_with("The event file is missing for 1 of 3 locations (2.evt)"));
-    assert!(run.warnings[1].starts_with("The local definitions are missing for 1 of 3 locations (1.def)"));
-    assert_eq!([inclusive(&run, "time", &[]), inclusive(&run, "wait_at_barrier", &[])], [[30, 20, 0], [0; 3]]);
+    assert!(
+        run.warnings[1]
+            .starts_with("The local definitions are missing for 1 of 3 locations (1.def)")
+    );
+    assert_eq!(
+        [
+            inclusive(&run, "time", &[]),
+            inclusive(&run, "wait_at_barrier", &[])
+        ],
+        [[30, 20, 0], [0; 3]]
+    );
 }
 
 #[test]
 fn unbalanced_calls_are_closed_or_ignored_and_counted() {
-    let events = [Leave("stray"), Enter("main"), Enter("outer"), Enter("inner"), Leave("outer"), Memory(1)];
+    let events = [
+        Leave("stray"),
+        Enter("main"),
+        Enter("outer"),
+        Enter("inner"),
+        Leave("outer"),
+        Memory(1),
+    ];
     let folder = write(1, &[(0..).step_by(10).zip(events).collect()]);
     let run = open(folder.path());
     assert_eq!(
-        [inclusive(&run, "time", &["main"]), inclusive(&run, "time", &["main", "outer", "inner"])],
+        [
+            inclusive(&run, "time", &["main"]),
+            inclusive(&run, "time", &["main", "outer", "inner"])
+        ],
         [[40], [10]]
     );
-    assert!(run.warnings[0].contains("never left: 2") && run.warnings[1].contains("never entered: 1"));
+    assert!(
+        run.warnings[0].contains("never left: 2") && run.warnings[1].contains("never entered: 1")
+    );
 }
 
 #[test]
@@ -72,12 +116,29 @@ fn what_cannot_be_read_is_refused_with_the_reason() {
         assert!(error.path().is_some() && error.advice().is_some());
         error.cause().to_owned()
     };
-    for (offset, value, cause) in [(28, 2, "SIONlib"), (29, 2, "zlib"), (8, 3, "newer layout"), (2, b'X', "damaged")] {
-        assert!(refusal(&|folder| change(&folder.join("traces.otf2"), |bytes| bytes[offset] = value)).contains(cause));
+    for (offset, value, cause) in [
+        (28, 2, "SIONlib"),
+        (29, 2, "zlib"),
+        (8, 3, "newer layout"),
+        (2, b'X', "damaged"),
+    ] {
+        assert!(
+            refusal(&|folder| change(&folder.join("traces.otf2"), |bytes| bytes[offset] = value))
+                .contains(cause)
+        );
     }
-    assert!(refusal(&|folder| change(&folder.join("traces.def"), |bytes| bytes.truncate(40))).contains("cut"));
-    assert!(refusal(&|folder| fs::remove_file(folder.join("traces.def")).unwrap()).contains("definitions are missing"));
-    assert!(refusal(&|folder| fs::remove_dir_all(folder.join("traces")).unwrap()).contains("none of the trace's"));
+    assert!(
+        refusal(&|folder| change(&folder.join("traces.def"), |bytes| bytes.truncate(40)))
+            .contains("cut")
+    );
+    assert!(
+        refusal(&|folder| fs::remove_file(folder.join("traces.def")).unwrap())
+            .contains("definitions are missing")
+    );
+    assert!(
+        refusal(&|folder| fs::remove_dir_all(folder.join("traces")).unwrap())
+            .contains("none of the trace's")
+    );
 }
 
 #[test]
@@ -87,11 +148,21 @@ fn random_damage_gives_an_error_or_a_trace_and_never_a_panic() {
     let mut random = fastrand::Rng::with_seed(6);
     let progress = Progress::default();
     let mut opened = 0;
-    for name in ["traces.otf2", "traces.def", "traces/1.def", "traces/1.evt", "traces/0.evt"].repeat(30) {
+    for name in [
+        "traces.otf2",
+        "traces.def",
+        "traces/1.def",
+        "traces/1.evt",
+        "traces/0.evt",
+    ]
+    .repeat(30)
+    {
         let file = folder.path().join(name);
         let original = fs::read(&file).unwrap();
         change(&file, |bytes| {
-            (0..random.u8(1..4)).for_each(|_| bytes[random.usize(..original.len())] = random.u8(..) >> random.u8(..8));
+            (0..random.u8(1..4)).for_each(|_| {
+                bytes[random.usize(..original.len())] = random.u8(..) >> random.u8(..8)
+            });
         });
         if let Ok(run) = open_with(folder.path(), Access::Read) {
             opened += 1;
