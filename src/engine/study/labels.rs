@@ -3,17 +3,17 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::steps::Shape;
+use super::steps::FilteredRun;
 use crate::formats::is_standard_name;
 use crate::protocol::Source;
 
 /// The names of the runs' folders or files, with the nearest folders above that tell them apart.
-pub fn labels(sources: &[Source], shapes: &[Arc<Shape>]) -> Vec<String> {
+pub fn labels(sources: &[Source], filtered_runs: &[Arc<FilteredRun>]) -> Vec<String> {
     let paths: Vec<Vec<String>> = sources
         .iter()
         .map(|source| names_upwards(&source.path))
         .collect();
-    let label = |(names, shape): (&Vec<String>, &Arc<Shape>)| {
+    let label = |(names, filtered_run): (&Vec<String>, &Arc<FilteredRun>)| {
         let shared =
             |other: &Vec<String>| names.iter().zip(other).take_while(|(a, b)| a == b).count();
         let level = paths
@@ -31,7 +31,7 @@ pub fn labels(sources: &[Source], shapes: &[Arc<Shape>]) -> Vec<String> {
             (Some(own), Some(above)) => format!("{above}/{own}"),
             (own, _) => own.cloned().unwrap_or_default(),
         };
-        let origin = &shape.whole.origin;
+        let origin = &filtered_run.whole.origin;
         let is_repeated = paths.iter().filter(|other| *other == names).count() > 1;
         origin
             .runs
@@ -39,7 +39,7 @@ pub fn labels(sources: &[Source], shapes: &[Arc<Shape>]) -> Vec<String> {
             .filter(|_| is_repeated)
             .map_or(name.clone(), |run| format!("{name}: {run}"))
     };
-    paths.iter().zip(shapes).map(label).collect()
+    paths.iter().zip(filtered_runs).map(label).collect()
 }
 
 /// A file that every experiment of its kind has says nothing, so its folder stands for it.
