@@ -6,7 +6,6 @@ use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::timeline::subject::{Subject, Visit};
 use crate::analysis::waits::{Pattern, Wait};
 use crate::bytes::Access;
-use crate::demo::otf2::{Event, Layout, Operation, Writer};
 use crate::engine::Engine;
 use crate::figure::{Look, Size};
 use crate::model::{ContextId, RankId, Ticks, TraceRowId};
@@ -15,6 +14,7 @@ use crate::protocol::timeline::{
     Explain, TimelineChoice, TimelineOf, TimelinePicture, TimelineTarget, Viewpoint,
 };
 use crate::protocol::{Source, Study};
+use crate::support::otf2::{Event, Layout, Operation, Writer};
 
 /// Every process computes for 600 ns and then stays in a barrier for 400 ns.
 fn write_trace(folder: &Path, processes: usize) {
