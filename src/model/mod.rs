@@ -9,6 +9,7 @@ mod late_warnings;
 
 mod losses;
 mod metric;
+mod parameters;
 mod rank_costs;
 mod ranks;
 mod samples;
@@ -35,6 +36,7 @@ pub use late_warnings::LateWarnings;
 
 pub use losses::Losses;
 pub use metric::*;
+pub use parameters::*;
 pub use rank_costs::*;
 pub use ranks::*;
 pub use samples::{sampled_costs, visit_charged_gaps};
@@ -98,6 +100,8 @@ pub struct Origin {
     pub has_ranks_from_trace: bool,
     /// Further things worth showing, as (label, text): a creator, a configuration.
     pub facts: Vec<(String, String)>,
+    /// What the file's metadata says of the run. A study adds what its name says, and its size.
+    pub parameters: Parameters,
     /// How many records a trace of events has.
     pub events: Option<u64>,
     pub late_warnings: LateWarnings,
@@ -116,6 +120,7 @@ impl Experiment {
         let texts = self.warnings.iter().chain(&self.origin.runs).chain(facts);
         vec_bytes(&self.metrics)
             + metrics
+            + self.origin.parameters.heap_bytes()
             + texts
                 .map(|text| size_of::<String>() + text.len())
                 .sum::<usize>()

@@ -8,8 +8,8 @@ use super::document::{Document, Node, Samples};
 use super::known::{Known, Part};
 use super::values::{Quantity, TimerValues};
 use crate::model::{
-    Combine, ContextId, Coordinates, Experiment, Function, Kind, Metric, Naming, Origin, RankTable,
-    Site, Symbols, Tree, TreeBuilder,
+    Combine, ContextId, Coordinates, Experiment, Function, Kind, Metric, Naming, Origin,
+    Parameters, RankTable, Site, Symbols, Tree, TreeBuilder,
 };
 
 /// The settings under which programs print their number of ranks.
@@ -43,6 +43,10 @@ pub fn build(timer: Option<Document>, counter: Option<Document>) -> Experiment {
     let mut facts = [timer.config, counter.config].concat();
     facts.sort_by(|a, b| a.0.cmp(&b.0));
     facts.dedup_by(|a, b| a.0 == b.0);
+    let mut parameters = Parameters::default();
+    for (key, value) in &facts {
+        parameters.set_by_key(key, value);
+    }
     let rank_count = if listed_ranks > 0 {
         Some(listed_ranks as u32)
     } else {
@@ -82,6 +86,7 @@ pub fn build(timer: Option<Document>, counter: Option<Document>) -> Experiment {
             tool: "KaMPIng",
             declared_workers: rank_count,
             facts,
+            parameters,
             ..Origin::default()
         },
         tree: Arc::new(tree),

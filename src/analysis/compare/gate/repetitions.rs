@@ -6,24 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::costs::{Costs, FunctionCost};
 use crate::analysis::compare::changes::Change;
-use crate::model::{ContextId, Experiment};
-
-/// The settings under which programs number their repetitions.
-const COUNTING_KEYS: [&str; 13] = [
-    "i",
-    "id",
-    "it",
-    "iter",
-    "iteration",
-    "rep",
-    "repeat",
-    "repetition",
-    "round",
-    "run",
-    "sample",
-    "seed",
-    "trial",
-];
+use crate::model::{ContextId, Experiment, counts_repetitions};
 
 /// Stands among the settings for what was measured, since a program may print one timer for each of its phases.
 const FIRST_TIMER: &str = "first timer";
@@ -90,17 +73,6 @@ fn settings(run: &Experiment) -> BTreeMap<&str, String> {
         settings.insert("ranks", run.ranks.len().to_string());
     }
     settings
-}
-
-fn counts_repetitions(key: &str) -> bool {
-    const ENDINGS: [&str; 7] = ["id", "idx", "index", "no", "nr", "num", "number"];
-    let name = key.rsplit('.').next().unwrap_or(key).to_lowercase();
-    let stem = ENDINGS
-        .iter()
-        .find_map(|ending| name.strip_suffix(ending))
-        .unwrap_or(&name);
-    COUNTING_KEYS.contains(&&*name)
-        || COUNTING_KEYS.contains(&stem.trim_end_matches(['_', '-', ' ']))
 }
 
 impl Repetitions {
