@@ -14,6 +14,7 @@ mod ranges;
 mod reads;
 mod run_files;
 mod signals;
+pub mod sink;
 mod stamp;
 mod versions;
 mod write;

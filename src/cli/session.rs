@@ -1,4 +1,13 @@
-//! What a subcommand works with: the engine, standard output, and a progress bar on a terminal.
+//! What a subcommand works with: the backend, standard output, and a progress bar on a terminal.
+//!
+//! The runs may be on another host, so a command learns of them only by asking:
+//!
+//! ```text
+//! let summary = session.open(&study)?;
+//! let metric = arguments.study.first_metric(&summary)?.metric.name.clone();
+//! let findings = session.ask(FunctionFindings { study, metric })?;
+//! session.print(|out| write(&findings, out))
+//! ```
 
 use std::io;
 use std::io::{IsTerminal, Write};
@@ -8,57 +17,72 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use parking_lot::Mutex;
 
-use crate::analysis::table::Runs;
+use crate::bytes::sink::{Sink, printable};
 use crate::bytes::{Access, Reads};
-use crate::engine::export::sink::{Sink, printable};
-use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
-use crate::model::LateWarnings;
 use crate::progress::Progress;
-use crate::protocol::Study;
+use crate::protocol::summary::{Summary, SummaryOf, WarningsOf};
+use crate::protocol::{Backend, Question, Study};
 
 /// Quicker commands show no bar.
 const BAR_DELAY: Duration = Duration::from_millis(400);
 
 pub struct Session {
+    pub backend: Arc<dyn Backend>,
     pub engine: Engine,
     pub progress: Progress,
     bar: ProgressBar,
     is_silent: bool,
-    /// Of each opened run, with what names it. They are printed when the command has read all that it needs.
-    late_warnings: Mutex<Vec<(String, LateWarnings)>>,
+    opened: Mutex<Option<OpenedStudy>>,
+}
+
+/// Reading values can find more flaws in the runs. They are printed when the command ends.
+struct OpenedStudy {
+    study: Study,
+    summary: Arc<Summary>,
+    /// For each run, the warnings that opening has printed.
+    told: Arc<Vec<Vec<String>>>,
 }
 
 impl Session {
     pub fn new(access: Access) -> Self {
-        let (progress, bar) = (Progress::default(), ProgressBar::hidden());
+        let progress = Progress::default();
+        let bar = ProgressBar::hidden();
         if io::stderr().is_terminal() {
-            let (progress, bar) = (progress.clone(), bar.clone());
+            let progress = progress.clone();
+            let bar = bar.clone();
             // Without the thread there is merely no bar.
             drop(std::thread::Builder::new().spawn(move || animate(&bar, &progress)));
         }
-        let engine = Engine::new(access).with_reads(&Reads::default());
+        let engine = Engine::new(access);
         // The process ends with the session, which frees a large run faster than dropping it does.
         std::mem::forget(engine.clone());
         Self {
-            engine,
+            backend: Arc::new(engine.clone()),
+            engine: engine.with_reads(&Reads::default()),
             progress,
             bar,
             is_silent: false,
-            late_warnings: Mutex::default(),
+            opened: Mutex::default(),
         }
     }
 
     /// A session that discards what it prints, and frees its runs when it ends.
     pub fn silent(access: Access) -> Self {
+        let engine = Engine::new(access);
         Self {
-            engine: Engine::new(access),
+            backend: Arc::new(engine.clone()),
+            engine,
             progress: Progress::default(),
             bar: ProgressBar::hidden(),
             is_silent: true,
-            late_warnings: Mutex::default(),
+            opened: Mutex::default(),
         }
+    }
+
+    pub fn ask<Q: Question>(&self, question: Q) -> Result<Arc<Q::Answer>> {
+        self.backend.ask(question, &self.progress)
     }
 
     pub fn get<Q: Query>(&self, query: &Q) -> Result<Arc<Q::Answer>> {
@@ -66,23 +90,40 @@ impl Session {
     }
 
     /// Opens the runs and prints their warnings.
-    pub fn open(&self, study: &Study) -> Result<Arc<Runs>> {
-        let runs = self.get(&ResolvedStudy(study.clone()))?;
-        let mut late_warnings = Vec::new();
-        for run in &runs.runs {
-            let prefix = if runs.runs.len() > 1 {
-                format!("{}: ", run.label)
-            } else {
-                String::new()
-            };
-            run.experiment
-                .warnings
-                .iter()
-                .for_each(|warning| self.warn(&format!("{prefix}{warning}")));
-            late_warnings.push((prefix, run.whole.origin.late_warnings.clone()));
+    pub fn open(&self, study: &Study) -> Result<Arc<Summary>> {
+        let summary = self.ask(SummaryOf(study.clone()))?;
+        let warnings = self.ask(WarningsOf(study.clone()))?;
+        for (run, warnings) in warnings.iter().enumerate() {
+            for warning in warnings {
+                self.warn_of_run(&summary, run, warning);
+            }
         }
-        *self.late_warnings.lock() = late_warnings;
-        Ok(runs)
+        *self.opened.lock() = Some(OpenedStudy {
+            study: study.clone(),
+            summary: summary.clone(),
+            told: warnings,
+        });
+        Ok(summary)
+    }
+
+    fn warn_of_run(&self, summary: &Summary, run: usize, warning: &str) {
+        if summary.runs.len() > 1 {
+            self.warn(&format!("{}: {warning}", summary.runs[run].label));
+        } else {
+            self.warn(warning);
+        }
+    }
+
+    fn warn_of_late_flaws(&self, opened: &OpenedStudy) {
+        // Where the runs can no longer be reached, the command has already failed for that reason.
+        let Ok(warnings) = self.ask(WarningsOf(opened.study.clone())) else {
+            return;
+        };
+        for (run, (all, told)) in warnings.iter().zip(opened.told.iter()).enumerate() {
+            for warning in all.iter().filter(|warning| !told.contains(warning)) {
+                self.warn_of_run(&opened.summary, run, warning);
+            }
+        }
     }
 
     pub fn warn(&self, warning: &str) {
@@ -109,11 +150,10 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        for (prefix, warnings) in self.late_warnings.lock().iter() {
-            warnings
-                .so_far()
-                .iter()
-                .for_each(|warning| self.warn(&format!("{prefix}{warning}")));
+        if let Some(opened) = self.opened.get_mut().take()
+            && !self.is_silent
+        {
+            self.warn_of_late_flaws(&opened);
         }
         self.bar.finish_and_clear();
     }

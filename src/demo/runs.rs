@@ -9,7 +9,7 @@ use super::plume::sources;
 use super::plume::sources::Version;
 use super::{hpctoolkit_xml, plume};
 use crate::bytes::Postponed;
-use crate::engine::export::sink::write_file;
+use crate::bytes::sink::write_file;
 use crate::error::{Error, Result};
 
 /// The folder of the OTF2 trace, beside the pair.

@@ -1,5 +1,7 @@
 //! What a study holds, before any value is read, and how many of its ranks count.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::study::{Source, Study};
@@ -48,6 +50,7 @@ pub struct RunOrigin {
     pub format: String,
     pub tool: String,
     pub title: String,
+    pub folder: PathBuf,
     pub runs: Vec<String>,
     pub run: usize,
     pub declared_workers: Option<u32>,
@@ -61,6 +64,7 @@ impl From<&Origin> for RunOrigin {
             format: origin.format.to_owned(),
             tool: origin.tool.to_owned(),
             title: origin.title.clone(),
+            folder: origin.folder.clone(),
             runs: origin.runs.clone(),
             run: origin.run,
             declared_workers: origin.declared_workers,

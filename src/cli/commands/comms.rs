@@ -7,11 +7,12 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use crate::analysis::traffic::Flow;
+use crate::bytes::sink::Sink;
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::output::text::write_restrictions;
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
-use crate::engine::export::sink::Sink;
+use crate::engine::study::ResolvedStudy;
 use crate::engine::trace::Traced;
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
@@ -41,7 +42,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let study = arguments.study.study_of_events(&arguments.path)?;
-    let runs = session.open(&study)?;
+    session.open(&study)?;
+    let runs = session.get(&ResolvedStudy(study.clone()))?;
     let traced = Traced::new(&study, &runs, 0, &session.progress)?;
     let report = session.get(&TrafficOf {
         study: study.clone(),

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use crate::bytes::sink::printable;
 use crate::cli::session::Session;
 use crate::demo;
-use crate::engine::export::sink::printable;
 use crate::error::Result;
 
 /// Write the simulated pair of runs that --demo opens, and a trace

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Command, CommandFactory};
 use clap_complete::Shell;
 
+use crate::bytes::sink::write_file;
 use crate::cli::parser::Cli;
 use crate::cli::session::Session;
-use crate::engine::export::sink::write_file;
 use crate::error::{Error, Result};
 
 /// Print a shell's script for completing rankscope's arguments

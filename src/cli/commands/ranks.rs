@@ -10,12 +10,13 @@ use crate::analysis::metrics::SharedMetric;
 use crate::analysis::run::Run;
 use crate::analysis::statistics::{Statistic, Statistics};
 use crate::analysis::table::{Cell, RowId};
+use crate::bytes::sink::{Sink, printable};
 use crate::cli::options::row::RowOptions;
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::output::text::{cell_text, counting_note, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
-use crate::engine::export::sink::{Sink, printable};
+use crate::engine::study::ResolvedStudy;
 use crate::engine::study::TableOf;
 use crate::error::{Error, Result};
 use crate::figure::number::{NumberFormat, Style, largest};
@@ -58,10 +59,11 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
         ..arguments.study.study([&arguments.path])?
     };
     let progress = &session.progress;
-    let runs = session.open(&study)?;
+    let summary = session.open(&study)?;
+    let runs = session.get(&ResolvedStudy(study.clone()))?;
     let metrics = arguments
         .study
-        .chosen_metrics(&runs, Format::Text)
+        .chosen_metrics(&summary, Format::Text)
         .map_err(|error| error.about(&arguments.path))?;
     let (view, key) = *session.get(&FindRow(study.clone(), arguments.row.target()))?;
     let table = session.get(&TableOf(study.clone(), view))?;

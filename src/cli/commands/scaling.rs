@@ -7,6 +7,7 @@ use clap::{ArgGroup, Args};
 use crate::analysis::table::outline::Sort;
 use crate::analysis::table::{Column, Quantity, Table};
 use crate::analysis::view::ViewKind;
+use crate::bytes::sink::{Sink, printable};
 use crate::cli::options::scaling::ScalingOptions;
 use crate::cli::options::view::{Printed, Shares, ViewOptions};
 use crate::cli::options::{Format, StudyOptions};
@@ -14,8 +15,8 @@ use crate::cli::output::json::{write_json_identity, write_json_rows};
 use crate::cli::output::text::{cell_text, indented_name, number_format, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
-use crate::engine::export::sink::{Sink, printable};
 use crate::engine::export::table::write_csv;
+use crate::engine::study::ResolvedStudy;
 use crate::engine::study::TableOf;
 use crate::error::Result;
 use crate::figure::number::Style;
@@ -51,8 +52,9 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let progress = &session.progress;
     arguments.scaling.apply(&mut study)?;
     let view = arguments.view.kind()?;
-    let runs = session.open(&study)?;
-    let metric = &arguments.study.first_metric(&runs)?.metric;
+    let summary = session.open(&study)?;
+    let runs = session.get(&ResolvedStudy(study.clone()))?;
+    let metric = &arguments.study.first_metric(&summary)?.metric;
     let losses = session.get(&LossesOf {
         study: study.clone(),
         metric: metric.name.clone(),

@@ -9,6 +9,7 @@ use crate::analysis::run::PeerSet;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::table::{Cell, Column, Quantity, RowId, Table};
+use crate::bytes::sink::{Sink, printable};
 use crate::cli::options::view::{Printed, Shares, ViewOptions};
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::output::json::{write_json_identity, write_json_rows, write_json_values};
@@ -17,8 +18,8 @@ use crate::cli::output::text::{
 };
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
-use crate::engine::export::sink::{Sink, printable};
 use crate::engine::export::table::write_csv;
+use crate::engine::study::ResolvedStudy;
 use crate::engine::study::TableOf;
 use crate::error::Result;
 use crate::figure::number::Style;
@@ -72,10 +73,11 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let study = arguments.study.study([&arguments.path])?;
     let progress = &session.progress;
     let view = arguments.view.kind()?;
-    let runs = session.open(&study)?;
+    let summary = session.open(&study)?;
+    let runs = session.get(&ResolvedStudy(study.clone()))?;
     let metrics = arguments
         .study
-        .chosen_metrics(&runs, arguments.format)
+        .chosen_metrics(&summary, arguments.format)
         .map_err(|error| error.about(&arguments.path))?;
     let table = session.get(&TableOf(study.clone(), view))?;
 

@@ -8,12 +8,13 @@ use serde_json::{Map, Value, json};
 use crate::analysis::table::Runs;
 use crate::analysis::waits::totals::Focus;
 use crate::analysis::waits::{Pattern, Wait};
+use crate::bytes::sink::Sink;
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::output::text::write_restrictions;
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
-use crate::engine::export::sink::Sink;
 use crate::engine::export::table::path_field;
+use crate::engine::study::ResolvedStudy;
 use crate::engine::trace::Traced;
 use crate::engine::trace::waits::{for_each_explained, path};
 use crate::error::{Error, Result};
@@ -46,7 +47,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let study = arguments.study.study_of_events(&arguments.path)?;
     let progress = &session.progress;
-    let runs = session.open(&study)?;
+    session.open(&study)?;
+    let runs = session.get(&ResolvedStudy(study.clone()))?;
     let traced = Traced::new(&study, &runs, 0, progress)?;
     let patterns = arguments
         .study

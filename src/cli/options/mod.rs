@@ -15,10 +15,10 @@ use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::metrics::{MetricPair, SharedMetric};
 use crate::analysis::ranks::choice::{NumberSet, RankChoice};
 use crate::analysis::run::Counting;
-use crate::analysis::table::Runs;
 use crate::error::{Error, Result};
 use crate::model::formula::SyntaxError;
 use crate::protocol::study::TimeRange;
+use crate::protocol::summary::Summary;
 use crate::protocol::{Source, Study};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -154,7 +154,7 @@ impl StudyOptions {
     /// in CSV and JSON by all that have values. Never empty.
     pub fn chosen_metrics<'a>(
         &self,
-        runs: &'a Runs,
+        summary: &'a Summary,
         format: Format,
     ) -> Result<Vec<&'a SharedMetric>> {
         let mut chosen: Vec<&SharedMetric> = Vec::new();
@@ -164,12 +164,12 @@ impl StudyOptions {
             }
         };
         for name in &self.metrics {
-            add(runs.metrics.find(name)?);
+            add(summary.metrics.find(name)?);
         }
         if self.metrics.is_empty() {
-            add(runs.metrics.main().ok_or_else(|| {
+            add(summary.metrics.main().ok_or_else(|| {
                 Error::in_file(
-                    &runs.runs[0].experiment.origin.folder,
+                    &summary.runs[0].origin.folder,
                     "this experiment has no metrics",
                 )
                 .advise("Record it again with an event to measure.")
@@ -179,14 +179,14 @@ impl StudyOptions {
                 Format::Text => is_derived(&shared.metric.name),
                 Format::Csv | Format::Json => shared.metric.has_values(),
             };
-            runs.metrics.0.iter().filter(is_shown).for_each(add);
+            summary.metrics.0.iter().filter(is_shown).for_each(add);
         }
         Ok(chosen)
     }
 
     /// The first that `--metric` names, or else the main one.
-    pub fn first_metric<'a>(&self, runs: &'a Runs) -> Result<&'a SharedMetric> {
-        Ok(self.chosen_metrics(runs, Format::Text)?[0])
+    pub fn first_metric<'a>(&self, summary: &'a Summary) -> Result<&'a SharedMetric> {
+        Ok(self.chosen_metrics(summary, Format::Text)?[0])
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Cell, Column, Table};
-use crate::engine::export::sink::Sink;
+use crate::bytes::sink::Sink;
 use crate::engine::export::table::{for_each_row, heading, notes};
 use crate::error::Result;
 use crate::progress::Progress;

@@ -4,7 +4,7 @@ use crate::analysis::run::{Counting, Run};
 use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Cell, Table};
 use crate::analysis::view::{Role, ViewKind};
-use crate::engine::export::sink::{Sink, printable};
+use crate::bytes::sink::{Sink, printable};
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, UNDEFINED, UNKNOWN};
 use crate::model::{Kind, base_name};

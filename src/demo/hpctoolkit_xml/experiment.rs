@@ -6,8 +6,8 @@ use quick_xml::escape::escape;
 use rustc_hash::FxHashMap;
 
 use super::nodes::{Node, trace_id};
+use crate::bytes::sink::Sink;
 use crate::demo::recording::Recording;
-use crate::engine::export::sink::Sink;
 use crate::error::Result;
 use crate::model::{ContextId, FunctionId, Kind, Scope, Site, Tree};
 

@@ -10,7 +10,7 @@ use nodes::{Node, nodes, trace_id};
 use thread_files::ThreadFiles;
 
 use super::recording::Recording;
-use crate::engine::export::sink::{Sink, write_file};
+use crate::bytes::sink::{Sink, write_file};
 use crate::error::{Error, Result};
 use crate::formats::hpctoolkit_xml::{METRIC_DB_MAGIC, TRACE_MAGIC};
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use crate::bytes::sink::{Sink, write_file};
 use crate::demo::recording::{Recording, Thread};
-use crate::engine::export::sink::{Sink, write_file};
 use crate::error::Result;
 use crate::formats::hpctoolkit_xml::{END_MARKER, MULTI_PROCESS, MULTI_THREADING};
 

@@ -7,7 +7,7 @@ use super::encoding::Field::{Byte, Fixed, Number, Text};
 use super::encoding::{CHUNK_SIZE, ChunkedFile, Field, NONE, encode, mark, number};
 use super::layout::{EPOCH, EVENT_FOLDER, Layout, SKEW, group_of, team_of};
 use super::thread::Thread;
-use crate::engine::export::sink::write_file;
+use crate::bytes::sink::write_file;
 use crate::error::Result;
 
 const PROCESSES_PER_NODE: usize = 4;

@@ -1,5 +1,4 @@
 //! Writing answers to a file or a terminal.
 
 pub mod rows;
-pub mod sink;
 pub mod table;

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
-use super::sink::Sink;
 use super::table::{MOST_PATH_NAMES, for_each_row, heading, write_cells, write_csv, written};
 use crate::analysis::names::demangle;
 use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Column, RowId};
-use crate::engine::export::sink::export_file;
+use crate::bytes::sink::Sink;
+use crate::bytes::sink::export_file;
 use crate::engine::export::table::notes_field;
 use crate::engine::plot::Plot;
 use crate::engine::{Engine, Keep, Query};

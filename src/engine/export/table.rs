@@ -1,9 +1,9 @@
 //! A table's rows as CSV, at full precision and in the files' own units.
 
-use super::sink::{Csv, Sink};
 use crate::analysis::table::Column;
 use crate::analysis::table::outline::Line;
 use crate::analysis::table::{Cell, Quantity, RowId, Table};
+use crate::bytes::sink::{Csv, Sink};
 use crate::engine::rows::label::status;
 use crate::error::Result;
 use crate::progress::Progress;

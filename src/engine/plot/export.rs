@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Plot;
-use crate::engine::export::sink::{Sink, export_file};
+use crate::bytes::sink::{Sink, export_file};
 use crate::engine::{Engine, Keep, Query};
 use crate::error::Result;
 use crate::figure::file::Format;

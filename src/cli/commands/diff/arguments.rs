@@ -78,7 +78,8 @@ impl Arguments {
             amount: self.min_change.clone(),
             better: self.better,
         };
-        let mut metrics = self.study.chosen_metrics(runs, Format::Text)?;
+        let summary = session.ask(crate::protocol::summary::SummaryOf(study.clone()))?;
+        let mut metrics = self.study.chosen_metrics(&summary, Format::Text)?;
         if self.study.metrics.is_empty() {
             // Where a later run lacks the baseline's main metric, some other common one is no substitute.
             metrics = vec![if study.metric_pairs.is_empty() {

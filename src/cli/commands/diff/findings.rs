@@ -3,8 +3,8 @@
 use crate::analysis::compare::changes::Change;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::Runs;
+use crate::bytes::sink::{Sink, printable};
 use crate::cli::output::text_table::{Align, TextTable};
-use crate::engine::export::sink::{Sink, printable};
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::model::Metric;

@@ -14,6 +14,7 @@ use crate::analysis::table::{Column, Quantity, Runs};
 use crate::cli::options::Format;
 use crate::cli::session::{Session, tell};
 use crate::engine::export::table::write_csv;
+use crate::engine::study::ResolvedStudy;
 use crate::engine::study::TableOf;
 use crate::error::Result;
 use crate::model::Scope;
@@ -24,7 +25,8 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<ExitCode> {
     let study = arguments
         .study
         .study(std::iter::once(&arguments.baseline).chain(&arguments.later))?;
-    let runs = session.open(&study)?;
+    session.open(&study)?;
+    let runs = session.get(&ResolvedStudy(study.clone()))?;
     let verdict = arguments.judge(&study, &runs, session)?;
     if let Some(verdict) = &verdict {
         verdict::ensure_decided(verdict, &study)?;
@@ -48,7 +50,8 @@ fn print(
     session: &Session,
 ) -> Result<()> {
     let view = arguments.view.kind()?;
-    let metrics = arguments.study.chosen_metrics(runs, arguments.format)?;
+    let summary = session.ask(crate::protocol::summary::SummaryOf(study.clone()))?;
+    let metrics = arguments.study.chosen_metrics(&summary, arguments.format)?;
     // Text lists the rows last, and a refusal must not follow half a report.
     arguments.view.takes_shares_of(runs, metrics[0])?;
     if arguments.format == Format::Text {

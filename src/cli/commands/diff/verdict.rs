@@ -5,7 +5,7 @@ use crate::analysis::compare::gate::{
     Basis, Better, Excess, Judgement, LEAST_SHARE, Limits, Outcome, Verdict,
 };
 use crate::analysis::compare::missing_work::MissingWork;
-use crate::engine::export::sink::{Sink, printable};
+use crate::bytes::sink::{Sink, printable};
 use crate::error::{Error, Result};
 use crate::figure::number::Style;
 use crate::model::Metric;

@@ -3,7 +3,7 @@
 use super::report::Report;
 use crate::analysis::bound::Bound;
 use crate::analysis::statistics::Statistic;
-use crate::engine::export::sink::Sink;
+use crate::bytes::sink::Sink;
 use crate::error::Result;
 use crate::figure::number::Style;
 use crate::protocol::overview_words::{describe_place, describe_slow_ranks};

@@ -12,6 +12,7 @@ use clap::Args;
 use self::report::Report;
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::session::Session;
+use crate::engine::study::ResolvedStudy;
 use crate::error::Result;
 use crate::protocol::overview::{FunctionFindings, TimeFindings, WaitFindings};
 
@@ -31,7 +32,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let study = arguments.study.study([&arguments.path])?;
-    let runs = session.open(&study)?;
+    let summary = session.open(&study)?;
+    let runs = session.get(&ResolvedStudy(study.clone()))?;
     let run = &runs.runs[0];
     let warnings = run.experiment.warnings.clone();
     let mut report = Report {
@@ -44,7 +46,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
         warnings,
     };
     if !arguments.study.metrics.is_empty() || !run.experiment.metrics.is_empty() {
-        let metric = arguments.study.first_metric(&runs)?.metric.name.clone();
+        let metric = arguments.study.first_metric(&summary)?.metric.name.clone();
         report.functions = report.ask(
             session,
             &FunctionFindings {

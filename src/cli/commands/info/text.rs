@@ -3,9 +3,9 @@
 use super::report::{Report, Total};
 use crate::analysis::overview::{Functions, MetricTotal};
 use crate::analysis::statistics::Statistic;
+use crate::bytes::sink::{Sink, printable};
 use crate::cli::output::text::write_restrictions;
 use crate::cli::output::text_table::{Align, TextTable};
-use crate::engine::export::sink::{Sink, printable};
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::model::{Content, Metric, OverLaunches, RankId, RankTable};

@@ -9,8 +9,8 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use crate::bytes;
-use crate::bytes::Reads;
+use super::reads::Reads;
+use super::write;
 use crate::error::{Error, Result};
 
 /// A buffered writer with our errors, for `write!`. A closed pipe counts as cancellation.
@@ -144,7 +144,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// Writes as `cp` would, and only once `fill` has succeeded.
 pub fn write_file<T>(path: &Path, fill: impl FnOnce(&mut Sink<'_>) -> Result<T>) -> Result<T> {
-    bytes::write_file(path, |file| Sink::over(file, fill))
+    write::write_file(path, |file| Sink::over(file, fill))
 }
 
 /// The same for what is computed from runs. It writes neither over their files nor from files that have changed.
@@ -202,7 +202,7 @@ mod tests {
             ["timer.json", "timer.csv", "table.csv"].map(|name| folder.path().join(name));
         std::fs::write(&input, "measured").unwrap();
         std::fs::hard_link(&input, &other_name).unwrap();
-        let run = bytes::RunFiles::default();
+        let run = crate::bytes::RunFiles::default();
         let file = run.open(&input).unwrap();
         let reads = Reads::of(&run);
         assert!(export_file(&other_name, &reads, |out| out.put("rows")).is_err());
