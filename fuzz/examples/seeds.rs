@@ -32,6 +32,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Family::Cube,
         Family::Kamping,
         Family::Otf2,
+        Family::Chrome,
     ] {
         write(
             &format!("{family:?}").to_lowercase(),

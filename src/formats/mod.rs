@@ -1,6 +1,7 @@
 //! A folder per format, and `common` for what they share. Each format is a leaf that fills the model; `FORMATS` is
 //! the only list of them.
 
+mod chrome_trace;
 mod common;
 mod cubex;
 mod format;
@@ -24,6 +25,7 @@ const FORMATS: &[Format] = &[
     hpctoolkit_xml::FORMAT,
     otf2::FORMAT,
     cubex::FORMAT,
+    chrome_trace::FORMAT,
     kamping::FORMAT,
 ];
 

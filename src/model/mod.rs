@@ -4,6 +4,7 @@ pub mod communication;
 #[cfg(test)]
 pub mod fixture;
 pub mod formula;
+mod gpu;
 mod index;
 mod late_warnings;
 
@@ -31,6 +32,7 @@ use crate::cache::size::vec_bytes;
 use crate::error::Result;
 use crate::progress::Progress;
 
+pub use gpu::*;
 pub use index::*;
 pub use late_warnings::LateWarnings;
 

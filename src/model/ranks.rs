@@ -89,6 +89,8 @@ pub struct RankTable {
     /// Found when they are first needed, since that reads values. Clones of the table share them.
     pub(super) teams: Arc<OnceLock<Vec<Team>>>,
     node_names: Vec<String>,
+    /// By ascending rank, the GPU of each stream for which the file names one.
+    devices: Arc<[(RankId, String)]>,
     axis: RankAxis,
     has_streams: bool,
     labeller: Option<Labeller>,
@@ -160,6 +162,17 @@ impl RankTable {
     /// Marks the ranks whose values are not known, such as those without a trace in a time range.
     pub fn with_unmeasured(mut self, is_unmeasured: impl Fn(RankId) -> bool) -> Self {
         self.unmeasured = self.ids().filter(|&rank| is_unmeasured(rank)).collect();
+        self
+    }
+
+    /// Names the GPU of each stream. The streams of one process on one GPU must get the same text.
+    pub fn with_devices(mut self, device: impl Fn(RankId) -> Option<String>) -> Self {
+        let streams = self
+            .ids()
+            .filter(|&rank| self.role(rank) == RankRole::Stream);
+        self.devices = streams
+            .filter_map(|stream| Some((stream, device(stream)?)))
+            .collect();
         self
     }
 
@@ -237,6 +250,13 @@ impl RankTable {
         self.node_names
             .get(self.nodes[rank.index()]? as usize)
             .map(String::as_str)
+    }
+
+    pub fn device(&self, stream: RankId) -> Option<&str> {
+        let position = self
+            .devices
+            .binary_search_by_key(&stream, |&(rank, _)| rank);
+        Some(&self.devices[position.ok()?].1)
     }
 
     pub fn has_streams(&self) -> bool {

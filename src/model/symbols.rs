@@ -54,7 +54,7 @@ pub enum StandIn {
 pub struct Naming {
     /// The name is no function's, so any file that goes with it is the profiler's own.
     pub is_placeholder: bool,
-    /// It may end in a colon and a line, which moves when the source is edited.
+    /// It may hold its line, which moves when the source is edited: last after a colon, or as in `a.py(12): main`.
     pub has_line: bool,
     /// It may end in its load module, in square brackets.
     pub has_module: bool,

@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use super::communication::Communication;
-use super::{ContextId, RankId, RankTable, Ticks, TraceRowId, Values};
+use super::{ContextId, GpuLog, RankId, RankTable, Ticks, TraceRowId, Values};
 use crate::error::Result;
 use crate::progress::Progress;
 
@@ -54,6 +54,11 @@ pub trait Trace: Send + Sync {
     /// Messages, collectives, one-sided accesses and counters. Unless they are cached, it reads every event.
     fn communication(&self, _progress: &Progress) -> Result<Option<Arc<Communication>>> {
         Ok(None)
+    }
+
+    /// What its GPUs did, where it records more of that than the steps of its streams tell.
+    fn gpu_log(&self) -> Option<Arc<GpuLog>> {
+        None
     }
 
     /// The experiment's own metrics over a part of the run, where the events give them.

@@ -3,6 +3,7 @@
 mod api;
 mod bad_input;
 mod cells;
+mod chrome_traces;
 mod compare;
 mod demo;
 mod event_traces;

@@ -149,3 +149,8 @@ fn a_mutated_timer_is_answered_or_refused() {
 fn a_mutated_trace_is_answered_or_refused() {
     survives_mutation(Family::Otf2, &[Detail::Events; 2]);
 }
+
+#[test]
+fn a_mutated_chrome_trace_is_answered_or_refused() {
+    survives_mutation(Family::Chrome, &[Detail::Trace; 2]);
+}

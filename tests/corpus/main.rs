@@ -1,6 +1,7 @@
 //! Holds every experiment of a corpus against the values that the reference tools compute for it.
 
 mod cells;
+mod chrome_trace;
 mod compare;
 mod cubex;
 mod hpctoolkit;
@@ -21,6 +22,7 @@ const FAMILIES: &[(&str, Check)] = &[
     ("cubex", cubex::check),
     ("kamping", kamping::check),
     ("otf2", otf2::check),
+    ("chrome-trace", chrome_trace::check),
 ];
 
 /// `RANKSCOPE_CORPUS_ONLY` narrows the test to the experiments whose `family/name` contains it.

@@ -116,8 +116,18 @@ fn join_spellings(trees: [&Tree; 2], groups: &mut [(&str, Namesakes)]) {
                 .iter()
                 .any(|&id| trees[side].symbols().function(id).naming.is_label)
         };
+        let is_runtime_call = |side: usize| {
+            members[side]
+                .iter()
+                .any(|&id| trees[side].symbols().function(id).category == Category::GpuRuntime)
+        };
         if is_label(0) || is_label(1) {
             Spelling::of_text(name)
+        } else if let Some(call) = name.strip_prefix("hip")
+            && (is_runtime_call(0) || is_runtime_call(1))
+        {
+            // HIP mirrors CUDA call by call, so one program makes the one or the other.
+            Spelling::of(&format!("cuda{call}"))
         } else {
             Spelling::of(name)
         }

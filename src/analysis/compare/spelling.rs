@@ -27,6 +27,12 @@ const OFFLOADED: &str = "__omp_offloading_";
 /// Demangled, and without what a rebuild changes. `module` is the path of its load module.
 pub fn canonical<'a>(function: &'a Function, module: &str) -> Cow<'a, str> {
     let mut name = &*function.name;
+    if function.naming.has_line
+        && let Some((file, own_name)) = name.split_once(&format!("({}): ", function.line))
+    {
+        // The form in which other names hold their lines.
+        return format!("{own_name} {file}:{}", function.line).into();
+    }
     while let Some(shorter) =
         without_clone_mark(name).or_else(|| without_tail(name, function.naming.has_module))
     {

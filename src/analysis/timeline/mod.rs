@@ -17,6 +17,7 @@ mod frames;
 mod grid;
 mod id_list;
 mod lanes;
+pub mod launches;
 mod levels;
 pub mod overlay;
 mod stretches;

@@ -25,16 +25,19 @@ pub enum Layer {
     Rma,
     /// Arrows for messages
     Messages,
+    /// Arrows from the calls that launch kernels and copies to their starts on the GPU
+    Launches,
 }
 
 impl Layer {
     /// In the order of drawing.
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Epochs,
         Self::Waits,
         Self::Collectives,
         Self::Rma,
         Self::Messages,
+        Self::Launches,
     ];
 
     pub fn title(self) -> &'static str {
@@ -44,6 +47,7 @@ impl Layer {
             Self::Collectives => "Collectives",
             Self::Rma => "RMA accesses",
             Self::Messages => "Messages",
+            Self::Launches => "Launches",
         }
     }
 }
@@ -135,6 +139,11 @@ impl Overlay<'_> {
                 )
             }
             Layer::Waits => self.waits(),
+            Layer::Launches => Thinned {
+                items: Vec::new(),
+                total: 0,
+                is_estimate: false,
+            },
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::model::communication::{EpochKind, Message, RmaAccess, Wait};
-use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::model::{ContextId, GpuLog, Ticks, TraceRowId};
 
 /// One uninterrupted stay of a row in a frame. In a sampled trace it may hide several calls.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -17,12 +17,50 @@ pub struct Visit {
     pub leaf: ContextId,
 }
 
+/// From a call of a GPU's runtime to the start of the operation that it queued.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LaunchArrow {
+    pub thread: TraceRowId,
+    pub stream: TraceRowId,
+    /// Among the stream's operations.
+    pub position: usize,
+    pub launched: Ticks,
+    pub started: Ticks,
+}
+
+impl LaunchArrow {
+    /// `None` where the stream has no such operation, or its launch is not known.
+    pub fn of(log: &GpuLog, stream: TraceRowId, position: usize) -> Option<Self> {
+        let operation = log.operations(stream).get(position)?;
+        let launch = operation.launch?;
+        Some(Self {
+            thread: launch.row,
+            stream,
+            position,
+            launched: launch.start,
+            started: operation.start,
+        })
+    }
+
+    /// That of the operation with which a visit on a stream begins.
+    pub fn to(log: &GpuLog, visit: &Visit) -> Option<Self> {
+        let operations = log.operations(visit.row);
+        let first = operations.partition_point(|operation| operation.start < visit.span.start);
+        let offset = operations[first..]
+            .iter()
+            .take_while(|operation| operation.start == visit.span.start)
+            .position(|operation| operation.context == visit.frame)?;
+        Self::of(log, visit.row, first + offset)
+    }
+}
+
 /// A collective or an epoch can list every rank of the run, so those two are named by their positions.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Subject {
     Visit(Visit),
     Message(Message),
     Access(RmaAccess),
+    Launch(LaunchArrow),
     Collective {
         /// Among the trace's collectives.
         position: usize,
@@ -49,6 +87,10 @@ impl Subject {
             }
             Self::Message(message) => message.span(),
             Self::Access(access) => access.span(),
+            // A GPU's clock can be a little behind.
+            Self::Launch(arrow) => {
+                arrow.launched.min(arrow.started)..arrow.launched.max(arrow.started)
+            }
             Self::Wait(wait) => wait.start..wait.end,
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::parts::TraceSummaryOf;
 use crate::analysis::names::demangle;
-use crate::analysis::timeline::subject::{Subject, Visit};
+use crate::analysis::timeline::subject::{LaunchArrow, Subject, Visit};
 use crate::analysis::timeline::{IDLE, TraceSummary};
 use crate::analysis::waits::Wait;
 use crate::cache::size::vec_bytes;
@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::figure::number::Style;
 use crate::figure::timeline::Clock;
 use crate::model::communication::{Collective, Communication, Epoch, Message, RmaAccess};
-use crate::model::{ContextId, RankId, Ticks, TraceRowId, base_name};
+use crate::model::{ContextId, GpuOperation, RankId, Ticks, TraceRowId, base_name};
 use crate::progress::Progress;
 use crate::protocol::timeline::{Details, Explain, TimelineTarget};
 
@@ -85,6 +85,7 @@ fn fits_trace(target: &TimelineTarget, summary: &TraceSummary) -> bool {
         }
         Subject::Message(message) => has_row(message.sender) && has_row(message.receiver),
         Subject::Access(access) => has_row(access.origin) && has_row(access.target),
+        Subject::Launch(arrow) => has_row(arrow.thread) && has_row(arrow.stream),
         Subject::Wait(wait) => has_row(wait.row) && has_row(wait.late) && has_context(wait.context),
         Subject::Epoch { row, .. } | Subject::Flush(row, _) => has_row(*row),
         Subject::Collective { .. } => true,
@@ -110,11 +111,17 @@ fn describe(
     };
     // A visit must not wait until all communication is read.
     let communication = match subject {
-        Subject::Visit(_) => None,
+        Subject::Visit(_) | Subject::Launch(_) => None,
         _ => summary.trace.communication(progress)?,
     };
     match (subject, communication.as_deref()) {
         (Subject::Visit(visit), _) => writer.visit(visit),
+        (Subject::Launch(arrow), _) => match summary.trace.gpu_log() {
+            Some(log) if LaunchArrow::of(&log, arrow.stream, arrow.position) == Some(*arrow) => {
+                writer.launch(arrow, &log.operations(arrow.stream)[arrow.position]);
+            }
+            _ => return Ok(None),
+        },
         (_, None) => return Ok(None),
         (Subject::Message(message), Some(log)) => writer.message(message, log),
         (Subject::Access(access), Some(log)) => writer.access(access, log),
@@ -230,6 +237,33 @@ impl Writer<'_> {
         let file = base_name(tree.symbols().file(site.file));
         if !file.is_empty() && site.line > 0 {
             self.fact("Source", format!("{file}:{}", site.line));
+        }
+        if let Some(log) = self.summary.trace.gpu_log()
+            && let Some(arrow) = LaunchArrow::to(&log, visit)
+        {
+            self.operation(&arrow, &log.operations(arrow.stream)[arrow.position]);
+            self.details.subjects.push(Subject::Launch(arrow));
+        }
+    }
+
+    fn launch(&mut self, arrow: &LaunchArrow, operation: &GpuOperation) {
+        let title = format!("Launch of {}", self.summary.frame_name(operation.context));
+        self.begin(&title, arrow.stream, Some(operation.context));
+        self.operation(arrow, operation);
+        self.span("Ran for", &(operation.start..operation.end));
+    }
+
+    fn operation(&mut self, arrow: &LaunchArrow, operation: &GpuOperation) {
+        self.fact("Launched by", self.rank(arrow.thread));
+        self.moment("Launched", Some(arrow.launched));
+        if let Some(delay) = operation.launch_delay() {
+            self.fact("Launch delay", self.clock.duration(delay));
+        }
+        if let Some(occupancy) = operation.occupancy {
+            self.fact("Occupancy", format!("{:.0} %", 100.0 * occupancy));
+        }
+        if let Some(count) = operation.bytes {
+            self.bytes("Size", count);
         }
     }
 

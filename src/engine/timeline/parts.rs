@@ -215,12 +215,20 @@ impl Query for ExtrasOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Extras> {
         let summary = engine.get(&TraceSummaryOf(self.0.clone()), progress)?;
         let Some(communication) = summary.trace.communication(progress)? else {
-            return Ok(Extras::default());
+            let has_launches = summary
+                .trace
+                .gpu_log()
+                .is_some_and(|log| log.has_launches());
+            return Ok(Extras {
+                layers: Vec::from_iter(has_launches.then_some(Layer::Launches)),
+                counters: Vec::new(),
+            });
         };
         let longest_waits = engine.get(&WaitsToMark(self.0.clone()), progress)?;
         let rows = &communication.rows;
         let is_recorded = |layer: &Layer| match layer {
             Layer::Epochs => rows.iter().any(|row| !row.epochs.is_empty()),
+            Layer::Launches => false,
             Layer::Waits => !longest_waits.is_empty(),
             Layer::Collectives => !communication.collectives.all().is_empty(),
             Layer::Rma => rows.iter().any(|row| !row.accesses.is_empty()),

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::parts::{
     DefaultDepth, FocusOf, OverviewStrip, RowsOf, TraceSummaryOf, WaitsToMark, counter_names,
 };
+use crate::analysis::timeline::launches::launches;
 use crate::analysis::timeline::overlay::{Layer, Overlay, members_in_view};
 use crate::analysis::timeline::subject::Subject;
 use crate::analysis::timeline::{Grid, Lanes, TraceSummary};
@@ -244,6 +245,14 @@ impl TimelineChoice {
                 progress,
             )
         };
+        let room = (rect.width() * rect.height() / look.font_size.powi(2) / 7.0)
+            .clamp(100.0, 1000.0) as usize;
+        if self.layers.contains(&Layer::Launches)
+            && let Some(log) = summary.trace.gpu_log()
+        {
+            let arrows = launches(&log, &grid.window, &timeline.rows, room);
+            timeline.layers.push((Layer::Launches, arrows));
+        }
         let communication = if self.layers.is_empty() {
             None
         } else {
@@ -265,8 +274,7 @@ impl TimelineChoice {
             waits: waits.as_deref().zip(longest.as_deref()),
             grid: &grid,
             rows: &timeline.rows,
-            room: (rect.width() * rect.height() / look.font_size.powi(2) / 7.0).clamp(100.0, 1000.0)
-                as usize,
+            room,
         };
         let wanted = Layer::ALL
             .into_iter()

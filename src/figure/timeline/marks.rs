@@ -17,7 +17,7 @@ const FLUSH: Rgb = Rgb::hex(0x808080);
 fn layer_color(layer: Layer, ink: Ink) -> Rgb {
     let is_dark = ink.paper.ink() == Rgb::WHITE;
     let (on_light, on_dark) = match layer {
-        Layer::Messages => (0x1a1a1a, 0xffffff),
+        Layer::Messages | Layer::Launches => (0x1a1a1a, 0xffffff),
         Layer::Rma => (0x0b3fa8, 0xfff27a),
         Layer::Collectives => (0x6a2c9c, 0x7b45d6),
         Layer::Epochs => (0x0a6b55, 0x0b7d5c),
@@ -36,7 +36,7 @@ pub(super) fn legend(timeline: &Timeline, ink: Ink) -> Vec<(Key, String)> {
         let key = match layer {
             Layer::Waits | Layer::Epochs => Key::fill(color),
             Layer::Collectives => Key::Dot(color, Symbol::Circle),
-            Layer::Rma | Layer::Messages => Key::Line(color),
+            Layer::Rma | Layer::Messages | Layer::Launches => Key::Line(color),
         };
         entries.push((key, layer.title().to_owned()));
     }
@@ -184,6 +184,13 @@ impl Pen<'_> {
                     (message.receiver, message.received),
                 ];
                 self.arrow(ends, color(Layer::Messages))
+            }
+            Subject::Launch(arrow) => {
+                let ends = [
+                    (arrow.thread, Some(arrow.launched)),
+                    (arrow.stream, Some(arrow.started)),
+                ];
+                self.arrow(ends, color(Layer::Launches))
             }
             Subject::Access(access) => {
                 let (from, to) = match access.kind {

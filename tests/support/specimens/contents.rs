@@ -9,6 +9,7 @@ use rankscope::internal::demo::hpctoolkit_xml::PerThread;
 use rankscope::internal::demo::recording::{Recording, Sample, Thread};
 use rankscope::internal::{ContextId, Function, Kind, Site, Symbols, TreeBuilder};
 
+use crate::support::chrome_trace::{gzipped, training};
 use crate::support::cubex::{Encoding, Report};
 use crate::support::hpctoolkit_sparse;
 use crate::support::kamping::{Document, Node};
@@ -274,4 +275,21 @@ pub fn write_trace(number: usize, folder: &Path) -> Outcome {
             .for_each(|(event, step)| writer.push(rank, 100 * step + 150 * rank as u64, event));
     }
     Ok(writer.finish()?)
+}
+
+/// Two files of PyTorch's, or a gzipped one beside the open array of another writer.
+pub fn write_chrome(number: usize, folder: &Path) -> Outcome {
+    const ARRAY: &str = r#"[{"ph": "M", "name": "thread_name", "pid": "1", "args": {"name": "a"}},
+{"ph": "B", "name": "main", "pid": 1, "ts": "1.7e15"}, {"ph": "E", "pid": 1, "ts": 1700000000000020.5},"#;
+    let mut first = training(0, 400);
+    first.call("python_function", "main", [0, 2000]);
+    first.call("python_function", "a.py(3): load", [1, 9]);
+    if number == 0 {
+        fs::write(folder.join("0.json"), first.text())?;
+        fs::write(folder.join("1.json"), training(1, 400).text())?;
+    } else {
+        fs::write(folder.join("0.json"), gzipped(&first.text())?)?;
+        fs::write(folder.join("1.json"), ARRAY)?;
+    }
+    Ok(())
 }

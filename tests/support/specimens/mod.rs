@@ -10,7 +10,9 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use contents::{Outcome, write_report, write_sparse, write_timer, write_trace, write_xml};
+use contents::{
+    Outcome, write_chrome, write_report, write_sparse, write_timer, write_trace, write_xml,
+};
 use rankscope::internal::demo::files_in;
 use rankscope::internal::demo::hpctoolkit_xml::PerThread;
 
@@ -31,6 +33,8 @@ pub enum Family {
     Kamping,
     /// An OTF2 trace.
     Otf2,
+    /// A folder of Chrome traces.
+    Chrome,
 }
 
 /// The experiments of one family.
@@ -55,6 +59,7 @@ impl Specimens {
             Family::Cube => (3, "profile.cubex", write_report),
             Family::Kamping => (3, "timer.json", write_timer),
             Family::Otf2 => (2, "traces.otf2", write_trace),
+            Family::Chrome => (2, "", write_chrome),
         };
         let folders: Vec<PathBuf> = (0..count)
             .map(|number| scratch.join(number.to_string()))

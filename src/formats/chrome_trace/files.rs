@@ -1,0 +1,66 @@
+//! Which files of a folder can be traces, and what their names tell.
+
+use std::path::{Path, PathBuf};
+
+use crate::formats::common::paths::file_name;
+
+const KINETO_ENDING: &str = ".pt.trace.json";
+
+/// The file itself, or the JSON files of a folder by name.
+pub fn candidates(path: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = path.read_dir() else {
+        return vec![path.to_owned()];
+    };
+    let is_json = |file: &PathBuf| {
+        let name = file_name(file).to_ascii_lowercase();
+        !name.starts_with('.') && unpacked_name(&name).ends_with(".json") && file.is_file()
+    };
+    let mut files: Vec<PathBuf> = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(is_json)
+        .collect();
+    files.sort_by_cached_key(|file| natural_key(&file_name(file)));
+    files
+}
+
+fn unpacked_name(name: &str) -> &str {
+    name.strip_suffix(".gz").unwrap_or(name)
+}
+
+pub fn is_named_as_trace(file: &Path) -> bool {
+    unpacked_name(&file_name(file)).ends_with(".trace.json")
+}
+
+/// Kineto calls its files `<worker>.<time>.pt.trace.json`.
+pub fn worker_name(file_name: &str) -> &str {
+    let parts = unpacked_name(file_name)
+        .strip_suffix(KINETO_ENDING)
+        .and_then(|stem| stem.rsplit_once('.'));
+    match parts {
+        Some((worker, time)) if time.parse::<u128>().is_ok() => worker,
+        _ => file_name,
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum NamePart {
+    /// With its digits, which keep `07` and `7` apart.
+    Number(u128, String),
+    Text(String),
+}
+
+/// It sorts `rank2` before `rank10`.
+pub fn natural_key(name: &str) -> Vec<NamePart> {
+    let runs = name
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let part = |bytes: &[u8]| {
+        let text = String::from_utf8_lossy(bytes).into_owned();
+        match text.parse() {
+            Ok(number) => NamePart::Number(number, text),
+            Err(_) => NamePart::Text(text),
+        }
+    };
+    runs.map(part).collect()
+}
