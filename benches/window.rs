@@ -4,6 +4,8 @@
 
 #[path = "window/cancel.rs"]
 mod cancel;
+#[path = "window/slow_link.rs"]
+mod slow_link;
 #[path = "../tests/support/mod.rs"]
 mod support;
 
@@ -18,7 +20,7 @@ use eframe::egui::{
 };
 use rankscope::internal::demo::hpctoolkit_xml;
 use rankscope::internal::demo::hpctoolkit_xml::PerThread;
-use rankscope::internal::{App, Launch, Rasteriser, Settings};
+use rankscope::internal::{App, Host, Launch, Rasteriser, Settings};
 use serde_json::json;
 
 use crate::support::hpctoolkit_sparse;
@@ -40,10 +42,15 @@ struct Window {
 impl Window {
     fn open(path: &Path, settings: Settings) -> Self {
         assert!(path.exists(), "{} is missing", path.display());
+        Self::launch(Launch::of([path]), settings).0
+    }
+
+    /// Also gives the milliseconds until its first screen is whole.
+    fn launch(launch: Launch, settings: Settings) -> (Self, f64) {
         let context = Context::default();
         let (sender, wishes) = mpsc::channel();
         context.set_request_repaint_callback(move |request| _ = sender.send(request.delay));
-        let app = App::new(&context, Launch::of([path]), settings);
+        let app = App::new(&context, launch, settings);
         let rasteriser = Rasteriser::default();
         let opened = Instant::now();
         let mut window = Self {
@@ -54,8 +61,8 @@ impl Window {
             wishes,
             opened,
         };
-        window.settle(vec![Event::PointerMoved(IN_MAIN_PANE)]);
-        window
+        let first_screen = window.settle(vec![Event::PointerMoved(IN_MAIN_PANE)]);
+        (window, first_screen)
     }
 
     /// The milliseconds that it takes on the window's thread, up to the triangles.
@@ -296,7 +303,48 @@ fn frames(screenshots: Option<&Path>) {
     window.photograph(screenshots, "ranks");
 }
 
+/// Over a link with 50 ms round trips and 10 Mbit/s. Starting the server counts, and a real ssh's login would not.
+fn remote(inputs: &Path) {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let kilobytes = || log.as_file().metadata().unwrap().len() as f64 / 1e3;
+    let open = |name: &str| {
+        let mut launch = Launch::of([inputs.join(name)]);
+        launch.view.host = Some(Host::try_from("cluster".to_owned()).unwrap());
+        launch.ssh = slow_link::ssh(log.path());
+        Window::launch(launch, Settings::default())
+    };
+
+    let (mut window, first_screen) = open("sparse-1m");
+    report("remote-first-screen", first_screen);
+    report("remote-first-screen-size", kilobytes());
+    window.press(Modifiers::COMMAND, Key::Num2);
+    window.press(Modifiers::NONE, Key::Home);
+    let selections = (0..30).map(|_| window.press(Modifiers::NONE, Key::ArrowDown));
+    report("remote-selection", typical(selections));
+    window.expand_everything();
+    report("remote-frame", window.scrolling_frame());
+    drop(window);
+
+    let (mut window, _) = open("otf2-50m");
+    window.press(Modifiers::COMMAND, Key::Num6);
+    let mut times = Vec::new();
+    let mut largest: f64 = 0.0;
+    for _ in 0..24 {
+        let before = kilobytes();
+        times.push(window.press(Modifiers::NONE, Key::W));
+        largest = largest.max(kilobytes() - before);
+    }
+    report("remote-zoom", typical(times.into_iter()));
+    report("remote-timeline-size", largest);
+}
+
 fn main() {
+    let mut words = std::env::args_os().skip(1);
+    if let (Some(flag), Some(log)) = (words.next(), words.next())
+        && flag == slow_link::FLAG
+    {
+        return slow_link::run(log.into());
+    }
     let paths: Vec<PathBuf> = std::env::args_os()
         .skip(1)
         .filter(|word| word != "--bench")
@@ -312,5 +360,6 @@ fn main() {
         timeline(inputs, screenshots).max(selection(inputs, screenshots)),
     );
     frames(screenshots);
+    remote(inputs);
     cancel::delays(inputs).for_each(|(name, delay)| report(name, delay));
 }

@@ -1,7 +1,10 @@
 //! The one error type: which file, what is wrong with it, and what to do.
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
 
 /// A result whose error is [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
@@ -10,10 +13,11 @@ pub type Result<T> = std::result::Result<T, Error>;
 ///
 /// It displays as `file: cause. Advice.`
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(Box<Details>);
+pub struct Error(Box<ErrorData>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Details {
+/// An error as it travels between hosts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ErrorData {
     path: Option<PathBuf>,
     cause: String,
     advice: Option<String>,
@@ -21,16 +25,17 @@ struct Details {
 }
 
 /// The errors that a caller handles in a way of their own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Kind {
     Cancelled,
     ChangedOnDisk,
+    LostLink,
     Other,
 }
 
 impl Error {
     pub(crate) fn new(cause: impl Into<String>) -> Self {
-        Self(Box::new(Details {
+        Self(Box::new(ErrorData {
             path: None,
             cause: cause.into(),
             advice: None,
@@ -64,6 +69,31 @@ impl Error {
     pub(crate) fn advise(mut self, advice: impl Into<String>) -> Self {
         self.0.advice.get_or_insert_with(|| advice.into());
         self
+    }
+
+    /// Marks it as the reason why a host no longer answers.
+    pub(crate) fn of_lost_link(mut self) -> Self {
+        if !self.is_cancelled() {
+            self.0.kind = Kind::LostLink;
+        }
+        self
+    }
+
+    pub(crate) fn with_path(mut self, change: impl FnOnce(&Path) -> PathBuf) -> Self {
+        self.0.path = self.0.path.as_deref().map(change);
+        self
+    }
+
+    pub(crate) fn from_data(data: ErrorData) -> Self {
+        Self(Box::new(data))
+    }
+
+    pub(crate) fn into_data(self) -> ErrorData {
+        *self.0
+    }
+
+    pub(crate) fn is_lost_link(&self) -> bool {
+        self.0.kind == Kind::LostLink
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {
@@ -106,3 +136,16 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Turns a bug in one piece of work into that work's error, so that the window or the server lives on.
+pub(crate) fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let message = formatted.or(panic.downcast_ref::<&str>().copied());
+        Err(Error::new(format!(
+            "internal error: {}",
+            message.unwrap_or("no message")
+        ))
+        .advise("This is a bug in rankscope; please report it."))
+    })
+}

@@ -26,11 +26,11 @@ mod engine;
 mod error;
 mod figure;
 mod formats;
-#[cfg(test)]
-mod layers;
+
 mod model;
 mod progress;
 mod protocol;
+mod remote;
 mod settings;
 #[cfg(test)]
 #[path = "../tests/support/mod.rs"]
@@ -54,6 +54,7 @@ pub mod internal {
     pub use crate::bytes::Access;
     pub use crate::cli::{Launch, in_process::InProcess};
     pub use crate::engine::Engine;
+    pub use crate::engine::source::MarginOf;
     pub use crate::engine::study::TableOf;
     pub use crate::model::{ContextId, Experiment, Kind, RankKind, Scope, Step, Ticks, TraceRowId};
     pub use crate::model::{
@@ -61,7 +62,7 @@ pub mod internal {
     };
     pub use crate::progress::Progress;
     pub use crate::protocol::Study;
-    pub use crate::protocol::source::MarginOf;
+    pub use crate::remote::{Connection, Host, Prompts, Ssh, decode_as_either_end};
     pub use crate::settings::{Settings, ThemeChoice};
 
     /// Runs the program on its arguments.

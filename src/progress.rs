@@ -1,9 +1,11 @@
 //! Progress reports and cancellation for work that takes long.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
@@ -16,12 +18,20 @@ pub struct Progress {
 
 #[derive(Debug, Default)]
 struct State {
-    stage: Mutex<&'static str>,
+    stage: Mutex<Cow<'static, str>>,
     done: AtomicU64,
     total: AtomicU64,
     cancelled: AtomicBool,
     /// Other work that waits for this one's result, and so keeps it from being cancelled.
     followers: AtomicU64,
+}
+
+/// How far some work was at one moment.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ProgressReport {
+    stage: Cow<'static, str>,
+    done: u64,
+    total: u64,
 }
 
 impl Progress {
@@ -38,7 +48,7 @@ impl Progress {
         if self.is_quiet {
             return;
         }
-        *self.state.stage.lock() = stage;
+        *self.state.stage.lock() = stage.into();
         self.state.done.store(0, Relaxed);
         self.state.total.store(total, Relaxed);
     }
@@ -67,11 +77,29 @@ impl Progress {
         leader.state.followers.fetch_add(1, Relaxed);
         let mut outcome = Ok(());
         while outcome.is_ok() && !wait() {
-            self.begin(leader.stage(), leader.state.total.load(Relaxed));
-            outcome = self.advance(leader.state.done.load(Relaxed));
+            self.show(leader.report());
+            outcome = self.check();
         }
         leader.state.followers.fetch_sub(1, Relaxed);
         outcome
+    }
+
+    pub fn report(&self) -> ProgressReport {
+        ProgressReport {
+            stage: self.stage(),
+            done: self.state.done.load(Relaxed),
+            total: self.state.total.load(Relaxed),
+        }
+    }
+
+    /// Takes on the state of work that is done elsewhere.
+    pub fn show(&self, report: ProgressReport) {
+        if self.is_quiet {
+            return;
+        }
+        *self.state.stage.lock() = report.stage;
+        self.state.done.store(report.done, Relaxed);
+        self.state.total.store(report.total, Relaxed);
     }
 
     pub fn cancel(&self) {
@@ -79,8 +107,8 @@ impl Progress {
     }
 
     /// Empty before the first stage.
-    pub fn stage(&self) -> &'static str {
-        *self.state.stage.lock()
+    pub fn stage(&self) -> Cow<'static, str> {
+        self.state.stage.lock().clone()
     }
 
     /// How much of the stage is done, from 0 to 1. `None` where its size is not known.

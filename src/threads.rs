@@ -12,6 +12,7 @@ use std::thread::{self, JoinHandle};
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
 use crate::bytes::limits;
+use crate::error::{Error, Result};
 
 /// Under `ulimit -v`, there is one worker for each such share. Its stack is small, but the data that it works on is not.
 const ADDRESS_SPACE_PER_WORKER: u64 = 256 << 20;
@@ -115,6 +116,15 @@ pub fn in_background(name: &str, task: impl FnOnce() + Send + 'static) {
         .spawn(move || receiver.recv().map(|task| task()));
     if let Err(mpsc::SendError(task)) = sender.send(Box::new(task)) {
         rayon::spawn(task);
+    }
+}
+
+/// For a task that blocks for long, and so cannot share a worker.
+pub fn spawn(name: &str, task: impl FnOnce() + Send + 'static) -> Result<()> {
+    match thread::Builder::new().name(name.into()).spawn(task) {
+        Ok(_) => Ok(()),
+        Err(cause) => Err(Error::new(format!("cannot start a thread: {cause}"))
+            .advise("End some of your other programs, or raise `ulimit -u`.")),
     }
 }
 

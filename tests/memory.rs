@@ -1,5 +1,7 @@
 //! The cache's budget, held against the bytes that the allocator has really given out.
 
+mod support;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hash::BuildHasher;
 use std::path::Path;
@@ -7,9 +9,6 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use rankscope::internal::demo::cubex::Report;
-use rankscope::internal::demo::otf2::{self, Event, Operation, Writer};
-use rankscope::internal::demo::{hpctoolkit_sparse, synthetic};
 use rankscope::internal::protocol::listing::{Listing, PageOf};
 use rankscope::internal::protocol::study::TimeRange;
 use rankscope::internal::protocol::summary::SummaryOf;
@@ -19,6 +18,10 @@ use rankscope::internal::{
     Access, Column, Engine, Filter, FlatLevel, Hide, Progress, Quantity, Scope, Study, ViewKind,
 };
 use rustc_hash::FxBuildHasher;
+
+use crate::support::cubex::Report;
+use crate::support::otf2::{self, Event, Operation, Writer};
+use crate::support::{hpctoolkit_sparse, synthetic};
 
 const BUDGET: usize = 1 << 20;
 /// For what the cache does not count: its own table, and the queues and thread-local data of the workers.

@@ -41,10 +41,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     write("formula", &FORMULAS)?;
     write("rank_set", &RANK_SETS)?;
+    // Zeros are empty lists and absent options, so these begin a request and a reply of each kind.
+    let starts = (0..128).flat_map(|kind| [[1, 0, kind], [2, 0, kind]]);
+    let messages: Vec<Vec<u8>> = starts.map(|start| [&start[..], &[0; 16]].concat()).collect();
+    write("protocol", &messages)?;
 
     let folder = tempfile::tempdir()?;
     let mut settings = Settings::load_from(folder.path());
-    settings.remember(Path::new("/runs/before"));
+    settings.remember(None, Path::new("/runs/before"));
     settings.save()?;
     Ok(write(
         "settings",

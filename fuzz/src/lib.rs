@@ -122,7 +122,7 @@ pub fn settings(bytes: &[u8]) {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("settings.json"), bytes).unwrap();
         let mut settings = Settings::load_from(folder.path());
-        settings.layout.side_by_side = !settings.layout.side_by_side;
+        settings.layout.panes.side_by_side = !settings.layout.panes.side_by_side;
         settings.save().unwrap();
         Settings::parse(&std::fs::read(folder.path().join("settings.json")).unwrap()).unwrap();
     }

@@ -8,6 +8,7 @@ mod figure_view;
 mod flame;
 mod frame;
 mod gestures;
+mod login;
 mod overview;
 mod ranks;
 mod session;
@@ -20,24 +21,25 @@ mod tree;
 mod waits;
 mod widgets;
 
-use crate::app::session::Event;
-use crate::app::session::Notice;
-use crate::app::session::Opening;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::view::Action;
 use command::{Command, Typing};
 use dialogs::Dialogs;
 use eframe::egui::{CentralPanel, Context, Key, Modifiers, Ui, ViewportCommand, gui_zoom};
 use frame::Frame;
-use session::Session;
+use login::LoginDialog;
+use session::{Event, Notice, Opening, Session};
 use start::StartScreen;
 use startup::Launch;
 
 use crate::engine::Engine;
 use crate::engine::jobs::Jobs;
+use crate::protocol::Backend;
+use crate::remote::Hosts;
 use crate::settings::Settings;
+use crate::view::Action;
 
 /// How often progress is drawn while work is under way. Otherwise only input and answers cause a frame.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -48,24 +50,40 @@ pub struct App {
     start: StartScreen,
     frame: Frame,
     dialogs: Dialogs,
+    login: LoginDialog,
     title: String,
     covered_frames: u8,
 }
 
 impl App {
     pub fn new(context: &Context, launch: Launch, settings: Settings) -> Self {
+        let engine = Arc::new(Engine::new(launch.access));
+        Self::over(engine, context, launch, settings)
+    }
+
+    /// `local` answers for the paths that name no host.
+    pub fn over(
+        local: Arc<dyn Backend>,
+        context: &Context,
+        launch: Launch,
+        settings: Settings,
+    ) -> Self {
         theme::install(context, settings.theme);
         let woken = context.clone();
-        let session = Session::new(
-            Jobs::new(Engine::new(launch.access), move || woken.request_repaint()),
-            settings,
-        );
+        let jobs = Jobs::new(local.clone(), move || woken.request_repaint());
+        let hosts = Hosts::new(local, launch.ssh, jobs.waker());
+        if let Some(connection) = launch.connection {
+            hosts.adopt(connection);
+        }
+        let session = Session::new(jobs, hosts, settings);
         let description = Box::new(launch.view);
         if launch.demo {
             session.act(Opening::Demo {
                 description,
                 wants_trace: false,
             });
+        } else if launch.is_from_file {
+            session.act(Opening::FromFile(description));
         } else if !description.study.runs.is_empty() {
             session.act(Opening::Described(description));
         }
@@ -74,6 +92,7 @@ impl App {
             start: StartScreen::default(),
             frame: Frame::default(),
             dialogs: Dialogs::default(),
+            login: LoginDialog::default(),
             title: "rankscope".into(),
             covered_frames: 0,
         }
@@ -92,6 +111,7 @@ impl App {
             self.frame.show(ui, &self.session, typing, &mut self.start);
         });
         self.dialogs.show(ui, &self.session);
+        self.login.show(ui, &self.session);
         // What lies beneath a new dialog counts as hovered for two more frames, and would keep its tooltip.
         self.covered_frames = if widgets::is_uncovered(ui) {
             0
@@ -205,10 +225,10 @@ impl App {
             .iter()
             .map(|run| &*run.label)
             .collect();
-        let title = if labels.is_empty() {
-            "rankscope".into()
-        } else {
-            format!("{} – rankscope", labels.join(", "))
+        let title = match &self.session.state().host {
+            _ if labels.is_empty() => "rankscope".into(),
+            Some(host) => format!("{} on {host} – rankscope", labels.join(", ")),
+            None => format!("{} – rankscope", labels.join(", ")),
         };
         if title != self.title {
             ui.send_viewport_cmd(ViewportCommand::Title(title.clone()));

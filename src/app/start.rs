@@ -62,10 +62,10 @@ impl StartScreen {
         section_title(ui, "Open a run");
         subdued(
             ui,
-            "An HPCToolkit database, a Score-P or Scalasca profile, an OTF2 trace, KaMPIng timers or a saved view. Type its path, or drop it on this window; drop two to compare them.",
+            "An HPCToolkit database, a Score-P or Scalasca profile, an OTF2 trace, KaMPIng timers or a saved view. Type its path, or HOST:PATH to leave it on the cluster. Or drop it on this window; drop two to compare them.",
         );
         ui.add_space(GAP / 2.0);
-        if let Some(path) = self.path.show(ui, "Path") {
+        if let Some(path) = self.path.show(ui, &session.hosts, "Path") {
             session.act(Opening::Paths(vec![path]));
         }
     }
@@ -150,6 +150,10 @@ fn offer_last_view(ui: &mut Ui, session: &Session) {
         .iter()
         .map(|run| run.file_name().unwrap_or(run.as_os_str()).to_string_lossy())
         .collect();
+    let names = match &view.host {
+        Some(host) => format!("{} on {host}", names.join(", ")),
+        None => names.join(", "),
+    };
     card(ui, |ui| {
         ui.horizontal(|ui| {
             at_right(ui, |ui| {
@@ -157,13 +161,12 @@ fn offer_last_view(ui: &mut Ui, session: &Session) {
                     .add(Button::primary("Go on").icon(Icon("arrow-right")))
                     .clicked()
                 {
-                    session.act(Opening::Paths(vec![path]));
+                    session.act(Opening::LastView(path));
                 }
                 ui.vertical(|ui| {
                     section_title(ui, "Go on where you stopped");
                     ui.add(
-                        Label::new(RichText::new(names.join(", ")).color(Palette::of(ui).subdued))
-                            .truncate(),
+                        Label::new(RichText::new(&names).color(Palette::of(ui).subdued)).truncate(),
                     );
                 });
             });

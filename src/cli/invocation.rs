@@ -115,8 +115,10 @@ impl Invocation {
             .collect();
         // As a word of its own, a path could be taken for an option or a subcommand.
         words.extend(self.paths.iter().map(|path| {
-            let is_mistakable = path.to_string_lossy().starts_with('-')
-                || self.command.is_empty() && path.components().count() == 1;
+            let text = path.to_string_lossy();
+            let could_be_subcommand =
+                self.command.is_empty() && path.components().count() == 1 && !text.contains(':');
+            let is_mistakable = text.starts_with('-') || could_be_subcommand;
             if is_mistakable {
                 Path::new(".").join(path).into()
             } else {

@@ -3,6 +3,7 @@
 mod commands;
 pub mod in_process;
 mod invocation;
+mod login;
 mod options;
 mod output;
 mod parser;

@@ -2,13 +2,20 @@
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::sync::Arc;
 
+use super::commands::{Command, serve};
+use super::login::Login;
 use super::options::effect;
 use super::saved_views::{self, Parsed, Refusal, reads_runs};
-use super::session::{Session, tell};
+use super::session::tell;
 use super::window::{self, OpenWindow};
 use crate::bytes::{Access, limits};
+use crate::engine::Engine;
 use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::protocol::Backend;
+use crate::remote::askpass;
 use crate::threads;
 use crate::view::saved::check_target;
 use crate::view::{Preferences, restore};
@@ -20,9 +27,13 @@ const SPARE_THREADS_OF_WINDOW: usize = 32;
 
 /// Runs the program on its arguments.
 pub fn main(open_window: OpenWindow) -> ExitCode {
+    if let Some(code) = askpass::run_if_called_by_ssh() {
+        return code;
+    }
     let words: Vec<OsString> = std::env::args_os().collect();
-    let outcome = match saved_views::parse(&words) {
-        Ok(parsed) => run(parsed, open_window),
+    let login = Login::default();
+    let outcome = match saved_views::parse(&words, &|path, typed| login.read_view(path, typed)) {
+        Ok(parsed) => run(parsed, &login, open_window),
         Err(Refusal::Usage(error)) => error.exit(),
         Err(Refusal::View(error)) => Err(error),
     };
@@ -37,22 +48,30 @@ pub fn main(open_window: OpenWindow) -> ExitCode {
     }
 }
 
-fn run(mut parsed: Parsed, open_window: OpenWindow) -> Result<ExitCode> {
+fn run(parsed: Parsed, login: &Login, open_window: OpenWindow) -> Result<ExitCode> {
     check_saving(&parsed)?;
     announce(&parsed);
     limits::fit_allocator();
-    let spare_threads = if parsed.cli.command.is_some() {
-        SPARE_THREADS_OF_COMMAND
-    } else {
-        SPARE_THREADS_OF_WINDOW
+    let spare_threads = match parsed.cli.command {
+        None | Some(Command::Serve(_)) => SPARE_THREADS_OF_WINDOW,
+        Some(_) => SPARE_THREADS_OF_COMMAND,
     };
-    threads::start_workers(parsed.cli.threads, spare_threads);
+    let mut workers = parsed.cli.threads;
+    if matches!(parsed.cli.command, Some(Command::Serve(_))) {
+        workers = workers.or_else(serve::default_workers);
+    }
+    threads::start_workers(workers, spare_threads);
     let access = parsed.cli.read.map_or_else(Access::from_environment, Ok)?;
-    let Some(command) = parsed.cli.command.take() else {
-        save_view_of_window(&parsed, access)?;
-        return window::run(&parsed, access, open_window);
-    };
-    let session = Session::new(access);
+    if parsed.cli.command.is_none() {
+        save_view_of_window(&parsed, login, access)?;
+        return window::run(&parsed, login, access, open_window);
+    }
+    let (mut parsed, session) = login.start_session(parsed, access)?;
+    let command = parsed
+        .cli
+        .command
+        .take()
+        .ok_or_else(|| Error::new("a subcommand is missing"))?;
     let outcome = command.run(&session);
     // Options that a command refused are not worth keeping, but a closed pipe is no fault of theirs.
     if let Some(path) = &parsed.cli.save_view
@@ -116,23 +135,27 @@ fn announce(parsed: &Parsed) {
 }
 
 /// The window would only report options that do not fit the runs, but they must not be stored.
-fn save_view_of_window(parsed: &Parsed, access: Access) -> Result<()> {
+fn save_view_of_window(parsed: &Parsed, login: &Login, access: Access) -> Result<()> {
     let Some(path) = &parsed.cli.save_view else {
         return Ok(());
     };
-    let session = Session::silent(access);
-    let restored = restore(
-        &parsed.description()?,
-        &Preferences::default(),
-        &session.engine,
-        &session.progress,
-    )?;
+    let progress = Progress::default();
+    let mut description = parsed.description()?;
+    let backend: Arc<dyn Backend> = match &parsed.host {
+        Some(host) => {
+            let connection = login.connect(host, &parsed.typed)?;
+            for run in &mut description.study.runs {
+                run.path = connection.expand_home(&run.path);
+            }
+            connection
+        }
+        None => Arc::new(Engine::new(access)),
+    };
+    let restored = restore(&description, &Preferences::default(), &*backend, &progress)?;
     if let Some(problem) = restored.problems.first()
         && parsed.view.is_none()
     {
         return Err(Error::new(problem.trim_end_matches('.')).advise("The view is not saved."));
     }
-    parsed
-        .to_saved_view(&session.engine, &session.progress)?
-        .write(path)
+    parsed.to_saved_view(&*backend, &progress)?.write(path)
 }

@@ -1,7 +1,7 @@
 //! Saved views on the command line: one in place of the paths, and `--save-view`.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::protocol::Backend;
 use crate::protocol::rows::{FindRow, PathsOf, Target};
+use crate::remote::{Host, split_host};
 use crate::view::ViewDescription;
 use crate::view::saved::{OptionValue, SavedView, damaged, is_saved_view};
 
@@ -23,9 +24,11 @@ pub struct Parsed {
     pub matches: ArgMatches,
     /// As the user typed it.
     pub typed: Invocation,
-    /// With the view's runs and options.
+    /// With the view's runs and options, and the paths as they are on `host`.
     pub in_force: Invocation,
     pub view: Option<SavedView>,
+    /// `None` for this machine.
+    pub host: Option<Host>,
 }
 
 /// Why a command line cannot be carried out.
@@ -56,12 +59,20 @@ impl Refusal {
     }
 }
 
-pub fn parse(words: &[OsString]) -> std::result::Result<Parsed, Refusal> {
+/// Reads the saved view at a path of this command line. That may take a login.
+pub type ReadView<'a> = &'a dyn Fn(&Path, &Invocation) -> Result<SavedView>;
+
+/// For a command line that is known to name no view on another host.
+pub fn parse_locally(words: &[OsString]) -> Result<Parsed> {
+    parse(words, &|path, _| SavedView::read(path)).map_err(Refusal::into_error)
+}
+
+pub fn parse(words: &[OsString], read_view: ReadView<'_>) -> std::result::Result<Parsed, Refusal> {
     let Some(typed) = typed_with_view(words)? else {
-        return Ok(parse_strictly(words)?);
+        return Ok(without_host_in_paths(parse_strictly(words)?)?);
     };
     let path = &typed.paths[0];
-    let view = SavedView::read(path)?;
+    let view = read_view(path, &typed)?;
     let about_view = |error: Error| error.about(path).advise("The file is left as it is.");
     let mut program = Cli::command();
     program.build();
@@ -76,6 +87,8 @@ pub fn parse(words: &[OsString]) -> std::result::Result<Parsed, Refusal> {
     match parse_strictly(&in_force.words()) {
         Ok(parsed) => Ok(Parsed {
             typed,
+            in_force,
+            host: view.host.clone(),
             view: Some(view),
             ..parsed
         }),
@@ -93,6 +106,16 @@ pub fn parse(words: &[OsString]) -> std::result::Result<Parsed, Refusal> {
     }
 }
 
+fn without_host_in_paths(parsed: Parsed) -> Result<Parsed> {
+    if !reads_runs(&parsed.typed.command) {
+        return Ok(parsed);
+    }
+    match split_host(&parsed.typed.paths)? {
+        (None, _) => Ok(parsed),
+        (host, paths) => Parsed { host, ..parsed }.with_paths(paths),
+    }
+}
+
 fn parse_strictly(words: &[OsString]) -> clap::error::Result<Parsed> {
     let mut program = Cli::command();
     let matches = program.try_get_matches_from_mut(words)?;
@@ -106,6 +129,7 @@ fn parse_strictly(words: &[OsString]) -> clap::error::Result<Parsed> {
         in_force: typed.clone(),
         typed,
         view: None,
+        host: None,
     })
 }
 
@@ -170,11 +194,27 @@ fn refuse_window_options_before_subcommand(
 pub fn reads_runs(command: &str) -> bool {
     !matches!(
         command.split(' ').next(),
-        Some("demo" | "man" | "completions")
+        Some("demo" | "serve" | "man" | "completions")
     )
 }
 
 impl Parsed {
+    pub fn with_paths(self, paths: Vec<PathBuf>) -> Result<Self> {
+        let in_force = Invocation {
+            paths,
+            ..self.in_force
+        };
+        let parsed = parse_strictly(&in_force.words())
+            .map_err(|error| Refusal::Usage(error).into_error())?;
+        Ok(Self {
+            in_force,
+            typed: self.typed,
+            view: self.view,
+            host: self.host,
+            ..parsed
+        })
+    }
+
     pub fn note(&self) -> String {
         let saved = self.view.as_ref().map(|view| view.note.clone());
         self.cli.note.clone().or(saved).unwrap_or_default()
@@ -182,9 +222,10 @@ impl Parsed {
 
     /// What the window is to show.
     pub fn description(&self) -> Result<ViewDescription> {
-        let description = self.cli.window.description(&self.cli.paths)?;
+        let description = self.cli.window.description(&self.in_force.paths)?;
         let window = self.view.as_ref().and_then(|view| view.window.clone());
         Ok(ViewDescription {
+            host: self.host.clone(),
             note: self.note(),
             window,
             ..description
@@ -208,6 +249,7 @@ impl Parsed {
             view = SavedView::default();
         }
         view.options = self.in_force.merged_with(view.options);
+        view.host = self.host.clone();
         view.runs = self.in_force.paths.clone();
         view.note = self.note();
         view.command = if self.in_force.command.is_empty() {

@@ -47,6 +47,15 @@ struct OpenedStudy {
 
 impl Session {
     pub fn new(access: Access) -> Self {
+        let engine = Engine::new(access);
+        // The process ends with the session, which frees a large run faster than dropping it does.
+        std::mem::forget(engine.clone());
+        let mut session = Self::over(Arc::new(engine.clone()));
+        session.engine = engine.with_reads(&Reads::default());
+        session
+    }
+
+    pub fn over(backend: Arc<dyn Backend>) -> Self {
         let progress = Progress::default();
         let bar = ProgressBar::hidden();
         if io::stderr().is_terminal() {
@@ -55,12 +64,9 @@ impl Session {
             // Without the thread there is merely no bar.
             drop(std::thread::Builder::new().spawn(move || animate(&bar, &progress)));
         }
-        let engine = Engine::new(access);
-        // The process ends with the session, which frees a large run faster than dropping it does.
-        std::mem::forget(engine.clone());
         Self {
-            backend: Arc::new(engine.clone()),
-            engine: engine.with_reads(&Reads::default()),
+            backend,
+            engine: Engine::default(),
             progress,
             bar,
             is_silent: false,
@@ -184,7 +190,7 @@ fn animate(bar: &ProgressBar, progress: &Progress) {
         if bar.is_hidden() {
             bar.set_draw_target(ProgressDrawTarget::stderr());
         }
-        bar.set_message(progress.stage());
+        bar.set_message(printable(&progress.stage()).into_owned());
         bar.set_position((fraction.unwrap_or(0.0) * STEPS as f32) as u64);
         bar.tick();
         std::thread::sleep(Duration::from_millis(100));

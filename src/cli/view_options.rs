@@ -1,6 +1,5 @@
 //! From a view to the options that stand for it, for saved views and Copy as command, and from a saved view back.
 
-use super::saved_views::Refusal;
 use crate::analysis::ranks::groups::Grouping;
 use std::fmt::Display;
 use std::path::Path;
@@ -9,7 +8,7 @@ use clap::{CommandFactory, ValueEnum};
 
 use super::invocation::Invocation;
 use super::parser::Cli;
-use super::saved_views;
+use super::saved_views::{self, Refusal};
 use crate::analysis::filter::Hide;
 use crate::analysis::run::Counting;
 use crate::analysis::view::{FlatLevel, ViewKind};
@@ -25,13 +24,13 @@ use crate::view::{SortChoice, Tab, ViewDescription, ViewState};
 
 pub use super::invocation::only_saved_view;
 
-/// What the window is to show for a saved view.
-pub fn read_description(path: &Path) -> Result<ViewDescription> {
+/// What the window is to show for the view that was read from `path`.
+pub fn description_of(view: &SavedView, path: &Path) -> Result<ViewDescription> {
     let invocation = Invocation {
         paths: vec![path.to_owned()],
         ..Invocation::default()
     };
-    saved_views::parse(&invocation.words())
+    saved_views::parse(&invocation.words(), &|_, _| Ok(view.clone()))
         .map_err(Refusal::into_error)?
         .description()
 }
@@ -45,6 +44,7 @@ pub fn saved_view(description: ViewDescription, summary: &Summary) -> SavedView 
     SavedView {
         note: description.note,
         command: None,
+        host: description.host,
         runs: description
             .study
             .runs
@@ -71,9 +71,12 @@ pub fn printing_command(state: &ViewState) -> &'static str {
 /// Quoted for a POSIX shell, and with absolute paths so that it works from any folder. Without a subcommand it opens
 /// the window.
 pub fn command_line(mut view: SavedView, subcommand: Option<&str>) -> Result<String> {
-    for run in &mut view.runs {
-        *run = std::path::absolute(&run).map_err(|cause| Error::in_file(run, cause))?;
+    if view.host.is_none() {
+        for run in &mut view.runs {
+            *run = std::path::absolute(&run).map_err(|cause| Error::in_file(run, cause))?;
+        }
     }
+    view.runs = view.addresses();
     if matches!(subcommand, Some("waits" | "comms")) {
         // Events are neither filtered nor computed with, and there --metric names a kind of waiting.
         view.options.retain(|name, _| {

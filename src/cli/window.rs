@@ -1,29 +1,36 @@
 //! The forms without a subcommand: they open the window, or else print what it would have shown.
 
-use super::saved_views::Refusal;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::CommandFactory;
 
 use super::invocation::Invocation;
+use super::login::{Login, ssh_for};
 use super::parser::Cli;
 use super::saved_views::{self, Parsed};
-use super::session::{Session, tell};
+use super::session::tell;
 use crate::bytes::Access;
 use crate::error::{Error, Result};
 use crate::protocol::Study;
+use crate::remote::{Connection, Ssh};
 use crate::view::ViewDescription;
 use crate::view::saved::SavedView;
 
 /// What the window starts with.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Launch {
     /// Without runs, the start screen shows.
     pub view: ViewDescription,
     /// The view is of the simulated pair of runs.
     pub demo: bool,
+    /// The view comes from a file, which someone else may have written. Its host is not contacted unasked.
+    pub is_from_file: bool,
+    pub ssh: Ssh,
+    /// A login that the command line has needed already.
+    pub connection: Option<Arc<Connection>>,
     pub access: Access,
     /// Does not try OpenGL.
     pub cpu_renderer: bool,
@@ -46,24 +53,32 @@ impl Launch {
 
     /// From a command line that has no subcommand. The program's name comes first.
     pub fn parse(words: &[OsString]) -> Result<Self> {
-        Self::new(
-            &saved_views::parse(words).map_err(Refusal::into_error)?,
-            Access::Auto,
-        )
+        Self::new(&saved_views::parse_locally(words)?, Access::Auto)
     }
 
     fn new(parsed: &Parsed, access: Access) -> Result<Self> {
         Ok(Self {
             view: parsed.description()?,
             demo: parsed.cli.demo,
+            is_from_file: parsed.view.is_some(),
+            ssh: ssh_for(&parsed.typed),
+            connection: None,
             access,
             cpu_renderer: parsed.cli.cpu_renderer,
         })
     }
 }
 
-pub fn run(parsed: &Parsed, access: Access, open_window: OpenWindow) -> Result<ExitCode> {
-    let launch = Launch::new(parsed, access)?;
+pub fn run(
+    parsed: &Parsed,
+    login: &Login,
+    access: Access,
+    open_window: OpenWindow,
+) -> Result<ExitCode> {
+    let launch = Launch {
+        connection: login.connection(),
+        ..Launch::new(parsed, access)?
+    };
     let has_runs = !parsed.cli.paths.is_empty() || launch.demo;
     if !has_runs && launch.view != ViewDescription::default() {
         return Err(
@@ -81,18 +96,30 @@ pub fn run(parsed: &Parsed, access: Access, open_window: OpenWindow) -> Result<E
     if parsed.cli.demo {
         let folder = tempfile::tempdir()
             .map_err(|cause| Error::new(format!("cannot write the demo: {cause}")))?;
-        return print_summary(parsed, crate::demo::write(folder.path())?.into(), access);
+        return print_summary(
+            parsed,
+            login,
+            crate::demo::write(folder.path())?.into(),
+            access,
+        );
     }
-    print_summary(parsed, parsed.cli.paths.clone(), access)
+    print_summary(parsed, login, parsed.in_force.paths.clone(), access)
 }
 
 /// With those of the window's options that the command takes.
-fn print_summary(parsed: &Parsed, runs: Vec<PathBuf>, access: Access) -> Result<ExitCode> {
-    let view = SavedView {
+fn print_summary(
+    parsed: &Parsed,
+    login: &Login,
+    runs: Vec<PathBuf>,
+    access: Access,
+) -> Result<ExitCode> {
+    let mut view = SavedView {
+        host: parsed.host.clone(),
         runs,
         options: parsed.in_force.merged_with(Default::default()),
         ..SavedView::default()
     };
+    view.runs = view.addresses();
     let has = |name: &str| view.options.contains_key(name);
     let command = match view.runs.len() {
         1 if has("view") || has("by") || has("sort") || has("stats") => "tree",
@@ -107,11 +134,14 @@ fn print_summary(parsed: &Parsed, runs: Vec<PathBuf>, access: Access) -> Result<
         ..Invocation::default()
     }
     .with_view(&view, &program)?;
-    let command = saved_views::parse(&invocation.words())
-        .map_err(Refusal::into_error)?
+    let summary = Parsed {
+        typed: parsed.typed.clone(),
+        ..saved_views::parse_locally(&invocation.words())?
+    };
+    let (summary, session) = login.start_session(summary, access)?;
+    let command = summary
         .cli
-        .command;
-    command
-        .ok_or_else(|| Error::new("a subcommand is missing"))?
-        .run(&Session::new(access))
+        .command
+        .ok_or_else(|| Error::new("a subcommand is missing"))?;
+    command.run(&session)
 }

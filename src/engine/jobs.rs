@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::hash::{BuildHasher, Hash};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Engine, Query};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, catching_panics};
 use crate::progress::Progress;
 use crate::protocol::{Backend, Question, Source};
 use crate::threads;
@@ -22,6 +22,10 @@ const HANDOVER: Duration = Duration::from_millis(30);
 pub trait Task: Clone + PartialEq + Send + 'static {
     type Output: Send + Sync + 'static;
 
+    /// Whether it stays pending when the link to its host drops, so that a pane keeps what it showed. Work that the
+    /// user has ordered fails instead.
+    const OUTWAITS_LOST_LINK: bool = false;
+
     fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<Self::Output>>;
 
     /// The output, if it takes no work.
@@ -32,6 +36,8 @@ pub trait Task: Clone + PartialEq + Send + 'static {
 
 impl<Q: Question> Task for Q {
     type Output = Q::Answer;
+
+    const OUTWAITS_LOST_LINK: bool = true;
 
     fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<Q::Answer>> {
         backend.ask(self.clone(), progress)
@@ -164,12 +170,19 @@ pub struct Jobs {
 
 impl Jobs {
     /// `wake` is called, from any thread, when an answer has arrived.
-    pub fn new(engine: Engine, wake: impl Fn() + Send + Sync + 'static) -> Self {
+    pub fn new(backend: Arc<dyn Backend>, wake: impl Fn() + Send + Sync + 'static) -> Self {
         Self {
-            backend: Arc::new(engine.clone()),
-            engine,
+            backend,
+            engine: Engine::default(),
             slots: Mutex::default(),
             wake: Arc::new(wake),
+        }
+    }
+
+    /// For a view on another machine. The one before releases its runs.
+    pub fn switch_backend(&mut self, backend: Arc<dyn Backend>) {
+        if !Arc::ptr_eq(&self.backend, &backend) {
+            std::mem::replace(&mut self.backend, backend).close_all_but(&[]);
         }
     }
 
@@ -204,8 +217,10 @@ impl Jobs {
         };
         match slot.job.outcome.get() {
             Some(Ok(answer)) => Asked::Ready(typed(answer)),
-            Some(Err(error)) => Asked::Failed(error.clone()),
-            None => Asked::Pending {
+            Some(Err(error)) if !(Q::OUTWAITS_LOST_LINK && error.is_lost_link()) => {
+                Asked::Failed(error.clone())
+            }
+            _ => Asked::Pending {
                 progress: slot.job.progress.clone(),
                 last: slot.last.as_ref().map(typed),
             },
@@ -224,11 +239,8 @@ impl Jobs {
         }
         let (backend, wake, running) = (self.backend.clone(), self.wake.clone(), job.clone());
         threads::in_background("query", move || {
-            let outcome =
-                catch_unwind(AssertUnwindSafe(|| query.run(&*backend, &running.progress)));
-            running
-                .outcome
-                .get_or_init(|| Ok(outcome.unwrap_or_else(|panic| Err(bug(&*panic)))?));
+            let outcome = catching_panics(|| query.run(&*backend, &running.progress));
+            running.outcome.get_or_init(|| Ok(outcome?));
             wake();
             super::memory::tidy_after(running.started.elapsed());
         });
@@ -290,18 +302,6 @@ impl Jobs {
     }
 }
 
-fn bug(panic: &(dyn Any + Send)) -> Error {
-    let message = panic
-        .downcast_ref::<String>()
-        .map(String::as_str)
-        .or(panic.downcast_ref::<&str>().copied());
-    Error::new(format!(
-        "internal error: {}",
-        message.unwrap_or("no message")
-    ))
-    .advise("This is a bug in rankscope; please report it.")
-}
-
 #[cfg(test)]
 mod tests {
     use std::sync::mpsc;
@@ -337,7 +337,9 @@ mod tests {
     fn jobs() -> (Jobs, mpsc::Receiver<()>) {
         let (wake, woken) = mpsc::channel();
         (
-            Jobs::new(Engine::default(), move || wake.send(()).unwrap_or(())),
+            Jobs::new(Arc::new(Engine::default()), move || {
+                wake.send(()).unwrap_or(())
+            }),
             woken,
         )
     }

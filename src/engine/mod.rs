@@ -6,12 +6,13 @@ mod backend;
 
 mod cached_values;
 pub mod compare;
-pub mod engine;
 pub mod export;
+pub mod files;
 mod formula;
 pub mod jobs;
 mod listing;
-mod memory;
+mod local;
+pub mod memory;
 pub mod overview;
 pub mod plot;
 pub mod rows;
@@ -20,4 +21,4 @@ pub mod study;
 pub mod timeline;
 pub mod trace;
 
-pub use engine::{Engine, Keep, Query};
+pub use local::{Engine, Keep, Query};

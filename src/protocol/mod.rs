@@ -5,6 +5,7 @@
 
 mod backend;
 pub mod compare;
+pub mod files;
 pub mod formula;
 pub mod listing;
 pub mod overview;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    compare, formula, listing, overview, row_path, rows, scaling, source, summary, timeline,
+    compare, files, formula, listing, overview, row_path, rows, scaling, source, summary, timeline,
     traffic, waits,
 };
 use crate::analysis::compare::changes::Change;
@@ -18,6 +18,10 @@ use crate::model::Metric;
 macro_rules! with_requests {
     ($apply:ident) => {
         $apply! {
+            files::EntriesOf => Vec<files::FolderEntry>,
+            files::RunsAmong => Vec<bool>,
+            files::ViewFileAt => files::ViewFile,
+
             summary::SummaryOf => summary::Summary,
             summary::WarningsOf => Vec<Vec<String>>,
             summary::ChangedFiles => Vec<Option<std::path::PathBuf>>,
@@ -52,9 +56,8 @@ macro_rules! with_requests {
             compare::OtherChangesOf => Vec<(Metric, Change)>,
             scaling::LossesOf => scaling::Losses,
 
-            source::PlacesOf => Vec<source::Places>,
-            source::TextOf => source::Lookup,
-            source::MarginOf => source::Margin,
+            source::SourceOf => source::RowSource,
+            source::MarginBeside => source::Margin,
 
             timeline::TimelineOf => timeline::TimelinePicture,
             timeline::ExtrasOf => timeline::Extras,
@@ -94,12 +97,6 @@ macro_rules! define_messages {
         impl Request {
             /// The names of all kinds of request.
             pub const KINDS: &[&str] = &[$(stringify!($name),)*];
-
-            pub fn kind(&self) -> &'static str {
-                match self {
-                    $(Self::$name(_) => stringify!($name),)*
-                }
-            }
         }
 
         $(impl Question for super::$module::$name {

@@ -7,24 +7,61 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::study::Study;
+use crate::analysis::run::RunId;
 use crate::analysis::source::line_costs::LineCost;
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
+use crate::error::ErrorData;
 
-/// Where a row is in the source, for each run.
+/// The source of a row. One request gives all that follows from a selection, so that it costs one round trip.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct PlacesOf {
+pub struct SourceOf {
     pub study: Study,
     pub view: ViewKind,
     pub row: RowKey,
     pub metric: String,
+    /// A position among the study's runs.
+    pub run: usize,
+    /// Whether the first run that has the row stands in, if `run` lacks it.
+    pub takes_any_run: bool,
+    /// The call site or the callee. `None` takes the one that the row is about, or else the one whose file is there.
+    pub wants_call: Option<bool>,
+    /// What the user located for one run, which comes before the recorded place.
+    pub located: Vec<(RunId, PathBuf)>,
+    /// What the user located for any run.
+    pub remembered: Vec<PathBuf>,
 }
+
+#[derive(Serialize, Deserialize)]
+pub struct RowSource {
+    pub run: usize,
+    pub places: Places,
+    /// `None` where the row has no place.
+    pub shown: Option<ShownFile>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ShownFile {
+    pub place: SourcePlace,
+    pub is_call: bool,
+    pub text: FileText,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum FileText {
+    Found(Arc<SourceText>),
+    Missing,
+    Unreadable(ErrorData),
+}
+
+/// What the lines of that file cost. It is asked beside the text, which it would otherwise hold up.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct MarginBeside(pub SourceOf);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Places {
     pub has_row: bool,
-    /// Relative paths start here.
-    pub folder: PathBuf,
+
     /// The row's own code; for a call, the callee.
     pub code: Option<SourcePlace>,
     pub call: Option<SourcePlace>,
@@ -44,22 +81,10 @@ pub struct SourcePlace {
     pub line: u32,
 }
 
-/// What the lines of one file cost in one run.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct MarginOf {
-    /// Its ranks, time range and filters apply.
-    pub study: Study,
-    /// A position among the study's runs.
-    pub run: usize,
-    /// As recorded.
-    pub file: String,
-    /// Its name.
-    pub metric: String,
-}
-
 /// In the unit that the study's runs share.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Margin {
+    /// As recorded.
     pub file: String,
     pub lines: Vec<LineCost>,
     /// The whole program's value; NaN for a metric whose values are no parts of it.
@@ -75,24 +100,6 @@ impl Margin {
             .ok()
             .map(|at| &self.lines[at])
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct TextOf {
-    pub recorded: String,
-    /// The experiment's folder.
-    pub folder: PathBuf,
-    /// What the user located for this very run, which comes before the recorded place.
-    pub chosen: Vec<PathBuf>,
-    /// What the user located for any run.
-    pub remembered: Vec<PathBuf>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Lookup {
-    pub recorded: String,
-    /// `None` where the file is not found.
-    pub text: Option<Arc<SourceText>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -12,6 +12,7 @@ use serde_json::Value;
 use self::file::{FOLDER_VARIABLE, SettingsFile};
 use crate::analysis::metrics::formulas::Formula;
 use crate::error::{Error, Result};
+use crate::remote::Host;
 use crate::view::{ColumnChoices, PaneChoices, Preferences};
 
 /// Raised only when a field changes its meaning; a new field needs just a default.
@@ -193,8 +194,12 @@ impl Settings {
     }
 
     /// Puts the path first among the recent ones. JSON cannot hold a path that is not Unicode.
-    pub fn remember(&mut self, path: &Path) {
-        if let Ok(path) = std::path::absolute(path)
+    pub fn remember(&mut self, host: Option<&Host>, path: &Path) {
+        let path = match host {
+            Some(host) => Ok(host.spell(path)),
+            None => std::path::absolute(path),
+        };
+        if let Ok(path) = path
             && path.to_str().is_some()
         {
             self.recent.retain(|recent| *recent != path);
@@ -435,7 +440,7 @@ mod tests {
         let mut settings = Settings::default();
         (0..20)
             .chain([15])
-            .for_each(|run| settings.remember(Path::new(&format!("run{run}"))));
+            .for_each(|run| settings.remember(None, Path::new(&format!("run{run}"))));
         assert_eq!(settings.recent.len(), MAX_RECENT);
         assert!(settings.recent[0].is_absolute() && settings.recent[0].ends_with("run15"));
         assert_eq!(

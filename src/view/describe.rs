@@ -53,6 +53,7 @@ pub fn describe(
         viewer.view()
     };
     Ok(ViewDescription {
+        host: state.host.clone(),
         study: state.study.clone(),
         metrics: shown_metrics(&viewer),
         tab: Some(state.tab),

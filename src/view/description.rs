@@ -12,11 +12,13 @@ use crate::protocol::Study;
 use crate::protocol::row_path::RowPath;
 use crate::protocol::rows::Target;
 use crate::protocol::study::TimeRange;
+use crate::remote::Host;
 
 /// Every field but `window` has an option on the command line. What is `None`, empty or false leaves the choice to
 /// `window`, or else to the defaults.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ViewDescription {
+    pub host: Option<Host>,
     pub study: Study,
     /// As the user may type them. The first sorts, and the others get columns.
     pub metrics: Vec<String>,

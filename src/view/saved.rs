@@ -7,15 +7,18 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::window_part::WindowPart;
-use crate::bytes::{self, Bytes};
+use crate::bytes;
+use crate::engine::files::{check_view_size, read_view_file};
 use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::protocol::Backend;
+use crate::protocol::files::{ViewFile, ViewFileAt};
+use crate::remote::{Connection, Host};
 
 pub const EXTENSION: &str = "rankscope";
 
 /// A file of an older version must open whole in every later release.
 const VERSION: u64 = 1;
-
-const MAX_FILE_SIZE: u64 = 16 << 20;
 
 /// Options by their long names.
 pub type Options = BTreeMap<String, OptionValue>;
@@ -59,7 +62,10 @@ pub struct SavedView {
     /// tab opens, and is never run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
-    /// In the file they are relative to its folder.
+    /// Where the runs are, if not beside the file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<Host>,
+    /// In the file they are relative to its folder, unless they are on a host.
     pub runs: Vec<PathBuf>,
     #[serde(default)]
     pub options: Options,
@@ -76,23 +82,24 @@ struct Versioned<'a> {
 
 /// A folder of that name can be a run.
 pub fn is_saved_view(path: &Path) -> bool {
-    has_extension(path) && !path.is_dir()
+    has_view_extension(path) && !path.is_dir()
 }
 
-fn has_extension(path: &Path) -> bool {
+pub fn has_view_extension(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
 }
 
 /// Fails for a name that would not be taken for a saved view, or whose file must not be replaced.
 pub fn check_target(path: &Path) -> Result<()> {
-    if !has_extension(path) {
+    if !has_view_extension(path) {
         return Err(Error::in_file(
             path,
             format!("the name of a saved view must end in .{EXTENSION}"),
         ));
     }
-    let existing_version = read_document(path)
+    let existing_version = read_view_file(path)
+        .and_then(|file| document_of(&file.content))
         .ok()
         .and_then(|document| document["version"].as_u64());
     match existing_version {
@@ -105,8 +112,8 @@ pub fn check_target(path: &Path) -> Result<()> {
 
 impl SavedView {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut view = read_document(path)
-            .and_then(Self::from_document)
+        read_view_file(path)
+            .and_then(|file| Self::from_file(&file))
             .map_err(|error| {
                 let error = error.about(path);
                 if path.exists() {
@@ -114,12 +121,44 @@ impl SavedView {
                 } else {
                     error
                 }
-            })?;
-        let folder = real_folder(path)?;
-        for run in &mut view.runs {
-            *run = joined(&folder, run);
+            })
+    }
+
+    /// A view that was saved on the host, beside its runs.
+    pub fn fetch(connection: &Connection, path: &Path, progress: &Progress) -> Result<Self> {
+        let backend: &dyn Backend = connection;
+        let file = backend.ask(ViewFileAt(connection.expand_home(path)), progress)?;
+        let address = connection.host().spell(path);
+        let view = Self::from_file(&file).map_err(|error| error.about(&address))?;
+        if let Some(other) = &view.host {
+            return Err(Error::in_file(
+                &address,
+                format!("the view's runs are on yet another host, {other}"),
+            )
+            .advise("Copy the file to this machine, and open it here."));
+        }
+        Ok(Self {
+            host: Some(connection.host().clone()),
+            ..view
+        })
+    }
+
+    fn from_file(file: &ViewFile) -> Result<Self> {
+        let mut view = Self::from_document(document_of(&file.content)?)?;
+        if view.host.is_none() {
+            for run in &mut view.runs {
+                *run = joined(&file.folder, run);
+            }
         }
         Ok(view)
+    }
+
+    /// The runs as they are typed.
+    pub fn addresses(&self) -> Vec<PathBuf> {
+        match &self.host {
+            Some(host) => self.runs.iter().map(|run| host.spell(run)).collect(),
+            None => self.runs.clone(),
+        }
     }
 
     fn from_document(mut document: Value) -> Result<Self> {
@@ -162,31 +201,25 @@ impl SavedView {
     fn text_for(&self, path: &Path) -> Result<String> {
         check_target(path)?;
         let folder = real_folder(path)?;
-        let runs = self
-            .runs
-            .iter()
-            .map(|run| relative_to(&folder, run))
-            .collect::<Result<_>>()?;
-        let view = Self {
-            runs,
-            ..self.clone()
-        };
+        let mut view = self.clone();
+        if view.host.is_none() {
+            for run in &mut view.runs {
+                *run = relative_to(&folder, run)?;
+            }
+        }
         let text = serde_json::to_string_pretty(&Versioned {
             version: VERSION,
             view: &view,
         })
         .map_err(|cause| cannot_write(cause).about(path))?;
-        check_size(text.len() as u64).map_err(|error| error.about(path))?;
+        check_view_size(text.len() as u64).map_err(|error| error.about(path))?;
         Ok(text + "\n")
     }
 }
 
-fn read_document(path: &Path) -> Result<Value> {
-    let file = Bytes::open(path)?;
-    check_size(file.size())?;
-    let bytes = file.all()?;
+fn document_of(bytes: &[u8]) -> Result<Value> {
     // Editors on Windows put a byte order mark first.
-    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     if text.starts_with(&[0xFF, 0xFE]) || text.starts_with(&[0xFE, 0xFF]) {
         return Err(Error::new("the saved view is in UTF-16").advise("Save it as UTF-8."));
     }
@@ -197,16 +230,6 @@ fn read_document(path: &Path) -> Result<Value> {
             damaged(cause)
         }
     })
-}
-
-fn check_size(size: u64) -> Result<()> {
-    if size > MAX_FILE_SIZE {
-        return Err(Error::new(format!(
-            "larger than the limit of {} MiB for a saved view",
-            MAX_FILE_SIZE >> 20
-        )));
-    }
-    Ok(())
 }
 
 pub fn damaged(cause: impl std::fmt::Display) -> Error {

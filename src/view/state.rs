@@ -16,9 +16,12 @@ use crate::analysis::waits::totals::Focus;
 use crate::model::{Content, Scope};
 use crate::protocol::Study;
 use crate::protocol::summary::Summary;
+use crate::remote::Host;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ViewState {
+    /// Where the paths of the study lead. `None` for this machine.
+    pub host: Option<Host>,
     pub study: Study,
     /// Formulas that were in use, and that wait for an input which the study lacks, as a time range lacks counters.
     pub resting_formulas: Vec<Formula>,

@@ -12,6 +12,7 @@ mod faults;
 mod gate;
 mod info;
 mod json_keys;
+mod layers;
 mod limits;
 mod manual;
 mod mutation;
@@ -19,6 +20,7 @@ mod options;
 mod plot;
 mod process;
 mod program;
+mod remote;
 mod sampled_ranks;
 mod saved_views;
 #[path = "../support/mod.rs"]

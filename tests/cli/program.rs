@@ -14,6 +14,18 @@ pub struct Outcome {
     pub errors: String,
 }
 
+impl Outcome {
+    pub fn of(mut command: Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            code: output.status.code().unwrap(),
+            output: text(output.stdout),
+            errors: text(output.stderr),
+        }
+    }
+}
+
 impl Program {
     pub fn in_empty_folder() -> Self {
         Self(tempfile::tempdir().unwrap())
@@ -42,13 +54,7 @@ impl Program {
     }
 
     pub fn run(&self, arguments: &str) -> Outcome {
-        let output = self.command(arguments).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Outcome {
-            code: output.status.code().unwrap(),
-            output: text(output.stdout),
-            errors: text(output.stderr),
-        }
+        Outcome::of(self.command(arguments))
     }
 
     /// The output of a command that must succeed.

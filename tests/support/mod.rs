@@ -6,6 +6,7 @@
 #![allow(dead_code, unused_imports, reason = "each binary uses only a part")]
 
 pub mod chrome_trace;
+pub mod cluster;
 pub mod cubex;
 pub mod gpu;
 pub mod hpctoolkit_sparse;

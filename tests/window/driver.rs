@@ -1,13 +1,17 @@
 //! Clicks and keys in, rows out. Every step waits until the window has all its answers.
+//!
+//! Unless a test says otherwise, those come from a `rankscope serve`, so that each request and reply crosses the wire.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::process::Command;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use eframe::egui::{Event, Key, Modifiers, OutputCommand, Pos2, Role, Ui, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
-use rankscope::internal::{App, Launch, Settings, demo};
+use rankscope::internal::protocol::Backend;
+use rankscope::internal::{App, Connection, Engine, Host, Launch, Prompts, Settings, demo};
 
 use crate::renderer::CpuRenderer;
 
@@ -77,10 +81,8 @@ impl Window {
     /// Only the tree, which is all that most tests read.
     pub fn open(paths: &[&Path]) -> Self {
         let mut settings = Settings::default();
-        (
-            settings.layout.panes.shows_ranks,
-            settings.layout.panes.shows_source,
-        ) = (false, false);
+        settings.layout.panes.shows_ranks = false;
+        settings.layout.panes.shows_source = false;
         Self::with_settings(paths, settings)
     }
 
@@ -103,12 +105,35 @@ impl Window {
         Self::launch(Launch::parse(&words).unwrap(), Settings::default())
     }
 
-    fn launch(launch: Launch, settings: Settings) -> Self {
+    /// With the engine in this process, as a user's window has it for local runs.
+    pub fn in_process(paths: &[&Path], settings: Settings) -> Self {
+        let mut window = Self::over(Arc::new(Engine::default()), Launch::of(paths), settings);
+        window.settle();
+        window
+    }
+
+    pub fn launch(launch: Launch, settings: Settings) -> Self {
+        let mut window = Self::start(launch, settings);
+        window.settle();
+        window
+    }
+
+    /// It does not wait for the runs.
+    pub fn start(launch: Launch, settings: Settings) -> Self {
+        let mut server = Command::new(env!("CARGO_BIN_EXE_rankscope"));
+        server.arg("serve");
+        let host = Host::try_from("server".to_owned()).unwrap();
+        let connection =
+            Connection::start(host, server, Prompts::OnTerminal, Arc::new(|| {})).unwrap();
+        Self::over(Arc::new(connection), launch, settings)
+    }
+
+    fn over(backend: Arc<dyn Backend>, launch: Launch, settings: Settings) -> Self {
         let size = settings.window_size;
-        let mut start = Some((launch, settings));
+        let mut start = Some((backend, launch, settings));
         let frame = move |ui: &mut Ui, app: &mut Option<App>| {
-            if let Some((launch, settings)) = start.take() {
-                *app = Some(App::new(ui, launch, settings));
+            if let Some((backend, launch, settings)) = start.take() {
+                *app = Some(App::over(backend, ui, launch, settings));
             }
             app.as_mut().unwrap().show(ui);
         };
@@ -116,11 +141,9 @@ impl Window {
             .with_size(size)
             .with_render_cursor(false)
             .renderer(CpuRenderer::default());
-        let mut window = Self {
+        Self {
             harness: builder.build_ui_state(frame, None),
-        };
-        window.settle();
-        window
+        }
     }
 
     pub fn app(&mut self) -> &mut App {
@@ -317,6 +340,20 @@ impl Window {
             std::thread::sleep(Duration::from_millis(100));
         }
         self
+    }
+
+    /// For a window that does not come to rest meanwhile.
+    #[track_caller]
+    pub fn step_until(&mut self, text: &str) {
+        let start = Instant::now();
+        while !self.has(text) {
+            assert!(
+                start.elapsed() < Duration::from_secs(120),
+                "{text} never appeared"
+            );
+            std::thread::sleep(Duration::from_millis(10));
+            self.harness.step();
+        }
     }
 
     fn clipboard(&mut self) -> String {

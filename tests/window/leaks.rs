@@ -88,7 +88,7 @@ fn opening_and_closing_50_times_leaves_memory_maps_and_descriptors_level() {
     }
     let folder = tempfile::tempdir().unwrap();
     let runs = write_runs(folder.path());
-    let mut window = Window::with_settings(&[], Settings::default());
+    let mut window = Window::in_process(&[], Settings::default());
     let mut usages = Vec::new();
     for (cycle, run) in runs.iter().cycle().take(50).enumerate() {
         window.control(Key::O).enter(run.to_str().unwrap());

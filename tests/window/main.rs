@@ -18,6 +18,7 @@ mod opening;
 mod overview;
 mod pictures;
 mod reference;
+mod remote;
 mod renderer;
 mod saved_views;
 mod source;

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::{Key, Modifiers, RichText, Ui, vec2};
 
+use super::entry_list;
+use super::purpose::Purpose;
 use super::typed::{TypedPath, was_submitted};
-use super::{Purpose, entry_list};
 use crate::app::theme::Palette;
 use crate::app::widgets::{self, Button, Icon};
+use crate::remote::{Address, Hosts};
 
 pub enum Outcome {
     Chosen(PathBuf),
@@ -36,14 +38,24 @@ impl Browser {
         }
     }
 
-    pub fn show(&mut self, ui: &Ui) -> Option<Outcome> {
+    pub fn is_remote(&self) -> bool {
+        self.typed.host().is_some()
+    }
+
+    pub fn log_in(&mut self, hosts: &Hosts) {
+        self.typed.log_in(hosts);
+    }
+
+    pub fn show(&mut self, ui: &Ui, hosts: &Hosts) -> Option<Outcome> {
         let room = ui.content_rect().size();
         let mut outcome = None;
         let is_open = widgets::dialog(ui, &self.title.clone(), 680.0, |ui| {
-            self.places(ui);
-            let field = self.typed.edit(ui, "Path", ui.available_width(), true);
-            self.is_submitted |= was_submitted(ui, &field);
-            self.typed.follow_folder(ui);
+            self.places(ui, hosts);
+            let field = self
+                .typed
+                .edit(ui, hosts, "Path", ui.available_width(), true);
+            self.is_submitted |= was_submitted(ui, &field) && !self.typed.log_in(hosts);
+            self.typed.follow_folder(ui, hosts);
             if field.changed() {
                 self.file_name = self.typed.name().to_owned();
             }
@@ -62,14 +74,31 @@ impl Browser {
         }
     }
 
-    fn places(&mut self, ui: &mut Ui) {
-        let folder = std::path::absolute(self.typed.folder()).ok();
-        let parent = folder.as_deref().and_then(Path::parent).map(Path::to_owned);
+    /// The folder above the one that is listed.
+    fn parent(&self, hosts: &Hosts) -> Option<PathBuf> {
+        let folder = self.typed.folder();
+        let Some(host) = self.typed.host() else {
+            return Some(std::path::absolute(folder).ok()?.parent()?.to_owned());
+        };
+        let path = Address::parse(&folder).ok()?.path;
+        let connection = hosts.logged_in(&host)?;
+        let absolute = connection
+            .expand_home(Path::new("~"))
+            .join(connection.expand_home(&path));
+        Some(host.spell(absolute.parent()?))
+    }
+
+    fn places(&mut self, ui: &mut Ui, hosts: &Hosts) {
+        let parent = self.parent(hosts);
+        let home = match self.typed.host() {
+            Some(host) => Some(host.spell(Path::new("~"))),
+            None => dirs::home_dir(),
+        };
         let by_key = ui.input_mut(|input| input.consume_key(Modifiers::ALT, Key::ArrowUp));
         ui.horizontal(|ui| {
             let places = [
                 ("Up", "arrow-up", parent),
-                ("Home", "house", dirs::home_dir()),
+                ("Home", "house", home),
                 ("Working folder", "terminal", std::env::current_dir().ok()),
             ];
             for (name, icon, place) in places {

@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 
 use eframe::egui::{Context, Id, Ui};
 
-use super::Purpose;
 use super::browser::{Browser, Outcome};
+use super::purpose::Purpose;
 use crate::app::widgets::{self, Button};
+use crate::remote::Hosts;
 
 /// rfd reports a missing dialog exactly like Cancel, but sooner than anybody can press that.
 const FASTEST_CANCEL: Duration = Duration::from_millis(700);
@@ -48,24 +49,30 @@ impl Chooser {
         self.dialog.is_some()
     }
 
-    /// Shows the folder that holds `start`, or else the working folder.
-    pub fn open(&mut self, context: &Context, start: Option<&Path>) {
-        if !self.is_open() {
-            let folder = std::env::current_dir().unwrap_or_default();
-            self.start = folder.join(start.unwrap_or(Path::new("")));
-            let on_desktop = DESKTOP_DIALOGS.load(Relaxed);
-            self.dialog = Some(if on_desktop {
-                self.desktop_dialog(context)
-            } else {
-                self.browser()
-            });
+    /// Shows the folder that holds `start`, or else the working folder. A host in `start` is logged in to.
+    pub fn open(&mut self, context: &Context, hosts: &Hosts, start: Option<&Path>) {
+        if self.is_open() {
+            return;
         }
+        let start = start.unwrap_or(Path::new(""));
+        let mut remote = Browser::new(self.purpose, &self.title, start);
+        if remote.is_remote() {
+            remote.log_in(hosts);
+            self.dialog = Some(Dialog::BuiltIn(Box::new(remote)));
+            return;
+        }
+        self.start = std::env::current_dir().unwrap_or_default().join(start);
+        self.dialog = Some(if DESKTOP_DIALOGS.load(Relaxed) {
+            self.desktop_dialog(context)
+        } else {
+            self.browser()
+        });
     }
 
     /// Call it in every frame. Returns the path once, when it is chosen.
-    pub fn show(&mut self, ui: &Ui) -> Option<PathBuf> {
+    pub fn show(&mut self, ui: &Ui, hosts: &Hosts) -> Option<PathBuf> {
         let outcome = match self.dialog.as_mut()? {
-            Dialog::BuiltIn(browser) => browser.show(ui)?,
+            Dialog::BuiltIn(browser) => browser.show(ui, hosts)?,
             Dialog::Desktop(answer) => match answer.try_recv() {
                 Ok(outcome) => outcome,
                 Err(TryRecvError::Empty) if !gives_up_on_desktop(ui) => return None,

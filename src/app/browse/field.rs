@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::{Align, Key, Layout, Modifiers, Popup, Response, Ui, vec2};
 
+use super::chooser::Chooser;
 use super::entry_list;
+use super::purpose::Purpose;
 use super::typed::{TypedPath, was_submitted};
-use super::{Chooser, Purpose};
 use crate::app::theme::CONTROL;
-use crate::app::widgets::Button;
+use crate::app::widgets::{Button, subdued};
+use crate::remote::Hosts;
 
 const SUGGESTION_ROWS: usize = 8;
 
@@ -48,18 +50,31 @@ impl PathField {
     }
 
     /// Takes the available width. Returns the path on Enter, or when it is picked in a dialog or a list.
-    pub fn show(&mut self, ui: &mut Ui, label: &str) -> Option<PathBuf> {
+    pub fn show(&mut self, ui: &mut Ui, hosts: &Hosts, label: &str) -> Option<PathBuf> {
         let size = vec2(ui.available_width(), CONTROL);
         let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
             if ui.add(Button::new("Browse…")).clicked() {
-                self.chooser.open(ui, self.path().as_deref());
+                self.chooser.open(ui, hosts, self.path().as_deref());
             }
             self.typed
-                .edit(ui, label, ui.available_width(), self.is_completing)
+                .edit(ui, hosts, label, ui.available_width(), self.is_completing)
         });
-        let is_submitted = was_submitted(ui, &row.inner);
-        let is_submitted = self.suggest(ui, &row.inner) || is_submitted;
-        let picked = self.chooser.show(ui).inspect(|path| self.set_path(path));
+        let mut is_submitted = was_submitted(ui, &row.inner);
+        // A bare `HOST:` is the way to look around there.
+        if is_submitted
+            && self
+                .typed
+                .host()
+                .is_some_and(|host| self.path() == Some(host.spell(Path::new(""))))
+        {
+            is_submitted = false;
+            self.chooser.open(ui, hosts, self.path().as_deref());
+        }
+        is_submitted |= self.suggest(ui, hosts, &row.inner);
+        let picked = self
+            .chooser
+            .show(ui, hosts)
+            .inspect(|path| self.set_path(path));
         if picked.is_none() && is_submitted {
             self.path()
         } else {
@@ -68,13 +83,26 @@ impl PathField {
     }
 
     /// True if a run to open was clicked among the suggestions.
-    fn suggest(&mut self, ui: &Ui, field: &Response) -> bool {
+    fn suggest(&mut self, ui: &mut Ui, hosts: &Hosts, field: &Response) -> bool {
         self.is_completing |= field.changed();
         if !self.is_completing {
             self.typed.listing = None;
             return false;
         }
-        self.typed.follow_folder(ui);
+        self.typed.follow_folder(ui, hosts);
+        if hosts.logging_in().is_some() {
+            return false;
+        }
+        if self.typed.host().is_some()
+            && let Some(Err(error)) = self
+                .typed
+                .listing
+                .as_ref()
+                .and_then(|listing| listing.entries())
+            && !error.is_cancelled()
+        {
+            subdued(ui, &error.to_string());
+        }
         let matches = self.typed.matches();
         let is_whole =
             matches!(matches[..], [only] if !only.is_folder && only.name == self.typed.name());
@@ -96,8 +124,8 @@ impl PathField {
             (input.pointer.any_down() || input.pointer.any_released())
                 && input.pointer.interact_pos().is_some_and(is_pressed_on)
         });
-        self.is_completing =
-            !is_dismissed && (field.has_focus() || is_in_use || ui.is_sizing_pass());
+        self.is_completing = !is_dismissed
+            && (field.has_focus() || self.typed.wants_focus || is_in_use || ui.is_sizing_pass());
         let Some(click) = shown.and_then(|shown| shown.inner) else {
             return false;
         };

@@ -1,14 +1,23 @@
-//! What a folder holds, read on a thread of its own, since a shared file system can stall for minutes.
+//! What a folder holds, asked for on a thread of its own, since a shared file system can stall for minutes.
 
-use crate::view::saved::is_saved_view;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 
 use eframe::egui::Context;
 
 use crate::error::{Error, Result};
-use crate::formats;
+use crate::progress::Progress;
+use crate::protocol::Backend;
+use crate::protocol::files::{EntriesOf, RunsAmong};
+use crate::remote::{Address, Hosts, LinkState};
+use crate::view::saved::has_view_extension;
+
+/// A run can have a file per rank, and looking into each would load the file server for nothing.
+const MOST_FILES_LOOKED_AT: usize = 500;
+
+/// The runs are marked so many entries at a time.
+const BATCH: usize = 64;
 
 pub struct Entry {
     pub name: String,
@@ -27,18 +36,41 @@ type Contents = OnceLock<Result<Vec<Entry>>>;
 
 /// Dropping it stops the reading.
 pub struct Listing {
+    /// As it is typed, perhaps with a host.
     pub folder: PathBuf,
     contents: Arc<Contents>,
+    progress: Progress,
 }
 
 impl Listing {
-    pub fn read(context: &Context, folder: PathBuf) -> Self {
-        let contents = Arc::default();
+    /// It starts no login: typing must not contact every host whose name comes by.
+    pub fn read(context: &Context, hosts: &Hosts, folder: Address) -> Self {
+        let listing = Self {
+            folder: folder.spelling(),
+            contents: Arc::default(),
+            progress: Progress::default(),
+        };
         let context = context.clone();
-        let path = folder.clone();
-        let target = Arc::downgrade(&contents);
-        crate::threads::in_background("folder", move || fill(&context, &path, &target));
-        Self { folder, contents }
+        let hosts = hosts.clone();
+        let contents = listing.contents.clone();
+        let progress = listing.progress.clone();
+        crate::threads::in_background("folder", move || {
+            let outcome = reach(&hosts, &folder, &progress)
+                .and_then(|(backend, path)| fill(&*backend, &path, &contents, &progress, &context));
+            if let Err(error) = outcome {
+                contents.get_or_init(|| Err(error));
+                context.request_repaint();
+            }
+        });
+        listing
+    }
+
+    pub fn failed(folder: PathBuf, error: Error) -> Self {
+        Self {
+            folder,
+            contents: Arc::new(OnceLock::from(Err(error))),
+            progress: Progress::default(),
+        }
     }
 
     /// Folders first, then by name. `None` while it is being read.
@@ -53,109 +85,68 @@ impl Listing {
     }
 }
 
-fn fill(context: &Context, folder: &Path, target: &Weak<Contents>) {
-    let entries = read_entries(folder, target);
-    let Some(contents) = target.upgrade() else {
-        return;
+impl Drop for Listing {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+/// The backend that has the folder, and the folder's path there.
+fn reach(
+    hosts: &Hosts,
+    folder: &Address,
+    progress: &Progress,
+) -> Result<(Arc<dyn Backend>, PathBuf)> {
+    let Some(host) = &folder.host else {
+        return Ok((hosts.local(), folder.path.clone()));
     };
+    let connection = match hosts.connection(host) {
+        Some(connection) if !matches!(connection.state(), LinkState::Down(_)) => connection,
+        _ => {
+            return Err(Error::new(format!(
+                "Press Tab to log in to {host} and list its folders"
+            )));
+        }
+    };
+    connection.await_login(progress, |_| {})?;
+    let path = connection.expand_home(&folder.path);
+    Ok((connection, path))
+}
+
+fn fill(
+    backend: &dyn Backend,
+    folder: &Path,
+    contents: &Contents,
+    progress: &Progress,
+    context: &Context,
+) -> Result<()> {
+    let listed = backend.ask(EntriesOf(folder.to_owned()), progress)?;
+    let entries = listed.iter().map(|entry| Entry {
+        name: entry.name.clone(),
+        is_folder: entry.is_folder,
+        is_run: AtomicBool::new(!entry.is_folder && has_view_extension(Path::new(&entry.name))),
+    });
     let entries = contents
-        .get_or_init(|| entries)
+        .get_or_init(|| Ok(entries.collect()))
         .as_deref()
         .unwrap_or_default();
     context.request_repaint();
-    // A run can have a file per rank, and looking into each would load the file server for nothing.
-    const MOST_FILES: usize = 500;
-    let looked_at = entries.partition_point(|entry| entry.is_folder) + MOST_FILES;
-    for entry in entries
-        .iter()
-        .take(looked_at)
-        .take_while(|_| target.strong_count() > 1)
-    {
-        let path = folder.join(&entry.name);
-        // Opening a pipe would never return.
-        if (entry.is_folder || path.is_file())
-            && (is_saved_view(&path) || formats::recognises(&path))
-        {
-            entry.is_run.store(true, Relaxed);
-            context.request_repaint();
+
+    let folders = entries.partition_point(|entry| entry.is_folder);
+    let looked_at = &entries[..entries.len().min(folders + MOST_FILES_LOOKED_AT)];
+    for batch in looked_at.chunks(BATCH) {
+        let names = batch.iter().map(|entry| entry.name.clone()).collect();
+        let are_runs = backend.ask(
+            RunsAmong {
+                folder: folder.to_owned(),
+                names,
+            },
+            progress,
+        )?;
+        for (entry, &is_run) in batch.iter().zip(are_runs.iter()) {
+            entry.is_run.fetch_or(is_run, Relaxed);
         }
+        context.request_repaint();
     }
-}
-
-fn read_entries(folder: &Path, target: &Weak<Contents>) -> Result<Vec<Entry>> {
-    let failed =
-        |cause| Error::in_file(folder, cause).advise("Check the path and its permissions.");
-    let mut entries = Vec::new();
-    for item in folder
-        .read_dir()
-        .map_err(failed)?
-        .take_while(|_| target.strong_count() > 0)
-    {
-        let item = item.map_err(failed)?;
-        let is_folder = item
-            .file_type()
-            .is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && item.path().is_dir());
-        let name = item.file_name().to_string_lossy().into_owned();
-        entries.push(Entry {
-            name,
-            is_folder,
-            is_run: AtomicBool::new(false),
-        });
-    }
-    entries.sort_by_cached_key(|entry| {
-        (
-            !entry.is_folder,
-            natural_order(&entry.name),
-            entry.name.clone(),
-        )
-    });
-    Ok(entries)
-}
-
-/// Ignores case, and puts `run-8` before `run-16`.
-fn natural_order(name: &str) -> Vec<(Vec<u8>, u64)> {
-    let part = |text: &[u8]| match str::from_utf8(text)
-        .ok()
-        .and_then(|digits| digits.parse().ok())
-    {
-        Some(number) => (b"0".to_vec(), number),
-        None => (text.to_ascii_lowercase(), 0),
-    };
-    name.as_bytes()
-        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
-        .map(part)
-        .collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn folders_come_first_and_numbers_in_their_order() {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("a.txt"), "").unwrap();
-        ["run-16", "Run-8", "base"]
-            .iter()
-            .for_each(|name| std::fs::create_dir(folder.path().join(name)).unwrap());
-        let listing = Listing::read(&Context::default(), folder.path().into());
-        let names: Vec<&str> = listing
-            .contents
-            .wait()
-            .iter()
-            .flatten()
-            .map(|entry| &*entry.name)
-            .collect();
-        assert_eq!(names, ["base", "Run-8", "run-16", "a.txt"]);
-    }
-
-    #[test]
-    fn a_missing_folder_is_named() {
-        let folder = tempfile::tempdir().unwrap().path().join("gone");
-        let listing = Listing::read(&Context::default(), folder.clone());
-        assert_eq!(
-            listing.contents.wait().as_ref().err().and_then(Error::path),
-            Some(&*folder)
-        );
-    }
+    Ok(())
 }

@@ -5,9 +5,11 @@ use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf, is_separator};
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{Context, EventFilter, Id, Key, Modifiers, Response, TextEdit, Ui};
 
-use super::Purpose;
 use super::listing::{Entry, Listing};
+use super::purpose::Purpose;
 use crate::app::widgets;
+use crate::error::Result;
+use crate::remote::{Address, Host, Hosts};
 
 pub struct TypedPath {
     pub purpose: Purpose,
@@ -24,12 +26,11 @@ pub struct TypedPath {
 
 impl TypedPath {
     pub fn new(purpose: Purpose) -> Self {
-        let (text, prefix) = Default::default();
         Self {
             purpose,
-            text,
+            text: String::new(),
             offered: None,
-            prefix,
+            prefix: String::new(),
             listing: None,
             replaced: false,
             wants_focus: false,
@@ -37,9 +38,10 @@ impl TypedPath {
     }
 
     pub fn path(&self) -> Option<PathBuf> {
-        Some(self.text.trim())
-            .filter(|text| !text.is_empty())
-            .map(expand_home)
+        match self.text.trim() {
+            "" => None,
+            text => Some(expand_home(text)),
+        }
     }
 
     pub fn set_path(&mut self, path: &Path) {
@@ -49,9 +51,46 @@ impl TypedPath {
         self.replaced = true;
     }
 
-    /// All after the last separator.
+    /// All after the last separator, or after the host.
     pub fn name(&self) -> &str {
-        self.text.rsplit(is_separator).next().unwrap_or_default()
+        let name = self.text.rsplit(is_separator).next().unwrap_or_default();
+        match self.host() {
+            Some(host) if name.len() == self.text.len() => name
+                .trim_start()
+                .get(host.to_string().len() + 1..)
+                .unwrap_or(name),
+            _ => name,
+        }
+    }
+
+    fn address(&self, text: &Path) -> Result<Address> {
+        match self.purpose {
+            Purpose::Open | Purpose::Folder => Address::parse(text),
+            Purpose::Save => Ok(Address {
+                host: None,
+                path: text.to_owned(),
+            }),
+        }
+    }
+
+    pub fn host(&self) -> Option<Host> {
+        self.address(Path::new(self.text.trim_start())).ok()?.host
+    }
+
+    /// Starts the login that listing the typed folder needs, if it needs one.
+    pub fn log_in(&mut self, hosts: &Hosts) -> bool {
+        let Some(host) = self.host() else {
+            return false;
+        };
+        if hosts.logged_in(&host).is_some() {
+            return false;
+        }
+        self.listing = hosts
+            .log_in(&host)
+            .err()
+            .map(|error| Listing::failed(self.folder(), error));
+        self.wants_focus = true;
+        true
     }
 
     pub fn folder(&self) -> PathBuf {
@@ -68,15 +107,21 @@ impl TypedPath {
     }
 
     /// Starts to read the folder if the text now names another.
-    pub fn follow_folder(&mut self, context: &Context) {
+    pub fn follow_folder(&mut self, context: &Context, hosts: &Hosts) {
         let folder = self.folder();
         if self
             .listing
             .as_ref()
-            .is_none_or(|listing| listing.folder != folder)
+            .is_some_and(|listing| listing.folder == folder)
         {
-            self.listing = Some(Listing::read(context, folder));
+            return;
         }
+        let mut listing = match self.address(&folder) {
+            Ok(address) => Listing::read(context, hosts, address),
+            Err(error) => Listing::failed(folder.clone(), error),
+        };
+        listing.folder = folder;
+        self.listing = Some(listing);
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -133,11 +178,18 @@ impl TypedPath {
     }
 
     /// The text field. With `completing`, Tab completes, the arrows pick a match and Esc keeps the focus.
-    pub fn edit(&mut self, ui: &mut Ui, label: &str, width: f32, completing: bool) -> Response {
+    pub fn edit(
+        &mut self,
+        ui: &mut Ui,
+        hosts: &Hosts,
+        label: &str,
+        width: f32,
+        completing: bool,
+    ) -> Response {
         let id = ui.scope_id().with(label);
         if completing && ui.memory(|memory| memory.has_focus(id)) {
             let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-            if pressed(Key::Tab) {
+            if pressed(Key::Tab) && !self.log_in(hosts) {
                 self.complete();
             }
             for (key, forwards) in [(Key::ArrowDown, true), (Key::ArrowUp, false)] {
@@ -165,7 +217,8 @@ impl TypedPath {
             }
             self.prefix = self.name().to_owned();
         }
-        if std::mem::take(&mut self.wants_focus) {
+        // The login's dialog has the keyboard meanwhile.
+        if hosts.logging_in().is_none() && std::mem::take(&mut self.wants_focus) {
             response.request_focus();
         }
         response
@@ -216,13 +269,18 @@ fn common_start<'a>(names: impl Iterator<Item = &'a str>) -> &'a str {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use super::*;
+    use crate::engine::Engine;
+    use crate::remote::Ssh;
 
     fn typed(folder: &Path, name: &str) -> TypedPath {
         let mut typed = TypedPath::new(Purpose::Open);
         typed.set_path(&folder.join(name));
         typed.prefix = name.into();
-        typed.follow_folder(&Context::default());
+        let hosts = Hosts::new(Arc::new(Engine::default()), Ssh::default(), Arc::new(|| {}));
+        typed.follow_folder(&Context::default(), &hosts);
         while typed.listing.as_ref().unwrap().entries().is_none() {
             std::thread::yield_now();
         }

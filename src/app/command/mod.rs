@@ -26,9 +26,9 @@ pub enum Command {
     OpenDemoTrace,
     SaveView,
     /// The command that opens this view in a window.
-    CopyCommand,
+    CopyOpeningLine,
     /// The one that prints it.
-    CopyPrintingCommand,
+    CopyPrintingLine,
     ExportTable,
     ExportPlot,
     ReadAgain,
@@ -115,7 +115,7 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
         "File",
         &[
             &[Open, AddRun, ReadAgain, OpenDemo, OpenDemoTrace],
-            &[SaveView, CopyCommand, CopyPrintingCommand],
+            &[SaveView, CopyOpeningLine, CopyPrintingLine],
             &[ExportTable, ExportPlot],
             &[CloseAll, Quit],
         ],

@@ -47,7 +47,7 @@ impl ExportTableDialog {
                     &[(true, "All"), (false, "Only the expanded ones")],
                 )
             });
-            let mut path = form_row(ui, "File", |ui| self.path.show(ui, "File"));
+            let mut path = form_row(ui, "File", |ui| self.path.show(ui, &session.hosts, "File"));
             if let Some(error) = &self.failure {
                 fault(ui, &error.to_string());
             }

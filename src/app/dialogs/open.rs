@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use eframe::egui::Ui;
 
 use crate::app::browse::{PathField, Purpose};
-use crate::app::session::{Opening, Session};
+use crate::app::session::{Event, Opening, Session};
 use crate::app::theme::GAP;
 use crate::app::widgets::{Button, Icon, Item, dialog, dialog_buttons, group_title, subdued};
 use crate::protocol::Source;
@@ -27,10 +27,13 @@ impl OpenDialog {
             .runs
             .last()
             .filter(|source| compares && !session.is_simulated(source));
-        let last = last.and_then(|source| std::path::absolute(&source.path).ok());
-        last.iter()
-            .filter_map(|run| run.parent())
-            .for_each(|folder| path.offer(folder));
+        let last = last.and_then(|source| match session.state().host {
+            Some(_) => Some(source.path.clone()),
+            None => std::path::absolute(&source.path).ok(),
+        });
+        if let Some(folder) = last.as_ref().and_then(|run| run.parent()) {
+            path.offer(&session.address_of(folder));
+        }
         path.focus();
         Self { path, compares }
     }
@@ -45,14 +48,17 @@ impl OpenDialog {
             false => (
                 "Open a run",
                 "Open",
-                "The folder of a run, one of its files, or a saved view.",
+                "The folder of a run, one of its files, or a saved view. HOST:PATH leaves it on the cluster.",
             ),
         };
         dialog(ui, title, 560.0, |ui| {
             subdued(ui, hint);
             // Above the field, whose suggestions would hide them.
             let recent = recent(ui, session, MOST_RECENT_SHOWN);
-            let mut chosen = self.path.show(ui, "Path of the run").or(recent);
+            let mut chosen = self
+                .path
+                .show(ui, &session.hosts, "Path of the run")
+                .or(recent);
             dialog_buttons(ui, |ui| {
                 if ui
                     .add_enabled(self.path.path().is_some(), Button::primary(verb))
@@ -63,7 +69,10 @@ impl OpenDialog {
             });
             let Some(path) = chosen else { return };
             if self.compares && !is_saved_view(&path) {
-                session.change_study(|study| study.runs.push(Source::new(path)));
+                match session.path_of(&path) {
+                    Ok(path) => session.change_study(|study| study.runs.push(Source::new(path))),
+                    Err(error) => session.act(Event::Refuse(error)),
+                }
             } else {
                 session.act(Opening::Paths(vec![path]));
             }
@@ -79,7 +88,7 @@ pub fn recent(ui: &mut Ui, session: &Session, most: usize) -> Option<PathBuf> {
             .study()
             .runs
             .iter()
-            .any(|source| source.path == *path)
+            .any(|source| session.address_of(&source.path) == *path)
     };
     let mut paths = session
         .settings

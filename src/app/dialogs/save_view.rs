@@ -60,7 +60,7 @@ impl SaveViewDialog {
             );
             let before = self.path.path();
             // A path that was picked by browsing only fills the field.
-            let is_entered = form_row(ui, "File", |ui| self.path.show(ui, "File"))
+            let is_entered = form_row(ui, "File", |ui| self.path.show(ui, &session.hosts, "File"))
                 .is_some_and(|path| Some(path) == before);
             form_row(ui, "Note", |ui| {
                 let edit = TextEdit::multiline(&mut self.note)
@@ -123,7 +123,7 @@ impl SaveViewDialog {
             Asked::Ready(_) => {
                 session.act(Action::Note(saving.view.state.note));
                 session.say(format!("Saved the view as {}", saving.path.display()));
-                session.change_settings(move |settings| settings.remember(&saving.path));
+                session.change_settings(move |settings| settings.remember(None, &saving.path));
                 ui.close();
             }
         }

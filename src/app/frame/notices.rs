@@ -5,7 +5,7 @@ use eframe::egui::{Color32, Frame, Label, RichText, ScrollArea, Ui};
 use crate::app::command::Command;
 use crate::app::session::{Event, Notice, Session};
 use crate::app::theme::{BAR, GAP, Palette};
-use crate::app::widgets::{Button, ICON_SIZE, Icon, at_right, explain, padded};
+use crate::app::widgets::{Button, ICON_SIZE, Icon, at_right, capitalised, explain, padded};
 
 /// A long note scrolls, and leaves the panes their room.
 const TALLEST_TEXT: f32 = 96.0;
@@ -32,6 +32,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
             |ui| explain(ui, error),
         );
     }
+    lost_link(ui, session);
     changed_on_disk(ui, session);
     if !session.not_restored.is_empty() {
         banner(
@@ -59,6 +60,31 @@ pub fn show(ui: &mut Ui, session: &Session) {
             |ui| text(ui, "note", note),
         );
     }
+}
+
+/// It cannot be dismissed, since nothing new can be shown until the link is back.
+fn lost_link(ui: &mut Ui, session: &Session) {
+    let (Some(error), Some(host)) = (session.lost_link(), &session.state().host) else {
+        return;
+    };
+    let palette = Palette::of(ui);
+    strip(ui, session, Icon("plugs"), palette.warning, |ui| {
+        at_right(ui, |ui| {
+            if ui
+                .add_enabled(!session.is_opening(), Button::primary("Reconnect"))
+                .clicked()
+            {
+                session.act(Event::Reconnect);
+            }
+            ui.vertical(|ui| {
+                let headline =
+                    format!("{host} no longer answers. What you see is from before that.");
+                ui.add(Label::new(RichText::new(headline).color(palette.emphasis)).wrap());
+                let cause = RichText::new(capitalised(error.cause())).color(palette.subdued);
+                ui.add(Label::new(cause).truncate());
+            });
+        });
+    });
 }
 
 fn changed_on_disk(ui: &mut Ui, session: &Session) {
@@ -129,22 +155,34 @@ fn banner(
     colour: Color32,
     content: impl FnOnce(&mut Ui),
 ) {
+    strip(ui, session, icon, colour, |ui| {
+        ui.vertical(|ui| {
+            ui.set_width(ui.available_width() - BAR);
+            content(ui);
+        });
+        if ui.add(Button::icon_only(Icon::CLOSE, "Dismiss")).clicked() {
+            session.act(Event::Dismiss(notice));
+        }
+    });
+}
+
+fn strip(
+    ui: &mut Ui,
+    session: &Session,
+    icon: Icon,
+    colour: Color32,
+    content: impl FnOnce(&mut Ui),
+) {
     let corner_radius = if session.is_empty() { 8 } else { 0 };
-    Frame::new()
+    let frame = Frame::new()
         .fill(colour.gamma_multiply(0.12))
-        .corner_radius(corner_radius)
-        .show(ui, |ui| {
-            padded(ui, |ui| {
-                ui.horizontal_top(|ui| {
-                    icon.show(ui, ICON_SIZE + 2.0, colour);
-                    ui.vertical(|ui| {
-                        ui.set_width(ui.available_width() - BAR);
-                        content(ui);
-                    });
-                    if ui.add(Button::icon_only(Icon::CLOSE, "Dismiss")).clicked() {
-                        session.act(Event::Dismiss(notice));
-                    }
-                });
+        .corner_radius(corner_radius);
+    frame.show(ui, |ui| {
+        padded(ui, |ui| {
+            ui.horizontal_top(|ui| {
+                icon.show(ui, ICON_SIZE + 2.0, colour);
+                content(ui);
             });
         });
+    });
 }

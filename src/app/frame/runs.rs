@@ -154,7 +154,7 @@ fn menu(ui: &mut Ui, session: &Session, position: usize) {
         &session.study().runs[position],
         &session.summary().runs[position].origin,
     );
-    note(ui, &source.path.to_string_lossy());
+    note(ui, &session.address_of(&source.path).to_string_lossy());
     rule(ui);
     if origin.runs.len() > 1 {
         runs_in_path(ui, session, position);

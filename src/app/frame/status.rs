@@ -8,7 +8,7 @@ use crate::app::command::Command;
 use crate::app::session::{Event, Session};
 use crate::app::theme;
 use crate::app::theme::{GAP, PADDING, Palette};
-use crate::app::widgets::{Button, Icon, describe_progress, progress_bar};
+use crate::app::widgets::{Button, Icon, badge, describe_progress, progress_bar};
 use crate::figure::number::Style::Typeset;
 use crate::protocol::summary::RunSummary;
 use crate::view::Tab;
@@ -28,6 +28,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
     activity(ui, session);
     warnings(ui, session);
     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+        link(ui, session);
         text(ui, &facts(session).join("  ·  "));
         paired_share(ui, session);
     });
@@ -42,6 +43,19 @@ fn text(ui: &mut Ui, text: &str) {
         )
         .truncate(),
     );
+}
+
+fn link(ui: &mut Ui, session: &Session) {
+    let Some(host) = &session.state().host else {
+        return;
+    };
+    let palette = Palette::of(ui);
+    let (label, colour) = match session.lost_link() {
+        Some(_) => (format!("Not connected to {host}"), palette.warning),
+        None => (format!("Connected to {host}"), palette.accent),
+    };
+    badge(ui, &label, colour)
+        .on_hover_text("The runs are read there. Figures, tables and views are saved here.");
 }
 
 fn facts(session: &Session) -> Vec<String> {

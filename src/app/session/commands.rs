@@ -1,7 +1,8 @@
 //! When a named command applies, and which actions on the view it stands for.
 
+use super::open_task::Opening;
 use super::shared::Session;
-use super::tasks::{CommandLineOf, Opening};
+use super::tasks::CommandLineOf;
 use crate::analysis::filter::Hide;
 use crate::analysis::ranks::choice::RankChoice;
 use crate::analysis::ranks::groups::Grouping;
@@ -126,8 +127,8 @@ impl Session {
             Command::ReadAgain => {
                 self.read_again(&self.study().runs.iter().map(Source::id).collect::<Vec<_>>())
             }
-            Command::CopyCommand | Command::CopyPrintingCommand => {
-                let prints = command == Command::CopyPrintingCommand;
+            Command::CopyOpeningLine | Command::CopyPrintingLine => {
+                let prints = command == Command::CopyPrintingLine;
                 self.command_line = Some(CommandLineOf {
                     view: self.open_view().clone(),
                     prints,

@@ -1,6 +1,7 @@
 //! Notices that an open run has changed on disk. It polls, since cluster file systems send no events.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -14,10 +15,13 @@ const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 /// A pause is at least so many times as long as the look before it, so that a slow file server is asked seldom.
 const PAUSE_FACTOR: u32 = 50;
 
+/// Runs, and the backend that has them open.
+type Watched = (Vec<Source>, Arc<dyn Backend>);
+
 /// Without a thread it finds nothing, and a change shows only as the error of the next answer that it affects.
 pub struct DiskWatcher {
     watched: Vec<Source>,
-    to_watch: mpsc::Sender<Vec<Source>>,
+    to_watch: mpsc::Sender<Watched>,
     findings: mpsc::Receiver<(Source, PathBuf)>,
     changed: Vec<(Source, PathBuf)>,
 }
@@ -26,7 +30,7 @@ impl DiskWatcher {
     pub fn start(jobs: &Jobs) -> Self {
         let (to_watch, runs) = mpsc::channel();
         let (report, findings) = mpsc::channel();
-        let backend = jobs.backend();
+
         let wake = jobs.waker();
         let found = move |source, file| {
             if report.send((source, file)).is_ok() {
@@ -36,7 +40,7 @@ impl DiskWatcher {
         drop(
             std::thread::Builder::new()
                 .name("disk".into())
-                .spawn(move || watch(&*backend, &runs, found)),
+                .spawn(move || watch(&runs, found)),
         );
         Self {
             watched: Vec::new(),
@@ -47,11 +51,11 @@ impl DiskWatcher {
     }
 
     /// Call it in every frame. True if a change was found.
-    pub fn follow(&mut self, runs: &[Source]) -> bool {
+    pub fn follow(&mut self, runs: &[Source], jobs: &Jobs) -> bool {
         if runs != self.watched {
             self.watched = runs.to_vec();
             self.changed.retain(|(source, _)| runs.contains(source));
-            drop(self.to_watch.send(runs.to_vec()));
+            drop(self.to_watch.send((runs.to_vec(), jobs.backend())));
         }
         let known = self.changed.len();
         self.changed.extend(self.findings.try_iter());
@@ -71,12 +75,10 @@ impl DiskWatcher {
 }
 
 /// It reports a run once, and ends when the window does.
-fn watch(
-    backend: &dyn Backend,
-    new_runs: &mpsc::Receiver<Vec<Source>>,
-    found: impl Fn(Source, PathBuf),
-) {
-    let mut runs: Vec<Source> = Vec::new();
+fn watch(new_runs: &mpsc::Receiver<Watched>, found: impl Fn(Source, PathBuf)) {
+    let Ok((mut runs, mut backend)) = new_runs.recv() else {
+        return;
+    };
     let mut pause = SHORTEST_PAUSE;
     loop {
         match new_runs.recv_timeout(if runs.is_empty() {
@@ -84,7 +86,7 @@ fn watch(
         } else {
             pause
         }) {
-            Ok(new) => runs = new,
+            Ok(new) => (runs, backend) = new,
             Err(RecvTimeoutError::Disconnected) => return,
             Err(RecvTimeoutError::Timeout) => {
                 let started = Instant::now();

@@ -1,9 +1,10 @@
 //! What a pane can ask of the application.
 
-use super::tasks::Opening;
+use super::open_task::Opening;
 use crate::analysis::run::RunId;
 use crate::app::command::Command;
 use crate::engine::plot::Plot;
+use crate::error::Error;
 use crate::figure::Zoom;
 use crate::settings::Settings;
 use crate::view::{Action, Gesture};
@@ -16,6 +17,10 @@ pub enum Event {
     Command(Command),
     Open(Opening),
     ReadAgain(Vec<RunId>),
+    /// Logs in again, and returns to the same view.
+    Reconnect,
+    /// Something that the user chose cannot be done.
+    Refuse(Error),
     /// Opens the export dialog.
     ExportFigure(Box<Plot>, Zoom),
     ChangeSettings(Box<dyn FnOnce(&mut Settings)>),
@@ -34,6 +39,8 @@ pub enum Notice {
     SettingsProblem,
     ChangedOnDisk,
     NotRestored,
+    /// The question whether to connect to a saved view's host.
+    Consent,
     Note,
 }
 

@@ -7,11 +7,13 @@ mod commands;
 mod disk_watcher;
 mod event;
 mod last_view;
+mod open_task;
 mod opening;
 mod shared;
 mod tasks;
 mod update;
 
 pub use event::{Event, Notice};
+pub use open_task::Opening;
 pub use shared::Session;
-pub use tasks::{Opening, ReadView, SaveView};
+pub use tasks::{ReadView, SaveView};

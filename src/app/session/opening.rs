@@ -1,19 +1,23 @@
 //! Opening a view, and changing its study. Both are tried first, so a failure leaves everything as it was.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use super::open_task::{Open, Opened, Opening};
 use super::shared::Session;
-use super::tasks::{Open, Opening, WriteDemo};
+use super::tasks::WriteDemo;
 use crate::analysis::run::RunId;
 use crate::engine::jobs::Asked;
 use crate::error::Error;
 use crate::protocol::{Source, Study};
+use crate::remote::{Address, Connection};
 use crate::view::saved::is_saved_view;
 use crate::view::{Action, Restored};
 
 impl Session {
     pub(super) fn open(&mut self, opening: Opening) {
         self.problem = None;
+        self.awaiting_consent = None;
         self.opening = Some(opening);
     }
 
@@ -26,6 +30,21 @@ impl Session {
             view: Box::new(self.open_view().clone()),
             runs,
         });
+    }
+
+    /// The new server reads all files anew, so no answer of the old one may stand beside its answers.
+    pub(super) fn reconnect(&mut self) {
+        let all: Vec<RunId> = self.study().runs.iter().map(Source::id).collect();
+        self.read_again(&all);
+    }
+
+    /// `None` for this machine.
+    pub(super) fn use_connection(&mut self, connection: Option<Arc<Connection>>) {
+        self.jobs.switch_backend(match &connection {
+            Some(connection) => connection.clone(),
+            None => self.hosts.local(),
+        });
+        self.connection = connection;
     }
 
     fn next_reading(&self) -> u32 {
@@ -55,11 +74,17 @@ impl Session {
             opening: opening.clone(),
             preferences: self.settings.preferences(),
             reading: self.next_reading(),
+            hosts: self.hosts.clone(),
         };
         match self.jobs.ask("opening", task) {
             Asked::Pending { .. } => return false,
             Asked::Failed(error) => self.refuse(error),
-            Asked::Ready(restored) => self.show_restored(&opening, (*restored).clone()),
+            Asked::Ready(opened) => match (*opened).clone() {
+                Opened::View(restored, connection) => {
+                    self.show_restored(&opening, *restored, connection)
+                }
+                Opened::NeedsConsent(description) => self.awaiting_consent = Some(description),
+            },
         }
         self.opening = None;
         true
@@ -85,7 +110,14 @@ impl Session {
         })
     }
 
-    fn show_restored(&mut self, opening: &Opening, Restored { view, problems }: Restored) {
+    fn show_restored(
+        &mut self,
+        opening: &Opening,
+        Restored { view, problems }: Restored,
+        connection: Option<Arc<Connection>>,
+    ) {
+        let was_cut_off = self.lost_link().is_some();
+        self.use_connection(connection);
         let is_again = matches!(opening, Opening::Again { .. });
         self.viewer.apply(Action::Open(Box::new(view)));
         // An answer about the runs as they were must not stand in while a new one is computed.
@@ -94,16 +126,22 @@ impl Session {
         self.was_cancelled = false;
         self.not_restored = problems;
         if is_again {
-            self.remark = Some("Read again".into());
+            let remark = if was_cut_off {
+                "Connected again"
+            } else {
+                "Read again"
+            };
+            self.remark = Some(remark.into());
             return;
         }
         self.shows_note = true;
         match opening {
             Opening::Paths(paths) if is_saved_view(&paths[0]) => {
-                if self.settings.last_view_path().as_ref() != Some(&paths[0]) {
-                    self.settings.remember(&paths[0]);
+                if let Ok(view) = Address::parse(&paths[0]) {
+                    self.settings.remember(view.host.as_ref(), &view.path);
                 }
             }
+            Opening::LastView(_) => {}
             _ => self.remember_runs_but(&[]),
         }
     }
@@ -132,7 +170,8 @@ impl Session {
 
     /// Shows why, and closes whatever the attempt has opened.
     fn refuse(&mut self, error: Error) {
-        if !error.is_cancelled() {
+        // That the view's own link is down is said once, with the offer to reconnect.
+        if !error.is_cancelled() && Some(&error) != self.lost_link().as_ref() {
             self.problem = Some(error);
         }
         self.jobs.close_all_but(&self.runs_in_use());
@@ -141,7 +180,8 @@ impl Session {
     fn remember_runs_but(&mut self, known: &[Source]) {
         for source in self.study().runs.clone() {
             if !known.contains(&source) && !self.is_simulated(&source) {
-                self.settings.remember(&source.path);
+                self.settings
+                    .remember(self.viewer.state().host.as_ref(), &source.path);
             }
         }
     }

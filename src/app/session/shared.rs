@@ -3,25 +3,32 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ops::Deref;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::disk_watcher::DiskWatcher;
 use super::event::Event;
 use super::last_view::LastViewKeeper;
-use super::tasks::{CommandLineOf, Demo, Opening};
+use super::open_task::Opening;
+use super::tasks::{CommandLineOf, Demo};
 use crate::engine::jobs::Jobs;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::protocol::{Source, Study};
+use crate::remote::{Address, Connection, Hosts, LinkState};
 use crate::settings::Settings;
-use crate::view::{Action, Gesture, Viewer};
+use crate::view::{Action, Gesture, ViewDescription, Viewer};
 
 /// Progress that is shown sooner is a mere flicker.
 const NOTICEABLE: Duration = Duration::from_millis(250);
 
 pub struct Session {
     pub jobs: Jobs,
+    pub hosts: Hosts,
+    /// What `jobs` asks, if the view is on another host.
+    pub connection: Option<Arc<Connection>>,
+    /// A saved view whose host the user has yet to agree to.
+    pub awaiting_consent: Option<Box<ViewDescription>>,
     pub settings: Settings,
     /// Why the last opening or change was refused.
     pub problem: Option<Error>,
@@ -67,11 +74,14 @@ impl Deref for Session {
 }
 
 impl Session {
-    pub fn new(jobs: Jobs, settings: Settings) -> Self {
+    pub fn new(jobs: Jobs, hosts: Hosts, settings: Settings) -> Self {
         Self {
             disk_watcher: DiskWatcher::start(&jobs),
-            last_view: LastViewKeeper::start(&jobs, settings.last_view_path()),
+            last_view: LastViewKeeper::start(settings.last_view_path()),
             jobs,
+            hosts,
+            connection: None,
+            awaiting_consent: None,
             settings,
             problem: None,
             not_restored: Vec::new(),
@@ -184,6 +194,41 @@ impl Session {
                 .is_some_and(|change| change.study.runs.iter().any(is_new))
     }
 
+    /// Why the view's host no longer answers.
+    pub fn lost_link(&self) -> Option<Error> {
+        match self.connection.as_ref()?.state() {
+            LinkState::Down(error) => Some(error),
+            LinkState::LoggingIn | LinkState::Up => None,
+        }
+    }
+
+    /// The path as the user would type it.
+    pub fn address_of(&self, path: &Path) -> PathBuf {
+        match &self.state().host {
+            Some(host) => host.spell(path),
+            None => path.to_owned(),
+        }
+    }
+
+    /// The path that an address has on the view's machine. One on any other is an error.
+    pub fn path_of(&self, address: &Path) -> Result<PathBuf> {
+        let Address { host, path } = Address::parse(address)?;
+        if host != self.state().host {
+            let advice = match &self.state().host {
+                Some(host) => format!("Choose a path that begins with {host}:"),
+                None => "Choose a path on this machine.".into(),
+            };
+            return Err(
+                Error::in_file(address, "it is not on the machine that has the open runs")
+                    .advise(advice),
+            );
+        }
+        Ok(match &self.connection {
+            Some(connection) => connection.expand_home(&path),
+            None => path,
+        })
+    }
+
     pub fn was_cancelled(&self) -> bool {
         self.was_cancelled
     }
@@ -199,5 +244,12 @@ impl Session {
         let is_waiting =
             self.opening.is_some() || self.study_change().is_some() || self.pending().is_some();
         is_waiting || self.command_line.is_some() || self.jobs.activity().is_some()
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.last_view.finish();
+        self.hosts.log_out_everywhere();
     }
 }

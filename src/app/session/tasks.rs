@@ -9,12 +9,9 @@ use crate::cli::view_options;
 use crate::engine::jobs::Task;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::protocol::{Backend, Source, Study};
+use crate::protocol::Backend;
 use crate::view::saved::{SavedView, is_saved_view};
-use crate::view::{
-    OpenView, Outcome, PendingAction, Preferences, Restored, StudyChange, TriedStudy,
-    ViewDescription, describe, restore,
-};
+use crate::view::{OpenView, Outcome, PendingAction, StudyChange, TriedStudy, describe};
 
 impl Task for PendingAction {
     type Output = Outcome;
@@ -29,64 +26,6 @@ impl Task for StudyChange {
 
     fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<TriedStudy>> {
         self.try_out(backend, progress).map(Arc::new)
-    }
-}
-
-/// What is to take the place of the open view.
-#[derive(Clone, PartialEq)]
-pub enum Opening {
-    /// Runs, or one saved view.
-    Paths(Vec<PathBuf>),
-    Described(Box<ViewDescription>),
-    /// The description lacks only the runs.
-    Demo {
-        description: Box<ViewDescription>,
-        wants_trace: bool,
-    },
-    /// The same view of runs that are read anew, which have a new `reading` here.
-    Again {
-        view: Box<OpenView>,
-        runs: Vec<Source>,
-    },
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Open {
-    pub opening: Opening,
-    pub preferences: Preferences,
-    /// One that no open run has, so that a path which is open already is read anew.
-    pub reading: u32,
-}
-
-impl Task for Open {
-    type Output = Restored;
-
-    fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<Restored>> {
-        let mut description = match &self.opening {
-            Opening::Paths(paths) => description_of(paths)?,
-            Opening::Described(description) | Opening::Demo { description, .. } => {
-                (**description).clone()
-            }
-            Opening::Again { view, .. } => describe(view, backend, progress)?,
-        };
-        if let Opening::Again { runs, .. } = &self.opening {
-            description.study.runs.clone_from(runs);
-        } else {
-            for source in &mut description.study.runs {
-                source.reading = self.reading;
-            }
-        }
-        restore(&description, &self.preferences, backend, progress).map(Arc::new)
-    }
-}
-
-fn description_of(paths: &[PathBuf]) -> Result<ViewDescription> {
-    match view_options::only_saved_view(paths)? {
-        Some(path) => view_options::read_description(path),
-        None => Ok(ViewDescription {
-            study: Study::of(paths),
-            ..ViewDescription::default()
-        }),
     }
 }
 

@@ -19,6 +19,8 @@ impl Session {
             Event::Command(command) => self.run(command),
             Event::Open(opening) => self.open(opening),
             Event::ReadAgain(runs) => self.read_again(&runs),
+            Event::Reconnect => self.reconnect(),
+            Event::Refuse(error) => self.problem = Some(error),
             Event::ExportFigure(..) => {}
             Event::ChangeSettings(change) => change(&mut self.settings),
             Event::Remark(remark) => self.remark = Some(remark),
@@ -60,6 +62,7 @@ impl Session {
             Notice::SettingsProblem => self.settings.problem = None,
             Notice::ChangedOnDisk => self.disk_watcher.dismiss(),
             Notice::NotRestored => self.not_restored.clear(),
+            Notice::Consent => self.awaiting_consent = None,
             Notice::Note => self.shows_note = false,
         }
     }
@@ -74,19 +77,22 @@ impl Session {
         has_changed |= self.follow_pending_action();
         has_changed |= self.follow_command_line();
         has_changed |= self.follow_warnings();
-        has_changed |= self.disk_watcher.follow(&self.viewer.study().runs);
+        has_changed |= self
+            .disk_watcher
+            .follow(&self.viewer.study().runs, &self.jobs);
         if let Some(remark) = self.viewer.take_remark() {
             self.remark = Some(remark);
         }
         if self.is_empty() {
             self.not_restored.clear();
+            self.use_connection(None);
         }
         let lasting_view = if self.is_empty() || self.shows_simulation() {
             None
         } else {
             Some(self.viewer.open_view())
         };
-        self.last_view.follow(lasting_view);
+        self.last_view.follow(lasting_view, &self.jobs);
         self.close_unused_runs();
         self.jobs.end_frame();
         has_changed

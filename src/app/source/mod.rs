@@ -4,7 +4,8 @@ mod colours;
 mod margin;
 mod text_view;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use eframe::egui::{Align, Label, Layout, RichText, Ui};
 use text_view::{Content, TextView};
@@ -12,7 +13,7 @@ use text_view::{Content, TextView};
 use super::browse::{Chooser, Purpose};
 use super::command::Command;
 use super::frame::{close_button, command_button, run_letter};
-use super::session::Session;
+use super::session::{Event, Session};
 use super::theme;
 use super::theme::{GAP, Palette};
 use super::widgets::{
@@ -22,8 +23,11 @@ use crate::analysis::run::RunId;
 use crate::analysis::view::ViewKind;
 use crate::app::source::colours::ColoursOf;
 use crate::engine::jobs::Asked;
+use crate::error::Error;
 use crate::model::base_name;
-use crate::protocol::source::{Lookup, MarginOf, Places, PlacesOf, SourcePlace, TextOf};
+use crate::protocol::source::{
+    FileText, Margin, MarginBeside, Places, SourceOf, SourcePlace, SourceText,
+};
 use crate::view::{Action, Selection};
 
 const SOURCE: Icon = Icon("file-code");
@@ -60,11 +64,10 @@ impl Default for SourcePane {
 
 /// What the pane shows in this frame.
 struct Shown<'a> {
-    run: usize,
     places: &'a Places,
     place: &'a SourcePlace,
     is_call: bool,
-    text: Asked<Lookup>,
+    text: &'a FileText,
 }
 
 impl Shown<'_> {
@@ -76,82 +79,90 @@ impl Shown<'_> {
         }
     }
 
-    fn is_found(&self) -> bool {
-        self.text
-            .latest()
-            .is_some_and(|lookup| lookup.text.is_some())
+    fn found(&self) -> Option<&Arc<SourceText>> {
+        match self.text {
+            FileText::Found(text) => Some(text),
+            FileText::Missing | FileText::Unreadable(_) => None,
+        }
     }
 }
 
 impl SourcePane {
     pub fn show(&mut self, ui: &mut Ui, session: &Session, side: Option<usize>) {
         self.side = side;
-        let Selection { view, row, .. } = session.selection();
-        let asked = session.jobs.ask(
-            ui.scope_id(),
-            PlacesOf {
-                study: session.study().clone(),
-                view,
-                row,
-                metric: session.metric().to_owned(),
-            },
-        );
-        let sides = asked
+        let request = self.request(session);
+        let asked = session.jobs.ask(ui.scope_id(), request.clone());
+        let margin = session
+            .jobs
+            .ask(ui.scope_id(), MarginBeside(request))
+            .latest();
+        let source = asked
             .latest()
-            .filter(|sides| sides.len() == session.study().runs.len())
-            .unwrap_or_default();
-
-        let has_row = |&run: &usize| sides.get(run).is_some_and(|side| side.has_row);
-        let run = self
-            .side
-            .or_else(|| {
-                [session.state().source_run]
-                    .into_iter()
-                    .chain(0..sides.len())
-                    .find(has_row)
+            .filter(|source| source.run < session.study().runs.len());
+        let run = source
+            .as_ref()
+            .map_or(side.unwrap_or(0), |source| source.run);
+        let shown = source.as_ref().and_then(|source| {
+            let file = source.shown.as_ref()?;
+            Some(Shown {
+                places: &source.places,
+                place: &file.place,
+                is_call: file.is_call,
+                text: &file.text,
             })
-            .unwrap_or(0);
-        let shown = sides
-            .get(run)
-            .and_then(|places| self.choose(ui, session, run, places));
+        });
         self.showed_call = shown.as_ref().is_some_and(|shown| shown.is_call);
         if std::mem::take(&mut self.is_to_locate) {
-            self.locate(ui, shown.as_ref());
+            self.locate(ui, session, shown.as_ref());
         }
         self.show_bar(ui, session, run, shown.as_ref());
-        match (&shown, &asked) {
-            (Some(shown), _) => self.show_text(ui, session, shown),
-            (None, Asked::Failed(error)) => failed(ui, error),
-            (None, _) if sides.is_empty() => {}
-            (None, _) if !has_row(&run) => empty(
-                ui,
-                SOURCE,
-                "Not in this run",
-                "The selected row is only in the other run.",
-            ),
-            (None, _) if row.is_root() => empty(
-                ui,
-                SOURCE,
-                "No source to show",
-                "Select a function, a loop or a line.",
-            ),
-            (None, _) => empty(
-                ui,
-                SOURCE,
-                "No source recorded",
-                "The profile names no file for this row.",
-            ),
+        if let Some(shown) = &shown {
+            self.show_text(ui, session, shown, margin.as_deref());
+        } else if let Asked::Failed(error) = &asked {
+            failed(ui, error);
+        } else if let Some(source) = &source {
+            explain_absence(ui, session, source.places.has_row);
         }
-        if let Some(folder) = self.chooser.show(ui) {
-            self.located
-                .insert(0, (session.summary().runs[run].id, folder.clone()));
-            session.change_settings(|settings| {
-                let remembered = &mut settings.source_folders;
-                remembered.retain(|known| *known != folder);
-                remembered.insert(0, folder);
-                remembered.truncate(REMEMBERED_FOLDERS);
-            });
+        match self
+            .chooser
+            .show(ui, &session.hosts)
+            .map(|folder| session.path_of(&folder))
+        {
+            Some(Ok(folder)) => self.remember(session, run, folder),
+            Some(Err(error)) => session.act(Event::Refuse(error)),
+            None => {}
         }
+    }
+
+    fn request(&self, session: &Session) -> SourceOf {
+        let selection = session.selection();
+        let wants_call = match self.wants_call {
+            Some((row, wants_call)) if row == selection => Some(wants_call),
+            _ if selection.at_call => Some(true),
+            _ => None,
+        };
+        SourceOf {
+            study: session.study().clone(),
+            view: selection.view,
+            row: selection.row,
+            metric: session.metric().to_owned(),
+            run: self.side.unwrap_or(session.state().source_run),
+            takes_any_run: self.side.is_none(),
+            wants_call,
+            located: self.located.clone(),
+            remembered: session.settings.source_folders.clone(),
+        }
+    }
+
+    fn remember(&mut self, session: &Session, run: usize, folder: PathBuf) {
+        self.located
+            .insert(0, (session.summary().runs[run].id, folder.clone()));
+        session.change_settings(|settings| {
+            let remembered = &mut settings.source_folders;
+            remembered.retain(|known| *known != folder);
+            remembered.insert(0, folder);
+            remembered.truncate(REMEMBERED_FOLDERS);
+        });
     }
 
     pub fn run(&mut self, command: Command, session: &Session) {
@@ -166,66 +177,12 @@ impl SourcePane {
         }
     }
 
-    fn locate(&mut self, ui: &Ui, shown: Option<&Shown<'_>>) {
+    fn locate(&mut self, ui: &Ui, session: &Session, shown: Option<&Shown<'_>>) {
         let sought = shown.map_or("the source", |shown| base_name(&shown.place.file));
         self.chooser.title = format!("Choose the folder that has {sought}, or one above it");
-        self.chooser.open(ui, None);
-    }
-
-    /// The callee or the call site: as the user asks, or else the one whose file is there.
-    fn choose<'a>(
-        &self,
-        ui: &Ui,
-        session: &Session,
-        run: usize,
-        places: &'a Places,
-    ) -> Option<Shown<'a>> {
-        let id = session.summary().runs[run].id;
-        let look_up = |is_call: bool| {
-            let place = if is_call {
-                places.call.as_ref()?
-            } else {
-                places.code.as_ref()?
-            };
-            let query = TextOf {
-                recorded: place.file.clone(),
-                folder: places.folder.clone(),
-                chosen: self
-                    .located
-                    .iter()
-                    .filter(|(run, _)| *run == id)
-                    .map(|(_, folder)| folder.clone())
-                    .collect(),
-                remembered: session.settings.source_folders.clone(),
-            };
-            Some(Shown {
-                run,
-                places,
-                place,
-                is_call,
-                text: session.jobs.ask((ui.scope_id(), is_call), query),
-            })
-        };
-        let selection = session.selection();
-        let wish = self
-            .wants_call
-            .filter(|(row, _)| *row == selection)
-            .map(|(_, wants_call)| wants_call);
-        let is_found = |shown: &Shown<'_>| shown.text.latest().map(|lookup| lookup.text.is_some());
-        match (look_up(false), look_up(true)) {
-            (Some(code), Some(call)) => {
-                let only_call_is_there =
-                    (is_found(&code), is_found(&call)) == (Some(false), Some(true));
-                Some(
-                    if wish.unwrap_or(selection.at_call || places.is_call || only_call_is_there) {
-                        call
-                    } else {
-                        code
-                    },
-                )
-            }
-            (code, call) => code.or(call),
-        }
+        // The source is read where the runs are.
+        let start = session.address_of(Path::new(""));
+        self.chooser.open(ui, &session.hosts, Some(&start));
     }
 
     fn show_bar(
@@ -240,7 +197,7 @@ impl SourcePane {
                 ui.spacing_mut().item_spacing.x = 2.0;
                 close_button(ui, session, Command::ToggleSource);
                 // Where the file is missing, the pane itself has the button.
-                if shown.is_some_and(Shown::is_found) && ui.available_width() > 230.0 {
+                if shown.and_then(Shown::found).is_some() && ui.available_width() > 230.0 {
                     if ui
                         .add(Button::icon_only(
                             Command::LocateSource.icon(),
@@ -248,7 +205,7 @@ impl SourcePane {
                         ))
                         .clicked()
                     {
-                        self.locate(ui, shown);
+                        self.locate(ui, session, shown);
                     }
                     command_button(ui, session, Command::HotLine, false);
                 }
@@ -281,21 +238,19 @@ impl SourcePane {
         });
     }
 
-    fn show_text(&mut self, ui: &mut Ui, session: &Session, shown: &Shown<'_>) {
+    fn show_text(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        shown: &Shown<'_>,
+        margin: Option<&Margin>,
+    ) {
         let file = &shown.place.file;
         let line = shown.line();
-        if let Asked::Failed(error) = &shown.text {
-            return padded(ui, |ui| explain(ui, error));
+        if let FileText::Unreadable(error) = shown.text {
+            return padded(ui, |ui| explain(ui, &Error::from_data(error.clone())));
         }
-        // While another file is read, the last one's text would stand under the wrong name.
-        let Some(lookup) = shown
-            .text
-            .latest()
-            .filter(|lookup| lookup.recorded == *file)
-        else {
-            return;
-        };
-        let Some(text) = &lookup.text else {
+        let Some(text) = shown.found() else {
             self.view = TextView::default();
             let hint = if line > 0 {
                 format!("{file}, line {line}")
@@ -307,7 +262,7 @@ impl SourcePane {
             })
             .clicked()
             {
-                self.locate(ui, Some(shown));
+                self.locate(ui, session, Some(shown));
             }
             return;
         };
@@ -315,21 +270,13 @@ impl SourcePane {
             .jobs
             .ask(ui.scope_id(), ColoursOf::around(text, self.view.top()))
             .latest();
-        let query = MarginOf {
-            study: session.study().clone(),
-            run: shown.run,
-            file: file.clone(),
-            metric: session.metric().to_owned(),
-        };
-        let margin = session
-            .jobs
-            .ask(ui.scope_id(), query)
-            .latest()
-            .filter(|margin| margin.file == *file);
+        // The margin may still be that of the file before.
+        let margin = margin.filter(|margin| margin.file == *file);
+        let no_margin = Margin::default();
         let content = Content {
             text,
             colours: colours.as_deref(),
-            margin: &margin.unwrap_or_default(),
+            margin: margin.unwrap_or(&no_margin),
             marked: line,
             is_paired: self.side.is_some(),
         };
@@ -337,6 +284,23 @@ impl SourcePane {
             session.act(Action::Select(ViewKind::TopDown, row));
         }
     }
+}
+
+fn explain_absence(ui: &mut Ui, session: &Session, has_row: bool) {
+    let (title, hint) = if !has_row {
+        (
+            "Not in this run",
+            "The selected row is only in the other run.",
+        )
+    } else if session.selection().row.is_root() {
+        ("No source to show", "Select a function, a loop or a line.")
+    } else {
+        (
+            "No source recorded",
+            "The profile names no file for this row.",
+        )
+    };
+    empty(ui, SOURCE, title, hint);
 }
 
 fn title(ui: &mut Ui, side: Option<usize>, shown: Option<&Shown<'_>>) {
@@ -357,7 +321,7 @@ fn title(ui: &mut Ui, side: Option<usize>, shown: Option<&Shown<'_>>) {
         .truncate(),
     );
     let Some(shown) = shown else { return };
-    let text = shown.text.latest().and_then(|lookup| lookup.text.clone());
+    let text = shown.found();
     let read_from = text.as_ref().map_or(String::new(), |text| {
         format!("\nRead from {}", text.path.display())
     });

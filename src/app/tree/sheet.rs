@@ -20,6 +20,9 @@ use crate::view::ShownColumn;
 /// Pages begin at multiples of this and reach as far beyond the screen, so most scrolling needs no new one.
 const MARGIN: usize = 24;
 
+/// A page from another host takes a round trip, in which a fast scroll goes further.
+const REMOTE_MARGIN: usize = 64;
+
 pub struct SheetColumn {
     pub shown: ShownColumn,
     pub format: NumberFormat,
@@ -89,10 +92,15 @@ fn columns(session: &Session, statistics: bool) -> Vec<Column> {
 }
 
 pub fn ask_page(session: &Session, first_row: usize, visible: usize) -> Asked<Page> {
-    let start = (first_row / MARGIN).saturating_sub(1) * MARGIN;
+    let margin = if session.connection.is_some() {
+        REMOTE_MARGIN
+    } else {
+        MARGIN
+    };
+    let start = (first_row / margin).saturating_sub(1) * margin;
     let query = PageOf {
         listing: session.listing(),
-        rows: start..start + (visible / MARGIN + 4) * MARGIN,
+        rows: start..start + (visible / margin + 4) * margin,
         columns: columns(session, false),
         selected: Some(session.selection().row),
         search: session.search().to_owned(),

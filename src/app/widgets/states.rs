@@ -77,9 +77,10 @@ pub fn explain(ui: &mut Ui, error: &Error) {
 
 /// Such as "Reading ranks 41 %".
 pub fn describe_progress(progress: &Progress) -> String {
-    let stage = Some(progress.stage())
-        .filter(|stage| !stage.is_empty())
-        .unwrap_or("Working");
+    let mut stage = progress.stage();
+    if stage.is_empty() {
+        stage = "Working".into();
+    }
     match progress.fraction() {
         Some(fraction) => format!("{stage} {:.0} %", fraction * 100.0),
         None => format!("{stage}…"),

@@ -8,6 +8,7 @@ mod manual;
 pub mod plot;
 mod ranks;
 mod scaling;
+pub mod serve;
 mod tree;
 mod waits;
 
@@ -29,6 +30,7 @@ pub enum Command {
     Comms(comms::Arguments),
     Plot(Box<plot::Arguments>),
     Demo(demo::Arguments),
+    Serve(serve::Arguments),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -52,6 +54,7 @@ impl Command {
             Self::Comms(arguments) => comms::run(&arguments, session)?,
             Self::Plot(arguments) => plot::run(&arguments, session)?,
             Self::Demo(arguments) => demo::run(&arguments, session)?,
+            Self::Serve(_) => serve::run(session)?,
             Self::Completions(arguments) => manual::completions(&arguments, session)?,
             Self::Man(arguments) => manual::man(&arguments, session)?,
         }

@@ -100,6 +100,7 @@ impl WindowOptions {
         self.scaling.apply(&mut study)?;
         let target = self.row.target();
         Ok(ViewDescription {
+            host: None,
             study,
             metrics: self.study.metrics.clone(),
             tab: self.tab,

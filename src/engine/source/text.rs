@@ -6,36 +6,16 @@ use std::path::Path;
 
 use rustc_hash::FxBuildHasher;
 
-use super::locate;
 use crate::bytes::Bytes;
-use crate::engine::{Engine, Keep, Query};
+
 use crate::error::Result;
-use crate::progress::Progress;
-use crate::protocol::source::{Lookup, SourceText, TextOf};
+
+use crate::protocol::source::SourceText;
 
 const LARGEST_FILE: u64 = 8 << 20;
 /// Generated code can have lines that no screen shows and that take long to lay out.
 const LONGEST_LINE: usize = 1000;
 const TAB_WIDTH: usize = 8;
-
-impl Query for TextOf {
-    type Answer = Lookup;
-
-    const KEEP: Keep = Keep::Never;
-
-    fn run(&self, _: &Engine, progress: &Progress) -> Result<Lookup> {
-        let nearby = locate::in_folders(&self.recorded, &self.chosen, progress)?;
-        let path = match nearby.or_else(|| locate::as_recorded(&self.recorded, &self.folder)) {
-            Some(path) => Some(path),
-            None => locate::in_folders(&self.recorded, &self.remembered, progress)?,
-        };
-        let text = path.map(|path| SourceText::read(&path)).transpose()?;
-        Ok(Lookup {
-            recorded: self.recorded.clone(),
-            text: text.map(Into::into),
-        })
-    }
-}
 
 impl SourceText {
     pub fn read(path: &Path) -> Result<Self> {
@@ -101,6 +81,8 @@ fn displayed(line: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::source::locate;
+    use crate::progress::Progress;
 
     fn read(content: &[u8]) -> Result<SourceText> {
         let file = tempfile::NamedTempFile::new().unwrap();
@@ -145,20 +127,10 @@ mod tests {
         let pipe = folder.path().join("main.c");
         rustix::fs::mkfifoat(rustix::fs::CWD, &pipe, rustix::fs::Mode::RWXU).unwrap();
         for recorded in ["main.c", "/dev/zero", "./src/dev/zero"] {
-            let (folder, chosen) = (folder.path().to_owned(), vec![folder.path().to_owned()]);
-            let query = TextOf {
-                recorded: recorded.into(),
-                folder,
-                remembered: chosen.clone(),
-                chosen,
-            };
-            assert!(
-                query
-                    .run(&Engine::default(), &Progress::default())
-                    .unwrap()
-                    .text
-                    .is_none()
-            );
+            let located =
+                locate::in_folders(recorded, &[folder.path().to_owned()], &Progress::default());
+            assert_eq!(located, Ok(None));
+            assert_eq!(locate::as_recorded(recorded, folder.path()), None);
         }
         assert_eq!(
             SourceText::read(&pipe).unwrap_err().cause(),

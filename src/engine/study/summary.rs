@@ -8,7 +8,7 @@ use crate::analysis::metrics::SharedMetric;
 use crate::analysis::run::Run;
 use crate::analysis::statistics::Statistics;
 use crate::cache::size::vec_bytes;
-use crate::engine::engine::Keep;
+use crate::engine::Keep;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::model::{Experiment, Measure, Metric, MetricId, RankKind, RankTable};

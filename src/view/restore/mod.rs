@@ -48,6 +48,7 @@ pub fn restore(
     };
     restorer.restore_study()?;
     let state = &mut restorer.viewer.open.state;
+    state.host = description.host.clone();
     if let Some(window) = &description.window {
         state.columns = window.columns.clone();
         state.panes = window.panes;

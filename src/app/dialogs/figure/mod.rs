@@ -162,7 +162,7 @@ impl FigureDialog {
             let before = self.path.path();
             // A path that was picked by browsing only fills the field.
             self.path
-                .show(ui, "File to write")
+                .show(ui, &session.hosts, "File to write")
                 .is_some_and(|path| Some(path) == before)
         });
         let path = self.path.path();
