@@ -81,6 +81,9 @@ pub struct Metric {
     pub is_thread_management: bool,
     /// It takes a long pass over the data, so the window and text output compute it only when asked.
     pub costly: bool,
+    /// It only divides up metrics that the file stores. Output of all metrics has it only when it is named, and its
+    /// name gives way to any other.
+    pub is_breakdown: bool,
     /// It is a resource of GPU kernels, such as registers, which only has a meaning for one launch.
     pub over_launches: Option<OverLaunches>,
     /// What the window shows beside it.

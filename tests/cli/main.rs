@@ -5,6 +5,7 @@ mod bad_input;
 mod cells;
 mod chrome_traces;
 mod compare;
+mod cube_metrics;
 mod demo;
 mod event_traces;
 mod examples;

@@ -29,29 +29,77 @@ pub fn check(folder: &Path, expected: &Value) {
     for row in list(&expected["contexts"]) {
         check_context(context(row), row, &summed);
     }
-    for row in list(&expected["per_rank"])
-        .iter()
-        .filter(|row| !is_derived(expected, text(&row["metric"])))
-    {
+    for row in list(&expected["per_rank"]) {
         check_ranks(context(row), row);
+    }
+    if folder.ends_with("btmz-hybrid") {
+        check_hierarchy(&run, &folder.with_file_name("btmz-summary"), &[]);
+    }
+    if folder.ends_with("mapflow-5m-p20") {
+        // The rules of Score-P 5 count waiting for a request as point-to-point, and no imbalance was computed.
+        let other_rules = [
+            "mpi_point2point",
+            "mpi_communication",
+            "bytes_p2p",
+            "bytes_received_p2p",
+            "imbalance",
+            "imbalance_above",
+            "imbalance_below",
+        ];
+        check_hierarchy(
+            &run,
+            &folder.with_file_name("mapflow-derived"),
+            &other_rules,
+        );
     }
 }
 
-fn is_derived(expected: &Value, name: &str) -> bool {
-    list(&expected["metrics"])
-        .iter()
-        .any(|metric| metric["name"] == name && text(&metric["type"]).contains("DERIVED"))
+/// Every cell of a raw profile's hierarchy against what `cube_remap2` made of that profile.
+fn check_hierarchy(raw: &Experiment, remapped: &Path, other_rules: &[&str]) {
+    let remapped = Experiment::open(remapped).unwrap();
+    let mut compared = 0;
+    for metric in raw.metrics().map(|metric| metric.name()) {
+        let theirs = if metric == "total_time" {
+            "time"
+        } else {
+            metric
+        };
+        let Ok(Some(whole)) = remapped.root().inclusive(theirs) else {
+            continue;
+        };
+        let is_listed = remapped.metrics().any(|known| known.name() == theirs);
+        if !is_listed || metric == "time" || other_rules.contains(&metric) {
+            continue;
+        }
+        compared += 1;
+        let scale = whole * 1e-3 + 1e-3;
+        for (own, other) in raw.contexts().zip(remapped.contexts()) {
+            let what = format!("{metric} of {}", own.name());
+            let total = own.inclusive(metric).unwrap();
+            assert_close(total, other.inclusive(theirs).unwrap(), scale, &what);
+            let cells = own.exclusive_by_rank(metric).unwrap();
+            for (found, expected) in cells
+                .into_iter()
+                .zip(other.exclusive_by_rank(theirs).unwrap())
+            {
+                assert_close(found, expected, scale, &what);
+            }
+        }
+    }
+    assert!(compared > 30, "only {compared} metrics were compared");
 }
 
 /// Gives the names of the metrics that have sums.
 fn check_metrics<'a>(run: &Experiment, expected: &'a Value) -> Vec<&'a str> {
-    let is_added = |name: &str| name == "kernel_launches" || name.ends_with(".per_launch");
-    assert_eq!(
-        run.metrics()
-            .filter(|metric| !is_added(metric.name()))
-            .count(),
-        list(&expected["metrics"]).len()
-    );
+    // What the reader adds comes after the report's own metrics.
+    let own = list(&expected["metrics"]);
+    for metric in run.metrics().take(own.len()) {
+        assert!(
+            own.iter().any(|it| it["name"] == metric.name()),
+            "{}",
+            metric.name()
+        );
+    }
     let mut summed = Vec::new();
     for metric in list(&expected["metrics"]) {
         let name = text(&metric["name"]);
@@ -62,11 +110,7 @@ fn check_metrics<'a>(run: &Experiment, expected: &'a Value) -> Vec<&'a str> {
                 .unit(),
             metric["unit"]
         );
-        let total = if is_derived(expected, name) {
-            None
-        } else {
-            metric["total"].as_f64()
-        };
+        let total = metric["total"].as_f64();
         assert_close(
             run.root().inclusive(name).unwrap(),
             total,

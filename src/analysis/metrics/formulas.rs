@@ -108,6 +108,16 @@ pub fn spelling(name: &str) -> String {
     }
 }
 
+/// Users have formulas named `imbalance` or `comp`, and those must work on every run.
+fn make_way_for(name: &str, metrics: &mut SharedMetrics, runs: &mut [Experiment]) {
+    let shared = metrics.0.iter_mut().map(|shared| &mut shared.metric);
+    for metric in shared.chain(runs.iter_mut().flat_map(|run| &mut run.metrics)) {
+        if metric.is_breakdown && metric.name == name {
+            metric.name += ".builtin";
+        }
+    }
+}
+
 /// Adds each formula to the shared list, and to every run that has all its inputs.
 pub fn add_formulas(
     formulas: &[Formula],
@@ -120,6 +130,7 @@ pub fn add_formulas(
         )));
     }
     for Formula { name, text } in formulas {
+        make_way_for(name, metrics, runs);
         if name.trim().is_empty() || metrics.named(name).is_ok() {
             let cause = if name.trim().is_empty() {
                 "a formula has no name".into()

@@ -200,10 +200,12 @@ impl SharedMetrics {
     /// The metric that a user means, for whom a unique prefix is enough. It must be one that can be computed.
     pub fn find(&self, typed: &str) -> Result<&SharedMetric> {
         let prefix = typed.to_lowercase();
-        let position = match (
-            self.position(typed),
-            &self.matching(&|known| known.to_lowercase().starts_with(&prefix))[..],
-        ) {
+        let mut candidates = self.matching(&|known| known.to_lowercase().starts_with(&prefix));
+        let is_measured = |&position: &usize| !self.0[position].metric.is_breakdown;
+        if candidates.iter().any(is_measured) {
+            candidates.retain(is_measured);
+        }
+        let position = match (self.position(typed), &candidates[..]) {
             (Some(position), _) | (None, &[position]) => position,
             (None, []) => return Err(self.unknown(typed)),
             (None, several) => {

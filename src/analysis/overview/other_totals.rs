@@ -12,7 +12,8 @@ pub fn other_totals(run: &Run, progress: &Progress) -> Result<Vec<(Metric, f64)>
     let experiment = &run.experiment;
     let is_other = |&id: &MetricId| {
         let metric = experiment.metric(id);
-        let is_total = metric.over_launches.is_none() && metric.parent.is_none();
+        let is_total =
+            metric.over_launches.is_none() && metric.parent.is_none() && !metric.is_breakdown;
         metric.has_values() && is_total && !(metric.hidden || metric.costly || metric.is_wait)
     };
     // What explains the time in kernels comes first, under titles that say what it is.

@@ -177,7 +177,9 @@ impl StudyOptions {
             let is_derived = |name: &str| self.derive.iter().any(|formula| formula.name == name);
             let is_shown = |shared: &&SharedMetric| match format {
                 Format::Text => is_derived(&shared.metric.name),
-                Format::Csv | Format::Json => shared.metric.has_values(),
+                Format::Csv | Format::Json => {
+                    shared.metric.has_values() && !shared.metric.is_breakdown
+                }
             };
             summary.metrics.0.iter().filter(is_shown).for_each(add);
         }

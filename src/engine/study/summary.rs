@@ -106,7 +106,12 @@ impl Query for Totals {
             .tree
             .count()
             .saturating_mul(run.experiment.ranks.len())
-            .saturating_mul(metrics.len());
+            .saturating_mul(
+                metrics
+                    .iter()
+                    .filter(|shared| !shared.metric.is_breakdown)
+                    .count(),
+            );
         let total = |shared: &SharedMetric| {
             let is_quick =
                 values <= MOST_VALUES && shared.metric.has_values() && !shared.metric.costly;

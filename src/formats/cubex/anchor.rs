@@ -40,12 +40,25 @@ pub struct MetricDefinition {
     pub value_type: String,
     pub unit: String,
     pub description: String,
+    /// The CubePL of a derived metric.
+    pub script: String,
+    /// CubePL that runs once, before any metric is derived.
+    pub initialisation: String,
+    /// CubePL says how its values are combined.
+    pub has_own_aggregation: bool,
+}
+
+impl MetricDefinition {
+    pub fn is_derived(&self) -> bool {
+        self.storage.contains("DERIVED")
+    }
 }
 
 #[derive(Default)]
 pub struct Region {
     pub id: u32,
     pub name: String,
+    pub mangled_name: String,
     pub file: String,
     pub line: u32,
     pub paradigm: String,
@@ -80,6 +93,8 @@ pub struct Location {
     pub rank: u32,
     /// `thread`, `gpu`, `accelerator stream` or `metric`; empty in old reports.
     pub kind: String,
+    /// The program started it itself, so it is none of OpenMP's workers.
+    pub is_pthread: bool,
 }
 
 /// An open element, with the position of what it defines.
@@ -253,6 +268,7 @@ impl Parser<'_> {
                     group,
                     rank: 0,
                     kind: String::new(),
+                    is_pthread: false,
                 };
                 Open::Location(add(&mut anchor.locations, location))
             }
@@ -272,6 +288,18 @@ impl Parser<'_> {
             (Open::Metric(at), "uom") => anchor.metrics[at].unit = text.into(),
             (Open::Metric(at), "descr") => anchor.metrics[at].description = text.into(),
             (Open::Metric(at), "val") => anchor.metrics[at].is_void = text == "VOID",
+            (Open::Metric(at), "cubepl") => anchor.metrics[at].script = without_cdata(text).into(),
+            (Open::Metric(at), "cubeplinit") => {
+                anchor.metrics[at].initialisation = without_cdata(text).into()
+            }
+            (Open::Metric(at), "cubeplaggr") => {
+                anchor.metrics[at].has_own_aggregation |= !text.is_empty()
+            }
+            (Open::Region(at), "mangled_name") => anchor.regions[at].mangled_name = text.into(),
+            (Open::Location(at), "name") => {
+                anchor.locations[at].is_pthread =
+                    text.starts_with("Pthread") || text.starts_with("Orphan");
+            }
             (Open::Region(at), "name") => anchor.regions[at].name = text.into(),
             (Open::Region(at), "paradigm") => anchor.regions[at].paradigm = text.into(),
             (Open::Region(at), "role") => anchor.regions[at].role = text.into(),
@@ -297,11 +325,22 @@ fn is_text(element: &BytesStart<'_>) -> bool {
             | "uom"
             | "descr"
             | "val"
+            | "cubepl"
+            | "cubeplinit"
+            | "cubeplaggr"
+            | "mangled_name"
             | "paradigm"
             | "role"
             | "rank"
             | "type"
     )
+}
+
+fn without_cdata(text: &str) -> &str {
+    let inside = text
+        .strip_prefix("<![CDATA[")
+        .and_then(|rest| rest.strip_suffix("]]>"));
+    inside.unwrap_or(text)
 }
 
 fn add<T>(list: &mut Vec<T>, item: T) -> usize {

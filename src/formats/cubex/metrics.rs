@@ -8,6 +8,8 @@ use rustc_hash::FxHashSet;
 use super::anchor::{Anchor, MetricDefinition};
 use super::archive::COPY_AGAIN;
 use super::contexts::RowOrder;
+use super::cubepl;
+use super::hierarchy::add_hierarchy;
 use super::kernels;
 use super::kernels::add_per_launch;
 use super::opened::OpenedReport;
@@ -18,7 +20,7 @@ use super::values::{CubeValues, Source};
 use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::formats::common::limits::beyond;
-use crate::model::{Combine, Content, Metric, MetricId, Scope, Tree, unit};
+use crate::model::{Combine, Content, Metric, MetricId, RankTable, Scope, Tree, unit};
 use crate::progress::Progress;
 
 /// Up to this size, inflating a report takes a moment, and finds its damaged metrics before they are asked for.
@@ -28,14 +30,16 @@ const VERIFIED_BYTES: u64 = if cfg!(test) { 32 << 10 } else { 32 << 20 };
 enum Stored {
     Rows(Rows, ValueType),
     Nothing,
+    Derived,
     Unsupported(String),
     Damaged(String),
 }
 
-/// The main metric first, then the others in document order. Ghosts, which only feed CubePL, are left out.
+/// The main metric first, then the others in document order, and last those that the report does not list.
 pub fn read(
     report: &OpenedReport,
     tree: &Arc<Tree>,
+    ranks: &RankTable,
     cache: &Weak<Cache>,
     warnings: &mut Vec<String>,
     progress: &Progress,
@@ -57,6 +61,7 @@ pub fn read(
     let mut metrics = Vec::new();
     let mut sources = Vec::new();
     let mut names = FxHashSet::default();
+    let definitions: Vec<_> = found.iter().map(|(at, _)| &anchor.metrics[*at]).collect();
     for (at, stored) in found {
         let definition = &anchor.metrics[at];
         let mut metric = describe(definition, definition.parent.and_then(|parent| ids[parent]));
@@ -81,6 +86,7 @@ pub fn read(
                 Source::new(tree, &tasks, rows, order, value_type.meaning, cache),
             ),
             Stored::Nothing => (Content::Empty, Source::Constant(0.0)),
+            Stored::Derived => (Content::Stored, Source::Constant(f64::NAN)),
             Stored::Unsupported(reason) | Stored::Damaged(reason) => {
                 (Content::Unavailable(reason), Source::Constant(f64::NAN))
             }
@@ -88,7 +94,17 @@ pub fn read(
         metrics.push(Metric { content, ..metric });
         sources.push(source);
     }
+    cubepl::derive(
+        report,
+        tree,
+        &definitions,
+        &mut metrics,
+        &mut sources,
+        cache,
+        progress,
+    )?;
     add_per_launch(&mut metrics, &mut sources, tree);
+    add_hierarchy(anchor, tree, ranks, &mut metrics, &mut sources);
     let visits = metrics
         .iter()
         .position(|metric| metric.name == "visits")
@@ -104,7 +120,7 @@ pub fn read(
     ))
 }
 
-/// Each with its position in the document.
+/// Each with its position in the document. Ghosts only feed CubePL, so they are left out where there is none.
 fn locate_all(report: &OpenedReport, progress: &Progress) -> Result<Vec<(usize, Stored)>> {
     let mut found = Vec::new();
     let mut ids = FxHashSet::default();
@@ -125,6 +141,17 @@ fn locate_all(report: &OpenedReport, progress: &Progress) -> Result<Vec<(usize, 
         }
         found.push((at, locate(report, definition)));
     }
+    let definitions = &report.anchor.metrics;
+    if definitions.iter().any(MetricDefinition::is_derived) {
+        let mut ids_of_ghosts = FxHashSet::default();
+        for (at, definition) in definitions.iter().enumerate() {
+            progress.check()?;
+            // Ghosts have ids of their own.
+            if definition.is_ghost && ids_of_ghosts.insert(definition.id) {
+                found.push((at, locate(report, definition)));
+            }
+        }
+    }
     Ok(found)
 }
 
@@ -133,8 +160,8 @@ fn locate(report: &OpenedReport, definition: &MetricDefinition) -> Stored {
     if definition.is_void {
         return Stored::Nothing;
     }
-    if definition.storage.contains("DERIVED") {
-        return Stored::Unsupported("it needs CubePL; cube_remap2 -d stores its values".into());
+    if definition.is_derived() {
+        return Stored::Derived;
     }
     let Some(value_type) = ValueType::named(&definition.value_type) else {
         return Stored::Unsupported(format!(
@@ -188,7 +215,9 @@ fn verify_if_small(found: &mut [(usize, Stored)], size_on_disk: u64) -> Result<(
 fn main_position(anchor: &Anchor, found: &[(usize, Stored)]) -> Option<usize> {
     let first = |is_wanted: &dyn Fn(&MetricDefinition, ValueType) -> bool| {
         found.iter().position(|(at, stored)| match stored {
-            Stored::Rows(_, value_type) => is_wanted(&anchor.metrics[*at], *value_type),
+            Stored::Rows(_, value_type) if !anchor.metrics[*at].is_ghost => {
+                is_wanted(&anchor.metrics[*at], *value_type)
+            }
             _ => false,
         })
     };
@@ -231,7 +260,7 @@ fn describe(definition: &MetricDefinition, parent: Option<MetricId>) -> Metric {
         over_ranks: combine,
         parent,
         group: group.map(Into::into),
-        hidden: definition.is_void,
+        hidden: definition.is_void || definition.is_ghost,
         only_scope: if matches!(combine, Combine::Min | Combine::Max) {
             Some(Scope::Inclusive)
         } else {

@@ -2,7 +2,10 @@
 
 mod anchor;
 mod archive;
+mod computed;
 mod contexts;
+mod cubepl;
+mod hierarchy;
 mod index;
 mod kernels;
 mod launches;
@@ -115,7 +118,14 @@ fn open_report(path: &Path, request: &Request<'_>) -> Result<Experiment> {
         size_on_disk,
         late_warnings: origin.late_warnings.clone(),
     };
-    let (metrics, values) = metrics::read(&report, &tree, &request.cache, &mut warnings, progress)?;
+    let (metrics, values) = metrics::read(
+        &report,
+        &tree,
+        &ranks,
+        &request.cache,
+        &mut warnings,
+        progress,
+    )?;
     Ok(Experiment {
         origin,
         tree,

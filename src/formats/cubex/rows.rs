@@ -61,8 +61,9 @@ impl Rows {
             late_warnings,
             ..
         } = report;
-        let index_name = format!("{}.index", metric.id);
-        let member_name = format!("{}.data", metric.id);
+        let prefix = if metric.is_ghost { "ghost_" } else { "" };
+        let index_name = format!("{prefix}{}.index", metric.id);
+        let member_name = format!("{prefix}{}.data", metric.id);
         let missing = |name: &str| match &archive.damage {
             Some(damage) => Error::new(format!("{name} is missing, and {damage}")),
             None => Error::new(format!("{name} is missing")),

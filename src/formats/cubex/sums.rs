@@ -169,6 +169,14 @@ impl Sums {
         }
     }
 
+    /// A context's inclusive values as they were measured: with the tasks that its threads ran there.
+    pub fn series_with_tasks(&self, context: ContextId, progress: &Progress) -> Result<Vec<f64>> {
+        match self.order.scope {
+            Scope::Inclusive => self.sum_contexts(std::iter::once(context), progress),
+            Scope::Exclusive => self.sum_subtrees(&[context], progress),
+        }
+    }
+
     fn exclusive_series(&self, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
         let own = contexts
             .iter()
@@ -325,13 +333,13 @@ impl Sums {
     }
 }
 
-fn add(sums: &mut [f64], row: &[f64]) {
+pub fn add(sums: &mut [f64], row: &[f64]) {
     sums.iter_mut()
         .zip(row)
         .for_each(|(sum, value)| *sum += value);
 }
 
-fn sum_of(row: &[f64], ranks: Option<&[RankId]>) -> f64 {
+pub fn sum_of(row: &[f64], ranks: Option<&[RankId]>) -> f64 {
     if let Some(ranks) = ranks {
         return ranks.iter().fold(0.0, |sum, rank| sum + row[rank.index()]);
     }

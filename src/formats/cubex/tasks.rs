@@ -13,7 +13,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::anchor::Anchor;
+use super::anchor::{Anchor, Region};
 use crate::model::{ContextId, Tree};
 
 #[derive(Default)]
@@ -26,14 +26,12 @@ pub struct Tasks {
 
 impl Tasks {
     pub fn find(anchor: &Anchor, tree: &Tree) -> Self {
-        let mut root_regions = FxHashSet::default();
-        for region in &anchor.regions {
-            // A Fortran routine can have the name too.
-            let is_made_up = matches!(&*region.role, "artificial" | "unknown" | "");
-            if matches!(&*region.name, "TASKS" | "task_root") && is_made_up {
-                root_regions.insert(region.id);
-            }
-        }
+        let root_regions: FxHashSet<u32> = anchor
+            .regions
+            .iter()
+            .filter(|region| is_task_root(region))
+            .map(|region| region.id)
+            .collect();
         if root_regions.is_empty() {
             return Self::default();
         }
@@ -75,6 +73,12 @@ impl Tasks {
     pub fn is_nested_root(&self, context: ContextId) -> bool {
         self.nested_roots.binary_search(&context).is_ok()
     }
+}
+
+pub fn is_task_root(region: &Region) -> bool {
+    // A Fortran routine can have the name too.
+    let is_made_up = matches!(&*region.role, "artificial" | "unknown" | "");
+    matches!(&*region.name, "TASKS" | "task_root") && is_made_up
 }
 
 /// Those of the ascending `listed` that lie in the subtree of `top`, which may be one of them.

@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 
 use rayon::prelude::*;
 
+use super::computed::Computed;
 use super::contexts::RowOrder;
 use super::launches::Launches;
 use super::rows::Rows;
@@ -23,6 +24,7 @@ pub enum Source {
     Extreme(Sums, Combine),
     Pair(Box<[Sums; 2]>, fn(f64, f64) -> f64),
     Launches(Box<Launches>),
+    Computed(Box<dyn Computed>),
 }
 
 impl Source {
@@ -112,6 +114,7 @@ impl Values for CubeValues {
         match &self.sources[measure.metric.index()] {
             Source::Constant(value) => Ok(vec![*value; self.tree.count()]),
             Source::Sum(sums) => sums.column(measure.scope, ranks, progress),
+            Source::Computed(computed) => computed.column(self, measure.scope, ranks, progress),
             Source::Launches(launches) => {
                 let (counts, measure) = launches.source(measure.scope, progress)?;
                 counts.column(measure, ranks, progress)
@@ -169,6 +172,7 @@ impl Values for CubeValues {
         match &self.sources[measure.metric.index()] {
             Source::Constant(value) => Ok(vec![*value; self.locations]),
             Source::Sum(sums) => sums.series(measure.scope, contexts, progress),
+            Source::Computed(computed) => computed.series(self, measure.scope, contexts, progress),
             Source::Launches(launches) => {
                 let (counts, measure) = launches.source(measure.scope, progress)?;
                 counts.series(measure, contexts, progress)

@@ -69,7 +69,7 @@ impl Operator {
     ];
 
     /// A missing argument is unknown. Only `If` can have a value in spite of an unknown argument.
-    pub(super) fn apply(self, mut arguments: impl ExactSizeIterator<Item = f64>) -> f64 {
+    pub fn apply(self, mut arguments: impl ExactSizeIterator<Item = f64>) -> f64 {
         let count = arguments.len();
         let first = arguments.next().unwrap_or(f64::NAN);
         let mut next = || arguments.next().unwrap_or(f64::NAN);

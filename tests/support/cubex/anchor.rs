@@ -25,9 +25,14 @@ impl Report {
                 } else {
                     "sec"
                 };
-                let fields = format!(
+                let mut fields = format!(
                     "<uniq_name>{name}</uniq_name><dtype>{value_type}</dtype><uom>{unit}</uom>"
                 );
+                let mut lines = storage.splitn(3, '\n');
+                let storage = lines.next().unwrap_or_default();
+                for (element, script) in ["cubepl", "cubeplinit"].into_iter().zip(lines) {
+                    fields += &format!("<{element}>{}</{element}>", escape(script));
+                }
                 (
                     *depth,
                     format!("id=\"{id}\" type=\"{storage}\"><disp_name>{name}</disp_name>{fields}"),

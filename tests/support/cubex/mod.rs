@@ -34,7 +34,8 @@ pub struct Metric {
     pub name: &'static str,
     /// Its level in the hierarchy of metrics.
     pub depth: usize,
-    /// `INCLUSIVE`, `EXCLUSIVE` or a kind of derived metric.
+    /// `INCLUSIVE`, `EXCLUSIVE` or a kind of derived metric. Its CubePL can follow, and then that of the
+    /// initialisation, each after a line break.
     pub storage: &'static str,
     /// `UINT64`, or else a type of 8 bytes that holds a float.
     pub value_type: &'static str,
