@@ -20,10 +20,10 @@ use parking_lot::Mutex;
 use crate::bytes::sink::{Sink, printable};
 use crate::bytes::{Access, Reads};
 use crate::engine::{Engine, Query};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::protocol::summary::{Summary, SummaryOf, WarningsOf};
-use crate::protocol::{Backend, Question, Study};
+use crate::protocol::{Backend, InBlocks, Question, Study};
 
 /// Quicker commands show no bar.
 const BAR_DELAY: Duration = Duration::from_millis(400);
@@ -89,6 +89,25 @@ impl Session {
 
     pub fn ask<Q: Question>(&self, question: Q) -> Result<Arc<Q::Answer>> {
         self.backend.ask(question, &self.progress)
+    }
+
+    /// Gives each block of a long answer to `visit`. The next one is on its way meanwhile.
+    pub fn ask_blocks<Q: InBlocks>(
+        &self,
+        mut request: Q,
+        mut visit: impl FnMut(&Q::Answer) -> Result<()>,
+    ) -> Result<()> {
+        let mut block = self.ask(request.clone())?;
+        while let Some(next_request) = request.after(&block) {
+            request = next_request.clone();
+            let mut next_block = Err(Error::cancelled());
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| next_block = self.ask(next_request));
+                visit(&block)
+            })?;
+            block = next_block?;
+        }
+        visit(&block)
     }
 
     pub fn get<Q: Query>(&self, query: &Q) -> Result<Arc<Q::Answer>> {

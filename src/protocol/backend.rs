@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::blocks::{CsvBlockOf, RowBlockOf};
+use super::waits::WaitBlockOf;
 use super::{Question, Reply, Request, Source};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -18,6 +20,26 @@ pub trait Backend: Send + Sync {
     /// Releases the files and the memory of every other run. It does not wait for that.
     fn close_all_but(&self, open: &[Source]);
 }
+
+/// A request whose answer is too long for one reply.
+pub trait InBlocks: Question {
+    /// The request for what follows this block, if anything does.
+    fn after(&self, block: &Self::Answer) -> Option<Self>;
+}
+
+macro_rules! in_blocks {
+    ($($request:ty),*) => {
+        $(impl InBlocks for $request {
+            fn after(&self, block: &Self::Answer) -> Option<Self> {
+                Some(Self {
+                    first: block.next?,
+                    ..self.clone()
+                })
+            }
+        })*
+    };
+}
+in_blocks!(CsvBlockOf, RowBlockOf, WaitBlockOf);
 
 impl dyn Backend + '_ {
     pub fn ask<Q: Question>(&self, question: Q, progress: &Progress) -> Result<Arc<Q::Answer>> {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::rows::Label;
 use super::study::Study;
 use crate::analysis::compare::changes::Change;
+use crate::analysis::compare::gate::Limits;
 use crate::analysis::overview::{Activity, Efficiency};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::model::{Metric, Scope};
@@ -117,6 +118,14 @@ pub struct ActivityChanges {
 /// The totals of a few more metrics that both runs have, the changed ones first.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct OtherChangesOf(pub RunPair);
+
+/// The regression gate. It holds every later run against the baseline, in each of the metrics.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct VerdictOf {
+    pub study: Study,
+    pub metrics: Vec<String>,
+    pub limits: Limits,
+}
 
 impl RunPair {
     pub fn last_run(study: &Study, metric: &str) -> Self {

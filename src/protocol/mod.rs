@@ -4,12 +4,15 @@
 //! size of the screen. Each subject has a file here, and `request.rs` lists them all.
 
 mod backend;
+pub mod blocks;
 pub mod compare;
+pub mod contents;
 pub mod files;
 pub mod formula;
 pub mod listing;
 pub mod overview;
 pub mod overview_words;
+pub mod rank_values;
 mod request;
 mod restrictions;
 pub mod row_path;
@@ -22,7 +25,7 @@ pub mod timeline;
 pub mod traffic;
 pub mod waits;
 
-pub use backend::Backend;
+pub use backend::{Backend, InBlocks};
 pub(crate) use request::with_requests;
 pub use request::{Question, Reply, Request};
 pub use study::{Source, Study};

@@ -1,12 +1,11 @@
 //! The Overview's findings in words, for the window and the terminal.
 
-use super::summary::RunOrigin;
+use super::summary::{RunOrigin, TraceFacts};
 use crate::analysis::overview::{
     Efficiency, Functions, Imbalance, LEAST_LOSS, MetricTotal, Obstacle, Shape,
 };
 use crate::analysis::statistics::{Statistic, Statistics};
 use crate::figure::number::Style;
-use crate::model::Experiment;
 
 /// `8 processes`, `96 threads`, `4 nodes`: whatever is known and says something.
 pub fn describe_shape(shape: Shape, style: Style) -> Vec<String> {
@@ -37,15 +36,8 @@ pub fn facts(origin: &RunOrigin, style: Style) -> Vec<(String, String)> {
 }
 
 /// `a trace of 1.20 s`
-pub fn describe_trace(run: &Experiment, style: Style) -> Option<String> {
-    let trace = run.trace.as_ref()?;
-    Some(format!(
-        "a trace of {}",
-        style.quantity(
-            trace.span().end as f64 / trace.ticks_per_second() as f64,
-            "s"
-        )
-    ))
+pub fn describe_trace(trace: TraceFacts, style: Style) -> String {
+    format!("a trace of {}", style.quantity(trace.seconds, "s"))
 }
 
 /// `max 5.00 s, 2.50 times the mean of 4 ranks; slowest is rank 3, on n01`

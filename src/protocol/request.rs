@@ -5,10 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    compare, files, formula, listing, overview, row_path, rows, scaling, source, summary, timeline,
-    traffic, waits,
+    blocks, compare, contents, files, formula, listing, overview, rank_values, row_path, rows,
+    scaling, source, summary, timeline, traffic, waits,
 };
 use crate::analysis::compare::changes::Change;
+use crate::analysis::compare::gate::Verdict;
 use crate::analysis::overview::{Functions, MetricTotal};
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
@@ -43,6 +44,16 @@ macro_rules! with_requests {
             listing::Search => Option<listing::Found>,
             listing::CopyRows => String,
 
+            blocks::WholeOf => blocks::Whole,
+            blocks::RowBlockOf => blocks::RowBlock,
+            blocks::CsvBlockOf => blocks::CsvBlock,
+
+            rank_values::RankValuesOf => rank_values::RankValues,
+            rank_values::RankNamesOf => rank_values::RankNames,
+            rank_values::PeerCountsOf => Option<rank_values::PeerCounts>,
+
+            contents::ContentsOf => contents::Contents,
+
             formula::FormulaPreview => Vec<formula::PreviewRow>,
 
             overview::FunctionFindings => (Metric, Functions),
@@ -54,6 +65,7 @@ macro_rules! with_requests {
             compare::ChangesOf => compare::Changes,
             compare::ActivityChangesOf => compare::ActivityChanges,
             compare::OtherChangesOf => Vec<(Metric, Change)>,
+            compare::VerdictOf => Verdict,
             scaling::LossesOf => scaling::Losses,
 
             source::SourceOf => source::RowSource,
@@ -65,7 +77,9 @@ macro_rules! with_requests {
             timeline::BusiestOf => Option<Vec<timeline::BusyFunction>>,
 
             waits::WaitsOf => waits::WaitReport,
+            waits::WaitBlockOf => waits::WaitBlock,
             traffic::TrafficOf => traffic::TrafficReport,
+            traffic::TrafficDetailsOf => traffic::TrafficDetails,
         }
     };
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::study::{Source, Study};
 use crate::analysis::metrics::SharedMetrics;
-use crate::analysis::run::RunId;
+use crate::analysis::run::{Counting, RunId};
 use crate::analysis::statistics::Statistics;
 use crate::analysis::table::Scaling;
 use crate::model::{Metric, Origin};
@@ -33,6 +33,13 @@ pub struct RunSummary {
     /// 0 where the run has no per-rank values.
     pub ranks: usize,
     pub chosen_ranks: usize,
+    pub has_rank_choice: bool,
+    /// How many of the chosen ranks have no values.
+    pub unmeasured_ranks: usize,
+    pub counting: Counting,
+    /// The file has only sums, and each rank's time is taken from its trace.
+    pub has_ranks_from_trace: bool,
+    pub is_per_process: bool,
     /// How many of the ranks are CPU threads.
     pub cpu_ranks: usize,
     /// How many are GPU streams.
@@ -85,6 +92,7 @@ pub struct TraceFacts {
     /// How many threads and streams were traced.
     pub rows: usize,
     pub has_communication: bool,
+    pub is_sampled: bool,
 }
 
 /// The first run's total of each shared metric, where that is quick to tell.

@@ -65,3 +65,40 @@ impl TrafficReport {
         }
     }
 }
+
+/// What a listing needs beside the sums, for the study's first run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TrafficDetailsOf {
+    pub study: Study,
+    /// How many single collectives to list.
+    pub instances: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrafficDetails {
+    /// For each of the trace's rows, the id that its file gives it.
+    pub locations: Vec<u64>,
+    pub short_labels: Vec<String>,
+    /// By start, and then by their members' least id.
+    pub first_collectives: Vec<CollectiveInstance>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CollectiveInstance {
+    pub series: Series,
+    pub operation: Operation,
+    /// A location.
+    pub root: Option<u64>,
+    /// By location.
+    pub members: Vec<Participation>,
+}
+
+/// One location's part in a collective. Times are in seconds, and amounts in bytes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Participation {
+    pub location: u64,
+    pub start: f64,
+    pub end: f64,
+    pub sent: u64,
+    pub received: u64,
+}

@@ -1,5 +1,6 @@
 //! Why ranks wait: totals by kind, call path and rank, and the longest single waits with their causes.
 
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
@@ -64,4 +65,36 @@ pub struct Explained {
     pub running: Option<(ContextId, String, f64)>,
     /// The message or collective that it waited for.
     pub subject: Option<String>,
+}
+
+/// The `count` longest waits of the study's first run, from position `first` on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct WaitBlockOf {
+    pub study: Study,
+    pub focus: Focus,
+    pub count: usize,
+    pub first: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct WaitBlock {
+    pub waits: Vec<ListedWait>,
+    /// The full label of each rank that the waits name.
+    pub ranks: BTreeMap<TraceRowId, String>,
+    /// The stored names down to each context that they name.
+    pub paths: BTreeMap<ContextId, Vec<String>>,
+    pub next: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ListedWait {
+    pub pattern: Pattern,
+    pub seconds: f64,
+    pub start: f64,
+    pub rank: TraceRowId,
+    pub context: ContextId,
+    /// The rank that was late.
+    pub cause: Option<TraceRowId>,
+    /// The context on it that accounts for most of the wait.
+    pub cause_context: Option<ContextId>,
 }

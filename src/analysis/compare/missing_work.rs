@@ -1,5 +1,7 @@
 //! Whether a later run lacks most of the baseline's work, as one does that stopped early or is of another program.
 
+use serde::{Deserialize, Serialize};
+
 use super::changes::by_function;
 use super::comparison::Comparison;
 use crate::analysis::table::{RowId, Table};
@@ -8,7 +10,7 @@ use crate::model::{ContextId, Scope};
 use crate::progress::Progress;
 
 /// Most of the baseline's cost is in functions that the later run lacks.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MissingWork {
     pub share: f64,
     /// Their short names, the largest first.

@@ -21,6 +21,17 @@ pub enum Role {
     File,
 }
 
+impl Role {
+    /// The word in CSV and JSON for a row in this role whose site is of that kind.
+    pub fn kind_name(self, kind: Kind) -> &'static str {
+        match self {
+            Self::Module => "module",
+            Self::File => "file",
+            _ => kind.name(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RowSite {
     pub role: Role,
@@ -57,11 +68,7 @@ impl RowSite {
 
     /// The word for the row in CSV and JSON.
     pub fn kind_name(&self) -> &'static str {
-        match self.role {
-            Role::Module => "module",
-            Role::File => "file",
-            _ => self.site.kind.name(),
-        }
+        self.role.kind_name(self.site.kind)
     }
 
     /// Whether the row stands for a function's own code, so that such rows' exclusive values add up.

@@ -1,6 +1,7 @@
 //! `rankscope comms`
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -9,17 +10,20 @@ use serde_json::{Value, json};
 use crate::analysis::traffic::Flow;
 use crate::bytes::sink::Sink;
 use crate::cli::options::{Format, StudyOptions};
-use crate::cli::output::text::write_restrictions;
+use crate::cli::output::json::write_document;
+use crate::cli::output::markdown::Markdown;
+use crate::cli::output::text::{restrictions, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
-use crate::engine::study::ResolvedStudy;
-use crate::engine::trace::Traced;
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
-use crate::model::communication::{Collective, Member, Series};
-use crate::protocol::traffic::{CollectiveLine, TrafficOf, TrafficReport};
+use crate::model::communication::Series;
+use crate::protocol::traffic::{
+    CollectiveInstance, CollectiveLine, TrafficDetails, TrafficDetailsOf, TrafficOf, TrafficReport,
+};
 
 const LISTED_IN_TEXT: usize = 20;
+const LISTED_IN_MARKDOWN: usize = 5;
 const INSTANCES_IN_JSON: usize = 50;
 
 /// Print a trace's messages, one-sided accesses and collectives
@@ -32,7 +36,7 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     format: Format,
 
-    /// List the N largest lines of each table in text [default: 20], the N first collectives in JSON [default: 50]
+    /// List the N largest lines of each table in text [default: 20] and Markdown [default: 5], the N first collectives in JSON [default: 50]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
@@ -42,48 +46,67 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let study = arguments.study.study_of_events(&arguments.path)?;
-    session.open(&study)?;
-    let runs = session.get(&ResolvedStudy(study.clone()))?;
-    let traced = Traced::new(&study, &runs, 0, &session.progress)?;
-    let report = session.get(&TrafficOf {
+    let summary = session.open(&study)?;
+    let report = session.ask(TrafficOf {
         study: study.clone(),
         run: 0,
     })?;
     for caveat in &report.caveats {
         session.warn(&caveat.to_string());
     }
+    let instances = match arguments.format {
+        Format::Json => arguments.top.unwrap_or(INSTANCES_IN_JSON),
+        _ => 0,
+    };
+    let details = session.ask(TrafficDetailsOf {
+        study: study.clone(),
+        instances,
+    })?;
     session.print(|out| match arguments.format {
         Format::Text => {
-            write_restrictions(&study, &runs.runs, out)?;
-            write_text(
-                &traced,
-                &report,
-                arguments.top.unwrap_or(LISTED_IN_TEXT),
-                out,
-            )
+            let top = arguments.top.unwrap_or(LISTED_IN_TEXT);
+            write_restrictions(&study, &summary, out)?;
+            write_text(&sections(&report, &details, top), out)
         }
-        Format::Csv => write_csv(&traced, &report, out),
-        Format::Json => {
-            out.json(&document(
-                &traced,
-                &report,
-                arguments.top.unwrap_or(INSTANCES_IN_JSON),
-            ))?;
-            out.put("\n")
+        Format::Csv => write_csv(&report, &details, out),
+        Format::Json => write_document(out, &document(&report, &details)),
+        Format::Markdown => {
+            let top = arguments.top.unwrap_or(LISTED_IN_MARKDOWN);
+            let mut notes = restrictions(&study, &summary);
+            notes.extend(report.caveats.iter().map(ToString::to_string));
+            write_markdown(&sections(&report, &details, top), notes, out)
         }
     })
 }
 
-fn document(traced: &Traced<'_>, report: &TrafficReport, instances: usize) -> Value {
+fn accesses_by_location(
+    report: &TrafficReport,
+    details: &TrafficDetails,
+) -> BTreeMap<(u64, u64), Flow> {
+    let mut accesses = BTreeMap::new();
+    for ((origin, target), &flow) in &report.accesses {
+        let origin = details.locations[origin.index()];
+        let target = details.locations[target.index()];
+        accesses.insert((origin, target), flow);
+    }
+    accesses
+}
+
+fn document(report: &TrafficReport, details: &TrafficDetails) -> Value {
     let messages = &report.messages;
     let pairs = messages.pairs.iter().map(|((sender, receiver), flow)| {
         json!({"sender": sender, "receiver": receiver, "count": flow.count, "bytes": flow.bytes})
     });
-    let rma = report.accesses_by_location(traced).into_iter().map(|((origin, target), Flow { count, bytes, bytes_got })| {
-        json!({"origin": origin, "target": target, "count": count, "bytes_put": bytes, "bytes_get": bytes_got})
+    let accesses = accesses_by_location(report, details);
+    let rma = accesses.iter().map(|((origin, target), flow)| {
+        json!({
+            "origin": origin,
+            "target": target,
+            "count": flow.count,
+            "bytes_put": flow.bytes,
+            "bytes_get": flow.bytes_got,
+        })
     });
-    let traffic = traced.traffic();
-    let first = traced.first_collectives(&traffic, instances);
     json!({
         "messages": {
             "matched": messages.matched,
@@ -94,25 +117,12 @@ fn document(traced: &Traced<'_>, report: &TrafficReport, instances: usize) -> Va
         "rma": rma.collect::<Value>(),
         "collectives": {
             "count": report.counts_by_operation(),
-            "first": first.iter().map(|collective| instance(traced, collective)).collect::<Value>(),
+            "first": details.first_collectives.iter().map(instance).collect::<Value>(),
         },
     })
 }
 
-fn instance(traced: &Traced<'_>, collective: &Collective) -> Value {
-    let mut members = collective.members.to_vec();
-    members.sort_by_key(|member| traced.location(member.row));
-    let member = |Member {
-                      row,
-                      start,
-                      end,
-                      sent,
-                      received,
-                      ..
-                  }| {
-        let [start, end] = [start, end].map(|time| traced.seconds(time as f64));
-        json!({"location": traced.location(row), "start": start, "end": end, "sent": sent, "received": received})
-    };
+fn instance(collective: &CollectiveInstance) -> Value {
     let (scope, id) = match collective.series {
         Series::Blocking(id) | Series::NonBlocking(id) => ("comm", id.0),
         Series::Rma(id) => ("window", id.0),
@@ -121,12 +131,12 @@ fn instance(traced: &Traced<'_>, collective: &Collective) -> Value {
         "family": collective.series.family(),
         "op": collective.operation.name(),
         scope: id,
-        "root": collective.root.map(|row| traced.location(row)),
-        "members": members.into_iter().map(member).collect::<Value>(),
+        "root": collective.root,
+        "members": collective.members,
     })
 }
 
-fn write_csv(traced: &Traced<'_>, report: &TrafficReport, out: &mut Sink<'_>) -> Result<()> {
+fn write_csv(report: &TrafficReport, details: &TrafficDetails, out: &mut Sink<'_>) -> Result<()> {
     let mut csv = out.csv(b',');
     csv.header([
         "kind",
@@ -140,25 +150,11 @@ fn write_csv(traced: &Traced<'_>, report: &TrafficReport, out: &mut Sink<'_>) ->
         "bytes_get",
         "seconds",
     ])?;
-    let messages = report
-        .messages
-        .pairs
-        .iter()
-        .map(|(&(from, to), &flow)| ("message", (from.into(), to.into()), flow));
-    let accesses = report
-        .accesses_by_location(traced)
-        .into_iter()
-        .map(|(pair, flow)| ("rma", pair, flow));
-    for (kind, (from, to), flow) in messages.chain(accesses) {
+    let mut write_flow = |kind: &str, from: u64, to: u64, flow: Flow, got: Option<u64>| {
         csv.text(kind)?;
-        let got = if kind == "rma" {
-            Some(flow.bytes_got)
-        } else {
-            None
-        };
-        let numbers = [
-            Some(from),
-            Some(to),
+        csv.integer(Some(from))?;
+        csv.integer(Some(to))?;
+        for number in [
             None,
             None,
             None,
@@ -166,20 +162,25 @@ fn write_csv(traced: &Traced<'_>, report: &TrafficReport, out: &mut Sink<'_>) ->
             Some(flow.bytes),
             got,
             None,
-        ];
-        numbers
-            .into_iter()
-            .try_for_each(|number| csv.integer(number))?;
-        csv.end_record()?;
+        ] {
+            csv.integer(number)?;
+        }
+        csv.end_record()
+    };
+    for (&(from, to), &flow) in &report.messages.pairs {
+        write_flow("message", from.into(), to.into(), flow, None)?;
+    }
+    for ((from, to), flow) in accesses_by_location(report, details) {
+        write_flow("rma", from, to, flow, Some(flow.bytes_got))?;
     }
     for line in &report.collectives {
         let operation = line.operation_key();
-        ["collective", "", "", &operation, &line.title, &line.scope]
-            .into_iter()
-            .try_for_each(|text| csv.text(text))?;
-        [Some(line.total.count), Some(line.total.bytes_sent), None]
-            .into_iter()
-            .try_for_each(|it| csv.integer(it))?;
+        for text in ["collective", "", "", &operation, &line.title, &line.scope] {
+            csv.text(text)?;
+        }
+        for number in [Some(line.total.count), Some(line.total.bytes_sent), None] {
+            csv.integer(number)?;
+        }
         csv.number(line.seconds)?;
         csv.end_record()?;
     }
@@ -194,157 +195,168 @@ fn size(bytes: u64) -> String {
     Style::Plain.quantity(bytes as f64, "B")
 }
 
-fn write_text(
-    traced: &Traced<'_>,
-    report: &TrafficReport,
-    top: usize,
-    out: &mut Sink<'_>,
-) -> Result<()> {
-    let TrafficReport {
-        messages,
-        sent,
-        accessed,
-        collectives,
-        ..
-    } = report;
-    let matched = count(messages.matched);
-    let sends = Style::Plain.counted(messages.unmatched_sends as usize, "unmatched send");
-    let receives = Style::Plain.counted(messages.unmatched_receives as usize, "unmatched receive");
-    writeln!(
-        out,
-        "Messages: {matched} matched, {sends}, {receives}; {}",
-        size(sent.bytes)
-    )?;
-    let pairs = messages
-        .pairs
-        .iter()
-        .map(|((from, to), &flow)| (from.to_string(), to.to_string(), flow));
-    write_flows(
-        &["Sender", "Receiver", "Messages", "Sent"],
-        pairs.collect(),
-        top,
-        out,
-    )?;
-
-    let [put, got] = [accessed.bytes, accessed.bytes_got].map(size);
-    writeln!(
-        out,
-        "\nOne-sided accesses: {}; {put} put, {got} got",
-        count(accessed.count)
-    )?;
-    let pairs = report
-        .accesses
-        .iter()
-        .map(|(&(from, to), &flow)| (traced.short_label(from), traced.short_label(to), flow));
-    write_flows(
-        &["Origin", "Target", "Accesses", "Put", "Got"],
-        pairs.collect(),
-        top,
-        out,
-    )?;
-
-    writeln!(
-        out,
-        "\nCollectives: {}",
-        count(collectives.iter().map(|line| line.total.count).sum())
-    )?;
-    write_collectives(&collectives[..top.min(collectives.len())], out)?;
-    write_rest(collectives.len(), top, out)
+/// One kind of communication, for people.
+struct Section {
+    title: &'static str,
+    totals: String,
+    /// The largest lines.
+    table: TextTable,
+    /// How many lines the table leaves out.
+    unlisted: usize,
 }
 
-fn write_flows(
-    headings: &[&str],
-    mut flows: Vec<(String, String, Flow)>,
-    top: usize,
-    out: &mut Sink<'_>,
-) -> Result<()> {
-    flows
-        .sort_by_key(|(.., flow)| Reverse((flow.bytes.saturating_add(flow.bytes_got), flow.count)));
-    let shown = flows.iter().take(top);
-    let lines: Vec<[String; 5]> = shown
-        .map(|(from, to, it)| {
-            [
-                from.clone(),
-                to.clone(),
-                count(it.count),
-                size(it.bytes),
-                size(it.bytes_got),
-            ]
-        })
-        .collect();
-    if !lines.is_empty() {
-        let mut table = TextTable::default();
-        for (column, heading) in headings.iter().enumerate() {
-            table.column(
-                *heading,
-                Align::Right,
-                lines.iter().map(|line| line[column].clone()),
-            );
+impl Section {
+    fn headline(&self) -> String {
+        format!("{}: {}", self.title, self.totals)
+    }
+
+    fn has_lines(&self) -> bool {
+        self.table.line_count() > 1
+    }
+
+    fn rest(&self) -> Option<String> {
+        if self.unlisted == 0 {
+            return None;
         }
-        table.write(out)?;
+        let unlisted = Style::Plain.count(self.unlisted);
+        Some(format!("and {unlisted} more; --format csv gives all"))
     }
-    write_rest(flows.len(), top, out)
 }
 
-fn write_collectives(lines: &[CollectiveLine], out: &mut Sink<'_>) -> Result<()> {
-    if lines.is_empty() {
-        return Ok(());
+fn sections(report: &TrafficReport, details: &TrafficDetails, top: usize) -> [Section; 3] {
+    [
+        messages(report, top),
+        accesses(report, details, top),
+        collectives(&report.collectives, top),
+    ]
+}
+
+fn write_text(sections: &[Section], out: &mut Sink<'_>) -> Result<()> {
+    for (index, section) in sections.iter().enumerate() {
+        if index > 0 {
+            writeln!(out)?;
+        }
+        writeln!(out, "{}", section.headline())?;
+        if section.has_lines() {
+            section.table.write(out)?;
+        }
+        if let Some(rest) = section.rest() {
+            writeln!(out, "{rest}")?;
+        }
     }
-    let format =
-        NumberFormat::new("s", largest(lines.iter().map(|line| line.seconds))).styled(Style::Plain);
+    Ok(())
+}
+
+fn write_markdown(sections: &[Section], notes: Vec<String>, out: &mut Sink<'_>) -> Result<()> {
+    let headlines: Vec<String> = sections.iter().map(Section::headline).collect();
+    let mut markdown = Markdown::new(out);
+    markdown.verdict(&format!("{}.", headlines.join(". ")))?;
+    markdown.bullets(notes)?;
+    for section in sections.iter().filter(|section| section.has_lines()) {
+        markdown.heading(section.title)?;
+        markdown.table(&section.table)?;
+        if let Some(rest) = section.rest() {
+            markdown.paragraph(&rest)?;
+        }
+    }
+    Ok(())
+}
+
+fn messages(report: &TrafficReport, top: usize) -> Section {
+    let messages = &report.messages;
+    let totals = format!(
+        "{} matched, {}, {}; {}",
+        count(messages.matched),
+        Style::Plain.counted(messages.unmatched_sends as usize, "unmatched send"),
+        Style::Plain.counted(messages.unmatched_receives as usize, "unmatched receive"),
+        size(report.sent.bytes)
+    );
+    let headings = ["Sender", "Receiver", "Messages", "Sent"];
+    Section {
+        title: "Messages",
+        totals,
+        table: flows_table(&headings, &messages.pairs, ToString::to_string, top),
+        unlisted: messages.pairs.len().saturating_sub(top),
+    }
+}
+
+fn accesses(report: &TrafficReport, details: &TrafficDetails, top: usize) -> Section {
+    let accessed = report.accessed;
+    let totals = format!(
+        "{}; {} put, {} got",
+        count(accessed.count),
+        size(accessed.bytes),
+        size(accessed.bytes_got)
+    );
+    let headings = ["Origin", "Target", "Accesses", "Put", "Got"];
+    let labels = &details.short_labels;
+    Section {
+        title: "One-sided accesses",
+        totals,
+        table: flows_table(
+            &headings,
+            &report.accesses,
+            |row| labels[row.index()].clone(),
+            top,
+        ),
+        unlisted: report.accesses.len().saturating_sub(top),
+    }
+}
+
+/// It has as many of these columns as there are headings: from, to, count, bytes, and bytes got.
+fn flows_table<End>(
+    headings: &[&str],
+    flows: &BTreeMap<(End, End), Flow>,
+    label: impl Fn(&End) -> String,
+    top: usize,
+) -> TextTable {
+    let mut flows: Vec<_> = flows.iter().collect();
+    flows.sort_by_key(|(_, flow)| Reverse((flow.bytes.saturating_add(flow.bytes_got), flow.count)));
+    let mut lines = Vec::new();
+    for ((from, to), flow) in flows.into_iter().take(top) {
+        lines.push([
+            label(from),
+            label(to),
+            count(flow.count),
+            size(flow.bytes),
+            size(flow.bytes_got),
+        ]);
+    }
     let mut table = TextTable::default();
-    table
-        .column(
-            format.header("Time"),
-            Align::Right,
-            lines.iter().map(|line| format.value(line.seconds)),
-        )
-        .column(
-            "Count",
-            Align::Right,
-            lines.iter().map(|line| count(line.total.count)),
-        );
-    if lines.iter().any(|line| line.total.incomplete > 0) {
-        table.column(
-            "Incomplete",
-            Align::Right,
-            lines.iter().map(|line| count(line.total.incomplete)),
-        );
+    for (column, heading) in headings.iter().enumerate() {
+        let texts = lines.iter().map(|line| line[column].clone());
+        table.column(*heading, Align::Right, texts);
     }
     table
-        .column(
-            "Ranks",
-            Align::Right,
-            lines
-                .iter()
-                .map(|line| count(line.total.most_members as u64)),
-        )
-        .column(
-            "Sent",
-            Align::Right,
-            lines.iter().map(|line| size(line.total.bytes_sent)),
-        )
-        .column(
-            "Operation",
-            Align::Left,
-            lines.iter().map(|line| line.title.clone()),
-        )
-        .column(
-            "On",
-            Align::Left,
-            lines.iter().map(|line| line.scope.clone()),
-        )
-        .write(out)
 }
 
-fn write_rest(all: usize, top: usize, out: &mut Sink<'_>) -> Result<()> {
-    if all > top {
-        writeln!(
-            out,
-            "and {} more; --format csv gives all",
-            count((all - top) as u64)
-        )
-    } else {
-        Ok(())
+fn collectives(all: &[CollectiveLine], top: usize) -> Section {
+    let lines = &all[..top.min(all.len())];
+    let longest = largest(lines.iter().map(|line| line.seconds));
+    let format = NumberFormat::new("s", longest).styled(Style::Plain);
+    let mut table = TextTable::default();
+    let mut add = |heading: &str, align, text: &dyn Fn(&CollectiveLine) -> String| {
+        table.column(heading, align, lines.iter().map(text));
+    };
+    add(&format.header("Time"), Align::Right, &|line| {
+        format.value(line.seconds)
+    });
+    add("Count", Align::Right, &|line| count(line.total.count));
+    if lines.iter().any(|line| line.total.incomplete > 0) {
+        add("Incomplete", Align::Right, &|line| {
+            count(line.total.incomplete)
+        });
+    }
+    add("Ranks", Align::Right, &|line| {
+        count(line.total.most_members as u64)
+    });
+    add("Sent", Align::Right, &|line| size(line.total.bytes_sent));
+    add("Operation", Align::Left, &|line| line.title.clone());
+    add("On", Align::Left, &|line| line.scope.clone());
+    Section {
+        title: "Collectives",
+        totals: count(all.iter().map(|line| line.total.count).sum()),
+        table,
+        unlisted: all.len() - lines.len(),
     }
 }

@@ -1,31 +1,32 @@
 //! `rankscope ranks`
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
-use serde_json::{Map, Value, json};
+use indexmap::IndexMap;
+use serde::Serialize;
 
-use crate::analysis::metrics::SharedMetric;
-use crate::analysis::run::Run;
 use crate::analysis::statistics::{Statistic, Statistics};
-use crate::analysis::table::{Cell, RowId};
+use crate::analysis::table::Cell;
 use crate::bytes::sink::{Sink, printable};
 use crate::cli::options::row::RowOptions;
 use crate::cli::options::{Format, StudyOptions};
-use crate::cli::output::text::{cell_text, counting_note, write_restrictions};
+use crate::cli::output::json::write_document;
+use crate::cli::output::markdown::Markdown;
+use crate::cli::output::text::{cell_text, counting_note, restrictions, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
-use crate::engine::study::ResolvedStudy;
-use crate::engine::study::TableOf;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
-use crate::model::{MetricId, RankId, Scope, unit};
+use crate::model::{Metric, RankId, unit};
 use crate::protocol::Study;
-use crate::protocol::rows::{FindRow, Label};
+use crate::protocol::blocks::Naming;
+use crate::protocol::rank_values::{RankNames, RankNamesOf, RankValues, RankValuesOf};
+use crate::protocol::summary::Summary;
 
 /// Text lists more ranks than this only in part.
-const MOST_LISTED: usize = 256;
+const MOST_IN_TEXT: usize = 256;
 const SLOWEST_LISTED: usize = 20;
 const BAR_WIDTH: f64 = 40.0;
 
@@ -46,10 +47,12 @@ pub struct Arguments {
     study: StudyOptions,
 }
 
-struct Series<'a> {
-    shared: &'a SharedMetric,
-    /// For every rank, chosen or not.
-    values: Vec<f64>,
+struct Report<'a> {
+    session: &'a Session,
+    study: &'a Study,
+    summary: &'a Summary,
+    metrics: Vec<&'a Metric>,
+    row: &'a RankValues,
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
@@ -58,212 +61,214 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
         per_process: false,
         ..arguments.study.study([&arguments.path])?
     };
-    let progress = &session.progress;
     let summary = session.open(&study)?;
-    let runs = session.get(&ResolvedStudy(study.clone()))?;
-    let metrics = arguments
+    let chosen = arguments
         .study
         .chosen_metrics(&summary, Format::Text)
         .map_err(|error| error.about(&arguments.path))?;
-    let (view, key) = *session.get(&FindRow(study.clone(), arguments.row.target()))?;
-    let table = session.get(&TableOf(study.clone(), view))?;
-    let run = &table.runs()[0];
-    let row = table.locate(key)?.unwrap_or(RowId::ROOT);
-    let scope = arguments.row.scope();
-    let scope = if row == RowId::ROOT {
-        Scope::Inclusive
-    } else {
-        scope
+    let metrics: Vec<&Metric> = chosen.iter().map(|shared| &shared.metric).collect();
+    let row = session.ask(RankValuesOf {
+        study: study.clone(),
+        row: arguments.row.target(),
+        scope: arguments.row.scope(),
+        metrics: metrics.iter().map(|metric| metric.name.clone()).collect(),
+    })?;
+    let report = Report {
+        session,
+        study: &study,
+        summary: &summary,
+        metrics,
+        row: &row,
     };
-    let has_series = |shared: &SharedMetric| {
-        shared.metric.has_values() && shared.runs[0].is_some_and(|own| run.has_series(own.id))
-    };
-    let mut series = Vec::new();
-    for shared in metrics {
-        let values = table
-            .series(row, 0, &shared.metric.name, scope, progress)?
-            .ok_or_else(|| {
-                Error::in_file(
-                    &arguments.path,
-                    format!("{} has no per-rank values", shared.metric.name),
-                )
-                .advise(
-                    match runs.metrics.0.iter().find(|other| has_series(other)) {
-                        Some(other) => format!(
-                            "Try --metric {}, or `rankscope tree --stats`.",
-                            other.metric.name
-                        ),
-                        None => {
-                            "`rankscope tree --stats` shows what is known of the spread over ranks."
-                                .to_owned()
-                        }
-                    },
-                )
-            })?;
-        series.push(Series { shared, values });
-    }
-    let first_metric = series[0].shared.runs[0].map_or(MetricId::MAIN, |own| own.id);
-    let mut holders = BTreeSet::new();
-    for own in series.iter().filter_map(|series| series.shared.runs[0]) {
-        holders.extend(run.ranks_that_hold(own.id, progress)?);
-    }
-    let ranks = Vec::from_iter(holders);
     session.print(|out| match arguments.format {
-        Format::Text => {
-            writeln!(
-                out,
-                "{}, {}",
-                printable(&Label::of(&table, row).short_name),
-                scope.name()
-            )?;
-            write_restrictions(&study, table.runs(), out)?;
-            let peers = table.peers(&[row], 0, &series[0].shared.metric.name, scope, progress)?;
-            let counted = run
-                .rank_classes(first_metric, progress)?
-                .ranks(peers.unwrap_or_default());
-            write_text(run, &series, &counted, out)
-        }
-        Format::Csv => write_csv(run, &ranks, &series, out),
-        Format::Json => write_json(run, &ranks, &series, scope, out),
+        Format::Text => report.write_text(out),
+        Format::Csv => report.write_csv(out),
+        Format::Json => report.write_json(out),
+        Format::Markdown => report.write_markdown(out),
     })
 }
 
-fn write_json(
-    run: &Run,
-    ranks: &[RankId],
-    series: &[Series<'_>],
-    scope: Scope,
-    out: &mut Sink<'_>,
-) -> Result<()> {
-    let values = |series: &Series<'_>| {
-        ranks
-            .iter()
-            .map(|rank| series.values[rank.index()])
-            .collect::<Value>()
-    };
-    let labels: Value = ranks
-        .iter()
-        .map(|&rank| run.experiment.ranks.label(rank))
-        .collect();
-    let metric = &series[0].shared.metric;
-    let mut document = json!({"metric": metric.name, "unit": metric.unit, "scope": scope.name()});
-    document["ranks"] = labels;
-    document["values"] = values(&series[0]);
-    if series.len() > 1 {
-        let others = series[1..]
-            .iter()
-            .map(|series| (series.shared.metric.name.clone(), values(series)));
-        document["other_metrics"] = others.collect::<Map<_, _>>().into();
-    }
-    out.json(&document)?;
-    out.put("\n")
+#[derive(Serialize)]
+struct Document<'a> {
+    metric: &'a str,
+    unit: &'a str,
+    scope: &'static str,
+    ranks: Vec<&'a str>,
+    values: Vec<f64>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    other_metrics: IndexMap<&'a str, Vec<f64>>,
 }
 
-fn write_csv(run: &Run, ranks: &[RankId], series: &[Series<'_>], out: &mut Sink<'_>) -> Result<()> {
-    let table = &run.experiment.ranks;
-    let mut csv = out.csv(b',');
-    let metrics = series.iter().map(|series| &*series.shared.metric.name);
-    csv.header(
-        ["position", "rank", "process", "thread", "node"]
-            .into_iter()
-            .chain(metrics),
-    )?;
-    for &rank in ranks {
-        let place = table.coordinates(rank);
-        csv.integer(Some(rank.0))?;
-        csv.text(&table.label(rank))?;
-        [place.process, place.thread]
-            .into_iter()
-            .try_for_each(|number| csv.integer(Some(number)))?;
-        csv.text(table.node_name(rank).unwrap_or_default())?;
-        series
-            .iter()
-            .try_for_each(|series| csv.number(series.values[rank.index()]))?;
-        csv.end_record()?;
+impl Report<'_> {
+    fn names(&self, ranks: &[RankId], naming: Naming) -> Result<Arc<RankNames>> {
+        self.session.ask(RankNamesOf {
+            study: self.study.clone(),
+            ranks: ranks.to_vec(),
+            naming,
+        })
     }
-    csv.finish()
-}
 
-fn write_text(
-    run: &Run,
-    series: &[Series<'_>],
-    counted: &[RankId],
-    out: &mut Sink<'_>,
-) -> Result<()> {
-    let table = &run.experiment.ranks;
-    let first = &series[0];
-    let mut listed = counted.to_vec();
-    if listed.len() > MOST_LISTED {
-        listed.retain(|rank| !first.values[rank.index()].is_nan());
-        listed.sort_by(|a, b| first.values[b.index()].total_cmp(&first.values[a.index()]));
-        listed.truncate(SLOWEST_LISTED);
-        writeln!(
-            out,
-            "The {SLOWEST_LISTED} largest values; --format csv gives all"
-        )?;
+    /// Of the metric at this position.
+    fn values(&self, metric: usize, ranks: &[RankId]) -> Vec<f64> {
+        let series = &self.row.values[metric];
+        ranks.iter().map(|rank| series[rank.index()]).collect()
     }
-    let peak =
-        |series: &Series<'_>| largest(counted.iter().map(|rank| series.values[rank.index()]));
-    let format = |series: &Series<'_>| {
-        NumberFormat::new(&series.shared.metric.unit, peak(series)).styled(Style::Plain)
-    };
 
-    let mut text = TextTable::default();
-    text.column(
-        table.axis().title(),
-        Align::Right,
-        listed.iter().map(|&rank| table.short_label(rank)),
-    );
-    if table.node_names().len() > 1 {
-        text.column(
-            "Node",
-            Align::Left,
-            listed
-                .iter()
-                .map(|&rank| table.node_name(rank).unwrap_or_default().to_owned()),
-        );
-    }
-    for series in series {
-        let format = format(series);
-        let cell = |rank: &RankId| match Cell::of(series.values[rank.index()]) {
-            Cell::Number(0.0) => "0".to_owned(),
-            cell => cell_text(&cell, |value| format.value(value)),
+    fn write_json(&self, out: &mut Sink<'_>) -> Result<()> {
+        let ranks = &self.row.holders;
+        let names = self.names(ranks, Naming::Stored)?;
+        let mut other_metrics = IndexMap::new();
+        for (position, metric) in self.metrics.iter().enumerate().skip(1) {
+            other_metrics.insert(&*metric.name, self.values(position, ranks));
+        }
+        let document = Document {
+            metric: &self.metrics[0].name,
+            unit: &self.metrics[0].unit,
+            scope: self.row.scope.name(),
+            ranks: names.labels.iter().collect(),
+            values: self.values(0, ranks),
+            other_metrics,
         };
-        text.column(
-            format.header(unit::split_suffix(&series.shared.metric.name).0),
-            Align::Right,
-            listed.iter().map(cell),
-        );
+        write_document(out, &document)
     }
-    let peak = peak(first);
-    let bar = |value: f64| {
-        "▇".repeat((BAR_WIDTH * (value.max(0.0) / peak).clamp(0.0, 1.0)).round() as usize)
-    };
-    text.column(
-        "",
-        Align::Left,
-        listed.iter().map(|rank| bar(first.values[rank.index()])),
-    );
-    writeln!(out)?;
-    text.write(out)?;
 
-    let statistics = Statistics::of(&first.values, counted);
-    let format = format(first).fractional();
-    let Some(slowest) = statistics.slowest else {
-        return Ok(());
-    };
-    let [min, mean, max, lost] = [
-        Statistic::Min,
-        Statistic::Mean,
-        Statistic::Max,
-        Statistic::Lost,
-    ]
-    .map(|which| format.with_unit(statistics.get(which)));
-    let slowest = table.short_label(slowest);
-    let imbalance = Style::Plain.ratio(statistics.get(Statistic::Imbalance));
-    writeln!(
-        out,
-        "\nmin {min}, mean {mean}, max {max} on {slowest}; max/mean {imbalance}, lost {lost}"
-    )?;
-    writeln!(out, "{}", counting_note(run, counted.len()))
+    fn write_csv(&self, out: &mut Sink<'_>) -> Result<()> {
+        let names = self.names(&self.row.holders, Naming::Stored)?;
+        let mut header = vec!["position", "rank", "process", "thread", "node"];
+        header.extend(self.metrics.iter().map(|metric| &*metric.name));
+        let mut csv = out.csv(b',');
+        csv.header(header)?;
+        for (index, rank) in self.row.holders.iter().enumerate() {
+            csv.integer(Some(rank.0))?;
+            csv.text(names.labels.get(index))?;
+            csv.integer(Some(names.processes[index]))?;
+            csv.integer(Some(names.threads[index]))?;
+            csv.text(names.nodes.get(index))?;
+            for series in &self.row.values {
+                csv.number(series[rank.index()])?;
+            }
+            csv.end_record()?;
+        }
+        csv.finish()
+    }
+
+    fn write_text(&self, out: &mut Sink<'_>) -> Result<()> {
+        writeln!(out, "{}", printable(&self.title()))?;
+        write_restrictions(self.study, self.summary, out)?;
+        let mut listed = self.row.counted.clone();
+        if listed.len() > MOST_IN_TEXT {
+            listed = self.slowest();
+            writeln!(out, "{}", slowest_note())?;
+        }
+        let peak = self.peak(0);
+        let bar = |value: f64| {
+            let share = (value.max(0.0) / peak).clamp(0.0, 1.0);
+            "▇".repeat((BAR_WIDTH * share).round() as usize)
+        };
+        let mut table = self.table(&listed)?;
+        table.column(
+            "",
+            Align::Left,
+            self.values(0, &listed).into_iter().map(bar),
+        );
+        writeln!(out)?;
+        table.write(out)?;
+        if let Some(spread) = self.spread()? {
+            writeln!(out, "\n{}\n{}", printable(&spread), self.counting_note())?;
+        }
+        Ok(())
+    }
+
+    fn write_markdown(&self, out: &mut Sink<'_>) -> Result<()> {
+        let spread = self
+            .spread()?
+            .unwrap_or("no rank's value is known".to_owned());
+        let mut notes = restrictions(self.study, self.summary);
+        let mut listed = self.row.counted.clone();
+        if listed.len() > SLOWEST_LISTED {
+            listed = self.slowest();
+            notes.push(slowest_note());
+        }
+        notes.push(self.counting_note());
+        let mut markdown = Markdown::new(out);
+        markdown.verdict(&format!("{}: {spread}.", self.title()))?;
+        markdown.table(&self.table(&listed)?)?;
+        markdown.bullets(notes)
+    }
+
+    fn title(&self) -> String {
+        format!("{}, {}", self.row.short_name, self.row.scope.name())
+    }
+
+    fn counting_note(&self) -> String {
+        counting_note(&self.summary.runs[0], self.row.counted.len())
+    }
+
+    fn slowest(&self) -> Vec<RankId> {
+        let values = &self.row.values[0];
+        let mut ranks = self.row.counted.clone();
+        ranks.retain(|rank| !values[rank.index()].is_nan());
+        ranks.sort_by(|a, b| values[b.index()].total_cmp(&values[a.index()]));
+        ranks.truncate(SLOWEST_LISTED);
+        ranks
+    }
+
+    fn peak(&self, metric: usize) -> f64 {
+        largest(self.values(metric, &self.row.counted))
+    }
+
+    fn number_format(&self, metric: usize) -> NumberFormat {
+        NumberFormat::new(&self.metrics[metric].unit, self.peak(metric)).styled(Style::Plain)
+    }
+
+    fn table(&self, listed: &[RankId]) -> Result<TextTable> {
+        let names = self.names(listed, Naming::Short)?;
+        let mut table = TextTable::default();
+        table.column(
+            &names.axis,
+            Align::Right,
+            names.labels.iter().map(str::to_owned),
+        );
+        if names.node_count > 1 {
+            table.column("Node", Align::Left, names.nodes.iter().map(str::to_owned));
+        }
+        for (position, metric) in self.metrics.iter().enumerate() {
+            let format = self.number_format(position);
+            let text = |value: f64| match Cell::of(value) {
+                Cell::Number(0.0) => "0".to_owned(),
+                cell => cell_text(&cell, |value| format.value(value)),
+            };
+            let heading = format.header(unit::split_suffix(&metric.name).0);
+            table.column(
+                heading,
+                Align::Right,
+                self.values(position, listed).into_iter().map(text),
+            );
+        }
+        Ok(table)
+    }
+
+    /// The first metric's statistics in words. `None` where no value is known.
+    fn spread(&self) -> Result<Option<String>> {
+        let statistics = Statistics::of(&self.row.values[0], &self.row.counted);
+        let Some(slowest) = statistics.slowest else {
+            return Ok(None);
+        };
+        let slowest = self.names(&[slowest], Naming::Short)?;
+        let format = self.number_format(0).fractional();
+        let amount = |which| format.with_unit(statistics.get(which));
+        Ok(Some(format!(
+            "min {}, mean {}, max {} on {}; max/mean {}, lost {}",
+            amount(Statistic::Min),
+            amount(Statistic::Mean),
+            amount(Statistic::Max),
+            slowest.labels.get(0),
+            Style::Plain.ratio(statistics.get(Statistic::Imbalance)),
+            amount(Statistic::Lost)
+        )))
+    }
+}
+
+fn slowest_note() -> String {
+    format!("The {SLOWEST_LISTED} largest values; --format csv gives all")
 }

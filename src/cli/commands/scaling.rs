@@ -3,27 +3,28 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use serde::Serialize;
 
 use crate::analysis::table::outline::Sort;
-use crate::analysis::table::{Column, Quantity, Table};
+use crate::analysis::table::{Cell, Column, Quantity};
 use crate::analysis::view::ViewKind;
 use crate::bytes::sink::{Sink, printable};
 use crate::cli::options::scaling::ScalingOptions;
-use crate::cli::options::view::{Printed, Shares, ViewOptions};
+use crate::cli::options::view::{ChosenRows, Shares, ViewOptions};
 use crate::cli::options::{Format, StudyOptions};
-use crate::cli::output::json::{write_json_identity, write_json_rows};
-use crate::cli::output::text::{cell_text, indented_name, number_format, write_restrictions};
+use crate::cli::output::json::{Identity, Notes, StreamedDocument};
+use crate::cli::output::markdown::Markdown;
+use crate::cli::output::rows::{TextRows, write_csv};
+use crate::cli::output::text::{cell_texts, number_format, restrictions, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
-use crate::engine::export::table::write_csv;
-use crate::engine::study::ResolvedStudy;
-use crate::engine::study::TableOf;
 use crate::error::Result;
 use crate::figure::number::Style;
 use crate::model::{Scope, unit};
-use crate::progress::Progress;
+use crate::protocol::Study;
 use crate::protocol::compare::{MatchingOf, RunPair, run_name};
 use crate::protocol::scaling::{Losses, LossesOf};
+use crate::protocol::summary::Summary;
 
 /// Print where runs on more workers lose time
 #[derive(Args)]
@@ -49,224 +50,215 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let mut study = arguments.study.study(&arguments.paths)?;
-    let progress = &session.progress;
     arguments.scaling.apply(&mut study)?;
     let view = arguments.view.kind()?;
     let summary = session.open(&study)?;
-    let runs = session.get(&ResolvedStudy(study.clone()))?;
-    let metric = &arguments.study.first_metric(&summary)?.metric;
-    let losses = session.get(&LossesOf {
+    let metric = &arguments.study.first_metric(&summary)?.metric.name;
+    let losses = session.ask(LossesOf {
         study: study.clone(),
-        metric: metric.name.clone(),
+        metric: metric.clone(),
         most: 10,
     })?;
-    losses
-        .doubt()
-        .into_iter()
-        .for_each(|doubt| session.warn(doubt));
-    for run in 1..runs.runs.len() {
-        let matching = session.get(&MatchingOf(RunPair {
+    if let Some(doubt) = losses.doubt() {
+        session.warn(doubt);
+    }
+    for run in 1..summary.runs.len() {
+        let matching = session.ask(MatchingOf(RunPair {
+            study: study.clone(),
+            metric: metric.clone(),
             run,
-            ..RunPair::last_run(&study, &metric.name)
         }))?;
-        matching
-            .trouble
-            .iter()
-            .for_each(|trouble| session.warn(trouble));
+        if let Some(trouble) = &matching.trouble {
+            session.warn(trouble);
+        }
     }
 
-    let table = session.get(&TableOf(study.clone(), view))?;
     // The functions of the flat view overlap in inclusive cost, and add up in exclusive cost.
-    let scope = if matches!(view, ViewKind::Flat(_)) {
-        losses.scope
-    } else {
-        Scope::Inclusive
+    let scope = match view {
+        ViewKind::Flat(_) => losses.scope,
+        _ => Scope::Inclusive,
     };
-    let loss = Column::new(&metric.name, scope, Quantity::Loss);
+    let loss = Column::new(metric, scope, Quantity::Loss);
     let sort = Sort::by(loss.clone());
-    let shares = Shares::new(&table, loss, 1.0);
-    let listed = arguments
+    let shares = Shares {
+        column: loss,
+        whole: 1.0,
+    };
+    let chosen = arguments
         .view
-        .list(&table, &sort, Some(shares), arguments.format, progress)?;
+        .choose(&study, sort, Some(shares), arguments.format)?;
 
-    let values = (0..runs.runs.len())
-        .map(|run| Column::new(&metric.name, Scope::Inclusive, Quantity::Value(run)));
-    let columns: Vec<Column> = Scope::BOTH
-        .map(|scope| Column::new(&metric.name, scope, Quantity::Loss))
-        .into_iter()
-        .chain(values)
-        .collect();
+    let mut columns =
+        Vec::from(Scope::BOTH.map(|scope| Column::new(metric, scope, Quantity::Loss)));
+    for run in 0..summary.runs.len() {
+        columns.push(Column::new(metric, Scope::Inclusive, Quantity::Value(run)));
+    }
     session.print(|out| match arguments.format {
         Format::Text => {
-            write_restrictions(&study, table.runs(), out)?;
-            write_summary(&table, &losses, out)?;
-            write_rows(&table, &listed, &losses, &columns, out, progress)
+            let rows = TextRows::ask(session, &chosen, columns.clone())?;
+            write_restrictions(&study, &summary, out)?;
+            write_summary(&summary, &losses, out)?;
+            write_rows(rows, &losses, &columns, out)
         }
-        Format::Csv => write_csv(&table, &listed.lines, &columns, out, progress),
-        Format::Json => write_json(&table, &listed, &losses, &columns, out, progress),
+        Format::Csv => write_csv(session, &chosen, columns, out),
+        Format::Json => write_json(session, &summary, &losses, chosen, columns, out),
+        Format::Markdown => write_markdown(&study, &summary, &losses, out),
     })
 }
 
+#[derive(Serialize)]
+struct Row<'a> {
+    #[serde(flatten)]
+    identity: Identity<'a>,
+    loss: Loss,
+    /// For each run.
+    values: Vec<Option<f64>>,
+    #[serde(skip_serializing_if = "Notes::is_empty")]
+    notes: Notes<'a>,
+}
+
+#[derive(Serialize)]
+struct Loss {
+    inclusive: Option<f64>,
+    exclusive: Option<f64>,
+}
+
 fn write_json(
-    table: &Table,
-    listed: &Printed,
+    session: &Session,
+    summary: &Summary,
     losses: &Losses,
-    columns: &[Column],
+    chosen: ChosenRows,
+    columns: Vec<Column>,
     out: &mut Sink<'_>,
-    progress: &Progress,
 ) -> Result<()> {
-    write!(
-        out,
-        r#"{{"kind":"{}","metric":"#,
-        losses.scaling.kind.name()
-    )?;
-    out.json(&losses.metric.name)?;
-    out.put(r#","unit":"#)?;
-    out.json(&losses.metric.unit)?;
-    out.put(r#","runs":"#)?;
-    out.json(
-        &table
-            .runs()
-            .iter()
-            .map(|run| &run.label)
-            .collect::<Vec<_>>(),
-    )?;
-    out.put(r#","workers":"#)?;
-    out.json(&losses.scaling.workers)?;
-    out.put(",")?;
-    write_json_rows(
-        table,
-        &listed.lines,
-        columns,
-        out,
-        progress,
-        |line, cells, out| {
-            write_json_identity(table, line, out)?;
-            for key in [r#","loss":{"inclusive":"#, r#","exclusive":"#] {
-                out.put(key)?;
-                out.json(&cells.next().and_then(|cell| cell.number()))?;
-            }
-            out.put(r#"},"values":"#)?;
-            out.json(&cells.map(|cell| cell.number()).collect::<Vec<_>>())
-        },
-    )?;
-    out.put("}\n")
+    let labels: Vec<&str> = summary.runs.iter().map(|run| &*run.label).collect();
+    let mut document = StreamedDocument::begin(out)?;
+    document.entry("kind", losses.scaling.kind.name())?;
+    document.entry("metric", &losses.metric.name)?;
+    document.entry("unit", &losses.metric.unit)?;
+    document.entry("runs", &labels)?;
+    document.entry("workers", &losses.scaling.workers)?;
+    document.rows(session, chosen.rows, columns, |row, list| {
+        list.item(&Row {
+            identity: row.identity,
+            loss: Loss {
+                inclusive: row.cells[0].number(),
+                exclusive: row.cells[1].number(),
+            },
+            values: row.cells[2..].iter().map(Cell::number).collect(),
+            notes: row.notes,
+        })
+    })?;
+    document.end()
 }
 
 fn loss_heading(losses: &Losses) -> &'static str {
     if losses.is_ratio { "Change" } else { "Loss" }
 }
 
-fn write_summary(table: &Table, losses: &Losses, out: &mut Sink<'_>) -> Result<()> {
-    let Losses {
-        metric, scaling, ..
-    } = losses;
-    let runs = 0..table.runs().len();
-    let title = unit::split_suffix(&metric.name).0;
-    writeln!(out, "{}\n", printable(&losses.headline(Style::Plain)))?;
-    let mut text = TextTable::default();
-    text.column("", Align::Left, runs.clone().map(run_name));
-    text.column(
-        "Workers",
-        Align::Right,
-        scaling
-            .workers
-            .iter()
-            .map(|&count| Style::Plain.count(count)),
-    );
+fn runs_table(summary: &Summary, losses: &Losses) -> TextTable {
+    let style = Style::Plain;
+    let metric = &losses.metric;
+    let runs = 0..summary.runs.len();
+    let workers = losses
+        .scaling
+        .workers
+        .iter()
+        .map(|&count| style.count(count));
     let per_worker = losses
         .per_worker
         .iter()
-        .map(|&value| Style::Plain.quantity(value, &metric.unit));
-    text.column(losses.quantity(title), Align::Right, per_worker);
+        .map(|&value| style.quantity(value, &metric.unit));
+    let quantity = losses.quantity(unit::split_suffix(&metric.name).0);
+    let labels = summary.runs.iter().map(|run| run.label.clone());
+
+    let mut table = TextTable::default();
+    table.column("", Align::Left, runs.clone().map(run_name));
+    table.column("Workers", Align::Right, workers);
+    table.column(quantity, Align::Right, per_worker);
     if !losses.is_ratio {
-        text.column(
-            "Efficiency",
-            Align::Right,
-            runs.map(|run| Style::Plain.percent(losses.efficiency(run))),
-        );
+        let efficiencies = runs.map(|run| style.percent(losses.efficiency(run)));
+        table.column("Efficiency", Align::Right, efficiencies);
     }
-    text.column(
-        "Run",
-        Align::Left,
-        table.runs().iter().map(|run| run.label.clone()),
-    )
-    .write(out)?;
+    table.column("Run", Align::Left, labels);
+    table
+}
+
+fn functions_title(losses: &Losses) -> String {
+    let noun = if losses.is_ratio { "changes" } else { "losses" };
+    format!("The largest {} {noun}", losses.scope.name())
+}
+
+fn functions_table(losses: &Losses) -> TextTable {
+    let functions = losses.functions.iter();
+    let shares = functions
+        .clone()
+        .map(|(_, loss)| Style::Plain.percent(*loss));
+    let names = functions.map(|(label, _)| label.short_name.clone());
+    let mut table = TextTable::default();
+    table.column(loss_heading(losses), Align::Right, shares);
+    table.column("Function", Align::Left, names);
+    table
+}
+
+fn write_summary(summary: &Summary, losses: &Losses, out: &mut Sink<'_>) -> Result<()> {
+    writeln!(out, "{}\n", printable(&losses.headline(Style::Plain)))?;
+    runs_table(summary, losses).write(out)?;
     if !losses.functions.is_empty() {
-        let noun = if losses.is_ratio { "changes" } else { "losses" };
-        writeln!(out, "\nThe largest {} {noun}:", losses.scope.name())?;
-        let mut text = TextTable::default();
-        text.column(
-            loss_heading(losses),
-            Align::Right,
-            losses
-                .functions
-                .iter()
-                .map(|(_, loss)| Style::Plain.percent(*loss)),
-        );
-        text.column(
-            "Function",
-            Align::Left,
-            losses
-                .functions
-                .iter()
-                .map(|(label, _)| label.short_name.clone()),
-        )
-        .write(out)?;
+        writeln!(out, "\n{}:", functions_title(losses))?;
+        functions_table(losses).write(out)?;
     }
     writeln!(out)
 }
 
+fn write_markdown(
+    study: &Study,
+    summary: &Summary,
+    losses: &Losses,
+    out: &mut Sink<'_>,
+) -> Result<()> {
+    let mut markdown = Markdown::new(out);
+    markdown.verdict(&losses.headline(Style::Plain))?;
+    markdown.bullets(restrictions(study, summary))?;
+    markdown.table(&runs_table(summary, losses))?;
+    if !losses.functions.is_empty() {
+        markdown.heading(&functions_title(losses))?;
+        markdown.table(&functions_table(losses))?;
+    }
+    Ok(())
+}
+
+/// `columns` are the loss in both scopes, and then each run's value.
 fn write_rows(
-    table: &Table,
-    listed: &Printed,
+    rows: TextRows,
     losses: &Losses,
     columns: &[Column],
     out: &mut Sink<'_>,
-    progress: &Progress,
 ) -> Result<()> {
-    let mut text = TextTable::default();
-    let rows = listed.rows();
-    let cells = columns
-        .iter()
-        .map(|column| table.cells(&rows, column, progress))
-        .collect::<Result<Vec<_>>>()?;
-    let (loss_cells, values) = cells.split_at(2);
-    for (heading, cells) in [loss_heading(losses), "exclusive"]
+    let (loss_columns, value_columns) = columns.split_at(2);
+    let mut table = TextTable::default();
+    for (heading, column) in [loss_heading(losses), "exclusive"]
         .into_iter()
-        .zip(loss_cells)
+        .zip(loss_columns)
     {
-        text.column(
-            heading,
-            Align::Right,
-            cells
-                .iter()
-                .map(|cell| cell_text(cell, |loss| Style::Plain.percent(loss))),
-        );
+        let texts = cell_texts(rows.cells(column), |loss| Style::Plain.percent(loss));
+        table.column(heading, Align::Right, texts);
     }
-    let format = number_format(&losses.metric.unit, values.iter().flatten());
-    for (run, cells) in values.iter().enumerate() {
-        let heading = if run == 0 {
-            format.header("A")
-        } else {
-            run_name(run)
+    let values = value_columns.iter().flat_map(|column| rows.cells(column));
+    let format = number_format(&losses.metric.unit, values);
+    for (run, column) in value_columns.iter().enumerate() {
+        let heading = match run {
+            0 => format.header("A"),
+            _ => run_name(run),
         };
-        text.column(
-            heading,
-            Align::Right,
-            cells
-                .iter()
-                .map(|cell| cell_text(cell, |value| format.value(value))),
-        );
+        let texts = cell_texts(rows.cells(column), |value| format.value(value));
+        table.column(heading, Align::Right, texts);
     }
-    text.column(
-        "Context",
-        Align::Left,
-        listed.lines.iter().map(|line| indented_name(table, line)),
-    )
-    .write(out)?;
-    listed
-        .omission
-        .iter()
-        .try_for_each(|omission| writeln!(out, "\n{omission}"))
+    let omission = rows.omission;
+    rows.add_names(&mut table);
+    table.write(out)?;
+    if let Some(omission) = omission {
+        writeln!(out, "\n{omission}")?;
+    }
+    Ok(())
 }

@@ -3,28 +3,31 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
 use crate::analysis::metrics::SharedMetric;
-use crate::analysis::run::PeerSet;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::outline::Sort;
-use crate::analysis::table::{Cell, Column, Quantity, RowId, Table};
-use crate::bytes::sink::{Sink, printable};
-use crate::cli::options::view::{Printed, Shares, ViewOptions};
+use crate::analysis::table::{Cell, Column, Quantity};
+use crate::bytes::sink::Sink;
+use crate::cli::options::view::{ChosenRows, Shares, ViewOptions};
 use crate::cli::options::{Format, StudyOptions};
-use crate::cli::output::json::{write_json_identity, write_json_rows, write_json_values};
+use crate::cli::output::json::{Identity, Notes, Scopes, StreamedDocument};
+use crate::cli::output::markdown::Markdown;
+use crate::cli::output::rows::{TextRows, write_csv};
 use crate::cli::output::text::{
-    cell_text, counting_note, indented_name, number_format, write_restrictions,
+    cell_text, cell_texts, counting_note, number_format, restrictions, write_lines,
+    write_restrictions,
 };
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
-use crate::engine::export::table::write_csv;
-use crate::engine::study::ResolvedStudy;
-use crate::engine::study::TableOf;
 use crate::error::Result;
 use crate::figure::number::Style;
-use crate::model::{Scope, unit};
-use crate::progress::Progress;
+use crate::model::{Metric, Scope, unit};
+use crate::protocol::Study;
+use crate::protocol::rank_values::PeerCountsOf;
+use crate::protocol::summary::Summary;
 
 const STATISTICS: [Statistic; 6] = [
     Statistic::Min,
@@ -69,306 +72,299 @@ enum Order {
     Name,
 }
 
+impl Arguments {
+    fn has_statistics(&self) -> bool {
+        self.stats || self.sort == Order::Lost
+    }
+
+    fn choose_rows(&self, study: &Study, first: &Metric, session: &Session) -> Result<ChosenRows> {
+        let scope = match self.sort {
+            Order::Exclusive => Scope::Exclusive,
+            _ => Scope::Inclusive,
+        };
+        let values = Column::new(&first.name, scope, Quantity::Value(0));
+        let sort = match self.sort {
+            Order::Inclusive | Order::Exclusive => Sort::by(values.clone()),
+            Order::Lost => Sort::by(statistic_column(&first.name, Statistic::Lost)),
+            Order::Name => Sort::default(),
+        };
+        let whole = self.view.whole(session, study, first, 0)?;
+        let shares = whole.map(|whole| Shares {
+            column: values,
+            whole,
+        });
+        self.view.choose(study, sort, shares, self.format)
+    }
+}
+
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let study = arguments.study.study([&arguments.path])?;
-    let progress = &session.progress;
-    let view = arguments.view.kind()?;
+    // Wrong options are reported before a long read.
+    arguments.view.kind()?;
     let summary = session.open(&study)?;
-    let runs = session.get(&ResolvedStudy(study.clone()))?;
     let metrics = arguments
         .study
         .chosen_metrics(&summary, arguments.format)
         .map_err(|error| error.about(&arguments.path))?;
-    let table = session.get(&TableOf(study.clone(), view))?;
-
-    let first = &metrics[0].metric;
-    let sorted = match arguments.sort {
-        Order::Inclusive => Some((Scope::Inclusive, Quantity::Value(0))),
-        Order::Exclusive => Some((Scope::Exclusive, Quantity::Value(0))),
-        Order::Lost => Some((Scope::Inclusive, Quantity::Statistic(0, Statistic::Lost))),
-        Order::Name => None,
-    };
-    let sort = Sort {
-        column: sorted.map(|(scope, quantity)| Column::new(&first.name, scope, quantity)),
-        reversed: false,
-    };
-    let scope = sorted.map_or(Scope::Inclusive, |(scope, _)| scope);
-    let has_shares = arguments.view.takes_shares_of(&runs, metrics[0])?;
-    let whole = if has_shares {
-        Some(table.total(0, &first.name, progress)?)
-    } else {
-        None
-    };
-    let shares = whole.map(|whole| {
-        Shares::new(
-            &table,
-            Column::new(&first.name, scope, Quantity::Value(0)),
-            whole,
-        )
-    });
-    let listed = arguments
-        .view
-        .list(&table, &sort, shares, arguments.format, progress)?;
-
+    let chosen = arguments.choose_rows(&study, &metrics[0].metric, session)?;
     let names: Vec<&str> = metrics.iter().map(|shared| &*shared.metric.name).collect();
-    let has_statistics = arguments.stats || arguments.sort == Order::Lost;
-    session.print(|out| match arguments.format {
-        Format::Text => {
-            write_restrictions(&study, table.runs(), out)?;
-            write_text(&table, &listed, &metrics, has_statistics, out, progress)
+    let with_statistics = match (arguments.has_statistics(), arguments.format.is_for_people()) {
+        (false, _) => &[],
+        (true, true) => &names[..1],
+        (true, false) => &names[..],
+    };
+    let columns = columns(&names, with_statistics);
+
+    match arguments.format {
+        Format::Csv => session.print(|out| write_csv(session, &chosen, columns, out)),
+        Format::Json => {
+            session.print(|out| write_json(session, chosen, columns, &names, with_statistics, out))
         }
-        Format::Csv => write_csv(
-            &table,
-            &listed.lines,
-            &columns(&names, has_statistics),
-            out,
-            progress,
-        ),
-        Format::Json => write_json(&table, &listed, &names, has_statistics, out, progress),
-    })
+        Format::Text | Format::Markdown => {
+            let rows = TextRows::ask(session, &chosen, columns)?;
+            let mut report = Report::new(rows, &metrics, arguments.has_statistics());
+            if arguments.has_statistics() {
+                let note = statistics_note(session, &study, &summary, names[0])?;
+                report.notes.insert(0, note);
+            }
+            session.print(|out| match arguments.format {
+                Format::Markdown => report.write_markdown(&study, &summary, out),
+                _ => report.write_text(&study, &summary, out),
+            })
+        }
+    }
 }
 
-/// Every metric's inclusive column, every metric's exclusive one, and then each metric's statistics.
-fn columns(metrics: &[&str], has_statistics: bool) -> Vec<Column> {
-    let of_scope = |scope| {
-        metrics
-            .iter()
-            .map(move |metric| Column::new(metric, scope, Quantity::Value(0)))
-    };
-    let with_statistics = if has_statistics { metrics } else { &[] };
-    let statistics = with_statistics.iter().flat_map(|metric| {
-        let quantities = STATISTICS
-            .map(|statistic| Quantity::Statistic(0, statistic))
-            .into_iter()
-            .chain([Quantity::Slowest(0)]);
-        quantities.map(|quantity| Column::new(metric, Scope::Inclusive, quantity))
-    });
-    Scope::BOTH
-        .into_iter()
-        .flat_map(of_scope)
-        .chain(statistics)
-        .collect()
+fn value_column(metric: &str, scope: Scope) -> Column {
+    Column::new(metric, scope, Quantity::Value(0))
+}
+
+fn statistic_column(metric: &str, statistic: Statistic) -> Column {
+    Column::new(metric, Scope::Inclusive, Quantity::Statistic(0, statistic))
+}
+
+fn slowest_column(metric: &str) -> Column {
+    Column::new(metric, Scope::Inclusive, Quantity::Slowest(0))
+}
+
+/// Every metric's inclusive column, every metric's exclusive one, and then the statistics metric by metric.
+fn columns(metrics: &[&str], with_statistics: &[&str]) -> Vec<Column> {
+    let mut columns = Vec::new();
+    for scope in Scope::BOTH {
+        columns.extend(metrics.iter().map(|metric| value_column(metric, scope)));
+    }
+    for metric in with_statistics {
+        columns.extend(STATISTICS.map(|statistic| statistic_column(metric, statistic)));
+        columns.push(slowest_column(metric));
+    }
+    columns
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    id: Option<u32>,
+    #[serde(flatten)]
+    identity: Identity<'a>,
+    #[serde(flatten)]
+    values: Scopes<'a>,
+    #[serde(skip_serializing_if = "StatisticsByMetric::is_empty")]
+    stats: StatisticsByMetric<'a>,
+    #[serde(skip_serializing_if = "Notes::is_empty")]
+    notes: Notes<'a>,
+}
+
+struct StatisticsByMetric<'a> {
+    metrics: &'a [&'a str],
+    cells: &'a [Cell],
+}
+
+impl StatisticsByMetric<'_> {
+    fn is_empty(&self) -> bool {
+        self.metrics.is_empty()
+    }
+}
+
+impl Serialize for StatisticsByMetric<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let of_metrics = self.cells.chunks(STATISTICS.len() + 1).map(RowStatistics);
+        serializer.collect_map(self.metrics.iter().zip(of_metrics))
+    }
+}
+
+/// A cell for each statistic, and then the slowest rank.
+struct RowStatistics<'a>(&'a [Cell]);
+
+impl Serialize for RowStatistics<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        for (statistic, cell) in STATISTICS.iter().zip(self.0) {
+            map.serialize_entry(statistic.name(), &cell.number())?;
+        }
+        let slowest = match self.0.last() {
+            Some(Cell::Rank(label)) => Some(label),
+            _ => None,
+        };
+        map.serialize_entry("slowest", &slowest)?;
+        map.end()
+    }
 }
 
 fn write_json(
-    table: &Table,
-    listed: &Printed,
+    session: &Session,
+    chosen: ChosenRows,
+    columns: Vec<Column>,
     metrics: &[&str],
-    has_statistics: bool,
-    out: &mut Sink<'_>,
-    progress: &Progress,
-) -> Result<()> {
-    out.put("{")?;
-    write_json_rows(
-        table,
-        &listed.lines,
-        &columns(metrics, has_statistics),
-        out,
-        progress,
-        |line, cells, out| {
-            out.put(r#""id":"#)?;
-            out.json(&table.stored_id(line.row, 0).map(|id| id.0))?;
-            out.put(",")?;
-            write_json_identity(table, line, out)?;
-            for scope in Scope::BOTH {
-                write!(out, r#","{}":"#, scope.name())?;
-                write_json_values(metrics, cells, out)?;
-            }
-            if has_statistics {
-                write_json_statistics(metrics, cells, out)?;
-            }
-            Ok(())
-        },
-    )?;
-    out.put("}\n")
-}
-
-fn write_json_statistics(
-    metrics: &[&str],
-    cells: &mut dyn Iterator<Item = &Cell>,
+    with_statistics: &[&str],
     out: &mut Sink<'_>,
 ) -> Result<()> {
-    for (index, metric) in metrics.iter().enumerate() {
-        out.put(if index == 0 { r#","stats":{"# } else { "," })?;
-        out.json(metric)?;
-        out.put(":{")?;
-        for (statistic, cell) in STATISTICS.iter().zip(&mut *cells) {
-            write!(out, r#""{}":"#, statistic.name())?;
-            out.json(&cell.number())?;
-            out.put(",")?;
-        }
-        out.put(r#""slowest":"#)?;
-        out.json(&cells.next().and_then(|cell| {
-            if let Cell::Rank(label) = cell {
-                Some(label)
-            } else {
-                None
-            }
-        }))?;
-        out.put("}")?;
-    }
-    out.put("}")
+    let mut document = StreamedDocument::begin(out)?;
+    document.rows(session, chosen.rows, columns, |row, list| {
+        list.item(&Row {
+            id: row.sides[0].and_then(|side| side.id),
+            identity: row.identity,
+            values: Scopes::new(metrics, row.cells),
+            stats: StatisticsByMetric {
+                metrics: with_statistics,
+                cells: &row.cells[2 * metrics.len()..],
+            },
+            notes: row.notes,
+        })
+    })?;
+    document.end()
 }
 
-fn write_text(
-    table: &Table,
-    listed: &Printed,
-    metrics: &[&SharedMetric],
-    has_statistics: bool,
-    out: &mut Sink<'_>,
-    progress: &Progress,
-) -> Result<()> {
-    let mut text = TextTable::default();
-    let rows = listed.rows();
-    for shared in metrics {
-        add_values(&mut text, table, &rows, shared, progress)?;
-    }
-    let counted = if has_statistics {
-        Some(add_statistics(
-            &mut text, table, &rows, metrics[0], progress,
-        )?)
-    } else {
-        None
-    };
-    text.column(
-        "Context",
-        Align::Left,
-        listed.lines.iter().map(|line| indented_name(table, line)),
-    )
-    .write(out)?;
-    for (index, note) in counted
-        .into_iter()
-        .chain(listed.omission.map(|omission| omission.to_string()))
-        .enumerate()
-    {
-        writeln!(
-            out,
-            "{}{}",
-            if index == 0 { "\n" } else { "" },
-            printable(&note)
-        )?;
-    }
-    Ok(())
+/// For people.
+struct Report {
+    /// `time is 12.0 s`
+    total: String,
+    table: TextTable,
+    notes: Vec<String>,
 }
 
-fn add_values(
-    text: &mut TextTable,
-    table: &Table,
-    rows: &[RowId],
-    shared: &SharedMetric,
-    progress: &Progress,
-) -> Result<()> {
-    let metric = &shared.metric;
-    let cells = |scope| {
-        table.cells(
-            rows,
-            &Column::new(&metric.name, scope, Quantity::Value(0)),
-            progress,
-        )
-    };
-    let inclusive = cells(Scope::Inclusive)?;
-    let exclusive = cells(Scope::Exclusive)?;
-    let format = number_format(&metric.unit, inclusive.iter().chain(&exclusive));
-    let total = Some(table.total(0, &metric.name, progress)?)
-        .filter(|&total| metric.is_additive() && total > 0.0);
-    let inclusive_heading = format.header(unit::split_suffix(&metric.name).0);
-    for (heading, cells) in [
-        (inclusive_heading, inclusive),
-        ("exclusive".to_owned(), exclusive),
-    ] {
-        if heading == "exclusive" && cells.iter().skip(1).all(|cell| *cell == Cell::Unknown) {
-            continue;
+impl Report {
+    fn new(rows: TextRows, metrics: &[&SharedMetric], has_statistics: bool) -> Self {
+        let first = &metrics[0].metric;
+        let mut table = TextTable::default();
+        for shared in metrics {
+            add_values(&mut table, &rows, &shared.metric);
         }
-        text.column(
-            heading,
-            Align::Right,
-            cells
-                .iter()
-                .map(|cell| cell_text(cell, |value| format.value(value))),
-        );
-        if let Some(total) = total {
-            let share = |cell: &Cell| {
-                cell.number()
-                    .filter(|&value| value != 0.0)
-                    .map(|value| Style::Plain.percent(value / total))
-            };
-            text.column(
-                "",
-                Align::Right,
-                cells.iter().map(|cell| share(cell).unwrap_or_default()),
-            );
+        if has_statistics {
+            add_statistics(&mut table, &rows, first);
+        }
+        let in_unit = |value| Style::Plain.quantity(value, &first.unit);
+        let total = match &rows.cells(&value_column(&first.name, Scope::Inclusive))[0] {
+            Cell::Number(value) => in_unit(*value),
+            cell => cell_text(cell, in_unit),
+        };
+        let notes = rows.omission.iter().map(ToString::to_string).collect();
+        rows.add_names(&mut table);
+        Self {
+            total: format!("{} is {total}", unit::split_suffix(&first.name).0),
+            table,
+            notes,
         }
     }
-    Ok(())
+
+    fn write_text(&self, study: &Study, summary: &Summary, out: &mut Sink<'_>) -> Result<()> {
+        write_restrictions(study, summary, out)?;
+        self.table.write(out)?;
+        if !self.notes.is_empty() {
+            writeln!(out)?;
+        }
+        write_lines(&self.notes, out)
+    }
+
+    fn write_markdown(&self, study: &Study, summary: &Summary, out: &mut Sink<'_>) -> Result<()> {
+        let mut markdown = Markdown::new(out);
+        markdown.verdict(&format!(
+            "In {}, the total of {}.",
+            summary.runs[0].label, self.total
+        ))?;
+        markdown.bullets(restrictions(study, summary))?;
+        markdown.table(&self.table)?;
+        markdown.bullets(&self.notes)
+    }
 }
 
-/// Gives the sentence that says which ranks count.
-fn add_statistics(
-    text: &mut TextTable,
-    table: &Table,
-    rows: &[RowId],
-    shared: &SharedMetric,
-    progress: &Progress,
-) -> Result<String> {
-    let metric = &shared.metric;
-    let run = &table.runs()[0];
-    let cells = |quantity| {
-        table.cells(
-            rows,
-            &Column::new(&metric.name, Scope::Inclusive, quantity),
-            progress,
-        )
+fn add_values(table: &mut TextTable, rows: &TextRows, metric: &Metric) {
+    let inclusive = rows.cells(&value_column(&metric.name, Scope::Inclusive));
+    let exclusive = rows.cells(&value_column(&metric.name, Scope::Exclusive));
+    let format = number_format(&metric.unit, inclusive.iter().chain(exclusive));
+    // The first row is the whole program.
+    let total = inclusive[0].number().unwrap_or(0.0);
+    let share = |cell: &Cell| match cell.number() {
+        Some(value) if value != 0.0 => Style::Plain.percent(value / total),
+        _ => String::new(),
     };
-    let maxima = cells(Quantity::Statistic(0, Statistic::Max))?;
-    let format = number_format(&metric.unit, &maxima).fractional();
+    let mut add = |heading: &str, cells: &[Cell]| {
+        let texts = cell_texts(cells, |value| format.value(value));
+        table.column(heading, Align::Right, texts);
+        if metric.is_additive() && total > 0.0 {
+            table.column("", Align::Right, cells.iter().map(share));
+        }
+    };
+    add(
+        &format.header(unit::split_suffix(&metric.name).0),
+        inclusive,
+    );
+    if exclusive[1..].iter().any(|cell| *cell != Cell::Unknown) {
+        add("exclusive", exclusive);
+    }
+}
+
+fn add_statistics(table: &mut TextTable, rows: &TextRows, metric: &Metric) {
+    let maxima = rows.cells(&statistic_column(&metric.name, Statistic::Max));
+    let format = number_format(&metric.unit, maxima).fractional();
     for statistic in STATISTICS {
-        let (heading, number): (String, &dyn Fn(f64) -> String) = match statistic {
-            Statistic::Imbalance => ("max/mean".to_owned(), &|ratio| Style::Plain.ratio(ratio)),
-            Statistic::Min => (format.header(statistic.name()), &|value| {
-                format.value(value)
-            }),
-            _ => (statistic.name().to_owned(), &|value| format.value(value)),
+        let heading = match statistic {
+            Statistic::Imbalance => "max/mean".to_owned(),
+            Statistic::Min => format.header(statistic.name()),
+            _ => statistic.name().to_owned(),
+        };
+        let number = |value| match statistic {
+            Statistic::Imbalance => Style::Plain.ratio(value),
+            _ => format.value(value),
         };
         // Beside a row's other statistics, a blank would look like a gap.
-        let cell = |(cell, max): (Cell, &Cell)| match cell {
-            Cell::Number(0.0) if *max != cell => "0".to_owned(),
-            _ => cell_text(&cell, number),
+        let text = |(cell, max): (&Cell, &Cell)| match cell {
+            Cell::Number(0.0) if max != cell => "0".to_owned(),
+            _ => cell_text(cell, number),
         };
-        text.column(
-            heading,
-            Align::Right,
-            cells(Quantity::Statistic(0, statistic))?
-                .into_iter()
-                .zip(&maxima)
-                .map(cell),
-        );
+        let cells = rows.cells(&statistic_column(&metric.name, statistic));
+        table.column(heading, Align::Right, cells.iter().zip(maxima).map(text));
     }
-    text.column(
+    let slowest = rows.cells(&slowest_column(&metric.name));
+    table.column(
         "slowest",
         Align::Right,
-        cells(Quantity::Slowest(0))?
-            .iter()
-            .map(|cell| cell_text(cell, |_| String::new())),
+        cell_texts(slowest, |_| String::new()),
     );
-    match shared.runs[0].filter(|own| run.has_series(own.id)) {
-        Some(own) => {
-            let classes = run.rank_classes(own.id, progress)?;
-            let mut note = counting_note(run, classes.ranks(classes.usual()).len());
-            let masters = classes.ranks(PeerSet::MASTERS).len();
-            if masters > 0 && classes.ranks(classes.usual()).len() > masters {
-                let masters = Style::Plain.counted(masters, "master thread");
-                note += &format!(" A row that no worker thread enters is taken over {masters}.");
-            }
-            let streams = classes.ranks(PeerSet::STREAMS).len();
-            if streams > 0 && classes.usual() != PeerSet::STREAMS {
-                let streams = Style::Plain.counted(streams, "stream");
-                note += &format!(" A row that ran on the GPU alone is taken over {streams}.");
-            }
-            Ok(note)
-        }
-        None => Ok(format!(
-            "{} has no per-rank values; any statistics are the profiler's own.",
-            metric.name
-        )),
+}
+
+/// Says which ranks count.
+fn statistics_note(
+    session: &Session,
+    study: &Study,
+    summary: &Summary,
+    metric: &str,
+) -> Result<String> {
+    let counts = session.ask(PeerCountsOf {
+        study: study.clone(),
+        metric: metric.to_owned(),
+    })?;
+    let Some(counts) = *counts else {
+        return Ok(format!(
+            "{metric} has no per-rank values; any statistics are the profiler's own."
+        ));
+    };
+    let mut note = counting_note(&summary.runs[0], counts.usual);
+    if let Some(masters) = counts.masters {
+        let masters = Style::Plain.counted(masters, "master thread");
+        note += &format!(" A row that no worker thread enters is taken over {masters}.");
     }
+    if let Some(streams) = counts.streams {
+        let streams = Style::Plain.counted(streams, "stream");
+        note += &format!(" A row that ran on the GPU alone is taken over {streams}.");
+    }
+    Ok(note)
 }

@@ -3,26 +3,26 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::{Map, Value, json};
+use indexmap::IndexMap;
+use serde::Serialize;
 
-use crate::analysis::table::Runs;
+use crate::analysis::waits::Pattern;
 use crate::analysis::waits::totals::Focus;
-use crate::analysis::waits::{Pattern, Wait};
 use crate::bytes::sink::Sink;
 use crate::cli::options::{Format, StudyOptions};
-use crate::cli::output::text::write_restrictions;
+use crate::cli::output::json::StreamedDocument;
+use crate::cli::output::markdown::Markdown;
+use crate::cli::output::text::{restrictions, write_restrictions};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
-use crate::engine::export::table::path_field;
-use crate::engine::study::ResolvedStudy;
-use crate::engine::trace::Traced;
-use crate::engine::trace::waits::{for_each_explained, path};
 use crate::error::{Error, Result};
 use crate::figure::number::{NumberFormat, Style, largest};
-use crate::progress::Progress;
-use crate::protocol::waits::{Explained, WaitReport, WaitsOf};
+use crate::protocol::blocks::{MOST_PATH_NAMES, PATH_SEPARATOR};
+use crate::protocol::summary::{Summary, WarningsOf};
+use crate::protocol::waits::{Explained, ListedWait, WaitBlock, WaitBlockOf, WaitReport, WaitsOf};
 
 const LISTED_IN_TEXT: usize = 20;
+const LISTED_IN_MARKDOWN: usize = 5;
 
 /// List a trace's longest single waits, with the rank that was late and what it was running
 ///
@@ -36,7 +36,7 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     format: Format,
 
-    /// Only the N longest waits [default: 20 in text, all in CSV and JSON]
+    /// Only the N longest waits [default: 20 in text, 5 in Markdown, all in CSV and JSON]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
@@ -46,54 +46,54 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let study = arguments.study.study_of_events(&arguments.path)?;
-    let progress = &session.progress;
-    session.open(&study)?;
-    let runs = session.get(&ResolvedStudy(study.clone()))?;
-    let traced = Traced::new(&study, &runs, 0, progress)?;
-    let patterns = arguments
-        .study
-        .metrics
-        .iter()
-        .map(|name| pattern(&runs, name))
-        .collect::<Result<_>>()?;
-    let focus = Focus {
-        patterns,
-        ..Focus::default()
+    let summary = session.open(&study)?;
+    let mut focus = Focus::default();
+    // Other runs have no kinds of waiting, and the request below says what they lack.
+    if summary.runs[0]
+        .trace
+        .is_some_and(|trace| trace.has_communication)
+    {
+        for name in &arguments.study.metrics {
+            focus.patterns.push(pattern(&summary, name)?);
+        }
+    }
+    let count = match arguments.format {
+        Format::Text => arguments.top.unwrap_or(LISTED_IN_TEXT),
+        Format::Markdown => arguments.top.unwrap_or(LISTED_IN_MARKDOWN),
+        Format::Csv | Format::Json => 0,
     };
-    let count = if arguments.format == Format::Text {
-        arguments.top.unwrap_or(LISTED_IN_TEXT)
-    } else {
-        0
-    };
-    let report = session.get(&WaitsOf {
+    let report = session.ask(WaitsOf {
         study: study.clone(),
         run: 0,
         focus: focus.clone(),
         count,
     })?;
+    // The session prints the run's own warnings.
+    let of_runs = session.ask(WarningsOf(study.clone()))?;
     for caveat in report.caveats.iter().map(ToString::to_string) {
-        // Opening has printed the run's own warnings.
-        if !traced.run.whole.warnings.contains(&caveat) {
+        if !of_runs[0].contains(&caveat) {
             session.warn(&caveat);
         }
     }
-    let all = || {
-        Ok(traced
-            .waits(progress)?
-            .worst(&focus, arguments.top.unwrap_or(usize::MAX)))
+    let all = WaitBlockOf {
+        study: study.clone(),
+        focus,
+        count: arguments.top.unwrap_or(usize::MAX),
+        first: 0,
     };
     session.print(|out| match arguments.format {
         Format::Text => {
-            write_restrictions(&study, &runs.runs, out)?;
+            write_restrictions(&study, &summary, out)?;
             write_text(&report, out)
         }
-        Format::Csv => write_csv(&traced, &all()?, out, progress),
-        Format::Json => write_json(&traced, &report, &all()?, out, progress),
+        Format::Csv => write_csv(session, all, out),
+        Format::Json => write_json(session, all, &report, out),
+        Format::Markdown => write_markdown(&report, restrictions(&study, &summary), out),
     })
 }
 
-fn pattern(runs: &Runs, name: &str) -> Result<Pattern> {
-    let name = &runs.metrics.find(name)?.metric.name;
+fn pattern(summary: &Summary, name: &str) -> Result<Pattern> {
+    let name = &summary.metrics.find(name)?.metric.name;
     Pattern::named(name).ok_or_else(|| {
         let names: Vec<&str> = Pattern::ALL.iter().map(|pattern| pattern.name()).collect();
         Error::new(format!("{name} is no kind of waiting"))
@@ -101,60 +101,69 @@ fn pattern(runs: &Runs, name: &str) -> Result<Pattern> {
     })
 }
 
-fn write_json(
-    traced: &Traced<'_>,
-    report: &WaitReport,
-    waits: &[Wait],
-    out: &mut Sink<'_>,
-    progress: &Progress,
-) -> Result<()> {
-    let tree = &traced.run.whole.tree;
-    let mut separator = "";
-    out.put(r#"{"waits":["#)?;
-    for_each_explained(
-        traced,
-        waits,
-        progress,
-        |Explained {
-             wait,
-             seconds,
-             start,
-             running,
-             ..
-         }| {
-            out.put(std::mem::replace(&mut separator, ",\n"))?;
-            out.json(&json!({
-                "pattern": wait.pattern.name(),
-                "seconds": seconds,
-                "start": start,
-                "rank": traced.label(wait.row),
-                "path": path(tree, wait.context),
-                "cause": wait.cause().map(|late| traced.label(late)),
-                "cause_path": running.as_ref().map(|&(context, ..)| path(tree, context)),
-            }))
-        },
-    )?;
-    out.put(r#"],"totals":"#)?;
-    out.json(
-        &report
-            .kinds
-            .iter()
-            .map(|kind| (kind.key.name().into(), Value::from(kind.seconds)))
-            .collect::<Map<_, _>>(),
-    )?;
-    out.put(r#","clock_violations":"#)?;
-    out.json(&json!({"messages": report.violations.messages, "collectives": report.violations.collectives}))?;
-    out.put("}\n")
+/// A wait in CSV and JSON.
+#[derive(Serialize)]
+struct Record<'a> {
+    pattern: &'static str,
+    seconds: f64,
+    start: f64,
+    rank: &'a str,
+    path: &'a [String],
+    cause: Option<&'a str>,
+    cause_path: Option<&'a [String]>,
 }
 
-fn write_csv(
-    traced: &Traced<'_>,
-    waits: &[Wait],
+impl<'a> Record<'a> {
+    fn new(wait: &ListedWait, block: &'a WaitBlock) -> Self {
+        Self {
+            pattern: wait.pattern.name(),
+            seconds: wait.seconds,
+            start: wait.start,
+            rank: &block.ranks[&wait.rank],
+            path: &block.paths[&wait.context],
+            cause: wait.cause.map(|late| &*block.ranks[&late]),
+            cause_path: wait.cause_context.map(|context| &*block.paths[&context]),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct ClockViolations {
+    messages: u64,
+    collectives: u64,
+}
+
+fn write_json(
+    session: &Session,
+    all: WaitBlockOf,
+    report: &WaitReport,
     out: &mut Sink<'_>,
-    progress: &Progress,
 ) -> Result<()> {
+    let mut document = StreamedDocument::begin(out)?;
+    document.list("waits", |list| {
+        session.ask_blocks(all, |block| {
+            for wait in &block.waits {
+                list.item(&Record::new(wait, block))?;
+            }
+            Ok(())
+        })
+    })?;
+    let totals: IndexMap<&str, f64> = report
+        .kinds
+        .iter()
+        .map(|kind| (kind.key.name(), kind.seconds))
+        .collect();
+    document.entry("totals", &totals)?;
+    let violations = ClockViolations {
+        messages: report.violations.messages,
+        collectives: report.violations.collectives,
+    };
+    document.entry("clock_violations", &violations)?;
+    document.end()
+}
+
+fn write_csv(session: &Session, all: WaitBlockOf, out: &mut Sink<'_>) -> Result<()> {
     let mut csv = out.csv(b',');
-    let joined = |context| path_field(&path(&traced.run.whole.tree, context));
     csv.header([
         "pattern",
         "seconds",
@@ -164,114 +173,109 @@ fn write_csv(
         "cause",
         "cause_path",
     ])?;
-    for_each_explained(
-        traced,
-        waits,
-        progress,
-        |Explained {
-             wait,
-             seconds,
-             start,
-             running,
-             ..
-         }| {
-            csv.text(wait.pattern.name())?;
-            [*seconds, *start]
-                .into_iter()
-                .try_for_each(|number| csv.number(number))?;
-            csv.text(&traced.label(wait.row))?;
-            csv.text(&joined(wait.context))?;
-            csv.text(
-                &wait
-                    .cause()
-                    .map(|late| traced.label(late))
-                    .unwrap_or_default(),
-            )?;
-            csv.text(
-                &running
-                    .as_ref()
-                    .map(|&(context, ..)| joined(context))
-                    .unwrap_or_default(),
-            )?;
-            csv.end_record()
-        },
-    )?;
+    session.ask_blocks(all, |block| {
+        for wait in &block.waits {
+            let record = Record::new(wait, block);
+            csv.text(record.pattern)?;
+            csv.number(record.seconds)?;
+            csv.number(record.start)?;
+            csv.text(record.rank)?;
+            csv.text(&path_field(record.path))?;
+            csv.text(record.cause.unwrap_or_default())?;
+            csv.text(&path_field(record.cause_path.unwrap_or_default()))?;
+            csv.end_record()?;
+        }
+        Ok(())
+    })?;
     csv.finish()
 }
 
-fn write_text(report: &WaitReport, out: &mut Sink<'_>) -> Result<()> {
-    let style = Style::Plain;
-    let kinds = &report.kinds;
-    let worst = &report.worst;
+fn path_field(names: &[String]) -> String {
+    names[names.len().saturating_sub(MOST_PATH_NAMES)..].join(PATH_SEPARATOR)
+}
+
+fn headline(report: &WaitReport) -> String {
     if report.count == 0 {
-        return writeln!(out, "No waits");
+        return "No waits".to_owned();
     }
-    let seconds = style.quantity(report.seconds, "s");
-    let share = style.percent(report.seconds / report.run_seconds);
-    writeln!(
-        out,
-        "{} take {seconds}, which is {share} of all time\n",
-        style.counted(report.count, "wait")
-    )?;
-    let format =
-        NumberFormat::new("s", largest(kinds.iter().map(|kind| kind.seconds))).styled(style);
-    TextTable::default()
-        .column(
-            format.header("Waiting"),
-            Align::Right,
-            kinds.iter().map(|kind| format.value(kind.seconds)),
-        )
-        .column(
-            "Waits",
-            Align::Right,
-            kinds.iter().map(|kind| style.count(kind.count)),
-        )
-        .column(
-            "Kind",
-            Align::Left,
-            kinds
-                .iter()
-                .map(|kind| "  ".repeat(kind.key.depth()) + kind.key.name()),
-        )
-        .write(out)?;
-    if worst.is_empty() {
+    format!(
+        "{} take {}, which is {} of all time",
+        Style::Plain.counted(report.count, "wait"),
+        Style::Plain.quantity(report.seconds, "s"),
+        Style::Plain.percent(report.seconds / report.run_seconds)
+    )
+}
+
+fn write_text(report: &WaitReport, out: &mut Sink<'_>) -> Result<()> {
+    writeln!(out, "{}", headline(report))?;
+    if report.count == 0 {
         return Ok(());
     }
-    writeln!(out, "\nThe longest")?;
-    let format = NumberFormat::new("s", worst[0].seconds).styled(style);
-    let running = |it: &Explained| {
-        it.running
-            .as_ref()
-            .map(|(_, call, _)| call.clone())
-            .unwrap_or_default()
+    writeln!(out)?;
+    kinds_table(report).write(out)?;
+    if !report.worst.is_empty() {
+        writeln!(out, "\nThe longest")?;
+        longest_table(&report.worst).write(out)?;
+    }
+    Ok(())
+}
+
+fn write_markdown(
+    report: &WaitReport,
+    restrictions: Vec<String>,
+    out: &mut Sink<'_>,
+) -> Result<()> {
+    let mut markdown = Markdown::new(out);
+    markdown.verdict(&format!("{}.", headline(report)))?;
+    markdown.bullets(restrictions)?;
+    markdown.table(&kinds_table(report))?;
+    if !report.worst.is_empty() {
+        markdown.heading("The longest")?;
+        markdown.table(&longest_table(&report.worst))?;
+    }
+    markdown.bullets(report.caveats.iter().map(ToString::to_string))
+}
+
+fn seconds_format(seconds: impl Iterator<Item = f64>) -> NumberFormat {
+    NumberFormat::new("s", largest(seconds)).styled(Style::Plain)
+}
+
+fn kinds_table(report: &WaitReport) -> TextTable {
+    let kinds = || report.kinds.iter();
+    let format = seconds_format(kinds().map(|kind| kind.seconds));
+    let seconds = kinds().map(|kind| format.value(kind.seconds));
+    let counts = kinds().map(|kind| Style::Plain.count(kind.count));
+    let names = kinds().map(|kind| "  ".repeat(kind.key.depth()) + kind.key.name());
+    let mut table = TextTable::default();
+    table.column(format.header("Waiting"), Align::Right, seconds);
+    table.column("Waits", Align::Right, counts);
+    table.column("Kind", Align::Left, names);
+    table
+}
+
+fn longest_table(waits: &[Explained]) -> TextTable {
+    let format = seconds_format(waits.iter().map(|wait| wait.seconds));
+    let mut table = TextTable::default();
+    let mut add = |heading: &str, align, text: &dyn Fn(&Explained) -> String| {
+        table.column(heading, align, waits.iter().map(text));
     };
-    TextTable::default()
-        .column(
-            format.header("Wait"),
-            Align::Right,
-            worst.iter().map(|it| format.value(it.seconds)),
-        )
-        .column(
-            "Start (s)",
-            Align::Right,
-            worst.iter().map(|it| style.fixed(it.start, 6)),
-        )
-        .column(
-            "Kind",
-            Align::Left,
-            worst.iter().map(|it| it.wait.pattern.name().to_owned()),
-        )
-        .column("Rank", Align::Right, worst.iter().map(|it| it.rank.clone()))
-        .column(
-            "Waits in",
-            Align::Left,
-            worst.iter().map(|it| it.call.clone()),
-        )
-        .column(
-            "For",
-            Align::Right,
-            worst.iter().map(|it| it.cause.clone().unwrap_or_default()),
-        )
-        .column("Which runs", Align::Left, worst.iter().map(running))
-        .write(out)
+    add(&format.header("Wait"), Align::Right, &|wait| {
+        format.value(wait.seconds)
+    });
+    add("Start (s)", Align::Right, &|wait| {
+        Style::Plain.fixed(wait.start, 6)
+    });
+    add("Kind", Align::Left, &|wait| {
+        wait.wait.pattern.name().to_owned()
+    });
+    add("Rank", Align::Right, &|wait| wait.rank.clone());
+    add("Waits in", Align::Left, &|wait| wait.call.clone());
+    add("For", Align::Right, &|wait| {
+        wait.cause.clone().unwrap_or_default()
+    });
+    add("Which runs", Align::Left, &|wait| match &wait.running {
+        Some((_, call, _)) => call.clone(),
+        None => String::new(),
+    });
+    table
 }

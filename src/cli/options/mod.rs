@@ -30,6 +30,15 @@ pub enum Format {
     Csv,
     /// The same as one object
     Json,
+    /// For a pull request or a notebook: a verdict, and a short table
+    Markdown,
+}
+
+impl Format {
+    /// People get what matters, and scripts get everything.
+    pub fn is_for_people(self) -> bool {
+        matches!(self, Self::Text | Self::Markdown)
+    }
 }
 
 #[derive(Args, Clone, Debug, Default)]
@@ -176,7 +185,7 @@ impl StudyOptions {
             })?);
             let is_derived = |name: &str| self.derive.iter().any(|formula| formula.name == name);
             let is_shown = |shared: &&SharedMetric| match format {
-                Format::Text => is_derived(&shared.metric.name),
+                Format::Text | Format::Markdown => is_derived(&shared.metric.name),
                 Format::Csv | Format::Json => {
                     shared.metric.has_values() && !shared.metric.is_breakdown
                 }

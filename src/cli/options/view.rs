@@ -5,13 +5,14 @@ use std::fmt;
 use clap::{Args, ValueEnum};
 
 use super::Format;
-use crate::analysis::metrics::SharedMetric;
-use crate::analysis::table::outline::{Line, Pruning, Sort, outline};
-use crate::analysis::table::{Column, RowId, Runs, Table};
+use crate::analysis::table::Column;
+use crate::analysis::table::outline::Sort;
 use crate::analysis::view::{FlatLevel, ViewKind};
+use crate::cli::session::Session;
 use crate::error::{Error, Result};
-use crate::model::Scope;
-use crate::progress::Progress;
+use crate::model::{Metric, Scope};
+use crate::protocol::Study;
+use crate::protocol::blocks::{Outline, RowSet, Threshold, WholeOf};
 
 const DEFAULT_TEXT_SHARE: f64 = 0.01;
 
@@ -54,29 +55,14 @@ pub struct ViewOptions {
 
 /// The column that `--min-share` applies to, and what its numbers are shares of.
 pub struct Shares {
-    column: Column,
-    whole: f64,
-}
-
-impl Shares {
-    /// In the top-down view it is the inclusive column, since a caller with little cost of its own still leads to
-    /// those with much.
-    pub fn new(table: &Table, column: Column, whole: f64) -> Self {
-        let scope = if table.kind == ViewKind::TopDown {
-            Scope::Inclusive
-        } else {
-            column.scope
-        };
-        Self {
-            column: Column { scope, ..column },
-            whole,
-        }
-    }
+    pub column: Column,
+    pub whole: f64,
 }
 
 /// The rows to print.
-pub struct Printed {
-    pub lines: Vec<Line>,
+pub struct ChosenRows {
+    pub rows: RowSet,
+    /// The rule that cuts them, where the user has not asked for it.
     pub omission: Option<Omission>,
 }
 
@@ -97,12 +83,6 @@ impl fmt::Display for Omission {
             )?,
         }
         write!(out, "; --min-share 0 shows all.")
-    }
-}
-
-impl Printed {
-    pub fn rows(&self) -> Vec<RowId> {
-        self.lines.iter().map(|line| line.row).collect()
     }
 }
 
@@ -133,67 +113,99 @@ impl ViewOptions {
         self.min_share.is_some()
     }
 
-    /// Whether rows can be cut by their share of this metric. It fails where `--min-share` asks that in vain.
-    pub fn takes_shares_of(&self, runs: &Runs, shared: &SharedMetric) -> Result<bool> {
-        match self.min_share {
-            // The terms of a formula may cancel in its total, so it is not cut unasked.
-            None => Ok(shared.metric.is_additive()),
-            Some(_) if runs.adds_up(shared) => Ok(true),
-            Some(0.0) => Ok(false),
-            Some(_) => Err(Error::new(format!(
-                "{} does not add up over rows, so they have no shares",
-                shared.metric.name
-            ))
-            .advise("Use --top in place of --min-share.")),
+    /// The run's total, if rows can be cut by their share of it. It fails where `--min-share` asks that in vain.
+    pub fn whole(
+        &self,
+        session: &Session,
+        study: &Study,
+        metric: &Metric,
+        run: usize,
+    ) -> Result<Option<f64>> {
+        // The terms of a formula may cancel in its total, so it is not cut unasked.
+        if self.min_share.is_none() && !metric.is_additive() {
+            return Ok(None);
         }
+        let whole = session.ask(WholeOf {
+            study: study.clone(),
+            view: self.kind()?,
+            metric: metric.name.clone(),
+            run,
+        })?;
+        if whole.adds_up || self.min_share.is_none() {
+            return Ok(Some(whole.total));
+        }
+        if self.min_share == Some(0.0) {
+            return Ok(None);
+        }
+        let cause = format!(
+            "{} does not add up over rows, so they have no shares",
+            metric.name
+        );
+        Err(Error::new(cause).advise("Use --top in place of --min-share."))
     }
 
     /// `shares` is `None` for a metric whose values are no parts of a whole.
-    pub fn list(
+    pub fn choose(
         &self,
-        table: &Table,
-        sort: &Sort,
+        study: &Study,
+        sort: Sort,
         shares: Option<Shares>,
         format: Format,
-        progress: &Progress,
-    ) -> Result<Printed> {
-        let is_brief = format == Format::Text && self.top.is_none() && self.min_share.is_none();
-        // Unasked, rows are cut by no other column than the one that sorts them.
-        let is_sorted = shares
-            .as_ref()
-            .is_some_and(|shares| Some(&shares.column) == sort.column.as_ref());
-        let share = self
-            .min_share
-            .or((is_brief && is_sorted).then_some(DEFAULT_TEXT_SHARE));
-        let least = shares
-            .zip(share)
-            .map(|(shares, share)| (shares.column, share * shares.whole.abs()))
-            .filter(|(_, least)| *least > 0.0 && least.is_finite());
-        let is_cut_by_share = least.is_some();
-        let most =
-            self.top
-                .or((is_brief && !is_cut_by_share && sort.column.is_some())
-                    .then_some(DEFAULT_TEXT_TOP));
-        let depth = self.depth.unwrap_or(match table.kind {
+    ) -> Result<ChosenRows> {
+        let view = self.kind()?;
+        let is_brief = format.is_for_people() && self.top.is_none() && self.min_share.is_none();
+        let least = shares.and_then(|shares| self.threshold(view, &sort, shares, is_brief));
+        let mut most = self.top;
+        let mut omission = None;
+        if is_brief && least.is_some() {
+            omission = Some(Omission::Small);
+        } else if is_brief && sort.column.is_some() {
+            most = Some(DEFAULT_TEXT_TOP);
+            omission = Some(Omission::Later);
+        }
+        let usual_depth = match view {
             ViewKind::BottomUp => 2,
-            ViewKind::Flat(_) if format == Format::Text => 1,
+            ViewKind::Flat(_) if format.is_for_people() => 1,
             _ => u32::MAX,
-        });
-        let lines = outline(
-            table,
-            RowId::ROOT,
+        };
+        let outline = Outline {
+            study: study.clone(),
+            view,
             sort,
-            Pruning { most, least },
-            |_, level| level < depth,
-            progress,
-        )?;
-        let is_pruned = is_brief && lines.iter().any(|line| line.pruned > 0);
-        let omission = is_pruned.then_some(if is_cut_by_share {
-            Omission::Small
+            depth: self.depth.unwrap_or(usual_depth),
+            most,
+            least,
+        };
+        Ok(ChosenRows {
+            rows: RowSet::Outlined(outline),
+            omission,
+        })
+    }
+
+    fn threshold(
+        &self,
+        view: ViewKind,
+        sort: &Sort,
+        shares: Shares,
+        is_brief: bool,
+    ) -> Option<Threshold> {
+        let mut column = shares.column;
+        // A caller with little cost of its own still leads to those with much.
+        if view == ViewKind::TopDown {
+            column.scope = Scope::Inclusive;
+        }
+        let share = match self.min_share {
+            Some(share) => share,
+            // Unasked, rows are cut by no other column than the one that sorts them.
+            None if is_brief && sort.column.as_ref() == Some(&column) => DEFAULT_TEXT_SHARE,
+            None => return None,
+        };
+        let value = share * shares.whole.abs();
+        if value > 0.0 && value.is_finite() {
+            Some(Threshold { column, value })
         } else {
-            Omission::Later
-        });
-        Ok(Printed { lines, omission })
+            None
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What the subcommands print with.
 
 pub mod json;
+pub mod markdown;
+pub mod rows;
 pub mod text;
 pub mod text_table;

@@ -1,52 +1,12 @@
-//! How rows, cells and restrictions read in a terminal.
+//! How cells and restrictions read in a terminal.
 
-use crate::analysis::run::{Counting, Run};
-use crate::analysis::table::outline::Line;
-use crate::analysis::table::{Cell, Table};
-use crate::analysis::view::{Role, ViewKind};
+use crate::analysis::run::Counting;
+use crate::analysis::table::Cell;
 use crate::bytes::sink::{Sink, printable};
 use crate::error::Result;
-use crate::figure::number::{NumberFormat, Style, UNDEFINED, UNKNOWN};
-use crate::model::{Kind, base_name};
+use crate::figure::number::{NumberFormat, Style, UNDEFINED, UNKNOWN, largest};
 use crate::protocol::Study;
-use crate::protocol::rows::Label;
-
-/// Deeper rows are not indented further, and give their depth as a number.
-const MOST_INDENTED: u32 = 40;
-
-/// The row's name and place, indented by its depth.
-pub fn indented_name(table: &Table, line: &Line) -> String {
-    let indent = "  ".repeat(line.depth.min(MOST_INDENTED) as usize);
-    let depth = if line.depth > MOST_INDENTED {
-        format!("({}) ", line.depth)
-    } else {
-        String::new()
-    };
-    let label = Label::of(table, line.row);
-    let is_code = !matches!(label.role, Role::Module | Role::File);
-    let mark = match (label.role, label.kind) {
-        (Role::Caller, _) => "from ",
-        (Role::Call, _) => "calls ",
-        (_, Kind::Inlined | Kind::Macro) => "[I] ",
-        _ => "",
-    };
-    let place = match (&label.detail, label.call_line, label.line) {
-        (Some(detail), ..) => format!("  {detail}"),
-        (None, line @ 1.., _) if !label.call_file.is_empty() => {
-            format!("  {}:{line}", base_name(&label.call_file))
-        }
-        (None, _, line @ 1..)
-            if is_code
-                && label.kind.is_procedure()
-                && table.kind != ViewKind::TopDown
-                && !label.file.is_empty() =>
-        {
-            format!("  {}:{line}", base_name(&label.file))
-        }
-        _ => String::new(),
-    };
-    format!("{indent}{depth}{mark}{}{place}", label.short_name)
-}
+use crate::protocol::summary::{RunSummary, Summary};
 
 /// Only a zero is blank. A row that the run lacks is a dash, and what is not known a question mark.
 pub fn cell_text(cell: &Cell, number: impl FnOnce(f64) -> String) -> String {
@@ -61,47 +21,37 @@ pub fn cell_text(cell: &Cell, number: impl FnOnce(f64) -> String) -> String {
     }
 }
 
+pub fn cell_texts(cells: &[Cell], number: impl Fn(f64) -> String) -> Vec<String> {
+    cells.iter().map(|cell| cell_text(cell, &number)).collect()
+}
+
 /// One unit and precision for all these cells.
 pub fn number_format<'a>(unit: &str, cells: impl IntoIterator<Item = &'a Cell>) -> NumberFormat {
-    let largest = crate::figure::number::largest(cells.into_iter().filter_map(Cell::number));
-    NumberFormat::new(unit, largest).styled(Style::Plain)
+    let numbers = cells.into_iter().filter_map(Cell::number);
+    NumberFormat::new(unit, largest(numbers)).styled(Style::Plain)
 }
 
 /// A line for each way in which the numbers are not those of the whole runs.
-pub fn write_restrictions(study: &Study, runs: &[Run], out: &mut Sink<'_>) -> Result<()> {
-    for run in runs {
-        if let Some(chosen) = &run.chosen {
-            let all = Style::Plain.counted(run.experiment.ranks.len(), "rank");
-            writeln!(
-                out,
-                "Only {} of the {all} of {}",
-                chosen.len(),
-                printable(&run.label)
-            )?;
-        }
+pub fn restrictions(study: &Study, summary: &Summary) -> Vec<String> {
+    let mut lines = Vec::new();
+    for run in summary.runs.iter().filter(|run| run.has_rank_choice) {
+        let all = Style::Plain.counted(run.ranks, "rank");
+        lines.push(format!(
+            "Only {} of the {all} of {}",
+            run.chosen_ranks, run.label
+        ));
     }
     if let Some(range) = study.time {
-        let is_sampled = runs.iter().any(|run| {
-            run.whole
-                .trace
-                .as_ref()
-                .is_some_and(|trace| trace.is_sampled())
-        });
-        let end = if range.to.is_finite() {
-            format!("{} s", range.to)
+        let mut line = if range.to.is_finite() {
+            format!("Only from {} s to {} s", range.from, range.to)
         } else {
-            "the end".to_owned()
+            format!("Only from {} s to the end", range.from)
         };
-        writeln!(
-            out,
-            "Only from {} s to {end}{}",
-            range.from,
-            if is_sampled {
-                ", by the durations of samples"
-            } else {
-                ""
-            }
-        )?;
+        let mut traces = summary.runs.iter().filter_map(|run| run.trace);
+        if traces.any(|trace| trace.is_sampled) {
+            line += ", by the durations of samples";
+        }
+        lines.push(line);
     }
     if !study.filters.is_empty() {
         let patterns: Vec<&str> = study
@@ -109,45 +59,49 @@ pub fn write_restrictions(study: &Study, runs: &[Run], out: &mut Sink<'_>) -> Re
             .iter()
             .map(|filter| &*filter.pattern)
             .collect();
-        writeln!(out, "Filtered by {}", printable(&patterns.join(", ")))?;
+        lines.push(format!("Filtered by {}", patterns.join(", ")));
     }
-    if runs.iter().any(|run| run.per_process) {
-        writeln!(out, "Values are means per process")?;
+    if summary.runs.iter().any(|run| run.is_per_process) {
+        lines.push("Values are means per process".to_owned());
+    }
+    lines
+}
+
+pub fn write_restrictions(study: &Study, summary: &Summary, out: &mut Sink<'_>) -> Result<()> {
+    write_lines(restrictions(study, summary), out)
+}
+
+pub fn write_lines(
+    lines: impl IntoIterator<Item = impl AsRef<str>>,
+    out: &mut Sink<'_>,
+) -> Result<()> {
+    for line in lines {
+        writeln!(out, "{}", printable(line.as_ref()))?;
     }
     Ok(())
 }
 
 /// Says which ranks count in statistics.
-pub fn counting_note(run: &Run, counted: usize) -> String {
+pub fn counting_note(run: &RunSummary, counted: usize) -> String {
     let note = describe_counted(run, counted);
-    if run.experiment.origin.has_ranks_from_trace {
+    if run.has_ranks_from_trace {
         note + " Each rank's time comes from its trace."
     } else {
         note
     }
 }
 
-fn describe_counted(run: &Run, counted: usize) -> String {
-    let chosen = run
-        .chosen
-        .as_ref()
-        .map_or(run.experiment.ranks.len(), Vec::len);
-    let ranks = Style::Plain.counted(chosen, "rank");
-    if counted == chosen {
+fn describe_counted(run: &RunSummary, counted: usize) -> String {
+    let ranks = Style::Plain.counted(run.chosen_ranks, "rank");
+    if counted == run.chosen_ranks {
         return format!("Statistics are over {ranks}.");
     }
-    let unknown = run
-        .chosen_ranks()
-        .into_iter()
-        .filter(|&rank| !run.experiment.ranks.is_measured(rank))
-        .count();
-    if counted + unknown == chosen {
-        return format!("Statistics are over {counted} of {ranks}; the others have no trace.");
-    }
-    if run.counting == Counting::All {
-        return format!(
-            "Statistics are over {counted} of {ranks}; the others cannot have this metric."
-        );
-    }
-    format!("Statistics are over {counted} of {ranks}; --all-ranks counts every thread and stream.")
+    let others = if counted + run.unmeasured_ranks == run.chosen_ranks {
+        "the others have no trace"
+    } else if run.counting == Counting::All {
+        "the others cannot have this metric"
+    } else {
+        "--all-ranks counts every thread and stream"
+    };
+    format!("Statistics are over {counted} of {ranks}; {others}.")
 }

@@ -4,15 +4,27 @@ use super::repetitions::{RepeatedStudy, configurations};
 use crate::analysis::compare::gate::costs::{Costs, GatedRuns};
 use crate::analysis::compare::gate::{self, Basis, Judgement, Limits, Outcome, Verdict};
 use crate::analysis::metrics::SharedMetric;
-use crate::engine::Engine;
 use crate::engine::study::{ResolvedStudy, TableOf};
+use crate::engine::{Engine, Keep, Query};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::protocol::Study;
-use crate::protocol::compare::{BY_FUNCTION, RunPair};
+use crate::protocol::compare::{BY_FUNCTION, RunPair, VerdictOf};
 
-/// Holds every later run against the baseline, in each of the metrics.
-pub fn judge(
+impl Query for VerdictOf {
+    type Answer = Verdict;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Verdict> {
+        let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
+        let metrics = self.metrics.iter().map(|name| runs.metrics.named(name));
+        let metrics: Vec<&SharedMetric> = metrics.collect::<Result<_>>()?;
+        judge(self.limits.clone(), &self.study, &metrics, engine, progress)
+    }
+}
+
+fn judge(
     limits: Limits,
     study: &Study,
     metrics: &[&SharedMetric],

@@ -2,7 +2,7 @@
 
 mod activities;
 mod changes;
-pub mod gate;
+mod gate;
 mod matching;
 mod remarks;
 mod repetitions;

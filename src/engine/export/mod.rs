@@ -1,4 +1,7 @@
-//! Writing answers to a file or a terminal.
+//! Answers that are longer than a screen: all rows of a table, and all ranks of a row.
 
+mod csv;
+mod cursor;
+mod rank_values;
+mod row_block;
 pub mod rows;
-pub mod table;

@@ -1,5 +1,6 @@
 //! The Overview of a study's first run, in three parts that arrive one by one.
 
+mod contents;
 pub mod other_metrics;
 
 use super::study::{ResolvedStudy, TableOf};

@@ -60,12 +60,3 @@ impl Label {
         }
     }
 }
-
-/// `both`; `new` where the baseline lacks the row; `gone` where a later run does.
-pub fn status(table: &Table, row: RowId) -> &'static str {
-    match (0..table.views.len()).position(|run| table.rows.side(row, run).is_none()) {
-        None => "both",
-        Some(0) => "new",
-        Some(_) => "gone",
-    }
-}

@@ -35,6 +35,11 @@ impl Query for SummaryOf {
                 .chosen
                 .as_ref()
                 .map_or(run.experiment.ranks.len(), Vec::len),
+            has_rank_choice: run.chosen.is_some(),
+            unmeasured_ranks: count_unmeasured(run),
+            counting: run.counting,
+            has_ranks_from_trace: run.experiment.origin.has_ranks_from_trace,
+            is_per_process: run.per_process,
             cpu_ranks: count_of_kind(&run.experiment.ranks, RankKind::Cpu),
             streams: count_of_kind(&run.experiment.ranks, RankKind::Gpu),
             stored_statistics: stored_statistics(&run.experiment),
@@ -45,6 +50,7 @@ impl Query for SummaryOf {
                 ticks_per_second: trace.ticks_per_second(),
                 rows: trace.rows().len(),
                 has_communication: trace.has_communication(),
+                is_sampled: trace.is_sampled(),
             }),
         };
         Ok(Summary {
@@ -66,6 +72,17 @@ impl Query for SummaryOf {
         vec_bytes(&summary.runs)
             + summary.runs.iter().map(of_run).sum::<usize>()
             + summary.metrics.heap_bytes()
+    }
+}
+
+fn count_unmeasured(run: &Run) -> usize {
+    let ranks = &run.experiment.ranks;
+    match &run.chosen {
+        Some(chosen) => chosen
+            .iter()
+            .filter(|&&rank| !ranks.is_measured(rank))
+            .count(),
+        None => ranks.unmeasured().len(),
     }
 }
 

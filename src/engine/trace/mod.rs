@@ -1,6 +1,7 @@
 //! A run whose trace records communication, with the study's ranks and time range in the trace's terms.
 
 pub mod traffic;
+mod wait_list;
 pub mod waits;
 
 use std::ops::Range;

@@ -1,17 +1,18 @@
 //! A trace's messages, one-sided accesses and collectives, summed.
 
-use std::collections::BTreeMap;
-
 use super::Traced;
 use crate::analysis::traffic::{CollectiveTotal, Flow};
 use crate::cache::size::vec_bytes;
 use crate::engine::study::ResolvedStudy;
-use crate::engine::{Engine, Query};
+use crate::engine::{Engine, Keep, Query};
 use crate::error::Result;
-use crate::model::communication::{Operation, Series};
-use crate::model::{Category, Function};
+use crate::model::communication::{Collective, Member, Operation, Series};
+use crate::model::{Category, Function, TraceRowId};
 use crate::progress::Progress;
-use crate::protocol::traffic::{CollectiveLine, TrafficOf, TrafficReport};
+use crate::protocol::traffic::{
+    CollectiveInstance, CollectiveLine, Participation, TrafficDetails, TrafficDetailsOf, TrafficOf,
+    TrafficReport,
+};
 
 /// MPI's name for it. A non-blocking one is recorded where it completes, which does not tell what it is.
 fn title(series: Series, operation: Operation, function: &Function) -> String {
@@ -22,26 +23,17 @@ fn title(series: Series, operation: Operation, function: &Function) -> String {
     }
 }
 
-impl TrafficReport {
-    pub fn accesses_by_location(&self, traced: &Traced<'_>) -> BTreeMap<(u64, u64), Flow> {
-        let by_id =
-            |(&(origin, target), &flow)| ((traced.location(origin), traced.location(target)), flow);
-        self.accesses.iter().map(by_id).collect()
-    }
-}
-
 impl Query for TrafficOf {
     type Answer = TrafficReport;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<TrafficReport> {
         let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
         let traced = Traced::new(&self.study, &runs, self.run, progress)?;
-        let (traffic, tree) = (traced.traffic(), &traced.run.whole.tree);
+        let traffic = traced.traffic();
+        let tree = &traced.run.whole.tree;
         let line = |((series, operation, function), total): (_, CollectiveTotal)| {
-            let (scope, seconds) = (
-                traced.communication.series_name(series),
-                traced.seconds(total.ticks),
-            );
+            let scope = traced.communication.series_name(series);
+            let seconds = traced.seconds(total.ticks);
             let title = title(series, operation, tree.symbols().function(function));
             CollectiveLine {
                 series,
@@ -58,8 +50,10 @@ impl Query for TrafficOf {
             .map(line)
             .collect();
         collectives.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
-        let (messages, accesses) = (traffic.messages(), traffic.accesses());
-        let (mut sent, mut accessed) = (Flow::default(), Flow::default());
+        let messages = traffic.messages();
+        let accesses = traffic.accesses();
+        let mut sent = Flow::default();
+        let mut accessed = Flow::default();
         messages.pairs.values().for_each(|&flow| sent.add(flow));
         accesses.values().for_each(|&flow| accessed.add(flow));
         let caveats = traced.communication.missing_records();
@@ -84,5 +78,47 @@ impl Query for TrafficOf {
             .map(|line| line.title.len() + line.scope.len())
             .sum();
         pairs + vec_bytes(&report.collectives) + names
+    }
+}
+
+impl Query for TrafficDetailsOf {
+    type Answer = TrafficDetails;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<TrafficDetails> {
+        let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
+        let traced = Traced::new(&self.study, &runs, 0, progress)?;
+        let mut first_collectives = Vec::new();
+        if self.instances > 0 {
+            let traffic = traced.traffic();
+            for collective in traced.first_collectives(&traffic, self.instances) {
+                first_collectives.push(instance(&traced, collective));
+            }
+        }
+        let rows = (0..traced.communication.rows.len()).map(TraceRowId::new);
+        Ok(TrafficDetails {
+            locations: rows.clone().map(|row| traced.location(row)).collect(),
+            short_labels: rows.map(|row| traced.short_label(row)).collect(),
+            first_collectives,
+        })
+    }
+}
+
+fn instance(traced: &Traced<'_>, collective: &Collective) -> CollectiveInstance {
+    let participation = |member: &Member| Participation {
+        location: traced.location(member.row),
+        start: traced.seconds(member.start as f64),
+        end: traced.seconds(member.end as f64),
+        sent: member.sent,
+        received: member.received,
+    };
+    let mut members: Vec<Participation> = collective.members.iter().map(participation).collect();
+    members.sort_by_key(|member| member.location);
+    CollectiveInstance {
+        series: collective.series,
+        operation: collective.operation,
+        root: collective.root.map(|row| traced.location(row)),
+        members,
     }
 }

@@ -163,7 +163,7 @@ fn explain(traced: &Traced<'_>, wait: Wait, progress: &Progress) -> Result<Expla
 
 /// What made the other row late, and for how many ticks: a flush if that accounts for most of the wait, or else the
 /// context in which the row spent most of it.
-fn culprit(
+pub(super) fn culprit(
     traced: &Traced<'_>,
     wait: &Wait,
     progress: &Progress,
@@ -204,22 +204,4 @@ fn subject(traced: &Traced<'_>, wait: &Wait) -> Option<String> {
         "{operation} of {members} on {}",
         communication.series_name(collective.series)
     ))
-}
-
-/// A trace can have millions of waits, so they are explained in batches.
-pub fn for_each_explained(
-    traced: &Traced<'_>,
-    waits: &[Wait],
-    progress: &Progress,
-    mut write: impl FnMut(&Explained) -> Result<()>,
-) -> Result<()> {
-    progress.begin("Listing waits", waits.len() as u64);
-    waits.chunks(4096).try_for_each(|batch| {
-        let explained: Vec<_> = batch
-            .par_iter()
-            .map(|&wait| explain(traced, wait, progress))
-            .collect::<Result<_>>()?;
-        explained.iter().try_for_each(&mut write)?;
-        progress.advance(batch.len() as u64)
-    })
 }

@@ -1,6 +1,9 @@
 //! How much a cost may grow before the gate fails.
 
+use std::hash::{Hash, Hasher};
 use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::model::{Metric, unit};
@@ -9,7 +12,7 @@ use crate::model::{Metric, unit};
 pub const LEAST_SHARE: f64 = 0.002;
 
 /// A cost fails only above both.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     /// Of the cost in the baseline.
     pub fraction: f64,
@@ -18,8 +21,18 @@ pub struct Limits {
     pub better: Option<Better>,
 }
 
+// Its numbers are never NaN, which parsing refuses.
+impl Eq for Limits {}
+
+impl Hash for Limits {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.fraction.to_bits().hash(hasher);
+        self.better.hash(hasher);
+    }
+}
+
 /// Which way a metric is good.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Better {
     /// As for a cost: growth fails
     Lower,
@@ -28,7 +41,7 @@ pub enum Better {
 }
 
 /// A number, perhaps with a unit of its own: `0.1s`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LeastChange {
     number: f64,
     unit: String,

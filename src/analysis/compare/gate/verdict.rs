@@ -1,18 +1,20 @@
 //! What the gate found.
 
+use serde::{Deserialize, Serialize};
+
 use super::limits::Limits;
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::missing_work::MissingWork;
 use crate::model::{Kind, Metric};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict {
     pub limits: Limits,
     pub judgements: Vec<Judgement>,
 }
 
 /// One later run against the baseline, in one metric.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Judgement {
     /// The position of the later run.
     pub run: usize,
@@ -22,7 +24,7 @@ pub struct Judgement {
 }
 
 /// What the judged numbers are.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Basis {
     /// Where the paths hold several configurations, the settings of this one.
     pub configuration: String,
@@ -32,7 +34,7 @@ pub struct Basis {
     pub unequal_processes: Option<[usize; 2]>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Outcome {
     Passed,
     /// Nothing grew, but the metric is a ratio and these fell by more than the limits. That may be the bad direction.
@@ -48,7 +50,7 @@ pub enum Outcome {
 }
 
 /// A cost that changed by more than the limits. In a list the total comes first, then the largest change.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Excess {
     pub stored_name: String,
     /// It differs between any two functions.
@@ -57,14 +59,26 @@ pub struct Excess {
     pub change: Change,
 }
 
+impl Judgement {
+    pub fn regressions(&self) -> &[Excess] {
+        match &self.outcome {
+            Outcome::Failed(worse) => worse,
+            _ => &[],
+        }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        !self.regressions().is_empty()
+    }
+}
+
 impl Verdict {
     pub fn regressions(&self) -> impl Iterator<Item = (&Judgement, &Excess)> {
         self.judgements.iter().flat_map(|judgement| {
-            let grown = match &judgement.outcome {
-                Outcome::Failed(grown) => &grown[..],
-                _ => &[],
-            };
-            grown.iter().map(move |excess| (judgement, excess))
+            judgement
+                .regressions()
+                .iter()
+                .map(move |excess| (judgement, excess))
         })
     }
 

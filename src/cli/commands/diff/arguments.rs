@@ -4,18 +4,18 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueEnum};
 
-use crate::analysis::compare::gate::{Better, LeastChange, Limits, Verdict};
+use crate::analysis::compare::gate::{Better, LeastChange, Limits};
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::table::outline::Sort;
-use crate::analysis::table::{Column, Quantity, Runs, Table};
-use crate::cli::options::view::{Printed, Shares, ViewOptions, share};
+use crate::analysis::table::{Column, Quantity};
+use crate::cli::options::view::{ChosenRows, Shares, ViewOptions, share};
 use crate::cli::options::{Format, StudyOptions};
 use crate::cli::session::Session;
-use crate::engine::compare::gate;
 use crate::error::Result;
 use crate::model::Scope;
-use crate::progress::Progress;
 use crate::protocol::Study;
+use crate::protocol::compare::VerdictOf;
+use crate::protocol::summary::Summary;
 
 /// Print what changed between runs, or gate a regression
 #[derive(Args)]
@@ -64,70 +64,66 @@ pub(super) enum Order {
 }
 
 impl Arguments {
-    pub(super) fn judge(
-        &self,
-        study: &Study,
-        runs: &Runs,
-        session: &Session,
-    ) -> Result<Option<Verdict>> {
+    /// `None` where no limit is given.
+    pub(super) fn gate(&self, study: &Study, summary: &Summary) -> Result<Option<VerdictOf>> {
         if self.fail_above.is_none() && self.min_change.is_none() {
             return Ok(None);
         }
-        let limits = Limits {
-            fraction: self.fail_above.unwrap_or(0.0),
-            amount: self.min_change.clone(),
-            better: self.better,
-        };
-        let summary = session.ask(crate::protocol::summary::SummaryOf(study.clone()))?;
-        let mut metrics = self.study.chosen_metrics(&summary, Format::Text)?;
+        let mut metrics = self.study.chosen_metrics(summary, Format::Text)?;
         if self.study.metrics.is_empty() {
+            metrics.truncate(1);
             // Where a later run lacks the baseline's main metric, some other common one is no substitute.
-            metrics = vec![if study.metric_pairs.is_empty() {
-                &runs.metrics.0[0]
-            } else {
-                metrics[0]
-            }];
+            if study.metric_pairs.is_empty() {
+                metrics[0] = &summary.metrics.0[0];
+            }
         }
-        gate::judge(limits, study, &metrics, &session.engine, &session.progress).map(Some)
+        Ok(Some(VerdictOf {
+            study: study.clone(),
+            metrics: metrics
+                .iter()
+                .map(|shared| shared.metric.name.clone())
+                .collect(),
+            limits: Limits {
+                fraction: self.fail_above.unwrap_or(0.0),
+                amount: self.min_change.clone(),
+                better: self.better,
+            },
+        }))
     }
 
-    /// The last run's change, or the values where there is none.
-    fn column(&self, first: &SharedMetric) -> Column {
-        let having: Vec<usize> = first.having().collect();
-        let quantity = match having[..] {
-            [0, .., last] => Quantity::Change(last),
-            _ => Quantity::Value(having.first().copied().unwrap_or(0)),
-        };
-        let scope = if self.sort == Order::Exclusive {
-            Scope::Exclusive
-        } else {
-            Scope::Inclusive
-        };
-        Column::new(&first.metric.name, scope, quantity)
+    /// The scope that sorts the rows, and that text shows.
+    pub(super) fn scope(&self) -> Scope {
+        match self.sort {
+            Order::Exclusive => Scope::Exclusive,
+            Order::Inclusive | Order::Name => Scope::Inclusive,
+        }
     }
 
     /// `--min-share` is of `movement`, or else of the total of the first run that has the metric.
-    pub(super) fn list(
+    pub(super) fn choose_rows(
         &self,
-        table: &Table,
+        study: &Study,
         first: &SharedMetric,
         movement: Option<f64>,
-        progress: &Progress,
-    ) -> Result<Printed> {
-        let column = self.column(first);
-        let owner = first.having().next().unwrap_or(0);
-        let sort = if self.sort == Order::Name {
-            Sort::default()
-        } else {
-            Sort::by(column.clone())
+        session: &Session,
+    ) -> Result<ChosenRows> {
+        let having: Vec<usize> = first.having().collect();
+        let owner = having.first().copied().unwrap_or(0);
+        // The last run's change, or the values where there is none.
+        let quantity = match having[..] {
+            [0, .., last] => Quantity::Change(last),
+            _ => Quantity::Value(owner),
         };
-        let whole =
-            movement.map_or_else(|| table.total(owner, &first.metric.name, progress), Ok)?;
-        let shares = if self.view.takes_shares_of(&table.prepared, first)? {
-            Some(Shares::new(table, column, whole))
-        } else {
-            None
+        let column = Column::new(&first.metric.name, self.scope(), quantity);
+        let sort = match self.sort {
+            Order::Name => Sort::default(),
+            _ => Sort::by(column.clone()),
         };
-        self.view.list(table, &sort, shares, self.format, progress)
+        let total = self.view.whole(session, study, &first.metric, owner)?;
+        let shares = total.map(|total| Shares {
+            column,
+            whole: movement.unwrap_or(total),
+        });
+        self.view.choose(study, sort, shares, self.format)
     }
 }

@@ -2,13 +2,13 @@
 
 use crate::analysis::compare::changes::Change;
 use crate::analysis::metrics::SharedMetric;
-use crate::analysis::table::Runs;
 use crate::bytes::sink::{Sink, printable};
 use crate::cli::output::text_table::{Align, TextTable};
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
-use crate::model::Metric;
+use crate::model::{Metric, unit};
 use crate::protocol::compare::{Changes, Matching, run_name};
+use crate::protocol::summary::Summary;
 
 pub const OFFER: &str = "--view flat compares by function, whatever the call paths.";
 
@@ -16,16 +16,16 @@ pub const OFFER: &str = "--view flat compares by function, whatever the call pat
 const LEAST_UNPAIRED: f64 = 0.005;
 
 /// What to do where some run lacks the metric.
-pub fn metric_advice(runs: &Runs, shared: &SharedMetric) -> Option<String> {
+pub fn metric_advice(summary: &Summary, shared: &SharedMetric) -> Option<String> {
     let lacking = shared.runs.iter().position(Option::is_none)?;
-    let run = &runs.runs[lacking];
+    let run = &summary.runs[lacking];
     let name = &shared.metric.name;
-    let problem = if runs.metrics.0.iter().any(SharedMetric::is_common) {
+    let problem = if summary.metrics.0.iter().any(SharedMetric::is_common) {
         format!("{} has no metric {name}.", run.label)
     } else {
         "The runs have no metric in common.".to_owned()
     };
-    let Some(other) = run.experiment.metrics.first() else {
+    let Some(other) = run.own_metrics.first() else {
         return Some(problem);
     };
     let pair = format!("{name}={}", other.name);
@@ -54,79 +54,73 @@ pub fn movement_text(change: Change, metric: &Metric) -> String {
     }
 }
 
+/// A line for each run: `A  before  (Score-P, 8 ranks)`
+pub fn describe_runs(summary: &Summary) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (position, run) in summary.runs.iter().enumerate() {
+        let mut facts = run.origin.tool.clone();
+        if run.ranks > 0 {
+            facts += &format!(", {}", Style::Plain.counted(run.ranks, "rank"));
+        }
+        lines.push(format!("{}  {}  ({facts})", run_name(position), run.label));
+    }
+    lines
+}
+
+/// `time, A to B: 10.0 s -> 12.0 s, +2.00 s (+20.0 %)`
+pub fn total_line(changes: &Changes, run: usize) -> String {
+    let metric = unit::split_suffix(&changes.metric.name).0;
+    let movement = movement_text(changes.total, &changes.metric);
+    format!("{metric}, A to {}: {movement}", run_name(run))
+}
+
 /// Both values and the change of each row, and then perhaps a line with the change of all others.
-pub fn write_changes(
+pub fn changes_table(
     rows: &[(&str, Change)],
     rest: Option<(f64, String)>,
     metric: &Metric,
     run: usize,
-    out: &mut Sink<'_>,
-) -> Result<()> {
+) -> TextTable {
     let values = rows.iter().flat_map(|(_, change)| change.0).flatten();
     let format = NumberFormat::new(&metric.unit, largest(values)).styled(Style::Plain);
-    let mut text = TextTable::default();
-    let mut column =
-        |heading: String, align, cell: &dyn Fn(&str, Change) -> String, last: Option<String>| {
-            let last = rest.as_ref().map(|_| last.unwrap_or_default());
-            text.column(
-                heading,
-                align,
-                rows.iter()
-                    .map(|&(name, change)| cell(name, change))
-                    .chain(last),
-            );
-        };
-    for (side, heading) in [format.header("A"), run_name(run)].into_iter().enumerate() {
-        column(
-            heading,
-            Align::Right,
-            &|_, change| change.0[side].map_or("-".to_owned(), |value| format.value(value)),
-            None,
-        );
+    let value = |value: Option<f64>| value.map_or("-".to_owned(), |value| format.value(value));
+    let mut lines = Vec::new();
+    for &(name, change) in rows {
+        lines.push([
+            value(change.0[0]),
+            value(change.0[1]),
+            format.signed(change.difference()),
+            Style::Plain.relative(change),
+            name.to_owned(),
+        ]);
     }
-    let rest_change = rest.as_ref().map(|rest| format.signed(rest.0));
-    column(
-        format!("{} - A", run_name(run)),
-        Align::Right,
-        &|_, change| format.signed(change.difference()),
-        rest_change,
-    );
-    column(
-        String::new(),
-        Align::Right,
-        &|_, change| Style::Plain.relative(change),
-        None,
-    );
-    column(
-        "Function".to_owned(),
-        Align::Left,
-        &|name, _| name.to_owned(),
-        rest.as_ref().map(|rest| rest.1.clone()),
-    );
-    text.write(out)
+    if let Some((difference, name)) = rest {
+        let blank = String::new;
+        lines.push([blank(), blank(), format.signed(difference), blank(), name]);
+    }
+    let headings = [
+        (format.header("A"), Align::Right),
+        (run_name(run), Align::Right),
+        (format!("{} - A", run_name(run)), Align::Right),
+        (String::new(), Align::Right),
+        ("Function".to_owned(), Align::Left),
+    ];
+    let mut table = TextTable::default();
+    for (index, (heading, align)) in headings.into_iter().enumerate() {
+        table.column(heading, align, lines.iter().map(|line| line[index].clone()));
+    }
+    table
 }
 
-pub fn write_functions(changes: &Changes, run: usize, out: &mut Sink<'_>) -> Result<()> {
-    if changes.explaining == 0 {
-        return writeln!(out, "No function changed.");
-    }
+/// The functions that explain the total change.
+pub fn functions_table(changes: &Changes, run: usize) -> TextTable {
     let rows: Vec<_> = changes.functions[..changes.explaining]
         .iter()
         .map(|(label, change)| (&*label.short_name, *change))
         .collect();
     let others = Style::Plain.counted(changes.changed - rows.len(), "other function");
-    writeln!(
-        out,
-        "\nThe largest changes in {} cost:",
-        changes.scope.name()
-    )?;
-    write_changes(
-        &rows,
-        changes.rest(rows.len()).map(|rest| (rest, others)),
-        &changes.metric,
-        run,
-        out,
-    )
+    let rest = changes.rest(rows.len()).map(|rest| (rest, others));
+    changes_table(&rows, rest, &changes.metric, run)
 }
 
 pub fn write_matching(

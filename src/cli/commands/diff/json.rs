@@ -1,26 +1,61 @@
 //! A comparison as one JSON object.
 
-use std::sync::Arc;
+use std::num::NonZeroU32;
 
-use serde_json::{Value, json};
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
+use super::report::Report;
 use super::verdict;
-use crate::analysis::compare::gate::{Excess, Judgement, Verdict};
-use crate::analysis::table::outline::Line;
-use crate::analysis::table::{Cell, Column, Table};
+use crate::analysis::compare::gate::{Excess, Judgement};
+use crate::analysis::table::Cell;
 use crate::bytes::sink::Sink;
-use crate::cli::output::json::{write_json_identity, write_json_rows, write_json_values};
-use crate::engine::rows::label::status;
+use crate::cli::output::json::{Identity, Notes, Scopes, StreamedDocument};
+use crate::cli::session::Session;
 use crate::error::Result;
-use crate::progress::Progress;
-use crate::protocol::compare::{Matching, run_letter};
+use crate::protocol::blocks::{RowInRun, status};
+use crate::protocol::compare::run_letter;
+use crate::protocol::summary::WarningsOf;
 
-pub struct Document<'a> {
-    pub table: &'a Table,
-    pub metrics: &'a [&'a str],
-    /// For each run after the baseline.
-    pub matchings: &'a [Arc<Matching>],
-    pub verdict: Option<&'a Verdict>,
+pub fn write(report: &Report<'_>, session: &Session, out: &mut Sink<'_>) -> Result<()> {
+    let runs = &report.summary.runs;
+    let labels: Vec<&str> = runs.iter().map(|run| &*run.label).collect();
+    let mut document = StreamedDocument::begin(out)?;
+    document.entry("runs", &labels)?;
+    for run in &report.later_runs {
+        document.entry(&key_for("matched", run.position), &run.matching.matched)?;
+    }
+    if let Some(verdict) = report.verdict {
+        let regressions: Vec<Regression<'_>> = verdict.regressions().map(Regression::new).collect();
+        document.entry("regressions", &regressions)?;
+    }
+
+    let keys = RowKeys {
+        metrics: report
+            .metrics
+            .iter()
+            .map(|shared| &*shared.metric.name)
+            .collect(),
+        sides: (0..runs.len()).map(run_letter).collect(),
+        deltas: (1..runs.len()).map(|run| key_for("delta", run)).collect(),
+    };
+    let columns = report.exported_columns(false);
+    document.rows(session, report.rows.rows.clone(), columns, |row, list| {
+        list.item(&Row {
+            identity: row.identity,
+            status: status(row.sides.iter().map(Option::is_some)),
+            values: RunValues {
+                keys: &keys,
+                sides: row.sides,
+                cells: row.cells,
+            },
+            notes: row.notes,
+        })
+    })?;
+
+    // Last, since reading the rows can add to them.
+    document.entry("warnings", &warnings(report, session)?)?;
+    document.end()
 }
 
 /// What B has under `key`, a further run has under `key_c`.
@@ -32,115 +67,105 @@ fn key_for(key: &str, run: usize) -> String {
     }
 }
 
-impl Document<'_> {
-    /// `columns` are every run's values and then every later run's changes.
-    pub fn write(
-        &self,
-        lines: &[Line],
-        columns: &[Column],
-        out: &mut Sink<'_>,
-        progress: &Progress,
-    ) -> Result<()> {
-        let runs = self.table.runs();
-        out.put(r#"{"runs":"#)?;
-        out.json(&runs.iter().map(|run| &run.label).collect::<Vec<_>>())?;
-        for (matching, run) in self.matchings.iter().zip(1..) {
-            write!(out, r#","{}":"#, key_for("matched", run))?;
-            out.json(&matching.matched)?;
-        }
-        if let Some(verdict) = self.verdict {
-            out.put(r#","regressions":"#)?;
-            out.json(&verdict.regressions().map(regression).collect::<Vec<_>>())?;
-        }
-        let sides: Vec<String> = (0..runs.len()).map(run_letter).collect();
-        let deltas: Vec<String> = (1..runs.len()).map(|run| key_for("delta", run)).collect();
-        out.put(",")?;
-        write_json_rows(
-            self.table,
-            lines,
-            columns,
-            out,
-            progress,
-            |line, cells, out| {
-                write_json_identity(self.table, line, out)?;
-                write!(out, r#","status":"{}""#, status(self.table, line.row))?;
-                for (run, key) in sides.iter().enumerate() {
-                    write!(out, r#","{key}":"#)?;
-                    self.write_side(line, run, cells, out)?;
-                }
-                for key in &deltas {
-                    write!(out, r#","{key}":{{"#)?;
-                    self.write_scopes(cells, out)?;
-                }
-                Ok(())
-            },
-        )?;
-        // Last, since reading the rows can add to them.
-        out.put(r#","warnings":"#)?;
-        let of_runs = runs.iter().enumerate().flat_map(|(position, run)| {
-            run.experiment
-                .all_warnings()
-                .map(move |text| (position, text))
-        });
-        let of_gate = self.verdict.into_iter().flat_map(verdict::warnings);
-        out.json(&of_runs.chain(of_gate).map(warning).collect::<Vec<_>>())?;
-        out.put("}\n")
-    }
+#[derive(Serialize)]
+struct Row<'a> {
+    #[serde(flatten)]
+    identity: Identity<'a>,
+    status: &'static str,
+    #[serde(flatten)]
+    values: RunValues<'a>,
+    #[serde(skip_serializing_if = "Notes::is_empty")]
+    notes: Notes<'a>,
+}
 
-    fn write_side(
-        &self,
-        line: &Line,
-        run: usize,
-        cells: &mut dyn Iterator<Item = &Cell>,
-        out: &mut Sink<'_>,
-    ) -> Result<()> {
-        let Some(side) = self.table.rows.side(line.row, run) else {
-            cells.take(2 * self.metrics.len()).for_each(drop);
-            return out.put("null");
-        };
-        let site = self.table.views[run].site(side).site;
-        out.put(r#"{"id":"#)?;
-        out.json(&self.table.stored_id(line.row, run).map(|id| id.0))?;
-        for (key, line) in [
-            (r#","line":"#, site.line),
-            (r#","call_line":"#, site.call_line),
-        ] {
-            out.put(key)?;
-            out.json(&std::num::NonZeroU32::new(line))?;
-        }
-        out.put(",")?;
-        self.write_scopes(cells, out)
-    }
+struct RowKeys<'a> {
+    metrics: Vec<&'a str>,
+    sides: Vec<String>,
+    deltas: Vec<String>,
+}
 
-    /// Ends the object that it writes into.
-    fn write_scopes(
-        &self,
-        cells: &mut dyn Iterator<Item = &Cell>,
-        out: &mut Sink<'_>,
-    ) -> Result<()> {
-        for opening in [r#""inclusive":"#, r#","exclusive":"#] {
-            out.put(opening)?;
-            write_json_values(self.metrics, cells, out)?;
+/// An entry for each run, and then one for each later run's change.
+struct RunValues<'a> {
+    keys: &'a RowKeys<'a>,
+    sides: &'a [Option<RowInRun>],
+    cells: &'a [Cell],
+}
+
+#[derive(Serialize)]
+struct Side<'a> {
+    id: Option<u32>,
+    line: Option<NonZeroU32>,
+    call_line: Option<NonZeroU32>,
+    #[serde(flatten)]
+    values: Scopes<'a>,
+}
+
+impl Serialize for RunValues<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let metrics = &self.keys.metrics;
+        let quantities = self.cells.chunks(2 * metrics.len());
+        let mut values = quantities.map(|cells| Scopes::new(metrics, cells));
+        let mut map = serializer.serialize_map(None)?;
+        for ((key, side), values) in self.keys.sides.iter().zip(self.sides).zip(&mut values) {
+            let side = side.map(|side| Side {
+                id: side.id,
+                line: NonZeroU32::new(side.line),
+                call_line: NonZeroU32::new(side.call_line),
+                values,
+            });
+            map.serialize_entry(key, &side)?;
         }
-        out.put("}")
+        for (key, change) in self.keys.deltas.iter().zip(&mut values) {
+            map.serialize_entry(key, &change)?;
+        }
+        map.end()
     }
 }
 
-fn warning((run, text): (usize, String)) -> Value {
-    json!({"run": run_letter(run), "text": text})
+#[derive(Serialize)]
+struct Regression<'a> {
+    name: &'a str,
+    kind: &'static str,
+    metric: &'a str,
+    run: String,
+    a: f64,
+    b: f64,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    configuration: &'a str,
 }
 
-fn regression((judgement, excess): (&Judgement, &Excess)) -> Value {
-    let mut regression = json!({
-        "name": excess.stored_name,
-        "kind": excess.kind.name(),
-        "metric": judgement.metric.name,
-        "run": run_letter(judgement.run),
-        "a": excess.change.before(),
-        "b": excess.change.after(),
-    });
-    if !judgement.basis.configuration.is_empty() {
-        regression["configuration"] = json!(judgement.basis.configuration);
+impl<'a> Regression<'a> {
+    fn new((judgement, excess): (&'a Judgement, &'a Excess)) -> Self {
+        Self {
+            name: &excess.stored_name,
+            kind: excess.kind.name(),
+            metric: &judgement.metric.name,
+            run: run_letter(judgement.run),
+            a: excess.change.before(),
+            b: excess.change.after(),
+            configuration: &judgement.basis.configuration,
+        }
     }
-    regression
+}
+
+#[derive(Serialize)]
+struct Warning {
+    run: String,
+    text: String,
+}
+
+fn warnings(report: &Report<'_>, session: &Session) -> Result<Vec<Warning>> {
+    let mut all = Vec::new();
+    let of_runs = session.ask(WarningsOf(report.study.clone()))?;
+    for (run, texts) in of_runs.iter().enumerate() {
+        all.extend(texts.iter().map(|text| (run, text.clone())));
+    }
+    if let Some(verdict) = report.verdict {
+        all.extend(verdict::warnings(verdict));
+    }
+    let warning = |(run, text)| Warning {
+        run: run_letter(run),
+        text,
+    };
+    Ok(all.into_iter().map(warning).collect())
 }

@@ -1,11 +1,12 @@
 //! The gate's verdict in words.
 
-use super::findings::{movement_text, write_changes};
+use super::findings::{changes_table, movement_text};
 use crate::analysis::compare::gate::{
     Basis, Better, Excess, Judgement, LEAST_SHARE, Limits, Outcome, Verdict,
 };
 use crate::analysis::compare::missing_work::MissingWork;
 use crate::bytes::sink::{Sink, printable};
+use crate::cli::output::text_table::TextTable;
 use crate::error::{Error, Result};
 use crate::figure::number::Style;
 use crate::model::Metric;
@@ -137,37 +138,44 @@ fn limits_text(limits: &Limits, metric: &Metric) -> Result<String> {
     })
 }
 
-pub fn write(verdict: &Verdict, out: &mut Sink<'_>) -> Result<()> {
-    let is_higher_better = verdict.limits.better == Some(Better::Higher);
+/// `FAILED, time in B: 2 costs grew by more than 5%.`
+pub fn headline(judgement: &Judgement, limits: &Limits) -> Result<String> {
+    let is_higher_better = limits.better == Some(Better::Higher);
     let verb = if is_higher_better { "fell" } else { "grew" };
     let noun = if is_higher_better { "value" } else { "cost" };
+    let limits = limits_text(limits, &judgement.metric)?;
+    let subject = subject(judgement);
+    Ok(match &judgement.outcome {
+        Outcome::Passed | Outcome::RatioFell(_) => {
+            format!("Passed, {subject}: nothing {verb}{limits}.")
+        }
+        Outcome::Failed(worse) => {
+            let count = Style::Plain.counted(worse.len(), noun);
+            format!("FAILED, {subject}: {count} {verb}{limits}.")
+        }
+        Outcome::WorkMissing(_) | Outcome::ConfigurationGone | Outcome::ConfigurationNew => {
+            let reason = reason(judgement).unwrap_or_default();
+            format!("Not judged, {subject}: {reason}.")
+        }
+    })
+}
+
+/// What has failed.
+pub fn table(judgement: &Judgement) -> TextTable {
+    let rows: Vec<_> = judgement
+        .regressions()
+        .iter()
+        .map(|excess| (&*excess.short_name, excess.change))
+        .collect();
+    changes_table(&rows, None, &judgement.metric, judgement.run)
+}
+
+pub fn write(verdict: &Verdict, out: &mut Sink<'_>) -> Result<()> {
     for judgement in &verdict.judgements {
-        let limits = limits_text(&verdict.limits, &judgement.metric)?;
-        let subject = subject(judgement);
-        let subject = printable(&subject);
-        match &judgement.outcome {
-            Outcome::Passed | Outcome::RatioFell(_) => {
-                writeln!(out, "\nPassed, {subject}: nothing {verb}{limits}.")?
-            }
-            Outcome::Failed(grown) => {
-                writeln!(
-                    out,
-                    "\nFAILED, {subject}: {} {verb}{limits}.",
-                    Style::Plain.counted(grown.len(), noun)
-                )?;
-                let rows: Vec<_> = grown
-                    .iter()
-                    .map(|excess| (&*excess.short_name, excess.change))
-                    .collect();
-                write_changes(&rows, None, &judgement.metric, judgement.run, out)?;
-            }
-            Outcome::WorkMissing(_) | Outcome::ConfigurationGone | Outcome::ConfigurationNew => {
-                writeln!(
-                    out,
-                    "\nNot judged, {subject}: {}.",
-                    printable(&reason(judgement).unwrap_or_default())
-                )?;
-            }
+        let headline = headline(judgement, &verdict.limits)?;
+        writeln!(out, "\n{}", printable(&headline))?;
+        if judgement.has_failed() {
+            table(judgement).write(out)?;
         }
     }
     if verdict.limits.amount.is_none() {

@@ -10,7 +10,7 @@ use crate::protocol::overview_words::{describe_place, describe_slow_ranks};
 
 const NONE: f64 = f64::NAN;
 
-pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
+pub fn write(report: &Report, out: &mut Sink<'_>) -> Result<()> {
     let mut csv = out.csv(b',');
     csv.header(["kind", "name", "value", "unit", "share", "note"])?;
     let mut record = |kind: &str, name: &str, value: f64, unit: &str, share: f64, note: &str| {
@@ -22,46 +22,32 @@ pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
         csv.text(note)?;
         csv.end_record()
     };
-    let experiment = &report.run.experiment;
+    let run = report.run();
     record(
         "format",
-        experiment.origin.format,
+        &run.origin.format,
         NONE,
         "",
         NONE,
-        &experiment.origin.title,
+        &run.origin.title,
     )?;
-    record(
-        "count",
-        "contexts",
-        experiment.tree.count() as f64,
-        "",
-        NONE,
-        "",
-    )?;
-    record(
-        "count",
-        "ranks",
-        experiment.ranks.len() as f64,
-        "",
-        NONE,
-        "",
-    )?;
-    for (position, label) in experiment.origin.runs.iter().enumerate() {
+    record("count", "contexts", run.contexts as f64, "", NONE, "")?;
+    record("count", "ranks", run.ranks as f64, "", NONE, "")?;
+    for (position, label) in run.origin.runs.iter().enumerate() {
         record(
             "run",
             label,
             position as f64,
             "",
             NONE,
-            if position == experiment.origin.run {
+            if position == run.origin.run {
                 "open"
             } else {
                 ""
             },
         )?;
     }
-    for total in &report.totals {
+    for total in &report.contents.totals {
         record(
             "metric",
             &total.metric.name,

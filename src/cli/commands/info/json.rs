@@ -2,15 +2,18 @@
 
 use serde_json::{Map, Value, json};
 
-use super::report::{Report, Total};
+use super::report::Report;
 use crate::analysis::bound::Bound;
 use crate::analysis::overview::{Efficiency, HotFunction, Imbalance, MetricTotal, Obstacle, Share};
 use crate::analysis::statistics::Statistic;
-use crate::model::RankTable;
+use crate::cli::session::Session;
+use crate::error::Result;
+use crate::protocol::contents::Total;
 
-pub fn document(report: &Report<'_>) -> Value {
-    let experiment = &report.run.experiment;
-    let origin = &experiment.origin;
+pub fn document(report: &Report, session: &Session) -> Result<Value> {
+    let run = report.run();
+    let origin = &run.origin;
+    let ranks = report.rank_labels(0..run.ranks, session)?;
     let events = origin
         .events
         .map(|count| ("Events".to_owned(), count.to_string()));
@@ -21,18 +24,18 @@ pub fn document(report: &Report<'_>) -> Value {
         .chain(events)
         .map(|(label, text)| (label, text.into()))
         .collect();
-    json!({
+    Ok(json!({
         "format": origin.format,
         "title": origin.title,
-        "contexts": experiment.tree.count(),
-        "ranks": experiment.ranks.ids().map(|rank| experiment.ranks.label(rank)).collect::<Vec<_>>(),
+        "contexts": run.contexts,
+        "ranks": ranks,
         "runs": origin.runs,
         "run": origin.run,
         "facts": facts,
-        "metrics": list(&report.totals, |total| metric(report, total)),
-        "overview": overview(report),
+        "metrics": list(&report.contents.totals, |total| metric(report, total)),
+        "overview": overview(report, &ranks),
         "warnings": report.warnings,
-    })
+    }))
 }
 
 fn list<T>(items: &[T], each: impl Fn(&T) -> Value) -> Value {
@@ -47,11 +50,12 @@ fn with_note(mut entry: Value, bound: Option<Bound>) -> Value {
     entry
 }
 
-fn metric(report: &Report<'_>, total: &Total<'_>) -> Value {
+fn metric(report: &Report, total: &Total) -> Value {
     let mut entry =
         json!({"name": total.metric.name, "unit": total.metric.unit, "total": total.value});
     if let Some(parent) = total.metric.parent {
-        entry["parent"] = report.run.experiment.metric(parent).name.as_str().into();
+        let parent = &report.contents.totals[parent.index()].metric;
+        entry["parent"] = parent.name.as_str().into();
     }
     if let Some(reason) = &total.unavailable {
         entry["unavailable"] = reason.as_str().into();
@@ -59,7 +63,7 @@ fn metric(report: &Report<'_>, total: &Total<'_>) -> Value {
     with_note(entry, total.bound)
 }
 
-fn overview(report: &Report<'_>) -> Value {
+fn overview(report: &Report, ranks: &[String]) -> Value {
     let functions = report.functions.as_deref();
     let times = report.times.as_deref();
     let reason =
@@ -73,13 +77,13 @@ fn overview(report: &Report<'_>) -> Value {
     let share = |share: &Share| (share.activity.name().to_owned(), json!(share.share));
     let imbalance = |found: &Imbalance| {
         with_note(
-            imbalance(found, &report.run.experiment.ranks),
+            imbalance(found, ranks),
             found.statistics.bound(Statistic::Lost),
         )
     };
     json!({
         "metric": functions.map(|(metric, _)| &metric.name),
-        "processes": report.run.processes(),
+        "processes": report.contents.processes,
         "hottest": functions.map(|(_, found)| list(&found.hottest, hot)),
         "imbalance": functions.and_then(|(_, found)| Some(list(&found.imbalances.as_ref()?.worst, imbalance))),
         "shares": times.map(|times| times.shares.made().into_iter().flatten().map(share).collect::<Map<_, _>>()),
@@ -90,7 +94,7 @@ fn overview(report: &Report<'_>) -> Value {
     })
 }
 
-fn imbalance(found: &Imbalance, ranks: &RankTable) -> Value {
+fn imbalance(found: &Imbalance, ranks: &[String]) -> Value {
     let statistics = found.statistics;
     json!({
         "name": found.place.name,
@@ -99,7 +103,7 @@ fn imbalance(found: &Imbalance, ranks: &RankTable) -> Value {
         "max": statistics.max,
         "lost": statistics.get(Statistic::Lost),
         "ranks_compared": if found.peer_count > 0 { Some(found.peer_count) } else { None },
-        "slowest": list(&found.slow_ranks, |slow| ranks.label(slow.rank).into()),
+        "slowest": list(&found.slow_ranks, |slow| ranks[slow.rank.index()].as_str().into()),
     })
 }
 

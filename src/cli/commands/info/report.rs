@@ -1,75 +1,108 @@
-//! All that `info` says about a run, before it is written as text, CSV or JSON.
+//! All that `info` says about a run, before it is written in any format.
 
 use std::sync::Arc;
 
-use crate::analysis::bound::Bound;
 use crate::analysis::overview::{Functions, MetricTotal};
-use crate::analysis::run::Run;
+use crate::cli::options::StudyOptions;
 use crate::cli::session::Session;
-use crate::engine::Query;
 use crate::error::Result;
-use crate::model::{Content, Measure, Metric};
-use crate::protocol::Study;
-use crate::protocol::overview::Times;
+use crate::model::{Metric, RankId};
+use crate::protocol::blocks::Naming;
+use crate::protocol::contents::{Contents, ContentsOf};
+use crate::protocol::overview::{FunctionFindings, TimeFindings, Times, WaitFindings};
+use crate::protocol::rank_values::RankNamesOf;
+use crate::protocol::summary::{RunSummary, Summary, WarningsOf};
+use crate::protocol::{Question, Study};
 
 /// A finding that is `None` could not be read, and a warning says why.
-pub struct Report<'a> {
-    pub study: &'a Study,
-    pub run: &'a Run,
-    pub totals: Vec<Total<'a>>,
+pub struct Report {
+    pub study: Study,
+    pub summary: Arc<Summary>,
+    pub contents: Arc<Contents>,
     pub functions: Option<Arc<(Metric, Functions)>>,
     pub times: Option<Arc<Times>>,
     pub waits: Option<Arc<Vec<MetricTotal>>>,
     pub warnings: Vec<String>,
 }
 
-pub struct Total<'a> {
-    pub metric: &'a Metric,
-    pub value: f64,
-    /// `None` where the value is exact.
-    pub bound: Option<Bound>,
-    pub unavailable: Option<String>,
-}
-
-impl Report<'_> {
-    /// A damaged metric costs only its own total, unless it is the main one.
-    pub fn add_totals(&mut self, session: &Session) -> Result<()> {
-        let run = self.run;
-        for (id, metric) in run.experiment.metric_ids().zip(&run.experiment.metrics) {
-            let (value, unavailable) = match (&metric.content, run.total(id, &session.progress)) {
-                (Content::Unavailable(reason), _) => (f64::NAN, Some(reason.clone())),
-                (_, Ok(total)) => (total, None),
-                (_, Err(error)) if self.totals.is_empty() => return Err(error),
-                (_, Err(error)) => {
-                    self.warn(session, error.to_string());
-                    (f64::NAN, Some(error.cause().to_owned()))
-                }
-            };
-            let bound = if value.is_nan() {
-                None
-            } else {
-                run.bound_of_total(Measure::inclusive(id))
-            };
-            self.totals.push(Total {
-                metric,
-                value,
-                bound,
-                unavailable,
+impl Report {
+    pub fn ask(study: Study, options: &StudyOptions, session: &Session) -> Result<Self> {
+        let summary = session.open(&study)?;
+        let mut asker = Asker {
+            session,
+            warnings: session.ask(WarningsOf(study.clone()))?[0].clone(),
+        };
+        let mut functions = None;
+        if !options.metrics.is_empty() || !summary.metrics.0.is_empty() {
+            functions = asker.ask(FunctionFindings {
+                study: study.clone(),
+                metric: options.first_metric(&summary)?.metric.name.clone(),
             });
         }
-        Ok(())
+        let contents = session.ask(ContentsOf(study.clone()))?;
+        for warning in &contents.warnings {
+            asker.warn(warning.clone());
+        }
+        let times = asker.ask(TimeFindings(study.clone()));
+        let waits = asker.ask(WaitFindings(study.clone()));
+
+        // Reading values can have found more flaws. The session prints those.
+        let mut warnings = asker.warnings;
+        for warning in &session.ask(WarningsOf(study.clone()))?[0] {
+            if !warnings.contains(warning) {
+                warnings.push(warning.clone());
+            }
+        }
+        Ok(Self {
+            study,
+            summary,
+            contents,
+            functions,
+            times,
+            waits,
+            warnings,
+        })
     }
 
-    pub fn ask<Q: Query>(&mut self, session: &Session, query: &Q) -> Option<Arc<Q::Answer>> {
-        session
-            .get(query)
-            .inspect_err(|error| self.warn(session, error.to_string()))
-            .ok()
+    pub fn run(&self) -> &RunSummary {
+        &self.summary.runs[0]
     }
 
-    fn warn(&mut self, session: &Session, warning: String) {
+    /// The full labels of the ranks at these positions.
+    pub fn rank_labels(
+        &self,
+        positions: impl Iterator<Item = usize>,
+        session: &Session,
+    ) -> Result<Vec<String>> {
+        let names = session.ask(RankNamesOf {
+            study: self.study.clone(),
+            ranks: positions.map(RankId::new).collect(),
+            naming: Naming::Stored,
+        })?;
+        Ok(names.labels.iter().map(str::to_owned).collect())
+    }
+}
+
+/// Turns what cannot be read into warnings, so that the rest is still reported.
+struct Asker<'a> {
+    session: &'a Session,
+    warnings: Vec<String>,
+}
+
+impl Asker<'_> {
+    fn ask<Q: Question>(&mut self, question: Q) -> Option<Arc<Q::Answer>> {
+        match self.session.ask(question) {
+            Ok(answer) => Some(answer),
+            Err(error) => {
+                self.warn(error.to_string());
+                None
+            }
+        }
+    }
+
+    fn warn(&mut self, warning: String) {
         if !self.warnings.contains(&warning) {
-            session.warn(&warning);
+            self.session.warn(&warning);
             self.warnings.push(warning);
         }
     }

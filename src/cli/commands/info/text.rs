@@ -1,21 +1,23 @@
 //! The report for people.
 
-use super::report::{Report, Total};
-use crate::analysis::overview::{Functions, MetricTotal};
+use super::report::Report;
+use crate::analysis::overview::{Functions, HotFunction, Imbalance, MetricTotal, Share};
 use crate::analysis::statistics::Statistic;
 use crate::bytes::sink::{Sink, printable};
 use crate::cli::output::text::write_restrictions;
 use crate::cli::output::text_table::{Align, TextTable};
+use crate::cli::session::Session;
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
-use crate::model::{Content, Metric, OverLaunches, RankId, RankTable};
+use crate::model::{Content, Metric, OverLaunches};
+use crate::protocol::contents::Total;
 use crate::protocol::overview::Times;
 use crate::protocol::overview_words;
 
 const STYLE: Style = Style::Plain;
 
-pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
-    write_run(report, out)?;
+pub fn write(report: &Report, session: &Session, out: &mut Sink<'_>) -> Result<()> {
+    write_run(report, session, out)?;
     if let Some((metric, functions)) = report.functions.as_deref() {
         write_hottest(metric, functions, out)?;
         write_imbalances(metric, functions, out)?;
@@ -32,36 +34,40 @@ pub fn write(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
     write_metrics(report, out)
 }
 
-fn write_run(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
-    let run = report.run;
-    let experiment = &run.experiment;
-    let origin = &experiment.origin;
-    let title = if origin.title.is_empty() {
+/// `lulesh (Score-P, cubex)`
+pub fn title(report: &Report) -> String {
+    let run = report.run();
+    let origin = &run.origin;
+    let name = if origin.title.is_empty() {
         &run.label
     } else {
         &origin.title
     };
-    writeln!(
-        out,
-        "{} ({}, {})",
-        printable(title),
-        origin.tool,
-        origin.format
-    )?;
-    let mut shape = vec![STYLE.counted(experiment.tree.count(), "context")];
-    shape.extend(
-        report
-            .times
-            .iter()
-            .flat_map(|times| overview_words::describe_shape(times.shape, STYLE)),
-    );
-    shape.extend(overview_words::describe_trace(&run.whole, STYLE));
-    writeln!(out, "{}", shape.join(", "))?;
-    writeln!(out, "Ranks: {}", printable(&list_ranks(&experiment.ranks)))?;
-    for (label, text) in &overview_words::facts(&origin.into(), STYLE) {
+    format!("{name} ({}, {})", origin.tool, origin.format)
+}
+
+/// `46 contexts, 8 processes`
+pub fn shape(report: &Report) -> String {
+    let run = report.run();
+    let mut parts = vec![STYLE.counted(run.contexts, "context")];
+    if let Some(times) = &report.times {
+        parts.extend(overview_words::describe_shape(times.shape, STYLE));
+    }
+    if let Some(trace) = run.trace {
+        parts.push(overview_words::describe_trace(trace, STYLE));
+    }
+    parts.join(", ")
+}
+
+fn write_run(report: &Report, session: &Session, out: &mut Sink<'_>) -> Result<()> {
+    let origin = &report.run().origin;
+    writeln!(out, "{}", printable(&title(report)))?;
+    writeln!(out, "{}", shape(report))?;
+    writeln!(out, "Ranks: {}", printable(&list_ranks(report, session)?))?;
+    for (label, text) in &overview_words::facts(origin, STYLE) {
         writeln!(out, "{}: {}", printable(label), printable(text))?;
     }
-    write_restrictions(report.study, std::slice::from_ref(run), out)?;
+    write_restrictions(&report.study, &report.summary, out)?;
     if !origin.runs.is_empty() {
         writeln!(out, "\nRuns (choose one with --run)")?;
     }
@@ -77,22 +83,24 @@ fn write_run(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
 }
 
 /// A long list is shown by its start and its end.
-fn list_ranks(ranks: &RankTable) -> String {
+fn list_ranks(report: &Report, session: &Session) -> Result<String> {
     const WIDTH: usize = 72;
+    let Some(last) = report.run().ranks.checked_sub(1) else {
+        return Ok("no per-rank values".into());
+    };
+    // No more than these can fit.
+    let positions = (0..last.min(WIDTH)).chain([last]);
+    let mut labels = report.rank_labels(positions, session)?;
+    let last_label = labels.pop().unwrap_or_default();
     let mut text = String::new();
-    for rank in ranks.ids() {
-        let is_last = rank.index() + 1 == ranks.len();
-        if text.len() > WIDTH && !is_last {
-            return format!("{text}..., {}", ranks.label(RankId::new(ranks.len() - 1)));
+    for label in labels {
+        if text.len() > WIDTH {
+            text += "..., ";
+            break;
         }
-        text += &ranks.label(rank);
-        text += if is_last { "" } else { ", " };
+        text += &format!("{label}, ");
     }
-    if ranks.is_empty() {
-        "no per-rank values".into()
-    } else {
-        text
-    }
+    Ok(text + &last_label)
 }
 
 fn share_text(share: f64) -> String {
@@ -107,63 +115,67 @@ fn write_note(note: Option<String>, out: &mut Sink<'_>) -> Result<()> {
     note.map_or(Ok(()), |note| writeln!(out, "{note}"))
 }
 
+pub fn hottest_table(metric: &Metric, hottest: &[HotFunction]) -> TextTable {
+    let largest = largest(hottest.iter().map(|hot| hot.value));
+    let format = NumberFormat::new(&metric.unit, largest).styled(STYLE);
+    let values = hottest
+        .iter()
+        .map(|hot| STYLE.bounded(format.value(hot.value), hot.bound));
+    let shares = hottest.iter().map(|hot| share_text(hot.share));
+    let names = hottest.iter().map(|hot| hot.place.short_name.clone());
+    let mut table = TextTable::default();
+    table.column(format.header(metric.title()), Align::Right, values);
+    table.column("", Align::Right, shares);
+    table.column("Function", Align::Left, names);
+    table
+}
+
 fn write_hottest(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> Result<()> {
     writeln!(out, "\nHottest functions, by exclusive cost")?;
-    let hottest = &functions.hottest;
-    if !hottest.is_empty() {
-        let format = NumberFormat::new(&metric.unit, largest(hottest.iter().map(|hot| hot.value)))
-            .styled(STYLE);
-        TextTable::default()
-            .column(
-                format.header(metric.title()),
-                Align::Right,
-                hottest
-                    .iter()
-                    .map(|hot| STYLE.bounded(format.value(hot.value), hot.bound)),
-            )
-            .column(
-                "",
-                Align::Right,
-                hottest.iter().map(|hot| share_text(hot.share)),
-            )
-            .column(
-                "Function",
-                Align::Left,
-                hottest.iter().map(|hot| hot.place.short_name.clone()),
-            )
-            .write(out)?;
+    if !functions.hottest.is_empty() {
+        hottest_table(metric, &functions.hottest).write(out)?;
     }
     write_note(overview_words::hottest_note(functions, STYLE), out)
+}
+
+/// `solve loses 2.00 s`
+pub fn imbalance_headline(metric: &Metric, found: &Imbalance) -> String {
+    let name = &found.place.short_name;
+    let lost = found.statistics.get(Statistic::Lost);
+    if lost.is_nan() {
+        return name.clone();
+    }
+    let bound = found.statistics.bound(Statistic::Lost);
+    let amount = STYLE.bounded(STYLE.quantity(lost, &metric.unit), bound);
+    format!("{name} loses {amount}")
 }
 
 fn write_imbalances(metric: &Metric, functions: &Functions, out: &mut Sink<'_>) -> Result<()> {
     writeln!(out, "\nWorst imbalance")?;
     for found in functions.most_uneven() {
-        let name = &found.place.short_name;
-        let lost = found.statistics.get(Statistic::Lost);
-        let loses = if lost.is_nan() {
-            String::new()
-        } else {
-            format!(
-                " loses {}",
-                STYLE.bounded(
-                    STYLE.quantity(lost, &metric.unit),
-                    found.statistics.bound(Statistic::Lost)
-                )
-            )
-        };
-        writeln!(
-            out,
-            "{}{loses}\n  {}",
-            printable(name),
-            printable(&overview_words::describe_imbalance(
-                found,
-                &metric.unit,
-                STYLE
-            ))
-        )?;
+        let details = overview_words::describe_imbalance(found, &metric.unit, STYLE);
+        writeln!(out, "{}", printable(&imbalance_headline(metric, found)))?;
+        writeln!(out, "  {}", printable(&details))?;
     }
     write_note(overview_words::imbalance_note(functions, STYLE), out)
+}
+
+pub fn shares_table(metric: &Metric, shares: &[Share]) -> TextTable {
+    let largest = largest(shares.iter().map(|share| share.value));
+    let format = NumberFormat::new(&metric.unit, largest).styled(STYLE);
+    let values = shares.iter().map(|share| format.value(share.value));
+    let fractions = shares.iter().map(|share| share_text(share.share));
+    let activities = shares.iter().map(|share| share.activity.title().to_owned());
+    let places = shares.iter().map(|share| match &share.largest {
+        Some(place) => place.short_name.clone(),
+        None => String::new(),
+    });
+    let mut table = TextTable::default();
+    table.column(format.header(metric.title()), Align::Right, values);
+    table.column("", Align::Right, fractions);
+    table.column("In", Align::Left, activities);
+    table.column("Largest", Align::Left, places);
+    table
 }
 
 fn write_times(times: &Times, out: &mut Sink<'_>) -> Result<()> {
@@ -173,35 +185,7 @@ fn write_times(times: &Times, out: &mut Sink<'_>) -> Result<()> {
     }
     if let Some(shares) = times.shares.made() {
         writeln!(out, "\nWhere it goes")?;
-        let format = NumberFormat::new(
-            &metric.unit,
-            largest(shares.iter().map(|share| share.value)),
-        )
-        .styled(STYLE);
-        let largest = shares.iter().map(|share| {
-            share
-                .largest
-                .as_ref()
-                .map_or(String::new(), |place| place.short_name.clone())
-        });
-        TextTable::default()
-            .column(
-                format.header(metric.title()),
-                Align::Right,
-                shares.iter().map(|share| format.value(share.value)),
-            )
-            .column(
-                "",
-                Align::Right,
-                shares.iter().map(|share| share_text(share.share)),
-            )
-            .column(
-                "In",
-                Align::Left,
-                shares.iter().map(|share| share.activity.title().to_owned()),
-            )
-            .column("Largest", Align::Left, largest)
-            .write(out)?;
+        shares_table(metric, shares).write(out)?;
     }
     if let Some(obstacle) = times.efficiency.obstacle() {
         writeln!(out, "\nEfficiency\n{}", obstacle.sentence())?;
@@ -225,62 +209,53 @@ fn write_metric_totals(title: &str, totals: &[MetricTotal], out: &mut Sink<'_>) 
         return Ok(());
     }
     writeln!(out, "\n{title}")?;
-    let format =
-        NumberFormat::new("s", largest(totals.iter().map(|total| total.seconds))).styled(STYLE);
-    TextTable::default()
-        .column(
-            format.header("Time"),
-            Align::Right,
-            totals.iter().map(|total| format.value(total.seconds)),
-        )
-        .column(
-            "",
-            Align::Right,
-            totals.iter().map(|total| share_text(total.share)),
-        )
-        .column(
-            "Kind",
-            Align::Left,
-            totals.iter().map(|total| total.title.clone()),
-        )
-        .column(
-            "Largest",
-            Align::Left,
-            totals
-                .iter()
-                .map(|total| overview_words::describe_largest(total, STYLE)),
-        )
-        .write(out)
+    metric_totals_table(totals).write(out)
+}
+
+pub fn metric_totals_table(totals: &[MetricTotal]) -> TextTable {
+    let longest = largest(totals.iter().map(|total| total.seconds));
+    let format = NumberFormat::new("s", longest).styled(STYLE);
+    let seconds = totals.iter().map(|total| format.value(total.seconds));
+    let shares = totals.iter().map(|total| share_text(total.share));
+    let kinds = totals.iter().map(|total| total.title.clone());
+    let places = totals
+        .iter()
+        .map(|total| overview_words::describe_largest(total, STYLE));
+    let mut table = TextTable::default();
+    table.column(format.header("Time"), Align::Right, seconds);
+    table.column("", Align::Right, shares);
+    table.column("Kind", Align::Left, kinds);
+    table.column("Largest", Align::Left, places);
+    table
 }
 
 /// Each with the `$n` that names it in a formula.
-fn write_metrics(report: &Report<'_>, out: &mut Sink<'_>) -> Result<()> {
-    let experiment = &report.run.experiment;
-    if report.totals.is_empty() {
+fn write_metrics(report: &Report, out: &mut Sink<'_>) -> Result<()> {
+    let totals = &report.contents.totals;
+    if totals.is_empty() {
         return writeln!(out, "\nThe run has no metrics.");
     }
-    let indented = |total: &Total<'_>| {
+    let indented = |total: &Total| {
         let depth = std::iter::successors(total.metric.parent, |&parent| {
-            experiment.metric(parent).parent
+            totals[parent.index()].metric.parent
         })
         .take(12)
         .count();
         format!("{}{}", "  ".repeat(depth), total.metric.name)
     };
-    let note = |total: &Total<'_>| match (&total.unavailable, &total.metric.title) {
+    let note = |total: &Total| match (&total.unavailable, &total.metric.title) {
         (Some(reason), _) => format!("unavailable: {reason}"),
         (None, title) if total.metric.over_launches == Some(OverLaunches::Mean) => title
             .as_ref()
             .map_or("Per launch".into(), |title| format!("{title}, per launch")),
         (None, title) => title.clone().unwrap_or_default(),
     };
-    let is_empty = |total: &Total<'_>| matches!(total.metric.content, Content::Empty);
-    let (empty, shown): (Vec<_>, Vec<_>) = report
-        .totals
+    let is_empty = |total: &Total| matches!(total.metric.content, Content::Empty);
+    let (empty, shown): (Vec<_>, Vec<_>) = totals
         .iter()
         .enumerate()
         .partition(|(_, total)| is_empty(total));
-    let is_raw = |total: &Total<'_>| total.metric.over_launches == Some(OverLaunches::Sum);
+    let is_raw = |total: &Total| total.metric.over_launches == Some(OverLaunches::Sum);
     let (raw, shown): (Vec<_>, Vec<_>) = shown.into_iter().partition(|(_, total)| is_raw(total));
     writeln!(out, "\nMetrics")?;
     TextTable::default()
