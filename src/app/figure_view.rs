@@ -12,6 +12,7 @@ use eframe::egui::{
 
 use super::gestures::{Manner, Surface};
 use super::theme::{self, Palette, colour_of};
+use super::widgets::tell;
 use crate::figure::color::Rgb;
 use crate::figure::font::Weight;
 use crate::figure::{
@@ -309,26 +310,4 @@ impl FigureView {
             scene,
         }
     }
-}
-
-/// A tooltip that follows the pointer at once. Its first line stands out.
-pub fn tell(response: Response, description: &str) -> Response {
-    if !response.context_menu_opened() {
-        let tooltip = egui::Tooltip::always_open(
-            response.ctx.clone(),
-            response.layer_id,
-            response.id,
-            egui::PopupAnchor::Pointer,
-        );
-        tooltip.gap(14.0).show(|ui| {
-            ui.set_max_width(460.0);
-            ui.spacing_mut().item_spacing.y = 2.0;
-            let (first, rest) = description.split_once('\n').unwrap_or((description, ""));
-            super::widgets::section_title(ui, first);
-            if !rest.is_empty() {
-                ui.label(rest);
-            }
-        });
-    }
-    response
 }

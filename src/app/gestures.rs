@@ -2,10 +2,10 @@
 
 use eframe::egui::{EventFilter, Key, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind, Ui};
 
-use super::figure_view::tell;
 use super::session::Session;
 use super::theme::Palette;
 use super::widgets::link;
+use super::widgets::tell;
 use crate::figure::{Axis, Zoom};
 use crate::view::{Action, Gesture, PlotPane};
 

@@ -8,8 +8,10 @@ mod figure_view;
 mod flame;
 mod frame;
 mod gestures;
+mod layout;
 mod login;
 mod overview;
+mod panes;
 mod ranks;
 mod session;
 mod source;
@@ -28,12 +30,12 @@ use std::time::Duration;
 use command::{Command, Typing};
 use dialogs::Dialogs;
 use eframe::egui::{CentralPanel, Context, Key, Modifiers, Ui, ViewportCommand, gui_zoom};
-use frame::Frame;
+use layout::Layout;
 use login::LoginDialog;
 use session::{Event, Notice, Opening, Session};
 use start::StartScreen;
-use startup::Launch;
 
+use crate::cli::Launch;
 use crate::engine::Engine;
 use crate::engine::jobs::Jobs;
 use crate::protocol::Backend;
@@ -48,7 +50,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 pub struct App {
     session: Session,
     start: StartScreen,
-    frame: Frame,
+    layout: Layout,
     dialogs: Dialogs,
     login: LoginDialog,
     title: String,
@@ -90,7 +92,7 @@ impl App {
         Self {
             session,
             start: StartScreen::default(),
-            frame: Frame::default(),
+            layout: Layout::default(),
             dialogs: Dialogs::default(),
             login: LoginDialog::default(),
             title: "rankscope".into(),
@@ -108,7 +110,7 @@ impl App {
         CentralPanel::no_frame().show(ui, |ui| {
             ui.painter()
                 .rect_filled(ui.max_rect(), 0, theme::Palette::of(ui).panel);
-            self.frame.show(ui, &self.session, typing, &mut self.start);
+            self.layout.show(ui, &self.session, typing, &mut self.start);
         });
         self.dialogs.show(ui, &self.session);
         self.login.show(ui, &self.session);
@@ -213,7 +215,7 @@ impl App {
             _ => {}
         }
         self.dialogs.run(command, &self.session);
-        self.frame.run(command, &self.session);
+        self.layout.run(command, &self.session);
         self.session.handle(Event::Command(command));
     }
 

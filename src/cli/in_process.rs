@@ -42,6 +42,6 @@ impl InProcess {
         let command = cli
             .command
             .ok_or_else(|| Error::new("there is no subcommand"))?;
-        command.run(&self.0).map(drop)
+        command.run(&self.0, Cli::command).map(drop)
     }
 }

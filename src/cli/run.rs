@@ -4,9 +4,12 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use clap::CommandFactory;
+
 use super::commands::{Command, serve};
 use super::login::Login;
 use super::options::effect;
+use super::parser::Cli;
 use super::saved_views::{self, Parsed, Refusal, reads_runs};
 use super::session::tell;
 use super::window::{self, OpenWindow};
@@ -72,7 +75,7 @@ fn run(parsed: Parsed, login: &Login, open_window: OpenWindow) -> Result<ExitCod
         .command
         .take()
         .ok_or_else(|| Error::new("a subcommand is missing"))?;
-    let outcome = command.run(&session);
+    let outcome = command.run(&session, Cli::command);
     // Options that a command refused are not worth keeping, but a closed pipe is no fault of theirs.
     if let Some(path) = &parsed.cli.save_view
         && outcome.as_ref().err().is_none_or(Error::is_cancelled)

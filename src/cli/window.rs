@@ -143,5 +143,5 @@ fn print_summary(
         .cli
         .command
         .ok_or_else(|| Error::new("a subcommand is missing"))?;
-    command.run(&session)
+    command.run(&session, Cli::command)
 }

@@ -24,9 +24,20 @@ struct Module {
     bindings: BTreeMap<String, Vec<String>>,
     /// A `pub use` is not among them, since it only passes a name on.
     used: Vec<Vec<String>>,
+    /// The modules of which it takes all names.
+    globs: Vec<Vec<String>>,
+    text: String,
 }
 
 impl Module {
+    /// A name on a line of its own is defined by a macro.
+    fn defines(&self, name: &str) -> bool {
+        self.text.lines().any(|line| {
+            let mut words = line.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+            line.trim() == name || line.starts_with("pub ") && words.nth(2) == Some(name)
+        })
+    }
+
     fn add_use(&mut self, tree: &UseTree, mut path: Vec<String>, is_public: bool) {
         let (name, alias) = match tree {
             UseTree::Path(step) => {
@@ -39,7 +50,10 @@ impl Module {
                 }
                 return;
             }
-            UseTree::Glob(_) => ("self".to_owned(), "*".to_owned()),
+            UseTree::Glob(_) => {
+                self.globs.push(path.clone());
+                ("self".to_owned(), "*".to_owned())
+            }
             UseTree::Name(leaf) => (leaf.ident.to_string(), leaf.ident.to_string()),
             UseTree::Rename(leaf) => (leaf.ident.to_string(), leaf.rename.to_string()),
         };
@@ -106,7 +120,8 @@ impl Source {
             } else {
                 stem.with_extension("rs")
             };
-            let syntax = syn::parse_file(&std::fs::read_to_string(file).unwrap()).unwrap();
+            let text = std::fs::read_to_string(file).unwrap();
+            let syntax = syn::parse_file(&text).unwrap();
             for item in &syntax.items {
                 if let syn::Item::Mod(child) = item
                     && child.content.is_none()
@@ -115,7 +130,10 @@ impl Source {
                     pending.push([path.clone(), vec![child.ident.to_string()]].concat());
                 }
             }
-            let mut module = Module::default();
+            let mut module = Module {
+                text,
+                ..Module::default()
+            };
             module.visit_file(&syntax);
             modules.insert(path, module);
         }
@@ -141,12 +159,20 @@ impl Source {
                         Some(target) if target[0] != *name => {
                             self.resolve(&module, &[target, &path[position + 1..]].concat())
                         }
-                        _ => module,
+                        _ => self.origin_by_glob(&module, name).unwrap_or(module),
                     };
                 }
             }
         }
         module
+    }
+
+    fn origin_by_glob(&self, module: &ModulePath, name: &str) -> Option<ModulePath> {
+        let globs = &self.0.get(module)?.globs;
+        let mut children = globs
+            .iter()
+            .map(|glob| [module.clone(), glob.clone()].concat());
+        children.find(|child| self.0.get(child).is_some_and(|child| child.defines(name)))
     }
 
     /// Each module with each other one that it uses.

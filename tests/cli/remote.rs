@@ -34,12 +34,13 @@ impl Site {
         Outcome::of(command)
     }
 
-    /// `@` stands for the cluster's home folder.
+    /// `@` precedes each path on the cluster. Those are relative, so that the laptop cannot read them itself.
     #[track_caller]
     fn assert_same_as_local(&self, arguments: &str) -> Outcome {
-        let home = self.cluster.home().display().to_string();
-        let local = self.run(&arguments.replace('@', &home));
-        let remote = self.run(&arguments.replace('@', &format!("cluster:{home}")));
+        let mut there = self.laptop.command(&arguments.replace('@', ""));
+        there.current_dir(self.cluster.home());
+        let local = Outcome::of(there);
+        let remote = self.run(&arguments.replace('@', "cluster:"));
         assert!(local.code < 2, "{arguments}: {}", local.errors);
         assert_eq!(
             (remote.code, &remote.errors),
@@ -67,16 +68,16 @@ impl Site {
 fn every_command_answers_as_it_does_locally_after_one_login() {
     let site = Site::new();
     let commands = [
-        "info @/before",
-        "info @/trace --format json",
-        "tree @/before --stats --view flat --format csv",
-        "--threads 1 tree @/trace --time 0.1..0.3 --hide 'MPI_*' --format json",
-        "ranks @/after --function main --format json",
-        "diff @/before @/after",
-        "diff @/before @/after --fail-above 1% --format json",
-        "scaling @/before @/after --strong --workers 1,2 --format csv",
-        "waits @/trace --format json",
-        "comms @/trace",
+        "info @before",
+        "info @trace --format json",
+        "tree @before --stats --view flat --format csv",
+        "--threads 1 tree @trace --time 0.1..0.3 --hide 'MPI_*' --format json",
+        "ranks @after --function main --format json",
+        "diff @before @after",
+        "diff @before @after --fail-above 1% --format json",
+        "scaling @before @after --strong --workers 1,2 --format csv",
+        "waits @trace --format json",
+        "comms @trace",
     ];
     for command in commands {
         assert!(!site.assert_same_as_local(command).output.is_empty());
@@ -234,7 +235,7 @@ fn a_saved_view_keeps_its_host_and_may_itself_be_there() {
     ));
     let logins = site.cluster.logins().len();
     assert!(
-        site.assert_same_as_local("tree @/there.rankscope")
+        site.assert_same_as_local("tree @there.rankscope")
             .output
             .contains("apply_laplacian")
     );

@@ -354,6 +354,8 @@ impl Window {
             std::thread::sleep(Duration::from_millis(10));
             self.harness.step();
         }
+        // A dialog finds its place in the frames after it has grown.
+        self.harness.run_steps(3);
     }
 
     fn clipboard(&mut self) -> String {

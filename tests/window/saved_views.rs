@@ -28,6 +28,10 @@ fn quoted(path: &Path) -> String {
         .into_owned()
 }
 
+fn open_view(path: &Path) -> Window {
+    Window::from_command(&format!("rankscope {}", quoted(path)))
+}
+
 fn screen(window: &Window) -> (Vec<String>, Vec<Row>) {
     (window.headers(), window.rows())
 }
@@ -63,7 +67,7 @@ fn a_saved_view_comes_back_as_it_was() {
         .command("Plot ranks as a histogram");
     save(&mut window, &path, "The second dot product");
 
-    let again = Window::open_whole(&[&path]);
+    let again = open_view(&path);
     assert_eq!(screen(&again), screen(&window));
     assert_eq!(again.text_with("Rank plot"), window.text_with("Rank plot"));
     assert!(
@@ -89,7 +93,7 @@ fn a_saved_timeline_keeps_its_zoom() {
         "{command}"
     );
     save(&mut window, &path, "");
-    let mut again = Window::open(&[&path]);
+    let mut again = open_view(&path);
     assert_eq!(again.text_with(" of "), window.text_with(" of "));
     assert_eq!(again.copied_by("Copy as command"), command);
 }
@@ -102,7 +106,7 @@ fn after_a_new_measurement_it_says_what_is_gone() {
     save(window.find("minmod"), &path, "");
     drop(window);
     replace(&run, &next);
-    let again = Window::open(&[&path]);
+    let again = open_view(&path);
     assert!(
         again
             .text_with("The selected row plume::minmod")
@@ -130,7 +134,7 @@ fn a_view_of_version_1_opens_whole() {
     let path = folder.path().join("v.rankscope");
     let sample = include_str!("../fixtures/view-1.rankscope");
     fs::write(&path, sample).unwrap();
-    let mut window = Window::open(&[&path]);
+    let mut window = open_view(&path);
     assert!(window.has("Why did the Laplacian change?") && !window.has("could not be restored"));
     assert_eq!(window.selected().name, "pressure::apply_laplacian");
 

@@ -1,4 +1,5 @@
-//! What is around the panes: the top bar, the tabs, the restrictions in force and the status bar.
+//! What is around the panes, and the controls that they share with it: the top bar, the restrictions in force, the
+//! notices and the status bar.
 
 pub mod advice;
 mod controls;
@@ -6,25 +7,13 @@ pub mod measures;
 mod metric_chooser;
 mod metric_list;
 pub mod notices;
-mod panes;
 mod rank_chooser;
-mod restrictions;
+pub mod restrictions;
 mod runs;
 mod search;
 pub mod split;
-mod status;
-mod top_bar;
-
-use eframe::egui::{Align2, Frame as Surface, Id, LayerId, Order, Panel, StrokeKind, Ui};
-use panes::Panes;
-use top_bar::TopBar;
-
-use super::command::Typing;
-use super::session::Session;
-use super::start::StartScreen;
-use super::theme;
-use super::theme::{BAR, PADDING, Palette};
-use crate::app::command::Command;
+pub mod status;
+pub mod top_bar;
 
 pub use controls::{close_button, command_button, command_items};
 pub use metric_list::{Entry, MetricList};
@@ -33,75 +22,3 @@ pub use runs::{
     choose_traced as choose_traced_run, colour as run_colour, letter as run_letter,
     title as run_title,
 };
-
-#[derive(Default)]
-pub struct Frame {
-    top_bar: TopBar,
-    panes: Panes,
-    /// The opening that the panes hold answers and positions of.
-    opening: u64,
-}
-
-impl Frame {
-    pub fn run(&mut self, command: Command, session: &Session) {
-        self.top_bar.run(command);
-        self.panes.run(command, session);
-    }
-
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        session: &Session,
-        typing: Typing,
-        start: &mut StartScreen,
-    ) {
-        let edge = |panel: Panel, height| {
-            panel
-                .frame(Surface::NONE)
-                .show_separator_line(false)
-                .resizable(false)
-                .exact_size(height)
-        };
-        edge(Panel::top("top bar"), BAR).show(ui, |ui| self.top_bar.show(ui, session));
-        if session.is_empty() || self.opening != session.openings() {
-            self.opening = session.openings();
-            self.panes = Panes::default();
-        }
-        if session.is_empty() {
-            start.show(ui, session);
-            return drop_target(ui);
-        }
-        edge(Panel::bottom("status bar"), status::HEIGHT).show(ui, |ui| status::show(ui, session));
-        let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, 0.0);
-        notices::show(ui, session);
-        restrictions::show(ui, session);
-        ui.spacing_mut().item_spacing.y = spacing;
-        self.panes.show(ui, session, typing);
-        drop_target(ui);
-    }
-}
-
-/// While files are dragged over the window, says what dropping them will do.
-fn drop_target(ui: &Ui) {
-    let text = match ui.input(|input| input.raw.hovered_files.len()) {
-        0 => return,
-        1 => "Drop to open",
-        _ => "Drop to compare",
-    };
-    let (palette, rect) = (Palette::of(ui), ui.content_rect().shrink(PADDING));
-    let painter = ui.layer_painter(LayerId::new(Order::Foreground, Id::unique("drop")));
-    painter.rect(
-        rect,
-        10,
-        palette.selection.gamma_multiply(0.9),
-        (2.0, palette.accent),
-        StrokeKind::Inside,
-    );
-    painter.text(
-        rect.center(),
-        Align2::CENTER_CENTER,
-        text,
-        theme::display(),
-        palette.emphasis,
-    );
-}

@@ -69,19 +69,21 @@ fn lost_link(ui: &mut Ui, session: &Session) {
     };
     let palette = Palette::of(ui);
     strip(ui, session, Icon("plugs"), palette.warning, |ui| {
-        at_right(ui, |ui| {
-            if ui
-                .add_enabled(!session.is_opening(), Button::primary("Reconnect"))
-                .clicked()
-            {
-                session.act(Event::Reconnect);
-            }
-            ui.vertical(|ui| {
-                let headline =
-                    format!("{host} no longer answers. What you see is from before that.");
-                ui.add(Label::new(RichText::new(headline).color(palette.emphasis)).wrap());
-                let cause = RichText::new(capitalised(error.cause())).color(palette.subdued);
-                ui.add(Label::new(cause).truncate());
+        ui.horizontal(|ui| {
+            at_right(ui, |ui| {
+                if ui
+                    .add_enabled(!session.is_opening(), Button::primary("Reconnect"))
+                    .clicked()
+                {
+                    session.act(Event::Reconnect);
+                }
+                ui.vertical(|ui| {
+                    let headline =
+                        format!("{host} no longer answers. What you see is from before that.");
+                    ui.add(Label::new(RichText::new(headline).color(palette.emphasis)).wrap());
+                    let cause = RichText::new(capitalised(error.cause())).color(palette.subdued);
+                    ui.add(Label::new(cause).truncate());
+                });
             });
         });
     });

@@ -2,8 +2,8 @@
 
 use eframe::egui::{Color32, RichText, Ui, vec2};
 
-use super::STYLE;
 use super::line::Line;
+use super::line::STYLE;
 use super::parts::{colour_of_activity, footnote, go_to, title_of, titled, wide_meter};
 use crate::analysis::names::demangle;
 use crate::analysis::overview::{Activity, Functions, MetricTotal, Obstacle, Place};

@@ -2,8 +2,8 @@
 
 use eframe::egui::{Color32, Response, Ui};
 
-use super::STYLE;
 use super::line::Line;
+use super::line::STYLE;
 use super::parts::{colour_of_activity, colour_of_change, footnote, headline, title_of, titled};
 use crate::analysis::compare::changes::Change;
 use crate::analysis::overview::{Activity, Efficiency};

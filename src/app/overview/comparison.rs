@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use eframe::egui::{CursorIcon, Ui};
 
+use super::line::STYLE;
 use super::parts::{ask, figure_in_card, go_to, titled, two_columns};
-use super::{STYLE, changes, pairing, parts, scaling};
+use super::{changes, pairing, parts, scaling};
 use crate::app::figure_view::FigureView;
 use crate::app::frame::{advice, measures, run_letter};
 use crate::app::overview::parts::ask_directly;

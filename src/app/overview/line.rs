@@ -4,9 +4,11 @@ use eframe::egui::{
     Align2, Color32, CursorIcon, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2,
 };
 
-use super::STYLE;
 use crate::app::theme::{self, CONTROL, GAP, Palette, RADIUS, TIGHT};
 use crate::app::widgets::{focus_ring, paint_text};
+use crate::figure::number::Style;
+
+pub const STYLE: Style = Style::Typeset;
 
 const VALUE_WIDTH: f32 = 88.0;
 const SHARE_WIDTH: f32 = 56.0;

@@ -16,10 +16,9 @@ pub use line::Line;
 
 use super::session::Session;
 use super::widgets::padded;
-use crate::figure::number::Style;
+
 use comparison::ComparisonOverview;
 
-const STYLE: Style = Style::Typeset;
 /// In a wider window the cards stand in the middle, or names would be far from their numbers.
 const WIDEST: f32 = 1640.0;
 

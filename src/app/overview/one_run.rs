@@ -2,8 +2,9 @@
 
 use eframe::egui::Ui;
 
+use super::line::STYLE;
 use super::parts::{TWO_COLUMNS, answer_or_state, ask};
-use super::{STYLE, cards, parts};
+use super::{cards, parts};
 use crate::app::session::Session;
 use crate::app::theme::{PADDING, TIGHT};
 use crate::engine::jobs::Asked;

@@ -2,8 +2,8 @@
 
 use eframe::egui::Ui;
 
-use super::STYLE;
 use super::line::Line;
+use super::line::STYLE;
 use super::parts::{ask, footnote, headline, titled, wide_meter};
 use crate::analysis::view::ViewKind;
 use crate::app::frame::{run_colour, run_letter};

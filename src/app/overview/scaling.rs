@@ -3,10 +3,11 @@
 use eframe::egui::Ui;
 
 use super::line::Line;
+use super::line::STYLE;
+use super::pairing;
 use super::parts::{
     ask, colour_of_change, figure_in_card, footnote, go_to, headline, title_of, titled, two_columns,
 };
-use super::{STYLE, pairing};
 use crate::app::figure_view::FigureView;
 use crate::app::frame::{run_colour, run_title};
 use crate::app::overview::parts::ask_directly;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use eframe::egui::{Pos2, Rect, Response, Role, Sense, Stroke, Ui, UiBuilder, WidgetInfo, vec2};
 use egui_plot::{Bar, BarChart, Line, LineStyle, MarkerShape, Plot, PlotBounds, PlotUi, Points};
 
-use crate::app::figure_view::{Painting, fill, on_screen, tell};
+use crate::app::figure_view::{Painting, fill, on_screen};
 use crate::app::gestures::{Manner, OVERHANG, Surface};
 use crate::app::theme::{Palette, colour_of};
+use crate::app::widgets::tell;
 use crate::figure::kinds::distribution::RankChart;
 use crate::figure::{Canvas, Frame, Layer, Look, Symbol};
 

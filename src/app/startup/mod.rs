@@ -9,21 +9,19 @@ mod shell;
 use std::env;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::Command;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 pub use raster::Rasteriser;
+use shell::STARTED;
 
 use crate::bytes::limits;
-pub use crate::cli::Launch;
+use crate::cli::Launch;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
 use crate::threads;
 
 /// Set to `cpu`, it has the effect of `Launch::cpu_renderer`.
 const RENDERER_VARIABLE: &str = "RANKSCOPE_RENDERER";
-
-/// Set once a renderer works. A failure after that is no reason to try another.
-static STARTED: AtomicBool = AtomicBool::new(false);
 
 /// Runs the window until it is closed. An error says why there can be no window.
 pub fn run(launch: Launch) -> Result<()> {
@@ -65,7 +63,7 @@ fn check_display() -> Result<()> {
         return Err(Error::new(
             "there is no display for the window (neither DISPLAY nor WAYLAND_DISPLAY is set)",
         )
-        .advise("Log in with `ssh -X`, or use the subcommands that `rankscope --help` lists."));
+        .advise("Open HOST:PATH from your own machine, log in with `ssh -X`, or use the subcommands that `rankscope --help` lists."));
     }
     Ok(())
 }

@@ -1,16 +1,19 @@
 //! What both renderers put around the application: the window's looks, and keeping the settings.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use eframe::egui::{Context, IconData, Ui, ViewportBuilder};
 use resvg::{tiny_skia, usvg};
 
 use super::saver::Saver;
-use super::{Launch, STARTED};
 use crate::app::{App, browse};
+use crate::cli::Launch;
 use crate::settings::Settings;
 
 pub const NAME: &str = "rankscope";
+
+/// Set once a renderer works. A failure after that is no reason to try another.
+pub static STARTED: AtomicBool = AtomicBool::new(false);
 
 pub fn viewport(settings: &Settings) -> ViewportBuilder {
     ViewportBuilder::default()

@@ -12,7 +12,6 @@ use eframe::egui::{
 
 pub use palette::{Palette, colour_of};
 
-use super::widgets::Icon;
 use crate::settings::ThemeChoice;
 use palette::{DARK, LIGHT};
 
@@ -101,7 +100,7 @@ fn fonts() -> FontDefinitions {
             SEMIBOLD,
             include_bytes!("../../../assets/fonts/Inter-SemiBold.otf"),
         ),
-        (ICONS, Icon::font()),
+        (ICONS, icon_font()),
     ];
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
     for (name, bytes) in files {
@@ -213,4 +212,19 @@ fn colour(style: &mut Style, palette: &Palette) {
     // A blinking cursor would repaint an idle window.
     visuals.text_cursor.blink = false;
     visuals.slider_trailing_fill = true;
+}
+
+/// Phosphor has a font for each style. Any icon of the regular one tells which that is.
+fn icon_font() -> &'static [u8] {
+    let icon = iconflow::try_icon(
+        iconflow::Pack::Phosphor,
+        "check",
+        iconflow::Style::Regular,
+        iconflow::Size::Regular,
+    );
+    let family = icon.ok().map(|icon| icon.family);
+    let font = iconflow::fonts()
+        .iter()
+        .find(|font| Some(font.family) == family);
+    font.map_or(&[], |font| font.bytes)
 }

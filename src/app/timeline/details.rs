@@ -5,7 +5,7 @@ use std::sync::Arc;
 use eframe::egui::{Label, Response, RichText, ScrollArea, Ui, vec2};
 
 use super::navigation::Navigator;
-use super::{Picked, TimelinePane};
+use super::pane::{Picked, TimelinePane};
 use crate::analysis::view::ViewKind;
 use crate::app::theme::{GAP, Palette};
 use crate::app::widgets::{Icon, Item};

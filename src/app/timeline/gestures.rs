@@ -2,38 +2,14 @@
 
 use eframe::egui::{CursorIcon, EventFilter, Key, Modifiers, PointerButton, Response, Ui};
 
+use super::details;
 use super::navigation::{Motion, Navigator};
+use super::pane::{Drag, Picked, TimelinePane};
 use super::screen::{LEAST_DRAG, Screen};
-use super::{Picked, TimelinePane, details};
 use crate::figure::Point;
-use crate::figure::timeline::{LabelledRow, Layout};
-use crate::protocol::timeline::TimelineTarget;
+use crate::figure::timeline::Layout;
+
 use crate::view::{Gesture, Tab};
-
-#[derive(Default)]
-pub struct Gestures {
-    drag: Option<(Drag, Point)>,
-    /// What the wheel has scrolled that does not yet make a whole row.
-    scrolled: f32,
-    /// What the context menu was opened on.
-    menu: (Option<TimelineTarget>, Option<LabelledRow>),
-}
-
-impl Gestures {
-    pub fn is_dragging(&self) -> bool {
-        self.drag.is_some()
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Drag {
-    Box,
-    Measure,
-    Pan,
-    /// In the overview strip, a new window or the present one.
-    Frame,
-    Slide,
-}
 
 impl TimelinePane {
     pub(super) fn interact(&mut self, ui: &Ui, response: &Response, navigator: Navigator<'_>) {

@@ -3,28 +3,29 @@
 mod details;
 mod gestures;
 mod navigation;
+mod pane;
 mod screen;
 mod summary;
 mod tools;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use eframe::egui::emath::GuiRounding;
 use eframe::egui::{Sense, Ui};
-use gestures::Gestures;
+
 use navigation::Navigator;
+pub use pane::TimelinePane;
 
 use super::figure_view::{Painting, screen_look};
 use super::frame::split::pane;
 use super::session::Session;
 use super::theme::Palette;
 use super::widgets;
-use crate::analysis::run::RunId;
+
 use crate::app::command::Command;
 use crate::app::session::Event;
 use crate::engine::jobs::Asked;
-use crate::model::Ticks;
+
 use crate::protocol::timeline::{
     Extras, ExtrasOf, TimelineChoice, TimelineOf, TimelinePicture, Viewpoint,
 };
@@ -33,27 +34,6 @@ use crate::view::{SearchResult, Tab};
 const DETAILS_WIDTH: f32 = 296.0;
 /// In a narrower pane the details show only while something is selected.
 const ROOMY: f32 = 960.0;
-
-#[derive(Default)]
-pub struct TimelinePane {
-    /// What was last asked for.
-    choice: Option<TimelineChoice>,
-    /// The run that `picture` and `measured` belong to.
-    run: Option<RunId>,
-    /// Kept while the pane is hidden, so that coming back shows something at once.
-    picture: Option<(Arc<TimelinePicture>, Painting)>,
-    measured: Option<Range<Ticks>>,
-    /// What is to happen once it is known what a click has hit.
-    picked: Option<Picked>,
-    gestures: Gestures,
-    sums: Option<summary::Sums>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Picked {
-    ToSelect,
-    ToZoom,
-}
 
 impl TimelinePane {
     /// The commands that need to know what the picture shows.

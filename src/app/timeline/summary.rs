@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use eframe::egui::{Label, RichText, Ui};
 
-use super::TimelinePane;
 use super::navigation::Navigator;
+use super::pane::{Sums, TimelinePane};
 use crate::app::overview::Line;
 use crate::app::theme;
 use crate::app::theme::{CONTROL, Palette};
@@ -19,13 +19,6 @@ use crate::view::Action;
 const FUNCTIONS: usize = 8;
 /// Adding up would take the processor from the next picture, so it waits until the view has rested this long.
 const REST: Duration = Duration::from_millis(200);
-
-/// Which sums to ask for while the view moves.
-pub struct Sums {
-    asked: BusiestOf,
-    wanted: BusiestOf,
-    wanted_since: f64,
-}
 
 impl Sums {
     fn follow(&mut self, ui: &Ui, wanted: BusiestOf) -> BusiestOf {

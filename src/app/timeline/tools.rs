@@ -2,8 +2,8 @@
 
 use eframe::egui::{ScrollArea, Slider, Ui};
 
-use super::TimelinePane;
 use super::navigation::{Motion, Navigator};
+use super::pane::TimelinePane;
 use crate::app::command::Command;
 use crate::app::frame::choose_traced_run;
 use crate::app::theme::Palette;

@@ -194,7 +194,7 @@ fn pick_several(session: &Session, response: &Response, sheet: &Sheet, position:
     }
     response
         .ctx
-        .memory_mut(|memory| memory.request_focus(super::id()));
+        .memory_mut(|memory| memory.request_focus(super::keyboard::id()));
     true
 }
 
@@ -227,6 +227,6 @@ fn respond(
         });
         response
             .ctx
-            .memory_mut(|memory| memory.request_focus(super::id()));
+            .memory_mut(|memory| memory.request_focus(super::keyboard::id()));
     }
 }

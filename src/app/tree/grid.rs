@@ -2,13 +2,14 @@
 
 use eframe::egui::{Rangef, Rect};
 
+use super::cell;
 use super::heading::is_statistic;
 use super::sheet::{Sheet, SheetColumn};
-use super::{cell, header};
 use crate::analysis::table::{Cell, Column, Quantity};
 use crate::app::session::Session;
 use crate::figure::font::Font;
 
+pub const HEADER_HEIGHT: f32 = 40.0;
 /// The name column's key among the remembered widths.
 pub const NAMES: &str = "names";
 pub const NARROWEST: f32 = 40.0;
@@ -152,7 +153,7 @@ impl Grid {
     }
 
     pub fn body(&self) -> Rect {
-        self.rect.with_min_y(self.rect.top() + header::HEIGHT)
+        self.rect.with_min_y(self.rect.top() + HEADER_HEIGHT)
     }
 
     /// All that is right of the names.

@@ -6,7 +6,7 @@ use eframe::egui::{
     WidgetInfo, pos2, vec2,
 };
 
-use super::grid::{Grid, NAMES, NARROWEST};
+use super::grid::{Grid, HEADER_HEIGHT, NAMES, NARROWEST};
 use super::heading::{is_statistic, meaning};
 use super::sheet::{Sheet, SheetColumn};
 use crate::analysis::table::Column;
@@ -20,12 +20,11 @@ use crate::app::widgets::{
 };
 use crate::view::Action;
 
-pub const HEIGHT: f32 = 40.0;
 const UPPER: f32 = 19.0;
 
 pub fn show(ui: &mut Ui, session: &Session, sheet: &Sheet, grid: &Grid) {
     let palette = Palette::of(ui);
-    let rect = grid.rect.with_max_y(grid.rect.top() + HEIGHT);
+    let rect = grid.rect.with_max_y(grid.rect.top() + HEADER_HEIGHT);
     ui.painter().rect_filled(rect, 0, palette.header);
     ui.painter().hline(
         rect.x_range(),

@@ -1,7 +1,7 @@
 //! Moving through the rows with the keyboard.
 
 use crate::view::Gesture;
-use eframe::egui::{Event, EventFilter, Key, Modifiers, Rect, Role, Sense, Ui, WidgetInfo};
+use eframe::egui::{Event, EventFilter, Id, Key, Modifiers, Rect, Role, Sense, Ui, WidgetInfo};
 
 use super::scroll::Scroll;
 use super::sheet::Sheet;
@@ -11,14 +11,14 @@ use crate::view::Action;
 
 /// Lets Tab reach the tree, and keeps the arrows from moving the focus on.
 pub fn keep_focus(ui: &Ui, rect: Rect) {
-    let response = ui.interact(rect, super::id(), Sense::focusable_noninteractive());
+    let response = ui.interact(rect, id(), Sense::focusable_noninteractive());
     response.widget_info(|| WidgetInfo::labeled(Role::Tree, true, "Rows"));
     let arrows = EventFilter {
         horizontal_arrows: true,
         vertical_arrows: true,
         ..EventFilter::default()
     };
-    ui.memory_mut(|memory| memory.set_focus_lock_filter(super::id(), arrows));
+    ui.memory_mut(|memory| memory.set_focus_lock_filter(id(), arrows));
 }
 
 pub fn listen(ui: &Ui, session: &Session, sheet: &Sheet, scroll: &mut Scroll, visible: f32) {
@@ -84,4 +84,9 @@ pub fn listen(ui: &Ui, session: &Session, sheet: &Sheet, scroll: &mut Scroll, vi
         };
         session.act_within(Some(Gesture::Moving), action);
     }
+}
+
+/// The id that has the keyboard's focus for the tree.
+pub fn id() -> Id {
+    Id::unique("tree")
 }

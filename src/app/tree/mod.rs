@@ -13,8 +13,9 @@ mod sheet;
 mod tools;
 
 use crate::view::Action;
-use eframe::egui::{Id, Rect, Ui, UiBuilder, vec2};
-use grid::Grid;
+use eframe::egui::{Rect, Ui, UiBuilder, vec2};
+use grid::{Grid, HEADER_HEIGHT};
+pub use keyboard::id;
 use scroll::Scroll;
 use sheet::Sheet;
 
@@ -28,11 +29,6 @@ use crate::engine::jobs::Asked;
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::view::Tab;
-
-/// The id that has the keyboard's focus for the tree.
-pub fn id() -> Id {
-    Id::unique("tree")
-}
 
 #[derive(Default)]
 pub struct TreePane {
@@ -73,7 +69,7 @@ impl TreePane {
             return empty(ui, Icon("repeat"), "No loops", hint);
         }
         let rect = ui.available_rect_before_wrap();
-        let visible = ((rect.height() - header::HEIGHT) / ROW).max(1.0);
+        let visible = ((rect.height() - HEADER_HEIGHT) / ROW).max(1.0);
         let sheet = Sheet::new(session, page, is_current);
         let mut scroll = self.scrolls[tree];
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect));
@@ -195,10 +191,8 @@ impl TreePane {
                 (1.0, Palette::of(ui).border),
             );
         }
-        let track = Rect::from_min_max(
-            rect.right_top() + vec2(-BAR_REACH, header::HEIGHT),
-            rect.max,
-        );
+        let track =
+            Rect::from_min_max(rect.right_top() + vec2(-BAR_REACH, HEADER_HEIGHT), rect.max);
         let visible = f64::from(track.height() / ROW);
         let whole = sheet.page.row_count as f64 + 0.5;
         if let Some(rows) = scroll_bar(ui, id().with("down"), track, scroll.rows(), visible, whole)

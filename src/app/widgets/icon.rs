@@ -21,14 +21,6 @@ impl Icon {
     pub const SEARCH: Self = Self("magnifying-glass");
     pub const WARNING: Self = Self("warning");
 
-    pub fn font() -> &'static [u8] {
-        let family = Self::CHECK.look_up().map(|icon| icon.family);
-        iconflow::fonts()
-            .iter()
-            .find(|font| Some(font.family) == family)
-            .map_or(&[], |font| font.bytes)
-    }
-
     /// It can stand in any proportional text.
     pub fn character(self) -> char {
         let character = self

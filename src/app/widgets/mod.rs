@@ -13,6 +13,7 @@ mod scroll_bar;
 mod states;
 mod table;
 mod text;
+mod tooltip;
 
 pub use breadcrumbs::*;
 pub use button::*;
@@ -27,3 +28,5 @@ pub use scroll_bar::*;
 pub use states::*;
 pub use table::*;
 pub use text::*;
+
+pub use tooltip::tell;

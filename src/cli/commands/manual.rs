@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Command, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 
 use crate::bytes::sink::write_file;
-use crate::cli::parser::Cli;
+
 use crate::cli::session::Session;
 use crate::error::{Error, Result};
 
@@ -24,20 +24,15 @@ pub struct Man {
     folder: Option<PathBuf>,
 }
 
-pub fn completions(arguments: &Completions, session: &Session) -> Result<()> {
+pub fn completions(arguments: &Completions, mut program: Command, session: &Session) -> Result<()> {
     // The generator panics on a closed pipe, so it does not get standard output itself.
     let mut script = Vec::new();
-    clap_complete::generate(
-        arguments.shell,
-        &mut Cli::command(),
-        "rankscope",
-        &mut script,
-    );
+    clap_complete::generate(arguments.shell, &mut program, "rankscope", &mut script);
     session.print(|out| out.put(script))
 }
 
-pub fn man(arguments: &Man, session: &Session) -> Result<()> {
-    let mut program = Cli::command().disable_help_subcommand(true);
+pub fn man(arguments: &Man, program: Command, session: &Session) -> Result<()> {
+    let mut program = program.disable_help_subcommand(true);
     program.build();
     let Some(folder) = &arguments.folder else {
         return session.print(|out| out.put(page(&program).1));

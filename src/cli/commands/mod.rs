@@ -36,14 +36,15 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, session: &Session) -> Result<ExitCode> {
+    /// `program` makes the parser of the whole command line, which the manual is made from.
+    pub fn run(self, session: &Session, program: fn() -> clap::Command) -> Result<ExitCode> {
         session
             .engine
             .reads()
-            .verified(|| self.run_unverified(session))
+            .verified(|| self.run_unverified(session, program))
     }
 
-    fn run_unverified(self, session: &Session) -> Result<ExitCode> {
+    fn run_unverified(self, session: &Session, program: fn() -> clap::Command) -> Result<ExitCode> {
         match self {
             Self::Info(arguments) => info::run(&arguments, session)?,
             Self::Tree(arguments) => tree::run(&arguments, session)?,
@@ -55,8 +56,8 @@ impl Command {
             Self::Plot(arguments) => plot::run(&arguments, session)?,
             Self::Demo(arguments) => demo::run(&arguments, session)?,
             Self::Serve(_) => serve::run(session)?,
-            Self::Completions(arguments) => manual::completions(&arguments, session)?,
-            Self::Man(arguments) => manual::man(&arguments, session)?,
+            Self::Completions(arguments) => manual::completions(&arguments, program(), session)?,
+            Self::Man(arguments) => manual::man(&arguments, program(), session)?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -1,19 +1,18 @@
 //! Short names that tell the runs of a study apart.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use super::steps::FilteredRun;
 use crate::formats::is_standard_name;
+use crate::model::Origin;
 use crate::protocol::Source;
 
 /// The names of the runs' folders or files, with the nearest folders above that tell them apart.
-pub fn labels(sources: &[Source], filtered_runs: &[Arc<FilteredRun>]) -> Vec<String> {
+pub fn labels(sources: &[Source], origins: &[&Origin]) -> Vec<String> {
     let paths: Vec<Vec<String>> = sources
         .iter()
         .map(|source| names_upwards(&source.path))
         .collect();
-    let label = |(names, filtered_run): (&Vec<String>, &Arc<FilteredRun>)| {
+    let label = |(names, origin): (&Vec<String>, &&Origin)| {
         let shared =
             |other: &Vec<String>| names.iter().zip(other).take_while(|(a, b)| a == b).count();
         let level = paths
@@ -31,7 +30,7 @@ pub fn labels(sources: &[Source], filtered_runs: &[Arc<FilteredRun>]) -> Vec<Str
             (Some(own), Some(above)) => format!("{above}/{own}"),
             (own, _) => own.cloned().unwrap_or_default(),
         };
-        let origin = &filtered_run.whole.origin;
+
         let is_repeated = paths.iter().filter(|other| *other == names).count() > 1;
         origin
             .runs
@@ -39,7 +38,7 @@ pub fn labels(sources: &[Source], filtered_runs: &[Arc<FilteredRun>]) -> Vec<Str
             .filter(|_| is_repeated)
             .map_or(name.clone(), |run| format!("{name}: {run}"))
     };
-    paths.iter().zip(filtered_runs).map(label).collect()
+    paths.iter().zip(origins).map(label).collect()
 }
 
 /// A file that every experiment of its kind has says nothing, so its folder stands for it.

@@ -233,7 +233,8 @@ impl Query for ResolvedStudy {
             .map(|run| run.ranks.len())
             .max()
             .unwrap_or(0);
-        let labels = labels(&study.runs, &filtered_runs);
+        let origins: Vec<_> = filtered_runs.iter().map(|run| &run.whole.origin).collect();
+        let labels = labels(&study.runs, &origins);
         let mut runs = Vec::new();
         for (((source, filtered_run), experiment), label) in study
             .runs

@@ -1,5 +1,6 @@
 //! A scene as the bytes of a file. PDF and PNG are made from the SVG, so the three cannot differ.
 
+mod png_encoding;
 mod svg;
 
 use std::collections::BTreeSet;
@@ -12,6 +13,7 @@ use resvg::{tiny_skia, usvg};
 
 use super::{Scene, font};
 use crate::error::{Error, Result};
+use png_encoding::encode_png;
 use svg::Svg;
 
 /// 400 MB while it is drawn.
@@ -96,7 +98,7 @@ pub fn png(scene: &Scene, dpi: u32) -> Result<Vec<u8>> {
         .iter()
         .map(|&[red, green, blue, _]| [red, green, blue])
         .collect();
-    encode_png(size, rgb.as_flattened(), Some(dpi))
+    encode_png(size, rgb.as_flattened(), Some(dpi)).map_err(failure)
 }
 
 pub fn pixel_size(scene: &Scene, dpi: u32) -> [u32; 2] {
@@ -122,26 +124,6 @@ pub fn picture(scene: &Scene, dpi: u32) -> Result<Picture> {
         size: [width, height],
         rgba: pixels.take(),
     })
-}
-
-/// The resolution lets a document place the image at its size in millimetres.
-fn encode_png([width, height]: [u32; 2], rgb: &[u8], dpi: Option<u32>) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width, height);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.set_deflate_compression(png::DeflateCompression::Level(3));
-    let per_metre = dpi.map(|dpi| (f64::from(dpi) / 0.0254).round() as u32);
-    encoder.set_pixel_dims(per_metre.map(|count| png::PixelDimensions {
-        xppu: count,
-        yppu: count,
-        unit: png::Unit::Meter,
-    }));
-    let mut writer = encoder.write_header().map_err(failure)?;
-    writer
-        .write_image_data(rgb)
-        .and_then(|()| writer.finish())
-        .map_err(failure)?;
-    Ok(bytes)
 }
 
 fn parse(scene: &Scene) -> Result<usvg::Tree> {

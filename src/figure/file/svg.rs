@@ -5,11 +5,10 @@ use std::fmt::{self, Display, Write};
 use base64::Engine as _;
 use quick_xml::escape::escape;
 
+use super::png_encoding::encode_png;
 use crate::figure::color::Rgb;
 use crate::figure::font::{CAP_HEIGHT, FAMILY, Weight};
-use crate::figure::{
-    Cells, Mark, POINTS_PER_MM, Paint, Point, Rect, Scene, Stroke, Symbol, Text, file,
-};
+use crate::figure::{Cells, Mark, POINTS_PER_MM, Paint, Point, Rect, Scene, Stroke, Symbol, Text};
 
 /// Up to so many patches of one colour, a heat map is shapes, which no viewer blurs. Beyond, it is an image.
 const MOST_PATCHES: usize = 6000;
@@ -217,7 +216,7 @@ fn image(out: &mut impl Write, cells: &Cells) -> fmt::Result {
         .iter()
         .flat_map(|&Rgb(red, green, blue)| [red, green, blue])
         .collect();
-    let png = file::encode_png([cells.columns as u32, cells.rows() as u32], &bytes, None)
+    let png = encode_png([cells.columns as u32, cells.rows() as u32], &bytes, None)
         .map_err(|_| fmt::Error)?;
     writeln!(
         out,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use eframe::egui::Color32;
 
-use super::Area;
+use super::area::Area;
 
 pub struct Band<'a> {
     pixels: &'a mut [Color32],

@@ -1,18 +1,18 @@
 //! Draws egui's meshes on the CPU as its OpenGL painter does: premultiplied alpha, blended in gamma
 //! space, a pixel covered when its centre is.
 
+mod area;
 mod band;
 mod quad;
 mod texture;
 mod triangle;
-
-use std::ops::Range;
 
 use eframe::egui::epaint::{Mesh, Primitive, Vertex};
 use eframe::egui::{ClippedPrimitive, Color32, Pos2, Rect, TextureId, TexturesDelta};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use area::Area;
 use band::Band;
 use quad::Quad;
 use texture::Texture;
@@ -107,45 +107,6 @@ impl Rasteriser {
         }
         &self.pixels
     }
-}
-
-/// Whole pixels.
-#[derive(Clone)]
-struct Area {
-    columns: Range<usize>,
-    rows: Range<usize>,
-}
-
-impl Area {
-    fn rounded(rect: Rect, width: usize, height: usize) -> Self {
-        let edge = |position: f32, limit: usize| (position.round() as usize).min(limit);
-        Self {
-            columns: edge(rect.min.x, width)..edge(rect.max.x, width),
-            rows: edge(rect.min.y, height)..edge(rect.max.y, height),
-        }
-    }
-
-    /// The part whose pixel centres lie in `rect`, if there is one.
-    fn covered_by(&self, rect: Rect) -> Option<Self> {
-        let columns = centres_between(rect.min.x, rect.max.x, &self.columns);
-        let rows = centres_between(rect.min.y, rect.max.y, &self.rows);
-        if columns.is_empty() || rows.is_empty() {
-            None
-        } else {
-            Some(Self { columns, rows })
-        }
-    }
-}
-
-/// The pixels of `within` whose centres lie in `from..to`, so that neighbours share none.
-#[inline]
-fn centres_between(from: f32, to: f32, within: &Range<usize>) -> Range<usize> {
-    // `ceil` is a library call on baseline x86-64.
-    let first_from = |position: f32| {
-        let below = (position - 0.5) as u32;
-        below as usize + usize::from((below as f32) < position - 0.5)
-    };
-    first_from(from).max(within.start)..first_from(to).min(within.end)
 }
 
 enum Outline {

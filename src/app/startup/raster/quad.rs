@@ -3,7 +3,7 @@
 use eframe::egui::epaint::Vertex;
 use eframe::egui::{Color32, Pos2, Rect, Vec2};
 
-use super::Area;
+use super::area::Area;
 use super::band::{Band, blend, fill, tinted};
 use super::texture::Texture;
 

@@ -3,9 +3,9 @@
 use eframe::egui::epaint::Vertex;
 use eframe::egui::{Color32, Pos2, Vec2};
 
+use super::area::{Area, centres_between};
 use super::band::{Band, blend, fill, tinted};
 use super::texture::Texture;
-use super::{Area, centres_between};
 
 pub struct Triangle(pub [Vertex; 3]);
 

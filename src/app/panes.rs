@@ -2,12 +2,12 @@
 
 use eframe::egui::{Rect, Ui};
 
-use super::advice::Banner;
-use super::command_button;
-use super::split::{Axis, Split, pane};
 use crate::app::command::{Command, Typing};
 use crate::app::communication::CommunicationPane;
 use crate::app::flame::FlamePane;
+use crate::app::frame::advice::Banner;
+use crate::app::frame::command_button;
+use crate::app::frame::split::{Axis, Split, pane};
 use crate::app::overview::OverviewPane;
 use crate::app::ranks::RankPane;
 use crate::app::session::Session;
