@@ -10,6 +10,7 @@ pub mod ranks;
 pub mod run;
 pub mod source;
 pub mod statistics;
+pub mod studies;
 pub mod table;
 pub mod time_range;
 pub mod timeline;

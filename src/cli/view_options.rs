@@ -82,7 +82,7 @@ pub fn command_line(mut view: SavedView, subcommand: Option<&str>) -> Result<Str
         view.options.retain(|name, _| {
             matches!(
                 name.as_str(),
-                "run" | "time" | "ranks" | "process" | "thread"
+                "run" | "where" | "time" | "ranks" | "process" | "thread"
             )
         });
     }
@@ -150,6 +150,10 @@ impl OptionList {
         self.values("thread", &study.ranks.threads);
         self.flag("all-ranks", study.counting == Counting::All);
         self.flag("per-process", study.per_process);
+        self.values("per-call", &study.per_call);
+        let choice = study.choice();
+        self.values("where", &choice.conditions);
+        self.values("group-by", &choice.group_by);
         if let (Some(choice), Some(scaling)) = (&study.scaling, &summary.scaling) {
             self.flag(scaling.kind.name(), true);
             if !choice.workers.is_empty() {

@@ -55,27 +55,7 @@ fn open_unverified(request: &Request<'_>) -> Result<Experiment> {
         return Err(Error::in_file(path, "not a regular file or a folder")
             .advise("Save a pipe's output to a file first."));
     }
-    let format = FORMATS
-        .iter()
-        .find(|format| (format.recognises)(path))
-        .ok_or_else(|| {
-            if let Some(unfinished) = otf2::explain_unfinished(path) {
-                return unfinished;
-            }
-            let cause = match path.metadata() {
-                Ok(found) if found.is_dir() => "no experiment found",
-                Ok(found) if found.len() == 0 => "the file is empty",
-                _ => "no experiment and no KaMPIng timers found",
-            };
-            Error::in_file(path, cause).advise(format!(
-                "Give {}.",
-                FORMATS
-                    .iter()
-                    .map(|format| format.what)
-                    .collect::<Vec<_>>()
-                    .join(", or ")
-            ))
-        })?;
+    let format = format_of(path).ok_or_else(|| explain_unrecognised(path))?;
     let experiment = (format.open)(request).map_err(|error| error.about(path))?;
     at_most(MOST_METRICS, experiment.metrics.len(), "metrics")
         .map_err(|error| error.about(path))?;
@@ -95,7 +75,44 @@ fn open_unverified(request: &Request<'_>) -> Result<Experiment> {
 
 /// Whether `open` would take the path for an experiment.
 pub fn recognises(path: &Path) -> bool {
-    FORMATS.iter().any(|format| (format.recognises)(path))
+    format_of(path).is_some()
+}
+
+fn format_of(path: &Path) -> Option<&'static Format> {
+    FORMATS.iter().find(|format| (format.recognises)(path))
+}
+
+/// The error for a path that no format recognises.
+pub fn explain_unrecognised(path: &Path) -> Error {
+    if let Some(unfinished) = otf2::explain_unfinished(path) {
+        return unfinished;
+    }
+    let cause = match path.metadata() {
+        Ok(found) if found.is_dir() => "no experiment found",
+        Ok(found) if found.len() == 0 => "the file is empty",
+        _ => "no experiment and no KaMPIng timers found",
+    };
+    let known: Vec<&str> = FORMATS.iter().map(|format| format.what).collect();
+    Error::in_file(path, cause).advise(format!("Give {}.", known.join(", or ")))
+}
+
+fn is_timers(format: &Format) -> bool {
+    format.what == kamping::FORMAT.what
+}
+
+/// Whether the path is a file of KaMPIng's timers, each of which is a run.
+pub fn holds_timers(path: &Path) -> bool {
+    path.is_file() && format_of(path).is_some_and(is_timers)
+}
+
+/// Whether the folder is one run, and not a collection of timers or of reports that their user has named.
+pub fn is_one_run(folder: &Path) -> bool {
+    let mut formats = FORMATS.iter().filter(|format| !is_timers(format));
+    if !formats.any(|format| (format.recognises)(folder)) {
+        return false;
+    }
+    let reports = cubex::reports(folder);
+    reports.len() < 2 || reports.iter().any(|report| is_standard_name(report))
 }
 
 /// Whether every experiment of some format has a file of this name, which therefore says nothing about the run.

@@ -92,6 +92,8 @@ pub struct Origin {
     pub run: usize,
     /// Where `runs` are measurements of their own, and not several reports of one measurement.
     pub measurements: Option<Arc<dyn Measurements>>,
+    /// Empty unless the experiment is the mean of several runs.
+    pub repetitions: Repetitions,
     /// How many threads ran, where the file says so but has no values for each.
     pub declared_workers: Option<u32>,
     /// No frame encloses MPI's calls, so the values lack what the program did between them.

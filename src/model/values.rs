@@ -1,6 +1,9 @@
 //! The one interface to measured values. A file, a filter, a time range and a computed metric all
 //! implement it, so no view knows which it has.
 
+use std::fmt;
+use std::sync::Arc;
+
 use super::{ContextId, MetricId, RankId, Scope};
 use crate::error::Result;
 use crate::progress::Progress;
@@ -126,4 +129,14 @@ pub fn read_cells(
         .iter()
         .map(|context| column[context.index()])
         .collect())
+}
+
+/// The values of each run in a mean, by the mean's contexts, metrics and ranks.
+#[derive(Clone, Default)]
+pub struct Repetitions(pub Vec<Arc<dyn Values>>);
+
+impl fmt::Debug for Repetitions {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} repetitions", self.0.len())
+    }
 }

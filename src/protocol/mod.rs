@@ -17,6 +17,7 @@ mod request;
 mod restrictions;
 pub mod row_path;
 pub mod rows;
+pub mod runs;
 pub mod scaling;
 pub mod source;
 pub mod study;

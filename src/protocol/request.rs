@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     blocks, compare, contents, files, formula, listing, overview, rank_values, row_path, rows,
-    scaling, source, summary, timeline, traffic, waits,
+    runs, scaling, source, summary, timeline, traffic, waits,
 };
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::gate::Verdict;
@@ -67,6 +67,8 @@ macro_rules! with_requests {
             compare::OtherChangesOf => Vec<(Metric, Change)>,
             compare::VerdictOf => Verdict,
             scaling::LossesOf => scaling::Losses,
+
+            runs::RunsOf => runs::RunList,
 
             source::SourceOf => source::RowSource,
             source::MarginBeside => source::Margin,

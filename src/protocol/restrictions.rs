@@ -21,7 +21,11 @@ impl Study {
         let ranks = (!named.is_empty()).then(|| format!("only {}", named.join("; ")));
         let filters =
             (!self.filters.is_empty()).then(|| Typeset.counted(self.filters.len(), "filter"));
-        let parts: Vec<String> = [ranks, self.time.map(TimeRange::describe), filters]
+        let per_call = self
+            .per_call
+            .as_ref()
+            .map(|name| format!("per call of {name}"));
+        let parts: Vec<String> = [ranks, self.time.map(TimeRange::describe), filters, per_call]
             .into_iter()
             .flatten()
             .collect();

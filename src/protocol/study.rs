@@ -3,8 +3,9 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::filter::Filter;
@@ -12,6 +13,7 @@ use crate::analysis::metrics::MetricPair;
 use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::ranks::choice::RankChoice;
 use crate::analysis::run::{Counting, RunId};
+use crate::analysis::studies::choice::RunChoice;
 use crate::analysis::table::ScalingKind;
 
 /// Where a run is read from.
@@ -24,6 +26,15 @@ pub struct Source {
     pub copy: u32,
     /// Counted up to read the files anew.
     pub reading: u32,
+    /// The repetitions whose mean it is. Without this, a folder that is no run stands for all the runs below it.
+    pub group: Option<Arc<Members>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Members {
+    /// Of the runs at the source's path, where each timer document is one. They must all be of one group.
+    Chosen(RunChoice),
+    Listed(Vec<Source>),
 }
 
 impl Source {
@@ -33,12 +44,21 @@ impl Source {
             run: None,
             copy: 0,
             reading: 0,
+            group: None,
+        }
+    }
+
+    /// The same path, standing for the repetitions there that the choice lets through.
+    pub fn chosen(&self, choice: &RunChoice) -> Self {
+        Self {
+            group: Some(Arc::new(Members::Chosen(choice.clone()))),
+            ..self.clone()
         }
     }
 
     /// It stays the same when the run is read again.
     pub fn id(&self) -> RunId {
-        RunId(FxBuildHasher.hash_one((&self.path, self.run, self.copy)))
+        RunId(FxBuildHasher.hash_one((&self.path, self.run, self.copy, &self.group)))
     }
 }
 
@@ -54,19 +74,35 @@ pub struct Study {
     pub metric_pairs: Vec<MetricPair>,
     /// Sums over ranks are divided by each run's number of processes.
     pub per_process: bool,
+    /// Values are divided by each run's mean number of calls of this function per process.
+    pub per_call: Option<String>,
     pub scaling: Option<ScalingChoice>,
 }
 
 impl Study {
     /// Gives a path that is in the study twice two identities.
     pub fn tell_copies_apart(&mut self) {
-        for position in 1..self.runs.len() {
-            while self.runs[..position]
-                .iter()
-                .any(|earlier| earlier.id() == self.runs[position].id())
-            {
-                self.runs[position].copy += 1;
+        let mut ids = FxHashSet::default();
+        for source in &mut self.runs {
+            while !ids.insert(source.id()) {
+                source.copy += 1;
             }
+        }
+    }
+
+    /// By which its sources choose among the runs at their paths.
+    pub fn choice(&self) -> RunChoice {
+        match self.runs.first().and_then(|run| run.group.as_deref()) {
+            Some(Members::Chosen(choice)) => choice.clone(),
+            _ => RunChoice::default(),
+        }
+    }
+
+    /// The same study, in which each path stands for the repetitions there that the choice lets through.
+    pub fn with_choice(&self, choice: &RunChoice) -> Self {
+        Self {
+            runs: self.runs.iter().map(|run| run.chosen(choice)).collect(),
+            ..self.clone()
         }
     }
 

@@ -22,6 +22,7 @@ mod plot;
 mod process;
 mod program;
 mod remote;
+mod runs;
 mod sampled_ranks;
 mod saved_views;
 #[path = "../support/mod.rs"]

@@ -76,6 +76,7 @@ fn every_command_answers_as_it_does_locally_after_one_login() {
         "diff @before @after",
         "diff @before @after --fail-above 1% --format json",
         "scaling @before @after --strong --workers 1,2 --format csv",
+        "runs @before @after --format json",
         "waits @trace --format json",
         "comms @trace",
     ];

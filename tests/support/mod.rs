@@ -13,5 +13,6 @@ pub mod hpctoolkit_sparse;
 pub mod kamping;
 pub mod otf2;
 pub mod specimens;
+pub mod studies;
 pub mod synthetic;
 pub mod tour;

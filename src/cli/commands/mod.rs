@@ -7,6 +7,7 @@ mod info;
 mod manual;
 pub mod plot;
 mod ranks;
+mod runs;
 mod scaling;
 pub mod serve;
 mod tree;
@@ -24,6 +25,7 @@ pub enum Command {
     Info(info::Arguments),
     Tree(tree::Arguments),
     Ranks(ranks::Arguments),
+    Runs(runs::Arguments),
     Diff(diff::Arguments),
     Scaling(scaling::Arguments),
     Waits(waits::Arguments),
@@ -49,6 +51,7 @@ impl Command {
             Self::Info(arguments) => info::run(&arguments, session)?,
             Self::Tree(arguments) => tree::run(&arguments, session)?,
             Self::Ranks(arguments) => ranks::run(&arguments, session)?,
+            Self::Runs(arguments) => runs::run(&arguments, session)?,
             Self::Diff(arguments) => return diff::run(&arguments, session),
             Self::Scaling(arguments) => scaling::run(&arguments, session)?,
             Self::Waits(arguments) => waits::run(&arguments, session)?,

@@ -55,7 +55,8 @@ fn affects_command(command: &str, option: &str, given: &[&str]) -> bool {
         "derive" | "hide" | "hide-frame" | "hide-callees" | "literal" => has_rows,
         "pair" => matches!(command, "diff" | "scaling"),
         "all-ranks" => matches!(command, "info" | "tree" | "ranks"),
-        "per-process" => matches!(command, "info" | "tree" | "diff"),
+        "per-process" => matches!(command, "info" | "tree" | "diff" | "runs" | "history"),
+        "per-call" => has_rows,
         "exclusive" => names_row(given),
         _ => true,
     }
@@ -67,7 +68,7 @@ pub fn affects_plot(kind: PlotKind, option: &str, given: &[&str]) -> bool {
     let is_over_ranks = matches!(kind, Ranks | Sorted | Histogram | Map);
     let takes_per_process = matches!(kind, Map | Flame | Changes | Iterations);
     match option {
-        "metric" | "derive" | "pair" => !matches!(kind, Timeline | Matrix),
+        "metric" | "derive" | "pair" | "per-call" => !matches!(kind, Timeline | Matrix),
         // In a timeline, filters say only what belongs to the highlighted row.
         "hide" | "hide-frame" | "hide-callees" | "literal" => {
             kind != Matrix && (kind != Timeline || names_row(given))

@@ -15,6 +15,7 @@ use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::metrics::{MetricPair, SharedMetric};
 use crate::analysis::ranks::choice::{NumberSet, RankChoice};
 use crate::analysis::run::Counting;
+use crate::analysis::studies::choice::{Condition, RunChoice};
 use crate::error::{Error, Result};
 use crate::model::formula::SyntaxError;
 use crate::protocol::study::TimeRange;
@@ -72,6 +73,18 @@ pub struct StudyOptions {
     #[arg(long)]
     per_process: bool,
 
+    /// Divide each run's values by its mean calls of this function per process, for a cost per step
+    #[arg(long, value_name = "FUNCTION")]
+    per_call: Option<String>,
+
+    /// Of many runs, only these; repeatable. Also != < <= > >=, and VALUE,VALUE for either
+    #[arg(long = "where", value_name = "KEY=VALUE")]
+    conditions: Vec<Condition>,
+
+    /// Only these parameters tell groups of repetitions apart; repeatable
+    #[arg(long, value_name = "KEY")]
+    group_by: Vec<String>,
+
     /// Only this part of a trace, in seconds from its start
     #[arg(long, value_name = "FROM..TO")]
     time: Option<TimeRange>,
@@ -113,6 +126,13 @@ impl StudyOptions {
         runs.iter_mut()
             .zip(self.run.iter().cycle())
             .for_each(|(source, &run)| source.run = Some(run));
+        let choice = RunChoice {
+            conditions: self.conditions.clone(),
+            group_by: self.group_by.clone(),
+        };
+        if !choice.is_everything() {
+            runs = runs.iter().map(|run| run.chosen(&choice)).collect();
+        }
         let patterns = [
             (&self.hide, Hide::RowAndCallees),
             (&self.hide_frame, Hide::Row),
@@ -142,6 +162,7 @@ impl StudyOptions {
             formulas: self.derive.clone(),
             metric_pairs: self.pair.clone(),
             per_process: self.per_process,
+            per_call: self.per_call.clone(),
             scaling: None,
         })
     }

@@ -2,6 +2,7 @@
 
 pub mod json;
 pub mod markdown;
+pub mod parameters;
 pub mod rows;
 pub mod text;
 pub mod text_table;

@@ -61,6 +61,9 @@ pub fn restrictions(study: &Study, summary: &Summary) -> Vec<String> {
             .collect();
         lines.push(format!("Filtered by {}", patterns.join(", ")));
     }
+    if let Some(function) = &study.per_call {
+        lines.push(format!("Values are per call of {function}"));
+    }
     if summary.runs.iter().any(|run| run.is_per_process) {
         lines.push("Values are means per process".to_owned());
     }

@@ -48,6 +48,7 @@ impl Query for TimeFindings {
         let runs = engine.get(
             &ResolvedStudy(Study {
                 filters: Vec::new(),
+                per_call: None,
                 ..summed(&self.0)
             }),
             progress,

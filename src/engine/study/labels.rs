@@ -1,5 +1,6 @@
 //! Short names that tell the runs of a study apart.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::formats::is_standard_name;
@@ -12,13 +13,19 @@ pub fn labels(sources: &[Source], origins: &[&Origin]) -> Vec<String> {
         .iter()
         .map(|source| names_upwards(&source.path))
         .collect();
+    let mut counts: BTreeMap<&Vec<String>, usize> = BTreeMap::new();
+    for names in &paths {
+        *counts.entry(names).or_default() += 1;
+    }
     let label = |(names, origin): (&Vec<String>, &&Origin)| {
         let shared =
             |other: &Vec<String>| names.iter().zip(other).take_while(|(a, b)| a == b).count();
-        let level = paths
-            .iter()
-            .filter(|other| *other != names)
-            .map(shared)
+        // Of sorted paths, a neighbour shares the most names.
+        let earlier = counts.range::<&Vec<String>, _>(..names).next_back();
+        let later = counts.range::<&Vec<String>, _>(names..).nth(1);
+        let neighbours = earlier.into_iter().chain(later);
+        let level = neighbours
+            .map(|(other, _)| shared(other))
             .max()
             .unwrap_or(0);
         let name = match (names.first(), names.get(level).filter(|_| level > 0)) {
@@ -30,8 +37,11 @@ pub fn labels(sources: &[Source], origins: &[&Origin]) -> Vec<String> {
             (Some(own), Some(above)) => format!("{above}/{own}"),
             (own, _) => own.cloned().unwrap_or_default(),
         };
-
-        let is_repeated = paths.iter().filter(|other| *other == names).count() > 1;
+        let repetitions = origin.repetitions.0.len();
+        if repetitions > 0 {
+            return format!("{name} (mean of {repetitions})");
+        }
+        let is_repeated = counts[names] > 1;
         origin
             .runs
             .get(origin.run)

@@ -16,11 +16,13 @@ use crate::analysis::metrics::SharedMetrics;
 use crate::analysis::metrics::formulas::add_formulas;
 use crate::analysis::names::ShortNames;
 use crate::analysis::run::{Counting, Run};
+use crate::analysis::studies::per_call;
 use crate::analysis::table::{OneRun, Rows, Runs, Scaling, Table};
 use crate::analysis::view::{View, ViewKind};
 use crate::analysis::{filter, time_range, view, waits};
 use crate::bytes::RunFiles;
 use crate::engine::cached_values::with_cached_values;
+use crate::engine::folders::group;
 use crate::engine::{Engine, Keep, Query};
 use crate::error::{Error, Result};
 use crate::formats;
@@ -34,6 +36,10 @@ use crate::protocol::{Source, Study};
 pub struct Opened(pub Source);
 
 impl Opened {
+    pub fn get(source: &Source, engine: &Engine, progress: &Progress) -> Result<Arc<Experiment>> {
+        engine.get(&Self(source.clone()), progress)
+    }
+
     /// A log can hold thousands of measurements, and is not parsed again for each.
     fn already_read(&self, engine: &Engine) -> Option<Experiment> {
         let position = self.0.run?;
@@ -57,6 +63,9 @@ impl Query for Opened {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Experiment> {
         let Source { path, run, .. } = &self.0;
+        if let Some(mean) = group::open(&self.0, Self::get, engine, progress)? {
+            return Ok(with_cached_values(mean));
+        }
         if let Some(experiment) = self.already_read(engine) {
             return Ok(with_cached_values(experiment));
         }
@@ -79,6 +88,7 @@ impl Query for Opened {
 pub struct FilteredRunOf {
     source: Source,
     time: Option<TimeRange>,
+    per_call: Option<String>,
     filters: Vec<Filter>,
 }
 
@@ -93,6 +103,7 @@ impl FilteredRunOf {
         let filtered_run = |source: &Source| Self {
             source: source.clone(),
             time: study.time,
+            per_call: study.per_call.clone(),
             filters: study.filters.clone(),
         };
         study.runs.iter().map(filtered_run).collect()
@@ -118,6 +129,19 @@ impl Query for FilteredRunOf {
                 experiment,
                 whole: unfiltered.whole.clone(),
                 filtered: Some(map),
+            });
+        }
+        if let Some(function) = &self.per_call {
+            let undivided = Self {
+                per_call: None,
+                ..self.clone()
+            };
+            let undivided = engine.get(&undivided, progress)?;
+            return Ok(FilteredRun {
+                experiment: per_call::divide(&undivided.experiment, function, progress)
+                    .map_err(|error| error.about(&self.source.path))?,
+                whole: undivided.whole.clone(),
+                filtered: None,
             });
         }
         let whole = engine.get(&Opened(self.source.clone()), progress)?;

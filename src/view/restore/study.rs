@@ -27,6 +27,9 @@ impl Restorer<'_> {
         self.add("Values per process", |study| {
             study.per_process = wanted.per_process
         })?;
+        self.add("Values per call", |study| {
+            study.per_call.clone_from(&wanted.per_call)
+        })?;
         self.add("The scaling study", |study| {
             study.scaling = wanted.scaling.clone()
         })?;
