@@ -82,13 +82,12 @@ fn a_dropped_link_keeps_the_view_and_reconnects_to_the_same_place() {
     cluster.signal_link("KILL");
     window.wait_for("cluster no longer answers");
     assert_eq!(window.rows(), rows);
-    window.key(Key::ArrowDown);
-    let moved = window.rows();
-    assert_eq!(moved.len(), rows.len());
+    assert_eq!(window.key(Key::ArrowDown).rows(), rows);
 
     window.click("Reconnect");
     assert!(window.has("Connected to cluster") && !window.has("no longer answers"));
-    assert_eq!(window.rows(), moved);
+    assert_eq!(window.rows(), rows);
+    assert_ne!(window.key(Key::ArrowDown).rows(), rows);
     assert_eq!(cluster.logins().len(), 2);
 }
 

@@ -34,6 +34,12 @@ impl Session {
     }
 
     pub(super) fn apply(&mut self, action: Action, gesture: Option<Gesture>) {
+        // Panes could not follow, and would show one row's numbers under another's name.
+        let closes_all = matches!(&action, Action::Study(study) if study.runs.is_empty());
+        if self.lost_link().is_some() && !closes_all {
+            self.remark = Some("Reconnect to go on".into());
+            return;
+        }
         if !self.has_begun_step {
             self.has_begun_step = true;
             self.remark = None;
