@@ -1,13 +1,14 @@
 //! The Communication pane: the matrix of messages or one-sided accesses, beside the collectives.
 
 use crate::app::session::Event;
+use crate::protocol::plot::{DrawingOf, MatrixPlot, Plot, Plotted};
 use crate::view::PlotPane;
 use std::sync::Arc;
 
 use eframe::egui::Ui;
 
 use super::command::Command;
-use super::figure_view::FigureView;
+use super::figure_view::{FigureView, screen_look};
 use super::frame::choose_traced_run;
 use super::frame::split::{Axis, Split, pane};
 use super::gestures::{Gestures, Manner};
@@ -21,12 +22,10 @@ use crate::analysis::table::RowKey;
 use crate::analysis::traffic::Messages;
 use crate::analysis::view::ViewKind;
 use crate::engine::jobs::Asked;
-use crate::engine::plot::matrix::MatrixOf;
-use crate::engine::plot::{Plot, PlotKind};
-use crate::figure::Figure;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
+use crate::figure::{Drawing, Look};
 use crate::model::communication::Member;
 use crate::protocol::traffic::{CollectiveLine, TrafficOf, TrafficReport};
 use crate::view::Action;
@@ -99,9 +98,14 @@ impl CommunicationPane {
             self.matrix_share,
         );
         let matrix = &mut pane(ui, "matrix", split.first.shrink(GAP));
+        let look = Look {
+            log: session.state().matrix.log,
+            zoom: self.gestures.zoom(),
+            ..screen_look(matrix, matrix.available_size())
+        };
         match session
             .jobs
-            .ask_directly("traffic", MatrixOf(Self::plot(session)))
+            .ask("traffic", DrawingOf(Self::plot(session), look))
         {
             Asked::Failed(error) => widgets::failed(matrix, &error),
             Asked::Pending {
@@ -124,9 +128,7 @@ impl CommunicationPane {
         }
     }
 
-    fn show_matrix(&mut self, ui: &mut Ui, session: &Session, figure: &Arc<dyn Figure>) {
-        self.figure.log = session.state().matrix.log;
-        self.figure.zoom = self.gestures.zoom();
+    fn show_matrix(&mut self, ui: &mut Ui, session: &Session, figure: &Arc<Drawing>) {
         let has_letters =
             ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
         let shown = self.figure.show(ui, figure);
@@ -146,19 +148,18 @@ impl CommunicationPane {
     }
 
     fn plot(session: &Session) -> Plot {
-        Plot {
-            kind: PlotKind::Matrix,
-            study: session.study().clone(),
-            metric: session.metric().to_owned(),
-            only_run: if session.is_comparison() {
-                session.communicating_run()
-            } else {
-                None
-            },
-            traffic: session.state().matrix.traffic,
-            amount: session.state().matrix.amount,
-            ..Plot::default()
+        let mut of = Plotted::whole_program(session.study(), session.metric());
+        if session.is_comparison() {
+            of.only_run = session.communicating_run();
         }
+        let chosen = session.state().matrix;
+        Plot::new(
+            of,
+            MatrixPlot {
+                traffic: chosen.traffic,
+                amount: chosen.amount,
+            },
+        )
     }
 
     fn tools(&mut self, ui: &mut Ui, session: &Session, report: &TrafficReport) {

@@ -16,7 +16,8 @@ use super::widgets::tell;
 use crate::figure::color::Rgb;
 use crate::figure::font::Weight;
 use crate::figure::{
-    Cells, Figure, Ink, Look, Mark, Paint, Point, Rect, Scene, Spot, Stroke, Symbol, Text, Zoom,
+    Cells, Drawing, Figure, Ink, Look, Mark, Paint, Point, Rect, Scene, Spot, Stroke, Symbol, Text,
+    Zoom,
 };
 
 pub fn fill(Paint { color, opacity }: Paint) -> Color32 {
@@ -55,12 +56,21 @@ pub fn screen_look(ui: &Ui, size: Vec2) -> Look {
 
 /// A scene, with its heat maps on the graphics card.
 pub struct Painting {
-    pub scene: Scene,
+    drawing: Arc<Drawing>,
     textures: Vec<TextureHandle>,
 }
 
 impl Painting {
     pub fn new(ui: &Ui, scene: Scene) -> Self {
+        let drawing = Drawing {
+            title: String::new(),
+            scene,
+            tips: Vec::new(),
+        };
+        Self::of(ui, Arc::new(drawing))
+    }
+
+    fn of(ui: &Ui, drawing: Arc<Drawing>) -> Self {
         let texture = |cells: &Cells| {
             let pixels = cells.colors[..cells.columns * cells.rows()]
                 .iter()
@@ -73,7 +83,7 @@ impl Painting {
                 TextureOptions::NEAREST,
             )
         };
-        let textures = scene.marks.iter().filter_map(|mark| {
+        let textures = drawing.scene.marks.iter().filter_map(|mark| {
             if let Mark::Cells(cells) = mark {
                 Some(texture(cells))
             } else {
@@ -82,15 +92,19 @@ impl Painting {
         });
         Self {
             textures: textures.collect(),
-            scene,
+            drawing,
         }
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.drawing.scene
     }
 
     pub fn paint(&self, ui: &Ui, origin: Pos2) {
         let (painter, mut textures, mut rects) =
             (ui.painter(), self.textures.iter(), Mesh::default());
         let place = |[x, y]: Point| origin + vec2(x, y);
-        for mark in &self.scene.marks {
+        for mark in &self.scene().marks {
             // Text lies on top of the rectangles before it, but those of a flame graph stay one mesh.
             if !matches!(mark, Mark::Rect(..) | Mark::Text(_)) && !rects.is_empty() {
                 painter.add(std::mem::take(&mut rects));
@@ -140,7 +154,7 @@ impl Painting {
                 .expand(200.0)
                 .contains(place(label.at).y)
         };
-        self.scene
+        self.scene()
             .texts()
             .filter(is_visible)
             .for_each(|label| text(painter, label, place(label.at)));
@@ -223,12 +237,12 @@ fn text(painter: &Painter, text: &Text, at: Pos2) {
     painter.add(TextShape::new(corner, galley, Color32::PLACEHOLDER).with_angle(angle));
 }
 
-/// Lays a figure out anew only when it or its look changes.
+/// Keeps the painting of a figure for as long as that stays the same.
 #[derive(Default)]
 pub struct FigureView {
-    pub log: bool,
-    pub zoom: Zoom,
-    kept: Option<(Arc<dyn Figure>, Look, Painting)>,
+    painting: Option<Painting>,
+    /// What the painting was laid out from, unless it came as a drawing.
+    source: Option<(Arc<dyn Figure>, Look)>,
 }
 
 pub struct Shown<'a> {
@@ -259,17 +273,24 @@ impl Shown<'_> {
 }
 
 impl FigureView {
-    /// Fills the remaining space, and describes on hover what is under the pointer.
-    pub fn show(&mut self, ui: &mut Ui, figure: &Arc<dyn Figure>) -> Shown<'_> {
-        let look = Look {
-            log: self.log,
-            zoom: self.zoom,
-            ..screen_look(ui, ui.available_size())
-        };
-        self.show_with(ui, figure, look, |look| Scene::of(&**figure, look))
+    /// The painting of a drawing that the backend has laid out.
+    pub fn painting_of(&mut self, ui: &Ui, drawing: &Arc<Drawing>) -> &Painting {
+        self.source = None;
+        self.painting
+            .take_if(|kept| !Arc::ptr_eq(&kept.drawing, drawing));
+        self.painting
+            .get_or_insert_with(|| Painting::of(ui, drawing.clone()))
     }
 
-    /// The same with a look and a layout of the caller's.
+    /// Takes the drawing's room, and describes on hover what is under the pointer.
+    pub fn show(&mut self, ui: &mut Ui, drawing: &Arc<Drawing>) -> Shown<'_> {
+        let painting = self.painting_of(ui, drawing);
+        let shown = place(ui, painting, &drawing.title);
+        show_tip(ui, &shown.response, drawing, shown.response.rect.min);
+        shown
+    }
+
+    /// The same for a figure whose data is small enough to be at hand, with a look and a layout of the caller's.
     pub fn show_with(
         &mut self,
         ui: &mut Ui,
@@ -277,37 +298,53 @@ impl FigureView {
         look: Look,
         lay_out: impl FnOnce(&Look) -> Scene,
     ) -> Shown<'_> {
-        self.kept
-            .take_if(|(kept, kept_look, _)| !Arc::ptr_eq(kept, figure) || *kept_look != look);
-        let (.., painting) = self.kept.get_or_insert_with(|| {
-            (
-                figure.clone(),
-                look.clone(),
-                Painting::new(ui, lay_out(&look)),
-            )
-        });
-        let scene = &painting.scene;
-        let (rect, mut response) = ui.allocate_exact_size(
-            vec2(scene.look.width, scene.look.height),
-            Sense::click_and_drag(),
-        );
-        response.widget_info(|| {
-            WidgetInfo::labeled(Role::Image, true, format!("Figure: {}", figure.title()))
-        });
-        painting.paint(ui, rect.min);
-        let spot = response
-            .hover_pos()
-            .map(|pointer| scene.spot((pointer - rect.min).into()));
-        if let Some(description) = spot
-            .and_then(|spot| figure.describe(spot))
-            .filter(|_| !response.dragged())
+        let is_kept = |(kept, kept_look): &(Arc<dyn Figure>, Look)| {
+            Arc::ptr_eq(kept, figure) && *kept_look == look
+        };
+        if !self.source.as_ref().is_some_and(is_kept) {
+            self.painting = None;
+        }
+        let painting = self
+            .painting
+            .get_or_insert_with(|| Painting::new(ui, lay_out(&look)));
+        self.source = Some((figure.clone(), look));
+        let shown = place(ui, painting, &figure.title());
+        if !shown.response.dragged()
+            && let Some(description) = shown.spot.and_then(|spot| figure.describe(spot))
         {
-            response = tell(response, &description);
+            tell(shown.response.clone(), &description);
         }
-        Shown {
-            response,
-            spot,
-            scene,
+        shown
+    }
+}
+
+fn place<'a>(ui: &mut Ui, painting: &'a Painting, title: &str) -> Shown<'a> {
+    let scene = painting.scene();
+    let size = vec2(scene.look.width, scene.look.height);
+    let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
+    response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Figure: {title}")));
+    painting.paint(ui, rect.min);
+    let spot = response
+        .hover_pos()
+        .map(|pointer| scene.spot((pointer - rect.min).into()));
+    Shown {
+        response,
+        spot,
+        scene,
+    }
+}
+
+/// Says what the pointer is on, and rings it if it is a point.
+pub fn show_tip(ui: &Ui, response: &Response, drawing: &Drawing, origin: Pos2) {
+    if !response.dragged()
+        && let Some(pointer) = response.hover_pos()
+        && let Some(tip) = drawing.tip_at((pointer - origin).into())
+    {
+        if let Some(marker) = tip.marker {
+            let stroke = (1.5, Palette::of(ui).emphasis);
+            ui.painter()
+                .circle_stroke(origin + marker.into(), 5.0, stroke);
         }
+        tell(response.clone(), &tip.text);
     }
 }

@@ -6,7 +6,7 @@ use super::session::Session;
 use super::theme::Palette;
 use super::widgets::link;
 use super::widgets::tell;
-use crate::figure::{Axis, Zoom};
+use crate::figure::{AxisExtent, Zoom};
 use crate::view::{Action, Gesture, PlotPane};
 
 /// Dots at the edge of the axes reach this far beyond them.
@@ -84,7 +84,7 @@ pub struct Surface<'a> {
     pub response: &'a Response,
     pub inside: Rect,
     /// As they are zoomed.
-    pub axes: &'a [Axis; 2],
+    pub axes: &'a [AxisExtent; 2],
     pub manner: Manner,
     /// Says what lies in a box that is measured, in place of its extent along axes of items.
     pub contents: Option<&'a dyn Fn(Corners) -> String>,
@@ -104,9 +104,8 @@ impl Surface<'_> {
     pub fn corners(self, area: Rect) -> Corners {
         let [one, other] =
             [area.left_bottom(), area.right_top()].map(|corner| self.fractions(corner));
-        let ends = |axis: usize| {
-            [one, other].map(|at| self.axes[axis].scale(0.0, 1.0).value_at(at[axis] as f32))
-        };
+        let ends =
+            |axis: usize| [one, other].map(|at| self.axes[axis].scale.value_at(at[axis] as f32));
         let ([x0, x1], [y0, y1]) = (ends(0), ends(1));
         [[x0.min(x1), y0.min(y1)], [x0.max(x1), y0.max(y1)]]
     }
@@ -277,7 +276,7 @@ impl Gestures {
     }
 
     fn narrow(&mut self, surface: Surface<'_>, axis: usize, from: f64, to: f64) {
-        self.zoom[axis] = self.zoom[axis].part(from, to, surface.axes[axis].least_share());
+        self.zoom[axis] = self.zoom[axis].part(from, to, surface.axes[axis].least_share);
     }
 
     /// By the wheel and the keys, about the pointer.
@@ -321,7 +320,7 @@ impl Gestures {
             .hover_pos()
             .map_or([0.5; 2], |pointer| surface.fractions(inside.clamp(pointer)));
         for (axis, (pivot, pan)) in pivots.into_iter().zip(pans).enumerate() {
-            let most = self.zoom[axis].width() / surface.axes[axis].least_share();
+            let most = self.zoom[axis].width() / surface.axes[axis].least_share;
             let factor = if axis == 0 || manner.is_square {
                 factor.min(most.max(1.0))
             } else {

@@ -9,7 +9,6 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use super::reads::Reads;
 use super::write;
 use crate::error::{Error, Result};
 
@@ -147,16 +146,6 @@ pub fn write_file<T>(path: &Path, fill: impl FnOnce(&mut Sink<'_>) -> Result<T>)
     write::write_file(path, |file| Sink::over(file, fill))
 }
 
-/// The same for what is computed from runs. It writes neither over their files nor from files that have changed.
-pub fn export_file<T>(
-    path: &Path,
-    reads: &Reads,
-    fill: impl FnOnce(&mut Sink<'_>) -> Result<T>,
-) -> Result<T> {
-    reads.check_not_input(path)?;
-    write_file(path, |out| reads.verified(|| fill(out)))
-}
-
 fn failure(cause: io::Error) -> Error {
     if cause.kind() == io::ErrorKind::BrokenPipe {
         Error::cancelled()
@@ -193,27 +182,5 @@ mod tests {
             String::from_utf8(bytes).unwrap(),
             "'=cmd(),\"f(a, \"\"b\"\")\",\\u{1b}[2J,'@x\n16777217,-0.1,,0\n"
         );
-    }
-
-    #[test]
-    fn an_export_neither_replaces_its_input_nor_comes_from_a_changed_one() {
-        let folder = tempfile::tempdir().unwrap();
-        let [input, other_name, table] =
-            ["timer.json", "timer.csv", "table.csv"].map(|name| folder.path().join(name));
-        std::fs::write(&input, "measured").unwrap();
-        std::fs::hard_link(&input, &other_name).unwrap();
-        let run = crate::bytes::RunFiles::default();
-        let file = run.open(&input).unwrap();
-        let reads = Reads::of(&run);
-        assert!(export_file(&other_name, &reads, |out| out.put("rows")).is_err());
-        assert_eq!(std::fs::read_to_string(&input).unwrap(), "measured");
-
-        std::fs::write(&input, "measured again").unwrap();
-        assert!(
-            export_file(&table, &reads, |out| out.put(file.all()?))
-                .unwrap_err()
-                .is_changed_on_disk()
-        );
-        assert!(!table.exists());
     }
 }

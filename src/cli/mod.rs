@@ -4,6 +4,7 @@ mod commands;
 pub mod in_process;
 mod invocation;
 mod login;
+mod option_list;
 mod options;
 mod output;
 mod parser;
@@ -13,7 +14,6 @@ mod session;
 pub mod view_options;
 mod window;
 
-#[cfg(feature = "gui")]
 pub use commands::plot;
 pub use run::main;
 pub use window::Launch;

@@ -8,7 +8,6 @@ use clap::CommandFactory;
 
 use super::commands::{Command, serve};
 use super::login::Login;
-use super::options::effect;
 use super::parser::Cli;
 use super::saved_views::{self, Parsed, Refusal, reads_runs};
 use super::session::tell;
@@ -81,7 +80,7 @@ fn run(parsed: Parsed, login: &Login, open_window: OpenWindow) -> Result<ExitCod
         && outcome.as_ref().err().is_none_or(Error::is_cancelled)
     {
         parsed
-            .to_saved_view(&session.engine, &session.progress)?
+            .to_saved_view(&*session.backend, &session.progress)?
             .write(path)?;
     }
     outcome
@@ -106,7 +105,10 @@ fn check_saving(parsed: &Parsed) -> Result<()> {
 fn announce(parsed: &Parsed) {
     // A view holds options for every command, so only a typed one can be a mistake.
     let is_typed = |name: &str| parsed.typed.options.contains_key(name);
-    if let Some(warning) = effect::warning(&parsed.program, &parsed.matches, &is_typed) {
+    if let Some(command) = &parsed.cli.command
+        && let Some(warning) =
+            command.idle_options_warning(&parsed.program, &parsed.matches, &is_typed)
+    {
         tell("warning", &warning);
     }
     if parsed.cli.command.is_none() {

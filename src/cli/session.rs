@@ -17,9 +17,9 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use parking_lot::Mutex;
 
+use crate::bytes::Access;
 use crate::bytes::sink::{Sink, printable};
-use crate::bytes::{Access, Reads};
-use crate::engine::{Engine, Query};
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::protocol::summary::{Summary, SummaryOf, WarningsOf};
@@ -30,7 +30,6 @@ const BAR_DELAY: Duration = Duration::from_millis(400);
 
 pub struct Session {
     pub backend: Arc<dyn Backend>,
-    pub engine: Engine,
     pub progress: Progress,
     bar: ProgressBar,
     is_silent: bool,
@@ -50,9 +49,7 @@ impl Session {
         let engine = Engine::new(access);
         // The process ends with the session, which frees a large run faster than dropping it does.
         std::mem::forget(engine.clone());
-        let mut session = Self::over(Arc::new(engine.clone()));
-        session.engine = engine.with_reads(&Reads::default());
-        session
+        Self::over(Arc::new(engine))
     }
 
     pub fn over(backend: Arc<dyn Backend>) -> Self {
@@ -66,7 +63,6 @@ impl Session {
         }
         Self {
             backend,
-            engine: Engine::default(),
             progress,
             bar,
             is_silent: false,
@@ -76,10 +72,8 @@ impl Session {
 
     /// A session that discards what it prints, and frees its runs when it ends.
     pub fn silent(access: Access) -> Self {
-        let engine = Engine::new(access);
         Self {
-            backend: Arc::new(engine.clone()),
-            engine,
+            backend: Arc::new(Engine::new(access)),
             progress: Progress::default(),
             bar: ProgressBar::hidden(),
             is_silent: true,
@@ -108,10 +102,6 @@ impl Session {
             block = next_block?;
         }
         visit(&block)
-    }
-
-    pub fn get<Q: Query>(&self, query: &Q) -> Result<Arc<Q::Answer>> {
-        self.engine.get(query, &self.progress)
     }
 
     /// Opens the runs and prints their warnings.
@@ -166,7 +156,6 @@ impl Session {
             &mut Output {
                 stdout: io::stdout().lock(),
                 bar: &self.bar,
-                reads: self.engine.reads(),
             },
             fill,
         )
@@ -216,16 +205,14 @@ fn animate(bar: &ProgressBar, progress: &Progress) {
     }
 }
 
-/// Takes the bar away before the first byte appears beside it, and lets out no number from a file that has changed.
+/// Takes the bar away before the first byte appears beside it.
 struct Output<'a> {
     stdout: io::StdoutLock<'static>,
     bar: &'a ProgressBar,
-    reads: Reads,
 }
 
 impl Write for Output<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.reads.verify().map_err(io::Error::other)?;
         if !self.bar.is_finished() && self.stdout.is_terminal() {
             self.bar.finish_and_clear();
         }

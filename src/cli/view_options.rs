@@ -1,25 +1,21 @@
 //! From a view to the options that stand for it, for saved views and Copy as command, and from a saved view back.
 
 use crate::analysis::ranks::groups::Grouping;
-use std::fmt::Display;
 use std::path::Path;
 
-use clap::{CommandFactory, ValueEnum};
+use clap::CommandFactory;
 
 use super::invocation::Invocation;
+use super::option_list::{OptionList, range_text, shell_line};
 use super::parser::Cli;
 use super::saved_views::{self, Refusal};
-use crate::analysis::filter::Hide;
-use crate::analysis::run::Counting;
 use crate::analysis::view::{FlatLevel, ViewKind};
-use crate::engine::plot::PlotKind;
 use crate::error::{Error, Result};
 use crate::figure::kinds::matrix::Amount;
-use crate::protocol::Study;
+use crate::protocol::plot::PlotKind;
 use crate::protocol::rows::Target;
-use crate::protocol::study::TimeRange;
 use crate::protocol::summary::Summary;
-use crate::view::saved::{OptionValue, Options, SavedView};
+use crate::view::saved::SavedView;
 use crate::view::{SortChoice, Tab, ViewDescription, ViewState};
 
 pub use super::invocation::only_saved_view;
@@ -92,109 +88,10 @@ pub fn command_line(mut view: SavedView, subcommand: Option<&str>) -> Result<Str
         command: subcommand.unwrap_or_default().to_owned(),
         ..Invocation::default()
     };
-    let mut words = Vec::new();
-    for word in command.with_view(&view, &program)?.words() {
-        let not_unicode = |word| {
-            Error::in_file(
-                Path::new(&word),
-                "this name is not Unicode, so no command can be shown",
-            )
-        };
-        words.push(word.into_string().map_err(not_unicode)?);
-    }
-    shlex::try_join(words.iter().map(String::as_str))
-        .map_err(|_| Error::new("a name holds a character that no command can"))
+    shell_line(&command.with_view(&view, &program)?)
 }
 
-/// Options that only restate a default are left out.
-#[derive(Default)]
-struct OptionList(Options);
-
 impl OptionList {
-    fn flag(&mut self, name: &str, is_set: bool) {
-        if is_set {
-            self.0.insert(name.to_owned(), OptionValue::Flag(true));
-        }
-    }
-
-    fn values(&mut self, name: &str, values: impl IntoIterator<Item = impl Display>) {
-        let values: Vec<String> = values.into_iter().map(|value| value.to_string()).collect();
-        if !values.is_empty() {
-            self.0.insert(name.to_owned(), OptionValue::of(values));
-        }
-    }
-
-    fn choices(&mut self, name: &str, choices: impl IntoIterator<Item = impl ValueEnum>) {
-        let possible = choices
-            .into_iter()
-            .filter_map(|choice| choice.to_possible_value());
-        self.values(name, possible.map(|value| value.get_name().to_owned()));
-    }
-
-    fn choice_unless<T: ValueEnum + PartialEq>(
-        &mut self,
-        name: &str,
-        choice: Option<T>,
-        default: T,
-    ) {
-        self.choices(name, choice.filter(|choice| *choice != default));
-    }
-
-    fn add_study(&mut self, study: &Study, summary: &Summary) {
-        if study.runs.iter().any(|source| source.run.is_some()) {
-            self.values("run", summary.runs.iter().map(|run| run.origin.run));
-        }
-        self.values("time", study.time.map(range_text));
-        self.values("ranks", &study.ranks.positions);
-        self.values("process", &study.ranks.processes);
-        self.values("thread", &study.ranks.threads);
-        self.flag("all-ranks", study.counting == Counting::All);
-        self.flag("per-process", study.per_process);
-        self.values("per-call", &study.per_call);
-        let choice = study.choice();
-        self.values("where", &choice.conditions);
-        self.values("group-by", &choice.group_by);
-        if let (Some(choice), Some(scaling)) = (&study.scaling, &summary.scaling) {
-            self.flag(scaling.kind.name(), true);
-            if !choice.workers.is_empty() {
-                self.values("workers", &scaling.workers);
-            }
-        }
-        for (name, hide) in [
-            ("hide", Hide::RowAndCallees),
-            ("hide-frame", Hide::Row),
-            ("hide-callees", Hide::Callees),
-        ] {
-            self.values(
-                name,
-                study
-                    .filters
-                    .iter()
-                    .filter(|filter| filter.hide == hide)
-                    .map(|filter| &filter.pattern),
-            );
-        }
-        let literal = study
-            .filters
-            .iter()
-            .filter(|filter| filter.literal && filter.pattern.contains(['*', '?']));
-        self.values("literal", literal.map(|filter| &filter.pattern));
-        self.values(
-            "pair",
-            study
-                .metric_pairs
-                .iter()
-                .map(|[one, other]| format!("{one}={other}")),
-        );
-        self.values(
-            "derive",
-            study
-                .formulas
-                .iter()
-                .map(|formula| format!("{}={}", formula.name, formula.text)),
-        );
-    }
-
     fn add_rows(&mut self, description: &ViewDescription) {
         let view = description.view.unwrap_or_default();
         self.values("metric", &description.metrics);
@@ -237,13 +134,5 @@ impl OptionList {
         self.values("span", description.span.map(range_text));
         self.values("counter", &description.counters);
         self.choices("without", description.hidden_layers.iter().copied());
-    }
-}
-
-fn range_text(range: TimeRange) -> String {
-    if range.to.is_finite() {
-        format!("{}..{}", range.from, range.to)
-    } else {
-        format!("{}..", range.from)
     }
 }

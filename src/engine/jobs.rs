@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Engine, Query};
 use crate::error::{Error, Result, catching_panics};
 use crate::progress::Progress;
 use crate::protocol::{Backend, Question, Source};
@@ -45,28 +44,6 @@ impl<Q: Question> Task for Q {
 
     fn peek(&self, backend: &dyn Backend) -> Option<Arc<Q::Answer>> {
         Q::answer_in(backend.peek(self.clone().into_request())?)
-    }
-}
-
-/// A query whose answer is not plain data, and so bypasses the protocol.
-#[derive(Clone)]
-struct Direct<Q>(Engine, Q);
-
-impl<Q: Query> PartialEq for Direct<Q> {
-    fn eq(&self, other: &Self) -> bool {
-        self.1 == other.1
-    }
-}
-
-impl<Q: Query> Task for Direct<Q> {
-    type Output = Q::Answer;
-
-    fn run(&self, _: &dyn Backend, progress: &Progress) -> Result<Arc<Q::Answer>> {
-        self.0.get(&self.1, progress)
-    }
-
-    fn peek(&self, _: &dyn Backend) -> Option<Arc<Q::Answer>> {
-        self.0.peek(&self.1)
     }
 }
 
@@ -162,7 +139,6 @@ impl Drop for Slot {
 }
 
 pub struct Jobs {
-    engine: Engine,
     backend: Arc<dyn Backend>,
     slots: Mutex<FxHashMap<(TypeId, u64), Slot>>,
     wake: Arc<dyn Fn() + Send + Sync>,
@@ -173,7 +149,6 @@ impl Jobs {
     pub fn new(backend: Arc<dyn Backend>, wake: impl Fn() + Send + Sync + 'static) -> Self {
         Self {
             backend,
-            engine: Engine::default(),
             slots: Mutex::default(),
             wake: Arc::new(wake),
         }
@@ -184,10 +159,6 @@ impl Jobs {
         if !Arc::ptr_eq(&self.backend, &backend) {
             std::mem::replace(&mut self.backend, backend).close_all_but(&[]);
         }
-    }
-
-    pub fn ask_directly<Q: Query>(&self, slot: impl Hash, query: Q) -> Asked<Q::Answer> {
-        self.ask(slot, Direct(self.engine.clone(), query))
     }
 
     /// `slot` tells apart the askers of one type of query. A new query in a slot replaces the one before.
@@ -307,6 +278,7 @@ mod tests {
     use std::sync::mpsc;
 
     use super::*;
+    use crate::engine::Engine;
 
     #[derive(Clone, PartialEq, Eq, Hash)]
     enum Work {

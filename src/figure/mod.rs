@@ -16,13 +16,14 @@ pub mod timeline;
 pub mod words;
 
 pub use draw::{
-    axis::{Axis, Scale},
+    axis::{Axis, AxisExtent, Scale},
     canvas::Canvas,
     chart::{Chart, Layer},
     frame::Frame,
     legend::Key,
     look::*,
     scene::*,
+    tips::{Drawing, Tip},
     zoom::{Stretch, Zoom},
 };
 
@@ -45,6 +46,19 @@ pub trait Figure: Send + Sync {
     /// The text to show on hover.
     fn describe(&self, _spot: Spot) -> Option<String> {
         None
+    }
+
+    /// All that a hover can say of the drawn figure, for whoever has only the scene. One whose `describe` goes by
+    /// the axes, and not by items, says here which places are worth describing.
+    fn tips(&self, scene: &Scene) -> Vec<Tip> {
+        let of_item = |&(area, item): &(Rect, usize)| {
+            let spot = Spot {
+                item: Some(item),
+                ..Spot::default()
+            };
+            Some(Tip::over(area, self.describe(spot)?))
+        };
+        scene.items.iter().filter_map(of_item).collect()
     }
 }
 

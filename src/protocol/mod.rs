@@ -12,6 +12,7 @@ pub mod formula;
 pub mod listing;
 pub mod overview;
 pub mod overview_words;
+pub mod plot;
 pub mod rank_values;
 mod request;
 mod restrictions;

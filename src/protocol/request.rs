@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    blocks, compare, contents, files, formula, listing, overview, rank_values, row_path, rows,
-    runs, scaling, source, summary, timeline, traffic, waits,
+    blocks, compare, contents, files, formula, listing, overview, plot, rank_values, row_path,
+    rows, runs, scaling, source, summary, timeline, traffic, waits,
 };
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::gate::Verdict;
@@ -77,6 +77,16 @@ macro_rules! with_requests {
             timeline::ExtrasOf => timeline::Extras,
             timeline::Explain => Option<timeline::Details>,
             timeline::BusiestOf => Option<Vec<timeline::BusyFunction>>,
+
+            plot::DrawingOf => crate::figure::Drawing,
+            plot::SceneOf => crate::figure::Scene,
+            plot::PlotCsvOf => plot::PlotCsvBlock,
+            plot::CheckExportPath => (),
+            plot::FlameOf => crate::figure::kinds::flame::Flame,
+            plot::RankFactsOf => plot::RankFacts,
+            plot::RankPictureOf => plot::RankPicture,
+            plot::CountPicked => String,
+            plot::ChoosePicked => crate::analysis::ranks::choice::RankChoice,
 
             waits::WaitsOf => waits::WaitReport,
             waits::WaitBlockOf => waits::WaitBlock,

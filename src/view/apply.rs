@@ -15,10 +15,10 @@ use crate::analysis::timeline::subject::Subject;
 use crate::analysis::view::ViewKind;
 use crate::analysis::waits::Wait;
 use crate::analysis::waits::totals::Focus;
-use crate::engine::plot::PlotKind;
 use crate::error::Result;
 use crate::figure::{Stretch, Zoom};
 use crate::protocol::listing::{CopyRows, Direction};
+use crate::protocol::plot::{PlotKind, Use};
 use crate::protocol::timeline::{TimelineTarget, Viewpoint};
 
 impl Viewer {
@@ -206,7 +206,7 @@ impl Viewer {
         let has_other_row = (new.trees.view(), new.trees.current().selected)
             != (old.trees.view(), old.trees.current().selected);
         let has_other_axis =
-            new.rank_plot.log != old.rank_plot.log && new.rank_plot.kind.has_log_axis();
+            new.rank_plot.log != old.rank_plot.log && new.rank_plot.kind.uses(Use::LogAxis);
         if new.study != old.study || ranks(new) != ranks(old) {
             new.rank_plot.zoom = Zoom::default();
         } else if has_other_row || has_other_scope || has_other_axis || new.metric != old.metric {

@@ -3,10 +3,10 @@ use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::run::RunId;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::view::ViewKind;
-use crate::engine::plot::PlotKind;
 use crate::figure::Zoom;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
+use crate::protocol::plot::PlotKind;
 use crate::protocol::timeline::Viewpoint;
 
 /// The plots that zoom by fractions of their axes.

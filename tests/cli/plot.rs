@@ -3,6 +3,7 @@
 use std::fs;
 
 use crate::program::{Program, assert_close};
+use crate::support::kamping::{Document, Node};
 
 /// The numbers of one column of a CSV file that the program wrote.
 fn column(program: &Program, file: &str, name: &str) -> Vec<f64> {
@@ -158,4 +159,26 @@ fn a_figure_says_what_it_leaves_out_and_keeps_the_beginning_of_a_long_title() {
     );
     let titled = svg(&format!("--title Imbalance::{}step(2)", "of::".repeat(40)));
     assert!(titled.contains(">Imbalance::of") && !titled.contains("Magnified"));
+}
+
+#[test]
+fn a_figure_never_replaces_the_run_that_it_shows() {
+    let program = Program::with_demo();
+    let timer = program.folder().join("timer.json");
+    let document = Document {
+        nodes: vec![Node {
+            depth: 0,
+            name: "main".into(),
+            modes: vec!["gather"],
+            samples: vec![vec![1.0, 2.0]],
+        }],
+        is_counter: false,
+        config: Vec::new(),
+    };
+    fs::write(&timer, document.simple_json()).unwrap();
+    fs::hard_link(&timer, program.folder().join("same.csv")).unwrap();
+    let outcome = program.run("plot ranks timer.json -o same.csv");
+    assert_eq!(outcome.code, 2);
+    assert!(outcome.errors.contains("the export is made from"));
+    assert_eq!(fs::read_to_string(timer).unwrap(), document.simple_json());
 }

@@ -2,11 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::choice::{NumberSet, RankChoice};
 use crate::error::{Error, Result};
 use crate::model::{Coordinates, RankId, RankKind, RankTable};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
 pub enum Grouping {
     /// Every thread and stream by itself
     #[default]

@@ -14,6 +14,7 @@ use crate::model::communication::{
 use crate::model::{Ticks, TraceRowId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Layer {
     /// The epochs in which windows are open for one-sided access
     Epochs,

@@ -11,10 +11,10 @@ use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::table::ScalingKind;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::view::FlatLevel;
-use crate::engine::plot::PlotKind;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::model::Scope;
+use crate::protocol::plot::PlotKind;
 use crate::settings::ThemeChoice;
 use crate::view::Tab;
 

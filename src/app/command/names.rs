@@ -7,10 +7,10 @@ use crate::analysis::table::ScalingKind;
 use crate::analysis::view::FlatLevel;
 use crate::app::frame::run_letter;
 use crate::app::widgets::Icon;
-use crate::engine::plot::PlotKind;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::model::Scope;
+use crate::protocol::plot::PlotKind;
 use crate::settings::ThemeChoice;
 use crate::view::Tab;
 

@@ -1,16 +1,26 @@
 //! Writing the table as CSV.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use eframe::egui::Ui;
 
+use super::files::would_replace;
+use crate::analysis::table::Column;
 use crate::app::browse::{PathField, Purpose};
 use crate::app::session::Session;
 use crate::app::widgets::{
     Button, describe_progress, dialog, dialog_buttons, fault, form_row, segmented, subdued,
 };
-use crate::engine::export::rows::{Exists, ExportTable};
-use crate::engine::jobs::Asked;
-use crate::error::Error;
+use crate::bytes::sink::write_file;
+use crate::engine::jobs::{Asked, Task};
+use crate::error::{Error, Result};
 use crate::figure::number::Style::Typeset;
+use crate::progress::Progress;
+use crate::protocol::Backend;
+use crate::protocol::blocks::{CsvBlockOf, RowSet};
+use crate::protocol::listing::Listing;
+use crate::protocol::plot::CheckExportPath;
 use crate::view::Tab;
 
 pub struct ExportTableDialog {
@@ -51,11 +61,7 @@ impl ExportTableDialog {
             if let Some(error) = &self.failure {
                 fault(ui, &error.to_string());
             }
-            let exists = self
-                .path
-                .path()
-                .and_then(|path| session.jobs.ask_directly("table", Exists(path)).latest())
-                .is_some_and(|exists| *exists);
+            let exists = would_replace(session, self.path.path());
             dialog_buttons(ui, |ui| {
                 if ui
                     .add_enabled(
@@ -99,7 +105,7 @@ impl ExportTableDialog {
         let Some(export) = self.running.clone() else {
             return;
         };
-        match session.jobs.ask_directly("export", export.clone()) {
+        match session.jobs.ask("export", export.clone()) {
             Asked::Pending { progress, .. } => drop(subdued(ui, &describe_progress(&progress))),
             Asked::Failed(error) => {
                 (self.running, self.failure) = (None, Some(error));
@@ -114,5 +120,41 @@ impl ExportTableDialog {
                 ui.close();
             }
         }
+    }
+}
+
+/// Writes the listing's rows to a file and counts them.
+#[derive(Clone, PartialEq)]
+struct ExportTable {
+    listing: Listing,
+    columns: Vec<Column>,
+    path: PathBuf,
+}
+
+impl Task for ExportTable {
+    type Output = usize;
+
+    fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<usize>> {
+        let check = CheckExportPath {
+            study: self.listing.study.clone(),
+            path: self.path.clone(),
+        };
+        backend.ask(check, progress)?;
+        write_file(&self.path, |out| {
+            let mut row_count = 0;
+            let mut next = Some(0);
+            while let Some(first) = next {
+                let request = CsvBlockOf {
+                    rows: RowSet::Listed(self.listing.clone()),
+                    columns: self.columns.clone(),
+                    first,
+                };
+                let block = backend.ask(request, progress)?;
+                out.put(&block.text)?;
+                row_count += block.row_count;
+                next = block.next;
+            }
+            Ok(Arc::new(row_count))
+        })
     }
 }

@@ -3,6 +3,7 @@
 mod columns;
 mod export_table;
 mod figure;
+mod files;
 mod filter;
 mod formula;
 mod keys;
@@ -17,8 +18,8 @@ use eframe::egui::Ui;
 
 use super::command::Command;
 use super::session::Session;
-use crate::engine::plot::Plot;
 use crate::figure::Zoom;
+use crate::protocol::plot::Plot;
 
 pub use open::recent;
 

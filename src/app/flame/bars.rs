@@ -8,15 +8,15 @@ use crate::app::frame::command_items;
 use crate::app::gestures::{Gestures, Manner, Surface};
 use crate::app::session::Session;
 use crate::app::theme::GAP;
-use crate::engine::plot::Plot;
 use crate::figure::kinds::flame::Flame;
 use crate::figure::{Axis, Canvas, Stretch};
+use crate::protocol::plot::Plotted;
 use crate::protocol::rows::Upwards;
 use crate::view::Action;
 
 pub struct Bars<'a> {
     pub session: &'a Session,
-    pub plot: &'a Plot,
+    pub plot: &'a Plotted,
     pub flame: &'a Flame,
 }
 
@@ -71,8 +71,8 @@ impl Bars<'_> {
             ..Manner::PLAIN
         };
         let axes = &[
-            self.flame.axis().part(gestures.zoom()[0]),
-            Axis::span("", "", 0.0, 1.0),
+            self.flame.axis().part(gestures.zoom()[0]).extent(),
+            Axis::span("", "", 0.0, 1.0).extent(),
         ];
         let inside = response.rect.shrink2(vec2(
             Canvas::new(&screen_look(ui, response.rect.size()))
@@ -154,7 +154,7 @@ fn has_keys(response: &Response) -> bool {
 }
 
 /// To the row above the top bar.
-fn zoom_out(session: &Session, plot: &Plot) {
+fn zoom_out(session: &Session, plot: &Plotted) {
     let above = session
         .jobs
         .ask(

@@ -3,6 +3,7 @@
 mod bars;
 
 use crate::app::session::Event;
+use crate::protocol::plot::{Closeup, FlameOf, FlamePlot, Plot, Plotted};
 use crate::view::PlotPane;
 use std::sync::Arc;
 
@@ -22,8 +23,6 @@ use super::widgets::{
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::engine::jobs::Asked;
-use crate::engine::plot::flame::{Closeup, FlameOf};
-use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::kinds::flame::Flame;
 use crate::figure::number::Style::Typeset;
 use crate::figure::{Canvas, Figure, Look, Rect, Zoom};
@@ -51,28 +50,35 @@ impl FlamePane {
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
-        let view = session.state().flame.view();
-        let mut plot = Plot {
-            kind: PlotKind::Flame,
-            study: session.study().clone(),
+        let state = session.state().flame;
+        let view = state.view();
+        let mut plot = Plotted {
             view,
             row: session.zoom(view),
-            metric: session.metric().to_owned(),
-            only_run: session.state().flame.only_run,
-            highlight: session.search().to_owned(),
-            ..Plot::default()
+            only_run: state.only_run,
+            ..Plotted::whole_program(session.study(), session.metric())
+        };
+        let search = session.search();
+        let options = FlamePlot {
+            inverted: state.is_inverted,
+            highlight: if search.is_empty() {
+                None
+            } else {
+                Some(search.to_owned())
+            },
         };
         let closeup = Closeup::around(self.gestures.begin(session, PlotPane::Flame)[0]);
-        let mut asked = session
-            .jobs
-            .ask_directly((), FlameOf(plot.clone(), closeup));
+        let request = |of: &Plotted| FlameOf {
+            of: of.clone(),
+            options: options.clone(),
+            closeup,
+        };
+        let mut asked = session.jobs.ask((), request(&plot));
         if matches!(&asked, Asked::Failed(error) if !error.is_cancelled()) {
             plot.metric = additive_metric(session).to_owned();
-            asked = session
-                .jobs
-                .ask_directly("instead", FlameOf(plot.clone(), closeup));
+            asked = session.jobs.ask("instead", request(&plot));
         }
-        self.plot = Some(plot.clone());
+        self.plot = Some(Plot::new(plot.clone(), options));
         tool_bar(ui, |ui| self.show_tools(ui, session, &plot));
         match (asked.latest(), asked) {
             (Some(flame), _) => self.show_flame(ui, session, &plot, &flame),
@@ -82,7 +88,7 @@ impl FlamePane {
         }
     }
 
-    fn show_tools(&mut self, ui: &mut Ui, session: &Session, plot: &Plot) {
+    fn show_tools(&mut self, ui: &mut Ui, session: &Session, plot: &Plotted) {
         if segmented(
             ui,
             &mut { session.state().flame.is_inverted },
@@ -167,7 +173,7 @@ impl FlamePane {
         });
     }
 
-    fn show_flame(&mut self, ui: &mut Ui, session: &Session, plot: &Plot, flame: &Arc<Flame>) {
+    fn show_flame(&mut self, ui: &mut Ui, session: &Session, plot: &Plotted, flame: &Arc<Flame>) {
         let room = ui.available_rect_before_wrap().shrink2(vec2(GAP, 0.0));
         let look = screen_look(ui, room.size());
         let mut legend = Canvas::new(&look);
@@ -274,7 +280,7 @@ fn additive_metric(session: &Session) -> &str {
 }
 
 /// The bar of the selected row, or of the nearest row above it that has one.
-fn selected_bar(session: &Session, plot: &Plot, flame: &Flame) -> Option<usize> {
+fn selected_bar(session: &Session, plot: &Plotted, flame: &Flame) -> Option<usize> {
     let (selection, study) = (session.selection(), plot.study.clone());
     let row = match selection.view == plot.view {
         true => selection.row,

@@ -5,20 +5,20 @@ use std::sync::Arc;
 use eframe::egui::{CursorIcon, Ui};
 
 use super::line::STYLE;
-use super::parts::{ask, figure_in_card, go_to, titled, two_columns};
+use super::parts::{ask, figure_in_card, go_to, plot_in_card, titled, two_columns};
 use super::{changes, pairing, parts, scaling};
 use crate::app::figure_view::FigureView;
 use crate::app::frame::{advice, measures, run_letter};
-use crate::app::overview::parts::ask_directly;
 use crate::app::session::{Event, Session};
 use crate::app::theme::{PADDING, TIGHT};
 use crate::app::widgets::segmented;
-use crate::engine::plot::changes::{CHANGE_ROWS, change_chart};
-use crate::engine::plot::ranks::{Body, RankPlotOf};
-use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::Figure;
 use crate::protocol::compare::{
     ActivityChangesOf, BY_FUNCTION, Changes, ChangesOf, OtherChangesOf, RunPair,
+};
+use crate::protocol::plot::changes::{CHANGE_ROWS, change_chart};
+use crate::protocol::plot::{
+    ChangesPlot, Plot, Plotted, RankFactsOf, RankShape, RanksPlot, ScalingPlot,
 };
 
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl ComparisonOverview {
     pub fn export(&self, session: &Session) {
         let against = self.against(session);
         let plot = if against.study.scaling.is_some() {
-            plot(PlotKind::Scaling, &against)
+            Plot::new(whole_program(&against), ScalingPlot {})
         } else {
             changes_plot(&against)
         };
@@ -146,25 +146,16 @@ impl ComparisonOverview {
     }
 }
 
-fn plot(kind: PlotKind, against: &RunPair) -> Plot {
-    Plot {
-        kind,
-        study: against.study.clone(),
-        metric: against.metric.clone(),
-        ..Plot::default()
-    }
+fn whole_program(against: &RunPair) -> Plotted {
+    Plotted::whole_program(&against.study, &against.metric)
 }
 
 fn changes_plot(against: &RunPair) -> Plot {
-    let only_run = if against.study.runs.len() > 2 {
-        Some(against.run)
-    } else {
-        None
-    };
-    Plot {
-        only_run,
-        ..plot(PlotKind::Changes, against)
+    let mut of = whole_program(against);
+    if against.study.runs.len() > 2 {
+        of.only_run = Some(against.run);
     }
+    Plot::new(of, ChangesPlot::default())
 }
 
 fn functions(
@@ -210,25 +201,20 @@ fn largest_change_by_rank(
     let Some((label, _)) = changes.functions.first() else {
         return;
     };
-    let plot = Plot {
+    let of = Plotted {
         view: BY_FUNCTION,
         row: label.key,
         scope: changes.scope,
-        ..plot(PlotKind::Ranks, against)
+        ..whole_program(against)
     };
-    let Some(answer) = ask_directly(ui, session, RankPlotOf(plot.clone())) else {
+    let plot = Plot::new(of, RanksPlot::default());
+    let Some(facts) = ask(ui, session, RankFactsOf(plot.clone())) else {
         return;
     };
-    if let Body::Chart(chart) = &answer.body
-        && answer
-            .distribution
-            .series
-            .iter()
-            .any(|series| series.values.len() > 1)
+    if matches!(facts.shape, RankShape::Chart { .. }) && facts.runs.iter().any(|run| run.points > 1)
     {
-        let chart: Arc<dyn Figure> = chart.clone();
         titled(ui, "The largest change, by rank", &label.short_name, |ui| {
-            figure_in_card(ui, session, view, &chart, (plot, ""));
+            plot_in_card(ui, session, view, plot)
         });
     }
 }

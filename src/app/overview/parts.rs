@@ -1,6 +1,7 @@
 //! What the Overview's cards are made of.
 
 use crate::app::session::Event;
+use crate::protocol::plot::{DrawingOf, Plot};
 use std::sync::Arc;
 
 use eframe::egui::{Color32, Label, Response, RichText, Sense, Ui, vec2};
@@ -17,10 +18,8 @@ use crate::app::theme::{GAP, Palette, TIGHT, colour_of};
 use crate::app::widgets::{
     Button, Icon, at_right, card, describe_progress, explain, section_title, subdued,
 };
-use crate::engine::Query;
 use crate::engine::jobs::Asked;
-use crate::engine::plot::Plot;
-use crate::figure::{Figure, Scene, color};
+use crate::figure::{Figure, Look, Scene, color};
 use crate::model::{Metric, Scope, unit};
 use crate::protocol::Question;
 use crate::view::Action;
@@ -141,9 +140,34 @@ pub fn figure_in_card(
     figure: &Arc<dyn Figure>,
     (plot, remark): (Plot, &str),
 ) -> (Response, Option<usize>) {
-    let mut look = screen_look(ui, vec2(ui.available_width(), FIGURE_HEIGHT));
-    (look.font_size, look.fits_height) = (theme::body().size, true);
-    let shown = view.show_with(ui, figure, look, |look| Scene::of(&**figure, look));
+    let shown = view.show_with(ui, figure, card_look(ui), |look| Scene::of(&**figure, look));
+    export_line(ui, session, plot, remark);
+    (shown.response, shown.spot.and_then(|spot| spot.item))
+}
+
+/// The same for a plot that the backend lays out.
+pub fn plot_in_card(ui: &mut Ui, session: &Session, view: &mut FigureView, plot: Plot) {
+    let asked = session.jobs.ask(
+        ("overview", plot.kind()),
+        DrawingOf(plot.clone(), card_look(ui)),
+    );
+    match (asked.latest(), asked) {
+        (Some(drawing), _) => drop(view.show(ui, &drawing)),
+        (None, Asked::Failed(error)) => return explain(ui, &error),
+        (None, _) => ui.add_space(FIGURE_HEIGHT),
+    }
+    export_line(ui, session, plot, "");
+}
+
+fn card_look(ui: &Ui) -> Look {
+    Look {
+        font_size: theme::body().size,
+        fits_height: true,
+        ..screen_look(ui, vec2(ui.available_width(), FIGURE_HEIGHT))
+    }
+}
+
+fn export_line(ui: &mut Ui, session: &Session, plot: Plot, remark: &str) {
     ui.horizontal(|ui| {
         ui.label(
             RichText::new(remark)
@@ -154,11 +178,6 @@ pub fn figure_in_card(
             session.act(Event::ExportFigure(Box::new(plot), Default::default()));
         }
     });
-    (shown.response, shown.spot.and_then(|spot| spot.item))
-}
-
-pub fn ask_directly<Q: Query>(ui: &mut Ui, session: &Session, query: Q) -> Option<Arc<Q::Answer>> {
-    answer_or_state(ui, &session.jobs.ask_directly("overview", query))
 }
 
 pub fn ask<Q: Question>(ui: &mut Ui, session: &Session, query: Q) -> Option<Arc<Q::Answer>> {

@@ -6,28 +6,21 @@ use super::line::Line;
 use super::line::STYLE;
 use super::pairing;
 use super::parts::{
-    ask, colour_of_change, figure_in_card, footnote, go_to, headline, title_of, titled, two_columns,
+    ask, colour_of_change, footnote, go_to, headline, plot_in_card, title_of, titled, two_columns,
 };
 use crate::app::figure_view::FigureView;
 use crate::app::frame::{run_colour, run_title};
-use crate::app::overview::parts::ask_directly;
 use crate::app::session::Session;
 use crate::app::theme::Palette;
 use crate::app::widgets::{Icon, notice};
-use crate::engine::overview::other_metrics::CurveOf;
-use crate::engine::plot::changes::CHANGE_ROWS;
-use crate::engine::plot::{Plot, PlotKind};
 use crate::protocol::compare::{BY_FUNCTION, RunPair};
+use crate::protocol::plot::changes::CHANGE_ROWS;
+use crate::protocol::plot::{Plot, Plotted, ScalingPlot};
 use crate::protocol::scaling::{Losses, LossesOf};
 
 pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, against: &RunPair) {
     let (study, metric) = (session.study().clone(), session.metric().to_owned());
-    let plot = Plot {
-        kind: PlotKind::Scaling,
-        study: study.clone(),
-        metric: metric.clone(),
-        ..Plot::default()
-    };
+    let plot = Plot::new(Plotted::whole_program(&study, &metric), ScalingPlot {});
     let Some(losses) = ask(
         ui,
         session,
@@ -48,11 +41,9 @@ pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, against: &Run
         runs(ui, session, &losses);
     };
     two_columns(ui, findings, |ui| {
-        if let Some(curve) = ask_directly(ui, session, CurveOf(plot.clone())) {
-            titled(ui, "Whole program", "", |ui| {
-                drop(figure_in_card(ui, session, view, &curve, (plot, "")))
-            });
-        }
+        titled(ui, "Whole program", "", |ui| {
+            plot_in_card(ui, session, view, plot)
+        });
         pairing::show(ui, session, against);
     });
 }

@@ -1,42 +1,22 @@
-//! A rank plot at one size and zoom. The figure lays out its axes and reduces its data, and egui_plot draws that data.
-
-use std::sync::Arc;
+//! A rank plot at one size and zoom. The backend lays out its axes and reduces its data, and egui_plot draws that data.
 
 use eframe::egui::{Pos2, Rect, Response, Role, Sense, Stroke, Ui, UiBuilder, WidgetInfo, vec2};
 use egui_plot::{Bar, BarChart, Line, LineStyle, MarkerShape, Plot, PlotBounds, PlotUi, Points};
 
-use crate::app::figure_view::{Painting, fill, on_screen};
+use crate::app::figure_view::{Painting, fill, on_screen, show_tip};
 use crate::app::gestures::{Manner, OVERHANG, Surface};
-use crate::app::theme::{Palette, colour_of};
+use crate::app::theme::colour_of;
 use crate::app::widgets::tell;
-use crate::figure::kinds::distribution::RankChart;
-use crate::figure::{Canvas, Frame, Layer, Look, Symbol};
+use crate::figure::{Drawing, Frame, Layer, Symbol};
 
-pub struct LaidOut {
-    chart: Arc<dyn RankChart>,
-    side: Option<usize>,
-    painting: Painting,
-    frame: Frame,
-    layers: Vec<Layer>,
+pub struct RankChart<'a> {
+    pub drawing: &'a Drawing,
+    pub painting: &'a Painting,
+    pub frame: Frame,
+    pub layers: &'a [Layer],
 }
 
-impl LaidOut {
-    pub fn is_for(&self, chart: &Arc<dyn RankChart>, side: Option<usize>, look: &Look) -> bool {
-        Arc::ptr_eq(&self.chart, chart) && self.side == side && self.painting.scene.look == *look
-    }
-
-    pub fn new(ui: &Ui, chart: &Arc<dyn RankChart>, side: Option<usize>, look: &Look) -> Self {
-        let mut canvas = Canvas::new(look);
-        let (frame, layers) = chart.lay_out(side, &mut canvas);
-        Self {
-            chart: chart.clone(),
-            side,
-            painting: Painting::new(ui, canvas.finish()),
-            frame,
-            layers,
-        }
-    }
-
+impl RankChart<'_> {
     /// Fills the pane. The response is that of the area between the axes.
     pub fn show(&self, ui: &mut Ui) -> Response {
         let origin = ui.max_rect().min;
@@ -48,24 +28,18 @@ impl LaidOut {
             WidgetInfo::labeled(
                 Role::Image,
                 true,
-                format!("Rank plot: {}", self.chart.title()),
+                format!("Rank plot: {}", self.drawing.title),
             )
         });
-        if let Some(pointer) = response.hover_pos().filter(|_| !response.dragged()) {
-            self.point_at(ui, response.clone(), pointer, origin);
-        }
+        show_tip(ui, &response, self.drawing, origin);
         response
     }
 
     pub fn surface<'a>(&'a self, response: &'a Response, manner: Manner) -> Surface<'a> {
-        let manner = Manner {
-            heeds_height: self.chart.picks_by_height(),
-            ..manner
-        };
         Surface {
             response,
             inside: response.rect.shrink(OVERHANG),
-            axes: &self.painting.scene.axes[0],
+            axes: &self.drawing.scene.axes[0],
             manner,
             contents: None,
         }
@@ -111,7 +85,7 @@ impl LaidOut {
     }
 
     fn add(&self, plot: &mut PlotUi<'_>, layer: &Layer) {
-        let look = &self.painting.scene.look;
+        let look = &self.drawing.scene.look;
         let all = |points: &[[f64; 2]]| {
             points
                 .iter()
@@ -175,20 +149,6 @@ impl LaidOut {
                     BarChart::new("", bars.iter().map(bar).collect()).allow_hover(false),
                 );
             }
-        }
-    }
-
-    fn point_at(&self, ui: &Ui, response: Response, pointer: Pos2, origin: Pos2) {
-        if let Some((at, description)) =
-            self.chart
-                .pointed(self.side, &self.frame, (pointer - origin).into())
-        {
-            ui.painter().circle_stroke(
-                origin + self.frame.point(at).into(),
-                5.0,
-                (1.5, Palette::of(ui).emphasis),
-            );
-            tell(response, &description);
         }
     }
 }

@@ -10,87 +10,78 @@ use crate::app::theme;
 use crate::app::theme::{GAP, Palette, TIGHT};
 use crate::app::widgets::{link, subdued};
 use crate::figure::font::Font;
-use crate::figure::kinds::distribution::{Distribution, Picked, Series};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::unit::Dimension;
 use crate::model::{Scope, unit};
+use crate::protocol::plot::{Pick, RankFacts, RunSpread};
 
 const LINE: f32 = 18.0;
+pub const LEAST_HEIGHT: f32 = 2.0 * LINE + GAP;
 
 /// One run takes two lines, and several take one each.
-pub fn height(distribution: &Distribution, side: Option<usize>) -> f32 {
-    match distribution.shown(side).count() {
+pub fn height(facts: &RankFacts, side: Option<usize>) -> f32 {
+    match facts.shown(side).count() {
         0 => 0.0,
         runs => runs.max(2) as f32 * LINE + GAP,
     }
 }
 
 /// Gives the rank whose name was clicked.
-pub fn show<'a>(
+pub fn show(
     ui: &mut Ui,
     session: &Session,
-    distribution: &'a Distribution,
+    facts: &RankFacts,
     side: Option<usize>,
-) -> Option<Picked<'a>> {
+) -> Option<Pick> {
     let size = largest(
-        distribution
-            .series
+        facts
+            .runs
             .iter()
             .flat_map(|series| [series.statistics.min, series.statistics.max]),
     );
-    let format = NumberFormat::with_digits(&distribution.subject.unit, size, 4);
+    let format = NumberFormat::with_digits(&facts.unit, size, 4);
     // The largest value of a count or a ratio may well be the best.
-    let word = if matches!(
-        unit::parse(&distribution.subject.unit),
-        Some((Dimension::Time, _))
-    ) {
+    let word = if matches!(unit::parse(&facts.unit), Some((Dimension::Time, _))) {
         "slowest"
     } else {
         "highest"
     };
-    let is_alone = distribution.shown(side).count() == 1;
+    let noun = facts.grouping.noun();
+    let is_alone = facts.shown(side).count() == 1;
     ui.shrink_clip_rect(ui.max_rect());
     ui.spacing_mut().item_spacing = vec2(TIGHT, 0.0);
     let mut clicked = None;
-    for (position, series) in distribution.shown(side) {
+    for series in facts.shown(side) {
         let mut named = line(ui, |ui| {
-            if distribution.is_comparison() {
+            if facts.is_comparison {
                 let (rect, _) = ui.allocate_exact_size(vec2(10.0, LINE), Sense::hover());
                 ui.painter().circle_filled(
                     rect.left_center() + vec2(3.5, 0.0),
                     3.5,
-                    theme::colour_of(series.side().color()),
+                    theme::colour_of(series.side.color()),
                 );
-                subdued(ui, &run_letter(series.side().run));
+                subdued(ui, &run_letter(series.side.run));
                 ui.add_space(TIGHT);
             }
-            statistics(ui, series, &format);
+            statistics(ui, series, noun, &format);
             if is_alone {
                 None
             } else {
-                slowest(ui, series, word, 1)
+                slowest(ui, series, noun, word, 1)
             }
         });
         if is_alone && size == 0.0 && session.scope() == Scope::Exclusive {
             line(ui, |ui| offer_inclusive(ui, session));
         } else if is_alone {
-            named = line(ui, |ui| slowest(ui, series, word, usize::MAX));
+            named = line(ui, |ui| slowest(ui, series, noun, word, usize::MAX));
         }
-        clicked = clicked.or(named.map(|point| (position, point)));
+        clicked = clicked.or(named.map(|point| Pick::Point {
+            run: series.side.run,
+            point,
+        }));
     }
-    let (position, point) = clicked?;
-    let of_series = |(own, series): (usize, &'a Series)| {
-        (
-            &*series.points,
-            if own == position {
-                vec![point]
-            } else {
-                Vec::new()
-            },
-        )
-    };
-    Some(distribution.shown(None).map(of_series).collect())
+    clicked
 }
 
 fn line<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
@@ -109,18 +100,11 @@ fn fits(ui: &Ui, text: &str) -> bool {
     ui.cursor().left() + Font::regular(theme::body().size).width(text) <= ui.clip_rect().right()
 }
 
-fn statistics(ui: &mut Ui, series: &Series, format: &NumberFormat) {
+fn statistics(ui: &mut Ui, series: &RunSpread, noun: &str, format: &NumberFormat) {
     let known = series.statistics;
-    if series.values.len() == 1 {
+    if series.points == 1 {
         ui.label(RichText::new(format.with_unit(known.max)).color(Palette::of(ui).emphasis));
-        subdued(
-            ui,
-            &format!(
-                "on {} {} alone",
-                series.points.grouping.noun(),
-                series.points.label(0)
-            ),
-        );
+        subdued(ui, &format!("on {} {} alone", noun, series.first_label));
         return;
     }
     let numbers = [
@@ -149,48 +133,44 @@ fn offer_inclusive(ui: &mut Ui, session: &Session) {
     }
 }
 
-fn slowest(ui: &mut Ui, series: &Series, word: &str, most: usize) -> Option<usize> {
+fn slowest(ui: &mut Ui, series: &RunSpread, noun: &str, word: &str, most: usize) -> Option<usize> {
     if !fits(ui, "slowest  0000.00") {
         return None;
     }
     if series.slowest.is_empty() {
-        subdued(
-            ui,
-            if series.values.len() > 1 {
-                "all equal"
-            } else {
-                ""
-            },
-        );
+        subdued(ui, if series.points > 1 { "all equal" } else { "" });
         return None;
     }
     // Without a node's name after it, `10.0` would read as a time.
-    let is_bare = most > 1 && series.points.node(series.slowest[0]).is_none();
+    let is_bare = most > 1 && series.slowest[0].node.is_none();
     subdued(
         ui,
         &if is_bare {
-            format!("{word} {}", series.points.grouping.noun())
+            format!("{word} {noun}")
         } else {
             word.into()
         },
     );
     let mut clicked = None;
-    for &point in series.slowest.iter().take(most) {
-        let (label, points) = (series.points.label(point), &series.points);
-        let name = points
-            .node(point)
-            .filter(|&node| node != label && most > 1)
-            .map(|node| format!("{label} on {node}"))
-            .filter(|name| point != series.slowest[0] || fits(ui, name))
-            .unwrap_or(label.clone());
+    for (position, slow) in series.slowest.iter().take(most).enumerate() {
+        let mut name = slow.label.clone();
+        if let Some(node) = &slow.node
+            && *node != slow.label
+            && most > 1
+        {
+            let with_node = format!("{name} on {node}");
+            if position > 0 || fits(ui, &with_node) {
+                name = with_node;
+            }
+        }
         if !fits(ui, &name) {
             break;
         }
         if link(ui, &name)
-            .on_hover_text(format!("Restrict every view to {}", points.name(point)))
+            .on_hover_text(format!("Restrict every view to {}", slow.name))
             .clicked()
         {
-            clicked = Some(point);
+            clicked = Some(slow.point);
         }
         ui.add_space(GAP);
     }

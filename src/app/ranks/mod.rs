@@ -4,9 +4,7 @@ mod chart;
 mod footer;
 mod options;
 
-use std::sync::Arc;
-
-use chart::LaidOut;
+use chart::RankChart;
 use eframe::egui::{Align, Align2, Layout, Rect, Ui, UiBuilder, vec2};
 
 use super::command::Command;
@@ -18,29 +16,32 @@ use super::theme::{CONTROL, PADDING, Palette, TIGHT};
 use super::widgets::{Button, Icon, bar, capitalised, empty, failed, link, paint_text, pending};
 use crate::app::session::Event;
 use crate::engine::jobs::Asked;
-use crate::engine::plot::ranks::{Body, RankPlot, RankPlotOf};
-use crate::engine::plot::{Plot, PlotKind};
-use crate::figure::kinds::distribution::{Picked, choice_of};
+use crate::figure::Look;
 use crate::figure::kinds::map::MapLayout;
-use crate::figure::number::Style::Typeset;
-use crate::figure::{Figure, Look};
+use crate::protocol::plot::{
+    ChoosePicked, Corners, CountPicked, Pick, Plot, PlotKind, RankFacts, RankPicture,
+    RankPictureOf, RankShape,
+};
 use crate::view::PlotPane;
 
 #[derive(Default)]
 pub struct RankPane {
-    chart: Option<LaidOut>,
     figure: FigureView,
     gestures: Gestures,
     /// Side by side, the position of the one run that it shows.
     side: Option<usize>,
     /// Which ranks are in view is known only when the plot is next drawn.
     is_to_restrict: bool,
+    /// What the last picture needed beneath it. The next is asked for before its own need is known.
+    footer_height: Option<f32>,
+    /// Ranks were picked, and the choice that stands for them is on its way.
+    choosing: Option<ChoosePicked>,
 }
 
 impl RankPane {
     pub fn export(session: &Session) {
         session.act(Event::ExportFigure(
-            Box::new(options::plot(session)),
+            Box::new(options::plot(session, None)),
             session.state().rank_plot.zoom,
         ));
     }
@@ -54,24 +55,33 @@ impl RankPane {
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session, side: Option<usize>) {
         self.side = side;
-        // The figures of both sides are the same but for the run that they draw.
-        let plot = Plot {
-            only_run: self.side,
-            ..options::plot(session)
+        self.follow_choosing(session);
+        let plot = options::plot(session, side);
+        // Side by side, both plots zoom together.
+        let zoom = self.gestures.begin(session, PlotPane::Ranks);
+        let areas = Areas::new(
+            ui.available_rect_before_wrap(),
+            self.footer_height.unwrap_or(footer::LEAST_HEIGHT),
+        );
+        let look = Look {
+            log: session.state().rank_plot.log,
+            zoom,
+            ..screen_look(ui, areas.body.size())
         };
         let asked = session
             .jobs
-            .ask_directly(ui.scope_id(), RankPlotOf(plot.clone()));
-        let answer = asked.latest();
-        // Side by side, both plots zoom together.
-
-        let zoom = self.gestures.begin(session, PlotPane::Ranks);
-        bar(ui, |ui| {
-            options::show(ui, session, &plot, zoom, answer.as_deref())
-        });
-        match (answer, asked) {
-            (Some(answer), asked) => {
-                self.show_answer(ui, session, &answer, asked.ready().is_some())
+            .ask(ui.scope_id(), RankPictureOf(plot.clone(), look));
+        let picture = asked.latest();
+        let facts = picture.as_ref().map(|picture| &picture.facts);
+        bar(ui, |ui| options::show(ui, session, &plot, zoom, facts));
+        match (picture, asked) {
+            (Some(picture), asked) => {
+                let pick = self.show_picture(ui, session, &plot, &picture, &areas);
+                // A picture that only stands in may show other ranks than the plot has.
+                if let (Some(pick), Asked::Ready(_)) = (pick, asked) {
+                    self.choosing = Some(ChoosePicked(plot, pick));
+                    ui.request_repaint();
+                }
             }
             (None, Asked::Failed(error)) => failed(ui, &error),
             (None, Asked::Pending { progress, .. }) => pending(ui, &progress),
@@ -79,125 +89,121 @@ impl RankPane {
         }
     }
 
-    fn show_answer(&mut self, ui: &mut Ui, session: &Session, answer: &RankPlot, is_current: bool) {
-        let (whole, side) = (ui.available_rect_before_wrap(), self.side);
-        let (heading, rest) = whole
-            .shrink2(vec2(PADDING, 0.0))
-            .split_top_bottom_at_y(whole.top() + CONTROL + 4.0);
-        let is_of_one_row = match &answer.body {
-            Body::Map(map) => map.layout == MapLayout::Threads,
-            body => matches!(body, Body::Chart(_)),
+    fn follow_choosing(&mut self, session: &Session) {
+        let Some(request) = self.choosing.take() else {
+            return;
         };
-        let footer_height = if is_of_one_row {
-            footer::height(&answer.distribution, side).min(rest.height() / 3.0)
-        } else {
-            0.0
-        };
-        let (body, foot) = rest.split_top_bottom_at_y(rest.bottom() - footer_height);
-        let takes_view = self.show_heading(
-            ui,
-            session,
-            answer,
-            heading.with_min_y(heading.top() + TIGHT),
-        );
-        let picked = self.show_body(
-            &mut ui.new_child(UiBuilder::new().max_rect(body.expand2(vec2(4.0, 0.0)))),
-            session,
-            answer,
-            takes_view,
-        );
-        let foot = &mut ui.new_child(UiBuilder::new().max_rect(foot));
-        let named = if is_of_one_row {
-            footer::show(foot, session, &answer.distribution, side)
-        } else {
-            None
-        };
-        if let Some(picked) = picked.or(named).filter(|_| is_current) {
-            restrict(session, &picked);
+        match session.jobs.ask(self.side, request.clone()) {
+            Asked::Pending { .. } => self.choosing = Some(request),
+            Asked::Failed(error) => session.say(error.cause()),
+            Asked::Ready(choice) => session.change_study(|study| study.ranks = (*choice).clone()),
         }
     }
 
-    /// Gives the ranks that the user has dragged over, or with `takes_view` all that the zoom shows.
-    fn show_body<'a>(
+    /// Gives the ranks that the user has picked.
+    fn show_picture(
         &mut self,
         ui: &mut Ui,
         session: &Session,
-        answer: &'a RankPlot,
+        plot: &Plot,
+        picture: &RankPicture,
+        areas: &Areas,
+    ) -> Option<Pick> {
+        let facts = &picture.facts;
+        let is_of_one_row = matches!(
+            facts.shape,
+            RankShape::Chart { .. } | RankShape::Map(MapLayout::Threads)
+        );
+        let footer_height = if is_of_one_row {
+            footer::height(facts, self.side)
+        } else {
+            0.0
+        };
+        if self.footer_height.replace(footer_height) != Some(footer_height) {
+            ui.request_repaint();
+        }
+        let takes_view = self.show_heading(ui, session, facts, areas.heading);
+        let body = &mut ui.new_child(UiBuilder::new().max_rect(areas.body));
+        let boxed = self.show_body(body, session, plot, picture, takes_view);
+        if !is_of_one_row {
+            return boxed;
+        }
+        let foot = &mut ui.new_child(UiBuilder::new().max_rect(areas.footer));
+        boxed.or(footer::show(foot, session, facts, self.side))
+    }
+
+    /// Gives the ranks that the user has dragged over, or with `takes_view` all that the zoom shows.
+    fn show_body(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        plot: &Plot,
+        picture: &RankPicture,
         takes_view: bool,
-    ) -> Option<Picked<'a>> {
-        let (side, choosing) = (
-            self.side,
-            Manner::choosing_ranks(session.settings.layout.drag_zooms),
-        );
-        let (log, zoom, origin) = (
-            session.state().rank_plot.log,
-            self.gestures.zoom(),
-            self.gestures.drag_origin(),
-        );
-        (self.figure.log, self.figure.zoom) = (log, zoom);
-        let mut follow = |ui: &Ui, surface: Surface<'_>| {
+    ) -> Option<Pick> {
+        if let RankShape::Nothing { cause, advice } = &picture.facts.shape {
+            let title = if plot.kind() == PlotKind::Iterations {
+                "No iterations"
+            } else {
+                "No per-rank values"
+            };
+            let hint = format!("{}. {advice}", capitalised(cause));
+            empty(ui, Icon("chart-scatter"), title, &hint);
+        }
+        let drawing = picture.drawing.as_ref()?;
+        let choosing = Manner::choosing_ranks(session.settings.layout.drag_zooms);
+        let origin = self.gestures.drag_origin();
+        let mut follow = |ui: &Ui, panel: usize, surface: Surface<'_>| {
             if surface.response.hovered() {
                 session.give_hint(surface.manner.hint());
             }
-            let in_view = takes_view.then(|| surface.corners(surface.inside.shrink(0.5)));
-            self.gestures.follow(ui, session, surface).or(in_view)
+            let pick = |corners| Pick::Box {
+                panel,
+                corners: Corners(corners),
+            };
+            let count = |corners| {
+                let asked = session
+                    .jobs
+                    .ask((), CountPicked(plot.clone(), pick(corners)));
+                asked
+                    .latest()
+                    .map_or("Counting…".to_owned(), |count| (*count).clone())
+            };
+            let mut surface = Surface {
+                contents: None,
+                ..surface
+            };
+            if has_ranks(&picture.facts) {
+                surface.contents = Some(&count);
+            }
+            let dragged = self.gestures.follow(ui, session, surface);
+            if takes_view {
+                return Some(pick(surface.corners(surface.inside.shrink(0.5))));
+            }
+            dragged.map(pick)
         };
-        match &answer.body {
-            Body::Chart(chart) => {
-                let look = Look {
-                    log,
-                    zoom,
-                    ..screen_look(ui, ui.max_rect().size())
-                };
-                self.chart.take_if(|kept| !kept.is_for(chart, side, &look));
-                let laid_out = self
-                    .chart
-                    .get_or_insert_with(|| LaidOut::new(ui, chart, side, &look));
-                let response = laid_out.show(ui);
-                let contents = |corners| count(&chart.within(side, corners));
-                follow(
-                    ui,
-                    Surface {
-                        contents: Some(&contents),
-                        ..laid_out.surface(&response, choosing)
-                    },
-                )
-                .map(|corners| chart.within(side, corners))
-            }
-            Body::Map(map) => {
-                let shown = self.figure.show(ui, &(map.clone() as Arc<dyn Figure>));
-                let (panel, surface) = shown.surface(origin, choosing)?;
-                let contents = |corners| count(&map.within(panel, corners));
-                follow(
-                    ui,
-                    Surface {
-                        contents: Some(&contents),
-                        ..surface
-                    },
-                )
-                .map(|corners| map.within(panel, corners))
-            }
-            Body::Other(figure) => {
-                let shown = self.figure.show(ui, figure);
-                follow(ui, shown.surface(origin, Manner::PLAIN)?.1);
-                None
-            }
-            Body::Nothing(why) => {
-                let is_iterations = session.state().rank_plot.kind == PlotKind::Iterations;
-                let title = if is_iterations {
-                    "No iterations"
-                } else {
-                    "No per-rank values"
-                };
-                let hint = format!(
-                    "{}. {}",
-                    capitalised(why.cause()),
-                    why.advice().unwrap_or_default()
-                );
-                empty(ui, Icon("chart-scatter"), title, &hint);
-                None
-            }
+        if let RankShape::Chart { picks_by_height } = picture.facts.shape {
+            let chart = RankChart {
+                drawing,
+                painting: self.figure.painting_of(ui, drawing),
+                frame: *drawing.scene.frames.first()?,
+                layers: &picture.layers,
+            };
+            let response = chart.show(ui);
+            let manner = Manner {
+                heeds_height: picks_by_height,
+                ..choosing
+            };
+            return follow(ui, 0, chart.surface(&response, manner));
         }
+        let manner = if has_ranks(&picture.facts) {
+            choosing
+        } else {
+            Manner::PLAIN
+        };
+        let shown = self.figure.show(ui, drawing);
+        let (panel, surface) = shown.surface(origin, manner)?;
+        follow(ui, panel, surface)
     }
 
     /// The title, and the ways to choose ranks. True if the user asks for those in view.
@@ -205,7 +211,7 @@ impl RankPane {
         &mut self,
         ui: &mut Ui,
         session: &Session,
-        answer: &RankPlot,
+        facts: &RankFacts,
         rect: Rect,
     ) -> bool {
         let ui = &mut ui.new_child(
@@ -214,7 +220,7 @@ impl RankPane {
                 .layout(Layout::right_to_left(Align::Center)),
         );
         let is_to_restrict = std::mem::take(&mut self.is_to_restrict);
-        let has_ranks = matches!(answer.body, Body::Chart(_) | Body::Map(_));
+        let has_ranks = has_ranks(facts);
         if has_ranks {
             drag_tools(ui, session);
         }
@@ -230,7 +236,7 @@ impl RankPane {
             ui,
             room,
             Align2::LEFT_CENTER,
-            &title(session, answer, self.side),
+            &title(facts),
             theme::strong(),
             Palette::of(ui).emphasis,
         );
@@ -238,31 +244,30 @@ impl RankPane {
     }
 }
 
-fn restrict(session: &Session, picked: &Picked<'_>) {
-    let Some(choice) = choice_of(picked) else {
-        session.say("No rank lies in that box");
-        return;
-    };
-    match picked
-        .iter()
-        .find(|(points, _)| choice.apply(&points.table, usize::MAX).is_err())
-    {
-        Some((points, _)) => {
-            session.say(format!(
-                "{} has none of these ranks, and a choice holds for all runs",
-                points.side.label
-            ));
+/// The parts of the pane below its strip of options.
+struct Areas {
+    heading: Rect,
+    body: Rect,
+    footer: Rect,
+}
+
+impl Areas {
+    fn new(pane: Rect, footer_height: f32) -> Self {
+        let top = pane.top() + theme::BAR;
+        let whole = pane.with_min_y(top).shrink2(vec2(PADDING, 0.0));
+        let (heading, rest) = whole.split_top_bottom_at_y(top + CONTROL + 4.0);
+        let footer_top = rest.bottom() - footer_height.min(rest.height() / 3.0);
+        let (body, footer) = rest.split_top_bottom_at_y(footer_top);
+        Self {
+            heading: heading.with_min_y(heading.top() + TIGHT),
+            body: body.expand2(vec2(4.0, 0.0)),
+            footer,
         }
-        None => session.change_study(|study| study.ranks = choice),
     }
 }
 
-/// `14 ranks`
-fn count(picked: &Picked<'_>) -> String {
-    let noun = picked
-        .first()
-        .map_or("rank", |(points, _)| points.grouping.noun());
-    Typeset.counted(picked.iter().map(|(_, some)| some.len()).sum(), noun)
+fn has_ranks(facts: &RankFacts) -> bool {
+    matches!(facts.shape, RankShape::Chart { .. } | RankShape::Map(_))
 }
 
 /// The two things that a drag can do.
@@ -286,17 +291,10 @@ fn drag_tools(ui: &mut Ui, session: &Session) {
     ui.spacing_mut().item_spacing.x = usual;
 }
 
-fn title(session: &Session, answer: &RankPlot, side: Option<usize>) -> String {
-    let is_band = !matches!(
-        session.rank_plot_kind(),
-        PlotKind::Iterations | PlotKind::Scaling
-    );
-    match &answer.body {
-        Body::Map(map) => map.title(),
-        Body::Other(figure) if is_band => {
-            format!("{} · only its range over ranks is stored", figure.title())
-        }
-        Body::Other(figure) => figure.title(),
-        Body::Chart(_) | Body::Nothing(_) => answer.distribution.title(side),
+fn title(facts: &RankFacts) -> String {
+    if facts.shape == RankShape::Band {
+        format!("{} · only its range over ranks is stored", facts.title)
+    } else {
+        facts.title.clone()
     }
 }

@@ -1,6 +1,10 @@
 //! The strip above the rank plot, and what is chosen in it.
 
 use crate::app::session::Event;
+use crate::protocol::plot::{
+    HistogramPlot, MapPlot, Plot, PlotKind, PlotOptions, Plotted, RankFacts, RankOptions,
+    RankShape, RanksPlot, SortedPlot,
+};
 use crate::view::RankPlotState;
 use eframe::egui::Ui;
 
@@ -9,8 +13,6 @@ use crate::app::command::{Command, PLOT_MENU};
 use crate::app::frame::{close_button, command_items};
 use crate::app::session::Session;
 use crate::app::widgets::{Button, Icon, Item, at_right, dropdown, group_title, rule, tabs};
-use crate::engine::plot::ranks::{Body, RankPlot};
-use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::Zoom;
 use crate::figure::kinds::map::MapLayout;
 use crate::view::Action;
@@ -24,36 +26,41 @@ const KINDS: [(PlotKind, &str); 6] = [
     (PlotKind::Iterations, "Iterations"),
 ];
 
-/// Of the selected row, in all runs.
-pub fn plot(session: &Session) -> Plot {
+/// Of the selected row.
+pub fn plot(session: &Session, only_run: Option<usize>) -> Plot {
     let selection = session.selection();
-    let chosen = session.state().rank_plot;
-    Plot {
-        kind: session.rank_plot_kind(),
+    let of = Plotted {
         study: session.study().clone(),
         view: selection.view,
         row: selection.row,
         metric: session.metric().to_owned(),
         scope: session.scope(),
-        grouping: session.grouping(),
-        map: if chosen.kind == PlotKind::Map {
-            chosen.map
-        } else {
-            None
-        },
-        ..Plot::default()
-    }
+        only_run,
+    };
+    let ranks = RankOptions::grouped(session.grouping());
+    let options: PlotOptions = match session.rank_plot_kind() {
+        PlotKind::Ranks => RanksPlot { ranks }.into(),
+        PlotKind::Sorted => SortedPlot { ranks }.into(),
+        PlotKind::Histogram => HistogramPlot { ranks, bins: None }.into(),
+        PlotKind::Map => MapPlot {
+            ranks,
+            map: session.state().rank_plot.map,
+        }
+        .into(),
+        other => other.default_options(),
+    };
+    Plot { of, options }
 }
 
-pub fn show(ui: &mut Ui, session: &Session, plot: &Plot, zoom: Zoom, answer: Option<&RankPlot>) {
+pub fn show(ui: &mut Ui, session: &Session, plot: &Plot, zoom: Zoom, facts: Option<&RankFacts>) {
     const BUTTONS: f32 = 84.0;
     const TAB: f32 = 57.0;
     let mut options = session.state().rank_plot;
     let has_iterations =
-        options.kind == PlotKind::Iterations || answer.is_some_and(|answer| answer.has_iterations);
+        options.kind == PlotKind::Iterations || facts.is_some_and(|facts| facts.has_iterations);
     let kinds =
         &KINDS[usize::from(session.study().scaling.is_none())..if has_iterations { 6 } else { 5 }];
-    let mut kind = plot.kind;
+    let mut kind = plot.kind();
     let spare = ui.available_width() - BUTTONS - TAB * kinds.len() as f32;
     if spare >= 0.0 {
         tabs(ui, &mut kind, kinds);
@@ -66,13 +73,14 @@ pub fn show(ui: &mut Ui, session: &Session, plot: &Plot, zoom: Zoom, answer: Opt
             choices(ui, &mut kind, kinds)
         });
     }
-    if kind != plot.kind {
+    if kind != plot.kind() {
         options.choose(kind, session.study().scaling.is_some());
     }
     at_right(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         close_button(ui, session, Command::ToggleRanks);
-        let can_export = answer.is_some_and(|answer| !matches!(answer.body, Body::Nothing(_)));
+        let can_export =
+            facts.is_some_and(|facts| !matches!(facts.shape, RankShape::Nothing { .. }));
         if ui
             .add_enabled(
                 can_export,
@@ -84,27 +92,23 @@ pub fn show(ui: &mut Ui, session: &Session, plot: &Plot, zoom: Zoom, answer: Opt
         {
             session.act(Event::ExportFigure(Box::new(plot.clone()), zoom));
         }
-        let is_changed = options.log || plot.grouping != Grouping::Rank;
+        let is_changed = options.log || session.grouping() != Grouping::Rank;
         let button = ui.add(
             Button::icon_only(Icon("sliders-horizontal"), "Plot options").selected(is_changed),
         );
-        dropdown(&button, 248.0, |ui| menu(ui, session, &mut options, answer));
+        dropdown(&button, 248.0, |ui| menu(ui, session, &mut options, facts));
     });
     if options != session.state().rank_plot {
         session.act(Action::RankPlot(options));
     }
 }
 
-fn menu(ui: &mut Ui, session: &Session, options: &mut RankPlotState, answer: Option<&RankPlot>) {
+fn menu(ui: &mut Ui, session: &Session, options: &mut RankPlotState, facts: Option<&RankFacts>) {
     command_items(ui, session, PLOT_MENU);
-    if let Some(RankPlot {
-        body: Body::Map(map),
-        ..
-    }) = answer
-    {
+    if let Some(&RankShape::Map(shown)) = facts.map(|facts| &facts.shape) {
         rule(ui);
         group_title(ui, "Map");
-        let mut layout = map.layout;
+        let mut layout = shown;
         choices(
             ui,
             &mut layout,
@@ -113,7 +117,7 @@ fn menu(ui: &mut Ui, session: &Session, options: &mut RankPlotState, answer: Opt
                 (MapLayout::Rows, "Rows × ranks"),
             ],
         );
-        if layout != map.layout {
+        if layout != shown {
             options.map = Some(layout);
         }
     }

@@ -3,9 +3,9 @@
 use super::open_task::Opening;
 use crate::analysis::run::RunId;
 use crate::app::command::Command;
-use crate::engine::plot::Plot;
 use crate::error::Error;
 use crate::figure::Zoom;
+use crate::protocol::plot::Plot;
 use crate::settings::Settings;
 use crate::view::{Action, Gesture};
 

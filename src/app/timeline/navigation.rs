@@ -5,10 +5,9 @@ use std::ops::Range;
 use crate::analysis::ranks::choice::RankChoice;
 use crate::analysis::table::RowKey;
 use crate::app::session::Session;
-use crate::engine::plot::timeline::TimelineOptions;
-use crate::engine::plot::{Plot, PlotKind};
 use crate::model::{ContextId, Ticks, TraceRowId};
 use crate::protocol::Study;
+use crate::protocol::plot::{Plot, Plotted, TimelinePlot};
 use crate::protocol::study::TimeRange;
 use crate::protocol::timeline::{FEWEST_TICKS, TimelineChoice, TimelinePicture, Viewpoint, fitted};
 use crate::view::{Action, Gesture, TimelineMarks};
@@ -175,7 +174,7 @@ impl Navigator<'_> {
             .highlight
             .filter(|(_, row)| row.run == self.choice.source().id());
         let (view, row) = highlight.unwrap_or_default();
-        let timeline = TimelineOptions {
+        let timeline = TimelinePlot {
             depth: self.choice.viewpoint.depth,
             unfold: self.picture.unfolded_label.clone(),
             counters: self.choice.counters.clone(),
@@ -191,15 +190,14 @@ impl Navigator<'_> {
         let metric = metric
             .map(|shared| shared.metric.name.clone())
             .unwrap_or_default();
-        Plot {
-            kind: PlotKind::Timeline,
+        let of = Plotted {
             study,
             view,
             row,
             metric,
-            timeline,
-            ..Plot::default()
-        }
+            ..Plotted::default()
+        };
+        Plot::new(of, timeline)
     }
 }
 

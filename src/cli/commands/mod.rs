@@ -15,8 +15,10 @@ mod waits;
 
 use std::process::ExitCode;
 
-use clap::Subcommand;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Subcommand};
 
+use super::options::row::names_row;
 use super::session::Session;
 use crate::error::Result;
 
@@ -38,15 +40,91 @@ pub enum Command {
 }
 
 impl Command {
-    /// `program` makes the parser of the whole command line, which the manual is made from.
-    pub fn run(self, session: &Session, program: fn() -> clap::Command) -> Result<ExitCode> {
-        session
-            .engine
-            .reads()
-            .verified(|| self.run_unverified(session, program))
+    /// Commands accept the shared options that change nothing in them, so that one set serves a whole script.
+    fn ignored_options(&self) -> &'static [&'static str] {
+        match self {
+            Self::Info(_) => &["pair"],
+            Self::Tree(_) => &["pair"],
+            Self::Ranks(_) => &["pair", "per-process"],
+            Self::Runs(_) => &["pair", "all-ranks"],
+            Self::Diff(_) => &["all-ranks"],
+            Self::Scaling(_) => &["all-ranks", "per-process"],
+            Self::Waits(_) => &[
+                "derive",
+                "hide",
+                "hide-frame",
+                "hide-callees",
+                "literal",
+                "per-call",
+                "pair",
+                "all-ranks",
+                "per-process",
+            ],
+            Self::Comms(_) => &[
+                "metric",
+                "derive",
+                "hide",
+                "hide-frame",
+                "hide-callees",
+                "literal",
+                "per-call",
+                "pair",
+                "all-ranks",
+                "per-process",
+            ],
+            _ => &[],
+        }
     }
 
-    fn run_unverified(self, session: &Session, program: fn() -> clap::Command) -> Result<ExitCode> {
+    /// Options go by their long names. `given` has all of the command's, since some act only together.
+    fn uses(&self, option: &str, given: &[&str]) -> bool {
+        if option == "exclusive" && !names_row(given) {
+            return false;
+        }
+        match self {
+            Self::Plot(arguments) => plot::uses(arguments.kind(), option, given),
+            _ => !self.ignored_options().contains(&option),
+        }
+    }
+
+    /// Names the typed options that have no effect, if there are any.
+    pub fn idle_options_warning(
+        &self,
+        program: &clap::Command,
+        matches: &ArgMatches,
+        is_typed: &dyn Fn(&str) -> bool,
+    ) -> Option<String> {
+        let (name, matches) = matches.subcommand()?;
+        let parser = program.find_subcommand(name)?;
+        let long_name = |id| {
+            parser
+                .get_arguments()
+                .find(|argument| argument.get_id() == id)?
+                .get_long()
+        };
+        let given: Vec<&str> = matches
+            .ids()
+            .filter(|id| matches.value_source(id.as_str()) == Some(ValueSource::CommandLine))
+            .filter_map(long_name)
+            .collect();
+        let idle: Vec<String> = given
+            .iter()
+            .filter(|option| is_typed(option) && !self.uses(option, &given))
+            .map(|option| format!("--{option}"))
+            .collect();
+        let subject = match idle.split_last()? {
+            (only, []) => format!("{only} has"),
+            (last, others) => format!("{} and {last} have", others.join(", ")),
+        };
+        let command = match self {
+            Self::Plot(arguments) => format!("plot {}", arguments.kind().name()),
+            _ => name.to_owned(),
+        };
+        Some(format!("{subject} no effect on this `{command}`"))
+    }
+
+    /// `program` makes the parser of the whole command line, which the manual is made from.
+    pub fn run(self, session: &Session, program: fn() -> clap::Command) -> Result<ExitCode> {
         match self {
             Self::Info(arguments) => info::run(&arguments, session)?,
             Self::Tree(arguments) => tree::run(&arguments, session)?,

@@ -1,6 +1,5 @@
 //! The options that several subcommands share.
 
-pub mod effect;
 pub mod row;
 pub mod scaling;
 pub mod view;

@@ -43,3 +43,11 @@ impl RowOptions {
         }
     }
 }
+
+/// Whether these long names include one that names a row. Otherwise the row is the whole program, which has no cost
+/// of its own.
+pub fn names_row(given: &[&str]) -> bool {
+    given
+        .iter()
+        .any(|option| matches!(*option, "context" | "function" | "row"))
+}

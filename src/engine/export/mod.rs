@@ -4,4 +4,3 @@ mod csv;
 mod cursor;
 mod rank_values;
 mod row_block;
-pub mod rows;

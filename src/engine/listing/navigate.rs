@@ -3,7 +3,7 @@ use crate::analysis::table::hot_path::hot_path;
 use crate::analysis::table::{RowId, RowKey};
 use crate::analysis::view::ViewKind;
 use crate::engine::plot::flame::MOST_LEVELS;
-use crate::engine::plot::row_name;
+use crate::engine::plot::plotted::row_name;
 use crate::engine::study::TableOf;
 use crate::engine::{Engine, Keep, Query};
 use crate::error::Result;

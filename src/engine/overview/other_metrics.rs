@@ -1,17 +1,12 @@
 //! What the window's Overview shows beyond the findings that the command line prints.
 
-use std::sync::Arc;
-
 use super::summed;
 use crate::analysis::compare::changes::Change;
 use crate::analysis::overview::other_totals;
 use crate::analysis::view::ViewKind;
-use crate::engine::plot::Plot;
-use crate::engine::plot::scaling::curve;
 use crate::engine::study::{ResolvedStudy, TableOf};
 use crate::engine::{Engine, Query};
 use crate::error::Result;
-use crate::figure::Figure;
 use crate::model::Metric;
 use crate::progress::Progress;
 use crate::protocol::compare::{OtherChangesOf, RunPair};
@@ -54,17 +49,5 @@ impl Query for OtherChangesOf {
             .collect::<Result<Vec<_>>>()?;
         totals.sort_by_key(|(_, change)| change.difference() == 0.0);
         Ok(totals)
-    }
-}
-
-/// The scaling plot by itself, for the window.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct CurveOf(pub Plot);
-
-impl Query for CurveOf {
-    type Answer = Arc<dyn Figure>;
-
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
-        Ok(Arc::new(curve(&self.0, engine, progress)?))
     }
 }

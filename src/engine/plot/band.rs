@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Plot, largest_rows, only_children, row_name};
+use super::plotted::{MakeFigure, largest_rows, only_children, row_name};
 use crate::analysis::statistics::Statistics;
 use crate::analysis::table::RowId;
 use crate::engine::Engine;
@@ -10,26 +10,33 @@ use crate::error::{Error, Result};
 use crate::figure::kinds::band::Band;
 use crate::figure::{Figure, Look};
 use crate::progress::Progress;
+use crate::protocol::plot::{BandPlot, Plotted};
 
-const BAND_ROWS: usize = 10;
-
-pub(super) fn figure(
-    plot: &Plot,
-    _: &Look,
-    engine: &Engine,
-    progress: &Progress,
-) -> Result<Arc<dyn Figure>> {
-    Ok(Arc::new(band(plot, engine, progress)?))
+impl MakeFigure for BandPlot {
+    fn figure(
+        &self,
+        of: &Plotted,
+        _: &Look,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Arc<dyn Figure>> {
+        Ok(Arc::new(band(of, self.rows.get(), engine, progress)?))
+    }
 }
 
 /// The row and the largest rows below it. A leaf is shown among its siblings, below its parent.
-pub(super) fn band(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<Band> {
-    let (table, row) = plot.locate(engine, progress)?;
-    let (sides, scope) = (plot.sides(&table), plot.scope_of(row));
+pub(super) fn band(
+    of: &Plotted,
+    most_rows: usize,
+    engine: &Engine,
+    progress: &Progress,
+) -> Result<Band> {
+    let (table, row) = of.locate(engine, progress)?;
+    let (sides, scope) = (of.sides(&table), of.scope_of(row));
     let statistics = |rows: &[RowId]| -> Result<Vec<Vec<Statistics>>> {
         sides
             .iter()
-            .map(|side| table.statistics(rows, side.run, &plot.metric, scope, progress))
+            .map(|side| table.statistics(rows, side.run, &of.metric, scope, progress))
             .collect()
     };
     let size = |known: &Statistics| known.max.max(known.mean).max(known.min);
@@ -45,11 +52,7 @@ pub(super) fn band(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<
         .map(|side| side.iter().map(size).collect())
         .collect();
 
-    rows.extend(largest_rows(
-        children,
-        &sizes,
-        plot.top.unwrap_or(BAND_ROWS),
-    ));
+    rows.extend(largest_rows(children, &sizes, most_rows));
     if !rows.contains(&row) {
         rows.push(row);
     }
@@ -66,12 +69,12 @@ pub(super) fn band(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<
     if rows.is_empty() {
         return Err(Error::new(format!(
             "nothing is known of how {} of this row is spread over ranks",
-            plot.metric
+            of.metric
         ))
         .advise("The file holds neither a value for each rank nor a minimum or maximum."));
     }
     Ok(Band {
-        subject: plot.subject(&table, head, scope)?,
+        subject: of.subject(&table, head, scope)?,
         is_comparison: table.runs().len() > 1,
         sides,
         rows,

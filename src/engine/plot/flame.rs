@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Plot, name_in_run, row_name};
+use super::plotted::{MakeFigure, name_in_run, row_name};
 use crate::analysis::metrics::MetricInRun;
 use crate::analysis::metrics::linear::adds_up;
 use crate::analysis::run::Run;
@@ -13,13 +13,11 @@ use crate::engine::{Engine, Query};
 use crate::error::{Error, Result};
 use crate::figure::kinds::distribution::{Side, Subject};
 use crate::figure::kinds::flame::{Bar, Flame};
-use crate::figure::{Figure, Look, Stretch, color};
+use crate::figure::{Figure, Look, color};
 use crate::model::{Kind, Scope, base_name};
 use crate::progress::Progress;
-use crate::protocol::rows::Label;
-
-/// Of the top bar's width. Zooming shows what is thinner.
-const THINNEST: f64 = 1.0 / 2500.0;
+use crate::protocol::plot::{Closeup, FlameOf, FlamePlot, Plotted};
+use crate::protocol::rows::{Counterpart, Label};
 
 /// Zooming shows what is deeper. Each level of callers costs as much as the one above, so they stop sooner.
 pub const MOST_LEVELS: usize = 256;
@@ -28,48 +26,20 @@ const MOST_CALLER_LEVELS: usize = 48;
 /// Of frames and loops between a row that both runs have and its parent in both.
 const DEEPEST_WRAPPER: usize = 12;
 
-pub(super) fn figure(
-    plot: &Plot,
-    look: &Look,
-    engine: &Engine,
-    progress: &Progress,
-) -> Result<Arc<dyn Figure>> {
-    Ok(engine.get(
-        &FlameOf(plot.clone(), Closeup::around(look.zoom[0])),
-        progress,
-    )?)
-}
-
-/// The plot's row is the top bar.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct FlameOf(pub Plot, pub Closeup);
-
-/// Where thinner bars are read too, in steps so coarse that most turns of the wheel need no new answer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Closeup {
-    doublings: u8,
-    /// Among the equal parts that so many doublings make.
-    part: u32,
-}
-
-impl Closeup {
-    pub fn around(shown: Stretch) -> Self {
-        let doublings = -shown.width().log2() as u8;
-        Self {
-            doublings,
-            part: (shown.from * 2f64.powi(doublings.into())) as u32,
-        }
-    }
-
-    /// The least width of a bar between these places. All three are shares of the top bar.
-    fn thinnest(self, from: f64, to: f64) -> f64 {
-        let (width, part) = (0.5f64.powi(self.doublings.into()), f64::from(self.part));
-        let is_close = Stretch {
-            from: part * width,
-            to: (part + 2.0) * width,
-        }
-        .overlaps(from, to);
-        if is_close { THINNEST * width } else { THINNEST }
+impl MakeFigure for FlamePlot {
+    fn figure(
+        &self,
+        of: &Plotted,
+        look: &Look,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Arc<dyn Figure>> {
+        let request = FlameOf {
+            of: of.clone(),
+            options: self.clone(),
+            closeup: Closeup::around(look.zoom[0]),
+        };
+        Ok(engine.get(&request, progress)?)
     }
 }
 
@@ -96,17 +66,11 @@ impl Query for FlameOf {
     type Answer = Flame;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Flame> {
-        let is_inverted = self.0.view == ViewKind::BottomUp;
-        let plot = &Plot {
-            view: if is_inverted {
-                ViewKind::BottomUp
-            } else {
-                ViewKind::TopDown
-            },
-            ..self.0.clone()
-        };
-        let (table, top) = plot.locate(engine, progress)?;
-        let sides = sides(plot, &table)?;
+        let is_inverted = self.options.inverted;
+        let highlight = self.options.highlight.as_deref().unwrap_or_default();
+        let of = &in_view(&self.of, self.options.view(), engine, progress)?;
+        let (table, top) = of.locate(engine, progress)?;
+        let sides = sides(of, &table)?;
         let scope = if is_inverted {
             Scope::Exclusive
         } else {
@@ -115,7 +79,7 @@ impl Query for FlameOf {
         let reader = Reader {
             table: &table,
             sides: &sides,
-            metric: &plot.metric,
+            metric: &of.metric,
             scope,
             progress,
         };
@@ -126,7 +90,7 @@ impl Query for FlameOf {
         .spans(&[RowId::ROOT])?[0];
         let mut level = vec![reader.top_span(top, totals)?];
 
-        let matcher = Matcher::new(&plot.highlight);
+        let matcher = Matcher::new(highlight);
         let (mut bars, mut is_found, mut is_squeezed) =
             (Vec::new(), matcher.for_rows(&table), false);
         for depth in 0..if is_inverted {
@@ -137,12 +101,12 @@ impl Query for FlameOf {
             bars.extend(level.iter().map(|span| {
                 reader.bar(span, depth, span.row != RowId::ROOT && is_found(span.row))
             }));
-            level = reader.below(&level, &mut bars, self.1, &mut is_squeezed)?;
+            level = reader.below(&level, &mut bars, self.closeup, &mut is_squeezed)?;
             if level.is_empty() {
                 break;
             }
         }
-        let subject = plot.subject(&table, top, scope)?;
+        let subject = of.subject(&table, top, scope)?;
         let per_process = if table.runs()[0].per_process {
             ", per process"
         } else {
@@ -161,7 +125,7 @@ impl Query for FlameOf {
             quantity: subject.quantity + per_process,
             ..subject
         };
-        let (is_searching, is_cut) = (!plot.highlight.trim().is_empty(), !level.is_empty());
+        let (is_searching, is_cut) = (!highlight.trim().is_empty(), !level.is_empty());
         Ok(Flame {
             subject,
             bars,
@@ -182,17 +146,33 @@ impl Query for FlameOf {
     }
 }
 
+/// With the row that stands for the same code in `view`.
+fn in_view(of: &Plotted, view: ViewKind, engine: &Engine, progress: &Progress) -> Result<Plotted> {
+    let mut moved = Plotted { view, ..of.clone() };
+    if of.view != view && !of.row.is_root() {
+        let counterpart = Counterpart {
+            study: of.study.clone(),
+            from: of.view,
+            row: of.row,
+            to: view,
+            metric: of.metric.clone(),
+        };
+        moved.row = *engine.get(&counterpart, progress)?;
+    }
+    Ok(moved)
+}
+
 /// The first and the last run that have the metric.
-fn sides(plot: &Plot, table: &Table) -> Result<Vec<Side>> {
-    let shared = table.prepared.metrics.named(&plot.metric)?;
+fn sides(of: &Plotted, table: &Table) -> Result<Vec<Side>> {
+    let shared = table.prepared.metrics.named(&of.metric)?;
     let has_no_parts = |(run, own): (&Run, &Option<MetricInRun>)| {
         own.is_some_and(|own| !adds_up(&run.experiment.metrics, own.id))
     };
     if table.runs().iter().zip(&shared.runs).any(has_no_parts) {
-        return Err(Error::new(format!("{} does not add up over callees, so it has no flame graph", plot.metric))
+        return Err(Error::new(format!("{} does not add up over callees, so it has no flame graph", of.metric))
             .advise("Choose a measured metric, or a formula that only adds, subtracts and scales such metrics."));
     }
-    let mut sides = plot.sides(table);
+    let mut sides = of.sides(table);
     sides.retain(|side| shared.runs[side.run].is_some());
     if sides.len() > 2 {
         sides.drain(1..sides.len() - 1);
@@ -200,7 +180,7 @@ fn sides(plot: &Plot, table: &Table) -> Result<Vec<Side>> {
     if sides.is_empty() {
         Err(Error::new(format!(
             "this run lacks the metric {}",
-            plot.metric
+            of.metric
         )))
     } else {
         Ok(sides)
@@ -323,7 +303,7 @@ impl Reader<'_> {
                 1.0
             };
             // Files round their values, so children often exceed their parent by a little.
-            *is_squeezed |= fit < 0.98 && total - parent.width > whole * THINNEST;
+            *is_squeezed |= fit < 0.98 && total - parent.width > whole * Closeup::THINNEST;
             bars[index].below = total * fit;
             let least = |start: f64, width: f64| {
                 whole * closeup.thinnest(start / whole, (start + width) / whole)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Plot;
+use super::plotted::MakeFigure;
 use crate::analysis::table::{RowId, Table};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
@@ -11,32 +11,35 @@ use crate::figure::kinds::iterations::Iterations;
 use crate::figure::{Figure, Look};
 use crate::model::Scope;
 use crate::progress::Progress;
+use crate::protocol::plot::{IterationsPlot, Plotted};
 
-pub(super) fn figure(
-    plot: &Plot,
-    _: &Look,
-    engine: &Engine,
-    progress: &Progress,
-) -> Result<Arc<dyn Figure>> {
-    Ok(Arc::new(iterations(plot, engine, progress)?))
+impl MakeFigure for IterationsPlot {
+    fn figure(
+        &self,
+        of: &Plotted,
+        _: &Look,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Arc<dyn Figure>> {
+        Ok(Arc::new(iterations(of, engine, progress)?))
+    }
 }
 
-pub(super) fn iterations(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<Iterations> {
-    let (table, row) = plot.locate(engine, progress)?;
+pub(super) fn iterations(of: &Plotted, engine: &Engine, progress: &Progress) -> Result<Iterations> {
+    let (table, row) = of.locate(engine, progress)?;
     let mut series = Vec::new();
-    for side in plot.sides(&table) {
-        series
-            .extend(iterations_of(&table, row, &side, &plot.metric)?.map(|values| (side, values)));
+    for side in of.sides(&table) {
+        series.extend(iterations_of(&table, row, &side, &of.metric)?.map(|values| (side, values)));
     }
     if series.is_empty() {
         return Err(
-            Error::new(format!("this row has no iterations of {}", plot.metric))
+            Error::new(format!("this row has no iterations of {}", of.metric))
                 .advise("Choose a KaMPIng timer that was stopped with stop_and_append."),
         );
     }
-    let subject = plot.subject(&table, row, Scope::Inclusive)?;
+    let subject = of.subject(&table, row, Scope::Inclusive)?;
     // The file keeps iterations only over all ranks.
-    let remark = if plot.study.ranks.is_everything() && !plot.study.per_process {
+    let remark = if of.study.ranks.is_everything() && !of.study.per_process {
         ""
     } else {
         ", all ranks"

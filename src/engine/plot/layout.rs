@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::Plot;
 use crate::analysis::ranks::groups::{Grouping, Groups, have_same_layout, places};
 use crate::analysis::run::PeerSet;
 use crate::analysis::table::{RowId, Table};
@@ -13,6 +12,7 @@ use crate::figure::kinds::distribution::{Points, Series, Side, Slots, Subject, g
 use crate::model::{Combine, Content, Coordinates, RankId, RankKind, RankTable, Scope};
 use crate::progress::Progress;
 use crate::protocol::Study;
+use crate::protocol::plot::Plotted;
 
 /// It names no row, so that one answer serves all rows that are shown on the same ranks.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,22 +26,23 @@ struct LayoutOf {
 
 /// For a plot of these rows of the table.
 pub fn layout(
-    plot: &Plot,
+    of: &Plotted,
+    grouping: Grouping,
     (table, rows): (&Table, &[RowId]),
     scope: Scope,
     engine: &Engine,
     progress: &Progress,
 ) -> Result<Arc<Layout>> {
-    let of_run = |run| table.peers(rows, run, &plot.metric, scope, progress);
+    let of_run = |run| table.peers(rows, run, &of.metric, scope, progress);
     let needs: Vec<Option<PeerSet>> = (0..table.runs().len()).map(of_run).collect::<Result<_>>()?;
     // A run that lacks the rows must not widen the axis of those that have them.
     let first = needs.iter().flatten().copied().next();
     let peers = needs.into_iter().map(|need| need.or(first)).collect();
     engine.get(
         &LayoutOf {
-            study: plot.study.clone(),
-            metric: plot.metric.clone(),
-            grouping: plot.grouping,
+            study: of.study.clone(),
+            metric: of.metric.clone(),
+            grouping,
             peers,
         },
         progress,
@@ -250,17 +251,19 @@ pub fn series(
 }
 
 /// Says how a group's value comes from those of its threads.
-pub fn grouped_subject(plot: &Plot, table: &Table, row: RowId, scope: Scope) -> Result<Subject> {
+pub fn grouped_subject(
+    of: &Plotted,
+    grouping: Grouping,
+    table: &Table,
+    row: RowId,
+    scope: Scope,
+) -> Result<Subject> {
     let (subject, metric) = (
-        plot.subject(table, row, scope)?,
-        &table.prepared.metrics.named(&plot.metric)?.metric,
+        of.subject(table, row, scope)?,
+        &table.prepared.metrics.named(&of.metric)?.metric,
     );
     let how = match metric.over_ranks {
-        _ if plot.grouping == Grouping::Rank
-            || matches!(metric.content, Content::Formula { .. }) =>
-        {
-            ""
-        }
+        _ if grouping == Grouping::Rank || matches!(metric.content, Content::Formula { .. }) => "",
         Combine::Sum => ", summed",
         Combine::Min => ", least",
         Combine::Max => ", most",

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::layout::{Layout, grouped_subject, series};
-use super::{Plot, largest_rows, layout, only_children, row_name};
+use super::layout::{Layout, grouped_subject, layout, series};
+use super::plotted::{largest_rows, only_children, row_name};
 use crate::analysis::ranks::groups::{Grouping, Groups, places};
 use crate::analysis::table::{RowId, Table};
 use crate::analysis::view::{FlatLevel, ViewKind};
@@ -13,51 +13,32 @@ use crate::engine::{Engine, Query};
 use crate::error::{Error, Result};
 use crate::figure::kinds::distribution::{Points, Series, Slots, Subject};
 use crate::figure::kinds::map::{Lane, Map, MapLayout, Panel};
-use crate::figure::{Figure, Look};
 use crate::model::{RankAxis, RankKind, Scope};
 use crate::progress::Progress;
-
-const MAP_ROWS: usize = 10;
-
-pub(super) fn figure(
-    plot: &Plot,
-    _: &Look,
-    engine: &Engine,
-    progress: &Progress,
-) -> Result<Arc<dyn Figure>> {
-    Ok(engine.get(&MapOf(plot.clone()), progress)?)
-}
+use crate::protocol::plot::{MapPlot, Plotted, RankOptions};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct MapOf(pub Plot);
+pub struct MapOf(pub Plotted, pub MapPlot);
 
 impl Query for MapOf {
     type Answer = Map;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Map> {
-        let (table, row) = self.0.locate(engine, progress)?;
+        let Self(of, options) = self;
+        let (table, row) = of.locate(engine, progress)?;
         let is_hybrid = table
             .runs()
             .iter()
             .any(|run| run.experiment.ranks.axis() == RankAxis::Hybrid);
-        let by_default = if is_hybrid && self.0.grouping == Grouping::Rank {
+        let by_default = if is_hybrid && options.ranks.group == Grouping::Rank {
             MapLayout::Threads
         } else {
             MapLayout::Rows
         };
-        let layout = self.0.map.unwrap_or(by_default);
-        let plot = &Plot {
-            grouping: if layout == MapLayout::Threads {
-                Grouping::Rank
-            } else {
-                self.0.grouping
-            },
-            ..self.0.clone()
-        };
-
+        let layout = options.map.unwrap_or(by_default);
         let (subject, mut panels) = match layout {
-            MapLayout::Threads => of_threads(plot, &table, row, engine, progress)?,
-            MapLayout::Rows => of_rows(plot, table, row, engine, progress)?,
+            MapLayout::Threads => of_threads(of, &table, row, engine, progress)?,
+            MapLayout::Rows => of_rows(of, &options.ranks, table, row, engine, progress)?,
         };
         panels.retain(|panel| {
             panel
@@ -68,7 +49,7 @@ impl Query for MapOf {
         if panels.is_empty() {
             return Err(Error::new(format!(
                 "there are no per-rank values of {} to map",
-                plot.metric
+                of.metric
             ))
             .advise("`rankscope plot band` shows what is known of the spread over ranks."));
         }
@@ -88,11 +69,11 @@ impl Query for MapOf {
     }
 }
 
-fn shown<'a>(plot: &Plot, ranks: &'a Layout) -> impl Iterator<Item = &'a Arc<Points>> {
+fn shown<'a>(of: &Plotted, ranks: &'a Layout) -> impl Iterator<Item = &'a Arc<Points>> {
     ranks
         .points
         .iter()
-        .filter(|points| plot.only_run.is_none_or(|run| run == points.side.run))
+        .filter(|points| of.only_run.is_none_or(|run| run == points.side.run))
 }
 
 fn panel_label(table: &Table, points: &Points) -> String {
@@ -103,17 +84,17 @@ fn panel_label(table: &Table, points: &Points) -> String {
 }
 
 fn of_threads(
-    plot: &Plot,
+    of: &Plotted,
     table: &Table,
     row: RowId,
     engine: &Engine,
     progress: &Progress,
 ) -> Result<(Subject, Vec<Panel>)> {
-    let scope = plot.scope_of(row);
-    let ranks = &*layout::layout(plot, (table, &[row]), scope, engine, progress)?;
+    let scope = of.scope_of(row);
+    let ranks = &*layout(of, Grouping::Rank, (table, &[row]), scope, engine, progress)?;
     let panel = |points: &Arc<Points>| {
         let (columns, lanes) =
-            split_by_thread(&series(table, row, points, &plot.metric, scope, progress)?)?;
+            split_by_thread(&series(table, row, points, &of.metric, scope, progress)?)?;
         Ok(Panel {
             label: panel_label(table, points),
             columns,
@@ -121,8 +102,8 @@ fn of_threads(
         })
     };
     Ok((
-        plot.subject(table, row, scope)?,
-        shown(plot, ranks).map(panel).collect::<Result<_>>()?,
+        of.subject(table, row, scope)?,
+        shown(of, ranks).map(panel).collect::<Result<_>>()?,
     ))
 }
 
@@ -186,7 +167,8 @@ fn split_by_thread(whole: &Series) -> Result<(Slots, Vec<Lane>)> {
 
 /// Below the root are few and dull rows, so the whole program is mapped by its costliest functions.
 fn of_rows(
-    plot: &Plot,
+    of: &Plotted,
+    options: &RankOptions,
     table: Arc<Table>,
     row: RowId,
     engine: &Engine,
@@ -200,12 +182,12 @@ fn of_rows(
     let (table, scope) = match head {
         RowId::ROOT => (
             engine.get(
-                &TableOf(plot.study.clone(), ViewKind::Flat(FlatLevel::Function)),
+                &TableOf(of.study.clone(), ViewKind::Flat(FlatLevel::Function)),
                 progress,
             )?,
             Scope::Exclusive,
         ),
-        _ => (table, plot.scope),
+        _ => (table, of.scope),
     };
     let head = if head == RowId::ROOT {
         head
@@ -213,21 +195,21 @@ fn of_rows(
         only_children(&table, head)?.pop().unwrap_or(head)
     };
     let children = table.rows.children(head)?;
-    let sizes = plot
+    let sizes = of
         .sides(&table)
         .into_iter()
-        .map(|side| table.values(&children, side.run, &plot.metric, scope, progress));
+        .map(|side| table.values(&children, side.run, &of.metric, scope, progress));
     let sizes: Vec<Vec<f64>> = sizes.collect::<Result<_>>()?;
-    let mut rows = largest_rows(children, &sizes, plot.top.unwrap_or(MAP_ROWS));
+    let mut rows = largest_rows(children, &sizes, options.rows.get());
     if rows.is_empty() {
         rows.push(head);
     }
-    let ranks = &*layout::layout(plot, (&table, &rows), scope, engine, progress)?;
+    let ranks = &*layout(of, options.group, (&table, &rows), scope, engine, progress)?;
     let panel = |points: &Arc<Points>| {
         let lane = |&row: &RowId| {
             Ok(Lane {
                 label: row_name(&table, row),
-                series: series(&table, row, points, &plot.metric, scope, progress)?,
+                series: series(&table, row, points, &of.metric, scope, progress)?,
             })
         };
         Ok(Panel {
@@ -236,7 +218,7 @@ fn of_rows(
             lanes: rows.iter().map(lane).collect::<Result<_>>()?,
         })
     };
-    let subject = grouped_subject(plot, &table, head, scope)?;
+    let subject = grouped_subject(of, options.group, &table, head, scope)?;
     let title = if head == RowId::ROOT {
         "Costliest functions".to_owned()
     } else {
@@ -247,6 +229,6 @@ fn of_rows(
             row: title,
             ..subject
         },
-        shown(plot, ranks).map(panel).collect::<Result<_>>()?,
+        shown(of, ranks).map(panel).collect::<Result<_>>()?,
     ))
 }

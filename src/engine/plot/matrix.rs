@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Plot;
+use super::plotted::MakeFigure;
 use crate::analysis::traffic::Flow;
 use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Query};
@@ -12,31 +12,38 @@ use crate::figure::kinds::matrix::{Entry, Matrix, TrafficKind};
 use crate::figure::{Figure, Look};
 use crate::model::{RankId, TraceRowId};
 use crate::progress::Progress;
+use crate::protocol::plot::{MatrixPlot, Plotted};
 use crate::protocol::traffic::TrafficOf;
 
-pub(super) fn figure(
-    plot: &Plot,
-    _: &Look,
-    engine: &Engine,
-    progress: &Progress,
-) -> Result<Arc<dyn Figure>> {
-    Ok(Arc::clone(&*engine.get(&MatrixOf(plot.clone()), progress)?))
+impl MakeFigure for MatrixPlot {
+    fn figure(
+        &self,
+        of: &Plotted,
+        _: &Look,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Arc<dyn Figure>> {
+        Ok(engine.get(&MatrixOf(of.clone(), self.clone()), progress)?)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct MatrixOf(pub Plot);
+struct MatrixOf(Plotted, MatrixPlot);
 
 impl Query for MatrixOf {
-    type Answer = Arc<dyn Figure>;
+    type Answer = Matrix;
 
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Arc<dyn Figure>> {
-        let Plot {
-            study,
-            only_run,
-            traffic,
-            amount,
-            ..
-        } = &self.0;
+    fn weight(matrix: &Matrix) -> usize {
+        size_of_val(&matrix.entries[..]) + size_of_val(&matrix.labels[..])
+    }
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Matrix> {
+        let Self(
+            Plotted {
+                study, only_run, ..
+            },
+            MatrixPlot { traffic, amount },
+        ) = self;
         let run = only_run.unwrap_or(0);
         let report = engine.get(
             &TrafficOf {
@@ -69,12 +76,12 @@ impl Query for MatrixOf {
                 )
             }
         };
-        Ok(Arc::new(Matrix {
+        Ok(Matrix {
             kind,
             amount: *amount,
             labels,
             entries,
-        }))
+        })
     }
 }
 

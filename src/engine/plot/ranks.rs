@@ -3,42 +3,51 @@
 use std::sync::Arc;
 
 use super::band::band;
-use super::iterations::iterations;
 use super::layout::{grouped_subject, layout, series};
 use super::map::MapOf;
-use super::scaling::curve;
-use super::{Plot, PlotKind, name_in_run, side};
+use super::plotted::{MakeFigure, name_in_run, side};
+use crate::analysis::ranks::groups::Grouping;
 use crate::engine::{Engine, Query};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::figure::kinds::band::Band;
 use crate::figure::kinds::distribution::{Distribution, RankChart};
 use crate::figure::kinds::histogram::Histogram;
 use crate::figure::kinds::map::Map;
 use crate::figure::kinds::ranks::Ranks;
 use crate::figure::{Figure, Look};
 use crate::progress::Progress;
+use crate::protocol::plot::{
+    HistogramPlot, MapPlot, PlotOptions, Plotted, RankOptions, RanksPlot, SortedPlot,
+};
 
-/// Only a plot's study, view, row, metric, scope and grouping matter to it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct DistributionOf(Plot);
+struct DistributionOf(Plotted, Grouping);
 
 impl Query for DistributionOf {
     type Answer = Distribution;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Distribution> {
-        let plot = &self.0;
-        let (table, row) = plot.locate(engine, progress)?;
-        let layout = layout(plot, (&table, &[row]), plot.scope_of(row), engine, progress)?;
-        let (scope, mut all, mut absent) = (plot.scope_of(row), Vec::new(), Vec::new());
+        let Self(of, grouping) = self;
+        let (table, row) = of.locate(engine, progress)?;
+        let layout = layout(
+            of,
+            *grouping,
+            (&table, &[row]),
+            of.scope_of(row),
+            engine,
+            progress,
+        )?;
+        let (scope, mut all, mut absent) = (of.scope_of(row), Vec::new(), Vec::new());
         for run in 0..table.runs().len() {
             match layout.points.iter().find(|points| points.side.run == run) {
                 _ if table.rows.side(row, run).is_none() => {
                     absent.push((side(&table, run), "lacks this row"))
                 }
-                _ if table.measure(run, &plot.metric, scope)?.is_none() => {
+                _ if table.measure(run, &of.metric, scope)?.is_none() => {
                     absent.push((side(&table, run), "lacks this metric"))
                 }
                 None => absent.push((side(&table, run), "no per-rank values")),
-                Some(points) => match series(&table, row, points, &plot.metric, scope, progress)? {
+                Some(points) => match series(&table, row, points, &of.metric, scope, progress)? {
                     unknown if unknown.statistics.max.is_nan() => {
                         absent.push((side(&table, run), "unknown on every rank"))
                     }
@@ -46,14 +55,14 @@ impl Query for DistributionOf {
                 },
             }
         }
-        let subject = grouped_subject(plot, &table, row, scope)?;
+        let subject = grouped_subject(of, *grouping, &table, row, scope)?;
         let names = (0..table.runs().len())
             .map(|run| name_in_run(&table, row, run))
             .collect();
         Ok(Distribution {
             subject,
             names,
-            grouping: plot.grouping,
+            grouping: *grouping,
             slots: layout.slots.clone(),
             series: all,
             absent,
@@ -69,87 +78,153 @@ impl Query for DistributionOf {
     }
 }
 
-/// All that the window shows of a row's ranks.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct RankPlotOf(pub Plot);
-
-pub struct RankPlot {
-    pub distribution: Arc<Distribution>,
-    pub body: Body,
-    pub has_iterations: bool,
-}
-
-pub enum Body {
-    Chart(Arc<dyn RankChart>),
-    Map(Arc<Map>),
-    /// The iterations, or the band where there are no per-rank values.
-    Other(Arc<dyn Figure>),
-    /// Why there is nothing to draw.
-    Nothing(Error),
-}
-
-impl Query for RankPlotOf {
-    type Answer = RankPlot;
-
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<RankPlot> {
-        let plot = &self.0;
-        let shared = Plot {
-            kind: PlotKind::Ranks,
-            only_run: None,
-            bins: None,
-            map: None,
-            top: None,
-            ..plot.clone()
-        };
-        let distribution = engine.get(&DistributionOf(shared), progress)?;
-        let iterations = iterations(plot, engine, progress);
-        let has_iterations = iterations.is_ok();
-        let body = match plot.kind {
-            PlotKind::Scaling => Ok(Body::Other(Arc::new(curve(plot, engine, progress)?))),
-            PlotKind::Iterations => iterations.map(|figure| Body::Other(Arc::new(figure))),
-            _ if distribution.series.is_empty() => {
-                band(plot, engine, progress).map(|band| Body::Other(Arc::new(band)))
-            }
-            PlotKind::Map => engine.get(&MapOf(plot.clone()), progress).map(Body::Map),
-            PlotKind::Sorted => Ok(Body::Chart(Arc::new(Ranks::sorted(
-                distribution.clone(),
-                plot.only_run,
-            )))),
-            PlotKind::Histogram => Ok(Body::Chart(Arc::new(Histogram::new(
-                distribution.clone(),
-                plot.only_run,
-                plot.bins,
-            )))),
-            _ => Ok(Body::Chart(Arc::new(Ranks::in_order(
-                distribution.clone(),
-                plot.only_run,
-            )))),
-        };
-        progress.check()?;
-        Ok(RankPlot {
-            distribution,
-            body: body.unwrap_or_else(Body::Nothing),
-            has_iterations,
-        })
-    }
-
-    fn weight(plot: &RankPlot) -> usize {
-        DistributionOf::weight(&plot.distribution)
-    }
-}
-
-pub(super) fn figure(
-    plot: &Plot,
-    _: &Look,
+/// Of all runs, so that plots of single ones share a scale.
+pub fn distribution(
+    of: &Plotted,
+    grouping: Grouping,
     engine: &Engine,
     progress: &Progress,
-) -> Result<Arc<dyn Figure>> {
-    Ok(
-        match &engine.get(&RankPlotOf(plot.clone()), progress)?.body {
-            Body::Chart(chart) => chart.clone(),
-            Body::Map(map) => map.clone(),
-            Body::Other(figure) => figure.clone(),
-            Body::Nothing(why) => return Err(why.clone()),
-        },
-    )
+) -> Result<Arc<Distribution>> {
+    let of_all_runs = Plotted {
+        only_run: None,
+        ..of.clone()
+    };
+    engine.get(&DistributionOf(of_all_runs, grouping), progress)
+}
+
+/// What a plot over ranks turns out to be.
+#[derive(Clone)]
+pub enum RankFigure {
+    Chart(Arc<dyn RankChart>),
+    Map(Arc<Map>),
+    /// There is no value for each rank.
+    Band(Arc<Band>),
+}
+
+impl RankFigure {
+    pub fn figure(&self) -> Arc<dyn Figure> {
+        match self {
+            Self::Chart(chart) => chart.clone(),
+            Self::Map(map) => map.clone(),
+            Self::Band(band) => band.clone(),
+        }
+    }
+}
+
+/// The plots over ranks. Sorting and binning take a while, so their figures are kept.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum OverRanks {
+    InOrder(RanksPlot),
+    Sorted(SortedPlot),
+    Histogram(HistogramPlot),
+    Map(MapPlot),
+}
+
+impl OverRanks {
+    pub fn of(options: &PlotOptions) -> Option<Self> {
+        match options.clone() {
+            PlotOptions::Ranks(own) => Some(Self::InOrder(own)),
+            PlotOptions::Sorted(own) => Some(Self::Sorted(own)),
+            PlotOptions::Histogram(own) => Some(Self::Histogram(own)),
+            PlotOptions::Map(own) => Some(Self::Map(own)),
+            _ => None,
+        }
+    }
+
+    pub fn options(&self) -> &RankOptions {
+        match self {
+            Self::InOrder(own) => &own.ranks,
+            Self::Sorted(own) => &own.ranks,
+            Self::Histogram(own) => &own.ranks,
+            Self::Map(own) => &own.ranks,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RankFigureOf(pub Plotted, pub OverRanks);
+
+impl Query for RankFigureOf {
+    type Answer = RankFigure;
+
+    const HOLDS_INPUTS: bool = true;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<RankFigure> {
+        let Self(of, kind) = self;
+        let options = kind.options();
+        let values = distribution(of, options.group, engine, progress)?;
+        if values.series.is_empty() {
+            let band = band(of, options.rows.get(), engine, progress)?;
+            return Ok(RankFigure::Band(Arc::new(band)));
+        }
+        let chart: Arc<dyn RankChart> = match kind {
+            OverRanks::InOrder(_) => Arc::new(Ranks::in_order(values, of.only_run)),
+            OverRanks::Sorted(_) => Arc::new(Ranks::sorted(values, of.only_run)),
+            OverRanks::Histogram(own) => Arc::new(Histogram::new(values, of.only_run, own.bins)),
+            OverRanks::Map(own) => {
+                let map = engine.get(&MapOf(of.clone(), own.clone()), progress)?;
+                return Ok(RankFigure::Map(map));
+            }
+        };
+        Ok(RankFigure::Chart(chart))
+    }
+
+    fn weight(figure: &RankFigure) -> usize {
+        match figure {
+            RankFigure::Chart(chart) => chart.heap_bytes(),
+            RankFigure::Map(_) | RankFigure::Band(_) => 0,
+        }
+    }
+}
+
+impl MakeFigure for RanksPlot {
+    fn figure(
+        &self,
+        of: &Plotted,
+        _: &Look,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Arc<dyn Figure>> {
+        let query = RankFigureOf(of.clone(), OverRanks::InOrder(self.clone()));
+        Ok(engine.get(&query, progress)?.figure())
+    }
+}
+
+impl MakeFigure for SortedPlot {
+    fn figure(
+        &self,
+        of: &Plotted,
+        _: &Look,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Arc<dyn Figure>> {
+        let query = RankFigureOf(of.clone(), OverRanks::Sorted(self.clone()));
+        Ok(engine.get(&query, progress)?.figure())
+    }
+}
+
+impl MakeFigure for HistogramPlot {
+    fn figure(
+        &self,
+        of: &Plotted,
+        _: &Look,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Arc<dyn Figure>> {
+        let query = RankFigureOf(of.clone(), OverRanks::Histogram(self.clone()));
+        Ok(engine.get(&query, progress)?.figure())
+    }
+}
+
+impl MakeFigure for MapPlot {
+    fn figure(
+        &self,
+        of: &Plotted,
+        _: &Look,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Arc<dyn Figure>> {
+        let query = RankFigureOf(of.clone(), OverRanks::Map(self.clone()));
+        Ok(engine.get(&query, progress)?.figure())
+    }
 }

@@ -2,32 +2,36 @@
 
 use std::sync::Arc;
 
-use super::Plot;
+use super::plotted::MakeFigure;
 use crate::engine::Engine;
 use crate::engine::compare::scaling;
 use crate::error::Result;
 use crate::figure::kinds::scaling::ScalingCurve;
 use crate::figure::{Figure, Look};
 use crate::progress::Progress;
+use crate::protocol::plot::{Plotted, ScalingPlot};
 
-pub(super) fn figure(
-    plot: &Plot,
-    _: &Look,
-    engine: &Engine,
-    progress: &Progress,
-) -> Result<Arc<dyn Figure>> {
-    Ok(Arc::new(curve(plot, engine, progress)?))
+impl MakeFigure for ScalingPlot {
+    fn figure(
+        &self,
+        of: &Plotted,
+        _: &Look,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Arc<dyn Figure>> {
+        Ok(Arc::new(curve(of, engine, progress)?))
+    }
 }
 
-pub fn curve(plot: &Plot, engine: &Engine, progress: &Progress) -> Result<ScalingCurve> {
-    let (table, row) = plot.locate(engine, progress)?;
+fn curve(of: &Plotted, engine: &Engine, progress: &Progress) -> Result<ScalingCurve> {
+    let (table, row) = of.locate(engine, progress)?;
     let (checked, scope) = (
-        scaling::checked(&plot.study, &table, &plot.metric)?,
-        plot.scope_of(row),
+        scaling::checked(&of.study, &table, &of.metric)?,
+        of.scope_of(row),
     );
     let values = scaling::per_worker(&table, checked, row, scope, progress)?;
-    let mut subject = plot.subject(&table, row, scope)?;
-    if let Some(bound) = table.bound_in_any_run(row, &plot.metric, scope) {
+    let mut subject = of.subject(&table, row, scope)?;
+    if let Some(bound) = table.bound_in_any_run(row, &of.metric, scope) {
         subject.quantity += &format!(", {}", bound.title());
     }
     Ok(ScalingCurve {

@@ -1,13 +1,20 @@
 //! Figures of small runs, written as KaMPIng timers.
 
+use std::sync::Arc;
+
 use tempfile::TempDir;
 
-use super::flame::{Closeup, FlameOf};
-use super::ranks::{Body, RankPlotOf};
-use super::*;
+use super::requests::figure;
 use crate::analysis::metrics::formulas::Formula;
-use crate::figure::kinds::distribution::choice_of;
+use crate::analysis::view::ViewKind;
+use crate::cli::plot::ExportFigure;
+use crate::engine::Engine;
+use crate::engine::jobs::Task;
+use crate::error::Result;
 use crate::figure::{Datum, Figure, Look, Scene, Size, Stretch, file};
+use crate::progress::Progress;
+use crate::protocol::Study;
+use crate::protocol::plot::*;
 use crate::support::kamping::{Document, Node};
 
 /// A timer's depth, name, and value on each rank.
@@ -15,7 +22,7 @@ type Timer<'a> = (usize, &'a str, &'a [f64]);
 
 struct Bench {
     folder: TempDir,
-    plot: Plot,
+    plot: Plotted,
 }
 
 impl Bench {
@@ -58,24 +65,22 @@ impl Bench {
             .name
             .clone();
         Self {
-            plot: Plot {
-                study,
-                metric: main,
-                ..Plot::default()
-            },
+            plot: Plotted::whole_program(&study, &main),
             folder,
         }
     }
 
     fn of_kind(&self, kind: PlotKind) -> Plot {
-        Plot {
-            kind,
-            ..self.plot.clone()
+        let mut options = kind.default_options();
+        if let PlotOptions::Flame(flame) = &mut options {
+            flame.inverted = self.plot.view == ViewKind::BottomUp;
         }
+        Plot::new(self.plot.clone(), options)
     }
 
     fn figure(&self, kind: PlotKind) -> Result<Arc<dyn Figure>> {
-        self.of_kind(kind).figure(
+        figure(
+            &self.of_kind(kind),
             &Look::print(Size::Column),
             &Engine::default(),
             &Progress::default(),
@@ -139,26 +144,55 @@ fn a_value_on_a_round_edge_falls_in_the_bin_that_starts_there() {
 #[test]
 fn runs_of_different_sizes_share_one_axis_and_a_drag_picks_by_process() {
     let bench = Bench::new(&[&[(0, "main", &[1.0, 2.0])], SOLVER]);
-    let answer = ask(&RankPlotOf(bench.plot.clone()));
-    let Body::Chart(chart) = &answer.body else {
-        panic!("no chart")
-    };
-    assert_eq!(answer.distribution.slots.count, 4);
+    let mut plot = bench.of_kind(PlotKind::Ranks);
+    let picture = ask(&RankPictureOf(plot.clone(), Look::print(Size::Column)));
+    let runs = picture.facts.runs.iter();
     assert_eq!(
-        answer
-            .distribution
-            .series
-            .iter()
-            .map(|series| series.statistics.mean)
-            .collect::<Vec<_>>(),
+        runs.map(|run| run.statistics.mean).collect::<Vec<_>>(),
         [1.5, 5.0]
     );
-    let choice = choice_of(&chart.within(None, [[-1.0, 6.0], [9.0, 9.0]])).unwrap();
-    assert_eq!(choice.processes.unwrap().to_string(), "2");
     assert_eq!(
-        choice_of(&chart.within(Some(0), [[-1.0, 6.0], [9.0, 9.0]])),
-        None
+        picture.drawing.as_ref().unwrap().scene.frames[0]
+            .x
+            .high
+            .round(),
+        4.0
     );
+    let high = Pick::Box {
+        panel: 0,
+        corners: Corners([[-1.0, 6.0], [9.0, 9.0]]),
+    };
+    assert_eq!(*ask(&CountPicked(plot.clone(), high)), "1 rank");
+    let choose = |plot: &Plot, pick| {
+        Engine::default().get(&ChoosePicked(plot.clone(), pick), &Progress::default())
+    };
+    assert!(choose(&plot, high).is_err_and(|error| error.cause().starts_with("run0 has none")));
+    let second = choose(&plot, Pick::Point { run: 1, point: 1 }).unwrap();
+    assert_eq!(second.processes.as_ref().unwrap().to_string(), "1");
+    plot.of.only_run = Some(0);
+    assert_eq!(*ask(&CountPicked(plot, high)), "0 ranks");
+}
+
+#[test]
+fn a_crowd_of_ranks_gives_a_small_picture_whose_outlier_can_be_pointed_at() {
+    let mut values: Vec<f64> = (0..60_000)
+        .map(|rank| 2.0 + f64::from(rank % 97) / 97.0)
+        .collect();
+    values[41_234] = 9.0;
+    let bench = Bench::new(&[&[(0, "main", &values)]]);
+    for (kind, outlier) in [
+        (PlotKind::Ranks, [41_234.0, 9.0]),
+        (PlotKind::Sorted, [60_000.0, 9.0]),
+        (PlotKind::Map, [41_234.0, 0.0]),
+    ] {
+        let picture = ask(&RankPictureOf(bench.of_kind(kind), Look::print(Size::Wide)));
+        let drawing = picture.drawing.as_ref().unwrap();
+        assert!(drawing.heap_bytes() < 200_000, "{kind:?}");
+        let tip = drawing
+            .tip_at(drawing.scene.frames[0].point(outlier))
+            .unwrap();
+        assert!(tip.text.contains("Rank 41234"), "{kind:?}: {}", tip.text);
+    }
 }
 
 #[test]
@@ -204,13 +238,15 @@ fn a_differential_flame_graph_shows_new_and_gone_rows() {
 #[test]
 fn a_search_marks_its_bars() {
     let bench = Bench::new(&[SOLVER]);
-    let flame = ask(&FlameOf(
-        Plot {
-            highlight: "SOL".into(),
-            ..bench.of_kind(PlotKind::Flame)
-        },
-        Closeup::default(),
-    ));
+    let options = FlamePlot {
+        inverted: false,
+        highlight: Some("SOL".into()),
+    };
+    let flame = ask(&FlameOf {
+        of: bench.plot.clone(),
+        options,
+        closeup: Closeup::default(),
+    });
     assert_eq!(
         flame
             .bars
@@ -231,10 +267,11 @@ fn a_magnified_flame_graph_gains_the_thin_bars_in_view() {
     ];
     let bench = Bench::new(&[timers]);
     let names = |from, to| {
-        let flame = ask(&FlameOf(
-            bench.of_kind(PlotKind::Flame),
-            Closeup::around(Stretch { from, to }),
-        ));
+        let flame = ask(&FlameOf {
+            of: bench.plot.clone(),
+            options: FlamePlot::default(),
+            closeup: Closeup::around(Stretch { from, to }),
+        });
         flame.bars[1..]
             .iter()
             .map(|bar| bar.short_name.clone())
@@ -381,15 +418,15 @@ fn a_failed_export_leaves_the_file_as_it_was() {
         height: 2800.0,
         ..Look::print(Size::Slide)
     };
-    let export = Export {
-        plot: bench.plot.clone(),
+    let export = ExportFigure {
+        plot: bench.of_kind(PlotKind::Ranks),
         look,
         dpi: 2400,
         path: path.clone(),
     };
     assert!(
-        Engine::default()
-            .get(&export, &Progress::default())
+        export
+            .run(&Engine::default(), &Progress::default())
             .is_err_and(|error| error.cause().contains("too many"))
     );
     assert_eq!(std::fs::read_to_string(path).unwrap(), "old");

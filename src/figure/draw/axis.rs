@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::figure::Stretch;
 use crate::figure::number::NumberFormat;
+use crate::figure::number::Style::Typeset;
 
 /// Labels are made only for the ticks that are shown.
 pub type Labeller = Arc<dyn Fn(usize) -> String + Send + Sync>;
@@ -156,27 +157,21 @@ impl Axis {
         }
     }
 
-    /// How far a zoom can narrow it.
-    pub fn least_share(&self) -> f64 {
-        match self.marking {
+    pub fn extent(&self) -> AxisExtent {
+        let unit = match &self.marking {
+            Marking::Numbers { unit, whole: false } => Some(unit.clone()),
+            _ => None,
+        };
+        let least_share = match self.marking {
             Marking::Items { count, .. } => (2.0 / count as f64).min(1.0),
             _ => Stretch::NARROWEST,
-        }
-    }
-
-    /// Whether things lie along it, rather than amounts.
-    pub fn counts(&self) -> bool {
-        !matches!(self.marking, Marking::Numbers { whole: false, .. })
-    }
-
-    /// `Δ Time: 3.10 ms`, for a distance that the user measures. An axis without a title measures nothing.
-    pub fn describe_span(&self, low: f64, high: f64) -> Option<String> {
-        use crate::figure::number::Style::Typeset;
-        let distance = match &self.marking {
-            Marking::Numbers { unit, whole: false } => Typeset.quantity(high - low, unit),
-            _ => Typeset.fixed(high.floor() - low.floor(), 0),
         };
-        (!self.title.is_empty()).then(|| format!("Δ {}: {distance}", self.title))
+        AxisExtent {
+            title: self.title.clone(),
+            unit,
+            scale: self.scale(0.0, 1.0),
+            least_share,
+        }
     }
 
     /// From the top down, or from the right.
@@ -236,6 +231,36 @@ impl Axis {
     /// Where a value lies, from 0 to 1: its colour on a colour bar.
     pub fn fraction(&self, value: f64) -> f64 {
         self.scale(0.0, 1.0).fraction(value)
+    }
+}
+
+/// What zooming and measuring need to know of an axis that is already drawn.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AxisExtent {
+    title: String,
+    /// `None` where things lie along it, rather than amounts.
+    unit: Option<String>,
+    /// Laid between 0 and 1.
+    pub scale: Scale,
+    /// How far a zoom can narrow it.
+    pub least_share: f64,
+}
+
+impl AxisExtent {
+    pub fn counts(&self) -> bool {
+        self.unit.is_none()
+    }
+
+    /// `Δ Time: 3.10 ms`, for a distance that the user measures. An axis without a title measures nothing.
+    pub fn describe_span(&self, low: f64, high: f64) -> Option<String> {
+        if self.title.is_empty() {
+            return None;
+        }
+        let distance = match &self.unit {
+            Some(unit) => Typeset.quantity(high - low, unit),
+            None => Typeset.fixed(high.floor() - low.floor(), 0),
+        };
+        Some(format!("Δ {}: {distance}", self.title))
     }
 }
 

@@ -1,9 +1,11 @@
 //! Points, lines and bars between two axes, in the units of the data.
 
+use serde::{Deserialize, Serialize};
+
 use crate::figure::color::Rgb;
 use crate::figure::{Axis, Canvas, Frame, Key, Mark, Paint, Point, Scale, Stroke, Symbol};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Layer {
     /// Points outside the axes are left out.
     Dots(Vec<[f64; 2]>, Rgb, Symbol),

@@ -113,7 +113,7 @@ impl Canvas<'_> {
         self.vertical_ticks(&frame, &y_ticks, y_ruler, y.grid);
         self.headings(rect, &x_heading, y_heading);
         self.scene.frames.push(frame);
-        self.scene.axes.push([x, y]);
+        self.scene.axes.push([x.extent(), y.extent()]);
         frame
     }
 

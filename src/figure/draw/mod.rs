@@ -9,4 +9,5 @@ pub mod look;
 pub mod reduce;
 pub mod scene;
 pub mod ticks;
+pub mod tips;
 pub mod zoom;

@@ -4,7 +4,7 @@ use crate::figure::color::Rgb;
 use crate::figure::{Frame, Layer, Look, Paint, Symbol};
 
 /// Up to so many points are each drawn.
-const MOST_DOTS: usize = 4096;
+pub const MOST_DOTS: usize = 4096;
 
 /// The lowest and the highest point in a cell.
 type Extremes = Option<[[f64; 2]; 2]>;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::figure::color::Rgb;
 use crate::figure::font::Font;
-use crate::figure::{Axis, Frame, Look};
+use crate::figure::{AxisExtent, Frame, Look};
 
 pub type Point = [f32; 2];
 
@@ -207,12 +207,24 @@ pub struct Scene {
     pub marks: Vec<Mark>,
     pub frames: Vec<Frame>,
     /// Of each frame, as they are zoomed.
-    #[serde(skip)]
-    pub axes: Vec<[Axis; 2]>,
+    pub axes: Vec<[AxisExtent; 2]>,
     pub items: Vec<(Rect, usize)>,
 }
 
 impl Scene {
+    /// Roughly.
+    pub fn heap_bytes(&self) -> usize {
+        let inside = |mark: &Mark| match mark {
+            Mark::Rect(..) => 0,
+            Mark::Line(points, _) => size_of_val(&points[..]),
+            Mark::Dots { centers, .. } => size_of_val(&centers[..]),
+            Mark::Cells(cells) => size_of_val(&cells.colors[..]),
+            Mark::Text(text) => text.text.len(),
+        };
+        let contents: usize = self.marks.iter().map(inside).sum();
+        contents + size_of_val(&self.marks[..]) + size_of_val(&self.items[..])
+    }
+
     pub fn spot(&self, point: Point) -> Spot {
         let item = self
             .items

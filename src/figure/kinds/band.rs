@@ -3,7 +3,9 @@
 use super::distribution::{Side, Subject};
 use crate::analysis::statistics::{Statistic, Statistics};
 use crate::figure::number::Style::Typeset;
-use crate::figure::{Axis, Canvas, Data, Figure, Frame, Key, Layer, Look, Paint, Spot, Symbol};
+use crate::figure::{
+    Axis, Canvas, Data, Figure, Frame, Key, Layer, Look, Paint, Scene, Spot, Symbol, Tip,
+};
 
 const OPACITY: f32 = 0.4;
 
@@ -180,6 +182,18 @@ impl Figure for Band {
                     .map(of_side)
                     .collect::<String>(),
         )
+    }
+
+    fn tips(&self, scene: &Scene) -> Vec<Tip> {
+        let Some(frame) = scene.frames.first() else {
+            return Vec::new();
+        };
+        let tip = |row: usize| {
+            let y = row as f64;
+            let area = frame.rect_between([frame.x.low, y - 0.5], [frame.x.high, y + 0.5]);
+            Tip::describing(self, 0, [frame.x.low, y], area)
+        };
+        frame.y.items().filter_map(tip).collect()
     }
 
     fn data(&self) -> Data<'_> {

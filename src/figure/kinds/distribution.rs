@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::analysis::ranks::choice::RankChoice;
 use crate::analysis::ranks::groups::{Grouping, Groups};
 use crate::analysis::statistics::Statistics;
@@ -9,11 +11,11 @@ use crate::figure::color::{self, Rgb};
 use crate::figure::draw::axis::Labeller;
 use crate::figure::number::{NumberFormat, Style::Typeset};
 use crate::figure::words::capitalised;
-use crate::figure::{Axis, Canvas, Datum, Figure, Frame, Key, Layer, Look, Point};
+use crate::figure::{Axis, Canvas, Datum, Figure, Frame, Key, Layer, Look};
 use crate::model::{RankId, RankKind, RankRole, RankTable};
 
 /// What is plotted, in words.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Subject {
     /// The row's short name.
     pub row: String,
@@ -24,7 +26,7 @@ pub struct Subject {
 }
 
 /// A run as a figure names and colours it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Side {
     /// Its position in the comparison.
     pub run: usize,
@@ -356,16 +358,13 @@ pub trait RankChart: Figure {
     /// What lies within the frame, reduced to its pixels.
     fn layers(&self, only_run: Option<usize>, frame: &Frame, look: &Look) -> Vec<Layer>;
 
-    /// The place of the data nearest to the pointer, and its description.
-    fn pointed(
-        &self,
-        only_run: Option<usize>,
-        frame: &Frame,
-        pointer: Point,
-    ) -> Option<([f64; 2], String)>;
-
     /// What lies between the lower and the upper corner.
     fn within(&self, only_run: Option<usize>, corners: [[f64; 2]; 2]) -> Picked<'_>;
+
+    /// Without its distribution.
+    fn heap_bytes(&self) -> usize {
+        0
+    }
 
     /// Whether `within` heeds the corners' heights.
     fn picks_by_height(&self) -> bool {

@@ -1,5 +1,7 @@
 //! A flame graph: each row of a view as a bar below its parent, as wide as its cost.
 
+use serde::{Deserialize, Serialize};
+
 use super::distribution::{Side, Subject};
 use crate::analysis::bound::Bound;
 use crate::analysis::compare::changes::Change;
@@ -21,6 +23,7 @@ const TALLEST_LEVEL: f32 = 1.9;
 /// The room for the axis below the bars.
 const AXIS: f32 = 3.7;
 
+#[derive(Serialize, Deserialize)]
 pub struct Bar {
     pub key: RowKey,
     pub short_name: String,
@@ -44,6 +47,7 @@ pub struct Bar {
     pub is_found: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Flame {
     pub subject: Subject,
     /// One, or two for a differential graph.

@@ -6,7 +6,7 @@ use super::distribution::{Distribution, Picked, RankChart, guide_color};
 use crate::figure::draw::ticks::round_steps;
 use crate::figure::number::NumberFormat;
 use crate::figure::number::Style::Typeset;
-use crate::figure::{Axis, Canvas, Data, Figure, Frame, Key, Layer, Look, Point};
+use crate::figure::{Axis, Canvas, Data, Figure, Frame, Key, Layer, Look, Scene, Tip};
 
 pub struct Histogram {
     distribution: Arc<Distribution>,
@@ -92,6 +92,34 @@ impl Histogram {
 
     fn bins(&self) -> std::ops::Range<usize> {
         0..self.edges.len() - 1
+    }
+
+    /// `None` for an empty bin, and for one that is out of view.
+    fn tip(&self, bin: usize, frame: &Frame) -> Option<Tip> {
+        let low = self.edges[bin];
+        let high = self.edges[bin + 1];
+        let format = NumberFormat::new(&self.distribution.subject.unit, low.abs().max(high.abs()));
+        let mut text = format!("{} to {}", format.value(low), format.with_unit(high));
+        let mut top = 0.0;
+        for (position, series) in self.distribution.shown(self.only_run) {
+            text.push('\n');
+            if self.distribution.is_comparison() {
+                text += &format!("{}: ", series.side().label);
+            }
+            text += &Typeset.counted(
+                self.counts[position][bin],
+                self.distribution.grouping.noun(),
+            );
+            top = self.height(position, bin).max(top);
+        }
+        if top == 0.0 || high < frame.x.low || low > frame.x.high {
+            return None;
+        }
+        Some(Tip {
+            area: frame.rect_between([low, frame.y.low], [high, frame.y.high]),
+            marker: Some(frame.point([low.midpoint(high), top])),
+            text,
+        })
     }
 }
 
@@ -199,35 +227,6 @@ impl RankChart for Histogram {
         layers
     }
 
-    fn pointed(
-        &self,
-        only_run: Option<usize>,
-        frame: &Frame,
-        [x, _]: Point,
-    ) -> Option<([f64; 2], String)> {
-        let bin = self.bin_of(frame.x.value_at(x))?;
-        let (low, high) = (self.edges[bin], self.edges[bin + 1]);
-        let format = NumberFormat::new(&self.distribution.subject.unit, low.abs().max(high.abs()));
-        let mut text = format!("{} to {}", format.value(low), format.with_unit(high));
-        let mut top = 0.0;
-        for (position, series) in self.distribution.shown(only_run) {
-            let run = if self.distribution.is_comparison() {
-                format!("{}: ", series.side().label)
-            } else {
-                String::new()
-            };
-            text += &format!(
-                "\n{run}{}",
-                Typeset.counted(
-                    self.counts[position][bin],
-                    self.distribution.grouping.noun()
-                )
-            );
-            top = self.height(position, bin).max(top);
-        }
-        (top > 0.0).then_some(([low.midpoint(high), top], text))
-    }
-
     fn picks_by_height(&self) -> bool {
         false
     }
@@ -253,6 +252,13 @@ impl Figure for Histogram {
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
         self.draw_whole(self.only_run, canvas);
+    }
+
+    fn tips(&self, scene: &Scene) -> Vec<Tip> {
+        let Some(frame) = scene.frames.first() else {
+            return Vec::new();
+        };
+        self.bins().filter_map(|bin| self.tip(bin, frame)).collect()
     }
 
     fn data(&self) -> Data<'_> {

@@ -2,8 +2,9 @@
 
 use super::distribution::{Side, Subject};
 use crate::figure::draw::reduce;
+use crate::figure::draw::tips::FINEST_TIP;
 use crate::figure::number::Style::Typeset;
-use crate::figure::{Axis, Canvas, Data, Figure, Key, Layer, Spot, Symbol};
+use crate::figure::{Axis, Canvas, Data, Figure, Key, Layer, Scene, Spot, Symbol, Tip};
 
 /// Beyond so many, iterations are a line without dots.
 const MOST_DOTS: usize = 100;
@@ -76,6 +77,33 @@ impl Figure for Iterations {
             index + 1,
             self.series.iter().filter_map(line).collect::<String>()
         ))
+    }
+
+    /// Of iterations that share a column, the one with the largest value is described.
+    fn tips(&self, scene: &Scene) -> Vec<Tip> {
+        let Some(frame) = scene.frames.first() else {
+            return Vec::new();
+        };
+        let largest = |iteration: usize| {
+            let series = self.series.iter();
+            let values = series.filter_map(|(_, values)| values.get(iteration - 1));
+            values.copied().fold(f64::NEG_INFINITY, f64::max)
+        };
+        let first = (frame.x.low.round() as usize).max(1);
+        let shown: Vec<usize> = (first..=(frame.x.high - 0.5).ceil() as usize).collect();
+        let columns = ((frame.rect.width() / FINEST_TIP) as usize).max(1);
+        let tip = |column: &[usize]| {
+            let chosen = column
+                .iter()
+                .max_by(|&&a, &&b| largest(a).total_cmp(&largest(b)))?;
+            let area = frame.rect_between(
+                [*column.first()? as f64 - 0.5, frame.y.low],
+                [*column.last()? as f64 + 0.5, frame.y.high],
+            );
+            Tip::describing(self, 0, [*chosen as f64, frame.y.low], area)
+        };
+        let per_column = shown.len().div_ceil(columns).max(1);
+        shown.chunks(per_column).filter_map(tip).collect()
     }
 
     fn data(&self) -> Data<'_> {

@@ -2,14 +2,18 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::distribution::{Picked, Series, Slots, Subject, header};
 use crate::figure::color::Rgb;
 use crate::figure::draw::canvas::LINE_HEIGHT;
+use crate::figure::draw::tips::TipGrid;
 use crate::figure::number::Style::Typeset;
 use crate::figure::words::capitalised;
-use crate::figure::{Axis, Canvas, Data, Figure, Look, Rect, Spot};
+use crate::figure::{Axis, Canvas, Data, Figure, Look, Rect, Scene, Spot, Tip};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum MapLayout {
     /// One row of the view on every process and thread
     Threads,
@@ -207,6 +211,35 @@ impl Figure for Map {
             capitalised(&series.points.name(point)),
             Typeset.exact_quantity(series.values[point], &self.subject.unit)
         ))
+    }
+
+    /// Of ranks that share a cell, the one furthest from its lane's mean is described, as it is the one drawn.
+    fn tips(&self, scene: &Scene) -> Vec<Tip> {
+        let mut tips = Vec::new();
+        for (position, (panel, &frame)) in self.panels.iter().zip(&scene.frames).enumerate() {
+            let grid = TipGrid::new(frame);
+            let mut cells: Vec<Option<([usize; 2], f64)>> = vec![None; grid.cell_count()];
+            for (row, Lane { series, .. }) in panel.lanes.iter().enumerate() {
+                for (&slot, value) in series.points.slots.iter().zip(&series.values) {
+                    let item = [slot as usize, row];
+                    let Some(cell) = grid.cell_of(item) else {
+                        continue;
+                    };
+                    // An unknown value counts as the mean.
+                    let distance = (value - series.statistics.mean).abs().max(0.0);
+                    if cells[cell].is_none_or(|(_, furthest)| distance > furthest) {
+                        cells[cell] = Some((item, distance));
+                    }
+                }
+            }
+            for (cell, chosen) in cells.into_iter().enumerate() {
+                if let Some((item, _)) = chosen {
+                    let at = item.map(|index| index as f64);
+                    tips.extend(Tip::describing(self, position, at, grid.area(cell)));
+                }
+            }
+        }
+        tips
     }
 
     fn data(&self) -> Data<'_> {

@@ -1,10 +1,14 @@
 //! Who sends how much to whom.
 
+use serde::{Deserialize, Serialize};
+
+use crate::figure::draw::tips::TipGrid;
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
-use crate::figure::{Align, Axis, Canvas, Data, Figure, Frame, Look, Spot};
+use crate::figure::{Align, Axis, Canvas, Data, Figure, Frame, Look, Scene, Spot, Tip};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum TrafficKind {
     /// Point-to-point messages
     Messages,
@@ -12,7 +16,10 @@ pub enum TrafficKind {
     Rma,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
 pub enum Amount {
     /// How much data moved
     #[default]
@@ -191,6 +198,28 @@ impl Figure for Matrix {
         ))
     }
 
+    /// Of pairs that share a cell, the largest is described, as it is the one drawn.
+    fn tips(&self, scene: &Scene) -> Vec<Tip> {
+        let Some(&frame) = scene.frames.first() else {
+            return Vec::new();
+        };
+        let grid = TipGrid::new(frame);
+        let item_of = |entry: &Entry| [entry.pair[1], entry.pair[0]];
+        let mut cells: Vec<Option<&Entry>> = vec![None; grid.cell_count()];
+        for entry in &self.entries {
+            if let Some(cell) = grid.cell_of(item_of(entry))
+                && cells[cell].is_none_or(|largest| self.value(entry) > self.value(largest))
+            {
+                cells[cell] = Some(entry);
+            }
+        }
+        let tip = |(cell, largest): (usize, Option<&Entry>)| {
+            let item = largest.map_or(grid.first_item(cell), item_of);
+            Tip::describing(self, 0, item.map(|index| index as f64), grid.area(cell))
+        };
+        cells.into_iter().enumerate().filter_map(tip).collect()
+    }
+
     fn data(&self) -> Data<'_> {
         let rows = self.entries.iter().map(|entry| {
             let [from, to] = entry.pair.map(|end| self.labels[end].as_str().into());
@@ -209,7 +238,7 @@ impl Figure for Matrix {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::figure::{Mark, Scene, Size, Stretch, color};
+    use crate::figure::{Drawing, Mark, Size, Stretch, color};
 
     #[test]
     fn one_heavy_pair_among_thousands_of_ranks_stays_visible() {
@@ -229,6 +258,11 @@ mod tests {
         assert!(scene.misplaced_labels().is_empty());
         let is_peak = |mark: &Mark| matches!(mark, Mark::Cells(cells) if cells.columns > 1 && cells.colors.contains(&color::ramp(1.0, false)));
         assert!(scene.marks.iter().any(is_peak));
+        let pointer = scene.frames[0].point([778.0, 777.0]);
+        let drawing = Drawing::new(&matrix, scene);
+        assert!(drawing.tips.len() < 5000);
+        let tip = drawing.tip_at(pointer).unwrap();
+        assert!(tip.text.starts_with("Sender 777 to receiver 778"));
 
         let around = |first: f64| Stretch {
             from: first / 5000.0,

@@ -7,7 +7,10 @@ use rayon::prelude::*;
 
 use super::distribution::{Distribution, Picked, RankChart, guide_color, header};
 use crate::figure::draw::reduce;
-use crate::figure::{Axis, Canvas, Data, Figure, Frame, Key, Layer, Look, Point, Symbol};
+use crate::figure::draw::tips::FINEST_TIP;
+use crate::figure::{
+    Axis, Canvas, Data, Figure, Frame, Key, Layer, Look, Rect, Scene, Symbol, Tip,
+};
 
 /// Beyond so many, sorted ranks are a line without dots.
 const MOST_SORTED_DOTS: usize = 160;
@@ -102,6 +105,56 @@ impl Ranks {
         };
         first_where(&|x| x >= low)..first_where(&|x| x > high)
     }
+
+    /// The steps that can be told apart: all of a few, and in a crowd the one furthest from the mean in each cell.
+    fn distinct_steps(&self, position: usize, steps: Range<usize>, frame: &Frame) -> Vec<usize> {
+        let place = self.placer(position);
+        let is_few = steps.len() <= reduce::MOST_DOTS;
+        let visible = steps.filter(|&step| frame.y.contains(place(step)[1]));
+        if is_few {
+            return visible.collect();
+        }
+        let mean = self.distribution.series[position].statistics.mean;
+        let columns = f64::from(frame.rect.width() / FINEST_TIP).clamp(1.0, 256.0);
+        let rows = f64::from(frame.rect.height() / FINEST_TIP / 2.0).clamp(1.0, 48.0);
+        let row_length = columns as usize + 1;
+        let mut cells: Vec<Option<(usize, f64)>> = vec![None; row_length * (rows as usize + 1)];
+        for step in visible {
+            let [x, y] = place(step);
+            let column = (frame.x.fraction(x) * columns) as usize;
+            let row = (frame.y.fraction(y) * rows) as usize;
+            let cell = &mut cells[row * row_length + column];
+            let distance = (y - mean).abs();
+            if cell.is_none_or(|(_, furthest)| distance > furthest) {
+                *cell = Some((step, distance));
+            }
+        }
+        cells.into_iter().flatten().map(|(step, _)| step).collect()
+    }
+
+    fn tips_of_series(&self, position: usize, frame: &Frame) -> Vec<Tip> {
+        const LEAST_REACH: f32 = 8.0;
+        let series = &self.distribution.series[position];
+        let place = self.placer(position);
+        let steps = self.steps_between(position, frame.x.low, frame.x.high);
+        // Where ranks are sparse, the nearest is further off.
+        let reach = LEAST_REACH.max(frame.rect.width() / steps.len().max(1) as f32 / 2.0);
+        let tip = |step: usize| {
+            let [x, y] = frame.point(place(step));
+            Tip {
+                area: Rect::between(
+                    [x - reach, frame.rect.top - LEAST_REACH],
+                    [x + reach, frame.rect.bottom + LEAST_REACH],
+                ),
+                marker: Some([x, y]),
+                text: self
+                    .distribution
+                    .describe(series, self.point(position, step)),
+            }
+        };
+        let distinct = self.distinct_steps(position, steps, frame);
+        distinct.into_iter().map(tip).collect()
+    }
 }
 
 impl RankChart for Ranks {
@@ -129,6 +182,11 @@ impl RankChart for Ranks {
             x.padded(0.012),
             Axis::values(&subject.quantity, &subject.unit, values, look.log),
         )
+    }
+
+    fn heap_bytes(&self) -> usize {
+        let orders = self.orders.iter().flatten();
+        orders.map(|order| size_of_val(&order[..])).sum()
     }
 
     fn legend(&self, only_run: Option<usize>, look: &Look) -> Vec<(Key, String)> {
@@ -204,53 +262,6 @@ impl RankChart for Ranks {
         layers
     }
 
-    fn pointed(
-        &self,
-        only_run: Option<usize>,
-        frame: &Frame,
-        [x, y]: Point,
-    ) -> Option<([f64; 2], String)> {
-        const REACH: f32 = 8.0;
-        let candidates = self.distribution.shown(only_run).flat_map(|(position, _)| {
-            // Where ranks are sparse, the nearest is further off than the pointer's reach.
-            let reach = REACH.max(
-                frame.rect.width()
-                    / self
-                        .steps_between(position, frame.x.low, frame.x.high)
-                        .len()
-                        .max(1) as f32
-                    / 2.0,
-            );
-            let steps = self.steps_between(
-                position,
-                frame.x.value_at(x - reach).max(frame.x.low),
-                frame.x.value_at(x + reach).min(frame.x.high),
-            );
-            let place = self.placer(position);
-            steps.map(move |step| (position, step, place(step)))
-        });
-        let with_distance = |(position, step, at): (usize, usize, [f64; 2])| {
-            let [own_x, own_y] = frame.point(at);
-            (
-                (3.0 * (own_x - x)).powi(2) + (own_y - y).powi(2),
-                position,
-                step,
-                at,
-            )
-        };
-        let visible = candidates.filter(|(_, _, at)| frame.y.contains(at[1]));
-        let (_, position, step, at) = visible
-            .map(with_distance)
-            .min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((
-            at,
-            self.distribution.describe(
-                &self.distribution.series[position],
-                self.point(position, step),
-            ),
-        ))
-    }
-
     fn within(&self, only_run: Option<usize>, [low, high]: [[f64; 2]; 2]) -> Picked<'_> {
         let picked = (self.distribution.series.iter().enumerate()).map(|(position, series)| {
             let is_shown = only_run.is_none_or(|run| series.side().run == run);
@@ -275,6 +286,16 @@ impl Figure for Ranks {
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
         self.draw_whole(self.only_run, canvas);
+    }
+
+    fn tips(&self, scene: &Scene) -> Vec<Tip> {
+        let Some(frame) = scene.frames.first() else {
+            return Vec::new();
+        };
+        let shown = self.distribution.shown(self.only_run);
+        shown
+            .flat_map(|(position, _)| self.tips_of_series(position, frame))
+            .collect()
     }
 
     fn data(&self) -> Data<'_> {

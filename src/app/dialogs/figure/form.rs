@@ -7,8 +7,8 @@ use eframe::egui::{DragValue, Ui};
 
 use crate::app::widgets::{checkbox, field, form_row, segmented, subdued};
 use crate::cli::plot::Setup;
-use crate::engine::plot::{Plot, PlotKind};
 use crate::figure::{FONT_SIZES, RESOLUTIONS, SIDE_MM, Size, Stretch};
+use crate::protocol::plot::{Plot, PlotOptions};
 
 /// `natural_height` is what the figure takes while the user sets none.
 pub fn show(ui: &mut Ui, setup: &mut Setup, plot: &mut Plot, natural_height: Option<f32>) {
@@ -57,18 +57,18 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, plot: &mut Plot, natural_height: Opt
     words(ui, "Title", &mut setup.title);
     words(ui, "X axis", &mut setup.x_label);
     words(ui, "Y axis", &mut setup.y_label);
-    if plot.kind.has_log() {
+    if plot.kind().has_log() {
         form_row(ui, "Scale", |ui| {
             checkbox(ui, &mut setup.log, "Logarithmic")
         });
     }
-    if plot.kind == PlotKind::Histogram {
+    if let PlotOptions::Histogram(histogram) = &mut plot.options {
         form_row(ui, "Bins", |ui| {
-            let mut is_round = plot.bins.is_none();
+            let mut is_round = histogram.bins.is_none();
             checkbox(ui, &mut is_round, "Round edges");
-            plot.bins = (!is_round).then(|| plot.bins.unwrap_or(20));
+            histogram.bins = (!is_round).then(|| histogram.bins.unwrap_or(20));
             if !is_round {
-                number(ui, "Number of bins", &mut plot.bins, 20, 1..=1000, "");
+                number(ui, "Number of bins", &mut histogram.bins, 20, 1..=1000, "");
             }
         });
     }

@@ -6,8 +6,9 @@ mod preview;
 use std::path::PathBuf;
 
 use eframe::egui::{Align, Label, Layout, RichText, ScrollArea, Ui, vec2};
-use preview::{Preview, image};
+use preview::{Preview, Rendered, image};
 
+use super::files::would_replace;
 use crate::app::browse::{PathField, Purpose};
 use crate::app::session::Session;
 use crate::app::theme;
@@ -15,13 +16,12 @@ use crate::app::theme::{GAP, PADDING, Palette};
 use crate::app::widgets::{
     Button, Icon, dialog, dialog_buttons, form_row, notice, segmented, subdued,
 };
-use crate::cli::plot::{PlotWords, Setup, command_line};
-use crate::engine::export::rows::{Exists, Rendered};
+use crate::cli::plot::{ExportFigure, PlotCommandOf, Setup};
 use crate::engine::jobs::Asked;
-use crate::engine::plot::{Export, Plot, PlotKind};
 use crate::error::Error;
 use crate::figure::file::Format;
 use crate::figure::{Look, Stretch, Zoom};
+use crate::protocol::plot::{Plot, PlotKind, Use};
 
 const FORM_WIDTH: f32 = 340.0;
 const PREVIEW_HEIGHT: f32 = 560.0;
@@ -37,7 +37,7 @@ pub struct FigureDialog {
     is_zoomed: bool,
     path: PathField,
     preview: Preview,
-    writing: Option<Export>,
+    writing: Option<ExportFigure>,
     copying: Option<Rendered>,
     outcome: Option<Outcome>,
 }
@@ -53,7 +53,7 @@ enum Outcome {
 impl FigureDialog {
     /// The size is that of the last export, and the words are the figure's own.
     pub fn new(plot: Plot, zoom: Zoom, session: &Session, last: &LastFigure) -> Self {
-        let log = match plot.kind {
+        let log = match plot.kind() {
             PlotKind::Matrix => session.state().matrix.log,
             kind => session.state().rank_plot.log && kind == session.rank_plot_kind(),
         };
@@ -69,7 +69,7 @@ impl FigureDialog {
             y_zoom,
             ..last.setup.clone()
         };
-        let name = format!("{:?}", plot.kind).to_lowercase();
+        let name = plot.kind().name();
         let extension = last
             .path
             .extension()
@@ -92,7 +92,7 @@ impl FigureDialog {
     }
 
     fn look(&self) -> Look {
-        self.setup.look(self.plot.kind)
+        self.setup.look(self.plot.kind())
     }
 
     pub fn show(&mut self, ui: &Ui, session: &Session, last: &mut LastFigure) -> bool {
@@ -121,7 +121,7 @@ impl FigureDialog {
                     );
                     // On another scale, the same fractions are other values.
                     let is_rescaled =
-                        self.setup.log != self.was_log && self.plot.kind.has_log_axis();
+                        self.setup.log != self.was_log && self.plot.kind().uses(Use::LogAxis);
                     form::zoom(
                         ui,
                         &mut self.setup,
@@ -181,10 +181,7 @@ impl FigureDialog {
             }
             _ => {}
         }
-        let exists = path
-            .clone()
-            .and_then(|path| session.jobs.ask_directly((), Exists(path)).latest())
-            .is_some_and(|exists| *exists);
+        let exists = would_replace(session, path.clone());
         dialog_buttons(ui, |ui| {
             let can_write = path.is_some() && self.writing.is_none();
             let is_clicked = ui
@@ -194,7 +191,7 @@ impl FigureDialog {
                 )
                 .clicked();
             if let Some(path) = path.filter(|_| can_write && (is_clicked || is_entered)) {
-                self.writing = Some(Export {
+                self.writing = Some(ExportFigure {
                     plot: self.plot.clone(),
                     look: self.look(),
                     dpi: self.setup.dpi,
@@ -221,10 +218,10 @@ impl FigureDialog {
     }
 
     fn show_command(&mut self, ui: &mut Ui, session: &Session, path: PathBuf) {
-        let command = match session.jobs.ask_directly((), PlotWords(self.plot.clone())) {
+        let command = match session.jobs.ask((), PlotCommandOf(self.plot.clone())) {
             Asked::Failed(error) => Err(error),
-            asked => asked.latest().map_or(Ok(String::new()), |words| {
-                command_line(&words, &self.setup, &path)
+            asked => asked.latest().map_or(Ok(String::new()), |command| {
+                command.line(session.state().host.as_ref(), &self.setup, &path)
             }),
         };
         form_row(ui, "Command", |ui| {
@@ -266,7 +263,7 @@ impl FigureDialog {
         let Some(export) = self.writing.take() else {
             return false;
         };
-        match session.jobs.ask_directly((), export.clone()) {
+        match session.jobs.ask((), export.clone()) {
             Asked::Pending { .. } => self.writing = Some(export),
             Asked::Failed(error) => self.outcome = Some(Outcome::Failed(error)),
             Asked::Ready(flaw) => {
@@ -286,7 +283,7 @@ impl FigureDialog {
         let Some(rendered) = self.copying.take() else {
             return;
         };
-        match session.jobs.ask_directly("copy", rendered.clone()) {
+        match session.jobs.ask("copy", rendered.clone()) {
             Asked::Pending { .. } => self.copying = Some(rendered),
             Asked::Failed(error) => self.outcome = Some(Outcome::Failed(error)),
             Asked::Ready(picture) => {

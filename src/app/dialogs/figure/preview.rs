@@ -7,14 +7,33 @@ use eframe::egui::{ColorImage, Frame, Image, ScrollArea, TextureHandle, TextureO
 use crate::app::session::Session;
 use crate::app::theme::{PADDING, Palette, RADIUS};
 use crate::app::widgets::{failed, pending};
-use crate::engine::export::rows::Rendered;
-use crate::engine::jobs::Asked;
-use crate::engine::plot::Plot;
+use crate::engine::jobs::{Asked, Task};
+use crate::error::Result;
 use crate::figure::file::Picture;
-use crate::figure::{Look, POINTS_PER_MM};
+use crate::figure::{Look, POINTS_PER_MM, file};
+use crate::progress::Progress;
+use crate::protocol::Backend;
+use crate::protocol::plot::{Plot, SceneOf};
 
 /// A tall figure shrinks to fit, down to this many of the screen's points for one of its own. Then it scrolls.
 const LEAST_ZOOM: f32 = 1.2;
+
+/// The figure's pixels.
+#[derive(Clone, PartialEq)]
+pub struct Rendered {
+    pub plot: Plot,
+    pub look: Look,
+    pub dpi: u32,
+}
+
+impl Task for Rendered {
+    type Output = Picture;
+
+    fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<Picture>> {
+        let scene = backend.ask(SceneOf(self.plot.clone(), self.look.clone()), progress)?;
+        file::picture(&scene, self.dpi).map(Arc::new)
+    }
+}
 
 #[derive(Default)]
 pub struct Preview {
@@ -39,7 +58,7 @@ impl Preview {
         let zoom = (room.x / look.width).min(((room.y - 2.0) / height).max(LEAST_ZOOM));
         let dpi = ((72.0 * zoom * scale) as u32).max(1);
         let width = look.width * dpi as f32 / 72.0 / scale;
-        let asked = session.jobs.ask_directly(
+        let asked = session.jobs.ask(
             "preview",
             Rendered {
                 plot: plot.clone(),

@@ -1,234 +1,158 @@
 //! The command that remakes a figure.
 
-use std::fmt::Display;
-use std::path::Path;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use clap::ValueEnum;
+use serde_json::Value;
 
-use super::Setup;
-use crate::analysis::filter::Hide;
-use crate::analysis::metrics::formulas::Formula;
+use super::kind_options::uses;
+use super::setup::Setup;
 use crate::analysis::metrics::library::with_inputs;
-use crate::analysis::ranks::groups::Grouping;
-use crate::analysis::run::Counting;
-use crate::analysis::table::Table;
-use crate::analysis::view::ViewKind;
-use crate::cli::options::effect::affects_plot;
-use crate::engine::plot::{Plot, PlotKind};
-use crate::engine::{Engine, Query};
+use crate::cli::invocation::Invocation;
+use crate::cli::option_list::{OptionList, shell_line};
+use crate::engine::jobs::Task;
 use crate::error::{Error, Result};
 use crate::figure::Size;
 use crate::figure::file::DEFAULT_DPI;
 use crate::model::Scope;
 use crate::progress::Progress;
-use crate::protocol::Study;
+use crate::protocol::Backend;
+use crate::protocol::plot::{Plot, PlotKind, PlotOptions};
 use crate::protocol::rows::PathsOf;
+use crate::protocol::summary::SummaryOf;
+use crate::remote::Host;
+use crate::view::saved::Options;
 
-/// Arguments, not yet quoted, for a kind of plot.
-#[derive(Clone, Debug, Default)]
-pub struct Words(Vec<String>, PlotKind);
+#[derive(Clone, PartialEq)]
+pub struct PlotCommandOf(pub Plot);
 
-impl Words {
-    fn flag(&mut self, name: &str, is_set: bool) {
-        self.0.extend(is_set.then(|| format!("--{name}")));
-    }
-
-    fn option(&mut self, name: &str, value: Option<impl Display>) {
-        match value.map(|value| value.to_string()) {
-            // As a word of its own it would be taken for an option.
-            Some(value) if value.starts_with('-') => self.0.push(format!("--{name}={value}")),
-            Some(value) => self.0.extend([format!("--{name}"), value]),
-            None => {}
-        }
-    }
-
-    fn choice(&mut self, name: &str, value: Option<impl ValueEnum>) {
-        self.option(name, value.map(|value| word(&value)));
-    }
-
-    /// Without the options that would draw a warning: the window keeps them from one kind of plot to the next.
-    fn effective(&self) -> impl Iterator<Item = &str> {
-        let given: Vec<&str> = self.0.iter().filter_map(|word| option_name(word)).collect();
-        let mut is_kept = true;
-        self.0.iter().map(String::as_str).filter(move |word| {
-            is_kept =
-                option_name(word).map_or(is_kept, |option| affects_plot(self.1, option, &given));
-            is_kept
-        })
-    }
+/// The part of the command that says what the plot shows.
+pub struct PlotCommand {
+    kind: PlotKind,
+    runs: Vec<PathBuf>,
+    options: Options,
 }
 
-fn option_name(word: &str) -> Option<&str> {
-    word.strip_prefix("--")?.split('=').next()
-}
+impl Task for PlotCommandOf {
+    type Output = PlotCommand;
 
-fn word(value: &impl ValueEnum) -> String {
-    value
-        .to_possible_value()
-        .map(|value| value.get_name().to_owned())
-        .unwrap_or_default()
-}
-
-/// The arguments that say what a plot shows.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct PlotWords(pub Plot);
-
-impl Query for PlotWords {
-    type Answer = Words;
-
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Words> {
-        let plot = &self.0;
-        let mut words = Words(vec![word(&plot.kind)], plot.kind);
-        for source in &plot.study.runs {
-            words.0.push(absolute(&source.path)?);
-        }
-        let (table, _) = plot.locate(engine, progress)?;
-        words.option("metric", Some(&plot.metric));
-        row_words(plot, &mut words, engine, progress)?;
-        words.flag("exclusive", plot.scope == Scope::Exclusive);
-        content_words(plot, &mut words);
-        study_words(&plot.study, &table, &mut words);
-        let formulas = &plot.study.formulas;
-        let plotted = formulas.iter().find(|formula| formula.name == plot.metric);
-        for Formula { name, text } in plotted
+    fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<PlotCommand>> {
+        let Plot { of, options: own } = &self.0;
+        let summary = backend.ask(SummaryOf(of.study.clone()), progress)?;
+        let mut study = of.study.clone();
+        study.formulas = match study
+            .formulas
             .iter()
-            .flat_map(|it| with_inputs(it, formulas, &table.prepared.metrics))
+            .find(|formula| formula.name == of.metric)
         {
-            words.option("derive", Some(format!("{name}={text}")));
-        }
-        Ok(words)
+            Some(plotted) => with_inputs(plotted, &study.formulas, &summary.metrics),
+            None => Vec::new(),
+        };
+        let mut options = OptionList::default();
+        options.add_study(&study, &summary);
+        options.values("metric", [&of.metric]);
+        // An id would name another row in the next measurement, and a path names the same one or none.
+        let row = PathsOf {
+            study: of.study.clone(),
+            rows: vec![(of.view, of.row)],
+        };
+        let paths = backend.ask(row, progress)?;
+        options.values(
+            "row",
+            paths.iter().flatten().find(|path| !path.steps.is_empty()),
+        );
+        options.flag("exclusive", of.scope == Scope::Exclusive);
+        options.values("only", of.only_run);
+        add_own_options(own, &mut options)?;
+        Ok(Arc::new(PlotCommand {
+            kind: own.kind(),
+            runs: study.runs.into_iter().map(|source| source.path).collect(),
+            options: options.0,
+        }))
     }
 }
 
-/// Quoted for a POSIX shell.
-pub fn command_line(plot: &Words, setup: &Setup, output: &Path) -> Result<String> {
-    let mut words = plot.clone();
-    setup_words(setup, &mut words);
-    let output = absolute(output)?;
-    let all = ["rankscope", "plot"]
-        .into_iter()
-        .chain(words.effective())
-        .chain(["-o", &output]);
-    shlex::try_join(all).map_err(|_| Error::new("a name holds a character that no command can"))
+impl PlotCommand {
+    /// Quoted for a POSIX shell, and with absolute paths so that it works from any folder.
+    pub fn line(&self, host: Option<&Host>, setup: &Setup, output: &Path) -> Result<String> {
+        let absolute =
+            |path: &Path| std::path::absolute(path).map_err(|cause| Error::in_file(path, cause));
+        let address = |run: &PathBuf| match host {
+            Some(host) => Ok(host.spell(run)),
+            None => absolute(run),
+        };
+        let mut options = OptionList(self.options.clone());
+        add_setup(setup, &mut options);
+        let mut command = Invocation {
+            command: format!("plot {}", self.kind.name()),
+            paths: self.runs.iter().map(address).collect::<Result<_>>()?,
+            ..Invocation::default()
+        };
+        // The window keeps its choices from one kind of plot to the next, and those without effect would draw a warning.
+        let given: Vec<&str> = options.0.keys().map(String::as_str).collect();
+        for (name, value) in &options.0 {
+            if uses(self.kind, name, &given) {
+                command.options.insert(
+                    name.clone(),
+                    value.values().iter().map(OsString::from).collect(),
+                );
+            }
+        }
+        command
+            .options
+            .insert("output".to_owned(), vec![absolute(output)?.into()]);
+        shell_line(&command)
+    }
 }
 
-/// So that the command works from any folder.
-fn absolute(path: &Path) -> Result<String> {
-    let absolute = std::path::absolute(path).map_err(|cause| Error::in_file(path, cause))?;
-    absolute
-        .into_os_string()
-        .into_string()
-        .map_err(|_| Error::in_file(path, "this name is not Unicode, so no command can be shown"))
-}
-
-/// An id would name another row in the next measurement, and a path names the same one or none.
-fn row_words(plot: &Plot, words: &mut Words, engine: &Engine, progress: &Progress) -> Result<()> {
-    let paths = engine.get(
-        &PathsOf {
-            study: plot.study.clone(),
-            rows: vec![(plot.view, plot.row)],
-        },
-        progress,
-    )?;
-    words.option(
-        "row",
-        paths.iter().flatten().find(|path| !path.steps.is_empty()),
-    );
+/// Those that differ from the kind's defaults.
+fn add_own_options(own: &PlotOptions, options: &mut OptionList) -> Result<()> {
+    let defaults = fields(&own.kind().default_options())?;
+    let text = |value: Value| match value {
+        Value::String(text) => text,
+        other => other.to_string(),
+    };
+    for field in fields(own)? {
+        if defaults.contains(&field) {
+            continue;
+        }
+        match field {
+            (name, Value::Bool(is_set)) => options.flag(&name, is_set),
+            (name, Value::Array(values)) => options.values(&name, values.into_iter().map(text)),
+            (name, value) => options.values(&name, [text(value)]),
+        }
+    }
     Ok(())
 }
 
-fn content_words(plot: &Plot, words: &mut Words) {
-    words.choice(
-        "group",
-        Some(plot.grouping).filter(|&grouping| grouping != Grouping::Rank),
-    );
-    words.option("bins", plot.bins);
-    words.choice("map", plot.map);
-    words.option("top", plot.top);
-    words.flag(
-        "inverted",
-        plot.kind == PlotKind::Flame && plot.view == ViewKind::BottomUp,
-    );
-    words.option(
-        "highlight",
-        Some(&plot.highlight).filter(|text| !text.is_empty()),
-    );
-    words.choice("traffic", plot.traffic);
-    words.choice(
-        "amount",
-        Some(plot.amount).filter(|&amount| amount != Default::default()),
-    );
-    words.option("only", plot.only_run);
-    words.option("depth", plot.timeline.depth);
-    words.option("unfold", plot.timeline.unfold.as_ref());
-    plot.timeline
-        .counters
-        .iter()
-        .for_each(|name| words.option("counter", Some(name)));
-    plot.timeline
-        .without
-        .iter()
-        .for_each(|&layer| words.choice("without", Some(layer)));
+/// With those of the structs that it flattens.
+fn fields(options: &PlotOptions) -> Result<Vec<(String, Value)>> {
+    let whole = serde_json::to_value(options)
+        .map_err(|cause| Error::new(format!("internal error: {cause}")))?;
+    let mut pending = vec![(String::new(), whole)];
+    let mut fields = Vec::new();
+    while let Some(field) = pending.pop() {
+        match field {
+            (_, Value::Object(inner)) => pending.extend(inner),
+            plain => fields.push(plain),
+        }
+    }
+    Ok(fields)
 }
 
-fn study_words(study: &Study, table: &Table, words: &mut Words) {
-    if study.runs.iter().any(|source| source.run.is_some()) {
-        table
-            .runs()
-            .iter()
-            .for_each(|run| words.option("run", Some(run.whole.origin.run)));
+fn add_setup(setup: &Setup, options: &mut OptionList) {
+    options.choice_unless("size", Some(setup.size), Size::default());
+    options.values("width", setup.width);
+    options.values("height", setup.height);
+    options.values("font-size", setup.font_size);
+    options.values("title", &setup.title);
+    options.values("x-label", &setup.x_label);
+    options.values("y-label", &setup.y_label);
+    options.flag("log", setup.log);
+    options.values("x-zoom", setup.x_zoom);
+    options.values("y-zoom", setup.y_zoom);
+    if setup.dpi != DEFAULT_DPI {
+        options.values("dpi", [setup.dpi]);
     }
-    words.option(
-        "time",
-        study
-            .time
-            .map(|range| format!("{}..{}", range.from, range.to)),
-    );
-    words.option("ranks", study.ranks.positions.as_ref());
-    words.option("process", study.ranks.processes.as_ref());
-    words.option("thread", study.ranks.threads.as_ref());
-    words.flag("all-ranks", study.counting == Counting::All);
-    words.flag("per-process", study.per_process);
-    if let Some(scaling) = &table.prepared.scaling {
-        words.flag(scaling.kind.name(), true);
-        let is_corrected = study
-            .scaling
-            .as_ref()
-            .is_some_and(|choice| !choice.workers.is_empty());
-        let counts: Vec<String> = scaling.workers.iter().map(usize::to_string).collect();
-        words.option("workers", is_corrected.then(|| counts.join(",")));
-    }
-    for filter in &study.filters {
-        let name = match filter.hide {
-            Hide::RowAndCallees => "hide",
-            Hide::Row => "hide-frame",
-            Hide::Callees => "hide-callees",
-        };
-        words.option(name, Some(&filter.pattern));
-        words.option(
-            "literal",
-            Some(&filter.pattern).filter(|pattern| filter.literal && pattern.contains(['*', '?'])),
-        );
-    }
-    study
-        .metric_pairs
-        .iter()
-        .for_each(|[one, other]| words.option("pair", Some(format!("{one}={other}"))));
-}
-
-fn setup_words(setup: &Setup, words: &mut Words) {
-    words.choice(
-        "size",
-        Some(setup.size).filter(|&size| size != Size::default()),
-    );
-    words.option("width", setup.width);
-    words.option("height", setup.height);
-    words.option("font-size", setup.font_size);
-    words.option("title", setup.title.as_ref());
-    words.option("x-label", setup.x_label.as_ref());
-    words.option("y-label", setup.y_label.as_ref());
-    words.flag("log", setup.log);
-    words.option("x-zoom", setup.x_zoom);
-    words.option("y-zoom", setup.y_zoom);
-    words.option("dpi", Some(setup.dpi).filter(|&dpi| dpi != DEFAULT_DPI));
 }

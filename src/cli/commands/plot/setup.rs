@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use clap::Args;
 
-use crate::engine::plot::PlotKind;
 use crate::figure::file::DEFAULT_DPI;
 use crate::figure::{FONT_SIZES, Look, POINTS_PER_MM, RESOLUTIONS, SIDE_MM, Size, Stretch};
+use crate::protocol::plot::PlotKind;
 
 #[derive(Args, Clone, Debug, PartialEq)]
 #[command(next_help_heading = "Figure")]

@@ -1,6 +1,14 @@
 //! The command that the export dialog shows remakes the dialog's figure.
 
+use crate::analysis::ranks::groups::Grouping;
+use crate::analysis::timeline::overlay::Layer;
+use crate::analysis::view::ViewKind;
 use crate::cli::commands::Command;
+use crate::figure::kinds::map::MapLayout;
+use crate::figure::kinds::matrix::{Amount, TrafficKind};
+use crate::protocol::plot::{
+    FlamePlot, HistogramPlot, MapPlot, MatrixPlot, PlotOptions, RankOptions, SceneOf, TimelinePlot,
+};
 
 use clap::{CommandFactory, FromArgMatches, ValueEnum};
 
@@ -11,8 +19,8 @@ use crate::analysis::run::Counting;
 use crate::analysis::table::{RowId, ScalingKind};
 use crate::analysis::view::FlatLevel;
 use crate::bytes::Access;
-use crate::cli::options::effect;
 use crate::cli::parser::Cli;
+use crate::engine::Engine;
 use crate::engine::study::TableOf;
 use crate::figure::Size;
 use crate::model::Scope;
@@ -22,25 +30,25 @@ use crate::protocol::study::ScalingChoice;
 
 /// Gives the command, and the study that it describes.
 fn remake(plot: &Plot, setup: &Setup, session: &Session) -> (String, Study) {
-    let line = command_line(
-        &session.get(&PlotWords(plot.clone())).unwrap(),
-        setup,
-        "/a b/it's.svg".as_ref(),
-    )
-    .unwrap();
+    let command = PlotCommandOf(plot.clone())
+        .run(&*session.backend, &session.progress)
+        .unwrap();
+    let line = command.line(None, setup, "/a b/it's.svg".as_ref()).unwrap();
     let matches = Cli::command().get_matches_from(shlex::split(&line).unwrap());
+    let parsed = Cli::from_arg_matches(&matches).unwrap().command.unwrap();
     assert_eq!(
-        effect::warning(&Cli::command(), &matches, &|_| true),
+        parsed.idle_options_warning(&Cli::command(), &matches, &|_| true),
         None,
         "{line}"
     );
-    let Some(Command::Plot(arguments)) = Cli::from_arg_matches(&matches).unwrap().command else {
+    let Command::Plot(arguments) = parsed else {
         panic!("{line}")
     };
+    assert_eq!(arguments.kind.0, plot.options, "{line}");
     let [x_zoom, y_zoom] =
-        [0, 1].map(|axis| [setup.x_zoom, setup.y_zoom][axis].filter(|_| plot.kind.zooms()[axis]));
+        [0, 1].map(|axis| [setup.x_zoom, setup.y_zoom][axis].filter(|_| plot.kind().zooms()[axis]));
     let effective = Setup {
-        log: setup.log && plot.kind.has_log(),
+        log: setup.log && plot.kind().has_log(),
         x_zoom,
         y_zoom,
         ..setup.clone()
@@ -50,22 +58,20 @@ fn remake(plot: &Plot, setup: &Setup, session: &Session) -> (String, Study) {
         (&effective, &["/a b/it's.svg".into()][..])
     );
     let drawn = |plot: &Plot, setup: &Setup| {
-        let figure = plot.figure(&setup.look(plot.kind), &session.engine, &session.progress)?;
-        Ok::<_, Error>(crate::figure::file::svg(
-            &plot.scene(&*figure, &setup.look(plot.kind)),
-        ))
+        let scene = session.ask(SceneOf(plot.clone(), setup.look(plot.kind())));
+        crate::figure::file::svg(&scene.unwrap())
     };
     let remade = arguments.plot(session).unwrap();
     assert!(
         drawn(&remade, &arguments.setup) == drawn(plot, setup),
         "{line}"
     );
-    (line, remade.study)
+    (line, remade.of.study)
 }
 
 fn assert_remade(plot: &Plot, setup: &Setup, session: &Session) -> String {
     let (line, study) = remake(plot, setup, session);
-    assert_eq!(study, plot.study, "{line}");
+    assert_eq!(study, plot.of.study, "{line}");
     line
 }
 
@@ -99,35 +105,32 @@ fn any_row_of_any_view_is_remade_with_all_that_restricts_it() {
         ViewKind::Flat(FlatLevel::Function),
         ViewKind::Flat(FlatLevel::Module),
     ] {
-        let table = session.get(&TableOf(study.clone(), view)).unwrap();
+        let table = Engine::default()
+            .get(&TableOf(study.clone(), view), &session.progress)
+            .unwrap();
         let last_child = |&row: &RowId| table.rows.children(row).unwrap().pop();
         for row in std::iter::successors(Some(RowId::ROOT), last_child).take(4) {
-            let plot = Plot {
-                study: study.clone(),
+            let of = Plotted {
                 view,
                 row: table.key(row),
-                metric: "twice".into(),
-                ..Plot::default()
+                ..Plotted::whole_program(&study, "twice")
             };
-            let histogram = Plot {
-                kind: PlotKind::Histogram,
+            let exclusive = Plotted {
                 scope: Scope::Exclusive,
-                grouping: Grouping::Process,
-                bins: Some(3),
                 only_run: Some(1),
-                ..plot.clone()
+                ..of.clone()
             };
-            lines += &assert_remade(&histogram, &setup, &session);
+            let histogram = HistogramPlot {
+                ranks: RankOptions::grouped(Grouping::Process),
+                bins: Some(3),
+            };
+            lines += &assert_remade(&Plot::new(exclusive, histogram), &setup, &session);
             if !matches!(view, ViewKind::Flat(_)) {
-                assert_remade(
-                    &Plot {
-                        kind: PlotKind::Flame,
-                        highlight: "mpi".into(),
-                        ..plot
-                    },
-                    &setup,
-                    &session,
-                );
+                let flame = FlamePlot {
+                    inverted: view == ViewKind::BottomUp,
+                    highlight: Some("-mpi".into()),
+                };
+                assert_remade(&Plot::new(of, flame), &setup, &session);
             }
         }
     }
@@ -181,41 +184,43 @@ fn the_options_that_are_left_out_as_having_no_effect_change_no_kind_of_figure() 
             .into_iter()
             .chain([(scaled, Target::Function("main".into()))])
         {
-            let table = session
-                .get(&TableOf(study.clone(), ViewKind::TopDown))
-                .unwrap();
-            let (_, row) = *session.get(&FindRow(study.clone(), target)).unwrap();
-            let plot = Plot {
-                kind,
-                study,
-                view: ViewKind::TopDown,
-                row: table.key(table.locate(row).unwrap().unwrap()),
-                metric: "twice".into(),
+            let (view, row) = *session.ask(FindRow(study.clone(), target)).unwrap();
+            let of = Plotted {
+                view,
+                row,
                 scope: Scope::Exclusive,
-                top: Some(3),
-                grouping: Grouping::Process,
-                bins: Some(3),
-                map: Some(MapLayout::Rows),
-                highlight: "-a".into(),
-                timeline: TimelineOptions {
-                    depth: Some(1),
-                    ..TimelineOptions::default()
-                },
-                traffic: Some(TrafficKind::Rma),
-                amount: Amount::Count,
-                ..Plot::default()
+                ..Plotted::whole_program(&study, "twice")
             };
+            let options: PlotOptions = match kind {
+                PlotKind::Map => {
+                    let mut ranks = RankOptions::grouped(Grouping::Process);
+                    ranks.rows.top = Some(3);
+                    MapPlot {
+                        ranks,
+                        map: Some(MapLayout::Rows),
+                    }
+                    .into()
+                }
+                PlotKind::Timeline => TimelinePlot {
+                    depth: Some(1),
+                    without: vec![Layer::Rma, Layer::Waits],
+                    ..TimelinePlot::default()
+                }
+                .into(),
+                PlotKind::Matrix => MatrixPlot {
+                    traffic: Some(TrafficKind::Rma),
+                    amount: Amount::Count,
+                }
+                .into(),
+                other => other.default_options(),
+            };
+            let plot = Plot { of, options };
             let setup = Setup {
                 log: true,
                 x_zoom: "0.1..0.6".parse().ok(),
                 y_zoom: "0.5..1".parse().ok(),
                 ..Setup::default()
             };
-            assert!(
-                plot.figure(&setup.look(plot.kind), &session.engine, &session.progress)
-                    .is_ok(),
-                "{kind:?}"
-            );
             remake(&plot, &setup, &session);
         }
     }

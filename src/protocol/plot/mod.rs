@@ -1,0 +1,27 @@
+//! Plots: what one shows, and the requests that draw it for a pane or a file.
+//!
+//! A `Plot` is the numbers that are plotted and the options of one kind. Each kind is a type that implements `Kind`,
+//! and `kinds.rs` lists them. The engine lays a plot out, so a reply is no larger for a million ranks than for a few.
+
+pub mod changes;
+mod flame;
+mod kind;
+mod kinds;
+mod matrix;
+mod rank_picture;
+mod ranks;
+mod requests;
+mod series;
+mod timeline;
+
+pub use changes::ChangesPlot;
+pub use flame::{Closeup, FlameOf, FlamePlot};
+pub use kind::{Plotted, Use};
+pub(crate) use kinds::with_plot_kinds;
+pub use kinds::{Plot, PlotKind, PlotOptions};
+pub use matrix::MatrixPlot;
+pub use rank_picture::*;
+pub use ranks::{BandPlot, HistogramPlot, MapPlot, RankOptions, RanksPlot, SortedPlot};
+pub use requests::*;
+pub use series::{IterationsPlot, ScalingPlot};
+pub use timeline::TimelinePlot;

@@ -1,0 +1,32 @@
+//! The timeline as a plot. The study's time range and ranks frame it, and the plotted row is highlighted.
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+
+use super::kind::{Kind, Use};
+use crate::analysis::timeline::overlay::Layer;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Args)]
+#[command(next_help_heading = "Timeline")]
+pub struct TimelinePlot {
+    /// Colour by the function at this depth of the call stack; 0 is the outermost
+    #[arg(long, value_name = "N")]
+    pub depth: Option<usize>,
+
+    /// Show this rank's call stack beneath the rows, by its label in the timeline: 3, 3.1 or 3.gpu0
+    #[arg(long, value_name = "RANK")]
+    pub unfold: Option<String>,
+
+    /// Add a track for this counter; repeatable
+    #[arg(long = "counter", value_name = "NAME")]
+    #[serde(rename = "counter")]
+    pub counters: Vec<String>,
+
+    /// Leave these out
+    #[arg(long, value_name = "MARKS", value_delimiter = ',')]
+    pub without: Vec<Layer>,
+}
+
+impl Kind for TimelinePlot {
+    const USES: &'static [Use] = &[Use::Row, Use::FiltersOfRow];
+}
