@@ -6,7 +6,6 @@ use egui_plot::{Bar, BarChart, Line, LineStyle, MarkerShape, Plot, PlotBounds, P
 use crate::app::figure_view::{Painting, fill, on_screen, show_tip};
 use crate::app::gestures::{Manner, OVERHANG, Surface};
 use crate::app::theme::colour_of;
-use crate::app::widgets::tell;
 use crate::figure::{Drawing, Frame, Layer, Symbol};
 
 pub struct RankChart<'a> {
