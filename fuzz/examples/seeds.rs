@@ -11,6 +11,10 @@ const FORMULAS: [&str; 3] = [
     r#"if("CPUTIME (sec)" >= 4, stdev($1, log($0, 2), e()), choose(fact(3), mod(5, 2)))"#,
     "sum(abs($0), sqrt(avg($1, 1)), pow(2, lg(8))) != round(exp(ln(max(1, min(2, 3)))))",
 ];
+const SCRIPTS: [&str; 2] = [
+    "${calculation::callpath::id} * max(metric::time(e) / metric::visits(), -2^3)",
+    r#"{ while (${i} < 3) { if (${cube::region::name}[${i}] =~ /^M(PI)?/ or metric::time() > 1) { return 1; }; ${i} = ${i} + 1; }; }"#,
+];
 const RANK_SETS: [&str; 4] = ["0-1,2", "1, 0 - 4294967295", "*s?lve*", "0.001..0.003"];
 
 fn write(target: &str, seeds: &[impl AsRef<[u8]>]) -> io::Result<()> {
@@ -33,12 +37,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Family::Kamping,
         Family::Otf2,
         Family::Chrome,
+        Family::Caliper,
+        Family::Tau,
     ] {
         write(
             &format!("{family:?}").to_lowercase(),
             &Specimens::write(family, tempfile::tempdir()?.path())?.packed,
         )?;
     }
+    write("cubepl", &SCRIPTS)?;
     write("formula", &FORMULAS)?;
     write("rank_set", &RANK_SETS)?;
     // Zeros are empty lists and absent options, so these begin a request and a reply of each kind.

@@ -9,6 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use rankscope::internal::{Access, Settings};
 use tempfile::TempDir;
 
+use crate::support::cubex::{Encoding, Metric, Report};
 use crate::support::tour::Tour;
 
 pub use crate::support::specimens::{Family, Specimens};
@@ -101,6 +102,36 @@ pub fn formula(text: &str) {
             ]));
         }
     });
+}
+
+/// The text is the script of a metric of each kind.
+pub fn cubepl(text: &str) {
+    let file = tempfile::Builder::new().suffix(".cubex").tempfile().unwrap();
+    let metric = |name, storage: &'static str| Metric {
+        name,
+        depth: 0,
+        storage,
+        value_type: "DOUBLE",
+        value: Box::new(|path, rank| (path + rank) as f64),
+    };
+    let report = Report {
+        call_paths: vec![(0, "main".into()), (1, "MPI_Send".into())],
+        processes: 2,
+        threads: 1,
+        metrics: vec![
+            metric("time", "EXCLUSIVE"),
+            metric("before", format!("PREDERIVED_EXCLUSIVE\n{text}").leak()),
+            metric("after", format!("POSTDERIVED\n{text}").leak()),
+        ],
+        encoding: Encoding::default(),
+    };
+    report.write(file.path()).unwrap();
+    if let Ok(run) = rankscope::Experiment::open(file.path()) {
+        for metric in run.metrics() {
+            drop(run.root().inclusive(metric.name()));
+            drop(run.root().inclusive_by_rank(metric.name()));
+        }
+    }
 }
 
 /// Also the other short texts of the command line: a filter's pattern and a range of time.

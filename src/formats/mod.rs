@@ -1,6 +1,7 @@
 //! A folder per format, and `common` for what they share. Each format is a leaf that fills the model; `FORMATS` is
 //! the only list of them.
 
+mod caliper;
 mod chrome_trace;
 mod common;
 mod cubex;
@@ -9,6 +10,7 @@ mod hpctoolkit_sparse;
 pub mod hpctoolkit_xml;
 mod kamping;
 mod otf2;
+mod tau;
 
 use std::path::Path;
 
@@ -25,6 +27,8 @@ const FORMATS: &[Format] = &[
     hpctoolkit_xml::FORMAT,
     otf2::FORMAT,
     cubex::FORMAT,
+    tau::FORMAT,
+    caliper::FORMAT,
     chrome_trace::FORMAT,
     kamping::FORMAT,
 ];

@@ -81,6 +81,9 @@ pub struct Metric {
     pub is_thread_management: bool,
     /// It takes a long pass over the data, so the window and text output compute it only when asked.
     pub costly: bool,
+    /// The run has no callers, so a function's inclusive value includes those of some of its siblings, and the
+    /// inclusive values of several contexts have no sum. The root's is the sum of the exclusive values.
+    pub has_overlaps: bool,
     /// It only divides up metrics that the file stores. Output of all metrics has it only when it is named, and its
     /// name gives way to any other.
     pub is_breakdown: bool,

@@ -2,6 +2,7 @@
 
 mod api;
 mod bad_input;
+mod caliper;
 mod cells;
 mod chrome_traces;
 mod compare;
@@ -27,6 +28,7 @@ mod sampled_ranks;
 mod saved_views;
 #[path = "../support/mod.rs"]
 mod support;
+mod tau;
 mod timeline;
 mod trace;
 mod tree;

@@ -154,3 +154,13 @@ fn a_mutated_trace_is_answered_or_refused() {
 fn a_mutated_chrome_trace_is_answered_or_refused() {
     survives_mutation(Family::Chrome, &[Detail::Trace; 2]);
 }
+
+#[test]
+fn a_mutated_caliper_profile_is_answered_or_refused() {
+    survives_mutation(Family::Caliper, &[Detail::Ranks; 2]);
+}
+
+#[test]
+fn a_mutated_tau_profile_is_answered_or_refused() {
+    survives_mutation(Family::Tau, &[Detail::Ranks; 3]);
+}

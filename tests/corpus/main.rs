@@ -8,6 +8,7 @@ mod hpctoolkit;
 mod kamping;
 mod otf2;
 mod overview;
+mod profiles;
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,8 @@ const FAMILIES: &[(&str, Check)] = &[
     ("cubex", cubex::check),
     ("kamping", kamping::check),
     ("otf2", otf2::check),
+    ("caliper", profiles::check_caliper),
+    ("tau", profiles::check_tau),
     ("chrome-trace", chrome_trace::check),
 ];
 
@@ -47,7 +50,7 @@ fn every_experiment_equals_its_expected_values() {
             checked += 1;
             let check_all = || {
                 check(&folder, &expected);
-                if expected["opens"] != false {
+                if expected["opens"] != false && expected.get("folder").is_none() {
                     overview::check(&folder);
                 }
             };

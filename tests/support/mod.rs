@@ -5,6 +5,7 @@
 
 #![allow(dead_code, unused_imports, reason = "each binary uses only a part")]
 
+pub mod caliper;
 pub mod chrome_trace;
 pub mod cluster;
 pub mod cubex;
@@ -15,4 +16,5 @@ pub mod otf2;
 pub mod specimens;
 pub mod studies;
 pub mod synthetic;
+pub mod tau;
 pub mod tour;

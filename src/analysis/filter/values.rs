@@ -41,7 +41,17 @@ impl Filtered {
             scope: measure.scope,
             subtracted: false,
         });
-        moved.iter().copied().chain(kept)
+        // Without callers, a function's callees are rows of their own, and keep their cost.
+        let has_overlaps = self.source.metric(measure.metric).has_overlaps;
+        let moved = moved.iter().map(move |&term| Term {
+            scope: if has_overlaps {
+                Scope::Exclusive
+            } else {
+                term.scope
+            },
+            ..term
+        });
+        moved.chain(kept)
     }
 
     fn value(

@@ -57,6 +57,7 @@ impl<T> Finding<T> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Obstacle {
     TimeBetweenCallsIsMissing,
+    MpiIsNotMeasured,
     UnknownValues,
     NegativeValues,
     NoRankValues,
@@ -71,6 +72,9 @@ impl Obstacle {
         match self {
             Self::TimeBetweenCallsIsMissing => {
                 "Left out: the time between MPI's calls was not measured."
+            }
+            Self::MpiIsNotMeasured => {
+                "Left out: MPI was not measured, so its time cannot be told from computation."
             }
             Self::UnknownValues => "Left out: some of the values are unknown.",
             Self::NegativeValues => {

@@ -6,11 +6,12 @@ use super::activity::activities;
 use super::costly::Costly;
 use super::finding::{Place, costliest, has_negative_parts};
 use super::imbalance::{Imbalance, Imbalances, imbalances};
+use super::shares::idle_part;
 use crate::analysis::bound::Bound;
 use crate::analysis::run::Run;
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
-use crate::model::{Measure, MetricId, Scope};
+use crate::model::{Measure, MetricId, Scope, StandIn};
 use crate::progress::Progress;
 
 const HOTTEST: usize = 8;
@@ -83,6 +84,13 @@ pub fn functions(
     let activity = |found: &Costly| activities[found.hottest_context.index()];
     let omits_waiting = costly.iter().any(|found| activity(found).is_waiting());
     costly.retain(|found| activity(found).is_work());
+    // The frame on top of every thread has a master's work, but a worker's idle time.
+    if idle_part(run, metric).is_some() {
+        let tree = &run.experiment.tree;
+        costly.retain(|found| {
+            tree.function(found.hottest_context).stand_in != Some(StandIn::Program)
+        });
+    }
     let imbalances = if has_negative_costs {
         None
     } else {

@@ -24,6 +24,9 @@ pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Findin
     if run.experiment.origin.lacks_time_between_calls {
         return Ok(Finding::LeftOut(Obstacle::TimeBetweenCallsIsMissing));
     }
+    if run.experiment.origin.lacks_mpi_calls {
+        return Ok(Finding::LeftOut(Obstacle::MpiIsNotMeasured));
+    }
     let tree = &run.experiment.tree;
     let activities = activities(tree);
     let costs = Costs {
@@ -171,7 +174,7 @@ impl Costs<'_> {
     }
 }
 
-fn idle_part(run: &Run, whole: MetricId) -> Option<MetricId> {
+pub(super) fn idle_part(run: &Run, whole: MetricId) -> Option<MetricId> {
     stored_metric(run, |part| part.is_idle && part.parent == Some(whole))
 }
 

@@ -40,7 +40,12 @@ impl RowSets {
 
     /// A value per row, from the value at each position of `contexts`.
     #[inline]
-    pub fn combine(&self, how: Combine, value_at: impl Fn(usize, ContextId) -> f64) -> Vec<f64> {
+    pub fn combine(
+        &self,
+        metric: &Metric,
+        scope: Scope,
+        value_at: impl Fn(usize, ContextId) -> f64,
+    ) -> Vec<f64> {
         let value = |position: usize| value_at(position, self.contexts[position]);
         if !self.is_uneven {
             return (0..self.contexts.len()).map(value).collect();
@@ -48,9 +53,21 @@ impl RowSets {
         let starts = std::iter::once(&0).chain(&self.ends);
         starts
             .zip(&self.ends)
-            .map(|(&start, &end)| how.fold((start..end).map(value)))
+            .map(|(&start, &end)| {
+                let with_cost = (start..end).map(value).filter(|&value| value != 0.0);
+                if may_overlap(metric, scope) && with_cost.count() > 1 {
+                    f64::NAN
+                } else {
+                    metric.over_contexts.fold((start..end).map(value))
+                }
+            })
             .collect()
     }
+}
+
+/// Whether the values of several contexts may hold each other, and so have no sum.
+pub fn may_overlap(metric: &Metric, scope: Scope) -> bool {
+    metric.has_overlaps && scope == Scope::Inclusive
 }
 
 /// The sets of the same rows for any metric and scope. Each is made once, however many threads and inputs need it.

@@ -186,7 +186,7 @@ impl Run {
                         return Ok(vec![column[0]; rows.len()]);
                     }
                     let sets = shared.of(metric, stored.scope);
-                    Ok(sets.combine(metric.over_contexts, |_, context| column[context.index()]))
+                    Ok(sets.combine(metric, stored.scope, |_, context| column[context.index()]))
                 });
                 values.map(|values| accumulator.add(rank, &values))
             }

@@ -1,6 +1,6 @@
 //! The values of a run's rows: over the chosen ranks, and on each rank.
 
-use super::row_sets::RowSets;
+use super::row_sets::{RowSets, may_overlap};
 use super::studied_run::Run;
 use crate::analysis::metrics::evaluate::{Place, evaluate};
 use crate::analysis::ranks::groups::Groups;
@@ -39,7 +39,7 @@ impl Run {
             let metric = self.experiment.metric(stored.metric);
             let sets = RowSets::of(view, rows, metric, stored.scope);
             let cells = self.read(stored, &sets.contexts, progress)?;
-            Ok(sets.combine(metric.over_contexts, |position, _| cells[position]))
+            Ok(sets.combine(metric, stored.scope, |position, _| cells[position]))
         })
     }
 
@@ -148,7 +148,14 @@ impl Run {
                     ViewRow::ROOT
                 };
                 let sets = RowSets::of(view, &[Some(row)], run.metric(stored.metric), stored.scope);
-                series_of(run, stored, &sets.contexts, progress)
+                let mut series = series_of(run, stored, &sets.contexts, progress)?;
+                if may_overlap(run.metric(stored.metric), stored.scope) && sets.contexts.len() > 1 {
+                    series
+                        .iter_mut()
+                        .filter(|value| **value != 0.0)
+                        .for_each(|value| *value = f64::NAN);
+                }
+                Ok(series)
             },
         )
     }

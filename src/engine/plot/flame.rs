@@ -190,9 +190,18 @@ fn sides(of: &Plotted, table: &Table) -> Result<Vec<Side>> {
 impl Reader<'_> {
     /// A wrapper that only another run has takes this run's cost of the rows that it wraps.
     fn values(&self, rows: &[RowId], run: usize) -> Result<Vec<f64>> {
+        // Without callers, only the exclusive values fit side by side.
+        let metrics = &self.table.runs()[run].experiment.metrics;
+        let shared = self.table.prepared.metrics.named(self.metric)?;
+        let has_overlaps = shared.runs[run].is_some_and(|own| metrics[own.id.index()].has_overlaps);
+        let scope = if has_overlaps && rows != [RowId::ROOT] {
+            Scope::Exclusive
+        } else {
+            self.scope
+        };
         let read = |rows: &[RowId]| {
             self.table
-                .values(rows, run, self.metric, self.scope, self.progress)
+                .values(rows, run, self.metric, scope, self.progress)
         };
         let is_lacking = |row: RowId| {
             self.table.kind == ViewKind::TopDown && self.table.rows.side(row, run).is_none()

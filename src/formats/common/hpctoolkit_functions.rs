@@ -38,6 +38,11 @@ pub fn function(name: Box<str>, module: &str) -> Function {
     }
 }
 
+/// Whose code a function is, for the profilers that record no load module.
+pub fn category_of_symbol(name: &str) -> Category {
+    category(name, "")
+}
+
 /// Whose code a function is. `module` is the file name of its load module, or empty.
 fn category(name: &str, module: &str) -> Category {
     if is_mpi(name, module) {

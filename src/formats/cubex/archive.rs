@@ -1,17 +1,14 @@
 //! The tar container. Cube breaks tar's rules for checksums and padding, so no tar library reads it.
 
-use std::io::Read;
-
-use flate2::read::MultiGzDecoder;
 use rustc_hash::FxHashMap;
 
 use crate::bytes::Bytes;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::base_name;
 use crate::progress::Progress;
 
 const BLOCK: u64 = 512;
-pub const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+
 pub const COPY_AGAIN: &str = "The file is cut or damaged; copy it again from where it was written.";
 
 #[derive(Clone, Copy, Debug)]
@@ -97,37 +94,6 @@ pub fn starts_report(block: &[u8]) -> bool {
         && (["anchor.xml", "remapping.spec"].contains(&name)
             || name.ends_with(".data")
             || name.ends_with(".index"))
-}
-
-/// Inflates into memory, but not to a size that no report of `size_on_disk` bytes has.
-pub fn gunzip(
-    packed: &[u8],
-    size_on_disk: u64,
-    what: &str,
-    progress: &Progress,
-) -> Result<Vec<u8>> {
-    const STEP: u64 = 4 << 20;
-    let packed_size = size_on_disk.min(packed.len() as u64);
-    let limit = packed_size.saturating_mul(200).clamp(32 << 20, 1 << 30);
-    let mut decoder = MultiGzDecoder::new(packed);
-    let mut unpacked = Vec::new();
-    let damaged = |cause| Error::new(format!("cannot inflate {what}: {cause}")).advise(COPY_AGAIN);
-    while decoder
-        .by_ref()
-        .take(STEP)
-        .read_to_end(&mut unpacked)
-        .map_err(damaged)?
-        > 0
-    {
-        progress.check()?;
-        if unpacked.len() as u64 > limit {
-            return Err(Error::new(format!(
-                "{what} inflates from {packed_size} bytes to more than the limit of {limit}"
-            ))
-            .advise("If it is a real report, store it without compression."));
-        }
-    }
-    Ok(unpacked)
 }
 
 fn field(bytes: &[u8]) -> String {

@@ -8,7 +8,7 @@ use super::regions::{describe, is_device_code, is_program};
 use crate::error::{Error, Result};
 use crate::formats::common::region::Processor;
 use crate::formats::common::score_p::Functions;
-use crate::model::{Category, ContextId, Kind, Scope, Site, StoredId, Tree, TreeBuilder};
+use crate::model::{ContextId, Kind, Scope, Site, StoredId, Tree, TreeBuilder};
 
 /// Call path `n` of the document becomes context `n + 1`, below our own root.
 pub fn build_tree(anchor: &Anchor) -> Result<Tree> {
@@ -75,20 +75,6 @@ pub fn build_tree(anchor: &Anchor) -> Result<Tree> {
         }
     }
     Ok(builder.finish(functions.symbols))
-}
-
-/// Whether MPI's calls are roots, and no other root has any below it, as when a program is only linked with Score-P.
-pub fn has_bare_mpi_calls(tree: &Tree) -> bool {
-    let is_call = |context: ContextId| {
-        matches!(
-            tree.function(context).category,
-            Category::Mpi | Category::Pgas
-        )
-    };
-    let encloses_calls =
-        |root: ContextId| !is_call(root) && tree.subtree(root).map(ContextId::new).any(is_call);
-    tree.children(ContextId::ROOT).any(is_call)
-        && !tree.children(ContextId::ROOT).any(encloses_calls)
 }
 
 /// How the rows of the metrics that are stored in one scope are numbered.

@@ -21,15 +21,14 @@ mod tests;
 mod value_type;
 mod values;
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flate2::read::GzDecoder;
-
 use self::anchor::Anchor;
-use self::archive::{Archive, COPY_AGAIN, GZIP_MAGIC};
+use self::archive::{Archive, COPY_AGAIN};
 use self::opened::OpenedReport;
+use super::common::bare_calls::{BARE_CALLS, has_bare_mpi_calls};
+use super::common::gzip::{GZIP_MAGIC, gunzip, inflated_start_of};
 use super::common::paths::file_name;
 use super::format::{Format, Request};
 use crate::bytes::Bytes;
@@ -57,7 +56,8 @@ fn recognises(path: &Path) -> bool {
         return !reports(path).is_empty();
     }
     has_report_name(path)
-        || head(path).is_some_and(|head| archive::starts_report(&head) || is_cube3(&head))
+        || inflated_start_of(path, 512)
+            .is_some_and(|head| archive::starts_report(&head) || is_cube3(&head))
 }
 
 fn open(request: &Request<'_>) -> Result<Experiment> {
@@ -80,7 +80,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
 
 fn open_report(path: &Path, request: &Request<'_>) -> Result<Experiment> {
     request.progress.begin("Reading definitions", 0);
-    if head(path).is_some_and(|head| is_cube3(&head)) {
+    if inflated_start_of(path, 512).is_some_and(|head| is_cube3(&head)) {
         return Err(Error::new(
             "this is XML, as in a Cube3 report or an unpacked anchor.xml, and not a Cube4 archive",
         )
@@ -92,7 +92,7 @@ fn open_report(path: &Path, request: &Request<'_>) -> Result<Experiment> {
     if *file.range(0, file.size().min(2), "the first bytes")? == *GZIP_MAGIC {
         file = Bytes::in_memory(
             path,
-            archive::gunzip(&file.all()?, size_on_disk, "the file", progress)?,
+            gunzip(&file.all()?, size_on_disk, "the file", progress)?,
         );
     }
     let file = Arc::new(file);
@@ -107,9 +107,7 @@ fn open_report(path: &Path, request: &Request<'_>) -> Result<Experiment> {
         .collect();
     let origin = origin(path, &anchor, &tree);
     if origin.lacks_time_between_calls {
-        warnings.push(
-            "No frame encloses MPI's calls, so the time between them was not measured and is in no total.".into(),
-        );
+        warnings.push(BARE_CALLS.into());
     }
     let report = OpenedReport {
         file,
@@ -154,7 +152,7 @@ fn read_anchor(
         })?;
     let mut text = file.range(member.offset, member.size, "anchor.xml")?;
     if text.starts_with(GZIP_MAGIC) {
-        text = archive::gunzip(&text, size_on_disk, "anchor.xml", progress)?.into();
+        text = gunzip(&text, size_on_disk, "anchor.xml", progress)?.into();
     }
     anchor::parse(&String::from_utf8_lossy(&text), progress)
 }
@@ -192,7 +190,7 @@ fn origin(path: &Path, anchor: &Anchor, tree: &Tree) -> Origin {
         title: program.map_or_else(|| file_name(&folder), |program| program.name.to_string()),
         folder,
         facts,
-        lacks_time_between_calls: contexts::has_bare_mpi_calls(tree),
+        lacks_time_between_calls: has_bare_mpi_calls(tree),
         ..Origin::default()
     }
 }
@@ -221,23 +219,6 @@ pub fn reports(folder: &Path) -> Vec<PathBuf> {
 fn has_report_name(path: &Path) -> bool {
     let name = file_name(path).to_lowercase();
     name.trim_end_matches(".gz").ends_with(".cubex") && !name.starts_with("._")
-}
-
-/// The first block of the file, inflated if it is gzipped.
-fn head(path: &Path) -> Option<Vec<u8>> {
-    let file = Bytes::open(path).ok()?;
-    let start = file
-        .range(0, file.size().min(4096), "the first bytes")
-        .ok()?;
-    if !start.starts_with(GZIP_MAGIC) {
-        return Some(start[..start.len().min(512)].to_vec());
-    }
-    let mut head = Vec::new();
-    GzDecoder::new(&*start)
-        .take(512)
-        .read_to_end(&mut head)
-        .ok()?;
-    Some(head)
 }
 
 fn is_cube3(head: &[u8]) -> bool {

@@ -477,7 +477,7 @@ fn a_compression_bomb_is_refused() {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
     encoder.write_all(&vec![0; 1 << 20]).unwrap();
     let bomb = encoder.finish().unwrap().repeat(40);
-    let error = archive::gunzip(&bomb, u64::MAX, "anchor.xml", &Progress::default()).unwrap_err();
+    let error = gunzip(&bomb, u64::MAX, "anchor.xml", &Progress::default()).unwrap_err();
     assert!(
         error.cause().starts_with("anchor.xml inflates from"),
         "{error}"
@@ -486,7 +486,7 @@ fn a_compression_bomb_is_refused() {
     // Within a gzipped report, the size on the disk still counts.
     let nested = [bomb, vec![0; 1 << 20]].concat();
     assert!(
-        archive::gunzip(&nested, 1000, "anchor.xml", &Progress::default())
+        gunzip(&nested, 1000, "anchor.xml", &Progress::default())
             .unwrap_err()
             .cause()
             .contains("from 1000 bytes")

@@ -11,9 +11,9 @@ use rankscope::internal::{ContextId, Function, Kind, Site, Symbols, TreeBuilder}
 
 use crate::support::chrome_trace::{gzipped, training};
 use crate::support::cubex::{Encoding, Report};
-use crate::support::hpctoolkit_sparse;
 use crate::support::kamping::{Document, Node};
 use crate::support::otf2::{Event, Layout, Operation, Writer};
+use crate::support::{caliper, hpctoolkit_sparse, tau};
 
 pub type Outcome = Result<(), Box<dyn std::error::Error>>;
 
@@ -292,4 +292,23 @@ pub fn write_chrome(number: usize, folder: &Path) -> Outcome {
         fs::write(folder.join("1.json"), ARRAY)?;
     }
     Ok(())
+}
+
+pub fn write_caliper(number: usize, folder: &Path) -> Outcome {
+    let records = caliper::per_rank();
+    let text = [records.to_cali(), records.to_json()];
+    Ok(fs::write(folder.join("run.cali"), &text[number])?)
+}
+
+/// Call paths that are cut and sampled, a flat profile, and a merged one.
+pub fn write_tau(number: usize, folder: &Path) -> Outcome {
+    let mut lines = tau::CUT_PATHS.to_vec();
+    lines.retain(|(name, ..)| number != 1 || !name.contains("=>"));
+    if number == 2 {
+        return Ok(fs::write(
+            folder.join("tauprofile.xml"),
+            tau::merged(&lines, 2),
+        )?);
+    }
+    Ok(tau::write_folder(folder, "TIME", &lines, 2)?)
 }

@@ -11,7 +11,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use contents::{
-    Outcome, write_chrome, write_report, write_sparse, write_timer, write_trace, write_xml,
+    Outcome, write_caliper, write_chrome, write_report, write_sparse, write_tau, write_timer,
+    write_trace, write_xml,
 };
 use rankscope::internal::demo::files_in;
 use rankscope::internal::demo::hpctoolkit_xml::PerThread;
@@ -35,6 +36,10 @@ pub enum Family {
     Otf2,
     /// A folder of Chrome traces.
     Chrome,
+    /// A `.cali` or json-split file.
+    Caliper,
+    /// A folder of TAU's profiles, or their merged file.
+    Tau,
 }
 
 /// The experiments of one family.
@@ -60,6 +65,8 @@ impl Specimens {
             Family::Kamping => (3, "timer.json", write_timer),
             Family::Otf2 => (2, "traces.otf2", write_trace),
             Family::Chrome => (2, "", write_chrome),
+            Family::Caliper => (2, "run.cali", write_caliper),
+            Family::Tau => (3, "", write_tau),
         };
         let folders: Vec<PathBuf> = (0..count)
             .map(|number| scratch.join(number.to_string()))
