@@ -92,3 +92,15 @@ def statistics(answer: Json, truths: list[Json]) -> int:
             found = rows[series["id"]]["stats"][series["metric"]]
             count += sum(same(f"{key} of context {series['id']}", found[key], true[key], {}) for key in true)
     return count
+
+
+def gpu(answer: Json, truths: list[Json]) -> int:
+    truth = truths[0]
+    stragglers = [step["straggler"] for step in answer["steps"]]
+    if stragglers != [step["straggler"] for step in truth["steps"]]:
+        raise Failure("the stragglers differ from the truth")
+    return len(stragglers) + sum(
+        same(f"{key} of process {found['process']}", found[key], true[key], truth)
+        for found, true in zip(answer["gpu"], truth["gpu"], strict=True)
+        for key in ("span", "compute", "communication", "idle")
+    )

@@ -52,6 +52,9 @@ RECIPES = {
     ),
     "cube-1g": Recipe("cube --contexts 10000 --ranks 4096", "make_cubex.py"),
     "otf2-50m": Recipe("otf2 --ranks 64 --events 50000000", "make_big_otf2.c 64 50"),
+    "kineto-200m": Recipe("kineto --ranks 8 --events 700000", "make_chrome_trace.py"),
+    "kineto-events-100k": Recipe("kineto --ranks 8 --events 100000"),
+    "kineto-events-1m": Recipe("kineto --ranks 8 --events 1000000"),
     "sparse-contexts-100k": Recipe("sparse --contexts 100000 --ranks 4"),
     "sparse-contexts-1m": Recipe("sparse --contexts 1000000 --ranks 4"),
     "sparse-contexts-10m": Recipe("sparse --contexts 10000000 --ranks 4"),
@@ -117,6 +120,9 @@ class Inputs:
 def run_generator(source: Path, folder: Path, arguments: list[str]) -> None:
     if source.suffix == ".py":
         subprocess.run([sys.executable, source, folder, *arguments], check=True, stdout=sys.stderr)
+        beside = folder.with_name(f"{folder.name}.truth.json")
+        if beside.exists():
+            beside.rename(folder / "truth.json")
         return
     program = folder.with_name(source.stem)
     subprocess.run(["cc", "-O2", source, "-lopen-trace-format2", "-o", program], check=True)

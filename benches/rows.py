@@ -80,6 +80,16 @@ MAIN = [
         (otf2_print(4.4), Peer("a minimal C reader on libotf2", 1.3)),
     ),
     Work("otf2-waits", "otf2-50m with wait states", "otf2-50m", WAITS, checks.tree, 1.5),
+    Work(
+        "gpu",
+        "kineto-200m, each GPU's time",
+        "kineto-200m",
+        "gpu",
+        checks.gpu,
+        0.4,
+        (Peer("Holistic Trace Analysis, at half its CPU time", 13.2),),
+        100,
+    ),
     *(
         Work(
             f"export-{kind}",
@@ -126,6 +136,7 @@ GROWTH = [
     growth("ranks", "Ranks, sparse, one row", "sparse-ranks-100k sparse-ranks-1m", RANKS, checks.ranks),
     growth("stats", "Ranks, FileDB2, statistics", "merged-ranks-400 merged-ranks-4k", STATS, checks.statistics),
     growth("events", "Events, call tree", "otf2-events-2m otf2-events-20m", TIME, checks.tree),
+    growth("slices", "Slices, each GPU's time", "kineto-events-100k kineto-events-1m", "gpu", checks.gpu),
     growth("waits", "Events, wait states", "otf2-events-2m otf2-events-20m", WAITS, checks.tree),
 ]
 

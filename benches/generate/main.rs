@@ -1,6 +1,7 @@
 //! Writes an input of `run.py` with the project's own writers, and its true values as `truth.json`.
 
 mod hpctoolkit;
+mod kineto;
 mod scorep;
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -20,6 +21,8 @@ enum Format {
     Merged,
     Cube,
     Otf2,
+    /// Of PyTorch's profiler
+    Kineto,
 }
 
 #[derive(Parser)]
@@ -65,6 +68,7 @@ fn main() -> Outcome<()> {
             hpctoolkit::write(&options, format, folder)?
         }
         Format::Cube => scorep::write_report(&options, folder)?,
+        Format::Kineto => kineto::write(&options, folder)?,
         Format::Otf2 => scorep::write_trace(&options, folder)?,
     };
     truth["reference"] = "rankscope".into();

@@ -3,6 +3,7 @@
 pub mod bound;
 pub mod compare;
 pub mod filter;
+pub mod gpu;
 pub mod metrics;
 pub mod names;
 pub mod overview;

@@ -8,6 +8,7 @@ mod figure_view;
 mod flame;
 mod frame;
 mod gestures;
+mod gpu;
 mod layout;
 mod login;
 mod overview;

@@ -8,6 +8,7 @@ use crate::app::flame::FlamePane;
 use crate::app::frame::advice::Banner;
 use crate::app::frame::command_button;
 use crate::app::frame::split::{Axis, Split, pane};
+use crate::app::gpu::GpuPane;
 use crate::app::overview::OverviewPane;
 use crate::app::ranks::RankPane;
 use crate::app::session::Session;
@@ -27,6 +28,7 @@ pub struct Panes {
     timeline: TimelinePane,
     waits: WaitsPane,
     communication: CommunicationPane,
+    gpu: GpuPane,
     /// The second is for run B, side by side.
     details: [Details; 2],
 }
@@ -71,6 +73,7 @@ impl Panes {
             Tab::Flame => self.flame.show(ui, session),
             Tab::Timeline => self.timeline.show(ui, session),
             Tab::Waits => self.waits.show(ui, session, &mut self.timeline),
+            Tab::Gpu => self.gpu.show(ui, session),
             Tab::Communication => self.communication.show(ui, session),
         }
     }

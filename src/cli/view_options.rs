@@ -55,6 +55,7 @@ pub fn saved_view(description: ViewDescription, summary: &Summary) -> SavedView 
 /// The subcommand that prints what the tab shows.
 pub fn printing_command(state: &ViewState) -> &'static str {
     match state.tab {
+        Tab::Gpu => "gpu",
         Tab::Waits => "waits",
         Tab::Communication => "comms",
         _ if state.study.scaling.is_some() => "scaling",
@@ -73,7 +74,7 @@ pub fn command_line(mut view: SavedView, subcommand: Option<&str>) -> Result<Str
         }
     }
     view.runs = view.addresses();
-    if matches!(subcommand, Some("waits" | "comms")) {
+    if matches!(subcommand, Some("gpu" | "waits" | "comms")) {
         // Events are neither filtered nor computed with, and there --metric names a kind of waiting.
         view.options.retain(|name, _| {
             matches!(

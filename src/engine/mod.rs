@@ -10,6 +10,7 @@ pub mod export;
 pub mod files;
 mod folders;
 mod formula;
+mod gpu;
 pub mod jobs;
 mod listing;
 mod local;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::Category;
+use crate::model::{Category, GpuClass};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rgb(pub u8, pub u8, pub u8);
@@ -64,7 +64,10 @@ pub fn run(position: usize) -> Rgb {
 /// A fill that depends on the stored name alone, so a function keeps it in every view and run.
 /// Communication is orange, threading yellow, a GPU violet, I/O pink, the tool's pauses grey, and the program's own
 /// code blue to green.
-pub fn function(name: &str, category: Category) -> Rgb {
+pub fn function(name: &str, mut category: Category) -> Rgb {
+    if category == Category::Gpu && GpuClass::of_kernel(name) == GpuClass::Communication {
+        category = Category::Mpi;
+    }
     if let Some(code) = mpi_shade(name).filter(|_| category == Category::Mpi) {
         return Rgb::hex(code);
     }

@@ -89,6 +89,8 @@ pub struct Metric {
     pub is_breakdown: bool,
     /// It is a resource of GPU kernels, such as registers, which only has a meaning for one launch.
     pub over_launches: Option<OverLaunches>,
+    /// Its part in the table of kernels and copies.
+    pub gpu_measure: Option<GpuMeasure>,
     /// What the window shows beside it.
     pub companions: Vec<Companion>,
 }
@@ -98,6 +100,18 @@ pub enum OverLaunches {
     /// As it is stored. It only feeds the mean.
     Sum,
     Mean,
+}
+
+/// What a metric says about the operations of a GPU. The metrics that say the same add up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum GpuMeasure {
+    KernelTime,
+    CopyTime,
+    Count,
+    Bytes,
+    /// Summed over launches. Their ratio is the occupancy.
+    ActiveWarps,
+    MostWarps,
 }
 
 /// A metric that explains another, as the number of launches explains the time in kernels.

@@ -47,6 +47,10 @@ pub enum StandIn {
     Anonymous,
     /// The time in which a thread or a GPU has no work.
     Idle,
+    /// A GPU copies or fills memory.
+    GpuCopy,
+    /// The host waits for a GPU, or has it manage memory, which a trace shows on a stream too.
+    GpuWait,
 }
 
 /// What the profiler has put into a function's name. Its reader decides.

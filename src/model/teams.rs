@@ -146,7 +146,7 @@ fn only_launches(tree: &Tree, context: ContextId) -> bool {
     let is_program_code =
         |below: ContextId| tree.kind(below) == Kind::Function && !tree.function(below).is_system;
     match function.stand_in {
-        Some(StandIn::Program | StandIn::Idle) => true,
+        Some(StandIn::Program | StandIn::Idle | StandIn::GpuCopy | StandIn::GpuWait) => true,
         None if function.naming.is_placeholder => true,
         // The C library starts every thread, but it also has threads of its own.
         _ => {

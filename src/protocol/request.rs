@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    blocks, compare, contents, files, formula, listing, overview, plot, rank_values, row_path,
+    blocks, compare, contents, files, formula, gpu, listing, overview, plot, rank_values, row_path,
     rows, runs, scaling, source, summary, timeline, traffic, waits,
 };
 use crate::analysis::compare::changes::Change;
@@ -88,6 +88,7 @@ macro_rules! with_requests {
             plot::CountPicked => String,
             plot::ChoosePicked => crate::analysis::ranks::choice::RankChoice,
 
+            gpu::GpuOf => gpu::GpuReport,
             waits::WaitsOf => waits::WaitReport,
             waits::WaitBlockOf => waits::WaitBlock,
             traffic::TrafficOf => traffic::TrafficReport,

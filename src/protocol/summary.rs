@@ -48,6 +48,7 @@ pub struct RunSummary {
     pub stored_statistics: Statistics,
     pub names_source_files: bool,
     pub knows_nodes: bool,
+    pub has_gpu: bool,
     pub trace: Option<TraceFacts>,
 }
 

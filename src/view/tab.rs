@@ -14,10 +14,11 @@ pub enum Tab {
     Timeline,
     Waits,
     Communication,
+    Gpu,
 }
 
 impl Tab {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Overview,
         Self::TopDown,
         Self::BottomUp,
@@ -26,6 +27,7 @@ impl Tab {
         Self::Timeline,
         Self::Waits,
         Self::Communication,
+        Self::Gpu,
     ];
 
     pub fn title(self) -> &'static str {
@@ -38,6 +40,7 @@ impl Tab {
             Self::Timeline => "Timeline",
             Self::Waits => "Waits",
             Self::Communication => "Communication",
+            Self::Gpu => "GPU",
         }
     }
 
@@ -68,6 +71,7 @@ impl Tab {
         match self {
             Self::Timeline => traces.next().is_some(),
             Self::Waits | Self::Communication => traces.any(|trace| trace.has_communication),
+            Self::Gpu => summary.runs.iter().any(|run| run.has_gpu),
             _ => !summary.runs.is_empty(),
         }
     }

@@ -12,6 +12,7 @@ mod event_traces;
 mod examples;
 mod faults;
 mod gate;
+mod gpu;
 mod info;
 mod json_keys;
 mod layers;

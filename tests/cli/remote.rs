@@ -79,6 +79,7 @@ fn every_command_answers_as_it_does_locally_after_one_login() {
         "runs @before @after --format json",
         "waits @trace --format json",
         "comms @trace",
+        "gpu @trace --format json",
     ];
     for command in commands {
         assert!(!site.assert_same_as_local(command).output.is_empty());

@@ -15,7 +15,7 @@ pub fn check(folder: &Path, expected: &Value) {
     assert_eq!(run.ranks().count(), list(&expected["ranks"]).len());
     for (label, expected) in run.ranks().zip(list(&expected["ranks"])) {
         // Ours add the names of the process and the thread.
-        let (process, thread) = text(&expected).split_once(" / ").unwrap();
+        let (process, thread) = text(expected).split_once(" / ").unwrap();
         assert!(
             label.starts_with(process) && label.contains(thread),
             "{label} is not {expected}"
@@ -25,6 +25,45 @@ pub fn check(folder: &Path, expected: &Value) {
     check_tree(&run, expected);
     check_flat(folder, expected, &METRICS, None);
     check_time_ranges(folder, expected);
+    check_gpu(folder, expected);
+}
+
+fn check_gpu(folder: &Path, expected: &Value) {
+    let report = printed("gpu", folder, &[]);
+    for key in ["gpu", "kernels", "steps"] {
+        assert_holds(&report[key], &expected[key], key);
+    }
+    let sum = |table: &str, key: &str| -> f64 {
+        let rows = list(&report[table]).iter();
+        rows.map(|row| row[key].as_f64().unwrap()).sum()
+    };
+    assert_close(
+        Some(sum("idle", "seconds")),
+        Some(sum("gpu", "idle")),
+        0.0,
+        "the charged idle time",
+    );
+}
+
+/// Whatever is expected must be found, and may have more keys there.
+fn assert_holds(found: &Value, expected: &Value, what: &str) {
+    match expected {
+        Value::Object(members) => {
+            for (key, value) in members.iter().filter(|(key, _)| *key != "late_starter") {
+                assert_holds(&found[key], value, &format!("{what}.{key}"));
+            }
+        }
+        Value::Array(items) => {
+            assert_eq!(list(found).len(), items.len(), "the length of {what}");
+            for (position, item) in items.iter().enumerate() {
+                assert_holds(&found[position], item, &format!("{what}[{position}]"));
+            }
+        }
+        Value::Number(number) if number.is_f64() => {
+            assert_close(found.as_f64(), number.as_f64(), 0.0, what)
+        }
+        _ => assert_eq!(found, expected, "{what}"),
+    }
 }
 
 /// A kernel can have the name of its sibling, so a path may lead to several.

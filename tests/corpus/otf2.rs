@@ -105,7 +105,9 @@ fn context<'a>(run: &'a Experiment, row: &Value) -> Context<'a> {
 fn check_profile(run: &Experiment, expected: &Value) {
     let metrics = list(&expected["metrics"]);
     assert_eq!(
-        run.metrics().count(),
+        run.metrics()
+            .filter(|metric| metric.name() != "gpu_idle")
+            .count(),
         metrics.len() + expected["waits"].as_object().unwrap().len()
     );
     for metric in metrics {

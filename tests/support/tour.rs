@@ -56,6 +56,8 @@ pub const STOPS: &[(Detail, &str)] = &[
         "diff RUN WHOLE --view bottom-up --format json",
     ),
     (Detail::Ranks, "scaling --weak WHOLE RUN"),
+    (Detail::Profile, "gpu RUN"),
+    (Detail::Profile, "gpu WHOLE RUN --format json"),
     (Detail::Events, "waits RUN"),
     (Detail::Events, "comms RUN"),
     (Detail::Events, "comms RUN --format json"),

@@ -1,10 +1,11 @@
-//! The GPU's metrics come with those that explain them.
+//! The GPU tab, and the GPU's metrics with those that explain them.
 
 use eframe::egui::Key;
 
 use tempfile::TempDir;
 
-use crate::driver::Window;
+use crate::driver::{Window, before};
+use crate::support::chrome_trace::write_training;
 
 fn open() -> (Window, TempDir) {
     let folder = tempfile::tempdir().unwrap();
@@ -81,4 +82,56 @@ fn from_a_row_that_launches_nothing_the_hot_path_starts_at_the_top() {
         "cudaMemcpy"
     );
     assert_eq!(window.click("Hot path").selected().name, "stencil");
+}
+
+fn open_training(loading_times: &[u64]) -> (Window, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let mut runs = Vec::new();
+    for &loading in loading_times {
+        let run = folder.path().join(format!("loading-{loading}"));
+        write_training(&run, loading).unwrap();
+        runs.push(run);
+    }
+    let paths: Vec<_> = runs.iter().map(|run| &**run).collect();
+    (Window::open_whole(&paths), folder)
+}
+
+#[test]
+fn the_gpu_tab_leads_from_idle_time_to_the_host_code_and_from_a_step_to_the_timeline() {
+    let (mut window, _folder) = open_training(&[400]);
+    window.click("GPU");
+    assert!(window.has("Process 1 is the straggler in 2 of 2 steps"));
+    assert!(window.has("gemm, 1.200, 49.6"));
+    assert!(window.copied_by("Copy as command").contains("--tab gpu"));
+
+    let row = window.text_with("load_batch, 800.0");
+    assert_eq!(window.click(&row).selected().name, "load_batch");
+    assert!(
+        window
+            .headers()
+            .iter()
+            .any(|header| header.contains("GPU idle"))
+    );
+
+    let step = window.click("GPU").text_with("2, 1.000, 0.235");
+    window.right_click(&step).click("Restrict to this step");
+    assert!(window.has("gemm, 600.0"));
+    let step = window.text_with("2, 1.000, 0.235");
+    assert!(window.click(&step).has("Time in view"));
+}
+
+#[test]
+fn the_gpu_tab_compares_runs() {
+    let (mut window, _folder) = open_training(&[400, 100]);
+    window.click("GPU");
+    assert!(window.has("load_batch, 800.0, 200.0, −75.0"));
+    assert!(window.has("Idle, 460 µs, 160 µs"));
+}
+
+#[test]
+fn the_gpu_tab_is_offered_only_where_there_is_a_gpu() {
+    let (mut profile, _folder) = open();
+    assert!(profile.control(Key::Num9).has("Kernels and copies"));
+    assert!(!profile.has("Each GPU"));
+    assert!(!Window::open(&[before()]).control(Key::Num9).has("GPU"));
 }

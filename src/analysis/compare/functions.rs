@@ -78,6 +78,13 @@ pub fn pair(trees: [&Tree; 2]) -> Functions {
     functions
 }
 
+/// For each function of the second tree, the same function in the first.
+pub fn counterparts(first: &Tree, second: &Tree) -> Vec<Option<FunctionId>> {
+    let functions = pair([first, second]);
+    let in_first = |class: &Class| functions.members[class.index()][0];
+    functions.classes[1].iter().map(in_first).collect()
+}
+
 /// A file may define far more functions than ran.
 fn used_names(tree: &Tree) -> Vec<(FunctionId, Cow<'_, str>)> {
     let symbols = tree.symbols();

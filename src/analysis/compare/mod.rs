@@ -22,3 +22,4 @@ mod tests;
 mod wrappers;
 
 pub use comparison::Comparison;
+pub use functions::counterparts;

@@ -20,7 +20,12 @@ pub fn shorten(name: &str) -> Cow<'_, str> {
 }
 
 pub fn is_foldable(name: &str) -> bool {
-    name.len() > SHORT_ENOUGH && !name.starts_with(['<', '!']) && name.contains(['<', '('])
+    // The brackets of a Python call hold its line: `train.py(12): main`.
+    let is_python = name.contains("): ");
+    name.len() > SHORT_ENOUGH
+        && !name.starts_with(['<', '!'])
+        && name.contains(['<', '('])
+        && !is_python
 }
 
 /// For different names that shorten alike, short forms that keep the words in which they differ.

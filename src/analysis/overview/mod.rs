@@ -21,4 +21,7 @@ pub use imbalance::{Imbalance, LEAST_LOSS};
 pub use ranks::{Shape, shape};
 pub use shares::{Share, shares};
 pub use totals::{MetricTotal, gpu_times, time_metric, waits};
-pub use {activity::Activity, other_totals::other_totals};
+pub use {
+    activity::{Activity, activities},
+    other_totals::other_totals,
+};

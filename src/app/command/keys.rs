@@ -45,7 +45,7 @@ pub fn typed(input: &mut InputState, typing: Typing) -> Vec<Command> {
 
 impl Command {
     pub fn binding(self) -> Option<Binding> {
-        const DIGITS: [Key; 8] = [
+        const DIGITS: [Key; 9] = [
             Key::Num1,
             Key::Num2,
             Key::Num3,
@@ -54,6 +54,7 @@ impl Command {
             Key::Num6,
             Key::Num7,
             Key::Num8,
+            Key::Num9,
         ];
         let chord = |modifiers, key| Binding::Chord(KeyboardShortcut::new(modifiers, key));
         let control = |key| chord(Modifiers::COMMAND, key);

@@ -17,6 +17,7 @@ use crate::view::Tab;
 impl Command {
     pub fn label(self) -> String {
         match self {
+            Show(Tab::Gpu) => "Go to GPU".to_owned(),
             Show(tab) => format!("Go to {}", tab.title().to_lowercase()),
             ShowIn(tab) => format!("Show in {}", tab.title().to_lowercase()),
             UseAsBaseline(run) => format!("Use run {} as the baseline", run_letter(run)),

@@ -10,7 +10,7 @@ type Entry = (&'static str, &'static str);
 
 const EVERYWHERE: &[Entry] = &[
     ("The same, while searching", "Enter, Shift+Enter"),
-    ("Go to a tab", "Ctrl+1 to 8"),
+    ("Go to a tab", "Ctrl+1 to 9"),
     ("Clear the search; close a dialog", "Esc"),
 ];
 const TREES: &[Entry] = &[

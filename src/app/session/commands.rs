@@ -58,7 +58,7 @@ impl Session {
                 .last()
                 .is_some_and(|run| run.origin.runs.len() > 1),
             PlotAs(PlotKind::Scaling) => self.study().scaling.is_some(),
-            ShowAll => self.tab() != Tab::Overview,
+            ShowAll => !matches!(self.tab(), Tab::Overview | Tab::Gpu),
             RestrictToView => has_timeline || has_details && self.state().panes.shows_ranks,
             ShowChange => self.is_comparison() && self.tab() == Tab::Flame,
             Deeper | Shallower | Highlight | ToggleLayer(_) => has_timeline,
@@ -324,7 +324,7 @@ impl Session {
             Tab::TopDown | Tab::BottomUp | Tab::Flat => vec![PlotPane::Ranks],
             Tab::Flame => vec![PlotPane::Flame, PlotPane::Ranks],
             Tab::Communication => vec![PlotPane::Matrix],
-            Tab::Overview | Tab::Timeline | Tab::Waits => Vec::new(),
+            Tab::Overview | Tab::Gpu | Tab::Timeline | Tab::Waits => Vec::new(),
         }
     }
 

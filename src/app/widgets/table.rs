@@ -9,6 +9,8 @@ use crate::app::theme::{self, CONTROL, GAP, PADDING, Palette, ROW};
 pub enum Column<'a> {
     /// Shares the remaining width with the other texts, by this weight.
     Text(&'a str, f32),
+    /// Left-aligned, in this width.
+    Label(&'a str, f32),
     /// Right-aligned, in this width.
     Number(&'a str, f32),
 }
@@ -46,8 +48,8 @@ pub fn table_showing(
     ui.spacing_mut().item_spacing.y = 0.0;
     let (_, header) = ui.allocate_space(vec2(ui.available_width(), CONTROL));
     ui.painter().rect_filled(header, 0, palette.header);
-    for (column, rect) in columns.iter().zip(places(columns, header)) {
-        let (Column::Text(title, _) | Column::Number(title, _)) = column;
+    for (column, rect) in columns.iter().zip(column_places(columns, header)) {
+        let (Column::Text(title, _) | Column::Label(title, _) | Column::Number(title, _)) = column;
         paint_text(
             ui,
             rect,
@@ -88,7 +90,7 @@ pub fn table_showing(
                 ui,
                 columns,
                 &row,
-                places(columns, rect.with_max_x(header.right())),
+                column_places(columns, rect.with_max_x(header.right())),
             );
             focus_ring(ui, &response);
             respond(position, response);
@@ -98,7 +100,7 @@ pub fn table_showing(
 
 impl Column<'_> {
     fn is_text(&self) -> bool {
-        matches!(self, Self::Text(..))
+        matches!(self, Self::Text(..) | Self::Label(..))
     }
 
     fn align(&self) -> Align2 {
@@ -110,13 +112,14 @@ impl Column<'_> {
     }
 }
 
-fn places(columns: &[Column<'_>], row: Rect) -> impl Iterator<Item = Rect> {
+/// The cells of a row.
+pub fn column_places(columns: &[Column<'_>], row: Rect) -> impl Iterator<Item = Rect> {
     let mut room = row.width() - PADDING;
     let mut weights = 0.0;
     for column in columns {
         match column {
             Column::Text(_, weight) => weights += weight,
-            Column::Number(_, width) => room -= width,
+            Column::Label(_, width) | Column::Number(_, width) => room -= width,
         }
         room -= PADDING;
     }
@@ -125,7 +128,7 @@ fn places(columns: &[Column<'_>], row: Rect) -> impl Iterator<Item = Rect> {
         .scan(row.left() + PADDING, move |left, column| {
             let width = match column {
                 Column::Text(_, weight) => (room * weight / weights).max(CONTROL),
-                Column::Number(_, width) => *width,
+                Column::Label(_, width) | Column::Number(_, width) => *width,
             };
             let start = std::mem::replace(left, *left + width + PADDING);
             Some(Rect::from_x_y_ranges(start..=start + width, row.y_range()))

@@ -3,6 +3,7 @@
 mod comms;
 mod demo;
 mod diff;
+mod gpu;
 mod info;
 mod manual;
 pub mod plot;
@@ -32,6 +33,7 @@ pub enum Command {
     Scaling(scaling::Arguments),
     Waits(waits::Arguments),
     Comms(comms::Arguments),
+    Gpu(gpu::Arguments),
     Plot(Box<plot::Arguments>),
     Demo(demo::Arguments),
     Serve(serve::Arguments),
@@ -60,7 +62,7 @@ impl Command {
                 "all-ranks",
                 "per-process",
             ],
-            Self::Comms(_) => &[
+            Self::Comms(_) | Self::Gpu(_) => &[
                 "metric",
                 "derive",
                 "hide",
@@ -134,6 +136,7 @@ impl Command {
             Self::Scaling(arguments) => scaling::run(&arguments, session)?,
             Self::Waits(arguments) => waits::run(&arguments, session)?,
             Self::Comms(arguments) => comms::run(&arguments, session)?,
+            Self::Gpu(arguments) => gpu::run(&arguments, session)?,
             Self::Plot(arguments) => plot::run(&arguments, session)?,
             Self::Demo(arguments) => demo::run(&arguments, session)?,
             Self::Serve(_) => serve::run(session)?,

@@ -19,7 +19,7 @@ use crate::analysis::run::{Counting, Run};
 use crate::analysis::studies::per_call;
 use crate::analysis::table::{OneRun, Rows, Runs, Scaling, Table};
 use crate::analysis::view::{View, ViewKind};
-use crate::analysis::{filter, time_range, view, waits};
+use crate::analysis::{filter, gpu, time_range, view, waits};
 use crate::bytes::RunFiles;
 use crate::engine::cached_values::with_cached_values;
 use crate::engine::folders::group;
@@ -79,7 +79,8 @@ impl Query for Opened {
             progress,
         })?;
         engine.reads().add(&files);
-        Ok(with_cached_values(waits::with_wait_metrics(experiment)))
+        let experiment = gpu::with_idle_metric(waits::with_wait_metrics(experiment));
+        Ok(with_cached_values(experiment))
     }
 }
 
@@ -155,7 +156,7 @@ impl Query for FilteredRunOf {
         let part = time_range::cut(&whole, from..to, progress)
             .map_err(|error| error.about(&self.source.path))?;
         Ok(FilteredRun {
-            experiment: with_cached_values(part),
+            experiment: with_cached_values(gpu::with_idle_in(part, from..to)),
             whole,
             filtered: None,
         })

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::ResolvedStudy;
 use super::steps::Opened;
+use crate::analysis::gpu::has_gpu;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::run::Run;
 use crate::analysis::statistics::Statistics;
@@ -45,6 +46,7 @@ impl Query for SummaryOf {
             stored_statistics: stored_statistics(&run.experiment),
             names_source_files: run.experiment.tree.symbols().files().len() > 1,
             knows_nodes: run.experiment.ranks.knows_nodes(),
+            has_gpu: has_gpu(&run.whole),
             trace: run.whole.trace.as_ref().map(|trace| TraceFacts {
                 seconds: trace.span().end as f64 / trace.ticks_per_second() as f64,
                 ticks_per_second: trace.ticks_per_second(),

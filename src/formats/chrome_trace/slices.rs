@@ -233,9 +233,8 @@ impl Slices {
             correlation: whole(arguments.correlation).and_then(|id| id.try_into().ok()),
             rank: process_number(arguments.rank),
             bytes: whole(arguments.bytes).and_then(|bytes| bytes.try_into().ok()),
-            // Kineto writes 0 where it cannot estimate it.
             occupancy: percent
-                .filter(|&percent| percent > 0.0 && percent <= 100.0)
+                .filter(|percent| (0.0..=100.0).contains(percent))
                 .map(|percent| percent / 100.0),
         };
         if note == Note::default() {

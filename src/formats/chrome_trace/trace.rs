@@ -224,7 +224,7 @@ impl Trace for SliceTrace {
     }
 
     fn gpu_log(&self) -> Option<Arc<GpuLog>> {
-        self.ranks.has_streams().then(|| self.gpu.clone())
+        Some(self.gpu.clone())
     }
 
     fn values_in(

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::formula::{Expression, Operand, Operator};
-use crate::model::{Companion, Content, Metric, MetricId, OverLaunches, unit};
+use crate::model::{Companion, Content, GpuMeasure, Metric, MetricId, OverLaunches, unit};
 
 /// A stored metric with all that its name tells: unit, GPU group, and whether it is an accumulator.
 pub fn metric(name: &str) -> Metric {
@@ -14,6 +14,7 @@ pub fn metric(name: &str) -> Metric {
         group: group.map(str::to_owned),
         on_gpu: group.is_some(),
         hidden: is_accumulator(name),
+        gpu_measure: gpu_measure(name),
         over_launches: match name.strip_prefix("GKER:") {
             None | Some("COUNT") => None,
             Some(_) => Some(if is_accumulator(name) {
@@ -24,6 +25,21 @@ pub fn metric(name: &str) -> Metric {
         },
         ..Metric::default()
     }
+}
+
+fn gpu_measure(name: &str) -> Option<GpuMeasure> {
+    Some(match unit::split_suffix(name) {
+        ("GKER", _) => GpuMeasure::KernelTime,
+        ("GXCOPY" | "GICOPY" | "GMSET", _) => GpuMeasure::CopyTime,
+        ("GKER:COUNT" | "GXCOPY:COUNT" | "GICOPY:COUNT" | "GMSET:COUNT", _) => GpuMeasure::Count,
+        ("GKER:FGP_ACT_ACUMU", _) => GpuMeasure::ActiveWarps,
+        ("GKER:FGP_MAX_ACUMU", _) => GpuMeasure::MostWarps,
+        // There is one for each direction, or each kind of memory.
+        (kind, "B") if kind.starts_with("GXCOPY:") || kind.starts_with("GMSET:") => {
+            GpuMeasure::Bytes
+        }
+        _ => return None,
+    })
 }
 
 /// The unit that a metric's name ends in. Linux's clock events have none there, and count nanoseconds.

@@ -161,6 +161,10 @@ fn is_system(module: &str) -> bool {
 fn stand_in(name: &str) -> Option<StandIn> {
     if name == "<omp idle>" {
         Some(StandIn::Idle)
+    } else if begins(name, &["<gpu copy", "<gpu memset"]) {
+        Some(StandIn::GpuCopy)
+    } else if begins(name, &["<gpu sync", "<gpu alloc", "<gpu delete"]) {
+        Some(StandIn::GpuWait)
     } else if begins(name, &["<unknown procedure>", "~unknown-proc~"]) || name.contains("@0x") {
         Some(StandIn::Anonymous)
     } else {

@@ -213,6 +213,13 @@ impl System {
                     .copied()
                     .find(|thread| listed.contains(thread))
             })
+            .with_devices(|stream| {
+                let group = definitions.locations[&ids[stream.index()]].group;
+                let group = definitions.location_groups.get(&group)?;
+                group
+                    .is_accelerator
+                    .then(|| definitions.text(group.name).to_owned())
+            })
             .labelled(move |rank| labels[rank.index()].clone())
     }
 }
