@@ -104,3 +104,31 @@ def gpu(answer: Json, truths: list[Json]) -> int:
         for found, true in zip(answer["gpu"], truth["gpu"], strict=True)
         for key in ("span", "compute", "communication", "idle")
     )
+
+
+def run_time(truth: Json) -> float:
+    """All ranks of the generated traces run equally long."""
+    return float(truth["time"] / truth["ranks"])
+
+
+def causes(answer: Json, truths: list[Json]) -> int:
+    truth = truths[0]
+    delays = sum(cause["delay"] for cause in answer["causes"])
+    waiting = truth["late_sender"] + truth["wait_at_nxn"]
+    # The truth does not count late receivers.
+    if answer["waiting"] < waiting * (1 - 1e-9):
+        raise Failure(f"the waiting is {answer['waiting']}, but the truth is at least {waiting}")
+    same("the run time", answer["run_time"], run_time(truth), truth)
+    return 1 + same("the sum of the delays", delays, answer["waiting"], truth)
+
+
+def critical_path(answer: Json, truths: list[Json]) -> int:
+    return same("the critical path", answer["rows"][0]["inclusive"]["critical_path"], run_time(truths[0]), truths[0])
+
+
+def faster(answer: Json, truths: list[Json]) -> int:
+    """With all but MPI twice as fast."""
+    recorded = run_time(truths[0])
+    if not recorded / 2 <= answer["predicted"] < recorded:
+        raise Failure(f"the prediction is {answer['predicted']} for a run of {recorded}")
+    return same("the run time", answer["run_time"], recorded, truths[0])

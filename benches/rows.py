@@ -50,6 +50,7 @@ RANKS = "ranks --context {context}"
 STATS = "tree --stats --format csv"
 TIME = "tree --metric time"
 WAITS = "tree --metric late_sender"
+PATH = "tree --metric critical_path"
 MOST_GROWTH = 12
 
 MAIN = [
@@ -80,6 +81,9 @@ MAIN = [
         (otf2_print(4.4), Peer("a minimal C reader on libotf2", 1.3)),
     ),
     Work("otf2-waits", "otf2-50m with wait states", "otf2-50m", WAITS, checks.tree, 1.5),
+    Work("otf2-causes", "otf2-50m, root causes with ten gains", "otf2-50m", "causes", checks.causes, 2.0),
+    Work("otf2-path", "otf2-50m, critical path", "otf2-50m", PATH, checks.critical_path, 2.0),
+    Work("otf2-whatif", "otf2-50m, a prediction", "otf2-50m", "whatif --faster main=2", checks.faster, 2.0),
     Work(
         "gpu",
         "kineto-200m, each GPU's time",
@@ -138,6 +142,7 @@ GROWTH = [
     growth("events", "Events, call tree", "otf2-events-2m otf2-events-20m", TIME, checks.tree),
     growth("slices", "Slices, each GPU's time", "kineto-events-100k kineto-events-1m", "gpu", checks.gpu),
     growth("waits", "Events, wait states", "otf2-events-2m otf2-events-20m", WAITS, checks.tree),
+    growth("causes", "Events, root causes", "otf2-events-2m otf2-events-20m", "causes", checks.causes),
 ]
 
 EXTREMES = [

@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::analysis::causes::with_raw_clocks;
 use crate::analysis::run::Run;
 use crate::analysis::view;
 use crate::analysis::view::{View, ViewKind, ViewRow};
@@ -62,6 +63,15 @@ impl Experiment {
             top_down,
             _engine: engine,
         })
+    }
+
+    /// The same run with its trace's clocks as they were recorded. Otherwise they are repaired for the metrics of waits
+    /// and their causes, wherever an event precedes its cause.
+    pub fn with_raw_clocks(self) -> Self {
+        Self {
+            run: Run::plain(with_raw_clocks(&self.run.whole)),
+            ..self
+        }
     }
 
     /// `hpctoolkit-xml`, `hpctoolkit-sparse`, `cubex`, `otf2` or `kamping`. Later releases may add more.

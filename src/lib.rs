@@ -45,6 +45,9 @@ pub use formats::hpctoolkit_xml::FileDb2;
 /// What the binary, the tests and the benchmarks need. None of it is promised.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::analysis::causes::{
+        AnalysedTrace, Change, Scenario, calls_of, pop_times, predict,
+    };
     pub use crate::analysis::compare::Comparison;
     pub use crate::analysis::filter::{Filter, Hide};
     pub use crate::analysis::table::{Column, Quantity, RowId, Table};

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rankscope::internal::protocol::listing::{Listing, PageOf};
 use rankscope::internal::protocol::study::TimeRange;
 use rankscope::internal::protocol::summary::SummaryOf;
-use rankscope::internal::protocol::timeline::ExtrasOf;
+use rankscope::internal::protocol::timeline::{ExtrasOf, TimelineSource};
 use rankscope::internal::protocol::{Backend, Question, Request, Source};
 use rankscope::internal::{
     Access, Column, Engine, Filter, FlatLevel, Hide, Progress, Quantity, Scope, Study, ViewKind,
@@ -209,7 +209,7 @@ fn messages_waits_and_time_ranges_stay_within_the_budget() {
     let mut requests = Vec::new();
     for path in &paths {
         write_ring(path);
-        requests.push(ExtrasOf(Source::new(path)).into_request());
+        requests.push(ExtrasOf(TimelineSource::new(Source::new(path), false)).into_request());
         for time in [
             None,
             Some(TimeRange {

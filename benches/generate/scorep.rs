@@ -63,6 +63,8 @@ pub fn write_trace(options: &Options, folder: &Path) -> Outcome<Value> {
         },
     )?;
     let mut late_sender = 0;
+    let mut all_arrivals = 0;
+    let mut last_arrivals = vec![0; steps as usize];
     for rank in 0..ranks {
         let left = (rank + ranks - 1) % ranks;
         let right = (rank + 1) % ranks;
@@ -81,6 +83,9 @@ pub fn write_trace(options: &Options, folder: &Path) -> Outcome<Value> {
             let receive = send + 100;
             let arrival = send_of_left.max(send) + LATENCY;
             late_sender += send_of_left.saturating_sub(receive);
+            all_arrivals += arrival - start;
+            let last_arrival = &mut last_arrivals[step as usize];
+            *last_arrival = (arrival - start).max(*last_arrival);
             push(send, Event::Enter("MPI_Send"));
             push(
                 send,
@@ -117,7 +122,11 @@ pub fn write_trace(options: &Options, folder: &Path) -> Outcome<Value> {
         push(steps * STEP, Event::Leave("main"));
     }
     writer.finish()?;
-    Ok(
-        json!({"time": (ranks as u64 * steps * STEP) as f64 / 1e9, "late_sender": late_sender as f64 / 1e9}),
-    )
+    let wait_at_nxn = ranks as u64 * last_arrivals.iter().sum::<u64>() - all_arrivals;
+    Ok(json!({
+        "ranks": ranks,
+        "time": (ranks as u64 * steps * STEP) as f64 / 1e9,
+        "late_sender": late_sender as f64 / 1e9,
+        "wait_at_nxn": wait_at_nxn as f64 / 1e9,
+    }))
 }

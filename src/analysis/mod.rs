@@ -1,6 +1,8 @@
 //! Pure functions over experiments: views, statistics, formulas, filters, comparison and wait states.
 
 pub mod bound;
+pub mod causes;
+pub mod clocks;
 pub mod compare;
 pub mod filter;
 pub mod gpu;

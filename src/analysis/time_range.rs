@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::waits::with_waits_in;
+use super::causes::with_trace_metrics_in;
 use crate::error::{Error, Result};
 use crate::model::unit::{self, Dimension};
 use crate::model::{
@@ -45,7 +45,7 @@ pub fn cut(whole: &Experiment, seconds: Range<f64>, progress: &Progress) -> Resu
         .advise("Give seconds from the trace's start."));
     }
     match trace.values_in(range.clone(), progress)? {
-        Some(own) => Ok(with_waits_in(whole, own, range)),
+        Some(own) => Ok(with_trace_metrics_in(whole, own, range)),
         None => from_samples(whole, trace, &range, progress),
     }
 }

@@ -4,7 +4,7 @@ use eframe::egui::{Align2, Frame, Id, LayerId, Order, Panel, StrokeKind, Ui};
 
 use super::command::{Command, Typing};
 use super::frame::top_bar::TopBar;
-use super::frame::{notices, restrictions, status};
+use super::frame::{notices, restrictions, status, what_if};
 use super::panes::Panes;
 use super::session::Session;
 use super::start::StartScreen;
@@ -51,6 +51,7 @@ impl Layout {
         let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, 0.0);
         notices::show(ui, session);
         restrictions::show(ui, session);
+        what_if::show(ui, session);
         ui.spacing_mut().item_spacing.y = spacing;
         self.panes.show(ui, session, typing);
         drop_target(ui);

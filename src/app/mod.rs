@@ -1,6 +1,7 @@
 //! The window.
 
 mod browse;
+mod causes;
 mod command;
 mod communication;
 mod dialogs;

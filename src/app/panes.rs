@@ -2,6 +2,7 @@
 
 use eframe::egui::{Rect, Ui};
 
+use crate::app::causes::CausesPane;
 use crate::app::command::{Command, Typing};
 use crate::app::communication::CommunicationPane;
 use crate::app::flame::FlamePane;
@@ -27,6 +28,7 @@ pub struct Panes {
     flame: FlamePane,
     timeline: TimelinePane,
     waits: WaitsPane,
+    causes: CausesPane,
     communication: CommunicationPane,
     gpu: GpuPane,
     /// The second is for run B, side by side.
@@ -44,7 +46,7 @@ impl Panes {
     /// Passes the command to the panes that are shown.
     pub fn run(&mut self, command: Command, session: &Session) {
         match (session.tab(), command) {
-            (Tab::Timeline | Tab::Waits, _) => return self.timeline.run(command, session),
+            (tab, _) if tab.has_timeline() => return self.timeline.run(command, session),
             (Tab::Overview, Command::ExportPlot) => self.overview.export(session),
             (Tab::Flame, Command::ExportPlot) => self.flame.export(session),
             (Tab::Communication, Command::ExportPlot) => CommunicationPane::export(session),
@@ -74,6 +76,7 @@ impl Panes {
             Tab::Timeline => self.timeline.show(ui, session),
             Tab::Waits => self.waits.show(ui, session, &mut self.timeline),
             Tab::Gpu => self.gpu.show(ui, session),
+            Tab::Causes => self.causes.show(ui, session, &mut self.timeline),
             Tab::Communication => self.communication.show(ui, session),
         }
     }

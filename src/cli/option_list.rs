@@ -57,6 +57,7 @@ impl OptionList {
         self.values("process", &study.ranks.processes);
         self.values("thread", &study.ranks.threads);
         self.flag("all-ranks", study.counting == Counting::All);
+        self.flag("raw-clocks", study.raw_clocks);
         self.flag("per-process", study.per_process);
         self.values("per-call", &study.per_call);
         let choice = study.choice();

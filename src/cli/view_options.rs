@@ -1,6 +1,7 @@
 //! From a view to the options that stand for it, for saved views and Copy as command, and from a saved view back.
 
 use crate::analysis::ranks::groups::Grouping;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use clap::CommandFactory;
@@ -15,6 +16,7 @@ use crate::figure::kinds::matrix::Amount;
 use crate::protocol::plot::PlotKind;
 use crate::protocol::rows::Target;
 use crate::protocol::summary::Summary;
+use crate::protocol::what_if::{Code, Improvement, WhatIf};
 use crate::view::saved::SavedView;
 use crate::view::{SortChoice, Tab, ViewDescription, ViewState};
 
@@ -37,6 +39,7 @@ pub fn saved_view(description: ViewDescription, summary: &Summary) -> SavedView 
     options.add_study(&description.study, summary);
     options.add_rows(&description);
     options.add_plots(&description);
+    options.add_what_if(&description.what_if);
     SavedView {
         note: description.note,
         command: None,
@@ -55,6 +58,8 @@ pub fn saved_view(description: ViewDescription, summary: &Summary) -> SavedView 
 /// The subcommand that prints what the tab shows.
 pub fn printing_command(state: &ViewState) -> &'static str {
     match state.tab {
+        _ if !state.what_if.is_empty() && state.study.runs.len() == 1 => "whatif",
+        Tab::Causes => "causes",
         Tab::Gpu => "gpu",
         Tab::Waits => "waits",
         Tab::Communication => "comms",
@@ -74,12 +79,12 @@ pub fn command_line(mut view: SavedView, subcommand: Option<&str>) -> Result<Str
         }
     }
     view.runs = view.addresses();
-    if matches!(subcommand, Some("gpu" | "waits" | "comms")) {
+    if matches!(subcommand, Some("gpu" | "waits" | "comms" | "causes")) {
         // Events are neither filtered nor computed with, and there --metric names a kind of waiting.
         view.options.retain(|name, _| {
             matches!(
                 name.as_str(),
-                "run" | "where" | "time" | "ranks" | "process" | "thread"
+                "run" | "raw-clocks" | "where" | "time" | "ranks" | "process" | "thread"
             )
         });
     }
@@ -135,5 +140,29 @@ impl OptionList {
         self.values("span", description.span.map(range_text));
         self.values("counter", &description.counters);
         self.choices("without", description.hidden_layers.iter().copied());
+        self.flag("critical-path", description.shows_critical_path);
+    }
+
+    fn add_what_if(&mut self, what_if: &WhatIf) {
+        let mut values: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for (code, improvement) in &what_if.changes {
+            let (subject, [balance, faster]) = match code {
+                Code::Named(Target::Function(name)) => (name.clone(), ["balance", "faster"]),
+                Code::Named(Target::Path(path)) => {
+                    (path.to_string(), ["balance-row", "faster-row"])
+                }
+                // A description names code in no other way.
+                _ => continue,
+            };
+            let (option, value) = match improvement {
+                Improvement::Balanced => (balance, subject),
+                Improvement::Faster(speedup) => (faster, format!("{subject}={speedup}")),
+            };
+            values.entry(option).or_default().push(value);
+        }
+        for (option, values) in values {
+            self.values(option, values);
+        }
+        self.flag("ideal-network", what_if.has_ideal_network);
     }
 }

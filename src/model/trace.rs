@@ -1,5 +1,6 @@
 //! What each rank was doing at each moment. The events stay in the file.
 
+use std::any::Any;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ pub struct Step {
     pub context: Option<ContextId>,
 }
 
-pub trait Trace: Send + Sync {
+pub trait Trace: Any + Send + Sync {
     /// The coordinates and labels of the rows: row `n` is entry `n`.
     fn rows(&self) -> &RankTable;
 
@@ -51,14 +52,19 @@ pub trait Trace: Send + Sync {
         false
     }
 
-    /// Messages, collectives, one-sided accesses and counters. Unless they are cached, it reads every event.
-    fn communication(&self, _progress: &Progress) -> Result<Option<Arc<Communication>>> {
+    /// Messages, collectives, one-sided accesses and counters, as recorded. It reads every event.
+    fn read_communication(&self, _progress: &Progress) -> Result<Option<Communication>> {
         Ok(None)
     }
 
     /// What its GPUs did, where it records more of that than the steps of its streams tell.
     fn gpu_log(&self) -> Option<Arc<GpuLog>> {
         None
+    }
+
+    /// The same for those who use it. The trace of an opened run repairs its clocks and keeps it.
+    fn communication(&self, progress: &Progress) -> Result<Option<Arc<Communication>>> {
+        Ok(self.read_communication(progress)?.map(Arc::new))
     }
 
     /// The experiment's own metrics over a part of the run, where the events give them.

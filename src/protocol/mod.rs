@@ -5,6 +5,7 @@
 
 mod backend;
 pub mod blocks;
+pub mod causes;
 pub mod compare;
 pub mod contents;
 pub mod files;
@@ -29,6 +30,7 @@ pub mod summary;
 pub mod timeline;
 pub mod traffic;
 pub mod waits;
+pub mod what_if;
 
 pub use backend::{Backend, InBlocks};
 pub(crate) use request::with_requests;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    blocks, compare, contents, files, formula, gpu, listing, overview, plot, rank_values, row_path,
-    rows, runs, scaling, source, summary, timeline, traffic, waits,
+    blocks, causes, compare, contents, files, formula, gpu, listing, overview, plot, rank_values,
+    row_path, rows, runs, scaling, source, summary, timeline, traffic, waits, what_if,
 };
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::gate::Verdict;
@@ -89,6 +89,8 @@ macro_rules! with_requests {
             plot::ChoosePicked => crate::analysis::ranks::choice::RankChoice,
 
             gpu::GpuOf => gpu::GpuReport,
+            causes::CausesOf => causes::CauseReport,
+            what_if::PredictionOf => what_if::Prediction,
             waits::WaitsOf => waits::WaitReport,
             waits::WaitBlockOf => waits::WaitBlock,
             traffic::TrafficOf => traffic::TrafficReport,

@@ -77,6 +77,8 @@ pub struct Study {
     /// Values are divided by each run's mean number of calls of this function per process.
     pub per_call: Option<String>,
     pub scaling: Option<ScalingChoice>,
+    /// Waits and their causes use the clocks of traces as recorded, without repair.
+    pub raw_clocks: bool,
 }
 
 impl Study {

@@ -8,11 +8,12 @@ use super::study::{Source, Study};
 use crate::analysis::table::RowKey;
 use crate::analysis::timeline::IdList;
 use crate::analysis::timeline::overlay::Layer;
-use crate::analysis::timeline::subject::Subject;
+use crate::analysis::timeline::subject::{Subject, Visit, with_room};
 use crate::analysis::view::ViewKind;
 use crate::figure::color::Rgb;
 use crate::figure::timeline::{Clock, HitMap};
 use crate::figure::{Look, Scene};
+use crate::model::communication::Wait;
 use crate::model::{ContextId, RankId, Ticks, TraceRowId};
 
 /// The shortest window.
@@ -36,6 +37,8 @@ pub struct Viewpoint {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum TimelineTarget {
     Subject(Subject),
+    /// The waits that lead from this one back to the work that began them.
+    Chain(Wait),
     /// The visit that made a pixel show `frame`: on one of the rows that share it, and within `slack` of `time`.
     Pixel {
         rows: Vec<TraceRowId>,
@@ -43,6 +46,39 @@ pub enum TimelineTarget {
         time: Ticks,
         slack: Ticks,
     },
+}
+
+impl TimelineTarget {
+    /// The whole call that a stretch of it belongs to.
+    pub fn within(stretch: &Visit) -> Self {
+        Self::Pixel {
+            rows: vec![stretch.row],
+            frame: stretch.frame,
+            time: stretch.span.start.midpoint(stretch.span.end),
+            slack: 0,
+        }
+    }
+}
+
+/// A run's trace, and the clocks that its timeline is on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TimelineSource {
+    pub source: Source,
+    pub raw_clocks: bool,
+    /// The calls are on the repaired clocks too. The first picture does without that, since only the communication
+    /// tells whether there is anything to repair.
+    pub is_shifted: bool,
+}
+
+impl TimelineSource {
+    /// Its calls are as they were recorded.
+    pub fn new(source: Source, raw_clocks: bool) -> Self {
+        Self {
+            source,
+            raw_clocks,
+            is_shifted: false,
+        }
+    }
 }
 
 /// All that says what a timeline shows.
@@ -55,6 +91,9 @@ pub struct TimelineChoice {
     /// Any of these, or a counter, makes the first answer wait until all communication is read.
     pub layers: Vec<Layer>,
     pub counters: Vec<String>,
+    pub shows_critical_path: bool,
+    /// As `Extras::has_shifts` has told.
+    pub is_shifted: bool,
     /// A row of a tree, beside which all else fades.
     pub highlight: Option<(ViewKind, RowKey)>,
     pub has_overview: bool,
@@ -63,6 +102,14 @@ pub struct TimelineChoice {
 impl TimelineChoice {
     pub fn source(&self) -> &Source {
         &self.study.runs[self.run]
+    }
+
+    pub fn trace(&self) -> TimelineSource {
+        TimelineSource {
+            source: self.source().clone(),
+            raw_clocks: self.study.raw_clocks,
+            is_shifted: self.is_shifted,
+        }
     }
 }
 
@@ -159,7 +206,7 @@ pub fn fitted(window: Range<Ticks>, span: &Range<Ticks>) -> Range<Ticks> {
 
 /// The exact facts about one thing. The answer is `None` where the trace has no such thing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Explain(pub Source, pub TimelineTarget);
+pub struct Explain(pub TimelineSource, pub TimelineTarget);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Details {
@@ -168,12 +215,27 @@ pub struct Details {
     pub facts: Vec<(String, String)>,
     /// The thing itself, and then what belongs to it, such as the message of a wait.
     pub subjects: Vec<Subject>,
+    /// For a chain, a line about each of the subjects. Otherwise empty.
+    pub steps: Vec<String>,
     /// The row that it happened on, with its short label.
     pub row: Option<(TraceRowId, String)>,
     /// The call that it happened in, in the unfiltered tree.
     pub context: Option<ContextId>,
     /// From the outermost frame.
     pub stack: Vec<(ContextId, String)>,
+}
+
+impl Details {
+    /// What to zoom to: the thing, or all of a chain, with room on both sides.
+    pub fn surroundings(&self) -> Range<Ticks> {
+        let shown = self.subjects.iter().take(self.steps.len().max(1));
+        let spans = shown.map(Subject::span);
+        with_room(
+            spans
+                .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+                .unwrap_or_default(),
+        )
+    }
 }
 
 /// The functions that take the most time in a part of a timeline, the longest first. The answer is `None` where
@@ -183,6 +245,7 @@ pub struct BusiestOf {
     pub study: Study,
     /// Its position in the study.
     pub run: usize,
+    pub is_shifted: bool,
     pub window: Range<Ticks>,
     /// Among the chosen rows.
     pub positions: Range<usize>,
@@ -206,11 +269,14 @@ pub struct BusyFunction {
 /// What a timeline can show beside its rows. It is a request of its own, so that the rows need not wait until all
 /// communication is read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct ExtrasOf(pub Source);
+pub struct ExtrasOf(pub TimelineSource);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Extras {
     /// Those of which the trace has anything.
     pub layers: Vec<Layer>,
     pub counters: Vec<String>,
+    pub has_critical_path: bool,
+    /// Its clocks were repaired, so that its calls must be shifted to fit the layers.
+    pub has_shifts: bool,
 }

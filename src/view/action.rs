@@ -8,6 +8,7 @@ use crate::analysis::filter::Hide;
 use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::run::RunId;
 use crate::analysis::table::{Column, RowKey};
+use crate::analysis::timeline::subject::Visit;
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::analysis::waits::Wait;
 use crate::analysis::waits::totals::Focus;
@@ -16,6 +17,7 @@ use crate::model::Scope;
 use crate::protocol::Study;
 use crate::protocol::listing::{Direction, Expansion};
 use crate::protocol::timeline::Viewpoint;
+use crate::protocol::what_if::WhatIf;
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -104,6 +106,12 @@ pub enum Action {
         run: RunId,
         wait: Wait,
     },
+    /// Zooms it to a stretch of work, and selects that work's row.
+    ChooseMoment {
+        run: RunId,
+        visit: Visit,
+    },
+    WhatIf(WhatIf),
 }
 
 #[derive(Clone, Debug)]
@@ -135,6 +143,6 @@ pub enum Gesture {
     Moving,
     /// Zooming and panning with the wheel, the keys or a drag.
     Steering,
-    /// The timeline's depth.
+    /// The timeline's depth, or a speedup.
     Sliding,
 }

@@ -12,6 +12,7 @@ use crate::analysis::view::ViewKind;
 use crate::model::Scope;
 use crate::protocol::Study;
 use crate::protocol::listing::Expansion;
+use crate::protocol::what_if::Code;
 
 /// A tree of no more rows than this opens fully expanded.
 const FEW_CONTEXTS: usize = 28;
@@ -104,6 +105,11 @@ impl Viewer {
             .runs
             .iter()
             .any(|source| self.study().runs.contains(source));
+        self.forget_changes_to_closed_runs();
+        if before.raw_clocks != self.study().raw_clocks {
+            // It was at a time of the other clocks.
+            self.open.state.timeline.viewpoint.selected = None;
+        }
         let has_lost_selection = self.forget_rows_of_closed_runs();
         let has_new_subject =
             !keeps_a_run || has_lost_selection || asks_another_question(&before, self.study());
@@ -120,6 +126,16 @@ impl Viewer {
         if !keeps_a_run {
             self.expand_if_small();
         }
+    }
+
+    fn forget_changes_to_closed_runs(&mut self) {
+        let ViewState { study, what_if, .. } = &mut self.open.state;
+        what_if.changes.retain(|(code, _)| match code {
+            Code::Row(_, row) => {
+                row.is_root() || study.runs.iter().any(|source| source.id() == row.run)
+            }
+            Code::Named(_) => true,
+        });
     }
 
     /// True if the selected row was one of them.

@@ -11,7 +11,7 @@ use super::tab::Tab;
 use super::viewer::{ScrollToSelection, Viewer};
 use crate::analysis::run::RunId;
 use crate::analysis::table::{Column, RowKey};
-use crate::analysis::timeline::subject::Subject;
+use crate::analysis::timeline::subject::{Subject, Visit, with_room};
 use crate::analysis::view::ViewKind;
 use crate::analysis::waits::Wait;
 use crate::analysis::waits::totals::Focus;
@@ -154,6 +154,8 @@ impl Viewer {
             Action::TimelineMarks(marks) => state.timeline.marks = marks,
             Action::FocusWaits(focus) => state.wait_focus = focus,
             Action::ChooseWait { run, wait } => self.choose_wait(run, wait),
+            Action::ChooseMoment { run, visit } => self.choose_moment(run, &visit),
+            Action::WhatIf(what_if) => state.what_if = what_if,
         }
     }
 
@@ -310,6 +312,18 @@ impl Viewer {
         }
         timeline.run = Some(run);
         timeline.viewpoint = viewpoint;
+    }
+
+    /// It leaves room for the waits that follow, and unfolds the rank, since the work can lie below the depth.
+    fn choose_moment(&mut self, run: RunId, visit: &Visit) {
+        let viewpoint = Viewpoint {
+            window: Some(with_room(with_room(visit.span.clone()))),
+            unfolded: Some(visit.row),
+            selected: Some(TimelineTarget::within(visit)),
+            ..Viewpoint::default()
+        };
+        self.look_at(run, viewpoint);
+        self.select(ViewKind::TopDown, RowKey::of_unfiltered(run, visit.frame));
     }
 
     /// Zooms to the wait and unfolds the rank that was late, which shows what that was running.

@@ -21,6 +21,7 @@ use crate::protocol::listing::Expansion;
 use crate::protocol::row_path::RowPath;
 use crate::protocol::rows::{PathsOf, Target};
 use crate::protocol::study::TimeRange;
+use crate::protocol::what_if::{Code, Improvement, WhatIf};
 use crate::protocol::{Backend, Study};
 
 /// The paths of the rows that the state names, as far as the study has them.
@@ -78,6 +79,8 @@ pub fn describe(
         span: timeline_span(&viewer),
         hidden_layers: state.timeline.marks.hidden_layers.clone(),
         counters: state.timeline.marks.counters.clone().unwrap_or_default(),
+        shows_critical_path: state.timeline.marks.shows_critical_path == Some(true),
+        what_if: named_changes(&state.what_if, &paths),
         note: state.note.clone(),
         window: Some(window_part(
             &viewer,
@@ -100,6 +103,11 @@ fn name_rows(
         rows.extend(tree.zooms.iter().map(|&row| (kind, row)));
         rows.extend(tree.expansion.iter().map(|step| (kind, step.row())));
     }
+    for (code, _) in &view.state.what_if.changes {
+        if let Code::Row(kind, row) = *code {
+            rows.push((kind, row));
+        }
+    }
     let found = backend.ask(
         PathsOf {
             study: view.state.study.clone(),
@@ -112,6 +120,21 @@ fn name_rows(
         .zip(found.iter())
         .filter_map(|(row, path)| Some((row, path.clone()?)))
         .collect())
+}
+
+/// Without those whose rows the study no longer has.
+fn named_changes(what_if: &WhatIf, paths: &Paths) -> WhatIf {
+    let named = |(code, improvement): &(Code, Improvement)| {
+        let code = match *code {
+            Code::Row(view, row) => Code::Named(Target::Path(paths.get(&(view, row))?.clone())),
+            Code::Named(_) => code.clone(),
+        };
+        Some((code, *improvement))
+    };
+    WhatIf {
+        changes: what_if.changes.iter().filter_map(named).collect(),
+        has_ideal_network: what_if.has_ideal_network,
+    }
 }
 
 /// The one that sorts, and then the others that the user gave a column.
@@ -216,6 +239,7 @@ fn stored_timeline(viewer: &Viewer) -> StoredTimeline {
         depth: viewpoint.depth,
         shows_no_counters: marks.counters.as_ref().is_some_and(Vec::is_empty),
         highlights_selection: marks.highlights_selection,
+        hides_critical_path: marks.shows_critical_path == Some(false),
     }
 }
 

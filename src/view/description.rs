@@ -12,6 +12,7 @@ use crate::protocol::plot::PlotKind;
 use crate::protocol::row_path::RowPath;
 use crate::protocol::rows::Target;
 use crate::protocol::study::TimeRange;
+use crate::protocol::what_if::WhatIf;
 use crate::remote::Host;
 
 /// Every field but `window` has an option on the command line. What is `None`, empty or false leaves the choice to
@@ -42,6 +43,9 @@ pub struct ViewDescription {
     pub span: Option<TimeRange>,
     pub hidden_layers: Vec<Layer>,
     pub counters: Vec<String>,
+    pub shows_critical_path: bool,
+    /// Its code is named, and has no keys of rows.
+    pub what_if: WhatIf,
     pub note: String,
     /// `None` unless a window has shown the view.
     pub window: Option<WindowPart>,

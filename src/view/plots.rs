@@ -83,4 +83,6 @@ pub struct TimelineMarks {
     /// `None` shows the first few.
     pub counters: Option<Vec<String>>,
     pub highlights_selection: bool,
+    /// `None` shows it in the Causes tab only.
+    pub shows_critical_path: Option<bool>,
 }

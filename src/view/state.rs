@@ -16,6 +16,7 @@ use crate::analysis::waits::totals::Focus;
 use crate::model::{Content, Scope};
 use crate::protocol::Study;
 use crate::protocol::summary::Summary;
+use crate::protocol::what_if::WhatIf;
 use crate::remote::Host;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,6 +43,8 @@ pub struct ViewState {
     pub timeline: TimelineState,
     /// The waits that the Waits tab is narrowed to.
     pub wait_focus: Focus,
+    /// The changes that the run time is predicted for.
+    pub what_if: WhatIf,
     /// The position of the run whose source is shown, unless runs stand side by side.
     pub source_run: usize,
     /// What the user wrote for whoever opens the saved view.

@@ -15,10 +15,11 @@ pub enum Tab {
     Waits,
     Communication,
     Gpu,
+    Causes,
 }
 
 impl Tab {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Overview,
         Self::TopDown,
         Self::BottomUp,
@@ -28,6 +29,7 @@ impl Tab {
         Self::Waits,
         Self::Communication,
         Self::Gpu,
+        Self::Causes,
     ];
 
     pub fn title(self) -> &'static str {
@@ -41,6 +43,7 @@ impl Tab {
             Self::Waits => "Waits",
             Self::Communication => "Communication",
             Self::Gpu => "GPU",
+            Self::Causes => "Causes",
         }
     }
 
@@ -62,6 +65,10 @@ impl Tab {
         }
     }
 
+    pub fn has_timeline(self) -> bool {
+        matches!(self, Self::Timeline | Self::Waits | Self::Causes)
+    }
+
     pub fn is_tree(self) -> bool {
         matches!(self, Self::TopDown | Self::BottomUp | Self::Flat)
     }
@@ -70,7 +77,9 @@ impl Tab {
         let mut traces = summary.runs.iter().filter_map(|run| run.trace);
         match self {
             Self::Timeline => traces.next().is_some(),
-            Self::Waits | Self::Communication => traces.any(|trace| trace.has_communication),
+            Self::Waits | Self::Communication | Self::Causes => {
+                traces.any(|trace| trace.has_communication)
+            }
             Self::Gpu => summary.runs.iter().any(|run| run.has_gpu),
             _ => !summary.runs.is_empty(),
         }

@@ -15,7 +15,7 @@ use crate::analysis::metrics::SharedMetric;
 use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::table::RowKey;
 use crate::analysis::table::outline::Sort;
-use crate::analysis::timeline::subject::Subject;
+use crate::analysis::timeline::subject::{Subject, Visit};
 use crate::analysis::view::ViewKind;
 use crate::analysis::waits::Wait;
 use crate::model::Scope;
@@ -233,9 +233,21 @@ impl Viewer {
 
     pub fn chosen_wait(&self) -> Option<Wait> {
         match self.state().timeline.viewpoint.selected {
-            Some(TimelineTarget::Subject(Subject::Wait(wait))) => Some(wait),
+            Some(TimelineTarget::Subject(Subject::Wait(wait)) | TimelineTarget::Chain(wait)) => {
+                Some(wait)
+            }
             _ => None,
         }
+    }
+
+    /// Whether the timeline's selection is the call that the stretch belongs to.
+    pub fn is_at_moment(&self, stretch: &Visit) -> bool {
+        self.state().timeline.viewpoint.selected == Some(TimelineTarget::within(stretch))
+    }
+
+    pub fn shows_critical_path(&self) -> bool {
+        let chosen = self.state().timeline.marks.shows_critical_path;
+        chosen.unwrap_or(self.tab() == Tab::Causes)
     }
 
     pub fn can_undo(&self) -> bool {

@@ -169,6 +169,7 @@ pub struct StoredTimeline {
     pub depth: Option<usize>,
     pub shows_no_counters: bool,
     pub highlights_selection: bool,
+    pub hides_critical_path: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

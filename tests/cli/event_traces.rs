@@ -12,25 +12,25 @@ use crate::support::otf2::{Event, Layout, Operation, Writer};
 
 const MILLISECOND: u64 = 1_000_000;
 
-type Row = Vec<(u64, Event<'static>)>;
+pub type Row = Vec<(u64, Event<'static>)>;
 
-fn call(name: &'static str, enter: u64, leave: u64, inside: &[(u64, Event<'static>)]) -> Row {
+pub fn call(name: &'static str, enter: u64, leave: u64, inside: &[(u64, Event<'static>)]) -> Row {
     [&[(enter, Enter(name))], inside, &[(leave, Leave(name))]].concat()
 }
 
-fn milliseconds(seconds: &Value) -> u64 {
+pub fn milliseconds(seconds: &Value) -> u64 {
     (seconds.as_f64().unwrap_or(0.0) * 1e3).round() as u64
 }
 
 /// A trace in the folder `run`.
-struct Trace(Program);
+pub struct Trace(pub Program);
 
 impl Trace {
-    fn of(rows: &[Row]) -> Self {
+    pub fn of(rows: &[Row]) -> Self {
         Self::with_threads(1, rows)
     }
 
-    fn with_threads(threads: usize, rows: &[Row]) -> Self {
+    pub fn with_threads(threads: usize, rows: &[Row]) -> Self {
         let program = Program::in_empty_folder();
         let layout = Layout {
             processes: rows.len() / threads,
@@ -54,7 +54,7 @@ impl Trace {
     }
 
     /// The exclusive values that are not zero, as `main/solve 12`, sorted. The root has an empty path.
-    fn exclusive(&self, metric: &str, options: &str) -> Vec<String> {
+    pub fn exclusive(&self, metric: &str, options: &str) -> Vec<String> {
         let tree = self
             .0
             .json(&format!("tree run --metric {metric} {options}"));

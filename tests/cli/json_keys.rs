@@ -163,6 +163,29 @@ fn waits() {
 }
 
 #[test]
+fn causes() {
+    assert_keys(
+        "causes trace --top 3",
+        &[
+            ("", "run_time waiting largest_clock_shift causes"),
+            (
+                ".causes",
+                "name path file line processes kind delay delay_short delay_long gain remedy remedy_gain worst",
+            ),
+            (".causes.worst", "rank start end"),
+        ],
+    );
+}
+
+#[test]
+fn whatif() {
+    assert_keys(
+        "whatif trace --ideal-network",
+        &[("", "run_time predicted gain changes")],
+    );
+}
+
+#[test]
 fn comms() {
     assert_keys(
         "comms trace",

@@ -3,8 +3,10 @@
 mod api;
 mod bad_input;
 mod caliper;
+mod causes;
 mod cells;
 mod chrome_traces;
+mod clocks;
 mod compare;
 mod cube_metrics;
 mod demo;

@@ -78,6 +78,8 @@ fn every_command_answers_as_it_does_locally_after_one_login() {
         "scaling @before @after --strong --workers 1,2 --format csv",
         "runs @before @after --format json",
         "waits @trace --format json",
+        "causes @trace --format json",
+        "whatif @trace --balance burn_cells --ideal-network",
         "comms @trace",
         "gpu @trace --format json",
     ];

@@ -53,6 +53,8 @@ fn every_command_repeats_itself_from_the_view_that_it_saved() {
         ),
         ("scaling", "before after --weak --workers 4,8"),
         ("waits", "trace --top 3 --metric late_sender"),
+        ("causes", "trace --top 3 --raw-clocks"),
+        ("whatif", "trace --faster burn_cells=1.5 --ideal-network"),
         ("comms", "trace --time 0.01.."),
     ];
     for (command, arguments) in commands {

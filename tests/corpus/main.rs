@@ -8,7 +8,9 @@ mod hpctoolkit;
 mod kamping;
 mod otf2;
 mod overview;
+mod planted_causes;
 mod profiles;
+mod root_causes;
 
 use std::path::{Path, PathBuf};
 

@@ -8,9 +8,10 @@ use rankscope::{Context, Experiment};
 use serde_json::Value;
 
 use crate::cells::{list, path, text};
+use crate::root_causes;
 
 pub fn check(folder: &Path, expected: &Value) {
-    let run = Experiment::open(folder).unwrap();
+    let run = Experiment::open(folder).unwrap().with_raw_clocks();
     assert_eq!(run.format(), "otf2");
     let damage: Vec<String> = run
         .warnings()
@@ -47,7 +48,7 @@ fn command(arguments: &[&str], folder: &Path) -> Value {
     let output = command
         .args(arguments)
         .arg(folder)
-        .args(["--format", "json"])
+        .args(["--format", "json", "--raw-clocks"])
         .output()
         .unwrap();
     assert!(
@@ -108,7 +109,7 @@ fn check_profile(run: &Experiment, expected: &Value) {
         run.metrics()
             .filter(|metric| metric.name() != "gpu_idle")
             .count(),
-        metrics.len() + expected["waits"].as_object().unwrap().len()
+        metrics.len() + expected["waits"].as_object().unwrap().len() + root_causes::METRICS.len()
     );
     for metric in metrics {
         let name = text(&metric["name"]);

@@ -2,6 +2,7 @@
 #![cfg(feature = "gui")]
 
 mod browsing;
+mod causes;
 mod changes;
 mod comparing;
 mod density;

@@ -13,7 +13,7 @@ fn open_at(tab: &str) -> Window {
 }
 
 /// The rows of the plain tables that contain the text, each with whether it is selected.
-fn lines(window: &Window, text: &str) -> Vec<(String, bool)> {
+pub fn lines(window: &Window, text: &str) -> Vec<(String, bool)> {
     let rows = window.harness.query_all_by_role(Role::Row).map(|row| {
         let row = row.accesskit_node();
         (

@@ -74,6 +74,12 @@ pub enum Subject {
         span: Range<Ticks>,
     },
     Wait(Wait),
+    /// A part of a chain of waits: the row waits, or is idle, until the cause lets it go on.
+    Link {
+        row: TraceRowId,
+        cause: TraceRowId,
+        span: Range<Ticks>,
+    },
     /// The tracer wrote its buffer.
     Flush(TraceRowId, Range<Ticks>),
 }
@@ -91,14 +97,18 @@ impl Subject {
             Self::Launch(arrow) => {
                 arrow.launched.min(arrow.started)..arrow.launched.max(arrow.started)
             }
+            Self::Link { span, .. } => span.clone(),
             Self::Wait(wait) => wait.start..wait.end,
         }
     }
 
     /// The span with room on both sides, to zoom to.
     pub fn surroundings(&self) -> Range<Ticks> {
-        let Range { start, end } = self.span();
-        let margin = ((end - start) / 3).max(8);
-        start - margin..end + margin
+        with_room(self.span())
     }
+}
+
+pub fn with_room(span: Range<Ticks>) -> Range<Ticks> {
+    let margin = ((span.end - span.start) / 3).max(8);
+    span.start - margin..span.end + margin
 }

@@ -1,8 +1,10 @@
 //! Why the waits that were found may differ from those of the run.
 
+use rayon::prelude::*;
+
 use crate::analysis::traffic::Messages;
 use crate::model::Trace;
-use crate::model::communication::{Caveat, Communication, Waits};
+use crate::model::communication::{Caveat, Communication, RowLog, Waits};
 
 /// All that apply. Unmatched messages are counted in `messages`, and the others over the whole trace.
 pub fn caveats(
@@ -11,17 +13,26 @@ pub fn caveats(
     waits: &Waits,
     messages: &Messages,
 ) -> Vec<Caveat> {
+    let per_second = trace.ticks_per_second() as f64;
     let flushes = communication.rows.iter().flat_map(|log| &log.flushes);
+    let violations = waits.violations;
+    let clocks = match &communication.clock_repair {
+        Some(repair) => Caveat::ClocksRepaired {
+            violations: repair.violations.messages + repair.violations.collectives,
+            largest_shift: repair.largest_shift() as f64 / per_second,
+        },
+        None => Caveat::ClockViolations {
+            messages: violations.messages,
+            collectives: violations.collectives,
+        },
+    };
     let mut caveats = vec![
         Caveat::of_flushes(flushes, trace.ticks_per_second()),
         Caveat::WaitsForFlushes {
             count: waits.for_flushes.count,
-            seconds: waits.for_flushes.ticks / trace.ticks_per_second() as f64,
+            seconds: waits.for_flushes.ticks / per_second,
         },
-        Caveat::ClockViolations {
-            messages: waits.violations.messages,
-            collectives: waits.violations.collectives,
-        },
+        clocks,
         Caveat::UnmatchedMessages {
             sends: messages.unmatched_sends,
             receives: messages.unmatched_receives,
@@ -30,4 +41,41 @@ pub fn caveats(
     caveats.retain(|caveat| caveat.count() > 0);
     caveats.extend(communication.missing_records());
     caveats
+}
+
+/// Those of the whole trace that were not known when it was opened, and of which the run has therefore not warned.
+pub fn late_caveats(
+    trace: &dyn Trace,
+    communication: &Communication,
+    waits: &Waits,
+) -> Vec<Caveat> {
+    let mut caveats = caveats(
+        trace,
+        communication,
+        waits,
+        &unmatched_messages(communication),
+    );
+    caveats.retain(|caveat| !matches!(caveat, Caveat::BufferFlushes { .. }));
+    caveats
+}
+
+/// Only the counts of the unmatched ones, over the whole trace.
+fn unmatched_messages(communication: &Communication) -> Messages {
+    let sends = |log: &RowLog| {
+        log.sends
+            .iter()
+            .filter(|send| send.partner.get().is_none())
+            .count() as u64
+    };
+    let receives = |log: &RowLog| {
+        log.receives
+            .iter()
+            .filter(|it| it.partner.get().is_none())
+            .count() as u64
+    };
+    Messages {
+        unmatched_sends: communication.rows.par_iter().map(sends).sum(),
+        unmatched_receives: communication.rows.par_iter().map(receives).sum(),
+        ..Messages::default()
+    }
 }

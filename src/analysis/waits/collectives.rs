@@ -1,24 +1,16 @@
 //! Waits in MPI's collectives, at its start and end, and at OpenMP's barriers.
 
-use crate::model::communication::Operation::*;
+use super::dependence::{Dependence, Dependences};
 use crate::model::communication::{
-    Call, Collective, Communication, Member, Pattern, RowLog, Series, TeamArrival, Wait, Waits,
+    Call, Communication, Member, Pattern, RowLog, ShortSpan, TeamArrival, Wait, Waits,
 };
 use crate::model::{Ticks, Tree};
 
 pub fn find(communication: &Communication, tree: &Tree, waits: &mut Waits) {
-    // In a neighbourhood collective a member needs only its neighbours, whom the records do not name.
-    let functions = tree.symbols().functions();
-    let is_neighbourhood: Vec<bool> = functions
-        .iter()
-        .map(|it| it.name.starts_with("MPI_Neighbor_"))
-        .collect();
+    let dependences = Dependences::new(communication, tree);
     for (collective, subject) in communication.collectives.all().iter().zip(0..) {
-        if !matches!(collective.series, Series::Blocking(_)) || !is_analysed(collective) {
-            continue;
-        }
-        if !is_neighbourhood[tree.site(collective.members[0].context).function.index()] {
-            Instance { subject, waits }.find(collective, root_of(communication, collective));
+        if let Some(dependence) = dependences.of(collective) {
+            Instance { subject, waits }.find(&collective.members, dependence);
         }
     }
 
@@ -48,10 +40,6 @@ pub fn find(communication: &Communication, tree: &Tree, waits: &mut Waits) {
     }
 }
 
-pub fn is_analysed(collective: &Collective) -> bool {
-    collective.members.len() > 1 && collective.is_complete && !collective.joins_two_groups
-}
-
 /// The one that starts last; of several, the first.
 pub fn latest<'a>(members: impl Iterator<Item = &'a Member>) -> Option<&'a Member> {
     members.reduce(|last, member| {
@@ -63,23 +51,6 @@ pub fn latest<'a>(members: impl Iterator<Item = &'a Member>) -> Option<&'a Membe
     })
 }
 
-/// Any thread of the root process may have made the call.
-fn root_of<'a>(communication: &Communication, collective: &'a Collective) -> Option<&'a Member> {
-    let process = communication.row(collective.root?).process;
-    collective
-        .members
-        .iter()
-        .find(|member| communication.row(member.row).process == process)
-}
-
-fn sends(member: &&Member) -> bool {
-    member.sent > 0
-}
-
-fn receives(member: &&Member) -> bool {
-    member.received > 0
-}
-
 /// Charges the waits of one collective.
 struct Instance<'a> {
     subject: u32,
@@ -87,67 +58,34 @@ struct Instance<'a> {
 }
 
 impl Instance<'_> {
-    fn find(&mut self, collective: &Collective, root: Option<&Member>) -> Option<()> {
-        let members = collective.members.iter();
-        match collective.operation {
-            Barrier => {
-                let last = latest(members.clone())?;
-                self.wait_for(Pattern::Barrier, members.clone(), last);
-                self.complete(Pattern::BarrierCompletion, members, last);
-            }
-            AllReduce | AllGather | AllGatherV | AllToAll | ReduceScatter | ReduceScatterBlock => {
-                self.all_to_all(&collective.members)?;
-            }
-            Broadcast | Scatter | ScatterV => {
-                self.wait_for(Pattern::LateBroadcast, members.filter(receives), root?)
-            }
-            Reduce | Gather | GatherV => {
-                let root = root.filter(receives)?;
-                let last_sender = latest(
-                    members
-                        .filter(sends)
-                        .filter(|member| member.row != root.row),
-                )?;
-                self.wait_for(Pattern::EarlyReduce, [root], last_sender);
-            }
-            Scan | ExclusiveScan => {
-                let mut last = collective.members.first()?;
-                for member in members {
-                    if member.start > last.start {
-                        last = member;
-                    }
-                    if sends(&member) || receives(&member) {
-                        self.wait_for(Pattern::EarlyScan, [member], last);
-                    }
+    fn find(&mut self, members: &[Member], dependence: Dependence) -> Option<()> {
+        let pattern = dependence.pattern;
+        if pattern == Pattern::EarlyScan {
+            let mut last = members.first()?;
+            for member in members {
+                if member.start > last.start {
+                    last = member;
+                }
+                if dependence.may_wait(member) {
+                    self.wait_for(pattern, [member], last);
                 }
             }
-            _ => {}
+            return Some(());
         }
-        Some(())
-    }
 
-    fn all_to_all(&mut self, members: &[Member]) -> Option<()> {
-        let taking_part = members
-            .iter()
-            .filter(|member| sends(member) || receives(member));
-        let last = latest(taking_part.clone())?;
-        if taking_part.clone().all(|member| member.end > last.start) {
-            // Nobody left before the last one came: the library held them together, whatever they sent.
-            self.wait_for(Pattern::AllToAll, taking_part.clone(), last);
-            self.complete(Pattern::AllToAllCompletion, taking_part, last);
-        } else {
-            let last_sender = latest(members.iter().filter(sends))?;
-            self.wait_for(
-                Pattern::AllToAll,
-                members.iter().filter(receives),
-                last_sender,
-            );
-            self.complete(
-                Pattern::AllToAllCompletion,
-                members.iter().filter(sends).filter(receives),
-                last_sender,
-            );
-        }
+        let last = latest(members.iter().filter(|member| dependence.is_needed(member)))?;
+        let waiting = members.iter().filter(|member| dependence.may_wait(member));
+        self.wait_for(pattern, waiting.clone(), last);
+        let completion = match pattern {
+            Pattern::Barrier => Pattern::BarrierCompletion,
+            Pattern::AllToAll => Pattern::AllToAllCompletion,
+            _ => return Some(()),
+        };
+        self.complete(
+            completion,
+            waiting.filter(|member| dependence.is_needed(member)),
+            last,
+        );
         Some(())
     }
 
@@ -229,6 +167,7 @@ fn of_every_process(
             context,
             start,
             end,
+            until_leave: ShortSpan::ZERO,
             sent: 0,
             received: 0,
         })

@@ -31,6 +31,9 @@ fn analyse(communication: &Communication, tree: &Tree, progress: &Progress) -> R
         waits.sort_by_key(|wait| (wait.start, wait.pattern));
         waits.shrink_to_fit();
     });
+    if let Some(repair) = &communication.clock_repair {
+        waits.violations = repair.violations;
+    }
     waits.for_flushes = flushes::sum(communication, &waits);
     Ok(waits)
 }

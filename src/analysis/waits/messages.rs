@@ -14,10 +14,12 @@ const REMEMBERED: usize = 100;
 
 /// How a call that completes a message may block.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Blocking {
+pub enum Blocking {
     Never,
     ForReceives,
     ForOneMessage,
+    /// It never returns before its receive is posted.
+    Synchronous,
     ForSeveralMessages,
 }
 
@@ -25,19 +27,20 @@ fn blocking(name: &str) -> Blocking {
     // EZTrace names a call from Fortran as the compiler does: `mpi_wait_`.
     match name.trim_end_matches('_').to_ascii_lowercase().as_str() {
         "mpi_test" | "mpi_testany" | "mpi_testall" | "mpi_testsome" => Blocking::Never,
-        "mpi_send" | "mpi_ssend" | "mpi_wait" | "mpi_waitany" => Blocking::ForOneMessage,
+        "mpi_ssend" => Blocking::Synchronous,
+        "mpi_send" | "mpi_wait" | "mpi_waitany" => Blocking::ForOneMessage,
         "mpi_waitall" | "mpi_waitsome" => Blocking::ForSeveralMessages,
         _ => Blocking::ForReceives,
     }
 }
 
+pub fn blocking_by_function(tree: &Tree) -> Vec<Blocking> {
+    let functions = tree.symbols().functions().iter();
+    functions.map(|function| blocking(&function.name)).collect()
+}
+
 pub fn find(communication: &Communication, tree: &Tree, progress: &Progress) -> Result<Waits> {
-    let by_function: Vec<Blocking> = tree
-        .symbols()
-        .functions()
-        .iter()
-        .map(|it| blocking(&it.name))
-        .collect();
+    let by_function = blocking_by_function(tree);
     let blocking = |context: ContextId| by_function[tree.site(context).function.index()];
     let of_row = |row| {
         let mut finder = Finder::new(communication, TraceRowId::new(row));
@@ -176,7 +179,7 @@ impl<'a> Finder<'a> {
                 return None;
             }
             let may_wait = match blocking(call.context) {
-                Blocking::ForOneMessage => true,
+                Blocking::ForOneMessage | Blocking::Synchronous => true,
                 Blocking::ForSeveralMessages => self
                     .calls_with_late_sender
                     .binary_search(&position)

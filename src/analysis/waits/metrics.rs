@@ -6,12 +6,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::caveats::caveats;
+use super::caveats::late_caveats;
 use super::find::find;
-use crate::analysis::traffic::Messages;
 use crate::cache::Memo;
 use crate::error::Result;
-use crate::model::communication::{Caveat, Communication, Pattern, RowLog, Wait};
+use crate::model::communication::{Pattern, Wait};
 use crate::model::{
     ContextId, CostColumn, CostList, Experiment, LateWarnings, Measure, Metric, MetricId,
     RankCosts, RankId, Ticks, Trace, Tree, Values, cost_list,
@@ -103,7 +102,8 @@ struct WithWaits {
 impl WithWaits {
     /// Who holds the measure, and under which id.
     fn source(&self, measure: Measure, progress: &Progress) -> Result<(Arc<dyn Values>, Measure)> {
-        match measure.metric.0.checked_sub(self.first.0) {
+        let position = measure.metric.0.checked_sub(self.first.0);
+        match position.filter(|&position| (position as usize) < Pattern::ALL.len()) {
             None => Ok((self.own.clone(), measure)),
             Some(id) => Ok((
                 self.costs.get(progress, || self.sum(progress))?,
@@ -121,16 +121,8 @@ impl WithWaits {
             self.trace.communication(progress)?.zip(waits.as_deref())
         {
             // A column has no room to say why its numbers may fall short.
-            for caveat in caveats(
-                &*self.trace,
-                &communication,
-                waits,
-                &unmatched_messages(&communication),
-            ) {
-                // Flushes are known from the start, so the run has warned of them already.
-                if !matches!(caveat, Caveat::BufferFlushes { .. }) {
-                    self.warnings.add(caveat.to_string());
-                }
+            for caveat in late_caveats(&*self.trace, &communication, waits) {
+                self.warnings.add(caveat.to_string());
             }
         }
         let rows = waits.as_ref().map_or(&[][..], |waits| &waits.rows);
@@ -161,27 +153,6 @@ impl WithWaits {
             *sums[wait.pattern as usize].entry(wait.context).or_default() += wait.length() as f64;
         }
         sums.into_iter().map(cost_list).collect()
-    }
-}
-
-/// Only the counts of the unmatched ones, over the whole trace.
-fn unmatched_messages(communication: &Communication) -> Messages {
-    let sends = |log: &RowLog| {
-        log.sends
-            .iter()
-            .filter(|send| send.partner.get().is_none())
-            .count() as u64
-    };
-    let receives = |log: &RowLog| {
-        log.receives
-            .iter()
-            .filter(|it| it.partner.get().is_none())
-            .count() as u64
-    };
-    Messages {
-        unmatched_sends: communication.rows.par_iter().map(sends).sum(),
-        unmatched_receives: communication.rows.par_iter().map(receives).sum(),
-        ..Messages::default()
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::collectives::{is_analysed, latest};
+use super::collectives::latest;
+use super::dependence::is_analysed;
 use crate::model::communication::{
     Call, Collective, Communication, Epoch, EpochKind, Member, Operation, Pattern, RmaAccess,
     Series, Wait, Waits, WindowId,

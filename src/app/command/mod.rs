@@ -92,6 +92,12 @@ pub enum Command {
     Shallower,
     Highlight,
     ToggleLayer(Layer),
+    CriticalPath,
+    /// Predicts the run time with the selected row changed.
+    IfBalanced,
+    IfFaster,
+    IfIdealNetwork,
+    RawClocks,
     MatrixOf(TrafficKind),
     MatrixIn(Amount),
     ToggleCallSite,
@@ -146,6 +152,7 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
                 CollapseAll,
             ],
             &[Filter, ClearFilters, Formula],
+            &[IfBalanced, IfFaster, IfIdealNetwork, RawClocks],
             &[
                 PerProcess,
                 SwapRuns,
@@ -167,6 +174,7 @@ pub const ROW_MENU: &[&[Command]] = &[
         ShowIn(Tab::Flat),
     ],
     &[MergeIntoCaller, CollapseCallees, HideSubtree],
+    &[IfBalanced, IfFaster],
     &[CopyRows, CopyName],
 ];
 
@@ -218,6 +226,7 @@ const OUTSIDE_MENUS: &[&[Command]] = &[
         Deeper,
         Shallower,
         Highlight,
+        CriticalPath,
     ],
     &[
         MatrixOf(TrafficKind::Messages),

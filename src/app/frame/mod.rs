@@ -14,6 +14,7 @@ mod search;
 pub mod split;
 pub mod status;
 pub mod top_bar;
+pub mod what_if;
 
 pub use controls::{close_button, command_button, command_items};
 pub use metric_list::{Entry, MetricList};

@@ -17,6 +17,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
         && study.ranks.is_everything()
         && study.time.is_none()
         && !is_per_process
+        && !study.raw_clocks
     {
         return;
     }
@@ -37,6 +38,11 @@ pub fn show(ui: &mut Ui, session: &Session) {
             }
             if is_per_process && chip(ui, Command::PerProcess.icon(), "Per process").clicked() {
                 session.change_study(|study| study.per_process = false);
+            }
+            if study.raw_clocks
+                && chip(ui, Command::RawClocks.icon(), "Clocks as recorded").clicked()
+            {
+                session.act(Command::RawClocks);
             }
             filter_chips(ui, session);
         });

@@ -15,6 +15,7 @@ use crate::protocol::listing::{Direction, Expansion};
 use crate::protocol::plot::PlotKind;
 use crate::protocol::study::ScalingChoice;
 use crate::protocol::summary::RunSummary;
+use crate::protocol::what_if::{Code, Improvement, Speedup};
 use crate::protocol::{Source, Study};
 use crate::view::{
     Action, ColumnChange, ColumnPart, FlameState, MatrixState, PaneChoices, PlotPane,
@@ -34,7 +35,8 @@ impl Session {
         let row = self.selection().row;
         let in_tree = self.tab().is_tree();
         let has_details = in_tree || self.tab() == Tab::Flame;
-        let has_timeline = matches!(self.tab(), Tab::Timeline | Tab::Waits);
+        let has_timeline = self.tab().has_timeline();
+        let has_communication = self.communicating_run().is_some();
         match command {
             Open | OpenDemo | OpenDemoTrace | Quit | Theme(_) | LargerText | SmallerText
             | NormalText | Palette | Keys => true,
@@ -62,6 +64,9 @@ impl Session {
             RestrictToView => has_timeline || has_details && self.state().panes.shows_ranks,
             ShowChange => self.is_comparison() && self.tab() == Tab::Flame,
             Deeper | Shallower | Highlight | ToggleLayer(_) => has_timeline,
+            CriticalPath => has_timeline && has_communication,
+            IfBalanced | IfFaster | IfIdealNetwork => has_communication,
+            RawClocks => has_communication || self.study().raw_clocks,
             MatrixOf(_) | MatrixIn(_) => self.tab() == Tab::Communication,
             GroupBy(Grouping::Node) => self.summary().runs.iter().all(|run| run.knows_nodes),
             AllRanks => !self.study().ranks.is_everything(),
@@ -98,6 +103,9 @@ impl Session {
             Command::InvertFlame => state.flame.is_inverted,
             Command::SideBySide => self.is_side_by_side(),
             Command::PerProcess => state.study.per_process,
+            Command::RawClocks => state.study.raw_clocks,
+            Command::CriticalPath => self.shows_critical_path(),
+            Command::IfIdealNetwork => state.what_if.has_ideal_network,
             Command::Theme(choice) => self.settings.theme == choice,
             Command::Scaling(kind) => state
                 .study
@@ -183,10 +191,23 @@ impl Session {
             Command::MergeIntoCaller => Action::HideSelected(Hide::Row),
             Command::CollapseCallees => Action::HideSelected(Hide::Callees),
             Command::HideSubtree => Action::HideSelected(Hide::RowAndCallees),
+            Command::IfBalanced => self.try_on_selection(Improvement::Balanced),
+            Command::IfFaster => self.try_on_selection(Improvement::Faster(Speedup::TWICE)),
+            Command::IfIdealNetwork => {
+                let mut what_if = self.state().what_if.clone();
+                what_if.has_ideal_network ^= true;
+                Action::WhatIf(what_if)
+            }
             Command::CopyName => Action::CopyName,
             Command::CopyRows => Action::CopyRows,
             _ => return None,
         })
+    }
+
+    fn try_on_selection(&self, improvement: Improvement) -> Action {
+        let selection = self.selection();
+        let code = Code::Row(selection.view, selection.row);
+        Action::WhatIf(self.state().what_if.with(code, improvement))
     }
 
     fn action_on_study(&self, command: Command) -> Option<Action> {
@@ -220,6 +241,7 @@ impl Session {
                 };
             }),
             Command::PerProcess => self.study_action(|study| study.per_process ^= true),
+            Command::RawClocks => self.study_action(|study| study.raw_clocks ^= true),
             Command::Scaling(kind) if !self.must_ask_for_workers() => {
                 self.study_action(|study| toggle_scaling(study, kind))
             }
@@ -283,6 +305,10 @@ impl Session {
                 marks.highlights_selection ^= true;
                 Action::TimelineMarks(marks)
             }
+            Command::CriticalPath => {
+                marks.shows_critical_path = Some(!self.shows_critical_path());
+                Action::TimelineMarks(marks)
+            }
             Command::ToggleLayer(layer) => {
                 match marks
                     .hidden_layers
@@ -324,7 +350,7 @@ impl Session {
             Tab::TopDown | Tab::BottomUp | Tab::Flat => vec![PlotPane::Ranks],
             Tab::Flame => vec![PlotPane::Flame, PlotPane::Ranks],
             Tab::Communication => vec![PlotPane::Matrix],
-            Tab::Overview | Tab::Gpu | Tab::Timeline | Tab::Waits => Vec::new(),
+            Tab::Overview | Tab::Gpu | Tab::Timeline | Tab::Waits | Tab::Causes => Vec::new(),
         }
     }
 

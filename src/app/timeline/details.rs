@@ -6,6 +6,7 @@ use eframe::egui::{Label, Response, RichText, ScrollArea, Ui, vec2};
 
 use super::navigation::Navigator;
 use super::pane::{Picked, TimelinePane};
+use crate::analysis::timeline::subject::Subject;
 use crate::analysis::view::ViewKind;
 use crate::app::theme::{GAP, Palette};
 use crate::app::widgets::{Icon, Item};
@@ -13,7 +14,7 @@ use crate::app::{theme, widgets};
 use crate::engine::jobs::Asked;
 use crate::figure::timeline::LabelledRow;
 use crate::model::TraceRowId;
-use crate::protocol::timeline::{Details, Explain, TimelineTarget};
+use crate::protocol::timeline::{Details, Explain, TimelineTarget, Viewpoint};
 use crate::view::Action;
 
 const GESTURES: [(&str, &str); 11] = [
@@ -34,7 +35,7 @@ fn ask(navigator: Navigator<'_>, slot: &str, target: TimelineTarget) -> Asked<Op
     navigator
         .session
         .jobs
-        .ask(slot, Explain(navigator.choice.source().clone(), target))
+        .ask(slot, Explain(navigator.choice.trace(), target))
 }
 
 pub fn tooltip(response: &Response, navigator: Navigator<'_>, target: TimelineTarget) {
@@ -85,6 +86,14 @@ pub fn menu(
 
 impl TimelinePane {
     pub(super) fn details(&mut self, ui: &mut Ui, navigator: Navigator<'_>) {
+        let selected = &navigator.choice.viewpoint.selected;
+        let chain = match selected {
+            Some(TimelineTarget::Chain(wait)) => Some(*wait),
+            _ => None,
+        };
+        if std::mem::replace(&mut self.chain, chain) != chain && chain.is_some() {
+            self.picked = Some(Picked::Follow);
+        }
         let asked = navigator
             .choice
             .viewpoint
@@ -98,6 +107,9 @@ impl TimelinePane {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             widgets::padded(ui, |ui| match answer.as_deref().and_then(Option::as_ref) {
                 Some(details) => selection(ui, navigator, details),
+                None if chain.is_some() && matches!(asked, Some(Asked::Ready(_))) => {
+                    widgets::note(ui, "This wait lies before the end of MPI_Init or after the start of MPI_Finalize, where no causes are sought.");
+                }
                 None => {
                     self.summary(ui, navigator);
                     ui.add_space(GAP);
@@ -120,8 +132,18 @@ impl TimelinePane {
                 navigator.row_key(context),
             ));
         }
-        if picked == Picked::ToZoom {
-            navigator.zoom_to(details.subjects[0].surroundings());
+        if picked == Picked::Follow {
+            let viewpoint = Viewpoint {
+                window: Some(details.surroundings()),
+                rows: None,
+                unfolded: details.row.as_ref().map(|&(row, _)| row),
+                ..navigator.choice.viewpoint.clone()
+            };
+            let run = navigator.choice.source().id();
+            navigator.session.amend(Action::Timeline { run, viewpoint });
+        }
+        if picked == Picked::Zoom {
+            navigator.zoom_to(details.surroundings());
         }
     }
 }
@@ -131,6 +153,7 @@ fn selection(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.add_space(GAP);
     actions(ui, navigator, details);
+    chain(ui, navigator, details);
     if !details.stack.is_empty() {
         ui.add_space(GAP);
         widgets::group_title(ui, "Call stack");
@@ -147,6 +170,19 @@ fn selection(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
             navigator
                 .session
                 .act(Action::Select(ViewKind::TopDown, navigator.row_key(*frame)));
+        }
+    }
+}
+
+fn chain(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
+    if details.steps.is_empty() {
+        return;
+    }
+    ui.add_space(GAP);
+    widgets::group_title(ui, "From the cause to the wait");
+    for (step, subject) in details.steps.iter().zip(&details.subjects) {
+        if ui.add(Item::new(step)).on_hover_text(step).clicked() {
+            navigator.zoom_to(subject.surroundings());
         }
     }
 }
@@ -186,7 +222,15 @@ fn actions(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
     let subject = &details.subjects[0];
     let span = subject.span();
     if offer("magnifying-glass-plus", "Zoom to it") {
-        navigator.zoom_to(subject.surroundings());
+        navigator.zoom_to(details.surroundings());
+    }
+    if let Subject::Wait(wait) = subject
+        && wait.cause().is_some()
+        && offer("path", "Follow it to its cause")
+    {
+        navigator.change(None, |viewpoint| {
+            viewpoint.selected = Some(TimelineTarget::Chain(*wait))
+        });
     }
     if let Some((row, label)) = &details.row
         && navigator.choice.viewpoint.unfolded != Some(*row)

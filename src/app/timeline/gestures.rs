@@ -204,9 +204,9 @@ impl TimelinePane {
             (self.measured, self.picked) = (
                 None,
                 Some(if response.double_clicked() {
-                    Picked::ToZoom
+                    Picked::Zoom
                 } else {
-                    Picked::ToSelect
+                    Picked::Select
                 }),
             );
             // The first click of two may have opened the details, and so moved the picture.

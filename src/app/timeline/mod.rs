@@ -27,7 +27,7 @@ use crate::app::session::Event;
 use crate::engine::jobs::Asked;
 
 use crate::protocol::timeline::{
-    Extras, ExtrasOf, TimelineChoice, TimelineOf, TimelinePicture, Viewpoint,
+    Extras, ExtrasOf, TimelineChoice, TimelineOf, TimelinePicture, TimelineSource, Viewpoint,
 };
 use crate::view::{SearchResult, Tab};
 
@@ -76,9 +76,11 @@ impl TimelinePane {
         if viewpoint.selected.is_some() && !self.gestures.is_dragging() {
             self.measured = None;
         }
-        let extras = session
-            .jobs
-            .ask("timeline", ExtrasOf(session.study().runs[run].clone()));
+        let trace = TimelineSource::new(
+            session.study().runs[run].clone(),
+            session.study().raw_clocks,
+        );
+        let extras = session.jobs.ask("timeline", ExtrasOf(trace));
         let choice = Self::choice(
             session,
             run,
@@ -153,6 +155,8 @@ impl TimelinePane {
                 .collect(),
             highlight: ((marks.highlights_selection || is_found) && !selection.row.is_root())
                 .then_some((selection.view, selection.row)),
+            shows_critical_path: extras.has_critical_path && session.shows_critical_path(),
+            is_shifted: extras.has_shifts,
             has_overview: true,
         }
     }

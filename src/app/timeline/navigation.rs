@@ -178,6 +178,7 @@ impl Navigator<'_> {
             depth: self.choice.viewpoint.depth,
             unfold: self.picture.unfolded_label.clone(),
             counters: self.choice.counters.clone(),
+            critical_path: self.choice.shows_critical_path,
             without: self.session.state().timeline.marks.hidden_layers.clone(),
         };
         let metric = self

@@ -8,6 +8,7 @@ use crate::app::figure_view::Painting;
 use crate::figure::Point;
 use crate::figure::timeline::LabelledRow;
 use crate::model::Ticks;
+use crate::model::communication::Wait;
 use crate::protocol::timeline::{BusiestOf, TimelineChoice, TimelinePicture, TimelineTarget};
 
 #[derive(Default)]
@@ -21,14 +22,17 @@ pub struct TimelinePane {
     pub(super) measured: Option<Range<Ticks>>,
     /// What is to happen once it is known what a click has hit.
     pub(super) picked: Option<Picked>,
+    /// The wait whose chain was selected last. A new one is zoomed to.
+    pub(super) chain: Option<Wait>,
     pub(super) gestures: Gestures,
     pub(super) sums: Option<Sums>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Picked {
-    ToSelect,
-    ToZoom,
+    Select,
+    Zoom,
+    Follow,
 }
 
 #[derive(Default)]

@@ -61,6 +61,7 @@ impl TimelinePane {
         let query = BusiestOf {
             study: navigator.choice.study.clone(),
             run: navigator.choice.run,
+            is_shifted: navigator.choice.is_shifted,
             window,
             positions: picture.positions.clone(),
             depth: picture.depth,

@@ -81,6 +81,10 @@ impl TimelinePane {
             &ui.add(Button::quiet("Show").icon(Icon("eye")).caret()),
             240.0,
             |ui| {
+                let item = Item::new("Critical path").checked(navigator.choice.shows_critical_path);
+                if extras.has_critical_path && ui.add(item).clicked() {
+                    session.act(Command::CriticalPath);
+                }
                 for layer in extras.layers.iter().rev() {
                     if ui
                         .add(Item::new(layer.title()).checked(!marks.hidden_layers.contains(layer)))

@@ -1,5 +1,6 @@
 //! A file or folder for each subcommand.
 
+mod causes;
 mod comms;
 mod demo;
 mod diff;
@@ -13,6 +14,7 @@ mod scaling;
 pub mod serve;
 mod tree;
 mod waits;
+mod whatif;
 
 use std::process::ExitCode;
 
@@ -32,6 +34,8 @@ pub enum Command {
     Diff(diff::Arguments),
     Scaling(scaling::Arguments),
     Waits(waits::Arguments),
+    Causes(causes::Arguments),
+    Whatif(whatif::Arguments),
     Comms(comms::Arguments),
     Gpu(gpu::Arguments),
     Plot(Box<plot::Arguments>),
@@ -62,7 +66,19 @@ impl Command {
                 "all-ranks",
                 "per-process",
             ],
-            Self::Comms(_) | Self::Gpu(_) => &[
+            Self::Whatif(_) => &[
+                "metric",
+                "derive",
+                "pair",
+                "ranks",
+                "process",
+                "thread",
+                "time",
+                "all-ranks",
+                "per-process",
+                "per-call",
+            ],
+            Self::Causes(_) | Self::Comms(_) | Self::Gpu(_) => &[
                 "metric",
                 "derive",
                 "hide",
@@ -135,6 +151,8 @@ impl Command {
             Self::Diff(arguments) => return diff::run(&arguments, session),
             Self::Scaling(arguments) => scaling::run(&arguments, session)?,
             Self::Waits(arguments) => waits::run(&arguments, session)?,
+            Self::Causes(arguments) => causes::run(&arguments, session)?,
+            Self::Whatif(arguments) => whatif::run(&arguments, session)?,
             Self::Comms(arguments) => comms::run(&arguments, session)?,
             Self::Gpu(arguments) => gpu::run(&arguments, session)?,
             Self::Plot(arguments) => plot::run(&arguments, session)?,

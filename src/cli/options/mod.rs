@@ -3,6 +3,7 @@
 pub mod row;
 pub mod scaling;
 pub mod view;
+pub mod what_if;
 pub mod window;
 
 use std::path::PathBuf;
@@ -88,6 +89,10 @@ pub struct StudyOptions {
     #[arg(long, value_name = "FROM..TO")]
     time: Option<TimeRange>,
 
+    /// Leave a trace's clocks as recorded, even where a message arrives before it was sent
+    #[arg(long)]
+    raw_clocks: bool,
+
     /// Which run, counting from 0, where a path holds several; once for all paths, or once for each
     #[arg(long, value_name = "N")]
     run: Vec<usize>,
@@ -163,18 +168,24 @@ impl StudyOptions {
             per_process: self.per_process,
             per_call: self.per_call.clone(),
             scaling: None,
+            raw_clocks: self.raw_clocks,
         })
     }
 
     /// For the events of a trace, which are neither filtered nor divided.
     pub fn study_of_events(&self, path: &PathBuf) -> Result<Study> {
         let Study {
-            runs, time, ranks, ..
+            runs,
+            time,
+            ranks,
+            raw_clocks,
+            ..
         } = self.study([path])?;
         Ok(Study {
             runs,
             time,
             ranks,
+            raw_clocks,
             ..Study::default()
         })
     }

@@ -10,6 +10,7 @@ use super::StudyOptions;
 use super::row::RowOptions;
 use super::scaling::ScalingOptions;
 use super::view::ViewOptions;
+use super::what_if::WhatIfOptions;
 use crate::analysis::timeline::overlay::Layer;
 use crate::error::Result;
 use crate::figure::kinds::map::MapLayout;
@@ -80,6 +81,11 @@ pub struct WindowOptions {
     /// Leave these out of the timeline
     #[arg(long, value_name = "MARKS", value_delimiter = ',')]
     without: Vec<Layer>,
+    /// Draw the critical path in the timeline
+    #[arg(long)]
+    critical_path: bool,
+    #[command(flatten)]
+    what_if: WhatIfOptions,
     #[command(flatten)]
     view: ViewOptions,
     #[command(flatten)]
@@ -125,6 +131,8 @@ impl WindowOptions {
             span: self.span,
             hidden_layers: self.without.clone(),
             counters: self.counters.clone(),
+            shows_critical_path: self.critical_path,
+            what_if: self.what_if.what_if(),
             note: String::new(),
             window: None,
         })

@@ -1,5 +1,6 @@
 //! What the subcommands print with.
 
+pub mod causes;
 pub mod json;
 pub mod markdown;
 pub mod parameters;

@@ -11,7 +11,7 @@ use crate::figure::{Figure, Look};
 use crate::model::TraceRowId;
 use crate::progress::Progress;
 use crate::protocol::plot::{Plotted, TimelinePlot};
-use crate::protocol::timeline::{ExtrasOf, TimelineChoice, Viewpoint};
+use crate::protocol::timeline::{ExtrasOf, TimelineChoice, TimelineSource, Viewpoint};
 
 impl MakeFigure for TimelinePlot {
     fn figure(
@@ -25,7 +25,16 @@ impl MakeFigure for TimelinePlot {
         let run =
             run.ok_or_else(|| Error::new("a timeline shows one run").advise("Give one path."))?;
         let source = &of.study.runs[run];
-        let summary = engine.get(&TraceSummaryOf(source.clone()), progress)?;
+        let mut trace = TimelineSource::new(source.clone(), of.study.raw_clocks);
+        let mut layers = Layer::ALL.to_vec();
+        layers.retain(|layer| !self.without.contains(layer));
+        // Without any of these, the communication is not read.
+        if !layers.is_empty() || !self.counters.is_empty() || self.critical_path {
+            let extras = engine.get(&ExtrasOf(trace.clone()), progress)?;
+            layers.retain(|layer| extras.layers.contains(layer));
+            trace.is_shifted = extras.has_shifts;
+        }
+        let summary = engine.get(&TraceSummaryOf(trace.clone()), progress)?;
         let rows = || (0..summary.trace.rows().len()).map(TraceRowId::new);
         let find = |label: &String| {
             rows()
@@ -43,14 +52,6 @@ impl MakeFigure for TimelinePlot {
                 })
         };
         let unfolded = self.unfold.as_ref().map(find).transpose()?;
-        let mut layers: Vec<Layer> = Layer::ALL
-            .into_iter()
-            .filter(|layer| !self.without.contains(layer))
-            .collect();
-        if !layers.is_empty() {
-            let extras = engine.get(&ExtrasOf(source.clone()), progress)?;
-            layers.retain(|layer| extras.layers.contains(layer));
-        }
         let choice = TimelineChoice {
             study: of.study.clone(),
             run,
@@ -63,6 +64,8 @@ impl MakeFigure for TimelinePlot {
             counters: self.counters.clone(),
             highlight: (!of.row.is_root()).then_some((of.view, of.row)),
             has_overview: false,
+            shows_critical_path: self.critical_path,
+            is_shifted: trace.is_shifted,
         };
         Ok(Arc::new(choice.figure(look, engine, progress)?))
     }

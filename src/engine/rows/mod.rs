@@ -4,3 +4,4 @@ pub mod counterpart;
 pub mod find;
 pub mod label;
 mod path;
+pub mod traced;

@@ -4,4 +4,4 @@ mod labels;
 mod steps;
 mod summary;
 
-pub use steps::{FilteredRunOf, Opened, Paired, ResolvedStudy, TableOf};
+pub use steps::{Clocked, FilteredRunOf, Opened, Paired, ResolvedStudy, TableOf};

@@ -19,7 +19,7 @@ use crate::analysis::run::{Counting, Run};
 use crate::analysis::studies::per_call;
 use crate::analysis::table::{OneRun, Rows, Runs, Scaling, Table};
 use crate::analysis::view::{View, ViewKind};
-use crate::analysis::{filter, gpu, time_range, view, waits};
+use crate::analysis::{causes, filter, gpu, time_range, view};
 use crate::bytes::RunFiles;
 use crate::engine::cached_values::with_cached_values;
 use crate::engine::folders::group;
@@ -79,15 +79,60 @@ impl Query for Opened {
             progress,
         })?;
         engine.reads().add(&files);
-        let experiment = gpu::with_idle_metric(waits::with_wait_metrics(experiment));
+        let experiment = gpu::with_idle_metric(causes::with_trace_metrics(experiment));
         Ok(with_cached_values(experiment))
+    }
+}
+
+/// An opened run on the clocks that a study wants.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Clocked {
+    pub source: Source,
+    pub raw_clocks: bool,
+}
+
+impl Clocked {
+    pub fn get(&self, engine: &Engine, progress: &Progress) -> Result<Arc<Experiment>> {
+        if self.raw_clocks {
+            OnRawClocks::get(&self.source, engine, progress)
+        } else {
+            engine.get(&Opened(self.source.clone()), progress)
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct OnRawClocks(Source);
+
+impl OnRawClocks {
+    fn get(source: &Source, engine: &Engine, progress: &Progress) -> Result<Arc<Experiment>> {
+        engine.get(&Self(source.clone()), progress)
+    }
+}
+
+impl Query for OnRawClocks {
+    type Answer = Experiment;
+
+    /// What was read of its communication goes with it.
+    const KEEP: Keep = Keep::WhileCurrent;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Experiment> {
+        let opened = engine.get(&Opened(self.0.clone()), progress)?;
+        match group::open(&self.0, Self::get, engine, progress)? {
+            Some(mean) => Ok(with_cached_values(mean)),
+            None => Ok(causes::with_raw_clocks(&opened)),
+        }
+    }
+
+    fn weight(experiment: &Experiment) -> usize {
+        experiment.clone_bytes()
     }
 }
 
 /// A run with the tree that its views show.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FilteredRunOf {
-    source: Source,
+    run: Clocked,
     time: Option<TimeRange>,
     per_call: Option<String>,
     filters: Vec<Filter>,
@@ -102,7 +147,10 @@ pub struct FilteredRun {
 impl FilteredRunOf {
     pub fn runs_of(study: &Study) -> Vec<Self> {
         let filtered_run = |source: &Source| Self {
-            source: source.clone(),
+            run: Clocked {
+                source: source.clone(),
+                raw_clocks: study.raw_clocks,
+            },
             time: study.time,
             per_call: study.per_call.clone(),
             filters: study.filters.clone(),
@@ -140,12 +188,12 @@ impl Query for FilteredRunOf {
             let undivided = engine.get(&undivided, progress)?;
             return Ok(FilteredRun {
                 experiment: per_call::divide(&undivided.experiment, function, progress)
-                    .map_err(|error| error.about(&self.source.path))?,
+                    .map_err(|error| error.about(&self.run.source.path))?,
                 whole: undivided.whole.clone(),
                 filtered: None,
             });
         }
-        let whole = engine.get(&Opened(self.source.clone()), progress)?;
+        let whole = self.run.get(engine, progress)?;
         let Some(TimeRange { from, to }) = self.time else {
             return Ok(FilteredRun {
                 experiment: (*whole).clone(),
@@ -154,7 +202,7 @@ impl Query for FilteredRunOf {
             });
         };
         let part = time_range::cut(&whole, from..to, progress)
-            .map_err(|error| error.about(&self.source.path))?;
+            .map_err(|error| error.about(&self.run.source.path))?;
         Ok(FilteredRun {
             experiment: with_cached_values(gpu::with_idle_in(part, from..to)),
             whole,

@@ -26,7 +26,7 @@ impl Query for BusiestOf {
             study: self.study.clone(),
             run: self.run,
         };
-        let summary = engine.get(&TraceSummaryOf(rows.source()?.clone()), progress)?;
+        let summary = engine.get(&TraceSummaryOf(rows.trace(self.is_shifted)?), progress)?;
         let chosen = &engine.get(&rows, progress)?.ids;
         // The positions can come from a picture of an earlier choice of ranks.
         let rows = chosen.get(self.positions.clone()).unwrap_or(chosen);
@@ -107,6 +107,7 @@ mod tests {
         ]);
         let times = |depth| {
             let query = BusiestOf {
+                is_shifted: false,
                 study: Study::default(),
                 run: 0,
                 window: 5..70,

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::parts::TraceSummaryOf;
+use super::chain::describe_chain;
+use super::parts::{TraceSummaryOf, open_trace};
+use crate::analysis::causes::{AnalysedTrace, chain};
 use crate::analysis::names::demangle;
 use crate::analysis::timeline::subject::{LaunchArrow, Subject, Visit};
 use crate::analysis::timeline::{IDLE, TraceSummary};
@@ -28,6 +30,14 @@ impl Query for Explain {
         }
         match target {
             TimelineTarget::Subject(subject) => describe(&summary, subject, progress),
+            TimelineTarget::Chain(wait) => {
+                let (experiment, _) = open_trace(source, engine, progress)?;
+                let Some(trace) = AnalysedTrace::of(&experiment) else {
+                    return Ok(None);
+                };
+                let chain = chain(&*trace.graph(progress)?, wait, progress)?;
+                Ok(chain.map(|chain| describe_chain(&summary, &chain)))
+            }
             TimelineTarget::Pixel {
                 rows,
                 frame,
@@ -52,7 +62,14 @@ impl Query for Explain {
             .map(|(label, text)| label.len() + text.len())
             .sum();
         let names: usize = details.stack.iter().map(|(_, name)| name.len()).sum();
-        details.title.len() + vec_bytes(&details.facts) + facts + vec_bytes(&details.stack) + names
+        let steps: usize = details.steps.iter().map(String::len).sum();
+        steps
+            + vec_bytes(&details.subjects)
+            + details.title.len()
+            + vec_bytes(&details.facts)
+            + facts
+            + vec_bytes(&details.stack)
+            + names
     }
 }
 
@@ -66,6 +83,7 @@ fn fits_trace(target: &TimelineTarget, summary: &TraceSummary) -> bool {
     let is_time = |time: Ticks| (-LARGEST_TIME..=LARGEST_TIME).contains(&time);
     let subject = match target {
         TimelineTarget::Subject(subject) => subject,
+        TimelineTarget::Chain(wait) => &Subject::Wait(*wait),
         TimelineTarget::Pixel {
             rows,
             frame,
@@ -88,6 +106,7 @@ fn fits_trace(target: &TimelineTarget, summary: &TraceSummary) -> bool {
         Subject::Launch(arrow) => has_row(arrow.thread) && has_row(arrow.stream),
         Subject::Wait(wait) => has_row(wait.row) && has_row(wait.late) && has_context(wait.context),
         Subject::Epoch { row, .. } | Subject::Flush(row, _) => has_row(*row),
+        Subject::Link { row, cause, .. } => has_row(*row) && has_row(*cause),
         Subject::Collective { .. } => true,
     };
     let span = subject.span();
@@ -122,7 +141,8 @@ fn describe(
             }
             _ => return Ok(None),
         },
-        (_, None) => return Ok(None),
+        // A link has no facts beyond those of its chain.
+        (Subject::Link { .. }, _) | (_, None) => return Ok(None),
         (Subject::Message(message), Some(log)) => writer.message(message, log),
         (Subject::Access(access), Some(log)) => writer.access(access, log),
         (Subject::Wait(wait), Some(log)) => writer.wait(wait, log)?,

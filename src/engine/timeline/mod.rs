@@ -3,6 +3,7 @@
 //! `picture` draws it anew at every zoom, from the `parts` that are kept. `details` and `busiest` give exact numbers.
 
 mod busiest;
+mod chain;
 mod details;
 mod parts;
 mod picture;

@@ -1,23 +1,47 @@
 //! The parts of a timeline that outlast a zoom.
 
+use std::sync::Arc;
+
+use crate::analysis::clocks::ShiftedTrace;
 use crate::analysis::table::RowKey;
 use crate::analysis::timeline::overlay::{Layer, LongestWaits};
 use crate::analysis::timeline::{Focus, Grid, Lanes, TraceSummary};
 use crate::analysis::view::ViewKind;
 use crate::analysis::waits;
-use crate::analysis::waits::Waits;
 use crate::cache::size::vec_bytes;
-use crate::engine::study::{Opened, ResolvedStudy, TableOf};
+use crate::engine::rows::traced::traced_contexts;
+use crate::engine::study::{Clocked, ResolvedStudy, TableOf};
 use crate::engine::{Engine, Keep, Query};
 use crate::error::{Error, Result};
 use crate::model::communication::CounterTrack;
-use crate::model::{Scope, TraceRowId};
+use crate::model::{Experiment, Ticks, Trace, TraceRowId};
 use crate::progress::Progress;
-use crate::protocol::timeline::{ChosenRows, Extras, ExtrasOf};
-use crate::protocol::{Source, Study};
+use crate::protocol::Study;
+use crate::protocol::timeline::{ChosenRows, Extras, ExtrasOf, TimelineSource};
+
+/// The run on the clocks that are asked for, and its trace with the calls as they were recorded.
+pub fn open_trace(
+    wanted: &TimelineSource,
+    engine: &Engine,
+    progress: &Progress,
+) -> Result<(Arc<Experiment>, Arc<dyn Trace>)> {
+    let clocked = Clocked {
+        source: wanted.source.clone(),
+        raw_clocks: wanted.raw_clocks,
+    };
+    let experiment = clocked.get(engine, progress)?;
+    let Some(trace) = experiment.trace.clone() else {
+        return Err(Error::in_file(
+            &wanted.source.path,
+            "a timeline needs a trace, and this run has none",
+        )
+        .advise("Record one with `hpcrun -t`, or with SCOREP_ENABLE_TRACING=true."));
+    };
+    Ok((experiment, trace))
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct TraceSummaryOf(pub Source);
+pub struct TraceSummaryOf(pub TimelineSource);
 
 impl Query for TraceSummaryOf {
     type Answer = TraceSummary;
@@ -25,14 +49,12 @@ impl Query for TraceSummaryOf {
     const KEEP: Keep = Keep::WhileCurrent;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<TraceSummary> {
-        let experiment = engine.get(&Opened(self.0.clone()), progress)?;
-        let Some(trace) = experiment.trace.clone() else {
-            return Err(Error::in_file(
-                &self.0.path,
-                "a timeline needs a trace, and this run has none",
-            )
-            .advise("Record one with `hpcrun -t`, or with SCOREP_ENABLE_TRACING=true."));
-        };
+        let (experiment, mut trace) = open_trace(&self.0, engine, progress)?;
+        if self.0.is_shifted
+            && let Some(communication) = trace.communication(progress)?
+        {
+            trace = ShiftedTrace::of(trace, &communication);
+        }
         TraceSummary::new(trace, experiment.tree.clone(), progress)
     }
 
@@ -46,7 +68,7 @@ impl Query for TraceSummaryOf {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct DefaultDepth(pub Source);
+pub struct DefaultDepth(pub TimelineSource);
 
 impl Query for DefaultDepth {
     type Answer = usize;
@@ -73,11 +95,17 @@ pub struct TraceRows {
 }
 
 impl RowsOf {
-    pub fn source(&self) -> Result<&Source> {
-        self.study
+    pub fn trace(&self, is_shifted: bool) -> Result<TimelineSource> {
+        let source = self
+            .study
             .runs
             .get(self.run)
-            .ok_or_else(|| Error::new("the run is no longer open"))
+            .ok_or_else(|| Error::new("the run is no longer open"))?;
+        Ok(TimelineSource {
+            source: source.clone(),
+            raw_clocks: self.study.raw_clocks,
+            is_shifted,
+        })
     }
 }
 
@@ -85,9 +113,7 @@ impl Query for RowsOf {
     type Answer = TraceRows;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<TraceRows> {
-        let trace = &engine
-            .get(&TraceSummaryOf(self.source()?.clone()), progress)?
-            .trace;
+        let (_, trace) = open_trace(&self.trace(false)?, engine, progress)?;
         let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
         let mut ids: Vec<TraceRowId> = (0..trace.rows().len()).map(TraceRowId::new).collect();
         if let Some(chosen) = &runs.runs[self.run].chosen {
@@ -112,6 +138,7 @@ impl Query for RowsOf {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct OverviewStrip {
     pub rows: RowsOf,
+    pub is_shifted: bool,
     pub depth: usize,
 }
 
@@ -120,7 +147,7 @@ impl Query for OverviewStrip {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Lanes> {
         const MOST_LANES: usize = 32;
-        let summary = engine.get(&TraceSummaryOf(self.rows.source()?.clone()), progress)?;
+        let summary = engine.get(&TraceSummaryOf(self.rows.trace(self.is_shifted)?), progress)?;
         let rows = &engine.get(&self.rows, progress)?.ids;
         // An even sample of the rows shows the shares of the functions, which a vote within each lane would not.
         let lanes = MOST_LANES.min(rows.len());
@@ -163,19 +190,7 @@ impl Query for FocusOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Focus> {
         let table = engine.get(&TableOf(self.study.clone(), self.view), progress)?;
         let run = &table.runs()[self.run];
-        let mut contexts = Vec::new();
-        if let Some(row) = table.locate(self.row)?
-            && let Some(side) = table.rows.side(row, self.run)
-        {
-            table.views[self.run].contexts(side, Scope::Inclusive, &mut contexts);
-        }
-        if let Some(map) = &run.filtered {
-            contexts = contexts
-                .into_iter()
-                .flat_map(|shown| map.sources(shown))
-                .copied()
-                .collect();
-        }
+        let contexts = traced_contexts(&table, self.run, self.row)?;
         Ok(Focus::of(&run.whole.tree, contexts))
     }
 
@@ -185,7 +200,7 @@ impl Query for FocusOf {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct WaitsToMark(pub Source);
+pub struct WaitsToMark(pub TimelineSource);
 
 impl Query for WaitsToMark {
     type Answer = LongestWaits;
@@ -193,15 +208,13 @@ impl Query for WaitsToMark {
     const KEEP: Keep = Keep::WhileCurrent;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<LongestWaits> {
-        let summary = engine.get(&TraceSummaryOf(self.0.clone()), progress)?;
-        Ok(
-            match waits::find(&*summary.trace, &summary.tree, progress)? {
-                Some(waits) => {
-                    LongestWaits::of(&waits, summary.trace.rows().len(), &summary.span())
-                }
-                None => LongestWaits::of(&Waits::default(), 0, &summary.span()),
-            },
-        )
+        let (experiment, trace) = open_trace(&self.0, engine, progress)?;
+        let waits = waits::find(&*trace, &experiment.tree, progress)?.unwrap_or_default();
+        Ok(LongestWaits::of(
+            &waits,
+            waits.rows.len(),
+            &(Ticks::MIN..Ticks::MAX),
+        ))
     }
 
     fn weight(waits: &LongestWaits) -> usize {
@@ -213,15 +226,12 @@ impl Query for ExtrasOf {
     type Answer = Extras;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Extras> {
-        let summary = engine.get(&TraceSummaryOf(self.0.clone()), progress)?;
-        let Some(communication) = summary.trace.communication(progress)? else {
-            let has_launches = summary
-                .trace
-                .gpu_log()
-                .is_some_and(|log| log.has_launches());
+        let (_, trace) = open_trace(&self.0, engine, progress)?;
+        let Some(communication) = trace.communication(progress)? else {
+            let has_launches = trace.gpu_log().is_some_and(|log| log.has_launches());
             return Ok(Extras {
                 layers: Vec::from_iter(has_launches.then_some(Layer::Launches)),
-                counters: Vec::new(),
+                ..Extras::default()
             });
         };
         let longest_waits = engine.get(&WaitsToMark(self.0.clone()), progress)?;
@@ -239,6 +249,8 @@ impl Query for ExtrasOf {
         Ok(Extras {
             layers: Layer::ALL.into_iter().filter(is_recorded).collect(),
             counters: counter_names(&communication.counters),
+            has_critical_path: true,
+            has_shifts: communication.clock_repair.is_some(),
         })
     }
 }

@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::parts::{
     DefaultDepth, FocusOf, OverviewStrip, RowsOf, TraceSummaryOf, WaitsToMark, counter_names,
+    open_trace,
 };
+use crate::analysis::causes::AnalysedTrace;
 use crate::analysis::timeline::launches::launches;
 use crate::analysis::timeline::overlay::{Layer, Overlay, members_in_view};
 use crate::analysis::timeline::subject::Subject;
@@ -54,6 +56,7 @@ impl TimelineChoice {
         let mut timeline = self.outline(engine, progress)?;
         self.add_tracks(&mut timeline, look, progress)?;
         self.add_pixels(&mut timeline, engine, look, progress)?;
+        self.add_critical_path(&mut timeline, engine, look, progress)?;
         add_members(&mut timeline, progress)?;
         Ok(timeline)
     }
@@ -79,14 +82,14 @@ impl TimelineChoice {
 
     /// All that does not depend on the size.
     fn outline(&self, engine: &Engine, progress: &Progress) -> Result<Timeline> {
-        let source = self.rows().source()?.clone();
+        let source = self.rows().trace(self.is_shifted)?;
         let viewpoint = &self.viewpoint;
         let summary = engine.get(&TraceSummaryOf(source.clone()), progress)?;
         if let Some(row) = viewpoint.unfolded
             && row.index() >= summary.trace.rows().len()
         {
             return Err(Error::in_file(
-                &source.path,
+                &self.source().path,
                 format!("the trace has no row {}", row.0),
             ));
         }
@@ -109,6 +112,7 @@ impl TimelineChoice {
             stack: None,
             layers: Vec::new(),
             flushes: Vec::new(),
+            critical_path: Vec::new(),
             members: FxHashMap::default(),
             tracks: Vec::new(),
             selected: Vec::new(),
@@ -118,6 +122,7 @@ impl TimelineChoice {
             timeline.overview = Some(engine.get(
                 &OverviewStrip {
                     rows: self.rows(),
+                    is_shifted: self.is_shifted,
                     depth,
                 },
                 progress,
@@ -206,6 +211,28 @@ impl TimelineChoice {
         })
     }
 
+    fn add_critical_path(
+        &self,
+        timeline: &mut Timeline,
+        engine: &Engine,
+        look: &Look,
+        progress: &Progress,
+    ) -> Result<()> {
+        if !self.shows_critical_path {
+            return Ok(());
+        }
+        let (experiment, _) = open_trace(&self.trace(), engine, progress)?;
+        let Some(trace) = AnalysedTrace::of(&experiment) else {
+            let cause = "a critical path needs a trace that records messages and collectives";
+            return Err(Error::in_file(&self.source().path, cause));
+        };
+        let columns = look.pixels(look.width / 2.0).max(1);
+        timeline.critical_path = trace
+            .critical_path(progress)?
+            .sample(&timeline.window, columns);
+        Ok(())
+    }
+
     /// The call stack, the lanes, and what is drawn over them.
     fn add_pixels(
         &self,
@@ -266,7 +293,7 @@ impl TimelineChoice {
         let mut longest = None;
         let mut waits = None;
         if self.layers.contains(&Layer::Waits) {
-            longest = Some(engine.get(&WaitsToMark(self.source().clone()), progress)?);
+            longest = Some(engine.get(&WaitsToMark(self.rows().trace(false)?), progress)?);
             waits = waits::find(&*summary.trace, &summary.tree, progress)?;
         }
         let overlay = Overlay {

@@ -11,7 +11,7 @@ use crate::figure::{Look, Size};
 use crate::model::{ContextId, RankId, Ticks, TraceRowId};
 use crate::progress::Progress;
 use crate::protocol::timeline::{
-    Explain, TimelineChoice, TimelineOf, TimelinePicture, TimelineTarget, Viewpoint,
+    Explain, TimelineChoice, TimelineOf, TimelinePicture, TimelineSource, TimelineTarget, Viewpoint,
 };
 use crate::protocol::{Source, Study};
 use crate::support::otf2::{Event, Layout, Operation, Writer};
@@ -49,6 +49,8 @@ fn write_trace(folder: &Path, processes: usize) {
 
 fn picture(engine: &Engine, study: Study, viewpoint: Viewpoint) -> Arc<TimelinePicture> {
     let choice = TimelineChoice {
+        shows_critical_path: false,
+        is_shifted: false,
         study,
         run: 0,
         viewpoint,
@@ -106,7 +108,10 @@ fn a_serialised_picture_tells_what_is_at_a_point() {
     let title = |target| {
         let details = engine
             .get(
-                &Explain(Source::new(folder.path()), target),
+                &Explain(
+                    TimelineSource::new(Source::new(folder.path()), false),
+                    target,
+                ),
                 &Progress::default(),
             )
             .unwrap();
@@ -227,7 +232,7 @@ fn a_summary_larger_than_the_budget_serves_every_zoom() {
     let engine = Engine::with_budget(Access::Auto, BUDGET);
     let summary = engine
         .get(
-            &TraceSummaryOf(Source::new(folder.path())),
+            &TraceSummaryOf(TimelineSource::new(Source::new(folder.path()), false)),
             &Progress::default(),
         )
         .unwrap();

@@ -1,12 +1,16 @@
 //! A run whose trace records communication, with the study's ranks and time range in the trace's terms.
 
+mod analysed;
+pub mod causes;
 pub mod traffic;
 mod wait_list;
 pub mod waits;
+mod what_if;
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use crate::analysis::clocks::ShiftedTrace;
 use crate::analysis::run::Run;
 use crate::analysis::table::Runs;
 use crate::analysis::time_range;
@@ -23,6 +27,8 @@ pub struct Traced<'a> {
     pub run: &'a Run,
     /// Its rows are the run's ranks.
     pub trace: &'a dyn Trace,
+    /// The same with its steps on the clocks of the communication.
+    pub shifted: Arc<dyn Trace>,
     pub communication: Arc<Communication>,
     range: Range<Ticks>,
     /// Held once they were needed, so that explaining millions of waits does not ask the cache for each.
@@ -53,9 +59,11 @@ impl<'a> Traced<'a> {
             time_range::ticks(trace, time.from..time.to)
         });
         let communication = trace.communication(progress)?.ok_or_else(lacking)?;
+        let shared = run.whole.trace.clone().ok_or_else(lacking)?;
         Ok(Self {
             run,
             trace,
+            shifted: ShiftedTrace::of(shared, &communication),
             communication,
             range,
             all_waits: OnceLock::new(),

@@ -130,7 +130,7 @@ pub fn path(tree: &Tree, context: ContextId) -> Vec<String> {
 }
 
 /// The call comes first, so that a narrow list cuts the caller off.
-fn call_in_caller(run: &Run, context: ContextId) -> String {
+pub(super) fn call_in_caller(run: &Run, context: ContextId) -> String {
     let tree = &run.whole.tree;
     let name = |context| run.names.context_in_list(tree, context);
     match tree.parent(context) {
@@ -172,7 +172,7 @@ pub(super) fn culprit(
         return Ok(None);
     };
     let longest_in = |span| -> Result<Option<(ContextId, f64)>> {
-        Ok(durations(traced.trace, late, &span)?
+        Ok(durations(&*traced.shifted, late, &span)?
             .into_iter()
             .max_by(|a, b| a.1.total_cmp(&b.1)))
     };

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::clock::Clock;
+use crate::analysis::causes::Segment;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::timeline::subject::Subject;
 use crate::analysis::timeline::{Focus, Lanes, TraceSummary};
@@ -28,6 +29,8 @@ pub struct Timeline {
     pub stack: Option<(TraceRowId, Lanes)>,
     pub layers: Vec<(Layer, Thinned<Subject>)>,
     pub flushes: Vec<Subject>,
+    /// Its segments in the window, whether their rows are in view or not. Empty unless it is shown.
+    pub critical_path: Vec<Segment>,
     /// The members to draw of each collective in `layers` and `selected`, by its position.
     pub members: FxHashMap<usize, Vec<Member>>,
     pub tracks: Vec<Track>,

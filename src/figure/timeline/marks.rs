@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::content::Timeline;
+use super::critical_path;
 use super::layout::Layout;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::timeline::subject::Subject;
@@ -27,7 +28,7 @@ fn layer_color(layer: Layer, ink: Ink) -> Rgb {
 }
 
 pub(super) fn legend(timeline: &Timeline, ink: Ink) -> Vec<(Key, String)> {
-    let mut entries = Vec::new();
+    let mut entries = Vec::from_iter(critical_path::legend(timeline));
     for (layer, found) in timeline.layers.iter().rev() {
         if found.items.is_empty() {
             continue;
@@ -62,6 +63,7 @@ pub(super) fn all(timeline: &Timeline, layout: &Layout, look: &Look) -> Vec<Mark
         .subjects()
         .flat_map(|subject| plain.marks(subject))
         .collect();
+    marks.extend(critical_path::marks(timeline, layout, look));
     marks.extend(
         timeline
             .selected
@@ -166,6 +168,11 @@ impl Pen<'_> {
                 {
                     marks.extend(self.band(late, &subject.span(), [0.0, 1.0], None));
                 }
+                marks
+            }
+            Subject::Link { row, cause, span } => {
+                let mut marks = self.band(*row, span, [0.04, 0.27], Some(WAIT.into()));
+                marks.extend(self.arrow([(*cause, Some(span.end)), (*row, Some(span.end))], WAIT));
                 marks
             }
             Subject::Epoch {
@@ -363,7 +370,7 @@ impl Pen<'_> {
         if radius > 0.08 * em {
             let ending = members
                 .iter()
-                .filter(|member| self.layout.window.contains(&member.end));
+                .filter(|member| self.layout.window.contains(&{ member.end }));
             let center = |member: &Member| {
                 [
                     self.layout.x_within(member.end),

@@ -7,6 +7,7 @@ mod arrange;
 mod clock;
 mod content;
 mod counters;
+mod critical_path;
 mod draw;
 mod fills;
 mod hit_map;

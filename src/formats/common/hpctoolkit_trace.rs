@@ -33,7 +33,7 @@ pub struct SampledTrace<Store> {
     pub length: Ticks,
 }
 
-impl<Store: SampleStore> Trace for SampledTrace<Store> {
+impl<Store: SampleStore + 'static> Trace for SampledTrace<Store> {
     fn rows(&self) -> &RankTable {
         &self.rows
     }

@@ -38,7 +38,6 @@ use self::tally::ProfileCounters;
 use self::trace::EventTrace;
 use super::common::paths::{file_name, folder_of};
 use super::format::{Format, Request};
-use crate::cache::Memo;
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Metric, Origin, base_name};
 
@@ -111,7 +110,6 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
             .unwrap_or(0..0),
         has_samples: scans.iter().any(|scan| scan.has_samples),
         locations: scans.into_iter().map(|scan| scan.location).collect(),
-        communication: Memo::new(&request.cache),
         tree: tree.clone(),
         ranks: ranks.clone(),
         archive,

@@ -36,6 +36,7 @@ pub mod id {
     pub const RMA_COMPLETE_BLOCKING: u8 = 49;
     pub const RMA_COMPLETE_NON_BLOCKING: u8 = 50;
     pub const RMA_COMPLETE_REMOTE: u8 = 52;
+    pub const THREAD_FORK: u8 = 53;
     pub const TEAM_BEGIN: u8 = 55;
     pub const TEAM_END: u8 = 56;
     pub const TASK_SWITCH: u8 = 60;

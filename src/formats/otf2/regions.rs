@@ -18,6 +18,8 @@ pub enum Role {
     Finalize,
     ExplicitBarrier,
     ImplicitBarrier,
+    /// A task wait, or the entry to a critical or ordered section.
+    TeamWait,
     Task,
     /// `MPI_Mrecv` or `MPI_Imrecv`, which take the message that a probe has found.
     ProbedReceive,
@@ -121,6 +123,19 @@ impl Regions {
     pub fn role(&self, function: FunctionId) -> Role {
         self.roles[function.index()]
     }
+
+    /// The functions in which a thread only waits for its team or for the tracer. Ascending.
+    pub fn idling_functions(&self) -> Vec<FunctionId> {
+        let is_idling = |&function: &FunctionId| {
+            let waits_for_team = matches!(
+                self.role(function),
+                Role::ExplicitBarrier | Role::ImplicitBarrier | Role::TeamWait
+            );
+            waits_for_team || function == self.buffer_flush || function == self.measurement_off
+        };
+        let functions = (0..self.roles.len()).map(FunctionId::new);
+        functions.filter(is_idling).collect()
+    }
 }
 
 fn describe<'a>(definitions: &'a Definitions, stored: &definitions::Region) -> Region<'a> {
@@ -176,6 +191,7 @@ fn role(function: &Function, stored: &definitions::Region) -> Role {
         ("EZTrace finalize", ..) => Role::Epilogue,
         ("OpenMP barrier", ..) | (_, PARADIGM_OPENMP, 15) => Role::ExplicitBarrier,
         ("OpenMP implicit barrier", ..) | (_, PARADIGM_OPENMP, 16) => Role::ImplicitBarrier,
+        ("OpenMP Task wait", ..) | (_, PARADIGM_OPENMP, 12 | 18 | 22) => Role::TeamWait,
         ("OpenMP Task run", ..) | (_, _, 20 | 34) => Role::Task,
         _ => Role::Plain,
     }

@@ -12,7 +12,6 @@ use super::location::{Listener, Location};
 use super::records::id;
 use super::stacks::StackId;
 use super::tally::Tally;
-use crate::cache::Memo;
 use crate::error::Result;
 use crate::model::communication::Communication;
 use crate::model::{
@@ -29,7 +28,6 @@ pub struct EventTrace {
     pub ranks: Arc<RankTable>,
     pub span: Range<Ticks>,
     pub has_samples: bool,
-    pub communication: Memo<Communication>,
 }
 
 impl EventTrace {
@@ -158,12 +156,8 @@ impl Trace for EventTrace {
         true
     }
 
-    fn communication(&self, progress: &Progress) -> Result<Option<Arc<Communication>>> {
-        self.communication
-            .get(progress, || {
-                communication::read(&self.archive, &self.locations, progress)
-            })
-            .map(Some)
+    fn read_communication(&self, progress: &Progress) -> Result<Option<Communication>> {
+        communication::read(&self.archive, &self.locations, progress).map(Some)
     }
 
     fn values_in(

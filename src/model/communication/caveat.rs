@@ -24,6 +24,11 @@ pub enum Caveat {
         messages: u64,
         collectives: u64,
     },
+    /// The recorded clocks had so many violations, and no time was moved by more than these seconds.
+    ClocksRepaired {
+        violations: u64,
+        largest_shift: f64,
+    },
     UnmatchedMessages {
         sends: u64,
         receives: u64,
@@ -67,6 +72,8 @@ impl Caveat {
                 messages,
                 collectives,
             } => messages + collectives,
+            // The order of threads can need repair too, and that is not counted.
+            Self::ClocksRepaired { violations, .. } => violations.max(1),
             Self::UnmatchedMessages { sends, receives } => sends + receives,
             Self::BufferFlushes { count, .. }
             | Self::WaitsForFlushes { count, .. }
@@ -82,6 +89,9 @@ impl Caveat {
             Self::BufferFlushes { .. } => "Buffer flushes",
             Self::WaitsForFlushes { .. } => "Waits for the tracer",
             Self::ClockViolations { .. } => "Clock violations",
+            Self::ClocksRepaired { largest_shift, .. } => {
+                return format!("Clocks repaired by up to {}", short_time(*largest_shift));
+            }
             Self::UnmatchedMessages { .. } => "Unmatched messages",
             Self::UncompletedReceives { .. } => "Receives without a recorded end",
             Self::UnrecordedReceives { function, .. } => {
@@ -90,6 +100,15 @@ impl Caveat {
             Self::DamagedRecords { .. } => "Damaged records of communication",
         };
         format!("{subject}: {}", self.count())
+    }
+}
+
+fn short_time(seconds: f64) -> String {
+    match seconds {
+        ..1e-6 => format!("{:.0} ns", seconds * 1e9),
+        ..1e-3 => format!("{:.1} µs", seconds * 1e6),
+        ..1.0 => format!("{:.1} ms", seconds * 1e3),
+        _ => format!("{seconds:.2} s"),
     }
 }
 
@@ -110,6 +129,9 @@ impl fmt::Display for Caveat {
                 f,
                 "The ranks' clocks disagree ({messages} in messages, {collectives} in collectives), so the waits are \
                  approximate"
+            ),
+            Self::ClocksRepaired { .. } => f.write_str(
+                "As recorded, some events precede their causes, so waits and their causes use shifted times",
             ),
             Self::UnmatchedMessages { sends, receives } => write!(
                 f,

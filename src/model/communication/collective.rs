@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::call::Call;
+use super::call::ShortSpan;
 use super::ids::{CommunicatorId, WindowId};
 use crate::cache::size::vec_bytes;
 use crate::model::{ContextId, Ticks, TraceRowId};
@@ -86,12 +86,16 @@ impl Series {
     }
 }
 
+/// There are millions, so it has no padding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[repr(C, packed(4))]
 pub struct Member {
     pub row: TraceRowId,
     pub context: ContextId,
     pub start: Ticks,
     pub end: Ticks,
+    /// From `end` to the return of its call.
+    pub until_leave: ShortSpan,
     /// In bytes.
     pub sent: u64,
     pub received: u64,
@@ -161,6 +165,10 @@ impl Collectives {
         vec_bytes(&self.all) + members + vec_bytes(&self.starts) + vec_bytes(&self.reach)
     }
 
+    pub fn into_all(self) -> Vec<Collective> {
+        self.all
+    }
+
     pub fn all(&self) -> &[Collective] {
         &self.all
     }
@@ -174,14 +182,4 @@ impl Collectives {
                 .partition_point(|&start| start <= window.end)
                 .max(first)
     }
-}
-
-/// One thread's part in an OpenMP barrier.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TeamArrival {
-    pub row: TraceRowId,
-    pub call: Call,
-    /// When it ran tasks inside the barrier, in order.
-    pub tasks: Box<[Range<Ticks>]>,
-    pub is_implicit: bool,
 }

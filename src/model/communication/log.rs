@@ -2,20 +2,23 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::call::Call;
 use super::caveat::Caveat;
-use super::collective::{Collectives, Series, TeamArrival};
+use super::clocks::ClockRepair;
+use super::collective::{Collectives, Series};
 use super::counter::CounterTrack;
 use super::ids::{CommunicatorId, WindowId};
 use super::message::{Channel, Partner, Received, Sent};
 use super::rma::{Epoch, RmaAccess};
+use super::team::{Fork, TeamArrival};
 use super::wait::Waits;
 use crate::cache::size::{map_bytes, nested_bytes, vec_bytes};
 use crate::cache::{Cached, Memo, Retention};
-use crate::model::{Ticks, TraceRowId};
+use crate::model::{FunctionId, Ticks, TraceRowId};
 
 #[derive(Default)]
 pub struct Communication {
@@ -24,6 +27,10 @@ pub struct Communication {
     pub collectives: Collectives,
     /// The threads of each OpenMP barrier.
     pub team_barriers: Vec<Vec<TeamArrival>>,
+    pub forks: Vec<Fork>,
+    /// Ascending. Those in which a thread does none of the program's work: the tracer's pauses, and OpenMP's barriers,
+    /// task waits and entries to critical and ordered sections.
+    pub idling_functions: Vec<FunctionId>,
     /// The number of MPI processes.
     pub world_size: usize,
     pub communicator_names: FxHashMap<CommunicatorId, String>,
@@ -35,6 +42,8 @@ pub struct Communication {
     pub uncompleted_receives: u64,
     /// By function, the calls that took a message without a record of it.
     pub unrecorded_receives: BTreeMap<String, u64>,
+    /// What led from the recorded times to those here. `None` where these are the recorded ones.
+    pub clock_repair: Option<Arc<ClockRepair>>,
     /// Kept here by the analysis that finds them.
     pub waits: Memo<Waits>,
 }
@@ -46,6 +55,10 @@ pub struct RowLog {
     pub location: u64,
     /// Rows of one process have the same number here.
     pub process: u32,
+    /// From its first to its last event, if it has any.
+    pub span: Option<Range<Ticks>>,
+    /// Its steps give the root for the program's time outside all calls, so that a step without a context is a pause.
+    pub is_root_working: bool,
     /// The calls that the other lists refer to.
     pub calls: Vec<Call>,
     pub channels: Vec<Channel>,
@@ -58,6 +71,8 @@ pub struct RowLog {
     /// Its call of `MPI_Init` or `MPI_Init_thread`.
     pub init: Option<Call>,
     pub finalize: Option<Call>,
+    /// When it left its last team, if it is an OpenMP worker.
+    pub idle_from: Option<Ticks>,
     /// Pauses in which the tracer wrote its buffer to disk.
     pub flushes: Vec<Range<Ticks>>,
 }
@@ -131,7 +146,10 @@ impl Cached for Communication {
             .map(String::len)
             .sum();
         let names = names + map_bytes(&self.communicator_names) + map_bytes(&self.window_names);
-        rows + self.collectives.heap_bytes() + barriers + counters + names
+        let workers = self.forks.iter().map(|fork| size_of_val(&*fork.workers));
+        let teams = barriers + vec_bytes(&self.forks) + workers.sum::<usize>();
+        let clocks = self.clock_repair.as_ref().map_or(0, |it| it.heap_bytes());
+        rows + self.collectives.heap_bytes() + teams + clocks + counters + names
     }
 
     fn retention(&self) -> Retention {

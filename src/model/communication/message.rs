@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::call::ShortSpan;
 use super::ids::CommunicatorId;
 use crate::model::{Ticks, TraceRowId};
 
@@ -62,10 +63,13 @@ impl Partner {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C, packed(4))]
 pub struct Sent {
     pub time: Ticks,
     /// When the call that started the send was entered.
     pub started: Ticks,
+    /// How long that call took, where the send is non-blocking.
+    pub starting: ShortSpan,
     pub bytes: u64,
     /// Position among the row's channels.
     pub channel: u32,
@@ -75,10 +79,13 @@ pub struct Sent {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C, packed(4))]
 pub struct Received {
     pub time: Ticks,
     /// When the call that posted the receive was entered.
     pub posted: Ticks,
+    /// How long that call took, where the receive is non-blocking.
+    pub posting: ShortSpan,
     /// Position among the row's channels.
     pub channel: u32,
     /// Position among the row's calls of the one that completed the receive.

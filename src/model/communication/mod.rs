@@ -6,6 +6,7 @@
 
 mod call;
 mod caveat;
+mod clocks;
 mod collective;
 mod counter;
 mod ids;
@@ -14,11 +15,13 @@ mod lookup;
 mod message;
 mod pattern;
 mod rma;
+mod team;
 mod thinning;
 mod wait;
 
 pub use call::*;
 pub use caveat::*;
+pub use clocks::*;
 pub use collective::*;
 pub use counter::*;
 pub use ids::*;
@@ -26,5 +29,6 @@ pub use log::*;
 pub use message::*;
 pub use pattern::*;
 pub use rma::*;
+pub use team::*;
 pub use thinning::*;
 pub use wait::*;

@@ -60,7 +60,7 @@ impl Wait {
     }
 }
 
-/// Effects that precede their causes. Where there are any, the waits are approximate.
+/// Effects that precede their causes on the recorded clocks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Violations {
     pub messages: u64,

@@ -22,6 +22,11 @@ pub struct TimelinePlot {
     #[serde(rename = "counter")]
     pub counters: Vec<String>,
 
+    /// Draw the critical path: the chain of work that sets the run time
+    #[arg(long)]
+    #[serde(rename = "critical-path")]
+    pub critical_path: bool,
+
     /// Leave these out
     #[arg(long, value_name = "MARKS", value_delimiter = ',')]
     pub without: Vec<Layer>,

@@ -24,6 +24,9 @@ impl Restorer<'_> {
         self.add("The choice of ranks", |study| {
             study.ranks = wanted.ranks.clone()
         })?;
+        self.add("The recorded clocks", |study| {
+            study.raw_clocks = wanted.raw_clocks
+        })?;
         self.add("Values per process", |study| {
             study.per_process = wanted.per_process
         })?;

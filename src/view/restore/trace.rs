@@ -21,6 +21,15 @@ impl Restorer<'_> {
                 .map(|window| window.timeline.clone())
                 .unwrap_or_default(),
         );
+        let what_if = &self.description.what_if;
+        if self.viewer.communicating_run().is_some() {
+            self.viewer.open.state.what_if = what_if.clone();
+        } else if !what_if.is_empty() {
+            self.report(
+                "The prediction",
+                "no run has a trace that records messages and collectives",
+            );
+        }
         match window {
             Some(window) => self.restore_waits(&window.waits),
             None => Ok(()),
@@ -73,6 +82,11 @@ impl Restorer<'_> {
                 None
             },
             highlights_selection: stored.highlights_selection,
+            shows_critical_path: if description.shows_critical_path || stored.hides_critical_path {
+                Some(description.shows_critical_path)
+            } else {
+                None
+            },
         };
         self.viewer.open.state.timeline = TimelineState {
             run: Some(id),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::pending::{Finished, Part, Started};
+use super::pending::{AwaitsLeave, Finished, Part, Started};
 use super::recorder::Recorder;
 use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::fields::{Fields, UNDEFINED};
@@ -12,7 +12,7 @@ use crate::formats::otf2::local::IdKind;
 use crate::formats::otf2::records::id;
 use crate::model::communication::Operation::{self, *};
 use crate::model::communication::{
-    Collective, Collectives, CommunicatorId, Member, Series, TeamArrival, WindowId,
+    Collective, Collectives, CommunicatorId, Member, Series, ShortSpan, WindowId,
 };
 use crate::model::{Ticks, TraceRowId};
 
@@ -72,6 +72,7 @@ impl Recorder<'_> {
             context: self.context(),
             start,
             end,
+            until_leave: ShortSpan::ZERO,
             sent,
             received,
         };
@@ -82,6 +83,9 @@ impl Recorder<'_> {
             operation,
             root,
         });
+        if kind == id::COLLECTIVE_END {
+            self.await_leave(AwaitsLeave::Collective { series, position });
+        }
         if kind == id::COLLECTIVE_COMPLETE {
             self.finish_request(
                 fields.c64()?,
@@ -186,22 +190,4 @@ fn add_instances(
             });
         }
     }
-}
-
-pub fn team_barriers(recorders: &mut [Recorder<'_>]) -> Vec<Vec<TeamArrival>> {
-    let mut barriers = Vec::new();
-    for threads in recorders.chunk_by_mut(|a, b| a.log.process == b.log.process) {
-        let mut arrivals: Vec<_> = threads
-            .iter_mut()
-            .flat_map(|it| std::mem::take(&mut it.arrivals))
-            .collect();
-        arrivals.sort_by_key(|&(id, _)| id);
-        let instances = arrivals
-            .chunk_by(|a, b| a.0 == b.0)
-            .filter(|threads| threads.len() > 1);
-        barriers.extend(
-            instances.map(|threads| threads.iter().map(|(_, arrival)| arrival.clone()).collect()),
-        );
-    }
-    barriers
 }

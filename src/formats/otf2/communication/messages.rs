@@ -1,13 +1,13 @@
 //! The records of sends and receives.
 
 use super::matching::Posting;
-use super::pending::{Finished, Started};
+use super::pending::{AwaitsLeave, Finished, Started};
 use super::recorder::Recorder;
 use crate::formats::otf2::fields::Fields;
 use crate::formats::otf2::local::IdKind;
 use crate::formats::otf2::records::id;
 use crate::model::Ticks;
-use crate::model::communication::{Channel, CommunicatorId, Partner, Received, Sent};
+use crate::model::communication::{Channel, CommunicatorId, Partner, Received, Sent, ShortSpan};
 
 /// `MPI_PROC_NULL` is −2 in Open MPI and −1 in MPICH. EZTrace records such calls, which send nothing.
 const FIRST_NULL_RANK: u32 = (-2_i32).cast_unsigned();
@@ -29,13 +29,10 @@ impl Recorder<'_> {
                 let channel = self.channel(fields)?;
                 let bytes = fields.c64()?;
                 let call = if kind == id::ISEND {
-                    self.requests.start(
-                        fields.c64()?,
-                        now,
-                        Started::Send {
-                            position: self.log.sends.len(),
-                        },
-                    );
+                    let position = self.log.sends.len();
+                    self.requests
+                        .start(fields.c64()?, now, Started::Send { position });
+                    self.await_leave(AwaitsLeave::Send { position });
                     Sent::NEVER_COMPLETED
                 } else {
                     self.call(now)
@@ -44,6 +41,7 @@ impl Recorder<'_> {
                 self.log.sends.push(Sent {
                     time: now,
                     started,
+                    starting: ShortSpan::UNKNOWN,
                     bytes,
                     channel,
                     call,
@@ -67,9 +65,12 @@ impl Recorder<'_> {
             id::IRECV_REQUEST => {
                 let started = Started::Receive {
                     posted: self.call_start(now),
+                    length: ShortSpan::UNKNOWN,
                     posting: self.post(now),
                 };
-                self.requests.start(fields.c64()?, now, started);
+                let request = fields.c64()?;
+                self.requests.start(request, now, started);
+                self.await_leave(AwaitsLeave::Receive { request });
             }
             id::ISEND_COMPLETE => {
                 let call = self.call(now);
@@ -167,6 +168,7 @@ impl Recorder<'_> {
         self.log.receives.push(Received {
             time,
             posted,
+            posting: ShortSpan::UNKNOWN,
             channel,
             call,
             partner: Partner::UNMATCHED,

@@ -1,7 +1,8 @@
 //! The second pass over the events, which collects what the locations told each other.
 //!
-//! A `Recorder` replays each location and hands its records to `messages`, `collectives`, `rma` and `tracks`. Then
-//! `requests` joins the threads of each process, and `matching` and `collectives` join the processes.
+//! A `Recorder` replays each location and hands its records to `messages`, `collectives`, `rma`, `teams` and
+//! `tracks`. Then `requests` joins the threads of each process, and `matching` and `collectives` join the
+//! processes.
 
 mod collectives;
 mod matching;
@@ -10,6 +11,7 @@ mod pending;
 mod recorder;
 mod requests;
 mod rma;
+mod teams;
 mod tracks;
 
 use std::collections::BTreeMap;
@@ -52,7 +54,8 @@ pub fn read(
     let processes = recorders.chunk_by_mut(|a, b| a.log.process == b.log.process);
     let uncompleted_receives = processes.map(requests::settle).sum();
     progress.check()?;
-    let team_barriers = collectives::team_barriers(&mut recorders);
+    let team_barriers = teams::barriers(&mut recorders);
+    let forks = teams::forks(&mut recorders);
     let mut rows = Vec::new();
     let mut parts = Vec::new();
     let mut receive_orders = Vec::new();
@@ -76,6 +79,9 @@ pub fn read(
         rows,
         collectives,
         team_barriers,
+        forks,
+        idling_functions: archive.regions.idling_functions(),
+        clock_repair: None,
         counters,
         unattributed,
         uncompleted_receives,

@@ -3,8 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::matching::Posting;
-use crate::model::Ticks;
-use crate::model::communication::{Epoch, Member, Operation, Series, WindowId};
+use crate::model::communication::{
+    Epoch, ForkedWorker, Member, Operation, Series, ShortSpan, TeamArrival, WindowId,
+};
+use crate::model::{Ticks, TraceRowId};
 
 #[derive(Default)]
 pub struct OpenMessages {
@@ -21,9 +23,10 @@ pub enum Started {
     Send {
         position: usize,
     },
-    /// `posted` is when the call that posted it was entered.
+    /// `posted` is when the call that posted it was entered, and `length` how long that took.
     Receive {
         posted: Ticks,
+        length: ShortSpan,
         posting: Posting,
     },
     /// `MPI_Imrecv`, whose channel is known from the probe.
@@ -65,6 +68,14 @@ impl Requests {
     }
 }
 
+/// A record that notes when its call returns.
+#[derive(Clone, Copy)]
+pub enum AwaitsLeave {
+    Send { position: usize },
+    Receive { request: u64 },
+    Collective { series: Series, position: usize },
+}
+
 /// What one location recorded of a collective.
 #[derive(Clone, Copy)]
 pub struct Part {
@@ -81,6 +92,27 @@ pub struct TeamBarrierId {
     pub team: u32,
     pub run: u32,
     pub barrier: u32,
+}
+
+/// How a thread came into a team.
+#[derive(Clone, Copy)]
+pub enum TeamEntry {
+    Master { row: TraceRowId, forked: Ticks },
+    Worker(ForkedWorker),
+}
+
+#[derive(Default)]
+pub struct OpenTeams {
+    /// The latest fork whose team has not begun.
+    pub fork: Option<Ticks>,
+    /// For each open team, outermost first, the barrier that comes next in it.
+    pub next_barriers: Vec<TeamBarrierId>,
+    /// How often each team has begun.
+    pub runs: FxHashMap<u32, u32>,
+    pub has_been_worker: bool,
+    /// Each with its team and the number of the run.
+    pub entries: Vec<((u32, u32), TeamEntry)>,
+    pub arrivals: Vec<(TeamBarrierId, TeamArrival)>,
 }
 
 /// A window can have one open epoch in each of these at a time.

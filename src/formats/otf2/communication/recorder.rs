@@ -5,7 +5,9 @@ use std::ops::{ControlFlow, Range};
 use rustc_hash::FxHashMap;
 
 use super::matching::ReceiveOrder;
-use super::pending::{OpenMessages, OpenRma, Part, Requests, TeamBarrierId};
+use super::pending::{
+    AwaitsLeave, OpenMessages, OpenRma, OpenTeams, Part, Requests, Started, TeamBarrierId,
+};
 use super::tracks::Tracks;
 use crate::error::Result;
 use crate::formats::otf2::archive::Archive;
@@ -15,7 +17,7 @@ use crate::formats::otf2::location::{Change, Jump, Listener, Location, PausedSpa
 use crate::formats::otf2::records::id;
 use crate::formats::otf2::regions::Role;
 use crate::formats::otf2::stacks::StackId;
-use crate::model::communication::{Call, RowLog, Series, TeamArrival};
+use crate::model::communication::{Call, RowLog, Series, ShortSpan, TeamArrival};
 use crate::model::{ContextId, FunctionId, Ticks, TraceRowId};
 use crate::progress::Progress;
 
@@ -28,6 +30,8 @@ struct Frame {
     /// Its position among the row's calls, once a record needs it.
     call: u32,
     role: Role,
+    /// How many of the records that await a leave are its own.
+    awaiting: u32,
 }
 
 /// An OpenMP barrier that the thread is in.
@@ -51,14 +55,13 @@ pub struct Recorder<'a> {
     pub rma: OpenRma,
     pub tracks: Tracks,
     pub parts: FxHashMap<Series, Vec<Part>>,
-    pub arrivals: Vec<(TeamBarrierId, TeamArrival)>,
+    pub teams: OpenTeams,
     /// The latest begin of a collective, and of a window's collective.
     pub collective_begin: Option<Ticks>,
     pub rma_collective_begin: Option<Ticks>,
     frames: Vec<Frame>,
-    /// For each open team, outermost first, the barrier that comes next in it.
-    teams: Vec<TeamBarrierId>,
-    team_runs: FxHashMap<u32, u32>,
+    /// Those of the open calls, outermost first.
+    awaiting: Vec<AwaitsLeave>,
     barriers: Vec<OpenBarrier>,
 }
 
@@ -77,6 +80,8 @@ impl<'a> Recorder<'a> {
             log: RowLog {
                 location: archive.system.locations[location.row.index()],
                 process,
+                span: location.span.clone(),
+                is_root_working: location.stacks.is_root_working,
                 sends: Vec::with_capacity(location.sends),
                 receives: Vec::with_capacity(location.receives),
                 flushes: location.flushes.clone(),
@@ -93,12 +98,11 @@ impl<'a> Recorder<'a> {
             rma: OpenRma::default(),
             tracks: Tracks::default(),
             parts: FxHashMap::default(),
-            arrivals: Vec::new(),
+            teams: OpenTeams::default(),
             collective_begin: None,
             rma_collective_begin: None,
             frames: Vec::new(),
-            teams: Vec::new(),
-            team_runs: FxHashMap::default(),
+            awaiting: Vec::new(),
             barriers: Vec::new(),
         }
     }
@@ -173,6 +177,36 @@ impl<'a> Recorder<'a> {
         position
     }
 
+    /// The record gets the time at which the innermost call returns.
+    pub fn await_leave(&mut self, record: AwaitsLeave) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.awaiting += 1;
+            self.awaiting.push(record);
+        }
+    }
+
+    fn note_leave(&mut self, record: AwaitsLeave, leave: Ticks) {
+        match record {
+            AwaitsLeave::Send { position } => {
+                let send = &mut self.log.sends[position];
+                send.starting = ShortSpan::between(send.started, leave);
+            }
+            AwaitsLeave::Receive { request } => {
+                if let Some((_, Started::Receive { posted, length, .. })) =
+                    self.requests.open.get_mut(&request)
+                {
+                    *length = ShortSpan::between(*posted, leave);
+                }
+            }
+            AwaitsLeave::Collective { series, position } => {
+                if let Some(parts) = self.parts.get_mut(&series) {
+                    let member = &mut parts[position].member;
+                    member.until_leave = ShortSpan::between(member.end, leave);
+                }
+            }
+        }
+    }
+
     #[inline(always)]
     fn open(&mut self, enter: Ticks, stack: StackId, function: FunctionId) {
         let role = self.archive.regions.role(function);
@@ -181,13 +215,14 @@ impl<'a> Recorder<'a> {
             stack,
             call: NOT_LOGGED,
             role,
+            awaiting: 0,
         });
         if matches!(role, Role::ExplicitBarrier | Role::ImplicitBarrier) {
             self.barriers.push(OpenBarrier {
-                id: self.teams.last().copied(),
+                id: self.teams.next_barriers.last().copied(),
                 tasks: Vec::new(),
             });
-            if let Some(next) = self.teams.last_mut() {
+            if let Some(next) = self.teams.next_barriers.last_mut() {
                 next.barrier += 1;
             }
         }
@@ -212,13 +247,18 @@ impl<'a> Recorder<'a> {
         if let Some(call) = self.log.calls.get_mut(frame.call as usize) {
             call.leave = leave;
         }
-        if frame.role != Role::Plain {
+        if frame.role != Role::Plain || frame.awaiting > 0 {
             self.close_special(frame, leave);
         }
     }
 
     #[inline(never)]
     fn close_special(&mut self, frame: Frame, leave: Ticks) {
+        for _ in 0..frame.awaiting {
+            if let Some(record) = self.awaiting.pop() {
+                self.note_leave(record, leave);
+            }
+        }
         let call = Call {
             enter: frame.enter,
             leave,
@@ -248,7 +288,7 @@ impl<'a> Recorder<'a> {
                 }) = self.barriers.pop()
                 {
                     let is_implicit = frame.role == Role::ImplicitBarrier;
-                    self.arrivals.push((
+                    self.teams.arrivals.push((
                         id,
                         TeamArrival {
                             row: self.row(),
@@ -266,6 +306,11 @@ impl<'a> Recorder<'a> {
     /// Ends the call at `ended_depth`. Those above it keep their times and records, and become the calls of `top`.
     fn close_overlapped(&mut self, leave: Ticks, ended_depth: usize, top: StackId) {
         let mut still_open = self.frames.split_off(ended_depth.min(self.frames.len()));
+        // Their records lie above those of the call that ends, and do without their leaves.
+        for frame in &mut still_open {
+            let own = std::mem::take(&mut frame.awaiting) as usize;
+            self.awaiting.truncate(self.awaiting.len() - own);
+        }
         self.close(leave);
         still_open.retain(|frame| frame.role != Role::Epilogue);
         for (frame, stack) in still_open
@@ -296,18 +341,9 @@ impl<'a> Recorder<'a> {
             id::METRIC => self
                 .tracks
                 .record(self.archive, self.location, now, fields)?,
-            id::TEAM_BEGIN => {
-                let team = self.global(IdKind::Communicator, fields)?;
-                let runs = self.team_runs.entry(team).or_default();
-                self.teams.push(TeamBarrierId {
-                    process: self.log.process,
-                    team,
-                    run: *runs,
-                    barrier: 0,
-                });
-                *runs += 1;
+            id::THREAD_FORK | id::TEAM_BEGIN | id::TEAM_END => {
+                self.record_team(now, kind, fields)?
             }
-            id::TEAM_END => _ = self.teams.pop(),
             _ => {}
         }
         Some(())

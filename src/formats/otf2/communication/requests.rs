@@ -23,8 +23,16 @@ impl Recorder<'_> {
     /// Gives a receive or a collective the time of its request.
     fn backdate(&mut self, time: Ticks, started: Started, finished: Finished) {
         match (started, finished) {
-            (Started::Receive { posted, posting }, Finished::Receive { position }) => {
+            (
+                Started::Receive {
+                    posted,
+                    length,
+                    posting,
+                },
+                Finished::Receive { position },
+            ) => {
                 self.log.receives[position].posted = posted;
+                self.log.receives[position].posting = length;
                 if let Some(known) = self.receive_order.postings.get_mut(position) {
                     *known = posting;
                 }

@@ -10,7 +10,7 @@ use std::sync::Weak;
 
 use tempfile::TempDir;
 
-use crate::analysis::waits::with_wait_metrics;
+use crate::analysis::causes::with_trace_metrics;
 use crate::bytes::{Access, RunFiles};
 use crate::error::Result;
 use crate::formats;
@@ -62,7 +62,7 @@ fn open_with(path: &Path, access: Access) -> Result<Experiment> {
         cache: Weak::new(),
         progress: &Progress::default(),
     })
-    .map(with_wait_metrics)
+    .map(with_trace_metrics)
 }
 
 fn open(path: &Path) -> Experiment {

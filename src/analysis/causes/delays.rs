@@ -1,0 +1,202 @@
+//! Delay costs, by the method of Böhme and others: all waiting is charged to the work that began it.
+//!
+//! Each stall is shared among the parts of its cause's lateness. Excess work keeps its share as a short-term cost.
+//! A stall of the cause takes its share along, and so to other work as a long-term cost. That needs the stalls in
+//! order from the end of the run. They are taken in batches, so that only one batch's work is in memory.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::blame::{Blame, Case, Parts, StallId, blame};
+use super::graph::Graph;
+use crate::cache::size::nested_bytes;
+use crate::cache::{Cached, Retention};
+use crate::error::Result;
+use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::progress::Progress;
+
+/// A batch has about so many stalls for each row, since each batch starts a search in each row's file.
+const BATCH_PER_ROW: usize = 128;
+const SMALLEST_BATCH: usize = 1 << 14;
+
+/// The waiting that one context causes on one row, in ticks.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct DelayCost {
+    pub short: f64,
+    pub long: f64,
+    /// The part of `short` in which the row's own workers had no team.
+    pub idle: f64,
+    /// The most that one stall added to the two costs, and that stall.
+    pub largest: f64,
+    pub costliest: StallId,
+}
+
+pub struct Delays {
+    /// By row, then by context.
+    pub(super) costs: Vec<Vec<(ContextId, DelayCost)>>,
+}
+
+impl Delays {
+    /// The costs of the waiting in `range`, whenever its causes were.
+    pub(super) fn find(graph: &Graph, range: &Range<Ticks>, progress: &Progress) -> Result<Self> {
+        let mut batches = Batches::new(graph, range.end);
+        progress.begin(
+            "Finding the causes of waits",
+            batches.remaining.iter().sum::<usize>() as u64,
+        );
+        let mut ledger = Ledger {
+            range: graph.clip(range),
+            handed: graph
+                .threads
+                .iter()
+                .map(|thread| vec![0.0; thread.stalls.len()])
+                .collect(),
+            costs: vec![FxHashMap::default(); graph.threads.len()],
+        };
+        let mut prepare = || -> Result<(Vec<Case>, Vec<Blame>)> {
+            let cases = batches.next();
+            let blames = blame(graph, &cases, progress)?;
+            Ok((cases, blames))
+        };
+        let mut batch = prepare()?;
+        while !batch.0.is_empty() {
+            let (cases, blames) = batch;
+            // Only the settling is serial, so it runs beside the reading for the next batch.
+            let settle = || {
+                for (case, parts) in cases.iter().zip(blames.iter().flat_map(Blame::cases)) {
+                    ledger.settle(case, &parts);
+                }
+            };
+            batch = rayon::join(settle, &mut prepare).1?;
+            progress.advance(cases.len() as u64)?;
+        }
+
+        let sorted = |costs: FxHashMap<ContextId, DelayCost>| {
+            let mut list: Vec<_> = costs.into_iter().collect();
+            list.sort_by_key(|&(context, _)| context);
+            list
+        };
+        Ok(Self {
+            costs: ledger.costs.into_iter().map(sorted).collect(),
+        })
+    }
+
+    /// All waiting, in ticks.
+    pub fn total(&self) -> f64 {
+        let costs = self.costs.iter().flatten();
+        costs.fold(0.0, |sum, (_, cost)| sum + cost.short + cost.long)
+    }
+}
+
+impl Cached for Delays {
+    fn bytes(&self) -> usize {
+        nested_bytes(&self.costs)
+    }
+
+    fn retention(&self) -> Retention {
+        Retention::WhileCurrent
+    }
+}
+
+/// Hands out the stalls in their turn.
+struct Batches<'a> {
+    graph: &'a Graph,
+    /// By row, how many of its stalls are still to come.
+    remaining: Vec<usize>,
+    /// Ascending. A batch has the stalls that end at or after the last of these.
+    bounds: Vec<Ticks>,
+}
+
+impl<'a> Batches<'a> {
+    /// Of the stalls that start before `end`.
+    fn new(graph: &'a Graph, end: Ticks) -> Self {
+        const SAMPLES_PER_BATCH: usize = 256;
+        let threads = graph.threads.iter();
+        let remaining: Vec<usize> = threads
+            .clone()
+            .map(|it| it.stalls.partition_point(|stall| stall.start < end))
+            .collect();
+        let size = SMALLEST_BATCH.max(BATCH_PER_ROW * remaining.len());
+        let stride = size.div_ceil(SAMPLES_PER_BATCH);
+        let stalls = threads
+            .zip(&remaining)
+            .flat_map(|(thread, &count)| &thread.stalls[..count]);
+        let mut samples: Vec<Ticks> = stalls.step_by(stride).map(|stall| stall.end).collect();
+        samples.sort_unstable();
+        let mut bounds = vec![Ticks::MIN];
+        bounds.extend(samples.iter().step_by(size / stride).skip(1));
+        bounds.dedup();
+        Self {
+            graph,
+            remaining,
+            bounds,
+        }
+    }
+
+    /// Empty once there are no more.
+    fn next(&mut self) -> Vec<Case> {
+        let mut ids = Vec::new();
+        while ids.is_empty()
+            && let Some(bound) = self.bounds.pop()
+        {
+            for (row, remaining) in self.remaining.iter_mut().enumerate() {
+                let row = TraceRowId::new(row);
+                let earlier =
+                    self.graph.stalls(row)[..*remaining].partition_point(|stall| stall.end < bound);
+                ids.extend(
+                    (earlier as u32..*remaining as u32).map(|position| StallId { row, position }),
+                );
+                *remaining = earlier;
+            }
+        }
+        let graph = self.graph;
+        let mut in_turn: Vec<_> = ids
+            .into_iter()
+            .map(|id| (id.get(graph).turn(graph.thread(id.row)), id))
+            .collect();
+        in_turn.par_sort_unstable_by_key(|&(turn, _)| turn);
+        in_turn
+            .par_iter()
+            .map(|&(_, id)| Case::new(graph, id))
+            .collect()
+    }
+}
+
+struct Ledger {
+    range: Range<Ticks>,
+    /// By row and stall, the waiting that the stall has caused in turn.
+    handed: Vec<Vec<f64>>,
+    /// By row.
+    costs: Vec<FxHashMap<ContextId, DelayCost>>,
+}
+
+impl Ledger {
+    fn settle(&mut self, case: &Case, parts: &Parts<'_>) {
+        let own = case.stall.overlap(&self.range) as f64;
+        let handed = self.handed[case.id.row.index()][case.id.position as usize];
+        let total = parts.total() as f64;
+        if own + handed == 0.0 || total == 0.0 {
+            return;
+        }
+        let cause = case.stall.cause;
+        let costs = &mut self.costs[cause.index()];
+        for &(context, ticks) in parts.excess {
+            let share = ticks as f64 / total;
+            let cost = costs.entry(context).or_default();
+            cost.short += own * share;
+            cost.long += handed * share;
+            if case.stall.is_idle() {
+                cost.idle += own * share;
+            }
+            if (own + handed) * share >= cost.largest {
+                cost.largest = (own + handed) * share;
+                cost.costliest = case.id;
+            }
+        }
+        for &(position, ticks) in parts.stalls {
+            self.handed[cause.index()][position as usize] += (own + handed) * ticks as f64 / total;
+        }
+    }
+}

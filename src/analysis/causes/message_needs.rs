@@ -1,0 +1,130 @@
+//! What the calls that complete messages need from the other ends.
+
+use crate::analysis::waits::Blocking;
+use crate::model::communication::{Call, Communication, Partner, Pattern, RowLog, Sent, ShortSpan};
+use crate::model::{Ticks, TraceRowId, Tree};
+
+/// A call cannot return before another row has entered the call that starts the other end of a message.
+#[derive(Clone, Copy)]
+pub struct MessageNeed {
+    /// Its position among the calls of the row that needs.
+    pub call: u32,
+    /// Late sender or late receiver.
+    pub pattern: Pattern,
+    pub row: TraceRowId,
+    pub time: Ticks,
+    /// When the other call returns.
+    pub leave: Ticks,
+    /// `time` is the start of a send.
+    pub is_at_send: bool,
+}
+
+pub struct MessageNeeds<'a> {
+    pub communication: &'a Communication,
+    pub tree: &'a Tree,
+    /// By function.
+    pub blocking: Vec<Blocking>,
+}
+
+impl MessageNeeds<'_> {
+    /// By call.
+    pub fn of(&self, row: TraceRowId) -> Vec<MessageNeed> {
+        let log = self.communication.row(row);
+        let mut needs = self.of_receives(log);
+        needs.sort_by_key(|need| need.call);
+        let of_sends = self.of_sends(row, &needs);
+        if !of_sends.is_empty() {
+            needs.extend(of_sends);
+            needs.sort_by_key(|need| need.call);
+        }
+        // A row has passed its own earlier calls anyway.
+        needs.retain(|need| need.row != row);
+        needs
+    }
+
+    fn blocking(&self, call: Call) -> Blocking {
+        self.blocking[self.tree.site(call.context).function.index()]
+    }
+
+    fn of_receives(&self, log: &RowLog) -> Vec<MessageNeed> {
+        let mut needs = Vec::with_capacity(log.receives.len());
+        for receive in &log.receives {
+            let Some((sender, position)) = receive.partner.get() else {
+                continue;
+            };
+            let call = log.calls[receive.call as usize];
+            if self.blocking(call) == Blocking::Never {
+                continue;
+            }
+            let other = self.communication.row(sender);
+            let send = &other.sends[position];
+            needs.push(MessageNeed {
+                call: receive.call,
+                pattern: Pattern::LateSender,
+                row: sender,
+                // On clocks that were not repaired, the send can start after the receive has ended.
+                time: send.started.min(call.leave),
+                leave: leave(other, send.started, send.starting, send.call),
+                is_at_send: send.started <= call.leave,
+            });
+        }
+        needs
+    }
+
+    fn of_sends(&self, row: TraceRowId, of_receives: &[MessageNeed]) -> Vec<MessageNeed> {
+        let log = self.communication.row(row);
+        let has_late_sender = |position: u32, call: Call| {
+            let first = of_receives.partition_point(|need| need.call < position);
+            let mut own = of_receives[first..]
+                .iter()
+                .take_while(|need| need.call == position);
+            own.any(|need| need.time > call.enter)
+        };
+        let need_of = |(send, position): (Partner, u32)| {
+            let (sender, at) = send.get()?;
+            let call = log.calls[position as usize];
+            let (receiver, at) = self.communication.row(sender).sends[at].partner.get()?;
+            let other = self.communication.row(receiver);
+            let receive = &other.receives[at];
+            // A send that returned first was buffered. One whose receive was early tells nothing, unless it is
+            // known to be synchronous.
+            let waits = receive.posted > call.enter;
+            let is_need = match self.blocking(call) {
+                Blocking::Synchronous => true,
+                Blocking::ForOneMessage => waits,
+                Blocking::ForSeveralMessages => waits && !has_late_sender(position, call),
+                Blocking::Never | Blocking::ForReceives => false,
+            };
+            if !is_need || receive.posted >= call.leave {
+                return None;
+            }
+            Some(MessageNeed {
+                call: position,
+                pattern: Pattern::LateReceiver,
+                row: receiver,
+                time: receive.posted,
+                leave: leave(other, receive.posted, receive.posting, receive.call),
+                is_at_send: false,
+            })
+        };
+        let own = log
+            .sends
+            .iter()
+            .enumerate()
+            .map(|(position, send)| (Partner::new(row, position), send.call));
+        own.chain(log.sends_of_others.iter().copied())
+            .filter(|&(_, call)| call != Sent::NEVER_COMPLETED)
+            .filter_map(need_of)
+            .collect()
+    }
+}
+
+/// When the call returns that starts one end of a message at `enter`. A blocking one also completes it.
+fn leave(log: &RowLog, enter: Ticks, length: ShortSpan, completing_call: u32) -> Ticks {
+    let of_completion = || {
+        log.calls
+            .get(completing_call as usize)
+            .map_or(Ticks::MAX, |call| call.leave)
+    };
+    length.after(enter).unwrap_or_else(of_completion)
+}

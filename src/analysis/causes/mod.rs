@@ -1,0 +1,41 @@
+//! Which code is to blame for a trace's waits, and what changing it would gain.
+//!
+//! ```text
+//! Communication → Graph → CriticalPath          the work that sets the run time
+//!                       → Delays → Cause, Chain the work that makes others wait
+//!                       → predict, pop_times    the run time after a change
+//! ```
+//!
+//! The graph holds only the moments at which rows depend on each other. What a row did between them stays in the
+//! file, and `work` reads it for each question. `analysed` keeps the answers that took such a pass.
+
+mod analysed;
+mod balance;
+mod blame;
+mod build;
+mod chain;
+mod delays;
+mod extent;
+mod graph;
+mod marks;
+mod meetings;
+mod message_needs;
+mod metrics;
+mod path;
+mod pop;
+mod predict;
+mod ranking;
+mod replay;
+mod scenario;
+mod schedule;
+mod work;
+
+pub use analysed::AnalysedTrace;
+pub use chain::{Chain, chain};
+pub use graph::{Graph, Stall};
+pub use metrics::{with_raw_clocks, with_trace_metrics, with_trace_metrics_in};
+pub use path::Segment;
+pub use pop::pop_times;
+pub use predict::predict;
+pub use ranking::{Cause, CauseKind, rank_causes};
+pub use scenario::{Change, Scenario, calls_of};

@@ -1,0 +1,81 @@
+//! Learning what to fix in the demo's trace, and what that would gain.
+
+use eframe::egui::Key;
+use rankscope::internal::demo::TRACE;
+
+use crate::driver::{Window, before};
+use crate::waits::lines;
+
+fn open_at(tab: &str) -> Window {
+    let mut window = Window::open(&[&before().with_file_name(TRACE)]);
+    window.click(tab);
+    window
+}
+
+#[test]
+fn a_cause_leads_to_its_worst_moment_and_its_row() {
+    let mut window = open_at("Causes");
+    let first = lines(&window, "balanced")[0].0.clone();
+    assert!(first.contains("burn_cell"), "{first}");
+    window.click(&first);
+    assert!(lines(&window, &first)[0].1 && window.has("Duration"));
+    assert!(
+        window
+            .click("Top-down")
+            .selected()
+            .name
+            .contains("burn_cell")
+    );
+}
+
+#[test]
+fn a_row_offers_changes_whose_prediction_outlasts_the_window() {
+    let mut window = open_at("Top-down");
+    window.find("burn_cells").command("If this were balanced");
+    let balanced = window.text_with("would take");
+    assert!(
+        balanced.contains("less") && window.has("cannot foresee"),
+        "{balanced}"
+    );
+    window
+        .command("If this were faster")
+        .command("With an ideal network");
+    let all = window.text_with("would take");
+    assert_ne!(all, balanced);
+
+    let command = window.copied_by("Copy as command");
+    assert!(
+        command.contains("--balance-row") && command.contains("--ideal-network"),
+        "{command}"
+    );
+    assert_eq!(Window::from_command(&command).text_with("would take"), all);
+    assert!(
+        window
+            .copied_by("Copy the command that prints it")
+            .contains("whatif")
+    );
+
+    window.control(Key::Z).control(Key::Z);
+    assert_eq!(window.text_with("would take"), balanced);
+}
+
+#[test]
+fn a_wait_is_followed_to_the_code_that_began_it() {
+    let mut window = open_at("Waits");
+    window.click("Follow it to its cause");
+    assert!(window.text_with("It began with").contains("burn_cell"));
+    assert!(window.has("works in burn_cell") && window.has(" waits "));
+}
+
+#[test]
+fn raw_clocks_are_shown_and_copied() {
+    let mut window = open_at("Waits");
+    window.command("Clocks as recorded");
+    assert!(window.has("Clocks as recorded"));
+    assert!(window.copied_by("Copy as command").contains("--raw-clocks"));
+    assert!(
+        window
+            .copied_by("Copy the command that prints it")
+            .contains("--raw-clocks")
+    );
+}
