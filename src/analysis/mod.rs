@@ -9,6 +9,7 @@ pub mod gpu;
 pub mod metrics;
 pub mod names;
 pub mod overview;
+pub mod own_costs;
 pub mod ranks;
 pub mod run;
 pub mod source;

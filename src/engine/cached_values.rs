@@ -120,6 +120,14 @@ impl Values for CachedValues {
         self.source.rank_column(measure, rank, column)
     }
 
+    fn sparse_rank_column(
+        &self,
+        measure: Measure,
+        rank: RankId,
+    ) -> Result<Option<Vec<(ContextId, f64)>>> {
+        self.source.sparse_rank_column(measure, rank)
+    }
+
     fn stored_statistics(&self, measure: Measure, context: ContextId) -> Option<StoredStatistics> {
         self.source.stored_statistics(measure, context)
     }

@@ -21,6 +21,7 @@ pub mod rows;
 mod runs;
 pub mod source;
 pub mod study;
+mod tables;
 pub mod timeline;
 pub mod trace;
 

@@ -87,6 +87,16 @@ pub trait Values: Send + Sync {
         Ok(())
     }
 
+    /// One rank's values that are not zero, in any order, where a file stores them so. A context can occur more than
+    /// once, and then has the sum.
+    fn sparse_rank_column(
+        &self,
+        _measure: Measure,
+        _rank: RankId,
+    ) -> Result<Option<Vec<(ContextId, f64)>>> {
+        Ok(None)
+    }
+
     /// The memory that it holds itself, without that of the values that it is computed from. It is asked of filters
     /// and time ranges, which the cache counts, and not of a file's own values.
     fn heap_bytes(&self) -> usize {

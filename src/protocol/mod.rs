@@ -27,6 +27,7 @@ pub mod scaling;
 pub mod source;
 pub mod study;
 pub mod summary;
+pub mod tables;
 pub mod timeline;
 pub mod traffic;
 pub mod waits;

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    blocks, causes, compare, contents, files, formula, gpu, listing, overview, plot, rank_values,
-    row_path, rows, runs, scaling, source, summary, timeline, traffic, waits, what_if,
+    blocks, causes, compare, contents, files, formula, gpu, listing, overview, plot, rank_values, row_path, rows, runs, scaling, source, summary, timeline, traffic, waits, what_if, tables,
 };
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::gate::Verdict;
@@ -72,6 +71,9 @@ macro_rules! with_requests {
 
             source::SourceOf => source::RowSource,
             source::MarginBeside => source::Margin,
+
+            tables::ExtentOf => tables::Extent,
+            tables::TableBlockOf => tables::TableBlock,
 
             timeline::TimelineOf => timeline::TimelinePicture,
             timeline::ExtrasOf => timeline::Extras,

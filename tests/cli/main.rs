@@ -12,6 +12,7 @@ mod cube_metrics;
 mod demo;
 mod event_traces;
 mod examples;
+mod export;
 mod faults;
 mod gate;
 mod gpu;

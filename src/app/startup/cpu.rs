@@ -258,7 +258,8 @@ impl OpenWindow {
         self.surface.resize(width, height)?;
         let mut buffer = self.surface.buffer_mut()?;
         for (target, pixel) in buffer.iter_mut().zip(pixels) {
-            *target = u32::from_be_bytes(pixel.to_array()) >> 8;
+            // The top byte is unused, but Weston without OpenGL passes it on as alpha.
+            *target = u32::from_be_bytes(pixel.to_array()).rotate_right(8);
         }
         Ok(buffer.present()?)
     }

@@ -5,6 +5,7 @@ mod comms;
 mod demo;
 mod diff;
 mod gpu;
+mod export;
 mod info;
 mod manual;
 pub mod plot;
@@ -39,6 +40,7 @@ pub enum Command {
     Comms(comms::Arguments),
     Gpu(gpu::Arguments),
     Plot(Box<plot::Arguments>),
+    Export(export::Arguments),
     Demo(demo::Arguments),
     Serve(serve::Arguments),
     Completions(manual::Completions),
@@ -156,6 +158,7 @@ impl Command {
             Self::Comms(arguments) => comms::run(&arguments, session)?,
             Self::Gpu(arguments) => gpu::run(&arguments, session)?,
             Self::Plot(arguments) => plot::run(&arguments, session)?,
+            Self::Export(arguments) => export::run(&arguments, session)?,
             Self::Demo(arguments) => demo::run(&arguments, session)?,
             Self::Serve(_) => serve::run(session)?,
             Self::Completions(arguments) => manual::completions(&arguments, program(), session)?,

@@ -267,6 +267,30 @@ impl Values for SparseValues {
         }
     }
 
+    fn sparse_rank_column(
+        &self,
+        measure: Measure,
+        rank: RankId,
+    ) -> Result<Option<Vec<(ContextId, f64)>>> {
+        let Some(recipe) = self.in_threads(measure) else {
+            return Ok(None);
+        };
+        let block = self.threads.blocks[rank.index()].load_verified(&self.profiles)?;
+        let mut cells = Vec::new();
+        for (stored, values) in block.contexts() {
+            let mut value = values.get(recipe.id);
+            if value != 0.0
+                && let Some(row) = self.ids.row(stored)
+            {
+                if recipe.parts(row).next().is_some() && stored == self.stored_id(row) {
+                    value = self.cell(&block, recipe, row);
+                }
+                cells.push((row, value));
+            }
+        }
+        Ok(Some(cells))
+    }
+
     fn is_rank_major(&self) -> bool {
         self.by_context.is_none()
     }
