@@ -20,7 +20,8 @@ pub struct OwnCosts<'a> {
 impl<'a> OwnCosts<'a> {
     pub fn new(run: &'a Experiment, metric: MetricId) -> Self {
         let mut below_root = run.tree.ids().skip(1);
-        let is_exclusive = below_root.all(|context| run.tree.kind(context).is_frame());
+        let is_exclusive = run.metric(metric).has_overlaps
+            || below_root.all(|context| run.tree.kind(context).is_frame());
         Self {
             run,
             metric,

@@ -208,7 +208,9 @@ impl Jobs {
             job.outcome.get_or_init(|| Ok(answer));
             return job;
         }
-        let (backend, wake, running) = (self.backend.clone(), self.wake.clone(), job.clone());
+        let backend = self.backend.clone();
+        let wake = self.wake.clone();
+        let running = job.clone();
         threads::in_background("query", move || {
             let outcome = catching_panics(|| query.run(&*backend, &running.progress));
             running.outcome.get_or_init(|| Ok(outcome?));

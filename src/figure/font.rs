@@ -115,10 +115,8 @@ mod tests {
 
     #[test]
     fn fitted_text_never_exceeds_its_room() {
-        let (font, name) = (
-            Font::regular(8.0),
-            "Domain::exchange_halo_régions(int, double)",
-        );
+        let font = Font::regular(8.0);
+        let name = "Domain::exchange_halo_régions(int, double)";
         for room in 0..200 {
             assert!(font.width(&font.fit(name, room as f32)) <= room as f32 + 0.05);
         }

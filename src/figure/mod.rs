@@ -20,6 +20,7 @@ pub use draw::{
     canvas::Canvas,
     chart::{Chart, Layer},
     frame::Frame,
+    geometry::{Point, Rect},
     legend::Key,
     look::*,
     scene::*,

@@ -112,7 +112,15 @@ fn each_call_of_a_long_trace_is_written_once() {
     let program = Program::in_empty_folder();
     let folder = program.folder().join("trace");
     fs::create_dir(&folder).unwrap();
-    let mut writer = Writer::create(&folder, Layout { processes: 1, threads: 1, big_endian: false }).unwrap();
+    let mut writer = Writer::create(
+        &folder,
+        Layout {
+            processes: 1,
+            threads: 1,
+            big_endian: false,
+        },
+    )
+    .unwrap();
     writer.push(0, 0, Event::Enter("main"));
     for call in 0..CALLS {
         // Each begins at the moment at which the one before ends.
@@ -150,6 +158,12 @@ fn the_messages_are_those_that_comms_counts() {
         .sum();
     let counted = &program.json("comms trace")["messages"];
     let pairs = counted["pairs"].as_array().unwrap();
-assert_eq!(counted["matched"], messages.len());
-assert_eq!(pairs.iter().map(|pair| pair["bytes"].as_u64().unwrap()).sum::<u64>(), bytes);
+    assert_eq!(counted["matched"], messages.len());
+    assert_eq!(
+        pairs
+            .iter()
+            .map(|pair| pair["bytes"].as_u64().unwrap())
+            .sum::<u64>(),
+        bytes
+    );
 }

@@ -153,12 +153,10 @@ fn line(
         if metrics.is_empty() {
             continue;
         }
-        let (place, shown) = (
-            place_of(row, scope),
-            metrics
-                .iter()
-                .all(|metric| session.shows_column(&metric.name, scope)),
-        );
+        let place = place_of(row, scope);
+        let shown = metrics
+            .iter()
+            .all(|metric| session.shows_column(&metric.name, scope));
         let check = ui.interact(place, response.id.with(scope), Sense::click());
         check.widget_info(|| {
             WidgetInfo::selected(
@@ -183,7 +181,8 @@ fn line(
 }
 
 fn paint_name(ui: &Ui, room: Rect, entry: &Entry<'_>) {
-    let (palette, metric) = (Palette::of(ui), &entry.shared.metric);
+    let palette = Palette::of(ui);
+    let metric = &entry.shared.metric;
     let room = room.with_min_x(
         room.left() + (entry.depth + usize::from(metric.group.is_some())) as f32 * INDENT,
     );
@@ -231,7 +230,8 @@ fn statistics(ui: &mut Ui, session: &Session) {
     );
     ui.columns(4, |columns| {
         for (index, part) in ColumnPart::STATISTICS.into_iter().enumerate() {
-            let (ui, quantity) = (&mut columns[index % 4], part.quantity(0));
+            let ui = &mut columns[index % 4];
+            let quantity = part.quantity(0);
             ui.spacing_mut().item_spacing.y = 0.0;
             let mut shown = session.shows_statistic(part) && session.offers(part);
             let check = ui.add_enabled(session.offers(part), |ui: &mut Ui| {

@@ -88,14 +88,12 @@ impl ExportTableDialog {
                     .into_iter()
                     .map(|shown| shown.column)
                     .collect();
-                (self.running, self.failure) = (
-                    Some(ExportTable {
-                        listing,
-                        columns,
-                        path,
-                    }),
-                    None,
-                );
+                self.running = Some(ExportTable {
+                    listing,
+                    columns,
+                    path,
+                });
+                self.failure = None;
                 ui.request_repaint();
             }
         })
@@ -108,7 +106,8 @@ impl ExportTableDialog {
         match session.jobs.ask("export", export.clone()) {
             Asked::Pending { progress, .. } => drop(subdued(ui, &describe_progress(&progress))),
             Asked::Failed(error) => {
-                (self.running, self.failure) = (None, Some(error));
+                self.running = None;
+                self.failure = Some(error);
                 ui.request_repaint();
             }
             Asked::Ready(rows) => {

@@ -39,17 +39,18 @@ impl OpenDialog {
     }
 
     pub fn show(&mut self, ui: &Ui, session: &Session) -> bool {
-        let (title, verb, hint) = match self.compares {
-            true => (
+        let (title, verb, hint) = if self.compares {
+            (
                 "Compare with another run",
                 "Compare",
                 "The first run is the baseline. You can swap them later.",
-            ),
-            false => (
+            )
+        } else {
+            (
                 "Open a run",
                 "Open",
                 "The folder of a run, one of its files, or a saved view. HOST:PATH leaves it on the cluster.",
-            ),
+            )
         };
         dialog(ui, title, 560.0, |ui| {
             subdued(ui, hint);

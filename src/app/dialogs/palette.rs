@@ -34,7 +34,8 @@ impl PaletteDialog {
             command != Command::Palette && contains_words(&words(command), &self.typed)
         });
         commands.sort_by_cached_key(|&command| {
-            let (label, typed) = (command.label().to_lowercase(), self.typed.to_lowercase());
+            let label = command.label().to_lowercase();
+            let typed = self.typed.to_lowercase();
             // A tab's name alone leads to the tab.
             let name = label
                 .strip_prefix("go to ")
@@ -60,7 +61,8 @@ impl PaletteDialog {
             .min_scrolled_height(height)
             .show(ui, |ui| {
                 for (position, command) in commands.iter().enumerate() {
-                    let (label, keys) = (command.label(), command.keys(ui));
+                    let label = command.label();
+                    let keys = command.keys(ui);
                     let item = Item::new(&label).icon(command.icon()).note(&keys);
                     let item = match session.is_on(*command) {
                         _ if !session.allows(*command) => {

@@ -281,25 +281,27 @@ fn additive_metric(session: &Session) -> &str {
 
 /// The bar of the selected row, or of the nearest row above it that has one.
 fn selected_bar(session: &Session, plot: &Plotted, flame: &Flame) -> Option<usize> {
-    let (selection, study) = (session.selection(), plot.study.clone());
-    let row = match selection.view == plot.view {
-        true => selection.row,
-        false => {
-            let (from, row, metric) = (selection.view, selection.row, plot.metric.clone());
-            *session
-                .jobs
-                .ask(
-                    "flame",
-                    Counterpart {
-                        study: study.clone(),
-                        from,
-                        row,
-                        to: plot.view,
-                        metric,
-                    },
-                )
-                .latest()?
-        }
+    let selection = session.selection();
+    let study = plot.study.clone();
+    let row = if selection.view == plot.view {
+        selection.row
+    } else {
+        let from = selection.view;
+        let row = selection.row;
+        let metric = plot.metric.clone();
+        *session
+            .jobs
+            .ask(
+                "flame",
+                Counterpart {
+                    study: study.clone(),
+                    from,
+                    row,
+                    to: plot.view,
+                    metric,
+                },
+            )
+            .latest()?
     };
     let above = session
         .jobs

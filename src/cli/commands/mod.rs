@@ -55,6 +55,7 @@ impl Command {
             Self::Tree(_) => &["pair"],
             Self::Ranks(_) => &["pair", "per-process"],
             Self::Runs(_) => &["pair", "all-ranks"],
+            Self::Export(_) => &["pair", "all-ranks"],
             Self::Diff(_) => &["all-ranks"],
             Self::Scaling(_) => &["all-ranks", "per-process"],
             Self::Waits(_) => &[

@@ -91,7 +91,9 @@ fn apply(
         Expansion::Close(_) => drop(open.remove(&row)),
         Expansion::Reveal(_) => open.extend(table.ancestors(row)),
         Expansion::OpenSubtree(_) => {
-            let (mut level, mut depth, mut rows) = (vec![row], 0, 0);
+            let mut level = vec![row];
+            let mut depth = 0;
+            let mut rows = 0;
             let is_bounded = table.kind == ViewKind::BottomUp;
             while !(level.is_empty()
                 || is_bounded && (depth > MOST_CALLER_LEVELS || rows > MOST_CALLER_ROWS))
@@ -105,7 +107,9 @@ fn apply(
                     open.insert(row);
                     next.extend(table.rows.children(row)?);
                 }
-                (depth, rows, level) = (depth + 1, rows + next.len(), next);
+                depth = depth + 1;
+                rows = rows + next.len();
+                level = next;
             }
         }
     }

@@ -58,7 +58,8 @@ impl Query for Matches {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
         progress.begin("Searching", 0);
         let listed = engine.get(&self.0, progress)?;
-        let (matcher, mut positions) = (Matcher::new(&self.1), Vec::new());
+        let matcher = Matcher::new(&self.1);
+        let mut positions = Vec::new();
         let mut is_match = matcher.for_rows(&listed.table);
         for (position, line) in listed
             .lines

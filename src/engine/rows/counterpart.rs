@@ -31,7 +31,8 @@ pub fn hottest_context(
     progress: &Progress,
 ) -> Result<RowKey> {
     let (position, side) = table.first_side(row);
-    let (run, view) = (&table.runs()[position], &table.views[position]);
+    let run = &table.runs()[position];
+    let view = &table.views[position];
     let mut context = hottest_in_run(table, position, side, metric, progress)?;
     if let Aspect::Caller(level) = view.anchor(side).aspect {
         let tree = &run.experiment.tree;

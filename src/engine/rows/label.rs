@@ -24,11 +24,10 @@ impl Label {
             .rows
             .side(row, run)
             .map_or_else(|| table.first_side(row), |side| (run, side));
-        let (row_site, symbols) = (
-            table.views[run].site(side),
-            table.runs()[run].experiment.tree.symbols(),
-        );
-        let (site, function) = (row_site.site, symbols.function(row_site.site.function));
+        let row_site = table.views[run].site(side);
+        let symbols = table.runs()[run].experiment.tree.symbols();
+        let site = row_site.site;
+        let function = symbols.function(row_site.site.function);
         let stored_name = row_site.name(symbols).into_owned();
         let full_name = demangle(&stored_name).into_owned();
         let names = &table.runs()[run].names;

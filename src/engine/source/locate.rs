@@ -78,7 +78,8 @@ fn search(
     found: &mut Vec<PathBuf>,
     progress: &Progress,
 ) -> Result<()> {
-    let (mut pending, mut budget) = (VecDeque::from([folder.to_owned()]), SEARCHED_ENTRIES);
+    let mut pending = VecDeque::from([folder.to_owned()]);
+    let mut budget = SEARCHED_ENTRIES;
     while let Some(folder) = pending.pop_front().filter(|_| budget > 0) {
         progress.check()?;
         let mut entries: Vec<_> = folder

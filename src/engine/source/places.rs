@@ -60,7 +60,8 @@ impl Query for PlacesOf {
             let Some(side) = table.rows.side(row, position) else {
                 return Ok(Places::default());
             };
-            let (run, view) = (&table.runs()[position].experiment, &table.views[position]);
+            let run = &table.runs()[position].experiment;
+            let view = &table.views[position];
             let mut places = Places::of(run, view.site(side), false);
             if places.is_empty() && view.site(side).role != Role::Module {
                 // A library's function has no source, but the code that calls it does.

@@ -55,7 +55,8 @@ impl SourceText {
 }
 
 fn displayed(line: &str) -> String {
-    let (mut shown, mut column) = (String::with_capacity(line.len()), 0);
+    let mut shown = String::with_capacity(line.len());
+    let mut column = 0;
     for letter in line.chars() {
         if column >= LONGEST_LINE {
             shown.push('…');

@@ -82,7 +82,8 @@ impl Axis {
             let room = (high / low).powf(0.06).clamp(1.25, 1e3);
             Self::span(title, unit, low / room, high * room).logarithmic()
         } else {
-            let (low, high) = (low.min(0.0), high.max(0.0));
+            let low = low.min(0.0);
+            let high = high.max(0.0);
             let room = |end: f64| if end == 0.0 { 0.0 } else { (high - low) * 0.06 };
             Self::span(title, unit, low - room(low), high + room(high))
         };
@@ -284,9 +285,10 @@ impl Scale {
     }
 
     pub(in crate::figure) fn value_of(&self, fraction: f64) -> f64 {
-        match self.log {
-            true => self.low * (self.high / self.low).powf(fraction),
-            false => self.low + (self.high - self.low) * fraction,
+        if self.log {
+            self.low * (self.high / self.low).powf(fraction)
+        } else {
+            self.low + (self.high - self.low) * fraction
         }
     }
 
@@ -311,9 +313,10 @@ impl Scale {
 
     #[inline]
     pub(in crate::figure) fn unbounded_fraction(&self, value: f64) -> f64 {
-        match self.log {
-            true => (value / self.low).ln() / (self.high / self.low).ln(),
-            false => (value - self.low) / (self.high - self.low),
+        if self.log {
+            (value / self.low).ln() / (self.high / self.low).ln()
+        } else {
+            (value - self.low) / (self.high - self.low)
         }
     }
 }

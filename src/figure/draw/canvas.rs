@@ -172,10 +172,8 @@ impl<'a> Canvas<'a> {
 
     fn title(&mut self, title: &str) {
         if !title.is_empty() {
-            let (at, font) = (
-                [self.area.left, self.area.top + 0.65 * self.em()],
-                Font::semi_bold(1.12 * self.em()),
-            );
+            let at = [self.area.left, self.area.top + 0.65 * self.em()];
+            let font = Font::semi_bold(1.12 * self.em());
             let color = self.look.ink.text;
             self.fitted(
                 Text {

@@ -131,7 +131,8 @@ mod tests {
             ],
             ..Look::print(Size::Column)
         };
-        let (mut canvas, axis) = (Canvas::new(&look), Axis::span("", "", 0.0, 8.0));
+        let mut canvas = Canvas::new(&look);
+        let axis = Axis::span("", "", 0.0, 8.0);
         let frame = canvas.axes(&axis, &axis);
         canvas.layer(
             &frame,

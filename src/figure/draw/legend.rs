@@ -34,9 +34,12 @@ impl Key {
 impl Canvas<'_> {
     /// Entries in lines at the top of the free area. Those that would take over a third of it are only counted.
     pub fn legend(&mut self, entries: &[(Key, String)]) {
-        let (em, font, area) = (self.em(), self.font(), self.area);
+        let em = self.em();
+        let font = self.font();
+        let area = self.area;
         let most_lines = ((area.height() / 3.0 / (LINE_HEIGHT * em)) as usize).max(1);
-        let (mut x, mut line) = (area.left, 0);
+        let mut x = area.left;
+        let mut line = 0;
         for (index, (key, label)) in entries.iter().enumerate() {
             let later = entries.len() - index - 1;
             let for_count = font.width(&format!("+{later} more")) + 1.2 * em;
@@ -49,12 +52,11 @@ impl Canvas<'_> {
             };
             let wanted = key.width() * em + font.width(label);
             if x > area.left && x + wanted > area.right - reserved(line) && line + 1 < most_lines {
-                (x, line) = (area.left, line + 1);
+                x = area.left;
+                line = line + 1;
             }
-            let (y, room) = (
-                area.top + (line as f32 * LINE_HEIGHT + 0.55) * em,
-                area.right - reserved(line) - x,
-            );
+            let y = area.top + (line as f32 * LINE_HEIGHT + 0.55) * em;
+            let room = area.right - reserved(line) - x;
             if room < wanted.min(8.0 * em) {
                 self.text(
                     &format!("+{} more", later + 1),
@@ -108,19 +110,21 @@ impl Canvas<'_> {
     /// A scale at the right of the free area. `color` is asked for `Axis::fraction`s.
     pub fn color_bar(&mut self, axis: &Axis, color: impl Fn(f64) -> Rgb) {
         const STEPS: usize = 96;
-        let (em, font, area, ink) = (self.em(), self.font(), self.area, self.look.ink);
+        let em = self.em();
+        let font = self.font();
+        let area = self.area;
+        let ink = self.look.ink;
         // It ends level with axes that have a heading.
-        let (top, bottom) = (
-            area.top + 0.5 * em,
-            (area.bottom - 3.15 * em).max(area.top + em),
-        );
+        let top = area.top + 0.5 * em;
+        let bottom = (area.bottom - 3.15 * em).max(area.top + em);
         let ruler = Ruler {
             length: bottom - top,
             font,
             vertical: true,
             widest_label: area.width() / 4.0,
         };
-        let (ticks, heading) = (axis.ticks(ruler), axis.heading());
+        let ticks = axis.ticks(ruler);
+        let heading = axis.heading();
         let labels = ticks
             .iter()
             .map(|(_, label)| font.width(label))

@@ -30,7 +30,8 @@ pub fn scatter(
         .clamp(1.0, 512.0);
     let width = (frame.x.high - frame.x.low) / columns;
     let mut cells: Vec<Extremes> = vec![None; rows as usize + 1];
-    let (mut dots, mut bars) = (Vec::new(), Vec::new());
+    let mut dots = Vec::new();
+    let mut bars = Vec::new();
     let mut points = points.peekable();
     while let Some(&[x, _]) = points.peek() {
         let left = frame.x.low + ((x - frame.x.low) / width).floor() * width;

@@ -48,7 +48,8 @@ impl Axis {
                 .unwrap_or_default(),
             Marking::Numbers { unit, whole } => {
                 let factor = self.format(unit).scale(1.0);
-                let (low, high) = (self.low * factor, self.high * factor);
+                let low = self.low * factor;
+                let high = self.high * factor;
                 let stored = |ticks: Vec<Tick>| {
                     ticks
                         .into_iter()
@@ -84,10 +85,8 @@ impl Axis {
         let slack = (self.high - self.low) * 1e-9;
         let mut free_from = f32::NEG_INFINITY;
         let has_room = |(value, label): &&Tick| {
-            let (center, half) = (
-                self.fraction(*value) as f32 * ruler.length,
-                ruler.room(label) / 2.0,
-            );
+            let center = self.fraction(*value) as f32 * ruler.length;
+            let half = ruler.room(label) / 2.0;
             let is_kept = (self.low - slack..=self.high + slack).contains(value)
                 && center - half >= free_from;
             if is_kept {
@@ -106,10 +105,8 @@ impl Axis {
         label: &Labeller,
         ruler: Ruler,
     ) -> impl Iterator<Item = Vec<Tick>> {
-        let (first, end) = (
-            self.low.ceil().max(0.0) as usize,
-            ((self.high + 1.0).max(0.0) as usize).min(count),
-        );
+        let first = self.low.ceil().max(0.0) as usize;
+        let end = ((self.high + 1.0).max(0.0) as usize).min(count);
         let shown = end.saturating_sub(first) as f64;
         let could_name_all = shown <= f64::from(ruler.length / ruler.room("0"));
         let within_groups = (2..period.min(1024)).filter(move |step| period.is_multiple_of(*step));
@@ -139,7 +136,8 @@ pub fn round_steps(least: f64) -> impl Iterator<Item = f64> {
 }
 
 fn linear_ticks(low: f64, high: f64, step: f64) -> Vec<Tick> {
-    let (first, last) = ((low / step - 1e-9).ceil(), (high / step + 1e-9).floor());
+    let first = (low / step - 1e-9).ceil();
+    let last = (high / step + 1e-9).floor();
     let values = (0..=(last - first).min(64.0) as i64).map(|index| (first + index as f64) * step);
     let label =
         |value: f64| Style::Typeset.fixed(value, if value == 0.0 { 0 } else { decimals_of(step) });
@@ -159,10 +157,8 @@ fn log_ticks(low: f64, high: f64) -> impl Iterator<Item = Vec<Tick>> {
         .chain([1, 2, 3, 5, 10, 20, 50, 100].map(|stride| (&[1.0][..], stride)))
         .map(move |(digits, stride)| {
             let tick = |digit: f64, exponent: i32| {
-                let (value, power) = (
-                    digit * 10f64.powi(exponent),
-                    Style::Typeset.power_of_ten(exponent),
-                );
+                let value = digit * 10f64.powi(exponent);
+                let power = Style::Typeset.power_of_ten(exponent);
                 match as_powers {
                     false => (value, Style::Typeset.fixed(value, decimals_of(value))),
                     true if digit == 1.0 => (value, power),

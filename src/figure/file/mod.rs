@@ -111,7 +111,8 @@ pub fn picture(scene: &Scene, dpi: u32) -> Result<Picture> {
         return Err(failure(format!("{width} × {height} pixels are too many"))
             .advise("Lower the resolution or the size."));
     }
-    let (tree, paper) = (parse(scene)?, scene.look.ink.paper);
+    let tree = parse(scene)?;
+    let paper = scene.look.ink.paper;
     let mut pixels =
         tiny_skia::Pixmap::new(width, height).ok_or_else(|| failure("it has no area"))?;
     pixels.fill(tiny_skia::Color::from_rgba8(paper.0, paper.1, paper.2, 255));

@@ -18,7 +18,8 @@ pub struct Svg<'a>(pub &'a Scene);
 impl Display for Svg<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let look = &self.0.look;
-        let (width, height) = (Short(look.width), Short(look.height));
+        let width = Short(look.width);
+        let height = Short(look.height);
         // No stroke is the default, but ImageMagick outlines everything in black unless it is told.
         writeln!(
             out,
@@ -148,7 +149,8 @@ fn dots(
         write!(out, r#"<path fill="{color}" d=""#)?;
         for &[x, y] in batch {
             if symbol == Symbol::Circle {
-                let (r, across) = (Short(radius), Short(2.0 * radius));
+                let r = Short(radius);
+                let across = Short(2.0 * radius);
                 write!(
                     out,
                     "M{} {}a{r} {r} 0 0 0 {across} 0a{r} {r} 0 0 0-{across} 0",
@@ -172,7 +174,8 @@ fn dots(
 }
 
 fn cells(out: &mut impl Write, cells: &Cells) -> fmt::Result {
-    let (rect, rows) = (cells.rect, cells.colors.chunks_exact(cells.columns));
+    let rect = cells.rect;
+    let rows = cells.colors.chunks_exact(cells.columns);
     if rows
         .clone()
         .map(|row| row.chunk_by(PartialEq::eq).count())
@@ -181,13 +184,12 @@ fn cells(out: &mut impl Write, cells: &Cells) -> fmt::Result {
     {
         return image(out, cells);
     }
-    let (width, height) = (
-        rect.width() / cells.columns as f32,
-        rect.height() / cells.rows() as f32,
-    );
+    let width = rect.width() / cells.columns as f32;
+    let height = rect.height() / cells.rows() as f32;
     out.write_str("<g shape-rendering=\"crispEdges\">\n")?;
     for (row, colors) in rows.enumerate() {
-        let (mut column, top) = (0, rect.top + row as f32 * height);
+        let mut column = 0;
+        let top = rect.top + row as f32 * height;
         for patch in colors.chunk_by(PartialEq::eq) {
             let left = rect.left + column as f32 * width;
             column += patch.len();

@@ -66,7 +66,9 @@ impl Figure for ChangeChart {
         if canvas.look.title.as_deref() != Some("") {
             canvas.note(&self.summary());
         }
-        let (bars, ink, em) = (self.bars(), canvas.look.ink, canvas.em());
+        let bars = self.bars();
+        let ink = canvas.look.ink;
+        let em = canvas.em();
         if bars.is_empty() {
             return canvas.message("No function changed");
         }
@@ -104,7 +106,8 @@ impl Figure for ChangeChart {
         let pitch = frame.rect.height() / bars.len() as f32;
         let half = f64::from((0.55 * em / pitch).min(0.36));
         for (row, (bar, amount)) in bars.iter().zip(&amounts).enumerate() {
-            let (y, is_function) = (row as f64, row < self.functions.len());
+            let y = row as f64;
+            let is_function = row < self.functions.len();
             let color = if bar.difference > 0.0 {
                 INCREASE
             } else {

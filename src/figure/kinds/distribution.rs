@@ -87,7 +87,8 @@ impl Points {
 
     /// `256 ranks`, `3 of 512 ranks`, `2 GPU streams` or `4 nodes`
     pub fn extent(&self) -> String {
-        let (counted, all) = (self.groups.all_members().len(), self.table.len());
+        let counted = self.groups.all_members().len();
+        let all = self.table.len();
         let ranks = format!(
             "{} of {}",
             Typeset.count(counted),
@@ -290,12 +291,15 @@ impl Distribution {
         look: &Look,
         key: impl Fn(&Side) -> Key,
     ) -> Vec<(Key, String)> {
-        let entry = |(_, series): (usize, &Series)| match self.is_comparison() {
-            true => (
-                key(series.side()),
-                format!("{}, {}", series.side().label, series.points.extent()),
-            ),
-            false => (key(series.side()), series.points.extent()),
+        let entry = |(_, series): (usize, &Series)| {
+            if self.is_comparison() {
+                (
+                    key(series.side()),
+                    format!("{}, {}", series.side().label, series.points.extent()),
+                )
+            } else {
+                (key(series.side()), series.points.extent())
+            }
         };
         let mut entries: Vec<(Key, String)> = self.shown(only_run).map(entry).collect();
         let mean = match entries[..] {
@@ -329,7 +333,8 @@ impl Distribution {
         } else {
             String::new()
         };
-        let (value, mean) = (series.values[point], series.statistics.mean);
+        let value = series.values[point];
+        let mean = series.statistics.mean;
         let against_mean = if mean > 0.0 {
             format!("\n{} × the mean", Typeset.ratio(value / mean))
         } else {

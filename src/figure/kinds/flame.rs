@@ -226,7 +226,8 @@ impl Flame {
 
     /// Levels get lower and their text smaller to fit in `rect`, and then the deepest are left out.
     pub fn draw_bars(&self, canvas: &mut Canvas<'_>, rect: Rect) {
-        let (em, levels) = (canvas.em(), self.visible_levels(canvas.look));
+        let em = canvas.em();
+        let levels = self.visible_levels(canvas.look);
         let lowest = 1.3 * (0.55 * em).max(em.min(5.0));
         let is_cut = self.is_cut || levels as f32 * lowest > rect.height();
         let room = rect.height() - if is_cut { LINE_HEIGHT * em } else { 0.0 };
@@ -294,7 +295,8 @@ impl Flame {
     }
 
     fn draw_bar(&self, bar: &Bar, place: Rect, canvas: &mut Canvas<'_>) {
-        let (ink, gap) = (canvas.look.ink, canvas.hairline());
+        let ink = canvas.look.ink;
+        let gap = canvas.hairline();
         let own = match bar.function {
             _ if self.is_differential() => change_color(bar.ratio(), ink.neutral()),
             Some((color, _)) => color,
@@ -316,7 +318,8 @@ impl Flame {
         );
 
         let font = Font::regular(canvas.em().min(place.height() / 1.3));
-        let (padding, y) = (0.3 * font.size, place.center()[1] - gap / 2.0);
+        let padding = 0.3 * font.size;
+        let y = place.center()[1] - gap / 2.0;
         let color = if is_faded { ink.subdued } else { fill.ink() };
         let text = |text: &str, x, align| Text {
             text: text.to_owned(),
@@ -362,8 +365,10 @@ impl Figure for Flame {
         let most = self.roomy_height(canvas.look) + AXIS * canvas.em();
         canvas.area.bottom = canvas.area.bottom.min(canvas.area.top + most);
         // A magnified stretch counts from its own left edge, or its place would read as a cost.
-        let (mut axis, start) = (self.axis(), canvas.look.zoom[0].from * self.bars[0].width);
-        (axis.low, axis.high) = (axis.low - start, axis.high - start);
+        let mut axis = self.axis();
+        let start = canvas.look.zoom[0].from * self.bars[0].width;
+        axis.low = axis.low - start;
+        axis.high = axis.high - start;
         let frame = canvas.axes(&axis, &Axis::listed("", 0.0, 1.0, Vec::new()));
         self.draw_bars(canvas, frame.rect);
     }
@@ -376,7 +381,8 @@ impl Figure for Flame {
     }
 
     fn describe(&self, spot: Spot) -> Option<String> {
-        let (bar, unit) = (self.bars.get(spot.item?)?, &self.subject.unit);
+        let bar = self.bars.get(spot.item?)?;
+        let unit = &self.subject.unit;
         let mut lines = vec![
             Font::regular(1.0).fit(&bar.full_name, 200.0),
             bar.place.clone(),

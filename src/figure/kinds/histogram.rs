@@ -174,9 +174,10 @@ impl RankChart for Histogram {
             .flat_map(|series| self.bins().map(move |bin| self.height(series, bin)));
         // A bar needs some height above the foot of a logarithmic axis.
         let heights = heights.flat_map(|height| [height, height * 0.7]);
-        let y = match self.distribution.counts_differ() {
-            true => Axis::values(self.distribution.plural(), "%", heights, look.log),
-            false => Axis::values(self.distribution.plural(), "", heights, look.log).whole(),
+        let y = if self.distribution.counts_differ() {
+            Axis::values(self.distribution.plural(), "%", heights, look.log)
+        } else {
+            Axis::values(self.distribution.plural(), "", heights, look.log).whole()
         };
         (x.padded(if self.bins().len() < 4 { 1.5 } else { 0.02 }), y)
     }
@@ -188,17 +189,17 @@ impl RankChart for Histogram {
 
     fn layers(&self, only_run: Option<usize>, frame: &Frame, look: &Look) -> Vec<Layer> {
         const GAP: f64 = 0.06;
-        let (mut layers, mut means) = (Vec::new(), Vec::new());
+        let mut layers = Vec::new();
+        let mut means = Vec::new();
         let shown = || self.distribution.shown(only_run);
         for (position, series) in shown() {
             let bar = |bin: usize| {
                 // Only the runs that have ranks in a bin share it, so a bar alone stands over all its values.
                 let sharing = || shown().filter(|&(other, _)| self.counts[other][bin] > 0);
-                let (lane, lanes) = (
-                    sharing().filter(|&(other, _)| other < position).count(),
-                    sharing().count() as f64,
-                );
-                let (low, width) = (self.edges[bin], self.edges[bin + 1] - self.edges[bin]);
+                let lane = sharing().filter(|&(other, _)| other < position).count();
+                let lanes = sharing().count() as f64;
+                let low = self.edges[bin];
+                let width = self.edges[bin + 1] - self.edges[bin];
                 let x = |lane: usize| low + width * (GAP + (1.0 - 2.0 * GAP) * lane as f64 / lanes);
                 // One slow rank among a million must still show.
                 let least = frame.y.value_at(frame.rect.bottom - 0.2 * look.font_size);
@@ -268,7 +269,8 @@ impl Figure for Histogram {
             .shown(self.only_run)
             .flat_map(move |(position, series)| {
                 self.bins().map(move |bin| {
-                    let (run, count) = (series.side().label.as_str(), self.counts[position][bin]);
+                    let run = series.side().label.as_str();
+                    let count = self.counts[position][bin];
                     vec![
                         run.into(),
                         self.edges[bin].into(),

@@ -87,10 +87,9 @@ impl Map {
         let picked = lanes
             .filter(|&(_, row, _)| self.layout == MapLayout::Threads || row == 0)
             .map(|(position, row, lane)| {
-                let (points, is_touched) = (
-                    &*lane.series.points,
-                    position == panel && (self.layout == MapLayout::Rows || touches(row, 1)),
-                );
+                let points = &*lane.series.points;
+                let is_touched =
+                    position == panel && (self.layout == MapLayout::Rows || touches(row, 1));
                 (
                     points,
                     (0..points.slots.len())
@@ -119,7 +118,8 @@ impl Map {
             },
         );
         // A cell of one device pixel can vanish when a viewer scales the figure.
-        let (slots, lanes) = (frame.x.items(), &panel.lanes[frame.y.items()]);
+        let slots = frame.x.items();
+        let lanes = &panel.lanes[frame.y.items()];
         let columns = slots
             .len()
             .min(canvas.look.pixels(frame.rect.width()).div_ceil(2))

@@ -87,7 +87,8 @@ impl Matrix {
     }
 
     fn entries_in(&self, frame: &Frame) -> impl Iterator<Item = &Entry> {
-        let (senders, receivers) = (frame.y.items(), frame.x.items());
+        let senders = frame.y.items();
+        let receivers = frame.x.items();
         self.entries.iter().filter(move |entry| {
             senders.contains(&entry.pair[0]) && receivers.contains(&entry.pair[1])
         })
@@ -95,13 +96,12 @@ impl Matrix {
 
     /// Where pairs share a cell it shows the largest, so that none that stands out is lost.
     fn draw_cells(&self, frame: &Frame, scale: &Axis, canvas: &mut Canvas<'_>) {
-        let (senders, receivers) = (frame.y.items(), frame.x.items());
+        let senders = frame.y.items();
+        let receivers = frame.x.items();
         let cells_along =
             |length: f32, items: usize| canvas.look.pixels(length).div_ceil(2).min(items).max(1);
-        let (rows, columns) = (
-            cells_along(frame.rect.height(), senders.len()),
-            cells_along(frame.rect.width(), receivers.len()),
-        );
+        let rows = cells_along(frame.rect.height(), senders.len());
+        let columns = cells_along(frame.rect.width(), receivers.len());
         let mut cells = vec![f64::NAN; rows * columns];
         for entry in self.entries_in(frame) {
             let row = (entry.pair[0] - senders.start) * rows / senders.len();
@@ -130,10 +130,8 @@ impl Matrix {
             return;
         }
         for entry in self.entries_in(frame) {
-            let (at, fill) = (
-                frame.point([entry.pair[1] as f64, entry.pair[0] as f64]),
-                canvas.look.ink.magnitude(scale.fraction(self.value(entry))),
-            );
+            let at = frame.point([entry.pair[1] as f64, entry.pair[0] as f64]);
+            let fill = canvas.look.ink.magnitude(scale.fraction(self.value(entry)));
             canvas.text(&text(entry), at, Align::Middle, width, fill.ink());
         }
     }
@@ -170,7 +168,8 @@ impl Figure for Matrix {
 
     fn describe(&self, spot: Spot) -> Option<String> {
         let [to, from] = spot.at?.map(|value| value.round() as usize);
-        let (ends, labels) = (self.ends(), [self.labels.get(from)?, self.labels.get(to)?]);
+        let ends = self.ends();
+        let labels = [self.labels.get(from)?, self.labels.get(to)?];
         let pair = format!(
             "{} {} to {} {}",
             ends[0],

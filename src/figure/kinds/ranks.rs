@@ -74,11 +74,10 @@ impl Ranks {
 
     /// Where each step of a series lies.
     fn placer(&self, position: usize) -> impl Fn(usize) -> [f64; 2] {
-        let (series, count) = (
-            &self.distribution.series[position],
-            self.count(position) as f64,
-        );
-        let (is_sorted, by_share) = (self.orders.is_some(), self.distribution.counts_differ());
+        let series = &self.distribution.series[position];
+        let count = self.count(position) as f64;
+        let is_sorted = self.orders.is_some();
+        let by_share = self.distribution.counts_differ();
         move |step| {
             let x = match (is_sorted, by_share) {
                 (false, _) => f64::from(series.points.slots[step]),
@@ -212,18 +211,18 @@ impl RankChart for Ranks {
     }
 
     fn layers(&self, only_run: Option<usize>, frame: &Frame, look: &Look) -> Vec<Layer> {
-        let (mut layers, mut means) = (Vec::new(), Vec::new());
+        let mut layers = Vec::new();
+        let mut means = Vec::new();
         let opacity = if self.distribution.shown(only_run).count() > 1 {
             0.65
         } else {
             1.0
         };
         for (position, series) in self.distribution.shown(only_run) {
-            let (steps, place) = (
-                self.steps_between(position, frame.x.low, frame.x.high),
-                self.placer(position),
-            );
-            let (color, symbol) = (series.side().color(), Symbol::of_run(series.side().run));
+            let steps = self.steps_between(position, frame.x.low, frame.x.high);
+            let place = self.placer(position);
+            let color = series.side().color();
+            let symbol = Symbol::of_run(series.side().run);
             if self.orders.is_none() {
                 layers.extend(reduce::scatter(
                     steps.map(place),

@@ -52,7 +52,8 @@ impl Figure for ScalingCurve {
         const IDEAL_STEPS: u32 = 48;
         let runs = self.by_workers();
         let points: Vec<[f64; 2]> = runs.iter().map(|&run| self.point(run)).collect();
-        let (fewest, most) = (points[0][0], points[points.len() - 1][0]);
+        let fewest = points[0][0];
+        let most = points[points.len() - 1][0];
         let steps = (0..=IDEAL_STEPS)
             .map(|step| fewest * (most / fewest).powf(f64::from(step) / f64::from(IDEAL_STEPS)));
         let ideal: Vec<[f64; 2]> = steps
@@ -66,7 +67,8 @@ impl Figure for ScalingCurve {
         ticks.dedup();
         let room = (most / fewest).powf(0.06).max(1.04);
         let values = points.iter().chain(&ideal).map(|point| point[1]);
-        let (measured, guide) = (color::run(0), canvas.look.ink.subdued);
+        let measured = color::run(0);
+        let guide = canvas.look.ink.subdued;
         let frame = canvas.chart(&Chart {
             x: Axis::listed("Workers", fewest / room, most * room, ticks).logarithmic(),
             y: Axis::values(
@@ -93,7 +95,8 @@ impl Figure for ScalingCurve {
             .zip(points)
             .filter(|(_, [workers, _])| frame.x.contains(*workers))
         {
-            let (x, reach) = (frame.x.at(workers), 1.5 * canvas.em());
+            let x = frame.x.at(workers);
+            let reach = 1.5 * canvas.em();
             canvas.item(
                 Rect::between([x - reach, frame.rect.top], [x + reach, frame.rect.bottom]),
                 run,
@@ -102,7 +105,8 @@ impl Figure for ScalingCurve {
     }
 
     fn describe(&self, spot: Spot) -> Option<String> {
-        let (run, unit) = (spot.item?, &self.subject.unit);
+        let run = spot.item?;
+        let unit = &self.subject.unit;
         let ((label, value), workers) = (self.runs.get(run)?, self.scaling.workers[run]);
         let value = value.map_or("Absent from this run".to_owned(), |value| {
             Typeset.exact_quantity(value, unit) + self.per_worker()

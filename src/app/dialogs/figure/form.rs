@@ -19,7 +19,9 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, plot: &mut Plot, natural_height: Opt
             (Size::Slide, "Slide"),
         ];
         if segmented(ui, &mut setup.size, &sizes) {
-            (setup.width, setup.height, setup.font_size) = (None, None, None);
+            setup.width = None;
+            setup.height = None;
+            setup.font_size = None;
         }
     });
     let (width, height) = setup.size.millimetres();
@@ -108,10 +110,8 @@ fn number<T: Numeric>(
 /// Automatic while the field is empty, and gone without its tick.
 fn words(ui: &mut Ui, name: &str, chosen: &mut Option<String>) {
     form_row(ui, name, |ui| {
-        let (mut is_shown, mut text) = (
-            chosen.as_deref() != Some(""),
-            chosen.clone().unwrap_or_default(),
-        );
+        let mut is_shown = chosen.as_deref() != Some("");
+        let mut text = chosen.clone().unwrap_or_default();
         checkbox(ui, &mut is_shown, "").accessible_name(format!("Show {}", name.to_lowercase()));
         let hint = if is_shown { "Automatic" } else { "None" };
         ui.add_enabled(is_shown, field(&mut text, hint, ui.available_width()))

@@ -50,7 +50,8 @@ impl Preview {
     }
 
     pub fn show(&mut self, ui: &mut Ui, size: Vec2, session: &Session, plot: &Plot, look: Look) {
-        let (room, scale) = (size - Vec2::splat(2.0 * PADDING), ui.pixels_per_point());
+        let room = size - Vec2::splat(2.0 * PADDING);
+        let scale = ui.pixels_per_point();
         let height = self
             .height
             .as_ref()

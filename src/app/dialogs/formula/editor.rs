@@ -65,7 +65,8 @@ impl Editor {
             .add(edit.layouter(&mut layouter))
             .accessible_name("Formula");
         if response.changed() {
-            (self.is_completing, self.cursor) = (true, ListCursor::default());
+            self.is_completing = true;
+            self.cursor = ListCursor::default();
             ui.request_repaint();
         }
 

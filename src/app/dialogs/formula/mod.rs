@@ -169,10 +169,8 @@ impl FormulaDialog {
     }
 
     fn library(&mut self, ui: &mut Ui, session: &Session) {
-        let (mut in_use, saved) = (
-            session.study().formulas.clone(),
-            session.settings.preferences().formulas,
-        );
+        let mut in_use = session.study().formulas.clone();
+        let saved = session.settings.preferences().formulas;
         in_use.retain(|formula| !saved.contains(formula));
         let mut suggested = suggestions(&session.summary().metrics);
         suggested.retain(|formula| {
