@@ -20,7 +20,7 @@ use eframe::egui::{
 };
 use rankscope::internal::demo::hpctoolkit_xml;
 use rankscope::internal::demo::hpctoolkit_xml::PerThread;
-use rankscope::internal::{App, Host, Launch, Rasteriser, Settings};
+use rankscope::internal::{App, Host, Launch, Rasteriser, Settings, Tab};
 use serde_json::json;
 
 use crate::support::hpctoolkit_sparse;
@@ -42,7 +42,9 @@ struct Window {
 impl Window {
     fn open(path: &Path, settings: Settings) -> Self {
         assert!(path.exists(), "{} is missing", path.display());
-        Self::launch(Launch::of([path]), settings).0
+        let mut launch = Launch::of([path]);
+        launch.view.tab = Some(Tab::TopDown);
+        Self::launch(launch, settings).0
     }
 
     /// Also gives the milliseconds until its first screen is whole.
@@ -309,6 +311,7 @@ fn remote(inputs: &Path) {
     let kilobytes = || log.as_file().metadata().unwrap().len() as f64 / 1e3;
     let open = |name: &str| {
         let mut launch = Launch::of([inputs.join(name)]);
+        launch.view.tab = Some(Tab::TopDown);
         launch.view.host = Some(Host::try_from("cluster".to_owned()).unwrap());
         launch.ssh = slow_link::ssh(log.path());
         Window::launch(launch, Settings::default())

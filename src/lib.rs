@@ -67,6 +67,7 @@ pub mod internal {
     pub use crate::protocol::Study;
     pub use crate::remote::{Connection, Host, Prompts, Ssh, decode_as_either_end};
     pub use crate::settings::{Settings, ThemeChoice};
+    pub use crate::view::Tab;
 
     /// Runs the program on its arguments.
     pub fn main() -> std::process::ExitCode {

@@ -253,6 +253,7 @@ fn merged_formulas(saved: &[String], given: Vec<String>) -> Vec<String> {
 fn add_tab_and_plot(options: &mut Options, command: &str) {
     let (name, value) = match command {
         "info" | "plot changes" => ("tab", "overview"),
+        "tree" if !options.contains_key("by") => ("view", "top-down"),
         "waits" => ("tab", "waits"),
         "comms" | "plot matrix" => ("tab", "communication"),
         "plot flame" => ("tab", "flame"),

@@ -53,6 +53,7 @@ impl OptionList {
             self.values("run", summary.runs.iter().map(|run| run.origin.run));
         }
         self.values("time", study.time.map(range_text));
+        self.values("region", &study.region);
         self.values("ranks", &study.ranks.positions);
         self.values("process", &study.ranks.processes);
         self.values("thread", &study.ranks.threads);

@@ -8,6 +8,7 @@ mod cached_values;
 pub mod compare;
 pub mod export;
 pub mod files;
+mod findings;
 mod folders;
 mod formula;
 mod gpu;

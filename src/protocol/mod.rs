@@ -9,6 +9,8 @@ pub mod causes;
 pub mod compare;
 pub mod contents;
 pub mod files;
+pub mod finding_words;
+pub mod findings;
 pub mod formula;
 pub mod gpu;
 pub mod gpu_sheets;

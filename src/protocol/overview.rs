@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::study::Study;
-use crate::analysis::overview::{Efficiency, Finding, MetricTotal, Obstacle, Shape, Share};
+use crate::analysis::overview::{Conclusion, Efficiency, MetricTotal, Obstacle, Shape, Share};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::model::Metric;
 
@@ -21,13 +21,17 @@ pub struct FunctionFindings {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TimeFindings(pub Study);
 
-#[derive(Serialize, Deserialize)]
+/// The same, with the efficiencies that only a trace's replay gives. For a trace, this reads every event.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ReplayedTimes(pub Study);
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Times {
     pub shape: Shape,
     /// What `shares` and `efficiency` are of: the run's time, or else its main metric.
     pub metric: Metric,
-    pub shares: Finding<Vec<Share>>,
-    pub efficiency: Finding<Efficiency>,
+    pub shares: Conclusion<Vec<Share>>,
+    pub efficiency: Conclusion<Efficiency>,
     pub gpu: Vec<MetricTotal>,
 }
 

@@ -105,25 +105,93 @@ pub fn describe_slow_ranks(imbalance: &Imbalance, style: Style) -> String {
     }
 }
 
-/// As (title, definition, value).
-pub fn efficiencies(efficiency: &Efficiency) -> [(&'static str, &'static str, f64); 3] {
-    [
-        (
-            "Parallel efficiency",
-            "Load balance times communication efficiency.",
-            efficiency.parallel,
-        ),
-        (
+/// A row of the tree of efficiencies. It is the product of the rows below it.
+pub struct EfficiencyRow {
+    pub depth: usize,
+    pub title: &'static str,
+    pub definition: &'static str,
+    pub value: f64,
+}
+
+/// Those that are known, with the headline first.
+pub fn efficiencies(efficiency: &Efficiency) -> Vec<EfficiencyRow> {
+    let mut rows = Vec::new();
+    let mut add = |depth, title, definition, value: Option<f64>| {
+        if let Some(value) = value {
+            rows.push(EfficiencyRow {
+                depth,
+                title,
+                definition,
+                value,
+            });
+        }
+    };
+    let threads = efficiency.with_workers();
+    let top = usize::from(threads.is_some() && efficiency.uses_mpi);
+    if efficiency.uses_mpi || threads.is_none() {
+        add(
+            0,
+            "Hybrid efficiency",
+            "The mean useful time of all threads, over the run time.",
+            threads.map(|threads| threads.hybrid),
+        );
+        let title = if threads.is_some() {
+            "MPI efficiency"
+        } else {
+            "Parallel efficiency"
+        };
+        add(
+            top,
+            title,
+            "The mean of the processes' time outside MPI, over the run time.",
+            Some(efficiency.parallel),
+        );
+        add(
+            top + 1,
             "Load balance",
             "The mean of the processes' time outside MPI, over its maximum.",
-            efficiency.load_balance,
-        ),
-        (
+            Some(efficiency.load_balance),
+        );
+        add(
+            top + 1,
             "Communication efficiency",
             "The longest time outside MPI, over the run time.",
-            efficiency.communication,
-        ),
-    ]
+            Some(efficiency.communication),
+        );
+        add(
+            top + 2,
+            "Serialisation",
+            "What is left by dependencies, and by imbalance that moves between processes.",
+            efficiency.serialisation(),
+        );
+        add(
+            top + 2,
+            "Transfer",
+            "The run time with an ideal network, over the real one.",
+            efficiency.transfer,
+        );
+    }
+    if let Some(threads) = threads {
+        add(
+            top,
+            "OpenMP efficiency",
+            "The mean useful time of all threads, over the processes' mean time outside MPI.",
+            Some(threads.openmp),
+        );
+        add(
+            top + 1,
+            "OpenMP load balance",
+            "What is left by serial code, and by uneven work within a team.",
+            Some(threads.load_balance),
+        );
+        add(
+            top + 1,
+            "OpenMP communication",
+            "The longest useful time of a thread, over the longest time outside MPI.",
+            Some(threads.communication),
+        );
+    }
+    rows
 }
 
 /// What the efficiencies were computed from.
@@ -134,7 +202,9 @@ pub fn describe_efficiency(efficiency: &Efficiency, unit: &str, style: Style) ->
     } else {
         "threads"
     };
-    let whose = if efficiency.is_hybrid {
+    let whose = if let Some(all) = efficiency.with_workers() {
+        format!("{} in {processes}", style.counted(all.count, "thread"))
+    } else if efficiency.is_hybrid {
         format!("the master {threads} of {processes}")
     } else {
         processes
@@ -149,6 +219,7 @@ pub fn describe_efficiency(efficiency: &Efficiency, unit: &str, style: Style) ->
         style.quantity(efficiency.run_time, unit)
     );
     match efficiency.processes {
+        1 if !efficiency.uses_mpi => basis,
         1 => format!("{basis} Load balance needs two or more."),
         _ => format!("{basis} Rank {} is busy the longest.", efficiency.busiest),
     }

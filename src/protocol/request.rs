@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    blocks, causes, compare, contents, files, formula, gpu, listing, overview, plot, rank_values, row_path, rows, runs, scaling, source, summary, timeline, traffic, waits, what_if, tables,
+    blocks, causes, compare, contents, files, formula, gpu, listing, overview, plot, rank_values,
+    row_path, rows, runs, scaling, source, summary, tables, timeline, traffic, waits, what_if,
 };
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::gate::Verdict;
@@ -55,8 +56,10 @@ macro_rules! with_requests {
 
             formula::FormulaPreview => Vec<formula::PreviewRow>,
 
+            findings::FindingsOf => crate::analysis::findings::Findings,
             overview::FunctionFindings => (Metric, Functions),
             overview::TimeFindings => overview::Times,
+            overview::ReplayedTimes => overview::Times,
             overview::WaitFindings => Vec<MetricTotal>,
             overview::OtherTotals => Vec<(Metric, f64)>,
 

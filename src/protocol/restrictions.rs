@@ -2,6 +2,7 @@
 
 use super::Study;
 use super::study::TimeRange;
+use crate::analysis::names::{demangle, shorten};
 use crate::figure::number::NumberFormat;
 use crate::figure::number::Style::Typeset;
 use crate::figure::words::capitalised;
@@ -25,10 +26,20 @@ impl Study {
             .per_call
             .as_ref()
             .map(|name| format!("per call of {name}"));
-        let parts: Vec<String> = [ranks, self.time.map(TimeRange::describe), filters, per_call]
-            .into_iter()
-            .flatten()
-            .collect();
+        let region = self
+            .region
+            .as_ref()
+            .map(|name| format!("within {}", shorten(&demangle(name))));
+        let parts: Vec<String> = [
+            ranks,
+            region,
+            self.time.map(TimeRange::describe),
+            filters,
+            per_call,
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
         capitalised(&parts.join(" · "))
     }
 }

@@ -67,6 +67,8 @@ pub struct Study {
     /// The first is the baseline.
     pub runs: Vec<Source>,
     pub time: Option<TimeRange>,
+    /// The region of interest: a function, as the user names it. Only its cost and that of its callees counts.
+    pub region: Option<String>,
     pub ranks: RankChoice,
     pub counting: Counting,
     pub filters: Vec<Filter>,

@@ -31,6 +31,8 @@ pub enum Action {
     Formula(Formula),
     /// Adds a filter for the selected row's name.
     HideSelected(Hide),
+    /// Makes the selected row's function the region of interest.
+    RegionOfSelected,
 
     GoTo(Tab),
     /// Goes to a tree, and to the selected row in it.

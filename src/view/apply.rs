@@ -81,6 +81,9 @@ impl Viewer {
             Action::HideSelected(hide) => {
                 self.pending = Some(PendingAction::Hide(self.selected_label(), hide))
             }
+            Action::RegionOfSelected => {
+                self.pending = Some(PendingAction::Region(self.selected_label()))
+            }
 
             Action::GoTo(tab) => self.go_to(tab),
             Action::ShowIn(tab) => {

@@ -51,6 +51,19 @@ pub struct ViewDescription {
     pub window: Option<WindowPart>,
 }
 
+impl ViewDescription {
+    /// Whether it says only which run to look at, and nothing of what to show of it.
+    pub fn leaves_first_screen_open(&self) -> bool {
+        let bare = Self {
+            host: self.host.clone(),
+            study: self.study.clone(),
+            note: self.note.clone(),
+            ..Self::default()
+        };
+        self.study.runs.len() == 1 && *self == bare
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum SortChoice {
     Inclusive,

@@ -2,7 +2,7 @@
 
 use crate::analysis::filter::{Filter, Hide};
 use crate::analysis::table::RowKey;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::protocol::Backend;
 use crate::protocol::listing::{CopyRows, Direction, Found, RowAt, RowsBetween, Search};
@@ -29,6 +29,7 @@ pub enum PendingAction {
     CopyRows(CopyRows),
     CopyName(LabelOf),
     Hide(LabelOf, Hide),
+    Region(LabelOf),
 }
 
 /// What `Viewer::finish` needs to complete a pending action.
@@ -50,6 +51,8 @@ pub enum Outcome {
     Found(Option<Found>, Direction),
     Copied(String),
     Filter(Filter),
+    /// A function's name.
+    Region(String),
 }
 
 impl PendingAction {
@@ -81,6 +84,14 @@ impl PendingAction {
             Self::CopyRows(request) => Outcome::Copied(backend.ask(request, progress)?.to_string()),
             Self::CopyName(request) => {
                 Outcome::Copied(backend.ask(request, progress)?.full_name.clone())
+            }
+            Self::Region(request) => {
+                let label = backend.ask(request, progress)?;
+                if !label.kind.is_frame() {
+                    return Err(Error::new("a region of interest is a function")
+                        .advise("Select the function that this row is in."));
+                }
+                Outcome::Region(label.stored_name.clone())
             }
             Self::Hide(request, hide) => {
                 let pattern = backend.ask(request, progress)?.stored_name.clone();

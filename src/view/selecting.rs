@@ -41,6 +41,11 @@ impl Viewer {
                 self.clipboard = Some(text);
                 self.remark = Some("Copied".into());
             }
+            Outcome::Region(name) => {
+                let mut study = self.study().clone();
+                study.region = Some(name);
+                self.propose(study, None);
+            }
             Outcome::Filter(filter) => {
                 let mut study = self.study().clone();
                 if !study.filters.contains(&filter) {

@@ -73,7 +73,11 @@ fn info() {
             (".metrics", "name unit total parent"),
             (
                 ".overview",
-                "metric processes hottest imbalance shares efficiency left_out gpu waits",
+                "metric processes findings hottest imbalance shares efficiency left_out gpu waits",
+            ),
+            (
+                ".overview.findings",
+                "kind text name source processes gain run_time estimated",
             ),
             (".overview.hottest", "name exclusive share"),
             (
@@ -83,7 +87,7 @@ fn info() {
             (".overview.shares", "computation mpi"),
             (
                 ".overview.efficiency",
-                "load_balance communication parallel run_time master_threads_only",
+                "load_balance communication parallel run_time master_threads_only serialisation transfer mpi openmp openmp_load_balance openmp_communication hybrid",
             ),
             (".overview.waits", "metric seconds share largest caller"),
         ],

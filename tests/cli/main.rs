@@ -14,6 +14,7 @@ mod event_traces;
 mod examples;
 mod export;
 mod faults;
+mod findings;
 mod gate;
 mod gpu;
 mod info;

@@ -14,6 +14,7 @@ use rankscope::internal::protocol::Backend;
 use rankscope::internal::{App, Connection, Engine, Host, Launch, Prompts, Settings, demo};
 
 use crate::renderer::CpuRenderer;
+use rankscope::internal::Tab;
 
 /// Before and after.
 pub fn demo() -> &'static [PathBuf; 2] {
@@ -77,6 +78,15 @@ pub struct Window {
     pub harness: Harness<'static, Option<App>>,
 }
 
+/// Most tests read the tree, and not the Overview that a run opens on.
+fn on_the_tree(paths: &[&Path]) -> Launch {
+    let mut launch = Launch::of(paths);
+    if !paths.is_empty() {
+        launch.view.tab = Some(Tab::TopDown);
+    }
+    launch
+}
+
 impl Window {
     /// Only the tree, which is all that most tests read.
     pub fn open(paths: &[&Path]) -> Self {
@@ -92,7 +102,7 @@ impl Window {
     }
 
     pub fn with_settings(paths: &[&Path], settings: Settings) -> Self {
-        Self::launch(Launch::of(paths), settings)
+        Self::launch(on_the_tree(paths), settings)
     }
 
     /// As a shell would start it.
@@ -107,7 +117,7 @@ impl Window {
 
     /// With the engine in this process, as a user's window has it for local runs.
     pub fn in_process(paths: &[&Path], settings: Settings) -> Self {
-        let mut window = Self::over(Arc::new(Engine::default()), Launch::of(paths), settings);
+        let mut window = Self::over(Arc::new(Engine::default()), on_the_tree(paths), settings);
         window.settle();
         window
     }

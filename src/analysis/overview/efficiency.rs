@@ -1,4 +1,12 @@
-//! The standard efficiencies of an MPI run, from each process's time outside MPI.
+//! The efficiencies of the POP centre of excellence, with their hybrid model. Each is the product of those below it:
+//!
+//! ```text
+//! hybrid ┬ MPI ────┬ load balance
+//!        │         └ communication ┬ serialisation
+//!        │                         └ transfer
+//!        └ OpenMP ─┬ load balance
+//!                  └ communication
+//! ```
 //!
 //! They cover the span between `MPI_Init` and `MPI_Finalize`, since starting and ending MPI is no communication.
 
@@ -6,22 +14,20 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::activity::{Activity, activities, outermost};
-use super::finding::{Finding, Obstacle};
-use super::mpi_span::{MpiSpan, mpi_spans};
-use super::ranks::master_threads;
+use super::activity::{Activity, activities};
+use super::conclusion::{Conclusion, Obstacle};
+use super::mpi_span::mpi_spans;
+use super::rank_times::RankTimes;
+use crate::analysis::causes::pop_times;
 use crate::analysis::run::Run;
 use crate::analysis::statistics::Statistics;
-use crate::analysis::time_range::{durations, ticks};
+use crate::analysis::time_range::ticks;
 use crate::error::Result;
-use crate::model::{ContextId, Measure, MetricId, RankId, RankRole, Ticks, Trace, unit};
+use crate::model::{Category, MetricId, RankId, RankRole, Ticks, unit};
 use crate::progress::Progress;
 
 /// Where the processes' pauses differ by more than this share of the run, it is not known how long they delayed it.
 const MOST_UNEVEN_PAUSES: f64 = 0.05;
-
-/// The ranks' own times must add up to this share of the run's total. They can be estimates from a trace.
-const LEAST_COVERED: f64 = 0.95;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Efficiency {
@@ -29,17 +35,90 @@ pub struct Efficiency {
     pub load_balance: f64,
     /// That maximum over the run time.
     pub communication: f64,
-    /// Their product.
+    /// Their product, which is the MPI efficiency of the hybrid model.
     pub parallel: f64,
+    /// The run time with an ideal network over the real one. Only a trace's replay gives it.
+    pub transfer: Option<f64>,
+    /// `None` where only the masters' times are known.
+    pub threads: Option<ThreadEfficiency>,
     /// Without MPI's start and end and the measurement's pauses, in the metric's unit.
     pub run_time: f64,
     pub processes: usize,
     /// The label of the rank that spends the most time outside MPI.
     pub busiest: String,
-    /// The processes have further threads, which are left out.
+    /// The processes have further threads, which `parallel` and its factors leave out.
     pub is_hybrid: bool,
+    pub uses_mpi: bool,
     /// The run has time in `MPI_Init` or `MPI_Finalize`.
     pub omits_start_and_end: bool,
+}
+
+/// All but `hybrid` are quotients, which exceed 1 where teams differ in size or workers compute beside a master in MPI.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ThreadEfficiency {
+    /// The mean useful time of all threads over the run time.
+    pub hybrid: f64,
+    pub openmp: f64,
+    pub load_balance: f64,
+    pub communication: f64,
+    pub count: usize,
+}
+
+impl ThreadEfficiency {
+    /// `useful` is over `count` threads, and `outside_mpi` over their masters.
+    fn new(useful: Statistics, count: usize, outside_mpi: Statistics, run_time: f64) -> Self {
+        let openmp = useful.mean / outside_mpi.mean;
+        let communication = useful.max / outside_mpi.max;
+        Self {
+            hybrid: useful.mean / run_time,
+            openmp,
+            load_balance: openmp / communication,
+            communication,
+            count,
+        }
+    }
+}
+
+impl Efficiency {
+    pub fn serialisation(&self) -> Option<f64> {
+        Some(self.communication / self.transfer?)
+    }
+
+    /// The figures for all threads, where those are more than the masters.
+    pub fn with_workers(&self) -> Option<&ThreadEfficiency> {
+        self.threads
+            .as_ref()
+            .filter(|threads| threads.count > self.processes)
+    }
+
+    /// By their keys in CSV and JSON. `None` where the run cannot give one.
+    pub fn by_key(&self) -> [(&'static str, Option<f64>); 10] {
+        let threads = self.threads.as_ref();
+        [
+            ("load_balance", Some(self.load_balance)),
+            ("communication", Some(self.communication)),
+            ("parallel", Some(self.parallel)),
+            ("serialisation", self.serialisation()),
+            ("transfer", self.transfer),
+            ("mpi", Some(self.parallel)),
+            ("openmp", threads.map(|threads| threads.openmp)),
+            (
+                "openmp_load_balance",
+                threads.map(|threads| threads.load_balance),
+            ),
+            (
+                "openmp_communication",
+                threads.map(|threads| threads.communication),
+            ),
+            ("hybrid", threads.map(|threads| threads.hybrid)),
+        ]
+    }
+
+    /// The share of all working threads' time that is useful.
+    pub fn headline(&self) -> f64 {
+        self.with_workers()
+            .map_or(self.parallel, |threads| threads.hybrid)
+    }
 }
 
 /// `range` is the time range, in seconds, to which the run is cut.
@@ -48,29 +127,39 @@ pub fn efficiency(
     time: MetricId,
     range: Option<Range<f64>>,
     progress: &Progress,
-) -> Result<Finding<Efficiency>> {
-    let activities = activities(&run.experiment.tree);
-    if !activities.contains(&Activity::Mpi) {
-        return Ok(Finding::NotApplicable);
+) -> Result<Conclusion<Efficiency>> {
+    efficiency_from(run, &RankTimes::read(run, time, progress)?, range, progress)
+}
+
+/// The same from times that are already read.
+pub fn efficiency_from(
+    run: &Run,
+    times: &Conclusion<RankTimes>,
+    range: Option<Range<f64>>,
+    progress: &Progress,
+) -> Result<Conclusion<Efficiency>> {
+    let tree = &run.experiment.tree;
+    let activities = activities(tree);
+    let uses_mpi = activities.contains(&Activity::Mpi);
+    let has_workers = times.made().is_some_and(|times| !times.workers.is_empty());
+    let uses_openmp = has_workers
+        && tree
+            .ids()
+            .any(|context| tree.function(context).category == Category::OpenMp);
+    if !uses_mpi && !uses_openmp {
+        return Ok(Conclusion::NotApplicable);
     }
-    if run.experiment.origin.lacks_time_between_calls {
-        return Ok(Finding::LeftOut(Obstacle::TimeBetweenCallsIsMissing));
-    }
-    if !run.has_series(time) {
-        return Ok(Finding::LeftOut(Obstacle::NoRankValues));
-    }
-    let mut times = RankTimes::read(run, time, &activities, progress)?;
-    let covered: f64 = run
-        .ranks_in_role(|_| true)
+    let (masters, mut times) = match times {
+        Conclusion::Made(times) => (&times.masters, times.clone()),
+        Conclusion::NotApplicable => return Ok(Conclusion::NotApplicable),
+        Conclusion::LeftOut(obstacle) => return Ok(Conclusion::LeftOut(*obstacle)),
+    };
+    let never_communicate = masters
         .iter()
-        .map(|rank| times.total[rank.index()])
-        .sum();
-    if covered < LEAST_COVERED * run.total(time, progress)? {
-        return Ok(Finding::LeftOut(Obstacle::SomeRanksAreMissing));
-    }
-    let masters = master_threads(run, &times.total);
-    if let Some(obstacle) = times.obstacle(&masters) {
-        return Ok(Finding::LeftOut(obstacle));
+        .all(|master| times.outside_mpi[master.index()] == times.total[master.index()]);
+    // A region may well lie between the calls of MPI.
+    if masters.is_empty() || uses_mpi && never_communicate && run.region.is_none() {
+        return Ok(Conclusion::LeftOut(Obstacle::MastersDoNotCommunicate));
     }
 
     let between_calls: Vec<f64> = times
@@ -79,13 +168,14 @@ pub fn efficiency(
         .zip(&times.start_and_end)
         .map(|(all, ends)| all - ends)
         .collect();
-    let mut span = Statistics::of(&between_calls, &masters).max;
-    if let Some(trace) = run.whole.trace.as_deref()
-        && let Some(spans) = mpi_spans(trace, &run.whole.tree, &masters, progress)?
+    let mut span = Statistics::of(&between_calls, masters).max;
+    if run.region.is_none()
+        && let Some(trace) = run.whole.trace.as_deref()
+        && let Some(spans) = mpi_spans(trace, &run.whole.tree, masters, progress)?
     {
         let shown = range.map_or(Ticks::MIN..Ticks::MAX, |seconds| ticks(trace, seconds));
         let seconds_per_unit =
-            unit::conversion(&run.experiment.metric(time).unit, "s").unwrap_or(1.0);
+            unit::conversion(&run.experiment.metric(times.metric).unit, "s").unwrap_or(1.0);
         let ticks_per_unit = trace.ticks_per_second() as f64 * seconds_per_unit;
         let start = spans
             .iter()
@@ -100,7 +190,7 @@ pub fn efficiency(
             .unwrap_or(0)
             .min(shown.end);
         if start >= end {
-            return Ok(Finding::LeftOut(Obstacle::NoUsefulTime));
+            return Ok(Conclusion::LeftOut(Obstacle::NoUsefulTime));
         }
         span = end.saturating_sub(start) as f64 / ticks_per_unit;
         for own in &spans {
@@ -108,135 +198,105 @@ pub fn efficiency(
         }
     }
 
-    let pauses = Statistics::of(&times.paused, &masters);
+    let pauses = Statistics::of(&times.paused, masters);
     if pauses.max - pauses.min > MOST_UNEVEN_PAUSES * span {
-        return Ok(Finding::LeftOut(Obstacle::UnevenPauses));
+        return Ok(Conclusion::LeftOut(Obstacle::UnevenPauses));
     }
-    let useful = Statistics::of(&times.useful, &masters);
-    let busiest = match useful.slowest {
-        Some(busiest) if useful.max > 0.0 => busiest,
-        _ => return Ok(Finding::LeftOut(Obstacle::NoUsefulTime)),
+    let outside_mpi = Statistics::of(&times.outside_mpi, masters);
+    let busiest = match outside_mpi.slowest {
+        Some(busiest) if outside_mpi.max > 0.0 => busiest,
+        _ => return Ok(Conclusion::LeftOut(Obstacle::NoUsefulTime)),
     };
-    let run_time = (span - pauses.max).max(useful.max);
-    Ok(Finding::Made(Efficiency {
-        load_balance: useful.mean / useful.max,
-        communication: useful.max / run_time,
-        parallel: useful.mean / run_time,
+    let run_time = (span - pauses.max).max(outside_mpi.max);
+    Ok(Conclusion::Made(Efficiency {
+        load_balance: outside_mpi.mean / outside_mpi.max,
+        communication: outside_mpi.max / run_time,
+        parallel: outside_mpi.mean / run_time,
+        transfer: None,
+        threads: thread_efficiency(&times, outside_mpi, run_time),
         run_time,
         processes: masters.len(),
         busiest: run.experiment.ranks.short_label(busiest),
         is_hybrid: run.ranks_in_role(RankRole::is_thread).len() > masters.len(),
+        uses_mpi,
         omits_start_and_end: masters
             .iter()
             .any(|master| times.start_and_end[master.index()] > 0.0),
     }))
 }
 
-fn is_useful(activity: Activity) -> bool {
-    !matches!(
-        activity,
-        Activity::Mpi | Activity::Pgas | Activity::Measurement
-    )
+/// From a trace's replay, which knows every thread's span and what an ideal network would gain. `recorded` is what the
+/// sums alone gave.
+pub fn replayed_efficiency(
+    run: &Run,
+    time: MetricId,
+    recorded: Option<&Efficiency>,
+    progress: &Progress,
+) -> Result<Option<Efficiency>> {
+    let Some(times) = pop_times(&run.whole, run.region.as_deref(), progress)? else {
+        return Ok(None);
+    };
+    let statistics = |times: &[(RankId, f64)]| {
+        let mut by_rank = vec![0.0; run.whole.ranks.len()];
+        for &(rank, seconds) in times {
+            by_rank[rank.index()] = seconds;
+        }
+        let ranks: Vec<RankId> = times.iter().map(|&(rank, _)| rank).collect();
+        Statistics::of(&by_rank, &ranks)
+    };
+    let outside_mpi = statistics(&times.outside_mpi);
+    let uses_mpi = activities(&run.whole.tree).contains(&Activity::Mpi);
+    let Some(busiest) = outside_mpi.slowest else {
+        return Ok(None);
+    };
+    if outside_mpi.max <= 0.0 || !uses_mpi && times.useful.len() < 2 {
+        return Ok(None);
+    }
+    let threads = ThreadEfficiency::new(
+        statistics(&times.useful),
+        times.useful.len(),
+        outside_mpi,
+        times.run_time,
+    );
+    let units_per_second = unit::conversion("s", &run.experiment.metric(time).unit).unwrap_or(1.0);
+    Ok(Some(Efficiency {
+        load_balance: outside_mpi.mean / outside_mpi.max,
+        communication: outside_mpi.max / times.run_time,
+        parallel: outside_mpi.mean / times.run_time,
+        transfer: Some(times.ideal_run_time / times.run_time),
+        threads: Some(threads),
+        run_time: times.run_time * units_per_second,
+        processes: times.outside_mpi.len(),
+        busiest: run.whole.ranks.short_label(busiest),
+        is_hybrid: times.useful.len() > times.outside_mpi.len(),
+        uses_mpi,
+        omits_start_and_end: recorded.is_some_and(|recorded| recorded.omits_start_and_end),
+    }))
 }
 
-/// Each list is by rank.
-struct RankTimes {
-    total: Vec<f64>,
-    useful: Vec<f64>,
-    /// In `MPI_Init` and `MPI_Finalize`.
-    start_and_end: Vec<f64>,
-    /// By the measuring tool, outside those two calls.
-    paused: Vec<f64>,
-}
-
-impl RankTimes {
-    fn read(
-        run: &Run,
-        time: MetricId,
-        activities: &[Activity],
-        progress: &Progress,
-    ) -> Result<Self> {
-        let tree = &run.experiment.tree;
-        let series = |contexts: &[ContextId]| {
-            if contexts.is_empty() {
-                return Ok(vec![0.0; run.experiment.ranks.len()]);
-            }
-            run.experiment
-                .values
-                .series(Measure::inclusive(time), contexts, progress)
-        };
-        let is_start_or_end = |context: ContextId| tree.function(context).mpi_phase.is_some();
-        let is_pause = |context: ContextId| activities[context.index()] == Activity::Measurement;
-        let mut pauses = outermost(tree, |context| {
-            is_start_or_end(context) || is_pause(context)
-        });
-        pauses.retain(|&context| is_pause(context));
-
-        let total = series(&[ContextId::ROOT])?;
-        let not_useful = series(&outermost(tree, |context| {
-            !is_useful(activities[context.index()])
-        }))?;
-        Ok(Self {
-            useful: total
-                .iter()
-                .zip(not_useful)
-                .map(|(total, not_useful)| total - not_useful)
-                .collect(),
-            total,
-            start_and_end: series(&outermost(tree, is_start_or_end))?,
-            paused: series(&pauses)?,
-        })
+fn thread_efficiency(
+    times: &RankTimes,
+    outside_mpi: Statistics,
+    run_time: f64,
+) -> Option<ThreadEfficiency> {
+    // Clocks and samples differ a little from thread to thread.
+    const TOLERANCE: f64 = 1.05;
+    let threads = times.threads();
+    let are_known = threads
+        .iter()
+        .all(|thread| times.useful[thread.index()].is_finite());
+    if times.workers.is_empty() || !are_known {
+        return None;
     }
-
-    fn obstacle(&self, masters: &[RankId]) -> Option<Obstacle> {
-        let total = |master: &RankId| self.total[master.index()];
-        let useful = |master: &RankId| self.useful[master.index()];
-        // A sum of parts can exceed the stored whole by rounding.
-        let is_part = |master: &RankId| {
-            let rounding = 1e-6 * total(master);
-            useful(master) >= -rounding && useful(master) <= total(master) + rounding
-        };
-        if masters.iter().any(|master| !useful(master).is_finite()) {
-            Some(Obstacle::UnknownValues)
-        } else if !masters.iter().all(is_part) {
-            Some(Obstacle::NegativeValues)
-        } else if masters.iter().all(|master| useful(master) == total(master)) {
-            Some(Obstacle::MastersDoNotCommunicate)
-        } else {
-            None
-        }
+    let useful = Statistics::of(&times.useful, &threads);
+    // A master's time is then no run time: it slept, and only time on a CPU was measured.
+    if useful.max > TOLERANCE * run_time || useful.max <= 0.0 {
+        return None;
     }
-
-    /// Keeps of a master's work and pauses what lies in its own span. `shown` is the time range of the run.
-    fn cut_to(
-        &mut self,
-        own: &MpiSpan,
-        shown: &Range<Ticks>,
-        trace: &dyn Trace,
-        ticks_per_unit: f64,
-        activities: &[Activity],
-    ) -> Result<()> {
-        let rank = own.rank.index();
-        let start = own.ticks.start.max(shown.start).min(shown.end);
-        let end = own.ticks.end.min(shown.end).max(start);
-        let mut not_useful = self.total[rank] - self.useful[rank];
-        for outside in [shown.start..start, end..shown.end] {
-            if outside.is_empty() {
-                continue;
-            }
-            for (context, duration) in durations(trace, own.row, &outside)? {
-                let activity = activities[context.index()];
-                if !is_useful(activity) {
-                    not_useful -= duration / ticks_per_unit;
-                }
-                if activity == Activity::Measurement {
-                    self.paused[rank] = (self.paused[rank] - duration / ticks_per_unit).max(0.0);
-                }
-            }
-        }
-        // The time in no region is work too, even where there is too little of it to be in the run's total.
-        self.useful[rank] =
-            (end.saturating_sub(start) as f64 / ticks_per_unit - not_useful).max(0.0);
-        Ok(())
-    }
+    Some(ThreadEfficiency::new(
+        useful,
+        threads.len(),
+        outside_mpi,
+        run_time,
+    ))
 }

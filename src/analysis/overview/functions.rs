@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::activity::activities;
+use super::busy::idle_part;
+use super::conclusion::{Place, costliest, has_negative_parts};
 use super::costly::Costly;
-use super::finding::{Place, costliest, has_negative_parts};
 use super::imbalance::{Imbalance, Imbalances, imbalances};
-use super::shares::idle_part;
 use crate::analysis::bound::Bound;
 use crate::analysis::run::Run;
 use crate::analysis::view::{View, ViewRow};

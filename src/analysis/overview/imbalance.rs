@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::conclusion::Place;
 use super::costly::Costly;
-use super::finding::Place;
 use super::ranks::{PeerGroups, Peers};
 use crate::analysis::run::Run;
 use crate::analysis::statistics::{Statistic, Statistics};

@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::activity::{Activity, activities, outermost};
-use super::finding::{Finding, Obstacle, Place, costliest, has_negative_parts};
+use super::busy::{BusyCosts, stored_metric};
+use super::conclusion::{Conclusion, Obstacle, Place, costliest, has_negative_parts};
 use super::totals::time_metric;
 use crate::analysis::run::Run;
 use crate::error::Result;
-use crate::model::{Content, ContextId, Measure, Metric, MetricId, RankRole, Scope};
+use crate::model::{ContextId, Measure, MetricId, RankRole, Scope};
 use crate::progress::Progress;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,20 +21,16 @@ pub struct Share {
 }
 
 /// The activities that have any cost, computation first. Not applicable where all of it is computation.
-pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Finding<Vec<Share>>> {
+pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Conclusion<Vec<Share>>> {
     if run.experiment.origin.lacks_time_between_calls {
-        return Ok(Finding::LeftOut(Obstacle::TimeBetweenCallsIsMissing));
+        return Ok(Conclusion::LeftOut(Obstacle::TimeBetweenCallsIsMissing));
     }
     if run.experiment.origin.lacks_mpi_calls {
-        return Ok(Finding::LeftOut(Obstacle::MpiIsNotMeasured));
+        return Ok(Conclusion::LeftOut(Obstacle::MpiIsNotMeasured));
     }
     let tree = &run.experiment.tree;
     let activities = activities(tree);
-    let costs = Costs {
-        metric,
-        idle: idle_part(run, metric),
-        progress,
-    };
+    let costs = BusyCosts::new(run, metric, progress);
     let frames: Vec<ContextId> = tree
         .ids()
         .filter(|&context| tree.kind(context).is_frame())
@@ -46,16 +43,16 @@ pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Findin
 
     let others = &sums[1..];
     if others.iter().all(|sum| sum.value == 0.0) {
-        return Ok(Finding::NotApplicable);
+        return Ok(Conclusion::NotApplicable);
     }
     let total = run.total(metric, progress)?;
     // Computation is the rest, so that it has the time in no function too.
     let computation = total - others.iter().map(|sum| sum.value).sum::<f64>();
     if computation.is_nan() {
-        return Ok(Finding::LeftOut(Obstacle::UnknownValues));
+        return Ok(Conclusion::LeftOut(Obstacle::UnknownValues));
     }
     if total <= 0.0 || has_negative_parts(&own) {
-        return Ok(Finding::LeftOut(Obstacle::NegativeValues));
+        return Ok(Conclusion::LeftOut(Obstacle::NegativeValues));
     }
 
     // The frames below an MPI call are the library's internals, and the user knows only the call.
@@ -80,7 +77,7 @@ pub fn shares(run: &Run, metric: MetricId, progress: &Progress) -> Result<Findin
             });
         }
     }
-    Ok(Finding::Made(shares))
+    Ok(Conclusion::Made(shares))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -105,7 +102,7 @@ fn sum_by_activity(
     frames: &[ContextId],
     own: &[f64],
     activities: &[Activity],
-    costs: &Costs<'_>,
+    costs: &BusyCosts<'_>,
 ) -> Result<[Sum; Activity::ALL.len()]> {
     let mut sums = [Sum::default(); Activity::ALL.len()];
     let mut add_costs = |own: &[f64], counts_as: fn(Activity) -> Activity| {
@@ -145,49 +142,9 @@ fn sum_by_activity(
     Ok(sums)
 }
 
-/// Reads a metric without the time of idle threads, which is charged to their master's context but is not spent in it.
-struct Costs<'a> {
-    metric: MetricId,
-    idle: Option<MetricId>,
-    progress: &'a Progress,
-}
-
-impl Costs<'_> {
-    fn busy(&self, run: &Run, scope: Scope, contexts: &[ContextId]) -> Result<Vec<f64>> {
-        let values = run.context_values(
-            Measure {
-                metric: self.metric,
-                scope,
-            },
-            contexts,
-            self.progress,
-        )?;
-        let Some(metric) = self.idle else {
-            return Ok(values);
-        };
-        let idle = run.context_values(Measure { metric, scope }, contexts, self.progress)?;
-        Ok(values
-            .iter()
-            .zip(idle)
-            .map(|(value, idle)| value - idle)
-            .collect())
-    }
-}
-
-pub(super) fn idle_part(run: &Run, whole: MetricId) -> Option<MetricId> {
-    stored_metric(run, |part| part.is_idle && part.parent == Some(whole))
-}
-
 fn thread_management(run: &Run, whole: MetricId) -> Option<MetricId> {
     if time_metric(&run.experiment) != Some(whole) {
         return None;
     }
     stored_metric(run, |part| part.is_thread_management)
-}
-
-fn stored_metric(run: &Run, is_wanted: impl Fn(&Metric) -> bool) -> Option<MetricId> {
-    run.experiment.metric_ids().find(|&id| {
-        let metric = run.experiment.metric(id);
-        matches!(metric.content, Content::Stored) && is_wanted(metric)
-    })
 }

@@ -33,7 +33,7 @@ fn shares_of(run: &Run) -> Vec<Share> {
         .clone()
 }
 
-fn efficiency_of(run: &Run) -> Finding<Efficiency> {
+fn efficiency_of(run: &Run) -> Conclusion<Efficiency> {
     efficiency(run, MetricId::MAIN, None, &Progress::default()).unwrap()
 }
 
@@ -182,12 +182,28 @@ fn a_hybrid_run_is_judged_by_its_master_threads() {
 }
 
 #[test]
+fn the_hybrid_efficiency_counts_idle_workers() {
+    // Each master computes alone for 2, with its worker for 4, and is in MPI for 2.
+    let run = hybrid("main 2 0 2 0\n solve 4 4 4 4\n MPI_Recv 2 0 2 0");
+    let found = efficiency_of(&run).made().unwrap().clone();
+    let threads = found.with_workers().unwrap();
+    assert_eq!((found.parallel, found.headline()), (0.75, 0.625));
+    assert_eq!(
+        (threads.openmp, threads.load_balance, threads.communication),
+        (5.0 / 6.0, 5.0 / 6.0, 1.0)
+    );
+    assert_eq!((found.transfer, found.serialisation()), (None, None));
+    let masters_only = efficiency_of(&Run::plain(experiment(MPI_RUN)));
+    assert_eq!(masters_only.made().unwrap().threads, None);
+}
+
+#[test]
 fn a_run_without_mpi_has_no_efficiencies_and_no_shares() {
     let run = Run::plain(experiment("main 1 2"));
-    assert_eq!(efficiency_of(&run), Finding::NotApplicable);
+    assert_eq!(efficiency_of(&run), Conclusion::NotApplicable);
     assert!(matches!(
         shares(&run, MetricId::MAIN, &Progress::default()),
-        Ok(Finding::NotApplicable)
+        Ok(Conclusion::NotApplicable)
     ));
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::finding::{Place, costliest};
+use super::conclusion::{Place, costliest};
 use crate::analysis::run::Run;
 use crate::error::Result;
 use crate::model::{Combine, Content, ContextId, Experiment, Measure, Metric, MetricId, unit};

@@ -148,6 +148,11 @@ impl RankClasses {
         peers.without(self.of_libraries) == PeerSet::NONE
     }
 
+    /// The CPU threads that do the program's work. Ascending.
+    pub fn working_threads(&self) -> Vec<RankId> {
+        self.ranks(threads_of(self.classes_where(|_| true)).without(self.helpers))
+    }
+
     /// How many CPU threads do the program's work.
     pub fn working_thread_count(&self) -> usize {
         let working = threads_of(self.classes_where(|_| true)).without(self.helpers);

@@ -35,6 +35,8 @@ pub struct Run {
     /// The whole run, unfiltered. It has the trace, whose contexts `shown` translates.
     pub whole: Arc<Experiment>,
     pub filtered: Option<Arc<ContextMap>>,
+    /// The outermost contexts of the region of interest in the unfiltered tree, ascending. No other has any cost.
+    pub region: Option<Arc<[ContextId]>>,
     /// `None` where every rank is chosen.
     pub chosen: Option<Vec<RankId>>,
     pub counting: Counting,
@@ -54,6 +56,7 @@ impl Run {
             names: Arc::new(ShortNames::new([experiment.tree.clone()])),
             experiment,
             filtered: None,
+            region: None,
             chosen: None,
             counting: Counting::default(),
             per_process: false,

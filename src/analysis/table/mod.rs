@@ -4,6 +4,7 @@ mod buried;
 mod cache;
 mod cells;
 mod column;
+pub mod function_name;
 pub mod hot_path;
 mod loss;
 #[cfg(test)]

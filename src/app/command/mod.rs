@@ -69,6 +69,7 @@ pub enum Command {
     MergeIntoCaller,
     CollapseCallees,
     HideSubtree,
+    UseAsRegion,
     Filter,
     ClearFilters,
     Formula,
@@ -151,7 +152,7 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
                 ExpandSubtree,
                 CollapseAll,
             ],
-            &[Filter, ClearFilters, Formula],
+            &[UseAsRegion, Filter, ClearFilters, Formula],
             &[IfBalanced, IfFaster, IfIdealNetwork, RawClocks],
             &[
                 PerProcess,
@@ -173,7 +174,7 @@ pub const ROW_MENU: &[&[Command]] = &[
         ShowIn(Tab::BottomUp),
         ShowIn(Tab::Flat),
     ],
-    &[MergeIntoCaller, CollapseCallees, HideSubtree],
+    &[MergeIntoCaller, CollapseCallees, HideSubtree, UseAsRegion],
     &[IfBalanced, IfFaster],
     &[CopyRows, CopyName],
 ];

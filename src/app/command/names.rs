@@ -110,6 +110,7 @@ impl Command {
             MergeIntoCaller => ("Merge into caller", "arrow-bend-left-up"),
             CollapseCallees => ("Hide callees", "arrow-line-up"),
             HideSubtree => ("Hide with callees", "eye-slash"),
+            UseAsRegion => ("Use as region of interest", "crosshair"),
             Filter => ("Filter…", "funnel"),
             ClearFilters => ("Remove all filters", "funnel-x"),
             Formula => ("Formula…", "function"),

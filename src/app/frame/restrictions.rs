@@ -1,4 +1,4 @@
-//! Whatever changes the numbers is always on the screen: filters, chosen ranks, a time range.
+//! Whatever changes the numbers is always on the screen: filters, chosen ranks, a time range, a region.
 
 use eframe::egui::{Frame, Ui, vec2};
 
@@ -16,6 +16,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
     if study.filters.is_empty()
         && study.ranks.is_everything()
         && study.time.is_none()
+        && study.region.is_none()
         && !is_per_process
         && !study.raw_clocks
     {
@@ -35,6 +36,12 @@ pub fn show(ui: &mut Ui, session: &Session) {
                 && chip(ui, Icon("clock"), &range.describe()).clicked()
             {
                 session.change_study(|study| study.time = None);
+            }
+            if let Some(name) = &study.region {
+                let label = format!("Region: {}", shorten(&demangle(name)));
+                if chip(ui, Command::UseAsRegion.icon(), &label).clicked() {
+                    session.change_study(|study| study.region = None);
+                }
             }
             if is_per_process && chip(ui, Command::PerProcess.icon(), "Per process").clicked() {
                 session.change_study(|study| study.per_process = false);

@@ -1,10 +1,10 @@
 //! The cards of one run. One that has nothing to say is left out.
 
-use eframe::egui::{Color32, RichText, Ui, vec2};
+use eframe::egui::{Color32, Ui};
 
 use super::line::Line;
 use super::line::STYLE;
-use super::parts::{colour_of_activity, footnote, go_to, title_of, titled, wide_meter};
+use super::parts::{colour_of_activity, footnote, go_to, headline, title_of, titled, wide_meter};
 use crate::analysis::names::demangle;
 use crate::analysis::overview::{Activity, Functions, MetricTotal, Obstacle, Place};
 use crate::analysis::statistics::Statistic;
@@ -14,7 +14,7 @@ use crate::app::command::Command;
 use crate::app::session::Session;
 use crate::app::theme;
 use crate::app::theme::{GAP, Palette, TIGHT};
-use crate::app::widgets::{Icon, link, notice, subdued};
+use crate::app::widgets::{Icon, link, notice};
 use crate::figure::color;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::{Metric, Scope};
@@ -133,35 +133,43 @@ pub fn efficiency(ui: &mut Ui, times: &Times) {
         return left_out(ui, "Efficiency", times.efficiency.obstacle());
     };
     titled(ui, "Efficiency", "", |ui| {
-        ui.spacing_mut().item_spacing = vec2(2.0 * GAP, 2.0);
-        ui.columns(3, |columns| {
-            for (ui, (title, definition, value)) in columns
-                .iter_mut()
-                .zip(overview_words::efficiencies(efficiency))
-            {
-                let palette = Palette::of(ui);
-                let shown = ui.vertical(|ui| {
-                    ui.label(
-                        RichText::new(STYLE.percent(value))
-                            .font(theme::display())
-                            .color(palette.emphasis),
-                    );
-                    // Below 80 %, the usual advice is to look for the cause.
-                    wide_meter(
-                        ui,
-                        value,
-                        if value < 0.8 {
-                            palette.worse
-                        } else {
-                            palette.accent
-                        },
-                    );
-                    ui.add_space(2.0);
-                    subdued(ui, title);
-                });
-                shown.response.on_hover_text(definition);
+        let palette = Palette::of(ui);
+        // Below 80 %, the usual advice is to look for the cause.
+        let colour = |value: f64| {
+            if value < 0.8 {
+                palette.worse
+            } else {
+                palette.accent
             }
-        });
+        };
+        for row in overview_words::efficiencies(efficiency) {
+            if row.depth == 0 {
+                let shown = ui.vertical(|ui| {
+                    headline(
+                        ui,
+                        &STYLE.percent(row.value),
+                        palette.emphasis,
+                        None,
+                        row.title,
+                    );
+                    wide_meter(ui, row.value, colour(row.value));
+                });
+                shown.response.on_hover_text(row.definition);
+                ui.add_space(GAP);
+                continue;
+            }
+            let line = Line {
+                name: row.title,
+                share: Some(row.value),
+                colour: Some(colour(row.value)),
+                is_plain: true,
+                ..Line::default()
+            };
+            ui.horizontal(|ui| {
+                ui.add_space((row.depth - 1) as f32 * 2.0 * GAP);
+                line.show(ui).on_hover_text(row.definition);
+            });
+        }
         footnote(
             ui,
             Some(overview_words::describe_efficiency(

@@ -14,6 +14,7 @@ use crate::figure::number::{NumberFormat, largest};
 use crate::model::Metric;
 use crate::protocol::compare::Changes;
 use crate::protocol::overview_words;
+use crate::protocol::overview_words::EfficiencyRow;
 use crate::view::Action;
 
 fn subject(changes: &Changes) -> String {
@@ -100,7 +101,20 @@ pub fn efficiencies(ui: &mut Ui, both: &[Efficiency; 2], later: usize) {
     titled(ui, "Efficiency", "", |ui| {
         column_titles(ui, later);
         let [before, after] = both.each_ref().map(overview_words::efficiencies);
-        for ((title, definition, before), (.., after)) in before.into_iter().zip(after) {
+        for EfficiencyRow {
+            title,
+            definition,
+            value: before,
+            ..
+        } in before
+        {
+            let Some(after) = after
+                .iter()
+                .find(|row| row.title == title)
+                .map(|row| row.value)
+            else {
+                continue;
+            };
             let values = [before, after].map(|value| STYLE.percent(value));
             let points = STYLE
                 .signed_percent(after - before)

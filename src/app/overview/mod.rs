@@ -3,6 +3,7 @@
 mod cards;
 mod changes;
 mod comparison;
+mod findings;
 mod line;
 mod one_run;
 mod pairing;

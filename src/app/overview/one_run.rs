@@ -4,20 +4,21 @@ use eframe::egui::Ui;
 
 use super::line::STYLE;
 use super::parts::{TWO_COLUMNS, answer_or_state, ask};
-use super::{cards, parts};
+use super::{cards, findings, parts};
 use crate::app::session::Session;
 use crate::app::theme::{PADDING, TIGHT};
 use crate::engine::jobs::Asked;
-use crate::protocol::overview::{FunctionFindings, OtherTotals, TimeFindings, Times, WaitFindings};
+use crate::protocol::overview::{
+    FunctionFindings, OtherTotals, ReplayedTimes, TimeFindings, Times, WaitFindings,
+};
 use crate::protocol::overview_words::describe_shape;
 use crate::view::Tab;
 
 pub fn show(ui: &mut Ui, session: &Session) {
-    let times = session
-        .jobs
-        .ask("overview", TimeFindings(session.study().clone()));
+    let times = ask_times(session);
     heading(ui, session, times.latest().as_deref());
     ui.spacing_mut().item_spacing = [PADDING; 2].into();
+    findings::show(ui, session, times.latest().as_deref());
     if ui.available_width() < TWO_COLUMNS {
         function_cards(ui, session);
         run_cards(ui, session, &times);
@@ -37,6 +38,16 @@ pub fn show(ui: &mut Ui, session: &Session) {
         totals_card(if has_waits { left } else { right }, session);
         cards::about(right, session);
     });
+}
+
+/// What the sums give stands in until a trace is replayed.
+fn ask_times(session: &Session) -> Asked<Times> {
+    let study = session.study();
+    let from_sums = session.jobs.ask("overview", TimeFindings(study.clone()));
+    match session.jobs.ask("overview", ReplayedTimes(study.clone())) {
+        replayed @ Asked::Ready(_) => replayed,
+        _ => from_sums,
+    }
 }
 
 fn heading(ui: &mut Ui, session: &Session, times: Option<&Times>) {

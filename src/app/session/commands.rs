@@ -70,7 +70,7 @@ impl Session {
             MatrixOf(_) | MatrixIn(_) => self.tab() == Tab::Communication,
             GroupBy(Grouping::Node) => self.summary().runs.iter().all(|run| run.knows_nodes),
             AllRanks => !self.study().ranks.is_everything(),
-            MergeIntoCaller | CollapseCallees | HideSubtree => {
+            MergeIntoCaller | CollapseCallees | HideSubtree | UseAsRegion => {
                 !row.is_root() && !matches!(row.anchor.aspect, Aspect::Module | Aspect::File)
             }
             ClearFilters => !self.study().filters.is_empty(),
@@ -198,6 +198,7 @@ impl Session {
                 what_if.has_ideal_network ^= true;
                 Action::WhatIf(what_if)
             }
+            Command::UseAsRegion => Action::RegionOfSelected,
             Command::CopyName => Action::CopyName,
             Command::CopyRows => Action::CopyRows,
             _ => return None,

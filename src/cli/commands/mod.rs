@@ -4,8 +4,8 @@ mod causes;
 mod comms;
 mod demo;
 mod diff;
-mod gpu;
 mod export;
+mod gpu;
 mod info;
 mod manual;
 pub mod plot;
@@ -64,6 +64,7 @@ impl Command {
                 "hide-frame",
                 "hide-callees",
                 "literal",
+                "region",
                 "per-call",
                 "pair",
                 "all-ranks",
@@ -88,6 +89,7 @@ impl Command {
                 "hide-frame",
                 "hide-callees",
                 "literal",
+                "region",
                 "per-call",
                 "pair",
                 "all-ranks",

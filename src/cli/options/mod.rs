@@ -93,6 +93,10 @@ pub struct StudyOptions {
     #[arg(long)]
     raw_clocks: bool,
 
+    /// Only the cost of this function and of what it calls, such as the time loop
+    #[arg(long, value_name = "FUNCTION")]
+    region: Option<String>,
+
     /// Which run, counting from 0, where a path holds several; once for all paths, or once for each
     #[arg(long, value_name = "N")]
     run: Vec<usize>,
@@ -152,6 +156,7 @@ impl StudyOptions {
         Ok(Study {
             runs,
             time: self.time,
+            region: self.region.clone(),
             ranks: RankChoice {
                 positions: self.ranks.clone(),
                 processes: self.process.clone(),

@@ -53,6 +53,9 @@ pub fn restrictions(study: &Study, summary: &Summary) -> Vec<String> {
         }
         lines.push(line);
     }
+    if let Some(function) = &study.region {
+        lines.push(format!("Only within {function}"));
+    }
     if !study.filters.is_empty() {
         let patterns: Vec<&str> = study
             .filters

@@ -2,7 +2,7 @@
 
 use crate::analysis::compare::changes::Change;
 use crate::analysis::overview;
-use crate::analysis::overview::{Activity, Finding};
+use crate::analysis::overview::{Activity, Conclusion};
 use crate::analysis::view::ViewKind;
 use crate::engine::study::{ResolvedStudy, TableOf};
 use crate::engine::{Engine, Query};
@@ -42,7 +42,7 @@ impl Query for ActivityChangesOf {
             let run = &runs.runs[position];
             let own = shared.runs[position]
                 .filter(|_| shared.metric.is_additive() && !shared.metric.on_gpu);
-            let shares = own.map_or(Ok(Finding::NotApplicable), |own| {
+            let shares = own.map_or(Ok(Conclusion::NotApplicable), |own| {
                 overview::shares(run, own.id, progress)
             })?;
             knows_shares &= shares.obstacle().is_none();

@@ -6,13 +6,13 @@ pub mod other_metrics;
 use super::study::{ResolvedStudy, TableOf};
 use super::{Engine, Query};
 use crate::analysis::overview;
-use crate::analysis::overview::{Finding, Functions, MetricTotal};
+use crate::analysis::overview::{Conclusion, Functions, MetricTotal, Obstacle, RankTimes};
 use crate::error::Result;
 use crate::model::{Metric, MetricId};
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::overview::{
-    FUNCTIONS_VIEW, FunctionFindings, TimeFindings, Times, WaitFindings,
+    FUNCTIONS_VIEW, FunctionFindings, ReplayedTimes, TimeFindings, Times, WaitFindings,
 };
 
 /// The Overview speaks of sums over ranks.
@@ -20,6 +20,35 @@ pub(super) fn summed(study: &Study) -> Study {
     Study {
         per_process: false,
         ..study.clone()
+    }
+}
+
+/// A filter that hides MPI's frames must not make the run look efficient.
+pub(super) fn unfiltered(study: &Study) -> Study {
+    Study {
+        filters: Vec::new(),
+        ..summed(study)
+    }
+}
+
+/// Of an unfiltered study.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct RankTimesOf(pub Study);
+
+impl Query for RankTimesOf {
+    type Answer = Conclusion<RankTimes>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Self::Answer> {
+        let runs = engine.get(&ResolvedStudy(self.0.clone()), progress)?;
+        let run = &runs.runs[0];
+        match overview::time_metric(&run.experiment) {
+            Some(time) => RankTimes::read(run, time, progress),
+            None => Ok(Conclusion::NotApplicable),
+        }
+    }
+
+    fn weight(times: &Self::Answer) -> usize {
+        times.made().map_or(0, RankTimes::heap_bytes)
     }
 }
 
@@ -44,15 +73,9 @@ impl Query for TimeFindings {
     type Answer = Times;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Times> {
-        // A filter that hides MPI's frames must not make the run look efficient.
-        let runs = engine.get(
-            &ResolvedStudy(Study {
-                filters: Vec::new(),
-                per_call: None,
-                ..summed(&self.0)
-            }),
-            progress,
-        )?;
+        let study = unfiltered(&self.0);
+        let runs = engine.get(&ResolvedStudy(study.clone()), progress)?;
+        let rank_times = engine.get(&RankTimesOf(study), progress)?;
         let run = &runs.runs[0];
         let time = overview::time_metric(&run.experiment);
         let main = run
@@ -68,14 +91,36 @@ impl Query for TimeFindings {
             metric: metric
                 .map(|id| run.experiment.metric(id).clone())
                 .unwrap_or_default(),
-            shares: metric.map_or(Ok(Finding::NotApplicable), |id| {
+            shares: metric.map_or(Ok(Conclusion::NotApplicable), |id| {
                 overview::shares(run, id, progress)
             })?,
-            efficiency: time.map_or(Ok(Finding::NotApplicable), |id| {
-                overview::efficiency(run, id, range, progress)
-            })?,
+            efficiency: overview::efficiency_from(run, &rank_times, range, progress)?,
             gpu: overview::gpu_times(run, progress)?,
         })
+    }
+}
+
+impl Query for ReplayedTimes {
+    type Answer = Times;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Times> {
+        let mut times = (*engine.get(&TimeFindings(self.0.clone()), progress)?).clone();
+        let study = unfiltered(&self.0);
+        // A replay is of all ranks from start to end, and would blame the tracer's pauses on the program.
+        let is_whole =
+            study.time.is_none() && study.ranks.is_everything() && study.per_call.is_none();
+        if !is_whole || times.efficiency.obstacle() == Some(Obstacle::UnevenPauses) {
+            return Ok(times);
+        }
+        let runs = engine.get(&ResolvedStudy(study), progress)?;
+        let run = &runs.runs[0];
+        if let Some(time) = overview::time_metric(&run.experiment)
+            && let Some(replayed) =
+                overview::replayed_efficiency(run, time, times.efficiency.made(), progress)?
+        {
+            times.efficiency = Conclusion::Made(replayed);
+        }
+        Ok(times)
     }
 }
 

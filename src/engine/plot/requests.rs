@@ -60,6 +60,9 @@ fn subtitle(plot: &Plot, look: &Look) -> String {
     if !plot.kind().uses(Use::Filters) {
         study.filters.clear();
     }
+    if !plot.kind().uses(Use::Metric) {
+        study.region = None;
+    }
     let mut parts = Vec::new();
     if look.zoom != Zoom::default() {
         parts.push("Magnified".to_owned());

@@ -1,7 +1,7 @@
 //! From a study to its table, in steps that are each kept:
 //!
 //! ```text
-//! Opened → FilteredRunOf (time range, filters) → ResolvedStudy (ranks, metrics, formulas) → TableOf
+//! Opened → FilteredRunOf (time range, region, filters) → ResolvedStudy (ranks, metrics, formulas) → TableOf
 //!                                       ↘ ViewOf, Paired ↗
 //! ```
 
@@ -17,9 +17,10 @@ use crate::analysis::metrics::formulas::add_formulas;
 use crate::analysis::names::ShortNames;
 use crate::analysis::run::{Counting, Run};
 use crate::analysis::studies::per_call;
+use crate::analysis::table::function_name::find_function;
 use crate::analysis::table::{OneRun, Rows, Runs, Scaling, Table};
-use crate::analysis::view::{View, ViewKind};
-use crate::analysis::{causes, filter, gpu, time_range, view};
+use crate::analysis::view::{FlatLevel, View, ViewKind};
+use crate::analysis::{causes, filter, gpu, region, time_range, view};
 use crate::bytes::RunFiles;
 use crate::engine::cached_values::with_cached_values;
 use crate::engine::folders::group;
@@ -27,7 +28,7 @@ use crate::engine::{Engine, Keep, Query};
 use crate::error::{Error, Result};
 use crate::formats;
 use crate::formats::Request;
-use crate::model::Experiment;
+use crate::model::{ContextId, Experiment, Scope};
 use crate::progress::Progress;
 use crate::protocol::study::{ScalingChoice, TimeRange};
 use crate::protocol::{Source, Study};
@@ -135,6 +136,7 @@ pub struct FilteredRunOf {
     run: Clocked,
     time: Option<TimeRange>,
     per_call: Option<String>,
+    region: Option<String>,
     filters: Vec<Filter>,
 }
 
@@ -142,6 +144,7 @@ pub struct FilteredRun {
     pub experiment: Experiment,
     pub whole: Arc<Experiment>,
     pub filtered: Option<Arc<ContextMap>>,
+    pub region: Option<Arc<[ContextId]>>,
 }
 
 impl FilteredRunOf {
@@ -153,6 +156,7 @@ impl FilteredRunOf {
             },
             time: study.time,
             per_call: study.per_call.clone(),
+            region: study.region.clone(),
             filters: study.filters.clone(),
         };
         study.runs.iter().map(filtered_run).collect()
@@ -178,6 +182,23 @@ impl Query for FilteredRunOf {
                 experiment,
                 whole: unfiltered.whole.clone(),
                 filtered: Some(map),
+                region: unfiltered.region.clone(),
+            });
+        }
+        if let Some(name) = &self.region {
+            let everything = engine.get(
+                &Self {
+                    region: None,
+                    ..self.clone()
+                },
+                progress,
+            )?;
+            let tops = outermost_contexts(&self.run.source, name, engine, progress)?;
+            return Ok(FilteredRun {
+                experiment: region::restrict(&everything.experiment, tops.clone()),
+                whole: everything.whole.clone(),
+                filtered: None,
+                region: Some(tops),
             });
         }
         if let Some(function) = &self.per_call {
@@ -191,6 +212,7 @@ impl Query for FilteredRunOf {
                     .map_err(|error| error.about(&self.run.source.path))?,
                 whole: undivided.whole.clone(),
                 filtered: None,
+                region: None,
             });
         }
         let whole = self.run.get(engine, progress)?;
@@ -199,6 +221,7 @@ impl Query for FilteredRunOf {
                 experiment: (*whole).clone(),
                 whole,
                 filtered: None,
+                region: None,
             });
         };
         let part = time_range::cut(&whole, from..to, progress)
@@ -207,6 +230,7 @@ impl Query for FilteredRunOf {
             experiment: with_cached_values(gpu::with_idle_in(part, from..to)),
             whole,
             filtered: None,
+            region: None,
         })
     }
 
@@ -227,6 +251,27 @@ impl Query for FilteredRunOf {
         }
         bytes
     }
+}
+
+/// Of the function that the user means by `name`. Ascending.
+fn outermost_contexts(
+    source: &Source,
+    name: &str,
+    engine: &Engine,
+    progress: &Progress,
+) -> Result<Arc<[ContextId]>> {
+    let plain = Study {
+        runs: vec![source.clone()],
+        ..Study::default()
+    };
+    let table = engine.get(&TableOf(plain, ViewKind::Flat(FlatLevel::Name)), progress)?;
+    let row = find_function(&table, name).map_err(|error| error.about(&source.path))?;
+    let mut contexts = Vec::new();
+    if let Some(own) = table.rows.side(row, 0) {
+        table.views[0].contexts(own, Scope::Inclusive, &mut contexts);
+    }
+    contexts.sort();
+    Ok(contexts.into())
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -326,6 +371,7 @@ impl Query for ResolvedStudy {
                 experiment,
                 whole: filtered_run.whole.clone(),
                 filtered: filtered_run.filtered.clone(),
+                region: filtered_run.region.clone(),
                 names: names.clone(),
                 // Whoever lists ranks one by one means each of them.
                 counting: match study.counting {

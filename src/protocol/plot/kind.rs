@@ -41,7 +41,7 @@ pub trait Kind: Args + Default + Serialize {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
-    /// With the formulas and pairs that it may be made from.
+    /// With the formulas and pairs that it may be made from, and the region that it is restricted to.
     Metric,
     Row,
     /// Inclusive or exclusive.

@@ -41,6 +41,9 @@ impl Restorer<'_> {
             (view, of_tab) => view.or(of_tab).or(view_of_selection).unwrap_or_default(),
         };
         let mut tab = description.tab.unwrap_or(Tab::of(view));
+        if description.leaves_first_screen_open() {
+            tab = Tab::Overview;
+        }
         if !tab.is_offered(self.viewer.summary()) {
             self.report(
                 &format!("The tab {}", tab.title()),

@@ -21,6 +21,9 @@ impl Restorer<'_> {
         }
         self.open(bare)?;
         self.add("The time range", |study| study.time = wanted.time)?;
+        self.add("The region of interest", |study| {
+            study.region = wanted.region.clone()
+        })?;
         self.add("The choice of ranks", |study| {
             study.ranks = wanted.ranks.clone()
         })?;

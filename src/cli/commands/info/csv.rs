@@ -6,6 +6,7 @@ use crate::analysis::statistics::Statistic;
 use crate::bytes::sink::Sink;
 use crate::error::Result;
 use crate::figure::number::Style;
+use crate::protocol::finding_words::sentences;
 use crate::protocol::overview_words::{describe_place, describe_slow_ranks};
 
 const NONE: f64 = f64::NAN;
@@ -97,32 +98,27 @@ pub fn write(report: &Report, out: &mut Sink<'_>) -> Result<()> {
             )?;
         }
         if let Some(found) = times.efficiency.made() {
-            let note = if found.is_hybrid {
-                "master threads only"
-            } else {
-                ""
-            };
-            record(
-                "efficiency",
-                "load_balance",
-                found.load_balance,
-                "",
-                NONE,
-                note,
-            )?;
-            record(
-                "efficiency",
-                "communication",
-                found.communication,
-                "",
-                NONE,
-                note,
-            )?;
-            record("efficiency", "parallel", found.parallel, "", NONE, note)?;
+            for (key, value) in found.by_key() {
+                let is_of_all_threads = key == "hybrid" || key.starts_with("openmp");
+                let note = if found.is_hybrid && !is_of_all_threads {
+                    "master threads only"
+                } else {
+                    ""
+                };
+                if let Some(value) = value {
+                    record("efficiency", key, value, "", NONE, note)?;
+                }
+            }
         }
         for (finding, obstacle) in times.left_out() {
             record("left_out", finding, NONE, "", NONE, obstacle.sentence())?;
         }
+    }
+    for finding in report.findings.iter().flat_map(|findings| &findings.list) {
+        let saved = finding.gain.map_or(NONE, |gain| gain.saved);
+        let share = finding.gain.map_or(NONE, |gain| gain.saved / gain.run_time);
+        let text = sentences(finding, &report.study, Style::Plain).joined();
+        record("finding", finding.evidence.name(), saved, "s", share, &text)?;
     }
     for wait in report.waits.iter().flat_map(|waits| waits.iter()) {
         record(

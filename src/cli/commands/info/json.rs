@@ -4,11 +4,14 @@ use serde_json::{Map, Value, json};
 
 use super::report::Report;
 use crate::analysis::bound::Bound;
+use crate::analysis::findings::Finding;
 use crate::analysis::overview::{Efficiency, HotFunction, Imbalance, MetricTotal, Obstacle, Share};
 use crate::analysis::statistics::Statistic;
 use crate::cli::session::Session;
 use crate::error::Result;
+use crate::figure::number::Style;
 use crate::protocol::contents::Total;
+use crate::protocol::finding_words::sentences;
 
 pub fn document(report: &Report, session: &Session) -> Result<Value> {
     let run = report.run();
@@ -84,6 +87,7 @@ fn overview(report: &Report, ranks: &[String]) -> Value {
     json!({
         "metric": functions.map(|(metric, _)| &metric.name),
         "processes": report.contents.processes,
+        "findings": report.findings.as_ref().map(|found| list(&found.list, |one| finding(one, report))),
         "hottest": functions.map(|(_, found)| list(&found.hottest, hot)),
         "imbalance": functions.and_then(|(_, found)| Some(list(&found.imbalances.as_ref()?.worst, imbalance))),
         "shares": times.map(|times| times.shares.made().into_iter().flatten().map(share).collect::<Map<_, _>>()),
@@ -108,12 +112,24 @@ fn imbalance(found: &Imbalance, ranks: &[String]) -> Value {
 }
 
 fn efficiency(found: &Efficiency) -> Value {
+    let mut entry = json!({"run_time": found.run_time, "master_threads_only": found.is_hybrid});
+    for (key, value) in found.by_key() {
+        entry[key] = value.into();
+    }
+    entry
+}
+
+fn finding(found: &Finding, report: &Report) -> Value {
+    let place = found.place.as_ref();
     json!({
-        "load_balance": found.load_balance,
-        "communication": found.communication,
-        "parallel": found.parallel,
-        "run_time": found.run_time,
-        "master_threads_only": found.is_hybrid,
+        "kind": found.evidence.name(),
+        "text": sentences(found, &report.study, Style::Plain).joined(),
+        "name": place.map(|place| &place.name),
+        "source": place.and_then(|place| place.source.as_ref()),
+        "processes": found.culprits.as_ref().map(|culprits| &culprits.processes),
+        "gain": found.gain.map(|gain| gain.saved),
+        "run_time": found.gain.map(|gain| gain.run_time),
+        "estimated": found.gain.map(|gain| gain.is_estimate),
     })
 }
 

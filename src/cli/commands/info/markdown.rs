@@ -9,6 +9,7 @@ use crate::cli::output::markdown::Markdown;
 use crate::cli::output::text::restrictions;
 use crate::error::Result;
 use crate::figure::number::Style;
+use crate::protocol::finding_words::Sentences;
 use crate::protocol::overview_words::describe_imbalance;
 
 const STYLE: Style = Style::Plain;
@@ -18,6 +19,7 @@ pub fn write(report: &Report, out: &mut Sink<'_>) -> Result<()> {
     markdown.verdict(&verdict(report))?;
     markdown.paragraph(&format!("{}: {}.", title(report), shape(report)))?;
     markdown.bullets(restrictions(&report.study, &report.summary))?;
+    markdown.bullets(report.advice().iter().map(Sentences::joined))?;
     if let Some((metric, functions)) = report.functions.as_deref() {
         markdown.table(&hottest_table(metric, &functions.hottest))?;
         let mut imbalances = Vec::new();
@@ -69,8 +71,9 @@ fn verdict(report: &Report) -> String {
     if let Some(times) = &report.times
         && let Some(efficiency) = times.efficiency.made()
     {
-        let parallel = STYLE.percent(efficiency.parallel);
-        sentences.push(format!("The parallel efficiency is {parallel}."));
+        let title = efficiency.with_workers().map_or("parallel", |_| "hybrid");
+        let value = STYLE.percent(efficiency.headline());
+        sentences.push(format!("The {title} efficiency is {value}."));
     }
     if sentences.is_empty() {
         return "No function has a known cost.".to_owned();

@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
+use crate::analysis::findings::Findings;
 use crate::analysis::overview::{Functions, MetricTotal};
 use crate::cli::options::StudyOptions;
 use crate::cli::session::Session;
 use crate::error::Result;
+use crate::figure::number::Style;
 use crate::model::{Metric, RankId};
 use crate::protocol::blocks::Naming;
 use crate::protocol::contents::{Contents, ContentsOf};
-use crate::protocol::overview::{FunctionFindings, TimeFindings, Times, WaitFindings};
+use crate::protocol::finding_words::{Sentences, sentences, without_findings};
+use crate::protocol::findings::{FindingSource, FindingsOf};
+use crate::protocol::overview::{FunctionFindings, ReplayedTimes, Times, WaitFindings};
 use crate::protocol::rank_values::RankNamesOf;
 use crate::protocol::summary::{RunSummary, Summary, WarningsOf};
 use crate::protocol::{Question, Study};
@@ -19,6 +23,7 @@ pub struct Report {
     pub study: Study,
     pub summary: Arc<Summary>,
     pub contents: Arc<Contents>,
+    pub findings: Option<Findings>,
     pub functions: Option<Arc<(Metric, Functions)>>,
     pub times: Option<Arc<Times>>,
     pub waits: Option<Arc<Vec<MetricTotal>>>,
@@ -43,8 +48,17 @@ impl Report {
         for warning in &contents.warnings {
             asker.warn(warning.clone());
         }
-        let times = asker.ask(TimeFindings(study.clone()));
+        let times = asker.ask(ReplayedTimes(study.clone()));
         let waits = asker.ask(WaitFindings(study.clone()));
+        let sources = FindingSource::of(&summary.runs[0]).into_iter();
+        let searches: Vec<_> = sources
+            .filter_map(|source| asker.ask(FindingsOf(study.clone(), source)))
+            .collect();
+        let findings = if searches.is_empty() {
+            None
+        } else {
+            Some(Findings::merge(searches.iter().map(|search| &**search)))
+        };
 
         // Reading values can have found more flaws. The session prints those.
         let mut warnings = asker.warnings;
@@ -57,6 +71,7 @@ impl Report {
             study,
             summary,
             contents,
+            findings,
             functions,
             times,
             waits,
@@ -66,6 +81,29 @@ impl Report {
 
     pub fn run(&self) -> &RunSummary {
         &self.summary.runs[0]
+    }
+
+    /// A paragraph for each finding, or one that says that there is none. Empty where the search failed.
+    pub fn advice(&self) -> Vec<Sentences> {
+        let (Some(findings), Some(times)) = (&self.findings, &self.times) else {
+            return Vec::new();
+        };
+        if findings.list.is_empty() {
+            let of_time = self
+                .functions
+                .as_deref()
+                .filter(|(metric, _)| metric.name == times.metric.name);
+            return vec![without_findings(
+                times,
+                of_time.map(|(_, functions)| functions),
+                Style::Plain,
+            )];
+        }
+        findings
+            .list
+            .iter()
+            .map(|finding| sentences(finding, &self.study, Style::Plain))
+            .collect()
     }
 
     /// The full labels of the ranks at these positions.

@@ -18,6 +18,7 @@ const STYLE: Style = Style::Plain;
 
 pub fn write(report: &Report, session: &Session, out: &mut Sink<'_>) -> Result<()> {
     write_run(report, session, out)?;
+    write_advice(report, out)?;
     if let Some((metric, functions)) = report.functions.as_deref() {
         write_hottest(metric, functions, out)?;
         write_imbalances(metric, functions, out)?;
@@ -32,6 +33,20 @@ pub fn write(report: &Report, session: &Session, out: &mut Sink<'_>) -> Result<(
         out,
     )?;
     write_metrics(report, out)
+}
+
+fn write_advice(report: &Report, out: &mut Sink<'_>) -> Result<()> {
+    let advice = report.advice();
+    if !advice.is_empty() {
+        writeln!(out, "\nWhat to fix")?;
+    }
+    for sentences in advice {
+        writeln!(out, "{}", printable(&sentences.statement))?;
+        if !sentences.outlook.is_empty() {
+            writeln!(out, "  {}", printable(&sentences.outlook))?;
+        }
+    }
+    Ok(())
 }
 
 /// `lulesh (Score-P, cubex)`
@@ -192,8 +207,14 @@ fn write_times(times: &Times, out: &mut Sink<'_>) -> Result<()> {
     }
     if let Some(efficiency) = times.efficiency.made() {
         writeln!(out, "\nEfficiency")?;
-        for (title, _, value) in overview_words::efficiencies(efficiency) {
-            writeln!(out, "{:>6}  {title}", STYLE.percent(value))?;
+        for row in overview_words::efficiencies(efficiency) {
+            let indent = "  ".repeat(row.depth);
+            writeln!(
+                out,
+                "{:>6}  {indent}{}",
+                STYLE.percent(row.value),
+                row.title
+            )?;
         }
         writeln!(
             out,

@@ -60,6 +60,7 @@ pub fn uses(kind: PlotKind, option: &str, given: &[&str]) -> bool {
         "hide" | "hide-frame" | "hide-callees" | "literal" => {
             kind.uses(Use::Filters) || kind.uses(Use::FiltersOfRow) && names_row(given)
         }
+        "region" => kind.uses(Use::Metric),
         "all-ranks" => kind.uses(Use::Counting),
         "per-process" => kind.uses(Use::PerProcess),
         // A scaling study turns values per process off.

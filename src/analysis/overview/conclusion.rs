@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::run::Run;
 use crate::analysis::table::RowKey;
-use crate::model::{Category, ContextId};
+use crate::model::{Category, ContextId, base_name};
 
 /// The row that a finding is about.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,30 +14,40 @@ pub struct Place {
     pub name: String,
     pub short_name: String,
     pub category: Category,
+    /// `burn.c:57`, where that is known.
+    pub source: Option<String>,
 }
 
 impl Place {
-    pub(super) fn of(run: &Run, context: ContextId) -> Self {
+    pub fn of(run: &Run, context: ContextId) -> Self {
         let tree = &run.experiment.tree;
+        let function = tree.function(context);
+        let source = if tree.symbols().is_source(function.file) && function.line > 0 {
+            let file = base_name(tree.symbols().file(function.file));
+            Some(format!("{file}:{}", function.line))
+        } else {
+            None
+        };
         Self {
             key: RowKey::of_context(run, context),
             name: tree.name(context).into_owned(),
             short_name: run.names.context_in_list(tree, context),
-            category: tree.function(context).category,
+            category: function.category,
+            source,
         }
     }
 }
 
 /// A conclusion that holds only under some premises.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum Finding<T> {
+pub enum Conclusion<T> {
     Made(T),
     /// There is nothing to say, as about the efficiency of a run without MPI.
     NotApplicable,
     LeftOut(Obstacle),
 }
 
-impl<T> Finding<T> {
+impl<T> Conclusion<T> {
     pub fn made(&self) -> Option<&T> {
         match self {
             Self::Made(found) => Some(found),

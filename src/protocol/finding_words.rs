@@ -1,0 +1,274 @@
+//! Findings as sentences, for the window and the terminal.
+
+use super::overview::Times;
+use super::study::Study;
+use crate::analysis::findings::{Culprits, Evidence, Finding, Gain, LEAST_GAIN};
+use crate::analysis::overview::{Activity, Functions};
+use crate::figure::number::Style;
+use crate::figure::words::capitalised;
+
+/// A run that uses this share of its threads' time has nothing worth fixing in how it is parallel.
+const EFFICIENT: f64 = 0.9;
+
+pub struct Sentences {
+    /// What was measured.
+    pub statement: String,
+    /// What to do about it, and what that would gain. It can be empty.
+    pub outlook: String,
+}
+
+impl Sentences {
+    pub fn joined(&self) -> String {
+        format!("{} {}", self.statement, self.outlook)
+            .trim_end()
+            .to_owned()
+    }
+}
+
+/// What the findings' times are of.
+fn whole(study: &Study) -> &'static str {
+    match (&study.region, study.time) {
+        (Some(_), _) => "the region",
+        (None, Some(_)) => "this part of the run",
+        (None, None) => "the run",
+    }
+}
+
+pub fn sentences(finding: &Finding, study: &Study, style: Style) -> Sentences {
+    Sentences {
+        statement: statement(finding, whole(study), style),
+        outlook: outlook(finding, whole(study), style),
+    }
+}
+
+fn statement(finding: &Finding, whole: &str, style: Style) -> String {
+    let time = |seconds: f64| style.quantity(seconds, "s");
+    let name = finding.place.as_ref().map_or("", |place| &place.short_name);
+    let culprits = finding.culprits.as_ref();
+    let who = culprits.map_or("some ranks".to_owned(), |culprits| {
+        name_culprits(culprits, style)
+    });
+    let is_one = culprits.is_some_and(|culprits| culprits.count == 1);
+    let up_to = if is_one { "" } else { "up to " };
+    let most_in = if name.is_empty() {
+        String::new()
+    } else {
+        format!(", more in {name} than anywhere else")
+    };
+    let differs_most = if name.is_empty() {
+        String::new()
+    } else {
+        format!(" They differ most in {name}.")
+    };
+    match &finding.evidence {
+        Evidence::Imbalance {
+            max,
+            is_alone: true,
+            ..
+        } => format!("{name} runs on {who} alone, for {}.", time(*max)),
+        Evidence::Imbalance { max, mean, .. } => format!(
+            "{name} takes {up_to}{} on {who}, against a mean of {}.",
+            time(*max),
+            time(*mean)
+        ),
+        Evidence::Delay { waiting, share } => {
+            let on = if culprits.is_some() {
+                format!(" on {who}")
+            } else {
+                String::new()
+            };
+            format!(
+                "{name}{on} makes others wait for {} in all, which is {} of the waiting.",
+                time(*waiting),
+                style.percent(*share)
+            )
+        }
+        Evidence::UnevenWork { max, mean } => {
+            let verb = if is_one { "works" } else { "work" };
+            format!(
+                "{} {verb} for {up_to}{}, against a mean of {}.{differs_most}",
+                capitalised(&who),
+                time(*max),
+                time(*mean)
+            )
+        }
+        Evidence::Groups { slow, fast, others } => format!(
+            "The processes fall into two groups: {who} work for {} each, and the other {} for {}.{differs_most}",
+            time(*slow),
+            style.count(*others),
+            time(*fast)
+        ),
+        Evidence::SlowNodes { nodes, slow, fast } => {
+            let count = culprits.map_or(0, |culprits| culprits.count);
+            let noun = if nodes.len() == 1 { "node" } else { "nodes" };
+            format!(
+                "All {} on {noun} {} work longer than any other: {} against {}.",
+                style.counted(count, "process"),
+                list(&nodes[..nodes.len().min(3)], nodes.len(), style),
+                time(*slow),
+                time(*fast)
+            )
+        }
+        Evidence::SerialCode {
+            seconds,
+            in_function,
+        } => {
+            if *in_function > 0.95 * seconds {
+                return format!(
+                    "{name} runs for {} on master threads alone, while their workers idle.",
+                    time(*in_function)
+                );
+            }
+            format!(
+                "Worker threads idle while their master runs serial code for {}, of which {} are in {name}.",
+                time(*seconds),
+                time(*in_function)
+            )
+        }
+        Evidence::Overhead { activity, share } => {
+            let rank = if *activity == Activity::Mpi {
+                "process"
+            } else {
+                "thread"
+            };
+            let costliest = if name.is_empty() {
+                String::new()
+            } else {
+                format!(" Its costliest call is {name}.")
+            };
+            format!(
+                "Even the busiest {rank} spends {} of {whole} in {}.{costliest}",
+                style.percent(*share),
+                library(*activity)
+            )
+        }
+        Evidence::MeanOverhead { activity, share } => format!(
+            "{} of all time is spent in {}{most_in}.",
+            style.percent(*share),
+            library(*activity)
+        ),
+        Evidence::TinyFunction {
+            calls, per_call, ..
+        } => format!(
+            "{name} is called {} times and takes {} a call, so measuring it distorts the run.",
+            style.count(*calls as usize),
+            time(*per_call)
+        ),
+    }
+}
+
+fn outlook(finding: &Finding, whole: &str, style: Style) -> String {
+    let Some(gain) = finding.gain else {
+        return String::new();
+    };
+    let shorter = shorter_run(gain, whole, style);
+    match &finding.evidence {
+        Evidence::Imbalance { is_alone: true, .. } => format!("Shared by all, {shorter}."),
+        Evidence::Imbalance { .. }
+        | Evidence::Delay { .. }
+        | Evidence::UnevenWork { .. }
+        | Evidence::Groups { .. } => format!("Balanced, {shorter}."),
+        Evidence::SlowNodes { .. } => format!(
+            "If they have the same work, the hardware is slow. At the others' speed, {shorter}."
+        ),
+        Evidence::SerialCode { .. } => {
+            format!("With all serial code spread over the threads, {shorter}.")
+        }
+        Evidence::Overhead { .. } | Evidence::MeanOverhead { .. } => format!(
+            "That is {} of {}, and the most there is to save. A profile cannot tell overhead from waiting that moves between ranks; a trace can.",
+            style.quantity(gain.saved, "s"),
+            style.quantity(gain.run_time, "s")
+        ),
+        Evidence::TinyFunction { others: 0, .. } => {
+            format!("Filtered out of the measurement, {shorter}.")
+        }
+        Evidence::TinyFunction { others, .. } => format!(
+            "With it and {} like it filtered out of the measurement, {shorter}.",
+            style.counted(*others, "function")
+        ),
+    }
+}
+
+/// `the run would take 6.50 s instead of 9.00 s`
+fn shorter_run(gain: Gain, whole: &str, style: Style) -> String {
+    let verb = if gain.is_estimate {
+        "could take about"
+    } else {
+        "would take"
+    };
+    format!(
+        "{whole} {verb} {} instead of {}",
+        style.quantity(gain.run_time - gain.saved, "s"),
+        style.quantity(gain.run_time, "s")
+    )
+}
+
+fn library(activity: Activity) -> &'static str {
+    match activity {
+        Activity::OpenMp => "OpenMP's runtime",
+        Activity::Io => "file I/O",
+        other => other.title(),
+    }
+}
+
+/// `processes 12 and 13`, `threads 0.1, 2.3, 4.0, 7.1 and 9 more`
+pub fn name_culprits(culprits: &Culprits, style: Style) -> String {
+    let noun = match (culprits.are_threads, culprits.count) {
+        (true, 1) => "thread",
+        (true, _) => "threads",
+        (false, 1) => "process",
+        (false, _) => "processes",
+    };
+    if let [first, .., last] = culprits.processes[..]
+        && !culprits.are_threads
+        && culprits.count > 2
+        && (last - first) as usize + 1 == culprits.count
+    {
+        return format!("{noun} {first} to {last}");
+    }
+    format!("{noun} {}", list(&culprits.named, culprits.count, style))
+}
+
+/// `named` are some of `count` things.
+fn list(named: &[String], count: usize, style: Style) -> String {
+    match named {
+        _ if count > named.len() => format!(
+            "{} and {} more",
+            named.join(", "),
+            style.count(count - named.len())
+        ),
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => named.concat(),
+    }
+}
+
+/// What to say where no search has found anything. Only a run that is known to be efficient is called so.
+pub fn without_findings(times: &Times, functions: Option<&Functions>, style: Style) -> Sentences {
+    let is_serial = times.shape.threads == 1 && times.shape.gpu_streams == 0;
+    let statement = match times.efficiency.made() {
+        _ if is_serial => {
+            "Only one thread was measured, so there is no imbalance or waiting to find.".to_owned()
+        }
+        Some(efficiency) if efficiency.headline() >= EFFICIENT => format!(
+            "Nothing is worth fixing in the parallelism: {} of the time is useful work.",
+            style.percent(efficiency.headline())
+        ),
+        Some(efficiency) => format!(
+            "Only {} of the time is useful work, but no single cause was found that costs {} of it.",
+            style.percent(efficiency.headline()),
+            style.percent(LEAST_GAIN)
+        ),
+        None => "Nothing stands out, but this measurement does not show how long each rank waited."
+            .to_owned(),
+    };
+    let hottest = functions.and_then(|functions| functions.hottest.first());
+    let outlook = match hottest {
+        Some(hot) if hot.share.is_finite() => format!(
+            "The hottest function is {}, with {}.",
+            hot.place.short_name,
+            style.percent(hot.share)
+        ),
+        _ => String::new(),
+    };
+    Sentences { statement, outlook }
+}
