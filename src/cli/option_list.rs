@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use super::invocation::Invocation;
 use crate::analysis::filter::Hide;
 use crate::analysis::run::Counting;
+use crate::analysis::table::ScalingKind;
 use crate::error::{Error, Result};
 use crate::protocol::Study;
 use crate::protocol::study::TimeRange;
@@ -49,8 +50,9 @@ impl OptionList {
     }
 
     pub fn add_study(&mut self, study: &Study, summary: &Summary) {
-        if study.runs.iter().any(|source| source.run.is_some()) {
-            self.values("run", summary.runs.iter().map(|run| run.origin.run));
+        let given = study.given_runs();
+        if given.iter().any(|source| source.run.is_some()) {
+            self.values("run", given.iter().map(|source| source.run.unwrap_or(0)));
         }
         self.values("time", study.time.map(range_text));
         self.values("region", &study.region);
@@ -64,9 +66,10 @@ impl OptionList {
         let choice = study.choice();
         self.values("where", &choice.conditions);
         self.values("group-by", &choice.group_by);
+        self.values("over", &study.over);
         if let (Some(choice), Some(scaling)) = (&study.scaling, &summary.scaling) {
-            self.flag(scaling.kind.name(), true);
-            if !choice.workers.is_empty() {
+            self.flag(scaling.kind.name(), scaling.kind != ScalingKind::Sweep);
+            if !choice.workers.is_empty() && given.len() == scaling.workers.len() {
                 self.values("workers", &scaling.workers);
             }
         }

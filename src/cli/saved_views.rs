@@ -77,7 +77,7 @@ pub fn parse(words: &[OsString], read_view: ReadView<'_>) -> std::result::Result
     let mut program = Cli::command();
     program.build();
     let in_force = typed.with_view(&view, &program).map_err(about_view)?;
-    if matches!(&*in_force.command, "diff" | "scaling") && in_force.paths.len() < 2 {
+    if in_force.command == "diff" && in_force.paths.len() < 2 {
         return Err(Error::in_file(
             path,
             format!("the view has one run, and `{}` needs two", in_force.command),

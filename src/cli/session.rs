@@ -22,6 +22,7 @@ use crate::bytes::sink::{Sink, printable};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
+use crate::protocol::scaling::PointsOf;
 use crate::protocol::summary::{Summary, SummaryOf, WarningsOf};
 use crate::protocol::{Backend, InBlocks, Question, Study};
 
@@ -102,6 +103,15 @@ impl Session {
             block = next_block?;
         }
         visit(&block)
+    }
+
+    /// The scaling study with a source for each point of its axis. It warns of the runs that are left out.
+    pub fn points(&self, study: Study) -> Result<Study> {
+        let points = self.ask(PointsOf(study))?;
+        for warning in &points.warnings {
+            self.warn(warning);
+        }
+        Ok(points.study.clone())
     }
 
     /// Opens the runs and prints their warnings.

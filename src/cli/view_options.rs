@@ -44,12 +44,7 @@ pub fn saved_view(description: ViewDescription, summary: &Summary) -> SavedView 
         note: description.note,
         command: None,
         host: description.host,
-        runs: description
-            .study
-            .runs
-            .into_iter()
-            .map(|source| source.path)
-            .collect(),
+        runs: description.study.given_paths(),
         options: options.0,
         window: description.window,
     }

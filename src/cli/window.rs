@@ -122,9 +122,9 @@ fn print_summary(
     view.runs = view.addresses();
     let has = |name: &str| view.options.contains_key(name);
     let command = match view.runs.len() {
+        _ if has("strong") || has("weak") => "scaling",
         1 if has("view") || has("by") || has("sort") || has("stats") => "tree",
         1 => "info",
-        _ if has("strong") || has("weak") => "scaling",
         _ => "diff",
     };
     let mut program = Cli::command();

@@ -10,6 +10,7 @@ pub mod plume;
 pub mod random;
 pub mod recording;
 mod runs;
+mod study;
 
 pub use folders::files_in;
-pub use runs::{TRACE, write};
+pub use runs::{NIGHTLY, STUDY, TRACE, write};

@@ -1,4 +1,4 @@
-//! Writes the demo's pair of runs and its trace, without replacing any file.
+//! Writes the demo's pair of runs, its trace and its folders of runs, without replacing any file.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use super::folders::holds_copy;
 use super::hpctoolkit_xml::PerThread;
 use super::plume::sources;
 use super::plume::sources::Version;
-use super::{hpctoolkit_xml, plume};
+use super::{hpctoolkit_xml, plume, study};
 use crate::bytes::Postponed;
 use crate::bytes::sink::write_file;
 use crate::error::{Error, Result};
@@ -15,7 +15,11 @@ use crate::error::{Error, Result};
 /// The folder of the OTF2 trace, beside the pair.
 pub const TRACE: &str = "trace";
 
-/// Makes `before`, `after` and `trace` in `folder`, and gives the paths of the first two.
+/// The folders of many runs: at several sizes, and night after night.
+pub const STUDY: &str = "study";
+pub const NIGHTLY: &str = "nightly";
+
+/// Makes `before`, `after`, `trace`, `study` and `nightly` in `folder`, and gives the paths of the first two.
 /// Where they exist, they must be the demo already.
 pub fn write(folder: &Path) -> Result<[PathBuf; 2]> {
     let failed = |cause| {
@@ -25,7 +29,13 @@ pub fn write(folder: &Path) -> Result<[PathBuf; 2]> {
     // Ctrl+C waits until the staging folder is gone.
     let _postponed = Postponed::new();
     let staging = tempfile::tempdir_in(folder).map_err(|cause| failed(cause.kind().into()))?;
-    let names = [Version::Before.name(), Version::After.name(), TRACE];
+    let names = [
+        Version::Before.name(),
+        Version::After.name(),
+        TRACE,
+        STUDY,
+        NIGHTLY,
+    ];
     let staged = names.map(|name| staging.path().join(name));
     let paths = names.map(|name| folder.join(name));
     let (before, after) = rayon::join(
@@ -35,6 +45,8 @@ pub fn write(folder: &Path) -> Result<[PathBuf; 2]> {
     before?;
     after?;
     plume::trace::write(&staged[2])?;
+    study::write_study(&staged[3])?;
+    study::write_nights(&staged[4])?;
 
     let is_taken = |path: &Path| path.symlink_metadata().is_ok();
     if let Some((_, path)) = staged
@@ -55,7 +67,7 @@ pub fn write(folder: &Path) -> Result<[PathBuf; 2]> {
     {
         fs::rename(new, path).map_err(failed)?;
     }
-    let [before, after, _] = paths;
+    let [before, after, ..] = paths;
     Ok([before, after])
 }
 

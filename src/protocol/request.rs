@@ -5,8 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    blocks, causes, compare, contents, files, formula, gpu, listing, overview, plot, rank_values,
-    row_path, rows, runs, scaling, source, summary, tables, timeline, traffic, waits, what_if,
+    blocks, causes, compare, contents, files, formula, gpu, listing, overview, plot, rank_values, row_path, rows, runs, scaling, source, summary, tables, timeline, traffic, waits, what_if, history, outlook,
 };
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::gate::Verdict;
@@ -71,6 +70,11 @@ macro_rules! with_requests {
             scaling::LossesOf => scaling::Losses,
 
             runs::RunsOf => runs::RunList,
+            history::HistoryOf => history::History,
+            history::CostliestOf => Vec<history::FunctionName>,
+            scaling::PointsOf => scaling::Points,
+            scaling::ExplanationOf => scaling::Explanation,
+            outlook::OutlookOf => outlook::Outlook,
 
             source::SourceOf => source::RowSource,
             source::MarginBeside => source::Margin,

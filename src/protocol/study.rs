@@ -14,7 +14,9 @@ use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::ranks::choice::RankChoice;
 use crate::analysis::run::{Counting, RunId};
 use crate::analysis::studies::choice::RunChoice;
+use crate::analysis::studies::groups::WORKERS;
 use crate::analysis::table::ScalingKind;
+use crate::model::ParameterValue;
 
 /// Where a run is read from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -56,6 +58,14 @@ impl Source {
         }
     }
 
+    /// How many runs it lists. Those that it chooses are known only once it is open.
+    pub fn member_count(&self) -> usize {
+        match self.group.as_deref() {
+            Some(Members::Listed(members)) => members.len(),
+            _ => 1,
+        }
+    }
+
     /// It stays the same when the run is read again.
     pub fn id(&self) -> RunId {
         RunId(FxBuildHasher.hash_one((&self.path, self.run, self.copy, &self.group)))
@@ -78,6 +88,8 @@ pub struct Study {
     pub per_process: bool,
     /// Values are divided by each run's mean number of calls of this function per process.
     pub per_call: Option<String>,
+    /// The parameter along which many runs are laid out, where the user has named one.
+    pub over: Option<String>,
     pub scaling: Option<ScalingChoice>,
     /// Waits and their causes use the clocks of traces as recorded, without repair.
     pub raw_clocks: bool,
@@ -94,9 +106,40 @@ impl Study {
         }
     }
 
+    /// Where no kind of scaling is chosen, another axis than the workers or a prediction needs none.
+    pub fn into_scaling_study(mut self, predicts: bool) -> Self {
+        let has_other_axis = self.over.as_ref().is_some_and(|key| key != WORKERS);
+        if self.scaling.is_none() && (has_other_axis || predicts) {
+            self.scaling = Some(ScalingChoice::new(ScalingKind::Sweep));
+        }
+        self
+    }
+
+    /// What a command names to get these runs: the folders that they were found in, or else each of them.
+    pub fn given_runs(&self) -> Vec<&Source> {
+        if let Some(scaling) = self.scaling.as_ref().filter(|own| !own.found_in.is_empty()) {
+            return scaling.found_in.iter().collect();
+        }
+        let mut given = Vec::new();
+        for source in &self.runs {
+            match source.group.as_deref() {
+                Some(Members::Listed(members)) => given.extend(members),
+                _ => given.push(source),
+            }
+        }
+        given
+    }
+
+    pub fn given_paths(&self) -> Vec<PathBuf> {
+        let given = self.given_runs().into_iter();
+        given.map(|source| source.path.clone()).collect()
+    }
+
     /// By which its sources choose among the runs at their paths.
     pub fn choice(&self) -> RunChoice {
-        match self.runs.first().and_then(|run| run.group.as_deref()) {
+        let found_in = self.scaling.iter().flat_map(|scaling| &scaling.found_in);
+        let first = found_in.chain(&self.runs).next();
+        match first.and_then(|run| run.group.as_deref()) {
             Some(Members::Chosen(choice)) => choice.clone(),
             _ => RunChoice::default(),
         }
@@ -123,6 +166,27 @@ pub struct ScalingChoice {
     pub kind: ScalingKind,
     /// The user's corrections. Any other run counts its working CPU threads.
     pub workers: Vec<(RunId, usize)>,
+    /// `None` where the axis is the workers, and until `PointsOf` has found the values.
+    pub axis: Option<Axis>,
+    /// The sources in which `PointsOf` found the runs. Empty where they are the runs themselves.
+    pub found_in: Vec<Source>,
+}
+
+impl ScalingChoice {
+    pub fn new(kind: ScalingKind) -> Self {
+        Self {
+            kind,
+            workers: Vec::new(),
+            axis: None,
+            found_in: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Axis {
+    pub key: String,
+    pub values: Vec<(RunId, ParameterValue)>,
 }
 
 /// Seconds from the trace's start. `to` may be infinite.

@@ -12,7 +12,7 @@ fn the_demo_is_labelled_and_every_command_that_it_suggests_works() {
         .lines()
         .filter_map(|line| line.trim().strip_prefix("rankscope "))
         .collect();
-    assert_eq!(commands.len(), 5);
+    assert_eq!(commands.len(), 7);
     for command in commands {
         program.text(command);
     }
@@ -38,8 +38,8 @@ fn writing_it_again_is_harmless_and_replaces_nothing() {
     assert_eq!(fs::read_to_string(edited).unwrap(), "mine");
     assert_eq!(
         program.folder().read_dir().unwrap().count(),
-        2,
-        "only `after` and `trace`"
+        4,
+        "all but `before`"
     );
 }
 

@@ -7,7 +7,8 @@ use serde_json::Value;
 use crate::program::Program;
 
 /// Objects whose keys are names from the data, such as those of metrics.
-const MAPS: [&str; 7] = [
+const MAPS: [&str; 8] = [
+    "parameters",
     "inclusive",
     "exclusive",
     "stats",
@@ -147,9 +148,50 @@ fn scaling() {
     assert_keys(
         "scaling --weak before after --workers 1,2 --depth 3",
         &[
-            ("", "kind metric unit runs workers rows"),
+            ("", SCALING),
             (".rows", "depth name kind file line call_line loss values"),
             (".rows.loss", "inclusive exclusive"),
+        ],
+    );
+}
+
+const SCALING: &str = "kind metric unit runs workers over axis repetitions speedup efficiency parallel \
+    load_balance communication more_steps rows";
+
+#[test]
+fn predictions() {
+    assert_keys(
+        "scaling study --strong --where grid=256 --predict 128",
+        &[
+            ("", &format!("{SCALING} dominant doubt")),
+            (".dominant", "name model predicted"),
+            (".dominant.predicted", "at value low high"),
+            (
+                ".rows",
+                "depth name kind file line call_line loss values model predicted",
+            ),
+            (".rows.loss", "inclusive exclusive"),
+            (".rows.predicted", "at value low high"),
+        ],
+    );
+}
+
+#[test]
+fn runs_and_history() {
+    assert_keys(
+        "runs study",
+        &[
+            ("", "metric unit parameters runs groups left_out"),
+            (".runs", "path run parameters total run_time efficiency"),
+            (".groups", "parameters runs"),
+        ],
+    );
+    assert_keys(
+        "history nightly",
+        &[
+            ("", "metric unit over runs changes"),
+            (".changes", "run name kind before after differences"),
+            (".changes.differences", "key before after"),
         ],
     );
 }

@@ -17,6 +17,7 @@ mod faults;
 mod findings;
 mod gate;
 mod gpu;
+mod history;
 mod info;
 mod json_keys;
 mod layers;
@@ -31,6 +32,7 @@ mod remote;
 mod runs;
 mod sampled_ranks;
 mod saved_views;
+mod scaling;
 #[path = "../support/mod.rs"]
 mod support;
 mod tau;

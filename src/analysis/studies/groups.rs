@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::choice::Condition;
+use super::steps::median;
 use crate::error::{Error, Result};
 use crate::model::{ParameterValue, Parameters};
 
@@ -74,6 +75,20 @@ pub fn varying_keys(runs: &[&Parameters]) -> Vec<String> {
     own.iter().copied().chain(sizes).map(String::from).collect()
 }
 
+/// The parameter to lay the runs out by, where the user names none: the size, or else the first number that varies.
+pub fn default_axis(runs: &[&Parameters]) -> String {
+    if varies(WORKERS, runs) {
+        return WORKERS.to_owned();
+    }
+    let keys = varying_keys(runs);
+    let is_numeric = |key: &&String| {
+        let mut values = runs.iter().filter_map(|run| run.value(key));
+        values.all(|value| value.number().is_some())
+    };
+    let key = keys.iter().find(is_numeric).or(keys.first());
+    key.map_or(WORKERS, String::as_str).to_owned()
+}
+
 /// The keys that tell groups apart: the user's, or else all that vary.
 pub fn grouping_keys(runs: &[&Parameters], group_by: &[String]) -> Result<Vec<String>> {
     if group_by.is_empty() {
@@ -103,6 +118,20 @@ pub fn groups(runs: &[&Parameters], keys: &[String]) -> Vec<Group> {
         }
     };
     by_values.into_iter().map(group).collect()
+}
+
+/// For each repetition, whether its total lies so far from the others' that it would spoil their mean. Most never do.
+pub fn disturbed(totals: &[f64]) -> Vec<bool> {
+    /// In median distances from the median, and as a share of the median.
+    const FAR: f64 = 8.0;
+    const LEAST_SHARE: f64 = 0.25;
+    if totals.len() < 3 || totals.iter().any(|total| !total.is_finite()) {
+        return vec![false; totals.len()];
+    }
+    let middle = median(totals);
+    let distances: Vec<f64> = totals.iter().map(|total| (total - middle).abs()).collect();
+    let limit = (FAR * median(&distances)).max(LEAST_SHARE * middle.abs());
+    distances.iter().map(|&distance| distance > limit).collect()
 }
 
 /// Fails unless some run has the key.

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::bound::Bound;
 use crate::analysis::metrics::over_workers::OverWorkers;
 use crate::analysis::statistics::{Spread, Statistic};
-use crate::model::Scope;
+use crate::analysis::studies::groups::WORKERS;
+use crate::model::{ParameterValue, Scope};
 
 /// It names its metric, so that it means the same after runs or formulas are added.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -110,6 +111,8 @@ pub enum ScalingKind {
     Strong,
     /// The same problem per worker: the cost per worker should stay equal.
     Weak,
+    /// Along a parameter for which no ideal is known. The loss is the growth of the cost per worker.
+    Sweep,
 }
 
 impl ScalingKind {
@@ -117,6 +120,7 @@ impl ScalingKind {
         match self {
             Self::Strong => "strong",
             Self::Weak => "weak",
+            Self::Sweep => "sweep",
         }
     }
 
@@ -124,6 +128,7 @@ impl ScalingKind {
         match self {
             Self::Strong => "Strong",
             Self::Weak => "Weak",
+            Self::Sweep => "Parameter",
         }
     }
 }
@@ -135,9 +140,29 @@ pub struct Scaling {
     pub workers: Vec<usize>,
     /// For each run, how many workers its sums are over. Chosen ranks are a sample that stands for all workers.
     pub chosen_workers: Vec<usize>,
+    /// A parameter and each run's value of it, where the runs are not laid out by their workers.
+    pub axis: Option<(String, Vec<ParameterValue>)>,
 }
 
 impl Scaling {
+    pub fn key(&self) -> &str {
+        self.axis.as_ref().map_or(WORKERS, |(key, _)| key)
+    }
+
+    /// The run's value on the axis.
+    pub fn place(&self, run: usize) -> ParameterValue {
+        match &self.axis {
+            Some((_, values)) => values[run].clone(),
+            None => ParameterValue::Number(self.workers[run] as f64),
+        }
+    }
+
+    /// Those of all runs, if they are numbers.
+    pub fn places(&self) -> Option<Vec<f64>> {
+        let runs = 0..self.workers.len();
+        runs.map(|run| self.place(run).number()).collect()
+    }
+
     /// What a run's value is divided by to be that of one worker.
     pub fn divisor(&self, over_workers: OverWorkers, run: usize) -> f64 {
         match over_workers {
@@ -150,7 +175,7 @@ impl Scaling {
     pub fn ideal(&self, in_smallest: f64, workers: f64) -> f64 {
         match self.kind {
             ScalingKind::Strong => in_smallest * self.workers[self.extremes().0] as f64 / workers,
-            ScalingKind::Weak => in_smallest,
+            ScalingKind::Weak | ScalingKind::Sweep => in_smallest,
         }
     }
 
@@ -158,13 +183,13 @@ impl Scaling {
         self.workers.iter().all(|&count| count == self.workers[0])
     }
 
-    /// The runs with the fewest and the most workers. Of equal ones, the first and the last.
+    /// The runs at the two ends of the axis. Of equal ones, the first and the last.
     pub fn extremes(&self) -> (usize, usize) {
         let runs = || 0..self.workers.len();
-        let workers = |&run: &usize| self.workers[run];
+        let place = |&run: &usize| self.place(run);
         (
-            runs().min_by_key(workers).unwrap_or(0),
-            runs().max_by_key(workers).unwrap_or(0),
+            runs().min_by_key(place).unwrap_or(0),
+            runs().max_by_key(place).unwrap_or(0),
         )
     }
 }

@@ -161,6 +161,7 @@ impl Command {
             PairMetrics => ("Pair metrics…", "link"),
             Workers => ("Worker counts…", "cpu"),
             Scaling(ScalingKind::Strong) => ("Strong scaling", "trend-up"),
+            Scaling(ScalingKind::Sweep) => ("Sweep", "trend-up"),
             Scaling(ScalingKind::Weak) => ("Weak scaling", "trend-up"),
             Palette => ("All commands…", "command"),
             Keys => ("Keys and mouse", "keyboard"),

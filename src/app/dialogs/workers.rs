@@ -97,6 +97,8 @@ impl WorkersDialog {
                         Some(ScalingChoice {
                             kind: self.kind,
                             workers,
+                            axis: study.scaling.take().and_then(|earlier| earlier.axis),
+                            found_in: Vec::new(),
                         }),
                         false,
                     )
@@ -112,6 +114,7 @@ impl WorkersDialog {
         let meaning = match self.kind {
             ScalingKind::Strong => "The runs solve the same problem.",
             ScalingKind::Weak => "The problem grows with the number of workers.",
+            ScalingKind::Sweep => "The runs are held against no ideal.",
         };
         form_row(ui, "", |ui| subdued(ui, meaning));
     }

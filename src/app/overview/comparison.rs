@@ -43,7 +43,7 @@ impl ComparisonOverview {
     pub fn export(&self, session: &Session) {
         let against = self.against(session);
         let plot = if against.study.scaling.is_some() {
-            Plot::new(whole_program(&against), ScalingPlot {})
+            Plot::new(whole_program(&against), ScalingPlot::default())
         } else {
             changes_plot(&against)
         };

@@ -20,7 +20,10 @@ use crate::protocol::scaling::{Losses, LossesOf};
 
 pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, against: &RunPair) {
     let (study, metric) = (session.study().clone(), session.metric().to_owned());
-    let plot = Plot::new(Plotted::whole_program(&study, &metric), ScalingPlot {});
+    let plot = Plot::new(
+        Plotted::whole_program(&study, &metric),
+        ScalingPlot::default(),
+    );
     let Some(losses) = ask(
         ui,
         session,

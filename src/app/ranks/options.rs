@@ -30,6 +30,7 @@ const KINDS: [(PlotKind, &str); 6] = [
 pub fn plot(session: &Session, only_run: Option<usize>) -> Plot {
     let selection = session.selection();
     let of = Plotted {
+        named_row: None,
         study: session.study().clone(),
         view: selection.view,
         row: selection.row,

@@ -375,9 +375,6 @@ fn toggle_scaling(study: &mut Study, kind: ScalingKind) {
     study.scaling = match study.scaling.take() {
         Some(scaling) if scaling.kind == kind => None,
         Some(scaling) => Some(ScalingChoice { kind, ..scaling }),
-        None => Some(ScalingChoice {
-            kind,
-            workers: Vec::new(),
-        }),
+        None => Some(ScalingChoice::new(kind)),
     };
 }

@@ -6,6 +6,7 @@ mod demo;
 mod diff;
 mod export;
 mod gpu;
+mod history;
 mod info;
 mod manual;
 pub mod plot;
@@ -34,6 +35,7 @@ pub enum Command {
     Runs(runs::Arguments),
     Diff(diff::Arguments),
     Scaling(scaling::Arguments),
+    History(history::Arguments),
     Waits(waits::Arguments),
     Causes(causes::Arguments),
     Whatif(whatif::Arguments),
@@ -54,8 +56,7 @@ impl Command {
             Self::Info(_) => &["pair"],
             Self::Tree(_) => &["pair"],
             Self::Ranks(_) => &["pair", "per-process"],
-            Self::Runs(_) => &["pair", "all-ranks"],
-            Self::Export(_) => &["pair", "all-ranks"],
+            Self::Runs(_) | Self::History(_) | Self::Export(_) => &["pair", "all-ranks"],
             Self::Diff(_) => &["all-ranks"],
             Self::Scaling(_) => &["all-ranks", "per-process"],
             Self::Waits(_) => &[
@@ -106,7 +107,8 @@ impl Command {
         }
         match self {
             Self::Plot(arguments) => plot::uses(arguments.kind(), option, given),
-            _ => !self.ignored_options().contains(&option),
+            Self::Scaling(_) | Self::History(_) if option == "over" => true,
+            _ => option != "over" && !self.ignored_options().contains(&option),
         }
     }
 
@@ -155,6 +157,7 @@ impl Command {
             Self::Runs(arguments) => runs::run(&arguments, session)?,
             Self::Diff(arguments) => return diff::run(&arguments, session),
             Self::Scaling(arguments) => scaling::run(&arguments, session)?,
+            Self::History(arguments) => history::run(&arguments, session)?,
             Self::Waits(arguments) => waits::run(&arguments, session)?,
             Self::Causes(arguments) => causes::run(&arguments, session)?,
             Self::Whatif(arguments) => whatif::run(&arguments, session)?,

@@ -85,6 +85,10 @@ pub struct StudyOptions {
     #[arg(long, value_name = "KEY")]
     group_by: Vec<String>,
 
+    /// The parameter along the axis of many runs [default: workers, and in a history the date]
+    #[arg(long, value_name = "KEY")]
+    over: Option<String>,
+
     /// Only this part of a trace, in seconds from its start
     #[arg(long, value_name = "FROM..TO")]
     time: Option<TimeRange>,
@@ -172,6 +176,7 @@ impl StudyOptions {
             metric_pairs: self.pair.clone(),
             per_process: self.per_process,
             per_call: self.per_call.clone(),
+            over: self.over.clone(),
             scaling: None,
             raw_clocks: self.raw_clocks,
         })

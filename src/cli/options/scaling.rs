@@ -55,8 +55,8 @@ impl ScalingOptions {
             .zip(&self.workers)
             .map(|(run, count)| (run.id(), count.get()));
         study.scaling = Some(ScalingChoice {
-            kind,
             workers: workers.collect(),
+            ..ScalingChoice::new(kind)
         });
         Ok(())
     }

@@ -4,6 +4,7 @@ mod activities;
 mod changes;
 mod gate;
 mod matching;
+mod outlook;
 mod remarks;
 mod repetitions;
 mod run_pair;

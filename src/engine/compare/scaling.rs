@@ -26,12 +26,10 @@ pub fn checked<'a>(
                 .advise("Give two or more runs, and choose --strong or --weak."));
         }
     };
+    let mut pair = RunPair::last_run(study, metric);
     for run in 1..study.runs.len() {
-        RunPair {
-            run,
-            ..RunPair::last_run(study, metric)
-        }
-        .common_metric(&table.prepared)?;
+        pair.run = run;
+        pair.common_metric(&table.prepared)?;
     }
     Ok((scaling, &table.prepared.metrics.named(metric)?.metric))
 }
@@ -43,6 +41,14 @@ pub fn is_ratio(table: &Table, metric: &Metric) -> Result<bool> {
         == OverWorkers::Ratio)
 }
 
+/// For each run, what turns its values into those of one worker.
+pub fn divisors(table: &Table, scaling: &Scaling, metric: &Metric) -> Result<Vec<f64>> {
+    let shared = table.prepared.metrics.named(&metric.name)?;
+    let over_workers = table.prepared.over_workers(shared);
+    let runs = 0..scaling.workers.len();
+    Ok(runs.map(|run| scaling.divisor(over_workers, run)).collect())
+}
+
 /// A row's value per worker in each run; `None` where the run lacks the row.
 pub fn per_worker(
     table: &Table,
@@ -51,13 +57,10 @@ pub fn per_worker(
     scope: Scope,
     progress: &Progress,
 ) -> Result<Vec<Option<f64>>> {
-    let over_workers = table
-        .prepared
-        .over_workers(table.prepared.metrics.named(&metric.name)?);
+    let divisors = divisors(table, scaling, metric)?;
     let of_run = |run: usize| {
         let value = table.values(&[row], run, &metric.name, scope, progress)?[0];
-        let divisor = scaling.divisor(over_workers, run);
-        Ok(table.rows.side(row, run).map(|_| value / divisor))
+        Ok(table.rows.side(row, run).map(|_| value / divisors[run]))
     };
     (0..scaling.workers.len()).map(of_run).collect()
 }

@@ -5,6 +5,7 @@ mod changes;
 pub mod flame;
 mod iterations;
 mod layout;
+mod many_runs;
 mod map;
 mod matrix;
 pub mod plotted;

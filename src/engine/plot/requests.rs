@@ -6,8 +6,9 @@ use super::plotted::MakeFigure;
 use crate::bytes::sink::Sink;
 use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Keep, Query};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::figure::{Datum, Drawing, Figure, Look, Scene, Zoom};
+use crate::formats;
 use crate::progress::Progress;
 use crate::protocol::plot::{
     CheckExportPath, DrawingOf, Plot, PlotCsvBlock, PlotCsvOf, PlotKind, PlotOptions, SceneOf, Use,
@@ -138,7 +139,14 @@ impl Query for CheckExportPath {
     const KEEP: Keep = Keep::Never;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<()> {
-        engine.get(&ResolvedStudy(self.study.clone()), progress)?;
+        let Some(study) = &self.study else {
+            if self.path.is_file() && formats::recognises(&self.path) {
+                let error = Error::in_file(&self.path, "this file holds a run");
+                return Err(error.advise("Choose another name."));
+            }
+            return Ok(());
+        };
+        engine.get(&ResolvedStudy(study.clone()), progress)?;
         engine.reads().check_not_input(&self.path)
     }
 }

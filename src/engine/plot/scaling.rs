@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use super::plotted::MakeFigure;
+use crate::analysis::studies::predict::LEAST_POINTS;
 use crate::engine::Engine;
 use crate::engine::compare::scaling;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::figure::kinds::forecast::ModelCurve;
 use crate::figure::kinds::scaling::ScalingCurve;
 use crate::figure::{Figure, Look};
 use crate::progress::Progress;
+use crate::protocol::outlook::variable;
 use crate::protocol::plot::{Plotted, ScalingPlot};
 
 impl MakeFigure for ScalingPlot {
@@ -19,7 +22,23 @@ impl MakeFigure for ScalingPlot {
         engine: &Engine,
         progress: &Progress,
     ) -> Result<Arc<dyn Figure>> {
-        Ok(Arc::new(curve(of, engine, progress)?))
+        let mut curve = curve(of, engine, progress)?;
+        let at = self.predict.sizes();
+        if !at.is_empty() {
+            let places = curve.scaling.places().unwrap_or_default();
+            let absent = if curve.is_ratio { f64::NAN } else { 0.0 };
+            let values = curve.runs.iter().map(|(_, value)| value.unwrap_or(absent));
+            let points: Vec<(f64, f64)> = places.into_iter().zip(values).collect();
+            let key = curve.scaling.key();
+            let too_few = || {
+                Error::new(format!(
+                    "a prediction takes {LEAST_POINTS} different numbers for {key}"
+                ))
+                .advise("Add runs, or drop --predict.")
+            };
+            curve.model = Some(ModelCurve::fit(&points, variable(key), &at).ok_or_else(too_few)?);
+        }
+        Ok(Arc::new(curve))
     }
 }
 
@@ -36,6 +55,7 @@ fn curve(of: &Plotted, engine: &Engine, progress: &Progress) -> Result<ScalingCu
     }
     Ok(ScalingCurve {
         subject,
+        model: None,
         scaling: checked.0.clone(),
         is_ratio: scaling::is_ratio(&table, checked.1)?,
         runs: table

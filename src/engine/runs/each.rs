@@ -1,12 +1,13 @@
 //! Reads something of each of a study's runs, with the study's ranks, filters and formulas.
 
 use crate::analysis::metrics::{SharedMetric, SharedMetrics};
-use crate::analysis::studies::choice::Condition;
+use crate::analysis::studies::choice::{Condition, RunChoice};
+use crate::analysis::studies::groups::explain_empty_choice;
 use crate::engine::Engine;
 use crate::engine::folders::survey::{Survey, Surveyed};
 use crate::engine::study::Opened;
 use crate::error::{Error, Result};
-use crate::model::{Metric, unit};
+use crate::model::{Metric, Parameters, unit};
 use crate::progress::Progress;
 use crate::protocol::{Source, Study};
 
@@ -40,6 +41,25 @@ pub fn read_each<T: Send>(
         engine,
     };
     survey.run(progress)
+}
+
+/// The study without its choice of runs and its axis, which change nothing in what is read of a run. The window narrows
+/// what it has read under this key, and that reads no file.
+pub fn unchosen(study: &Study) -> Study {
+    Study {
+        over: None,
+        ..study.with_choice(&RunChoice::default())
+    }
+}
+
+/// The positions of the runs that meet the conditions. There is at least one.
+pub fn narrowed(runs: &[&Parameters], conditions: &[Condition]) -> Result<Vec<usize>> {
+    let is_chosen = |&run: &usize| conditions.iter().all(|own| own.is_met_by(runs[run]));
+    let chosen: Vec<usize> = (0..runs.len()).filter(is_chosen).collect();
+    if chosen.is_empty() {
+        return Err(explain_empty_choice(conditions, runs));
+    }
+    Ok(chosen)
 }
 
 /// The metric that the user typed, or else the run's main one.

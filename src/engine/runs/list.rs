@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::each::{common_metric, factor_to, metric_of, read_each};
+use super::each::{common_metric, factor_to, metric_of, narrowed, read_each, unchosen};
 use crate::analysis::studies::choice::{Condition, RunChoice};
-use crate::analysis::studies::groups::{explain_empty_choice, grouping_keys, groups, varying_keys};
+use crate::analysis::studies::groups::{grouping_keys, groups, varying_keys};
 use crate::analysis::studies::run_time::run_time;
 use crate::engine::folders::survey::common_ancestor;
 use crate::engine::study::ResolvedStudy;
@@ -24,23 +24,16 @@ impl Query for RunsOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<RunList> {
         let choice = self.study.choice();
         let mut measured = Measured {
-            study: self.study.with_choice(&RunChoice::default()),
+            study: unchosen(&self.study),
             metric: self.metric.clone(),
             conditions: Vec::new(),
         };
-        // The window narrows a list that it has already, and that reads no file.
         if engine.peek(&measured).is_none() {
             measured.conditions.clone_from(&choice.conditions);
         }
         let all = engine.get(&measured, progress)?;
-        let is_chosen = |run: &&ListedRun| {
-            let mut conditions = choice.conditions.iter();
-            conditions.all(|condition| condition.is_met_by(&run.found.parameters))
-        };
-        let runs: Vec<ListedRun> = all.runs.iter().filter(is_chosen).cloned().collect();
-        if runs.is_empty() {
-            return Err(explain_empty_choice(&choice.conditions, &all.parameters()));
-        }
+        let chosen = narrowed(&all.parameters(), &choice.conditions)?;
+        let runs = chosen.iter().map(|&run| all.runs[run].clone()).collect();
         list(runs, &choice, all.metric.clone(), all.warnings.clone())
     }
 

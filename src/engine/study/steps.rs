@@ -8,6 +8,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::labels::labels;
 use crate::analysis::compare::Comparison;
@@ -28,9 +29,9 @@ use crate::engine::{Engine, Keep, Query};
 use crate::error::{Error, Result};
 use crate::formats;
 use crate::formats::Request;
-use crate::model::{ContextId, Experiment, Scope};
+use crate::model::{ContextId, Experiment, Scope, ParameterValue};
 use crate::progress::Progress;
-use crate::protocol::study::{ScalingChoice, TimeRange};
+use crate::protocol::study::{Axis, ScalingChoice, TimeRange};
 use crate::protocol::{Source, Study};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -458,6 +459,18 @@ fn filtered_runs(
     }
 }
 
+fn places(axis: &Axis, sources: &[Source]) -> Result<(String, Vec<ParameterValue>)> {
+    let by_id: FxHashMap<_, _> = axis.values.iter().cloned().collect();
+    let place = |source: &Source| {
+        by_id.get(&source.id()).cloned().ok_or_else(|| {
+            Error::in_file(&source.path, format!("its {} is not known", axis.key))
+                .advise("End the scaling study first, or open it again with this run.")
+        })
+    };
+    let values = sources.iter().map(place).collect::<Result<_>>()?;
+    Ok((axis.key.clone(), values))
+}
+
 fn scaling(
     choice: &ScalingChoice,
     sources: &[Source],
@@ -468,6 +481,11 @@ fn scaling(
         kind: choice.kind,
         workers: Vec::new(),
         chosen_workers: Vec::new(),
+        axis: choice
+            .axis
+            .as_ref()
+            .map(|axis| places(axis, sources))
+            .transpose()?,
     };
     for (source, run) in sources.iter().zip(runs) {
         let count = match choice.workers.iter().find(|(id, _)| *id == run.id) {

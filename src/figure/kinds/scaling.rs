@@ -1,9 +1,14 @@
 //! One row's cost per worker against the number of workers, with the line that ideal scaling would follow.
 
 use super::distribution::Subject;
-use crate::analysis::table::Scaling;
+use super::forecast::ModelCurve;
+use crate::analysis::studies::groups::brief;
+use crate::analysis::studies::predict::Prediction;
+use crate::analysis::table::{Scaling, ScalingKind};
 use crate::figure::number::Style::Typeset;
-use crate::figure::{Axis, Canvas, Chart, Data, Figure, Key, Layer, Rect, Spot, Symbol, color};
+use crate::figure::{
+    Axis, Canvas, Chart, Data, Datum, Figure, Key, Layer, Rect, Spot, Symbol, color,
+};
 
 pub struct ScalingCurve {
     pub subject: Subject,
@@ -12,23 +17,22 @@ pub struct ScalingCurve {
     pub is_ratio: bool,
     /// For each run, its label and the row's value per worker, if it has the row.
     pub runs: Vec<(String, Option<f64>)>,
+    pub model: Option<ModelCurve>,
 }
 
 impl ScalingCurve {
     /// A row that a run lacks has no cost there.
-    fn point(&self, run: usize) -> [f64; 2] {
-        [
-            self.scaling.workers[run] as f64,
-            self.runs[run].1.unwrap_or(0.0),
-        ]
+    fn value(&self, run: usize) -> f64 {
+        self.runs[run].1.unwrap_or(0.0)
     }
 
+    /// NaN where the study has no ideal.
     fn ideal(&self, workers: f64) -> f64 {
-        let in_smallest = self.point(self.scaling.extremes().0)[1];
-        if self.is_ratio {
-            in_smallest
-        } else {
-            self.scaling.ideal(in_smallest, workers)
+        let in_smallest = self.value(self.scaling.extremes().0);
+        match self.scaling.kind {
+            ScalingKind::Sweep => f64::NAN,
+            _ if self.is_ratio => in_smallest,
+            _ => self.scaling.ideal(in_smallest, workers),
         }
     }
 
@@ -36,10 +40,52 @@ impl ScalingCurve {
         if self.is_ratio { "" } else { " per worker" }
     }
 
-    fn by_workers(&self) -> Vec<usize> {
+    fn in_order(&self) -> Vec<usize> {
         let mut runs: Vec<usize> = (0..self.runs.len()).collect();
-        runs.sort_by_key(|&run| self.scaling.workers[run]);
+        runs.sort_by_key(|&run| self.scaling.place(run));
         runs
+    }
+
+    fn predictions(&self) -> &[Prediction] {
+        self.model.as_ref().map_or(&[], |model| &model.predicted)
+    }
+
+    /// With a tick at each of these, which are ascending. Values that are no numbers stand at their positions.
+    fn across(&self, runs: &[usize], places: &[f64]) -> Axis {
+        let label = |run: usize| match self.scaling.axis {
+            Some(_) => brief(&self.scaling.place(run)),
+            None => Typeset.count(self.scaling.workers[run]),
+        };
+        let measured = places.iter().zip(runs).map(|(&x, &run)| (x, label(run)));
+        let predicted = self
+            .predictions()
+            .iter()
+            .map(|own| (own.at, own.at.to_string()));
+        let mut ticks: Vec<(f64, String)> = measured.chain(predicted).collect();
+        ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ticks.dedup_by(|a, b| a.0 == b.0);
+        let first = ticks[0].0;
+        let last = ticks[ticks.len() - 1].0;
+        let title = self.scaling.axis.as_ref().map_or("Workers", |(key, _)| key);
+        if first <= 0.0 {
+            return Axis::listed(title, first, last, ticks).padded(0.06);
+        }
+        let room = (last / first).powf(0.06).max(1.04);
+        Axis::listed(title, first / room, last * room, ticks).logarithmic()
+    }
+
+    fn ideal_line(&self, runs: &[usize], places: &[f64]) -> Vec<[f64; 2]> {
+        const STEPS: u32 = 48;
+        if self.scaling.axis.is_some() {
+            let of_run =
+                |(&run, &x): (&usize, &f64)| [x, self.ideal(self.scaling.workers[run] as f64)];
+            return runs.iter().zip(places).map(of_run).collect();
+        }
+        let growth = places[places.len() - 1] / places[0];
+        (0..=STEPS)
+            .map(|step| places[0] * growth.powf(f64::from(step) / f64::from(STEPS)))
+            .map(|workers| [workers, self.ideal(workers)])
+            .collect()
     }
 }
 
@@ -49,98 +95,121 @@ impl Figure for ScalingCurve {
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
-        const IDEAL_STEPS: u32 = 48;
-        let runs = self.by_workers();
-        let points: Vec<[f64; 2]> = runs.iter().map(|&run| self.point(run)).collect();
-        let fewest = points[0][0];
-        let most = points[points.len() - 1][0];
-        let steps = (0..=IDEAL_STEPS)
-            .map(|step| fewest * (most / fewest).powf(f64::from(step) / f64::from(IDEAL_STEPS)));
-        let ideal: Vec<[f64; 2]> = steps
-            .map(|workers| [workers, self.ideal(workers)])
-            .collect();
-
-        let mut ticks: Vec<(f64, String)> = points
+        let runs = self.in_order();
+        let places: Vec<f64> = match self.scaling.places() {
+            Some(numbers) => runs.iter().map(|&run| numbers[run]).collect(),
+            None => (0..runs.len()).map(|position| position as f64).collect(),
+        };
+        let points: Vec<[f64; 2]> = runs
             .iter()
-            .map(|&[workers, _]| (workers, Typeset.count(workers as usize)))
+            .zip(&places)
+            .map(|(&run, &x)| [x, self.value(run)])
             .collect();
-        ticks.dedup();
-        let room = (most / fewest).powf(0.06).max(1.04);
-        let values = points.iter().chain(&ideal).map(|point| point[1]);
+        let ideal = self.ideal_line(&runs, &places);
+        let mut values: Vec<f64> = points.iter().chain(&ideal).map(|point| point[1]).collect();
+
         let measured = color::run(0);
         let guide = canvas.look.ink.subdued;
+        let mut legend = vec![(Key::Dot(measured, Symbol::Circle), "measured".to_owned())];
+        if self.scaling.kind != ScalingKind::Sweep {
+            let meaning = format!("ideal {} scaling", self.scaling.kind.name());
+            legend.push((Key::Dashed(guide), meaning));
+        }
+        let mut layers = vec![Layer::Guide(ideal, guide)];
+        if let Some(model) = &self.model {
+            legend.push((Key::Dashed(color::run(1)), model.formula.clone()));
+            layers.extend(model.layers(color::run(1)));
+            values.extend(model.values());
+        }
+        layers.push(Layer::Line(points.clone(), measured));
+        layers.push(Layer::Dots(points, measured, Symbol::Circle));
+        let quantity = format!("{}{}", self.subject.quantity, self.per_worker());
         let frame = canvas.chart(&Chart {
-            x: Axis::listed("Workers", fewest / room, most * room, ticks).logarithmic(),
-            y: Axis::values(
-                &format!("{}{}", self.subject.quantity, self.per_worker()),
-                &self.subject.unit,
-                values,
-                canvas.look.log,
-            ),
-            legend: vec![
-                (Key::Dot(measured, Symbol::Circle), "measured".to_owned()),
-                (
-                    Key::Dashed(guide),
-                    format!("ideal {} scaling", self.scaling.kind.name()),
-                ),
-            ],
-            layers: vec![
-                Layer::Guide(ideal, guide),
-                Layer::Line(points.clone(), measured),
-                Layer::Dots(points.clone(), measured, Symbol::Circle),
-            ],
+            x: self.across(&runs, &places),
+            y: Axis::values(&quantity, &self.subject.unit, values, canvas.look.log),
+            legend,
+            layers,
         });
-        for (run, [workers, _]) in runs
-            .into_iter()
-            .zip(points)
-            .filter(|(_, [workers, _])| frame.x.contains(*workers))
-        {
-            let x = frame.x.at(workers);
-            let reach = 1.5 * canvas.em();
-            canvas.item(
-                Rect::between([x - reach, frame.rect.top], [x + reach, frame.rect.bottom]),
-                run,
-            );
+        // The item of a prediction comes after those of the runs.
+        let predicted = self
+            .predictions()
+            .iter()
+            .map(|own| own.at)
+            .zip(self.runs.len()..);
+        for (place, item) in places.into_iter().zip(runs).chain(predicted) {
+            if frame.x.contains(place) {
+                let x = frame.x.at(place);
+                let reach = 1.5 * canvas.em();
+                let area =
+                    Rect::between([x - reach, frame.rect.top], [x + reach, frame.rect.bottom]);
+                canvas.item(area, item);
+            }
         }
     }
 
     fn describe(&self, spot: Spot) -> Option<String> {
         let run = spot.item?;
         let unit = &self.subject.unit;
-        let ((label, value), workers) = (self.runs.get(run)?, self.scaling.workers[run]);
+        let Some((label, value)) = self.runs.get(run) else {
+            let prediction = self.predictions().get(run - self.runs.len())?;
+            return Some(self.model.as_ref()?.describe(prediction, unit));
+        };
+        let workers = self.scaling.workers[run];
         let value = value.map_or("Absent from this run".to_owned(), |value| {
             Typeset.exact_quantity(value, unit) + self.per_worker()
         });
-        let ideal = Typeset.quantity(self.ideal(workers as f64), unit);
-        Some(format!(
-            "{label}, {}\n{value}\nIdeal {ideal}",
-            Typeset.counted(workers, "worker")
-        ))
+        let mut text = format!("{label}, {}\n{value}", Typeset.counted(workers, "worker"));
+        let ideal = self.ideal(workers as f64);
+        if ideal.is_finite() {
+            text += &format!("\nIdeal {}", Typeset.quantity(ideal, unit));
+        }
+        Some(text)
     }
 
     fn data(&self) -> Data<'_> {
-        let row = |run: usize| {
-            let ([workers, value], label) = (self.point(run), self.runs[run].0.as_str());
-            vec![
-                label.into(),
-                workers.into(),
-                value.into(),
-                self.ideal(workers).into(),
-                self.subject.unit.as_str().into(),
-            ]
-        };
-        Data::new(
-            &["run", "workers", "per_worker", "ideal", "unit"],
-            self.by_workers().into_iter().map(row),
-        )
+        let unit = self.subject.unit.as_str();
+        let has_axis = self.scaling.axis.is_some();
+        let mut header = vec!["run", "workers", "per_worker", "ideal", "unit"];
+        let mut records: Vec<Vec<Datum>> = Vec::new();
+        for run in self.in_order() {
+            let workers = self.scaling.workers[run] as f64;
+            let numbers = [workers, self.value(run), self.ideal(workers)].map(Datum::Number);
+            let mut record = vec![self.runs[run].0.as_str().into()];
+            record.extend(numbers.into_iter().chain([unit.into()]));
+            if has_axis {
+                let place = self.scaling.place(run);
+                record.push(
+                    place
+                        .number()
+                        .map_or(place.to_string().into(), Datum::Number),
+                );
+            }
+            if self.model.is_some() {
+                record.extend([f64::NAN; 2].map(Datum::Number));
+            }
+            records.push(record);
+        }
+        for own in self.predictions() {
+            let workers = if has_axis { f64::NAN } else { own.at };
+            let numbers = [workers, own.value, self.ideal(workers)].map(Datum::Number);
+            let mut record = vec!["predicted".into()];
+            record.extend(numbers.into_iter().chain([unit.into()]));
+            record.extend(has_axis.then_some(Datum::Number(own.at)));
+            record.extend([own.low, own.high].map(Datum::Number));
+            records.push(record);
+        }
+        header.extend(has_axis.then_some(self.scaling.key()));
+        if self.model.is_some() {
+            header.extend(["low", "high"]);
+        }
+        Data::new(&header, records.into_iter())
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::table::ScalingKind;
-    use crate::figure::{Datum, Look, Scene, Size};
+    use crate::figure::{Look, Scene, Size};
 
     #[test]
     fn the_ideal_starts_at_the_smallest_run_in_any_order() {
@@ -154,8 +223,10 @@ mod tests {
                 kind,
                 workers: vec![16, 4],
                 chosen_workers: vec![16, 4],
+                axis: None,
             },
             is_ratio: false,
+            model: None,
             runs: vec![("p16".into(), Some(40.0)), ("p4".into(), Some(100.0))],
         };
         let ideals = |kind| {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::model::Scope;
+use crate::protocol::rows::Target;
 use crate::protocol::study::Study;
 
 /// The numbers that a plot is made from.
@@ -16,6 +17,8 @@ pub struct Plotted {
     /// The view that `row` belongs to.
     pub view: ViewKind,
     pub row: RowKey,
+    /// In place of `row`, for a plot of many runs. There, an empty `metric` is the main one.
+    pub named_row: Option<Target>,
     pub metric: String,
     pub scope: Scope,
     /// The position of the one run of a comparison to draw.
@@ -41,6 +44,8 @@ pub trait Kind: Args + Default + Serialize {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
+    /// Each source stands for all the chosen runs at its path, and the study as such is never opened.
+    ManyRuns,
     /// With the formulas and pairs that it may be made from, and the region that it is restricted to.
     Metric,
     Row,

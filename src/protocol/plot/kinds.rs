@@ -20,6 +20,8 @@ macro_rules! with_plot_kinds {
             Matrix(matrix::MatrixPlot): "Who sends how much to whom, in a trace",
             Band(ranks::BandPlot): "The minimum, mean and maximum over ranks of a row and those below it",
             Iterations(series::IterationsPlot): "One row's value in each recorded iteration",
+            Runs(many_runs::RunsPlot): "One row's cost in a folder of runs, against the parameter of --over",
+            History(many_runs::HistoryPlot): "One row's cost in a series of runs, and where it changed",
         }
     };
 }

@@ -35,6 +35,7 @@ pub struct PlotCsvBlock {
 /// Fails if writing to the path would change a file of the study's runs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CheckExportPath {
-    pub study: Study,
+    /// `None` for many runs, which are not open. Then the path must not be any run.
+    pub study: Option<Study>,
     pub path: PathBuf,
 }

@@ -4,9 +4,13 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use super::kind::{Kind, Use};
+use crate::protocol::outlook::Predict;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Args)]
-pub struct ScalingPlot {}
+pub struct ScalingPlot {
+    #[command(flatten)]
+    pub predict: Predict,
+}
 
 impl Kind for ScalingPlot {
     const USES: &'static [Use] = &[

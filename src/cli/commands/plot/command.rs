@@ -18,9 +18,9 @@ use crate::figure::file::DEFAULT_DPI;
 use crate::model::Scope;
 use crate::progress::Progress;
 use crate::protocol::Backend;
-use crate::protocol::plot::{Plot, PlotKind, PlotOptions};
-use crate::protocol::rows::PathsOf;
-use crate::protocol::summary::SummaryOf;
+use crate::protocol::plot::{Plot, PlotKind, PlotOptions, Use};
+use crate::protocol::rows::{PathsOf, Target};
+use crate::protocol::summary::{Summary, SummaryOf};
 use crate::remote::Host;
 use crate::view::saved::Options;
 
@@ -39,6 +39,9 @@ impl Task for PlotCommandOf {
 
     fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<PlotCommand>> {
         let Plot { of, options: own } = &self.0;
+        if own.kind().uses(Use::ManyRuns) {
+            return of_many_runs(&self.0).map(Arc::new);
+        }
         let summary = backend.ask(SummaryOf(of.study.clone()), progress)?;
         let mut study = of.study.clone();
         study.formulas = match study
@@ -67,10 +70,29 @@ impl Task for PlotCommandOf {
         add_own_options(own, &mut options)?;
         Ok(Arc::new(PlotCommand {
             kind: own.kind(),
-            runs: study.runs.into_iter().map(|source| source.path).collect(),
+            runs: study.given_paths(),
             options: options.0,
         }))
     }
+}
+
+fn of_many_runs(Plot { of, options: own }: &Plot) -> Result<PlotCommand> {
+    let mut options = OptionList::default();
+    options.add_study(&of.study, &Summary::default());
+    options.values("metric", Some(&of.metric).filter(|name| !name.is_empty()));
+    match &of.named_row {
+        Some(Target::Function(name)) => options.values("function", [name]),
+        Some(Target::Path(path)) => options.values("row", [path]),
+        Some(Target::Context(id)) => options.values("context", [id]),
+        Some(Target::Root) | None => {}
+    }
+    options.flag("exclusive", of.scope == Scope::Exclusive);
+    add_own_options(own, &mut options)?;
+    Ok(PlotCommand {
+        kind: own.kind(),
+        runs: of.study.given_paths(),
+        options: options.0,
+    })
 }
 
 impl PlotCommand {

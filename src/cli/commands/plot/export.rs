@@ -10,7 +10,7 @@ use crate::figure::file::Format;
 use crate::figure::{Look, file};
 use crate::progress::Progress;
 use crate::protocol::Backend;
-use crate::protocol::plot::{CheckExportPath, Plot, PlotCsvOf, SceneOf};
+use crate::protocol::plot::{CheckExportPath, Plot, PlotCsvOf, SceneOf, Use};
 
 /// The path's extension names the format. A file that is there stays as it is unless all goes well.
 #[derive(Clone, PartialEq)]
@@ -27,8 +27,9 @@ impl Task for ExportFigure {
 
     fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<Option<String>>> {
         let format = Format::of(&self.path)?;
+        let is_open = !self.plot.kind().uses(Use::ManyRuns);
         let check = CheckExportPath {
-            study: self.plot.of.study.clone(),
+            study: is_open.then(|| self.plot.of.study.clone()),
             path: self.path.clone(),
         };
         backend.ask(check, progress)?;

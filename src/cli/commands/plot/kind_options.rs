@@ -61,6 +61,8 @@ pub fn uses(kind: PlotKind, option: &str, given: &[&str]) -> bool {
             kind.uses(Use::Filters) || kind.uses(Use::FiltersOfRow) && names_row(given)
         }
         "region" => kind.uses(Use::Metric),
+        "over" => kind.uses(Use::Scaling) || kind.uses(Use::ManyRuns),
+        "only" => !kind.uses(Use::ManyRuns),
         "all-ranks" => kind.uses(Use::Counting),
         "per-process" => kind.uses(Use::PerProcess),
         // A scaling study turns values per process off.

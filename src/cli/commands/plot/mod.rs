@@ -18,7 +18,7 @@ use crate::cli::session::Session;
 use crate::engine::jobs::Task;
 use crate::error::{Error, Result};
 use crate::figure::file::Format;
-use crate::protocol::plot::{Plot, PlotKind, Plotted, RankFactsOf, RankShape};
+use crate::protocol::plot::{Plot, PlotKind, PlotOptions, Plotted, RankFactsOf, RankShape, Use};
 use crate::protocol::rows::FindRow;
 use kind_options::KindOptions;
 
@@ -102,7 +102,23 @@ impl Arguments {
 
     fn plot(&self, session: &Session) -> Result<Plot> {
         let mut study = self.study.study(&self.paths)?;
+        if self.kind().uses(Use::ManyRuns) {
+            let of = Plotted {
+                study,
+                named_row: Some(self.row.target()),
+                metric: self.study.metrics.first().cloned().unwrap_or_default(),
+                scope: self.row.scope(),
+                ..Plotted::default()
+            };
+            return Ok(Plot::new(of, self.kind.0.clone()));
+        }
         self.scaling.apply(&mut study)?;
+        if let PlotOptions::Scaling(options) = &self.kind.0 {
+            study = study.into_scaling_study(!options.predict.predict.is_empty());
+        }
+        if study.scaling.is_some() {
+            study = session.points(study)?;
+        }
         let summary = session.open(&study)?;
         let metric = self.study.first_metric(&summary)?.metric.name.clone();
         let (view, row) = *session.ask(FindRow(study.clone(), self.row.target()))?;
@@ -110,6 +126,7 @@ impl Arguments {
             study,
             view,
             row,
+            named_row: None,
             metric,
             scope: self.row.scope(),
             only_run: self.only,

@@ -25,6 +25,7 @@ use crate::engine::study::TableOf;
 use crate::figure::Size;
 use crate::model::Scope;
 use crate::protocol::Study;
+use crate::protocol::plot::Use;
 use crate::protocol::rows::Target;
 use crate::protocol::study::ScalingChoice;
 
@@ -148,7 +149,7 @@ fn the_options_that_are_left_out_as_having_no_effect_change_no_kind_of_figure() 
     let pair = crate::demo::write(folder.path()).unwrap();
     for &kind in PlotKind::value_variants()
         .iter()
-        .filter(|&&kind| kind != PlotKind::Iterations)
+        .filter(|&&kind| kind != PlotKind::Iterations && !kind.uses(Use::ManyRuns))
     {
         let is_traced = matches!(kind, PlotKind::Timeline | PlotKind::Matrix);
         let mut study = if is_traced {
@@ -175,6 +176,8 @@ fn the_options_that_are_left_out_as_having_no_effect_change_no_kind_of_figure() 
         let scaled = Study {
             scaling: Some(ScalingChoice {
                 kind: ScalingKind::Weak,
+                axis: None,
+                found_in: Vec::new(),
                 workers,
             }),
             ..study.clone()
