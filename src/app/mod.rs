@@ -15,6 +15,7 @@ mod login;
 mod overview;
 mod panes;
 mod ranks;
+mod runs;
 mod session;
 mod source;
 mod start;
@@ -84,7 +85,7 @@ impl App {
         if launch.demo {
             session.act(Opening::Demo {
                 description,
-                wants_trace: false,
+                folder: None,
             });
         } else if launch.is_from_file {
             session.act(Opening::FromFile(description));

@@ -12,6 +12,7 @@ use crate::app::frame::split::{Axis, Split, pane};
 use crate::app::gpu::GpuPane;
 use crate::app::overview::OverviewPane;
 use crate::app::ranks::RankPane;
+use crate::app::runs::RunsPane;
 use crate::app::session::Session;
 use crate::app::source::SourcePane;
 use crate::app::timeline::TimelinePane;
@@ -22,6 +23,7 @@ use crate::view::Tab;
 
 #[derive(Default)]
 pub struct Panes {
+    runs: RunsPane,
     overview: OverviewPane,
     banner: Banner,
     tree: TreePane,
@@ -47,6 +49,7 @@ impl Panes {
     pub fn run(&mut self, command: Command, session: &Session) {
         match (session.tab(), command) {
             (tab, _) if tab.has_timeline() => return self.timeline.run(command, session),
+            (Tab::Runs, Command::ExportPlot) => RunsPane::export(session),
             (Tab::Overview, Command::ExportPlot) => self.overview.export(session),
             (Tab::Flame, Command::ExportPlot) => self.flame.export(session),
             (Tab::Communication, Command::ExportPlot) => CommunicationPane::export(session),
@@ -68,6 +71,7 @@ impl Panes {
 
     fn show_tab(&mut self, ui: &mut Ui, session: &Session, typing: Typing) {
         match session.tab() {
+            Tab::Runs => self.runs.show(ui, session),
             Tab::Overview => self.overview.show(ui, session),
             Tab::TopDown | Tab::BottomUp | Tab::Flat => {
                 self.tree.show(ui, session, typing == Typing::InTree)
@@ -162,8 +166,10 @@ impl Details {
 fn tab_bar(ui: &mut Ui, session: &Session) {
     let offered = Tab::ALL
         .into_iter()
-        .filter(|tab| tab.is_offered(session.summary()));
-    let choices: Vec<(Tab, &str)> = offered.map(|tab| (tab, tab.title())).collect();
+        .filter(|tab| session.open_view().offers(*tab));
+    let mut choices: Vec<(Tab, &str)> = offered.map(|tab| (tab, tab.title())).collect();
+    // The runs lead to all other tabs, whose keys stay the same with and without them.
+    choices.sort_by_key(|&(tab, _)| tab != Tab::Runs);
     bar(ui, |ui| {
         let mut tab = session.tab();
         if tabs(ui, &mut tab, &choices) {

@@ -251,9 +251,13 @@ fn merged_formulas(saved: &[String], given: Vec<String>) -> Vec<String> {
 
 /// The window opens on what the command showed.
 fn add_tab_and_plot(options: &mut Options, command: &str) {
+    if command.ends_with("history") {
+        options.insert("history".into(), OptionValue::Flag(true));
+    }
     let (name, value) = match command {
         "info" | "plot changes" => ("tab", "overview"),
         "tree" if !options.contains_key("by") => ("view", "top-down"),
+        "runs" | "history" | "plot runs" | "plot history" => ("tab", "runs"),
         "waits" => ("tab", "waits"),
         "comms" | "plot matrix" => ("tab", "communication"),
         "plot flame" => ("tab", "flame"),

@@ -13,6 +13,7 @@ use super::saved_views::{self, Refusal};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::error::{Error, Result};
 use crate::figure::kinds::matrix::Amount;
+use crate::protocol::Source;
 use crate::protocol::plot::PlotKind;
 use crate::protocol::rows::Target;
 use crate::protocol::summary::Summary;
@@ -34,7 +35,10 @@ pub fn description_of(view: &SavedView, path: &Path) -> Result<ViewDescription> 
 }
 
 /// `summary` is that of the description's study.
-pub fn saved_view(description: ViewDescription, summary: &Summary) -> SavedView {
+pub fn saved_view(mut description: ViewDescription, summary: &Summary) -> SavedView {
+    if description.tab == Some(Tab::Runs) {
+        put_folders_first(&mut description);
+    }
     let mut options = OptionList::default();
     options.add_study(&description.study, summary);
     options.add_rows(&description);
@@ -50,9 +54,44 @@ pub fn saved_view(description: ViewDescription, summary: &Summary) -> SavedView 
     }
 }
 
+/// On the Runs tab, the view's paths and options are those of the tab, and the open runs go into the window's part.
+fn put_folders_first(description: &mut ViewDescription) {
+    let window = description.window.as_mut();
+    let Some(stored) = window.and_then(|window| window.runs.as_mut()) else {
+        return;
+    };
+    let study = &mut description.study;
+    // A scaling study is made again from its folder, so one of its runs will do.
+    let open_count = if study.scaling.take().is_some() {
+        1
+    } else {
+        study.runs.len()
+    };
+    let open = study.runs.iter().take(open_count);
+    stored.open = open
+        .map(|source| (source.path.clone(), source.run))
+        .collect();
+    let choices = &stored.choices;
+    let folders = stored.folders.drain(..);
+    study.runs = folders
+        .map(|path| Source::new(path).chosen(&choices.choice))
+        .collect();
+    study.over.clone_from(&choices.over);
+    description.selected.clone_from(&choices.row);
+    description.is_exclusive = choices.is_exclusive;
+    description.log = choices.log;
+    description.shows_history = choices.shows_history;
+    description.predict = choices.predict;
+}
+
 /// The subcommand that prints what the tab shows.
 pub fn printing_command(state: &ViewState) -> &'static str {
     match state.tab {
+        Tab::Runs => match state.runs.as_ref().map(|runs| &runs.choices) {
+            Some(choices) if choices.shows_history => "history",
+            Some(choices) if choices.predict.is_some() => "scaling",
+            _ => "runs",
+        },
         _ if !state.what_if.is_empty() && state.study.runs.len() == 1 => "whatif",
         Tab::Causes => "causes",
         Tab::Gpu => "gpu",
@@ -83,6 +122,9 @@ pub fn command_line(mut view: SavedView, subcommand: Option<&str>) -> Result<Str
             )
         });
     }
+    if subcommand == Some("runs") {
+        view.options.remove("over");
+    }
     let mut program = Cli::command();
     program.build();
     let command = Invocation {
@@ -110,8 +152,10 @@ impl OptionList {
             self.choices("sort", description.sort);
         }
         self.flag("exclusive", description.is_exclusive);
-        if let Some(Target::Path(path)) = &description.selected {
-            self.values("row", [path]);
+        match &description.selected {
+            Some(Target::Path(path)) => self.values("row", [path]),
+            Some(Target::Function(name)) => self.values("function", [name]),
+            _ => {}
         }
         self.values("zoom", &description.zoom);
         if !description.search.is_empty() {
@@ -129,6 +173,8 @@ impl OptionList {
         self.choice_unless("group", description.grouping, Grouping::Rank);
         self.choices("map", description.map);
         self.flag("log", description.log);
+        self.flag("history", description.shows_history);
+        self.values("predict", description.predict.map(f64::from));
         self.flag("inverted", description.is_flame_inverted);
         self.choices("traffic", description.traffic);
         self.choice_unless("amount", description.amount, Amount::default());

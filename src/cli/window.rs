@@ -11,10 +11,11 @@ use super::invocation::Invocation;
 use super::login::{Login, ssh_for};
 use super::parser::Cli;
 use super::saved_views::{self, Parsed};
-use super::session::tell;
+use super::session::{Session, tell};
 use crate::bytes::Access;
 use crate::error::{Error, Result};
 use crate::protocol::Study;
+use crate::protocol::runs::{HasFolderOfRuns, RunsOf};
 use crate::remote::{Connection, Ssh};
 use crate::view::ViewDescription;
 use crate::view::saved::SavedView;
@@ -120,9 +121,12 @@ fn print_summary(
         ..SavedView::default()
     };
     view.runs = view.addresses();
+    let is_folder_of_runs = view.host.is_none() && holds_several_runs(&view.runs, access)?;
     let has = |name: &str| view.options.contains_key(name);
     let command = match view.runs.len() {
         _ if has("strong") || has("weak") => "scaling",
+        _ if has("history") => "history",
+        1 if is_folder_of_runs => "runs",
         1 if has("view") || has("by") || has("sort") || has("stats") => "tree",
         1 => "info",
         _ => "diff",
@@ -144,4 +148,17 @@ fn print_summary(
         .command
         .ok_or_else(|| Error::new("a subcommand is missing"))?;
     command.run(&session, Cli::command)
+}
+
+fn holds_several_runs(paths: &[PathBuf], access: Access) -> Result<bool> {
+    let session = Session::silent(access);
+    let study = Study::of(paths);
+    if paths.len() > 1 || !*session.ask(HasFolderOfRuns(study.runs.clone()))? {
+        return Ok(false);
+    }
+    let list = session.ask(RunsOf {
+        study,
+        metric: None,
+    })?;
+    Ok(list.has_several_paths())
 }

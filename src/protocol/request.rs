@@ -69,6 +69,7 @@ macro_rules! with_requests {
             compare::VerdictOf => Verdict,
             scaling::LossesOf => scaling::Losses,
 
+            runs::HasFolderOfRuns => bool,
             runs::RunsOf => runs::RunList,
             history::HistoryOf => history::History,
             history::CostliestOf => Vec<history::FunctionName>,

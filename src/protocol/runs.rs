@@ -24,6 +24,10 @@ pub struct FoundRun {
     pub parameters: Parameters,
 }
 
+/// Whether any of these is a folder that is no run itself. It reads no run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct HasFolderOfRuns(pub Vec<Source>);
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RunsOf {
     pub study: Study,
@@ -88,6 +92,23 @@ impl RunList {
         }
         let groups = Style::Plain.counted(self.groups.len(), "group");
         format!("{runs} in {groups} differ in {}.", enumerated(&named))
+    }
+
+    /// The documents of one log are better chosen among as the runs at that path.
+    pub fn has_several_paths(&self) -> bool {
+        let first = &self.runs[0].found.path;
+        self.runs.iter().any(|run| run.found.path != *first)
+    }
+
+    /// Whether the runs follow each other, as nightly ones do, rather than span a range of some number.
+    pub fn is_series(&self) -> bool {
+        const LEAST_RUNS: usize = 8;
+        let parameters = self.parameters();
+        let is_numeric = |key: &String| {
+            let mut values = parameters.iter().filter_map(|run| run.value(key));
+            values.all(|value| value.number().is_some())
+        };
+        self.runs.len() >= LEAST_RUNS && !self.varying.iter().any(is_numeric)
     }
 
     /// The varying keys, without `workers` where each process has one.

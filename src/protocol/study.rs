@@ -145,6 +145,15 @@ impl Study {
         }
     }
 
+    /// Without the choice of runs and the axis, which change nothing in what is read of a run. Once the engine has
+    /// answered for this study, it narrows the answer to any choice without reading a file.
+    pub fn unchosen(&self) -> Self {
+        Self {
+            over: None,
+            ..self.with_choice(&RunChoice::default())
+        }
+    }
+
     /// The same study, in which each path stands for the repetitions there that the choice lets through.
     pub fn with_choice(&self, choice: &RunChoice) -> Self {
         Self {

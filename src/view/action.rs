@@ -2,6 +2,7 @@
 
 use super::column_choices::ColumnPart;
 use super::plots::{FlameState, MatrixState, PlotPane, RankPlotState, TimelineMarks};
+use super::runs::RunsChoices;
 use super::state::{OpenView, PaneChoices};
 use super::tab::Tab;
 use crate::analysis::filter::Hide;
@@ -14,10 +15,10 @@ use crate::analysis::waits::Wait;
 use crate::analysis::waits::totals::Focus;
 use crate::figure::Zoom;
 use crate::model::Scope;
-use crate::protocol::Study;
 use crate::protocol::listing::{Direction, Expansion};
 use crate::protocol::timeline::Viewpoint;
 use crate::protocol::what_if::WhatIf;
+use crate::protocol::{Source, Study};
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -33,6 +34,11 @@ pub enum Action {
     HideSelected(Hide),
     /// Makes the selected row's function the region of interest.
     RegionOfSelected,
+
+    /// From the Runs tab: its runs, scaling and axis take the place of the study's, and the Overview shows them.
+    OpenRuns(Study),
+    RunsChoices(RunsChoices),
+    MarkRuns(Vec<Source>),
 
     GoTo(Tab),
     /// Goes to a tree, and to the selected row in it.

@@ -65,6 +65,24 @@ impl Viewer {
         self.propose(study, new_metric);
     }
 
+    /// What restricts a particular run, such as its ranks or a time range, does not carry over.
+    pub(super) fn open_runs(&mut self, chosen: Study) {
+        let now = self.study().clone();
+        let study = Study {
+            counting: now.counting,
+            filters: now.filters,
+            formulas: now.formulas,
+            per_process: now.per_process && chosen.scaling.is_none(),
+            per_call: now.per_call,
+            ..chosen
+        };
+        self.propose(study, None);
+        match &mut self.study_change {
+            Some(change) => change.tab = Some(Tab::Overview),
+            None => self.go_to(Tab::Overview),
+        }
+    }
+
     pub(super) fn propose(&mut self, mut study: Study, new_metric: Option<String>) {
         study.tell_copies_apart();
         if study.runs.len() < 2 {
@@ -72,6 +90,14 @@ impl Viewer {
             study.metric_pairs.clear();
         }
         let now = self.study();
+        match (&mut study.scaling, &now.scaling) {
+            (None, _) => study.over = None,
+            // With a run added or closed, they are no longer what their folders hold.
+            (Some(new), Some(old)) if study.runs != now.runs && new.found_in == old.found_in => {
+                new.found_in.clear();
+            }
+            _ => {}
+        }
         if study == *now && new_metric.is_none() {
             self.study_change = None;
             return;
@@ -85,6 +111,7 @@ impl Viewer {
             resting_formulas,
             changes_metrics,
             new_metric,
+            tab: None,
         });
     }
 

@@ -58,7 +58,12 @@ impl Viewer {
         if let Some(change) = self.study_change.take()
             && let Some(tried) = tried
         {
-            self.record(|viewer| viewer.adopt(tried, change.new_metric));
+            self.record(|viewer| {
+                if let Some(tab) = change.tab {
+                    viewer.go_to(tab);
+                }
+                viewer.adopt(tried, change.new_metric);
+            });
         }
     }
 
@@ -83,6 +88,18 @@ impl Viewer {
             }
             Action::RegionOfSelected => {
                 self.pending = Some(PendingAction::Region(self.selected_label()))
+            }
+
+            Action::OpenRuns(study) => self.open_runs(study),
+            Action::RunsChoices(choices) => {
+                if let Some(runs) = &mut state.runs {
+                    runs.choices = choices;
+                }
+            }
+            Action::MarkRuns(marked) => {
+                if let Some(runs) = &mut state.runs {
+                    runs.marked = marked;
+                }
             }
 
             Action::GoTo(tab) => self.go_to(tab),

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::column_choices::ColumnPart;
 use super::description::{SortChoice, ViewDescription};
+use super::runs::RunsState;
 use super::state::OpenView;
 use super::tab::Tab;
 use super::trees::{Selection, TreeState};
@@ -81,6 +82,8 @@ pub fn describe(
         counters: state.timeline.marks.counters.clone().unwrap_or_default(),
         shows_critical_path: state.timeline.marks.shows_critical_path == Some(true),
         what_if: named_changes(&state.what_if, &paths),
+        shows_history: false,
+        predict: None,
         note: state.note.clone(),
         window: Some(window_part(
             &viewer,
@@ -202,6 +205,7 @@ fn window_part(viewer: &Viewer, paths: &Paths, waits: StoredWaits) -> WindowPart
         matrix: StoredPlot::new(state.matrix.log, None, state.matrix.zoom),
         timeline: stored_timeline(viewer),
         waits,
+        runs: state.runs.as_ref().map(RunsState::stored),
         source_run: state.source_run,
     }
 }

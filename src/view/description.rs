@@ -8,6 +8,7 @@ use crate::analysis::view::ViewKind;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::protocol::Study;
+use crate::protocol::outlook::Size;
 use crate::protocol::plot::PlotKind;
 use crate::protocol::row_path::RowPath;
 use crate::protocol::rows::Target;
@@ -46,6 +47,9 @@ pub struct ViewDescription {
     pub shows_critical_path: bool,
     /// Its code is named, and has no keys of rows.
     pub what_if: WhatIf,
+    /// Both are of the Runs tab.
+    pub shows_history: bool,
+    pub predict: Option<Size>,
     pub note: String,
     /// `None` unless a window has shown the view.
     pub window: Option<WindowPart>,

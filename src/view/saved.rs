@@ -146,11 +146,17 @@ impl SavedView {
     fn from_file(file: &ViewFile) -> Result<Self> {
         let mut view = Self::from_document(document_of(&file.content)?)?;
         if view.host.is_none() {
-            for run in &mut view.runs {
+            for run in view.paths_mut() {
                 *run = joined(&file.folder, run);
             }
         }
         Ok(view)
+    }
+
+    fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let stored = self.window.iter_mut().flat_map(|window| &mut window.runs);
+        let of_runs_tab = stored.flat_map(|stored| stored.paths_mut());
+        self.runs.iter_mut().chain(of_runs_tab)
     }
 
     /// The runs as they are typed.
@@ -203,7 +209,7 @@ impl SavedView {
         let folder = real_folder(path)?;
         let mut view = self.clone();
         if view.host.is_none() {
-            for run in &mut view.runs {
+            for run in view.paths_mut() {
                 *run = relative_to(&folder, run)?;
             }
         }

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::column_choices::ColumnChoices;
 use super::order::{Order, SortBy};
 use super::plots::{FlameState, MatrixState, RankPlotState, TimelineState};
+use super::runs::RunsState;
 use super::tab::Tab;
 use super::trees::Trees;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::metrics::formulas::Formula;
+use crate::analysis::metrics::library::with_inputs;
 use crate::analysis::table::{Column, Quantity};
 use crate::analysis::waits::totals::Focus;
 use crate::model::{Content, Scope};
@@ -33,6 +35,8 @@ pub struct ViewState {
     pub order: Order,
     pub columns: ColumnChoices,
     pub tab: Tab,
+    /// `None` unless a folder of runs is open.
+    pub runs: Option<RunsState>,
     pub panes: PaneChoices,
     pub trees: Trees,
     /// Empty where nothing is searched.
@@ -85,6 +89,27 @@ impl PartialEq for OpenView {
 }
 
 impl OpenView {
+    pub fn offers(&self, tab: Tab) -> bool {
+        match tab {
+            Tab::Runs => self.state.runs.is_some(),
+            _ => tab.is_offered(&self.summary),
+        }
+    }
+
+    /// The study of the Runs tab, and its metric unless that is the main one.
+    pub fn many_runs(&self) -> Option<(Study, Option<String>)> {
+        let open = &self.state.study;
+        let metric = &self.state.metric;
+        let mut study = self.state.runs.as_ref()?.study(open);
+        // A run that lacks the input of any formula would be left out, so only the one in use goes along.
+        if let Some(formula) = open.formulas.iter().find(|own| own.name == *metric) {
+            study.formulas = with_inputs(formula, &open.formulas, &self.summary.metrics);
+        }
+        let main = self.summary.metrics.main();
+        let is_main = main.is_none_or(|main| main.metric.name == *metric);
+        Some((study, (!is_main).then(|| metric.clone())))
+    }
+
     pub fn shared_metric(&self, name: &str) -> Option<&SharedMetric> {
         self.summary
             .metrics

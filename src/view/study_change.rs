@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::tab::Tab;
 use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::metrics::library;
 use crate::error::Result;
@@ -17,6 +18,8 @@ pub struct StudyChange {
     pub changes_metrics: bool,
     /// To sort by, once it exists.
     pub new_metric: Option<String>,
+    /// To go to, once the runs are open.
+    pub tab: Option<Tab>,
 }
 
 /// A study that works, with what it holds.

@@ -16,10 +16,11 @@ pub enum Tab {
     Communication,
     Gpu,
     Causes,
+    Runs,
 }
 
 impl Tab {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Overview,
         Self::TopDown,
         Self::BottomUp,
@@ -30,10 +31,12 @@ impl Tab {
         Self::Communication,
         Self::Gpu,
         Self::Causes,
+        Self::Runs,
     ];
 
     pub fn title(self) -> &'static str {
         match self {
+            Self::Runs => "Runs",
             Self::Overview => "Overview",
             Self::TopDown => "Top-down",
             Self::BottomUp => "Bottom-up",
@@ -73,6 +76,7 @@ impl Tab {
         matches!(self, Self::TopDown | Self::BottomUp | Self::Flat)
     }
 
+    /// As far as the open runs decide it. `OpenView::offers` knows the rest.
     pub fn is_offered(self, summary: &Summary) -> bool {
         let mut traces = summary.runs.iter().filter_map(|run| run.trace);
         match self {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::column_choices::{ColumnChoices, ColumnPart};
 use super::order::SortBy;
+use super::runs::StoredRuns;
 use super::state::PaneChoices;
 use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::table::Quantity;
@@ -28,6 +29,8 @@ pub struct WindowPart {
     pub matrix: StoredPlot,
     pub timeline: StoredTimeline,
     pub waits: StoredWaits,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runs: Option<StoredRuns>,
     /// Runs go by their positions.
     pub source_run: usize,
 }

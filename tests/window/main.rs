@@ -21,6 +21,7 @@ mod pictures;
 mod reference;
 mod remote;
 mod renderer;
+mod runs;
 mod saved_views;
 mod source;
 mod state;

@@ -63,9 +63,13 @@ impl Condition {
 
     /// A run without the parameter meets only `!=`.
     pub fn is_met_by(&self, parameters: &Parameters) -> bool {
-        let Some(own) = parameters.value(&self.key) else {
-            return self.relation == Relation::Unequal;
-        };
+        match parameters.value(&self.key) {
+            Some(own) => self.holds_for(own),
+            None => self.relation == Relation::Unequal,
+        }
+    }
+
+    pub fn holds_for(&self, own: &ParameterValue) -> bool {
         let whole = ParameterValue::parse(&self.value);
         // A value can have commas of its own, as a list of flags has.
         let is_listed = || {

@@ -24,6 +24,7 @@ pub enum Command {
     AddRun,
     OpenDemo,
     OpenDemoTrace,
+    OpenDemoStudy,
     SaveView,
     /// The command that opens this view in a window.
     CopyOpeningLine,
@@ -121,7 +122,14 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
     (
         "File",
         &[
-            &[Open, AddRun, ReadAgain, OpenDemo, OpenDemoTrace],
+            &[
+                Open,
+                AddRun,
+                ReadAgain,
+                OpenDemo,
+                OpenDemoTrace,
+                OpenDemoStudy,
+            ],
             &[SaveView, CopyOpeningLine, CopyPrintingLine],
             &[ExportTable, ExportPlot],
             &[CloseAll, Quit],

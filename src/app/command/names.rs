@@ -66,6 +66,7 @@ impl Command {
             Open => ("Open…", "folder-open"),
             AddRun => ("Compare with…", "git-diff"),
             OpenDemo => ("Open the demo", "play"),
+            OpenDemoStudy => ("Open the demo study", "trend-up"),
             OpenDemoTrace => ("Open the demo trace", "arrows-left-right"),
             SaveView => ("Save view…", "floppy-disk"),
             CopyOpeningLine => ("Copy as command", "terminal-window"),

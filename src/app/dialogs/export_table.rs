@@ -135,7 +135,7 @@ impl Task for ExportTable {
 
     fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<usize>> {
         let check = CheckExportPath {
-            study: self.listing.study.clone(),
+            study: Some(self.listing.study.clone()),
             path: self.path.clone(),
         };
         backend.ask(check, progress)?;

@@ -19,6 +19,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
         && study.region.is_none()
         && !is_per_process
         && !study.raw_clocks
+        && study.per_call.is_none()
     {
         return;
     }
@@ -50,6 +51,12 @@ pub fn show(ui: &mut Ui, session: &Session) {
                 && chip(ui, Command::RawClocks.icon(), "Clocks as recorded").clicked()
             {
                 session.act(Command::RawClocks);
+            }
+            if let Some(function) = &study.per_call {
+                let label = format!("Per call of {}", shorten(&demangle(function)));
+                if chip(ui, Command::PerProcess.icon(), &label).clicked() {
+                    session.change_study(|study| study.per_call = None);
+                }
             }
             filter_chips(ui, session);
         });

@@ -1,6 +1,6 @@
 //! The Overview of a scaling study: the loss, the functions that it is in, and the runs.
 
-use eframe::egui::Ui;
+use eframe::egui::{Align, Label, Layout, RichText, Ui};
 
 use super::line::Line;
 use super::line::STYLE;
@@ -8,15 +8,16 @@ use super::pairing;
 use super::parts::{
     ask, colour_of_change, footnote, go_to, headline, plot_in_card, title_of, titled, two_columns,
 };
+use crate::analysis::studies::groups::brief;
 use crate::app::figure_view::FigureView;
 use crate::app::frame::{run_colour, run_title};
 use crate::app::session::Session;
-use crate::app::theme::Palette;
-use crate::app::widgets::{Icon, notice};
+use crate::app::theme::{GAP, Palette, TIGHT};
+use crate::app::widgets::{Button, Icon, capitalised, notice};
 use crate::protocol::compare::{BY_FUNCTION, RunPair};
 use crate::protocol::plot::changes::CHANGE_ROWS;
 use crate::protocol::plot::{Plot, Plotted, ScalingPlot};
-use crate::protocol::scaling::{Losses, LossesOf};
+use crate::protocol::scaling::{Explanation, ExplanationOf, Losses, LossesOf};
 
 pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, against: &RunPair) {
     let (study, metric) = (session.study().clone(), session.metric().to_owned());
@@ -38,8 +39,13 @@ pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, against: &Run
     if let Some(doubt) = losses.doubt() {
         notice(ui, Icon::WARNING, Palette::of(ui).warning, doubt);
     }
+    let explanation = ExplanationOf(session.study().clone());
+    let explanation = session.jobs.ask("overview", explanation).ready();
     let findings = |ui: &mut Ui| {
         loss(ui, &losses);
+        if let Some(explanation) = &explanation {
+            more_steps(ui, session, &losses, explanation);
+        }
         functions(ui, session, &losses);
         runs(ui, session, &losses);
     };
@@ -47,31 +53,27 @@ pub fn show(ui: &mut Ui, session: &Session, view: &mut FigureView, against: &Run
         titled(ui, "Whole program", "", |ui| {
             plot_in_card(ui, session, view, plot)
         });
+        if let Some(explanation) = &explanation {
+            efficiencies(ui, &losses, explanation);
+        }
         pairing::show(ui, session, against);
     });
 }
 
 fn loss(ui: &mut Ui, losses: &Losses) {
-    let (scaling, (smallest, largest)) = (&losses.scaling, losses.scaling.extremes());
+    let scaling = &losses.scaling;
+    let (smallest, largest) = scaling.extremes();
     titled(
         ui,
         &format!("{} scaling", scaling.kind.title()),
         title_of(&losses.metric),
         |ui| {
-            let workers = format!(
-                "{} to {}",
-                STYLE.count(scaling.workers[smallest]),
-                STYLE.count(scaling.workers[largest])
-            );
             let emphasis = Palette::of(ui).emphasis;
             let size = STYLE.percent(losses.loss.abs());
             let mut numbers = Vec::new();
-            if losses.is_ratio {
-                numbers.push((
-                    size,
-                    emphasis,
-                    if losses.loss < 0.0 { "lower" } else { "higher" },
-                ));
+            if !losses.has_ideal() {
+                let growth = losses.per_worker[largest] / losses.per_worker[smallest];
+                numbers.push((STYLE.ratio(growth), emphasis, "as much"));
             } else {
                 numbers.push((
                     size,
@@ -84,7 +86,7 @@ fn loss(ui: &mut Ui, losses: &Losses) {
                     "efficiency",
                 ));
             }
-            numbers.push((workers, emphasis, "workers"));
+            numbers.push((losses.extent(STYLE), emphasis, scaling.key()));
             ui.columns(numbers.len(), |columns| {
                 for (ui, (number, colour, caption)) in columns.iter_mut().zip(numbers) {
                     ui.vertical(|ui| headline(ui, &number, colour, None, caption));
@@ -92,6 +94,67 @@ fn loss(ui: &mut Ui, losses: &Losses) {
             });
         },
     );
+}
+
+fn more_steps(ui: &mut Ui, session: &Session, losses: &Losses, explanation: &Explanation) {
+    let Some(found) = &explanation.more_steps else {
+        return;
+    };
+    let Some(sentence) = found.describe(losses, STYLE) else {
+        return;
+    };
+    titled(ui, "More steps", "", |ui| {
+        ui.add(Label::new(sentence).wrap());
+        ui.add_space(GAP);
+        if ui.add(Button::new("Show the costs per step")).clicked() {
+            let function = found.function.stored_name.clone();
+            session.change_study(|study| study.per_call = Some(function));
+        }
+    });
+}
+
+/// A line for each run, with its speed-up and its own efficiencies.
+fn efficiencies(ui: &mut Ui, losses: &Losses, explanation: &Explanation) {
+    let scaling = &losses.scaling;
+    let mut factors = explanation.factors();
+    factors.retain(|factor| factor.values.iter().any(Option::is_some));
+    if factors.is_empty() && !losses.has_ideal() {
+        return;
+    }
+    let mut runs: Vec<usize> = (0..scaling.workers.len()).collect();
+    runs.sort_by_key(|&run| scaling.place(run));
+    let column = |title: &str, text: &dyn Fn(usize) -> String| {
+        (
+            title.to_owned(),
+            runs.iter().map(|&run| text(run)).collect::<Vec<_>>(),
+        )
+    };
+    let mut columns = vec![column(&capitalised(scaling.key()), &|run| {
+        brief(&scaling.place(run))
+    })];
+    if losses.has_ideal() {
+        columns.push(column(losses.speedup_title(), &|run| {
+            STYLE.fixed(losses.speedup(run), 2)
+        }));
+    }
+    for factor in &factors {
+        let text = |run: usize| factor.values[run].map_or("?".into(), |own| STYLE.percent(own));
+        columns.push(column(factor.title, &text));
+    }
+    titled(ui, "Speed-up and efficiencies", "", |ui| {
+        ui.columns(columns.len(), |uis| {
+            for (ui, (title, cells)) in uis.iter_mut().zip(columns) {
+                ui.with_layout(Layout::top_down(Align::Max), |ui| {
+                    ui.spacing_mut().item_spacing.y = TIGHT;
+                    let title = RichText::new(title).color(Palette::of(ui).subdued);
+                    ui.add(Label::new(title).truncate());
+                    for cell in cells {
+                        ui.add(Label::new(cell).truncate());
+                    }
+                });
+            }
+        });
+    });
 }
 
 fn functions(ui: &mut Ui, session: &Session, losses: &Losses) {
@@ -132,14 +195,14 @@ fn functions(ui: &mut Ui, session: &Session, losses: &Losses) {
 
 fn runs(ui: &mut Ui, session: &Session, losses: &Losses) {
     let quantity = losses.quantity(title_of(&losses.metric));
-    let subtitle = if losses.is_ratio {
+    let subtitle = if !losses.has_ideal() {
         quantity
     } else {
         format!("{quantity}, and efficiency")
     };
     titled(ui, "Runs", &subtitle, |ui| {
         let mut runs: Vec<_> = losses.scaling.workers.iter().enumerate().collect();
-        runs.sort_by_key(|&(_, workers)| workers);
+        runs.sort_by_key(|&(position, _)| losses.scaling.place(position));
         for (position, &workers) in runs {
             let line = Line {
                 name: &run_title(session, position),

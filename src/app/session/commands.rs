@@ -38,12 +38,12 @@ impl Session {
         let has_timeline = self.tab().has_timeline();
         let has_communication = self.communicating_run().is_some();
         match command {
-            Open | OpenDemo | OpenDemoTrace | Quit | Theme(_) | LargerText | SmallerText
-            | NormalText | Palette | Keys => true,
+            Open | OpenDemo | OpenDemoTrace | OpenDemoStudy | Quit | Theme(_) | LargerText
+            | SmallerText | NormalText | Palette | Keys => true,
             _ if self.is_empty() => false,
             Undo => self.can_undo(),
             Redo => self.can_redo(),
-            Show(tab) => tab.is_offered(self.summary()),
+            Show(tab) => self.open_view().offers(tab),
             ShowIn(tab) => tab != self.tab(),
             FindNext | FindPrevious => !self.search().is_empty(),
             ZoomIn => has_details && !row.is_root() && row != self.zoom(self.view()),
@@ -60,7 +60,7 @@ impl Session {
                 .last()
                 .is_some_and(|run| run.origin.runs.len() > 1),
             PlotAs(PlotKind::Scaling) => self.study().scaling.is_some(),
-            ShowAll => !matches!(self.tab(), Tab::Overview | Tab::Gpu),
+            ShowAll => !matches!(self.tab(), Tab::Runs | Tab::Overview | Tab::Gpu),
             RestrictToView => has_timeline || has_details && self.state().panes.shows_ranks,
             ShowChange => self.is_comparison() && self.tab() == Tab::Flame,
             Deeper | Shallower | Highlight | ToggleLayer(_) => has_timeline,
@@ -126,10 +126,14 @@ impl Session {
         match command {
             Command::Theme(choice) => self.settings.theme = choice,
             Command::DragZooms => self.settings.layout.drag_zooms ^= true,
-            Command::OpenDemo | Command::OpenDemoTrace => {
+            Command::OpenDemo | Command::OpenDemoTrace | Command::OpenDemoStudy => {
                 self.open(Opening::Demo {
                     description: Box::default(),
-                    wants_trace: command == Command::OpenDemoTrace,
+                    folder: match command {
+                        Command::OpenDemoTrace => Some(crate::demo::TRACE),
+                        Command::OpenDemoStudy => Some(crate::demo::STUDY),
+                        _ => None,
+                    },
                 });
             }
             Command::ReadAgain => {
@@ -351,7 +355,9 @@ impl Session {
             Tab::TopDown | Tab::BottomUp | Tab::Flat => vec![PlotPane::Ranks],
             Tab::Flame => vec![PlotPane::Flame, PlotPane::Ranks],
             Tab::Communication => vec![PlotPane::Matrix],
-            Tab::Overview | Tab::Gpu | Tab::Timeline | Tab::Waits | Tab::Causes => Vec::new(),
+            Tab::Runs | Tab::Overview | Tab::Gpu | Tab::Timeline | Tab::Waits | Tab::Causes => {
+                Vec::new()
+            }
         }
     }
 

@@ -25,7 +25,8 @@ pub enum Opening {
     /// The description lacks only the runs.
     Demo {
         description: Box<ViewDescription>,
-        wants_trace: bool,
+        /// The demo's folder that is opened in place of its pair of runs.
+        folder: Option<&'static str>,
     },
     /// The same view of runs that are read anew, which have a new `reading` here.
     Again {

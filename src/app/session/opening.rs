@@ -62,10 +62,10 @@ impl Session {
         };
         if let Opening::Demo {
             description,
-            wants_trace,
+            folder,
         } = &mut opening
         {
-            let Some(paths) = self.demo_paths(*wants_trace) else {
+            let Some(paths) = self.demo_paths(*folder) else {
                 return self.opening.is_none();
             };
             description.study.runs = Study::of(paths).runs;
@@ -91,7 +91,7 @@ impl Session {
     }
 
     /// `None` until the demo is written. If that fails, the opening ends.
-    fn demo_paths(&mut self, wants_trace: bool) -> Option<Vec<PathBuf>> {
+    fn demo_paths(&mut self, folder: Option<&str>) -> Option<Vec<PathBuf>> {
         if self.demo.is_none() {
             match self.jobs.ask("demo", WriteDemo) {
                 Asked::Pending { .. } => {}
@@ -103,10 +103,9 @@ impl Session {
             }
         }
         let demo = self.demo.as_ref()?;
-        Some(if wants_trace {
-            vec![demo.folder.path().join(crate::demo::TRACE)]
-        } else {
-            demo.pair.to_vec()
+        Some(match folder {
+            Some(name) => vec![demo.folder.path().join(name)],
+            None => demo.pair.to_vec(),
         })
     }
 
@@ -178,7 +177,8 @@ impl Session {
     }
 
     fn remember_runs_but(&mut self, known: &[Source]) {
-        for source in self.study().runs.clone() {
+        let folders = self.state().runs.as_ref().map(|runs| &runs.folders);
+        for source in folders.unwrap_or(&self.study().runs).clone() {
             if !known.contains(&source) && !self.is_simulated(&source) {
                 self.settings
                     .remember(self.viewer.state().host.as_ref(), &source.path);

@@ -1,6 +1,8 @@
 //! A plain scrolling table whose rows can be chosen. Only the visible rows are made.
 
-use eframe::egui::{Align2, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use eframe::egui::{
+    Align2, CursorIcon, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2,
+};
 
 use super::{focus_ring, paint_text};
 use crate::app::theme::{self, CONTROL, GAP, PADDING, Palette, ROW};
@@ -96,6 +98,30 @@ pub fn table_showing(
             respond(position, response);
         }
     });
+}
+
+/// The position of the heading that is clicked, for a table that can be sorted. Call it right before the table.
+pub fn clicked_heading(ui: &Ui, columns: &[Column<'_>]) -> Option<usize> {
+    let header = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), CONTROL));
+    let mut clicked = None;
+    for (position, (column, rect)) in columns
+        .iter()
+        .zip(column_places(columns, header))
+        .enumerate()
+    {
+        let (Column::Text(title, _) | Column::Number(title, _) | Column::Label(title, _)) = column;
+        let response = ui.interact(
+            rect,
+            ui.scope_id().with(("heading", position)),
+            Sense::click(),
+        );
+        response
+            .widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Sort by {title}")));
+        if response.on_hover_cursor(CursorIcon::PointingHand).clicked() {
+            clicked = Some(position);
+        }
+    }
+    clicked
 }
 
 impl Column<'_> {

@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::model::Scope;
+use crate::protocol::outlook::Size;
 use crate::protocol::plot::PlotKind;
 use crate::protocol::row_path::RowPath;
 use crate::protocol::rows::Target;
@@ -86,6 +87,12 @@ pub struct WindowOptions {
     critical_path: bool,
     #[command(flatten)]
     what_if: WhatIfOptions,
+    /// Show a folder of runs as a history
+    #[arg(long)]
+    history: bool,
+    /// In a folder of runs, predict the cost at this value of the axis
+    #[arg(long, value_name = "X", overrides_with = "predict")]
+    predict: Option<Size>,
     #[command(flatten)]
     view: ViewOptions,
     #[command(flatten)]
@@ -133,6 +140,8 @@ impl WindowOptions {
             counters: self.counters.clone(),
             shows_critical_path: self.critical_path,
             what_if: self.what_if.what_if(),
+            shows_history: self.history,
+            predict: self.predict,
             note: String::new(),
             window: None,
         })

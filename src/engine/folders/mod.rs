@@ -3,4 +3,4 @@
 
 pub mod group;
 pub mod survey;
-mod walk;
+pub mod walk;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::each::{common_metric, factor_to, metric_of, narrowed, read_each, unchosen};
+use super::each::{common_metric, factor_to, metric_of, narrowed, read_each};
 use super::list::labels;
 use crate::analysis::metrics::over_workers::OverWorkers;
 use crate::analysis::studies::choice::Condition;
@@ -52,7 +52,7 @@ impl Costs {
     ) -> Result<(Arc<Self>, Vec<usize>)> {
         let conditions = study.choice().conditions;
         let mut query = CostsOf {
-            study: unchosen(study),
+            study: study.unchosen(),
             metric: metric.map(String::from),
             conditions: Vec::new(),
         };

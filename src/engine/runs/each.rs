@@ -1,7 +1,7 @@
 //! Reads something of each of a study's runs, with the study's ranks, filters and formulas.
 
 use crate::analysis::metrics::{SharedMetric, SharedMetrics};
-use crate::analysis::studies::choice::{Condition, RunChoice};
+use crate::analysis::studies::choice::Condition;
 use crate::analysis::studies::groups::explain_empty_choice;
 use crate::engine::Engine;
 use crate::engine::folders::survey::{Survey, Surveyed};
@@ -41,15 +41,6 @@ pub fn read_each<T: Send>(
         engine,
     };
     survey.run(progress)
-}
-
-/// The study without its choice of runs and its axis, which change nothing in what is read of a run. The window narrows
-/// what it has read under this key, and that reads no file.
-pub fn unchosen(study: &Study) -> Study {
-    Study {
-        over: None,
-        ..study.with_choice(&RunChoice::default())
-    }
 }
 
 /// The positions of the runs that meet the conditions. There is at least one.

@@ -4,19 +4,31 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::each::{common_metric, factor_to, metric_of, narrowed, read_each, unchosen};
+use super::each::{common_metric, factor_to, metric_of, narrowed, read_each};
 use crate::analysis::studies::choice::{Condition, RunChoice};
 use crate::analysis::studies::groups::{grouping_keys, groups, varying_keys};
 use crate::analysis::studies::run_time::run_time;
 use crate::engine::folders::survey::common_ancestor;
+use crate::engine::folders::walk::is_folder_of_runs;
 use crate::engine::study::ResolvedStudy;
-use crate::engine::{Engine, Query};
+use crate::engine::{Engine, Keep, Query};
 use crate::error::Result;
 use crate::model::{Metric, Parameters};
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::overview::TimeFindings;
-use crate::protocol::runs::{FoundRun, ListedRun, RunList, RunsOf};
+use crate::protocol::runs::{FoundRun, HasFolderOfRuns, ListedRun, RunList, RunsOf};
+
+impl Query for HasFolderOfRuns {
+    type Answer = bool;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, _: &Engine, _: &Progress) -> Result<bool> {
+        let mut whole = self.0.iter().filter(|source| source.run.is_none());
+        Ok(whole.any(|source| is_folder_of_runs(&source.path)))
+    }
+}
 
 impl Query for RunsOf {
     type Answer = RunList;
@@ -24,7 +36,7 @@ impl Query for RunsOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<RunList> {
         let choice = self.study.choice();
         let mut measured = Measured {
-            study: unchosen(&self.study),
+            study: self.study.unchosen(),
             metric: self.metric.clone(),
             conditions: Vec::new(),
         };

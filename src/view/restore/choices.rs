@@ -44,7 +44,7 @@ impl Restorer<'_> {
         if description.leaves_first_screen_open() {
             tab = Tab::Overview;
         }
-        if !tab.is_offered(self.viewer.summary()) {
+        if !self.viewer.open.offers(tab) {
             self.report(
                 &format!("The tab {}", tab.title()),
                 "no run has a trace that could fill it",

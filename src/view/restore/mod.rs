@@ -3,6 +3,7 @@
 //! Only a run that cannot be opened is an error. Whatever else the runs no longer have is left out and reported.
 
 mod choices;
+mod many_runs;
 mod restorer;
 mod rows;
 mod study;
@@ -39,16 +40,19 @@ pub fn restore(
     backend: &dyn Backend,
     progress: &Progress,
 ) -> Result<Restored> {
+    let resolved = many_runs::resolve(description, backend, progress)?;
+    let description = &resolved.description;
     let mut restorer = Restorer {
         description,
         backend,
         progress,
         viewer: Viewer::default(),
-        problems: Vec::new(),
+        problems: resolved.problems,
     };
     restorer.restore_study()?;
     let state = &mut restorer.viewer.open.state;
     state.host = description.host.clone();
+    state.runs = resolved.runs;
     if let Some(window) = &description.window {
         state.columns = window.columns.clone();
         state.panes = window.panes;
