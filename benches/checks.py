@@ -132,3 +132,28 @@ def faster(answer: Json, truths: list[Json]) -> int:
     if not recorded / 2 <= answer["predicted"] < recorded:
         raise Failure(f"the prediction is {answer['predicted']} for a run of {recorded}")
     return same("the run time", answer["run_time"], recorded, truths[0])
+
+
+def runs(answer: Json, truths: list[Json]) -> int:
+    truth, totals = truths[0], [run["total"] for run in answer["runs"]]
+    return same("the number of runs", len(totals), truth["runs"], truth) + same(
+        "the sum of their totals", sum(totals), truth["total"], truth
+    )
+
+
+def history(answer: Json, truths: list[Json]) -> int:
+    """Of the runs of one size."""
+    found = [(change["name"], change["run"]) for change in answer["changes"] if change["kind"] == "function"]
+    if found != [("kernel_0", truths[0]["slower_from"])]:
+        raise Failure(f"the changes are {found}")
+    return 1
+
+
+def predictions(answer: Json, truths: list[Json]) -> int:
+    """Each kernel but the first divides 16 seconds among the processes."""
+    rows = [row for row in answer["rows"] if row["name"].startswith("kernel_") and row["name"] != "kernel_0"]
+    return sum(
+        same(f"{row['name']} at {found['at']}", found["value"], 16 / found["at"], truths[0])
+        for row in rows
+        for found in row["predicted"]
+    )

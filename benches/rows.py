@@ -51,6 +51,7 @@ STATS = "tree --stats --format csv"
 TIME = "tree --metric time"
 WAITS = "tree --metric late_sender"
 PATH = "tree --metric critical_path"
+PREDICT = "scaling --strong --predict 64"
 MOST_GROWTH = 12
 
 MAIN = [
@@ -94,6 +95,10 @@ MAIN = [
         (Peer("Holistic Trace Analysis, at half its CPU time", 13.2),),
         100,
     ),
+    Work("runs", "runs-1k, listed", "runs-1k", "runs", checks.runs, 1.0, (), 200, 1024),
+    Work("runs-scaling", "runs-1k, scaling", "runs-1k", PREDICT, checks.predictions, 1.0, (), 200, 1024),
+    Work("runs-history", "runs-1k, history of a size", "runs-1k", "history --where p=4", checks.history, 1.0, (), 200),
+    Work("predict", "Five runs, a model for each of 100 rows", "grid", PREDICT, checks.predictions, 0.1),
     *(
         Work(
             f"export-{kind}",
@@ -141,6 +146,7 @@ GROWTH = [
     growth("stats", "Ranks, FileDB2, statistics", "merged-ranks-400 merged-ranks-4k", STATS, checks.statistics),
     growth("events", "Events, call tree", "otf2-events-2m otf2-events-20m", TIME, checks.tree),
     growth("slices", "Slices, each GPU's time", "kineto-events-100k kineto-events-1m", "gpu", checks.gpu),
+    growth("runs", "Runs, scaling", "runs-100 runs-1k", PREDICT, checks.predictions),
     growth("waits", "Events, wait states", "otf2-events-2m otf2-events-20m", WAITS, checks.tree),
     growth("causes", "Events, root causes", "otf2-events-2m otf2-events-20m", "causes", checks.causes),
 ]

@@ -3,6 +3,7 @@
 mod hpctoolkit;
 mod kineto;
 mod scorep;
+mod study;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
@@ -23,6 +24,8 @@ enum Format {
     Otf2,
     /// Of PyTorch's profiler
     Kineto,
+    /// A folder of Cube reports
+    Study,
 }
 
 #[derive(Parser)]
@@ -48,6 +51,8 @@ struct Options {
     chain: usize,
     #[arg(long, default_value_t = 100_000)]
     events: usize,
+    #[arg(long, default_value_t = 100)]
+    runs: usize,
     /// A second run of the same program
     #[arg(long)]
     variant: bool,
@@ -69,6 +74,7 @@ fn main() -> Outcome<()> {
         }
         Format::Cube => scorep::write_report(&options, folder)?,
         Format::Kineto => kineto::write(&options, folder)?,
+        Format::Study => study::write(options.runs, options.contexts, folder),
         Format::Otf2 => scorep::write_trace(&options, folder)?,
     };
     truth["reference"] = "rankscope".into();
