@@ -159,6 +159,7 @@ fn holds_several_runs(paths: &[PathBuf], access: Access) -> Result<bool> {
     let list = session.ask(RunsOf {
         study,
         metric: None,
-    })?;
-    Ok(list.has_several_paths())
+    });
+    // The command that is printed in its place says what is wrong.
+    Ok(list.is_ok_and(|list| list.has_several_paths()))
 }

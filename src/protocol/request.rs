@@ -5,7 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    blocks, causes, compare, contents, files, formula, gpu, listing, overview, plot, rank_values, row_path, rows, runs, scaling, source, summary, tables, timeline, traffic, waits, what_if, history, outlook,
+    blocks, causes, compare, contents, files, formula, gpu, history, listing, outlook, overview,
+    plot, rank_values, row_path, rows, runs, scaling, source, summary, tables, timeline, traffic,
+    waits, what_if,
 };
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::gate::Verdict;

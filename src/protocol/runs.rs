@@ -64,8 +64,15 @@ pub struct ListedRun {
 }
 
 impl ListedRun {
+    /// Of all its threads, where their times are known.
     pub fn parallel_efficiency(&self) -> Option<f64> {
-        self.efficiency.as_ref().map(|found| found.parallel)
+        let found = self.efficiency.as_ref()?;
+        Some(
+            found
+                .threads
+                .as_ref()
+                .map_or(found.parallel, |threads| threads.hybrid),
+        )
     }
 }
 

@@ -159,15 +159,23 @@ pub struct Factor {
 
 impl Explanation {
     pub fn factors(&self) -> Vec<Factor> {
-        let factor = |key, title, value: fn(&Efficiency) -> f64| {
+        let factor = |key, title, value: fn(&Efficiency) -> Option<f64>| {
             let runs = self.efficiencies.iter();
-            let values = runs.map(|own| own.as_ref().map(value)).collect();
+            let values = runs.map(|own| own.as_ref().and_then(value)).collect();
             Factor { key, title, values }
         };
         vec![
-            factor("parallel", "Parallel", |own| own.parallel),
-            factor("load_balance", "Load balance", |own| own.load_balance),
-            factor("communication", "Communication", |own| own.communication),
+            factor("parallel", "Parallel", |own| {
+                own.uses_mpi.then_some(own.parallel)
+            }),
+            factor("load_balance", "Load balance", |own| {
+                own.uses_mpi.then_some(own.load_balance)
+            }),
+            factor("communication", "Communication", |own| {
+                own.uses_mpi.then_some(own.communication)
+            }),
+            factor("openmp", "OpenMP", |own| Some(own.with_workers()?.openmp)),
+            factor("hybrid", "Hybrid", |own| Some(own.with_workers()?.hybrid)),
         ]
     }
 }

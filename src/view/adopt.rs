@@ -71,6 +71,7 @@ impl Viewer {
         let study = Study {
             counting: now.counting,
             filters: now.filters,
+            region: now.region,
             formulas: now.formulas,
             per_process: now.per_process && chosen.scaling.is_none(),
             per_call: now.per_call,

@@ -73,6 +73,7 @@ impl RunsState {
         let study = Study {
             runs: self.folders.clone(),
             filters: open.filters.clone(),
+            region: open.region.clone(),
             per_process: open.per_process,
             per_call: open.per_call.clone(),
             over: self.choices.over.clone(),

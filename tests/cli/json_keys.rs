@@ -156,7 +156,7 @@ fn scaling() {
 }
 
 const SCALING: &str = "kind metric unit runs workers over axis repetitions speedup efficiency parallel \
-    load_balance communication more_steps rows";
+    load_balance communication openmp hybrid more_steps rows";
 
 #[test]
 fn predictions() {

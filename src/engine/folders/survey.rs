@@ -192,7 +192,7 @@ impl<T: Send> Pass<'_, T> {
             all.append(held);
         }
         self.progress.check()?;
-        if all.timers.is_empty() {
+        if all.timers.is_empty() && !all.has_lone_counters {
             return Ok(all);
         }
         if all.has_lone_counters {
@@ -241,7 +241,7 @@ impl<T: Send> Pass<'_, T> {
         };
         let first = (survey.open)(&whole, &engine, &quiet)?;
         let has_documents = first.origin.measurements.is_some();
-        if has_documents && !is_named && first.metric_named("time").is_none() {
+        if has_documents && !is_named && path.is_file() && first.metric_named("time").is_none() {
             held.has_lone_counters = true;
             return Ok(held);
         }

@@ -29,7 +29,7 @@ use crate::engine::{Engine, Keep, Query};
 use crate::error::{Error, Result};
 use crate::formats;
 use crate::formats::Request;
-use crate::model::{ContextId, Experiment, Scope, ParameterValue};
+use crate::model::{ContextId, Experiment, ParameterValue, Scope};
 use crate::progress::Progress;
 use crate::protocol::study::{Axis, ScalingChoice, TimeRange};
 use crate::protocol::{Source, Study};

@@ -119,16 +119,18 @@ fn list_runs(
         study: runs.study(study).unchosen(),
         metric: None,
     };
-    let all = backend.ask(all, progress)?;
-    if !all.has_several_paths() && !is_asked {
-        return Ok(None);
+    match backend.ask(all, progress) {
+        Ok(all) if is_asked || all.has_several_paths() => {}
+        Err(error) if is_asked || error.is_cancelled() => return Err(error),
+        // Opening the path says best what is wrong with it.
+        _ => return Ok(None),
     }
     let chosen = RunsOf {
         study: runs.study(study),
         metric: None,
     };
     let chosen = backend.ask(chosen, progress)?;
-    let is_left_open = given.tab.is_none() && given.predict.is_none() && study.over.is_none();
+    let is_left_open = !is_asked && given.predict.is_none() && study.over.is_none();
     runs.choices.shows_history = given.shows_history || is_left_open && chosen.is_series();
     runs.choices.predict = given.predict;
     Ok(Some((runs, chosen)))
