@@ -9,6 +9,7 @@ pub mod findings;
 pub mod gpu;
 pub mod metrics;
 pub mod names;
+pub mod noise;
 pub mod overview;
 pub mod own_costs;
 pub mod ranks;

@@ -18,14 +18,21 @@ use crate::progress::Progress;
 
 /// `tops` are the function's outermost contexts, ascending.
 pub fn restrict(experiment: &Experiment, tops: Arc<[ContextId]>) -> Experiment {
-    let values = Arc::new(RegionValues {
-        source: experiment.clone(),
-        tops,
-    });
-    Experiment {
-        values,
-        ..experiment.clone()
-    }
+    let mut source = experiment.clone();
+    let repetitions = std::mem::take(&mut source.origin.repetitions);
+    let restrict = |values| -> Arc<dyn Values> {
+        Arc::new(RegionValues {
+            source: Experiment {
+                values,
+                ..source.clone()
+            },
+            tops: tops.clone(),
+        })
+    };
+    let mut restricted = source.clone();
+    restricted.origin.repetitions = repetitions.wrapped(restrict);
+    restricted.values = restrict(restricted.values);
+    restricted
 }
 
 struct RegionValues {

@@ -224,7 +224,13 @@ impl Parsed {
     pub fn description(&self) -> Result<ViewDescription> {
         let description = self.cli.window.description(&self.in_force.paths)?;
         let window = self.view.as_ref().and_then(|view| view.window.clone());
+        // A view that `diff` has saved is of a comparison.
+        let is_of_command = self
+            .view
+            .as_ref()
+            .is_some_and(|view| view.command.is_some());
         Ok(ViewDescription {
+            forbids_scaling: description.forbids_scaling || is_of_command,
             host: self.host.clone(),
             note: self.note(),
             window,

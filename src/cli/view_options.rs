@@ -41,6 +41,10 @@ pub fn saved_view(mut description: ViewDescription, summary: &Summary) -> SavedV
     }
     let mut options = OptionList::default();
     options.add_study(&description.study, summary);
+    options.flag("no-scaling", description.forbids_scaling);
+    if description.is_higher_better {
+        options.values("better", ["higher"]);
+    }
     options.add_rows(&description);
     options.add_plots(&description);
     options.add_what_if(&description.what_if);

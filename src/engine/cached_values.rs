@@ -10,18 +10,19 @@ use crate::model::{ContextId, Experiment, Measure, MetricId, RankId, StoredStati
 use crate::progress::Progress;
 
 /// The experiment, with values that are read once while there is room.
-pub fn with_cached_values(experiment: Experiment) -> Experiment {
+pub fn with_cached_values(mut experiment: Experiment) -> Experiment {
     static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-    let id = NEXT_ID.fetch_add(1, Relaxed);
     let cache = experiment.origin.cache.clone();
-    Experiment {
-        values: Arc::new(CachedValues {
-            id,
-            source: experiment.values.clone(),
-            cache,
-        }),
-        ..experiment
-    }
+    let cached = |source| -> Arc<dyn Values> {
+        Arc::new(CachedValues {
+            id: NEXT_ID.fetch_add(1, Relaxed),
+            source,
+            cache: cache.clone(),
+        })
+    };
+    experiment.origin.repetitions = experiment.origin.repetitions.wrapped(cached);
+    experiment.values = cached(experiment.values);
+    experiment
 }
 
 struct CachedValues {

@@ -2,6 +2,7 @@
 
 use crate::analysis::bound::Bound;
 use crate::analysis::compare::changes::Change;
+use crate::analysis::noise::Noise;
 use crate::model::unit::{self, Dimension};
 
 /// What stands for a value that is not known.
@@ -113,6 +114,18 @@ impl Style {
                 .relative()
                 .map(|fraction| self.signed_percent(fraction))
                 .unwrap_or_default(),
+        }
+    }
+
+    /// `+19.0% to +31.0%`, or nothing where the change has no interval.
+    pub fn interval(self, noise: Option<Noise>) -> String {
+        match noise.and_then(|noise| noise.interval) {
+            Some([low, high]) => format!(
+                "{} to {}",
+                self.signed_percent(low),
+                self.signed_percent(high)
+            ),
+            None => String::new(),
         }
     }
 

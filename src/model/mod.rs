@@ -23,6 +23,7 @@ mod tree;
 pub mod unit;
 mod values;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
@@ -94,6 +95,8 @@ pub struct Origin {
     pub measurements: Option<Arc<dyn Measurements>>,
     /// Empty unless the experiment is the mean of several runs.
     pub repetitions: Repetitions,
+    /// The nodes that those ran on. The rank table has only the first one's.
+    pub other_hosts: BTreeSet<String>,
     /// How many threads ran, where the file says so but has no values for each.
     pub declared_workers: Option<u32>,
     /// No frame encloses MPI's calls, so the values lack what the program did between them.

@@ -127,6 +127,12 @@ impl Parameters {
         self.get(key).map(|parameter| &parameter.value)
     }
 
+    /// Drops the parameters that the other run lacks, or has another value of.
+    pub fn keep_common(&mut self, other: &Self) {
+        self.by_key
+            .retain(|key, own| other.value(key) == Some(&own.value));
+    }
+
     /// In the order of their keys.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Parameter)> {
         self.by_key

@@ -145,6 +145,13 @@ pub fn read_cells(
 #[derive(Clone, Default)]
 pub struct Repetitions(pub Vec<Arc<dyn Values>>);
 
+impl Repetitions {
+    /// For an experiment whose values are made from those of this one's mean, in the same way.
+    pub fn wrapped(&self, wrap: impl Fn(Arc<dyn Values>) -> Arc<dyn Values>) -> Self {
+        Self(self.0.iter().cloned().map(wrap).collect())
+    }
+}
+
 impl fmt::Debug for Repetitions {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} repetitions", self.0.len())

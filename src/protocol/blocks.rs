@@ -203,13 +203,17 @@ pub fn heading(column: &Column, run_count: usize) -> String {
         Quantity::Value(_) => None,
         Quantity::Change(_) => Some("delta"),
         Quantity::Ratio(_) => Some("ratio"),
+        Quantity::Scatter(_) => Some("scatter"),
+        Quantity::Margin(_) => Some("margin"),
         Quantity::Loss => Some("loss"),
         Quantity::Statistic(_, statistic) => Some(statistic.name()),
         Quantity::Slowest(_) | Quantity::Spread(_) => Some("slowest"),
     };
     // A run is named only where the column could be of another.
     let run = match column.quantity {
-        Quantity::Change(run) | Quantity::Ratio(run) if run_count > 2 => Some(run),
+        Quantity::Change(run) | Quantity::Margin(run) | Quantity::Ratio(run) if run_count > 2 => {
+            Some(run)
+        }
         quantity if run_count > 1 => quantity.run(),
         _ => None,
     };

@@ -6,8 +6,10 @@ use super::rows::Label;
 use super::study::Study;
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::gate::Limits;
+use crate::analysis::noise::Noise;
 use crate::analysis::overview::{Activity, Efficiency};
 use crate::analysis::view::{FlatLevel, ViewKind};
+use crate::figure::number::Style;
 use crate::model::{Metric, Scope};
 
 pub const BY_FUNCTION: ViewKind = ViewKind::Flat(FlatLevel::Function);
@@ -63,11 +65,9 @@ pub struct Changes {
     /// The total or a listed function is only a bound in some run.
     pub has_bounds: bool,
     pub total: Change,
-    /// Sentences on what the total change alone would hide.
-    pub remarks: Vec<String>,
     /// Exclusive, unless the metric has no exclusive values.
     pub scope: Scope,
-    /// Rows of the flat view, the largest change first. None is unchanged.
+    /// Rows of the flat view, the largest change first, but those beyond noise before all others. None is unchanged.
     pub functions: Vec<(Label, Change)>,
     /// So many of them explain the total change.
     pub explaining: usize,
@@ -75,9 +75,43 @@ pub struct Changes {
     pub changed: usize,
     /// The sum of the sizes of all functions' changes.
     pub movement: f64,
+    /// `None` unless both runs are means of repetitions.
+    pub noise: Option<NoiseOfChanges>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NoiseOfChanges {
+    pub repetitions: [usize; 2],
+    pub total: Option<Noise>,
+    /// For each listed function.
+    pub functions: Vec<Option<Noise>>,
+    /// How many functions changed beyond noise, listed or not.
+    pub distinct: usize,
+}
+
+impl NoiseOfChanges {
+    /// `Of 8 and 8 repetitions, 1 function changed beyond noise. …`
+    pub fn describe(&self, style: Style) -> String {
+        let [before, after] = self.repetitions;
+        let basis = format!("Over {before} and {after} repetitions");
+        if self.distinct == 0 {
+            return format!(
+                "{basis}, no function's change is distinguishable from noise. Each may lie anywhere in its interval."
+            );
+        }
+        let functions = style.counted(self.distinct, "function");
+        format!(
+            "{basis}, {functions} changed beyond noise. Any other change is not distinguishable from noise."
+        )
+    }
 }
 
 impl Changes {
+    /// Of the listed function at this position.
+    pub fn noise_of(&self, function: usize) -> Option<Noise> {
+        self.noise.as_ref()?.functions[function]
+    }
+
     /// The share of all change, up and down, that the explaining functions have.
     pub fn explained_share(&self) -> f64 {
         let explaining = self.functions[..self.explaining].iter();

@@ -3,11 +3,13 @@
 //! Requests and replies are plain data that serde can carry. A reply holds no run, closure or file, and is about the
 //! size of the screen. Each subject has a file here, and `request.rs` lists them all.
 
+pub mod advice;
 mod backend;
 pub mod blocks;
 pub mod causes;
 pub mod compare;
 pub mod contents;
+pub mod contrast;
 pub mod files;
 pub mod finding_words;
 pub mod findings;

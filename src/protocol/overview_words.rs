@@ -248,6 +248,11 @@ pub fn imbalance_note(functions: &Functions, style: Style) -> Option<String> {
     if functions.has_negative_costs {
         return Some(Obstacle::NegativeValues.sentence().into());
     }
+    if functions.is_all_waiting {
+        return Some(
+            "All measured cost is in communication and synchronisation, where ranks wait, so no work is left to compare.".into(),
+        );
+    }
     let Some(found) = &functions.imbalances else {
         return Some(
             "An imbalance shows only in known values on two or more ranks with the same job."
@@ -256,7 +261,8 @@ pub fn imbalance_note(functions: &Functions, style: Style) -> Option<String> {
     };
     if found.has_unlike_threads {
         return Some(
-            "Some threads hardly ran, and without each thread's values their zeros cannot be left out.".into(),
+            "Some ranks hardly ran, and without each rank's values their zeros cannot be left out."
+                .into(),
         );
     }
     let mut notes = Vec::new();

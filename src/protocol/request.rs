@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    blocks, causes, compare, contents, files, formula, gpu, history, listing, outlook, overview,
-    plot, rank_values, row_path, rows, runs, scaling, source, summary, tables, timeline, traffic,
-    waits, what_if,
+    advice, blocks, causes, compare, contents, contrast, files, formula, gpu, history, listing,
+    outlook, overview, plot, rank_values, row_path, rows, runs, scaling, source, summary, tables,
+    timeline, traffic, waits, what_if,
 };
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::gate::Verdict;
@@ -69,6 +69,11 @@ macro_rules! with_requests {
             compare::ActivityChangesOf => compare::ActivityChanges,
             compare::OtherChangesOf => Vec<(Metric, Change)>,
             compare::VerdictOf => Verdict,
+            advice::AdviceOf => Vec<advice::Advice>,
+            contrast::ContrastOf => contrast::Contrast,
+            contrast::ComparisonOf => contrast::ComparisonReport,
+            contrast::WithRepetitions => super::Study,
+            contrast::AsScalingStudy => Option<super::Study>,
             scaling::LossesOf => scaling::Losses,
 
             runs::HasFolderOfRuns => bool,

@@ -32,7 +32,7 @@ pub struct Label {
     pub call_file: String,
     pub call_line: u32,
     pub module: String,
-    /// For each run, whether it has the row.
+    /// For each run, whether it has the row. Empty in a list of findings.
     pub in_runs: Vec<bool>,
 }
 

@@ -135,6 +135,14 @@ impl Study {
         given.map(|source| source.path.clone()).collect()
     }
 
+    /// Whether it holds sums over all ranks against each other, which says little of runs of different sizes.
+    pub fn compares_sums(&self) -> bool {
+        self.runs.len() > 1
+            && self.scaling.is_none()
+            && !self.per_process
+            && self.ranks.is_everything()
+    }
+
     /// By which its sources choose among the runs at their paths.
     pub fn choice(&self) -> RunChoice {
         let found_in = self.scaling.iter().flat_map(|scaling| &scaling.found_in);

@@ -22,6 +22,26 @@ pub struct Summary {
     pub scaling: Option<Scaling>,
 }
 
+impl Summary {
+    /// Whether the change of this later run has an interval.
+    pub fn has_noise(&self, later: usize) -> bool {
+        self.runs[0].repetitions > 1 && self.runs[later].repetitions > 1
+    }
+
+    /// Whether the runs differ in their processes, or in more threads than a few helpers would explain.
+    pub fn differs_in_size(&self) -> bool {
+        let Some(first) = self.runs.first() else {
+            return false;
+        };
+        let differs = |run: &RunSummary| {
+            let fewer = run.cpu_ranks.min(first.cpu_ranks);
+            let more = run.cpu_ranks.max(first.cpu_ranks);
+            run.processes != first.processes || 2 * more > 3 * fewer
+        };
+        self.runs.iter().any(differs)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunSummary {
     pub id: RunId,
@@ -30,6 +50,10 @@ pub struct RunSummary {
     /// As its file names them, before any is paired.
     pub own_metrics: Vec<Metric>,
     pub contexts: usize,
+    /// Of how many runs it is the mean. 1 for a single run.
+    pub repetitions: usize,
+    /// Of the chosen ranks, where that is known.
+    pub processes: Option<usize>,
     /// 0 where the run has no per-rank values.
     pub ranks: usize,
     pub chosen_ranks: usize,

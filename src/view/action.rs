@@ -90,6 +90,8 @@ pub enum Action {
     ZoomOut,
 
     Metric(String),
+    /// For the metric that sorts.
+    ToggleHigherIsBetter,
     Scope(Scope),
     /// By a column, whose metric and scope become the current ones, or else by name.
     Sort {

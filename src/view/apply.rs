@@ -159,6 +159,11 @@ impl Viewer {
             }
 
             Action::Metric(name) => self.choose_metric(name),
+            Action::ToggleHigherIsBetter => {
+                if !state.higher_is_better.remove(&state.metric) {
+                    state.higher_is_better.insert(state.metric.clone());
+                }
+            }
             Action::Scope(scope) => state.trees.current_mut().scope = scope,
             Action::Sort { column, reversed } => self.sort_by(column, reversed),
             Action::SortByLostTime => self.sort_by_lost_time(),

@@ -51,10 +51,8 @@ impl Viewer {
             return;
         };
         for run in 0..self.study().runs.len() {
-            if shown
-                .iter()
-                .any(|shown| shown.column.quantity == Quantity::Value(run))
-            {
+            let is_of_run = |shown: &ShownColumn| shown.column.quantity == Quantity::Value(run);
+            if shown.iter().any(is_of_run) {
                 continue;
             }
             let Some(own) = self
@@ -158,13 +156,26 @@ impl Viewer {
         if shared.metric.only_scope.is_some_and(|only| only != scope) || !self.offers(choice.part) {
             return Vec::new();
         }
-        let mut quantities: Vec<Quantity> = shared
-            .having()
-            .map(|run| choice.part.quantity(run))
-            .collect();
+        if shared.is_same_in_all_runs() {
+            return vec![Column::new(name, scope, choice.part.quantity(0))];
+        }
+        let summary = self.summary();
+        let shows_noise = is_value && self.is_comparison() && self.study().scaling.is_none();
+        let mut quantities = Vec::new();
+        for run in shared.having() {
+            quantities.push(choice.part.quantity(run));
+            if shows_noise && summary.runs[run].repetitions > 1 {
+                quantities.push(Quantity::Scatter(run));
+            }
+        }
         if is_value && shared.runs[0].is_some() {
             if self.study().scaling.is_none() {
-                quantities.extend(shared.having().skip(1).map(Quantity::Change));
+                for later in shared.having().skip(1) {
+                    quantities.push(Quantity::Change(later));
+                    if summary.has_noise(later) {
+                        quantities.push(Quantity::Margin(later));
+                    }
+                }
                 quantities.extend(shared.having().skip(1).map(Quantity::Ratio));
             } else if shared.is_common() {
                 quantities.push(Quantity::Loss);
@@ -213,6 +224,19 @@ impl Viewer {
         self.choices()
             .iter()
             .any(|choice| choice.metric.as_deref() == Some(metric))
+    }
+
+    /// The change in the metric that sorts, with the sign that makes worse positive.
+    pub fn worsening(&self, change: f64) -> f64 {
+        self.worsening_of(self.metric(), change)
+    }
+
+    pub fn worsening_of(&self, metric: &str, change: f64) -> f64 {
+        if self.state().higher_is_better.contains(metric) {
+            -change
+        } else {
+            change
+        }
     }
 
     pub fn shows_column(&self, metric: &str, scope: Scope) -> bool {

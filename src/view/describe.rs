@@ -57,6 +57,8 @@ pub fn describe(
     Ok(ViewDescription {
         host: state.host.clone(),
         study: state.study.clone(),
+        forbids_scaling: state.study.compares_sums() && view.summary.differs_in_size(),
+        is_higher_better: state.higher_is_better.contains(&state.metric),
         metrics: shown_metrics(&viewer),
         tab: Some(state.tab),
         view: Some(viewer.view()),
@@ -195,6 +197,7 @@ fn window_part(viewer: &Viewer, paths: &Paths, waits: StoredWaits) -> WindowPart
         columns: state.columns.clone(),
         panes: state.panes,
         resting_formulas: state.resting_formulas.clone(),
+        higher_is_better: state.higher_is_better.clone(),
         top_down,
         bottom_up,
         flat,

@@ -22,6 +22,10 @@ use crate::remote::Host;
 pub struct ViewDescription {
     pub host: Option<Host>,
     pub study: Study,
+    /// Runs of different sizes stay a comparison, in the order given.
+    pub forbids_scaling: bool,
+    /// Of the metric that sorts.
+    pub is_higher_better: bool,
     /// As the user may type them. The first sorts, and the others get columns.
     pub metrics: Vec<String>,
     pub tab: Option<Tab>,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::column_choices::ColumnChoices;
@@ -32,6 +34,8 @@ pub struct ViewState {
     pub metric: String,
     /// The metric that was chosen last. It differs from `metric` while a column of another sorts.
     pub leading_metric: String,
+    /// The metrics, such as rates, whose growth is coloured as a gain.
+    pub higher_is_better: BTreeSet<String>,
     pub order: Order,
     pub columns: ColumnChoices,
     pub tab: Tab,
@@ -142,7 +146,7 @@ impl OpenView {
         let shared = self.shared_metric(metric)?;
         let quantity = if let SortBy::Quantity(quantity) = order.by {
             quantity
-        } else if !shared.is_common() {
+        } else if !shared.is_common() || shared.is_same_in_all_runs() {
             Quantity::Value(shared.having().next()?)
         } else if study.scaling.is_some() {
             Quantity::Loss

@@ -7,6 +7,7 @@ use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::metrics::library;
 use crate::error::Result;
 use crate::progress::Progress;
+use crate::protocol::contrast::WithRepetitions;
 use crate::protocol::summary::{Summary, SummaryOf};
 use crate::protocol::{Backend, Study};
 
@@ -35,6 +36,9 @@ impl StudyChange {
         let mut study = self.study.clone();
         let mut resting_formulas = self.resting_formulas.clone();
         if self.changes_metrics {
+            if study.runs.len() > 1 {
+                study = Study::clone(&*backend.ask(WithRepetitions(study), progress)?);
+            }
             resting_formulas.splice(0..0, std::mem::take(&mut study.formulas));
             let measured = backend.ask(SummaryOf(study.clone()), progress)?;
             study.formulas = library::take_usable(&mut resting_formulas, &measured.metrics);

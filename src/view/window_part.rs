@@ -1,5 +1,7 @@
 //! What a saved view holds beyond the command line's options. The names here are those of the stored format.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::column_choices::{ColumnChoices, ColumnPart};
@@ -18,6 +20,8 @@ pub struct WindowPart {
     pub columns: ColumnChoices,
     pub panes: PaneChoices,
     pub resting_formulas: Vec<Formula>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub higher_is_better: BTreeSet<String>,
     pub top_down: StoredTree,
     pub bottom_up: StoredTree,
     pub flat: StoredTree,
@@ -54,6 +58,8 @@ pub enum StoredSortBy {
     Value,
     Change,
     Ratio,
+    Scatter,
+    Margin,
     Loss,
     Statistic(ColumnPart),
 }
@@ -67,6 +73,8 @@ impl StoredSortBy {
             SortBy::Quantity(Quantity::Value(run)) => (Self::Value, run),
             SortBy::Quantity(Quantity::Change(run)) => (Self::Change, run),
             SortBy::Quantity(Quantity::Ratio(run)) => (Self::Ratio, run),
+            SortBy::Quantity(Quantity::Scatter(run)) => (Self::Scatter, run),
+            SortBy::Quantity(Quantity::Margin(run)) => (Self::Margin, run),
             SortBy::Quantity(Quantity::Loss) => (Self::Loss, 0),
             SortBy::Quantity(statistic) => {
                 let run = statistic.run().unwrap_or(0);
@@ -85,6 +93,8 @@ impl StoredSortBy {
             Self::Value => SortBy::Quantity(Quantity::Value(run)),
             Self::Change => SortBy::Quantity(Quantity::Change(run)),
             Self::Ratio => SortBy::Quantity(Quantity::Ratio(run)),
+            Self::Scatter => SortBy::Quantity(Quantity::Scatter(run)),
+            Self::Margin => SortBy::Quantity(Quantity::Margin(run)),
             Self::Loss => SortBy::Quantity(Quantity::Loss),
             Self::Statistic(part) => SortBy::Quantity(part.quantity(run)),
         }

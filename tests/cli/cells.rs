@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::program::Program;
+use crate::support::studies::write_profile;
 
 /// A KaMPIng timer without `gather`: `once` has one sample, `twice` two, and `idle` took no time.
 fn with_timer() -> Program {
@@ -167,6 +168,64 @@ fn stored_statistics_can_hide_idle_threads() {
     assert!(
         program
             .text("info experiment.xml")
-            .contains("Some threads hardly ran")
+            .contains("Some ranks hardly ran")
+    );
+}
+
+/// Three processes of which one has half as much to do again as the mean, below these top frames.
+fn summary_of_processes(program: &Program, frames: &str) -> String {
+    let mut metrics = String::new();
+    let mut values = String::new();
+    let statistics = [
+        ("Sum", 6),
+        ("Mean", 6),
+        ("Mean:num-src", 3),
+        ("StdDev:accum2", 14),
+        ("Min", 1),
+        ("Max", 3),
+    ];
+    for (position, (name, value)) in statistics.into_iter().enumerate() {
+        for (id, scope) in [(2 * position, "I"), (2 * position + 1, "E")] {
+            metrics += &format!(r#"<Metric i="{id}" n="t (sec):{name} ({scope})" v="final"/>"#);
+            values += &format!(r#"<M n="{id}" v="{value}"/>"#);
+        }
+    }
+    let frames = frames.replace("VALUES", &values);
+    let document = format!(
+        r#"<HPCToolkitExperiment version="2.2"><Header n="app"/><SecCallPathProfile i="0"><SecHeader>
+        <MetricTable>{metrics}</MetricTable><ProcedureTable><Procedure i="1" n="main"/>
+        <Procedure i="2" n="MPI_Barrier"/><Procedure i="3" n="&lt;thread root&gt;"/></ProcedureTable></SecHeader>
+        <SecCallPathProfileData>{values}{frames}</SecCallPathProfileData>
+        </SecCallPathProfile></HPCToolkitExperiment>"#
+    );
+    std::fs::write(program.folder().join("experiment.xml"), document).unwrap();
+    program.text("info experiment.xml")
+}
+
+#[test]
+fn uneven_processes_are_not_taken_for_threads() {
+    let program = Program::in_empty_folder();
+    let main = r#"<PF i="4" n="1">VALUES<C i="5"><PF i="6" n="2"/></C></PF>"#;
+    let of_processes = summary_of_processes(&program, main);
+    assert!(
+        of_processes.contains("main loses 1.00 s") && !of_processes.contains("thread"),
+        "{of_processes}"
+    );
+    let with_threads = summary_of_processes(&program, &format!(r#"{main}<PF i="7" n="3"/>"#));
+    assert!(with_threads.contains("Some ranks hardly ran"));
+}
+
+#[test]
+fn a_run_that_only_waits_is_not_said_to_lack_ranks() {
+    let program = Program::in_empty_folder();
+    write_profile(
+        &program.folder().join("run"),
+        4,
+        &[("MPI_Barrier", 1.0, 1.0)],
+    );
+    assert!(
+        program
+            .text("info run")
+            .contains("All measured cost is in communication")
     );
 }

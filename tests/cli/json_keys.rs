@@ -128,7 +128,13 @@ fn diff() {
     assert_keys(
         "diff before after before --fail-above 5% --depth 3",
         &[
-            ("", "runs matched matched_c regressions rows warnings"),
+            (
+                "",
+                "runs matched matched_c regressions rows warnings repetitions run_time run_time_c \
+                 differences differences_c within_noise noise_tested",
+            ),
+            (".run_time", "a b"),
+            (".run_time_c", "a b"),
             (".regressions", "name kind metric run a b"),
             (
                 ".rows",

@@ -84,6 +84,8 @@ fn every_command_answers_as_it_does_locally_after_one_login() {
         "whatif @trace --balance burn_cells --ideal-network",
         "comms @trace",
         "gpu @trace --format json",
+        "ranks @after",
+        "tree @before --stats --format markdown",
     ];
     for command in commands {
         assert!(!site.assert_same_as_local(command).output.is_empty());

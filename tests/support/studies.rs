@@ -45,7 +45,8 @@ pub fn timers(seconds: &[(impl AsRef<str>, f64)], config: Value) -> Value {
             json!({"statistics": {"gather": [[seconds, seconds]]}}),
         )
     };
-    let root: Map<String, Value> = seconds.iter().map(timer).collect();
+    let mut root: Map<String, Value> = seconds.iter().map(timer).collect();
+    root.insert("statistics".to_owned(), json!({}));
     json!({"data": {"root": root}, "config": config})
 }
 

@@ -74,6 +74,7 @@ fn a_corrected_number_of_workers_changes_the_loss() {
     ]);
     assert!(
         window
+            .click("Change")
             .click("Per process")
             .click("Strong scaling")
             .row("solve")
@@ -134,6 +135,7 @@ fn sums_over_different_numbers_of_ranks_are_pointed_out() {
     let folder = tempfile::tempdir().unwrap();
     let [few, _, many] = weak_scaling(folder.path());
     let mut window = Window::open(&[&few, &many]);
+    window.click("Change");
     assert!(window.click("Overview").has("sums over 4 and 16 processes"));
     assert!(!window.click("Per process").has("sums over") && window.has("+25.0"));
 }
@@ -146,6 +148,8 @@ fn in_a_narrow_window_the_runs_and_the_measures_fold_into_lists() {
     settings.window_size = [720.0, 600.0];
     let mut window = Window::with_settings(&[&a, &b, &c], settings);
     window
+        .click("Weak scaling loss")
+        .click("Weak scaling")
         .click("Change in sums")
         .click("Weak scaling")
         .row("Whole program")

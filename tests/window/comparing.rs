@@ -1,5 +1,8 @@
+use serde_json::json;
+
 use crate::driver::{Window, after, before};
 use crate::reference::total;
+use crate::support::studies::{timers, write_json, write_profile};
 
 #[test]
 fn side_by_side_each_tree_has_its_own_run_and_both_follow_one_selection() {
@@ -70,4 +73,62 @@ fn a_new_formula_comes_into_view_for_both_runs() {
             "{headers:?}"
         );
     }
+}
+
+#[test]
+fn repetitions_show_their_spread_and_what_is_beyond_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let groups = ["a", "b"].map(|name| folder.path().join(name));
+    for (repetition, noise) in [-0.1, 0.1, -0.05, 0.05].into_iter().enumerate() {
+        for (group, solve, read) in [(&groups[0], 5.0, 2.0), (&groups[1], 7.0, 2.01)] {
+            let document = timers(
+                &[("solve", solve + noise), ("read", read - noise / 2.0)],
+                json!({}),
+            );
+            write_json(&group.join(format!("app.r{repetition}.json")), &document);
+        }
+    }
+    let mut window = Window::open(&[&groups[0], &groups[1]]);
+    assert_eq!(
+        window.headers()[..6],
+        ["A", "σ", "B", "σ", "B − A", "±"].map(|title| format!("Time, inclusive: {title}"))
+    );
+    window.click("Overview");
+    assert!(window.has("Run time") && window.has("1 function changed beyond noise"));
+}
+
+#[test]
+fn runs_of_different_sizes_open_as_a_scaling_study_by_size() {
+    let folder = tempfile::tempdir().unwrap();
+    let runs = [(8, 3.0), (2, 8.0), (4, 5.0)].map(|(processes, seconds)| {
+        let run = folder.path().join(format!("p{processes}"));
+        write_profile(&run, processes, &[("solve", seconds, 1.0)]);
+        run
+    });
+    let mut window = Window::open(&[&runs[0], &runs[1], &runs[2]]);
+    assert!(window.has("A  p2") && window.has("C  p8"));
+    assert!(window.copied_by("Copy as command").contains("--strong"));
+
+    let line = format!(
+        "rankscope {} {} --no-scaling --better higher",
+        runs[0].display(),
+        runs[1].display()
+    );
+    let mut window = Window::from_command(&line);
+    assert!(window.has("A  p8") && window.has("These are sums over 8 and 2 processes"));
+    let copied = window.copied_by("Copy as command");
+    assert!(
+        copied.contains("--no-scaling") && copied.contains("higher"),
+        "{copied}"
+    );
+}
+
+#[test]
+fn a_formula_that_names_runs_has_one_column() {
+    let paths = format!("{} {}", before().display(), after().display());
+    let line =
+        format!("rankscope {paths} --tab top-down --derive ratio=B.time/A.time --metric ratio");
+    let window = Window::from_command(&line);
+    let ratio = window.number("Whole program", "ratio, inclusive: All runs");
+    assert!((ratio - total(after(), &[]) / total(before(), &[])).abs() < 0.01);
 }

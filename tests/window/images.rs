@@ -59,7 +59,6 @@ fn a_scaling_study() {
     let folder = tempfile::tempdir().unwrap();
     let [a, b, c] = weak_scaling(folder.path());
     open(&[&a, &b, &c], ThemeChoice::Light)
-        .click("Weak scaling")
         .click("Overview")
         .harness
         .snapshot("scaling");

@@ -115,11 +115,8 @@ fn find_scaling_loss() {
     let folder = tempfile::tempdir().unwrap();
     let [small, medium, large] = weak_scaling(folder.path());
     let mut window = Window::with_settings(&[&small, &medium, &large], Default::default());
-    assert!(window.has("These are sums over 4 to 16 ranks"));
-    window
-        .click("Weak scaling")
-        .row("Whole program")
-        .assert_shows(0, 20.0);
+    // The runs take longer as they grow, so they open as a weak scaling study.
+    window.row("Whole program").assert_shows(0, 20.0);
     assert_eq!(
         window.headers()[..2],
         [

@@ -80,9 +80,7 @@ fn pictures_for_the_manual() {
     let folder = tempfile::tempdir().unwrap();
     let [a, b, c] = weak_scaling(folder.path());
     save(
-        open(&[&a, &b, &c], ThemeChoice::Light)
-            .click("Weak scaling")
-            .click("Overview"),
+        open(&[&a, &b, &c], ThemeChoice::Light).click("Overview"),
         "scaling",
     );
 

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::comparison::Comparison;
+use crate::analysis::noise::Samples;
 use crate::analysis::table::{RowId, Table};
 use crate::error::Result;
 use crate::model::Scope;
@@ -23,6 +24,10 @@ impl Change {
 
     pub fn after(self) -> f64 {
         self.0[1].unwrap_or(0.0)
+    }
+
+    pub fn values(self) -> [f64; 2] {
+        [self.before(), self.after()]
     }
 
     pub fn difference(self) -> f64 {
@@ -61,6 +66,15 @@ impl Change {
     }
 }
 
+impl Table {
+    /// Of the whole program, from the baseline to run `later`.
+    pub fn total_change(&self, later: usize, metric: &str, progress: &Progress) -> Result<Change> {
+        let before = self.total(0, metric, progress)?;
+        let after = self.total(later, metric, progress)?;
+        Ok(Change([Some(before), Some(after)]))
+    }
+}
+
 /// Each function of the baseline or of run `later` with its value over all its contexts, the largest change
 /// first. `table` is their flat view by function.
 ///
@@ -88,10 +102,15 @@ pub fn by_function(
     let mut changes: Vec<(RowId, Change)> = (0..rows.len())
         .map(|index| (rows[index], change(index)))
         .collect();
-    changes.retain(|(_, change)| change.0 != [None; 2]);
-    if scope == Scope::Exclusive && table.prepared.metrics.named(metric)?.metric.is_additive() {
-        changes = with_copies_absorbed(table, comparison, runs, changes);
+    if absorbs_copies(table, metric, scope)? {
+        for (copy, host) in copies(table, comparison, runs, &rows) {
+            let absorbed = std::mem::replace(&mut changes[copy].1, Change([None; 2]));
+            changes[host].1.absorb(absorbed);
+        }
     }
+    changes.retain(|(_, change)| change.0 != [None; 2]);
+    // Of equal changes, those of functions that both runs have come first.
+    changes.sort_by_key(|(_, change)| change.0.contains(&None));
     let size = |change: &Change| {
         if change.difference().is_nan() {
             -1.0
@@ -103,33 +122,59 @@ pub fn by_function(
     Ok(changes)
 }
 
-fn with_copies_absorbed(
+/// For some of the rows of `by_function`, the values in each repetition that their changes are the means of.
+pub fn samples(
+    table: &Table,
+    comparison: &Comparison,
+    later: usize,
+    (metric, scope): (&str, Scope),
+    wanted: &[RowId],
+    progress: &Progress,
+) -> Result<Vec<Samples>> {
+    let rows = table.rows.children(RowId::ROOT)?;
+    let mut all = table.samples(&rows, later, metric, scope, progress)?;
+    if absorbs_copies(table, metric, scope)? {
+        for (copy, host) in copies(table, comparison, [0, later], &rows) {
+            let absorbed = std::mem::take(&mut all[copy]);
+            all[host].absorb(&absorbed);
+        }
+    }
+    let mut by_row: FxHashMap<RowId, Samples> = rows.into_iter().zip(all).collect();
+    let take = |row| by_row.remove(row).unwrap_or_default();
+    Ok(wanted.iter().map(take).collect())
+}
+
+fn absorbs_copies(table: &Table, metric: &str, scope: Scope) -> Result<bool> {
+    Ok(scope == Scope::Exclusive && table.prepared.metrics.named(metric)?.metric.is_additive())
+}
+
+/// The position of each function that one run alone has, with that of the function in both runs that it is a copy of.
+fn copies(
     table: &Table,
     comparison: &Comparison,
     runs: [usize; 2],
-    changes: Vec<(RowId, Change)>,
-) -> Vec<(RowId, Change)> {
+    rows: &[RowId],
+) -> Vec<(usize, usize)> {
     let Some(sides) = comparison.sides(runs) else {
-        return changes;
+        return Vec::new();
     };
     let class = |row: RowId, side: usize| {
         let site = table.views[runs[side]].site(table.rows.side(row, runs[side])?);
         Some(sides[side].classes[site.site.function.index()])
     };
-    let (mut kept, lonely): (Vec<_>, Vec<_>) = changes
-        .into_iter()
-        .partition(|(_, change)| !change.0.contains(&None));
-    let mut positions = FxHashMap::default();
-    for (position, &(row, _)) in kept.iter().enumerate() {
-        positions.entry(class(row, 0)).or_insert(position);
-    }
-    for (row, change) in lonely {
-        match positions.get(&class(row, 0).or_else(|| class(row, 1))) {
-            Some(&position) => kept[position].1.absorb(change),
-            None => kept.push((row, change)),
+    let mut hosts = FxHashMap::default();
+    let mut lonely = Vec::new();
+    for (position, &row) in rows.iter().enumerate() {
+        match [class(row, 0), class(row, 1)] {
+            [Some(class), Some(_)] => {
+                hosts.entry(class).or_insert(position);
+            }
+            [Some(class), None] | [None, Some(class)] => lonely.push((position, class)),
+            [None, None] => {}
         }
     }
-    kept
+    let with_host = |(copy, class)| Some((copy, *hosts.get(&class)?));
+    lonely.into_iter().filter_map(with_host).collect()
 }
 
 /// How many of the largest changes make up nearly all of the movement, up and down.

@@ -1,4 +1,4 @@
-//! The pairing of several runs' trees, made of a pairing for each two of them.
+//! The pairing of several runs' trees, made of pairings of two.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -15,6 +15,11 @@ use crate::error::Result;
 use crate::model::{ContextId, Tree};
 use crate::progress::Progress;
 
+const FEW_RUNS: usize = 8;
+const MOST_CONTEXTS_TO_PAIR: usize = 10_000_000;
+/// Beside the baseline. It keeps the time linear in the number of runs even if each has contexts of its own.
+const MOST_PARTNERS: usize = 16;
+
 /// One run as it is paired with one other.
 pub(super) struct Side {
     pub tree: Arc<Tree>,
@@ -29,23 +34,51 @@ pub(super) struct Side {
 pub struct Comparison {
     /// By the positions of two runs, the lower first.
     pairings: FxHashMap<[usize; 2], [Side; 2]>,
+    /// For each run, those that it is paired with, ascending.
+    neighbours: Vec<Vec<usize>>,
 }
 
 impl Comparison {
-    /// Pairs every tree with the first. Rows that the first lacks are paired among the others too; where that
-    /// would take too long, only between neighbours.
+    /// Pairs every tree with the first. Rows that the first lacks must pair among the others too: a few runs are
+    /// paired each with each, and of many, each with those that brought new contexts, for as long as it has any left.
     pub fn new(trees: &[Arc<Tree>], progress: &Progress) -> Result<Self> {
-        const MOST_CONTEXTS_TO_PAIR: usize = 10_000_000;
-        let pairs_all = trees.iter().map(|tree| tree.count()).sum::<usize>() * trees.len() / 2
-            <= MOST_CONTEXTS_TO_PAIR;
-        let runs =
-            (0..trees.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
-        let pairings = runs
-            .filter(|&[earlier, later]| pairs_all || earlier == 0 || earlier + 1 == later)
-            .map(|runs| Ok((runs, pair(runs.map(|run| &trees[run]), progress)?)));
-        Ok(Self {
-            pairings: pairings.collect::<Result<_>>()?,
-        })
+        let context_count: usize = trees.iter().map(|tree| tree.count()).sum();
+        let pairs_all =
+            trees.len() <= FEW_RUNS && context_count * trees.len() / 2 <= MOST_CONTEXTS_TO_PAIR;
+        let mut comparison = Self {
+            pairings: FxHashMap::default(),
+            neighbours: vec![Vec::new(); trees.len()],
+        };
+        let mut with_new_contexts: Vec<usize> = Vec::new();
+        for later in 1..trees.len() {
+            let mut unpaired: Vec<ContextId> = trees[later].ids().collect();
+            let others: Vec<usize> = if pairs_all {
+                (1..later).collect()
+            } else {
+                let latest = with_new_contexts.iter().rev();
+                latest.take(MOST_PARTNERS).copied().collect()
+            };
+            for earlier in [0].into_iter().chain(others) {
+                let sides = pair([&trees[earlier], &trees[later]], progress)?;
+                unpaired.retain(|&context| sides[1].partners.get(context).is_none());
+                comparison.pairings.insert([earlier, later], sides);
+                comparison.neighbours[earlier].push(later);
+                comparison.neighbours[later].push(earlier);
+                if unpaired.is_empty() && !pairs_all {
+                    break;
+                }
+            }
+            comparison.neighbours[later].sort_unstable();
+            if !unpaired.is_empty() {
+                with_new_contexts.push(later);
+            }
+        }
+        Ok(comparison)
+    }
+
+    /// The runs that this one is paired with, ascending.
+    pub(super) fn neighbours(&self, run: usize) -> &[usize] {
+        &self.neighbours[run]
     }
 
     /// The context of run `to` that is the same as one of run `from`.

@@ -184,7 +184,8 @@ impl Merged {
             guests: FxHashMap::default(),
         };
         for run in 0..self.views.len() {
-            for earlier in 0..run {
+            let neighbours = self.comparison.neighbours(run).iter().copied();
+            for earlier in neighbours.take_while(|&other| other < run) {
                 for [known, own] in self.pairs([earlier, run], &family.members) {
                     if let Some(child) = family.child_with(earlier, known) {
                         family.place(run, own, child);
@@ -227,9 +228,14 @@ impl Merged {
     fn move_guests(&self, family: &mut Family) {
         let runs = self.views.len();
         for child in 0..family.sides.len() / runs {
-            for (having, lacking) in
-                (0..runs).flat_map(|having| (0..runs).map(move |lacking| (having, lacking)))
-            {
+            if !family.sides(child).contains(&ABSENT) {
+                continue;
+            }
+            let pairings = (0..runs).flat_map(|having| {
+                let neighbours = self.comparison.neighbours(having).iter();
+                neighbours.map(move |&lacking| (having, lacking))
+            });
+            for (having, lacking) in pairings {
                 let row = family.sides(child)[having];
                 if row == ABSENT || family.sides(child)[lacking] != ABSENT {
                     continue;

@@ -9,6 +9,9 @@ use crate::error::Result;
 use crate::model::{ContextId, Scope};
 use crate::progress::Progress;
 
+const MOST: f64 = 0.5;
+const NAMED: usize = 3;
+
 /// Most of the baseline's cost is in functions that the later run lacks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MissingWork {
@@ -26,8 +29,6 @@ impl MissingWork {
         metric: &str,
         progress: &Progress,
     ) -> Result<Option<Self>> {
-        const MOST: f64 = 0.5;
-        const NAMED: usize = 3;
         let mut gone = by_function(
             table,
             comparison,
@@ -45,21 +46,25 @@ impl MissingWork {
             cost = outermost_cost(table, &rows, metric, progress)?;
         }
         let share = cost / table.total(0, metric, progress)?;
-        if !share.is_finite() || share <= MOST {
-            return Ok(None);
-        }
         let sizes = table.values(&rows, 0, metric, Scope::Inclusive, progress)?;
-        let mut by_size: Vec<(RowId, f64)> = rows.into_iter().zip(sizes).collect();
-        by_size.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let largest = by_size
-            .iter()
-            .take(NAMED)
-            .map(|&(row, _)| table.name_in_list(row))
-            .collect();
-        Ok(Some(Self {
+        Ok(Self::of_share(
+            share,
+            rows.into_iter().zip(sizes).collect(),
+            table,
+        ))
+    }
+
+    /// `None` unless the share is most of the cost. `sizes` are those of the missing functions in the baseline.
+    pub fn of_share(share: f64, mut sizes: Vec<(RowId, f64)>, table: &Table) -> Option<Self> {
+        if !share.is_finite() || share <= MOST {
+            return None;
+        }
+        sizes.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let largest = sizes.iter().take(NAMED);
+        Some(Self {
             share: share.min(1.0),
-            largest,
-        }))
+            largest: largest.map(|&(row, _)| table.name_in_list(row)).collect(),
+        })
     }
 }
 

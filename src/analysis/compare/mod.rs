@@ -8,6 +8,7 @@ pub mod changes;
 mod comparison;
 mod contexts;
 pub mod coverage;
+pub mod differences;
 mod functions;
 pub mod gate;
 mod groups;

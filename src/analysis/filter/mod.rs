@@ -11,7 +11,7 @@ pub use self::pattern::{Filter, Hide};
 use self::pattern::{Matches, matches};
 pub use self::reshape::ContextMap;
 use crate::error::{Error, Result};
-use crate::model::Experiment;
+use crate::model::{Experiment, Values};
 use crate::progress::Progress;
 
 /// The experiment without the hidden rows, and where each context went. It has no trace.
@@ -35,19 +35,25 @@ pub fn apply(
     let (tree, mut map) = reshape::reshape(&experiment.tree, &hidden, progress)?;
     map.has_matched = has_matched;
     let map = Arc::new(map);
-    let exclusive = exclusive::terms(&experiment.tree, &tree, &map, &hidden);
-    let values = Arc::new(values::Filtered {
-        source: experiment.clone(),
-        map: map.clone(),
-        exclusive,
-    });
-    Ok((
-        Experiment {
-            tree: Arc::new(tree),
-            values,
-            trace: None,
-            ..experiment.clone()
-        },
-        map,
-    ))
+    let exclusive = Arc::new(exclusive::terms(&experiment.tree, &tree, &map, &hidden));
+    let mut source = experiment.clone();
+    let repetitions = std::mem::take(&mut source.origin.repetitions);
+    let filter = |values| -> Arc<dyn Values> {
+        Arc::new(values::Filtered {
+            source: Experiment {
+                values,
+                ..source.clone()
+            },
+            map: map.clone(),
+            exclusive: exclusive.clone(),
+        })
+    };
+    let mut filtered = Experiment {
+        tree: Arc::new(tree),
+        values: filter(source.values.clone()),
+        trace: None,
+        ..source.clone()
+    };
+    filtered.origin.repetitions = repetitions.wrapped(filter);
+    Ok((filtered, map))
 }

@@ -15,7 +15,7 @@ use crate::progress::Progress;
 pub struct Filtered {
     pub source: Experiment,
     pub map: Arc<ContextMap>,
-    pub exclusive: Terms,
+    pub exclusive: Arc<Terms>,
 }
 
 impl Filtered {

@@ -75,6 +75,7 @@ mod tests {
     #[test]
     fn a_name_is_completed_inside_and_outside_quotes() {
         let metric = |name: &str| SharedMetric {
+            across_runs: None,
             metric: Metric {
                 name: name.into(),
                 ..Metric::default()

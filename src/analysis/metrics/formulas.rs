@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::shared::{MetricInRun, SharedMetric, SharedMetrics};
+use super::shared::{AcrossRuns, MetricInRun, SharedMetric, SharedMetrics};
 use crate::error::{Error, Result};
 use crate::model::formula::{Dialect, Expression, Operand, Operator, Reference, SyntaxError};
 use crate::model::{Content, Experiment, Metric, MetricId, formula};
@@ -17,8 +17,10 @@ pub struct Formula {
 }
 
 pub struct ParsedFormula {
-    /// Its operands are positions in the shared list.
+    /// Its operands are positions in `inputs`.
     expression: Expression,
+    /// The run that each names, if it does, and its position in the shared list.
+    inputs: Vec<(Option<usize>, usize)>,
     /// The text with names in place of `$n` and `@n`, which mean other metrics in other experiments.
     pub portable_text: String,
 }
@@ -26,11 +28,29 @@ pub struct ParsedFormula {
 impl ParsedFormula {
     /// As positions in the shared list.
     pub fn inputs(&self) -> Vec<MetricId> {
-        self.expression
-            .operands()
-            .iter()
-            .map(|operand| operand.metric())
-            .collect()
+        let positions = self.inputs.iter().map(|&(_, position)| position);
+        positions.map(MetricId::new).collect()
+    }
+
+    /// `None` unless it names a run, or uses a formula that does.
+    fn across_runs(&self, metrics: &SharedMetrics) -> Option<AcrossRuns> {
+        let names_run = |&(run, position): &(Option<usize>, usize)| {
+            run.is_some() || metrics.0[position].across_runs.is_some()
+        };
+        if !self.inputs.iter().any(names_run) {
+            return None;
+        }
+        let is_fixed = |&(run, position): &(Option<usize>, usize)| {
+            let input = &metrics.0[position];
+            let is_constant = input.across_runs.is_none()
+                && matches!(&input.metric.content, Content::Formula { inclusive: Some(own), .. } if own.operands().is_empty());
+            run.is_some() || input.is_same_in_all_runs() || is_constant
+        };
+        Some(AcrossRuns {
+            expression: self.expression.clone(),
+            inputs: self.inputs.clone(),
+            is_same_in_all_runs: self.inputs.iter().all(is_fixed),
+        })
     }
 }
 
@@ -40,11 +60,15 @@ pub fn parse(
 ) -> std::result::Result<ParsedFormula, SyntaxError> {
     let mut portable_text = String::new();
     let mut copied = 0;
+    let mut inputs = Vec::new();
     let expression = formula::parse(text, Dialect::User, &mut |reference, span| {
+        let mut run = None;
         let position = match reference {
-            Reference::Name(name) | Reference::TotalOf(name) => metrics
-                .position(name)
-                .ok_or_else(|| metrics.unknown(name).to_string())?,
+            Reference::Name(name) | Reference::TotalOf(name) => {
+                let position;
+                (run, position) = find_input(name, metrics)?;
+                position
+            }
             Reference::Number(number) | Reference::TotalOfNumber(number)
                 if number < metrics.0.len() =>
             {
@@ -78,16 +102,57 @@ pub fn parse(
             portable_text += &spelling(&metric.name);
             copied = span.end;
         }
+        if !inputs.contains(&(run, position)) {
+            inputs.push((run, position));
+        }
+        let input = inputs.iter().position(|&known| known == (run, position));
+        let input = MetricId::new(input.unwrap_or_default());
         Ok(if is_total {
-            Operand::Total(MetricId::new(position))
+            Operand::Total(input)
         } else {
-            Operand::Row(MetricId::new(position))
+            Operand::Row(input)
         })
     })?;
     Ok(ParsedFormula {
         expression,
+        inputs,
         portable_text: portable_text + &text[copied..],
     })
+}
+
+/// The run and the metric that a name such as `time` or `B.time` means. A metric's own name comes first, as in
+/// `time.max`.
+fn find_input(
+    name: &str,
+    metrics: &SharedMetrics,
+) -> std::result::Result<(Option<usize>, usize), String> {
+    if let Some(position) = metrics.position(name) {
+        return Ok((None, position));
+    }
+    let [letter @ b'A'..=b'Z', b'.', ..] = *name.to_ascii_uppercase().as_bytes() else {
+        return Err(metrics.unknown(name).to_string());
+    };
+    let run = usize::from(letter - b'A');
+    let letter = char::from(letter);
+    let name = name[2..].trim_matches('"');
+    let position = metrics
+        .position(name)
+        .ok_or_else(|| metrics.unknown(name).to_string())?;
+    // The first metric is a measured one, and has an entry for every run.
+    let run_count = metrics.0[0].runs.len();
+    if run >= run_count {
+        return Err(format!(
+            "there is no run {letter}. The first run is A, the second B, and so on"
+        ));
+    }
+    if metrics.0[position]
+        .runs
+        .get(run)
+        .is_some_and(Option::is_none)
+    {
+        return Err(format!("run {letter} has no metric {name}"));
+    }
+    Ok((Some(run), position))
 }
 
 /// Such a formula, like `peak = 16`, is for use in others, and makes no sense as a column.
@@ -142,60 +207,77 @@ pub fn add_formulas(
         let parsed = parse(text, metrics).map_err(|error| {
             Error::new(format!("in the formula {name}: {}", error.marked(text)))
         })?;
+        let across_runs = parsed.across_runs(metrics);
         let on_gpu = parsed
-            .expression
-            .operands()
+            .inputs()
             .iter()
-            .any(|operand| metrics.0[operand.metric().index()].metric.on_gpu);
-        let describe = |expression: Expression| Metric {
+            .any(|input| metrics.0[input.index()].metric.on_gpu);
+        let describe = |expression: Option<Expression>| Metric {
             name: name.clone(),
             description: parsed.portable_text.clone(),
             group: Some("Formulas".into()),
             content: Content::Formula {
-                inclusive: Some(expression.clone()),
-                exclusive: Some(expression),
+                inclusive: expression.clone(),
+                exclusive: expression,
             },
             on_gpu,
+            // The ranks of two runs do not pair.
+            summary_only: across_runs.is_some(),
             ..Metric::default()
         };
         let add_to_run = |(position, run): (usize, &mut Experiment)| {
-            run.metrics
-                .push(describe(in_run(&parsed.expression, metrics, position)?));
+            let own_metric = |input: usize| metrics.0[parsed.inputs[input].1].runs[position];
+            let mut expression = None;
+            if across_runs.is_none() {
+                expression = Some(translated(&parsed.expression, &own_metric)?);
+            }
+            run.metrics.push(describe(expression));
             Some(MetricInRun {
                 id: MetricId::new(run.metrics.len() - 1),
                 factor: 1.0,
             })
         };
         let runs = runs.iter_mut().enumerate().map(add_to_run).collect();
+        let shared_metric = |input: usize| {
+            Some(MetricInRun {
+                id: MetricId::new(parsed.inputs[input].1),
+                factor: 1.0,
+            })
+        };
+        let metric = describe(translated(&parsed.expression, &shared_metric));
         metrics.0.push(SharedMetric {
-            metric: describe(parsed.expression.clone()),
+            metric,
             runs,
+            across_runs,
         });
     }
     Ok(())
 }
 
-/// The expression over one run's own metrics, converted to the shared units.
-fn in_run(expression: &Expression, metrics: &SharedMetrics, run: usize) -> Option<Expression> {
+/// The expression with each input replaced by a metric, converted to the shared unit. `None` if one has none.
+fn translated(
+    expression: &Expression,
+    metric_of: &dyn Fn(usize) -> Option<MetricInRun>,
+) -> Option<Expression> {
     Some(match expression {
         Expression::Number(number) => Expression::Number(*number),
         Expression::Apply(operator, arguments) => {
             let arguments = arguments
                 .iter()
-                .map(|argument| in_run(argument, metrics, run));
+                .map(|argument| translated(argument, metric_of));
             Expression::Apply(*operator, arguments.collect::<Option<_>>()?)
         }
         Expression::Operand(operand) => {
-            let MetricInRun { id, factor } = metrics.0[operand.metric().index()].runs[run]?;
+            let MetricInRun { id, factor } = metric_of(operand.metric().index())?;
             let own = if matches!(operand, Operand::Total(_)) {
-                Operand::Total(id)
+                Expression::Operand(Operand::Total(id))
             } else {
-                Operand::Row(id)
+                Expression::Operand(Operand::Row(id))
             };
-            Expression::Apply(
-                Operator::Multiply,
-                vec![Expression::Operand(own), Expression::Number(factor)],
-            )
+            if factor == 1.0 {
+                return Some(own);
+            }
+            Expression::Apply(Operator::Multiply, vec![own, Expression::Number(factor)])
         }
     })
 }

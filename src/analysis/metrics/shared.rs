@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cache::size::vec_bytes;
 use crate::error::{Error, Result};
+use crate::model::formula::Expression;
 use crate::model::{Content, Experiment, Metric, MetricId, unit};
 
 /// A metric as one run has it.
@@ -21,12 +22,32 @@ pub struct SharedMetric {
     pub metric: Metric,
     /// `None` for a run that lacks it.
     pub runs: Vec<Option<MetricInRun>>,
+    /// For a formula that names runs. A run alone does not know its values.
+    pub across_runs: Option<AcrossRuns>,
+}
+
+/// A formula such as `B.time / A.time`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AcrossRuns {
+    /// Its operands are positions in `inputs`.
+    pub expression: Expression,
+    /// The position of a run, or `None` for the run whose value is wanted, and that of a shared metric.
+    pub inputs: Vec<(Option<usize>, usize)>,
+    /// Every input names its run.
+    pub is_same_in_all_runs: bool,
 }
 
 impl SharedMetric {
     /// The positions of the runs that have it.
     pub fn having(&self) -> impl Iterator<Item = usize> {
         (0..self.runs.len()).filter(|&run| self.runs[run].is_some())
+    }
+
+    /// Such a metric has one column, and no change.
+    pub fn is_same_in_all_runs(&self) -> bool {
+        self.across_runs
+            .as_ref()
+            .is_some_and(|formula| formula.is_same_in_all_runs)
     }
 
     pub fn is_common(&self) -> bool {
@@ -159,7 +180,11 @@ impl SharedMetrics {
                 id: MetricId::new(index),
                 factor: 1.0,
             });
-            self.0.push(SharedMetric { metric, runs });
+            self.0.push(SharedMetric {
+                metric,
+                runs,
+                across_runs: None,
+            });
         }
     }
 
@@ -173,6 +198,16 @@ impl SharedMetrics {
             .filter(|shared| shared.is_common())
             .or_else(|| self.0.iter().find(is_usable))
             .or(first)
+    }
+
+    /// The metric in which to compare the runs. A formula that names runs is a comparison already, and the main
+    /// metric stands in for it.
+    pub fn to_compare(&self, name: &str) -> Result<&SharedMetric> {
+        let named = self.named(name)?;
+        if named.across_runs.is_none() {
+            return Ok(named);
+        }
+        Ok(self.main().unwrap_or(named))
     }
 
     pub fn named(&self, name: &str) -> Result<&SharedMetric> {

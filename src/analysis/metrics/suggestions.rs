@@ -92,6 +92,7 @@ mod tests {
     #[test]
     fn suggestions_use_the_names_of_the_run_and_parse() {
         let metric = |name: &str| SharedMetric {
+            across_runs: None,
             metric: Metric {
                 name: name.into(),
                 ..Metric::default()

@@ -25,6 +25,8 @@ pub struct Functions {
     pub imbalances: Option<Imbalances>,
     /// Some cost is in communication or synchronisation, where no imbalance is sought.
     pub omits_waiting: bool,
+    /// All of it is.
+    pub is_all_waiting: bool,
     /// As in a difference of two runs, where neither a share nor an imbalance has a meaning.
     pub has_negative_costs: bool,
 }
@@ -101,6 +103,7 @@ pub fn functions(
         unknown,
         imbalances,
         omits_waiting,
+        is_all_waiting: omits_waiting && costly.is_empty(),
         has_negative_costs,
     })
 }

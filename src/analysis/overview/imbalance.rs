@@ -10,7 +10,7 @@ use crate::analysis::run::Run;
 use crate::analysis::statistics::{Statistic, Statistics};
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
-use crate::model::{Measure, MetricId, RankId};
+use crate::model::{Category, ContextId, Measure, MetricId, RankId, Tree};
 use crate::progress::Progress;
 
 const LISTED: usize = 4;
@@ -24,6 +24,8 @@ const SCANNED_VALUES: usize = 200_000_000;
 const SHORTLIST: usize = 16;
 /// A thread with less than this share of the longest one's total is taken to have another job.
 const LEAST_TOTAL: f64 = 0.5;
+/// The same in a run whose tree shows no threads. Only a helper that was never sampled can hide there.
+const LEAST_TOTAL_OF_PROCESS: f64 = 0.01;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Imbalances {
@@ -89,7 +91,12 @@ pub fn imbalances(
     let totals = run.statistics(flat, &[ViewRow::ROOT], Measure::inclusive(metric), progress)?[0];
     let longest = totals.max;
     let mixes_threads = groups.is_none() && run.experiment.origin.stored_statistics_mix_threads;
-    if mixes_threads && totals.min < LEAST_TOTAL * longest {
+    let least_total = if mixes_threads && shows_only_processes(&run.whole.tree) {
+        LEAST_TOTAL_OF_PROCESS
+    } else {
+        LEAST_TOTAL
+    };
+    if mixes_threads && totals.min < least_total * longest {
         return Ok(Some(Imbalances {
             worst: Vec::new(),
             searched: None,
@@ -113,6 +120,18 @@ pub fn imbalances(
         has_unlike_threads: false,
         has_only_streams: groups.is_some_and(|groups| groups.compares_only_streams()),
     }))
+}
+
+/// Whether it is the tree of an MPI program in which all that ran started in one place, and nothing is OpenMP's.
+fn shows_only_processes(tree: &Tree) -> bool {
+    let has = |category| {
+        tree.ids()
+            .any(|context| tree.function(context).category == category)
+    };
+    // Samples whose stack could not be unwound are collected under a top frame of their own.
+    let is_start = |&top: &ContextId| !tree.name(top).contains("partial call paths");
+    let starts = tree.children(ContextId::ROOT).filter(is_start).count();
+    starts == 1 && has(Category::Mpi) && !has(Category::OpenMp)
 }
 
 /// Without a mean, half the band between the extremes stands in for the lost time.

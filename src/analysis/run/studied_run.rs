@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use crate::analysis::filter::ContextMap;
 use crate::analysis::names::ShortNames;
 use crate::analysis::waits::{self, Waits};
 use crate::error::Result;
-use crate::model::{ContextId, Experiment, RankId, RankRole};
+use crate::model::{ContextId, Experiment, RankId, RankRole, Values};
 use crate::progress::Progress;
 
 /// Names a run for as long as it is open, wherever it stands in a comparison.
@@ -82,6 +83,39 @@ impl Run {
             return Ok(None);
         };
         waits::find(&**trace, &self.whole.tree, progress)
+    }
+
+    /// Of how many runs it is the mean. 1 for a single run.
+    pub fn repetition_count(&self) -> usize {
+        self.experiment.origin.repetitions.0.len().max(1)
+    }
+
+    /// What `read` finds in each repetition, with the same choices. A single run is its own only repetition.
+    pub fn each_repetition<T: Send>(
+        &self,
+        read: impl Fn(&Self) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        /// Each may have to be opened again, and only so many are open at once.
+        const AT_ONCE: usize = 16;
+        let repetitions = &self.experiment.origin.repetitions.0;
+        if repetitions.is_empty() {
+            return Ok(vec![read(self)?]);
+        }
+        let mut template = self.clone();
+        template.experiment.origin.repetitions.0 = Vec::new();
+        let read_one = |values: &Arc<dyn Values>| {
+            let mut own = template.clone();
+            own.experiment.values = values.clone();
+            read(&own)
+        };
+        let mut found = Vec::new();
+        for batch in repetitions.chunks(AT_ONCE) {
+            let of_batch: Vec<Result<T>> = batch.par_iter().map(read_one).collect();
+            for own in of_batch {
+                found.push(own?);
+            }
+        }
+        Ok(found)
     }
 
     pub fn chosen_ranks(&self) -> Vec<RankId> {

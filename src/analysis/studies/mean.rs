@@ -19,6 +19,9 @@ use crate::progress::Progress;
 /// So many repetitions are read at a time, which bounds the open files and the memory.
 pub const READ_AT_ONCE: usize = 16;
 
+/// The label of the fact that says how many there are.
+pub const REPETITIONS: &str = "Repetitions";
+
 const MOST_WARNINGS: usize = 10;
 
 /// A repetition, whose files need not stay open between reads.
@@ -56,6 +59,13 @@ impl MeanBuilder {
     pub fn add(&mut self, name: &str, run: &Experiment, repetition: Arc<dyn Repetition>) {
         self.added.push((self.union.add(&run.tree), repetition));
         self.add_metrics(&run.metrics);
+        // What is true of the first alone, such as its date, is not true of the mean.
+        let origin = &mut self.mean.origin;
+        origin.facts.retain(|fact| run.origin.facts.contains(fact));
+        origin.parameters.keep_common(&run.origin.parameters);
+        origin
+            .other_hosts
+            .extend(run.ranks.node_names().iter().cloned());
         let losses = &mut self.mean.origin.losses;
         for (all, own) in [
             (&mut self.mean.warnings, &run.warnings),
@@ -116,7 +126,7 @@ impl MeanBuilder {
         let each = aligned.iter().map(|own| own.clone() as Arc<dyn Values>);
         origin.repetitions = Repetitions(each.collect());
         origin.facts.push((
-            "Repetitions".into(),
+            REPETITIONS.into(),
             format!("{}; every value is their mean", aligned.len()),
         ));
         origin.runs.clear();

@@ -26,13 +26,15 @@ pub fn divide(experiment: &Experiment, function: &str, progress: &Progress) -> R
             Combine::Sum => calls,
             _ => 1.0,
         });
-    Ok(Experiment {
-        values: Arc::new(Divided {
-            source: experiment.values.clone(),
-            divisors: divisors.collect(),
-        }),
-        ..experiment.clone()
-    })
+    let divisors: Vec<f64> = divisors.collect();
+    let divide = |source| -> Arc<dyn Values> {
+        let divisors = divisors.clone();
+        Arc::new(Divided { source, divisors })
+    };
+    let mut divided = experiment.clone();
+    divided.values = divide(divided.values);
+    divided.origin.repetitions = divided.origin.repetitions.wrapped(divide);
+    Ok(divided)
 }
 
 fn calls_per_process(experiment: &Experiment, function: &str, progress: &Progress) -> Result<f64> {

@@ -60,7 +60,7 @@ impl Table {
     /// The two runs that the quantity relates, or its one run twice.
     fn runs_of(&self, quantity: Quantity) -> [usize; 2] {
         match quantity {
-            Quantity::Change(run) | Quantity::Ratio(run) => [0, run],
+            Quantity::Change(run) | Quantity::Margin(run) | Quantity::Ratio(run) => [0, run],
             Quantity::Loss => self
                 .prepared
                 .scaling
@@ -99,8 +99,17 @@ impl Table {
             Quantity::Spread(run) => self.spread_cells(rows, run, column, progress)?,
             _ => self.value_cells(rows, column, progress)?,
         };
+        let shared = self.prepared.metrics.named(&column.metric)?;
+        if shared.is_same_in_all_runs() && matches!(column.quantity, Quantity::Value(_)) {
+            // It is of no single run, so no row is absent from it.
+            self.mark_undefined_across_runs(&mut cells, rows, column, progress)?;
+            return Ok(cells);
+        }
         // A row that one run lacks has no cost there, which gives a difference but no ratio.
-        let needs_one_run = matches!(column.quantity, Quantity::Change(_) | Quantity::Loss);
+        let needs_one_run = matches!(
+            column.quantity,
+            Quantity::Change(_) | Quantity::Margin(_) | Quantity::Loss
+        );
         for (cell, &row) in cells.iter_mut().zip(rows) {
             let having = runs
                 .iter()
@@ -139,11 +148,39 @@ impl Table {
                         .or(of_total)
                         .and(Some(Bound::Approximate))
                 }
+                // They say how much the number beside them varies, whatever that is a bound of.
+                Quantity::Scatter(_) | Quantity::Margin(_) => None,
                 _ => of_run(first),
             };
             Cell::bounded(number, bound)
         };
         Ok(numbers.into_iter().zip(rows).map(cell).collect())
+    }
+
+    /// The same for a formula that names runs.
+    fn mark_undefined_across_runs(
+        &self,
+        cells: &mut [Cell],
+        rows: &[RowId],
+        column: &Column,
+        progress: &Progress,
+    ) -> Result<()> {
+        let metrics = &self.prepared.metrics;
+        let formula = &metrics.named(&column.metric)?.across_runs;
+        let mut has_known_inputs = vec![true; rows.len()];
+        for &(run, position) in formula.iter().flat_map(|formula| &formula.inputs) {
+            let input = &metrics.0[position].metric.name;
+            let values = self.values(rows, run.unwrap_or(0), input, column.scope, progress)?;
+            for (is_known, value) in has_known_inputs.iter_mut().zip(values) {
+                *is_known &= !value.is_nan();
+            }
+        }
+        for (cell, is_known) in cells.iter_mut().zip(has_known_inputs) {
+            if is_known && *cell == Cell::Unknown {
+                *cell = Cell::Undefined;
+            }
+        }
+        Ok(())
     }
 
     /// A missing number is undefined, and not unknown, where all that it is computed from is known.

@@ -34,6 +34,10 @@ pub enum Quantity {
     Change(usize),
     /// The run's value over the baseline's.
     Ratio(usize),
+    /// The standard deviation over the repetitions that the run is the mean of.
+    Scatter(usize),
+    /// Half the width of the 95 % interval of the run's change, where it and the baseline have repetitions.
+    Margin(usize),
     /// The scaling loss of the largest run against the smallest, as a fraction of the largest.
     Loss,
     Statistic(usize, Statistic),
@@ -46,10 +50,12 @@ impl Quantity {
     /// The one run that it describes.
     pub fn run(self) -> Option<usize> {
         match self {
-            Self::Value(run) | Self::Statistic(run, _) | Self::Slowest(run) | Self::Spread(run) => {
-                Some(run)
-            }
-            Self::Change(_) | Self::Ratio(_) | Self::Loss => None,
+            Self::Value(run)
+            | Self::Scatter(run)
+            | Self::Statistic(run, _)
+            | Self::Slowest(run)
+            | Self::Spread(run) => Some(run),
+            Self::Change(_) | Self::Margin(_) | Self::Ratio(_) | Self::Loss => None,
         }
     }
 }

@@ -15,8 +15,10 @@ pub const MOST_CALLER_LEVELS: u32 = 100;
 /// and gives the row where that ends.
 pub fn hot_path(table: &Table, from: RowId, column: &Column, progress: &Progress) -> Result<RowId> {
     let quantity = match column.quantity {
-        Quantity::Ratio(run) => Quantity::Change(run),
-        Quantity::Slowest(run) | Quantity::Spread(run) => Quantity::Value(run),
+        Quantity::Ratio(run) | Quantity::Margin(run) => Quantity::Change(run),
+        Quantity::Scatter(run) | Quantity::Slowest(run) | Quantity::Spread(run) => {
+            Quantity::Value(run)
+        }
         other => other,
     };
     let column = Column::new(&column.metric, Scope::Inclusive, quantity);

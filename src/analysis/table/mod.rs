@@ -1,5 +1,6 @@
 //! One view of one or more runs: its rows, and any column of numbers for them.
 
+mod across_runs;
 mod buried;
 mod cache;
 mod cells;
@@ -11,6 +12,7 @@ mod loss;
 mod naive;
 mod numbers;
 pub mod outline;
+mod repetitions;
 mod row_key;
 mod rows;
 mod runs;

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::across_runs::Evaluation;
 use super::column::{Cell, Column, Quantity};
 use super::rows::RowId;
 use super::view_table::Table;
@@ -55,6 +56,12 @@ impl Table {
         let Some((measure, factor)) = self.measure(run, metric, scope)? else {
             return Ok(vec![f64::NAN; rows.len()]);
         };
+        let metrics = &self.prepared.metrics;
+        if metrics.named(metric)?.across_runs.is_some()
+            && let Some(position) = metrics.position(metric)
+        {
+            return Evaluation::new(self, rows, scope, progress).values(position, run);
+        }
         let mut values = self.runs()[run].values(
             &*self.views[run],
             &self.sides(rows, run),
@@ -182,6 +189,8 @@ impl Table {
             Quantity::Ratio(run) => {
                 against_baseline(run, |a, b| if a == 0.0 { f64::NAN } else { b / a })
             }
+            Quantity::Scatter(run) => self.scatter(rows, run, column, progress),
+            Quantity::Margin(run) => self.margin(rows, run, column, progress),
             Quantity::Loss => self.loss(rows, column, progress),
             Quantity::Statistic(run, statistic) => {
                 of_statistics(run, &|found| found.get(statistic))

@@ -107,6 +107,7 @@ pub enum Command {
     HotLine,
     SortByLostTime,
     PerProcess,
+    HigherIsBetter,
     SwapRuns,
     SideBySide,
     PairMetrics,
@@ -164,6 +165,7 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
             &[IfBalanced, IfFaster, IfIdealNetwork, RawClocks],
             &[
                 PerProcess,
+                HigherIsBetter,
                 SwapRuns,
                 PairMetrics,
                 Scaling(ScalingKind::Strong),

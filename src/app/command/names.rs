@@ -157,6 +157,7 @@ impl Command {
             HotLine => ("Go to the row's hot line", "flame"),
             SortByLostTime => ("Sort by lost time", "scales"),
             PerProcess => ("Values per process", "divide"),
+            HigherIsBetter => ("Higher is better", "trend-up"),
             SwapRuns => ("Swap A and B", "arrows-left-right"),
             SideBySide => ("Side by side", "square-split-horizontal"),
             PairMetrics => ("Pair metrics…", "link"),

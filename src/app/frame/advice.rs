@@ -1,144 +1,126 @@
-//! What stands in the way of a comparison, each with the way round it.
+//! What stands in the way of a comparison, each with a button for the way round it.
 
-use crate::app::session::Event;
 use std::sync::Arc;
 
 use eframe::egui::{Align, Frame, Label, Layout, RichText, Ui};
 
-use crate::analysis::metrics::SharedMetric;
-use crate::analysis::table::RowKey;
+use crate::analysis::table::{RowKey, ScalingKind};
 use crate::app::command::Command;
-use crate::app::session::Session;
+use crate::app::session::{Event, Session};
 use crate::app::theme::{GAP, Palette, RADIUS, TIGHT};
 use crate::app::widgets::{Button, Icon, at_right};
 use crate::figure::number::Style::Typeset;
-use crate::protocol::compare::{BY_FUNCTION, Matching, MatchingOf, RunPair};
-use crate::protocol::{Source, Study};
+use crate::protocol::Source;
+use crate::protocol::advice::{Advice, AdviceOf, Problem, Remedy};
+use crate::protocol::compare::BY_FUNCTION;
 use crate::view::{Action, Tab};
 
-struct Advice {
-    text: String,
-    remedy: &'static str,
-    action: Event,
-}
-
-/// How well the baseline pairs with run `later`, once that is known.
-pub fn matching(session: &Session, later: usize) -> Option<Arc<Matching>> {
-    session.shared_metric(session.metric())?;
-    let against = RunPair {
-        run: later,
-        ..RunPair::last_run(session.study(), session.metric())
+/// Empty until it is known.
+fn advice(session: &Session) -> Arc<Vec<Advice>> {
+    if session.shared_metric(session.metric()).is_none() {
+        return Arc::default();
+    }
+    let request = AdviceOf {
+        study: session.study().clone(),
+        metric: session.metric().to_owned(),
     };
-    session
-        .jobs
-        .ask(("matching", later), MatchingOf(against))
-        .latest()
+    let slot = ("advice", &session.study().runs);
+    session.jobs.ask(slot, request).latest().unwrap_or_default()
 }
 
-fn missing_metric(session: &Session) -> Option<Advice> {
-    let summary = session.summary();
-    let shared = session.shared_metric(session.metric())?;
-    let lacking = shared.runs.iter().position(Option::is_none)?;
-    let text = match summary.metrics.0.iter().any(SharedMetric::is_common) {
-        true => format!(
-            "{} has no metric {}, so no change in it can be shown.",
-            summary.runs[lacking].label,
-            shared.metric.title()
+/// The problems of the baseline and run `later`.
+fn problems(session: &Session, later: usize) -> Vec<Problem> {
+    let all = advice(session);
+    let relevant = all
+        .iter()
+        .filter(|advice| advice.run.is_none_or(|run| run == later));
+    relevant.map(|advice| advice.problem.clone()).collect()
+}
+
+fn button(remedy: Remedy) -> (&'static str, Event) {
+    match remedy {
+        Remedy::PairMetrics => ("Pair metrics by hand…", Command::PairMetrics.into()),
+        Remedy::CorrectWorkers => ("Correct the counts…", Command::Workers.into()),
+        Remedy::CompareByFunction => (
+            "Compare by function",
+            Action::Show(BY_FUNCTION, RowKey::default()).into(),
         ),
-        false => {
-            "The runs have no metric in common. Their rows are paired, but no change can be shown."
-                .to_owned()
-        }
-    };
-    Some(Advice {
-        text,
-        remedy: "Pair metrics by hand…",
-        action: Command::PairMetrics.into(),
-    })
-}
-
-fn little_paired(session: &Session, later: usize) -> Option<Advice> {
-    let text = matching(session, later)?.trouble.clone()?;
-    Some(Advice {
-        text,
-        remedy: "Compare by function",
-        action: Action::Show(BY_FUNCTION, RowKey::default()).into(),
-    })
-}
-
-fn doubtful_workers(session: &Session) -> Option<Advice> {
-    let scaling = session.summary().scaling.as_ref()?;
-    let text = "All runs have the same number of workers, so their loss is merely a change.".into();
-    let advice = Advice {
-        text,
-        remedy: "Correct the counts…",
-        action: Command::Workers.into(),
-    };
-    scaling.has_equal_workers().then_some(advice)
-}
-
-fn unequal_sizes(session: &Session) -> Option<Advice> {
-    let (study, sizes) = (
-        session.study(),
-        session.summary().runs.iter().map(|run| run.cpu_ranks),
-    );
-    let (fewest, most) = (sizes.clone().min()?, sizes.max()?);
-    let is_summed = study.scaling.is_none() && !study.per_process && study.ranks.is_everything();
-    let [fewest_ranks, most_ranks] = [fewest, most].map(|count| Typeset.count(count));
-    let text = format!(
-        "These are sums over {fewest_ranks} to {most_ranks} ranks. Strong or weak scaling allows for that."
-    );
-    let advice = Advice {
-        text,
-        remedy: "Divide by the processes",
-        action: Command::PerProcess.into(),
-    };
-    (is_summed && fewest > 0 && most >= 2 * fewest).then_some(advice)
-}
-
-/// What concerns the pairing, for the Overview.
-pub fn notices(ui: &mut Ui, session: &Session, later: usize) {
-    for advice in missing_metric(session)
-        .into_iter()
-        .chain(little_paired(session, later))
-    {
-        show(ui, session, advice, None);
+        Remedy::DivideByProcesses => ("Divide by the processes", Command::PerProcess.into()),
+        Remedy::StudyScaling => (
+            "Show the scaling loss",
+            Command::Scaling(ScalingKind::Strong).into(),
+        ),
     }
 }
 
-/// All of it above a tree, one at a time and until it is dismissed.
+/// What has a remedy, above the Overview's cards.
+pub fn notices(ui: &mut Ui, session: &Session, later: usize) {
+    for problem in problems(session, later) {
+        // The Overview of a scaling study says that itself.
+        if let Some(remedy) = problem.remedy()
+            && remedy != Remedy::CorrectWorkers
+        {
+            show(ui, session, &problem, remedy, None);
+        }
+    }
+}
+
+/// What has none, to stand below the total change.
+pub fn remarks(session: &Session, later: usize) -> Vec<String> {
+    let mut problems = problems(session, later);
+    problems.retain(|problem| problem.remedy().is_none());
+    problems
+        .iter()
+        .map(|problem| problem.describe(Typeset))
+        .collect()
+}
+
+/// What has a remedy, above a tree: one at a time, and until it is dismissed.
 #[derive(Default)]
 pub struct Banner {
-    /// For these runs, the remedies that the user has declined.
-    dismissed: (Vec<Source>, Vec<&'static str>),
+    runs: Vec<Source>,
+    /// What the user has declined for those runs.
+    dismissed: Vec<Remedy>,
 }
 
 impl Banner {
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
-        let Study { runs, .. } = session.study();
         if !session.is_comparison() || !session.tab().is_tree() {
             return;
         }
-        if self.dismissed.0 != *runs {
-            self.dismissed = (runs.clone(), Vec::new());
+        if self.runs != session.study().runs {
+            self.runs = session.study().runs.clone();
+            self.dismissed.clear();
         }
-        let paths = (1..runs.len())
-            .filter(|_| session.tab() == Tab::TopDown)
-            .filter_map(|run| little_paired(session, run));
-        let mut all = missing_metric(session)
-            .into_iter()
-            .chain(doubtful_workers(session))
-            .chain(paths)
-            .chain(unequal_sizes(session));
-        if let Some(advice) = all.find(|advice| !self.dismissed.1.contains(&advice.remedy)) {
-            Frame::new().inner_margin(TIGHT).show(ui, |ui| {
-                show(ui, session, advice, Some(&mut self.dismissed.1))
-            });
+        for advice in advice(session).iter() {
+            let Some(remedy) = advice.problem.remedy() else {
+                continue;
+            };
+            let is_moot = remedy == Remedy::CompareByFunction && session.tab() != Tab::TopDown;
+            if !is_moot && !self.dismissed.contains(&remedy) {
+                Frame::new().inner_margin(TIGHT).show(ui, |ui| {
+                    show(
+                        ui,
+                        session,
+                        &advice.problem,
+                        remedy,
+                        Some(&mut self.dismissed),
+                    )
+                });
+                return;
+            }
         }
     }
 }
 
-fn show(ui: &mut Ui, session: &Session, advice: Advice, dismissed: Option<&mut Vec<&'static str>>) {
+fn show(
+    ui: &mut Ui,
+    session: &Session,
+    problem: &Problem,
+    remedy: Remedy,
+    dismissed: Option<&mut Vec<Remedy>>,
+) {
+    let (label, event) = button(remedy);
     let palette = Palette::of(ui);
     Frame::new()
         .fill(palette.warning.gamma_multiply(0.12))
@@ -154,14 +136,16 @@ fn show(ui: &mut Ui, session: &Session, advice: Advice, dismissed: Option<&mut V
                             .add(Button::icon_only(Icon("x"), "Dismiss this advice"))
                             .clicked()
                     {
-                        dismissed.push(advice.remedy);
+                        dismissed.push(remedy);
                         ui.request_repaint();
                     }
-                    if ui.add(Button::new(advice.remedy)).clicked() {
-                        session.act(advice.action);
+                    if ui.add(Button::new(label)).clicked() {
+                        session.act(event);
                     }
-                    let text =
-                        Label::new(RichText::new(advice.text).color(palette.emphasis)).wrap();
+                    let text = Label::new(
+                        RichText::new(problem.describe(Typeset)).color(palette.emphasis),
+                    )
+                    .wrap();
                     ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(text));
                 });
             });

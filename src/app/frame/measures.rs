@@ -60,6 +60,12 @@ pub fn show(ui: &mut Ui, session: &Session) {
     command_button(
         ui,
         session,
+        Command::HigherIsBetter,
+        ui.available_width() > 300.0,
+    );
+    command_button(
+        ui,
+        session,
         Command::PairMetrics,
         ui.available_width() > 160.0,
     );
@@ -80,6 +86,7 @@ fn folded(ui: &mut Ui, session: &Session, kind: Option<ScalingKind>) {
     let groups: [&[Command]; 2] = [
         &[
             Command::PerProcess,
+            Command::HigherIsBetter,
             Command::SideBySide,
             Command::PairMetrics,
         ],

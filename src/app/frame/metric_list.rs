@@ -168,6 +168,7 @@ mod tests {
     fn metrics_are_listed_by_group_and_below_their_parents_and_empty_ones_only_when_sought() {
         let metric =
             |name: &str, parent: Option<usize>, group: Option<&str>, content| SharedMetric {
+                across_runs: None,
                 metric: Metric {
                     name: name.into(),
                     parent: parent.map(MetricId::new),

@@ -2,7 +2,6 @@
 
 use eframe::egui::{Align, CursorIcon, Label, Layout, RichText, Sense, Ui, UiBuilder, vec2};
 
-use super::advice::matching;
 use super::rank_chooser::describe_counted;
 use crate::app::command::Command;
 use crate::app::session::{Event, Session};
@@ -10,6 +9,7 @@ use crate::app::theme;
 use crate::app::theme::{GAP, PADDING, Palette};
 use crate::app::widgets::{Button, Icon, badge, describe_progress, progress_bar};
 use crate::figure::number::Style::Typeset;
+use crate::protocol::contrast::ComparisonOf;
 use crate::protocol::summary::RunSummary;
 use crate::view::Tab;
 
@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
         link(ui, session);
         text(ui, &facts(session).join("  ·  "));
-        paired_share(ui, session);
+        comparison(ui, session);
     });
 }
 
@@ -134,26 +134,46 @@ fn remark(session: &Session) -> Option<String> {
         .or(marked.map(|rows| format!("{} selected", Typeset.counted(rows.len(), "row"))))
 }
 
-/// The lowest of the later runs'. It leads to the largest unpaired rows.
-fn paired_share(ui: &mut Ui, session: &Session) {
-    let matchings = (1..session.study().runs.len()).filter_map(|later| matching(session, later));
-    let Some(share) = matchings
-        .filter_map(|matching| matching.matched)
-        .reduce(f64::min)
-    else {
+/// The last run's run time, and the lowest paired share of any. Both lead to the Overview.
+fn comparison(ui: &mut Ui, session: &Session) {
+    if !session.is_comparison() || session.shared_metric(session.metric()).is_none() {
+        return;
+    }
+    let request = ComparisonOf {
+        study: session.study().clone(),
+        metric: session.metric().to_owned(),
+        most_functions: None,
+    };
+    let Some(comparison) = session.jobs.ask("status", request).latest() else {
         return;
     };
+    let last_run = comparison.later_runs.last();
+    if let Some(time) = last_run.and_then(|run| run.contrast.run_time) {
+        let [before, after] = time
+            .change
+            .values()
+            .map(|seconds| Typeset.quantity(seconds, "s"));
+        let text = format!("{} from {before} to {after}", time.title(session.study()));
+        link_to_overview(ui, session, &text, "Show what changed");
+    }
+    let shares = comparison
+        .later_runs
+        .iter()
+        .filter_map(|run| run.matching.matched);
+    if let Some(share) = shares.reduce(f64::min) {
+        let text = format!("{} of cost paired", Typeset.percent(share));
+        link_to_overview(ui, session, &text, "Show the largest unpaired rows");
+    }
+}
 
-    let label = RichText::new(format!("·  {} of cost paired", Typeset.percent(share)))
+fn link_to_overview(ui: &mut Ui, session: &Session, text: &str, hint: &str) {
+    let label = RichText::new(format!("·  {text}"))
         .font(theme::small())
         .color(Palette::of(ui).subdued);
     let response = ui
         .add(Label::new(label).truncate().sense(Sense::click()))
         .on_hover_cursor(CursorIcon::PointingHand);
-    if response
-        .on_hover_text("Show the largest unpaired rows")
-        .clicked()
-    {
+    if response.on_hover_text(hint).clicked() {
         session.act(Command::Show(Tab::Overview));
     }
 }

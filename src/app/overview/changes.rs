@@ -6,8 +6,9 @@ use super::line::Line;
 use super::line::STYLE;
 use super::parts::{colour_of_activity, colour_of_change, footnote, headline, title_of, titled};
 use crate::analysis::compare::changes::Change;
+use crate::analysis::noise::Noise;
 use crate::analysis::overview::{Activity, Efficiency};
-use crate::app::frame::{run_colour, run_letter, run_title};
+use crate::app::frame::{advice, run_colour, run_letter, run_title};
 use crate::app::session::Session;
 use crate::app::theme::Palette;
 use crate::figure::number::{NumberFormat, largest};
@@ -30,44 +31,76 @@ fn subject(changes: &Changes) -> String {
 }
 
 pub fn total(ui: &mut Ui, session: &Session, changes: &Changes, later: usize) {
-    let (total @ Change(values), unit) = (changes.total, &changes.metric.unit);
     titled(ui, "Total change", &subject(changes), |ui| {
-        ui.columns_const(|[before, after, change]| {
-            for (value, (ui, run)) in values.into_iter().zip([(before, 0), (after, later)]) {
-                let (value, caption) = (
-                    STYLE.quantity(value.unwrap_or(f64::NAN), unit),
-                    run_title(session, run),
-                );
-                ui.vertical(|ui| {
-                    headline(
-                        ui,
-                        &value,
-                        Palette::of(ui).emphasis,
-                        Some(run_colour(run)),
-                        &caption,
-                    )
-                });
-            }
-            let amount = STYLE.signed_quantity(total.difference(), unit);
-            let (number, caption) = match total.relative() {
-                Some(0.0) => ("None".to_owned(), "The totals are equal".to_owned()),
-                Some(fraction) => (STYLE.signed_percent(fraction), amount),
-                None => (amount, String::new()),
-            };
-            change.vertical(|ui| {
+        let noise = changes.noise.as_ref().and_then(|noise| noise.total);
+        let colour = colour_of_change(ui, session.worsening(changes.total.difference()));
+        headlines(
+            ui,
+            session,
+            (changes.total, noise),
+            &changes.metric.unit,
+            colour,
+            later,
+        );
+        for remark in advice::remarks(session, later) {
+            footnote(ui, Some(remark));
+        }
+    });
+}
+
+/// Both values and the change in large type, and what repetitions say about it.
+pub fn headlines(
+    ui: &mut Ui,
+    session: &Session,
+    (change, noise): (Change, Option<Noise>),
+    unit: &str,
+    mut colour: Color32,
+    later: usize,
+) {
+    let palette = Palette::of(ui);
+    let is_noise =
+        noise.is_some_and(|noise| !noise.is_distinct && noise.interval != Some([0.0; 2]));
+    if is_noise {
+        colour = palette.subdued;
+    }
+    ui.columns_const(|[before, after, difference]| {
+        for (value, (ui, run)) in change
+            .values()
+            .into_iter()
+            .zip([(before, 0), (after, later)])
+        {
+            let value = STYLE.quantity(value, unit);
+            let caption = run_title(session, run);
+            ui.vertical(|ui| {
                 headline(
                     ui,
-                    &number,
-                    colour_of_change(ui, total.difference()),
-                    None,
+                    &value,
+                    palette.emphasis,
+                    Some(run_colour(run)),
                     &caption,
                 )
             });
-        });
-        for remark in &changes.remarks {
-            footnote(ui, Some(remark.clone()));
         }
+        let amount = STYLE.signed_quantity(change.difference(), unit);
+        let (number, caption) = match change.relative() {
+            Some(0.0) if !is_noise => ("None".to_owned(), "The totals are equal".to_owned()),
+            Some(fraction) => (STYLE.signed_percent(fraction), amount),
+            None => (amount, String::new()),
+        };
+        difference.vertical(|ui| headline(ui, &number, colour, None, &caption));
     });
+    let interval = STYLE.interval(noise);
+    if !interval.is_empty() {
+        let verdict = if is_noise {
+            "Not distinguishable from noise. "
+        } else {
+            ""
+        };
+        footnote(
+            ui,
+            Some(format!("{verdict}The 95\u{2009}% interval is {interval}.")),
+        );
+    }
 }
 
 pub fn activities(ui: &mut Ui, changes: &Changes, parts: &[(Activity, Change)], later: usize) {
@@ -151,7 +184,7 @@ pub fn other_metrics(ui: &mut Ui, session: &Session, totals: &[(Metric, Change)]
                 title_of(metric),
                 values,
                 &relative,
-                colour_of_change(ui, change.difference()),
+                colour_of_change(ui, session.worsening_of(&metric.name, change.difference())),
                 false,
             );
             if line

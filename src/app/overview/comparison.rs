@@ -6,7 +6,7 @@ use eframe::egui::{CursorIcon, Ui};
 
 use super::line::STYLE;
 use super::parts::{ask, figure_in_card, go_to, plot_in_card, titled, two_columns};
-use super::{changes, pairing, parts, scaling};
+use super::{changes, contrast, pairing, parts, scaling};
 use crate::app::figure_view::FigureView;
 use crate::app::frame::{advice, measures, run_letter};
 use crate::app::session::{Event, Session};
@@ -16,6 +16,7 @@ use crate::figure::Figure;
 use crate::protocol::compare::{
     ActivityChangesOf, BY_FUNCTION, Changes, ChangesOf, OtherChangesOf, RunPair,
 };
+use crate::protocol::contrast::ContrastOf;
 use crate::protocol::plot::changes::{CHANGE_ROWS, change_chart};
 use crate::protocol::plot::{
     ChangesPlot, Plot, Plotted, RankFactsOf, RankShape, RanksPlot, ScalingPlot,
@@ -32,7 +33,11 @@ pub struct ComparisonOverview {
 
 impl ComparisonOverview {
     fn against(&self, session: &Session) -> RunPair {
-        let mut against = RunPair::last_run(session.study(), session.metric());
+        let metric = match session.summary().metrics.to_compare(session.metric()) {
+            Ok(shared) => &shared.metric.name,
+            Err(_) => session.metric(),
+        };
+        let mut against = RunPair::last_run(session.study(), metric);
         against.run = self
             .later
             .filter(|&later| later < against.run)
@@ -59,6 +64,12 @@ impl ComparisonOverview {
         };
         advice::notices(ui, session, against.run);
         if metric.runs[0].and(metric.runs[against.run]).is_none() {
+            if let Some(found) = ask(ui, session, ContrastOf(against.clone())) {
+                if let Some(time) = found.run_time {
+                    contrast::run_time(ui, session, time, against.run);
+                }
+                contrast::differences(ui, &found.differences, against.run);
+            }
             pairing::show(ui, session, &against);
         } else if session.study().scaling.is_some() {
             scaling::show(ui, session, &mut self.chart_view, &against);
@@ -125,12 +136,20 @@ impl ComparisonOverview {
             )
         };
         let (_, chart) = self.chart.get_or_insert_with(draw);
+        let found = ask(ui, session, ContrastOf(against.clone()));
         let first = |ui: &mut Ui| {
+            if let Some(time) = found.as_ref().and_then(|found| found.run_time) {
+                contrast::run_time(ui, session, time, against.run);
+            }
             changes::total(ui, session, changes, against.run);
+            contrast::noise(ui, session, changes);
             functions(ui, session, &mut self.chart_view, chart, changes, against);
             pairing::show(ui, session, against);
         };
         two_columns(ui, first, |ui| {
+            if let Some(found) = &found {
+                contrast::differences(ui, &found.differences, against.run);
+            }
             if let Some(found) = ask(ui, session, ActivityChangesOf(against.clone())) {
                 changes::activities(ui, changes, &found.activities, against.run);
                 found
@@ -169,6 +188,9 @@ fn functions(
     let share = STYLE.percent(changes.explained_share());
     let remark = match changes.explaining {
         0 => String::new(),
+        _ if changes.noise.is_some() => {
+            "Lines are 95\u{2009}% intervals. Pale bars are within noise.".to_owned()
+        }
         1 => format!("The first has {share} of all change, up and down."),
         count => format!("The first {count} have {share} of all change, up and down."),
     };

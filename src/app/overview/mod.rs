@@ -3,6 +3,7 @@
 mod cards;
 mod changes;
 mod comparison;
+mod contrast;
 mod findings;
 mod line;
 mod one_run;

@@ -76,7 +76,7 @@ impl Session {
             ClearFilters => !self.study().filters.is_empty(),
             ChooseRanks | CountIdle => self.summary().runs.iter().all(|run| run.ranks > 0),
             SortByLostTime => self.offers(ColumnPart::Lost),
-            SwapRuns | PairMetrics | Scaling(_) | Workers => self.is_comparison(),
+            SwapRuns | PairMetrics | HigherIsBetter | Scaling(_) | Workers => self.is_comparison(),
             PerProcess => self.study().scaling.is_none(),
             SideBySide => self.can_stand_side_by_side(),
             Warnings => self
@@ -106,6 +106,7 @@ impl Session {
             Command::RawClocks => state.study.raw_clocks,
             Command::CriticalPath => self.shows_critical_path(),
             Command::IfIdealNetwork => state.what_if.has_ideal_network,
+            Command::HigherIsBetter => state.higher_is_better.contains(&state.metric),
             Command::Theme(choice) => self.settings.theme == choice,
             Command::Scaling(kind) => state
                 .study
@@ -174,6 +175,7 @@ impl Session {
                 shows_source: !panes.shows_source,
                 ..panes
             }),
+            Command::HigherIsBetter => Action::ToggleHigherIsBetter,
             Command::SideBySide => Action::Panes(PaneChoices {
                 side_by_side: !panes.side_by_side,
                 ..panes

@@ -111,7 +111,14 @@ impl Line<'_> {
             if span.intersection(cells.x_range()).span() >= (span.span() - 8.0).min(cells.width()) {
                 let place =
                     Rect::from_x_y_ranges(span.intersection(cells.x_range()), rect.y_range());
-                cell::paint(ui, place, self.sheet.cell(self.position, column), column);
+                let is_noise = self.sheet.is_within_noise(self.position, column);
+                cell::paint(
+                    ui,
+                    place,
+                    self.sheet.cell(self.position, column),
+                    column,
+                    is_noise,
+                );
             }
         }
     }

@@ -40,7 +40,8 @@ fn number_text(number: f64, column: &SheetColumn) -> String {
     }
 }
 
-pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
+/// `is_noise` for a change that is not distinguishable from it.
+pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn, is_noise: bool) {
     let palette = Palette::of(ui);
     let mut inner = rect.shrink2(vec2(GAP, 0.0)).with_min_x(rect.left() + 2.0);
     let text = text(cell, column);
@@ -60,6 +61,7 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn) {
         Some(Cell::Spread(spread)) => {
             return paint_spread(ui, rect.shrink2(vec2(GAP, 3.0)), spread);
         }
+        Some(_) if is_noise => palette.subdued,
         Some(Cell::Number(number) | Cell::Bounded(number, _)) => {
             paint_bar(ui, rect.shrink2(vec2(3.0, 2.0)), *number, column)
         }
@@ -111,7 +113,7 @@ fn paint_bar(ui: &Ui, track: Rect, number: f64, column: &SheetColumn) -> Color32
     match column.quantity() {
         Quantity::Loss if number.abs() < 0.0005 => return palette.subdued,
         Quantity::Change(_) | Quantity::Loss if number != 0.0 && of_largest.abs() >= NEGLIGIBLE => {
-            let colour = if number > 0.0 {
+            let colour = if (number > 0.0) != column.is_higher_better {
                 palette.worse
             } else {
                 palette.better
@@ -128,7 +130,9 @@ fn paint_bar(ui: &Ui, track: Rect, number: f64, column: &SheetColumn) -> Color32
             return colour;
         }
         _ if number == 0.0 => return palette.subdued,
-        Quantity::Change(_) | Quantity::Loss => return palette.subdued,
+        Quantity::Change(_) | Quantity::Loss | Quantity::Scatter(_) | Quantity::Margin(_) => {
+            return palette.subdued;
+        }
         Quantity::Ratio(_) if (number - 1.0).abs() < 0.005 => return palette.subdued,
         Quantity::Statistic(_, Statistic::Lost) if number > 0.0 => fill(
             track,

@@ -205,7 +205,7 @@ fn usual_width(session: &Session, sheet: &Sheet, column: &SheetColumn, is_tight:
         Quantity::Value(_) if is_tight => 82.0,
         Quantity::Value(_) if !has_shares => 92.0,
         Quantity::Value(_) => 132.0,
-        Quantity::Ratio(_) => 58.0,
+        Quantity::Ratio(_) | Quantity::Scatter(_) | Quantity::Margin(_) => 58.0,
         Quantity::Change(_) | Quantity::Spread(_) => 80.0,
         _ => 88.0,
     };

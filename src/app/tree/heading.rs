@@ -1,5 +1,6 @@
 //! The words above a column.
 
+use crate::analysis::metrics::SharedMetric;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::{Column, Quantity, Scaling};
 use crate::app::frame::run_letter;
@@ -53,10 +54,16 @@ pub fn group(session: &Session, column: &Column, has_other_metrics: bool) -> Str
 /// The lower line.
 pub fn title(session: &Session, column: &Column) -> String {
     let is_merged = session.is_comparison() && !session.is_side_by_side();
+    let shared = session.shared_metric(&column.metric);
     match column.quantity {
+        Quantity::Value(_) if shared.is_some_and(SharedMetric::is_same_in_all_runs) => {
+            "All runs".to_owned()
+        }
         Quantity::Value(run) if is_merged => run_letter(run),
         Quantity::Value(_) | Quantity::Loss => capitalised(column.scope.name()),
         Quantity::Change(run) => format!("{} − A", run_letter(run)),
+        Quantity::Scatter(_) => "σ".to_owned(),
+        Quantity::Margin(_) => "±".to_owned(),
         Quantity::Ratio(run) => format!("{} / A", run_letter(run)),
         other => match other.run() {
             Some(run) if is_merged => format!("{} {}", name(other), run_letter(run)),
@@ -84,6 +91,12 @@ pub fn meaning(quantity: Quantity, scope: Scope) -> &'static str {
         Quantity::Value(_) if scope == Scope::Inclusive => "The row with everything that it calls.",
         Quantity::Value(_) => "The row's own code, without what it calls.",
         Quantity::Change(_) => "This run minus the baseline. It sorts by size, whatever the sign.",
+        Quantity::Scatter(_) => {
+            "The standard deviation over the repetitions that the run is the mean of."
+        }
+        Quantity::Margin(_) => {
+            "The change's 95 % interval reaches this far to either side. A change within it is grey: it is not distinguishable from noise."
+        }
         Quantity::Ratio(_) => "This run over the baseline.",
         Quantity::Loss => {
             "The cost beyond ideal scaling, as a share of the largest run. It can be negative."

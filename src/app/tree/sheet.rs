@@ -30,6 +30,7 @@ pub struct SheetColumn {
     /// The value whose bar fills a cell.
     pub full_bar: Option<f64>,
     pub largest: f64,
+    pub is_higher_better: bool,
     pub group: String,
     pub title: String,
     /// Its position in the page that has it.
@@ -249,6 +250,7 @@ impl Sheet {
             total,
             full_bar: total.map(|own| totals_of_kin.fold(own, f64::max)),
             largest: found.map_or(0.0, |(_, found)| found.largest),
+            is_higher_better: session.state().higher_is_better.contains(&column.metric),
             position: found.map(|(position, _)| position),
             format,
         }
@@ -257,6 +259,29 @@ impl Sheet {
     /// By its position in the listing.
     pub fn row(&self, position: usize) -> Option<&PageRow> {
         self.page.rows.get(position.checked_sub(self.page.first)?)
+    }
+
+    /// Whether the cell is a change that its interval does not tell from zero.
+    pub fn is_within_noise(&self, position: usize, column: &SheetColumn) -> bool {
+        let Quantity::Change(run) = column.quantity() else {
+            return false;
+        };
+        let margin = Column {
+            quantity: Quantity::Margin(run),
+            ..column.shown.column.clone()
+        };
+        let Some(margin) = self
+            .columns
+            .iter()
+            .find(|other| other.shown.column == margin)
+        else {
+            return false;
+        };
+        let number = |column| self.cell(position, column).and_then(Cell::number);
+        match (number(column), number(margin)) {
+            (Some(change), Some(margin)) => change.abs() <= margin,
+            _ => false,
+        }
     }
 
     /// `None` while it is being read.
@@ -280,7 +305,9 @@ impl Sheet {
 pub fn is_amount(quantity: Quantity) -> bool {
     match quantity {
         Quantity::Statistic(_, statistic) => statistic != Statistic::Imbalance,
-        Quantity::Value(_) | Quantity::Change(_) => true,
+        Quantity::Value(_) | Quantity::Change(_) | Quantity::Scatter(_) | Quantity::Margin(_) => {
+            true
+        }
         _ => false,
     }
 }

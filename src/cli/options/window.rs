@@ -1,5 +1,6 @@
 //! The options that say what the window shows: those of the commands, and a few for what only it has.
 
+use crate::analysis::compare::gate::Better;
 use crate::analysis::ranks::groups::Grouping;
 use std::path::PathBuf;
 
@@ -46,6 +47,12 @@ pub struct WindowOptions {
     /// Show all statistics over ranks
     #[arg(long)]
     stats: bool,
+    /// Compare runs of different sizes as they are given, and not as a scaling study
+    #[arg(long)]
+    no_scaling: bool,
+    /// Which way the first metric is better, for the colours of its changes [default: lower]
+    #[arg(long, value_name = "WAY")]
+    better: Option<Better>,
     /// Make this row the top one; named as for --row
     #[arg(long, value_name = "PATH")]
     zoom: Option<RowPath>,
@@ -115,6 +122,8 @@ impl WindowOptions {
         Ok(ViewDescription {
             host: None,
             study,
+            forbids_scaling: self.no_scaling,
+            is_higher_better: self.better == Some(Better::Higher),
             metrics: self.study.metrics.clone(),
             tab: self.tab,
             view: self.view.given_kind()?,

@@ -1,5 +1,6 @@
 //! How the parts of a run's cost, and its efficiencies, changed between the baseline and a later run.
 
+use super::run_pair::common_metric;
 use crate::analysis::compare::changes::Change;
 use crate::analysis::overview;
 use crate::analysis::overview::{Activity, Conclusion};
@@ -25,12 +26,11 @@ impl Query for ActivityChangesOf {
             per_process: false,
             ..unfiltered.clone()
         };
-        let total = against.total(
-            &*engine.get(&TableOf(unfiltered, ViewKind::TopDown), progress)?,
-            progress,
-        )?;
+        let table = engine.get(&TableOf(unfiltered, ViewKind::TopDown), progress)?;
         let runs = engine.get(&ResolvedStudy(summed), progress)?;
-        let shared = against.common_metric(&runs)?;
+        let metric = &runs.metrics.to_compare(&against.metric)?.metric.name;
+        let shared = common_metric(&against.study, &runs, metric, against.run)?;
+        let total = table.total_change(against.run, metric, progress)?;
 
         let mut activities = Vec::<(Activity, Change)>::new();
         let mut efficiencies = Vec::new();

@@ -1,15 +1,14 @@
-//! Opens what the regression gate must see: every repetition, and costs per process where sizes differ.
+//! Opens what the regression gate must see: every configuration, and costs per process where sizes differ.
 
-use super::repetitions::{RepeatedStudy, configurations};
-use crate::analysis::compare::gate::costs::{Costs, GatedRuns};
-use crate::analysis::compare::gate::{self, Basis, Judgement, Limits, Outcome, Verdict};
-use crate::analysis::metrics::SharedMetric;
-use crate::engine::study::{ResolvedStudy, TableOf};
+use super::compared::ComparedStudy;
+use super::configurations::{Configuration, configurations};
+use crate::analysis::compare::gate::costs::GatedRuns;
+use crate::analysis::compare::gate::{self, Basis, Judgement, Outcome, Verdict};
 use crate::engine::{Engine, Keep, Query};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::protocol::Study;
-use crate::protocol::compare::{BY_FUNCTION, RunPair, VerdictOf};
+use crate::protocol::compare::VerdictOf;
 
 impl Query for VerdictOf {
     type Answer = Verdict;
@@ -17,90 +16,166 @@ impl Query for VerdictOf {
     const KEEP: Keep = Keep::Never;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Verdict> {
-        let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
-        let metrics = self.metrics.iter().map(|name| runs.metrics.named(name));
-        let metrics: Vec<&SharedMetric> = metrics.collect::<Result<_>>()?;
-        judge(self.limits.clone(), &self.study, &metrics, engine, progress)
-    }
-}
+        let per_process = divided(&self.study);
+        let mut sizes = BothSizes::new(&self.study, &per_process, engine, progress)?;
+        let mut by_run = Vec::new();
+        for later in 1..self.study.runs.len() {
+            by_run.push((later, configurations(&sizes.summed, later)?));
+        }
+        let pair_count: usize = by_run.iter().map(|(_, found)| found.len().max(1)).sum();
+        let gate = Gate {
+            request: self,
+            ruling_count: pair_count * self.metrics.len(),
+        };
 
-fn judge(
-    limits: Limits,
-    study: &Study,
-    metrics: &[&SharedMetric],
-    engine: &Engine,
-    progress: &Progress,
-) -> Result<Verdict> {
-    let mut judgements = Vec::new();
-    for run in 1..study.runs.len() {
-        for RepeatedStudy {
-            repetitions,
-            mut studies,
-        } in configurations(study, run, engine, progress)?
-        {
-            let basis = Basis {
-                configuration: repetitions.configuration.clone(),
-                repetitions: repetitions.runs.each_ref().map(Vec::len),
-                unequal_processes: divide_unequal_runs(&mut studies, run, engine, progress)?,
-            };
-            for SharedMetric { metric, .. } in metrics {
-                let against = |study: &Study| RunPair {
-                    study: study.clone(),
-                    metric: metric.name.clone(),
-                    run,
-                };
-                let costs = studies
-                    .iter()
-                    .map(|study| costs(&against(study), engine, progress));
-                let outcome = match repetitions.medians(costs.collect::<Result<_>>()?) {
-                    Some(costs) => gate::judge(costs, &limits, metric)?,
-                    None if repetitions.runs[0].is_empty() => Outcome::ConfigurationNew,
-                    None => Outcome::ConfigurationGone,
-                };
-                judgements.push(Judgement {
-                    run,
-                    metric: metric.clone(),
-                    basis: basis.clone(),
-                    outcome,
-                });
+        let mut judgements = Vec::new();
+        for (later, configurations) in by_run {
+            if configurations.is_empty() {
+                judgements.extend(gate.judge(&mut sizes, later, "")?);
+            }
+            for configuration in configurations {
+                judgements.extend(gate.judge_configuration(&sizes.summed, later, configuration)?);
             }
         }
+        Ok(Verdict {
+            limits: self.limits.clone(),
+            judgements,
+        })
     }
-    Ok(Verdict { limits, judgements })
 }
 
-/// Sums over unequal numbers of processes say nothing of speed. Where the numbers differ, this turns the studies
-/// to costs per process and gives the two numbers.
-fn divide_unequal_runs(
-    studies: &mut [Study],
-    later: usize,
-    engine: &Engine,
-    progress: &Progress,
-) -> Result<Option<[usize; 2]>> {
-    let mut unequal = None;
-    for study in studies.iter() {
-        unequal = unequal.or(engine
-            .get(&ResolvedStudy(study.clone()), progress)?
-            .unequal_processes(later));
+fn divided(study: &Study) -> Study {
+    Study {
+        per_process: true,
+        ..study.clone()
     }
-    if unequal.is_some() {
-        studies
-            .iter_mut()
-            .for_each(|study| study.per_process = true);
-    }
-    Ok(unequal)
 }
 
-fn costs(against: &RunPair, engine: &Engine, progress: &Progress) -> Result<Costs> {
-    let study = &against.study;
-    let comparison = against.comparison(engine, progress)?;
-    let table = engine.get(&TableOf(study.clone(), BY_FUNCTION), progress)?;
-    let runs = GatedRuns {
-        table: &table,
-        comparison: &comparison,
-        later: against.run,
-        paths: [&study.runs[0].path, &study.runs[against.run].path],
-        uses_trace: study.time.is_some(),
-    };
-    runs.costs(against.common_metric(&table.prepared)?, progress)
+/// Sums over unequal numbers of processes say nothing of speed, so such runs are judged per process.
+struct BothSizes<'a> {
+    summed: ComparedStudy<'a>,
+    divided_study: &'a Study,
+    divided: Option<ComparedStudy<'a>>,
+}
+
+impl<'a> BothSizes<'a> {
+    fn new(
+        study: &'a Study,
+        divided_study: &'a Study,
+        engine: &'a Engine,
+        progress: &'a Progress,
+    ) -> Result<Self> {
+        Ok(Self {
+            summed: ComparedStudy::new(study, engine, progress)?,
+            divided_study,
+            divided: None,
+        })
+    }
+
+    fn divided(&mut self) -> Result<&ComparedStudy<'a>> {
+        let divided = match self.divided.take() {
+            Some(divided) => divided,
+            None => {
+                ComparedStudy::new(self.divided_study, self.summed.engine, self.summed.progress)?
+            }
+        };
+        Ok(self.divided.insert(divided))
+    }
+}
+
+struct Gate<'a> {
+    request: &'a VerdictOf,
+    ruling_count: usize,
+}
+
+impl Gate<'_> {
+    /// A judgement for each metric.
+    fn judge(
+        &self,
+        sizes: &mut BothSizes<'_>,
+        later: usize,
+        configuration: &str,
+    ) -> Result<Vec<Judgement>> {
+        let unequal_processes = sizes.summed.runs.unequal_processes(later);
+        let compared = match unequal_processes {
+            Some(_) => sizes.divided()?,
+            None => &sizes.summed,
+        };
+        let study = compared.study;
+        let runs = GatedRuns {
+            table: compared.by_function()?,
+            comparison: &compared.comparison,
+            later,
+            paths: [&study.runs[0].path, &study.runs[later].path],
+            uses_trace: study.time.is_some(),
+        };
+        let mut judgements = Vec::new();
+        for name in &self.request.metrics {
+            if compared.runs.metrics.named(name)?.across_runs.is_some() {
+                let cause = format!(
+                    "the formula {name} names runs, so it has no change for the gate to judge"
+                );
+                return Err(
+                    Error::new(cause).advise("Choose a metric that each run has on its own.")
+                );
+            }
+            let shared = compared.common_metric(name, later)?;
+            let costs = runs.costs(shared, compared.progress)?;
+            let basis = Basis {
+                configuration: configuration.to_owned(),
+                repetitions: costs.total_samples.counts(),
+                unequal_processes,
+            };
+            let ruling = gate::judge(
+                costs,
+                &self.request.limits,
+                &shared.metric,
+                self.ruling_count,
+            )?;
+            judgements.push(Judgement {
+                run: later,
+                metric: shared.metric.clone(),
+                basis,
+                outcome: ruling.outcome,
+                within_noise: ruling.within_noise,
+            });
+        }
+        Ok(judgements)
+    }
+
+    fn judge_configuration(
+        &self,
+        compared: &ComparedStudy<'_>,
+        later: usize,
+        configuration: Configuration,
+    ) -> Result<Vec<Judgement>> {
+        let outcome = match configuration.groups {
+            [Some(before), Some(after)] => {
+                let mut study = compared.study.clone();
+                study.runs[0] = before;
+                study.runs[later] = after;
+                study.tell_copies_apart();
+                let per_process = divided(&study);
+                let mut sizes =
+                    BothSizes::new(&study, &per_process, compared.engine, compared.progress)?;
+                return self.judge(&mut sizes, later, &configuration.name);
+            }
+            [None, _] => Outcome::ConfigurationNew,
+            [_, None] => Outcome::ConfigurationGone,
+        };
+        let mut judgements = Vec::new();
+        for name in &self.request.metrics {
+            judgements.push(Judgement {
+                run: later,
+                metric: compared.runs.metrics.named(name)?.metric.clone(),
+                basis: Basis {
+                    configuration: configuration.name.clone(),
+                    ..Basis::default()
+                },
+                outcome: outcome.clone(),
+                within_noise: Vec::new(),
+            });
+        }
+        Ok(judgements)
+    }
 }

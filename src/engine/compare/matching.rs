@@ -1,9 +1,9 @@
 //! How much of two runs pairs, and why little does.
 
+use super::compared::ComparedStudy;
 use crate::analysis::compare::coverage::{ComparedRuns, Diagnosis};
 use crate::analysis::table::{RowId, Runs};
-use crate::analysis::view::{ViewKind, ViewRow};
-use crate::engine::study::TableOf;
+use crate::analysis::view::ViewRow;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::figure::number::Style;
@@ -15,11 +15,17 @@ impl Query for MatchingOf {
     type Answer = Matching;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Matching> {
+        let Self(pair) = self;
+        ComparedStudy::of_pair(pair, engine, progress)?.matching(&pair.metric, pair.run)
+    }
+}
+
+impl ComparedStudy<'_> {
+    pub fn matching(&self, metric: &str, later: usize) -> Result<Matching> {
         const MOST_ROWS: usize = 8;
-        let Self(against) = self;
-        let table = engine.get(&TableOf(against.study.clone(), ViewKind::TopDown), progress)?;
-        let comparison = against.comparison(engine, progress)?;
-        let couple = ComparedRuns::new(&table.prepared, &comparison, against.run, &against.metric)?;
+        let progress = self.progress;
+        let table = self.top_down()?;
+        let couple = ComparedRuns::new(&self.runs, &self.comparison, later, metric)?;
         let coverage = couple.coverage(progress)?;
         let mut unpaired = Vec::new();
         for found in coverage.unpaired.iter().take(MOST_ROWS) {
@@ -35,7 +41,7 @@ impl Query for MatchingOf {
                 .find(calls)
                 .map(|caller| table.name_in_list(caller));
             unpaired.push(UnpairedRow {
-                label: Label::in_list(&table, row),
+                label: Label::in_list(table, row),
                 caller,
                 run: found.run,
                 share: found.share,

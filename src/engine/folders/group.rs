@@ -74,8 +74,13 @@ pub fn open(
     grouping_keys(&runs, &choice.group_by)
         .and_then(|keys| check_one_group(&runs, &keys, None))
         .map_err(|error| error.about(&source.path))?;
+    let mut parameters = runs[0].clone();
+    for run in &runs {
+        parameters.keep_common(run);
+    }
     let members: Vec<Source> = found.runs.into_iter().map(|(run, ())| run.source).collect();
     let mut experiment = mean(&members, open, engine, progress)?;
+    experiment.origin.parameters = parameters;
     // What is left out may be the very run that would have failed a gate.
     let losses = &mut experiment.origin.losses;
     losses.of_sums.extend(found.left_out.iter().cloned());

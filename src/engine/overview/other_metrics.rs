@@ -45,7 +45,12 @@ impl Query for OtherChangesOf {
             });
         let common = others.filter(|(other, _)| other.common_metric(&table.prepared).is_ok());
         let mut totals = common
-            .map(|(other, metric)| Ok((metric, other.total(&table, progress)?)))
+            .map(|(other, metric)| {
+                Ok((
+                    metric,
+                    table.total_change(other.run, &other.metric, progress)?,
+                ))
+            })
             .collect::<Result<Vec<_>>>()?;
         totals.sort_by_key(|(_, change)| change.difference() == 0.0);
         Ok(totals)

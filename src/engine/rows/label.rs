@@ -14,12 +14,21 @@ impl Label {
     pub fn in_list(table: &Table, row: RowId) -> Self {
         Self {
             short_name: table.name_in_list(row),
-            ..Self::of(table, row)
+            ..Self::described(table, row, 0)
         }
     }
 
     /// With that run's name and lines, or if it lacks the row, those of the first run that has it.
     pub fn in_run(table: &Table, row: RowId, run: usize) -> Self {
+        let has_row = |run| table.rows.side(row, run).is_some();
+        Self {
+            in_runs: (0..table.views.len()).map(has_row).collect(),
+            ..Self::described(table, row, run)
+        }
+    }
+
+    /// Without `in_runs`, which for a list of rows of each of many runs would grow with the square of their number.
+    fn described(table: &Table, row: RowId, run: usize) -> Self {
         let (run, side) = table
             .rows
             .side(row, run)
@@ -53,9 +62,7 @@ impl Label {
             call_file: symbols.file(site.call_file).to_owned(),
             call_line: site.call_line,
             module: symbols.module(function.module).to_owned(),
-            in_runs: (0..table.views.len())
-                .map(|run| table.rows.side(row, run).is_some())
-                .collect(),
+            in_runs: Vec::new(),
         }
     }
 }

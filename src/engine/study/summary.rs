@@ -36,6 +36,8 @@ impl Query for SummaryOf {
                 .chosen
                 .as_ref()
                 .map_or(run.experiment.ranks.len(), Vec::len),
+            repetitions: run.repetition_count(),
+            processes: run.processes(),
             has_rank_choice: run.chosen.is_some(),
             unmeasured_ranks: count_unmeasured(run),
             counting: run.counting,

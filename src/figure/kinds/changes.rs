@@ -1,6 +1,7 @@
 //! The functions whose cost changed most, as bars to either side of zero.
 
 use crate::analysis::compare::changes::Change;
+use crate::analysis::noise::Noise;
 use crate::figure::color::{DECREASE, INCREASE};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
@@ -19,6 +20,8 @@ pub struct ChangeChart {
     pub total: Change,
     /// Each is an item, by its position.
     pub functions: Vec<(String, Change)>,
+    /// For each function, where the runs have repetitions. Otherwise empty.
+    pub noise: Vec<Option<Noise>>,
     /// What the functions that are not listed add up to.
     pub rest: Option<(String, f64)>,
 }
@@ -44,6 +47,17 @@ impl ChangeChart {
         functions.chain(rest).collect()
     }
 
+    fn noise_of(&self, function: usize) -> Option<Noise> {
+        self.noise.get(function).copied().flatten()
+    }
+
+    /// The ends of the function's interval, as changes in the metric's unit.
+    fn interval(&self, function: usize) -> Option<[f64; 2]> {
+        let ends = self.noise_of(function)?.interval?;
+        let (_, change) = self.functions.get(function)?;
+        Some(ends.map(|end| end * change.before().abs()))
+    }
+
     fn summary(&self) -> String {
         let ([a, b], total) = (
             &self.runs,
@@ -64,7 +78,11 @@ impl Figure for ChangeChart {
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
         if canvas.look.title.as_deref() != Some("") {
-            canvas.note(&self.summary());
+            let mut note = self.summary();
+            if !self.noise.is_empty() {
+                note += ". Lines are 95\u{2009}% intervals; pale bars are within noise";
+            }
+            canvas.note(&note);
         }
         let bars = self.bars();
         let ink = canvas.look.ink;
@@ -90,10 +108,16 @@ impl Figure for ChangeChart {
         let whole = canvas.area;
         canvas.area.right -= widths[0] + widths[1] + 2.0 * GAP * em;
 
+        let mut extents: Vec<f64> = bars.iter().map(|bar| bar.difference).collect();
+        extents.extend(
+            (0..bars.len())
+                .filter_map(|row| self.interval(row))
+                .flatten(),
+        );
         let x = Axis::values(
             &format!("Change in {}", self.quantity),
             &self.unit,
-            bars.iter().map(|bar| bar.difference),
+            extents.iter().copied(),
             false,
         );
         let frame = {
@@ -113,7 +137,8 @@ impl Figure for ChangeChart {
             } else {
                 DECREASE
             };
-            let color = if is_function {
+            let is_noise = self.noise_of(row).is_some_and(|noise| !noise.is_distinct);
+            let color = if is_function && !is_noise {
                 color
             } else {
                 color.mix(ink.paper, 0.55)
@@ -126,6 +151,10 @@ impl Figure for ChangeChart {
                 ),
             );
             let middle = frame.y.at(y);
+            if let Some(ends) = self.interval(row) {
+                let points = ends.map(|end| [frame.x.at(end), middle]);
+                canvas.line(points, Stroke::solid(ink.text, canvas.hairline()));
+            }
             if pitch >= em {
                 canvas.text(
                     amount,
@@ -223,6 +252,7 @@ mod tests {
                 ("a_long_name_".repeat(9), Change([None, Some(12.0)])),
                 ("dot".into(), Change([Some(8.0), Some(3.0)])),
             ],
+            noise: Vec::new(),
             rest: Some(("7 other functions".into(), 1.0)),
         };
         let scene = Scene::of(&chart, &Look::print(Size::Column));

@@ -201,7 +201,14 @@ impl<'a> Parser<'a> {
         let is_part = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '.' | ':');
         match rest.find(|letter| !is_part(letter)).unwrap_or(rest.len()) {
             0 => Err(self.error_here("expected a metric's name or number")),
-            length => {
+            mut length => {
+                // A run's letter before a name in quotes: B."CPUTIME (sec)"
+                if rest[..length].ends_with('.')
+                    && let Some(quoted) = rest[length..].strip_prefix('"')
+                    && let Some(inner) = quoted.find('"')
+                {
+                    length += inner + 2;
+                }
                 self.position += length;
                 Ok(&rest[..length])
             }

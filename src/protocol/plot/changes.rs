@@ -47,6 +47,10 @@ pub fn change_chart(changes: &Changes, count: usize) -> ChangeChart {
             .iter()
             .map(|(label, change)| (label.short_name.clone(), *change))
             .collect(),
+        noise: match &changes.noise {
+            Some(noise) => noise.functions[..count].to_vec(),
+            None => Vec::new(),
+        },
         rest: changes.rest(count).map(|rest| (others, rest)),
     }
 }

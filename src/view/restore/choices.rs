@@ -77,7 +77,9 @@ impl Restorer<'_> {
         let by = window.order.by.in_run(window.order.run);
         let has_column = match by {
             SortBy::Quantity(Quantity::Loss) => state.study.scaling.is_some(),
-            SortBy::Quantity(Quantity::Change(0) | Quantity::Ratio(0)) => false,
+            SortBy::Quantity(Quantity::Change(0) | Quantity::Margin(0) | Quantity::Ratio(0)) => {
+                false
+            }
             _ => window.order.run < state.study.runs.len(),
         };
         if has_column {

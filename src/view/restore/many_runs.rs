@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::progress::Progress;
+use crate::protocol::contrast::WithRepetitions;
 use crate::protocol::runs::{HasFolderOfRuns, RunList, RunsOf};
 use crate::protocol::scaling::PointsOf;
 use crate::protocol::summary::SummaryOf;
@@ -96,7 +97,10 @@ fn list_runs(
         // Two folders of repetitions open compared.
         let is_several = study.runs.len() > 1;
         if is_several
-            && (study.scaling.is_some() || backend.ask(SummaryOf(study.clone()), progress).is_ok())
+            && (study.scaling.is_some()
+                || backend
+                    .ask(WithRepetitions(study.clone()), progress)
+                    .is_ok())
         {
             return Ok(None);
         }

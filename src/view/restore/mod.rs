@@ -56,6 +56,7 @@ pub fn restore(
     if let Some(window) = &description.window {
         state.columns = window.columns.clone();
         state.panes = window.panes;
+        state.higher_is_better = window.higher_is_better.clone();
         state
             .resting_formulas
             .extend(window.resting_formulas.iter().cloned());
@@ -65,6 +66,10 @@ pub fn restore(
         restorer.add_library(&preferences.formulas)?;
     }
     restorer.restore_choices();
+    if description.is_higher_better {
+        let state = &mut restorer.viewer.open.state;
+        state.higher_is_better.insert(state.metric.clone());
+    }
     restorer.restore_rows()?;
     restorer.restore_trace()?;
     Ok(Restored {

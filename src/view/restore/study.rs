@@ -5,11 +5,44 @@ use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::metrics::library;
 use crate::error::Result;
 use crate::protocol::Study;
+use crate::protocol::contrast::{AsScalingStudy, WithRepetitions};
+use crate::protocol::scaling::PointsOf;
 use crate::protocol::summary::SummaryOf;
 
 impl Restorer<'_> {
     pub fn restore_study(&mut self) -> Result<()> {
-        let wanted = &self.description.study;
+        let given = &self.description.study;
+        if given.runs.len() < 2 {
+            return self.restore_as_far_as_possible(given);
+        }
+        let wanted = self.ask(WithRepetitions(given.clone()))?;
+        self.restore_as_far_as_possible(&wanted)?;
+
+        let study = self.viewer.study().clone();
+        // A formula's letters would come to mean other runs.
+        let names_runs = self
+            .viewer
+            .summary()
+            .metrics
+            .0
+            .iter()
+            .any(|shared| shared.across_runs.is_some());
+        let is_free =
+            !self.description.forbids_scaling && self.description.window.is_none() && !names_runs;
+        if is_free
+            && study.compares_sums()
+            && self.viewer.summary().differs_in_size()
+            && let Some(scaling) = self.try_for("The scaling study", AsScalingStudy(study))?
+            && let Some(scaling) = &*scaling
+            // Runs that differ in more than their size make no such study, and stay a comparison.
+            && let Ok(points) = self.ask(PointsOf(scaling.clone()))
+        {
+            self.add("The scaling study", |study| *study = points.study.clone())?;
+        }
+        Ok(())
+    }
+
+    fn restore_as_far_as_possible(&mut self, wanted: &Study) -> Result<()> {
         let bare = Study {
             runs: wanted.runs.clone(),
             counting: wanted.counting,

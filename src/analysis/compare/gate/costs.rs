@@ -1,6 +1,5 @@
 //! The costs of a baseline and a later run as the gate judges them. Runs that cannot be judged end here, in an error.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,6 +10,7 @@ use crate::analysis::compare::changes::{self, Change};
 use crate::analysis::compare::missing_work::MissingWork;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::metrics::over_workers::OverWorkers;
+use crate::analysis::noise::Samples;
 use crate::analysis::table::{RowId, Table};
 use crate::error::{Error, Result};
 use crate::model::{Content, Losses, Metric, Scope};
@@ -28,27 +28,20 @@ pub struct GatedRuns<'a> {
     pub uses_trace: bool,
 }
 
-#[derive(Clone)]
 pub struct FunctionCost {
-    pub table: Arc<Table>,
     pub row: RowId,
     pub change: Change,
+    pub samples: Samples,
     /// For a ratio, the function's larger share of the main metric in the two runs. Otherwise 1.
     pub weight: f64,
 }
 
-impl FunctionCost {
-    /// Its name and its file, by which it is found again in another repetition.
-    pub fn identity(&self) -> (Cow<'_, str>, &str) {
-        let (found, symbols) = self.table.site(self.row);
-        (self.table.name(self.row), symbols.file(found.site.file))
-    }
-}
-
-/// In one metric.
+/// In one metric. Of repetitions, a cost is their median, which one disturbed run does not move.
 pub struct Costs {
+    pub table: Arc<Table>,
     pub is_ratio: bool,
     pub total: Change,
+    pub total_samples: Samples,
     pub functions: Vec<FunctionCost>,
     pub missing_work: Option<MissingWork>,
 }
@@ -58,60 +51,86 @@ impl GatedRuns<'_> {
     pub fn costs(&self, shared: &SharedMetric, progress: &Progress) -> Result<Costs> {
         let metric = &shared.metric;
         self.ensure_whole()?;
-        let total = |run| self.table.total(run, &metric.name, progress);
-        let total = Change([Some(total(0)?), Some(total(self.later)?)]);
-        let rows = self.judged_rows(metric, progress)?;
-        self.ensure_known(metric, total, &rows, progress)?;
+        let total = self
+            .table
+            .total_change(self.later, &metric.name, progress)?;
+        let mut functions = self.functions(metric, progress)?;
+        self.ensure_known(metric, total, &functions, progress)?;
         self.ensure_measured(shared)?;
 
         let runs = &self.table.prepared;
         let is_ratio = runs.over_workers(shared) == OverWorkers::Ratio;
-        let main = runs
-            .metrics
-            .main()
-            .filter(|main| self.have(main) && main.metric.is_additive());
         let mut missing_work = None;
-        let mut weights = FxHashMap::default();
         if !is_ratio {
-            missing_work = MissingWork::find(
-                self.table,
-                self.comparison,
-                self.later,
-                &metric.name,
-                progress,
-            )?;
+            missing_work = self.missing_work(metric, &functions, progress)?;
         }
         // Whether a run stopped early, and which functions matter, shows best in its time.
-        if let Some(main) = main.filter(|main| main.metric.name != metric.name) {
-            missing_work = missing_work.or(MissingWork::find(
-                self.table,
-                self.comparison,
-                self.later,
-                &main.metric.name,
-                progress,
-            )?);
+        if let Some(main) = runs.metrics.main()
+            && self.have(main)
+            && main.metric.is_additive()
+            && main.metric.name != metric.name
+        {
+            let in_main = self.functions(&main.metric, progress)?;
+            missing_work = missing_work.or(self.missing_work(&main.metric, &in_main, progress)?);
             if is_ratio {
-                let main_rows = self.judged_rows(&main.metric, progress)?;
                 let whole = self.table.total(0, &main.metric.name, progress)?;
-                weights.extend(
-                    main_rows
-                        .iter()
-                        .map(|&(row, cost)| (row, cost.before().max(cost.after()) / whole)),
-                );
+                weigh(&mut functions, &in_main, whole);
             }
         }
-        let function = |(row, change)| FunctionCost {
-            table: self.table.clone(),
-            row,
-            change,
-            weight: weights.get(&row).copied().unwrap_or(1.0),
-        };
+        let mut totals = self.table.samples(
+            &[RowId::ROOT],
+            self.later,
+            &metric.name,
+            Scope::Inclusive,
+            progress,
+        )?;
+        let total_samples = totals.remove(0);
         Ok(Costs {
+            table: self.table.clone(),
             is_ratio,
-            total,
-            functions: rows.into_iter().map(function).collect(),
+            total: medians(total, &total_samples),
+            total_samples,
+            functions,
             missing_work,
         })
+    }
+
+    /// In the later run as a whole, or in any one of its repetitions.
+    fn missing_work(
+        &self,
+        metric: &Metric,
+        functions: &[FunctionCost],
+        progress: &Progress,
+    ) -> Result<Option<MissingWork>> {
+        let of_all = MissingWork::find(
+            self.table,
+            self.comparison,
+            self.later,
+            &metric.name,
+            progress,
+        )?;
+        let repetitions = self.table.runs()[self.later].repetition_count();
+        if of_all.is_some() || repetitions == 1 {
+            return Ok(of_all);
+        }
+        let whole: f64 = functions
+            .iter()
+            .map(|function| function.change.before())
+            .sum();
+        let in_repetition = |repetition: usize| {
+            // What every repetition lacks has been looked at above.
+            let is_missing = |function: &&FunctionCost| {
+                let later = &function.samples.0[1];
+                later.get(repetition) == Some(&0.0) && later.iter().any(|&value| value > 0.0)
+            };
+            let missing = functions.iter().filter(is_missing);
+            let sizes: Vec<(RowId, f64)> = missing
+                .map(|function| (function.row, function.change.before()))
+                .collect();
+            let share = sizes.iter().map(|(_, size)| size).sum::<f64>() / whole;
+            MissingWork::of_share(share, sizes, self.table)
+        };
+        Ok((0..repetitions).find_map(in_repetition))
     }
 
     fn positions(&self) -> [usize; 2] {
@@ -125,33 +144,60 @@ impl GatedRuns<'_> {
     }
 
     /// Each function's exclusive cost, or its inclusive one where it has none, as a maximum over ranks has none.
-    fn judged_rows(&self, metric: &Metric, progress: &Progress) -> Result<Vec<(RowId, Change)>> {
-        let in_scope = |scope| {
-            changes::by_function(
-                self.table,
-                self.comparison,
-                self.later,
-                (&metric.name, scope),
-                progress,
-            )
-        };
-        let is_unknown = |change: &Change| change.difference().is_nan();
-        let mut rows = in_scope(Scope::Exclusive)?;
-        if is_formula(metric) || !rows.iter().any(|(_, change)| is_unknown(change)) {
-            return Ok(rows);
+    fn functions(&self, metric: &Metric, progress: &Progress) -> Result<Vec<FunctionCost>> {
+        let is_unknown = |function: &FunctionCost| function.change.difference().is_nan();
+        let mut functions = self.functions_in(metric, Scope::Exclusive, progress)?;
+        if is_formula(metric) || !functions.iter().any(is_unknown) {
+            return Ok(functions);
         }
-        let inclusive: FxHashMap<RowId, Change> = in_scope(Scope::Inclusive)?.into_iter().collect();
-        for (row, change) in rows.iter_mut().filter(|(_, change)| is_unknown(change)) {
-            *change = inclusive.get(row).copied().unwrap_or(*change);
+        let inclusive = self.functions_in(metric, Scope::Inclusive, progress)?;
+        let mut inclusive: FxHashMap<RowId, FunctionCost> = inclusive
+            .into_iter()
+            .map(|function| (function.row, function))
+            .collect();
+        for function in &mut functions {
+            if is_unknown(function)
+                && let Some(other) = inclusive.remove(&function.row)
+            {
+                *function = other;
+            }
         }
         // A counter of the whole program has a total and nothing else.
-        if rows
+        let mut values = functions
             .iter()
-            .all(|(_, change)| change.0.iter().flatten().all(|value| value.is_nan()))
-        {
-            rows.clear();
+            .flat_map(|function| function.change.0)
+            .flatten();
+        if values.all(f64::is_nan) {
+            functions.clear();
         }
-        Ok(rows)
+        Ok(functions)
+    }
+
+    fn functions_in(
+        &self,
+        metric: &Metric,
+        scope: Scope,
+        progress: &Progress,
+    ) -> Result<Vec<FunctionCost>> {
+        let measure = (&*metric.name, scope);
+        let means =
+            changes::by_function(self.table, self.comparison, self.later, measure, progress)?;
+        let rows: Vec<RowId> = means.iter().map(|&(row, _)| row).collect();
+        let samples = changes::samples(
+            self.table,
+            self.comparison,
+            self.later,
+            measure,
+            &rows,
+            progress,
+        )?;
+        let function = |((row, mean), samples)| FunctionCost {
+            row,
+            change: medians(mean, &samples),
+            samples,
+            weight: 1.0,
+        };
+        Ok(means.into_iter().zip(samples).map(function).collect())
     }
 
     /// A run that has lost values looks faster than it was.
@@ -199,10 +245,10 @@ impl GatedRuns<'_> {
         &self,
         metric: &Metric,
         total: Change,
-        rows: &[(RowId, Change)],
+        functions: &[FunctionCost],
         progress: &Progress,
     ) -> Result<()> {
-        let rows = if is_formula(metric) { &[] } else { rows };
+        let functions = if is_formula(metric) { &[] } else { functions };
         for (side, position) in self.positions().into_iter().enumerate() {
             let run = &self.table.runs()[position];
             let main_total = run
@@ -222,8 +268,8 @@ impl GatedRuns<'_> {
                 |change: &Change| change.0[side].is_some_and(|value| !value.is_finite());
             let subject = if is_unknown(&total) {
                 "the whole program".to_owned()
-            } else if let Some((row, _)) = rows.iter().find(|(_, change)| is_unknown(change)) {
-                self.table.name_in_list(*row)
+            } else if let Some(function) = functions.iter().find(|own| is_unknown(&own.change)) {
+                self.table.name_in_list(function.row)
             } else {
                 continue;
             };
@@ -234,6 +280,23 @@ impl GatedRuns<'_> {
             return Err(Error::in_file(self.paths[side], cause).advise("Choose another metric."));
         }
         Ok(())
+    }
+}
+
+/// A run that lacks the row still lacks it.
+fn medians(means: Change, samples: &Samples) -> Change {
+    let [before, after] = samples.medians();
+    Change([means.0[0].and(Some(before)), means.0[1].and(Some(after))])
+}
+
+fn weigh(functions: &mut [FunctionCost], in_main: &[FunctionCost], whole: f64) {
+    let share = |function: &FunctionCost| {
+        let larger = function.change.before().max(function.change.after());
+        (function.row, larger / whole)
+    };
+    let shares: FxHashMap<RowId, f64> = in_main.iter().map(share).collect();
+    for function in functions {
+        function.weight = shares.get(&function.row).copied().unwrap_or(1.0);
     }
 }
 

@@ -34,9 +34,9 @@ impl Hash for Limits {
 /// Which way a metric is good.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Better {
-    /// As for a cost: growth fails
+    /// As for a cost: growth is a regression
     Lower,
-    /// As for a rate: a fall fails
+    /// As for a rate: a fall is a regression
     Higher,
 }
 

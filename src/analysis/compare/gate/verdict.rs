@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::limits::Limits;
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::missing_work::MissingWork;
+use crate::analysis::noise::{LEAST_REPETITIONS, Noise};
 use crate::model::{Kind, Metric};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,6 +22,8 @@ pub struct Judgement {
     pub metric: Metric,
     pub basis: Basis,
     pub outcome: Outcome,
+    /// These changed by more than the limits, but not beyond their noise.
+    pub within_noise: Vec<Excess>,
 }
 
 /// What the judged numbers are.
@@ -57,9 +60,28 @@ pub struct Excess {
     pub short_name: String,
     pub kind: Kind,
     pub change: Change,
+    /// `None` without repetitions.
+    pub noise: Option<Noise>,
+}
+
+impl Basis {
+    /// Otherwise the limits alone decide.
+    pub fn shows_noise(&self) -> bool {
+        self.repetitions
+            .iter()
+            .all(|&count| count >= LEAST_REPETITIONS)
+    }
 }
 
 impl Judgement {
+    /// Whether both paths have the configuration.
+    pub fn is_judged(&self) -> bool {
+        !matches!(
+            self.outcome,
+            Outcome::ConfigurationGone | Outcome::ConfigurationNew
+        )
+    }
+
     pub fn regressions(&self) -> &[Excess] {
         match &self.outcome {
             Outcome::Failed(worse) => worse,
@@ -84,6 +106,15 @@ impl Verdict {
 
     pub fn has_failed(&self) -> bool {
         self.regressions().next().is_some()
+    }
+
+    /// Whether all that was judged has enough repetitions to tell a change from noise.
+    pub fn is_noise_tested(&self) -> bool {
+        let mut judged = self
+            .judgements
+            .iter()
+            .filter(|judgement| judgement.is_judged());
+        judged.all(|judgement| judgement.basis.shows_noise())
     }
 
     /// Where nothing failed, what keeps the gate from passing all the same.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{Args, ValueEnum};
 
 use crate::analysis::compare::gate::{Better, LeastChange, Limits};
 use crate::analysis::metrics::SharedMetric;
@@ -19,9 +19,8 @@ use crate::protocol::summary::Summary;
 
 /// Print what changed between runs, or gate a regression
 #[derive(Args)]
-#[command(group(ArgGroup::new("limit").args(["fail_above", "min_change"]).multiple(true)))]
 pub struct Arguments {
-    /// The baseline
+    /// The baseline: a run, or a folder of repetitions
     #[arg(value_name = "A")]
     pub(super) baseline: PathBuf,
 
@@ -37,7 +36,7 @@ pub struct Arguments {
     #[arg(long, default_value = "inclusive", value_name = "BY")]
     pub(super) sort: Order,
 
-    /// Exit with 1 if the total, or a function's exclusive cost, grew by more than this and than --min-change
+    /// Exit with 1 if the total, or a function's exclusive cost, grew by more than this and than --min-change, and with 4 or more repetitions beyond their noise
     #[arg(long, value_name = "PERCENT", value_parser = share, help_heading = "Gate")]
     pub(super) fail_above: Option<f64>,
 
@@ -46,7 +45,7 @@ pub struct Arguments {
     pub(super) min_change: Option<LeastChange>,
 
     /// Which way the gate's metrics are better [default: growth fails, and a ratio that falls gets a warning]
-    #[arg(long, value_name = "WAY", help_heading = "Gate", requires = "limit")]
+    #[arg(long, value_name = "WAY", help_heading = "Gate")]
     pub(super) better: Option<Better>,
 
     #[command(flatten)]
@@ -111,7 +110,7 @@ impl Arguments {
         let owner = having.first().copied().unwrap_or(0);
         // The last run's change, or the values where there is none.
         let quantity = match having[..] {
-            [0, .., last] => Quantity::Change(last),
+            [0, .., last] if !first.is_same_in_all_runs() => Quantity::Change(last),
             _ => Quantity::Value(owner),
         };
         let column = Column::new(&first.metric.name, self.scope(), quantity);

@@ -19,11 +19,13 @@ use crate::cli::output::rows::write_csv;
 use crate::cli::session::{Session, tell};
 use crate::error::Result;
 use crate::protocol::Study;
+use crate::protocol::contrast::WithRepetitions;
 use crate::protocol::summary::Summary;
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<ExitCode> {
     let paths = std::iter::once(&arguments.baseline).chain(&arguments.later);
-    let study = arguments.study.study(paths)?;
+    let given = arguments.study.study(paths)?;
+    let study = session.ask(WithRepetitions(given))?;
     let summary = session.open(&study)?;
     let gate = arguments.gate(&study, &summary)?;
     let verdict = gate.map(|gate| session.ask(gate)).transpose()?;
@@ -51,8 +53,10 @@ fn print(
 ) -> Result<()> {
     let report = Report::ask(arguments, study, summary, verdict, session)?;
     if !arguments.format.is_for_people() {
-        for warning in report.advice() {
-            session.warn(&warning);
+        for advice in &report.comparison.advice {
+            if advice.problem.is_obstacle() {
+                session.warn(&findings::advice_text(advice));
+            }
         }
     }
     session.print(|out| match arguments.format {
@@ -63,7 +67,7 @@ fn print(
             for (judgement, excess) in verdict.into_iter().flat_map(Verdict::regressions) {
                 tell("regression", &verdict::describe(judgement, excess));
             }
-            write_csv(session, &report.rows, report.exported_columns(true), out)
+            write_csv(session, &report.rows, report.csv_columns(), out)
         }
     })
 }

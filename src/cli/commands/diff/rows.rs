@@ -16,13 +16,11 @@ use crate::protocol::compare::run_name;
 
 pub fn write(report: &Report<'_>, session: &Session, out: &mut Sink<'_>) -> Result<()> {
     let metrics = shown_metrics(report);
-    let all_columns = metrics
-        .iter()
-        .flat_map(|shared| columns(shared, report.scope));
+    let all_columns = metrics.iter().flat_map(|shared| columns(report, shared));
     let rows = TextRows::ask(session, &report.rows, all_columns.collect())?;
     let mut table = TextTable::default();
     for shared in &metrics {
-        add_columns(&mut table, &rows, shared, report.scope, metrics.len() > 1);
+        add_columns(&mut table, &rows, report, shared, metrics.len() > 1);
     }
     let in_runs = rows.in_runs.chunks(report.summary.runs.len());
     table.column("", Align::Left, in_runs.map(presence));
@@ -31,6 +29,12 @@ pub fn write(report: &Report<'_>, session: &Session, out: &mut Sink<'_>) -> Resu
 
     writeln!(out)?;
     table.write(out)?;
+    if (1..report.summary.runs.len()).any(|later| report.summary.has_noise(later)) {
+        writeln!(
+            out,
+            "\nValues are means, with their stddev over the repetitions. +/- gives a change's 95% interval."
+        )?;
+    }
     match omission {
         Some(Omission::Small) if report.is_cut_by_change => writeln!(
             out,
@@ -54,19 +58,29 @@ fn shown_metrics<'a>(report: &Report<'a>) -> Vec<&'a SharedMetric> {
     metrics
 }
 
-fn columns(shared: &SharedMetric, scope: Scope) -> Vec<Column> {
+fn columns(report: &Report<'_>, shared: &SharedMetric) -> Vec<Column> {
+    let scope = report.scope;
     let column = |scope, quantity| Column::new(&shared.metric.name, scope, quantity);
+    if shared.is_same_in_all_runs() {
+        return vec![column(scope, Quantity::Value(0))];
+    }
     let having: Vec<usize> = shared.having().collect();
-    let values = having
-        .iter()
-        .map(|&run| column(scope, Quantity::Value(run)));
-    let mut columns: Vec<Column> = values.collect();
+    let mut columns = Vec::new();
+    for &run in &having {
+        columns.push(column(scope, Quantity::Value(run)));
+        if report.summary.runs[run].repetitions > 1 {
+            columns.push(column(scope, Quantity::Scatter(run)));
+        }
+    }
     // Without the baseline there is no change to show.
     let [0, later_runs @ ..] = &having[..] else {
         return columns;
     };
     for &run in later_runs {
         columns.push(column(scope, Quantity::Change(run)));
+        if report.summary.has_noise(run) {
+            columns.push(column(scope, Quantity::Margin(run)));
+        }
     }
     if let [run] = *later_runs {
         columns.push(column(scope, Quantity::Ratio(run)));
@@ -80,19 +94,22 @@ fn columns(shared: &SharedMetric, scope: Scope) -> Vec<Column> {
 fn add_columns(
     table: &mut TextTable,
     rows: &TextRows,
+    report: &Report<'_>,
     shared: &SharedMetric,
-    scope: Scope,
     is_named: bool,
 ) {
     let metric = &shared.metric;
-    let columns = columns(shared, scope);
+    let scope = report.scope;
+    let columns = columns(report, shared);
     let values = columns
         .iter()
         .filter(|column| matches!(column.quantity, Quantity::Value(_)));
     let format = number_format(&metric.unit, values.flat_map(|column| rows.cells(column)));
     let first_heading = |run| {
         let mut title = run_name(run);
-        if is_named {
+        if shared.is_same_in_all_runs() {
+            title = metric.name.clone();
+        } else if is_named {
             title = format!("{} {title}", unit::split_suffix(&metric.name).0);
         }
         if scope == Scope::Exclusive {
@@ -105,6 +122,8 @@ fn add_columns(
             Quantity::Value(run) if index == 0 => first_heading(run),
             Quantity::Value(run) => run_name(run),
             Quantity::Change(run) if column.scope == scope => format!("{} - A", run_name(run)),
+            Quantity::Scatter(_) => "stddev".to_owned(),
+            Quantity::Margin(_) => "+/-".to_owned(),
             Quantity::Ratio(run) => format!("{}/A", run_name(run)),
             _ => column.scope.name().to_owned(),
         };

@@ -1,17 +1,22 @@
 //! The gate's verdict in words.
 
-use super::findings::{changes_table, movement_text};
+use super::findings::{ChangeRow, changes_table, movement_text};
 use crate::analysis::compare::gate::{
     Basis, Better, Excess, Judgement, LEAST_SHARE, Limits, Outcome, Verdict,
 };
 use crate::analysis::compare::missing_work::MissingWork;
-use crate::bytes::sink::{Sink, printable};
+use crate::analysis::noise::LEAST_REPETITIONS;
+use crate::bytes::sink::Sink;
+use crate::cli::output::text::write_lines;
 use crate::cli::output::text_table::TextTable;
 use crate::error::{Error, Result};
 use crate::figure::number::Style;
 use crate::model::Metric;
 use crate::protocol::Study;
 use crate::protocol::compare::run_name;
+
+/// The largest of the changes within noise show what the gate could not have seen.
+pub const MOST_WITHIN_NOISE: usize = 3;
 
 /// `time per process in B (n=1000, medians of 9 and 9 repetitions)`
 fn subject(
@@ -45,7 +50,7 @@ fn subject(
 }
 
 pub fn describe(judgement: &Judgement, excess: &Excess) -> String {
-    let movement = movement_text(excess.change, &judgement.metric);
+    let movement = movement_text(excess.change, excess.noise, &judgement.metric.unit);
     format!("{}, {}: {movement}", excess.short_name, subject(judgement))
 }
 
@@ -105,7 +110,13 @@ pub fn warnings(verdict: &Verdict) -> Vec<(usize, String)> {
             texts.push(format!(
                 "{} fell in {name} ({short_name}: {}), but only growth fails the gate. Say which way is good with --better higher or --better lower.",
                 judgement.metric.name,
-                movement_text(*change, &judgement.metric)
+                movement_text(*change, None, &judgement.metric.unit)
+            ));
+        }
+        let [before, after] = judgement.basis.repetitions;
+        if before.max(after) > 1 && !judgement.basis.shows_noise() {
+            texts.push(format!(
+                "Too few repetitions to tell noise, {before} in A and {after} in {name}, so the limits alone decide. It takes {LEAST_REPETITIONS} of each."
             ));
         }
         texts.extend(reason(judgement).map(|reason| format!("Not judged in {name}: {reason}.")));
@@ -143,7 +154,14 @@ pub fn headline(judgement: &Judgement, limits: &Limits) -> Result<String> {
     let is_higher_better = limits.better == Some(Better::Higher);
     let verb = if is_higher_better { "fell" } else { "grew" };
     let noun = if is_higher_better { "value" } else { "cost" };
-    let limits = limits_text(limits, &judgement.metric)?;
+    let mut limits = limits_text(limits, &judgement.metric)?;
+    if judgement.basis.shows_noise() {
+        limits += if limits.is_empty() {
+            " beyond noise"
+        } else {
+            " and beyond noise"
+        };
+    }
     let subject = subject(judgement);
     Ok(match &judgement.outcome {
         Outcome::Passed | Outcome::RatioFell(_) => {
@@ -160,30 +178,66 @@ pub fn headline(judgement: &Judgement, limits: &Limits) -> Result<String> {
     })
 }
 
-/// What has failed.
-pub fn table(judgement: &Judgement) -> TextTable {
-    let rows: Vec<_> = judgement
-        .regressions()
-        .iter()
-        .map(|excess| (&*excess.short_name, excess.change))
-        .collect();
-    changes_table(&rows, None, &judgement.metric, judgement.run)
+/// Says that some changes pass only because the noise could explain them.
+pub fn within_noise(judgement: &Judgement) -> Option<String> {
+    let (subject, verb) = match judgement.within_noise.len() {
+        0 => return None,
+        1 => ("1 change exceeds".to_owned(), "is"),
+        count => (format!("{count} changes exceed"), "are"),
+    };
+    Some(format!(
+        "{subject} the limits but {verb} not distinguishable from noise. More repetitions would tell."
+    ))
+}
+
+/// The first `most` of the judgement's excesses.
+pub fn table(judgement: &Judgement, excesses: &[Excess], most: usize) -> TextTable {
+    let mut rows = Vec::new();
+    for excess in excesses.iter().take(most) {
+        rows.push(ChangeRow {
+            name: &excess.short_name,
+            change: excess.change,
+            noise: excess.noise,
+        });
+    }
+    let rest = match excesses.len() - rows.len() {
+        0 => None,
+        more => Some((None, format!("and {more} more"))),
+    };
+    changes_table(&rows, rest, &judgement.metric, judgement.run)
+}
+
+/// What the gate did not look at.
+pub fn notes(verdict: &Verdict) -> Vec<String> {
+    let mut notes = Vec::new();
+    if !verdict.is_noise_tested() {
+        notes.push(format!(
+            "With too few runs to tell noise (fewer than {LEAST_REPETITIONS} repetitions on a side), the limits alone decide."
+        ));
+    }
+    if verdict.limits.amount.is_none() {
+        let share = 100.0 * LEAST_SHARE;
+        notes.push(format!(
+            "A function's change of up to {share}% of A's total is ignored; --min-change 0 counts all."
+        ));
+    }
+    notes
 }
 
 pub fn write(verdict: &Verdict, out: &mut Sink<'_>) -> Result<()> {
     for judgement in &verdict.judgements {
-        let headline = headline(judgement, &verdict.limits)?;
-        writeln!(out, "\n{}", printable(&headline))?;
+        write_lines(["", &headline(judgement, &verdict.limits)?], out)?;
         if judgement.has_failed() {
-            table(judgement).write(out)?;
+            table(judgement, judgement.regressions(), usize::MAX).write(out)?;
+        }
+        if let Some(sentence) = within_noise(judgement) {
+            write_lines(["", &sentence], out)?;
+            table(judgement, &judgement.within_noise, MOST_WITHIN_NOISE).write(out)?;
         }
     }
-    if verdict.limits.amount.is_none() {
-        let share = 100.0 * LEAST_SHARE;
-        writeln!(
-            out,
-            "\nA function's change of up to {share}% of A's total is ignored; --min-change 0 counts all."
-        )?;
+    let notes = notes(verdict);
+    if !notes.is_empty() {
+        writeln!(out)?;
     }
-    Ok(())
+    write_lines(notes, out)
 }
