@@ -101,8 +101,9 @@ impl Painting {
     }
 
     pub fn paint(&self, ui: &Ui, origin: Pos2) {
-        let (painter, mut textures, mut rects) =
-            (ui.painter(), self.textures.iter(), Mesh::default());
+        let painter = ui.painter();
+        let mut textures = self.textures.iter();
+        let mut rects = Mesh::default();
         let place = |[x, y]: Point| origin + vec2(x, y);
         for mark in &self.scene().marks {
             // Text lies on top of the rectangles before it, but those of a flame graph stay one mesh.
@@ -134,10 +135,8 @@ impl Painting {
                     );
                 }
                 Mark::Cells(cells) => {
-                    let (whole, texture) = (
-                        egui::Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
-                        textures.next(),
-                    );
+                    let whole = egui::Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+                    let texture = textures.next();
                     let rect = whole_pixels(ui, on_screen(cells.rect, origin));
                     texture.inspect(|texture| {
                         _ = painter.image(texture.id(), rect, whole, Color32::WHITE)
@@ -225,10 +224,8 @@ fn text(painter: &Painter, text: &Text, at: Pos2) {
         FontId::new(text.font.size, family),
         colour_of(text.color),
     );
-    let (along, across) = (
-        galley.size().x * f32::from(text.align as u8) / 2.0,
-        galley.size().y / 2.0,
-    );
+    let along = galley.size().x * f32::from(text.align as u8) / 2.0;
+    let across = galley.size().y / 2.0;
     let (corner, angle) = if text.upright {
         (at + vec2(-across, along), -FRAC_PI_2)
     } else {
@@ -256,7 +253,8 @@ pub struct Shown<'a> {
 impl Shown<'_> {
     /// The pair of axes at that place of the screen, or else the first, and its position among them.
     pub fn surface(&self, place: Option<Pos2>, manner: Manner) -> Option<(usize, Surface<'_>)> {
-        let (origin, place) = (self.response.rect.min, place.or(self.response.hover_pos()));
+        let origin = self.response.rect.min;
+        let place = place.or(self.response.hover_pos());
         let frame = place.map_or(0, |place| self.scene.spot((place - origin).into()).frame);
         let inside = on_screen(self.scene.frames.get(frame)?.rect, origin);
         Some((

@@ -164,7 +164,8 @@ impl Gestures {
 
     /// Gives the box once a drag that restricts is over.
     pub fn follow(&mut self, ui: &Ui, session: &Session, surface: Surface<'_>) -> Option<Corners> {
-        let (before, response) = (self.zoom, surface.response);
+        let before = self.zoom;
+        let response = surface.response;
         let chosen = self.follow_drag(ui, surface);
         if response.double_clicked() && surface.manner.double_click_shows_all {
             self.zoom = Zoom::default();
@@ -201,7 +202,9 @@ impl Gestures {
                 input.key_pressed(Key::Escape),
             )
         });
-        if let Some(from) = origin.filter(|_| response.drag_started()) {
+        if response.drag_started()
+            && let Some(from) = origin
+        {
             let is_left = response.dragged_by(PointerButton::Primary);
             let purpose = if is_left && shift {
                 Purpose::Measure
@@ -214,10 +217,8 @@ impl Gestures {
             .drag
             .take()
             .filter(|_| !escape && (response.dragged() || response.drag_stopped()))?;
-        let (to, reach) = (
-            response.interact_pointer_pos().unwrap_or(to),
-            inside.expand(OVERHANG),
-        );
+        let to = response.interact_pointer_pos().unwrap_or(to);
+        let reach = inside.expand(OVERHANG);
         self.drag = response.dragged().then_some((purpose, from, to));
 
         let mut area = Rect::from_two_pos(reach.clamp(from), reach.clamp(to));

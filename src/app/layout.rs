@@ -65,7 +65,8 @@ fn drop_target(ui: &Ui) {
         1 => "Drop to open",
         _ => "Drop to compare",
     };
-    let (palette, rect) = (Palette::of(ui), ui.content_rect().shrink(PADDING));
+    let palette = Palette::of(ui);
+    let rect = ui.content_rect().shrink(PADDING);
     let painter = ui.layer_painter(LayerId::new(Order::Foreground, Id::unique("drop")));
     painter.rect(
         rect,

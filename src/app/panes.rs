@@ -92,9 +92,10 @@ impl Panes {
         let has_details = (session.state().panes.shows_ranks || session.shows_source())
             && (tab.is_tree() || tab == Tab::Flame);
         let is_paired = tab.is_tree() && session.is_side_by_side();
-        let split = match is_paired {
-            true => Split::new(whole, Axis::Down, layout.tree_height),
-            false => Split::new(whole, Axis::Across, layout.tree_width),
+        let split = if is_paired {
+            Split::new(whole, Axis::Down, layout.tree_height)
+        } else {
+            Split::new(whole, Axis::Across, layout.tree_width)
         };
         let main = &mut pane(ui, "main", if has_details { split.first } else { whole });
         tab_bar(main, session);

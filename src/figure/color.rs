@@ -68,7 +68,9 @@ pub fn function(name: &str, mut category: Category) -> Rgb {
     if category == Category::Gpu && GpuClass::of_kernel(name) == GpuClass::Communication {
         category = Category::Mpi;
     }
-    if let Some(code) = mpi_shade(name).filter(|_| category == Category::Mpi) {
+    if category == Category::Mpi
+        && let Some(code) = mpi_shade(name)
+    {
         return Rgb::hex(code);
     }
     let shades = shades(category);

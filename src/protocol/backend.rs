@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::blocks::{CsvBlockOf, RowBlockOf};
+use super::tables::{TableBlock, TableBlockOf};
 use super::waits::WaitBlockOf;
 use super::{Question, Reply, Request, Source};
 use crate::error::{Error, Result};
@@ -40,6 +41,15 @@ macro_rules! in_blocks {
     };
 }
 in_blocks!(CsvBlockOf, RowBlockOf, WaitBlockOf);
+
+impl InBlocks for TableBlockOf {
+    fn after(&self, block: &TableBlock) -> Option<Self> {
+        Some(Self {
+            cursor: block.next.clone()?,
+            ..self.clone()
+        })
+    }
+}
 
 impl dyn Backend + '_ {
     pub fn ask<Q: Question>(&self, question: Q, progress: &Progress) -> Result<Arc<Q::Answer>> {

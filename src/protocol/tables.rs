@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::backend::InBlocks;
 use super::study::Study;
 use crate::model::{ContextId, Ticks};
 
@@ -81,15 +80,6 @@ pub struct TableBlock {
     /// The same for each block of a kind, even one without rows.
     pub columns: Vec<TableColumn>,
     pub next: Option<Cursor>,
-}
-
-impl InBlocks for TableBlockOf {
-    fn after(&self, block: &TableBlock) -> Option<Self> {
-        Some(Self {
-            cursor: block.next.clone()?,
-            ..self.clone()
-        })
-    }
 }
 
 #[derive(Serialize, Deserialize)]

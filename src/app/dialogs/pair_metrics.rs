@@ -62,7 +62,7 @@ impl PairMetricsDialog {
                 let is_clicked = ui
                     .add_enabled(pair.is_some(), Button::primary("Pair"))
                     .clicked();
-                if let Some((one, other)) = pair.filter(|_| is_clicked) {
+                if is_clicked && let Some((one, other)) = pair {
                     session.change_study(|study| {
                         study
                             .metric_pairs

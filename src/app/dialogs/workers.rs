@@ -82,12 +82,12 @@ impl WorkersDialog {
                 )),
                 None => fault(ui, "a count is a whole number from 1 up"),
             });
-            let corrections = corrections.filter(|_| is_complete);
+            let corrections = if is_complete { corrections } else { None };
             is_submitted |= dialog_buttons(ui, |ui| {
                 ui.add_enabled(corrections.is_some(), Button::primary("Apply"))
                     .clicked()
             });
-            if let Some(corrections) = corrections.filter(|_| is_submitted) {
+            if is_submitted && let Some(corrections) = corrections {
                 let workers = corrections
                     .into_iter()
                     .map(|(run, count)| (runs[run].id, count))

@@ -230,8 +230,8 @@ impl FlamePane {
                     Stroke::new(2.0, Palette::of(ui).emphasis),
                 );
                 let key = selected.map(|bar| flame.bars[bar].key);
-                if let Some(place) =
-                    place.filter(|_| std::mem::replace(&mut self.revealed, key) != key)
+                if let Some(place) = place
+                    && std::mem::replace(&mut self.revealed, key) != key
                 {
                     ui.scroll_to_rect(place, None);
                 }

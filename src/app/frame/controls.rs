@@ -12,7 +12,8 @@ pub fn command_button(
     command: Command,
     labelled: bool,
 ) -> Response {
-    let (label, keys) = (command.label(), command.keys(ui));
+    let label = command.label();
+    let keys = command.keys(ui);
     let button = Button::quiet(&label)
         .icon(command.icon())
         .labelled(labelled)
@@ -36,7 +37,8 @@ pub fn command_items(ui: &mut Ui, session: &Session, groups: &[&[Command]]) {
             rule(ui);
         }
         for &command in *group {
-            let (label, keys) = (command.label(), command.keys(ui));
+            let label = command.label();
+            let keys = command.keys(ui);
             let item = Item::new(&label).icon(command.icon()).note(&keys);
             let item = if let Some(is_on) = session.is_on(command) {
                 item.checked(is_on)

@@ -118,7 +118,8 @@ impl MetricList {
                 .and_then(|own| (0..metrics.len()).position(|other| group(other) == Some(own)))
         });
 
-        let (mut entries, mut current) = (Vec::new(), None);
+        let mut entries = Vec::new();
+        let mut current = None;
         for root in roots {
             let mut pending = vec![(root, 0)];
             while let Some((position, depth)) = pending.pop() {

@@ -52,7 +52,8 @@ impl RankChooser {
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
-        let (label, choice) = (describe(session.summary()), &session.study().ranks);
+        let label = describe(session.summary());
+        let choice = &session.study().ranks;
         let button = Button::new(&label)
             .icon(Command::ChooseRanks.icon())
             .caret()
@@ -142,10 +143,13 @@ impl RankChooser {
                 )
                 .clicked()
             {
-                (accepted, self.is_submitted) = (Some(RankChoice::default()), true);
+                accepted = Some(RankChoice::default());
+                self.is_submitted = true;
             }
         });
-        if let Some(ranks) = accepted.filter(|_| self.is_submitted) {
+        if self.is_submitted
+            && let Some(ranks) = accepted
+        {
             session.change_study(|study| study.ranks = ranks);
             ui.close();
         }

@@ -47,7 +47,8 @@ pub fn show(ui: &mut Ui, session: &Session, room: f32) {
 
 fn button(ui: &mut Ui, session: &Session, position: usize, room: f32) {
     let runs = &session.summary().runs;
-    let (run, is_named) = (&runs[position], runs.len() == 1 || room >= NAMED);
+    let run = &runs[position];
+    let is_named = runs.len() == 1 || room >= NAMED;
     let label = match runs.len() {
         1 if run.origin.runs.len() > 1 => {
             format!(
@@ -150,10 +151,8 @@ pub fn choose_traced(ui: &mut Ui, session: &Session, shown: usize, suits: fn(Tra
 }
 
 fn menu(ui: &mut Ui, session: &Session, position: usize) {
-    let (source, origin) = (
-        &session.study().runs[position],
-        &session.summary().runs[position].origin,
-    );
+    let source = &session.study().runs[position];
+    let origin = &session.summary().runs[position].origin;
     note(ui, &session.address_of(&source.path).to_string_lossy());
     rule(ui);
     if origin.runs.len() > 1 {
@@ -181,22 +180,18 @@ fn menu(ui: &mut Ui, session: &Session, position: usize) {
 }
 
 fn runs_in_path(ui: &mut Ui, session: &Session, position: usize) {
-    let (source, origin) = (
-        &session.study().runs[position],
-        &session.summary().runs[position].origin,
-    );
+    let source = &session.study().runs[position];
+    let origin = &session.summary().runs[position].origin;
     group_title(ui, "Runs at this path");
     ScrollArea::vertical()
         .max_height(12.0 * theme::CONTROL)
         .show_rows(ui, theme::CONTROL, origin.runs.len(), |ui, range| {
             for index in range {
-                let (label, other) = (
-                    &origin.runs[index],
-                    Source {
-                        run: Some(index),
-                        ..source.clone()
-                    },
-                );
+                let label = &origin.runs[index];
+                let other = Source {
+                    run: Some(index),
+                    ..source.clone()
+                };
                 let is_shown = index == origin.run;
                 let compare = if is_shown {
                     String::new()

@@ -23,7 +23,9 @@ pub struct Split {
 impl Split {
     /// `share` is that of the first pane.
     pub fn new(whole: Rect, axis: Axis, share: f32) -> Self {
-        let (index, mut first, mut second) = (axis as usize, whole, whole);
+        let index = axis as usize;
+        let mut first = whole;
+        let mut second = whole;
         let length = whole.size()[index];
         let least = SMALLEST_PANE.min(length / 2.0);
         first.max[index] =
@@ -38,7 +40,8 @@ impl Split {
     }
 
     pub fn paint_line(&self, ui: &Ui) -> Rect {
-        let (index, mut line) = (self.axis as usize, self.whole);
+        let index = self.axis as usize;
+        let mut line = self.whole;
         (line.min[index], line.max[index]) = (self.first.max[index], self.second.min[index]);
         ui.painter().rect_filled(line, 0, Palette::of(ui).border);
         line
@@ -46,7 +49,8 @@ impl Split {
 
     /// Gives the share that the line is dragged to. Call it after the panes, so that it gets the pointer before them.
     pub fn handle(&self, ui: &Ui, id: Id) -> Option<f32> {
-        let (index, line) = (self.axis as usize, self.paint_line(ui));
+        let index = self.axis as usize;
+        let line = self.paint_line(ui);
         let cursor = [CursorIcon::ResizeHorizontal, CursorIcon::ResizeVertical][index];
         let response = ui
             .interact(line.expand(GRIP), id, Sense::DRAG)

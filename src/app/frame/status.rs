@@ -16,7 +16,8 @@ use crate::view::Tab;
 pub const HEIGHT: f32 = 26.0;
 
 pub fn show(ui: &mut Ui, session: &Session) {
-    let (rect, palette) = (ui.max_rect(), Palette::of(ui));
+    let rect = ui.max_rect();
+    let palette = Palette::of(ui);
     ui.painter().rect_filled(rect, 0, palette.header);
     ui.painter()
         .hline(rect.x_range(), rect.top() + 0.5, palette.hairline_stroke());
@@ -101,7 +102,9 @@ fn facts(session: &Session) -> Vec<String> {
 }
 
 fn activity(ui: &mut Ui, session: &Session) {
-    if let Some((progress, _)) = session.jobs.activity().filter(|_| session.has_waited()) {
+    if session.has_waited()
+        && let Some((progress, _)) = session.jobs.activity()
+    {
         if ui.add(Button::quiet("Cancel")).clicked() {
             session.act(Event::Cancel);
         }
@@ -125,13 +128,17 @@ fn activity(ui: &mut Ui, session: &Session) {
 
 /// What just happened, else what the pointer can do, else how many rows are selected.
 fn remark(session: &Session) -> Option<String> {
-    let hint = Some(session.hint().to_owned()).filter(|hint| !hint.is_empty());
-    let marked = session.marked_rows().filter(|_| session.tab().is_tree());
-    session
-        .remark
-        .clone()
-        .or(hint)
-        .or(marked.map(|rows| format!("{} selected", Typeset.counted(rows.len(), "row"))))
+    if session.remark.is_some() {
+        return session.remark.clone();
+    }
+    if !session.hint().is_empty() {
+        return Some(session.hint().to_owned());
+    }
+    if !session.tab().is_tree() {
+        return None;
+    }
+    let marked = session.marked_rows()?;
+    Some(format!("{} selected", Typeset.counted(marked.len(), "row")))
 }
 
 /// The last run's run time, and the lowest paired share of any. Both lead to the Overview.

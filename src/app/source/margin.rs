@@ -92,9 +92,10 @@ impl<'a> Costs<'a> {
         let palette = Palette::of(ui);
         (0..self.columns)
             .for_each(|column| self.write(ui, self.cell(row, column), TITLES[column], true));
-        let scale = match self.has_shares() {
-            true => format!("% of the whole program's {}", self.margin.title),
-            false => self.format.header(&self.margin.title),
+        let scale = if self.has_shares() {
+            format!("% of the whole program's {}", self.margin.title)
+        } else {
+            self.format.header(&self.margin.title)
         };
         paint_text(
             ui,

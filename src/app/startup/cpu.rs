@@ -195,7 +195,8 @@ impl OpenWindow {
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop) -> Outcome {
-        (self.last_frame, self.next_frame) = (Instant::now(), None);
+        self.last_frame = Instant::now();
+        self.next_frame = None;
         let context = self.input.egui_ctx().clone();
         egui_winit::update_viewport_info(&mut self.info, &context, &self.window, false);
         let mut input = self.input.take_egui_input(&self.window);

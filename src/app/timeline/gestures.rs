@@ -120,9 +120,8 @@ impl TimelinePane {
     }
 
     fn drag(&mut self, ui: &Ui, response: &Response, screen: Screen<'_>, motion: &mut Motion) {
-        if let Some(start) = ui
-            .input(|input| input.pointer.press_origin())
-            .filter(|_| response.drag_started())
+        if response.drag_started()
+            && let Some(start) = ui.input(|input| input.pointer.press_origin())
         {
             let start = screen.point(start);
             self.gestures.drag = Some((screen.drag_from(ui, response, start), start));
@@ -133,7 +132,9 @@ impl TimelinePane {
             self.gestures.drag = None;
             return;
         };
-        let (end, navigator, layout) = (screen.point(end), screen.navigator, screen.layout);
+        let end = screen.point(end);
+        let navigator = screen.navigator;
+        let layout = screen.layout;
         let between = |layout: &Layout| {
             layout.time_at(start[0].min(end[0]))..layout.time_at(start[0].max(end[0]))
         };
@@ -195,20 +196,19 @@ impl TimelinePane {
             return;
         }
         if screen.is_in_overview(point) {
-            let (window, middle) = (navigator.window(), screen.whole_run().time_at(point[0]));
+            let window = navigator.window();
+            let middle = screen.whole_run().time_at(point[0]);
             let start = middle - (window.end - window.start) / 2;
             navigator.zoom_to(start..start + window.end - window.start);
         } else if let Some(row) = screen.row_label_at(point) {
             navigator.toggle(row.id);
         } else {
-            (self.measured, self.picked) = (
-                None,
-                Some(if response.double_clicked() {
-                    Picked::Zoom
-                } else {
-                    Picked::Select
-                }),
-            );
+            self.measured = None;
+            self.picked = Some(if response.double_clicked() {
+                Picked::Zoom
+            } else {
+                Picked::Select
+            });
             // The first click of two may have opened the details, and so moved the picture.
             if !response.double_clicked() {
                 navigator.change(None, |viewpoint| viewpoint.selected = screen.target(point));

@@ -85,9 +85,10 @@ impl TimelinePane {
             session,
             run,
             viewpoint,
-            extras
-                .latest()
-                .filter(|_| matches!(extras, Asked::Ready(_))),
+            match &extras {
+                Asked::Ready(extras) => Some(extras.clone()),
+                _ => None,
+            },
         );
         self.choice = Some(choice.clone());
         let picture = self.picture.as_ref().map(|(picture, _)| picture.clone());
@@ -109,7 +110,7 @@ impl TimelinePane {
             session,
             &choice,
         );
-        if let Some(navigator) = navigator.filter(|_| has_details) {
+        if has_details && let Some(navigator) = navigator {
             ui.painter().vline(
                 side.left(),
                 side.y_range(),
@@ -125,7 +126,8 @@ impl TimelinePane {
         viewpoint: Viewpoint,
         extras: Option<Arc<Extras>>,
     ) -> TimelineChoice {
-        let (extras, selection) = (extras.unwrap_or_default(), session.selection());
+        let extras = extras.unwrap_or_default();
+        let selection = session.selection();
         let marks = &session.state().timeline.marks;
         let is_found = matches!(session.search_result(), Some(SearchResult::Match(_)));
         // Beneath the list of waits the rows need all the room.

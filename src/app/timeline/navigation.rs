@@ -111,7 +111,8 @@ impl Navigator<'_> {
     /// Unfolds the row, or folds it if it is.
     pub fn toggle(self, row: TraceRowId) {
         self.change(None, |viewpoint| {
-            viewpoint.unfolded = Some(row).filter(|_| viewpoint.unfolded != Some(row))
+            let is_unfolded = viewpoint.unfolded == Some(row);
+            viewpoint.unfolded = if is_unfolded { None } else { Some(row) };
         });
     }
 
@@ -167,7 +168,9 @@ impl Navigator<'_> {
             runs: vec![self.choice.source().clone()],
             ..self.choice.study.clone()
         };
-        (study.scaling, study.metric_pairs, study.formulas) = (None, Vec::new(), Vec::new());
+        study.scaling = None;
+        study.metric_pairs = Vec::new();
+        study.formulas = Vec::new();
         self.narrow(&mut study, &self.window(), self.positions());
         let highlight = self
             .choice

@@ -101,7 +101,8 @@ impl<'a> Screen<'a> {
         window: &Range<Ticks>,
         rows: Option<Range<usize>>,
     ) {
-        let (palette, rect) = (Palette::of(ui), self.rect(layout, window, rows));
+        let palette = Palette::of(ui);
+        let rect = self.rect(layout, window, rows);
         ui.painter().rect(
             rect,
             0,
@@ -132,7 +133,8 @@ impl<'a> Screen<'a> {
 
     /// What was measured, and a veil over the time that the trees leave out.
     pub fn paint_ranges(self, ui: &Ui, measured: Option<&Range<Ticks>>) {
-        let (home, window) = (&self.navigator.picture.home, &self.layout.window);
+        let home = &self.navigator.picture.home;
+        let window = &self.layout.window;
         for outside in [window.start..home.start, home.end..window.end]
             .iter()
             .filter(|range| !range.is_empty())

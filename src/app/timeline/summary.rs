@@ -24,7 +24,8 @@ impl Sums {
     fn follow(&mut self, ui: &Ui, wanted: BusiestOf) -> BusiestOf {
         let now = ui.input(|input| input.time);
         if wanted != self.wanted {
-            (self.wanted, self.wanted_since) = (wanted, now);
+            self.wanted = wanted;
+            self.wanted_since = now;
         }
         if self.asked != self.wanted {
             if now - self.wanted_since >= REST.as_secs_f64()
@@ -121,7 +122,8 @@ impl TimelinePane {
                 .on_hover_text(format!("{name}\nClick to highlight its calls"))
                 .clicked()
             {
-                let (row, session) = (navigator.row_key(*frame), navigator.session);
+                let row = navigator.row_key(*frame);
+                let session = navigator.session;
                 navigator
                     .highlight_selection(navigator.choice.highlight != Some((BY_FUNCTION, row)));
                 session.act(Action::Select(BY_FUNCTION, row));

@@ -116,7 +116,8 @@ impl TimelinePane {
     }
 
     fn highlight(&mut self, ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
-        let (session, selection) = (navigator.session, navigator.session.selection());
+        let session = navigator.session;
+        let selection = navigator.session.selection();
         let query = LabelOf {
             study: session.study().clone(),
             view: selection.view,
@@ -153,11 +154,10 @@ impl TimelinePane {
         } else {
             "Restrict trees to the view"
         };
-        let explanation = match navigator.picture.is_sampled {
-            true => {
-                "Recompute every tree for this time and these ranks, from the durations of the samples"
-            }
-            false => "Recompute every tree for this time and these ranks, exactly, from the events",
+        let explanation = if navigator.picture.is_sampled {
+            "Recompute every tree for this time and these ranks, from the durations of the samples"
+        } else {
+            "Recompute every tree for this time and these ranks, exactly, from the events"
         };
         let button = Button::quiet(label).icon(Icon("funnel")).labelled(is_roomy);
         let response = ui.add_enabled(navigator.is_zoomed() || self.measured.is_some(), button);
@@ -171,7 +171,8 @@ impl TimelinePane {
 }
 
 fn depth(ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
-    let (mut depth, deepest) = (navigator.depth(), navigator.picture.deepest);
+    let mut depth = navigator.depth();
+    let deepest = navigator.picture.deepest;
     widgets::subdued(ui, "Depth");
     if ui
         .add_enabled(depth > 0, Button::icon_only(Icon("minus"), "Shallower"))

@@ -93,7 +93,8 @@ impl TreePane {
         }
         if ui.rect_contains_pointer(rect) {
             let wheel = ui.input(|input| input.smooth_scroll_delta());
-            (scroll, self.offset) = (scroll.moved(-wheel.y), self.offset - wheel.x);
+            scroll = scroll.moved(-wheel.y);
+            self.offset = self.offset - wheel.x;
         }
         scroll = self.paint(
             ui,

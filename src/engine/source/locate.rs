@@ -80,7 +80,9 @@ fn search(
 ) -> Result<()> {
     let mut pending = VecDeque::from([folder.to_owned()]);
     let mut budget = SEARCHED_ENTRIES;
-    while let Some(folder) = pending.pop_front().filter(|_| budget > 0) {
+    while budget > 0
+        && let Some(folder) = pending.pop_front()
+    {
         progress.check()?;
         let mut entries: Vec<_> = folder
             .read_dir()

@@ -29,15 +29,19 @@ impl Places {
                 line,
             })
         };
+        let is_placeholder = run
+            .tree
+            .symbols()
+            .function(site.function)
+            .naming
+            .is_placeholder;
         Self {
             has_row: true,
-            code: place(site.file, site.line).filter(|_| {
-                !run.tree
-                    .symbols()
-                    .function(site.function)
-                    .naming
-                    .is_placeholder
-            }),
+            code: if is_placeholder {
+                None
+            } else {
+                place(site.file, site.line)
+            },
             call: place(site.call_file, site.call_line).filter(|call| call.line > 0),
             is_call: matches!(role, Role::Call | Role::Caller),
             hot_line: None,

@@ -3,16 +3,11 @@
 use crate::figure::color::Rgb;
 use crate::figure::font::Font;
 use crate::figure::words::fit_name;
-use crate::figure::{
-    Align, Cells, Figure, Look, Mark, POINTS_PER_MM, Paint, Point, Rect, Scene, Stroke, Text,
-};
-
-/// A figure that takes its own height still fits on a page.
-const TALLEST: f32 = 220.0 * POINTS_PER_MM;
+use crate::figure::{Align, Cells, Look, Mark, Paint, Point, Rect, Scene, Stroke, Text};
 
 /// Lengths in units of the font size.
-const MARGIN: f32 = 0.4;
-const TITLE_HEIGHT: f32 = 1.9;
+pub(in crate::figure) const MARGIN: f32 = 0.4;
+pub(in crate::figure) const TITLE_HEIGHT: f32 = 1.9;
 pub(in crate::figure) const LINE_HEIGHT: f32 = 1.4;
 
 pub struct Canvas<'a> {
@@ -20,30 +15,6 @@ pub struct Canvas<'a> {
     /// What is still free. Set it to a part of itself to draw several panels.
     pub area: Rect,
     pub(in crate::figure) scene: Scene,
-}
-
-impl Scene {
-    pub fn of(figure: &dyn Figure, look: &Look) -> Self {
-        Self::with_subtitle(figure, "", look)
-    }
-
-    /// The subtitle goes with the figure's own title, and not with one that the user gives.
-    pub fn with_subtitle(figure: &dyn Figure, subtitle: &str, look: &Look) -> Self {
-        let subtitle = if look.title.is_none() { subtitle } else { "" };
-        let title = look.title.clone().unwrap_or_else(|| figure.title());
-        let mut look = look.clone();
-        if let Some(natural) = figure.natural_height(&look).filter(|_| look.fits_height) {
-            let height = |text: &str, height: f32| if text.is_empty() { 0.0 } else { height };
-            let around =
-                2.0 * MARGIN + height(&title, TITLE_HEIGHT) + height(subtitle, LINE_HEIGHT);
-            look.height = (natural + around * look.font_size).min(TALLEST).ceil();
-        }
-        let mut canvas = Canvas::new(&look);
-        canvas.title(&title);
-        canvas.note(subtitle);
-        figure.draw(&mut canvas);
-        canvas.finish()
-    }
 }
 
 impl<'a> Canvas<'a> {
@@ -170,7 +141,7 @@ impl<'a> Canvas<'a> {
         );
     }
 
-    fn title(&mut self, title: &str) {
+    pub(in crate::figure) fn title(&mut self, title: &str) {
         if !title.is_empty() {
             let at = [self.area.left, self.area.top + 0.65 * self.em()];
             let font = Font::semi_bold(1.12 * self.em());

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::figure::color::Rgb;
 use crate::figure::{Axis, Frame, Zoom, color};
@@ -83,12 +83,15 @@ impl Ink {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Look {
+    #[serde(deserialize_with = "bounded_side")]
     pub width: f32,
+    #[serde(deserialize_with = "bounded_side")]
     pub height: f32,
     /// A figure made of rows may take the height that it needs instead.
     pub fits_height: bool,
     pub font_size: f32,
     /// Device pixels per point: data finer than that is reduced.
+    #[serde(deserialize_with = "bounded_density")]
     pub density: f32,
     pub ink: Ink,
     /// `None` keeps the figure's own words, and empty text removes them.
@@ -165,5 +168,23 @@ impl Hash for Look {
             self.zoom,
         )
             .hash(hasher);
+    }
+}
+
+/// A look that comes from another host sizes what the engine allocates. No screen or page comes near these bounds.
+fn bounded_side<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
+    at_most(input, 32_768.0)
+}
+
+fn bounded_density<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
+    at_most(input, 64.0)
+}
+
+fn at_most<'de, D: Deserializer<'de>>(input: D, bound: f32) -> Result<f32, D::Error> {
+    let number = f32::deserialize(input)?;
+    if number.abs() <= bound {
+        Ok(number)
+    } else {
+        Err(serde::de::Error::custom("a figure is too large"))
     }
 }

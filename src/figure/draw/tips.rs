@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::figure::{Figure, Frame, Point, Rect, Scene, Spot};
+use crate::figure::{Frame, Point, Rect, Scene};
 
 /// Things that lie closer than this many points share a tip: that of the one which stands out most.
 pub const FINEST_TIP: f32 = 4.0;
@@ -28,16 +28,6 @@ impl Tip {
             marker: None,
             text,
         }
-    }
-
-    /// What the figure says of these values of a frame's axes.
-    pub fn describing(figure: &dyn Figure, frame: usize, at: [f64; 2], area: Rect) -> Option<Self> {
-        let spot = Spot {
-            item: None,
-            at: Some(at),
-            frame,
-        };
-        Some(Self::over(area, figure.describe(spot)?))
     }
 
     /// Squared. Neighbouring ranks lie side by side, so a step across counts for more than one up.
@@ -116,14 +106,6 @@ pub struct Drawing {
 }
 
 impl Drawing {
-    pub fn new(figure: &dyn Figure, scene: Scene) -> Self {
-        Self {
-            title: figure.title(),
-            tips: figure.tips(&scene),
-            scene,
-        }
-    }
-
     /// Of equally near ones, the one that was drawn last.
     pub fn tip_at(&self, pointer: Point) -> Option<&Tip> {
         self.tips

@@ -75,9 +75,9 @@ impl Points {
     /// `rank 3.1 on node17`
     pub fn name(&self, point: usize) -> String {
         let name = format!("{} {}", self.grouping.noun(), self.label(point));
-        match self.node(point).filter(|_| self.grouping != Grouping::Node) {
-            Some(node) => format!("{name} on {node}"),
-            None => name,
+        match self.node(point) {
+            Some(node) if self.grouping != Grouping::Node => format!("{name} on {node}"),
+            _ => name,
         }
     }
 

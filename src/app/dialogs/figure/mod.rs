@@ -125,7 +125,7 @@ impl FigureDialog {
                     form::zoom(
                         ui,
                         &mut self.setup,
-                        [self.zoom[0], self.zoom[1].filter(|_| !is_rescaled)],
+                        [self.zoom[0], if is_rescaled { None } else { self.zoom[1] }],
                         &mut self.is_zoomed,
                     );
                 });
@@ -190,7 +190,10 @@ impl FigureDialog {
                     Button::primary(if exists { "Replace" } else { "Export" }),
                 )
                 .clicked();
-            if let Some(path) = path.filter(|_| can_write && (is_clicked || is_entered)) {
+            if can_write
+                && (is_clicked || is_entered)
+                && let Some(path) = path
+            {
                 self.writing = Some(ExportFigure {
                     plot: self.plot.clone(),
                     look: self.look(),

@@ -62,7 +62,9 @@ impl FormulaDialog {
                 self.is_submitted |= ui.add_enabled(accepted.is_some(), button).clicked();
                 checkbox(ui, &mut self.is_saved, "Save in my library");
             });
-            if let Some(formula) = accepted.filter(|_| self.is_submitted) {
+            if self.is_submitted
+                && let Some(formula) = accepted
+            {
                 self.adopt(session, formula);
                 ui.close();
             }

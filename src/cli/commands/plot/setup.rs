@@ -91,10 +91,9 @@ impl Setup {
             x_label: self.x_label.clone(),
             y_label: self.y_label.clone(),
             log: self.log,
-            zoom: [0, 1].map(|axis| {
-                [self.x_zoom, self.y_zoom][axis]
-                    .filter(|_| kind.zooms()[axis])
-                    .unwrap_or_default()
+            zoom: [0, 1].map(|axis| match [self.x_zoom, self.y_zoom][axis] {
+                Some(stretch) if kind.zooms()[axis] => stretch,
+                _ => Default::default(),
             }),
             ..preset
         }
