@@ -224,7 +224,7 @@ impl MakeFigure for MapPlot {
         engine: &Engine,
         progress: &Progress,
     ) -> Result<Arc<dyn Figure>> {
-        let query = RankFigureOf(of.clone(), OverRanks::Map(self.clone()));
-        Ok(engine.get(&query, progress)?.figure())
+        // Only the window's pane shows a band in place of a map that has no ranks.
+        Ok(engine.get(&MapOf(of.clone(), self.clone()), progress)?)
     }
 }

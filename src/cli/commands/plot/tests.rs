@@ -109,7 +109,16 @@ fn any_row_of_any_view_is_remade_with_all_that_restricts_it() {
         let table = Engine::default()
             .get(&TableOf(study.clone(), view), &session.progress)
             .unwrap();
-        let last_child = |&row: &RowId| table.rows.children(row).unwrap().pop();
+        // That row has no cost, and so no flame graph.
+        let has_cost = |&row: &RowId| table.name(row) != "<no activity>";
+        let last_child = |&row: &RowId| {
+            table
+                .rows
+                .children(row)
+                .unwrap()
+                .into_iter()
+                .rfind(has_cost)
+        };
         for row in std::iter::successors(Some(RowId::ROOT), last_child).take(4) {
             let of = Plotted {
                 view,

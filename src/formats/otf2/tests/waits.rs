@@ -2,7 +2,7 @@ use super::Event::*;
 use super::*;
 use crate::analysis::waits::totals::{Extract, Focus};
 use crate::analysis::waits::{Pattern, Violations, Waits};
-use crate::analysis::{time_range, waits};
+use crate::analysis::{causes, time_range, waits};
 use crate::model::TraceRowId;
 use crate::model::communication::Operation;
 use std::sync::Arc;
@@ -418,7 +418,13 @@ fn locks_contend_unless_both_are_shared() {
 
 #[test]
 fn a_message_from_the_future_is_a_violation_and_its_wait_stays_inside_the_call() {
-    let case = Case::of(&[receive(10, 30, 1, 0), send("MPI_Send", 35, 36, 0, 0)]);
+    let mut case = Case::of(&[receive(10, 30, 1, 0), send("MPI_Send", 35, 36, 0, 0)]);
+    assert_eq!(
+        case.wait("late_sender"),
+        [25, 0],
+        "repaired clocks make the call last until the send"
+    );
+    case.0 = causes::with_raw_clocks(&case.0);
     assert_eq!(case.wait("late_sender"), [20, 0]);
     assert_eq!(
         case.waits().violations,
