@@ -17,15 +17,12 @@ def write_group(folder: Path, costs: list[float], runs: int, rng: random.Random)
     folder.mkdir()
     for run in range(runs):
         speed = rng.gauss(1, 0.02)
-        root = {
-            f"f{number}": {"gather": [[cost * speed * rng.gauss(1, 0.05)]]}
-            for number, cost in enumerate(costs)
-        }
+        root = {f"f{number}": {"gather": [[cost * speed * rng.gauss(1, 0.05)]]} for number, cost in enumerate(costs)}
         (folder / f"app.r{run}.json").write_text(json.dumps({"root": root}))
 
 
 def regressions(program: str, baseline: Path, later: Path) -> list[str]:
-    command = [program, "diff", baseline, later, "--fail-above=5%", "--format=json", "--depth=0"]
+    command: list[str | Path] = [program, "diff", baseline, later, "--fail-above=5%", "--format=json", "--depth=0"]
     output = subprocess.run(command, capture_output=True, check=False).stdout
     return [found["name"] for found in json.loads(output)["regressions"]]
 
