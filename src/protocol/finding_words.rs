@@ -58,14 +58,17 @@ fn statement(finding: &Finding, whole: &str, style: Style) -> String {
     let differs_most = if name.is_empty() {
         String::new()
     } else {
-        format!(" They differ most in {name}.")
+        format!(" The difference is largest in {name}.")
     };
     match &finding.evidence {
         Evidence::Imbalance {
             max,
             is_alone: true,
             ..
-        } => format!("{name} runs on {who} alone, for {}.", time(*max)),
+        } => format!(
+            "{name} takes {} on {who}, and next to nothing on the others.",
+            time(*max)
+        ),
         Evidence::Imbalance { max, mean, .. } => format!(
             "{name} takes {up_to}{} on {who}, against a mean of {}.",
             time(*max),
@@ -112,7 +115,12 @@ fn statement(finding: &Finding, whole: &str, style: Style) -> String {
         Evidence::SerialCode {
             seconds,
             in_function,
+            caller,
         } => {
+            let name = match caller {
+                Some(caller) => format!("{name} under {caller}"),
+                None => name.to_owned(),
+            };
             if *in_function > 0.95 * seconds {
                 return format!(
                     "{name} runs for {} on master threads alone, while their workers idle.",
@@ -159,6 +167,10 @@ fn statement(finding: &Finding, whole: &str, style: Style) -> String {
 
 fn outlook(finding: &Finding, whole: &str, style: Style) -> String {
     let Some(gain) = finding.gain else {
+        if matches!(finding.evidence, Evidence::Imbalance { .. }) {
+            return "This measurement does not tell work from waiting, so the gain is unknown."
+                .to_owned();
+        }
         return String::new();
     };
     let shorter = shorter_run(gain, whole, style);
@@ -172,10 +184,10 @@ fn outlook(finding: &Finding, whole: &str, style: Style) -> String {
             "If they have the same work, the hardware is slow. At the others' speed, {shorter}."
         ),
         Evidence::SerialCode { .. } => {
-            format!("With all serial code spread over the threads, {shorter}.")
+            format!("With that work avoided or spread over the threads, {shorter}.")
         }
         Evidence::Overhead { .. } | Evidence::MeanOverhead { .. } => format!(
-            "That is {} of {}, and the most there is to save. A profile cannot tell overhead from waiting that moves between ranks; a trace can.",
+            "That is {} of {}, and the most there is to save. A profile cannot tell overhead from waiting that moves between ranks; a trace of events can.",
             style.quantity(gain.saved, "s"),
             style.quantity(gain.run_time, "s")
         ),
@@ -258,7 +270,7 @@ pub fn without_findings(times: &Times, functions: Option<&Functions>, style: Sty
             style.percent(efficiency.headline()),
             style.percent(LEAST_GAIN)
         ),
-        None => "Nothing stands out, but this measurement does not show how long each rank waited."
+        None => "No findings: this measurement does not show how long each rank worked and waited."
             .to_owned(),
     };
     let hottest = functions.and_then(|functions| functions.hottest.first());

@@ -202,6 +202,21 @@ fn the_delay_costs_of_a_scalasca_report_show_imbalance_that_the_sums_hide() {
 }
 
 #[test]
+fn timers_that_do_not_tell_work_from_waiting_promise_no_gain() {
+    let paths: [Path; 3] = [
+        MAIN,
+        (1, "sort", |rank| if rank == 0 { 9.0 } else { 3.0 }),
+        (1, "exchange", |rank| if rank == 0 { 0.0 } else { 6.0 }),
+    ];
+    let found = findings(&profile(4, 1, &paths, Vec::new()), "");
+    assert_eq!(found.len(), 1, "{found:?}");
+    assert_eq!(
+        [&found[0]["name"], &found[0]["gain"]],
+        [&json!("sort"), &Value::Null]
+    );
+}
+
+#[test]
 fn a_region_leaves_out_all_else_and_is_saved_with_the_view() {
     let paths: [Path; 6] = [
         MAIN,

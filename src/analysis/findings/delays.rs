@@ -1,13 +1,15 @@
 //! The causes of waiting that Scalasca has found, from the delay costs in its report.
 
 use super::culprits::Culprits;
-use super::finding::{Evidence, Finding, LEAST_GAIN};
+use super::finding::{Evidence, Finding};
 use super::profile::{FunctionSum, Profile};
 use crate::analysis::overview::{BusyCosts, Place, RankTimes};
 use crate::error::Result;
 use crate::model::{Content, Measure, MetricId, Scope};
 
 const MOST_CAUSES: usize = 3;
+/// Of the time of all threads.
+const LEAST_DELAY: f64 = 0.005;
 
 pub fn find(profile: &Profile<'_>) -> Result<Vec<Finding>> {
     let metrics = delay_metrics(profile);
@@ -30,7 +32,7 @@ pub fn find(profile: &Profile<'_>) -> Result<Vec<Finding>> {
         }
     }
     let all_waiting: f64 = delays.iter().sum();
-    let least = LEAST_GAIN * run_time * times.threads().len() as f64;
+    let least = LEAST_DELAY * run_time * times.threads().len() as f64;
     let mut findings = Vec::new();
     for function in profile
         .by_function(&frames, &delays)

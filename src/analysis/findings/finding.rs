@@ -54,7 +54,12 @@ pub enum Evidence {
         fast: f64,
     },
     /// A master's mean time in functions that no worker runs, and the part of that in the function.
-    SerialCode { seconds: f64, in_function: f64 },
+    SerialCode {
+        seconds: f64,
+        in_function: f64,
+        /// Where the function is the system's, the short name of the one that leads there.
+        caller: Option<String>,
+    },
     /// A share of the time in a library, which even the busiest rank spends there.
     Overhead { activity: Activity, share: f64 },
     /// The same as a share of all ranks' time, where no rank's own is known.
@@ -90,8 +95,9 @@ impl Evidence {
             Self::Imbalance { .. }
                 | Self::UnevenWork { .. }
                 | Self::Groups { .. }
+                | Self::SerialCode { .. }
                 | Self::Overhead {
-                    activity: Activity::Mpi,
+                    activity: Activity::Mpi | Activity::OpenMp,
                     ..
                 }
         )

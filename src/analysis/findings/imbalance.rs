@@ -44,6 +44,10 @@ pub fn find(profile: &Profile<'_>) -> Result<Vec<Finding>> {
                 continue;
             }
         }
+        // Where work cannot be told from waiting, what most ranks spend long in is likelier the waiting.
+        if profile.efficiency.is_none() && 2 * slow.len() >= uneven.peer_count.max(3) {
+            continue;
+        }
         finding.place = Some(uneven.place.clone());
         finding.culprits = Culprits::of(&profile.run.experiment.ranks, &slow);
         findings.push(finding);

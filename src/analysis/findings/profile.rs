@@ -8,7 +8,7 @@ use crate::analysis::overview::{
 };
 use crate::analysis::run::Run;
 use crate::error::Result;
-use crate::model::{Content, ContextId, MetricId, RankId, Scope, unit};
+use crate::model::{Content, ContextId, MetricId, RankId, Scope, StandIn, unit};
 use crate::progress::Progress;
 
 /// An unfiltered run, and what the Overview has already worked out from its time.
@@ -79,6 +79,15 @@ impl Profile<'_> {
                 tree.kind(context).is_frame() && is_wanted(self.activities[context.index()])
             })
             .collect()
+    }
+
+    /// The frames of the program's work. One that a profiler puts on top of all threads is no function to fix, and
+    /// its time may as well be spent waiting.
+    pub(super) fn work_frames(&self) -> Vec<ContextId> {
+        let tree = &self.run.experiment.tree;
+        let mut frames = self.frames(Activity::is_work);
+        frames.retain(|&frame| tree.function(frame).stand_in != Some(StandIn::Program));
+        frames
     }
 
     /// Each frame's exclusive time, as a mean over these ranks, which are ascending.

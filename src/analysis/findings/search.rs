@@ -12,11 +12,12 @@ pub fn of_profile(profile: &Profile<'_>) -> Result<Findings> {
     }
     let mut list = delays::find(profile)?;
     for finding in imbalance::find(profile)? {
-        if list
-            .iter()
-            .all(|known| known.function() != finding.function())
+        match list
+            .iter_mut()
+            .find(|known| known.function() == finding.function())
         {
-            list.push(finding);
+            Some(delay) => delay.gain = delay.gain.or(finding.gain),
+            None => list.push(finding),
         }
     }
     if let Some(spread) = processes::find(profile)? {

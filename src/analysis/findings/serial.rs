@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::finding::{Evidence, Finding};
 use super::profile::Profile;
-use crate::analysis::overview::{Activity, Place};
+use crate::analysis::overview::Place;
 use crate::analysis::statistics::Statistics;
 use crate::error::Result;
+use crate::model::ContextId;
 
 pub fn find(profile: &Profile<'_>) -> Result<Option<Finding>> {
     let knows_threads = profile
@@ -25,7 +26,7 @@ pub fn find(profile: &Profile<'_>) -> Result<Option<Finding>> {
     }
 
     let tree = &profile.run.experiment.tree;
-    let mut frames = profile.frames(Activity::is_work);
+    let mut frames = profile.work_frames();
     let on_workers = profile.mean_on(&times.workers, &frames)?;
     let mut shared = FxHashSet::default();
     for (&frame, time) in frames.iter().zip(on_workers) {
@@ -43,7 +44,16 @@ pub fn find(profile: &Profile<'_>) -> Result<Option<Finding>> {
     ) else {
         return Ok(None);
     };
+    // The user can change only the code that calls into the system.
+    let mut caller = None;
+    if tree.function(largest.largest).is_system {
+        let is_own =
+            |&above: &ContextId| tree.kind(above).is_frame() && !tree.function(above).is_system;
+        let own = tree.ancestors(largest.largest).find(is_own);
+        caller = own.map(|own| Place::of(profile.run, own).short_name);
+    }
     let evidence = Evidence::SerialCode {
+        caller,
         seconds: profile.seconds(serial),
         in_function: profile.seconds(largest.sum),
     };
