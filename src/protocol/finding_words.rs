@@ -44,6 +44,13 @@ pub fn sentences(finding: &Finding, study: &Study, style: Style) -> Sentences {
 fn statement(finding: &Finding, whole: &str, style: Style) -> String {
     let time = |seconds: f64| style.quantity(seconds, "s");
     let name = finding.place.as_ref().map_or("", |place| &place.short_name);
+    let name = match &finding.evidence {
+        Evidence::Imbalance { callees, .. } if !callees.is_empty() => &format!(
+            "{name}, with {} below it,",
+            list(callees, callees.len(), style)
+        ),
+        _ => name,
+    };
     let culprits = finding.culprits.as_ref();
     let who = culprits.map_or("some ranks".to_owned(), |culprits| {
         name_culprits(culprits, style)

@@ -80,6 +80,23 @@ fn an_uneven_function_is_named_with_its_processes_and_its_gain() {
 }
 
 #[test]
+fn callees_that_are_slow_on_the_same_rank_are_one_finding() {
+    let paths: [Path; 4] = [
+        MAIN,
+        (1, "burn", |rank| if rank == 1 { 5.0 } else { 1.0 }),
+        (2, "rate", |rank| if rank == 1 { 3.0 } else { 1.0 }),
+        (1, "MPI_Barrier", |rank| if rank == 1 { 0.0 } else { 6.0 }),
+    ];
+    assert_only(
+        &profile(4, 1, &paths, Vec::new()),
+        "imbalance",
+        "burn",
+        json!([1]),
+        4.5,
+    );
+}
+
+#[test]
 fn ranks_with_different_jobs_of_equal_length_have_nothing_to_fix() {
     let paths: [Path; 4] = [
         MAIN,

@@ -53,7 +53,7 @@ fn one_process_is_not_called_the_busiest() {
 fn a_run_opens_on_its_findings_which_lead_to_their_rows() {
     let mut window = Window::launch(Launch::of([before()]), Settings::default());
     assert!(window.has("What to fix") && window.has("instead of"));
-    let link = window.text_with("Show chemistry::");
+    let link = window.text_with("Show plume::burn_cell");
     window.click(&link);
     assert_eq!(format!("Show {}", window.selected().name), link);
 }

@@ -37,8 +37,8 @@ impl Culprits {
         let are_masters = ranks
             .iter()
             .all(|&rank| table.role(rank) == RankRole::Master);
-        let are_whole_processes = table.ids().filter(is_their_thread).count() == ranks.len();
-        let are_threads = table.axis() == RankAxis::Thread || !(are_masters || are_whole_processes);
+        let are_most_threads = 4 * ranks.len() >= 3 * table.ids().filter(is_their_thread).count();
+        let are_threads = table.axis() == RankAxis::Thread || !(are_masters || are_most_threads);
         let named = if are_threads {
             let mut worst = ranks[..ranks.len().min(MOST_NAMED)].to_vec();
             worst.sort();

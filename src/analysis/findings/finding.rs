@@ -35,6 +35,8 @@ pub enum Evidence {
         mean: f64,
         /// The other ranks hardly run it.
         is_alone: bool,
+        /// The short names of functions below it that are slow on the same ranks, and that the times include.
+        callees: Vec<String>,
     },
     /// The function makes other ranks wait, directly or through those that wait for it.
     Delay {

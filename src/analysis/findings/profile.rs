@@ -3,9 +3,7 @@
 use indexmap::IndexMap;
 
 use super::finding::{Evidence, Finding, Gain};
-use crate::analysis::overview::{
-    Activity, BusyCosts, Efficiency, Functions, Place, RankTimes, Share,
-};
+use crate::analysis::overview::{Activity, BusyCosts, Efficiency, Functions, RankTimes, Share};
 use crate::analysis::run::Run;
 use crate::error::Result;
 use crate::model::{Content, ContextId, MetricId, RankId, Scope, StandIn, unit};
@@ -107,11 +105,11 @@ impl Profile<'_> {
             .collect())
     }
 
-    /// The exclusive time on every rank of the function that a place names.
-    pub(super) fn series_of(&self, place: &Place) -> Result<Vec<f64>> {
+    /// The exclusive time on every rank of the functions with these stored names.
+    pub(super) fn series_of(&self, names: &[&str]) -> Result<Vec<f64>> {
         let tree = &self.run.experiment.tree;
         let mut frames = self.frames(Activity::is_work);
-        frames.retain(|&frame| *tree.function(frame).name == *place.name);
+        frames.retain(|&frame| names.contains(&&*tree.function(frame).name));
         BusyCosts::new(self.run, self.time, self.progress).series(
             self.run,
             Scope::Exclusive,
