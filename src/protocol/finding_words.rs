@@ -2,7 +2,7 @@
 
 use super::overview::Times;
 use super::study::Study;
-use crate::analysis::findings::{Culprits, Evidence, Finding, Gain, LEAST_GAIN};
+use crate::analysis::findings::{Culprits, Evidence, Finding, Findings, Gain};
 use crate::analysis::overview::{Activity, Functions};
 use crate::figure::number::Style;
 use crate::figure::words::capitalised;
@@ -261,21 +261,36 @@ fn list(named: &[String], count: usize, style: Style) -> String {
     }
 }
 
-/// What to say where no search has found anything. Only a run that is known to be efficient is called so.
-pub fn without_findings(times: &Times, functions: Option<&Functions>, style: Style) -> Sentences {
+/// What to say where the searches have found nothing to gain. Only a run that is known to be efficient is called so.
+pub fn verdict(
+    findings: &Findings,
+    times: &Times,
+    functions: Option<&Functions>,
+    style: Style,
+) -> Option<Sentences> {
+    // Scalasca's report has delay costs however well the run went.
+    let is_efficient = times
+        .efficiency
+        .made()
+        .is_some_and(|efficiency| efficiency.headline() >= EFFICIENT);
+    let is_minor = |finding: &Finding| {
+        is_efficient && finding.gain.is_none() && matches!(finding.evidence, Evidence::Delay { .. })
+    };
+    if !findings.list.iter().all(is_minor) {
+        return None;
+    }
     let is_serial = times.shape.threads == 1 && times.shape.gpu_streams == 0;
     let statement = match times.efficiency.made() {
         _ if is_serial => {
             "Only one thread was measured, so there is no imbalance or waiting to find.".to_owned()
         }
-        Some(efficiency) if efficiency.headline() >= EFFICIENT => format!(
+        Some(efficiency) if is_efficient => format!(
             "Nothing is worth fixing in the parallelism: {} of the time is useful work.",
             style.percent(efficiency.headline())
         ),
         Some(efficiency) => format!(
-            "Only {} of the time is useful work, but no single cause was found that costs {} of it.",
-            style.percent(efficiency.headline()),
-            style.percent(LEAST_GAIN)
+            "Only {} of the time is useful work, but no single cause was found.",
+            style.percent(efficiency.headline())
         ),
         None => "No findings: this measurement does not show how long each rank worked and waited."
             .to_owned(),
@@ -289,5 +304,5 @@ pub fn without_findings(times: &Times, functions: Option<&Functions>, style: Sty
         ),
         _ => String::new(),
     };
-    Sentences { statement, outlook }
+    Some(Sentences { statement, outlook })
 }

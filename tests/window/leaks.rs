@@ -91,7 +91,10 @@ fn opening_and_closing_50_times_leaves_memory_maps_and_descriptors_level() {
     let mut window = Window::in_process(&[], Settings::default());
     let mut usages = Vec::new();
     for (cycle, run) in runs.iter().cycle().take(50).enumerate() {
-        window.control(Key::O).enter(run.to_str().unwrap());
+        window
+            .control(Key::O)
+            .enter(run.to_str().unwrap())
+            .click("Top-down");
         assert!(!window.rows().is_empty(), "{}", run.display());
         let is_in_memory = matches!(FAMILIES[cycle % 6], Family::Xml | Family::Kamping);
         assert!(is_in_memory || is_held(run), "{}", run.display());

@@ -32,11 +32,13 @@ fn the_start_screen_opens_a_typed_path_and_then_remembers_it() {
     let mut window = Window::open(&[]);
     window
         .enter(after().to_str().unwrap())
+        .click("Top-down")
         .row("Whole program")
         .assert_shows(0, total(after(), &[]));
     assert!(window.command("Close all runs").rows().is_empty());
     window
         .click("after")
+        .click("Top-down")
         .row("Whole program")
         .assert_shows(0, total(after(), &[]));
 }

@@ -15,6 +15,6 @@ mod serial;
 mod tiny;
 
 pub use culprits::Culprits;
-pub use finding::{Evidence, Finding, Findings, Gain, LEAST_GAIN, Moment};
+pub use finding::{Evidence, Finding, Findings, Gain, Moment};
 pub use profile::Profile;
 pub use search::of_profile;

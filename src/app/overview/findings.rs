@@ -12,7 +12,7 @@ use crate::app::theme::{self, GAP, PADDING, Palette, TIGHT};
 use crate::app::widgets::{describe_progress, explain, link, subdued};
 use crate::engine::jobs::Asked;
 use crate::model::Scope;
-use crate::protocol::finding_words::{Sentences, name_culprits, sentences, without_findings};
+use crate::protocol::finding_words::{Sentences, name_culprits, sentences, verdict};
 use crate::protocol::findings::{FindingSource, FindingsOf};
 use crate::protocol::overview::{FUNCTIONS_VIEW, FunctionFindings, Times};
 use crate::protocol::timeline::Viewpoint;
@@ -38,6 +38,20 @@ pub fn show(ui: &mut Ui, session: &Session, times: Option<&Times>) {
         ""
     };
     titled(ui, "What to fix", order, |ui| {
+        let is_complete = searches
+            .iter()
+            .all(|search| matches!(search, Asked::Ready(_)));
+        if is_complete && let Some(times) = times {
+            let request = FunctionFindings {
+                study: session.study().clone(),
+                metric: times.metric.name.clone(),
+            };
+            let functions = session.jobs.ask("findings", request).latest();
+            let functions = functions.as_deref().map(|(_, functions)| functions);
+            if let Some(verdict) = verdict(&findings, times, functions, STYLE) {
+                paragraph(ui, &verdict);
+            }
+        }
         for finding in &findings.list {
             show_finding(ui, session, finding);
         }
@@ -47,21 +61,6 @@ pub fn show(ui: &mut Ui, session: &Session, times: Option<&Times>) {
                 Asked::Failed(error) => explain(ui, error),
                 Asked::Ready(_) => {}
             }
-        }
-        let is_complete = searches
-            .iter()
-            .all(|search| matches!(search, Asked::Ready(_)));
-        if findings.list.is_empty()
-            && is_complete
-            && let Some(times) = times
-        {
-            let request = FunctionFindings {
-                study: session.study().clone(),
-                metric: times.metric.name.clone(),
-            };
-            let functions = session.jobs.ask("findings", request).latest();
-            let functions = functions.as_deref().map(|(_, functions)| functions);
-            paragraph(ui, &without_findings(times, functions, STYLE));
         }
     });
 }

@@ -11,7 +11,7 @@ use crate::figure::number::Style;
 use crate::model::{Metric, RankId};
 use crate::protocol::blocks::Naming;
 use crate::protocol::contents::{Contents, ContentsOf};
-use crate::protocol::finding_words::{Sentences, sentences, without_findings};
+use crate::protocol::finding_words::{Sentences, sentences, verdict};
 use crate::protocol::findings::{FindingSource, FindingsOf};
 use crate::protocol::overview::{FunctionFindings, ReplayedTimes, Times, WaitFindings};
 use crate::protocol::rank_values::RankNamesOf;
@@ -83,27 +83,21 @@ impl Report {
         &self.summary.runs[0]
     }
 
-    /// A paragraph for each finding, or one that says that there is none. Empty where the search failed.
+    /// A paragraph for each finding, after one that says if there is nothing to gain. Empty where the search failed.
     pub fn advice(&self) -> Vec<Sentences> {
         let (Some(findings), Some(times)) = (&self.findings, &self.times) else {
             return Vec::new();
         };
-        if findings.list.is_empty() {
-            let of_time = self
-                .functions
-                .as_deref()
-                .filter(|(metric, _)| metric.name == times.metric.name);
-            return vec![without_findings(
-                times,
-                of_time.map(|(_, functions)| functions),
-                Style::Plain,
-            )];
+        let of_time = self
+            .functions
+            .as_deref()
+            .filter(|(metric, _)| metric.name == times.metric.name);
+        let functions = of_time.map(|(_, functions)| functions);
+        let mut advice = Vec::from_iter(verdict(findings, times, functions, Style::Plain));
+        for finding in &findings.list {
+            advice.push(sentences(finding, &self.study, Style::Plain));
         }
-        findings
-            .list
-            .iter()
-            .map(|finding| sentences(finding, &self.study, Style::Plain))
-            .collect()
+        advice
     }
 
     /// The full labels of the ranks at these positions.
