@@ -14,6 +14,9 @@ const LEAST_STEP: f64 = 0.02;
 /// A lone run that lies so many standard deviations from its neighbours was disturbed.
 const SPIKE: f64 = 4.0;
 
+/// Two odd runs in a row are common enough. A shorter stretch is found only if it lifts one of this length.
+const LEAST_STRETCH: usize = 3;
+
 /// Once a stretch is split off, each of its ends must hold at this level of significance on its own.
 const SIGNIFICANCE_OF_AN_END: f64 = 1e-3;
 
@@ -164,10 +167,11 @@ impl Series {
         self.best_of(parts, whole)
     }
 
-    /// The same of those inside it, of two values or more. Long ones are tried in a few lengths, and `settle` later
+    /// The same of those inside it. Long ones are tried in a few lengths, and `settle` later
     /// moves their ends.
     fn best_stretch(&self, whole: &Range<usize>) -> Option<Range<usize>> {
-        let lengths = std::iter::successors(Some(2), |length| Some(length + 1 + length / 16));
+        let lengths =
+            std::iter::successors(Some(LEAST_STRETCH), |length| Some(length + 1 + length / 16));
         let parts = lengths
             .take_while(|length| length + 2 <= whole.len())
             .flat_map(|length| {
