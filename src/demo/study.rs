@@ -86,7 +86,7 @@ fn write_timers(
         let by_rank: Vec<f64> = (0..ranks)
             .map(|_| (noisy(in_this_run) * 1e4).round() / 1e4)
             .collect();
-        root.insert(name.into(), json!({"statistics": {"gather": [by_rank]}}));
+        root.insert(name.into(), json!({"gather": [by_rank]}));
     }
     config["program"] = "plume (simulated)".into();
     let document = json!({"data": {"root": root}, "config": config});

@@ -7,6 +7,11 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
+/// The keys that a study gives every run, as far as it knows their values.
+pub const PROCESSES: &str = "processes";
+pub const WORKERS: &str = "workers";
+pub const DATE: &str = "date";
+
 /// From here on, not every whole number is an `f64`, so two long ids could become equal.
 const LARGEST_EXACT_NUMBER: f64 = (1_u64 << 53) as f64;
 

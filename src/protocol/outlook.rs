@@ -8,10 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::rows::Label;
 use super::study::Study;
-use crate::analysis::studies::groups::WORKERS;
 use crate::analysis::studies::predict::{Fit, LEAST_POINTS, Prediction};
 use crate::figure::number::Style;
-use crate::model::{Metric, Scope, unit};
+use crate::model::{Metric, Scope, WORKERS, unit};
 
 /// With fewer, the noise cannot be told from the shape.
 const ENOUGH_POINTS: usize = 4;

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::study::{Source, Study};
 use crate::analysis::overview::Efficiency;
-use crate::analysis::studies::groups::{Group, PROCESSES, WORKERS, describe_values, enumerated};
+use crate::analysis::studies::groups::{Group, describe_values, enumerated};
 use crate::figure::number::Style;
-use crate::model::{Metric, Parameters};
+use crate::model::{Metric, PROCESSES, Parameters, WORKERS};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FoundRun {

@@ -14,9 +14,8 @@ use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::ranks::choice::RankChoice;
 use crate::analysis::run::{Counting, RunId};
 use crate::analysis::studies::choice::RunChoice;
-use crate::analysis::studies::groups::WORKERS;
 use crate::analysis::table::ScalingKind;
-use crate::model::ParameterValue;
+use crate::model::{ParameterValue, WORKERS};
 
 /// Where a run is read from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::overview::shape;
 use crate::analysis::run::Run;
-use crate::analysis::studies::groups::{PROCESSES, WORKERS};
 use crate::analysis::studies::mean::REPETITIONS;
-use crate::model::Parameters;
+use crate::model::{PROCESSES, Parameters, WORKERS};
 
 const MOST_HOSTS: usize = 3;
 

@@ -7,11 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::choice::Condition;
 use super::steps::median;
 use crate::error::{Error, Result};
-use crate::model::{ParameterValue, Parameters};
-
-pub const PROCESSES: &str = "processes";
-pub const WORKERS: &str = "workers";
-pub const DATE: &str = "date";
+use crate::model::{PROCESSES, ParameterValue, Parameters, WORKERS};
 
 const MOST_LISTED: usize = 8;
 

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::bound::Bound;
 use crate::analysis::metrics::over_workers::OverWorkers;
 use crate::analysis::statistics::{Spread, Statistic};
-use crate::analysis::studies::groups::WORKERS;
-use crate::model::{ParameterValue, Scope};
+use crate::model::{ParameterValue, Scope, WORKERS};
 
 /// It names its metric, so that it means the same after runs or formulas are added.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -200,7 +200,8 @@ fn size_field(ui: &mut Ui, shown: &Shown<'_>) {
     if entered(&response) {
         shown.predict(text.parse().ok());
     }
-    ui.data_mut(|data| match response.has_focus() {
+    let has_focus = response.has_focus();
+    ui.data_mut(|data| match has_focus {
         true => drop(data.insert_temp(id, text)),
         false => data.remove::<String>(id),
     });

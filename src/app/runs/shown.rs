@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use crate::analysis::studies::choice::Condition;
-use crate::analysis::studies::groups::{WORKERS, conditions_for_one_group, default_axis};
+use crate::analysis::studies::groups::{conditions_for_one_group, default_axis};
 use crate::analysis::table::ScalingKind;
 use crate::app::session::Session;
+use crate::model::WORKERS;
 use crate::protocol::history::HistoryOf;
 use crate::protocol::outlook::Size;
 use crate::protocol::runs::RunList;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use eframe::egui::{Key, Ui};
 
 use super::shown::Shown;
-use crate::analysis::studies::groups::{DATE, all_keys, brief, varies};
+use crate::analysis::studies::groups::{all_keys, brief, varies};
 use crate::analysis::studies::history::value_order;
 use crate::analysis::studies::names::natural_order;
 use crate::app::theme::PADDING;
@@ -15,7 +15,7 @@ use crate::app::widgets::{
 };
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
-use crate::model::{ParameterValue, unit};
+use crate::model::{DATE, ParameterValue, unit};
 use crate::protocol::Source;
 use crate::protocol::runs::{ListedRun, RunList};
 use crate::view::{RunsChoices, RunsColumn};

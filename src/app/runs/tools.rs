@@ -4,7 +4,6 @@ use eframe::egui::{Align, Layout, Ui};
 
 use super::filter::{conditions_menu, grouping_menu};
 use super::shown::Shown;
-use crate::analysis::studies::groups::WORKERS;
 use crate::analysis::table::ScalingKind;
 use crate::app::session::Event;
 use crate::app::theme::Palette;
@@ -13,6 +12,7 @@ use crate::app::widgets::{
 };
 use crate::engine::jobs::Asked;
 use crate::figure::number::Style::Typeset;
+use crate::model::WORKERS;
 use crate::protocol::Study;
 use crate::protocol::scaling::PointsOf;
 use crate::view::Action;

@@ -4,14 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::analysis::run::Run;
-use crate::analysis::studies::groups::{
-    WORKERS, check_key, check_one_group, disturbed, grouping_keys,
-};
+use crate::analysis::studies::groups::{check_key, check_one_group, disturbed, grouping_keys};
 use crate::engine::folders::survey::Survey;
 use crate::engine::study::Opened;
 use crate::engine::{Engine, Query};
 use crate::error::{Error, Result};
-use crate::model::{MetricId, ParameterValue, Parameters};
+use crate::model::{MetricId, ParameterValue, Parameters, WORKERS};
 use crate::progress::Progress;
 use crate::protocol::runs::FoundRun;
 use crate::protocol::scaling::{Points, PointsOf};
