@@ -123,7 +123,9 @@ WINDOW = [
     WindowLimit("remote-first-screen-size", "Remote: what that sends", 300, "kB"),
     WindowLimit("remote-selection", "Remote: a selection, in less than two round trips", 100, "ms with the link"),
     WindowLimit("remote-frame", "Remote: a frame while scrolling", 8, "ms"),
-    WindowLimit("remote-zoom", "Remote: a zoom of otf2-50m's timeline, with its picture's transfer", 500, "ms with the link"),
+    WindowLimit(
+        "remote-zoom", "Remote: a zoom of otf2-50m's timeline, with its picture's transfer", 500, "ms with the link"
+    ),
     WindowLimit("remote-timeline-size", "Remote: the largest such picture", 500, "kB"),
     WindowLimit("cancel-xml", "Cancel: opening xml-1m to its flat view", 200, "ms"),
     WindowLimit("cancel-statistics", "Cancel: statistics of every row of mdb-2g", 200, "ms"),
