@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use super::communication::Communication;
-use super::{ContextId, GpuLog, RankId, RankTable, Ticks, TraceRowId, Values};
+use super::{ContextId, GpuLog, RankId, RankTable, Ticks, TraceRowId, Tree, Values};
 use crate::error::Result;
 use crate::progress::Progress;
 
@@ -15,6 +15,27 @@ use crate::progress::Progress;
 pub struct Step {
     pub time: Ticks,
     pub context: Option<ContextId>,
+}
+
+/// The contexts whose steps a reader of a trace cares about.
+pub struct Interest {
+    /// By context.
+    pub contexts: Vec<bool>,
+    /// By function: it cares about one of its contexts.
+    pub functions: Vec<bool>,
+}
+
+impl Interest {
+    pub fn new(tree: &Tree, contexts: Vec<bool>) -> Self {
+        let mut functions = vec![false; tree.symbols().functions().len()];
+        for context in tree.ids().filter(|context| contexts[context.index()]) {
+            functions[tree.site(context).function.index()] = true;
+        }
+        Self {
+            contexts,
+            functions,
+        }
+    }
 }
 
 pub trait Trace: Any + Send + Sync {
@@ -46,6 +67,17 @@ pub trait Trace: Any + Send + Sync {
         from: Ticks,
         visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
     ) -> Result<()>;
+
+    /// The same, but to save time it may leave out a call if neither that nor its caller is of interest.
+    fn steps_of_interest(
+        &self,
+        row: TraceRowId,
+        from: Ticks,
+        _interest: &Interest,
+        visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
+    ) -> Result<()> {
+        self.steps(row, from, visit)
+    }
 
     /// Whether the trace is of a kind that records communication.
     fn has_communication(&self) -> bool {

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
-use super::work::{Work, read_work};
+use super::work::{Work, read_work_of_interest};
 use crate::error::Result;
-use crate::model::{ContextId, Ticks, TraceRowId, Tree};
+use crate::model::{ContextId, Interest, Ticks, TraceRowId, Tree};
 use crate::progress::Progress;
 
 /// A call with useful work of its own.
@@ -128,6 +128,7 @@ impl Means {
         if !is_balanced.contains(&true) {
             return Ok(means.into_inner());
         }
+        let interest = Interest::new(&graph.tree, is_balanced.to_vec());
         let rows = graph.rows();
         progress.begin("Balancing", rows.len() as u64);
         rows.par_iter().try_for_each(|&row| {
@@ -135,10 +136,11 @@ impl Means {
             let mut note =
                 |visit: Visit<'_>| lengths.entry(visit.context).or_default().push(visit.ticks);
             let mut visits = Visits::new(&graph.tree, is_balanced);
-            read_work(
+            read_work_of_interest(
                 graph,
                 row,
                 &[graph.span.start, graph.span.end],
+                Some(&interest),
                 progress,
                 |work| visits.add(work, &mut note),
             )?;

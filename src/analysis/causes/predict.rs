@@ -7,7 +7,7 @@ use super::graph::Graph;
 use super::replay::{self, Growth, replay, sparse_growth};
 use super::scenario::{Effects, Scenario};
 use super::schedule::Schedule;
-use super::work::read_work;
+use super::work::read_work_of_interest;
 use crate::error::Result;
 use crate::model::TraceRowId;
 use crate::progress::Progress;
@@ -98,17 +98,25 @@ fn growth_of_row(
         }
     };
     let mut visits = Visits::new(&graph.tree, &effects.is_balanced);
-    read_work(graph, row, marks, progress, |work| {
-        visits.add(work, |visit| balance(&mut grown, visit));
-        for effect in effects.on(work.context) {
-            let factor = match (work.is_useful, effect.is_balanced) {
-                (true, true) => continue,
-                (true, false) => effect.useful_factor,
-                (false, _) => effect.other_factor,
-            };
-            grown[effect.scenario * marks.len() + work.piece] += work.ticks as f64 * (factor - 1.0);
-        }
-    })?;
+    read_work_of_interest(
+        graph,
+        row,
+        marks,
+        Some(&effects.interest),
+        progress,
+        |work| {
+            visits.add(work, |visit| balance(&mut grown, visit));
+            for effect in effects.on(work.context) {
+                let factor = match (work.is_useful, effect.is_balanced) {
+                    (true, true) => continue,
+                    (true, false) => effect.useful_factor,
+                    (false, _) => effect.other_factor,
+                };
+                grown[effect.scenario * marks.len() + work.piece] +=
+                    work.ticks as f64 * (factor - 1.0);
+            }
+        },
+    )?;
     visits.finish(|visit| balance(&mut grown, visit));
 
     let of_scenario =

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::graph::Graph;
-use crate::model::{ContextId, Tree};
+use crate::model::{ContextId, Interest, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Change {
@@ -64,6 +64,8 @@ pub(super) struct Effects {
     starts: Vec<u32>,
     /// By context: some scenario balances it.
     pub is_balanced: Vec<bool>,
+    /// The contexts that have any.
+    pub interest: Interest,
 }
 
 impl Effects {
@@ -82,7 +84,9 @@ impl Effects {
         found.sort_by_key(|&(context, _)| context);
 
         let mut is_balanced = vec![false; graph.tree.count()];
+        let mut is_changed = vec![false; graph.tree.count()];
         for (context, effect) in &found {
+            is_changed[*context] = true;
             is_balanced[*context] |= effect.is_balanced;
         }
         let start_of = |context: usize| found.partition_point(|&(other, _)| other < context) as u32;
@@ -90,6 +94,7 @@ impl Effects {
             starts: (0..=graph.tree.count()).map(start_of).collect(),
             all: found.into_iter().map(|(_, effect)| effect).collect(),
             is_balanced,
+            interest: Interest::new(&graph.tree, is_changed),
         }
     }
 

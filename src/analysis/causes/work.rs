@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::graph::{Graph, Stall};
 use crate::error::Result;
 use crate::model::communication::RowClock;
-use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::model::{ContextId, Interest, Step, Ticks, TraceRowId};
 use crate::progress::Progress;
 
 /// So many steps are read between two looks at whether the work is still wanted.
@@ -28,6 +28,18 @@ pub fn read_work(
     graph: &Graph,
     row: TraceRowId,
     cuts: &[Ticks],
+    progress: &Progress,
+    visit: impl FnMut(Work),
+) -> Result<()> {
+    read_work_of_interest(graph, row, cuts, None, progress, visit)
+}
+
+/// The same, where work outside the contexts of interest may be given to its caller.
+pub fn read_work_of_interest(
+    graph: &Graph,
+    row: TraceRowId,
+    cuts: &[Ticks],
+    interest: Option<&Interest>,
     progress: &Progress,
     visit: impl FnMut(Work),
 ) -> Result<()> {
@@ -72,7 +84,7 @@ pub fn read_work(
     let mut context = None;
     let mut flow = ControlFlow::Continue(());
     let mut steps = 0_u32;
-    graph.trace.steps(row, from, &mut |step| {
+    let mut take_step = |step: Step| {
         flow = advance(clock.repaired(step.time), context);
         context = step.context;
         steps = steps.wrapping_add(1);
@@ -80,7 +92,13 @@ pub fn read_work(
             return ControlFlow::Break(());
         }
         flow
-    })?;
+    };
+    match interest {
+        Some(interest) => graph
+            .trace
+            .steps_of_interest(row, from, interest, &mut take_step)?,
+        None => graph.trace.steps(row, from, &mut take_step)?,
+    }
     progress.check()?;
     if flow.is_continue() {
         let _ = advance(Ticks::MAX, None);

@@ -15,8 +15,8 @@ use super::tally::Tally;
 use crate::error::Result;
 use crate::model::communication::Communication;
 use crate::model::{
-    CostColumn, CostList, RankCosts, RankId, RankTable, Step, Ticks, Trace, TraceRowId, Tree,
-    Values,
+    ContextId, CostColumn, CostList, FunctionId, Interest, RankCosts, RankId, RankTable, Step,
+    Ticks, Trace, TraceRowId, Tree, Values,
 };
 use crate::progress::Progress;
 
@@ -49,6 +49,35 @@ impl EventTrace {
             tree: self.tree.clone(),
             columns,
         })
+    }
+
+    fn emit_steps(
+        &self,
+        row: TraceRowId,
+        from: Ticks,
+        interest: Option<&Interest>,
+        visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let location = &self.locations[row.index()];
+        let first = location.seek(from);
+        // An idle location's first step is its first call.
+        let starts_idle = first == 0 && !location.stacks.is_root_working;
+        let held = if starts_idle {
+            None
+        } else {
+            location.state_at(first)
+        };
+        let mut emitter = StepEmitter {
+            location,
+            from,
+            held,
+            interest,
+            stack: None,
+            visit,
+        };
+        location.replay(&self.archive, first, &mut emitter)?;
+        let _ = emitter.release();
+        Ok(())
     }
 
     fn costs_in(
@@ -132,24 +161,17 @@ impl Trace for EventTrace {
         from: Ticks,
         visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
     ) -> Result<()> {
-        let location = &self.locations[row.index()];
-        let first = location.seek(from);
-        // An idle location's first step is its first call.
-        let starts_idle = first == 0 && !location.stacks.is_root_working;
-        let held = if starts_idle {
-            None
-        } else {
-            location.state_at(first)
-        };
-        let mut emitter = StepEmitter {
-            location,
-            from,
-            held,
-            visit,
-        };
-        location.replay(&self.archive, first, &mut emitter)?;
-        let _ = emitter.release();
-        Ok(())
+        self.emit_steps(row, from, None, visit)
+    }
+
+    fn steps_of_interest(
+        &self,
+        row: TraceRowId,
+        from: Ticks,
+        interest: &Interest,
+        visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
+    ) -> Result<()> {
+        self.emit_steps(row, from, Some(interest), visit)
     }
 
     fn has_communication(&self) -> bool {
@@ -183,6 +205,9 @@ struct StepEmitter<'a> {
     location: &'a Location,
     from: Ticks,
     held: Option<(Ticks, StackId)>,
+    interest: Option<&'a Interest>,
+    /// Since its last move.
+    stack: Option<StackId>,
     visit: &'a mut dyn FnMut(Step) -> ControlFlow<()>,
 }
 
@@ -208,12 +233,26 @@ impl StepEmitter<'_> {
 impl Listener for StepEmitter<'_> {
     #[inline(always)]
     fn moved(&mut self, time: Ticks, stack: StackId, _: u32) -> ControlFlow<()> {
+        self.stack = Some(stack);
         if time <= self.from {
             self.held = Some((time, stack));
             return ControlFlow::Continue(());
         }
         self.release()?;
         self.emit(time, stack)
+    }
+
+    #[inline(always)]
+    fn heeds_empty_calls(&self, function: FunctionId) -> bool {
+        let (Some(interest), Some(stack)) = (self.interest, self.stack) else {
+            return true;
+        };
+        let caller = self
+            .location
+            .stacks
+            .running(stack)
+            .unwrap_or(ContextId::ROOT);
+        interest.functions[function.index()] || interest.contexts[caller.index()]
     }
 }
 
