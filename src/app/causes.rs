@@ -19,6 +19,7 @@ use crate::figure::number::NumberFormat;
 use crate::figure::number::Style::Typeset;
 use crate::model::ContextId;
 use crate::protocol::causes::{CauseLine, CauseReport, CausesOf, gain_text};
+use crate::protocol::finding_words::sentences;
 use crate::protocol::rows::Target;
 use crate::protocol::what_if::{ASSUMPTIONS, Code, Improvement, Speedup};
 use crate::view::Action;
@@ -89,7 +90,7 @@ fn heading(ui: &mut Ui, session: &Session, report: &CauseReport) {
     let run_time = Typeset.quantity(report.run_time, "s");
     subdued(
         ui,
-        &format!("· summed over {threads} · the run takes {run_time}"),
+        &format!("· summed over {threads} · over {run_time} of run time"),
     );
     at_right(ui, |ui| {
         command_button(ui, session, Command::IfIdealNetwork, true);
@@ -102,7 +103,7 @@ fn heading(ui: &mut Ui, session: &Session, report: &CauseReport) {
 fn causes(ui: &mut Ui, session: &Session, run: RunId, report: &CauseReport) {
     let largest = report.causes[0].delay();
     let delays = NumberFormat::new("s", largest);
-    let gains = NumberFormat::new("s", report.run_time);
+    let gains = delays.beside("s", report.run_time);
     let delay_title = delays.header("Waiting caused");
     let gain_title = gains.header("Run time saved");
     let columns = [
@@ -120,7 +121,7 @@ fn causes(ui: &mut Ui, session: &Session, run: RunId, report: &CauseReport) {
                 delays.value(cause.delay()),
                 Typeset.percent(cause.delay() / report.waiting),
                 cause.title_with_source(),
-                cause.place(report),
+                cause.place(Typeset),
                 gain_text(cause.remedy_gain, &gains),
                 cause.remedy.condition(),
             ],
@@ -135,18 +136,12 @@ fn causes(ui: &mut Ui, session: &Session, run: RunId, report: &CauseReport) {
         report.causes.len(),
         row,
         |position, response| {
-            respond(session, run, report, &report.causes[position], response);
+            respond(session, run, &report.causes[position], response);
         },
     );
 }
 
-fn respond(
-    session: &Session,
-    run: RunId,
-    report: &CauseReport,
-    cause: &CauseLine,
-    response: Response,
-) {
+fn respond(session: &Session, run: RunId, cause: &CauseLine, response: Response) {
     if response.clicked() {
         session.act(Action::ChooseMoment {
             run,
@@ -155,10 +150,7 @@ fn respond(
     }
     response.context_menu(|ui| menu(ui, session, run, cause));
     response.on_hover_ui(|ui| {
-        ui.label(cause.claim(report, Typeset));
-        if let Some(outlook) = cause.outlook(report, Typeset) {
-            ui.label(outlook);
-        }
+        ui.label(sentences(&cause.finding, session.study(), Typeset).joined());
         subdued(ui, &cause.path.join(" › "));
         subdued(ui, ASSUMPTIONS);
         subdued(

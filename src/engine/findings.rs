@@ -3,11 +3,13 @@
 use super::overview::{RankTimesOf, unfiltered};
 use super::study::ResolvedStudy;
 use super::{Engine, Query};
-use crate::analysis::findings::{self, Findings, Profile};
+use crate::analysis::causes::CauseKind;
+use crate::analysis::findings::{self, Evidence, Finding, Findings, Gain, Profile};
 use crate::analysis::overview::{activities, time_metric};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::protocol::Study;
+use crate::protocol::causes::CausesOf;
 use crate::protocol::findings::{FindingSource, FindingsOf};
 use crate::protocol::overview::{FunctionFindings, TimeFindings};
 
@@ -21,6 +23,7 @@ impl Query for FindingsOf {
             ..unfiltered(&self.0)
         };
         match self.1 {
+            FindingSource::Causes => of_causes(study, engine, progress),
             FindingSource::Profile => of_profile(study, engine, progress),
         }
     }
@@ -51,5 +54,39 @@ fn of_profile(study: Study, engine: &Engine, progress: &Progress) -> Result<Find
         efficiency: overview.efficiency.made(),
         activities: activities(&run.experiment.tree),
         progress,
+    })
+}
+
+fn of_causes(study: Study, engine: &Engine, progress: &Progress) -> Result<Findings> {
+    let report = engine.get(&CausesOf::largest(study, 0), progress)?;
+    let mut list = Vec::new();
+    let mut blames_work = false;
+    let network = Gain {
+        run_time: report.run_time,
+        saved: report.ideal_network_gain,
+        is_estimate: false,
+    };
+    let is_mpi_cheap = !network.is_worthwhile();
+    let mut beyond_causes = network;
+    for cause in report.causes.iter().filter(|cause| !cause.is_mpi_phase) {
+        if let Some(gain) = cause.finding.gain.filter(|gain| gain.is_worthwhile()) {
+            list.push(cause.finding.clone());
+            match cause.kind {
+                CauseKind::Mpi => beyond_causes.saved -= gain.saved,
+                CauseKind::Imbalance => blames_work = true,
+                _ => {}
+            }
+        }
+    }
+    if beyond_causes.is_worthwhile() {
+        list.push(Finding {
+            gain: Some(network),
+            ..Finding::new(Evidence::Network, "time")
+        });
+    }
+    Ok(Findings {
+        list,
+        // Waiting that the trace does not explain looks like MPI's work, and hides an imbalance that sums show.
+        explains_waiting: blames_work || is_mpi_cheap,
     })
 }

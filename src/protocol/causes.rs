@@ -2,16 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::finding_words::name_causing_ranks;
 use super::study::Study;
-use crate::analysis::causes::CauseKind;
+use crate::analysis::causes::{CauseKind, Remedy};
+use crate::analysis::findings::Finding;
 use crate::analysis::timeline::subject::Visit;
 use crate::figure::number::{NumberFormat, Style};
 use crate::model::communication::Caveat;
-use crate::model::{ContextId, RankId, base_name};
+use crate::model::{ContextId, base_name};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CausesOf {
-    /// Its time range chooses the waiting, and its ranks the causes. Gains are always for the whole run.
+    /// Its time range chooses the waiting, and its ranks and region the causes. Gains come from changing only the
+    /// work in that range and region, on all ranks.
     pub study: Study,
     /// Position among the study's runs.
     pub run: usize,
@@ -33,11 +36,13 @@ impl CausesOf {
 /// Times are in seconds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CauseReport {
+    /// Of the time range and the region.
     pub run_time: f64,
     /// The time of all waits and of idle workers, summed over the threads.
     pub waiting: f64,
-    /// How many processes and CPU threads have events.
-    pub processes: usize,
+    /// The run time that an ideal network would save.
+    pub ideal_network_gain: f64,
+    /// How many CPU threads have events.
     pub threads: usize,
     /// The largest delay is first.
     pub causes: Vec<CauseLine>,
@@ -49,7 +54,7 @@ pub struct CauseReport {
 }
 
 /// The waiting that one function's own work causes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CauseLine {
     /// As it is stored.
     pub name: String,
@@ -62,10 +67,10 @@ pub struct CauseLine {
     pub file: String,
     pub line: u32,
     pub kind: CauseKind,
+    /// It is `MPI_Init` or `MPI_Finalize`, about which a program can do nothing.
+    pub is_mpi_phase: bool,
     /// Those that cause most of it, the largest first.
     pub processes: Vec<u32>,
-    /// The same for single threads, each with its short label.
-    pub ranks: Vec<(RankId, String)>,
     /// The waits that it causes directly.
     pub delay_short: f64,
     /// Those that these cause in turn.
@@ -82,26 +87,8 @@ pub struct CauseLine {
     pub worst_rank: String,
     pub worst_start: f64,
     pub worst_end: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Remedy {
-    Balance,
-    /// So many threads share the work that one does now.
-    Parallelise(usize),
-    /// It takes no time, which is the most that tuning it could do.
-    Remove,
-}
-
-impl Remedy {
-    /// It follows "if".
-    pub fn condition(self) -> String {
-        match self {
-            Self::Balance => "balanced".into(),
-            Self::Parallelise(threads) => format!("spread over {threads} threads"),
-            Self::Remove => "it took no time".into(),
-        }
-    }
+    /// The same for sentences and the Overview.
+    pub finding: Finding,
 }
 
 impl CauseLine {
@@ -128,74 +115,9 @@ impl CauseLine {
         }
     }
 
-    /// `processes 12 and 13`. Threads are named where they are few and not just their processes' masters.
-    pub fn place(&self, report: &CauseReport) -> String {
-        let has_workers = report.threads > report.processes;
-        let is_among_threads = matches!(self.kind, CauseKind::Imbalance | CauseKind::OpenMp)
-            && (report.processes == 1
-                || self.ranks.iter().any(|(_, label)| !label.ends_with(".0")));
-        if has_workers
-            && is_among_threads
-            && (report.processes == 1 || self.ranks.len() <= MOST_NAMED)
-        {
-            let mut ranks = self.ranks.clone();
-            ranks.sort();
-            return listed(
-                ["thread", "threads"],
-                ranks.into_iter().map(|(_, label)| label),
-                report.threads,
-            );
-        }
-        let mut processes = self.processes.clone();
-        processes.sort_unstable();
-        listed(
-            ["process", "processes"],
-            processes.iter().map(u32::to_string),
-            report.processes,
-        )
-    }
-
-    /// What it does, in a sentence.
-    pub fn claim(&self, report: &CauseReport, style: Style) -> String {
-        let title = &self.title;
-        let place = self.place(report);
-        let seconds = style.quantity(self.delay(), "s");
-        let share = style.percent(self.delay() / report.waiting);
-        let waiting = format!("{seconds} of waiting, {share} of all");
-        match self.kind {
-            CauseKind::Imbalance if place.starts_with("each") => {
-                format!("{title} takes longer on {place} at times, which causes {waiting}.")
-            }
-            CauseKind::Imbalance => {
-                format!("{title} takes longer on {place}, which causes {waiting}.")
-            }
-            CauseKind::Serial if report.processes == 1 => {
-                format!(
-                    "{title} runs on one thread while the others are idle, which causes {waiting}."
-                )
-            }
-            CauseKind::Serial => format!(
-                "{title} runs on one thread of {place} while the others are idle, which causes {waiting}."
-            ),
-            CauseKind::Mpi | CauseKind::OpenMp => {
-                format!("The time that {title} itself takes on {place} causes {waiting}.")
-            }
-            CauseKind::Tracer => format!(
-                "The tracer pauses {place} ({title}), which causes {waiting}. That is not the program's doing."
-            ),
-        }
-    }
-
-    /// What its remedy would gain, in a sentence.
-    pub fn outlook(&self, report: &CauseReport, style: Style) -> Option<String> {
-        let condition = self.remedy.condition();
-        let predicted = style.quantity(report.run_time - self.remedy_gain?, "s");
-        let run_time = style.quantity(report.run_time, "s");
-        Some(if predicted == run_time {
-            format!("If {condition}, the run would still take {run_time}.")
-        } else {
-            format!("If {condition}, the run would take {predicted} instead of {run_time}.")
-        })
+    /// `processes 12 and 13`
+    pub fn place(&self, style: Style) -> String {
+        name_causing_ranks(&self.finding, style)
     }
 }
 
@@ -205,19 +127,5 @@ pub fn gain_text(gain: Option<f64>, format: &NumberFormat) -> String {
         None => String::new(),
         Some(gain) if gain < 0.0 && format.value(-gain).starts_with('<') => format.value(0.0),
         Some(gain) => format.value(gain),
-    }
-}
-
-const MOST_NAMED: usize = 4;
-
-fn listed([one, several]: [&str; 2], names: impl Iterator<Item = String>, all: usize) -> String {
-    let names: Vec<String> = names.collect();
-    match &names[..] {
-        [only] => format!("{one} {only}"),
-        _ if names.len() == all => format!("each {one}"),
-        [first @ .., last] if names.len() <= MOST_NAMED => {
-            format!("{several} {} and {last}", first.join(", "))
-        }
-        _ => format!("{} of the {all} {several}", names.len()),
     }
 }

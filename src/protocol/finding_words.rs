@@ -3,6 +3,7 @@
 use super::overview::Times;
 use super::study::Study;
 use crate::analysis::findings::{Culprits, Evidence, Finding, Findings, Gain};
+use crate::analysis::causes::CauseKind;
 use crate::analysis::overview::{Activity, Functions};
 use crate::figure::number::Style;
 use crate::figure::words::capitalised;
@@ -93,6 +94,31 @@ fn statement(finding: &Finding, whole: &str, style: Style) -> String {
                 style.percent(*share)
             )
         }
+        Evidence::Cause {
+            kind,
+            title,
+            waiting,
+            share,
+            is_everywhere,
+            ..
+        } => {
+            let who = name_causing_ranks(finding, style);
+            let cost = format!("{} of waiting, {} of all", time(*waiting), style.percent(*share));
+            match kind {
+                CauseKind::Imbalance if *is_everywhere => {
+                    format!("{title} takes longer on {who} at times, which causes {cost}.")
+                }
+                CauseKind::Imbalance => format!("{title} takes longer on {who}, which causes {cost}."),
+                CauseKind::Serial => format!("{title} leaves workers idle while it runs on {who}, which causes {cost}."),
+                CauseKind::Mpi | CauseKind::OpenMp => {
+                    format!("The time that {title} itself takes on {who} causes {cost}.")
+                }
+                CauseKind::Tracer => format!("The tracer, and not the program, holds up {who} in {title}, which causes {cost}."),
+            }
+        }
+        Evidence::Network => "MPI's calls take time for which no late rank is to blame: transfers, the library's own \
+            work, or waiting that the trace does not explain, as in polling."
+            .to_owned(),
         Evidence::UnevenWork { max, mean } => {
             let verb = if is_one { "works" } else { "work" };
             format!(
@@ -187,6 +213,8 @@ fn outlook(finding: &Finding, whole: &str, style: Style) -> String {
         | Evidence::Delay { .. }
         | Evidence::UnevenWork { .. }
         | Evidence::Groups { .. } => format!("Balanced, {shorter}."),
+        Evidence::Cause { remedy, .. } => format!("If {}, {shorter}.", remedy.condition()),
+        Evidence::Network => format!("With an ideal network, {shorter}."),
         Evidence::SlowNodes { .. } => format!(
             "If they have the same work, the hardware is slow. At the others' speed, {shorter}."
         ),
@@ -246,6 +274,20 @@ pub fn name_culprits(culprits: &Culprits, style: Style) -> String {
         return format!("{noun} {first} to {last}");
     }
     format!("{noun} {}", list(&culprits.named, culprits.count, style))
+}
+
+/// The culprits of a trace's cause.
+pub fn name_causing_ranks(finding: &Finding, style: Style) -> String {
+    match (&finding.evidence, &finding.culprits) {
+        (
+            Evidence::Cause {
+                is_everywhere: false,
+                ..
+            },
+            Some(culprits),
+        ) => name_culprits(culprits, style),
+        _ => "each process".to_owned(),
+    }
 }
 
 /// `named` are some of `count` things.

@@ -13,11 +13,17 @@ pub struct FindingsOf(pub Study, pub FindingSource);
 pub enum FindingSource {
     /// Sums by context and rank, which every run has.
     Profile,
+    /// The replay of a trace that records communication.
+    Causes,
 }
 
 impl FindingSource {
     /// Those that can have something to say about the run.
-    pub fn of(_run: &RunSummary) -> Vec<Self> {
-        vec![Self::Profile]
+    pub fn of(run: &RunSummary) -> Vec<Self> {
+        let mut sources = vec![Self::Profile];
+        if run.trace.is_some_and(|trace| trace.has_communication) {
+            sources.push(Self::Causes);
+        }
+        sources
     }
 }

@@ -180,6 +180,57 @@ fn a_time_range_chooses_the_waiting_and_ranks_choose_the_causes() {
 }
 
 #[test]
+fn gains_come_from_the_chosen_region_or_time_alone() {
+    let trace = Trace::of(&[[10, 37], [30, 51]].map(|[first, second]| {
+        let phase = |name, start, solved, end| {
+            call(
+                name,
+                start,
+                end,
+                &[work("solve", start, solved), barrier(solved, end)].concat(),
+            )
+        };
+        [phase("setup", 0, first, 31), phase("step", 31, second, 52)].concat()
+    }));
+    for (options, expected) in [
+        ("", [52, 34, 17]),
+        ("--region step", [21, 14, 7]),
+        ("--time ..0.031", [31, 20, 10]),
+    ] {
+        let found = trace.0.json(&format!("causes run {options}"));
+        let numbers = [
+            &found["run_time"],
+            &found["waiting"],
+            &found["causes"][0]["gain"],
+        ];
+        assert_eq!(numbers.map(milliseconds), expected, "{options}");
+    }
+}
+
+#[test]
+fn a_run_opens_on_its_causes() {
+    let overview = &relay().0.json("info run")["overview"];
+    assert_eq!(overview["causes"][0]["name"], "solve");
+    let first = &overview["findings"][0];
+    assert_eq!([&first["kind"], &first["name"]], ["cause", "solve"]);
+    assert_eq!(
+        [&first["processes"], &first["estimated"]],
+        [&json!([0]), &json!(false)]
+    );
+    assert_eq!(milliseconds(&first["gain"]), 20);
+}
+
+#[test]
+fn slow_transfers_that_make_nobody_late_are_a_finding() {
+    let row = || [work("solve", 0, 5), barrier(5, 20)].concat();
+    let trace = Trace::of(&[row(), row()]);
+    let findings = &trace.0.json("info run")["overview"]["findings"];
+    assert_eq!(findings.as_array().unwrap().len(), 1, "{findings}");
+    assert_eq!(findings[0]["kind"], "network");
+    assert_eq!(milliseconds(&findings[0]["gain"]), 15);
+}
+
+#[test]
 fn changes_are_predicted_alone_and_together() {
     let trace = relay();
     assert_eq!(predicted(&trace, ""), 72);

@@ -74,12 +74,17 @@ fn info() {
             (".metrics", "name unit total parent"),
             (
                 ".overview",
-                "metric processes findings hottest imbalance shares efficiency left_out gpu waits",
+                "metric processes findings hottest imbalance shares efficiency left_out gpu waits causes",
             ),
             (
                 ".overview.findings",
                 "kind text name source processes gain run_time estimated",
             ),
+            (
+                ".overview.causes",
+                "name path file line processes kind delay delay_short delay_long gain remedy remedy_gain worst",
+            ),
+            (".overview.causes.worst", "rank start end"),
             (".overview.hottest", "name exclusive share"),
             (
                 ".overview.imbalance",

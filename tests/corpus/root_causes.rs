@@ -135,7 +135,7 @@ fn check(folder: &Path, expected: &Value) -> Differences {
 
     let schedule = trace.schedule(&progress).unwrap();
     let predicted = |scenario: Scenario| {
-        graph.seconds(predict(&graph, &schedule, &[scenario], &progress).unwrap()[0])
+        graph.seconds(predict(&graph, &schedule, &[scenario], &graph.span, &progress).unwrap()[0])
     };
     differences.compare(
         predicted(Scenario::default()),

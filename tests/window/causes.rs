@@ -1,6 +1,7 @@
 //! Learning what to fix in the demo's trace, and what that would gain.
 
 use eframe::egui::Key;
+use egui_kittest::kittest::Queryable;
 use rankscope::internal::demo::TRACE;
 
 use crate::driver::{Window, before};
@@ -26,6 +27,21 @@ fn a_cause_leads_to_its_worst_moment_and_its_row() {
             .name
             .contains("burn_cell")
     );
+}
+
+#[test]
+fn the_overview_leads_from_a_cause_to_its_moment() {
+    let mut window = open_at("Overview");
+    assert!(window.text_with("takes longer on").contains("burn_cell"));
+    assert!(window.has("If balanced, the run would take"));
+    window
+        .harness
+        .get_all_by_label("See it in the timeline")
+        .next()
+        .unwrap()
+        .click();
+    window.settle();
+    assert!(window.copied_by("Copy as command").contains("--span"));
 }
 
 #[test]

@@ -123,7 +123,12 @@ pub struct Means {
 
 impl Means {
     /// `is_balanced` is by context. Unless it is false for all, this reads every event.
-    pub fn find(graph: &Graph, is_balanced: &[bool], progress: &Progress) -> Result<Self> {
+    pub fn find(
+        graph: &Graph,
+        range: &Range<Ticks>,
+        is_balanced: &[bool],
+        progress: &Progress,
+    ) -> Result<Self> {
         let means = Mutex::new(Self::default());
         if !is_balanced.contains(&true) {
             return Ok(means.into_inner());
@@ -139,7 +144,7 @@ impl Means {
             read_work_of_interest(
                 graph,
                 row,
-                &[graph.span.start, graph.span.end],
+                &[range.start, range.end],
                 Some(&interest),
                 progress,
                 |work| visits.add(work, &mut note),

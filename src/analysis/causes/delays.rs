@@ -83,9 +83,13 @@ impl Delays {
         })
     }
 
-    /// All waiting, in ticks.
-    pub fn total(&self) -> f64 {
-        let costs = self.costs.iter().flatten();
+    /// All waiting that the contexts which pass the test cause, in ticks.
+    pub fn total(&self, is_wanted: impl Fn(ContextId) -> bool) -> f64 {
+        let costs = self
+            .costs
+            .iter()
+            .flatten()
+            .filter(|(context, _)| is_wanted(*context));
         costs.fold(0.0, |sum, (_, cost)| sum + cost.short + cost.long)
     }
 }

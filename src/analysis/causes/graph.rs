@@ -160,6 +160,10 @@ impl Graph {
         self.is_useful[context.index()]
     }
 
+    pub fn is_mpi(&self, context: ContextId) -> bool {
+        self.is_mpi[context.index()]
+    }
+
     pub fn run_time(&self) -> Ticks {
         self.span.end - self.span.start
     }

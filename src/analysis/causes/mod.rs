@@ -37,5 +37,5 @@ pub use metrics::{with_raw_clocks, with_trace_metrics, with_trace_metrics_in};
 pub use path::Segment;
 pub use pop::pop_times;
 pub use predict::predict;
-pub use ranking::{Cause, CauseKind, rank_causes};
+pub use ranking::{Cause, CauseKind, Remedy, rank_causes};
 pub use scenario::{Change, Scenario, calls_of};

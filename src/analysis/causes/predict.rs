@@ -1,5 +1,7 @@
 //! The run time under scenarios: reads how they change the work between the marks, and replays the run.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::balance::{Means, Visit, Visits};
@@ -9,7 +11,7 @@ use super::scenario::{Effects, Scenario};
 use super::schedule::Schedule;
 use super::work::read_work_of_interest;
 use crate::error::Result;
-use crate::model::TraceRowId;
+use crate::model::{Ticks, TraceRowId};
 use crate::progress::Progress;
 
 /// So many scenarios share a pass over the events.
@@ -17,17 +19,18 @@ const SCENARIOS_PER_PASS: usize = 16;
 /// Replays run side by side while they fit into this.
 const REPLAY_BYTES: usize = 256 << 20;
 
-/// In ticks, for each scenario.
+/// In ticks, for each scenario. Only the work in `range` changes.
 pub fn predict(
     graph: &Graph,
     schedule: &Schedule,
     scenarios: &[Scenario],
+    range: &Range<Ticks>,
     progress: &Progress,
 ) -> Result<Vec<f64>> {
     let side_by_side = (REPLAY_BYTES / replay::bytes(graph).max(1)).max(1);
     let mut run_times = Vec::with_capacity(scenarios.len());
     for scenarios in scenarios.chunks(SCENARIOS_PER_PASS) {
-        let growth = growth(graph, scenarios, progress)?;
+        let growth = growth(graph, scenarios, &graph.clip(range), progress)?;
         progress.begin("Replaying the run", scenarios.len() as u64);
         let run = |growth: &Vec<Growth>| {
             let run_time = replay(graph, schedule, growth, progress, |_, _, _| {})?;
@@ -42,14 +45,20 @@ pub fn predict(
 }
 
 /// By scenario, then by row.
-fn growth(graph: &Graph, scenarios: &[Scenario], progress: &Progress) -> Result<Vec<Vec<Growth>>> {
+fn growth(
+    graph: &Graph,
+    scenarios: &[Scenario],
+    range: &Range<Ticks>,
+    progress: &Progress,
+) -> Result<Vec<Vec<Growth>>> {
     let effects = Effects::of(graph, scenarios);
-    let means = Means::find(graph, &effects.is_balanced, progress)?;
+    let means = Means::find(graph, range, &effects.is_balanced, progress)?;
     progress.begin("Scaling the work", graph.threads.len() as u64);
     let of_row = |row| {
         let growth = growth_of_row(
             graph,
             TraceRowId::new(row),
+            range,
             &effects,
             &means,
             scenarios.len(),
@@ -75,6 +84,7 @@ fn growth(graph: &Graph, scenarios: &[Scenario], progress: &Progress) -> Result<
 fn growth_of_row(
     graph: &Graph,
     row: TraceRowId,
+    range: &Range<Ticks>,
     effects: &Effects,
     means: &Means,
     scenarios: usize,
@@ -105,6 +115,7 @@ fn growth_of_row(
         Some(&effects.interest),
         progress,
         |work| {
+            let work = work.within(range);
             visits.add(work, |visit| balance(&mut grown, visit));
             for effect in effects.on(work.context) {
                 let factor = match (work.is_useful, effect.is_balanced) {

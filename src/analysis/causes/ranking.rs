@@ -28,6 +28,27 @@ pub enum CauseKind {
     Tracer,
 }
 
+/// The change that suits a kind of cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Remedy {
+    Balance,
+    /// So many threads share the work that one does now.
+    Parallelise(usize),
+    /// It takes no time, which is the most that tuning it could do.
+    Remove,
+}
+
+impl Remedy {
+    /// It follows "if".
+    pub fn condition(self) -> String {
+        match self {
+            Self::Balance => "balanced".into(),
+            Self::Parallelise(threads) => format!("spread over {threads} threads"),
+            Self::Remove => "it took no time".into(),
+        }
+    }
+}
+
 /// One function. Its costs are in ticks, and are those of its own work, without what it calls.
 #[derive(Clone, Debug)]
 pub struct Cause {

@@ -1,6 +1,6 @@
 //! Reads what a row worked on: its steps on the repaired clock, without its stalls, and cut at given times.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::graph::{Graph, Stall};
 use crate::error::Result;
@@ -21,6 +21,18 @@ pub struct Work {
     pub start: Ticks,
     /// Zero while the row stalls.
     pub ticks: Ticks,
+}
+
+impl Work {
+    /// Only the part that lies in the range has any length.
+    #[inline(always)]
+    pub fn within(self, range: &Range<Ticks>) -> Self {
+        let ticks = (self.start + self.ticks).min(range.end) - self.start.max(range.start);
+        Self {
+            ticks: ticks.max(0),
+            ..self
+        }
+    }
 }
 
 /// Visits all from the first of the ascending `cuts` to the last, in order. They lie in the graph's span.

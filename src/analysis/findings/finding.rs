@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::culprits::Culprits;
+use crate::analysis::causes::{CauseKind, Remedy};
 use crate::analysis::overview::{Activity, Place};
 use crate::model::{Ticks, TraceRowId};
 
@@ -45,6 +46,19 @@ pub enum Evidence {
         /// Of all waiting.
         share: f64,
     },
+    /// The same from a trace, whose replay predicts what the remedy gains.
+    Cause {
+        kind: CauseKind,
+        remedy: Remedy,
+        /// The function's short name. A call of a library comes with its caller.
+        title: String,
+        waiting: f64,
+        share: f64,
+        /// All of several processes are among the culprits.
+        is_everywhere: bool,
+    },
+    /// MPI's calls take time for which no late rank is to blame.
+    Network,
     /// The processes' times outside MPI differ, and no one function explains it.
     UnevenWork { max: f64, mean: f64 },
     /// The culprits' mean time outside MPI, and that of the other processes, with a clear gap between them.
@@ -81,6 +95,8 @@ impl Evidence {
         match self {
             Self::Imbalance { .. } => "imbalance",
             Self::Delay { .. } => "delay",
+            Self::Cause { .. } => "cause",
+            Self::Network => "network",
             Self::UnevenWork { .. } => "uneven_work",
             Self::Groups { .. } => "groups",
             Self::SlowNodes { .. } => "slow_node",
@@ -145,6 +161,36 @@ impl Finding {
         self.gain.map_or(0.0, |gain| gain.saved)
     }
 
+    fn is_replayed(&self) -> bool {
+        matches!(self.evidence, Evidence::Cause { .. } | Evidence::Network)
+    }
+
+    /// Whether it predicts from a replay what the other estimates from sums.
+    fn supersedes(&self, other: &Self) -> bool {
+        match (&self.evidence, &other.evidence) {
+            (Evidence::Cause { .. }, Evidence::SerialCode { .. }) => {
+                self.function() == other.function()
+            }
+            (
+                _,
+                Evidence::Overhead {
+                    activity: Activity::Mpi,
+                    ..
+                },
+            ) => {
+                matches!(
+                    self.evidence,
+                    Evidence::Network
+                        | Evidence::Cause {
+                            kind: CauseKind::Mpi,
+                            ..
+                        }
+                )
+            }
+            _ => false,
+        }
+    }
+
     pub fn function(&self) -> Option<&str> {
         self.place.as_ref().map(|place| &*place.name)
     }
@@ -175,6 +221,8 @@ impl Findings {
                     .cloned(),
             );
         }
+        let replayed: Vec<Finding> = list.iter().filter(|it| it.is_replayed()).cloned().collect();
+        list.retain(|finding| !replayed.iter().any(|other| other.supersedes(finding)));
         list.sort_by(|a, b| b.saved().total_cmp(&a.saved()));
         list.truncate(MOST_SHOWN);
         Self {

@@ -15,8 +15,10 @@ use crate::cli::output::text_table::{Align, TextTable};
 use crate::cli::session::Session;
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style};
+use crate::protocol::Study;
 use crate::protocol::blocks::PATH_SEPARATOR;
 use crate::protocol::causes::{CauseLine, CauseReport, CausesOf, gain_text};
+use crate::protocol::finding_words::{Sentences, sentences};
 use crate::protocol::what_if::ASSUMPTIONS;
 
 const LISTED_IN_TEXT: usize = 10;
@@ -26,7 +28,7 @@ const STYLE: Style = Style::Plain;
 /// List the code and ranks that make others wait in a trace, and what fixing each would gain
 ///
 /// A function's delay is the waiting that its own work causes, directly and through chains of waits. --time chooses
-/// the waiting, and --process and its like choose the causes. Gains are always for the whole run.
+/// the waiting, and --region, --process and its like choose the causes.
 #[derive(Args)]
 pub struct Arguments {
     /// An OTF2 trace: its folder or its .otf2 file
@@ -53,7 +55,10 @@ struct Document<'a> {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
-    let study = arguments.study.study_of_events(&arguments.path)?;
+    let study = Study {
+        region: arguments.study.study([&arguments.path])?.region,
+        ..arguments.study.study_of_events(&arguments.path)?
+    };
     let summary = session.open(&study)?;
     let usual_count = match arguments.format {
         Format::Text => Some(LISTED_IN_TEXT),
@@ -73,7 +78,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     session.print(|out| match arguments.format {
         Format::Text => {
             write_lines(restrictions, out)?;
-            write_text(&report, out)
+            write_text(&report, &study, out)
         }
         Format::Csv => write_csv(&report, out),
         Format::Json => {
@@ -85,12 +90,12 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
             };
             write_document(out, &document)
         }
-        Format::Markdown => write_markdown(&report, [restrictions, caveats].concat(), out),
+        Format::Markdown => write_markdown(&report, &study, [restrictions, caveats].concat(), out),
     })
 }
 
 /// About the largest cause.
-fn verdict(report: &CauseReport) -> Vec<String> {
+fn verdict(report: &CauseReport, study: &Study) -> Vec<String> {
     let Some(first) = report.causes.first() else {
         let sentence = match (report.waiting > 0.0, report.count) {
             (false, _) => "No rank waits for another.".into(),
@@ -102,15 +107,14 @@ fn verdict(report: &CauseReport) -> Vec<String> {
         };
         return vec![sentence];
     };
-    let mut sentences = vec![first.claim(report, STYLE)];
-    sentences.extend(first.outlook(report, STYLE));
-    sentences
+    let Sentences { statement, outlook } = sentences(&first.finding, study, STYLE);
+    vec![statement, outlook]
 }
 
 fn table(report: &CauseReport) -> TextTable {
     let causes = &report.causes;
     let delays = NumberFormat::new("s", causes.first().map_or(0.0, CauseLine::delay)).styled(STYLE);
-    let gains = NumberFormat::new("s", report.run_time).styled(STYLE);
+    let gains = delays.beside("s", report.run_time).styled(STYLE);
     let gain = |seconds| gain_text(seconds, &gains);
     let cells =
         |cell: &dyn Fn(&CauseLine) -> String| causes.iter().map(cell).collect::<Vec<String>>();
@@ -140,7 +144,7 @@ fn table(report: &CauseReport) -> TextTable {
         );
     }
     table
-        .column("Mostly on", Align::Left, cells(&|it| it.place(report)))
+        .column("Mostly on", Align::Left, cells(&|it| it.place(STYLE)))
         .column("Function", Align::Left, cells(&|it| it.title_with_source()));
     table
 }
@@ -155,8 +159,8 @@ fn rest(report: &CauseReport) -> Option<String> {
     }
 }
 
-fn write_text(report: &CauseReport, out: &mut Sink<'_>) -> Result<()> {
-    write_lines(verdict(report), out)?;
+fn write_text(report: &CauseReport, study: &Study, out: &mut Sink<'_>) -> Result<()> {
+    write_lines(verdict(report, study), out)?;
     if report.causes.is_empty() {
         return Ok(());
     }
@@ -166,9 +170,14 @@ fn write_text(report: &CauseReport, out: &mut Sink<'_>) -> Result<()> {
     write_lines(["", ASSUMPTIONS], out)
 }
 
-fn write_markdown(report: &CauseReport, notes: Vec<String>, out: &mut Sink<'_>) -> Result<()> {
+fn write_markdown(
+    report: &CauseReport,
+    study: &Study,
+    notes: Vec<String>,
+    out: &mut Sink<'_>,
+) -> Result<()> {
     let mut markdown = Markdown::new(out);
-    markdown.verdict(&verdict(report).join(" "))?;
+    markdown.verdict(&verdict(report, study).join(" "))?;
     markdown.bullets(notes)?;
     if report.causes.is_empty() {
         return Ok(());

@@ -71,7 +71,20 @@ impl Command {
                 "all-ranks",
                 "per-process",
             ],
+            Self::Causes(_) => &[
+                "metric",
+                "derive",
+                "hide",
+                "hide-frame",
+                "hide-callees",
+                "literal",
+                "per-call",
+                "pair",
+                "all-ranks",
+                "per-process",
+            ],
             Self::Whatif(_) => &[
+                "region",
                 "metric",
                 "derive",
                 "pair",
@@ -83,7 +96,7 @@ impl Command {
                 "per-process",
                 "per-call",
             ],
-            Self::Causes(_) | Self::Comms(_) | Self::Gpu(_) => &[
+            Self::Comms(_) | Self::Gpu(_) => &[
                 "metric",
                 "derive",
                 "hide",

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::analysis::causes::CauseKind;
-use crate::protocol::causes::{CauseLine, Remedy};
+use crate::analysis::causes::{CauseKind, Remedy};
+use crate::protocol::causes::CauseLine;
 
 #[derive(Serialize)]
 pub struct CauseRecord<'a> {

@@ -39,7 +39,10 @@ pub fn describe_chain(summary: &TraceSummary, chain: &Chain) -> Details {
                 span: origin.span.clone(),
                 leaf: origin.context,
             };
-            steps.push((Subject::Visit(visit), format!("{rank} works in {name}")));
+            steps.push((
+                Subject::Visit(visit),
+                format!("Rank {rank} works in {name}"),
+            ));
             details.title = format!("It began with {name}");
             details.row = Some((origin.row, rank));
             details.context = Some(origin.context);
@@ -56,10 +59,10 @@ fn link(summary: &TraceSummary, row: TraceRowId, stall: &Stall) -> (Subject, Str
     let cause = summary.row_label(stall.cause);
     let length = Clock::of(&*summary.trace).duration(stall.end - stall.start);
     let text = if stall.is_idle() {
-        format!("{rank} is idle for {length}, until {cause} forks")
+        format!("Rank {rank} is idle for {length}, until {cause} goes on")
     } else {
         format!(
-            "{rank} waits {length} for {cause} in {}",
+            "Rank {rank} waits {length} for {cause} in {}",
             summary.frame_name(stall.context)
         )
     };

@@ -1,22 +1,27 @@
 //! The functions that make ranks wait, each with a prediction of what fixing it would gain.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
 use super::analysed::analysed;
 use super::waits::{call_in_caller, path};
 use crate::analysis::causes::{
-    AnalysedTrace, Cause, CauseKind, Change, Graph, Scenario, calls_of, predict, rank_causes,
+    AnalysedTrace, Cause, CauseKind, Change, Graph, Remedy, Scenario, predict, rank_causes,
 };
+use crate::analysis::findings::{Culprits, Evidence, Finding, Gain, Moment};
+use crate::analysis::overview::Place;
 use crate::analysis::run::Run;
 use crate::analysis::time_range;
-use crate::analysis::timeline::subject::Visit;
+use crate::analysis::timeline::subject::{Visit, with_room};
 use crate::cache::size::vec_bytes;
 use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
-use crate::model::{ContextId, RankId, Ticks, TraceRowId};
+use crate::model::{ContextId, Measure, MetricId, RankId, RankRole, Ticks, TraceRowId};
 use crate::progress::Progress;
-use crate::protocol::causes::{CauseLine, CauseReport, CausesOf, Remedy};
+use crate::protocol::Study;
+use crate::protocol::causes::{CauseLine, CauseReport, CausesOf};
 
 /// The name of the time outside all calls.
 const NO_FUNCTION: &str = "(no function)";
@@ -28,7 +33,16 @@ impl Query for CausesOf {
     type Answer = CauseReport;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<CauseReport> {
-        let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
+        // Causes are found in the calls as they were recorded.
+        let study = Study {
+            filters: Vec::new(),
+            per_call: None,
+            ..self.study.clone()
+        };
+        if study != self.study {
+            return Ok((*engine.get(&Self { study, ..*self }, progress)?).clone());
+        }
+        let runs = engine.get(&ResolvedStudy(study), progress)?;
         let (run, trace) = analysed(&self.study, &runs, self.run)?;
         let report = self.report(run, &trace, progress);
         report.map_err(|error| error.about(&self.study.runs[self.run].path))
@@ -39,9 +53,10 @@ impl Query for CausesOf {
             let texts = [&line.name, &line.title, &line.file]
                 .into_iter()
                 .chain(&line.path);
-            let lists =
-                vec_bytes(&line.path) + vec_bytes(&line.processes) + 2 * vec_bytes(&line.ranks);
-            texts.map(String::len).sum::<usize>() + lists
+            // Its finding holds about as much again.
+            2 * (texts.map(String::len).sum::<usize>()
+                + vec_bytes(&line.path)
+                + vec_bytes(&line.processes))
         };
         vec_bytes(&report.causes) + report.causes.iter().map(of_line).sum::<usize>()
     }
@@ -55,9 +70,22 @@ impl CausesOf {
             None => Ticks::MIN..Ticks::MAX,
         };
         let delays = trace.delays(&range, progress)?;
-        let is_wanted = |row: TraceRowId, _| {
-            let chosen = run.chosen.as_ref();
-            chosen.is_none_or(|chosen| chosen.binary_search(&RankId(row.0)).is_ok())
+        let rows = graph.rows();
+        let processes: FxHashSet<u32> = rows.iter().map(|&row| process_of(run, row)).collect();
+        let is_inside = region_of(run);
+        let part = Part {
+            run,
+            graph: &graph,
+            run_time: run_time(run, &graph, &range, progress)?,
+            waiting: graph.seconds(delays.total(|context| is_inside[context.index()])),
+            processes: processes.len(),
+            range,
+            is_inside,
+        };
+
+        let is_wanted = |row: TraceRowId, context: ContextId| {
+            let is_chosen = |chosen: &Vec<RankId>| chosen.binary_search(&RankId(row.0)).is_ok();
+            part.is_inside[context.index()] && run.chosen.as_ref().is_none_or(is_chosen)
         };
         let (causes, count) = rank_causes(
             &graph,
@@ -66,24 +94,20 @@ impl CausesOf {
             self.count.unwrap_or(usize::MAX),
             progress,
         )?;
-        let mut lines: Vec<CauseLine> = causes
-            .iter()
-            .map(|cause| line(run, &graph, cause))
-            .collect();
+        let mut lines: Vec<CauseLine> = causes.iter().map(|cause| part.line(cause)).collect();
         let affordable = FEWEST_GAINS.max(MOST_REPLAYED_POINTS / graph.point_count().max(1));
         let predicted = causes.len().min(self.count.unwrap_or(affordable));
-        add_gains(run, trace, &causes[..predicted], &mut lines, progress)?;
+        let ideal_network_gain =
+            part.add_gains(trace, &causes[..predicted], &mut lines, progress)?;
 
-        let rows = graph.rows();
-        let processes: FxHashSet<u32> = rows.iter().map(|&row| process_of(run, row)).collect();
         let largest_shift = graph
             .repair
             .as_ref()
             .map_or(0, |repair| repair.largest_shift());
         Ok(CauseReport {
-            run_time: graph.seconds(graph.run_time() as f64),
-            waiting: graph.seconds(delays.total()),
-            processes: processes.len(),
+            run_time: part.run_time,
+            waiting: part.waiting,
+            ideal_network_gain,
             threads: rows.len(),
             causes: lines,
             count,
@@ -97,130 +121,231 @@ fn process_of(run: &Run, row: TraceRowId) -> u32 {
     run.whole.ranks.coordinates(RankId(row.0)).process
 }
 
-/// Without its gains.
-fn line(run: &Run, graph: &Graph, cause: &Cause) -> CauseLine {
+/// By context, whether it lies in the region of interest.
+fn region_of(run: &Run) -> Vec<bool> {
     let tree = &run.whole.tree;
-    let context = cause.contexts[0];
-    let site = tree.site(context);
-    let (name, title) = match cause.kind {
-        _ if context == ContextId::ROOT => {
-            (NO_FUNCTION.into(), "Code outside all recorded calls".into())
-        }
-        CauseKind::Mpi | CauseKind::Tracer => (
-            tree.name(context).into_owned(),
-            call_in_caller(run, context),
-        ),
-        _ => (
-            tree.name(context).into_owned(),
-            run.names.context_in_list(tree, context),
-        ),
-    };
-    let remedy = match cause.kind {
-        CauseKind::Imbalance => Remedy::Balance,
-        CauseKind::Serial => {
-            let process = process_of(run, cause.rows[0]);
-            let team = graph
-                .rows()
-                .into_iter()
-                .filter(|&row| process_of(run, row) == process);
-            Remedy::Parallelise(team.count())
-        }
-        CauseKind::Mpi | CauseKind::OpenMp | CauseKind::Tracer => Remedy::Remove,
-    };
-    let label = |row: TraceRowId| run.whole.ranks.short_label(RankId(row.0));
-    let has_source = tree.symbols().is_source(site.file);
-    CauseLine {
-        name,
-        title,
-        context,
-        path: path(tree, context),
-        file: if has_source {
-            tree.symbols().file(site.file).into()
-        } else {
-            String::new()
-        },
-        line: if has_source { site.line } else { 0 },
-        kind: cause.kind,
-        processes: cause.processes.clone(),
-        ranks: cause
-            .rows
-            .iter()
-            .map(|&row| (RankId(row.0), label(row)))
-            .collect(),
-        delay_short: graph.seconds(cause.short),
-        delay_long: graph.seconds(cause.long),
-        gain: None,
-        remedy,
-        remedy_gain: None,
-        worst: Visit {
-            row: cause.worst_row,
-            frame: cause.worst_context,
-            span: cause.worst_span.clone(),
-            leaf: cause.worst_context,
-        },
-        worst_rank: label(cause.worst_row),
-        worst_start: graph.seconds(cause.worst_span.start as f64),
-        worst_end: graph.seconds(cause.worst_span.end as f64),
+    let mut is_inside = vec![run.region.is_none(); tree.count()];
+    for &top in run.region.iter().flat_map(|tops| &**tops) {
+        is_inside[tree.subtree(top)].fill(true);
     }
+    is_inside
 }
 
-fn add_gains(
-    run: &Run,
-    trace: &AnalysedTrace,
-    causes: &[Cause],
-    lines: &mut [CauseLine],
-    progress: &Progress,
-) -> Result<()> {
-    let tree = &run.whole.tree;
-    let graph = trace.graph(progress)?;
-    // For a function that calls no other, its two scenarios are the same.
-    let mut scenarios: Vec<Scenario> = Vec::new();
-    let mut position_of = |scenario: Scenario| {
-        if scenarios.last() != Some(&scenario) {
-            scenarios.push(scenario);
-        }
-        scenarios.len() - 1
-    };
-    let own_work = |context: ContextId| context.index()..context.index() + 1;
-    let mut positions = Vec::new();
-    for (cause, line) in causes.iter().zip(&*lines) {
-        let is_root = line.context == ContextId::ROOT;
-        let is_function = |context: ContextId| {
-            if is_root || context == ContextId::ROOT {
-                return context == line.context;
-            }
-            *tree.function(context).name == line.name
-        };
-        let everywhere: Vec<_> = tree
-            .ids()
-            .filter(|&context| is_function(context))
-            .map(own_work)
-            .collect();
-        let chiefly = cause.contexts.iter().copied().map(own_work).collect();
-        let with_callees = if is_root {
-            everywhere.clone()
-        } else {
-            calls_of(tree, is_function)
-        };
-        let remedy = position_of(match line.remedy {
-            Remedy::Balance => Scenario::of(everywhere, Change::Balanced),
-            Remedy::Parallelise(threads) => Scenario::of(chiefly, Change::Faster(threads as f64)),
-            Remedy::Remove => Scenario::of(chiefly, Change::Removed),
-        });
-        let balanced = graph
-            .is_useful(line.context)
-            .then(|| position_of(Scenario::of(with_callees, Change::Balanced)));
-        positions.push((remedy, balanced));
+/// That of a region is the longest time that a master spends in it.
+fn run_time(run: &Run, graph: &Graph, range: &Range<Ticks>, progress: &Progress) -> Result<f64> {
+    let range = graph.clip(range);
+    let seconds = graph.seconds((range.end - range.start) as f64);
+    if run.region.is_none() {
+        return Ok(seconds);
     }
-    if scenarios.is_empty() {
-        return Ok(());
+    let time = Measure::inclusive(MetricId::MAIN);
+    let by_rank = run
+        .experiment
+        .values
+        .series(time, &[ContextId::ROOT], progress)?;
+    let ranks = &run.whole.ranks;
+    let masters = ranks
+        .ids()
+        .filter(|&rank| ranks.role(rank) == RankRole::Master);
+    let longest = masters
+        .map(|rank| by_rank[rank.index()])
+        .fold(0.0, f64::max);
+    Ok(longest.min(seconds))
+}
+
+/// The part of a run that a report is about. Times are in seconds.
+struct Part<'a> {
+    run: &'a Run,
+    graph: &'a Graph,
+    range: Range<Ticks>,
+    /// By context.
+    is_inside: Vec<bool>,
+    run_time: f64,
+    waiting: f64,
+    processes: usize,
+}
+
+impl Part<'_> {
+    /// Without its gains.
+    fn line(&self, cause: &Cause) -> CauseLine {
+        let Self { run, graph, .. } = *self;
+        let tree = &run.whole.tree;
+        let context = cause.contexts[0];
+        let site = tree.site(context);
+        let name = if context == ContextId::ROOT {
+            NO_FUNCTION.into()
+        } else {
+            tree.name(context).into_owned()
+        };
+        let title = match cause.kind {
+            _ if context == ContextId::ROOT => "Code outside all recorded calls".into(),
+            CauseKind::Mpi | CauseKind::Tracer => call_in_caller(run, context),
+            _ => run.names.context_in_list(tree, context),
+        };
+        let remedy = self.remedy(cause);
+        let has_source = tree.symbols().is_source(site.file);
+        CauseLine {
+            finding: self.finding(cause, remedy, &title),
+            name,
+            title,
+            context,
+            path: path(tree, context),
+            file: if has_source {
+                tree.symbols().file(site.file).into()
+            } else {
+                String::new()
+            },
+            line: if has_source { site.line } else { 0 },
+            kind: cause.kind,
+            is_mpi_phase: tree.function(context).mpi_phase.is_some(),
+            processes: cause.processes.clone(),
+            delay_short: graph.seconds(cause.short),
+            delay_long: graph.seconds(cause.long),
+            gain: None,
+            remedy,
+            remedy_gain: None,
+            worst: Visit {
+                row: cause.worst_row,
+                frame: cause.worst_context,
+                span: cause.worst_span.clone(),
+                leaf: cause.worst_context,
+            },
+            worst_rank: run.whole.ranks.short_label(RankId(cause.worst_row.0)),
+            worst_start: graph.seconds(cause.worst_span.start as f64),
+            worst_end: graph.seconds(cause.worst_span.end as f64),
+        }
     }
 
-    let run_times = predict(&graph, &*trace.schedule(progress)?, &scenarios, progress)?;
-    let gain = |position: usize| graph.seconds(graph.run_time() as f64 - run_times[position]);
-    for (line, (remedy, balanced)) in lines.iter_mut().zip(positions) {
-        line.remedy_gain = Some(gain(remedy));
-        line.gain = balanced.map(gain);
+    fn remedy(&self, cause: &Cause) -> Remedy {
+        match cause.kind {
+            CauseKind::Imbalance => Remedy::Balance,
+            CauseKind::Serial => {
+                let process = process_of(self.run, cause.rows[0]);
+                let rows = self.graph.rows().into_iter();
+                Remedy::Parallelise(
+                    rows.filter(|&row| process_of(self.run, row) == process)
+                        .count(),
+                )
+            }
+            CauseKind::Mpi | CauseKind::OpenMp | CauseKind::Tracer => Remedy::Remove,
+        }
     }
-    Ok(())
+
+    fn finding(&self, cause: &Cause, remedy: Remedy, title: &str) -> Finding {
+        let ranks: Vec<RankId> = cause.rows.iter().map(|row| RankId(row.0)).collect();
+        let culprits = Culprits::of(&self.run.whole.ranks, &ranks);
+        let is_all =
+            |culprits: &Culprits| !culprits.are_threads && culprits.count == self.processes;
+        let waiting = self.graph.seconds(cause.short + cause.long);
+        let evidence = Evidence::Cause {
+            kind: cause.kind,
+            remedy,
+            title: title.to_owned(),
+            waiting,
+            share: waiting / self.waiting,
+            is_everywhere: self.processes > 1 && culprits.as_ref().is_some_and(is_all),
+        };
+        let metric = if cause.short >= cause.long {
+            "delay_short"
+        } else {
+            "delay_long"
+        };
+        let mut finding = Finding::new(evidence, metric);
+        finding.culprits = culprits;
+        if cause.contexts[0] != ContextId::ROOT {
+            finding.place = Some(Place::of(self.run, cause.contexts[0]));
+        }
+        finding.moment = Some(Moment {
+            window: with_room(with_room(cause.worst_span.clone())),
+            row: Some(cause.worst_row),
+        });
+        finding
+    }
+
+    /// The change applied to the contexts of the region that pass the test.
+    fn scenario(&self, is_changed: impl Fn(ContextId) -> bool, change: Change) -> Scenario {
+        let contexts = self.run.whole.tree.ids();
+        let changed =
+            contexts.filter(|&context| self.is_inside[context.index()] && is_changed(context));
+        Scenario::of(
+            changed
+                .map(|context| context.index()..context.index() + 1)
+                .collect(),
+            change,
+        )
+    }
+
+    /// Its remedy, and then its balance with all that it calls, if it does useful work.
+    fn scenarios(&self, cause: &Cause, line: &CauseLine) -> (Scenario, Option<Scenario>) {
+        let tree = &self.run.whole.tree;
+        let mut is_function = vec![false; tree.count()];
+        let mut is_called = vec![false; tree.count()];
+        for context in tree.ids() {
+            let index = context.index();
+            let Some(parent) = tree.parent(context) else {
+                is_function[index] = line.context == context;
+                continue;
+            };
+            is_function[index] =
+                line.context != ContextId::ROOT && *tree.function(context).name == line.name;
+            is_called[index] = is_function[index] || is_called[parent.index()];
+        }
+        let is_chief = |context| cause.contexts.contains(&context);
+        let remedy = match line.remedy {
+            Remedy::Balance => {
+                self.scenario(|context| is_function[context.index()], Change::Balanced)
+            }
+            Remedy::Parallelise(threads) => self.scenario(is_chief, Change::Faster(threads as f64)),
+            Remedy::Remove => self.scenario(is_chief, Change::Removed),
+        };
+        if !self.graph.is_useful(line.context) {
+            return (remedy, None);
+        }
+        let with_callees =
+            |context: ContextId| is_function[context.index()] || is_called[context.index()];
+        (remedy, Some(self.scenario(with_callees, Change::Balanced)))
+    }
+
+    /// Returns the gain of an ideal network, which shares their passes over the events.
+    fn add_gains(
+        &self,
+        trace: &AnalysedTrace,
+        causes: &[Cause],
+        lines: &mut [CauseLine],
+        progress: &Progress,
+    ) -> Result<f64> {
+        let graph = self.graph;
+        let mut scenarios = vec![self.scenario(|context| graph.is_mpi(context), Change::Removed)];
+        // For a function that calls no other, its two scenarios are the same.
+        let mut position_of = |scenario: Scenario| {
+            if scenarios.last() != Some(&scenario) {
+                scenarios.push(scenario);
+            }
+            scenarios.len() - 1
+        };
+        let mut positions = Vec::new();
+        for (cause, line) in causes.iter().zip(&*lines) {
+            let (remedy, balanced) = self.scenarios(cause, line);
+            positions.push((position_of(remedy), balanced.map(&mut position_of)));
+        }
+
+        let run_times = predict(
+            graph,
+            &*trace.schedule(progress)?,
+            &scenarios,
+            &self.range,
+            progress,
+        )?;
+        let gain = |position: usize| graph.seconds(graph.run_time() as f64 - run_times[position]);
+        for (line, (remedy, balanced)) in lines.iter_mut().zip(positions) {
+            line.remedy_gain = Some(gain(remedy));
+            line.gain = balanced.map(gain);
+            line.finding.gain = Some(Gain {
+                run_time: self.run_time,
+                saved: gain(remedy).min(self.run_time),
+                is_estimate: false,
+            });
+        }
+        Ok(gain(0).min(self.run_time))
+    }
 }

@@ -66,7 +66,13 @@ impl Query for PredictionOf {
                 ));
             }
         }
-        let run_times = predict(&graph, &*trace.schedule(progress)?, &[scenario], progress)?;
+        let run_times = predict(
+            &graph,
+            &*trace.schedule(progress)?,
+            &[scenario],
+            &graph.span,
+            progress,
+        )?;
         Ok(Prediction {
             run_time: graph.seconds(graph.run_time() as f64),
             predicted: graph.seconds(run_times[0]),

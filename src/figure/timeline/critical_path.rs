@@ -29,7 +29,9 @@ pub(super) fn marks(timeline: &Timeline, layout: &Layout, look: &Look) -> Vec<Ma
             continues = false;
             continue;
         }
-        let y = layout.row_middle(&timeline.rows, segment.row);
+        // It runs below the names of the functions.
+        let [top, bottom] = layout.row_edges(&timeline.rows, segment.row);
+        let y = top + 0.82 * (bottom - top);
         let ends = [
             [layout.x_within(segment.span.start), y],
             [layout.x_within(segment.span.end), y],

@@ -4,9 +4,10 @@ use serde_json::{Map, Value, json};
 
 use super::report::Report;
 use crate::analysis::bound::Bound;
-use crate::analysis::findings::Finding;
+use crate::analysis::findings::{Evidence, Finding};
 use crate::analysis::overview::{Efficiency, HotFunction, Imbalance, MetricTotal, Obstacle, Share};
 use crate::analysis::statistics::Statistic;
+use crate::cli::output::causes::CauseRecord;
 use crate::cli::session::Session;
 use crate::error::Result;
 use crate::figure::number::Style;
@@ -88,6 +89,7 @@ fn overview(report: &Report, ranks: &[String]) -> Value {
         "metric": functions.map(|(metric, _)| &metric.name),
         "processes": report.contents.processes,
         "findings": report.findings.as_ref().map(|found| list(&found.list, |one| finding(one, report))),
+        "causes": causes(report),
         "hottest": functions.map(|(_, found)| list(&found.hottest, hot)),
         "imbalance": functions.and_then(|(_, found)| Some(list(&found.imbalances.as_ref()?.worst, imbalance))),
         "shares": times.map(|times| times.shares.made().into_iter().flatten().map(share).collect::<Map<_, _>>()),
@@ -96,6 +98,31 @@ fn overview(report: &Report, ranks: &[String]) -> Value {
         "gpu": times.map(|times| list(&times.gpu, metric_total)),
         "waits": report.waits.as_ref().map(|waits| list(waits, metric_total)),
     })
+}
+
+/// Those of a trace, or else the largest that Scalasca has found.
+fn causes(report: &Report) -> Option<Value> {
+    if let Some(traced) = &report.causes {
+        return Some(list(&traced.causes, |cause| json!(CauseRecord::of(cause))));
+    }
+    let mut delays: Vec<(f64, &Finding)> = Vec::new();
+    for finding in &report.findings.as_ref()?.list {
+        if let Evidence::Delay { waiting, .. } = finding.evidence {
+            delays.push((waiting, finding));
+        }
+    }
+    if delays.is_empty() {
+        return None;
+    }
+    delays.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Some(list(&delays, |(delay, finding)| {
+        json!({
+            "name": finding.function(),
+            "processes": finding.culprits.as_ref().map(|culprits| &culprits.processes),
+            "delay": delay,
+            "gain": finding.gain.map(|gain| gain.saved),
+        })
+    }))
 }
 
 fn imbalance(found: &Imbalance, ranks: &[String]) -> Value {

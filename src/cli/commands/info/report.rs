@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::figure::number::Style;
 use crate::model::{Metric, RankId};
 use crate::protocol::blocks::Naming;
+use crate::protocol::causes::{CauseReport, CausesOf};
 use crate::protocol::contents::{Contents, ContentsOf};
 use crate::protocol::finding_words::{Sentences, sentences, verdict};
 use crate::protocol::findings::{FindingSource, FindingsOf};
@@ -24,6 +25,8 @@ pub struct Report {
     pub summary: Arc<Summary>,
     pub contents: Arc<Contents>,
     pub findings: Option<Findings>,
+    /// Only a trace that records communication has them.
+    pub causes: Option<Arc<CauseReport>>,
     pub functions: Option<Arc<(Metric, Functions)>>,
     pub times: Option<Arc<Times>>,
     pub waits: Option<Arc<Vec<MetricTotal>>>,
@@ -60,6 +63,11 @@ impl Report {
             Some(Findings::merge(searches.iter().map(|search| &**search)))
         };
 
+        let mut causes = None;
+        if FindingSource::of(&summary.runs[0]).contains(&FindingSource::Causes) {
+            causes = asker.ask(CausesOf::largest(study.clone(), 0));
+        }
+
         // Reading values can have found more flaws. The session prints those.
         let mut warnings = asker.warnings;
         for warning in &session.ask(WarningsOf(study.clone()))?[0] {
@@ -72,6 +80,7 @@ impl Report {
             summary,
             contents,
             findings,
+            causes,
             functions,
             times,
             waits,
