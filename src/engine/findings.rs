@@ -69,14 +69,17 @@ fn of_causes(study: Study, engine: &Engine, progress: &Progress) -> Result<Findi
     let is_mpi_cheap = !network.is_worthwhile();
     let mut beyond_causes = network;
     for cause in report.causes.iter().filter(|cause| !cause.is_mpi_phase) {
-        if let Some(gain) = cause.finding.gain.filter(|gain| gain.is_worthwhile()) {
-            list.push(cause.finding.clone());
-            match cause.kind {
-                CauseKind::Mpi => beyond_causes.saved -= gain.saved,
-                CauseKind::Imbalance => blames_work = true,
-                _ => {}
-            }
+        let Some(gain) = cause.finding.gain.filter(|gain| gain.is_worthwhile()) else {
+            continue;
+        };
+        match cause.kind {
+            // It is slow on all ranks alike, which the finding about the network covers.
+            CauseKind::Mpi if cause.delay() < gain.saved => continue,
+            CauseKind::Mpi => beyond_causes.saved -= gain.saved,
+            CauseKind::Imbalance => blames_work = true,
+            _ => {}
         }
+        list.push(cause.finding.clone());
     }
     if beyond_causes.is_worthwhile() {
         list.push(Finding {
