@@ -2,8 +2,8 @@
 
 use super::overview::Times;
 use super::study::Study;
-use crate::analysis::findings::{Culprits, Evidence, Finding, Findings, Gain};
 use crate::analysis::causes::CauseKind;
+use crate::analysis::findings::{Culprits, Evidence, Finding, Findings, Gain};
 use crate::analysis::overview::{Activity, Functions};
 use crate::figure::number::Style;
 use crate::figure::words::capitalised;
