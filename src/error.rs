@@ -1,5 +1,7 @@
 //! The one error type: which file, what is wrong with it, and what to do.
 
+pub(crate) mod aliases;
+
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -35,9 +37,11 @@ enum Kind {
 
 impl Error {
     pub(crate) fn new(cause: impl Into<String>) -> Self {
+        let mut cause = cause.into();
+        aliases::show_in(&mut cause);
         Self(Box::new(ErrorData {
             path: None,
-            cause: cause.into(),
+            cause,
             advice: None,
             kind: Kind::Other,
         }))
@@ -61,13 +65,13 @@ impl Error {
 
     /// Names the file, unless a deeper layer already named a more exact one.
     pub(crate) fn about(mut self, path: &Path) -> Self {
-        self.0.path.get_or_insert_with(|| path.to_owned());
+        self.0.path.get_or_insert_with(|| aliases::shown(path));
         self
     }
 
     /// Says what to do, as a sentence, unless a deeper layer already did.
     pub(crate) fn advise(mut self, advice: impl Into<String>) -> Self {
-        self.0.advice.get_or_insert_with(|| advice.into());
+        aliases::show_in(self.0.advice.get_or_insert_with(|| advice.into()));
         self
     }
 

@@ -134,6 +134,16 @@ pub fn cubepl(text: &str) {
     }
 }
 
+/// The bytes are a tar, gzip or zip file.
+pub fn archive(bytes: &[u8]) {
+    let file = tempfile::Builder::new().suffix(".tgz").tempfile().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    if let Err(error) = rankscope::Experiment::open(file.path()) {
+        let is_named = error.path().is_some_and(|it| it.starts_with(file.path()));
+        assert!(is_named, "the message does not name the archive: {error}");
+    }
+}
+
 /// Also the other short texts of the command line: a filter's pattern and a range of time.
 pub fn rank_set(text: &str) {
     on_stage(Family::Sparse, |stage| {

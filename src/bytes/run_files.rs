@@ -1,8 +1,9 @@
 //! How a reader opens the files of its run, so that a later change to any of them is noticed.
 
+use std::any::Any;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::access::Access;
 use super::ranges::Bytes;
@@ -14,14 +15,21 @@ use crate::error::Result;
 pub struct RunFiles {
     access: Access,
     pub(super) versions: Arc<Versions>,
+    /// What keeps them on disk, where they are temporary.
+    owner: Arc<OnceLock<Arc<dyn Any + Send + Sync>>>,
 }
 
 impl RunFiles {
     pub fn new(access: Access) -> Self {
         Self {
             access,
-            versions: Arc::default(),
+            ..Self::default()
         }
+    }
+
+    /// Holds on to the owner of temporary files for as long as the run needs them.
+    pub fn keep(&self, owner: Arc<dyn Any + Send + Sync>) {
+        self.owner.get_or_init(|| owner);
     }
 
     /// Opens one of the run's files. If it was opened before, it must still be the same.

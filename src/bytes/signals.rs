@@ -1,4 +1,4 @@
-//! Postpones the signals that end the process, so that they cannot leave a file half replaced.
+//! Postpones the signals that end the process, so that they cannot leave a file half replaced, or a temporary folder.
 
 use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::SeqCst};
 
@@ -33,14 +33,54 @@ impl Drop for Postponed {
     }
 }
 
+/// Runs `clean_up` when the process exits or a signal is about to end it. Only the first call counts.
+pub fn before_the_end(clean_up: fn()) {
+    system::before_the_end(clean_up, Postponed::new());
+}
+
 #[cfg(unix)]
 #[allow(unsafe_code)]
 mod system {
-    use std::sync::Once;
+    use std::io::Read;
+    use std::os::fd::IntoRawFd;
+    use std::sync::atomic::AtomicI32;
+    use std::sync::{Once, OnceLock};
 
     use libc::{c_int, sighandler_t};
 
     use super::{HOLDERS, PENDING, SeqCst};
+
+    static CLEAN_UP: OnceLock<fn()> = OnceLock::new();
+    /// A handler may not remove files, so it writes to this pipe, and a thread does.
+    static ALARM: AtomicI32 = AtomicI32::new(-1);
+
+    pub fn before_the_end(clean_up: fn(), postponed: super::Postponed) {
+        extern "C" fn at_exit() {
+            CLEAN_UP.get().inspect(|clean_up| clean_up());
+            // Work that failed because its files were removed must not decide the exit status.
+            let signal = PENDING.load(SeqCst);
+            if signal != 0 {
+                end_by(signal);
+            }
+        }
+        if CLEAN_UP.set(clean_up).is_err() {
+            return;
+        }
+        // SAFETY: the function takes nothing, and does not unwind.
+        unsafe { libc::atexit(at_exit) };
+        // Without a pipe or a thread, `postponed` is dropped, and a signal ends the process at once.
+        let Ok((mut alarm, trigger)) = std::io::pipe() else {
+            return;
+        };
+        ALARM.store(trigger.into_raw_fd(), SeqCst);
+        let wait = move || {
+            if PENDING.load(SeqCst) != 0 || alarm.read_exact(&mut [0]).is_ok() {
+                clean_up();
+            }
+            drop(postponed);
+        };
+        _ = std::thread::Builder::new().spawn(wait);
+    }
 
     pub fn install_handlers() {
         static INSTALLED: Once = Once::new();
@@ -66,7 +106,12 @@ mod system {
     }
 
     extern "C" fn on_signal(signal: c_int) {
-        PENDING.store(signal, SeqCst);
+        let is_first = PENDING.swap(signal, SeqCst) == 0;
+        let alarm = ALARM.load(SeqCst);
+        if is_first && alarm >= 0 {
+            // SAFETY: the byte lives through the call, which is allowed in a signal handler.
+            unsafe { libc::write(alarm, [0_u8].as_ptr().cast(), 1) };
+        }
         if HOLDERS.load(SeqCst) == 0 {
             end_by(signal);
         }
@@ -89,6 +134,8 @@ mod system {
 #[cfg(not(unix))]
 mod system {
     pub fn install_handlers() {}
+
+    pub fn before_the_end(_clean_up: fn(), _postponed: super::Postponed) {}
 
     pub fn end_by(_signal: i32) {}
 }

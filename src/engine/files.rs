@@ -65,7 +65,8 @@ impl Query for RunsAmong {
             progress.check()?;
             let path = self.folder.join(name);
             // Opening a pipe would never return.
-            Ok((path.is_dir() || path.is_file()) && formats::recognises(&path))
+            let is_readable = path.is_dir() || path.is_file();
+            Ok(is_readable && (formats::is_archive(&path) || formats::recognises(&path)))
         };
         self.names.iter().map(is_run).collect()
     }

@@ -1,6 +1,7 @@
 //! A folder per format, and `common` for what they share. Each format is a leaf that fills the model; `FORMATS` is
 //! the only list of them.
 
+mod archives;
 mod caliper;
 mod chrome_trace;
 mod common;
@@ -13,14 +14,18 @@ mod otf2;
 mod tau;
 
 use std::path::Path;
+use std::sync::Arc;
 
+use self::archives::Unpacked;
 use self::common::limits::{MOST_METRICS, at_most};
 use self::format::Format;
 use crate::bytes::Reads;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, aliases};
 use crate::model::Experiment;
 
+pub use self::archives::{is_archive, on_disk, unpack};
 pub use self::format::Request;
+
 /// The first that recognises a path opens it, so a trace comes before the reports beside it.
 const FORMATS: &[Format] = &[
     hpctoolkit_sparse::FORMAT,
@@ -36,12 +41,42 @@ const FORMATS: &[Format] = &[
 /// Reads the run. Its values stay in the files, so ask for them inside `Reads::verified`.
 pub fn open(request: &Request<'_>) -> Result<Experiment> {
     let mut experiment = Reads::of(request.files).verified(|| {
-        let opened = open_unverified(request);
+        let opened = match unpack(request.path, request.progress)? {
+            Some(unpacked) => open_packed(request, unpacked),
+            None => open_unverified(request),
+        };
         request.files.check_main_files()?;
         opened
     })?;
     experiment.origin.files = request.files.clone();
     experiment.origin.cache = request.cache.clone();
+    Ok(experiment)
+}
+
+fn open_packed(request: &Request<'_>, unpacked: Arc<Unpacked>) -> Result<Experiment> {
+    // As one of the run's files, the archive is watched for changes, and is never overwritten.
+    request.files.open_unmapped(&unpacked.archive)?;
+    request.files.keep(unpacked.clone());
+    let mut experiment = open_unverified(&Request {
+        path: &unpacked.locate(request.path),
+        cache: request.cache.clone(),
+        ..*request
+    })?;
+    experiment.warnings.extend(unpacked.warning.clone());
+    let origin = &mut experiment.origin;
+    let losses = &mut origin.losses;
+    let lists = [
+        &mut experiment.warnings,
+        &mut losses.of_sums,
+        &mut losses.of_ranks,
+        &mut losses.of_trace,
+    ];
+    let facts = origin.facts.iter_mut().map(|(_, text)| text);
+    lists
+        .into_iter()
+        .flatten()
+        .chain(facts)
+        .for_each(aliases::show_in);
     Ok(experiment)
 }
 
@@ -83,11 +118,16 @@ pub fn recognises(path: &Path) -> bool {
 }
 
 fn format_of(path: &Path) -> Option<&'static Format> {
-    FORMATS.iter().find(|format| (format.recognises)(path))
+    let path = on_disk(path);
+    FORMATS.iter().find(|format| (format.recognises)(&path))
 }
 
 /// The error for a path that no format recognises.
 pub fn explain_unrecognised(path: &Path) -> Error {
+    let path = &*on_disk(path);
+    if let Some(unsupported) = archives::explain_unsupported(path) {
+        return unsupported;
+    }
     if let Some(unfinished) = otf2::explain_unfinished(path) {
         return unfinished;
     }
@@ -106,11 +146,12 @@ fn is_timers(format: &Format) -> bool {
 
 /// Whether the path is a file of KaMPIng's timers, each of which is a run.
 pub fn holds_timers(path: &Path) -> bool {
-    path.is_file() && format_of(path).is_some_and(is_timers)
+    on_disk(path).is_file() && format_of(path).is_some_and(is_timers)
 }
 
 /// Whether the folder is one run, and not a collection of timers or of reports that their user has named.
 pub fn is_one_run(folder: &Path) -> bool {
+    let folder = &*on_disk(folder);
     let mut formats = FORMATS.iter().filter(|format| !is_timers(format));
     if !formats.any(|format| (format.recognises)(folder)) {
         return false;

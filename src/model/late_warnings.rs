@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use crate::error::aliases;
+
 /// A shared set of warnings. A reader keeps a clone and adds to it.
 #[derive(Clone, Debug, Default)]
 pub struct LateWarnings(Arc<Mutex<BTreeSet<String>>>);
 
 impl LateWarnings {
-    pub fn add(&self, warning: String) {
+    pub fn add(&self, mut warning: String) {
+        aliases::show_in(&mut warning);
         self.0.lock().insert(warning);
     }
 

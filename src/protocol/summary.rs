@@ -9,6 +9,7 @@ use crate::analysis::metrics::SharedMetrics;
 use crate::analysis::run::{Counting, RunId};
 use crate::analysis::statistics::Statistics;
 use crate::analysis::table::Scaling;
+use crate::error::aliases;
 use crate::model::{Metric, Origin};
 
 /// It fails if anything about the study is wrong, so it also tries out a change before that is made.
@@ -96,7 +97,7 @@ impl From<&Origin> for RunOrigin {
             format: origin.format.to_owned(),
             tool: origin.tool.to_owned(),
             title: origin.title.clone(),
-            folder: origin.folder.clone(),
+            folder: aliases::shown(&origin.folder),
             runs: origin.runs.clone(),
             run: origin.run,
             declared_workers: origin.declared_workers,

@@ -265,8 +265,14 @@ fn real_folder(path: &Path) -> Result<PathBuf> {
 fn with_real_folder(path: &Path) -> Result<PathBuf> {
     let resolve = || {
         let absolute = std::path::absolute(path)?;
-        match (absolute.parent(), absolute.file_name()) {
-            (Some(folder), Some(name)) => Ok(folder.canonicalize()?.join(name)),
+        // A path can lead into an archive, which is no folder.
+        let file = absolute.ancestors().find(|above| above.is_file());
+        let last = file.unwrap_or(&absolute);
+        match (last.parent(), last.file_name()) {
+            (Some(folder), Some(_)) => {
+                let below = absolute.strip_prefix(folder).unwrap_or(&absolute);
+                Ok(folder.canonicalize()?.join(below))
+            }
             _ => absolute.canonicalize(),
         }
     };

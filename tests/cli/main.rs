@@ -1,6 +1,7 @@
 //! Runs the program as its users do, on files from the project's own writers.
 
 mod api;
+mod archives;
 mod bad_input;
 mod caliper;
 mod causes;

@@ -129,6 +129,7 @@ fn restart_with_cpu_renderer() -> Result<()> {
     command
         .args(env::args_os().skip(1))
         .env(RENDERER_VARIABLE, "cpu");
+    crate::bytes::remove_scratch_folders();
     #[cfg(unix)]
     return Err(failed(std::os::unix::process::CommandExt::exec(
         &mut command,

@@ -36,6 +36,7 @@ pub fn open(
     engine: &Engine,
     progress: &Progress,
 ) -> Result<Option<Experiment>> {
+    let _archive = formats::unpack(&source.path, progress)?;
     let everything = RunChoice::default();
     let choice = match source.group.as_deref() {
         Some(Members::Listed(members)) => {

@@ -93,6 +93,8 @@ struct Pass<'a, T> {
 
 impl<T: Send> Survey<'_, T> {
     pub fn run(&self, progress: &Progress) -> Result<Surveyed<T>> {
+        let unpack = |root: &Source| formats::unpack(&root.path, progress);
+        let _archives: Vec<_> = self.roots.iter().map(unpack).collect::<Result<_>>()?;
         progress.begin("Looking for runs", 0);
         let mut places: Vec<(usize, Place)> = Vec::new();
         for (position, root) in self.roots.iter().enumerate() {
@@ -205,7 +207,9 @@ impl<T: Send> Pass<'_, T> {
         // A job that ended early leaves such a file where its timers should be.
         let is_empty_json = |file: &&PathBuf| {
             file.extension().is_some_and(|own| own == "json")
-                && file.metadata().is_ok_and(|found| found.len() == 0)
+                && formats::on_disk(file)
+                    .metadata()
+                    .is_ok_and(|found| found.len() == 0)
         };
         let empty = files.iter().filter(is_empty_json);
         all.errors

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, aliases};
 use crate::formats;
 use crate::progress::Progress;
 
@@ -28,11 +28,27 @@ pub enum Place {
 
 /// Whether the path stands for the runs below it.
 pub fn is_folder_of_runs(path: &Path) -> bool {
-    path.is_dir() && !formats::is_one_run(path)
+    formats::on_disk(path).is_dir() && !formats::is_one_run(path)
 }
 
-/// Hidden entries are left out. What several links lead to counts once, under its own name if that is below `root`.
+/// Hidden entries are left out, and so are archives, which are mostly copies or sources. What several links lead to counts once, under its own name if that is below `root`.
 pub fn places(root: &Path, progress: &Progress) -> Result<Vec<Place>> {
+    let mut places = places_on_disk(&formats::on_disk(root), progress)?;
+    for place in &mut places {
+        match place {
+            Place::Run(path) => *path = aliases::shown(path),
+            Place::Files { folder, files } => {
+                for path in files.iter_mut().chain([folder]) {
+                    *path = aliases::shown(path);
+                }
+            }
+            Place::Unreadable(_) => {}
+        }
+    }
+    Ok(places)
+}
+
+fn places_on_disk(root: &Path, progress: &Progress) -> Result<Vec<Place>> {
     let mut places = Vec::new();
     let mut seen = FxHashSet::default();
     let mut entry_count = 0;
@@ -72,7 +88,7 @@ pub fn places(root: &Path, progress: &Progress) -> Result<Vec<Place>> {
         entries.sort();
         let mut files = Vec::new();
         for (is_link, path) in entries {
-            if is_raw_measurement(&path) {
+            if is_raw_measurement(&path) || formats::is_archive(&path) {
                 continue;
             }
             match (path.is_dir(), is_link) {

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::bytes::Bytes;
 
-use crate::error::Result;
+use crate::error::{Result, aliases};
 
 use crate::protocol::source::SourceText;
 
@@ -41,7 +41,7 @@ impl SourceText {
             .map(displayed)
             .collect();
         Ok(Self {
-            path: path.to_owned(),
+            path: aliases::shown(path),
             width: lines
                 .iter()
                 .map(|line| line.chars().count())
