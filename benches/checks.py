@@ -157,3 +157,11 @@ def predictions(answer: Json, truths: list[Json]) -> int:
         for row in rows
         for found in row["predicted"]
     )
+
+
+def equal_runs(answer: Json, truths: list[Json]) -> int:
+    """A folder whose runs all have one total."""
+    truth = truths[0]
+    return same("the number of runs", len(answer["runs"]), truth["runs"], truth) + sum(
+        same(f"the total of {run['path']}", run["total"], truth["total"], truth) for run in answer["runs"]
+    )

@@ -85,6 +85,7 @@ MAIN = [
     Work("otf2-causes", "otf2-50m, root causes with ten gains", "otf2-50m", "causes", checks.causes, 2.0),
     Work("otf2-path", "otf2-50m, critical path", "otf2-50m", PATH, checks.critical_path, 2.0),
     Work("otf2-whatif", "otf2-50m, a prediction", "otf2-50m", "whatif --faster main=2", checks.faster, 2.0),
+    Work("runs-caliper", "172 Caliper runs, listed", "caliper-172", "runs", checks.equal_runs, 0.1),
     Work(
         "gpu",
         "kineto-200m, each GPU's time",
@@ -147,6 +148,7 @@ GROWTH = [
     growth("ranks", "Ranks, sparse, one row", "sparse-ranks-100k sparse-ranks-1m", RANKS, checks.ranks),
     growth("stats", "Ranks, FileDB2, statistics", "merged-ranks-400 merged-ranks-4k", STATS, checks.statistics),
     growth("events", "Events, call tree", "otf2-events-2m otf2-events-20m", TIME, checks.tree),
+    growth("tau", "Ranks, TAU, call tree", "tau-ranks-100 tau-ranks-1k", TIME, checks.tree),
     growth("slices", "Slices, each GPU's time", "kineto-events-100k kineto-events-1m", "gpu", checks.gpu),
     growth("runs", "Runs, scaling", "runs-100 runs-1k", PREDICT, checks.predictions),
     growth("waits", "Events, wait states", "otf2-events-2m otf2-events-20m", WAITS, checks.tree),

@@ -2,6 +2,7 @@
 
 mod hpctoolkit;
 mod kineto;
+mod profiles;
 mod scorep;
 mod study;
 #[path = "../../tests/support/mod.rs"]
@@ -26,6 +27,9 @@ enum Format {
     Kineto,
     /// A folder of Cube reports
     Study,
+    /// A folder of runs
+    Caliper,
+    Tau,
 }
 
 #[derive(Parser)]
@@ -75,6 +79,8 @@ fn main() -> Outcome<()> {
         Format::Cube => scorep::write_report(&options, folder)?,
         Format::Kineto => kineto::write(&options, folder)?,
         Format::Study => study::write(options.runs, options.contexts, folder),
+        Format::Caliper => profiles::write_caliper(&options, folder)?,
+        Format::Tau => profiles::write_tau(&options, folder)?,
         Format::Otf2 => scorep::write_trace(&options, folder)?,
     };
     truth["reference"] = "rankscope".into();

@@ -2,6 +2,9 @@
 
 use serde_json::{Value, json};
 
+/// A region's name, and the position of its caller.
+type Node<'a> = (&'a str, Option<usize>);
+
 pub struct Records {
     /// The names of the numeric attributes.
     pub attributes: Vec<&'static str>,
@@ -29,8 +32,8 @@ pub fn per_rank() -> Records {
 }
 
 impl Records {
-    /// Every path and its callers, each after its caller, as the last name and the caller's position.
-    fn nodes(&self) -> (Vec<(&str, Option<usize>)>, Vec<Option<usize>>) {
+    /// Every path and its callers, each after its caller; and the node of each row.
+    fn nodes(&self) -> (Vec<Node<'_>>, Vec<Option<usize>>) {
         let mut nodes = Vec::new();
         let mut of_rows = Vec::new();
         for (path, _) in &self.rows {
