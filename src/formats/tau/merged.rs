@@ -212,7 +212,7 @@ fn lines<'a>(
     // Events without lines add no function, so a name is added when it is first used.
     let mut own_names = FxHashMap::default();
     let mut lines = Vec::new();
-    for text in data.lines() {
+    for text in data.split(['\n', '\r']) {
         let mut fields = text.split_ascii_whitespace();
         let Some(event) = fields.next() else {
             continue;
@@ -247,6 +247,11 @@ fn lines<'a>(
                 exclusive: number()?,
                 inclusive: number()?,
             });
+        }
+        if fields.next().is_some() {
+            return Err(Error::new(format!(
+                "event {event:.20} has too many numbers"
+            )));
         }
     }
     Ok(lines)
