@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use super::access::Access;
 use super::file_system;
 use super::map::Map;
+use super::read_ahead::FileKey;
 use super::stamp::Stamp;
 use crate::error::{Error, Result};
 
@@ -20,6 +21,7 @@ pub struct OpenFile {
     pub path: PathBuf,
     pub stamp: Stamp,
     pub content: Content,
+    pub key: FileKey,
     /// It was read since its last check. `Versions` sets and clears this.
     pub is_unverified: AtomicBool,
 }
@@ -57,6 +59,7 @@ impl OpenFile {
             path: path.to_owned(),
             stamp,
             content,
+            key: FileKey::new(),
             is_unverified: AtomicBool::new(false),
         }
     }

@@ -2,13 +2,16 @@
 
 use std::borrow::Cow;
 use std::fs::File;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::access::Access;
 use super::file_system;
 use super::open_file::{Content, OpenFile};
+use super::read_ahead;
 use super::versions::{Growth, Versions};
+use super::whole_copy::WholeCopy;
 use crate::error::{Error, Result};
 
 /// An open, read-only file.
@@ -16,6 +19,7 @@ use crate::error::{Error, Result};
 pub struct Bytes {
     len: u64,
     source: Source,
+    copy: Option<WholeCopy>,
 }
 
 #[derive(Debug)]
@@ -48,6 +52,7 @@ impl Bytes {
                 path: path.to_owned(),
                 content,
             },
+            copy: None,
         }
     }
 
@@ -58,7 +63,14 @@ impl Bytes {
                 file: Arc::new(file),
                 versions,
             },
+            copy: None,
         }
+    }
+
+    /// Lets it copy the file into memory, if that spares many calls.
+    pub(super) fn for_many_reads(mut self) -> Self {
+        self.copy = Some(WholeCopy::default());
+        self
     }
 
     pub fn path(&self) -> &Path {
@@ -96,8 +108,13 @@ impl Bytes {
             Source::Disk { file, versions } => {
                 let bytes = match &file.content {
                     Content::Mapped { map, .. } => Cow::Borrowed(&map[range]),
+                    Content::Positioned(_)
+                        if let Some(copy) = self.copy.as_ref().and_then(WholeCopy::bytes) =>
+                    {
+                        Cow::Borrowed(&copy[range])
+                    }
                     Content::Positioned(descriptor) => {
-                        let read = self.read(descriptor, offset, len, what);
+                        let read = self.read_ahead(file, descriptor, offset..offset + len, what);
                         Cow::Owned(read.map_err(|error| versions.fail_to_read(file, error))?)
                     }
                 };
@@ -149,6 +166,29 @@ impl Bytes {
     /// An error about this file.
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
         Error::in_file(self.path(), cause)
+    }
+
+    fn read_ahead(
+        &self,
+        file: &OpenFile,
+        descriptor: &File,
+        wanted: Range<u64>,
+        what: &str,
+    ) -> Result<Vec<u8>> {
+        let read = |range: Range<u64>| {
+            let len = range.end - range.start;
+            if let Some(copy) = &self.copy {
+                copy.note_call(len, self.len, || {
+                    self.read(descriptor, 0, self.len, what).ok()
+                });
+            }
+            self.read(descriptor, range.start, len, what)
+        };
+        let len = wanted.end - wanted.start;
+        if len == 0 || len == self.len || len > read_ahead::LARGEST_PIECE / 2 {
+            return read(wanted);
+        }
+        read_ahead::read(file.key, self.len, wanted, read)
     }
 
     fn read(&self, file: &File, offset: u64, len: u64, what: &str) -> Result<Vec<u8>> {
@@ -222,6 +262,22 @@ mod tests {
             Ok(range.iter().map(|&byte| u32::from(byte)).sum::<u32>())
         });
         assert!(sum.unwrap_err().is_changed_on_disk());
+    }
+
+    #[test]
+    fn scattered_reads_give_the_same_bytes_before_and_after_the_file_is_copied() {
+        let content: Vec<u8> = (0..4_000_000_u32).map(|at| (at % 251) as u8).collect();
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, &content).unwrap();
+        let bytes = RunFiles::new(Access::Read).open(file.path()).unwrap();
+        for offset in (0..500).map(|step| step * 1_234_567 % 3_999_000) {
+            let found = bytes.range(offset as u64, 1000, "a record").unwrap();
+            assert_eq!(*found, content[offset..offset + 1000]);
+        }
+        assert!(matches!(
+            bytes.range(0, 8, "a record"),
+            Ok(Cow::Borrowed(_))
+        ));
     }
 
     #[test]

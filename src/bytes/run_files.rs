@@ -35,6 +35,7 @@ impl RunFiles {
     /// Opens one of the run's files. If it was opened before, it must still be the same.
     pub fn open(&self, path: &Path) -> Result<Bytes> {
         self.open_with(path, self.access, Growth::Never)
+            .map(Bytes::for_many_reads)
     }
 
     /// The same for bytes that are read once, for which a map costs more than it saves.
