@@ -26,6 +26,8 @@ impl Query for ContentsOf {
             };
             if let Content::Unavailable(reason) = &metric.content {
                 total.unavailable = Some(reason.clone());
+            } else if metric.is_breakdown && metric.costly {
+                total.metric.title = Some(format!("{}, computed on request", metric.title()));
             } else {
                 match run.total(id, progress) {
                     Ok(value) => total.value = value,

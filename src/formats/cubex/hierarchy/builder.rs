@@ -13,6 +13,9 @@ use crate::formats::cubex::value_type::Number;
 use crate::formats::cubex::values::Source;
 use crate::model::{Content, Metric, MetricId, RankTable, Tree};
 
+/// Idle threads and imbalance take a pass of their own over the time of every call path on every location.
+const MOST_CELLS_UNASKED: usize = 2_000_000;
+
 /// A metric before it has its place among the report's.
 struct Planned {
     depth: usize,
@@ -23,7 +26,8 @@ struct Planned {
 
 /// One root with all below it, in pre-order.
 struct Family {
-    heading: &'static str,
+    /// In the metric chooser. Those without one come first.
+    heading: Option<&'static str>,
     unit: String,
     members: Vec<Planned>,
 }
@@ -69,13 +73,13 @@ pub fn add_hierarchy(
 
     let seconds = &metrics[MetricId::MAIN.index()].unit;
     let mut families = vec![Family {
-        heading: "Time by activity",
+        heading: None,
         unit: seconds.clone(),
         members: planner.time(&time, stored("omp_management").as_ref()),
     }];
     if planner.threads.has_peers() {
         families.push(Family {
-            heading: "Imbalance",
+            heading: None,
             unit: seconds.clone(),
             members: planner.imbalance(),
         });
@@ -83,20 +87,22 @@ pub fn add_hierarchy(
     // Scalasca has no such metric, and counts fewer bytes in `bytes_sent`.
     if metrics.iter().any(|metric| metric.name == "bytes_received") {
         families.push(Family {
-            heading: "Bytes transferred",
+            heading: Some("Bytes transferred"),
             unit: "bytes".into(),
             members: planner.bytes(&stored),
         });
     }
     if planner.classes.iter().any(|it| it.file_operation.is_some()) {
         families.push(Family {
-            heading: "MPI file operations",
+            heading: Some("MPI file operations"),
             unit: "occ".into(),
             members: planner.file_operations(&visits),
         });
     }
 
     let classes = Arc::new(classes.by_context);
+    let is_large = tree.count().saturating_mul(ranks.len()) > MOST_CELLS_UNASKED;
+    let compares_threads = |part: &Part| matches!(part.quantity, Quantity::Gap(..));
     for family in families {
         let is_taken = |planned: &Planned| metrics.iter().any(|it| it.name == planned.name);
         if family.members.iter().any(is_taken) {
@@ -106,10 +112,16 @@ pub fn add_hierarchy(
         for planned in family.members {
             ancestors.truncate(planned.depth);
             let metric = describe(&planned, ancestors.last().copied(), tree);
+            let heading = if planned.depth == 0 {
+                family.heading
+            } else {
+                None
+            };
             ancestors.push(MetricId::new(metrics.len()));
             metrics.push(Metric {
                 unit: family.unit.clone(),
-                group: (planned.depth == 0).then(|| family.heading.into()),
+                costly: is_large && planned.parts.iter().any(compares_threads),
+                group: heading.map(Into::into),
                 ..metric
             });
             sources.push(Source::Computed(Box::new(Selection {
@@ -144,7 +156,6 @@ fn describe(planned: &Planned, parent: Option<MetricId>, tree: &Tree) -> Metric 
         "imbalance" => "The distance of each thread's computation from the mean of its peers",
         _ => "",
     };
-    let is_gap = |part: &Part| matches!(part.quantity, Quantity::Gap(..));
     Metric {
         name: name.into(),
         title: Some(planned.title.clone()),
@@ -153,7 +164,6 @@ fn describe(planned: &Planned, parent: Option<MetricId>, tree: &Tree) -> Metric 
         parent,
         is_idle: name == "omp_idle_threads",
         is_breakdown: true,
-        costly: planned.parts.iter().any(is_gap),
         ..Metric::default()
     }
 }
