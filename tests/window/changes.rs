@@ -14,13 +14,10 @@ fn the_overview_leads_to_the_largest_unpaired_row() {
         window.click("Overview").has("Functions that explain it")
             && window.has("of the cost is in paired rows")
     );
-    assert!(
-        window
-            .click("pressure::precondition only in B")
-            .selected()
-            .name
-            .contains("precondition")
-    );
+    let link = "pressure::precondition only in B";
+    window.node(link).scroll_to_me();
+    let selected = window.settle().click(link).selected();
+    assert!(selected.name.contains("precondition"));
 }
 
 #[test]

@@ -80,7 +80,7 @@ impl Figure for ChangeChart {
         if canvas.look.title.as_deref() != Some("") {
             let mut note = self.summary();
             if !self.noise.is_empty() {
-                note += ". Lines are 95\u{2009}% intervals; pale bars are within noise";
+                note += ", with 95\u{2009}% intervals";
             }
             canvas.note(&note);
         }

@@ -18,6 +18,8 @@ use crate::cli::session::Session;
 use crate::engine::jobs::Task;
 use crate::error::{Error, Result};
 use crate::figure::file::Format;
+use crate::protocol::Study;
+use crate::protocol::contrast::WithRepetitions;
 use crate::protocol::plot::{Plot, PlotKind, PlotOptions, Plotted, RankFactsOf, RankShape, Use};
 use crate::protocol::rows::FindRow;
 use kind_options::KindOptions;
@@ -118,6 +120,9 @@ impl Arguments {
         }
         if study.scaling.is_some() {
             study = session.points(study)?;
+        } else if matches!(self.kind.0, PlotOptions::Changes(_)) {
+            // It is the figure of `diff`, and must show the same numbers.
+            study = Study::clone(&*session.ask(WithRepetitions(study))?);
         }
         let summary = session.open(&study)?;
         let metric = self.study.first_metric(&summary)?.metric.name.clone();
