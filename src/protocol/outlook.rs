@@ -109,6 +109,7 @@ pub struct Outlook {
     pub at: Vec<f64>,
     /// `None` where the points are too few.
     pub total: Option<Forecast>,
+    pub total_points: Vec<(f64, f64)>,
     /// Exclusive, unless the metric has no exclusive values.
     pub scope: Scope,
     /// Rows of the flat view, by their cost at the largest size that was asked for.
@@ -134,13 +135,28 @@ impl Forecast {
 }
 
 impl Outlook {
-    /// Of any row, from its value in each run. `None` where too few are known.
-    pub fn forecast(&self, values: impl Iterator<Item = f64>) -> Option<Forecast> {
+    /// From a row's value in each run.
+    pub fn points(&self, values: impl Iterator<Item = f64>) -> Vec<(f64, f64)> {
         let per_worker = values
             .zip(&self.divisors)
             .map(|(value, workers)| value / workers);
-        let points: Vec<(f64, f64)> = self.places.iter().copied().zip(per_worker).collect();
-        let fit = Fit::of(&points)?;
+        self.places.iter().copied().zip(per_worker).collect()
+    }
+
+    /// Of any row, from its value in each run. `None` where too few are known.
+    pub fn forecast(&self, values: impl Iterator<Item = f64>) -> Option<Forecast> {
+        let points = self.points(values);
+        // A row such as `main` is the whole program, whose model may come from its parts.
+        let is_same = |(own, total): (&(f64, f64), &(f64, f64))| {
+            (own.1 - total.1).abs() <= 1e-4 * total.1.abs()
+        };
+        if self.total.is_some() && points.iter().zip(&self.total_points).all(is_same) {
+            return self.total.clone();
+        }
+        self.forecast_of(&Fit::of(&points)?)
+    }
+
+    pub fn forecast_of(&self, fit: &Fit) -> Option<Forecast> {
         Some(Forecast {
             model: fit.text(variable(&self.key)),
             predicted: self

@@ -165,3 +165,14 @@ fn plots_of_a_folder_hold_its_runs_and_the_prediction() {
             .contains("solve")
     );
 }
+
+#[test]
+fn the_whole_program_is_predicted_to_cost_no_less_than_its_functions() {
+    let document =
+        Program::with_demo().json("scaling study --strong --where grid=256 --predict 256");
+    let total = document["rows"][0]["predicted"][0]["value"]
+        .as_f64()
+        .unwrap();
+    // The simulation's formulas give 32.1 s.
+    assert!((total / 32.1 - 1.0).abs() < 0.05, "{total}");
+}

@@ -102,6 +102,8 @@ impl Sheet {
         let groups = list.groups.iter();
         let lines: Vec<Line> = if choices.lists_groups {
             groups.map(|group| line(group.runs.clone())).collect()
+        } else if choices.shows_history {
+            (0..list.runs.len()).map(|run| line(vec![run])).collect()
         } else {
             groups
                 .flat_map(|group| &group.runs)

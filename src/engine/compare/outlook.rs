@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::scaling::{checked, divisors};
+use super::scaling::{checked, divisors, function_points};
 use crate::analysis::studies::per_call::VISITS;
-use crate::analysis::studies::predict::LEAST_POINTS;
+use crate::analysis::studies::predict::{Fit, LEAST_POINTS};
 use crate::analysis::studies::step_count::{Calls, step_function};
 use crate::analysis::table::{RowId, Table};
 use crate::engine::study::TableOf;
@@ -112,6 +112,7 @@ impl Query for OutlookOf {
             distinct_places: distinct,
             at,
             total: None,
+            total_points: Vec::new(),
             scope: Scope::Exclusive,
             functions: Vec::new(),
         };
@@ -132,7 +133,11 @@ impl Query for OutlookOf {
             let found = (0..rows.len()).into_par_iter().map(of_row).collect();
             progress.check().map(|()| found)
         };
-        let total = forecasts(&[RowId::ROOT], Scope::Inclusive)?.pop().flatten();
+        let totals = (0..outlook.places.len()).map(|run| table.total(run, &self.metric, progress));
+        let total_points = outlook.points(totals.collect::<Result<Vec<_>>>()?.into_iter());
+        let parts = function_points(&table, &self.metric, progress)?;
+        let total = Fit::of(&total_points).map(|fit| fit.with_parts(parts.into_iter()));
+        let total = total.and_then(|fit| outlook.forecast_of(&fit));
         let rows = table.rows.children(RowId::ROOT)?;
         let mut scope = Scope::Exclusive;
         let mut found = forecasts(&rows, scope)?;
@@ -151,6 +156,7 @@ impl Query for OutlookOf {
         let labelled = |(row, forecast)| (Label::in_list(&table, row), forecast);
         outlook.functions = functions.into_iter().map(labelled).collect();
         outlook.total = total;
+        outlook.total_points = total_points;
         outlook.scope = scope;
         Ok(outlook)
     }

@@ -49,6 +49,32 @@ pub fn divisors(table: &Table, scaling: &Scaling, metric: &Metric) -> Result<Vec
     Ok(runs.map(|run| scaling.divisor(over_workers, run)).collect())
 }
 
+/// Each function's exclusive cost per worker along the axis, from the flat view. There are none unless they add up to
+/// the total.
+pub fn function_points(
+    table: &Table,
+    metric: &str,
+    progress: &Progress,
+) -> Result<Vec<Vec<(f64, f64)>>> {
+    let shared = table.prepared.metrics.named(metric)?;
+    let Some(scaling) = &table.prepared.scaling else {
+        return Ok(Vec::new());
+    };
+    if !table.prepared.adds_up(shared) {
+        return Ok(Vec::new());
+    }
+    let rows = table.rows.children(RowId::ROOT)?;
+    let divisors = divisors(table, scaling, &shared.metric)?;
+    let mut points = vec![Vec::new(); rows.len()];
+    for (run, place) in scaling.places().into_iter().flatten().enumerate() {
+        let values = table.values(&rows, run, metric, Scope::Exclusive, progress)?;
+        for (own, value) in points.iter_mut().zip(values) {
+            own.push((place, value / divisors[run]));
+        }
+    }
+    Ok(points)
+}
+
 /// A row's value per worker in each run; `None` where the run lacks the row.
 pub fn per_worker(
     table: &Table,

@@ -110,7 +110,16 @@ impl MakeFigure for RunsPlot {
         let totals: Vec<f64> = measured.iter().map(|run| run.total).collect();
         let keys = grouping_keys(&parameters, &study.choice().group_by)?;
         add_lines(&mut sweep, &parameters, &keys, &totals);
-        add_models(&mut sweep, &self.predict.sizes());
+        let is_whole = of.named_row.as_ref().is_none_or(|own| *own == Target::Root);
+        let part_count = if is_whole && row.costs.adds_up {
+            row.costs.functions.len()
+        } else {
+            0
+        };
+        let part = |function: usize, run: usize| {
+            row.costs.values(function, Scope::Exclusive)[row.chosen[run]] / divisor(run)
+        };
+        add_models(&mut sweep, &self.predict.sizes(), part_count, &part);
         Ok(Arc::new(sweep))
     }
 }
@@ -159,7 +168,13 @@ fn add_lines(sweep: &mut Sweep, parameters: &[&Parameters], keys: &[String], tot
     }
 }
 
-fn add_models(sweep: &mut Sweep, at: &[f64]) {
+/// `part` gives the value of one of the row's `part_count` parts in a run.
+fn add_models(
+    sweep: &mut Sweep,
+    at: &[f64],
+    part_count: usize,
+    part: &dyn Fn(usize, usize) -> f64,
+) {
     if at.is_empty() || sweep.lines.is_empty() {
         return;
     }
@@ -168,13 +183,24 @@ fn add_models(sweep: &mut Sweep, at: &[f64]) {
         sweep.remark = Some(format!("No prediction: {} is no number", sweep.key));
         return;
     };
-    for line in &mut sweep.lines {
+    for (number, line) in sweep.lines.iter_mut().enumerate() {
+        let part_points = |function: usize| -> Vec<(f64, f64)> {
+            let runs = sweep.runs.iter().enumerate();
+            let own = runs.filter(|(_, run)| run.line == Some(number));
+            own.filter_map(|(at, run)| Some((numbers[run.place?], part(function, at))))
+                .collect()
+        };
         let points: Vec<(f64, f64)> = line
             .points
             .iter()
             .map(|own| (numbers[own.place], own.mean))
             .collect();
-        line.model = ModelCurve::fit(&points, variable(&sweep.key), at);
+        line.model = ModelCurve::fit(
+            &points,
+            (0..part_count).map(part_points),
+            variable(&sweep.key),
+            at,
+        );
     }
     if sweep.lines.iter().any(|line| line.model.is_none()) {
         sweep.remark = Some(format!(

@@ -6,11 +6,13 @@ use super::plotted::MakeFigure;
 use crate::analysis::studies::predict::LEAST_POINTS;
 use crate::engine::Engine;
 use crate::engine::compare::scaling;
+use crate::engine::study::TableOf;
 use crate::error::{Error, Result};
 use crate::figure::kinds::forecast::ModelCurve;
 use crate::figure::kinds::scaling::ScalingCurve;
 use crate::figure::{Figure, Look};
 use crate::progress::Progress;
+use crate::protocol::compare::BY_FUNCTION;
 use crate::protocol::outlook::variable;
 use crate::protocol::plot::{Plotted, ScalingPlot};
 
@@ -29,6 +31,11 @@ impl MakeFigure for ScalingPlot {
             let absent = if curve.is_ratio { f64::NAN } else { 0.0 };
             let values = curve.runs.iter().map(|(_, value)| value.unwrap_or(absent));
             let points: Vec<(f64, f64)> = places.into_iter().zip(values).collect();
+            let mut parts = Vec::new();
+            if of.row.is_root() {
+                let functions = engine.get(&TableOf(of.study.clone(), BY_FUNCTION), progress)?;
+                parts = scaling::function_points(&functions, &of.metric, progress)?;
+            }
             let key = curve.scaling.key();
             let too_few = || {
                 Error::new(format!(
@@ -36,7 +43,10 @@ impl MakeFigure for ScalingPlot {
                 ))
                 .advise("Add runs, or drop --predict.")
             };
-            curve.model = Some(ModelCurve::fit(&points, variable(key), &at).ok_or_else(too_few)?);
+            curve.model = Some(
+                ModelCurve::fit(&points, parts.into_iter(), variable(key), &at)
+                    .ok_or_else(too_few)?,
+            );
         }
         Ok(Arc::new(curve))
     }

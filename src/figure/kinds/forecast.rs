@@ -14,12 +14,17 @@ pub struct ModelCurve {
 }
 
 impl ModelCurve {
-    /// `None` where nothing is asked, or the points are too few.
-    pub fn fit(points: &[(f64, f64)], key: &str, at: &[f64]) -> Option<Self> {
+    /// `None` where nothing is asked, or the points are too few. Only the whole program has `parts`.
+    pub fn fit(
+        points: &[(f64, f64)],
+        parts: impl Iterator<Item = Vec<(f64, f64)>>,
+        key: &str,
+        at: &[f64],
+    ) -> Option<Self> {
         if at.is_empty() {
             return None;
         }
-        let fit = Fit::of(points)?;
+        let fit = Fit::of(points)?.with_parts(parts);
         let places = points.iter().map(|point| point.0).chain(at.iter().copied());
         let first = places.clone().fold(f64::MAX, f64::min);
         let last = places.fold(f64::MIN, f64::max);

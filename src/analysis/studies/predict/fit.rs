@@ -19,6 +19,12 @@ const FARTHEST: f64 = 2.0;
 /// times as large.
 const TOLERANCE: f64 = 1.15;
 
+/// As a share of the whole's smallest point.
+const NEGLIGIBLE_PART: f64 = 1e-4;
+
+/// The parts must exceed the whole by this factor, so that rounding decides nothing.
+const PARTS_MARGIN: f64 = 1.05;
+
 const NEGLIGIBLE_WEIGHT: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +45,10 @@ pub struct Fit {
     /// The size of the largest point, and of the smallest that is not zero.
     largest: f64,
     smallest: f64,
+    /// Well beyond the last point.
+    far: f64,
+    /// If there are any, they are the model.
+    parts: Vec<Fit>,
 }
 
 impl Fit {
@@ -53,6 +63,8 @@ impl Fit {
         let mut fit = Self {
             model: Model(vec![(0.0, Term::CONSTANT)]),
             candidates: Vec::new(),
+            far: horizon(&points) * horizon(&points) / points[points.len() - 1].0,
+            parts: Vec::new(),
             is_cost: points.iter().all(|&(_, y)| y >= 0.0),
             largest: sizes.clone().fold(0.0, f64::max),
             smallest: sizes.filter(|&size| size > 0.0).fold(f64::MAX, f64::min),
@@ -63,6 +75,20 @@ impl Fit {
         fit.candidates = with_probabilities(candidates::all(&points));
         fit.model = fit.central_model(horizon(&points))?;
         Some(fit)
+    }
+
+    /// For a whole, with the points of each of its parts. A part that grows fast can be too small to shape the whole's
+    /// points. Where the parts will surely cost more than the whole's own model says, their sum takes its place.
+    pub fn with_parts(mut self, parts: impl Iterator<Item = Vec<(f64, f64)>>) -> Self {
+        let least = NEGLIGIBLE_PART * self.smallest;
+        let parts = parts.filter(|points| points.iter().any(|&(_, y)| y > least));
+        let parts: Vec<Self> = parts.filter_map(|points| Self::of(&points)).collect();
+        let lows = parts.iter().filter_map(|part| part.at(self.far));
+        let least_sum: f64 = lows.map(|found| found.low).sum();
+        if self.is_cost && least_sum > PARTS_MARGIN * self.value(&self.model, self.far) {
+            self.parts = parts;
+        }
+        self
     }
 
     /// The model with the least expected relative error at the horizon.
@@ -110,11 +136,24 @@ impl Fit {
 
     /// The formula, with `key` for x.
     pub fn text(&self, key: &str) -> String {
+        if !self.parts.is_empty() {
+            return "the sum of the functions".into();
+        }
         self.model.text(key)
     }
 
     /// `None` where the model has no finite value.
     pub fn at(&self, x: f64) -> Option<Prediction> {
+        if !self.parts.is_empty() {
+            let parts = self.parts.iter().map(|part| part.at(x));
+            let parts: Vec<Prediction> = parts.collect::<Option<_>>()?;
+            return Some(Prediction {
+                at: x,
+                value: parts.iter().map(|part| part.value).sum(),
+                low: parts.iter().map(|part| part.low).sum(),
+                high: parts.iter().map(|part| part.high).sum(),
+            });
+        }
         let value = self.value(&self.model, x);
         let is_positive = self.is_cost && value > 0.0;
         let mut variance = 0.0;
