@@ -1,5 +1,5 @@
-//! Reads the performance data of parallel programs: HPCToolkit databases, Score-P and Scalasca
-//! profiles, OTF2 traces and KaMPIng timers.
+//! Reads the performance data of parallel programs: HPCToolkit databases, the profiles of Score-P, Scalasca,
+//! Caliper and TAU, OTF2 and Chrome traces, and KaMPIng timers.
 //!
 //! Start with [`Experiment::open`]. The default feature `gui` builds the program's window, which a library user can
 //! leave out with `default-features = false`.

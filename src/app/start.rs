@@ -62,7 +62,7 @@ impl StartScreen {
         section_title(ui, "Open a run");
         subdued(
             ui,
-            "An HPCToolkit database, a Score-P, Scalasca, Caliper or TAU profile, an OTF2 trace, KaMPIng timers or a saved view. Type its path, or HOST:PATH to leave it on the cluster. Or drop it on this window; drop two to compare them.",
+            "A run of HPCToolkit, Score-P, Scalasca, PyTorch, Caliper, TAU or KaMPIng, a folder of runs, or a saved view. Type its path, or HOST:PATH to leave it on the cluster. Or drop it on this window; drop two to compare them.",
         );
         ui.add_space(GAP / 2.0);
         if let Some(path) = self.path.show(ui, &session.hosts, "Path") {

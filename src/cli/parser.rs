@@ -12,9 +12,8 @@ use crate::bytes::Access;
 /// Shows where a parallel program's time went and on which ranks, and what changed between runs.
 ///
 /// A PATH is an experiment's folder or one of its main files: an HPCToolkit database, a Score-P or
-/// Scalasca profile, a Caliper or TAU profile, an OTF2 trace, or the output of KaMPIng's timer. [USER@]HOST:PATH is
-/// read on that host, through ssh.
-/// A saved view, FILE.rankscope, stands for its runs and its options. Without a subcommand, the window opens.
+/// Scalasca profile, a Caliper or TAU profile, an OTF2 or PyTorch trace, or the output of KaMPIng's timer.
+/// [USER@]HOST:PATH is read on that host, through ssh. A saved view, FILE.rankscope, stands for its runs and its options. Without a subcommand, the window opens.
 #[derive(Parser)]
 #[command(
     version,

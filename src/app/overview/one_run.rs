@@ -102,7 +102,7 @@ fn run_cards(ui: &mut Ui, session: &Session, times: &Asked<Times>) {
         cards::metric_totals(
             ui,
             session,
-            "Largest causes of waiting",
+            "Kinds of waiting",
             &waits,
             Some(Tab::Waits),
         );

@@ -94,7 +94,7 @@ impl TreePane {
         if ui.rect_contains_pointer(rect) {
             let wheel = ui.input(|input| input.smooth_scroll_delta());
             scroll = scroll.moved(-wheel.y);
-            self.offset = self.offset - wheel.x;
+            self.offset -= wheel.x;
         }
         scroll = self.paint(
             ui,

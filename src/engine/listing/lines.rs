@@ -107,8 +107,8 @@ fn apply(
                     open.insert(row);
                     next.extend(table.rows.children(row)?);
                 }
-                depth = depth + 1;
-                rows = rows + next.len();
+                depth += 1;
+                rows += next.len();
                 level = next;
             }
         }

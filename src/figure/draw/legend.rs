@@ -53,7 +53,7 @@ impl Canvas<'_> {
             let wanted = key.width() * em + font.width(label);
             if x > area.left && x + wanted > area.right - reserved(line) && line + 1 < most_lines {
                 x = area.left;
-                line = line + 1;
+                line += 1;
             }
             let y = area.top + (line as f32 * LINE_HEIGHT + 0.55) * em;
             let room = area.right - reserved(line) - x;

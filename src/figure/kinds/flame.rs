@@ -367,8 +367,8 @@ impl Figure for Flame {
         // A magnified stretch counts from its own left edge, or its place would read as a cost.
         let mut axis = self.axis();
         let start = canvas.look.zoom[0].from * self.bars[0].width;
-        axis.low = axis.low - start;
-        axis.high = axis.high - start;
+        axis.low -= start;
+        axis.high -= start;
         let frame = canvas.axes(&axis, &Axis::listed("", 0.0, 1.0, Vec::new()));
         self.draw_bars(canvas, frame.rect);
     }
