@@ -2,7 +2,7 @@
 
 use super::overview::{RankTimesOf, unfiltered};
 use super::study::ResolvedStudy;
-use super::{Engine, Query};
+use super::{Engine, Query, gpu};
 use crate::analysis::causes::CauseKind;
 use crate::analysis::findings::{self, Evidence, Finding, Findings, Gain, Profile};
 use crate::analysis::overview::{activities, time_metric};
@@ -25,6 +25,7 @@ impl Query for FindingsOf {
         match self.1 {
             FindingSource::Causes => of_causes(study, engine, progress),
             FindingSource::Profile => of_profile(study, engine, progress),
+            FindingSource::Gpus => gpu::findings_of(&study, engine, progress),
         }
     }
 }

@@ -188,6 +188,7 @@ fn statement(finding: &Finding, whole: &str, style: Style) -> String {
             style.percent(*share),
             library(*activity)
         ),
+        Evidence::Gpu(problem) => problem.sentence(style),
         Evidence::TinyFunction {
             calls, per_call, ..
         } => format!(
@@ -226,6 +227,7 @@ fn outlook(finding: &Finding, whole: &str, style: Style) -> String {
             style.quantity(gain.saved, "s"),
             style.quantity(gain.run_time, "s")
         ),
+        Evidence::Gpu(problem) => format!("{} At best, {shorter}.", problem.advice()),
         Evidence::TinyFunction { others: 0, .. } => {
             format!("Filtered out of the measurement, {shorter}.")
         }

@@ -15,6 +15,8 @@ pub enum FindingSource {
     Profile,
     /// The replay of a trace that records communication.
     Causes,
+    /// The operations of GPUs, or their times in a profile.
+    Gpus,
 }
 
 impl FindingSource {
@@ -23,6 +25,9 @@ impl FindingSource {
         let mut sources = vec![Self::Profile];
         if run.trace.is_some_and(|trace| trace.has_communication) {
             sources.push(Self::Causes);
+        }
+        if run.has_gpu {
+            sources.push(Self::Gpus);
         }
         sources
     }

@@ -9,17 +9,6 @@ use crate::figure::number::Style;
 const MAIN_PART: f64 = 0.2;
 
 impl GpuProblem {
-    /// Its name in JSON.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Idle { .. } => "gpu_idle",
-            Self::Straggler { .. } => "straggler",
-            Self::ExposedCommunication { .. } => "exposed_communication",
-            Self::ExposedCopies { .. } => "exposed_copies",
-            Self::MostlyCopies { .. } => "mostly_copies",
-        }
-    }
-
     pub fn sentence(&self, style: Style) -> String {
         let percent = |share: &f64| style.percent(*share);
         match self {

@@ -328,3 +328,26 @@ fn a_run_without_a_gpu_says_so() {
         "No work on a GPU was recorded.\n"
     );
 }
+
+#[test]
+fn the_overview_lists_the_gpus_losses_and_blames_no_process_for_waiting() {
+    let program = with_training();
+    let info = program.json("info run");
+    let findings = info["overview"]["findings"].as_array().unwrap();
+    assert_eq!(
+        [&findings[0]["kind"], &findings[1]["kind"]],
+        ["gpu_idle", "straggler"]
+    );
+    let text = program.text("info run");
+    assert!(
+        text.contains("87.0% of the idle time falls in load_batch"),
+        "{text}"
+    );
+    assert!(
+        text.contains("could take about 1.55 ms instead of 2.00 ms"),
+        "{text}"
+    );
+    let uneven = info["overview"]["imbalance"].as_array().unwrap();
+    let names: Vec<&Value> = uneven.iter().map(|function| &function["name"]).collect();
+    assert_eq!(names, ["gemm"]);
+}

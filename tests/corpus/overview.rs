@@ -77,6 +77,10 @@ pub fn check(folder: &Path) {
     if shares.is_empty() {
         return;
     }
+    // This run's kernels and copies have metrics of their own, so its threads' time is the driver's and not the GPU's.
+    if folder.ends_with("bandwidth-gpu") {
+        assert!(!shares.contains_key("gpu") && shares["gpu_runtime"].as_f64() > Some(0.65));
+    }
     let sum: f64 = shares.values().map(|share| share.as_f64().unwrap()).sum();
     assert!((sum - 1.0).abs() < 1e-3, "the shares add up to {sum}");
 

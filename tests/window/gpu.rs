@@ -135,3 +135,13 @@ fn the_gpu_tab_is_offered_only_where_there_is_a_gpu() {
     assert!(!profile.has("Each GPU"));
     assert!(!Window::open(&[before()]).control(Key::Num9).has("GPU"));
 }
+
+#[test]
+fn a_finding_about_gpus_leads_to_its_function() {
+    let (mut window, _folder) = open_training(&[400]);
+    assert!(window.click("Overview").has("GPUs wait for the host"));
+    assert_eq!(
+        window.click("Show load_batch").selected().name,
+        "load_batch"
+    );
+}

@@ -6,6 +6,7 @@
 mod culprits;
 mod delays;
 mod finding;
+mod gpu;
 mod imbalance;
 mod overhead;
 mod processes;
@@ -16,5 +17,6 @@ mod tiny;
 
 pub use culprits::Culprits;
 pub use finding::{Evidence, Finding, Findings, Gain, Moment};
+pub use gpu::of_gpus;
 pub use profile::Profile;
 pub use search::of_profile;

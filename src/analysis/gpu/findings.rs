@@ -60,6 +60,19 @@ pub enum GpuProblem {
     },
 }
 
+impl GpuProblem {
+    /// Its key in CSV and JSON.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Idle { .. } => "gpu_idle",
+            Self::Straggler { .. } => "straggler",
+            Self::ExposedCommunication { .. } => "exposed_communication",
+            Self::ExposedCopies { .. } => "exposed_copies",
+            Self::MostlyCopies { .. } => "mostly_copies",
+        }
+    }
+}
+
 /// The largest loss first.
 pub fn findings(run: &Run, gpus: &RunGpus) -> Vec<GpuFinding> {
     let Some(traced) = &gpus.traced else {

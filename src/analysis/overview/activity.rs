@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Category, ContextId, Function, StandIn, Tree};
+use crate::model::{Category, ContextId, Function, GpuClass, StandIn, Tree};
 
 /// What a context's time is spent on. It follows from the categories of the frame and its callers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -133,6 +133,14 @@ impl Activity {
             (_, Category::Io) => Self::Io,
             (_, Category::Other) => Self::Computation,
         }
+    }
+}
+
+/// Whether it is a collective of NCCL or its like on a GPU, or of Gloo on one of PyTorch's threads.
+pub fn is_collective(function: &Function) -> bool {
+    match function.category {
+        Category::Gpu => GpuClass::of_kernel(&function.name) == GpuClass::Communication,
+        _ => function.name.starts_with("gloo:"),
     }
 }
 

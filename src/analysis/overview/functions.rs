@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::activity::activities;
+use super::activity::{Activity, activities, is_collective};
 use super::busy::idle_part;
 use super::conclusion::{Place, costliest, has_negative_parts};
 use super::costly::Costly;
@@ -84,8 +84,15 @@ pub fn functions(
     // Ranks that wait in MPI or OpenMP suffer from an imbalance; those that compute longer cause it.
     let activities = activities(&run.experiment.tree);
     let activity = |found: &Costly| activities[found.hottest_context.index()];
-    let omits_waiting = costly.iter().any(|found| activity(found).is_waiting());
+    let mut omits_waiting = costly.iter().any(|found| activity(found).is_waiting());
     costly.retain(|found| activity(found).is_work());
+    // So do those that wait in a GPU's collectives, and with them the calls that wait for that GPU.
+    let in_collective =
+        |found: &Costly| is_collective(run.experiment.tree.function(found.hottest_context));
+    if costly.iter().any(in_collective) {
+        omits_waiting = true;
+        costly.retain(|found| !in_collective(found) && activity(found) != Activity::GpuRuntime);
+    }
     // The frame on top of every thread has a master's work, but a worker's idle time.
     if idle_part(run, metric).is_some() {
         let tree = &run.experiment.tree;

@@ -89,7 +89,7 @@ fn show_finding(ui: &mut Ui, session: &Session, finding: &Finding) {
 
 fn gain_caption(finding: &Finding, is_estimate: bool) -> &'static str {
     match finding.evidence {
-        Evidence::Overhead { .. } => "at most",
+        Evidence::Overhead { .. } | Evidence::Gpu(_) => "at most",
         _ if is_estimate => "estimated",
         _ => "predicted",
     }
@@ -141,6 +141,9 @@ fn links(ui: &mut Ui, session: &Session, finding: &Finding) {
                 ..panes
             }));
         }
+    }
+    if matches!(finding.evidence, Evidence::Gpu(_)) && link(ui, "See the GPUs").clicked() {
+        session.act(Action::GoTo(Tab::Gpu));
     }
     if run.trace.is_some() && link(ui, "See it in the timeline").clicked() {
         show_in_timeline(session, finding);
