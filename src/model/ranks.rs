@@ -45,6 +45,18 @@ pub struct Team {
     pub serves_library: bool,
 }
 
+/// Which CPU threads the format leads one to expect to share their work evenly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SharedWork {
+    /// As with MPI and OpenMP.
+    #[default]
+    AllThreads,
+    /// The processes run one program, in which each thread has a job of its own.
+    ThreadsOfOneNumber,
+    /// A process or a thread may stand for anything: a device, a tensor, a file that is compiled.
+    Unknown,
+}
+
 /// Where a rank ran. Two ranks can have the same coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Coordinates {

@@ -254,3 +254,16 @@ fn the_timeline_draws_launches_unless_it_is_told_not_to() {
     assert!(drawn("").contains("Launches"));
     assert!(!drawn("--without launches").contains("Launches"));
 }
+
+#[test]
+fn threads_and_pids_with_jobs_of_their_own_show_no_imbalance() {
+    let mut pytorch = Kineto::new(0, 1);
+    pytorch.call("cpu_op", "work", [0, 100]);
+    pytorch.call("cpu_op", "work", [0, 900])["tid"] = 101.into();
+    let other = r#"[{"ph": "X", "name": "work", "pid": 1, "ts": 0, "dur": 100},
+                    {"ph": "X", "name": "work", "pid": 2, "ts": 0, "dur": 900}]"#;
+    for text in [&pytorch.text(), other] {
+        let info = with_files(&[("trace.json", text.as_bytes())]).json("info run");
+        assert_eq!(info["overview"]["findings"], json!([]));
+    }
+}

@@ -61,16 +61,9 @@ pub enum Evidence {
     /// MPI's calls take time for which no late rank is to blame.
     Network,
     /// The processes' times outside MPI differ, and no one function explains it.
-    UnevenWork {
-        max: f64,
-        mean: f64,
-    },
+    UnevenWork { max: f64, mean: f64 },
     /// The culprits' mean time outside MPI, and that of the other processes, with a clear gap between them.
-    Groups {
-        slow: f64,
-        fast: f64,
-        others: usize,
-    },
+    Groups { slow: f64, fast: f64, others: usize },
     /// The same where the culprits are all processes of some nodes.
     SlowNodes {
         nodes: Vec<String>,
@@ -85,15 +78,9 @@ pub enum Evidence {
         caller: Option<String>,
     },
     /// A share of the time in a library, which even the busiest rank spends there.
-    Overhead {
-        activity: Activity,
-        share: f64,
-    },
+    Overhead { activity: Activity, share: f64 },
     /// The same as a share of all ranks' time, where no rank's own is known.
-    MeanOverhead {
-        activity: Activity,
-        share: f64,
-    },
+    MeanOverhead { activity: Activity, share: f64 },
     /// Measuring the function takes about as long as running it.
     TinyFunction {
         calls: f64,
@@ -101,6 +88,7 @@ pub enum Evidence {
         /// How many more such functions the gain counts.
         others: usize,
     },
+    /// GPUs idle, wait for a straggler, or only communicate or copy.
     Gpu(GpuProblem),
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::run::{PeerSet, RankClasses, Run};
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
-use crate::model::{Measure, MetricId, RankId, RankKind, RankRole};
+use crate::model::{Measure, MetricId, RankId, RankKind, RankRole, SharedWork};
 use crate::progress::Progress;
 
 /// Of the chosen ranks. A count is 0 where the run does not record it.
@@ -115,6 +115,17 @@ impl<'a> PeerGroups<'a> {
             let numbers: FxHashSet<u32> = busy.map(number).collect();
             ranks.retain(|&stream| numbers.contains(&number(stream)));
             return Ok((Peers::GpuStreams, ranks));
+        }
+        match self.run.experiment.origin.shared_work {
+            SharedWork::AllThreads => {}
+            SharedWork::ThreadsOfOneNumber => {
+                let number = |thread: RankId| self.run.experiment.ranks.coordinates(thread).thread;
+                let by_cost =
+                    |a: &RankId, b: &RankId| series[a.index()].total_cmp(&series[b.index()]);
+                let busiest = ranks.iter().copied().max_by(by_cost).map(number);
+                ranks.retain(|&thread| Some(number(thread)) == busiest);
+            }
+            SharedWork::Unknown => ranks.clear(),
         }
         let peers = if classes == PeerSet::MASTERS && self.has_workers {
             Peers::MasterThreads

@@ -8,7 +8,7 @@ use super::files::worker_name;
 use super::merge::spans;
 use super::recording::Recording;
 use crate::formats::common::paths::{file_name, folder_of};
-use crate::model::{Origin, Parameters};
+use crate::model::{Origin, Parameters, SharedWork};
 
 /// There is at least one recording.
 pub fn origin(path: &Path, recordings: &[Recording]) -> Origin {
@@ -27,6 +27,11 @@ pub fn origin(path: &Path, recordings: &[Recording]) -> Origin {
         },
         title: title(&name).to_owned(),
         folder: folder.to_owned(),
+        shared_work: if is_kineto {
+            SharedWork::ThreadsOfOneNumber
+        } else {
+            SharedWork::Unknown
+        },
         facts: facts(recordings),
         parameters: parameters(recordings),
         events: Some(event_counts.sum()),
