@@ -62,7 +62,7 @@ pub const STOPS: &[(Detail, &str)] = &[
     (Detail::Events, "comms RUN"),
     (Detail::Events, "comms RUN --format json"),
     (Detail::Ranks, "plot ranks RUN -o SVG"),
-    (Detail::Ranks, "plot histogram RUN WHOLE -o SVG"),
+    (Detail::Ranks, "plot histogram RUN RUN -o SVG"),
     (Detail::Ranks, "plot map RUN -o SVG"),
     (Detail::Profile, "plot flame RUN -o SVG"),
     (Detail::Trace, "plot timeline RUN -o SVG"),

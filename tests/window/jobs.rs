@@ -53,7 +53,12 @@ fn find_load_imbalance() {
         .click("Exclusive over ranks: Lost")
         .rows();
     assert!(rows[1..6].is_sorted_by_key(|row| -row.number(2)));
-    let series = ranks(before(), &rows[1].name);
+    // Of each process's four threads, only the master could have called it.
+    assert_eq!(rows[1].name, "MPI_Waitall");
+    let series: Vec<f64> = ranks(before(), &rows[1].name)
+        .into_iter()
+        .step_by(4)
+        .collect();
     let mean = series.iter().sum::<f64>() / series.len() as f64;
     rows[1].assert_shows(2, series.into_iter().fold(0.0, f64::max) - mean);
 
@@ -173,8 +178,8 @@ fn rank_by_waste() {
     worst.assert_shows(5, flops / (16.0 * cycles));
     assert_eq!(
         window.row("main").cells[5],
-        "",
-        "a division by zero is blank"
+        "n/a",
+        "a division by zero is undefined"
     );
     assert_eq!(
         window.click("Flatten").selected().name,
@@ -332,6 +337,7 @@ fn work_on_a_cluster() {
     window
         .key(Key::ArrowDown)
         .key(Key::Enter)
+        .click("Top-down")
         .row("Whole program")
         .assert_shows(0, in_terminal);
     window

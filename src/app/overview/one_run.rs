@@ -99,13 +99,7 @@ fn run_cards(ui: &mut Ui, session: &Session, times: &Asked<Times>) {
     cards::shares(ui, session, &times);
     cards::metric_totals(ui, session, "GPU work", &times.gpu, None);
     if let Some(waits) = ask(ui, session, WaitFindings(session.study().clone())) {
-        cards::metric_totals(
-            ui,
-            session,
-            "Kinds of waiting",
-            &waits,
-            Some(Tab::Waits),
-        );
+        cards::metric_totals(ui, session, "Kinds of waiting", &waits, Some(Tab::Waits));
     }
 }
 

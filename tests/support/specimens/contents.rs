@@ -135,11 +135,12 @@ pub fn write_report(number: usize, folder: &Path) -> Outcome {
         dense: number == 1,
         compressed: number == 2,
     };
-    Ok(Report {
+    let mut report = Report {
         encoding,
         ..Report::synthetic(5, 4)
-    }
-    .write(&folder.join("profile.cubex"))?)
+    };
+    report.call_paths[0].1 = "main".into();
+    Ok(report.write(&folder.join("profile.cubex"))?)
 }
 
 pub fn write_timer(number: usize, folder: &Path) -> Outcome {
