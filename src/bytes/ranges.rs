@@ -20,6 +20,7 @@ pub struct Bytes {
     len: u64,
     source: Source,
     copy: Option<WholeCopy>,
+    reads_ahead: bool,
 }
 
 #[derive(Debug)]
@@ -53,6 +54,7 @@ impl Bytes {
                 content,
             },
             copy: None,
+            reads_ahead: true,
         }
     }
 
@@ -64,12 +66,26 @@ impl Bytes {
                 versions,
             },
             copy: None,
+            reads_ahead: true,
         }
     }
 
     /// Lets it copy the file into memory, if that spares many calls.
     pub(super) fn for_many_reads(mut self) -> Self {
         self.copy = Some(WholeCopy::default());
+        self
+    }
+
+    /// Reading ahead costs a second copy of every byte, and spares only calls, which are cheap on a local disk. Asking
+    /// where a file lies is itself a call, so only a large one is asked.
+    pub(super) fn reading_ahead_unless_local(mut self) -> Self {
+        const LARGE: u64 = 16 << 20;
+        if self.len >= LARGE
+            && let Source::Disk { file, .. } = &self.source
+            && let Content::Positioned(descriptor) = &file.content
+        {
+            self.reads_ahead = !file_system::is_local(descriptor);
+        }
         self
     }
 
@@ -185,7 +201,8 @@ impl Bytes {
             self.read(descriptor, range.start, len, what)
         };
         let len = wanted.end - wanted.start;
-        if len == 0 || len == self.len || len > read_ahead::LARGEST_PIECE / 2 {
+        let is_worth_joining = 0 < len && len < self.len && len <= read_ahead::LARGEST_PIECE / 2;
+        if !self.reads_ahead || !is_worth_joining {
             return read(wanted);
         }
         read_ahead::read(file.key, self.len, wanted, read)

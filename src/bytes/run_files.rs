@@ -40,7 +40,11 @@ impl RunFiles {
 
     /// The same for bytes that are read once, for which a map costs more than it saves.
     pub fn open_unmapped(&self, path: &Path) -> Result<Bytes> {
-        self.open_with(path, Access::Read, Growth::Never)
+        let bytes = self.open_with(path, Access::Read, Growth::Never)?;
+        Ok(match self.access {
+            Access::Read => bytes,
+            Access::Auto | Access::Map => bytes.reading_ahead_unless_local(),
+        })
     }
 
     /// For a file that a running program may still append to. Read it with `Bytes::all_so_far`.

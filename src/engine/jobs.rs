@@ -25,6 +25,9 @@ pub trait Task: Clone + PartialEq + Send + 'static {
     /// user has ordered fails instead.
     const OUTWAITS_LOST_LINK: bool = false;
 
+    /// Nobody waits for it, so it does not count as `Jobs::activity`.
+    const IS_BACKGROUND: bool = false;
+
     fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<Self::Output>>;
 
     /// The output, if it takes no work.
@@ -101,6 +104,7 @@ struct Slot {
     replaced: Vec<(Arc<Job>, Instant)>,
     last: Option<AnyAnswer>,
     was_asked: bool,
+    is_background: bool,
 }
 
 impl Slot {
@@ -172,6 +176,7 @@ impl Jobs {
                 replaced: Vec::new(),
                 last: None,
                 was_asked: true,
+                is_background: Q::IS_BACKGROUND,
             });
         if slot.query.downcast_ref() != Some(&query) {
             let replaced = std::mem::replace(&mut slot.job, self.start(query.clone()));
@@ -232,6 +237,7 @@ impl Jobs {
         let slots = self.slots.lock();
         let running = slots
             .values()
+            .filter(|slot| !slot.is_background)
             .map(|slot| &slot.job)
             .filter(|job| job.is_running());
         running

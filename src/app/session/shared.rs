@@ -59,6 +59,8 @@ pub struct Session {
 #[derive(Default)]
 pub(super) struct Warnings {
     pub by_run: Arc<Vec<Vec<String>>>,
+    /// The first answer for the open study, by which a new study is recognised.
+    pub first: Arc<Vec<Vec<String>>>,
     /// Counts the times that all jobs have ended, after each of which there can be more warnings.
     pub rests: u64,
     pub was_working: bool,

@@ -10,6 +10,7 @@ use crate::engine::jobs::Task;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::protocol::Backend;
+use crate::protocol::summary::WarningsOf;
 use crate::view::saved::{SavedView, is_saved_view};
 use crate::view::{OpenView, Outcome, PendingAction, StudyChange, TriedStudy, describe};
 
@@ -26,6 +27,20 @@ impl Task for StudyChange {
 
     fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<TriedStudy>> {
         self.try_out(backend, progress).map(Arc::new)
+    }
+}
+
+/// The warnings again, after work that may have found more. On another host this takes a round trip after every action.
+#[derive(Clone, PartialEq)]
+pub struct LaterWarnings(pub WarningsOf);
+
+impl Task for LaterWarnings {
+    type Output = Vec<Vec<String>>;
+
+    const IS_BACKGROUND: bool = true;
+
+    fn run(&self, backend: &dyn Backend, progress: &Progress) -> Result<Arc<Self::Output>> {
+        backend.ask(self.0.clone(), progress)
     }
 }
 

@@ -1,7 +1,10 @@
 //! What happens to the session between two frames: the queued events, and the answers that have arrived.
 
+use std::sync::Arc;
+
 use super::event::{Event, Notice};
 use super::shared::Session;
+use super::tasks::LaterWarnings;
 use crate::engine::jobs::Asked;
 use crate::protocol::summary::WarningsOf;
 use crate::view::{Action, Gesture};
@@ -142,17 +145,25 @@ impl Session {
         if self.is_empty() {
             return false;
         }
-        let asked = self
-            .jobs
-            .ask(self.warnings.rests, WarningsOf(self.study().clone()));
-        let Some(by_run) = asked.ready() else {
+        let request = WarningsOf(self.study().clone());
+        let Some(first) = self.jobs.ask("warnings", request.clone()).ready() else {
             return false;
         };
+        let slot = ("warnings", self.warnings.rests);
+        let later = self.jobs.ask(slot, LaterWarnings(request)).ready();
         let is_working = self.jobs.activity().is_some();
         let has_come_to_rest = self.warnings.was_working && !is_working;
-        let is_new = by_run != self.warnings.by_run;
         self.warnings.was_working = is_working;
         self.warnings.rests += u64::from(has_come_to_rest);
+
+        let is_new_study = !Arc::ptr_eq(&first, &self.warnings.first);
+        let by_run = match later {
+            Some(later) => later,
+            None if is_new_study => first.clone(),
+            None => self.warnings.by_run.clone(),
+        };
+        let is_new = by_run != self.warnings.by_run;
+        self.warnings.first = first;
         self.warnings.by_run = by_run;
         is_new || has_come_to_rest
     }
