@@ -140,3 +140,24 @@ fn a_cut_file_costs_only_its_threads() {
             .contains("profile.0.0.0: its first line is not that of a TAU profile")
     );
 }
+
+#[test]
+fn a_thread_that_starts_in_code_without_a_name_is_no_worker() {
+    let program = Program::in_empty_folder();
+    let folder = program.folder().join("run");
+    fs::create_dir(&folder).unwrap();
+    for (thread, start) in ["main", "addr=<2aaac53e0670>"].into_iter().enumerate() {
+        let profile = format!(
+            "3 templated_functions_MULTI_TIME\n\
+             # Name Calls Subrs Excl Incl ProfileCalls #\n\
+             \".TAU application\" 1 1 0 9000000 0 GROUP=\"TAU_DEFAULT\"\n\
+             \"{start}\" 1 0 9000000 9000000 0 GROUP=\"TAU_DEFAULT\"\n\
+             \".TAU application => {start}\" 1 0 9000000 9000000 0 GROUP=\"TAU_CALLPATH\"\n\
+             0 aggregates\n\
+             0 userevents\n"
+        );
+        fs::write(folder.join(format!("profile.0.0.{thread}")), profile).unwrap();
+    }
+    let tree = program.text("tree run --stats");
+    assert!(tree.contains("over 1 of 2 ranks"), "{tree}");
+}

@@ -125,6 +125,8 @@ impl Names {
                 line,
                 category,
                 mpi_phase: mpi_phase(name),
+                // TAU names a thread after its start function, and finds no symbol for that of a library's thread.
+                is_system: name.starts_with("addr=<"),
                 stand_in: (name == ".TAU application").then_some(StandIn::Program),
                 ..Function::default()
             })
