@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use rayon::prelude::*;
+
 use super::distribution::{Distribution, Picked, RankChart, guide_color, header};
 use crate::figure::draw::reduce;
 use crate::figure::draw::tips::FINEST_TIP;
@@ -108,7 +110,7 @@ impl Ranks {
     /// The steps that can be told apart: all of a few, and in a crowd the one furthest from the mean in each cell.
     fn distinct_steps(&self, position: usize, steps: Range<usize>, frame: &Frame) -> Vec<usize> {
         let place = self.placer(position);
-        let is_few = steps.len() <= reduce::MOST_DOTS;
+        let is_few = steps.len() as f32 <= frame.rect.width();
         let visible = steps.filter(|&step| frame.y.contains(place(step)[1]));
         if is_few {
             return visible.collect();
@@ -152,7 +154,7 @@ impl Ranks {
             }
         };
         let distinct = self.distinct_steps(position, steps, frame);
-        distinct.into_iter().map(tip).collect()
+        distinct.into_par_iter().map(tip).collect()
     }
 }
 

@@ -84,7 +84,7 @@ enum Store {
     /// `unmapped` is the same file.
     Container {
         container: FileDb2,
-        unmapped: Bytes,
+        unmapped: Box<Bytes>,
         is_strided: AtomicBool,
     },
     Loose {
