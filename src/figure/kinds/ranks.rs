@@ -5,8 +5,6 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use rayon::prelude::*;
-
 use super::distribution::{Distribution, Picked, RankChart, guide_color, header};
 use crate::figure::draw::reduce;
 use crate::figure::draw::tips::FINEST_TIP;

@@ -169,7 +169,7 @@ impl Members {
 
     fn contained(path: &Path, files: &RunFiles) -> Result<Self> {
         let container = FileDb2::open_in(files, path)?;
-        let unmapped = files.open_unmapped(path)?;
+        let unmapped = Box::new(files.open_unmapped(path)?);
         let member = |(index, &(process, thread))| Member {
             thread: Thread::new(process, thread),
             host: None,
