@@ -15,6 +15,7 @@ use super::widgets::{
 use super::{frame, theme};
 use crate::app::session::{Event, Opening, ReadView};
 use crate::app::widgets::Icon;
+use crate::figure::color;
 use crate::progress::Progress;
 
 const WIDTH: f32 = 560.0;
@@ -81,8 +82,12 @@ fn masthead(ui: &mut Ui) {
                 pos2(logo.left(), logo.top() + 2.0 + rank as f32 * 11.0),
                 vec2(length, 7.0),
             );
-            ui.painter()
-                .rect_filled(bar, 2, frame::run_colour(usize::from(length > 40.0)));
+            let colour = if length > 40.0 {
+                color::WORSE
+            } else {
+                color::MEASURED
+            };
+            ui.painter().rect_filled(bar, 2, theme::colour_of(colour));
         }
         ui.add_space(GAP / 2.0);
         ui.vertical(|ui| {

@@ -18,8 +18,9 @@ pub use crate::protocol::compare::run_name as letter;
 const NAMED: f32 = 96.0;
 const LETTERED: f32 = 58.0;
 
+/// In a comparison.
 pub fn colour(run: usize) -> Color32 {
-    theme::colour_of(color::run(run))
+    theme::colour_of(color::run(run, 2))
 }
 
 /// `A  before`

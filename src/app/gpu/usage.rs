@@ -30,7 +30,7 @@ fn parts(palette: &Palette, usage: &Usage) -> [(&'static str, f64, Color32); 4] 
             usage.exposed_communication,
             of(Category::Mpi),
         ),
-        ("Only copies", usage.exposed_memory, of(Category::OpenMp)),
+        ("Only copies", usage.exposed_memory, of(Category::Io)),
         ("Idle", usage.idle, palette.border),
     ]
 }

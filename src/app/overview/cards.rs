@@ -139,7 +139,7 @@ pub fn efficiency(ui: &mut Ui, times: &Times) {
             if value < 0.8 {
                 palette.worse
             } else {
-                palette.accent
+                palette.measured
             }
         };
         for row in overview_words::efficiencies(efficiency) {

@@ -137,7 +137,7 @@ impl Line<'_> {
                     ui,
                     track.with_min_x(track.left() + GAP),
                     share,
-                    self.colour.unwrap_or(palette.accent),
+                    self.colour.unwrap_or(palette.measured),
                 );
             }
             paint_text(

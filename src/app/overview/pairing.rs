@@ -40,7 +40,7 @@ pub fn show(ui: &mut Ui, session: &Session, against: &RunPair) {
                         if matching.trouble.is_some() {
                             palette.warning
                         } else {
-                            palette.accent
+                            palette.measured
                         },
                     );
                 });

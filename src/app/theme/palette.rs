@@ -2,7 +2,7 @@
 
 use eframe::egui::{Color32, Stroke, Ui};
 
-use crate::figure::color::Rgb;
+use crate::figure::color::{self, Rgb};
 
 pub struct Palette {
     pub is_dark: bool,
@@ -24,15 +24,18 @@ pub struct Palette {
     pub subdued: Color32,
     pub text: Color32,
     pub emphasis: Color32,
+    /// What is chosen or can be clicked. Never data.
     pub accent: Color32,
     pub on_accent: Color32,
     /// Behind the selected row. All text colours stay readable on it.
     pub selection: Color32,
+    /// A meter or a small histogram.
+    pub measured: Color32,
     /// Behind a number, as long as its share.
     pub bar: Color32,
     /// Behind what a search found.
     pub found: Color32,
-    /// More cost than the baseline, as text. With a lower alpha, as a bar.
+    /// `color::WORSE` and `color::BETTER`, in shades that can be read as text.
     pub worse: Color32,
     pub better: Color32,
     pub warning: Color32,
@@ -50,7 +53,7 @@ const fn rgba(hex: u32, alpha: u8) -> Color32 {
 }
 
 /// A colour of data, from `figure`.
-pub fn colour_of(Rgb(red, green, blue): Rgb) -> Color32 {
+pub const fn colour_of(Rgb(red, green, blue): Rgb) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
@@ -70,10 +73,11 @@ pub const DARK: Palette = Palette {
     accent: rgb(0x5b9dff),
     on_accent: rgb(0x08111f),
     selection: rgb(0x1a3157),
-    bar: rgba(0x8fb4f0, 34),
+    measured: colour_of(color::MEASURED),
+    bar: rgba(0xb9b4d6, 34),
     found: rgba(0xe8c547, 64),
-    worse: rgb(0xf5a05a),
-    better: rgb(0x6cb4f5),
+    worse: rgb(0xff7a85),
+    better: rgb(0x4fdcc4),
     warning: rgb(0xe8c547),
     error: rgb(0xff7b72),
     syntax: [rgb(0x9fd09a), rgb(0xf0b27a), rgb(0xc9a5f0), rgb(0x8dbbe8)],
@@ -95,10 +99,11 @@ pub const LIGHT: Palette = Palette {
     accent: rgb(0x1f66d6),
     on_accent: rgb(0xffffff),
     selection: rgb(0xdbe9ff),
-    bar: rgba(0x3d6fc0, 30),
+    measured: colour_of(color::MEASURED),
+    bar: rgba(0x5f5a86, 30),
     found: rgba(0xffd43b, 120),
-    worse: rgb(0xb04e00),
-    better: rgb(0x1565b5),
+    worse: rgb(0xb3182f),
+    better: rgb(0x00796b),
     warning: rgb(0x8f6400),
     error: rgb(0xc62f2a),
     syntax: [rgb(0x1a7f37), rgb(0xa04a00), rgb(0x8238c4), rgb(0x0a5fb4)],

@@ -169,7 +169,6 @@ fn paint_spread(ui: &Ui, rect: Rect, Spread(counts): &Spread) {
             x..=x + (step - 1.0).max(1.0),
             rect.bottom() - height..=rect.bottom(),
         );
-        ui.painter()
-            .rect_filled(bar, 0, palette.accent.gamma_multiply(0.7));
+        ui.painter().rect_filled(bar, 0, palette.measured);
     }
 }

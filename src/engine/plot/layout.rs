@@ -87,6 +87,7 @@ impl Query for LayoutOf {
             let (side, slots) = (
                 Side {
                     run: position,
+                    run_count: study.runs.len(),
                     label: run.label.clone(),
                 },
                 (0..groups.count() as u32).collect(),

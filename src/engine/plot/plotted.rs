@@ -73,6 +73,7 @@ impl Plotted {
 pub fn side(table: &Table, run: usize) -> Side {
     Side {
         run,
+        run_count: table.runs().len(),
         label: table.runs()[run].label.clone(),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::analysis::compare::changes::Change;
 use crate::analysis::noise::Noise;
-use crate::figure::color::{DECREASE, INCREASE};
+use crate::figure::color::{BETTER, WORSE};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::figure::{Align, Axis, Canvas, Data, Figure, Layer, Look, Rect, Spot, Stroke};
@@ -132,11 +132,7 @@ impl Figure for ChangeChart {
         for (row, (bar, amount)) in bars.iter().zip(&amounts).enumerate() {
             let y = row as f64;
             let is_function = row < self.functions.len();
-            let color = if bar.difference > 0.0 {
-                INCREASE
-            } else {
-                DECREASE
-            };
+            let color = if bar.difference > 0.0 { WORSE } else { BETTER };
             let is_noise = self.noise_of(row).is_some_and(|noise| !noise.is_distinct);
             let color = if is_function && !is_noise {
                 color

@@ -30,12 +30,14 @@ pub struct Subject {
 pub struct Side {
     /// Its position in the comparison.
     pub run: usize,
+    /// How many runs are open.
+    pub run_count: usize,
     pub label: String,
 }
 
 impl Side {
     pub fn color(&self) -> Rgb {
-        color::run(self.run)
+        color::run(self.run, self.run_count)
     }
 }
 

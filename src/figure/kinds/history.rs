@@ -57,14 +57,14 @@ impl Figure for HistoryCurve {
             .clone()
             .enumerate()
             .map(|(run, value)| [run as f64, value]);
-        let measured = color::run(0);
+        let measured = color::MEASURED;
         let (level, meaning) = match self.steps.len() {
             0 => (
                 canvas.look.ink.subdued,
                 "median; no change stands out".to_owned(),
             ),
             count => (
-                color::INCREASE,
+                color::WORSE,
                 format!("level, with {}", Typeset.counted(count, "change")),
             ),
         };

@@ -108,7 +108,7 @@ impl Figure for ScalingCurve {
         let ideal = self.ideal_line(&runs, &places);
         let mut values: Vec<f64> = points.iter().chain(&ideal).map(|point| point[1]).collect();
 
-        let measured = color::run(0);
+        let measured = color::MEASURED;
         let guide = canvas.look.ink.subdued;
         let mut legend = vec![(Key::Dot(measured, Symbol::Circle), "measured".to_owned())];
         if self.scaling.kind != ScalingKind::Sweep {
@@ -117,8 +117,8 @@ impl Figure for ScalingCurve {
         }
         let mut layers = vec![Layer::Guide(ideal, guide)];
         if let Some(model) = &self.model {
-            legend.push((Key::Dashed(color::run(1)), model.formula.clone()));
-            layers.extend(model.layers(color::run(1)));
+            legend.push((Key::Dashed(color::MEASURED), model.formula.clone()));
+            layers.extend(model.layers(color::MEASURED));
             values.extend(model.values());
         }
         layers.push(Layer::Line(points.clone(), measured));

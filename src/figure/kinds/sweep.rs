@@ -105,13 +105,13 @@ impl Sweep {
         let mut legend = Vec::new();
         for (number, line) in self.lines.iter().enumerate() {
             if !line.label.is_empty() {
-                let key = Key::Dot(color::run(number), Symbol::of_run(number));
+                let key = Key::Dot(color::series(number), Symbol::of_run(number));
                 legend.push((key, line.label.clone()));
             }
         }
         match self.models().collect::<Vec<_>>()[..] {
             [] => {}
-            [(_, only)] => legend.push((Key::Dashed(color::run(0)), only.formula.clone())),
+            [(_, only)] => legend.push((Key::Dashed(color::MEASURED), only.formula.clone())),
             _ => legend.push((Key::Dashed(guide), "models".to_owned())),
         }
         legend.extend(self.remark.clone().map(|remark| (Key::None, remark)));
@@ -135,7 +135,7 @@ impl Figure for Sweep {
         let point = |run: &SweptRun| Some([positions[run.place?], run.value]);
         let mut layers = Vec::new();
         for (number, line) in self.lines.iter().enumerate() {
-            let color = color::run(number);
+            let color = color::series(number);
             let means = line
                 .points
                 .iter()
@@ -149,7 +149,7 @@ impl Figure for Sweep {
             let dots = own.filter_map(point).collect();
             layers.push(Layer::Dots(
                 dots,
-                color::run(number),
+                color::series(number),
                 Symbol::of_run(number),
             ));
         }
@@ -169,7 +169,7 @@ impl Figure for Sweep {
                 let ends = own.range.map(|value| [positions[own.place], value]);
                 if let Some([[x, from], [_, to]]) = frame.clipped(ends) {
                     let paint = Paint {
-                        color: color::run(number),
+                        color: color::series(number),
                         opacity: 0.25,
                     };
                     canvas.rect(Rect::between([x - reach, from], [x + reach, to]), paint);

@@ -75,7 +75,7 @@ fn panel(track: &Track, canvas: &mut Canvas<'_>, layout: &Layout, rect: Rect, he
     }
     for (index, (_, curve)) in track.curves.iter().enumerate().rev() {
         let stroke = match index {
-            0 => Stroke::solid(color::run(0), canvas.look.guide_line()),
+            0 => Stroke::solid(color::MEASURED, canvas.look.guide_line()),
             _ => Stroke::solid(ink.paper.mix(ink.subdued, 0.5), canvas.hairline()),
         };
         let step = |pair: &[Reading]| {

@@ -12,7 +12,7 @@ use crate::figure::{Ink, Key, Look, Mark, Paint, Point, Rect, Stroke, Symbol};
 use crate::model::communication::{EpochKind, Member, RmaKind};
 use crate::model::{Ticks, TraceRowId};
 
-const WAIT: Rgb = Rgb::hex(0xc81e4b);
+const WAIT: Rgb = crate::figure::color::WORSE;
 const FLUSH: Rgb = Rgb::hex(0x808080);
 
 fn layer_color(layer: Layer, ink: Ink) -> Rgb {
