@@ -15,6 +15,7 @@ pub mod own_costs;
 pub mod ranks;
 pub mod region;
 pub mod run;
+pub mod sizes;
 pub mod source;
 pub mod statistics;
 pub mod studies;

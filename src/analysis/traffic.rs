@@ -6,6 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::sizes::SizeHistogram;
 use crate::model::communication::{Collective, Communication, Member, Operation, Series};
 use crate::model::{FunctionId, RankId, RankTable, Ticks, TraceRowId, Tree};
 
@@ -41,6 +42,8 @@ pub struct Messages {
     pub unmatched_receives: u64,
     /// By the MPI ranks of sender and receiver. Every send counts, matched or not.
     pub pairs: BTreeMap<(u32, u32), Flow>,
+    /// Of the same sends.
+    pub sizes: SizeHistogram,
 }
 
 /// All instances of one operation, by one function, on one communicator or window.
@@ -81,6 +84,7 @@ impl Traffic<'_> {
                         bytes: send.bytes,
                         bytes_got: 0,
                     });
+                    messages.sizes.add(send.bytes);
                     *if partner.is_some() {
                         &mut messages.matched
                     } else {
@@ -129,6 +133,17 @@ impl Traffic<'_> {
                 .add(flow);
         }
         flows.into_iter().collect()
+    }
+
+    /// An access that both puts and gets has the size of both together.
+    pub fn access_sizes(&self) -> SizeHistogram {
+        let mut sizes = SizeHistogram::default();
+        for access in self.communication.rows.iter().flat_map(|log| &log.accesses) {
+            if self.involves([access.origin, access.target], access.start) {
+                sizes.add(access.bytes_put.saturating_add(access.bytes_got));
+            }
+        }
+        sizes
     }
 
     /// By earliest start.

@@ -1,7 +1,7 @@
-//! The Communication pane: the matrix of messages or one-sided accesses, beside the collectives.
+//! The Communication pane: the matrix or the sizes of messages or one-sided accesses, beside the collectives.
 
 use crate::app::session::Event;
-use crate::protocol::plot::{DrawingOf, MatrixPlot, Plot, Plotted};
+use crate::protocol::plot::{DrawingOf, MatrixPlot, Plot, Plotted, SizesPlot};
 use crate::view::PlotPane;
 use std::sync::Arc;
 
@@ -25,10 +25,10 @@ use crate::engine::jobs::Asked;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
-use crate::figure::{Drawing, Look};
+use crate::figure::{Drawing, Look, Zoom};
 use crate::model::communication::Member;
 use crate::protocol::traffic::{CollectiveLine, TrafficOf, TrafficReport};
-use crate::view::Action;
+use crate::view::{Action, MatrixState};
 
 /// In a narrower pane the collectives go below the matrix.
 const SIDE_BY_SIDE: f32 = 1100.0;
@@ -100,7 +100,11 @@ impl CommunicationPane {
         let matrix = &mut pane(ui, "matrix", split.first.shrink(GAP));
         let look = Look {
             log: session.state().matrix.log,
-            zoom: self.gestures.zoom(),
+            zoom: if session.state().matrix.shows_sizes {
+                Zoom::default()
+            } else {
+                self.gestures.zoom()
+            },
             ..screen_look(matrix, matrix.available_size())
         };
         match session
@@ -132,6 +136,9 @@ impl CommunicationPane {
         let has_letters =
             ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
         let shown = self.figure.show(ui, figure);
+        if session.state().matrix.shows_sizes {
+            return;
+        }
         if let Some((_, surface)) = shown.surface(
             None,
             Manner {
@@ -149,10 +156,14 @@ impl CommunicationPane {
 
     fn plot(session: &Session) -> Plot {
         let mut of = Plotted::whole_program(session.study(), session.metric());
+        let chosen = session.state().matrix;
+        if chosen.shows_sizes {
+            let traffic = chosen.traffic;
+            return Plot::new(of, SizesPlot { traffic });
+        }
         if session.is_comparison() {
             of.only_run = session.communicating_run();
         }
-        let chosen = session.state().matrix;
         Plot::new(
             of,
             MatrixPlot {
@@ -163,6 +174,13 @@ impl CommunicationPane {
     }
 
     fn tools(&mut self, ui: &mut Ui, session: &Session, report: &TrafficReport) {
+        let mut shows_sizes = session.state().matrix.shows_sizes;
+        if segmented(ui, &mut shows_sizes, &[(false, "Matrix"), (true, "Sizes")]) {
+            session.act(Action::Matrix(MatrixState {
+                shows_sizes,
+                ..session.state().matrix
+            }));
+        }
         let mut kind = session
             .state()
             .matrix
@@ -179,11 +197,13 @@ impl CommunicationPane {
             session.act(Command::MatrixOf(kind));
         }
         let mut amount = session.state().matrix.amount;
-        if segmented(
-            ui,
-            &mut amount,
-            &[(Amount::Bytes, "Bytes"), (Amount::Count, "Count")],
-        ) {
+        if !shows_sizes
+            && segmented(
+                ui,
+                &mut amount,
+                &[(Amount::Bytes, "Bytes"), (Amount::Count, "Count")],
+            )
+        {
             session.act(Command::MatrixIn(amount));
         }
         ui.add_space(GAP);

@@ -254,12 +254,15 @@ fn add_tab_and_plot(options: &mut Options, command: &str) {
     if command.ends_with("history") {
         options.insert("history".into(), OptionValue::Flag(true));
     }
+    if command == "plot sizes" {
+        options.insert("sizes".into(), OptionValue::Flag(true));
+    }
     let (name, value) = match command {
         "info" | "plot changes" => ("tab", "overview"),
         "tree" if !options.contains_key("by") => ("view", "top-down"),
         "runs" | "history" | "plot runs" | "plot history" => ("tab", "runs"),
         "waits" => ("tab", "waits"),
-        "comms" | "plot matrix" => ("tab", "communication"),
+        "comms" | "plot matrix" | "plot sizes" => ("tab", "communication"),
         "plot flame" => ("tab", "flame"),
         "plot timeline" => ("tab", "timeline"),
         _ => match command.strip_prefix("plot ") {

@@ -1,6 +1,7 @@
 //! From a view to the options that stand for it, for saved views and Copy as command, and from a saved view back.
 
 use crate::analysis::ranks::groups::Grouping;
+use crate::figure::kinds::distribution::ValueAxis;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -178,10 +179,12 @@ impl OptionList {
         self.choice_unless("plot", description.plot, usual_plot);
         self.choice_unless("group", description.grouping, Grouping::Rank);
         self.choices("map", description.map);
+        self.choice_unless("y-axis", description.y_axis, ValueAxis::default());
         self.flag("log", description.log);
         self.flag("history", description.shows_history);
         self.values("predict", description.predict.map(f64::from));
         self.flag("inverted", description.is_flame_inverted);
+        self.flag("sizes", description.shows_sizes);
         self.choices("traffic", description.traffic);
         self.choice_unless("amount", description.amount, Amount::default());
         self.values("span", description.span.map(range_text));

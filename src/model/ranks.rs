@@ -83,7 +83,7 @@ impl RankAxis {
         match self {
             Self::Process => "Process",
             Self::Thread => "Thread",
-            Self::Hybrid => "Process.Thread",
+            Self::Hybrid => "Process and thread",
         }
     }
 }
@@ -283,12 +283,22 @@ impl RankTable {
     pub fn label(&self, rank: RankId) -> String {
         match &self.labeller {
             Some(labeller) => labeller(rank),
-            None => self.short_label(rank),
+            None => self.dotted_label(rank),
         }
     }
 
-    /// `3`, `3.1` or `3.gpu0`, for axes and cells.
+    /// `3`, `p3.t1` or `p3.gpu0`, for people, who would read `3.1` as a decimal.
     pub fn short_label(&self, rank: RankId) -> String {
+        let place = self.coordinates(rank);
+        match (self.axis, place.kind) {
+            (RankAxis::Hybrid, RankKind::Cpu) => format!("p{}.t{}", place.process, place.thread),
+            (RankAxis::Hybrid, _) => format!("p{}", self.dotted_label(rank)),
+            _ => self.dotted_label(rank),
+        }
+    }
+
+    /// `3`, `3.1` or `3.gpu0`, for programs.
+    pub fn dotted_label(&self, rank: RankId) -> String {
         let Coordinates {
             process,
             thread,

@@ -260,7 +260,7 @@ fn library(activity: Activity) -> &'static str {
     }
 }
 
-/// `processes 12 and 13`, `threads 0.1, 2.3, 4.0, 7.1 and 9 more`
+/// `processes 12 and 13`, `threads p0.t1, p2.t3, p4.t0, p7.t1 and 9 more`
 pub fn name_culprits(culprits: &Culprits, style: Style) -> String {
     let noun = match (culprits.are_threads, culprits.count) {
         (true, 1) => "thread",

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::study::Study;
+use crate::analysis::sizes::SizeHistogram;
 use crate::analysis::traffic::{CollectiveTotal, Flow, Messages};
 use crate::figure::kinds::matrix::TrafficKind;
 use crate::model::TraceRowId;
@@ -22,6 +23,7 @@ pub struct TrafficReport {
     pub messages: Messages,
     /// By origin and target.
     pub accesses: BTreeMap<(TraceRowId, TraceRowId), Flow>,
+    pub access_sizes: SizeHistogram,
     /// Over all pairs.
     pub sent: Flow,
     pub accessed: Flow,
@@ -55,6 +57,13 @@ impl TrafficReport {
             .iter()
             .for_each(|line| *counts.entry(line.operation_key()).or_default() += line.total.count);
         counts
+    }
+
+    pub fn sizes(&self, kind: TrafficKind) -> &SizeHistogram {
+        match kind {
+            TrafficKind::Messages => &self.messages.sizes,
+            TrafficKind::Rma => &self.access_sizes,
+        }
     }
 
     pub fn usual_kind(&self) -> TrafficKind {

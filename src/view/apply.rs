@@ -211,7 +211,11 @@ impl Viewer {
         if has_other_trace {
             new.wait_focus = Focus::default();
         }
-        if has_other_trace || new.study != old.study || new.matrix.traffic != old.matrix.traffic {
+        if has_other_trace
+            || new.study != old.study
+            || new.matrix.traffic != old.matrix.traffic
+            || new.matrix.shows_sizes != old.matrix.shows_sizes
+        {
             new.matrix.zoom = Zoom::default();
         }
 
@@ -232,8 +236,9 @@ impl Viewer {
         };
         let has_other_row = (new.trees.view(), new.trees.current().selected)
             != (old.trees.view(), old.trees.current().selected);
-        let has_other_axis =
-            new.rank_plot.log != old.rank_plot.log && new.rank_plot.kind.uses(Use::LogAxis);
+        let has_other_axis = new.rank_plot.log != old.rank_plot.log
+            && new.rank_plot.kind.uses(Use::LogAxis)
+            || new.rank_plot.y_axis != old.rank_plot.y_axis;
         if new.study != old.study || ranks(new) != ranks(old) {
             new.rank_plot.zoom = Zoom::default();
         } else if has_other_row || has_other_scope || has_other_axis || new.metric != old.metric {

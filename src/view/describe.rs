@@ -71,6 +71,7 @@ pub fn describe(
         plot: Some(viewer.rank_plot_kind()),
         grouping: Some(viewer.grouping()),
         map: state.rank_plot.map,
+        y_axis: Some(state.rank_plot.y_axis),
         log: if state.tab == Tab::Communication {
             state.matrix.log
         } else {
@@ -79,6 +80,7 @@ pub fn describe(
         is_flame_inverted: state.flame.is_inverted,
         traffic: state.matrix.traffic,
         amount: Some(state.matrix.amount),
+        shows_sizes: state.matrix.shows_sizes,
         span: timeline_span(&viewer),
         hidden_layers: state.timeline.marks.hidden_layers.clone(),
         counters: state.timeline.marks.counters.clone().unwrap_or_default(),

@@ -5,6 +5,7 @@ use super::window_part::WindowPart;
 use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::view::ViewKind;
+use crate::figure::kinds::distribution::ValueAxis;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::protocol::Study;
@@ -39,11 +40,13 @@ pub struct ViewDescription {
     pub plot: Option<PlotKind>,
     pub grouping: Option<Grouping>,
     pub map: Option<MapLayout>,
+    pub y_axis: Option<ValueAxis>,
     /// Of the matrix in the Communication tab, and otherwise of the rank plot.
     pub log: bool,
     pub is_flame_inverted: bool,
     pub traffic: Option<TrafficKind>,
     pub amount: Option<Amount>,
+    pub shows_sizes: bool,
     /// The stretch of time that the timeline is zoomed to.
     pub span: Option<TimeRange>,
     pub hidden_layers: Vec<Layer>,

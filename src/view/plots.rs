@@ -4,6 +4,7 @@ use crate::analysis::run::RunId;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::view::ViewKind;
 use crate::figure::Zoom;
+use crate::figure::kinds::distribution::ValueAxis;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::protocol::plot::PlotKind;
@@ -24,6 +25,8 @@ pub struct RankPlotState {
     pub kind: PlotKind,
     pub hides_scaling: bool,
     pub log: bool,
+    /// It has no effect on a logarithmic axis.
+    pub y_axis: ValueAxis,
     pub grouping: Grouping,
     pub map: Option<MapLayout>,
     pub zoom: Zoom,
@@ -61,6 +64,8 @@ impl FlameState {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MatrixState {
+    /// The histogram of sizes stands in place of the matrix.
+    pub shows_sizes: bool,
     /// `None` takes what the run has.
     pub traffic: Option<TrafficKind>,
     pub amount: Amount,

@@ -247,12 +247,14 @@ fn comms() {
     assert_keys(
         "comms trace",
         &[
-            ("", "messages rma collectives"),
+            ("", "messages rma rma_sizes collectives"),
             (
                 ".messages",
-                "matched unmatched_sends unmatched_receives pairs",
+                "matched unmatched_sends unmatched_receives pairs sizes",
             ),
             (".messages.pairs", "sender receiver count bytes"),
+            (".messages.sizes", "min_bytes max_bytes count bytes"),
+            (".rma_sizes", "min_bytes max_bytes count bytes"),
             (".rma", "origin target count bytes_put bytes_get"),
             (".collectives", "count first"),
             (".collectives.first", "family op comm window root members"),

@@ -18,9 +18,9 @@ fn a_sampled_timeline_says_so_and_follows_the_depth_the_ranks_and_the_unfolded_r
     for text in [
         "Timeline of 4 ranks",
         "Sampled",
-        "Call stack of rank 12.0",
+        "Call stack of rank p12.t0",
         "burn_cell",
-        "12.3",
+        "p12.t3",
     ] {
         assert!(figure.contains(text), "{text}");
     }

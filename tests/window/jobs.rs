@@ -67,7 +67,7 @@ fn find_load_imbalance() {
         .node("Rank plot: plume::burn_cell(…)")
         .rect();
     assert!(
-        window.has("12.0 on 0a000102"),
+        window.has("p12.t0 on 0a000102"),
         "the slowest rank is named with its node"
     );
     let outliers = (

@@ -83,6 +83,11 @@ impl TraceSummary {
         self.trace.rows().short_label(RankId(row.0))
     }
 
+    /// By its label for people, or by that for programs.
+    pub fn is_row_called(&self, row: TraceRowId, label: &str) -> bool {
+        self.row_label(row) == label || self.trace.rows().dotted_label(RankId(row.0)) == label
+    }
+
     pub fn frame_name(&self, frame: ContextId) -> String {
         if frame == IDLE {
             "No activity".into()

@@ -11,6 +11,7 @@ use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::table::ScalingKind;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::view::FlatLevel;
+use crate::figure::kinds::distribution::ValueAxis;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::model::Scope;
@@ -84,6 +85,7 @@ pub enum Command {
     PlotAs(PlotKind),
     GroupBy(Grouping),
     LogScale,
+    AxisSpans(ValueAxis),
     DragZooms,
     MapAs(MapLayout),
     ShowAll,
@@ -102,6 +104,7 @@ pub enum Command {
     RawClocks,
     MatrixOf(TrafficKind),
     MatrixIn(Amount),
+    MessageSizes,
     ToggleCallSite,
     LocateSource,
     HotLine,
@@ -196,7 +199,12 @@ pub const PLOT_MENU: &[&[Command]] = &[
         GroupBy(Grouping::Process),
         GroupBy(Grouping::Node),
     ],
-    &[LogScale, DragZooms],
+    &[
+        AxisSpans(ValueAxis::Zero),
+        AxisSpans(ValueAxis::Spread),
+        LogScale,
+    ],
+    &[DragZooms],
 ];
 
 /// Those that have a control of their own, or only a key.
@@ -244,6 +252,7 @@ const OUTSIDE_MENUS: &[&[Command]] = &[
         MatrixOf(TrafficKind::Rma),
         MatrixIn(Amount::Bytes),
         MatrixIn(Amount::Count),
+        MessageSizes,
     ],
     &[ToggleCallSite, LocateSource, HotLine, NextRun],
 ];

@@ -7,6 +7,7 @@ use crate::analysis::table::ScalingKind;
 use crate::analysis::view::FlatLevel;
 use crate::app::frame::run_letter;
 use crate::app::widgets::Icon;
+use crate::figure::kinds::distribution::ValueAxis;
 use crate::figure::kinds::map::MapLayout;
 use crate::figure::kinds::matrix::{Amount, TrafficKind};
 use crate::model::Scope;
@@ -132,6 +133,10 @@ impl Command {
             GroupBy(Grouping::Rank) => ("Plot every thread", "dots-nine"),
             GroupBy(Grouping::Process) => ("Group by process", "squares-four"),
             GroupBy(Grouping::Node) => ("Group by node", "hard-drives"),
+            AxisSpans(ValueAxis::Zero) => ("Axis from zero", "arrow-line-down"),
+            AxisSpans(ValueAxis::Spread) => {
+                ("Axis over the spread only", "arrows-out-line-vertical")
+            }
             LogScale => ("Logarithmic scale", "chart-line"),
             DragZooms => ("Drag zooms the rank plot", "magnifying-glass-plus"),
             InvertFlame => ("Inverted flame graph", "flame"),
@@ -152,6 +157,7 @@ impl Command {
             MatrixOf(TrafficKind::Rma) => ("Matrix of one-sided accesses", "grid-four"),
             MatrixIn(Amount::Bytes) => ("Matrix in bytes", "grid-four"),
             MatrixIn(Amount::Count) => ("Matrix in counts", "grid-four"),
+            MessageSizes => ("Histogram of message sizes", "chart-bar"),
             ToggleCallSite => ("Switch between callee and call site", "code"),
             LocateSource => ("Locate the source…", "folder-open"),
             HotLine => ("Go to the row's hot line", "flame"),

@@ -141,7 +141,7 @@ fn slowest(ui: &mut Ui, series: &RunSpread, noun: &str, word: &str, most: usize)
         subdued(ui, if series.points > 1 { "all equal" } else { "" });
         return None;
     }
-    // Without a node's name after it, `10.0` would read as a time.
+    // Without a node's name after it, `10` would read as a time.
     let is_bare = most > 1 && series.slowest[0].node.is_none();
     subdued(
         ui,

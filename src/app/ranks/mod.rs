@@ -13,10 +13,13 @@ use super::gestures::{Gestures, Manner, Surface};
 use super::session::Session;
 use super::theme;
 use super::theme::{CONTROL, PADDING, Palette, TIGHT};
-use super::widgets::{Button, Icon, bar, capitalised, empty, failed, link, paint_text, pending};
+use super::widgets::{
+    Button, Icon, bar, capitalised, empty, failed, link, paint_text, pending, segmented,
+};
 use crate::app::session::Event;
 use crate::engine::jobs::Asked;
 use crate::figure::Look;
+use crate::figure::kinds::distribution::ValueAxis;
 use crate::figure::kinds::map::MapLayout;
 use crate::protocol::plot::{
     ChoosePicked, Corners, CountPicked, Pick, Plot, PlotKind, RankFacts, RankPicture,
@@ -224,6 +227,10 @@ impl RankPane {
         if has_ranks {
             drag_tools(ui, session);
         }
+        // A narrow pane keeps its title. The choice is in the menu too.
+        if has_ranks && ui.available_width() > 240.0 {
+            axis_tools(ui, session);
+        }
         self.gestures.offer_show_all(ui, session);
         let takes_view = has_ranks
             && self.gestures.is_zoomed()
@@ -268,6 +275,19 @@ impl Areas {
 
 fn has_ranks(facts: &RankFacts) -> bool {
     matches!(facts.shape, RankShape::Chart { .. } | RankShape::Map(_))
+}
+
+/// Says what the axis of values spans, and changes it.
+fn axis_tools(ui: &mut Ui, session: &Session) {
+    let plot = session.state().rank_plot;
+    if plot.log || !matches!(session.rank_plot_kind(), PlotKind::Ranks | PlotKind::Sorted) {
+        return;
+    }
+    let mut span = plot.y_axis;
+    let choices = [(ValueAxis::Zero, "From 0"), (ValueAxis::Spread, "Min–max")];
+    if segmented(ui, &mut span, &choices) {
+        session.act(Command::AxisSpans(span));
+    }
 }
 
 /// The two things that a drag can do.

@@ -2,8 +2,8 @@
 
 use crate::app::session::Event;
 use crate::protocol::plot::{
-    HistogramPlot, MapPlot, Plot, PlotKind, PlotOptions, Plotted, RankFacts, RankOptions,
-    RankShape, RanksPlot, SortedPlot,
+    AxisOption, HistogramPlot, MapPlot, Plot, PlotKind, PlotOptions, Plotted, RankFacts,
+    RankOptions, RankShape, RanksPlot, SortedPlot,
 };
 use crate::view::RankPlotState;
 use eframe::egui::Ui;
@@ -39,9 +39,12 @@ pub fn plot(session: &Session, only_run: Option<usize>) -> Plot {
         only_run,
     };
     let ranks = RankOptions::grouped(session.grouping());
+    let axis = AxisOption {
+        y_axis: session.state().rank_plot.y_axis,
+    };
     let options: PlotOptions = match session.rank_plot_kind() {
-        PlotKind::Ranks => RanksPlot { ranks }.into(),
-        PlotKind::Sorted => SortedPlot { ranks }.into(),
+        PlotKind::Ranks => RanksPlot { ranks, axis }.into(),
+        PlotKind::Sorted => SortedPlot { ranks, axis }.into(),
         PlotKind::Histogram => HistogramPlot { ranks, bins: None }.into(),
         PlotKind::Map => MapPlot {
             ranks,

@@ -67,6 +67,7 @@ impl Session {
             CriticalPath => has_timeline && has_communication,
             IfBalanced | IfFaster | IfIdealNetwork => has_communication,
             RawClocks => has_communication || self.study().raw_clocks,
+            MessageSizes => has_communication,
             MatrixOf(_) | MatrixIn(_) => self.tab() == Tab::Communication,
             GroupBy(Grouping::Node) => self.summary().runs.iter().all(|run| run.knows_nodes),
             AllRanks => !self.study().ranks.is_everything(),
@@ -99,6 +100,7 @@ impl Session {
             Command::GroupBy(grouping) => state.rank_plot.grouping == grouping,
             Command::LogScale if state.tab == Tab::Communication => state.matrix.log,
             Command::LogScale => state.rank_plot.log,
+            Command::AxisSpans(span) => !state.rank_plot.log && state.rank_plot.y_axis == span,
             Command::DragZooms => self.settings.layout.drag_zooms,
             Command::InvertFlame => state.flame.is_inverted,
             Command::SideBySide => self.is_side_by_side(),
@@ -296,6 +298,18 @@ impl Session {
                 log: !state.rank_plot.log,
                 ..state.rank_plot
             }),
+            Command::AxisSpans(y_axis) => Action::RankPlot(RankPlotState {
+                y_axis,
+                log: false,
+                ..state.rank_plot
+            }),
+            Command::MessageSizes => {
+                let matrix = MatrixState {
+                    shows_sizes: true,
+                    ..state.matrix
+                };
+                return vec![Action::Matrix(matrix), Action::GoTo(Tab::Communication)];
+            }
             Command::ShowChange => Action::Flame(FlameState {
                 only_run: None,
                 ..state.flame
@@ -306,6 +320,7 @@ impl Session {
             }),
             Command::MatrixIn(amount) => Action::Matrix(MatrixState {
                 amount,
+                shows_sizes: false,
                 ..state.matrix
             }),
             Command::Highlight => {

@@ -2,6 +2,7 @@
 
 use crate::analysis::compare::gate::Better;
 use crate::analysis::ranks::groups::Grouping;
+use crate::figure::kinds::distribution::ValueAxis;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -68,6 +69,9 @@ pub struct WindowOptions {
     /// What the lanes of a map are
     #[arg(long, value_name = "LANES")]
     map: Option<MapLayout>,
+    /// What the axis of values spans in that plot [default: zero]
+    #[arg(long, value_name = "SPAN")]
+    y_axis: Option<ValueAxis>,
     /// A logarithmic scale in that plot, or in the tab `communication`
     #[arg(long)]
     log: bool,
@@ -80,6 +84,9 @@ pub struct WindowOptions {
     /// What its colour shows
     #[arg(long)]
     amount: Option<Amount>,
+    /// Show the histogram of sizes in place of the matrix
+    #[arg(long)]
+    sizes: bool,
     /// Zoom the timeline to these seconds. Unlike --time, it changes no value
     #[arg(long, value_name = "FROM..TO")]
     span: Option<TimeRange>,
@@ -140,10 +147,12 @@ impl WindowOptions {
             plot: self.plot,
             grouping: self.group,
             map: self.map,
+            y_axis: self.y_axis,
             log: self.log,
             is_flame_inverted: self.inverted,
             traffic: self.traffic,
             amount: self.amount,
+            shows_sizes: self.sizes,
             span: self.span,
             hidden_layers: self.without.clone(),
             counters: self.counters.clone(),

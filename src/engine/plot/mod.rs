@@ -13,6 +13,7 @@ mod rank_picture;
 mod ranks;
 mod requests;
 mod scaling;
+mod sizes;
 #[cfg(test)]
 mod tests;
 mod timeline;

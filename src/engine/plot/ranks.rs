@@ -158,8 +158,10 @@ impl Query for RankFigureOf {
             return Ok(RankFigure::Band(Arc::new(band)));
         }
         let chart: Arc<dyn RankChart> = match kind {
-            OverRanks::InOrder(_) => Arc::new(Ranks::in_order(values, of.only_run)),
-            OverRanks::Sorted(_) => Arc::new(Ranks::sorted(values, of.only_run)),
+            OverRanks::InOrder(own) => {
+                Arc::new(Ranks::in_order(values, of.only_run, own.axis.y_axis))
+            }
+            OverRanks::Sorted(own) => Arc::new(Ranks::sorted(values, of.only_run, own.axis.y_axis)),
             OverRanks::Histogram(own) => Arc::new(Histogram::new(values, of.only_run, own.bins)),
             OverRanks::Map(own) => {
                 let map = engine.get(&MapOf(of.clone(), own.clone()), progress)?;

@@ -38,7 +38,7 @@ impl MakeFigure for TimelinePlot {
         let rows = || (0..summary.trace.rows().len()).map(TraceRowId::new);
         let find = |label: &String| {
             rows()
-                .find(|&row| summary.row_label(row) == *label)
+                .find(|&row| summary.is_row_called(row, label))
                 .ok_or_else(|| {
                     let [first, last] = [rows().next(), rows().next_back()]
                         .map(|row| row.map(|row| summary.row_label(row)));

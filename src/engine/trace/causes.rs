@@ -210,7 +210,7 @@ impl Part<'_> {
                 span: cause.worst_span.clone(),
                 leaf: cause.worst_context,
             },
-            worst_rank: run.whole.ranks.short_label(RankId(cause.worst_row.0)),
+            worst_rank: run.whole.ranks.dotted_label(RankId(cause.worst_row.0)),
             worst_start: graph.seconds(cause.worst_span.start as f64),
             worst_end: graph.seconds(cause.worst_span.end as f64),
         }

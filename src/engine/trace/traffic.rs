@@ -60,6 +60,7 @@ impl Query for TrafficOf {
         Ok(TrafficReport {
             messages,
             accesses,
+            access_sizes: traffic.access_sizes(),
             sent,
             accessed,
             collectives,

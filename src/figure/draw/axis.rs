@@ -90,6 +90,32 @@ impl Axis {
         Self { grid: true, ..axis }
     }
 
+    /// With a grid, and only as wide as these values are spread. Equal values lie in its middle.
+    pub fn spread(title: &str, unit: &str, values: impl IntoIterator<Item = f64>) -> Self {
+        let mut low = f64::INFINITY;
+        let mut high = f64::NEG_INFINITY;
+        for value in values.into_iter().filter(|value| value.is_finite()) {
+            low = low.min(value);
+            high = high.max(value);
+        }
+        let size = low.abs().max(high.abs());
+        // Magnified, the rounding of a sum would look like an imbalance.
+        let room = if high - low > size * 1e-9 {
+            (high - low) * 0.08
+        } else {
+            size * 0.01
+        };
+        let start = if low >= 0.0 {
+            (low - room).max(0.0)
+        } else {
+            low - room
+        };
+        Self {
+            grid: true,
+            ..Self::span(title, unit, start, high + room)
+        }
+    }
+
     /// Things side by side, such as ranks or rows. Item i is centred on i, and labels are thinned to fit.
     pub fn items(
         title: &str,

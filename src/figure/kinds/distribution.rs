@@ -25,6 +25,19 @@ pub struct Subject {
     pub unit: String,
 }
 
+/// What the axis of values spans.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum ValueAxis {
+    /// From zero, so that heights can be compared
+    #[default]
+    Zero,
+    /// From the lowest value to the highest, which shows a spread of a few percent
+    Spread,
+}
+
 /// A run as a figure names and colours it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Side {
@@ -69,12 +82,12 @@ pub struct Points {
 }
 
 impl Points {
-    /// `3.1`, `3` or a node's name.
+    /// `p3.t1`, `3` or a node's name.
     pub fn label(&self, point: usize) -> String {
         group_label(&self.table, self.groups.members(point)[0], self.grouping)
     }
 
-    /// `rank 3.1 on node17`
+    /// `rank p3.t1 on node17`
     pub fn name(&self, point: usize) -> String {
         let name = format!("{} {}", self.grouping.noun(), self.label(point));
         match self.node(point) {
@@ -282,6 +295,16 @@ impl Distribution {
             .any(|pair| pair[0].values.len() != pair[1].values.len())
     }
 
+    pub(super) fn value_axis(&self, span: ValueAxis, look: &Look) -> Axis {
+        let Subject { quantity, unit, .. } = &self.subject;
+        let values = self.series.iter().flat_map(Series::extremes);
+        if span == ValueAxis::Spread && !look.log {
+            Axis::spread(quantity, unit, values)
+        } else {
+            Axis::values(quantity, unit, values, look.log)
+        }
+    }
+
     /// `Ranks`, `Processes` or `Nodes`
     pub(super) fn plural(&self) -> &'static str {
         ["Ranks", "Processes", "Nodes"][self.grouping as usize]
@@ -355,6 +378,21 @@ pub(super) fn guide_color(side: &Side, look: &Look) -> Rgb {
     side.color().mix(look.ink.text, 0.45)
 }
 
+/// The zigzag of an axis that is cut, along the foot of the plot.
+fn draw_break(frame: &Frame, canvas: &mut Canvas<'_>) {
+    let tooth = 0.3 * canvas.em();
+    let count = (frame.rect.width() / tooth) as usize;
+    let corner = |step: usize| {
+        let height = if step.is_multiple_of(2) { 0.0 } else { tooth };
+        [
+            frame.rect.left + step as f32 * tooth,
+            frame.rect.bottom - height,
+        ]
+    };
+    let corners: Vec<_> = (0..=count).map(corner).collect();
+    canvas.line(corners, canvas.axis_stroke());
+}
+
 /// A rank plot between two axes, in parts, so that the window can zoom it and point into it.
 pub trait RankChart: Figure {
     /// The same for every `only_run`, so that plots side by side share their scale.
@@ -381,8 +419,18 @@ pub trait RankChart: Figure {
     /// Draws the legend and the axes, and leaves the layers to the caller.
     fn lay_out(&self, only_run: Option<usize>, canvas: &mut Canvas<'_>) -> (Frame, Vec<Layer>) {
         let (x, y) = &self.axes(canvas.look);
-        canvas.legend(&self.legend(only_run, canvas.look));
+        let shown = y.clone().part(canvas.look.zoom[1]);
+        let lacks_zero = !shown.log && (shown.low > 0.0 || shown.high < 0.0);
+        let mut legend = self.legend(only_run, canvas.look);
+        if lacks_zero {
+            // It comes first, since a long legend loses its end.
+            legend.insert(0, (Key::None, "Axis not from zero".to_owned()));
+        }
+        canvas.legend(&legend);
         let frame = canvas.axes(x, y);
+        if lacks_zero {
+            draw_break(&frame, canvas);
+        }
         (frame, self.layers(only_run, &frame, canvas.look))
     }
 

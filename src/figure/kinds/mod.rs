@@ -12,4 +12,5 @@ pub mod map;
 pub mod matrix;
 pub mod ranks;
 pub mod scaling;
+pub mod sizes;
 pub mod sweep;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::distribution::{Distribution, Picked, RankChart, guide_color, header};
+use super::distribution::{Distribution, Picked, RankChart, ValueAxis, guide_color, header};
 use crate::figure::draw::reduce;
 use crate::figure::draw::tips::FINEST_TIP;
 use crate::figure::{
@@ -18,20 +18,30 @@ const MOST_SORTED_DOTS: usize = 160;
 pub struct Ranks {
     distribution: Arc<Distribution>,
     only_run: Option<usize>,
+    span: ValueAxis,
     /// In a sorted plot: for each series its points with a known value, smallest first.
     orders: Option<Vec<Vec<u32>>>,
 }
 
 impl Ranks {
-    pub fn in_order(distribution: Arc<Distribution>, only_run: Option<usize>) -> Self {
+    pub fn in_order(
+        distribution: Arc<Distribution>,
+        only_run: Option<usize>,
+        span: ValueAxis,
+    ) -> Self {
         Self {
             distribution,
             only_run,
+            span,
             orders: None,
         }
     }
 
-    pub fn sorted(distribution: Arc<Distribution>, only_run: Option<usize>) -> Self {
+    pub fn sorted(
+        distribution: Arc<Distribution>,
+        only_run: Option<usize>,
+        span: ValueAxis,
+    ) -> Self {
         let order = |values: &[f64]| {
             let mut known: Vec<(f64, u32)> = values
                 .iter()
@@ -52,6 +62,7 @@ impl Ranks {
         Self {
             distribution,
             only_run,
+            span,
             orders,
         }
     }
@@ -158,15 +169,9 @@ impl Ranks {
 
 impl RankChart for Ranks {
     fn axes(&self, look: &Look) -> (Axis, Axis) {
-        let Distribution {
-            subject,
-            slots,
-            series,
-            ..
-        } = &*self.distribution;
         let title = format!("{}, sorted", self.distribution.plural());
         let x = match &self.orders {
-            None => slots.axis(),
+            None => self.distribution.slots.axis(),
             Some(_) if self.distribution.counts_differ() => Axis::span(&title, "%", 0.0, 100.0),
             Some(orders) => Axis::span(
                 &title,
@@ -176,10 +181,9 @@ impl RankChart for Ranks {
             )
             .whole(),
         };
-        let values = series.iter().flat_map(|series| series.extremes());
         (
             x.padded(0.012),
-            Axis::values(&subject.quantity, &subject.unit, values, look.log),
+            self.distribution.value_axis(self.span, look),
         )
     }
 

@@ -295,7 +295,7 @@ fn a_gpu_stream_follows_the_threads_of_its_process() {
     let ranks = database.open().ranks;
     let found: Vec<_> = ranks
         .ids()
-        .map(|rank| (ranks.short_label(rank), ranks.coordinates(rank).kind))
+        .map(|rank| (ranks.dotted_label(rank), ranks.coordinates(rank).kind))
         .collect();
     assert_eq!(
         found,

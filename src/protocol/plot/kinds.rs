@@ -18,6 +18,7 @@ macro_rules! with_plot_kinds {
             Changes(changes::ChangesPlot): "The functions whose cost changed most between two runs",
             Scaling(series::ScalingPlot): "One row's cost against the number of workers, with --strong or --weak",
             Matrix(matrix::MatrixPlot): "Who sends how much to whom, in a trace",
+            Sizes(matrix::SizesPlot): "How many messages and bytes a trace has of each size",
             Band(ranks::BandPlot): "The minimum, mean and maximum over ranks of a row and those below it",
             Iterations(series::IterationsPlot): "One row's value in each recorded iteration",
             Runs(many_runs::RunsPlot): "One row's cost in a folder of runs, against the parameter of --over",

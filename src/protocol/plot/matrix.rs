@@ -1,4 +1,4 @@
-//! The communication matrix of a trace.
+//! The communication matrix of a trace, and the sizes of its messages.
 
 use clap::Args;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use crate::figure::kinds::matrix::{Amount, TrafficKind};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Args)]
 pub struct MatrixPlot {
-    /// Which communication (matrix) [default: messages, unless there are only one-sided accesses]
+    /// Which communication (matrix, sizes) [default: messages, unless there are only one-sided accesses]
     #[arg(long, value_name = "KIND")]
     pub traffic: Option<TrafficKind>,
 
@@ -19,4 +19,15 @@ pub struct MatrixPlot {
 
 impl Kind for MatrixPlot {
     const USES: &'static [Use] = &[Use::ZoomAcross, Use::ZoomUp, Use::LogColours];
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Args)]
+pub struct SizesPlot {
+    /// Which communication (matrix, sizes) [default: messages, unless there are only one-sided accesses]
+    #[arg(long, value_name = "KIND")]
+    pub traffic: Option<TrafficKind>,
+}
+
+impl Kind for SizesPlot {
+    const USES: &'static [Use] = &[Use::LogAxis];
 }

@@ -70,9 +70,9 @@ pub struct RunSpread {
 pub struct NamedPoint {
     /// Its position among the run's points.
     pub point: usize,
-    /// `3.1`
+    /// `p3.t1`
     pub label: String,
-    /// `rank 3.1 on node17`
+    /// `rank p3.t1 on node17`
     pub name: String,
     pub node: Option<String>,
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::kind::{Kind, RowCount, Use};
 use crate::analysis::ranks::groups::Grouping;
+use crate::figure::kinds::distribution::ValueAxis;
 use crate::figure::kinds::map::MapLayout;
 
 const OVER_RANKS: &[Use] = &[
@@ -30,6 +31,14 @@ pub struct RankOptions {
     pub rows: RowCount,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Args)]
+#[serde(rename_all = "kebab-case")]
+pub struct AxisOption {
+    /// What the axis of values spans (ranks, sorted, kinds)
+    #[arg(long, value_name = "SPAN", default_value = "zero")]
+    pub y_axis: ValueAxis,
+}
+
 impl RankOptions {
     pub fn grouped(group: Grouping) -> Self {
         Self {
@@ -43,6 +52,9 @@ impl RankOptions {
 pub struct RanksPlot {
     #[command(flatten)]
     pub ranks: RankOptions,
+
+    #[command(flatten)]
+    pub axis: AxisOption,
 }
 
 impl Kind for RanksPlot {
@@ -53,6 +65,9 @@ impl Kind for RanksPlot {
 pub struct SortedPlot {
     #[command(flatten)]
     pub ranks: RankOptions,
+
+    #[command(flatten)]
+    pub axis: AxisOption,
 }
 
 impl Kind for SortedPlot {

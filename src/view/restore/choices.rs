@@ -165,12 +165,14 @@ impl Restorer<'_> {
         }
         state.rank_plot.grouping = description.grouping.unwrap_or_default();
         state.rank_plot.map = description.map;
+        state.rank_plot.y_axis = description.y_axis.unwrap_or_default();
         if state.tab == Tab::Communication {
             state.matrix.log |= description.log;
         } else {
             state.rank_plot.log |= description.log;
         }
         state.flame.is_inverted = description.is_flame_inverted;
+        state.matrix.shows_sizes = description.shows_sizes;
         state.matrix.traffic = description.traffic;
         state.matrix.amount = description.amount.unwrap_or_default();
     }

@@ -54,7 +54,7 @@ impl FigureDialog {
     /// The size is that of the last export, and the words are the figure's own.
     pub fn new(plot: Plot, zoom: Zoom, session: &Session, last: &LastFigure) -> Self {
         let log = match plot.kind() {
-            PlotKind::Matrix => session.state().matrix.log,
+            PlotKind::Matrix | PlotKind::Sizes => session.state().matrix.log,
             kind => session.state().rank_plot.log && kind == session.rank_plot_kind(),
         };
 

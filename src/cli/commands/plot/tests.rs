@@ -160,7 +160,10 @@ fn the_options_that_are_left_out_as_having_no_effect_change_no_kind_of_figure() 
         .iter()
         .filter(|&&kind| kind != PlotKind::Iterations && !kind.uses(Use::ManyRuns))
     {
-        let is_traced = matches!(kind, PlotKind::Timeline | PlotKind::Matrix);
+        let is_traced = matches!(
+            kind,
+            PlotKind::Timeline | PlotKind::Matrix | PlotKind::Sizes
+        );
         let mut study = if is_traced {
             Study::of([folder.path().join(crate::demo::TRACE)])
         } else {

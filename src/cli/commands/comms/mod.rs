@@ -1,5 +1,7 @@
 //! `rankscope comms`
 
+mod sizes;
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -40,6 +42,10 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
+    /// Count messages and accesses by their size, in bins that double, and not by who sends to whom. JSON has both
+    #[arg(long)]
+    sizes: bool,
+
     #[command(flatten)]
     study: StudyOptions,
 }
@@ -62,19 +68,31 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
         study: study.clone(),
         instances,
     })?;
+    let sections = |top| {
+        if arguments.sizes {
+            sections_by_size(&report, &details)
+        } else {
+            vec![
+                messages(&report, top),
+                accesses(&report, &details, top),
+                collectives(&report.collectives, top),
+            ]
+        }
+    };
     session.print(|out| match arguments.format {
         Format::Text => {
             let top = arguments.top.unwrap_or(LISTED_IN_TEXT);
             write_restrictions(&study, &summary, out)?;
-            write_text(&sections(&report, &details, top), out)
+            write_text(&sections(top), out)
         }
+        Format::Csv if arguments.sizes => sizes::write_csv(&report, out),
         Format::Csv => write_csv(&report, &details, out),
         Format::Json => write_document(out, &document(&report, &details)),
         Format::Markdown => {
             let top = arguments.top.unwrap_or(LISTED_IN_MARKDOWN);
             let mut notes = restrictions(&study, &summary);
             notes.extend(report.caveats.iter().map(ToString::to_string));
-            write_markdown(&sections(&report, &details, top), notes, out)
+            write_markdown(&sections(top), notes, out)
         }
     })
 }
@@ -113,8 +131,10 @@ fn document(report: &TrafficReport, details: &TrafficDetails) -> Value {
             "unmatched_sends": messages.unmatched_sends,
             "unmatched_receives": messages.unmatched_receives,
             "pairs": pairs.collect::<Value>(),
+            "sizes": sizes::document(&messages.sizes),
         },
         "rma": rma.collect::<Value>(),
+        "rma_sizes": sizes::document(&report.access_sizes),
         "collectives": {
             "count": report.counts_by_operation(),
             "first": details.first_collectives.iter().map(instance).collect::<Value>(),
@@ -223,11 +243,18 @@ impl Section {
     }
 }
 
-fn sections(report: &TrafficReport, details: &TrafficDetails, top: usize) -> [Section; 3] {
-    [
-        messages(report, top),
-        accesses(report, details, top),
-        collectives(&report.collectives, top),
+fn sections_by_size(report: &TrafficReport, details: &TrafficDetails) -> Vec<Section> {
+    vec![
+        Section {
+            table: sizes::table(&report.messages.sizes, "Messages"),
+            unlisted: 0,
+            ..messages(report, 0)
+        },
+        Section {
+            table: sizes::table(&report.access_sizes, "Accesses"),
+            unlisted: 0,
+            ..accesses(report, details, 0)
+        },
     ]
 }
 
