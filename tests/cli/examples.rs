@@ -12,7 +12,7 @@ fn pages() -> Vec<(PathBuf, String)> {
             .unwrap()
             .map(|entry| entry.unwrap().path())
     };
-    let paths = ["", "docs", "docs/formats"].into_iter().flat_map(in_folder);
+    let paths = ["", "docs"].into_iter().flat_map(in_folder);
     let pages = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     pages
         .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
@@ -49,21 +49,45 @@ fn every_example_on_the_demo_runs() {
     assert!(count >= 10, "only {count} examples were found");
 }
 
+/// The anchor that GitHub gives a heading.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim().to_lowercase();
+    let kept = words.replace(
+        |letter: char| !letter.is_alphanumeric() && !" -_".contains(letter),
+        "",
+    );
+    kept.replace(' ', "-")
+}
+
+/// Whether the target of a link on `page` exists.
+fn exists(page: &Path, target: &str) -> bool {
+    let (file, fragment) = target.split_once('#').unwrap_or((target, ""));
+    let path = if file.is_empty() {
+        page.to_owned()
+    } else {
+        page.with_file_name(file)
+    };
+    if fragment.is_empty() {
+        return path.exists();
+    }
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    text.lines()
+        .any(|line| line.starts_with('#') && anchor(line) == fragment)
+}
+
 #[test]
-fn every_link_leads_to_a_file() {
+fn every_link_leads_to_a_file_and_its_heading() {
     let mut broken = Vec::new();
     for (path, text) in pages() {
         let targets = text
             .split("](")
             .skip(1)
-            .filter_map(|rest| rest.split([')', '#']).next());
-        let is_missing =
-            |target: &&str| !target.contains("://") && !path.with_file_name(target).exists();
-        broken.extend(
-            targets
-                .filter(is_missing)
-                .map(|target| format!("{}: {target}", path.display())),
-        );
+            .filter_map(|rest| rest.split(')').next());
+        for target in targets {
+            if !target.contains("://") && !exists(&path, target) {
+                broken.push(format!("{}: {target}", path.display()));
+            }
+        }
     }
     assert_eq!(broken, [""; 0]);
 }

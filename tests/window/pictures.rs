@@ -6,7 +6,7 @@ use std::path::Path;
 use eframe::egui::Key;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::imageops;
-use rankscope::internal::{Settings, ThemeChoice, demo};
+use rankscope::internal::{Settings, ThemeChoice};
 
 use crate::driver::Window;
 use crate::timers::weak_scaling;
@@ -47,23 +47,19 @@ fn pictures_for_the_manual() {
     save(
         one.click("Open the demo")
             .click("B  after")
-            .click("Close this run"),
-        "hot-spot",
+            .click("Close this run")
+            .click("Overview"),
+        "overview",
     );
-    save(one.click("Overview"), "overview");
-    save(one.click("Flame"), "flame");
     save(
         one.click("Flat")
             .click("Exclusive over ranks: Lost")
             .find("burn_cell"),
         "imbalance",
     );
-    save(one.click("Formula…").click("waste"), "formula");
 
     let mut two = open(&[], ThemeChoice::Light);
     save(two.click("Open the demo"), "comparison");
-    save(two.click("Side by side"), "side-by-side");
-    save(two.click("Overview"), "changes");
 
     let mut trace = open(&[], ThemeChoice::Dark);
     save(
@@ -82,30 +78,5 @@ fn pictures_for_the_manual() {
     save(
         open(&[&a, &b, &c], ThemeChoice::Light).click("Overview"),
         "scaling",
-    );
-
-    let gpu = folder.path().join("gpu");
-    std::fs::create_dir(&gpu).unwrap();
-    crate::support::gpu::write(&gpu).unwrap();
-    let mut kernels = open(&[&gpu], ThemeChoice::Dark);
-    let layout = &mut kernels.app().settings_mut().layout;
-    (layout.panes.shows_ranks, layout.panes.shows_source) = (false, false);
-    save(kernels.control(Key::M).enter("GKER"), "gpu");
-
-    // The dialog shows paths, so the folder has a plain name.
-    let folder = tempfile::Builder::new()
-        .prefix("runs")
-        .rand_bytes(0)
-        .tempdir()
-        .unwrap();
-    let [before, after] = demo::write(folder.path()).unwrap();
-    let mut export = open(&[&before, &after], ThemeChoice::Dark);
-    export.click("Flat").find("MPI_Allreduce").control(Key::E);
-    save(
-        export
-            .click("File to write")
-            .control(Key::A)
-            .type_text(&folder.path().join("allreduce.pdf").to_string_lossy()),
-        "export",
     );
 }

@@ -1,4 +1,7 @@
 //! The container in which hpcviewer joins the per-thread files of a database.
+//!
+//! All numbers are big-endian. The header has the flags (4 bytes) and the number of members (4). An entry for each
+//! member has its process (4), thread (4) and offset (8). The members' original files follow, and then `END_MARKER`.
 
 use std::borrow::Cow;
 use std::ops::Range;
