@@ -335,7 +335,7 @@ fn collectives(ui: &mut Ui, session: &Session, run: usize, lines: &[CollectiveLi
             widgets::section_title(ui, &format!("{} on {}", line.title, line.scope));
             ui.label(format!(
                 "{}, summed over its members",
-                Typeset.exact(line.seconds, "s")
+                Typeset.amount(line.seconds, "s")
             ));
             if line.total.incomplete > 0 {
                 ui.label(format!(

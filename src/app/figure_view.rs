@@ -49,6 +49,7 @@ pub fn screen_look(ui: &Ui, size: Vec2) -> Look {
         title: Some(String::new()),
         x_label: None,
         y_label: None,
+        has_legend: true,
         log: false,
         zoom: Zoom::default(),
     }

@@ -129,6 +129,7 @@ impl Gestures {
             PlotPane::Ranks => state.rank_plot.zoom,
             PlotPane::Flame => state.flame.zoom,
             PlotPane::Matrix => state.matrix.zoom,
+            PlotPane::Runs => state.runs_zoom,
         };
         self.pane = Some(pane);
         self.zoom

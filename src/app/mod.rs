@@ -4,6 +4,7 @@ mod browse;
 mod causes;
 mod command;
 mod communication;
+mod details_place;
 mod dialogs;
 mod figure_view;
 mod flame;

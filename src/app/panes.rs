@@ -5,20 +5,21 @@ use eframe::egui::{Rect, Ui};
 use crate::app::causes::CausesPane;
 use crate::app::command::{Command, Typing};
 use crate::app::communication::CommunicationPane;
+use crate::app::details_place::DetailsPlace;
 use crate::app::flame::FlamePane;
 use crate::app::frame::advice::Banner;
-use crate::app::frame::command_button;
 use crate::app::frame::split::{Axis, Split, pane};
+use crate::app::frame::tab_bar;
 use crate::app::gpu::GpuPane;
 use crate::app::overview::OverviewPane;
 use crate::app::ranks::RankPane;
 use crate::app::runs::RunsPane;
 use crate::app::session::Session;
 use crate::app::source::SourcePane;
+use crate::app::theme::BAR;
 use crate::app::timeline::TimelinePane;
 use crate::app::tree::TreePane;
 use crate::app::waits::WaitsPane;
-use crate::app::widgets::{at_right, bar, tabs};
 use crate::view::Tab;
 
 #[derive(Default)]
@@ -86,25 +87,33 @@ impl Panes {
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session, typing: Typing) {
-        let whole = ui.available_rect_before_wrap();
-        let layout = &session.settings.layout;
+        let mut whole = ui.available_rect_before_wrap();
         let tab = session.tab();
-        let has_details = (session.state().panes.shows_ranks || session.shows_source())
-            && (tab.is_tree() || tab == Tab::Flame);
         let is_paired = tab.is_tree() && session.is_side_by_side();
-        let split = if is_paired {
-            Split::new(whole, Axis::Down, layout.tree_height)
-        } else {
-            Split::new(whole, Axis::Across, layout.tree_width)
-        };
-        let main = &mut pane(ui, "main", if has_details { split.first } else { whole });
-        tab_bar(main, session);
+        let sides = &self.details[..1 + usize::from(is_paired)];
+        let place = DetailsPlace::choose(
+            session,
+            sides.iter().map(|side| side.source.room),
+            is_paired,
+        );
+
+        // Tabs that the main pane would cut off go above the details too.
+        let mut tabs_area = place
+            .split(whole, session)
+            .map_or(whole, |split| split.first);
+        if tabs_area.width() < tab_bar::width(session) {
+            tabs_area = whole;
+            whole.min.y += BAR;
+        }
+        tab_bar::show(&mut pane(ui, "tabs", tabs_area), session);
+
+        let split = place.split(whole, session);
+        let main_area = split.as_ref().map_or(whole, |split| split.first);
+        let main = &mut pane(ui, "main", main_area.with_min_y(tabs_area.top() + BAR));
         self.banner.show(main, session);
         let content = main.available_rect_before_wrap();
         self.show_tab(&mut pane(main, tab.title(), content), session, typing);
-        if !has_details {
-            return;
-        }
+        let Some(split) = split else { return };
         if is_paired {
             let halves = Split::new(split.second, Axis::Across, 0.5);
             for (run, half) in [halves.first, halves.second].into_iter().enumerate() {
@@ -125,28 +134,26 @@ impl Panes {
                 None,
             );
         }
-        match split.handle(ui, ui.scope_id().with("tree")) {
-            Some(share) if is_paired => {
-                session.change_settings(move |settings| settings.layout.tree_height = share)
-            }
-            Some(share) => {
-                session.change_settings(move |settings| settings.layout.tree_width = share)
-            }
-            None => {}
-        }
+        place.follow_handle(ui, session, &split);
     }
 }
 
 impl Details {
     /// `side` is the position of the one run that they are for, where two stand side by side.
     fn show(&mut self, ui: &mut Ui, session: &Session, whole: Rect, side: Option<usize>) {
-        let axis = if side.is_some() {
+        let layout = &session.settings.layout;
+        let axis = if side.is_some() || layout.details_below {
             Axis::Across
         } else {
             Axis::Down
         };
-        let split = Split::new(whole, axis, session.settings.layout.ranks_share);
-        match (session.state().panes.shows_ranks, session.shows_source()) {
+        let is_line = self.source.room.is_line();
+        let split = if is_line {
+            Split::above_strip(whole, BAR)
+        } else {
+            Split::new(whole, axis, layout.ranks_share)
+        };
+        match (session.shows_ranks(), session.shows_source()) {
             (true, false) => self.ranks.show(&mut pane(ui, "plot", whole), session, side),
             (false, _) => self
                 .source
@@ -156,31 +163,12 @@ impl Details {
                     .show(&mut pane(ui, "plot", split.first), session, side);
                 self.source
                     .show(&mut pane(ui, "source", split.second), session, side);
-                if let Some(share) = split.handle(ui, ui.scope_id().with("details")) {
+                if is_line {
+                    split.paint_line(ui);
+                } else if let Some(share) = split.handle(ui, ui.scope_id().with("details")) {
                     session.change_settings(move |settings| settings.layout.ranks_share = share);
                 }
             }
         }
     }
-}
-
-fn tab_bar(ui: &mut Ui, session: &Session) {
-    let offered = Tab::ALL
-        .into_iter()
-        .filter(|tab| session.open_view().offers(*tab));
-    let mut choices: Vec<(Tab, &str)> = offered.map(|tab| (tab, tab.title())).collect();
-    // The runs lead to all other tabs, whose keys stay the same with and without them.
-    choices.sort_by_key(|&(tab, _)| tab != Tab::Runs);
-    bar(ui, |ui| {
-        let mut tab = session.tab();
-        if tabs(ui, &mut tab, &choices) {
-            session.act(Command::Show(tab));
-        }
-        at_right(ui, |ui| {
-            if ui.available_width() > 56.0 {
-                command_button(ui, session, Command::Redo, false);
-                command_button(ui, session, Command::Undo, false);
-            }
-        });
-    });
 }

@@ -10,9 +10,9 @@ use crate::analysis::filter::Hide;
 use crate::analysis::run::Counting;
 use crate::analysis::table::ScalingKind;
 use crate::error::{Error, Result};
-use crate::protocol::Study;
 use crate::protocol::study::TimeRange;
 use crate::protocol::summary::Summary;
+use crate::protocol::{Source, Study};
 use crate::view::saved::{OptionValue, Options};
 
 /// Options that only restate a default are left out.
@@ -51,8 +51,16 @@ impl OptionList {
 
     pub fn add_study(&mut self, study: &Study, summary: &Summary) {
         let given = study.given_runs();
-        if given.iter().any(|source| source.run.is_some()) {
-            self.values("run", given.iter().map(|source| source.run.unwrap_or(0)));
+        // Runs that are compared are the means of their repetitions unasked, but a file alone gives its first.
+        let is_lone_mean = matches!(&summary.runs[..], [only] if only.repetitions > 1)
+            && given.iter().all(|source| source.group.is_some())
+            && study.choice().is_everything();
+        if is_lone_mean || given.iter().any(|source| source.run.is_some()) {
+            let which = |source: &&Source| match source.run {
+                None if source.group.is_some() => "mean".to_owned(),
+                run => run.unwrap_or(0).to_string(),
+            };
+            self.values("run", given.iter().map(which));
         }
         self.values("time", study.time.map(range_text));
         self.values("region", &study.region);

@@ -1,5 +1,6 @@
 //! The program's arguments.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -37,8 +38,8 @@ pub struct Cli {
     /// Store this text with them, for whoever opens the view
     #[arg(long, global = true, value_name = "TEXT", help_heading = "Saved view")]
     pub note: Option<String>,
-    /// Use at most N worker threads
-    #[arg(long, global = true, value_name = "N", help_heading = "Machine", value_parser = thread_count)]
+    /// Let rankscope use at most N worker threads. It is --thread that chooses among the measured ones
+    #[arg(long, visible_alias = "jobs", global = true, value_name = "N", help_heading = "Machine", value_parser = thread_count)]
     pub threads: Option<NonZeroUsize>,
     /// How files are read [default: RANKSCOPE_READ, or else auto]
     #[arg(long, global = true, value_name = "HOW", help_heading = "Machine")]
@@ -47,7 +48,31 @@ pub struct Cli {
     pub window: WindowOptions,
 }
 
+/// `--thread 4` and `--threads 4` are both valid, so each says what it does. Their other names say nothing.
+pub fn thread_notes(words: &[OsString]) -> Vec<String> {
+    let words = words
+        .iter()
+        .map(|word| word.to_string_lossy())
+        .take_while(|word| word != "--");
+    let words: Vec<_> = words.collect();
+    let mut notes = Vec::new();
+    for (position, word) in words.iter().enumerate() {
+        let next = words.get(position + 1).map_or("", |next| next);
+        let (option, value) = word.split_once('=').unwrap_or((word, next));
+        // No other value would have been accepted by both.
+        let Ok(number) = value.parse::<NonZeroUsize>() else {
+            continue;
+        };
+        match option {
+"--thread" => notes.push(format!("--thread {number}, or --only-thread, shows only the measured thread {number}. To limit rankscope's own threads, use --jobs {number}.")),
+"--threads" => notes.push(format!("--threads {number}, or --jobs, limits rankscope's own threads. To see only the measured thread {number}, use --only-thread {number}.")),
+_ => {}
+}
+    }
+    notes
+}
+
 fn thread_count(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse()
-        .map_err(|_| "expected a whole number of at least 1")
+        .map_err(|_| "expected a whole number of at least 1. This option limits rankscope's own threads; to choose measured threads, use --thread")
 }

@@ -8,7 +8,7 @@ use clap::CommandFactory;
 
 use super::commands::{Command, serve};
 use super::login::Login;
-use super::parser::Cli;
+use super::parser::{Cli, thread_notes};
 use super::saved_views::{self, Parsed, Refusal, reads_runs};
 use super::session::tell;
 use super::window::{self, OpenWindow};
@@ -35,7 +35,15 @@ pub fn main(open_window: OpenWindow) -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
     let login = Login::default();
     let outcome = match saved_views::parse(&words, &|path, typed| login.read_view(path, typed)) {
-        Ok(parsed) => run(parsed, &login, open_window),
+        Ok(parsed) => {
+            // A server's options were typed on another host, which has told of them.
+            if !matches!(parsed.cli.command, Some(Command::Serve(_))) {
+                for note in thread_notes(&words) {
+                    tell("note", &note);
+                }
+            }
+            run(parsed, &login, open_window)
+        }
         Err(Refusal::Usage(error)) => error.exit(),
         Err(Refusal::View(error)) => Err(error),
     };

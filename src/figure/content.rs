@@ -104,11 +104,19 @@ impl Scene {
                 2.0 * MARGIN + height(&title, TITLE_HEIGHT) + height(subtitle, LINE_HEIGHT);
             look.height = (natural + around * look.font_size).min(TALLEST).ceil();
         }
-        let mut canvas = Canvas::new(&look);
-        canvas.title(&title);
-        canvas.note(subtitle);
-        figure.draw(&mut canvas);
-        canvas.finish()
+        let draw = |look: &Look| {
+            let mut canvas = Canvas::new(look);
+            canvas.title(&title);
+            canvas.note(subtitle);
+            figure.draw(&mut canvas);
+            (canvas.missing_height, canvas.finish())
+        };
+        let (missing_height, scene) = draw(&look);
+        if !look.fits_height || missing_height == 0.0 || look.height >= TALLEST {
+            return scene;
+        }
+        look.height = (look.height + missing_height).min(TALLEST).ceil();
+        draw(&look).1
     }
 }
 

@@ -78,7 +78,8 @@ impl Font {
         FACES[self.weight as usize].glyph_index(letter).is_some()
     }
 
-    fn fitting_bytes(self, letters: impl Iterator<Item = char>, mut room: f32) -> usize {
+    /// How many bytes of these letters fit in `room`.
+    pub fn fitting_bytes(self, letters: impl Iterator<Item = char>, mut room: f32) -> usize {
         let fits = |letter: &char| {
             room -= self.advance(*letter);
             room >= -0.01

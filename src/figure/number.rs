@@ -156,33 +156,20 @@ impl Style {
         format!("{sign}{}", self.quantity(value, unit))
     }
 
-    /// A value to 14 digits, in the file's own unit, for hovers.
-    pub fn exact(self, value: f64, unit: &str) -> String {
+    /// For hovers: a quantity, but a count with all its digits.
+    pub fn amount(self, value: f64, unit: &str) -> String {
+        let is_count = unit::parse(unit).is_none() && value.fract() == 0.0 && value.abs() < 1e15;
         if !value.is_finite() {
-            return "unknown".to_owned();
-        }
-        // The last digits of a sum are the noise of its order: 3.535651999999999.
-        let value = if value.fract() == 0.0 {
-            value
+            "unknown".to_owned()
+        } else if is_count && unit::is_count(unit) {
+            self.fixed(value, 0)
+        } else if is_count {
+            format!("{} {unit}", self.fixed(value, 0))
+                .trim_end()
+                .to_owned()
         } else {
-            format!("{value:.13e}").parse().unwrap_or(value)
-        };
-        let digits = match value.abs() {
-            size if size == 0.0 || (1e-9..1e18).contains(&size) => self.fixed(
-                value,
-                value
-                    .to_string()
-                    .split_once('.')
-                    .map_or(0, |(_, fraction)| fraction.len()),
-            ),
-            _ => format!("{value:e}").replace('-', self.minus()),
-        };
-        format!("{digits} {unit}").trim_end().to_owned()
-    }
-
-    /// The same in the unit that suits it.
-    pub fn exact_quantity(self, value: f64, unit: &str) -> String {
-        NumberFormat::new(unit, value).styled(self).exact(value)
+            self.quantity(value, unit)
+        }
     }
 
     /// `1.2e−7`
@@ -229,6 +216,7 @@ impl Style {
 pub struct NumberFormat {
     /// How many of the file's units make a shown one.
     divisor: f64,
+    stored_unit: String,
     unit: String,
     /// The power of ten taken out of values whose unit has no larger or smaller sibling.
     exponent: i32,
@@ -296,6 +284,7 @@ impl NumberFormat {
         let counts = !is_time && divisor == 1.0 && largest.fract() == 0.0;
         Self {
             divisor,
+            stored_unit: stored_unit.to_owned(),
             unit: unit.to_owned(),
             exponent,
             decimals,
@@ -384,16 +373,23 @@ impl NumberFormat {
         }
     }
 
-    /// To 14 digits and in the unit that is shown, for hovers. A count keeps all its digits instead of a power of ten.
-    pub fn exact(&self, value: f64) -> String {
-        self.style.exact(
-            if self.exponent == 0 {
-                self.scale(value)
-            } else {
-                value
-            },
-            &self.unit,
-        )
+    /// One value in a unit of its own, for hovers.
+    pub fn amount(&self, value: f64) -> String {
+        self.style.amount(value, &self.stored_unit)
+    }
+
+    /// What tells a value apart that is too small for the precision: `31 µs` among seconds, or `3e−5`.
+    pub fn tiny(&self, value: f64) -> Option<String> {
+        if !self.value(value).contains('<') {
+            return None;
+        }
+        if unit::parse(&self.stored_unit).is_some() {
+            let own = Self::with_digits(&self.stored_unit, value, 2).styled(self.style);
+            if own.unit != self.unit {
+                return Some(own.with_unit(value));
+            }
+        }
+        Some(self.style.scientific(self.scale(value), 0))
     }
 
     /// `1 204.5 s`
@@ -492,7 +488,7 @@ mod tests {
     }
 
     #[test]
-    fn shares_and_exact_values() {
+    fn shares_and_single_values() {
         assert_eq!(
             [0.814, 0.0001, -0.0001].map(|share| Plain.percent(share)),
             ["81.4%", "<0.1%", "~0%"]
@@ -501,7 +497,11 @@ mod tests {
             [0.01, -0.01].map(|share| Plain.signed_percent(share)),
             ["+1.0%", "-1.0%"]
         );
-        assert_eq!(Plain.exact(16_777_217.125, "s"), "16,777,217.125 s");
+        assert_eq!(Plain.amount(0.000_031_470_168_780_171, "s"), "31.5 µs");
+        assert_eq!(Plain.amount(16_777_217.0, "occ"), "16,777,217");
+        let seconds = NumberFormat::new("s", 1204.5);
+        assert_eq!(seconds.tiny(0.000_031_47).unwrap(), "31 µs");
+        assert_eq!(seconds.tiny(0.2), None);
         assert_eq!(
             [Plain.counted(1, "rank"), Plain.counted(2, "process")],
             ["1 rank", "2 processes"]

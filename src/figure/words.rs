@@ -79,6 +79,25 @@ fn end_of_module(name: &str) -> Option<usize> {
     (is_word(module) && is_word(procedure) && procedure.len() > 6).then_some(module.len() + 1)
 }
 
+/// How many bytes all these names begin with, up to the last whole word: `tealeaf-` of `tealeaf-old` and `tealeaf-new`.
+pub fn shared_beginning<'a>(names: impl Iterator<Item = &'a str> + Clone) -> usize {
+    let Some(first) = names.clone().next() else {
+        return 0;
+    };
+    if names.clone().all(|name| name == first) {
+        return 0;
+    }
+    let ends = first
+        .match_indices(['-', '_', '.', ' ', '/'])
+        .map(|(at, _)| at + 1);
+    let is_shared = |&end: &usize| {
+        names
+            .clone()
+            .all(|name| name.len() > end && name.starts_with(&first[..end]))
+    };
+    ends.take_while(is_shared).last().unwrap_or(0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -142,6 +142,10 @@ impl Symbols {
         &self.modules[id.index()]
     }
 
+    pub fn names_modules(&self) -> bool {
+        self.modules.iter().any(|path| !path.is_empty())
+    }
+
     pub fn functions(&self) -> &[Function] {
         &self.functions
     }

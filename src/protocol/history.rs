@@ -93,14 +93,16 @@ impl LevelChange {
 
 impl RunInSeries {
     /// Its place in brief: of a moment the day, and without a place its name.
-    pub fn tick(&self) -> String {
+    pub fn tick(&self, with_time: bool) -> String {
         const DAY: usize = "2000-01-01".len();
+        const MINUTE: usize = "2000-01-01T00:00".len();
         let Some(place) = &self.place else {
             return self.label.clone();
         };
         let mut text = brief(place);
         if humantime::parse_rfc3339_weak(&text).is_ok() {
-            text.truncate(DAY);
+            text.truncate(if with_time { MINUTE } else { DAY });
+            text = text.replace('T', " ");
         }
         text
     }

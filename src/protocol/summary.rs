@@ -21,6 +21,8 @@ pub struct Summary {
     pub runs: Vec<RunSummary>,
     pub metrics: SharedMetrics,
     pub scaling: Option<Scaling>,
+    /// The names of the formulas whose values are amounts, which add up over rows as ratios do not.
+    pub additive_formulas: Vec<String>,
 }
 
 impl Summary {
@@ -72,6 +74,9 @@ pub struct RunSummary {
     /// The file's own statistics of one context, which tell which ones it has for the top-down view.
     pub stored_statistics: Statistics,
     pub names_source_files: bool,
+    pub names_modules: bool,
+    pub has_loops: bool,
+    pub has_iterations: bool,
     pub knows_nodes: bool,
     pub has_gpu: bool,
     pub trace: Option<TraceFacts>,

@@ -44,7 +44,11 @@ pub struct Layout {
     pub panes: PaneChoices,
     /// The tree's share of the width.
     pub tree_width: f32,
-    /// The trees' share of the height, when they are side by side.
+    /// The same beside a rank plot without source. `None` leaves it to the window's size.
+    pub tree_width_without_source: Option<f32>,
+    /// The rank plot and the source lie below the tree, which then has the whole width.
+    pub details_below: bool,
+    /// The tree's share of the height, when they are below it.
     pub tree_height: f32,
     /// The rank plot's share of what it divides with the source.
     pub ranks_share: f32,
@@ -57,6 +61,8 @@ impl Default for Layout {
         Self {
             panes: PaneChoices::default(),
             tree_width: 0.66,
+            tree_width_without_source: None,
+            details_below: false,
             tree_height: 0.55,
             ranks_share: 0.5,
             drag_zooms: false,

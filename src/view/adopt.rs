@@ -146,7 +146,15 @@ impl Viewer {
             for scope in Scope::BOTH {
                 self.show_column(&name, scope, true);
             }
-            self.choose_metric(name);
+            // A ratio would bring trivial code to the top, and a second formula is most often there to explain the first.
+            let sorts_by_formula = self
+                .study()
+                .formulas
+                .iter()
+                .any(|formula| formula.name == self.metric());
+            if !sorts_by_formula && self.summary().additive_formulas.contains(&name) {
+                self.choose_metric(name);
+            }
         } else if has_new_subject {
             self.open.state.order = Order::default();
             self.follow_new_order();

@@ -93,6 +93,9 @@ impl Viewer {
             Action::OpenRuns(study) => self.open_runs(study),
             Action::RunsChoices(choices) => {
                 if let Some(runs) = &mut state.runs {
+                    if !runs.choices.plot_the_same(&choices) {
+                        state.runs_zoom = Default::default();
+                    }
                     runs.choices = choices;
                 }
             }
@@ -175,6 +178,7 @@ impl Viewer {
             Action::ZoomPlot(PlotPane::Ranks, zoom) => state.rank_plot.zoom = zoom,
             Action::ZoomPlot(PlotPane::Flame, zoom) => state.flame.zoom = zoom,
             Action::ZoomPlot(PlotPane::Matrix, zoom) => state.matrix.zoom = zoom,
+            Action::ZoomPlot(PlotPane::Runs, zoom) => state.runs_zoom = zoom,
             Action::Timeline { run, viewpoint } => self.look_at(run, viewpoint),
             Action::TimelineMarks(marks) => state.timeline.marks = marks,
             Action::FocusWaits(focus) => state.wait_focus = focus,

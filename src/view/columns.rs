@@ -4,7 +4,7 @@ use super::action::ColumnChange;
 use super::column_choices::{ColumnChoice, ColumnChoices, ColumnPart};
 use super::order::{Order, SortBy};
 use super::viewer::Viewer;
-use crate::analysis::run::Counting;
+
 use crate::analysis::table::{Column, Quantity};
 use crate::analysis::view::ViewKind;
 use crate::model::{Companion, Scope};
@@ -202,13 +202,7 @@ impl Viewer {
         else {
             return false;
         };
-        let most_counted = |run: &RunSummary| match self.study().counting {
-            Counting::All => run.ranks,
-            // GPU work is charged either to the threads that launch it or to the streams.
-            _ if metric.on_gpu => run.cpu_ranks.max(run.streams),
-            _ => run.cpu_ranks,
-        };
-        let has_series = |run: &RunSummary| !metric.summary_only && most_counted(run) > 1;
+        let has_series = |run: &RunSummary| !metric.summary_only && self.most_counted(run) > 1;
         let mut runs = self.summary().runs.iter();
         match part.quantity(0) {
             Quantity::Value(_) => true,

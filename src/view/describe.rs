@@ -16,6 +16,7 @@ use super::window_part::{
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::error::Result;
+use crate::figure::Zoom;
 use crate::model::Scope;
 use crate::progress::Progress;
 use crate::protocol::listing::Expansion;
@@ -211,6 +212,8 @@ fn window_part(viewer: &Viewer, paths: &Paths, waits: StoredWaits) -> WindowPart
         timeline: stored_timeline(viewer),
         waits,
         runs: state.runs.as_ref().map(RunsState::stored),
+        runs_plot: (state.runs_zoom != Zoom::default())
+            .then(|| StoredPlot::new(false, None, state.runs_zoom)),
         source_run: state.source_run,
     }
 }

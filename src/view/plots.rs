@@ -16,6 +16,7 @@ pub enum PlotPane {
     Ranks,
     Flame,
     Matrix,
+    Runs,
 }
 
 /// Both plots of a comparison side by side follow it.

@@ -40,6 +40,19 @@ pub struct RunsChoices {
     pub log: bool,
 }
 
+impl RunsChoices {
+    /// Whether they differ only in how the table is arranged.
+    pub fn plot_the_same(&self, other: &Self) -> bool {
+        let rearranged = Self {
+            sort: other.sort.clone(),
+            is_reversed: other.is_reversed,
+            lists_groups: other.lists_groups,
+            ..self.clone()
+        };
+        rearranged == *other
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RunsColumn {

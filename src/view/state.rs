@@ -17,6 +17,7 @@ use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::metrics::library::with_inputs;
 use crate::analysis::table::{Column, Quantity};
 use crate::analysis::waits::totals::Focus;
+use crate::figure::Zoom;
 use crate::model::{Content, Scope};
 use crate::protocol::Study;
 use crate::protocol::summary::Summary;
@@ -48,6 +49,8 @@ pub struct ViewState {
     pub rank_plot: RankPlotState,
     pub flame: FlameState,
     pub matrix: MatrixState,
+    /// Of the plot in the Runs tab.
+    pub runs_zoom: Zoom,
     pub timeline: TimelineState,
     /// The waits that the Waits tab is narrowed to.
     pub wait_focus: Focus,

@@ -72,6 +72,11 @@ impl Tab {
         matches!(self, Self::Timeline | Self::Waits | Self::Causes)
     }
 
+    /// Whether the rank plot and the source stand beside it.
+    pub fn has_details(self) -> bool {
+        self.is_tree() || self == Self::Flame
+    }
+
     pub fn is_tree(self) -> bool {
         matches!(self, Self::TopDown | Self::BottomUp | Self::Flat)
     }

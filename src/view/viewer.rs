@@ -13,16 +13,17 @@ use super::tab::Tab;
 use super::trees::Selection;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::ranks::groups::Grouping;
+use crate::analysis::run::Counting;
 use crate::analysis::table::RowKey;
 use crate::analysis::table::outline::Sort;
 use crate::analysis::timeline::subject::{Subject, Visit};
-use crate::analysis::view::ViewKind;
+use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::analysis::waits::Wait;
 use crate::model::Scope;
 use crate::protocol::listing::{Found, Listing};
 use crate::protocol::plot::PlotKind;
 use crate::protocol::rows::LabelOf;
-use crate::protocol::summary::Summary;
+use crate::protocol::summary::{RunSummary, Summary};
 use crate::protocol::timeline::{TimelineTarget, Viewpoint};
 use crate::protocol::{Source, Study};
 
@@ -179,6 +180,46 @@ impl Viewer {
 
     pub fn shows_source(&self) -> bool {
         self.state().panes.shows_source && self.names_source_files()
+    }
+
+    /// Whether the rank pane could show more than a single dot.
+    pub fn has_rank_plot(&self) -> bool {
+        let has_plot = |run: &RunSummary| {
+            let stored = &run.stored_statistics;
+            let has_range = run.ranks == 0
+                && [stored.min, stored.mean, stored.max]
+                    .into_iter()
+                    .any(f64::is_finite);
+            has_range || run.has_iterations || self.most_counted(run) > 1
+        };
+        self.study().scaling.is_some() || self.summary().runs.iter().any(has_plot)
+    }
+
+    pub fn shows_ranks(&self) -> bool {
+        self.state().panes.shows_ranks && self.has_rank_plot()
+    }
+
+    /// How many of the run's ranks can count in statistics of the metric that sorts.
+    pub(super) fn most_counted(&self, run: &RunSummary) -> usize {
+        let is_on_gpu = self
+            .shared_metric(self.metric())
+            .is_some_and(|shared| shared.metric.on_gpu);
+        match self.study().counting {
+            Counting::All => run.ranks,
+            // GPU work is charged either to the threads that launch it or to the streams.
+            _ if is_on_gpu => run.cpu_ranks.max(run.streams),
+            _ => run.cpu_ranks,
+        }
+    }
+
+    /// Whether some run records what the flat view would list at this level.
+    pub fn has_level(&self, level: FlatLevel) -> bool {
+        self.summary().runs.iter().any(|run| match level {
+            FlatLevel::Module => run.names_modules,
+            FlatLevel::File => run.names_source_files,
+            FlatLevel::Function | FlatLevel::Name => true,
+            FlatLevel::Loop => run.has_loops,
+        })
     }
 
     pub fn can_stand_side_by_side(&self) -> bool {

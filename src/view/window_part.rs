@@ -35,6 +35,9 @@ pub struct WindowPart {
     pub waits: StoredWaits,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<StoredRuns>,
+    /// Only where it is zoomed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runs_plot: Option<StoredPlot>,
     /// Runs go by their positions.
     pub source_run: usize,
 }

@@ -257,3 +257,26 @@ fn a_row_that_the_baseline_lacks_is_one_row_in_many_runs() {
         assert_eq!(names.len(), 5, "{names:?}");
     }
 }
+
+#[test]
+fn every_plot_of_two_files_shows_the_means_of_their_documents() {
+    let program = Program::in_empty_folder();
+    for (name, seconds) in [("a.json", [1.0, 2.0, 6.0]), ("b.json", [4.0, 5.0, 12.0])] {
+        let document = |solve: f64| timers(&[("solve", solve + 0.5)], json!({})).to_string();
+        std::fs::write(
+            program.folder().join(name),
+            seconds.map(document).join("\n"),
+        )
+        .unwrap();
+    }
+    let plotted = |runs: &str| -> Vec<f64> {
+        program.text(&format!("plot band {runs} --function solve -o out.csv"));
+        let text = std::fs::read_to_string(program.folder().join("out.csv")).unwrap();
+        let rows = text.lines().filter(|line| line.contains("solve"));
+        rows.map(|line| line.rsplit(',').nth(1).unwrap().parse().unwrap())
+            .collect()
+    };
+    assert_eq!(plotted("a.json b.json"), [3.5, 7.5]);
+    assert_eq!(plotted("a.json b.json --run 1 --run mean"), [2.5, 7.5]);
+    assert_eq!(plotted("b.json --run mean"), [7.5]);
+}

@@ -64,3 +64,30 @@ fn options_without_effect_get_one_warning_and_change_nothing() {
         );
     }
 }
+
+#[test]
+fn thread_and_threads_each_say_what_they_do() {
+    let program = Program::with_demo();
+    for (typed, plain, other) in [
+        ("--thread 1", "--only-thread 1", "--jobs 1"),
+        ("--threads=1", "--jobs 1", "--only-thread 1"),
+    ] {
+        let told = program.run(&format!("tree before {typed}"));
+        assert!(
+            told.errors.starts_with("note: ") && told.errors.contains(&format!("use {other}")),
+            "{}",
+            told.errors
+        );
+        let silent = program.run(&format!("tree before {plain}"));
+        assert_eq!((silent.code, &*silent.errors), (0, ""));
+        assert_eq!(told.output, silent.output);
+    }
+    for set in ["0", "0-1"] {
+        assert!(
+            program
+                .run(&format!("tree before --threads {set}"))
+                .errors
+                .contains("use --thread")
+        );
+    }
+}

@@ -26,7 +26,7 @@ fn every_format_gives_the_same_bytes_with_any_number_of_threads() {
     for kind in ["ranks", "sorted", "histogram", "map", "flame", "band"] {
         for (name, threads) in [("a", 1), ("b", 3)] {
             program.text(&format!(
-                "plot {kind} before after -o {name}.svg -o {name}.pdf -o {name}.png --dpi 50 --threads {threads}"
+                "plot {kind} before after -o {name}.svg -o {name}.pdf -o {name}.png --dpi 50 --jobs {threads}"
             ));
         }
         for (extension, start) in [
@@ -181,4 +181,32 @@ fn a_figure_never_replaces_the_run_that_it_shows() {
     assert_eq!(outcome.code, 2);
     assert!(outcome.errors.contains("the export is made from"));
     assert_eq!(fs::read_to_string(timer).unwrap(), document.simple_json());
+}
+
+#[test]
+fn long_labels_are_wrapped_and_the_legend_can_be_left_out() {
+    let program = Program::in_empty_folder();
+    let function = "tea_leaf_kernel_cg_module.tea_leaf_kernel_solve_cg_fortran_calc_p_";
+    let runs = ["before", "after"].map(|run| format!("{run}-{}", "with-a-long-name-".repeat(5)));
+    for (run, seconds) in runs.iter().zip([2.0, 3.0]) {
+        crate::support::studies::write_profile(
+            &program.folder().join(run),
+            4,
+            &[(function, seconds, 1.0), ("io", 1.0, 1.0)],
+        );
+    }
+    let drawn = |options: &str| {
+        program.text(&format!("plot {options} {} -o a.svg", runs.join(" ")));
+        std::fs::read_to_string(program.folder().join("a.svg")).unwrap()
+    };
+    for kind in ["ranks", "sorted", "histogram", "map", "band"] {
+        let figure = drawn(&format!("{kind} --function {function}"));
+        assert!(
+            !figure.contains('…') && figure.contains("calc_p_") && figure.contains("before-"),
+            "{kind}"
+        );
+    }
+    let changes = drawn("changes");
+    assert!(!changes.contains('…') && changes.contains("calc_p_"));
+    assert!(!drawn("ranks --no-legend").contains("before-"));
 }

@@ -68,7 +68,7 @@ fn a_closed_pipe_ends_it_quietly() {
 #[test]
 fn threads_and_positioned_reads_change_no_byte_of_the_output() {
     let program = Program::with_demo();
-    let outputs = ["--threads 1", "--threads 5", "--read positioned"]
+    let outputs = ["--jobs 1", "--jobs 5", "--read positioned"]
         .map(|how| program.text(&format!("tree after --stats --format csv {how}")));
     assert!(outputs[0] == outputs[1] && outputs[0] == outputs[2]);
 }

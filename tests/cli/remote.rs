@@ -71,7 +71,7 @@ fn every_command_answers_as_it_does_locally_after_one_login() {
         "info @before",
         "info @trace --format json",
         "tree @before --stats --view flat --format csv",
-        "--threads 1 tree @trace --time 0.1..0.3 --hide 'MPI_*' --format json",
+        "--jobs 1 tree @trace --time 0.1..0.3 --hide 'MPI_*' --format json",
         "ranks @after --function main --format json",
         "diff @before @after",
         "diff @before @after --fail-above 1% --format json",

@@ -126,8 +126,9 @@ fn another_command_takes_the_options_that_mean_the_same_to_it() {
 fn the_file_has_a_version_and_relative_paths_and_moves_with_its_runs() {
     let program = Program::with_demo();
     fs::create_dir(program.folder().join("views")).unwrap();
-    let expected =
-        program.json("tree before --metric flops --threads 1 --save-view views/v.rankscope --note 'see \u{1b}[31m'");
+    let expected = program.json(
+        "tree before --metric flops --jobs 1 --save-view views/v.rankscope --note 'see \u{1b}[31m'",
+    );
     assert_eq!(
         read(&program, "views/v.rankscope"),
         json!({"version": 1, "note": "see \u{1b}[31m", "command": "tree", "runs": ["../before"], "options": {"metric": "flops"}})

@@ -28,7 +28,7 @@ fn a_sampled_timeline_says_so_and_follows_the_depth_the_ranks_and_the_unfolded_r
         figure,
         written(
             &program,
-            "before --process 12 --unfold 12.0 --size wide --threads 1",
+            "before --process 12 --unfold 12.0 --size wide --jobs 1",
             "b.svg"
         )
     );

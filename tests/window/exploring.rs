@@ -261,9 +261,11 @@ fn the_keys_zoom_and_pan_the_rank_plot_and_the_flame_graph() {
 }
 
 #[test]
-fn a_run_without_loops_says_so() {
-    let mut window = Window::open(&[&before().with_file_name(rankscope::internal::demo::TRACE)]);
-    assert!(window.click("Flat").click("Loops").has("No loops"));
+fn a_run_without_loops_offers_none_and_says_so_when_asked() {
+    let trace = before().with_file_name(rankscope::internal::demo::TRACE);
+    assert!(!Window::open(&[&trace]).click("Flat").has("Loops"));
+    let line = format!("rankscope {} --view flat --by loop", trace.display());
+    assert!(Window::from_command(&line).has("No loops"));
 }
 
 #[test]

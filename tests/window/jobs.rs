@@ -17,16 +17,7 @@ fn find_the_hot_spot() {
     let mut window = Window::open_whole(&[before()]);
     let line = window.command("Collapse all").click("Hot path").selected();
     assert_eq!(line.name, "pressure.f90: 78");
-    line.assert_shows(
-        1,
-        window
-            .text_with("Line 78: own ")
-            .split(' ')
-            .nth(3)
-            .unwrap()
-            .parse()
-            .unwrap(),
-    );
+    assert!(window.has(&format!("Line 78: own {:.0} s", line.number(1))));
 
     window
         .right_click("pressure::apply_laplacian")
@@ -167,7 +158,7 @@ fn rank_by_waste() {
         "16 * cycles - flops"
     );
 
-    let worst = window.click("waste: Exclusive").rows().remove(1);
+    let worst = window.rows().remove(1);
     assert!(
         worst.is_selected,
         "a selection that the user did not make follows the order"
@@ -327,7 +318,7 @@ fn work_on_a_cluster() {
             .collect::<Vec<_>>()
     };
     let untouched = last_changes();
-    let in_terminal = total(before(), &["--read", "positioned", "--threads", "1"]);
+    let in_terminal = total(before(), &["--read", "positioned", "--jobs", "1"]);
     let mut window = Window::open(&[]);
     window
         .click("Browse…")
@@ -345,4 +336,28 @@ fn work_on_a_cluster() {
         .click("Overview")
         .command("Close all runs");
     assert_eq!(last_changes(), untouched);
+}
+
+#[test]
+fn only_the_first_formula_that_adds_up_takes_over_the_sort() {
+    let mut window = Window::open(&[before()]);
+    let by_time = window.click("Flat").names();
+    let mut add = |text: &str, name: &str| {
+        window
+            .click("Formula…")
+            .type_text(text)
+            .click("Name")
+            .enter(name);
+        assert!(
+            window
+                .headers()
+                .iter()
+                .any(|header| header.starts_with(name))
+        );
+        window.names()
+    };
+    assert_eq!(add("cycles / flops", "ratio"), by_time);
+    let by_work = add("2 * flops", "work");
+    assert_ne!(by_work, by_time);
+    assert_eq!(add("2 * cycles", "twice"), by_work);
 }

@@ -21,6 +21,7 @@ mod pictures;
 mod reference;
 mod remote;
 mod renderer;
+mod room;
 mod runs;
 mod saved_views;
 mod source;

@@ -115,3 +115,13 @@ fn the_tab_comes_back_from_a_saved_view_and_from_its_command() {
     let command = window.copied_by("Copy as command");
     assert!(Window::from_command(&command).has(&sentence), "{command}");
 }
+
+#[test]
+fn the_plot_zooms_until_it_shows_something_else() {
+    let mut window = study();
+    let plot = window.node("Figure: Whole program").rect();
+    window.drag(plot.center(), plot.center() + plot.size() / 4.0);
+    assert!(window.has("Show all"));
+    assert!(window.click("10 groups").has("Show all"));
+    assert!(!window.click("History").has("Show all"));
+}

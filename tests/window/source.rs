@@ -31,15 +31,9 @@ fn one_located_folder_serves_every_file_and_the_margin_has_the_rows_cost() {
         .accesskit_node()
         .label()
         .unwrap();
-    row.assert_shows(
-        0,
-        label[start.len()..]
-            .split(' ')
-            .next()
-            .unwrap()
-            .parse()
-            .unwrap(),
-    );
+    let (seconds, _) = label[start.len()..].split_once(" s").unwrap();
+    let share = seconds.parse::<f64>().unwrap() / row.number(0);
+    assert!((share - 1.0).abs() < 0.005, "{label} for {row:?}");
 
     window.find("conjugate_gradient");
     assert!(window.has("pressure.f90:") && !window.has("Source file not found"));

@@ -55,6 +55,7 @@ pub enum Command {
     ShowIn(Tab),
     ToggleRanks,
     ToggleSource,
+    DetailsBelow,
     Theme(ThemeChoice),
     LargerText,
     SmallerText,
@@ -143,7 +144,7 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
         "View",
         &[
             &[Undo, Redo],
-            &[ToggleRanks, ToggleSource, SideBySide, Columns],
+            &[ToggleRanks, ToggleSource, DetailsBelow, SideBySide, Columns],
             &[
                 Theme(ThemeChoice::System),
                 Theme(ThemeChoice::Light),

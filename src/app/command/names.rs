@@ -92,6 +92,7 @@ impl Command {
             Show(_) | ShowIn(_) => ("", "arrow-right"),
             ToggleRanks => ("Ranks pane", "chart-scatter"),
             ToggleSource => ("Source pane", "code"),
+            DetailsBelow => ("Panes below the tree", "square-half-bottom"),
             Theme(ThemeChoice::System) => ("Theme of the desktop", "desktop"),
             Theme(ThemeChoice::Light) => ("Light theme", "sun"),
             Theme(ThemeChoice::Dark) => ("Dark theme", "moon"),

@@ -31,7 +31,9 @@ impl PaletteDialog {
         commands.extend(Command::of_runs(session.study().runs.len()));
         let words = |command: Command| format!("{} {}", command.label(), command.synonyms());
         commands.retain(|&command| {
-            command != Command::Palette && contains_words(&words(command), &self.typed)
+            command != Command::Palette
+                && session.offers_command(command)
+                && contains_words(&words(command), &self.typed)
         });
         commands.sort_by_cached_key(|&command| {
             let label = command.label().to_lowercase();

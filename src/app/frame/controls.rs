@@ -28,15 +28,21 @@ pub fn command_button(
     response
 }
 
-/// Groups of items with hairlines between them.
+/// Groups of items with hairlines between them, without those that the open runs cannot use.
 pub fn command_items(ui: &mut Ui, session: &Session, groups: &[&[Command]]) {
     ui.set_width(248.0);
     ui.spacing_mut().item_spacing.y = 0.0;
-    for (position, group) in groups.iter().enumerate() {
+    let offered = |group: &&[Command]| {
+        let mut commands = group.to_vec();
+        commands.retain(|&command| session.offers_command(command));
+        commands
+    };
+    let groups = groups.iter().map(offered).filter(|group| !group.is_empty());
+    for (position, group) in groups.enumerate() {
         if position > 0 {
             rule(ui);
         }
-        for &command in *group {
+        for command in group {
             let label = command.label();
             let keys = command.keys(ui);
             let item = Item::new(&label).icon(command.icon()).note(&keys);

@@ -10,8 +10,10 @@ use crate::app::session::Session;
 use crate::app::theme::GAP;
 use crate::app::widgets::{Button, dropdown, segmented};
 
-/// What the controls need in a row. With less, they fold into one list.
-const UNFOLDED: f32 = 610.0;
+/// What the controls need in a row, apart from the choice of scaling. With less, they fold into one list.
+const UNFOLDED: f32 = 365.0;
+const KINDS_WIDTH: f32 = 275.0;
+pub const FOLDED: f32 = 160.0;
 
 const KINDS: [(Option<ScalingKind>, &str); 3] = [
     (None, "Change"),
@@ -24,16 +26,33 @@ const ABOUT_KINDS: &str = "Change: what each row costs more or less than in A.\n
 const ABOUT_SUMS: &str =
     "Sums over all ranks, or those sums divided by each run’s number of processes";
 
+/// Runs of one size are no scaling study, unless the user makes them one in the menu.
+fn offers_scaling(session: &Session) -> bool {
+    session.study().scaling.is_some()
+        || session.summary().differs_in_size()
+        || session.must_ask_for_workers()
+}
+
+/// What the controls need unfolded.
+pub fn width(session: &Session) -> f32 {
+    if offers_scaling(session) {
+        UNFOLDED + KINDS_WIDTH
+    } else {
+        UNFOLDED
+    }
+}
+
 /// The kind comes first and the controls that depend on it follow, so that none moves under the pointer.
 pub fn show(ui: &mut Ui, session: &Session) {
     let run = |command| session.act(command);
     let before = session.study().scaling.as_ref().map(|scaling| scaling.kind);
-    if ui.available_width() < UNFOLDED {
+    if ui.available_width() < width(session) {
         return folded(ui, session, before);
     }
     ui.spacing_mut().item_spacing.x = GAP;
     let mut kind = before;
-    if explained(ui, ABOUT_KINDS, |ui| segmented(ui, &mut kind, &KINDS)) {
+    if offers_scaling(session) && explained(ui, ABOUT_KINDS, |ui| segmented(ui, &mut kind, &KINDS))
+    {
         kind.or(before)
             .into_iter()
             .for_each(|kind| run(Command::Scaling(kind)));
@@ -42,9 +61,11 @@ pub fn show(ui: &mut Ui, session: &Session) {
         return drop(command_button(ui, session, Command::Workers, true));
     }
     let sums = [(false, "Sums"), (true, "Per process")];
-    if explained(ui, ABOUT_SUMS, |ui| {
-        segmented(ui, &mut { session.study().per_process }, &sums)
-    }) {
+    if session.offers_command(Command::PerProcess)
+        && explained(ui, ABOUT_SUMS, |ui| {
+            segmented(ui, &mut { session.study().per_process }, &sums)
+        })
+    {
         run(Command::PerProcess);
     }
     if session.tab().is_tree()
@@ -61,13 +82,13 @@ pub fn show(ui: &mut Ui, session: &Session) {
         ui,
         session,
         Command::HigherIsBetter,
-        ui.available_width() > 300.0,
+        ui.available_width() > 440.0,
     );
     command_button(
         ui,
         session,
         Command::PairMetrics,
-        ui.available_width() > 160.0,
+        ui.available_width() > 300.0,
     );
 }
 

@@ -13,6 +13,7 @@ mod runs;
 mod search;
 pub mod split;
 pub mod status;
+pub mod tab_bar;
 pub mod top_bar;
 pub mod what_if;
 

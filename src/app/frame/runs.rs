@@ -9,6 +9,8 @@ use crate::app::theme;
 use crate::app::theme::Palette;
 use crate::app::widgets::{Button, Icon, Item, badge, divider, dropdown, group_title, note, rule};
 use crate::figure::color;
+use crate::figure::font::Font;
+use crate::figure::words::shared_beginning;
 use crate::protocol::Source;
 use crate::protocol::summary::TraceFacts;
 
@@ -17,6 +19,9 @@ pub use crate::protocol::compare::run_name as letter;
 /// The room that a run's button needs to show its name, and to show its letter alone.
 const NAMED: f32 = 96.0;
 const LETTERED: f32 = 58.0;
+const WIDEST: f32 = 280.0;
+/// The dot, the caret and the padding.
+const AROUND_NAME: f32 = 50.0;
 
 /// In a comparison.
 pub fn colour(run: usize) -> Color32 {
@@ -26,6 +31,18 @@ pub fn colour(run: usize) -> Color32 {
 /// `A  before`
 pub fn title(session: &Session, run: usize) -> String {
     format!("{}  {}", letter(run), session.summary().runs[run].label)
+}
+
+/// Names that do not all fit lose the beginning that they share, and not the end that tells them apart.
+fn fitting_title(session: &Session, run: usize, room: f32) -> String {
+    let runs = &session.summary().runs;
+    let font = Font::regular(theme::body().size);
+    let fits = |run| font.width(&title(session, run)) <= room - AROUND_NAME;
+    let shared = shared_beginning(runs.iter().map(|run| &*run.label));
+    if shared == 0 || (0..runs.len()).all(fits) {
+        return title(session, run);
+    }
+    format!("{}  …{}", letter(run), &runs[run].label[shared..])
 }
 
 pub fn show(ui: &mut Ui, session: &Session, room: f32) {
@@ -60,12 +77,12 @@ fn button(ui: &mut Ui, session: &Session, position: usize, room: f32) {
             )
         }
         1 => run.label.clone(),
-        _ if is_named => title(session, position),
+        _ if is_named => fitting_title(session, position, room.min(WIDEST)),
         _ => letter(position),
     };
     let button = Button::new(&label)
         .caret()
-        .max_width(room.clamp(NAMED, 280.0));
+        .max_width(room.clamp(NAMED, WIDEST));
     let button = ui.add(if runs.len() > 1 {
         button.dot(colour(position))
     } else {

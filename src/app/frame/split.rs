@@ -39,6 +39,17 @@ impl Split {
         }
     }
 
+    /// The second pane is a strip of this height.
+    pub fn above_strip(whole: Rect, height: f32) -> Self {
+        let top = whole.bottom() - height;
+        Self {
+            whole,
+            axis: Axis::Down,
+            first: whole.with_max_y(top - 1.0),
+            second: whole.with_min_y(top),
+        }
+    }
+
     pub fn paint_line(&self, ui: &Ui) -> Rect {
         let index = self.axis as usize;
         let mut line = self.whole;

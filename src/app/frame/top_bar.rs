@@ -1,6 +1,6 @@
 //! The menus, and the choices that hold for every pane: runs, metric, ranks and search.
 
-use eframe::egui::{Popup, Response, Ui};
+use eframe::egui::{Popup, Response, ScrollArea, Ui};
 
 use super::metric_chooser::MetricChooser;
 use super::rank_chooser::RankChooser;
@@ -8,10 +8,11 @@ use super::search::SearchField;
 use super::{command_button, command_items, runs};
 use crate::app::command::{Command, MENUS};
 use crate::app::session::Session;
+use crate::app::theme::{BAR, CONTROL, GAP, TIGHT};
 use crate::app::widgets::{Button, at_right, bar, divider};
 
 /// What the bar needs besides the names of the runs.
-const OTHER_CONTROLS: f32 = 780.0;
+const OTHER_CONTROLS: f32 = 740.0;
 
 #[derive(Default)]
 pub struct TopBar {
@@ -41,12 +42,12 @@ impl TopBar {
             runs::show(ui, session, spare.max(140.0));
             divider(ui);
             self.metrics.show(ui, session);
-            self.ranks.show(ui, session);
+            if session.summary().runs.iter().any(|run| run.ranks > 1) {
+                self.ranks.show(ui, session);
+            }
             at_right(ui, |ui| {
                 if ui.available_width() > 260.0 {
-                    command_button(ui, session, Command::ToggleSource, false);
-                    command_button(ui, session, Command::ToggleRanks, false);
-                    divider(ui);
+                    pane_switches(ui, session);
                 }
                 self.search.show(ui, session);
             });
@@ -54,13 +55,37 @@ impl TopBar {
     }
 }
 
+/// In a tab without those panes they leave a gap, so that the search field stays where it is.
+fn pane_switches(ui: &mut Ui, session: &Session) {
+    let mut switches = vec![Command::ToggleSource, Command::ToggleRanks];
+    switches.retain(|&command| session.offers_command(command));
+    if switches.is_empty() {
+        return;
+    }
+    if !session.tab().has_details() {
+        return ui.add_space(switches.len() as f32 * (CONTROL + TIGHT) + GAP + 1.0 + TIGHT);
+    }
+    for command in switches {
+        command_button(ui, session, command, false);
+    }
+    divider(ui);
+}
+
 fn menus(ui: &mut Ui, session: &Session) {
     let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, 0.0);
-    let buttons: [Response; MENUS.len()] = MENUS.map(|(title, _)| ui.add(Button::quiet(title)));
+    let mut menus = MENUS.to_vec();
+    menus.retain(|(_, groups)| {
+        let mut commands = groups.iter().copied().flatten();
+        commands.any(|&command| session.offers_command(command))
+    });
+    let buttons: Vec<Response> = menus
+        .iter()
+        .map(|(title, _)| ui.add(Button::quiet(title)))
+        .collect();
     ui.spacing_mut().item_spacing.x = spacing;
     let is_open = |button: &Response| Popup::is_id_open(ui, Popup::default_response_id(button));
     let is_any_open = buttons.iter().any(is_open);
-    for (button, (_, groups)) in buttons.iter().zip(MENUS) {
+    for (button, (_, groups)) in buttons.iter().zip(menus) {
         if is_any_open
             && button.hovered()
             && !is_open(button)
@@ -69,8 +94,13 @@ fn menus(ui: &mut Ui, session: &Session) {
         {
             Popup::open_id(ui, Popup::default_response_id(button));
         }
-        Popup::menu(button)
-            .gap(4.0)
-            .show(|ui| command_items(ui, session, groups));
+        Popup::menu(button).gap(4.0).show(|ui| {
+            // In a low window the menu would otherwise cover its own bar, or lose its last items.
+            let height = ui.content_rect().height() - 2.0 * BAR;
+            ScrollArea::vertical()
+                .max_height(height)
+                .min_scrolled_height(height)
+                .show(ui, |ui| command_items(ui, session, groups));
+        });
     }
 }

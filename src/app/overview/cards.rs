@@ -278,7 +278,7 @@ pub fn other_totals(ui: &mut Ui, session: &Session, totals: &[(Metric, f64)]) {
             };
             let hover = format!(
                 "{}\n{}",
-                STYLE.exact(*total, &metric.unit),
+                STYLE.amount(*total, &metric.unit),
                 metric.description
             );
             if line.show(ui).on_hover_text(hover.trim_end()).clicked() {

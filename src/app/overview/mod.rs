@@ -9,6 +9,7 @@ mod line;
 mod one_run;
 mod pairing;
 mod parts;
+mod questions;
 mod scaling;
 
 use crate::app::ranks::RankPane;

@@ -4,7 +4,7 @@ use eframe::egui::Ui;
 
 use super::line::STYLE;
 use super::parts::{TWO_COLUMNS, answer_or_state, ask};
-use super::{cards, findings, parts};
+use super::{cards, findings, parts, questions};
 use crate::app::session::Session;
 use crate::app::theme::{PADDING, TIGHT};
 use crate::engine::jobs::Asked;
@@ -18,6 +18,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
     let times = ask_times(session);
     heading(ui, session, times.latest().as_deref());
     ui.spacing_mut().item_spacing = [PADDING; 2].into();
+    questions::show(ui, session);
     findings::show(ui, session, times.latest().as_deref());
     if ui.available_width() < TWO_COLUMNS {
         function_cards(ui, session);

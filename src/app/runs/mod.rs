@@ -48,7 +48,10 @@ impl Default for RunsPane {
 impl RunsPane {
     pub fn export(session: &Session) {
         if let Some(plot) = plot::plot_of(session) {
-            session.act(Event::ExportFigure(Box::new(plot), Default::default()));
+            session.act(Event::ExportFigure(
+                Box::new(plot),
+                session.state().runs_zoom,
+            ));
         }
     }
 

@@ -9,6 +9,7 @@ use crate::app::command::Command;
 use crate::app::figure_view::{FigureView, screen_look};
 use crate::app::frame::command_button;
 use crate::app::frame::split::pane;
+use crate::app::gestures::{Gestures, Manner};
 use crate::app::session::Session;
 use crate::app::theme::{GAP, TIGHT};
 use crate::app::widgets::{
@@ -23,7 +24,7 @@ use crate::protocol::history::CostliestOf;
 use crate::protocol::outlook::Predict;
 use crate::protocol::plot::{DrawingOf, HistoryPlot, Plot, Plotted, RunsPlot};
 use crate::protocol::rows::{PathsOf, Target};
-use crate::view::RunsChoices;
+use crate::view::{PlotPane, RunsChoices};
 
 const MENU_WIDTH: f32 = 320.0;
 const MENU_HEIGHT: f32 = 300.0;
@@ -32,6 +33,7 @@ const MOST_FUNCTIONS: usize = 100;
 #[derive(Default)]
 pub struct PlotPart {
     figure: FigureView,
+    gestures: Gestures,
     search: String,
 }
 
@@ -64,6 +66,7 @@ pub fn plot_of(session: &Session) -> Option<Plot> {
 
 impl PlotPart {
     pub fn show(&mut self, ui: &mut Ui, shown: &Shown<'_>) {
+        let zoom = self.gestures.begin(shown.session, PlotPane::Runs);
         tool_bar(ui, |ui| self.tools(ui, shown));
         let Some(plot) = plot_of(shown.session) else {
             return;
@@ -72,6 +75,7 @@ impl PlotPart {
         let ui = &mut pane(ui, "figure", room);
         let look = Look {
             log: shown.choices().log,
+            zoom,
             ..screen_look(ui, room.size())
         };
         let asked = shown.session.jobs.ask("runs plot", DrawingOf(plot, look));
@@ -82,6 +86,19 @@ impl PlotPart {
             (None, Asked::Ready(_)) => return,
         };
         let figure = self.figure.show(ui, &drawing);
+        // A double click opens a run.
+        let manner = Manner {
+            double_click_shows_all: false,
+            ..Manner::PLAIN
+        };
+        if let Some((_, surface)) = figure.surface(self.gestures.drag_origin(), manner) {
+            self.gestures.follow(ui, shown.session, surface);
+        }
+        if figure.response.hovered() {
+            shown.session.give_hint(
+                "Click selects a run · Double-click opens it · Drag or Ctrl+wheel zooms",
+            );
+        }
         // The items of an earlier drawing may be other runs.
         let item = figure
             .spot
@@ -90,9 +107,7 @@ impl PlotPart {
         let Some(run) = item.and_then(|item| run_of_item(shown, item)) else {
             return;
         };
-        shown
-            .session
-            .give_hint("Click selects the run · Double-click opens it");
+
         if figure.response.double_clicked() {
             shown.open(vec![run]);
         } else if figure.response.clicked() {
@@ -144,6 +159,7 @@ impl PlotPart {
             if choices.row.is_some() && checkbox(ui, &mut is_exclusive, "Exclusive").changed() {
                 shown.choose(|choices| choices.is_exclusive = is_exclusive);
             }
+            self.gestures.offer_show_all(ui, shown.session);
         });
     }
 

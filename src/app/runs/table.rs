@@ -15,6 +15,7 @@ use crate::app::widgets::{
 };
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
+use crate::figure::words::shared_beginning;
 use crate::model::{DATE, ParameterValue, unit};
 use crate::protocol::Source;
 use crate::protocol::runs::{ListedRun, RunList};
@@ -24,6 +25,8 @@ const NAME_WIDTH: f32 = 200.0;
 const FIGURE_WIDTH: f32 = 104.0;
 const LETTER_WIDTH: f32 = 7.0;
 const MOST_LETTERS: usize = 22;
+/// Longer names of runs lose the beginning that all share.
+const LONGEST_WHOLE_NAME: usize = 28;
 
 #[derive(Default)]
 pub struct TablePart {
@@ -73,6 +76,17 @@ impl Sheet {
             RunsColumn::Efficiency,
         ];
         figures.retain(|column| list.runs.iter().any(|run| figure(run, column).is_some()));
+        let labels = list.runs.iter().map(|run| &*run.label);
+        let are_long = labels.clone().any(|label| label.len() > LONGEST_WHOLE_NAME);
+        let left_out = if are_long {
+            shared_beginning(labels)
+        } else {
+            0
+        };
+        let short = |run: &ListedRun| match left_out {
+            0 => run.label.clone(),
+            _ => format!("…{}", &run.label[left_out..]),
+        };
         let line = |runs: Vec<usize>| {
             let first = &list.runs[runs[0]];
             let shared = |key: &&str| {
@@ -91,8 +105,8 @@ impl Sheet {
             };
             Line {
                 label: match runs.len() {
-                    1 => first.label.clone(),
-                    count => format!("Mean of {count}: {}, …", first.label),
+                    1 => short(first),
+                    count => format!("Mean of {count}: {}, …", short(first)),
                 },
                 values: keys.iter().map(shared).collect(),
                 figures: figures.iter().map(mean).collect(),

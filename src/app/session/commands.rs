@@ -1,14 +1,14 @@
-//! When a named command applies, and which actions on the view it stands for.
+//! Which actions on the view a named command stands for.
 
 use super::open_task::Opening;
 use super::shared::Session;
 use super::tasks::CommandLineOf;
 use crate::analysis::filter::Hide;
 use crate::analysis::ranks::choice::RankChoice;
-use crate::analysis::ranks::groups::Grouping;
+
 use crate::analysis::run::Counting;
 use crate::analysis::table::ScalingKind;
-use crate::analysis::view::{Aspect, FlatLevel, ViewKind};
+use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::app::command::Command;
 use crate::figure::Zoom;
 use crate::protocol::listing::{Direction, Expansion};
@@ -18,8 +18,7 @@ use crate::protocol::summary::RunSummary;
 use crate::protocol::what_if::{Code, Improvement, Speedup};
 use crate::protocol::{Source, Study};
 use crate::view::{
-    Action, ColumnChange, ColumnPart, FlameState, MatrixState, PaneChoices, PlotPane,
-    RankPlotState, Tab,
+    Action, ColumnChange, FlameState, MatrixState, PaneChoices, PlotPane, RankPlotState, Tab,
 };
 
 const FLAT_LEVELS: [FlatLevel; 4] = [
@@ -30,70 +29,12 @@ const FLAT_LEVELS: [FlatLevel; 4] = [
 ];
 
 impl Session {
-    pub fn allows(&self, command: Command) -> bool {
-        use Command::*;
-        let row = self.selection().row;
-        let in_tree = self.tab().is_tree();
-        let has_details = in_tree || self.tab() == Tab::Flame;
-        let has_timeline = self.tab().has_timeline();
-        let has_communication = self.communicating_run().is_some();
-        match command {
-            Open | OpenDemo | OpenDemoTrace | OpenDemoStudy | Quit | Theme(_) | LargerText
-            | SmallerText | NormalText | Palette | Keys => true,
-            _ if self.is_empty() => false,
-            Undo => self.can_undo(),
-            Redo => self.can_redo(),
-            Show(tab) => self.open_view().offers(tab),
-            ShowIn(tab) => tab != self.tab(),
-            FindNext | FindPrevious => !self.search().is_empty(),
-            ZoomIn => has_details && !row.is_root() && row != self.zoom(self.view()),
-            ZoomOut => has_details && !self.zoom(self.view()).is_root(),
-            Flatten => self.flattened(1).is_some(),
-            Unflatten => self.flattened(-1).is_some(),
-            ExpandSubtree | CollapseAll | SelectAll | CopyRows | Columns | ResetColumns => in_tree,
-            ToggleSource => self.names_source_files(),
-            LocateSource | HotLine | ToggleCallSite => self.shows_source() && has_details,
-            UseAsBaseline(run) => run > 0,
-            NextRun => self
-                .summary()
-                .runs
-                .last()
-                .is_some_and(|run| run.origin.runs.len() > 1),
-            PlotAs(PlotKind::Scaling) => self.study().scaling.is_some(),
-            ShowAll => !matches!(self.tab(), Tab::Runs | Tab::Overview | Tab::Gpu),
-            RestrictToView => has_timeline || has_details && self.state().panes.shows_ranks,
-            ShowChange => self.is_comparison() && self.tab() == Tab::Flame,
-            Deeper | Shallower | Highlight | ToggleLayer(_) => has_timeline,
-            CriticalPath => has_timeline && has_communication,
-            IfBalanced | IfFaster | IfIdealNetwork => has_communication,
-            RawClocks => has_communication || self.study().raw_clocks,
-            MessageSizes => has_communication,
-            MatrixOf(_) | MatrixIn(_) => self.tab() == Tab::Communication,
-            GroupBy(Grouping::Node) => self.summary().runs.iter().all(|run| run.knows_nodes),
-            AllRanks => !self.study().ranks.is_everything(),
-            MergeIntoCaller | CollapseCallees | HideSubtree | UseAsRegion => {
-                !row.is_root() && !matches!(row.anchor.aspect, Aspect::Module | Aspect::File)
-            }
-            ClearFilters => !self.study().filters.is_empty(),
-            ChooseRanks | CountIdle => self.summary().runs.iter().all(|run| run.ranks > 0),
-            SortByLostTime => self.offers(ColumnPart::Lost),
-            SwapRuns | PairMetrics | HigherIsBetter | Scaling(_) | Workers => self.is_comparison(),
-            PerProcess => self.study().scaling.is_none(),
-            SideBySide => self.can_stand_side_by_side(),
-            Warnings => self
-                .warnings
-                .by_run
-                .iter()
-                .any(|warnings| !warnings.is_empty()),
-            _ => true,
-        }
-    }
-
     /// `None` for a command that is no switch.
     pub fn is_on(&self, command: Command) -> Option<bool> {
         let state = self.state();
         Some(match command {
-            Command::ToggleRanks => state.panes.shows_ranks,
+            Command::ToggleRanks => self.shows_ranks(),
+            Command::DetailsBelow => self.settings.layout.details_below,
             Command::ToggleSource => self.shows_source(),
             Command::CountIdle => state.study.counting == Counting::All,
             Command::UseScope(scope) => self.scope() == scope,
@@ -129,6 +70,7 @@ impl Session {
         match command {
             Command::Theme(choice) => self.settings.theme = choice,
             Command::DragZooms => self.settings.layout.drag_zooms ^= true,
+            Command::DetailsBelow => self.settings.layout.details_below ^= true,
             Command::OpenDemo | Command::OpenDemoTrace | Command::OpenDemoStudy => {
                 self.open(Opening::Demo {
                     description: Box::default(),
@@ -372,23 +314,22 @@ impl Session {
             Tab::TopDown | Tab::BottomUp | Tab::Flat => vec![PlotPane::Ranks],
             Tab::Flame => vec![PlotPane::Flame, PlotPane::Ranks],
             Tab::Communication => vec![PlotPane::Matrix],
-            Tab::Runs | Tab::Overview | Tab::Gpu | Tab::Timeline | Tab::Waits | Tab::Causes => {
-                Vec::new()
-            }
+            Tab::Runs => vec![PlotPane::Runs],
+            Tab::Overview | Tab::Gpu | Tab::Timeline | Tab::Waits | Tab::Causes => Vec::new(),
         }
     }
 
-    fn flattened(&self, steps: isize) -> Option<FlatLevel> {
+    pub(super) fn flattened(&self, steps: isize) -> Option<FlatLevel> {
         let ViewKind::Flat(level) = self.view() else {
             return None;
         };
         if self.tab() != Tab::Flat {
             return None;
         }
-        let position = FLAT_LEVELS.iter().position(|&other| other == level)?;
-        FLAT_LEVELS
-            .get(position.checked_add_signed(steps)?)
-            .copied()
+        let mut levels = FLAT_LEVELS.to_vec();
+        levels.retain(|&other| other == level || self.has_level(other));
+        let position = levels.iter().position(|&other| other == level)?;
+        levels.get(position.checked_add_signed(steps)?).copied()
     }
 }
 

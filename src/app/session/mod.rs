@@ -3,6 +3,7 @@
 //! A pane gets `&Session`. It reads the view, asks `jobs`, and queues what the user did with `act`. After the frame
 //! the application takes the queue, so that all panes of one frame see one state.
 
+mod availability;
 mod commands;
 mod disk_watcher;
 mod event;

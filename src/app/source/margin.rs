@@ -164,7 +164,7 @@ impl<'a> Costs<'a> {
             Some(format!(
                 "{} {}",
                 title.to_lowercase(),
-                self.format.exact(value?)
+                self.format.amount(value?)
             ))
         };
         let parts: Vec<String> = TITLES

@@ -2,12 +2,15 @@
 
 mod colours;
 mod margin;
+mod room;
 mod text_view;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use eframe::egui::{Align, Label, Layout, RichText, Ui};
+pub use room::Room;
+use room::SourceLine;
 use text_view::{Content, TextView};
 
 use super::browse::{Chooser, Purpose};
@@ -26,7 +29,7 @@ use crate::engine::jobs::Asked;
 use crate::error::Error;
 use crate::model::base_name;
 use crate::protocol::source::{
-    FileText, Margin, MarginBeside, Places, SourceOf, SourcePlace, SourceText,
+    FileText, Margin, MarginBeside, Places, RowSource, SourceOf, SourcePlace, SourceText,
 };
 use crate::view::{Action, Selection};
 
@@ -46,6 +49,7 @@ pub struct SourcePane {
     /// Whether the user asked for the call site or the callee, and of which row.
     wants_call: Option<(Selection, bool)>,
     view: TextView,
+    pub room: Room,
 }
 
 impl Default for SourcePane {
@@ -58,6 +62,7 @@ impl Default for SourcePane {
             is_to_locate: false,
             wants_call: None,
             view: TextView::default(),
+            room: Room::default(),
         }
     }
 }
@@ -115,13 +120,19 @@ impl SourcePane {
         if std::mem::take(&mut self.is_to_locate) {
             self.locate(ui, session, shown.as_ref());
         }
-        self.show_bar(ui, session, run, shown.as_ref());
-        if let Some(shown) = &shown {
+        let room = self.room;
+        if !room.is_line() {
+            self.show_bar(ui, session, run, shown.as_ref());
+        }
+        if room.is_line() {
+            self.show_line(ui, session, &asked, shown.as_ref());
+        } else if let Some(shown) = &shown {
             self.show_text(ui, session, shown, margin.as_deref());
         } else if let Asked::Failed(error) = &asked {
             failed(ui, error);
         } else if let Some(source) = &source {
-            explain_absence(ui, session, source.places.has_row);
+            let (title, hint) = absence(session, source.places.has_row);
+            empty(ui, SOURCE, title, hint);
         }
         match self
             .chooser
@@ -131,6 +142,45 @@ impl SourcePane {
             Some(Ok(folder)) => self.remember(session, run, folder),
             Some(Err(error)) => session.act(Event::Refuse(error)),
             None => {}
+        }
+    }
+
+    /// In place of the pane, while it has had no file to show.
+    fn show_line(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        asked: &Asked<RowSource>,
+        shown: Option<&Shown<'_>>,
+    ) {
+        let before = self.room;
+        let has_file = shown.is_some_and(|shown| !matches!(shown.text, FileText::Missing));
+        // An action under way, such as the hot path of a run that opens, is about to select another row.
+        if matches!(asked, Asked::Ready(_)) && session.pending().is_none() {
+            self.room = self.room.after(has_file, session.shows_ranks());
+        }
+        let (state, button) = match (asked, asked.latest(), shown) {
+            (Asked::Failed(error), ..) => (error.cause(), None),
+            (.., Some(_)) if has_file => ("", Some("Show the source")),
+            (.., Some(_)) => ("Source file not found", Some("Locate…")),
+            (_, Some(source), None) => (absence(session, source.places.has_row).0, None),
+            (_, None, None) => ("", None),
+        };
+        let line = SourceLine {
+            side: self.side,
+            place: shown.map(|shown| (&*shown.place.file, shown.line())),
+            state,
+            button,
+        };
+        if line.show(ui, session) {
+            if has_file {
+                self.room = Room::Pane;
+            } else {
+                self.locate(ui, session, shown);
+            }
+        }
+        if self.room != before {
+            ui.request_repaint();
         }
     }
 
@@ -155,6 +205,9 @@ impl SourcePane {
     }
 
     fn remember(&mut self, session: &Session, run: usize, folder: PathBuf) {
+        if self.room.is_line() {
+            self.room = Room::Undecided;
+        }
         self.located
             .insert(0, (session.summary().runs[run].id, folder.clone()));
         session.change_settings(|settings| {
@@ -286,8 +339,9 @@ impl SourcePane {
     }
 }
 
-fn explain_absence(ui: &mut Ui, session: &Session, has_row: bool) {
-    let (title, hint) = if !has_row {
+/// Why a row has no source: a title and a hint.
+fn absence(session: &Session, has_row: bool) -> (&'static str, &'static str) {
+    if !has_row {
         (
             "Not in this run",
             "The selected row is only in the other run.",
@@ -299,8 +353,7 @@ fn explain_absence(ui: &mut Ui, session: &Session, has_row: bool) {
             "No source recorded",
             "The profile names no file for this row.",
         )
-    };
-    empty(ui, SOURCE, title, hint);
+    }
 }
 
 fn title(ui: &mut Ui, side: Option<usize>, shown: Option<&Shown<'_>>) {

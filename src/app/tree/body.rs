@@ -5,13 +5,14 @@ use eframe::egui::{Popup, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo
 use super::grid::Grid;
 use super::name::{Indent, NameCell};
 use super::scroll::Scroll;
-use super::sheet::Sheet;
+use super::sheet::{Sheet, SheetColumn};
 use super::{cell, hover, name};
+use crate::analysis::table::Cell;
 use crate::app::command::ROW_MENU;
 use crate::app::frame::command_items;
 use crate::app::session::Session;
 use crate::app::theme::{Palette, ROW};
-use crate::app::widgets::is_uncovered;
+use crate::app::widgets::{Icon, Item, is_uncovered};
 use crate::protocol::listing::{Expansion, PageRow};
 use crate::protocol::rows::Label;
 use crate::view::Action;
@@ -98,7 +99,7 @@ impl Line<'_> {
         if !pick_several(session, &response, sheet, position) {
             respond(session, &response, row, &parts, is_marked);
         }
-        Popup::context_menu(&response).show(|ui| command_items(ui, session, ROW_MENU));
+        self.show_menu(&response);
         if is_uncovered(ui) {
             response.on_hover_ui_at_pointer(|ui| self.explain(ui, label));
         }
@@ -111,29 +112,64 @@ impl Line<'_> {
             if span.intersection(cells.x_range()).span() >= (span.span() - 8.0).min(cells.width()) {
                 let place =
                     Rect::from_x_y_ranges(span.intersection(cells.x_range()), rect.y_range());
-                let is_noise = self.sheet.is_within_noise(self.position, column);
+                let is_minor = self.sheet.is_minor(self.position, column);
                 cell::paint(
                     ui,
                     place,
                     self.sheet.cell(self.position, column),
                     column,
-                    is_noise,
+                    is_minor,
                 );
             }
         }
     }
 
+    fn column_at(&self, x: f32) -> Option<&SheetColumn> {
+        if x <= self.grid.cells().left() {
+            return None;
+        }
+        let mut visible = self.grid.visible(self.sheet);
+        visible
+            .find(|(_, span)| span.contains(x))
+            .map(|(column, _)| column)
+    }
+
     fn explain(&self, ui: &mut Ui, label: &Label) {
         let pointer = ui.pointer_latest_pos().map_or(0.0, |pointer| pointer.x);
-        let is_on_cells = pointer > self.grid.cells().left();
-        match self
-            .grid
-            .visible(self.sheet)
-            .find(|(_, span)| is_on_cells && span.contains(pointer))
-        {
-            Some((column, _)) => hover::cell(ui, self.sheet.cell(self.position, column), column),
+        match self.column_at(pointer) {
+            Some(column) => hover::cell(ui, self.sheet.cell(self.position, column), column),
             None => hover::name(ui, label),
         }
+    }
+
+    fn show_menu(&self, response: &Response) {
+        // The pointer leaves the cell on its way through the menu.
+        let id = super::id().with("menu's cell");
+        if response.secondary_clicked()
+            && let Some(pointer) = response.interact_pointer_pos()
+        {
+            response
+                .ctx
+                .data_mut(|data| data.insert_temp(id, pointer.x));
+        }
+        Popup::context_menu(response).show(|ui| {
+            command_items(ui, self.session, ROW_MENU);
+            let clicked_at = ui.data(|data| data.get_temp(id));
+            if let Some(column) = clicked_at.and_then(|x| self.column_at(x))
+                && let Some(number) = self
+                    .sheet
+                    .cell(self.position, column)
+                    .and_then(Cell::number)
+                && ui
+                    .add(Item::new("Copy the exact value").icon(Icon("hash")))
+                    .clicked()
+            {
+                ui.copy_text(number.to_string());
+                self.session
+                    .say(format!("Copied {number} {}", column.unit).trim_end());
+                ui.close();
+            }
+        });
     }
 }
 

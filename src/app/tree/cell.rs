@@ -3,7 +3,7 @@
 
 use eframe::egui::{Align2, Color32, Rect, Ui, vec2};
 
-use super::sheet::SheetColumn;
+use super::sheet::{SheetColumn, is_amount};
 use crate::analysis::statistics::{Spread, Statistic};
 use crate::analysis::table::{Cell, Quantity};
 use crate::app::theme::{self, GAP, Palette};
@@ -32,6 +32,10 @@ pub fn text(cell: Option<&Cell>, column: &SheetColumn) -> String {
 }
 
 fn number_text(number: f64, column: &SheetColumn) -> String {
+    if let Some(tiny) = tiny(number, column) {
+        let is_growth = number > 0.0 && matches!(column.quantity(), Quantity::Change(_));
+        return if is_growth { format!("+{tiny}") } else { tiny };
+    }
     match column.quantity() {
         Quantity::Ratio(_) | Quantity::Statistic(_, Statistic::Imbalance) => Typeset.ratio(number),
         Quantity::Change(_) => column.format.signed(number),
@@ -40,8 +44,17 @@ fn number_text(number: f64, column: &SheetColumn) -> String {
     }
 }
 
-/// `is_noise` for a change that is not distinguishable from it.
-pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn, is_noise: bool) {
+/// For an amount that the column's precision would hide.
+fn tiny(number: f64, column: &SheetColumn) -> Option<String> {
+    if is_amount(column.quantity()) {
+        column.format.tiny(number)
+    } else {
+        None
+    }
+}
+
+/// `is_minor` for a number that must not catch the eye.
+pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn, is_minor: bool) {
     let palette = Palette::of(ui);
     let mut inner = rect.shrink2(vec2(GAP, 0.0)).with_min_x(rect.left() + 2.0);
     let text = text(cell, column);
@@ -52,6 +65,10 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn, is_
         share_place = Some(inner);
         inner.max.x -= PERCENT_WIDTH;
     }
+    // In a unit of its own, 310 µs would look larger than 2.5 among seconds.
+    let is_tiny = cell
+        .and_then(Cell::number)
+        .is_some_and(|number| tiny(number, column).is_some());
     let colour = match cell {
         None => {
             let stub = Align2::RIGHT_CENTER.align_size_within_rect(vec2(22.0, 4.0), inner);
@@ -61,7 +78,7 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn, is_
         Some(Cell::Spread(spread)) => {
             return paint_spread(ui, rect.shrink2(vec2(GAP, 3.0)), spread);
         }
-        Some(_) if is_noise => palette.subdued,
+        Some(_) if is_minor || is_tiny => palette.subdued,
         Some(Cell::Number(number) | Cell::Bounded(number, _)) => {
             paint_bar(ui, rect.shrink2(vec2(3.0, 2.0)), *number, column)
         }
@@ -73,7 +90,11 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn, is_
         inner,
         Align2::RIGHT_CENTER,
         &text,
-        theme::body(),
+        if is_tiny {
+            theme::small()
+        } else {
+            theme::body()
+        },
         colour,
     );
     let share = cell

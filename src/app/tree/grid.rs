@@ -5,6 +5,7 @@ use eframe::egui::{Rangef, Rect};
 use super::cell;
 use super::heading::is_statistic;
 use super::sheet::{Sheet, SheetColumn};
+use crate::analysis::statistics::Statistic;
 use crate::analysis::table::{Cell, Column, Quantity};
 use crate::app::session::Session;
 use crate::figure::font::Font;
@@ -53,7 +54,7 @@ impl Grid {
             rect.width() - END - columns.iter().map(|(_, width)| width).sum::<f32>()
         };
         let roomy = widths_with(false);
-        let wanted = (rect.width() * 0.4).min(380.0);
+        let wanted = (rect.width() * 0.42).min(400.0);
         // Percentages are the first to give way, once several other metrics compete for the room.
         let is_other =
             |Column {
@@ -204,9 +205,10 @@ fn usual_width(session: &Session, sheet: &Sheet, column: &SheetColumn, is_tight:
         Quantity::Value(_) if session.is_comparison() && !session.is_side_by_side() => 72.0,
         Quantity::Value(_) if is_tight => 82.0,
         Quantity::Value(_) if !has_shares => 92.0,
-        Quantity::Value(_) => 132.0,
+        Quantity::Value(_) => 124.0,
         Quantity::Ratio(_) | Quantity::Scatter(_) | Quantity::Margin(_) => 58.0,
-        Quantity::Change(_) | Quantity::Spread(_) => 80.0,
+        Quantity::Change(_) => 80.0,
+        Quantity::Spread(_) | Quantity::Statistic(_, Statistic::Lost) => 72.0,
         _ => 88.0,
     };
     // A number that is cut off would read as another.

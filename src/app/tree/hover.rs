@@ -1,4 +1,4 @@
-//! What the pointer reveals: a row's full name and places, a cell's exact value.
+//! What the pointer reveals: a row's full name and places, a cell's value in a unit of its own.
 
 use eframe::egui::{Label as Text, RichText, Ui};
 
@@ -64,8 +64,10 @@ pub fn cell(ui: &mut Ui, cell: Option<&Cell>, column: &SheetColumn) {
         Some(Cell::Spread(spread)) => {
             Typeset.counted(spread.0.iter().map(|&count| count as usize).sum(), "rank")
         }
-        Some(&Cell::Number(number)) => exact(number, column),
-        Some(&Cell::Bounded(number, bound)) => Typeset.bounded(exact(number, column), Some(bound)),
+        Some(&Cell::Number(number)) => rounded(number, column),
+        Some(&Cell::Bounded(number, bound)) => {
+            Typeset.bounded(rounded(number, column), Some(bound))
+        }
     };
     section_title(ui, &value);
     if let Some(Cell::Bounded(..)) = cell {
@@ -78,12 +80,16 @@ pub fn cell(ui: &mut Ui, cell: Option<&Cell>, column: &SheetColumn) {
         ));
     }
     subdued(ui, meaning(column.quantity(), column.shown.column.scope));
+    if cell.and_then(Cell::number).is_some() {
+        subdued(ui, "The right-click menu copies the exact value.");
+    }
 }
 
-fn exact(number: f64, column: &SheetColumn) -> String {
+fn rounded(number: f64, column: &SheetColumn) -> String {
     match column.quantity() {
-        Quantity::Loss => Typeset.exact(number * 100.0, "%"),
-        quantity if is_amount(quantity) => column.format.exact(number),
-        _ => Typeset.exact(number, ""),
+        Quantity::Loss => Typeset.amount(number * 100.0, "%"),
+        Quantity::Change(_) if number > 0.0 => format!("+{}", column.format.amount(number)),
+        quantity if is_amount(quantity) => column.format.amount(number),
+        _ => Typeset.amount(number, ""),
     }
 }

@@ -38,6 +38,8 @@ pub struct TreePane {
     offset: f32,
     /// The sorting column that was last brought into sight, among how many columns and in what width.
     sighted: Option<(Column, usize, f32)>,
+    /// The metrics that had columns in the last frame.
+    metrics: Vec<String>,
     /// What the rows on the screen were last up to date for.
     settled: Option<(Study, ViewKind, Sort)>,
 }
@@ -123,6 +125,18 @@ impl TreePane {
         false
     }
 
+    /// A column of the formula that has just been added, which would otherwise lie out of sight.
+    fn added_formula(&mut self, session: &Session, sheet: &Sheet) -> Option<Column> {
+        let columns = || sheet.columns.iter().map(|column| &column.shown.column);
+        let now = columns().map(|column| column.metric.clone()).collect();
+        let before = std::mem::replace(&mut self.metrics, now);
+        let newest = &session.study().formulas.last()?.name;
+        if before.is_empty() || before.contains(newest) {
+            return None;
+        }
+        columns().rfind(|column| column.metric == *newest).cloned()
+    }
+
     /// Gives the position to which a scroll bar was dragged.
     fn paint(
         &mut self,
@@ -160,6 +174,12 @@ impl TreePane {
                 .unwrap_or(self.offset);
         }
         self.sighted = sorted;
+        if let Some(column) = self.added_formula(session, sheet) {
+            self.offset = grids
+                .iter()
+                .find_map(|grid| grid.offset_showing(sheet, &column, self.offset))
+                .unwrap_or(self.offset);
+        }
         self.offset = self
             .offset
             .clamp(0.0, grids.iter().map(Grid::overflow).fold(0.0, f32::max));

@@ -23,6 +23,9 @@ const MARGIN: usize = 24;
 /// A page from another host takes a round trip, in which a fast scroll goes further.
 const REMOTE_MARGIN: usize = 64;
 
+/// A ratio says little of a row below this share of the whole program.
+const LITTLE: f64 = 0.002;
+
 pub struct SheetColumn {
     pub shown: ShownColumn,
     pub format: NumberFormat,
@@ -31,6 +34,9 @@ pub struct SheetColumn {
     pub full_bar: Option<f64>,
     pub largest: f64,
     pub is_higher_better: bool,
+    pub is_ratio_formula: bool,
+    /// That of the cells' numbers, as the file has it. Empty for ratios.
+    pub unit: String,
     pub group: String,
     pub title: String,
     /// Its position in the page that has it.
@@ -251,6 +257,13 @@ impl Sheet {
             full_bar: total.map(|own| totals_of_kin.fold(own, f64::max)),
             largest: found.map_or(0.0, |(_, found)| found.largest),
             is_higher_better: session.state().higher_is_better.contains(&column.metric),
+            is_ratio_formula: is_formula
+                && !session.summary().additive_formulas.contains(&column.metric),
+            unit: if is_amount(column.quantity) {
+                unit
+            } else {
+                String::new()
+            },
             position: found.map(|(position, _)| position),
             format,
         }
@@ -261,8 +274,39 @@ impl Sheet {
         self.page.rows.get(position.checked_sub(self.page.first)?)
     }
 
+    /// Whether the cell's number says little, however large it is.
+    pub fn is_minor(&self, position: usize, column: &SheetColumn) -> bool {
+        let is_ratio = match column.quantity() {
+            Quantity::Ratio(_) | Quantity::Statistic(_, Statistic::Imbalance) => true,
+            Quantity::Value(_) => column.is_ratio_formula,
+            _ => false,
+        };
+        is_ratio && self.costs_little(position, &column.shown.column)
+            || self.is_within_noise(position, column)
+    }
+
+    /// In all runs, by the column's own metric if that has shares, and else by those that have.
+    fn costs_little(&self, position: usize, column: &Column) -> bool {
+        let with_shares = || {
+            self.columns
+                .iter()
+                .filter(|other| other.total.is_some() && other.shown.column.scope == column.scope)
+        };
+        let is_own = |other: &SheetColumn| other.shown.column.metric == column.metric;
+        let has_own = with_shares().any(is_own);
+        let share =
+            |other: &SheetColumn| Some(self.cell(position, other)?.number()? / other.total?);
+        let shares = with_shares()
+            .filter(|other| !has_own || is_own(other))
+            .filter_map(share);
+        shares
+            .map(f64::abs)
+            .reduce(f64::max)
+            .is_some_and(|most| most < LITTLE)
+    }
+
     /// Whether the cell is a change that its interval does not tell from zero.
-    pub fn is_within_noise(&self, position: usize, column: &SheetColumn) -> bool {
+    fn is_within_noise(&self, position: usize, column: &SheetColumn) -> bool {
         let Quantity::Change(run) = column.quantity() else {
             return false;
         };

@@ -61,8 +61,8 @@ pub struct StudyOptions {
     #[arg(long, value_name = "SET", value_parser = number_set)]
     process: Option<NumberSet>,
 
-    /// Only these thread numbers
-    #[arg(long, value_name = "SET", value_parser = number_set)]
+    /// Only the measured threads with these numbers. It is --threads that limits rankscope's own
+    #[arg(long, visible_alias = "only-thread", value_name = "SET", value_parser = number_set)]
     thread: Option<NumberSet>,
 
     /// Count every thread and GPU stream in statistics and plots, not only those that could have run the row
@@ -101,9 +101,9 @@ pub struct StudyOptions {
     #[arg(long, value_name = "FUNCTION")]
     region: Option<String>,
 
-    /// Which run, counting from 0, where a path holds several; once for all paths, or once for each
-    #[arg(long, value_name = "N")]
-    run: Vec<usize>,
+    /// Which run, counting from 0, where a path holds several, or `mean` for the mean of them; once for all paths, or once for each
+    #[arg(long, value_name = "N", value_parser = which_run)]
+    run: Vec<WhichRun>,
 
     /// Hide matching rows and all that they call; their cost goes to the caller. Only * and ? are special
     #[arg(long, value_name = "PATTERN")]
@@ -126,6 +126,12 @@ pub struct StudyOptions {
     pair: Vec<MetricPair>,
 }
 
+#[derive(Clone, Copy, Debug)]
+enum WhichRun {
+    Number(usize),
+    Mean,
+}
+
 impl StudyOptions {
     pub fn study<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Study> {
         let mut runs: Vec<Source> = paths.into_iter().map(Source::new).collect();
@@ -135,9 +141,12 @@ impl StudyOptions {
                     .advise("Give it once, or once for each path."),
             );
         }
-        runs.iter_mut()
-            .zip(self.run.iter().cycle())
-            .for_each(|(source, &run)| source.run = Some(run));
+        for (source, which) in runs.iter_mut().zip(self.run.iter().cycle()) {
+            match *which {
+                WhichRun::Number(run) => source.run = Some(run),
+                WhichRun::Mean => *source = source.chosen(&RunChoice::default()),
+            }
+        }
         let choice = RunChoice {
             conditions: self.conditions.clone(),
             group_by: self.group_by.clone(),
@@ -240,6 +249,15 @@ impl StudyOptions {
     pub fn first_metric<'a>(&self, summary: &'a Summary) -> Result<&'a SharedMetric> {
         Ok(self.chosen_metrics(summary, Format::Text)?[0])
     }
+}
+
+fn which_run(text: &str) -> std::result::Result<WhichRun, &'static str> {
+    if text == "mean" {
+        return Ok(WhichRun::Mean);
+    }
+    text.parse()
+        .map(WhichRun::Number)
+        .map_err(|_| "expected a number from 0, or `mean`")
 }
 
 fn number_set(text: &str) -> std::result::Result<NumberSet, String> {

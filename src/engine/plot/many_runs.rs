@@ -243,13 +243,16 @@ impl MakeFigure for HistoryPlot {
         } else {
             steps(&values, FALSE_ALARMS_OF_ONE_ROW)
         };
+        // Runs of a few days would share their labels.
+        let days = history.runs.chunk_by(|a, b| a.tick(false) == b.tick(false));
+        let with_time = 2 * days.count() <= history.runs.len();
         let runs = history
             .runs
             .iter()
             .zip(&values)
             .map(|(run, &value)| RunInHistory {
                 label: run.label.clone(),
-                tick: run.tick(),
+                tick: run.tick(with_time),
                 value,
                 differences: run.describe_differences(),
             });

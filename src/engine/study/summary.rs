@@ -12,7 +12,7 @@ use crate::cache::size::vec_bytes;
 use crate::engine::Keep;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
-use crate::model::{Experiment, Measure, Metric, MetricId, RankKind, RankTable};
+use crate::model::{Content, Experiment, Kind, Measure, Metric, MetricId, RankKind, RankTable};
 use crate::progress::Progress;
 use crate::protocol::Source;
 use crate::protocol::summary::{
@@ -47,6 +47,9 @@ impl Query for SummaryOf {
             streams: count_of_kind(&run.experiment.ranks, RankKind::Gpu),
             stored_statistics: stored_statistics(&run.experiment),
             names_source_files: run.experiment.tree.symbols().files().len() > 1,
+            names_modules: run.experiment.tree.symbols().names_modules(),
+            has_loops: has_loops(&run.whole),
+            has_iterations: has_iterations(&run.whole),
             knows_nodes: run.experiment.ranks.knows_nodes(),
             has_gpu: has_gpu(&run.whole),
             trace: run.whole.trace.as_ref().map(|trace| TraceFacts {
@@ -57,7 +60,16 @@ impl Query for SummaryOf {
                 is_sampled: trace.is_sampled(),
             }),
         };
+        let formulas = study
+            .metrics
+            .0
+            .iter()
+            .filter(|shared| matches!(shared.metric.content, Content::Formula { .. }));
         Ok(Summary {
+            additive_formulas: formulas
+                .filter(|shared| study.adds_up(shared))
+                .map(|shared| shared.metric.name.clone())
+                .collect(),
             runs: study.runs.iter().map(summarise).collect(),
             metrics: study.metrics.clone(),
             scaling: study.scaling.clone(),
@@ -77,6 +89,23 @@ impl Query for SummaryOf {
             + summary.runs.iter().map(of_run).sum::<usize>()
             + summary.metrics.heap_bytes()
     }
+}
+
+fn has_loops(experiment: &Experiment) -> bool {
+    let tree = &experiment.tree;
+    tree.ids().any(|context| tree.kind(context) == Kind::Loop)
+}
+
+fn has_iterations(experiment: &Experiment) -> bool {
+    // Only timers record them, and a large profile is spared the search.
+    if experiment.origin.measurements.is_none() {
+        return false;
+    }
+    let mut metrics = (0..experiment.metrics.len()).map(MetricId::new);
+    metrics.any(|metric| {
+        let mut contexts = experiment.tree.ids();
+        contexts.any(|context| experiment.values.iterations(metric, context).is_some())
+    })
 }
 
 fn count_unmeasured(run: &Run) -> usize {

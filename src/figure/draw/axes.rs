@@ -1,8 +1,9 @@
 //! Draws a pair of axes, with their ticks and headings.
 
-use super::canvas::LINE_HEIGHT;
+use super::canvas::{LINE_HEIGHT, MOST_LINES};
 use super::ticks::{Ruler, Tick};
-use crate::figure::{Align, Axis, Canvas, Frame, Rect, Stroke, Text};
+use super::wrap::{LEADING, wrap, wrap_name};
+use crate::figure::{Align, Axis, Canvas, Frame, Rect, Stroke};
 
 /// Lengths in units of the font size.
 const TICK: f32 = 0.35;
@@ -10,6 +11,10 @@ const LABEL_GAP: f32 = 0.65;
 
 /// The share of the width that the names of rows may take.
 const WIDEST_ROW_LABEL: f32 = 0.42;
+const WIDEST_IN_PANEL: f32 = 0.58;
+/// Between the names of two rows, in units of the font size.
+const ROW_GAP: f32 = 0.35;
+pub(super) const HEADING_LINES: usize = 2;
 
 impl Canvas<'_> {
     /// Fills the free area with axes. Legends and notes come before, and the data after.
@@ -21,28 +26,37 @@ impl Canvas<'_> {
         ];
         let x_heading = self.look.x_label.clone().unwrap_or_else(|| x.heading());
         let y_heading = self.look.y_label.clone().unwrap_or_else(|| y.heading());
-        let room_for = |heading: &str| {
-            if heading.is_empty() {
-                0.0
-            } else {
-                (LINE_HEIGHT + 0.1) * em
-            }
+        let room_for = |heading: &[String]| match heading.len() {
+            0 => 0.0,
+            count => (LINE_HEIGHT + 0.1 + (count - 1) as f32 * LEADING) * em,
         };
+        let x_heading = wrap(font, &x_heading, area.width(), HEADING_LINES);
+        let x_lines = self.lines_along(&x);
+        let x_labels = (LABEL_GAP + 1.0 + (x_lines - 1) as f32 * LEADING) * em;
+        self.missing_height += (x_lines - 1) as f32 * LEADING * em;
 
         let top = area.top + 0.5 * em;
-        let bottom = (area.bottom - room_for(&x_heading) - (LABEL_GAP + 1.0) * em).max(top + 1.0);
+        let bottom = (area.bottom - room_for(&x_heading) - x_labels).max(top + 1.0);
+        let y_heading = wrap(
+            font,
+            &y_heading,
+            bottom + 0.5 * em - area.top,
+            HEADING_LINES,
+        );
+        // Numbers beside the axes have taken their share of the area already.
+        let widest_label = (self.look.width * WIDEST_ROW_LABEL).min(area.width() * WIDEST_IN_PANEL);
         let y_ruler = Ruler {
             length: bottom - top,
             font,
             vertical: true,
-            widest_label: area.width() * WIDEST_ROW_LABEL,
+            widest_label,
         };
-        let y_ticks = y.ticks(y_ruler);
+        let y_ticks = self.wrapped_rows(&y, y_ruler);
         let y_labels = y_ticks
             .iter()
-            .map(|(_, label)| font.width(label))
-            .fold(0.0, f32::max)
-            .min(y_ruler.widest_label);
+            .flat_map(|(_, lines)| lines)
+            .map(|line| font.width(line))
+            .fold(0.0, f32::max);
         let left = area.left + room_for(&y_heading) + y_labels + LABEL_GAP * em;
         let (x_ticks, x_ruler) = self.ticks_along(&x, left, area.right);
 
@@ -57,12 +71,42 @@ impl Canvas<'_> {
             x: x.scale(rect.left, rect.right),
             y: y.scale(rect.bottom, rect.top),
         };
-        self.horizontal_ticks(&frame, &x_ticks, x_ruler, x.grid);
-        self.vertical_ticks(&frame, &y_ticks, y_ruler, y.grid);
-        self.headings(rect, &x_heading, y_heading);
+        self.horizontal_ticks(&frame, &x_ticks, x_ruler, x_lines, x.grid);
+        self.vertical_ticks(&frame, &y_ticks, y.grid);
+        self.headings(rect, &x_heading, &y_heading);
         self.scene.frames.push(frame);
         self.scene.axes.push([x.extent(), y.extent()]);
         frame
+    }
+
+    /// How many lines the labels of the horizontal axis take. Its length is not known yet, so the least is assumed.
+    fn lines_along(&self, axis: &Axis) -> usize {
+        let left = self.area.left + self.area.width() / 4.0;
+        let (ticks, ruler) = self.ticks_along(axis, left, self.area.right);
+        let lines =
+            |(_, label): &Tick| wrap(ruler.font, label, ruler.widest_label, MOST_LINES).len();
+        ticks.iter().map(lines).max().unwrap_or(1).max(1)
+    }
+
+    /// The ticks of the vertical axis, each label in as many lines as lie between it and the next.
+    fn wrapped_rows(&mut self, axis: &Axis, ruler: Ruler) -> Vec<(f64, Vec<String>)> {
+        let em = self.em();
+        let ticks = axis.ticks(ruler);
+        let wrapped = |label: &str, most| wrap_name(ruler.font, label, ruler.widest_label, most);
+        let pitch = ruler.length / ticks.len().max(1) as f32;
+        let wanted = ticks
+            .iter()
+            .map(|(_, label)| wrapped(label, MOST_LINES).len())
+            .max();
+        if let Some(wanted @ 2..) = wanted {
+            let needed = (wanted as f32 * LEADING + ROW_GAP) * em;
+            self.missing_height += (needed - pitch).max(0.0) * ticks.len() as f32;
+        }
+        let most = ((pitch / (LEADING * em)) as usize).clamp(1, MOST_LINES);
+        ticks
+            .iter()
+            .map(|(value, label)| (*value, wrapped(label, most)))
+            .collect()
     }
 
     /// The axis ends early where its last label would otherwise leave the area.
@@ -89,7 +133,14 @@ impl Canvas<'_> {
         }
     }
 
-    fn horizontal_ticks(&mut self, frame: &Frame, ticks: &[Tick], ruler: Ruler, grid: bool) {
+    fn horizontal_ticks(
+        &mut self,
+        frame: &Frame,
+        ticks: &[Tick],
+        ruler: Ruler,
+        most_lines: usize,
+        grid: bool,
+    ) {
         let (em, ink, rect) = (self.em(), self.look.ink, frame.rect);
         let mut taken = (0.0, 0.0);
         for (value, label) in ticks {
@@ -110,11 +161,12 @@ impl Canvas<'_> {
             // A label that is pushed in from the edge can reach its neighbour.
             let center = x.max(self.area.left + half).min(self.area.right - half);
             if center - half >= taken.1 || center + half <= taken.0 {
-                self.text(
-                    label,
-                    [center, rect.bottom + (LABEL_GAP + 0.4) * em],
+                let lines = wrap(ruler.font, label, 2.0 * half, most_lines);
+                let drop = LABEL_GAP + 0.4 + (lines.len() as f32 - 1.0) * LEADING / 2.0;
+                self.lines(
+                    &lines,
+                    [center, rect.bottom + drop * em],
                     Align::Middle,
-                    2.0 * half,
                     ink.subdued,
                 );
                 taken = (center - half - 0.3 * em, center + half + 0.3 * em);
@@ -122,7 +174,7 @@ impl Canvas<'_> {
         }
     }
 
-    fn vertical_ticks(&mut self, frame: &Frame, ticks: &[Tick], ruler: Ruler, grid: bool) {
+    fn vertical_ticks(&mut self, frame: &Frame, ticks: &[(f64, Vec<String>)], grid: bool) {
         let (em, ink, rect) = (self.em(), self.look.ink, frame.rect);
         for (value, label) in ticks {
             let y = frame.y.at(*value);
@@ -136,11 +188,10 @@ impl Canvas<'_> {
                     self.axis_stroke(),
                 ),
             }
-            self.name(
+            self.lines(
                 label,
                 [rect.left - LABEL_GAP * em, y],
                 Align::End,
-                ruler.widest_label,
                 ink.subdued,
             );
         }
@@ -150,36 +201,33 @@ impl Canvas<'_> {
         );
     }
 
-    fn headings(&mut self, rect: Rect, x_heading: &str, y_heading: String) {
-        let (em, font, area, color) = (self.em(), self.font(), self.area, self.look.ink.text);
-        let centred = |center: f32, text: &str, low: f32, high: f32| {
-            let half = font.width(text).min(high - low) / 2.0;
+    fn headings(&mut self, rect: Rect, x_heading: &[String], y_heading: &[String]) {
+        let em = self.em();
+        let font = self.font();
+        let area = self.area;
+        let centred = |center: f32, lines: &[String], low: f32, high: f32| {
+            let half = lines
+                .iter()
+                .map(|line| font.width(line))
+                .fold(0.0, f32::max)
+                / 2.0;
             center.max(low + half).min(high - half)
         };
         let x = centred(rect.center()[0], x_heading, area.left, area.right);
-        self.text(
+        let rise = 0.55 + (x_heading.len() as f32 - 1.0) * LEADING / 2.0;
+        self.lines(
             x_heading,
-            [x, area.bottom - 0.55 * em],
+            [x, area.bottom - rise * em],
             Align::Middle,
-            area.width(),
-            color,
+            self.look.ink.text,
         );
-        let lowest = rect.bottom + 0.5 * em;
-        let at = [
-            area.left + 0.5 * em,
-            centred(rect.center()[1], &y_heading, area.top, lowest),
-        ];
-        self.fitted(
-            Text {
-                text: y_heading,
-                at,
-                align: Align::Middle,
-                font,
-                color,
-                upright: true,
-            },
-            lowest - area.top,
+        let y = centred(
+            rect.center()[1],
+            y_heading,
+            area.top,
+            rect.bottom + 0.5 * em,
         );
+        self.upright_lines(y_heading, [area.left + 0.5 * em, y]);
     }
 
     pub(in crate::figure) fn axis_stroke(&self) -> Stroke {

@@ -1,5 +1,6 @@
 //! What a figure draws on. Titles, legends and axes each take their room from the edge of `area`.
 
+use super::wrap::{LEADING, wrap};
 use crate::figure::color::Rgb;
 use crate::figure::font::Font;
 use crate::figure::words::fit_name;
@@ -10,11 +11,16 @@ pub(in crate::figure) const MARGIN: f32 = 0.4;
 pub(in crate::figure) const TITLE_HEIGHT: f32 = 1.9;
 pub(in crate::figure) const LINE_HEIGHT: f32 = 1.4;
 
+/// Of a title, a note, a legend's entry or a row's name.
+pub(in crate::figure) const MOST_LINES: usize = 3;
+
 pub struct Canvas<'a> {
     pub look: &'a Look,
     /// What is still free. Set it to a part of itself to draw several panels.
     pub area: Rect,
     pub(in crate::figure) scene: Scene,
+    /// How much higher the figure would have to be for its long labels to take no room from the data.
+    pub(in crate::figure) missing_height: f32,
 }
 
 impl<'a> Canvas<'a> {
@@ -31,7 +37,12 @@ impl<'a> Canvas<'a> {
             axes: Vec::new(),
             items: Vec::new(),
         };
-        Self { look, area, scene }
+        Self {
+            look,
+            area,
+            scene,
+            missing_height: 0.0,
+        }
     }
 
     pub fn finish(self) -> Scene {
@@ -115,40 +126,31 @@ impl<'a> Canvas<'a> {
         self.scene.items.push((rect, item));
     }
 
-    /// A line of subdued text at the top of the free area.
+    /// Subdued text at the top of the free area.
     pub fn note(&mut self, text: &str) {
         if !text.is_empty() {
-            let at = [self.area.left, self.area.top + 0.55 * self.em()];
-            self.text(
-                text,
-                at,
-                Align::Start,
-                self.area.width(),
-                self.look.ink.subdued,
-            );
+            self.paragraph(text, self.font(), self.look.ink.subdued, 0.55);
             self.area.top += LINE_HEIGHT * self.em();
         }
     }
 
-    /// Says in the middle of the free area why there is nothing to draw.
-    pub fn message(&mut self, text: &str) {
-        self.text(
-            text,
-            self.area.center(),
-            Align::Middle,
-            self.area.width(),
-            self.look.ink.subdued,
-        );
-    }
-
-    pub(in crate::figure) fn title(&mut self, title: &str) {
-        if !title.is_empty() {
-            let at = [self.area.left, self.area.top + 0.65 * self.em()];
-            let font = Font::semi_bold(1.12 * self.em());
-            let color = self.look.ink.text;
+    /// Wrapped text whose first line is centred `drop` font sizes below the top. It takes the room of its further lines.
+    fn paragraph(&mut self, text: &str, font: Font, color: Rgb, drop: f32) {
+        let most = if self.look.fits_height {
+            2 * MOST_LINES
+        } else {
+            MOST_LINES
+        };
+        let lines = wrap(font, text, self.area.width(), most);
+        for (number, text) in lines.into_iter().enumerate() {
+            if number > 0 {
+                self.area.top += LEADING * font.size;
+                self.missing_height += LEADING * font.size;
+            }
+            let at = [self.area.left, self.area.top + drop * self.em()];
             self.fitted(
                 Text {
-                    text: title.to_owned(),
+                    text,
                     at,
                     align: Align::Start,
                     font,
@@ -156,6 +158,58 @@ impl<'a> Canvas<'a> {
                     upright: false,
                 },
                 self.area.width(),
+            );
+        }
+    }
+
+    /// Lines that fit already, centred together on the height of `at`.
+    pub(in crate::figure) fn lines(
+        &mut self,
+        lines: &[String],
+        [x, y]: Point,
+        align: Align,
+        color: Rgb,
+    ) {
+        let middle = (lines.len() as f32 - 1.0) / 2.0;
+        for (number, line) in lines.iter().enumerate() {
+            let y = y + (number as f32 - middle) * LEADING * self.em();
+            self.text(line, [x, y], align, f32::INFINITY, color);
+        }
+    }
+
+    /// The same turned upright. The first line is at `x`, and the others lie right of it.
+    pub(in crate::figure) fn upright_lines(&mut self, lines: &[String], [x, y]: Point) {
+        for (number, line) in lines.iter().enumerate() {
+            let text = Text {
+                text: line.clone(),
+                at: [x + number as f32 * LEADING * self.em(), y],
+                align: Align::Middle,
+                font: self.font(),
+                color: self.look.ink.text,
+                upright: true,
+            };
+            self.fitted(text, f32::INFINITY);
+        }
+    }
+
+    /// Says in the middle of the free area why there is nothing to draw.
+    pub fn message(&mut self, text: &str) {
+        let lines = wrap(self.font(), text, self.area.width(), MOST_LINES);
+        self.lines(
+            &lines,
+            self.area.center(),
+            Align::Middle,
+            self.look.ink.subdued,
+        );
+    }
+
+    pub(in crate::figure) fn title(&mut self, title: &str) {
+        if !title.is_empty() {
+            self.paragraph(
+                title,
+                Font::semi_bold(1.12 * self.em()),
+                self.look.ink.text,
+                0.65,
             );
             self.area.top += TITLE_HEIGHT * self.em();
         }

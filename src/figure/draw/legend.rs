@@ -1,9 +1,13 @@
 //! What colours stand for: a legend above the data, or a colour bar beside it.
 
-use super::canvas::LINE_HEIGHT;
+use super::axes::HEADING_LINES;
+use super::canvas::{LINE_HEIGHT, MOST_LINES};
 use super::ticks::Ruler;
+use super::wrap::{LEADING, wrap};
 use crate::figure::color::Rgb;
-use crate::figure::{Align, Axis, Canvas, Mark, Paint, Rect, Stroke, Symbol, Text};
+use crate::figure::{Align, Axis, Canvas, Mark, Paint, Rect, Stroke, Symbol};
+
+const MOST_LINES_ON_A_PAGE: usize = 16;
 
 /// The sample of a legend's entry.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,12 +36,21 @@ impl Key {
 }
 
 impl Canvas<'_> {
-    /// Entries in lines at the top of the free area. Those that would take over a third of it are only counted.
+    /// Entries in lines at the top of the free area. Those that would take over a third of it are only counted, unless the
+    /// figure can grow.
     pub fn legend(&mut self, entries: &[(Key, String)]) {
+        if !self.look.has_legend {
+            return;
+        }
         let em = self.em();
         let font = self.font();
         let area = self.area;
-        let most_lines = ((area.height() / 3.0 / (LINE_HEIGHT * em)) as usize).max(1);
+        let usual_lines = ((area.height() / 3.0 / (LINE_HEIGHT * em)) as usize).max(1);
+        let most_lines = if self.look.fits_height {
+            usual_lines.max(MOST_LINES_ON_A_PAGE)
+        } else {
+            usual_lines
+        };
         let mut x = area.left;
         let mut line = 0;
         for (index, (key, label)) in entries.iter().enumerate() {
@@ -68,17 +81,22 @@ impl Canvas<'_> {
                 break;
             }
             self.key(*key, x, y);
-            self.text(
+            let parts = wrap(
+                font,
                 label,
-                [x + key.width() * em, y],
-                Align::Start,
                 room - key.width() * em,
-                self.look.ink.text,
+                MOST_LINES.min(most_lines - line),
             );
+            for (number, part) in parts.iter().enumerate() {
+                let at = [x + key.width() * em, y + number as f32 * LINE_HEIGHT * em];
+                self.text(part, at, Align::Start, f32::INFINITY, self.look.ink.text);
+            }
+            line += parts.len().saturating_sub(1);
             x += wanted.min(room) + 1.1 * em;
         }
         if !entries.is_empty() {
             self.area.top += ((line + 1) as f32 * LINE_HEIGHT + 0.1) * em;
+            self.missing_height += (line + 1).saturating_sub(usual_lines) as f32 * LINE_HEIGHT * em;
         }
     }
 
@@ -124,14 +142,21 @@ impl Canvas<'_> {
             widest_label: area.width() / 4.0,
         };
         let ticks = axis.ticks(ruler);
-        let heading = axis.heading();
+        let heading = wrap(font, &axis.heading(), area.height(), HEADING_LINES);
+        let further_lines = heading.len().saturating_sub(1) as f32 * LEADING * em;
         let labels = ticks
             .iter()
             .map(|(_, label)| font.width(label))
             .fold(0.0, f32::max)
             .min(ruler.widest_label);
-        let right =
-            area.right - labels - 0.55 * em - if heading.is_empty() { 0.0 } else { 1.5 * em };
+        let right = area.right
+            - labels
+            - 0.55 * em
+            - if heading.is_empty() {
+                0.0
+            } else {
+                1.5 * em + further_lines
+            };
         let bar = Rect {
             left: right - 0.8 * em,
             top,
@@ -157,19 +182,16 @@ impl Canvas<'_> {
                 ink.subdued,
             );
         }
-        let half = font.width(&heading).min(area.height()) / 2.0;
-        let at = [area.right - 0.55 * em, bar.center()[1].max(area.top + half)];
-        self.fitted(
-            Text {
-                text: heading,
-                at,
-                align: Align::Middle,
-                font,
-                color: ink.text,
-                upright: true,
-            },
-            area.height(),
-        );
+        let half = heading
+            .iter()
+            .map(|line| font.width(line))
+            .fold(0.0, f32::max)
+            / 2.0;
+        let at = [
+            area.right - 0.55 * em - further_lines,
+            bar.center()[1].max(area.top + half),
+        ];
+        self.upright_lines(&heading, at);
         self.area.right = bar.left - 0.6 * em;
     }
 }

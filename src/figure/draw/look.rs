@@ -87,7 +87,7 @@ pub struct Look {
     pub width: f32,
     #[serde(deserialize_with = "bounded_side")]
     pub height: f32,
-    /// A figure made of rows may take the height that it needs instead.
+    /// A figure made of rows, or with long labels, may take the height that it needs instead.
     pub fits_height: bool,
     pub font_size: f32,
     /// Device pixels per point: data finer than that is reduced.
@@ -98,6 +98,7 @@ pub struct Look {
     pub title: Option<String>,
     pub x_label: Option<String>,
     pub y_label: Option<String>,
+    pub has_legend: bool,
     /// The axis of values, or the colour scale, is logarithmic.
     pub log: bool,
     pub zoom: Zoom,
@@ -116,6 +117,7 @@ impl Look {
             title: None,
             x_label: None,
             y_label: None,
+            has_legend: true,
             log: false,
             zoom: Zoom::default(),
         }
@@ -164,6 +166,7 @@ impl Hash for Look {
             &self.title,
             &self.x_label,
             &self.y_label,
+            self.has_legend,
             self.log,
             self.zoom,
         )

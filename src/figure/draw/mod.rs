@@ -12,4 +12,5 @@ pub mod reduce;
 pub mod scene;
 pub mod ticks;
 pub mod tips;
+pub mod wrap;
 pub mod zoom;

@@ -162,7 +162,7 @@ impl Figure for Band {
         let of_side = |(side, known): (&Side, &Statistics)| {
             let [min, mean, max] = [Statistic::Min, Statistic::Mean, Statistic::Max].map(|which| {
                 Typeset.bounded(
-                    Typeset.exact_quantity(known.get(which), &self.subject.unit),
+                    Typeset.amount(known.get(which), &self.subject.unit),
                     known.bound(which),
                 )
             });

@@ -194,7 +194,7 @@ impl Figure for ChangeChart {
             format!(
                 "\n{run}: {}",
                 value.map_or("absent".to_owned(), |value| Typeset
-                    .exact_quantity(value, &self.unit))
+                    .amount(value, &self.unit))
             )
         };
         Some(

@@ -9,7 +9,7 @@ use crate::analysis::ranks::groups::{Grouping, Groups};
 use crate::analysis::statistics::Statistics;
 use crate::figure::color::{self, Rgb};
 use crate::figure::draw::axis::Labeller;
-use crate::figure::number::{NumberFormat, Style::Typeset};
+use crate::figure::number::Style::Typeset;
 use crate::figure::words::capitalised;
 use crate::figure::{Axis, Canvas, Datum, Figure, Frame, Key, Layer, Look};
 use crate::model::{RankId, RankKind, RankRole, RankTable};
@@ -368,7 +368,7 @@ impl Distribution {
         format!(
             "{run}{}\n{}{against_mean}",
             capitalised(&series.points.name(point)),
-            NumberFormat::new(&self.subject.unit, series.statistics.max).exact(value)
+            Typeset.amount(value, &self.subject.unit)
         )
     }
 }

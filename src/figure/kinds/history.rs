@@ -94,7 +94,7 @@ impl Figure for HistoryCurve {
         let position = spot.item?;
         let run = self.runs.get(position)?;
         let unit = &self.subject.unit;
-        let mut lines = vec![run.label.clone(), Typeset.exact_quantity(run.value, unit)];
+        let mut lines = vec![run.label.clone(), Typeset.amount(run.value, unit)];
         if let Some(step) = self.steps.iter().find(|step| step.at == position) {
             let [before, after] = [step.before, step.after].map(|own| Typeset.quantity(own, unit));
             lines.push(format!("The level goes from {before} to {after} here"));

@@ -69,7 +69,7 @@ impl Figure for Iterations {
             Some(format!(
                 "\n{}: {}",
                 side.label,
-                Typeset.exact_quantity(*values.get(index)?, &self.subject.unit)
+                Typeset.amount(*values.get(index)?, &self.subject.unit)
             ))
         };
         Some(format!(

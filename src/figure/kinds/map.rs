@@ -209,7 +209,7 @@ impl Figure for Map {
         Some(format!(
             "{row}{}\n{}",
             capitalised(&series.points.name(point)),
-            Typeset.exact_quantity(series.values[point], &self.subject.unit)
+            Typeset.amount(series.values[point], &self.subject.unit)
         ))
     }
 

@@ -156,7 +156,7 @@ impl Figure for ScalingCurve {
         };
         let workers = self.scaling.workers[run];
         let value = value.map_or("Absent from this run".to_owned(), |value| {
-            Typeset.exact_quantity(value, unit) + self.per_worker()
+            Typeset.amount(value, unit) + self.per_worker()
         });
         let mut text = format!("{label}, {}\n{value}", Typeset.counted(workers, "worker"));
         let ideal = self.ideal(workers as f64);

@@ -206,7 +206,7 @@ impl Figure for Sweep {
             return Some(model.describe(&model.predicted[at], unit));
         };
         let place = brief(&self.places[run.place?]);
-        let value = Typeset.exact_quantity(run.value, unit);
+        let value = Typeset.amount(run.value, unit);
         Some(format!("{}\n{} {place}\n{value}", run.label, self.key))
     }
 

@@ -1,6 +1,7 @@
 //! The choices that name no row: tab, metrics, order and plots. Options come after the window's part, and so win.
 
 use super::restorer::Restorer;
+use crate::analysis::metrics::formulas::is_constant;
 use crate::analysis::table::Quantity;
 use crate::analysis::view::ViewKind;
 use crate::model::Scope;
@@ -21,6 +22,7 @@ impl Restorer<'_> {
         }
         self.viewer.keep_choices_valid(description.window.is_none());
         self.restore_metrics();
+        self.show_derived_metrics();
         self.restore_order();
         self.restore_plots();
         let state = &mut self.viewer.open.state;
@@ -94,6 +96,9 @@ impl Restorer<'_> {
         state.flame.zoom = window.flame.zoom();
         state.matrix.log = window.matrix.log;
         state.matrix.zoom = window.matrix.zoom();
+        if let Some(plot) = &window.runs_plot {
+            state.runs_zoom = plot.zoom();
+        }
         state.source_run = window.source_run;
     }
 
@@ -117,6 +122,22 @@ impl Restorer<'_> {
             } else if position > 0 && !is_shown {
                 for scope in Scope::BOTH {
                     self.viewer.show_column(name, scope, true);
+                }
+            }
+        }
+    }
+
+    /// `--derive` adds a column, as it does in the terminal, unless the metrics or the columns are given.
+    fn show_derived_metrics(&mut self) {
+        let description = self.description;
+        if description.window.is_some() || !description.metrics.is_empty() {
+            return;
+        }
+        for formula in &description.study.formulas {
+            let is_known = self.viewer.shared_metric(&formula.name).is_some();
+            if is_known && !is_constant(&formula.text, &self.viewer.summary().metrics) {
+                for scope in Scope::BOTH {
+                    self.viewer.show_column(&formula.name, scope, true);
                 }
             }
         }

@@ -59,6 +59,11 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, plot: &mut Plot, natural_height: Opt
     words(ui, "Title", &mut setup.title);
     words(ui, "X axis", &mut setup.x_label);
     words(ui, "Y axis", &mut setup.y_label);
+    form_row(ui, "Legend", |ui| {
+        let mut is_shown = !setup.no_legend;
+        checkbox(ui, &mut is_shown, "").accessible_name("Show legend");
+        setup.no_legend = !is_shown;
+    });
     if plot.kind().has_log() {
         form_row(ui, "Scale", |ui| {
             checkbox(ui, &mut setup.log, "Logarithmic")

@@ -55,6 +55,11 @@ impl FigureDialog {
     pub fn new(plot: Plot, zoom: Zoom, session: &Session, last: &LastFigure) -> Self {
         let log = match plot.kind() {
             PlotKind::Matrix | PlotKind::Sizes => session.state().matrix.log,
+            kind if kind.uses(Use::ManyRuns) => session
+                .state()
+                .runs
+                .as_ref()
+                .is_some_and(|runs| runs.choices.log),
             kind => session.state().rank_plot.log && kind == session.rank_plot_kind(),
         };
 

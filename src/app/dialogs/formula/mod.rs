@@ -25,7 +25,7 @@ const INTRODUCTION: [&str; 3] = [
      functions such as min, max, sqrt, log and if.",
     "@name is a metric's value for the whole program. As in hpcviewer, $n and @n mean metric number n. A number with \
      a name, such as peak, is a constant for other formulas.",
-    "A formula is evaluated on each row's sums, and on each rank's values for a plot. A division by zero is blank.",
+    "A formula is evaluated on each row's sums, and on each rank's values for a plot. A division by zero reads n/a, and sorts last.",
 ];
 
 #[derive(Default)]

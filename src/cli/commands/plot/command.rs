@@ -171,6 +171,7 @@ fn add_setup(setup: &Setup, options: &mut OptionList) {
     options.values("title", &setup.title);
     options.values("x-label", &setup.x_label);
     options.values("y-label", &setup.y_label);
+    options.flag("no-legend", setup.no_legend);
     options.flag("log", setup.log);
     options.values("x-zoom", setup.x_zoom);
     options.values("y-zoom", setup.y_zoom);

@@ -120,8 +120,8 @@ impl Arguments {
         }
         if study.scaling.is_some() {
             study = session.points(study)?;
-        } else if matches!(self.kind.0, PlotOptions::Changes(_)) {
-            // It is the figure of `diff`, and must show the same numbers.
+        } else if study.runs.len() > 1 {
+            // It must show the numbers of `diff` and of the window, which compare the means of repetitions.
             study = Study::clone(&*session.ask(WithRepetitions(study))?);
         }
         let summary = session.open(&study)?;

@@ -19,7 +19,7 @@ pub struct Setup {
     #[arg(long, value_name = "MM", value_parser = |text: &str| within(text, SIDE_MM))]
     pub width: Option<f32>,
 
-    /// Another height, in millimetres. Without it, a figure made of rows takes the height that it needs
+    /// Another height, in millimetres. Without it, a figure made of rows, or with long labels, takes the height that it needs
     #[arg(long, value_name = "MM", value_parser = |text: &str| within(text, SIDE_MM))]
     pub height: Option<f32>,
 
@@ -38,6 +38,10 @@ pub struct Setup {
     /// Another label for the vertical axis; '' for none
     #[arg(long, value_name = "TEXT")]
     pub y_label: Option<String>,
+
+    /// Leave out the legend, for a figure whose caption explains it
+    #[arg(long)]
+    pub no_legend: bool,
 
     /// Make the axis of values, or the colour scale, logarithmic
     #[arg(long)]
@@ -67,6 +71,7 @@ impl Default for Setup {
             title: None,
             x_label: None,
             y_label: None,
+            no_legend: false,
             log: false,
             x_zoom: None,
             y_zoom: None,
@@ -90,6 +95,7 @@ impl Setup {
             title: self.title.clone(),
             x_label: self.x_label.clone(),
             y_label: self.y_label.clone(),
+            has_legend: !self.no_legend,
             log: self.log,
             zoom: [0, 1].map(|axis| match [self.x_zoom, self.y_zoom][axis] {
                 Some(stretch) if kind.zooms()[axis] => stretch,

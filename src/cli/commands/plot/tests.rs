@@ -95,6 +95,7 @@ fn any_row_of_any_view_is_remade_with_all_that_restricts_it() {
         height: Some(70.5),
         title: Some("-$(x) 'y'".into()),
         x_label: Some(String::new()),
+        no_legend: true,
         log: true,
         ..Setup::default()
     };
