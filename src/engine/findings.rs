@@ -13,6 +13,9 @@ use crate::protocol::causes::CausesOf;
 use crate::protocol::findings::{FindingSource, FindingsOf};
 use crate::protocol::overview::{FunctionFindings, TimeFindings};
 
+/// Of the run time.
+const LEAST_LONE_DELAY: f64 = 0.05;
+
 impl Query for FindingsOf {
     type Answer = Findings;
 
@@ -87,6 +90,16 @@ fn of_causes(study: Study, engine: &Engine, progress: &Progress) -> Result<Findi
             gain: Some(network),
             ..Finding::new(Evidence::Network, "time")
         });
+    }
+    // That one function causes most of much waiting is worth knowing, even where its remedy would not help.
+    if list.is_empty()
+        && let Some(first) = report.causes.first()
+        && !first.is_mpi_phase
+        && first.delay() >= report.waiting / 2.0
+        && first.delay() >= LEAST_LONE_DELAY * report.run_time
+        && first.finding.saved() <= 0.0
+    {
+        list.push(first.finding.clone());
     }
     Ok(Findings {
         list,

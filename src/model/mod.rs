@@ -103,6 +103,8 @@ pub struct Origin {
     pub lacks_time_between_calls: bool,
     /// The run has several processes, but their calls of MPI were not measured, and are part of their callers' time.
     pub lacks_mpi_calls: bool,
+    /// Worker threads wait inside what looks like their work.
+    pub lacks_barriers_of_workers: bool,
     pub shared_work: SharedWork,
     /// The statistics that the file stores are over all threads, among which can be helpers and idle ones.
     pub stored_statistics_mix_threads: bool,

@@ -79,6 +79,8 @@ pub struct Function {
     pub mpi_phase: Option<MpiPhase>,
     /// It is part of the C library, a network library or the kernel, which work for whoever calls them.
     pub is_system: bool,
+    /// It shows where samples fell within a timer, and has none of the main metric.
+    pub is_sample: bool,
     pub stand_in: Option<StandIn>,
     pub naming: Naming,
 }
@@ -124,6 +126,10 @@ impl Symbols {
     pub fn add_module(&mut self, path: impl Into<Box<str>>) -> ModuleId {
         self.modules.push(path.into());
         ModuleId::new(self.modules.len() - 1)
+    }
+
+    pub fn functions_mut(&mut self) -> &mut [Function] {
+        &mut self.functions
     }
 
     pub fn function(&self, id: FunctionId) -> &Function {

@@ -143,8 +143,10 @@ fn only_launches(tree: &Tree, context: ContextId) -> bool {
         return true;
     }
     let function = tree.function(context);
-    let is_program_code =
-        |below: ContextId| tree.kind(below) == Kind::Function && !tree.function(below).is_system;
+    let is_program_code = |below: ContextId| {
+        let callee = tree.function(below);
+        tree.kind(below) == Kind::Function && !callee.is_system && !callee.is_sample
+    };
     match function.stand_in {
         Some(StandIn::Program | StandIn::Idle | StandIn::GpuCopy | StandIn::GpuWait) => true,
         None if function.naming.is_placeholder => true,

@@ -11,6 +11,8 @@ use crate::figure::words::capitalised;
 /// A run that uses this share of its threads' time has nothing worth fixing in how it is parallel.
 const EFFICIENT: f64 = 0.9;
 
+const OUTSIDE_CALLS: &str = "code outside all recorded calls";
+
 pub struct Sentences {
     /// What was measured.
     pub statement: String,
@@ -44,7 +46,11 @@ pub fn sentences(finding: &Finding, study: &Study, style: Style) -> Sentences {
 
 fn statement(finding: &Finding, whole: &str, style: Style) -> String {
     let time = |seconds: f64| style.quantity(seconds, "s");
-    let name = finding.place.as_ref().map_or("", |place| &place.short_name);
+    let name = match &finding.place {
+        Some(place) if place.is_outside_calls => OUTSIDE_CALLS,
+        Some(place) => &place.short_name,
+        None => "",
+    };
     let name = match &finding.evidence {
         Evidence::Imbalance { callees, .. } if !callees.is_empty() => &format!(
             "{name}, with {} below it,",
@@ -155,6 +161,7 @@ fn statement(finding: &Finding, whole: &str, style: Style) -> String {
                 None => name.to_owned(),
             };
             if *in_function > 0.95 * seconds {
+                let name = if name == OUTSIDE_CALLS { capitalised(&name) } else { name };
                 return format!(
                     "{name} runs for {} on master threads alone, while their workers idle.",
                     time(*in_function)
@@ -209,6 +216,10 @@ fn outlook(finding: &Finding, whole: &str, style: Style) -> String {
     };
     let shorter = shorter_run(gain, whole, style);
     match &finding.evidence {
+        Evidence::Cause { remedy, .. } if gain.saved <= 0.0 => format!(
+            "But even if {}, {whole} would be no shorter.",
+            remedy.condition()
+        ),
         Evidence::Imbalance { is_alone: true, .. } => format!("Shared by all, {shorter}."),
         Evidence::Imbalance { .. }
         | Evidence::Delay { .. }
@@ -339,14 +350,29 @@ pub fn verdict(
         None => "No findings: this measurement does not show how long each rank worked and waited."
             .to_owned(),
     };
-    let hottest = functions.and_then(|functions| functions.hottest.first());
-    let outlook = match hottest {
-        Some(hot) if hot.share.is_finite() => format!(
-            "The hottest function is {}, with {}.",
-            hot.place.short_name,
-            style.percent(hot.share)
-        ),
-        _ => String::new(),
-    };
-    Some(Sentences { statement, outlook })
+    let outlook = functions.and_then(|functions| hottest_function(functions, style));
+    Some(Sentences {
+        statement,
+        outlook: outlook.unwrap_or_default(),
+    })
+}
+
+/// Where to look next, when the parallelism has no fault.
+fn hottest_function(functions: &Functions, style: Style) -> Option<String> {
+    let position = functions.first_of_program?;
+    let hot = functions.hottest.get(position)?;
+    if !hot.share.is_finite() {
+        return None;
+    }
+    let share = style.percent(hot.share);
+    let name = &hot.place.short_name;
+    Some(if hot.place.is_outside_calls {
+        format!(
+            "{share} of the time is in {OUTSIDE_CALLS}, more than in any function of the program."
+        )
+    } else if position > 0 {
+        format!("The program's own hottest function is {name}, with {share}.")
+    } else {
+        format!("The hottest function is {name}, with {share}.")
+    })
 }

@@ -386,3 +386,15 @@ fn the_timeline_draws_the_critical_path_only_when_asked() {
     };
     assert_eq!([has_path(""), has_path("--critical-path")], [false, true]);
 }
+
+#[test]
+fn the_one_cause_of_waiting_is_named_even_where_balancing_it_would_not_help() {
+    let trace = Trace::of(&[
+        [work("ocean", 0, 50), barrier(50, 50)].concat(),
+        [work("air", 0, 40), barrier(40, 50)].concat(),
+    ]);
+    let first = &trace.0.json("info run")["overview"]["findings"][0];
+    assert_eq!([&first["kind"], &first["name"]], ["cause", "ocean"]);
+    let text = first["text"].as_str().unwrap();
+    assert!(text.ends_with("the run would be no shorter."), "{text}");
+}

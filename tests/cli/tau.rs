@@ -141,23 +141,94 @@ fn a_cut_file_costs_only_its_threads() {
     );
 }
 
-#[test]
-fn a_thread_that_starts_in_code_without_a_name_is_no_worker() {
+fn with_threads(threads: &[&[Line<'_>]]) -> Program {
     let program = Program::in_empty_folder();
     let folder = program.folder().join("run");
     fs::create_dir(&folder).unwrap();
-    for (thread, start) in ["main", "addr=<2aaac53e0670>"].into_iter().enumerate() {
-        let profile = format!(
-            "3 templated_functions_MULTI_TIME\n\
-             # Name Calls Subrs Excl Incl ProfileCalls #\n\
-             \".TAU application\" 1 1 0 9000000 0 GROUP=\"TAU_DEFAULT\"\n\
-             \"{start}\" 1 0 9000000 9000000 0 GROUP=\"TAU_DEFAULT\"\n\
-             \".TAU application => {start}\" 1 0 9000000 9000000 0 GROUP=\"TAU_CALLPATH\"\n\
-             0 aggregates\n\
-             0 userevents\n"
-        );
-        fs::write(folder.join(format!("profile.0.0.{thread}")), profile).unwrap();
+    for (thread, lines) in threads.iter().enumerate() {
+        let file = folder.join(format!("profile.0.0.{thread}"));
+        fs::write(file, table("TIME", lines, 1e6)).unwrap();
     }
+    program
+}
+
+#[test]
+fn a_thread_that_starts_in_code_without_a_name_does_none_of_the_programs_work() {
+    let master = [
+        (".TAU application", 1, 0.0, 8.0),
+        ("main", 1, 8.0, 8.0),
+        (".TAU application => main", 1, 8.0, 8.0),
+    ];
+    let helper = [
+        (".TAU application", 1, 0.0, 12.0),
+        ("addr=<2a>", 1, 12.0, 12.0),
+        (".TAU application => addr=<2a>", 1, 12.0, 12.0),
+        (
+            ".TAU application => addr=<2a> => [SAMPLE] poll",
+            9,
+            12.0,
+            12.0,
+        ),
+    ];
+    let program = with_threads(&[&master, &helper]);
     let tree = program.text("tree run --stats");
     assert!(tree.contains("over 1 of 2 ranks"), "{tree}");
+    let overview = &program.json("info run")["overview"];
+    assert_eq!(overview["shares"]["computation"], 0.4);
+    assert_eq!(overview["imbalance"], json!([]));
+    let info = program.text("info run");
+    assert!(info.contains("own hottest function is main"), "{info}");
+}
+
+#[test]
+fn a_workers_unrecorded_wait_at_the_barrier_is_no_work_to_balance() {
+    let master = [
+        ("OpenMP_Implicit_Task", 1, 0.0, 10.0),
+        ("OpenMP_Work_Loop", 1, 9.0, 9.0),
+        ("OpenMP_Sync_Region_Barrier", 1, 1.0, 1.0),
+    ];
+    let worker = [
+        ("OpenMP_Implicit_Task", 1, 7.0, 10.0),
+        ("OpenMP_Work_Loop", 1, 3.0, 3.0),
+        (
+            "OpenMP_Implicit_Task => [SAMPLE] __GI___sched_yield",
+            70,
+            7.0,
+            7.0,
+        ),
+    ];
+    let sampled = with_threads(&[&master, &worker]).json("info run");
+    assert_eq!(sampled["overview"]["efficiency"]["hybrid"], 0.6);
+    let findings = sampled["overview"]["findings"].as_array().unwrap();
+    let imbalances: Vec<_> = findings
+        .iter()
+        .filter(|it| it["kind"] == "imbalance")
+        .collect();
+    assert_eq!(imbalances.len(), 1, "{findings:?}");
+    assert_eq!(imbalances[0]["name"], "OpenMP_Work_Loop");
+    assert_eq!(imbalances[0]["gain"], 3.0);
+
+    let unsampled = with_threads(&[&master, &worker[..2]]).run("info run --format json");
+    assert!(unsampled.errors.contains("recorded no barriers"));
+    let info: Value = serde_json::from_str(&unsampled.output).unwrap();
+    assert_eq!(info["overview"]["efficiency"]["hybrid"], Value::Null);
+    assert_eq!(info["overview"]["findings"], json!([]));
+}
+
+#[test]
+fn serial_code_without_a_timer_is_found() {
+    let master = [
+        (".TAU application", 1, 8.0, 10.0),
+        ("OpenMP_PARALLEL_REGION: f", 1, 1.9, 2.0),
+        ("OpenMP_IMPLICIT_BARRIER: f", 1, 0.1, 0.1),
+    ];
+    let program = with_threads(&[&master, &master]);
+    let finding = &program.json("info run")["overview"]["findings"][0];
+    assert_eq!(finding["kind"], "serial_code");
+    assert_eq!(finding["gain"], 4.0);
+    let text = finding["text"].as_str().unwrap();
+    assert!(
+        text.starts_with("Code outside all recorded calls runs for 8"),
+        "{text}"
+    );
 }

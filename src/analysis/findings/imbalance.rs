@@ -27,8 +27,9 @@ struct Family<'a> {
 
 fn families<'a>(profile: &Profile<'a>) -> Result<Vec<Family<'a>>> {
     let mut families: Vec<Family<'a>> = Vec::new();
+    let origin = &profile.run.experiment.origin;
     // Without MPI's calls, a function that seems slow may be the one that waits.
-    if profile.run.experiment.origin.lacks_mpi_calls {
+    if origin.lacks_mpi_calls {
         return Ok(families);
     }
     let tree = &profile.run.experiment.tree;
@@ -36,7 +37,8 @@ fn families<'a>(profile: &Profile<'a>) -> Result<Vec<Family<'a>>> {
         let statistics = uneven.statistics;
         let lost = statistics.get(Statistic::Lost);
         let is_known = lost.is_finite() && statistics.bound(Statistic::Lost).is_none();
-        if !is_known || uneven.peers == Peers::GpuStreams {
+        let may_be_waiting = uneven.peers == Peers::Ranks && origin.lacks_barriers_of_workers;
+        if !is_known || may_be_waiting || uneven.peers == Peers::GpuStreams {
             continue;
         }
         let is_below = |family: &&mut Family<'a>| {

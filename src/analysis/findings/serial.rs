@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::finding::{Evidence, Finding};
 use super::profile::Profile;
-use crate::analysis::overview::Place;
+use crate::analysis::overview::{Activity, Place, idle_part};
 use crate::analysis::statistics::Statistics;
 use crate::error::Result;
 use crate::model::ContextId;
@@ -26,7 +26,12 @@ pub fn find(profile: &Profile<'_>) -> Result<Option<Finding>> {
     }
 
     let tree = &profile.run.experiment.tree;
-    let mut frames = profile.work_frames();
+    // Where the workers' idle time is known, what is left of the top frame is code that was not recorded.
+    let mut frames = if idle_part(profile.run, profile.time).is_some() {
+        profile.frames(Activity::is_work)
+    } else {
+        profile.work_frames()
+    };
     let on_workers = profile.mean_on(&times.workers, &frames)?;
     let mut shared = FxHashSet::default();
     for (&frame, time) in frames.iter().zip(on_workers) {

@@ -202,6 +202,10 @@ mod tests {
                 "<unknown procedure> 0x4c9a0 [libucs.so.0.0.0]",
             ),
             ("main(int, char**)", "main(int, char**)"),
+            (
+                "OpenMP_IMPLICIT_BARRIER: merge(std::map<int, Stack*>&, int)",
+                "OpenMP_IMPLICIT_BARRIER: merge(…)",
+            ),
         ] {
             assert_eq!(shorten(long), short);
         }

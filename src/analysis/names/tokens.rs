@@ -97,6 +97,8 @@ pub fn start_of_name(tokens: &[Token<'_>]) -> usize {
     {
         let follows_space = position == start;
         match token.text {
+            // A label, as in TAU's `OpenMP_LOOP: f(int)`, is no return type.
+            " " if position > 0 && tokens[position - 1].text.ends_with(':') => return 0,
             " " => start = position + 1,
             // Some compilers write `double *f()`.
             "*" | "&" if follows_space => start = position + 1,

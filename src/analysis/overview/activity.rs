@@ -56,7 +56,7 @@ impl Activity {
             Self::Mpi => "MPI",
             Self::Pgas => "SHMEM and PGAS",
             Self::OpenMp => "OpenMP runtime",
-            Self::Threads => "Thread library",
+            Self::Threads => "Thread library and helpers",
             Self::Io => "File I/O",
             Self::Gpu => "GPU",
             Self::GpuRuntime => "GPU runtime on CPU",
@@ -109,6 +109,15 @@ impl Activity {
             Self::GpuRuntime
         } else {
             self
+        }
+    }
+
+    /// What its time counts as on a library's own thread, which does none of the program's computing.
+    pub(super) fn on_library_thread(self) -> Self {
+        if self == Self::Computation {
+            Self::Threads
+        } else {
+            self.on_thread()
         }
     }
 

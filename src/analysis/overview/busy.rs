@@ -70,6 +70,6 @@ pub(super) fn stored_metric(run: &Run, is_wanted: impl Fn(&Metric) -> bool) -> O
     })
 }
 
-pub(super) fn idle_part(run: &Run, whole: MetricId) -> Option<MetricId> {
+pub fn idle_part(run: &Run, whole: MetricId) -> Option<MetricId> {
     stored_metric(run, |part| part.is_idle && part.parent == Some(whole))
 }

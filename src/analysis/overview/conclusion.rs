@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::run::Run;
 use crate::analysis::table::RowKey;
-use crate::model::{Category, ContextId, base_name};
+use crate::model::{Category, ContextId, StandIn, base_name};
 
 /// The row that a finding is about.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,8 @@ pub struct Place {
     pub name: String,
     pub short_name: String,
     pub category: Category,
+    /// It is the frame that a profiler puts on top, so its own cost is that of all code which was not recorded.
+    pub is_outside_calls: bool,
     /// `burn.c:57`, where that is known.
     pub source: Option<String>,
 }
@@ -33,6 +35,7 @@ impl Place {
             name: tree.name(context).into_owned(),
             short_name: run.names.context_in_list(tree, context),
             category: function.category,
+            is_outside_calls: function.stand_in == Some(StandIn::Program),
             source,
         }
     }

@@ -7,6 +7,7 @@ use super::busy::idle_part;
 use super::conclusion::{Place, costliest, has_negative_parts};
 use super::costly::Costly;
 use super::imbalance::{Imbalance, Imbalances, imbalances};
+use super::ranks::library_threads;
 use crate::analysis::bound::Bound;
 use crate::analysis::run::Run;
 use crate::analysis::view::{View, ViewRow};
@@ -19,6 +20,8 @@ const HOTTEST: usize = 8;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Functions {
     pub hottest: Vec<HotFunction>,
+    /// The position there of the first that the program can do something about.
+    pub first_of_program: Option<usize>,
     /// How many functions' own cost is not known.
     pub unknown: usize,
     /// `None` where nothing is known about the spread over ranks.
@@ -79,7 +82,9 @@ pub fn functions(
         bound: run.bound(flat, found.row, Measure::exclusive(metric)),
         share: found.value / whole,
     };
-    let hottest = costly.iter().take(HOTTEST).map(hot).collect();
+    let listed = &costly[..costly.len().min(HOTTEST)];
+    let hottest = listed.iter().map(hot).collect();
+    let first_of_program = first_of_program(run, flat, listed, measure, progress)?;
 
     // Ranks that wait in MPI or OpenMP suffer from an imbalance; those that compute longer cause it.
     let activities = activities(&run.experiment.tree);
@@ -107,12 +112,42 @@ pub fn functions(
     };
     Ok(Functions {
         hottest,
+        first_of_program,
         unknown,
         imbalances,
         omits_waiting,
         is_all_waiting: omits_waiting && costly.is_empty(),
         has_negative_costs,
     })
+}
+
+/// It passes over MPI's start and end, and over what runs mostly on a library's own threads.
+fn first_of_program(
+    run: &Run,
+    flat: &dyn View,
+    functions: &[Costly],
+    measure: Measure,
+    progress: &Progress,
+) -> Result<Option<usize>> {
+    let mut of_libraries = Vec::new();
+    if run.has_series(measure.metric) {
+        of_libraries = library_threads(run, progress)?;
+    }
+    for (position, function) in functions.iter().enumerate() {
+        let tree = &run.experiment.tree;
+        if tree.function(function.hottest_context).mpi_phase.is_some() {
+            continue;
+        }
+        if !of_libraries.is_empty() {
+            let series = run.series(flat, function.row, measure, progress)?;
+            let on_libraries: f64 = of_libraries.iter().map(|rank| series[rank.index()]).sum();
+            if on_libraries > function.value / 2.0 {
+                continue;
+            }
+        }
+        return Ok(Some(position));
+    }
+    Ok(None)
 }
 
 /// The rows whose value is positive, the most costly first.

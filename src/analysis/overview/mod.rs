@@ -16,7 +16,7 @@ mod shares;
 mod tests;
 mod totals;
 
-pub use busy::BusyCosts;
+pub use busy::{BusyCosts, idle_part};
 pub use conclusion::{Conclusion, Obstacle, Place};
 pub use efficiency::{Efficiency, efficiency, efficiency_from, replayed_efficiency};
 pub use functions::{Functions, HotFunction, functions};

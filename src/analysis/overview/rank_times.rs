@@ -179,6 +179,9 @@ impl RankTimes {
 }
 
 fn workers(run: &Run, time: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
+    if run.experiment.origin.lacks_barriers_of_workers {
+        return Ok(Vec::new());
+    }
     // Where workers start in a function of their own, nothing tells which of their time belongs to a region.
     if run.region.is_some()
         && run

@@ -64,6 +64,18 @@ pub fn master_threads(run: &Run, totals: &[f64]) -> Vec<RankId> {
     masters
 }
 
+/// The chosen threads that MPI, a GPU's runtime or the system started for work of its own. Ascending.
+pub fn library_threads(run: &Run, progress: &Progress) -> Result<Vec<RankId>> {
+    let teams = run.whole.teams(progress)?;
+    let serves_library = |rank: &RankId| {
+        let mut of_libraries = teams.iter().filter(|team| team.serves_library);
+        of_libraries.any(|team| team.threads.binary_search(rank).is_ok())
+    };
+    let mut threads = run.ranks_in_role(|role| role == RankRole::Worker);
+    threads.retain(serves_library);
+    Ok(threads)
+}
+
 /// Finds the ranks that a finding compares. It blames the slowest, so it keeps the kinds of rank apart even where
 /// the user has asked for all ranks to count.
 pub struct PeerGroups<'a> {

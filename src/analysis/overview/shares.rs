@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::activity::{Activity, activities, outermost};
 use super::busy::{BusyCosts, stored_metric};
 use super::conclusion::{Conclusion, Obstacle, Place, costliest, has_negative_parts};
+use super::ranks::library_threads;
 use super::totals::time_metric;
 use crate::analysis::run::Run;
 use crate::error::Result;
-use crate::model::{ContextId, Measure, MetricId, RankRole, Scope};
+use crate::model::{ContextId, Measure, MetricId, RankId, RankRole, Scope};
 use crate::progress::Progress;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -110,22 +111,28 @@ fn sum_by_activity(
             sums[counts_as(activities[frame.index()]) as usize].add(frame, cost);
         }
     };
-    if run.has_series(costs.metric) && run.experiment.ranks.has_streams() {
-        let in_role = |is_wanted: fn(RankRole) -> bool| {
-            let part = Run {
-                chosen: Some(run.ranks_in_role(is_wanted)),
-                ..run.clone()
-            };
-            costs.busy(&part, Scope::Exclusive, frames)
+    let has_series = run.has_series(costs.metric);
+    let mut of_libraries = Vec::new();
+    if has_series {
+        of_libraries = library_threads(run, costs.progress)?;
+    }
+    if has_series && run.experiment.ranks.has_streams() || !of_libraries.is_empty() {
+        let streams = run.ranks_in_role(|role| role == RankRole::Stream);
+        let mut others = run.ranks_in_role(|role| role != RankRole::Stream);
+        others.retain(|rank| of_libraries.binary_search(rank).is_err());
+        let mut add_ranks = |ranks: Vec<RankId>, counts_as: fn(Activity) -> Activity| {
+            if !ranks.is_empty() {
+                let part = Run {
+                    chosen: Some(ranks),
+                    ..run.clone()
+                };
+                add_costs(&costs.busy(&part, Scope::Exclusive, frames)?, counts_as);
+            }
+            Result::Ok(())
         };
-        add_costs(
-            &in_role(|role| role == RankRole::Stream)?,
-            Activity::on_stream,
-        );
-        add_costs(
-            &in_role(|role| role != RankRole::Stream)?,
-            Activity::on_thread,
-        );
+        add_ranks(streams, Activity::on_stream)?;
+        add_ranks(of_libraries, Activity::on_library_thread)?;
+        add_ranks(others, Activity::on_thread)?;
     } else {
         add_costs(own, |activity| activity);
     }

@@ -5,6 +5,7 @@ use crate::analysis::compare::changes::Change;
 use crate::analysis::overview;
 use crate::analysis::overview::{Activity, Conclusion};
 use crate::analysis::view::ViewKind;
+use crate::engine::overview::with_replay;
 use crate::engine::study::{ResolvedStudy, TableOf};
 use crate::engine::{Engine, Query};
 use crate::error::Result;
@@ -34,6 +35,7 @@ impl Query for ActivityChangesOf {
 
         let mut activities = Vec::<(Activity, Change)>::new();
         let mut efficiencies = Vec::new();
+        let range = against.study.time.map(|range| range.from..range.to);
         let mut knows_shares = true;
         for (side, (position, total)) in [(0, total.before()), (against.run, total.after())]
             .into_iter()
@@ -64,12 +66,9 @@ impl Query for ActivityChangesOf {
                 activities[index].1.0[side] = Some(share * total);
             }
             if let Some(time) = overview::time_metric(&run.experiment) {
-                let range = against.study.time.map(|range| range.from..range.to);
-                efficiencies.extend(
-                    overview::efficiency(run, time, range, progress)?
-                        .made()
-                        .cloned(),
-                );
+                let recorded = overview::efficiency(run, time, range.clone(), progress)?;
+                let efficiency = with_replay(recorded, run, &against.study, progress)?;
+                efficiencies.extend(efficiency.made().cloned());
             }
         }
         if activities.len() == 1 || !knows_shares {

@@ -6,7 +6,10 @@ pub mod other_metrics;
 use super::study::{ResolvedStudy, TableOf};
 use super::{Engine, Query};
 use crate::analysis::overview;
-use crate::analysis::overview::{Conclusion, Functions, MetricTotal, Obstacle, RankTimes};
+use crate::analysis::overview::{
+    Conclusion, Efficiency, Functions, MetricTotal, Obstacle, RankTimes,
+};
+use crate::analysis::run::Run;
 use crate::error::Result;
 use crate::model::{Metric, MetricId};
 use crate::progress::Progress;
@@ -106,22 +109,29 @@ impl Query for ReplayedTimes {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Times> {
         let mut times = (*engine.get(&TimeFindings(self.0.clone()), progress)?).clone();
         let study = unfiltered(&self.0);
-        // A replay is of all ranks from start to end, and would blame the tracer's pauses on the program.
-        let is_whole =
-            study.time.is_none() && study.ranks.is_everything() && study.per_call.is_none();
-        if !is_whole || times.efficiency.obstacle() == Some(Obstacle::UnevenPauses) {
-            return Ok(times);
-        }
-        let runs = engine.get(&ResolvedStudy(study), progress)?;
-        let run = &runs.runs[0];
-        if let Some(time) = overview::time_metric(&run.experiment)
-            && let Some(replayed) =
-                overview::replayed_efficiency(run, time, times.efficiency.made(), progress)?
-        {
-            times.efficiency = Conclusion::Made(replayed);
-        }
+        let runs = engine.get(&ResolvedStudy(study.clone()), progress)?;
+        times.efficiency = with_replay(times.efficiency, &runs.runs[0], &study, progress)?;
         Ok(times)
     }
+}
+
+/// The efficiency from the replay of a trace, where that applies, and else `recorded`.
+pub(super) fn with_replay(
+    recorded: Conclusion<Efficiency>,
+    run: &Run,
+    study: &Study,
+    progress: &Progress,
+) -> Result<Conclusion<Efficiency>> {
+    // A replay is of all ranks from start to end, and would blame the tracer's pauses on the program.
+    let is_whole = study.time.is_none() && study.ranks.is_everything() && study.per_call.is_none();
+    if !is_whole || recorded.obstacle() == Some(Obstacle::UnevenPauses) {
+        return Ok(recorded);
+    }
+    let Some(time) = overview::time_metric(&run.experiment) else {
+        return Ok(recorded);
+    };
+    let replayed = overview::replayed_efficiency(run, time, recorded.made(), progress)?;
+    Ok(replayed.map_or(recorded, Conclusion::Made))
 }
 
 impl Query for WaitFindings {

@@ -92,6 +92,7 @@ impl<'a> Functions<'a> {
                     stand_in,
                     naming: naming(region.name),
                     is_system: false,
+                    is_sample: false,
                 })
             })
     }

@@ -6,6 +6,7 @@
 mod costs;
 mod files;
 mod folder;
+mod implicit_tasks;
 mod merged;
 mod metadata;
 mod names;

@@ -127,6 +127,7 @@ impl Names {
                 mpi_phase: mpi_phase(name),
                 // TAU names a thread after its start function, and finds no symbol for that of a library's thread.
                 is_system: name.starts_with("addr=<"),
+                is_sample: name.starts_with(SAMPLE),
                 stand_in: (name == ".TAU application").then_some(StandIn::Program),
                 ..Function::default()
             })

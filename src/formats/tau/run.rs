@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::costs::{Column, Costs};
+use super::implicit_tasks::{self, OwnTime, is_implicit_task};
 use super::metadata::origin;
 use super::names::Names;
 use super::profile::{Profile, ThreadId};
@@ -29,6 +30,8 @@ const CLOCKS: [&str; 6] = [
     "P_WALL_CLOCK_TIME",
 ];
 const RECORD_CALLERS: &str = "TAU_CALLPATH=1 TAU_CALLPATH_DEPTH=100 records them";
+const NO_BARRIERS: &str = "Worker threads recorded no barriers, so their waiting is part of OpenMP_Implicit_Task, and \
+    their efficiency is unknown.";
 
 /// `path` is the run's folder, or its one file.
 pub fn build(mut profile: Profile, path: &Path, progress: &Progress) -> Result<Experiment> {
@@ -61,6 +64,20 @@ pub fn build(mut profile: Profile, path: &Path, progress: &Progress) -> Result<E
         origin.facts.push(("Callers".into(), text));
     }
     warnings.extend(remarks(&profile.names, &costs, depth));
+    match implicit_tasks::own_time(&profile, main) {
+        OwnTime::Work => {}
+        OwnTime::Waiting => {
+            for function in profile.names.symbols.functions_mut() {
+                if is_implicit_task(&function.name) {
+                    function.category = Category::OpenMp;
+                }
+            }
+        }
+        OwnTime::Unknown => {
+            origin.lacks_barriers_of_workers = true;
+            warnings.push(NO_BARRIERS.into());
+        }
+    }
 
     let ranks = Arc::new(rank_table(&profile));
     let (tree, contexts) = costs.tree.finish(profile.names.symbols);
