@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import checks
-from peers import Peer, hatchet, hpcviewer, otf2_print, pycubexr
+from peers import Peer, extra_p, hatchet, holistic_trace_analysis, hpcviewer, otf2_print, pycubexr, thicket
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ PREDICT = "scaling --strong --predict 64"
 MOST_GROWTH = 12
 
 MAIN = [
-    Work("open-sparse", "Open sparse-1m", "sparse-1m", OPEN, checks.tree, 0.22, (hpcviewer(2.2), hatchet(20)), 150),
-    Work("open-xml", "Open xml-1m", "xml-1m", OPEN, checks.tree, 0.36, (hpcviewer(3.6), hatchet(79)), 150),
+    Work("open-sparse", "Open sparse-1m", "sparse-1m", OPEN, checks.tree, 0.22, (hpcviewer(2.2), hatchet()), 150),
+    Work("open-xml", "Open xml-1m", "xml-1m", OPEN, checks.tree, 0.36, (hpcviewer(3.6), hatchet()), 150),
     Work("flat-sparse", "Open sparse-1m, flat view", "sparse-1m", FLAT, checks.functions, 0.4, (hpcviewer(5.6),)),
     Work("flat-xml", "Open xml-1m, flat view", "xml-1m", FLAT, checks.functions, 0.6, (hpcviewer(12.6),)),
     Work("diff-sparse", "Merge two sparse-1m", "sparse-1m sparse-1m-variant", DIFF, checks.diff, 1, (hpcviewer(10),)),
@@ -70,7 +70,7 @@ MAIN = [
         f"{TIME} --format csv",
         checks.tree,
         0.16,
-        (pycubexr(1.66), Peer("CubeLib", 3.6)),
+        (pycubexr(), Peer("CubeLib", 3.6)),
     ),
     Work(
         "otf2-tree",
@@ -79,13 +79,13 @@ MAIN = [
         TIME,
         checks.tree,
         0.55,
-        (otf2_print(4.4), Peer("a minimal C reader on libotf2", 1.3)),
+        (otf2_print(), Peer("a minimal C reader on libotf2", 1.3)),
     ),
     Work("otf2-waits", "otf2-50m with wait states", "otf2-50m", WAITS, checks.tree, 1.5),
     Work("otf2-causes", "otf2-50m, root causes with ten gains", "otf2-50m", "causes", checks.causes, 2.0),
     Work("otf2-path", "otf2-50m, critical path", "otf2-50m", PATH, checks.critical_path, 2.0),
     Work("otf2-whatif", "otf2-50m, a prediction", "otf2-50m", "whatif --faster main=2", checks.faster, 2.0),
-    Work("runs-caliper", "172 Caliper runs, listed", "caliper-172", "runs", checks.equal_runs, 0.1),
+    Work("runs-caliper", "172 Caliper runs, listed", "caliper-172", "runs", checks.equal_runs, 0.1, (thicket(),)),
     Work(
         "gpu",
         "kineto-200m, each GPU's time",
@@ -93,13 +93,13 @@ MAIN = [
         "gpu",
         checks.gpu,
         0.4,
-        (Peer("Holistic Trace Analysis, at half its CPU time", 13.2),),
+        (holistic_trace_analysis(),),
         100,
     ),
     Work("runs", "runs-1k, listed", "runs-1k", "runs", checks.runs, 1.0, (), 200, 1024),
     Work("runs-scaling", "runs-1k, scaling", "runs-1k", PREDICT, checks.predictions, 1.0, (), 200, 1024),
     Work("runs-history", "runs-1k, history of a size", "runs-1k", "history --where p=4", checks.history, 1.0, (), 200),
-    Work("predict", "Five runs, a model for each of 100 rows", "grid", PREDICT, checks.predictions, 0.1),
+    Work("predict", "Five runs, a model for each of 100 rows", "grid", PREDICT, checks.predictions, 0.1, (extra_p(),)),
     *(
         Work(
             f"export-{kind}",

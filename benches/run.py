@@ -62,14 +62,18 @@ class Bench:
         return best_of(Command(words, work.open_files), self.runs)
 
     def peer_cell(self, peer: Peer, work: Work, ours: float) -> str:
-        command = peer.command(self.inputs.path(work.inputs.split()[0]))
-        seconds, source = peer.quoted * self.scale, "quoted"
-        if command and (self.slow_peers or not peer.slow):
+        """Empty for a peer that was not run and has no quoted figure."""
+        seconds, source = None, "run here"
+        if self.slow_peers or not peer.slow:
             try:
-                seconds, source = best_of(command, self.runs).wall, "run here"
+                seconds = peer.time(self.inputs.path(work.inputs.split()[0]), self.runs)
             except Failure as failure:
                 print(failure, file=sys.stderr)
-                source = "quoted; it failed here"
+                return f"{peer.name} failed"
+        if seconds is None and peer.quoted is not None:
+            seconds, source = peer.quoted * self.scale, "quoted"
+        if seconds is None:
+            return ""
         return f"{peer.name} {seconds:.3g} ({source}): **{seconds / ours:.1f}×**"
 
     def main_cells(self, work: Work) -> list[str]:
@@ -82,7 +86,7 @@ class Bench:
             against(timing.wall, work.seconds * self.scale) if work.seconds else "",
             f"{timing.cpu:.2f}",
             memory,
-            "; ".join(self.peer_cell(peer, work, timing.wall) for peer in work.peers),
+            "; ".join(filter(None, (self.peer_cell(peer, work, timing.wall) for peer in work.peers))),
         ]
 
     def extreme_cells(self, work: Work) -> list[str]:
@@ -168,7 +172,7 @@ def parse_arguments(names: dict[str, list[str]]) -> argparse.Namespace:
     parser.add_argument("rows", nargs="*", default=["*"], help="groups, rows or patterns (default: all)")
     parser.add_argument("--binary", type=Path, help="measure this binary instead of building one")
     parser.add_argument("--runs", type=int, default=7, help="repeat each command up to so often")
-    parser.add_argument("--slow-peers", action="store_true", help="run hatchet too, which takes minutes")
+    parser.add_argument("--slow-peers", action="store_true", help="run Hatchet too, which takes minutes")
     arguments = parser.parse_intermixed_args()
     known = [*names, *(name for members in names.values() for name in members)]
     for pattern in arguments.rows:
