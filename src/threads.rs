@@ -106,6 +106,11 @@ pub fn own_pool(most: usize) -> Option<ThreadPool> {
 
 /// Runs the task on a thread of its own, or else on a worker. Only where there is neither does the caller wait for it.
 pub fn in_background(name: &str, task: impl FnOnce() + Send + 'static) {
+    start_in_background(name, Box::new(task));
+}
+
+/// It is not generic, so that the start of a thread is compiled once, and not for each kind of task.
+fn start_in_background(name: &str, task: Box<dyn FnOnce() + Send>) {
     if SUPPLY.get() == Some(&Supply::None) {
         return task();
     }
@@ -114,7 +119,7 @@ pub fn in_background(name: &str, task: impl FnOnce() + Send + 'static) {
     let _ = thread::Builder::new()
         .name(name.into())
         .spawn(move || receiver.recv().map(|task| task()));
-    if let Err(mpsc::SendError(task)) = sender.send(Box::new(task)) {
+    if let Err(mpsc::SendError(task)) = sender.send(task) {
         rayon::spawn(task);
     }
 }

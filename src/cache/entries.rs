@@ -46,13 +46,12 @@ impl Entries {
     }
 
     /// Counts as a use.
-    pub fn get<V: Cached>(&mut self, key: &dyn Key) -> Option<Arc<V>> {
+    pub fn get(&mut self, key: &dyn Key) -> Option<Arc<dyn Cached>> {
         let entry = self.entries.get_mut(key)?;
         self.clock += 1;
         entry.last_use = self.clock;
         entry.intake_at_last_use = self.intake;
-        let value: Arc<dyn Any + Send + Sync> = entry.value.clone();
-        value.downcast().ok()
+        Some(entry.value.clone())
     }
 
     /// The key must be new. `value_bytes` is passed in because measuring can take a while.

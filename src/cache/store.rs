@@ -50,7 +50,8 @@ impl Cache {
     }
 
     pub fn peek<V: Cached>(&self, key: &dyn Key) -> Option<Arc<V>> {
-        self.state.lock().entries.get(key)
+        let value = self.state.lock().entries.get(key)?;
+        Some(typed(value))
     }
 
     /// The kept value, or that of whoever is computing it already, or else the result of `compute`.
@@ -61,55 +62,70 @@ impl Cache {
         progress: &Progress,
         compute: impl FnOnce() -> Result<V>,
     ) -> Result<Arc<V>> {
-        let _claim = loop {
+        let _claim = match self.find(key, &|| Box::new(key.clone()), progress)? {
+            Found::Value(value) => return Ok(typed(value)),
+            Found::Nothing(claim) => claim,
+        };
+        let value = Arc::new(compute()?);
+        // If `retain` has forgotten the computation meanwhile, the value may belong to a closed run.
+        let is_wanted = |state: &State, key: &dyn Key| state.running.contains_key(key);
+        Ok(typed(self.insert_if(
+            Box::new(key.clone()),
+            value,
+            is_wanted,
+        )))
+    }
+
+    /// The part of `get` that is the same for every type, and so is compiled once.
+    fn find<'a>(
+        &'a self,
+        key: &'a dyn Key,
+        copy_key: &dyn Fn() -> Box<dyn Key>,
+        progress: &Progress,
+    ) -> Result<Found<'a>> {
+        loop {
             progress.check()?;
             let mut state = self.state.lock();
             if let Some(value) = state.entries.get(key) {
-                return Ok(value);
+                return Ok(Found::Value(value));
             }
-            let Some(leader) = state.running.get(key as &dyn Key).cloned() else {
+            let Some(leader) = state.running.get(key).cloned() else {
                 let work = Arc::new(progress.clone());
-                state.running.insert(Box::new(key.clone()), work.clone());
-                break Some(Claim {
+                state.running.insert(copy_key(), work.clone());
+                return Ok(Found::Nothing(Some(Claim {
                     cache: self,
                     key,
                     work,
-                });
+                })));
             };
             if rayon::current_thread_index().is_some() {
                 // The leader may need this very worker, so waiting here could be for ever.
-                break None;
+                return Ok(Found::Nothing(None));
             }
             progress.follow(&leader, || {
                 self.finished
                     .wait_for(&mut state, Duration::from_millis(20));
                 !state.is_running(key, &leader)
             })?;
-        };
-        let value = compute()?;
-        // If `retain` has forgotten the computation meanwhile, the value may belong to a closed run.
-        Ok(self.insert_if(key.clone(), value, |state| {
-            state.running.contains_key(key as &dyn Key)
-        }))
+        }
     }
 
     /// Gives back the value that the key has now, which is another if someone was quicker.
     pub fn insert<V: Cached>(&self, key: impl Key, value: V) -> Arc<V> {
-        self.insert_if(key, value, |_| true)
+        typed(self.insert_if(Box::new(key), Arc::new(value), |_, _| true))
     }
 
-    fn insert_if<V: Cached>(
+    fn insert_if(
         &self,
-        key: impl Key,
-        value: V,
-        is_wanted: impl FnOnce(&State) -> bool,
-    ) -> Arc<V> {
+        key: Box<dyn Key>,
+        value: Arc<dyn Cached>,
+        is_wanted: fn(&State, &dyn Key) -> bool,
+    ) -> Arc<dyn Cached> {
         let bytes = value.bytes();
-        let value = Arc::new(value);
         let mut state = self.state.lock();
-        let earlier = state.entries.get(&key);
-        if earlier.is_none() && is_wanted(&state) {
-            state.entries.insert(Box::new(key), value.clone(), bytes);
+        let earlier = state.entries.get(&*key);
+        if earlier.is_none() && is_wanted(&state, &*key) {
+            state.entries.insert(key, value.clone(), bytes);
         }
         drop(state);
         self.evict();
@@ -142,6 +158,19 @@ impl Cache {
             }
         }
     }
+}
+
+fn typed<V: Cached>(value: Arc<dyn Cached>) -> Arc<V> {
+    let value: Arc<dyn Any + Send + Sync> = value;
+    value
+        .downcast()
+        .expect("a type of key has one type of value")
+}
+
+enum Found<'a> {
+    Value(Arc<dyn Cached>),
+    /// The caller computes the value. Without a claim, someone else does so too.
+    Nothing(Option<Claim<'a>>),
 }
 
 /// The right to compute a value. Dropping it, even in a panic, lets those who wait go on.
