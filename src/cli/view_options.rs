@@ -11,6 +11,7 @@ use super::invocation::Invocation;
 use super::option_list::{OptionList, range_text, shell_line};
 use super::parser::Cli;
 use super::saved_views::{self, Refusal};
+use crate::analysis::timeline::arrangement::{Arrangement, Colouring, RowOrder};
 use crate::analysis::view::{FlatLevel, ViewKind};
 use crate::error::{Error, Result};
 use crate::figure::kinds::matrix::Amount;
@@ -191,6 +192,21 @@ impl OptionList {
         self.values("counter", &description.counters);
         self.choices("without", description.hidden_layers.iter().copied());
         self.flag("critical-path", description.shows_critical_path);
+        self.add_arrangement(&description.arrangement);
+    }
+
+    fn add_arrangement(&mut self, arrangement: &Arrangement) {
+        self.flag("whole-run", arrangement.whole_run);
+        self.flag("show-idle", arrangement.show_idle);
+        self.values("fold", &arrangement.fold);
+        self.values("keep-open", &arrangement.keep_open);
+        self.choice_unless("order-by", Some(arrangement.order_by), RowOrder::Rank);
+        self.values("order-in", &arrangement.order_in);
+        self.choice_unless(
+            "colour-by",
+            Some(arrangement.colour_by),
+            Colouring::Function,
+        );
     }
 
     fn add_what_if(&mut self, what_if: &WhatIf) {

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use super::communication::Communication;
+use super::communication::{Communication, CounterTrack};
 use super::{ContextId, GpuLog, RankId, RankTable, Ticks, TraceRowId, Tree, Values};
 use crate::error::Result;
 use crate::progress::Progress;
@@ -87,6 +87,11 @@ pub trait Trace: Any + Send + Sync {
     /// Messages, collectives, one-sided accesses and counters, as recorded. It reads every event.
     fn read_communication(&self, _progress: &Progress) -> Result<Option<Communication>> {
         Ok(None)
+    }
+
+    /// The counters of a trace that records no communication. Any other has them in that.
+    fn counters(&self) -> &[CounterTrack] {
+        &[]
     }
 
     /// What its GPUs did, where it records more of that than the steps of its streams tell.

@@ -5,13 +5,18 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::study::{Source, Study};
+use crate::analysis::ranks::choice::NumberSet;
+use crate::analysis::run::RunId;
 use crate::analysis::table::RowKey;
 use crate::analysis::timeline::IdList;
+use crate::analysis::timeline::arrangement::Arrangement;
+use crate::analysis::timeline::lineup::Lineup;
 use crate::analysis::timeline::overlay::Layer;
+use crate::analysis::timeline::presence::Opening;
 use crate::analysis::timeline::subject::{Subject, Visit, with_room};
 use crate::analysis::view::ViewKind;
 use crate::figure::color::Rgb;
-use crate::figure::timeline::{Clock, HitMap};
+use crate::figure::timeline::{Clock, HitMap, LeftOut};
 use crate::figure::{Look, Scene};
 use crate::model::communication::Wait;
 use crate::model::{ContextId, RankId, Ticks, TraceRowId};
@@ -19,18 +24,32 @@ use crate::model::{ContextId, RankId, Ticks, TraceRowId};
 /// The shortest window.
 pub const FEWEST_TICKS: Ticks = 8;
 
-/// Which part of a trace is looked at. The default is all of it.
+/// More runs one above the other would leave each too little room.
+pub const MOST_RUNS: usize = 4;
+
+/// Which part of a trace is looked at. The default is the part that it opens on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Viewpoint {
-    /// `None` is the study's time range.
+    /// `None` is the study's time range, or the opening within that.
     pub window: Option<Range<Ticks>>,
-    /// Of the study's ranks, only those among these rows.
+    /// Only the lines from that of the first of these rows to that of the last. Sorted lines can make it run backwards.
     pub rows: Option<Range<TraceRowId>>,
     /// `None` picks one that suits the trace.
     pub depth: Option<usize>,
     /// The row whose call stack is shown.
     pub unfolded: Option<TraceRowId>,
     pub selected: Option<TimelineTarget>,
+}
+
+impl Viewpoint {
+    /// What a run that is drawn above or below shares of it. Its window has to be converted.
+    pub fn for_companion(&self) -> Self {
+        Self {
+            rows: self.rows.clone(),
+            depth: self.depth,
+            ..Self::default()
+        }
+    }
 }
 
 /// What the user pointed at.
@@ -96,10 +115,41 @@ pub struct TimelineChoice {
     pub is_shifted: bool,
     /// A row of a tree, beside which all else fades.
     pub highlight: Option<(ViewKind, RowKey)>,
-    pub has_overview: bool,
+    pub arrangement: Arrangement,
+    /// What the lines are sorted by, if they are.
+    pub metric: String,
+    /// The other runs to draw above or below, on the same scale of time.
+    pub companions: Vec<Companion>,
+    /// It is for the window, which says by itself what is left out, and has the strip of the whole run.
+    pub is_interactive: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Companion {
+    /// Its position in the study.
+    pub run: usize,
+    /// As its own `Extras::has_shifts` has told.
+    pub is_shifted: bool,
 }
 
 impl TimelineChoice {
+    /// The same picture, with the run of a companion as the one that is looked at through `viewpoint`.
+    pub fn seen_from(&self, companion: Companion, viewpoint: Viewpoint) -> Self {
+        let mut companions = self.companions.clone();
+        companions.retain(|other| *other != companion);
+        companions.push(Companion {
+            run: self.run,
+            is_shifted: self.is_shifted,
+        });
+        Self {
+            run: companion.run,
+            is_shifted: companion.is_shifted,
+            viewpoint,
+            companions,
+            ..self.clone()
+        }
+    }
+
     pub fn source(&self) -> &Source {
         &self.study.runs[self.run]
     }
@@ -116,80 +166,154 @@ impl TimelineChoice {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TimelineOf(pub TimelineChoice, pub Look);
 
-/// A drawn timeline, with what is needed to point at things and to move on from it.
+/// The drawn timelines of one or more runs.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct TimelinePicture {
     pub scene: Scene,
+    /// From top to bottom.
+    pub panels: Vec<Panel>,
+}
+
+/// What is needed to point at things in one run's timeline, and to move on from it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Panel {
+    pub run: RunId,
     /// `None` where no chosen rank was traced.
     pub hit_map: Option<HitMap>,
-    pub clock: Clock,
+    pub times: Times,
     pub is_sampled: bool,
-    /// The whole run.
-    pub span: Range<Ticks>,
-    /// What is shown without zoom: the study's time range.
-    pub home: Range<Ticks>,
     /// The time in view.
     pub window: Range<Ticks>,
-    pub chosen: ChosenRows,
-    /// The positions of the rows in view among the chosen ones.
+    pub chosen: ChosenLines,
+    /// The positions of the lines in view.
     pub positions: Range<usize>,
+    /// The rows that get no line by default, whether they have one now or not.
+    pub idle: LeftOut,
+    /// In words, unless it is by rank.
+    pub order: Option<String>,
+    pub has_nodes: bool,
+    pub has_teams: bool,
     pub depth: usize,
     pub deepest: usize,
-    /// The short label of the row whose call stack is shown.
+    /// The label of the row whose call stack is shown, as `--unfold` takes it.
     pub unfolded_label: Option<String>,
 }
 
-/// The trace's rows of all chosen ranks, in view or not, ascending.
+/// The stretches of a run's time that a view can return to. Among several runs, each holds those of the others too.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Times {
+    pub clock: Clock,
+    /// The whole run.
+    pub span: Range<Ticks>,
+    /// What the trees count: the study's time range.
+    pub home: Range<Ticks>,
+    /// The part of that which matters, where it is less.
+    pub opening: Option<Opening>,
+    /// The moment that lies above or below the origins of the other runs.
+    pub origin: Ticks,
+}
+
+impl Times {
+    /// What is shown without zoom.
+    pub fn at_rest(&self, arrangement: &Arrangement) -> Range<Ticks> {
+        match &self.opening {
+            Some(opening) if !arrangement.whole_run => opening.window.clone(),
+            _ => self.home.clone(),
+        }
+    }
+
+    /// The stretch of this run that lies level with one of another.
+    pub fn level_with(&self, other: &Self, window: &Range<Ticks>) -> Range<Ticks> {
+        let own = |time: Ticks| {
+            let seconds = other.clock.seconds(time.saturating_sub(other.origin));
+            self.origin.saturating_add(self.clock.ticks(seconds))
+        };
+        let start = own(window.start);
+        start..own(window.end).max(start.saturating_add(1))
+    }
+}
+
+/// All lines of a timeline, in view or not, and the rows that they stand for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ChosenRows {
+pub struct ChosenLines {
+    /// Line by line.
     rows: IdList,
     /// For each row, its rank in the profile or `NO_RANK`.
     ranks: IdList,
+    /// For each line and for the end, the position of its first row.
+    starts: IdList,
 }
 
-impl ChosenRows {
+impl ChosenLines {
     const NO_RANK: u32 = u32::MAX;
 
-    pub fn new(rows: &[TraceRowId], rank_of: impl Fn(TraceRowId) -> Option<RankId>) -> Self {
+    pub fn new(lineup: &Lineup, rank_of: impl Fn(TraceRowId) -> Option<RankId>) -> Self {
+        let rank = |&row: &TraceRowId| rank_of(row).map_or(Self::NO_RANK, |rank| rank.0);
+        let start = |line| lineup.start_of(line) as u32;
         Self {
-            rows: rows.iter().map(|row| row.0).collect(),
-            ranks: rows
-                .iter()
-                .map(|&row| rank_of(row).map_or(Self::NO_RANK, |rank| rank.0))
-                .collect(),
+            rows: lineup.rows.iter().map(|row| row.0).collect(),
+            ranks: lineup.rows.iter().map(rank).collect(),
+            starts: (0..=lineup.lines.len()).map(start).collect(),
         }
     }
 
     pub fn count(&self) -> usize {
-        self.rows.len()
+        self.starts.len().saturating_sub(1)
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.rows.heap_bytes() + self.ranks.heap_bytes()
+        self.rows.heap_bytes() + self.ranks.heap_bytes() + self.starts.heap_bytes()
     }
 
-    pub fn row(&self, position: usize) -> TraceRowId {
-        TraceRowId(self.rows.get(position))
-    }
-
-    pub fn rank(&self, position: usize) -> Option<RankId> {
-        match self.ranks.get(position) {
-            Self::NO_RANK => None,
-            rank => Some(RankId(rank)),
+    /// `None` where the lines are all that there are.
+    fn positions_in(&self, lines: Range<usize>) -> Option<Range<usize>> {
+        if lines.is_empty() || lines.len() >= self.count() || lines.end > self.count() {
+            return None;
         }
+        Some(self.starts.get(lines.start) as usize..self.starts.get(lines.end) as usize)
     }
 
-    /// The positions of those that lie in a range of rows.
-    pub fn positions_of(&self, rows: &Range<TraceRowId>) -> Range<usize> {
-        self.rows.count_below(rows.start.0)..self.rows.count_below(rows.end.0)
+    /// `None` stands for all, here and in the next two.
+    pub fn rows_in(&self, lines: Range<usize>) -> Option<NumberSet> {
+        Some(
+            self.positions_in(lines)?
+                .map(|position| self.rows.get(position))
+                .collect(),
+        )
     }
 
-    /// The positions of those that a viewpoint shows. If it is zoomed to none of them, it shows all.
+    pub fn ranks_in(&self, lines: Range<usize>) -> Option<NumberSet> {
+        let ranks = self
+            .positions_in(lines)?
+            .map(|position| self.ranks.get(position));
+        let mut known = ranks.filter(|&rank| rank != Self::NO_RANK).peekable();
+        known.peek()?;
+        Some(known.collect())
+    }
+
+    /// What a viewpoint holds to show these lines.
+    pub fn bounds_of(&self, lines: Range<usize>) -> Option<Range<TraceRowId>> {
+        let positions = self.positions_in(lines)?;
+        let last = self.rows.get(positions.end - 1);
+        Some(TraceRowId(self.rows.get(positions.start))..TraceRowId(last + 1))
+    }
+
+    /// The positions of the lines that a viewpoint shows. If it is zoomed to none of them, it shows all.
     pub fn in_view(&self, viewpoint: &Viewpoint) -> Range<usize> {
-        match viewpoint.rows.as_ref().map(|rows| self.positions_of(rows)) {
-            Some(positions) if !positions.is_empty() => positions,
-            _ => 0..self.count(),
+        let bounded = viewpoint.rows.as_ref().and_then(|rows| self.between(rows));
+        bounded.unwrap_or(0..self.count())
+    }
+
+    /// A bound that is not chosen gives way to the nearest row inside.
+    fn between(&self, bounds: &Range<TraceRowId>) -> Option<Range<usize>> {
+        let rows = || self.rows.iter().zip(0_u32..);
+        let (first_row, first) = rows().filter(|&(row, _)| row >= bounds.start.0).min()?;
+        let (_, last) = rows().filter(|&(row, _)| row < bounds.end.0).max()?;
+        if !bounds.is_empty() && first_row >= bounds.end.0 {
+            return None;
         }
+        let line_of = |position: u32| self.starts.count_below(position + 1).saturating_sub(1);
+        Some(line_of(first.min(last))..line_of(first.max(last)) + 1)
     }
 }
 
@@ -247,8 +371,8 @@ pub struct BusiestOf {
     pub run: usize,
     pub is_shifted: bool,
     pub window: Range<Ticks>,
-    /// Among the chosen rows.
-    pub positions: Range<usize>,
+    /// Of the chosen rows, only these.
+    pub rows: Option<NumberSet>,
     /// A deeper call counts for its caller at this depth.
     pub depth: usize,
     pub most: usize,

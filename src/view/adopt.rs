@@ -138,6 +138,12 @@ impl Viewer {
             // It was at a time of the other clocks.
             self.open.state.timeline.viewpoint.selected = None;
         }
+        if before.region != self.study().region {
+            // The timeline opens on the region.
+            let timeline = &mut self.open.state.timeline;
+            timeline.viewpoint.window = None;
+            timeline.marks.arrangement.whole_run = false;
+        }
         let has_lost_selection = self.forget_rows_of_closed_runs();
         let has_new_subject =
             !keeps_a_run || has_lost_selection || asks_another_question(&before, self.study());

@@ -341,7 +341,7 @@ impl Viewer {
             .traced_run()
             .map(|position| self.summary().runs[position].id);
         let timeline = &mut self.open.state.timeline;
-        if shown != Some(run) {
+        if shown != Some(run) && timeline.marks.shows_one_run {
             timeline.marks.counters = None;
         }
         timeline.run = Some(run);

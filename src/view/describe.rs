@@ -86,6 +86,7 @@ pub fn describe(
         hidden_layers: state.timeline.marks.hidden_layers.clone(),
         counters: state.timeline.marks.counters.clone().unwrap_or_default(),
         shows_critical_path: state.timeline.marks.shows_critical_path == Some(true),
+        arrangement: state.timeline.marks.arrangement.clone(),
         what_if: named_changes(&state.what_if, &paths),
         shows_history: false,
         predict: None,
@@ -251,6 +252,7 @@ fn stored_timeline(viewer: &Viewer) -> StoredTimeline {
         depth: viewpoint.depth,
         shows_no_counters: marks.counters.as_ref().is_some_and(Vec::is_empty),
         highlights_selection: marks.highlights_selection,
+        shows_one_run: marks.shows_one_run,
         hides_critical_path: marks.shows_critical_path == Some(false),
     }
 }

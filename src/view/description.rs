@@ -3,6 +3,7 @@
 use super::tab::Tab;
 use super::window_part::WindowPart;
 use crate::analysis::ranks::groups::Grouping;
+use crate::analysis::timeline::arrangement::Arrangement;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::view::ViewKind;
 use crate::figure::kinds::distribution::ValueAxis;
@@ -52,6 +53,7 @@ pub struct ViewDescription {
     pub hidden_layers: Vec<Layer>,
     pub counters: Vec<String>,
     pub shows_critical_path: bool,
+    pub arrangement: Arrangement,
     /// Its code is named, and has no keys of rows.
     pub what_if: WhatIf,
     /// Both are of the Runs tab.

@@ -1,6 +1,7 @@
 //! What the user has chosen in the rank plot, the flame graph, the matrix and the timeline.
 use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::run::RunId;
+use crate::analysis::timeline::arrangement::Arrangement;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::view::ViewKind;
 use crate::figure::Zoom;
@@ -82,7 +83,7 @@ pub struct TimelineState {
     pub marks: TimelineMarks,
 }
 
-/// What a timeline shows beside the calls.
+/// What a timeline shows beside the calls, and how it arranges them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TimelineMarks {
     pub hidden_layers: Vec<Layer>,
@@ -91,4 +92,7 @@ pub struct TimelineMarks {
     pub highlights_selection: bool,
     /// `None` shows it in the Causes tab only.
     pub shows_critical_path: Option<bool>,
+    pub arrangement: Arrangement,
+    /// In a comparison, the other traces are not drawn above and below.
+    pub shows_one_run: bool,
 }

@@ -186,6 +186,8 @@ pub struct StoredTimeline {
     pub shows_no_counters: bool,
     pub highlights_selection: bool,
     pub hides_critical_path: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shows_one_run: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -17,6 +17,11 @@ pub struct Frames {
 
 impl Frames {
     pub fn of(tree: &Tree) -> Self {
+        Self::among(tree, |_| true)
+    }
+
+    /// The time of a frame that does not remain is that of the nearest caller that does, as under a filter.
+    pub fn among(tree: &Tree, remains: impl Fn(ContextId) -> bool) -> Self {
         let mut frames = Self {
             innermost: Vec::with_capacity(tree.count()),
             levels: Vec::new(),
@@ -25,7 +30,7 @@ impl Frames {
             let (above, height) = tree
                 .parent(context)
                 .map_or((IDLE, 0), |parent| frames.innermost[parent.index()]);
-            if tree.kind(context).is_frame() {
+            if tree.kind(context).is_frame() && remains(context) {
                 frames
                     .levels
                     .resize_with(frames.levels.len().max(height as usize + 1), Vec::new);

@@ -47,6 +47,12 @@ impl IdList {
         self.progressions[started - 1].id_at(position)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        let ends = self.progressions.iter().skip(1).map(|next| next.start);
+        let parts = self.progressions.iter().zip(ends.chain([self.len]));
+        parts.flat_map(|(part, end)| (part.start..end).map(|position| part.id_at(position)))
+    }
+
     /// In an ascending list, how many ids are less than `limit`.
     pub fn count_below(&self, limit: u32) -> usize {
         let mut low = 0;

@@ -6,19 +6,26 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::frames::IDLE;
+use super::frames::{Frames, IDLE};
 use super::grid::Grid;
+use super::lineup::{LineKind, LinesInView};
 use super::summary::TraceSummary;
 use super::tally::{Cell, Tally};
 use crate::error::Result;
-use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::model::{ContextId, Ticks, TraceRowId, Tree};
 use crate::progress::Progress;
+
+/// A folded line is cut into so many stripes, which two, three, four or six rows share evenly.
+pub const SHARE_STRIPES: usize = 12;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lanes {
     pub columns: usize,
     /// Lane by lane.
     pub cells: Vec<Cell>,
+    /// For each lane of a folded line, ascending: its position, and the frames of its stripes from the top.
+    /// In each column a frame has stripes in proportion to the rows that are in it.
+    pub shares: Vec<(usize, Vec<ContextId>)>,
 }
 
 impl Lanes {
@@ -28,6 +35,11 @@ impl Lanes {
 
     pub fn iter(&self) -> impl Iterator<Item = &[Cell]> {
         self.cells.chunks(self.columns.max(1))
+    }
+
+    pub fn shares_of(&self, lane: usize) -> Option<&[ContextId]> {
+        let position = self.shares.binary_search_by_key(&lane, |(lane, _)| *lane);
+        Some(&self.shares[position.ok()?].1)
     }
 
     /// The positions of the rows that share a lane.
@@ -104,9 +116,47 @@ impl TraceSummary {
         progress: &Progress,
     ) -> Result<Lanes> {
         let count = rows.len().min(most_lanes);
+        let of_lane = |lane| {
+            (
+                rows[Lanes::rows_of(lane, count, rows.len())].to_vec(),
+                false,
+            )
+        };
+        self.read_lanes((0..count).map(of_lane).collect(), grid, shown, progress)
+    }
+
+    /// The lines in a picture that is so many pixels high. Folded ones get their shares if there is room for them.
+    pub fn lines(
+        &self,
+        lines: &LinesInView,
+        pixels: usize,
+        grid: &Grid,
+        shown: &(impl Fn(ContextId) -> ContextId + Sync),
+        progress: &Progress,
+    ) -> Result<Lanes> {
+        let count = lines.count().min(pixels);
+        let has_room = pixels >= lines.count() * SHARE_STRIPES;
+        let of_lane = |lane| {
+            let rows = lines.drawn(Lanes::rows_of(lane, count, lines.count()));
+            (
+                rows.collect(),
+                has_room && lines.kind(lane) != LineKind::Row,
+            )
+        };
+        self.read_lanes((0..count).map(of_lane).collect(), grid, shown, progress)
+    }
+
+    /// Each lane comes with its rows, and with whether it is to have shares.
+    fn read_lanes(
+        &self,
+        lanes: Vec<(Vec<TraceRowId>, bool)>,
+        grid: &Grid,
+        shown: &(impl Fn(ContextId) -> ContextId + Sync),
+        progress: &Progress,
+    ) -> Result<Lanes> {
         let ends = grid.column_ends();
-        let blur = grid.blur(rows.len());
-        let of_lane = |tally: &mut Tally<'_>, lane| {
+        let blur = grid.blur(lanes.iter().map(|(rows, _)| rows.len()).sum());
+        let of_lane = |tally: &mut Tally<'_>, (rows, has_shares): &(Vec<TraceRowId>, bool)| {
             let mut of_row = |&row: &TraceRowId| {
                 let mut lane = LaneBuilder::new(grid.window.start, &ends, tally);
                 self.visit(row, &grid.window, blur, progress, |span, cell| {
@@ -114,36 +164,51 @@ impl TraceSummary {
                 })?;
                 Ok(lane.finish(grid.window.end))
             };
-            match &rows[Lanes::rows_of(lane, count, rows.len())] {
-                [only] => of_row(only),
-                several => vote(several.iter().map(of_row), grid.columns),
+            if let [only] = &rows[..] {
+                return Ok((of_row(only)?, None));
             }
+            let votes = count_votes(rows.iter().map(of_row), grid.columns)?;
+            let cells: Vec<Cell> = votes.iter().map(|votes| decide(votes)).collect();
+            let shares = has_shares.then(|| shares(&self.tree, votes, &cells));
+            Ok((cells, shares))
         };
-        let lanes = (0..count)
-            .into_par_iter()
+        let read = lanes
+            .par_iter()
             .map_init(|| Tally::new(&self.tree), of_lane);
-        let lanes: Vec<Vec<Cell>> = lanes.collect::<Result<_>>()?;
-        Ok(Lanes {
+        let read: Vec<_> = read.collect::<Result<_>>()?;
+        let mut lanes = Lanes {
             columns: grid.columns,
-            cells: lanes.concat(),
-        })
+            cells: Vec::with_capacity(read.len() * grid.columns),
+            shares: Vec::new(),
+        };
+        for (lane, (cells, shares)) in read.into_iter().enumerate() {
+            lanes.cells.extend(cells);
+            lanes.shares.extend(shares.map(|shares| (lane, shares)));
+        }
+        Ok(lanes)
     }
 
     /// One row with a lane for each depth of its call stack in the window.
-    pub fn call_stack(&self, row: TraceRowId, grid: &Grid, progress: &Progress) -> Result<Lanes> {
+    pub fn call_stack(
+        &self,
+        row: TraceRowId,
+        frames: &Frames,
+        grid: &Grid,
+        progress: &Progress,
+    ) -> Result<Lanes> {
         const MOST_LEVELS: usize = 96;
         let mut height = 1;
         self.visit(row, &grid.window, grid.blur(1), progress, |_, cell| {
             height = height
-                .max(self.frames.height(cell.main))
-                .max(self.frames.height(cell.brief));
+                .max(frames.height(cell.main))
+                .max(frames.height(cell.brief));
         })?;
         let of_depth = |depth| {
             self.lanes(
                 &[row],
                 1,
                 grid,
-                &|context| self.frames.exactly_at(context, depth),
+                &|context| frames.exactly_at(context, depth),
                 progress,
             )
         };
@@ -154,6 +219,7 @@ impl TraceSummary {
         Ok(Lanes {
             columns: grid.columns,
             cells: levels.into_iter().flat_map(|level| level.cells).collect(),
+            shares: Vec::new(),
         })
     }
 }
@@ -231,9 +297,11 @@ struct Votes {
     as_brief: u32,
 }
 
-/// Joins rows into one lane. Its main frame is what most rows are doing. Its brief frame is what the fewest are
-/// doing, or else the rarest of their own brief frames.
-fn vote(rows: impl Iterator<Item = Result<Vec<Cell>>>, columns: usize) -> Result<Vec<Cell>> {
+/// For each column.
+fn count_votes(
+    rows: impl Iterator<Item = Result<Vec<Cell>>>,
+    columns: usize,
+) -> Result<Vec<Vec<Votes>>> {
     let mut by_column: Vec<Vec<Votes>> = vec![Vec::new(); columns];
     for row in rows {
         for (votes, cell) in by_column.iter_mut().zip(row?) {
@@ -243,22 +311,54 @@ fn vote(rows: impl Iterator<Item = Result<Vec<Cell>>>, columns: usize) -> Result
             }
         }
     }
-    let decide = |votes: &Vec<Votes>| {
-        let main = votes
-            .iter()
-            .max_by_key(|votes| votes.as_main)
-            .map_or(IDLE, |votes| votes.frame);
-        let others = votes
-            .iter()
-            .filter(|votes| votes.frame != main && votes.frame != IDLE);
-        let rarest =
-            others.min_by_key(|votes| (votes.as_main == 0, votes.as_main + votes.as_brief));
-        Cell {
-            main,
-            brief: rarest.map_or(IDLE, |votes| votes.frame),
+    Ok(by_column)
+}
+
+/// Joins rows into one cell. Its main frame is what most rows are doing. Its brief frame is what the fewest are
+/// doing, or else the rarest of their own brief frames.
+fn decide(votes: &[Votes]) -> Cell {
+    let main = votes
+        .iter()
+        .max_by_key(|votes| votes.as_main)
+        .map_or(IDLE, |votes| votes.frame);
+    let others = votes
+        .iter()
+        .filter(|votes| votes.frame != main && votes.frame != IDLE);
+    let rarest = others.min_by_key(|votes| (votes.as_main == 0, votes.as_main + votes.as_brief));
+    Cell {
+        main,
+        brief: rarest.map_or(IDLE, |votes| votes.frame),
+    }
+}
+
+/// Stripe by stripe, with no activity on top. A brief frame that would get no stripe takes the last.
+fn shares(tree: &Tree, by_column: Vec<Vec<Votes>>, cells: &[Cell]) -> Vec<ContextId> {
+    let columns = cells.len();
+    let mut stripes = vec![IDLE; SHARE_STRIPES * columns];
+    for (column, mut votes) in by_column.into_iter().enumerate() {
+        votes.sort_by_key(|&Votes { frame, .. }| {
+            let category = tree.function(frame).category as u8;
+            (frame != IDLE, category, tree.site(frame).function)
+        });
+        let rows: usize = votes.iter().map(|votes| votes.as_main as usize).sum();
+        let mut own = [IDLE; SHARE_STRIPES];
+        let mut rows_above = 0;
+        let mut first = 0;
+        for votes in &votes {
+            rows_above += votes.as_main as usize;
+            let end = (rows_above * SHARE_STRIPES + rows / 2) / rows;
+            own[first..end].fill(votes.frame);
+            first = end;
         }
-    };
-    Ok(by_column.iter().map(decide).collect())
+        let brief = cells[column].brief;
+        if brief != IDLE && !own.contains(&brief) {
+            own[SHARE_STRIPES - 1] = brief;
+        }
+        for (stripe, frame) in own.into_iter().enumerate() {
+            stripes[stripe * columns + column] = frame;
+        }
+    }
+    stripes
 }
 
 #[inline]

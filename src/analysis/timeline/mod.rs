@@ -8,8 +8,11 @@
 //!      └────────────── where a pixel holds few steps ─────────────↗
 //! ```
 //!
+//! Which rows get a lane, and where, is the `lineup`. It follows the user's `arrangement` and the rows' `presence`.
+//!
 //! Pixels are only drawn. Every number that is shown comes from the steps themselves, in `exact`.
 
+pub mod arrangement;
 mod exact;
 #[cfg(test)]
 pub mod fixture;
@@ -19,7 +22,10 @@ mod id_list;
 mod lanes;
 pub mod launches;
 mod levels;
+pub mod lineup;
+pub mod order;
 pub mod overlay;
+pub mod presence;
 mod stretches;
 pub mod subject;
 mod summary;
@@ -27,9 +33,9 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-pub use frames::{Focus, IDLE};
+pub use frames::{Focus, Frames, IDLE};
 pub use grid::Grid;
 pub use id_list::IdList;
-pub use lanes::{Lanes, equal_runs};
+pub use lanes::{Lanes, SHARE_STRIPES, equal_runs};
 pub use summary::TraceSummary;
 pub use tally::Cell;

@@ -102,6 +102,20 @@ impl Subject {
         }
     }
 
+    /// The rows that it is about. A collective names none.
+    pub fn rows(&self) -> Vec<TraceRowId> {
+        match self {
+            Self::Visit(visit) => vec![visit.row],
+            Self::Message(message) => vec![message.sender, message.receiver],
+            Self::Access(access) => vec![access.origin, access.target],
+            Self::Launch(arrow) => vec![arrow.thread, arrow.stream],
+            Self::Wait(wait) => [wait.row].into_iter().chain(wait.cause()).collect(),
+            Self::Link { row, cause, .. } => vec![*row, *cause],
+            Self::Epoch { row, .. } | Self::Flush(row, _) => vec![*row],
+            Self::Collective { .. } => Vec::new(),
+        }
+    }
+
     /// The span with room on both sides, to zoom to.
     pub fn surroundings(&self) -> Range<Ticks> {
         with_room(self.span())

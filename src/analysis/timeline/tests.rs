@@ -73,6 +73,7 @@ fn only_frames_count_as_depth_and_a_short_stack_shows_its_leaf() {
     let stack = summary
         .call_stack(
             ROW,
+            &summary.frames,
             &Grid {
                 window: 10..40,
                 columns: 3,

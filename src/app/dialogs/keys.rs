@@ -35,6 +35,10 @@ const PLOTS_AND_TIMELINE: &[Entry] = &[
 ];
 const RANK_PLOT: &[Entry] = &[("Choose ranks", "Drag"), ("Zoom to a box", "Right drag")];
 const TIMELINE: &[Entry] = &[
+    ("Details; zoom to it", "Click; double click"),
+    ("Call stack of a rank", "Click its label"),
+    ("Fold a process or node", "Click its label"),
+    ("Clear what is marked", "Esc"),
     ("Pan; through the ranks", "Right drag; ↑ ↓"),
     ("Shallower, deeper calls", "[ ]"),
 ];

@@ -8,28 +8,14 @@ use super::navigation::Navigator;
 use super::pane::{Picked, TimelinePane};
 use crate::analysis::timeline::subject::Subject;
 use crate::analysis::view::ViewKind;
+use crate::app::command::Command;
 use crate::app::theme::{GAP, Palette};
 use crate::app::widgets::{Icon, Item};
 use crate::app::{theme, widgets};
 use crate::engine::jobs::Asked;
 use crate::figure::timeline::LabelledRow;
-use crate::model::TraceRowId;
 use crate::protocol::timeline::{Details, Explain, TimelineTarget, Viewpoint};
 use crate::view::Action;
-
-const GESTURES: [(&str, &str); 11] = [
-    ("Click", "Details of a call, arrow or wait"),
-    ("Double click", "Zoom to it"),
-    ("Click a rank", "Unfold its call stack"),
-    ("Drag", "Zoom to a box"),
-    ("Shift+drag", "Measure a time range"),
-    ("Ctrl+wheel", "Zoom at the pointer"),
-    ("Shift+wheel", "Pan"),
-    ("W S, A D", "Zoom, pan"),
-    ("[ ]", "Change the depth"),
-    ("Home", "Show all"),
-    ("Esc", "Clear what is marked"),
-];
 
 fn ask(navigator: Navigator<'_>, slot: &str, target: TimelineTarget) -> Asked<Option<Details>> {
     navigator
@@ -63,14 +49,13 @@ pub fn menu(
         actions(ui, navigator, details);
         widgets::rule(ui);
     }
-    if let Some(row) = row {
+    if let Some(row) = row
+        && let Some(rank) = row.rank
+    {
         let label = format!("Restrict trees to rank {}", row.short_label);
         if ui.add(Item::new(&label).icon(Icon("funnel"))).clicked() {
-            let positions = navigator
-                .picture
-                .chosen
-                .positions_of(&(row.id..TraceRowId(row.id.0 + 1)));
-            navigator.restrict(&navigator.picture.home, positions);
+            let ranks = [rank.0].into_iter().collect();
+            navigator.restrict(&navigator.picture.times.home, Some(ranks));
         }
     }
     if ui
@@ -111,12 +96,11 @@ impl TimelinePane {
                     widgets::note(ui, "This wait lies before the end of MPI_Init or after the start of MPI_Finalize, where no causes are sought.");
                 }
                 None => {
-                    self.summary(ui, navigator);
+                    self.summaries(ui, navigator);
                     ui.add_space(GAP);
-                    widgets::section_title(ui, "Mouse and keys");
-                    GESTURES
-                        .iter()
-                        .for_each(|(gesture, effect)| fact(ui, gesture, effect));
+                    if widgets::link(ui, "Keys and mouse").clicked() {
+                        navigator.session.act(Command::Keys);
+                    }
                 }
             });
         });
@@ -246,6 +230,6 @@ fn actions(ui: &mut Ui, navigator: Navigator<'_>, details: &Details) {
             .act(Action::Show(ViewKind::TopDown, navigator.row_key(context)));
     }
     if !span.is_empty() && offer("funnel", "Restrict trees to its time") {
-        navigator.restrict(&span, 0..navigator.picture.chosen.count());
+        navigator.restrict(&span, None);
     }
 }

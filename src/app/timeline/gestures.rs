@@ -8,25 +8,30 @@ use super::pane::{Drag, Picked, TimelinePane};
 use super::screen::{LEAST_DRAG, Screen};
 use crate::figure::Point;
 use crate::figure::timeline::Layout;
+use crate::figure::words::capitalised;
 
 use crate::view::{Gesture, Tab};
 
 impl TimelinePane {
     pub(super) fn interact(&mut self, ui: &Ui, response: &Response, navigator: Navigator<'_>) {
-        let Some(hit_map) = &navigator.picture.hit_map else {
+        let choices = navigator.choices();
+        let screen_of = |choice| {
+            let own = Navigator::new(navigator.session, choice, navigator.panels)?;
+            Screen::new(own, response.rect.min)
+        };
+        let screens: Vec<Screen<'_>> = choices.iter().filter_map(screen_of).collect();
+        let Some(screen) = self.pointed(ui, response, &screens) else {
             return;
         };
-        let layout = &hit_map.layout;
-        let screen = Screen {
-            navigator,
-            hit_map,
-            layout,
-            origin: response.rect.min,
-        };
+        let layout = screen.layout;
         if response.is_pointer_button_down_on() {
             response.request_focus();
         }
-        screen.paint_ranges(ui, self.measured.as_ref());
+        for screen in &screens {
+            let measured = self.measured.as_ref();
+            let measured = measured.map(|range| screen.navigator.level_with(navigator, range));
+            screen.paint_ranges(ui, measured.as_ref());
+        }
         let hover = response.hover_pos().map(|position| screen.point(position));
         let mut motion = Motion {
             pivot: hover.map_or(0.5, |[x, _]| layout.fraction_at(x)),
@@ -39,7 +44,7 @@ impl TimelinePane {
                 screen.hover(ui, response, point);
             }
         }
-        self.drag(ui, response, screen, &mut motion);
+        self.drag(ui, response, screen, navigator, &mut motion);
         navigator.apply(motion, Some(Gesture::Steering));
         if let Some(position) = response.interact_pointer_pos() {
             self.click(response, screen, screen.point(position));
@@ -47,11 +52,33 @@ impl TimelinePane {
         response.context_menu(|ui| {
             details::menu(
                 ui,
-                navigator,
+                screen.navigator,
                 self.gestures.menu.0.as_ref(),
                 self.gestures.menu.1.as_ref(),
             )
         });
+    }
+
+    /// The timeline that the mouse acts on.
+    fn pointed<'a>(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        screens: &[Screen<'a>],
+    ) -> Option<Screen<'a>> {
+        let place = ui.input(|input| input.pointer.press_origin().or(input.pointer.latest_pos()));
+        let is_held = self.gestures.is_dragging() || response.context_menu_opened();
+        if let Some(place) = place
+            && !is_held
+        {
+            let nearest = screens
+                .iter()
+                .min_by(|a, b| a.distance_to(place).total_cmp(&b.distance_to(place)));
+            self.gestures.pointed_run = nearest.map(|screen| screen.navigator.picture.run);
+        }
+        let is_pointed =
+            |screen: &&Screen<'_>| Some(screen.navigator.picture.run) == self.gestures.pointed_run;
+        screens.iter().find(is_pointed).or(screens.first()).copied()
     }
 
     fn keys(
@@ -119,7 +146,15 @@ impl TimelinePane {
         self.gestures.scrolled = self.gestures.scrolled.fract();
     }
 
-    fn drag(&mut self, ui: &Ui, response: &Response, screen: Screen<'_>, motion: &mut Motion) {
+    /// `shown` is that of the run that the view is of, which the drag need not be on.
+    fn drag(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        screen: Screen<'_>,
+        shown: Navigator<'_>,
+        motion: &mut Motion,
+    ) {
         if response.drag_started()
             && let Some(start) = ui.input(|input| input.pointer.press_origin())
         {
@@ -140,9 +175,10 @@ impl TimelinePane {
         };
         match drag {
             Drag::Measure => {
-                self.measured = Some(between(layout)).filter(|range| !range.is_empty());
+                let range = between(layout);
+                self.measured = (!range.is_empty()).then(|| shown.level_with(navigator, &range));
                 // The panel beside the rows sums up the range only while nothing is selected.
-                navigator.change(None, |viewpoint| viewpoint.selected = None);
+                shown.change(None, |viewpoint| viewpoint.selected = None);
             }
             Drag::Pan => self.shift(screen, response.drag_delta().into(), motion),
             Drag::Slide => {
@@ -200,6 +236,8 @@ impl TimelinePane {
             let middle = screen.whole_run().time_at(point[0]);
             let start = middle - (window.end - window.start) / 2;
             navigator.zoom_to(start..start + window.end - window.start);
+        } else if let Some(label) = screen.hit_map.group_at(point) {
+            navigator.arrange(|arrangement| arrangement.toggle(&label.group));
         } else if let Some(row) = screen.row_label_at(point) {
             navigator.toggle(row.id);
         } else {
@@ -233,7 +271,18 @@ impl Screen<'_> {
     }
 
     fn hover(self, ui: &Ui, response: &Response, point: Point) {
-        if let Some(row) = self.row_label_at(point) {
+        if let Some(label) = self.hit_map.group_at(point) {
+            ui.set_cursor_icon(CursorIcon::PointingHand);
+            let name = capitalised(&label.group.to_string().replacen(':', " ", 1));
+            let hint = if label.is_folded {
+                "Each colour is as tall as its share of the rows. Click to open"
+            } else {
+                "Click to fold into one line"
+            };
+            response
+                .clone()
+                .on_hover_text_at_pointer(format!("{name}\n{hint}"));
+        } else if let Some(row) = self.row_label_at(point) {
             ui.set_cursor_icon(CursorIcon::PointingHand);
             let label = &row.label;
             response.clone().on_hover_text_at_pointer(format!(

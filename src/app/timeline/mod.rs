@@ -1,9 +1,11 @@
 //! The timeline pane. The figure is drawn by a query; this adds the controls, the gestures and the details.
 
+mod choice;
 mod details;
 mod gestures;
 mod navigation;
 mod pane;
+mod rows;
 mod screen;
 mod summary;
 mod tools;
@@ -13,6 +15,7 @@ use std::sync::Arc;
 use eframe::egui::emath::GuiRounding;
 use eframe::egui::{Sense, Ui};
 
+use choice::{choice, extras_of};
 use navigation::Navigator;
 pub use pane::TimelinePane;
 
@@ -26,10 +29,8 @@ use crate::app::command::Command;
 use crate::app::session::Event;
 use crate::engine::jobs::Asked;
 
-use crate::protocol::timeline::{
-    Extras, ExtrasOf, TimelineChoice, TimelineOf, TimelinePicture, TimelineSource, Viewpoint,
-};
-use crate::view::{SearchResult, Tab};
+use crate::protocol::timeline::{TimelineChoice, TimelineOf, TimelinePicture};
+use crate::view::Tab;
 
 const DETAILS_WIDTH: f32 = 296.0;
 /// In a narrower pane the details show only while something is selected.
@@ -41,10 +42,8 @@ impl TimelinePane {
         let (Some(choice), Some((picture, _))) = (&self.choice, &self.picture) else {
             return;
         };
-        let navigator = Navigator {
-            session,
-            choice,
-            picture,
+        let Some(navigator) = Navigator::new(session, choice, &picture.panels) else {
+            return;
         };
         match command {
             Command::ShowAll => navigator.reset(),
@@ -57,7 +56,7 @@ impl TimelinePane {
             Command::RestrictToView if navigator.is_zoomed() || self.measured.is_some() => {
                 navigator.restrict(
                     &self.measured.take().unwrap_or(navigator.window()),
-                    navigator.positions(),
+                    navigator.ranks(),
                 );
             }
             _ => {}
@@ -70,36 +69,38 @@ impl TimelinePane {
         };
         let id = session.summary().runs[run].id;
         if self.run.replace(id) != Some(id) {
-            self.picture = None;
             self.measured = None;
         }
         if viewpoint.selected.is_some() && !self.gestures.is_dragging() {
             self.measured = None;
         }
-        let trace = TimelineSource::new(
-            session.study().runs[run].clone(),
-            session.study().raw_clocks,
-        );
-        let extras = session.jobs.ask("timeline", ExtrasOf(trace));
-        let choice = Self::choice(
-            session,
-            run,
-            viewpoint,
-            match &extras {
-                Asked::Ready(extras) => Some(extras.clone()),
-                _ => None,
-            },
-        );
+        let extras = extras_of(session, run);
+        let choice = choice(session, run, viewpoint, &extras);
+        let companions = choice.companions.iter().map(|companion| companion.run);
+        let mut positions: Vec<usize> = companions.chain([run]).collect();
+        positions.sort_unstable();
+        let drawn_runs: Vec<_> = positions
+            .iter()
+            .map(|&run| session.summary().runs[run].id)
+            .collect();
+        if self.drawn_runs != drawn_runs {
+            self.drawn_runs = drawn_runs;
+            self.picture = None;
+            self.sums.clear();
+        }
         self.choice = Some(choice.clone());
         let picture = self.picture.as_ref().map(|(picture, _)| picture.clone());
-        let navigator = picture.as_deref().map(|picture| Navigator {
-            session,
-            choice: &choice,
-            picture,
-        });
+        let navigator = picture
+            .as_deref()
+            .and_then(|picture| Navigator::new(session, &choice, &picture.panels));
         widgets::tool_bar(ui, |ui| {
             navigator.map(|navigator| self.tools(ui, navigator, &extras))
         });
+        if let Some(navigator) = navigator
+            && session.tab() == Tab::Timeline
+        {
+            rows::strip(ui, navigator);
+        }
 
         let whole = ui.available_rect_before_wrap();
         let has_details = whole.width() > ROOMY || choice.viewpoint.selected.is_some();
@@ -120,56 +121,13 @@ impl TimelinePane {
         }
     }
 
-    fn choice(
-        session: &Session,
-        run: usize,
-        viewpoint: Viewpoint,
-        extras: Option<Arc<Extras>>,
-    ) -> TimelineChoice {
-        let extras = extras.unwrap_or_default();
-        let selection = session.selection();
-        let marks = &session.state().timeline.marks;
-        let is_found = matches!(session.search_result(), Some(SearchResult::Match(_)));
-        // Beneath the list of waits the rows need all the room.
-        let usual = if session.tab() == Tab::Timeline { 2 } else { 0 };
-        let is_shown = |(index, name): &(usize, &String)| {
-            marks
-                .counters
-                .as_ref()
-                .map_or(*index < usual, |names| names.contains(name))
-        };
-        TimelineChoice {
-            study: session.study().clone(),
-            run,
-            viewpoint,
-            layers: extras
-                .layers
-                .iter()
-                .copied()
-                .filter(|layer| !marks.hidden_layers.contains(layer))
-                .collect(),
-            counters: extras
-                .counters
-                .iter()
-                .enumerate()
-                .filter(is_shown)
-                .map(|(_, name)| name.clone())
-                .collect(),
-            highlight: ((marks.highlights_selection || is_found) && !selection.row.is_root())
-                .then_some((selection.view, selection.row)),
-            shows_critical_path: extras.has_critical_path && session.shows_critical_path(),
-            is_shifted: extras.has_shifts,
-            has_overview: true,
-        }
-    }
-
     fn figure(&mut self, ui: &mut Ui, session: &Session, choice: &TimelineChoice) {
         let rect = ui
             .max_rect()
             .shrink(6.0)
             .round_to_pixels(ui.pixels_per_point());
         let asked = session.jobs.ask(
-            ("timeline", self.run),
+            ("timeline", &self.drawn_runs),
             TimelineOf(choice.clone(), screen_look(ui, rect.size())),
         );
         let is_new = |picture: &Arc<TimelinePicture>| {
@@ -195,14 +153,8 @@ impl TimelinePane {
             .accessible_name("Timeline of ranks");
         painting.paint(ui, rect.min);
         let picture = picture.clone();
-        self.interact(
-            ui,
-            &response,
-            Navigator {
-                session,
-                choice,
-                picture: &picture,
-            },
-        );
+        if let Some(navigator) = Navigator::new(session, choice, &picture.panels) {
+            self.interact(ui, &response, navigator);
+        }
     }
 }

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::analysis::run::RunId;
 use crate::app::figure_view::Painting;
 use crate::figure::Point;
@@ -15,8 +17,10 @@ use crate::protocol::timeline::{BusiestOf, TimelineChoice, TimelinePicture, Time
 pub struct TimelinePane {
     /// What was last asked for.
     pub(super) choice: Option<TimelineChoice>,
-    /// The run that `picture` and `measured` belong to.
+    /// The run whose time `measured` is in.
     pub(super) run: Option<RunId>,
+    /// The runs that `picture` shows, in the study's order.
+    pub(super) drawn_runs: Vec<RunId>,
     /// Kept while the pane is hidden, so that coming back shows something at once.
     pub(super) picture: Option<(Arc<TimelinePicture>, Painting)>,
     pub(super) measured: Option<Range<Ticks>>,
@@ -25,7 +29,7 @@ pub struct TimelinePane {
     /// The wait whose chain was selected last. A new one is zoomed to.
     pub(super) chain: Option<Wait>,
     pub(super) gestures: Gestures,
-    pub(super) sums: Option<Sums>,
+    pub(super) sums: FxHashMap<RunId, Sums>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +42,8 @@ pub enum Picked {
 #[derive(Default)]
 pub struct Gestures {
     pub(super) drag: Option<(Drag, Point)>,
+    /// The run whose timeline the pointer is on. A drag or a menu keeps it.
+    pub(super) pointed_run: Option<RunId>,
     /// What the wheel has scrolled that does not yet make a whole row.
     pub(super) scrolled: f32,
     /// What the context menu was opened on.

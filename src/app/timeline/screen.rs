@@ -25,6 +25,25 @@ pub struct Screen<'a> {
 }
 
 impl<'a> Screen<'a> {
+    /// `None` for a timeline without rows.
+    pub fn new(navigator: Navigator<'a>, origin: Pos2) -> Option<Self> {
+        let hit_map = navigator.picture.hit_map.as_ref()?;
+        Some(Self {
+            navigator,
+            hit_map,
+            layout: &hit_map.layout,
+            origin,
+        })
+    }
+
+    /// How far above or below its panels a place on the screen is.
+    pub fn distance_to(self, position: Pos2) -> f32 {
+        let [_, y] = self.point(position);
+        (self.layout.rows.top - y)
+            .max(y - self.layout.tracks.bottom)
+            .max(0.0)
+    }
+
     pub fn point(self, position: Pos2) -> Point {
         (position - self.origin).into()
     }
@@ -33,7 +52,7 @@ impl<'a> Screen<'a> {
     pub fn whole_run(self) -> Layout {
         let rows = self.layout.overview.unwrap_or(self.layout.rows);
         Layout {
-            window: self.navigator.picture.span.clone(),
+            window: self.navigator.picture.times.span.clone(),
             rows,
             tracks: rows,
             ..Layout::default()
@@ -48,7 +67,7 @@ impl<'a> Screen<'a> {
 
     /// The row whose label, left of the rows, the point is on.
     pub fn row_label_at(self, [x, y]: Point) -> Option<&'a LabelledRow> {
-        if x < self.layout.rows.left {
+        if x < self.layout.rows.left && self.hit_map.group_at([x, y]).is_none() {
             self.hit_map.row_at(y)
         } else {
             None
@@ -113,6 +132,7 @@ impl<'a> Screen<'a> {
         let length = self
             .navigator
             .picture
+            .times
             .clock
             .duration(window.end - window.start);
         let text = one_line(
@@ -133,7 +153,7 @@ impl<'a> Screen<'a> {
 
     /// What was measured, and a veil over the time that the trees leave out.
     pub fn paint_ranges(self, ui: &Ui, measured: Option<&Range<Ticks>>) {
-        let home = &self.navigator.picture.home;
+        let home = &self.navigator.picture.times.home;
         let window = &self.layout.window;
         for outside in [window.start..home.start, home.end..window.end]
             .iter()

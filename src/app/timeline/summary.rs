@@ -1,5 +1,6 @@
 //! Beside the timeline, while nothing is selected: the functions that the time in view goes into.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use eframe::egui::{Label, RichText, Ui};
@@ -12,11 +13,13 @@ use crate::app::theme::{CONTROL, Palette};
 use crate::app::widgets::{at_right, section_title, subdued};
 use crate::engine::jobs::Asked;
 use crate::figure::number::{NumberFormat, largest};
+use crate::model::Ticks;
 use crate::protocol::compare::BY_FUNCTION;
 use crate::protocol::timeline::{BusiestOf, BusyFunction};
 use crate::view::Action;
 
-const FUNCTIONS: usize = 8;
+const FUNCTIONS: usize = 16;
+const FEWEST_FUNCTIONS: usize = 5;
 /// Adding up would take the processor from the next picture, so it waits until the view has rested this long.
 const REST: Duration = Duration::from_millis(200);
 
@@ -42,33 +45,63 @@ impl Sums {
 }
 
 impl TimelinePane {
-    pub(super) fn summary(&mut self, ui: &mut Ui, navigator: Navigator<'_>) {
-        let picture = navigator.picture;
-        let window = self.measured.clone().unwrap_or(picture.window.clone());
+    /// One for each run that is drawn.
+    pub(super) fn summaries(&mut self, ui: &mut Ui, shown: Navigator<'_>) {
+        let window = self
+            .measured
+            .clone()
+            .unwrap_or(shown.picture.window.clone());
+        let title = if self.measured.is_some() {
+            "Time in the range"
+        } else {
+            "Time in view"
+        };
         ui.horizontal(|ui| {
-            section_title(
-                ui,
-                if self.measured.is_some() {
-                    "Time in the range"
-                } else {
-                    "Time in view"
-                },
-            )
-            .on_hover_text("Summed over the ranks in view, for the functions at the chosen depth");
+            section_title(ui, title).on_hover_text(
+                "Summed over the ranks in view, for the functions at the chosen depth",
+            );
             at_right(ui, |ui| {
-                subdued(ui, &picture.clock.duration(window.end - window.start))
+                subdued(
+                    ui,
+                    &shown
+                        .picture
+                        .times
+                        .clock
+                        .duration(window.end - window.start),
+                )
             });
         });
+        let choices = shown.choices();
+        let most = (FUNCTIONS / choices.len().max(1)).max(FEWEST_FUNCTIONS);
+        for choice in &choices {
+            let Some(navigator) = Navigator::new(shown.session, choice, shown.panels) else {
+                continue;
+            };
+            if choices.len() > 1 {
+                subdued(ui, &shown.session.summary().runs[choice.run].label);
+            }
+            self.summary(ui, navigator, navigator.level_with(shown, &window), most);
+        }
+    }
+
+    fn summary(
+        &mut self,
+        ui: &mut Ui,
+        navigator: Navigator<'_>,
+        window: Range<Ticks>,
+        most: usize,
+    ) {
+        let picture = navigator.picture;
         let query = BusiestOf {
             study: navigator.choice.study.clone(),
             run: navigator.choice.run,
             is_shifted: navigator.choice.is_shifted,
             window,
-            positions: picture.positions.clone(),
+            rows: picture.chosen.rows_in(picture.positions.clone()),
             depth: picture.depth,
-            most: FUNCTIONS,
+            most,
         };
-        let sums = self.sums.get_or_insert_with(|| Sums {
+        let sums = self.sums.entry(picture.run).or_insert_with(|| Sums {
             asked: query.clone(),
             wanted: query.clone(),
             wanted_since: 0.0,
@@ -76,12 +109,12 @@ impl TimelinePane {
         let asked = navigator
             .session
             .jobs
-            .ask("timeline", sums.follow(ui, query));
+            .ask(("timeline", picture.run), sums.follow(ui, query));
         let is_stale = sums.asked != sums.wanted || matches!(asked, Asked::Pending { .. });
         ui.vertical(|ui| {
             ui.multiply_opacity(if is_stale { 0.5 } else { 1.0 });
             // What follows stays in place while the list changes.
-            ui.set_min_height(FUNCTIONS as f32 * CONTROL);
+            ui.set_min_height(most as f32 * CONTROL);
             ui.spacing_mut().item_spacing.y = 0.0;
             let remark = match (asked.latest().as_deref(), &asked) {
                 (Some(Some(functions)), _) if functions.is_empty() => {

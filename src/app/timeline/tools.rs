@@ -1,16 +1,20 @@
 //! The controls above the timeline.
 
+use std::sync::Arc;
+
 use eframe::egui::{ScrollArea, Slider, Ui};
 
+use super::choice::stackable_runs;
 use super::navigation::{Motion, Navigator};
 use super::pane::TimelinePane;
+use super::rows;
 use crate::app::command::Command;
 use crate::app::frame::choose_traced_run;
 use crate::app::theme::Palette;
 use crate::app::widgets;
 use crate::app::widgets::{Button, Icon, Item};
 use crate::engine::jobs::Asked;
-use crate::protocol::rows::LabelOf;
+use crate::protocol::rows::{Label, LabelOf};
 use crate::protocol::timeline::Extras;
 use crate::view::{Action, Gesture, Tab, TimelineMarks};
 
@@ -18,8 +22,11 @@ impl TimelinePane {
     pub(super) fn tools(&mut self, ui: &mut Ui, navigator: Navigator<'_>, extras: &Asked<Extras>) {
         if navigator.session.tab() == Tab::Timeline {
             choose_traced_run(ui, navigator.session, navigator.choice.run, |_| true);
+            if !stackable_runs(navigator.session).is_empty() {
+                rows::runs_toggle(ui, navigator);
+            }
         }
-        let is_roomy = ui.available_width() > 900.0;
+        let is_roomy = ui.available_width() > 960.0;
         for (icon, label, zoom) in [
             ("magnifying-glass-plus", "Zoom in", 2.0),
             ("magnifying-glass-minus", "Zoom out", 0.5),
@@ -44,22 +51,17 @@ impl TimelinePane {
         widgets::divider(ui);
         depth(ui, navigator, is_roomy);
         widgets::divider(ui);
+        let selected = selected_label(navigator);
+        rows::menu(ui, navigator, selected.as_deref());
         self.marks(ui, navigator, extras);
-        self.highlight(ui, navigator, is_roomy);
+        self.highlight(ui, navigator, selected.as_deref(), is_roomy);
         self.restriction(ui, navigator, is_roomy);
         widgets::at_right(ui, |ui| {
-            let is_filtered = !navigator.choice.study.filters.is_empty();
-            let needed = if is_filtered { 170.0 } else { 90.0 };
             let button = Button::quiet("Export…")
                 .icon(Icon::EXPORT)
-                .labelled(is_roomy && ui.available_width() > needed);
+                .labelled(is_roomy && ui.available_width() > 90.0);
             if ui.add(button).clicked() {
                 navigator.session.act(Command::ExportPlot);
-            }
-            if is_filtered {
-                widgets::badge(ui, "unfiltered", Palette::of(ui).warning).on_hover_text(
-                    "Filters apply to the trees and their plots. The timeline shows the calls as recorded",
-                );
             }
         });
     }
@@ -115,24 +117,17 @@ impl TimelinePane {
         );
     }
 
-    fn highlight(&mut self, ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {
+    fn highlight(
+        &mut self,
+        ui: &mut Ui,
+        navigator: Navigator<'_>,
+        label: Option<&Label>,
+        is_roomy: bool,
+    ) {
         let session = navigator.session;
-        let selection = navigator.session.selection();
-        let query = LabelOf {
-            study: session.study().clone(),
-            view: selection.view,
-            row: selection.row,
-        };
-        let label = session
-            .jobs
-            .ask("timeline", query)
-            .latest()
-            .filter(|label| !label.key.is_root());
         let text = format!(
             "Highlight {}",
-            label
-                .as_ref()
-                .map_or("the selection", |label| &label.short_name)
+            label.map_or("the selection", |label| &label.short_name)
         );
         let button = Button::quiet(&text)
             .icon(Icon("highlighter"))
@@ -168,6 +163,19 @@ impl TimelinePane {
             navigator.session.act(Command::RestrictToView);
         }
     }
+}
+
+/// Of the row that is selected in the trees, unless that is the root.
+fn selected_label(navigator: Navigator<'_>) -> Option<Arc<Label>> {
+    let session = navigator.session;
+    let selection = session.selection();
+    let query = LabelOf {
+        study: session.study().clone(),
+        view: selection.view,
+        row: selection.row,
+    };
+    let label = session.jobs.ask("timeline", query).latest();
+    label.filter(|label| !label.key.is_root())
 }
 
 fn depth(ui: &mut Ui, navigator: Navigator<'_>, is_roomy: bool) {

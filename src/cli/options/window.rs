@@ -13,6 +13,7 @@ use super::row::RowOptions;
 use super::scaling::ScalingOptions;
 use super::view::ViewOptions;
 use super::what_if::WhatIfOptions;
+use crate::analysis::timeline::arrangement::Arrangement;
 use crate::analysis::timeline::overlay::Layer;
 use crate::error::Result;
 use crate::figure::kinds::map::MapLayout;
@@ -100,6 +101,8 @@ pub struct WindowOptions {
     #[arg(long)]
     critical_path: bool,
     #[command(flatten)]
+    arrangement: Arrangement,
+    #[command(flatten)]
     what_if: WhatIfOptions,
     /// Show a folder of runs as a history
     #[arg(long)]
@@ -157,6 +160,7 @@ impl WindowOptions {
             hidden_layers: self.without.clone(),
             counters: self.counters.clone(),
             shows_critical_path: self.critical_path,
+            arrangement: self.arrangement.clone(),
             what_if: self.what_if.what_if(),
             shows_history: self.history,
             predict: self.predict,

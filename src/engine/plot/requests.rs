@@ -68,10 +68,14 @@ fn subtitle(plot: &Plot, look: &Look) -> String {
     if look.zoom != Zoom::default() {
         parts.push("Magnified".to_owned());
     }
-    // A timeline's axes show what is left out.
-    if plot.kind() != PlotKind::Timeline {
-        parts.push(study.describe_restrictions());
+    if plot.kind() == PlotKind::Timeline {
+        // Its axes and notes show these.
+        study.time = None;
+        study.region = None;
+        study.per_call = None;
+        study.ranks = Default::default();
     }
+    parts.push(study.describe_restrictions());
     parts.retain(|part| !part.is_empty());
     parts.join(" · ")
 }

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::parts::{RowsOf, TraceSummaryOf};
-use crate::analysis::timeline::{IDLE, TraceSummary};
+use super::parts::{FilteredFrames, RowsOf, TraceSummaryOf, region_of};
+use crate::analysis::timeline::{Focus, Frames, IDLE, TraceSummary};
 use crate::engine::{Engine, Keep, Query};
 use crate::error::Result;
 use crate::figure::color;
@@ -27,10 +27,14 @@ impl Query for BusiestOf {
             run: self.run,
         };
         let summary = engine.get(&TraceSummaryOf(rows.trace(self.is_shifted)?), progress)?;
-        let chosen = &engine.get(&rows, progress)?.ids;
-        // The positions can come from a picture of an earlier choice of ranks.
-        let rows = chosen.get(self.positions.clone()).unwrap_or(chosen);
-        self.sum(&summary, rows, progress)
+        let filtered = engine.get(&FilteredFrames(rows.clone()), progress)?;
+        let frames = Option::as_ref(&filtered).unwrap_or(&summary.frames);
+        let region = region_of(&rows, engine, progress)?;
+        let mut chosen = engine.get(&rows, progress)?.to_vec();
+        if let Some(wanted) = &self.rows {
+            chosen.retain(|row| wanted.contains(row.0));
+        }
+        self.sum(&summary, frames, region.as_ref(), &chosen, progress)
     }
 }
 
@@ -38,6 +42,8 @@ impl BusiestOf {
     fn sum(
         &self,
         summary: &TraceSummary,
+        frames: &Frames,
+        region: Option<&Focus>,
         rows: &[TraceRowId],
         progress: &Progress,
     ) -> Result<Option<Vec<BusyFunction>>> {
@@ -59,10 +65,11 @@ impl BusiestOf {
         // Each function's seconds, and the first of its contexts.
         let mut functions = FxHashMap::<FunctionId, (f64, ContextId)>::default();
         for (innermost, ticks) in times.into_iter().flatten() {
-            if innermost == IDLE || ticks <= 0 {
+            let frame = frames.down_to(innermost, self.depth);
+            let is_outside = region.is_some_and(|region| region.top_of(innermost).is_none());
+            if frame == IDLE || is_outside || ticks <= 0 {
                 continue;
             }
-            let frame = summary.frames.down_to(innermost, self.depth);
             let (seconds, first) = functions
                 .entry(tree.site(frame).function)
                 .or_insert((0.0, frame));
@@ -111,13 +118,15 @@ mod tests {
                 study: Study::default(),
                 run: 0,
                 window: 5..70,
-                positions: 0..2,
+                rows: None,
                 depth,
                 most: 8,
             };
             let found = query
                 .sum(
                     &summary,
+                    &summary.frames,
+                    None,
                     &[TraceRowId(0), TraceRowId(1)],
                     &Progress::default(),
                 )

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use crate::analysis::clocks::ShiftedTrace;
+use crate::analysis::overview::{Activity, activities};
 use crate::analysis::table::RowKey;
 use crate::analysis::timeline::overlay::{Layer, LongestWaits};
-use crate::analysis::timeline::{Focus, Grid, Lanes, TraceSummary};
+use crate::analysis::timeline::{Focus, Frames, Grid, Lanes, TraceSummary};
 use crate::analysis::view::ViewKind;
 use crate::analysis::waits;
 use crate::cache::size::vec_bytes;
@@ -17,7 +18,7 @@ use crate::model::communication::CounterTrack;
 use crate::model::{Experiment, Ticks, Trace, TraceRowId};
 use crate::progress::Progress;
 use crate::protocol::Study;
-use crate::protocol::timeline::{ChosenRows, Extras, ExtrasOf, TimelineSource};
+use crate::protocol::timeline::{Extras, ExtrasOf, TimelineChoice, TimelineSource};
 
 /// The run on the clocks that are asked for, and its trace with the calls as they were recorded.
 pub fn open_trace(
@@ -80,7 +81,7 @@ impl Query for DefaultDepth {
     }
 }
 
-/// The trace's rows for the chosen ranks of a run.
+/// The trace's rows for the chosen ranks of a run, ascending.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RowsOf {
     pub study: Study,
@@ -88,10 +89,13 @@ pub struct RowsOf {
     pub run: usize,
 }
 
-/// The same rows in two forms: one to compute with, and a compact one for replies.
-pub struct TraceRows {
-    pub ids: Vec<TraceRowId>,
-    pub chosen: ChosenRows,
+impl TimelineChoice {
+    pub(super) fn rows(&self) -> RowsOf {
+        RowsOf {
+            study: self.study.clone(),
+            run: self.run,
+        }
+    }
 }
 
 impl RowsOf {
@@ -110,9 +114,9 @@ impl RowsOf {
 }
 
 impl Query for RowsOf {
-    type Answer = TraceRows;
+    type Answer = Vec<TraceRowId>;
 
-    fn run(&self, engine: &Engine, progress: &Progress) -> Result<TraceRows> {
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Vec<TraceRowId>> {
         let (_, trace) = open_trace(&self.trace(false)?, engine, progress)?;
         let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
         let mut ids: Vec<TraceRowId> = (0..trace.rows().len()).map(TraceRowId::new).collect();
@@ -123,14 +127,65 @@ impl Query for RowsOf {
                     .is_some_and(|rank| chosen.binary_search(&rank).is_ok())
             });
         }
-        Ok(TraceRows {
-            chosen: ChosenRows::new(&ids, |row| trace.rank_of(row)),
-            ids,
-        })
+        Ok(ids)
     }
 
-    fn weight(rows: &TraceRows) -> usize {
-        vec_bytes(&rows.ids) + rows.chosen.heap_bytes()
+    fn weight(rows: &Vec<TraceRowId>) -> usize {
+        vec_bytes(rows)
+    }
+}
+
+/// The call stacks without the frames that the study's filters hide. `None` without filters.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FilteredFrames(pub RowsOf);
+
+impl Query for FilteredFrames {
+    type Answer = Option<Frames>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Option<Frames>> {
+        let runs = engine.get(&ResolvedStudy(self.0.study.clone()), progress)?;
+        let run = &runs.runs[self.0.run];
+        let Some(map) = &run.filtered else {
+            return Ok(None);
+        };
+        let mut remains = vec![false; run.whole.tree.count()];
+        for shown in run.experiment.tree.ids() {
+            for source in map.sources(shown) {
+                remains[source.index()] = true;
+            }
+        }
+        Ok(Some(Frames::among(&run.whole.tree, |context| {
+            remains[context.index()]
+        })))
+    }
+
+    fn weight(frames: &Option<Frames>) -> usize {
+        frames.as_ref().map_or(0, Frames::heap_bytes)
+    }
+}
+
+/// The contexts of the study's region of interest. `None` without one.
+pub fn region_of(rows: &RowsOf, engine: &Engine, progress: &Progress) -> Result<Option<Focus>> {
+    let runs = engine.get(&ResolvedStudy(rows.study.clone()), progress)?;
+    let run = &runs.runs[rows.run];
+    let tops = run.region.as_ref();
+    Ok(tops.map(|tops| Focus::of(&run.whole.tree, tops.iter().copied())))
+}
+
+/// What the time in each context counts as, for colours by category.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ActivitiesOf(pub TimelineSource);
+
+impl Query for ActivitiesOf {
+    type Answer = Vec<Activity>;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<Vec<Activity>> {
+        let (experiment, _) = open_trace(&self.0, engine, progress)?;
+        Ok(activities(&experiment.tree))
+    }
+
+    fn weight(activities: &Vec<Activity>) -> usize {
+        vec_bytes(activities)
     }
 }
 
@@ -148,7 +203,9 @@ impl Query for OverviewStrip {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Lanes> {
         const MOST_LANES: usize = 32;
         let summary = engine.get(&TraceSummaryOf(self.rows.trace(self.is_shifted)?), progress)?;
-        let rows = &engine.get(&self.rows, progress)?.ids;
+        let rows = engine.get(&self.rows, progress)?;
+        let filtered = engine.get(&FilteredFrames(self.rows.clone()), progress)?;
+        let frames = Option::as_ref(&filtered).unwrap_or(&summary.frames);
         // An even sample of the rows shows the shares of the functions, which a vote within each lane would not.
         let lanes = MOST_LANES.min(rows.len());
         let mut sample = Vec::new();
@@ -165,7 +222,7 @@ impl Query for OverviewStrip {
             &sample,
             lanes,
             &grid,
-            &|context| summary.frames.down_to(context, self.depth),
+            &|context| frames.down_to(context, self.depth),
             progress,
         )
     }
@@ -231,6 +288,7 @@ impl Query for ExtrasOf {
             let has_launches = trace.gpu_log().is_some_and(|log| log.has_launches());
             return Ok(Extras {
                 layers: Vec::from_iter(has_launches.then_some(Layer::Launches)),
+                counters: counter_names(trace.counters()),
                 ..Extras::default()
             });
         };

@@ -1,27 +1,34 @@
 //! Gathers what a timeline shows, for exactly the pixels that it gets.
 
-use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::lines::{Lines, LinesOf};
 use super::parts::{
-    DefaultDepth, FocusOf, OverviewStrip, RowsOf, TraceSummaryOf, WaitsToMark, counter_names,
-    open_trace,
+    ActivitiesOf, DefaultDepth, FilteredFrames, FocusOf, OverviewStrip, TraceSummaryOf,
+    WaitsToMark, open_trace, region_of,
 };
+use super::times::linked_times;
+use super::tracks::{check_counters, tracks};
 use crate::analysis::causes::AnalysedTrace;
+use crate::analysis::timeline::arrangement::Colouring;
 use crate::analysis::timeline::launches::launches;
+use crate::analysis::timeline::lineup::LinesInView;
 use crate::analysis::timeline::overlay::{Layer, Overlay, members_in_view};
 use crate::analysis::timeline::subject::Subject;
-use crate::analysis::timeline::{Grid, Lanes, TraceSummary};
+use crate::analysis::timeline::{Grid, Lanes};
 use crate::analysis::waits;
+use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Keep, Query};
 use crate::error::{Error, Result};
-use crate::figure::timeline::{Clock, HitMap, Timeline, Track, layout_in};
+use crate::figure::timeline::{HitMap, Timeline, Timelines, layout_in};
 use crate::figure::{Look, Rect, Scene};
-use crate::model::Ticks;
-use crate::model::communication::CounterTrack;
+use crate::model::TraceRowId;
 use crate::progress::Progress;
-use crate::protocol::timeline::{Explain, TimelineChoice, TimelineOf, TimelinePicture, fitted};
+use crate::protocol::timeline::{
+    Explain, Panel, TimelineChoice, TimelineOf, TimelinePicture, Times, fitted,
+};
 
 impl Query for TimelineOf {
     type Answer = TimelinePicture;
@@ -30,58 +37,76 @@ impl Query for TimelineOf {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<TimelinePicture> {
         let Self(choice, look) = self;
-        let timeline = choice.figure(look, engine, progress)?;
-        let summary = timeline.summary.clone();
-        let chosen = engine.get(&choice.rows(), progress)?.chosen.clone();
-        let scene = Scene::of(&timeline, look);
-        Ok(TimelinePicture {
-            clock: timeline.clock(),
-            is_sampled: summary.trace.is_sampled(),
-            span: summary.span(),
-            home: choice.home(&summary),
-            window: timeline.window.clone(),
-            positions: chosen.in_view(&choice.viewpoint),
-            chosen,
-            depth: timeline.depth,
-            deepest: summary.frames.deepest(),
-            unfolded_label: choice.viewpoint.unfolded.map(|row| summary.row_label(row)),
-            hit_map: layout_in(&scene, &timeline).map(|layout| HitMap::new(timeline, layout, look)),
-            scene,
-        })
+        let (figure, mut panels) = choice.figure(look, engine, progress)?;
+        let scene = Scene::of(&figure, look);
+        for (position, timeline) in figure.0.into_iter().enumerate() {
+            let layout = layout_in(&scene, position, &timeline);
+            panels[position].hit_map = layout.map(|layout| HitMap::new(timeline, layout, look));
+        }
+        Ok(TimelinePicture { scene, panels })
     }
 }
 
 impl TimelineChoice {
-    pub fn figure(&self, look: &Look, engine: &Engine, progress: &Progress) -> Result<Timeline> {
-        let mut timeline = self.outline(engine, progress)?;
-        self.add_tracks(&mut timeline, look, progress)?;
-        self.add_pixels(&mut timeline, engine, look, progress)?;
-        self.add_critical_path(&mut timeline, engine, look, progress)?;
-        add_members(&mut timeline, progress)?;
-        Ok(timeline)
-    }
-
-    fn rows(&self) -> RowsOf {
-        RowsOf {
-            study: self.study.clone(),
-            run: self.run,
+    /// The timelines in the order of their runs, and for each its panel without a hit map.
+    pub fn figure(
+        &self,
+        look: &Look,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<(Timelines, Vec<Panel>)> {
+        let choices = self.of_each_run(engine, progress)?;
+        let mut figure = Timelines(Vec::new());
+        let mut panels = Vec::new();
+        for (choice, times) in &choices {
+            let (mut timeline, panel) = choice.outline(times, engine, progress)?;
+            timeline.tracks = tracks(choice, &timeline, look, progress)?;
+            figure.0.push(timeline);
+            panels.push(panel);
         }
+        check_counters(self, &figure, progress)?;
+        for (position, (choice, _)) in choices.iter().enumerate() {
+            choice.add_stack(&mut figure, position, look, progress)?;
+        }
+        for (position, (choice, _)) in choices.iter().enumerate() {
+            let Some(rect) = room_for_rows(&figure, position, look) else {
+                continue;
+            };
+            let timeline = &mut figure.0[position];
+            choice.add_pixels(timeline, rect, engine, look, progress)?;
+            choice.add_critical_path(timeline, engine, look, progress)?;
+            add_members(timeline, progress)?;
+        }
+        Ok((figure, panels))
     }
 
-    fn home(&self, summary: &TraceSummary) -> Range<Ticks> {
-        let span = summary.span();
-        let Some(time) = self.study.time else {
-            return span;
+    /// This choice and one for each companion, by run. They all have a window, and those lie level.
+    fn of_each_run(&self, engine: &Engine, progress: &Progress) -> Result<Vec<(Self, Times)>> {
+        let mut choices = vec![self.clone()];
+        for &companion in &self.companions {
+            choices.push(self.seen_from(companion, self.viewpoint.for_companion()));
+        }
+        let times = linked_times(&choices, engine, progress)?;
+        let window = match self.viewpoint.window.clone() {
+            Some(window) => fitted(window, &times[0].span),
+            None => times[0].at_rest(&self.arrangement),
         };
-        let clock = Clock::of(&*summary.trace);
-        fitted(
-            clock.ticks(time.from)..clock.ticks(time.to).min(span.end),
-            &span,
-        )
+        for (choice, own) in choices.iter_mut().zip(&times).skip(1) {
+            choice.viewpoint.window = Some(own.level_with(&times[0], &window));
+        }
+        choices[0].viewpoint.window = Some(window);
+        let mut choices: Vec<_> = choices.into_iter().zip(times).collect();
+        choices.sort_by_key(|(choice, _)| choice.run);
+        Ok(choices)
     }
 
     /// All that does not depend on the size.
-    fn outline(&self, engine: &Engine, progress: &Progress) -> Result<Timeline> {
+    fn outline(
+        &self,
+        times: &Times,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<(Timeline, Panel)> {
         let source = self.rows().trace(self.is_shifted)?;
         let viewpoint = &self.viewpoint;
         let summary = engine.get(&TraceSummaryOf(source.clone()), progress)?;
@@ -93,20 +118,32 @@ impl TimelineChoice {
                 format!("the trace has no row {}", row.0),
             ));
         }
-        let rows = engine.get(&self.rows(), progress)?;
-        let depth = match viewpoint.depth {
-            Some(depth) => depth.min(summary.frames.deepest()),
-            None => *engine.get(&DefaultDepth(source.clone()), progress)?,
+        let mut selected = Vec::new();
+        if let Some(target) = &viewpoint.selected
+            && let Some(details) =
+                &*engine.get(&Explain(source.clone(), target.clone()), progress)?
+        {
+            selected = details.subjects.clone();
+        }
+        let lines = self.lines(&selected, engine, progress)?;
+        let in_view = LinesInView {
+            lineup: lines.lineup.clone(),
+            positions: lines.chosen.in_view(viewpoint),
         };
-        let window = match viewpoint.window.clone() {
-            Some(window) => fitted(window, &summary.span()),
-            None => self.home(&summary),
-        };
+        let mut rows: Vec<TraceRowId> = in_view.drawn(0..in_view.count()).collect();
+        rows.sort_unstable();
+        let window = viewpoint.window.clone().unwrap_or(times.home.clone());
         let mut timeline = Timeline {
             summary,
+            filtered: engine.get(&FilteredFrames(self.rows()), progress)?,
+            activities: None,
+            run_label: None,
+            remarks: Vec::new(),
+            is_interactive: self.is_interactive,
             window,
-            rows: rows.ids[rows.chosen.in_view(viewpoint)].to_vec(),
-            depth,
+            lines: in_view,
+            rows,
+            depth: 0,
             lanes: Lanes::default(),
             overview: None,
             stack: None,
@@ -115,100 +152,136 @@ impl TimelineChoice {
             critical_path: Vec::new(),
             members: FxHashMap::default(),
             tracks: Vec::new(),
-            selected: Vec::new(),
+            selected,
             focus: None,
         };
-        if self.has_overview {
-            timeline.overview = Some(engine.get(
-                &OverviewStrip {
-                    rows: self.rows(),
-                    is_shifted: self.is_shifted,
-                    depth,
-                },
-                progress,
-            )?);
-        }
-        if let Some(target) = &viewpoint.selected
-            && let Some(details) = &*engine.get(&Explain(source, target.clone()), progress)?
-        {
-            timeline.selected = details.subjects.clone();
-        }
-        if let Some((view, row)) = self.highlight {
-            let focus = FocusOf {
-                study: self.study.clone(),
-                run: self.run,
-                view,
-                row,
-            };
-            timeline.focus = Some(engine.get(&focus, progress)?);
-        }
-        Ok(timeline)
+        self.add_colours(&mut timeline, engine, progress)?;
+        self.add_words(&mut timeline, times, &lines, engine, progress)?;
+        let panel = Panel {
+            run: self.source().id(),
+            hit_map: None,
+            times: times.clone(),
+            is_sampled: timeline.summary.trace.is_sampled(),
+            window: timeline.window.clone(),
+            chosen: lines.chosen.clone(),
+            positions: timeline.lines.positions.clone(),
+            idle: lines.idle,
+            order: lines.order.clone(),
+            has_nodes: lines.lineup.has_nodes,
+            has_teams: lines.lineup.has_teams,
+            depth: timeline.depth,
+            deepest: timeline.frames().deepest(),
+            unfolded_label: viewpoint
+                .unfolded
+                .map(|row| timeline.summary.row_label(row)),
+        };
+        Ok((timeline, panel))
     }
 
-    fn add_tracks(&self, timeline: &mut Timeline, look: &Look, progress: &Progress) -> Result<()> {
-        if self.counters.is_empty() {
-            return Ok(());
+    /// An idle thread that the selection is about gets its line, and so do the others of its process.
+    fn lines(
+        &self,
+        selected: &[Subject],
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Arc<Lines>> {
+        let mut query = LinesOf::new(self);
+        let usual = engine.get(&query, progress)?;
+        let named = selected.iter().flat_map(Subject::rows);
+        query.revealed = named.chain(self.viewpoint.unfolded).collect();
+        query.revealed.retain(|&row| !usual.lineup.draws(row));
+        engine.get(&query, progress)
+    }
+
+    /// Which frame of a call stack gives the colour, and which frames fade.
+    fn add_colours(
+        &self,
+        timeline: &mut Timeline,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<()> {
+        let source = self.trace();
+        let mut depth = self.viewpoint.depth;
+        if self.arrangement.colour_by == Colouring::Category {
+            timeline.activities = Some(engine.get(&ActivitiesOf(source.clone()), progress)?);
+            // A shallower depth would paint the calls of MPI as the computation that makes them.
+            depth.get_or_insert(usize::MAX);
         }
-        let communication = timeline.summary.trace.communication(progress)?;
-        let recorded = communication
-            .as_ref()
-            .map_or(&[][..], |communication| &communication.counters);
-        let track = |name: &String| self.track(timeline, recorded, name, look.pixels(look.width));
-        timeline.tracks = self.counters.iter().map(track).collect::<Result<_>>()?;
+        let depth = match depth {
+            Some(depth) => depth,
+            None => *engine.get(&DefaultDepth(source), progress)?,
+        };
+        timeline.depth = depth.min(timeline.frames().deepest());
+        timeline.focus = match self.highlight {
+            Some((view, row)) => {
+                let focus = FocusOf {
+                    study: self.study.clone(),
+                    run: self.run,
+                    view,
+                    row,
+                };
+                Some(engine.get(&focus, progress)?)
+            }
+            None => region_of(&self.rows(), engine, progress)?.map(Arc::new),
+        };
+        if self.is_interactive && self.companions.is_empty() {
+            let strip = OverviewStrip {
+                rows: self.rows(),
+                is_shifted: self.is_shifted,
+                depth: timeline.depth,
+            };
+            timeline.overview = Some(engine.get(&strip, progress)?);
+        }
         Ok(())
     }
 
-    fn track(
+    /// The run's name among several, and what the reader of a file must be told, since it has no controls to show that.
+    fn add_words(
         &self,
-        timeline: &Timeline,
-        recorded: &[CounterTrack],
-        name: &str,
-        points: usize,
-    ) -> Result<Track> {
-        const MOST_CURVES: usize = 12;
-        let mut named: Vec<&CounterTrack> = recorded
-            .iter()
-            .filter(|counter| counter.name == name)
-            .collect();
-        let Some(&any) = named.first() else {
-            let names = counter_names(recorded);
-            let advice = if names.is_empty() {
-                "It has none.".to_owned()
-            } else {
-                format!("It has: {}.", names.join(", "))
-            };
-            let error = Error::in_file(
-                &self.source().path,
-                format!("the trace has no counter {name:?}"),
-            );
-            return Err(error.advise(advice));
-        };
-        named.retain(|counter| {
-            counter
-                .row
-                .is_none_or(|row| timeline.rows.binary_search(&row).is_ok())
-        });
-        // The curve of the unfolded row comes first.
-        named
-            .sort_by_key(|counter| counter.row.is_none() || counter.row != self.viewpoint.unfolded);
-        let rate = timeline.summary.trace.ticks_per_second();
-        let curve = |counter: &&CounterTrack| {
-            (
-                counter.scope.clone(),
-                counter.curve(timeline.window.clone(), points, rate),
-            )
-        };
-        let stride = named.len().div_ceil(MOST_CURVES).max(1);
-        Ok(Track {
-            name: if any.is_accumulated {
-                format!("{name} per second")
-            } else {
-                name.to_owned()
-            },
-            unit: any.unit.clone(),
-            curves: named.iter().step_by(stride).map(curve).collect(),
-            places: named.len(),
-        })
+        timeline: &mut Timeline,
+        times: &Times,
+        lines: &Lines,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<()> {
+        if !self.companions.is_empty() {
+            let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
+            timeline.run_label = Some(runs.runs[self.run].label.clone());
+        }
+        if self.is_interactive {
+            return Ok(());
+        }
+        if let Some(opening) = &times.opening
+            && opening.window == timeline.window
+        {
+            timeline.remarks.push(opening.reason.clone());
+        }
+        if !self.arrangement.show_idle && lines.idle.count() > 0 {
+            timeline.remarks.push(format!("{} left out", lines.idle));
+        }
+        timeline.remarks.extend(lines.order.clone());
+        Ok(())
+    }
+
+    /// The width does not depend on the call stack, but the height that it leaves to the rows does.
+    fn add_stack(
+        &self,
+        figure: &mut Timelines,
+        position: usize,
+        look: &Look,
+        progress: &Progress,
+    ) -> Result<()> {
+        if let Some(row) = self.viewpoint.unfolded
+            && let Some(rect) = room_for_rows(figure, position, look)
+        {
+            let timeline = &mut figure.0[position];
+            let grid = grid_of(timeline, rect, look);
+            let levels = timeline
+                .summary
+                .call_stack(row, timeline.frames(), &grid, progress)?;
+            timeline.stack = Some((row, levels));
+        }
+        Ok(())
     }
 
     fn add_critical_path(
@@ -223,6 +296,9 @@ impl TimelineChoice {
         }
         let (experiment, _) = open_trace(&self.trace(), engine, progress)?;
         let Some(trace) = AnalysedTrace::of(&experiment) else {
+            if !self.companions.is_empty() {
+                return Ok(());
+            }
             let cause = "a critical path needs a trace that records messages and collectives";
             return Err(Error::in_file(&self.source().path, cause));
         };
@@ -233,29 +309,21 @@ impl TimelineChoice {
         Ok(())
     }
 
-    /// The call stack, the lanes, and what is drawn over them.
+    /// The lanes, and what is drawn over them.
     fn add_pixels(
         &self,
         timeline: &mut Timeline,
+        rect: Rect,
         engine: &Engine,
         look: &Look,
         progress: &Progress,
     ) -> Result<()> {
         let summary = timeline.summary.clone();
-        // The width does not depend on the call stack, but the height that it leaves to the rows does.
-        let Some(mut rect) = room_for_rows(timeline, look) else {
-            return Ok(());
-        };
-        let grid = Grid {
-            window: timeline.window.clone(),
-            columns: look.pixels(rect.width()),
-        };
-        if let Some(row) = self.viewpoint.unfolded {
-            timeline.stack = Some((row, summary.call_stack(row, &grid, progress)?));
-            rect = room_for_rows(timeline, look).unwrap_or(rect);
-        }
+        let grid = grid_of(timeline, rect, look);
+        let filtered = timeline.filtered.clone();
+        let frames = Option::as_ref(&filtered).unwrap_or(&summary.frames);
         let shown = |context| {
-            let frame = summary.frames.down_to(context, timeline.depth);
+            let frame = frames.down_to(context, timeline.depth);
             // What is highlighted shows even if it lies below the depth.
             timeline
                 .focus
@@ -264,8 +332,8 @@ impl TimelineChoice {
                 .map_or(frame, |top| frame.max(top))
         };
         let read_lanes = || {
-            summary.lanes(
-                &timeline.rows,
+            summary.lines(
+                &timeline.lines,
                 look.pixels(rect.height()),
                 &grid,
                 &shown,
@@ -324,16 +392,24 @@ fn add_members(timeline: &mut Timeline, progress: &Progress) -> Result<()> {
         if let Subject::Collective { position, .. } = *subject
             && let Some(communication) = timeline.summary.trace.communication(progress)?
         {
-            members.insert(
-                position,
-                members_in_view(&communication.collectives.all()[position], &timeline.rows),
-            );
+            let collective = &communication.collectives.all()[position];
+            let mut in_view = members_in_view(collective, &timeline.rows);
+            in_view.sort_by_key(|member| timeline.lines.edges(member.row).start);
+            members.insert(position, in_view);
         }
     }
     timeline.members = members;
     Ok(())
 }
 
-fn room_for_rows(timeline: &Timeline, look: &Look) -> Option<Rect> {
-    Some(layout_in(&Scene::of(timeline, look), timeline)?.rows)
+fn room_for_rows(figure: &Timelines, position: usize, look: &Look) -> Option<Rect> {
+    let scene = Scene::of(figure, look);
+    Some(layout_in(&scene, position, &figure.0[position])?.rows)
+}
+
+fn grid_of(timeline: &Timeline, rect: Rect, look: &Look) -> Grid {
+    Grid {
+        window: timeline.window.clone(),
+        columns: look.pixels(rect.width()),
+    }
 }

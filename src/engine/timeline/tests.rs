@@ -8,7 +8,7 @@ use crate::analysis::waits::{Pattern, Wait};
 use crate::bytes::Access;
 use crate::engine::Engine;
 use crate::figure::{Look, Size};
-use crate::model::{ContextId, RankId, Ticks, TraceRowId};
+use crate::model::{ContextId, Ticks, TraceRowId};
 use crate::progress::Progress;
 use crate::protocol::timeline::{
     Explain, TimelineChoice, TimelineOf, TimelinePicture, TimelineSource, TimelineTarget, Viewpoint,
@@ -57,7 +57,10 @@ fn picture(engine: &Engine, study: Study, viewpoint: Viewpoint) -> Arc<TimelineP
         layers: Layer::ALL.to_vec(),
         counters: Vec::new(),
         highlight: None,
-        has_overview: false,
+        arrangement: Default::default(),
+        metric: "time".into(),
+        companions: Vec::new(),
+        is_interactive: false,
     };
     let look = Look {
         density: 1.0,
@@ -79,7 +82,7 @@ fn a_picture_does_not_grow_with_the_rows() {
             Study::of([folder.path()]),
             Viewpoint::default(),
         );
-        assert_eq!(picture.chosen.count(), processes);
+        assert_eq!(picture.panels[0].chosen.count(), processes);
         serde_json::to_string(&picture).unwrap().len()
     };
     // Both have more rows than pixels. An id for each further row would take about 4 000 bytes.
@@ -99,10 +102,11 @@ fn a_serialised_picture_tells_what_is_at_a_point() {
     };
     let sent = serde_json::to_string(&picture(&engine, study, viewpoint)).unwrap();
     let picture: TimelinePicture = serde_json::from_str(&sent).unwrap();
-    assert_eq!(picture.positions, 1..4);
-    assert_eq!(picture.chosen.rank(4), Some(RankId(10)));
+    let panel = &picture.panels[0];
+    assert_eq!(panel.positions, 1..4);
+    assert_eq!(panel.chosen.ranks_in(3..5), "7,10".parse().ok());
 
-    let hit_map = picture.hit_map.unwrap();
+    let hit_map = panel.hit_map.as_ref().unwrap();
     let middle = hit_map.layout.rows.center()[1];
     assert_eq!(hit_map.row_at(middle).unwrap().short_label, "5");
     let title = |target| {

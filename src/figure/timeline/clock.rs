@@ -41,8 +41,31 @@ impl Clock {
 
     /// To the clock's resolution, or the nanosecond.
     pub fn moment(self, time: Ticks) -> String {
-        let decimals = self.ticks_per_second.log10().ceil().min(9.0) as usize;
-        format!("{} s", Style::Typeset.fixed(self.seconds(time), decimals))
+        self.to_decimals(time, self.ticks_per_second.log10().ceil().min(9.0) as usize)
+    }
+
+    /// As precise as a pointer is in this window.
+    pub fn near(self, time: Ticks, window: &Range<Ticks>) -> String {
+        let length = self.seconds(window.end - window.start);
+        self.to_decimals(
+            time,
+            (3.0 - length.log10().floor()).clamp(0.0, 9.0) as usize,
+        )
+    }
+
+    /// In the unit that suits it, and without zeros at the end: `31.5 µs`. The decimals are those of seconds.
+    fn to_decimals(self, time: Ticks, decimals: usize) -> String {
+        let seconds = self.seconds(time);
+        let (unit, places) = match seconds.abs() {
+            0.0 | 1.0.. => ("s", 0),
+            1e-3.. => ("ms", 3),
+            _ => ("µs", 6),
+        };
+        let value = seconds * 10_f64.powi(places as i32);
+        let digits = format!("{value:.*}", decimals.saturating_sub(places));
+        let fraction = digits.split_once('.').map_or("", |(_, fraction)| fraction);
+        let needed = fraction.trim_end_matches('0').len();
+        format!("{} {unit}", Style::Typeset.fixed(value, needed))
     }
 
     pub fn duration(self, ticks: Ticks) -> String {
@@ -87,6 +110,8 @@ mod tests {
         };
         let hour = 3_600_000_000_000;
         assert!(clock.moment(hour + 7).ends_with("007 s"));
+        assert_eq!(clock.moment(31_500), "31.5 µs");
+        assert_eq!(clock.near(132_109_626, &(0..216_000_000)), "132.1 ms");
         let axis = clock.axis(&(hour + 1020..hour + 1070));
         assert!((axis.low - 20e-9).abs() < 1e-11 && (axis.high - 70e-9).abs() < 1e-11);
         assert!(axis.heading().ends_with("001 s (ns)"), "{}", axis.heading());

@@ -1,5 +1,6 @@
 //! What a timeline shows.
 
+use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,18 +9,35 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::Clock;
 use crate::analysis::causes::Segment;
+use crate::analysis::overview::Activity;
+use crate::analysis::timeline::lineup::LinesInView;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::timeline::subject::Subject;
-use crate::analysis::timeline::{Focus, Lanes, TraceSummary};
+use crate::analysis::timeline::{Focus, Frames, Lanes, TraceSummary};
+use crate::figure::number::Style;
 use crate::model::communication::{Member, Reading, Thinned};
-use crate::model::{Ticks, TraceRowId};
+use crate::model::{ContextId, Ticks, TraceRowId};
+
+/// The timelines of one or more runs, one above the other on the same scale of time.
+pub struct Timelines(pub Vec<Timeline>);
 
 /// Its layout does not depend on `lanes`, `layers` or the pixels of the other parts, so it is laid out first and
 /// then filled for exactly the pixels that it got.
 pub struct Timeline {
     pub summary: Arc<TraceSummary>,
+    /// The call stacks that filters leave, where there are any.
+    pub filtered: Arc<Option<Frames>>,
+    /// By context, where the colours go by category.
+    pub activities: Option<Arc<Vec<Activity>>>,
+    /// Only among several.
+    pub run_label: Option<String>,
+    /// What it leaves out, and its order.
+    pub remarks: Vec<String>,
+    /// It is for the window, where labels can be clicked, and a hover completes a shortened name.
+    pub is_interactive: bool,
     pub window: Range<Ticks>,
-    /// Those in view, ascending.
+    pub lines: LinesInView,
+    /// Those that the lines draw, ascending.
     pub rows: Vec<TraceRowId>,
     pub depth: usize,
     pub lanes: Lanes,
@@ -51,7 +69,41 @@ pub struct Track {
     pub places: usize,
 }
 
+/// How many rows are not worth a line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeftOut {
+    pub empty: usize,
+    pub nearly_idle: usize,
+}
+
+impl LeftOut {
+    pub fn count(self) -> usize {
+        self.empty + self.nearly_idle
+    }
+}
+
+impl fmt::Display for LeftOut {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let empty = Style::Typeset.counted(self.empty, "empty row");
+        let idle = Style::Typeset.counted(self.nearly_idle, "mostly idle thread");
+        match (self.empty, self.nearly_idle) {
+            (_, 0) => out.write_str(&empty),
+            (0, _) => out.write_str(&idle),
+            _ => write!(out, "{empty} and {idle}"),
+        }
+    }
+}
+
 impl Timeline {
+    pub fn frames(&self) -> &Frames {
+        Option::as_ref(&self.filtered).unwrap_or(&self.summary.frames)
+    }
+
+    pub fn is_in_focus(&self, frame: ContextId) -> bool {
+        let focus = self.focus.as_ref();
+        focus.is_none_or(|focus| focus.top_of(frame).is_some())
+    }
+
     pub fn clock(&self) -> Clock {
         Clock::of(&*self.summary.trace)
     }

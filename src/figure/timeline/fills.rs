@@ -1,89 +1,35 @@
 //! The coloured areas of a timeline: the rows, the unfolded call stack and the overview strip.
 
-use rustc_hash::FxHashMap;
-
 use super::content::Timeline;
+use super::gutter::Gutter;
 use super::layout::Layout;
 use super::marks::{crossings, outline};
+use super::palette::{Palette, is_blank};
 use crate::analysis::timeline::{Cell, IDLE, Lanes, equal_runs};
 use crate::figure::color::Rgb;
-use crate::figure::{Align, Canvas, Ink, Key, Mark, Paint, Rect, Stroke, color};
-use crate::model::{ContextId, FunctionId};
+use crate::figure::{Align, Canvas, Ink, Mark, Paint, Rect, Stroke};
+use crate::model::ContextId;
 
 /// A lane that is tall enough gives the last of this many stripes to its brief frames.
 pub const STRIPES: usize = 4;
-/// More than any legend has room for. Further entries are only counted, so their names are not made.
-const NAMED_IN_LEGEND: usize = 100;
 
 pub struct Fills<'a> {
     timeline: &'a Timeline,
     ink: Ink,
-    /// Each frame's colour, and the cells that it has in the rows.
-    frames: FxHashMap<ContextId, (Rgb, usize)>,
+    pub palette: Palette<'a>,
 }
 
 impl<'a> Fills<'a> {
     pub fn new(timeline: &'a Timeline, ink: Ink) -> Self {
-        let mut fills = Self {
+        Self {
             timeline,
             ink,
-            frames: FxHashMap::default(),
-        };
-        if let Some((_, levels)) = &timeline.stack {
-            fills.add_frames(levels, 0);
-        }
-        if let Some(overview) = &timeline.overview {
-            fills.add_frames(overview, 0);
-        }
-        fills.add_frames(&timeline.lanes, 1);
-        fills
-    }
-
-    /// Gives each frame its colour. With a `weight` of 0 its cells do not count for the legend.
-    fn add_frames(&mut self, lanes: &Lanes, weight: usize) {
-        for (at, Cell { main, brief }) in equal_runs(&lanes.cells, |cell| *cell) {
-            for (frame, cells) in [(main, STRIPES * at.len()), (brief, at.len())] {
-                let (_, count) = self
-                    .frames
-                    .entry(frame)
-                    .or_insert_with(|| (fill(self.timeline, self.ink, frame), 0));
-                *count += weight * cells;
-            }
+            palette: Palette::new(timeline, ink),
         }
     }
 
     fn color(&self, frame: ContextId) -> Rgb {
-        self.frames[&frame].0
-    }
-
-    /// The functions that take the most room. It gives no shares, since pixels are no measure of time.
-    pub fn legend(&self) -> Vec<(Key, String)> {
-        let tree = &self.timeline.summary.tree;
-        let mut functions = FxHashMap::<FunctionId, (usize, ContextId)>::default();
-        for (&frame, &(_, cells)) in &self.frames {
-            if frame != IDLE
-                && cells > 0
-                && tree.kind(frame).is_frame()
-                && is_in_focus(self.timeline, frame)
-            {
-                let (sum, first) = functions
-                    .entry(tree.site(frame).function)
-                    .or_insert((0, frame));
-                *sum += cells;
-                *first = frame.min(*first);
-            }
-        }
-        let mut largest: Vec<_> = functions.into_values().collect();
-        largest.sort_unstable_by(|a, b| b.cmp(a));
-        let name = |place, frame| {
-            if place < NAMED_IN_LEGEND {
-                self.timeline.summary.frame_name(frame)
-            } else {
-                "…".into()
-            }
-        };
-        let entry = |(place, (_, frame))| (Key::fill(self.color(frame)), name(place, frame));
-        largest.into_iter().enumerate().map(entry).collect()
+        self.palette.color(frame)
     }
 
     /// Names keep clear of `marks`.
@@ -91,6 +37,12 @@ impl<'a> Fills<'a> {
         self.lanes(canvas, layout.rows, &self.timeline.lanes, marks);
         if self.timeline.lanes.is_nearly_blank() {
             self.widen_specks(canvas, layout.rows, &self.timeline.lanes);
+        }
+        for y in Gutter::of(self.timeline, canvas.look).borders(layout) {
+            let line_height = layout.rows.height() / self.timeline.lines.count() as f32;
+            let width = (0.3 * line_height).clamp(canvas.hairline(), 0.45 * canvas.em());
+            let ends = [[layout.rows.left, y], [layout.rows.right, y]];
+            canvas.line(ends, Stroke::solid(self.ink.paper, width));
         }
         if let (Some(rect), Some((_, levels))) = (layout.stack, &self.timeline.stack) {
             self.lanes(canvas, rect, levels, &[]);
@@ -120,13 +72,22 @@ impl<'a> Fills<'a> {
             colors.extend(lane.iter().zip(main).map(|(cell, main)| match cell.brief {
                 IDLE => main,
                 // Darker, so that it shows against a function of the same family of colours.
-                brief if is_in_focus(self.timeline, brief) => {
+                brief if self.timeline.is_in_focus(brief) => {
                     self.color(brief).mix(Rgb::BLACK, 0.22)
                 }
                 brief => self.color(brief),
             }));
         }
         canvas.cells(rect, lanes.columns, colors);
+        for (index, stripes) in &lanes.shares {
+            let top = rect.top + *index as f32 * height;
+            let lane = Rect {
+                top,
+                bottom: top + height,
+                ..rect
+            };
+            canvas.cells(lane, lanes.columns, self.colors(stripes, |&frame| frame));
+        }
         for (index, lane) in lanes.iter().enumerate() {
             let top = rect.top + index as f32 * height;
             if index > 0 && height > 0.5 * em {
@@ -136,7 +97,7 @@ impl<'a> Fills<'a> {
                 );
                 canvas.line([[rect.left, top], [rect.right, top]], gap);
             }
-            if height > 1.15 * em {
+            if height > 1.15 * em && lanes.shares_of(index).is_none() {
                 self.names(
                     canvas,
                     Rect {
@@ -205,15 +166,21 @@ impl<'a> Fills<'a> {
         let crossings = crossings(marks, [y - 0.45 * em, y + 0.45 * em]);
         let least_width = 4.1 * em;
         for (at, frame) in equal_runs(lane, |cell| cell.main) {
-            if frame == IDLE || at.len() as f32 * step <= least_width {
+            if is_blank(self.timeline, frame) || at.len() as f32 * step <= least_width {
                 continue;
             }
             let name = self.timeline.summary.frame_name(frame);
             let bar = [at.start, at.end].map(|column| rect.left + column as f32 * step);
             let wanted = canvas.font().width(&name) + 0.6 * em;
             let [left, right] = free_stretch(bar, &crossings, wanted);
-            if right - left >= least_width.min(wanted) {
-                let room = right - left - 0.6 * em;
+            // A file has no hover that would complete a shortened name.
+            let needed = if self.timeline.is_interactive {
+                least_width.min(wanted)
+            } else {
+                wanted
+            };
+            if right - left >= needed {
+                let room = right - left - 0.55 * em;
                 canvas.text(
                     &name,
                     [left + 0.3 * em, y],
@@ -300,33 +267,6 @@ fn free_stretch([left, right]: [f32; 2], crossings: &[[f32; 2]], wanted: f32) ->
     best
 }
 
-fn is_in_focus(timeline: &Timeline, frame: ContextId) -> bool {
-    timeline
-        .focus
-        .as_ref()
-        .is_none_or(|focus| focus.top_of(frame).is_some())
-}
-
-fn fill(timeline: &Timeline, ink: Ink, frame: ContextId) -> Rgb {
-    if frame == IDLE {
-        return ink.paper;
-    }
-    let tree = &timeline.summary.tree;
-    let function = tree.function(timeline.summary.frames.innermost(frame));
-    // On dark paper the fills recede a little, so that light arrows show on them.
-    let dimming = if ink.paper.ink() == Rgb::WHITE {
-        0.18
-    } else {
-        0.0
-    };
-    let fading = if is_in_focus(timeline, frame) {
-        dimming
-    } else {
-        0.82
-    };
-    color::function(&function.name, function.category).mix(ink.paper, fading)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -341,6 +281,7 @@ mod tests {
             Lanes {
                 columns: 500,
                 cells: (0..40 * 500).map(cell).collect(),
+                shares: Vec::new(),
             }
         };
         assert_eq!(

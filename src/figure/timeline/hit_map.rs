@@ -5,10 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::clock::Clock;
 use super::content::{Timeline, Track};
 use super::fills::STRIPES;
+use super::gutter::{GroupLabel, Gutter};
 use super::layout::Layout;
 use super::marks;
+use crate::analysis::timeline::lineup::LineKind;
 use crate::analysis::timeline::subject::Subject;
-use crate::analysis::timeline::{Grid, IDLE, IdList, Lanes};
+use crate::analysis::timeline::{Grid, IDLE, IdList, Lanes, SHARE_STRIPES};
 use crate::figure::number::Style;
 use crate::figure::{Look, Mark, Point};
 use crate::model::{ContextId, RankId, Ticks, TraceRowId};
@@ -16,6 +18,7 @@ use crate::model::{ContextId, RankId, Ticks, TraceRowId};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LabelledRow {
     pub id: TraceRowId,
+    pub rank: Option<RankId>,
     pub short_label: String,
     pub label: String,
 }
@@ -27,11 +30,15 @@ pub struct HitMap {
     pub slack: Ticks,
     clock: Clock,
     font_size: f32,
-    /// The rows in view.
+    /// The rows that are drawn, from the top.
     rows: IdList,
+    /// For each line in view and for the end, the position of its first row.
+    starts: IdList,
+    groups: Vec<GroupLabel>,
     lanes: Lanes,
     /// For each lane, the row in its middle. The pointer cannot tell apart the rows that share a line of pixels.
-    lane_rows: Vec<LabelledRow>,
+    /// A folded line has none.
+    lane_rows: Vec<Option<LabelledRow>>,
     stack: Option<(TraceRowId, Lanes)>,
     /// What is drawn over the rows, in the order of drawing.
     subjects: Vec<(Subject, Vec<Mark>)>,
@@ -41,15 +48,22 @@ pub struct HitMap {
 impl HitMap {
     pub fn new(timeline: Timeline, layout: Layout, look: &Look) -> Self {
         let table = timeline.summary.trace.rows();
+        let lines = &timeline.lines;
         let lane_row = |lane| {
-            let positions = Lanes::rows_of(lane, timeline.lanes.count(), timeline.rows.len());
-            let id = timeline.rows[positions.start + positions.len() / 2];
-            LabelledRow {
+            let shared = Lanes::rows_of(lane, timeline.lanes.count(), lines.count());
+            let line = shared.start + shared.len() / 2;
+            let id = lines.drawn_in(line)[0];
+            (lines.kind(line) == LineKind::Row).then(|| LabelledRow {
                 id,
+                rank: timeline.summary.trace.rank_of(id),
                 short_label: table.short_label(RankId(id.0)),
                 label: table.label(RankId(id.0)),
-            }
+            })
         };
+        let ends = (0..lines.count()).scan(0, |end, line| {
+            *end += lines.drawn_in(line).len() as u32;
+            Some(*end)
+        });
         let grid = Grid {
             window: timeline.window.clone(),
             columns: timeline.lanes.columns.max(1),
@@ -62,7 +76,9 @@ impl HitMap {
                 .min(grid.window.end - grid.window.start),
             clock: timeline.clock(),
             font_size: look.font_size,
-            rows: timeline.rows.iter().map(|row| row.0).collect(),
+            rows: lines.drawn(0..lines.count()).map(|row| row.0).collect(),
+            starts: [0].into_iter().chain(ends).collect(),
+            groups: Gutter::of(&timeline, look).group_labels(&layout),
             lane_rows: (0..timeline.lanes.count()).map(lane_row).collect(),
             subjects: marks::by_subject(&timeline, &layout, look),
             lanes: timeline.lanes,
@@ -72,12 +88,20 @@ impl HitMap {
         }
     }
 
-    /// The position among the rows in view that is nearest to `y`.
+    fn line_count(&self) -> usize {
+        self.starts.len().saturating_sub(1)
+    }
+
+    pub fn group_at(&self, point: Point) -> Option<&GroupLabel> {
+        self.groups.iter().find(|label| label.rect.contains(point))
+    }
+
+    /// The position among the lines in view that is nearest to `y`.
     pub fn position_at(&self, y: f32) -> usize {
         slot_at(
             y - self.layout.rows.top,
             self.layout.rows.height(),
-            self.rows.len(),
+            self.line_count(),
         )
     }
 
@@ -87,7 +111,8 @@ impl HitMap {
             return None;
         }
         self.lane_rows
-            .get(slot_at(y - rect.top, rect.height(), self.lane_rows.len()))
+            .get(slot_at(y - rect.top, rect.height(), self.lane_rows.len()))?
+            .as_ref()
     }
 
     /// The nearest arrow or mark, if the point is on one. Of equally near ones it is the one on top.
@@ -127,8 +152,8 @@ impl HitMap {
         let rows: Vec<TraceRowId> = match unfolded {
             Some(row) => vec![row],
             None => {
-                let positions = Lanes::rows_of(lane, lanes.count(), self.rows.len());
-                positions
+                let lines = Lanes::rows_of(lane, lanes.count(), self.line_count());
+                (self.starts.get(lines.start) as usize..self.starts.get(lines.end) as usize)
                     .map(|position| TraceRowId(self.rows.get(position)))
                     .collect()
             }
@@ -136,7 +161,9 @@ impl HitMap {
         let down_in_lane = ((point[1] - rect.top) / rect.height() * lanes.count() as f32).fract();
         let is_on_last_stripe = down_in_lane * STRIPES as f32 >= (STRIPES - 1) as f32;
         let offers_brief = is_on_last_stripe || rows.len() > 1 || cell.main == IDLE;
-        let frame = if cell.brief != IDLE && offers_brief {
+        let frame = if let Some(stripes) = lanes.shares_of(lane) {
+            *stripes.get(slot_at(down_in_lane, 1.0, SHARE_STRIPES) * lanes.columns + column)?
+        } else if cell.brief != IDLE && offers_brief {
             cell.brief
         } else {
             cell.main
@@ -160,7 +187,11 @@ impl HitMap {
             self.tracks.len(),
         ))?;
         let time = self.layout.time_at(point[0]);
-        let mut text = format!("{} near {}", track.name, self.clock.moment(time));
+        let mut text = format!(
+            "{} near {}",
+            track.name,
+            self.clock.near(time, &self.layout.window)
+        );
         for (place, curve) in &track.curves {
             if let Some(pair) = curve
                 .windows(2)

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::timeline::lineup::LinesInView;
 use crate::figure::Rect;
 use crate::model::{Ticks, TraceRowId};
 
@@ -42,19 +43,19 @@ impl Layout {
             + (self.fraction_at(x) * (self.window.end - self.window.start) as f64) as Ticks
     }
 
-    /// The top and the bottom of a row among those in view. Any other has no height, and lies where it would be.
-    pub(super) fn row_edges(&self, rows: &[TraceRowId], row: TraceRowId) -> [f32; 2] {
-        let positions = match rows.binary_search(&row) {
-            Ok(position) => [position, position + 1],
-            Err(gap) => [gap, gap],
-        };
-        positions.map(|position| {
-            self.rows.top + self.rows.height() * position as f32 / rows.len() as f32
-        })
+    /// The top and the bottom of some of the `count` lines in view.
+    pub(super) fn edges(&self, lines: &Range<usize>, count: usize) -> [f32; 2] {
+        [lines.start, lines.end]
+            .map(|line| self.rows.top + self.rows.height() * line as f32 / count as f32)
     }
 
-    pub(super) fn row_middle(&self, rows: &[TraceRowId], row: TraceRowId) -> f32 {
-        let [top, bottom] = self.row_edges(rows, row);
+    /// The same of a row's line. A row that is not in view has no height, and lies where it would be.
+    pub(super) fn row_edges(&self, lines: &LinesInView, row: TraceRowId) -> [f32; 2] {
+        self.edges(&lines.edges(row), lines.count())
+    }
+
+    pub(super) fn row_middle(&self, lines: &LinesInView, row: TraceRowId) -> f32 {
+        let [top, bottom] = self.row_edges(lines, row);
         (top + bottom) / 2.0
     }
 }

@@ -7,28 +7,32 @@ use super::critical_path;
 use super::layout::Layout;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::timeline::subject::Subject;
-use crate::figure::color::Rgb;
+use crate::figure::color::{self, Rgb};
 use crate::figure::{Ink, Key, Look, Mark, Paint, Point, Rect, Stroke, Symbol};
 use crate::model::communication::{EpochKind, Member, RmaKind};
-use crate::model::{Ticks, TraceRowId};
+use crate::model::{Category, Ticks, TraceRowId};
 
-const WAIT: Rgb = crate::figure::color::WORSE;
-const FLUSH: Rgb = Rgb::hex(0x808080);
+const WAIT: Rgb = color::WORSE;
 
+fn flush_color() -> Rgb {
+    color::category(Category::Measurement)
+}
+
+/// Hues belong to the code and to lost time, so the other marks differ in shape.
 fn layer_color(layer: Layer, ink: Ink) -> Rgb {
     let is_dark = ink.paper.ink() == Rgb::WHITE;
-    let (on_light, on_dark) = match layer {
-        Layer::Messages | Layer::Launches => (0x1a1a1a, 0xffffff),
-        Layer::Rma => (0x0b3fa8, 0xfff27a),
-        Layer::Collectives => (0x6a2c9c, 0x7b45d6),
-        Layer::Epochs => (0x0a6b55, 0x0b7d5c),
-        Layer::Waits => return WAIT,
-    };
-    Rgb::hex(if is_dark { on_dark } else { on_light })
+    match layer {
+        Layer::Waits => WAIT,
+        Layer::Messages | Layer::Launches | Layer::Rma if is_dark => Rgb::WHITE,
+        Layer::Messages | Layer::Launches | Layer::Rma => ink.text,
+        // They lie on pale fills, and their keys on the paper.
+        Layer::Collectives | Layer::Epochs if is_dark => ink.subdued.mix(ink.paper, 0.35),
+        Layer::Collectives | Layer::Epochs => ink.subdued,
+    }
 }
 
 pub(super) fn legend(timeline: &Timeline, ink: Ink) -> Vec<(Key, String)> {
-    let mut entries = Vec::from_iter(critical_path::legend(timeline));
+    let mut entries = Vec::from_iter(critical_path::legend(timeline, ink));
     for (layer, found) in timeline.layers.iter().rev() {
         if found.items.is_empty() {
             continue;
@@ -37,12 +41,13 @@ pub(super) fn legend(timeline: &Timeline, ink: Ink) -> Vec<(Key, String)> {
         let key = match layer {
             Layer::Waits | Layer::Epochs => Key::fill(color),
             Layer::Collectives => Key::Dot(color, Symbol::Circle),
-            Layer::Rma | Layer::Messages | Layer::Launches => Key::Line(color),
+            Layer::Rma => Key::Dashed(color),
+            Layer::Messages | Layer::Launches => Key::Line(color),
         };
         entries.push((key, layer.title().to_owned()));
     }
     if !timeline.flushes.is_empty() {
-        entries.push((Key::fill(FLUSH), "Tracer's pauses".to_owned()));
+        entries.push((Key::fill(flush_color()), "Tracer's pauses".to_owned()));
     }
     entries
 }
@@ -156,7 +161,7 @@ impl Pen<'_> {
                 span,
                 [0.0, 1.0],
                 Some(Paint {
-                    color: FLUSH,
+                    color: flush_color(),
                     opacity: 0.8,
                 }),
             ),
@@ -204,10 +209,15 @@ impl Pen<'_> {
                     RmaKind::Get => (access.target, access.origin),
                     RmaKind::Put | RmaKind::Atomic => (access.origin, access.target),
                 };
-                self.arrow(
-                    [(from, Some(access.start)), (to, access.completion)],
-                    color(Layer::Rma),
-                )
+                let ends = [(from, Some(access.start)), (to, access.completion)];
+                let mut marks = self.arrow(ends, color(Layer::Rma));
+                // The shaft is dashed, and not the head.
+                for mark in &mut marks {
+                    if let Mark::Line(points, stroke) = mark {
+                        stroke.dashed |= points.len() == 2;
+                    }
+                }
+                marks
             }
             Subject::Collective { position, .. } => {
                 self.collective(&self.timeline.members[position], color(Layer::Collectives))
@@ -230,9 +240,13 @@ impl Pen<'_> {
         down: [f32; 2],
         paint: Option<Paint>,
     ) -> Vec<Mark> {
-        let [top, bottom] = self.layout.row_edges(&self.timeline.rows, row);
+        let [top, bottom] = self.layout.row_edges(&self.timeline.lines, row);
         let window = &self.layout.window;
         if top == bottom || span.end < window.start || span.start > window.end {
+            return Vec::new();
+        }
+        // The bars of many rows would paint a folded line over.
+        if !self.is_selected && self.timeline.lines.is_folded(row) {
             return Vec::new();
         }
         let whole = Rect {
@@ -279,13 +293,16 @@ impl Pen<'_> {
         let Some(start) = left.or(arrived) else {
             return Vec::new();
         };
+        let lines = &self.timeline.lines;
+        if !self.is_selected && lines.is_folded(from) && lines.edges(from) == lines.edges(to) {
+            return Vec::new();
+        }
         let end = arrived.unwrap_or(start);
         let Some([tail, tip]) = self.segment((from, start), (to, end)) else {
             return Vec::new();
         };
         let window = &self.layout.window;
-        let is_in_view =
-            |row, time| window.contains(&time) && self.timeline.rows.binary_search(&row).is_ok();
+        let is_in_view = |row, time| window.contains(&time) && self.timeline.lines.shows(row);
         // An arrow that only passes through says nothing about what is in view.
         let passes_through = !is_in_view(from, start) && !is_in_view(to, end);
         let is_faded = !self.is_selected && (passes_through || !self.timeline.selected.is_empty());
@@ -341,8 +358,8 @@ impl Pen<'_> {
         if start.max(end) < window.start || start.min(end) > window.end {
             return None;
         }
-        let y0 = self.layout.row_middle(&self.timeline.rows, from);
-        let y1 = self.layout.row_middle(&self.timeline.rows, to);
+        let y0 = self.layout.row_middle(&self.timeline.lines, from);
+        let y1 = self.layout.row_middle(&self.timeline.lines, to);
         let cut = |time: Ticks, y: f32| {
             let inside = time.clamp(window.start, window.end);
             if inside == time {
@@ -365,8 +382,8 @@ impl Pen<'_> {
                 Stroke::dashed(color, 0.1 * em),
             ));
         }
-        let rows = &self.timeline.rows;
-        let radius = (0.16 * self.layout.rows.height() / rows.len() as f32).min(0.2 * em);
+        let lines = &self.timeline.lines;
+        let radius = (0.16 * self.layout.rows.height() / lines.count() as f32).min(0.2 * em);
         if radius > 0.08 * em {
             let ending = members
                 .iter()
@@ -374,7 +391,7 @@ impl Pen<'_> {
             let center = |member: &Member| {
                 [
                     self.layout.x_within(member.end),
-                    self.layout.row_middle(rows, member.row),
+                    self.layout.row_middle(lines, member.row),
                 ]
             };
             marks.push(Mark::Dots {

@@ -1,5 +1,6 @@
 //! One pass over a file, in either of its forms: an array of events, or an object that holds one.
 
+use super::counters::Counters;
 use super::event::Event;
 use super::header::Header;
 use super::input::{Failure, Input, Outcome};
@@ -15,6 +16,7 @@ const MOST_ELEMENTS_TO_TELL: usize = 64;
 pub struct Document {
     pub header: Header,
     pub slices: Slices,
+    pub counters: Counters,
     pub is_cut: bool,
 }
 
@@ -56,6 +58,7 @@ impl Document {
         let mut document = Self {
             header: Header::default(),
             slices: Slices::default(),
+            counters: Counters::default(),
             is_cut: false,
         };
         let outcome = Input::new(file, progress).and_then(|mut input| document.parse(&mut input));
@@ -101,11 +104,23 @@ impl Document {
         }
         let mut is_first = true;
         while input.parse(|cursor| cursor.has_element(is_first))? {
-            let added = input.parse(|cursor| Ok(self.slices.add(&Event::parse(cursor)?)))?;
+            let added = input.parse(|cursor| Ok(self.add(&Event::parse(cursor)?)))?;
             added.map_err(Failure::Error)?;
             is_first = false;
         }
         Ok(())
+    }
+
+    #[inline]
+    fn add(&mut self, event: &Event<'_>) -> Result<()> {
+        match event.phase() {
+            Some(b'C') => self.counters.add(event)?,
+            Some(b'i') if event.name.raw() == Some(b"[memory]") => {
+                self.counters.add_memory(event)?
+            }
+            _ => {}
+        }
+        self.slices.add(event)
     }
 }
 

@@ -7,6 +7,8 @@ pub struct Event<'a> {
     pub phase: Scalar<'a>,
     pub category: Scalar<'a>,
     pub name: Scalar<'a>,
+    /// It tells apart counters of one name.
+    pub id: Scalar<'a>,
     pub pid: Scalar<'a>,
     pub tid: Scalar<'a>,
     pub time: Scalar<'a>,
@@ -16,6 +18,8 @@ pub struct Event<'a> {
 
 #[derive(Default)]
 pub struct Arguments<'a> {
+    /// All of them, for a counter, whose keys are its own.
+    pub text: &'a [u8],
     /// What a metadata event calls a process or a thread.
     pub name: Scalar<'a>,
     /// Equal in a GPU's operation and the call that launched it.
@@ -42,6 +46,7 @@ impl<'a> Event<'a> {
                 b"ph" => event.phase = value,
                 b"cat" => event.category = value,
                 b"name" => event.name = value,
+                b"id" => event.id = value,
                 b"pid" => event.pid = value,
                 b"tid" => event.tid = value,
                 b"ts" => event.time = value,
@@ -66,6 +71,7 @@ impl<'a> Event<'a> {
 impl<'a> Arguments<'a> {
     #[inline]
     fn parse(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
+        let start = cursor.at;
         cursor.members(|cursor, key| {
             let value = cursor.scalar()?;
             match key {
@@ -78,6 +84,8 @@ impl<'a> Arguments<'a> {
                 _ => {}
             }
             Ok(())
-        })
+        })?;
+        self.text = cursor.since(start);
+        Ok(())
     }
 }

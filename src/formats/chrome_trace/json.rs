@@ -53,6 +53,12 @@ impl<'a> Cursor<'a> {
         Self { text, at }
     }
 
+    /// What it has passed since it was at `start`.
+    #[inline(always)]
+    pub fn since(&self, start: usize) -> &'a [u8] {
+        &self.text[start..self.at]
+    }
+
     /// The next byte that is no white space.
     #[inline(always)]
     pub fn peek(&mut self) -> Parsed<u8> {

@@ -3,13 +3,18 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
+use super::counters::Series;
 use super::paths::Paths;
 use super::ranks::Ranks;
 use super::recording::{Recording, check_length};
 use super::trace::SliceTrace;
 use crate::error::Result;
-use crate::model::communication::Call;
-use crate::model::{ContextId, GpuLog, GpuOperation, ProfilerStep, Ticks, TraceRowId};
+use crate::model::communication::{Call, CounterTrack};
+use crate::model::{
+    ContextId, GpuLog, GpuOperation, ProfilerStep, RankId, RankTable, Ticks, TraceRowId,
+};
 
 /// The span of each recording in nanoseconds, on the clock that they share.
 pub fn spans(recordings: &[Recording]) -> Vec<Range<i128>> {
@@ -45,6 +50,7 @@ pub fn merge(mut recordings: Vec<Recording>, ranks: Ranks) -> Result<SliceTrace>
     let mut calls = vec![Vec::new(); rank_count];
     let mut operations = vec![Vec::new(); rank_count];
     let mut steps = Vec::new();
+    let mut counters = Vec::new();
     for (number, recording) in recordings.into_iter().enumerate() {
         let placement = Placement {
             recording: number as u32,
@@ -56,6 +62,12 @@ pub fn merge(mut recordings: Vec<Recording>, ranks: Ranks) -> Result<SliceTrace>
             rows: &ranks.of_rows[number],
         };
         steps.extend(recording.steps.iter().map(|step| placement.step(step)));
+        let pids = recording.rows.iter().map(|row| &row.thread.pid);
+        let rows_of_pids: FxHashMap<_, _> = pids.zip(placement.rows).rev().collect();
+        for series in recording.counters {
+            let row = rows_of_pids.get(&series.pid).map(|&&row| row);
+            counters.push(placement.counter(series, row, &ranks.table));
+        }
         for (mut row, rank) in recording.rows.into_iter().zip(placement.rows) {
             for call in &mut row.calls {
                 placement.move_call(call);
@@ -78,10 +90,31 @@ pub fn merge(mut recordings: Vec<Recording>, ranks: Ranks) -> Result<SliceTrace>
         ranks: Arc::new(ranks.table),
         calls,
         gpu: Arc::new(GpuLog::new(operations, steps)),
+        counters: joined(counters),
         steps: (0..rank_count).map(|_| OnceLock::new()).collect(),
         epoch: start.try_into().unwrap_or(0),
         length: (end - start) as Ticks,
     })
+}
+
+/// The files of one process continue each other's counters.
+fn joined(mut counters: Vec<CounterTrack>) -> Vec<CounterTrack> {
+    counters.sort_by(|a, b| (&a.name, a.row, &a.scope).cmp(&(&b.name, b.row, &b.scope)));
+    counters.dedup_by(|later, kept| {
+        let is_same = later.name == kept.name && later.scope == kept.scope;
+        if is_same {
+            kept.readings.append(&mut later.readings);
+        }
+        is_same
+    });
+    for counter in &mut counters {
+        counter.readings.sort_by_key(|reading| reading.time);
+        let values = || counter.readings.iter().map(|reading| reading.value);
+        counter.min = values().fold(f64::NAN, f64::min);
+        counter.max = values().fold(f64::NAN, f64::max);
+        counter.count = counter.readings.len() as u64;
+    }
+    counters
 }
 
 /// Most ranks have one recording, whose list is then taken without a copy.
@@ -119,6 +152,29 @@ impl Placement<'_> {
             launch.row = self.rows[launch.row.index()];
             launch.start += self.offset;
             launch.end += self.offset;
+        }
+    }
+
+    /// `row` is the first of its process, unless that has no slices.
+    fn counter(&self, series: Series, row: Option<TraceRowId>, table: &RankTable) -> CounterTrack {
+        let mut scope = match row {
+            Some(row) => format!("process {}", table.coordinates(RankId(row.0)).process),
+            None => format!("pid {}", series.pid),
+        };
+        if let Some(place) = series.place {
+            scope += &format!(" / {place}");
+        }
+        let mut readings = series.readings;
+        for reading in &mut readings {
+            reading.time += self.offset;
+        }
+        CounterTrack {
+            name: series.name,
+            unit: series.unit.to_owned(),
+            scope,
+            row,
+            readings,
+            ..CounterTrack::default()
         }
     }
 

@@ -3,6 +3,7 @@
 //! The files of a folder are one run, and are read in parallel. `document` streams a file into its `slices`,
 //! `recording` nests those into calls, and `merge` joins all recordings into one `trace`, which gives the values.
 
+mod counters;
 mod document;
 mod event;
 mod files;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::counters::Series;
 use super::document::Document;
 use super::header::Header;
 use super::names::Name;
@@ -49,6 +50,7 @@ pub struct Recording {
     pub paths: Paths,
     pub rows: Vec<Row>,
     pub steps: Vec<ProfilerStep>,
+    pub counters: Vec<Series>,
     /// From its first slice to the end of its last, on the file's own clock.
     pub span: Range<i64>,
     pub is_cut: bool,
@@ -96,6 +98,7 @@ impl Recording {
             paths,
             rows,
             steps,
+            counters: document.counters.finish(span.start, span.end - span.start),
             span,
             is_cut: document.is_cut,
             event_count: slices.event_count,

@@ -30,7 +30,7 @@ impl Id {
 
     /// One file can spell an id as `7`, `"7"` and `"stream 7"`.
     #[inline]
-    fn of(value: Scalar<'_>) -> Self {
+    pub fn of(value: Scalar<'_>) -> Self {
         let Some(raw) = value.raw() else {
             return Self::Number(0);
         };

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::model::communication::Call;
+use crate::model::communication::{Call, CounterTrack};
 use crate::model::{
     ContextId, CostColumn, CostList, GpuLog, Metric, MetricId, RankCosts, RankId, RankRole,
     RankTable, Step, Ticks, Trace, TraceRowId, Tree, Values, cost_list,
@@ -22,6 +22,7 @@ pub struct SliceTrace {
     /// For each row, by start, a parent before its children. Streams have none.
     pub calls: Vec<Vec<Call>>,
     pub gpu: Arc<GpuLog>,
+    pub counters: Vec<CounterTrack>,
     /// For each row. They are made when they are first needed.
     pub steps: Vec<OnceLock<Steps>>,
     pub epoch: u64,
@@ -221,6 +222,10 @@ impl Trace for SliceTrace {
             }
         }
         Ok(())
+    }
+
+    fn counters(&self) -> &[CounterTrack] {
+        &self.counters
     }
 
     fn gpu_log(&self) -> Option<Arc<GpuLog>> {

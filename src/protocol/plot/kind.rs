@@ -52,8 +52,6 @@ pub enum Use {
     /// Inclusive or exclusive.
     Scope,
     Filters,
-    /// Filters say only what belongs to the row, and so do nothing without one.
-    FiltersOfRow,
     /// Which threads count as ranks.
     Counting,
     PerProcess,

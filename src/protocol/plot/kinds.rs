@@ -14,7 +14,7 @@ macro_rules! with_plot_kinds {
             Histogram(ranks::HistogramPlot): "How many ranks have which value",
             Map(ranks::MapPlot): "A heat map of processes and threads, or of rows and ranks",
             Flame(flame::FlamePlot): "A flame graph; of two runs, coloured by the change",
-            Timeline(timeline::TimelinePlot): "What each rank of a trace did when, with its messages and waits",
+            Timeline(timeline::TimelinePlot): "What each rank of a trace did when, with its messages and waits; several traces one above the other",
             Changes(changes::ChangesPlot): "The functions whose cost changed most between two runs",
             Scaling(series::ScalingPlot): "One row's cost against the number of workers, with --strong or --weak",
             Matrix(matrix::MatrixPlot): "Who sends how much to whom, in a trace",

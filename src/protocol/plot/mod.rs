@@ -26,4 +26,4 @@ pub use rank_picture::*;
 pub use ranks::{AxisOption, BandPlot, HistogramPlot, MapPlot, RankOptions, RanksPlot, SortedPlot};
 pub use requests::*;
 pub use series::{IterationsPlot, ScalingPlot};
-pub use timeline::TimelinePlot;
+pub use timeline::{Span, TimelinePlot};

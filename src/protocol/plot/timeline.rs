@@ -1,10 +1,14 @@
 //! The timeline as a plot. The study's time range and ranks frame it, and the plotted row is highlighted.
 
+use std::str::FromStr;
+
 use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use super::kind::{Kind, Use};
+use crate::analysis::timeline::arrangement::Arrangement;
 use crate::analysis::timeline::overlay::Layer;
+use crate::protocol::study::TimeRange;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Args)]
 #[command(next_help_heading = "Timeline")]
@@ -30,8 +34,42 @@ pub struct TimelinePlot {
     /// Leave these out
     #[arg(long, value_name = "MARKS", value_delimiter = ',')]
     pub without: Vec<Layer>,
+
+    /// Zoom to these seconds of the first trace; other traces follow on the same scale
+    #[arg(long, value_name = "FROM..TO")]
+    pub span: Option<Span>,
+
+    #[command(flatten)]
+    pub arrangement: Arrangement,
+}
+
+/// A time range that serde writes as the command line takes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Span(pub TimeRange);
+
+impl FromStr for Span {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self)
+    }
+}
+
+impl From<Span> for String {
+    fn from(Span(range): Span) -> Self {
+        format!("{}..{}", range.from, range.to)
+    }
+}
+
+impl TryFrom<String> for Span {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
 }
 
 impl Kind for TimelinePlot {
-    const USES: &'static [Use] = &[Use::Row, Use::FiltersOfRow];
+    const USES: &'static [Use] = &[Use::Row, Use::Filters, Use::Metric];
 }

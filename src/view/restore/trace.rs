@@ -67,7 +67,7 @@ impl Restorer<'_> {
         if stored.row_count == trace.rows {
             viewpoint.rows = stored
                 .rows
-                .map(|[first, end]| TraceRowId(first)..TraceRowId(end.max(first)));
+                .map(|[first, end]| TraceRowId(first)..TraceRowId(end));
             viewpoint.unfolded = row_of(stored.unfolded_row, trace.rows);
         } else if stored.rows.is_some() || stored.unfolded_row.is_some() {
             self.report("The timeline's ranks", OTHER_RANKS);
@@ -81,6 +81,8 @@ impl Restorer<'_> {
             } else {
                 None
             },
+            arrangement: description.arrangement.clone(),
+            shows_one_run: stored.shows_one_run,
             highlights_selection: stored.highlights_selection,
             shows_critical_path: if description.shows_critical_path || stored.hides_critical_path {
                 Some(description.shows_critical_path)

@@ -37,7 +37,12 @@ impl Task for ExportFigure {
             self.write_data(backend, progress)?;
             return Ok(Arc::new(None));
         }
-        let scene = backend.ask(SceneOf(self.plot.clone(), self.look.clone()), progress)?;
+        let mut look = self.look.clone();
+        if format == Format::Png {
+            // Data that is drawn finer than the file's pixels would lose its thinnest marks.
+            look.density = look.density.min(self.dpi as f32 / 72.0);
+        }
+        let scene = backend.ask(SceneOf(self.plot.clone(), look), progress)?;
         progress.begin("Writing the figure", 0);
         let bytes = match format {
             Format::Pdf => file::pdf(&scene)?,

@@ -57,9 +57,7 @@ impl FromArgMatches for KindOptions {
 pub fn uses(kind: PlotKind, option: &str, given: &[&str]) -> bool {
     match option {
         "metric" | "derive" | "pair" | "per-call" => kind.uses(Use::Metric),
-        "hide" | "hide-frame" | "hide-callees" | "literal" => {
-            kind.uses(Use::Filters) || kind.uses(Use::FiltersOfRow) && names_row(given)
-        }
+        "hide" | "hide-frame" | "hide-callees" | "literal" => kind.uses(Use::Filters),
         "region" => kind.uses(Use::Metric),
         "over" => kind.uses(Use::Scaling) || kind.uses(Use::ManyRuns),
         "only" => !kind.uses(Use::ManyRuns),
