@@ -52,6 +52,7 @@ impl Panes {
             (tab, _) if tab.has_timeline() => return self.timeline.run(command, session),
             (Tab::Runs, Command::ExportPlot) => RunsPane::export(session),
             (Tab::Overview, Command::ExportPlot) => self.overview.export(session),
+            (Tab::Gpu, Command::ExportPlot) => GpuPane::export(session),
             (Tab::Flame, Command::ExportPlot) => self.flame.export(session),
             (Tab::Communication, Command::ExportPlot) => CommunicationPane::export(session),
             (_, Command::ExportPlot) => RankPane::export(session),

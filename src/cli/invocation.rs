@@ -263,6 +263,7 @@ fn add_tab_and_plot(options: &mut Options, command: &str) {
         "runs" | "history" | "plot runs" | "plot history" => ("tab", "runs"),
         "waits" => ("tab", "waits"),
         "comms" | "plot matrix" | "plot sizes" => ("tab", "communication"),
+        "plot gpu" => ("tab", "gpu"),
         "plot flame" => ("tab", "flame"),
         "plot timeline" => ("tab", "timeline"),
         _ => match command.strip_prefix("plot ") {

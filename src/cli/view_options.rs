@@ -122,8 +122,9 @@ pub fn command_line(mut view: SavedView, subcommand: Option<&str>) -> Result<Str
     if matches!(subcommand, Some("gpu" | "waits" | "comms" | "causes")) {
         // Events are neither filtered nor computed with, and there --metric names a kind of waiting.
         view.options.retain(|name, _| {
-            let is_region_of_causes = name == "region" && subcommand == Some("causes");
-            is_region_of_causes
+            let is_heeded_region =
+                name == "region" && matches!(subcommand, Some("causes" | "waits"));
+            is_heeded_region
                 || matches!(
                     name.as_str(),
                     "run" | "raw-clocks" | "where" | "time" | "ranks" | "process" | "thread"

@@ -267,3 +267,26 @@ fn threads_and_pids_with_jobs_of_their_own_show_no_imbalance() {
         assert_eq!(info["overview"]["findings"], json!([]));
     }
 }
+
+#[test]
+fn counter_events_and_pytorchs_memory_become_tracks() {
+    let trace = r#"[{"ph": "X", "name": "work", "pid": 1, "ts": 100, "dur": 100},
+        {"args": {"depth": 3}, "ph": "C", "name": "queue", "pid": 1, "ts": 150},
+        {"ph": "C", "name": "queue", "pid": 1, "ts": 50, "args": {"depth": 7}},
+        {"ph": "C", "name": "heap", "pid": 1, "ts": 120, "args": {"used": 1, "free": "2", "note": "x"}},
+        {"ph": "C", "name": "broken", "pid": 1, "args": 5},
+        {"ph": "i", "name": "[memory]", "pid": 1, "ts": 130,
+         "args": {"Device Type": 1, "Device Id": 2, "Total Allocated": 5000}}]"#;
+    let program = with_files(&[("trace.json", trace.as_bytes())]);
+    let message = program.refusal("plot timeline run --counter none -o a.svg");
+    assert!(
+        message.contains("It has: GPU memory allocated, heap free, heap used, queue."),
+        "{message}"
+    );
+    program.text("plot timeline run --counter queue --size wide -o a.svg");
+    let figure = fs::read_to_string(program.folder().join("a.svg")).unwrap();
+    assert!(
+        figure.contains("queue: 3 to 7 · process 0")
+            || figure.contains("queue: 3.00 to 7.00 · process 0")
+    );
+}

@@ -351,3 +351,24 @@ fn the_overview_lists_the_gpus_losses_and_blames_no_process_for_waiting() {
     let names: Vec<&Value> = uneven.iter().map(|function| &function["name"]).collect();
     assert_eq!(names, ["gemm"]);
 }
+
+#[test]
+fn the_figure_has_the_times_of_the_report() {
+    let program = with_training();
+    program.text("plot gpu run -o gpus.csv -o gpus.svg");
+    let data = fs::read_to_string(program.folder().join("gpus.csv")).unwrap();
+    let report = program.json("gpu run");
+    assert_eq!(data.lines().count(), 3);
+    for (line, gpu) in data.lines().skip(1).zip(report["gpu"].as_array().unwrap()) {
+        let seconds: Vec<f64> = line
+            .split(',')
+            .skip(1)
+            .map(|it| it.parse().unwrap())
+            .collect();
+        assert_close(seconds[0], gpu["compute"].as_f64().unwrap());
+        assert_close(seconds[3], gpu["idle"].as_f64().unwrap());
+        assert_close(seconds.iter().sum(), gpu["span"].as_f64().unwrap());
+    }
+    let message = Program::with_demo().refusal("plot gpu before -o gpus.svg");
+    assert!(message.contains("no GPU is traced"), "{message}");
+}

@@ -45,8 +45,8 @@ fn options_without_effect_get_one_warning_and_change_nothing() {
         ),
         (
             "plot timeline trace -o a.svg",
-            "--hide 'MPI_*'",
-            "--hide has no effect on this `plot timeline`",
+            "--all-ranks",
+            "--all-ranks has no effect on this `plot timeline`",
         ),
     ] {
         let plain = program.run(command);

@@ -66,6 +66,10 @@ pub const STOPS: &[(Detail, &str)] = &[
     (Detail::Ranks, "plot map RUN -o SVG"),
     (Detail::Profile, "plot flame RUN -o SVG"),
     (Detail::Trace, "plot timeline RUN -o SVG"),
+    (
+        Detail::Trace,
+        "plot timeline RUN RUN --fold processes --order-by likeness --colour-by category -o SVG",
+    ),
     (Detail::Events, "plot matrix RUN -o SVG"),
     (Detail::Profile, "plot changes WHOLE RUN -o SVG"),
 ];

@@ -8,8 +8,9 @@ use eframe::egui::{
 use egui_kittest::kittest::{NodeT, Queryable};
 use rankscope::internal::demo::TRACE;
 
-use crate::driver::{Window, before};
+use crate::driver::{Window, after, before};
 use crate::reference::json;
+use crate::support::otf2::{self, Layout, Writer};
 
 fn timeline(path: &Path) -> Window {
     let mut window = Window::open(&[path]);
@@ -115,7 +116,7 @@ fn time_in_view(window: &mut Window) -> [f64; 2] {
     let words = shlex::split(&command.unwrap()).unwrap();
     let range = words
         .iter()
-        .skip_while(|word| *word != "--time")
+        .skip_while(|word| *word != "--span")
         .nth(1)
         .unwrap()
         .split_once("..")
@@ -225,15 +226,77 @@ fn a_drag_with_shift_measures_without_zooming() {
 }
 
 #[test]
-fn it_says_that_filters_leave_it_as_it_is() {
-    let mut window = timeline(before());
-    assert!(!window.has("unfiltered"));
+fn a_filter_takes_a_function_out_of_the_time_in_view() {
+    let mut window = timeline(&before().with_file_name(TRACE));
+    assert!(window.has("burn_cells "));
+    window.click("Top-down").find("burn_cells").type_text("m");
+    window.key(Key::Escape).click("Timeline");
+    let line = window.harness.query_all_by_label_contains("burn_cells ");
+    assert_eq!(
+        line.filter(|node| node
+            .accesskit_node()
+            .label()
+            .is_some_and(|it| it.starts_with("burn_cells ")))
+            .count(),
+        0
+    );
+}
+
+fn with_long_start(folder: &Path) {
+    let layout = Layout {
+        processes: 2,
+        threads: 2,
+        big_endian: false,
+    };
+    let mut writer = Writer::create(folder, layout).unwrap();
+    for row in [0, 2] {
+        writer.push(row, 0, otf2::Event::Enter("MPI_Init"));
+        writer.push(row, 3000, otf2::Event::Leave("MPI_Init"));
+        writer.push(row, 3000, otf2::Event::Enter("solve"));
+        writer.push(row, 4000, otf2::Event::Leave("solve"));
+    }
+    writer.finish().unwrap();
+}
+
+#[test]
+fn it_says_what_it_leaves_out_and_one_step_shows_that() {
+    let folder = tempfile::tempdir().unwrap();
+    with_long_start(folder.path());
+    let mut window = timeline(folder.path());
     assert!(
-        window
-            .click("Top-down")
-            .find("apply_laplacian")
-            .type_text("m")
-            .click("Timeline")
-            .has("unfiltered")
+        window.has("Without MPI_Init: 1.01 µs of 4.00 µs") && window.has("2 empty rows hidden")
+    );
+    assert!(!is_zoomed(window.key(Key::Home)) && !window.has("Without MPI_Init"));
+    assert!(window.control(Key::Z).has("Without MPI_Init"));
+
+    window.click("Show the whole run").click("Show them");
+    assert!(window.has("Hide 2 empty rows"));
+    let command = window.control(Key::E).text_with("rankscope plot");
+    assert!(
+        command.contains("--whole-run") && command.contains("--show-idle"),
+        "{command}"
+    );
+}
+
+#[test]
+fn two_traces_lie_one_above_the_other_and_are_exported_so() {
+    let mut window = Window::open(&[before(), after()]);
+    window.click("Timeline");
+    let from = at(&window, 0.3, 0.75);
+    let to = at(&window, 0.6, 0.75);
+    assert!(is_zoomed(window.drag(from, to)));
+    let command = window.control(Key::E).text_with("rankscope plot");
+    let has = |command: &str, run: &Path| command.contains(&*run.to_string_lossy());
+    assert!(
+        has(&command, before()) && has(&command, after()) && command.contains("--span"),
+        "{command}"
+    );
+
+    // The drag was on the second run, which stays.
+    window.key(Key::Escape).click("One above the other");
+    let command = window.control(Key::E).text_with("rankscope plot");
+    assert!(
+        !has(&command, before()) && has(&command, after()),
+        "{command}"
     );
 }

@@ -150,3 +150,21 @@ impl TryFrom<String> for Group {
         text.parse()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_group_can_differ_from_the_rest_until_all_are_chosen_again() {
+        let mut arrangement = Arrangement::default();
+        let mut toggle = |group| {
+            arrangement.toggle(&group);
+            [1, 2].map(|number| arrangement.is_folded(&Group::Process(number)))
+        };
+        assert_eq!(toggle(Group::Process(1)), [true, false]);
+        assert_eq!(toggle(Group::EachProcess), [true, true]);
+        assert_eq!(toggle(Group::Process(2)), [true, false]);
+        assert_eq!(toggle(Group::EachProcess), [false, false]);
+    }
+}

@@ -58,6 +58,8 @@ pub struct Extract {
     pub waits: Arc<Waits>,
     pub rows: Vec<TraceRowId>,
     pub range: Range<Ticks>,
+    /// By context, whether it lies in the region of interest. `None` without one.
+    pub is_in_region: Option<Vec<bool>>,
 }
 
 impl Extract {
@@ -66,6 +68,10 @@ impl Extract {
             .iter()
             .flat_map(|row| &self.waits.rows[row.index()])
             .filter_map(|wait| wait.clipped(&self.range))
+            .filter(|wait| {
+                let region = self.is_in_region.as_ref();
+                region.is_none_or(|is_inside| is_inside[{ wait.context }.index()])
+            })
     }
 
     pub fn totals(&self, focus: &Focus) -> Totals {

@@ -6,19 +6,21 @@ mod usage;
 
 use std::sync::Arc;
 
-use eframe::egui::{Label, Rect, RichText, Ui};
+use eframe::egui::{Align, Label, Layout, Rect, RichText, Ui, UiBuilder, vec2};
 
 use self::functions::Destination;
+use super::command::Command;
 use super::frame::split::{Axis, Split, pane};
-use super::session::Session;
+use super::session::{Event, Session};
 use super::theme::{self, BAR, CONTROL, Palette, ROW};
-use super::widgets::{self, Icon};
+use super::widgets::{self, Button, Icon};
 use crate::analysis::gpu::IDLE_METRIC;
 use crate::analysis::view::ViewKind;
 use crate::engine::jobs::Asked;
 use crate::figure::number::Style::Typeset;
-use crate::protocol::gpu::{GpuOf, GpuReport};
+use crate::protocol::gpu::{GpuOf, GpuReport, GpuRun};
 use crate::protocol::gpu_sheets::Sheet;
+use crate::protocol::plot::{GpuPlot, Plot, Plotted};
 
 const LISTED: usize = 500;
 /// The upper tables take the room that their rows need, up to this share of the height.
@@ -62,6 +64,12 @@ impl Sheets {
 }
 
 impl GpuPane {
+    pub fn export(session: &Session) {
+        let of = Plotted::whole_program(session.study(), session.metric());
+        let plot = Box::new(Plot::new(of, GpuPlot {}));
+        session.act(Event::ExportFigure(plot, Default::default()));
+    }
+
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         let query = GpuOf {
             study: session.study().clone(),
@@ -87,7 +95,7 @@ impl GpuPane {
             let hint = "No GPU worked on the chosen ranks in the chosen time.";
             return widgets::empty(ui, Icon("graphics-card"), "No GPU work", hint);
         }
-        sentences(ui, &sheets.report);
+        sentences(ui, session, &sheets.report);
 
         let mut lower = ui.available_rect_before_wrap();
         ui.painter().hline(
@@ -108,10 +116,14 @@ impl GpuPane {
     }
 }
 
-fn sentences(ui: &mut Ui, report: &GpuReport) {
+fn sentences(ui: &mut Ui, session: &Session, report: &GpuReport) {
     let palette = Palette::of(ui);
     widgets::padded(ui, |ui| {
         ui.spacing_mut().item_spacing.y = theme::TIGHT;
+        let has_bars = |run: &GpuRun| run.traced.as_ref().is_some_and(|it| it.mean.is_some());
+        if report.runs.iter().all(has_bars) {
+            export_button(ui, session);
+        }
         for summary in report.summaries(Typeset) {
             let text = RichText::new(summary)
                 .font(theme::strong())
@@ -125,6 +137,19 @@ fn sentences(ui: &mut Ui, report: &GpuReport) {
             }
         }
     });
+}
+
+/// In the upper right corner, which the sentences then keep clear of.
+fn export_button(ui: &mut Ui, session: &Session) {
+    let free = ui.available_rect_before_wrap();
+    let corner = Rect::from_min_size(free.min, vec2(free.width(), CONTROL));
+    let layout = Layout::right_to_left(Align::Center);
+    let mut strip = ui.new_child(UiBuilder::new().max_rect(corner).layout(layout));
+    let button = strip.add(Button::quiet("Export…").icon(Icon::EXPORT));
+    if button.clicked() {
+        session.act(Command::ExportPlot);
+    }
+    ui.set_max_width(free.width() - button.rect.width() - theme::GAP);
 }
 
 impl Sheets {

@@ -8,10 +8,11 @@ use crate::app::frame::split::{Axis, Split, pane};
 use crate::app::session::Session;
 use crate::app::theme::{GAP, Palette, colour_of};
 use crate::app::widgets::{Item, section_title, subdued};
-use crate::figure::color;
+use crate::figure::color::Rgb;
+use crate::figure::kinds::gpus;
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::largest;
-use crate::model::{Category, Ticks};
+use crate::model::Ticks;
 use crate::protocol::gpu::{GpuReport, GpuRun};
 use crate::protocol::gpu_sheets::{Sheet, SheetColumn};
 use crate::protocol::study::TimeRange;
@@ -22,17 +23,10 @@ const WIDEST_NAME: f32 = 200.0;
 
 /// The parts of the span, which add up to it.
 fn parts(palette: &Palette, usage: &Usage) -> [(&'static str, f64, Color32); 4] {
-    let of = |category| colour_of(color::category(category));
-    [
-        ("Computing", usage.compute, of(Category::Gpu)),
-        (
-            "Only collectives",
-            usage.exposed_communication,
-            of(Category::Mpi),
-        ),
-        ("Only copies", usage.exposed_memory, of(Category::Io)),
-        ("Idle", usage.idle, palette.border),
-    ]
+    let coloured = |(title, seconds, colour): (_, _, Option<Rgb>)| {
+        (title, seconds, colour.map_or(palette.border, colour_of))
+    };
+    gpus::parts(usage).map(coloured)
 }
 
 /// `longest` is the span that fills the cell.

@@ -65,7 +65,6 @@ impl Command {
                 "hide-frame",
                 "hide-callees",
                 "literal",
-                "region",
                 "per-call",
                 "pair",
                 "all-ranks",

@@ -3,6 +3,7 @@
 mod band;
 mod changes;
 pub mod flame;
+mod gpu;
 mod iterations;
 mod layout;
 mod many_runs;

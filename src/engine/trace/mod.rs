@@ -139,7 +139,16 @@ impl<'a> Traced<'a> {
             .iter()
             .map(|rank| TraceRowId(rank.0))
             .collect();
+        let tree = &self.run.whole.tree;
+        let is_in_region = self.run.region.as_ref().map(|tops| {
+            let mut is_inside = vec![false; tree.count()];
+            for &top in tops.iter() {
+                is_inside[tree.subtree(top)].fill(true);
+            }
+            is_inside
+        });
         Ok(Extract {
+            is_in_region,
             waits,
             rows,
             range: self.range.clone(),

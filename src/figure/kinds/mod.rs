@@ -5,6 +5,7 @@ pub mod changes;
 pub mod distribution;
 pub mod flame;
 pub mod forecast;
+pub mod gpus;
 pub mod histogram;
 pub mod history;
 pub mod iterations;

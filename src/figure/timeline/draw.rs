@@ -10,7 +10,7 @@ use crate::analysis::timeline::{Cell, IDLE, Lanes, equal_runs};
 use crate::figure::draw::canvas::LINE_HEIGHT;
 use crate::figure::number::Style;
 use crate::figure::{Canvas, Data, Datum, Figure, Key, Look, Rect};
-use crate::model::ContextId;
+use crate::model::{ContextId, RankId};
 
 impl Figure for Timelines {
     fn title(&self) -> String {
@@ -127,8 +127,9 @@ impl Timeline {
         };
         let shared = Lanes::rows_of(lane, self.lanes.count(), self.lines.count());
         let rows: Vec<_> = self.lines.drawn(shared).collect();
-        let first = Datum::from(self.summary.row_label(rows[0]));
-        let last = Datum::from(self.summary.row_label(rows[rows.len() - 1]));
+        let table = self.summary.trace.rows();
+        let first = Datum::from(table.dotted_label(RankId(rows[0].0)));
+        let last = Datum::from(table.dotted_label(RankId(rows[rows.len() - 1].0)));
         let mut lines = Vec::new();
         for (columns, cell) in equal_runs(cells, |cell| *cell) {
             let from = seconds(columns.start);

@@ -9,7 +9,9 @@ use crate::figure::{Canvas, Key, Look};
 
 /// It gets the same room whatever it lists, so that nothing moves while zooming.
 pub(super) fn legend_lines(look: &Look) -> usize {
-    if look.width < 45.0 * look.font_size {
+    if !look.has_legend {
+        0
+    } else if look.width < 45.0 * look.font_size {
         3
     } else {
         2
@@ -30,6 +32,9 @@ pub(super) fn draw_legend(canvas: &mut Canvas<'_>, entries: &[(Key, String)]) {
         font.width(label) + (sample + 1.1) * em
     };
     let count = legend_lines(canvas.look);
+    if count == 0 {
+        return;
+    }
     let mut lines = vec![Vec::new(); count];
     let mut free = vec![whole.width(); count];
     free[count - 1] -= font.width(&format!("+{} more", entries.len())) + 1.2 * em;

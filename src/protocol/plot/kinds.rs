@@ -19,6 +19,7 @@ macro_rules! with_plot_kinds {
             Scaling(series::ScalingPlot): "One row's cost against the number of workers, with --strong or --weak",
             Matrix(matrix::MatrixPlot): "Who sends how much to whom, in a trace",
             Sizes(matrix::SizesPlot): "How many messages and bytes a trace has of each size",
+            Gpu(gpu::GpuPlot): "How long each GPU of a trace computes, communicates, copies and idles",
             Band(ranks::BandPlot): "The minimum, mean and maximum over ranks of a row and those below it",
             Iterations(series::IterationsPlot): "One row's value in each recorded iteration",
             Runs(many_runs::RunsPlot): "One row's cost in a folder of runs, against the parameter of --over",

@@ -5,6 +5,7 @@
 
 pub mod changes;
 mod flame;
+mod gpu;
 mod kind;
 mod kinds;
 mod many_runs;
@@ -17,6 +18,7 @@ mod timeline;
 
 pub use changes::ChangesPlot;
 pub use flame::{Closeup, FlameOf, FlamePlot};
+pub use gpu::GpuPlot;
 pub use kind::{Plotted, Use};
 pub(crate) use kinds::with_plot_kinds;
 pub use kinds::{Plot, PlotKind, PlotOptions};

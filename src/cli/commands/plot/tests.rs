@@ -157,10 +157,9 @@ fn any_row_of_any_view_is_remade_with_all_that_restricts_it() {
 fn the_options_that_are_left_out_as_having_no_effect_change_no_kind_of_figure() {
     let (folder, session) = (tempfile::tempdir().unwrap(), Session::new(Access::Auto));
     let pair = crate::demo::write(folder.path()).unwrap();
-    for &kind in PlotKind::value_variants()
-        .iter()
-        .filter(|&&kind| kind != PlotKind::Iterations && !kind.uses(Use::ManyRuns))
-    {
+    for &kind in PlotKind::value_variants().iter().filter(|&&kind| {
+        !matches!(kind, PlotKind::Iterations | PlotKind::Gpu) && !kind.uses(Use::ManyRuns)
+    }) {
         let is_traced = matches!(
             kind,
             PlotKind::Timeline | PlotKind::Matrix | PlotKind::Sizes

@@ -447,6 +447,7 @@ fn a_time_range_takes_the_part_of_a_wait_that_lies_in_it() {
 fn the_worst_waits_come_first_and_each_breakdown_ignores_its_own_focus() {
     let case = collective(Operation::Barrier, None);
     let extract = Extract {
+        is_in_region: None,
         waits: case.waits(),
         rows: (0..3).map(TraceRowId).collect(),
         range: 0..100,
