@@ -70,8 +70,8 @@ impl Traffic<'_> {
         let process = |row: TraceRowId| self.table.coordinates(RankId(row.0)).process;
         for (row, log) in self.communication.row_ids().zip(&self.communication.rows) {
             let mut flows = vec![Flow::default(); log.channels.len()];
-            for send in &log.sends {
-                let partner = send.partner.get().map(|(receiver, _)| receiver);
+            for (send, partner) in log.sends.iter().zip(&log.send_partners) {
+                let partner = partner.get().map(|(receiver, _)| receiver);
                 if self.involves(
                     [
                         row,
@@ -104,10 +104,9 @@ impl Traffic<'_> {
                     .or_default()
                     .add(flow);
             }
-            let unmatched = log
-                .receives
-                .iter()
-                .filter(|receive| receive.partner.get().is_none());
+            let unmatched = (0..log.receives.len())
+                .filter(|&at| log.receive_partners.at(at).get().is_none())
+                .map(|at| log.receives.at(at));
             let counted = unmatched
                 .filter(|it| self.involves([row, log.channels[it.channel as usize].peer], it.time));
             messages.unmatched_receives += counted.count() as u64;
@@ -147,18 +146,14 @@ impl Traffic<'_> {
     }
 
     /// By earliest start.
-    pub fn collectives(&self) -> impl Iterator<Item = &Collective> {
-        self.communication
-            .collectives
-            .all()
-            .iter()
-            .filter(|collective| {
-                let has_chosen = collective
-                    .members
-                    .iter()
-                    .any(|member| self.is_chosen[member.row.index()]);
-                has_chosen && self.range.contains(&collective.span().start)
-            })
+    pub fn collectives(&self) -> impl Iterator<Item = Collective> {
+        self.communication.collectives.iter().filter(|collective| {
+            let has_chosen = collective
+                .members
+                .iter()
+                .any(|member| self.is_chosen[member.row.index()]);
+            has_chosen && self.range.contains(&collective.span().start)
+        })
     }
 
     /// Bytes and time are those of the chosen members.

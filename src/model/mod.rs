@@ -10,6 +10,7 @@ mod late_warnings;
 
 mod losses;
 mod metric;
+mod packed;
 mod parameters;
 mod rank_costs;
 mod ranks;
@@ -39,6 +40,7 @@ pub use late_warnings::LateWarnings;
 
 pub use losses::Losses;
 pub use metric::*;
+pub use packed::*;
 pub use parameters::*;
 pub use rank_costs::*;
 pub use ranks::*;

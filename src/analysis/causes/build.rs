@@ -295,7 +295,7 @@ fn add_message_points(
         .collect::<Vec<MarkId>>();
     let mut first = 0;
     for of_call in needs.chunk_by(|a, b| a.call == b.call) {
-        let call = communication.row(row).calls[of_call[0].call as usize];
+        let call = communication.row(row).calls.at(of_call[0].call as usize);
         // Of equal ones `min_by_key` takes the first.
         let earliness =
             |need: &&MessageNeed| (Reverse(need.time), communication.row(need.row).location);

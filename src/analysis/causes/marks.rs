@@ -113,7 +113,7 @@ fn of_messages(
     let needs = messages.of(row);
     let mut own: Vec<Ticks> = log.sends.iter().map(|send| send.started).collect();
     let calls = needs.chunk_by(|a, b| a.call == b.call);
-    own.extend(calls.map(|of_call| log.calls[of_call[0].call as usize].enter));
+    own.extend(calls.map(|of_call| log.calls.at(of_call[0].call as usize).enter));
     let elsewhere = needs.iter().filter(|need| !need.is_at_send);
     (own, elsewhere.map(|need| (need.row, need.time)).collect())
 }

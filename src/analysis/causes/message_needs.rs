@@ -1,7 +1,7 @@
 //! What the calls that complete messages need from the other ends.
 
 use crate::analysis::waits::Blocking;
-use crate::model::communication::{Call, Communication, Partner, Pattern, RowLog, Sent, ShortSpan};
+use crate::model::communication::{Call, Communication, Partner, Pattern, RowLog, ShortSpan};
 use crate::model::{Ticks, TraceRowId, Tree};
 
 /// A call cannot return before another row has entered the call that starts the other end of a message.
@@ -29,8 +29,7 @@ pub struct MessageNeeds<'a> {
 impl MessageNeeds<'_> {
     /// By call.
     pub fn of(&self, row: TraceRowId) -> Vec<MessageNeed> {
-        let log = self.communication.row(row);
-        let mut needs = self.of_receives(log);
+        let mut needs = self.of_receives(row);
         needs.sort_by_key(|need| need.call);
         let of_sends = self.of_sends(row, &needs);
         if !of_sends.is_empty() {
@@ -46,18 +45,16 @@ impl MessageNeeds<'_> {
         self.blocking[self.tree.site(call.context).function.index()]
     }
 
-    fn of_receives(&self, log: &RowLog) -> Vec<MessageNeed> {
+    fn of_receives(&self, row: TraceRowId) -> Vec<MessageNeed> {
+        let log = self.communication.row(row);
         let mut needs = Vec::with_capacity(log.receives.len());
-        for receive in &log.receives {
-            let Some((sender, position)) = receive.partner.get() else {
-                continue;
-            };
-            let call = log.calls[receive.call as usize];
+        for (receive, sender, send) in self.communication.matched_receives(row) {
+            let call = log.calls.at(receive.call as usize);
             if self.blocking(call) == Blocking::Never {
                 continue;
             }
             let other = self.communication.row(sender);
-            let send = &other.sends[position];
+
             needs.push(MessageNeed {
                 call: receive.call,
                 pattern: Pattern::LateSender,
@@ -82,10 +79,9 @@ impl MessageNeeds<'_> {
         };
         let need_of = |(send, position): (Partner, u32)| {
             let (sender, at) = send.get()?;
-            let call = log.calls[position as usize];
-            let (receiver, at) = self.communication.row(sender).sends[at].partner.get()?;
+            let call = log.calls.at(position as usize);
+            let (receiver, receive) = self.communication.matching_receive(sender, at)?;
             let other = self.communication.row(receiver);
-            let receive = &other.receives[at];
             // A send that returned first was buffered. One whose receive was early tells nothing, unless it is
             // known to be synchronous.
             let waits = receive.posted > call.enter;
@@ -107,13 +103,8 @@ impl MessageNeeds<'_> {
                 is_at_send: false,
             })
         };
-        let own = log
-            .sends
-            .iter()
-            .enumerate()
-            .map(|(position, send)| (Partner::new(row, position), send.call));
-        own.chain(log.sends_of_others.iter().copied())
-            .filter(|&(_, call)| call != Sent::NEVER_COMPLETED)
+        self.communication
+            .completed_sends(row)
             .filter_map(need_of)
             .collect()
     }

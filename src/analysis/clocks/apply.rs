@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::model::Ticks;
-use crate::model::communication::{Call, Collectives, Communication, RowClock, RowLog, ShortSpan};
+use crate::model::communication::{Call, Communication, RowClock, RowLog, ShortSpan};
 
 /// `clocks` has one for each row.
 pub fn apply(communication: &mut Communication, clocks: &[RowClock]) {
@@ -13,16 +13,17 @@ pub fn apply(communication: &mut Communication, clocks: &[RowClock]) {
     rows.filter(|(_, clock)| !clock.is_unchanged())
         .for_each(|(log, clock)| apply_to_row(log, clock));
 
-    let mut collectives = std::mem::take(&mut communication.collectives).into_all();
-    collectives.par_iter_mut().for_each(|collective| {
+    let recorded = std::mem::take(&mut communication.collectives);
+    for mut collective in recorded.iter() {
         for member in &mut collective.members {
             let clock = &clocks[member.row.index()];
             member.until_leave = short_span(clock, member.end, member.until_leave);
             member.start = clock.repaired(member.start);
             member.end = clock.repaired(member.end);
         }
-    });
-    communication.collectives = Collectives::new(collectives);
+        communication.collectives.push(&collective);
+    }
+    communication.collectives.finish();
 
     for arrival in communication.team_barriers.iter_mut().flatten() {
         let clock = &clocks[arrival.row.index()];
@@ -51,24 +52,20 @@ pub fn apply(communication: &mut Communication, clocks: &[RowClock]) {
 }
 
 fn apply_to_row(log: &mut RowLog, clock: &RowClock) {
-    for call in log
-        .calls
-        .iter_mut()
-        .chain(&mut log.init)
-        .chain(&mut log.finalize)
-    {
+    log.calls.update(|call| apply_to_call(call, clock));
+    for call in log.init.iter_mut().chain(&mut log.finalize) {
         apply_to_call(call, clock);
     }
-    for send in &mut log.sends {
+    log.sends.update(|send| {
         send.starting = short_span(clock, send.started, send.starting);
         send.started = clock.repaired(send.started);
         send.time = clock.repaired(send.time);
-    }
-    for receive in &mut log.receives {
+    });
+    log.receives.update(|receive| {
         receive.posting = short_span(clock, receive.posted, receive.posting);
         receive.posted = clock.repaired(receive.posted);
         receive.time = clock.repaired(receive.time);
-    }
+    });
     for access in &mut log.accesses {
         access.start = clock.repaired(access.start);
         access.completion = access.completion.map(|time| clock.repaired(time));

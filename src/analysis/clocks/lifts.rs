@@ -9,7 +9,7 @@ use std::ops::Range;
 use crate::analysis::waits::gatherings::{Gathering, Gatherings};
 use crate::error::Result;
 use crate::model::communication::{Communication, Lift};
-use crate::model::{Ticks, TraceRowId, Tree};
+use crate::model::{Ticks, TraceRowId, Tree, partition_point};
 use crate::progress::Progress;
 
 /// A row's arrival at a gathering that needs it.
@@ -82,14 +82,8 @@ impl Lifter<'_> {
             }
         };
         for row in self.communication.row_ids() {
-            for receive in &self.communication.row(row).receives {
-                if let Some((sender, position)) = receive.partner.get() {
-                    check(
-                        row,
-                        receive.time,
-                        self.communication.row(sender).sends[position].time,
-                    );
-                }
+            for (receive, _, send) in self.communication.matched_receives(row) {
+                check(row, receive.time, send.time);
             }
         }
         for number in 0..self.gatherings.count() {
@@ -128,14 +122,13 @@ impl Lifter<'_> {
         lifts.push(lift);
 
         let sends = &self.communication.row(row).sends;
-        for send in &sends[positions_in(sends, &moved, |send| send.time)] {
-            if let Some((receiver, position)) = send.partner.get() {
-                let received = self.communication.row(receiver).receives[position].time;
-                self.effects.push((receiver, received));
+        for position in positions_in(sends.len(), &moved, |at| sends.at(at).time) {
+            if let Some((receiver, receive)) = self.communication.matching_receive(row, position) {
+                self.effects.push((receiver, receive.time));
             }
         }
         let arrivals = &self.arrivals[row.index()];
-        for arrival in &arrivals[positions_in(arrivals, &moved, |arrival| arrival.time)] {
+        for arrival in &arrivals[positions_in(arrivals.len(), &moved, |at| arrivals[at].time)] {
             let first_lifted = &mut self.first_lifted[arrival.gathering as usize];
             if arrival.first_dependent >= *first_lifted {
                 continue;
@@ -151,7 +144,9 @@ impl Lifter<'_> {
     }
 }
 
-fn positions_in<T>(items: &[T], span: &Range<Ticks>, time: impl Fn(&T) -> Ticks) -> Range<usize> {
-    let first = items.partition_point(|item| time(item) < span.start);
-    first..first + items[first..].partition_point(|item| time(item) < span.end)
+/// Among so many items, which are in the order of time.
+fn positions_in(count: usize, span: &Range<Ticks>, time: impl Fn(usize) -> Ticks) -> Range<usize> {
+    partition_point(count, |at| time(at) < span.start)..partition_point(count, |at| {
+        time(at) < span.end
+    })
 }

@@ -120,14 +120,12 @@ fn least_gaps(
         clocks: clocks.count,
         by_effect: vec![UNBOUNDED; clocks.count * clocks.count],
     };
-    for (log, &clock) in communication.rows.iter().zip(&clocks.of_row) {
+    for (row, &clock) in communication.row_ids().zip(&clocks.of_row) {
         progress.check()?;
         let towards = gaps.towards(clock);
-        for receive in &log.receives {
-            if let Some((sender, position)) = receive.partner.get() {
-                let gap = &mut towards[clocks.of_row[sender.index()]];
-                *gap = (*gap).min(receive.time - communication.row(sender).sends[position].time);
-            }
+        for (receive, sender, send) in communication.matched_receives(row) {
+            let gap = &mut towards[clocks.of_row[sender.index()]];
+            *gap = (*gap).min(receive.time - send.time);
         }
     }
 

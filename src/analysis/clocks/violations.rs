@@ -40,11 +40,8 @@ impl Survey {
 
     fn of_receives(communication: &Communication, row: TraceRowId, clocks: &[usize]) -> Self {
         let mut survey = Self::default();
-        for receive in &communication.row(row).receives {
-            let Some((sender, position)) = receive.partner.get() else {
-                continue;
-            };
-            let early_by = communication.row(sender).sends[position].time - receive.time;
+        for (receive, sender, send) in communication.matched_receives(row) {
+            let early_by = send.time - receive.time;
             if early_by > 0 {
                 survey.violations.messages += 1;
                 survey.worst = survey.worst.max(early_by);

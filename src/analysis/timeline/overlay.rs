@@ -128,10 +128,9 @@ impl Overlay<'_> {
                 )
             }
             Layer::Collectives => {
-                let all = communication.collectives.all();
                 let subject = |position: usize| Subject::Collective {
                     position,
-                    span: all[position].span(),
+                    span: communication.collectives.span(position),
                 };
                 sparse(
                     room / 6 + 1,

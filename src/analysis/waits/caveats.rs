@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use crate::analysis::traffic::Messages;
-use crate::model::Trace;
-use crate::model::communication::{Caveat, Communication, RowLog, Waits};
+use crate::model::communication::{Caveat, Communication, Partner, RowLog, Waits};
+use crate::model::{PackedList, Trace};
 
 /// All that apply. Unmatched messages are counted in `messages`, and the others over the whole trace.
 pub fn caveats(
@@ -61,18 +61,14 @@ pub fn late_caveats(
 
 /// Only the counts of the unmatched ones, over the whole trace.
 fn unmatched_messages(communication: &Communication) -> Messages {
-    let sends = |log: &RowLog| {
-        log.sends
+    let unmatched = |partners: &PackedList<Partner>| {
+        partners
             .iter()
-            .filter(|send| send.partner.get().is_none())
+            .filter(|partner| partner.get().is_none())
             .count() as u64
     };
-    let receives = |log: &RowLog| {
-        log.receives
-            .iter()
-            .filter(|it| it.partner.get().is_none())
-            .count() as u64
-    };
+    let sends = |log: &RowLog| unmatched(&log.send_partners);
+    let receives = |log: &RowLog| unmatched(&log.receive_partners);
     Messages {
         unmatched_sends: communication.rows.par_iter().map(sends).sum(),
         unmatched_receives: communication.rows.par_iter().map(receives).sum(),

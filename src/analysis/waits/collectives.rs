@@ -8,8 +8,8 @@ use crate::model::{Ticks, Tree};
 
 pub fn find(communication: &Communication, tree: &Tree, waits: &mut Waits) {
     let dependences = Dependences::new(communication, tree);
-    for (collective, subject) in communication.collectives.all().iter().zip(0..) {
-        if let Some(dependence) = dependences.of(collective) {
+    for (collective, subject) in communication.collectives.iter().zip(0..) {
+        if let Some(dependence) = dependences.of(&collective) {
             Instance { subject, waits }.find(&collective.members, dependence);
         }
     }

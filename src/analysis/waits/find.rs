@@ -29,7 +29,6 @@ fn analyse(communication: &Communication, tree: &Tree, progress: &Progress) -> R
     rma::find(communication, tree, &mut waits);
     waits.rows.par_iter_mut().for_each(|waits| {
         waits.sort_by_key(|wait| (wait.start, wait.pattern));
-        waits.shrink_to_fit();
     });
     if let Some(repair) = &communication.clock_repair {
         waits.violations = repair.violations;

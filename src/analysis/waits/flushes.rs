@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::model::Ticks;
 use crate::model::communication::{Communication, FlushWaits, Wait, Waits};
+use crate::model::{PackedList, Ticks};
 
 /// How many of a row's earlier waits are searched for one with the same cause.
 const LOOK_BACK: usize = 64;
@@ -37,8 +37,9 @@ pub fn flush_delay(
 
     // A row that had to wait itself has caught up with whatever it lost before.
     let of_late_row = &waits.rows[late.index()];
-    let earlier = &of_late_row[..of_late_row.partition_point(|other| other.start < wait.end)];
-    let caught_up = earlier.last().map_or(Ticks::MIN, |other| other.end);
+    let mut earlier =
+        of_late_row.range(0..of_late_row.partition_point(|other| other.start < wait.end));
+    let caught_up = earlier.next_back().map_or(Ticks::MIN, |other| other.end);
     let in_step = since_own_wait.start.max(caught_up);
 
     let length = |flush: Range<Ticks>| flush.end - flush.start;
@@ -68,10 +69,10 @@ pub fn sum(communication: &Communication, waits: &Waits) -> FlushWaits {
     let wholes = waits
         .rows
         .par_iter()
-        .flatten()
+        .flat_map_iter(PackedList::iter)
         .filter(|wait| wait.pattern.parent().is_none());
     let delays: Vec<FlushDelay> = wholes
-        .filter_map(|wait| flush_delay(communication, waits, wait))
+        .filter_map(|wait| flush_delay(communication, waits, &wait))
         .collect();
     for delay in delays {
         sum.count += 1;
@@ -84,8 +85,8 @@ pub fn sum(communication: &Communication, waits: &Waits) -> FlushWaits {
 /// stands in.
 fn end_of_previous_wait(waits: &Waits, wait: &Wait) -> Ticks {
     let of_row = &waits.rows[{ wait.row }.index()];
-    let earlier = of_row[..of_row.partition_point(|other| other.start < wait.start)]
-        .iter()
+    let earlier = of_row
+        .range(0..of_row.partition_point(|other| other.start < wait.start))
         .rev();
     for (other, distance) in earlier.zip(1..) {
         let has_same_cause = other.cause() == wait.cause() && other.end <= wait.start;

@@ -105,16 +105,16 @@ impl<'a> Gatherings<'a> {
     }
 
     pub fn count_of_mpi(&self) -> usize {
-        self.communication.collectives.all().len()
+        self.communication.collectives.len()
     }
 
     /// Overwrites `gathering`, whose memory is used again. It gets no parties where the records tell of no dependence.
     pub fn read(&self, number: usize, gathering: &mut Gathering) {
         gathering.parties.clear();
-        let collectives = self.communication.collectives.all();
+        let collectives = &self.communication.collectives;
         let barriers = &self.communication.team_barriers;
         if number < collectives.len() {
-            self.read_collective(&collectives[number], gathering);
+            self.read_collective(&collectives.at(number), gathering);
         } else if let Some(threads) = barriers.get(number - collectives.len()) {
             read_barrier(threads, gathering);
         } else {

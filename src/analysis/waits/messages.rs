@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::model::communication::{Communication, Partner, Pattern, Sent, Violations, Wait, Waits};
-use crate::model::{ContextId, Ticks, TraceRowId, Tree};
+use crate::model::communication::{Communication, Partner, Pattern, Violations, Wait, Waits};
+use crate::model::{ContextId, PackedList, Ticks, TraceRowId, Tree};
 use crate::progress::Progress;
 
 /// How many of its latest late senders a row remembers, to tell whether they were in the wrong order.
@@ -50,7 +50,7 @@ pub fn find(communication: &Communication, tree: &Tree, progress: &Progress) -> 
             .advance(1)
             .map(|()| (finder.waits, finder.violations))
     };
-    let found: Vec<(Vec<Wait>, u64)> = (0..communication.rows.len())
+    let found: Vec<(PackedList<Wait>, u64)> = (0..communication.rows.len())
         .into_par_iter()
         .map(of_row)
         .collect::<Result<_>>()?;
@@ -68,7 +68,7 @@ pub fn find(communication: &Communication, tree: &Tree, progress: &Progress) -> 
 struct Finder<'a> {
     communication: &'a Communication,
     row: TraceRowId,
-    waits: Vec<Wait>,
+    waits: PackedList<Wait>,
     violations: u64,
     /// Late senders, each with the time of its send record.
     remembered: VecDeque<(Ticks, Wait)>,
@@ -82,7 +82,7 @@ impl<'a> Finder<'a> {
         Self {
             communication,
             row,
-            waits: Vec::new(),
+            waits: PackedList::default(),
             violations: 0,
             remembered: VecDeque::new(),
             latest_send: Ticks::MIN,
@@ -93,15 +93,17 @@ impl<'a> Finder<'a> {
     fn late_senders(&mut self, blocking: impl Fn(ContextId) -> Blocking) {
         let row = self.row;
         let log = self.communication.row(self.row);
-        let mut positions = 0..;
-        for together in log.receives.chunk_by(|a, b| a.call == b.call) {
-            let call = log.calls[together[0].call as usize];
+        let mut receives = log.receives.iter().zip(0..).peekable();
+        while let Some(&(first, _)) = receives.peek() {
+            let call = log.calls.at(first.call as usize);
             let mut longest: Option<(Ticks, Wait)> = None;
-            for (receive, subject) in together.iter().zip(&mut positions) {
-                let Some((late, position)) = receive.partner.get() else {
+            while let Some((receive, subject)) =
+                receives.next_if(|(next, _)| next.call == first.call)
+            {
+                let Some((late, send)) = self.communication.matching_send(row, subject as usize)
+                else {
                     continue;
                 };
-                let send = &self.communication.row(late).sends[position];
                 self.violations += u64::from(send.time > receive.time);
                 self.find_wrong_order(late, send.time);
                 let start = call.enter;
@@ -127,7 +129,7 @@ impl<'a> Finder<'a> {
                 && blocking(call.context) != Blocking::Never
             {
                 self.waits.push(wait);
-                self.calls_with_late_sender.push(together[0].call);
+                self.calls_with_late_sender.push(first.call);
                 if self.remembered.len() == REMEMBERED {
                     self.remembered.pop_front();
                 }
@@ -161,20 +163,12 @@ impl<'a> Finder<'a> {
         let communication = self.communication;
         let row = self.row;
         let log = self.communication.row(self.row);
-        let own = log
-            .sends
-            .iter()
-            .enumerate()
-            .map(|(position, send)| (Partner::new(row, position), send.call));
-        let completed = own
-            .chain(log.sends_of_others.iter().copied())
-            .filter(|&(_, call)| call != Sent::NEVER_COMPLETED);
         let wait_for = |(send, position): (Partner, u32)| {
             let (sender, at) = send.get()?;
-            let call = log.calls[position as usize];
-            let (late, receive) = communication.row(sender).sends[at].partner.get()?;
+            let call = log.calls.at(position as usize);
+            let (late, receive) = communication.matching_receive(sender, at)?;
             let start = call.enter;
-            let end = communication.row(late).receives[receive].posted;
+            let end = receive.posted;
             if end <= start || end >= call.leave {
                 return None;
             }
@@ -206,7 +200,10 @@ impl<'a> Finder<'a> {
                 None
             }
         };
-        let mut found: Vec<(u32, Wait)> = completed.filter_map(wait_for).collect();
+        let mut found: Vec<(u32, Wait)> = communication
+            .completed_sends(row)
+            .filter_map(wait_for)
+            .collect();
         found.sort_by_key(|&(call, wait)| (call, std::cmp::Reverse(wait.end)));
         found.dedup_by_key(|&mut (call, _)| call);
         self.waits.extend(found.into_iter().map(|(_, wait)| wait));

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::model::communication::{Pattern, Wait};
 use crate::model::{
     ContextId, CostColumn, CostList, Experiment, LateWarnings, Measure, Metric, MetricId,
-    RankCosts, RankId, Ticks, Trace, Tree, Values, cost_list,
+    PackedList, RankCosts, RankId, Ticks, Trace, Tree, Values, cost_list,
 };
 use crate::progress::Progress;
 
@@ -147,7 +147,7 @@ impl WithWaits {
         })
     }
 
-    fn sum_row(&self, waits: &[Wait]) -> Vec<CostList> {
+    fn sum_row(&self, waits: &PackedList<Wait>) -> Vec<CostList> {
         let mut sums = vec![FxHashMap::<ContextId, f64>::default(); Pattern::ALL.len()];
         for wait in waits.iter().filter_map(|wait| wait.clipped(&self.range)) {
             *sums[wait.pattern as usize].entry(wait.context).or_default() += wait.length() as f64;

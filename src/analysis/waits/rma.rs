@@ -20,11 +20,13 @@ pub fn find(communication: &Communication, tree: &Tree, waits: &mut Waits) {
         communication,
         waits,
     };
-    for (collective, subject) in communication.collectives.all().iter().zip(0..) {
-        if let Series::Rma(window) = collective.series
-            && is_analysed(collective)
-        {
-            finder.in_collective(collective, window, subject);
+    let collectives = &communication.collectives;
+    for position in 0..collectives.len() {
+        if let Series::Rma(window) = collectives.series(position) {
+            let collective = collectives.at(position);
+            if is_analysed(&collective) {
+                finder.in_collective(&collective, window, position as u32);
+            }
         }
     }
     finder.in_active_epochs(tree);
@@ -49,7 +51,7 @@ impl<'a> Finder<'a> {
     }
 
     fn call(&self, row: TraceRowId, position: u32) -> Call {
-        self.communication.row(row).calls[position as usize]
+        self.communication.row(row).calls.at(position as usize)
     }
 
     fn epochs(&self) -> impl Iterator<Item = &'a Epoch> + use<'a> {

@@ -232,7 +232,7 @@ pub fn messages(
         let message = match cursor.inner.checked_sub(log.sends.len()) {
             None => Some(communication.sent_message(row, cursor.inner)),
             Some(position) if position < log.receives.len() => {
-                match log.receives[position].partner.get() {
+                match log.receive_partners.at(position).get() {
                     Some(_) => None,
                     None => Some(communication.received_message(row, position)),
                 }

@@ -147,9 +147,9 @@ fn describe(
         (Subject::Access(access), Some(log)) => writer.access(access, log),
         (Subject::Wait(wait), Some(log)) => writer.wait(wait, log)?,
         (Subject::Collective { position, span }, Some(log)) => {
-            match log.collectives.all().get(*position) {
+            match log.collectives.get(*position) {
                 Some(collective) if collective.span() == *span => {
-                    writer.collective(collective, log)
+                    writer.collective(&collective, log)
                 }
                 _ => return Ok(None),
             }

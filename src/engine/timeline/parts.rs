@@ -298,7 +298,7 @@ impl Query for ExtrasOf {
             Layer::Epochs => rows.iter().any(|row| !row.epochs.is_empty()),
             Layer::Launches => false,
             Layer::Waits => !longest_waits.is_empty(),
-            Layer::Collectives => !communication.collectives.all().is_empty(),
+            Layer::Collectives => !communication.collectives.is_empty(),
             Layer::Rma => rows.iter().any(|row| !row.accesses.is_empty()),
             Layer::Messages => rows
                 .iter()

@@ -392,7 +392,7 @@ fn add_members(timeline: &mut Timeline, progress: &Progress) -> Result<()> {
         if let Subject::Collective { position, .. } = *subject
             && let Some(communication) = timeline.summary.trace.communication(progress)?
         {
-            let collective = &communication.collectives.all()[position];
+            let collective = &communication.collectives.at(position);
             let mut in_view = members_in_view(collective, &timeline.rows);
             in_view.sort_by_key(|member| timeline.lines.edges(member.row).start);
             members.insert(position, in_view);

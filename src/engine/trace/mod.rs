@@ -88,18 +88,22 @@ impl<'a> Traced<'a> {
     }
 
     /// By start, and then by their members' least id.
-    pub fn first_collectives<'b>(
-        &self,
-        traffic: &'b Traffic<'_>,
-        count: usize,
-    ) -> Vec<&'b Collective> {
+    pub fn first_collectives(&self, traffic: &Traffic<'_>, count: usize) -> Vec<Collective> {
         let least_id = |it: &Collective| {
             it.members
                 .iter()
                 .map(|member| self.location(member.row))
                 .min()
         };
-        let mut first: Vec<&Collective> = traffic.collectives().collect();
+        let mut first: Vec<Collective> = Vec::new();
+        for collective in traffic.collectives() {
+            // They come by start, so only those that tie with the last can still take its place.
+            let start = collective.span().start;
+            if first.len() >= count && first.last().is_none_or(|last| last.span().start < start) {
+                break;
+            }
+            first.push(collective);
+        }
         first.sort_by_cached_key(|it| (it.span().start, least_id(it)));
         first.truncate(count);
         first

@@ -94,7 +94,7 @@ impl Query for TrafficDetailsOf {
         if self.instances > 0 {
             let traffic = traced.traffic();
             for collective in traced.first_collectives(&traffic, self.instances) {
-                first_collectives.push(instance(&traced, collective));
+                first_collectives.push(instance(&traced, &collective));
             }
         }
         let rows = (0..traced.communication.rows.len()).map(TraceRowId::new);

@@ -77,9 +77,6 @@ pub struct Location {
     pub end_offset: u64,
     /// How often the stack changes in all, wrapping around.
     pub steps: u32,
-    /// How many records of each it has, so that their lists need not grow.
-    pub sends: usize,
-    pub receives: usize,
     /// From the first to the last event.
     pub span: Option<Range<Ticks>>,
 }

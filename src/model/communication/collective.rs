@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::call::ShortSpan;
 use super::ids::{CommunicatorId, WindowId};
 use crate::cache::size::vec_bytes;
-use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::model::{ContextId, Packable, PackedIter, PackedList, Ticks, TraceRowId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Operation {
@@ -86,9 +86,7 @@ impl Series {
     }
 }
 
-/// There are millions, so it has no padding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[repr(C, packed(4))]
 pub struct Member {
     pub row: TraceRowId,
     pub context: ContextId,
@@ -99,6 +97,36 @@ pub struct Member {
     /// In bytes.
     pub sent: u64,
     pub received: u64,
+}
+
+impl Packable for Member {
+    type Fields = [i64; 7];
+
+    #[inline(always)]
+    fn to_fields(self) -> [i64; 7] {
+        [
+            self.row.0.into(),
+            self.context.0.into(),
+            self.end.wrapping_sub(self.start),
+            self.end,
+            self.until_leave.to_field(),
+            self.sent.cast_signed(),
+            self.received.cast_signed(),
+        ]
+    }
+
+    #[inline(always)]
+    fn from_fields([row, context, length, end, until_leave, sent, received]: [i64; 7]) -> Self {
+        Self {
+            row: TraceRowId(row as u32),
+            context: ContextId(context as u32),
+            start: end.wrapping_sub(length),
+            end,
+            until_leave: ShortSpan::from_field(until_leave),
+            sent: sent.cast_unsigned(),
+            received: received.cast_unsigned(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -129,57 +157,116 @@ impl Collective {
     }
 }
 
-/// All collectives of a trace, by earliest start.
+/// A collective without its members.
+#[derive(Debug)]
+struct Head {
+    series: Series,
+    operation: Operation,
+    root: Option<TraceRowId>,
+    is_complete: bool,
+    joins_two_groups: bool,
+    /// Their positions in the list of all members.
+    members: Range<usize>,
+    least_row: TraceRowId,
+    span: Range<Ticks>,
+}
+
+/// All collectives of a trace, by earliest start. Their members are packed, so each is made when it is asked for.
 #[derive(Debug, Default)]
 pub struct Collectives {
-    all: Vec<Collective>,
-    starts: Vec<Ticks>,
+    heads: Vec<Head>,
+    members: PackedList<Member>,
     /// The latest end among each collective and those before it.
     reach: Vec<Ticks>,
 }
 
 impl Collectives {
-    pub fn new(mut all: Vec<Collective>) -> Self {
-        all.sort_by_cached_key(|one| {
-            (
-                one.span().start,
-                one.members.iter().map(|member| member.row).min(),
-                one.series,
-            )
+    /// `finish` must follow the last.
+    pub fn push(&mut self, collective: &Collective) {
+        let first_member = self.members.len();
+        self.members.extend(collective.members.iter().copied());
+        let rows = collective.members.iter().map(|member| member.row);
+        self.heads.push(Head {
+            series: collective.series,
+            operation: collective.operation,
+            root: collective.root,
+            is_complete: collective.is_complete,
+            joins_two_groups: collective.joins_two_groups,
+            members: first_member..self.members.len(),
+            least_row: rows.min().unwrap_or_default(),
+            span: collective.span(),
         });
+    }
+
+    /// Puts them in order.
+    pub fn finish(&mut self) {
+        self.members.pack();
+        self.heads.shrink_to_fit();
+        self.heads
+            .sort_by_key(|head| (head.span.start, head.least_row, head.series));
         let mut latest = Ticks::MIN;
-        let bounds = all.iter().map(Collective::span).map(|span| {
-            latest = latest.max(span.end);
-            (span.start, latest)
+        let reach = self.heads.iter().map(|head| {
+            latest = latest.max(head.span.end);
+            latest
         });
-        let (starts, reach) = bounds.unzip();
-        Self { all, starts, reach }
+        self.reach = reach.collect();
     }
 
     pub fn heap_bytes(&self) -> usize {
-        let members: usize = self
-            .all
-            .iter()
-            .map(|collective| size_of_val(&*collective.members))
-            .sum();
-        vec_bytes(&self.all) + members + vec_bytes(&self.starts) + vec_bytes(&self.reach)
+        vec_bytes(&self.heads) + self.members.heap_bytes() + vec_bytes(&self.reach)
     }
 
-    pub fn into_all(self) -> Vec<Collective> {
-        self.all
+    pub fn len(&self) -> usize {
+        self.heads.len()
     }
 
-    pub fn all(&self) -> &[Collective] {
-        &self.all
+    pub fn is_empty(&self) -> bool {
+        self.heads.is_empty()
+    }
+
+    pub fn at(&self, position: usize) -> Collective {
+        let head = &self.heads[position];
+        Collective {
+            series: head.series,
+            operation: head.operation,
+            root: head.root,
+            members: self.members(position).collect(),
+            is_complete: head.is_complete,
+            joins_two_groups: head.joins_two_groups,
+        }
+    }
+
+    pub fn get(&self, position: usize) -> Option<Collective> {
+        if position < self.len() {
+            Some(self.at(position))
+        } else {
+            None
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Collective> {
+        (0..self.len()).map(|position| self.at(position))
+    }
+
+    pub fn series(&self, position: usize) -> Series {
+        self.heads[position].series
+    }
+
+    /// From the earliest start to the latest end.
+    pub fn span(&self, position: usize) -> Range<Ticks> {
+        self.heads[position].span.clone()
+    }
+
+    pub fn members(&self, position: usize) -> PackedIter<'_, Member> {
+        self.members.range(self.heads[position].members.clone())
     }
 
     /// The positions among which lie all those that overlap the window.
     pub(super) fn positions_in(&self, window: &Range<Ticks>) -> Range<usize> {
         let first = self.reach.partition_point(|&end| end < window.start);
-        first
-            ..self
-                .starts
-                .partition_point(|&start| start <= window.end)
-                .max(first)
+        let end = self
+            .heads
+            .partition_point(|head| head.span.start <= window.end);
+        first..end.max(first)
     }
 }

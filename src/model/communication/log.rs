@@ -18,7 +18,7 @@ use super::team::{Fork, TeamArrival};
 use super::wait::Waits;
 use crate::cache::size::{map_bytes, nested_bytes, vec_bytes};
 use crate::cache::{Cached, Memo, Retention};
-use crate::model::{FunctionId, Ticks, TraceRowId};
+use crate::model::{FunctionId, PackedList, Ticks, TraceRowId};
 
 #[derive(Default)]
 pub struct Communication {
@@ -60,12 +60,16 @@ pub struct RowLog {
     /// Its steps give the root for the program's time outside all calls, so that a step without a context is a pause.
     pub is_root_working: bool,
     /// The calls that the other lists refer to.
-    pub calls: Vec<Call>,
+    pub calls: PackedList<Call>,
     pub channels: Vec<Channel>,
-    pub sends: Vec<Sent>,
+    pub sends: PackedList<Sent>,
+    /// For each send, its receive.
+    pub send_partners: PackedList<Partner>,
     /// Sends that other threads of the process started, each with the call that completed it here.
     pub sends_of_others: Vec<(Partner, u32)>,
-    pub receives: Vec<Received>,
+    pub receives: PackedList<Received>,
+    /// For each receive, its send.
+    pub receive_partners: PackedList<Partner>,
     pub accesses: Vec<RmaAccess>,
     pub epochs: Vec<Epoch>,
     /// Its call of `MPI_Init` or `MPI_Init_thread`.
@@ -78,12 +82,59 @@ pub struct RowLog {
 }
 
 impl Communication {
+    #[inline]
     pub fn row(&self, row: TraceRowId) -> &RowLog {
         &self.rows[row.index()]
     }
 
     pub fn row_ids(&self) -> impl Iterator<Item = TraceRowId> + use<> {
         (0..self.rows.len()).map(TraceRowId::new)
+    }
+
+    /// The other end of the receive at this position in the row's log.
+    #[inline(always)]
+    pub fn matching_send(
+        &self,
+        receiver: TraceRowId,
+        position: usize,
+    ) -> Option<(TraceRowId, Sent)> {
+        let (sender, position) = self.row(receiver).receive_partners.at(position).get()?;
+        Some((sender, self.row(sender).sends.at(position)))
+    }
+
+    /// The other end of the send at this position in the row's log.
+    #[inline(always)]
+    pub fn matching_receive(
+        &self,
+        sender: TraceRowId,
+        position: usize,
+    ) -> Option<(TraceRowId, Received)> {
+        let (receiver, position) = self.row(sender).send_partners.at(position).get()?;
+        Some((receiver, self.row(receiver).receives.at(position)))
+    }
+
+    /// The row's receives that have a send, each with the sender and that send.
+    pub fn matched_receives(
+        &self,
+        receiver: TraceRowId,
+    ) -> impl Iterator<Item = (Received, TraceRowId, Sent)> {
+        let receives = &self.row(receiver).receives;
+        (0..receives.len()).filter_map(
+            #[inline(always)]
+            move |position| {
+                let (sender, send) = self.matching_send(receiver, position)?;
+                Some((receives.at(position), sender, send))
+            },
+        )
+    }
+
+    /// The sends that the row completed, each with the position of the call in which it did.
+    pub fn completed_sends(&self, row: TraceRowId) -> impl Iterator<Item = (Partner, u32)> {
+        let log = self.row(row);
+        let own = (0..log.sends.len())
+            .map(move |position| (Partner::new(row, position), log.sends.at(position).call));
+        own.chain(log.sends_of_others.iter().copied())
+            .filter(|&(_, call)| call != Sent::NEVER_COMPLETED)
     }
 
     /// What the lists of messages, collectives and accesses lack.
@@ -158,16 +209,26 @@ impl Cached for Communication {
 }
 
 impl RowLog {
+    /// To be called after its lists have changed.
+    pub fn pack(&mut self) {
+        self.calls.pack();
+        self.sends.pack();
+        self.receives.pack();
+    }
+
     fn heap_bytes(&self) -> usize {
-        let sends = vec_bytes(&self.sends) + vec_bytes(&self.sends_of_others);
-        let messages = sends + vec_bytes(&self.receives) + vec_bytes(&self.channels);
+        let sends = self.sends.heap_bytes()
+            + self.send_partners.heap_bytes()
+            + vec_bytes(&self.sends_of_others);
+        let receives = self.receives.heap_bytes() + self.receive_partners.heap_bytes();
+        let messages = sends + receives + vec_bytes(&self.channels);
         let peers: usize = self
             .epochs
             .iter()
             .map(|epoch| size_of_val(&*epoch.peers))
             .sum();
         let one_sided = vec_bytes(&self.accesses) + vec_bytes(&self.epochs) + peers;
-        vec_bytes(&self.calls) + messages + one_sided + vec_bytes(&self.flushes)
+        self.calls.heap_bytes() + messages + one_sided + vec_bytes(&self.flushes)
     }
 }
 

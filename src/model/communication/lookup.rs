@@ -4,28 +4,28 @@ use std::ops::Range;
 
 use super::collective::Collective;
 use super::log::Communication;
-use super::message::{Channel, Message, Sent};
+use super::message::{Channel, Message};
 use super::pattern::{Family, Pattern};
 use super::rma::{Epoch, RmaAccess};
-use super::thinning::{Thinned, positions_in, sample, thin};
+use super::thinning::{Thinned, positions_among, positions_in, sample, thin};
 use super::wait::Wait;
 use crate::model::{Ticks, TraceRowId};
 
 impl Communication {
     pub fn sent_message(&self, sender: TraceRowId, position: usize) -> Message {
         let log = self.row(sender);
-        let send = &log.sends[position];
+        let send = log.sends.at(position);
         let Channel {
             peer,
             communicator,
             tag,
         } = log.channels[send.channel as usize];
-        let partner = send.partner.get();
+        let partner = self.matching_receive(sender, position);
         Message {
             sender,
             receiver: partner.map_or(peer, |(row, _)| row),
             sent: Some(send.time),
-            received: partner.map(|(row, position)| self.row(row).receives[position].time),
+            received: partner.map(|(_, receive)| receive.time),
             bytes: Some(send.bytes),
             communicator,
             tag,
@@ -34,8 +34,8 @@ impl Communication {
 
     pub fn received_message(&self, receiver: TraceRowId, position: usize) -> Message {
         let log = self.row(receiver);
-        let receive = &log.receives[position];
-        if let Some((sender, position)) = receive.partner.get() {
+        let receive = log.receives.at(position);
+        if let Some((sender, position)) = log.receive_partners.at(position).get() {
             return self.sent_message(sender, position);
         }
         let Channel {
@@ -64,22 +64,23 @@ impl Communication {
         let overlaps = |message: &Message| {
             message.span().start <= window.end && message.span().end >= window.start
         };
-        let arrival = |send: &Sent| {
-            send.partner
-                .get()
-                .map_or(send.time, |(row, at)| self.row(row).receives[at].time)
-        };
-        let sends: Vec<Range<usize>> = rows
-            .iter()
-            .map(|&row| {
-                positions_in(&self.row(row).sends, &window, |send| {
-                    send.time..arrival(send)
-                })
+        let sends_of = |&row: &TraceRowId| {
+            let sends = &self.row(row).sends;
+            positions_among(sends.len(), &window, |position| {
+                let sent = sends.at(position).time;
+                let partner = self.matching_receive(row, position);
+                sent..partner.map_or(sent, |(_, receive)| receive.time)
             })
-            .collect();
-        let receives = rows
-            .iter()
-            .map(|&row| positions_in(&self.row(row).receives, &window, |at| at.time..at.time));
+        };
+        let receives_of = |&row: &TraceRowId| {
+            let receives = &self.row(row).receives;
+            positions_among(receives.len(), &window, |position| {
+                let received = receives.at(position).time;
+                received..received
+            })
+        };
+        let sends: Vec<Range<usize>> = rows.iter().map(sends_of).collect();
+        let receives = rows.iter().map(receives_of);
         let is_among_sends = |(row, position): (TraceRowId, usize)| {
             rows.binary_search(&row)
                 .is_ok_and(|at| sends[at].contains(&position))
@@ -91,8 +92,10 @@ impl Communication {
         {
             None => Some(self.sent_message(rows[list], position)).filter(overlaps),
             Some(at) => {
-                let is_new = !self.row(rows[at]).receives[position]
-                    .partner
+                let is_new = !self
+                    .row(rows[at])
+                    .receive_partners
+                    .at(position)
                     .get()
                     .is_some_and(is_among_sends);
                 if is_new {
@@ -119,12 +122,11 @@ impl Communication {
     ) -> Thinned<usize> {
         let positions = self.collectives.positions_in(&window);
         let pick = |_, position: usize| {
-            let found = &self.collectives.all()[position];
-            let is_shown = found
-                .members
-                .iter()
+            let is_shown = self
+                .collectives
+                .members(position)
                 .any(|member| rows.binary_search(&member.row).is_ok());
-            if is_shown && found.span().end >= window.start {
+            if is_shown && self.collectives.span(position).end >= window.start {
                 Some(position)
             } else {
                 None
@@ -208,10 +210,10 @@ impl Wait {
     }
 
     /// The collective that it waits in.
-    pub fn collective<'a>(&self, communication: &'a Communication) -> Option<&'a Collective> {
+    pub fn collective(&self, communication: &Communication) -> Option<Collective> {
         if self.pattern.family() == Family::Messages {
             return None;
         }
-        communication.collectives.all().get(self.subject as usize)
+        communication.collectives.get(self.subject as usize)
     }
 }

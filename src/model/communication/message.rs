@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::call::ShortSpan;
 use super::ids::CommunicatorId;
-use crate::model::{Ticks, TraceRowId};
+use crate::model::{Packable, Ticks, TraceRowId};
 
 /// A message with both its ends, or with the one that was recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -63,7 +63,6 @@ impl Partner {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(C, packed(4))]
 pub struct Sent {
     pub time: Ticks,
     /// When the call that started the send was entered.
@@ -75,11 +74,9 @@ pub struct Sent {
     pub channel: u32,
     /// Position among the row's calls of the one that completed the send.
     pub call: u32,
-    pub partner: Partner,
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(C, packed(4))]
 pub struct Received {
     pub time: Ticks,
     /// When the call that posted the receive was entered.
@@ -90,7 +87,6 @@ pub struct Received {
     pub channel: u32,
     /// Position among the row's calls of the one that completed the receive.
     pub call: u32,
-    pub partner: Partner,
 }
 
 impl Sent {
@@ -103,5 +99,76 @@ impl Message {
     pub fn span(&self) -> Range<Ticks> {
         let moments = || self.sent.into_iter().chain(self.received);
         moments().min().unwrap_or(0)..moments().max().unwrap_or(0)
+    }
+}
+
+impl Packable for Partner {
+    type Fields = [i64; 2];
+
+    #[inline(always)]
+    fn to_fields(self) -> [i64; 2] {
+        [self.row.0.cast_signed().into(), self.position.into()]
+    }
+
+    #[inline(always)]
+    fn from_fields([row, position]: [i64; 2]) -> Self {
+        Self {
+            row: TraceRowId(row as u32),
+            position: position as u32,
+        }
+    }
+}
+
+impl Packable for Sent {
+    type Fields = [i64; 6];
+
+    #[inline(always)]
+    fn to_fields(self) -> [i64; 6] {
+        [
+            self.time,
+            self.time.wrapping_sub(self.started),
+            self.starting.to_field(),
+            self.bytes.cast_signed(),
+            self.channel.into(),
+            self.call.cast_signed().into(),
+        ]
+    }
+
+    #[inline(always)]
+    fn from_fields([time, since_start, starting, bytes, channel, call]: [i64; 6]) -> Self {
+        Self {
+            time,
+            started: time.wrapping_sub(since_start),
+            starting: ShortSpan::from_field(starting),
+            bytes: bytes.cast_unsigned(),
+            channel: channel as u32,
+            call: call as u32,
+        }
+    }
+}
+
+impl Packable for Received {
+    type Fields = [i64; 5];
+
+    #[inline(always)]
+    fn to_fields(self) -> [i64; 5] {
+        [
+            self.time,
+            self.time.wrapping_sub(self.posted),
+            self.posting.to_field(),
+            self.channel.into(),
+            self.call.into(),
+        ]
+    }
+
+    #[inline(always)]
+    fn from_fields([time, since_posted, posting, channel, call]: [i64; 5]) -> Self {
+        Self {
+            time,
+            posted: time.wrapping_sub(since_posted),
+            posting: ShortSpan::from_field(posting),
+            channel: channel as u32,
+            call: call as u32,
+        }
     }
 }

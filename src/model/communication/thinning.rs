@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::model::Ticks;
+use crate::model::{Ticks, partition_point};
 
 /// An even sample of what lies in a window.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,12 +25,19 @@ pub fn positions_in<T>(
     window: &Range<Ticks>,
     span: impl Fn(&T) -> Range<Ticks>,
 ) -> Range<usize> {
-    let first = items.partition_point(|item| span(item).start < window.start);
-    let end = items
-        .partition_point(|item| span(item).start <= window.end)
-        .max(first);
+    positions_among(items.len(), window, |position| span(&items[position]))
+}
+
+/// The same for so many items, of which `span` is asked by their positions.
+pub(super) fn positions_among(
+    count: usize,
+    window: &Range<Ticks>,
+    span: impl Fn(usize) -> Range<Ticks>,
+) -> Range<usize> {
+    let first = partition_point(count, |position| span(position).start < window.start);
+    let end = partition_point(count, |position| span(position).start <= window.end).max(first);
     let reaching = (first.saturating_sub(LOOK_BACK)..first)
-        .find(|&index| span(&items[index]).end >= window.start);
+        .find(|&position| span(position).end >= window.start);
     reaching.unwrap_or(first)..end
 }
 

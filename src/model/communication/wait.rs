@@ -5,10 +5,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::pattern::Pattern;
-use super::thinning::{Thinned, positions_in, thin};
-use crate::cache::size::nested_bytes;
+use super::thinning::{Thinned, positions_among, thin};
+use crate::cache::size::vec_bytes;
 use crate::cache::{Cached, Retention};
-use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::model::{ContextId, Packable, PackedList, Ticks, TraceRowId};
 
 /// One wait of one row. There are millions, so it has no padding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -60,6 +60,36 @@ impl Wait {
     }
 }
 
+impl Packable for Wait {
+    type Fields = [i64; 7];
+
+    #[inline(always)]
+    fn to_fields(self) -> [i64; 7] {
+        [
+            self.pattern as i64,
+            self.row.0.into(),
+            self.context.0.into(),
+            self.start,
+            self.end.wrapping_sub(self.start),
+            self.late.0.into(),
+            self.subject.cast_signed().into(),
+        ]
+    }
+
+    #[inline(always)]
+    fn from_fields([pattern, row, context, start, length, late, subject]: [i64; 7]) -> Self {
+        Self {
+            pattern: Pattern::ALL[pattern as usize],
+            row: TraceRowId(row as u32),
+            context: ContextId(context as u32),
+            start,
+            end: start.wrapping_add(length),
+            late: TraceRowId(late as u32),
+            subject: subject as u32,
+        }
+    }
+}
+
 /// Effects that precede their causes on the recorded clocks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Violations {
@@ -78,7 +108,7 @@ pub struct FlushWaits {
 #[derive(Debug, Default)]
 pub struct Waits {
     /// By row, then by start. A part of a wait, such as its wrong order, is listed beside the whole.
-    pub rows: Vec<Vec<Wait>>,
+    pub rows: Vec<PackedList<Wait>>,
     pub violations: Violations,
     pub for_flushes: FlushWaits,
 }
@@ -94,7 +124,9 @@ impl Waits {
     /// The waits of the rows in the window, without their parts, at a cost bounded by `limit`.
     pub fn within(&self, window: Range<Ticks>, rows: &[TraceRowId], limit: usize) -> Thinned<Wait> {
         let of_row = |row: &TraceRowId| {
-            positions_in(&self.rows[row.index()], &window, |wait| {
+            let waits = &self.rows[row.index()];
+            positions_among(waits.len(), &window, |position| {
+                let wait = waits.at(position);
                 wait.start..wait.end
             })
         };
@@ -102,7 +134,7 @@ impl Waits {
             &rows.iter().map(of_row).collect::<Vec<_>>(),
             limit,
             |list, position| {
-                let wait = self.rows[rows[list].index()][position];
+                let wait = self.rows[rows[list].index()].at(position);
                 if wait.pattern.parent().is_none() && wait.end >= window.start {
                     Some(wait)
                 } else {
@@ -115,7 +147,7 @@ impl Waits {
 
 impl Cached for Waits {
     fn bytes(&self) -> usize {
-        nested_bytes(&self.rows)
+        vec_bytes(&self.rows) + self.rows.iter().map(PackedList::heap_bytes).sum::<usize>()
     }
 
     fn retention(&self) -> Retention {

@@ -14,7 +14,7 @@ use crate::model::communication::Operation::{self, *};
 use crate::model::communication::{
     Collective, Collectives, CommunicatorId, Member, Series, ShortSpan, WindowId,
 };
-use crate::model::{Ticks, TraceRowId};
+use crate::model::{PackedList, Ticks, TraceRowId};
 
 /// In the order of their codes.
 #[rustfmt::skip]
@@ -25,6 +25,13 @@ const OPERATIONS: [Operation; 23] = [
 ];
 /// On an inter-communicator: the recording process is the root.
 const ROOT_IS_SELF: u32 = UNDEFINED - 1;
+
+fn operation_of(code: u8) -> Operation {
+    OPERATIONS
+        .get(usize::from(code))
+        .copied()
+        .unwrap_or(Unknown)
+}
 
 impl Recorder<'_> {
     pub fn record_collective(
@@ -43,14 +50,11 @@ impl Recorder<'_> {
     }
 
     fn end_collective(&mut self, end: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {
-        let operation = OPERATIONS
-            .get(usize::from(fields.u8()?))
-            .copied()
-            .unwrap_or(Unknown);
+        let operation = fields.u8()?;
         let (series, begin) = if kind == id::RMA_COLLECTIVE_END {
             let _sync_level = fields.c32()?;
             let window = WindowId(self.global(IdKind::Window, fields)?);
-            if operation == Barrier {
+            if operation_of(operation) == Barrier {
                 self.fence(window, end);
             }
             (Series::Rma(window), self.rma_collective_begin.take())
@@ -98,8 +102,8 @@ impl Recorder<'_> {
 }
 
 /// `parts` has an entry for each row.
-pub fn assemble(archive: &Archive, parts: Vec<FxHashMap<Series, Vec<Part>>>) -> Collectives {
-    let mut by_series: BTreeMap<Series, BTreeMap<u32, Vec<Part>>> = BTreeMap::new();
+pub fn assemble(archive: &Archive, parts: Vec<FxHashMap<Series, PackedList<Part>>>) -> Collectives {
+    let mut by_series: BTreeMap<Series, BTreeMap<u32, PackedList<Part>>> = BTreeMap::new();
     for (of_row, &process) in parts.into_iter().zip(&archive.system.processes) {
         for (series, mut parts) in of_row {
             let of_process = by_series
@@ -108,21 +112,23 @@ pub fn assemble(archive: &Archive, parts: Vec<FxHashMap<Series, Vec<Part>>>) -> 
                 .entry(process)
                 .or_default();
             std::mem::swap(of_process, &mut parts);
-            of_process.append(&mut parts);
+            of_process.extend(&parts);
+            of_process.pack();
         }
     }
-    let mut all = Vec::new();
+    let mut all = Collectives::default();
     for (series, by_process) in by_series {
         add_instances(archive, series, by_process, &mut all);
     }
-    Collectives::new(all)
+    all.finish();
+    all
 }
 
 fn add_instances(
     archive: &Archive,
     series: Series,
-    by_process: BTreeMap<u32, Vec<Part>>,
-    all: &mut Vec<Collective>,
+    by_process: BTreeMap<u32, PackedList<Part>>,
+    all: &mut Collectives,
 ) {
     let definitions = &archive.definitions;
     let system = &archive.system;
@@ -152,7 +158,7 @@ fn add_instances(
         .collect();
     let is_self = matches!(groups[..], [only] if only.is_self);
 
-    let mut lanes: Vec<(Option<usize>, Vec<Part>)> = by_process
+    let mut lanes: Vec<(Option<usize>, PackedList<Part>)> = by_process
         .into_iter()
         .map(|(process, parts)| (ranks.get(&Some(process)).copied(), parts))
         .collect();
@@ -170,22 +176,26 @@ fn add_instances(
         root if root >= ROOT_IS_SELF - 1 => None,
         root => system.peer(definitions, id, root, part.member.row),
     };
+    let mut parts: Vec<Part> = Vec::new();
     for together in lanes.chunks(if is_self { 1 } else { lanes.len() }) {
-        let mut remaining: Vec<&[Part]> = together.iter().map(|(_, parts)| &parts[..]).collect();
+        let mut remaining: Vec<_> = together.iter().map(|(_, parts)| parts).collect();
         for nth in 0.. {
-            remaining.retain(|parts| nth < parts.len());
-            let parts = remaining.iter().map(|parts| &parts[nth]);
-            let Some(operation) = parts.clone().next().map(|part| part.operation) else {
+            remaining.retain(|of_process| nth < of_process.len());
+            parts.clear();
+            parts.extend(remaining.iter().map(|of_process| of_process.at(nth)));
+            let Some(operation) = parts.first().map(|part| operation_of(part.operation)) else {
                 break;
             };
-            all.push(Collective {
+            all.push(&Collective {
                 series,
                 operation,
-                root: parts.clone().find_map(root_of),
-                members: parts.clone().map(|part| part.member).collect(),
+                root: parts.iter().find_map(root_of),
+                members: parts.iter().map(|part| part.member).collect(),
                 is_complete: has_every_process
                     && remaining.len() == together.len()
-                    && parts.clone().all(|part| part.operation == operation),
+                    && parts
+                        .iter()
+                        .all(|part| operation_of(part.operation) == operation),
                 joins_two_groups: groups.len() == 2,
             });
         }

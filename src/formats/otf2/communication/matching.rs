@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::model::communication::{CommunicatorId, Partner, RowLog};
-use crate::model::{Ticks, TraceRowId};
+use crate::model::{Packable, PackedList, Ticks, TraceRowId};
 
 /// The time of the record that posted a receive, and its number among its row's such records.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,11 +14,28 @@ pub struct Posting {
     pub number: u32,
 }
 
+impl Packable for Posting {
+    type Fields = [i64; 2];
+
+    #[inline(always)]
+    fn to_fields(self) -> [i64; 2] {
+        [self.time, self.number.into()]
+    }
+
+    #[inline(always)]
+    fn from_fields([time, number]: [i64; 2]) -> Self {
+        Self {
+            time,
+            number: number as u32,
+        }
+    }
+}
+
 /// What matching needs to know of a row beyond its log.
 #[derive(Default)]
 pub struct ReceiveOrder {
     /// For each receive of the log. Empty where the order of the log is all that matters.
-    pub postings: Vec<Posting>,
+    pub postings: PackedList<Posting>,
     /// When the row first entered a call that takes a message without a record of it.
     pub first_unrecorded: Option<Ticks>,
 }
@@ -38,9 +55,9 @@ impl ReceiveOrder {
 
     fn posting(&self, log: &RowLog, position: usize) -> Posting {
         match self.postings.get(position) {
-            Some(&posting) => posting,
+            Some(posting) => posting,
             None => Posting {
-                time: log.receives[position].time,
+                time: log.receives.at(position).time,
                 number: position as u32,
             },
         }
@@ -121,62 +138,150 @@ impl RowChannels {
     }
 }
 
+/// The sends or the receives of one envelope, in the order in which they are matched.
+enum Side<'a> {
+    /// The usual case, which takes no memory of its own.
+    InOrderOfLog(&'a Queue<'a>),
+    Sorted(Vec<End>),
+}
+
+/// A row, and a position among its sends or receives.
+type End = (TraceRowId, usize);
+
+impl Side<'_> {
+    fn sorted<Key: Ord>(queues: &[Queue<'_>], key: impl Fn(End) -> Key) -> Self {
+        let mut ends: Vec<End> = Vec::new();
+        for queue in queues {
+            ends.extend(queue.positions.iter().map(|&at| (queue.row, at as usize)));
+        }
+        ends.sort_by_key(|&end| key(end));
+        Self::Sorted(ends)
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::InOrderOfLog(queue) => queue.positions.len(),
+            Self::Sorted(ends) => ends.len(),
+        }
+    }
+
+    #[inline(always)]
+    fn at(&self, nth: usize) -> End {
+        match self {
+            Self::InOrderOfLog(queue) => (queue.row, queue.positions[nth] as usize),
+            Self::Sorted(ends) => ends[nth],
+        }
+    }
+}
+
+/// The first `count` sends of one envelope go with as many of its receives.
+struct Matches<'a> {
+    queues: &'a [Queue<'a>],
+    sends: Side<'a>,
+    receives: Side<'a>,
+    count: usize,
+}
+
+struct Matcher<'a> {
+    rows: &'a [RowLog],
+    orders: &'a [ReceiveOrder],
+    /// By process.
+    first_unrecorded: FxHashMap<u32, Ticks>,
+}
+
+impl Matcher<'_> {
+    /// `queues` are those of one envelope.
+    fn matches<'a>(&self, queues: &'a [Queue<'a>]) -> Matches<'a> {
+        let Self { rows, orders, .. } = *self;
+        let posting = |(row, at): End| orders[row.index()].posting(&rows[row.index()], at);
+        let first_receive = queues.partition_point(|queue| queue.direction == Direction::Send);
+        let sends = match &queues[..first_receive] {
+            [only] => Side::InOrderOfLog(only),
+            several => Side::sorted(several, |(row, at)| rows[row.index()].sends.at(at).time),
+        };
+        let is_in_order = |queue: &Queue<'_>| {
+            let postings = queue
+                .positions
+                .iter()
+                .map(|&at| posting((queue.row, at as usize)));
+            orders[queue.row.index()].postings.is_empty() || postings.is_sorted()
+        };
+        let receives = match &queues[first_receive..] {
+            [only] if is_in_order(only) => Side::InOrderOfLog(only),
+            several => Side::sorted(several, posting),
+        };
+
+        let mut count = sends.len().min(receives.len());
+        // A call without a record may have taken one of these sends, which would shift every later match.
+        if sends.len() > receives.len()
+            && let Some(&unrecorded) = self
+                .first_unrecorded
+                .get(&queues[0].envelope.receiving_process)
+        {
+            // A record can have the same time as the call after it, so the start of its own call breaks the tie.
+            let is_earlier = |&nth: &usize| {
+                let (row, at) = receives.at(nth);
+                posting((row, at)).time <= unrecorded
+                    && rows[row.index()].receives.at(at).posted < unrecorded
+            };
+            count = (0..count).take_while(is_earlier).count();
+        }
+        Matches {
+            queues,
+            sends,
+            receives,
+            count,
+        }
+    }
+}
+
+/// Those of the row's sends and of its receives, from the matches of each envelope that it uses.
+fn partners(
+    row: TraceRowId,
+    log: &RowLog,
+    all: &[&Matches<'_>],
+) -> (PackedList<Partner>, PackedList<Partner>) {
+    let mut of_sends = vec![Partner::UNMATCHED; log.sends.len()];
+    let mut of_receives = vec![Partner::UNMATCHED; log.receives.len()];
+    for matches in all {
+        for nth in 0..matches.count {
+            let (sender, send) = matches.sends.at(nth);
+            let (receiver, receive) = matches.receives.at(nth);
+            if sender == row {
+                of_sends[send] = Partner::new(receiver, receive);
+            }
+            if receiver == row {
+                of_receives[receive] = Partner::new(sender, send);
+            }
+        }
+    }
+    (of_sends[..].into(), of_receives[..].into())
+}
+
 /// `orders` has an entry for each row.
 pub fn match_messages(rows: &mut [RowLog], orders: &[ReceiveOrder]) {
     let channels: Vec<RowChannels> = rows.par_iter().map(RowChannels::new).collect();
     let mut queues = queues(rows, &channels);
     queues.par_sort_unstable();
-    let first_unrecorded = first_unrecorded_by_process(rows, orders);
-    let mut sends: Vec<(TraceRowId, usize)> = Vec::new();
-    let mut receives: Vec<(TraceRowId, usize)> = Vec::new();
-    for same_envelope in queues.chunk_by(|a, b| a.envelope == b.envelope) {
-        sends.clear();
-        receives.clear();
-        for queue in same_envelope {
-            let side = if queue.direction == Direction::Send {
-                &mut sends
-            } else {
-                &mut receives
-            };
-            side.extend(
-                queue
-                    .positions
-                    .iter()
-                    .map(|&position| (queue.row, position as usize)),
-            );
-        }
+    let matcher = Matcher {
+        rows,
+        orders,
+        first_unrecorded: first_unrecorded_by_process(rows, orders),
+    };
+    let envelopes = queues.par_chunk_by(|a, b| a.envelope == b.envelope);
+    let all: Vec<Matches<'_>> = envelopes.map(|queues| matcher.matches(queues)).collect();
 
-        let posting =
-            |&(row, at): &(TraceRowId, usize)| orders[row.index()].posting(&rows[row.index()], at);
-        let is_shared_by_threads = same_envelope.len() > 2;
-        if is_shared_by_threads {
-            sends.sort_by_key(|&(row, at)| rows[row.index()].sends[at].time);
+    let mut by_row = vec![Vec::new(); rows.len()];
+    for matches in &all {
+        for queue in matches.queues {
+            by_row[queue.row.index()].push(matches);
         }
-        if is_shared_by_threads
-            || same_envelope
-                .iter()
-                .any(|queue| !orders[queue.row.index()].postings.is_empty())
-        {
-            receives.sort_by_key(posting);
-        }
-        // A call without a record may have taken one of these sends, which would shift every later match.
-        if sends.len() > receives.len()
-            && let Some(&unrecorded) =
-                first_unrecorded.get(&same_envelope[0].envelope.receiving_process)
-        {
-            // A record can have the same time as the call after it, so the start of its own call breaks the tie.
-            let is_earlier = |receive: &&(TraceRowId, usize)| {
-                let &(row, at) = *receive;
-                posting(receive).time <= unrecorded
-                    && rows[row.index()].receives[at].posted < unrecorded
-            };
-            receives.truncate(receives.iter().take_while(is_earlier).count());
-        }
-
-        for (&(sender, send), &(receiver, receive)) in sends.iter().zip(&receives) {
-            rows[sender.index()].sends[send].partner = Partner::new(receiver, receive);
-            rows[receiver.index()].receives[receive].partner = Partner::new(sender, send);
-        }
+    }
+    let of_row = |row: usize| partners(TraceRowId::new(row), &rows[row], &by_row[row]);
+    let partners: Vec<_> = (0..rows.len()).into_par_iter().map(of_row).collect();
+    for (log, (of_sends, of_receives)) in rows.iter_mut().zip(partners) {
+        log.send_partners = of_sends;
+        log.receive_partners = of_receives;
     }
 }
 

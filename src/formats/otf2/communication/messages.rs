@@ -7,7 +7,7 @@ use crate::formats::otf2::fields::Fields;
 use crate::formats::otf2::local::IdKind;
 use crate::formats::otf2::records::id;
 use crate::model::Ticks;
-use crate::model::communication::{Channel, CommunicatorId, Partner, Received, Sent, ShortSpan};
+use crate::model::communication::{Channel, CommunicatorId, Received, Sent, ShortSpan};
 
 /// `MPI_PROC_NULL` is −2 in Open MPI and −1 in MPICH. EZTrace records such calls, which send nothing.
 const FIRST_NULL_RANK: u32 = (-2_i32).cast_unsigned();
@@ -45,7 +45,6 @@ impl Recorder<'_> {
                     bytes,
                     channel,
                     call,
-                    partner: Partner::UNMATCHED,
                 });
             }
             id::RECV => {
@@ -124,7 +123,7 @@ impl Recorder<'_> {
                     return None;
                 };
                 let position = self.receive(now, channel, posting);
-                self.log.receives[position].posted = posted;
+                self.log.receives.at_mut(position).posted = posted;
             }
         }
         Some(())
@@ -171,7 +170,6 @@ impl Recorder<'_> {
             posting: ShortSpan::UNKNOWN,
             channel,
             call,
-            partner: Partner::UNMATCHED,
         });
         self.receive_order.postings.push(posting);
         self.log.receives.len() - 1

@@ -60,7 +60,8 @@ pub fn read(
     let mut parts = Vec::new();
     let mut receive_orders = Vec::new();
     let mut unrecorded_receives = BTreeMap::new();
-    for recorder in recorders {
+    for mut recorder in recorders {
+        recorder.log.pack();
         rows.push(recorder.log);
         parts.push(recorder.parts);
         receive_orders.push(recorder.receive_order);

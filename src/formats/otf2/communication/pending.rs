@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::matching::Posting;
 use crate::model::communication::{
-    Epoch, ForkedWorker, Member, Operation, Series, ShortSpan, TeamArrival, WindowId,
+    Epoch, ForkedWorker, Member, Series, ShortSpan, TeamArrival, WindowId,
 };
-use crate::model::{Ticks, TraceRowId};
+use crate::model::{Packable, Ticks, TraceRowId};
 
 #[derive(Default)]
 pub struct OpenMessages {
@@ -80,9 +80,30 @@ pub enum AwaitsLeave {
 #[derive(Clone, Copy)]
 pub struct Part {
     pub member: Member,
-    pub operation: Operation,
-    /// As recorded.
+    /// Both as recorded.
+    pub operation: u8,
     pub root: u32,
+}
+
+impl Packable for Part {
+    type Fields = [i64; 8];
+
+    #[inline(always)]
+    fn to_fields(self) -> [i64; 8] {
+        let mut fields = [0; 8];
+        fields[..7].copy_from_slice(&self.member.to_fields());
+        fields[7] = i64::from(self.root.cast_signed()) << 8 | i64::from(self.operation);
+        fields
+    }
+
+    #[inline(always)]
+    fn from_fields([member @ .., root_and_operation]: [i64; 8]) -> Self {
+        Self {
+            member: Member::from_fields(member),
+            operation: root_and_operation as u8,
+            root: (root_and_operation >> 8) as u32,
+        }
+    }
 }
 
 /// The k-th barrier in the n-th run of a thread team.

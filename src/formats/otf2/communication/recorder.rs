@@ -18,7 +18,7 @@ use crate::formats::otf2::records::id;
 use crate::formats::otf2::regions::Role;
 use crate::formats::otf2::stacks::StackId;
 use crate::model::communication::{Call, RowLog, Series, ShortSpan, TeamArrival};
-use crate::model::{ContextId, FunctionId, Ticks, TraceRowId};
+use crate::model::{ContextId, FunctionId, PackedList, Ticks, TraceRowId};
 use crate::progress::Progress;
 
 const NOT_LOGGED: u32 = u32::MAX;
@@ -54,7 +54,7 @@ pub struct Recorder<'a> {
     pub requests: Requests,
     pub rma: OpenRma,
     pub tracks: Tracks,
-    pub parts: FxHashMap<Series, Vec<Part>>,
+    pub parts: FxHashMap<Series, PackedList<Part>>,
     pub teams: OpenTeams,
     /// The latest begin of a collective, and of a window's collective.
     pub collective_begin: Option<Ticks>,
@@ -82,17 +82,12 @@ impl<'a> Recorder<'a> {
                 process,
                 span: location.span.clone(),
                 is_root_working: location.stacks.is_root_working,
-                sends: Vec::with_capacity(location.sends),
-                receives: Vec::with_capacity(location.receives),
                 flushes: location.flushes.clone(),
                 ..RowLog::default()
             },
             unattributed: 0,
             unrecorded_receives: FxHashMap::default(),
-            receive_order: ReceiveOrder {
-                postings: Vec::with_capacity(location.receives),
-                first_unrecorded: None,
-            },
+            receive_order: ReceiveOrder::default(),
             messages: OpenMessages::default(),
             requests: Requests::default(),
             rma: OpenRma::default(),
@@ -109,18 +104,17 @@ impl<'a> Recorder<'a> {
 
     pub fn finish(mut self) -> Self {
         self.log.epochs.sort_by_key(|epoch| epoch.span.start);
-        self.log.calls.shrink_to_fit();
-        self.log.sends.shrink_to_fit();
-        self.log.receives.shrink_to_fit();
-        self.parts.values_mut().for_each(Vec::shrink_to_fit);
+        self.log.pack();
+        self.parts.values_mut().for_each(PackedList::pack);
         let order = &self.receive_order;
         if self.is_only_row_of_process()
             && order.first_unrecorded.is_none()
             && order.follows_log(&self.log)
         {
             // The usual case, in which matching can do without their memory.
-            self.receive_order.postings = Vec::new();
+            self.receive_order.postings = PackedList::default();
         }
+        self.receive_order.postings.pack();
         self
     }
 
@@ -188,7 +182,7 @@ impl<'a> Recorder<'a> {
     fn note_leave(&mut self, record: AwaitsLeave, leave: Ticks) {
         match record {
             AwaitsLeave::Send { position } => {
-                let send = &mut self.log.sends[position];
+                let send = self.log.sends.at_mut(position);
                 send.starting = ShortSpan::between(send.started, leave);
             }
             AwaitsLeave::Receive { request } => {
@@ -200,7 +194,7 @@ impl<'a> Recorder<'a> {
             }
             AwaitsLeave::Collective { series, position } => {
                 if let Some(parts) = self.parts.get_mut(&series) {
-                    let member = &mut parts[position].member;
+                    let member = &mut parts.at_mut(position).member;
                     member.until_leave = ShortSpan::between(member.end, leave);
                 }
             }
@@ -244,8 +238,8 @@ impl<'a> Recorder<'a> {
         let Some(frame) = self.frames.pop() else {
             return;
         };
-        if let Some(call) = self.log.calls.get_mut(frame.call as usize) {
-            call.leave = leave;
+        if frame.call != NOT_LOGGED {
+            self.log.calls.at_mut(frame.call as usize).leave = leave;
         }
         if frame.role != Role::Plain || frame.awaiting > 0 {
             self.close_special(frame, leave);

@@ -10,7 +10,7 @@ impl Recorder<'_> {
     pub fn finish_request(&mut self, request: u64, now: Ticks, finished: Finished) {
         match (self.requests.open.remove(&request), finished) {
             (Some((_, Started::Send { position })), Finished::Send { call }) => {
-                self.log.sends[position].call = call
+                self.log.sends.at_mut(position).call = call
             }
             (Some((_, Started::Send { position })), Finished::Cancelled) => {
                 self.requests.cancelled_sends.push(position)
@@ -31,16 +31,17 @@ impl Recorder<'_> {
                 },
                 Finished::Receive { position },
             ) => {
-                self.log.receives[position].posted = posted;
-                self.log.receives[position].posting = length;
-                if let Some(known) = self.receive_order.postings.get_mut(position) {
-                    *known = posting;
+                let receive = self.log.receives.at_mut(position);
+                receive.posted = posted;
+                receive.posting = length;
+                if position < self.receive_order.postings.len() {
+                    *self.receive_order.postings.at_mut(position) = posting;
                 }
             }
             (Started::Collective, Finished::Collective { series, position }) => {
                 self.parts
                     .entry(series)
-                    .and_modify(|parts| parts[position].member.start = time);
+                    .and_modify(|parts| parts.at_mut(position).member.start = time);
             }
             _ => {}
         }
@@ -51,12 +52,8 @@ impl Recorder<'_> {
         cancelled.sort_unstable();
         cancelled.dedup();
         if !cancelled.is_empty() {
-            let mut positions = 0..;
-            self.log.sends.retain(|_| {
-                positions
-                    .next()
-                    .is_some_and(|at| cancelled.binary_search(&at).is_err())
-            });
+            let kept = (0..self.log.sends.len()).filter(|at| cancelled.binary_search(at).is_err());
+            self.log.sends = kept.map(|at| self.log.sends.at(at)).collect();
         }
     }
 }

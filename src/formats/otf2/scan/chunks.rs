@@ -161,8 +161,6 @@ impl Scan {
                         cursor = self.cursor;
                     }
                 }
-                Some(Record::Event(id::SEND | id::ISEND, _)) => self.location.sends += 1,
-                Some(Record::Event(id::RECV | id::IRECV, _)) => self.location.receives += 1,
                 Some(Record::Event(kind, event)) if bears_on_profile(kind) => {
                     self.cursor = cursor;
                     last_call = None;

@@ -136,8 +136,6 @@ impl Scan {
                 flushes: Vec::new(),
                 end_offset: 0,
                 steps: 0,
-                sends: 0,
-                receives: 0,
                 span: None,
             },
             tally: Tally::new(&archive.counters),

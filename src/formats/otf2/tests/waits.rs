@@ -105,7 +105,7 @@ fn arrival(time: u64, from: usize, request: u64) -> (u64, Event<'static>) {
 fn a_receive_waits_for_a_late_sender() {
     let case = Case::of(&[receive(10, 52, 1, 0), send("MPI_Send", 50, 51, 0, 0)]);
     assert_eq!(case.wait_in("late_sender", "MPI_Recv"), [40, 0]);
-    assert_eq!(case.waits().rows[0][0].cause(), Some(TraceRowId(1)));
+    assert_eq!(case.waits().rows[0].at(0).cause(), Some(TraceRowId(1)));
     assert_eq!(case.waits().violations, Violations::default());
 }
 
