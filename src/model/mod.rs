@@ -1,6 +1,7 @@
 //! What every format is read into: contexts × metrics × ranks, and perhaps a trace.
 
 pub mod communication;
+mod computed;
 #[cfg(test)]
 pub mod fixture;
 pub mod formula;
@@ -34,6 +35,7 @@ use crate::cache::size::vec_bytes;
 use crate::error::Result;
 use crate::progress::Progress;
 
+pub use computed::with_computed;
 pub use gpu::*;
 pub use index::*;
 pub use late_warnings::LateWarnings;

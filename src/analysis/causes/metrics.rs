@@ -7,11 +7,10 @@ use super::analysed::AnalysedTrace;
 use super::delays::DelayCost;
 use super::graph::Graph;
 use crate::analysis::waits::{with_wait_metrics, with_waits_in};
-use crate::cache::Memo;
 use crate::error::Result;
 use crate::model::{
-    ContextId, CostColumn, CostList, Experiment, LateWarnings, Measure, Metric, MetricId,
-    RankCosts, RankId, Ticks, Values, cost_list,
+    ContextId, CostColumn, CostList, Experiment, LateWarnings, Metric, RankCosts, Ticks, Values,
+    cost_list, with_computed,
 };
 use crate::progress::Progress;
 
@@ -106,49 +105,31 @@ fn with_causes_in(mut experiment: Experiment, range: Range<Ticks>) -> Experiment
     if let Some(trace) = AnalysedTrace::of(&experiment)
         && let Some(first) = experiment.metric_named(METRICS[0].0)
     {
-        experiment.values = Arc::new(WithCauses {
-            others: experiment.values,
-            first,
+        let cache = &experiment.origin.cache;
+        let first = first.index();
+        let of_path = CauseCosts {
             trace,
             range,
             warnings: experiment.origin.late_warnings.clone(),
-            of_path: Memo::new(&experiment.origin.cache),
-            of_delays: Memo::new(&experiment.origin.cache),
-        });
+        };
+        let of_delays = of_path.clone();
+        let path_costs = move |progress: &Progress| of_path.path_costs(progress);
+        let delay_costs = move |progress: &Progress| of_delays.delay_costs(progress);
+        let with_path = with_computed(experiment.values, first..first + 2, cache, path_costs);
+        experiment.values = with_computed(with_path, first + 2..first + 4, cache, delay_costs);
     }
     experiment
 }
 
-struct WithCauses {
-    others: Arc<dyn Values>,
-    /// The first of `METRICS`.
-    first: MetricId,
+#[derive(Clone)]
+struct CauseCosts {
     /// Its rows are the experiment's ranks.
     trace: Arc<AnalysedTrace>,
     range: Range<Ticks>,
     warnings: LateWarnings,
-    of_path: Memo<RankCosts>,
-    of_delays: Memo<RankCosts>,
 }
 
-impl WithCauses {
-    /// Who holds the measure, and under which id.
-    fn source(&self, measure: Measure, progress: &Progress) -> Result<(Arc<dyn Values>, Measure)> {
-        let position = measure.metric.0.checked_sub(self.first.0);
-        let Some(position) = position.filter(|&position| (position as usize) < METRICS.len())
-        else {
-            return Ok((self.others.clone(), measure));
-        };
-        let costs = if position < 2 {
-            self.of_path.get(progress, || self.path_costs(progress))?
-        } else {
-            self.of_delays
-                .get(progress, || self.delay_costs(progress))?
-        };
-        let metric = MetricId(position % 2);
-        Ok((costs, Measure { metric, ..measure }))
-    }
-
+impl CauseCosts {
     fn path_costs(&self, progress: &Progress) -> Result<RankCosts> {
         let graph = self.trace.graph(progress)?;
         let costs = self
@@ -185,40 +166,5 @@ impl WithCauses {
                 .map(|by_rank| CostColumn { by_rank, per_unit })
                 .into(),
         }
-    }
-}
-
-impl Values for WithCauses {
-    fn heap_bytes(&self) -> usize {
-        self.others.heap_bytes()
-    }
-
-    fn column(
-        &self,
-        measure: Measure,
-        ranks: Option<&[RankId]>,
-        progress: &Progress,
-    ) -> Result<Vec<f64>> {
-        let (values, measure) = self.source(measure, progress)?;
-        values.column(measure, ranks, progress)
-    }
-
-    fn series(
-        &self,
-        measure: Measure,
-        contexts: &[ContextId],
-        progress: &Progress,
-    ) -> Result<Vec<f64>> {
-        let (values, measure) = self.source(measure, progress)?;
-        values.series(measure, contexts, progress)
-    }
-
-    fn is_rank_major(&self) -> bool {
-        true
-    }
-
-    fn rank_column(&self, measure: Measure, rank: RankId, column: &mut [f64]) -> Result<()> {
-        let (values, measure) = self.source(measure, &Progress::default())?;
-        values.rank_column(measure, rank, column)
     }
 }

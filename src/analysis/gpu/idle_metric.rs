@@ -8,11 +8,10 @@ use rayon::prelude::*;
 use super::idle::{Charges, charges};
 use super::log::{devices, log_of};
 use crate::analysis::time_range;
-use crate::cache::Memo;
 use crate::error::Result;
 use crate::model::{
-    ContextId, CostColumn, CostList, Experiment, Measure, Metric, MetricId, RankCosts, RankId,
-    Ticks, Trace, Tree, Values, cost_list,
+    ContextId, CostColumn, CostList, Experiment, Metric, RankCosts, Ticks, Trace, Tree, cost_list,
+    with_computed,
 };
 use crate::progress::Progress;
 
@@ -51,41 +50,26 @@ pub fn with_idle_in(mut experiment: Experiment, seconds: Range<f64>) -> Experime
     if let Some(trace) = trace_of_gpus(&experiment)
         && let Some(metric) = experiment.metric_named(IDLE_METRIC)
     {
-        experiment.values = Arc::new(WithIdle {
-            others: experiment.values.clone(),
-            metric,
+        let sums = IdleSums {
             trace: trace.clone(),
             tree: experiment.tree.clone(),
             range: time_range::ticks(&**trace, seconds),
-            costs: Memo::new(&experiment.origin.cache),
-        });
+        };
+        let metrics = metric.index()..metric.index() + 1;
+        let sum = move |progress: &Progress| sums.sum(progress);
+        experiment.values =
+            with_computed(experiment.values, metrics, &experiment.origin.cache, sum);
     }
     experiment
 }
 
-struct WithIdle {
-    others: Arc<dyn Values>,
-    metric: MetricId,
+struct IdleSums {
     trace: Arc<dyn Trace>,
     tree: Arc<Tree>,
     range: Range<Ticks>,
-    costs: Memo<RankCosts>,
 }
 
-impl WithIdle {
-    /// Who holds the measure, and under which id.
-    fn source(&self, measure: Measure, progress: &Progress) -> Result<(Arc<dyn Values>, Measure)> {
-        if measure.metric != self.metric {
-            return Ok((self.others.clone(), measure));
-        }
-        let costs = self.costs.get(progress, || self.sum(progress))?;
-        let own = Measure {
-            metric: MetricId::MAIN,
-            ..measure
-        };
-        Ok((costs, own))
-    }
-
+impl IdleSums {
     fn sum(&self, progress: &Progress) -> Result<RankCosts> {
         let trace = &*self.trace;
         let log = log_of(trace, &self.tree, progress)?;
@@ -113,40 +97,5 @@ impl WithIdle {
                 per_unit: trace.ticks_per_second() as f64,
             }],
         })
-    }
-}
-
-impl Values for WithIdle {
-    fn heap_bytes(&self) -> usize {
-        self.others.heap_bytes()
-    }
-
-    fn column(
-        &self,
-        measure: Measure,
-        ranks: Option<&[RankId]>,
-        progress: &Progress,
-    ) -> Result<Vec<f64>> {
-        let (values, measure) = self.source(measure, progress)?;
-        values.column(measure, ranks, progress)
-    }
-
-    fn series(
-        &self,
-        measure: Measure,
-        contexts: &[ContextId],
-        progress: &Progress,
-    ) -> Result<Vec<f64>> {
-        let (values, measure) = self.source(measure, progress)?;
-        values.series(measure, contexts, progress)
-    }
-
-    fn is_rank_major(&self) -> bool {
-        true
-    }
-
-    fn rank_column(&self, measure: Measure, rank: RankId, column: &mut [f64]) -> Result<()> {
-        let (values, measure) = self.source(measure, &Progress::default())?;
-        values.rank_column(measure, rank, column)
     }
 }

@@ -8,12 +8,11 @@ use rustc_hash::FxHashMap;
 
 use super::caveats::late_caveats;
 use super::find::find;
-use crate::cache::Memo;
 use crate::error::Result;
 use crate::model::communication::{Pattern, Wait};
 use crate::model::{
-    ContextId, CostColumn, CostList, Experiment, LateWarnings, Measure, Metric, MetricId,
-    PackedList, RankCosts, RankId, Ticks, Trace, Tree, Values, cost_list,
+    ContextId, CostColumn, CostList, Experiment, LateWarnings, Metric, MetricId, PackedList,
+    RankCosts, Ticks, Trace, Tree, Values, cost_list, with_computed,
 };
 use crate::progress::Progress;
 
@@ -66,17 +65,15 @@ pub fn with_waits_in(
         experiment.metric_named(Pattern::ALL[0].name()),
     ) {
         (Some(trace), Some(first)) => {
-            let trace = trace.clone();
-            let tree = experiment.tree.clone();
-            let warnings = experiment.origin.late_warnings.clone();
-            Arc::new(WithWaits {
-                own,
-                first,
-                trace,
-                tree,
+            let sums = WaitSums {
+                trace: trace.clone(),
+                tree: experiment.tree.clone(),
                 range,
-                warnings,
-                costs: Memo::new(&experiment.origin.cache),
+                warnings: experiment.origin.late_warnings.clone(),
+            };
+            let metrics = first.index()..first.index() + Pattern::ALL.len();
+            with_computed(own, metrics, &experiment.origin.cache, move |progress| {
+                sums.sum(progress)
             })
         }
         _ => own,
@@ -87,34 +84,15 @@ pub fn with_waits_in(
     }
 }
 
-struct WithWaits {
-    own: Arc<dyn Values>,
-    /// The first pattern's metric.
-    first: MetricId,
+struct WaitSums {
     /// Its rows are the experiment's ranks.
     trace: Arc<dyn Trace>,
     tree: Arc<Tree>,
     range: Range<Ticks>,
     warnings: LateWarnings,
-    costs: Memo<RankCosts>,
 }
 
-impl WithWaits {
-    /// Who holds the measure, and under which id.
-    fn source(&self, measure: Measure, progress: &Progress) -> Result<(Arc<dyn Values>, Measure)> {
-        let position = measure.metric.0.checked_sub(self.first.0);
-        match position.filter(|&position| (position as usize) < Pattern::ALL.len()) {
-            None => Ok((self.own.clone(), measure)),
-            Some(id) => Ok((
-                self.costs.get(progress, || self.sum(progress))?,
-                Measure {
-                    metric: MetricId(id),
-                    ..measure
-                },
-            )),
-        }
-    }
-
+impl WaitSums {
     fn sum(&self, progress: &Progress) -> Result<RankCosts> {
         let waits = find(&*self.trace, &self.tree, progress)?;
         if let Some((communication, waits)) =
@@ -153,40 +131,5 @@ impl WithWaits {
             *sums[wait.pattern as usize].entry(wait.context).or_default() += wait.length() as f64;
         }
         sums.into_iter().map(cost_list).collect()
-    }
-}
-
-impl Values for WithWaits {
-    fn heap_bytes(&self) -> usize {
-        self.own.heap_bytes()
-    }
-
-    fn column(
-        &self,
-        measure: Measure,
-        ranks: Option<&[RankId]>,
-        progress: &Progress,
-    ) -> Result<Vec<f64>> {
-        let (values, measure) = self.source(measure, progress)?;
-        values.column(measure, ranks, progress)
-    }
-
-    fn series(
-        &self,
-        measure: Measure,
-        contexts: &[ContextId],
-        progress: &Progress,
-    ) -> Result<Vec<f64>> {
-        let (values, measure) = self.source(measure, progress)?;
-        values.series(measure, contexts, progress)
-    }
-
-    fn is_rank_major(&self) -> bool {
-        true
-    }
-
-    fn rank_column(&self, measure: Measure, rank: RankId, column: &mut [f64]) -> Result<()> {
-        let (values, measure) = self.source(measure, &Progress::default())?;
-        values.rank_column(measure, rank, column)
     }
 }
