@@ -68,15 +68,16 @@ pub trait Trace: Any + Send + Sync {
         visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
     ) -> Result<()>;
 
-    /// The same, but to save time it may leave out a call if neither that nor its caller is of interest.
-    fn steps_of_interest(
+    /// The same for a long pass, several steps at a time. To save time it may leave out a call if neither that nor
+    /// its caller is of interest.
+    fn step_batches(
         &self,
         row: TraceRowId,
         from: Ticks,
-        _interest: &Interest,
-        visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
+        _interest: Option<&Interest>,
+        visit: &mut dyn FnMut(&[Step]) -> ControlFlow<()>,
     ) -> Result<()> {
-        self.steps(row, from, visit)
+        self.steps(row, from, &mut |step| visit(&[step]))
     }
 
     /// Whether the trace is of a kind that records communication.
@@ -113,3 +114,33 @@ pub trait Trace: Any + Send + Sync {
         Ok(None)
     }
 }
+
+/// The methods of `Trace` that tell of its rows and its clock, for a type that wraps the trace in this field.
+macro_rules! describe_trace_as {
+    ($field:ident) => {
+        fn rows(&self) -> &$crate::model::RankTable {
+            self.$field.rows()
+        }
+
+        fn rank_of(&self, row: $crate::model::TraceRowId) -> Option<$crate::model::RankId> {
+            self.$field.rank_of(row)
+        }
+
+        fn ticks_per_second(&self) -> u64 {
+            self.$field.ticks_per_second()
+        }
+
+        fn epoch(&self) -> u64 {
+            self.$field.epoch()
+        }
+
+        fn is_sampled(&self) -> bool {
+            self.$field.is_sampled()
+        }
+
+        fn has_communication(&self) -> bool {
+            self.$field.has_communication()
+        }
+    };
+}
+pub(crate) use describe_trace_as;

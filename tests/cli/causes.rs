@@ -398,3 +398,58 @@ fn the_one_cause_of_waiting_is_named_even_where_balancing_it_would_not_help() {
     let text = first["text"].as_str().unwrap();
     assert!(text.ends_with("the run would be no shorter."), "{text}");
 }
+
+#[test]
+fn a_sender_that_never_waits_can_be_far_ahead_in_a_replay() {
+    const STEPS: u64 = 1000;
+    let produce = |step: u64| {
+        [
+            work("produce", 9 * step, 9 * step + 8),
+            send(1, 9 * step + 8, 9 * step + 9),
+        ]
+        .concat()
+    };
+    let consume = |step: u64| {
+        let arrival = 9 * step + 9;
+        let ready = if step == 0 { 0 } else { arrival - 6 };
+        [
+            receive(0, ready, arrival),
+            work("consume", arrival, arrival + 3),
+        ]
+        .concat()
+    };
+    let trace = Trace::of(&[
+        (0..STEPS).flat_map(produce).collect(),
+        (0..STEPS).flat_map(consume).collect(),
+    ]);
+    assert_eq!(predicted(&trace, "--faster produce=2"), 5 * STEPS + 3);
+    // Now the receiver sets the pace, and needs each send long after it was made.
+    assert_eq!(predicted(&trace, "--faster produce=8"), 1 + 4 * STEPS);
+}
+
+#[test]
+fn each_of_many_causes_has_its_own_gain() {
+    const NAMES: [&str; 20] = [
+        "a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m", "n", "o", "p", "q", "r",
+        "s", "t",
+    ];
+    // The n-th function takes 2n longer on one of the two ranks, so balancing it gains n.
+    let row = |rank: u64| {
+        let mut row = Row::new();
+        let mut start = 0;
+        for (n, name) in (1..).zip(NAMES) {
+            let end = start + if n % 2 == rank { 1 + 2 * n } else { 1 };
+            let release = start + 2 + 2 * n;
+            row.extend([work(name, start, end), barrier(end, release)].concat());
+            start = release;
+        }
+        row
+    };
+    let report = Trace::of(&[row(0), row(1)]).0.json("causes run");
+    let causes = report["causes"].as_array().unwrap();
+    let gains: Vec<u64> = causes
+        .iter()
+        .map(|cause| milliseconds(&cause["gain"]))
+        .collect();
+    assert_eq!(gains, (1..=20).rev().collect::<Vec<u64>>());
+}

@@ -13,7 +13,7 @@ use crate::analysis::{clocks, waits};
 use crate::cache::{Cache, Memo};
 use crate::error::{Error, Result};
 use crate::model::communication::{Communication, Waits};
-use crate::model::{Experiment, RankId, RankTable, Step, Ticks, Trace, TraceRowId, Tree, Values};
+use crate::model::{Experiment, Step, Ticks, Trace, TraceRowId, Tree, Values, describe_trace_as};
 use crate::progress::Progress;
 
 pub struct AnalysedTrace {
@@ -101,28 +101,10 @@ impl AnalysedTrace {
 }
 
 impl Trace for AnalysedTrace {
-    fn rows(&self) -> &RankTable {
-        self.recorded.rows()
-    }
-
-    fn rank_of(&self, row: TraceRowId) -> Option<RankId> {
-        self.recorded.rank_of(row)
-    }
-
-    fn ticks_per_second(&self) -> u64 {
-        self.recorded.ticks_per_second()
-    }
-
-    fn epoch(&self) -> u64 {
-        self.recorded.epoch()
-    }
+    describe_trace_as!(recorded);
 
     fn span(&self) -> Range<Ticks> {
         self.recorded.span()
-    }
-
-    fn is_sampled(&self) -> bool {
-        self.recorded.is_sampled()
     }
 
     fn estimate_steps(&self, row: TraceRowId, range: Range<Ticks>) -> Result<u64> {
@@ -136,10 +118,6 @@ impl Trace for AnalysedTrace {
         visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
     ) -> Result<()> {
         self.recorded.steps(row, from, visit)
-    }
-
-    fn has_communication(&self) -> bool {
-        true
     }
 
     fn read_communication(&self, progress: &Progress) -> Result<Option<Communication>> {

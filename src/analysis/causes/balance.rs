@@ -5,15 +5,10 @@
 
 use std::ops::Range;
 
-use parking_lot::Mutex;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::graph::Graph;
-use super::work::{Work, read_work_of_interest};
-use crate::error::Result;
-use crate::model::{ContextId, Interest, Ticks, TraceRowId, Tree};
-use crate::progress::Progress;
+use super::work::Work;
+use crate::model::{ContextId, Packable, PackedList, Ticks, TraceRowId, Tree};
 
 /// A call with useful work of its own.
 pub struct Visit<'a> {
@@ -91,6 +86,82 @@ impl<'a> Visits<'a> {
     }
 }
 
+/// A row's calls, kept so that it need not be read again once the means are known.
+#[derive(Default)]
+pub struct KeptVisits(PackedList<KeptPiece>);
+
+#[derive(Clone, Copy)]
+struct KeptPiece {
+    context: ContextId,
+    piece: usize,
+    ticks: Ticks,
+    ends_visit: bool,
+}
+
+impl Packable for KeptPiece {
+    type Fields = [i64; 4];
+
+    #[inline(always)]
+    fn to_fields(self) -> [i64; 4] {
+        [
+            self.context.0.into(),
+            self.piece as i64,
+            self.ticks,
+            self.ends_visit.into(),
+        ]
+    }
+
+    #[inline(always)]
+    fn from_fields([context, piece, ticks, ends_visit]: [i64; 4]) -> Self {
+        Self {
+            context: ContextId(context as u32),
+            piece: piece as usize,
+            ticks,
+            ends_visit: ends_visit != 0,
+        }
+    }
+}
+
+impl KeptVisits {
+    #[inline]
+    pub fn push(&mut self, visit: &Visit<'_>) {
+        for (nth, &(piece, ticks)) in visit.pieces.iter().enumerate() {
+            self.0.push(KeptPiece {
+                context: visit.context,
+                piece,
+                ticks,
+                ends_visit: nth + 1 == visit.pieces.len(),
+            });
+        }
+    }
+
+    pub fn pack(&mut self) {
+        self.0.pack();
+    }
+
+    pub fn piece_count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn for_each(&self, mut visit: impl FnMut(Visit<'_>)) {
+        let mut pieces = Vec::new();
+        let mut ticks = 0;
+        for kept in &self.0 {
+            pieces.push((kept.piece, kept.ticks));
+            ticks += kept.ticks;
+            if kept.ends_visit {
+                visit(Visit {
+                    context: kept.context,
+                    ticks,
+                    pieces: &pieces,
+                });
+                pieces.clear();
+                ticks = 0;
+            }
+        }
+    }
+}
+
 /// The work of one context, summed over the threads that have any. Whole numbers add up alike in any order.
 struct Sums {
     threads: u32,
@@ -122,41 +193,8 @@ pub struct Means {
 }
 
 impl Means {
-    /// `is_balanced` is by context. Unless it is false for all, this reads every event.
-    pub fn find(
-        graph: &Graph,
-        range: &Range<Ticks>,
-        is_balanced: &[bool],
-        progress: &Progress,
-    ) -> Result<Self> {
-        let means = Mutex::new(Self::default());
-        if !is_balanced.contains(&true) {
-            return Ok(means.into_inner());
-        }
-        let interest = Interest::new(&graph.tree, is_balanced.to_vec());
-        let rows = graph.rows();
-        progress.begin("Balancing", rows.len() as u64);
-        rows.par_iter().try_for_each(|&row| {
-            let mut lengths: FxHashMap<ContextId, Vec<Ticks>> = FxHashMap::default();
-            let mut note =
-                |visit: Visit<'_>| lengths.entry(visit.context).or_default().push(visit.ticks);
-            let mut visits = Visits::new(&graph.tree, is_balanced);
-            read_work_of_interest(
-                graph,
-                row,
-                &[range.start, range.end],
-                Some(&interest),
-                progress,
-                |work| visits.add(work, &mut note),
-            )?;
-            visits.finish(&mut note);
-            means.lock().add_row(row, lengths);
-            progress.advance(1)
-        })?;
-        Ok(means.into_inner())
-    }
-
-    fn add_row(&mut self, row: TraceRowId, lengths: FxHashMap<ContextId, Vec<Ticks>>) {
+    /// `lengths` has those of the row's calls in each context, in order.
+    pub fn add_row(&mut self, row: TraceRowId, lengths: FxHashMap<ContextId, Vec<Ticks>>) {
         let totals = self.totals.entry(row).or_default();
         for (context, visits) in lengths {
             let total = visits.iter().sum();
@@ -208,6 +246,7 @@ pub struct Factors<'a>(FxHashMap<ContextId, Target<'a>>);
 
 impl Factors<'_> {
     /// To be asked once for each of the row's calls, in order.
+    #[inline]
     pub fn next(&mut self, visit: &Visit<'_>) -> f64 {
         match self.0.get_mut(&visit.context) {
             Some(Target::ByVisit { sums, threads }) => sums

@@ -5,7 +5,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::graph::{Graph, Stall};
-use super::work::{Tally, read_work};
+use super::hints::Hints;
+use super::tally::Tally;
+use super::work::read_work;
 use crate::error::Result;
 use crate::model::{ContextId, Ticks, TraceRowId};
 use crate::progress::Progress;
@@ -32,9 +34,11 @@ pub struct Case {
 }
 
 impl Case {
-    pub fn new(graph: &Graph, id: StallId) -> Self {
+    pub fn new(graph: &Graph, id: StallId, hints: &mut Hints) -> Self {
         let stall = id.get(graph);
-        let met = graph.meetings.latest(id.row, stall.cause, stall.start);
+        let met = graph
+            .meetings
+            .latest(id.row, stall.cause, stall.start, hints);
         Self {
             id,
             stall,
@@ -55,63 +59,51 @@ impl Case {
 /// The parts of the lateness in some cases, laid end to end.
 #[derive(Default)]
 pub struct Blame {
-    /// By how much the cause worked longer in a context than the row that waits.
-    excess: Vec<(ContextId, Ticks)>,
-    /// The cause's own stalls, by their position in its row.
+    contexts: Vec<ContextId>,
+    excess: Vec<Ticks>,
     stalls: Vec<(u32, Ticks)>,
-    /// For each case, where it ends in these two.
-    ends: Vec<(usize, usize)>,
+    cases: Vec<Places>,
 }
 
-/// Those of one case. Together they are at least as long as its stall.
+/// Where the parts of one case lie.
+#[derive(Clone, Default)]
+struct Places {
+    contexts: Range<usize>,
+    stalls: Range<usize>,
+    first_excess: usize,
+    total: Ticks,
+    is_like_previous: bool,
+}
+
+/// Those of one case.
 pub struct Parts<'a> {
-    pub excess: &'a [(ContextId, Ticks)],
+    /// Those in which the cause worked.
+    pub contexts: &'a [ContextId],
+    /// For each of them, by how much it worked longer there than the row that waits, or else zero.
+    pub excess: &'a [Ticks],
+    /// The cause's own stalls, by their position in its row.
     pub stalls: &'a [(u32, Ticks)],
-}
-
-impl Parts<'_> {
-    pub fn total(&self) -> Ticks {
-        let excess: Ticks = self.excess.iter().map(|&(_, ticks)| ticks).sum();
-        excess + self.stalls.iter().map(|&(_, ticks)| ticks).sum::<Ticks>()
-    }
+    /// Of the excess and the stalls. It is at least as long as the case's stall.
+    pub total: Ticks,
+    /// The case before it has the same cause and contexts, as all have that wait in one collective.
+    pub is_like_previous: bool,
 }
 
 impl Blame {
     pub fn cases(&self) -> impl Iterator<Item = Parts<'_>> {
-        let starts = std::iter::once(&(0, 0)).chain(&self.ends);
-        starts.zip(&self.ends).map(|(start, end)| Parts {
-            excess: &self.excess[start.0..end.0],
-            stalls: &self.stalls[start.1..end.1],
+        self.cases.iter().map(|places| Parts {
+            contexts: &self.contexts[places.contexts.clone()],
+            excess: &self.excess[places.first_excess..][..places.contexts.len()],
+            stalls: &self.stalls[places.stalls.clone()],
+            total: places.total,
+            is_like_previous: places.is_like_previous,
         })
-    }
-
-    fn add(&mut self, graph: &Graph, profiles: &[Profile], case: &Case, tally: &mut Tally) {
-        let cause = case.stall.cause;
-        let interval = case.of_cause();
-        for &(context, ticks) in profiles[cause.index()].between(&interval) {
-            tally.add(context, ticks);
-        }
-        for position in graph.thread(cause).stalls_in(&interval) {
-            let stall = graph.stalls(cause)[position];
-            // One that has had its turn can take no more cost, and counts as work.
-            if stall.turn(graph.thread(cause)) < case.stall.turn(graph.thread(case.id.row)) {
-                tally.add(stall.context, stall.overlap(&interval));
-            } else {
-                self.stalls
-                    .push((position as u32, stall.overlap(&interval)));
-            }
-        }
-        for &(context, ticks) in profiles[case.id.row.index()].between(&case.of_waiter()) {
-            tally.subtract(context, ticks);
-        }
-        tally.drain_into(&mut self.excess);
-        self.ends.push((self.excess.len(), self.stalls.len()));
     }
 }
 
 /// In the order of the cases. Each row is read once, from the first time that a case asks about to the last.
 pub fn blame(graph: &Graph, cases: &[Case], progress: &Progress) -> Result<Vec<Blame>> {
-    const CASES_PER_TASK: usize = 1024;
+    const CASES_PER_TASK: usize = 512;
     let mut cuts = vec![Vec::new(); graph.threads.len()];
     for case in cases {
         add_cuts(&mut cuts[{ case.stall.cause }.index()], case.of_cause());
@@ -122,20 +114,16 @@ pub fn blame(graph: &Graph, cases: &[Case], progress: &Progress) -> Result<Vec<B
     };
     let rows = cuts.into_par_iter().enumerate();
     let profiles: Vec<Profile> = rows
-        .map_init(|| Tally::new(graph), read)
+        .map_init(|| Tally::new(graph.tree.count()), read)
         .collect::<Result<_>>()?;
 
-    let of_cases = |tally: &mut Tally, cases: &[Case]| {
+    let of_cases = |comparer: &mut Comparer<'_>, cases: &[Case]| {
         progress.check()?;
-        let mut blame = Blame::default();
-        for case in cases {
-            blame.add(graph, &profiles, case, tally);
-        }
-        Ok(blame)
+        Ok(comparer.blame(cases))
     };
     cases
         .par_chunks(CASES_PER_TASK)
-        .map_init(|| Tally::new(graph), of_cases)
+        .map_init(|| Comparer::new(graph, &profiles), of_cases)
         .collect()
 }
 
@@ -146,12 +134,155 @@ fn add_cuts(cuts: &mut Vec<Ticks>, interval: Range<Ticks>) {
     }
 }
 
+/// Sets the work of causes against that of the rows that wait for them.
+struct Comparer<'a> {
+    graph: &'a Graph,
+    /// By row.
+    profiles: &'a [Profile],
+    /// By context, its position in `of_cause`. Those in which the cause did not work share position 0.
+    positions: Vec<u32>,
+    of_cause: Vec<Ticks>,
+    /// Room for the same, less the waiter's work.
+    difference: Vec<Ticks>,
+    cut_hints: Hints,
+    stall_hints: Hints,
+}
+
+impl<'a> Comparer<'a> {
+    fn new(graph: &'a Graph, profiles: &'a [Profile]) -> Self {
+        Self {
+            graph,
+            profiles,
+            positions: vec![0; graph.tree.count()],
+            of_cause: Vec::new(),
+            difference: Vec::new(),
+            cut_hints: Hints::default(),
+            stall_hints: Hints::default(),
+        }
+    }
+
+    fn blame(&mut self, cases: &[Case]) -> Blame {
+        let mut blame = Blame {
+            cases: Vec::with_capacity(cases.len()),
+            ..Blame::default()
+        };
+        let have_same_cause = |a: &Case, b: &Case| {
+            ({ a.stall.cause }, a.of_cause()) == ({ b.stall.cause }, b.of_cause())
+        };
+        for alike in cases.chunk_by(have_same_cause) {
+            let cause = alike[0].stall.cause;
+            let interval = alike[0].of_cause();
+            let thread = self.graph.thread(cause);
+            let has_ended = |stall: &Stall| stall.end <= interval.start;
+            let first = self
+                .stall_hints
+                .partition_point(cause.index(), &thread.stalls, has_ended);
+            let stalls = thread.stalls_from(first, interval.end);
+
+            // A stall that has had its turn can take no more cost, and counts as work. Only the last can be one.
+            let last_turn = thread.stalls[stalls.clone()]
+                .last()
+                .map(|stall| stall.turn(thread));
+            let is_last_settled = |case: &Case| {
+                last_turn.is_some_and(|turn| turn < case.stall.turn(self.graph.thread(case.id.row)))
+            };
+            for cases in alike.chunk_by(|a, b| is_last_settled(a) == is_last_settled(b)) {
+                let open_end = stalls.end - usize::from(is_last_settled(&cases[0]));
+                let settled = &thread.stalls[open_end..stalls.end];
+                self.add(cases, stalls.start..open_end, settled, &mut blame);
+            }
+        }
+        blame
+    }
+
+    /// The cases share their cause and its interval. `open` has the positions of its stalls that still take costs.
+    fn add(&mut self, cases: &[Case], open: Range<usize>, settled: &[Stall], blame: &mut Blame) {
+        let cause = cases[0].stall.cause;
+        let interval = cases[0].of_cause();
+        let first_stall = blame.stalls.len();
+        let mut in_stalls = 0;
+        for position in open {
+            let ticks = self.graph.stalls(cause)[position].overlap(&interval);
+            blame.stalls.push((position as u32, ticks));
+            in_stalls += ticks;
+        }
+
+        let first_context = blame.contexts.len();
+        self.of_cause.clear();
+        self.of_cause.push(0);
+        for &Worked { context, ticks } in self.work(cause, &interval) {
+            self.add_to_cause(context, ticks, &mut blame.contexts);
+        }
+        for stall in settled {
+            self.add_to_cause(stall.context, stall.overlap(&interval), &mut blame.contexts);
+        }
+
+        for (nth, case) in cases.iter().enumerate() {
+            let of_waiter = self.work(case.id.row, &case.of_waiter());
+            self.difference.clone_from(&self.of_cause);
+            let difference = &mut self.difference[..];
+            let positions = &self.positions[..];
+            for &Worked { context, ticks } in of_waiter {
+                difference[positions[context.index()] as usize] -= ticks;
+            }
+            let first_excess = blame.excess.len();
+            blame
+                .excess
+                .extend(difference[1..].iter().map(|&ticks| ticks.max(0)));
+            blame.cases.push(Places {
+                contexts: first_context..blame.contexts.len(),
+                stalls: first_stall..blame.stalls.len(),
+                first_excess,
+                total: in_stalls + blame.excess[first_excess..].iter().sum::<Ticks>(),
+                is_like_previous: nth > 0,
+            });
+        }
+        for context in &blame.contexts[first_context..] {
+            self.positions[context.index()] = 0;
+        }
+    }
+
+    #[inline(always)]
+    fn add_to_cause(&mut self, context: ContextId, ticks: Ticks, contexts: &mut Vec<ContextId>) {
+        let position = &mut self.positions[context.index()];
+        if *position == 0 {
+            *position = self.of_cause.len() as u32;
+            self.of_cause.push(ticks);
+            contexts.push(context);
+        } else {
+            self.of_cause[*position as usize] += ticks;
+        }
+    }
+
+    /// Both ends of the interval are cuts of the row's profile. A context can occur several times.
+    #[inline]
+    fn work(&mut self, row: TraceRowId, interval: &Range<Ticks>) -> &'a [Worked] {
+        let profile = &self.profiles[row.index()];
+        let mut start_at = |time: Ticks| {
+            let cut = self
+                .cut_hints
+                .partition_point(row.index(), &profile.cuts, |&cut| cut < time);
+            profile.starts[cut]
+        };
+        let end = start_at(interval.end);
+        &profile.work[start_at(interval.start)..end]
+    }
+}
+
+/// A batch of cases has millions, so it has no padding.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+struct Worked {
+    context: ContextId,
+    ticks: Ticks,
+}
+
 /// A row's work by context, between each two of some times.
 struct Profile {
     cuts: Vec<Ticks>,
     /// For each cut, where the work after it starts.
     starts: Vec<usize>,
-    work: Vec<(ContextId, Ticks)>,
+    work: Vec<Worked>,
 }
 
 impl Profile {
@@ -166,25 +297,33 @@ impl Profile {
         cuts.dedup();
         let mut starts = Vec::with_capacity(cuts.len());
         let mut list = Vec::new();
-        read_work(graph, row, &cuts, progress, |work| {
-            if work.piece >= starts.len() {
-                tally.drain_into(&mut list);
-                starts.resize(work.piece + 1, list.len());
-            }
-            tally.add(work.context, work.ticks);
-        })?;
-        tally.drain_into(&mut list);
-        starts.resize(cuts.len(), list.len());
+        let mut end_piece = |tally: &mut Tally, next_piece: usize| {
+            list.extend(tally.drain().map(|(context, ticks)| Worked {
+                context: ContextId(context),
+                ticks,
+            }));
+            starts.resize(next_piece + 1, list.len());
+        };
+        let mut piece = usize::MAX;
+        read_work(
+            graph,
+            row,
+            &cuts,
+            progress,
+            #[inline(always)]
+            |work| {
+                if work.piece != piece {
+                    piece = work.piece;
+                    end_piece(tally, piece);
+                }
+                tally.add(work.context.0, work.ticks);
+            },
+        )?;
+        end_piece(tally, cuts.len());
         Ok(Self {
             cuts,
             starts,
             work: list,
         })
-    }
-
-    /// Both ends are cuts. A context can occur several times.
-    fn between(&self, interval: &Range<Ticks>) -> &[(ContextId, Ticks)] {
-        let start_at = |time: Ticks| self.starts[self.cuts.partition_point(|&cut| cut < time)];
-        &self.work[start_at(interval.start)..start_at(interval.end)]
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::extent::Extent;
-use super::graph::{Graph, MarkId, Needs, Point, SharedNeeds, Stall, Thread};
+use super::graph::{Graph, Needs, Point, SharedNeeds, Stall, Thread};
 use super::marks::{Marks, Searcher};
 use super::meetings::Meetings;
 use super::message_needs::{MessageNeed, MessageNeeds};
@@ -48,10 +48,7 @@ pub fn build(
             .iter()
             .map(|_| Thread::default())
             .collect(),
-        shared_needs: SharedNeeds {
-            marks: Vec::new(),
-            starts: Vec::new(),
-        },
+        shared_needs: SharedNeeds::default(),
         meetings: Meetings::new(communication.rows.len()),
         rows: Vec::new(),
     };
@@ -77,11 +74,11 @@ pub fn build(
         ..
     } = builder;
     meetings.finish();
-    shared_needs.marks.shrink_to_fit();
-    let with_marks = threads.par_iter_mut().zip(marks.by_row).zip(marks.firsts);
-    with_marks.for_each(|((thread, marks), first_mark)| {
+    shared_needs.marks.pack();
+    let with_marks = threads.par_iter_mut().zip(marks.by_row);
+    with_marks.for_each(|(thread, marks)| {
         thread.marks = marks;
-        thread.first_mark = first_mark;
+
         put_in_order(thread);
     });
     let is_mpi = mpi_contexts(tree);
@@ -152,10 +149,7 @@ impl Builder<'_> {
         if parties.is_empty() || !parties.iter().all(|party| self.searcher.has_row(party.row)) {
             return;
         }
-        let list = self.shared_needs.starts.len() as u32;
-        self.shared_needs
-            .starts
-            .push(self.shared_needs.marks.len() as u32);
+        let list = self.shared_needs.begin_list();
         for party in parties.iter().filter(|party| party.is_needed) {
             self.shared_needs
                 .marks
@@ -202,10 +196,7 @@ impl Builder<'_> {
     fn add_ends(&mut self) {
         let extent = self.extent;
         if let Some(of_processes) = &extent.mpi_calls {
-            let list = self.shared_needs.starts.len() as u32;
-            self.shared_needs
-                .starts
-                .push(self.shared_needs.marks.len() as u32);
+            let list = self.shared_needs.begin_list();
             for &(row, time) in &extent.ends {
                 self.shared_needs.marks.push(self.searcher.id(row, time));
             }
@@ -292,7 +283,7 @@ fn add_message_points(
     thread.needs = needs
         .iter()
         .map(|need| searcher.id(need.row, need.time))
-        .collect::<Vec<MarkId>>();
+        .collect();
     let mut first = 0;
     for of_call in needs.chunk_by(|a, b| a.call == b.call) {
         let call = communication.row(row).calls.at(of_call[0].call as usize);
@@ -341,7 +332,7 @@ fn add_point(thread: &mut Thread, extent: &Extent, mark: u32, stall: Stall, need
 
 fn put_in_order(thread: &mut Thread) {
     thread.points.sort_by_key(|point| point.mark);
-    thread.points.shrink_to_fit();
+    thread.needs.pack();
     thread.stalls.sort_by_key(|stall| stall.start);
     // Where one waiting call lies inside another, the time counts once.
     let mut busy_until = Ticks::MIN;

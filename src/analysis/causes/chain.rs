@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::blame::{Case, StallId, blame};
 use super::graph::{Graph, Stall};
+use super::hints::Hints;
 use super::work::read_work;
 use crate::error::Result;
 use crate::model::communication::Wait;
@@ -44,7 +45,7 @@ pub fn chain(graph: &Graph, wait: &Wait, progress: &Progress) -> Result<Option<C
             break;
         };
         let in_stalls: Ticks = parts.stalls.iter().map(|&(_, ticks)| ticks).sum();
-        if 2 * in_stalls > parts.total()
+        if 2 * in_stalls > parts.total
             && let Some(&(position, _)) = parts.stalls.iter().max_by_key(|&&(_, ticks)| ticks)
         {
             case = Case::new(
@@ -53,10 +54,16 @@ pub fn chain(graph: &Graph, wait: &Wait, progress: &Progress) -> Result<Option<C
                     row: cause,
                     position,
                 },
+                &mut Hints::default(),
             );
             continue;
         }
-        let Some(&(context, excess)) = parts.excess.iter().max_by_key(|&&(_, ticks)| ticks) else {
+        let longer = parts
+            .contexts
+            .iter()
+            .zip(parts.excess)
+            .filter(|&(_, &ticks)| ticks > 0);
+        let Some((&context, &excess)) = longer.max_by_key(|&(_, &ticks)| ticks) else {
             break;
         };
         let origin = Origin {
@@ -94,7 +101,11 @@ fn first_case(graph: &Graph, wait: &Wait) -> Option<Case> {
         stalls.max_by_key(|&position| graph.stalls(row)[position].overlap(&during))
     {
         let position = position as u32;
-        return Some(Case::new(graph, StallId { row, position }));
+        return Some(Case::new(
+            graph,
+            StallId { row, position },
+            &mut Hints::default(),
+        ));
     }
     // One-sided communication has no points. All that the late row did meanwhile is taken to have made it late.
     Some(Case {

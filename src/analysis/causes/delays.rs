@@ -4,6 +4,7 @@
 //! A stall of the cause takes its share along, and so to other work as a long-term cost. That needs the stalls in
 //! order from the end of the run. They are taken in batches, so that only one batch's work is in memory.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::blame::{Blame, Case, Parts, StallId, blame};
 use super::graph::Graph;
+use super::hints::Hints;
 use crate::cache::size::nested_bytes;
 use crate::cache::{Cached, Retention};
 use crate::error::Result;
@@ -53,7 +55,8 @@ impl Delays {
                 .iter()
                 .map(|thread| vec![0.0; thread.stalls.len()])
                 .collect(),
-            costs: vec![FxHashMap::default(); graph.threads.len()],
+            accounts: vec![Account::default(); graph.threads.len()],
+            positions: Vec::new(),
         };
         let mut prepare = || -> Result<(Vec<Case>, Vec<Blame>)> {
             let cases = batches.next();
@@ -73,13 +76,12 @@ impl Delays {
             progress.advance(cases.len() as u64)?;
         }
 
-        let sorted = |costs: FxHashMap<ContextId, DelayCost>| {
-            let mut list: Vec<_> = costs.into_iter().collect();
-            list.sort_by_key(|&(context, _)| context);
-            list
-        };
         Ok(Self {
-            costs: ledger.costs.into_iter().map(sorted).collect(),
+            costs: ledger
+                .accounts
+                .into_par_iter()
+                .map(Account::into_list)
+                .collect(),
         })
     }
 
@@ -107,6 +109,8 @@ impl Cached for Delays {
 /// Hands out the stalls in their turn.
 struct Batches<'a> {
     graph: &'a Graph,
+    /// By their threads' ids.
+    rows: Vec<TraceRowId>,
     /// By row, how many of its stalls are still to come.
     remaining: Vec<usize>,
     /// Ascending. A batch has the stalls that end at or after the last of these.
@@ -132,8 +136,11 @@ impl<'a> Batches<'a> {
         let mut bounds = vec![Ticks::MIN];
         bounds.extend(samples.iter().step_by(size / stride).skip(1));
         bounds.dedup();
+        let mut rows = graph.rows();
+        rows.sort_by_key(|&row| graph.thread(row).id);
         Self {
             graph,
+            rows,
             remaining,
             bounds,
         }
@@ -141,29 +148,29 @@ impl<'a> Batches<'a> {
 
     /// Empty once there are no more.
     fn next(&mut self) -> Vec<Case> {
-        let mut ids = Vec::new();
-        while ids.is_empty()
+        let graph = self.graph;
+        let mut in_turn = Vec::new();
+        while in_turn.is_empty()
             && let Some(bound) = self.bounds.pop()
         {
-            for (row, remaining) in self.remaining.iter_mut().enumerate() {
-                let row = TraceRowId::new(row);
-                let earlier =
-                    self.graph.stalls(row)[..*remaining].partition_point(|stall| stall.end < bound);
-                ids.extend(
-                    (earlier as u32..*remaining as u32).map(|position| StallId { row, position }),
-                );
-                *remaining = earlier;
+            for &row in &self.rows {
+                let remaining = &mut self.remaining[row.index()];
+                while let Some(stall) = graph.stalls(row)[..*remaining].last()
+                    && stall.end >= bound
+                {
+                    *remaining -= 1;
+                    let position = *remaining as u32;
+                    in_turn.push((stall.lateness(), StallId { row, position }));
+                }
             }
         }
-        let graph = self.graph;
-        let mut in_turn: Vec<_> = ids
-            .into_iter()
-            .map(|id| (id.get(graph).turn(graph.thread(id.row)), id))
-            .collect();
-        in_turn.par_sort_unstable_by_key(|&(turn, _)| turn);
+        // It merges the rows' runs, and leaves those that tie in the order of the rows.
+        in_turn.sort_by_key(|&(lateness, _)| Reverse(lateness));
         in_turn
             .par_iter()
-            .map(|&(_, id)| Case::new(graph, id))
+            .map_init(Hints::default, |hints, &(_, id)| {
+                Case::new(graph, id, hints)
+            })
             .collect()
     }
 }
@@ -173,27 +180,39 @@ struct Ledger {
     /// By row and stall, the waiting that the stall has caused in turn.
     handed: Vec<Vec<f64>>,
     /// By row.
-    costs: Vec<FxHashMap<ContextId, DelayCost>>,
+    accounts: Vec<Account>,
+    /// Those of the latest case's contexts in the account of its cause.
+    positions: Vec<u32>,
 }
 
 impl Ledger {
     fn settle(&mut self, case: &Case, parts: &Parts<'_>) {
+        let cause = case.stall.cause;
+        let account = &mut self.accounts[cause.index()];
+        if !parts.is_like_previous {
+            self.positions.clear();
+            self.positions.extend(
+                parts
+                    .contexts
+                    .iter()
+                    .map(|&context| account.position(context)),
+            );
+        }
         let own = case.stall.overlap(&self.range) as f64;
         let handed = self.handed[case.id.row.index()][case.id.position as usize];
-        let total = parts.total() as f64;
+        let total = parts.total as f64;
         if own + handed == 0.0 || total == 0.0 {
             return;
         }
-        let cause = case.stall.cause;
-        let costs = &mut self.costs[cause.index()];
-        for &(context, ticks) in parts.excess {
+        let idle = if case.stall.is_idle() { own } else { 0.0 };
+        let costs = &mut account.costs[..];
+        for (&position, &ticks) in self.positions.iter().zip(parts.excess) {
             let share = ticks as f64 / total;
-            let cost = costs.entry(context).or_default();
+            let cost = &mut costs[position as usize];
             cost.short += own * share;
             cost.long += handed * share;
-            if case.stall.is_idle() {
-                cost.idle += own * share;
-            }
+            cost.idle += idle * share;
+            // Without a share it can only displace one that had none either.
             if (own + handed) * share >= cost.largest {
                 cost.largest = (own + handed) * share;
                 cost.costliest = case.id;
@@ -202,5 +221,32 @@ impl Ledger {
         for &(position, ticks) in parts.stalls {
             self.handed[cause.index()][position as usize] += (own + handed) * ticks as f64 / total;
         }
+    }
+}
+
+/// The costs of one row.
+#[derive(Clone, Default)]
+struct Account {
+    positions: FxHashMap<ContextId, u32>,
+    costs: Vec<DelayCost>,
+}
+
+impl Account {
+    #[inline(always)]
+    fn position(&mut self, context: ContextId) -> u32 {
+        *self.positions.entry(context).or_insert_with(|| {
+            self.costs.push(DelayCost::default());
+            self.costs.len() as u32 - 1
+        })
+    }
+
+    /// The contexts that have any, in order.
+    fn into_list(self) -> Vec<(ContextId, DelayCost)> {
+        let mut positions: Vec<(ContextId, u32)> = self.positions.into_iter().collect();
+        positions.retain(|&(_, position)| self.costs[position as usize].largest > 0.0);
+        positions.sort_unstable();
+        let with_cost =
+            |(context, position): (ContextId, u32)| (context, self.costs[position as usize]);
+        positions.into_iter().map(with_cost).collect()
     }
 }

@@ -12,10 +12,31 @@ use super::meetings::Meetings;
 use crate::cache::size::vec_bytes;
 use crate::cache::{Cached, Retention};
 use crate::model::communication::{Caveat, ClockRepair, Pattern};
-use crate::model::{ContextId, Ticks, Trace, TraceRowId, Tree};
+use crate::model::{ContextId, Packable, PackedList, Ticks, Trace, TraceRowId, Tree};
 
-/// A position among the marks of all rows, which are numbered row by row.
-pub(super) type MarkId = u32;
+#[derive(Clone, Copy)]
+pub(super) struct MarkId {
+    pub row: TraceRowId,
+    /// Among the marks of its row.
+    pub position: u32,
+}
+
+impl Packable for MarkId {
+    type Fields = [i64; 2];
+
+    #[inline(always)]
+    fn to_fields(self) -> [i64; 2] {
+        [self.row.0.into(), self.position.into()]
+    }
+
+    #[inline(always)]
+    fn from_fields([row, position]: [i64; 2]) -> Self {
+        Self {
+            row: TraceRowId(row as u32),
+            position: position as u32,
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Point {
@@ -31,6 +52,38 @@ pub(super) enum Needs {
     Own { first: u32, count: u32 },
     /// The first so many of a list that all members of a gathering share.
     Shared { list: u32, count: u32 },
+}
+
+impl Packable for Point {
+    type Fields = [i64; 5];
+
+    #[inline(always)]
+    fn to_fields(self) -> [i64; 5] {
+        let (is_shared, start, count) = match self.needs {
+            Needs::Own { first, count } => (0, first, count),
+            Needs::Shared { list, count } => (1, list, count),
+        };
+        [self.mark, self.context.0, is_shared, start, count].map(i64::from)
+    }
+
+    #[inline(always)]
+    fn from_fields([mark, context, is_shared, start, count]: [i64; 5]) -> Self {
+        let start = start as u32;
+        let count = count as u32;
+        let needs = if is_shared == 0 {
+            Needs::Own {
+                first: start,
+                count,
+            }
+        } else {
+            Needs::Shared { list: start, count }
+        };
+        Self {
+            mark: mark as u32,
+            context: ContextId(context as u32),
+            needs,
+        }
+    }
 }
 
 /// A wait, or the time in which a worker has no team. There are millions, so it has no padding.
@@ -51,11 +104,19 @@ impl Stall {
     }
 
     /// Stalls are handled in this order, from the end of the run, so that each has been handed all its costs.
-    pub(super) fn turn(&self, thread: &Thread) -> (Reverse<Ticks>, bool, u64) {
-        (Reverse(self.end), !self.is_idle(), thread.id)
+    #[inline]
+    pub(super) fn turn(&self, thread: &Thread) -> (Reverse<Ticks>, u64) {
+        (Reverse(self.lateness()), thread.id)
+    }
+
+    /// Orders stalls by their ends, and an idle worker's after others with the same.
+    #[inline]
+    pub(super) fn lateness(&self) -> Ticks {
+        2 * self.end + Ticks::from(self.is_idle())
     }
 
     /// How much of it lies in the range.
+    #[inline]
     pub fn overlap(&self, range: &Range<Ticks>) -> Ticks {
         (self.end.min(range.end) - self.start.max(range.start)).max(0)
     }
@@ -69,10 +130,9 @@ pub(super) struct Thread {
     pub is_master: bool,
     /// Ascending, from the start of the run's span to its end.
     pub marks: Vec<Ticks>,
-    pub first_mark: MarkId,
     /// By mark.
-    pub points: Vec<Point>,
-    pub needs: Vec<MarkId>,
+    pub points: PackedList<Point>,
+    pub needs: PackedList<MarkId>,
     /// In order. No two overlap.
     pub stalls: Vec<Stall>,
     /// Its call of `MPI_Init`, in which it is taken to be from the start of the span until this time.
@@ -86,11 +146,10 @@ impl Thread {
         !self.marks.is_empty()
     }
 
-    /// How many of its marks are passed without the point at this position, whose own mark is the last of them.
-    pub fn marks_before_point(&self, position: usize) -> usize {
-        self.points
-            .get(position)
-            .map_or(self.marks.len(), |point| point.mark as usize + 1)
+    /// How many of its marks are passed without the point, whose own mark is the last of them.
+    #[inline]
+    pub fn marks_before(&self, point: Option<Point>) -> usize {
+        point.map_or(self.marks.len(), |point| point.mark as usize + 1)
     }
 
     /// The positions of the stalls that overlap the range.
@@ -98,12 +157,14 @@ impl Thread {
         let first = self
             .stalls
             .partition_point(|stall| stall.end <= range.start);
+        self.stalls_from(first, range.end)
+    }
+
+    /// The positions from `first` on of the stalls that start before the time.
+    #[inline]
+    pub fn stalls_from(&self, first: usize, time: Ticks) -> Range<usize> {
         let mut end = first;
-        while self
-            .stalls
-            .get(end)
-            .is_some_and(|stall| stall.start < range.end)
-        {
+        while self.stalls.get(end).is_some_and(|stall| stall.start < time) {
             end += 1;
         }
         first..end
@@ -111,9 +172,28 @@ impl Thread {
 }
 
 /// Lists of marks, laid end to end.
+#[derive(Default)]
 pub(super) struct SharedNeeds {
-    pub marks: Vec<MarkId>,
-    pub starts: Vec<u32>,
+    pub marks: PackedList<MarkId>,
+    pub starts: Vec<usize>,
+}
+
+impl SharedNeeds {
+    /// Begins a list, which takes the marks that are pushed from now on, and gives its number.
+    pub fn begin_list(&mut self) -> u32 {
+        self.starts.push(self.marks.len());
+        self.starts.len() as u32 - 1
+    }
+
+    /// Those of the list's marks.
+    pub fn positions(&self, list: usize) -> Range<usize> {
+        self.starts[list]
+            ..self
+                .starts
+                .get(list + 1)
+                .copied()
+                .unwrap_or(self.marks.len())
+    }
 }
 
 pub struct Graph {
@@ -181,22 +261,18 @@ impl Graph {
     pub fn point_count(&self) -> usize {
         self.threads.iter().map(|thread| thread.points.len()).sum()
     }
-
-    pub(super) fn mark_count(&self) -> usize {
-        self.threads.iter().map(|thread| thread.marks.len()).sum()
-    }
 }
 
 impl Cached for Graph {
     fn bytes(&self) -> usize {
         let of_thread = |thread: &Thread| {
             vec_bytes(&thread.marks)
-                + vec_bytes(&thread.points)
-                + vec_bytes(&thread.needs)
+                + thread.points.heap_bytes()
+                + thread.needs.heap_bytes()
                 + vec_bytes(&thread.stalls)
         };
         let threads = vec_bytes(&self.threads) + self.threads.iter().map(of_thread).sum::<usize>();
-        let shared = vec_bytes(&self.shared_needs.marks) + vec_bytes(&self.shared_needs.starts);
+        let shared = self.shared_needs.marks.heap_bytes() + vec_bytes(&self.shared_needs.starts);
         threads + shared + self.meetings.heap_bytes() + 2 * self.is_mpi.len()
     }
 

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::extent::Extent;
 use super::graph::MarkId;
+use super::hints::Hints;
 use super::message_needs::MessageNeeds;
 use crate::analysis::waits::gatherings::{Gathering, Gatherings};
 use crate::error::{Error, Result};
@@ -13,8 +14,6 @@ use crate::progress::Progress;
 pub struct Marks {
     /// Ascending, and within the span. Empty for a row that is no CPU thread with events.
     pub by_row: Vec<Vec<Ticks>>,
-    /// The number of each row's first mark.
-    pub firsts: Vec<MarkId>,
 }
 
 impl Marks {
@@ -74,22 +73,12 @@ impl Marks {
                     *times = Vec::new();
                 }
             });
-        Self::numbered(by_row)
-    }
-
-    fn numbered(by_row: Vec<Vec<Ticks>>) -> Result<Self> {
-        let mut firsts = Vec::with_capacity(by_row.len());
-        let mut count = 0;
-        for times in &by_row {
-            firsts.push(count as MarkId);
-            count += times.len();
-        }
-        if count > MarkId::MAX as usize {
+        if by_row.iter().any(|times| times.len() > u32::MAX as usize) {
             return Err(Error::new(
-                "the trace has over four billion calls that depend on others",
+                "a thread has over four billion calls that depend on others",
             ));
         }
-        Ok(Self { by_row, firsts })
+        Ok(Self { by_row })
     }
 
     pub fn has_row(&self, row: TraceRowId) -> bool {
@@ -99,7 +88,7 @@ impl Marks {
     pub fn searcher(&self) -> Searcher<'_> {
         Searcher {
             marks: self,
-            last_found: vec![0; self.by_row.len()],
+            hints: Hints::default(),
         }
     }
 }
@@ -127,11 +116,10 @@ fn put_in_order(times: &mut Vec<Ticks>, extent: &Extent) {
     times.shrink_to_fit();
 }
 
-/// Finds marks quickly that lie just after those that it found before.
+/// Finds marks quickly that lie near those that it found before.
 pub struct Searcher<'a> {
     marks: &'a Marks,
-    /// By row.
-    last_found: Vec<u32>,
+    hints: Hints,
 }
 
 impl Searcher<'_> {
@@ -140,23 +128,20 @@ impl Searcher<'_> {
     }
 
     /// Among the row's marks. A time outside the span has the nearest.
+    #[inline]
     pub fn position(&mut self, row: TraceRowId, time: Ticks) -> u32 {
-        const NEARBY: usize = 16;
         let times = &self.marks.by_row[row.index()];
-        let last_found = &mut self.last_found[row.index()];
-        let start = (*last_found as usize).saturating_sub(2);
-        let nearby = &times[start..times.len().min(start + NEARBY)];
-        let position = match nearby.iter().position(|&mark| mark == time) {
-            Some(distance) => start + distance,
-            None => times
-                .partition_point(|&mark| mark < time)
-                .min(times.len() - 1),
-        };
-        *last_found = position as u32;
-        *last_found
+        let earlier = self
+            .hints
+            .partition_point(row.index(), times, |&mark| mark < time);
+        earlier.min(times.len() - 1) as u32
     }
 
+    #[inline]
     pub fn id(&mut self, row: TraceRowId, time: Ticks) -> MarkId {
-        self.marks.firsts[row.index()] + self.position(row, time)
+        MarkId {
+            row,
+            position: self.position(row, time),
+        }
     }
 }

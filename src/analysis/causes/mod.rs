@@ -17,6 +17,8 @@ mod chain;
 mod delays;
 mod extent;
 mod graph;
+mod growth;
+mod hints;
 mod marks;
 mod meetings;
 mod message_needs;
@@ -28,6 +30,7 @@ mod ranking;
 mod replay;
 mod scenario;
 mod schedule;
+mod tally;
 mod work;
 
 pub use analysed::AnalysedTrace;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::graph::Graph;
-use super::work::{Tally, read_work};
+use super::tally::Tally;
+use super::work::read_work;
 use crate::cache::size::vec_bytes;
 use crate::cache::{Cached, Retention};
 use crate::error::Result;
@@ -122,24 +123,32 @@ impl CriticalPath {
             if thread.exists() {
                 cuts.push(range.end);
                 read_work(graph, row, &cuts, progress, |work| {
-                    all.add(work.context, work.ticks);
+                    all.add(work.context.0, work.ticks);
                     if work.piece % 2 == 1 {
-                        on_path.add(work.context, work.ticks);
+                        on_path.add(work.context.0, work.ticks);
                     }
                 })?;
                 for ends in cuts[1..].chunks_exact(2) {
                     let segment = ends[0]..ends[1];
                     for stall in &thread.stalls[thread.stalls_in(&segment)] {
-                        on_path.add(stall.context, stall.overlap(&segment));
+                        on_path.add({ stall.context }.0, stall.overlap(&segment));
                     }
                 }
             }
             progress.advance(1)?;
-            Ok((all.drain(), on_path.drain()))
+            Ok((by_context(all), by_context(on_path)))
         };
         let rows = cuts.into_par_iter().enumerate();
         let found: Vec<_> = rows
-            .map_init(|| (Tally::new(graph), Tally::new(graph)), of_row)
+            .map_init(
+                || {
+                    (
+                        Tally::new(graph.tree.count()),
+                        Tally::new(graph.tree.count()),
+                    )
+                },
+                of_row,
+            )
             .collect::<Result<_>>()?;
 
         let mut work = vec![0.0; graph.tree.count()];
@@ -169,6 +178,12 @@ impl CriticalPath {
             .collect();
         Ok(PathCosts { on_path, imbalance })
     }
+}
+
+fn by_context(tally: &mut Tally) -> Vec<(ContextId, Ticks)> {
+    let sums = tally.drain();
+    sums.map(|(context, ticks)| (ContextId(context), ticks))
+        .collect()
 }
 
 impl Cached for CriticalPath {

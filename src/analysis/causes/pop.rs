@@ -3,11 +3,12 @@
 use rayon::prelude::*;
 
 use super::analysed::AnalysedTrace;
-use super::graph::{Graph, Point};
-use super::replay::{Growth, replay, sparse_growth};
-use super::work::read_work;
+use super::graph::Graph;
+use super::growth::{Growth, ScaledWork};
+use super::replay::replay;
+use super::work::read_work_of_interest;
 use crate::error::Result;
-use crate::model::{ContextId, Experiment, RankId, Ticks, TraceRowId};
+use crate::model::{ContextId, Experiment, Interest, RankId, Ticks, TraceRowId};
 use crate::progress::Progress;
 
 /// In seconds.
@@ -51,8 +52,22 @@ pub fn pop_times(
         is_inside[graph.tree.subtree(context)].fill(true);
     }
 
+    // Useful work inside the region counts the same in whatever call it is done.
+    let is_special = |context: ContextId| {
+        context == ContextId::ROOT || !graph.is_useful(context) || !is_inside[context.index()]
+    };
+    let interest = Interest::new(&graph.tree, graph.tree.ids().map(is_special).collect());
+
     progress.begin("Measuring efficiency", graph.threads.len() as u64);
-    let of_row = |row| row_times(&graph, TraceRowId::new(row), &is_inside, progress);
+    let of_row = |row| {
+        row_times(
+            &graph,
+            TraceRowId::new(row),
+            &is_inside,
+            &interest,
+            progress,
+        )
+    };
     let mut times: Vec<RowTimes> = (0..graph.threads.len())
         .into_par_iter()
         .map(of_row)
@@ -65,12 +80,13 @@ pub fn pop_times(
         .iter()
         .map(|row| row.work_outside_mpi as f64)
         .collect();
-    let waited = |row: TraceRowId, point: &Point, ticks| {
-        if is_inside[point.context.index()] {
+    let waited = |row: TraceRowId, context: ContextId, [ticks]: [f64; 1]| {
+        if is_inside[context.index()] {
             ideal_inside[row.index()] += ticks;
         }
     };
-    let mut ideal_run_time = replay(&graph, &schedule, &growth, progress, waited)?;
+    // The one kind of amount is the work in MPI, all of which goes.
+    let [mut ideal_run_time] = replay(&graph, &schedule, &growth, &[[-1.0]], progress, waited)?;
 
     let rows = graph.rows();
     let masters = || rows.iter().filter(|&&row| graph.thread(row).is_master);
@@ -103,22 +119,31 @@ fn row_times(
     graph: &Graph,
     row: TraceRowId,
     is_inside: &[bool],
+    interest: &Interest,
     progress: &Progress,
 ) -> Result<RowTimes> {
     let thread = graph.thread(row);
     let mut times = RowTimes::default();
-    let mut grown = vec![0.0; thread.marks.len()];
-    read_work(graph, row, &thread.marks, progress, |work| {
-        let is_mpi = graph.is_mpi[work.context.index()];
-        if is_mpi {
-            grown[work.piece] -= work.ticks as f64;
-        }
-        if is_inside[work.context.index()] {
-            times.all += work.ticks;
-            times.work_outside_mpi += if is_mpi { 0 } else { work.ticks };
-            times.useful += if work.is_useful { work.ticks } else { 0 };
-        }
-    })?;
+    let mut in_mpi = ScaledWork::new(1);
+    read_work_of_interest(
+        graph,
+        row,
+        &thread.marks,
+        Some(interest),
+        progress,
+        #[inline(always)]
+        |work| {
+            let is_mpi = graph.is_mpi[work.context.index()];
+            if is_mpi {
+                in_mpi.add(work.piece, 0, work.ticks);
+            }
+            if is_inside[work.context.index()] {
+                times.all += work.ticks;
+                times.work_outside_mpi += if is_mpi { 0 } else { work.ticks };
+                times.useful += if work.is_useful { work.ticks } else { 0 };
+            }
+        },
+    )?;
     times.outside_mpi = times.work_outside_mpi;
     for stall in &thread.stalls {
         let context = stall.context;
@@ -129,7 +154,7 @@ fn row_times(
             }
         }
     }
-    times.growth = sparse_growth(&grown);
+    times.growth.scaled = in_mpi.finish();
     progress.advance(1)?;
     Ok(times)
 }

@@ -2,22 +2,28 @@
 
 use std::ops::Range;
 
+use parking_lot::Mutex;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::balance::{Means, Visit, Visits};
+use super::balance::{KeptVisits, Means, Visit, Visits};
 use super::graph::Graph;
-use super::replay::{self, Growth, replay, sparse_growth};
+use super::growth::{Amount, Growth, ScaledWork};
+use super::replay::{self, replay};
 use super::scenario::{Effects, Scenario};
 use super::schedule::Schedule;
-use super::work::read_work_of_interest;
+use super::work::{Work, read_work_of_interest};
 use crate::error::Result;
-use crate::model::{Ticks, TraceRowId};
+use crate::model::{ContextId, PackedList, Ticks, TraceRowId};
 use crate::progress::Progress;
 
-/// So many scenarios share a pass over the events.
-const SCENARIOS_PER_PASS: usize = 16;
-/// Replays run side by side while they fit into this.
+/// So many scenarios share a replay, and so many a pass over the events.
+const SCENARIOS_PER_REPLAY: usize = 8;
+const SCENARIOS_PER_PASS: usize = 2 * SCENARIOS_PER_REPLAY;
+/// Scenarios are replayed one after the other if those of a pass would take more than this.
 const REPLAY_BYTES: usize = 256 << 20;
+/// The rows share this room for their balanced calls, of some seven bytes each. One that has more is read twice.
+const MOST_KEPT_PIECES: usize = 24 << 20;
 
 /// In ticks, for each scenario. Only the work in `range` changes.
 pub fn predict(
@@ -27,110 +33,180 @@ pub fn predict(
     range: &Range<Ticks>,
     progress: &Progress,
 ) -> Result<Vec<f64>> {
-    let side_by_side = (REPLAY_BYTES / replay::bytes(graph).max(1)).max(1);
+    let fit_together = replay::bytes(schedule) <= REPLAY_BYTES / SCENARIOS_PER_PASS;
     let mut run_times = Vec::with_capacity(scenarios.len());
     for scenarios in scenarios.chunks(SCENARIOS_PER_PASS) {
-        let growth = growth(graph, scenarios, &graph.clip(range), progress)?;
-        progress.begin("Replaying the run", scenarios.len() as u64);
-        let run = |growth: &Vec<Growth>| {
-            let run_time = replay(graph, schedule, growth, progress, |_, _, _| {})?;
-            progress.advance(1)?;
-            Ok(run_time)
+        let effects = Effects::of(graph, scenarios);
+        let pass = Pass {
+            graph,
+            effects: &effects,
+            range: graph.clip(range),
+            progress,
         };
-        for together in growth.chunks(side_by_side) {
-            run_times.extend(together.par_iter().map(run).collect::<Result<Vec<f64>>>()?);
+        let growth = pass.growth()?;
+
+        progress.begin("Replaying the run", 0);
+        if scenarios.len() > 1 && fit_together {
+            let run = |first| {
+                let weights = effects.weights::<SCENARIOS_PER_REPLAY>(first);
+                replay(graph, schedule, &growth, &weights, progress, |_, _, _| {})
+            };
+            let firsts = (0..scenarios.len())
+                .into_par_iter()
+                .step_by(SCENARIOS_PER_REPLAY);
+            let found: Vec<_> = firsts.map(run).collect::<Result<_>>()?;
+            run_times.extend(&found.as_flattened()[..scenarios.len()]);
+        } else {
+            for position in 0..scenarios.len() {
+                let weights = effects.weights::<1>(position);
+                run_times.extend(replay(
+                    graph,
+                    schedule,
+                    &growth,
+                    &weights,
+                    progress,
+                    |_, _, _| {},
+                )?);
+            }
         }
     }
     Ok(run_times)
 }
 
-/// By scenario, then by row.
-fn growth(
-    graph: &Graph,
-    scenarios: &[Scenario],
-    range: &Range<Ticks>,
-    progress: &Progress,
-) -> Result<Vec<Vec<Growth>>> {
-    let effects = Effects::of(graph, scenarios);
-    let means = Means::find(graph, range, &effects.is_balanced, progress)?;
-    progress.begin("Scaling the work", graph.threads.len() as u64);
-    let of_row = |row| {
-        let growth = growth_of_row(
-            graph,
-            TraceRowId::new(row),
-            range,
-            &effects,
-            &means,
-            scenarios.len(),
-            progress,
-        )?;
-        progress.advance(1)?;
-        Ok(growth)
-    };
-    let rows: Vec<Vec<Growth>> = (0..graph.threads.len())
-        .into_par_iter()
-        .map(of_row)
-        .collect::<Result<_>>()?;
-    let mut by_scenario = vec![Vec::with_capacity(rows.len()); scenarios.len()];
-    for of_row in rows {
-        for (list, growth) in by_scenario.iter_mut().zip(of_row) {
-            list.push(growth);
-        }
-    }
-    Ok(by_scenario)
+/// Reads what some scenarios do to the work in a range.
+struct Pass<'a> {
+    graph: &'a Graph,
+    effects: &'a Effects,
+    range: Range<Ticks>,
+    progress: &'a Progress,
 }
 
-/// By scenario.
-fn growth_of_row(
-    graph: &Graph,
-    row: TraceRowId,
-    range: &Range<Ticks>,
-    effects: &Effects,
-    means: &Means,
-    scenarios: usize,
-    progress: &Progress,
-) -> Result<Vec<Growth>> {
-    let marks = &graph.thread(row).marks;
-    // By scenario, then by mark. A call's factor is known only when it ends, and it can span many marks.
-    let mut grown = vec![0.0; scenarios * marks.len()];
-    let mut factors = means.of_row(row);
-    let mut balance = |grown: &mut [f64], visit: Visit<'_>| {
-        let factor = factors.next(&visit);
-        for effect in effects
-            .on(visit.context)
-            .iter()
-            .filter(|effect| effect.is_balanced)
-        {
-            for &(piece, ticks) in visit.pieces {
-                grown[effect.scenario * marks.len() + piece] +=
-                    ticks as f64 * (factor * effect.useful_factor - 1.0);
-            }
-        }
-    };
-    let mut visits = Visits::new(&graph.tree, &effects.is_balanced);
-    read_work_of_interest(
-        graph,
-        row,
-        marks,
-        Some(&effects.interest),
-        progress,
-        |work| {
-            let work = work.within(range);
-            visits.add(work, |visit| balance(&mut grown, visit));
-            for effect in effects.on(work.context) {
-                let factor = match (work.is_useful, effect.is_balanced) {
-                    (true, true) => continue,
-                    (true, false) => effect.useful_factor,
-                    (false, _) => effect.other_factor,
-                };
-                grown[effect.scenario * marks.len() + work.piece] +=
-                    work.ticks as f64 * (factor - 1.0);
-            }
-        },
-    )?;
-    visits.finish(|visit| balance(&mut grown, visit));
+impl Pass<'_> {
+    /// By row.
+    fn growth(&self) -> Result<Vec<Growth>> {
+        let rows = self.graph.threads.len();
+        self.progress.begin("Scaling the work", rows as u64);
+        let means = Mutex::new(Means::default());
+        let scale = |row| self.scale_row(TraceRowId::new(row), MOST_KEPT_PIECES / rows, &means);
+        let scaled: Vec<_> = (0..rows)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(scale)
+            .collect::<Result<_>>()?;
 
-    let of_scenario =
-        |scenario: usize| sparse_growth(&grown[scenario * marks.len()..][..marks.len()]);
-    Ok((0..scenarios).map(of_scenario).collect())
+        let means = means.into_inner();
+        self.progress.begin("Balancing", rows as u64);
+        let balance = |(row, (scaled, kept))| {
+            let balanced = self.balance_row(TraceRowId::new(row), kept, &means)?;
+            Ok(Growth { scaled, balanced })
+        };
+        scaled.into_par_iter().enumerate().map(balance).collect()
+    }
+
+    /// Adds the row's balanced calls to the means, and gives them too if they have at most so many pieces.
+    fn scale_row(
+        &self,
+        row: TraceRowId,
+        room: usize,
+        means: &Mutex<Means>,
+    ) -> Result<(PackedList<Amount>, Option<KeptVisits>)> {
+        let effects = self.effects;
+        let mut scaled = ScaledWork::new(effects.kind_count());
+        let mut lengths: FxHashMap<ContextId, Vec<Ticks>> = FxHashMap::default();
+        let mut kept = Some(KeptVisits::default());
+        self.read(
+            row,
+            #[inline(always)]
+            |work| {
+                if let Some(kind) = effects.kind_of_work(work.context, work.is_useful) {
+                    scaled.add(work.piece, kind, work.ticks);
+                }
+            },
+            |visit| {
+                lengths.entry(visit.context).or_default().push(visit.ticks);
+                if let Some(visits) = &mut kept {
+                    visits.push(&visit);
+                    if visits.piece_count() > room {
+                        kept = None;
+                    }
+                }
+            },
+        )?;
+        if let Some(visits) = &mut kept {
+            visits.pack();
+        }
+        means.lock().add_row(row, lengths);
+        self.progress.advance(1)?;
+        Ok((scaled.finish(), kept))
+    }
+
+    fn balance_row(
+        &self,
+        row: TraceRowId,
+        kept: Option<KeptVisits>,
+        means: &Means,
+    ) -> Result<PackedList<Amount>> {
+        let mut factors = means.of_row(row);
+        let mut amounts: Vec<Amount> = Vec::new();
+        let balance = |visit: Visit<'_>| {
+            let change = factors.next(&visit) - 1.0;
+            let kind = self.effects.kind_of_balancing(visit.context);
+            for &(piece, ticks) in visit.pieces {
+                let mark = piece as u32;
+                let ticks = ticks as f64 * change;
+                match amounts.last_mut() {
+                    Some(last) if last.mark == mark && last.kind == kind => last.ticks += ticks,
+                    _ => amounts.push(Amount { mark, kind, ticks }),
+                }
+            }
+        };
+        match kept {
+            Some(visits) => visits.for_each(balance),
+            None => self.read(row, |_| {}, balance)?,
+        }
+        // A call's factor is known only when it ends, and it can span many marks.
+        amounts.sort_by_key(|amount| (amount.mark, amount.kind));
+        amounts.dedup_by(|later, kept| {
+            let is_same = later.mark == kept.mark && later.kind == kept.kind;
+            if is_same {
+                kept.ticks += later.ticks;
+            }
+            is_same
+        });
+        self.progress.advance(1)?;
+        Ok(amounts[..].into())
+    }
+
+    /// Visits the row's work, cut at its marks, and each of its balanced calls when that ends.
+    fn read(
+        &self,
+        row: TraceRowId,
+        mut on_work: impl FnMut(Work),
+        mut on_visit: impl FnMut(Visit<'_>),
+    ) -> Result<()> {
+        let Self {
+            graph,
+            effects,
+            progress,
+            ..
+        } = *self;
+        let range = self.range.clone();
+        let mut visits = Visits::new(&graph.tree, &effects.is_balanced);
+        let marks = &graph.thread(row).marks;
+        read_work_of_interest(
+            graph,
+            row,
+            marks,
+            Some(&effects.interest),
+            progress,
+            #[inline(always)]
+            |work| {
+                let work = work.within(&range);
+                visits.add(work, &mut on_visit);
+                on_work(work);
+            },
+        )?;
+        visits.finish(on_visit);
+        Ok(())
+    }
 }

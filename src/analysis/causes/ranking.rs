@@ -9,6 +9,7 @@ use super::blame::Case;
 use super::chain::longest_stretch;
 use super::delays::{DelayCost, Delays};
 use super::graph::Graph;
+use super::hints::Hints;
 use crate::error::Result;
 use crate::model::{Category, ContextId, FunctionId, RankId, Ticks, TraceRowId};
 use crate::progress::Progress;
@@ -129,7 +130,7 @@ fn cause(graph: &Graph, entries: &[Entry<'_>], progress: &Progress) -> Result<Ca
         .iter()
         .max_by(|a, b| a.2.largest.total_cmp(&b.2.largest));
     let &(worst_row, worst_context, worst_cost) = worst.unwrap_or(&entries[0]);
-    let case = Case::new(graph, worst_cost.costliest);
+    let case = Case::new(graph, worst_cost.costliest, &mut Hints::default());
     Ok(Cause {
         contexts,
         kind,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::graph::Graph;
 use crate::model::{ContextId, Interest, Tree};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Change {
@@ -49,64 +50,119 @@ pub fn calls_of(tree: &Tree, is_wanted: impl Fn(ContextId) -> bool) -> Vec<Range
 
 /// What one scenario does to the work of one context.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Effect {
-    /// Its position among the scenarios.
-    pub scenario: usize,
-    pub useful_factor: f64,
-    pub other_factor: f64,
-    pub is_balanced: bool,
+struct Effect {
+    useful_factor: f64,
+    other_factor: f64,
+    is_balanced: bool,
 }
 
-/// What several scenarios do, by context, so that one pass over the events serves them all.
+impl Effect {
+    const NONE: Self = Self {
+        useful_factor: 1.0,
+        other_factor: 1.0,
+        is_balanced: false,
+    };
+
+    /// Those of a context's three kinds of amounts: its other work, its useful work, and what balancing adds to that.
+    fn weights(self) -> [f64; KINDS_PER_CLASS] {
+        let of_balancing = if self.is_balanced {
+            self.useful_factor
+        } else {
+            0.0
+        };
+        [
+            self.other_factor - 1.0,
+            self.useful_factor - 1.0,
+            of_balancing,
+        ]
+    }
+}
+
+const KINDS_PER_CLASS: usize = 3;
+
+/// What several scenarios do, so that one pass over the events serves them all. Contexts that every scenario treats
+/// alike form a class, and share their kinds of amounts.
 pub(super) struct Effects {
-    all: Vec<Effect>,
-    /// Where each context's effects start, and where the last one's end.
-    starts: Vec<u32>,
+    /// By context, the first kind of its class.
+    first_kinds: Vec<u32>,
+    /// By kind, then by scenario.
+    weights: Vec<Vec<f64>>,
+    /// By kind: some scenario gives it weight.
+    has_weight: Vec<bool>,
     /// By context: some scenario balances it.
     pub is_balanced: Vec<bool>,
-    /// The contexts that have any.
+    /// The contexts that any scenario changes.
     pub interest: Interest,
 }
 
 impl Effects {
     pub fn of(graph: &Graph, scenarios: &[Scenario]) -> Self {
-        let mut found: Vec<(usize, Effect)> = Vec::new();
-        for (position, scenario) in scenarios.iter().enumerate() {
-            let none = Effect {
-                scenario: position,
-                useful_factor: 1.0,
-                other_factor: 1.0,
-                is_balanced: false,
-            };
-            let effects = effects_of(graph, scenario, none).into_iter().enumerate();
-            found.extend(effects.filter(|&(_, effect)| effect != none));
-        }
-        found.sort_by_key(|&(context, _)| context);
-
+        let mut first_kinds = vec![0; graph.tree.count()];
+        let mut weights = vec![vec![0.0; scenarios.len()]; KINDS_PER_CLASS];
         let mut is_balanced = vec![false; graph.tree.count()];
-        let mut is_changed = vec![false; graph.tree.count()];
-        for (context, effect) in &found {
-            is_changed[*context] = true;
-            is_balanced[*context] |= effect.is_balanced;
+        for (position, scenario) in scenarios.iter().enumerate() {
+            // The scenario splits a new class off an old one for each effect that it has on it.
+            let mut splits = FxHashMap::default();
+            for (context, effect) in effects_of(graph, scenario).into_iter().enumerate() {
+                if effect == Effect::NONE {
+                    continue;
+                }
+                is_balanced[context] |= effect.is_balanced;
+                let old = first_kinds[context] as usize;
+                let key = (old, effect.weights().map(f64::to_bits));
+                first_kinds[context] = *splits.entry(key).or_insert_with(|| {
+                    let new = weights.len();
+                    weights.extend_from_within(old..old + KINDS_PER_CLASS);
+                    for (of_kind, weight) in weights[new..].iter_mut().zip(effect.weights()) {
+                        of_kind[position] = weight;
+                    }
+                    new as u32
+                });
+            }
         }
-        let start_of = |context: usize| found.partition_point(|&(other, _)| other < context) as u32;
+        let is_changed = first_kinds.iter().map(|&kind| kind != 0).collect();
+        let has_weight = |of_kind: &Vec<f64>| of_kind.iter().any(|&weight| weight != 0.0);
         Self {
-            starts: (0..=graph.tree.count()).map(start_of).collect(),
-            all: found.into_iter().map(|(_, effect)| effect).collect(),
+            first_kinds,
+            has_weight: weights.iter().map(has_weight).collect(),
+            weights,
             is_balanced,
             interest: Interest::new(&graph.tree, is_changed),
         }
     }
 
+    pub fn kind_count(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// `None` if no scenario multiplies this work.
     #[inline(always)]
-    pub fn on(&self, context: ContextId) -> &[Effect] {
-        &self.all[self.starts[context.index()] as usize..self.starts[context.index() + 1] as usize]
+    pub fn kind_of_work(&self, context: ContextId, is_useful: bool) -> Option<u32> {
+        let kind = self.first_kinds[context.index()] + u32::from(is_useful);
+        if self.has_weight[kind as usize] {
+            Some(kind)
+        } else {
+            None
+        }
+    }
+
+    #[inline(always)]
+    pub fn kind_of_balancing(&self, context: ContextId) -> u32 {
+        self.first_kinds[context.index()] + 2
+    }
+
+    /// By kind, those of `N` scenarios from the `first` on. Any beyond the last change nothing.
+    pub fn weights<const N: usize>(&self, first: usize) -> Vec<[f64; N]> {
+        let of_kind = |all: &Vec<f64>| {
+            std::array::from_fn(|lane| all.get(first + lane).copied().unwrap_or(0.0))
+        };
+        self.weights.iter().map(of_kind).collect()
     }
 }
 
 /// By context.
-fn effects_of(graph: &Graph, scenario: &Scenario, none: Effect) -> Vec<Effect> {
-    let mut effects = vec![none; graph.tree.count()];
+fn effects_of(graph: &Graph, scenario: &Scenario) -> Vec<Effect> {
+    let mut effects = vec![Effect::NONE; graph.tree.count()];
     for (contexts, change) in &scenario.changes {
         for context in contexts.iter().cloned().flatten() {
             let effect = &mut effects[context];

@@ -4,12 +4,12 @@ use std::ops::{ControlFlow, Range};
 
 use super::graph::{Graph, Stall};
 use crate::error::Result;
-use crate::model::communication::RowClock;
+use crate::model::communication::{AscendingClock, RowClock};
 use crate::model::{ContextId, Interest, Step, Ticks, TraceRowId};
 use crate::progress::Progress;
 
-/// So many steps are read between two looks at whether the work is still wanted.
-const STEPS_PER_CHECK: u32 = 1 << 16;
+/// So many batches of steps are read between two looks at whether the work is still wanted.
+const BATCHES_PER_CHECK: u32 = 1 << 8;
 
 /// A stretch in which a row stays in one context. Time outside all calls is the root's.
 #[derive(Clone, Copy)]
@@ -84,36 +84,31 @@ pub fn read_work_of_interest(
         .as_ref()
         .map_or(&unchanged, |repair| repair.row(row));
     let from = clock.recorded(cutter.now);
+    let mut clock = clock.ascending_from(from);
     let outside_calls = &thread.working_outside_calls;
-    let mut advance = |until: Ticks, context: Option<ContextId>| match context {
-        Some(context) => cutter.advance(until, context, graph.is_useful[context.index()]),
-        None => {
-            cutter.advance(until.min(outside_calls.start), ContextId::ROOT, false)?;
-            cutter.advance(until.min(outside_calls.end), ContextId::ROOT, true)?;
-            cutter.advance(until, ContextId::ROOT, false)
-        }
-    };
-    let mut context = None;
+    let mut running = None;
     let mut flow = ControlFlow::Continue(());
-    let mut steps = 0_u32;
-    let mut take_step = |step: Step| {
-        flow = advance(clock.repaired(step.time), context);
-        context = step.context;
-        steps = steps.wrapping_add(1);
-        if steps.is_multiple_of(STEPS_PER_CHECK) && progress.check().is_err() {
+    let mut batches = 0_u32;
+    let mut take_steps = |steps: &[Step]| {
+        flow = cutter.take_steps(
+            steps,
+            &mut running,
+            &mut clock,
+            &graph.is_useful,
+            outside_calls,
+        );
+        batches = batches.wrapping_add(1);
+        if batches.is_multiple_of(BATCHES_PER_CHECK) && progress.check().is_err() {
             return ControlFlow::Break(());
         }
         flow
     };
-    match interest {
-        Some(interest) => graph
-            .trace
-            .steps_of_interest(row, from, interest, &mut take_step)?,
-        None => graph.trace.steps(row, from, &mut take_step)?,
-    }
+    graph
+        .trace
+        .step_batches(row, from, interest, &mut take_steps)?;
     progress.check()?;
     if flow.is_continue() {
-        let _ = advance(Ticks::MAX, None);
+        let _ = cutter.advance_outside_calls(Ticks::MAX, outside_calls);
     }
     Ok(())
 }
@@ -131,6 +126,34 @@ struct Cutter<'a, Visit> {
 }
 
 impl<Visit: FnMut(Work)> Cutter<'_, Visit> {
+    /// `running` is the context before the first step, and becomes that of the last. `is_useful` is by context.
+    fn take_steps(
+        &mut self,
+        steps: &[Step],
+        running: &mut Option<ContextId>,
+        clock: &mut AscendingClock<'_>,
+        is_useful: &[bool],
+        outside_calls: &Range<Ticks>,
+    ) -> ControlFlow<()> {
+        for step in steps {
+            let until = clock.repaired(step.time);
+            match std::mem::replace(running, step.context) {
+                Some(context) => self.advance(until, context, is_useful[context.index()])?,
+                None => self.advance_outside_calls(until, outside_calls)?,
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// `working` is when that time is the program's work.
+    #[inline(never)]
+    fn advance_outside_calls(&mut self, until: Ticks, working: &Range<Ticks>) -> ControlFlow<()> {
+        for (end, is_useful) in [(working.start, false), (working.end, true), (until, false)] {
+            self.advance(until.min(end), ContextId::ROOT, is_useful)?;
+        }
+        ControlFlow::Continue(())
+    }
+
     /// Breaks at the last cut.
     #[inline(always)]
     fn advance(&mut self, until: Ticks, context: ContextId, is_useful: bool) -> ControlFlow<()> {
@@ -152,6 +175,7 @@ impl<Visit: FnMut(Work)> Cutter<'_, Visit> {
         ControlFlow::Continue(())
     }
 
+    #[inline]
     fn cross_boundary(&mut self) -> ControlFlow<()> {
         loop {
             match self.cuts.get(self.piece + 1) {
@@ -175,52 +199,5 @@ impl<Visit: FnMut(Work)> Cutter<'_, Visit> {
             });
         }
         ControlFlow::Continue(())
-    }
-}
-
-/// Sums ticks by context, and is emptied in time by the contexts that have any.
-pub struct Tally {
-    ticks: Vec<Ticks>,
-    touched: Vec<ContextId>,
-}
-
-impl Tally {
-    pub fn new(graph: &Graph) -> Self {
-        Self {
-            ticks: vec![0; graph.tree.count()],
-            touched: Vec::new(),
-        }
-    }
-
-    #[inline(always)]
-    pub fn add(&mut self, context: ContextId, ticks: Ticks) {
-        let sum = &mut self.ticks[context.index()];
-        if *sum == 0 && ticks > 0 {
-            self.touched.push(context);
-        }
-        *sum += ticks;
-    }
-
-    /// No sum falls below zero. Nothing may be added afterwards until the tally is drained.
-    #[inline(always)]
-    pub fn subtract(&mut self, context: ContextId, ticks: Ticks) {
-        let sum = &mut self.ticks[context.index()];
-        *sum = (*sum - ticks).max(0);
-    }
-
-    /// Moves the sums above zero to the end of the list.
-    pub fn drain_into(&mut self, list: &mut Vec<(ContextId, Ticks)>) {
-        for context in self.touched.drain(..) {
-            let ticks = std::mem::take(&mut self.ticks[context.index()]);
-            if ticks > 0 {
-                list.push((context, ticks));
-            }
-        }
-    }
-
-    pub fn drain(&mut self) -> Vec<(ContextId, Ticks)> {
-        let mut list = Vec::new();
-        self.drain_into(&mut list);
-        list
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::model::communication::{ClockRepair, Communication};
-use crate::model::{RankId, RankTable, Step, Ticks, Trace, TraceRowId};
+use crate::model::{Step, Ticks, Trace, TraceRowId, describe_trace_as};
 use crate::progress::Progress;
 
 pub struct ShiftedTrace {
@@ -31,28 +31,10 @@ impl ShiftedTrace {
 }
 
 impl Trace for ShiftedTrace {
-    fn rows(&self) -> &RankTable {
-        self.trace.rows()
-    }
-
-    fn rank_of(&self, row: TraceRowId) -> Option<RankId> {
-        self.trace.rank_of(row)
-    }
-
-    fn ticks_per_second(&self) -> u64 {
-        self.trace.ticks_per_second()
-    }
-
-    fn epoch(&self) -> u64 {
-        self.trace.epoch()
-    }
+    describe_trace_as!(trace);
 
     fn span(&self) -> Range<Ticks> {
         self.span.clone()
-    }
-
-    fn is_sampled(&self) -> bool {
-        self.trace.is_sampled()
     }
 
     fn estimate_steps(&self, row: TraceRowId, range: Range<Ticks>) -> Result<u64> {
@@ -74,10 +56,6 @@ impl Trace for ShiftedTrace {
                 ..step
             })
         })
-    }
-
-    fn has_communication(&self) -> bool {
-        true
     }
 
     fn communication(&self, progress: &Progress) -> Result<Option<Arc<Communication>>> {

@@ -109,10 +109,16 @@ pub trait Listener {
         self.moved(pause.span.end, interrupted, 0)
     }
 
-    /// Whether it wants to hear of the function's calls in which nothing else was recorded.
+    /// A call of the function from `caller` in which nothing else was recorded.
     #[inline(always)]
-    fn heeds_empty_calls(&self, _function: FunctionId) -> bool {
-        true
+    fn called(
+        &mut self,
+        span: Range<Ticks>,
+        caller: StackId,
+        function: FunctionId,
+        stacks: &Stacks,
+    ) -> ControlFlow<()> {
+        report_call(self, span, caller, function, stacks)
     }
 
     /// Any other event. It comes before the move that it may cause.
@@ -122,6 +128,22 @@ pub trait Listener {
     fn advanced(&mut self, _bytes: u64) -> Result<()> {
         Ok(())
     }
+}
+
+/// Tells of a call with nothing inside as of any other.
+#[inline(always)]
+pub fn report_call(
+    listener: &mut (impl Listener + ?Sized),
+    span: Range<Ticks>,
+    caller: StackId,
+    function: FunctionId,
+    stacks: &Stacks,
+) -> ControlFlow<()> {
+    if let Some(callee) = stacks.entered(caller, function) {
+        listener.entered(span.start, callee, function)?;
+        listener.returned(span.end, caller)?;
+    }
+    ControlFlow::Continue(())
 }
 
 /// How many calls are new according to a calling-context event's unwind distance.
@@ -276,17 +298,20 @@ impl Location {
         let mut now = 0;
         let mut last_call = None;
         loop {
-            if let Some(call) = records::empty_call(&fields) {
+            while let Some(call) = records::empty_call(&fields) {
                 let function = self.function(archive, call.region);
                 fields.skip(call.size);
                 now = self.local.corrected(call.leave);
-                if listener.heeds_empty_calls(function)
-                    && let Some(callee) = self.stacks.entered(*stack, function)
-                {
-                    listener.entered(self.local.corrected(call.enter), callee, function)?;
-                    listener.returned(now, *stack)?;
-                }
-                continue;
+                listener.called(
+                    self.local.corrected(call.enter)..now,
+                    *stack,
+                    function,
+                    &self.stacks,
+                )?;
+            }
+            // Most events have a time of their own. Taking it here spares a turn of the loop.
+            if let Some(raw) = records::time(&mut fields) {
+                now = self.local.corrected(raw);
             }
             match records::next(&mut fields) {
                 Some(Record::Time(raw)) => now = self.local.corrected(raw),

@@ -15,6 +15,7 @@ mod records;
 mod regions;
 mod scan;
 mod stacks;
+mod steps;
 mod system;
 mod tally;
 #[cfg(test)]
@@ -108,6 +109,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         span: spans
             .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
             .unwrap_or(0..0),
+        callees: Default::default(),
         has_samples: scans.iter().any(|scan| scan.has_samples),
         locations: scans.into_iter().map(|scan| scan.location).collect(),
         tree: tree.clone(),

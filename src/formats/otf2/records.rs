@@ -92,6 +92,16 @@ pub fn next<'a>(fields: &mut Fields<'a>) -> Option<Record<'a>> {
     })
 }
 
+/// Reads the next record if it is a timestamp.
+#[inline(always)]
+pub fn time(fields: &mut Fields<'_>) -> Option<u64> {
+    let &[TIME, ..] = fields.peek::<9>()? else {
+        return None;
+    };
+    fields.skip(1);
+    fields.u64()
+}
+
 /// Visits an event file's records, each with the offset at which it ends, up to the file's end or its first damage.
 pub fn for_each(
     file: &Bytes,

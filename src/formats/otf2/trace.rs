@@ -1,7 +1,7 @@
 //! The opened trace: steps, time ranges and communication, each replayed from the event files.
 
 use std::ops::{ControlFlow, Range};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -11,12 +11,13 @@ use super::fields::Fields;
 use super::location::{Listener, Location};
 use super::records::id;
 use super::stacks::StackId;
+use super::steps::{Callees, StepReader};
 use super::tally::Tally;
 use crate::error::Result;
 use crate::model::communication::Communication;
 use crate::model::{
-    ContextId, CostColumn, CostList, FunctionId, Interest, RankCosts, RankId, RankTable, Step,
-    Ticks, Trace, TraceRowId, Tree, Values,
+    CostColumn, CostList, Interest, RankCosts, RankId, RankTable, Step, Ticks, Trace, TraceRowId,
+    Tree, Values,
 };
 use crate::progress::Progress;
 
@@ -28,6 +29,8 @@ pub struct EventTrace {
     pub ranks: Arc<RankTable>,
     pub span: Range<Ticks>,
     pub has_samples: bool,
+    /// Made when steps are first read.
+    pub callees: OnceLock<Callees>,
 }
 
 impl EventTrace {
@@ -51,33 +54,12 @@ impl EventTrace {
         })
     }
 
-    fn emit_steps(
-        &self,
-        row: TraceRowId,
-        from: Ticks,
-        interest: Option<&Interest>,
-        visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
-    ) -> Result<()> {
-        let location = &self.locations[row.index()];
-        let first = location.seek(from);
-        // An idle location's first step is its first call.
-        let starts_idle = first == 0 && !location.stacks.is_root_working;
-        let held = if starts_idle {
-            None
-        } else {
-            location.state_at(first)
-        };
-        let mut emitter = StepEmitter {
-            location,
-            from,
-            held,
-            interest,
-            stack: None,
-            visit,
-        };
-        location.replay(&self.archive, first, &mut emitter)?;
-        let _ = emitter.release();
-        Ok(())
+    fn step_reader(&self, row: TraceRowId) -> StepReader<'_> {
+        StepReader {
+            archive: &self.archive,
+            location: &self.locations[row.index()],
+            callees: self.callees.get_or_init(|| Callees::of(&self.tree)),
+        }
     }
 
     fn costs_in(
@@ -161,17 +143,17 @@ impl Trace for EventTrace {
         from: Ticks,
         visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
     ) -> Result<()> {
-        self.emit_steps(row, from, None, visit)
+        self.step_reader(row).read(from, visit)
     }
 
-    fn steps_of_interest(
+    fn step_batches(
         &self,
         row: TraceRowId,
         from: Ticks,
-        interest: &Interest,
-        visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
+        interest: Option<&Interest>,
+        visit: &mut dyn FnMut(&[Step]) -> ControlFlow<()>,
     ) -> Result<()> {
-        self.emit_steps(row, from, Some(interest), visit)
+        self.step_reader(row).read_batches(from, interest, visit)
     }
 
     fn has_communication(&self) -> bool {
@@ -197,62 +179,6 @@ impl Trace for EventTrace {
             .map(|location| self.costs_in(location, range.clone(), progress))
             .collect::<Result<_>>()?;
         Ok(Some(self.values(costs)))
-    }
-}
-
-/// Holds each step back until the next shows that it is the last one at or before `from`.
-struct StepEmitter<'a> {
-    location: &'a Location,
-    from: Ticks,
-    held: Option<(Ticks, StackId)>,
-    interest: Option<&'a Interest>,
-    /// Since its last move.
-    stack: Option<StackId>,
-    visit: &'a mut dyn FnMut(Step) -> ControlFlow<()>,
-}
-
-impl StepEmitter<'_> {
-    #[inline(always)]
-    fn emit(&mut self, time: Ticks, stack: StackId) -> ControlFlow<()> {
-        (self.visit)(Step {
-            time,
-            context: self.location.stacks.running(stack),
-        })
-    }
-
-    #[inline(always)]
-    fn release(&mut self) -> ControlFlow<()> {
-        self.held
-            .take()
-            .map_or(ControlFlow::Continue(()), |(time, stack)| {
-                self.emit(time, stack)
-            })
-    }
-}
-
-impl Listener for StepEmitter<'_> {
-    #[inline(always)]
-    fn moved(&mut self, time: Ticks, stack: StackId, _: u32) -> ControlFlow<()> {
-        self.stack = Some(stack);
-        if time <= self.from {
-            self.held = Some((time, stack));
-            return ControlFlow::Continue(());
-        }
-        self.release()?;
-        self.emit(time, stack)
-    }
-
-    #[inline(always)]
-    fn heeds_empty_calls(&self, function: FunctionId) -> bool {
-        let (Some(interest), Some(stack)) = (self.interest, self.stack) else {
-            return true;
-        };
-        let caller = self
-            .location
-            .stacks
-            .running(stack)
-            .unwrap_or(ContextId::ROOT);
-        interest.functions[function.index()] || interest.contexts[caller.index()]
     }
 }
 

@@ -37,6 +37,17 @@ impl RowClock {
         }
     }
 
+    /// For a pass over times that do not fall, from `recorded` on. It spares each the search.
+    pub fn ascending_from(&self, recorded: Ticks) -> AscendingClock<'_> {
+        let time = recorded.saturating_add(self.offset);
+        let begun = self.lifts.partition_point(|lift| lift.from <= time);
+        AscendingClock {
+            offset: self.offset,
+            lifts: &self.lifts[begun.saturating_sub(1)..],
+            least: Ticks::MIN,
+        }
+    }
+
     /// The latest recorded time that is repaired to `repaired` or less.
     pub fn recorded(&self, repaired: Ticks) -> Ticks {
         let beyond = self.lifts.partition_point(|lift| lift.to <= repaired);
@@ -54,6 +65,28 @@ impl RowClock {
             .iter()
             .map(|lift| self.offset + lift.to - lift.from);
         shifts.fold(self.offset.abs(), |largest, shift| largest.max(shift.abs()))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct AscendingClock<'a> {
+    offset: Ticks,
+    /// Those that have not begun.
+    lifts: &'a [Lift],
+    least: Ticks,
+}
+
+impl AscendingClock<'_> {
+    #[inline(always)]
+    pub fn repaired(&mut self, recorded: Ticks) -> Ticks {
+        let time = recorded.saturating_add(self.offset);
+        while let [lift, later @ ..] = self.lifts
+            && lift.from <= time
+        {
+            self.least = lift.to;
+            self.lifts = later;
+        }
+        time.max(self.least)
     }
 }
 

@@ -13,10 +13,10 @@ use crate::error::Result;
 use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::fields::Fields;
 use crate::formats::otf2::local::IdKind;
-use crate::formats::otf2::location::{Change, Jump, Listener, Location, PausedSpan};
+use crate::formats::otf2::location::{Change, Jump, Listener, Location, PausedSpan, report_call};
 use crate::formats::otf2::records::id;
 use crate::formats::otf2::regions::Role;
-use crate::formats::otf2::stacks::StackId;
+use crate::formats::otf2::stacks::{StackId, Stacks};
 use crate::model::communication::{Call, RowLog, Series, ShortSpan, TeamArrival};
 use crate::model::{ContextId, FunctionId, PackedList, Ticks, TraceRowId};
 use crate::progress::Progress;
@@ -386,8 +386,17 @@ impl Listener for Recorder<'_> {
     }
 
     #[inline(always)]
-    fn heeds_empty_calls(&self, function: FunctionId) -> bool {
-        self.archive.regions.role(function) != Role::Plain
+    fn called(
+        &mut self,
+        span: Range<Ticks>,
+        caller: StackId,
+        function: FunctionId,
+        stacks: &Stacks,
+    ) -> ControlFlow<()> {
+        if self.archive.regions.role(function) == Role::Plain {
+            return ControlFlow::Continue(());
+        }
+        report_call(self, span, caller, function, stacks)
     }
 
     #[inline(never)]
