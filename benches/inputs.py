@@ -52,6 +52,7 @@ RECIPES = {
     ),
     "cube-1g": Recipe("cube --contexts 10000 --ranks 4096", "make_cubex.py"),
     "otf2-50m": Recipe("otf2 --ranks 64 --events 50000000", "make_big_otf2.c 64 50"),
+    "otf2-500m": Recipe("otf2 --ranks 64 --events 500000000", "make_big_otf2.c 64 500"),
     "kineto-200m": Recipe("kineto --ranks 8 --events 700000", "make_chrome_trace.py"),
     "caliper-172": Recipe("caliper --runs 172 --contexts 100 --ranks 27"),
     "tau-ranks-100": Recipe("tau --contexts 1000 --ranks 100"),

@@ -85,6 +85,8 @@ MAIN = [
     Work("otf2-causes", "otf2-50m, root causes with ten gains", "otf2-50m", "causes", checks.causes, 2.0),
     Work("otf2-path", "otf2-50m, critical path", "otf2-50m", PATH, checks.critical_path, 2.0),
     Work("otf2-whatif", "otf2-50m, a prediction", "otf2-50m", "whatif --faster main=2", checks.faster, 2.0),
+    Work("otf2-500m-waits", "otf2-500m with wait states", "otf2-500m", WAITS, checks.tree, 10, (), 1000),
+    Work("otf2-500m-causes", "otf2-500m, root causes", "otf2-500m", "causes", checks.causes, 25, (), 2000),
     Work("runs-caliper", "172 Caliper runs, listed", "caliper-172", "runs", checks.equal_runs, 0.1, (thicket(),)),
     Work(
         "gpu",
@@ -118,6 +120,8 @@ WINDOW = [
     WindowLimit("selection", "Selecting a row to seeing its rank plot, 4,096 ranks", 16, "ms"),
     WindowLimit("timeline-zoom", "Timeline zoom or pan, otf2-50m", 50, "ms"),
     WindowLimit("timeline-memory", "Anonymous memory, otf2-50m with the timeline on screen", 300, "MB"),
+    WindowLimit("what-if", "A further prediction for otf2-50m, the slowest of four", 300, "ms"),
+    WindowLimit("what-if-all-balanced", "The same with every function balanced", 300, "ms"),
     WindowLimit("cpu-frame", "The CPU renderer, a full 1440 × 900 frame", 16, "ms"),
     WindowLimit("idle", "An idle window", 0, "repaints"),
     WindowLimit("remote-first-screen", "Remote: the first screen of sparse-1m", 1000, "ms with the link"),
@@ -153,6 +157,8 @@ GROWTH = [
     growth("runs", "Runs, scaling", "runs-100 runs-1k", PREDICT, checks.predictions),
     growth("waits", "Events, wait states", "otf2-events-2m otf2-events-20m", WAITS, checks.tree),
     growth("causes", "Events, root causes", "otf2-events-2m otf2-events-20m", "causes", checks.causes),
+    growth("waits-500m", "Events from 50M, wait states", "otf2-50m otf2-500m", WAITS, checks.tree),
+    growth("causes-500m", "Events from 50M, root causes", "otf2-50m otf2-500m", "causes", checks.causes),
 ]
 
 EXTREMES = [

@@ -8,6 +8,8 @@ mod cancel;
 mod slow_link;
 #[path = "../tests/support/mod.rs"]
 mod support;
+#[path = "window/what_if.rs"]
+mod what_if;
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -364,5 +366,8 @@ fn main() {
     );
     frames(screenshots);
     remote(inputs);
+    for (name, delay) in what_if::delays(inputs) {
+        report(name, delay);
+    }
     cancel::delays(inputs).for_each(|(name, delay)| report(name, delay));
 }
