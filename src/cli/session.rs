@@ -114,8 +114,31 @@ impl Session {
         Ok(points.study.clone())
     }
 
-    /// Opens the runs and prints their warnings.
+    /// Opens the runs, prints their warnings, and says which was taken where a path holds several.
     pub fn open(&self, study: &Study) -> Result<Arc<Summary>> {
+        let summary = self.open_without_naming(study)?;
+        for (source, run) in study.runs.iter().zip(&summary.runs) {
+            let held = &run.origin.runs;
+            let is_chosen = source.run.is_some() || source.group.is_some();
+            if held.len() > 1
+                && !is_chosen
+                && !self.is_silent
+                && let Some(taken) = held.get(run.origin.run)
+            {
+                let note = format!(
+                    "{} holds {} runs, and this is run {} ({taken}). Choose with --run N, or --run mean; `info` lists them.",
+                    run.label,
+                    held.len(),
+                    run.origin.run
+                );
+                self.bar.suspend(|| tell("note", &note));
+            }
+        }
+        Ok(summary)
+    }
+
+    /// For a command that lists the runs at a path itself.
+    pub fn open_without_naming(&self, study: &Study) -> Result<Arc<Summary>> {
         let summary = self.ask(SummaryOf(study.clone()))?;
         let warnings = self.ask(WarningsOf(study.clone()))?;
         for (run, warnings) in warnings.iter().enumerate() {

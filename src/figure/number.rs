@@ -380,7 +380,9 @@ impl NumberFormat {
 
     /// What tells a value apart that is too small for the precision: `31 µs` among seconds, or `3e−5`.
     pub fn tiny(&self, value: f64) -> Option<String> {
-        if !self.value(value).contains('<') {
+        let size = self.scale(value).abs();
+        let is_tiny = size > 0.0 && size < 0.95 * 10f64.powi(-(self.decimals as i32));
+        if !is_tiny {
             return None;
         }
         if unit::parse(&self.stored_unit).is_some() {
@@ -501,6 +503,7 @@ mod tests {
         assert_eq!(Plain.amount(16_777_217.0, "occ"), "16,777,217");
         let seconds = NumberFormat::new("s", 1204.5);
         assert_eq!(seconds.tiny(0.000_031_47).unwrap(), "31 µs");
+        assert_eq!(seconds.tiny(0.06).unwrap(), "60 ms");
         assert_eq!(seconds.tiny(0.2), None);
         assert_eq!(
             [Plain.counted(1, "rank"), Plain.counted(2, "process")],

@@ -279,4 +279,11 @@ fn every_plot_of_two_files_shows_the_means_of_their_documents() {
     assert_eq!(plotted("a.json b.json"), [3.5, 7.5]);
     assert_eq!(plotted("a.json b.json --run 1 --run mean"), [2.5, 7.5]);
     assert_eq!(plotted("b.json --run mean"), [7.5]);
+    assert!(
+        program
+            .run("tree b.json")
+            .errors
+            .contains("b.json holds 3 runs, and this is run 0")
+    );
+    assert_eq!(program.run("tree b.json --run 0").errors, "");
 }

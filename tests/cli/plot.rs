@@ -154,8 +154,8 @@ fn a_figure_says_what_it_leaves_out_and_keeps_the_beginning_of_a_long_title() {
     let zoomed = svg("");
     assert!(
         zoomed.contains(">Magnified · Only process 0-7<")
-            && zoomed.contains(">4.0<")
-            && !zoomed.contains(">2.0<")
+            && zoomed.contains(">p4.t0<")
+            && !zoomed.contains(">p2.t0<")
     );
     let titled = svg(&format!("--title Imbalance::{}step(2)", "of::".repeat(40)));
     assert!(titled.contains(">Imbalance::of") && !titled.contains("Magnified"));

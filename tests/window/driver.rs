@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Event, Key, Modifiers, OutputCommand, Pos2, Role, Ui, vec2};
+use eframe::egui::{Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Role, Ui, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 use rankscope::internal::protocol::Backend;
@@ -218,6 +218,19 @@ impl Window {
         self.settle()
     }
 
+    pub fn right_click_at(&mut self, pos: Pos2) -> &mut Self {
+        self.harness.hover_at(pos);
+        for pressed in [true, false] {
+            self.harness.event(Event::PointerButton {
+                pos,
+                button: PointerButton::Secondary,
+                pressed,
+                modifiers: Modifiers::NONE,
+            });
+        }
+        self.settle()
+    }
+
     pub fn drag(&mut self, from: Pos2, to: Pos2) -> &mut Self {
         self.harness.hover_at(from);
         self.harness.drag_at(from);
@@ -368,7 +381,7 @@ impl Window {
         self.harness.run_steps(3);
     }
 
-    fn clipboard(&mut self) -> String {
+    pub fn clipboard(&mut self) -> String {
         let commands = std::iter::repeat_with(|| {
             self.harness.step();
             std::thread::sleep(Duration::from_millis(5));

@@ -283,3 +283,23 @@ fn rows_without_a_cost_of_their_own_follow_their_inclusive_one() {
     );
     assert!(!window.click("Show inclusive").has("no cost of its own"));
 }
+
+#[test]
+fn a_small_value_keeps_its_digits_and_is_copied_exactly() {
+    let folder = tempfile::tempdir().unwrap();
+    let small = 0.000_031_470_168_780_171;
+    crate::support::studies::write_profile(
+        folder.path(),
+        1,
+        &[("solve", 1200.0, 1.0), ("setup", small, 1.0)],
+    );
+    let mut window = Window::open(&[folder.path()]);
+    assert_eq!(window.row("setup").cells[0], "31 µs");
+    let row = window.node("setup").rect();
+    let cell = row.right_center() - eframe::egui::vec2(40.0, 0.0);
+    window
+        .right_click_at(cell)
+        .node("Copy the exact value")
+        .click();
+    assert_eq!(window.clipboard().parse(), Ok(small));
+}

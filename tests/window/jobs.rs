@@ -165,10 +165,13 @@ fn rank_by_waste() {
     );
     let [cycles, flops] = ["cycles", "flops"]
         .map(|metric| function(before(), "apply_laplacian", "exclusive", metric));
-    worst.assert_shows(3, (16.0 * cycles - flops) / 1e9);
-    worst.assert_shows(5, flops / (16.0 * cycles));
+    let headers = window.headers();
+    let column = |name: &str| headers.iter().position(|header| header == name).unwrap();
+    let efficiency = column("efficiency: Exclusive");
+    worst.assert_shows(column("waste: Exclusive"), (16.0 * cycles - flops) / 1e9);
+    worst.assert_shows(efficiency, flops / (16.0 * cycles));
     assert_eq!(
-        window.row("main").cells[5],
+        window.row("main").cells[efficiency],
         "n/a",
         "a division by zero is undefined"
     );

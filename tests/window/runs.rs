@@ -125,3 +125,16 @@ fn the_plot_zooms_until_it_shows_something_else() {
     assert!(window.click("10 groups").has("Show all"));
     assert!(!window.click("History").has("Show all"));
 }
+
+#[test]
+fn in_a_small_window_the_plot_and_the_predictions_take_turns() {
+    let mut settings = rankscope::internal::Settings::default();
+    settings.window_size = [720.0, 540.0];
+    let mut window = Window::with_settings(&[&demo_folder("study")], settings);
+    assert!(window.node("Figure: Whole program").rect().height() > 120.0);
+    assert!(
+        window
+            .click("Predictions")
+            .has("The runs differ in more than")
+    );
+}

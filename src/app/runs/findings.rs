@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Label, Ui};
+use eframe::egui::{Label, ScrollArea, Ui};
 
 use super::shown::Shown;
 use crate::analysis::studies::groups::values_of;
@@ -41,15 +41,28 @@ fn answer<A>(ui: &mut Ui, asked: Asked<A>) -> Option<Arc<A>> {
     None
 }
 
+/// They scroll rather than push out the table that follows.
 fn sentences(ui: &mut Ui, sentences: &[String], doubts: &[String]) {
-    padded(ui, |ui| {
-        for sentence in sentences {
-            ui.add(Label::new(sentence).wrap());
-        }
-        for doubt in doubts {
-            notice(ui, Icon::WARNING, Palette::of(ui).warning, doubt);
-        }
-    });
+    let height = 0.45 * ui.available_height();
+    ScrollArea::vertical()
+        .id_salt("sentences")
+        .max_height(height)
+        .auto_shrink([false, true])
+        .show(ui, |ui| {
+            padded(ui, |ui| {
+                let mut sentences = sentences.iter();
+                // A doubt must be seen with the verdict, and so comes before the details.
+                if let Some(verdict) = sentences.next() {
+                    ui.add(Label::new(verdict).wrap());
+                }
+                for doubt in doubts {
+                    notice(ui, Icon::WARNING, Palette::of(ui).warning, doubt);
+                }
+                for sentence in sentences {
+                    ui.add(Label::new(sentence).wrap());
+                }
+            });
+        });
 }
 
 fn row_of(change: &LevelChange) -> Option<Target> {

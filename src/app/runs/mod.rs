@@ -10,7 +10,7 @@ mod shown;
 mod table;
 mod tools;
 
-use eframe::egui::Ui;
+use eframe::egui::{Rect, Ui};
 
 use self::plot::PlotPart;
 use self::shown::Shown;
@@ -18,16 +18,23 @@ use self::table::TablePart;
 use self::tools::ToolsPart;
 use crate::app::frame::split::{Axis, Split, pane};
 use crate::app::session::{Event, Session};
+use crate::app::theme::ROW;
 use crate::app::widgets;
 use crate::engine::jobs::Asked;
 use crate::protocol::runs::RunsOf;
 
 /// In a narrower pane the findings go below the plot.
 const SIDE_BY_SIDE: f32 = 900.0;
+/// With less height than this for both, they take turns.
+const STACKED: f32 = 480.0;
+const TABLE_SHARE: f32 = 0.42;
 
 pub struct RunsPane {
-    table_share: f32,
+    /// `None` until the user drags it. A short table then takes only what it needs.
+    table_share: Option<f32>,
     plot_share: f32,
+    /// Where they take turns with the plot.
+    shows_findings: bool,
     tools: ToolsPart,
     table: TablePart,
     plot: PlotPart,
@@ -36,8 +43,9 @@ pub struct RunsPane {
 impl Default for RunsPane {
     fn default() -> Self {
         Self {
-            table_share: 0.42,
-            plot_share: 0.56,
+            table_share: None,
+            plot_share: 0.52,
+            shows_findings: false,
             tools: ToolsPart::default(),
             table: TablePart::default(),
             plot: PlotPart::default(),
@@ -88,21 +96,47 @@ impl RunsPane {
             return widgets::failed(ui, &error);
         }
 
-        let rows = Split::new(
-            ui.available_rect_before_wrap(),
-            Axis::Down,
-            self.table_share,
-        );
-        let is_wide = rows.second.width() > SIDE_BY_SIDE;
-        let axis = if is_wide { Axis::Across } else { Axis::Down };
-        let below = Split::new(rows.second, axis, self.plot_share);
+        let whole = ui.available_rect_before_wrap();
+        let needed = (shown.list.runs.len() + 2) as f32 * ROW;
+        let share = self
+            .table_share
+            .unwrap_or(TABLE_SHARE.min(needed / whole.height()));
+        let rows = Split::new(whole, Axis::Down, share);
         self.table.show(&mut pane(ui, "table", rows.first), &shown);
-        self.plot.show(&mut pane(ui, "plot", below.first), &shown);
-        findings::show(&mut pane(ui, "findings", below.second), &shown);
+        self.show_below(ui, &shown, rows.second);
         if let Some(share) = rows.handle(ui, ui.scope_id().with("table")) {
-            self.table_share = share;
+            self.table_share = Some(share);
         }
-        if let Some(share) = below.handle(ui, ui.scope_id().with("plot")) {
+    }
+
+    fn show_below(&mut self, ui: &mut Ui, shown: &Shown<'_>, area: Rect) {
+        let is_wide = area.width() > SIDE_BY_SIDE;
+        if !is_wide && area.height() < STACKED {
+            let ui = &mut pane(ui, "either", area);
+            let findings = if shown.choices().shows_history {
+                "Changes"
+            } else {
+                "Predictions"
+            };
+            widgets::bar(ui, |ui| {
+                widgets::tabs(
+                    ui,
+                    &mut self.shows_findings,
+                    &[(false, "Plot"), (true, findings)],
+                )
+            });
+            if self.shows_findings {
+                findings::show(ui, shown);
+            } else {
+                self.plot.show(ui, shown);
+            }
+            return;
+        }
+        let axis = if is_wide { Axis::Across } else { Axis::Down };
+        let split = Split::new(area, axis, self.plot_share);
+        self.plot.show(&mut pane(ui, "plot", split.first), shown);
+        findings::show(&mut pane(ui, "findings", split.second), shown);
+        if let Some(share) = split.handle(ui, ui.scope_id().with("plot")) {
             self.plot_share = share;
         }
     }

@@ -1,6 +1,6 @@
 //! One row across the runs, against a parameter or as a history, and the tools that choose it.
 
-use eframe::egui::{ScrollArea, Ui};
+use eframe::egui::{Align, Layout, ScrollArea, Ui, UiBuilder};
 
 use super::filter::varying_keys;
 use super::shown::Shown;
@@ -99,6 +99,12 @@ impl PlotPart {
                 "Click selects a run · Double-click opens it · Drag or Ctrl+wheel zooms",
             );
         }
+        // The strip of tools has no room for it.
+        let corner = UiBuilder::new()
+            .max_rect(room)
+            .layout(Layout::right_to_left(Align::Min));
+        self.gestures
+            .offer_show_all(&mut ui.new_child(corner), shown.session);
         // The items of an earlier drawing may be other runs.
         let item = figure
             .spot
@@ -159,7 +165,6 @@ impl PlotPart {
             if choices.row.is_some() && checkbox(ui, &mut is_exclusive, "Exclusive").changed() {
                 shown.choose(|choices| choices.is_exclusive = is_exclusive);
             }
-            self.gestures.offer_show_all(ui, shown.session);
         });
     }
 

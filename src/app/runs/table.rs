@@ -9,13 +9,13 @@ use super::shown::Shown;
 use crate::analysis::studies::groups::{all_keys, brief, varies};
 use crate::analysis::studies::history::value_order;
 use crate::analysis::studies::names::natural_order;
-use crate::app::theme::PADDING;
+use crate::app::theme::{self, PADDING};
 use crate::app::widgets::{
     Column, TableRow, clicked_heading, section_title, subdued, table_showing,
 };
+use crate::figure::font::Font;
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
-use crate::figure::words::shared_beginning;
 use crate::model::{DATE, ParameterValue, unit};
 use crate::protocol::Source;
 use crate::protocol::runs::{ListedRun, RunList};
@@ -25,8 +25,6 @@ const NAME_WIDTH: f32 = 200.0;
 const FIGURE_WIDTH: f32 = 104.0;
 const LETTER_WIDTH: f32 = 7.0;
 const MOST_LETTERS: usize = 22;
-/// Longer names of runs lose the beginning that all share.
-const LONGEST_WHOLE_NAME: usize = 28;
 
 #[derive(Default)]
 pub struct TablePart {
@@ -76,17 +74,6 @@ impl Sheet {
             RunsColumn::Efficiency,
         ];
         figures.retain(|column| list.runs.iter().any(|run| figure(run, column).is_some()));
-        let labels = list.runs.iter().map(|run| &*run.label);
-        let are_long = labels.clone().any(|label| label.len() > LONGEST_WHOLE_NAME);
-        let left_out = if are_long {
-            shared_beginning(labels)
-        } else {
-            0
-        };
-        let short = |run: &ListedRun| match left_out {
-            0 => run.label.clone(),
-            _ => format!("…{}", &run.label[left_out..]),
-        };
         let line = |runs: Vec<usize>| {
             let first = &list.runs[runs[0]];
             let shared = |key: &&str| {
@@ -105,8 +92,8 @@ impl Sheet {
             };
             Line {
                 label: match runs.len() {
-                    1 => short(first),
-                    count => format!("Mean of {count}: {}, …", short(first)),
+                    1 => first.label.clone(),
+                    count => format!("Mean of {count}: {}, …", first.label),
                 },
                 values: keys.iter().map(shared).collect(),
                 figures: figures.iter().map(mean).collect(),
@@ -188,6 +175,13 @@ impl TablePart {
             .get_or_insert_with(|| (list.clone(), choices.clone(), Sheet::new(list, choices)));
 
         let keys = &sheet.keys[..sheet.fitting_keys(ui.available_width())];
+        let numbers = keys
+            .iter()
+            .map(|(_, width)| *width)
+            .chain(sheet.figures.iter().map(|_| FIGURE_WIDTH));
+        let name_width = ui.available_width()
+            - 2.0 * PADDING
+            - numbers.map(|width| width + PADDING).sum::<f32>();
         let most =
             |figure: usize| largest(sheet.lines.iter().filter_map(|line| line.figures[figure]));
         let format = |(figure, column): (usize, &RunsColumn)| match column {
@@ -254,7 +248,8 @@ impl TablePart {
                     (Some(share), RunsColumn::Efficiency) => Typeset.percent(*share),
                     (Some(value), _) => format.value(*value),
                 };
-            let mut cells = vec![line.label.clone()];
+            // The names of runs most often differ at their ends.
+            let mut cells = vec![Font::regular(theme::body().size).fit(&line.label, name_width)];
             cells.extend(
                 line.figures
                     .iter()

@@ -11,6 +11,8 @@ use crate::app::theme::{GAP, Palette};
 use crate::app::widgets::{Button, at_right, bar};
 use crate::model::base_name;
 
+const LEAST_STATE: f32 = 100.0;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Room {
     /// A line, until the first answer comes.
@@ -76,6 +78,9 @@ impl SourceLine<'_> {
             ui.add(Label::new(RichText::new(name).color(palette.emphasis)).truncate())
                 .on_hover_text(format!("Recorded as {file}"));
         }
-        ui.add(Label::new(RichText::new(self.state).color(palette.subdued)).truncate());
+        // Beside a file's name, the button says enough.
+        if self.place.is_none() || ui.available_width() > LEAST_STATE {
+            ui.add(Label::new(RichText::new(self.state).color(palette.subdued)).truncate());
+        }
     }
 }

@@ -118,6 +118,15 @@ impl Palette {
         }
     }
 
+    /// For a small mark in the colour of a function, since the palest fills get lost on white.
+    pub fn mark(&self, fill: Rgb) -> Color32 {
+        colour_of(if self.is_dark {
+            fill
+        } else {
+            fill.mix(Rgb::BLACK, 0.14)
+        })
+    }
+
     pub fn hairline_stroke(&self) -> Stroke {
         Stroke::new(1.0, self.hairline)
     }

@@ -83,7 +83,9 @@ pub fn paint(ui: &Ui, rect: Rect, cell: Option<&Cell>, column: &SheetColumn, is_
             paint_bar(ui, rect.shrink2(vec2(3.0, 2.0)), *number, column)
         }
         Some(Cell::Rank(_)) => palette.text,
-        Some(Cell::Unknown | Cell::Undefined | Cell::Absent) => palette.subdued,
+        // A ratio is undefined on most rows of a tree, which must not drown the few numbers.
+        Some(Cell::Undefined) => palette.faint,
+        Some(Cell::Unknown | Cell::Absent) => palette.subdued,
     };
     paint_text(
         ui,

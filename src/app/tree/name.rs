@@ -233,7 +233,7 @@ fn paint_mark(ui: &Ui, label: &Label, centre: Pos2, is_absent: bool) {
             let colour = if is_absent {
                 palette.border
             } else {
-                theme::colour_of(color::function(&label.stored_name, label.category))
+                palette.mark(color::function(&label.stored_name, label.category))
             };
             let square = Rect::from_center_size(centre, Vec2::splat(8.0));
             if matches!(kind, Kind::Inlined | Kind::Macro) {

@@ -1,5 +1,6 @@
 //! Draws a pair of axes, with their ticks and headings.
 
+use super::axis::Marking;
 use super::canvas::{LINE_HEIGHT, MOST_LINES};
 use super::ticks::{Ruler, Tick};
 use super::wrap::{LEADING, wrap, wrap_name};
@@ -14,6 +15,7 @@ const WIDEST_ROW_LABEL: f32 = 0.42;
 const WIDEST_IN_PANEL: f32 = 0.58;
 /// Between the names of two rows, in units of the font size.
 const ROW_GAP: f32 = 0.35;
+const FEW_ITEMS: usize = 12;
 pub(super) const HEADING_LINES: usize = 2;
 
 impl Canvas<'_> {
@@ -118,6 +120,17 @@ impl Canvas<'_> {
             vertical: false,
             widest_label: (length * 0.45).max(9.0 * self.em()),
         };
+        // A few things are all named, in several lines if need be.
+        if let Marking::Items {
+            count: count @ 1..=FEW_ITEMS,
+            ..
+        } = axis.marking
+        {
+            let each = length / count as f32 - self.em();
+            if each >= 4.0 * self.em() {
+                ruler.widest_label = ruler.widest_label.min(each);
+            }
+        }
         let ticks = axis.ticks(ruler);
         let overhang = |(value, label): &Tick| {
             axis.scale(left, left + length).at(*value)

@@ -71,11 +71,26 @@ impl Axis {
                         .find(fits)
                         .unwrap_or_default();
                 }
-                let steps = round_steps(least_step).take(8);
-                steps
-                    .map(|step| stored(linear_ticks(low, high, step)))
+                let ticks_at = |step| stored(linear_ticks(low, high, step));
+                let ticks = round_steps(least_step)
+                    .take(8)
+                    .map(ticks_at)
                     .find(fits)
-                    .unwrap_or_default()
+                    .unwrap_or_default();
+                if ticks.len() >= 2 || *whole {
+                    return ticks;
+                }
+                // One tick alone gives no scale.
+                let finer = round_steps(least_step / 2.5)
+                    .next()
+                    .map(ticks_at)
+                    .unwrap_or_default();
+                let mut pairs = ticks.iter().flat_map(|only| {
+                    let below = finer.first().map(|first| vec![first.clone(), only.clone()]);
+                    let above = finer.last().map(|last| vec![only.clone(), last.clone()]);
+                    below.into_iter().chain(above)
+                });
+                pairs.find(fits).unwrap_or_else(|| ticks.clone())
             }
         }
     }
@@ -196,6 +211,12 @@ mod tests {
         let axis = Axis::values("Time", "usec", [3_100.0, 9_200.0], false);
         assert_eq!(axis.heading(), "Time (ms)");
         assert_eq!(labels(&axis, 200.0), ["0", "2", "4", "6", "8"]);
+    }
+
+    #[test]
+    fn a_short_axis_still_has_two_ticks() {
+        let found = labels(&Axis::values("", "", [-456.0, 114.0], false), 65.0);
+        assert_eq!(found, ["−400", "0"]);
     }
 
     #[test]

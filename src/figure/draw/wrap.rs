@@ -16,7 +16,7 @@ pub fn wrap(font: Font, text: &str, room: f32, most: usize) -> Vec<String> {
             lines.push(font.fit(rest, room));
             break;
         }
-        let end = line_end(&rest[..fitting], rest[fitting..].starts_with(' '));
+        let end = line_end(rest, fitting, |next| font.width(next) <= room);
         lines.push(rest[..end].trim_end().to_owned());
         rest = rest[end..].trim_start();
     }
@@ -34,18 +34,19 @@ pub fn wrap_name(font: Font, name: &str, room: f32, most: usize) -> Vec<String> 
     wrap(font, &fit_name(font, name, total), room, most)
 }
 
-/// After a word if one ends in the later half of what fits, and else after a part of a name.
-fn line_end(fitting: &str, ends_at_space: bool) -> usize {
-    if ends_at_space {
-        return fitting.len();
+/// Where the first line of `text` ends, of which `fitting` bytes fit: after a word unless that wastes room which is
+/// needed, and else after a part of a name.
+fn line_end(text: &str, fitting: usize, fits: impl Fn(&str) -> bool) -> usize {
+    if text[fitting..].starts_with(' ') {
+        return fitting;
     }
     let after = |marks: &[char]| {
-        let end = fitting.rfind(marks)? + 1;
-        (2 * end >= fitting.len()).then_some(end)
+        let end = text[..fitting].rfind(marks)? + 1;
+        (2 * end >= fitting || fits(&text[end..])).then_some(end)
     };
     after(&[' '])
         .or_else(|| after(&[' ', '_', '.', ':', '/', '-', ',', '(', '<']))
-        .unwrap_or(fitting.len())
+        .unwrap_or(fitting)
 }
 
 #[cfg(test)]
@@ -72,6 +73,11 @@ mod tests {
         assert_eq!(
             wrap(font, "Time per worker, inclusive", room, 2),
             ["Time per worker,", "inclusive"]
+        );
+        let room = font.width("!$omp do @solver_cg.f90:2");
+        assert_eq!(
+            wrap(font, "!$omp do @solver_cg.f90:294", room, 2),
+            ["!$omp do", "@solver_cg.f90:294"]
         );
     }
 }

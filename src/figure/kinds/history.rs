@@ -58,15 +58,10 @@ impl Figure for HistoryCurve {
             .enumerate()
             .map(|(run, value)| [run as f64, value]);
         let measured = color::MEASURED;
-        let (level, meaning) = match self.steps.len() {
-            0 => (
-                canvas.look.ink.subdued,
-                "median; no change stands out".to_owned(),
-            ),
-            count => (
-                color::WORSE,
-                format!("level, with {}", Typeset.counted(count, "change")),
-            ),
+        let level = canvas.look.ink.subdued;
+        let meaning = match self.steps.len() {
+            0 => "median; no change stands out".to_owned(),
+            count => format!("level, with {}", Typeset.counted(count, "change")),
         };
         let subject = &self.subject;
         let frame = canvas.chart(&Chart {
@@ -81,6 +76,18 @@ impl Figure for HistoryCurve {
                 Layer::Line(self.levels(), level),
             ],
         });
+        for step in &self.steps {
+            let x = step.at as f64 - 0.5;
+            let color = if step.after > step.before {
+                color::WORSE
+            } else {
+                color::BETTER
+            };
+            canvas.layer(
+                &frame,
+                &Layer::Line(vec![[x, step.before], [x, step.after]], color),
+            );
+        }
         for run in frame.x.items() {
             let [left, right] = [-0.5, 0.5].map(|side| frame.x.at(run as f64 + side));
             canvas.item(

@@ -35,7 +35,7 @@ pub struct Report {
 
 impl Report {
     pub fn ask(study: Study, options: &StudyOptions, session: &Session) -> Result<Self> {
-        let summary = session.open(&study)?;
+        let summary = session.open_without_naming(&study)?;
         let mut asker = Asker {
             session,
             warnings: session.ask(WarningsOf(study.clone()))?[0].clone(),
