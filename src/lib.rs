@@ -57,7 +57,6 @@ pub mod internal {
     pub use crate::bytes::Access;
     pub use crate::cli::{Launch, in_process::InProcess};
     pub use crate::engine::Engine;
-    pub use crate::engine::source::MarginOf;
     pub use crate::engine::study::TableOf;
     pub use crate::model::{ContextId, Experiment, Kind, RankKind, Scope, Step, Ticks, TraceRowId};
     pub use crate::model::{
@@ -65,6 +64,7 @@ pub mod internal {
     };
     pub use crate::progress::Progress;
     pub use crate::protocol::Study;
+    pub use crate::protocol::source::MarginOf;
     pub use crate::remote::{Connection, Host, Prompts, Ssh, decode_as_either_end};
     pub use crate::settings::{Settings, ThemeChoice};
     pub use crate::view::Tab;

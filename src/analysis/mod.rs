@@ -3,6 +3,7 @@
 pub mod bound;
 pub mod causes;
 pub mod clocks;
+pub mod clusters;
 pub mod compare;
 pub mod filter;
 pub mod findings;

@@ -87,11 +87,39 @@ impl Panes {
         }
     }
 
+    /// Side by side, each run has its plot, and the two share one diff of their sources.
+    fn show_plots_and_diff(&mut self, ui: &mut Ui, session: &Session, whole: Rect) {
+        let mut source = whole;
+        if session.shows_ranks() {
+            let split = if self.details[0].source.room.is_line() {
+                Split::above_strip(whole, BAR)
+            } else {
+                Split::new(whole, Axis::Across, 0.5)
+            };
+            let halves = Split::new(split.first, Axis::Across, 0.5);
+            for (run, half) in [halves.first, halves.second].into_iter().enumerate() {
+                self.details[run].ranks.show(
+                    &mut pane(ui, ["A", "B"][run], half),
+                    session,
+                    Some(run),
+                );
+            }
+            halves.paint_line(ui);
+            split.paint_line(ui);
+            source = split.second;
+        }
+        self.details[0]
+            .source
+            .show(&mut pane(ui, "diff", source), session, None);
+    }
+
     pub fn show(&mut self, ui: &mut Ui, session: &Session, typing: Typing) {
         let mut whole = ui.available_rect_before_wrap();
         let tab = session.tab();
         let is_paired = tab.is_tree() && session.is_side_by_side();
-        let sides = &self.details[..1 + usize::from(is_paired)];
+        let shares_source =
+            is_paired && session.shows_source() && self.details[0].source.serves_both_runs(session);
+        let sides = &self.details[..1 + usize::from(is_paired && !shares_source)];
         let place = DetailsPlace::choose(
             session,
             sides.iter().map(|side| side.source.room),
@@ -115,7 +143,9 @@ impl Panes {
         let content = main.available_rect_before_wrap();
         self.show_tab(&mut pane(main, tab.title(), content), session, typing);
         let Some(split) = split else { return };
-        if is_paired {
+        if shares_source {
+            self.show_plots_and_diff(ui, session, split.second);
+        } else if is_paired {
             let halves = Split::new(split.second, Axis::Across, 0.5);
             for (run, half) in [halves.first, halves.second].into_iter().enumerate() {
                 self.details[run].show(

@@ -262,6 +262,7 @@ fn add_tab_and_plot(options: &mut Options, command: &str) {
         "tree" if !options.contains_key("by") => ("view", "top-down"),
         "runs" | "history" | "plot runs" | "plot history" => ("tab", "runs"),
         "waits" => ("tab", "waits"),
+        "machine" | "kinds" => ("plot", command),
         "comms" | "plot matrix" | "plot sizes" => ("tab", "communication"),
         "plot gpu" => ("tab", "gpu"),
         "plot flame" => ("tab", "flame"),

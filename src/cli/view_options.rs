@@ -182,6 +182,8 @@ impl OptionList {
         self.choice_unless("group", description.grouping, Grouping::Rank);
         self.choices("map", description.map);
         self.choice_unless("y-axis", description.y_axis, ValueAxis::default());
+        self.choices("down-to", description.down_to);
+        self.flag("in-order", description.is_machine_in_order);
         self.flag("log", description.log);
         self.flag("history", description.shows_history);
         self.values("predict", description.predict.map(f64::from));

@@ -5,6 +5,7 @@
 mod backend;
 
 mod cached_values;
+pub mod clusters;
 pub mod compare;
 pub mod export;
 pub mod files;

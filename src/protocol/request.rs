@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     advice, blocks, causes, compare, contents, contrast, files, formula, gpu, history, listing,
-    outlook, overview, plot, rank_values, row_path, rows, runs, scaling, source, summary, tables,
-    timeline, traffic, waits, what_if,
+    outlook, overview, plot, rank_kinds, rank_values, row_path, rows, runs, scaling, source,
+    summary, tables, timeline, traffic, waits, what_if,
 };
 use crate::analysis::compare::changes::Change;
 use crate::analysis::compare::gate::Verdict;
@@ -53,6 +53,8 @@ macro_rules! with_requests {
             rank_values::RankNamesOf => rank_values::RankNames,
             rank_values::PeerCountsOf => Option<rank_values::PeerCounts>,
 
+            rank_kinds::KindsOf => rank_kinds::RunKinds,
+
             contents::ContentsOf => contents::Contents,
 
             formula::FormulaPreview => Vec<formula::PreviewRow>,
@@ -85,7 +87,7 @@ macro_rules! with_requests {
             outlook::OutlookOf => outlook::Outlook,
 
             source::SourceOf => source::RowSource,
-            source::MarginBeside => source::Margin,
+            source::MarginOf => source::Margin,
 
             tables::ExtentOf => tables::Extent,
             tables::TableBlockOf => tables::TableBlock,
@@ -102,6 +104,8 @@ macro_rules! with_requests {
             plot::FlameOf => crate::figure::kinds::flame::Flame,
             plot::RankFactsOf => plot::RankFacts,
             plot::RankPictureOf => plot::RankPicture,
+            plot::MachinePageOf => crate::figure::kinds::machine::MachinePage,
+            plot::ChooseGroup => crate::analysis::ranks::choice::RankChoice,
             plot::CountPicked => String,
             plot::ChoosePicked => crate::analysis::ranks::choice::RankChoice,
 

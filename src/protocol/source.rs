@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::study::Study;
 use crate::analysis::run::RunId;
+use crate::analysis::source::alignment::AlignedLine;
 use crate::analysis::source::line_costs::LineCost;
 use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::error::ErrorData;
 
-/// The source of a row. One request gives all that follows from a selection, so that it costs one round trip.
+/// The source of a row. One request gives all text that follows from a selection, so that it costs one round trip.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SourceOf {
     pub study: Study,
@@ -24,6 +25,8 @@ pub struct SourceOf {
     pub run: usize,
     /// Whether the first run that has the row stands in, if `run` lacks it.
     pub takes_any_run: bool,
+    /// The run whose version of the file to align with it. It stands in if only its file is found.
+    pub against: Option<usize>,
     /// The call site or the callee. `None` takes the one that the row is about, or else the one whose file is there.
     pub wants_call: Option<bool>,
     /// What the user located for one run, which comes before the recorded place.
@@ -38,6 +41,114 @@ pub struct RowSource {
     pub places: Places,
     /// `None` where the row has no place.
     pub shown: Option<ShownFile>,
+    /// `None` unless a diff was asked for and the shown file was found.
+    pub other: Option<Result<OtherVersion, NoDiff>>,
+}
+
+/// The shown file as another run has it.
+#[derive(Serialize, Deserialize)]
+pub struct OtherVersion {
+    pub run: usize,
+    /// As recorded.
+    pub file: String,
+    pub text: Arc<SourceText>,
+    /// The run that comes first in the study is the earlier.
+    pub lines: Vec<AlignedLine>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum NoDiff {
+    NotFound,
+    OtherFile,
+    OneFileForTwoVersions,
+}
+
+impl NoDiff {
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::NotFound => "the other run's version of this file is not found",
+            Self::OtherFile => "the other run has this row in a different file",
+            Self::OneFileForTwoVersions => {
+                "both runs lead to one file, but its functions start on other lines in each, so it was edited in between"
+            }
+        }
+    }
+}
+
+/// Two versions of a file. Each pair has the earlier first.
+pub struct SourceDiff<'a> {
+    pub runs: [usize; 2],
+    /// As recorded.
+    pub files: [&'a str; 2],
+    pub texts: [&'a Arc<SourceText>; 2],
+    pub lines: &'a [AlignedLine],
+}
+
+impl RowSource {
+    pub fn diff(&self) -> Option<SourceDiff<'_>> {
+        let shown = self.shown.as_ref()?;
+        let (FileText::Found(text), Some(Ok(other))) = (&shown.text, &self.other) else {
+            return None;
+        };
+        let mut diff = SourceDiff {
+            runs: [self.run, other.run],
+            files: [&shown.place.file, &other.file],
+            texts: [text, &other.text],
+            lines: &other.lines,
+        };
+        if other.run < self.run {
+            diff.runs.reverse();
+            diff.files.reverse();
+            diff.texts.reverse();
+        }
+        Some(diff)
+    }
+
+    /// The line that the row is about: in a function, its hot line.
+    pub fn marked_line(&self) -> Option<u32> {
+        let shown = self.shown.as_ref()?;
+        match self.places.hot_line {
+            Some(hot_line) if !shown.is_call => Some(hot_line),
+            _ => Some(shown.place.line),
+        }
+    }
+}
+
+impl SourceDiff<'_> {
+    /// Which version gives a line's text, and the line's index there. Where both have it, the later does.
+    pub fn origin(line: AlignedLine) -> (usize, usize) {
+        let version = usize::from(line[1].is_some());
+        (
+            version,
+            line[version].map_or(0, |number| number as usize - 1),
+        )
+    }
+}
+
+/// One kind of cost of one line, in two runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CostChange {
+    /// `None` where a run has no such cost on the line.
+    pub values: [Option<f64>; 2],
+    /// `None` where neither has. NaN where it is unknown.
+    pub change: Option<f64>,
+}
+
+impl CostChange {
+    /// That of the line itself, and that of its calls.
+    pub fn of_line(line: AlignedLine, margins: [&Margin; 2]) -> [Self; 2] {
+        let costs = [0, 1].map(|version| margins[version].at(line[version]?));
+        let own = costs.map(|cost| cost?.own);
+        let calls = costs.map(|cost| cost?.calls);
+        [own, calls].map(|values| {
+            let [before, after] =
+                [0, 1].map(|version| values[version].unwrap_or(margins[version].of_other_lines()));
+            Self {
+                values,
+                change: (values != [None; 2]).then_some(after - before),
+            }
+        })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,9 +165,19 @@ pub enum FileText {
     Unreadable(ErrorData),
 }
 
-/// What the lines of that file cost. It is asked beside the text, which it would otherwise hold up.
+/// What the lines of one file cost in one run. It is asked after the text, which it would otherwise hold up, and it
+/// stays the same while the selection moves within the file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct MarginBeside(pub SourceOf);
+pub struct MarginOf {
+    /// Its ranks, time range and filters apply.
+    pub study: Study,
+    /// A position among the study's runs.
+    pub run: usize,
+    /// As recorded.
+    pub file: String,
+    /// Its name.
+    pub metric: String,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Places {
@@ -84,7 +205,7 @@ pub struct SourcePlace {
 /// In the unit that the study's runs share.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Margin {
-    /// As recorded.
+    /// As recorded. Empty where the run lacks the metric.
     pub file: String,
     pub lines: Vec<LineCost>,
     /// The whole program's value; NaN for a metric whose values are no parts of it.
@@ -94,6 +215,15 @@ pub struct Margin {
 }
 
 impl Margin {
+    /// The cost of a line that is not listed: nothing, where the lines' costs are known parts of a whole.
+    fn of_other_lines(&self) -> f64 {
+        if self.file.is_empty() || self.total.is_nan() {
+            f64::NAN
+        } else {
+            0.0
+        }
+    }
+
     pub fn at(&self, line: u32) -> Option<&LineCost> {
         self.lines
             .binary_search_by_key(&line, |cost| cost.line)

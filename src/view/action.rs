@@ -7,6 +7,7 @@ use super::state::{OpenView, PaneChoices};
 use super::tab::Tab;
 use crate::analysis::filter::Hide;
 use crate::analysis::metrics::formulas::Formula;
+use crate::analysis::ranks::outline::Outline;
 use crate::analysis::run::RunId;
 use crate::analysis::table::{Column, RowKey};
 use crate::analysis::timeline::subject::Visit;
@@ -50,6 +51,8 @@ pub enum Action {
     ShowRun(usize),
     /// The same in the source pane alone.
     SourceRun(usize),
+    /// Shows two runs' sources as a diff.
+    SourceDiff,
     Note(String),
 
     /// Selects a row of that view, and opens the way to it. The tab stays.
@@ -102,6 +105,7 @@ pub enum Action {
     Columns(ColumnChange),
 
     RankPlot(RankPlotState),
+    Machine(Outline),
     Flame(FlameState),
     Matrix(MatrixState),
     ZoomPlot(PlotPane, Zoom),

@@ -117,7 +117,11 @@ impl Viewer {
                 self.scroll = Some(ScrollToSelection::IfListed);
             }
             Action::ShowRun(run) => self.show_run(run),
-            Action::SourceRun(run) => state.source_run = run,
+            Action::SourceRun(run) => {
+                state.source_run = run;
+                state.hides_source_diff = true;
+            }
+            Action::SourceDiff => state.hides_source_diff = false,
             Action::Note(note) => state.note = note,
 
             Action::Select(view, row) => self.select(view, row),
@@ -174,6 +178,7 @@ impl Viewer {
 
             Action::RankPlot(plot) => state.rank_plot = plot,
             Action::Flame(flame) => state.flame = flame,
+            Action::Machine(outline) => state.machine = outline,
             Action::Matrix(matrix) => state.matrix = matrix,
             Action::ZoomPlot(PlotPane::Ranks, zoom) => state.rank_plot.zoom = zoom,
             Action::ZoomPlot(PlotPane::Flame, zoom) => state.flame.zoom = zoom,
@@ -250,7 +255,7 @@ impl Viewer {
             new.rank_plot.zoom[1] = Stretch::default();
             if !matches!(
                 new.rank_plot.kind,
-                PlotKind::Ranks | PlotKind::Sorted | PlotKind::Map
+                PlotKind::Ranks | PlotKind::Sorted | PlotKind::Map | PlotKind::Kinds
             ) {
                 new.rank_plot.zoom[0] = Stretch::default();
             }

@@ -73,6 +73,8 @@ pub fn describe(
         grouping: Some(viewer.grouping()),
         map: state.rank_plot.map,
         y_axis: Some(state.rank_plot.y_axis),
+        down_to: state.machine.folds.down_to,
+        is_machine_in_order: state.machine.in_order,
         log: if state.tab == Tab::Communication {
             state.matrix.log
         } else {
@@ -215,7 +217,9 @@ fn window_part(viewer: &Viewer, paths: &Paths, waits: StoredWaits) -> WindowPart
         runs: state.runs.as_ref().map(RunsState::stored),
         runs_plot: (state.runs_zoom != Zoom::default())
             .then(|| StoredPlot::new(false, None, state.runs_zoom)),
+        machine: state.machine.folds.clone(),
         source_run: state.source_run,
+        hides_source_diff: state.hides_source_diff,
     }
 }
 

@@ -3,6 +3,7 @@
 use super::tab::Tab;
 use super::window_part::WindowPart;
 use crate::analysis::ranks::groups::Grouping;
+use crate::analysis::ranks::machine::Level;
 use crate::analysis::timeline::arrangement::Arrangement;
 use crate::analysis::timeline::overlay::Layer;
 use crate::analysis::view::ViewKind;
@@ -42,6 +43,9 @@ pub struct ViewDescription {
     pub grouping: Option<Grouping>,
     pub map: Option<MapLayout>,
     pub y_axis: Option<ValueAxis>,
+    /// Of the machine's tree.
+    pub down_to: Option<Level>,
+    pub is_machine_in_order: bool,
     /// Of the matrix in the Communication tab, and otherwise of the rank plot.
     pub log: bool,
     pub is_flame_inverted: bool,

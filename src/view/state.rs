@@ -15,6 +15,7 @@ use super::trees::Trees;
 use crate::analysis::metrics::SharedMetric;
 use crate::analysis::metrics::formulas::Formula;
 use crate::analysis::metrics::library::with_inputs;
+use crate::analysis::ranks::outline::Outline;
 use crate::analysis::table::{Column, Quantity};
 use crate::analysis::waits::totals::Focus;
 use crate::figure::Zoom;
@@ -47,6 +48,7 @@ pub struct ViewState {
     /// Empty where nothing is searched.
     pub search: String,
     pub rank_plot: RankPlotState,
+    pub machine: Outline,
     pub flame: FlameState,
     pub matrix: MatrixState,
     /// Of the plot in the Runs tab.
@@ -58,6 +60,8 @@ pub struct ViewState {
     pub what_if: WhatIf,
     /// The position of the run whose source is shown, unless runs stand side by side.
     pub source_run: usize,
+    /// A comparison shows that run's source alone, and not as a diff against the baseline's.
+    pub hides_source_diff: bool,
     /// What the user wrote for whoever opens the saved view.
     pub note: String,
 }

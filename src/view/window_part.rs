@@ -9,6 +9,7 @@ use super::order::SortBy;
 use super::runs::StoredRuns;
 use super::state::PaneChoices;
 use crate::analysis::metrics::formulas::Formula;
+use crate::analysis::ranks::outline::Folds;
 use crate::analysis::table::Quantity;
 use crate::figure::{Stretch, Zoom};
 use crate::protocol::row_path::RowPath;
@@ -29,6 +30,8 @@ pub struct WindowPart {
     pub selection_is_automatic: bool,
     pub selection_is_at_call: bool,
     pub rank_plot: StoredPlot,
+    #[serde(skip_serializing_if = "Folds::is_default")]
+    pub machine: Folds,
     pub flame: StoredPlot,
     pub matrix: StoredPlot,
     pub timeline: StoredTimeline,
@@ -40,6 +43,8 @@ pub struct WindowPart {
     pub runs_plot: Option<StoredPlot>,
     /// Runs go by their positions.
     pub source_run: usize,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hides_source_diff: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

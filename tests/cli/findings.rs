@@ -6,7 +6,7 @@ use crate::program::{Program, assert_close};
 use crate::support::cubex::{Encoding, Metric, Report};
 
 /// A call path's depth, its name, and its exclusive value on a location. Two processes share a node.
-type Path = (usize, &'static str, fn(usize) -> f64);
+pub type Path = (usize, &'static str, fn(usize) -> f64);
 
 fn metric(name: &'static str, values: Vec<fn(usize) -> f64>) -> Metric {
     Metric {
@@ -18,7 +18,7 @@ fn metric(name: &'static str, values: Vec<fn(usize) -> f64>) -> Metric {
     }
 }
 
-fn profile(processes: usize, threads: usize, paths: &[Path], more: Vec<Metric>) -> Program {
+pub fn profile(processes: usize, threads: usize, paths: &[Path], more: Vec<Metric>) -> Program {
     let program = Program::in_empty_folder();
     let mut metrics = vec![metric("time", paths.iter().map(|path| path.2).collect())];
     metrics.extend(more);
@@ -52,7 +52,7 @@ fn assert_only(program: &Program, kind: &str, name: &str, processes: Value, gain
     );
 }
 
-const MAIN: Path = (0, "main", |_| 0.0);
+pub const MAIN: Path = (0, "main", |_| 0.0);
 
 #[test]
 fn an_uneven_function_is_named_with_its_processes_and_its_gain() {

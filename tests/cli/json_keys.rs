@@ -265,3 +265,41 @@ fn comms() {
         ],
     );
 }
+
+#[test]
+fn machine() {
+    assert_keys(
+        "machine before",
+        &[
+            ("", "metric unit combined notes parts"),
+            (
+                ".parts",
+                "run level node process thread ranks total min mean max",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn kinds() {
+    assert_keys(
+        "kinds before",
+        &[
+            ("", "runs"),
+            (".runs", "label metric unit unknown kinds"),
+            (
+                ".runs.kinds",
+                "kind count positions processes mean against differences text",
+            ),
+            (".runs.kinds.differences", "name is_function own other"),
+        ],
+    );
+}
+
+#[test]
+fn source() {
+    let whole = ("", "metric unit files lines");
+    assert_keys("source before", &[whole, (".lines", "line own calls text")]);
+    let of_diff = "line_a line_b own_a own_b own_change calls_a calls_b calls_change text";
+    assert_keys("source before after", &[whole, (".lines", of_diff)]);
+}

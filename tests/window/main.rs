@@ -18,6 +18,7 @@ mod leaks;
 mod opening;
 mod overview;
 mod pictures;
+mod ranks;
 mod reference;
 mod remote;
 mod renderer;

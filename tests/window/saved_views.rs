@@ -28,7 +28,7 @@ fn quoted(path: &Path) -> String {
         .into_owned()
 }
 
-fn open_view(path: &Path) -> Window {
+pub fn open_view(path: &Path) -> Window {
     Window::from_command(&format!("rankscope {}", quoted(path)))
 }
 
@@ -36,7 +36,7 @@ fn screen(window: &Window) -> (Vec<String>, Vec<Row>) {
     (window.headers(), window.rows())
 }
 
-fn save(window: &mut Window, path: &Path, note: &str) {
+pub fn save(window: &mut Window, path: &Path, note: &str) {
     window
         .control(Key::S)
         .click("Note")

@@ -54,9 +54,22 @@ fn a_line_far_down_a_longer_file_stays_in_view() {
 }
 
 #[test]
+fn a_comparison_shows_one_diff_in_which_a_moved_line_meets_itself() {
+    let mut window = Window::open_whole(&[before(), after()]);
+    assert!(window.has("Line 78 in A, 95 in B: own "));
+    assert!(
+        window
+            .click("Side by side")
+            .has("Line 78 in A, 95 in B: own ")
+    );
+    assert!(!window.click("Apart").has("in A, "));
+    assert!(window.click("Diff").has("Line 78 in A, 95 in B: own "));
+}
+
+#[test]
 fn side_by_side_the_marked_lines_are_level() {
     let mut window = Window::open_whole(&[before(), after()]);
-    window.click("Side by side");
+    window.click("Side by side").click("Apart");
     let [a, b] = ["Line 78: own ", "Line 95: own "]
         .map(|line| window.harness.get_by_label_contains(line).rect().top());
     assert_eq!(a, b);

@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use super::culprits::Culprits;
 use super::finding::{Evidence, Finding};
 use super::profile::{FunctionSum, Profile};
+use crate::analysis::clusters::{Clusters, are_apart};
 use crate::analysis::overview::{Activity, Place, RankTimes};
-use crate::analysis::statistics::{Statistic, Statistics};
+use crate::analysis::statistics::Statistics;
 use crate::error::Result;
 use crate::model::{Measure, RankId};
 
-/// The gap between two groups is at least so many standard deviations of either.
-const LEAST_GAP: f64 = 3.0;
 /// Fewer processes, or a smaller share of all, are outliers and no group.
 const SMALLEST_GROUP: usize = 3;
 const SMALLEST_GROUP_SHARE: f64 = 0.15;
@@ -24,9 +23,12 @@ pub fn find(profile: &Profile<'_>) -> Result<Option<Finding>> {
     };
     let work = &times.outside_mpi;
     let all = Statistics::of(work, &times.masters);
-    let split = Split::at_widest_gap(times);
-    if let Some(split) = &split
-        && let Some(finding) = of_split(profile, split, all)?
+    if profile.gain(all.max - all.min).is_none() {
+        return Ok(None);
+    }
+    let clusters = Clusters::find(profile.run, profile.time, Some(times), profile.progress)?;
+    if let Some(split) = Split::between(&clusters, times)
+        && let Some(finding) = of_split(profile, &split, all)?
     {
         return Ok(Some(finding));
     }
@@ -47,7 +49,7 @@ pub fn find(profile: &Profile<'_>) -> Result<Option<Finding>> {
     }))
 }
 
-/// The masters on either side of a clear gap in their times outside MPI.
+/// The masters of the kinds on either side of a clear gap in their times outside MPI.
 struct Split {
     /// The slowest first.
     slow: Vec<RankId>,
@@ -57,29 +59,36 @@ struct Split {
 }
 
 impl Split {
-    fn at_widest_gap(times: &RankTimes) -> Option<Self> {
+    fn between(clusters: &Clusters, times: &RankTimes) -> Option<Self> {
         let work = |master: &RankId| times.outside_mpi[master.index()];
-        let mut slow = times.masters.clone();
-        slow.sort_by(|a, b| work(b).total_cmp(&work(a)));
-        let gap_before = |position: usize| work(&slow[position - 1]) - work(&slow[position]);
-        let position = (1..slow.len()).max_by(|&a, &b| gap_before(a).total_cmp(&gap_before(b)))?;
-        let gap = gap_before(position);
-        let fast = slow.split_off(position);
-        let slow_work = Statistics::of(&times.outside_mpi, &slow);
-        let fast_work = Statistics::of(&times.outside_mpi, &fast);
-        if gap
-            <= LEAST_GAP
-                * slow_work
-                    .get(Statistic::Deviation)
-                    .max(fast_work.get(Statistic::Deviation))
-        {
+        let mean_work = |masters: &[RankId]| Statistics::of(&times.outside_mpi, masters).mean;
+        let mut kinds = Vec::new();
+        for cluster in &clusters.clusters {
+            let mut masters = cluster.members.clone();
+            masters.retain(|rank| times.masters.binary_search(rank).is_ok());
+            if !masters.is_empty() {
+                kinds.push((mean_work(&masters), masters));
+            }
+        }
+        kinds.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let gap_before = |position: usize| kinds[position].0 - kinds[position - 1].0;
+        let position = (1..kinds.len()).max_by(|&a, &b| gap_before(a).total_cmp(&gap_before(b)))?;
+        let [fast, mut slow] = [&kinds[..position], &kinds[position..]].map(|side| {
+            let mut masters: Vec<RankId> = side.iter().flat_map(|kind| kind.1.clone()).collect();
+            masters.sort_by(|a, b| work(a).total_cmp(&work(b)).then(b.cmp(a)));
+            masters
+        });
+        // Kinds can differ in what they do, and work equally long.
+        let [lower, upper] = [&fast, &slow].map(|side| side.iter().map(work).collect::<Vec<_>>());
+        if !are_apart(&lower, &upper) {
             return None;
         }
+        slow.reverse();
         Some(Self {
+            slow_work: Statistics::of(&times.outside_mpi, &slow),
+            fast_work: Statistics::of(&times.outside_mpi, &fast),
             slow,
             fast,
-            slow_work,
-            fast_work,
         })
     }
 

@@ -27,6 +27,37 @@ impl NumberSet {
         Self(ranges)
     }
 
+    /// For people, in a line however large it is: `0-3, 17`, `0, 2, 4 … 4094`, `1, 5-7, 9 and 80 more`.
+    pub fn brief(&self) -> String {
+        const MOST_RANGES: usize = 8;
+        let spelt =
+            |ranges: &[RangeInclusive<u32>]| Self(ranges.to_vec()).to_string().replace(',', ", ");
+        let ranges = &self.0;
+        if ranges.len() <= MOST_RANGES {
+            return spelt(ranges);
+        }
+        let step = |pair: &[RangeInclusive<u32>]| {
+            [
+                pair[1].start() - pair[0].start(),
+                pair[1].end() - pair[0].end(),
+            ]
+        };
+        let [stride, _] = step(ranges);
+        if ranges.windows(2).all(|pair| step(pair) == [stride; 2]) {
+            return format!(
+                "{} … {}",
+                spelt(&ranges[..3]),
+                spelt(&ranges[ranges.len() - 1..])
+            );
+        }
+        let (listed, others) = ranges.split_at(MOST_RANGES);
+        let more: u64 = others
+            .iter()
+            .map(|range| u64::from(range.end() - range.start()) + 1)
+            .sum();
+        format!("{} and {more} more", spelt(listed))
+    }
+
     pub fn contains(&self, number: u32) -> bool {
         let after = self.0.partition_point(|range| *range.start() <= number);
         after > 0 && self.0[after - 1].contains(&number)

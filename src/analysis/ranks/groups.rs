@@ -66,6 +66,16 @@ impl Groups {
         })
     }
 
+    /// A rank may be in several of these sets.
+    pub fn of_sets(sets: impl Iterator<Item = Vec<RankId>>) -> Self {
+        let mut groups = Self::default();
+        for set in sets {
+            groups.members.extend(set);
+            groups.ends.push(groups.members.len() as u32);
+        }
+        groups
+    }
+
     pub fn count(&self) -> usize {
         self.ends.len()
     }

@@ -78,7 +78,7 @@ impl TraceSummary {
         span_of(&*self.trace)
     }
 
-    /// `3`, `3.1` or `3.gpu0`.
+    /// `3`, `p3.t1` or `p3.gpu0`.
     pub fn row_label(&self, row: TraceRowId) -> String {
         self.trace.rows().short_label(RankId(row.0))
     }

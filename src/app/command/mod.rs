@@ -231,6 +231,8 @@ const OUTSIDE_MENUS: &[&[Command]] = &[
         PlotAs(PlotKind::Sorted),
         PlotAs(PlotKind::Histogram),
         PlotAs(PlotKind::Map),
+        PlotAs(PlotKind::Machine),
+        PlotAs(PlotKind::Kinds),
     ],
     &[
         PlotAs(PlotKind::Scaling),

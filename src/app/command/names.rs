@@ -128,6 +128,10 @@ impl Command {
             PlotAs(PlotKind::Sorted) => ("Plot ranks sorted", "chart-line-up"),
             PlotAs(PlotKind::Histogram) => ("Plot ranks as a histogram", "chart-bar"),
             PlotAs(PlotKind::Map) => ("Plot ranks as a map", "grid-four"),
+            PlotAs(PlotKind::Machine) => {
+                ("Machine as a tree of nodes and processes", "tree-structure")
+            }
+            PlotAs(PlotKind::Kinds) => ("Kinds of rank, clustered by behaviour", "circles-three"),
             PlotAs(PlotKind::Scaling) => ("Plot against the number of workers", "trend-up"),
             PlotAs(PlotKind::Iterations) => ("Plot the iterations", "chart-line"),
             PlotAs(_) => ("Plot ranks in order", "chart-scatter"),

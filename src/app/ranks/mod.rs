@@ -2,10 +2,14 @@
 
 mod chart;
 mod footer;
+mod kinds;
+mod machine;
+mod machine_columns;
 mod options;
 
 use chart::RankChart;
 use eframe::egui::{Align, Align2, Layout, Rect, Ui, UiBuilder, vec2};
+use machine::MachineView;
 
 use super::command::Command;
 use super::figure_view::{FigureView, screen_look};
@@ -16,14 +20,16 @@ use super::theme::{CONTROL, PADDING, Palette, TIGHT};
 use super::widgets::{
     Button, Icon, bar, capitalised, empty, failed, link, paint_text, pending, segmented,
 };
+use crate::analysis::ranks::choice::RankChoice;
 use crate::app::session::Event;
 use crate::engine::jobs::Asked;
-use crate::figure::Look;
 use crate::figure::kinds::distribution::ValueAxis;
 use crate::figure::kinds::map::MapLayout;
+use crate::figure::{Look, Zoom};
+use crate::protocol::Question;
 use crate::protocol::plot::{
-    ChoosePicked, Corners, CountPicked, Pick, Plot, PlotKind, RankFacts, RankPicture,
-    RankPictureOf, RankShape,
+    ChooseGroup, ChoosePicked, Corners, CountPicked, Pick, Plot, PlotKind, RankFacts, RankFactsOf,
+    RankGroup, RankPicture, RankPictureOf, RankShape,
 };
 use crate::view::PlotPane;
 
@@ -39,6 +45,8 @@ pub struct RankPane {
     footer_height: Option<f32>,
     /// Ranks were picked, and the choice that stands for them is on its way.
     choosing: Option<ChoosePicked>,
+    choosing_group: Option<ChooseGroup>,
+    machine: MachineView,
 }
 
 impl RankPane {
@@ -58,7 +66,8 @@ impl RankPane {
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session, side: Option<usize>) {
         self.side = side;
-        self.follow_choosing(session);
+        follow_choosing(session, side, &mut self.choosing);
+        follow_choosing(session, side, &mut self.choosing_group);
         let plot = options::plot(session, side);
         // Side by side, both plots zoom together.
         let zoom = self.gestures.begin(session, PlotPane::Ranks);
@@ -66,6 +75,9 @@ impl RankPane {
             ui.available_rect_before_wrap(),
             self.footer_height.unwrap_or(footer::LEAST_HEIGHT),
         );
+        if plot.kind() == PlotKind::Machine {
+            return self.show_machine(ui, session, &plot, &areas);
+        }
         let look = Look {
             log: session.state().rank_plot.log,
             zoom,
@@ -92,14 +104,35 @@ impl RankPane {
         }
     }
 
-    fn follow_choosing(&mut self, session: &Session) {
-        let Some(request) = self.choosing.take() else {
-            return;
-        };
-        match session.jobs.ask(self.side, request.clone()) {
-            Asked::Pending { .. } => self.choosing = Some(request),
-            Asked::Failed(error) => session.say(error.cause()),
-            Asked::Ready(choice) => session.change_study(|study| study.ranks = (*choice).clone()),
+    fn choose_group(&mut self, ui: &Ui, plot: &Plot, group: Option<RankGroup>) {
+        if let Some(group) = group {
+            self.choosing_group = Some(ChooseGroup(plot.of.clone(), group));
+            ui.request_repaint();
+        }
+    }
+
+    fn show_machine(&mut self, ui: &mut Ui, session: &Session, plot: &Plot, areas: &Areas) {
+        let asked = session.jobs.ask(ui.scope_id(), RankFactsOf(plot.clone()));
+        let facts = asked.latest();
+        bar(ui, |ui| {
+            options::show(ui, session, plot, Zoom::default(), facts.as_deref())
+        });
+        if let Some(RankShape::Nothing { cause, advice }) = facts.as_ref().map(|facts| &facts.shape)
+        {
+            return explain_nothing(ui, plot, cause, advice);
+        }
+        let body = ui
+            .available_rect_before_wrap()
+            .with_min_y(areas.heading.bottom());
+        let clicked = self
+            .machine
+            .show(ui, session, &plot.of, [areas.heading, body]);
+        self.choose_group(ui, plot, clicked);
+    }
+
+    fn need_footer(&mut self, ui: &Ui, height: f32) {
+        if self.footer_height.replace(height) != Some(height) {
+            ui.request_repaint();
         }
     }
 
@@ -117,21 +150,22 @@ impl RankPane {
             facts.shape,
             RankShape::Chart { .. } | RankShape::Map(MapLayout::Threads)
         );
-        let footer_height = if is_of_one_row {
-            footer::height(facts, self.side)
-        } else {
-            0.0
-        };
-        if self.footer_height.replace(footer_height) != Some(footer_height) {
-            ui.request_repaint();
-        }
+
         let takes_view = self.show_heading(ui, session, facts, areas.heading);
         let body = &mut ui.new_child(UiBuilder::new().max_rect(areas.body));
         let boxed = self.show_body(body, session, plot, picture, takes_view);
         if !is_of_one_row {
+            self.need_footer(ui, 0.0);
             return boxed;
         }
         let foot = &mut ui.new_child(UiBuilder::new().max_rect(areas.footer));
+        if plot.kind() == PlotKind::Kinds {
+            let (clicked, height) = kinds::show(foot, session, &plot.of, facts);
+            self.need_footer(ui, height);
+            self.choose_group(ui, plot, clicked);
+            return boxed;
+        }
+        self.need_footer(ui, footer::height(facts, self.side));
         boxed.or(footer::show(foot, session, facts, self.side))
     }
 
@@ -145,13 +179,7 @@ impl RankPane {
         takes_view: bool,
     ) -> Option<Pick> {
         if let RankShape::Nothing { cause, advice } = &picture.facts.shape {
-            let title = if plot.kind() == PlotKind::Iterations {
-                "No iterations"
-            } else {
-                "No per-rank values"
-            };
-            let hint = format!("{}. {advice}", capitalised(cause));
-            empty(ui, Icon("chart-scatter"), title, &hint);
+            explain_nothing(ui, plot, cause, advice);
         }
         let drawing = picture.drawing.as_ref()?;
         let choosing = Manner::choosing_ranks(session.settings.layout.drag_zooms);
@@ -251,6 +279,32 @@ impl RankPane {
     }
 }
 
+/// Restricts the study once the choice that stands for some picked ranks has arrived.
+fn follow_choosing<Q: Question<Answer = RankChoice>>(
+    session: &Session,
+    side: Option<usize>,
+    choosing: &mut Option<Q>,
+) {
+    let Some(request) = choosing.take() else {
+        return;
+    };
+    match session.jobs.ask(side, request.clone()) {
+        Asked::Pending { .. } => *choosing = Some(request),
+        Asked::Failed(error) => session.say(error.cause()),
+        Asked::Ready(choice) => session.change_study(|study| study.ranks = (*choice).clone()),
+    }
+}
+
+fn explain_nothing(ui: &mut Ui, plot: &Plot, cause: &str, advice: &str) {
+    let title = if plot.kind() == PlotKind::Iterations {
+        "No iterations"
+    } else {
+        "No per-rank values"
+    };
+    let hint = format!("{}. {advice}", capitalised(cause));
+    empty(ui, Icon("chart-scatter"), title, &hint);
+}
+
 /// The parts of the pane below its strip of options.
 struct Areas {
     heading: Rect,
@@ -263,7 +317,7 @@ impl Areas {
         let top = pane.top() + theme::BAR;
         let whole = pane.with_min_y(top).shrink2(vec2(PADDING, 0.0));
         let (heading, rest) = whole.split_top_bottom_at_y(top + CONTROL + 4.0);
-        let footer_top = rest.bottom() - footer_height.min(rest.height() / 3.0);
+        let footer_top = rest.bottom() - footer_height.min(rest.height() * 0.45);
         let (body, footer) = rest.split_top_bottom_at_y(footer_top);
         Self {
             heading: heading.with_min_y(heading.top() + TIGHT),
@@ -280,7 +334,7 @@ fn has_ranks(facts: &RankFacts) -> bool {
 /// Says what the axis of values spans, and changes it.
 fn axis_tools(ui: &mut Ui, session: &Session) {
     let plot = session.state().rank_plot;
-    if plot.log || !matches!(session.rank_plot_kind(), PlotKind::Ranks | PlotKind::Sorted) {
+    if plot.log || !session.rank_plot_kind().has_value_axis() {
         return;
     }
     let mut span = plot.y_axis;

@@ -1,9 +1,11 @@
 //! The strip above the rank plot, and what is chosen in it.
 
 use crate::app::session::Event;
+use crate::app::theme::{self, GAP};
+use crate::figure::font::Font;
 use crate::protocol::plot::{
-    AxisOption, HistogramPlot, MapPlot, Plot, PlotKind, PlotOptions, Plotted, RankFacts,
-    RankOptions, RankShape, RanksPlot, SortedPlot,
+    AxisOption, HistogramPlot, KindsPlot, MachinePlot, MapPlot, Plot, PlotKind, PlotOptions,
+    Plotted, RankFacts, RankOptions, RankShape, RanksPlot, SortedPlot,
 };
 use crate::view::RankPlotState;
 use eframe::egui::Ui;
@@ -17,12 +19,14 @@ use crate::figure::Zoom;
 use crate::figure::kinds::map::MapLayout;
 use crate::view::Action;
 
-const KINDS: [(PlotKind, &str); 6] = [
+const KINDS: [(PlotKind, &str); 8] = [
     (PlotKind::Scaling, "Scaling"),
     (PlotKind::Ranks, "Ranks"),
     (PlotKind::Sorted, "Sorted"),
     (PlotKind::Histogram, "Histogram"),
     (PlotKind::Map, "Map"),
+    (PlotKind::Machine, "Machine"),
+    (PlotKind::Kinds, "Kinds"),
     (PlotKind::Iterations, "Iterations"),
 ];
 
@@ -51,6 +55,13 @@ pub fn plot(session: &Session, only_run: Option<usize>) -> Plot {
             map: session.state().rank_plot.map,
         }
         .into(),
+        PlotKind::Kinds => KindsPlot { axis }.into(),
+        PlotKind::Machine => MachinePlot {
+            down_to: session.state().machine.folds.down_to,
+            in_order: session.state().machine.in_order,
+            ..MachinePlot::default()
+        }
+        .into(),
         other => other.default_options(),
     };
     Plot { of, options }
@@ -58,14 +69,16 @@ pub fn plot(session: &Session, only_run: Option<usize>) -> Plot {
 
 pub fn show(ui: &mut Ui, session: &Session, plot: &Plot, zoom: Zoom, facts: Option<&RankFacts>) {
     const BUTTONS: f32 = 84.0;
-    const TAB: f32 = 57.0;
+
     let mut options = session.state().rank_plot;
     let has_iterations =
         options.kind == PlotKind::Iterations || facts.is_some_and(|facts| facts.has_iterations);
-    let kinds =
-        &KINDS[usize::from(session.study().scaling.is_none())..if has_iterations { 6 } else { 5 }];
+    let kinds = &KINDS[usize::from(session.study().scaling.is_none())
+        ..KINDS.len() - usize::from(!has_iterations)];
     let mut kind = plot.kind();
-    let spare = ui.available_width() - BUTTONS - TAB * kinds.len() as f32;
+    let font = Font::regular(theme::body().size);
+    let tab_width = |(_, name): &(PlotKind, &str)| (font.width(name) + 2.0 * GAP).ceil();
+    let spare = ui.available_width() - BUTTONS - kinds.iter().map(tab_width).sum::<f32>();
     if spare >= 0.0 {
         tabs(ui, &mut kind, kinds);
     } else {

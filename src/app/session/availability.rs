@@ -83,6 +83,9 @@ impl Session {
             ShowChange => tab == Tab::Flame,
             Deeper | Shallower | Highlight | ToggleLayer(_) | CriticalPath => tab.has_timeline(),
             MatrixOf(_) | MatrixIn(_) => tab == Tab::Communication,
+            GroupBy(_) => !matches!(self.rank_plot_kind(), PlotKind::Machine | PlotKind::Kinds),
+            AxisSpans(_) => self.rank_plot_kind().has_value_axis(),
+            LogScale => tab == Tab::Communication || self.rank_plot_kind().has_log(),
             AllRanks => !self.study().ranks.is_everything(),
             MergeIntoCaller | CollapseCallees | HideSubtree | UseAsRegion => {
                 !row.is_root() && !matches!(row.anchor.aspect, Aspect::Module | Aspect::File)

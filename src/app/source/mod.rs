@@ -1,17 +1,24 @@
-//! The source of the selected row, with each line's cost in the margin.
+//! The source of the selected row, with each line's cost in the margin. In a comparison it is a diff.
 
 mod colours;
+mod diff;
 mod margin;
+mod one_file;
 mod room;
+mod run_choice;
 mod text_view;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use diff::DiffPage;
 use eframe::egui::{Align, Label, Layout, RichText, Ui};
+use margin::Costs;
+use one_file::OneFile;
 pub use room::Room;
 use room::SourceLine;
-use text_view::{Content, TextView};
+use run_choice::choose_run;
+use text_view::TextView;
 
 use super::browse::{Chooser, Purpose};
 use super::command::Command;
@@ -20,16 +27,19 @@ use super::session::{Event, Session};
 use super::theme;
 use super::theme::{GAP, Palette};
 use super::widgets::{
-    Button, Icon, at_right, badge, bar, empty, empty_with, explain, failed, padded, segmented,
+    Button, Icon, at_right, badge, bar, capitalised, empty, empty_with, explain, failed, padded,
+    segmented,
 };
 use crate::analysis::run::RunId;
+use crate::analysis::table::RowKey;
 use crate::analysis::view::ViewKind;
 use crate::app::source::colours::ColoursOf;
 use crate::engine::jobs::Asked;
 use crate::error::Error;
 use crate::model::base_name;
 use crate::protocol::source::{
-    FileText, Margin, MarginBeside, Places, RowSource, SourceOf, SourcePlace, SourceText,
+    FileText, Margin, MarginOf, NoDiff, Places, RowSource, SourceDiff, SourceOf, SourcePlace,
+    SourceText,
 };
 use crate::view::{Action, Selection};
 
@@ -73,15 +83,28 @@ struct Shown<'a> {
     place: &'a SourcePlace,
     is_call: bool,
     text: &'a FileText,
+    line: u32,
+    run: usize,
+    diff: Option<SourceDiff<'a>>,
+    no_diff: Option<NoDiff>,
 }
 
-impl Shown<'_> {
-    /// In a function, its hot line.
-    fn line(&self) -> u32 {
-        match self.places.hot_line {
-            Some(hot_line) if !self.is_call => hot_line,
-            _ => self.place.line,
-        }
+impl<'a> Shown<'a> {
+    fn of(source: &'a RowSource) -> Option<Self> {
+        let file = source.shown.as_ref()?;
+        Some(Self {
+            places: &source.places,
+            place: &file.place,
+            is_call: file.is_call,
+            text: &file.text,
+            line: source.marked_line()?,
+            run: source.run,
+            diff: source.diff(),
+            no_diff: source
+                .other
+                .as_ref()
+                .and_then(|other| other.as_ref().err().copied()),
+        })
     }
 
     fn found(&self) -> Option<&Arc<SourceText>> {
@@ -93,29 +116,25 @@ impl Shown<'_> {
 }
 
 impl SourcePane {
+    /// Whether one pane serves two runs that stand side by side. It takes two only for files that make no diff.
+    pub fn serves_both_runs(&self, session: &Session) -> bool {
+        if session.state().hides_source_diff {
+            return false;
+        }
+        let source = self.ask(session, None).latest();
+        source.is_none_or(|source| !matches!(source.other, Some(Err(_))))
+    }
+
     pub fn show(&mut self, ui: &mut Ui, session: &Session, side: Option<usize>) {
         self.side = side;
-        let request = self.request(session);
-        let asked = session.jobs.ask(ui.scope_id(), request.clone());
-        let margin = session
-            .jobs
-            .ask(ui.scope_id(), MarginBeside(request))
-            .latest();
+        let asked = self.ask(session, side);
         let source = asked
             .latest()
             .filter(|source| source.run < session.study().runs.len());
         let run = source
             .as_ref()
             .map_or(side.unwrap_or(0), |source| source.run);
-        let shown = source.as_ref().and_then(|source| {
-            let file = source.shown.as_ref()?;
-            Some(Shown {
-                places: &source.places,
-                place: &file.place,
-                is_call: file.is_call,
-                text: &file.text,
-            })
-        });
+        let shown = source.as_ref().and_then(|source| Shown::of(source));
         self.showed_call = shown.as_ref().is_some_and(|shown| shown.is_call);
         if std::mem::take(&mut self.is_to_locate) {
             self.locate(ui, session, shown.as_ref());
@@ -127,7 +146,7 @@ impl SourcePane {
         if room.is_line() {
             self.show_line(ui, session, &asked, shown.as_ref());
         } else if let Some(shown) = &shown {
-            self.show_text(ui, session, shown, margin.as_deref());
+            self.show_text(ui, session, shown);
         } else if let Asked::Failed(error) = &asked {
             failed(ui, error);
         } else if let Some(source) = &source {
@@ -168,7 +187,7 @@ impl SourcePane {
         };
         let line = SourceLine {
             side: self.side,
-            place: shown.map(|shown| (&*shown.place.file, shown.line())),
+            place: shown.map(|shown| (&*shown.place.file, shown.line)),
             state,
             button,
         };
@@ -184,24 +203,35 @@ impl SourcePane {
         }
     }
 
-    fn request(&self, session: &Session) -> SourceOf {
+    fn ask(&self, session: &Session, side: Option<usize>) -> Asked<RowSource> {
         let selection = session.selection();
         let wants_call = match self.wants_call {
             Some((row, wants_call)) if row == selection => Some(wants_call),
             _ if selection.at_call => Some(true),
             _ => None,
         };
-        SourceOf {
+        let chosen = session.state().source_run;
+        let is_diff =
+            side.is_none() && session.is_comparison() && !session.state().hides_source_diff;
+        // The trees compare the last run with the baseline too.
+        let run = if is_diff && chosen == 0 {
+            session.study().runs.len() - 1
+        } else {
+            side.unwrap_or(chosen)
+        };
+        let request = SourceOf {
             study: session.study().clone(),
             view: selection.view,
             row: selection.row,
             metric: session.metric().to_owned(),
-            run: self.side.unwrap_or(session.state().source_run),
-            takes_any_run: self.side.is_none(),
+            run,
+            takes_any_run: side.is_none(),
+            against: is_diff.then_some(0),
             wants_call,
             located: self.located.clone(),
             remembered: session.settings.source_folders.clone(),
-        }
+        };
+        session.jobs.ask(side, request)
     }
 
     fn remember(&mut self, session: &Session, run: usize, folder: PathBuf) {
@@ -238,13 +268,7 @@ impl SourcePane {
         self.chooser.open(ui, &session.hosts, Some(&start));
     }
 
-    fn show_bar(
-        &mut self,
-        ui: &mut Ui,
-        session: &Session,
-        mut run: usize,
-        shown: Option<&Shown<'_>>,
-    ) {
+    fn show_bar(&mut self, ui: &mut Ui, session: &Session, run: usize, shown: Option<&Shown<'_>>) {
         bar(ui, |ui| {
             at_right(ui, |ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
@@ -276,13 +300,9 @@ impl SourcePane {
                 {
                     self.wants_call = Some((session.selection(), is_call));
                 }
-                let letters: Vec<String> =
-                    (0..session.study().runs.len()).map(run_letter).collect();
-                let runs: Vec<(usize, &str)> =
-                    letters.iter().map(String::as_str).enumerate().collect();
-                if session.is_comparison() && self.side.is_none() && segmented(ui, &mut run, &runs)
-                {
-                    session.act(Action::SourceRun(run));
+                if session.is_comparison() && self.side != Some(0) {
+                    let has_no_diff = shown.is_some_and(|shown| shown.no_diff.is_some());
+                    choose_run(ui, session, run, has_no_diff || self.side.is_some());
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     title(ui, self.side, shown)
@@ -291,15 +311,9 @@ impl SourcePane {
         });
     }
 
-    fn show_text(
-        &mut self,
-        ui: &mut Ui,
-        session: &Session,
-        shown: &Shown<'_>,
-        margin: Option<&Margin>,
-    ) {
+    fn show_text(&mut self, ui: &mut Ui, session: &Session, shown: &Shown<'_>) {
         let file = &shown.place.file;
-        let line = shown.line();
+        let line = shown.line;
         if let FileText::Unreadable(error) = shown.text {
             return padded(ui, |ui| explain(ui, &Error::from_data(error.clone())));
         }
@@ -319,23 +333,77 @@ impl SourcePane {
             }
             return;
         };
+        let clicked = match &shown.diff {
+            Some(diff) => self.show_diff(ui, session, shown, diff),
+            None => self.show_file(ui, session, shown, text),
+        };
+        if let Some(row) = clicked {
+            session.act(Action::Select(ViewKind::TopDown, row));
+        }
+    }
+
+    fn show_file(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        shown: &Shown<'_>,
+        text: &Arc<SourceText>,
+    ) -> Option<RowKey> {
         let colours = session
             .jobs
             .ask(ui.scope_id(), ColoursOf::around(text, self.view.top()))
             .latest();
-        // The margin may still be that of the file before.
-        let margin = margin.filter(|margin| margin.file == *file);
-        let no_margin = Margin::default();
-        let content = Content {
+        let margin = margin_of(ui, session, shown.run, &shown.place.file).unwrap_or_default();
+        let page = OneFile {
             text,
             colours: colours.as_deref(),
-            margin: margin.unwrap_or(&no_margin),
-            marked: line,
-            is_paired: self.side.is_some(),
+            costs: Costs::new(&margin, ui.available_width()),
+            marked: shown.line,
         };
-        if let Some(row) = self.view.show(ui, &content) {
-            session.act(Action::Select(ViewKind::TopDown, row));
-        }
+        self.view.show(ui, &page, self.side.is_some())
+    }
+
+    fn show_diff(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        shown: &Shown<'_>,
+        diff: &SourceDiff<'_>,
+    ) -> Option<RowKey> {
+        let in_view = diff.lines.get(self.view.top()..).unwrap_or_default();
+        let colours = [0, 1].map(|version| {
+            let top = in_view.iter().find_map(|line| line[version]).unwrap_or(0);
+            let request = ColoursOf::around(diff.texts[version], top as usize);
+            session.jobs.ask((ui.scope_id(), version), request).latest()
+        });
+        let [before, after] =
+            [0, 1].map(|version| margin_of(ui, session, diff.runs[version], diff.files[version]));
+        let version = usize::from(shown.run == diff.runs[1]);
+        let page = DiffPage::new(
+            diff,
+            colours.each_ref().map(Option::as_deref),
+            before.as_deref().zip(after.as_deref()).map(Into::into),
+            diff.lines
+                .iter()
+                .position(|line| line[version] == Some(shown.line)),
+            ui.available_width(),
+            session.state().higher_is_better.contains(session.metric()),
+        );
+        self.view.show(ui, &page, false)
+    }
+}
+
+/// `None` while that of this file is on its way.
+fn margin_of(ui: &Ui, session: &Session, run: usize, file: &str) -> Option<Arc<Margin>> {
+    let request = MarginOf {
+        study: session.study().clone(),
+        run,
+        file: file.to_owned(),
+        metric: session.metric().to_owned(),
+    };
+    match session.jobs.ask((ui.scope_id(), run), request) {
+        Asked::Ready(margin) => Some(margin),
+        asked => asked.latest().filter(|margin| margin.file == file),
     }
 }
 
@@ -360,7 +428,7 @@ fn title(ui: &mut Ui, side: Option<usize>, shown: Option<&Shown<'_>>) {
     let palette = Palette::of(ui);
     ui.add_space(GAP);
     let side = side.map_or(String::new(), |side| format!("{}  ", run_letter(side)));
-    let name = match shown.map(|shown| (base_name(&shown.place.file), shown.line())) {
+    let name = match shown.map(|shown| (base_name(&shown.place.file), shown.line)) {
         Some((file, 0)) => file.to_owned(),
         Some((file, line)) => format!("{file}:{line}"),
         None => "Source".to_owned(),
@@ -379,7 +447,14 @@ fn title(ui: &mut Ui, side: Option<usize>, shown: Option<&Shown<'_>>) {
         format!("\nRead from {}", text.path.display())
     });
     label.on_hover_text(format!("Recorded as {}{read_from}", shown.place.file));
+    let no_diff = shown.no_diff.map(|why| capitalised(why.cause()) + ".");
     let remarks = [
+        (
+            no_diff.is_some(),
+            "no diff",
+            no_diff.as_deref().unwrap_or_default(),
+            palette.subdued,
+        ),
         (
             shown.places.is_above,
             "caller",

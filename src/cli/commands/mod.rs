@@ -8,12 +8,15 @@ mod export;
 mod gpu;
 mod history;
 mod info;
+mod kinds;
+mod machine;
 mod manual;
 pub mod plot;
 mod ranks;
 mod runs;
 mod scaling;
 pub mod serve;
+mod source;
 mod tree;
 mod waits;
 mod whatif;
@@ -32,6 +35,9 @@ pub enum Command {
     Info(info::Arguments),
     Tree(tree::Arguments),
     Ranks(ranks::Arguments),
+    Machine(machine::Arguments),
+    Kinds(kinds::Arguments),
+    Source(source::Arguments),
     Runs(runs::Arguments),
     Diff(diff::Arguments),
     Scaling(scaling::Arguments),
@@ -57,6 +63,16 @@ impl Command {
             Self::Tree(_) => &["pair"],
             Self::Ranks(_) => &["pair", "per-process"],
             Self::Runs(_) | Self::History(_) | Self::Export(_) => &["pair", "all-ranks"],
+            Self::Machine(_) => &["per-process"],
+            Self::Kinds(_) => &[
+                "hide",
+                "hide-frame",
+                "hide-callees",
+                "literal",
+                "per-call",
+                "per-process",
+            ],
+            Self::Source(_) => &["all-ranks", "exclusive"],
             Self::Diff(_) => &["all-ranks"],
             Self::Scaling(_) => &["all-ranks", "per-process"],
             Self::Waits(_) => &[
@@ -166,6 +182,9 @@ impl Command {
             Self::Info(arguments) => info::run(&arguments, session)?,
             Self::Tree(arguments) => tree::run(&arguments, session)?,
             Self::Ranks(arguments) => ranks::run(&arguments, session)?,
+            Self::Machine(arguments) => machine::run(&arguments, session)?,
+            Self::Kinds(arguments) => kinds::run(&arguments, session)?,
+            Self::Source(arguments) => source::run(&arguments, session)?,
             Self::Runs(arguments) => runs::run(&arguments, session)?,
             Self::Diff(arguments) => return diff::run(&arguments, session),
             Self::Scaling(arguments) => scaling::run(&arguments, session)?,

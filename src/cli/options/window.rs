@@ -2,6 +2,7 @@
 
 use crate::analysis::compare::gate::Better;
 use crate::analysis::ranks::groups::Grouping;
+use crate::analysis::ranks::machine::Level;
 use crate::figure::kinds::distribution::ValueAxis;
 use std::path::PathBuf;
 
@@ -27,11 +28,13 @@ use crate::protocol::study::TimeRange;
 use crate::view::{SortChoice, Tab, ViewDescription};
 
 /// The kinds that the pane beside a tree can show.
-pub const RANK_PLOTS: [&str; 6] = [
+pub const RANK_PLOTS: [&str; 8] = [
     "ranks",
     "sorted",
     "histogram",
     "map",
+    "machine",
+    "kinds",
     "iterations",
     "scaling",
 ];
@@ -73,6 +76,12 @@ pub struct WindowOptions {
     /// What the axis of values spans in that plot [default: zero]
     #[arg(long, value_name = "SPAN")]
     y_axis: Option<ValueAxis>,
+    /// The last level that the machine's tree shows
+    #[arg(long, value_name = "LEVEL")]
+    down_to: Option<Level>,
+    /// List the machine's parts by number, and not the highest first
+    #[arg(long)]
+    in_order: bool,
     /// A logarithmic scale in that plot, or in the tab `communication`
     #[arg(long)]
     log: bool,
@@ -151,6 +160,8 @@ impl WindowOptions {
             grouping: self.group,
             map: self.map,
             y_axis: self.y_axis,
+            down_to: self.down_to,
+            is_machine_in_order: self.in_order,
             log: self.log,
             is_flame_inverted: self.inverted,
             traffic: self.traffic,

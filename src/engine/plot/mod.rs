@@ -6,6 +6,7 @@ pub mod flame;
 mod gpu;
 mod iterations;
 mod layout;
+mod machine;
 mod many_runs;
 mod map;
 mod matrix;

@@ -3,19 +3,23 @@
 use std::sync::Arc;
 
 use super::iterations::iterations;
+use super::machine::ranks_in_part;
 use super::ranks::{OverRanks, RankFigure, RankFigureOf, distribution};
 use super::requests::figure;
 use crate::analysis::ranks::choice::RankChoice;
-use crate::analysis::ranks::groups::Grouping;
+use crate::analysis::ranks::groups::{self, Grouping};
+use crate::engine::clusters::ClustersOf;
+use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Keep, Query};
 use crate::error::{Error, Result};
 use crate::figure::kinds::distribution::{Picked, Series, choice_of};
 use crate::figure::number::Style::Typeset;
 use crate::figure::{Canvas, Drawing, Look, Scene, Size};
+use crate::model::RankTable;
 use crate::progress::Progress;
 use crate::protocol::plot::{
-    ChoosePicked, CountPicked, NamedPoint, Pick, Plot, RankFacts, RankFactsOf, RankPicture,
-    RankPictureOf, RankShape, RunSpread,
+    ChooseGroup, ChoosePicked, CountPicked, NamedPoint, Pick, Plot, RankFacts, RankFactsOf,
+    RankGroup, RankPicture, RankPictureOf, RankShape, RunSpread,
 };
 
 impl Query for RankFactsOf {
@@ -186,14 +190,46 @@ impl Query for ChoosePicked {
         with_picked(&self.0, self.1, engine, progress, |picked| {
             let choice = choice_of(picked).ok_or_else(|| Error::new("No rank lies in that box"))?;
             for (points, _) in picked {
-                if choice.apply(&points.table, usize::MAX).is_err() {
-                    let run = &points.side.label;
-                    return Err(Error::new(format!(
-                        "{run} has none of these ranks, and a choice holds for all runs"
-                    )));
-                }
+                check_has_any(&choice, &points.table, &points.side.label)?;
             }
             Ok(choice)
         })
     }
+}
+
+impl Query for ChooseGroup {
+    type Answer = RankChoice;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<RankChoice> {
+        let Self(of, group) = self;
+        let study = engine.get(&ResolvedStudy(of.study.clone()), progress)?;
+        let by_run = match *group {
+            RankGroup::MachinePart(part) => ranks_in_part(of, part, engine, progress)?,
+            RankGroup::Kind { run, kind } => {
+                let found = engine.get(&ClustersOf::new(&of.study, run, &of.metric), progress)?;
+                let mut by_run = vec![Vec::new(); study.runs.len()];
+                if let Some(cluster) = found.clusters.get(kind) {
+                    by_run[run].clone_from(&cluster.members);
+                }
+                by_run
+            }
+        };
+        let tables = study.runs.iter().map(|run| &*run.experiment.ranks);
+        let picked: Vec<_> = tables.zip(by_run).collect();
+        let choice = groups::choice_of(&picked).ok_or_else(|| Error::new("It has no ranks"))?;
+        for run in &study.runs {
+            check_has_any(&choice, &run.experiment.ranks, &run.label)?;
+        }
+        Ok(choice)
+    }
+}
+
+fn check_has_any(choice: &RankChoice, table: &RankTable, run: &str) -> Result<()> {
+    if choice.apply(table, usize::MAX).is_err() {
+        let cause = format!("{run} has none of these ranks, and a choice holds for all runs");
+        return Err(Error::new(cause));
+    }
+    Ok(())
 }

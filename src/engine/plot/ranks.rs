@@ -1,4 +1,4 @@
-//! One row's values on the ranks of every run: in order, sorted, or as a histogram.
+//! One row's values on the ranks of every run: in order, sorted, by kind, or as a histogram.
 
 use std::sync::Arc;
 
@@ -7,17 +7,19 @@ use super::layout::{grouped_subject, layout, series};
 use super::map::MapOf;
 use super::plotted::{MakeFigure, name_in_run, side};
 use crate::analysis::ranks::groups::Grouping;
+use crate::engine::clusters::ClustersOf;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::figure::kinds::band::Band;
 use crate::figure::kinds::distribution::{Distribution, RankChart};
 use crate::figure::kinds::histogram::Histogram;
+use crate::figure::kinds::kind_bands::KindBands;
 use crate::figure::kinds::map::Map;
 use crate::figure::kinds::ranks::Ranks;
 use crate::figure::{Figure, Look};
 use crate::progress::Progress;
 use crate::protocol::plot::{
-    HistogramPlot, MapPlot, PlotOptions, Plotted, RankOptions, RanksPlot, SortedPlot,
+    HistogramPlot, KindsPlot, MapPlot, PlotOptions, Plotted, RankOptions, RanksPlot, SortedPlot,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -116,6 +118,7 @@ impl RankFigure {
 pub enum OverRanks {
     InOrder(RanksPlot),
     Sorted(SortedPlot),
+    Kinds(KindsPlot),
     Histogram(HistogramPlot),
     Map(MapPlot),
 }
@@ -126,17 +129,19 @@ impl OverRanks {
             PlotOptions::Ranks(own) => Some(Self::InOrder(own)),
             PlotOptions::Sorted(own) => Some(Self::Sorted(own)),
             PlotOptions::Histogram(own) => Some(Self::Histogram(own)),
+            PlotOptions::Kinds(own) => Some(Self::Kinds(own)),
             PlotOptions::Map(own) => Some(Self::Map(own)),
             _ => None,
         }
     }
 
-    pub fn options(&self) -> &RankOptions {
+    pub fn options(&self) -> RankOptions {
         match self {
-            Self::InOrder(own) => &own.ranks,
-            Self::Sorted(own) => &own.ranks,
-            Self::Histogram(own) => &own.ranks,
-            Self::Map(own) => &own.ranks,
+            Self::InOrder(own) => own.ranks.clone(),
+            Self::Sorted(own) => own.ranks.clone(),
+            Self::Kinds(_) => RankOptions::default(),
+            Self::Histogram(own) => own.ranks.clone(),
+            Self::Map(own) => own.ranks.clone(),
         }
     }
 }
@@ -162,6 +167,10 @@ impl Query for RankFigureOf {
                 Arc::new(Ranks::in_order(values, of.only_run, own.axis.y_axis))
             }
             OverRanks::Sorted(own) => Arc::new(Ranks::sorted(values, of.only_run, own.axis.y_axis)),
+            OverRanks::Kinds(own) => {
+                let bands = kind_bands(of, &values, engine, progress)?;
+                Arc::new(Ranks::by_kind(values, of.only_run, own.axis.y_axis, bands))
+            }
             OverRanks::Histogram(own) => Arc::new(Histogram::new(values, of.only_run, own.bins)),
             OverRanks::Map(own) => {
                 let map = engine.get(&MapOf(of.clone(), own.clone()), progress)?;
@@ -176,6 +185,38 @@ impl Query for RankFigureOf {
             RankFigure::Chart(chart) => chart.heap_bytes(),
             RankFigure::Map(_) | RankFigure::Band(_) => 0,
         }
+    }
+}
+
+fn kind_bands(
+    of: &Plotted,
+    values: &Distribution,
+    engine: &Engine,
+    progress: &Progress,
+) -> Result<KindBands> {
+    let mut found = Vec::new();
+    for (position, series) in values.shown(of.only_run) {
+        let query = ClustersOf::new(&of.study, series.side().run, &of.metric);
+        found.push((position, engine.get(&query, progress)?));
+    }
+    let mut kinds = Vec::new();
+    for (position, of_run) in &found {
+        let members = of_run.clusters.iter().map(|cluster| &cluster.members[..]);
+        kinds.push((*position, members.collect()));
+    }
+    Ok(KindBands::new(values, &kinds))
+}
+
+impl MakeFigure for KindsPlot {
+    fn figure(
+        &self,
+        of: &Plotted,
+        _: &Look,
+        engine: &Engine,
+        progress: &Progress,
+    ) -> Result<Arc<dyn Figure>> {
+        let query = RankFigureOf(of.clone(), OverRanks::Kinds(self.clone()));
+        Ok(engine.get(&query, progress)?.figure())
     }
 }
 

@@ -7,20 +7,8 @@ use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::model::unit;
 use crate::progress::Progress;
-use crate::protocol::Study;
-use crate::protocol::source::Margin;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct MarginOf {
-    /// Its ranks, time range and filters apply.
-    pub study: Study,
-    /// A position among the study's runs.
-    pub run: usize,
-    /// As recorded.
-    pub file: String,
-    /// Its name.
-    pub metric: String,
-}
+use crate::protocol::source::{Margin, MarginOf};
 
 impl Query for MarginOf {
     type Answer = Margin;

@@ -5,5 +5,3 @@ mod margin;
 mod places;
 mod row_source;
 mod text;
-
-pub use margin::MarginOf;

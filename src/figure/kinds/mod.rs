@@ -9,6 +9,8 @@ pub mod gpus;
 pub mod histogram;
 pub mod history;
 pub mod iterations;
+pub mod kind_bands;
+pub mod machine;
 pub mod map;
 pub mod matrix;
 pub mod ranks;

@@ -1,4 +1,4 @@
-//! A dot for each rank, in the ranks' own order or sorted by value.
+//! A dot for each rank, in the ranks' own order, sorted by value, or kind after kind.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::distribution::{Distribution, Picked, RankChart, ValueAxis, guide_color, header};
+use super::kind_bands::KindBands;
 use crate::figure::draw::reduce;
 use crate::figure::draw::tips::FINEST_TIP;
 use crate::figure::{
@@ -19,8 +20,24 @@ pub struct Ranks {
     distribution: Arc<Distribution>,
     only_run: Option<usize>,
     span: ValueAxis,
-    /// In a sorted plot: for each series its points with a known value, smallest first.
-    orders: Option<Vec<Vec<u32>>>,
+    order: Order,
+}
+
+enum Order {
+    Own,
+    /// For each series its points with a known value, smallest first.
+    Sorted(Vec<Vec<u32>>),
+    ByKind(KindBands),
+}
+
+impl Order {
+    /// For each series, its points from left to right. `None` where they keep their own order.
+    fn points(&self) -> Option<&[Vec<u32>]> {
+        match self {
+            Self::Own => None,
+            Self::Sorted(orders) | Self::ByKind(KindBands { orders, .. }) => Some(orders),
+        }
+    }
 }
 
 impl Ranks {
@@ -33,7 +50,21 @@ impl Ranks {
             distribution,
             only_run,
             span,
-            orders: None,
+            order: Order::Own,
+        }
+    }
+
+    pub fn by_kind(
+        distribution: Arc<Distribution>,
+        only_run: Option<usize>,
+        span: ValueAxis,
+        bands: KindBands,
+    ) -> Self {
+        Self {
+            distribution,
+            only_run,
+            span,
+            order: Order::ByKind(bands),
         }
     }
 
@@ -52,7 +83,7 @@ impl Ranks {
             known.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
             known.into_iter().map(|(_, point)| point).collect()
         };
-        let orders = Some(
+        let order = Order::Sorted(
             distribution
                 .series
                 .iter()
@@ -63,13 +94,13 @@ impl Ranks {
             distribution,
             only_run,
             span,
-            orders,
+            order,
         }
     }
 
     fn count(&self, series: usize) -> usize {
-        self.orders
-            .as_ref()
+        self.order
+            .points()
             .map_or(self.distribution.series[series].values.len(), |orders| {
                 orders[series].len()
             })
@@ -78,8 +109,8 @@ impl Ranks {
     /// Which point is drawn as the series' `step`th from the left.
     #[inline]
     fn point(&self, series: usize, step: usize) -> usize {
-        self.orders
-            .as_ref()
+        self.order
+            .points()
             .map_or(step, |orders| orders[series][step] as usize)
     }
 
@@ -87,13 +118,16 @@ impl Ranks {
     fn placer(&self, position: usize) -> impl Fn(usize) -> [f64; 2] {
         let series = &self.distribution.series[position];
         let count = self.count(position) as f64;
-        let is_sorted = self.orders.is_some();
+
         let by_share = self.distribution.counts_differ();
         move |step| {
-            let x = match (is_sorted, by_share) {
-                (false, _) => f64::from(series.points.slots[step]),
-                (true, false) => step as f64 + 1.0,
-                (true, true) => (step as f64 + 0.5) / count * 100.0,
+            let x = match &self.order {
+                Order::Own => f64::from(series.points.slots[step]),
+                Order::Sorted(_) if by_share => (step as f64 + 0.5) / count * 100.0,
+                Order::Sorted(_) => step as f64 + 1.0,
+                Order::ByKind(kinds) => kinds
+                    .of_step(position, step)
+                    .map_or(f64::NAN, |band| band.x(step)),
             };
             [x, series.values[self.point(position, step)]]
         }
@@ -142,6 +176,25 @@ impl Ranks {
         cells.into_iter().flatten().map(|(step, _)| step).collect()
     }
 
+    fn layers_by_kind(&self, kinds: &KindBands, frame: &Frame, look: &Look) -> Vec<Layer> {
+        let mut layers = Vec::new();
+        for band in &kinds.bands {
+            let side = self.distribution.series[band.series].side();
+            let (color, symbol) = if self.distribution.is_comparison() {
+                (side.color(), Symbol::of_run(side.run))
+            } else {
+                (band.color(look), band.symbol())
+            };
+            let in_view = self.steps_between(band.series, frame.x.low, frame.x.high);
+            let steps = in_view.start.max(band.steps.start)..in_view.end.min(band.steps.end);
+            let points = steps.map(self.placer(band.series));
+            layers.extend(reduce::scatter(points, frame, look, (color, symbol), 1.0));
+            let ends = [band.across.start, band.across.end].map(|x| [x, band.mean]);
+            layers.push(Layer::Guide(ends.into(), color.mix(look.ink.text, 0.45)));
+        }
+        layers
+    }
+
     fn tips_of_series(&self, position: usize, frame: &Frame) -> Vec<Tip> {
         const LEAST_REACH: f32 = 8.0;
         let series = &self.distribution.series[position];
@@ -170,10 +223,13 @@ impl Ranks {
 impl RankChart for Ranks {
     fn axes(&self, look: &Look) -> (Axis, Axis) {
         let title = format!("{}, sorted", self.distribution.plural());
-        let x = match &self.orders {
-            None => self.distribution.slots.axis(),
-            Some(_) if self.distribution.counts_differ() => Axis::span(&title, "%", 0.0, 100.0),
-            Some(orders) => Axis::span(
+        let x = match &self.order {
+            Order::Own => self.distribution.slots.axis(),
+            Order::ByKind(kinds) => kinds.axis(),
+            Order::Sorted(_) if self.distribution.counts_differ() => {
+                Axis::span(&title, "%", 0.0, 100.0)
+            }
+            Order::Sorted(orders) => Axis::span(
                 &title,
                 "",
                 0.5,
@@ -188,7 +244,7 @@ impl RankChart for Ranks {
     }
 
     fn heap_bytes(&self) -> usize {
-        let orders = self.orders.iter().flatten();
+        let orders = self.order.points().into_iter().flatten();
         orders.map(|order| size_of_val(&order[..])).sum()
     }
 
@@ -196,6 +252,11 @@ impl RankChart for Ranks {
         let mut legend = self.distribution.legend(only_run, look, |side| {
             Key::Dot(side.color(), Symbol::of_run(side.run))
         });
+        if let Order::ByKind(kinds) = &self.order
+            && !self.distribution.is_comparison()
+        {
+            legend = kinds.legend(look);
+        }
         let shown = || self.distribution.shown(only_run).map(|(_, series)| series);
         if look.log
             && shown().any(|series| series.statistics.min <= 0.0 && series.statistics.max > 0.0)
@@ -215,6 +276,9 @@ impl RankChart for Ranks {
     }
 
     fn layers(&self, only_run: Option<usize>, frame: &Frame, look: &Look) -> Vec<Layer> {
+        if let Order::ByKind(kinds) = &self.order {
+            return self.layers_by_kind(kinds, frame, look);
+        }
         let mut layers = Vec::new();
         let mut means = Vec::new();
         let opacity = if self.distribution.shown(only_run).count() > 1 {
@@ -227,7 +291,7 @@ impl RankChart for Ranks {
             let place = self.placer(position);
             let color = series.side().color();
             let symbol = Symbol::of_run(series.side().run);
-            if self.orders.is_none() {
+            if let Order::Own = self.order {
                 layers.extend(reduce::scatter(
                     steps.map(place),
                     frame,
@@ -312,17 +376,19 @@ impl Figure for Ranks {
                         series.values[point].into(),
                         self.distribution.subject.unit.as_str().into(),
                     ];
-                    series
-                        .points
-                        .fields(point)
-                        .into_iter()
-                        .chain(value)
-                        .collect()
+                    let mut row = series.points.fields(point);
+                    row.extend(value);
+                    if let Order::ByKind(kinds) = &self.order {
+                        let kind = kinds.of_step(position, step).and_then(|band| band.kind);
+                        row.push(kind.map_or(f64::NAN, |kind| kind as f64 + 1.0).into());
+                    }
+                    row
                 })
             });
-        Data::new(
-            &header(self.distribution.grouping, &["value", "unit"]),
-            rows,
-        )
+        let columns: &[&str] = match self.order {
+            Order::ByKind(_) => &["value", "unit", "kind"],
+            Order::Own | Order::Sorted(_) => &["value", "unit"],
+        };
+        Data::new(&header(self.distribution.grouping, columns), rows)
     }
 }

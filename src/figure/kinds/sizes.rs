@@ -11,6 +11,9 @@ use crate::figure::{Axis, Canvas, Data, Figure, Frame, Key, Layer, Look, Rect, S
 /// A few bins alone would be drawn as broad as the figure.
 const LEAST_BINS: usize = 8;
 
+/// In units of the font size.
+const TICK_ROOM: f32 = 5.5;
+
 pub struct Sizes {
     pub kind: TrafficKind,
     pub runs: Vec<(Side, SizeHistogram)>,
@@ -61,12 +64,17 @@ impl Sizes {
     }
 
     /// Bin k lies between k and k + 1, so that a tick marks the size at which a bin starts.
-    fn size_axis(bins: &Range<usize>, title: &str) -> Axis {
+    fn size_axis(bins: &Range<usize>, title: &str, most_ticks: usize) -> Axis {
         let first = bins
             .start
             .saturating_sub(LEAST_BINS.saturating_sub(bins.len()) / 2);
         let end = bins.end.max(first + LEAST_BINS);
-        let ticks = (first..=end).map(|position| (position as f64, bin_start(position)));
+        // These strides meet every unit.
+        let fits = |stride: &usize| (end - first) / stride < most_ticks;
+        let stride = [1, 2, 5].into_iter().find(fits).unwrap_or(10);
+        let marked =
+            (first..=end).filter(|position| (position + stride - 1).is_multiple_of(stride));
+        let ticks = marked.map(|position| (position as f64, bin_start(position)));
         Axis::listed(title, first as f64, end as f64, ticks.collect())
     }
 
@@ -136,8 +144,9 @@ impl Figure for Sizes {
             return canvas.message(&format!("No {noun} starts in this range on these ranks"));
         };
         canvas.legend(&self.legend(canvas.look));
-        let x = Self::size_axis(&bins, &format!("Size of one {}", self.noun()));
         let areas = halves(canvas.area, canvas.em());
+        let most_ticks = (areas[0].width() / canvas.em() / TICK_ROOM) as usize;
+        let x = Self::size_axis(&bins, &format!("Size of one {}", self.noun()), most_ticks);
         for (amount, area) in [Amount::Count, Amount::Bytes].into_iter().zip(areas) {
             canvas.area = area;
             let y = self.amount_axis(amount, canvas.look);

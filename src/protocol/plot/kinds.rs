@@ -13,6 +13,8 @@ macro_rules! with_plot_kinds {
             Sorted(ranks::SortedPlot): "The same values, smallest first",
             Histogram(ranks::HistogramPlot): "How many ranks have which value",
             Map(ranks::MapPlot): "A heat map of processes and threads, or of rows and ranks",
+            Machine(machine::MachinePlot): "One row's value on every node, process and thread, as a tree",
+            Kinds(ranks::KindsPlot): "One row's value on every rank, with the ranks that behave alike side by side",
             Flame(flame::FlamePlot): "A flame graph; of two runs, coloured by the change",
             Timeline(timeline::TimelinePlot): "What each rank of a trace did when, with its messages and waits; several traces one above the other",
             Changes(changes::ChangesPlot): "The functions whose cost changed most between two runs",
@@ -99,6 +101,11 @@ impl PlotKind {
     /// Whether it has an axis of values or a colour scale, which can be logarithmic.
     pub fn has_log(self) -> bool {
         self.uses(Use::LogAxis) || self.uses(Use::LogColours)
+    }
+
+    /// Whether its axis of values can start at zero or span only the spread.
+    pub fn has_value_axis(self) -> bool {
+        matches!(self, Self::Ranks | Self::Sorted | Self::Kinds)
     }
 
     /// Across and up.

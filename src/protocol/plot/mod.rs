@@ -8,6 +8,7 @@ mod flame;
 mod gpu;
 mod kind;
 mod kinds;
+mod machine;
 mod many_runs;
 mod matrix;
 mod rank_picture;
@@ -22,10 +23,13 @@ pub use gpu::GpuPlot;
 pub use kind::{Plotted, Use};
 pub(crate) use kinds::with_plot_kinds;
 pub use kinds::{Plot, PlotKind, PlotOptions};
+pub use machine::{MachinePageOf, MachinePlot};
 pub use many_runs::{HistoryPlot, RunsPlot};
 pub use matrix::{MatrixPlot, SizesPlot};
 pub use rank_picture::*;
-pub use ranks::{AxisOption, BandPlot, HistogramPlot, MapPlot, RankOptions, RanksPlot, SortedPlot};
+pub use ranks::{
+    AxisOption, BandPlot, HistogramPlot, KindsPlot, MapPlot, RankOptions, RanksPlot, SortedPlot,
+};
 pub use requests::*;
 pub use series::{IterationsPlot, ScalingPlot};
 pub use timeline::{Span, TimelinePlot};

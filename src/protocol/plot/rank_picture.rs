@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::kind::Plotted;
 use super::kinds::Plot;
 use crate::analysis::ranks::groups::Grouping;
 use crate::analysis::statistics::Statistics;
@@ -128,3 +129,16 @@ pub struct CountPicked(pub Plot, pub Pick);
 /// The simplest choice that holds the picked ranks. It fails where some run would be left without any.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ChoosePicked(pub Plot, pub Pick);
+
+/// Ranks that have a line of their own in the pane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum RankGroup {
+    /// As a line of the machine's tree gives it.
+    MachinePart(usize),
+    /// Both are positions.
+    Kind { run: usize, kind: usize },
+}
+
+/// As `ChoosePicked`, for such a group.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ChooseGroup(pub Plotted, pub RankGroup);

@@ -75,6 +75,16 @@ impl Kind for SortedPlot {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Args)]
+pub struct KindsPlot {
+    #[command(flatten)]
+    pub axis: AxisOption,
+}
+
+impl Kind for KindsPlot {
+    const USES: &'static [Use] = OVER_RANKS;
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Args)]
 pub struct HistogramPlot {
     #[command(flatten)]
     pub ranks: RankOptions,

@@ -99,7 +99,9 @@ impl Restorer<'_> {
         if let Some(plot) = &window.runs_plot {
             state.runs_zoom = plot.zoom();
         }
+        state.machine.folds = window.machine.clone();
         state.source_run = window.source_run;
+        state.hides_source_diff = window.hides_source_diff;
     }
 
     fn restore_metrics(&mut self) {
@@ -185,6 +187,8 @@ impl Restorer<'_> {
             state.rank_plot.choose(kind, state.study.scaling.is_some());
         }
         state.rank_plot.grouping = description.grouping.unwrap_or_default();
+        state.machine.folds.down_to = description.down_to;
+        state.machine.in_order = description.is_machine_in_order;
         state.rank_plot.map = description.map;
         state.rank_plot.y_axis = description.y_axis.unwrap_or_default();
         if state.tab == Tab::Communication {

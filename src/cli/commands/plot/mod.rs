@@ -69,7 +69,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let plot = arguments.plot(session).map_err(about_input)?;
     if matches!(
         plot.kind(),
-        PlotKind::Ranks | PlotKind::Sorted | PlotKind::Histogram
+        PlotKind::Ranks | PlotKind::Sorted | PlotKind::Histogram | PlotKind::Kinds
     ) {
         let facts = session
             .ask(RankFactsOf(plot.clone()))
