@@ -135,7 +135,7 @@ impl<'a> Costs<'a> {
             let width = cell.width() * (value / self.largest[column]).clamp(0.0, 1.0) as f32;
             if width > 0.5 {
                 let fill = if column == 0 {
-                    palette.worse.gamma_multiply(0.35)
+                    palette.measured.gamma_multiply(0.35)
                 } else {
                     palette.bar
                 };

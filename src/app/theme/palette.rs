@@ -123,7 +123,7 @@ impl Palette {
         colour_of(if self.is_dark {
             fill
         } else {
-            fill.mix(Rgb::BLACK, 0.14)
+            fill.mix(Rgb::BLACK, 0.08)
         })
     }
 

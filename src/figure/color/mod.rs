@@ -54,9 +54,9 @@ pub fn run(position: usize, count: usize) -> Rgb {
 /// For amounts from 0 to 1. The more, the further from the paper's colour, which stands for nothing.
 pub fn ramp(fraction: f64, is_on_dark: bool) -> Rgb {
     let (least, most) = if is_on_dark {
-        (Rgb::hex(0x292247), Rgb::hex(0xf1e8ff))
+        (Rgb::hex(0x342a66), Rgb::hex(0xf1e8ff))
     } else {
-        (Rgb::hex(0xebe4fd), Rgb::hex(0x240e5c))
+        (Rgb::hex(0xdfd3fc), Rgb::hex(0x240e5c))
     };
     if fraction.is_nan() {
         least

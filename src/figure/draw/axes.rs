@@ -39,12 +39,12 @@ impl Canvas<'_> {
 
         let top = area.top + 0.5 * em;
         let bottom = (area.bottom - room_for(&x_heading) - x_labels).max(top + 1.0);
-        let y_heading = wrap(
-            font,
-            &y_heading,
-            bottom + 0.5 * em - area.top,
-            HEADING_LINES,
-        );
+        // Beside low axes, the heading reaches down past their end rather than lose its unit.
+        let mut lowest = bottom + 0.5 * em;
+        if wrap(font, &y_heading, lowest - area.top, HEADING_LINES + 1).len() > HEADING_LINES {
+            lowest = area.bottom;
+        }
+        let y_heading = wrap(font, &y_heading, lowest - area.top, HEADING_LINES);
         // Numbers beside the axes have taken their share of the area already.
         let widest_label = (self.look.width * WIDEST_ROW_LABEL).min(area.width() * WIDEST_IN_PANEL);
         let y_ruler = Ruler {
@@ -75,7 +75,7 @@ impl Canvas<'_> {
         };
         self.horizontal_ticks(&frame, &x_ticks, x_ruler, x_lines, x.grid);
         self.vertical_ticks(&frame, &y_ticks, y.grid);
-        self.headings(rect, &x_heading, &y_heading);
+        self.headings(rect, &x_heading, &y_heading, lowest);
         self.scene.frames.push(frame);
         self.scene.axes.push([x.extent(), y.extent()]);
         frame
@@ -214,7 +214,8 @@ impl Canvas<'_> {
         );
     }
 
-    fn headings(&mut self, rect: Rect, x_heading: &[String], y_heading: &[String]) {
+    /// The vertical one ends above `lowest`.
+    fn headings(&mut self, rect: Rect, x_heading: &[String], y_heading: &[String], lowest: f32) {
         let em = self.em();
         let font = self.font();
         let area = self.area;
@@ -234,12 +235,7 @@ impl Canvas<'_> {
             Align::Middle,
             self.look.ink.text,
         );
-        let y = centred(
-            rect.center()[1],
-            y_heading,
-            area.top,
-            rect.bottom + 0.5 * em,
-        );
+        let y = centred(rect.center()[1], y_heading, area.top, lowest);
         self.upright_lines(y_heading, [area.left + 0.5 * em, y]);
     }
 
