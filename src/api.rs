@@ -397,10 +397,12 @@ mod tests {
                     Change::Remove,
                 ] {
                     let refused = check_change(family, access, change);
-                    // A log is read whole when it is opened, and the values of a report stay in its file.
+                    // A log is read whole when it is opened, and so is a small report that is not mapped.
                     match (family, change) {
                         (Family::Kamping, _) => assert_eq!(refused, 0),
-                        (Family::Cube, Change::Overwrite | Change::Shrink) => assert!(refused > 0),
+                        (Family::Cube, Change::Overwrite | Change::Shrink) => {
+                            assert_eq!(refused > 0, access == Access::Map)
+                        }
                         _ => {}
                     }
                 }

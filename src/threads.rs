@@ -6,6 +6,7 @@
 
 use std::io;
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{OnceLock, mpsc};
 use std::thread::{self, JoinHandle};
 
@@ -20,6 +21,11 @@ const ADDRESS_SPACE_PER_WORKER: u64 = 256 << 20;
 /// nested pools, the window's jobs and the user's shell.
 const SHARE_OF_SCARCE_THREADS: usize = 4;
 
+/// So many calls wait for a file server at once, however few the cores are.
+const CALLS_IN_FLIGHT: usize = 16;
+
+/// The user or the system has capped the threads.
+static IS_CAPPED: AtomicBool = AtomicBool::new(true);
 static SUPPLY: OnceLock<Supply> = OnceLock::new();
 
 /// What the system granted when the workers were started.
@@ -53,6 +59,11 @@ pub fn start_workers(most: Option<NonZeroUsize>, spare: usize) {
             count = threads.len().div_ceil(SHARE_OF_SCARCE_THREADS).min(wanted);
         }
         Idle::end(threads.split_off(count));
+        let is_limited = supply != Supply::Enough || limits::address_space().is_some();
+        IS_CAPPED.store(
+            is_limited || most.or_else(from_environment).is_some(),
+            Relaxed,
+        );
         // An error means that a library's user has started the pool, which serves as well.
         let _ = match supply {
             Supply::None => ThreadPoolBuilder::new()
@@ -70,8 +81,11 @@ pub fn start_workers(most: Option<NonZeroUsize>, spare: usize) {
     });
 }
 
+fn from_environment() -> Option<NonZeroUsize> {
+    std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok()
+}
+
 fn worker_count(most: Option<NonZeroUsize>, address_space: Option<u64>) -> usize {
-    let from_environment = || std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok();
     let asked = most
         .or_else(from_environment)
         .or_else(|| thread::available_parallelism().ok());
@@ -89,6 +103,26 @@ fn worker_count(most: Option<NonZeroUsize>, address_space: Option<u64>) -> usize
 /// Whether the system refused a thread when the workers were started.
 pub fn are_scarce() -> bool {
     SUPPLY.get().is_some_and(|&supply| supply != Supply::Enough)
+}
+
+/// Runs parallel work that opens many files. Where `are_calls_slow`, its workers mostly wait, so it gets more of them
+/// than there are cores.
+pub fn with_calls_in_flight<T: Send>(
+    are_calls_slow: impl FnOnce() -> bool,
+    work: impl FnOnce() -> T + Send,
+) -> T {
+    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
+    // On a worker, the work is one of many that run side by side already.
+    let may_have_more = rayon::current_thread_index().is_none()
+        && !IS_CAPPED.load(Relaxed)
+        && rayon::current_num_threads() < CALLS_IN_FLIGHT;
+    if may_have_more
+        && are_calls_slow()
+        && let Some(pool) = POOL.get_or_init(|| own_pool(CALLS_IN_FLIGHT))
+    {
+        return pool.install(work);
+    }
+    work()
 }
 
 /// A pool beside the shared one, with as many of `most` threads as the system grants. `None` if it grants none.

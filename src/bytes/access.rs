@@ -1,7 +1,10 @@
 //! The choice between a memory map and positioned reads.
 
+use std::path::Path;
+
 use clap::ValueEnum;
 
+use super::file_system;
 use crate::error::{Error, Result};
 
 /// How a file's bytes are reached.
@@ -19,6 +22,15 @@ pub enum Access {
 }
 
 impl Access {
+    /// Whether to expect that each call for a file at this path waits for a server.
+    pub fn has_slow_calls(self, path: &Path) -> bool {
+        match self {
+            Self::Auto => file_system::is_remote(path),
+            Self::Map => false,
+            Self::Read => true,
+        }
+    }
+
     /// What `RANKSCOPE_READ` asks for.
     pub fn from_environment() -> Result<Self> {
         match std::env::var("RANKSCOPE_READ") {

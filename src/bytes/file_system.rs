@@ -29,6 +29,14 @@ pub fn is_unavailable_to_user(cause: &io::Error) -> bool {
     )
 }
 
+/// One call, which may read less than the buffer holds.
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_at(file, buffer, offset);
+    #[cfg(windows)]
+    return std::os::windows::fs::FileExt::seek_read(file, buffer, offset);
+}
+
 #[cfg(unix)]
 pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
     std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
@@ -38,11 +46,7 @@ pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<
 pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
     let mut filled = 0;
     while filled < buffer.len() {
-        match std::os::windows::fs::FileExt::seek_read(
-            file,
-            &mut buffer[filled..],
-            offset + filled as u64,
-        )? {
+        match read_at(file, &mut buffer[filled..], offset + filled as u64)? {
             0 => return Err(io::ErrorKind::UnexpectedEof.into()),
             count => filled += count,
         }
@@ -54,6 +58,22 @@ pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<
 #[cfg(target_os = "linux")]
 pub fn is_local(file: &File) -> bool {
     rustix::fs::fstatfs(file).is_ok_and(|system| is_local_type(system.f_type as u32))
+}
+
+/// Whether the path is known to be on a file system where every call goes over the network.
+#[cfg(target_os = "linux")]
+pub fn is_remote(path: &Path) -> bool {
+    rustix::fs::statfs(path).is_ok_and(|system| !is_local_type(system.f_type as u32))
+}
+
+#[cfg(target_os = "macos")]
+pub fn is_remote(path: &Path) -> bool {
+    rustix::fs::statfs(path).is_ok_and(|system| system.f_flags & libc::MNT_LOCAL as u32 == 0)
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+pub fn is_remote(_path: &Path) -> bool {
+    false
 }
 
 /// The local ones are listed, since new cluster file systems keep appearing and a read is right on any of them.

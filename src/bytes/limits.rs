@@ -1,13 +1,27 @@
 //! What `ulimit` allows the process. Login nodes often set these low.
 
+use std::sync::LazyLock;
+
 /// In bytes, where it is limited. Maps, stacks and the allocator's reserves all count against it.
 pub fn address_space() -> Option<u64> {
-    soft_limit(Resource::AddressSpace)
+    static LIMIT: LazyLock<Option<u64>> = LazyLock::new(|| soft_limit(Resource::AddressSpace));
+    *LIMIT
 }
 
 /// How many files may be open at once.
 pub fn descriptors() -> usize {
-    soft_limit(Resource::Descriptors).map_or(usize::MAX, |limit| limit as usize)
+    static LIMIT: LazyLock<Option<u64>> = LazyLock::new(|| soft_limit(Resource::Descriptors));
+    LIMIT.map_or(usize::MAX, |limit| limit as usize)
+}
+
+/// How many maps the process may have. Only Linux has such a limit, and its usual one serves for other systems.
+pub fn maps() -> usize {
+    const USUAL: usize = 65_530;
+    static LIMIT: LazyLock<Option<usize>> = LazyLock::new(|| {
+        let text = std::fs::read_to_string("/proc/sys/vm/max_map_count").ok()?;
+        text.trim().parse().ok()
+    });
+    LIMIT.unwrap_or(USUAL)
 }
 
 /// Keeps the allocator's reserves to an eighth of a limited address space. Call it before threads are started.

@@ -6,13 +6,17 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use memmap2::{Mmap, MmapOptions};
 
+use super::handles::Ticket;
 use super::{limits, lost_pages};
 
 /// The bytes of all maps together.
 static MAPPED: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Debug)]
-pub struct Map(Mmap);
+pub struct Map {
+    pages: Mmap,
+    _ticket: Ticket,
+}
 
 impl Map {
     /// Maps the first `len` bytes. `None` leaves the file to positioned reads, which give the same bytes.
@@ -21,6 +25,7 @@ impl Map {
         // Under `ulimit -v`, maps must leave room for the heap: an allocation that fails ends the process.
         let room = limits::address_space().map_or(u64::MAX, |limit| limit / 4);
         let size = usize::try_from(len).ok()?;
+        let ticket = Ticket::for_map()?;
         let add = |mapped: u64| mapped.checked_add(len).filter(|&sum| sum <= room);
         MAPPED.fetch_update(Relaxed, Relaxed, add).ok()?;
         // SAFETY: the map is read-only and every access is bounds-checked. Another process can still change the bytes.
@@ -30,18 +35,21 @@ impl Map {
             return None;
         };
         lost_pages::watch(&map);
-        Some(Self(map))
+        Some(Self {
+            pages: map,
+            _ticket: ticket,
+        })
     }
 
     /// Whether it reads as zeros, because the system could not deliver one of its pages.
     pub fn has_lost_pages(&self) -> bool {
-        lost_pages::has_any(&self.0)
+        lost_pages::has_any(&self.pages)
     }
 
     #[cfg(unix)]
     pub fn expect_strides(&self, strided: bool) {
         // Only a hint: the bytes are the same if the system ignores it.
-        let _ = self.0.advise(if strided {
+        let _ = self.pages.advise(if strided {
             memmap2::Advice::Random
         } else {
             memmap2::Advice::Normal
@@ -57,13 +65,13 @@ impl Deref for Map {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        &self.0
+        &self.pages
     }
 }
 
 impl Drop for Map {
     fn drop(&mut self) {
-        lost_pages::forget(&self.0);
-        MAPPED.fetch_sub(self.0.len() as u64, Relaxed);
+        lost_pages::forget(&self.pages);
+        MAPPED.fetch_sub(self.pages.len() as u64, Relaxed);
     }
 }

@@ -6,6 +6,8 @@
 mod access;
 mod draft;
 mod file_system;
+pub mod glance;
+mod handles;
 pub mod limits;
 mod lost_pages;
 mod map;
@@ -28,5 +30,5 @@ pub use reads::Reads;
 pub use run_files::RunFiles;
 pub use scratch::{Scratch, remove_scratch_folders};
 pub use signals::Postponed;
-pub use whole_copy::Room;
+pub use whole_copy::{Room, copied_bytes};
 pub use write::{write_file, write_private_file};

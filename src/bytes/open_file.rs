@@ -2,90 +2,81 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
-use super::access::Access;
 use super::file_system;
+use super::handles::Descriptor;
 use super::map::Map;
-use super::read_ahead::FileKey;
+use super::read_ahead::{FileKey, LARGEST_PIECE};
 use super::stamp::Stamp;
 use crate::error::{Error, Result};
-
-/// How many maps in the process keep their descriptor. There are often just 1024, and a trace can have more maps.
-const MOST_KEPT_DESCRIPTORS: usize = 128;
-
-static KEPT_DESCRIPTORS: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(Debug)]
 pub struct OpenFile {
     pub path: PathBuf,
     pub stamp: Stamp,
-    pub content: Content,
+    pub map: Option<Map>,
+    /// While it has one, the file stays usable after it was renamed, replaced or removed.
+    descriptor: Descriptor,
+    opened: Instant,
     pub key: FileKey,
     /// It was read since its last check. `Versions` sets and clears this.
     pub is_unverified: AtomicBool,
 }
 
-#[derive(Debug)]
-pub enum Content {
-    /// With its descriptor, a file stays usable after it was renamed, replaced or removed.
-    Mapped {
-        map: Map,
-        descriptor: Option<KeptDescriptor>,
-    },
-    Positioned(File),
-}
-
 impl OpenFile {
-    pub fn new(path: &Path, file: File, stamp: Stamp, access: Access) -> Self {
-        let wants_map = match access {
-            Access::Auto => file_system::is_local(&file),
-            Access::Map => true,
-            Access::Read => false,
-        };
-        let map = if wants_map {
-            Map::new(&file, stamp.len)
-        } else {
-            None
-        };
-        let content = match map {
-            Some(map) => Content::Mapped {
-                map,
-                descriptor: KeptDescriptor::new(file),
-            },
-            None => Content::Positioned(file),
-        };
+    pub fn new(path: &Path, stamp: Stamp, map: Option<Map>, descriptor: Descriptor) -> Self {
         Self {
             path: path.to_owned(),
             stamp,
-            content,
+            map,
+            descriptor,
+            opened: Instant::now(),
             key: FileKey::new(),
             is_unverified: AtomicBool::new(false),
         }
     }
 
-    pub fn is_mapped(&self) -> bool {
-        matches!(self.content, Content::Mapped { .. })
+    /// It opens the file again if its descriptor went to another.
+    pub fn descriptor(&self) -> Result<Arc<File>> {
+        match self.descriptor.get() {
+            Some(file) => Ok(file),
+            None => Ok(self.descriptor.renew(reopen(&self.path, self.stamp)?)),
+        }
+    }
+
+    /// All of a small file, where that needs no `check`, which saves a call for each of a run's many files: nobody was
+    /// writing to it when it was opened a moment ago, and one call gives exactly the size that it had then.
+    pub fn read_whole_at_rest(&self) -> Option<Vec<u8>> {
+        const A_MOMENT: Duration = Duration::from_millis(20);
+        if self.stamp.len > LARGEST_PIECE
+            || self.opened.elapsed() > A_MOMENT
+            || !self.stamp.is_at_rest()
+        {
+            return None;
+        }
+        let len = self.stamp.len as usize;
+        let descriptor = self.descriptor.get()?;
+        let mut content = vec![0; len + 1];
+        if file_system::read_at(&descriptor, &mut content, 0).ok()? != len {
+            return None;
+        }
+        content.truncate(len);
+        Some(content)
     }
 
     /// Fails unless all that was read so far is of the version that was opened.
     pub fn check(&self) -> Result<()> {
-        let is_intact = match &self.content {
-            Content::Positioned(file)
-            | Content::Mapped {
-                descriptor: Some(KeptDescriptor(file)),
-                ..
-            } => self.is_intact(file),
-            Content::Mapped {
-                descriptor: None, ..
-            } => Stamp::at(&self.path) == Some(self.stamp),
+        let is_intact = match self.descriptor.get() {
+            Some(file) => self.is_intact(&file),
+            None => Stamp::at(&self.path) == Some(self.stamp),
         };
         if !is_intact {
             return Err(Error::changed_on_disk(&self.path));
         }
-        if let Content::Mapped { map, .. } = &self.content
-            && map.has_lost_pages()
-        {
+        if self.map.as_ref().is_some_and(Map::has_lost_pages) {
             return Err(
                 Error::in_file(&self.path, "the system could not read a part of the file")
                     .advise("Check the disk, and read the run again."),
@@ -109,22 +100,17 @@ impl OpenFile {
     }
 }
 
-/// One of `MOST_KEPT_DESCRIPTORS`.
-#[derive(Debug)]
-pub struct KeptDescriptor(File);
-
-impl KeptDescriptor {
-    fn new(file: File) -> Option<Self> {
-        let kept = Self(file);
-        let others = KEPT_DESCRIPTORS.fetch_add(1, Relaxed);
-        // The rest of a low limit is for the files that need a descriptor.
-        let most = MOST_KEPT_DESCRIPTORS.min(super::limits::descriptors() / 8);
-        if others < most { Some(kept) } else { None }
-    }
+pub fn open_and_stamp(path: &Path) -> std::io::Result<(File, Stamp)> {
+    let file = file_system::open_without_waiting(path)?;
+    let stamp = Stamp::new(&file.metadata()?);
+    Ok((file, stamp))
 }
 
-impl Drop for KeptDescriptor {
-    fn drop(&mut self) {
-        KEPT_DESCRIPTORS.fetch_sub(1, Relaxed);
+/// It must still be the version that it was.
+pub fn reopen(path: &Path, earlier: Stamp) -> Result<File> {
+    match open_and_stamp(path) {
+        Ok((file, stamp)) if stamp == earlier => Ok(file),
+        Err(cause) if Stamp::at(path) == Some(earlier) => Err(Error::in_file(path, cause)),
+        _ => Err(Error::changed_on_disk(path)),
     }
 }

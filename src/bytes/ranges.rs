@@ -1,17 +1,17 @@
 //! Checked ranges of an open file, whether it is mapped, read by position or held in memory.
 
 use std::borrow::Cow;
-use std::fs::File;
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::access::Access;
 use super::file_system;
-use super::open_file::{Content, OpenFile};
+use super::handles::Descriptor;
+use super::open_file::OpenFile;
 use super::read_ahead;
 use super::versions::{Growth, Versions};
-use super::whole_copy::WholeCopy;
+use super::whole_copy::{Room, WholeCopy};
 use crate::error::{Error, Result};
 
 /// An open, read-only file.
@@ -20,7 +20,16 @@ pub struct Bytes {
     len: u64,
     source: Source,
     copy: Option<WholeCopy>,
-    reads_ahead: bool,
+    joining: Joining,
+}
+
+/// How positioned reads are made fewer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Joining {
+    Never,
+    Neighbours,
+    /// Neighbours too, and the first read of a small file takes all of it.
+    SmallFiles,
 }
 
 #[derive(Debug)]
@@ -32,6 +41,7 @@ enum Source {
     Memory {
         path: PathBuf,
         content: Vec<u8>,
+        _room: Option<Room>,
     },
 }
 
@@ -39,22 +49,26 @@ impl Bytes {
     /// Opens a file that belongs to no run, for positioned reads. Nobody learns if it changes.
     pub fn open(path: &Path) -> Result<Self> {
         let versions = Arc::new(Versions::default());
-        Ok(Self::on_disk(
-            versions.open(path, Access::Read, Growth::Never)?,
-            versions,
-        ))
+        let (file, stamp) = versions.open(path, Growth::Never)?;
+        let file = OpenFile::new(path, stamp, None, Descriptor::outside_budget(file));
+        Ok(Self::on_disk(file, versions))
     }
 
     /// The inflated content of the file at `path`.
     pub fn in_memory(path: &Path, content: Vec<u8>) -> Self {
+        Self::holding(path, content, None)
+    }
+
+    fn holding(path: &Path, content: Vec<u8>, room: Option<Room>) -> Self {
         Self {
             len: content.len() as u64,
             source: Source::Memory {
                 path: path.to_owned(),
                 content,
+                _room: room,
             },
             copy: None,
-            reads_ahead: true,
+            joining: Joining::Neighbours,
         }
     }
 
@@ -66,7 +80,7 @@ impl Bytes {
                 versions,
             },
             copy: None,
-            reads_ahead: true,
+            joining: Joining::Neighbours,
         }
     }
 
@@ -76,17 +90,21 @@ impl Bytes {
         self
     }
 
-    /// Reading ahead costs a second copy of every byte, and spares only calls, which are cheap on a local disk. Asking
-    /// where a file lies is itself a call, so only a large one is asked.
-    pub(super) fn reading_ahead_unless_local(mut self) -> Self {
+    /// Reading ahead costs a second copy of every byte, and spares only calls, which are cheap on a local disk.
+    pub(super) fn expecting_calls(mut self, are_slow: bool) -> Self {
         const LARGE: u64 = 16 << 20;
-        if self.len >= LARGE
-            && let Source::Disk { file, .. } = &self.source
-            && let Content::Positioned(descriptor) = &file.content
-        {
-            self.reads_ahead = !file_system::is_local(descriptor);
+        if are_slow {
+            self.joining = Joining::SmallFiles;
+        } else if self.len >= LARGE {
+            self.joining = Joining::Never;
         }
         self
+    }
+
+    /// Reads it into memory, and closes the file.
+    pub(super) fn into_copy(self, room: Room) -> Result<Self> {
+        let content = self.all()?.into_owned();
+        Ok(Self::holding(self.path(), content, Some(room)))
     }
 
     pub fn path(&self) -> &Path {
@@ -100,9 +118,16 @@ impl Bytes {
         self.len
     }
 
-    /// Whether a range costs nothing until its bytes are touched.
-    pub fn is_mapped(&self) -> bool {
-        matches!(&self.source, Source::Disk { file, .. } if file.is_mapped())
+    /// Whether it is mapped or copied, so that a range costs no call.
+    pub fn is_in_memory(&self) -> bool {
+        match &self.source {
+            Source::Disk { file, .. } => file.map.is_some() || self.copied().is_some(),
+            Source::Memory { .. } => true,
+        }
+    }
+
+    fn copied(&self) -> Option<&[u8]> {
+        self.copy.as_ref()?.bytes()
     }
 
     /// Fails as `range` would, without reading.
@@ -122,20 +147,16 @@ impl Bytes {
         match &self.source {
             Source::Memory { content, .. } => Ok(Cow::Borrowed(&content[range])),
             Source::Disk { file, versions } => {
-                let bytes = match &file.content {
-                    Content::Mapped { map, .. } => Cow::Borrowed(&map[range]),
-                    Content::Positioned(_)
-                        if let Some(copy) = self.copy.as_ref().and_then(WholeCopy::bytes) =>
-                    {
-                        Cow::Borrowed(&copy[range])
-                    }
-                    Content::Positioned(descriptor) => {
-                        let read = self.read_ahead(file, descriptor, offset..offset + len, what);
-                        Cow::Owned(read.map_err(|error| versions.fail_to_read(file, error))?)
-                    }
-                };
-                versions.note_read(file);
-                Ok(bytes)
+                if let Some(map) = &file.map {
+                    versions.note_read(file);
+                    return Ok(Cow::Borrowed(&map[range]));
+                }
+                if let Some(copy) = self.copied() {
+                    return Ok(Cow::Borrowed(&copy[range]));
+                }
+                let read = self.read_joined(file, versions, offset..offset + len, what);
+                read.map(Cow::Owned)
+                    .map_err(|error| versions.fail_to_read(file, error))
             }
         }
     }
@@ -155,10 +176,7 @@ impl Bytes {
         let Source::Disk { file, .. } = &self.source else {
             return self.all();
         };
-        let Content::Positioned(descriptor) = &file.content else {
-            return self.all();
-        };
-        let read = || self.read(descriptor, 0, self.len, "the content");
+        let read = || self.read(file, 0..self.len, "the content");
         let content = read();
         if file.check().is_ok() {
             return content.map(Cow::Owned);
@@ -173,7 +191,7 @@ impl Bytes {
     /// Switches read-ahead off before strided reads, or on again before a pass over the file.
     pub fn expect_strides(&self, strided: bool) {
         if let Source::Disk { file, .. } = &self.source
-            && let Content::Mapped { map, .. } = &file.content
+            && let Some(map) = &file.map
         {
             map.expect_strides(strided);
         }
@@ -184,31 +202,44 @@ impl Bytes {
         Error::in_file(self.path(), cause)
     }
 
-    fn read_ahead(
+    fn read_joined(
         &self,
-        file: &OpenFile,
-        descriptor: &File,
+        file: &Arc<OpenFile>,
+        versions: &Versions,
         wanted: Range<u64>,
         what: &str,
     ) -> Result<Vec<u8>> {
         let read = |range: Range<u64>| {
-            let len = range.end - range.start;
-            if let Some(copy) = &self.copy {
-                copy.note_call(len, self.len, || {
-                    self.read(descriptor, 0, self.len, what).ok()
-                });
+            if range == (0..self.len)
+                && let Some(content) = file.read_whole_at_rest()
+            {
+                return Ok(content);
             }
-            self.read(descriptor, range.start, len, what)
+            let bytes = self.read(file, range, what)?;
+            versions.note_read(file);
+            Ok(bytes)
+        };
+        let counted_read = |range: Range<u64>| {
+            if let Some(copy) = &self.copy {
+                copy.note_call(range.end - range.start, self.len, || read(0..self.len).ok());
+            }
+            read(range)
         };
         let len = wanted.end - wanted.start;
-        let is_worth_joining = 0 < len && len < self.len && len <= read_ahead::LARGEST_PIECE / 2;
-        if !self.reads_ahead || !is_worth_joining {
-            return read(wanted);
+        if len == 0 && self.len > 0 {
+            return Ok(Vec::new());
         }
-        read_ahead::read(file.key, self.len, wanted, read)
+        let is_small = self.joining == Joining::SmallFiles && self.len <= read_ahead::LARGEST_PIECE;
+        let is_worth_joining = is_small || len <= read_ahead::LARGEST_PIECE / 2;
+        if self.joining == Joining::Never || len == self.len || !is_worth_joining {
+            return counted_read(wanted);
+        }
+        read_ahead::read(file.key, self.len, wanted, is_small, counted_read)
     }
 
-    fn read(&self, file: &File, offset: u64, len: u64, what: &str) -> Result<Vec<u8>> {
+    fn read(&self, file: &OpenFile, range: Range<u64>, what: &str) -> Result<Vec<u8>> {
+        let offset = range.start;
+        let len = range.end - offset;
         let mut buffer = Vec::new();
         buffer.try_reserve_exact(len as usize).map_err(|_| {
             self.error(format!(
@@ -216,7 +247,7 @@ impl Bytes {
             ))
         })?;
         buffer.resize(len as usize, 0);
-        file_system::read_exact_at(file, &mut buffer, offset)
+        file_system::read_exact_at(&*file.descriptor()?, &mut buffer, offset)
             .map_err(|cause| self.error(format!("cannot read {what} at byte {offset}: {cause}")))?;
         Ok(buffer)
     }
@@ -243,7 +274,7 @@ impl Drop for Bytes {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bytes::{Reads, RunFiles};
+    use crate::bytes::{Access, Reads, RunFiles};
 
     fn digits() -> tempfile::NamedTempFile {
         let file = tempfile::NamedTempFile::new().unwrap();

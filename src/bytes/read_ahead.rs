@@ -38,11 +38,12 @@ thread_local! {
     static PIECES: RefCell<Vec<Piece>> = const { RefCell::new(Vec::new()) };
 }
 
-/// The bytes of `wanted`, which lies within the file's `size`. `read` makes a call.
+/// The bytes of `wanted`, which lies within the file's `size`. `read` makes a call, for the whole file if `takes_all`.
 pub fn read(
     file: FileKey,
     size: u64,
     wanted: Range<u64>,
+    takes_all: bool,
     read: impl FnOnce(Range<u64>) -> Result<Vec<u8>>,
 ) -> Result<Vec<u8>> {
     PIECES.with_borrow_mut(|pieces| {
@@ -59,7 +60,11 @@ pub fn read(
             None => {
                 let near = pieces.iter().rposition(|piece| within(piece, LARGEST_GAP));
                 let before = near.map(|position| pieces[position].range.clone());
-                let range = next_range(&wanted, before, size);
+                let range = if takes_all {
+                    0..size
+                } else {
+                    next_range(&wanted, before, size)
+                };
                 if pieces.len() == PIECES_PER_THREAD {
                     pieces.remove(0);
                 }
@@ -84,7 +89,9 @@ fn next_range(wanted: &Range<u64>, before: Option<Range<u64>>, size: u64) -> Ran
         Some(before) if wanted.start < before.start => {
             wanted.end.saturating_sub(length).min(wanted.start)
         }
-        _ => wanted.start,
+        // An index often follows what it points to, so a little of what lies before is kept.
+        Some(_) => wanted.start.saturating_sub(length / 32),
+        None => wanted.start,
     };
     start..(start + length).max(wanted.end).min(size)
 }
@@ -100,7 +107,7 @@ mod tests {
         let mut calls = 0;
         let mut bytes = 0;
         for offset in offsets {
-            let found = read(file, 64 << 20, offset..offset + 8, |range| {
+            let found = read(file, 64 << 20, offset..offset + 8, false, |range| {
                 calls += 1;
                 bytes += range.end - range.start;
                 Ok(content(range))

@@ -4,14 +4,19 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use parking_lot::Mutex;
+use rustc_hash::FxBuildHasher;
 
 use super::run_files::RunFiles;
 use crate::error::{Error, Result};
 
 /// A handle that the parts of one computation share. Add a run before reading it.
 #[derive(Clone, Default)]
-pub struct Reads(Arc<Mutex<Vec<Reader>>>);
+pub struct Reads(Arc<Mutex<Readers>>);
+
+/// By the address of the run's versions, in the order in which they were added.
+type Readers = IndexMap<usize, Reader, FxBuildHasher>;
 
 /// Counts among the run's readers for as long as it lives.
 struct Reader(RunFiles);
@@ -30,20 +35,17 @@ impl Reads {
     }
 
     pub fn add(&self, run: &RunFiles) {
-        let mut readers = self.0.lock();
-        if !readers
-            .iter()
-            .any(|reader| Arc::ptr_eq(&reader.0.versions, &run.versions))
-        {
+        let address = Arc::as_ptr(&run.versions).addr();
+        self.0.lock().entry(address).or_insert_with(|| {
             run.versions.add_reader();
-            readers.push(Reader(run.clone()));
-        }
+            Reader(run.clone())
+        });
     }
 
     pub fn runs(&self) -> Vec<RunFiles> {
         self.0
             .lock()
-            .iter()
+            .values()
             .map(|reader| reader.0.clone())
             .collect()
     }

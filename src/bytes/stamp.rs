@@ -2,7 +2,7 @@
 
 use std::fs::Metadata;
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {
@@ -39,6 +39,18 @@ impl Stamp {
         let own = self.inode?;
         let other = other.inode?;
         Some(own.device == other.device && own.number == other.number)
+    }
+
+    /// The file system that it is on. `None` where the system does not tell.
+    pub fn device(&self) -> Option<u64> {
+        Some(self.inode?.device)
+    }
+
+    /// Whether nobody has written to it of late.
+    pub fn is_at_rest(&self) -> bool {
+        const LATELY: Duration = Duration::from_secs(60);
+        let age = self.modified.and_then(|time| time.elapsed().ok());
+        age.is_some_and(|age| age > LATELY)
     }
 
     /// The comparison that is left for a file that was renamed or removed, which changes its inode's time.

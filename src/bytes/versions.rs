@@ -14,10 +14,9 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::access::Access;
-use super::file_system;
-use super::open_file::OpenFile;
+use super::open_file::{OpenFile, open_and_stamp, reopen};
 use super::stamp::Stamp;
+use super::{file_system, glance};
 use crate::error::{Error, Result};
 
 /// Every reader first opens the files that describe the whole run, so this many of the first are its main files.
@@ -100,14 +99,19 @@ impl Versions {
             .collect()
     }
 
+    /// Whether the files opened so far are all main files.
+    pub fn has_only_main_files(&self) -> bool {
+        self.known.lock().len() <= MAIN_FILES
+    }
+
     /// A file that was opened before must still be the same.
-    pub fn open(&self, path: &Path, access: Access, growth: Growth) -> Result<OpenFile> {
+    pub fn open(&self, path: &Path, growth: Growth) -> Result<(File, Stamp)> {
         let earlier = self.known.lock().get(path.as_os_str()).copied();
-        let (file, stamp) = match earlier {
-            Some(earlier) => self.reopen(path, earlier.stamp)?,
-            None => self.open_first(path, growth)?,
+        let Some(Known { stamp, .. }) = earlier else {
+            return self.open_first(path, growth);
         };
-        Ok(OpenFile::new(path, file, stamp, access))
+        let file = reopen(path, stamp).map_err(|error| self.fail(error))?;
+        Ok((file, stamp))
     }
 
     fn open_first(&self, path: &Path, growth: Growth) -> Result<(File, Stamp)> {
@@ -121,7 +125,7 @@ impl Versions {
             }
         };
         // Checked first, since even opening a pipe or a device has effects.
-        if !path.metadata().map_err(failed)?.is_file() {
+        if !glance::is_file(path) && !path.metadata().map_err(failed)?.is_file() {
             return Err(Error::in_file(path, "not a regular file"));
         }
         let (file, stamp) = open_and_stamp(path).map_err(failed)?;
@@ -134,16 +138,6 @@ impl Versions {
             return Err(self.fail(Error::changed_on_disk(path)));
         }
         Ok((file, stamp))
-    }
-
-    fn reopen(&self, path: &Path, earlier: Stamp) -> Result<(File, Stamp)> {
-        match open_and_stamp(path) {
-            Ok((file, stamp)) if stamp == earlier => Ok((file, stamp)),
-            Err(cause) if Stamp::at(path) == Some(earlier) => {
-                Err(self.fail(Error::in_file(path, cause)))
-            }
-            _ => Err(self.fail(Error::changed_on_disk(path))),
-        }
     }
 
     /// Call it after a positioned read, and before a map's bytes are looked at.
@@ -207,7 +201,7 @@ impl Versions {
         self.unverified.lock().retain(|_, file| {
             files.push(file.clone());
             // Another reader may still be looking at a range of the map, after this check.
-            let stays_unverified = file.is_mapped() && *readers > 1;
+            let stays_unverified = file.map.is_some() && *readers > 1;
             file.is_unverified.store(stays_unverified, SeqCst);
             stays_unverified
         });
@@ -219,10 +213,4 @@ impl Versions {
             None => Ok(()),
         }
     }
-}
-
-fn open_and_stamp(path: &Path) -> io::Result<(File, Stamp)> {
-    let file = file_system::open_without_waiting(path)?;
-    let stamp = Stamp::new(&file.metadata()?);
-    Ok((file, stamp))
 }

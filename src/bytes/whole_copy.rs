@@ -11,6 +11,11 @@ const FEWEST_CALLS: u64 = 16;
 
 static BYTES: AtomicU64 = AtomicU64::new(0);
 
+/// What all copies of files take now. The cache leaves that much of its budget to them.
+pub fn copied_bytes() -> usize {
+    BYTES.load(Relaxed) as usize
+}
+
 /// A part of `MOST_BYTES`, for as long as it lives.
 #[derive(Debug)]
 pub struct Room(u64);
@@ -24,6 +29,18 @@ impl Room {
         }
         BYTES.fetch_update(Relaxed, Relaxed, more).ok()?;
         Some(Self(bytes))
+    }
+
+    /// Grows to at least so many bytes, if there is room.
+    pub fn grow_to(&mut self, bytes: u64) -> bool {
+        if bytes <= self.0 {
+            return true;
+        }
+        let Some(mut more) = Self::take(bytes - self.0) else {
+            return false;
+        };
+        self.0 += std::mem::take(&mut more.0);
+        true
     }
 }
 

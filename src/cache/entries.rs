@@ -38,6 +38,8 @@ pub struct Entries {
     clock: u64,
     /// The bytes of all values ever inserted that are kept while there is room.
     intake: u64,
+    /// The calls of `measure_again` since it last measured.
+    unmeasured_calls: usize,
 }
 
 impl Entries {
@@ -99,8 +101,15 @@ impl Entries {
         removed
     }
 
-    /// Brings the count up to date with the values that grow.
+    /// Brings the count up to date with the values that grow. It follows every answer, so among thousands of values
+    /// only some calls do, or many runs would take the square of their number.
     pub fn measure_again(&mut self) {
+        const VALUES_PER_CALL: usize = 256;
+        self.unmeasured_calls += 1;
+        if self.unmeasured_calls * VALUES_PER_CALL < self.entries.len() {
+            return;
+        }
+        self.unmeasured_calls = 0;
         for entry in self.entries.values_mut() {
             let growth = entry.value.growth();
             self.bytes = self.bytes - entry.growth + growth;

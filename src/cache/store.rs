@@ -18,6 +18,8 @@ pub struct Cache {
     state: Mutex<State>,
     finished: Condvar,
     budget: usize,
+    /// The part of the budget that is taken by memory elsewhere.
+    taken_elsewhere: fn() -> usize,
 }
 
 #[derive(Default)]
@@ -37,7 +39,12 @@ impl State {
 
 impl Cache {
     pub fn new(budget: usize) -> Self {
+        Self::sharing(budget, || 0)
+    }
+
+    pub fn sharing(budget: usize, taken_elsewhere: fn() -> usize) -> Self {
         Self {
+            taken_elsewhere,
             state: Mutex::default(),
             finished: Condvar::new(),
             budget,
@@ -151,8 +158,9 @@ impl Cache {
     }
 
     fn evict(&self) {
+        let budget = self.budget.saturating_sub((self.taken_elsewhere)());
         loop {
-            let evicted = self.state.lock().entries.evict(self.budget);
+            let evicted = self.state.lock().entries.evict(budget);
             if evicted.is_empty() {
                 return;
             }

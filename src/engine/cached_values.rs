@@ -113,6 +113,19 @@ impl Values for CachedValues {
             .map(Arc::unwrap_or_clone)
     }
 
+    fn prefers_batches(&self, measure: Measure) -> bool {
+        self.source.prefers_batches(measure)
+    }
+
+    fn series_of_each(
+        &self,
+        measure: Measure,
+        groups: &[Vec<ContextId>],
+        progress: &Progress,
+    ) -> Result<Option<Vec<Vec<f64>>>> {
+        self.source.series_of_each(measure, groups, progress)
+    }
+
     fn is_rank_major(&self) -> bool {
         self.source.is_rank_major()
     }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::bytes::{Access, Reads, RunFiles};
+use crate::bytes::{Access, Reads, RunFiles, copied_bytes};
 use crate::cache::{Cache, Cached, Retention};
 use crate::error::Result;
 use crate::progress::Progress;
 
+/// For answers, and for the copies of files that are not mapped.
 const CACHE_BYTES: usize = 512 << 20;
 
 /// Every answer counts at least this much. That covers the replies of a few lines, and bounds their number.
@@ -100,12 +101,16 @@ impl<Q: Query> Cached for Answered<Q> {
 
 impl Engine {
     pub fn new(access: Access) -> Self {
-        Self::with_budget(access, CACHE_BYTES)
+        Self::with_cache(access, Cache::sharing(CACHE_BYTES, copied_bytes))
     }
 
     pub fn with_budget(access: Access, bytes: usize) -> Self {
+        Self::with_cache(access, Cache::new(bytes))
+    }
+
+    fn with_cache(access: Access, cache: Cache) -> Self {
         Self {
-            cache: Arc::new(Cache::new(bytes)),
+            cache: Arc::new(cache),
             access,
             reads: None,
             inputs: None,

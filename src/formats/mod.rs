@@ -20,8 +20,10 @@ use self::archives::Unpacked;
 use self::common::limits::{MOST_METRICS, at_most};
 use self::format::Format;
 use crate::bytes::Reads;
+use crate::bytes::glance::{self, Glance};
 use crate::error::{Error, Result, aliases};
 use crate::model::Experiment;
+use crate::threads;
 
 pub use self::archives::{is_archive, on_disk, unpack};
 pub use self::format::Request;
@@ -40,11 +42,19 @@ const FORMATS: &[Format] = &[
 
 /// Reads the run. Its values stay in the files, so ask for them inside `Reads::verified`.
 pub fn open(request: &Request<'_>) -> Result<Experiment> {
-    let mut experiment = Reads::of(request.files).verified(|| {
-        let opened = match unpack(request.path, request.progress)? {
+    let glance = Glance::at(request.path);
+    let open = || {
+        let _entered = glance.enter();
+        match unpack(request.path, request.progress)? {
             Some(unpacked) => open_packed(request, unpacked),
             None => open_unverified(request),
-        };
+        }
+    };
+    let mut experiment = Reads::of(request.files).verified(|| {
+        request.files.use_glance(Some(glance.clone()));
+        let are_calls_slow = || request.files.has_slow_calls(request.path);
+        let opened = threads::with_calls_in_flight(are_calls_slow, open);
+        request.files.use_glance(None);
         request.files.check_main_files()?;
         opened
     })?;
@@ -82,15 +92,17 @@ fn open_packed(request: &Request<'_>, unpacked: Arc<Unpacked>) -> Result<Experim
 
 fn open_unverified(request: &Request<'_>) -> Result<Experiment> {
     let path = request.path;
-    let readable = if path.is_dir() {
-        path.read_dir().map(drop)
+    let readable = if glance::is_dir(path) {
+        glance::list(path).map(drop)
+    } else if glance::exists(path) {
+        Ok(())
     } else {
         path.metadata().map(drop)
     };
     readable.map_err(|cause| {
         Error::in_file(path, cause).advise("Check the path and its permissions.")
     })?;
-    if !path.is_dir() && !path.is_file() {
+    if !glance::is_dir(path) && !glance::is_file(path) {
         return Err(Error::in_file(path, "not a regular file or a folder")
             .advise("Save a pipe's output to a file first."));
     }
@@ -119,6 +131,7 @@ pub fn recognises(path: &Path) -> bool {
 
 fn format_of(path: &Path) -> Option<&'static Format> {
     let path = on_disk(path);
+    let _entered = Glance::at(&path).enter();
     FORMATS.iter().find(|format| (format.recognises)(&path))
 }
 
@@ -146,12 +159,13 @@ fn is_timers(format: &Format) -> bool {
 
 /// Whether the path is a file of KaMPIng's timers, each of which is a run.
 pub fn holds_timers(path: &Path) -> bool {
-    on_disk(path).is_file() && format_of(path).is_some_and(is_timers)
+    glance::is_file(&on_disk(path)) && format_of(path).is_some_and(is_timers)
 }
 
 /// Whether the folder is one run, and not a collection of timers or of reports that their user has named.
 pub fn is_one_run(folder: &Path) -> bool {
     let folder = &*on_disk(folder);
+    let _entered = Glance::at(folder).enter();
     let mut formats = FORMATS.iter().filter(|format| !is_timers(format));
     if !formats.any(|format| (format.recognises)(folder)) {
         return false;

@@ -76,6 +76,21 @@ pub trait Values: Send + Sync {
         progress: &Progress,
     ) -> Result<Vec<f64>>;
 
+    /// Whether `series_of_each` is much cheaper than `series` for each group, as where every read is a slow call.
+    fn prefers_batches(&self, _measure: Measure) -> bool {
+        false
+    }
+
+    /// Exactly what `series` gives for each group, read in the file's order. `None` leaves it to `series`.
+    fn series_of_each(
+        &self,
+        _measure: Measure,
+        _groups: &[Vec<ContextId>],
+        _progress: &Progress,
+    ) -> Result<Option<Vec<Vec<f64>>>> {
+        Ok(None)
+    }
+
     /// Whether `rank_column` for every rank is cheaper than `series` for every context.
     fn is_rank_major(&self) -> bool {
         false

@@ -182,6 +182,14 @@ impl Texts {
         (0..self.lengths_so_far.len()).map(|index| self.get(index))
     }
 
+    pub fn count(&self) -> usize {
+        self.lengths_so_far.len()
+    }
+
+    pub fn joined(&self) -> &str {
+        &self.joined
+    }
+
     pub fn bytes(&self) -> usize {
         self.joined.len()
     }

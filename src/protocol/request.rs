@@ -80,6 +80,7 @@ macro_rules! with_requests {
 
             runs::HasFolderOfRuns => bool,
             runs::RunsOf => runs::RunList,
+            runs::BareRunsOf => runs::RunList,
             history::HistoryOf => history::History,
             history::CostliestOf => Vec<history::FunctionName>,
             scaling::PointsOf => scaling::Points,

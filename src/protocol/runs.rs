@@ -35,6 +35,10 @@ pub struct RunsOf {
     pub metric: Option<String>,
 }
 
+/// The same list without any figures, for which no values are read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct BareRunsOf(pub Study);
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunList {
     pub metric: Metric,

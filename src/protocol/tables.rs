@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::blocks::Texts;
 use super::study::Study;
 use crate::model::{ContextId, Ticks};
 
@@ -95,38 +96,32 @@ pub struct TableColumn {
 pub enum Cells {
     Integers(Vec<i64>),
     Numbers(Vec<f64>),
-    Texts(Vec<String>),
+    Texts(Texts),
 }
 
 impl TableColumn {
     pub fn integers(name: &str, cells: impl Iterator<Item = Option<i64>>) -> Self {
-        Self::new(name, cells, Cells::Integers)
+        let mut present = Vec::with_capacity(cells.size_hint().0);
+        let nulls = split_off_nulls(cells, |cell| present.push(cell));
+        Self::new(name, Cells::Integers(present), nulls)
     }
 
     pub fn numbers(name: &str, cells: impl Iterator<Item = Option<f64>>) -> Self {
-        Self::new(name, cells, Cells::Numbers)
-    }
-
-    pub fn texts(name: &str, cells: impl Iterator<Item = Option<String>>) -> Self {
-        Self::new(name, cells, Cells::Texts)
-    }
-
-    fn new<T>(
-        name: &str,
-        cells: impl Iterator<Item = Option<T>>,
-        wrap: fn(Vec<T>) -> Cells,
-    ) -> Self {
         let mut present = Vec::with_capacity(cells.size_hint().0);
-        let mut nulls = Vec::new();
-        for (row, cell) in cells.enumerate() {
-            match cell {
-                Some(cell) => present.push(cell),
-                None => nulls.push(row),
-            }
-        }
+        let nulls = split_off_nulls(cells, |cell| present.push(cell));
+        Self::new(name, Cells::Numbers(present), nulls)
+    }
+
+    pub fn texts(name: &str, cells: impl Iterator<Item = Option<impl AsRef<str>>>) -> Self {
+        let mut present = Texts::default();
+        let nulls = split_off_nulls(cells, |cell| present.push(cell.as_ref()));
+        Self::new(name, Cells::Texts(present), nulls)
+    }
+
+    fn new(name: &str, cells: Cells, nulls: Vec<usize>) -> Self {
         Self {
             name: name.to_owned(),
-            cells: wrap(present),
+            cells,
             nulls,
         }
     }
@@ -135,8 +130,23 @@ impl TableColumn {
         let present = match &self.cells {
             Cells::Integers(cells) => cells.len(),
             Cells::Numbers(cells) => cells.len(),
-            Cells::Texts(cells) => cells.len(),
+            Cells::Texts(cells) => cells.count(),
         };
         present + self.nulls.len()
     }
+}
+
+/// Gives the other cells to `keep`.
+fn split_off_nulls<T>(
+    cells: impl Iterator<Item = Option<T>>,
+    mut keep: impl FnMut(T),
+) -> Vec<usize> {
+    let mut nulls = Vec::new();
+    for (row, cell) in cells.enumerate() {
+        match cell {
+            Some(cell) => keep(cell),
+            None => nulls.push(row),
+        }
+    }
+    nulls
 }

@@ -82,11 +82,9 @@ mod tests {
             },
             runs: Vec::new(),
         };
-        let metrics = SharedMetrics(
-            ["PAPI_TOT_CYC", "cycles", "CPUTIME (sec)", "GKER:COUNT"]
-                .map(metric)
-                .into(),
-        );
+        let metrics = SharedMetrics::from(Vec::from(
+            ["PAPI_TOT_CYC", "cycles", "CPUTIME (sec)", "GKER:COUNT"].map(metric),
+        ));
         let offered = |text: &str| -> Vec<String> {
             complete(&text[name_before(text, text.len())], &metrics)
                 .into_iter()

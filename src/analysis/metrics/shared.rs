@@ -1,5 +1,7 @@
 //! The metrics of several runs as one list: paired by name and unit, and found by the names users type.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -61,7 +63,16 @@ pub type MetricPair = [String; 2];
 type PairingRule<'a> = dyn Fn(&Metric, &Metric) -> bool + 'a;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct SharedMetrics(pub Vec<SharedMetric>);
+pub struct SharedMetrics(pub Vec<SharedMetric>, #[serde(skip)] OnceLock<Positions>);
+
+/// Where each name was when one was first looked up. A table asks for every column's metric by its name.
+type Positions = FxHashMap<String, usize>;
+
+impl From<Vec<SharedMetric>> for SharedMetrics {
+    fn from(metrics: Vec<SharedMetric>) -> Self {
+        Self(metrics, OnceLock::new())
+    }
+}
 
 impl SharedMetrics {
     pub fn heap_bytes(&self) -> usize {
@@ -211,9 +222,19 @@ impl SharedMetrics {
     }
 
     pub fn named(&self, name: &str) -> Result<&SharedMetric> {
-        self.0
-            .iter()
-            .find(|shared| shared.metric.name == name)
+        let positions = self.1.get_or_init(|| {
+            // Backwards, so that the first of equal names stays.
+            let names = self.0.iter().map(|shared| shared.metric.name.clone());
+            names.zip(0..self.0.len()).rev().collect()
+        });
+        let has_name = |shared: &&SharedMetric| shared.metric.name == name;
+        let noted = positions
+            .get(name)
+            .and_then(|&position| self.0.get(position));
+        // Formulas may have been added since.
+        noted
+            .filter(has_name)
+            .or_else(|| self.0.iter().find(has_name))
             .ok_or_else(|| self.unknown(name))
     }
 

@@ -99,11 +99,9 @@ mod tests {
             },
             runs: Vec::new(),
         };
-        let metrics = SharedMetrics(
-            ["CPUTIME (sec)", "PAPI_TOT_CYC", "PAPI_TOT_INS"]
-                .map(metric)
-                .into(),
-        );
+        let metrics = SharedMetrics::from(Vec::from(
+            ["CPUTIME (sec)", "PAPI_TOT_CYC", "PAPI_TOT_INS"].map(metric),
+        ));
         let texts: Vec<String> = suggestions(&metrics)
             .into_iter()
             .map(|formula| formula.text)

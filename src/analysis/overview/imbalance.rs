@@ -1,6 +1,5 @@
 //! The functions that are spread the least evenly, and the ranks that cause it.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::conclusion::Place;
@@ -233,11 +232,9 @@ impl Search<'_> {
     }
 
     fn one_by_one(&self, functions: &[Costly], groups: &PeerGroups<'_>) -> Result<Ranked> {
-        self.progress.begin("Reading ranks", functions.len() as u64);
-        let examine = |function: &Costly| {
-            self.progress.advance(1)?;
-            let series = self.series(function)?;
-            let (_, peers) = self.peers(function, &series, groups)?;
+        let rows: Vec<ViewRow> = functions.iter().map(|function| function.row).collect();
+        let examine = |position: usize, series: Vec<f64>| {
+            let (_, peers) = self.peers(&functions[position], &series, groups)?;
             Ok(if peers.len() > 1 {
                 Statistics::of(&series, &peers)
             } else {
@@ -246,7 +243,8 @@ impl Search<'_> {
         };
         Ok(rank_by_loss(
             functions,
-            functions.par_iter().map(examine).collect::<Result<_>>()?,
+            self.run
+                .examine_series(self.flat, &rows, self.measure, self.progress, examine)?,
         ))
     }
 

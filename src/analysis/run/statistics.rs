@@ -56,13 +56,11 @@ impl Run {
         {
             return self.scan_classes(classes, &shared, measure, progress);
         }
-        progress.begin("Reading ranks", rows.len() as u64);
         let quiet = progress.quiet();
         let usual = classes.usual();
         let usual_ranks = classes.ranks(usual);
-        let of_row = |&row: &ViewRow| {
-            progress.advance(1)?;
-            let series = self.series(view, row, measure, &quiet)?;
+        let of_row = |position: usize, series: Vec<f64>| {
+            let row = rows[position];
             let peers = self.peers_of(classes, view, row, measure, &series, &quiet)?;
             let found = if peers == usual {
                 Statistics::of(&series, &usual_ranks)
@@ -76,7 +74,7 @@ impl Run {
                 self.stored_statistics(view, row, measure)
             })
         };
-        rows.par_iter().map(of_row).collect()
+        self.examine_series(view, rows, measure, progress, of_row)
     }
 
     /// The profiler's statistics hold for single contexts: those of several cannot be joined.

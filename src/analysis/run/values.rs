@@ -1,12 +1,16 @@
 //! The values of a run's rows: over the chosen ranks, and on each rank.
 
+use std::ops::Range;
+
+use rayon::prelude::*;
+
 use super::row_sets::{RowSets, may_overlap};
 use super::studied_run::Run;
 use crate::analysis::metrics::evaluate::{Place, evaluate};
 use crate::analysis::ranks::groups::Groups;
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
-use crate::model::{Combine, ContextId, Experiment, Measure, MetricId, read_cells};
+use crate::model::{Combine, Content, ContextId, Experiment, Measure, MetricId, read_cells};
 use crate::progress::Progress;
 
 impl Run {
@@ -160,6 +164,77 @@ impl Run {
         )
     }
 
+    /// What `examine` makes of each row's `series`. It gets the row's position, and runs on many threads.
+    pub fn examine_series<T: Send>(
+        &self,
+        view: &dyn View,
+        rows: &[ViewRow],
+        measure: Measure,
+        progress: &Progress,
+        examine: impl Fn(usize, Vec<f64>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        const BATCH_VALUES: usize = 1 << 22;
+        progress.begin("Reading ranks", rows.len() as u64);
+        let quiet = progress.quiet();
+        let examine = |(position, series)| {
+            progress.advance(1)?;
+            examine(position, series)
+        };
+        let one_by_one = |positions: Range<usize>| -> Result<Vec<T>> {
+            let of_row = |position| {
+                examine((
+                    position,
+                    self.series(view, rows[position], measure, &quiet)?,
+                ))
+            };
+            positions.into_par_iter().map(of_row).collect()
+        };
+        if !self.prefers_batches(measure) {
+            return one_by_one(0..rows.len());
+        }
+        let size = (BATCH_VALUES / self.experiment.ranks.len()).max(1);
+        let mut found = Vec::with_capacity(rows.len());
+        for batch in rows.chunks(size) {
+            let positions = found.len()..found.len() + batch.len();
+            found.extend(match self.series_of_batch(view, batch, measure, &quiet)? {
+                Some(all) => positions
+                    .into_par_iter()
+                    .zip(all)
+                    .map(examine)
+                    .collect::<Result<_>>()?,
+                None => one_by_one(positions)?,
+            });
+        }
+        Ok(found)
+    }
+
+    fn prefers_batches(&self, measure: Measure) -> bool {
+        let metric = self.experiment.metric(measure.metric);
+        self.has_series(measure.metric)
+            && matches!(metric.content, Content::Stored)
+            && !may_overlap(metric, measure.scope)
+            && self.experiment.values.prefers_batches(measure)
+    }
+
+    fn series_of_batch(
+        &self,
+        view: &dyn View,
+        rows: &[ViewRow],
+        measure: Measure,
+        progress: &Progress,
+    ) -> Result<Option<Vec<Vec<f64>>>> {
+        let run = &self.experiment;
+        let metric = run.metric(measure.metric);
+        let contexts =
+            |&row: &ViewRow| RowSets::of(view, &[Some(row)], metric, measure.scope).contexts;
+        let groups: Vec<Vec<ContextId>> = rows.iter().map(contexts).collect();
+        let mut all = run.values.series_of_each(measure, &groups, progress)?;
+        for series in all.iter_mut().flatten() {
+            forget_unmeasured(run, series);
+        }
+        Ok(all)
+    }
+
     pub fn has_series(&self, metric: MetricId) -> bool {
         !self.experiment.ranks.is_empty() && !self.experiment.metric(metric).summary_only
     }
@@ -213,8 +288,12 @@ pub(super) fn series_of(
         return Ok(vec![f64::NAN; run.ranks.len()]);
     }
     let mut series = run.values.series(measure, contexts, progress)?;
+    forget_unmeasured(run, &mut series);
+    Ok(series)
+}
+
+fn forget_unmeasured(run: &Experiment, series: &mut [f64]) {
     for rank in run.ranks.unmeasured() {
         series[rank.index()] = f64::NAN;
     }
-    Ok(series)
 }

@@ -101,7 +101,8 @@ impl MetricList {
     }
 
     /// Group by group, each metric before those that it includes.
-    pub fn entries<'a>(&self, SharedMetrics(metrics): &'a SharedMetrics) -> Vec<Entry<'a>> {
+    pub fn entries<'a>(&self, metrics: &'a SharedMetrics) -> Vec<Entry<'a>> {
+        let metrics = &metrics.0;
         let is_listed = self.listed(metrics);
         let mut children = vec![Vec::new(); metrics.len()];
         let mut roots = Vec::new();
@@ -179,7 +180,7 @@ mod tests {
                 },
                 runs: Vec::new(),
             };
-        let metrics = SharedMetrics(vec![
+        let metrics = SharedMetrics::from(vec![
             metric("time", None, None, Content::Stored),
             metric("kernel", None, Some("GPU"), Content::Stored),
             metric("visits", None, None, Content::Stored),

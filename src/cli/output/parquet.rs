@@ -13,6 +13,7 @@ use parquet::schema::types::Type;
 
 use crate::bytes;
 use crate::error::{Error, Result};
+use crate::protocol::blocks::Texts;
 use crate::protocol::tables::{Cells, TableColumn};
 
 /// The library wants a target that it can send to other threads, so it writes to a buffer, which is emptied after each
@@ -71,13 +72,11 @@ impl ParquetFile<'_> {
                 Cells::Numbers(cells) => target
                     .typed::<DoubleType>()
                     .write_batch(cells, levels, None)?,
-                Cells::Texts(cells) => {
-                    let cells: Vec<ByteArray> =
-                        cells.iter().map(|text| text.as_str().into()).collect();
-                    target
-                        .typed::<ByteArrayType>()
-                        .write_batch(&cells, levels, None)?
-                }
+                Cells::Texts(cells) => target.typed::<ByteArrayType>().write_batch(
+                    &byte_arrays(cells),
+                    levels,
+                    None,
+                )?,
             };
             target.close()?;
         }
@@ -92,6 +91,17 @@ impl ParquetFile<'_> {
         }
         Ok(())
     }
+}
+
+/// They share one allocation.
+fn byte_arrays(texts: &Texts) -> Vec<ByteArray> {
+    let joined = ByteArray::from(texts.joined());
+    let mut end = 0;
+    let next = |text: &str| {
+        end += text.len();
+        joined.slice(end - text.len(), text.len())
+    };
+    texts.iter().map(next).collect()
 }
 
 fn writer_for(columns: &[TableColumn]) -> parquet::errors::Result<SerializedFileWriter<Vec<u8>>> {
@@ -113,8 +123,13 @@ fn writer_for(columns: &[TableColumn]) -> parquet::errors::Result<SerializedFile
                 properties = properties.set_column_dictionary_enabled(path(), false);
                 Type::primitive_type_builder(&column.name, PhysicalType::DOUBLE)
             }
-            Cells::Texts(_) => Type::primitive_type_builder(&column.name, PhysicalType::BYTE_ARRAY)
-                .with_logical_type(Some(LogicalType::String)),
+            Cells::Texts(_) => {
+                // Names come in no order, so their least and greatest would let a reader skip nothing.
+                properties =
+                    properties.set_column_statistics_enabled(path(), EnabledStatistics::None);
+                Type::primitive_type_builder(&column.name, PhysicalType::BYTE_ARRAY)
+                    .with_logical_type(Some(LogicalType::String))
+            }
         };
         fields.push(Arc::new(
             field.with_repetition(Repetition::OPTIONAL).build()?,

@@ -11,7 +11,7 @@ use super::walk::is_folder_of_runs;
 use crate::analysis::studies::choice::RunChoice;
 use crate::analysis::studies::groups::{check_one_group, grouping_keys};
 use crate::analysis::studies::mean::{MeanBuilder, READ_AT_ONCE, Repetition};
-use crate::bytes::{Access, Reads, RunFiles, limits};
+use crate::bytes::{Access, Reads, RunFiles};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::formats;
@@ -19,11 +19,13 @@ use crate::model::Experiment;
 use crate::progress::Progress;
 use crate::protocol::Source;
 use crate::protocol::study::Members;
+use crate::threads;
 
 /// Repetitions that stay open, in the whole process. The others are opened again for each read.
 const MOST_KEPT: usize = 256;
-/// Each may hold a few descriptors, and most are needed for other things.
-const DESCRIPTORS_PER_KEPT: usize = 16;
+const MOST_TINY_KEPT: usize = 2048;
+/// A run is tiny if it could hold no more values than this.
+const TINY: usize = 8192;
 /// Of one group's repetitions, only those stay open whose trees fit into this together.
 const MOST_KEPT_BYTES: usize = 256 << 20;
 
@@ -123,19 +125,23 @@ fn mean(
         open(member, &Engine::new(engine.access), &quiet)
     };
     let mut builder = MeanBuilder::new(&first);
+    let has_slow_calls = engine.access.has_slow_calls(&first_source.path);
     let mut kept_bytes = 0;
     for batch in members.chunks(READ_AT_ONCE) {
         // Within a log, a document is made quickly, and waiting for the engine in parallel gains nothing.
         let opened: Vec<_> = if batch.iter().any(|member| member.run.is_some()) {
             batch.iter().map(open_member).collect()
         } else {
-            batch.par_iter().map(open_member).collect()
+            threads::with_calls_in_flight(
+                || has_slow_calls,
+                || batch.par_iter().map(open_member).collect(),
+            )
         };
         for (source, experiment) in batch.iter().zip(opened) {
             let experiment = experiment?;
             kept_bytes += experiment.tree.heap_bytes();
             let is_in_memory = experiment.origin.measurements.is_some();
-            let ticket = Ticket::take();
+            let ticket = Ticket::take(&experiment);
             let stays_open = is_in_memory || ticket.is_granted && kept_bytes <= MOST_KEPT_BYTES;
             let member = Member {
                 source: source.clone(),
@@ -159,8 +165,10 @@ struct Ticket {
 }
 
 impl Ticket {
-    fn take() -> Self {
-        let most = MOST_KEPT.min(limits::descriptors() / DESCRIPTORS_PER_KEPT);
+    fn take(run: &Experiment) -> Self {
+        let per_metric = run.tree.count().saturating_mul(run.ranks.len().max(1));
+        let is_tiny = run.trace.is_none() && per_metric.saturating_mul(run.metrics.len()) <= TINY;
+        let most = if is_tiny { MOST_TINY_KEPT } else { MOST_KEPT };
         Self {
             is_granted: KEPT.fetch_add(1, Relaxed) < most,
         }

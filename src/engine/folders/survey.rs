@@ -15,6 +15,7 @@ use crate::analysis::studies::choice::Condition;
 use crate::analysis::studies::groups::explain_empty_choice;
 use crate::analysis::studies::mean::READ_AT_ONCE;
 use crate::analysis::studies::names::{natural_order, parameters_in};
+use crate::bytes::glance::{self, Glance};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::formats;
@@ -22,6 +23,7 @@ use crate::model::{DATE, Experiment, PROCESSES, ParameterValue, Parameters, WORK
 use crate::progress::Progress;
 use crate::protocol::Source;
 use crate::protocol::runs::FoundRun;
+use crate::threads;
 
 /// The first second of the year 10000, from which on a date has no standard spelling.
 const END_OF_DATES: u64 = 253_402_300_800;
@@ -96,15 +98,7 @@ impl<T: Send> Survey<'_, T> {
         let unpack = |root: &Source| formats::unpack(&root.path, progress);
         let _archives: Vec<_> = self.roots.iter().map(unpack).collect::<Result<_>>()?;
         progress.begin("Looking for runs", 0);
-        let mut places: Vec<(usize, Place)> = Vec::new();
-        for (position, root) in self.roots.iter().enumerate() {
-            if root.run.is_none() && walk::is_folder_of_runs(&root.path) {
-                let found = walk::places(&root.path, progress)?;
-                places.extend(found.into_iter().map(|place| (position, place)));
-            } else {
-                places.push((position, Place::Run(root.path.clone())));
-            }
-        }
+        let places = self.with_calls_in_flight(|| self.places(progress))?;
         let path_count = places.iter().map(|(_, place)| match place {
             Place::Files { files, .. } => files.len() as u64,
             _ => 1,
@@ -116,7 +110,14 @@ impl<T: Send> Survey<'_, T> {
             progress,
         };
         let mut all = Held::new();
-        for held in in_lanes(&places, |(root, place)| pass.place(*root, place)) {
+        let read_all = || in_lanes(&places, |(root, place)| pass.place(*root, place));
+        // A lone run is opened from this thread, which can wait for others that are opening it too.
+        let held_by_place = if let [(_, Place::Run(_))] = places[..] {
+            read_all()
+        } else {
+            self.with_calls_in_flight(read_all)
+        };
+        for held in held_by_place {
             all.append(held?);
         }
         progress.check()?;
@@ -135,6 +136,28 @@ impl<T: Send> Survey<'_, T> {
             runs: all.runs,
             left_out: left_out.collect(),
         })
+    }
+
+    fn with_calls_in_flight<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        let is_slow = |root: &Source| self.engine.access.has_slow_calls(&root.path);
+        threads::with_calls_in_flight(|| self.roots.first().is_some_and(is_slow), work)
+    }
+
+    /// Each with the position of its root.
+    fn places(&self, progress: &Progress) -> Result<Vec<(usize, Place)>> {
+        let of_root = |root: &Source| {
+            let _entered = Glance::at(&root.path).enter();
+            if root.run.is_none() && walk::is_folder_of_runs(&root.path) {
+                walk::places(&root.path, progress)
+            } else {
+                Ok(vec![Place::Run(root.path.clone())])
+            }
+        };
+        let mut places = Vec::new();
+        for (position, found) in in_lanes(self.roots, of_root).into_iter().enumerate() {
+            places.extend(found?.into_iter().map(|place| (position, place)));
+        }
+        Ok(places)
     }
 
     fn explain_emptiness(&self, errors: Vec<Error>, progress: &Progress) -> Error {
@@ -184,6 +207,7 @@ impl<T: Send> Pass<'_, T> {
 
     fn files(&self, root: usize, folder: &Path, files: &[PathBuf]) -> Result<Held<T>> {
         let of_file = |file: &PathBuf| {
+            let _entered = Glance::at(file).enter();
             if self.progress.advance(1).is_err() || !formats::recognises(file) {
                 return Held::new();
             }
@@ -224,6 +248,7 @@ impl<T: Send> Pass<'_, T> {
 
     /// The runs that open at one path. For a folder of timers, `timers` has each one's file.
     fn path(&self, root: usize, path: &Path, timers: &[PathBuf]) -> Result<Held<T>> {
+        let _entered = Glance::at(path).enter();
         let survey = self.survey;
         let given = &survey.roots[root];
         let is_named = given.path == path;
@@ -245,7 +270,11 @@ impl<T: Send> Pass<'_, T> {
         };
         let first = (survey.open)(&whole, &engine, &quiet)?;
         let has_documents = first.origin.measurements.is_some();
-        if has_documents && !is_named && path.is_file() && first.metric_named("time").is_none() {
+        if has_documents
+            && !is_named
+            && glance::is_file(path)
+            && first.metric_named("time").is_none()
+        {
             held.has_lone_counters = true;
             return Ok(held);
         }

@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::bytes::glance::{self, Entry, Glance};
 use crate::error::{Error, Result, aliases};
 use crate::formats;
 use crate::progress::Progress;
@@ -28,7 +30,9 @@ pub enum Place {
 
 /// Whether the path stands for the runs below it.
 pub fn is_folder_of_runs(path: &Path) -> bool {
-    formats::on_disk(path).is_dir() && !formats::is_one_run(path)
+    let on_disk = formats::on_disk(path);
+    let _entered = Glance::at(&on_disk).enter();
+    glance::is_dir(&on_disk) && !formats::is_one_run(path)
 }
 
 /// Hidden entries are left out, and so are archives, which are mostly copies or sources. What several links lead to counts once, under its own name if that is below `root`.
@@ -53,52 +57,53 @@ fn places_on_disk(root: &Path, progress: &Progress) -> Result<Vec<Place>> {
     let mut seen = FxHashSet::default();
     let mut entry_count = 0;
     // Links go to the back, so that every real folder comes before them.
-    let mut pending = VecDeque::from([root.to_owned()]);
-    while let Some(folder) = pending.pop_front() {
+    let mut pending = VecDeque::from([Pending::through_link(root.to_owned())]);
+    while let Some(Pending {
+        folder,
+        real_folder,
+        is_run,
+    }) = pending.pop_front()
+    {
         progress.check()?;
-        let real_folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
         if !seen.insert(real_folder.clone()) {
             continue;
         }
-        if formats::is_one_run(&folder) {
+        if is_run {
             places.push(Place::Run(folder));
             continue;
         }
-        let entries = match folder.read_dir() {
-            Ok(entries) => entries,
+        let _entered = Glance::at(&folder).enter();
+        let listing = match glance::list(&folder) {
+            Ok(listing) => listing,
             Err(cause) => {
                 places.push(Place::Unreadable(Error::in_file(&folder, cause)));
                 continue;
             }
         };
-        let mut entries: Vec<(bool, PathBuf)> = entries
-            .flatten()
-            .take(MOST_ENTRIES + 1)
-            .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-            .map(|entry| {
-                let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-                (is_link, entry.path())
-            })
-            .collect();
+        let mut entries: Vec<&Entry> = listing.entries().iter().collect();
+        entries.retain(|entry| !entry.name.as_encoded_bytes().starts_with(b"."));
         entry_count += entries.len();
         if entry_count > MOST_ENTRIES {
             let cause = format!("it holds more than {MOST_ENTRIES} files and folders");
             return Err(Error::in_file(root, cause).advise("Give a folder nearer to the runs."));
         }
-        entries.sort();
+        entries.sort_by_key(|entry| entry.is_link());
         let mut files = Vec::new();
-        for (is_link, path) in entries {
+        let mut subfolders = Vec::new();
+        for entry in entries {
+            let path = folder.join(&entry.name);
             if is_raw_measurement(&path) || formats::is_archive(&path) {
                 continue;
             }
-            match (path.is_dir(), is_link) {
-                (true, true) => pending.push_back(path),
-                (true, false) => pending.push_front(path),
-                (false, _) => {
+            let real = real_folder.join(&entry.name);
+            match (glance::is_dir(&path), entry.is_link()) {
+                (true, true) => pending.push_back(Pending::through_link(path)),
+                (true, false) => subfolders.push((path, real)),
+                (false, is_link) => {
                     let real = if is_link {
                         path.canonicalize().ok()
                     } else {
-                        path.file_name().map(|name| real_folder.join(name))
+                        Some(real)
                     };
                     if real.is_some_and(|real| seen.insert(real)) {
                         files.push(path);
@@ -106,12 +111,41 @@ fn places_on_disk(root: &Path, progress: &Progress) -> Result<Vec<Place>> {
                 }
             }
         }
+        // A look into each takes several calls, which need not wait for each other.
+        let look_into = |(folder, real)| progress.check().map(|()| Pending::new(folder, real));
+        let subfolders: Result<Vec<_>> = subfolders.into_par_iter().map(look_into).collect();
+        for subfolder in subfolders? {
+            pending.push_front(subfolder);
+        }
         if !files.is_empty() {
             files.sort();
             places.push(Place::Files { folder, files });
         }
     }
     Ok(places)
+}
+
+/// A folder that the walk has yet to reach.
+struct Pending {
+    folder: PathBuf,
+    /// Without links.
+    real_folder: PathBuf,
+    is_run: bool,
+}
+
+impl Pending {
+    fn new(folder: PathBuf, real_folder: PathBuf) -> Self {
+        Self {
+            is_run: formats::is_one_run(&folder),
+            folder,
+            real_folder,
+        }
+    }
+
+    fn through_link(folder: PathBuf) -> Self {
+        let real_folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
+        Self::new(folder, real_folder)
+    }
 }
 
 fn is_raw_measurement(path: &Path) -> bool {

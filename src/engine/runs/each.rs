@@ -19,6 +19,35 @@ pub fn read_each<T: Send>(
     progress: &Progress,
     read: impl Fn(&Study, &Engine, &Progress) -> Result<T> + Sync,
 ) -> Result<Surveyed<T>> {
+    survey(study, conditions, false, engine, progress, read)
+}
+
+/// The same, for a caller that goes on with the runs one at a time. A lone one stays open for it.
+pub fn read_each_and_keep_one<T: Send>(
+    study: &Study,
+    conditions: &[Condition],
+    engine: &Engine,
+    progress: &Progress,
+    read: impl Fn(&Study, &Engine, &Progress) -> Result<T> + Sync,
+) -> Result<Surveyed<T>> {
+    survey(
+        study,
+        conditions,
+        study.runs.len() == 1,
+        engine,
+        progress,
+        read,
+    )
+}
+
+fn survey<T: Send>(
+    study: &Study,
+    conditions: &[Condition],
+    keeps_named_runs: bool,
+    engine: &Engine,
+    progress: &Progress,
+    read: impl Fn(&Study, &Engine, &Progress) -> Result<T> + Sync,
+) -> Result<Surveyed<T>> {
     let options = Study {
         runs: Vec::new(),
         metric_pairs: Vec::new(),
@@ -37,7 +66,7 @@ pub fn read_each<T: Send>(
         conditions,
         open: Opened::get,
         read: &read_one,
-        keeps_named_runs: false,
+        keeps_named_runs,
         engine,
     };
     survey.run(progress)

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::each::{common_metric, factor_to, metric_of, narrowed, read_each};
+use super::each::{
+    common_metric, factor_to, metric_of, narrowed, read_each, read_each_and_keep_one,
+};
 use crate::analysis::studies::choice::{Condition, RunChoice};
 use crate::analysis::studies::groups::{grouping_keys, groups, varying_keys};
 use crate::analysis::studies::run_time::run_time;
@@ -17,7 +19,7 @@ use crate::model::{Metric, Parameters};
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::overview::TimeFindings;
-use crate::protocol::runs::{FoundRun, HasFolderOfRuns, ListedRun, RunList, RunsOf};
+use crate::protocol::runs::{BareRunsOf, FoundRun, HasFolderOfRuns, ListedRun, RunList, RunsOf};
 
 impl Query for HasFolderOfRuns {
     type Answer = bool;
@@ -51,6 +53,37 @@ impl Query for RunsOf {
 
     fn weight(list: &RunList) -> usize {
         list.heap_bytes()
+    }
+}
+
+impl Query for BareRunsOf {
+    type Answer = RunList;
+
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<RunList> {
+        let choice = self.0.choice();
+        let warnings_of = |alone: &Study, engine: &Engine, progress: &Progress| {
+            let resolved = engine.get(&ResolvedStudy(alone.clone()), progress)?;
+            Ok(resolved.runs[0]
+                .experiment
+                .all_warnings()
+                .collect::<Vec<_>>())
+        };
+        let study = self.0.unchosen();
+        let found =
+            read_each_and_keep_one(&study, &choice.conditions, engine, progress, warnings_of)?;
+        let labels = labels(found.runs.iter().map(|(run, _)| run));
+        let listed = |((found, warnings), label)| ListedRun {
+            found,
+            label,
+            total: None,
+            run_time: None,
+            efficiency: None,
+            warnings,
+        };
+        let runs = found.runs.into_iter().zip(labels).map(listed).collect();
+        list(runs, &choice, Metric::default(), found.left_out)
     }
 }
 

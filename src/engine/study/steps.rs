@@ -23,6 +23,7 @@ use crate::analysis::table::{OneRun, Rows, Runs, Scaling, Table};
 use crate::analysis::view::{FlatLevel, View, ViewKind};
 use crate::analysis::{causes, filter, gpu, region, time_range, view};
 use crate::bytes::RunFiles;
+use crate::bytes::glance::Glance;
 use crate::engine::cached_values::with_cached_values;
 use crate::engine::folders::group;
 use crate::engine::{Engine, Keep, Query};
@@ -33,6 +34,7 @@ use crate::model::{ContextId, Experiment, ParameterValue, Scope};
 use crate::progress::Progress;
 use crate::protocol::study::{Axis, ScalingChoice, TimeRange};
 use crate::protocol::{Source, Study};
+use crate::threads;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Opened(pub Source);
@@ -65,6 +67,7 @@ impl Query for Opened {
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Experiment> {
         let Source { path, run, .. } = &self.0;
+        let _entered = Glance::at(path).enter();
         if let Some(mean) = group::open(&self.0, Self::get, engine, progress)? {
             return Ok(with_cached_values(mean));
         }
@@ -447,12 +450,10 @@ fn filtered_runs(
         several => {
             let get =
                 |(position, run)| engine.get(run, if position == 0 { progress } else { &quiet });
+            let get_all = || several.par_iter().enumerate().map(get).collect::<Vec<_>>();
+            let are_calls_slow = || engine.access.has_slow_calls(&study.runs[0].path);
             // Collected twice, so that the first run's error wins whichever comes sooner.
-            several
-                .par_iter()
-                .enumerate()
-                .map(get)
-                .collect::<Vec<_>>()
+            threads::with_calls_in_flight(are_calls_slow, get_all)
                 .into_iter()
                 .collect()
         }

@@ -20,12 +20,8 @@ fn rows_of_block(request: &TableBlockOf, count: usize) -> (Range<usize>, Option<
     (start..end, if end < count { Some(next) } else { None })
 }
 
-fn unless_empty(text: &str) -> Option<String> {
-    if text.is_empty() {
-        None
-    } else {
-        Some(text.to_owned())
-    }
+fn unless_empty(text: &str) -> Option<&str> {
+    if text.is_empty() { None } else { Some(text) }
 }
 
 pub fn contexts(request: &TableBlockOf, run: &Run) -> TableBlock {
@@ -41,7 +37,7 @@ pub fn contexts(request: &TableBlockOf, run: &Run) -> TableBlock {
     let function = |context| {
         let mut upwards = std::iter::once(context).chain(tree.ancestors(context));
         let frame = upwards.find(|&above| tree.kind(above).is_frame())?;
-        Some(tree.name(frame).into_owned())
+        Some(tree.name(frame))
     };
     let columns = vec![
         TableColumn::integers("context", rows.clone().map(number)),
@@ -50,13 +46,10 @@ pub fn contexts(request: &TableBlockOf, run: &Run) -> TableBlock {
             contexts().map(|context| number(tree.parent(context)?.index())),
         ),
         TableColumn::integers("depth", depths.into_iter().map(number)),
-        TableColumn::texts(
-            "name",
-            contexts().map(|context| Some(tree.name(context).into_owned())),
-        ),
+        TableColumn::texts("name", contexts().map(|context| Some(tree.name(context)))),
         TableColumn::texts(
             "kind",
-            contexts().map(|context| Some(tree.kind(context).name().to_owned())),
+            contexts().map(|context| Some(tree.kind(context).name())),
         ),
         TableColumn::texts("file", contexts().map(file)),
         TableColumn::integers("line", contexts().map(line)),
@@ -84,7 +77,7 @@ pub fn ranks(request: &TableBlockOf, run: &Run) -> TableBlock {
     let chosen = run.chosen_ranks();
     let (rows, next) = rows_of_block(request, chosen.len());
     let ranks = || chosen[rows.clone()].iter().copied();
-    let node = |rank: RankId| table.node_name(rank).map(str::to_owned);
+    let node = |rank: RankId| table.node_name(rank);
     let columns = vec![
         TableColumn::integers("rank", ranks().map(|rank| number(rank.index()))),
         TableColumn::texts("label", ranks().map(|rank| Some(table.label(rank)))),

@@ -2,20 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::bytes::glance;
 use crate::formats::common::gzip::start_of;
-use crate::formats::common::paths::file_name;
+use crate::formats::common::paths::{file_name, is_named_as_chrome_trace};
 use crate::formats::common::text::text_of;
 
 pub const LARGEST_FILE: u64 = 1 << 30;
 
 /// The file itself, or the one profile of a folder. A folder with several is no run, but many.
 pub fn only_profile(path: &Path) -> Option<PathBuf> {
-    let Ok(entries) = path.read_dir() else {
+    let Ok(entries) = glance::paths_in(path) else {
         return is_profile(path).then(|| path.to_owned());
     };
-    let mut profiles = entries.flatten().map(|entry| entry.path()).filter(|file| {
+    let mut profiles = entries.into_iter().filter(|file| {
         (has_extension(file, "cali") || has_extension(file, "json"))
-            && file.is_file()
+            && !is_named_as_chrome_trace(file)
+            && glance::is_file(file)
             && is_profile(file)
     });
     let first = profiles.next()?;

@@ -2,34 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::bytes::glance;
 use crate::formats::common::paths::file_name;
 
 const KINETO_ENDING: &str = ".pt.trace.json";
 
 /// The file itself, or the JSON files of a folder by name.
 pub fn candidates(path: &Path) -> Vec<PathBuf> {
-    let Ok(entries) = path.read_dir() else {
+    let Ok(entries) = glance::paths_in(path) else {
         return vec![path.to_owned()];
     };
     let is_json = |file: &PathBuf| {
         let name = file_name(file).to_ascii_lowercase();
-        !name.starts_with('.') && unpacked_name(&name).ends_with(".json") && file.is_file()
+        !name.starts_with('.') && unpacked_name(&name).ends_with(".json") && glance::is_file(file)
     };
-    let mut files: Vec<PathBuf> = entries
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(is_json)
-        .collect();
+    let mut files: Vec<PathBuf> = entries.into_iter().filter(is_json).collect();
     files.sort_by_cached_key(|file| natural_key(&file_name(file)));
     files
 }
 
 fn unpacked_name(name: &str) -> &str {
     name.strip_suffix(".gz").unwrap_or(name)
-}
-
-pub fn is_named_as_trace(file: &Path) -> bool {
-    unpacked_name(&file_name(file)).ends_with(".trace.json")
 }
 
 /// Kineto calls its files `<worker>.<time>.pt.trace.json`.

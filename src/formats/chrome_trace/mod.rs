@@ -27,11 +27,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use self::document::{Document, is_trace};
-use self::files::{candidates, is_named_as_trace};
+use self::files::candidates;
 use self::ranks::Ranks;
 use self::recording::Recording;
 use self::slices::MOST_SLICES;
 use super::common::limits::Allowance;
+use super::common::paths::is_named_as_chrome_trace;
 use super::format::{Format, Request};
 use crate::bytes::Bytes;
 use crate::error::{Error, Result};
@@ -76,7 +77,7 @@ fn read_all(request: &Request<'_>) -> Result<(Vec<Recording>, Vec<PathBuf>)> {
     let size_of = |file: &PathBuf| file.metadata().map_or(0, |metadata| metadata.len());
     request
         .progress
-        .begin("Reading events", files.iter().map(size_of).sum());
+        .begin("Reading events", files.par_iter().map(size_of).sum());
     let slices = Allowance::new(MOST_SLICES as u64, "slices");
     // All are collected, so that the error is that of the first file however the threads ran.
     let outcomes: Vec<Result<Option<Recording>>> = files
@@ -96,7 +97,9 @@ fn read_all(request: &Request<'_>) -> Result<(Vec<Recording>, Vec<PathBuf>)> {
                     unread.push(file.clone());
                 }
             }
-            None if is_named_as_trace(file) || size_of(file) == 0 => unread.push(file.clone()),
+            None if is_named_as_chrome_trace(file) || size_of(file) == 0 => {
+                unread.push(file.clone())
+            }
             None => {}
         }
     }
@@ -109,11 +112,15 @@ fn read_all(request: &Request<'_>) -> Result<(Vec<Recording>, Vec<PathBuf>)> {
 /// `None` for JSON of another kind.
 fn read(path: &Path, request: &Request<'_>, slices: &Allowance) -> Result<Option<Recording>> {
     // Other files are not the run's, and may change while it is open.
-    if !is_trace(&Bytes::open(path)?) {
+    let is_named = is_named_as_chrome_trace(path);
+    if !is_named && !is_trace(&Bytes::open(path)?) {
         return Ok(None);
     }
     slices.check()?;
     let file = request.files.open_unmapped(path)?;
+    if is_named && !is_trace(&file) {
+        return Ok(None);
+    }
     let document = Document::read(&file, request.progress)?;
     slices.spend(document.slices.all.len())?;
     Recording::new(path, document).map(Some)

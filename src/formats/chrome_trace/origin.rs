@@ -7,6 +7,7 @@ use std::path::Path;
 use super::files::worker_name;
 use super::merge::spans;
 use super::recording::Recording;
+use crate::bytes::glance;
 use crate::formats::common::paths::{file_name, folder_of};
 use crate::model::{Origin, Parameters, SharedWork};
 
@@ -15,7 +16,11 @@ pub fn origin(path: &Path, recordings: &[Recording]) -> Origin {
     let is_kineto = recordings
         .iter()
         .all(|recording| recording.header.is_kineto);
-    let folder = if path.is_dir() { path } else { folder_of(path) };
+    let folder = if glance::is_dir(path) {
+        path
+    } else {
+        folder_of(path)
+    };
     let name = file_name(&path.canonicalize().unwrap_or_else(|_| path.to_owned()));
     let event_counts = recordings.iter().map(|recording| recording.event_count);
     Origin {

@@ -20,7 +20,12 @@ pub fn start_of(path: &Path, length: u64) -> Option<Vec<u8>> {
 
 /// The first bytes of a file, inflated if it is gzipped.
 pub fn inflated_start_of(path: &Path, length: u64) -> Option<Vec<u8>> {
-    let mut start = start_of(path, length + 4096)?;
+    inflated_start(&Bytes::open(path).ok()?, length)
+}
+
+pub fn inflated_start(file: &Bytes, length: u64) -> Option<Vec<u8>> {
+    let stored = file.range(0, file.size().min(length + 4096), "the first bytes");
+    let mut start = stored.ok()?.into_owned();
     if !start.starts_with(GZIP_MAGIC) {
         start.truncate(length as usize);
         return Some(start);

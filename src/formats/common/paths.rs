@@ -15,3 +15,11 @@ pub fn folder_of(file: &Path) -> &Path {
         .filter(|parent| !parent.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
 }
+
+/// As PyTorch and TensorFlow name theirs.
+pub fn is_named_as_chrome_trace(file: &Path) -> bool {
+    let name = file_name(file);
+    name.strip_suffix(".gz")
+        .unwrap_or(&name)
+        .ends_with(".trace.json")
+}

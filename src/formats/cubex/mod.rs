@@ -28,10 +28,11 @@ use self::anchor::Anchor;
 use self::archive::{Archive, COPY_AGAIN};
 use self::opened::OpenedReport;
 use super::common::bare_calls::{BARE_CALLS, has_bare_mpi_calls};
-use super::common::gzip::{GZIP_MAGIC, gunzip, inflated_start_of};
+use super::common::gzip::{GZIP_MAGIC, gunzip, inflated_start, inflated_start_of};
 use super::common::paths::file_name;
 use super::format::{Format, Request};
 use crate::bytes::Bytes;
+use crate::bytes::glance;
 use crate::error::{Error, Result};
 use crate::model::{ContextId, Experiment, Origin, StandIn, Tree};
 use crate::progress::Progress;
@@ -52,7 +53,7 @@ pub(super) const FORMAT: Format = Format {
 };
 
 fn recognises(path: &Path) -> bool {
-    if path.is_dir() {
+    if glance::is_dir(path) {
         return !reports(path).is_empty();
     }
     has_report_name(path)
@@ -61,7 +62,7 @@ fn recognises(path: &Path) -> bool {
 }
 
 fn open(request: &Request<'_>) -> Result<Experiment> {
-    let reports = if request.path.is_dir() {
+    let reports = if glance::is_dir(request.path) {
         reports(request.path)
     } else {
         vec![request.path.to_owned()]
@@ -80,13 +81,13 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
 
 fn open_report(path: &Path, request: &Request<'_>) -> Result<Experiment> {
     request.progress.begin("Reading definitions", 0);
-    if inflated_start_of(path, 512).is_some_and(|head| is_cube3(&head)) {
+    let mut file = request.files.open(path)?;
+    if inflated_start(&file, 512).is_some_and(|head| is_cube3(&head)) {
         return Err(Error::new(
             "this is XML, as in a Cube3 report or an unpacked anchor.xml, and not a Cube4 archive",
         )
         .advise("Open the .cubex file, or make one with cube3to4."));
     }
-    let mut file = request.files.open(path)?;
     let size_on_disk = file.size();
     let progress = request.progress;
     if *file.range(0, file.size().min(2), "the first bytes")? == *GZIP_MAGIC {
@@ -197,11 +198,8 @@ fn origin(path: &Path, anchor: &Anchor, tree: &Tree) -> Origin {
 
 /// The folder's reports, the most informative first.
 pub fn reports(folder: &Path) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut reports: Vec<PathBuf> = entries
-        .map(|entry| entry.path())
-        .filter(|path| has_report_name(path) && path.is_file())
-        .collect();
+    let mut reports = glance::paths_in(folder).unwrap_or_default();
+    reports.retain(|path| has_report_name(path) && glance::is_file(path));
     reports.sort_by_cached_key(|path| {
         let name = file_name(path);
         (

@@ -18,6 +18,11 @@ use crate::model::LateWarnings;
 const PLAIN_MAGIC: &[u8] = b"CUBEX.DATA";
 const COMPRESSED_MAGIC: &[u8] = b"ZCUBEX.DATA";
 
+/// Rows that lie near each other are read in one piece of up to this size.
+const LARGEST_PIECE: u64 = 4 << 20;
+/// Reading so much between two rows costs less than another call.
+const LARGEST_GAP: u64 = 256 << 10;
+
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub call_paths: usize,
@@ -138,6 +143,63 @@ impl Rows {
         for &stream in streams {
             if !reader.inflate(stream)? {
                 return Err(self.damaged(&self.bad_stream()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether each piece that is read takes a call.
+    pub fn takes_calls(&self) -> bool {
+        !self.file.is_in_memory()
+    }
+
+    /// How many rows are best read together.
+    pub fn rows_per_piece(&self) -> usize {
+        const FEW: usize = 16;
+        if !self.takes_calls() {
+            return FEW;
+        }
+        (LARGEST_PIECE / self.shape.row_size().max(1)).max(1) as usize
+    }
+
+    /// Visits the rows in these slots, which ascend, in few calls. `visit` gets a position in `slots`.
+    pub fn read_each(
+        &self,
+        slots: &[usize],
+        field: Field,
+        mut visit: impl FnMut(usize, &[f64]) -> Result<()>,
+    ) -> Result<()> {
+        let mut reader = self.reader();
+        let Layout::Plain { start } = self.layout else {
+            for (position, &slot) in slots.iter().enumerate() {
+                visit(position, reader.read(slot, field)?)?;
+            }
+            return Ok(());
+        };
+        let row_size = self.shape.row_size();
+        let size_of = |rows: usize| rows as u64 * row_size;
+        let mut position = 0;
+        while let Some(&first) = slots.get(position) {
+            let joins = |&&[before, slot]: &&[usize; 2]| {
+                size_of(slot - before) <= row_size + LARGEST_GAP
+                    && size_of(slot - first + 1) <= LARGEST_PIECE
+            };
+            let count = 1 + slots[position..].array_windows().take_while(joins).count();
+            let joined = &slots[position..position + count];
+            let length = size_of(joined[count - 1] - first + 1);
+            let piece = self
+                .file
+                .range(start + size_of(first), length, &self.member_name)?;
+            for &slot in joined {
+                let row = &piece[size_of(slot - first) as usize..][..row_size as usize];
+                field.decode(
+                    row,
+                    self.shape.cell_size,
+                    self.big_endian,
+                    &mut reader.values,
+                );
+                visit(position, &reader.values)?;
+                position += 1;
             }
         }
         Ok(())

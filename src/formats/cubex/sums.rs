@@ -177,11 +177,43 @@ impl Sums {
         }
     }
 
-    fn exclusive_series(&self, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
-        let own = contexts
+    /// The exclusive series of each group, from one pass over the rows.
+    pub fn exclusive_series_of_each(
+        &self,
+        groups: &[Vec<ContextId>],
+        progress: &Progress,
+    ) -> Result<Vec<Vec<f64>>> {
+        let mut lists: Vec<Vec<ContextId>> = groups
+            .iter()
+            .map(|group| self.having_own_cost(group).collect())
+            .collect();
+        if self.order.scope == Scope::Exclusive {
+            return self.sum_each(&lists, progress);
+        }
+        for group in groups {
+            let own = self.having_own_cost(group);
+            lists.push(
+                own.flat_map(|context| self.included_children(context))
+                    .collect(),
+            );
+        }
+        let mut wholes = self.sum_each(&lists, progress)?;
+        let parts = wholes.split_off(groups.len());
+        let pairs = wholes.into_iter().zip(parts);
+        Ok(pairs
+            .map(|(whole, parts)| self.differences(whole, parts))
+            .collect())
+    }
+
+    fn having_own_cost(&self, contexts: &[ContextId]) -> impl Iterator<Item = ContextId> + Clone {
+        contexts
             .iter()
             .copied()
-            .filter(|&context| context != ContextId::ROOT && !self.tasks.is_stub(context));
+            .filter(|&context| context != ContextId::ROOT && !self.tasks.is_stub(context))
+    }
+
+    fn exclusive_series(&self, contexts: &[ContextId], progress: &Progress) -> Result<Vec<f64>> {
+        let own = self.having_own_cost(contexts);
         let stored = self.sum_contexts(own.clone(), progress)?;
         if self.order.scope == Scope::Exclusive {
             return Ok(stored);
@@ -225,12 +257,15 @@ impl Sums {
         parts: impl Iterator<Item = ContextId>,
         progress: &Progress,
     ) -> Result<Vec<f64>> {
-        let parts = self.sum_contexts(parts, progress)?;
-        Ok(whole
+        Ok(self.differences(whole, self.sum_contexts(parts, progress)?))
+    }
+
+    fn differences(&self, whole: Vec<f64>, parts: Vec<f64>) -> Vec<f64> {
+        whole
             .into_iter()
             .zip(parts)
             .map(|(whole, parts)| self.difference(whole, parts))
-            .collect())
+            .collect()
     }
 
     fn difference(&self, whole: f64, below: f64) -> f64 {
@@ -245,16 +280,19 @@ impl Sums {
 
     fn stored_column(&self, ranks: Option<&[RankId]>, progress: &Progress) -> Result<Vec<f64>> {
         progress.begin("Reading values", self.rows.count() as u64);
-        let slots = (0..self.rows.count()).into_par_iter().with_min_len(16);
-        let sums = slots.map_init(
-            || self.rows.reader(),
-            |reader, slot| {
-                progress.advance(1)?;
-                Ok(sum_of(reader.read(slot, self.field)?, ranks))
-            },
-        );
+        let slots: Vec<usize> = (0..self.rows.count()).collect();
+        let mut sums = vec![0.0; slots.len()];
+        let size = self.rows.rows_per_piece();
+        let pieces = slots.par_chunks(size).zip(sums.par_chunks_mut(size));
+        pieces.try_for_each(|(slots, sums)| {
+            self.rows.read_each(slots, self.field, |position, row| {
+                sums[position] = sum_of(row, ranks);
+                Ok(())
+            })?;
+            progress.advance(slots.len() as u64)
+        })?;
         let mut column = vec![0.0; self.tree.count()];
-        for (slot, sum) in sums.collect::<Result<Vec<f64>>>()?.into_iter().enumerate() {
+        for (slot, sum) in sums.into_iter().enumerate() {
             column[self.order.context_of(self.rows.number(slot)).index()] = sum;
         }
         Ok(column)
@@ -324,11 +362,30 @@ impl Sums {
         progress: &Progress,
     ) -> Result<Vec<f64>> {
         let mut sums = vec![0.0; self.rows.width()];
-        let mut reader = self.rows.reader();
-        for slot in slots {
-            progress.check()?;
-            add(&mut sums, reader.read(slot, self.field)?);
+        let mut slots: Vec<usize> = slots.collect();
+        slots.sort_unstable();
+        self.rows.read_each(&slots, self.field, |_, row| {
+            add(&mut sums, row);
+            progress.check()
+        })?;
+        Ok(sums)
+    }
+
+    /// The sum of each list of contexts, to the last bit as `sum_contexts` gives it, from one pass over the rows.
+    fn sum_each(&self, lists: &[Vec<ContextId>], progress: &Progress) -> Result<Vec<Vec<f64>>> {
+        let mut uses: Vec<(usize, usize)> = Vec::new();
+        for (list, contexts) in lists.iter().enumerate() {
+            let slots = contexts.iter().filter_map(|&context| self.slot(context));
+            uses.extend(slots.map(|slot| (slot, list)));
         }
+        uses.sort_unstable();
+        let slots: Vec<usize> = uses.iter().map(|&(slot, _)| slot).collect();
+        let mut sums = vec![vec![0.0; self.rows.width()]; lists.len()];
+        self.rows.read_each(&slots, self.field, |position, row| {
+            let (_, list) = uses[position];
+            add(&mut sums[list], row);
+            progress.check()
+        })?;
         Ok(sums)
     }
 }

@@ -197,6 +197,26 @@ impl Values for CubeValues {
             }),
         }
     }
+
+    fn prefers_batches(&self, measure: Measure) -> bool {
+        let source = &self.sources[measure.metric.index()];
+        measure.scope == Scope::Exclusive
+            && matches!(source, Source::Sum(sums) if sums.rows.takes_calls())
+    }
+
+    fn series_of_each(
+        &self,
+        measure: Measure,
+        groups: &[Vec<ContextId>],
+        progress: &Progress,
+    ) -> Result<Option<Vec<Vec<f64>>>> {
+        match (&self.sources[measure.metric.index()], measure.scope) {
+            (Source::Sum(sums), Scope::Exclusive) => {
+                sums.exclusive_series_of_each(groups, progress).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
 }
 
 fn joined(

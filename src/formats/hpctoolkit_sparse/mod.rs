@@ -27,6 +27,7 @@ use super::common::masters::with_costliest_masters;
 use super::common::paths::folder_of;
 use super::format::{Format, Request};
 use crate::bytes::RunFiles;
+use crate::bytes::glance;
 use crate::error::{Error, Result};
 use crate::model::{
     ContextId, Experiment, Losses, Measure, MetricId, Origin, RankId, Trace, Tree, Values,
@@ -58,16 +59,21 @@ fn recognises(path: &Path) -> bool {
             .iter()
             .any(|kind| name == kind.name)
     };
-    if !path.is_dir() {
+    if !glance::is_dir(path) {
         return path.file_name().is_some_and(is_member) && recognises(&database_folder(path));
     }
     // Releases of 2021 put value files of another layout beside an experiment.xml.
-    let has = |name| path.join(name).exists();
+    let has = |name| glance::exists(&path.join(name));
     has(META.name) || !has("experiment.xml") && (has(PROFILES.name) || has(CONTEXTS.name))
 }
 
 fn database_folder(path: &Path) -> PathBuf {
-    if path.is_dir() { path } else { folder_of(path) }.to_owned()
+    if glance::is_dir(path) {
+        path
+    } else {
+        folder_of(path)
+    }
+    .to_owned()
 }
 
 fn open(request: &Request<'_>) -> Result<Experiment> {
@@ -189,7 +195,7 @@ fn columns(
     warnings: &mut Vec<String>,
 ) -> Vec<presentation::Column> {
     let path = folder.join("metrics/default.yaml");
-    let read = if path.exists() {
+    let read = if glance::exists(&path) {
         presentation::read(&path, files)
     } else {
         Ok(Vec::new())
@@ -260,7 +266,7 @@ fn open_trace(
     warnings: &mut Vec<String>,
 ) -> Result<Option<Arc<dyn Trace>>> {
     let path = folder.join(TRACES.name);
-    if !path.exists() {
+    if !glance::exists(&path) {
         return Ok(None);
     }
     let trace = TraceFile::read(

@@ -158,7 +158,13 @@ impl SparseValues {
         progress: &Progress,
     ) -> Result<Vec<f64>> {
         let add = |context, series: &mut [f64]| {
-            file.add_series(self.stored_id(context), recipe.id, &self.threads, series)
+            file.add_series(
+                self.stored_id(context),
+                recipe.id,
+                &self.threads,
+                series,
+                progress,
+            )
         };
         let zeros = || vec![0.0; self.threads.count()];
         let mut series = zeros();
@@ -228,7 +234,7 @@ impl Values for SparseValues {
         const SEARCH_COST: usize = 8;
         let is_few = contexts.len() <= self.tree.count() / SEARCH_COST;
         match (ranks, self.in_summary(measure)) {
-            (None, Some(recipe)) if is_few && self.profiles.bytes.is_mapped() => {
+            (None, Some(recipe)) if is_few && self.profiles.bytes.is_in_memory() => {
                 let block = self.summary.load(&self.profiles)?;
                 Ok(Some(
                     contexts

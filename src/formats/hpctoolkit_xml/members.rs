@@ -2,21 +2,16 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
 use rayon::prelude::*;
 use wildmatch::WildMatch;
 
 use super::file_db2::FileDb2;
-use crate::bytes::{Bytes, Room, RunFiles};
+use crate::bytes::{Bytes, RunFiles};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-
-/// How many loose files stay open. A run can have more than the system allows.
-const POOL_SIZE: usize = 32;
-const LARGEST_COPY: u64 = 1 << 20;
 
 /// A database's folder.
 pub struct Folder<'a> {
@@ -41,45 +36,6 @@ struct Member {
     index: usize,
 }
 
-/// A member and its open file.
-type Slot = Mutex<Option<(usize, Arc<Bytes>)>>;
-
-/// Small files that cannot be mapped, each read once. Opening one again would take several slow calls.
-struct Copies {
-    files: Vec<OnceLock<Bytes>>,
-    largest: u64,
-    _room: Room,
-}
-
-impl Copies {
-    /// The first file stands for all.
-    fn of(paths: &[PathBuf], files: &RunFiles) -> Option<Self> {
-        let first = files.open(paths.first()?).ok()?;
-        let largest = first.size();
-        if first.is_mapped() || largest > LARGEST_COPY {
-            return None;
-        }
-        Some(Self {
-            _room: Room::take(largest * paths.len() as u64)?,
-            files: paths.iter().map(|_| OnceLock::new()).collect(),
-            largest,
-        })
-    }
-
-    /// `None` for a file that is larger than the first.
-    fn get(&self, index: usize, path: &Path, files: &RunFiles) -> Result<Option<&Bytes>> {
-        if let Some(copy) = self.files[index].get() {
-            return Ok(Some(copy));
-        }
-        let file = files.open_unmapped(path)?;
-        if file.size() > self.largest {
-            return Ok(None);
-        }
-        let copy = Bytes::in_memory(path, file.all()?.into_owned());
-        Ok(Some(self.files[index].get_or_init(|| copy)))
-    }
-}
-
 enum Store {
     /// `unmapped` is the same file.
     Container {
@@ -90,8 +46,9 @@ enum Store {
     Loose {
         paths: Vec<PathBuf>,
         files: RunFiles,
-        pool: Vec<Slot>,
-        copies: Option<Copies>,
+        /// By path, once it was visited.
+        kept: Vec<OnceLock<Box<Bytes>>>,
+        has_slow_calls: bool,
     },
 }
 
@@ -220,20 +177,12 @@ impl Members {
                 "Per-thread files whose names give no rank are left out: {count}, such as {name}."
             ));
         }
-        // The values of all threads take the same room, while their traces can differ by any factor.
-        let has_values = |path: &PathBuf| path.extension().is_some_and(|it| it == "metric-db");
-        let copies = if paths.iter().all(has_values) {
-            Copies::of(&paths, folder.files)
-        } else {
-            None
-        };
-        let pool = (0..POOL_SIZE).map(|_| Mutex::default()).collect();
         Self {
             store: Store::Loose {
-                copies,
+                kept: paths.iter().map(|_| OnceLock::new()).collect(),
+                has_slow_calls: !paths.is_empty() && folder.files.has_slow_calls(folder.path),
                 paths,
                 files: folder.files.clone(),
-                pool,
             },
             members,
         }
@@ -262,16 +211,16 @@ impl Members {
                 read(container.file(), container.member_bytes(index))
             }
             Store::Loose {
-                paths, files, pool, ..
+                paths, files, kept, ..
             } => {
-                let slot = &pool[member % POOL_SIZE];
-                let pooled = slot.lock().clone().filter(|(held, _)| *held == member);
-                let file = match pooled {
-                    Some((_, file)) => file,
-                    None => Arc::new(files.open(&paths[index])?),
+                let file = match kept[index].get() {
+                    Some(file) => file,
+                    None => {
+                        let opened = files.open(&paths[index])?;
+                        kept[index].get_or_init(|| Box::new(opened))
+                    }
                 };
-                *slot.lock() = Some((member, file.clone()));
-                read(&file, 0..file.size())
+                read(file, 0..file.size())
             }
         }
     }
@@ -289,17 +238,12 @@ impl Members {
                 unmapped,
                 ..
             } => read(unmapped, container.member_bytes(index)),
+            // Opening it again would take several slow calls.
             Store::Loose {
-                paths,
-                files,
-                copies,
+                has_slow_calls: true,
                 ..
-            } => {
-                if let Some(copies) = copies
-                    && let Some(copy) = copies.get(index, &paths[index], files)?
-                {
-                    return read(copy, 0..copy.size());
-                }
+            } => self.visit(member, read),
+            Store::Loose { paths, files, .. } => {
                 let file = files.open_unmapped(&paths[index])?;
                 read(&file, 0..file.size())
             }

@@ -33,6 +33,7 @@ use super::common::masters::with_costliest_masters;
 use super::common::paths::folder_of;
 use super::format::{Format, Request};
 use crate::bytes::Bytes;
+use crate::bytes::glance;
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Losses, Origin, Ticks, Trace, TraceRowId};
 
@@ -55,10 +56,10 @@ fn recognises(path: &Path) -> bool {
 
 /// Where the XML is, or where it should be beside the per-thread files.
 fn main_file(path: &Path) -> Option<PathBuf> {
-    if path.is_dir() {
+    if glance::is_dir(path) {
         let is_database = [MAIN_FILE, "experiment-1.mdb", "experiment.mt"]
             .iter()
-            .any(|name| path.join(name).exists());
+            .any(|name| glance::exists(&path.join(name)));
         return if is_database {
             Some(path.join(MAIN_FILE))
         } else {
@@ -92,7 +93,7 @@ fn main_file(path: &Path) -> Option<PathBuf> {
 
 fn open(request: &Request<'_>) -> Result<Experiment> {
     let path = main_file(request.path)
-        .filter(|path| path.exists())
+        .filter(|path| glance::exists(path))
         .ok_or_else(|| {
             Error::new("experiment.xml is missing, and per-thread files mean nothing without it")
                 .advise("Give the whole database folder that hpcprof wrote.")
@@ -217,18 +218,19 @@ fn attach_trace(
 }
 
 fn file_names(folder: &Path, warnings: &mut Vec<String>) -> Vec<String> {
-    let listed: std::io::Result<Vec<_>> = folder.read_dir().and_then(|entries| {
-        entries
-            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
-            .collect()
-    });
-    let mut names = listed.unwrap_or_else(|cause| {
-        warnings.push(format!(
-            "Per-thread data is left out, since {} cannot be listed: {cause}.",
-            folder.display()
-        ));
-        Vec::new()
-    });
-    names.sort_unstable();
-    names
+    match glance::list(folder) {
+        Ok(listing) => {
+            let names = listing.entries().iter().map(|entry| &entry.name);
+            names
+                .map(|name| name.to_string_lossy().into_owned())
+                .collect()
+        }
+        Err(cause) => {
+            warnings.push(format!(
+                "Per-thread data is left out, since {} cannot be listed: {cause}.",
+                folder.display()
+            ));
+            Vec::new()
+        }
+    }
 }

@@ -6,6 +6,7 @@ use memchr::memmem;
 
 use super::{flat, json};
 use crate::bytes::Bytes;
+use crate::bytes::glance;
 use crate::formats::common::paths::file_name;
 
 pub const LARGEST_FILE: u64 = 1 << 30;
@@ -18,7 +19,7 @@ const NO_OUTPUT: [&str; 20] = [
 
 /// The file itself, or those of a folder that a program may have printed, by name.
 pub fn candidates(path: &Path) -> Vec<PathBuf> {
-    let Ok(entries) = path.read_dir() else {
+    let Ok(entries) = glance::paths_in(path) else {
         return vec![path.to_owned()];
     };
     let is_output = |file: &PathBuf| {
@@ -28,13 +29,7 @@ pub fn candidates(path: &Path) -> Vec<PathBuf> {
         };
         !file_name(file).starts_with('.') && !NO_OUTPUT.iter().any(has_extension)
     };
-    let mut files: Vec<PathBuf> = entries
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(is_output)
-        .collect();
-    files.sort();
-    files
+    entries.into_iter().filter(is_output).collect()
 }
 
 /// Whether the file is text with something like a document in it. A log is searched piece by piece, since it can be huge.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::fields::Fields;
 use super::unfinished;
 use crate::bytes::RunFiles;
+use crate::bytes::glance;
 use crate::error::Result;
 use crate::formats::common::paths::folder_of;
 
@@ -26,11 +27,11 @@ pub struct Anchor {
 
 /// The anchors that a path stands for: itself, those in it, or the one beside its definitions.
 pub fn find(path: &Path) -> Vec<PathBuf> {
-    if path.is_dir() {
+    if glance::is_dir(path) {
         files_with_extension(path, "otf2")
     } else if has_extension(path, "otf2") || has_magic(path) || is_older_format(path) {
         vec![path.to_owned()]
-    } else if has_extension(path, "def") && path.with_extension("otf2").is_file() {
+    } else if has_extension(path, "def") && glance::is_file(&path.with_extension("otf2")) {
         vec![path.with_extension("otf2")]
     } else {
         Vec::new()
@@ -43,26 +44,19 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 fn files_with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let entries = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
+    let mut files = glance::paths_in(folder).unwrap_or_default();
     let is_hidden = |path: &Path| {
         path.file_name()
             .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     };
-    let mut files: Vec<PathBuf> = entries
-        .filter(|path| has_extension(path, extension) && !is_hidden(path) && path.is_file())
-        .collect();
-    files.sort();
+    files
+        .retain(|path| has_extension(path, extension) && !is_hidden(path) && glance::is_file(path));
     files
 }
 
 fn has_magic(path: &Path) -> bool {
     let mut start = [0; 7];
-    path.is_file()
+    glance::is_file(path)
         && std::fs::File::open(path)
             .and_then(|mut file| file.read_exact(&mut start))
             .is_ok()
@@ -73,7 +67,7 @@ fn is_older_format(path: &Path) -> bool {
     let has_otf_definitions = || {
         ["0.def", "0.def.z"]
             .iter()
-            .any(|ending| path.with_extension(ending).is_file())
+            .any(|ending| glance::is_file(&path.with_extension(ending)))
     };
     has_extension(path, "elg")
         || has_extension(path, "esd")
@@ -163,12 +157,13 @@ fn refusal([format, substrate, compression]: [u8; 3]) -> Option<(&'static str, &
 /// The definitions have the anchor's name, unless the anchor alone was renamed.
 fn definitions_beside(anchor: &Path) -> Result<PathBuf> {
     let named = anchor.with_extension("def");
-    if named.is_file() {
+    if glance::is_file(&named) {
         return Ok(named);
     }
     let mut orphans = files_with_extension(folder_of(anchor), "def");
-    orphans
-        .retain(|path| path.with_extension("").is_dir() && !path.with_extension("otf2").exists());
+    orphans.retain(|path| {
+        glance::is_dir(&path.with_extension("")) && !glance::exists(&path.with_extension("otf2"))
+    });
     match <[PathBuf; 1]>::try_from(orphans) {
         Ok([only]) => Ok(only),
         Err(_) => Err(unfinished::without_definitions(&named)),

@@ -1,7 +1,7 @@
 //! One location's event file, with a sparse index from which its events can be replayed.
 
 use std::ops::{ControlFlow, Range};
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::archive::Archive;
 use super::fields::Fields;
@@ -59,9 +59,8 @@ pub struct Location {
     /// For a metric source it lies beyond the rows.
     pub row: TraceRowId,
     pub is_stream: bool,
-    pub path: PathBuf,
-    /// Kept open unless the trace has more files than the system allows maps or descriptors.
-    pub file: Option<Bytes>,
+    /// Empty where it is missing.
+    pub file: Arc<Bytes>,
     pub big_endian: bool,
     pub local: LocalDefinitions,
     pub stacks: Stacks,
@@ -188,24 +187,6 @@ impl Location {
         }
     }
 
-    /// Lends the event file, which is opened for this if it was not kept open.
-    #[inline(always)]
-    pub fn with_file(
-        &self,
-        archive: &Archive,
-        read: impl FnOnce(&Bytes) -> Result<()>,
-    ) -> Result<()> {
-        let reopened;
-        let file = match &self.file {
-            Some(file) => file,
-            None => {
-                reopened = archive.files.open_unmapped(&self.path)?;
-                &reopened
-            }
-        };
-        read(file)
-    }
-
     pub fn is_worker_in(&self, archive: &Archive, team: u32) -> bool {
         let team = self.local.global(IdKind::Communicator, team);
         archive
@@ -250,39 +231,38 @@ impl Location {
             .paused_spans
             .partition_point(|pause| pause.checkpoint < first);
         let mut pauses = self.paused_spans[earlier_pauses..].iter().peekable();
-        self.with_file(archive, |file| {
-            let mut stack = start.stack;
-            let mut next = first;
-            // A search reads little and a pass reads much at a time, which matters without a map.
-            let mut batch_size = 1;
-            while next < self.checkpoints.len() {
-                let base = offset(next);
-                let end = (next + batch_size).min(self.checkpoints.len());
-                let bytes = file.range(base, offset(end) - base, "events")?;
-                for index in next..end {
-                    while let Some(pause) = pauses.next_if(|pause| pause.checkpoint == index) {
-                        if listener.paused(pause, stack).is_break() {
-                            return Ok(());
-                        }
-                    }
-                    let part = &bytes
-                        [(offset(index) - base) as usize..(offset(index + 1) - base) as usize];
-                    if self
-                        .replay_part(archive, part, offset(index + 1), &mut stack, listener)
-                        .is_break()
-                    {
+        let file = &*self.file;
+        let mut stack = start.stack;
+        let mut next = first;
+        // A search reads little and a pass reads much at a time, which matters without a map.
+        let mut batch_size = 1;
+        while next < self.checkpoints.len() {
+            let base = offset(next);
+            let end = (next + batch_size).min(self.checkpoints.len());
+            let bytes = file.range(base, offset(end) - base, "events")?;
+            for index in next..end {
+                while let Some(pause) = pauses.next_if(|pause| pause.checkpoint == index) {
+                    if listener.paused(pause, stack).is_break() {
                         return Ok(());
                     }
                 }
-                listener.advanced(bytes.len() as u64)?;
-                next = end;
-                batch_size = (batch_size * 2).min(1024);
+                let part =
+                    &bytes[(offset(index) - base) as usize..(offset(index + 1) - base) as usize];
+                if self
+                    .replay_part(archive, part, offset(index + 1), &mut stack, listener)
+                    .is_break()
+                {
+                    return Ok(());
+                }
             }
-            if stack != StackId::EMPTY || self.stacks.is_root_working {
-                let _ = listener.moved(span.end, StackId::NOWHERE, 0);
-            }
-            Ok(())
-        })
+            listener.advanced(bytes.len() as u64)?;
+            next = end;
+            batch_size = (batch_size * 2).min(1024);
+        }
+        if stack != StackId::EMPTY || self.stacks.is_root_working {
+            let _ = listener.moved(span.end, StackId::NOWHERE, 0);
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::profile::ThreadId;
+use crate::bytes::glance;
 use crate::formats::common::gzip::inflated_start_of;
 use crate::formats::common::paths::{file_name, folder_of};
 use crate::formats::common::text::text_of;
@@ -21,7 +22,7 @@ pub enum Layout {
 
 impl Layout {
     pub fn of(path: &Path) -> Option<Self> {
-        if path.is_dir() {
+        if glance::is_dir(path) {
             return Self::of_folder(path);
         }
         if thread_of(path).is_some() {
@@ -58,10 +59,7 @@ impl Layout {
 }
 
 fn sorted_entries(folder: &Path) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
+    glance::paths_in(folder).unwrap_or_default()
 }
 
 fn thread_files(entries: &[PathBuf]) -> ThreadFiles {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::profile::Metadata;
+use crate::bytes::glance;
 use crate::formats::common::paths::{file_name, folder_of};
 use crate::model::{Origin, Parameters, base_name};
 
@@ -67,7 +68,7 @@ pub fn origin(metadata: &Metadata, path: &Path) -> Origin {
         }
     }
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let folder = if path.is_dir() {
+    let folder = if glance::is_dir(&path) {
         &path
     } else {
         folder_of(&path)

@@ -9,15 +9,20 @@ mod run_table;
 use std::path::PathBuf;
 
 use clap::Args;
+use rayon::prelude::*;
 
 use crate::cli::options::StudyOptions;
 use crate::cli::output::parquet::{ParquetFile, write_parquet};
 use crate::cli::session::Session;
 use crate::error::{Error, Result};
 use crate::protocol::Study;
-use crate::protocol::runs::{FoundRun, RunsOf};
+use crate::protocol::runs::{BareRunsOf, ListedRun};
+use crate::protocol::summary::WarningsOf;
 use crate::protocol::tables::{Cursor, Extent, ExtentOf, TableBlockOf, TableKind};
 use files::{Folder, Part};
+
+/// Each holds two blocks, so this bounds the memory however many cores there are.
+const FILES_AT_ONCE: usize = 8;
 
 /// Write the runs as Parquet tables, for DuckDB, Dask, Spark or pandas
 #[derive(Args)]
@@ -42,20 +47,17 @@ struct Export<'a> {
     session: &'a Session,
     study: Study,
     metrics: &'a [String],
-    runs: Vec<FoundRun>,
+    runs: &'a [ListedRun],
     folder: Folder,
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
     let study = arguments.study.study(&arguments.paths)?;
-    let list = session.ask(RunsOf {
-        study: study.clone(),
-        metric: None,
-    })?;
+    let list = session.ask(BareRunsOf(study.clone()))?;
     for warning in list.all_warnings() {
         session.warn(&warning);
     }
-    let runs: Vec<FoundRun> = list.runs.iter().map(|run| run.found.clone()).collect();
+    let runs = &list.runs[..];
     let folder = Folder::create(&arguments.output, arguments.part, runs.len())?;
     let mut export = Export {
         session,
@@ -89,18 +91,29 @@ impl Export<'_> {
                 })
             })
         })?;
-        write_parquet(&runs, |file| file.add(&run_table::columns(&self.runs)))
+        write_parquet(&runs, |file| file.add(&run_table::columns(self.runs)))
+    }
+
+    /// Damage among the values shows only when they are read.
+    fn warn_of_late_flaws(&self, run: &ListedRun, study: &Study) -> Result<()> {
+        let warnings = self.session.ask(WarningsOf(study.clone()))?;
+        for warning in warnings.iter().flatten() {
+            if !run.warnings.contains(warning) {
+                self.session.warn(&format!("{}: {warning}", run.label));
+            }
+        }
+        Ok(())
     }
 
     /// Writes this part's files of each run. Only one run is open at a time.
     fn for_each_run(&mut self, mut also: impl FnMut(&TableBlockOf) -> Result<()>) -> Result<()> {
         let mut left_out: Vec<String> = Vec::new();
-        for (position, found) in self.runs.iter().enumerate() {
+        for (position, listed) in self.runs.iter().enumerate() {
             if !self.folder.needs(position) {
                 continue;
             }
             let study = Study {
-                runs: vec![found.source.clone()],
+                runs: vec![listed.found.source.clone()],
                 ..self.study.clone()
             };
             let extent = self.session.ask(ExtentOf {
@@ -115,10 +128,9 @@ impl Export<'_> {
                 kind: TableKind::Metrics,
                 cursor: Cursor::default(),
             };
-            also(&request)?;
-            for (path, kind) in self.folder.claim_files(position, &extent)? {
-                write_parquet(&path, |file| append(self.session, &request, kind, file))?;
-            }
+            let files = self.folder.claim_files(position, &extent)?;
+            write_files(self.session, &request, files, || also(&request))?;
+            self.warn_of_late_flaws(listed, &request.study)?;
             for name in &extent.left_out {
                 if !left_out.contains(name) {
                     left_out.push(name.clone());
@@ -138,17 +150,49 @@ impl Export<'_> {
     }
 }
 
+/// Writes a run's files side by side, while this thread does `meanwhile`.
+fn write_files(
+    session: &Session,
+    request: &TableBlockOf,
+    mut files: Vec<(PathBuf, TableKind)>,
+    meanwhile: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let write = |(path, kind): &(PathBuf, TableKind)| {
+        write_parquet(path, |file| append(session, request, *kind, file))
+    };
+    // A trace's messages and waits are found once for all files, and workers would each find them for themselves.
+    let is_messages = |(_, kind): &(PathBuf, TableKind)| matches!(kind, TableKind::Messages(_));
+    let is_values = |(_, kind): &(PathBuf, TableKind)| matches!(kind, TableKind::Values(_));
+
+    if let Some(position) = files.iter().position(is_messages) {
+        write(&files.remove(position))?;
+        if let Some(position) = files.iter().position(is_values) {
+            write(&files.remove(position))?;
+        }
+    }
+    let lane_length = files.len().div_ceil(FILES_AT_ONCE).max(1);
+    let mut written = Ok(());
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| {
+            written = files
+                .par_iter()
+                .with_min_len(lane_length)
+                .try_for_each(write)
+        });
+        meanwhile()
+    })?;
+    written
+}
+
 fn append(
     session: &Session,
     request: &TableBlockOf,
     kind: TableKind,
     file: &mut ParquetFile<'_>,
 ) -> Result<()> {
-    session.ask_blocks(
-        TableBlockOf {
-            kind,
-            ..request.clone()
-        },
-        |block| file.add(&block.columns),
-    )
+    let request = TableBlockOf {
+        kind,
+        ..request.clone()
+    };
+    session.ask_blocks(request, |block| file.add(&block.columns))
 }

@@ -4,23 +4,24 @@ use std::collections::BTreeSet;
 
 use crate::analysis::studies::groups::all_keys;
 use crate::model::{ParameterValue, Parameters};
-use crate::protocol::runs::FoundRun;
+use crate::protocol::runs::ListedRun;
 use crate::protocol::tables::TableColumn;
 
 /// Beyond it, not every whole number is a float.
 const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
 
-pub fn columns(runs: &[FoundRun]) -> Vec<TableColumn> {
+pub fn columns(runs: &[ListedRun]) -> Vec<TableColumn> {
     let mut columns = vec![
         TableColumn::integers("run", (0..runs.len()).map(|run| Some(run as i64))),
         TableColumn::texts(
             "path",
-            runs.iter().map(|run| Some(run.path.display().to_string())),
+            runs.iter()
+                .map(|run| Some(run.found.path.display().to_string())),
         ),
     ];
     // SQL takes no notice of case.
     let mut taken = BTreeSet::from(["run".to_owned(), "path".to_owned()]);
-    let parameters: Vec<&Parameters> = runs.iter().map(|run| &run.parameters).collect();
+    let parameters: Vec<&Parameters> = runs.iter().map(|run| &run.found.parameters).collect();
     for key in all_keys(&parameters) {
         let mut name = key.to_owned();
         while !taken.insert(name.to_lowercase()) {

@@ -18,19 +18,13 @@ const CHECKPOINT_SPACING: u64 = 2048;
 impl Scan {
     /// Reads on to the end, or to a team whose master has not been read that far.
     pub(super) fn resume(&mut self, shared: &Shared<'_>) -> Result<()> {
-        let archive = shared.archive;
-        let file = match self.location.file.take() {
-            Some(file) => file,
-            None => archive.files.open(&self.location.path)?,
-        };
+        let file = self.location.file.clone();
         self.state = self.read_chunks(shared, &file)?;
         if self.needs_balance {
             self.find_balance(shared, &file)?;
             self.state = self.read_chunks(shared, &file)?;
         }
-        if archive.may_keep_open(&file) {
-            self.location.file = Some(file);
-        }
+
         if self.state != State::Unfinished {
             self.close();
             shared.progress.advance(1)?;

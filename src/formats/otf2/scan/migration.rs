@@ -138,9 +138,12 @@ fn turns_of(
         }
         _ => {}
     };
-    location.with_file(archive, |file| {
-        records::for_each(file, archive.anchor.event_chunk_size, progress, visit)
-    })?;
+    records::for_each(
+        &location.file,
+        archive.anchor.event_chunk_size,
+        progress,
+        visit,
+    )?;
     turns.extend(interrupted.into_iter().flatten().chain(current));
     Ok(turns)
 }

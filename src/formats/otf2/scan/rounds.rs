@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::migration;
 use super::shared::{Forks, Shared};
 use super::state::{Scan, State};
+use crate::bytes::glance;
 use crate::error::Result;
 use crate::formats::common::limits::Allowance;
 use crate::formats::otf2::archive::Archive;
@@ -43,6 +44,8 @@ pub fn scan_all(archive: &Archive, progress: &Progress) -> Result<(Vec<Scan>, Sh
 fn start_scans(archive: &Archive, progress: &Progress) -> Result<Vec<Scan>> {
     let count = archive.system.locations.len();
     progress.begin("Reading events", count as u64);
+    // The listing tells which files there are, which spares a call for each. Without it they are asked for.
+    let _ = glance::list(&archive.anchor.location_folder);
     let start = |position| {
         progress.check()?;
         Scan::new(archive, position)

@@ -1,12 +1,13 @@
 //! How far the scan of one location has come, and what it has found.
 
-use std::path::Path;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::pauses::Pauses;
 use super::shared::Shared;
 use super::tasks::Tasks;
+use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::definitions::LocationKind;
@@ -101,8 +102,7 @@ impl Scan {
         };
         let events = path("evt");
         let definitions = path("def");
-        let is_absent = |path: &Path| matches!(path.try_exists(), Ok(false));
-        let file = if is_absent(&definitions) {
+        let file = if archive.files.is_absent(&definitions) {
             None
         } else {
             Some(archive.files.open_unmapped(&definitions)?)
@@ -110,22 +110,23 @@ impl Scan {
         let epoch = archive.definitions.clock().epoch;
         let (local, damage) =
             LocalDefinitions::read(file.as_ref(), archive.anchor.definition_chunk_size, epoch)?;
-        let size = events.metadata().map(|found| found.len());
-        let is_missing = size
-            .as_ref()
-            .is_err_and(|cause| cause.kind() == std::io::ErrorKind::NotFound);
+        let is_missing = archive.files.is_absent(&events);
+        let events = if is_missing {
+            Bytes::in_memory(&events, Vec::new())
+        } else {
+            archive.files.open(&events)?
+        };
         Ok(Self {
             state: if is_missing {
                 State::Missing
             } else {
                 State::Unfinished
             },
-            file_size: size.unwrap_or(0),
+            file_size: events.size(),
             location: Location {
                 row: TraceRowId::new(position),
                 is_stream: archive.definitions.locations[&id].kind == LocationKind::Stream,
-                path: events,
-                file: None,
+                file: Arc::new(events),
                 big_endian: false,
                 local,
                 stacks: Stacks::default(),
