@@ -23,6 +23,7 @@ mod start;
 pub mod startup;
 mod theme;
 mod timeline;
+mod trace_preview;
 mod tree;
 mod waits;
 mod widgets;

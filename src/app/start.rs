@@ -9,6 +9,7 @@ use super::command::Command;
 use super::dialogs::recent;
 use super::session::Session;
 use super::theme::{GAP, PADDING, Palette};
+use super::trace_preview::PreviewView;
 use super::widgets::{
     Button, at_right, card, centred, describe_progress, progress_bar, section_title, subdued,
 };
@@ -23,20 +24,24 @@ const MOST_RECENT_SHOWN: usize = 7;
 
 pub struct StartScreen {
     path: PathField,
+    preview: PreviewView,
 }
 
 impl Default for StartScreen {
     fn default() -> Self {
         let mut path = PathField::new(Purpose::Open);
         path.focus();
-        Self { path }
+        Self {
+            path,
+            preview: PreviewView::default(),
+        }
     }
 }
 
 impl StartScreen {
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         if session.is_opening() {
-            return opening(ui, session);
+            return opening(ui, session, &mut self.preview);
         }
         let room = ui.available_rect_before_wrap();
         let column = room.shrink2(vec2(((room.width() - WIDTH) / 2.0).max(PADDING), 0.0));
@@ -122,11 +127,14 @@ fn demo(ui: &mut Ui, session: &Session) {
     });
 }
 
-fn opening(ui: &mut Ui, session: &Session) {
+fn opening(ui: &mut Ui, session: &Session, preview: &mut PreviewView) {
     let progress = session
         .jobs
         .activity()
         .map_or_else(Progress::default, |(progress, _)| progress);
+    if preview.show(ui, session, None, &progress) {
+        return;
+    }
     centred(ui, |ui| {
         section_title(ui, "Opening");
         subdued(ui, &describe_progress(&progress));

@@ -38,6 +38,7 @@ impl Backend for Engine {
     /// Forgets every answer but the opened runs themselves, since any other may hold on to a closed one. A run's
     /// memos are removed when it is dropped.
     fn close_all_but(&self, open: &[Source]) {
+        self.previews.close_all_but(open);
         let is_open_run = |key: &dyn Any| {
             key.downcast_ref()
                 .is_some_and(|Opened(source)| open.contains(source))

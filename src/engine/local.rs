@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::previews::Previews;
 use crate::bytes::{Access, Reads, RunFiles, copied_bytes};
 use crate::cache::{Cache, Cached, Retention};
 use crate::error::Result;
@@ -59,6 +60,7 @@ type Inputs = Arc<Mutex<Vec<Arc<dyn Cached>>>>;
 #[derive(Clone)]
 pub struct Engine {
     pub(super) cache: Arc<Cache>,
+    pub(super) previews: Arc<Previews>,
     pub access: Access,
     /// Collects the runs that the answers given through this handle come from.
     reads: Option<Reads>,
@@ -111,6 +113,7 @@ impl Engine {
     fn with_cache(access: Access, cache: Cache) -> Self {
         Self {
             cache: Arc::new(cache),
+            previews: Arc::default(),
             access,
             reads: None,
             inputs: None,

@@ -1,12 +1,12 @@
 //! What a reader is given, and what it must provide.
 
 use std::path::Path;
-use std::sync::Weak;
+use std::sync::{Arc, OnceLock, Weak};
 
 use crate::bytes::RunFiles;
 use crate::cache::Cache;
 use crate::error::Result;
-use crate::model::Experiment;
+use crate::model::{Experiment, TracePreview};
 use crate::progress::Progress;
 
 /// What to open, and how.
@@ -19,6 +19,8 @@ pub struct Request<'a> {
     pub files: &'a RunFiles,
     /// Keeps what the reader computes later. With an empty one, the run keeps that itself.
     pub cache: Weak<Cache>,
+    /// Where the reader of a trace may put a preview, which it then fills in as it reads.
+    pub preview: Option<&'a OnceLock<Arc<TracePreview>>>,
     pub progress: &'a Progress,
 }
 

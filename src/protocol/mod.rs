@@ -23,6 +23,7 @@ pub mod outlook;
 pub mod overview;
 pub mod overview_words;
 pub mod plot;
+pub mod preview;
 pub mod rank_kinds;
 pub mod rank_values;
 mod request;

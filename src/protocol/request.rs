@@ -93,6 +93,7 @@ macro_rules! with_requests {
             tables::ExtentOf => tables::Extent,
             tables::TableBlockOf => tables::TableBlock,
 
+            preview::PreviewOf => Option<crate::figure::Scene>,
             timeline::TimelineOf => timeline::TimelinePicture,
             timeline::ExtrasOf => timeline::Extras,
             timeline::Explain => Option<timeline::Details>,

@@ -51,6 +51,12 @@ impl Hosts {
             .filter(|connection| connection.state() == LinkState::Up)
     }
 
+    pub fn all_logged_in(&self) -> Vec<Arc<Connection>> {
+        let mut connections = self.connections.lock().clone();
+        connections.retain(|connection| connection.state() == LinkState::Up);
+        connections
+    }
+
     /// Starts a login, unless one is up or under way. It does not wait for it.
     pub fn log_in(&self, host: &Host) -> Result<Arc<Connection>> {
         let mut connections = self.connections.lock();

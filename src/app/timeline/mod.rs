@@ -142,7 +142,15 @@ impl TimelinePane {
         }
         match (&asked, &self.picture) {
             (Asked::Failed(error), _) => return widgets::failed(ui, error),
-            (Asked::Pending { progress, .. }, None) => return widgets::pending(ui, progress),
+            (Asked::Pending { progress, .. }, None) => {
+                if !self
+                    .preview
+                    .show(ui, session, Some(choice.source()), progress)
+                {
+                    widgets::pending(ui, progress);
+                }
+                return;
+            }
             _ => {}
         }
         let Some((picture, painting)) = &self.picture else {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::run::RunId;
 use crate::app::figure_view::Painting;
+use crate::app::trace_preview::PreviewView;
 use crate::figure::Point;
 use crate::figure::timeline::LabelledRow;
 use crate::model::Ticks;
@@ -23,6 +24,7 @@ pub struct TimelinePane {
     pub(super) drawn_runs: Vec<RunId>,
     /// Kept while the pane is hidden, so that coming back shows something at once.
     pub(super) picture: Option<(Arc<TimelinePicture>, Painting)>,
+    pub(super) preview: PreviewView,
     pub(super) measured: Option<Range<Ticks>>,
     /// What is to happen once it is known what a click has hit.
     pub(super) picked: Option<Picked>,

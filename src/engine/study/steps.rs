@@ -76,11 +76,13 @@ impl Query for Opened {
         }
         progress.begin("Opening", 0);
         let files = RunFiles::new(engine.access);
+        let opening = engine.previews.begin(&self.0);
         let experiment = formats::open(&Request {
             path,
             run: *run,
             files: &files,
             cache: Arc::downgrade(&engine.cache),
+            preview: Some(&opening.slot),
             progress,
         })?;
         engine.reads().add(&files);

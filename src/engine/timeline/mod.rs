@@ -9,6 +9,7 @@ mod details;
 mod lines;
 mod parts;
 mod picture;
+mod preview;
 #[cfg(test)]
 mod tests;
 mod times;

@@ -16,6 +16,7 @@ mod hit_map;
 mod layout;
 mod marks;
 mod palette;
+mod preview;
 mod words;
 
 pub use arrange::layout_in;
@@ -23,3 +24,4 @@ pub use clock::Clock;
 pub use content::{LeftOut, Timeline, Timelines, Track};
 pub use hit_map::{HitMap, LabelledRow};
 pub use layout::Layout;
+pub use preview::Preview;

@@ -94,6 +94,7 @@ fn open_path(path: &Path, run: Option<usize>) -> Result<Experiment> {
         run,
         files: &RunFiles::new(Access::Read),
         cache: Weak::new(),
+        preview: None,
         progress: &Progress::default(),
     })
 }

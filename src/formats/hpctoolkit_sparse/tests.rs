@@ -126,6 +126,7 @@ impl Database {
             run: None,
             files: &RunFiles::new(access),
             cache: Weak::new(),
+            preview: None,
             progress: &Progress::default(),
         })
     }

@@ -59,6 +59,7 @@ fn open_files(files: &[(&str, &str)], run: Option<usize>) -> Result<Experiment> 
         run,
         files: &RunFiles::new(Access::Read),
         cache: Weak::new(),
+        preview: None,
         progress: &Progress::default(),
     })
 }

@@ -1,6 +1,6 @@
 //! What is known of a trace before its events are read.
 
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 
 use super::anchor::Anchor;
 use super::definitions::Definitions;
@@ -9,7 +9,7 @@ use super::system::System;
 use super::tally::ProfileCounters;
 use crate::bytes::RunFiles;
 use crate::cache::Cache;
-use crate::model::TraceRowId;
+use crate::model::{TracePreview, TraceRowId};
 
 pub struct Archive {
     pub anchor: Anchor,
@@ -19,6 +19,8 @@ pub struct Archive {
     pub system: System,
     pub regions: Regions,
     pub counters: ProfileCounters,
+    /// What the scan fills in for whoever watches.
+    pub preview: Option<Arc<TracePreview>>,
 }
 
 impl Archive {

@@ -36,6 +36,8 @@ mod id {
 pub struct ClockProperties {
     pub ticks_per_second: u64,
     pub epoch: u64,
+    /// From the epoch to the last event. It is 0 where the trace does not say.
+    pub length: u64,
 }
 
 pub struct SystemNode {
@@ -232,6 +234,7 @@ impl Definitions {
         self.clock.unwrap_or(ClockProperties {
             ticks_per_second: 1_000_000_000,
             epoch: 0,
+            length: 0,
         })
     }
 
@@ -253,6 +256,7 @@ impl Definitions {
                 let clock = ClockProperties {
                     ticks_per_second: fields.c64()?,
                     epoch: fields.c64()?,
+                    length: fields.c64().unwrap_or(0),
                 };
                 self.clock = if clock.ticks_per_second > 0 {
                     Some(clock)

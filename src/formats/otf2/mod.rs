@@ -40,7 +40,7 @@ use self::trace::EventTrace;
 use super::common::paths::{file_name, folder_of};
 use super::format::{Format, Request};
 use crate::error::{Error, Result};
-use crate::model::{Experiment, Metric, Origin, base_name};
+use crate::model::{Experiment, Metric, Origin, RankTable, Ticks, TracePreview, base_name};
 
 pub(super) use self::unfinished::explain as explain_unfinished;
 
@@ -66,20 +66,24 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     )?;
     let mut losses = Vec::new();
     let definitions = Definitions::read(&anchor, request.files, &mut losses)?;
-    let archive = Archive {
+    let mut archive = Archive {
         anchor,
         files: request.files.clone(),
         cache: request.cache.clone(),
         system: System::new(&definitions),
         regions: Regions::new(&definitions),
         counters: ProfileCounters::new(&definitions),
+        preview: None,
         definitions,
     };
     limits::check_counters(
         archive.counters.metrics.len(),
         archive.system.locations.len(),
     )?;
+    let ranks = Arc::new(archive.system.rank_table(&archive.definitions));
+    archive.preview = publish_preview(request, &archive, &ranks);
     let (mut scans, paths) = scan::scan_all(&archive, request.progress)?;
+    archive.preview = None;
     if scans.iter().all(|scan| scan.state == State::Missing) {
         return Err(Error::in_file(
             &archive.anchor.location_folder,
@@ -99,7 +103,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     let warnings = [losses.clone(), harmless].concat();
     origin.losses.of_sums = losses;
     let tree = Arc::new(tree);
-    let ranks = Arc::new(archive.system.rank_table(&archive.definitions));
+
     let costs = scans[..ranks.len()]
         .par_iter()
         .map(|scan| scan.tally.finish(&scan.location.stacks))
@@ -125,6 +129,29 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
         trace: Some(Arc::new(trace)),
         warnings,
     })
+}
+
+/// `None` where nobody wants one, or the trace does not announce its length.
+fn publish_preview(
+    request: &Request<'_>,
+    archive: &Archive,
+    ranks: &Arc<RankTable>,
+) -> Option<Arc<TracePreview>> {
+    let clock = archive.definitions.clock();
+    let length = Ticks::try_from(clock.length).ok()?;
+    if length == 0 {
+        return None;
+    }
+    let symbols = archive.regions.symbols.clone();
+    let empty = || {
+        Arc::new(TracePreview::new(
+            length,
+            clock.ticks_per_second,
+            symbols,
+            ranks.clone(),
+        ))
+    };
+    Some(request.preview?.get_or_init(empty).clone())
 }
 
 fn metrics(archive: &Archive, scans: &[Scan]) -> Vec<Metric> {

@@ -55,6 +55,7 @@ fn open_bytes(bytes: impl AsRef<[u8]>) -> Result<Experiment> {
         run: None,
         files: &RunFiles::new(Access::Read),
         cache: Weak::new(),
+        preview: None,
         progress: &Progress::default(),
     })
 }

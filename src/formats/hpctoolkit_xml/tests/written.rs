@@ -67,6 +67,7 @@ fn open_with(path: &Path, access: Access) -> Result<Experiment> {
         run: None,
         files: &RunFiles::new(access),
         cache: Weak::new(),
+        preview: None,
         progress: &Progress::default(),
     })
 }

@@ -2,8 +2,9 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use super::sampling::LATEST_TIME;
 use super::shared::Shared;
-use super::state::{Cursor, LATEST_TIME, Scan, State};
+use super::state::{Cursor, Scan, State};
 use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::formats::otf2::fields::{CHUNK_HEADER_SIZE, Fields};
@@ -121,6 +122,9 @@ impl Scan {
                         next_checkpoint = self.add_checkpoint(shared, offset, now);
                         cursor = self.cursor;
                     }
+                    if now > self.sampler.due {
+                        self.sampler.catch_up(&self.location, cursor.stack, now);
+                    }
                     cursor.now = now;
                     continue;
                 }
@@ -187,7 +191,7 @@ impl Scan {
         ending
     }
 
-    /// `None` if the call's times are damaged.
+    /// `None` if the call's times are damaged, or a sample is due before its end.
     #[inline(always)]
     fn pass_through(
         &mut self,
@@ -197,7 +201,7 @@ impl Scan {
     ) -> Option<Cursor> {
         let enter = self.location.local.corrected(call.enter);
         let leave = self.location.local.corrected(call.leave);
-        if enter < cursor.now || leave < enter || leave > LATEST_TIME {
+        if enter < cursor.now || leave < enter || leave > self.sampler.due {
             return None;
         }
         let function = self.location.function(shared.archive, call.region);

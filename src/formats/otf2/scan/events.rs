@@ -3,8 +3,9 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use super::sampling::LATEST_TIME;
 use super::shared::Shared;
-use super::state::{LATEST_TIME, Scan};
+use super::state::Scan;
 use super::tasks::TaskId;
 use crate::formats::otf2::fields::{Fields, UNDEFINED};
 use crate::formats::otf2::local::IdKind;

@@ -3,6 +3,7 @@
 //!
 //! `rounds` runs one `Scan` (`state`) per location. `chunks` holds the loop over the records, which hands what is rare
 //! to `events` and `leaves`. `pauses`, `tasks` and `migration` keep the books on the tracer's pauses and on OpenMP tasks.
+//! `sampling` fills the preview that the window shows meanwhile.
 
 mod chunks;
 mod events;
@@ -10,6 +11,7 @@ mod leaves;
 mod migration;
 mod pauses;
 mod rounds;
+mod sampling;
 mod shared;
 mod state;
 mod tasks;

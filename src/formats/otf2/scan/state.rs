@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::pauses::Pauses;
+use super::sampling::{LATEST_TIME, Sampler};
 use super::shared::Shared;
 use super::tasks::Tasks;
 use crate::bytes::Bytes;
@@ -17,8 +18,6 @@ use crate::formats::otf2::stacks::{StackId, Stacks};
 use crate::formats::otf2::tally::Tally;
 use crate::model::{ContextId, FunctionId, Ticks, TraceRowId};
 
-/// Times beyond this are damage. Differences of the others cannot overflow.
-pub const LATEST_TIME: Ticks = 1 << 61;
 /// A new stack takes memory, so it counts as so many steps against the limit.
 const NEW_STACK_STEPS: usize = 16;
 
@@ -64,6 +63,7 @@ pub struct Scan {
     /// Empty calls, each with its caller. Looked up in a batch, their misses of the cache overlap.
     pub(super) untallied: Vec<(StackId, FunctionId, Ticks)>,
     pub(super) events_before_chunk: u64,
+    pub(super) sampler: Sampler,
     pub(super) cursor: Cursor,
 }
 
@@ -156,6 +156,7 @@ impl Scan {
             needs_balance: false,
             untallied: Vec::new(),
             events_before_chunk: 0,
+            sampler: Sampler::new(archive.preview.as_deref(), position),
             cursor: Cursor {
                 now: -LATEST_TIME,
                 since: -LATEST_TIME,
@@ -179,6 +180,9 @@ impl Scan {
         self.cursor.move_to(StackId::NOWHERE, &mut self.tally);
         location.steps = self.cursor.steps;
         location.checkpoints.shrink_to_fit();
+        if self.state == State::Complete {
+            self.sampler.finish();
+        }
     }
 
     /// Moves to a stack that the record which ends at `end_offset` does not tell by itself, and notes that for replays.

@@ -60,6 +60,7 @@ fn open_with(path: &Path, access: Access) -> Result<Experiment> {
         run: None,
         files: &RunFiles::new(access),
         cache: Weak::new(),
+        preview: None,
         progress: &Progress::default(),
     })
     .map(with_trace_metrics)
