@@ -6,6 +6,7 @@ use super::{Engine, Keep, Query};
 use crate::bytes::Bytes;
 use crate::error::{Error, Result};
 use crate::formats;
+use crate::model::natural_order;
 use crate::progress::Progress;
 use crate::protocol::files::{
     EntriesOf, FolderEntry, MOST_VIEW_BYTES, RunsAmong, ViewFile, ViewFileAt,
@@ -27,32 +28,17 @@ impl Query for EntriesOf {
                 .file_type()
                 .is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && item.path().is_dir());
             let name = item.file_name().to_string_lossy().into_owned();
-            entries.push(FolderEntry { name, is_folder });
+            let lower_case = name.to_lowercase();
+            entries.push((FolderEntry { name, is_folder }, lower_case));
         }
-        entries.sort_by_cached_key(|entry| {
-            (
-                !entry.is_folder,
-                natural_order(&entry.name),
-                entry.name.clone(),
-            )
+        entries.sort_by(|(a, a_lower), (b, b_lower)| {
+            let folders_first = b.is_folder.cmp(&a.is_folder);
+            folders_first
+                .then_with(|| natural_order(a_lower, b_lower))
+                .then_with(|| a.name.cmp(&b.name))
         });
-        Ok(entries)
+        Ok(entries.into_iter().map(|(entry, _)| entry).collect())
     }
-}
-
-/// Ignores case, and puts `run-8` before `run-16`.
-fn natural_order(name: &str) -> Vec<(Vec<u8>, u64)> {
-    let part = |text: &[u8]| match str::from_utf8(text)
-        .ok()
-        .and_then(|digits| digits.parse().ok())
-    {
-        Some(number) => (b"0".to_vec(), number),
-        None => (text.to_ascii_lowercase(), 0),
-    };
-    name.as_bytes()
-        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
-        .map(part)
-        .collect()
 }
 
 impl Query for RunsAmong {

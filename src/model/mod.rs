@@ -11,6 +11,7 @@ mod late_warnings;
 
 mod losses;
 mod metric;
+mod natural_order;
 mod packed;
 mod parameters;
 mod preview;
@@ -43,6 +44,7 @@ pub use late_warnings::LateWarnings;
 
 pub use losses::Losses;
 pub use metric::*;
+pub use natural_order::natural_order;
 pub use packed::*;
 pub use parameters::*;
 pub use preview::{PreviewLane, TracePreview};

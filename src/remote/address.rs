@@ -102,14 +102,6 @@ impl Address {
             path: path.into(),
         })
     }
-
-    /// What `parse` reads back.
-    pub fn spelling(&self) -> PathBuf {
-        match &self.host {
-            Some(host) => host.spell(&self.path),
-            None => self.path.clone(),
-        }
-    }
 }
 
 /// At the first colon outside brackets, unless a slash precedes it.

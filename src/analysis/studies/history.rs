@@ -6,10 +6,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::groups::{all_keys, check_key, is_incidental, values_of, varying_keys};
-use super::names::natural_order;
 use super::steps::{Step, median, steps};
 use crate::error::{Error, Result};
-use crate::model::{ParameterValue, Parameters};
+use crate::model::{ParameterValue, Parameters, natural_order};
 
 /// The chance that noise alone shows a change in any function, and that it shows one in a given row, such as the total.
 const FALSE_ALARMS_OF_FUNCTIONS: f64 = 0.02;

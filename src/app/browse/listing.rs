@@ -44,9 +44,9 @@ pub struct Listing {
 
 impl Listing {
     /// It starts no login: typing must not contact every host whose name comes by.
-    pub fn read(context: &Context, hosts: &Hosts, folder: Address) -> Self {
+    pub fn read(context: &Context, hosts: &Hosts, folder: PathBuf, address: Address) -> Self {
         let listing = Self {
-            folder: folder.spelling(),
+            folder,
             contents: Arc::default(),
             progress: Progress::default(),
         };
@@ -55,7 +55,7 @@ impl Listing {
         let contents = listing.contents.clone();
         let progress = listing.progress.clone();
         crate::threads::in_background("folder", move || {
-            let outcome = reach(&hosts, &folder, &progress)
+            let outcome = reach(&hosts, &address, &progress)
                 .and_then(|(backend, path)| fill(&*backend, &path, &contents, &progress, &context));
             if let Err(error) = outcome {
                 contents.get_or_init(|| Err(error));

@@ -116,11 +116,11 @@ impl TypedPath {
         {
             return;
         }
-        let mut listing = match self.address(&folder) {
-            Ok(address) => Listing::read(context, hosts, address),
-            Err(error) => Listing::failed(folder.clone(), error),
+        let listing = match self.address(&folder) {
+            Ok(address) => Listing::read(context, hosts, folder, address),
+            Err(error) => Listing::failed(folder, error),
         };
-        listing.folder = folder;
+
         self.listing = Some(listing);
     }
 

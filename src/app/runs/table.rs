@@ -8,7 +8,6 @@ use eframe::egui::{Key, Ui};
 use super::shown::Shown;
 use crate::analysis::studies::groups::{all_keys, brief, varies};
 use crate::analysis::studies::history::value_order;
-use crate::analysis::studies::names::natural_order;
 use crate::app::theme::{self, PADDING};
 use crate::app::widgets::{
     Column, TableRow, clicked_heading, section_title, subdued, table_showing,
@@ -16,7 +15,7 @@ use crate::app::widgets::{
 use crate::figure::font::Font;
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
-use crate::model::{DATE, ParameterValue, unit};
+use crate::model::{DATE, ParameterValue, natural_order, unit};
 use crate::protocol::Source;
 use crate::protocol::runs::{ListedRun, RunList};
 use crate::view::{RunsChoices, RunsColumn};

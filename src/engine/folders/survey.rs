@@ -14,12 +14,14 @@ use crate::analysis::run::Run;
 use crate::analysis::studies::choice::Condition;
 use crate::analysis::studies::groups::explain_empty_choice;
 use crate::analysis::studies::mean::READ_AT_ONCE;
-use crate::analysis::studies::names::{natural_order, parameters_in};
+use crate::analysis::studies::names::parameters_in;
 use crate::bytes::glance::{self, Glance};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::formats;
-use crate::model::{DATE, Experiment, PROCESSES, ParameterValue, Parameters, WORKERS};
+use crate::model::{
+    DATE, Experiment, PROCESSES, ParameterValue, Parameters, WORKERS, natural_order,
+};
 use crate::progress::Progress;
 use crate::protocol::Source;
 use crate::protocol::runs::FoundRun;

@@ -5,10 +5,9 @@ use crate::analysis::studies::groups::conditions_for_one_group;
 use crate::analysis::studies::history::{
     alternating_keys, changes, differences, ordering_key, telling_keys, value_order,
 };
-use crate::analysis::studies::names::natural_order;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
-use crate::model::{Parameters, Scope};
+use crate::model::{Parameters, Scope, natural_order};
 use crate::progress::Progress;
 use crate::protocol::history::{History, HistoryOf, LevelChange, RunInSeries};
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::bytes::glance;
 use crate::formats::common::paths::file_name;
+use crate::model::natural_order;
 
 const KINETO_ENDING: &str = ".pt.trace.json";
 
@@ -17,7 +18,7 @@ pub fn candidates(path: &Path) -> Vec<PathBuf> {
         !name.starts_with('.') && unpacked_name(&name).ends_with(".json") && glance::is_file(file)
     };
     let mut files: Vec<PathBuf> = entries.into_iter().filter(is_json).collect();
-    files.sort_by_cached_key(|file| natural_key(&file_name(file)));
+    files.sort_by(|a, b| natural_order(&file_name(a), &file_name(b)));
     files
 }
 
@@ -34,26 +35,4 @@ pub fn worker_name(file_name: &str) -> &str {
         Some((worker, time)) if time.parse::<u128>().is_ok() => worker,
         _ => file_name,
     }
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum NamePart {
-    /// With its digits, which keep `07` and `7` apart.
-    Number(u128, String),
-    Text(String),
-}
-
-/// It sorts `rank2` before `rank10`.
-pub fn natural_key(name: &str) -> Vec<NamePart> {
-    let runs = name
-        .as_bytes()
-        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    let part = |bytes: &[u8]| {
-        let text = String::from_utf8_lossy(bytes).into_owned();
-        match text.parse() {
-            Ok(number) => NamePart::Number(number, text),
-            Err(_) => NamePart::Text(text),
-        }
-    };
-    runs.map(part).collect()
 }

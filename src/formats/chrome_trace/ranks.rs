@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::files::{NamePart, natural_key, worker_name};
+use super::files::worker_name;
 use super::recording::{Owner, Recording, Row};
 use super::slices::{Id, MOST_THREADS, Thread};
 use crate::error::Result;
 use crate::formats::common::limits::at_most;
 use crate::formats::common::nodes::Nodes;
 use crate::formats::common::paths::file_name;
-use crate::model::{Coordinates, RankId, RankKind, RankTable, TraceRowId};
+use crate::model::{Coordinates, RankId, RankKind, RankTable, TraceRowId, natural_order};
 
 /// It sorts as processes are numbered.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,18 +84,18 @@ fn keys_of_rows(recordings: &[Recording]) -> Vec<Vec<RankKey>> {
     let name_of = |recording: &Recording| {
         let name = file_name(&recording.path);
         if recording.header.is_kineto {
-            natural_key(worker_name(&name))
+            worker_name(&name).to_owned()
         } else {
-            natural_key(&name)
+            name
         }
     };
-    let names: Vec<Vec<NamePart>> = recordings.iter().map(name_of).collect();
-    let mut sorted_names: Vec<&Vec<NamePart>> = names.iter().collect();
-    sorted_names.sort();
+    let names: Vec<String> = recordings.iter().map(name_of).collect();
+    let mut sorted_names: Vec<&String> = names.iter().collect();
+    sorted_names.sort_by(|a, b| natural_order(a, b));
 
     let mut keys = Vec::new();
     for (recording, name) in recordings.iter().zip(&names) {
-        let name = sorted_names.partition_point(|&other| other < name);
+        let name = sorted_names.partition_point(|other| natural_order(other, name).is_lt());
         let key_of = |row: &Row| RankKey {
             process: match (&row.owner, recording.header.rank) {
                 (&Owner::Rank(rank), _) | (Owner::File, Some(rank)) => Process::Numbered(rank),
