@@ -58,6 +58,7 @@ pub mod internal {
     pub use crate::cli::{Launch, in_process::InProcess};
     pub use crate::engine::Engine;
     pub use crate::engine::study::TableOf;
+    pub use crate::figure::{Look, Mark, Size};
     pub use crate::model::{ContextId, Experiment, Kind, RankKind, Scope, Step, Ticks, TraceRowId};
     pub use crate::model::{
         FileId, Function, FunctionId, ModuleId, Site, Symbols, Tree, TreeBuilder,
