@@ -67,6 +67,15 @@ def diff(answer: Json, truths: list[Json]) -> int:
     return sum(same_totals(root[side], truth) for side, truth in zip("ab", truths))
 
 
+def diff_of_runs(answer: Json, truths: list[Json]) -> int:
+    """Of all the runs of a folder, side by side."""
+    truth = truths[0]
+    sides = [side for side in answer["rows"][0].values() if isinstance(side, dict) and "id" in side]
+    total = sum(side["inclusive"]["time"] for side in sides)
+    count = same("the number of runs", len(sides), truth["runs"], truth)
+    return count + same("the sum of their totals", total, truth["total"], truth)
+
+
 def plotted_series(truth: Json) -> Json:
     """The true per-rank values that the `ranks` rows ask for."""
     series: Json = [series for series in truth["per_rank"] if series["scope"] == "inclusive"][-1]

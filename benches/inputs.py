@@ -74,6 +74,10 @@ RECIPES = {
     "otf2-events-2m": Recipe("otf2 --ranks 64 --events 2000000"),
     "otf2-events-20m": Recipe("otf2 --ranks 64 --events 20000000"),
     "metrics-1200": Recipe("sparse --contexts 2000 --ranks 4 --metrics 1200"),
+    "metrics-400": Recipe("sparse --contexts 20 --ranks 2 --metrics 400"),
+    "metrics-4k": Recipe("sparse --contexts 20 --ranks 2 --metrics 4000"),
+    "otf2-ranks-1k": Recipe("otf2 --ranks 1000 --events 2000000"),
+    "loose-1k": Recipe("xml --contexts 1000 --ranks 1000"),
     "loose-50k": Recipe("xml --contexts 100 --ranks 50000"),
     # Nearly all of it is holes, so it takes little disk.
     "beyond-memory": Recipe(f"merged --contexts 250000 --ranks {ranks_beyond_memory(250_000 * 16)} --working 8"),
@@ -100,6 +104,12 @@ class Inputs:
                 raise Failure(f"{path} has no truth.json; remove the folder to have it made anew")
             self._make(RECIPES[name], path)
         return path
+
+    def matching(self, name: str) -> list[Path]:
+        """The input, or with `NAME/PATTERN` the runs in it that match."""
+        name, _, pattern = name.partition("/")
+        path = self.path(name)
+        return sorted(path.glob(pattern)) if pattern else [path]
 
     def truth(self, name: str) -> dict[str, Any]:
         truth: dict[str, Any] = json.loads((self.path(name) / "truth.json").read_text())

@@ -41,11 +41,14 @@ class Command:
                 raise Failure(f"{shlex.join(self.words)} ended with {process.returncode}: {said}")
         return Timing(wall, usage.ru_utime + usage.ru_stime, peak)
 
-    def json(self) -> Any:
+    def output(self) -> bytes:
         with tempfile.TemporaryFile() as output:
             self.run(output)
             output.seek(0)
-            return json.load(output)
+            return output.read()
+
+    def json(self) -> Any:
+        return json.loads(self.output())
 
 
 @dataclass(frozen=True)

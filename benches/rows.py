@@ -14,6 +14,7 @@ class Work:
 
     name: str
     title: str
+    # Their names. `NAME/PATTERN` stands for the runs in it that match.
     inputs: str
     command: str
     # Given the command's answer as JSON. None for a command that writes a file.
@@ -42,6 +43,26 @@ class WindowLimit:
     unit: str
 
 
+@dataclass(frozen=True)
+class FileCalls:
+    """A command with positioned reads. Without a limit of its own, it has one for each of the input's files."""
+
+    name: str
+    title: str
+    input: str
+    command: str
+    most: int | None = None
+
+
+@dataclass(frozen=True)
+class Export:
+    """`rankscope export` of one input."""
+
+    name: str
+    title: str
+    input: str
+
+
 OPEN = "tree --depth 2 --top 20"
 FLAT = "tree --view flat --depth 1"
 BOTTOM_UP = "tree --view bottom-up --depth 1"
@@ -53,16 +74,19 @@ WAITS = "tree --metric late_sender"
 PATH = "tree --metric critical_path"
 PREDICT = "scaling --strong --predict 64"
 MOST_GROWTH = 12
+MOST_CALLS_PER_FILE = 6
+LEAST_EXPORTED_PER_SECOND = 10e6
+MOST_EXPORT_MB = 500
 
 MAIN = [
     Work("open-sparse", "Open sparse-1m", "sparse-1m", OPEN, checks.tree, 0.22, (hpcviewer(2.2), hatchet()), 150),
-    Work("open-xml", "Open xml-1m", "xml-1m", OPEN, checks.tree, 0.36, (hpcviewer(3.6), hatchet()), 150),
+    Work("open-xml", "Open xml-1m", "xml-1m", OPEN, checks.tree, 0.18, (hpcviewer(3.6), hatchet()), 150),
     Work("flat-sparse", "Open sparse-1m, flat view", "sparse-1m", FLAT, checks.functions, 0.4, (hpcviewer(5.6),)),
     Work("flat-xml", "Open xml-1m, flat view", "xml-1m", FLAT, checks.functions, 0.6, (hpcviewer(12.6),)),
     Work("diff-sparse", "Merge two sparse-1m", "sparse-1m sparse-1m-variant", DIFF, checks.diff, 1, (hpcviewer(10),)),
     Work("diff-xml", "Merge two xml-1m", "xml-1m xml-1m-variant", DIFF, checks.diff, 1.3, (hpcviewer(13.6),)),
     Work("ranks-mdb", "mdb-2g, one row on 4,096 ranks", "mdb-2g", RANKS, checks.ranks, 0.05, (hpcviewer(0.49),)),
-    Work("stats-mdb", "mdb-2g, rank statistics of every row", "mdb-2g", STATS, checks.statistics, 0.8),
+    Work("stats-mdb", "mdb-2g, rank statistics of every row", "mdb-2g", STATS, checks.statistics, 0.6),
     Work(
         "cube",
         "cube-1g, `time` of every call path",
@@ -100,6 +124,7 @@ MAIN = [
     ),
     Work("runs", "runs-1k, listed", "runs-1k", "runs", checks.runs, 1.0, (), 200, 1024),
     Work("runs-scaling", "runs-1k, scaling", "runs-1k", PREDICT, checks.predictions, 1.0, (), 200, 1024),
+    Work("runs-diff", "runs-1k, side by side", "runs-1k/app.*", "diff", checks.diff_of_runs, 1.0, (), 200, 1024),
     Work("runs-history", "runs-1k, history of a size", "runs-1k", "history --where p=4", checks.history, 1.0, (), 200),
     Work("predict", "Five runs, a model for each of 100 rows", "grid", PREDICT, checks.predictions, 0.1, (extra_p(),)),
     *(
@@ -122,6 +147,8 @@ WINDOW = [
     WindowLimit("timeline-memory", "Anonymous memory, otf2-50m with the timeline on screen", 300, "MB"),
     WindowLimit("what-if", "A further prediction for otf2-50m, the slowest of four", 300, "ms"),
     WindowLimit("what-if-all-balanced", "The same with every function balanced", 300, "ms"),
+    WindowLimit("huge-first-picture", "From opening otf2-500m to its first picture", 1000, "ms"),
+    WindowLimit("huge-zoom", "Timeline zoom or pan, otf2-500m", 50, "ms"),
     WindowLimit("cpu-frame", "The CPU renderer, a full 1440 × 900 frame", 16, "ms"),
     WindowLimit("idle", "An idle window", 0, "repaints"),
     WindowLimit("remote-first-screen", "Remote: the first screen of sparse-1m", 1000, "ms with the link"),
@@ -138,7 +165,7 @@ WINDOW = [
     WindowLimit("cancel-comparison", "Cancel: comparing two sparse-1m", 200, "ms"),
     WindowLimit("cancel-contexts", "Cancel: 10M contexts to the bottom-up view", 200, "ms"),
 ]
-WINDOW_INPUTS = ["mdb-2g", "otf2-50m", "xml-1m", "sparse-1m", "sparse-1m-variant", "sparse-contexts-10m"]
+WINDOW_INPUTS = ["mdb-2g", "otf2-50m", "otf2-500m", "xml-1m", "sparse-1m", "sparse-1m-variant", "sparse-contexts-10m"]
 
 
 def growth(name: str, title: str, inputs: str, command: str, check: checks.Check) -> Growth:
@@ -155,10 +182,30 @@ GROWTH = [
     growth("tau", "Ranks, TAU, call tree", "tau-ranks-100 tau-ranks-1k", TIME, checks.tree),
     growth("slices", "Slices, each GPU's time", "kineto-events-100k kineto-events-1m", "gpu", checks.gpu),
     growth("runs", "Runs, scaling", "runs-100 runs-1k", PREDICT, checks.predictions),
+    growth("diff", "Runs, side by side", "runs-100/app.* runs-1k/app.*", "diff", checks.diff_of_runs),
+    growth("metrics-csv", "Metrics, CSV", "metrics-400 metrics-4k", "tree --format csv", checks.tree),
+    growth("metrics-json", "Metrics, JSON", "metrics-400 metrics-4k", "tree --format json", checks.tree),
     growth("waits", "Events, wait states", "otf2-events-2m otf2-events-20m", WAITS, checks.tree),
     growth("causes", "Events, root causes", "otf2-events-2m otf2-events-20m", "causes", checks.causes),
     growth("waits-500m", "Events from 50M, wait states", "otf2-50m otf2-500m", WAITS, checks.tree),
     growth("causes-500m", "Events from 50M, root causes", "otf2-50m otf2-500m", "causes", checks.causes),
+]
+
+FILE_CALLS = [
+    FileCalls("calls-sparse", "`info` of sparse-1m", "sparse-1m", "info", 2000),
+    FileCalls("calls-cube", "`info` of cube-1g", "cube-1g", "info", 2000),
+    FileCalls("calls-xml", "`info` of 1,000 ranks, XML", "loose-1k", "info"),
+    FileCalls("calls-statistics", "`tree --stats` of the same", "loose-1k", "tree --stats"),
+    FileCalls("calls-tau", "`info` of 1,000 ranks, TAU", "tau-ranks-1k", "info"),
+    FileCalls("calls-otf2", "`info` of 1,000 ranks, OTF2", "otf2-ranks-1k", "info"),
+    FileCalls("calls-causes", "`causes` of the same", "otf2-ranks-1k", "causes"),
+]
+
+EXPORTS = [
+    Export("parquet-sparse", "sparse-1m", "sparse-1m"),
+    Export("parquet-cube", "cube-1g", "cube-1g"),
+    Export("parquet-mdb", "mdb-2g", "mdb-2g"),
+    Export("parquet-otf2", "otf2-50m", "otf2-50m"),
 ]
 
 EXTREMES = [

@@ -13,6 +13,7 @@ import argparse
 import json
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,16 +24,18 @@ from pathlib import Path
 from typing import TypeVar
 
 import checks
+import exports
+import file_calls
 import rows
 from inputs import PROJECT, Inputs, cargo_bench
 from measure import Command, Failure, Timing, best_of
 from peers import Peer
-from rows import Growth, WindowLimit, Work
+from rows import Export, FileCalls, Growth, WindowLimit, Work
 
 # What yardstick.py printed on the machine of the targets and the quoted figures.
 REFERENCE_YARDSTICK = 0.17
 
-Row = TypeVar("Row", Work, Growth, WindowLimit)
+Row = TypeVar("Row", Work, Growth, WindowLimit, FileCalls, Export)
 
 
 @dataclass
@@ -50,14 +53,14 @@ class Bench:
 
     def measure(self, work: Work) -> Timing:
         names = work.inputs.split()
-        truths = [self.inputs.truth(name) for name in names]
+        truths = [self.inputs.truth(name.partition("/")[0]) for name in names]
         context = checks.plotted_series(truths[0])["id"] if "{context}" in work.command else None
         options = [word.format(context=context, scratch=self.scratch) for word in work.command.split()]
-        paths = [str(self.inputs.path(name)) for name in names]
+        paths = [str(path) for name in names for path in self.inputs.matching(name)]
         verb_length = 2 if options[0] == "plot" else 1
         words = [str(self.binary), *options[:verb_length], *paths, *options[verb_length:]]
         if work.check:
-            as_json = [word for word in words if word not in ("--format", "csv")] + ["--format", "json"]
+            as_json = [word for word in words if word not in ("--format", "csv", "json")] + ["--format", "json"]
             self.compared += work.check(Command(as_json, work.open_files).json(), truths)
         return best_of(Command(words, work.open_files), self.runs)
 
@@ -102,6 +105,27 @@ class Bench:
             against(max(time, memory), rows.MOST_GROWTH),
         ]
 
+    def file_call_cells(self, row: FileCalls) -> list[str]:
+        path = self.inputs.path(row.input)
+        calls = file_calls.count([str(self.binary), *row.command.split(), str(path)], self.scratch)
+        if row.most:
+            return [f"{calls:,}", against(calls, row.most, ",")]
+        per_file = calls / file_calls.files_in(path)
+        return [f"{calls:,}: {per_file:.1f} a file", against(per_file, rows.MOST_CALLS_PER_FILE)]
+
+    def export_cells(self, row: Export) -> list[str]:
+        folder = self.scratch / "export"
+        timing = exports.measure([str(self.binary), "export", str(self.inputs.path(row.input))], folder, self.runs)
+        count, compared = exports.checked_rows(folder, self.inputs.truth(row.input))
+        shutil.rmtree(folder)
+        self.compared += compared
+        return [
+            f"{count / 1e6:.1f}",
+            f"{timing.wall:.2f}",
+            against(timing.wall, count / rows.LEAST_EXPORTED_PER_SECOND * self.scale),
+            f"{timing.anonymous_mb:.0f} (target {against(timing.anonymous_mb, rows.MOST_EXPORT_MB)})",
+        ]
+
     def window_cells(self, limit: WindowLimit) -> list[str]:
         if self.window_values is None:
             self.window_values = {}
@@ -130,12 +154,12 @@ class Bench:
             print(f"| {' | '.join([described(row).title, *found])} |", flush=True)
 
 
-def described(row: Work | Growth | WindowLimit) -> Work | WindowLimit:
+def described(row: Work | Growth | WindowLimit | FileCalls | Export) -> Work | WindowLimit | FileCalls | Export:
     return row.work if isinstance(row, Growth) else row
 
 
-def against(value: float, target: float) -> str:
-    return f"{target:.3g}, {'met' if value <= target else '**missed**'}"
+def against(value: float, target: float, spelling: str = ".3g") -> str:
+    return f"{target:{spelling}}, {'met' if value <= target else '**missed**'}"
 
 
 def build() -> Path:
@@ -190,6 +214,7 @@ def main() -> int:
         return [row for row in members if any(p == group or fnmatch(described(row).name, p) for p in patterns)]
 
     groups = {"main": names(rows.MAIN), "window": names(rows.WINDOW), "growth": names(rows.GROWTH)}
+    groups |= {"calls": names(rows.FILE_CALLS), "parquet": names(rows.EXPORTS)}
     arguments = parse_arguments(groups | {"extremes": names(rows.EXTREMES)})
     generators = Path(folder).resolve() if (folder := os.environ.get("RANKSCOPE_GENERATORS")) else None
     binary = arguments.binary.resolve() if arguments.binary else build()
@@ -203,6 +228,11 @@ def main() -> int:
         bench.table(["The window", "Measured", "Target"], chosen("window", rows.WINDOW), bench.window_cells)
         header = ["Ten times the", "Wall (s)", "Anonymous memory (MB)", "Target (×)"]
         bench.table(header, chosen("growth", rows.GROWTH), bench.growth_cells)
+        bench.table(
+            ["Positioned reads", "File calls", "Target"], chosen("calls", rows.FILE_CALLS), bench.file_call_cells
+        )
+        header = ["Export", "Rows (millions)", "Wall (s)", "Target (s)", "Anonymous memory (MB)"]
+        bench.table(header, chosen("parquet", rows.EXPORTS), bench.export_cells)
         header = ["Extreme", "Wall (s)", "Anonymous memory (MB)"]
         bench.table(header, chosen("extremes", rows.EXTREMES), bench.extreme_cells)
     print(f"\n{bench.compared:,} values were compared with the truth; {bench.failures} rows failed.")

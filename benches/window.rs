@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 
 use eframe::egui::{
     ClippedPrimitive, Color32, Context, Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit,
-    Pos2, RawInput, Rect, TouchPhase, pos2, vec2,
+    Pos2, RawInput, Rect, TextureId, TouchPhase, pos2, vec2,
 };
 use rankscope::internal::demo::hpctoolkit_xml;
 use rankscope::internal::demo::hpctoolkit_xml::PerThread;
@@ -39,6 +39,8 @@ struct Window {
     /// The delay of each wish for a frame.
     wishes: Receiver<Duration>,
     opened: Instant,
+    /// The milliseconds until a frame first drew a picture of many cells, as the preview of a trace is.
+    first_picture: Option<f64>,
 }
 
 impl Window {
@@ -64,6 +66,7 @@ impl Window {
             primitives: Vec::new(),
             wishes,
             opened,
+            first_picture: None,
         };
         let first_screen = window.settle(vec![Event::PointerMoved(IN_MAIN_PANE)]);
         (window, first_screen)
@@ -87,6 +90,15 @@ impl Window {
             .context
             .tessellate(output.shapes, output.pixels_per_point);
         let time = milliseconds(start);
+        let is_picture = |id: &TextureId| *id != TextureId::default();
+        if output
+            .textures_delta
+            .set
+            .iter()
+            .any(|(id, _)| is_picture(id))
+        {
+            self.first_picture.get_or_insert(milliseconds(self.opened));
+        }
         self.rasteriser.update_textures(&mut output.textures_delta);
         time
     }
@@ -149,6 +161,18 @@ impl Window {
             self.settle(Vec::new());
             time
         }))
+    }
+
+    /// Zooms the timeline in from the whole run until single events are read and drawn, panning on the way. The slowest
+    /// zoom level counts, by the middle one of its three moves.
+    fn slowest_zoom(&mut self) -> f64 {
+        let mut slowest: f64 = 0.0;
+        for _ in 0..24 {
+            let mut moves = [Key::W, Key::D, Key::A].map(|key| self.press(Modifiers::NONE, key));
+            moves.sort_by(f64::total_cmp);
+            slowest = slowest.max(moves[1]);
+        }
+        slowest
     }
 
     fn cpu_frame(&mut self) -> f64 {
@@ -223,29 +247,28 @@ fn anonymous_megabytes() -> Option<f64> {
     Some(kilobytes.parse::<f64>().ok()? * 1024.0 / 1e6)
 }
 
-/// Zooms in from the whole run until single events are read and drawn, panning on the way, and out again.
 fn timeline(inputs: &Path, screenshots: Option<&Path>) -> f64 {
     let mut window = Window::open(&inputs.join("otf2-50m"), Settings::default());
     window.press(Modifiers::COMMAND, Key::Num6);
     window.photograph(screenshots, "timeline");
-    let mut times = Vec::new();
-    for _ in 0..24 {
-        times.push([Key::W, Key::D, Key::A].map(|key| window.press(Modifiers::NONE, key)));
-    }
+    report("timeline-zoom", window.slowest_zoom());
     window.photograph(screenshots, "timeline-zoomed");
-    // The slowest zoom level counts, by the middle one of its three moves.
-    let middle = |mut moves: [f64; 3]| {
-        moves.sort_by(f64::total_cmp);
-        moves[1]
-    };
-    report(
-        "timeline-zoom",
-        times.into_iter().map(middle).fold(0.0, f64::max),
-    );
     anonymous_megabytes()
         .into_iter()
         .for_each(|megabytes| report("timeline-memory", megabytes));
     window.cpu_frame()
+}
+
+fn huge_timeline(inputs: &Path, screenshots: Option<&Path>) {
+    let mut launch = Launch::of([inputs.join("otf2-500m")]);
+    launch.view.tab = Some(Tab::Timeline);
+    let (mut window, _) = Window::launch(launch, Settings::default());
+    window.photograph(screenshots, "huge-timeline");
+    report(
+        "huge-first-picture",
+        window.first_picture.expect("a timeline was drawn"),
+    );
+    report("huge-zoom", window.slowest_zoom());
 }
 
 fn selection(inputs: &Path, screenshots: Option<&Path>) -> f64 {
@@ -369,5 +392,6 @@ fn main() {
     for (name, delay) in what_if::delays(inputs) {
         report(name, delay);
     }
+    huge_timeline(inputs, screenshots);
     cancel::delays(inputs).for_each(|(name, delay)| report(name, delay));
 }
