@@ -28,8 +28,8 @@ pub struct Bytes {
 enum Joining {
     Never,
     Neighbours,
-    /// Neighbours too, and the first read of a small file takes all of it.
-    SmallFiles,
+    /// Neighbours too, in larger pieces, and the first read of a small file takes all of it.
+    SlowCalls,
 }
 
 #[derive(Debug)]
@@ -94,7 +94,7 @@ impl Bytes {
     pub(super) fn expecting_calls(mut self, are_slow: bool) -> Self {
         const LARGE: u64 = 16 << 20;
         if are_slow {
-            self.joining = Joining::SmallFiles;
+            self.joining = Joining::SlowCalls;
         } else if self.len >= LARGE {
             self.joining = Joining::Never;
         }
@@ -229,12 +229,17 @@ impl Bytes {
         if len == 0 && self.len > 0 {
             return Ok(Vec::new());
         }
-        let is_small = self.joining == Joining::SmallFiles && self.len <= read_ahead::LARGEST_PIECE;
+        let is_small = self.joining == Joining::SlowCalls && self.len <= read_ahead::LARGEST_PIECE;
         let is_worth_joining = is_small || len <= read_ahead::LARGEST_PIECE / 2;
         if self.joining == Joining::Never || len == self.len || !is_worth_joining {
             return counted_read(wanted);
         }
-        read_ahead::read(file.key, self.len, wanted, is_small, counted_read)
+        let smallest = match self.joining {
+            _ if is_small => self.len,
+            Joining::SlowCalls => read_ahead::SMALLEST_SLOW_PIECE,
+            _ => read_ahead::SMALLEST_PIECE,
+        };
+        read_ahead::read(file.key, self.len, wanted, smallest, counted_read)
     }
 
     fn read(&self, file: &OpenFile, range: Range<u64>, what: &str) -> Result<Vec<u8>> {

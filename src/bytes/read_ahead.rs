@@ -9,9 +9,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::error::Result;
 
-const SMALLEST_PIECE: u64 = 4 << 10;
+pub const SMALLEST_PIECE: u64 = 4 << 10;
+/// Where calls are slow, so much more takes hardly longer.
+pub const SMALLEST_SLOW_PIECE: u64 = 32 << 10;
 pub const LARGEST_PIECE: u64 = 1 << 20;
-const GROWTH: u64 = 4;
+const GROWTH: u64 = 8;
 /// Bytes that are not needed are read too, where they lie between two ranges that are no further apart than this.
 const LARGEST_GAP: u64 = 64 << 10;
 const PIECES_PER_THREAD: usize = 6;
@@ -38,12 +40,13 @@ thread_local! {
     static PIECES: RefCell<Vec<Piece>> = const { RefCell::new(Vec::new()) };
 }
 
-/// The bytes of `wanted`, which lies within the file's `size`. `read` makes a call, for the whole file if `takes_all`.
+/// The bytes of `wanted`, which lies within the file's `size`. `read` makes a call, for at least
+/// `smallest` bytes.
 pub fn read(
     file: FileKey,
     size: u64,
     wanted: Range<u64>,
-    takes_all: bool,
+    smallest: u64,
     read: impl FnOnce(Range<u64>) -> Result<Vec<u8>>,
 ) -> Result<Vec<u8>> {
     PIECES.with_borrow_mut(|pieces| {
@@ -60,10 +63,10 @@ pub fn read(
             None => {
                 let near = pieces.iter().rposition(|piece| within(piece, LARGEST_GAP));
                 let before = near.map(|position| pieces[position].range.clone());
-                let range = if takes_all {
+                let range = if size <= smallest {
                     0..size
                 } else {
-                    next_range(&wanted, before, size)
+                    next_range(&wanted, before, smallest, size)
                 };
                 if pieces.len() == PIECES_PER_THREAD {
                     pieces.remove(0);
@@ -81,8 +84,13 @@ pub fn read(
 }
 
 /// It holds `wanted`, and goes on in the direction in which that lies from the piece before.
-fn next_range(wanted: &Range<u64>, before: Option<Range<u64>>, size: u64) -> Range<u64> {
-    let length = before.as_ref().map_or(SMALLEST_PIECE, |before| {
+fn next_range(
+    wanted: &Range<u64>,
+    before: Option<Range<u64>>,
+    smallest: u64,
+    size: u64,
+) -> Range<u64> {
+    let length = before.as_ref().map_or(smallest, |before| {
         (GROWTH * (before.end - before.start)).min(LARGEST_PIECE)
     });
     let start = match before {
@@ -107,11 +115,17 @@ mod tests {
         let mut calls = 0;
         let mut bytes = 0;
         for offset in offsets {
-            let found = read(file, 64 << 20, offset..offset + 8, false, |range| {
-                calls += 1;
-                bytes += range.end - range.start;
-                Ok(content(range))
-            });
+            let found = read(
+                file,
+                64 << 20,
+                offset..offset + 8,
+                SMALLEST_PIECE,
+                |range| {
+                    calls += 1;
+                    bytes += range.end - range.start;
+                    Ok(content(range))
+                },
+            );
             assert_eq!(found.unwrap(), content(offset..offset + 8));
         }
         (calls, bytes)

@@ -34,9 +34,7 @@ impl Table {
             }
             _ => false,
         };
-        is_stored_minimum
-            || self.is_formula(column)
-            || self.runs().iter().any(|run| run.may_have_bounds())
+        is_stored_minimum || self.is_formula(column) || self.may_have_bounds
     }
 
     /// `None` where the run's value of the row is exact, or the run lacks the row or the metric.
@@ -130,7 +128,7 @@ impl Table {
         progress: &Progress,
     ) -> Result<Vec<Cell>> {
         let numbers = self.numbers(rows, column, progress)?;
-        if !self.runs().iter().any(|run| run.may_have_bounds()) {
+        if !self.may_have_bounds {
             return Ok(numbers.into_iter().map(Cell::of).collect());
         }
         let [first, second] = self.runs_of(column.quantity);

@@ -19,6 +19,8 @@ pub struct Table {
     pub views: Vec<Arc<dyn View>>,
     pub rows: Arc<dyn Rows>,
     pub(super) cache: StatisticsCache,
+    /// Of any run. Finding out takes a look at every metric, which each column must not repeat.
+    pub(super) may_have_bounds: bool,
 }
 
 impl Table {
@@ -29,6 +31,7 @@ impl Table {
         rows: Arc<dyn Rows>,
     ) -> Self {
         Self {
+            may_have_bounds: prepared.runs.iter().any(Run::may_have_bounds),
             prepared,
             kind,
             views,

@@ -48,7 +48,6 @@ enum Store {
         files: RunFiles,
         /// By path, once it was visited.
         kept: Vec<OnceLock<Box<Bytes>>>,
-        has_slow_calls: bool,
     },
 }
 
@@ -56,6 +55,7 @@ enum Store {
 pub struct Members {
     store: Store,
     members: Vec<Member>,
+    pub has_slow_calls: bool,
 }
 
 impl Members {
@@ -145,6 +145,7 @@ impl Members {
                 is_strided: AtomicBool::new(false),
             },
             members,
+            has_slow_calls: files.has_slow_calls(path),
         })
     }
 
@@ -178,9 +179,10 @@ impl Members {
             ));
         }
         Self {
+            has_slow_calls: !paths.is_empty() && folder.files.has_slow_calls(folder.path),
             store: Store::Loose {
                 kept: paths.iter().map(|_| OnceLock::new()).collect(),
-                has_slow_calls: !paths.is_empty() && folder.files.has_slow_calls(folder.path),
+
                 paths,
                 files: folder.files.clone(),
             },
@@ -239,10 +241,7 @@ impl Members {
                 ..
             } => read(unmapped, container.member_bytes(index)),
             // Opening it again would take several slow calls.
-            Store::Loose {
-                has_slow_calls: true,
-                ..
-            } => self.visit(member, read),
+            Store::Loose { .. } if self.has_slow_calls => self.visit(member, read),
             Store::Loose { paths, files, .. } => {
                 let file = files.open_unmapped(&paths[index])?;
                 read(&file, 0..file.size())

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::formats::common::limits::at_most;
 use crate::model::{Combine, ContextId, RankId, Scope, Tree};
 use crate::progress::Progress;
+use crate::threads;
 
 const MOST_GROUPS: usize = 256;
 /// Mapping a page costs about as much as reading this many values from it one by one.
@@ -169,10 +170,49 @@ impl ThreadValues {
             self.gather(place, RankId::new(rank), &nodes, is_worth_a_map, values)?;
             Ok(combine.fold(values.iter().copied()))
         };
-        (0..self.threads.len())
-            .into_par_iter()
-            .map_init(|| vec![0.0; nodes.len()], of_rank)
-            .collect()
+        let ranks = (0..self.threads.len()).into_par_iter();
+        let read_all = || ranks.map_init(|| vec![0.0; nodes.len()], of_rank).collect();
+        threads::with_calls_in_flight(|| members.has_slow_calls, read_all)
+    }
+
+    pub fn has_slow_calls(&self, place: Place) -> bool {
+        self.groups[place.group].members.has_slow_calls
+    }
+
+    /// The `series` of each group of contexts, from one visit to each rank.
+    pub fn series_of_each(
+        &self,
+        place: Place,
+        groups: &[Vec<ContextId>],
+        combine: Combine,
+        progress: &Progress,
+    ) -> Result<Vec<Vec<f64>>> {
+        let node_of = |context: &ContextId| self.nodes[context.index()];
+        let mut nodes: Vec<u32> = groups.iter().flatten().map(node_of).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        let positions_of = |group: &Vec<ContextId>| {
+            let position = |context| nodes.partition_point(|&node| node < node_of(context));
+            let mut positions: Vec<usize> = group.iter().map(position).collect();
+            positions.sort_unstable();
+            positions
+        };
+        let positions: Vec<Vec<usize>> = groups.iter().map(positions_of).collect();
+        let of_rank = |values: &mut Vec<f64>, rank| {
+            progress.check()?;
+            self.gather(place, RankId::new(rank), &nodes, false, values)?;
+            let of_group = |positions: &Vec<usize>| {
+                combine.fold(positions.iter().map(|&position| values[position]))
+            };
+            Ok(positions.iter().map(of_group).collect())
+        };
+        let ranks = (0..self.threads.len()).into_par_iter();
+        let read_all = || -> Result<Vec<Vec<f64>>> {
+            ranks.map_init(|| vec![0.0; nodes.len()], of_rank).collect()
+        };
+        let by_rank = threads::with_calls_in_flight(|| self.has_slow_calls(place), read_all)?;
+        let series = |group: usize| by_rank.iter().map(|values| values[group]).collect();
+        Ok((0..groups.len()).map(series).collect())
     }
 
     pub fn sum(&self, place: Place, ranks: &[RankId], progress: &Progress) -> Result<Vec<f64>> {

@@ -96,6 +96,24 @@ impl Values for DatabaseValues {
         )
     }
 
+    fn prefers_batches(&self, measure: Measure) -> bool {
+        self.place(measure)
+            .is_ok_and(|place| self.threads.has_slow_calls(place))
+    }
+
+    fn series_of_each(
+        &self,
+        measure: Measure,
+        groups: &[Vec<ContextId>],
+        progress: &Progress,
+    ) -> Result<Option<Vec<Vec<f64>>>> {
+        let (_, combine) = self.sources[measure.metric.index()];
+        let all = self
+            .threads
+            .series_of_each(self.place(measure)?, groups, combine, progress)?;
+        Ok(Some(all))
+    }
+
     fn is_rank_major(&self) -> bool {
         true
     }
