@@ -67,23 +67,32 @@ impl RunKinds {
         text
     }
 
+    /// The own and the other value, in one unit. On screen, no line breaks between a number and its unit.
+    fn amounts(&self, difference: &Difference, style: Style) -> [String; 2] {
+        let values = [difference.own, difference.other];
+        let format = NumberFormat::brief(&self.unit, largest(values)).styled(style);
+        let space = if style == Style::Typeset {
+            "\u{a0}"
+        } else {
+            " "
+        };
+        values.map(|value| format.with_unit(value).replace(' ', space))
+    }
+
     /// What sets the kind apart.
     pub fn sentence(&self, kind: &KindOfRank, style: Style) -> String {
-        let format = |difference: &Difference| {
-            NumberFormat::brief(&self.unit, largest([difference.own, difference.other]))
-                .styled(style)
-        };
         match &kind.contrast {
             Contrast::Alike if kind.count == 1 => {
                 "There is no other to compare it with.".to_owned()
             }
             Contrast::Alike => "They are alike.".to_owned(),
-            Contrast::Gradual(range) => format!(
-                "They form no groups, but differ by degrees: most in {}, from {} to {}.",
-                range.name,
-                format(range).with_unit(range.other),
-                format(range).with_unit(range.own)
-            ),
+            Contrast::Gradual(range) => {
+                let [highest, lowest] = self.amounts(range, style);
+                let name = &range.name;
+                format!(
+                    "They form no clear groups. They differ most in {name}, from {lowest} to {highest}."
+                )
+            }
             Contrast::Against { other, differences } if differences.is_empty() => {
                 format!("Close to kind {}.", other + 1)
             }
@@ -95,17 +104,12 @@ impl RunKinds {
                     } else {
                         "less"
                     };
-                    let own = format(difference).with_unit(difference.own);
-                    let theirs = format(difference).with_unit(difference.other);
-                    let name = &difference.name;
-                    parts.push(if parts.is_empty() {
-                        format!(
-                            "{word} in {name} than kind {} ({own} against {theirs})",
-                            other + 1
-                        )
-                    } else {
-                        format!("{word} in {name} ({own} against {theirs})")
-                    });
+                    let [own, theirs] = self.amounts(difference, style);
+                    let mut part = format!("{word} in {}", difference.name);
+                    if parts.is_empty() {
+                        part += &format!(" than kind {}", other + 1);
+                    }
+                    parts.push(format!("{part} ({own} against {theirs})"));
                 }
                 capitalised(&parts.join(", ")) + "."
             }

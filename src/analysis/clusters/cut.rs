@@ -12,6 +12,8 @@ const LEAST_DIFFERENCE_IN_PART: f64 = 0.05;
 /// Among fewer ranks than this there is nearly always a gap, so it must be wider.
 const FEW_RANKS: usize = 4;
 const LEAST_DIFFERENCE_OF_FEW: f64 = 0.1;
+/// Among so many, a clear gap is seldom chance.
+const MANY_RANKS: usize = 16;
 /// Over all functions, two clusters lie so many times further apart than their members lie from their centres.
 const LEAST_SEPARATION: f64 = 2.0;
 
@@ -35,8 +37,9 @@ pub fn best_cut(features: &Features, set: &[usize], cost: f64, floor: f64) -> Op
             LEAST_DIFFERENCE_IN_PART
         };
         let cut = cut_at_gap(values, set, floor.max(share * cost))?;
-        // Ranks that work longer hold up the run, however much else varies.
-        (is_work || stands_out(features, &cut.sides)).then_some(cut)
+        // Ranks that work longer hold up the run, however much else varies, unless the gap may well be chance.
+        let is_sure = set.len() >= MANY_RANKS || cut.difference >= LEAST_DIFFERENCE_OF_FEW * cost;
+        (is_work && is_sure || stands_out(features, &cut.sides)).then_some(cut)
     };
     let each = features.values.par_iter().zip(&features.aspects);
     let cuts: Vec<Cut> = each.filter_map(cut_by).collect();

@@ -50,6 +50,10 @@ impl NumberSet {
                 spelt(&ranges[ranges.len() - 1..])
             );
         }
+        // A count takes as much room as a few more numbers.
+        if ranges.len() <= MOST_RANGES + 2 {
+            return spelt(ranges);
+        }
         let (listed, others) = ranges.split_at(MOST_RANGES);
         let more: u64 = others
             .iter()

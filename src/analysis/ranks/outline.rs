@@ -182,8 +182,10 @@ impl MachineValues {
         let mut lines = 1;
         for level in [Level::Node, Level::Process, Level::Thread] {
             let count = counts[level as usize];
-            // A level with one part compares nothing.
-            if count > 0 && (counts[deepest as usize] == 1 || lines + count <= LINES_AT_FIRST) {
+            let shown = counts[deepest as usize];
+            // A level with one part compares nothing, and a process's only thread would repeat its line.
+            let is_new = count > shown || count > 0 && level != Level::Thread;
+            if is_new && (shown == 1 || lines + count <= LINES_AT_FIRST) {
                 deepest = level;
             }
             lines += count;

@@ -115,7 +115,15 @@ fn statistics(ui: &mut Ui, series: &RunSpread, noun: &str, format: &NumberFormat
     let imbalance = Some(known.get(Statistic::Imbalance))
         .filter(|ratio| ratio.is_finite())
         .map(|ratio| ("max/mean", Typeset.ratio(ratio)));
-    for (name, number) in numbers.into_iter().chain(imbalance) {
+    let mut numbers: Vec<_> = numbers.into_iter().chain(imbalance).collect();
+    let texts = numbers
+        .iter()
+        .map(|(name, number)| format!("{name}  {number}"));
+    // Where not all fit, the minimum says the least about an imbalance.
+    if !fits(ui, &texts.collect::<Vec<_>>().join("    ")) {
+        numbers.remove(0);
+    }
+    for (name, number) in numbers {
         if !fits(ui, &format!("{name}  {number}")) {
             return;
         }

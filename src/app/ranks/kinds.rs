@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::text::LayoutJob;
+use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
     Color32, Galley, Rect, Role, ScrollArea, Sense, TextFormat, Ui, WidgetInfo, vec2,
 };
@@ -10,7 +10,7 @@ use eframe::egui::{
 use crate::app::frame::run_letter;
 use crate::app::session::Session;
 use crate::app::theme::{self, GAP, Palette, RADIUS, TIGHT, colour_of};
-use crate::app::widgets::{focus_ring, subdued};
+use crate::app::widgets::{capitalised, focus_ring, subdued};
 use crate::engine::jobs::Asked;
 use crate::figure::color;
 use crate::figure::kinds::distribution::Side;
@@ -77,8 +77,11 @@ fn show_run(ui: &mut Ui, run: &RunKinds, side: &Side, is_comparison: bool) -> Op
             Typeset.counted(kind.count, "rank")
         );
         let sentence = run.sentence(kind, Typeset);
-        let text = lay_out(ui, &name, &kind.ranks, &sentence);
-        let size = vec2(ui.available_width(), text.size().y + GAP);
+        let texts = lay_out(ui, &name, &kind.ranks, &sentence);
+        let size = vec2(
+            ui.available_width(),
+            texts[0].size().y + texts[1].size().y + GAP,
+        );
         let sense = if is_choice {
             Sense::click()
         } else {
@@ -100,44 +103,51 @@ fn show_run(ui: &mut Ui, run: &RunKinds, side: &Side, is_comparison: bool) -> Op
         } else {
             color::series(position)
         };
-        paint(ui, rect, text, colour_of(colour));
+        paint(ui, rect, texts, colour_of(colour));
         focus_ring(ui, &response);
-        if is_choice
-            && response
-                .on_hover_text("Click to restrict every view to these ranks")
-                .clicked()
-        {
+        let response = response.on_hover_ui(|ui| {
+            ui.label(capitalised(&kind.ranks));
+            if is_choice {
+                subdued(ui, "Click to restrict every view to these ranks");
+            }
+        });
+        if response.clicked() {
             clicked = Some(position);
         }
     }
     clicked
 }
 
-fn lay_out(ui: &Ui, name: &str, ranks: &str, sentence: &str) -> Arc<Galley> {
+/// The first line is cut to fit, and the sentence wraps.
+fn lay_out(ui: &Ui, name: &str, ranks: &str, sentence: &str) -> [Arc<Galley>; 2] {
     let palette = Palette::of(ui);
-    let mut job = LayoutJob::default();
-    job.wrap.max_width = ui.available_width() - DOT - GAP;
-    job.append(
+    let width = ui.available_width() - DOT - GAP;
+    let mut head = LayoutJob {
+        wrap: TextWrapping::truncate_at_width(width),
+        ..LayoutJob::default()
+    };
+    head.append(
         name,
         0.0,
         TextFormat::simple(theme::strong(), palette.emphasis),
     );
-    job.append(
+    head.append(
         ranks,
         GAP,
         TextFormat::simple(theme::body(), palette.subdued),
     );
-    job.append(
-        &format!("\n{sentence}"),
-        0.0,
-        TextFormat::simple(theme::body(), palette.text),
-    );
-    ui.painter().layout_job(job)
+    let painter = ui.painter();
+    [
+        painter.layout_job(head),
+        painter.layout(sentence.to_owned(), theme::body(), palette.text, width),
+    ]
 }
 
-fn paint(ui: &Ui, rect: Rect, text: Arc<Galley>, dot: Color32) {
+fn paint(ui: &Ui, rect: Rect, [head, sentence]: [Arc<Galley>; 2], dot: Color32) {
+    let painter = ui.painter();
     let corner = rect.min + vec2(DOT, TIGHT);
-    ui.painter()
-        .circle_filled(corner + vec2(-DOT / 2.0 - 1.0, 7.5), 3.5, dot);
-    ui.painter().galley(corner, text, Palette::of(ui).text);
+    let line = head.size().y;
+    painter.circle_filled(corner + vec2(-DOT / 2.0 - 1.0, line / 2.0), 3.5, dot);
+    painter.galley(corner, head, Color32::PLACEHOLDER);
+    painter.galley(corner + vec2(0.0, line), sentence, Color32::PLACEHOLDER);
 }

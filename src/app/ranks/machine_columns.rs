@@ -84,6 +84,10 @@ impl<'a> Columns<'a> {
 
     fn text(&self, column: Column, line: &MachineLine) -> String {
         let text = match column {
+            // It is the mean, which has more digits.
+            Column::Total if line.values[0].is_some_and(|own| own.ranks == 1) => {
+                Some(String::new())
+            }
             Column::Total => line.values[0].map(|own| self.totals.value(own.total)),
             Column::Mean(side) => line.values[side].map(|own| self.per_rank.value(own.mean)),
             Column::Max(side) => line.values[side].map(|own| self.per_rank.value(own.max)),

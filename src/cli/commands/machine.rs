@@ -265,7 +265,14 @@ fn table(page: &MachinePage, indent: &str) -> TextTable {
         };
         add("Ranks".to_owned(), &|value| Plain.count(value.ranks));
         if let (Some(heading), [_]) = (page.total.heading(), &page.sides[..]) {
-            add(summed.header(heading), &|value| summed.value(value.total));
+            // That of one rank is its mean, which has more digits.
+            add(summed.header(heading), &|value| {
+                if value.ranks > 1 {
+                    summed.value(value.total)
+                } else {
+                    String::new()
+                }
+            });
         }
         add(per_rank.header("Mean"), &|value| per_rank.value(value.mean));
         add(per_rank.header("Max"), &|value| per_rank.value(value.max));
