@@ -175,7 +175,7 @@ fn a_thread_that_starts_in_code_without_a_name_does_none_of_the_programs_work() 
     assert!(tree.contains("over 1 of 2 ranks"), "{tree}");
     let overview = &program.json("info run")["overview"];
     assert_eq!(overview["shares"]["computation"], 0.4);
-    assert_eq!(overview["imbalance"], json!([]));
+    assert_eq!(overview["imbalance"], Value::Null);
     let info = program.text("info run");
     assert!(info.contains("own hottest function is main"), "{info}");
 }
