@@ -46,9 +46,22 @@ pub struct WaitReport {
     pub count: usize,
     /// The time of the chosen ranks in the chosen range, waiting or not.
     pub run_seconds: f64,
+    /// The waits and that time are those of a region of interest.
+    pub is_of_region: bool,
     /// Over the whole trace.
     pub violations: Violations,
     pub caveats: Vec<Caveat>,
+}
+
+impl WaitReport {
+    /// What `run_seconds` is.
+    pub fn name_of_whole(&self) -> &'static str {
+        if self.is_of_region {
+            "the region's time"
+        } else {
+            "all time"
+        }
+    }
 }
 
 /// One wait, in words.

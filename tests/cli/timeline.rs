@@ -191,6 +191,12 @@ fn two_traces_start_level_after_mpi_init_on_one_scale() {
     let (first, second): (Vec<_>, Vec<_>) = drawn.into_iter().partition(|it| it[6] == "run");
     assert_eq!(time_drawn(&first), [3100, 3500]);
     assert_eq!(time_drawn(&second), [5100, 5500]);
+
+    // By itself, this one would not skip its start.
+    write_hybrid(&program, "sooner", 40);
+    let mut drawn = stretches(&program, "run sooner --span 0.0031..0.0035");
+    drawn.retain(|it| it[6] == "sooner");
+    assert_eq!(time_drawn(&drawn), [140, 540]);
 }
 
 #[test]
@@ -234,11 +240,16 @@ fn a_region_restricts_the_waits() {
         let list = program.text(&format!("waits trace --format csv --top 100000 {options}"));
         list.lines().skip(1).map(str::to_owned).collect::<Vec<_>>()
     };
-    let all = listed("");
-    let inside = listed("--region MPI_Allreduce");
-    let expected = all.iter().filter(|line| line.contains("MPI_Allreduce"));
-    assert!(!inside.is_empty() && inside.len() < all.len());
-    assert!(
-        inside.len() <= expected.count() && inside.iter().all(|it| it.contains("MPI_Allreduce"))
-    );
+    let mut expected = listed("");
+    expected.retain(|line| line.contains("> exchange_halo > MPI_Waitall,"));
+    assert!(!expected.is_empty());
+    assert_eq!(listed("--region exchange_halo"), expected);
+}
+
+#[test]
+fn a_saved_view_keeps_the_arrangement() {
+    let program = with_hybrid();
+    let options = "--fold processes --keep-open process:2 --order-in solve --show-idle --whole-run";
+    let drawn = stretches(&program, &format!("run {options} --save-view a.rankscope"));
+    assert_eq!(stretches(&program, "a.rankscope"), drawn);
 }

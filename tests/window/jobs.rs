@@ -221,7 +221,7 @@ fn find_why_ranks_wait() {
     let start = worst["start"].as_f64().unwrap();
     let seconds = worst["seconds"].as_f64().unwrap();
     assert_eq!(fact(&window, "Waited"), format!("{:.2} ms", 1e3 * seconds));
-    assert_eq!(fact(&window, "From"), format!("{start:.9} s"));
+    assert_eq!(fact(&window, "From"), format!("{:.6} ms", 1e3 * start));
     assert!(
         fact(&window, "Late rank").starts_with("6 on ")
             && fact(&window, "It was running").starts_with("burn_cells")

@@ -198,11 +198,11 @@ fn the_time_in_view_is_that_of_the_flat_view_and_leads_to_it() {
         .accesskit_node()
         .label()
         .unwrap();
+    // It is shown with three digits.
+    let expected = 1e3 * row["exclusive"]["time"].as_f64().unwrap();
+    let expected: f64 = format!("{expected:.2e}").parse().unwrap();
     let shown: f64 = line.split(' ').nth(1).unwrap().parse().unwrap();
-    assert!(
-        (shown - 1e3 * row["exclusive"]["time"].as_f64().unwrap()).abs() <= 0.05,
-        "{line}: {row}"
-    );
+    assert_eq!(shown, expected, "{line}: {row}");
     assert_eq!(
         window.click(&line).click("Flat").selected().name,
         "burn_cells"

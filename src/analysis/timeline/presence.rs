@@ -13,13 +13,22 @@ use super::grid::Grid;
 use super::stretches::stretches;
 use super::summary::TraceSummary;
 use crate::error::Result;
-use crate::model::{MpiPhase, RankId, RankRole, StandIn, Ticks, TraceRowId, Tree};
+use crate::model::{MpiPhase, RankId, RankRole, SharedWork, StandIn, Ticks, TraceRowId, Tree};
 use crate::progress::Progress;
 
-/// A worker thread is nearly idle if the busiest thread of its process is busy this many times as long.
-const IDLE_FACTOR: Ticks = 10;
 /// An end of the run is left out only if that frees one part in so many of the width.
 const WORTH_SKIPPING: Ticks = 20;
+
+/// A worker thread is nearly idle if the busiest thread of its process is busy this many times as long.
+fn idle_factor(shared_work: SharedWork) -> Option<Ticks> {
+    match shared_work {
+        SharedWork::AllThreads => Some(10),
+        // A thread with a job of its own may well need little time for it.
+        SharedWork::ThreadsOfOneNumber => Some(100),
+        // What is called a thread may be a GPU's queue.
+        SharedWork::Unknown => None,
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Doing {
@@ -54,6 +63,8 @@ pub enum Absence {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Opening {
     pub window: Range<Ticks>,
+    /// The window starts a little earlier.
+    pub start_of_work: Ticks,
     /// What lies outside: `Without MPI_Init`.
     pub reason: String,
 }
@@ -113,7 +124,12 @@ impl TraceSummary {
     }
 
     /// For each of the rows. None is absent where all are empty, since a picture of nothing needs its labels.
-    pub fn absences(&self, rows: &[TraceRowId], presences: &[Presence]) -> Vec<Option<Absence>> {
+    pub fn absences(
+        &self,
+        rows: &[TraceRowId],
+        presences: &[Presence],
+        shared_work: SharedWork,
+    ) -> Vec<Option<Absence>> {
         let table = self.trace.rows();
         let presence = |row: TraceRowId| &presences[row.index()];
         if rows.iter().all(|&row| presence(row).span.is_none()) {
@@ -135,7 +151,7 @@ impl TraceSummary {
             if table.role(RankId(row.0)) != RankRole::Worker || launchers.contains(&row) {
                 return None;
             }
-            let is_idle = presence(row).busy < busiest[&process(row)] / IDLE_FACTOR;
+            let is_idle = presence(row).busy < busiest[&process(row)] / idle_factor(shared_work)?;
             is_idle.then_some(Absence::NearlyIdle)
         };
         rows.iter().map(absence).collect()
@@ -218,8 +234,13 @@ impl Presence {
 }
 
 impl Opening {
-    /// Without MPI's start and end, and without ends in which nothing happens. `None` where that saves little.
-    pub fn of_work(rows: &[&Presence], run: &Range<Ticks>) -> Option<Self> {
+    /// Without MPI's start and end, and without ends in which nothing happens. `None` where that saves little,
+    /// unless it `must_start_at_work`, to lie level with another run.
+    pub fn of_work(
+        rows: &[&Presence],
+        run: &Range<Ticks>,
+        must_start_at_work: bool,
+    ) -> Option<Self> {
         let events = hull(rows.iter().filter_map(|row| row.span.clone()))?;
         // Only the threads that call MPI count there, since a library's helpers poll from start to end.
         let start = rows.iter().filter_map(|row| row.start_of_work()).min();
@@ -231,7 +252,8 @@ impl Opening {
         let least = (run.end - run.start) / WORTH_SKIPPING + 1;
         let mut window = run.clone();
         let mut skipped = Vec::new();
-        if work.start - run.start >= least {
+        let lead = work.start - run.start;
+        if lead >= least || must_start_at_work && lead > 0 {
             window.start = work.start;
             let is_mostly_empty = events.start - run.start > work.start - events.start;
             skipped.push(if is_mostly_empty {
@@ -260,6 +282,7 @@ impl Opening {
     pub fn around(window: Range<Ticks>, run: &Range<Ticks>, reason: String) -> Self {
         let margin = ((window.end - window.start) / 100).max(4);
         Self {
+            start_of_work: window.start,
             window: (window.start - margin).max(run.start)..(window.end + margin).min(run.end),
             reason,
         }

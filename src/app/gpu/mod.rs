@@ -128,11 +128,11 @@ fn sentences(ui: &mut Ui, session: &Session, report: &GpuReport) {
             let text = RichText::new(summary)
                 .font(theme::strong())
                 .color(palette.emphasis);
-            ui.add(Label::new(text).truncate());
+            ui.add(Label::new(text).wrap());
         }
         if let [run] = &report.runs[..] {
             for finding in &run.findings {
-                let label = Label::new(finding.problem.sentence(Typeset)).truncate();
+                let label = Label::new(finding.problem.sentence(Typeset)).wrap();
                 ui.add(label).on_hover_text(finding.problem.advice());
             }
         }

@@ -161,7 +161,7 @@ fn idle_rows(ui: &mut Ui, navigator: Navigator<'_>) {
         format!("Hide {idle}")
     } else {
         subdued(ui, &format!("{idle} hidden")).on_hover_text(
-            "A thread is mostly idle if another of its process is busy ten times as long. Sums count it all the same",
+            "A thread is mostly idle if another of its process is busy many times as long. Sums count it all the same",
         );
         "Show them".to_owned()
     };

@@ -12,7 +12,7 @@ use crate::app::theme;
 use crate::app::theme::{CONTROL, Palette};
 use crate::app::widgets::{at_right, section_title, subdued};
 use crate::engine::jobs::Asked;
-use crate::figure::number::{NumberFormat, largest};
+use crate::figure::number::Style::Typeset;
 use crate::model::Ticks;
 use crate::protocol::compare::BY_FUNCTION;
 use crate::protocol::timeline::{BusiestOf, BusyFunction};
@@ -132,8 +132,6 @@ impl TimelinePane {
     }
 
     fn functions(&mut self, ui: &mut Ui, navigator: Navigator<'_>, functions: &[BusyFunction]) {
-        let format =
-            NumberFormat::with_digits("s", largest(functions.iter().map(|busy| busy.seconds)), 4);
         for BusyFunction {
             frame,
             name,
@@ -145,7 +143,7 @@ impl TimelinePane {
             let colour = Some(theme::colour_of(*color));
             let line = Line {
                 name,
-                value: &format.with_unit(*seconds),
+                value: &Typeset.quantity(*seconds, "s"),
                 share: Some(*share),
                 colour,
                 ..Line::default()

@@ -30,7 +30,7 @@ pub fn show(
     let columns = [
         Column::Number(&length, 84.0),
         Column::Text("Kind", 1.4),
-        Column::Number("Rank", 40.0),
+        Column::Number("Rank", 54.0),
         Column::Text("Waits in", 1.7),
         Column::Number("Late rank", 56.0),
         Column::Text("It was running", 1.7),

@@ -142,7 +142,8 @@ impl WaitsPane {
         );
         let waits = Typeset.counted(report.count, "wait");
         let share = Typeset.percent(report.seconds / report.run_seconds);
-        subdued(ui, &format!("· {share} of all time · {waits}"));
+        let whole = report.name_of_whole();
+        subdued(ui, &format!("· {share} of {whole} · {waits}"));
         ui.add_space(GAP);
 
         focus

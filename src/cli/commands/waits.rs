@@ -45,7 +45,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
-    let study = arguments.study.study_of_events(&arguments.path)?;
+    let mut study = arguments.study.study_of_events(&arguments.path)?;
+    study.region = arguments.study.study([&arguments.path])?.region;
     let summary = session.open(&study)?;
     let mut focus = Focus::default();
     // Other runs have no kinds of waiting, and the request below says what they lack.
@@ -199,10 +200,11 @@ fn headline(report: &WaitReport) -> String {
         return "No waits".to_owned();
     }
     format!(
-        "{} take {}, which is {} of all time",
+        "{} take {}, which is {} of {}",
         Style::Plain.counted(report.count, "wait"),
         Style::Plain.quantity(report.seconds, "s"),
-        Style::Plain.percent(report.seconds / report.run_seconds)
+        Style::Plain.percent(report.seconds / report.run_seconds),
+        report.name_of_whole()
     )
 }
 

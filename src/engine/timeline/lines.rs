@@ -1,11 +1,12 @@
 //! Which rows of a trace get a line, in which order.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::parts::{RowsOf, TraceSummaryOf};
-use super::times::PresencesOf;
+use super::parts::{RowsOf, TraceSummaryOf, open_trace};
+use super::times::{PresencesOf, TimesOf};
 use crate::analysis::table::function_name::find_function;
 use crate::analysis::table::{RowId, Table};
 use crate::analysis::timeline::arrangement::{Arrangement, RowOrder};
@@ -16,7 +17,7 @@ use crate::engine::study::TableOf;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::figure::timeline::LeftOut;
-use crate::model::{RankId, Scope, Trace, TraceRowId};
+use crate::model::{RankId, Scope, Ticks, Trace, TraceRowId};
 use crate::progress::Progress;
 use crate::protocol::compare::BY_FUNCTION;
 use crate::protocol::timeline::{ChosenLines, TimelineChoice};
@@ -52,6 +53,20 @@ impl LinesOf {
             metric: choice.metric.clone(),
             revealed: Vec::new(),
         }
+    }
+
+    /// The time that the trees count, in which a row must be busy to get a line.
+    fn counted_time(&self, engine: &Engine, progress: &Progress) -> Result<Range<Ticks>> {
+        let query = TimesOf {
+            rows: self.rows.clone(),
+            is_shifted: self.is_shifted,
+            must_start_at_work: false,
+        };
+        let times = engine.get(&query, progress)?;
+        Ok(match &times.opening {
+            Some(opening) if self.rows.study.region.is_some() => opening.window.clone(),
+            _ => times.home.clone(),
+        })
     }
 
     /// The values to sort by, and the order in words. There are none where the run lacks the metric or the function.
@@ -116,7 +131,9 @@ impl Query for LinesOf {
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Lines> {
         let source = self.rows.trace(self.is_shifted)?;
         let summary = engine.get(&TraceSummaryOf(source.clone()), progress)?;
-        let presences = engine.get(&PresencesOf(source, self.rows.study.time), progress)?;
+        let (experiment, _) = open_trace(&source, engine, progress)?;
+        let counted = self.counted_time(engine, progress)?;
+        let presences = engine.get(&PresencesOf(source, counted), progress)?;
         let rows = engine.get(&self.rows, progress)?;
         let table = summary.trace.rows();
         let process = |row: &TraceRowId| table.coordinates(RankId(row.0)).process;
@@ -124,7 +141,8 @@ impl Query for LinesOf {
 
         let mut idle = LeftOut::default();
         let mut is_drawn = vec![true; table.len()];
-        for (row, absence) in rows.iter().zip(summary.absences(&rows, &presences)) {
+        let absences = summary.absences(&rows, &presences, experiment.origin.shared_work);
+        for (row, absence) in rows.iter().zip(absences) {
             match absence {
                 Some(Absence::Empty) if !self.revealed.contains(row) => idle.empty += 1,
                 Some(Absence::NearlyIdle) if !revealed.contains(&process(row)) => {

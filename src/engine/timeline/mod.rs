@@ -1,6 +1,6 @@
 //! The timeline of a run's trace, for the window and for files.
 //!
-//! `picture` draws it anew at every zoom, from the `parts`, `lines` and `times` that are kept.
+//! `picture` and `pixels` draw it anew at every zoom, from the `parts`, `lines` and `times` that are kept.
 //! `details` and `busiest` give exact numbers.
 
 mod busiest;
@@ -9,6 +9,7 @@ mod details;
 mod lines;
 mod parts;
 mod picture;
+mod pixels;
 mod preview;
 #[cfg(test)]
 mod tests;

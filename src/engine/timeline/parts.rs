@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::analysis::clocks::ShiftedTrace;
 use crate::analysis::overview::{Activity, activities};
 use crate::analysis::table::RowKey;
+use crate::analysis::timeline::lineup::Lineup;
 use crate::analysis::timeline::overlay::{Layer, LongestWaits};
 use crate::analysis::timeline::{Focus, Frames, Grid, Lanes, TraceSummary};
 use crate::analysis::view::ViewKind;
@@ -193,34 +194,42 @@ impl Query for ActivitiesOf {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct OverviewStrip {
     pub rows: RowsOf,
+    /// An even sample of the rows shows the shares of the functions, which a vote within each lane would not.
+    pub sample: Vec<TraceRowId>,
     pub is_shifted: bool,
     pub depth: usize,
+}
+
+impl OverviewStrip {
+    pub fn sample_of(lineup: &Lineup) -> Vec<TraceRowId> {
+        const MOST_LANES: usize = 32;
+        let drawn: Vec<&TraceRowId> = (0..lineup.lines.len())
+            .flat_map(|line| lineup.drawn_in(line))
+            .collect();
+        let lanes = MOST_LANES.min(drawn.len());
+        let of_lane = |lane| {
+            // The place in the lane varies, or a hybrid run would show its main threads only.
+            let positions = Lanes::rows_of(lane, lanes, drawn.len());
+            *drawn[positions.start + lane % positions.len()]
+        };
+        (0..lanes).map(of_lane).collect()
+    }
 }
 
 impl Query for OverviewStrip {
     type Answer = Lanes;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Lanes> {
-        const MOST_LANES: usize = 32;
         let summary = engine.get(&TraceSummaryOf(self.rows.trace(self.is_shifted)?), progress)?;
-        let rows = engine.get(&self.rows, progress)?;
         let filtered = engine.get(&FilteredFrames(self.rows.clone()), progress)?;
         let frames = Option::as_ref(&filtered).unwrap_or(&summary.frames);
-        // An even sample of the rows shows the shares of the functions, which a vote within each lane would not.
-        let lanes = MOST_LANES.min(rows.len());
-        let mut sample = Vec::new();
-        for lane in 0..lanes {
-            // The place in the lane varies, or a hybrid run would show its main threads only.
-            let positions = Lanes::rows_of(lane, lanes, rows.len());
-            sample.push(rows[positions.start + lane % positions.len()]);
-        }
         let grid = Grid {
             window: summary.span(),
             columns: 600,
         };
         summary.lanes(
-            &sample,
-            lanes,
+            &self.sample,
+            self.sample.len(),
             &grid,
             &|context| frames.down_to(context, self.depth),
             progress,

@@ -27,16 +27,16 @@ fn home(summary: &TraceSummary, time: Option<TimeRange>) -> Range<Ticks> {
     )
 }
 
-/// Of each row of a trace, within a time range.
+/// Of each row of a trace, within a stretch of time.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct PresencesOf(pub TimelineSource, pub Option<TimeRange>);
+pub struct PresencesOf(pub TimelineSource, pub Range<Ticks>);
 
 impl Query for PresencesOf {
     type Answer = Vec<Presence>;
 
     fn run(&self, engine: &Engine, progress: &Progress) -> Result<Vec<Presence>> {
         let summary = engine.get(&TraceSummaryOf(self.0.clone()), progress)?;
-        summary.presences(home(&summary, self.1), progress)
+        summary.presences(self.1.clone(), progress)
     }
 
     fn weight(presences: &Vec<Presence>) -> usize {
@@ -46,9 +46,11 @@ impl Query for PresencesOf {
 
 /// Of one run by itself.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct TimesOf {
-    rows: RowsOf,
-    is_shifted: bool,
+pub struct TimesOf {
+    pub rows: RowsOf,
+    pub is_shifted: bool,
+    /// Another run opens on its work, so this one skips even a short start.
+    pub must_start_at_work: bool,
 }
 
 impl Query for TimesOf {
@@ -68,11 +70,13 @@ impl Query for TimesOf {
             let extent = summary.extent(&rows, &region, &home, progress)?;
             opening = extent.map(|extent| Opening::around(extent, &home, reason));
         } else if study.time.is_none() {
-            let presences = engine.get(&PresencesOf(source, None), progress)?;
+            let presences = engine.get(&PresencesOf(source, home.clone()), progress)?;
             let chosen: Vec<&Presence> = rows.iter().map(|row| &presences[row.index()]).collect();
-            opening = Opening::of_work(&chosen, &home);
+            opening = Opening::of_work(&chosen, &home, self.must_start_at_work);
         }
-        opening.take_if(|opening| opening.window == home);
+        if !self.must_start_at_work {
+            opening.take_if(|opening| opening.window == home);
+        }
         Ok(Times {
             clock: Clock::of(&*summary.trace),
             span: summary.span(),
@@ -89,18 +93,30 @@ pub fn linked_times(
     engine: &Engine,
     progress: &Progress,
 ) -> Result<Vec<Times>> {
-    let mut alone = Vec::new();
-    for choice in choices {
-        let query = TimesOf {
-            rows: choice.rows(),
-            is_shifted: choice.is_shifted,
-        };
-        let mut times = Times::clone(&*engine.get(&query, progress)?);
-        times.origin = times.at_rest(&choice.arrangement).start;
-        alone.push(times);
-    }
+    let each_alone = |must_start_at_work| -> Result<Vec<Times>> {
+        let mut all = Vec::new();
+        for choice in choices {
+            let query = TimesOf {
+                rows: choice.rows(),
+                is_shifted: choice.is_shifted,
+                must_start_at_work,
+            };
+            let mut times = Times::clone(&*engine.get(&query, progress)?);
+            if let Some(opening) = &times.opening
+                && !choice.arrangement.whole_run
+            {
+                times.origin = opening.start_of_work;
+            }
+            all.push(times);
+        }
+        Ok(all)
+    };
+    let mut alone = each_alone(false)?;
     if alone.len() == 1 {
         return Ok(alone);
+    }
+    if alone.iter().any(|times| times.opening.is_some()) {
+        alone = each_alone(true)?;
     }
     Ok(alone.iter().map(|own| widened(own, &alone)).collect())
 }
@@ -112,10 +128,17 @@ fn widened(own: &Times, all: &[Times]) -> Times {
             .map(|other| own.level_with(other, stretch(other)));
         hull(level).unwrap_or(stretch(own).clone())
     };
-    let any_opening = all.iter().find_map(|times| times.opening.as_ref());
-    let opening = own.opening.as_ref().or(any_opening).map(|opening| Opening {
+    let borrowed = all
+        .iter()
+        .find_map(|times| times.opening.as_ref())
+        .map(|other| Opening {
+            reason: format!("{} of another run", other.reason),
+            start_of_work: own.home.start,
+            window: own.home.clone(),
+        });
+    let opening = own.opening.clone().or(borrowed).map(|opening| Opening {
         window: holding_all(|times| times.opening.as_ref().map_or(&times.home, |it| &it.window)),
-        reason: opening.reason.clone(),
+        ..opening
     });
     Times {
         span: holding_all(|times| &times.span),

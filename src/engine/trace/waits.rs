@@ -64,6 +64,7 @@ impl Query for WaitsOf {
                 ..traced.run.clone()
             }
             .total(MetricId::MAIN, progress)?,
+            is_of_region: self.study.region.is_some(),
             violations: extract.waits.violations,
             caveats: caveats(
                 traced.trace,

@@ -23,13 +23,15 @@ pub fn function(name: &str, mut category: Category) -> Rgb {
 
 /// The calls that lie next to each other in a timeline must not be left to chance.
 fn mpi_shade(name: &str) -> Option<u32> {
-    const KINDS: [(&[&str], u32); 6] = [
+    const KINDS: [(&[&str], u32); 8] = [
         (&["wait", "test", "probe"], 0xd9772b),
+        (&["sendrecv"], 0xe9bfae),
         (&["recv"], 0xf7a23b),
         (&["send", "put"], 0xffdcb4),
         (&["reduce", "scan"], 0xf59a80),
         (&["barrier", "fence"], 0xb98a5e),
         (&["bcast", "gather", "scatter", "alltoall"], 0xfbbd7e),
+        (&["init", "finalize", "comm_", "cart_"], 0xcdb48f),
     ];
     let has = |word: &&str| {
         name.as_bytes()

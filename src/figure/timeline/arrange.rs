@@ -72,15 +72,26 @@ pub(super) fn arrange(
 ) -> Layout {
     let em = canvas.em();
     let whole = canvas.area;
-    for line in remark_lines(timeline, canvas.font(), whole.width()) {
-        canvas.note(&line);
+    let remarks = remark_lines(timeline, canvas.font(), whole.width());
+    // Among several, they stand below the name of the run that they are about.
+    let (above, below) = remarks.split_at(if timeline.run_label.is_some() {
+        0
+    } else {
+        remarks.len()
+    });
+    for line in above {
+        canvas.note(line);
     }
     let overview_top = canvas.area.top + 0.2 * em;
     if timeline.overview.is_some() {
         canvas.area.top += (OVERVIEW + 0.6) * em;
     }
     let notes_top = canvas.area.top;
-    canvas.area.top += (LINE_HEIGHT - 0.3) * em;
+    canvas.area.top += LINE_HEIGHT * em;
+    for line in below {
+        canvas.note(line);
+    }
+    canvas.area.top -= 0.3 * em;
 
     // The call stack and the tracks shrink until the rows have their full height, or half of the room.
     let free = (canvas.area.height() - AXIS * em).max(em);

@@ -33,7 +33,8 @@ impl Figure for Timelines {
         if self.0.iter().all(is_filled) {
             fills.extend(self.0.iter().map(|it| Fills::new(it, look.ink)));
         }
-        draw_legend(canvas, &self.legend(&fills, look));
+        let is_interactive = self.0.iter().any(|it| it.is_interactive);
+        draw_legend(canvas, &self.legend(&fills, look), is_interactive);
         let gutters = self.0.iter().map(|it| Gutter::of(it, look).width());
         let gutter = gutters.fold(0.0, f32::max).min(canvas.area.width() / 2.0);
         for (position, area) in self.areas(canvas.area, look).into_iter().enumerate() {

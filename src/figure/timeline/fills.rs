@@ -122,13 +122,7 @@ impl<'a> Fills<'a> {
             .filter(|(_, lane)| !lane.iter().all(Cell::is_blank))
         {
             let top = rect.top + index as f32 * height;
-            let frames = equal_runs(lane, |cell| {
-                if cell.main == IDLE {
-                    cell.brief
-                } else {
-                    cell.main
-                }
-            });
+            let frames = equal_runs(lane, visible);
             for (at, frame) in
                 frames.filter(|(at, frame)| *frame != IDLE && (at.len() as f32 * step) < 0.4 * em)
             {
@@ -197,7 +191,8 @@ impl<'a> Fills<'a> {
         let tree = &self.timeline.summary.tree;
         let mut colors = vec![self.ink.paper; lanes.cells.len()];
         for column in 0..lanes.columns {
-            let mut frames: Vec<ContextId> = lanes.iter().map(|lane| lane[column].main).collect();
+            let mut frames: Vec<ContextId> =
+                lanes.iter().map(|lane| visible(&lane[column])).collect();
             frames.sort_by_key(|&frame| {
                 (
                     frame != IDLE,
@@ -247,6 +242,15 @@ impl<'a> Fills<'a> {
                 Stroke::solid(self.ink.text, canvas.look.guide_line()),
             ));
         }
+    }
+}
+
+/// Where a cell has one colour, a brief frame wins against no activity.
+fn visible(cell: &Cell) -> ContextId {
+    if cell.main == IDLE {
+        cell.brief
+    } else {
+        cell.main
     }
 }
 

@@ -246,7 +246,7 @@ impl<'a> Gutter<'a> {
             let rect = self.node_cell(layout, &lines);
             let name = self.node_name(self.first_row(lines.start));
             let right = rect.right - 2.0 * GAP * self.em;
-            self.draw_bracket(canvas, rect);
+            self.draw_bracket(canvas, rect, &lines);
             if !self.has_upright_nodes {
                 column.put(canvas, name, [right, rect.center()[1]], ink.text);
             } else if canvas.font().width(name) <= rect.height() {
@@ -272,7 +272,7 @@ impl<'a> Gutter<'a> {
             let label = self.process_label(self.first_row(lines.start));
             let at = [rect.right - 2.0 * GAP * self.em, rect.center()[1]];
             if column.put(canvas, &label, at, canvas.look.ink.text) {
-                self.draw_bracket(canvas, rect);
+                self.draw_bracket(canvas, rect, &lines);
             }
         }
     }
@@ -296,8 +296,8 @@ impl<'a> Gutter<'a> {
         }
     }
 
-    fn draw_bracket(&self, canvas: &mut Canvas<'_>, cell: Rect) {
-        if cell.height() >= LABEL_HEIGHT * self.em {
+    fn draw_bracket(&self, canvas: &mut Canvas<'_>, cell: Rect, lines: &Range<usize>) {
+        if lines.len() > 1 && cell.height() >= LABEL_HEIGHT * self.em {
             let x = cell.right - GAP * self.em;
             let inset = 0.2 * self.em;
             let stroke = canvas.axis_stroke();

@@ -6,6 +6,7 @@ use crate::figure::draw::canvas::LINE_HEIGHT;
 use crate::figure::font::Font;
 use crate::figure::number::Style;
 use crate::figure::{Canvas, Key, Look};
+use crate::model::{RankId, TraceRowId};
 
 /// It gets the same room whatever it lists, so that nothing moves while zooming.
 pub(super) fn legend_lines(look: &Look) -> usize {
@@ -19,7 +20,11 @@ pub(super) fn legend_lines(look: &Look) -> usize {
 }
 
 /// Each entry goes on the first line that has room for it, and the others are counted.
-pub(super) fn draw_legend(canvas: &mut Canvas<'_>, entries: &[(Key, String)]) {
+pub(super) fn draw_legend(
+    canvas: &mut Canvas<'_>,
+    entries: &[(Key, String)],
+    is_interactive: bool,
+) {
     let em = canvas.em();
     let font = canvas.font();
     let whole = canvas.area;
@@ -55,6 +60,10 @@ pub(super) fn draw_legend(canvas: &mut Canvas<'_>, entries: &[(Key, String)]) {
     if shown < entries.len() {
         lines[count - 1].push((Key::None, format!("+{} more", entries.len() - shown)));
     }
+    // A file is not zoomed, so its rows can have the lines that are left.
+    if !is_interactive && !entries.is_empty() {
+        lines.retain(|line| !line.is_empty());
+    }
     // The lines fit, so the canvas gets no reason to break or shorten them.
     canvas.area.right = f32::MAX;
     for (position, line) in lines.iter().enumerate() {
@@ -62,7 +71,7 @@ pub(super) fn draw_legend(canvas: &mut Canvas<'_>, entries: &[(Key, String)]) {
         canvas.legend(line);
     }
     canvas.area = whole;
-    canvas.area.top += count as f32 * LINE_HEIGHT * em;
+    canvas.area.top += lines.len() as f32 * LINE_HEIGHT * em;
 }
 
 /// The remarks in lines that are no wider than `room`.
@@ -114,7 +123,10 @@ pub(super) fn notes(timeline: &Timeline) -> Vec<String> {
             timeline.rows.len().div_ceil(lanes)
         ));
     }
-    if !is_nearly_blank && timeline.summary.trace.is_sampled() {
+    // A GPU's operations have their own ends.
+    let trace = &timeline.summary.trace;
+    let is_thread = |row: &TraceRowId| trace.rows().role(RankId(row.0)).is_thread();
+    if !is_nearly_blank && trace.is_sampled() && timeline.rows.iter().any(is_thread) {
         notes.push("Sampled: a sample lasts until the next".into());
     }
     notes
