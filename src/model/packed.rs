@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use super::prefetch;
 use crate::cache::size::vec_bytes;
 
 const BLOCK: usize = 256;
@@ -93,6 +94,9 @@ impl<T: Packable> PackedBlock<T> {
 
     #[inline(always)]
     fn at(&self, position: usize) -> T {
+        if position == 0 {
+            self.begin_reading();
+        }
         let window = &self.bytes[position * self.record_size..][..WINDOW];
         let mut fields = self.least;
         for (field, value) in fields.as_mut().iter_mut().enumerate() {
@@ -102,6 +106,13 @@ impl<T: Packable> PackedBlock<T> {
             *value = value.wrapping_add(i64::from_le_bytes(word) & self.masks.as_ref()[field]);
         }
         T::from_fields(fields)
+    }
+
+    /// Whoever reads the first record is likely to read the others.
+    #[cold]
+    #[inline(never)]
+    fn begin_reading(&self) {
+        prefetch(&self.bytes);
     }
 }
 

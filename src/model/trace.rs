@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use super::communication::{Communication, CounterTrack};
-use super::{ContextId, GpuLog, RankId, RankTable, Ticks, TraceRowId, Tree, Values};
+use super::{ContextId, FunctionId, GpuLog, RankId, RankTable, Ticks, TraceRowId, Tree, Values};
 use crate::error::Result;
 use crate::progress::Progress;
 
@@ -17,24 +17,30 @@ pub struct Step {
     pub context: Option<ContextId>,
 }
 
-/// The contexts whose steps a reader of a trace cares about.
+/// The calls that a reader of a trace must tell from their callers.
 pub struct Interest {
-    /// By context.
-    pub contexts: Vec<bool>,
-    /// By function: it cares about one of its contexts.
-    pub functions: Vec<bool>,
+    /// By function.
+    functions: Vec<bool>,
 }
 
 impl Interest {
-    pub fn new(tree: &Tree, contexts: Vec<bool>) -> Self {
+    /// `differs` is asked of each context and its parent.
+    pub fn new(tree: &Tree, differs: impl Fn(ContextId, ContextId) -> bool) -> Self {
         let mut functions = vec![false; tree.symbols().functions().len()];
-        for context in tree.ids().filter(|context| contexts[context.index()]) {
-            functions[tree.site(context).function.index()] = true;
+        for context in tree.ids() {
+            if tree
+                .parent(context)
+                .is_some_and(|parent| differs(context, parent))
+            {
+                functions[tree.site(context).function.index()] = true;
+            }
         }
-        Self {
-            contexts,
-            functions,
-        }
+        Self { functions }
+    }
+
+    #[inline(always)]
+    pub fn includes(&self, function: FunctionId) -> bool {
+        self.functions[function.index()]
     }
 }
 
@@ -68,8 +74,8 @@ pub trait Trace: Any + Send + Sync {
         visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
     ) -> Result<()>;
 
-    /// The same for a long pass, several steps at a time. To save time it may leave out a call if neither that nor
-    /// its caller is of interest.
+    /// The same for a long pass, several steps at a time. To save time it may give the time of a call that is of no
+    /// interest to its caller.
     fn step_batches(
         &self,
         row: TraceRowId,

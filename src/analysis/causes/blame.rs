@@ -9,7 +9,7 @@ use super::hints::Hints;
 use super::tally::Tally;
 use super::work::read_work;
 use crate::error::Result;
-use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::model::{ContextId, Ticks, TraceRowId, prefetch};
 use crate::progress::Progress;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -166,6 +166,12 @@ impl<'a> Comparer<'a> {
             cases: Vec::with_capacity(cases.len()),
             ..Blame::default()
         };
+        let of_waiter = |case: &Case| self.work(case.id.row, &case.of_waiter());
+        let of_waiters: Vec<&[Worked]> = cases.iter().map(of_waiter).collect();
+        of_waiters.iter().copied().for_each(prefetch);
+        blame
+            .excess
+            .reserve(of_waiters.iter().map(|work| work.len()).sum());
         let have_same_cause = |a: &Case, b: &Case| {
             ({ a.stall.cause }, a.of_cause()) == ({ b.stall.cause }, b.of_cause())
         };
@@ -174,9 +180,11 @@ impl<'a> Comparer<'a> {
             let interval = alike[0].of_cause();
             let thread = self.graph.thread(cause);
             let has_ended = |stall: &Stall| stall.end <= interval.start;
-            let first = self
-                .stall_hints
-                .partition_point(cause.index(), &thread.stalls, has_ended);
+            let near = self.profiles[cause.index()].stalls.clone();
+            let first = near.start
+                + self
+                    .stall_hints
+                    .partition_point(cause.index(), &thread.stalls[near], has_ended);
             let stalls = thread.stalls_from(first, interval.end);
 
             // A stall that has had its turn can take no more cost, and counts as work. Only the last can be one.
@@ -189,16 +197,31 @@ impl<'a> Comparer<'a> {
             for cases in alike.chunk_by(|a, b| is_last_settled(a) == is_last_settled(b)) {
                 let open_end = stalls.end - usize::from(is_last_settled(&cases[0]));
                 let settled = &thread.stalls[open_end..stalls.end];
-                self.add(cases, stalls.start..open_end, settled, &mut blame);
+                let of_waiters = &of_waiters[blame.cases.len()..][..cases.len()];
+                self.add(
+                    &cases[0],
+                    of_waiters,
+                    stalls.start..open_end,
+                    settled,
+                    &mut blame,
+                );
             }
         }
         blame
     }
 
-    /// The cases share their cause and its interval. `open` has the positions of its stalls that still take costs.
-    fn add(&mut self, cases: &[Case], open: Range<usize>, settled: &[Stall], blame: &mut Blame) {
-        let cause = cases[0].stall.cause;
-        let interval = cases[0].of_cause();
+    /// For cases that share the cause and the interval of the `first`, and differ in the work of their waiters. `open`
+    /// has the positions of the cause's stalls that still take costs.
+    fn add(
+        &mut self,
+        first: &Case,
+        of_waiters: &[&[Worked]],
+        open: Range<usize>,
+        settled: &[Stall],
+        blame: &mut Blame,
+    ) {
+        let cause = first.stall.cause;
+        let interval = first.of_cause();
         let first_stall = blame.stalls.len();
         let mut in_stalls = 0;
         for position in open {
@@ -217,8 +240,7 @@ impl<'a> Comparer<'a> {
             self.add_to_cause(stall.context, stall.overlap(&interval), &mut blame.contexts);
         }
 
-        for (nth, case) in cases.iter().enumerate() {
-            let of_waiter = self.work(case.id.row, &case.of_waiter());
+        for (nth, &of_waiter) in of_waiters.iter().enumerate() {
             self.difference.clone_from(&self.of_cause);
             let difference = &mut self.difference[..];
             let positions = &self.positions[..];
@@ -283,6 +305,8 @@ struct Profile {
     /// For each cut, where the work after it starts.
     starts: Vec<usize>,
     work: Vec<Worked>,
+    /// The positions of the stalls that reach between the first cut and the last.
+    stalls: Range<usize>,
 }
 
 impl Profile {
@@ -293,18 +317,14 @@ impl Profile {
         tally: &mut Tally,
         progress: &Progress,
     ) -> Result<Self> {
+        const USUAL_CONTEXTS_PER_CUT: usize = 10;
         cuts.sort_unstable();
         cuts.dedup();
-        let mut starts = Vec::with_capacity(cuts.len());
-        let mut list = Vec::new();
-        let mut end_piece = |tally: &mut Tally, next_piece: usize| {
-            list.extend(tally.drain().map(|(context, ticks)| Worked {
-                context: ContextId(context),
-                ticks,
-            }));
-            starts.resize(next_piece + 1, list.len());
+        let mut writer = ProfileWriter {
+            starts: Vec::with_capacity(cuts.len() + 1),
+            work: Vec::with_capacity(USUAL_CONTEXTS_PER_CUT * cuts.len()),
+            tally,
         };
-        let mut piece = usize::MAX;
         read_work(
             graph,
             row,
@@ -312,18 +332,41 @@ impl Profile {
             progress,
             #[inline(always)]
             |work| {
-                if work.piece != piece {
-                    piece = work.piece;
-                    end_piece(tally, piece);
+                if work.piece >= writer.starts.len() {
+                    writer.begin_piece(work.piece);
                 }
-                tally.add(work.context.0, work.ticks);
+                writer.tally.add(work.context.0, work.ticks);
             },
         )?;
-        end_piece(tally, cuts.len());
+        writer.begin_piece(cuts.len());
+        let stalls = match (cuts.first(), cuts.last()) {
+            (Some(&first), Some(&last)) => graph.thread(row).stalls_in(&(first..last)),
+            _ => 0..0,
+        };
         Ok(Self {
             cuts,
-            starts,
-            work: list,
+            starts: writer.starts,
+            work: writer.work,
+            stalls,
         })
+    }
+}
+
+struct ProfileWriter<'a> {
+    starts: Vec<usize>,
+    work: Vec<Worked>,
+    /// The work since the last cut.
+    tally: &'a mut Tally,
+}
+
+impl ProfileWriter<'_> {
+    #[inline(never)]
+    fn begin_piece(&mut self, piece: usize) {
+        let sums = self.tally.drain();
+        self.work.extend(sums.map(|(context, ticks)| Worked {
+            context: ContextId(context),
+            ticks,
+        }));
+        self.starts.resize(piece + 1, self.work.len());
     }
 }

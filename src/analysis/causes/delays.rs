@@ -20,7 +20,7 @@ use crate::model::{ContextId, Ticks, TraceRowId};
 use crate::progress::Progress;
 
 /// A batch has about so many stalls for each row, since each batch starts a search in each row's file.
-const BATCH_PER_ROW: usize = 128;
+const BATCH_PER_ROW: usize = 256;
 const SMALLEST_BATCH: usize = 1 << 14;
 
 /// The waiting that one context causes on one row, in ticks.
@@ -55,7 +55,7 @@ impl Delays {
                 .iter()
                 .map(|thread| vec![0.0; thread.stalls.len()])
                 .collect(),
-            accounts: vec![Account::default(); graph.threads.len()],
+            accounts: Accounts::default(),
             positions: Vec::new(),
         };
         let mut prepare = || -> Result<(Vec<Case>, Vec<Blame>)> {
@@ -77,11 +77,7 @@ impl Delays {
         }
 
         Ok(Self {
-            costs: ledger
-                .accounts
-                .into_par_iter()
-                .map(Account::into_list)
-                .collect(),
+            costs: ledger.accounts.by_row(graph.threads.len()),
         })
     }
 
@@ -179,23 +175,22 @@ struct Ledger {
     range: Range<Ticks>,
     /// By row and stall, the waiting that the stall has caused in turn.
     handed: Vec<Vec<f64>>,
-    /// By row.
-    accounts: Vec<Account>,
-    /// Those of the latest case's contexts in the account of its cause.
-    positions: Vec<u32>,
+    accounts: Accounts,
+    /// Those of the latest case's contexts among the accounts of its cause.
+    positions: Vec<usize>,
 }
 
 impl Ledger {
     fn settle(&mut self, case: &Case, parts: &Parts<'_>) {
         let cause = case.stall.cause;
-        let account = &mut self.accounts[cause.index()];
+
         if !parts.is_like_previous {
             self.positions.clear();
             self.positions.extend(
                 parts
                     .contexts
                     .iter()
-                    .map(|&context| account.position(context)),
+                    .map(|&context| self.accounts.position(cause, context)),
             );
         }
         let own = case.stall.overlap(&self.range) as f64;
@@ -205,10 +200,10 @@ impl Ledger {
             return;
         }
         let idle = if case.stall.is_idle() { own } else { 0.0 };
-        let costs = &mut account.costs[..];
+        let costs = &mut self.accounts.costs[..];
         for (&position, &ticks) in self.positions.iter().zip(parts.excess) {
             let share = ticks as f64 / total;
-            let cost = &mut costs[position as usize];
+            let cost = &mut costs[position];
             cost.short += own * share;
             cost.long += handed * share;
             cost.idle += idle * share;
@@ -224,29 +219,51 @@ impl Ledger {
     }
 }
 
-/// The costs of one row.
-#[derive(Clone, Default)]
-struct Account {
-    positions: FxHashMap<ContextId, u32>,
+/// The costs of each row and context. Ranks do the same things at the same time, so those of one context on
+/// neighbouring rows lie side by side, in a tile, and are fetched together.
+#[derive(Default)]
+struct Accounts {
+    /// The number of each tile, by its context and its first row.
+    tiles: FxHashMap<(ContextId, u32), u32>,
     costs: Vec<DelayCost>,
 }
 
-impl Account {
+impl Accounts {
+    const TILE_ROWS: usize = 16;
+
     #[inline(always)]
-    fn position(&mut self, context: ContextId) -> u32 {
-        *self.positions.entry(context).or_insert_with(|| {
-            self.costs.push(DelayCost::default());
-            self.costs.len() as u32 - 1
-        })
+    fn position(&mut self, row: TraceRowId, context: ContextId) -> usize {
+        let in_tile = row.index() % Self::TILE_ROWS;
+        let key = (context, row.0 - in_tile as u32);
+        let tile = match self.tiles.get(&key) {
+            Some(&tile) => tile,
+            None => self.add_tile(key),
+        };
+        tile as usize * Self::TILE_ROWS + in_tile
     }
 
-    /// The contexts that have any, in order.
-    fn into_list(self) -> Vec<(ContextId, DelayCost)> {
-        let mut positions: Vec<(ContextId, u32)> = self.positions.into_iter().collect();
-        positions.retain(|&(_, position)| self.costs[position as usize].largest > 0.0);
-        positions.sort_unstable();
-        let with_cost =
-            |(context, position): (ContextId, u32)| (context, self.costs[position as usize]);
-        positions.into_iter().map(with_cost).collect()
+    #[cold]
+    fn add_tile(&mut self, key: (ContextId, u32)) -> u32 {
+        let tile = self.tiles.len() as u32;
+        self.tiles.insert(key, tile);
+        self.costs.extend([DelayCost::default(); Self::TILE_ROWS]);
+        tile
+    }
+
+    /// For each row the contexts that have any, in order.
+    fn by_row(self, rows: usize) -> Vec<Vec<(ContextId, DelayCost)>> {
+        let mut tiles: Vec<_> = self.tiles.into_iter().collect();
+        tiles.sort_unstable();
+        let mut by_row = vec![Vec::new(); rows];
+        for ((context, first_row), tile) in tiles {
+            let costs = &self.costs[tile as usize * Self::TILE_ROWS..][..Self::TILE_ROWS];
+            for (list, &cost) in by_row[first_row as usize..].iter_mut().zip(costs) {
+                if cost.largest > 0.0 {
+                    list.push((context, cost));
+                }
+            }
+        }
+        by_row.iter_mut().for_each(Vec::shrink_to_fit);
+        by_row
     }
 }

@@ -81,6 +81,7 @@ impl ScaledWork {
         self.amounts
     }
 
+    #[inline(never)]
     fn end_mark(&mut self) {
         for (kind, ticks) in self.since_mark.drain() {
             self.amounts.push(Amount {

@@ -1,5 +1,6 @@
 //! What the calls that complete messages need from the other ends.
 
+use super::hints::Hints;
 use crate::analysis::waits::Blocking;
 use crate::model::communication::{Call, Communication, Partner, Pattern, RowLog, ShortSpan};
 use crate::model::{Ticks, TraceRowId, Tree};
@@ -48,36 +49,38 @@ impl MessageNeeds<'_> {
     fn of_receives(&self, row: TraceRowId) -> Vec<MessageNeed> {
         let log = self.communication.row(row);
         let mut needs = Vec::with_capacity(log.receives.len());
-        for (receive, sender, send) in self.communication.matched_receives(row) {
-            let call = log.calls.at(receive.call as usize);
-            if self.blocking(call) == Blocking::Never {
-                continue;
-            }
-            let other = self.communication.row(sender);
+        self.communication
+            .for_each_matched_receive(row, |receive, sender, send| {
+                let call = log.calls.at(receive.call as usize);
+                if self.blocking(call) == Blocking::Never {
+                    return;
+                }
+                let other = self.communication.row(sender);
 
-            needs.push(MessageNeed {
-                call: receive.call,
-                pattern: Pattern::LateSender,
-                row: sender,
-                // On clocks that were not repaired, the send can start after the receive has ended.
-                time: send.started.min(call.leave),
-                leave: leave(other, send.started, send.starting, send.call),
-                is_at_send: send.started <= call.leave,
+                needs.push(MessageNeed {
+                    call: receive.call,
+                    pattern: Pattern::LateSender,
+                    row: sender,
+                    // On clocks that were not repaired, the send can start after the receive has ended.
+                    time: send.started.min(call.leave),
+                    leave: leave(other, send.started, send.starting, send.call),
+                    is_at_send: send.started <= call.leave,
+                });
             });
-        }
         needs
     }
 
     fn of_sends(&self, row: TraceRowId, of_receives: &[MessageNeed]) -> Vec<MessageNeed> {
         let log = self.communication.row(row);
-        let has_late_sender = |position: u32, call: Call| {
-            let first = of_receives.partition_point(|need| need.call < position);
+        let mut hints = Hints::default();
+        let mut has_late_sender = |position: u32, call: Call| {
+            let first = hints.partition_point(0, of_receives, |need| need.call < position);
             let mut own = of_receives[first..]
                 .iter()
                 .take_while(|need| need.call == position);
             own.any(|need| need.time > call.enter)
         };
-        let need_of = |(send, position): (Partner, u32)| {
+        let mut need_of = |(send, position): (Partner, u32)| {
             let (sender, at) = send.get()?;
             let call = log.calls.at(position as usize);
             let (receiver, receive) = self.communication.matching_receive(sender, at)?;
@@ -103,10 +106,13 @@ impl MessageNeeds<'_> {
                 is_at_send: false,
             })
         };
-        self.communication
-            .completed_sends(row)
-            .filter_map(need_of)
-            .collect()
+        let mut needs = Vec::new();
+        for completed in self.communication.completed_sends(row) {
+            if let Some(need) = need_of(completed) {
+                needs.push(need);
+            }
+        }
+        needs
     }
 }
 

@@ -42,3 +42,4 @@ pub use pop::pop_times;
 pub use predict::predict;
 pub use ranking::{Cause, CauseKind, Remedy, rank_causes};
 pub use scenario::{Change, Scenario, calls_of};
+pub use schedule::Schedule;

@@ -52,11 +52,16 @@ pub fn pop_times(
         is_inside[graph.tree.subtree(context)].fill(true);
     }
 
-    // Useful work inside the region counts the same in whatever call it is done.
-    let is_special = |context: ContextId| {
-        context == ContextId::ROOT || !graph.is_useful(context) || !is_inside[context.index()]
+    let sort_of_work = |context: ContextId| {
+        (
+            graph.is_mpi(context),
+            graph.is_useful(context),
+            is_inside[context.index()],
+        )
     };
-    let interest = Interest::new(&graph.tree, graph.tree.ids().map(is_special).collect());
+    let interest = Interest::new(&graph.tree, |callee, caller| {
+        sort_of_work(callee) != sort_of_work(caller)
+    });
 
     progress.begin("Measuring efficiency", graph.threads.len() as u64);
     let of_row = |row| {

@@ -14,7 +14,7 @@ use super::scenario::{Effects, Scenario};
 use super::schedule::Schedule;
 use super::work::{Work, read_work_of_interest};
 use crate::error::Result;
-use crate::model::{ContextId, PackedList, Ticks, TraceRowId};
+use crate::model::{ContextId, Interest, PackedList, Ticks, TraceRowId};
 use crate::progress::Progress;
 
 /// So many scenarios share a replay, and so many a pass over the events.
@@ -40,6 +40,7 @@ pub fn predict(
         let pass = Pass {
             graph,
             effects: &effects,
+            interest: effects.interest(graph),
             range: graph.clip(range),
             progress,
         };
@@ -77,6 +78,7 @@ pub fn predict(
 struct Pass<'a> {
     graph: &'a Graph,
     effects: &'a Effects,
+    interest: Interest,
     range: Range<Ticks>,
     progress: &'a Progress,
 }
@@ -197,7 +199,7 @@ impl Pass<'_> {
             graph,
             row,
             marks,
-            Some(&effects.interest),
+            Some(&self.interest),
             progress,
             #[inline(always)]
             |work| {

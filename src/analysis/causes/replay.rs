@@ -8,11 +8,13 @@ use super::graph::{Graph, MarkId, Needs, Point, Stall, Thread};
 use super::growth::{Amount, Growth};
 use super::schedule::Schedule;
 use crate::error::Result;
-use crate::model::{ContextId, PackedIter, PackedList, TraceRowId};
+use crate::model::{ContextId, PackedIter, PackedList, TraceRowId, prefetch};
 use crate::progress::Progress;
 
 /// The new time of a mark that has not been reached. It delays nobody.
 const NOT_REACHED: f64 = f64::NEG_INFINITY;
+/// So many of a row's marks are fetched from memory at once.
+const PREFETCHED: usize = 128;
 const POINTS_PER_CHECK: usize = 1 << 16;
 
 /// About how much memory a replay takes for each scenario.
@@ -221,6 +223,11 @@ impl<'a, const N: usize> Runner<'a, N> {
     /// Up to the next mark.
     #[inline(always)]
     fn work_after(&mut self, mark: usize, weights: &[[f64; N]]) -> [f64; N] {
+        if mark.is_multiple_of(PREFETCHED) {
+            let marks = &self.thread.marks[mark..];
+            prefetch(&marks[..marks.len().min(PREFETCHED + 1)]);
+            prefetch(&self.stalls[..self.stalls.len().min(PREFETCHED / 2)]);
+        }
         let piece = self.thread.marks[mark]..self.thread.marks[mark + 1];
         let mut recorded = piece.end - piece.start;
         while let [stall, later @ ..] = self.stalls

@@ -91,8 +91,6 @@ pub(super) struct Effects {
     has_weight: Vec<bool>,
     /// By context: some scenario balances it.
     pub is_balanced: Vec<bool>,
-    /// The contexts that any scenario changes.
-    pub interest: Interest,
 }
 
 impl Effects {
@@ -120,15 +118,23 @@ impl Effects {
                 });
             }
         }
-        let is_changed = first_kinds.iter().map(|&kind| kind != 0).collect();
+
         let has_weight = |of_kind: &Vec<f64>| of_kind.iter().any(|&weight| weight != 0.0);
         Self {
             first_kinds,
             has_weight: weights.iter().map(has_weight).collect(),
             weights,
             is_balanced,
-            interest: Interest::new(&graph.tree, is_changed),
         }
+    }
+
+    /// A call that every scenario treats as it does the caller need not be told from that.
+    pub fn interest(&self, graph: &Graph) -> Interest {
+        let kind = |context| self.kind_of_work(context, graph.is_useful(context));
+        let is_balanced = |context: ContextId| self.is_balanced[context.index()];
+        Interest::new(&graph.tree, |callee, caller| {
+            is_balanced(callee) || is_balanced(caller) || kind(callee) != kind(caller)
+        })
     }
 
     pub fn kind_count(&self) -> usize {

@@ -5,9 +5,8 @@ use crate::model::Ticks;
 /// It is emptied in time by the keys that have any ticks.
 pub struct Tally {
     ticks: Vec<Ticks>,
-    /// The first `count` are the keys that have any, in the order in which they came. One more place follows them.
+    /// The keys that have any, in the order in which they came.
     touched: Vec<u32>,
-    count: usize,
 }
 
 impl Tally {
@@ -15,8 +14,7 @@ impl Tally {
     pub fn new(keys: usize) -> Self {
         Self {
             ticks: vec![0; keys],
-            touched: vec![0; keys + 1],
-            count: 0,
+            touched: Vec::new(),
         }
     }
 
@@ -24,17 +22,19 @@ impl Tally {
     #[inline(always)]
     pub fn add(&mut self, key: u32, ticks: Ticks) {
         let sum = &mut self.ticks[key as usize];
-        // Whether a key is new cannot be predicted, so it is written in any case.
-        self.touched[self.count] = key;
-        self.count += usize::from((*sum == 0) & (ticks > 0));
-        *sum += ticks;
+        let before = *sum;
+        *sum = before + ticks;
+        if before == 0 && ticks > 0 {
+            self.touched.push(key);
+        }
     }
 
     /// The sums above zero. It is empty once they have all been taken.
     #[inline(always)]
     pub fn drain(&mut self) -> impl Iterator<Item = (u32, Ticks)> {
-        let count = std::mem::take(&mut self.count);
-        let keys = self.touched[..count].iter();
-        keys.map(|&key| (key, std::mem::take(&mut self.ticks[key as usize])))
+        let ticks = &mut self.ticks[..];
+        self.touched
+            .drain(..)
+            .map(|key| (key, std::mem::take(&mut ticks[key as usize])))
     }
 }

@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::graph::{Graph, Stall};
 use crate::error::Result;
-use crate::model::communication::{AscendingClock, RowClock};
+use crate::model::communication::RowClock;
 use crate::model::{ContextId, Interest, Step, Ticks, TraceRowId};
 use crate::progress::Progress;
 
@@ -46,7 +46,7 @@ pub fn read_work(
     read_work_of_interest(graph, row, cuts, None, progress, visit)
 }
 
-/// The same, where work outside the contexts of interest may be given to its caller.
+/// The same, where the work of a call that is of no interest may be given to its caller.
 pub fn read_work_of_interest(
     graph: &Graph,
     row: TraceRowId,
@@ -84,19 +84,24 @@ pub fn read_work_of_interest(
         .as_ref()
         .map_or(&unchanged, |repair| repair.row(row));
     let from = clock.recorded(cutter.now);
-    let mut clock = clock.ascending_from(from);
+    let mut ascending = clock.ascending_from(from);
+    let mut repaired = Vec::new();
     let outside_calls = &thread.working_outside_calls;
     let mut running = None;
     let mut flow = ControlFlow::Continue(());
     let mut batches = 0_u32;
-    let mut take_steps = |steps: &[Step]| {
-        flow = cutter.take_steps(
-            steps,
-            &mut running,
-            &mut clock,
-            &graph.is_useful,
-            outside_calls,
-        );
+    let mut take_steps = |recorded: &[Step]| {
+        let mut steps = recorded;
+        if !clock.is_unchanged() {
+            repaired.clear();
+            repaired.extend(recorded.iter().map(|&step| Step {
+                time: ascending.repaired(step.time),
+                ..step
+            }));
+            steps = &repaired;
+        }
+        flow = cutter.take_steps(steps, running, &graph.is_useful, outside_calls);
+        running = steps.last().map_or(running, |step| step.context);
         batches = batches.wrapping_add(1);
         if batches.is_multiple_of(BATCHES_PER_CHECK) && progress.check().is_err() {
             return ControlFlow::Break(());
@@ -126,21 +131,25 @@ struct Cutter<'a, Visit> {
 }
 
 impl<Visit: FnMut(Work)> Cutter<'_, Visit> {
-    /// `running` is the context before the first step, and becomes that of the last. `is_useful` is by context.
+    /// `running` is the context before the first step. `is_useful` is by context.
+    #[inline(never)]
     fn take_steps(
         &mut self,
         steps: &[Step],
-        running: &mut Option<ContextId>,
-        clock: &mut AscendingClock<'_>,
+        mut running: Option<ContextId>,
         is_useful: &[bool],
         outside_calls: &Range<Ticks>,
     ) -> ControlFlow<()> {
         for step in steps {
-            let until = clock.repaired(step.time);
-            match std::mem::replace(running, step.context) {
-                Some(context) => self.advance(until, context, is_useful[context.index()])?,
-                None => self.advance_outside_calls(until, outside_calls)?,
+            match running {
+                // Most steps cross no boundary.
+                Some(context) if self.now <= step.time && step.time < self.boundary => {
+                    self.work_until(step.time, context, is_useful[context.index()]);
+                }
+                Some(context) => self.advance(step.time, context, is_useful[context.index()])?,
+                None => self.advance_outside_calls(step.time, outside_calls)?,
             }
+            running = step.context;
         }
         ControlFlow::Continue(())
     }
@@ -154,19 +163,23 @@ impl<Visit: FnMut(Work)> Cutter<'_, Visit> {
         ControlFlow::Continue(())
     }
 
-    /// Breaks at the last cut.
     #[inline(always)]
+    fn work_until(&mut self, end: Ticks, context: ContextId, is_useful: bool) {
+        let start = std::mem::replace(&mut self.now, end);
+        (self.visit)(Work {
+            piece: self.piece,
+            context,
+            is_useful,
+            start,
+            ticks: if self.is_stalled { 0 } else { end - start },
+        });
+    }
+
+    /// Breaks at the last cut.
+    #[inline(never)]
     fn advance(&mut self, until: Ticks, context: ContextId, is_useful: bool) -> ControlFlow<()> {
         while until >= self.now {
-            let end = until.min(self.boundary);
-            (self.visit)(Work {
-                piece: self.piece,
-                context,
-                is_useful,
-                start: self.now,
-                ticks: if self.is_stalled { 0 } else { end - self.now },
-            });
-            self.now = end;
+            self.work_until(until.min(self.boundary), context, is_useful);
             if until < self.boundary {
                 break;
             }

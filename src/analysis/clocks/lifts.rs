@@ -82,9 +82,10 @@ impl Lifter<'_> {
             }
         };
         for row in self.communication.row_ids() {
-            for (receive, _, send) in self.communication.matched_receives(row) {
-                check(row, receive.time, send.time);
-            }
+            self.communication
+                .for_each_matched_receive(row, |receive, _, send| {
+                    check(row, receive.time, send.time);
+                });
         }
         for number in 0..self.gatherings.count() {
             self.gatherings.read(number, &mut self.gathering);

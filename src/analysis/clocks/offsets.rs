@@ -123,10 +123,10 @@ fn least_gaps(
     for (row, &clock) in communication.row_ids().zip(&clocks.of_row) {
         progress.check()?;
         let towards = gaps.towards(clock);
-        for (receive, sender, send) in communication.matched_receives(row) {
+        communication.for_each_matched_receive(row, |receive, sender, send| {
             let gap = &mut towards[clocks.of_row[sender.index()]];
             *gap = (*gap).min(receive.time - send.time);
-        }
+        });
     }
 
     let mut gathering = Gathering::default();

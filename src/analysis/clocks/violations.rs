@@ -40,7 +40,7 @@ impl Survey {
 
     fn of_receives(communication: &Communication, row: TraceRowId, clocks: &[usize]) -> Self {
         let mut survey = Self::default();
-        for (receive, sender, send) in communication.matched_receives(row) {
+        communication.for_each_matched_receive(row, |receive, sender, send| {
             let early_by = send.time - receive.time;
             if early_by > 0 {
                 survey.violations.messages += 1;
@@ -49,7 +49,7 @@ impl Survey {
                     survey.worst_within_clock = survey.worst_within_clock.max(early_by);
                 }
             }
-        }
+        });
         survey
     }
 

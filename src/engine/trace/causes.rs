@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use super::analysed::analysed;
 use super::waits::{call_in_caller, path};
 use crate::analysis::causes::{
-    AnalysedTrace, Cause, CauseKind, Change, Graph, Remedy, Scenario, predict, rank_causes,
+    AnalysedTrace, Cause, CauseKind, Change, Graph, Remedy, Scenario, Schedule, predict,
+    rank_causes,
 };
 use crate::analysis::findings::{Culprits, Evidence, Finding, Gain, Moment};
 use crate::analysis::overview::Place;
@@ -69,7 +70,13 @@ impl CausesOf {
             Some(time) => time_range::ticks(trace, time.from..time.to),
             None => Ticks::MIN..Ticks::MAX,
         };
-        let delays = trace.delays(&range, progress)?;
+        // Scheduling is serial, and so best done beside other work.
+        let (delays, schedule) = rayon::join(
+            || trace.delays(&range, progress),
+            || trace.schedule(progress),
+        );
+        let delays = delays?;
+        let schedule = schedule?;
         let rows = graph.rows();
         let processes: FxHashSet<u32> = rows.iter().map(|&row| process_of(run, row)).collect();
         let is_inside = region_of(run);
@@ -98,7 +105,7 @@ impl CausesOf {
         let affordable = FEWEST_GAINS.max(MOST_REPLAYED_POINTS / graph.point_count().max(1));
         let predicted = causes.len().min(self.count.unwrap_or(affordable));
         let ideal_network_gain =
-            part.add_gains(trace, &causes[..predicted], &mut lines, progress)?;
+            part.add_gains(&schedule, &causes[..predicted], &mut lines, progress)?;
 
         let largest_shift = graph
             .repair
@@ -309,7 +316,7 @@ impl Part<'_> {
     /// Returns the gain of an ideal network, which shares their passes over the events.
     fn add_gains(
         &self,
-        trace: &AnalysedTrace,
+        schedule: &Schedule,
         causes: &[Cause],
         lines: &mut [CauseLine],
         progress: &Progress,
@@ -329,13 +336,7 @@ impl Part<'_> {
             positions.push((position_of(remedy), balanced.map(&mut position_of)));
         }
 
-        let run_times = predict(
-            graph,
-            &*trace.schedule(progress)?,
-            &scenarios,
-            &self.range,
-            progress,
-        )?;
+        let run_times = predict(graph, schedule, &scenarios, &self.range, progress)?;
         let gain = |position: usize| graph.seconds(graph.run_time() as f64 - run_times[position]);
         for (line, (remedy, balanced)) in lines.iter_mut().zip(positions) {
             line.remedy_gain = Some(gain(remedy));

@@ -1,4 +1,3 @@
-
 use super::Style::{Plain, Typeset};
 use super::*;
 

@@ -6,11 +6,14 @@ use std::sync::Arc;
 use super::archive::Archive;
 use super::fields::Fields;
 use super::local::{IdKind, LocalDefinitions};
-use super::records::{self, Record, id};
+use super::records::{self, EmptyCall, Record, id};
 use super::stacks::{StackId, Stacks};
 use crate::bytes::Bytes;
 use crate::error::Result;
-use crate::model::{FunctionId, Ticks, TraceRowId};
+use crate::model::{FunctionId, Ticks, TraceRowId, prefetch};
+
+/// A replay decodes the events of so many checkpoints in one go. They fit into the processor's first cache.
+const PART_CHECKPOINTS: usize = 8;
 
 /// A place at which a replay can start: a timestamp record, and the state just before it.
 #[derive(Clone, Copy)]
@@ -108,16 +111,16 @@ pub trait Listener {
         self.moved(pause.span.end, interrupted, 0)
     }
 
-    /// A call of the function from `caller` in which nothing else was recorded.
+    /// A call of the function from `caller` in which nothing else was recorded. Its times are not corrected yet.
     #[inline(always)]
     fn called(
         &mut self,
-        span: Range<Ticks>,
-        caller: StackId,
+        call: &EmptyCall,
         function: FunctionId,
-        stacks: &Stacks,
+        caller: StackId,
+        location: &Location,
     ) -> ControlFlow<()> {
-        report_call(self, span, caller, function, stacks)
+        report_call(self, call, function, caller, location)
     }
 
     /// Any other event. It comes before the move that it may cause.
@@ -133,14 +136,14 @@ pub trait Listener {
 #[inline(always)]
 pub fn report_call(
     listener: &mut (impl Listener + ?Sized),
-    span: Range<Ticks>,
-    caller: StackId,
+    call: &EmptyCall,
     function: FunctionId,
-    stacks: &Stacks,
+    caller: StackId,
+    location: &Location,
 ) -> ControlFlow<()> {
-    if let Some(callee) = stacks.entered(caller, function) {
-        listener.entered(span.start, callee, function)?;
-        listener.returned(span.end, caller)?;
+    if let Some(callee) = location.stacks.entered(caller, function) {
+        listener.entered(location.local.corrected(call.enter), callee, function)?;
+        listener.returned(location.local.corrected(call.leave), caller)?;
     }
     ControlFlow::Continue(())
 }
@@ -240,20 +243,27 @@ impl Location {
             let base = offset(next);
             let end = (next + batch_size).min(self.checkpoints.len());
             let bytes = file.range(base, offset(end) - base, "events")?;
-            for index in next..end {
+            let mut index = next;
+            while index < end {
                 while let Some(pause) = pauses.next_if(|pause| pause.checkpoint == index) {
                     if listener.paused(pause, stack).is_break() {
                         return Ok(());
                     }
                 }
+                // A call that lies in two parts takes the slow way, so a part spans several checkpoints.
+                let next_pause = pauses.peek().map_or(end, |pause| pause.checkpoint.min(end));
+                let furthest = next_pause.min(index + PART_CHECKPOINTS);
+                let part_end = self.first_in_later_chunk(archive, index..furthest);
                 let part =
-                    &bytes[(offset(index) - base) as usize..(offset(index + 1) - base) as usize];
+                    &bytes[(offset(index) - base) as usize..(offset(part_end) - base) as usize];
+                prefetch(part);
                 if self
-                    .replay_part(archive, part, offset(index + 1), &mut stack, listener)
+                    .replay_part(archive, part, offset(part_end), &mut stack, listener)
                     .is_break()
                 {
                     return Ok(());
                 }
+                index = part_end;
             }
             listener.advanced(bytes.len() as u64)?;
             next = end;
@@ -263,6 +273,14 @@ impl Location {
             let _ = listener.moved(span.end, StackId::NOWHERE, 0);
         }
         Ok(())
+    }
+
+    /// The first of the checkpoints that lies in another chunk than their first, or else their end.
+    fn first_in_later_chunk(&self, archive: &Archive, checkpoints: Range<usize>) -> usize {
+        let chunk = |checkpoint: &Checkpoint| checkpoint.offset / archive.anchor.event_chunk_size;
+        let first_chunk = chunk(&self.checkpoints[checkpoints.start]);
+        checkpoints.start
+            + self.checkpoints[checkpoints].partition_point(|other| chunk(other) == first_chunk)
     }
 
     #[inline(always)]
@@ -275,26 +293,21 @@ impl Location {
         listener: &mut impl Listener,
     ) -> ControlFlow<()> {
         let mut fields = Fields::new(bytes, self.big_endian);
-        let mut now = 0;
+        let mut raw_time = 0;
         let mut last_call = None;
         loop {
             while let Some(call) = records::empty_call(&fields) {
-                let function = self.function(archive, call.region);
                 fields.skip(call.size);
-                now = self.local.corrected(call.leave);
-                listener.called(
-                    self.local.corrected(call.enter)..now,
-                    *stack,
-                    function,
-                    &self.stacks,
-                )?;
+                raw_time = call.leave;
+                listener.called(&call, self.function(archive, call.region), *stack, self)?;
             }
             // Most events have a time of their own. Taking it here spares a turn of the loop.
             if let Some(raw) = records::time(&mut fields) {
-                now = self.local.corrected(raw);
+                raw_time = raw;
             }
+            let now = self.local.corrected(raw_time);
             match records::next(&mut fields) {
-                Some(Record::Time(raw)) => now = self.local.corrected(raw),
+                Some(Record::Time(raw)) => raw_time = raw,
                 Some(Record::Enter(region)) => {
                     let function = self.function(archive, region);
                     if let Some(callee) = self.stacks.entered(*stack, function) {

@@ -1,11 +1,10 @@
 //! A location's steps: when its running context changes, and to what.
 
-use std::ops::{ControlFlow, Range};
-
-use rustc_hash::FxHashMap;
+use std::ops::ControlFlow;
 
 use super::archive::Archive;
 use super::location::{Listener, Location};
+use super::records::EmptyCall;
 use super::stacks::{StackId, Stacks};
 use crate::error::Result;
 use crate::model::{ContextId, FunctionId, Interest, Step, Ticks, Tree};
@@ -15,25 +14,76 @@ const BATCH: usize = 256;
 
 /// The context of each call, by its caller's context and its function. The locations' own tables tell the same, but
 /// one for all stays in the processor's cache while a pass goes from row to row.
-pub struct Callees(FxHashMap<u64, ContextId>);
+pub struct Callees {
+    /// By context, where its table starts in `slots`, and the table's size less one, which is a mask.
+    tables: Vec<(usize, u32)>,
+    /// A hash table for each caller, with linear probing. The root, which nobody calls, marks a free slot.
+    slots: Vec<(FunctionId, ContextId)>,
+}
 
 impl Callees {
+    const FREE: (FunctionId, ContextId) = (FunctionId(0), ContextId::ROOT);
+
     pub fn of(tree: &Tree) -> Self {
-        let entry = |context| {
-            let key = Self::key(tree.parent(context)?, tree.site(context).function);
-            Some((key, context))
+        let calls = || {
+            tree.ids()
+                .filter_map(|callee| Some((tree.parent(callee)?, callee)))
         };
-        Self(tree.ids().filter_map(entry).collect())
+        let mut counts = vec![0_usize; tree.count()];
+        for (caller, _) in calls() {
+            counts[caller.index()] += 1;
+        }
+        // The first slot stays free, and serves all that call nothing.
+        let mut slot_count = 1;
+        let table = |count: usize| {
+            if count == 0 {
+                return (0, 0);
+            }
+            let size = (count + count / 4 + 1).next_power_of_two();
+            slot_count += size;
+            (slot_count - size, (size - 1) as u32)
+        };
+        let tables = counts.into_iter().map(table).collect();
+        let mut callees = Self {
+            tables,
+            slots: vec![Self::FREE; slot_count],
+        };
+        for (caller, callee) in calls() {
+            let function = tree.site(callee).function;
+            let slot = callees.slot(caller, function);
+            callees.slots[slot] = (function, callee);
+        }
+        callees
     }
 
+    /// That of the call, or else the free one that it would take.
     #[inline(always)]
-    fn key(caller: ContextId, function: FunctionId) -> u64 {
-        u64::from(caller.0) << 32 | u64::from(function.0)
+    fn slot(&self, caller: ContextId, function: FunctionId) -> usize {
+        let (start, mask) = self.tables[caller.index()];
+        // Functions are numbered in a row, and so seldom share their low bits. The others move those that do apart.
+        let mut position = function.0.wrapping_add(
+            (function.0 & !mask)
+                .wrapping_mul(0x9E37_79B1)
+                .rotate_left(16),
+        );
+        loop {
+            let slot = start + (position & mask) as usize;
+            let (known, callee) = self.slots[slot];
+            if known == function || callee == ContextId::ROOT {
+                return slot;
+            }
+            position = position.wrapping_add(1);
+        }
     }
 
     #[inline(always)]
     fn get(&self, caller: ContextId, function: FunctionId) -> Option<ContextId> {
-        self.0.get(&Self::key(caller, function)).copied()
+        let (_, callee) = self.slots[self.slot(caller, function)];
+        if callee == ContextId::ROOT {
+            None
+        } else {
+            Some(callee)
+        }
     }
 }
 
@@ -87,7 +137,7 @@ impl StepReader<'_> {
             held: None,
             caller: ContextId::ROOT,
             running: None,
-            heeds_all_calls: true,
+
             sink,
         };
         if let Some((time, stack)) = location.state_at(first) {
@@ -146,8 +196,6 @@ struct Emitter<'a, S> {
     /// The context that calls are made from, and the one whose time passes. They differ while the location is idle.
     caller: ContextId,
     running: Option<ContextId>,
-    /// The running context is of interest, so the time of its calls must not be taken for its own.
-    heeds_all_calls: bool,
     sink: S,
 }
 
@@ -156,10 +204,6 @@ impl<S: Sink> Emitter<'_, S> {
     fn follow(&mut self, stack: StackId) {
         self.caller = self.stacks.get(stack).context;
         self.running = self.stacks.running(stack);
-        if let Some(interest) = self.interest {
-            self.heeds_all_calls =
-                interest.contexts[self.running.unwrap_or(ContextId::ROOT).index()];
-        }
     }
 
     #[inline(always)]
@@ -194,18 +238,18 @@ impl<S: Sink> Listener for Emitter<'_, S> {
     #[inline(always)]
     fn called(
         &mut self,
-        span: Range<Ticks>,
-        _: StackId,
+        call: &EmptyCall,
         function: FunctionId,
-        _: &Stacks,
+        _: StackId,
+        location: &Location,
     ) -> ControlFlow<()> {
-        let is_heeded = self.heeds_all_calls
+        let is_heeded = self.running.is_none()
             || self
                 .interest
-                .is_some_and(|interest| interest.functions[function.index()]);
+                .is_none_or(|interest| interest.includes(function));
         if is_heeded && let Some(callee) = self.callees.get(self.caller, function) {
-            self.step(span.start, Some(callee))?;
-            self.step(span.end, self.running)?;
+            self.step(location.local.corrected(call.enter), Some(callee))?;
+            self.step(location.local.corrected(call.leave), self.running)?;
         }
         ControlFlow::Continue(())
     }

@@ -113,19 +113,18 @@ impl Communication {
         Some((receiver, self.row(receiver).receives.at(position)))
     }
 
-    /// The row's receives that have a send, each with the sender and that send.
-    pub fn matched_receives(
+    /// Visits the row's receives that have a send, each with the sender and that send.
+    #[inline(always)]
+    pub fn for_each_matched_receive(
         &self,
         receiver: TraceRowId,
-    ) -> impl Iterator<Item = (Received, TraceRowId, Sent)> {
-        let receives = &self.row(receiver).receives;
-        (0..receives.len()).filter_map(
-            #[inline(always)]
-            move |position| {
-                let (sender, send) = self.matching_send(receiver, position)?;
-                Some((receives.at(position), sender, send))
-            },
-        )
+        mut visit: impl FnMut(Received, TraceRowId, Sent),
+    ) {
+        for (position, receive) in self.row(receiver).receives.iter().enumerate() {
+            if let Some((sender, send)) = self.matching_send(receiver, position) {
+                visit(receive, sender, send);
+            }
+        }
     }
 
     /// The sends that the row completed, each with the position of the call in which it did.

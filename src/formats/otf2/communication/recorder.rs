@@ -14,9 +14,9 @@ use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::fields::Fields;
 use crate::formats::otf2::local::IdKind;
 use crate::formats::otf2::location::{Change, Jump, Listener, Location, PausedSpan, report_call};
-use crate::formats::otf2::records::id;
+use crate::formats::otf2::records::{EmptyCall, id};
 use crate::formats::otf2::regions::Role;
-use crate::formats::otf2::stacks::{StackId, Stacks};
+use crate::formats::otf2::stacks::StackId;
 use crate::model::communication::{Call, RowLog, Series, ShortSpan, TeamArrival};
 use crate::model::{ContextId, FunctionId, PackedList, Ticks, TraceRowId};
 use crate::progress::Progress;
@@ -388,15 +388,15 @@ impl Listener for Recorder<'_> {
     #[inline(always)]
     fn called(
         &mut self,
-        span: Range<Ticks>,
-        caller: StackId,
+        call: &EmptyCall,
         function: FunctionId,
-        stacks: &Stacks,
+        caller: StackId,
+        location: &Location,
     ) -> ControlFlow<()> {
         if self.archive.regions.role(function) == Role::Plain {
             return ControlFlow::Continue(());
         }
-        report_call(self, span, caller, function, stacks)
+        report_call(self, call, function, caller, location)
     }
 
     #[inline(never)]
