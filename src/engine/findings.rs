@@ -67,7 +67,7 @@ fn of_causes(study: Study, engine: &Engine, progress: &Progress) -> Result<Findi
     let mut blames_work = false;
     let network = Gain {
         run_time: report.run_time,
-        saved: report.ideal_network_gain,
+        saved: report.ideal_network_gain.unwrap_or_default(),
         is_estimate: false,
     };
     let is_mpi_cheap = !network.is_worthwhile();

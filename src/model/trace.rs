@@ -19,23 +19,37 @@ pub struct Step {
 
 /// The calls that a reader of a trace must tell from their callers.
 pub struct Interest {
-    /// By function.
+    /// By function: some of its calls differ from their callers.
     functions: Vec<bool>,
+    /// By context, the nearest one that differs from its caller, on the way from itself to the root.
+    stand_ins: Vec<ContextId>,
 }
 
 impl Interest {
     /// `differs` is asked of each context and its parent.
     pub fn new(tree: &Tree, differs: impl Fn(ContextId, ContextId) -> bool) -> Self {
         let mut functions = vec![false; tree.symbols().functions().len()];
+        let mut stand_ins: Vec<ContextId> = tree.ids().collect();
         for context in tree.ids() {
-            if tree
-                .parent(context)
-                .is_some_and(|parent| differs(context, parent))
-            {
+            let Some(parent) = tree.parent(context) else {
+                continue;
+            };
+            if differs(context, parent) {
                 functions[tree.site(context).function.index()] = true;
+            } else {
+                stand_ins[context.index()] = stand_ins[parent.index()];
             }
         }
-        Self { functions }
+        Self {
+            functions,
+            stand_ins,
+        }
+    }
+
+    /// The context that can be given this one's time.
+    #[inline(always)]
+    pub fn stand_in(&self, context: ContextId) -> ContextId {
+        self.stand_ins[context.index()]
     }
 
     #[inline(always)]

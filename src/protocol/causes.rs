@@ -20,6 +20,8 @@ pub struct CausesOf {
     pub run: usize,
     /// How many to list, each with its gains. `None` lists all, but in a large trace only the first get gains.
     pub count: Option<usize>,
+    /// Whether to predict the gain of an ideal network too.
+    pub tries_ideal_network: bool,
 }
 
 impl CausesOf {
@@ -29,6 +31,7 @@ impl CausesOf {
             study,
             run,
             count: Some(10),
+            tries_ideal_network: true,
         }
     }
 }
@@ -40,8 +43,8 @@ pub struct CauseReport {
     pub run_time: f64,
     /// The time of all waits and of idle workers, summed over the threads.
     pub waiting: f64,
-    /// The run time that an ideal network would save.
-    pub ideal_network_gain: f64,
+    /// The run time that an ideal network would save, if that was asked.
+    pub ideal_network_gain: Option<f64>,
     /// How many CPU threads have events.
     pub threads: usize,
     /// The largest delay is first.

@@ -14,6 +14,9 @@ pub struct Amount {
     pub ticks: f64,
 }
 
+/// Ticks are kept to one part in so many.
+const PARTS_OF_TICK: f64 = (1_u64 << 31) as f64;
+
 impl Packable for Amount {
     type Fields = [i64; 4];
 
@@ -26,7 +29,7 @@ impl Packable for Amount {
             self.mark.into(),
             self.kind.into(),
             whole,
-            fraction.to_bits().cast_signed(),
+            (fraction * PARTS_OF_TICK) as i64,
         ]
     }
 
@@ -35,7 +38,7 @@ impl Packable for Amount {
         Self {
             mark: mark as u32,
             kind: kind as u32,
-            ticks: whole as f64 + f64::from_bits(fraction.cast_unsigned()),
+            ticks: whole as f64 + fraction as f64 / PARTS_OF_TICK,
         }
     }
 }

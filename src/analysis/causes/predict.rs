@@ -17,9 +17,9 @@ use crate::error::Result;
 use crate::model::{ContextId, Interest, PackedList, Ticks, TraceRowId};
 use crate::progress::Progress;
 
-/// So many scenarios share a replay, and so many a pass over the events.
-const SCENARIOS_PER_REPLAY: usize = 8;
-const SCENARIOS_PER_PASS: usize = 2 * SCENARIOS_PER_REPLAY;
+/// So many scenarios share a replay, and so many a pass over the events. The ten largest causes have 11 to 21.
+const SCENARIOS_PER_REPLAY: usize = 6;
+const SCENARIOS_PER_PASS: usize = 4 * SCENARIOS_PER_REPLAY;
 /// Scenarios are replayed one after the other if those of a pass would take more than this.
 const REPLAY_BYTES: usize = 256 << 20;
 /// The rows share this room for their balanced calls, of some seven bytes each. One that has more is read twice.

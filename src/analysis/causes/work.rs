@@ -8,9 +8,6 @@ use crate::model::communication::RowClock;
 use crate::model::{ContextId, Interest, Step, Ticks, TraceRowId};
 use crate::progress::Progress;
 
-/// So many batches of steps are read between two looks at whether the work is still wanted.
-const BATCHES_PER_CHECK: u32 = 1 << 8;
-
 /// A stretch in which a row stays in one context. Time outside all calls is the root's.
 #[derive(Clone, Copy)]
 pub struct Work {
@@ -89,7 +86,7 @@ pub fn read_work_of_interest(
     let outside_calls = &thread.working_outside_calls;
     let mut running = None;
     let mut flow = ControlFlow::Continue(());
-    let mut batches = 0_u32;
+
     let mut take_steps = |recorded: &[Step]| {
         let mut steps = recorded;
         if !clock.is_unchanged() {
@@ -102,8 +99,7 @@ pub fn read_work_of_interest(
         }
         flow = cutter.take_steps(steps, running, &graph.is_useful, outside_calls);
         running = steps.last().map_or(running, |step| step.context);
-        batches = batches.wrapping_add(1);
-        if batches.is_multiple_of(BATCHES_PER_CHECK) && progress.check().is_err() {
+        if progress.check().is_err() {
             return ControlFlow::Break(());
         }
         flow

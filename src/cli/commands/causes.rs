@@ -69,6 +69,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
         study: study.clone(),
         run: 0,
         count: arguments.top.or(usual_count),
+        tries_ideal_network: false,
     })?;
     let caveats: Vec<String> = report.caveats.iter().map(ToString::to_string).collect();
     for caveat in &caveats {

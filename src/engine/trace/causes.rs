@@ -27,7 +27,7 @@ use crate::protocol::causes::{CauseLine, CauseReport, CausesOf};
 /// The name of the time outside all calls.
 const NO_FUNCTION: &str = "(no function)";
 /// Each gain takes a replay. Where all causes are listed, they get gains until so many points are replayed.
-const MOST_REPLAYED_POINTS: usize = 5_000_000;
+const MOST_REPLAYED_POINTS: usize = 30_000_000;
 const FEWEST_GAINS: usize = 10;
 
 impl Query for CausesOf {
@@ -104,8 +104,13 @@ impl CausesOf {
         let mut lines: Vec<CauseLine> = causes.iter().map(|cause| part.line(cause)).collect();
         let affordable = FEWEST_GAINS.max(MOST_REPLAYED_POINTS / graph.point_count().max(1));
         let predicted = causes.len().min(self.count.unwrap_or(affordable));
-        let ideal_network_gain =
-            part.add_gains(&schedule, &causes[..predicted], &mut lines, progress)?;
+        let ideal_network_gain = part.add_gains(
+            &schedule,
+            &causes[..predicted],
+            &mut lines,
+            self.tries_ideal_network,
+            progress,
+        )?;
 
         let largest_shift = graph
             .repair
@@ -319,10 +324,14 @@ impl Part<'_> {
         schedule: &Schedule,
         causes: &[Cause],
         lines: &mut [CauseLine],
+        tries_ideal_network: bool,
         progress: &Progress,
-    ) -> Result<f64> {
+    ) -> Result<Option<f64>> {
         let graph = self.graph;
-        let mut scenarios = vec![self.scenario(|context| graph.is_mpi(context), Change::Removed)];
+        let mut scenarios = Vec::new();
+        if tries_ideal_network {
+            scenarios.push(self.scenario(|context| graph.is_mpi(context), Change::Removed));
+        }
         // For a function that calls no other, its two scenarios are the same.
         let mut position_of = |scenario: Scenario| {
             if scenarios.last() != Some(&scenario) {
@@ -347,6 +356,9 @@ impl Part<'_> {
                 is_estimate: false,
             });
         }
-        Ok(gain(0).min(self.run_time))
+        if !tries_ideal_network {
+            return Ok(None);
+        }
+        Ok(Some(gain(0).min(self.run_time)))
     }
 }

@@ -11,6 +11,8 @@ use crate::model::{ContextId, FunctionId, Interest, Step, Ticks, Tree};
 
 /// So many steps stay in the processor's first cache, and a short search reads few too many.
 const BATCH: usize = 256;
+/// A reader can only break off when it is given steps, so it gets a few that it has no interest in.
+const NEEDLESS_MOVES_PER_STEP: u64 = 256;
 
 /// The context of each call, by its caller's context and its function. The locations' own tables tell the same, but
 /// one for all stays in the processor's cache while a pass goes from row to row.
@@ -137,7 +139,7 @@ impl StepReader<'_> {
             held: None,
             caller: ContextId::ROOT,
             running: None,
-
+            needless_moves: 0,
             sink,
         };
         if let Some((time, stack)) = location.state_at(first) {
@@ -196,6 +198,7 @@ struct Emitter<'a, S> {
     /// The context that calls are made from, and the one whose time passes. They differ while the location is idle.
     caller: ContextId,
     running: Option<ContextId>,
+    needless_moves: u64,
     sink: S,
 }
 
@@ -204,6 +207,9 @@ impl<S: Sink> Emitter<'_, S> {
     fn follow(&mut self, stack: StackId) {
         self.caller = self.stacks.get(stack).context;
         self.running = self.stacks.running(stack);
+        if let Some(interest) = self.interest {
+            self.running = self.running.map(|context| interest.stand_in(context));
+        }
     }
 
     #[inline(always)]
@@ -231,7 +237,15 @@ impl<S: Sink> Emitter<'_, S> {
 impl<S: Sink> Listener for Emitter<'_, S> {
     #[inline(always)]
     fn moved(&mut self, time: Ticks, stack: StackId, _: u32) -> ControlFlow<()> {
+        let before = self.running;
         self.follow(stack);
+        // With an interest, most moves are between contexts that stand in for each other.
+        if self.interest.is_some() && before.is_some() && self.running == before {
+            self.needless_moves += 1;
+            if !self.needless_moves.is_multiple_of(NEEDLESS_MOVES_PER_STEP) {
+                return ControlFlow::Continue(());
+            }
+        }
         self.step(time, self.running)
     }
 
