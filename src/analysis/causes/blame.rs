@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::graph::{Graph, Stall};
 use super::hints::Hints;
+use super::profile::{Profile, Worked};
 use super::tally::Tally;
-use super::work::read_work;
 use crate::error::Result;
 use crate::model::{ContextId, Ticks, TraceRowId, prefetch};
 use crate::progress::Progress;
@@ -181,11 +181,12 @@ impl<'a> Comparer<'a> {
             let thread = self.graph.thread(cause);
             let has_ended = |stall: &Stall| stall.end <= interval.start;
             let near = self.profiles[cause.index()].stalls.clone();
-            let first = near.start
-                + self
-                    .stall_hints
-                    .partition_point(cause.index(), &thread.stalls[near], has_ended);
-            let stalls = thread.stalls_from(first, interval.end);
+            let ended = self.stall_hints.partition_point(
+                cause.index(),
+                &thread.stalls[near.clone()],
+                has_ended,
+            );
+            let stalls = thread.stalls_from(near.start + ended, interval.end);
 
             // A stall that has had its turn can take no more cost, and counts as work. Only the last can be one.
             let last_turn = thread.stalls[stalls.clone()]
@@ -276,97 +277,8 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    /// Both ends of the interval are cuts of the row's profile. A context can occur several times.
     #[inline]
     fn work(&mut self, row: TraceRowId, interval: &Range<Ticks>) -> &'a [Worked] {
-        let profile = &self.profiles[row.index()];
-        let mut start_at = |time: Ticks| {
-            let cut = self
-                .cut_hints
-                .partition_point(row.index(), &profile.cuts, |&cut| cut < time);
-            profile.starts[cut]
-        };
-        let end = start_at(interval.end);
-        &profile.work[start_at(interval.start)..end]
-    }
-}
-
-/// A batch of cases has millions, so it has no padding.
-#[derive(Clone, Copy)]
-#[repr(C, packed(4))]
-struct Worked {
-    context: ContextId,
-    ticks: Ticks,
-}
-
-/// A row's work by context, between each two of some times.
-struct Profile {
-    cuts: Vec<Ticks>,
-    /// For each cut, where the work after it starts.
-    starts: Vec<usize>,
-    work: Vec<Worked>,
-    /// The positions of the stalls that reach between the first cut and the last.
-    stalls: Range<usize>,
-}
-
-impl Profile {
-    fn read(
-        graph: &Graph,
-        row: TraceRowId,
-        mut cuts: Vec<Ticks>,
-        tally: &mut Tally,
-        progress: &Progress,
-    ) -> Result<Self> {
-        const USUAL_CONTEXTS_PER_CUT: usize = 10;
-        cuts.sort_unstable();
-        cuts.dedup();
-        let mut writer = ProfileWriter {
-            starts: Vec::with_capacity(cuts.len() + 1),
-            work: Vec::with_capacity(USUAL_CONTEXTS_PER_CUT * cuts.len()),
-            tally,
-        };
-        read_work(
-            graph,
-            row,
-            &cuts,
-            progress,
-            #[inline(always)]
-            |work| {
-                if work.piece >= writer.starts.len() {
-                    writer.begin_piece(work.piece);
-                }
-                writer.tally.add(work.context.0, work.ticks);
-            },
-        )?;
-        writer.begin_piece(cuts.len());
-        let stalls = match (cuts.first(), cuts.last()) {
-            (Some(&first), Some(&last)) => graph.thread(row).stalls_in(&(first..last)),
-            _ => 0..0,
-        };
-        Ok(Self {
-            cuts,
-            starts: writer.starts,
-            work: writer.work,
-            stalls,
-        })
-    }
-}
-
-struct ProfileWriter<'a> {
-    starts: Vec<usize>,
-    work: Vec<Worked>,
-    /// The work since the last cut.
-    tally: &'a mut Tally,
-}
-
-impl ProfileWriter<'_> {
-    #[inline(never)]
-    fn begin_piece(&mut self, piece: usize) {
-        let sums = self.tally.drain();
-        self.work.extend(sums.map(|(context, ticks)| Worked {
-            context: ContextId(context),
-            ticks,
-        }));
-        self.starts.resize(piece + 1, self.work.len());
+        self.profiles[row.index()].between(interval, row, &mut self.cut_hints)
     }
 }

@@ -8,6 +8,9 @@
 //!
 //! The graph holds only the moments at which rows depend on each other. What a row did between them stays in the
 //! file, and `work` reads it for each question. `analysed` keeps the answers that took such a pass.
+//!
+//! `delays` asks `blame` why each cause was late, which compares two rows' `profile`s. `predict` reads the `growth`
+//! of the work under each `scenario`, and has `replay` take the points in the order of the `schedule`.
 
 mod analysed;
 mod balance;
@@ -26,6 +29,7 @@ mod metrics;
 mod path;
 mod pop;
 mod predict;
+mod profile;
 mod ranking;
 mod replay;
 mod scenario;

@@ -86,7 +86,6 @@ pub fn read_work_of_interest(
     let outside_calls = &thread.working_outside_calls;
     let mut running = None;
     let mut flow = ControlFlow::Continue(());
-
     let mut take_steps = |recorded: &[Step]| {
         let mut steps = recorded;
         if !clock.is_unchanged() {
