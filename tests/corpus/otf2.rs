@@ -31,7 +31,23 @@ pub fn check(folder: &Path, expected: &Value) {
     check_waits(&run, expected);
     check_trace(folder, expected);
 
-    let comms = command(&["comms"], folder);
+    let mut comms = command(&["comms"], folder);
+    // The reference has no sizes, but they must add up to its messages.
+    let sizes = comms["messages"]
+        .as_object_mut()
+        .unwrap()
+        .remove("sizes")
+        .unwrap();
+    for key in ["count", "bytes"] {
+        let sum = |list: &Value| -> u64 {
+            list.as_array()
+                .unwrap()
+                .iter()
+                .map(|item| item[key].as_u64().unwrap())
+                .sum()
+        };
+        assert_eq!(sum(&sizes), sum(&expected["messages"]["pairs"]), "{key}");
+    }
     for key in ["messages", "rma", "collectives"] {
         assert_same(&comms[key], &expected[key], key);
     }
