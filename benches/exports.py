@@ -37,7 +37,7 @@ def checked_rows(folder: Path, truth: checks.Json) -> tuple[int, int]:
         raise Failure("the export has no value of a known metric")
     compared = sum(checks.same(f"the sum of {name}", total, totals[name], truth) for name, total in sums)
     rows = {
-        table: duckdb.sql(f"select count(*) from '{folder}/{table}/*.parquet'").fetchone()[0]
+        table: duckdb.sql(f"select count(*) from '{folder}/{table}/*.parquet'").fetchall()[0][0]
         for table in ("values", "calls", "messages")
         if (folder / table).exists()
     }
