@@ -4,12 +4,11 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
 
 use super::file_system;
 use super::handles::Descriptor;
 use super::map::Map;
-use super::read_ahead::{FileKey, LARGEST_PIECE};
+use super::read_ahead::FileKey;
 use super::stamp::Stamp;
 use crate::error::{Error, Result};
 
@@ -20,7 +19,7 @@ pub struct OpenFile {
     pub map: Option<Map>,
     /// While it has one, the file stays usable after it was renamed, replaced or removed.
     descriptor: Descriptor,
-    opened: Instant,
+
     pub key: FileKey,
     /// It was read since its last check. `Versions` sets and clears this.
     pub is_unverified: AtomicBool,
@@ -33,7 +32,7 @@ impl OpenFile {
             stamp,
             map,
             descriptor,
-            opened: Instant::now(),
+
             key: FileKey::new(),
             is_unverified: AtomicBool::new(false),
         }
@@ -45,26 +44,6 @@ impl OpenFile {
             Some(file) => Ok(file),
             None => Ok(self.descriptor.renew(reopen(&self.path, self.stamp)?)),
         }
-    }
-
-    /// All of a small file, where that needs no `check`, which saves a call for each of a run's many files: nobody was
-    /// writing to it when it was opened a moment ago, and one call gives exactly the size that it had then.
-    pub fn read_whole_at_rest(&self) -> Option<Vec<u8>> {
-        const A_MOMENT: Duration = Duration::from_millis(20);
-        if self.stamp.len > LARGEST_PIECE
-            || self.opened.elapsed() > A_MOMENT
-            || !self.stamp.is_at_rest()
-        {
-            return None;
-        }
-        let len = self.stamp.len as usize;
-        let descriptor = self.descriptor.get()?;
-        let mut content = vec![0; len + 1];
-        if file_system::read_at(&descriptor, &mut content, 0).ok()? != len {
-            return None;
-        }
-        content.truncate(len);
-        Some(content)
     }
 
     /// Fails unless all that was read so far is of the version that was opened.

@@ -59,7 +59,7 @@ impl Bytes {
         Self::holding(path, content, None)
     }
 
-    fn holding(path: &Path, content: Vec<u8>, room: Option<Room>) -> Self {
+    pub(super) fn holding(path: &Path, content: Vec<u8>, room: Option<Room>) -> Self {
         Self {
             len: content.len() as u64,
             source: Source::Memory {
@@ -99,12 +99,6 @@ impl Bytes {
             self.joining = Joining::Never;
         }
         self
-    }
-
-    /// Reads it into memory, and closes the file.
-    pub(super) fn into_copy(self, room: Room) -> Result<Self> {
-        let content = self.all()?.into_owned();
-        Ok(Self::holding(self.path(), content, Some(room)))
     }
 
     pub fn path(&self) -> &Path {
@@ -210,11 +204,6 @@ impl Bytes {
         what: &str,
     ) -> Result<Vec<u8>> {
         let read = |range: Range<u64>| {
-            if range == (0..self.len)
-                && let Some(content) = file.read_whole_at_rest()
-            {
-                return Ok(content);
-            }
             let bytes = self.read(file, range, what)?;
             versions.note_read(file);
             Ok(bytes)

@@ -74,6 +74,7 @@ impl RunFiles {
     /// Opens one of the run's files, to keep it or to read all over it. If it was opened before, it must still be
     /// the same. Any number can be kept.
     pub fn open(&self, path: &Path) -> Result<Bytes> {
+        let is_new = !self.versions.was_opened(path);
         let (file, stamp) = self.open_version(path, Growth::Never)?;
         let is_tiny = self.access == Access::Auto
             && stamp.len <= LARGEST_LOCAL_COPY
@@ -82,7 +83,7 @@ impl RunFiles {
         if (is_tiny || is_slow && stamp.len <= LARGEST_COPY)
             && let Some(room) = Room::take(stamp.len)
         {
-            return self.positioned(path, file, stamp).into_copy(room);
+            return self.copy(path, file, stamp, is_new, room);
         }
         if !is_tiny
             && !is_slow
@@ -97,8 +98,15 @@ impl RunFiles {
 
     /// The same for bytes that are read once, for which a map costs more than it saves.
     pub fn open_unmapped(&self, path: &Path) -> Result<Bytes> {
+        let is_new = !self.versions.was_opened(path);
         let (file, stamp) = self.open_version(path, Growth::Never)?;
         let is_slow = self.is_slow(&file, stamp);
+        if is_slow
+            && stamp.len <= LARGEST_COPY
+            && let Some(room) = Room::take(stamp.len)
+        {
+            return self.copy(path, file, stamp, is_new, room);
+        }
         Ok(self.positioned(path, file, stamp).expecting_calls(is_slow))
     }
 
@@ -141,6 +149,27 @@ impl RunFiles {
         Bytes::on_disk(file, self.versions.clone())
     }
 
+    /// Reads a file that was opened this instant, and closes it.
+    fn copy(
+        &self,
+        path: &Path,
+        file: File,
+        stamp: Stamp,
+        is_new: bool,
+        room: Room,
+    ) -> Result<Bytes> {
+        // A second look at each of a run's many files is spared where nothing was read of this one before, nobody has
+        // been writing to it, and a single call gives exactly its size.
+        if is_new
+            && stamp.is_at_rest()
+            && let Some(content) = read_in_one_call(&file, stamp.len as usize)
+        {
+            return Ok(Bytes::holding(path, content, Some(room)));
+        }
+        let content = self.positioned(path, file, stamp).all()?.into_owned();
+        Ok(Bytes::holding(path, content, Some(room)))
+    }
+
     /// Asking where a file lies is itself a call, so the answer for the first one serves for all beside it.
     fn is_slow(&self, file: &File, stamp: Stamp) -> bool {
         if self.access != Access::Auto {
@@ -156,6 +185,16 @@ impl RunFiles {
             _ => ask(),
         }
     }
+}
+
+/// `None` unless the file has exactly this length.
+fn read_in_one_call(file: &File, len: usize) -> Option<Vec<u8>> {
+    let mut content = vec![0; len + 1];
+    if file_system::read_at(file, &mut content, 0).ok()? != len {
+        return None;
+    }
+    content.truncate(len);
+    Some(content)
 }
 
 /// Without the files, of which there can be thousands.

@@ -99,6 +99,10 @@ impl Versions {
             .collect()
     }
 
+    pub fn was_opened(&self, path: &Path) -> bool {
+        self.known.lock().contains_key(path.as_os_str())
+    }
+
     /// Whether the files opened so far are all main files.
     pub fn has_only_main_files(&self) -> bool {
         self.known.lock().len() <= MAIN_FILES

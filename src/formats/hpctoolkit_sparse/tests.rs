@@ -250,14 +250,14 @@ fn calls_move_beside_their_lines_and_every_value_is_the_written_one() {
         let run = database.open_with(access).unwrap();
         assert_eq!(run.warnings, [""; 0]);
         assert_has_the_values_of(&run, &recording);
-        // Single cells are checked only where the reader offers them, which it must for a mapped file.
+        // Single cells are checked only where the reader offers them, which it must for a file in memory.
         let cells = run.values.cells(
             Measure::inclusive(MetricId::MAIN),
             &[ContextId::ROOT],
             None,
             &Progress::default(),
         );
-        assert_eq!(cells.unwrap().is_some(), matches!(access, Access::Map));
+        assert!(cells.unwrap().is_some());
     }
     assert_has_the_values_of(
         &database.without("cct.db").open_with_warning("cct.db"),
