@@ -245,7 +245,7 @@ fn write_ring(folder: &Path) {
     )
     .unwrap();
     for rank in 0..RANKS {
-        for step in 0..2000 {
+        for step in 0..6000 {
             let start = step * 1000;
             let send = start + 100 * (1 + rank as u64);
             let reduced = Event::CollectiveEnd {

@@ -8,7 +8,7 @@ use super::source::Room;
 use super::theme::BAR;
 
 /// A rank plot without source below it takes this share of the width, but not less than its strip of options needs.
-const PLOT_SHARE: f32 = 0.31;
+const PLOT_SHARE: f32 = 0.28;
 const NARROWEST_PLOT: f32 = 340.0;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -11,7 +11,7 @@ use eframe::egui::{Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Ro
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 use rankscope::internal::protocol::Backend;
-use rankscope::internal::{App, Connection, Engine, Host, Launch, Prompts, Settings, demo};
+use rankscope::internal::{Access, App, Connection, Engine, Host, Launch, Prompts, Settings, demo};
 
 use crate::renderer::CpuRenderer;
 use rankscope::internal::Tab;
@@ -116,8 +116,8 @@ impl Window {
     }
 
     /// With the engine in this process, as a user's window has it for local runs.
-    pub fn in_process(paths: &[&Path], settings: Settings) -> Self {
-        let mut window = Self::over(Arc::new(Engine::default()), on_the_tree(paths), settings);
+    pub fn in_process(access: Access, paths: &[&Path], settings: Settings) -> Self {
+        let mut window = Self::over(Arc::new(Engine::new(access)), on_the_tree(paths), settings);
         window.settle();
         window
     }

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use eframe::egui::Key;
-use rankscope::internal::Settings;
+use rankscope::internal::{Access, Settings};
 
 use crate::driver::Window;
 use crate::support::specimens::{Family, Specimens};
@@ -88,7 +88,8 @@ fn opening_and_closing_50_times_leaves_memory_maps_and_descriptors_level() {
     }
     let folder = tempfile::tempdir().unwrap();
     let runs = write_runs(folder.path());
-    let mut window = Window::in_process(&[], Settings::default());
+    // By default files this small are copied and closed, which would leave no handle to leak.
+    let mut window = Window::in_process(Access::Map, &[], Settings::default());
     let mut usages = Vec::new();
     for (cycle, run) in runs.iter().cycle().take(50).enumerate() {
         window

@@ -14,7 +14,9 @@ use crate::analysis::ranks::groups::Grouping;
 use crate::app::command::{Command, PLOT_MENU};
 use crate::app::frame::{close_button, command_items};
 use crate::app::session::Session;
-use crate::app::widgets::{Button, Icon, Item, at_right, dropdown, group_title, rule, tabs};
+use crate::app::widgets::{
+    Button, Icon, Item, at_right, dropdown, group_title, rule, tabs_with_margin,
+};
 use crate::figure::Zoom;
 use crate::figure::kinds::map::MapLayout;
 use crate::view::Action;
@@ -69,6 +71,7 @@ pub fn plot(session: &Session, only_run: Option<usize>) -> Plot {
 
 pub fn show(ui: &mut Ui, session: &Session, plot: &Plot, zoom: Zoom, facts: Option<&RankFacts>) {
     const BUTTONS: f32 = 84.0;
+    const LEAST_MARGIN: f32 = 4.0;
 
     let mut options = session.state().rank_plot;
     let has_iterations =
@@ -77,10 +80,13 @@ pub fn show(ui: &mut Ui, session: &Session, plot: &Plot, zoom: Zoom, facts: Opti
         ..KINDS.len() - usize::from(!has_iterations)];
     let mut kind = plot.kind();
     let font = Font::regular(theme::body().size);
-    let tab_width = |(_, name): &(PlotKind, &str)| (font.width(name) + 2.0 * GAP).ceil();
-    let spare = ui.available_width() - BUTTONS - kinds.iter().map(tab_width).sum::<f32>();
-    if spare >= 0.0 {
-        tabs(ui, &mut kind, kinds);
+    let names: f32 = kinds.iter().map(|(_, name)| font.width(name).ceil()).sum();
+    let room = ui.available_width() - BUTTONS - names;
+    let sides = 2.0 * kinds.len() as f32;
+    let margin = (room / sides).floor().min(GAP);
+    let spare = room - sides * GAP;
+    if margin >= LEAST_MARGIN {
+        tabs_with_margin(ui, &mut kind, kinds, margin);
     } else {
         let current = KINDS
             .iter()

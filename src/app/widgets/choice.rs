@@ -10,6 +10,16 @@ use crate::app::theme::{self, BAR, CONTROL, GAP, Palette, RADIUS, TIGHT};
 
 /// Underlined tabs, for use inside a `bar`. True if the choice changed.
 pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, choices: &[(T, &str)]) -> bool {
+    tabs_with_margin(ui, current, choices, GAP)
+}
+
+/// `margin` is the room on either side of a name.
+pub fn tabs_with_margin<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    current: &mut T,
+    choices: &[(T, &str)],
+    margin: f32,
+) -> bool {
     let palette = Palette::of(ui);
     let before = *current;
     let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, 0.0);
@@ -22,7 +32,7 @@ pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, choices: &[(T, &s
             f32::INFINITY,
         );
         let (rect, response) = ui.allocate_exact_size(
-            vec2((text.size().x + 2.0 * GAP).ceil(), BAR),
+            vec2((text.size().x + 2.0 * margin).ceil(), BAR),
             Sense::click(),
         );
         let chosen = choice == before;
@@ -36,7 +46,7 @@ pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, choices: &[(T, &s
             .galley(rect.center() - text.size() / 2.0, text, colour);
         if chosen {
             let line = Rect::from_x_y_ranges(
-                rect.x_range().shrink(GAP - 2.0),
+                rect.x_range().shrink(margin - 2.0),
                 rect.bottom() - 2.0..=rect.bottom(),
             );
             ui.painter().rect_filled(line, 1, palette.accent);
