@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from measure import Command, Failure
 
 # Memory and the answer's own output are no calls to the run's file system.
 NOT_COUNTED = {"mmap", "write", "total"}
+# A share, seconds, microseconds, calls, any errors, and the name. Other lines tell of threads that ended in a call.
+SUMMARY_ROW = re.compile(r"^ *[\d.]+ +[\d.]+ +\d+ +(\d+) +(?:\d+ +)?(\w+)$", re.MULTILINE)
 
 
 def count(words: list[str], scratch: Path) -> int:
@@ -20,8 +23,7 @@ def count(words: list[str], scratch: Path) -> int:
     answer = Command([*strace, *words, "--read", "positioned"]).output()
     if answer != Command([*words, "--read", "mapped"]).output():
         raise Failure("positioned reads and maps give different answers")
-    lines = [line.split() for line in summary.read_text().splitlines()]
-    return sum(int(line[3]) for line in lines if line[0][0].isdigit() and line[-1] not in NOT_COUNTED)
+    return sum(int(calls) for calls, name in SUMMARY_ROW.findall(summary.read_text()) if name not in NOT_COUNTED)
 
 
 def files_in(folder: Path) -> int:

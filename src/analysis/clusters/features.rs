@@ -74,11 +74,9 @@ impl Features {
         }
 
         let mut rest = total.clone();
-        for frames in costliest_functions(run, &costs)?
-            .iter()
-            .take(MOST_FUNCTIONS)
-        {
-            let series = costs.series(run, Scope::Exclusive, frames)?;
+        let mut functions = costliest_functions(run, &costs)?;
+        functions.truncate(MOST_FUNCTIONS);
+        for (frames, series) in functions.iter().zip(costs.series_of_each(run, &functions)?) {
             if features.add(Aspect::Function(frames[0]), |rank| series[rank]) {
                 rest.iter_mut()
                     .zip(series)

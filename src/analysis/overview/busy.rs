@@ -41,6 +41,22 @@ impl<'a> BusyCosts<'a> {
         Ok(series)
     }
 
+    /// The exclusive `series` of each group, in one pass over a file whose calls are slow.
+    pub fn series_of_each(&self, run: &Run, groups: &[Vec<ContextId>]) -> Result<Vec<Vec<f64>>> {
+        let values = &run.experiment.values;
+        let measure = Measure::exclusive(self.metric);
+        if self.idle.is_none()
+            && values.prefers_batches(measure)
+            && let Some(all) = values.series_of_each(measure, groups, self.progress)?
+        {
+            return Ok(all);
+        }
+        groups
+            .iter()
+            .map(|group| self.series(run, Scope::Exclusive, group))
+            .collect()
+    }
+
     /// A value per context, over the chosen ranks.
     pub fn busy(&self, run: &Run, scope: Scope, contexts: &[ContextId]) -> Result<Vec<f64>> {
         let values = run.context_values(
