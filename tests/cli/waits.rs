@@ -3,26 +3,13 @@
 
 use serde_json::json;
 
+use crate::causes::barrier;
 use crate::event_traces::{Row, Trace, call, in_team};
 use crate::support::otf2::Event::*;
 use crate::support::otf2::Operation;
 
 /// Two barriers. Rank 0 flushes before the first, and computes longer before the second.
 fn flushing_ranks(flush_of_other: u64) -> Trace {
-    let barrier = |begin, end| {
-        let ending = CollectiveEnd {
-            operation: Operation::Barrier,
-            root: None,
-            sent: 0,
-            received: 0,
-        };
-        call(
-            "MPI_Barrier",
-            begin,
-            end,
-            &[(begin, CollectiveBegin), (end, ending)],
-        )
-    };
     let rank = |flush, second_arrival| {
         let first_arrival = 100 + flush;
         let first_step = call(

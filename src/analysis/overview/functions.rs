@@ -129,10 +129,7 @@ fn first_of_program(
     measure: Measure,
     progress: &Progress,
 ) -> Result<Option<usize>> {
-    let mut of_libraries = Vec::new();
-    if run.has_series(measure.metric) {
-        of_libraries = library_threads(run, progress)?;
-    }
+    let of_libraries = library_threads(run, measure.metric, progress)?;
     for (position, function) in functions.iter().enumerate() {
         let tree = &run.experiment.tree;
         if tree.function(function.hottest_context).mpi_phase.is_some() {

@@ -64,8 +64,12 @@ pub fn master_threads(run: &Run, totals: &[f64]) -> Vec<RankId> {
     masters
 }
 
-/// The chosen threads that MPI, a GPU's runtime or the system started for work of its own. Ascending.
-pub fn library_threads(run: &Run, progress: &Progress) -> Result<Vec<RankId>> {
+/// The chosen threads that MPI, a GPU's runtime or the system started for work of its own. Ascending, and
+/// empty where the metric has no value for each rank.
+pub fn library_threads(run: &Run, metric: MetricId, progress: &Progress) -> Result<Vec<RankId>> {
+    if !run.has_series(metric) {
+        return Ok(Vec::new());
+    }
     let teams = run.whole.teams(progress)?;
     let serves_library = |rank: &RankId| {
         let mut of_libraries = teams.iter().filter(|team| team.serves_library);

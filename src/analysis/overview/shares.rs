@@ -111,12 +111,9 @@ fn sum_by_activity(
             sums[counts_as(activities[frame.index()]) as usize].add(frame, cost);
         }
     };
-    let has_series = run.has_series(costs.metric);
-    let mut of_libraries = Vec::new();
-    if has_series {
-        of_libraries = library_threads(run, costs.progress)?;
-    }
-    if has_series && run.experiment.ranks.has_streams() || !of_libraries.is_empty() {
+    let of_libraries = library_threads(run, costs.metric, costs.progress)?;
+    let knows_streams = run.has_series(costs.metric) && run.experiment.ranks.has_streams();
+    if knows_streams || !of_libraries.is_empty() {
         let streams = run.ranks_in_role(|role| role == RankRole::Stream);
         let mut others = run.ranks_in_role(|role| role != RankRole::Stream);
         others.retain(|rank| of_libraries.binary_search(rank).is_err());
