@@ -13,8 +13,14 @@ pub struct OwnCosts<'a> {
     metric: MetricId,
     /// In a tree of frames alone, the exclusive value is the own cost, and needs no subtraction.
     is_exclusive: bool,
-    /// A value per context, and all zero between calls. It is made when it is first needed.
-    scratch: Vec<f64>,
+}
+
+/// Memory that serves one rank and metric after the other. Each list has a value per context once it is needed.
+#[derive(Default)]
+pub struct Scratch {
+    /// All zero between calls.
+    own: Vec<f64>,
+    column: Vec<f64>,
 }
 
 impl<'a> OwnCosts<'a> {
@@ -26,7 +32,6 @@ impl<'a> OwnCosts<'a> {
             run,
             metric,
             is_exclusive,
-            scratch: Vec::new(),
         }
     }
 
@@ -49,50 +54,51 @@ impl<'a> OwnCosts<'a> {
 
     /// Those that are not zero, of one rank or of the whole run. NaN where unknown.
     pub fn of_rank(
-        &mut self,
+        &self,
         rank: Option<RankId>,
+        scratch: &mut Scratch,
         progress: &Progress,
     ) -> Result<Vec<(ContextId, f64)>> {
         let values = &self.run.values;
-        let column = match rank {
-            None => values.column(self.measure(), None, progress)?,
-            Some(rank) => {
-                if let Some(cells) = values.sparse_rank_column(self.measure(), rank)? {
-                    return Ok(self.without_children(cells));
+        let count = self.run.tree.count();
+        let cells = match rank {
+            None => cells_of(&values.column(self.measure(), None, progress)?),
+            Some(rank) => match values.sparse_rank_column(self.measure(), rank)? {
+                Some(cells) => cells,
+                None => {
+                    scratch.column.resize(count, 0.0);
+                    values.rank_column(self.measure(), rank, &mut scratch.column)?;
+                    cells_of(&scratch.column)
                 }
-                let mut column = vec![0.0; self.run.tree.count()];
-                values.rank_column(self.measure(), rank, &mut column)?;
-                column
-            }
+            },
         };
-        let cells = self
-            .run
-            .tree
-            .ids()
-            .zip(column)
-            .filter(|&(_, value)| value != 0.0);
-        Ok(self.without_children(cells.collect()))
+        if scratch.own.len() != count {
+            scratch.own = vec![0.0; count];
+        }
+        Ok(self.without_children(cells, &mut scratch.own))
     }
 
-    fn without_children(&mut self, mut cells: Vec<(ContextId, f64)>) -> Vec<(ContextId, f64)> {
+    fn without_children(
+        &self,
+        mut cells: Vec<(ContextId, f64)>,
+        own: &mut [f64],
+    ) -> Vec<(ContextId, f64)> {
         let tree = &self.run.tree;
-        self.scratch.resize(tree.count(), 0.0);
         for position in 0..cells.len() {
             let (context, value) = cells[position];
-            self.scratch[context.index()] += value;
+            own[context.index()] += value;
             if !self.is_exclusive
                 && let Some(parent) = tree.parent(context)
             {
                 // A parent can lack a value where its children's cancel out.
-                if self.scratch[parent.index()] == 0.0 {
+                if own[parent.index()] == 0.0 {
                     cells.push((parent, 0.0));
                 }
-                self.scratch[parent.index()] -= value;
+                own[parent.index()] -= value;
             }
         }
         cells.retain_mut(|(context, value)| {
-            let own = std::mem::take(&mut self.scratch[context.index()]);
-            *value = without_rounding(own, *value);
+            *value = without_rounding(std::mem::take(&mut own[context.index()]), *value);
             *value != 0.0
         });
         cells
@@ -116,6 +122,21 @@ impl<'a> OwnCosts<'a> {
         }
         Ok(series)
     }
+}
+
+/// Those that are not zero.
+fn cells_of(column: &[f64]) -> Vec<(ContextId, f64)> {
+    const GROUP: usize = 16;
+    let mut cells = Vec::new();
+    for (group, values) in column.chunks(GROUP).enumerate() {
+        // Most groups are all zero, which takes a few instructions to see.
+        if values.iter().fold(0, |bits, value| bits | value.to_bits()) != 0 {
+            let contexts = (group * GROUP..).map(ContextId::new);
+            let all = contexts.zip(values.iter().copied());
+            cells.extend(all.filter(|&(_, value)| value != 0.0));
+        }
+    }
+    cells
 }
 
 fn without_rounding(own: f64, inclusive: f64) -> f64 {

@@ -76,14 +76,18 @@ pub struct Site {
 impl Site {
     /// The row's name as stored, in the words hpcviewer's users know.
     pub fn name<'a>(&self, symbols: &'a Symbols) -> Cow<'a, str> {
-        let place = || match base_name(symbols.file(self.file)) {
-            "" => format!("<unknown file>: {}", self.line),
-            file => format!("{file}: {}", self.line),
+        let place = |prefix: &str| {
+            let file = match base_name(symbols.file(self.file)) {
+                "" => "<unknown file>",
+                file => file,
+            };
+            // An export names millions of rows, and `format!` would take several times as long.
+            [prefix, file, ": ", itoa::Buffer::new().format(self.line)].concat()
         };
         match self.kind {
             Kind::Root => "Experiment Aggregate Metrics".into(),
-            Kind::Loop => format!("loop at {}", place()).into(),
-            Kind::Line => place().into(),
+            Kind::Loop => place("loop at ").into(),
+            Kind::Line => place("").into(),
             _ => Cow::Borrowed(&symbols.function(self.function).name),
         }
     }

@@ -70,7 +70,7 @@ pub struct TableBlockOf {
 pub struct Cursor {
     /// A position among the metrics, or among the trace's rows.
     pub outer: usize,
-    /// A position among the contexts, the ranks, or a row's messages.
+    /// A position among the contexts, the ranks with each of some metrics, or a row's messages.
     pub inner: usize,
     /// Within a row's calls: the moment reached, and the calls that are under way with their starts.
     pub stack: Option<(Ticks, Vec<(ContextId, Ticks)>)>,

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::work::Work;
@@ -123,7 +124,7 @@ impl Packable for KeptPiece {
 }
 
 impl KeptVisits {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, visit: &Visit<'_>) {
         for (nth, &(piece, ticks)) in visit.pieces.iter().enumerate() {
             self.0.push(KeptPiece {
@@ -166,94 +167,174 @@ impl KeptVisits {
 struct Sums {
     threads: u32,
     total: i128,
-    /// For each n-th call. `None` where the threads differ in their numbers of calls.
-    by_visit: Option<Vec<Ticks>>,
+    /// On each thread. `None` where they differ in that.
+    calls: Option<u64>,
 }
 
-impl Sums {
-    fn add(&mut self, visits: &[Ticks], total: Ticks) {
-        self.threads += 1;
-        self.total += i128::from(total);
-        match &mut self.by_visit {
-            Some(sums) if sums.len() == visits.len() => {
-                for (sum, &ticks) in sums.iter_mut().zip(visits) {
-                    *sum = sum.saturating_add(ticks);
-                }
-            }
-            _ => self.by_visit = None,
-        }
-    }
+/// The sum of the n-th calls in one context.
+#[derive(Clone, Copy, Default)]
+struct Link {
+    ticks: Ticks,
+    /// The position of the sum of the calls after these, or 0.
+    next: usize,
 }
 
-#[derive(Default)]
 pub struct Means {
     sums: FxHashMap<ContextId, Sums>,
+    /// A chain for each context, which starts at its own index with a link that has no calls. Links are added as the
+    /// calls come, so ranks that do the same in the same order walk through memory in order.
+    links: Vec<Link>,
     /// By row, its own total in each context.
     totals: FxHashMap<TraceRowId, Vec<(ContextId, Ticks)>>,
 }
 
 impl Means {
-    /// `lengths` has those of the row's calls in each context, in order.
-    pub fn add_row(&mut self, row: TraceRowId, lengths: FxHashMap<ContextId, Vec<Ticks>>) {
-        let totals = self.totals.entry(row).or_default();
-        for (context, visits) in lengths {
-            let total = visits.iter().sum();
-            totals.push((context, total));
-            let sums = self.sums.entry(context).or_insert_with(|| Sums {
-                threads: 0,
-                total: 0,
-                by_visit: Some(vec![0; visits.len()]),
-            });
-            sums.add(&visits, total);
+    pub fn new(contexts: usize) -> Self {
+        Self {
+            sums: FxHashMap::default(),
+            links: vec![Link::default(); contexts],
+            totals: FxHashMap::default(),
         }
     }
 
-    pub fn of_row(&self, row: TraceRowId) -> Factors<'_> {
-        let target = |&(context, total): &(ContextId, Ticks)| {
-            let sums = &self.sums[&context];
-            let threads = f64::from(sums.threads);
-            let target = match &sums.by_visit {
-                Some(sums) => Target::ByVisit {
-                    sums: sums.iter(),
-                    threads,
-                },
-                None => Target::Factor(sums.total as f64 / threads / total as f64),
-            };
-            (context, target)
-        };
-        Factors(
-            self.totals
-                .get(&row)
-                .into_iter()
-                .flatten()
-                .map(target)
-                .collect(),
-        )
+    /// Adds to the link after this one, and gives its position.
+    #[inline(always)]
+    fn add_after(&mut self, link: usize, ticks: Ticks) -> usize {
+        if self.links[link].next == 0 {
+            self.links[link].next = self.links.len();
+            self.links.push(Link::default());
+        }
+        let next = self.links[link].next;
+        let sum = &mut self.links[next].ticks;
+        *sum = sum.saturating_add(ticks);
+        next
     }
 }
 
-enum Target<'a> {
+/// How far one row has come in a context.
+#[derive(Clone, Copy, Default)]
+struct Count {
+    calls: u64,
+    total: Ticks,
+    /// That of its latest call.
+    link: usize,
+}
+
+/// Adds the calls of one row after the other to the means.
+pub struct Adder<'a> {
+    means: &'a Mutex<Means>,
+    /// They are added many at a time, since the rows take turns for that.
+    waiting: Vec<(ContextId, Ticks)>,
+    /// By context.
+    counts: Vec<Count>,
+    /// The contexts that have any calls.
+    counted: Vec<ContextId>,
+}
+
+impl<'a> Adder<'a> {
+    const MOST_WAITING: usize = 4096;
+
+    pub fn new(means: &'a Mutex<Means>, contexts: usize) -> Self {
+        Self {
+            means,
+            waiting: Vec::new(),
+            counts: vec![Count::default(); contexts],
+            counted: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, visit: &Visit<'_>) {
+        self.waiting.push((visit.context, visit.ticks));
+        if self.waiting.len() == Self::MOST_WAITING {
+            self.add_waiting();
+        }
+    }
+
+    #[inline(never)]
+    fn add_waiting(&mut self) {
+        let mut means = self.means.lock();
+        for (context, ticks) in self.waiting.drain(..) {
+            let count = &mut self.counts[context.index()];
+            if count.calls == 0 {
+                self.counted.push(context);
+                count.link = context.index();
+            }
+            count.calls += 1;
+            count.total += ticks;
+            count.link = means.add_after(count.link, ticks);
+        }
+    }
+
+    /// All calls since the last row's were this one's.
+    pub fn finish_row(&mut self, row: TraceRowId) {
+        self.add_waiting();
+        let mut means = self.means.lock();
+        let mut totals = Vec::with_capacity(self.counted.len());
+        for context in self.counted.drain(..) {
+            let count = std::mem::take(&mut self.counts[context.index()]);
+            totals.push((context, count.total));
+            let sums = means.sums.entry(context).or_insert(Sums {
+                threads: 0,
+                total: 0,
+                calls: Some(count.calls),
+            });
+            sums.threads += 1;
+            sums.total += i128::from(count.total);
+            sums.calls = sums.calls.filter(|&calls| calls == count.calls);
+        }
+        means.totals.insert(row, totals);
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Target {
     ByVisit {
-        /// Of the calls that are still to come.
-        sums: std::slice::Iter<'a, Ticks>,
-        threads: f64,
+        /// That of the row's latest call.
+        link: usize,
+        threads: u32,
     },
     Factor(f64),
 }
 
-/// By what one row's calls are multiplied.
-pub struct Factors<'a>(FxHashMap<ContextId, Target<'a>>);
+/// By what the calls of one row after the other are multiplied.
+pub struct Factors<'a> {
+    means: &'a Means,
+    /// By context. Only those in which the row has calls are its own.
+    targets: Vec<Target>,
+}
 
-impl Factors<'_> {
+impl<'a> Factors<'a> {
+    pub fn new(means: &'a Means, contexts: usize) -> Self {
+        Self {
+            means,
+            targets: vec![Target::Factor(1.0); contexts],
+        }
+    }
+
+    pub fn begin_row(&mut self, row: TraceRowId) {
+        for &(context, total) in self.means.totals.get(&row).into_iter().flatten() {
+            let sums = &self.means.sums[&context];
+            self.targets[context.index()] = match sums.calls {
+                Some(_) => Target::ByVisit {
+                    link: context.index(),
+                    threads: sums.threads,
+                },
+                None => Target::Factor(sums.total as f64 / f64::from(sums.threads) / total as f64),
+            };
+        }
+    }
+
     /// To be asked once for each of the row's calls, in order.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, visit: &Visit<'_>) -> f64 {
-        match self.0.get_mut(&visit.context) {
-            Some(Target::ByVisit { sums, threads }) => sums
-                .next()
-                .map_or(1.0, |&sum| sum as f64 / *threads / visit.ticks as f64),
-            Some(Target::Factor(factor)) => *factor,
-            None => 1.0,
+        match &mut self.targets[visit.context.index()] {
+            Target::ByVisit { link, threads } => {
+                let links = &self.means.links;
+                *link = links[*link].next;
+                links[*link].ticks as f64 / (f64::from(*threads) * visit.ticks as f64)
+            }
+            Target::Factor(factor) => *factor,
         }
     }
 }

@@ -90,6 +90,11 @@ pub struct Parts<'a> {
 }
 
 impl Blame {
+    pub fn case_count(&self) -> usize {
+        self.cases.len()
+    }
+
+    #[inline]
     pub fn cases(&self) -> impl Iterator<Item = Parts<'_>> {
         self.cases.iter().map(|places| Parts {
             contexts: &self.contexts[places.contexts.clone()],

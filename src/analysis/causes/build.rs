@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::extent::Extent;
-use super::graph::{Graph, Needs, Point, SharedNeeds, Stall, Thread};
+use super::graph::{Graph, MarkId, Needs, Point, SharedNeeds, Stall, Thread};
 use super::marks::{Marks, Searcher};
 use super::meetings::Meetings;
 use super::message_needs::{MessageNeed, MessageNeeds};
@@ -15,7 +15,7 @@ use crate::analysis::waits::blocking_by_function;
 use crate::analysis::waits::gatherings::{Gathering, Gatherings, Party};
 use crate::error::{Error, Result};
 use crate::model::communication::{Communication, Pattern};
-use crate::model::{Category, ContextId, Ticks, Trace, TraceRowId, Tree};
+use crate::model::{Category, ContextId, PackedList, Ticks, Trace, TraceRowId, Tree};
 use crate::progress::Progress;
 
 /// The graph has no caveats yet.
@@ -37,7 +37,7 @@ pub fn build(
         tree,
         blocking: blocking_by_function(tree),
     };
-    let marks = Marks::collect(&extent, &messages, &gatherings, progress)?;
+    let (marks, message_needs) = Marks::collect(&extent, &messages, &gatherings, progress)?;
 
     let mut builder = Builder {
         communication,
@@ -52,13 +52,30 @@ pub fn build(
         meetings: Meetings::new(communication.rows.len()),
         rows: Vec::new(),
     };
-    builder.add_messages(&messages, &marks, progress)?;
-    let mut gathering = Gathering::default();
-    for number in 0..gatherings.count() {
+    let of_row = |searcher: &mut Searcher<'_>, (row, needs): (usize, PackedList<MessageNeed>)| {
         progress.check()?;
-        gatherings.read(number, &mut gathering);
-        builder.add_gathering(&gathering);
-    }
+        let row = TraceRowId::new(row);
+        let mut needs = needs.to_vec();
+        needs.retain(|need| marks.has_row(row) && marks.has_row(need.row));
+        Ok(MessagePoints::of(
+            communication,
+            &extent,
+            searcher,
+            row,
+            &needs,
+        ))
+    };
+    let rows = message_needs.into_par_iter().enumerate().with_max_len(1);
+    // Gatherings are taken one after the other, and so best beside other work.
+    let (added, of_messages) = rayon::join(
+        || builder.add_gatherings(&gatherings, progress),
+        || {
+            rows.map_init(|| marks.searcher(), of_row)
+                .collect::<Result<Vec<_>>>()
+        },
+    );
+    added?;
+    let mut of_messages = of_messages?;
     builder.add_ends();
     builder.describe_threads();
     let ends = extent
@@ -73,14 +90,27 @@ pub fn build(
         mut meetings,
         ..
     } = builder;
-    meetings.finish();
     shared_needs.marks.pack();
-    let with_marks = threads.par_iter_mut().zip(marks.by_row);
-    with_marks.for_each(|(thread, marks)| {
-        thread.marks = marks;
-
-        put_in_order(thread);
-    });
+    let pairs: Vec<_> = of_messages
+        .iter_mut()
+        .map(|points| std::mem::take(&mut points.meetings))
+        .collect();
+    let finish_meetings = || {
+        for (row, of_row) in communication.row_ids().zip(pairs) {
+            for (cause, time) in of_row {
+                meetings.add_pair(row, cause, time);
+            }
+        }
+        meetings.finish();
+    };
+    let finish_threads = || {
+        let parts = threads.par_iter_mut().zip(marks.by_row).zip(of_messages);
+        parts.for_each(|((thread, marks), of_messages)| {
+            thread.marks = marks;
+            merge(thread, of_messages.thread);
+        });
+    };
+    rayon::join(finish_meetings, finish_threads);
     let is_mpi = mpi_contexts(tree);
     Ok(Graph {
         trace: trace.clone(),
@@ -110,36 +140,12 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn add_messages(
-        &mut self,
-        messages: &MessageNeeds<'_>,
-        marks: &Marks,
-        progress: &Progress,
-    ) -> Result<()> {
-        let communication = self.communication;
-        let extent = self.extent;
-        let of_row = |searcher: &mut Searcher<'_>, (row, thread): (usize, &mut Thread)| {
+    fn add_gatherings(&mut self, gatherings: &Gatherings<'_>, progress: &Progress) -> Result<()> {
+        let mut gathering = Gathering::default();
+        for number in 0..gatherings.count() {
             progress.check()?;
-            let row = TraceRowId::new(row);
-            let mut needs = messages.of(row);
-            needs.retain(|need| marks.has_row(row) && marks.has_row(need.row));
-            Ok(add_message_points(
-                communication,
-                extent,
-                searcher,
-                row,
-                &needs,
-                thread,
-            ))
-        };
-        let threads = self.threads.par_iter_mut().enumerate();
-        let meetings: Vec<_> = threads
-            .map_init(|| marks.searcher(), of_row)
-            .collect::<Result<_>>()?;
-        for (row, of_row) in communication.row_ids().zip(meetings) {
-            for (cause, time) in of_row {
-                self.meetings.add_pair(row, cause, time);
-            }
+            gatherings.read(number, &mut gathering);
+            self.add_gathering(&gathering);
         }
         Ok(())
     }
@@ -270,42 +276,53 @@ impl Builder<'_> {
     }
 }
 
-/// Returns with whom and when the row meets by waiting.
-fn add_message_points(
-    communication: &Communication,
-    extent: &Extent,
-    searcher: &mut Searcher<'_>,
-    row: TraceRowId,
-    needs: &[MessageNeed],
-    thread: &mut Thread,
-) -> Vec<(TraceRowId, Ticks)> {
-    let mut meetings = Vec::new();
-    thread.needs = needs
-        .iter()
-        .map(|need| searcher.id(need.row, need.time))
-        .collect();
-    let mut first = 0;
-    for of_call in needs.chunk_by(|a, b| a.call == b.call) {
-        let call = communication.row(row).calls.at(of_call[0].call as usize);
-        // Of equal ones `min_by_key` takes the first.
-        let earliness =
-            |need: &&MessageNeed| (Reverse(need.time), communication.row(need.row).location);
-        let last = of_call.iter().min_by_key(earliness).unwrap_or(&of_call[0]);
-        let stall = Stall {
-            start: call.enter,
-            end: last.time,
-            cause: last.row,
-            context: call.context,
-            pattern: Some(last.pattern),
+/// Those of one row.
+struct MessagePoints {
+    /// It has only their needs, points and stalls.
+    thread: Thread,
+    /// With whom and when the row meets by waiting.
+    meetings: Vec<(TraceRowId, Ticks)>,
+}
+
+impl MessagePoints {
+    fn of(
+        communication: &Communication,
+        extent: &Extent,
+        searcher: &mut Searcher<'_>,
+        row: TraceRowId,
+        needs: &[MessageNeed],
+    ) -> Self {
+        let mark_of = |need: &MessageNeed| searcher.id(need.row, need.time);
+        let needed: Vec<MarkId> = needs.iter().map(mark_of).collect();
+        let mut thread = Thread {
+            needs: needed[..].into(),
+            ..Thread::default()
         };
-        let count = of_call.len() as u32;
-        let mark = searcher.position(row, call.enter);
-        if add_point(thread, extent, mark, stall, Needs::Own { first, count }) {
-            meetings.push((last.row, call.leave.min(last.leave)));
+        let mut meetings = Vec::new();
+        let mut first = 0;
+        for of_call in needs.chunk_by(|a, b| a.call == b.call) {
+            let call = communication.row(row).calls.at(of_call[0].call as usize);
+            // Of equal ones `min_by_key` takes the first.
+            let earliness =
+                |need: &&MessageNeed| (Reverse(need.time), communication.row(need.row).location);
+            let last = of_call.iter().min_by_key(earliness).unwrap_or(&of_call[0]);
+            let stall = Stall {
+                start: call.enter,
+                end: last.time,
+                cause: last.row,
+                context: call.context,
+                pattern: Some(last.pattern()),
+            };
+            let count = of_call.len() as u32;
+            let mark = searcher.position(row, call.enter);
+            let needs = Needs::Own { first, count };
+            if add_point(&mut thread, extent, mark, stall, needs) {
+                meetings.push((last.row, call.leave.min(last.leave)));
+            }
+            first += count;
         }
-        first += count;
+        Self { thread, meetings }
     }
-    meetings
 }
 
 /// `stall` leads from the point to its latest need. Returns whether any time of the span lies between them.
@@ -330,9 +347,26 @@ fn add_point(thread: &mut Thread, extent: &Extent, mark: u32, stall: Stall, need
     start < end
 }
 
-fn put_in_order(thread: &mut Thread) {
-    thread.points.sort_by_key(|point| point.mark);
+/// Adds the points of the thread's messages to its others, and puts all in order. Of two at one mark, a message's
+/// comes first.
+fn merge(thread: &mut Thread, mut of_messages: Thread) {
+    let earlier_needs = of_messages.needs.len() as u32;
+    of_messages.needs.extend(&thread.needs);
+    thread.needs = of_messages.needs;
     thread.needs.pack();
+
+    let mut points = Vec::with_capacity(of_messages.points.len() + thread.points.len());
+    points.extend(&of_messages.points);
+    points.extend(thread.points.iter().map(|mut point| {
+        if let Needs::Own { first, .. } = &mut point.needs {
+            *first += earlier_needs;
+        }
+        point
+    }));
+    points.sort_by_key(|point: &Point| point.mark);
+    thread.points = points[..].into();
+
+    thread.stalls = [&of_messages.stalls[..], &thread.stalls].concat();
     thread.stalls.sort_by_key(|stall| stall.start);
     // Where one waiting call lies inside another, the time counts once.
     let mut busy_until = Ticks::MIN;

@@ -5,6 +5,7 @@
 //! order from the end of the run. They are taken in batches, so that only one batch's work is in memory.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -16,11 +17,11 @@ use super::hints::Hints;
 use crate::cache::size::nested_bytes;
 use crate::cache::{Cached, Retention};
 use crate::error::Result;
-use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::model::{ContextId, Ticks, TraceRowId, prefetch_at};
 use crate::progress::Progress;
 
 /// A batch has about so many stalls for each row, since each batch starts a search in each row's file.
-const BATCH_PER_ROW: usize = 256;
+const BATCH_PER_ROW: usize = 512;
 const SMALLEST_BATCH: usize = 1 << 14;
 
 /// The waiting that one context causes on one row, in ticks.
@@ -50,12 +51,8 @@ impl Delays {
         );
         let mut ledger = Ledger {
             range: graph.clip(range),
-            handed: graph
-                .threads
-                .iter()
-                .map(|thread| vec![0.0; thread.stalls.len()])
-                .collect(),
-            accounts: Accounts::default(),
+            handed: batches.remaining.iter().copied().map(Handed::new).collect(),
+            accounts: Accounts::new(graph.threads.len(), graph.tree.count()),
             positions: Vec::new(),
         };
         let mut prepare = || -> Result<(Vec<Case>, Vec<Blame>)> {
@@ -68,8 +65,11 @@ impl Delays {
             let (cases, blames) = batch;
             // Only the settling is serial, so it runs beside the reading for the next batch.
             let settle = || {
-                for (case, parts) in cases.iter().zip(blames.iter().flat_map(Blame::cases)) {
-                    ledger.settle(case, &parts);
+                let mut cases = &cases[..];
+                for blame in &blames {
+                    let (own, later) = cases.split_at(blame.case_count());
+                    ledger.settle_all(own, blame);
+                    cases = later;
                 }
             };
             batch = rayon::join(settle, &mut prepare).1?;
@@ -171,82 +171,152 @@ impl<'a> Batches<'a> {
     }
 }
 
+/// The waiting that each of a row's stalls has caused in turn. Only those that are soon to be settled have any.
+struct Handed {
+    /// How many of the row's stalls are still to be settled.
+    unsettled: usize,
+    /// From the latest of these backwards.
+    ticks: VecDeque<f64>,
+}
+
+impl Handed {
+    fn new(unsettled: usize) -> Self {
+        Self {
+            unsettled,
+            ticks: VecDeque::new(),
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, position: usize, ticks: f64) {
+        // A stall after the range has no turn.
+        let Some(distance) = self.unsettled.checked_sub(position + 1) else {
+            return;
+        };
+        while self.ticks.len() <= distance {
+            self.ticks.push_back(0.0);
+        }
+        self.ticks[distance] += ticks;
+    }
+
+    /// That of the latest stall, which is settled now.
+    #[inline]
+    fn take(&mut self) -> f64 {
+        self.unsettled -= 1;
+        self.ticks.pop_front().unwrap_or(0.0)
+    }
+}
+
 struct Ledger {
     range: Range<Ticks>,
-    /// By row and stall, the waiting that the stall has caused in turn.
-    handed: Vec<Vec<f64>>,
+    /// By row.
+    handed: Vec<Handed>,
     accounts: Accounts,
-    /// Those of the latest case's contexts among the accounts of its cause.
+    /// Room for the accounts of some cases' contexts.
     positions: Vec<usize>,
 }
 
 impl Ledger {
-    fn settle(&mut self, case: &Case, parts: &Parts<'_>) {
-        let cause = case.stall.cause;
-
-        if !parts.is_like_previous {
-            self.positions.clear();
-            self.positions.extend(
-                parts
-                    .contexts
-                    .iter()
-                    .map(|&context| self.accounts.position(cause, context)),
-            );
+    fn settle_all(&mut self, cases: &[Case], blame: &Blame) {
+        // All accounts are found first, so that they have arrived in the cache when they are needed.
+        let mut positions = std::mem::take(&mut self.positions);
+        positions.clear();
+        for (case, parts) in cases.iter().zip(blame.cases()) {
+            if !parts.is_like_previous {
+                let cause = case.stall.cause;
+                let position = |&context: &ContextId| self.accounts.position(cause, context);
+                positions.extend(parts.contexts.iter().map(position));
+            }
         }
+        let mut own = 0..0;
+        for (case, parts) in cases.iter().zip(blame.cases()) {
+            if !parts.is_like_previous {
+                own = own.end..own.end + parts.contexts.len();
+            }
+            self.settle(case, &parts, &positions[own.clone()]);
+        }
+        self.positions = positions;
+    }
+
+    /// `accounts` has the position of the cause's account for each context of the parts.
+    #[inline(always)]
+    fn settle(&mut self, case: &Case, parts: &Parts<'_>, accounts: &[usize]) {
         let own = case.stall.overlap(&self.range) as f64;
-        let handed = self.handed[case.id.row.index()][case.id.position as usize];
+        let handed = self.handed[case.id.row.index()].take();
         let total = parts.total as f64;
         if own + handed == 0.0 || total == 0.0 {
             return;
         }
-        let idle = if case.stall.is_idle() { own } else { 0.0 };
+        // For each tick of excess.
+        let short = own / total;
+        let long = handed / total;
+        let idle = if case.stall.is_idle() { short } else { 0.0 };
         let costs = &mut self.accounts.costs[..];
-        for (&position, &ticks) in self.positions.iter().zip(parts.excess) {
-            let share = ticks as f64 / total;
+        for (&position, &ticks) in accounts.iter().zip(parts.excess) {
+            let ticks = ticks as f64;
             let cost = &mut costs[position];
-            cost.short += own * share;
-            cost.long += handed * share;
-            cost.idle += idle * share;
+            cost.short += short * ticks;
+            cost.long += long * ticks;
+            cost.idle += idle * ticks;
             // Without a share it can only displace one that had none either.
-            if (own + handed) * share >= cost.largest {
-                cost.largest = (own + handed) * share;
+            if (short + long) * ticks >= cost.largest {
+                cost.largest = (short + long) * ticks;
                 cost.costliest = case.id;
             }
         }
+        let of_cause = &mut self.handed[{ case.stall.cause }.index()];
         for &(position, ticks) in parts.stalls {
-            self.handed[cause.index()][position as usize] += (own + handed) * ticks as f64 / total;
+            of_cause.add(position as usize, (short + long) * ticks as f64);
         }
     }
 }
 
 /// The costs of each row and context. Ranks do the same things at the same time, so those of one context on
 /// neighbouring rows lie side by side, in a tile, and are fetched together.
-#[derive(Default)]
 struct Accounts {
-    /// The number of each tile, by its context and its first row.
-    tiles: FxHashMap<(ContextId, u32), u32>,
+    /// A power of two.
+    tile_rows: usize,
+    /// The position of each tile in `costs`, by its context and its first row.
+    tiles: FxHashMap<(ContextId, u32), usize>,
+    /// By context, the first row and the position of the tile that was used last.
+    latest_tiles: Vec<Option<(u32, usize)>>,
     costs: Vec<DelayCost>,
 }
 
 impl Accounts {
-    const TILE_ROWS: usize = 16;
+    const MOST_TILE_ROWS: usize = 64;
 
-    #[inline(always)]
-    fn position(&mut self, row: TraceRowId, context: ContextId) -> usize {
-        let in_tile = row.index() % Self::TILE_ROWS;
-        let key = (context, row.0 - in_tile as u32);
-        let tile = match self.tiles.get(&key) {
-            Some(&tile) => tile,
-            None => self.add_tile(key),
-        };
-        tile as usize * Self::TILE_ROWS + in_tile
+    fn new(rows: usize, contexts: usize) -> Self {
+        Self {
+            tile_rows: rows.next_power_of_two().min(Self::MOST_TILE_ROWS),
+            tiles: FxHashMap::default(),
+            latest_tiles: vec![None; contexts],
+            costs: Vec::new(),
+        }
     }
 
-    #[cold]
-    fn add_tile(&mut self, key: (ContextId, u32)) -> u32 {
-        let tile = self.tiles.len() as u32;
-        self.tiles.insert(key, tile);
-        self.costs.extend([DelayCost::default(); Self::TILE_ROWS]);
+    /// It also starts to fetch the account.
+    #[inline(always)]
+    fn position(&mut self, row: TraceRowId, context: ContextId) -> usize {
+        let in_tile = row.index() & (self.tile_rows - 1);
+        let first_row = row.0 - in_tile as u32;
+        let tile = match self.latest_tiles[context.index()] {
+            Some((first, tile)) if first == first_row => tile,
+            _ => self.find_tile(context, first_row),
+        };
+        prefetch_at(self.costs.as_ptr().wrapping_add(tile + in_tile));
+        tile + in_tile
+    }
+
+    #[inline(never)]
+    fn find_tile(&mut self, context: ContextId, first_row: u32) -> usize {
+        let tile = *self.tiles.entry((context, first_row)).or_insert_with(|| {
+            let tile = self.costs.len();
+            self.costs
+                .resize(tile + self.tile_rows, DelayCost::default());
+            tile
+        });
+        self.latest_tiles[context.index()] = Some((first_row, tile));
         tile
     }
 
@@ -256,7 +326,7 @@ impl Accounts {
         tiles.sort_unstable();
         let mut by_row = vec![Vec::new(); rows];
         for ((context, first_row), tile) in tiles {
-            let costs = &self.costs[tile as usize * Self::TILE_ROWS..][..Self::TILE_ROWS];
+            let costs = &self.costs[tile..][..self.tile_rows];
             for (list, &cost) in by_row[first_row as usize..].iter_mut().zip(costs) {
                 if cost.largest > 0.0 {
                     list.push((context, cost));

@@ -5,10 +5,11 @@ use rayon::prelude::*;
 use super::extent::Extent;
 use super::graph::MarkId;
 use super::hints::Hints;
-use super::message_needs::MessageNeeds;
+use super::message_needs::{MessageNeed, MessageNeeds};
 use crate::analysis::waits::gatherings::{Gathering, Gatherings};
 use crate::error::{Error, Result};
-use crate::model::{Ticks, TraceRowId};
+use crate::model::communication::Communication;
+use crate::model::{PackedList, Ticks, TraceRowId};
 use crate::progress::Progress;
 
 pub struct Marks {
@@ -17,45 +18,35 @@ pub struct Marks {
 }
 
 impl Marks {
+    /// Also gives each row's needs of messages, which it has had to find.
     pub fn collect(
         extent: &Extent,
         messages: &MessageNeeds<'_>,
         gatherings: &Gatherings<'_>,
         progress: &Progress,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Vec<PackedList<MessageNeed>>)> {
         let communication = messages.communication;
         let of_row = |row| {
             progress.check()?;
-            Ok(of_messages(messages, TraceRowId::new(row)))
+            Ok(OfMessages::find(messages, TraceRowId::new(row)))
         };
-        let found: Vec<_> = (0..communication.rows.len())
-            .into_par_iter()
-            .map(of_row)
-            .collect::<Result<_>>()?;
-        let (mut by_row, on_other_rows): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-        for (row, time) in on_other_rows
-            .into_iter()
-            .flatten()
-            .chain(extent.ends.iter().copied())
-        {
-            by_row[row.index()].push(time);
-        }
-
-        let mut gathering = Gathering::default();
-        for number in 0..gatherings.count() {
-            progress.check()?;
-            gatherings.read(number, &mut gathering);
-            for party in &gathering.parties {
-                by_row[party.row.index()].push(party.arrival);
+        let rows = (0..communication.rows.len()).into_par_iter();
+        let (by_row, of_messages) = rayon::join(
+            || of_gatherings(communication, gatherings, progress),
+            || rows.with_max_len(1).map(of_row).collect::<Result<Vec<_>>>(),
+        );
+        let mut by_row = by_row?;
+        let mut own = Vec::new();
+        let mut needs = Vec::new();
+        for found in of_messages? {
+            for (row, time) in found.on_other_rows {
+                by_row[row.index()].push(time);
             }
-            gathering.for_each_wait(
-                |row| communication.row(row).location,
-                |party, last, _| {
-                    if last.arrival > party.release {
-                        by_row[last.row.index()].push(party.release);
-                    }
-                },
-            );
+            own.push(found.own);
+            needs.push(found.needs);
+        }
+        for &(row, time) in &extent.ends {
+            by_row[row.index()].push(time);
         }
 
         let mut is_thread = vec![false; by_row.len()];
@@ -65,9 +56,11 @@ impl Marks {
         }
         by_row
             .par_iter_mut()
+            .zip(own)
             .zip(is_thread)
-            .for_each(|(times, is_thread)| {
+            .for_each(|((times, own), is_thread)| {
                 if is_thread {
+                    times.extend(own);
                     put_in_order(times, extent);
                 } else {
                     *times = Vec::new();
@@ -78,7 +71,7 @@ impl Marks {
                 "a thread has over four billion calls that depend on others",
             ));
         }
-        Ok(Self { by_row })
+        Ok((Self { by_row }, needs))
     }
 
     pub fn has_row(&self, row: TraceRowId) -> bool {
@@ -93,18 +86,54 @@ impl Marks {
     }
 }
 
-/// The row's own marks for its messages, and those on other rows that these do not know of.
-fn of_messages(
-    messages: &MessageNeeds<'_>,
-    row: TraceRowId,
-) -> (Vec<Ticks>, Vec<(TraceRowId, Ticks)>) {
-    let log = messages.communication.row(row);
-    let needs = messages.of(row);
-    let mut own: Vec<Ticks> = log.sends.iter().map(|send| send.started).collect();
-    let calls = needs.chunk_by(|a, b| a.call == b.call);
-    own.extend(calls.map(|of_call| log.calls.at(of_call[0].call as usize).enter));
-    let elsewhere = needs.iter().filter(|need| !need.is_at_send);
-    (own, elsewhere.map(|need| (need.row, need.time)).collect())
+/// What one row's messages need, and their marks.
+struct OfMessages {
+    needs: PackedList<MessageNeed>,
+    own: Vec<Ticks>,
+    /// Those that the other rows do not know of.
+    on_other_rows: Vec<(TraceRowId, Ticks)>,
+}
+
+impl OfMessages {
+    fn find(messages: &MessageNeeds<'_>, row: TraceRowId) -> Self {
+        let log = messages.communication.row(row);
+        let needs = messages.of(row);
+        let mut own: Vec<Ticks> = log.sends.iter().map(|send| send.started).collect();
+        let calls = needs.chunk_by(|a, b| a.call == b.call);
+        own.extend(calls.map(|of_call| log.calls.at(of_call[0].call as usize).enter));
+        let elsewhere = needs.iter().filter(|need| !need.is_at_send);
+        Self {
+            own,
+            on_other_rows: elsewhere.map(|need| (need.row, need.time)).collect(),
+            needs: needs[..].into(),
+        }
+    }
+}
+
+/// By row.
+fn of_gatherings(
+    communication: &Communication,
+    gatherings: &Gatherings<'_>,
+    progress: &Progress,
+) -> Result<Vec<Vec<Ticks>>> {
+    let mut by_row = vec![Vec::new(); communication.rows.len()];
+    let mut gathering = Gathering::default();
+    for number in 0..gatherings.count() {
+        progress.check()?;
+        gatherings.read(number, &mut gathering);
+        for party in &gathering.parties {
+            by_row[party.row.index()].push(party.arrival);
+        }
+        gathering.for_each_wait(
+            |row| communication.row(row).location,
+            |party, last, _| {
+                if last.arrival > party.release {
+                    by_row[last.row.index()].push(party.release);
+                }
+            },
+        );
+    }
+    Ok(by_row)
 }
 
 fn put_in_order(times: &mut Vec<Ticks>, extent: &Extent) {

@@ -3,21 +3,59 @@
 use super::hints::Hints;
 use crate::analysis::waits::Blocking;
 use crate::model::communication::{Call, Communication, Partner, Pattern, RowLog, ShortSpan};
-use crate::model::{Ticks, TraceRowId, Tree};
+use crate::model::{Packable, Ticks, TraceRowId, Tree};
 
 /// A call cannot return before another row has entered the call that starts the other end of a message.
 #[derive(Clone, Copy)]
 pub struct MessageNeed {
     /// Its position among the calls of the row that needs.
     pub call: u32,
-    /// Late sender or late receiver.
-    pub pattern: Pattern,
+    /// Or else for a late receiver.
+    pub is_for_sender: bool,
     pub row: TraceRowId,
     pub time: Ticks,
     /// When the other call returns.
     pub leave: Ticks,
     /// `time` is the start of a send.
     pub is_at_send: bool,
+}
+
+impl MessageNeed {
+    pub fn pattern(&self) -> Pattern {
+        if self.is_for_sender {
+            Pattern::LateSender
+        } else {
+            Pattern::LateReceiver
+        }
+    }
+}
+
+impl Packable for MessageNeed {
+    type Fields = [i64; 6];
+
+    #[inline(always)]
+    fn to_fields(self) -> [i64; 6] {
+        [
+            self.call.into(),
+            self.is_for_sender.into(),
+            self.row.0.into(),
+            self.time,
+            self.leave.wrapping_sub(self.time),
+            self.is_at_send.into(),
+        ]
+    }
+
+    #[inline(always)]
+    fn from_fields([call, is_for_sender, row, time, until_leave, is_at_send]: [i64; 6]) -> Self {
+        Self {
+            call: call as u32,
+            is_for_sender: is_for_sender != 0,
+            row: TraceRowId(row as u32),
+            time,
+            leave: time.wrapping_add(until_leave),
+            is_at_send: is_at_send != 0,
+        }
+    }
 }
 
 pub struct MessageNeeds<'a> {
@@ -59,7 +97,7 @@ impl MessageNeeds<'_> {
 
                 needs.push(MessageNeed {
                     call: receive.call,
-                    pattern: Pattern::LateSender,
+                    is_for_sender: true,
                     row: sender,
                     // On clocks that were not repaired, the send can start after the receive has ended.
                     time: send.started.min(call.leave),
@@ -99,7 +137,7 @@ impl MessageNeeds<'_> {
             }
             Some(MessageNeed {
                 call: position,
-                pattern: Pattern::LateReceiver,
+                is_for_sender: false,
                 row: receiver,
                 time: receive.posted,
                 leave: leave(other, receive.posted, receive.posting, receive.call),

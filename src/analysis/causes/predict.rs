@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::balance::{KeptVisits, Means, Visit, Visits};
+use super::balance::{Adder, Factors, KeptVisits, Means, Visit, Visits};
 use super::graph::Graph;
 use super::growth::{Amount, Growth, ScaledWork};
 use super::replay::{self, replay};
@@ -14,7 +13,7 @@ use super::scenario::{Effects, Scenario};
 use super::schedule::Schedule;
 use super::work::{Work, read_work_of_interest};
 use crate::error::Result;
-use crate::model::{ContextId, Interest, PackedList, Ticks, TraceRowId};
+use crate::model::{Interest, PackedList, Ticks, TraceRowId};
 use crate::progress::Progress;
 
 /// So many scenarios share a replay, and so many a pass over the events. The ten largest causes have 11 to 21.
@@ -24,6 +23,8 @@ const SCENARIOS_PER_PASS: usize = 4 * SCENARIOS_PER_REPLAY;
 const REPLAY_BYTES: usize = 256 << 20;
 /// The rows share this room for their balanced calls, of some seven bytes each. One that has more is read twice.
 const MOST_KEPT_PIECES: usize = 24 << 20;
+/// Each task has tables by context, so many rows share one.
+const MOST_TASKS: usize = 64;
 
 /// In ticks, for each scenario. Only the work in `range` changes.
 pub fn predict(
@@ -88,21 +89,26 @@ impl Pass<'_> {
     fn growth(&self) -> Result<Vec<Growth>> {
         let rows = self.graph.threads.len();
         self.progress.begin("Scaling the work", rows as u64);
-        let means = Mutex::new(Means::default());
-        let scale = |row| self.scale_row(TraceRowId::new(row), MOST_KEPT_PIECES / rows, &means);
+        let contexts = self.graph.tree.count();
+        let means = Mutex::new(Means::new(contexts));
+        let scale = |adder: &mut Adder<'_>, row| {
+            self.scale_row(TraceRowId::new(row), MOST_KEPT_PIECES / rows, adder)
+        };
         let scaled: Vec<_> = (0..rows)
             .into_par_iter()
-            .with_max_len(1)
-            .map(scale)
+            .with_max_len(rows.div_ceil(MOST_TASKS))
+            .map_init(|| Adder::new(&means, contexts), scale)
             .collect::<Result<_>>()?;
 
         let means = means.into_inner();
         self.progress.begin("Balancing", rows as u64);
-        let balance = |(row, (scaled, kept))| {
-            let balanced = self.balance_row(TraceRowId::new(row), kept, &means)?;
+        let balance = |factors: &mut Factors<'_>, (row, (scaled, kept))| {
+            let balanced = self.balance_row(TraceRowId::new(row), kept, factors)?;
             Ok(Growth { scaled, balanced })
         };
-        scaled.into_par_iter().enumerate().map(balance).collect()
+        let rows = scaled.into_par_iter().enumerate();
+        rows.map_init(|| Factors::new(&means, contexts), balance)
+            .collect()
     }
 
     /// Adds the row's balanced calls to the means, and gives them too if they have at most so many pieces.
@@ -110,11 +116,10 @@ impl Pass<'_> {
         &self,
         row: TraceRowId,
         room: usize,
-        means: &Mutex<Means>,
+        adder: &mut Adder<'_>,
     ) -> Result<(PackedList<Amount>, Option<KeptVisits>)> {
         let effects = self.effects;
         let mut scaled = ScaledWork::new(effects.kind_count());
-        let mut lengths: FxHashMap<ContextId, Vec<Ticks>> = FxHashMap::default();
         let mut kept = Some(KeptVisits::default());
         self.read(
             row,
@@ -125,7 +130,7 @@ impl Pass<'_> {
                 }
             },
             |visit| {
-                lengths.entry(visit.context).or_default().push(visit.ticks);
+                adder.add(&visit);
                 if let Some(visits) = &mut kept {
                     visits.push(&visit);
                     if visits.piece_count() > room {
@@ -137,7 +142,7 @@ impl Pass<'_> {
         if let Some(visits) = &mut kept {
             visits.pack();
         }
-        means.lock().add_row(row, lengths);
+        adder.finish_row(row);
         self.progress.advance(1)?;
         Ok((scaled.finish(), kept))
     }
@@ -146,9 +151,9 @@ impl Pass<'_> {
         &self,
         row: TraceRowId,
         kept: Option<KeptVisits>,
-        means: &Means,
+        factors: &mut Factors<'_>,
     ) -> Result<PackedList<Amount>> {
-        let mut factors = means.of_row(row);
+        factors.begin_row(row);
         let mut amounts: Vec<Amount> = Vec::new();
         let balance = |visit: Visit<'_>| {
             let change = factors.next(&visit) - 1.0;

@@ -1,12 +1,15 @@
-//! The table of own costs, a metric at a time, in the order that is cheap for the run's files.
+//! The table of own costs, in the order that is cheap for the run's files.
 
 use super::block::{BLOCK_ROWS, block_of, number};
-use crate::analysis::own_costs::OwnCosts;
+use crate::analysis::own_costs::{OwnCosts, Scratch};
 use crate::analysis::run::Run;
 use crate::error::Result;
 use crate::model::{Content, ContextId, MetricId, RankId};
 use crate::progress::Progress;
 use crate::protocol::tables::{Cursor, Share, TableBlock, TableBlockOf, TableColumn};
+
+/// A rank's values of so many metrics are read in a row, while its part of the file is in the processor's cache.
+const METRICS_AT_ONCE: usize = 8;
 
 struct Row {
     context: ContextId,
@@ -21,6 +24,7 @@ struct Reader<'a> {
     ranks: &'a [RankId],
     progress: &'a Progress,
     cursor: Cursor,
+    scratch: Scratch,
     rows: Vec<Row>,
 }
 
@@ -37,18 +41,14 @@ pub fn block(
         ranks: share.of(&chosen),
         progress,
         cursor: request.cursor.clone(),
+        scratch: Scratch::default(),
         rows: Vec::new(),
     };
-    while let Some(name) = request.metrics.get(reader.cursor.outer)
-        && !reader.is_full()
-    {
-        let is_done = match stored_metric(run, name) {
-            Some(metric) => reader.read_on(metric)?,
-            None => true,
-        };
-        if is_done {
+    while reader.cursor.outer < request.metrics.len() && !reader.is_full() {
+        let done = reader.read_on(&request.metrics[reader.cursor.outer..])?;
+        if done > 0 {
             reader.cursor = Cursor {
-                outer: reader.cursor.outer + 1,
+                outer: reader.cursor.outer + done,
                 ..Cursor::default()
             };
         }
@@ -91,54 +91,92 @@ pub fn stored_metric(run: &Run, name: &str) -> Option<MetricId> {
     }
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     fn is_full(&self) -> bool {
         self.rows.len() >= BLOCK_ROWS
     }
 
-    /// True once the metric is read to its end.
-    fn read_on(&mut self, metric: MetricId) -> Result<bool> {
-        let mut costs = OwnCosts::new(&self.run.experiment, metric);
-        if !self.run.has_series(metric) {
-            // Sums cannot be shared out, and leave the cost of chosen ranks unknown.
-            match (self.share.index, &self.run.chosen) {
-                (0, None) => self.add_rank(&mut costs, None)?,
-                (0, Some(_)) => self.rows.push(Row {
-                    context: ContextId::ROOT,
-                    rank: None,
-                    metric: self.cursor.outer as u32,
-                    own: f64::NAN,
-                }),
-                _ => {}
+    /// `metrics` are those from the cursor's on. Gives how many of them are now read to their end.
+    fn read_on(&mut self, metrics: &[String]) -> Result<usize> {
+        let by_rank = self.leading_by_rank(metrics)?;
+        if !by_rank.is_empty() {
+            let count = by_rank.len();
+            while let Some(&rank) = self.ranks.get(self.cursor.inner / count) {
+                if self.is_full() {
+                    return Ok(0);
+                }
+                self.progress.check()?;
+                let nth = self.cursor.inner % count;
+                self.add_rank(&by_rank[nth], self.cursor.outer + nth, Some(rank))?;
+                self.cursor.inner += 1;
             }
-            return Ok(true);
+            return Ok(count);
         }
-        let is_rank_major = costs.is_rank_major()?;
-        let steps = if is_rank_major {
-            self.ranks.len()
-        } else {
-            self.run.experiment.tree.count()
+
+        let Some(metric) = stored_metric(self.run, &metrics[0]) else {
+            return Ok(1);
         };
-        while self.cursor.inner < steps && !self.is_full() {
-            self.progress.check()?;
-            if is_rank_major {
-                self.add_rank(&mut costs, Some(self.ranks[self.cursor.inner]))?;
-            } else {
-                self.add_context(&costs, ContextId::new(self.cursor.inner))?;
+        let costs = OwnCosts::new(&self.run.experiment, metric);
+        if !self.run.has_series(metric) {
+            self.add_sums(&costs)?;
+            return Ok(1);
+        }
+        while self.cursor.inner < self.run.experiment.tree.count() {
+            if self.is_full() {
+                return Ok(0);
             }
+            self.progress.check()?;
+            self.add_context(&costs, ContextId::new(self.cursor.inner))?;
             self.cursor.inner += 1;
         }
-        Ok(self.cursor.inner >= steps)
+        Ok(1)
     }
 
-    fn add_rank(&mut self, costs: &mut OwnCosts<'_>, rank: Option<RankId>) -> Result<()> {
-        let metric = self.cursor.outer as u32;
-        let cells = costs.of_rank(rank, &self.progress.quiet())?;
+    /// The first few of the metrics, for as long as they are best read a rank at a time.
+    fn leading_by_rank(&self, metrics: &[String]) -> Result<Vec<OwnCosts<'a>>> {
+        let run = self.run;
+        let mut leading = Vec::new();
+        for name in metrics.iter().take(METRICS_AT_ONCE) {
+            let Some(metric) = stored_metric(run, name).filter(|&it| run.has_series(it)) else {
+                break;
+            };
+            let costs = OwnCosts::new(&run.experiment, metric);
+            if !costs.is_rank_major()? {
+                break;
+            }
+            leading.push(costs);
+        }
+        Ok(leading)
+    }
+
+    /// Sums cannot be shared out, and leave the cost of chosen ranks unknown.
+    fn add_sums(&mut self, costs: &OwnCosts<'_>) -> Result<()> {
+        match (self.share.index, &self.run.chosen) {
+            (0, None) => self.add_rank(costs, self.cursor.outer, None)?,
+            (0, Some(_)) => self.rows.push(Row {
+                context: ContextId::ROOT,
+                rank: None,
+                metric: self.cursor.outer as u32,
+                own: f64::NAN,
+            }),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// `metric` is the number that the table gives it.
+    fn add_rank(
+        &mut self,
+        costs: &OwnCosts<'_>,
+        metric: usize,
+        rank: Option<RankId>,
+    ) -> Result<()> {
+        let cells = costs.of_rank(rank, &mut self.scratch, &self.progress.quiet())?;
         self.rows
             .extend(cells.into_iter().map(|(context, own)| Row {
                 context,
                 rank,
-                metric,
+                metric: metric as u32,
                 own,
             }));
         Ok(())

@@ -13,6 +13,8 @@ use crate::error::Result;
 /// Room for the tag that crosses a chunk's end.
 const OVERLAP: u64 = 4096;
 
+const SMALL_IDS: usize = 256;
+
 /// In place of an attribute that an element does not have.
 pub const ABSENT: u32 = u32::MAX;
 
@@ -92,6 +94,8 @@ pub struct Chunk {
     /// From where reading began to the end of its last tag.
     pub bytes: Range<u64>,
     pub items: Vec<Item>,
+    /// The nodes among them that name a procedure.
+    pub frames: Vec<Node>,
     /// For each summary column, its values by the position of their owner in `items`.
     pub columns: Vec<Cells>,
     pub has_undeclared_values: bool,
@@ -101,6 +105,9 @@ impl Chunk {
     #[inline(always)]
     fn add_node(&mut self, node: Node, is_closed: bool) {
         self.items.push(Item::Open(node));
+        if matches!(node.element, Element::Frame | Element::Inlined) {
+            self.frames.push(node);
+        }
         if is_closed {
             self.items.push(Item::Close(node.element));
         }
@@ -111,18 +118,22 @@ pub struct Scanner<'a> {
     file: &'a Bytes,
     column_count: usize,
     column_of_id: FxHashMap<u32, usize>,
+    /// The same for the least ids, which are mostly all.
+    column_of_small_id: [Option<u32>; SMALL_IDS],
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(file: &'a Bytes, columns: &[SummaryColumn]) -> Self {
-        let column_of_id = columns
+        let column_of_id: FxHashMap<u32, usize> = columns
             .iter()
             .enumerate()
             .map(|(index, column)| (column.id, index))
             .collect();
+        let column = |id: usize| Some(*column_of_id.get(&(id as u32))? as u32);
         Self {
             file,
             column_count: columns.len(),
+            column_of_small_id: std::array::from_fn(column),
             column_of_id,
         }
     }
@@ -220,7 +231,11 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn add_value(&self, metric: u32, value: f64, chunk: &mut Chunk) {
-        let Some(&column) = self.column_of_id.get(&metric) else {
+        let column = match self.column_of_small_id.get(metric as usize) {
+            Some(column) => column.map(|column| column as usize),
+            None => self.column_of_id.get(&metric).copied(),
+        };
+        let Some(column) = column else {
             chunk.has_undeclared_values = true;
             return;
         };

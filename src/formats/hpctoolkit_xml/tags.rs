@@ -214,6 +214,27 @@ impl<'a> Cursor<'a> {
 /// The number that `text` begins with, and how many digits it has.
 #[inline(always)]
 pub fn leading_number(text: &[u8]) -> Option<(u32, usize)> {
+    const IN_EACH_BYTE: u64 = u64::MAX / 0xFF;
+    let Some(&word) = text.first_chunk() else {
+        return long_leading_number(text);
+    };
+    // Eight bytes are read at once, since the number of digits is too erratic to branch on.
+    let values = u64::from_le_bytes(word) ^ (IN_EACH_BYTE * u64::from(b'0'));
+    let above_nine = (values.wrapping_add(IN_EACH_BYTE * 6) | values) & (IN_EACH_BYTE * 0xF0);
+    let digits = above_nine.trailing_zeros() / 8;
+    if !(1..8).contains(&digits) {
+        return long_leading_number(text);
+    }
+    // With zeros before it, neighbours are joined into numbers of two, four and eight digits.
+    let ones = values << (64 - 8 * digits);
+    let twos = (ones * 10 + (ones >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let fours = (twos * 100 + (twos >> 16)) & 0x0000_FFFF_0000_FFFF;
+    let number = fours.wrapping_mul(10_000).wrapping_add(fours >> 32);
+    Some((number as u32, digits as usize))
+}
+
+#[cold]
+fn long_leading_number(text: &[u8]) -> Option<(u32, usize)> {
     let mut number = 0u64;
     let mut digits = 0;
     while let Some(digit @ 0..=9) = text.get(digits).map(|byte| byte.wrapping_sub(b'0')) {
@@ -230,4 +251,24 @@ pub fn leading_number(text: &[u8]) -> Option<(u32, usize)> {
 pub fn text(value: &[u8]) -> String {
     let raw = String::from_utf8_lossy(value);
     quick_xml::escape::unescape(&raw).map_or_else(|_| raw.to_string(), String::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_leading_number_of_any_length_ends_at_any_other_byte() {
+        for digits in ["9999999999", "4294967295", "1020304050", "0000000007"] {
+            for length in 0..=digits.len() {
+                let expected = digits[..length].parse().ok().map(|it| (it, length));
+                for end in (0..=255).filter(|byte: &u8| !byte.is_ascii_digit()) {
+                    for rest in [&b""[..], b"12345678"] {
+                        let text = [&digits.as_bytes()[..length], &[end], rest].concat();
+                        assert_eq!(leading_number(&text), expected, "{text:?}");
+                    }
+                }
+            }
+        }
+    }
 }

@@ -13,7 +13,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::chunk::{ABSENT, Chunk, Element, Item, Node, Scanner};
-use super::functions::Functions;
+use super::functions::{Callee, Functions};
 use super::header::Header;
 use super::summary::Cells;
 use super::tags;
@@ -24,7 +24,9 @@ use crate::progress::Progress;
 
 /// Small enough for the processor's cache. Unit tests cross many chunk ends with small files.
 const CHUNK_SIZE: u64 = if cfg!(test) { 509 } else { 256 << 10 };
-const CHUNKS_AT_ONCE: usize = 32;
+/// So many are scanned while those before them are joined.
+const CHUNKS_PER_WORKER: usize = 6;
+const MOST_CHUNKS_AT_ONCE: usize = 32;
 const MOST_NODES: usize = 1 << 30;
 const ROOT_ID: u32 = 1;
 
@@ -51,7 +53,8 @@ pub fn read(file: &Bytes, header: &Header, progress: &Progress) -> Result<Profil
     progress.begin("Reading the tree", ranges.len() as u64);
 
     let scanner = Scanner::new(file, &header.metrics);
-    let mut batches = ranges.chunks(CHUNKS_AT_ONCE);
+    let at_once = MOST_CHUNKS_AT_ONCE.min(CHUNKS_PER_WORKER * rayon::current_num_threads());
+    let mut batches = ranges.chunks(at_once);
     let mut scanned: Vec<(Range<u64>, Result<Chunk>)> = Vec::new();
     while !joiner.open.is_empty() {
         let batch = batches.next().unwrap_or_default();
@@ -158,7 +161,7 @@ impl<'a> Joiner<'a> {
         };
         self.position = self.position.max(chunk.bytes.end);
         self.has_undeclared_values |= chunk.has_undeclared_values;
-        self.add_items(&chunk.items)
+        self.add_items(&chunk)
             .map_err(|cause| tags::malformed(self.file, chunk.bytes.end, &cause))?;
         self.functions
             .copies
@@ -179,13 +182,18 @@ impl<'a> Joiner<'a> {
         Ok(())
     }
 
-    fn add_items(&mut self, items: &[Item]) -> std::result::Result<(), String> {
+    fn add_items(&mut self, chunk: &Chunk) -> std::result::Result<(), String> {
+        let items = &chunk.items;
         self.node_count += items.len() / 2;
         if self.node_count > MOST_NODES {
             return Err(format!(
                 "the tree has more than the limit of {MOST_NODES} nodes"
             ));
         }
+        // Looked up in a row, their misses of the cache overlap.
+        let callee = |frame| self.functions.callee(frame);
+        let callees: Vec<Callee> = chunk.frames.iter().map(callee).collect();
+        let mut callees = callees.into_iter();
         self.owners.clear();
         for item in items {
             let Some(&(mut current)) = self.open.last() else {
@@ -193,7 +201,7 @@ impl<'a> Joiner<'a> {
             };
             match item {
                 Item::Open(node) => {
-                    current = self.add_node(node, current);
+                    current = self.add_node(node, current, &mut callees);
                     self.open.push(current);
                 }
                 Item::Close(element) if *element == current.element => drop(self.open.pop()),
@@ -211,8 +219,14 @@ impl<'a> Joiner<'a> {
         Ok(())
     }
 
+    /// `callees` are those of the frames from this node on.
     #[inline]
-    fn add_node(&mut self, node: &Node, parent: Open) -> Open {
+    fn add_node(
+        &mut self,
+        node: &Node,
+        parent: Open,
+        callees: &mut impl Iterator<Item = Callee>,
+    ) -> Open {
         let mut open = Open {
             element: node.element,
             call_line: None,
@@ -232,7 +246,7 @@ impl<'a> Joiner<'a> {
                 site.file = self.functions.file(node.file).unwrap_or(parent.file);
             }
             Element::Frame | Element::Inlined => {
-                let callee = self.functions.callee(node);
+                let callee = callees.next().unwrap_or_default();
                 site.function = callee.function;
                 site.file = callee.file;
                 open.file = callee.file;

@@ -2,6 +2,7 @@
 
 use crate::bytes::Bytes;
 use crate::error::Result;
+use crate::model::prefetch_at;
 
 /// All ones in a reference: no parent, no file, no root.
 pub const UNDEFINED: u32 = u32::MAX;
@@ -46,6 +47,22 @@ impl<'a> Fields<'a> {
     #[inline(always)]
     pub fn skip(&mut self, count: usize) {
         self.rest = self.rest.get(count..).unwrap_or_default();
+    }
+
+    /// Called for each event, it keeps the processor's cache a page ahead.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch_at(self.rest.as_ptr().wrapping_add(4096));
+    }
+
+    /// So many bytes, and those after them.
+    #[inline(always)]
+    pub fn split_at(&self, count: usize) -> Option<(Self, Self)> {
+        let (first, rest) = self.rest.split_at_checked(count)?;
+        Some((
+            Self::new(first, self.big_endian),
+            Self::new(rest, self.big_endian),
+        ))
     }
 
     #[inline(always)]

@@ -58,10 +58,23 @@ struct ClockSegment {
     slope: f64,
 }
 
+impl ClockSegment {
+    #[inline(always)]
+    fn corrected(&self, raw: u64) -> Ticks {
+        // Adding and taking away 1.5 × 2^52 rounds to even without a call into the maths library.
+        const ROUNDER: f64 = 6_755_399_441_055_744.0;
+        let drift = self.slope * raw.wrapping_sub(self.from) as i64 as f64 + ROUNDER;
+        raw.wrapping_add(self.shift)
+            .wrapping_add(drift.to_bits().wrapping_sub(ROUNDER.to_bits())) as Ticks
+    }
+}
+
 pub struct LocalDefinitions {
     mappings: [IdMap; 11],
     /// Never empty; the last reaches to the end of time.
     segments: Vec<ClockSegment>,
+    /// A copy of the first, which is mostly the only one.
+    first_segment: ClockSegment,
 }
 
 impl LocalDefinitions {
@@ -81,13 +94,15 @@ impl LocalDefinitions {
             .map(|file| read_definitions(file, chunk_size, &mut add))
             .transpose()?
             .flatten();
-        Ok((
-            Self {
-                mappings,
-                segments: segments(offsets, epoch),
-            },
-            damage,
-        ))
+        Ok((Self::new(mappings, segments(offsets, epoch)), damage))
+    }
+
+    fn new(mappings: [IdMap; 11], segments: Vec<ClockSegment>) -> Self {
+        Self {
+            mappings,
+            first_segment: segments[0],
+            segments,
+        }
     }
 
     #[inline(always)]
@@ -98,15 +113,17 @@ impl LocalDefinitions {
     /// A raw timestamp on the common clock, counted from the trace's epoch.
     #[inline(always)]
     pub fn corrected(&self, raw: u64) -> Ticks {
-        let segment = match &self.segments[..] {
-            [only] => only,
-            several => &several[several.partition_point(|segment| segment.until < raw)],
-        };
-        // Adding and taking away 1.5 × 2^52 rounds to even without a call into the maths library.
-        const ROUNDER: f64 = 6_755_399_441_055_744.0;
-        let drift = segment.slope * raw.wrapping_sub(segment.from) as i64 as f64 + ROUNDER;
-        raw.wrapping_add(segment.shift)
-            .wrapping_add(drift.to_bits().wrapping_sub(ROUNDER.to_bits())) as Ticks
+        if raw <= self.first_segment.until {
+            self.first_segment.corrected(raw)
+        } else {
+            self.corrected_by_later_segment(raw)
+        }
+    }
+
+    #[cold]
+    fn corrected_by_later_segment(&self, raw: u64) -> Ticks {
+        let earlier = self.segments.partition_point(|segment| segment.until < raw);
+        self.segments[earlier].corrected(raw)
     }
 }
 
@@ -153,10 +170,7 @@ mod tests {
     use super::*;
 
     fn clock(offsets: &[(u64, i64)], epoch: u64) -> LocalDefinitions {
-        LocalDefinitions {
-            mappings: Default::default(),
-            segments: segments(offsets.to_vec(), epoch),
-        }
+        LocalDefinitions::new(Default::default(), segments(offsets.to_vec(), epoch))
     }
 
     #[test]

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use super::archive::Archive;
 use super::fields::Fields;
 use super::local::{IdKind, LocalDefinitions};
-use super::records::{self, EmptyCall, Record, id};
-use super::stacks::{StackId, Stacks};
+use super::records::{self, Record, id};
+use super::region_table::RegionTable;
+use super::stacks::{SharedPaths, StackId, Stacks};
+use super::usual::{self, EmptyCall};
 use crate::bytes::Bytes;
 use crate::error::Result;
-use crate::model::{FunctionId, Ticks, TraceRowId, prefetch};
+use crate::model::{FunctionId, Ticks, TraceRowId};
 
 /// A replay decodes the events of so many checkpoints in one go. They fit into the processor's first cache.
 const PART_CHECKPOINTS: usize = 8;
@@ -66,6 +68,7 @@ pub struct Location {
     pub file: Arc<Bytes>,
     pub big_endian: bool,
     pub local: LocalDefinitions,
+    pub regions: RegionTable,
     pub stacks: Stacks,
     /// No chunk's end lies between a checkpoint and the last record before the next one.
     pub checkpoints: Vec<Checkpoint>,
@@ -166,9 +169,42 @@ pub fn remembered_caller(last_call: &mut Option<(u32, StackId)>, left: u32) -> O
 impl Location {
     #[inline(always)]
     pub fn function(&self, archive: &Archive, region: u32) -> FunctionId {
+        match self.regions.function(region) {
+            Some(function) => function,
+            None => self.look_up_function(archive, region),
+        }
+    }
+
+    #[cold]
+    fn look_up_function(&self, archive: &Archive, region: u32) -> FunctionId {
         archive
             .regions
             .function(self.local.global(IdKind::Region, region), self.is_stream)
+    }
+
+    /// Fills the table of its regions.
+    pub fn list_regions(&mut self, archive: &Archive) {
+        let count = archive.definitions.regions.len();
+        let function = |region| self.look_up_function(archive, region);
+        self.regions = RegionTable::new(count, self.file.size(), function);
+    }
+
+    /// The stack after an enter of the region, which is added if it is new.
+    #[inline(always)]
+    pub fn enter(
+        &mut self,
+        archive: &Archive,
+        caller: StackId,
+        region: u32,
+        paths: &SharedPaths,
+    ) -> StackId {
+        if let Some(callee) = self.regions.callee(caller, region) {
+            return callee;
+        }
+        let function = self.function(archive, region);
+        let callee = self.stacks.enter(caller, function, paths);
+        self.regions.note_call(caller, region, callee);
+        callee
     }
 
     /// The stack after a leave of the region, if that names the innermost call.
@@ -256,7 +292,6 @@ impl Location {
                 let part_end = self.first_in_later_chunk(archive, index..furthest);
                 let part =
                     &bytes[(offset(index) - base) as usize..(offset(part_end) - base) as usize];
-                prefetch(part);
                 if self
                     .replay_part(archive, part, offset(part_end), &mut stack, listener)
                     .is_break()
@@ -293,24 +328,29 @@ impl Location {
         listener: &mut impl Listener,
     ) -> ControlFlow<()> {
         let mut fields = Fields::new(bytes, self.big_endian);
-        let mut raw_time = 0;
+        let mut now = self.local.corrected(0);
         let mut last_call = None;
         loop {
-            while let Some(call) = records::empty_call(&fields) {
-                fields.skip(call.size);
-                raw_time = call.leave;
-                listener.called(&call, self.function(archive, call.region), *stack, self)?;
+            fields.prefetch();
+            if usual::empty_call(&fields).is_some() {
+                let (size, leave) = self.replay_empty_calls(archive, fields, *stack, listener)?;
+                fields.skip(size);
+                now = self.local.corrected(leave);
             }
-            // Most events have a time of their own. Taking it here spares a turn of the loop.
-            if let Some(raw) = records::time(&mut fields) {
-                raw_time = raw;
-            }
-            let now = self.local.corrected(raw_time);
-            match records::next(&mut fields) {
-                Some(Record::Time(raw)) => raw_time = raw,
+            let record = match usual::timed(&fields) {
+                Some(event) => {
+                    fields = event.rest;
+                    now = self.local.corrected(event.time);
+                    Some(event.record)
+                }
+                None => records::next(&mut fields),
+            };
+            match record {
+                Some(Record::Time(raw)) => now = self.local.corrected(raw),
                 Some(Record::Enter(region)) => {
                     let function = self.function(archive, region);
-                    if let Some(callee) = self.stacks.entered(*stack, function) {
+                    let noted = self.regions.callee(*stack, region);
+                    if let Some(callee) = noted.or_else(|| self.stacks.entered(*stack, function)) {
                         last_call = Some((region, std::mem::replace(stack, callee)));
                         listener.entered(now, callee, function)?;
                     }
@@ -352,6 +392,26 @@ impl Location {
         }
     }
 
+    /// Those that come next. Gives their size, and the raw time of the last leave.
+    #[inline(never)]
+    fn replay_empty_calls(
+        &self,
+        archive: &Archive,
+        fields: Fields<'_>,
+        caller: StackId,
+        listener: &mut impl Listener,
+    ) -> ControlFlow<(), (usize, u64)> {
+        let mut rest = fields;
+        let mut leave = 0;
+        while let Some(call) = usual::empty_call(&rest) {
+            rest.skip(call.size);
+            rest.prefetch();
+            leave = call.leave;
+            listener.called(&call, self.function(archive, call.region), caller, self)?;
+        }
+        ControlFlow::Continue((fields.remaining() - rest.remaining(), leave))
+    }
+
     fn jump_at(&self, end_offset: u64) -> Option<&Jump> {
         let position = self
             .jumps
@@ -361,6 +421,7 @@ impl Location {
     }
 
     /// Where an event takes the stack, and how many calls it starts.
+    #[inline(always)]
     fn moved_by(
         &self,
         archive: &Archive,

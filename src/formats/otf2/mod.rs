@@ -12,6 +12,7 @@ mod limits;
 mod local;
 mod location;
 mod records;
+mod region_table;
 mod regions;
 mod scan;
 mod stacks;
@@ -22,6 +23,7 @@ mod tally;
 mod tests;
 mod trace;
 mod unfinished;
+mod usual;
 mod warnings;
 
 use std::path::{Path, PathBuf};

@@ -1,7 +1,5 @@
 //! The records of an event file.
 
-use byteorder::{ByteOrder, LittleEndian};
-
 use super::fields::{CHUNK_HEADER_SIZE, END_OF_CHUNK, END_OF_FILE, Fields};
 use crate::bytes::Bytes;
 use crate::error::Result;
@@ -53,9 +51,11 @@ pub mod id {
     pub const IMRECV: u8 = 92;
 }
 
-const TIME: u8 = 5;
-const ENTER: u8 = 12;
-const LEAVE: u8 = 13;
+pub const TIME: u8 = 5;
+/// The records with lesser ids are no events.
+pub const FIRST_EVENT: u8 = 10;
+pub const ENTER: u8 = 12;
+pub const LEAVE: u8 = 13;
 
 pub enum Record<'a> {
     /// Holds for the events that follow.
@@ -82,8 +82,7 @@ pub fn next<'a>(fields: &mut Fields<'a>) -> Option<Record<'a>> {
         END_OF_CHUNK => Record::EndOfChunk,
         END_OF_FILE => Record::EndOfFile,
         6 => fields.sized().map(|_| Record::Attributes)?,
-        // These have no length: just one compressed integer.
-        16 | 17 | 20 | 21 | 24 | 28 | 29 | 30 => {
+        _ if has_no_length(kind) => {
             let only_field = *fields;
             fields.c64()?;
             Record::Event(kind, only_field)
@@ -92,14 +91,10 @@ pub fn next<'a>(fields: &mut Fields<'a>) -> Option<Record<'a>> {
     })
 }
 
-/// Reads the next record if it is a timestamp.
+/// Such an event is just one compressed integer.
 #[inline(always)]
-pub fn time(fields: &mut Fields<'_>) -> Option<u64> {
-    let &[TIME, ..] = fields.peek::<9>()? else {
-        return None;
-    };
-    fields.skip(1);
-    fields.u64()
+pub fn has_no_length(kind: u8) -> bool {
+    matches!(kind, 16 | 17 | 20 | 21 | 24 | 28 | 29 | 30)
 }
 
 /// Visits an event file's records, each with the offset at which it ends, up to the file's end or its first damage.
@@ -129,43 +124,6 @@ pub fn for_each(
         }
     }
     Ok(())
-}
-
-/// A call in which nothing else was recorded: a time, an enter, a time and the region's leave.
-pub struct EmptyCall {
-    pub region: u32,
-    pub enter: u64,
-    pub leave: u64,
-    /// Of the four records, in bytes.
-    pub size: usize,
-}
-
-/// Most events of most traces are such calls, which are quicker to decode together.
-/// It does not advance `fields`. After `None`, the caller reads the records one by one with `next`.
-#[inline(always)]
-pub fn empty_call(fields: &Fields<'_>) -> Option<EmptyCall> {
-    /// The time's id and value, the event's id, and the width of the region's number.
-    const HEAD: usize = 11;
-    let bytes: &[u8; 2 * (HEAD + 4)] = fields.peek()?;
-    let width = usize::from(bytes[HEAD - 1]);
-    if bytes[HEAD - 2] != ENTER || bytes[0] != TIME || width > 4 || fields.big_endian {
-        return None;
-    }
-    let second = &bytes[HEAD + width..];
-    let time = |record: &[u8]| LittleEndian::read_u64(&record[1..]);
-    let region =
-        |record: &[u8]| LittleEndian::read_u32(&record[HEAD..]) & !(u64::MAX << (8 * width)) as u32;
-    let leaves =
-        second[HEAD - 2] == LEAVE && second[0] == TIME && second[HEAD - 1] == bytes[HEAD - 1];
-    if !leaves || region(second) != region(bytes) {
-        return None;
-    }
-    Some(EmptyCall {
-        region: region(bytes),
-        enter: time(bytes),
-        leave: time(second),
-        size: 2 * (HEAD + width),
-    })
 }
 
 /// A value of a metric event.
@@ -200,53 +158,5 @@ impl MetricValue {
             Self::DOUBLE => self.number() - earlier.number(),
             _ => self.bits.wrapping_sub(earlier.bits) as i64 as f64,
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn call(entered: &[u8], left: &[u8]) -> Vec<u8> {
-        let time = |time: u64| [&[TIME][..], &time.to_le_bytes()].concat();
-        [
-            &time(700)[..],
-            &[ENTER],
-            entered,
-            &time(900),
-            &[LEAVE],
-            left,
-            &[END_OF_FILE; 8],
-        ]
-        .concat()
-    }
-
-    #[test]
-    fn an_empty_call_is_read_at_every_width_of_its_region() {
-        for (number, region) in [
-            (&[0][..], 0),
-            (&[1, 7], 7),
-            (&[2, 0, 1], 256),
-            (&[4, 1, 0, 0, 128], (1 << 31) + 1),
-        ] {
-            let bytes = call(number, number);
-            let found = empty_call(&Fields::new(&bytes, false)).unwrap();
-            assert_eq!(
-                (found.region, found.enter, found.leave, found.size),
-                (region, 700, 900, bytes.len() - 8)
-            );
-        }
-    }
-
-    #[test]
-    fn anything_else_is_left_to_the_general_reader() {
-        for (entered, left) in [
-            (&[1, 7][..], &[1, 8][..]),
-            (&[1, 7], &[2, 7, 1]),
-            (&[0xFF], &[0xFF]),
-        ] {
-            assert!(empty_call(&Fields::new(&call(entered, left), false)).is_none());
-        }
-        assert!(empty_call(&Fields::new(&call(&[1, 7], &[1, 7]), true)).is_none());
     }
 }

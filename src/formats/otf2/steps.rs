@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use super::archive::Archive;
 use super::location::{Listener, Location};
-use super::records::EmptyCall;
 use super::stacks::{StackId, Stacks};
+use super::usual::EmptyCall;
 use crate::error::Result;
 use crate::model::{ContextId, FunctionId, Interest, Step, Ticks, Tree};
 

@@ -103,15 +103,17 @@ pub struct Tally {
 
 #[inline(always)]
 fn entry<T: Clone + Default>(table: &mut Vec<T>, stack: StackId) -> &mut T {
-    if stack.index() >= table.len() {
-        grow(table, stack);
+    if stack.index() < table.len() {
+        &mut table[stack.index()]
+    } else {
+        new_entry(table, stack)
     }
-    &mut table[stack.index()]
 }
 
 #[cold]
-fn grow<T: Clone + Default>(table: &mut Vec<T>, stack: StackId) {
+fn new_entry<T: Clone + Default>(table: &mut Vec<T>, stack: StackId) -> &mut T {
     table.resize(stack.index() + 1, T::default());
+    &mut table[stack.index()]
 }
 
 impl Tally {

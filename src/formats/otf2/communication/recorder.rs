@@ -14,9 +14,10 @@ use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::fields::Fields;
 use crate::formats::otf2::local::IdKind;
 use crate::formats::otf2::location::{Change, Jump, Listener, Location, PausedSpan, report_call};
-use crate::formats::otf2::records::{EmptyCall, id};
+use crate::formats::otf2::records::id;
 use crate::formats::otf2::regions::Role;
 use crate::formats::otf2::stacks::StackId;
+use crate::formats::otf2::usual::EmptyCall;
 use crate::model::communication::{Call, RowLog, Series, ShortSpan, TeamArrival};
 use crate::model::{ContextId, FunctionId, PackedList, Ticks, TraceRowId};
 use crate::progress::Progress;
@@ -317,6 +318,7 @@ impl<'a> Recorder<'a> {
         self.frames.append(&mut still_open);
     }
 
+    #[inline(never)]
     fn record(&mut self, now: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {
         if kind != id::METRIC && !self.archive.is_row(self.row()) {
             return Some(());
@@ -399,7 +401,7 @@ impl Listener for Recorder<'_> {
         report_call(self, call, function, caller, location)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn event(&mut self, time: Ticks, kind: u8, mut fields: Fields<'_>) {
         if self.record(time, kind, &mut fields).is_none() {
             self.unattributed += 1;

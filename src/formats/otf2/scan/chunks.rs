@@ -9,8 +9,9 @@ use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::formats::otf2::fields::{CHUNK_HEADER_SIZE, Fields};
 use crate::formats::otf2::location::{self, Checkpoint, PausedSpan};
-use crate::formats::otf2::records::{self, EmptyCall, Record, id};
-use crate::formats::otf2::stacks::{SharedPaths, StackId};
+use crate::formats::otf2::records::{self, Record, id};
+use crate::formats::otf2::stacks::StackId;
+use crate::formats::otf2::usual::{self, TIME_SIZE};
 use crate::model::Ticks;
 
 /// A search decodes half this many bytes on average, and the index takes 1 % of the file's size.
@@ -101,17 +102,29 @@ impl Scan {
         let mut next_checkpoint = 0;
         let mut last_call = None;
         let ending = loop {
+            fields.prefetch();
             offset = end_offset - fields.remaining() as u64;
-            if offset < next_checkpoint
-                && let Some(call) = records::empty_call(&fields)
-                && let Some(after) = self.pass_through(shared, cursor, &call)
-            {
-                cursor = after;
-                count += 2;
-                fields.skip(call.size);
-                continue;
+            if offset < next_checkpoint && usual::empty_call(&fields).is_some() {
+                self.cursor = cursor;
+                let room = (next_checkpoint - offset) as usize;
+                fields.skip(self.read_empty_calls(shared, fields, room));
+                count += u64::from(self.cursor.steps.wrapping_sub(cursor.steps));
+                cursor = self.cursor;
+                offset = end_offset - fields.remaining() as u64;
             }
-            match records::next(&mut fields) {
+            let record = if offset < next_checkpoint
+                && let Some(event) = usual::timed(&fields)
+                && let now = self.location.local.corrected(event.time)
+                && (cursor.now..=self.sampler.due).contains(&now)
+            {
+                cursor.now = now;
+                offset += TIME_SIZE as u64;
+                fields = event.rest;
+                Some(event.record)
+            } else {
+                records::next(&mut fields)
+            };
+            match record {
                 Some(Record::Time(raw)) => {
                     let now = self.location.local.corrected(raw);
                     if now < cursor.now || now > LATEST_TIME {
@@ -129,11 +142,9 @@ impl Scan {
                     continue;
                 }
                 Some(Record::Enter(region)) => {
-                    let function = self.location.function(archive, region);
                     let stack = self
                         .location
-                        .stacks
-                        .enter(cursor.stack, function, shared.paths);
+                        .enter(archive, cursor.stack, region, shared.paths);
                     last_call = Some((region, cursor.stack));
                     cursor.move_to(stack, &mut self.tally);
                     self.tally.visit(stack);
@@ -184,43 +195,46 @@ impl Scan {
             }
             count += 1;
         };
-        self.tally_empty_calls(shared.paths);
         self.cursor = cursor;
         self.location.end_offset = offset;
         self.event_count += count;
         ending
     }
 
-    /// `None` if the call's times are damaged, or a sample is due before its end.
-    #[inline(always)]
-    fn pass_through(
-        &mut self,
-        shared: &Shared<'_>,
-        cursor: Cursor,
-        call: &EmptyCall,
-    ) -> Option<Cursor> {
-        let enter = self.location.local.corrected(call.enter);
-        let leave = self.location.local.corrected(call.leave);
-        if enter < cursor.now || leave < enter || leave > self.sampler.due {
-            return None;
-        }
-        let function = self.location.function(shared.archive, call.region);
-        self.tally.spend(cursor.stack, enter - cursor.since);
-        self.untallied.push((cursor.stack, function, leave - enter));
-        Some(Cursor {
-            now: leave,
-            since: leave,
-            steps: cursor.steps.wrapping_add(2),
-            ..cursor
-        })
-    }
-
+    /// Reads those that come next and start within `room` bytes, and gives their size. It stops before a call whose
+    /// times are damaged, or that ends after a sample is due.
     #[inline(never)]
-    fn tally_empty_calls(&mut self, paths: &SharedPaths) {
-        for (caller, function, ticks) in self.untallied.drain(..) {
-            self.tally
-                .spend_in_visit(self.location.stacks.enter(caller, function, paths), ticks);
+    fn read_empty_calls(&mut self, shared: &Shared<'_>, fields: Fields<'_>, room: usize) -> usize {
+        let mut cursor = self.cursor;
+        let mut rest = fields;
+        let least_rest = fields.remaining().saturating_sub(room);
+        let mut in_calls = 0;
+        while rest.remaining() > least_rest
+            && let Some(call) = usual::empty_call(&rest)
+        {
+            let enter = self.location.local.corrected(call.enter);
+            let leave = self.location.local.corrected(call.leave);
+            if enter < cursor.now || leave < enter || leave > self.sampler.due {
+                break;
+            }
+            let function = self.location.function(shared.archive, call.region);
+            let stacks = &mut self.location.stacks;
+            let callee = stacks.enter(cursor.stack, function, shared.paths);
+            self.tally.spend_in_visit(callee, leave - enter);
+            in_calls += leave - enter;
+            cursor.now = leave;
+            cursor.steps = cursor.steps.wrapping_add(2);
+            rest.skip(call.size);
+            rest.prefetch();
         }
+        let size = fields.remaining() - rest.remaining();
+        if size > 0 {
+            self.tally
+                .spend(cursor.stack, cursor.now - cursor.since - in_calls);
+            cursor.since = cursor.now;
+            self.cursor = cursor;
+        }
+        size
     }
 
     /// For the timestamp record at `offset`, which gives the time `now`. Returns where the next checkpoint is due.
@@ -243,7 +257,6 @@ impl Scan {
             // The time outside regions counts from the first event.
             self.cursor.since = now;
         }
-        self.tally_empty_calls(shared.paths);
         if self.pauses.is_any_open() {
             self.spend_pauses(shared, now);
         }

@@ -14,6 +14,7 @@ use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::definitions::LocationKind;
 use crate::formats::otf2::local::LocalDefinitions;
 use crate::formats::otf2::location::{Change, Jump, Location};
+use crate::formats::otf2::region_table::RegionTable;
 use crate::formats::otf2::stacks::{StackId, Stacks};
 use crate::formats::otf2::tally::Tally;
 use crate::model::{ContextId, FunctionId, Ticks, TraceRowId};
@@ -60,8 +61,6 @@ pub struct Scan {
     pub(super) is_balanced: Option<bool>,
     /// The scan has stopped at a leave that depends on `is_balanced`.
     pub(super) needs_balance: bool,
-    /// Empty calls, each with its caller. Looked up in a batch, their misses of the cache overlap.
-    pub(super) untallied: Vec<(StackId, FunctionId, Ticks)>,
     pub(super) events_before_chunk: u64,
     pub(super) sampler: Sampler,
     pub(super) cursor: Cursor,
@@ -116,7 +115,7 @@ impl Scan {
         } else {
             archive.files.open(&events)?
         };
-        Ok(Self {
+        let mut scan = Self {
             state: if is_missing {
                 State::Missing
             } else {
@@ -129,6 +128,7 @@ impl Scan {
                 file: Arc::new(events),
                 big_endian: false,
                 local,
+                regions: RegionTable::default(),
                 stacks: Stacks::default(),
                 checkpoints: Vec::new(),
                 checkpoints_with_readings: Vec::new(),
@@ -154,7 +154,6 @@ impl Scan {
             tasks: Tasks::default(),
             is_balanced: None,
             needs_balance: false,
-            untallied: Vec::new(),
             events_before_chunk: 0,
             sampler: Sampler::new(archive.preview.as_deref(), position),
             cursor: Cursor {
@@ -163,7 +162,9 @@ impl Scan {
                 stack: StackId::EMPTY,
                 steps: 0,
             },
-        })
+        };
+        scan.location.list_regions(archive);
+        Ok(scan)
     }
 
     /// Calls that are still open end with the last event.
