@@ -38,8 +38,13 @@ fn whole(study: &Study) -> &'static str {
 }
 
 pub fn sentences(finding: &Finding, study: &Study, style: Style) -> Sentences {
+    let mut statement = statement(finding, whole(study), style);
+    // A function's own name keeps its case.
+    if statement.starts_with(OUTSIDE_CALLS) {
+        statement = capitalised(&statement);
+    }
     Sentences {
-        statement: statement(finding, whole(study), style),
+        statement,
         outlook: outlook(finding, whole(study), style),
     }
 }
@@ -161,7 +166,6 @@ fn statement(finding: &Finding, whole: &str, style: Style) -> String {
                 None => name.to_owned(),
             };
             if *in_function > 0.95 * seconds {
-                let name = if name == OUTSIDE_CALLS { capitalised(&name) } else { name };
                 return format!(
                     "{name} runs for {} on master threads alone, while their workers idle.",
                     time(*in_function)

@@ -232,3 +232,17 @@ fn serial_code_without_a_timer_is_found() {
         "{text}"
     );
 }
+
+#[test]
+fn an_imbalance_without_a_timer_starts_its_sentence_with_a_capital() {
+    let lines = [
+        (".TAU application", 1, 9.9, 10.0),
+        ("MPI_Barrier()", 1, 0.1, 0.1),
+    ];
+    let info = with_folder(&lines, 2).json("info run");
+    let text = info["overview"]["findings"][0]["text"].as_str().unwrap();
+    assert!(
+        text.starts_with("Code outside all recorded calls takes 19.8"),
+        "{text}"
+    );
+}
