@@ -35,6 +35,7 @@ mod replay;
 mod scenario;
 mod schedule;
 mod tally;
+mod visits;
 mod work;
 
 pub use analysed::AnalysedTrace;

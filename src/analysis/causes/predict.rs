@@ -5,12 +5,13 @@ use std::ops::Range;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::balance::{Adder, Factors, KeptVisits, Means, Visit, Visits};
+use super::balance::{Adder, Factors, Means};
 use super::graph::Graph;
 use super::growth::{Amount, Growth, ScaledWork};
 use super::replay::{self, replay};
 use super::scenario::{Effects, Scenario};
 use super::schedule::Schedule;
+use super::visits::{KeptVisits, Visit, Visits};
 use super::work::{Work, read_work_of_interest};
 use crate::error::Result;
 use crate::model::{Interest, PackedList, Ticks, TraceRowId};

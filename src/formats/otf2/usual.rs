@@ -154,7 +154,7 @@ mod tests {
 
     #[test]
     fn a_timed_event_of_any_kind_and_length_is_what_the_general_reader_finds() {
-        let describe = |record| match record {
+        let describe = |record: Record<'_>| match record {
             Record::Enter(region) => (ENTER, Some(region.into()), 0),
             Record::Leave(region) => (LEAVE, Some(region.into()), 0),
             Record::Event(kind, mut fields) => (kind, fields.c64(), fields.remaining()),
