@@ -109,7 +109,7 @@ class Bench:
         path = self.inputs.path(row.input)
         calls = file_calls.count([str(self.binary), *row.command.split(), str(path)], self.scratch)
         if row.most:
-            return [f"{calls:,}", against(calls, row.most, ",")]
+            return [f"{calls:,}", against(calls, row.most)]
         per_file = calls / file_calls.files_in(path)
         return [f"{calls:,}: {per_file:.1f} a file", against(per_file, rows.MOST_CALLS_PER_FILE)]
 
@@ -139,7 +139,7 @@ class Bench:
             raise Failure(f"benches/window.rs gave no figure for {limit.name}")
         value = self.window_values[limit.name]
         target = limit.target * self.scale if limit.unit == "ms" else limit.target
-        return [f"{value:.3g} {limit.unit}", against(value, target)]
+        return [f"{rounded(value)} {limit.unit}", against(value, target)]
 
     def table(self, header: list[str], chosen: list[Row], cells: Callable[[Row], list[str]]) -> None:
         if chosen:
@@ -158,8 +158,13 @@ def described(row: Work | Growth | WindowLimit | FileCalls | Export) -> Work | W
     return row.work if isinstance(row, Growth) else row
 
 
-def against(value: float, target: float, spelling: str = ".3g") -> str:
-    return f"{target:{spelling}}, {'met' if value <= target else '**missed**'}"
+def rounded(value: float) -> str:
+    """Three digits, or all before the point."""
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def against(value: float, target: float) -> str:
+    return f"{rounded(target)}, {'met' if value <= target else '**missed**'}"
 
 
 def build() -> Path:
