@@ -4,7 +4,7 @@ use eframe::egui::{Response, Ui};
 
 use super::command::Command;
 use super::frame::split::{Axis, Split, pane};
-use super::frame::{choose_traced_run, command_button};
+use super::frame::{choose_traced_run, command_button, what_if};
 use super::session::Session;
 use super::theme::{GAP, Palette};
 use super::timeline::TimelinePane;
@@ -69,6 +69,7 @@ impl CausesPane {
             widgets::empty(list, Icon("hourglass"), "No causes of waiting", hint);
         } else {
             causes(list, session, id, &report);
+            what_if::prepare(session, run);
         }
         timeline.show(&mut pane(ui, "timeline", split.second), session);
         if let Some(share) = split.handle(ui, ui.scope_id().with("list")) {

@@ -185,6 +185,19 @@ impl<T: Packable> PackedList<T> {
         self.len += 1;
     }
 
+    /// Whole blocks are packed straight from the slice.
+    pub fn extend_from_slice(&mut self, records: &[T]) {
+        let room = self.len.next_multiple_of(BLOCK) - self.len;
+        let (first, later) = records.split_at(room.min(records.len()));
+        self.extend(first.iter().copied());
+        let blocks = later.chunks_exact(BLOCK);
+        let last = blocks.remainder();
+        self.len += later.len() - last.len();
+        self.blocks
+            .extend(blocks.map(PackedBlock::new).map(Block::Packed));
+        self.extend(last.iter().copied());
+    }
+
     /// Its block stays unpacked until the list has grown further, or until `pack`.
     #[inline]
     pub fn at_mut(&mut self, position: usize) -> &mut T {
@@ -412,6 +425,18 @@ mod tests {
         packed.sort_by_key(|record| record[3]);
         packed.update(|record| record[1] += 1);
         assert!(packed.iter().zip(plain).all(|(a, b)| a[1] == b[1] + 1));
+    }
+
+    #[test]
+    fn slices_of_any_length_are_added_in_order() {
+        let mut plain = Vec::new();
+        let mut packed = PackedList::default();
+        for length in [0, 3, BLOCK - 3, BLOCK, 5, 3 * BLOCK, 7].repeat(2 * MOST_OPEN_BLOCKS) {
+            let start = plain.len();
+            plain.extend((start..start + length).map(|number| [number as i64; 8]));
+            packed.extend_from_slice(&plain[start..]);
+        }
+        assert_eq!(packed.to_vec(), plain);
     }
 
     #[test]

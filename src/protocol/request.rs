@@ -113,6 +113,7 @@ macro_rules! with_requests {
 
             gpu::GpuOf => gpu::GpuReport,
             causes::CausesOf => causes::CauseReport,
+            what_if::PreparePredictions => (),
             what_if::PredictionOf => what_if::Prediction,
             waits::WaitsOf => waits::WaitReport,
             waits::WaitBlockOf => waits::WaitBlock,

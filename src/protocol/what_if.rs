@@ -112,6 +112,14 @@ impl FromStr for Speedup {
     }
 }
 
+/// Makes the run's later predictions quicker, where there is room for that. It does not pay for a single one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PreparePredictions {
+    pub study: Study,
+    /// Position among the study's runs.
+    pub run: usize,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PredictionOf {
     /// It names the rows. The prediction is for all ranks and the whole run.

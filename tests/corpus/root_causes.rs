@@ -134,8 +134,19 @@ fn check(folder: &Path, expected: &Value) -> Differences {
     check_metrics(folder, &threads, expected, &mut differences);
 
     let schedule = trace.schedule(&progress).unwrap();
+    trace.keep_work(&progress).unwrap();
+    let kept = trace.kept_work().unwrap();
     let predicted = |scenario: Scenario| {
-        graph.seconds(predict(&graph, &schedule, &[scenario], &graph.span, &progress).unwrap()[0])
+        let from_memory = kept
+            .predict(&graph, &schedule, &scenario, &progress)
+            .unwrap();
+        let from_events =
+            predict(&graph, &schedule, &[scenario], &graph.span, &progress).unwrap()[0];
+        assert!(
+            (from_memory / from_events - 1.0).abs() < 1e-12,
+            "{folder:?}: {from_memory} from memory, {from_events} from the events"
+        );
+        graph.seconds(from_events)
     };
     differences.compare(
         predicted(Scenario::default()),

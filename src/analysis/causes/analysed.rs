@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use super::build::build;
 use super::delays::Delays;
 use super::graph::Graph;
+use super::kept_work::KeptWork;
 use super::path::CriticalPath;
 use super::schedule::Schedule;
 use crate::analysis::{clocks, waits};
@@ -26,6 +27,7 @@ pub struct AnalysedTrace {
     schedule: Memo<Schedule>,
     /// Of the whole run.
     delays: Memo<Delays>,
+    work: Memo<KeptWork>,
 }
 
 impl AnalysedTrace {
@@ -44,6 +46,7 @@ impl AnalysedTrace {
             path: Memo::new(cache),
             schedule: Memo::new(cache),
             delays: Memo::new(cache),
+            work: Memo::new(cache),
         }
     }
 
@@ -97,6 +100,19 @@ impl AnalysedTrace {
         } else {
             find().map(Arc::new)
         }
+    }
+
+    /// Reads all work into memory, unless the trace is too large for that. It takes as long as a few predictions.
+    pub fn keep_work(&self, progress: &Progress) -> Result<()> {
+        if KeptWork::has_room_for(self)? {
+            let read = || KeptWork::read(&*self.graph(progress)?, progress);
+            self.work.get(progress, read)?;
+        }
+        Ok(())
+    }
+
+    pub fn kept_work(&self) -> Option<Arc<KeptWork>> {
+        self.work.peek()
     }
 }
 

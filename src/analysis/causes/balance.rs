@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::visits::Visit;
+use crate::cache::size::{map_bytes, vec_bytes};
 use crate::model::{ContextId, Ticks, TraceRowId};
 
 /// The work of one context, summed over the threads that have any. Whole numbers add up alike in any order.
@@ -41,6 +42,11 @@ impl Means {
             links: vec![Link::default(); contexts],
             totals: FxHashMap::default(),
         }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let totals = map_bytes(&self.totals) + self.totals.values().map(vec_bytes).sum::<usize>();
+        map_bytes(&self.sums) + vec_bytes(&self.links) + totals
     }
 
     /// Adds to the link after this one, and gives its position.

@@ -109,13 +109,21 @@ impl Blame {
 /// In the order of the cases. Each row is read once, from the first time that a case asks about to the last.
 pub fn blame(graph: &Graph, cases: &[Case], progress: &Progress) -> Result<Vec<Blame>> {
     const CASES_PER_TASK: usize = 512;
-    let mut cuts = vec![Vec::new(); graph.threads.len()];
+    let mut cuts = vec![Cuts::default(); graph.threads.len()];
     for case in cases {
-        add_cuts(&mut cuts[{ case.stall.cause }.index()], case.of_cause());
-        add_cuts(&mut cuts[case.id.row.index()], case.of_waiter());
+        cuts[{ case.stall.cause }.index()]
+            .as_cause
+            .add(case.of_cause());
+        cuts[case.id.row.index()].as_waiter.add(case.of_waiter());
     }
-    let read = |tally: &mut Tally, (row, cuts)| {
-        Profile::read(graph, TraceRowId::new(row), cuts, tally, progress)
+    let read = |tally: &mut Tally, (row, cuts): (usize, Cuts)| {
+        Profile::read(
+            graph,
+            TraceRowId::new(row),
+            cuts.ascending(),
+            tally,
+            progress,
+        )
     };
     let rows = cuts.into_par_iter().enumerate();
     let profiles: Vec<Profile> = rows
@@ -132,10 +140,42 @@ pub fn blame(graph: &Graph, cases: &[Case], progress: &Progress) -> Result<Vec<B
         .collect()
 }
 
-fn add_cuts(cuts: &mut Vec<Ticks>, interval: Range<Ticks>) {
-    // All who wait in one collective ask about the same interval of its cause.
-    if !cuts.ends_with(&[interval.end, interval.start]) {
-        cuts.extend([interval.end, interval.start]);
+/// The times that the cases ask about on one row. The cases go back in time, so each of the four lists mostly falls.
+#[derive(Clone, Default)]
+struct Cuts {
+    as_cause: Intervals,
+    as_waiter: Intervals,
+}
+
+impl Cuts {
+    fn ascending(self) -> Vec<Ticks> {
+        let (a, b) = (self.as_cause, self.as_waiter);
+        let mut cuts = [a.starts, a.ends, b.starts, b.ends].concat();
+        // The stable sort merges runs.
+        cuts.sort();
+        cuts.dedup();
+        cuts
+    }
+}
+
+#[derive(Clone, Default)]
+struct Intervals {
+    starts: Vec<Ticks>,
+    ends: Vec<Ticks>,
+}
+
+impl Intervals {
+    #[inline]
+    fn add(&mut self, interval: Range<Ticks>) {
+        // All who wait in one collective ask about the same interval of its cause.
+        for (times, time) in [
+            (&mut self.starts, interval.start),
+            (&mut self.ends, interval.end),
+        ] {
+            if times.last() != Some(&time) {
+                times.push(time);
+            }
+        }
     }
 }
 
@@ -147,8 +187,6 @@ struct Comparer<'a> {
     /// By context, its position in `of_cause`. Those in which the cause did not work share position 0.
     positions: Vec<u32>,
     of_cause: Vec<Ticks>,
-    /// Room for the same, less the waiter's work.
-    difference: Vec<Ticks>,
     cut_hints: Hints,
     stall_hints: Hints,
 }
@@ -160,7 +198,6 @@ impl<'a> Comparer<'a> {
             profiles,
             positions: vec![0; graph.tree.count()],
             of_cause: Vec::new(),
-            difference: Vec::new(),
             cut_hints: Hints::default(),
             stall_hints: Hints::default(),
         }
@@ -176,7 +213,7 @@ impl<'a> Comparer<'a> {
         of_waiters.iter().copied().for_each(prefetch);
         blame
             .excess
-            .reserve(of_waiters.iter().map(|work| work.len()).sum());
+            .reserve(of_waiters.iter().map(|work| work.len() + 1).sum());
         let have_same_cause = |a: &Case, b: &Case| {
             ({ a.stall.cause }, a.of_cause()) == ({ b.stall.cause }, b.of_cause())
         };
@@ -247,21 +284,23 @@ impl<'a> Comparer<'a> {
         }
 
         for (nth, &of_waiter) in of_waiters.iter().enumerate() {
-            self.difference.clone_from(&self.of_cause);
-            let difference = &mut self.difference[..];
+            let start = blame.excess.len();
+            blame.excess.extend_from_slice(&self.of_cause);
+            let difference = &mut blame.excess[start..];
             let positions = &self.positions[..];
             for &Worked { context, ticks } in of_waiter {
                 difference[positions[context.index()] as usize] -= ticks;
             }
-            let first_excess = blame.excess.len();
-            blame
-                .excess
-                .extend(difference[1..].iter().map(|&ticks| ticks.max(0)));
+            let mut total = in_stalls;
+            for ticks in &mut difference[1..] {
+                *ticks = (*ticks).max(0);
+                total += *ticks;
+            }
             blame.cases.push(Places {
                 contexts: first_context..blame.contexts.len(),
                 stalls: first_stall..blame.stalls.len(),
-                first_excess,
-                total: in_stalls + blame.excess[first_excess..].iter().sum::<Ticks>(),
+                first_excess: start + 1,
+                total,
                 is_like_previous: nth > 0,
             });
         }

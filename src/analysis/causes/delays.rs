@@ -250,18 +250,21 @@ impl Ledger {
         // For each tick of excess.
         let short = own / total;
         let long = handed / total;
-        let idle = if case.stall.is_idle() { short } else { 0.0 };
         let costs = &mut self.accounts.costs[..];
         for (&position, &ticks) in accounts.iter().zip(parts.excess) {
             let ticks = ticks as f64;
             let cost = &mut costs[position];
             cost.short += short * ticks;
             cost.long += long * ticks;
-            cost.idle += idle * ticks;
             // Without a share it can only displace one that had none either.
             if (short + long) * ticks >= cost.largest {
                 cost.largest = (short + long) * ticks;
                 cost.costliest = case.id;
+            }
+        }
+        if case.stall.is_idle() {
+            for (&position, &ticks) in accounts.iter().zip(parts.excess) {
+                costs[position].idle += short * ticks as f64;
             }
         }
         let of_cause = &mut self.handed[{ case.stall.cause }.index()];

@@ -11,6 +11,7 @@
 //!
 //! `delays` asks `blame` why each cause was late, which compares two rows' `profile`s. `predict` reads the `growth`
 //! of the work under each `scenario`, and has `replay` take the points in the order of the `schedule`.
+//! `kept_work` gives the same from memory, for one prediction after another.
 
 mod analysed;
 mod balance;
@@ -20,8 +21,10 @@ mod chain;
 mod delays;
 mod extent;
 mod graph;
+mod grouped;
 mod growth;
 mod hints;
+mod kept_work;
 mod marks;
 mod meetings;
 mod message_needs;

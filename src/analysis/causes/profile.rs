@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::graph::Graph;
 use super::hints::Hints;
 use super::tally::Tally;
-use super::work::read_work;
+use super::work::{Work, WorkSink, read_work_into};
 use crate::error::Result;
 use crate::model::{ContextId, Ticks, TraceRowId};
 use crate::progress::Progress;
@@ -29,34 +29,21 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// The cuts ascend, and no two are equal.
     pub fn read(
         graph: &Graph,
         row: TraceRowId,
-        mut cuts: Vec<Ticks>,
+        cuts: Vec<Ticks>,
         tally: &mut Tally,
         progress: &Progress,
     ) -> Result<Self> {
         const USUAL_CONTEXTS_PER_CUT: usize = 10;
-        cuts.sort_unstable();
-        cuts.dedup();
         let mut writer = ProfileWriter {
             starts: Vec::with_capacity(cuts.len() + 1),
             work: Vec::with_capacity(USUAL_CONTEXTS_PER_CUT * cuts.len()),
             tally,
         };
-        read_work(
-            graph,
-            row,
-            &cuts,
-            progress,
-            #[inline(always)]
-            |work| {
-                if work.piece >= writer.starts.len() {
-                    writer.begin_piece(work.piece);
-                }
-                writer.tally.add(work.context.0, work.ticks);
-            },
-        )?;
+        read_work_into(graph, row, &cuts, None, progress, &mut writer)?;
         writer.begin_piece(cuts.len());
         let stalls = match (cuts.first(), cuts.last()) {
             (Some(&first), Some(&last)) => graph.thread(row).stalls_in(&(first..last)),
@@ -78,11 +65,9 @@ impl Profile {
         row: TraceRowId,
         hints: &mut Hints,
     ) -> &[Worked] {
-        let mut start_at = |time: Ticks| {
-            self.starts[hints.partition_point(row.index(), &self.cuts, |&cut| cut < time)]
-        };
-        let end = start_at(interval.end);
-        &self.work[start_at(interval.start)..end]
+        let end = hints.partition_point(row.index(), &self.cuts, |&cut| cut < interval.end);
+        let start = hints.partition_point(row.index(), &self.cuts, |&cut| cut < interval.start);
+        &self.work[self.starts[start]..self.starts[end]]
     }
 }
 
@@ -102,5 +87,21 @@ impl ProfileWriter<'_> {
             ticks,
         }));
         self.starts.resize(piece + 1, self.work.len());
+    }
+}
+
+impl WorkSink for &mut ProfileWriter<'_> {
+    #[inline(always)]
+    fn take(&mut self, work: Work) {
+        self.take_all(work.piece, std::iter::once(work));
+    }
+
+    #[inline(always)]
+    fn take_all(&mut self, piece: usize, works: impl Iterator<Item = Work>) {
+        if piece >= self.starts.len() {
+            self.begin_piece(piece);
+        }
+        self.tally
+            .add_all(works.map(|work| (work.context.0, work.ticks)));
     }
 }

@@ -13,6 +13,17 @@ pub struct Visit<'a> {
     pub pieces: &'a [(usize, Ticks)],
 }
 
+impl<'a> Visit<'a> {
+    #[inline(always)]
+    pub fn of(context: ContextId, pieces: &'a [(usize, Ticks)]) -> Self {
+        Self {
+            context,
+            ticks: pieces.iter().map(|&(_, ticks)| ticks).sum(),
+            pieces,
+        }
+    }
+}
+
 /// Joins a row's stretches of work into the calls that they belong to.
 pub struct Visits<'a> {
     tree: &'a Tree,
@@ -71,12 +82,8 @@ impl<'a> Visits<'a> {
         let Some((subtree, first_piece)) = self.open.pop() else {
             return;
         };
-        let pieces = &self.pieces[first_piece..];
-        ended(Visit {
-            context: ContextId::new(subtree.start),
-            ticks: pieces.iter().map(|&(_, ticks)| ticks).sum(),
-            pieces,
-        });
+        let context = ContextId::new(subtree.start);
+        ended(Visit::of(context, &self.pieces[first_piece..]));
         self.pieces.truncate(first_piece);
     }
 }
@@ -140,18 +147,11 @@ impl KeptVisits {
 
     pub fn for_each(&self, mut visit: impl FnMut(Visit<'_>)) {
         let mut pieces = Vec::new();
-        let mut ticks = 0;
         for kept in &self.0 {
             pieces.push((kept.piece, kept.ticks));
-            ticks += kept.ticks;
             if kept.ends_visit {
-                visit(Visit {
-                    context: kept.context,
-                    ticks,
-                    pieces: &pieces,
-                });
+                visit(Visit::of(kept.context, &pieces));
                 pieces.clear();
-                ticks = 0;
             }
         }
     }

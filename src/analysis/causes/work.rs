@@ -32,6 +32,26 @@ impl Work {
     }
 }
 
+/// What takes a row's work. Any closure will do.
+pub trait WorkSink {
+    fn take(&mut self, work: Work);
+
+    /// Several in a row, which all lie in this piece.
+    #[inline(always)]
+    fn take_all(&mut self, _piece: usize, works: impl Iterator<Item = Work>) {
+        for work in works {
+            self.take(work);
+        }
+    }
+}
+
+impl<Visit: FnMut(Work)> WorkSink for Visit {
+    #[inline(always)]
+    fn take(&mut self, work: Work) {
+        self(work);
+    }
+}
+
 /// Visits all from the first of the ascending `cuts` to the last, in order. They lie in the graph's span.
 pub fn read_work(
     graph: &Graph,
@@ -52,6 +72,17 @@ pub fn read_work_of_interest(
     progress: &Progress,
     visit: impl FnMut(Work),
 ) -> Result<()> {
+    read_work_into(graph, row, cuts, interest, progress, visit)
+}
+
+pub fn read_work_into(
+    graph: &Graph,
+    row: TraceRowId,
+    cuts: &[Ticks],
+    interest: Option<&Interest>,
+    progress: &Progress,
+    sink: impl WorkSink,
+) -> Result<()> {
     if cuts.len() < 2 {
         return Ok(());
     }
@@ -64,7 +95,7 @@ pub fn read_work_of_interest(
         now: cuts[0],
         boundary: cuts[0],
         is_stalled: false,
-        visit,
+        sink,
     };
     if cutter.cross_boundary().is_break() {
         return Ok(());
@@ -113,7 +144,7 @@ pub fn read_work_of_interest(
     Ok(())
 }
 
-struct Cutter<'a, Visit> {
+struct Cutter<'a, Sink> {
     cuts: &'a [Ticks],
     piece: usize,
     /// Those that have not ended.
@@ -122,31 +153,42 @@ struct Cutter<'a, Visit> {
     /// The next cut, or the next start or end of a stall.
     boundary: Ticks,
     is_stalled: bool,
-    visit: Visit,
+    sink: Sink,
 }
 
-impl<Visit: FnMut(Work)> Cutter<'_, Visit> {
+impl<Sink: WorkSink> Cutter<'_, Sink> {
     /// `running` is the context before the first step. `is_useful` is by context.
     #[inline(never)]
-    fn take_steps(
+    fn take_steps<'s>(
         &mut self,
-        steps: &[Step],
+        mut steps: &'s [Step],
         mut running: Option<ContextId>,
-        is_useful: &[bool],
+        is_useful: &'s [bool],
         outside_calls: &Range<Ticks>,
     ) -> ControlFlow<()> {
-        for step in steps {
-            match running {
-                // Most steps cross no boundary.
-                Some(context) if self.now <= step.time && step.time < self.boundary => {
-                    self.work_until(step.time, context, is_useful[context.index()]);
-                }
+        loop {
+            // Most steps cross no boundary.
+            let mut plain = PlainWork {
+                steps,
+                running,
+                now: self.now,
+                boundary: self.boundary,
+                piece: self.piece,
+                is_stalled: self.is_stalled,
+                is_useful,
+            };
+            self.sink.take_all(self.piece, &mut plain);
+            self.now = plain.now;
+            let [step, later @ ..] = plain.steps else {
+                return ControlFlow::Continue(());
+            };
+            match plain.running {
                 Some(context) => self.advance(step.time, context, is_useful[context.index()])?,
                 None => self.advance_outside_calls(step.time, outside_calls)?,
             }
             running = step.context;
+            steps = later;
         }
-        ControlFlow::Continue(())
     }
 
     /// `working` is when that time is the program's work.
@@ -161,7 +203,7 @@ impl<Visit: FnMut(Work)> Cutter<'_, Visit> {
     #[inline(always)]
     fn work_until(&mut self, end: Ticks, context: ContextId, is_useful: bool) {
         let start = std::mem::replace(&mut self.now, end);
-        (self.visit)(Work {
+        self.sink.take(Work {
             piece: self.piece,
             context,
             is_useful,
@@ -207,5 +249,44 @@ impl<Visit: FnMut(Work)> Cutter<'_, Visit> {
             });
         }
         ControlFlow::Continue(())
+    }
+}
+
+/// The work up to the first step that crosses a boundary, or that comes from outside all calls. It is apart from the
+/// `Cutter` so that it can stay in registers.
+struct PlainWork<'a> {
+    steps: &'a [Step],
+    running: Option<ContextId>,
+    now: Ticks,
+    boundary: Ticks,
+    piece: usize,
+    is_stalled: bool,
+    is_useful: &'a [bool],
+}
+
+impl Iterator for PlainWork<'_> {
+    type Item = Work;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Work> {
+        let (step, later) = self.steps.split_first()?;
+        let context = self.running?;
+        if step.time < self.now || step.time >= self.boundary {
+            return None;
+        }
+        let start = std::mem::replace(&mut self.now, step.time);
+        self.steps = later;
+        self.running = step.context;
+        Some(Work {
+            piece: self.piece,
+            context,
+            is_useful: self.is_useful.get(context.index()) == Some(&true),
+            start,
+            ticks: if self.is_stalled {
+                0
+            } else {
+                step.time - start
+            },
+        })
     }
 }

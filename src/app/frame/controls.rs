@@ -2,6 +2,7 @@
 
 use eframe::egui::{Response, Ui};
 
+use super::what_if;
 use crate::app::command::Command;
 use crate::app::session::Session;
 use crate::app::widgets::{Button, Icon, Item, rule};
@@ -43,6 +44,11 @@ pub fn command_items(ui: &mut Ui, session: &Session, groups: &[&[Command]]) {
             rule(ui);
         }
         for command in group {
+            if command == Command::IfBalanced
+                && let Some(run) = session.communicating_run()
+            {
+                what_if::prepare(session, run);
+            }
             let label = command.label();
             let keys = command.keys(ui);
             let item = Item::new(&label).icon(command.icon()).note(&keys);

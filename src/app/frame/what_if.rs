@@ -10,7 +10,9 @@ use crate::app::widgets::{self, Icon, chip};
 use crate::engine::jobs::Asked;
 use crate::figure::number::Style;
 use crate::protocol::rows::{LabelOf, Target};
-use crate::protocol::what_if::{ASSUMPTIONS, Code, Improvement, Prediction, PredictionOf, Speedup};
+use crate::protocol::what_if::{
+    ASSUMPTIONS, Code, Improvement, Prediction, PredictionOf, PreparePredictions, Speedup,
+};
 use crate::view::{Action, Gesture};
 
 pub fn show(ui: &mut Ui, session: &Session) {
@@ -26,7 +28,14 @@ pub fn show(ui: &mut Ui, session: &Session) {
         run,
         what_if: what_if.clone(),
     };
-    let asked = session.jobs.ask("what if", request);
+    let asked = match prepare(session, run) {
+        Asked::Ready(_) => session.jobs.ask("what if", request),
+        Asked::Pending { progress, .. } => Asked::Pending {
+            progress,
+            last: None,
+        },
+        Asked::Failed(error) => Asked::Failed(error),
+    };
     let strip = Frame::new().inner_margin(vec2(GAP, 6.0)).show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.spacing_mut().item_spacing = vec2(6.0, TIGHT);
@@ -53,6 +62,14 @@ pub fn show(ui: &mut Ui, session: &Session) {
         rect.bottom() - 0.5,
         Palette::of(ui).hairline_stroke(),
     );
+}
+
+/// For as long as something offers predictions, so that the first need not wait. It takes much memory, which a user who
+/// only looks at the trace is spared.
+pub fn prepare(session: &Session, run: usize) -> Asked<()> {
+    let study = session.study().clone();
+    let request = PreparePredictions { study, run };
+    session.jobs.ask("what if", request)
 }
 
 /// A click on a chip takes its change back.

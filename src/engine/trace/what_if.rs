@@ -4,12 +4,26 @@ use super::analysed::analysed;
 use crate::analysis::causes::{Change, Scenario, calls_of, predict};
 use crate::engine::rows::traced::traced_contexts;
 use crate::engine::study::{ResolvedStudy, TableOf};
-use crate::engine::{Engine, Query};
+use crate::engine::{Engine, Keep, Query};
 use crate::error::Result;
 use crate::model::ContextId;
 use crate::progress::Progress;
 use crate::protocol::rows::{FindRow, LabelOf};
-use crate::protocol::what_if::{Code, Improvement, Prediction, PredictionOf};
+use crate::protocol::what_if::{Code, Improvement, Prediction, PredictionOf, PreparePredictions};
+
+impl Query for PreparePredictions {
+    type Answer = ();
+
+    // What it keeps can be evicted.
+    const KEEP: Keep = Keep::Never;
+
+    fn run(&self, engine: &Engine, progress: &Progress) -> Result<()> {
+        let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
+        let (_, trace) = analysed(&self.study, &runs, self.run)?;
+        let kept = trace.keep_work(progress);
+        kept.map_err(|error| error.about(&self.study.runs[self.run].path))
+    }
+}
 
 impl Query for PredictionOf {
     type Answer = Prediction;
@@ -66,16 +80,14 @@ impl Query for PredictionOf {
                 ));
             }
         }
-        let run_times = predict(
-            &graph,
-            &*trace.schedule(progress)?,
-            &[scenario],
-            &graph.span,
-            progress,
-        )?;
+        let schedule = trace.schedule(progress)?;
+        let predicted = match trace.kept_work() {
+            Some(work) => work.predict(&graph, &schedule, &scenario, progress)?,
+            None => predict(&graph, &schedule, &[scenario], &graph.span, progress)?[0],
+        };
         Ok(Prediction {
             run_time: graph.seconds(graph.run_time() as f64),
-            predicted: graph.seconds(run_times[0]),
+            predicted: graph.seconds(predicted),
             names,
             idle_changes,
             caveats: graph.caveats.clone(),

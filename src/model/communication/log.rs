@@ -120,9 +120,10 @@ impl Communication {
         receiver: TraceRowId,
         mut visit: impl FnMut(Received, TraceRowId, Sent),
     ) {
-        for (position, receive) in self.row(receiver).receives.iter().enumerate() {
+        let receives = &self.row(receiver).receives;
+        for position in 0..receives.len() {
             if let Some((sender, send)) = self.matching_send(receiver, position) {
-                visit(receive, sender, send);
+                visit(receives.at(position), sender, send);
             }
         }
     }
