@@ -39,7 +39,7 @@ class WindowLimit:
 
     name: str
     title: str
-    target: float
+    target: float | None
     unit: str
 
 
@@ -145,8 +145,10 @@ WINDOW = [
     WindowLimit("selection", "Selecting a row to seeing its rank plot, 4,096 ranks", 16, "ms"),
     WindowLimit("timeline-zoom", "Timeline zoom or pan, otf2-50m", 50, "ms"),
     WindowLimit("timeline-memory", "Anonymous memory, otf2-50m with the timeline on screen", 300, "MB"),
-    WindowLimit("what-if", "A further prediction for otf2-50m, the slowest of four", 300, "ms"),
+    WindowLimit("what-if", "A prediction for otf2-50m after its causes, the slowest of four", 300, "ms"),
     WindowLimit("what-if-all-balanced", "The same with every function balanced", 300, "ms"),
+    WindowLimit("what-if-preparing", "Preparing these, once, in the background", None, "ms"),
+    WindowLimit("what-if-unprepared", "A prediction before that is done, with every function faster", None, "ms"),
     WindowLimit("huge-first-picture", "From opening otf2-500m to its first picture", 1000, "ms"),
     WindowLimit("huge-zoom", "Timeline zoom or pan, otf2-500m", 50, "ms"),
     WindowLimit("cpu-frame", "The CPU renderer, a full 1440 × 900 frame", 16, "ms"),

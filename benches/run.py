@@ -138,8 +138,11 @@ class Bench:
         if limit.name not in self.window_values:
             raise Failure(f"benches/window.rs gave no figure for {limit.name}")
         value = self.window_values[limit.name]
+        measured = f"{rounded(value)} {limit.unit}"
+        if limit.target is None:
+            return [measured, ""]
         target = limit.target * self.scale if limit.unit == "ms" else limit.target
-        return [f"{rounded(value)} {limit.unit}", against(value, target)]
+        return [measured, against(value, target)]
 
     def table(self, header: list[str], chosen: list[Row], cells: Callable[[Row], list[str]]) -> None:
         if chosen:

@@ -5,11 +5,13 @@ use std::time::Instant;
 
 use rankscope::internal::protocol::causes::CausesOf;
 use rankscope::internal::protocol::rows::Target;
-use rankscope::internal::protocol::what_if::{Code, Improvement, PredictionOf, Speedup, WhatIf};
+use rankscope::internal::protocol::what_if::{
+    Code, Improvement, PredictionOf, PreparePredictions, Speedup, WhatIf,
+};
 use rankscope::internal::{Engine, Progress, Study};
 
 /// The names of the figures, each with its milliseconds.
-pub fn delays(inputs: &Path) -> [(&'static str, f64); 2] {
+pub fn delays(inputs: &Path) -> [(&'static str, f64); 4] {
     let engine = Engine::default();
     let progress = Progress::default();
     let study = Study::of([&inputs.join("otf2-50m")]);
@@ -42,7 +44,18 @@ pub fn delays(inputs: &Path) -> [(&'static str, f64); 2] {
         changed("main", twice_as_fast),
         ideal_network,
     ];
+    let unprepared = time(changed("step", twice_as_fast));
+
+    let request = PreparePredictions {
+        study: study.clone(),
+        run: 0,
+    };
+    let start = Instant::now();
+    engine.get(&request, &progress).unwrap();
+    let preparing = start.elapsed().as_secs_f64() * 1e3;
     [
+        ("what-if-unprepared", unprepared),
+        ("what-if-preparing", preparing),
         ("what-if", usual.into_iter().map(time).fold(0.0, f64::max)),
         (
             "what-if-all-balanced",

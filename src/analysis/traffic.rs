@@ -7,15 +7,19 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::sizes::SizeHistogram;
-use crate::model::communication::{Collective, Communication, Member, Operation, Series};
-use crate::model::{FunctionId, RankId, RankTable, Ticks, TraceRowId, Tree};
+use crate::model::communication::{
+    Collective, Communication, Member, Operation, RmaAccess, Series,
+};
+use crate::model::{ContextId, FunctionId, RankId, RankTable, Ticks, TraceRowId, Tree};
 
-/// What starts in a range of time and involves one of some rows.
+/// What starts in a range of time and in a region of the code, and involves one of some rows.
 pub struct Traffic<'a> {
     pub communication: &'a Communication,
     pub table: &'a RankTable,
     /// By row.
     pub is_chosen: Vec<bool>,
+    /// By context. `None` without a region of interest.
+    pub is_in_region: Option<Vec<bool>>,
     pub range: Range<Ticks>,
 }
 
@@ -65,6 +69,15 @@ impl Traffic<'_> {
         self.range.contains(&time) && rows.iter().any(|row| self.is_chosen[row.index()])
     }
 
+    fn is_inside(&self, context: ContextId) -> bool {
+        let region = self.is_in_region.as_ref();
+        region.is_none_or(|is_inside| is_inside[context.index()])
+    }
+
+    fn counts(&self, member: &Member) -> bool {
+        self.is_chosen[member.row.index()] && self.is_inside(member.context)
+    }
+
     pub fn messages(&self) -> Messages {
         let mut messages = Messages::default();
         let process = |row: TraceRowId| self.table.coordinates(RankId(row.0)).process;
@@ -72,13 +85,8 @@ impl Traffic<'_> {
             let mut flows = vec![Flow::default(); log.channels.len()];
             for (send, partner) in log.sends.iter().zip(&log.send_partners) {
                 let partner = partner.get().map(|(receiver, _)| receiver);
-                if self.involves(
-                    [
-                        row,
-                        partner.unwrap_or(log.channels[send.channel as usize].peer),
-                    ],
-                    send.time,
-                ) {
+                let receiver = partner.unwrap_or(log.channels[send.channel as usize].peer);
+                if self.involves([row, receiver], send.time) && self.is_inside(send.context) {
                     flows[send.channel as usize].add(Flow {
                         count: 1,
                         bytes: send.bytes,
@@ -108,19 +116,26 @@ impl Traffic<'_> {
                 .filter(|&at| log.receive_partners.at(at).get().is_none())
                 .map(|at| log.receives.at(at));
             let counted = unmatched
-                .filter(|it| self.involves([row, log.channels[it.channel as usize].peer], it.time));
+                .filter(|it| self.involves([row, log.channels[it.channel as usize].peer], it.time))
+                .filter(|it| self.is_inside(log.calls.at(it.call as usize).context));
             messages.unmatched_receives += counted.count() as u64;
         }
         messages
     }
 
+    fn each_access(&self) -> impl Iterator<Item = &RmaAccess> {
+        self.communication.rows.iter().flat_map(move |log| {
+            log.accesses.iter().filter(move |access| {
+                self.involves([access.origin, access.target], access.start)
+                    && self.is_inside(log.calls.at(access.call as usize).context)
+            })
+        })
+    }
+
     /// By origin and target.
     pub fn accesses(&self) -> BTreeMap<(TraceRowId, TraceRowId), Flow> {
         let mut flows: FxHashMap<_, Flow> = FxHashMap::default();
-        let accesses = self.communication.rows.iter().flat_map(|log| &log.accesses);
-        for access in
-            accesses.filter(|access| self.involves([access.origin, access.target], access.start))
-        {
+        for access in self.each_access() {
             let flow = Flow {
                 count: 1,
                 bytes: access.bytes_put,
@@ -137,10 +152,8 @@ impl Traffic<'_> {
     /// An access that both puts and gets has the size of both together.
     pub fn access_sizes(&self) -> SizeHistogram {
         let mut sizes = SizeHistogram::default();
-        for access in self.communication.rows.iter().flat_map(|log| &log.accesses) {
-            if self.involves([access.origin, access.target], access.start) {
-                sizes.add(access.bytes_put.saturating_add(access.bytes_got));
-            }
+        for access in self.each_access() {
+            sizes.add(access.bytes_put.saturating_add(access.bytes_got));
         }
         sizes
     }
@@ -148,15 +161,12 @@ impl Traffic<'_> {
     /// By earliest start.
     pub fn collectives(&self) -> impl Iterator<Item = Collective> {
         self.communication.collectives.iter().filter(|collective| {
-            let has_chosen = collective
-                .members
-                .iter()
-                .any(|member| self.is_chosen[member.row.index()]);
+            let has_chosen = collective.members.iter().any(|member| self.counts(member));
             has_chosen && self.range.contains(&collective.span().start)
         })
     }
 
-    /// Bytes and time are those of the chosen members.
+    /// Bytes and time are those of the chosen members in the region.
     pub fn collective_totals(
         &self,
         tree: &Tree,
@@ -173,7 +183,7 @@ impl Traffic<'_> {
             for member in collective
                 .members
                 .iter()
-                .filter(|member| self.is_chosen[member.row.index()])
+                .filter(|member| self.counts(member))
             {
                 total.bytes_sent = total.bytes_sent.saturating_add(member.sent);
                 total.ticks += (member.end - member.start) as f64;

@@ -140,7 +140,7 @@ fn statement(finding: &Finding, whole: &str, style: Style) -> String {
             )
         }
         Evidence::Groups { slow, fast, others } => format!(
-            "The processes fall into two groups: {who} work for {} each, and the other {} for {}.{differs_most}",
+            "By their amount of work, the processes fall into two groups: {who} work for {} each, and the other {} for {}.{differs_most}",
             time(*slow),
             style.count(*others),
             time(*fast)

@@ -208,6 +208,67 @@ fn gains_come_from_the_chosen_region_or_time_alone() {
 }
 
 #[test]
+fn a_region_counts_the_communication_that_begins_in_it() {
+    let isend = Isend {
+        to: 1,
+        tag: 0,
+        bytes: 100,
+        request: 1,
+    };
+    let put = |enter, bytes| {
+        let access = RmaPut {
+            target: 1,
+            bytes,
+            id: enter,
+        };
+        call("MPI_Put", enter, enter + 1, &[(enter, access)])
+    };
+    let sender = [
+        call(
+            "setup",
+            0,
+            10,
+            &[send(1, 1, 2), put(3, 7), barrier(5, 9)].concat(),
+        ),
+        call(
+            "step",
+            10,
+            20,
+            &[
+                call("MPI_Isend", 11, 12, &[(11, isend)]),
+                put(13, 30),
+                barrier(15, 19),
+            ]
+            .concat(),
+        ),
+        call("MPI_Wait", 21, 22, &[(22, IsendComplete { request: 1 })]),
+    ];
+    let receiver = [
+        call("setup", 0, 10, &[receive(0, 1, 3), barrier(5, 9)].concat()),
+        call("step", 10, 20, &barrier(15, 19)),
+        receive(0, 21, 23),
+    ];
+    let program = Trace::of(&[sender.concat(), receiver.concat()]).0;
+    for (options, expected) in [
+        ("", ["message 2 108", "rma 2 37", "collective 2 0"]),
+        (
+            "--region step",
+            ["message 1 100", "rma 1 30", "collective 1 0"],
+        ),
+    ] {
+        let table = program.text(&format!("comms run --format csv {options}"));
+        let summary = |line: &str| {
+            let fields: Vec<&str> = line.split(',').collect();
+            format!("{} {} {}", fields[0], fields[6], fields[7])
+        };
+        assert_eq!(Vec::from_iter(table.lines().skip(1).map(summary)), expected);
+    }
+    program.text("plot matrix run --region step -o matrix.csv");
+    let matrix = std::fs::read_to_string(program.folder().join("matrix.csv")).unwrap();
+    assert!(matrix.ends_with("\n0,1,1,100\n"), "{matrix}");
+}
+
+#[test]
 fn a_run_opens_on_its_causes() {
     let overview = &relay().0.json("info run")["overview"];
     assert_eq!(overview["causes"][0]["name"], "solve");

@@ -5,6 +5,7 @@ use egui_kittest::kittest::Queryable;
 use rankscope::internal::demo::TRACE;
 
 use crate::driver::{Window, before};
+use crate::reference::json;
 use crate::waits::lines;
 
 fn open_at(tab: &str) -> Window {
@@ -58,6 +59,15 @@ fn a_row_offers_changes_whose_prediction_outlasts_the_window() {
         .command("With an ideal network");
     let all = window.text_with("would take");
     assert_ne!(all, balanced);
+    let printing = window.copied_by("Copy the command that prints it");
+    let words = shlex::split(&printing).unwrap();
+    assert_eq!(words[1], "whatif");
+    let printed = json(&Vec::from_iter(words[1..].iter().map(String::as_str)), &[]);
+    let saved = 100.0 * printed["gain"].as_f64().unwrap() / printed["run_time"].as_f64().unwrap();
+    assert!(
+        all.contains(&format!("which is {saved:.1}")),
+        "{all}: {saved}"
+    );
 
     let command = window.copied_by("Copy as command");
     assert!(
@@ -65,11 +75,6 @@ fn a_row_offers_changes_whose_prediction_outlasts_the_window() {
         "{command}"
     );
     assert_eq!(Window::from_command(&command).text_with("would take"), all);
-    assert!(
-        window
-            .copied_by("Copy the command that prints it")
-            .contains("whatif")
-    );
 
     window.control(Key::Z).control(Key::Z);
     assert_eq!(window.text_with("would take"), balanced);

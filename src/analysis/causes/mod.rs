@@ -30,6 +30,7 @@ mod meetings;
 mod message_needs;
 mod metrics;
 mod path;
+mod points;
 mod pop;
 mod predict;
 mod profile;

@@ -118,6 +118,17 @@ impl Run {
         Ok(found)
     }
 
+    /// By context of the unfiltered tree, whether it lies in the region of interest. `None` without one.
+    pub fn contexts_in_region(&self) -> Option<Vec<bool>> {
+        let tops = self.region.as_deref()?;
+        let tree = &self.whole.tree;
+        let mut is_inside = vec![false; tree.count()];
+        for &top in tops {
+            is_inside[tree.subtree(top)].fill(true);
+        }
+        Some(is_inside)
+    }
+
     pub fn chosen_ranks(&self) -> Vec<RankId> {
         self.chosen
             .clone()

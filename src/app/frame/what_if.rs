@@ -28,14 +28,11 @@ pub fn show(ui: &mut Ui, session: &Session) {
         run,
         what_if: what_if.clone(),
     };
-    let asked = match prepare(session, run) {
-        Asked::Ready(_) => session.jobs.ask("what if", request),
-        Asked::Pending { progress, .. } => Asked::Pending {
-            progress,
-            last: None,
-        },
-        Asked::Failed(error) => Asked::Failed(error),
-    };
+    let asked = session.jobs.ask("what if", request);
+    // Preparing takes longer than a prediction that does without.
+    if matches!(asked, Asked::Ready(_)) {
+        prepare(session, run);
+    }
     let strip = Frame::new().inner_margin(vec2(GAP, 6.0)).show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.spacing_mut().item_spacing = vec2(6.0, TIGHT);
@@ -64,12 +61,12 @@ pub fn show(ui: &mut Ui, session: &Session) {
     );
 }
 
-/// For as long as something offers predictions, so that the first need not wait. It takes much memory, which a user who
-/// only looks at the trace is spared.
-pub fn prepare(session: &Session, run: usize) -> Asked<()> {
+/// To be called while something offers predictions. It takes much memory, which a user who only looks at the trace is
+/// spared.
+pub fn prepare(session: &Session, run: usize) {
     let study = session.study().clone();
     let request = PreparePredictions { study, run };
-    session.jobs.ask("what if", request)
+    session.jobs.ask("what if", request);
 }
 
 /// A click on a chip takes its change back.

@@ -55,10 +55,7 @@ struct Document<'a> {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
-    let study = Study {
-        region: arguments.study.study([&arguments.path])?.region,
-        ..arguments.study.study_of_events(&arguments.path)?
-    };
+    let study = arguments.study.study_of_events(&arguments.path)?;
     let summary = session.open(&study)?;
     let usual_count = match arguments.format {
         Format::Text => Some(LISTED_IN_TEXT),

@@ -86,7 +86,7 @@ impl Command {
                 "all-ranks",
                 "per-process",
             ],
-            Self::Causes(_) => &[
+            Self::Causes(_) | Self::Comms(_) => &[
                 "metric",
                 "derive",
                 "hide",
@@ -111,7 +111,7 @@ impl Command {
                 "per-process",
                 "per-call",
             ],
-            Self::Comms(_) | Self::Gpu(_) => &[
+            Self::Gpu(_) => &[
                 "metric",
                 "derive",
                 "hide",

@@ -45,8 +45,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<()> {
-    let mut study = arguments.study.study_of_events(&arguments.path)?;
-    study.region = arguments.study.study([&arguments.path])?.region;
+    let study = arguments.study.study_of_events(&arguments.path)?;
     let summary = session.open(&study)?;
     let mut focus = Focus::default();
     // Other runs have no kinds of waiting, and the request below says what they lack.

@@ -197,6 +197,7 @@ impl StudyOptions {
             runs,
             time,
             ranks,
+            region,
             raw_clocks,
             ..
         } = self.study([path])?;
@@ -204,6 +205,7 @@ impl StudyOptions {
             runs,
             time,
             ranks,
+            region,
             raw_clocks,
             ..Study::default()
         })

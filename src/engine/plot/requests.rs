@@ -61,7 +61,7 @@ fn subtitle(plot: &Plot, look: &Look) -> String {
     if !plot.kind().uses(Use::Filters) {
         study.filters.clear();
     }
-    if !plot.kind().uses(Use::Metric) {
+    if !plot.kind().uses(Use::Metric) && !plot.kind().uses(Use::Traffic) {
         study.region = None;
     }
     let mut parts = Vec::new();

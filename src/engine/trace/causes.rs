@@ -79,7 +79,9 @@ impl CausesOf {
         let schedule = schedule?;
         let rows = graph.rows();
         let processes: FxHashSet<u32> = rows.iter().map(|&row| process_of(run, row)).collect();
-        let is_inside = region_of(run);
+        let is_inside = run
+            .contexts_in_region()
+            .unwrap_or_else(|| vec![true; run.whole.tree.count()]);
         let part = Part {
             run,
             graph: &graph,
@@ -131,16 +133,6 @@ impl CausesOf {
 
 fn process_of(run: &Run, row: TraceRowId) -> u32 {
     run.whole.ranks.coordinates(RankId(row.0)).process
-}
-
-/// By context, whether it lies in the region of interest.
-fn region_of(run: &Run) -> Vec<bool> {
-    let tree = &run.whole.tree;
-    let mut is_inside = vec![run.region.is_none(); tree.count()];
-    for &top in run.region.iter().flat_map(|tops| &**tops) {
-        is_inside[tree.subtree(top)].fill(true);
-    }
-    is_inside
 }
 
 /// That of a region is the longest time that a master spends in it.

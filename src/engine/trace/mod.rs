@@ -119,6 +119,7 @@ impl<'a> Traced<'a> {
             communication: &self.communication,
             table: self.trace.rows(),
             is_chosen,
+            is_in_region: self.run.contexts_in_region(),
             range: self.range.clone(),
         }
     }
@@ -143,16 +144,8 @@ impl<'a> Traced<'a> {
             .iter()
             .map(|rank| TraceRowId(rank.0))
             .collect();
-        let tree = &self.run.whole.tree;
-        let is_in_region = self.run.region.as_ref().map(|tops| {
-            let mut is_inside = vec![false; tree.count()];
-            for &top in tops.iter() {
-                is_inside[tree.subtree(top)].fill(true);
-            }
-            is_inside
-        });
         Ok(Extract {
-            is_in_region,
+            is_in_region: self.run.contexts_in_region(),
             waits,
             rows,
             range: self.range.clone(),

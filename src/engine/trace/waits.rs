@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Traced;
 use crate::analysis::run::Run;
 use crate::analysis::time_range::durations;
+use crate::analysis::traffic::Traffic;
 use crate::analysis::waits::totals::Total;
 use crate::analysis::waits::{Pattern, Wait, caveats, flush_delay};
 use crate::cache::size::vec_bytes;
@@ -29,8 +30,13 @@ impl Query for WaitsOf {
         let runs = engine.get(&ResolvedStudy(self.study.clone()), progress)?;
         let traced = Traced::new(&self.study, &runs, self.run, progress)?;
         let (extract, tree) = (traced.waits(progress)?, &traced.run.whole.tree);
+        // A message that lacks an end can upset the matching of others, wherever it was sent.
+        let traffic = Traffic {
+            is_in_region: None,
+            ..traced.traffic()
+        };
         let ((totals, messages), worst) = rayon::join(
-            || (extract.totals(&self.focus), traced.traffic().messages()),
+            || (extract.totals(&self.focus), traffic.messages()),
             || extract.worst(&self.focus, self.count),
         );
         let rank = |row| (traced.short_label(row), traced.label(row));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::call::ShortSpan;
 use super::ids::CommunicatorId;
-use crate::model::{Packable, Ticks, TraceRowId};
+use crate::model::{ContextId, Packable, Ticks, TraceRowId};
 
 /// A message with both its ends, or with the one that was recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -69,6 +69,8 @@ pub struct Sent {
     pub started: Ticks,
     /// How long that call took, where the send is non-blocking.
     pub starting: ShortSpan,
+    /// Of that call.
+    pub context: ContextId,
     pub bytes: u64,
     /// Position among the row's channels.
     pub channel: u32,
@@ -120,14 +122,15 @@ impl Packable for Partner {
 }
 
 impl Packable for Sent {
-    type Fields = [i64; 6];
+    type Fields = [i64; 7];
 
     #[inline(always)]
-    fn to_fields(self) -> [i64; 6] {
+    fn to_fields(self) -> [i64; 7] {
         [
             self.time,
             self.time.wrapping_sub(self.started),
             self.starting.to_field(),
+            self.context.0.into(),
             self.bytes.cast_signed(),
             self.channel.into(),
             self.call.cast_signed().into(),
@@ -135,11 +138,12 @@ impl Packable for Sent {
     }
 
     #[inline(always)]
-    fn from_fields([time, since_start, starting, bytes, channel, call]: [i64; 6]) -> Self {
+    fn from_fields([time, since_start, starting, context, bytes, channel, call]: [i64; 7]) -> Self {
         Self {
             time,
             started: time.wrapping_sub(since_start),
             starting: ShortSpan::from_field(starting),
+            context: ContextId(context as u32),
             bytes: bytes.cast_unsigned(),
             channel: channel as u32,
             call: call as u32,

@@ -48,6 +48,8 @@ pub enum Use {
     ManyRuns,
     /// With the formulas and pairs that it may be made from, and the region that it is restricted to.
     Metric,
+    /// The messages and accesses of a trace, and the region that they are restricted to.
+    Traffic,
     Row,
     /// Inclusive or exclusive.
     Scope,

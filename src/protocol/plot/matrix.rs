@@ -18,7 +18,7 @@ pub struct MatrixPlot {
 }
 
 impl Kind for MatrixPlot {
-    const USES: &'static [Use] = &[Use::ZoomAcross, Use::ZoomUp, Use::LogColours];
+    const USES: &'static [Use] = &[Use::Traffic, Use::ZoomAcross, Use::ZoomUp, Use::LogColours];
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Args)]
@@ -29,5 +29,5 @@ pub struct SizesPlot {
 }
 
 impl Kind for SizesPlot {
-    const USES: &'static [Use] = &[Use::LogAxis];
+    const USES: &'static [Use] = &[Use::Traffic, Use::LogAxis];
 }

@@ -42,6 +42,7 @@ impl Recorder<'_> {
                     time: now,
                     started,
                     starting: ShortSpan::UNKNOWN,
+                    context: self.context(),
                     bytes,
                     channel,
                     call,

@@ -175,6 +175,7 @@ fn random_damage_gives_an_error_or_a_trace_and_never_a_panic() {
                 communication: &communication,
                 table: trace.rows(),
                 is_chosen: vec![true; rows.len()],
+                is_in_region: Some(vec![true; run.tree.count()]),
                 range: trace.span(),
             };
             drop((
