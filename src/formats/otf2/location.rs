@@ -88,6 +88,9 @@ pub struct Location {
 
 /// What a replay reports.
 pub trait Listener {
+    /// If not, a call with only messages and collectives inside counts as empty.
+    const NEEDS_COMMUNICATION: bool = true;
+
     /// The stack changed, and its innermost `new_calls` calls were entered just now.
     fn moved(&mut self, time: Ticks, stack: StackId, new_calls: u32) -> ControlFlow<()>;
 
@@ -319,13 +322,13 @@ impl Location {
     }
 
     #[inline(always)]
-    fn replay_part(
+    fn replay_part<L: Listener>(
         &self,
         archive: &Archive,
         bytes: &[u8],
         end_offset: u64,
         stack: &mut StackId,
-        listener: &mut impl Listener,
+        listener: &mut L,
     ) -> ControlFlow<()> {
         let mut fields = Fields::new(bytes, self.big_endian);
         let mut now = self.local.corrected(0);
@@ -336,6 +339,14 @@ impl Location {
                 let (size, leave) = self.replay_empty_calls(archive, fields, *stack, listener)?;
                 fields.skip(size);
                 now = self.local.corrected(leave);
+            }
+            if !L::NEEDS_COMMUNICATION
+                && let Some(call) = usual::communicating_call(&fields)
+            {
+                listener.called(&call, self.function(archive, call.region), *stack, self)?;
+                fields.skip(call.size);
+                now = self.local.corrected(call.leave);
+                continue;
             }
             let record = match usual::timed(&fields) {
                 Some(event) => {

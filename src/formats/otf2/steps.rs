@@ -235,6 +235,8 @@ impl<S: Sink> Emitter<'_, S> {
 }
 
 impl<S: Sink> Listener for Emitter<'_, S> {
+    const NEEDS_COMMUNICATION: bool = false;
+
     #[inline(always)]
     fn moved(&mut self, time: Ticks, stack: StackId, _: u32) -> ControlFlow<()> {
         let before = self.running;

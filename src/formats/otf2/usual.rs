@@ -1,11 +1,11 @@
-//! The two forms that nearly all events have, each decoded from one window of bytes.
+//! The forms that nearly all events have, each decoded with few checks.
 //!
-//! Neither function advances its fields. After `None`, the caller reads the records one by one with `records::next`.
+//! No function advances its fields. After `None`, the caller reads the records one by one with `records::next`.
 
 use byteorder::{ByteOrder, LittleEndian};
 
 use super::fields::Fields;
-use super::records::{ENTER, FIRST_EVENT, LEAVE, Record, TIME, has_no_length};
+use super::records::{ENTER, FIRST_EVENT, LEAVE, Record, TIME, has_no_length, id};
 
 /// A timestamp's id and value.
 pub const TIME_SIZE: usize = 9;
@@ -72,7 +72,7 @@ pub struct EmptyCall {
     pub region: u32,
     pub enter: u64,
     pub leave: u64,
-    /// Of the four records, in bytes.
+    /// Of its records, in bytes.
     pub size: usize,
 }
 
@@ -98,6 +98,32 @@ pub fn empty_call(fields: &Fields<'_>) -> Option<EmptyCall> {
         leave: LittleEndian::read_u64(&second[1..]),
         size: 2 * (HEAD + width),
     })
+}
+
+/// A call with only messages and collectives inside, which is as good as empty to a reader that ignores those.
+#[inline(always)]
+pub fn communicating_call(fields: &Fields<'_>) -> Option<EmptyCall> {
+    let first = timed(fields)?;
+    let Record::Enter(region) = first.record else {
+        return None;
+    };
+    let mut rest = first.rest;
+    loop {
+        let event = timed(&rest)?;
+        rest = event.rest;
+        match event.record {
+            Record::Event(id::SEND..=id::COLLECTIVE_END, _) => {}
+            Record::Leave(left) if left == region => {
+                return Some(EmptyCall {
+                    region,
+                    enter: first.time,
+                    leave: event.time,
+                    size: fields.remaining() - rest.remaining(),
+                });
+            }
+            _ => return None,
+        }
+    }
 }
 
 #[cfg(test)]
@@ -150,6 +176,26 @@ mod tests {
             assert!(empty_call(&Fields::new(&call(entered, left), false)).is_none());
         }
         assert!(empty_call(&Fields::new(&call(&[1, 7], &[1, 7]), true)).is_none());
+    }
+
+    #[test]
+    fn a_communicating_call_has_nothing_else_inside() {
+        let with_inside = |kind: u8, left: u8| {
+            let inside = [&time(800)[..], &[kind, 1, 7]].concat();
+            let entered = [&[1, 7][..], &inside, &inside].concat();
+            let bytes = call(&entered, &[1, left]);
+            let found = communicating_call(&Fields::new(&bytes, false))?;
+            Some((
+                found.region,
+                found.enter,
+                found.leave,
+                bytes.len() - found.size,
+            ))
+        };
+        assert_eq!(with_inside(id::SEND, 7), Some((7, 700, 900, 10)));
+        assert_eq!(with_inside(id::SEND, 8), None);
+        assert_eq!(with_inside(ENTER, 7), None);
+        assert_eq!(with_inside(id::TASK_SWITCH, 7), None);
     }
 
     #[test]
