@@ -102,11 +102,14 @@ impl AnalysedTrace {
         }
     }
 
-    /// Reads all work into memory, unless the trace is too large for that. It takes as long as a few predictions.
+    /// Reads all work into memory, which takes as long as a few predictions. It does nothing for a trace that is too
+    /// large for that, or whose causes nobody has asked about.
     pub fn keep_work(&self, progress: &Progress) -> Result<()> {
-        if KeptWork::has_room_for(self)? {
-            let read = || KeptWork::read(&*self.graph(progress)?, progress);
-            self.work.get(progress, read)?;
+        if let Some(graph) = self.graph.peek()
+            && KeptWork::has_room_for(self)?
+        {
+            self.work
+                .get(progress, || KeptWork::read(&graph, progress))?;
         }
         Ok(())
     }
