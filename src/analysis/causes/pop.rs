@@ -6,7 +6,7 @@ use super::analysed::AnalysedTrace;
 use super::graph::Graph;
 use super::growth::{Growth, ScaledWork};
 use super::replay::replay;
-use super::work::read_work_of_interest;
+use super::work::{Work, read_work_of_interest};
 use crate::error::Result;
 use crate::model::{ContextId, Experiment, Interest, RankId, Ticks, TraceRowId};
 use crate::progress::Progress;
@@ -35,11 +35,11 @@ struct RowTimes {
     growth: Growth,
 }
 
-/// Of the whole run, or of the calls that `region` lists from the unfiltered tree. It reads every event.
+/// Of the whole run, or of the contexts of the unfiltered tree that `region` marks. It reads every event.
 /// `None` without a trace that records communication.
 pub fn pop_times(
     whole: &Experiment,
-    region: Option<&[ContextId]>,
+    region: Option<Vec<bool>>,
     progress: &Progress,
 ) -> Result<Option<PopTimes>> {
     let Some(trace) = AnalysedTrace::of(whole) else {
@@ -47,10 +47,8 @@ pub fn pop_times(
     };
     let graph = trace.graph(progress)?;
     let schedule = trace.schedule(progress)?;
-    let mut is_inside = vec![region.is_none(); graph.tree.count()];
-    for &context in region.unwrap_or_default() {
-        is_inside[graph.tree.subtree(context)].fill(true);
-    }
+    let has_region = region.is_some();
+    let is_inside = region.unwrap_or_else(|| vec![true; graph.tree.count()]);
 
     let sort_of_work = |context: ContextId| {
         (
@@ -96,7 +94,7 @@ pub fn pop_times(
     let rows = graph.rows();
     let masters = || rows.iter().filter(|&&row| graph.thread(row).is_master);
     let mut run_time = graph.run_time();
-    if region.is_some() {
+    if has_region {
         run_time = masters()
             .map(|row| times[row.index()].all)
             .max()
@@ -137,7 +135,7 @@ fn row_times(
         Some(interest),
         progress,
         #[inline(always)]
-        |work| {
+        |work: Work| {
             let is_mpi = graph.is_mpi[work.context.index()];
             if is_mpi {
                 in_mpi.add(work.piece, 0, work.ticks);

@@ -208,7 +208,7 @@ impl Pass<'_> {
             Some(&self.interest),
             progress,
             #[inline(always)]
-            |work| {
+            |work: Work| {
                 let work = work.within(&range);
                 visits.add(work, &mut on_visit);
                 on_work(work);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::graph::Graph;
 use super::hints::Hints;
 use super::tally::Tally;
-use super::work::{Work, WorkSink, read_work_into};
+use super::work::{Work, WorkSink, read_work_of_interest};
 use crate::error::Result;
 use crate::model::{ContextId, Ticks, TraceRowId};
 use crate::progress::Progress;
@@ -43,7 +43,7 @@ impl Profile {
             work: Vec::with_capacity(USUAL_CONTEXTS_PER_CUT * cuts.len()),
             tally,
         };
-        read_work_into(graph, row, &cuts, None, progress, &mut writer)?;
+        read_work_of_interest(graph, row, &cuts, None, progress, &mut writer)?;
         writer.begin_piece(cuts.len());
         let stalls = match (cuts.first(), cuts.last()) {
             (Some(&first), Some(&last)) => graph.thread(row).stalls_in(&(first..last)),

@@ -70,17 +70,6 @@ pub fn read_work_of_interest(
     cuts: &[Ticks],
     interest: Option<&Interest>,
     progress: &Progress,
-    visit: impl FnMut(Work),
-) -> Result<()> {
-    read_work_into(graph, row, cuts, interest, progress, visit)
-}
-
-pub fn read_work_into(
-    graph: &Graph,
-    row: TraceRowId,
-    cuts: &[Ticks],
-    interest: Option<&Interest>,
-    progress: &Progress,
     sink: impl WorkSink,
 ) -> Result<()> {
     if cuts.len() < 2 {

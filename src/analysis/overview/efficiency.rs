@@ -233,7 +233,7 @@ pub fn replayed_efficiency(
     recorded: Option<&Efficiency>,
     progress: &Progress,
 ) -> Result<Option<Efficiency>> {
-    let Some(times) = pop_times(&run.whole, run.region.as_deref(), progress)? else {
+    let Some(times) = pop_times(&run.whole, run.contexts_in_region(), progress)? else {
         return Ok(None);
     };
     let statistics = |times: &[(RankId, f64)]| {

@@ -61,7 +61,7 @@ fn subtitle(plot: &Plot, look: &Look) -> String {
     if !plot.kind().uses(Use::Filters) {
         study.filters.clear();
     }
-    if !plot.kind().uses(Use::Metric) && !plot.kind().uses(Use::Traffic) {
+    if !plot.kind().uses_region() {
         study.region = None;
     }
     let mut parts = Vec::new();

@@ -51,6 +51,10 @@ macro_rules! define_kinds {
                 }
             }
 
+            pub fn uses_region(self) -> bool {
+                self.uses(Use::Metric) || self.uses(Use::Traffic)
+            }
+
             /// A command that has just the kind's own options.
             pub fn parser(self) -> clap::Command {
                 let command = clap::Command::new("plot");

@@ -58,7 +58,7 @@ pub fn uses(kind: PlotKind, option: &str, given: &[&str]) -> bool {
     match option {
         "metric" | "derive" | "pair" | "per-call" => kind.uses(Use::Metric),
         "hide" | "hide-frame" | "hide-callees" | "literal" => kind.uses(Use::Filters),
-        "region" => kind.uses(Use::Metric) || kind.uses(Use::Traffic),
+        "region" => kind.uses_region(),
         "over" => kind.uses(Use::Scaling) || kind.uses(Use::ManyRuns),
         "only" => !kind.uses(Use::ManyRuns),
         "all-ranks" => kind.uses(Use::Counting),
