@@ -35,7 +35,10 @@ enum Kind {
     Other,
 }
 
+// Errors are made in hundreds of places. Out of line, they leave those places small and quick to compile.
 impl Error {
+    #[cold]
+    #[inline(never)]
     pub(crate) fn new(cause: impl Into<String>) -> Self {
         let mut cause = cause.into();
         aliases::show_in(&mut cause);
@@ -47,16 +50,22 @@ impl Error {
         }))
     }
 
+    #[cold]
+    #[inline(never)]
     pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
         Self::new(cause.to_string()).about(path)
     }
 
+    #[cold]
+    #[inline(never)]
     pub(crate) fn cancelled() -> Self {
         let mut error = Self::new("cancelled");
         error.0.kind = Kind::Cancelled;
         error
     }
 
+    #[cold]
+    #[inline(never)]
     pub(crate) fn changed_on_disk(path: &Path) -> Self {
         let mut error = Self::in_file(path, "the file changed on disk while the run was open");
         error.0.kind = Kind::ChangedOnDisk;
@@ -64,12 +73,16 @@ impl Error {
     }
 
     /// Names the file, unless a deeper layer already named a more exact one.
+    #[cold]
+    #[inline(never)]
     pub(crate) fn about(mut self, path: &Path) -> Self {
         self.0.path.get_or_insert_with(|| aliases::shown(path));
         self
     }
 
     /// Says what to do, as a sentence, unless a deeper layer already did.
+    #[cold]
+    #[inline(never)]
     pub(crate) fn advise(mut self, advice: impl Into<String>) -> Self {
         aliases::show_in(self.0.advice.get_or_insert_with(|| advice.into()));
         self

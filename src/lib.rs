@@ -28,6 +28,8 @@ mod figure;
 mod formats;
 
 mod model;
+mod order;
+mod parallel;
 mod progress;
 mod protocol;
 mod remote;

@@ -120,7 +120,10 @@ pub fn with_calls_in_flight<T: Send>(
         && are_calls_slow()
         && let Some(pool) = POOL.get_or_init(|| own_pool(CALLS_IN_FLIGHT))
     {
-        return pool.install(work);
+        let mut outcome = None;
+        let task: Box<dyn FnOnce() + Send> = Box::new(|| outcome = Some(work()));
+        pool.install(task);
+        return outcome.expect("the task has run");
     }
     work()
 }
@@ -160,6 +163,7 @@ fn start_in_background(name: &str, task: Box<dyn FnOnce() + Send>) {
 
 /// For a task that blocks for long, and so cannot share a worker.
 pub fn spawn(name: &str, task: impl FnOnce() + Send + 'static) -> Result<()> {
+    let task: Box<dyn FnOnce() + Send> = Box::new(task);
     match thread::Builder::new().name(name.into()).spawn(task) {
         Ok(_) => Ok(()),
         Err(cause) => Err(Error::new(format!("cannot start a thread: {cause}"))

@@ -6,6 +6,8 @@
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use crate::order::OrderBy;
+
 /// With fewer repetitions in a group, even a doubled cost could pass for noise.
 pub const LEAST_REPETITIONS: usize = 4;
 
@@ -120,7 +122,7 @@ impl Samples {
         let limit = (FAR * scatter(0).max(scatter(1))).max(1.01 * apart);
         for (values, centre) in groups.iter_mut().zip(centres) {
             let distance = |value: &f64| (value - centre).abs();
-            values.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+            values.order_by(|a, b| distance(a).total_cmp(&distance(b)));
             for _ in 0..values.len() / 5 {
                 values.pop_if(|last| distance(last) > limit);
             }

@@ -3,7 +3,6 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::causes::with_trace_metrics_in;
@@ -13,6 +12,7 @@ use crate::model::{
     Content, ContextId, CostColumn, CostList, Experiment, Metric, MetricId, RankCosts, RankId,
     RankKind, RankTable, Step, Ticks, Trace, TraceRowId, cost_list, sampled_costs,
 };
+use crate::parallel;
 use crate::progress::Progress;
 
 /// A range in seconds, in the trace's ticks. One that touches an end of the trace is open there.
@@ -90,7 +90,7 @@ fn from_samples(
             .advance(1)
             .and_then(|()| sampled_costs(trace, row, range, f64::INFINITY))
     };
-    let costs: Vec<CostList> = rows.par_iter().map(read).collect::<Result<_>>()?;
+    let costs: Vec<CostList> = parallel::try_map(rows.iter(), read)?;
 
     let mut part = whole.clone();
     let mut ranks: Vec<RankId> = rows.iter().map_while(|&row| trace.rank_of(row)).collect();

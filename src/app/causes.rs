@@ -9,7 +9,7 @@ use super::session::Session;
 use super::theme::{GAP, Palette};
 use super::timeline::TimelinePane;
 use super::widgets::{
-    self, Column, Icon, Item, TableRow, at_right, badge, section_title, subdued, tool_bar,
+    self, Column, Icon, Item, TableRow, at_right, badge, boxed, section_title, subdued, tool_bar,
 };
 use crate::analysis::run::RunId;
 use crate::analysis::table::RowKey;
@@ -149,8 +149,8 @@ fn respond(session: &Session, run: RunId, cause: &CauseLine, response: Response)
             visit: cause.worst.clone(),
         });
     }
-    response.context_menu(|ui| menu(ui, session, run, cause));
-    response.on_hover_ui(|ui| {
+    response.context_menu(boxed(|ui| menu(ui, session, run, cause)));
+    response.on_hover_ui(boxed(|ui| {
         ui.label(sentences(&cause.finding, session.study(), Typeset).joined());
         subdued(ui, &cause.path.join(" › "));
         subdued(ui, ASSUMPTIONS);
@@ -158,7 +158,7 @@ fn respond(session: &Session, run: RunId, cause: &CauseLine, response: Response)
             ui,
             "Click to see its worst moment, and right-click to try a change",
         );
-    });
+    }));
 }
 
 fn menu(ui: &mut Ui, session: &Session, run: RunId, cause: &CauseLine) {

@@ -16,7 +16,8 @@ use super::session::Session;
 use super::theme::{GAP, Palette};
 use super::widgets;
 use super::widgets::{
-    Button, Column, Icon, TableRow, at_right, checkbox, divider, segmented, subdued, tool_bar,
+    Button, Column, Icon, TableRow, at_right, boxed, checkbox, divider, segmented, subdued,
+    tool_bar,
 };
 use crate::analysis::table::RowKey;
 use crate::analysis::traffic::Messages;
@@ -331,7 +332,7 @@ fn collectives(ui: &mut Ui, session: &Session, run: usize, lines: &[CollectiveLi
             let row = RowKey::of_unfiltered(session.summary().runs[run].id, context);
             session.act(Action::Show(ViewKind::TopDown, row));
         }
-        response.on_hover_ui(|ui| {
+        response.on_hover_ui(boxed(|ui| {
             widgets::section_title(ui, &format!("{} on {}", line.title, line.scope));
             ui.label(format!(
                 "{}, summed over its members",
@@ -344,6 +345,6 @@ fn collectives(ui: &mut Ui, session: &Session, run: usize, lines: &[CollectiveLi
                 ));
             }
             subdued(ui, "Click to show its longest call in the top-down tree");
-        });
+        }));
     });
 }

@@ -13,6 +13,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use crate::order::OrderBy;
+
 thread_local! {
     static CURRENT: RefCell<Option<Glance>> = const { RefCell::new(None) };
 }
@@ -78,7 +80,7 @@ impl Listing {
             let name = entry.file_name();
             entries.push(Entry { name, kind });
         }
-        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        entries.order_by(|a, b| a.name.cmp(&b.name));
         Ok(Self(entries))
     }
 

@@ -8,7 +8,8 @@ use super::size::vec_bytes;
 pub enum Retention {
     WhileThereIsRoom,
     /// For what takes a pass over a whole run and is needed for every zoom or scroll. The most recently used value
-    /// of its type counts as in use, however large it is, until a budget's worth of other values has come in.
+    /// of its type, and type of key, counts as in use, however large it is, until a budget's worth of other values has
+    /// come in.
     WhileCurrent,
     /// It is neither counted nor evicted.
     UntilRemoved,

@@ -138,19 +138,20 @@ impl Entries {
 
     /// The values that may go, the most recently used first.
     fn evictable(&self, budget: usize) -> Vec<&Entry> {
-        let mut newest_first: Vec<&Entry> = self.entries.values().collect();
-        newest_first.sort_unstable_by_key(|entry| Reverse(entry.last_use));
+        let mut newest_first: Vec<(&Box<dyn Key>, &Entry)> = self.entries.iter().collect();
+        newest_first.sort_unstable_by_key(|(_, entry)| Reverse(entry.last_use));
         let mut seen_types = FxHashSet::default();
         // Where the values in use fill the budget, the others still get this much. Without it a column would be
         // read again for every batch of rows.
         let mut reserve = budget / 4;
         let mut evictable = Vec::new();
-        for entry in newest_first {
+        for (key, entry) in newest_first {
             let is_in_use = match entry.value.retention() {
                 Retention::WhileThereIsRoom => false,
                 Retention::WhileCurrent => {
-                    let value: &dyn Any = &*entry.value;
-                    let is_newest_of_type = seen_types.insert(value.type_id());
+                    // Memos share one type of key, and the engine's answers one type of value.
+                    let (key, value): (&dyn Any, &dyn Any) = (&**key, &*entry.value);
+                    let is_newest_of_type = seen_types.insert((key.type_id(), value.type_id()));
                     is_newest_of_type && self.intake - entry.intake_at_last_use <= budget as u64
                 }
                 Retention::UntilRemoved => true,

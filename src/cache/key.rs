@@ -6,15 +6,20 @@ use std::hash::{Hash, Hasher};
 pub trait Key: Any + Send + Sync {
     fn equals(&self, other: &dyn Any) -> bool;
     fn feed(&self, hasher: &mut dyn Hasher);
+    fn boxed(&self) -> Box<dyn Key>;
 }
 
-impl<K: Any + Eq + Hash + Send + Sync> Key for K {
+impl<K: Any + Clone + Eq + Hash + Send + Sync> Key for K {
     fn equals(&self, other: &dyn Any) -> bool {
         other.downcast_ref() == Some(self)
     }
 
     fn feed(&self, mut hasher: &mut dyn Hasher) {
         (TypeId::of::<K>(), self).hash(&mut hasher);
+    }
+
+    fn boxed(&self) -> Box<dyn Key> {
+        Box::new(self.clone())
     }
 }
 

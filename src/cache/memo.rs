@@ -103,18 +103,26 @@ impl<T: Cached> Memo<T> {
 /// The shared pool's threads may all be waiting for this very value, so it needs threads of its own.
 /// Where the system grants none, `compute` is given back.
 fn in_own_pool<T: Send, F: FnOnce() -> T + Send>(compute: F) -> std::result::Result<T, F> {
-    let count = rayon::current_num_threads();
     let mut waiting = Some(compute);
+    let mut value = None;
+    run_in_own_pool(&mut || value = waiting.take().map(|compute| compute()));
+    value.ok_or_else(|| waiting.expect("it is taken only to give a value"))
+}
+
+/// It is not generic, so that the start of a thread is compiled once, and not for each kind of value.
+fn run_in_own_pool(work: &mut (dyn FnMut() + Send)) {
+    let count = rayon::current_num_threads();
     let run = || {
-        let pool = threads::own_pool(count)?;
-        Some(pool.install(waiting.take()?))
+        if let Some(pool) = threads::own_pool(count) {
+            pool.install(work);
+        }
     };
     // A pool's thread that called `install` itself would take up other jobs while it holds the lock.
-    let value = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().spawn_scoped(scope, run).ok()?;
-        thread
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    std::thread::scope(|scope| {
+        if let Ok(thread) = std::thread::Builder::new().spawn_scoped(scope, run)
+            && let Err(panic) = thread.join()
+        {
+            std::panic::resume_unwind(panic);
+        }
     });
-    value.ok_or_else(|| waiting.expect("it is taken only to give a value"))
 }

@@ -13,5 +13,6 @@ mod store;
 mod tests;
 
 pub use cached::{Cached, Retention};
+pub use key::Key;
 pub use memo::{Memo, MemoKey};
 pub use store::Cache;

@@ -63,33 +63,24 @@ impl Cache {
 
     /// The kept value, or that of whoever is computing it already, or else the result of `compute`.
     /// Errors are not kept.
-    pub fn get<K: Key + Clone, V: Cached>(
+    pub fn get<V: Cached>(
         &self,
-        key: &K,
+        key: &dyn Key,
         progress: &Progress,
         compute: impl FnOnce() -> Result<V>,
     ) -> Result<Arc<V>> {
-        let _claim = match self.find(key, &|| Box::new(key.clone()), progress)? {
+        let _claim = match self.find(key, progress)? {
             Found::Value(value) => return Ok(typed(value)),
             Found::Nothing(claim) => claim,
         };
         let value = Arc::new(compute()?);
         // If `retain` has forgotten the computation meanwhile, the value may belong to a closed run.
         let is_wanted = |state: &State, key: &dyn Key| state.running.contains_key(key);
-        Ok(typed(self.insert_if(
-            Box::new(key.clone()),
-            value,
-            is_wanted,
-        )))
+        Ok(typed(self.insert_if(key.boxed(), value, is_wanted)))
     }
 
     /// The part of `get` that is the same for every type, and so is compiled once.
-    fn find<'a>(
-        &'a self,
-        key: &'a dyn Key,
-        copy_key: &dyn Fn() -> Box<dyn Key>,
-        progress: &Progress,
-    ) -> Result<Found<'a>> {
+    fn find<'a>(&'a self, key: &'a dyn Key, progress: &Progress) -> Result<Found<'a>> {
         loop {
             progress.check()?;
             let mut state = self.state.lock();
@@ -98,7 +89,7 @@ impl Cache {
             }
             let Some(leader) = state.running.get(key).cloned() else {
                 let work = Arc::new(progress.clone());
-                state.running.insert(copy_key(), work.clone());
+                state.running.insert(key.boxed(), work.clone());
                 return Ok(Found::Nothing(Some(Claim {
                     cache: self,
                     key,

@@ -118,6 +118,19 @@ fn a_value_that_grows_counts_at_its_present_size() {
 }
 
 #[test]
+fn each_type_of_key_has_its_own_current_value() {
+    let cache = Cache::new(BUDGET);
+    let huge = || Value {
+        retention: Retention::WhileCurrent,
+        ..value(300)
+    };
+    let by_number = add(&cache, 0, huge());
+    let by_name = Arc::downgrade(&cache.insert("name", huge()));
+    cache.enforce_budget();
+    assert!(is_alive(&by_number) && is_alive(&by_name));
+}
+
+#[test]
 fn a_current_value_stays_until_it_is_replaced_or_long_unused() {
     let cache = Cache::new(BUDGET);
     let huge = || Value {
@@ -144,7 +157,7 @@ fn an_error_is_not_kept() {
     let progress = Progress::default();
     assert!(
         cache
-            .get::<_, Vec<f64>>(&0, &progress, || Err(Error::new("no")))
+            .get::<Vec<f64>>(&0, &progress, || Err(Error::new("no")))
             .is_err()
     );
     assert_eq!(*cache.get(&0, &progress, || Ok(vec![7.0])).unwrap(), [7.0]);

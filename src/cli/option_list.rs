@@ -27,7 +27,13 @@ impl OptionList {
     }
 
     pub fn values(&mut self, name: &str, values: impl IntoIterator<Item = impl Display>) {
-        let values: Vec<String> = values.into_iter().map(|value| value.to_string()).collect();
+        self.texts(
+            name,
+            values.into_iter().map(|value| value.to_string()).collect(),
+        );
+    }
+
+    fn texts(&mut self, name: &str, values: Vec<String>) {
         if !values.is_empty() {
             self.0.insert(name.to_owned(), OptionValue::of(values));
         }

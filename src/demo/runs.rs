@@ -11,6 +11,7 @@ use super::{hpctoolkit_xml, plume, study};
 use crate::bytes::Postponed;
 use crate::bytes::sink::write_file;
 use crate::error::{Error, Result};
+use crate::parallel;
 
 /// The folder of the OTF2 trace, beside the pair.
 pub const TRACE: &str = "trace";
@@ -38,7 +39,7 @@ pub fn write(folder: &Path) -> Result<[PathBuf; 2]> {
     ];
     let staged = names.map(|name| staging.path().join(name));
     let paths = names.map(|name| folder.join(name));
-    let (before, after) = rayon::join(
+    let (before, after) = parallel::join(
         || write_run(Version::Before, &staged[0]),
         || write_run(Version::After, &staged[1]),
     );

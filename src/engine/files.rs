@@ -7,6 +7,7 @@ use crate::bytes::Bytes;
 use crate::error::{Error, Result};
 use crate::formats;
 use crate::model::natural_order;
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::files::{
     EntriesOf, FolderEntry, MOST_VIEW_BYTES, RunsAmong, ViewFile, ViewFileAt,
@@ -31,7 +32,7 @@ impl Query for EntriesOf {
             let lower_case = name.to_lowercase();
             entries.push((FolderEntry { name, is_folder }, lower_case));
         }
-        entries.sort_by(|(a, a_lower), (b, b_lower)| {
+        entries.order_by(|(a, a_lower), (b, b_lower)| {
             let folders_first = b.is_folder.cmp(&a.is_folder);
             folders_first
                 .then_with(|| natural_order(a_lower, b_lower))

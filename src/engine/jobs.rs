@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::local::AnyAnswer;
 use crate::error::{Error, Result, catching_panics};
 use crate::progress::Progress;
 use crate::protocol::{Backend, Question, Source};
@@ -50,7 +51,7 @@ impl<Q: Question> Task for Q {
     }
 }
 
-pub enum Asked<A> {
+pub enum Asked<A: ?Sized> {
     /// `last` is the slot's answer to an earlier query, to show meanwhile.
     Pending {
         progress: Progress,
@@ -79,7 +80,41 @@ impl<A> Asked<A> {
     }
 }
 
-type AnyAnswer = Arc<dyn Any + Send + Sync>;
+/// A task of any type. Jobs work on these, so that they are compiled once and not for each type.
+trait AnyTask: Any + Send {
+    fn boxed(&self) -> Box<dyn AnyTask>;
+    fn equals(&self, other: &dyn Any) -> bool;
+    fn is_background(&self) -> bool;
+    fn outwaits_lost_link(&self) -> bool;
+    fn answer(&self, backend: &dyn Backend, progress: &Progress) -> Result<AnyAnswer>;
+    fn answer_at_hand(&self, backend: &dyn Backend) -> Option<AnyAnswer>;
+}
+
+impl<Q: Task> AnyTask for Q {
+    fn boxed(&self) -> Box<dyn AnyTask> {
+        Box::new(self.clone())
+    }
+
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+
+    fn is_background(&self) -> bool {
+        Q::IS_BACKGROUND
+    }
+
+    fn outwaits_lost_link(&self) -> bool {
+        Q::OUTWAITS_LOST_LINK
+    }
+
+    fn answer(&self, backend: &dyn Backend, progress: &Progress) -> Result<AnyAnswer> {
+        Ok(self.run(backend, progress)?)
+    }
+
+    fn answer_at_hand(&self, backend: &dyn Backend) -> Option<AnyAnswer> {
+        Some(self.peek(backend)?)
+    }
+}
 
 struct Job {
     progress: Progress,
@@ -98,13 +133,12 @@ impl Job {
 }
 
 struct Slot {
-    query: Box<dyn Any + Send>,
+    query: Box<dyn AnyTask>,
     job: Arc<Job>,
     /// Replaced jobs, oldest first, and when. While queries change in every frame, they give the `last` answers.
     replaced: Vec<(Arc<Job>, Instant)>,
     last: Option<AnyAnswer>,
     was_asked: bool,
-    is_background: bool,
 }
 
 impl Slot {
@@ -167,49 +201,53 @@ impl Jobs {
 
     /// `slot` tells apart the askers of one type of query. A new query in a slot replaces the one before.
     pub fn ask<Q: Task>(&self, slot: impl Hash, query: Q) -> Asked<Q::Output> {
+        let typed = |answer: AnyAnswer| answer.downcast().expect("a slot holds one type of query");
+        match self.ask_any((TypeId::of::<Q>(), FxBuildHasher.hash_one(slot)), &query) {
+            Asked::Pending { progress, last } => Asked::Pending {
+                progress,
+                last: last.map(typed),
+            },
+            Asked::Ready(answer) => Asked::Ready(typed(answer)),
+            Asked::Failed(error) => Asked::Failed(error),
+        }
+    }
+
+    fn ask_any(&self, slot: (TypeId, u64), query: &dyn AnyTask) -> Asked<dyn Any + Send + Sync> {
         let mut slots = self.slots.lock();
-        let slot = slots
-            .entry((TypeId::of::<Q>(), FxBuildHasher.hash_one(slot)))
-            .or_insert_with(|| Slot {
-                job: self.start(query.clone()),
-                query: Box::new(query.clone()),
-                replaced: Vec::new(),
-                last: None,
-                was_asked: true,
-                is_background: Q::IS_BACKGROUND,
-            });
-        if slot.query.downcast_ref() != Some(&query) {
-            let replaced = std::mem::replace(&mut slot.job, self.start(query.clone()));
+        let slot = slots.entry(slot).or_insert_with(|| Slot {
+            job: self.start(query.boxed()),
+            query: query.boxed(),
+            replaced: Vec::new(),
+            last: None,
+            was_asked: true,
+        });
+        if !slot.query.equals(query) {
+            let replaced = std::mem::replace(&mut slot.job, self.start(query.boxed()));
             slot.replaced.push((replaced, Instant::now()));
-            slot.query = Box::new(query);
+            slot.query = query.boxed();
         }
         slot.was_asked = true;
         slot.collect_replaced();
-        let typed = |answer: &AnyAnswer| {
-            answer
-                .clone()
-                .downcast()
-                .expect("a slot holds one type of query")
-        };
+
         match slot.job.outcome.get() {
-            Some(Ok(answer)) => Asked::Ready(typed(answer)),
-            Some(Err(error)) if !(Q::OUTWAITS_LOST_LINK && error.is_lost_link()) => {
+            Some(Ok(answer)) => Asked::Ready(answer.clone()),
+            Some(Err(error)) if !(query.outwaits_lost_link() && error.is_lost_link()) => {
                 Asked::Failed(error.clone())
             }
             _ => Asked::Pending {
                 progress: slot.job.progress.clone(),
-                last: slot.last.as_ref().map(typed),
+                last: slot.last.clone(),
             },
         }
     }
 
-    fn start<Q: Task>(&self, query: Q) -> Arc<Job> {
+    fn start(&self, query: Box<dyn AnyTask>) -> Arc<Job> {
         let job = Arc::new(Job {
             progress: Progress::default(),
             started: Instant::now(),
             outcome: OnceLock::new(),
         });
-        if let Some(answer) = query.peek(&*self.backend) {
+        if let Some(answer) = query.answer_at_hand(&*self.backend) {
             job.outcome.get_or_init(|| Ok(answer));
             return job;
         }
@@ -217,8 +255,8 @@ impl Jobs {
         let wake = self.wake.clone();
         let running = job.clone();
         threads::in_background("query", move || {
-            let outcome = catching_panics(|| query.run(&*backend, &running.progress));
-            running.outcome.get_or_init(|| Ok(outcome?));
+            let outcome = catching_panics(|| query.answer(&*backend, &running.progress));
+            running.outcome.get_or_init(|| outcome);
             wake();
             super::memory::tidy_after(running.started.elapsed());
         });
@@ -237,7 +275,7 @@ impl Jobs {
         let slots = self.slots.lock();
         let running = slots
             .values()
-            .filter(|slot| !slot.is_background)
+            .filter(|slot| !slot.query.is_background())
             .map(|slot| &slot.job)
             .filter(|job| job.is_running());
         running

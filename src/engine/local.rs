@@ -1,5 +1,6 @@
 //! Answers queries, each at most once while the cache has room.
 
+use std::any::Any;
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::previews::Previews;
 use crate::bytes::{Access, Reads, RunFiles, copied_bytes};
-use crate::cache::{Cache, Cached, Retention};
+use crate::cache::{Cache, Cached, Key, Retention};
 use crate::error::Result;
 use crate::progress::Progress;
 
@@ -68,24 +69,60 @@ pub struct Engine {
     inputs: Option<Inputs>,
 }
 
+pub(super) type AnyAnswer = Arc<dyn Any + Send + Sync>;
+
+/// A query of any type. The engine works on these, so that it is compiled once and not for each type.
+trait AnyQuery: Key {
+    fn rules(&self) -> Rules;
+    fn answer(&self, engine: &Engine, progress: &Progress) -> Result<AnyAnswer>;
+}
+
+/// What `Query` says about its answers.
+struct Rules {
+    keep: Keep,
+    holds_inputs: bool,
+    reads_files: bool,
+    weight: fn(&dyn Any) -> usize,
+    growth: fn(&dyn Any) -> usize,
+}
+
+impl<Q: Query> AnyQuery for Q {
+    fn rules(&self) -> Rules {
+        Rules {
+            keep: Q::KEEP,
+            holds_inputs: Q::HOLDS_INPUTS,
+            reads_files: Q::READS_FILES,
+            weight: |answer| Q::weight(answer.downcast_ref().expect(ONE_TYPE)),
+            growth: |answer| Q::growth(answer.downcast_ref().expect(ONE_TYPE)),
+        }
+    }
+
+    fn answer(&self, engine: &Engine, progress: &Progress) -> Result<AnyAnswer> {
+        Ok(Arc::new(self.run(engine, progress)?))
+    }
+}
+
+const ONE_TYPE: &str = "a type of query has one type of answer";
+
 /// An answer as it is kept. It can read on in the files of its runs, so whoever uses it must verify them too.
-struct Answered<Q: Query> {
-    answer: Arc<Q::Answer>,
+struct Answered {
+    answer: AnyAnswer,
+    rules: Rules,
     runs: Vec<RunFiles>,
     _inputs: Option<Inputs>,
 }
 
-impl<Q: Query> Cached for Answered<Q> {
+impl Cached for Answered {
     fn bytes(&self) -> usize {
-        Q::weight(&self.answer).max(LEAST_WEIGHT)
+        (self.rules.weight)(&*self.answer).max(LEAST_WEIGHT)
     }
 
     fn growth(&self) -> usize {
-        Q::growth(&self.answer)
+        (self.rules.growth)(&*self.answer)
     }
 
     fn retention(&self) -> Retention {
-        match Q::KEEP {
+        match self.rules.keep {
             Keep::Never | Keep::WhileThereIsRoom => Retention::WhileThereIsRoom,
             Keep::WhileCurrent => Retention::WhileCurrent,
             Keep::WhileOpen => Retention::UntilRemoved,
@@ -93,7 +130,7 @@ impl<Q: Query> Cached for Answered<Q> {
     }
 
     fn holds_others(&self) -> bool {
-        Q::HOLDS_INPUTS
+        self.rules.holds_inputs
     }
 
     fn is_shared(&self) -> bool {
@@ -141,43 +178,53 @@ impl Engine {
 
     /// Blocks until the answer is there, so the window's thread asks `Jobs` instead.
     pub fn get<Q: Query>(&self, query: &Q, progress: &Progress) -> Result<Arc<Q::Answer>> {
-        let answered = if Q::KEEP == Keep::Never {
+        Ok(self.get_any(query, progress)?.downcast().expect(ONE_TYPE))
+    }
+
+    /// The answer, if it is at hand.
+    pub fn peek<Q: Query>(&self, query: &Q) -> Option<Arc<Q::Answer>> {
+        Some(self.peek_any(query)?.downcast().expect(ONE_TYPE))
+    }
+
+    fn get_any(&self, query: &dyn AnyQuery, progress: &Progress) -> Result<AnyAnswer> {
+        let compute = || self.compute(query, progress);
+        let answered = if query.rules().keep == Keep::Never {
             progress.check()?;
-            Arc::new(self.compute(query, progress)?)
+            Arc::new(compute()?)
         } else {
-            self.cache
-                .get(query, progress, || self.compute(query, progress))?
+            self.cache.get(query, progress, compute)?
         };
         Ok(self.hand_out(answered))
     }
 
+    fn peek_any(&self, query: &dyn Key) -> Option<AnyAnswer> {
+        Some(self.hand_out(self.cache.peek(query)?))
+    }
+
     /// An answer is neither kept nor shown if a file changed while it was computed.
-    fn compute<Q: Query>(&self, query: &Q, progress: &Progress) -> Result<Answered<Q>> {
+    fn compute(&self, query: &dyn AnyQuery, progress: &Progress) -> Result<Answered> {
+        let rules = query.rules();
         let reads = Reads::default();
-        let inputs = if Q::HOLDS_INPUTS {
-            Some(Inputs::default())
-        } else {
-            None
-        };
         let engine = Self {
-            inputs,
+            inputs: rules.holds_inputs.then(Inputs::default),
             ..self.with_reads(&reads)
         };
-        let run = || query.run(&engine, progress);
-        let answer = if Q::READS_FILES {
+        let run = || query.answer(&engine, progress);
+        let answer = if rules.reads_files {
             reads.verified(run)
         } else {
             run()
         };
         self.cache.enforce_budget();
         Ok(Answered {
-            answer: Arc::new(answer?),
+            answer: answer?,
+            rules,
             runs: reads.runs(),
             _inputs: engine.inputs,
         })
     }
 
-    fn hand_out<Q: Query>(&self, answered: Arc<Answered<Q>>) -> Arc<Q::Answer> {
+    fn hand_out(&self, answered: Arc<Answered>) -> AnyAnswer {
         if let Some(reads) = &self.reads {
             for run in &answered.runs {
                 reads.add(run);
@@ -188,11 +235,6 @@ impl Engine {
             inputs.lock().push(answered);
         }
         answer
-    }
-
-    /// The answer, if it is at hand.
-    pub fn peek<Q: Query>(&self, query: &Q) -> Option<Arc<Q::Answer>> {
-        Some(self.hand_out(self.cache.peek::<Answered<Q>>(query)?))
     }
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ContextId, Ticks, TraceRowId};
 use crate::cache::size::{nested_bytes, vec_bytes};
+use crate::order::OrderBy;
 
 /// What an operation uses a GPU for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -100,7 +101,7 @@ impl GpuLog {
                 .filter_map(|operation| Some(operation.start - operation.launch?.start));
             longest_leads.push(leads.fold(0, Ticks::max));
         }
-        steps.sort_by_key(|step| step.span.start);
+        steps.order_by_key(|step| step.span.start);
         Self {
             rows,
             longest_leads,

@@ -28,7 +28,11 @@ pub struct RankCosts {
 
 /// Sorts costs, adds those of the same context and drops the zeros.
 pub fn cost_list(costs: impl IntoIterator<Item = (ContextId, f64)>) -> CostList {
-    let mut list: CostList = costs.into_iter().filter(|&(_, cost)| cost != 0.0).collect();
+    merged(costs.into_iter().filter(|&(_, cost)| cost != 0.0).collect())
+}
+
+/// It is not generic, so that the sort is compiled once.
+fn merged(mut list: CostList) -> CostList {
     list.sort_by_key(|&(context, _)| context);
     list.dedup_by(|later, kept| {
         let is_same = later.0 == kept.0;

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::RankId;
 use crate::cache::size::vec_bytes;
+use crate::order::OrderBy;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RankKind {
@@ -148,7 +149,7 @@ impl RankTable {
             .ids()
             .filter(|&rank| self.role(rank).is_thread())
             .collect();
-        threads.sort_by_key(|rank| (self.processes[rank.index()], self.threads[rank.index()]));
+        threads.order_by_key(|rank| (self.processes[rank.index()], self.threads[rank.index()]));
         let mut roles = self.roles.clone();
         for of_process in
             threads.chunk_by(|a, b| self.processes[a.index()] == self.processes[b.index()])

@@ -9,6 +9,7 @@ use super::{
     RankTable, StandIn, Team, Tree, Values,
 };
 use crate::error::Result;
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 /// Each start function costs a read of every rank, so only the most costly ones are told apart.
@@ -177,7 +178,7 @@ fn costliest(starts: Vec<Start>, values: &dyn Values, progress: &Progress) -> Re
         .into_iter()
         .map(|start| (cost(&start), start))
         .collect();
-    with_costs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    with_costs.order_by(|a, b| b.0.total_cmp(&a.0));
     Ok(with_costs
         .into_iter()
         .take(MOST_TEAMS)

@@ -7,9 +7,10 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, ItemMod, ItemUse, UseTree, Visibility};
 
 /// A module may use only those before it.
-const LAYERS: [&str; 18] = [
-    "error", "progress", "bytes", "threads", "cache", "model", "formats", "analysis", "figure",
-    "protocol", "engine", "remote", "view", "demo", "settings", "cli", "app", "api",
+const LAYERS: [&str; 20] = [
+    "error", "progress", "bytes", "threads", "parallel", "order", "cache", "model", "formats",
+    "analysis", "figure", "protocol", "engine", "remote", "view", "demo", "settings", "cli", "app",
+    "api",
 ];
 
 /// All that the faces may take from the engine: its constructor, the window's jobs, and the reading of a view's file.

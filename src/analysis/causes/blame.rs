@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::graph::{Graph, Stall};
 use super::hints::Hints;
 use super::profile::{Profile, Worked};
 use super::tally::Tally;
 use crate::error::Result;
 use crate::model::{ContextId, Ticks, TraceRowId, prefetch};
+use crate::parallel;
 use crate::progress::Progress;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -125,19 +124,16 @@ pub fn blame(graph: &Graph, cases: &[Case], progress: &Progress) -> Result<Vec<B
             progress,
         )
     };
-    let rows = cuts.into_par_iter().enumerate();
-    let profiles: Vec<Profile> = rows
-        .map_init(|| Tally::new(graph.tree.count()), read)
-        .collect::<Result<_>>()?;
+    let rows = cuts.into_iter().enumerate();
+    let profiles: Vec<Profile> =
+        parallel::try_map_with(rows, || Tally::new(graph.tree.count()), read)?;
 
     let of_cases = |comparer: &mut Comparer<'_>, cases: &[Case]| {
         progress.check()?;
         Ok(comparer.blame(cases))
     };
-    cases
-        .par_chunks(CASES_PER_TASK)
-        .map_init(|| Comparer::new(graph, &profiles), of_cases)
-        .collect()
+    let new_comparer = || Comparer::new(graph, &profiles);
+    parallel::try_map_with(cases.chunks(CASES_PER_TASK), new_comparer, of_cases)
 }
 
 /// The times that the cases ask about on one row. The cases go back in time, so each of the four lists mostly falls.

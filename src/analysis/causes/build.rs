@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::extent::Extent;
 use super::graph::{Graph, Needs, SharedNeeds, Stall, Thread};
 use super::marks::{Marks, Searcher};
@@ -16,6 +14,7 @@ use crate::analysis::waits::gatherings::{Gathering, Gatherings, Party};
 use crate::error::{Error, Result};
 use crate::model::communication::{Communication, Pattern};
 use crate::model::{Category, ContextId, PackedList, Ticks, Trace, TraceRowId, Tree};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// The graph has no caveats yet.
@@ -65,14 +64,11 @@ pub fn build(
             &needs,
         ))
     };
-    let rows = message_needs.into_par_iter().enumerate().with_max_len(1);
+    let rows = message_needs.into_iter().enumerate();
     // Gatherings are taken one after the other, and so best beside other work.
-    let (added, of_messages) = rayon::join(
+    let (added, of_messages) = parallel::join(
         || builder.add_gatherings(&gatherings, progress),
-        || {
-            rows.map_init(|| marks.searcher(), of_row)
-                .collect::<Result<Vec<_>>>()
-        },
+        || parallel::try_map_with(rows, || marks.searcher(), of_row),
     );
     added?;
     let mut of_messages = of_messages?;
@@ -104,13 +100,13 @@ pub fn build(
         meetings.finish();
     };
     let finish_threads = || {
-        let parts = threads.par_iter_mut().zip(marks.by_row).zip(of_messages);
-        parts.for_each(|((thread, marks), of_messages)| {
+        let parts = threads.iter_mut().zip(marks.by_row).zip(of_messages);
+        parallel::for_each(parts, |((thread, marks), of_messages)| {
             thread.marks = marks;
             merge(thread, of_messages.thread);
         });
     };
-    rayon::join(finish_meetings, finish_threads);
+    parallel::join(finish_meetings, finish_threads);
     let is_mpi = mpi_contexts(tree);
     Ok(Graph {
         trace: trace.clone(),

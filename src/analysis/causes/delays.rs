@@ -18,6 +18,8 @@ use crate::cache::size::nested_bytes;
 use crate::cache::{Cached, Retention};
 use crate::error::Result;
 use crate::model::{ContextId, Ticks, TraceRowId, prefetch_at};
+use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 
 /// A batch has about so many stalls for each row, since each batch starts a search in each row's file.
@@ -72,7 +74,7 @@ impl Delays {
                     cases = later;
                 }
             };
-            batch = rayon::join(settle, &mut prepare).1?;
+            batch = parallel::join(settle, &mut prepare).1?;
             progress.advance(cases.len() as u64)?;
         }
 
@@ -133,7 +135,7 @@ impl<'a> Batches<'a> {
         bounds.extend(samples.iter().step_by(size / stride).skip(1));
         bounds.dedup();
         let mut rows = graph.rows();
-        rows.sort_by_key(|&row| graph.thread(row).id);
+        rows.order_by_key(|&row| graph.thread(row).id);
         Self {
             graph,
             rows,

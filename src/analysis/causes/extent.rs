@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use crate::model::communication::{Call, Communication};
 use crate::model::{RankId, RankRole, RankTable, Ticks, TraceRowId};
+use crate::order::OrderBy;
 
 /// The CPU threads of one process that have events.
 pub struct Process {
@@ -76,7 +77,7 @@ fn processes(communication: &Communication, table: &RankTable) -> Vec<Process> {
         .row_ids()
         .filter(|&row| role(row).is_thread() && communication.row(row).span.is_some())
         .collect();
-    rows.sort_by_key(|&row| process_of(row));
+    rows.order_by_key(|&row| process_of(row));
     let process = |threads: &[TraceRowId]| {
         let master = threads.iter().find(|&&row| role(row) == RankRole::Master);
         Process {

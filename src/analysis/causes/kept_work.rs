@@ -1,7 +1,6 @@
 //! All work of a trace, kept in memory by context. A prediction then reads only the work that it changes, and no events.
 
 use parking_lot::Mutex;
-use rayon::prelude::*;
 
 use super::balance::{Adder, Factors, Means};
 use super::graph::Graph;
@@ -15,12 +14,11 @@ use super::work::read_work;
 use crate::cache::Cached;
 use crate::error::Result;
 use crate::model::{Trace, TraceRowId};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// A step takes about three bytes here, so this many leave most of the engine's cache to the rest.
 const MOST_STEPS: u64 = 64 << 20;
-/// Each task has tables by context, so many rows share one.
-const MOST_TASKS: usize = 16;
 
 pub struct KeptWork {
     rows: Vec<GroupedWork>,
@@ -68,14 +66,8 @@ impl KeptWork {
             progress.advance(1)?;
             Ok(grouped)
         };
-        let rows = (0..row_count)
-            .into_par_iter()
-            .with_min_len(row_count.div_ceil(MOST_TASKS))
-            .map_init(
-                || (Grouper::new(contexts), Adder::new(&means, contexts)),
-                read_row,
-            )
-            .collect::<Result<_>>()?;
+        let new_scratch = || (Grouper::new(contexts), Adder::new(&means, contexts));
+        let rows = parallel::try_map_with(0..row_count, new_scratch, read_row)?;
         Ok(Self {
             rows,
             means: means.into_inner(),
@@ -104,8 +96,8 @@ impl KeptWork {
             let row = TraceRowId::new(row);
             Ok(scaler.growth(row, work, graph.thread(row).marks.len()))
         };
-        let rows = self.rows.par_iter().enumerate();
-        let growth: Vec<Growth> = rows.map_init(new_scaler, scale).collect::<Result<_>>()?;
+        let rows = self.rows.iter().enumerate();
+        let growth: Vec<Growth> = parallel::try_map_with(rows, new_scaler, scale)?;
         // The amounts are of one kind, and are weighted already.
         let [run_time] = replay(graph, schedule, &growth, &[[1.0]], progress, |_, _, _| {})?;
         Ok(run_time)

@@ -1,7 +1,5 @@
 //! Collects the moments that points are at or need, and finds their numbers.
 
-use rayon::prelude::*;
-
 use super::extent::Extent;
 use super::graph::MarkId;
 use super::hints::Hints;
@@ -10,6 +8,7 @@ use crate::analysis::waits::gatherings::{Gathering, Gatherings};
 use crate::error::{Error, Result};
 use crate::model::communication::Communication;
 use crate::model::{PackedList, Ticks, TraceRowId};
+use crate::parallel;
 use crate::progress::Progress;
 
 pub struct Marks {
@@ -30,10 +29,10 @@ impl Marks {
             progress.check()?;
             Ok(OfMessages::find(messages, TraceRowId::new(row)))
         };
-        let rows = (0..communication.rows.len()).into_par_iter();
-        let (by_row, of_messages) = rayon::join(
+        let rows = 0..communication.rows.len();
+        let (by_row, of_messages) = parallel::join(
             || of_gatherings(communication, gatherings, progress),
-            || rows.with_max_len(1).map(of_row).collect::<Result<Vec<_>>>(),
+            || parallel::try_map(rows, of_row),
         );
         let mut by_row = by_row?;
         let mut own = Vec::new();
@@ -54,18 +53,15 @@ impl Marks {
             is_thread[row.index()] = true;
             by_row[row.index()].extend(communication.row(row).idle_from);
         }
-        by_row
-            .par_iter_mut()
-            .zip(own)
-            .zip(is_thread)
-            .for_each(|((times, own), is_thread)| {
-                if is_thread {
-                    times.extend(own);
-                    put_in_order(times, extent);
-                } else {
-                    *times = Vec::new();
-                }
-            });
+        let rows = by_row.iter_mut().zip(own).zip(is_thread);
+        parallel::for_each(rows, |((times, own), is_thread)| {
+            if is_thread {
+                times.extend(own);
+                put_in_order(times, extent);
+            } else {
+                *times = Vec::new();
+            }
+        });
         if by_row.iter().any(|times| times.len() > u32::MAX as usize) {
             return Err(Error::new(
                 "a thread has over four billion calls that depend on others",

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::graph::Graph;
 use super::tally::Tally;
 use super::work::read_work;
@@ -11,6 +9,7 @@ use crate::cache::size::vec_bytes;
 use crate::cache::{Cached, Retention};
 use crate::error::Result;
 use crate::model::{ContextId, CostList, Ticks, TraceRowId, cost_list};
+use crate::parallel;
 use crate::progress::Progress;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -138,18 +137,9 @@ impl CriticalPath {
             progress.advance(1)?;
             Ok((by_context(all), by_context(on_path)))
         };
-        let rows = cuts.into_par_iter().enumerate();
-        let found: Vec<_> = rows
-            .map_init(
-                || {
-                    (
-                        Tally::new(graph.tree.count()),
-                        Tally::new(graph.tree.count()),
-                    )
-                },
-                of_row,
-            )
-            .collect::<Result<_>>()?;
+        let tally = || Tally::new(graph.tree.count());
+        let rows = cuts.into_iter().enumerate();
+        let found = parallel::try_map_with(rows, || (tally(), tally()), of_row)?;
 
         let mut work = vec![0.0; graph.tree.count()];
         let mut critical = vec![0.0; graph.tree.count()];

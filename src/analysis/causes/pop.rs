@@ -1,7 +1,5 @@
 //! The times from which POP's efficiencies of a trace follow.
 
-use rayon::prelude::*;
-
 use super::analysed::AnalysedTrace;
 use super::graph::Graph;
 use super::growth::{Growth, ScaledWork};
@@ -9,6 +7,7 @@ use super::replay::replay;
 use super::work::{Work, read_work_of_interest};
 use crate::error::Result;
 use crate::model::{ContextId, Experiment, Interest, RankId, Ticks, TraceRowId};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// In seconds.
@@ -71,10 +70,7 @@ pub fn pop_times(
             progress,
         )
     };
-    let mut times: Vec<RowTimes> = (0..graph.threads.len())
-        .into_par_iter()
-        .map(of_row)
-        .collect::<Result<_>>()?;
+    let mut times: Vec<RowTimes> = parallel::try_map(0..graph.threads.len(), of_row)?;
     let growth: Vec<Growth> = times
         .iter_mut()
         .map(|row| std::mem::take(&mut row.growth))

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use parking_lot::Mutex;
-use rayon::prelude::*;
 
 use super::balance::{Adder, Factors, Means};
 use super::graph::Graph;
@@ -15,6 +14,7 @@ use super::visits::{KeptVisits, Visit, Visits};
 use super::work::{Work, read_work_of_interest};
 use crate::error::Result;
 use crate::model::{Interest, PackedList, Ticks, TraceRowId};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// So many scenarios share a replay, and so many a pass over the events. The ten largest causes have 11 to 21.
@@ -24,8 +24,6 @@ const SCENARIOS_PER_PASS: usize = 4 * SCENARIOS_PER_REPLAY;
 const REPLAY_BYTES: usize = 256 << 20;
 /// The rows share this room for their balanced calls, of some seven bytes each. One that has more is read twice.
 const MOST_KEPT_PIECES: usize = 24 << 20;
-/// Each task has tables by context, so many rows share one.
-const MOST_TASKS: usize = 64;
 
 /// In ticks, for each scenario. Only the work in `range` changes.
 pub fn predict(
@@ -54,10 +52,8 @@ pub fn predict(
                 let weights = effects.weights::<SCENARIOS_PER_REPLAY>(first);
                 replay(graph, schedule, &growth, &weights, progress, |_, _, _| {})
             };
-            let firsts = (0..scenarios.len())
-                .into_par_iter()
-                .step_by(SCENARIOS_PER_REPLAY);
-            let found: Vec<_> = firsts.map(run).collect::<Result<_>>()?;
+            let firsts = (0..scenarios.len()).step_by(SCENARIOS_PER_REPLAY);
+            let found = parallel::try_map(firsts, run)?;
             run_times.extend(&found.as_flattened()[..scenarios.len()]);
         } else {
             for position in 0..scenarios.len() {
@@ -95,11 +91,7 @@ impl Pass<'_> {
         let scale = |adder: &mut Adder<'_>, row| {
             self.scale_row(TraceRowId::new(row), MOST_KEPT_PIECES / rows, adder)
         };
-        let scaled: Vec<_> = (0..rows)
-            .into_par_iter()
-            .with_max_len(rows.div_ceil(MOST_TASKS))
-            .map_init(|| Adder::new(&means, contexts), scale)
-            .collect::<Result<_>>()?;
+        let scaled = parallel::try_map_with(0..rows, || Adder::new(&means, contexts), scale)?;
 
         let means = means.into_inner();
         self.progress.begin("Balancing", rows as u64);
@@ -107,9 +99,8 @@ impl Pass<'_> {
             let balanced = self.balance_row(TraceRowId::new(row), kept, factors)?;
             Ok(Growth { scaled, balanced })
         };
-        let rows = scaled.into_par_iter().enumerate();
-        rows.map_init(|| Factors::new(&means, contexts), balance)
-            .collect()
+        let rows = scaled.into_iter().enumerate();
+        parallel::try_map_with(rows, || Factors::new(&means, contexts), balance)
     }
 
     /// Adds the row's balanced calls to the means, and gives them too if they have at most so many pieces.

@@ -12,6 +12,7 @@ use super::graph::Graph;
 use super::hints::Hints;
 use crate::error::Result;
 use crate::model::{Category, ContextId, FunctionId, RankId, Ticks, TraceRowId};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 /// What sort of work makes the others wait.
@@ -92,7 +93,7 @@ pub fn rank_causes(
     let with_total = |entries: Vec<_>| (entries.iter().map(total).sum(), entries);
     let mut functions: Vec<(f64, Vec<Entry<'_>>)> =
         by_function.into_values().map(with_total).collect();
-    functions.sort_by(|a, b| b.0.total_cmp(&a.0));
+    functions.order_by(|a, b| b.0.total_cmp(&a.0));
     let costliest = functions.iter().take(count);
     let causes = costliest
         .map(|(_, entries)| cause(graph, entries, progress))
@@ -153,7 +154,7 @@ fn largest_first<Key: Ord>(
         *sums.entry(key(entry)).or_default() += total(entry);
     }
     let mut sums: Vec<(Key, f64)> = sums.into_iter().collect();
-    sums.sort_by(|a, b| b.1.total_cmp(&a.1));
+    sums.order_by(|a, b| b.1.total_cmp(&a.1));
     sums
 }
 

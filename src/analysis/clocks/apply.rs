@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use crate::model::Ticks;
 use crate::model::communication::{Call, Communication, RowClock, RowLog, ShortSpan};
+use crate::parallel;
 
 /// `clocks` has one for each row.
 pub fn apply(communication: &mut Communication, clocks: &[RowClock]) {
-    let rows = communication.rows.par_iter_mut().zip(clocks);
-    rows.filter(|(_, clock)| !clock.is_unchanged())
-        .for_each(|(log, clock)| apply_to_row(log, clock));
+    let rows = communication.rows.iter_mut().zip(clocks);
+    let changed = rows.filter(|(_, clock)| !clock.is_unchanged());
+    parallel::for_each(changed, |(log, clock)| apply_to_row(log, clock));
 
     let recorded = std::mem::take(&mut communication.collectives);
     for mut collective in recorded.iter() {

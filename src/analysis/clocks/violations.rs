@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::analysis::waits::gatherings::{Gathering, Gatherings, Party};
 use crate::model::communication::{Communication, Violations};
 use crate::model::{Ticks, TraceRowId, Tree};
+use crate::order::OrderBy;
 
 pub fn count_violations(communication: &Communication, tree: &Tree) -> Violations {
     Survey::of(communication, tree, &vec![0; communication.rows.len()]).violations
@@ -63,7 +64,7 @@ impl Survey {
         // The parties of each clock, in their order, form a gathering of their own.
         let clock_of = |party: &Party| clocks[party.row.index()];
         let mut parties = gathering.parties.clone();
-        parties.sort_by_key(clock_of);
+        parties.order_by_key(clock_of);
         let mut within_clocks = Self::default();
         for of_clock in parties.chunk_by(|a, b| clock_of(a) == clock_of(b)) {
             let part = Gathering {

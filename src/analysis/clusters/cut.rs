@@ -1,9 +1,8 @@
 //! The best way to split a set of ranks in two, if it has a clear one.
 
-use rayon::prelude::*;
-
 use super::features::{Aspect, Features};
 use super::gap::{boundary, gain};
+use crate::parallel;
 
 /// Clusters differ in their work by at least this share of a rank's whole cost. It is the least that a finding tells.
 pub const LEAST_DIFFERENCE: f64 = 0.03;
@@ -41,9 +40,9 @@ pub fn best_cut(features: &Features, set: &[usize], cost: f64, floor: f64) -> Op
         let is_sure = set.len() >= MANY_RANKS || cut.difference >= LEAST_DIFFERENCE_OF_FEW * cost;
         (is_work && is_sure || stands_out(features, &cut.sides)).then_some(cut)
     };
-    let each = features.values.par_iter().zip(&features.aspects);
-    let cuts: Vec<Cut> = each.filter_map(cut_by).collect();
-    cuts.into_iter().max_by(|a, b| a.gain.total_cmp(&b.gain))
+    let each = features.values.iter().zip(&features.aspects);
+    let cuts = parallel::map(each, cut_by).into_iter().flatten();
+    cuts.max_by(|a, b| a.gain.total_cmp(&b.gain))
 }
 
 fn cut_at_gap(values: &[f64], set: &[usize], least: f64) -> Option<Cut> {

@@ -8,6 +8,7 @@ use crate::analysis::overview::BusyCosts;
 use crate::analysis::run::Run;
 use crate::error::Result;
 use crate::model::Scope;
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 /// A function is named in place of a sum if it explains this share of the sum's difference.
@@ -78,7 +79,7 @@ pub fn contrasts(run: &Run, found: &Clusters, progress: &Progress) -> Result<Vec
             differences.extend(largest(run, pairs(), sign, found.least_difference / 2.0));
         }
         let size = |difference: &Difference| (difference.own - difference.other).abs();
-        differences.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        differences.order_by(|a, b| size(b).total_cmp(&size(a)));
         contrasts.push(Contrast::Against { other, differences });
     }
     Ok(contrasts)

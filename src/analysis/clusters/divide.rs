@@ -11,6 +11,7 @@ use crate::analysis::run::Run;
 use crate::cache::size::vec_bytes;
 use crate::error::Result;
 use crate::model::{MetricId, RankId};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 /// More would be no summary.
@@ -96,7 +97,7 @@ impl Clusters {
             .iter()
             .map(|(_, set)| cluster(&features, set))
             .collect();
-        clusters.sort_by_key(|cluster| (Reverse(cluster.members.len()), cluster.members[0]));
+        clusters.order_by_key(|cluster| (Reverse(cluster.members.len()), cluster.members[0]));
         Ok(Self {
             metric,
             clusters,

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::divide::Clusters;
 use crate::analysis::ranks::choice::NumberSet;
 use crate::model::{RankAxis, RankId, RankKind, RankTable};
+use crate::order::OrderBy;
 
 /// Processes that are in a cluster with more different sets of threads than this are named together.
 const MOST_PHRASES: usize = 3;
@@ -59,7 +60,7 @@ fn ranks_in_words(
         .iter()
         .map(|&rank| table.coordinates(rank))
         .collect();
-    places.sort_by_key(|place| (place.process, place.kind, place.thread));
+    places.order_by_key(|place| (place.process, place.kind, place.thread));
     let is_one_process = table.axis() == RankAxis::Thread;
     // By their threads in the cluster. A process that is in it whole has none listed.
     let mut processes: IndexMap<Vec<(RankKind, u32)>, Vec<u32>> = IndexMap::new();

@@ -8,6 +8,8 @@ use crate::analysis::noise::Samples;
 use crate::analysis::table::{RowId, Table};
 use crate::error::Result;
 use crate::model::Scope;
+use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 
 /// A value in the baseline and in a later run: `None` where that run lacks the row, NaN where unknown.
@@ -89,7 +91,7 @@ pub fn by_function(
     let rows = table.rows.children(RowId::ROOT)?;
     let runs = [0, later];
     let values = |run| table.values(&rows, run, metric, scope, progress);
-    let (before, after) = rayon::join(|| values(0), || values(later));
+    let (before, after) = parallel::join(|| values(0), || values(later));
     let values = [before?, after?];
     let change = |index: usize| {
         Change([0, 1].map(|side| {
@@ -110,7 +112,7 @@ pub fn by_function(
     }
     changes.retain(|(_, change)| change.0 != [None; 2]);
     // Of equal changes, those of functions that both runs have come first.
-    changes.sort_by_key(|(_, change)| change.0.contains(&None));
+    changes.order_by_key(|(_, change)| change.0.contains(&None));
     let size = |change: &Change| {
         if change.difference().is_nan() {
             -1.0
@@ -118,7 +120,7 @@ pub fn by_function(
             change.difference().abs()
         }
     };
-    changes.sort_by(|a, b| size(&b.1).total_cmp(&size(&a.1)));
+    changes.order_by(|a, b| size(&b.1).total_cmp(&size(&a.1)));
     Ok(changes)
 }
 

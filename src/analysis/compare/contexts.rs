@@ -9,6 +9,7 @@ use super::wrappers::Wrapping;
 use crate::cache::size::{map_bytes, vec_bytes};
 use crate::error::Result;
 use crate::model::ContextId;
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 const NO_PARTNER: ContextId = ContextId(u32::MAX);
@@ -206,7 +207,7 @@ impl Walk<'_> {
                 .filter(|&&context| is_wrapped || keys.is_orphan(context))
                 .collect();
             orphans
-                .sort_by_key(|&&context| (tree.site(context).call_line, tree.site(context).line));
+                .order_by_key(|&&context| (tree.site(context).call_line, tree.site(context).line));
             for &context in orphans {
                 // A build without line numbers does not know a loop's file either.
                 let what = match keys.get(context).what {

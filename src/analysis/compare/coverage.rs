@@ -5,6 +5,7 @@
 use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
+use crate::order::OrderBy;
 
 use crate::analysis::run::Run;
 use crate::analysis::table::Runs;
@@ -105,7 +106,7 @@ impl<'a> ComparedRuns<'a> {
             }));
         }
         unpaired.retain(|region| region.share.is_finite());
-        unpaired.sort_by(|a, b| b.share.total_cmp(&a.share));
+        unpaired.order_by(|a, b| b.share.total_cmp(&a.share));
         let known = |share: f64| if share.is_finite() { Some(share) } else { None };
         let matched = self.factors.and_then(|[a, b]| {
             known((paired[0] * a + paired[1] * b) / (totals[0] * a + totals[1] * b))

@@ -8,6 +8,7 @@ use crate::analysis::overview::shape;
 use crate::analysis::run::Run;
 use crate::analysis::studies::mean::REPETITIONS;
 use crate::model::{PROCESSES, Parameters, WORKERS};
+use crate::order::OrderBy;
 
 const MOST_HOSTS: usize = 3;
 
@@ -140,7 +141,7 @@ impl List {
         let describe = |side: usize| {
             // Those that the other run lacks come first, so that a short list still shows a difference.
             let mut names: Vec<&str> = hosts[side].iter().map(|name| name.as_str()).collect();
-            names.sort_by_cached_key(|&name| hosts[1 - side].contains(&name.to_owned()));
+            names.order_by_cached_key(|&name| hosts[1 - side].contains(&name.to_owned()));
             let listed = names[..names.len().min(MOST_HOSTS)].join(", ");
             match names.len().saturating_sub(MOST_HOSTS) {
                 0 => Some(listed),

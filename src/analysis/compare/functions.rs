@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 use super::lines::{Landmarks, Mark, Tags, align, by_line};
 use super::spelling::{Spelling, canonical, holds_line, split_line};
 use crate::model::{Category, FileId, Function, FunctionId, StandIn, Tree, base_name, index_type};
+use crate::order::OrderBy;
+use crate::parallel;
 
 index_type! {
     /// A function of either run or both, with all the copies that the compiler made of it.
@@ -29,7 +31,7 @@ type Namesakes = [Vec<FunctionId>; 2];
 const PROGRAM: &str = "\0";
 
 pub fn pair(trees: [&Tree; 2]) -> Functions {
-    let names: [_; 2] = rayon::join(|| used_names(trees[0]), || used_names(trees[1])).into();
+    let names: [_; 2] = parallel::join(|| used_names(trees[0]), || used_names(trees[1])).into();
     let mut positions = FxHashMap::default();
     let mut groups: Vec<(&str, Namesakes)> = Vec::new();
     for (side, names) in names.iter().enumerate() {
@@ -318,7 +320,7 @@ fn join_shifted(
     for mut sides in files.into_values() {
         sides
             .iter_mut()
-            .for_each(|constructs| constructs.sort_by_key(|construct| construct.line));
+            .for_each(|constructs| constructs.order_by_key(|construct| construct.line));
         let lines_in_first = align_constructs(trees, &sides, landmarks);
         let mut joined: BTreeMap<(Result<u32, u32>, &str), Namesakes> = BTreeMap::new();
         for (side, constructs) in sides.into_iter().enumerate() {

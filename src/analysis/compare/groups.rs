@@ -10,6 +10,7 @@ use super::spelling::library;
 use crate::analysis::names::path_ending;
 use crate::analysis::view::{Aspect, Role, RowSite, View, ViewRow};
 use crate::model::{ContextId, Kind, Scope, base_name};
+use crate::order::OrderBy;
 
 /// What is known of a row before any is paired.
 struct Described<'a> {
@@ -76,7 +77,7 @@ pub fn pair(sides: [&Side; 2], views: [&dyn View; 2], rows: [&[ViewRow]; 2]) -> 
             .map(|&row| Described::new(sides[side], views[side], row))
             .collect();
         // Rows that nothing else tells apart pair in the order of their lines.
-        described.sort_by_key(|row| (row.site.site.line, row.site.site.call_line));
+        described.order_by_key(|row| (row.site.site.line, row.site.site.call_line));
         described
     });
     let mut lists: Lists<'_> = described.each_ref().map(|rows| rows.iter().collect());

@@ -7,6 +7,7 @@ use super::lines::{Mark, Tags, align, by_line};
 use crate::cache::size::vec_bytes;
 use crate::error::Result;
 use crate::model::{ContextId, FileId, Kind, Site, Tree, base_name};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// What a context is, wherever it stands.
@@ -112,11 +113,11 @@ pub fn build(trees: [&Tree; 2], functions: &Functions, progress: &Progress) -> R
         };
         Places::of(trees[side], &functions.classes[side], file_name)
     };
-    let (mut a, mut b) = rayon::join(|| of_side(0), || of_side(1));
+    let (mut a, mut b) = parallel::join(|| of_side(0), || of_side(1));
     progress.check()?;
     align_places(&mut a.sorted, &mut b.sorted, functions, &file_names[0]);
     progress.check()?;
-    Ok(rayon::join(|| a.finish(), || b.finish()).into())
+    Ok(parallel::join(|| a.finish(), || b.finish()).into())
 }
 
 struct Places {

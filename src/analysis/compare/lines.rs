@@ -8,6 +8,7 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::model::FileId;
+use crate::order::OrderBy;
 
 /// What stands on a line, as a set of bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -197,7 +198,7 @@ fn best_chain(
             .chain(unedited(i).filter(|j| !near.contains(j)))
             .collect();
         // Descending, so that no chain holds this line twice.
-        candidates.sort_unstable_by(|x, y| y.cmp(x));
+        candidates.order_by(|x, y| y.cmp(x));
         for j in candidates
             .into_iter()
             .filter(|&j| mark.tags.meets(b[j].tags))

@@ -7,6 +7,7 @@ use super::comparison::Comparison;
 use crate::analysis::table::{RowId, Table};
 use crate::error::Result;
 use crate::model::{ContextId, Scope};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 const MOST: f64 = 0.5;
@@ -59,7 +60,7 @@ impl MissingWork {
         if !share.is_finite() || share <= MOST {
             return None;
         }
-        sizes.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sizes.order_by(|a, b| b.1.total_cmp(&a.1));
         let largest = sizes.iter().take(NAMED);
         Some(Self {
             share: share.min(1.0),

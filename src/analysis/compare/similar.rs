@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::functions::Functions;
 use super::keys::{Keys, What};
 use crate::model::{ContextId, Tree};
+use crate::order::OrderBy;
 
 /// So many contexts below a row stand for its whole subtree, which bounds the work per row.
 const SAMPLE: usize = 192;
@@ -255,7 +256,7 @@ pub fn take_similar(
             likenesses.filter(|&(likeness, [i, j])| accept([lists[0][i], lists[1][j]], likeness)),
         );
     }
-    candidates.sort_unstable_by(|x, y| y.0.fraction.total_cmp(&x.0.fraction).then(x.1.cmp(&y.1)));
+    candidates.order_by(|x, y| y.0.fraction.total_cmp(&x.0.fraction).then(x.1.cmp(&y.1)));
     let mut is_taken = [vec![false; a.len()], vec![false; b.len()]];
     let mut positions = Vec::new();
     for (_, [i, j]) in candidates {

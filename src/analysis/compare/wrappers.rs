@@ -15,6 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::keys::What;
 use super::similar::{Below, KeyedTree, Likeness, Unpaired, take_similar};
 use crate::model::{ContextId, Kind};
+use crate::order::OrderBy;
 
 /// The most frames in a row that are looked through.
 const MOST_FRAMES: u32 = 6;
@@ -32,7 +33,7 @@ pub fn find(subjects: &[KeyedTree<'_>; 2], mut unpaired: Unpaired, is_top: bool)
     let mut offers: Vec<(usize, Wrapping)> = (0..2)
         .flat_map(|side| offers(subjects, &unpaired, side))
         .collect();
-    offers.sort_by_key(|offer| Reverse(offer.0));
+    offers.order_by_key(|offer| Reverse(offer.0));
     let mut taken: [FxHashSet<ContextId>; 2] = Default::default();
     let mut wrappings = Vec::new();
     for (_, mut offer) in offers {

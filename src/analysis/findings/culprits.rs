@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{RankAxis, RankId, RankRole, RankTable};
+use crate::order::OrderBy;
 
 const MOST_NAMED: usize = 4;
 
@@ -41,14 +42,14 @@ impl Culprits {
         let are_threads = table.axis() == RankAxis::Thread || !(are_masters || are_most_threads);
         let named = if are_threads {
             let mut worst = ranks[..ranks.len().min(MOST_NAMED)].to_vec();
-            worst.sort();
+            worst.order();
             worst.iter().map(|&rank| table.short_label(rank)).collect()
         } else {
             let mut worst = processes[..processes.len().min(MOST_NAMED)].to_vec();
-            worst.sort();
+            worst.order();
             worst.iter().map(u32::to_string).collect()
         };
-        processes.sort();
+        processes.order();
         Some(Self {
             count: if are_threads {
                 ranks.len()
@@ -71,7 +72,7 @@ impl Culprits {
             .copied()
             .filter(|rank| value(rank) > mean.midpoint(max))
             .collect();
-        high.sort_by(|a, b| value(b).total_cmp(&value(a)));
+        high.order_by(|a, b| value(b).total_cmp(&value(a)));
         high
     }
 }

@@ -9,6 +9,7 @@ use crate::analysis::causes::{CauseKind, Remedy};
 use crate::analysis::gpu::GpuProblem;
 use crate::analysis::overview::{Activity, Place};
 use crate::model::{Ticks, TraceRowId};
+use crate::order::OrderBy;
 
 /// What would save a smaller share of the run time is not worth a sentence.
 pub const LEAST_GAIN: f64 = 0.03;
@@ -227,7 +228,7 @@ impl Findings {
         }
         let replayed: Vec<Finding> = list.iter().filter(|it| it.is_replayed()).cloned().collect();
         list.retain(|finding| !replayed.iter().any(|other| other.supersedes(finding)));
-        list.sort_by(|a, b| b.saved().total_cmp(&a.saved()));
+        list.order_by(|a, b| b.saved().total_cmp(&a.saved()));
         list.truncate(MOST_SHOWN);
         Self {
             list,

@@ -10,6 +10,7 @@ use crate::analysis::overview::{Activity, Place, RankTimes};
 use crate::analysis::statistics::Statistics;
 use crate::error::Result;
 use crate::model::{Measure, RankId};
+use crate::order::OrderBy;
 
 /// Fewer processes, or a smaller share of all, are outliers and no group.
 const SMALLEST_GROUP: usize = 3;
@@ -70,12 +71,12 @@ impl Split {
                 kinds.push((mean_work(&masters), masters));
             }
         }
-        kinds.sort_by(|a, b| a.0.total_cmp(&b.0));
+        kinds.order_by(|a, b| a.0.total_cmp(&b.0));
         let gap_before = |position: usize| kinds[position].0 - kinds[position - 1].0;
         let position = (1..kinds.len()).max_by(|&a, &b| gap_before(a).total_cmp(&gap_before(b)))?;
         let [fast, mut slow] = [&kinds[..position], &kinds[position..]].map(|side| {
             let mut masters: Vec<RankId> = side.iter().flat_map(|kind| kind.1.clone()).collect();
-            masters.sort_by(|a, b| work(a).total_cmp(&work(b)).then(b.cmp(a)));
+            masters.order_by(|a, b| work(a).total_cmp(&work(b)).then(b.cmp(a)));
             masters
         });
         // Kinds can differ in what they do, and work equally long.
@@ -164,7 +165,7 @@ fn largest_excess(
     let frames = profile.frames(Activity::is_work);
     let mean_on = |masters: &[RankId]| {
         let mut ascending = masters.to_vec();
-        ascending.sort();
+        ascending.order();
         profile.mean_on(&ascending, &frames)
     };
     let mut excess = mean_on(slow)?;

@@ -7,6 +7,7 @@ use crate::analysis::overview::{Activity, BusyCosts, Efficiency, Functions, Rank
 use crate::analysis::run::Run;
 use crate::error::Result;
 use crate::model::{Content, ContextId, MetricId, RankId, Scope, StandIn, unit};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 /// An unfiltered run, and what the Overview has already worked out from its time.
@@ -147,7 +148,7 @@ impl Profile<'_> {
             .map(|(function, _)| function)
             .collect();
         sums.retain(|function| !function.sum.is_nan());
-        sums.sort_by(|a, b| b.sum.total_cmp(&a.sum));
+        sums.order_by(|a, b| b.sum.total_cmp(&a.sum));
         sums
     }
 

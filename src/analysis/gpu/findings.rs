@@ -10,6 +10,7 @@ use super::steps::StepTimes;
 use super::usage::Usage;
 use crate::analysis::run::Run;
 use crate::model::{ContextId, GpuClass};
+use crate::order::OrderBy;
 
 /// A smaller share of the GPUs' time is not worth a sentence.
 const LEAST_SHARE: f64 = 0.05;
@@ -111,7 +112,7 @@ pub fn findings(run: &Run, gpus: &RunGpus) -> Vec<GpuFinding> {
         });
     }
     findings.retain(|finding| finding.lost >= LEAST_SHARE * mean.span);
-    findings.sort_by(|a, b| b.lost.total_cmp(&a.lost));
+    findings.order_by(|a, b| b.lost.total_cmp(&a.lost));
     findings
 }
 

@@ -18,6 +18,7 @@ use super::log::{Device, operations_of};
 use super::usage::clipped;
 use crate::error::Result;
 use crate::model::{ContextId, GpuLog, GpuOperation, Launch, Step, Ticks, Trace, TraceRowId};
+use crate::order::OrderBy;
 
 /// Ticks, which add up to the GPU's idle time.
 #[derive(Default)]
@@ -94,7 +95,7 @@ impl Charges {
         thread: TraceRowId,
         mut gaps: Vec<Range<Ticks>>,
     ) -> Result<Vec<Range<Ticks>>> {
-        gaps.sort_by_key(|gap| gap.start);
+        gaps.order_by_key(|gap| gap.start);
         let Some(first) = gaps.first() else {
             return Ok(Vec::new());
         };

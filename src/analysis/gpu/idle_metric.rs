@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::idle::{Charges, charges};
 use super::log::{devices, log_of};
 use crate::analysis::time_range;
@@ -13,6 +11,7 @@ use crate::model::{
     ContextId, CostColumn, CostList, Experiment, Metric, RankCosts, Ticks, Trace, Tree, cost_list,
     with_computed,
 };
+use crate::parallel;
 use crate::progress::Progress;
 
 pub const IDLE_METRIC: &str = "gpu_idle";
@@ -74,13 +73,10 @@ impl IdleSums {
         let trace = &*self.trace;
         let log = log_of(trace, &self.tree, progress)?;
         let devices = devices(trace, |_| true);
-        let of_devices: Vec<Charges> = devices
-            .par_iter()
-            .map(|device| {
-                progress.check()?;
-                charges(trace, &log, device, &self.range)
-            })
-            .collect::<Result<_>>()?;
+        let of_devices: Vec<Charges> = parallel::try_map(&devices, |device| {
+            progress.check()?;
+            charges(trace, &log, device, &self.range)
+        })?;
         let mut by_rank = vec![CostList::new(); trace.rows().len()];
         for (device, charges) in devices.iter().zip(of_devices) {
             for ((thread, context), ticks) in charges.in_calls {

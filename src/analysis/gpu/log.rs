@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use crate::error::Result;
 use crate::model::communication::Communication;
 use crate::model::{
     Category, ContextId, GpuClass, GpuLog, GpuOperation, RankId, RankRole, StandIn, Step, Ticks,
     Trace, TraceRowId, Tree,
 };
+use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 
 /// The streams of one process on one GPU. Where the trace names no GPU, those are all that the process has.
@@ -55,7 +55,7 @@ pub fn devices(trace: &dyn Trace, is_chosen: impl Fn(TraceRowId) -> bool) -> Vec
             rows_of_process: rows_of[&process].clone(),
         })
         .collect();
-    devices.sort_by_key(|device| (device.process, device.streams[0]));
+    devices.order_by_key(|device| (device.process, device.streams[0]));
     devices
 }
 
@@ -77,8 +77,8 @@ pub fn log_of(trace: &dyn Trace, tree: &Tree, progress: &Progress) -> Result<Arc
         }
         Ok(operations)
     };
-    let rows = (0..trace.rows().len()).into_par_iter().map(TraceRowId::new);
-    let operations = rows.map(of_row).collect::<Result<_>>()?;
+    let rows = (0..trace.rows().len()).map(TraceRowId::new);
+    let operations = parallel::try_map(rows, of_row)?;
     Ok(Arc::new(GpuLog::new(operations, Vec::new())))
 }
 

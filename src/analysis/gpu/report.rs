@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cost::{Cost, CostTable, Frames, Subject};
@@ -16,6 +15,7 @@ use crate::analysis::run::Run;
 use crate::cache::size::vec_bytes;
 use crate::error::Result;
 use crate::model::{ContextId, Experiment, GpuLog, RankId, Ticks, Trace, TraceRowId};
+use crate::parallel;
 use crate::progress::Progress;
 
 pub fn has_gpu(experiment: &Experiment) -> bool {
@@ -182,11 +182,9 @@ impl<'a> Reading<'a> {
     }
 
     fn traced(&self, charges: &[Charges]) -> Traced {
-        let processes: Vec<ProcessUsage> = self
-            .devices
-            .par_chunk_by(|a, b| a.process == b.process)
-            .filter_map(|of_process| self.process_usage(of_process))
-            .collect();
+        let by_process = self.devices.chunk_by(|a, b| a.process == b.process);
+        let usages = parallel::map(by_process, |devices| self.process_usage(devices));
+        let processes: Vec<ProcessUsage> = usages.into_iter().flatten().collect();
         let of_gpus: Vec<Usage> = processes
             .iter()
             .flat_map(|process| &process.devices)
@@ -234,7 +232,7 @@ impl<'a> Reading<'a> {
             progress.check()?;
             charges(self.trace, self.log, device, self.range)
         };
-        self.devices.par_iter().map(of_device).collect()
+        parallel::try_map(self.devices.iter(), of_device)
     }
 
     fn idle_table(&self, charges: &[Charges], frames: &Frames) -> CostTable {

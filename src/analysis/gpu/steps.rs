@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::log::{Device, operations_of};
 use super::usage::Union;
 use crate::model::{GpuClass, GpuLog, ProfilerStep, RankId, Ticks, Trace, TraceRowId};
+use crate::parallel;
 
 /// Times are seconds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,10 +57,9 @@ pub fn steps(
             streams.extend(&device.streams);
         }
     }
-    let parts: Vec<Vec<Part<'_>>> = by_process
-        .par_iter()
-        .map(|(&process, (steps, streams))| parts_of(process, steps, log, streams))
-        .collect();
+    let parts: Vec<Vec<Part<'_>>> = parallel::map(&by_process, |(&process, (steps, streams))| {
+        parts_of(process, steps, log, streams)
+    });
 
     // A profiler that is started again counts from 0 again, so a step is its number and its turn with that number.
     let mut by_step: BTreeMap<(usize, u64), Vec<Part<'_>>> = BTreeMap::new();

@@ -9,6 +9,7 @@ use crate::analysis::compare::counterparts;
 use crate::analysis::run::Run;
 use crate::analysis::table::RowKey;
 use crate::model::{FunctionId, GpuClass};
+use crate::order::OrderBy;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CostRow {
@@ -61,7 +62,7 @@ pub fn side_by_side<const N: usize>(runs: &[Run], tables: &[[&CostTable; N]]) ->
         let mut rows: Vec<CostRow> = rows.into_values().collect();
         // Equal times that were added up in different orders must still tie.
         let rounded = |row: &CostRow| (row.longest() * 1e10).round();
-        rows.sort_by(|a, b| {
+        rows.order_by(|a, b| {
             let by_time = rounded(b).total_cmp(&rounded(a));
             by_time.then_with(|| a.name.cmp(&b.name))
         });

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::formulas::spelling;
 use super::shared::SharedMetrics;
 use crate::model::formula::Operator;
+use crate::order::OrderBy;
 
 const MOST_OFFERED: usize = 6;
 
@@ -55,7 +56,7 @@ pub fn complete(typed: &str, metrics: &SharedMetrics) -> Vec<Completion> {
             note: "function".into(),
         }))
         .collect();
-    found.sort_by_key(|completion| {
+    found.order_by_key(|completion| {
         !completion
             .text
             .trim_start_matches('"')

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::tokens::{Token, start_of_name, tokens};
+use crate::order::OrderBy;
 
 /// A name of at most so many letters stays whole, as do brackets of this length that tell two names apart.
 const SHORT_ENOUGH: usize = 36;
@@ -47,7 +48,7 @@ pub fn shorten_apart(names: &[&str]) -> Vec<String> {
         {
             position += 1;
         }
-        alike.sort_by_key(|&name| folded[name].text_at(position));
+        alike.order_by_key(|&name| folded[name].text_at(position));
         let mut start = range.start;
         for part in
             alike.chunk_by(|&a, &b| folded[a].text_at(position) == folded[b].text_at(position))

@@ -13,6 +13,7 @@ use crate::analysis::run::Run;
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
 use crate::model::{Measure, MetricId, Scope, StandIn};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 const HOTTEST: usize = 8;
@@ -181,7 +182,7 @@ fn by_cost(
         });
     }
     let name = |found: &Costly| tree.name(found.hottest_context);
-    costly.sort_by(|a, b| {
+    costly.order_by(|a, b| {
         b.value
             .total_cmp(&a.value)
             .then_with(|| name(a).cmp(&name(b)))

@@ -10,6 +10,7 @@ use crate::analysis::statistics::{Statistic, Statistics};
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
 use crate::model::{Category, ContextId, Measure, MetricId, RankId, Tree};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 const LISTED: usize = 4;
@@ -152,7 +153,7 @@ fn rank_by_loss(functions: &[Costly], statistics: Vec<Statistics>) -> Ranked {
         .zip(statistics)
         .filter(|found| !loss(&found.1).is_nan())
         .collect();
-    ranked.sort_by(|a, b| loss(&b.1).total_cmp(&loss(&a.1)));
+    ranked.order_by(|a, b| loss(&b.1).total_cmp(&loss(&a.1)));
     ranked
 }
 
@@ -226,7 +227,7 @@ impl Search<'_> {
                 &batch.iter().map(|found| found.0).collect::<Vec<_>>(),
                 groups,
             )?);
-            ranked.sort_by(|a, b| loss(&b.1).total_cmp(&loss(&a.1)));
+            ranked.order_by(|a, b| loss(&b.1).total_cmp(&loss(&a.1)));
         }
         Ok(ranked)
     }
@@ -296,7 +297,7 @@ impl Search<'_> {
             .copied()
             .filter(|rank| series[rank.index()] > halfway)
             .collect();
-        slow.sort_by(|a, b| series[b.index()].total_cmp(&series[a.index()]));
+        slow.order_by(|a, b| series[b.index()].total_cmp(&series[a.index()]));
         let table = &self.run.experiment.ranks;
         let describe = |rank| SlowRank {
             rank,

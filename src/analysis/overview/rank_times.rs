@@ -11,6 +11,7 @@ use crate::analysis::run::{Counting, Run};
 use crate::analysis::time_range::durations;
 use crate::error::Result;
 use crate::model::{ContextId, Measure, MetricId, RankId, RankRole, Scope, Ticks, Trace};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 /// The ranks' own times must add up to this share of the run's total. They can be estimates from a trace.
@@ -113,7 +114,7 @@ impl RankTimes {
     /// Masters and workers. Ascending.
     pub fn threads(&self) -> Vec<RankId> {
         let mut threads = [&self.masters[..], &self.workers].concat();
-        threads.sort();
+        threads.order();
         threads
     }
 

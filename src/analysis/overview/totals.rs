@@ -6,6 +6,7 @@ use super::conclusion::{Place, costliest};
 use crate::analysis::run::Run;
 use crate::error::Result;
 use crate::model::{Combine, Content, ContextId, Experiment, Measure, Metric, MetricId, unit};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 const LARGEST: usize = 5;
@@ -102,7 +103,7 @@ fn largest(
         .map(|&id| Ok((id, seconds_of(run, id, progress)?)))
         .collect::<Result<_>>()?;
     totals.retain(|&(_, seconds)| seconds > 0.0);
-    totals.sort_by(|a, b| b.1.total_cmp(&a.1));
+    totals.order_by(|a, b| b.1.total_cmp(&a.1));
     let tree = &run.experiment.tree;
     let describe = |(id, seconds): (MetricId, f64)| {
         let frames: Vec<ContextId> = tree

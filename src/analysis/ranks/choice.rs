@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::model::formula::SyntaxError;
 use crate::model::{RankId, RankTable};
+use crate::order::OrderBy;
 
 /// Numbers as users type them: `0-3,17`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,7 +17,7 @@ pub struct NumberSet(Vec<RangeInclusive<u32>>);
 
 impl NumberSet {
     fn of_ranges(mut ranges: Vec<RangeInclusive<u32>>) -> Self {
-        ranges.sort_by_key(|range| *range.start());
+        ranges.order_by_key(|range| *range.start());
         ranges.dedup_by(|next, kept| {
             let touches = *next.start() <= kept.end().saturating_add(1);
             if touches {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::choice::{NumberSet, RankChoice};
 use crate::error::{Error, Result};
 use crate::model::{Coordinates, RankId, RankKind, RankTable};
+use crate::order::OrderBy;
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize,
@@ -51,7 +52,7 @@ impl Groups {
             );
         }
         if grouping != Grouping::Rank {
-            members.sort_by_key(key);
+            members.order_by_key(key);
         }
         let sizes = members
             .chunk_by(|a, b| key(a) == key(b))

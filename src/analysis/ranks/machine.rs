@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::groups::places;
 use crate::cache::size::vec_bytes;
 use crate::model::{RankAxis, RankId, RankKind, RankTable};
+use crate::order::OrderBy;
 
 #[derive(
     Clone,
@@ -171,7 +172,7 @@ impl Machine {
             by_run.push(places.zip(run.ranks).map(leaf).collect::<Vec<_>>());
         }
         let mut leaves = by_run.concat();
-        leaves.sort();
+        leaves.order();
         leaves.dedup();
         let mut ranks = vec![vec![None; leaves.len()]; runs.len()];
         for (position, own) in by_run.iter().enumerate() {

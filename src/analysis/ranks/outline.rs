@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::machine::{Level, Machine};
 use crate::cache::size::vec_bytes;
 use crate::model::RankKind;
+use crate::order::OrderBy;
 
 /// Unless the user says otherwise, levels are open for as long as that makes no more lines than this.
 const LINES_AT_FIRST: usize = 24;
@@ -219,7 +220,8 @@ impl MachineValues {
             if !outline.in_order {
                 let with_height = |&child: &usize| (self.height(child), child);
                 let mut heights: Vec<_> = children.iter().map(with_height).collect();
-                heights.sort_by(|(a, _), (b, _)| b[0].total_cmp(&a[0]).then(b[1].total_cmp(&a[1])));
+                heights
+                    .order_by(|(a, _), (b, _)| b[0].total_cmp(&a[0]).then(b[1].total_cmp(&a[1])));
                 children = heights.into_iter().map(|(_, child)| child).collect();
             }
             let listed = children.len().min(outline.top.unwrap_or(usize::MAX));

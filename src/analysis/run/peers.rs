@@ -5,6 +5,7 @@
 //! from the classes on which it has any cost.
 
 use crate::model::{MOST_TEAMS, RankId};
+use crate::order::OrderBy;
 
 /// A set of the classes of a [`RankClasses`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -139,7 +140,7 @@ impl RankClasses {
             .flat_map(|class| &self.members[class])
             .copied()
             .collect();
-        ranks.sort();
+        ranks.order();
         ranks
     }
 

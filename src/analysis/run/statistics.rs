@@ -1,7 +1,5 @@
 //! The statistics of a run's rows over ranks, read in the order that is cheap for the file.
 
-use rayon::prelude::*;
-
 use super::peers::{PeerSet, RankClasses};
 use super::row_sets::SharedRowSets;
 use super::studied_run::Run;
@@ -11,6 +9,7 @@ use crate::analysis::statistics::{Accumulator, Statistics};
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
 use crate::model::{Content, Measure, RankId};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// A scattered read costs about as much as this many in a row.
@@ -211,10 +210,8 @@ fn accumulate<Read: FnMut(RankId, &mut Accumulator) -> Result<()>>(
         }
         Ok(accumulator)
     };
-    let scanned: Result<Vec<Accumulator>> = ranks
-        .par_chunks(ranks.len().div_ceil(parts).max(1))
-        .map(scan_part)
-        .collect();
+    let chunks = ranks.chunks(ranks.len().div_ceil(parts).max(1));
+    let scanned: Result<Vec<Accumulator>> = parallel::try_map(chunks, scan_part);
     Ok(scanned?
         .into_iter()
         .reduce(Accumulator::join)

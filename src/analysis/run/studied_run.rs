@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +10,7 @@ use crate::analysis::names::ShortNames;
 use crate::analysis::waits::{self, Waits};
 use crate::error::Result;
 use crate::model::{ContextId, Experiment, RankId, RankRole, Values};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// Names a run for as long as it is open, wherever it stands in a comparison.
@@ -110,7 +110,7 @@ impl Run {
         };
         let mut found = Vec::new();
         for batch in repetitions.chunks(AT_ONCE) {
-            let of_batch: Vec<Result<T>> = batch.par_iter().map(read_one).collect();
+            let of_batch: Vec<Result<T>> = parallel::map(batch, read_one);
             for own in of_batch {
                 found.push(own?);
             }

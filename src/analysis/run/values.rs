@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::row_sets::{RowSets, may_overlap};
 use super::studied_run::Run;
 use crate::analysis::metrics::evaluate::{Place, evaluate};
@@ -11,6 +9,7 @@ use crate::analysis::ranks::groups::Groups;
 use crate::analysis::view::{View, ViewRow};
 use crate::error::Result;
 use crate::model::{Combine, Content, ContextId, Experiment, Measure, MetricId, read_cells};
+use crate::parallel;
 use crate::progress::Progress;
 
 impl Run {
@@ -187,7 +186,7 @@ impl Run {
                     self.series(view, rows[position], measure, &quiet)?,
                 ))
             };
-            positions.into_par_iter().map(of_row).collect()
+            parallel::try_map(positions, of_row)
         };
         if !self.prefers_batches(measure) {
             return one_by_one(0..rows.len());
@@ -197,11 +196,7 @@ impl Run {
         for batch in rows.chunks(size) {
             let positions = found.len()..found.len() + batch.len();
             found.extend(match self.series_of_batch(view, batch, measure, &quiet)? {
-                Some(all) => positions
-                    .into_par_iter()
-                    .zip(all)
-                    .map(examine)
-                    .collect::<Result<_>>()?,
+                Some(all) => parallel::try_map(positions.zip(all), examine)?,
                 None => one_by_one(positions)?,
             });
         }

@@ -8,6 +8,7 @@ use super::choice::Condition;
 use super::steps::median;
 use crate::error::{Error, Result};
 use crate::model::{PROCESSES, ParameterValue, Parameters, WORKERS};
+use crate::order::OrderBy;
 
 const MOST_LISTED: usize = 8;
 
@@ -140,7 +141,7 @@ pub fn check_key(key: &str, runs: &[&Parameters]) -> Result<()> {
         let likeness = strsim::normalized_damerau_levenshtein(own, key);
         own.to_lowercase().contains(&key.to_lowercase()) || likeness >= 0.6
     };
-    known.sort_by_cached_key(|own| (!is_near(own), !varies(own, runs), is_incidental(own, runs)));
+    known.order_by_cached_key(|own| (!is_near(own), !varies(own, runs), is_incidental(own, runs)));
     Err(Error::new(format!("no run has a parameter {key}"))
         .advise(format!("The parameters are {}.", listed(known))))
 }

@@ -2,13 +2,14 @@
 
 use std::cmp::Ordering;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::groups::{all_keys, check_key, is_incidental, values_of, varying_keys};
 use super::steps::{Step, median, steps};
 use crate::error::{Error, Result};
 use crate::model::{ParameterValue, Parameters, natural_order};
+use crate::order::OrderBy;
+use crate::parallel;
 
 /// The chance that noise alone shows a change in any function, and that it shows one in a given row, such as the total.
 const FALSE_ALARMS_OF_FUNCTIONS: f64 = 0.02;
@@ -88,11 +89,8 @@ pub fn changes(
         let large = found.filter(|step| step.size().abs() >= least);
         large.map(|step| (Some(function), step)).collect()
     };
-    let mut changes: Vec<(Option<usize>, Step)> = functions
-        .par_iter()
-        .enumerate()
-        .flat_map_iter(of_function)
-        .collect();
+    let by_function = parallel::map(functions.iter().enumerate(), of_function);
+    let mut changes: Vec<(Option<usize>, Step)> = by_function.into_iter().flatten().collect();
 
     let mut of_total = Vec::new();
     for mut step in steps(totals, FALSE_ALARMS_OF_ONE_ROW) {
@@ -112,7 +110,7 @@ pub fn changes(
         of_total.push((None, step));
     }
     changes.append(&mut of_total);
-    changes.sort_by(|(one_row, one), (other_row, other)| {
+    changes.order_by(|(one_row, one), (other_row, other)| {
         let by_size = other.size().abs().total_cmp(&one.size().abs());
         let by_row = one_row.is_some().cmp(&other_row.is_some());
         one.at.cmp(&other.at).then(by_row).then(by_size)

@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::union::{NodeId, Union};
@@ -14,6 +13,7 @@ use crate::model::{
     Combine, Content, ContextId, Experiment, Measure, Metric, MetricId, RankId, RankTable,
     Repetitions, Values, unit,
 };
+use crate::parallel;
 use crate::progress::Progress;
 
 /// So many repetitions are read at a time, which bounds the open files and the memory.
@@ -293,7 +293,7 @@ impl Mean {
     fn of(&self, read: impl Fn(&Aligned) -> Result<Vec<f64>> + Sync) -> Result<Vec<f64>> {
         let mut means: Vec<(f64, u32)> = Vec::new();
         for batch in self.aligned.chunks(READ_AT_ONCE) {
-            let lists: Vec<Result<Vec<f64>>> = batch.par_iter().map(|own| read(own)).collect();
+            let lists: Vec<Result<Vec<f64>>> = parallel::map(batch, |own| read(own));
             for list in lists {
                 let list = list?;
                 means.resize(list.len(), (0.0, 0));

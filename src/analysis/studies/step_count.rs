@@ -3,6 +3,8 @@
 //! More steps multiply the calls of all the functions in a step by one factor. More neighbours multiply only those
 //! that send and receive.
 
+use crate::order::OrderBy;
+
 /// A function that is called less often is part of the start or the end.
 const LEAST_CALLS: f64 = 3.0;
 
@@ -49,7 +51,7 @@ pub fn step_function(functions: &[Calls<'_>]) -> Option<usize> {
         })
         .collect();
     let growth = |at: usize| functions[at].growth();
-    repeated.sort_by(|&a, &b| growth(a).total_cmp(&growth(b)));
+    repeated.order_by(|&a, &b| growth(a).total_cmp(&growth(b)));
     let alike = |start: usize| {
         let later = &repeated[start..];
         &later[..later.partition_point(|&at| growth(at) <= growth(later[0]) * TOLERANCE)]

@@ -1,7 +1,5 @@
 //! The numbers of a table's rows, in the unit that the runs share.
 
-use rayon::prelude::*;
-
 use super::across_runs::Evaluation;
 use super::column::{Cell, Column, Quantity};
 use super::rows::RowId;
@@ -11,6 +9,7 @@ use crate::analysis::statistics::{Spread, Statistic, Statistics};
 use crate::analysis::view::ViewRow;
 use crate::error::Result;
 use crate::model::{Measure, Scope};
+use crate::parallel;
 use crate::progress::Progress;
 
 impl Table {
@@ -226,7 +225,7 @@ impl Table {
                 let peers = run.peers_of(&classes, view, row, measure, &series, &quiet)?;
                 Ok(Spread::of(&series, &classes.ranks(peers)))
             };
-            missing.par_iter().map(spread).collect()
+            parallel::try_map(missing, spread)
         };
         let spreads = self.cache.spreads.get_or_compute(
             position,

@@ -13,6 +13,7 @@ use super::view_table::Table;
 use crate::analysis::names::demangle;
 use crate::error::Result;
 use crate::model::{Scope, base_name};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -173,7 +174,7 @@ fn sort_children(
         progress.check()?;
         let siblings = &mut entries[family];
         if sort.column.is_none() {
-            siblings.sort_by_cached_key(|entry| readable_name(table, entry.line.row));
+            siblings.order_by_cached_key(|entry| readable_name(table, entry.line.row));
             if sort.reversed {
                 siblings.reverse();
             }

@@ -11,6 +11,7 @@ use super::summary::TraceSummary;
 use crate::analysis::time_range::durations;
 use crate::error::Result;
 use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 impl TraceSummary {
@@ -104,7 +105,7 @@ impl TraceSummary {
             *times.entry(self.frames.innermost(context)).or_default() += ticks as Ticks;
         }
         let mut times: Vec<_> = times.into_iter().collect();
-        times.sort_by_key(|&(frame, time)| (-time, frame));
+        times.order_by_key(|&(frame, time)| (-time, frame));
         Ok(times)
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::cache::size::{nested_bytes, vec_bytes};
 use crate::model::{ContextId, Tree};
+use crate::order::OrderBy;
 
 /// No activity, or no frame at this depth. The root is in no call stack, so its id is free for this.
 pub const IDLE: ContextId = ContextId::ROOT;
@@ -95,7 +96,7 @@ pub struct Focus(Vec<Range<usize>>);
 impl Focus {
     pub fn of(tree: &Tree, tops: impl IntoIterator<Item = ContextId>) -> Self {
         let mut subtrees: Vec<_> = tops.into_iter().map(|top| tree.subtree(top)).collect();
-        subtrees.sort_by_key(|subtree| subtree.start);
+        subtrees.order_by_key(|subtree| subtree.start);
         subtrees.dedup_by(|inner, outer| inner.start < outer.end);
         Self(subtrees)
     }

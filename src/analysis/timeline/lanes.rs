@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +12,8 @@ use super::summary::TraceSummary;
 use super::tally::{Cell, Tally};
 use crate::error::Result;
 use crate::model::{ContextId, Ticks, TraceRowId, Tree};
+use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 
 /// A folded line is cut into so many stripes, which two, three, four or six rows share evenly.
@@ -172,10 +173,7 @@ impl TraceSummary {
             let shares = has_shares.then(|| shares(&self.tree, votes, &cells));
             Ok((cells, shares))
         };
-        let read = lanes
-            .par_iter()
-            .map_init(|| Tally::new(&self.tree), of_lane);
-        let read: Vec<_> = read.collect::<Result<_>>()?;
+        let read = parallel::try_map_with(lanes.iter(), || Tally::new(&self.tree), of_lane)?;
         let mut lanes = Lanes {
             columns: grid.columns,
             cells: Vec::with_capacity(read.len() * grid.columns),
@@ -212,10 +210,7 @@ impl TraceSummary {
                 progress,
             )
         };
-        let levels: Vec<Lanes> = (0..height.min(MOST_LEVELS))
-            .into_par_iter()
-            .map(of_depth)
-            .collect::<Result<_>>()?;
+        let levels: Vec<Lanes> = parallel::try_map(0..height.min(MOST_LEVELS), of_depth)?;
         Ok(Lanes {
             columns: grid.columns,
             cells: levels.into_iter().flat_map(|level| level.cells).collect(),
@@ -336,7 +331,7 @@ fn shares(tree: &Tree, by_column: Vec<Vec<Votes>>, cells: &[Cell]) -> Vec<Contex
     let columns = cells.len();
     let mut stripes = vec![IDLE; SHARE_STRIPES * columns];
     for (column, mut votes) in by_column.into_iter().enumerate() {
-        votes.sort_by_key(|&Votes { frame, .. }| {
+        votes.order_by_key(|&Votes { frame, .. }| {
             let category = tree.function(frame).category as u8;
             (frame != IDLE, category, tree.site(frame).function)
         });

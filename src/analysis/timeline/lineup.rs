@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use super::arrangement::{Arrangement, Group};
 use crate::cache::size::vec_bytes;
 use crate::model::{RankId, RankTable, TraceRowId};
+use crate::order::OrderBy;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineKind {
@@ -63,7 +64,7 @@ pub struct Block {
 fn by_node(table: &RankTable, rows: &[TraceRowId]) -> Vec<Vec<Vec<TraceRowId>>> {
     let coordinates = |row: &TraceRowId| table.coordinates(RankId(row.0));
     let mut sorted = rows.to_vec();
-    sorted.sort_by_key(|row| coordinates(row).process);
+    sorted.order_by_key(|row| coordinates(row).process);
     let mut positions = FxHashMap::default();
     let mut nodes: Vec<Vec<Vec<TraceRowId>>> = Vec::new();
     for process in sorted.chunk_by(|a, b| coordinates(a).process == coordinates(b).process) {

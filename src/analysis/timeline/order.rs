@@ -1,6 +1,7 @@
 //! Puts the blocks of a timeline in the order of a value, or with those that are alike side by side.
 
 use super::lineup::Block;
+use crate::order::OrderBy;
 
 /// A value for each row of the trace. NaN where it is unknown.
 pub type RowValues = Vec<f64>;
@@ -16,7 +17,7 @@ pub fn by_value(blocks: &mut Vec<Block>, values: &RowValues) {
     let value = |block| sum(block, values).unwrap_or(f64::NEG_INFINITY);
     let sums: Vec<f64> = blocks.iter().map(value).collect();
     let mut order: Vec<usize> = (0..blocks.len()).collect();
-    order.sort_by(|&a, &b| sums[b].total_cmp(&sums[a]));
+    order.order_by(|&a, &b| sums[b].total_cmp(&sums[a]));
     permute(blocks, &order);
 }
 
@@ -40,7 +41,7 @@ pub fn by_likeness(blocks: &mut Vec<Block>, functions: &[RowValues]) {
         if part.len() < 2 || largest <= 0.0 || splits == MOST_SPLITS {
             continue;
         }
-        part.sort_by(|&a, &b| costs[b].total_cmp(&costs[a]));
+        part.order_by(|&a, &b| costs[b].total_cmp(&costs[a]));
         let middle = range.start + best_split(part, costs);
         pending.push((range.start..middle, splits + 1));
         pending.push((middle..range.end, splits + 1));

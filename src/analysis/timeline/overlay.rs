@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::grid::Grid;
@@ -12,6 +11,8 @@ use crate::model::communication::{
     Collective, Communication, Epoch, Member, Thinned, Wait, Waits, positions_in, thin,
 };
 use crate::model::{Ticks, TraceRowId};
+use crate::order::OrderBy;
+use crate::parallel;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -72,7 +73,7 @@ impl LongestWaits {
             longest.sort_by_key(|wait| (wait.start, wait.pattern));
             longest
         };
-        Self((0..rows).into_par_iter().map(of_row).collect())
+        Self(parallel::map(0..rows, of_row))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -231,7 +232,7 @@ pub fn members_in_view(collective: &Collective, rows: &[TraceRowId]) -> Vec<Memb
     const MOST_MEMBERS: usize = 128;
     let is_in_view = |member: &&Member| rows.binary_search(&member.row).is_ok();
     let mut members: Vec<&Member> = collective.members.iter().filter(is_in_view).collect();
-    members.sort_by_key(|member| member.row);
+    members.order_by_key(|member| member.row);
     let stride = members.len() / MOST_MEMBERS + 1;
     members.into_iter().step_by(stride).copied().collect()
 }

@@ -4,7 +4,6 @@
 
 use std::ops::{ControlFlow, Range};
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +13,7 @@ use super::stretches::stretches;
 use super::summary::TraceSummary;
 use crate::error::Result;
 use crate::model::{MpiPhase, RankId, RankRole, SharedWork, StandIn, Ticks, TraceRowId, Tree};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// An end of the run is left out only if that frees one part in so many of the width.
@@ -119,8 +119,7 @@ impl TraceSummary {
             })?;
             Ok(presence)
         };
-        let rows = (0..count).into_par_iter().map(TraceRowId::new);
-        rows.map(of_row).collect()
+        parallel::try_map((0..count).map(TraceRowId::new), of_row)
     }
 
     /// For each of the rows. None is absent where all are empty, since a picture of nothing needs its labels.
@@ -197,7 +196,7 @@ impl TraceSummary {
                 )?;
                 Ok(span)
             };
-            let spans: Vec<_> = rows.par_iter().map(of_row).collect::<Result<_>>()?;
+            let spans = parallel::try_map(rows, of_row)?;
             Ok(hull(spans.into_iter().flatten()))
         };
         let search = |slice| in_slice(slice).transpose();

@@ -3,7 +3,6 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::frames::{Frames, IDLE};
@@ -15,6 +14,7 @@ use crate::analysis::names::ShortNames;
 use crate::cache::size::nested_bytes;
 use crate::error::Result;
 use crate::model::{ContextId, RankId, Ticks, Trace, TraceRowId, Tree};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// The finest level has a piece for about this many steps, which is also the most that a pixel reads from the file.
@@ -37,10 +37,9 @@ impl TraceSummary {
     pub fn new(trace: Arc<dyn Trace>, tree: Arc<Tree>, progress: &Progress) -> Result<Self> {
         progress.begin("Reading the timeline", trace.rows().len() as u64);
         let span = span_of(&*trace);
-        let rows = || (0..trace.rows().len()).into_par_iter().map(TraceRowId::new);
-        let steps: u64 = rows()
-            .map(|row| trace.estimate_steps(row, span.clone()))
-            .sum::<Result<_>>()?;
+        let rows = || (0..trace.rows().len()).map(TraceRowId::new);
+        let steps = parallel::try_map(rows(), |row| trace.estimate_steps(row, span.clone()))?;
+        let steps: u64 = steps.iter().sum();
         let coarseness = if steps > MANY_STEPS { 2 } else { 1 };
         let of_row = |tally: &mut Tally<'_>, row| {
             let levels = levels_of(
@@ -54,9 +53,7 @@ impl TraceSummary {
             progress.advance(1)?;
             Ok(levels)
         };
-        let levels = rows()
-            .map_init(|| Tally::new(&tree), of_row)
-            .collect::<Result<_>>()?;
+        let levels = parallel::try_map_with(rows(), || Tally::new(&tree), of_row)?;
         Ok(Self {
             names: ShortNames::new([tree.clone()]),
             frames: Frames::of(&tree),

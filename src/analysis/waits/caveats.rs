@@ -1,10 +1,9 @@
 //! Why the waits that were found may differ from those of the run.
 
-use rayon::prelude::*;
-
 use crate::analysis::traffic::Messages;
 use crate::model::communication::{Caveat, Communication, Partner, RowLog, Waits};
 use crate::model::{PackedList, Trace};
+use crate::parallel;
 
 /// All that apply. Unmatched messages are counted in `messages`, and the others over the whole trace.
 pub fn caveats(
@@ -70,8 +69,8 @@ fn unmatched_messages(communication: &Communication) -> Messages {
     let sends = |log: &RowLog| unmatched(&log.send_partners);
     let receives = |log: &RowLog| unmatched(&log.receive_partners);
     Messages {
-        unmatched_sends: communication.rows.par_iter().map(sends).sum(),
-        unmatched_receives: communication.rows.par_iter().map(receives).sum(),
+        unmatched_sends: parallel::map(&communication.rows, sends).iter().sum(),
+        unmatched_receives: parallel::map(&communication.rows, receives).iter().sum(),
         ..Messages::default()
     }
 }

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::{collectives, flushes, messages, rma};
 use crate::error::Result;
 use crate::model::communication::{Communication, Waits};
 use crate::model::{Trace, Tree};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// `tree` is the unfiltered one. The result is cached.
@@ -27,7 +26,7 @@ fn analyse(communication: &Communication, tree: &Tree, progress: &Progress) -> R
     collectives::find(communication, tree, &mut waits);
     progress.check()?;
     rma::find(communication, tree, &mut waits);
-    waits.rows.par_iter_mut().for_each(|waits| {
+    parallel::for_each(&mut waits.rows, |waits| {
         waits.sort_by_key(|wait| (wait.start, wait.pattern));
     });
     if let Some(repair) = &communication.clock_repair {

@@ -5,10 +5,9 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use crate::model::communication::{Communication, FlushWaits, Wait, Waits};
 use crate::model::{PackedList, Ticks};
+use crate::parallel;
 
 /// How many of a row's earlier waits are searched for one with the same cause.
 const LOOK_BACK: usize = 64;
@@ -66,15 +65,13 @@ pub fn sum(communication: &Communication, waits: &Waits) -> FlushWaits {
     if communication.rows.iter().all(|log| log.flushes.is_empty()) {
         return sum;
     }
-    let wholes = waits
-        .rows
-        .par_iter()
-        .flat_map_iter(PackedList::iter)
-        .filter(|wait| wait.pattern.parent().is_none());
-    let delays: Vec<FlushDelay> = wholes
-        .filter_map(|wait| flush_delay(communication, waits, &wait))
-        .collect();
-    for delay in delays {
+    let of_row = |row: &PackedList<Wait>| -> Vec<FlushDelay> {
+        row.iter()
+            .filter(|wait| wait.pattern.parent().is_none())
+            .filter_map(|wait| flush_delay(communication, waits, &wait))
+            .collect()
+    };
+    for delay in parallel::map(&waits.rows, of_row).into_iter().flatten() {
         sum.count += 1;
         sum.ticks += delay.ticks as f64;
     }

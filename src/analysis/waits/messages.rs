@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use rayon::prelude::*;
-
 use crate::error::Result;
 use crate::model::communication::{Communication, Partner, Pattern, Violations, Wait, Waits};
 use crate::model::{ContextId, PackedList, Ticks, TraceRowId, Tree};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// How many of its latest late senders a row remembers, to tell whether they were in the wrong order.
@@ -50,10 +49,8 @@ pub fn find(communication: &Communication, tree: &Tree, progress: &Progress) -> 
             .advance(1)
             .map(|()| (finder.waits, finder.violations))
     };
-    let found: Vec<(PackedList<Wait>, u64)> = (0..communication.rows.len())
-        .into_par_iter()
-        .map(of_row)
-        .collect::<Result<_>>()?;
+    let found: Vec<(PackedList<Wait>, u64)> =
+        parallel::try_map(0..communication.rows.len(), of_row)?;
     let violations = Violations {
         messages: found.iter().map(|(_, count)| count).sum(),
         collectives: 0,

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::caveats::late_caveats;
@@ -14,6 +13,7 @@ use crate::model::{
     ContextId, CostColumn, CostList, Experiment, LateWarnings, Metric, MetricId, PackedList,
     RankCosts, Ticks, Trace, Tree, Values, cost_list, with_computed,
 };
+use crate::parallel;
 use crate::progress::Progress;
 
 /// Appends a metric for each pattern, if the experiment has a trace that records communication.
@@ -109,11 +109,7 @@ impl WaitSums {
             per_unit: self.trace.ticks_per_second() as f64,
         };
         let mut columns = vec![empty; Pattern::ALL.len()];
-        for lists in rows
-            .par_iter()
-            .map(|waits| self.sum_row(waits))
-            .collect::<Vec<_>>()
-        {
+        for lists in parallel::map(rows.iter(), |waits| self.sum_row(waits)) {
             columns
                 .iter_mut()
                 .zip(lists)

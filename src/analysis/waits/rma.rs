@@ -11,6 +11,7 @@ use crate::model::communication::{
     Series, Wait, Waits, WindowId,
 };
 use crate::model::{Ticks, TraceRowId, Tree};
+use crate::order::OrderBy;
 
 /// A moment, and the row that made it so late.
 type Arrival = (Ticks, TraceRowId);
@@ -161,7 +162,7 @@ impl<'a> Finder<'a> {
         sides
             .values_mut()
             .flatten()
-            .for_each(|epochs| epochs.sort_by_key(|epoch| epoch.span.start));
+            .for_each(|epochs| epochs.order_by_key(|epoch| epoch.span.start));
         sides
             .into_values()
             .flat_map(|[accesses, exposures]| accesses.into_iter().zip(exposures))
@@ -244,7 +245,7 @@ impl<'a> Finder<'a> {
             .filter(is_lock)
             .filter(|epoch| !epoch.peers.is_empty())
             .collect();
-        locks.sort_by_key(|lock| (lock.window, lock.peers[0], lock.span.end));
+        locks.order_by_key(|lock| (lock.window, lock.peers[0], lock.span.end));
         for rivals in locks.chunk_by(|a, b| (a.window, a.peers[0]) == (b.window, b.peers[0])) {
             let mut last = None;
             let mut last_exclusive = None;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::communication::{Pattern, Wait, Waits};
 use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::order::OrderBy;
 
 /// Narrows the waits. What is left out admits all.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -128,7 +129,7 @@ impl Extract {
                 worst.truncate(count);
             }
         }
-        worst.sort_by_key(order);
+        worst.order_by_key(order);
         worst.truncate(count);
         worst
     }

@@ -10,8 +10,8 @@ use crate::app::session::Session;
 use crate::app::theme::{self, CONTROL, GAP, INDENT, Palette, RADIUS};
 use crate::app::tree::heading;
 use crate::app::widgets::{
-    Button, capitalised, checkbox, dialog, dialog_buttons, paint_check, paint_text, search_field,
-    section_title, subdued,
+    Button, boxed, capitalised, checkbox, dialog, dialog_buttons, paint_check, paint_text,
+    search_field, section_title, subdued,
 };
 use crate::model::Scope;
 use crate::view::Action;
@@ -101,7 +101,7 @@ impl ColumnsDialog {
                             entry.title(),
                             |ui, names| paint_name(ui, names, entry),
                         );
-                        row.on_hover_ui(|ui| entry.describe(ui));
+                        row.on_hover_ui(boxed(|ui| entry.describe(ui)));
                     }
                 }
             });

@@ -11,6 +11,7 @@ use crate::app::widgets::{
     section_title, subdued,
 };
 use crate::model::{Metric, unit};
+use crate::order::OrderBy;
 
 const LISTED_ROWS: f32 = 8.0;
 
@@ -82,7 +83,7 @@ impl PairMetricsDialog {
 fn offered(session: &Session, side: usize) -> Vec<&Metric> {
     let summary = session.summary();
     let mut shared: Vec<&SharedMetric> = summary.metrics.0.iter().collect();
-    shared.sort_by_key(|shared| (shared.is_common(), shared.metric.hidden));
+    shared.order_by_key(|shared| (shared.is_common(), shared.metric.hidden));
     let runs = if side == 0 {
         0..1
     } else {

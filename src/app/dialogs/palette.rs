@@ -6,6 +6,7 @@ use crate::app::command::Command;
 use crate::app::session::Session;
 use crate::app::theme::{CONTROL, GAP};
 use crate::app::widgets::{Item, ListCursor, contains_words, group_title, modal, search_field};
+use crate::order::OrderBy;
 
 #[derive(Default)]
 pub struct PaletteDialog {
@@ -35,7 +36,7 @@ impl PaletteDialog {
                 && session.offers_command(command)
                 && contains_words(&words(command), &self.typed)
         });
-        commands.sort_by_cached_key(|&command| {
+        commands.order_by_cached_key(|&command| {
             let label = command.label().to_lowercase();
             let typed = self.typed.to_lowercase();
             // A tab's name alone leads to the tab.

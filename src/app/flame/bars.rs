@@ -8,6 +8,7 @@ use crate::app::frame::command_items;
 use crate::app::gestures::{Gestures, Manner, Surface};
 use crate::app::session::Session;
 use crate::app::theme::GAP;
+use crate::app::widgets::boxed;
 use crate::figure::kinds::flame::Flame;
 use crate::figure::{Axis, Canvas, Stretch};
 use crate::protocol::plot::Plotted;
@@ -47,7 +48,7 @@ impl Bars<'_> {
                 "Double click zooms to a bar  ·  drag or Ctrl+wheel magnifies  ·  arrows move",
             );
         }
-        response.context_menu(|ui| command_items(ui, self.session, ROW_MENU));
+        response.context_menu(boxed(|ui| command_items(ui, self.session, ROW_MENU)));
     }
 
     pub fn follow_gestures(

@@ -7,7 +7,7 @@ use crate::app::command::Command;
 use crate::app::session::Session;
 use crate::app::theme::{CONTROL, GAP, TIGHT};
 use crate::app::widgets::{
-    Button, Icon, Item, ListCursor, dropdown, group_title, note, rule, search_field,
+    Button, Icon, Item, ListCursor, boxed, dropdown, group_title, note, rule, search_field,
 };
 use crate::engine::jobs::Asked;
 use crate::figure::number::Style::Typeset;
@@ -99,7 +99,7 @@ impl MetricChooser {
                     let row = self
                         .cursor
                         .add(ui, position, item.dimmed(!entry.is_usable()));
-                    if row.on_hover_ui(|ui| entry.describe(ui)).clicked() {
+                    if row.on_hover_ui(boxed(|ui| entry.describe(ui))).clicked() {
                         chosen = Some(position);
                     }
                 }

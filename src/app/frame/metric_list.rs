@@ -7,6 +7,7 @@ use super::run_letter;
 use crate::analysis::metrics::{SharedMetric, SharedMetrics};
 use crate::app::widgets::{checkbox, contains_words, section_title, subdued};
 use crate::model::{Content, unit};
+use crate::order::OrderBy;
 
 pub struct Entry<'a> {
     pub shared: &'a SharedMetric,
@@ -114,7 +115,7 @@ impl MetricList {
                 .push(position);
         }
         let group = |position: usize| metrics[position].metric.group.as_deref();
-        roots.sort_by_cached_key(|&root| {
+        roots.order_by_cached_key(|&root| {
             group(root)
                 .and_then(|own| (0..metrics.len()).position(|other| group(other) == Some(own)))
         });

@@ -8,6 +8,7 @@ use crate::app::session::Session;
 use crate::app::theme::{self, GAP};
 use crate::app::widgets::{at_right, bar, tabs};
 use crate::figure::font::Font;
+use crate::order::OrderBy;
 use crate::view::Tab;
 
 fn choices(session: &Session) -> Vec<(Tab, &'static str)> {
@@ -16,7 +17,7 @@ fn choices(session: &Session) -> Vec<(Tab, &'static str)> {
         .filter(|tab| session.open_view().offers(*tab));
     let mut choices: Vec<(Tab, &str)> = offered.map(|tab| (tab, tab.title())).collect();
     // The runs lead to all other tabs, whose keys stay the same with and without them.
-    choices.sort_by_key(|&(tab, _)| tab != Tab::Runs);
+    choices.order_by_key(|&(tab, _)| tab != Tab::Runs);
     choices
 }
 

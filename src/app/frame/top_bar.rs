@@ -9,7 +9,7 @@ use super::{command_button, command_items, runs};
 use crate::app::command::{Command, MENUS};
 use crate::app::session::Session;
 use crate::app::theme::{BAR, CONTROL, GAP, TIGHT};
-use crate::app::widgets::{Button, at_right, bar, divider};
+use crate::app::widgets::{Button, at_right, bar, boxed, divider};
 
 /// What the bar needs besides the names of the runs.
 const OTHER_CONTROLS: f32 = 740.0;
@@ -94,13 +94,13 @@ fn menus(ui: &mut Ui, session: &Session) {
         {
             Popup::open_id(ui, Popup::default_response_id(button));
         }
-        Popup::menu(button).gap(4.0).show(|ui| {
+        Popup::menu(button).gap(4.0).show(boxed(|ui| {
             // In a low window the menu would otherwise cover its own bar, or lose its last items.
             let height = ui.content_rect().height() - 2.0 * BAR;
             ScrollArea::vertical()
                 .max_height(height)
                 .min_scrolled_height(height)
                 .show(ui, |ui| command_items(ui, session, groups));
-        });
+        }));
     }
 }

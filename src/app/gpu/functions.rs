@@ -7,7 +7,7 @@ use crate::analysis::gpu::CostRow;
 use crate::analysis::names::demangle;
 use crate::analysis::view::ViewKind;
 use crate::app::session::Session;
-use crate::app::widgets::subdued;
+use crate::app::widgets::{boxed, subdued};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::largest;
 use crate::protocol::compare::run_name;
@@ -54,7 +54,7 @@ pub fn show(
                     session.amend(Action::Metric(destination.metric.to_owned()));
                 }
             }
-            response.on_hover_ui(|ui| describe(ui, row, destination));
+            response.on_hover_ui(boxed(|ui| describe(ui, row, destination)));
         },
     );
 }

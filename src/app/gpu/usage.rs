@@ -7,12 +7,13 @@ use crate::analysis::gpu::{DeviceUsage, StepTimes, Traced, Usage};
 use crate::app::frame::split::{Axis, Split, pane};
 use crate::app::session::Session;
 use crate::app::theme::{GAP, Palette, colour_of};
-use crate::app::widgets::{Item, section_title, subdued};
+use crate::app::widgets::{Item, boxed, section_title, subdued};
 use crate::figure::color::Rgb;
 use crate::figure::kinds::gpus;
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::largest;
 use crate::model::Ticks;
+use crate::order::OrderBy;
 use crate::protocol::gpu::{GpuReport, GpuRun};
 use crate::protocol::gpu_sheets::{Sheet, SheetColumn};
 use crate::protocol::study::TimeRange;
@@ -76,7 +77,7 @@ pub fn gpus(ui: &mut Ui, session: &Session, traced: &Traced, sheet: &Sheet) {
                 };
                 show_in_timeline(session, viewpoint);
             }
-            response.on_hover_ui(|ui| describe_gpu(ui, process, device));
+            response.on_hover_ui(boxed(|ui| describe_gpu(ui, process, device)));
         },
     );
 }
@@ -176,7 +177,7 @@ pub fn steps(ui: &mut Ui, session: &Session, traced: &Traced, sheet: &Sheet) {
                 };
                 show_in_timeline(session, viewpoint);
             }
-            response.context_menu(|ui| {
+            response.context_menu(boxed(|ui| {
                 if ui.add(Item::new("Restrict to this step")).clicked() && step.start < step.end {
                     session.change_study(|study| {
                         study.time = Some(TimeRange {
@@ -185,8 +186,8 @@ pub fn steps(ui: &mut Ui, session: &Session, traced: &Traced, sheet: &Sheet) {
                         });
                     });
                 }
-            });
-            response.on_hover_ui(|ui| describe_step(ui, step));
+            }));
+            response.on_hover_ui(boxed(|ui| describe_step(ui, step)));
         },
     );
 }
@@ -195,7 +196,7 @@ fn describe_step(ui: &mut Ui, step: &StepTimes) {
     const MOST_PROCESSES: usize = 8;
     section_title(ui, &format!("Step {}", step.step));
     let mut latest_first: Vec<usize> = (0..step.processes.len()).collect();
-    latest_first.sort_by(|&a, &b| step.communication[a].total_cmp(&step.communication[b]));
+    latest_first.order_by(|&a, &b| step.communication[a].total_cmp(&step.communication[b]));
     for position in latest_first.into_iter().take(MOST_PROCESSES) {
         ui.label(format!(
             "Process {}: {}, with {} in collectives",

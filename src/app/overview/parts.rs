@@ -42,6 +42,11 @@ pub fn heading(ui: &mut Ui, title: &str, facts: &[String]) {
 }
 
 pub fn titled(ui: &mut Ui, title: &str, subject: &str, content: impl FnOnce(&mut Ui)) {
+    titled_card(ui, title, subject, Box::new(content));
+}
+
+/// It is not generic, so that it is compiled once.
+fn titled_card(ui: &mut Ui, title: &str, subject: &str, content: Box<dyn FnOnce(&mut Ui) + '_>) {
     let inside = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing = vec2(GAP, 0.0);
         ui.horizontal(|ui| {

@@ -14,6 +14,7 @@ use crate::app::frame::{run_colour, run_title};
 use crate::app::session::Session;
 use crate::app::theme::{GAP, Palette, TIGHT};
 use crate::app::widgets::{Button, Icon, capitalised, notice};
+use crate::order::OrderBy;
 use crate::protocol::compare::{BY_FUNCTION, RunPair};
 use crate::protocol::plot::changes::CHANGE_ROWS;
 use crate::protocol::plot::{Plot, Plotted, ScalingPlot};
@@ -122,7 +123,7 @@ fn efficiencies(ui: &mut Ui, losses: &Losses, explanation: &Explanation) {
         return;
     }
     let mut runs: Vec<usize> = (0..scaling.workers.len()).collect();
-    runs.sort_by_key(|&run| scaling.place(run));
+    runs.order_by_key(|&run| scaling.place(run));
     let column = |title: &str, text: &dyn Fn(usize) -> String| {
         (
             title.to_owned(),
@@ -202,7 +203,7 @@ fn runs(ui: &mut Ui, session: &Session, losses: &Losses) {
     };
     titled(ui, "Runs", &subtitle, |ui| {
         let mut runs: Vec<_> = losses.scaling.workers.iter().enumerate().collect();
-        runs.sort_by_key(|&(position, _)| losses.scaling.place(position));
+        runs.order_by_key(|&(position, _)| losses.scaling.place(position));
         for (position, &workers) in runs {
             let line = Line {
                 name: &run_title(session, position),

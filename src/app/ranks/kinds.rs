@@ -10,7 +10,7 @@ use eframe::egui::{
 use crate::app::frame::run_letter;
 use crate::app::session::Session;
 use crate::app::theme::{self, GAP, Palette, RADIUS, TIGHT, colour_of};
-use crate::app::widgets::{capitalised, focus_ring, subdued};
+use crate::app::widgets::{boxed, capitalised, focus_ring, subdued};
 use crate::engine::jobs::Asked;
 use crate::figure::color;
 use crate::figure::kinds::distribution::Side;
@@ -105,12 +105,12 @@ fn show_run(ui: &mut Ui, run: &RunKinds, side: &Side, is_comparison: bool) -> Op
         };
         paint(ui, rect, texts, colour_of(colour));
         focus_ring(ui, &response);
-        let response = response.on_hover_ui(|ui| {
+        let response = response.on_hover_ui(boxed(|ui| {
             ui.label(capitalised(&kind.ranks));
             if is_choice {
                 subdued(ui, "Click to restrict every view to these ranks");
             }
-        });
+        }));
         if response.clicked() {
             clicked = Some(position);
         }

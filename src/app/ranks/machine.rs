@@ -11,8 +11,8 @@ use crate::app::command::Command;
 use crate::app::session::Session;
 use crate::app::theme::{self, CONTROL, GAP, INDENT, Palette, ROW};
 use crate::app::widgets::{
-    BAR_REACH, Button, Icon, Item, dropdown, failed, focus_ring, group_title, one_line, paint_text,
-    pending, rule, scroll_bar,
+    BAR_REACH, Button, Icon, Item, boxed, dropdown, failed, focus_ring, group_title, one_line,
+    paint_text, pending, rule, scroll_bar,
 };
 use crate::engine::jobs::Asked;
 use crate::figure::kinds::machine::MachinePage;
@@ -176,7 +176,7 @@ fn show_line(
 
     let is_whole = line.level == Level::Machine;
     let is_restricted = !session.study().ranks.is_everything();
-    let response = response.on_hover_ui(|ui| {
+    let response = response.on_hover_ui(boxed(|ui| {
         ui.label(page.describe_line(line));
         if !is_whole {
             ui.colored_label(
@@ -186,7 +186,7 @@ fn show_line(
         } else if is_restricted {
             ui.colored_label(palette.subdued, "Click to go back to all ranks");
         }
-    });
+    }));
     if response.clicked() && is_whole && is_restricted {
         session.act(Command::AllRanks);
     }

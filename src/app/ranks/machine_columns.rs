@@ -11,6 +11,7 @@ use crate::figure::kinds::machine::{FAINT, MachinePage};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::unit::{self, Dimension};
+use crate::order::OrderBy;
 
 const NAMES: f32 = 124.0;
 const LEAST_BAR: f32 = 48.0;
@@ -47,7 +48,7 @@ impl<'a> Columns<'a> {
             numbers.extend((0..last).map(Column::Mean));
         }
         numbers.truncate((((inside.span() - NAMES - LEAST_BAR) / NUMBER) as usize).max(1));
-        numbers.sort_by_key(|column| match *column {
+        numbers.order_by_key(|column| match *column {
             Column::Total => (0, 0),
             Column::Mean(side) => (1, side),
             Column::Max(side) => (2, side),

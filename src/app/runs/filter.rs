@@ -8,6 +8,7 @@ use crate::analysis::studies::groups::{all_keys, brief, values_of, varies};
 use crate::app::theme::{GAP, TIGHT};
 use crate::app::widgets::{Item, entered, fault, field, group_title, note, rule};
 use crate::model::ParameterValue;
+use crate::order::OrderBy;
 
 const MENU_HEIGHT: f32 = 420.0;
 
@@ -94,7 +95,7 @@ pub fn varying_keys<'a>(shown: &'a Shown<'_>) -> Vec<&'a str> {
     let parameters = shown.all.parameters();
     let mut keys: Vec<&str> = all_keys(&parameters).into_iter().collect();
     keys.retain(|key| varies(key, &parameters));
-    keys.sort_by_key(|key| !shown.all.varying.iter().any(|own| own == key));
+    keys.order_by_key(|key| !shown.all.varying.iter().any(|own| own == key));
     keys
 }
 

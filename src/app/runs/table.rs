@@ -10,12 +10,13 @@ use crate::analysis::studies::groups::{all_keys, brief, varies};
 use crate::analysis::studies::history::value_order;
 use crate::app::theme::{self, PADDING};
 use crate::app::widgets::{
-    Column, TableRow, clicked_heading, section_title, subdued, table_showing,
+    Column, TableRow, boxed, clicked_heading, section_title, subdued, table_showing,
 };
 use crate::figure::font::Font;
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::model::{DATE, ParameterValue, natural_order, unit};
+use crate::order::OrderBy;
 use crate::protocol::Source;
 use crate::protocol::runs::{ListedRun, RunList};
 use crate::view::{RunsChoices, RunsColumn};
@@ -145,7 +146,7 @@ impl Sheet {
             (_, Some(figure)) => line.figures[figure].map(ParameterValue::Number),
             _ => None,
         };
-        self.lines.sort_by(|a, b| match (value(a), value(b)) {
+        self.lines.order_by(|a, b| match (value(a), value(b)) {
             _ if *column == RunsColumn::Name => directed(natural_order(&a.label, &b.label)),
             (Some(a), Some(b)) => directed(value_order(Some(&a), Some(&b))),
             (a, b) => a.is_none().cmp(&b.is_none()),
@@ -301,7 +302,7 @@ impl TablePart {
                         "Double-click opens a run · Ctrl+click selects a second one to compare",
                     );
                 }
-                response.on_hover_ui(|ui| tooltip(ui, list, line));
+                response.on_hover_ui(boxed(|ui| tooltip(ui, list, line)));
             },
         );
     }

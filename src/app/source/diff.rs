@@ -8,7 +8,7 @@ use crate::analysis::source::alignment::AlignedLine;
 use crate::analysis::table::RowKey;
 use crate::app::frame::run_letter;
 use crate::app::theme::{self, GAP, Palette, SCROLL_BAR, TIGHT};
-use crate::app::widgets::paint_text;
+use crate::app::widgets::{boxed, paint_text};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::protocol::source::{CostChange, Margin, SourceDiff};
@@ -318,7 +318,7 @@ impl Page for DiffPage<'_> {
         };
         if !response
             .on_hover_cursor(CursorIcon::PointingHand)
-            .on_hover_ui(tooltip)
+            .on_hover_ui(boxed(tooltip))
             .clicked()
         {
             return None;

@@ -6,7 +6,7 @@ use crate::analysis::source::line_costs::LineCost;
 use crate::analysis::table::RowKey;
 use crate::app::theme;
 use crate::app::theme::{Palette, SCROLL_BAR};
-use crate::app::widgets::paint_text;
+use crate::app::widgets::{boxed, paint_text};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::protocol::source::Margin;
@@ -151,7 +151,7 @@ impl<'a> Costs<'a> {
         };
         let response = response
             .on_hover_cursor(CursorIcon::PointingHand)
-            .on_hover_ui(tooltip);
+            .on_hover_ui(boxed(tooltip));
         if response.clicked() {
             Some(cost.key)
         } else {

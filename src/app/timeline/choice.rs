@@ -2,6 +2,7 @@
 
 use crate::app::session::Session;
 use crate::engine::jobs::Asked;
+use crate::order::OrderBy;
 use crate::protocol::timeline::{
     Companion, Extras, ExtrasOf, MOST_RUNS, TimelineChoice, TimelineSource, Viewpoint,
 };
@@ -60,7 +61,7 @@ pub fn choice(
     extras
         .layers
         .retain(|layer| !marks.hidden_layers.contains(layer));
-    extras.counters.sort();
+    extras.counters.order();
     extras.counters.dedup();
     match &marks.counters {
         Some(chosen) => extras.counters.retain(|name| chosen.contains(name)),

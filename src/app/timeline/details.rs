@@ -10,7 +10,7 @@ use crate::analysis::timeline::subject::Subject;
 use crate::analysis::view::ViewKind;
 use crate::app::command::Command;
 use crate::app::theme::{GAP, Palette};
-use crate::app::widgets::{Icon, Item};
+use crate::app::widgets::{Icon, Item, boxed};
 use crate::app::{theme, widgets};
 use crate::engine::jobs::Asked;
 use crate::figure::timeline::LabelledRow;
@@ -30,10 +30,10 @@ pub fn tooltip(response: &Response, navigator: Navigator<'_>, target: TimelineTa
         .as_deref()
         .and_then(Option::as_ref)
     {
-        response.clone().on_hover_ui_at_pointer(|ui| {
+        response.clone().on_hover_ui_at_pointer(boxed(|ui| {
             ui.set_width(260.0);
             describe(ui, details);
-        });
+        }));
     }
 }
 

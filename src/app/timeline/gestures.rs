@@ -6,6 +6,7 @@ use super::details;
 use super::navigation::{Motion, Navigator};
 use super::pane::{Drag, Picked, TimelinePane};
 use super::screen::{LEAST_DRAG, Screen};
+use crate::app::widgets::boxed;
 use crate::figure::Point;
 use crate::figure::timeline::Layout;
 use crate::figure::words::capitalised;
@@ -49,14 +50,14 @@ impl TimelinePane {
         if let Some(position) = response.interact_pointer_pos() {
             self.click(response, screen, screen.point(position));
         }
-        response.context_menu(|ui| {
+        response.context_menu(boxed(|ui| {
             details::menu(
                 ui,
                 screen.navigator,
                 self.gestures.menu.0.as_ref(),
                 self.gestures.menu.1.as_ref(),
             )
-        });
+        }));
     }
 
     /// The timeline that the mouse acts on.

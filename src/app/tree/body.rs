@@ -12,7 +12,7 @@ use crate::app::command::ROW_MENU;
 use crate::app::frame::command_items;
 use crate::app::session::Session;
 use crate::app::theme::{Palette, ROW};
-use crate::app::widgets::{Icon, Item, is_uncovered};
+use crate::app::widgets::{Icon, Item, boxed, is_uncovered};
 use crate::protocol::listing::{Expansion, PageRow};
 use crate::protocol::rows::Label;
 use crate::view::Action;
@@ -101,7 +101,7 @@ impl Line<'_> {
         }
         self.show_menu(&response);
         if is_uncovered(ui) {
-            response.on_hover_ui_at_pointer(|ui| self.explain(ui, label));
+            response.on_hover_ui_at_pointer(boxed(|ui| self.explain(ui, label)));
         }
     }
 
@@ -152,7 +152,7 @@ impl Line<'_> {
                 .ctx
                 .data_mut(|data| data.insert_temp(id, pointer.x));
         }
-        Popup::context_menu(response).show(|ui| {
+        Popup::context_menu(response).show(boxed(|ui| {
             command_items(ui, self.session, ROW_MENU);
             let clicked_at = ui.data(|data| data.get_temp(id));
             if let Some(column) = clicked_at.and_then(|x| self.column_at(x))
@@ -169,7 +169,7 @@ impl Line<'_> {
                     .say(format!("Copied {number} {}", column.unit).trim_end());
                 ui.close();
             }
-        });
+        }));
     }
 }
 

@@ -16,7 +16,7 @@ use crate::app::frame::{command_items, run_colour, run_letter};
 use crate::app::session::Session;
 use crate::app::theme::{self, GAP, Palette};
 use crate::app::widgets::{
-    Icon, Item, fault, is_uncovered, one_line, paint_text, section_title, subdued,
+    Icon, Item, boxed, fault, is_uncovered, one_line, paint_text, section_title, subdued,
 };
 use crate::view::Action;
 
@@ -62,7 +62,7 @@ pub fn show(ui: &mut Ui, session: &Session, sheet: &Sheet, grid: &Grid) {
         }
         menu(session, &response, column);
         if is_uncovered(ui) {
-            response.on_hover_ui(|ui| describe(ui, session, sheet, column));
+            response.on_hover_ui(boxed(|ui| describe(ui, session, sheet, column)));
         }
     }
     for &(column, span) in &columns {
@@ -308,7 +308,7 @@ fn resize(ui: &Ui, session: &Session, id: Id, key: &str, column: Rect) -> bool {
 }
 
 fn menu(session: &Session, response: &Response, column: &SheetColumn) {
-    Popup::context_menu(response).show(|ui| {
+    Popup::context_menu(response).show(boxed(|ui| {
         command_items(ui, session, &[&[Command::Columns, Command::Formula]]);
         if ui
             .add(Item::new("Hide this column").icon(Icon("eye-slash")))
@@ -319,7 +319,7 @@ fn menu(session: &Session, response: &Response, column: &SheetColumn) {
                 column.shown.choice,
             )));
         }
-    });
+    }));
 }
 
 fn describe(ui: &mut Ui, session: &Session, sheet: &Sheet, column: &SheetColumn) {

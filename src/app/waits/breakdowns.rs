@@ -12,7 +12,7 @@ use crate::app::frame::split::pane;
 use crate::app::session::Session;
 use crate::app::theme::{CONTROL, ROW};
 use crate::app::widgets;
-use crate::app::widgets::{Column, Item, TableRow, section_title, subdued};
+use crate::app::widgets::{Column, Item, TableRow, boxed, section_title, subdued};
 use crate::figure::number::Style::Typeset;
 use crate::figure::number::{NumberFormat, largest};
 use crate::protocol::waits::{Share, WaitReport};
@@ -57,7 +57,7 @@ pub fn show(
     part(0, "Kind").show(kinds, &mut pattern, Pattern::depth, |_, _| {});
     focus.patterns = pattern.into_iter().collect();
     let offer_tree = |context, response: &Response| {
-        response.context_menu(|ui| {
+        response.context_menu(boxed(|ui| {
             if ui
                 .add(Item::new(&Command::ShowIn(Tab::TopDown).label()))
                 .clicked()
@@ -68,7 +68,7 @@ pub fn show(
                     RowKey::of_unfiltered(run, context),
                 ));
             }
-        });
+        }));
     };
     part(1, "Call path").show(paths, &mut focus.context, |_| 0, offer_tree);
     part(2, "Waiting rank").show(ranks, &mut focus.row, |_| 0, |_, _| {});
@@ -124,7 +124,7 @@ impl Breakdown<'_> {
                     };
                 }
                 respond(share.key, &response);
-                response.on_hover_ui(|ui| {
+                response.on_hover_ui(boxed(|ui| {
                     section_title(
                         ui,
                         &format!(
@@ -142,7 +142,7 @@ impl Breakdown<'_> {
                             "Click to see only these"
                         },
                     );
-                });
+                }));
             },
         );
     }

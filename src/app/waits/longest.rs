@@ -7,7 +7,7 @@ use crate::analysis::run::RunId;
 use crate::analysis::waits::Wait;
 use crate::app::session::Session;
 use crate::app::widgets;
-use crate::app::widgets::{Column, TableRow, section_title, subdued};
+use crate::app::widgets::{Column, TableRow, boxed, section_title, subdued};
 use crate::figure::number::NumberFormat;
 use crate::figure::number::Style::Typeset;
 use crate::protocol::waits::Explained;
@@ -94,7 +94,7 @@ pub fn show(
                 response.scroll_to_me(Some(Align::Center));
                 session.act_within(Some(Gesture::Moving), Action::ChooseWait { run, wait });
             }
-            response.on_hover_ui(|ui| tooltip(ui, &waits[position]));
+            response.on_hover_ui(boxed(|ui| tooltip(ui, &waits[position])));
         },
     );
 }

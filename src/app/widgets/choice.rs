@@ -63,9 +63,19 @@ pub fn tabs_with_margin<T: Copy + PartialEq>(
 
 /// A few exclusive choices in one pill. True if the choice changed.
 pub fn segmented<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, choices: &[(T, &str)]) -> bool {
+    let before = *current;
+    let segment = |&(choice, label)| (label, choice == before);
+    let segments: Vec<(&str, bool)> = choices.iter().map(segment).collect();
+    if let Some(position) = clicked_segment(ui, &segments) {
+        *current = choices[position].0;
+    }
+    *current != before
+}
+
+/// Each has its label, and whether it is the chosen one.
+fn clicked_segment(ui: &mut Ui, segments: &[(&str, bool)]) -> Option<usize> {
     const INSET: f32 = 2.0;
     let palette = Palette::of(ui);
-    let before = *current;
     let text = |label| {
         one_line(
             ui,
@@ -75,7 +85,7 @@ pub fn segmented<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, choices: &[(
             f32::INFINITY,
         )
     };
-    let texts: Vec<_> = choices.iter().map(|&(_, label)| text(label)).collect();
+    let texts: Vec<_> = segments.iter().map(|&(label, _)| text(label)).collect();
     let widths: Vec<f32> = texts
         .iter()
         .map(|text| (text.size().x + 2.0 * GAP).ceil())
@@ -88,11 +98,12 @@ pub fn segmented<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, choices: &[(
     };
     ui.painter().rect_filled(whole, RADIUS + 1, track);
     let mut corner = whole.min + Vec2::splat(INSET);
-    for ((&(choice, label), text), width) in choices.iter().zip(texts).zip(widths) {
+    let mut clicked = None;
+    for (position, (text, width)) in texts.into_iter().zip(widths).enumerate() {
+        let (label, chosen) = segments[position];
         let rect = Rect::from_min_size(corner, vec2(width, CONTROL - 2.0 * INSET));
         corner.x += width;
         let response = ui.interact(rect, id.with(label), Sense::click());
-        let chosen = choice == before;
         response.widget_info(|| {
             WidgetInfo::selected(Role::RadioButton, ui.is_enabled(), chosen, label)
         });
@@ -108,10 +119,10 @@ pub fn segmented<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, choices: &[(
             .galley(rect.center() - text.size() / 2.0, text, colour);
         focus_ring(ui, &response);
         if response.clicked() {
-            *current = choice;
+            clicked = Some(position);
         }
     }
-    *current != before
+    clicked
 }
 
 pub fn checkbox(ui: &mut Ui, checked: &mut bool, label: &str) -> Response {

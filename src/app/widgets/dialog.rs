@@ -2,32 +2,35 @@
 
 use eframe::egui::{Align, Color32, Frame, Id, Layout, Modal, Popup, RichText, Ui, vec2};
 
-use super::{Button, Icon};
+use super::{Button, Icon, boxed};
 use crate::app::theme::{self, CONTROL, GAP, Palette};
 
 /// Shows a dialog for this frame. False once it is dismissed: by Esc, its cross or `ui.close()`.
 pub fn dialog(ui: &Ui, title: &str, width: f32, content: impl FnOnce(&mut Ui)) -> bool {
     let palette = Palette::of(ui);
-    let shown = modal(ui, Id::unique(("dialog", title))).show(ui, |ui| {
-        ui.set_width(width.min(ui.content_rect().width() - 64.0));
-        ui.horizontal(|ui| {
-            ui.label(
-                RichText::new(title)
-                    .font(theme::heading())
-                    .color(palette.emphasis),
-            );
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if ui
-                    .add(Button::icon_only(Icon::CLOSE, "Close dialog"))
-                    .clicked()
-                {
-                    ui.close();
-                }
+    let shown = modal(ui, Id::unique(("dialog", title))).show(
+        ui,
+        boxed(|ui| {
+            ui.set_width(width.min(ui.content_rect().width() - 64.0));
+            ui.horizontal(|ui| {
+                ui.label(
+                    RichText::new(title)
+                        .font(theme::heading())
+                        .color(palette.emphasis),
+                );
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    if ui
+                        .add(Button::icon_only(Icon::CLOSE, "Close dialog"))
+                        .clicked()
+                    {
+                        ui.close();
+                    }
+                });
             });
-        });
-        ui.add_space(GAP / 2.0);
-        content(ui);
-    });
+            ui.add_space(GAP / 2.0);
+            content(ui);
+        }),
+    );
     // A stray click must not throw away what was typed.
     shown.backdrop_response.clicked() || !shown.should_close()
 }

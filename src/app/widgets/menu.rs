@@ -4,18 +4,18 @@ use eframe::egui::{
     Align2, Popup, PopupCloseBehavior, Response, Role, Sense, Ui, Widget, WidgetInfo, pos2, vec2,
 };
 
-use super::{ICON_SIZE, Icon, focus_ring, one_line, paint_text};
+use super::{ICON_SIZE, Icon, boxed, focus_ring, one_line, paint_text};
 use crate::app::theme::{self, CONTROL, GAP, Palette, RADIUS, TIGHT};
 
 /// The list that a click on `button` opens. It stays open until `ui.close()` or a click outside.
 pub fn dropdown<R>(button: &Response, width: f32, content: impl FnOnce(&mut Ui) -> R) -> Option<R> {
     let popup = Popup::from_toggle_button_response(button)
         .close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    let shown = popup.gap(TIGHT).show(|ui| {
+    let shown = popup.gap(TIGHT).show(boxed(|ui| {
         ui.set_width(width);
         ui.spacing_mut().item_spacing.y = 0.0;
         content(ui)
-    });
+    }));
     shown.map(|shown| shown.inner)
 }
 

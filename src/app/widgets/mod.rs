@@ -1,5 +1,6 @@
 //! The controls that every pane is built from, so that all of them look and behave alike.
 
+mod boxed;
 mod breadcrumbs;
 mod button;
 mod choice;
@@ -15,6 +16,7 @@ mod table;
 mod text;
 mod tooltip;
 
+pub use boxed::boxed;
 pub use breadcrumbs::*;
 pub use button::*;
 pub use choice::*;

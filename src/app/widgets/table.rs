@@ -42,9 +42,20 @@ pub fn table(
 pub fn table_showing(
     ui: &mut Ui,
     columns: &[Column<'_>],
-    (count, shown): (usize, Option<usize>),
+    rows: (usize, Option<usize>),
     row: impl Fn(usize) -> TableRow,
     mut respond: impl FnMut(usize, Response),
+) {
+    show_table(ui, columns, rows, &row, &mut respond);
+}
+
+/// It is not generic, so that it is compiled once.
+fn show_table(
+    ui: &mut Ui,
+    columns: &[Column<'_>],
+    (count, shown): (usize, Option<usize>),
+    row: &dyn Fn(usize) -> TableRow,
+    respond: &mut dyn FnMut(usize, Response),
 ) {
     let palette = Palette::of(ui);
     ui.spacing_mut().item_spacing.y = 0.0;

@@ -33,6 +33,10 @@ impl TextTable {
     ) -> &mut Self {
         let mut lines = vec![heading.into()];
         lines.extend(cells);
+        self.add_lines(align, lines)
+    }
+
+    fn add_lines(&mut self, align: Align, mut lines: Vec<String>) -> &mut Self {
         for text in &mut lines {
             if let Cow::Owned(spelt_out) = printable(text) {
                 *text = spelt_out;

@@ -1,9 +1,9 @@
 //! Writes `experiment.xml`, version 2.2.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use quick_xml::escape::escape;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nodes::{Node, trace_id};
 use crate::bytes::sink::Sink;
@@ -118,7 +118,7 @@ fn write_names(tree: &Tree, out: &mut Sink<'_>) -> Result<()> {
     }
     writeln!(out, "</FileTable>\n<ProcedureTable>")?;
     let sites = tree.ids().map(|context| tree.site(context));
-    let entries: BTreeSet<_> = sites
+    let entries: FxHashSet<_> = sites
         .filter(|site| site.kind == Kind::Entry)
         .map(|site| site.function)
         .collect();

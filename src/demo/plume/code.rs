@@ -6,6 +6,7 @@ use super::sources::{self, Version};
 use crate::model::{
     ContextId, FileId, Function, FunctionId, Kind, Site, Symbols, Tree, TreeBuilder, base_name,
 };
+use crate::order::OrderBy;
 
 const EXECUTABLE: &str = "/opt/plume/bin/plume";
 
@@ -211,7 +212,7 @@ impl Code {
                 contexts[node] = builder.push(parent, self.nodes[node].site, None);
             }
             let children = &mut self.nodes[node].children;
-            children.sort_by_key(|child| child.line);
+            children.order_by_key(|child| child.line);
             pending.extend(
                 children
                     .iter()

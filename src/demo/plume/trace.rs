@@ -10,6 +10,7 @@ use crate::demo::otf2::definitions::Details;
 use crate::demo::otf2::{Event, Layout, Operation, Writer};
 use crate::demo::random::Random;
 use crate::error::Result;
+use crate::order::OrderBy;
 
 const MICROSECOND: u64 = 1000;
 const LATENCY: u64 = 40 * MICROSECOND;
@@ -161,7 +162,7 @@ impl Job {
         self.each(|job, rank| {
             job.record(rank, MICROSECOND, Event::Enter("MPI_Waitall"));
             let mut sides: Vec<(usize, u64)> = job.neighbours(rank).into_iter().zip(0..).collect();
-            sides.sort_by_key(|&(from, _)| sent[from]);
+            sides.order_by_key(|&(from, _)| sent[from]);
             for (from, request) in sides {
                 job.await_moment(rank, sent[from]);
                 job.record(

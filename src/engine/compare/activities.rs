@@ -9,6 +9,7 @@ use crate::engine::overview::with_replay;
 use crate::engine::study::{ResolvedStudy, TableOf};
 use crate::engine::{Engine, Query};
 use crate::error::Result;
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::compare::{ActivityChanges, ActivityChangesOf};
@@ -74,7 +75,7 @@ impl Query for ActivityChangesOf {
         if activities.len() == 1 || !knows_shares {
             activities.clear();
         }
-        activities.sort_by_key(|&(activity, _)| activity as u8);
+        activities.order_by_key(|&(activity, _)| activity as u8);
         Ok(ActivityChanges {
             activities,
             efficiencies: efficiencies.try_into().ok(),

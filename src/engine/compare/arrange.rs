@@ -6,6 +6,7 @@ use crate::analysis::table::ScalingKind;
 use crate::engine::study::{Opened, ResolvedStudy};
 use crate::engine::{Engine, Keep, Query};
 use crate::error::Result;
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::contrast::{AsScalingStudy, WithRepetitions};
@@ -71,7 +72,7 @@ impl Query for AsScalingStudy {
             };
             by_size.push((workers, source, run));
         }
-        by_size.sort_by_key(|&(workers, ..)| workers);
+        by_size.order_by_key(|&(workers, ..)| workers);
         let [(fewest, _, smallest), .., (most, _, largest)] = by_size[..] else {
             return Ok(None);
         };

@@ -7,6 +7,7 @@ use crate::analysis::table::RowId;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::model::Scope;
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::compare::{Changes, ChangesOf, NoiseOfChanges};
 use crate::protocol::rows::Label;
@@ -118,7 +119,7 @@ impl ComparedStudy<'_> {
                 change.difference() != 0.0 && samples.is_distinct(change.values(), risk);
             tested.push(((row, change), samples, risk, is_distinct));
         }
-        tested.sort_by_key(|&(.., is_distinct)| !is_distinct);
+        tested.order_by_key(|&(.., is_distinct)| !is_distinct);
         functions.extend(tested.iter().map(|&(function, ..)| function));
         let mut of_functions = Vec::new();
         for &((_, change), samples, risk, _) in &tested[..listed] {

@@ -1,7 +1,5 @@
 //! How the run time changed, what else differs, and all findings of a comparison in one reply.
 
-use rayon::prelude::*;
-
 use super::advice::obstacle;
 use super::compared::ComparedStudy;
 use crate::analysis::compare::changes::Change;
@@ -12,6 +10,7 @@ use crate::analysis::studies::names::parameters_in;
 use crate::analysis::studies::run_time::run_time;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::protocol::advice::Advice;
 use crate::protocol::contrast::{
@@ -37,10 +36,8 @@ impl Query for ComparisonOf {
         };
         // The threads below would otherwise all wait for the one that makes it.
         compared.top_down()?;
-        let later_runs = (1..self.study.runs.len()).into_par_iter();
-        let findings: Vec<_> = later_runs
-            .map(|later| self.findings(&compared, later))
-            .collect();
+        let later_runs = 1..self.study.runs.len();
+        let findings = parallel::map(later_runs, |later| self.findings(&compared, later));
         for found in findings {
             let (run, advice) = found?;
             report.later_runs.push(run);
@@ -62,7 +59,8 @@ impl ComparisonOf {
             Some(most) if is_common => compared.changes(&self.metric, later, most).map(Some),
             _ => Ok(None),
         };
-        let (changes, matching) = rayon::join(changes, || compared.matching(&self.metric, later));
+        let (changes, matching) =
+            parallel::join(changes, || compared.matching(&self.metric, later));
         let run = LaterRun {
             position: later,
             changes: changes?,

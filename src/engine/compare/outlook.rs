@@ -1,7 +1,5 @@
 //! What explains a scaling study, and what it predicts.
 
-use rayon::prelude::*;
-
 use super::scaling::{checked, divisors, function_points};
 use crate::analysis::studies::per_call::VISITS;
 use crate::analysis::studies::predict::{Fit, LEAST_POINTS};
@@ -11,6 +9,8 @@ use crate::engine::study::TableOf;
 use crate::engine::{Engine, Query};
 use crate::error::{Error, Result};
 use crate::model::{Category, Scope};
+use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::compare::BY_FUNCTION;
@@ -130,7 +130,7 @@ impl Query for OutlookOf {
                 progress.check().ok()?;
                 outlook.forecast(by_run.iter().map(|values| values[row]))
             };
-            let found = (0..rows.len()).into_par_iter().map(of_row).collect();
+            let found = parallel::map(0..rows.len(), of_row);
             progress.check().map(|()| found)
         };
         let totals = (0..outlook.places.len()).map(|run| table.total(run, &self.metric, progress));
@@ -151,7 +151,7 @@ impl Query for OutlookOf {
             .filter_map(|(row, forecast)| Some((row, forecast?)))
             .filter(|(_, forecast)| forecast.farthest() > 0.0)
             .collect();
-        functions.sort_by(|a, b| b.1.farthest().total_cmp(&a.1.farthest()));
+        functions.order_by(|a, b| b.1.farthest().total_cmp(&a.1.farthest()));
         functions.truncate(self.most);
         let labelled = |(row, forecast)| (Label::in_list(&table, row), forecast);
         outlook.functions = functions.into_iter().map(labelled).collect();

@@ -7,6 +7,7 @@ use crate::engine::study::TableOf;
 use crate::engine::{Engine, Query};
 use crate::error::{Error, Result};
 use crate::model::{Metric, Scope};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::compare::{BY_FUNCTION, RunPair};
@@ -116,7 +117,7 @@ impl Query for LossesOf {
             .zip(numbers)
             .filter(|(_, loss)| loss.is_finite())
             .collect();
-        functions.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+        functions.order_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
         functions
             .truncate(count_explaining(functions.iter().map(|function| function.1)).min(self.most));
 

@@ -4,8 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use rayon::prelude::*;
-
 use super::survey::{Open, Survey};
 use super::walk::is_folder_of_runs;
 use crate::analysis::studies::choice::RunChoice;
@@ -16,6 +14,7 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::formats;
 use crate::model::Experiment;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::protocol::Source;
 use crate::protocol::study::Members;
@@ -132,10 +131,7 @@ fn mean(
         let opened: Vec<_> = if batch.iter().any(|member| member.run.is_some()) {
             batch.iter().map(open_member).collect()
         } else {
-            threads::with_calls_in_flight(
-                || has_slow_calls,
-                || batch.par_iter().map(open_member).collect(),
-            )
+            threads::with_calls_in_flight(|| has_slow_calls, || parallel::map(batch, open_member))
         };
         for (source, experiment) in batch.iter().zip(opened) {
             let experiment = experiment?;

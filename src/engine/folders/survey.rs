@@ -3,6 +3,7 @@
 //! Each run is opened in an engine of its own, which is dropped at once, so that few are open however many there are.
 //! A run that its name rules out is not opened, and one that its metadata rules out has no value read.
 
+use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
@@ -22,6 +23,7 @@ use crate::formats;
 use crate::model::{
     DATE, Experiment, PROCESSES, ParameterValue, Parameters, WORKERS, natural_order,
 };
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::Source;
 use crate::protocol::runs::FoundRun;
@@ -53,16 +55,19 @@ pub struct Surveyed<T> {
     pub left_out: Vec<String>,
 }
 
+/// What was read of a run, of any type, so that the survey is compiled once.
+type Reading = Box<dyn Any + Send>;
+
 /// What one path or folder held.
-struct Held<T> {
-    runs: Vec<(FoundRun, T)>,
+struct Held {
+    runs: Vec<(FoundRun, Reading)>,
     errors: Vec<Error>,
     /// For each document of KaMPIng's timer, chosen or not, its file.
     timers: Vec<PathBuf>,
     has_lone_counters: bool,
 }
 
-impl<T> Held<T> {
+impl Held {
     fn new() -> Self {
         Self {
             runs: Vec::new(),
@@ -88,15 +93,39 @@ impl<T> Held<T> {
 }
 
 /// A survey under way.
-struct Pass<'a, T> {
-    survey: &'a Survey<'a, T>,
+struct Pass<'a> {
+    survey: &'a Survey<'a, Reading>,
     /// Only the names below this folder give parameters.
     base: PathBuf,
     progress: &'a Progress,
 }
 
-impl<T: Send> Survey<'_, T> {
+impl<T: Send + 'static> Survey<'_, T> {
     pub fn run(&self, progress: &Progress) -> Result<Surveyed<T>> {
+        let read = |source: &Source, engine: &Engine, progress: &Progress| -> Result<Reading> {
+            Ok(Box::new((self.read)(source, engine, progress)?))
+        };
+        let survey = Survey {
+            roots: self.roots,
+            conditions: self.conditions,
+            open: self.open,
+            read: &read,
+            keeps_named_runs: self.keeps_named_runs,
+            engine: self.engine,
+        };
+        let Surveyed { runs, left_out } = survey.read_all(progress)?;
+        let typed = |(run, reading): (FoundRun, Reading)| {
+            (run, *reading.downcast().expect("it is what `read` gave"))
+        };
+        Ok(Surveyed {
+            runs: runs.into_iter().map(typed).collect(),
+            left_out,
+        })
+    }
+}
+
+impl Survey<'_, Reading> {
+    fn read_all(&self, progress: &Progress) -> Result<Surveyed<Reading>> {
         let unpack = |root: &Source| formats::unpack(&root.path, progress);
         let _archives: Vec<_> = self.roots.iter().map(unpack).collect::<Result<_>>()?;
         progress.begin("Looking for runs", 0);
@@ -126,7 +155,7 @@ impl<T: Send> Survey<'_, T> {
         if all.runs.is_empty() {
             return Err(self.explain_emptiness(all.errors, progress));
         }
-        all.runs.sort_by(|(a, _), (b, _)| {
+        all.runs.order_by(|(a, _), (b, _)| {
             let by_path = || natural_order(&a.path.to_string_lossy(), &b.path.to_string_lossy());
             a.root.cmp(&b.root).then_with(by_path)
         });
@@ -190,8 +219,8 @@ impl<T: Send> Survey<'_, T> {
     }
 }
 
-impl<T: Send> Pass<'_, T> {
-    fn place(&self, root: usize, place: &Place) -> Result<Held<T>> {
+impl Pass<'_> {
+    fn place(&self, root: usize, place: &Place) -> Result<Held> {
         match place {
             // A run that the user named must not go missing quietly.
             Place::Run(path) if *path == self.survey.roots[root].path => {
@@ -207,7 +236,7 @@ impl<T: Send> Pass<'_, T> {
         }
     }
 
-    fn files(&self, root: usize, folder: &Path, files: &[PathBuf]) -> Result<Held<T>> {
+    fn files(&self, root: usize, folder: &Path, files: &[PathBuf]) -> Result<Held> {
         let of_file = |file: &PathBuf| {
             let _entered = Glance::at(file).enter();
             if self.progress.advance(1).is_err() || !formats::recognises(file) {
@@ -243,13 +272,13 @@ impl<T: Send> Pass<'_, T> {
         Ok(all)
     }
 
-    fn path_or_error(&self, root: usize, path: &Path, timers: &[PathBuf]) -> Held<T> {
+    fn path_or_error(&self, root: usize, path: &Path, timers: &[PathBuf]) -> Held {
         self.path(root, path, timers)
             .unwrap_or_else(|error| Held::failed(error.about(path)))
     }
 
     /// The runs that open at one path. For a folder of timers, `timers` has each one's file.
-    fn path(&self, root: usize, path: &Path, timers: &[PathBuf]) -> Result<Held<T>> {
+    fn path(&self, root: usize, path: &Path, timers: &[PathBuf]) -> Result<Held> {
         let _entered = Glance::at(path).enter();
         let survey = self.survey;
         let given = &survey.roots[root];

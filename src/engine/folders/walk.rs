@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::bytes::glance::{self, Entry, Glance};
 use crate::error::{Error, Result, aliases};
 use crate::formats;
+use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 
 /// Whoever gives a whole file system by mistake should soon hear of it.
@@ -87,7 +88,7 @@ fn places_on_disk(root: &Path, progress: &Progress) -> Result<Vec<Place>> {
             let cause = format!("it holds more than {MOST_ENTRIES} files and folders");
             return Err(Error::in_file(root, cause).advise("Give a folder nearer to the runs."));
         }
-        entries.sort_by_key(|entry| entry.is_link());
+        entries.order_by_key(|entry| entry.is_link());
         let mut files = Vec::new();
         let mut subfolders = Vec::new();
         for entry in entries {
@@ -113,12 +114,12 @@ fn places_on_disk(root: &Path, progress: &Progress) -> Result<Vec<Place>> {
         }
         // A look into each takes several calls, which need not wait for each other.
         let look_into = |(folder, real)| progress.check().map(|()| Pending::new(folder, real));
-        let subfolders: Result<Vec<_>> = subfolders.into_par_iter().map(look_into).collect();
+        let subfolders = parallel::try_map(subfolders, look_into);
         for subfolder in subfolders? {
             pending.push_front(subfolder);
         }
         if !files.is_empty() {
-            files.sort();
+            files.order();
             places.push(Place::Files { folder, files });
         }
     }

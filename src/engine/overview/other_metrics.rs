@@ -8,6 +8,7 @@ use crate::engine::study::{ResolvedStudy, TableOf};
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::model::Metric;
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::compare::{OtherChangesOf, RunPair};
 use crate::protocol::overview::OtherTotals;
@@ -52,7 +53,7 @@ impl Query for OtherChangesOf {
                 ))
             })
             .collect::<Result<Vec<_>>>()?;
-        totals.sort_by_key(|(_, change)| change.difference() == 0.0);
+        totals.order_by_key(|(_, change)| change.difference() == 0.0);
         Ok(totals)
     }
 }

@@ -21,6 +21,7 @@ use crate::figure::kinds::history::{HistoryCurve, RunInHistory};
 use crate::figure::kinds::sweep::{Sweep, SweepLine, SweepPoint, SweptRun};
 use crate::figure::{Figure, Look};
 use crate::model::{ParameterValue, Parameters, Scope, unit};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::history::HistoryOf;
@@ -84,7 +85,7 @@ impl MakeFigure for RunsPlot {
         check_key(&key, &parameters)?;
         let mut places: Vec<&ParameterValue> =
             values_of(&key, &parameters).into_iter().flatten().collect();
-        places.sort_by(|a, b| value_order(Some(a), Some(b)));
+        places.order_by(|a, b| value_order(Some(a), Some(b)));
         let positions: BTreeMap<&ParameterValue, usize> = places.iter().copied().zip(0..).collect();
 
         let is_per_worker = measured.iter().any(|run| run.workers.is_some());

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::figure::kinds::distribution::{Side, Subject};
 use crate::figure::{Figure, Look};
 use crate::model::{Scope, unit};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::plot::Plotted;
 use crate::protocol::rows::Label;
@@ -117,6 +118,6 @@ pub fn largest_rows(rows: Vec<RowId>, sizes_by_run: &[Vec<f64>], most: usize) ->
         .zip((0..).map(size))
         .filter(|&(_, size)| size > 0.0)
         .collect();
-    sized.sort_by(|a, b| b.1.total_cmp(&a.1));
+    sized.order_by(|a, b| b.1.total_cmp(&a.1));
     sized.into_iter().take(most).map(|(row, _)| row).collect()
 }

@@ -7,6 +7,7 @@ use crate::engine::study::TableOf;
 use crate::engine::{Engine, Keep, Query};
 use crate::error::{Error, Result};
 use crate::model::base_name;
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::row_path::{Ordinal, PathStep, RowPath};
 use crate::protocol::rows::{PathsOf, RowsAt};
@@ -182,7 +183,7 @@ fn namesakes(table: &Table, parent: RowId, name: &str) -> Result<Vec<RowId>> {
     } else {
         rows.retain(|&row| table.name(row) == name);
     }
-    rows.sort_by(|&one, &other| compare_places(table, one, other));
+    rows.order_by(|&one, &other| compare_places(table, one, other));
     Ok(rows)
 }
 

@@ -16,6 +16,7 @@ use crate::engine::study::TableOf;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::model::{Metric, Parameters, Scope};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::history::FunctionName;
@@ -185,7 +186,7 @@ impl Query for CostsOf {
             .into_iter()
             .enumerate()
             .collect();
-        functions.sort_by(|(_, a), (_, b)| a.stored.cmp(&b.stored));
+        functions.order_by(|(_, a), (_, b)| a.stored.cmp(&b.stored));
         let mut positions = vec![0; functions.len()];
         for (position, (number, _)) in functions.iter().enumerate() {
             positions[*number] = position;

@@ -12,7 +12,7 @@ use crate::progress::Progress;
 use crate::protocol::{Source, Study};
 
 /// `read` gets a study of the one run, and the engine in which that is open.
-pub fn read_each<T: Send>(
+pub fn read_each<T: Send + 'static>(
     study: &Study,
     conditions: &[Condition],
     engine: &Engine,
@@ -23,7 +23,7 @@ pub fn read_each<T: Send>(
 }
 
 /// The same, for a caller that goes on with the runs one at a time. A lone one stays open for it.
-pub fn read_each_and_keep_one<T: Send>(
+pub fn read_each_and_keep_one<T: Send + 'static>(
     study: &Study,
     conditions: &[Condition],
     engine: &Engine,
@@ -40,7 +40,7 @@ pub fn read_each_and_keep_one<T: Send>(
     )
 }
 
-fn survey<T: Send>(
+fn survey<T: Send + 'static>(
     study: &Study,
     conditions: &[Condition],
     keeps_named_runs: bool,

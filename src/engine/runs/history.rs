@@ -8,6 +8,7 @@ use crate::analysis::studies::history::{
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::model::{Parameters, Scope, natural_order};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::history::{History, HistoryOf, LevelChange, RunInSeries};
 
@@ -22,7 +23,7 @@ pub fn put_in_order(
     let key = ordering_key(over, &parameters)?;
     let place = |run: usize| found(run).parameters.value(key.as_deref()?);
     let path = |run: usize| found(run).path.to_string_lossy();
-    runs.sort_by(|&a, &b| {
+    runs.order_by(|&a, &b| {
         value_order(place(a), place(b)).then_with(|| natural_order(&path(a), &path(b)))
     });
     Ok(key)

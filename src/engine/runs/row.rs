@@ -10,6 +10,7 @@ use crate::engine::study::TableOf;
 use crate::engine::{Engine, Query};
 use crate::error::{Error, Result};
 use crate::model::{Metric, Scope};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::history::{CostliestOf, FunctionName};
 use crate::protocol::rows::{FindRow, Label, Target};
@@ -163,7 +164,7 @@ impl Query for CostliestOf {
             .filter(matches)
             .map(with_cost)
             .collect();
-        functions.sort_by(|a, b| b.1.total_cmp(&a.1));
+        functions.order_by(|a, b| b.1.total_cmp(&a.1));
         let first = functions.iter().take(self.most);
         Ok(first
             .map(|&(function, _)| costs.functions[function].clone())

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 /// A search below a folder stops after so many entries, since the folder could be a whole file system.
@@ -92,7 +93,7 @@ fn search(
             .take(budget)
             .collect();
         budget -= entries.len();
-        entries.sort_by_key(|entry| entry.file_name());
+        entries.order_by_key(|entry| entry.file_name());
         for entry in entries {
             if entry.file_type().is_ok_and(|kind| kind.is_dir())
                 && !entry.file_name().to_string_lossy().starts_with('.')

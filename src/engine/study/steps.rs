@@ -7,7 +7,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::labels::labels;
@@ -31,6 +30,8 @@ use crate::error::{Error, Result};
 use crate::formats;
 use crate::formats::Request;
 use crate::model::{ContextId, Experiment, ParameterValue, Scope};
+use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::protocol::study::{Axis, ScalingChoice, TimeRange};
 use crate::protocol::{Source, Study};
@@ -276,7 +277,7 @@ fn outermost_contexts(
     if let Some(own) = table.rows.side(row, 0) {
         table.views[0].contexts(own, Scope::Inclusive, &mut contexts);
     }
-    contexts.sort();
+    contexts.order();
     Ok(contexts.into())
 }
 
@@ -452,7 +453,7 @@ fn filtered_runs(
         several => {
             let get =
                 |(position, run)| engine.get(run, if position == 0 { progress } else { &quiet });
-            let get_all = || several.par_iter().enumerate().map(get).collect::<Vec<_>>();
+            let get_all = || parallel::map(several.iter().enumerate(), get);
             let are_calls_slow = || engine.access.has_slow_calls(&study.runs[0].path);
             // Collected twice, so that the first run's error wins whichever comes sooner.
             threads::with_calls_in_flight(are_calls_slow, get_all)

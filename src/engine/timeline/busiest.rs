@@ -1,6 +1,5 @@
 //! The functions that take the most time in a part of a timeline, from the events.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::parts::{FilteredFrames, RowsOf, TraceSummaryOf, region_of};
@@ -10,6 +9,8 @@ use crate::error::Result;
 use crate::figure::color;
 use crate::figure::timeline::Clock;
 use crate::model::{ContextId, FunctionId, TraceRowId};
+use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::protocol::timeline::{BusiestOf, BusyFunction};
 
@@ -58,7 +59,7 @@ impl BusiestOf {
             progress.check()?;
             summary.running(row, self.window.clone())
         };
-        let times: Vec<_> = rows.par_iter().map(of_row).collect::<Result<_>>()?;
+        let times = parallel::try_map(rows.iter(), of_row)?;
 
         let tree = &summary.tree;
         let clock = Clock::of(&*summary.trace);
@@ -77,7 +78,7 @@ impl BusiestOf {
             *first = frame.min(*first);
         }
         let mut functions: Vec<_> = functions.into_values().collect();
-        functions.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        functions.order_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let total: f64 = functions.iter().map(|(seconds, _)| seconds).sum();
         let describe = |(seconds, frame)| {
             let function = tree.function(frame);

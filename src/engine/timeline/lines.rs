@@ -18,6 +18,7 @@ use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::figure::timeline::LeftOut;
 use crate::model::{RankId, Scope, Ticks, Trace, TraceRowId};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::compare::BY_FUNCTION;
 use crate::protocol::timeline::{ChosenLines, TimelineChoice};
@@ -119,7 +120,7 @@ impl LinesOf {
         let costs = table.values(&functions, run, &self.metric, Scope::Exclusive, progress)?;
         let mut ranked: Vec<(RowId, f64)> = functions.iter().copied().zip(costs).collect();
         ranked.retain(|(_, cost)| *cost > 0.0);
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked.order_by(|a, b| b.1.total_cmp(&a.1));
         ranked.truncate(COMPARED_FUNCTIONS);
         Ok(ranked.into_iter().map(|(function, _)| function).collect())
     }

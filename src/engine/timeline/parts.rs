@@ -17,6 +17,7 @@ use crate::engine::{Engine, Keep, Query};
 use crate::error::{Error, Result};
 use crate::model::communication::CounterTrack;
 use crate::model::{Experiment, Ticks, Trace, TraceRowId};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::timeline::{Extras, ExtrasOf, TimelineChoice, TimelineSource};
@@ -327,7 +328,7 @@ pub fn counter_names(counters: &[CounterTrack]) -> Vec<String> {
         .iter()
         .map(|counter| counter.name.clone())
         .collect();
-    names.sort();
+    names.order();
     names.dedup();
     names
 }

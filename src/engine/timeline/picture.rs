@@ -21,6 +21,7 @@ use crate::error::{Error, Result};
 use crate::figure::timeline::{HitMap, Timeline, Timelines, layout_in};
 use crate::figure::{Look, Scene};
 use crate::model::TraceRowId;
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::timeline::{
     Explain, Panel, TimelineChoice, TimelineOf, TimelinePicture, Times, fitted,
@@ -93,7 +94,7 @@ impl TimelineChoice {
         }
         choices[0].viewpoint.window = Some(window);
         let mut choices: Vec<_> = choices.into_iter().zip(times).collect();
-        choices.sort_by_key(|(choice, _)| choice.run);
+        choices.order_by_key(|(choice, _)| choice.run);
         Ok(choices)
     }
 

@@ -13,6 +13,8 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::figure::timeline::{Timeline, Timelines, layout_in};
 use crate::figure::{Look, Rect, Scene};
+use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::protocol::timeline::TimelineChoice;
 
@@ -128,7 +130,7 @@ impl TimelineChoice {
         let wanted = Layer::ALL
             .into_iter()
             .filter(|layer| self.layers.contains(layer));
-        let (layers, lanes) = rayon::join(
+        let (layers, lanes) = parallel::join(
             || wanted.map(|layer| (layer, overlay.layer(layer))).collect(),
             read_lanes,
         );
@@ -148,7 +150,7 @@ pub fn add_members(timeline: &mut Timeline, progress: &Progress) -> Result<()> {
         {
             let collective = &communication.collectives.at(position);
             let mut in_view = members_in_view(collective, &timeline.rows);
-            in_view.sort_by_key(|member| timeline.lines.edges(member.row).start);
+            in_view.order_by_key(|member| timeline.lines.edges(member.row).start);
             members.insert(position, in_view);
         }
     }

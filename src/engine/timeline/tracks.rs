@@ -8,6 +8,7 @@ use crate::figure::Look;
 use crate::figure::timeline::{Timeline, Timelines, Track};
 use crate::model::TraceRowId;
 use crate::model::communication::CounterTrack;
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::timeline::TimelineChoice;
 
@@ -57,7 +58,7 @@ pub fn check_counters(
     for timeline in &figure.0 {
         names.extend(with_counters(timeline, progress, counter_names)?);
     }
-    names.sort();
+    names.order();
     names.dedup();
     let Some(name) = choice.counters.iter().find(|name| !names.contains(name)) else {
         return Ok(());
@@ -86,7 +87,7 @@ fn track(
     let in_view: FxHashSet<&TraceRowId> = timeline.lines.rows().iter().collect();
     named.retain(|counter| counter.row.is_none_or(|row| in_view.contains(&row)));
     // The curve of the unfolded row comes first.
-    named.sort_by_key(|counter| counter.row.is_none() || counter.row != unfolded);
+    named.order_by_key(|counter| counter.row.is_none() || counter.row != unfolded);
     let rate = timeline.summary.trace.ticks_per_second();
     let curve = |counter: &&CounterTrack| {
         (

@@ -20,6 +20,7 @@ use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::model::{ContextId, Measure, MetricId, RankId, RankRole, Ticks, TraceRowId};
+use crate::parallel;
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::causes::{CauseLine, CauseReport, CausesOf};
@@ -71,7 +72,7 @@ impl CausesOf {
             None => Ticks::MIN..Ticks::MAX,
         };
         // Scheduling is serial, and so best done beside other work.
-        let (delays, schedule) = rayon::join(
+        let (delays, schedule) = parallel::join(
             || trace.delays(&range, progress),
             || trace.schedule(progress),
         );

@@ -20,6 +20,7 @@ use crate::analysis::waits::totals::Extract;
 use crate::error::{Error, Result};
 use crate::model::communication::{Collective, Communication};
 use crate::model::{RankId, Ticks, Trace, TraceRowId};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::Study;
 
@@ -104,7 +105,7 @@ impl<'a> Traced<'a> {
             }
             first.push(collective);
         }
-        first.sort_by_cached_key(|it| (it.span().start, least_id(it)));
+        first.order_by_cached_key(|it| (it.span().start, least_id(it)));
         first.truncate(count);
         first
     }

@@ -8,6 +8,7 @@ use crate::engine::{Engine, Keep, Query};
 use crate::error::Result;
 use crate::model::communication::{Collective, Member, Operation, Series};
 use crate::model::{Category, Function, TraceRowId};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 use crate::protocol::traffic::{
     CollectiveInstance, CollectiveLine, Participation, TrafficDetails, TrafficDetailsOf, TrafficOf,
@@ -49,7 +50,7 @@ impl Query for TrafficOf {
             .into_iter()
             .map(line)
             .collect();
-        collectives.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+        collectives.order_by(|a, b| b.seconds.total_cmp(&a.seconds));
         let messages = traffic.messages();
         let accesses = traffic.accesses();
         let mut sent = Flow::default();
@@ -115,7 +116,7 @@ fn instance(traced: &Traced<'_>, collective: &Collective) -> CollectiveInstance 
         received: member.received,
     };
     let mut members: Vec<Participation> = collective.members.iter().map(participation).collect();
-    members.sort_by_key(|member| member.location);
+    members.order_by_key(|member| member.location);
     CollectiveInstance {
         series: collective.series,
         operation: collective.operation,

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::Traced;
 use super::waits::{culprit, path};
 use crate::analysis::table::Runs;
@@ -14,6 +12,7 @@ use crate::engine::study::ResolvedStudy;
 use crate::engine::{Engine, Keep, Query};
 use crate::error::Result;
 use crate::model::communication::Communication;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::protocol::Study;
 use crate::protocol::waits::{ListedWait, WaitBlock, WaitBlockOf};
@@ -87,8 +86,7 @@ impl Query for WaitBlockOf {
                 cause_context: culprit(&traced, wait, progress)?.map(|(context, _)| context),
             })
         };
-        let waits = longest.waits[start..end].par_iter().map(list);
-        let waits: Vec<ListedWait> = waits.collect::<Result<_>>()?;
+        let waits: Vec<ListedWait> = parallel::try_map(&longest.waits[start..end], list)?;
 
         let mut block = WaitBlock::default();
         let tree = &traced.run.whole.tree;

@@ -2,7 +2,6 @@
 
 use std::hash::Hash;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Traced;
@@ -17,6 +16,8 @@ use crate::engine::{Engine, Query};
 use crate::error::Result;
 use crate::figure::number::Style;
 use crate::model::{ContextId, MetricId, Tree};
+use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::protocol::waits::{Explained, Share, WaitReport, WaitsOf};
 
@@ -35,7 +36,7 @@ impl Query for WaitsOf {
             is_in_region: None,
             ..traced.traffic()
         };
-        let ((totals, messages), worst) = rayon::join(
+        let ((totals, messages), worst) = parallel::join(
             || (extract.totals(&self.focus), traffic.messages()),
             || extract.worst(&self.focus, self.count),
         );
@@ -46,7 +47,7 @@ impl Query for WaitsOf {
         let order: Vec<Pattern> = kinds.iter().map(|kind| kind.key).collect();
         let whole =
             |pattern| std::iter::successors(Some(pattern), |part: &Pattern| part.parent()).last();
-        kinds.sort_by_key(|kind| {
+        kinds.order_by_key(|kind| {
             (
                 order.iter().position(|&it| Some(it) == whole(kind.key)),
                 kind.key,
@@ -59,10 +60,7 @@ impl Query for WaitsOf {
             }),
             ranks: shares(&traced, totals.by_row, rank),
             causes: shares(&traced, totals.by_cause, rank),
-            worst: worst
-                .par_iter()
-                .map(|&wait| explain(&traced, wait, progress))
-                .collect::<Result<_>>()?,
+            worst: parallel::try_map(&worst, |&wait| explain(&traced, wait, progress))?,
             seconds: traced.seconds(totals.in_focus.ticks),
             count: totals.in_focus.count,
             run_seconds: Run {
@@ -111,7 +109,7 @@ fn shares<Key: Copy + Ord + Hash>(
     names: impl Fn(Key) -> (String, String),
 ) -> Vec<Share<Key>> {
     let mut totals: Vec<(Key, Total)> = totals.into_iter().collect();
-    totals.sort_by(|a, b| b.1.ticks.total_cmp(&a.1.ticks).then(a.0.cmp(&b.0)));
+    totals.order_by(|a, b| b.1.ticks.total_cmp(&a.1.ticks).then(a.0.cmp(&b.0)));
     let share = |(key, Total { ticks, count })| {
         let (name, detail) = names(key);
         Share {

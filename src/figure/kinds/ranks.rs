@@ -12,6 +12,7 @@ use crate::figure::draw::tips::FINEST_TIP;
 use crate::figure::{
     Axis, Canvas, Data, Figure, Frame, Key, Layer, Look, Rect, Scene, Symbol, Tip,
 };
+use crate::parallel;
 
 /// Beyond so many, sorted ranks are a line without dots.
 const MOST_SORTED_DOTS: usize = 160;
@@ -216,7 +217,7 @@ impl Ranks {
             }
         };
         let distinct = self.distinct_steps(position, steps, frame);
-        distinct.into_par_iter().map(tip).collect()
+        parallel::map(distinct, tip)
     }
 }
 

@@ -9,6 +9,7 @@ use crate::figure::number::Style::Typeset;
 use crate::figure::{
     Axis, Canvas, Chart, Data, Datum, Figure, Key, Layer, Rect, Spot, Symbol, color,
 };
+use crate::order::OrderBy;
 
 pub struct ScalingCurve {
     pub subject: Subject,
@@ -42,7 +43,7 @@ impl ScalingCurve {
 
     fn in_order(&self) -> Vec<usize> {
         let mut runs: Vec<usize> = (0..self.runs.len()).collect();
-        runs.sort_by_key(|&run| self.scaling.place(run));
+        runs.order_by_key(|&run| self.scaling.place(run));
         runs
     }
 
@@ -62,7 +63,7 @@ impl ScalingCurve {
             .iter()
             .map(|own| (own.at, own.at.to_string()));
         let mut ticks: Vec<(f64, String)> = measured.chain(predicted).collect();
-        ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ticks.order_by(|a, b| a.0.total_cmp(&b.0));
         ticks.dedup_by(|a, b| a.0 == b.0);
         let first = ticks[0].0;
         let last = ticks[ticks.len() - 1].0;

@@ -9,6 +9,7 @@ use crate::analysis::timeline::{Cell, IDLE, Lanes, equal_runs};
 use crate::figure::color::Rgb;
 use crate::figure::{Align, Canvas, Ink, Mark, Paint, Rect, Stroke};
 use crate::model::ContextId;
+use crate::order::OrderBy;
 
 /// A lane that is tall enough gives the last of this many stripes to its brief frames.
 pub const STRIPES: usize = 4;
@@ -193,7 +194,7 @@ impl<'a> Fills<'a> {
         for column in 0..lanes.columns {
             let mut frames: Vec<ContextId> =
                 lanes.iter().map(|lane| visible(&lane[column])).collect();
-            frames.sort_by_key(|&frame| {
+            frames.order_by_key(|&frame| {
                 (
                     frame != IDLE,
                     tree.function(frame).category as u8,

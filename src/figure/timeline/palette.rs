@@ -8,6 +8,7 @@ use crate::analysis::timeline::{Cell, IDLE, Lanes, equal_runs};
 use crate::figure::color::Rgb;
 use crate::figure::{Ink, Key, color};
 use crate::model::{Category, ContextId, FunctionId, GpuClass, StandIn};
+use crate::order::OrderBy;
 
 /// A frame counts so many times as much for the legend where it is the main one of a cell.
 const MAIN_WEIGHT: usize = 4;
@@ -86,7 +87,7 @@ impl<'a> Palette<'a> {
             }
         }
         let mut largest: Vec<_> = groups.into_values().collect();
-        largest.sort_unstable_by(|a, b| b.cmp(a));
+        largest.order_by(|a, b| b.cmp(a));
         let swatch = |(place, (cells, frame)): (usize, (usize, ContextId))| Swatch {
             name: match category_of(timeline, frame) {
                 Some((title, _)) => title.to_owned(),
@@ -108,7 +109,7 @@ pub fn legend(swatches: impl Iterator<Item = Swatch>) -> Vec<(Key, String)> {
         *sums.entry((swatch.name, swatch.color)).or_default() += swatch.cells;
     }
     let mut largest: Vec<((String, Rgb), usize)> = sums.into_iter().collect();
-    largest.sort_by(|((a, a_color), a_cells), ((b, b_color), b_cells)| {
+    largest.order_by(|((a, a_color), a_cells), ((b, b_color), b_cells)| {
         (b_cells, a, a_color.0).cmp(&(a_cells, b, b_color.0))
     });
     let entries = largest.into_iter();

@@ -4,12 +4,15 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::analysis::names::{demangle, shorten};
 use crate::figure::color::{self, Rgb};
 use crate::figure::draw::canvas::LINE_HEIGHT;
 use crate::figure::number::Style::Typeset;
 use crate::figure::{Axis, Canvas, Data, Datum, Figure, Ink, Key, Rect};
 use crate::model::{FunctionId, TracePreview};
+use crate::order::OrderBy;
 
 /// More than the legend has room for. Further entries are only counted, so their names are not made.
 const NAMED_IN_LEGEND: usize = 40;
@@ -83,7 +86,7 @@ impl Preview {
         }
         let mut functions: Vec<FunctionId> = counts.keys().copied().collect();
         functions.retain(|&function| function != FunctionId::default());
-        functions.sort_by_key(|function| Reverse(counts[function]));
+        functions.order_by_key(|function| Reverse(counts[function]));
         for (place, &function) in functions.iter().enumerate() {
             if place >= NAMED_IN_LEGEND {
                 entries.push((Key::None, "…".to_owned()));
@@ -132,7 +135,7 @@ impl Figure for Preview {
         let time = Axis::span("Time", "s", 0.0, self.seconds());
         let rect = canvas.axes(&time, &ranks.reversed()).rect;
 
-        let fills: BTreeMap<FunctionId, Rgb> = counts
+        let fills: FxHashMap<FunctionId, Rgb> = counts
             .keys()
             .map(|&function| (function, self.fill(function, ink)))
             .collect();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -73,7 +74,7 @@ fn convert(table: Table, size: usize) -> std::result::Result<Document, String> {
     }
     let unclaimed = document.attributes.len() as u32;
     document.attributes.push(Attribute::default());
-    let columns: BTreeMap<&str, u32> = table.columns.iter().map(|it| &**it).zip(0..).collect();
+    let columns: FxHashMap<&str, u32> = table.columns.iter().map(|it| &**it).zip(0..).collect();
     for (position, node) in (0..).zip(&table.nodes) {
         if node.parent.is_some_and(|parent| parent >= position) {
             return Err(format!("node {position} does not come after its parent"));

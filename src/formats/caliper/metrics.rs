@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::document::Attribute;
 use crate::model::{Metric, Scope, unit};
+use crate::order::OrderBy;
 
 pub const TIME: &str = "time";
 const GPU_TIME: &str = "time (gpu)";
@@ -48,7 +49,7 @@ pub fn costs(attributes: &[Attribute], is_used: impl Fn(usize) -> bool) -> Vec<C
         }
     }
     let mut costs: Vec<Cost> = by_name.into_values().collect();
-    costs.sort_by_key(|cost| cost.name != TIME);
+    costs.order_by_key(|cost| cost.name != TIME);
     costs
 }
 

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::formats::common::limits::at_most;
 use crate::model::Ticks;
 use crate::model::communication::Reading;
+use crate::order::OrderBy;
 
 const MOST_SERIES: usize = 1 << 20;
 
@@ -130,7 +131,7 @@ impl Counters {
             }
         }
         let finish = |(key, mut readings): (Key, Vec<Reading>)| {
-            readings.sort_by_key(|reading| reading.time);
+            readings.order_by_key(|reading| reading.time);
             for reading in &mut readings {
                 reading.time = reading.time.saturating_sub(start).clamp(0, length);
             }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::bytes::glance;
 use crate::formats::common::paths::file_name;
 use crate::model::natural_order;
+use crate::order::OrderBy;
 
 const KINETO_ENDING: &str = ".pt.trace.json";
 
@@ -18,7 +19,7 @@ pub fn candidates(path: &Path) -> Vec<PathBuf> {
         !name.starts_with('.') && unpacked_name(&name).ends_with(".json") && glance::is_file(file)
     };
     let mut files: Vec<PathBuf> = entries.into_iter().filter(is_json).collect();
-    files.sort_by(|a, b| natural_order(&file_name(a), &file_name(b)));
+    files.order_by(|a, b| natural_order(&file_name(a), &file_name(b)));
     files
 }
 

@@ -15,6 +15,7 @@ use crate::model::communication::{Call, CounterTrack};
 use crate::model::{
     ContextId, GpuLog, GpuOperation, ProfilerStep, RankId, RankTable, Ticks, TraceRowId,
 };
+use crate::order::OrderBy;
 
 /// The span of each recording in nanoseconds, on the clock that they share.
 pub fn spans(recordings: &[Recording]) -> Vec<Range<i128>> {
@@ -82,7 +83,7 @@ pub fn merge(mut recordings: Vec<Recording>, ranks: Ranks) -> Result<SliceTrace>
     for of_row in &mut calls {
         // The files of one process need not be named in the order of time.
         if !of_row.is_sorted_by_key(|call: &Call| call.enter) {
-            of_row.sort_by_key(|call| call.enter);
+            of_row.order_by_key(|call| call.enter);
         }
     }
     Ok(SliceTrace {
@@ -99,7 +100,7 @@ pub fn merge(mut recordings: Vec<Recording>, ranks: Ranks) -> Result<SliceTrace>
 
 /// The files of one process continue each other's counters.
 fn joined(mut counters: Vec<CounterTrack>) -> Vec<CounterTrack> {
-    counters.sort_by(|a, b| (&a.name, a.row, &a.scope).cmp(&(&b.name, b.row, &b.scope)));
+    counters.order_by(|a, b| (&a.name, a.row, &a.scope).cmp(&(&b.name, b.row, &b.scope)));
     counters.dedup_by(|later, kept| {
         let is_same = later.name == kept.name && later.scope == kept.scope;
         if is_same {
@@ -108,7 +109,7 @@ fn joined(mut counters: Vec<CounterTrack>) -> Vec<CounterTrack> {
         is_same
     });
     for counter in &mut counters {
-        counter.readings.sort_by_key(|reading| reading.time);
+        counter.readings.order_by_key(|reading| reading.time);
         let values = || counter.readings.iter().map(|reading| reading.value);
         counter.min = values().fold(f64::NAN, f64::min);
         counter.max = values().fold(f64::NAN, f64::max);

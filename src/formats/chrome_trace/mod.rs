@@ -24,8 +24,6 @@ mod warnings;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use self::document::{Document, is_trace};
 use self::files::candidates;
 use self::ranks::Ranks;
@@ -37,6 +35,7 @@ use super::format::{Format, Request};
 use crate::bytes::Bytes;
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Ticks};
+use crate::parallel;
 
 pub(super) const FORMAT: Format = Format {
     what: "a PyTorch or other Chrome trace",
@@ -75,15 +74,13 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
 fn read_all(request: &Request<'_>) -> Result<(Vec<Recording>, Vec<PathBuf>)> {
     let files = candidates(request.path);
     let size_of = |file: &PathBuf| file.metadata().map_or(0, |metadata| metadata.len());
-    request
-        .progress
-        .begin("Reading events", files.par_iter().map(size_of).sum());
+    let sizes = parallel::map(files.iter(), size_of);
+    request.progress.begin("Reading events", sizes.iter().sum());
     let slices = Allowance::new(MOST_SLICES as u64, "slices");
     // All are collected, so that the error is that of the first file however the threads ran.
-    let outcomes: Vec<Result<Option<Recording>>> = files
-        .par_iter()
-        .map(|file| read(file, request, &slices).map_err(|error| error.about(file)))
-        .collect();
+    let outcomes: Vec<Result<Option<Recording>>> = parallel::map(files.iter(), |file| {
+        read(file, request, &slices).map_err(|error| error.about(file))
+    });
 
     let mut recordings = Vec::new();
     let mut unread = Vec::new();

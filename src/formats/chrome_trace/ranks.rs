@@ -10,6 +10,7 @@ use crate::formats::common::limits::at_most;
 use crate::formats::common::nodes::Nodes;
 use crate::formats::common::paths::file_name;
 use crate::model::{Coordinates, RankId, RankKind, RankTable, TraceRowId, natural_order};
+use crate::order::OrderBy;
 
 /// It sorts as processes are numbered.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,7 +92,7 @@ fn keys_of_rows(recordings: &[Recording]) -> Vec<Vec<RankKey>> {
     };
     let names: Vec<String> = recordings.iter().map(name_of).collect();
     let mut sorted_names: Vec<&String> = names.iter().collect();
-    sorted_names.sort_by(|a, b| natural_order(a, b));
+    sorted_names.order_by(|a, b| natural_order(a, b));
 
     let mut keys = Vec::new();
     for (recording, name) in recordings.iter().zip(&names) {

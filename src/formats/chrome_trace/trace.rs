@@ -3,7 +3,6 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
@@ -12,6 +11,7 @@ use crate::model::{
     ContextId, CostColumn, CostList, GpuLog, Metric, MetricId, RankCosts, RankId, RankRole,
     RankTable, Step, Ticks, Trace, TraceRowId, Tree, Values, cost_list,
 };
+use crate::parallel;
 use crate::progress::Progress;
 
 const TICKS_PER_SECOND: u64 = 1_000_000_000;
@@ -62,10 +62,10 @@ pub fn metrics(has_streams: bool) -> Vec<Metric> {
 impl SliceTrace {
     /// The time that is spent in the range, and the visits that begin in it.
     pub fn values(&self, range: &Range<Ticks>, progress: &Progress) -> Result<Arc<dyn Values>> {
-        let rows = (0..self.ranks.len()).into_par_iter().map(TraceRowId::new);
-        let costs: Vec<(CostList, CostList)> = rows
-            .map(|row| progress.check().map(|()| self.costs_of(row, range)))
-            .collect::<Result<_>>()?;
+        let rows = (0..self.ranks.len()).map(TraceRowId::new);
+        let costs: Vec<(CostList, CostList)> = parallel::try_map(rows, |row| {
+            progress.check().map(|()| self.costs_of(row, range))
+        })?;
         let (times, visits): (Vec<CostList>, Vec<CostList>) = costs.into_iter().unzip();
         let in_seconds = |by_rank| CostColumn {
             by_rank,

@@ -7,11 +7,12 @@ use super::archive::COPY_AGAIN;
 use crate::error::{Error, Result};
 use crate::formats::common::nodes::Nodes;
 use crate::model::{Coordinates, RankKind, RankTable};
+use crate::order::OrderBy;
 
 /// In the order of the data's columns. A rank's node is the level of the system tree just above its process.
 pub fn rank_table(anchor: &Anchor) -> Result<RankTable> {
     let mut locations: Vec<_> = anchor.locations.iter().collect();
-    locations.sort_by_key(|location| location.id);
+    locations.order_by_key(|location| location.id);
     if let Some((_, column)) = locations
         .iter()
         .zip(0..)
@@ -97,7 +98,7 @@ fn owners(groups: &[Group]) -> Vec<Owner> {
     }
     // All groups are numbered in one series, so `<rank>` is no MPI rank and the processes are counted instead.
     let mut in_order: Vec<usize> = (0..groups.len()).collect();
-    in_order.sort_by_key(|&group| groups[group].rank);
+    in_order.order_by_key(|&group| groups[group].rank);
     let processes: Vec<usize> = in_order
         .iter()
         .copied()

@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Weak};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::anchor::{Anchor, MetricDefinition};
@@ -21,6 +20,7 @@ use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::formats::common::limits::beyond;
 use crate::model::{Combine, Content, Metric, MetricId, RankTable, Scope, Tree, unit};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// Up to this size, inflating a report takes a moment, and finds its damaged metrics before they are asked for.
@@ -200,7 +200,7 @@ fn verify_if_small(found: &mut [(usize, Stored)], size_on_disk: u64) -> Result<(
         )));
     }
     if (1..=VERIFIED_BYTES).contains(&size) {
-        found.par_iter_mut().for_each(|(_, stored)| {
+        parallel::for_each(found, |(_, stored)| {
             if let Stored::Rows(rows, _) = stored
                 && let Err(error) = rows.verify()
             {

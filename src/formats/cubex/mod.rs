@@ -35,6 +35,7 @@ use crate::bytes::Bytes;
 use crate::bytes::glance;
 use crate::error::{Error, Result};
 use crate::model::{ContextId, Experiment, Origin, StandIn, Tree};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 /// From the most informative to the least.
@@ -200,7 +201,7 @@ fn origin(path: &Path, anchor: &Anchor, tree: &Tree) -> Origin {
 pub fn reports(folder: &Path) -> Vec<PathBuf> {
     let mut reports = glance::paths_in(folder).unwrap_or_default();
     reports.retain(|path| has_report_name(path) && glance::is_file(path));
-    reports.sort_by_cached_key(|path| {
+    reports.order_by_cached_key(|path| {
         let name = file_name(path);
         (
             USUAL_NAMES

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock, Weak};
 
-use rayon::prelude::*;
-
 use super::contexts::RowOrder;
 use super::rows::Rows;
 use super::tasks::{Tasks, within};
@@ -13,6 +11,7 @@ use crate::cache::size::vec_bytes;
 use crate::cache::{Cache, Cached, Memo};
 use crate::error::Result;
 use crate::model::{ContextId, RankId, Scope, Tree};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// A difference below this share of the inclusive value is rounding, not cost.
@@ -283,8 +282,8 @@ impl Sums {
         let slots: Vec<usize> = (0..self.rows.count()).collect();
         let mut sums = vec![0.0; slots.len()];
         let size = self.rows.rows_per_piece();
-        let pieces = slots.par_chunks(size).zip(sums.par_chunks_mut(size));
-        pieces.try_for_each(|(slots, sums)| {
+        let pieces = slots.chunks(size).zip(sums.chunks_mut(size));
+        parallel::try_for_each(pieces, |(slots, sums)| {
             self.rows.read_each(slots, self.field, |position, row| {
                 sums[position] = sum_of(row, ranks);
                 Ok(())
@@ -342,7 +341,7 @@ impl Sums {
             .copied()
             .filter(|&block| known.sums[block].get().is_none())
             .collect();
-        missing.into_par_iter().try_for_each(|block| {
+        parallel::try_for_each(missing, |block| {
             let sums = self.sum_slots(
                 block * self.block_size..(block + 1) * self.block_size,
                 progress,

@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, Weak};
 
-use rayon::prelude::*;
-
 use super::computed::Computed;
 use super::contexts::RowOrder;
 use super::launches::Launches;
@@ -14,6 +12,7 @@ use super::value_type::Meaning;
 use crate::cache::Cache;
 use crate::error::Result;
 use crate::model::{Combine, ContextId, Measure, MetricId, RankId, Scope, Tree, Values};
+use crate::parallel;
 use crate::progress::Progress;
 
 pub enum Source {
@@ -132,10 +131,7 @@ impl Values for CubeValues {
                         None => how.fold(row.into_iter()),
                     })
                 };
-                (0..self.tree.count())
-                    .into_par_iter()
-                    .map(of_context)
-                    .collect()
+                parallel::try_map(0..self.tree.count(), of_context)
             }
             Source::Pair(fields, join) => {
                 let mut column = joined(fields, *join, |sums| {

@@ -17,6 +17,7 @@ use super::meta::{Meta, StoredMetric};
 use super::symbols::SymbolReader;
 use crate::error::Result;
 use crate::model::{ContextId, FileId, Kind, Site, StoredId, Tree, TreeBuilder};
+use crate::parallel;
 use crate::progress::Progress;
 
 const SECTION: u64 = 3;
@@ -126,7 +127,7 @@ pub fn read<'a>(
             .bytes
             .error("it is larger than the limit of 64 GiB"));
     }
-    let (lines, symbols) = rayon::join(
+    let (lines, symbols) = parallel::join(
         || LineCosts::new(metrics, summary, progress),
         || SymbolReader::new(meta),
     );

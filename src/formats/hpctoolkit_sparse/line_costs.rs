@@ -1,11 +1,10 @@
 //! Which lines keep a value in any metric once their calls have moved out, and so get a row.
 
-use rayon::prelude::*;
-
 use super::block::Block;
 use super::deductions::remainder;
 use super::meta::StoredMetric;
 use crate::error::Result;
+use crate::parallel;
 use crate::progress::Progress;
 
 const CHUNK: usize = 1 << 14;
@@ -64,16 +63,14 @@ impl<'a> LineCosts<'a> {
                 .any(|(id, _)| evidence[usize::from(id)] == Evidence::OwnCost)
         };
         let mut has_own_cost = vec![false; summary.count()];
-        has_own_cost
-            .par_chunks_mut(CHUNK)
-            .enumerate()
-            .try_for_each(|(chunk, flags)| {
-                flags
-                    .iter_mut()
-                    .zip(chunk * CHUNK..)
-                    .for_each(|(flag, position)| *flag = shows_own_cost(position));
-                progress.check()
-            })?;
+        let chunks = has_own_cost.chunks_mut(CHUNK).enumerate();
+        parallel::try_for_each(chunks, |(chunk, flags)| {
+            flags
+                .iter_mut()
+                .zip(chunk * CHUNK..)
+                .for_each(|(flag, position)| *flag = shows_own_cost(position));
+            progress.check()
+        })?;
         Ok(Self {
             summary,
             evidence,

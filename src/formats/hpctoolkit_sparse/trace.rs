@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::formats::common::hpctoolkit_samples::{SAMPLE_SIZE, Samples};
 use crate::formats::common::hpctoolkit_trace::{SampleStore, SampledTrace};
 use crate::model::{ContextId, Ticks, TraceRowId};
+use crate::order::OrderBy;
 
 const NO_ACTIVITY: u32 = 0;
 const NANOSECONDS: u64 = 1_000_000_000;
@@ -73,7 +74,7 @@ impl TraceFile {
         {
             return Ok(None);
         }
-        rows.sort_by_key(|&(rank, _)| rank);
+        rows.order_by_key(|&(rank, _)| rank);
 
         let header = file.section_header(0, 32, what)?;
         let epoch = Record(&header).u64(16);

@@ -8,6 +8,7 @@ use crate::formats::common::hpctoolkit_functions::function;
 use crate::formats::common::limits::Allowance;
 use crate::formats::common::source_files::add_file;
 use crate::model::{FileId, Function, FunctionId, ModuleId, Symbols, base_name};
+use crate::order::OrderBy;
 
 /// What a `PF` or `Pr` element stands for.
 #[derive(Clone, Copy, Default)]
@@ -121,7 +122,7 @@ fn intern<Id: Copy>(
     mut add: impl FnMut(&str) -> Id,
 ) -> FxHashMap<u32, Id> {
     let mut entries: Vec<_> = table.iter().collect();
-    entries.sort_unstable_by_key(|&(&id, _)| id);
+    entries.order_by_key(|&(&id, _)| id);
     let mut known = FxHashMap::default();
     entries
         .into_iter()

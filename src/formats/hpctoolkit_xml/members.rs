@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use rayon::prelude::*;
 use wildmatch::WildMatch;
 
 use super::file_db2::FileDb2;
 use crate::bytes::{Bytes, RunFiles};
 use crate::error::{Error, Result};
+use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 
 /// A database's folder.
@@ -88,7 +89,7 @@ impl Members {
                     loose
                 }
             };
-        all.members.sort_by_key(|member| member.thread);
+        all.members.order_by_key(|member| member.thread);
         for index in 1..all.members.len() {
             let previous = all.members[index - 1].thread;
             if (Thread {
@@ -109,7 +110,7 @@ impl Members {
                 .advance(1)
                 .and_then(|()| all.peek(member, &inspect))
         };
-        let results: Vec<Result<T>> = (0..all.len()).into_par_iter().map(check).collect();
+        let results: Vec<Result<T>> = parallel::map(0..all.len(), check);
         folder.progress.check()?;
         let faults: Vec<_> = results
             .iter()

@@ -5,12 +5,15 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use rustc_hash::FxHashMap;
+
 use super::header::ThreadColumn;
 use super::matrix::Matrix;
 use super::members::{Folder, Members, Thread};
 use crate::error::Result;
 use crate::formats::common::limits::at_most;
 use crate::model::{Combine, ContextId, RankId, Scope, Tree};
+use crate::parallel;
 use crate::progress::Progress;
 use crate::threads;
 
@@ -114,7 +117,7 @@ impl ThreadValues {
                 .iter()
                 .filter(move |column| column.scope == Some(scope) && column.index < width)
         };
-        let exclusive: BTreeMap<_, _> = in_scope(Scope::Exclusive)
+        let exclusive: FxHashMap<_, _> = in_scope(Scope::Exclusive)
             .map(|column| (&column.name, column.index))
             .collect();
         for inclusive in in_scope(Scope::Inclusive) {
@@ -206,11 +209,10 @@ impl ThreadValues {
             };
             Ok(positions.iter().map(of_group).collect())
         };
-        let ranks = (0..self.threads.len()).into_par_iter();
-        let read_all = || -> Result<Vec<Vec<f64>>> {
-            ranks.map_init(|| vec![0.0; nodes.len()], of_rank).collect()
-        };
-        let by_rank = threads::with_calls_in_flight(|| self.has_slow_calls(place), read_all)?;
+        let ranks = 0..self.threads.len();
+        let read_all = || parallel::try_map_with(ranks, || vec![0.0; nodes.len()], of_rank);
+        let by_rank: Vec<Vec<f64>> =
+            threads::with_calls_in_flight(|| self.has_slow_calls(place), read_all)?;
         let series = |group: usize| by_rank.iter().map(|values| values[group]).collect();
         Ok((0..groups.len()).map(series).collect())
     }
@@ -239,10 +241,8 @@ impl ThreadValues {
         };
         // The split depends on the data alone, so that any number of threads rounds alike.
         let part_count = (4_000_000 / self.nodes.len()).clamp(2, 16);
-        let parts = ranks
-            .par_chunks(ranks.len().div_ceil(part_count).max(1))
-            .map(sum_of_part);
-        let parts: Vec<Vec<f64>> = parts.collect::<Result<_>>()?;
+        let parts = ranks.chunks(ranks.len().div_ceil(part_count).max(1));
+        let parts = parallel::try_map(parts, sum_of_part)?;
         Ok(parts
             .into_iter()
             .reduce(|sums, part| add(sums, &part))

@@ -5,8 +5,6 @@
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use rayon::prelude::*;
-
 use crate::cache::{Cache, Memo};
 use crate::error::Result;
 use crate::model::{
@@ -14,6 +12,7 @@ use crate::model::{
     RankId, StoredStatistics, Ticks, Trace, TraceRowId, Tree, Values, sampled_costs, unit,
     visit_charged_gaps,
 };
+use crate::parallel;
 use crate::progress::Progress;
 
 const WHOLE_RUN: Range<Ticks> = Ticks::MIN..Ticks::MAX;
@@ -131,14 +130,14 @@ impl TracedValues {
             "Reading each rank's time from its trace",
             ranks.len() as u64,
         );
-        let read = |&rank: &RankId| {
+        let read = |rank: RankId| {
             progress.advance(1)?;
             if !self.is_thread(rank) {
                 return Ok(CostList::new());
             }
             sampled_costs(&*self.trace, TraceRowId(rank.0), &WHOLE_RUN, longest_gap)
         };
-        ranks.par_iter().map(read).collect()
+        parallel::try_map(ranks, read)
     }
 
     /// A timer of CPU time stands still while its thread sleeps, so the longest gaps are then not all work. This is

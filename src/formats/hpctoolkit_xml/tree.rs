@@ -10,8 +10,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::chunk::{ABSENT, Chunk, Element, Item, Node, Scanner};
 use super::functions::{Callee, Functions};
 use super::header::Header;
@@ -20,6 +18,7 @@ use super::tags;
 use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::model::{ContextId, FileId, Kind, Site, StoredId, Tree, TreeBuilder};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// Small enough for the processor's cache. Unit tests cross many chunk ends with small files.
@@ -63,18 +62,14 @@ pub fn read(file: &Bytes, header: &Header, progress: &Progress) -> Result<Profil
         }
         // Chunks inside one long comment would each search for its end.
         let passed = joiner.position;
-        let ahead = batch.par_iter().filter(|bytes| bytes.end > passed);
-        let (joined, next) = rayon::join(
+        let ahead = batch.iter().filter(|bytes| bytes.end > passed);
+        let (joined, next) = parallel::join(
             || {
                 scanned
                     .into_iter()
                     .try_for_each(|(bytes, chunk)| joiner.join(bytes, chunk, &scanner))
             },
-            || {
-                ahead
-                    .map(|bytes| (bytes.clone(), scanner.scan(bytes.clone())))
-                    .collect()
-            },
+            || parallel::map(ahead, |bytes| (bytes.clone(), scanner.scan(bytes.clone()))),
         );
         joined?;
         scanned = next;

@@ -9,6 +9,7 @@ use super::document::Document;
 use super::run;
 use crate::formats::common::paths::file_name;
 use crate::model::{Experiment, Measurements};
+use crate::order::OrderBy;
 
 /// Each document comes with its file. There is at least one.
 #[derive(Debug)]
@@ -102,7 +103,7 @@ fn labels(runs: &[(PathBuf, Document)]) -> Vec<String> {
                 .iter()
                 .filter(|setting| !common.contains(setting));
             let mut own: Vec<String> = own.map(|(key, value)| format!("{key}={value}")).collect();
-            own.sort();
+            own.order();
             own.truncate(3);
             labels.push(match in_file.len() {
                 1 => file_name(path),

@@ -11,6 +11,7 @@ use crate::model::{
     Combine, ContextId, Coordinates, Experiment, Function, Kind, Metric, Naming, Origin,
     Parameters, RankTable, Site, Symbols, Tree, TreeBuilder,
 };
+use crate::order::OrderBy;
 
 /// The settings under which programs print their number of ranks.
 const RANK_COUNT_KEYS: [&str; 12] = [
@@ -41,7 +42,7 @@ pub fn build(timer: Option<Document>, counter: Option<Document>) -> Experiment {
         &mut warnings,
     );
     let mut facts = [timer.config, counter.config].concat();
-    facts.sort_by(|a, b| a.0.cmp(&b.0));
+    facts.order_by(|a, b| a.0.cmp(&b.0));
     facts.dedup_by(|a, b| a.0 == b.0);
     let mut parameters = Parameters::default();
     for (key, value) in &facts {
@@ -58,7 +59,7 @@ pub fn build(timer: Option<Document>, counter: Option<Document>) -> Experiment {
     if has_timer {
         list.add_time(time(&tree, samples, listed_ranks));
     }
-    counter.nodes.sort_by(|a, b| a.name.cmp(&b.name));
+    counter.nodes.order_by(|a, b| a.name.cmp(&b.name));
     counter
         .nodes
         .into_iter()
@@ -189,7 +190,7 @@ fn time(tree: &Tree, samples: Vec<Samples>, listed_ranks: usize) -> Quantity {
     let below = |inclusive: &[Known], context: ContextId| {
         // In order of name, so that sorting the file's keys changes no digit.
         let mut children: Vec<ContextId> = tree.children(context).collect();
-        children.sort_by_key(|&child| tree.name(child));
+        children.order_by_key(|&child| tree.name(child));
         let lists_ranks = children
             .first()
             .is_none_or(|first| inclusive[first.index()].per_rank.is_some());
@@ -233,7 +234,7 @@ impl MetricList {
             None
         };
         let mut parts = [Part::Sum, Part::Min, Part::Max];
-        parts.sort_by_key(|&part| Some(part) != main);
+        parts.order_by_key(|&part| Some(part) != main);
         let has_ranks = time.inclusive.iter().any(|known| known.per_rank.is_some());
         for part in parts {
             let (title, description) = match part {

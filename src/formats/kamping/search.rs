@@ -8,6 +8,7 @@ use super::files::LARGEST_FILE;
 use super::{flat, json, launcher, lines};
 use crate::error::Result;
 use crate::formats::format::Request;
+use crate::order::OrderBy;
 
 pub fn read(path: &Path, request: &Request<'_>) -> Result<Found> {
     let file = request.files.open_log(path)?;
@@ -52,8 +53,8 @@ fn find_in_log(log: &str, search: &Search<'_>) -> Result<Found> {
             return Ok(unlabelled);
         }
     }
-    found.documents.sort_by_key(|document| document.line);
-    found.damage.sort_by_key(|damage| damage.line);
+    found.documents.order_by_key(|document| document.line);
+    found.damage.order_by_key(|damage| damage.line);
     Ok(found)
 }
 
@@ -70,6 +71,6 @@ fn find(text: &str, search: &Search<'_>) -> Result<Found> {
     let flat = flat::find(text, search)?;
     found.documents.extend(flat.documents);
     found.damage.extend(flat.damage);
-    found.documents.sort_by_key(|document| document.line);
+    found.documents.order_by_key(|document| document.line);
     Ok(found)
 }

@@ -6,6 +6,7 @@ use super::fields::{Fields, read_definitions};
 use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::model::Ticks;
+use crate::order::OrderBy;
 
 // The ids of the records that this reader understands.
 const MAPPING_TABLE: u8 = 5;
@@ -143,7 +144,7 @@ fn read_mapping(fields: &mut Fields<'_>, mappings: &mut [IdMap]) -> Option<()> {
 
 /// A single offset corrects nothing, and both ends extrapolate.
 fn segments(mut offsets: Vec<(u64, i64)>, epoch: u64) -> Vec<ClockSegment> {
-    offsets.sort_by_key(|&(time, _)| time);
+    offsets.order_by_key(|&(time, _)| time);
     offsets.dedup_by_key(|&mut (time, _)| time);
     let between = |&[(from, first), (until, second)]: &[(u64, i64); 2]| ClockSegment {
         until,

@@ -29,8 +29,6 @@ mod warnings;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use self::anchor::Anchor;
 use self::archive::Archive;
 use self::definitions::Definitions;
@@ -43,6 +41,7 @@ use super::common::paths::{file_name, folder_of};
 use super::format::{Format, Request};
 use crate::error::{Error, Result};
 use crate::model::{Experiment, Metric, Origin, RankTable, Ticks, TracePreview, base_name};
+use crate::parallel;
 
 pub(super) use self::unfinished::explain as explain_unfinished;
 
@@ -96,9 +95,7 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     let (tree, contexts) = paths.finish(&archive.regions);
     let (of_locations, harmless) = warnings::of_locations(&archive, &scans, &tree);
     losses.extend(of_locations);
-    scans
-        .par_iter_mut()
-        .for_each(|scan| scan.location.stacks.renumber(&contexts));
+    parallel::for_each(&mut scans, |scan| scan.location.stacks.renumber(&contexts));
 
     let mut origin = origin(&archive, &scans, &anchors, run);
     let metrics = metrics(&archive, &scans);
@@ -106,10 +103,9 @@ fn open(request: &Request<'_>) -> Result<Experiment> {
     origin.losses.of_sums = losses;
     let tree = Arc::new(tree);
 
-    let costs = scans[..ranks.len()]
-        .par_iter()
-        .map(|scan| scan.tally.finish(&scan.location.stacks))
-        .collect();
+    let costs = parallel::map(&scans[..ranks.len()], |scan| {
+        scan.tally.finish(&scan.location.stacks)
+    });
     let spans = scans.iter().filter_map(|scan| scan.location.span.clone());
     let trace = EventTrace {
         span: spans

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::definitions::{Definitions, Group, LocationGroup, LocationKind, PARADIGM_MPI};
 use crate::formats::common::nodes::Nodes;
 use crate::model::{Coordinates, RankId, RankKind, RankTable, TraceRowId};
+use crate::order::OrderBy;
 
 pub struct System {
     /// The ids of the rows, by group and id, and then those of the metric sources.
@@ -28,7 +29,7 @@ impl System {
                 )
             })
             .collect();
-        sorted.sort_unstable();
+        sorted.order();
         let rows = &sorted[..sorted.partition_point(|&(is_source, ..)| !is_source)];
         let numbered = || {
             rows.iter()
@@ -232,7 +233,7 @@ fn creators(definitions: &Definitions) -> FxHashMap<u32, u32> {
         .iter()
         .map(|(&id, it)| (id, it))
         .collect();
-    groups.sort_unstable_by_key(|&(id, _)| id);
+    groups.order_by_key(|&(id, _)| id);
     let mut previous = groups
         .iter()
         .find(|(_, group)| !group.is_accelerator)

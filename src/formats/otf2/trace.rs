@@ -3,8 +3,6 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
-
 use super::archive::Archive;
 use super::communication;
 use super::fields::Fields;
@@ -19,6 +17,7 @@ use crate::model::{
     CostColumn, CostList, Interest, RankCosts, RankId, RankTable, Step, Ticks, Trace, TraceRowId,
     Tree, Values,
 };
+use crate::parallel;
 use crate::progress::Progress;
 
 pub struct EventTrace {
@@ -174,10 +173,10 @@ impl Trace for EventTrace {
             range.end = Ticks::MAX;
         }
         progress.begin("Reading the time range", self.ranks.len() as u64);
-        let rows = self.locations[..self.ranks.len()].par_iter();
-        let costs = rows
-            .map(|location| self.costs_in(location, range.clone(), progress))
-            .collect::<Result<_>>()?;
+        let rows = &self.locations[..self.ranks.len()];
+        let costs = parallel::try_map(rows, |location| {
+            self.costs_in(location, range.clone(), progress)
+        })?;
         Ok(Some(self.values(costs)))
     }
 }

@@ -7,6 +7,7 @@ use crate::bytes::glance;
 use crate::formats::common::gzip::inflated_start_of;
 use crate::formats::common::paths::{file_name, folder_of};
 use crate::formats::common::text::text_of;
+use crate::order::OrderBy;
 
 /// The files of one metric, by ascending thread.
 pub type ThreadFiles = Vec<(ThreadId, PathBuf)>;
@@ -67,7 +68,7 @@ fn thread_files(entries: &[PathBuf]) -> ThreadFiles {
         .iter()
         .filter_map(|path| Some((thread_of(path)?, path.clone())))
         .collect();
-    files.sort();
+    files.order();
     files.dedup_by_key(|(thread, _)| *thread);
     files
 }

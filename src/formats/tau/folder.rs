@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::files::ThreadFiles;
 use super::profile::{COPY_AGAIN, LARGEST_FILE, Line, Profile, ThreadId};
 use super::text::{self, Table};
@@ -12,6 +10,7 @@ use crate::formats::common::limits::beyond;
 use crate::formats::common::paths::folder_of;
 use crate::formats::common::text::text_of;
 use crate::formats::format::Request;
+use crate::parallel;
 
 /// So many files are read at once, and are in memory together.
 const BATCH: usize = 32;
@@ -25,14 +24,10 @@ pub fn read(files: &[ThreadFiles], request: &Request<'_>) -> Result<Profile> {
     let mut errors = Vec::new();
     for batch in files.iter().flat_map(|files| files.chunks(BATCH)) {
         request.progress.advance(batch.len() as u64)?;
-        let texts: Vec<Result<String>> = batch
-            .par_iter()
-            .map(|(_, path)| load(path, request))
-            .collect();
-        let tables: Vec<Result<Table<'_>>> = texts
-            .par_iter()
-            .map(|text| text::parse(text.as_ref().map_err(Error::clone)?).map_err(Error::new))
-            .collect();
+        let texts: Vec<Result<String>> = parallel::map(batch, |(_, path)| load(path, request));
+        let tables: Vec<Result<Table<'_>>> = parallel::map(&texts, |text| {
+            text::parse(text.as_ref().map_err(Error::clone)?).map_err(Error::new)
+        });
         for ((thread, path), table) in batch.iter().zip(tables) {
             match table {
                 Ok(table) => add(&mut profile, *thread, table)?,

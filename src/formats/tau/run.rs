@@ -18,6 +18,7 @@ use crate::model::{
     Category, ContextId, Coordinates, CostColumn, Experiment, Metric, MetricId, RankCosts,
     RankRole, RankTable, StandIn, Tree, Values, cost_list,
 };
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 /// The first of these that a profile has is its time. All count microseconds.
@@ -160,7 +161,7 @@ fn metric_order(profile: &Profile) -> Vec<usize> {
     let mut preferred = CLOCKS.iter().chain(&["PAPI_TOT_CYC"]);
     let main = preferred.find_map(|&name| metrics.get_index_of(name));
     let mut order: Vec<usize> = (0..metrics.len()).collect();
-    order.sort_by_key(|&position| (Some(position) != main, &metrics[position]));
+    order.order_by_key(|&position| (Some(position) != main, &metrics[position]));
     order
 }
 

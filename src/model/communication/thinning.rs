@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::model::{Ticks, partition_point};
+use crate::order::OrderBy;
 
 /// An even sample of what lies in a window.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,7 +76,7 @@ pub(super) fn sample<T>(
     let mut shortest_first: Vec<usize> = (0..lists.len())
         .filter(|&list| !lists[list].is_empty())
         .collect();
-    shortest_first.sort_by_key(|&list| lists[list].len());
+    shortest_first.order_by_key(|&list| lists[list].len());
     let mut items = Vec::new();
     let mut total = 0;
     let mut room = limit;

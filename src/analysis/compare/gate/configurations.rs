@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::model::{ContextId, Experiment, counts_repetitions};
+use crate::order::OrderBy;
 
 /// Stands among the settings for what was measured, since a program may print one timer for each of its phases.
 const FIRST_TIMER: &str = "first timer";
@@ -51,7 +52,7 @@ pub fn by_configuration(measurements: [&[Arc<Experiment>]; 2]) -> Vec<Measuremen
             runs,
         })
         .collect();
-    groups.sort_by_key(|group| group.runs[0].first().copied().unwrap_or(usize::MAX));
+    groups.order_by_key(|group| group.runs[0].first().copied().unwrap_or(usize::MAX));
     groups
 }
 

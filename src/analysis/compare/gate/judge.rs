@@ -9,6 +9,7 @@ use crate::analysis::noise::{
 };
 use crate::error::Result;
 use crate::model::{Kind, Metric, Site, Symbols};
+use crate::order::OrderBy;
 
 pub struct Ruling {
     pub outcome: Outcome,
@@ -96,7 +97,7 @@ impl Search<'_> {
             !is_negligible && exceeds(function.change, self.fraction, least)
         });
         let size = |change: Change| change.difference().abs();
-        functions.sort_by(|(a, _), (b, _)| size(b.change).total_cmp(&size(a.change)));
+        functions.order_by(|(a, _), (b, _)| size(b.change).total_cmp(&size(a.change)));
         for (function, risk) in functions {
             let excess = Excess {
                 stored_name: costs.table.name(function.row).into_owned(),

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::candidates::{self, Candidate};
 use super::model::{Model, Term};
+use crate::order::OrderBy;
 
 /// Two points fit every shape.
 pub const LEAST_POINTS: usize = 3;
@@ -190,7 +191,7 @@ impl Fit {
 fn merged(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
     let mut known = points.to_vec();
     known.retain(|(x, y)| x.is_finite() && y.is_finite());
-    known.sort_by(|a, b| a.0.total_cmp(&b.0));
+    known.order_by(|a, b| a.0.total_cmp(&b.0));
     let mean = |same: &[(f64, f64)]| {
         let sum: f64 = same.iter().map(|(_, y)| y).sum();
         (same[0].0, sum / same.len() as f64)

@@ -9,7 +9,6 @@ mod triangle;
 
 use eframe::egui::epaint::{Mesh, Primitive, Vertex};
 use eframe::egui::{ClippedPrimitive, Color32, Pos2, Rect, TextureId, TexturesDelta};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use area::Area;
@@ -17,6 +16,8 @@ use band::Band;
 use quad::Quad;
 use texture::Texture;
 use triangle::Triangle;
+
+use crate::parallel;
 
 /// A band of this many rows stays in the processor's cache while everything in it is drawn.
 const BAND_HEIGHT: usize = 32;
@@ -98,10 +99,7 @@ impl Rasteriser {
         let band_size = width * BAND_HEIGHT;
         match &self.pool {
             Some(pool) => pool.install(|| {
-                pixels
-                    .par_chunks_mut(band_size)
-                    .enumerate()
-                    .for_each(draw_band)
+                parallel::for_each(pixels.chunks_mut(band_size).enumerate(), draw_band)
             }),
             None => pixels.chunks_mut(band_size).enumerate().for_each(draw_band),
         }

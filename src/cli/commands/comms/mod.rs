@@ -20,6 +20,7 @@ use crate::cli::session::Session;
 use crate::error::Result;
 use crate::figure::number::{NumberFormat, Style, largest};
 use crate::model::communication::Series;
+use crate::order::OrderBy;
 use crate::protocol::traffic::{
     CollectiveInstance, CollectiveLine, TrafficDetails, TrafficDetailsOf, TrafficOf, TrafficReport,
 };
@@ -338,7 +339,8 @@ fn flows_table<End>(
     top: usize,
 ) -> TextTable {
     let mut flows: Vec<_> = flows.iter().collect();
-    flows.sort_by_key(|(_, flow)| Reverse((flow.bytes.saturating_add(flow.bytes_got), flow.count)));
+    flows
+        .order_by_key(|(_, flow)| Reverse((flow.bytes.saturating_add(flow.bytes_got), flow.count)));
     let mut lines = Vec::new();
     for ((from, to), flow) in flows.into_iter().take(top) {
         lines.push([

@@ -12,6 +12,7 @@ use crate::cli::output::markdown::Markdown;
 use crate::cli::output::text::restrictions;
 use crate::error::Result;
 use crate::figure::number::Style;
+use crate::order::OrderBy;
 use crate::protocol::compare::run_name;
 use crate::protocol::contrast::LaterRun;
 
@@ -62,7 +63,7 @@ fn totals(report: &Report<'_>, run: &LaterRun) -> Vec<String> {
 fn write_verdict(verdict: &Verdict, markdown: &mut Markdown<'_, '_>) -> Result<()> {
     // A reader may stop at the first line, so failures come first.
     let mut judgements: Vec<_> = verdict.judgements.iter().collect();
-    judgements.sort_by_key(|judgement| !judgement.has_failed());
+    judgements.order_by_key(|judgement| !judgement.has_failed());
     for judgement in judgements {
         markdown.verdict(&verdict::headline(judgement, &verdict.limits)?)?;
         markdown.table(&verdict::table(

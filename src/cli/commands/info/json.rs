@@ -11,6 +11,7 @@ use crate::cli::output::causes::CauseRecord;
 use crate::cli::session::Session;
 use crate::error::Result;
 use crate::figure::number::Style;
+use crate::order::OrderBy;
 use crate::protocol::contents::Total;
 use crate::protocol::finding_words::sentences;
 
@@ -114,7 +115,7 @@ fn causes(report: &Report) -> Option<Value> {
     if delays.is_empty() {
         return None;
     }
-    delays.sort_by(|a, b| b.0.total_cmp(&a.0));
+    delays.order_by(|a, b| b.0.total_cmp(&a.0));
     Some(list(&delays, |(delay, finding)| {
         json!({
             "name": finding.function(),

@@ -1,6 +1,5 @@
 //! The metrics that compare a location's time with that of others: idle threads, and imbalance.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::cache::Memo;
@@ -8,6 +7,7 @@ use crate::error::Result;
 use crate::formats::cubex::anchor::Anchor;
 use crate::formats::cubex::sums::{Sums, add, sum_of};
 use crate::model::{ContextId, RankId, RankRole, RankTable, Scope};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// Which threads are meant to be in a call path.
@@ -146,9 +146,7 @@ impl Threads {
             }
             progress.advance(1)
         };
-        sums.par_chunks_mut(gaps.len())
-            .enumerate()
-            .try_for_each(fill)?;
+        parallel::try_for_each(sums.chunks_mut(gaps.len()).enumerate(), fill)?;
         Ok(sums)
     }
 

@@ -15,6 +15,7 @@ use crate::model::communication::{
     Collective, Collectives, CommunicatorId, Member, Series, ShortSpan, WindowId,
 };
 use crate::model::{PackedList, Ticks, TraceRowId};
+use crate::order::OrderBy;
 
 /// In the order of their codes.
 #[rustfmt::skip]
@@ -162,7 +163,7 @@ fn add_instances(
         .into_iter()
         .map(|(process, parts)| (ranks.get(&Some(process)).copied(), parts))
         .collect();
-    lanes.sort_by_key(|&(rank, _)| rank);
+    lanes.order_by_key(|&(rank, _)| rank);
     for (_, parts) in &mut lanes {
         match series {
             Series::NonBlocking(_) => parts.sort_by_key(|part| part.member.start),

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::model::communication::{CommunicatorId, Partner, RowLog};
 use crate::model::{Packable, PackedList, Ticks, TraceRowId};
+use crate::parallel;
 
 /// The time of the record that posted a receive, and its number among its row's such records.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -260,7 +261,7 @@ fn partners(
 
 /// `orders` has an entry for each row.
 pub fn match_messages(rows: &mut [RowLog], orders: &[ReceiveOrder]) {
-    let channels: Vec<RowChannels> = rows.par_iter().map(RowChannels::new).collect();
+    let channels: Vec<RowChannels> = parallel::map(rows.iter(), RowChannels::new);
     let mut queues = queues(rows, &channels);
     queues.par_sort_unstable();
     let matcher = Matcher {
@@ -278,7 +279,7 @@ pub fn match_messages(rows: &mut [RowLog], orders: &[ReceiveOrder]) {
         }
     }
     let of_row = |row: usize| partners(TraceRowId::new(row), &rows[row], &by_row[row]);
-    let partners: Vec<_> = (0..rows.len()).into_par_iter().map(of_row).collect();
+    let partners = parallel::map(0..rows.len(), of_row);
     for (log, (of_sends, of_receives)) in rows.iter_mut().zip(partners) {
         log.send_partners = of_sends;
         log.receive_partners = of_receives;

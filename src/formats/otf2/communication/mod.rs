@@ -16,14 +16,13 @@ mod tracks;
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use self::recorder::Recorder;
 use super::archive::Archive;
 use super::location::Location;
 use crate::cache::Memo;
 use crate::error::Result;
 use crate::model::communication::{Communication, CommunicatorId, WindowId};
+use crate::parallel;
 use crate::progress::Progress;
 
 pub fn read(
@@ -40,11 +39,7 @@ pub fn read(
         location.replay(archive, 0, &mut recorder)?;
         Ok(recorder.finish())
     };
-    let mut recorders: Vec<Recorder<'_>> = locations
-        .par_iter()
-        .with_max_len(1)
-        .map(record)
-        .collect::<Result<_>>()?;
+    let mut recorders: Vec<Recorder<'_>> = parallel::try_map(locations, record)?;
     let counters = recorders
         .iter_mut()
         .flat_map(|recorder| recorder.tracks.finish())
@@ -70,7 +65,7 @@ pub fn read(
             *unrecorded_receives.entry(name).or_default() += count;
         }
     }
-    let ((), collectives) = rayon::join(
+    let ((), collectives) = parallel::join(
         || matching::match_messages(&mut rows, &receive_orders),
         || collectives::assemble(archive, parts),
     );

@@ -20,6 +20,7 @@ use crate::formats::otf2::stacks::StackId;
 use crate::formats::otf2::usual::EmptyCall;
 use crate::model::communication::{Call, RowLog, Series, ShortSpan, TeamArrival};
 use crate::model::{ContextId, FunctionId, PackedList, Ticks, TraceRowId};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 const NOT_LOGGED: u32 = u32::MAX;
@@ -104,7 +105,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn finish(mut self) -> Self {
-        self.log.epochs.sort_by_key(|epoch| epoch.span.start);
+        self.log.epochs.order_by_key(|epoch| epoch.span.start);
         self.log.pack();
         self.parts.values_mut().for_each(PackedList::pack);
         let order = &self.receive_order;

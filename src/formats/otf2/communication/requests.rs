@@ -5,6 +5,7 @@ use super::pending::{Finished, Started};
 use super::recorder::Recorder;
 use crate::model::Ticks;
 use crate::model::communication::Partner;
+use crate::order::OrderBy;
 
 impl Recorder<'_> {
     pub fn finish_request(&mut self, request: u64, now: Ticks, finished: Finished) {
@@ -49,7 +50,7 @@ impl Recorder<'_> {
 
     fn drop_cancelled_sends(&mut self) {
         let cancelled = &mut self.requests.cancelled_sends;
-        cancelled.sort_unstable();
+        cancelled.order();
         cancelled.dedup();
         if !cancelled.is_empty() {
             let kept = (0..self.log.sends.len()).filter(|at| cancelled.binary_search(at).is_err());
@@ -84,7 +85,7 @@ pub fn settle(threads: &mut [Recorder<'_>]) -> u64 {
             });
         }
     }
-    left_open.sort_by_key(|open| (open.request, open.time, open.thread));
+    left_open.order_by_key(|open| (open.request, open.time, open.thread));
 
     let mut sends_of_others = Vec::new();
     for finisher in 0..threads.len() {

@@ -7,6 +7,7 @@ use crate::formats::otf2::local::IdKind;
 use crate::formats::otf2::records::id;
 use crate::model::Ticks;
 use crate::model::communication::{Fork, ForkedWorker, TeamArrival};
+use crate::order::OrderBy;
 
 impl Recorder<'_> {
     pub fn record_team(&mut self, now: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {
@@ -78,7 +79,7 @@ pub fn forks(recorders: &mut [Recorder<'_>]) -> Vec<Fork> {
             .iter_mut()
             .flat_map(|it| std::mem::take(&mut it.teams.entries))
             .collect();
-        entries.sort_by_key(|&(run, _)| run);
+        entries.order_by_key(|&(run, _)| run);
         for of_run in entries.chunk_by(|a, b| a.0 == b.0) {
             let mut master = None;
             let mut workers = Vec::with_capacity(of_run.len() - 1);

@@ -11,6 +11,7 @@ use crate::formats::otf2::records::MetricValue;
 use crate::formats::otf2::{system, tally};
 use crate::model::Ticks;
 use crate::model::communication::{CounterTrack, Reading};
+use crate::order::OrderBy;
 
 /// How many readings of a counter that is read at every step are kept, over all locations.
 const READINGS_KEPT: usize = 1 << 20;
@@ -59,7 +60,7 @@ impl Tracks {
 
     pub fn finish(&mut self) -> Vec<CounterTrack> {
         let mut by_metric: Vec<_> = self.by_metric.drain().collect();
-        by_metric.sort_by_key(|&(metric, _)| metric);
+        by_metric.order_by_key(|&(metric, _)| metric);
         by_metric
             .into_iter()
             .flat_map(|(_, tracks)| tracks)

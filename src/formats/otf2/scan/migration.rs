@@ -4,7 +4,6 @@
 //! its thread ran and did not complete. Usually there are none. Otherwise a pass over the process's events follows
 //! them from thread to thread, so that a second scan knows which calls each brings.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::state::{Scan, State};
@@ -14,6 +13,8 @@ use crate::formats::common::limits::Allowance;
 use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::records::{self, Record, id};
 use crate::model::Ticks;
+use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 
 /// A task's stay on a thread, from the switch to it until the next switch.
@@ -40,10 +41,10 @@ pub fn follow_tasks(
     let system = &archive.system;
     let rows = &scans[..system.processes.len()];
     let processes =
-        rows.par_chunk_by(|a, b| system.process(a.location.row) == system.process(b.location.row));
-    let by_process: Vec<Vec<Arrivals>> = processes
-        .map(|threads| follow_in_process(archive, threads, steps, progress))
-        .collect::<Result<_>>()?;
+        rows.chunk_by(|a, b| system.process(a.location.row) == system.process(b.location.row));
+    let by_process: Vec<Vec<Arrivals>> = parallel::try_map(processes, |threads| {
+        follow_in_process(archive, threads, steps, progress)
+    })?;
     Ok(by_process.into_iter().flatten().collect())
 }
 
@@ -62,13 +63,9 @@ fn follow_in_process(
         return Ok(arrivals);
     }
     let of_thread = |(position, thread)| turns_of(archive, thread, position, &tasks, progress);
-    let by_thread: Vec<Vec<Turn>> = threads
-        .par_iter()
-        .enumerate()
-        .map(of_thread)
-        .collect::<Result<_>>()?;
+    let by_thread: Vec<Vec<Turn>> = parallel::try_map(threads.iter().enumerate(), of_thread)?;
     let mut turns: Vec<Turn> = by_thread.into_iter().flatten().collect();
-    turns.sort_by_key(|turn| (turn.task, turn.start, turn.end, turn.completes));
+    turns.order_by_key(|turn| (turn.task, turn.start, turn.end, turn.completes));
 
     // The id of a completed task can be used again.
     for of_task in turns.chunk_by(|a, b| a.task == b.task && !a.completes) {

@@ -1,8 +1,6 @@
 //! Scans all locations in parallel. A worker thread continues its master's call path, so it stops at a team that its
 //! master has yet to begin, and goes on in the next round.
 
-use rayon::prelude::*;
-
 use super::migration;
 use super::shared::{Forks, Shared};
 use super::state::{Scan, State};
@@ -12,6 +10,7 @@ use crate::formats::common::limits::Allowance;
 use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::limits;
 use crate::formats::otf2::stacks::{SharedPaths, StackId};
+use crate::parallel;
 use crate::progress::Progress;
 
 /// A smaller share of the main threads' time outside regions is the tracer's start and end.
@@ -50,7 +49,7 @@ fn start_scans(archive: &Archive, progress: &Progress) -> Result<Vec<Scan>> {
         progress.check()?;
         Scan::new(archive, position)
     };
-    (0..count).into_par_iter().map(start).collect()
+    parallel::try_map(0..count, start)
 }
 
 fn run_rounds(
@@ -80,11 +79,8 @@ fn run_rounds(
             steps,
             progress,
         };
-        let unfinished = scans
-            .par_iter_mut()
-            .with_max_len(1)
-            .filter(|scan| is_unfinished(scan));
-        unfinished.try_for_each(|scan| scan.resume(&shared))?;
+        let unfinished = scans.iter_mut().filter(|scan| is_unfinished(scan));
+        parallel::try_for_each(unfinished, |scan| scan.resume(&shared))?;
         steps.spend(scans.len())?;
         for (team, path) in scans
             .iter_mut()
