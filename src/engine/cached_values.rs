@@ -6,7 +6,9 @@ use std::sync::{Arc, Weak};
 
 use crate::cache::Cache;
 use crate::error::Result;
-use crate::model::{ContextId, Experiment, Measure, MetricId, RankId, StoredStatistics, Values};
+use crate::model::{
+    ContextId, Experiment, Measure, MetricId, RankId, SparseRow, StoredStatistics, Values,
+};
 use crate::progress::Progress;
 
 /// The experiment, with values that are read once while there is room.
@@ -134,12 +136,12 @@ impl Values for CachedValues {
         self.source.rank_column(measure, rank, column)
     }
 
-    fn sparse_rank_column(
+    fn sparse_rank_rows(
         &self,
-        measure: Measure,
+        measures: &[Measure],
         rank: RankId,
-    ) -> Result<Option<Vec<(ContextId, f64)>>> {
-        self.source.sparse_rank_column(measure, rank)
+    ) -> Result<Option<Vec<SparseRow>>> {
+        self.source.sparse_rank_rows(measures, rank)
     }
 
     fn stored_statistics(&self, measure: Measure, context: ContextId) -> Option<StoredStatistics> {

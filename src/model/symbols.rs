@@ -163,5 +163,5 @@ impl Symbols {
 
 /// The last part of a path that was recorded on any system.
 pub fn base_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    memchr::memrchr2(b'/', b'\\', path.as_bytes()).map_or(path, |slash| &path[slash + 1..])
 }

@@ -42,6 +42,11 @@ pub struct StoredStatistics {
     pub min_may_hide_zeros: bool,
 }
 
+pub const MEASURES_AT_ONCE: usize = 8;
+
+/// A context with its value of each measure that was asked for, and zeros after those.
+pub type SparseRow = (ContextId, [f64; MEASURES_AT_ONCE]);
+
 /// Values of the contexts of the *shown* tree, for metrics whose content is `Stored`.
 ///
 /// NaN means unknown. The root's exclusive value is its own cost, which is zero in most files.
@@ -102,13 +107,13 @@ pub trait Values: Send + Sync {
         Ok(())
     }
 
-    /// One rank's values that are not zero, in any order, where a file stores them so. A context can occur more than
-    /// once, and then has the sum.
-    fn sparse_rank_column(
+    /// One rank's values of up to `MEASURES_AT_ONCE` measures, where a file lists only the contexts that have any. They
+    /// come in any order. A context can occur more than once, and then has the sums.
+    fn sparse_rank_rows(
         &self,
-        _measure: Measure,
+        _measures: &[Measure],
         _rank: RankId,
-    ) -> Result<Option<Vec<(ContextId, f64)>>> {
+    ) -> Result<Option<Vec<SparseRow>>> {
         Ok(None)
     }
 

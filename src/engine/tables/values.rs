@@ -1,15 +1,12 @@
 //! The table of own costs, in the order that is cheap for the run's files.
 
 use super::block::{BLOCK_ROWS, block_of, number};
-use crate::analysis::own_costs::{OwnCosts, Scratch};
+use crate::analysis::own_costs::OwnCosts;
 use crate::analysis::run::Run;
 use crate::error::Result;
-use crate::model::{Content, ContextId, MetricId, RankId};
+use crate::model::{Content, ContextId, MEASURES_AT_ONCE, MetricId, RankId};
 use crate::progress::Progress;
 use crate::protocol::tables::{Cursor, Share, TableBlock, TableBlockOf, TableColumn};
-
-/// A rank's values of so many metrics are read in a row, while its part of the file is in the processor's cache.
-const METRICS_AT_ONCE: usize = 8;
 
 struct Row {
     context: ContextId,
@@ -24,7 +21,8 @@ struct Reader<'a> {
     ranks: &'a [RankId],
     progress: &'a Progress,
     cursor: Cursor,
-    scratch: Scratch,
+    /// Scratch memory for a value of each context.
+    column: Vec<f64>,
     rows: Vec<Row>,
 }
 
@@ -41,7 +39,7 @@ pub fn block(
         ranks: share.of(&chosen),
         progress,
         cursor: request.cursor.clone(),
-        scratch: Scratch::default(),
+        column: Vec::new(),
         rows: Vec::new(),
     };
     while reader.cursor.outer < request.metrics.len() && !reader.is_full() {
@@ -105,10 +103,7 @@ impl<'a> Reader<'a> {
                 if self.is_full() {
                     return Ok(0);
                 }
-                self.progress.check()?;
-                let nth = self.cursor.inner % count;
-                self.add_rank(&by_rank[nth], self.cursor.outer + nth, Some(rank))?;
-                self.cursor.inner += 1;
+                self.add_metrics_of_rank(&by_rank, rank)?;
             }
             return Ok(count);
         }
@@ -132,11 +127,33 @@ impl<'a> Reader<'a> {
         Ok(1)
     }
 
+    /// From the cursor's metric on, while there is room. They are read in a row, while the rank's part of the file is
+    /// in the processor's cache.
+    fn add_metrics_of_rank(&mut self, metrics: &[OwnCosts<'_>], rank: RankId) -> Result<()> {
+        let sparse = OwnCosts::of_sparse_rank(metrics, rank)?;
+        for nth in self.cursor.inner % metrics.len()..metrics.len() {
+            if self.is_full() {
+                break;
+            }
+            self.progress.check()?;
+            let metric = self.cursor.outer + nth;
+            match &sparse {
+                Some(rows) => {
+                    let cells = rows.iter().map(|(context, own)| (*context, own[nth]));
+                    self.add_cells(cells.filter(|&(_, own)| own != 0.0), metric, Some(rank));
+                }
+                None => self.add_rank(&metrics[nth], metric, Some(rank))?,
+            }
+            self.cursor.inner += 1;
+        }
+        Ok(())
+    }
+
     /// The first few of the metrics, for as long as they are best read a rank at a time.
     fn leading_by_rank(&self, metrics: &[String]) -> Result<Vec<OwnCosts<'a>>> {
         let run = self.run;
         let mut leading = Vec::new();
-        for name in metrics.iter().take(METRICS_AT_ONCE) {
+        for name in metrics.iter().take(MEASURES_AT_ONCE) {
             let Some(metric) = stored_metric(run, name).filter(|&it| run.has_series(it)) else {
                 break;
             };
@@ -171,15 +188,23 @@ impl<'a> Reader<'a> {
         metric: usize,
         rank: Option<RankId>,
     ) -> Result<()> {
-        let cells = costs.of_rank(rank, &mut self.scratch, &self.progress.quiet())?;
-        self.rows
-            .extend(cells.into_iter().map(|(context, own)| Row {
-                context,
-                rank,
-                metric: metric as u32,
-                own,
-            }));
+        let cells = costs.of_rank(rank, &mut self.column, &self.progress.quiet())?;
+        self.add_cells(cells.into_iter(), metric, rank);
         Ok(())
+    }
+
+    fn add_cells(
+        &mut self,
+        cells: impl Iterator<Item = (ContextId, f64)>,
+        metric: usize,
+        rank: Option<RankId>,
+    ) {
+        self.rows.extend(cells.map(|(context, own)| Row {
+            context,
+            rank,
+            metric: metric as u32,
+            own,
+        }));
     }
 
     fn add_context(&mut self, costs: &OwnCosts<'_>, context: ContextId) -> Result<()> {

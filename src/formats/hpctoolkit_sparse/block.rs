@@ -161,3 +161,52 @@ impl ContextValues<'_> {
         values.filter(|&(_, value)| value != 0.0)
     }
 }
+
+/// Takes the values of some metric ids from one context after the other.
+///
+/// Which ids a context has cannot be foreseen, so searching for each costs more than copying all that lie between them.
+pub struct Picker<'a> {
+    ids: &'a [u16],
+    first: u16,
+    /// From the first id to the last. Those of `ids` are zero between calls.
+    by_id: Vec<f64>,
+}
+
+impl<'a> Picker<'a> {
+    /// So many values are passed over faster than they are searched.
+    const FEW: usize = 32;
+
+    pub fn new(ids: &'a [u16]) -> Self {
+        let first = ids.iter().copied().min().unwrap_or(0);
+        let last = ids.iter().copied().max().unwrap_or(0);
+        Self {
+            ids,
+            first,
+            by_id: vec![0.0; usize::from(last - first) + 1],
+        }
+    }
+
+    /// Sets a value for each id.
+    #[inline]
+    pub fn pick(&mut self, values: ContextValues<'_>, picked: &mut [f64]) {
+        if values.0.len() > Self::FEW {
+            for (value, &id) in picked.iter_mut().zip(self.ids) {
+                *value = values.get(id);
+            }
+            return;
+        }
+        for value in values.0 {
+            let position = Record(value).u16(0).wrapping_sub(self.first);
+            if let Some(cell) = self.by_id.get_mut(usize::from(position)) {
+                *cell = Record(value).value(2);
+            }
+        }
+        for (value, id) in picked.iter_mut().zip(self.ids) {
+            *value = self.by_id[usize::from(id - self.first)];
+        }
+        // Apart from the reading, since two metrics can have one id.
+        for id in self.ids {
+            self.by_id[usize::from(id - self.first)] = 0.0;
+        }
+    }
+}

@@ -7,6 +7,7 @@ use std::sync::Weak;
 
 use tempfile::TempDir;
 
+use crate::analysis::own_costs::OwnCosts;
 use crate::bytes::{Access, RunFiles};
 use crate::demo::recording::{Recording, Sample, Thread};
 use crate::error::Result;
@@ -263,6 +264,33 @@ fn calls_move_beside_their_lines_and_every_value_is_the_written_one() {
         &database.without("cct.db").open_with_warning("cct.db"),
         &recording,
     );
+}
+
+#[test]
+fn own_costs_of_several_metrics_at_once_are_the_written_ones() {
+    // With many metrics, a context's values are searched and not passed over.
+    for count in [2, 30] {
+        let names: Vec<String> = (0..count).map(|metric| format!("m{metric}")).collect();
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        let recording = recording(PROGRAM, &names);
+        let database = Database::of(&recording);
+        let run = database.open();
+        let metrics = [count - 1, 0];
+        let costs = metrics.map(|metric| OwnCosts::new(&run, MetricId::new(metric)));
+        for thread in 0..3 {
+            let rows = OwnCosts::of_sparse_rank(&costs, RankId::new(thread));
+            let rows = rows.unwrap().unwrap();
+            for (nth, metric) in metrics.into_iter().enumerate() {
+                let mut written = vec![0.0; recording.tree.count()];
+                (recording.own_costs)(thread, metric, &mut written);
+                let mut found = vec![0.0; written.len()];
+                for (context, own) in &rows {
+                    found[run.tree.stored_id(*context).unwrap().0 as usize] += own[nth];
+                }
+                assert_eq!(found, written);
+            }
+        }
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use super::block::{Block, BlockPlace};
+use super::block::{Block, BlockPlace, Picker};
 use super::by_context::ByContext;
 use super::deductions::{Deductions, remainder};
 use super::file::DbFile;
@@ -12,7 +12,8 @@ use super::ids::IdMap;
 use super::meta::StoredMetric;
 use super::threads::Threads;
 use crate::error::Result;
-use crate::model::{ContextId, Measure, RankId, Scope, Tree, Values};
+use crate::model::{ContextId, Measure, RankId, Scope, SparseRow, Tree, Values};
+use crate::parallel;
 use crate::progress::Progress;
 
 const CHUNK: usize = 1 << 14;
@@ -101,17 +102,15 @@ impl SparseValues {
     fn summary_column(&self, recipe: Recipe<'_>, progress: &Progress) -> Result<Vec<f64>> {
         let block = self.summary.load(&self.profiles)?;
         let mut column = vec![0.0; self.tree.count()];
-        column
-            .par_chunks_mut(CHUNK)
-            .enumerate()
-            .try_for_each(|(chunk, cells)| {
-                for (cell, index) in cells.iter_mut().zip(chunk * CHUNK..) {
-                    *cell = block
-                        .context(self.stored_id(ContextId::new(index)))
-                        .get(recipe.id);
-                }
-                progress.check()
-            })?;
+        let chunks = column.chunks_mut(CHUNK).enumerate();
+        parallel::try_for_each(chunks, |(chunk, cells)| {
+            for (cell, index) in cells.iter_mut().zip(chunk * CHUNK..) {
+                *cell = block
+                    .context(self.stored_id(ContextId::new(index)))
+                    .get(recipe.id);
+            }
+            progress.check()
+        })?;
         recipe.finish(&mut column);
         Ok(column)
     }
@@ -273,28 +272,33 @@ impl Values for SparseValues {
         }
     }
 
-    fn sparse_rank_column(
+    fn sparse_rank_rows(
         &self,
-        measure: Measure,
+        measures: &[Measure],
         rank: RankId,
-    ) -> Result<Option<Vec<(ContextId, f64)>>> {
-        let Some(recipe) = self.in_threads(measure) else {
+    ) -> Result<Option<Vec<SparseRow>>> {
+        let recipes = measures.iter().map(|&measure| self.in_threads(measure));
+        let Some(recipes) = recipes.collect::<Option<Vec<_>>>() else {
             return Ok(None);
         };
+        let ids: Vec<u16> = recipes.iter().map(|recipe| recipe.id).collect();
+        let mut picker = Picker::new(&ids);
         let block = self.threads.blocks[rank.index()].load_verified(&self.profiles)?;
-        let mut cells = Vec::new();
+        let mut rows = Vec::with_capacity(block.count());
         for (stored, values) in block.contexts() {
-            let mut value = values.get(recipe.id);
-            if value != 0.0
-                && let Some(row) = self.ids.row(stored)
-            {
-                if recipe.parts(row).next().is_some() && stored == self.stored_id(row) {
-                    value = self.cell(&block, recipe, row);
+            let Some(row) = self.ids.row(stored) else {
+                continue;
+            };
+            let (_, picked): &mut SparseRow = rows.push_mut((row, Default::default()));
+            picker.pick(values, picked);
+            for (value, &recipe) in picked.iter_mut().zip(&recipes) {
+                let has_parts = recipe.parts(row).next().is_some();
+                if has_parts && *value != 0.0 && stored == self.stored_id(row) {
+                    *value = self.cell(&block, recipe, row);
                 }
-                cells.push((row, value));
             }
         }
-        Ok(Some(cells))
+        Ok(Some(rows))
     }
 
     fn is_rank_major(&self) -> bool {
