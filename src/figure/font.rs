@@ -19,9 +19,32 @@ pub enum Weight {
     SemiBold,
 }
 
-static FACES: LazyLock<[Face<'static>; 2]> = LazyLock::new(|| {
-    [REGULAR, SEMI_BOLD].map(|data| Face::parse(data, 0).expect("the built-in font is valid"))
-});
+impl Weight {
+    pub const ALL: [Self; 2] = [Self::Regular, Self::SemiBold];
+
+    /// The font's file.
+    pub fn data(self) -> &'static [u8] {
+        match self {
+            Self::Regular => REGULAR,
+            Self::SemiBold => SEMI_BOLD,
+        }
+    }
+
+    pub fn face(self) -> &'static Face<'static> {
+        static FACES: LazyLock<[Face<'static>; 2]> = LazyLock::new(|| {
+            Weight::ALL
+                .map(|weight| Face::parse(weight.data(), 0).expect("the built-in font is valid"))
+        });
+        &FACES[self as usize]
+    }
+
+    /// In the font's units.
+    fn advance(self, letter: char) -> u16 {
+        let face = self.face();
+        let glyph = face.glyph_index(letter).unwrap_or_default();
+        face.glyph_hor_advance(glyph).unwrap_or(0)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Font {
@@ -75,7 +98,7 @@ impl Font {
     }
 
     pub fn has(self, letter: char) -> bool {
-        FACES[self.weight as usize].glyph_index(letter).is_some()
+        self.weight.face().glyph_index(letter).is_some()
     }
 
     /// How many bytes of these letters fit in `room`.
@@ -88,11 +111,16 @@ impl Font {
     }
 
     fn advance(self, letter: char) -> f32 {
-        let face = &FACES[self.weight as usize];
-        let units = face
-            .glyph_hor_advance(face.glyph_index(letter).unwrap_or_default())
-            .unwrap_or(0);
-        f32::from(units) * self.size / f32::from(face.units_per_em())
+        // A table measures its headings in every frame, and finding a letter in the font takes a search.
+        static ASCII: LazyLock<[[u16; 128]; 2]> = LazyLock::new(|| {
+            Weight::ALL
+                .map(|weight| std::array::from_fn(|code| weight.advance(char::from(code as u8))))
+        });
+        let units = match ASCII[self.weight as usize].get(letter as usize) {
+            Some(&units) => units,
+            None => self.weight.advance(letter),
+        };
+        f32::from(units) * self.size / f32::from(self.weight.face().units_per_em())
     }
 }
 
@@ -108,7 +136,9 @@ mod tests {
         );
         for letter in "\u{2009}−–×µ…·≈≤Δ⁻⁰¹²³⁴⁵⁶⁷⁸⁹".chars() {
             assert!(
-                FACES.iter().all(|face| face.glyph_index(letter).is_some()),
+                Weight::ALL
+                    .iter()
+                    .all(|weight| weight.face().glyph_index(letter).is_some()),
                 "{letter}"
             );
         }

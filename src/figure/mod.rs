@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! Figure + Look → Scene → the window's painter
-//!    │              └───→ SVG → PDF, PNG
+//!    │              └───→ SVG, PDF, PNG
 //!    └→ Data → CSV
 //! ```
 

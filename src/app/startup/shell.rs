@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use eframe::egui::{Context, IconData, Ui, ViewportBuilder};
-use resvg::{tiny_skia, usvg};
 
 use super::saver::Saver;
 use crate::app::{App, browse};
@@ -19,31 +18,16 @@ pub fn viewport(settings: &Settings) -> ViewportBuilder {
     ViewportBuilder::default()
         .with_title(NAME)
         .with_app_id(NAME)
-        .with_icon(icon().unwrap_or_default())
+        .with_icon(icon())
         .with_inner_size(settings.window_size)
         .with_min_inner_size([640.0, 400.0])
         .with_drag_and_drop(true)
 }
 
-fn icon() -> Option<IconData> {
-    const SIDE: u32 = 128;
-    let drawing = usvg::Tree::from_str(
-        include_str!("../../../assets/rankscope.svg"),
-        &Default::default(),
-    )
-    .ok()?;
-    let mut image = tiny_skia::Pixmap::new(SIDE, SIDE)?;
-    let scale = SIDE as f32 / drawing.size().width();
-    resvg::render(
-        &drawing,
-        tiny_skia::Transform::from_scale(scale, scale),
-        &mut image.as_mut(),
-    );
-    Some(IconData {
-        rgba: image.take_demultiplied(),
-        width: SIDE,
-        height: SIDE,
-    })
+/// `rankscope.svg` at 128 pixels.
+fn icon() -> IconData {
+    eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/rankscope.png"))
+        .expect("the built-in icon is valid")
 }
 
 /// The application, with its settings saved whenever they change.
@@ -91,7 +75,7 @@ mod tests {
 
     #[test]
     fn the_icon_is_opaque_in_its_middle_and_clear_in_its_corner() {
-        let icon = icon().unwrap();
+        let icon = icon();
         let alpha = |x: u32, y: u32| icon.rgba[((y * icon.width + x) * 4 + 3) as usize];
         assert_eq!((alpha(0, 0), alpha(64, 64)), (0, 255));
     }

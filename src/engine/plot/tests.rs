@@ -396,7 +396,7 @@ fn names_stay_text() {
         },
     );
     let svg = file::svg(&scene);
-    let document = resvg::usvg::roxmltree::Document::parse(&svg).unwrap();
+    let document = roxmltree::Document::parse(&svg).unwrap();
     let texts: Vec<&str> = document
         .descendants()
         .filter(|node| node.has_tag_name("text"))

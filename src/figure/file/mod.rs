@@ -1,17 +1,20 @@
-//! A scene as the bytes of a file. PDF and PNG are made from the SVG, so the three cannot differ.
+//! A scene as the bytes of a file. PDF and PNG have only the built-in font, so every machine gives the same bytes.
 
+mod glyphs;
+mod path;
+mod pdf;
 mod png_encoding;
+mod raster;
+mod shapes;
 mod svg;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
 
-use krilla_svg::{SurfaceExt, SvgSettings};
-use resvg::{tiny_skia, usvg};
-
-use super::{Scene, font};
+use super::Scene;
 use crate::error::{Error, Result};
 use png_encoding::encode_png;
 use svg::Svg;
@@ -76,18 +79,10 @@ pub fn svg(scene: &Scene) -> String {
 
 /// With selectable text, and the glyphs that it uses embedded.
 pub fn pdf(scene: &Scene) -> Result<Vec<u8>> {
-    let size = krilla::geom::Size::from_wh(scene.look.width, scene.look.height)
-        .ok_or_else(|| failure("it has no area"))?;
-    let mut document = krilla::Document::new();
-    let mut page = document.start_page_with(krilla::page::PageSettings::new(size));
-    let mut surface = page.surface();
-    let drawn = parse(scene).map(|tree| surface.draw_svg(&tree, size, SvgSettings::default()));
-    surface.finish();
-    page.finish();
-    drawn?.ok_or_else(|| failure("its shapes do not convert to PDF"))?;
-    document
-        .finish()
-        .map_err(|cause| failure(format!("{cause:?}")))
+    if !(scene.look.width > 0.0 && scene.look.height > 0.0) {
+        return Err(failure("it has no area"));
+    }
+    pdf::bytes(scene).map_err(failure)
 }
 
 pub fn png(scene: &Scene, dpi: u32) -> Result<Vec<u8>> {
@@ -111,39 +106,9 @@ pub fn picture(scene: &Scene, dpi: u32) -> Result<Picture> {
         return Err(failure(format!("{width} × {height} pixels are too many"))
             .advise("Lower the resolution or the size."));
     }
-    let tree = parse(scene)?;
-    let paper = scene.look.ink.paper;
-    let mut pixels =
-        tiny_skia::Pixmap::new(width, height).ok_or_else(|| failure("it has no area"))?;
-    pixels.fill(tiny_skia::Color::from_rgba8(paper.0, paper.1, paper.2, 255));
-    let scale = tiny_skia::Transform::from_scale(
-        width as f32 / tree.size().width(),
-        height as f32 / tree.size().height(),
-    );
-    resvg::render(&tree, scale, &mut pixels.as_mut());
-    Ok(Picture {
-        size: [width, height],
-        rgba: pixels.take(),
-    })
-}
-
-fn parse(scene: &Scene) -> Result<usvg::Tree> {
-    // Only the built-in fonts, so that every machine gives the same bytes.
-    static FONTS: LazyLock<Arc<usvg::fontdb::Database>> = LazyLock::new(|| {
-        let mut fonts = usvg::fontdb::Database::new();
-        for data in [font::REGULAR, font::SEMI_BOLD] {
-            fonts.load_font_source(usvg::fontdb::Source::Binary(Arc::new(data)));
-        }
-        Arc::new(fonts)
-    });
-    usvg::Tree::from_str(
-        &svg(scene),
-        &usvg::Options {
-            fontdb: FONTS.clone(),
-            ..usvg::Options::default()
-        },
-    )
-    .map_err(failure)
+    let size = [width, height];
+    let rgba = raster::pixels(scene, size).ok_or_else(|| failure("it has no area"))?;
+    Ok(Picture { size, rgba })
 }
 
 fn failure(cause: impl Display) -> Error {

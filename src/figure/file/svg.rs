@@ -6,12 +6,10 @@ use base64::Engine as _;
 use quick_xml::escape::escape;
 
 use super::png_encoding::encode_png;
+use super::shapes::{Dots, Shape, dashes, rgb_bytes, rounded, shapes};
 use crate::figure::color::Rgb;
 use crate::figure::font::{CAP_HEIGHT, FAMILY, Weight};
-use crate::figure::{Cells, Mark, POINTS_PER_MM, Paint, Point, Rect, Scene, Stroke, Symbol, Text};
-
-/// Up to so many patches of one colour, a heat map is shapes, which no viewer blurs. Beyond, it is an image.
-const MOST_PATCHES: usize = 6000;
+use crate::figure::{Cells, POINTS_PER_MM, Paint, Point, Rect, Scene, Stroke, Symbol, Text};
 
 pub struct Svg<'a>(pub &'a Scene);
 
@@ -32,29 +30,14 @@ impl Display for Svg<'_> {
             r#"<rect width="{width}" height="{height}" fill="{}"/>"#,
             look.ink.paper
         )?;
-        let same_fill =
-            |a: &Mark, b: &Mark| matches!((a, b), (Mark::Rect(_, a), Mark::Rect(_, b)) if a == b);
-        for alike in self.0.marks.chunk_by(same_fill) {
-            match &alike[0] {
-                Mark::Rect(_, paint) => {
-                    let rect = |mark: &Mark| {
-                        if let Mark::Rect(rect, _) = mark {
-                            Some(*rect)
-                        } else {
-                            None
-                        }
-                    };
-                    rects(out, alike.iter().filter_map(rect), *paint)?;
-                }
-                Mark::Line(points, stroke) => line(out, points, *stroke)?,
-                Mark::Dots {
-                    centers,
-                    radius,
-                    symbol,
-                    color,
-                } => dots(out, centers, *radius, *symbol, *color)?,
-                Mark::Cells(grid) => cells(out, grid)?,
-                Mark::Text(label) => text(out, label)?,
+        for shape in shapes(self.0) {
+            match shape {
+                Shape::Rects(all, paint) => rects(out, &all, paint)?,
+                Shape::Line(points, stroke) => line(out, points, stroke)?,
+                Shape::Dots(all, color) => dots(out, &all, color)?,
+                Shape::Patches(all) => patches(out, &all)?,
+                Shape::Image(cells) => image(out, cells)?,
+                Shape::Text(label) => text(out, label)?,
             }
         }
         out.write_str("</svg>\n")
@@ -66,25 +49,19 @@ struct Short(f32);
 
 impl Display for Short {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rounded = if self.0.is_finite() {
-            (self.0 * 100.0).round() / 100.0 + 0.0
-        } else {
-            0.0
-        };
         let mut digits = ryu::Buffer::new();
-        let digits = digits.format_finite(rounded);
+        let digits = digits.format_finite(rounded(self.0));
         out.write_str(digits.strip_suffix(".0").unwrap_or(digits))
     }
 }
 
-/// One path, so that no seam shows between neighbours.
-fn rects(out: &mut impl Write, rects: impl Iterator<Item = Rect>, paint: Paint) -> fmt::Result {
+fn rects(out: &mut impl Write, rects: &[Rect], paint: Paint) -> fmt::Result {
     write!(out, r#"<path fill="{}""#, paint.color)?;
     if paint.opacity < 1.0 {
         write!(out, r#" fill-opacity="{}""#, Short(paint.opacity))?;
     }
     out.write_str(" d=\"")?;
-    for Rect {
+    for &Rect {
         left,
         top,
         right,
@@ -103,27 +80,15 @@ fn rects(out: &mut impl Write, rects: impl Iterator<Item = Rect>, paint: Paint) 
     out.write_str("\"/>\n")
 }
 
-fn line(
-    out: &mut impl Write,
-    points: &[Point],
-    Stroke {
-        color,
-        width,
-        dashed,
-    }: Stroke,
-) -> fmt::Result {
+fn line(out: &mut impl Write, points: &[Point], stroke: Stroke) -> fmt::Result {
+    let Stroke { color, width, .. } = stroke;
     write!(
         out,
         r#"<path fill="none" stroke="{color}" stroke-width="{}" stroke-linejoin="round""#,
         Short(width)
     )?;
-    if dashed {
-        write!(
-            out,
-            r#" stroke-dasharray="{} {}""#,
-            Short(4.0 * width),
-            Short(3.0 * width)
-        )?;
+    if let Some([dash, gap]) = dashes(stroke) {
+        write!(out, r#" stroke-dasharray="{} {}""#, Short(dash), Short(gap))?;
     }
     out.write_str(" d=\"")?;
     path(out, points.iter().copied())?;
@@ -137,87 +102,36 @@ fn path(out: &mut impl Write, points: impl Iterator<Item = Point>) -> fmt::Resul
         .try_for_each(|(index, [x, y])| write!(out, "{}{} {}", command(index), Short(x), Short(y)))
 }
 
-fn dots(
-    out: &mut impl Write,
-    centers: &[Point],
-    radius: f32,
-    symbol: Symbol,
-    color: Rgb,
-) -> fmt::Result {
-    // Filling one path of many overlapping curves takes a rasteriser quadratic time.
-    for batch in centers.chunks(32) {
-        write!(out, r#"<path fill="{color}" d=""#)?;
-        for &[x, y] in batch {
-            if symbol == Symbol::Circle {
-                let r = Short(radius);
-                let across = Short(2.0 * radius);
-                write!(
-                    out,
-                    "M{} {}a{r} {r} 0 0 0 {across} 0a{r} {r} 0 0 0-{across} 0",
-                    Short(x - radius),
-                    Short(y)
-                )?;
-            } else {
-                path(
-                    out,
-                    symbol
-                        .corners()
-                        .iter()
-                        .map(|[dx, dy]| [x + dx * radius, y + dy * radius]),
-                )?;
-            }
-            out.write_char('z')?;
+fn dots(out: &mut impl Write, dots: &Dots<'_>, color: Rgb) -> fmt::Result {
+    write!(out, r#"<path fill="{color}" d=""#)?;
+    for &[x, y] in dots.centers {
+        if dots.symbol == Symbol::Circle {
+            let r = Short(dots.radius);
+            let across = Short(2.0 * dots.radius);
+            write!(
+                out,
+                "M{} {}a{r} {r} 0 0 0 {across} 0a{r} {r} 0 0 0-{across} 0",
+                Short(x - dots.radius),
+                Short(y)
+            )?;
+        } else {
+            path(out, dots.corners([x, y]))?;
         }
-        out.write_str("\"/>\n")?;
+        out.write_char('z')?;
     }
-    Ok(())
+    out.write_str("\"/>\n")
 }
 
-fn cells(out: &mut impl Write, cells: &Cells) -> fmt::Result {
-    let rect = cells.rect;
-    let rows = cells.colors.chunks_exact(cells.columns);
-    if rows
-        .clone()
-        .map(|row| row.chunk_by(PartialEq::eq).count())
-        .sum::<usize>()
-        > MOST_PATCHES
-    {
-        return image(out, cells);
-    }
-    let width = rect.width() / cells.columns as f32;
-    let height = rect.height() / cells.rows() as f32;
+fn patches(out: &mut impl Write, patches: &[(Rect, Rgb)]) -> fmt::Result {
     out.write_str("<g shape-rendering=\"crispEdges\">\n")?;
-    for (row, colors) in rows.enumerate() {
-        let mut column = 0;
-        let top = rect.top + row as f32 * height;
-        for patch in colors.chunk_by(PartialEq::eq) {
-            let left = rect.left + column as f32 * width;
-            column += patch.len();
-            // Each reaches under the patches that are drawn after it, or smoothing would show the paper between them.
-            let right = (rect.left + column as f32 * width + width.min(1.0)).min(rect.right);
-            let bottom = (top + height + height.min(1.0)).min(rect.bottom);
-            rects(
-                out,
-                [Rect {
-                    left,
-                    top,
-                    right,
-                    bottom,
-                }]
-                .into_iter(),
-                patch[0].into(),
-            )?;
-        }
+    for &(rect, color) in patches {
+        rects(out, &[rect], color.into())?;
     }
     out.write_str("</g>\n")
 }
 
 fn image(out: &mut impl Write, cells: &Cells) -> fmt::Result {
-    let bytes: Vec<u8> = cells
-        .colors
-        .iter()
-        .flat_map(|&Rgb(red, green, blue)| [red, green, blue])
-        .collect();
+    let bytes = rgb_bytes(cells);
     let png = encode_png([cells.columns as u32, cells.rows() as u32], &bytes, None)
         .map_err(|_| fmt::Error)?;
     writeln!(
