@@ -1,13 +1,16 @@
 //! From the user's choice of columns, which fits any study, to the columns of this one.
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use super::action::ColumnChange;
 use super::column_choices::{ColumnChoice, ColumnChoices, ColumnPart};
 use super::order::{Order, SortBy};
 use super::viewer::Viewer;
-
 use crate::analysis::table::{Column, Quantity};
 use crate::analysis::view::ViewKind;
 use crate::model::{Companion, Scope};
+use crate::order::OrderBy;
 use crate::protocol::summary::RunSummary;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,22 +24,23 @@ pub struct ShownColumn {
 
 impl Viewer {
     pub fn columns(&self) -> Vec<ShownColumn> {
-        let mut shown: Vec<ShownColumn> = Vec::new();
-        for (choice, chosen) in self.choices().iter().enumerate() {
-            for column in self.columns_of(chosen) {
-                if shown.iter().all(|earlier| earlier.column != column) {
-                    shown.push(ShownColumn {
-                        column,
-                        choice,
-                        companion: None,
-                    });
-                }
+        // A column that several choices give belongs to the first.
+        let mut chosen: IndexMap<Column, usize, FxBuildHasher> = IndexMap::default();
+        for (position, choice) in self.choices().iter().enumerate() {
+            for column in self.columns_of(choice) {
+                chosen.entry(column).or_insert(position);
             }
         }
+        let shown = |(column, choice)| ShownColumn {
+            column,
+            choice,
+            companion: None,
+        };
+        let mut shown: Vec<ShownColumn> = chosen.into_iter().map(shown).collect();
         self.add_columns_of_bare_runs(&mut shown);
         self.add_companions(&mut shown);
         // Loss is what a scaling study is about, so it must not be scrolled out of sight.
-        shown.sort_by_key(|shown| shown.column.quantity != Quantity::Loss);
+        shown.order_by_key(|shown| shown.column.quantity != Quantity::Loss);
         shown
     }
 

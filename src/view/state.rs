@@ -122,11 +122,7 @@ impl OpenView {
     }
 
     pub fn shared_metric(&self, name: &str) -> Option<&SharedMetric> {
-        self.summary
-            .metrics
-            .0
-            .iter()
-            .find(|shared| shared.metric.name == name)
+        self.summary.metrics.get(name)
     }
 
     /// The metric, unless the study lacks it or cannot compute it.

@@ -222,6 +222,10 @@ impl SharedMetrics {
     }
 
     pub fn named(&self, name: &str) -> Result<&SharedMetric> {
+        self.get(name).ok_or_else(|| self.unknown(name))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&SharedMetric> {
         let positions = self.1.get_or_init(|| {
             // Backwards, so that the first of equal names stays.
             let names = self.0.iter().map(|shared| shared.metric.name.clone());
@@ -235,7 +239,6 @@ impl SharedMetrics {
         noted
             .filter(has_name)
             .or_else(|| self.0.iter().find(has_name))
-            .ok_or_else(|| self.unknown(name))
     }
 
     /// The position of the metric with this name; failing that, in any case and without its unit.

@@ -1,6 +1,7 @@
 //! Where the columns are. The names stay put and take what the numbers leave.
 
 use eframe::egui::{Rangef, Rect};
+use rustc_hash::FxHashMap;
 
 use super::cell;
 use super::heading::is_statistic;
@@ -41,10 +42,14 @@ impl Grid {
             (Some(_), quantity) => quantity.run() == side,
         };
         let shown = || sheet.columns.iter().enumerate().filter(is_shown);
+        let mut group_sizes: FxHashMap<&str, f32> = FxHashMap::default();
+        for column in &sheet.columns {
+            *group_sizes.entry(&column.group).or_default() += 1.0;
+        }
         let widths_with = |is_tight: bool| -> Vec<(usize, f32)> {
             let width = |column: &SheetColumn| match widths.get(&column.full_title()) {
                 Some(dragged) => dragged.max(NARROWEST),
-                None => usual_width(session, sheet, column, is_tight),
+                None => usual_width(session, column, group_sizes[&*column.group], is_tight),
             };
             shown()
                 .map(|(position, column)| (position, width(column)))
@@ -179,12 +184,8 @@ impl Grid {
     }
 }
 
-fn usual_width(session: &Session, sheet: &Sheet, column: &SheetColumn, is_tight: bool) -> f32 {
-    let neighbours = sheet
-        .columns
-        .iter()
-        .filter(|other| other.group == column.group)
-        .count() as f32;
+/// `neighbours` is the number of columns under its heading.
+fn usual_width(session: &Session, column: &SheetColumn, neighbours: f32, is_tight: bool) -> f32 {
     // Room for any unit, so that nothing moves when the numbers arrive.
     let unit = if column.shown.companion.is_some() {
         18.0

@@ -162,110 +162,19 @@ impl Sheet {
             by_key.map(|index| page.first + index).or(answered)
         };
 
-        let mut sheet = Self {
+        let shown = session.columns();
+        let columns = Columns::new(&shown, &page, statistics.as_deref());
+        let columns = shown
+            .iter()
+            .map(|own| columns.describe(session, own))
+            .collect();
+        Self {
             page,
-            columns: Vec::new(),
+            columns,
             selected,
             failure,
             statistics,
             statistics_rows,
-        };
-        let shown = session.columns();
-        sheet.columns = shown
-            .iter()
-            .map(|column| sheet.describe(session, column, &shown))
-            .collect();
-        sheet
-    }
-
-    fn find(&self, column: &Column) -> Option<(usize, &PageColumn)> {
-        let page = if is_statistic(column.quantity) {
-            self.statistics.as_ref()?
-        } else {
-            &self.page
-        };
-        page.columns
-            .iter()
-            .enumerate()
-            .find(|(_, known)| known.column == *column)
-    }
-
-    fn describe(&self, session: &Session, shown: &ShownColumn, all: &[ShownColumn]) -> SheetColumn {
-        let column = &shown.column;
-        let metric = session
-            .shared_metric(&column.metric)
-            .map(|shared| &shared.metric);
-        let unit = metric.map(|metric| metric.unit.clone()).unwrap_or_default();
-        let of_ranks = is_statistic(column.quantity);
-        // Neighbours are read against each other, so the amounts of one metric share a unit and a precision.
-        // So do the sums under one heading, such as the reasons for stalls, whose bars are parts of the largest.
-        let family = |other: &ShownColumn| {
-            let heading = other.companion.as_ref()?.heading.clone();
-            let metric = &session.shared_metric(&other.column.metric)?.metric;
-            if metric.is_additive() {
-                Some((heading, &metric.unit))
-            } else {
-                None
-            }
-        };
-        let own_family = family(shown);
-        let is_kin = |other: &ShownColumn| own_family.is_some() && family(other) == own_family;
-        let largest_of = |of_ranks: bool| {
-            let peers = all
-                .iter()
-                .filter(|other| other.column.metric == column.metric || is_kin(other));
-            let amounts = peers.map(|other| &other.column).filter(|other| {
-                is_statistic(other.quantity) == of_ranks && is_amount(other.quantity)
-            });
-            largest(amounts.filter_map(|peer| Some(self.find(peer)?.1.largest)))
-        };
-        let totals_of_kin = all
-            .iter()
-            .filter(|other| is_kin(other))
-            .filter_map(|kin| self.find(&kin.column)?.1.total);
-        let sums = NumberFormat::new(&unit, largest_of(false));
-        let format = if of_ranks {
-            sums.beside(&unit, largest_of(true))
-        } else {
-            sums
-        };
-        let is_formula =
-            metric.is_some_and(|metric| matches!(metric.content, Content::Formula { .. }));
-        let format = if of_ranks || is_formula {
-            format.fractional()
-        } else {
-            format
-        };
-        let found = self.find(column);
-        let total = found.and_then(|(_, found)| found.total);
-        let has_other_metrics = all.iter().any(|other| other.column.metric != column.metric);
-        let (group, title) = match &shown.companion {
-            Some(companion) => (
-                format!("{}, {}", companion.heading, column.scope.name()),
-                companion.title.to_owned(),
-            ),
-            None => (
-                heading::group(session, column, has_other_metrics),
-                heading::title(session, column),
-            ),
-        };
-        SheetColumn {
-            shown: shown.clone(),
-            group,
-            title,
-            total,
-            full_bar: total.map(|own| totals_of_kin.fold(own, f64::max)),
-            largest: found.map_or(0.0, |(_, found)| found.largest),
-            is_higher_better: session.state().higher_is_better.contains(&column.metric),
-            is_ratio_formula: is_formula
-                && !session.summary().additive_formulas.contains(&column.metric),
-            unit: if is_amount(column.quantity) {
-                unit
-            } else {
-                String::new()
-            },
-            position: found.map(|(position, _)| position),
-            format,
         }
     }
 
@@ -342,6 +251,121 @@ impl Sheet {
         self.statistics.as_ref()?.columns[column.position?]
             .cells
             .get(*index)
+    }
+}
+
+/// The shown columns, and what the pages know of them. It is made in every frame, for up to thousands of columns.
+struct Columns<'a> {
+    all: &'a [ShownColumn],
+    by_metric: FxHashMap<&'a str, Vec<&'a ShownColumn>>,
+    /// With the position in the page that has it.
+    in_pages: FxHashMap<&'a Column, (usize, &'a PageColumn)>,
+}
+
+impl<'a> Columns<'a> {
+    fn new(all: &'a [ShownColumn], page: &'a Page, statistics: Option<&'a Page>) -> Self {
+        let mut by_metric: FxHashMap<&str, Vec<&ShownColumn>> = FxHashMap::default();
+        for shown in all {
+            by_metric
+                .entry(&shown.column.metric)
+                .or_default()
+                .push(shown);
+        }
+        let mut in_pages = FxHashMap::default();
+        for page in std::iter::once(page).chain(statistics) {
+            for (position, known) in page.columns.iter().enumerate() {
+                in_pages.insert(&known.column, (position, known));
+            }
+        }
+        Self {
+            all,
+            by_metric,
+            in_pages,
+        }
+    }
+
+    fn find(&self, column: &Column) -> Option<(usize, &'a PageColumn)> {
+        self.in_pages.get(column).copied()
+    }
+
+    fn describe(&self, session: &Session, shown: &ShownColumn) -> SheetColumn {
+        let column = &shown.column;
+        let metric = session
+            .shared_metric(&column.metric)
+            .map(|shared| &shared.metric);
+        let unit = metric.map(|metric| metric.unit.clone()).unwrap_or_default();
+        let of_ranks = is_statistic(column.quantity);
+        // Neighbours are read against each other, so the amounts of one metric share a unit and a precision.
+        // So do the sums under one heading, such as the reasons for stalls, whose bars are parts of the largest.
+        let family = |other: &ShownColumn| {
+            let heading = other.companion.as_ref()?.heading.clone();
+            let metric = &session.shared_metric(&other.column.metric)?.metric;
+            if metric.is_additive() {
+                Some((heading, &metric.unit))
+            } else {
+                None
+            }
+        };
+        let kin: Vec<&ShownColumn> = match family(shown) {
+            None => Vec::new(),
+            own => self
+                .all
+                .iter()
+                .filter(|other| family(other) == own)
+                .collect(),
+        };
+        let largest_of = |of_ranks: bool| {
+            let peers = self.by_metric[&*column.metric].iter().chain(&kin);
+            let amounts = peers.map(|other| &other.column).filter(|other| {
+                is_statistic(other.quantity) == of_ranks && is_amount(other.quantity)
+            });
+            largest(amounts.filter_map(|peer| Some(self.find(peer)?.1.largest)))
+        };
+        let totals_of_kin = kin.iter().filter_map(|kin| self.find(&kin.column)?.1.total);
+        let sums = NumberFormat::new(&unit, largest_of(false));
+        let format = if of_ranks {
+            sums.beside(&unit, largest_of(true))
+        } else {
+            sums
+        };
+        let is_formula =
+            metric.is_some_and(|metric| matches!(metric.content, Content::Formula { .. }));
+        let format = if of_ranks || is_formula {
+            format.fractional()
+        } else {
+            format
+        };
+        let found = self.find(column);
+        let total = found.and_then(|(_, found)| found.total);
+        let has_other_metrics = self.by_metric.len() > 1;
+        let (group, title) = match &shown.companion {
+            Some(companion) => (
+                format!("{}, {}", companion.heading, column.scope.name()),
+                companion.title.to_owned(),
+            ),
+            None => (
+                heading::group(session, column, has_other_metrics),
+                heading::title(session, column),
+            ),
+        };
+        SheetColumn {
+            shown: shown.clone(),
+            group,
+            title,
+            total,
+            full_bar: total.map(|own| totals_of_kin.fold(own, f64::max)),
+            largest: found.map_or(0.0, |(_, found)| found.largest),
+            is_higher_better: session.state().higher_is_better.contains(&column.metric),
+            is_ratio_formula: is_formula
+                && !session.summary().additive_formulas.contains(&column.metric),
+            unit: if is_amount(column.quantity) {
+                unit
+            } else {
+                String::new()
+            },
+            position: found.map(|(position, _)| position),
+            format,
+        }
     }
 }
 
