@@ -1,8 +1,8 @@
 //! Stable sorting that is compiled once.
 //!
 //! The standard sorts are compiled anew for every comparison, at several kilobytes each, and the program has hundreds.
-//! These sort positions through a `dyn` comparison, and take two or three times as long. Lists that grow with a trace's
-//! events or a run's contexts keep the standard sorts.
+//! These sort positions through a `dyn` comparison. That is slower, so the sorts that show in a profile keep the
+//! standard ones.
 
 use std::cmp::Ordering;
 

@@ -5,12 +5,11 @@
 use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
-use crate::order::OrderBy;
-
 use crate::analysis::run::Run;
 use crate::analysis::table::Runs;
 use crate::error::Result;
 use crate::model::{ContextId, Measure, MetricId, Scope, StandIn, Tree};
+use crate::order::OrderBy;
 use crate::progress::Progress;
 
 /// Below this share the merged call tree says little.

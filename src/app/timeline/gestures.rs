@@ -10,7 +10,6 @@ use crate::app::widgets::boxed;
 use crate::figure::Point;
 use crate::figure::timeline::Layout;
 use crate::figure::words::capitalised;
-
 use crate::view::{Gesture, Tab};
 
 impl TimelinePane {

@@ -48,7 +48,8 @@ fn inked(mark: Mark) -> [usize; 4] {
 fn label(text: &str, align: Align, upright: bool) -> Text {
     Text {
         text: text.into(),
-        at: [50.0, 50.0],
+        // No edge of the letters then halves a pixel.
+        at: [50.0, 49.8],
         align,
         font: Font::regular(22.0),
         color: BLUE,
