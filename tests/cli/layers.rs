@@ -8,7 +8,7 @@ use syn::{Attribute, ItemMod, ItemUse, UseTree, Visibility};
 
 /// A module may use only those before it.
 const LAYERS: [&str; 20] = [
-    "error", "progress", "bytes", "threads", "parallel", "order", "cache", "model", "formats",
+    "error", "progress", "order", "bytes", "threads", "parallel", "cache", "model", "formats",
     "analysis", "figure", "protocol", "engine", "remote", "view", "demo", "settings", "cli", "app",
     "api",
 ];
