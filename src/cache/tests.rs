@@ -117,15 +117,18 @@ fn a_value_that_grows_counts_at_its_present_size() {
     assert!(!is_alive(&growing));
 }
 
+fn huge_and_current() -> Value {
+    Value {
+        retention: Retention::WhileCurrent,
+        ..value(300)
+    }
+}
+
 #[test]
 fn each_type_of_key_has_its_own_current_value() {
     let cache = Cache::new(BUDGET);
-    let huge = || Value {
-        retention: Retention::WhileCurrent,
-        ..value(300)
-    };
-    let by_number = add(&cache, 0, huge());
-    let by_name = Arc::downgrade(&cache.insert("name", huge()));
+    let by_number = add(&cache, 0, huge_and_current());
+    let by_name = Arc::downgrade(&cache.insert("name", huge_and_current()));
     cache.enforce_budget();
     assert!(is_alive(&by_number) && is_alive(&by_name));
 }
@@ -133,16 +136,12 @@ fn each_type_of_key_has_its_own_current_value() {
 #[test]
 fn a_current_value_stays_until_it_is_replaced_or_long_unused() {
     let cache = Cache::new(BUDGET);
-    let huge = || Value {
-        retention: Retention::WhileCurrent,
-        ..value(300)
-    };
-    let first = add(&cache, 0, huge());
+    let first = add(&cache, 0, huge_and_current());
     for key in 10..30 {
         add(&cache, key, value(30));
         assert!(cache.peek::<Value>(&0).is_some());
     }
-    let second = add(&cache, 1, huge());
+    let second = add(&cache, 1, huge_and_current());
     assert!(!is_alive(&first));
     let is_kept = [30, 31, 32, 33].map(|key| {
         add(&cache, key, value(30));

@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-use ttf_parser::Face;
+use ttf_parser::{Face, GlyphId};
 
 pub const FAMILY: &str = "Inter";
-pub static REGULAR: &[u8] = include_bytes!("../../assets/fonts/Inter-Regular.otf");
-pub static SEMI_BOLD: &[u8] = include_bytes!("../../assets/fonts/Inter-SemiBold.otf");
+static REGULAR: &[u8] = include_bytes!("../../assets/fonts/Inter-Regular.otf");
+static SEMI_BOLD: &[u8] = include_bytes!("../../assets/fonts/Inter-SemiBold.otf");
 
 /// The height of capitals and digits, as a share of the font size.
 pub const CAP_HEIGHT: f32 = 0.727;
@@ -39,10 +39,12 @@ impl Weight {
     }
 
     /// In the font's units.
+    pub fn glyph_advance(self, glyph: GlyphId) -> u16 {
+        self.face().glyph_hor_advance(glyph).unwrap_or(0)
+    }
+
     fn advance(self, letter: char) -> u16 {
-        let face = self.face();
-        let glyph = face.glyph_index(letter).unwrap_or_default();
-        face.glyph_hor_advance(glyph).unwrap_or(0)
+        self.glyph_advance(self.face().glyph_index(letter).unwrap_or_default())
     }
 }
 

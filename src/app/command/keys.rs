@@ -1,5 +1,7 @@
 //! The keys of the commands, and taking typed commands out of the input.
 
+use std::sync::LazyLock;
+
 use eframe::egui::{Context, Event, InputState, Key, KeyboardShortcut, Modifiers};
 
 use super::Command::{self, *};
@@ -31,10 +33,10 @@ pub enum Typing {
 
 /// Takes this frame's commands out of the input.
 pub fn typed(input: &mut InputState, typing: Typing) -> Vec<Command> {
+    static ALL: LazyLock<Vec<Command>> = LazyLock::new(Command::all);
     let mut commands = Vec::new();
-    let all = Command::all();
     input.events.retain(|event| {
-        let command = all
+        let command = ALL
             .iter()
             .find(|command| command.is_typed_by(event, typing));
         commands.extend(command);

@@ -2,10 +2,11 @@
 
 use eframe::egui::{Popup, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, pos2, vec2};
 
+use super::column::SheetColumn;
 use super::grid::Grid;
 use super::name::{Indent, NameCell};
 use super::scroll::Scroll;
-use super::sheet::{Sheet, SheetColumn};
+use super::sheet::Sheet;
 use super::{cell, hover, name};
 use crate::analysis::table::Cell;
 use crate::app::command::ROW_MENU;

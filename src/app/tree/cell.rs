@@ -3,7 +3,7 @@
 
 use eframe::egui::{Align2, Color32, Rect, Ui, vec2};
 
-use super::sheet::{SheetColumn, is_amount};
+use super::column::{SheetColumn, is_amount};
 use crate::analysis::statistics::{Spread, Statistic};
 use crate::analysis::table::{Cell, Quantity};
 use crate::app::theme::{self, GAP, Palette};

@@ -4,8 +4,9 @@ use eframe::egui::{Rangef, Rect};
 use rustc_hash::FxHashMap;
 
 use super::cell;
+use super::column::SheetColumn;
 use super::heading::is_statistic;
-use super::sheet::{Sheet, SheetColumn};
+use super::sheet::Sheet;
 use crate::analysis::statistics::Statistic;
 use crate::analysis::table::{Cell, Column, Quantity};
 use crate::app::session::Session;

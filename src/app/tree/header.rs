@@ -6,9 +6,10 @@ use eframe::egui::{
     WidgetInfo, pos2, vec2,
 };
 
+use super::column::SheetColumn;
 use super::grid::{Grid, HEADER_HEIGHT, NAMES, NARROWEST};
 use super::heading::{is_statistic, meaning};
-use super::sheet::{Sheet, SheetColumn};
+use super::sheet::Sheet;
 use crate::analysis::table::Column;
 use crate::analysis::view::ViewKind;
 use crate::app::command::Command;

@@ -2,8 +2,8 @@
 
 use eframe::egui::{Label as Text, RichText, Ui};
 
+use super::column::{SheetColumn, is_amount};
 use super::heading::meaning;
-use super::sheet::{SheetColumn, is_amount};
 use crate::analysis::table::{Cell, Quantity};
 use crate::app::theme::Palette;
 use crate::app::widgets::{section_title, subdued};

@@ -2,6 +2,7 @@
 
 mod body;
 mod cell;
+mod column;
 mod grid;
 mod header;
 pub mod heading;

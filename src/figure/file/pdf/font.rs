@@ -54,8 +54,7 @@ impl Subset {
 
     /// In the font's units.
     pub fn advance(&self, glyph: u16) -> f32 {
-        let advance = self.weight.face().glyph_hor_advance(GlyphId(glyph));
-        advance.unwrap_or(0).into()
+        self.weight.glyph_advance(GlyphId(glyph)).into()
     }
 
     /// From the font's units to PDF's, which are a thousandth of the font's size.
