@@ -11,6 +11,7 @@ use flate2::write::ZlibEncoder;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::encoding;
 use crate::error::{Error, Result};
 
 /// Higher levels take longer than the bytes that they save would take on a slow link.
@@ -30,7 +31,7 @@ pub fn encode<M: Message>(message: &M) -> Result<Vec<u8>> {
             "a message cannot be sent to the other host: {cause}"
         ))
     };
-    let plain = postcard::to_stdvec(message).map_err(|cause| match cause {
+    let plain = encoding::to_bytes(message).map_err(|cause| match cause {
         // The one custom error of serde's own types.
         postcard::Error::SerdeSerCustom => cannot_send(&"it has a path that is not valid UTF-8"),
         cause => cannot_send(&cause),
@@ -88,7 +89,7 @@ fn inflate(stored: &[u8], limit: usize) -> io::Result<Vec<u8>> {
 }
 
 pub fn decode<M: Message>(plain: &[u8]) -> Result<M> {
-    match postcard::take_from_bytes(plain) {
+    match encoding::from_bytes(plain) {
         Ok((message, [])) => Ok(message),
         Ok(_) => Err(garbled("a message is longer than its content")),
         Err(cause) => Err(garbled(cause)),

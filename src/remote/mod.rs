@@ -11,6 +11,7 @@
 mod address;
 pub mod askpass;
 mod connection;
+mod encoding;
 mod frame;
 mod greeting;
 mod heartbeat;

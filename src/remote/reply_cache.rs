@@ -1,5 +1,6 @@
 //! The replies that a connection has got, so that going back to a row or a tab costs no round trip.
 
+use super::encoding;
 use crate::cache::{Cache, Cached};
 use crate::protocol::{Reply, Request};
 
@@ -17,7 +18,7 @@ pub struct RequestKey(Vec<u8>);
 impl RequestKey {
     /// `None` for a request that cannot be sent either.
     pub fn of(request: &Request) -> Option<Self> {
-        postcard::to_stdvec(request).ok().map(Self)
+        encoding::to_bytes(request).ok().map(Self)
     }
 }
 

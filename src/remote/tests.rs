@@ -7,6 +7,7 @@ use flate2::write::ZlibEncoder;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::encoding;
 use super::frame::{self, Message};
 use super::greeting::{Greeting, MOST_BANNER_BYTES};
 use super::message::{RequestId, ToServer, decode_as_either_end};
@@ -36,9 +37,9 @@ fn assert_variant_survives<T: Serialize + DeserializeOwned>(variant: usize, kind
             }
             Err(_) => continue,
         };
-        let sent = postcard::to_stdvec(&value).unwrap_or_else(|cause| panic!("{kind}: {cause}"));
+        let sent = encoding::to_bytes(&value).unwrap_or_else(|cause| panic!("{kind}: {cause}"));
         let (received, rest) =
-            postcard::take_from_bytes::<T>(&sent).unwrap_or_else(|cause| panic!("{kind}: {cause}"));
+            encoding::from_bytes::<T>(&sent).unwrap_or_else(|cause| panic!("{kind}: {cause}"));
         assert!(rest.is_empty(), "{kind} writes more than it reads");
         // The order of a hash map's entries may differ.
         let mut sent_again = postcard::to_stdvec(&received).unwrap();
