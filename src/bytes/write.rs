@@ -18,14 +18,17 @@ const PRIVATE_MODE: u32 = 0o600;
 const MOST_LINKS: usize = 40;
 
 /// Writes what `fill` produces to `path`. Nothing reaches the path unless `fill` succeeds.
-pub fn write_file<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+pub fn write_file<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
+) -> Result<T> {
     write_with_mode(path, ORDINARY_MODE, fill)
 }
 
 /// The same, but a file that is new can be read only by its owner.
 pub fn write_private_file<T>(
     path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
 ) -> Result<T> {
     write_with_mode(path, PRIVATE_MODE, fill)
 }
@@ -33,7 +36,7 @@ pub fn write_private_file<T>(
 fn write_with_mode<T>(
     path: &Path,
     mode: u32,
-    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
 ) -> Result<T> {
     let failed = |cause| explain(path, cause);
     let target = Target::open(path).map_err(failed)?;

@@ -16,10 +16,9 @@ use crate::error::{Error, Result};
 use crate::protocol::blocks::Texts;
 use crate::protocol::tables::{Cells, TableColumn};
 
-/// The library wants a target that it can send to other threads, so it writes to a buffer, which is emptied after each
-/// row group.
+/// The library writes each page by itself, so it writes to a buffer, which goes to the file once for each row group.
 pub struct ParquetFile<'a> {
-    out: &'a mut dyn Write,
+    out: &'a mut (dyn Write + Send),
     /// Made from the first block, which gives the columns.
     writer: Option<SerializedFileWriter<Vec<u8>>>,
 }

@@ -9,12 +9,12 @@ mod run_table;
 use std::path::PathBuf;
 
 use clap::Args;
-use rayon::prelude::*;
 
 use crate::cli::options::StudyOptions;
 use crate::cli::output::parquet::{ParquetFile, write_parquet};
 use crate::cli::session::Session;
 use crate::error::{Error, Result};
+use crate::parallel;
 use crate::protocol::Study;
 use crate::protocol::runs::{BareRunsOf, ListedRun};
 use crate::protocol::summary::WarningsOf;
@@ -106,7 +106,10 @@ impl Export<'_> {
     }
 
     /// Writes this part's files of each run. Only one run is open at a time.
-    fn for_each_run(&mut self, mut also: impl FnMut(&TableBlockOf) -> Result<()>) -> Result<()> {
+    fn for_each_run(
+        &mut self,
+        mut also: impl FnMut(&TableBlockOf) -> Result<()> + Send,
+    ) -> Result<()> {
         let mut left_out: Vec<String> = Vec::new();
         for (position, listed) in self.runs.iter().enumerate() {
             if !self.folder.needs(position) {
@@ -150,12 +153,12 @@ impl Export<'_> {
     }
 }
 
-/// Writes a run's files side by side, while this thread does `meanwhile`.
+/// Writes a run's files side by side with each other and with `meanwhile`.
 fn write_files(
     session: &Session,
     request: &TableBlockOf,
     mut files: Vec<(PathBuf, TableKind)>,
-    meanwhile: impl FnOnce() -> Result<()>,
+    meanwhile: impl FnOnce() -> Result<()> + Send,
 ) -> Result<()> {
     let write = |(path, kind): &(PathBuf, TableKind)| {
         write_parquet(path, |file| append(session, request, *kind, file))
@@ -170,18 +173,10 @@ fn write_files(
             write(&files.remove(position))?;
         }
     }
-    let lane_length = files.len().div_ceil(FILES_AT_ONCE).max(1);
-    let mut written = Ok(());
-    rayon::in_place_scope(|scope| {
-        scope.spawn(|_| {
-            written = files
-                .par_iter()
-                .with_min_len(lane_length)
-                .try_for_each(write)
-        });
-        meanwhile()
-    })?;
-    written
+    let lanes = files.chunks(files.len().div_ceil(FILES_AT_ONCE).max(1));
+    let write_lanes = || parallel::try_for_each(lanes, |lane| lane.iter().try_for_each(write));
+    let (done, written) = parallel::join(meanwhile, write_lanes);
+    done.and(written)
 }
 
 fn append(
