@@ -11,6 +11,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 use super::limits;
+use crate::error::Result;
 
 const MOST_KEPT: usize = 4096;
 /// A map needs its descriptor only to outlive a rename, so maps leave most of them to others.
@@ -51,66 +52,88 @@ impl Drop for Ticket {
 
 type Slot = Mutex<Option<Arc<File>>>;
 
-/// A file's descriptor, which it may lose.
+/// A file's descriptor.
 #[derive(Debug)]
-pub struct Descriptor {
-    slot: Arc<Slot>,
-    _ticket: Option<Ticket>,
+pub enum Descriptor {
+    /// It needs no lock, for which the threads that read one file would contend.
+    Kept { file: File, _ticket: Option<Ticket> },
+    /// It may be lost.
+    Lent(Arc<Slot>),
 }
 
 impl Descriptor {
     /// Kept and lent ones together take half of the limit. The rest is for folders, output and connections.
     pub fn for_reads(file: File) -> Self {
         let most = MOST_KEPT.min(limits::descriptors() / 8 * 3);
-        let ticket = Ticket::take(&KEPT, |taken| taken < most);
-        let is_kept = ticket.is_some();
-        let descriptor = Self::new(Some(file), ticket);
-        if !is_kept {
-            descriptor.join_queue();
+        match Ticket::take(&KEPT, |taken| taken < most) {
+            Some(ticket) => Self::kept(file, Some(ticket)),
+            None => {
+                let slot = Arc::default();
+                lend(&slot, file);
+                Self::Lent(slot)
+            }
         }
-        descriptor
     }
 
     pub fn for_map(file: File) -> Self {
         let most = MOST_KEPT_BY_MAPS.min(limits::descriptors() / 8);
         match Ticket::take(&KEPT, |taken| taken < most) {
-            Some(ticket) => Self::new(Some(file), Some(ticket)),
-            None => Self::new(None, None),
+            Some(ticket) => Self::kept(file, Some(ticket)),
+            None => Self::Lent(Arc::default()),
         }
     }
 
     /// For a file that is closed soon, and could not be opened again as it was.
     pub fn outside_budget(file: File) -> Self {
-        Self::new(Some(file), None)
+        Self::kept(file, None)
     }
 
-    fn new(file: Option<File>, ticket: Option<Ticket>) -> Self {
-        Self {
-            slot: Arc::new(Mutex::new(file.map(Arc::new))),
+    fn kept(file: File, ticket: Option<Ticket>) -> Self {
+        Self::Kept {
+            file,
             _ticket: ticket,
         }
     }
 
-    /// `None` once it is lost.
-    pub fn get(&self) -> Option<Arc<File>> {
-        self.slot.lock().clone()
-    }
-
-    /// Takes the file after it was opened again.
-    pub fn renew(&self, file: File) -> Arc<File> {
-        let file = Arc::new(file);
-        *self.slot.lock() = Some(file.clone());
-        self.join_queue();
-        file
-    }
-
-    fn join_queue(&self) {
-        let most = (limits::descriptors() / 8).clamp(1, MOST_LENT);
-        let mut lent = LENT.lock();
-        lent.push_back(Arc::downgrade(&self.slot));
-        if lent.len() <= most {
-            return;
+    /// `None` while it is lost.
+    pub fn if_open<T>(&self, call: impl FnOnce(&File) -> T) -> Option<T> {
+        match self {
+            Self::Kept { file, .. } => Some(call(file)),
+            Self::Lent(slot) => current(slot).map(|file| call(&file)),
         }
+    }
+
+    /// If it is lost, `reopen` gives the file again.
+    pub fn with<T>(
+        &self,
+        reopen: impl FnOnce() -> Result<File>,
+        call: impl FnOnce(&File) -> T,
+    ) -> Result<T> {
+        match self {
+            Self::Kept { file, .. } => Ok(call(file)),
+            Self::Lent(slot) => {
+                let file = match current(slot) {
+                    Some(file) => file,
+                    None => lend(slot, reopen()?),
+                };
+                Ok(call(&file))
+            }
+        }
+    }
+}
+
+fn current(slot: &Slot) -> Option<Arc<File>> {
+    slot.lock().clone()
+}
+
+/// Puts the file into the slot, and empties the oldest slot if too many are lent.
+fn lend(slot: &Arc<Slot>, file: File) -> Arc<File> {
+    let file = Arc::new(file);
+    *slot.lock() = Some(file.clone());
+    let most = (limits::descriptors() / 8).clamp(1, MOST_LENT);
+    let mut lent = LENT.lock();
+    lent.push_back(Arc::downgrade(slot));
+    if lent.len() > most {
         let oldest = lent.pop_front();
         // Closing is a call too, for which nobody else should wait.
         drop(lent);
@@ -118,4 +141,5 @@ impl Descriptor {
             slot.lock().take();
         }
     }
+    file
 }

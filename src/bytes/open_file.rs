@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::file_system;
@@ -39,19 +38,17 @@ impl OpenFile {
     }
 
     /// It opens the file again if its descriptor went to another.
-    pub fn descriptor(&self) -> Result<Arc<File>> {
-        match self.descriptor.get() {
-            Some(file) => Ok(file),
-            None => Ok(self.descriptor.renew(reopen(&self.path, self.stamp)?)),
-        }
+    pub fn with_descriptor<T>(&self, call: impl FnOnce(&File) -> T) -> Result<T> {
+        self.descriptor
+            .with(|| reopen(&self.path, self.stamp), call)
     }
 
     /// Fails unless all that was read so far is of the version that was opened.
     pub fn check(&self) -> Result<()> {
-        let is_intact = match self.descriptor.get() {
-            Some(file) => self.is_intact(&file),
-            None => Stamp::at(&self.path) == Some(self.stamp),
-        };
+        let is_intact = self
+            .descriptor
+            .if_open(|file| self.is_intact(file))
+            .unwrap_or_else(|| Stamp::at(&self.path) == Some(self.stamp));
         if !is_intact {
             return Err(Error::changed_on_disk(&self.path));
         }

@@ -241,7 +241,7 @@ impl Bytes {
             ))
         })?;
         buffer.resize(len as usize, 0);
-        file_system::read_exact_at(&*file.descriptor()?, &mut buffer, offset)
+        file.with_descriptor(|file| file_system::read_exact_at(file, &mut buffer, offset))?
             .map_err(|cause| self.error(format!("cannot read {what} at byte {offset}: {cause}")))?;
         Ok(buffer)
     }
