@@ -25,8 +25,23 @@ pub struct Matrix {
 impl Matrix {
     /// Checks the header of the matrix that fills `bytes`.
     pub fn read(file: &Bytes, bytes: Range<u64>) -> Result<Self> {
+        Ok(Self::read_with_root(file, bytes, 0)?.0)
+    }
+
+    /// Also gives the first `width` values, which are the root's if the matrix is that wide. They follow the header,
+    /// so one call reads both.
+    pub fn read_with_root(file: &Bytes, bytes: Range<u64>, width: u32) -> Result<(Self, Vec<f64>)> {
         let size = bytes.end - bytes.start;
-        let header = file.range(bytes.start, size.min(HEADER_SIZE), "the header")?;
+        let wanted = HEADER_SIZE + u64::from(width) * 8;
+        let start = file.range(bytes.start, size.min(wanted), "the header")?;
+        let matrix = Self::from_header(file, bytes, &start)?;
+        let cells = start[HEADER_SIZE as usize..].as_chunks().0.iter();
+        let root = cells.map(|&cell| known(f64::from_be_bytes(cell)));
+        Ok((matrix, root.collect()))
+    }
+
+    fn from_header(file: &Bytes, bytes: Range<u64>, header: &[u8]) -> Result<Self> {
+        let size = bytes.end - bytes.start;
         if size < HEADER_SIZE || !header.starts_with(&MAGIC[..18]) || header[23] != b'b' {
             return Err(file.error("it does not begin with the header of a metric-db file"));
         }
@@ -62,14 +77,6 @@ impl Matrix {
             8,
             "a value",
         )?))
-    }
-
-    pub fn root_row(&self, file: &Bytes) -> Result<Vec<f64>> {
-        let row = file.array(self.start, self.columns.into(), 8, "the root's values")?;
-        Ok(row
-            .chunks_exact(8)
-            .map(|bytes| known(BigEndian::read_f64(bytes)))
-            .collect())
     }
 
     /// Fills `values` with the column's value at each of `nodes`, which ascend and lie within the matrix.

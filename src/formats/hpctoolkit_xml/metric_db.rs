@@ -304,7 +304,7 @@ impl Group {
             &first.pattern,
             warnings,
             |file, bytes| {
-                let matrix = Matrix::read(file, bytes)?;
+                let (matrix, root) = Matrix::read_with_root(file, bytes, width)?;
                 if (matrix.nodes, matrix.columns) != (node_count, width) {
                     return Err(file.error(format!(
                     "it has {} nodes of {} values where experiment.xml has {node_count} of {width}, \
@@ -312,7 +312,7 @@ impl Group {
                     matrix.nodes, matrix.columns
                 )));
                 }
-                matrix.root_row(file)
+                Ok(root)
             },
         )?;
         let totals = roots.into_iter().reduce(|mut totals, root| {
