@@ -1,6 +1,6 @@
 //! The ids of the name tables, turned into the model's symbols as the tree first uses them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::chunk::{ABSENT, Element, Node};
 use super::header::{Names, Procedure};
@@ -37,12 +37,14 @@ pub struct Functions<'a> {
 impl<'a> Functions<'a> {
     pub fn new(names: &'a Names, file_size: u64) -> Self {
         let mut symbols = Symbols::default();
+        // Growing would hash every name again, and the scanning threads wait for this one.
+        let expected = names.procedures.len();
         Self {
             procedures: &names.procedures,
             files: intern(&names.files, |path| add_file(&mut symbols, path)),
             modules: intern(&names.modules, |path| symbols.add_module(path)),
-            by_attributes: FxHashMap::default(),
-            by_content: FxHashMap::default(),
+            by_attributes: FxHashMap::with_capacity_and_hasher(expected, FxBuildHasher),
+            by_content: FxHashMap::with_capacity_and_hasher(expected, FxBuildHasher),
             symbols,
             copies: Allowance::for_names(file_size),
             has_undeclared_names: false,
