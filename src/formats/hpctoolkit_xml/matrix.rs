@@ -25,19 +25,31 @@ pub struct Matrix {
 impl Matrix {
     /// Checks the header of the matrix that fills `bytes`.
     pub fn read(file: &Bytes, bytes: Range<u64>) -> Result<Self> {
-        Ok(Self::read_with_root(file, bytes, 0)?.0)
+        let size = bytes.end - bytes.start;
+        let header = file.range(bytes.start, size.min(HEADER_SIZE), "the header")?;
+        Self::from_header(file, bytes, &header)
     }
 
-    /// Also gives the first `width` values, which are the root's if the matrix is that wide. They follow the header,
-    /// so one call reads both.
-    pub fn read_with_root(file: &Bytes, bytes: Range<u64>, width: u32) -> Result<(Self, Vec<f64>)> {
+    /// The root's values in the matrix that fills `bytes`, which must have the shape that experiment.xml gives.
+    pub fn root_row(file: &Bytes, bytes: Range<u64>, nodes: u32, columns: u32) -> Result<Vec<f64>> {
         let size = bytes.end - bytes.start;
-        let wanted = HEADER_SIZE + u64::from(width) * 8;
+        // One call reads the header and the row after it. A file of another size is refused by its header alone.
+        let wanted = if u128::from(size) == file_size(nodes, columns) {
+            HEADER_SIZE + u64::from(columns) * 8
+        } else {
+            HEADER_SIZE
+        };
         let start = file.range(bytes.start, size.min(wanted), "the header")?;
-        let matrix = Self::from_header(file, bytes, &start)?;
+        let found = Self::from_header(file, bytes, &start)?;
+        if (found.nodes, found.columns) != (nodes, columns) {
+            return Err(file.error(format!(
+                "it has {} nodes of {} values where experiment.xml has {nodes} of {columns}, \
+                 so it belongs to another database",
+                found.nodes, found.columns
+            )));
+        }
         let cells = start[HEADER_SIZE as usize..].as_chunks().0.iter();
-        let root = cells.map(|&cell| known(f64::from_be_bytes(cell)));
-        Ok((matrix, root.collect()))
+        Ok(cells.map(|&cell| known(f64::from_be_bytes(cell))).collect())
     }
 
     fn from_header(file: &Bytes, bytes: Range<u64>, header: &[u8]) -> Result<Self> {
@@ -47,7 +59,7 @@ impl Matrix {
         }
         let nodes = BigEndian::read_u32(&header[24..]);
         let columns = BigEndian::read_u32(&header[28..]);
-        let needed = u128::from(HEADER_SIZE) + u128::from(nodes) * u128::from(columns) * 8;
+        let needed = file_size(nodes, columns);
         if needed != u128::from(size) {
             return Err(file.error(format!(
                 "{nodes} nodes of {columns} values need {needed} bytes, but it has {size}"
@@ -111,6 +123,10 @@ impl Matrix {
     fn offset(&self, node: u32, column: u32) -> u64 {
         self.start + (u64::from(node - 1) * u64::from(self.columns) + u64::from(column)) * 8
     }
+}
+
+fn file_size(nodes: u32, columns: u32) -> u128 {
+    u128::from(HEADER_SIZE) + u128::from(nodes) * u128::from(columns) * 8
 }
 
 #[inline]

@@ -303,17 +303,7 @@ impl Group {
             containers,
             &first.pattern,
             warnings,
-            |file, bytes| {
-                let (matrix, root) = Matrix::read_with_root(file, bytes, width)?;
-                if (matrix.nodes, matrix.columns) != (node_count, width) {
-                    return Err(file.error(format!(
-                    "it has {} nodes of {} values where experiment.xml has {node_count} of {width}, \
-                     so it belongs to another database",
-                    matrix.nodes, matrix.columns
-                )));
-                }
-                Ok(root)
-            },
+            |file, bytes| Matrix::root_row(file, bytes, node_count, width),
         )?;
         let totals = roots.into_iter().reduce(|mut totals, root| {
             totals
