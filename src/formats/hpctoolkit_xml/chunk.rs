@@ -157,9 +157,12 @@ impl<'a> Scanner<'a> {
                 };
                 let mut end = 0;
                 while cursor.seek_tag() && cursor.position < length {
-                    match self.read_usual_tag(cursor.rest(), &mut chunk) {
-                        Some(rest) => cursor.position = cursor.text.len() - rest.len(),
-                        None => self.read_any_tag(&mut cursor, &mut chunk)?,
+                    let room = length - cursor.position;
+                    let size = self.read_usual_tags(cursor.rest(), room, &mut chunk);
+                    if size > 0 {
+                        cursor.position += size;
+                    } else {
+                        self.read_any_tag(&mut cursor, &mut chunk)?;
                     }
                     end = cursor.position;
                     if matches!(chunk.items.last(), Some(Item::Close(Element::Root))) {
@@ -172,7 +175,23 @@ impl<'a> Scanner<'a> {
         )
     }
 
-    /// Nearly every tag is spelled as hpcprof spells it, and is read here. Gives the text after it.
+    /// Nearly every tag is spelled as hpcprof spells it. Reads those that come next and begin within `room` bytes,
+    /// and gives their size.
+    #[inline(never)]
+    fn read_usual_tags(&self, text: &[u8], room: usize, chunk: &mut Chunk) -> usize {
+        let least_rest = text.len().saturating_sub(room);
+        let mut after_last = text;
+        let mut next = text;
+        while next.len() > least_rest
+            && let Some(rest) = self.read_usual_tag(next, chunk)
+        {
+            after_last = rest;
+            next = rest.strip_prefix(b"\n").unwrap_or(rest);
+        }
+        text.len() - after_last.len()
+    }
+
+    /// Gives the text after it.
     #[inline(always)]
     fn read_usual_tag<'t>(&self, text: &'t [u8], chunk: &mut Chunk) -> Option<&'t [u8]> {
         match text {
@@ -242,23 +261,40 @@ impl<'a> Scanner<'a> {
         if matches!(chunk.items.last(), None | Some(Item::Close(_))) {
             chunk.items.push(Item::Anchor);
         }
-        chunk.columns[column].push(
-            chunk.items.len() as u32 - 1,
-            if value.is_finite() { value } else { f64::NAN },
-        );
+        chunk.columns[column].push(chunk.items.len() as u32 - 1, value);
     }
 }
 
 /// Reads `4" v="1.5"/>`.
 #[inline(always)]
 fn usual_value(text: &[u8]) -> Option<(u32, f64, &[u8])> {
-    let (metric, digits) = leading_number(text)?;
+    let (metric, digits) = leading_metric(text)?;
     let rest = text[digits..].strip_prefix(b"\" v=\"")?;
     let (value, digits) = match leading_number(rest) {
         Some((whole, digits)) if rest.get(digits) == Some(&b'"') => (whole.into(), digits),
-        _ => fast_float2::parse_partial(rest).ok()?,
+        _ => {
+            let (value, digits) = fast_float2::parse_partial(rest).ok()?;
+            (finite_or_nan(value), digits)
+        }
     };
     Some((metric, value, rest[digits..].strip_prefix(b"\"/>")?))
+}
+
+/// As `leading_number`, and quicker for the one or two digits that most metrics' ids have.
+#[inline(always)]
+fn leading_metric(text: &[u8]) -> Option<(u32, usize)> {
+    let digit = |byte: u8| u32::from(byte - b'0');
+    match *text {
+        [ones @ b'0'..=b'9', b'"', ..] => Some((digit(ones), 1)),
+        [tens @ b'0'..=b'9', ones @ b'0'..=b'9', b'"', ..] => {
+            Some((10 * digit(tens) + digit(ones), 2))
+        }
+        _ => leading_number(text),
+    }
+}
+
+fn finite_or_nan(value: f64) -> f64 {
+    if value.is_finite() { value } else { f64::NAN }
 }
 
 #[inline(always)]
@@ -270,6 +306,15 @@ fn usual_name(text: &[u8]) -> Option<(Element, &[u8])> {
 /// Reads ` i="7" lm="2" v="0x40">`, and says whether the tag closes itself.
 #[inline(always)]
 fn usual_attributes(mut node: Node, mut text: &[u8]) -> Option<(Node, bool, &[u8])> {
+    // Nearly every node begins with these three.
+    if let Some((id, rest)) = number_after(b" i=\"", text)
+        && let Some((_, rest)) = number_after(b"\" s=\"", rest)
+        && let Some((line, [b'"', rest @ ..])) = number_after(b"\" l=\"", rest)
+    {
+        node.id = id;
+        node.line = line;
+        text = rest;
+    }
     loop {
         let (name, value) = match text {
             [b'>', rest @ ..] => return Some((node, false, rest)),
@@ -288,12 +333,24 @@ fn usual_attributes(mut node: Node, mut text: &[u8]) -> Option<(Node, bool, &[u8
     }
 }
 
+/// Gives it with the text after it.
+#[inline(always)]
+fn number_after<'t, const N: usize>(start: &[u8; N], text: &'t [u8]) -> Option<(u32, &'t [u8])> {
+    let text = text.strip_prefix(start)?;
+    let (number, digits) = leading_number(text)?;
+    Some((number, &text[digits..]))
+}
+
 fn any_value(cursor: &mut Cursor<'_>) -> Parsed<(u32, f64)> {
     let mut metric = None;
     let mut value = None;
     cursor.attributes(|name, text| match name {
         b"n" => metric = whole_number(text),
-        b"v" => value = fast_float2::parse(text.trim_ascii()).ok(),
+        b"v" => {
+            value = fast_float2::parse(text.trim_ascii())
+                .ok()
+                .map(finite_or_nan)
+        }
         _ => {}
     })?;
     metric

@@ -21,11 +21,21 @@ pub struct Callee {
     pub is_idle: bool,
 }
 
+/// All of a frame that decides its callee. As an array it would be hashed as bytes, which is slower.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Attributes {
+    procedure: u32,
+    file: u32,
+    module: u32,
+    line: u32,
+    element: Element,
+}
+
 pub struct Functions<'a> {
     procedures: &'a FxHashMap<u32, Procedure>,
     files: FxHashMap<u32, FileId>,
     modules: FxHashMap<u32, ModuleId>,
-    by_attributes: FxHashMap<[u32; 5], Callee>,
+    by_attributes: FxHashMap<Attributes, Callee>,
     /// The tables list one function under several ids. Its inlined copies stay apart, as in hpcviewer.
     by_content: FxHashMap<(Function, Element), FunctionId>,
     pub symbols: Symbols,
@@ -62,13 +72,13 @@ impl<'a> Functions<'a> {
 
     #[inline]
     pub fn callee(&mut self, node: &Node) -> Callee {
-        let key = [
-            node.procedure,
-            node.file,
-            node.module,
-            node.line,
-            node.element as u32,
-        ];
+        let key = Attributes {
+            procedure: node.procedure,
+            file: node.file,
+            module: node.module,
+            line: node.line,
+            element: node.element,
+        };
         self.by_attributes.get(&key).copied().unwrap_or_else(|| {
             let callee = self.new_callee(node);
             self.by_attributes.insert(key, callee);

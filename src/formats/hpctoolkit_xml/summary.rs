@@ -1,79 +1,71 @@
 //! The values that `experiment.xml` holds itself: sums and statistics over all threads, with six digits.
 
 use crate::model::{ContextId, StoredStatistics};
+use crate::order::OrderBy;
 
 /// How far apart two sums of the same values can be after rounding to six digits, as a share of either.
 pub const ROUNDING: f64 = 2e-5;
 
+/// There are millions, so it has no padding.
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed(4))]
+struct Cell {
+    owner: u32,
+    value: f64,
+}
+
 /// The values that are not zero, each with the index of its owner.
 #[derive(Clone, Default)]
-pub struct Cells {
-    owners: Vec<u32>,
-    values: Vec<f64>,
-}
+pub struct Cells(Vec<Cell>);
 
 impl Cells {
     pub fn with_capacity(capacity: usize) -> Self {
-        Self {
-            owners: Vec::with_capacity(capacity),
-            values: Vec::with_capacity(capacity),
-        }
+        Self(Vec::with_capacity(capacity))
     }
 
     #[inline]
     pub fn push(&mut self, owner: u32, value: f64) {
         if value != 0.0 {
-            self.owners.push(owner);
-            self.values.push(value);
+            self.0.push(Cell { owner, value });
         }
     }
 
     /// `owner_of` gives each cell's new owner, and whether to keep it.
     #[inline]
-    pub fn append(&mut self, cells: &Self, owner_of: impl Fn(u32) -> (u32, bool)) {
-        let mut end = self.owners.len();
-        self.owners.resize(end + cells.owners.len(), 0);
-        self.values.resize(end + cells.owners.len(), 0.0);
+    pub fn append(&mut self, Self(mut cells): Self, owner_of: impl Fn(u32) -> (u32, bool)) {
+        let mut kept = 0;
         // Whether a cell is kept is too erratic to branch on.
-        for (owner, value) in cells.iter() {
+        for position in 0..cells.len() {
+            let Cell { owner, value } = cells[position];
             let (owner, is_kept) = owner_of(owner);
-            self.owners[end] = owner;
-            self.values[end] = value;
-            end += usize::from(is_kept);
+            cells[kept] = Cell { owner, value };
+            kept += usize::from(is_kept);
         }
-        self.owners.truncate(end);
-        self.values.truncate(end);
+        self.0.extend_from_slice(&cells[..kept]);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.owners.is_empty()
+        self.0.is_empty()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u32, f64)> {
-        self.owners.iter().copied().zip(self.values.iter().copied())
+        self.0.iter().map(|cell| (cell.owner, cell.value))
     }
 
     /// hpcprof writes a node's values before its children, but XML lets them come after.
-    pub fn sorted(self) -> Self {
-        if self.owners.is_sorted() {
-            return self;
+    pub fn sort(&mut self) {
+        if !self.0.is_sorted_by_key(|cell| cell.owner) {
+            self.0.order_by_key(|cell| cell.owner);
         }
-        let mut cells: Vec<_> = self.iter().collect();
-        cells.sort_by_key(|&(owner, _)| owner);
-        let (owners, values) = cells.into_iter().unzip();
-        Self { owners, values }
     }
 
     /// Needs sorted cells.
     pub fn get(&self, context: ContextId) -> f64 {
-        let first = self.owners.partition_point(|&owner| owner < context.0);
-        let count = self.owners[first..]
+        let first = self.0.partition_point(|cell| cell.owner < context.0);
+        self.0[first..]
             .iter()
-            .take_while(|&&owner| owner == context.0)
-            .count();
-        self.values[first..first + count]
-            .iter()
-            .fold(0.0, |sum, value| sum + value)
+            .take_while(|cell| cell.owner == context.0)
+            .fold(0.0, |sum, cell| sum + cell.value)
     }
 
     pub fn to_column(&self, context_count: usize) -> Vec<f64> {

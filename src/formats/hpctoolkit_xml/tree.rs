@@ -165,7 +165,7 @@ impl<'a> Joiner<'a> {
         for ((all, cells), column) in self
             .columns
             .iter_mut()
-            .zip(&chunk.columns)
+            .zip(chunk.columns)
             .zip(&self.header.metrics)
         {
             let counts_own_cost = column.is_raw && column.scope.is_none();
@@ -279,7 +279,7 @@ impl<'a> Joiner<'a> {
         open
     }
 
-    fn finish(self) -> Profile {
+    fn finish(mut self) -> Profile {
         let faults = [
             (
                 self.has_undeclared_values,
@@ -291,9 +291,16 @@ impl<'a> Joiner<'a> {
             ),
         ];
         let found = faults.into_iter().filter(|&(is_found, _)| is_found);
+        let symbols = std::mem::take(&mut self.functions.symbols);
+        let tidy = || {
+            self.columns.iter_mut().for_each(Cells::sort);
+            // Freeing its many names takes as long as finishing the tree.
+            drop(self.functions);
+        };
+        let (tree, ()) = parallel::join(|| self.builder.finish(symbols), tidy);
         Profile {
-            tree: self.builder.finish(self.functions.symbols),
-            columns: self.columns.into_iter().map(Cells::sorted).collect(),
+            tree,
+            columns: self.columns,
             last_id: self.last_id,
             trace_ids: self.trace_ids,
             warnings: found

@@ -124,9 +124,17 @@ fn every_spelling_of_the_same_xml_gives_the_same_tree() {
         "<!-- {} -->",
         r#"<PF i="99" n="1"><M n="4" v="7"/></C>"#.repeat(300)
     );
+    let with_metric_id = |id: &str| {
+        clean
+            .replace(r#"<Metric i="4""#, &format!(r#"<Metric i="{id}""#))
+            .replace(r#"<M n="4""#, &format!(r#"<M n="{id}""#))
+    };
     let spellings = [
         format!("\u{feff}{}", clean.replace('\n', "\r\n")),
         clean.replace('\n', ""),
+        clean.replace("\" l=", "\" s=\"77\" l="),
+        with_metric_id("40"),
+        with_metric_id("400"),
         document(TIME, &TREE.replace('"', "'")),
         document(
             TIME,
@@ -280,8 +288,11 @@ fn what_is_doubtful_opens_with_a_warning_or_as_unknown() {
         warnings(TIME, &TREE.replace(r#"f="2" n="2""#, r#"f="9" n="9""#)).contains("does not name")
     );
     for spelling in ["nan", "-nan", "inf", "1e999"] {
-        let run = open_bytes(document(TIME, &format!(r#"<M n="4" v="{spelling}"/>"#))).unwrap();
-        assert!(column(&run, Scope::Inclusive)[0].is_nan());
+        for end in ["/>", " />"] {
+            let tree = format!(r#"<M n="4" v="{spelling}"{end}"#);
+            let run = open_bytes(document(TIME, &tree)).unwrap();
+            assert!(column(&run, Scope::Inclusive)[0].is_nan());
+        }
     }
 }
 
