@@ -38,6 +38,11 @@ impl<'a> Fields<'a> {
         self.rest.len()
     }
 
+    #[inline(always)]
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
+    }
+
     /// The next bytes, which stay unread.
     #[inline(always)]
     pub fn peek<const COUNT: usize>(&self) -> Option<&'a [u8; COUNT]> {

@@ -76,6 +76,8 @@ pub struct LocalDefinitions {
     segments: Vec<ClockSegment>,
     /// A copy of the first, which is mostly the only one.
     first_segment: ClockSegment,
+    /// Raw times below this are only shifted, as are all where the clock does not drift.
+    steady_until: u64,
 }
 
 impl LocalDefinitions {
@@ -99,9 +101,11 @@ impl LocalDefinitions {
     }
 
     fn new(mappings: [IdMap; 11], segments: Vec<ClockSegment>) -> Self {
+        let first = segments[0];
         Self {
             mappings,
-            first_segment: segments[0],
+            first_segment: first,
+            steady_until: if first.slope == 0.0 { first.until } else { 0 },
             segments,
         }
     }
@@ -114,7 +118,9 @@ impl LocalDefinitions {
     /// A raw timestamp on the common clock, counted from the trace's epoch.
     #[inline(always)]
     pub fn corrected(&self, raw: u64) -> Ticks {
-        if raw <= self.first_segment.until {
+        if raw < self.steady_until {
+            raw.wrapping_add(self.first_segment.shift) as Ticks
+        } else if raw <= self.first_segment.until {
             self.first_segment.corrected(raw)
         } else {
             self.corrected_by_later_segment(raw)
@@ -185,6 +191,15 @@ mod tests {
             [1050, 1150].map(|raw| local.corrected(raw)),
             [1550, 1652],
             "halves round to even"
+        );
+    }
+
+    #[test]
+    fn a_clock_may_begin_to_drift_later() {
+        let local = clock(&[(1000, 500), (2000, 500), (3000, 520)], 100);
+        assert_eq!(
+            [0, 1999, 2000, 2500].map(|raw| local.corrected(raw)),
+            [400, 2399, 2400, 2910]
         );
     }
 

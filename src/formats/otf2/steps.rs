@@ -113,7 +113,7 @@ impl StepReader<'_> {
             context: None,
         };
         let batcher = Batcher {
-            steps: [none; BATCH],
+            steps: [none; BATCH + 1],
             count: 0,
             visit,
         };
@@ -160,6 +160,12 @@ impl StepReader<'_> {
 
 trait Sink {
     fn take(&mut self, step: Step) -> ControlFlow<()>;
+
+    #[inline(always)]
+    fn take_pair(&mut self, [first, second]: [Step; 2]) -> ControlFlow<()> {
+        self.take(first)?;
+        self.take(second)
+    }
 }
 
 impl Sink for &mut dyn FnMut(Step) -> ControlFlow<()> {
@@ -170,21 +176,35 @@ impl Sink for &mut dyn FnMut(Step) -> ControlFlow<()> {
 }
 
 struct Batcher<'a> {
-    steps: [Step; BATCH],
+    /// A pair may end one past a full batch.
+    steps: [Step; BATCH + 1],
     count: usize,
     visit: &'a mut dyn FnMut(&[Step]) -> ControlFlow<()>,
+}
+
+impl Batcher<'_> {
+    #[inline(always)]
+    fn add<const N: usize>(&mut self, steps: [Step; N]) -> ControlFlow<()> {
+        let count = self.count + N;
+        self.steps[self.count..count].copy_from_slice(&steps);
+        if count < BATCH {
+            self.count = count;
+            return ControlFlow::Continue(());
+        }
+        self.count = 0;
+        (self.visit)(&self.steps[..count])
+    }
 }
 
 impl Sink for Batcher<'_> {
     #[inline(always)]
     fn take(&mut self, step: Step) -> ControlFlow<()> {
-        self.steps[self.count] = step;
-        self.count += 1;
-        if self.count < BATCH {
-            return ControlFlow::Continue(());
-        }
-        self.count = 0;
-        (self.visit)(&self.steps)
+        self.add([step])
+    }
+
+    #[inline(always)]
+    fn take_pair(&mut self, steps: [Step; 2]) -> ControlFlow<()> {
+        self.add(steps)
     }
 }
 
@@ -264,8 +284,19 @@ impl<S: Sink> Listener for Emitter<'_, S> {
                 .interest
                 .is_none_or(|interest| interest.includes(function));
         if is_heeded && let Some(callee) = self.callees.get(self.caller, function) {
-            self.step(location.local.corrected(call.enter), Some(callee))?;
-            self.step(location.local.corrected(call.leave), self.running)?;
+            let enter = Step {
+                time: location.local.corrected(call.enter),
+                context: Some(callee),
+            };
+            let leave = Step {
+                time: location.local.corrected(call.leave),
+                context: self.running,
+            };
+            if enter.time > self.from && self.held.is_none() {
+                return self.sink.take_pair([enter, leave]);
+            }
+            self.step(enter.time, enter.context)?;
+            self.step(leave.time, leave.context)?;
         }
         ControlFlow::Continue(())
     }

@@ -57,6 +57,7 @@ pub struct Requests {
 }
 
 impl Requests {
+    #[inline(always)]
     pub fn start(&mut self, request: u64, now: Ticks, started: Started) {
         if let Some(earlier) = self.open.insert(request, (now, started)) {
             self.unfinished.push((request, earlier));

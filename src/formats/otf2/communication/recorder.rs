@@ -174,6 +174,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// The record gets the time at which the innermost call returns.
+    #[inline(always)]
     pub fn await_leave(&mut self, record: AwaitsLeave) {
         if let Some(frame) = self.frames.last_mut() {
             frame.awaiting += 1;
@@ -319,8 +320,10 @@ impl<'a> Recorder<'a> {
         self.frames.append(&mut still_open);
     }
 
+    /// Bytes are passed in registers, where `Fields` would be copied through memory.
     #[inline(never)]
-    fn record(&mut self, now: Ticks, kind: u8, fields: &mut Fields<'_>) -> Option<()> {
+    fn record(&mut self, now: Ticks, kind: u8, bytes: &[u8]) -> Option<()> {
+        let fields = &mut Fields::new(bytes, self.location.big_endian);
         if kind != id::METRIC && !self.archive.is_row(self.row()) {
             return Some(());
         }
@@ -403,8 +406,8 @@ impl Listener for Recorder<'_> {
     }
 
     #[inline(always)]
-    fn event(&mut self, time: Ticks, kind: u8, mut fields: Fields<'_>) {
-        if self.record(time, kind, &mut fields).is_none() {
+    fn event(&mut self, time: Ticks, kind: u8, fields: Fields<'_>) {
+        if self.record(time, kind, fields.rest()).is_none() {
             self.unattributed += 1;
         }
     }

@@ -8,6 +8,7 @@ use crate::model::communication::Partner;
 use crate::order::OrderBy;
 
 impl Recorder<'_> {
+    #[inline(always)]
     pub fn finish_request(&mut self, request: u64, now: Ticks, finished: Finished) {
         match (self.requests.open.remove(&request), finished) {
             (Some((_, Started::Send { position })), Finished::Send { call }) => {
@@ -22,6 +23,7 @@ impl Recorder<'_> {
     }
 
     /// Gives a receive or a collective the time of its request.
+    #[inline(always)]
     fn backdate(&mut self, time: Ticks, started: Started, finished: Finished) {
         match (started, finished) {
             (

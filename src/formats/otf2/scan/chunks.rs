@@ -101,13 +101,14 @@ impl Scan {
         // It is 0 during a pause, so that every timestamp takes the slow path and the usual one needs no test for it.
         let mut next_checkpoint = 0;
         let mut last_call = None;
+        let mut visits = Vec::new();
         let ending = loop {
             fields.prefetch();
             offset = end_offset - fields.remaining() as u64;
             if offset < next_checkpoint && usual::empty_call(&fields).is_some() {
                 self.cursor = cursor;
                 let room = (next_checkpoint - offset) as usize;
-                fields.skip(self.read_empty_calls(shared, fields, room));
+                fields.skip(self.read_empty_calls(shared, fields, room, &mut visits));
                 count += u64::from(self.cursor.steps.wrapping_sub(cursor.steps));
                 cursor = self.cursor;
                 offset = end_offset - fields.remaining() as u64;
@@ -204,11 +205,16 @@ impl Scan {
     /// Reads those that come next and start within `room` bytes, and gives their size. It stops before a call whose
     /// times are damaged, or that ends after a sample is due.
     #[inline(never)]
-    fn read_empty_calls(&mut self, shared: &Shared<'_>, fields: Fields<'_>, room: usize) -> usize {
+    fn read_empty_calls(
+        &mut self,
+        shared: &Shared<'_>,
+        fields: Fields<'_>,
+        room: usize,
+        visits: &mut Vec<(StackId, Ticks)>,
+    ) -> usize {
         let mut cursor = self.cursor;
         let mut rest = fields;
         let least_rest = fields.remaining().saturating_sub(room);
-        let mut in_calls = 0;
         while rest.remaining() > least_rest
             && let Some(call) = usual::empty_call(&rest)
         {
@@ -220,12 +226,17 @@ impl Scan {
             let function = self.location.function(shared.archive, call.region);
             let stacks = &mut self.location.stacks;
             let callee = stacks.enter(cursor.stack, function, shared.paths);
-            self.tally.spend_in_visit(callee, leave - enter);
-            in_calls += leave - enter;
+            visits.push((callee, leave - enter));
             cursor.now = leave;
-            cursor.steps = cursor.steps.wrapping_add(2);
             rest.skip(call.size);
             rest.prefetch();
+        }
+        cursor.steps = cursor.steps.wrapping_add(2 * visits.len() as u32);
+        // In one loop with the look-ups, each of them would wait for the sum of the call before.
+        let mut in_calls = 0;
+        for (callee, ticks) in visits.drain(..) {
+            self.tally.spend_in_visit(callee, ticks);
+            in_calls += ticks;
         }
         let size = fields.remaining() - rest.remaining();
         if size > 0 {
