@@ -11,6 +11,9 @@ use crate::model::{ContextId, Ticks, TraceRowId, prefetch};
 use crate::parallel;
 use crate::progress::Progress;
 
+/// A waiter's work is fetched so many cases before its own.
+const CASES_AHEAD: usize = 4;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct StallId {
     pub row: TraceRowId,
@@ -206,7 +209,6 @@ impl<'a> Comparer<'a> {
         };
         let of_waiter = |case: &Case| self.work(case.id.row, &case.of_waiter());
         let of_waiters: Vec<&[Worked]> = cases.iter().map(of_waiter).collect();
-        of_waiters.iter().copied().for_each(prefetch);
         blame
             .excess
             .reserve(of_waiters.iter().map(|work| work.len() + 1).sum());
@@ -236,10 +238,9 @@ impl<'a> Comparer<'a> {
             for cases in alike.chunk_by(|a, b| is_last_settled(a) == is_last_settled(b)) {
                 let open_end = stalls.end - usize::from(is_last_settled(&cases[0]));
                 let settled = &thread.stalls[open_end..stalls.end];
-                let of_waiters = &of_waiters[blame.cases.len()..][..cases.len()];
                 self.add(
-                    &cases[0],
-                    of_waiters,
+                    cases,
+                    &of_waiters[blame.cases.len()..],
                     stalls.start..open_end,
                     settled,
                     &mut blame,
@@ -249,18 +250,19 @@ impl<'a> Comparer<'a> {
         blame
     }
 
-    /// For cases that share the cause and the interval of the `first`, and differ in the work of their waiters. `open`
-    /// has the positions of the cause's stalls that still take costs.
+    /// For cases that share the cause and the interval, and differ in the work of their waiters. `of_waiters` has
+    /// that work, and goes on with that of later cases. `open` has the positions of the cause's stalls that still take
+    /// costs.
     fn add(
         &mut self,
-        first: &Case,
+        cases: &[Case],
         of_waiters: &[&[Worked]],
         open: Range<usize>,
         settled: &[Stall],
         blame: &mut Blame,
     ) {
-        let cause = first.stall.cause;
-        let interval = first.of_cause();
+        let cause = cases[0].stall.cause;
+        let interval = cases[0].of_cause();
         let first_stall = blame.stalls.len();
         let mut in_stalls = 0;
         for position in open {
@@ -279,7 +281,10 @@ impl<'a> Comparer<'a> {
             self.add_to_cause(stall.context, stall.overlap(&interval), &mut blame.contexts);
         }
 
-        for (nth, &of_waiter) in of_waiters.iter().enumerate() {
+        for (nth, &of_waiter) in of_waiters[..cases.len()].iter().enumerate() {
+            if let Some(later) = of_waiters.get(nth + CASES_AHEAD) {
+                prefetch(later);
+            }
             let start = blame.excess.len();
             blame.excess.extend_from_slice(&self.of_cause);
             let difference = &mut blame.excess[start..];

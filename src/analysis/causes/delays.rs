@@ -281,8 +281,8 @@ impl Ledger {
 struct Accounts {
     /// A power of two.
     tile_rows: usize,
-    /// The position of each tile in `costs`, by its context and its first row.
-    tiles: FxHashMap<(ContextId, u32), usize>,
+    /// The position of each tile in `costs`, by its first row and its context.
+    tiles: FxHashMap<(u32, ContextId), usize>,
     /// By context, the first row and the position of the tile that was used last.
     latest_tiles: Vec<Option<(u32, usize)>>,
     costs: Vec<DelayCost>,
@@ -315,7 +315,7 @@ impl Accounts {
 
     #[inline(never)]
     fn find_tile(&mut self, context: ContextId, first_row: u32) -> usize {
-        let tile = *self.tiles.entry((context, first_row)).or_insert_with(|| {
+        let tile = *self.tiles.entry((first_row, context)).or_insert_with(|| {
             let tile = self.costs.len();
             self.costs
                 .resize(tile + self.tile_rows, DelayCost::default());
@@ -329,16 +329,20 @@ impl Accounts {
     fn by_row(self, rows: usize) -> Vec<Vec<(ContextId, DelayCost)>> {
         let mut tiles: Vec<_> = self.tiles.into_iter().collect();
         tiles.sort_unstable();
-        let mut by_row = vec![Vec::new(); rows];
-        for ((context, first_row), tile) in tiles {
-            let costs = &self.costs[tile..][..self.tile_rows];
-            for (list, &cost) in by_row[first_row as usize..].iter_mut().zip(costs) {
+        parallel::map(0..rows, |row| {
+            let in_tile = row & (self.tile_rows - 1);
+            let first_row = (row - in_tile) as u32;
+            let start = tiles.partition_point(|&((first, _), _)| first < first_row);
+            let end = tiles.partition_point(|&((first, _), _)| first <= first_row);
+            let mut costs = Vec::with_capacity(end - start);
+            for &((_, context), tile) in &tiles[start..end] {
+                let cost = self.costs[tile + in_tile];
                 if cost.largest > 0.0 {
-                    list.push((context, cost));
+                    costs.push((context, cost));
                 }
             }
-        }
-        by_row.iter_mut().for_each(Vec::shrink_to_fit);
-        by_row
+            costs.shrink_to_fit();
+            costs
+        })
     }
 }

@@ -11,7 +11,7 @@ use super::delays::{DelayCost, Delays};
 use super::graph::Graph;
 use super::hints::Hints;
 use crate::error::Result;
-use crate::model::{Category, ContextId, FunctionId, RankId, Ticks, TraceRowId};
+use crate::model::{Category, ContextId, RankId, Ticks, TraceRowId};
 use crate::order::OrderBy;
 use crate::progress::Progress;
 
@@ -79,20 +79,19 @@ pub fn rank_causes(
     count: usize,
     progress: &Progress,
 ) -> Result<(Vec<Cause>, usize)> {
-    let mut by_function: BTreeMap<FunctionId, Vec<Entry<'_>>> = BTreeMap::new();
+    let mut by_function: Vec<Vec<Entry<'_>>> =
+        vec![Vec::new(); graph.tree.symbols().functions().len()];
     for (row, costs) in delays.costs.iter().enumerate() {
         let row = TraceRowId::new(row);
         for (context, cost) in costs.iter().filter(|(context, _)| is_wanted(row, *context)) {
             let function = graph.tree.site(*context).function;
-            by_function
-                .entry(function)
-                .or_default()
-                .push((row, *context, cost));
+            by_function[function.index()].push((row, *context, cost));
         }
     }
+    by_function.retain(|entries| !entries.is_empty());
     let with_total = |entries: Vec<_>| (entries.iter().map(total).sum(), entries);
     let mut functions: Vec<(f64, Vec<Entry<'_>>)> =
-        by_function.into_values().map(with_total).collect();
+        by_function.into_iter().map(with_total).collect();
     functions.order_by(|a, b| b.0.total_cmp(&a.0));
     let costliest = functions.iter().take(count);
     let causes = costliest
