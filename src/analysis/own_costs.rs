@@ -166,6 +166,7 @@ fn sums_of_children(tree: &Tree, rows: &mut Vec<SparseRow>) -> Vec<[f64; MEASURE
     sums
 }
 
+#[inline]
 fn add(sums: &mut [f64; MEASURES_AT_ONCE], values: [f64; MEASURES_AT_ONCE]) {
     for (sum, value) in sums.iter_mut().zip(values) {
         *sum += value;

@@ -177,6 +177,7 @@ impl Tree {
         self.site(context).kind
     }
 
+    #[inline]
     pub fn function(&self, context: ContextId) -> &Function {
         self.symbols.function(self.site(context).function)
     }

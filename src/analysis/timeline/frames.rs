@@ -63,7 +63,7 @@ impl Frames {
     }
 
     /// The frame at `depth`, or the innermost one of a shorter stack.
-    #[inline]
+    #[inline(always)]
     pub fn down_to(&self, context: ContextId, depth: usize) -> ContextId {
         let (innermost, height) = self.innermost[context.index()];
         if height as usize <= depth.saturating_add(1) {

@@ -287,7 +287,7 @@ impl<'a> Walk<'a> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn children(&self, context: Record<'_>) -> Result<&'a [u8]> {
         match context.u64(0) {
             0 => Ok(&[]),
@@ -315,7 +315,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_row(&mut self, parent: ContextId, site: Site, id: u32) -> Result<ContextId> {
         let context = self.builder.push(parent, site, Some(StoredId(id)));
         self.name(id, context, true)?;

@@ -39,6 +39,7 @@ impl Deductions {
         )
     }
 
+    #[inline]
     pub fn of(&self, context: ContextId) -> impl Iterator<Item = ContextId> + Clone {
         let first = self.0.partition_point(|pair| pair.0 < context);
         self.0[first..]

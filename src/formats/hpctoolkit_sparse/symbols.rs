@@ -123,7 +123,7 @@ impl<'a> SymbolReader<'a> {
             .map(ModuleId::new)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn function(&mut self, pointer: u64) -> Result<FunctionPlace> {
         Ok(
             match self

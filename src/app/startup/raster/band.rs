@@ -36,7 +36,7 @@ impl<'a> Band<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn fill(span: &mut [Color32], colour: Color32) {
     if colour.is_opaque() {
         span.fill(colour);

@@ -41,7 +41,7 @@ impl Texture {
     }
 
     /// The colour at a position measured in texels. The edges extend outwards.
-    #[inline]
+    #[inline(always)]
     pub fn sample(&self, at: Pos2) -> Color32 {
         if !self.smooth {
             return self.texel(at.x as u32, at.y as u32);
@@ -72,7 +72,7 @@ impl Texture {
 }
 
 /// `share` is that of `to`, out of 256.
-#[inline]
+#[inline(always)]
 fn mix(from: Color32, to: Color32, share: u32) -> Color32 {
     if share == 0 || from == to {
         return from;
