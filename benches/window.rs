@@ -16,9 +16,10 @@ use std::sync::mpsc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
+use eframe::egui::epaint::Primitive;
 use eframe::egui::{
-    ClippedPrimitive, Color32, Context, Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit,
-    Pos2, RawInput, Rect, TextureId, TouchPhase, pos2, vec2,
+    ClippedPrimitive, Color32, Context, Event, Key, Mesh, Modifiers, MouseWheelSource,
+    MouseWheelUnit, Pos2, RawInput, Rect, TextureId, TouchPhase, pos2, vec2,
 };
 use rankscope::internal::demo::hpctoolkit_xml;
 use rankscope::internal::demo::hpctoolkit_xml::PerThread;
@@ -30,6 +31,13 @@ use crate::support::synthetic::Shape;
 
 const SIZE: [usize; 2] = [1440, 900];
 const IN_MAIN_PANE: Pos2 = pos2(400.0, 400.0);
+
+fn meshes(primitives: &[ClippedPrimitive]) -> impl Iterator<Item = &Mesh> {
+    primitives.iter().filter_map(|it| match &it.primitive {
+        Primitive::Mesh(mesh) => Some(mesh),
+        _ => None,
+    })
+}
 
 struct Window {
     context: Context,
@@ -118,10 +126,13 @@ impl Window {
                     .recv_timeout(Duration::from_millis(20))
                     .is_ok_and(|delay| !delay.is_zero())
             {}
+            let before = std::mem::take(&mut self.primitives);
             self.frame(Vec::new());
+            let now = milliseconds(start);
             calm_frames = if is_busy { 0 } else { calm_frames + 1 };
-            if calm_frames <= 1 {
-                shown = milliseconds(start);
+            // A job that ends within its frame never makes the window busy, and shows only as a change.
+            if calm_frames <= 1 || !meshes(&before).eq(meshes(&self.primitives)) {
+                shown = now;
             }
         }
         shown
