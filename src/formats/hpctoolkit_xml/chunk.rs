@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::header::SummaryColumn;
+use super::matrix::known;
 use super::summary::Cells;
 use super::tags::{self, Cursor, Parsed, Tag, leading_number};
 use crate::bytes::Bytes;
@@ -274,7 +275,7 @@ fn usual_value(text: &[u8]) -> Option<(u32, f64, &[u8])> {
         Some((whole, digits)) if rest.get(digits) == Some(&b'"') => (whole.into(), digits),
         _ => {
             let (value, digits) = fast_float2::parse_partial(rest).ok()?;
-            (finite_or_nan(value), digits)
+            (known(value), digits)
         }
     };
     Some((metric, value, rest[digits..].strip_prefix(b"\"/>")?))
@@ -291,10 +292,6 @@ fn leading_metric(text: &[u8]) -> Option<(u32, usize)> {
         }
         _ => leading_number(text),
     }
-}
-
-fn finite_or_nan(value: f64) -> f64 {
-    if value.is_finite() { value } else { f64::NAN }
 }
 
 #[inline(always)]
@@ -346,11 +343,7 @@ fn any_value(cursor: &mut Cursor<'_>) -> Parsed<(u32, f64)> {
     let mut value = None;
     cursor.attributes(|name, text| match name {
         b"n" => metric = whole_number(text),
-        b"v" => {
-            value = fast_float2::parse(text.trim_ascii())
-                .ok()
-                .map(finite_or_nan)
-        }
+        b"v" => value = fast_float2::parse(text.trim_ascii()).ok().map(known),
         _ => {}
     })?;
     metric

@@ -129,7 +129,8 @@ fn file_size(nodes: u32, columns: u32) -> u128 {
     u128::from(HEADER_SIZE) + u128::from(nodes) * u128::from(columns) * 8
 }
 
+/// A stored value that is not finite counts as unknown.
 #[inline]
-fn known(value: f64) -> f64 {
+pub fn known(value: f64) -> f64 {
     if value.is_finite() { value } else { f64::NAN }
 }

@@ -7,7 +7,7 @@ use crate::order::OrderBy;
 pub const ROUNDING: f64 = 2e-5;
 
 /// There are millions, so it has no padding.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 #[repr(C, packed(4))]
 struct Cell {
     owner: u32,
@@ -54,6 +54,7 @@ impl Cells {
 
     /// hpcprof writes a node's values before its children, but XML lets them come after.
     pub fn sort(&mut self) {
+        // `order_by_key` would find that out too, but through `dyn`, which is slow for millions.
         if !self.0.is_sorted_by_key(|cell| cell.owner) {
             self.0.order_by_key(|cell| cell.owner);
         }
